@@ -1,0 +1,1 @@
+"""Goal-oriented action planning."""

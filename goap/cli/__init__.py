@@ -1,0 +1,1 @@
+"""The `goap` command: one module for each subcommand."""

@@ -1,0 +1,1 @@
+"""Domain files: text in, model out, and back."""

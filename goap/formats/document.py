@@ -1,0 +1,95 @@
+"""A domain as plain data, the shape of its file: for writing files, and for other processes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, fields, is_dataclass
+from math import isfinite
+from typing import Any
+
+from goap.formats.nodes import from_data
+from goap.formats.reader import FORMAT_VERSION, read_domain
+from goap.model.domain import Domain
+from goap.model.errors import DomainError
+from goap.model.facts import FactSpec
+from goap.model.printer import text
+from goap.model.scenarios import Scenario
+from goap.model.terms import Callback, Const, Effect, Term, leaves
+from goap.model.values import Kind, Type
+
+
+def to_document(domain: Domain) -> dict[str, Any]:
+    """`domain` as JSON-ready data. Callables appear by name, listed under `callables`."""
+    writer = _Writer(domain)
+    document = {"goap": FORMAT_VERSION, "name": domain.name, **writer.keys(domain)}
+    return document | {"callables": writer.callables} if writer.callables else document
+
+
+def from_document(document: object) -> Domain:
+    """The domain that `to_document` described. Its callables have names, but no code."""
+    if not isinstance(document, Mapping):
+        raise DomainError.at(None, "a domain must be a mapping")
+    callables = document.get("callables", {})
+    if not isinstance(callables, Mapping) or not all(
+        isinstance(r, list) for r in callables.values()
+    ):
+        raise DomainError.at(None, "`callables` must map each name to the facts that it reads")
+    opaque = {name: tuple(map(str, reads)) for name, reads in callables.items()}
+    rest = {key: value for key, value in document.items() if key != "callables"}
+    return read_domain(from_data(rest), "domain", opaque)
+
+
+class _Writer:
+    """A file's keys are the fields of the model's classes, so one walk writes them all."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._facts = domain.facts
+        self.callables: dict[str, list[str]] = {}
+
+    def keys(self, item: Any) -> dict[str, Any]:
+        stated = sorted(_stated(item), key=lambda pair: pair[0] != "description")
+        return {key: self._data(value) for key, value in stated}
+
+    def _data(self, value: Any) -> Any:
+        match value:
+            case Const(bool() | int() | float() as plain) if isfinite(plain):
+                return plain
+            case _ if isinstance(value, Term | Effect):
+                return self._source(value)
+            case FactSpec():
+                return self._fact(value)
+            case Scenario():
+                return dict(value.values)
+            case Mapping():
+                return {name: self._data(item) for name, item in value.items()}
+            case tuple():
+                return [self._data(item) for item in value]
+            case _ if is_dataclass(value):
+                return self.keys(value)
+            case _:
+                return str(value) if isinstance(value, str) else value
+
+    def _source(self, item: Term | Effect) -> str:
+        for leaf in leaves(item.value if isinstance(item, Effect) else item):
+            if isinstance(leaf, Callback):
+                self.callables[leaf.name] = list(leaf.reads or ())
+        return text(item, self._facts)
+
+    def _fact(self, fact: FactSpec) -> Any:
+        keys = self.keys(fact)
+        if fact.belief is not None:
+            del keys["initial"]
+            return keys
+        if keys.keys() == {"initial"} and fact.type == Type(fact.type.kind):
+            return fact.initial
+        if fact.type.optional and fact.type.kind is not Kind.TARGET:
+            keys["optional"] = True
+        values = fact.type.values
+        return ({"values": list(values)} if values else {"type": fact.type.kind.value}) | keys
+
+
+def _stated(item: Any) -> Iterator[tuple[str, Any]]:
+    """The fields that differ from their defaults, and are not written another way."""
+    for field in fields(item):
+        default = field.default if field.default_factory is MISSING else field.default_factory()
+        value = getattr(item, field.name)
+        if field.name not in ("name", "type", "place") and value != default:
+            yield field.name, value

@@ -1,0 +1,53 @@
+"""Loads domain files."""
+
+import codecs
+import os
+from pathlib import Path
+from typing import Final
+
+from goap.formats.json_syntax import parse_json
+from goap.formats.reader import read_domain
+from goap.model.domain import Domain
+from goap.model.errors import DomainError, Place
+
+MAX_FILE_BYTES: Final = 64 * 2**20
+
+
+def load(path: str | os.PathLike[str]) -> Domain:
+    """The domain in a YAML or JSON file. Raises `DomainError` with every problem in it."""
+    return loads(read_text(path), os.fspath(path))
+
+
+def loads(source: str, file: str = "domain.yaml") -> Domain:
+    """The domain in `source`. `file` names it in errors, and is JSON if it ends in `.json`."""
+    path = Path(file)
+    if path.suffix.lower() == ".json" and source.strip():
+        return read_domain(parse_json(source, file), path.stem)
+    try:
+        from goap.formats.yaml_syntax import parse_yaml
+    except ModuleNotFoundError as error:
+        message = f"reading YAML needs PyYAML ({error}); install it, or use JSON"
+        raise DomainError.at(Place(file), message) from None
+    return read_domain(parse_yaml(source, file), path.stem)
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """A text file's contents, from UTF-8 or, given its byte order mark, UTF-16."""
+    file = os.fspath(path)
+    if Path(file).is_dir():
+        raise DomainError.at(Place(file), "this is a folder, not a domain file")
+    try:
+        with Path(file).open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise DomainError.at(Place(file), f"cannot be read: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise DomainError.at(Place(file), f"the file is over {MAX_FILE_BYTES >> 20} MB")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not wide and b"\0" in data:
+        raise DomainError.at(Place(file), "this is a binary file, not a domain")
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        place = Place(file, data.count(b"\n", 0, error.start) + 1)
+        raise DomainError.at(place, "this is not UTF-8 text; save the file as UTF-8") from None

@@ -1,0 +1,95 @@
+"""JSON text to nodes. The standard parser gives no places; this one also allows comments."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import Final, TypeVar
+
+from goap.formats.nodes import Entries, Items, Node, Scalar, check_nesting
+from goap.model.errors import DomainError, Place
+
+T = TypeVar("T")
+
+_BLANK: Final = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_LITERAL: Final = re.compile(r"(?:true|false|null|-?[0-9][0-9.eE+-]*)(?!\w)", re.IGNORECASE)
+_DECODER: Final = json.JSONDecoder()
+
+
+def parse_json(source: str, file: str) -> Node:
+    return _Parser(source, file).document()
+
+
+class _Parser:
+    def __init__(self, source: str, file: str) -> None:
+        self._source = source
+        self._file = file
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
+        self._at = 0
+
+    def document(self) -> Node:
+        node = self._node(0)
+        if self._peek():
+            raise self._expected("the end of the file")
+        return node
+
+    def _node(self, depth: int) -> Node:
+        first, place = self._peek(), self._place()
+        check_nesting(depth, place)
+        if first == "{":
+            return Entries(self._listed("}", lambda: self._entry(depth + 1)), place)
+        if first == "[":
+            return Items(self._listed("]", lambda: self._node(depth + 1)), place)
+        if first == '"':
+            return self._string()
+        literal = _LITERAL.match(self._source, self._at)
+        if literal is None:
+            raise self._expected("a value")
+        self._at = literal.end()
+        return Scalar(literal.group().lower(), place)
+
+    def _listed(self, closing: str, item: Callable[[], T]) -> list[T]:
+        self._at += 1
+        items = []
+        while not self._accept(closing):
+            items.append(item())
+            if not self._accept(",") and self._peek() != closing:
+                raise self._expected(f"',' or '{closing}'")
+        return items
+
+    def _entry(self, depth: int) -> tuple[Scalar, Node]:
+        if self._peek() != '"':
+            raise self._expected("a key in double quotes")
+        key = self._string()
+        if not self._accept(":"):
+            raise self._expected("':'")
+        return key, self._node(depth)
+
+    def _string(self) -> Scalar:
+        place = self._place()
+        try:
+            text, self._at = _DECODER.raw_decode(self._source, self._at)
+            text.encode()
+        except (json.JSONDecodeError, UnicodeEncodeError):
+            raise DomainError.at(
+                place, "this string is never closed, or has a bad escape"
+            ) from None
+        return Scalar(text, place, quoted=True)
+
+    def _peek(self) -> str:
+        if blank := _BLANK.match(self._source, self._at):
+            self._at = blank.end()
+        return self._source[self._at : self._at + 1]
+
+    def _accept(self, symbol: str) -> bool:
+        found = self._peek() == symbol
+        self._at += found
+        return found
+
+    def _place(self) -> Place:
+        line = bisect_right(self._line_starts, self._at)
+        return Place(self._file, line, self._at - self._line_starts[line - 1] + 1)
+
+    def _expected(self, what: str) -> DomainError:
+        found = repr(self._peek()) if self._peek() else "the end of the file"
+        return DomainError.at(self._place(), f"expected {what} but found {found}")

@@ -1,0 +1,1 @@
+"""Facts, expressions, actions, goals, domains and states, as immutable values."""

@@ -1,0 +1,235 @@
+"""Resolves the names in an expression and checks its types.
+
+A bare word may be a fact, a value of an enum or a target's name. The type that the context
+expects decides, so each check hands a `hint` down to the words below it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count, pairwise
+from typing import Final
+
+from goap.model.errors import DomainError, unknown
+from goap.model.parser import FUNCTIONS
+from goap.model.printer import text
+from goap.model.terms import (
+    ARITHMETIC,
+    COMPARISONS,
+    ORDERINGS,
+    Callback,
+    Const,
+    Effect,
+    Name,
+    Op,
+    Ref,
+    Term,
+    constant,
+)
+from goap.model.values import BOOL, FLOAT, INT, MAX_INT, NONE, Kind, Type, Value
+
+MAX_DEPTH: Final = 100
+_KEYWORDS: Final[dict[str, Value]] = {"true": True, "false": False, "none": None}
+_ARITY: Final = {"abs": "1", "clamp": "3", "min": "2 or more", "max": "2 or more"}
+
+
+class Checker:
+    """Checks terms against the types of a domain's facts."""
+
+    def __init__(self, types: Mapping[str, Type]) -> None:
+        self._types = types
+        self._callables: dict[str, object] = dict.fromkeys(FUNCTIONS, ())
+        self.in_goal = False
+
+    def condition(self, term: Term) -> Term:
+        _limit_depth(term)
+        return self._bool(term)
+
+    def number(self, term: Term) -> Term:
+        _limit_depth(term)
+        return self._number(term)
+
+    def effect(self, effect: Effect) -> Effect:
+        _limit_depth(effect.value)
+        fact = self._ref(effect.fact)
+        if effect.operator == "=":
+            value = self._check(effect.value, fact.type)
+        else:
+            self._number(fact)
+            value = self._number(effect.value, fact.type)
+        if fact.type.kind is Kind.INT and value.type.kind is Kind.FLOAT:
+            value = _whole(value, fact)
+        if value.type.kind is Kind.NONE and not fact.type.optional:
+            raise DomainError.at(value.place, f"'{fact.name}' cannot be none: it is not optional")
+        if _common(fact.type, value.type) is None:
+            raise _mismatch(value, f"'{fact.name}' is {fact.type}")
+        return Effect(fact, effect.operator, value)
+
+    def _check(self, term: Term, hint: Type) -> Term:
+        match term:
+            case Name():
+                return self._name(term, hint)
+            case Const():
+                return _constant(term, hint)
+            case Ref():
+                return self._ref(term)
+            case Callback():
+                return self._callback(term, hint)
+            case Op():
+                args, result = self._operation(term, hint)
+                return _plain(replace(term, args=tuple(args), type=result))
+
+    def _operation(self, term: Op, hint: Type) -> tuple[Sequence[Term], Type]:
+        operator = term.operator
+        if operator in ("and", "or", "not"):
+            return [self._bool(arg) for arg in term.args], BOOL
+        if operator == "if":
+            branches, result = self._alike(term.args[1:], hint)
+            return [self._bool(term.args[0]), *branches], result
+        if operator in (*COMPARISONS, "in"):
+            args, shared = self._alike(term.args, NONE)
+            if operator in ORDERINGS and not (shared.numeric or shared.kind is Kind.ENUM):
+                raise _mismatch(args[0], f"'{operator}' compares numbers or an enum's values")
+            return args, BOOL
+        args = [self._number(arg) for arg in term.args]
+        _check_arguments(term, args)
+        whole = operator not in ("/", "curve") and all(a.type.kind is Kind.INT for a in args)
+        return args, INT if whole else FLOAT
+
+    def _alike(self, terms: Sequence[Term], hint: Type) -> tuple[list[Term], Type]:
+        """Check terms that must share a type; those that stand alone tell the rest which."""
+        checked: dict[int, Term] = {}
+        shared = NONE
+        for index in sorted(range(len(terms)), key=lambda at: self._needs_hint(terms[at])):
+            term = self._check(terms[index], hint if shared.kind is Kind.NONE else shared)
+            common = _common(shared, term.type) if checked else term.type
+            if common is None:
+                raise _mismatch(term, f"'{text(next(iter(checked.values())))}' is {shared}")
+            checked[index], shared = term, common
+        return [checked[index] for index in range(len(terms))], shared
+
+    def _needs_hint(self, term: Term) -> bool:
+        match term:
+            case Name(name):
+                return name not in self._types
+            case Op("if", (_, *branches)):
+                return all(map(self._needs_hint, branches))
+            case _:
+                return isinstance(term, Const | Callback)
+
+    def _bool(self, term: Term) -> Term:
+        checked = self._check(term, BOOL)
+        if checked.type.kind is not Kind.BOOL:
+            raise _mismatch(checked, "a condition must be true or false")
+        return checked
+
+    def _number(self, term: Term, hint: Type = FLOAT) -> Term:
+        checked = self._check(term, hint)
+        if not checked.type.numeric:
+            raise _mismatch(checked, "a number is needed here")
+        return checked
+
+    def _name(self, term: Name, hint: Type) -> Term:
+        name, fact = term.name, self._types.get(term.name)
+        if name in hint.values and (fact is None or fact.values != hint.values):
+            return _constant(constant(name, term.place), hint)
+        if not term.escaped and name.lower() in _KEYWORDS:
+            return _constant(constant(_KEYWORDS[name.lower()], term.place), hint)
+        if fact is not None:
+            return Ref(name, type=fact, place=term.place)
+        if hint.kind is Kind.TARGET and name != "target":
+            return constant(name, term.place)
+        if hint.kind is Kind.ENUM:
+            raise DomainError.at(term.place, unknown("value", name, hint.values))
+        raise DomainError.at(term.place, unknown("fact", name, self._types))
+
+    def _ref(self, term: Ref) -> Ref:
+        if term.name not in self._types:
+            raise DomainError.at(term.place, unknown("fact", term.name, self._types))
+        if term.at_start and not self.in_goal:
+            raise DomainError.at(term.place, "start() can only be used in a goal")
+        return replace(term, type=self._types[term.name])
+
+    def _callback(self, term: Callback, hint: Type) -> Callback:
+        if hint.kind is Kind.NONE:
+            raise DomainError.at(term.place, f"the type of {text(term)} cannot be told here")
+        for name in term.reads or ():
+            self._ref(Ref(name, place=term.place))
+        reads = tuple(self._types) if term.reads is None else term.reads
+        # Other processes know a callable by its name alone, so different ones get different names.
+        identity = (term.function, reads)
+        names = chain([term.name], (f"{term.name}_{number}" for number in count(2)))
+        name = next(n for n in names if self._callables.setdefault(n, identity) == identity)
+        return replace(term, name=name, type=hint, reads=reads)
+
+
+def _constant(term: Const, hint: Type) -> Const:
+    match term.value:
+        case None:
+            return replace(term, type=replace(NONE, values=hint.values))
+        case str(word) if hint.kind is Kind.ENUM:
+            if word not in hint.values:
+                raise DomainError.at(term.place, unknown("value", word, hint.values))
+            return replace(term, type=Type(Kind.ENUM, hint.values))
+        case int(number) if abs(number) > MAX_INT:
+            raise DomainError.at(term.place, "this number does not fit in 64 bits")
+        case _:
+            return term
+
+
+def _plain(term: Op) -> Term:
+    """`F == true` is `F`, and `F == false` is `not F`."""
+    match term:
+        case Op("==" | "!=", (Ref() as fact, Const(bool(wanted)))) if fact.type == BOOL:
+            positive = wanted == (term.operator == "==")
+            return fact if positive else replace(term, operator="not", args=(fact,))
+        case _:
+            return term
+
+
+def _common(first: Type, second: Type) -> Type | None:
+    """The type that holds the values of both, if there is one."""
+    optional = first.optional or second.optional
+    if Kind.NONE in (first.kind, second.kind):
+        return replace(second if first.kind is Kind.NONE else first, optional=True)
+    if (first.kind, first.values) == (second.kind, second.values):
+        return replace(first, optional=optional)
+    return replace(FLOAT, optional=optional) if first.numeric and second.numeric else None
+
+
+def _whole(value: Term, fact: Ref) -> Const:
+    if isinstance(value, Const) and isinstance(value.value, float) and value.value.is_integer():
+        return _constant(constant(int(value.value), value.place), INT)
+    raise DomainError.at(
+        value.place,
+        f"'{fact.name}' is an int, and '{text(value)}' can be a fraction; "
+        "divide with // or make the fact a float",
+    )
+
+
+def _check_arguments(term: Op, args: Sequence[Term]) -> None:
+    if term.operator in ARITHMETIC:
+        return
+    wanted = _ARITY.get(term.operator)
+    if wanted and not (wanted == str(len(args)) or (len(args) > 1 and "more" in wanted)):
+        message = f"{term.operator}() takes {wanted} arguments, not {len(args)}"
+        raise DomainError.at(term.place, message)
+    if term.operator == "curve":
+        points = [a.value for a in args[1:] if isinstance(a, Const)]
+        numbers = [number for number in points if isinstance(number, int | float)]
+        if not numbers or len(numbers) != len(args) - 1:
+            raise DomainError.at(term.place, "curve() needs points of plain numbers, like (0, 1)")
+        if any(left >= right for left, right in pairwise(numbers[::2])):
+            raise DomainError.at(term.place, "the points of a curve must have rising x")
+
+
+def _limit_depth(term: Term) -> None:
+    level = [term]
+    for _ in range(MAX_DEPTH):
+        level = [arg for node in level if isinstance(node, Op) for arg in node.args]
+        if not level:
+            return
+    raise DomainError.at(term.place, f"the expression is more than {MAX_DEPTH} operators deep")
+
+
+def _mismatch(term: Term, expectation: str) -> DomainError:
+    return DomainError.at(term.place, f"{expectation}, but '{text(term)}' is {term.type}")

@@ -1,0 +1,131 @@
+"""The declaration of a fact, and the values that it can hold."""
+
+import math
+from dataclasses import dataclass, field
+from enum import Enum
+from numbers import Integral, Real
+from typing import Any
+
+from goap.model.errors import DomainError, Place, unknown
+from goap.model.terms import Ref, Term
+from goap.model.values import (
+    MAX_FLOAT,
+    MAX_INT,
+    MICRO,
+    Kind,
+    Type,
+    UndefinedError,
+    Value,
+    micro,
+    show,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class FactSpec:
+    name: str
+    type: Type
+    initial: Value = None
+    min: float | None = None
+    max: float | None = None
+    step: float | None = None
+    """A sensed float is rounded to a multiple of this."""
+    belief: Term | None = None
+    """The condition that this bool is derived from."""
+    description: str = ""
+    group: str = ""
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.name, type=self.type)
+
+    @property
+    def limit(self) -> float:
+        """The magnitude past which a number overflows."""
+        return MAX_INT if self.type.kind is Kind.INT else MAX_FLOAT
+
+    def accept(self, given: object) -> Value:
+        """`given` as this fact holds it. A wrong type or a number out of range is refused."""
+        value = self._typed(given)
+        if not isinstance(value, bool | int | float) or not self.type.numeric:
+            return value
+        low = -self.limit if self.min is None else self.min
+        high = self.limit if self.max is None else self.max
+        if not low <= value <= high:
+            raise self._refusal(f"must be from {show(low)} to {show(high)}", given)
+        return self.store(value)
+
+    def sense(self, given: object) -> Value:
+        """A reading from the game: a wrong type is refused, a number is stepped and clamped."""
+        value = self._typed(given)
+        if self.step and isinstance(value, float):
+            value = round(value / self.step, 0) * self.step
+        if self.type.numeric and isinstance(value, int | float):
+            value = min(max(value, -self.limit), self.limit)
+        return self.store(value)
+
+    def store(self, result: Any) -> Value:
+        """An effect's result, clamped and rounded. Raises `UndefinedError` if it cannot be held."""
+        if result is None:
+            if not self.type.optional:
+                raise UndefinedError(f"{self.name} cannot be none")
+            return None
+        value: Value = result
+        if not self.type.numeric:
+            return value
+        if not math.isfinite(result):
+            raise UndefinedError("not a finite number")
+        if self.min is not None and result < self.min:
+            result = self.min
+        if self.max is not None and result > self.max:
+            result = self.max
+        if abs(result) > self.limit:
+            raise UndefinedError(f"{self.name} overflows")
+        return int(result) if self.type.kind is Kind.INT else micro(result) / MICRO
+
+    def _typed(self, given: object) -> Value:
+        kind = self.type.kind
+        if self.belief is not None:
+            message = f"'{self.name}' is a belief; set the facts that it is derived from"
+            raise DomainError.at(None, message)
+        if given is None and self.type.optional:
+            return None
+        if isinstance(given, bool):
+            if kind is Kind.BOOL:
+                return given
+        elif isinstance(given, str | Enum) and kind in (Kind.ENUM, Kind.TARGET):
+            word = word_of(given)
+            if kind is Kind.ENUM and word not in self.type.values:
+                message = unknown("value", word, self.type.values)
+                raise DomainError.at(None, f"'{self.name}': {message}")
+            return word
+        elif isinstance(given, Integral) and self.type.numeric:
+            whole = int(given)
+            return whole if kind is Kind.INT or abs(whole) > MAX_INT else float(whole)
+        elif (
+            isinstance(given, Real) and self.type.numeric and not math.isnan(number := float(given))
+        ):
+            if kind is Kind.FLOAT:
+                return number
+            if number.is_integer():
+                return int(number)
+        raise self._refusal(f"is {self.type}", given)
+
+    def _refusal(self, rule: str, given: object) -> DomainError:
+        shown = show(given) if given is None or isinstance(given, bool) else repr(given)
+        return DomainError.at(None, f"'{self.name}' {rule}, so it cannot be {shown}")
+
+
+def word_of(given: str | Enum) -> str:
+    """A word, or the member of a Python enum that stands for it by its name."""
+    return given.name if isinstance(given, Enum) else given
+
+
+def infer_type(initial: object, *, values: tuple[str, ...], optional: bool) -> Type | None:
+    """The type that a fact's initial value implies, if any."""
+    if values:
+        return Type(Kind.ENUM, values, optional)
+    kinds = ((bool, Kind.BOOL), (Integral, Kind.INT), (Real, Kind.FLOAT))
+    kind = next((kind for class_, kind in kinds if isinstance(initial, class_)), None)
+    return None if kind is None else Type(kind, optional=optional)

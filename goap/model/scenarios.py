@@ -1,0 +1,36 @@
+"""Named states, and the expectations that a domain's author attaches to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from goap.model.errors import Place
+from goap.model.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    name: str
+    values: Mapping[str, Value]
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    """An entry of a file's `tests`: a set-up, and what planning should then give."""
+
+    name: str
+    scenario: str | None = None
+    state: Mapping[str, Value] = field(default_factory=dict)
+    goal: str | None = None
+    current_goal: str | None = None
+    disabled: tuple[str, ...] = ()
+    costs: Mapping[str, float] = field(default_factory=dict)
+    chosen: str | None = None
+    status: str | None = None
+    cost: float | None = None
+    plan: tuple[str, ...] | None = None
+    uses: tuple[str, ...] = ()
+    avoids: tuple[str, ...] = ()
+    description: str = ""
+    group: str = ""
+    place: Place | None = field(default=None, compare=False, repr=False)

@@ -1,0 +1,221 @@
+"""A state: one value for each fact, and what expressions and actions mean in it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from typing import Any, Protocol, TypeVar, overload
+
+from goap.model.errors import CallbackError, DomainError, unknown
+from goap.model.evaluation import Evaluator, evaluator, or_false
+from goap.model.facts import FactSpec
+from goap.model.handles import Fact
+from goap.model.terms import Callback, Effect, Leaf, Term, reads
+from goap.model.values import Kind, UndefinedError, Value, show
+
+T = TypeVar("T")
+
+
+class Answers(Protocol):
+    """Answers for callables, in place of calling them: a recording, say."""
+
+    def __call__(self, callback: Callback, state: "State", /) -> Value: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What an expression can see besides the state."""
+
+    owner: object = None
+    """The game's object, which callables are given."""
+    start: "State | None" = None
+    """The state in which the goal was taken up; None means the state at hand."""
+    answers: Answers | None = None
+
+
+NO_CONTEXT = Context()
+
+
+@dataclass(slots=True)
+class Frame:
+    """The argument of a schema's evaluators. `row` may be a list that its owner changes."""
+
+    row: Sequence[Value]
+    context: Context = NO_CONTEXT
+
+
+class Schema:
+    """The order of a domain's facts in a state's row, and how its beliefs follow from them."""
+
+    def __init__(self, facts: Iterable[FactSpec], written: Iterable[str]) -> None:
+        self.facts = tuple(facts)
+        self.index = {fact.name: index for index, fact in enumerate(self.facts)}
+        beliefs = {fact.name: fact.belief for fact in self.facts if fact.belief is not None}
+        order = TopologicalSorter({name: reads(term) for name, term in beliefs.items()})
+        self.beliefs = {name: beliefs[name] for name in order.static_order() if name in beliefs}
+        """Each belief's condition, after those of the beliefs that it reads."""
+        self.promised = frozenset(written) & beliefs.keys()
+        """Beliefs that an action sets: ordinary facts within a search."""
+        self._inputs = {name: [self.index[n] for n in reads(t)] for name, t in beliefs.items()}
+        self._evaluators: dict[Term, Evaluator[Frame]] = {}
+
+    def __reduce__(self) -> tuple[type["Schema"], tuple[object, ...]]:
+        return Schema, (self.facts, self.promised)
+
+    def fact(self, name: str) -> FactSpec:
+        if name not in self.index:
+            raise DomainError.at(None, unknown("fact", name, self.index))
+        return self.facts[self.index[name]]
+
+    def evaluator(self, term: Term) -> Evaluator[Frame]:
+        """`term` as a function of a frame. Finding it hashes the term, so hot code keeps it."""
+        found = self._evaluators.get(term)
+        if found is None:
+            found = self._evaluators[term] = evaluator(term, self._reader)
+        return found
+
+    def derive(
+        self,
+        row: list[Value],
+        context: Context = NO_CONTEXT,
+        *,
+        since: Sequence[Value] | None = None,
+        keep: frozenset[str] = frozenset(),
+    ) -> None:
+        """Recompute in `row` the beliefs whose inputs differ from `since`, but not `keep`."""
+        for name, condition in self.beliefs.items():
+            stale = since is None or any(row[at] != since[at] for at in self._inputs[name])
+            if stale and name not in keep:
+                row[self.index[name]] = or_false(self.evaluator(condition))(Frame(row, context))
+
+    def _reader(self, leaf: Leaf) -> Evaluator[Frame]:
+        if isinstance(leaf, Callback):
+            return lambda frame: State(self, tuple(frame.row)).ask(leaf, frame.context)
+        index = self.index[leaf.name]
+        if leaf.at_start:
+            return lambda frame: (frame.context.start or frame).row[index]
+        return lambda frame: frame.row[index]
+
+
+class State(Mapping[str, Value]):
+    """An immutable mapping from each fact, by name or handle, to its value."""
+
+    __slots__ = ("row", "schema")
+
+    def __init__(self, schema: Schema, row: tuple[Value, ...]) -> None:
+        self.schema = schema
+        self.row = row
+
+    @overload
+    def __getitem__(self, fact: Fact[T]) -> T: ...
+    @overload
+    def __getitem__(self, fact: str) -> Any: ...
+    def __getitem__(self, fact: Fact[Any] | str) -> Any:
+        return self.row[self.schema.index[name_of(fact)]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.schema.index)
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def __hash__(self) -> int:
+        return hash(self.row)
+
+    def __repr__(self) -> str:
+        return f"State({', '.join(f'{name}={show(value)}' for name, value in self.items())})"
+
+    def replace(self, values: Mapping[Any, object], context: Context = NO_CONTEXT) -> "State":
+        """This state with other values for some facts, by name or handle; beliefs follow."""
+        row = list(self.row)
+        for key, value in values.items():
+            fact = self.schema.fact(name_of(key))
+            row[self.schema.index[fact.name]] = fact.accept(value)
+        self.schema.derive(row, context, since=self.row)
+        return State(self.schema, tuple(row))
+
+    def changes(self, before: "State") -> dict[str, Value]:
+        """The facts whose values differ from `before`."""
+        return {
+            name: new
+            for name, old, new in zip(self, before.row, self.row, strict=True)
+            if old != new
+        }
+
+    def evaluate(self, term: Term, context: Context = NO_CONTEXT) -> Any:
+        """`term`'s value. Raises `UndefinedError` if it has none here."""
+        return self.schema.evaluator(term)(Frame(self.row, context))
+
+    def unmet(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> Iterator[Term]:
+        """The conditions that do not hold; an undefined one does not."""
+        frame = Frame(self.row, context)
+        return (term for term in conditions if not or_false(self.schema.evaluator(term))(frame))
+
+    def holds(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> bool:
+        return next(self.unmet(conditions, context), None) is None
+
+    def results(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> dict[str, Value]:
+        """The value that each effect gives its fact. Raises `UndefinedError` if one has none."""
+        return {
+            effect.fact.name: self.schema.fact(effect.fact.name).store(
+                self.evaluate(effect.result, context)
+            )
+            for effect in effects
+        }
+
+    def after(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> "State":
+        """The state that the planner predicts, in which promised beliefs are ordinary facts."""
+        row = list(self.row)
+        for name, value in self.results(effects, context).items():
+            row[self.schema.index[name]] = value
+        self.schema.derive(row, context, since=self.row, keep=self.schema.promised)
+        return State(self.schema, tuple(row))
+
+    def ask(self, callback: Callback, context: Context) -> Value:
+        """A callable's answer, checked against the type that its place expects."""
+        if context.answers is not None:
+            return context.answers(callback, self)
+        function: Callable[..., object] | None = callback.function
+        if function is None:
+            raise UndefinedError(f"only the game can answer {callback.name}()")
+        try:
+            answer = function(_Declared(self, callback), context.owner, None)
+            return _checked_answer(callback, answer)
+        except UndefinedError:
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise CallbackError(f"{callback.name}() failed with {cause}, in {self}") from error
+
+
+class _Declared(State):
+    """What a callable sees: reading a fact that it did not declare would corrupt the search."""
+
+    __slots__ = ("_reads",)
+
+    def __init__(self, state: State, callback: Callback) -> None:
+        super().__init__(state.schema, state.row)
+        self._reads = callback.reads or ()
+
+    def __getitem__(self, fact: Fact[Any] | str) -> Any:
+        name = self.schema.fact(name_of(fact)).name
+        if name not in self._reads:
+            raise DomainError.at(None, f"'{name}' is not among the facts that it `reads`")
+        return super().__getitem__(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._reads)
+
+    def __len__(self) -> int:
+        return len(self._reads)
+
+
+def _checked_answer(callback: Callback, answer: Any) -> Value:
+    if answer is not None and callback.type.kind is Kind.BOOL:
+        return bool(answer)
+    if answer is not None and callback.type.kind is Kind.FLOAT:
+        return float(answer + 0.0)  # The sum refuses text. NaN and infinity mean "unavailable".
+    return FactSpec("its answer", callback.type).accept(answer)
+
+
+def name_of(fact: Fact[Any] | str) -> str:
+    return fact if isinstance(fact, str) else fact.name

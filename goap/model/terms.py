@@ -1,0 +1,137 @@
+"""The expression tree.
+
+The parser and the Python operators both build unchecked trees. The checker returns the same
+kind of tree with every `Name` resolved and every `type` filled in; a domain holds only those.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Final, TypeAlias
+
+from goap.model.errors import Place
+from goap.model.values import BOOL, FLOAT, INT, NONE, TARGET, Type, Value
+
+ORDERINGS: Final = ("<", "<=", ">", ">=")
+COMPARISONS: Final = ("==", "!=", *ORDERINGS)
+ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%")
+
+
+@dataclass(frozen=True, slots=True)
+class _Node:
+    type: Type = field(default=NONE, kw_only=True)
+    place: Place | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Const(_Node):
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Name(_Node):
+    """A word not yet known to be a fact, an enum's value, a target or a keyword."""
+
+    name: str
+    escaped: bool = False
+    """Written in backticks, so never a keyword."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ref(_Node):
+    """A fact's value; with `at_start`, its value when the goal was taken up."""
+
+    name: str
+    at_start: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Op(_Node):
+    """An operator or a function.
+
+    `if` takes (condition, then, otherwise), `in` takes (value, *options), `curve` takes
+    (x, x0, y0, x1, y1, ...), `neg` is unary minus, and `holds` is its one argument, but false
+    where that is undefined.
+    """
+
+    operator: str
+    args: tuple["Term", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Callback(_Node):
+    """A user's callable: an opaque leaf."""
+
+    name: str
+    reads: tuple[str, ...] | None
+    """The facts that it may read. None stands for all of them until the tree is checked."""
+    function: Callable[..., Value] | None = None
+    """None in a domain that came from another process."""
+
+
+Term: TypeAlias = Const | Name | Ref | Op | Callback
+Leaf: TypeAlias = Ref | Callback
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """`fact = value`, or `+=`, `-=`, `*=`."""
+
+    fact: Ref
+    operator: str
+    value: Term
+
+    @property
+    def result(self) -> Term:
+        """The fact's new value, before clamping."""
+        if self.operator == "=":
+            return self.value
+        return Op(self.operator[0], (self.fact, self.value), type=Type(self.fact.type.kind))
+
+
+def constant(value: Value, place: Place | None = None) -> Const:
+    """A constant of the type that its value suggests; the checker ties words to their enum."""
+    types = {bool: BOOL, int: INT, float: FLOAT, str: TARGET}
+    found = next((type_ for class_, type_ in types.items() if isinstance(value, class_)), NONE)
+    return Const(value, type=found, place=place)
+
+
+def all_of(conditions: tuple[Term, ...]) -> Term:
+    """One condition that holds when all of `conditions` do."""
+    if not conditions:
+        return constant(True)
+    return conditions[0] if len(conditions) == 1 else Op("and", conditions, type=BOOL)
+
+
+def conjuncts(condition: Term) -> Iterator[Term]:
+    """The parts of a condition, split at each `and`."""
+    if isinstance(condition, Op) and condition.operator == "and":
+        for part in condition.args:
+            yield from conjuncts(part)
+    elif condition != constant(True):
+        yield condition
+
+
+def leaves(term: Term) -> Iterator[Leaf]:
+    if isinstance(term, Op):
+        for arg in term.args:
+            yield from leaves(arg)
+    elif isinstance(term, Ref | Callback):
+        yield term
+
+
+def reads(*terms: Term) -> tuple[str, ...]:
+    """The facts whose current values the terms depend on, in order of appearance."""
+    names: dict[str, None] = {}
+    for leaf in (leaf for term in terms for leaf in leaves(term)):
+        if isinstance(leaf, Callback):
+            names.update(dict.fromkeys(leaf.reads or ()))
+        elif not leaf.at_start:
+            names[leaf.name] = None
+    return tuple(names)
+
+
+def substitute(term: Term, swap: Callable[[Leaf], Term]) -> Term:
+    """`term` with each leaf replaced by `swap(leaf)`."""
+    if isinstance(term, Op):
+        return replace(term, args=tuple(substitute(arg, swap) for arg in term.args))
+    return swap(term) if isinstance(term, Ref | Callback) else term

@@ -1,0 +1,196 @@
+"""Checks a draft domain. The file reader and the Python builder both end here."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Final, TypeVar
+
+from goap.model.actions import Action
+from goap.model.checker import MAX_DEPTH, Checker
+from goap.model.domain import Domain, named
+from goap.model.errors import DomainError, Place, Problems
+from goap.model.facts import FactSpec
+from goap.model.goals import Goal
+from goap.model.scenarios import Expectation
+from goap.model.terms import Callback, Effect, Op, Ref, Term, conjuncts, leaves, reads
+from goap.model.values import MAX_FLOAT, Kind, Value
+
+T = TypeVar("T")
+
+MAX_BELIEF_SIZE: Final = 10_000
+"""Operators and leaves in a belief, with the beliefs that it reads written out."""
+
+
+def validated(draft: Domain, problems: Problems) -> Domain:
+    """`draft` with every expression checked. Raises with these and all earlier `problems`."""
+    domain = _Validation(draft, problems).domain()
+    problems.raise_any()
+    return domain
+
+
+class _Validation:
+    def __init__(self, draft: Domain, problems: Problems) -> None:
+        self._draft = draft
+        self._problems = problems
+        types = {name: fact.type for name, fact in draft.facts.items()}
+        self._checker = Checker(types)
+        self._subject = ""
+        self._place: Place | None = None
+
+    def domain(self) -> Domain:
+        draft = self._draft
+        facts = {name: self._fact(fact) for name, fact in draft.facts.items()}
+        self._about("domain", draft.name, draft.place)
+        self._check_beliefs(facts)
+        self._require(0 <= draft.min_cost <= MAX_FLOAT, "min_cost must be from 0 to 1e9")
+        for key in ("max_expansions", "max_depth"):
+            self._require((getattr(draft.limits, key) or 0) >= 0, f"{key} cannot be negative")
+        scenarios = {}
+        for name, scenario in draft.scenarios.items():
+            self._about("scenario", name, scenario.place)
+            scenarios[name] = replace(scenario, values=self._values(scenario.values))
+        return replace(
+            draft,
+            facts=facts,
+            actions={name: self._action(action) for name, action in draft.actions.items()},
+            goals={name: self._goal(goal) for name, goal in draft.goals.items()},
+            scenarios=scenarios,
+            tests={name: self._test(test) for name, test in draft.tests.items()},
+        )
+
+    def _fact(self, fact: FactSpec) -> FactSpec:
+        self._about("fact", fact.name, fact.place)
+        if fact.belief is not None:
+            return replace(fact, belief=self._checked(self._belief, fact.belief))
+        values = fact.type.values
+        self._require(len(set(values)) == len(values), f"'{fact.name}' lists a value twice")
+        if fact.step is not None:
+            self._require(fact.type.kind is Kind.FLOAT, "only a float can have a step")
+            self._require(0 < fact.step <= MAX_FLOAT, "step must be positive")
+        return self._checked(_ranged, fact)
+
+    def _belief(self, term: Term) -> Term:
+        if any(isinstance(leaf, Callback) for leaf in leaves(term)):
+            raise DomainError.at(None, "a belief cannot be a callable; sense a bool instead")
+        return self._checker.condition(term)
+
+    def _check_beliefs(self, facts: Mapping[str, FactSpec]) -> None:
+        beliefs = {name: fact.belief for name, fact in facts.items() if fact.belief is not None}
+        try:
+            order = list(
+                TopologicalSorter({n: reads(t) for n, t in beliefs.items()}).static_order()
+            )
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            message = f"beliefs depend on each other in a cycle: {' > '.join(cycle)}"
+            self._problems.add(facts[cycle[0]].place, message)
+            return
+        extents: dict[str, tuple[int, int]] = {}
+        for name in filter(beliefs.__contains__, order):
+            size, depth = extents[name] = _extent(beliefs[name], extents)
+            if size > MAX_BELIEF_SIZE or depth > MAX_DEPTH:
+                message = f"'{name}' is too large once the beliefs that it reads are written out"
+                self._problems.add(facts[name].place, message)
+                return
+
+    def _action(self, action: Action) -> Action:
+        self._about("action", action.name, action.place)
+        self._require(0 <= action.duration < math.inf, "duration cannot be negative or infinite")
+        return replace(
+            action,
+            requires=self._conditions(action.requires),
+            effects=self._effects(action.effects),
+            cost=self._checked(self._checker.number, action.cost),
+            then=self._effects(action.then),
+        )
+
+    def _goal(self, goal: Goal) -> Goal:
+        self._about("goal", goal.name, goal.place)
+        self._require(0 < goal.weight < math.inf, "weight must be positive")
+        checker = self._checker
+        return replace(
+            goal,
+            wants=self._conditions(goal.wants),
+            when=self._conditions(goal.when),
+            keep_while=goal.keep_while and self._conditions(goal.keep_while),
+            priority=self._checked(checker.number, goal.priority),
+            heuristic=goal.heuristic and self._checked(checker.number, goal.heuristic),
+            then=self._effects(goal.then),
+        )
+
+    def _test(self, test: Expectation) -> Expectation:
+        self._about("test", test.name, test.place)
+        draft = self._draft
+        actions = (*test.disabled, *test.costs, *(test.plan or ()), *test.uses, *test.avoids)
+        self._check_names("action", actions, draft.actions)
+        self._check_names("goal", (test.goal, test.current_goal, test.chosen), draft.goals)
+        self._check_names("scenario", (test.scenario,), draft.scenarios)
+        return replace(test, state=self._values(test.state))
+
+    def _check_names(
+        self, what: str, names: Iterable[str | None], among: Mapping[str, object]
+    ) -> None:
+        for name in filter(None, names):
+            with self._problems.gathering(self._place, self._subject):
+                named(what, name, among)
+
+    def _conditions(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        checked = (self._checked(self._checker.condition, term) for term in terms)
+        return tuple(part for term in checked for part in conjuncts(term))
+
+    def _effects(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
+        seen = set()
+        for effect in effects:
+            with self._problems.gathering(effect.fact.place or self._place, self._subject):
+                if effect.fact.name in seen:
+                    message = f"two effects change '{effect.fact.name}'; combine them into one"
+                    raise DomainError.at(None, message)
+            seen.add(effect.fact.name)
+        return tuple(self._checked(self._checker.effect, effect) for effect in effects)
+
+    def _values(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        accepted = {}
+        for name, value in values.items():
+            with self._problems.gathering(self._place, self._subject):
+                accepted[name] = named("fact", name, self._draft.facts).accept(value)
+        return accepted
+
+    def _about(self, what: str, name: str, place: Place | None) -> None:
+        self._subject, self._place = f"{what} '{name}'", place
+        self._checker.in_goal = what == "goal"
+        self._require(bool(name.strip()), f"this {what} has no name")
+
+    def _require(self, rule_holds: bool, message: str) -> None:
+        if not rule_holds:
+            with self._problems.gathering(self._place, self._subject):
+                raise DomainError.at(None, message)
+
+    def _checked(self, check: Callable[[T], T], item: T) -> T:
+        with self._problems.gathering(self._place, self._subject):
+            return check(item)
+        return item
+
+
+def _ranged(fact: FactSpec) -> FactSpec:
+    """`fact` with its bounds and its initial value in its own type."""
+    if not fact.type.numeric and (fact.min, fact.max) != (None, None):
+        raise DomainError.at(None, f"'{fact.name}' is {fact.type}, so it has no min or max")
+    unbounded = replace(fact, min=None, max=None)
+    bounds = {
+        key: unbounded.accept(bound)
+        for key, bound in (("min", fact.min), ("max", fact.max))
+        if bound is not None
+    }
+    fact = replace(fact, **bounds)  # type: ignore[arg-type]
+    if fact.min is not None and fact.max is not None and fact.min > fact.max:
+        raise DomainError.at(None, f"the min of '{fact.name}' is above its max")
+    return replace(fact, initial=fact.accept(fact.initial))
+
+
+def _extent(term: Term, beliefs: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
+    """The size and depth of `term`, given those of the beliefs that it reads."""
+    if not isinstance(term, Op):
+        return beliefs.get(term.name, (1, 1)) if isinstance(term, Ref) else (1, 1)
+    sizes, depths = zip(*(_extent(arg, beliefs) for arg in term.args), strict=True)
+    return 1 + sum(sizes), 1 + max(depths)

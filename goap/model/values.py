@@ -1,0 +1,82 @@
+"""The types of values, and the rules of arithmetic that every part shares."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Final, TypeAlias
+
+Value: TypeAlias = bool | int | float | str | None
+
+MAX_INT: Final = 2**63 - 1
+MAX_FLOAT: Final = 1e9
+MICRO: Final = 1_000_000
+"""Floats and costs are stored and compared as whole millionths."""
+
+
+class Kind(StrEnum):
+    BOOL = "bool"
+    INT = "int"
+    FLOAT = "float"
+    ENUM = "enum"
+    TARGET = "target"
+    NONE = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    kind: Kind
+    values: tuple[str, ...] = ()
+    """An enum's values, in order."""
+    optional: bool = False
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in (Kind.INT, Kind.FLOAT)
+
+    def __str__(self) -> str:
+        match self.kind:
+            case Kind.ENUM:
+                return f"one of {', '.join(self.values)}"
+            case Kind.INT:
+                return "an int"
+            case Kind.NONE:
+                return "none"
+            case _:
+                return f"a {self.kind}"
+
+
+BOOL: Final = Type(Kind.BOOL)
+INT: Final = Type(Kind.INT)
+FLOAT: Final = Type(Kind.FLOAT)
+TARGET: Final = Type(Kind.TARGET, optional=True)
+NONE: Final = Type(Kind.NONE, optional=True)
+
+
+class UndefinedError(ArithmeticError):
+    """An expression has no value here, which makes its action unavailable."""
+
+
+def micro(number: float) -> int:
+    """`number` in whole millionths, halves to even."""
+    try:
+        return round(float(number) * MICRO)
+    except (OverflowError, ValueError):
+        raise UndefinedError("not a finite number") from None
+
+
+def cost_units(cost: float | None, least: int) -> int:
+    """A step's cost in millionths, at least `least`."""
+    if cost is None:
+        raise UndefinedError("the cost is none")
+    units = micro(cost)
+    if cost > MAX_FLOAT:
+        raise UndefinedError("the cost overflows")
+    return max(units, least)
+
+
+def show(value: Value) -> str:
+    """A value as people read it: `true`, `none`, `12.5`, and `3` for 3.0."""
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value + 0.0:.6f}".rstrip("0").rstrip(".")
+    return str(value)

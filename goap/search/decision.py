@@ -1,0 +1,49 @@
+"""The table of a choice among goals: who won, and why each of the others lost."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from goap.model.goals import Selection
+from goap.search.result import Plan, Status
+
+
+class Verdict(StrEnum):
+    CHOSEN = "chosen"
+    IRRELEVANT = "irrelevant"
+    SATISFIED = "satisfied"
+    NO_PLAN = "no_plan"
+    OUTSCORED = "outscored"
+    PRUNED = "pruned"
+    """Not searched: it could not have won even with a free plan."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    goal: str
+    verdict: Verdict
+    priority: float | None = None
+    bias: float = 0.0
+    plan: Plan | None = None
+    """None if the goal was not searched."""
+    score: float | None = None
+    """By the selection rule; for a pruned goal, the best that it could have had."""
+    detail: str = ""
+    """For an irrelevant goal, the condition that failed and the values that failed it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    selection: Selection
+    rows: tuple[Row, ...]
+    """One for each goal, in the order of declaration."""
+
+    @property
+    def chosen(self) -> Row | None:
+        return next((row for row in self.rows if row.verdict is Verdict.CHOSEN), None)
+
+    @property
+    def plan(self) -> Plan:
+        """The winner's plan; or the failed search of the most urgent goal; or `no_goal`."""
+        tried = [row for row in self.rows if row.plan is not None]
+        row = self.chosen or max(tried, key=lambda row: row.priority or 0, default=None)
+        return Plan(Status.NO_GOAL) if row is None or row.plan is None else row.plan

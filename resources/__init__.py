@@ -1,0 +1,1 @@
+"""Sample domains and other data that ship with the package."""
