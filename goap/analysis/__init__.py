@@ -1,0 +1,1 @@
+"""A domain as a graph, and that graph laid out."""

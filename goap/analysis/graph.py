@@ -1,0 +1,127 @@
+"""Every tie between a domain's actions, facts and goals, as a networkx graph."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+import networkx as nx
+
+from goap.analysis.influence import may_help, settles
+from goap.model.actions import Action
+from goap.model.domain import Domain
+from goap.model.terms import Effect, Ref, Term, reads
+
+
+class Role(StrEnum):
+    ACTION = "action"
+    FACT = "fact"
+    GOAL = "goal"
+
+
+class Node(NamedTuple):
+    role: Role
+    name: str
+    value: str | None = None
+    """In a flow, the one value of an enum or a target that this node stands for."""
+
+    @property
+    def whole(self) -> "Node":
+        return Node(self.role, self.name)
+
+
+class Relation(StrEnum):
+    """Why an edge is there. Edges run from a fact to its reader, and from a writer to its fact."""
+
+    REQUIRES = "requires"
+    GUARDS = "guards"
+    """A condition that only stops an action from repeating itself: `not HasAxe`, for GetAxe."""
+    WANTS = "wants"
+    WHEN = "when"
+    WEIGHS = "weighs"
+    """Read by a cost, a priority or the value of an effect."""
+    DERIVES = "derives"
+    PRODUCES = "produces"
+    """An effect that can help to meet a condition."""
+    ALTERS = "alters"
+    """An effect that helps none: it undoes, uses up or merely counts."""
+    THEN = "then"
+
+
+class Tie(NamedTuple):
+    source: Node
+    target: Node
+    relation: Relation
+    cause: Term | Effect
+
+
+def domain_graph(domain: Domain) -> "nx.MultiDiGraph[Node]":
+    """Nodes are `Node`s, and each edge carries its `Tie` as `tie`."""
+    graph: nx.MultiDiGraph[Node] = nx.MultiDiGraph()
+    graph.add_nodes_from(Node(Role.ACTION, name) for name in domain.actions)
+    graph.add_nodes_from(Node(Role.FACT, name) for name in domain.facts)
+    graph.add_nodes_from(Node(Role.GOAL, name) for name in domain.goals)
+    readings = list(_readings(domain))
+    for tie in (*readings, *_writings(domain, readings)):
+        graph.add_edge(tie.source, tie.target, tie=tie)
+    return graph
+
+
+def ties(graph: "nx.MultiDiGraph[Node]", node: Node | None = None) -> list[Tie]:
+    """The ties into and out of `node`, or all of them."""
+    if node is None:
+        return [data["tie"] for _, _, data in graph.edges(data=True)]
+    edges = (*graph.in_edges(node, data=True), *graph.out_edges(node, data=True))
+    return [data["tie"] for _, _, data in edges]
+
+
+def _readings(domain: Domain) -> Iterator[Tie]:
+    def reading(reader: Node, relation: Relation, *terms: Term) -> Iterator[Tie]:
+        for term in terms:
+            yield from (Tie(Node(Role.FACT, name), reader, relation, term) for name in reads(term))
+
+    for action in domain.actions.values():
+        node = Node(Role.ACTION, action.name)
+        for condition in action.requires:
+            relation = Relation.GUARDS if _guards(condition, action) else Relation.REQUIRES
+            yield from reading(node, relation, condition)
+        yield from reading(node, Relation.WEIGHS, action.cost, *(e.value for e in action.effects))
+    for goal in domain.goals.values():
+        node = Node(Role.GOAL, goal.name)
+        yield from reading(node, Relation.WANTS, *goal.wants)
+        yield from reading(node, Relation.WHEN, *goal.when, *goal.keep_while or ())
+        yield from reading(node, Relation.WEIGHS, goal.priority)
+    for fact in domain.facts.values():
+        if fact.belief is not None:
+            yield from reading(Node(Role.FACT, fact.name), Relation.DERIVES, fact.belief)
+
+
+def _guards(condition: Term, action: Action) -> bool:
+    undone = any(settles(effect, condition) is False for effect in action.effects)
+    consumed = isinstance(condition, Ref) or getattr(condition, "operator", "") == "=="
+    return undone and not consumed
+
+
+def _writings(domain: Domain, readings: list[Tie]) -> Iterator[Tie]:
+    needs: defaultdict[str, list[Term]] = defaultdict(list)
+    for tie in readings:
+        if tie.relation in (Relation.REQUIRES, Relation.WANTS):
+            assert not isinstance(tie.cause, Effect)
+            needs[tie.source.name].append(tie.cause)
+    feeding: set[str] = set()
+    for name, condition in reversed(domain.schema.beliefs.items()):
+        if name in needs or name in feeding:
+            feeding.update(reads(condition))
+
+    for action in domain.actions.values():
+        node = Node(Role.ACTION, action.name)
+        for effect in action.effects:
+            name = effect.fact.name
+            helps = name in feeding or any(may_help(effect, need) for need in needs[name])
+            relation = Relation.PRODUCES if helps else Relation.ALTERS
+            yield Tie(node, Node(Role.FACT, name), relation, effect)
+    for role, owners in ((Role.ACTION, domain.actions), (Role.GOAL, domain.goals)):
+        for name, owner in owners.items():
+            for effect in owner.then:
+                fact = Node(Role.FACT, effect.fact.name)
+                yield Tie(Node(role, name), fact, Relation.THEN, effect)

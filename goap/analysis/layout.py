@@ -1,0 +1,129 @@
+"""Places a flow's boxes and routes its edges, left to right, with Graphviz's `dot`.
+
+`dot` holds the GIL and cannot be interrupted, so it runs in a child process: this module's
+neighbour `dot.py`, which reads a graph's source and writes the geometry as JSON.
+"""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, Final, TypeAlias
+
+import networkx as nx
+
+from goap.analysis.graph import Node, Role
+from goap.model.errors import GoapError
+
+Point: TypeAlias = tuple[float, float]
+Size: TypeAlias = tuple[float, float]
+Edge: TypeAlias = tuple[Node, Node]
+
+_POINTS_PER_INCH: Final = 72
+_ROOMY_UP_TO: Final = 20
+_THOROUGH_UP_TO: Final = 400
+_POLL_SECONDS: Final = 0.05
+
+
+class LayoutError(GoapError):
+    """Graphviz failed, or the layout was called off."""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    curve: tuple[Point, ...]
+    """A start, then three points for each cubic Bézier segment."""
+    tip: Point
+    """Where the arrowhead, which begins at the curve's end, points to."""
+    label: Point | None
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """In the units of the sizes given, with y growing downward."""
+
+    centres: Mapping[Node, Point]
+    routes: Mapping[Edge, Route]
+
+
+def lay_out(
+    flow: "nx.DiGraph[Node]",
+    sizes: Mapping[Node, Size],
+    label_sizes: Mapping[Edge, Size],
+    cancelled: Callable[[], bool] = lambda: False,
+) -> Layout:
+    nodes = list(flow)
+    placed = _run_dot(_source(flow, sizes, label_sizes), cancelled)
+    centres = {nodes[int(name)]: _point(at) for name, at in placed["nodes"]}
+    routes = {
+        (nodes[int(tail)], nodes[int(head)]): _route(spline, label)
+        for tail, head, spline, label in placed["edges"]
+    }
+    return Layout(centres, routes)
+
+
+def _source(
+    flow: "nx.DiGraph[Node]", sizes: Mapping[Node, Size], label_sizes: Mapping[Edge, Size]
+) -> str:
+    """Only numbers go in, so no name needs quoting and no font is consulted."""
+    number = {node: index for index, node in enumerate(flow)}
+    lines = [
+        f"rankdir=LR ranksep=0.36 nodesep={0.75 if len(flow) <= _ROOMY_UP_TO else 0.24}",
+        'node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
+    ]
+    if len(flow) > _THOROUGH_UP_TO:
+        lines.append("nslimit=1 nslimit1=1 mclimit=0.2 splines=polyline")
+    for node, index in number.items():
+        width, height = (side / _POINTS_PER_INCH for side in sizes[node])
+        lines.append(f"{index} [width={width:.4f} height={height:.4f}]")
+    for tail, head in flow.edges:
+        attributes = []
+        if (tail, head) in label_sizes:
+            width, height = map(round, label_sizes[tail, head])
+            cell = f'<td fixedsize="true" width="{width}" height="{height}"></td>'
+            attributes.append(f'label=<<table border="0" cellspacing="0"><tr>{cell}</tr></table>>')
+        elif _is_lone_input(flow, tail, head):
+            attributes.append("minlen=0")
+        lines.append(f"{number[tail]} -> {number[head]} [{' '.join(attributes)}]")
+    goals = " ".join(str(index) for node, index in number.items() if node.role is Role.GOAL)
+    return "\n".join(("digraph {", *lines, f"{{rank=sink {goals}}}", "}"))
+
+
+def _is_lone_input(flow: "nx.DiGraph[Node]", fact: Node, reader: Node) -> bool:
+    """A given fact that is all an action needs may stand over it, which saves a column."""
+    given = fact.role is Role.FACT and not flow.pred[fact]
+    return given and reader.role is Role.ACTION and len(flow.pred[reader]) == 1
+
+
+def _run_dot(source: str, cancelled: Callable[[], bool]) -> Any:
+    command = [sys.executable, "-P", str(Path(__file__).with_name("dot.py"))]
+    pipe = subprocess.PIPE
+    with TemporaryFile("w+") as given:
+        given.write(source)
+        given.seek(0)
+        child = subprocess.Popen(command, stdin=given, stdout=pipe, stderr=pipe, text=True)
+    with child:
+        while not cancelled():
+            try:
+                output, complaint = child.communicate(timeout=_POLL_SECONDS)
+            except subprocess.TimeoutExpired:
+                continue
+            if child.returncode != 0:
+                cause = complaint.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
+                raise LayoutError(f"Graphviz could not lay out the graph: {cause}")
+            return json.loads(output)
+        child.kill()
+    raise LayoutError("the layout was cancelled")
+
+
+def _point(text: str) -> Point:
+    x, y = text.split(",")[-2:]
+    return float(x), -float(y)
+
+
+def _route(spline: str, label: str | None) -> Route:
+    tip, *curve = map(_point, spline.split())
+    return Route(tuple(curve), tip, _point(label) if label else None)

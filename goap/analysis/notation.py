@@ -1,0 +1,41 @@
+"""Conditions and effects in the short form that fits on a diagram."""
+
+from typing import Final
+
+from goap.model.printer import text
+from goap.model.terms import Const, Effect, Op, Ref, Term, reads
+
+_SIGNS: Final = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " == ": " = ", " * ": " × "}
+_AMOUNTS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
+
+
+def brief(item: Term | Effect) -> str:
+    """`Energy ≥ 25`, `Energy − 25`, `not HasAxe`."""
+    match item:
+        case Effect(fact, "=", Const(bool(value))):
+            return fact.name if value else f"not {fact.name}"
+        case Effect(fact, operator, Op("+" | "-" | "if") as value) if operator != "=":
+            return f"{fact.name} {_AMOUNTS[operator]} ({brief(value)})"
+        case Effect(fact, operator, value):
+            return f"{fact.name} {_AMOUNTS[operator]} {brief(value)}"
+    written = text(item)
+    for spelling, sign in _SIGNS.items():
+        written = written.replace(spelling, sign)
+    return written
+
+
+def edge_label(item: Term | Effect, fact: str) -> str:
+    """What `item` says of `fact`, less its name: `≥ 25`, `not`; nothing for a plain truth."""
+    match item:
+        case Effect(_, "=", Const(bool(value))):
+            return "" if value else "not"
+        case Effect():
+            return brief(item).removeprefix(f"{fact} ")
+        case Op("not", (Ref(),)):
+            return "not"
+        case Op("or", parts):
+            own = (edge_label(part, fact) for part in parts if fact in reads(part))
+            return f"or {next(own, '')}".strip()
+        case Op(_, (Ref(name), *_)) if name == fact and brief(item).startswith(f"{fact} "):
+            return brief(item).removeprefix(f"{fact} ")
+    return ""

@@ -1,0 +1,69 @@
+from goap.analysis.flow import HUB_DEGREE, flow_graph
+from goap.analysis.graph import Node, Relation, Role, domain_graph, ties
+from goap.formats.files import loads
+from goap.formats.sources import sample
+
+
+def flow_of(text):
+    return flow_graph(domain_graph(loads(text, "case.yaml")))
+
+
+def edges(flow):
+    return {(a.value or a.name, b.value or b.name): d["label"] for a, b, d in flow.edges(data=True)}
+
+
+def badges(flow, action):
+    return flow.nodes[Node(Role.ACTION, action)]["badges"]
+
+
+def test_the_whole_graph_knows_every_reader_and_writer_of_a_fact():
+    found = ties(domain_graph(sample("woodcutter")), Node(Role.FACT, "Energy"))
+    assert {(tie.source.name, tie.relation, tie.target.name) for tie in found} == {
+        ("Sleep", Relation.PRODUCES, "Energy"),
+        ("ChopWood", Relation.ALTERS, "Energy"),
+        ("Energy", Relation.REQUIRES, "ChopWood"),
+        ("Energy", Relation.WANTS, "Rest"),
+        ("Energy", Relation.WHEN, "Rest"),
+    }
+
+
+def test_effects_that_only_use_up_are_badges_and_self_guards_are_not_drawn():
+    flow = flow_graph(domain_graph(sample("woodcutter")))
+    assert badges(flow, "GetAxe") == ("uses up AxeOnRack",)
+    assert badges(flow, "ChopWood") == ("Energy − 25",)
+    assert ("HasAxe", "GetAxe") not in edges(flow)
+    assert edges(flow)["Energy", "ChopWood"] == "≥ 25"
+
+
+def test_spending_is_an_edge_where_a_goal_wants_less():
+    assert edges(flow_graph(domain_graph(sample("farmer"))))["Harvest", "Energy"] == "− 25"
+
+
+def test_an_enum_gets_a_node_for_each_value():
+    flow = flow_of("""
+        facts: {At: {values: [Home, Shop], initial: Home}, Fed: false}
+        actions:
+          Walk: {requires: At != Shop, effects: At = Shop}
+          Buy: {requires: At == Shop, effects: Fed}
+        goals: {Eat: {wants: Fed}}
+    """)
+    assert set(edges(flow)) == {("Walk", "Shop"), ("Shop", "Buy"), ("Buy", "Fed"), ("Fed", "Eat")}
+
+
+def test_a_chain_runs_through_a_belief():
+    flow = flow_of("""
+        facts: {Gold: 0, Rich: {belief: Gold > 9}}
+        actions: {Mine: {effects: Gold += 1}}
+        goals: {Retire: {wants: Rich}}
+    """)
+    assert edges(flow) == {("Mine", "Gold"): "+ 1", ("Gold", "Rich"): "> 9", ("Rich", "Retire"): ""}
+
+
+def test_a_hub_fact_becomes_badges():
+    actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(HUB_DEGREE + 1))
+    flow = flow_of(
+        f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}\ngoals: {{G: {{wants: Won}}}}"
+    )
+    assert Node(Role.FACT, "Awake") not in flow
+    assert badges(flow, "A0") == ("needs Awake",)
+    assert ("A0", "Won") in edges(flow)
