@@ -1,0 +1,1 @@
+"""Moments, and the history of a simulation as a sequence of them."""

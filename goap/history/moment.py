@@ -1,0 +1,104 @@
+"""A moment: what every view of the debugger draws, whether it comes from a file or from a game."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from goap.agent.events import Reason
+from goap.model.domain import Domain
+from goap.model.state import State
+from goap.model.values import Value
+from goap.search.choice import Deliberation
+from goap.search.decision import Decision
+from goap.search.options import Options
+from goap.search.record import SearchRecord
+from goap.search.result import Plan
+from goap.search.search import Search
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One occasion of planning: when, why, in what state, and what came of it."""
+
+    state: State
+    decision: Decision
+    plan: Plan
+    """False if no goal had a plan; its status then says why."""
+    searches: Mapping[str, SearchRecord]
+    """By goal, for those that were searched. `record.rerun(domain)` steps that very search."""
+    t: float = 0.0
+    reason: Reason | None = None
+    """None if no agent made the choice."""
+    detail: str = ""
+    """The particulars of `reason`, such as `HasAxe became false`."""
+    previous: Plan | None = None
+    """The last plan that the agent followed before this choice."""
+    changes: Mapping[str, Value] = field(default_factory=dict)
+    """The facts that differ from those of the choice before."""
+
+    @property
+    def search(self) -> SearchRecord | None:
+        """The search that gave `plan`."""
+        return self.searches.get(self.plan.goal or "")
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """A domain, a state, the latest choice, and the position in its plan. Immutable."""
+
+    domain: Domain
+    state: State
+    choice: Choice | None = None
+    """None until an agent has first planned."""
+    position: int | None = None
+    """How many of the plan's steps are done; None if no plan is being followed."""
+    agent: str | None = None
+    """None with no game."""
+    t: float = 0.0
+    step_started: float | None = None
+    """When the running step started; None if none is running."""
+    progress: float | None = None
+    """Of the running step, from 0 to 1, if its behaviour reports it."""
+
+    @classmethod
+    def of(
+        cls,
+        domain: Domain,
+        state: State | None = None,
+        *,
+        goal: str | None = None,
+        options: Options | None = None,
+    ) -> "Moment":
+        """What an agent would decide in `state`; with `goal`, the plan is for that goal.
+
+        Every open goal is searched, so this takes as long as those searches do.
+        """
+        state = domain.initial if state is None else state
+        options = options or Options()
+        deliberation = Deliberation(domain, state, options, exhaustive=True)
+        decision = deliberation.run()
+        searches = dict(deliberation.searches)
+        if goal is not None and goal not in searches:
+            searches[goal] = Search(domain, state, goal, options)
+        plan = decision.plan if goal is None else searches[goal].run()
+        records = {name: search.record() for name, search in searches.items()}
+        return cls(domain, state, Choice(state, decision, plan, records), 0 if plan else None)
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.choice.decision if self.choice else None
+
+    @property
+    def plan(self) -> Plan | None:
+        """The plan being followed. For one that failed or has ended, see `choice.plan`."""
+        return self.choice.plan if self.choice and self.position is not None else None
+
+    @property
+    def goal(self) -> str | None:
+        return self.plan.goal if self.plan else None
+
+    @property
+    def action(self) -> str | None:
+        """The running step, which is `plan.steps[position]`."""
+        if not self.plan or self.position is None or self.step_started is None:
+            return None
+        return self.plan.steps[self.position]

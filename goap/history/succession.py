@@ -1,0 +1,84 @@
+"""How each event turns one moment of an agent into the next.
+
+Events may come from another process, so names, values and positions are checked here, and a
+moment that exists can be drawn without further checks.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from goap.agent import events
+from goap.history.moment import Choice, Moment
+from goap.model.domain import Domain
+from goap.model.errors import GoapError
+from goap.model.state import State
+from goap.model.values import Value
+
+
+def restored(snapshot: events.Snapshot, before: Moment | None) -> Moment:
+    """The moment that `snapshot` describes. `before` lends it what a snapshot does not say."""
+    domain = snapshot.domain
+    choice = before.choice if before and before.domain is domain else None
+    if snapshot.decided is None:
+        choice = None
+    elif choice is None or choice.t != snapshot.decided.t:
+        choice = _choice(snapshot.decided, domain, choice)
+    state = _updated(domain.initial, snapshot.facts)
+    position, started = snapshot.position, snapshot.step_started
+    return _checked(Moment(domain, state, choice, position, snapshot.agent, snapshot.t, started))
+
+
+def after(moment: Moment, event: events.Event) -> Moment:
+    """The moment that follows `moment` once `event` has happened."""
+    state, choice = moment.state, moment.choice
+    position, started = moment.position, moment.step_started
+    match event:
+        case events.FactsChanged():
+            state = _updated(state, event.facts)
+        case events.Decided():
+            choice, position, started = _choice(event, moment.domain, choice), None, None
+        case events.PlanStarted():
+            position, started = 0, None
+        case events.ActionStarted():
+            started = event.t
+        case events.ActionSucceeded() if position is not None:
+            position, started = position + 1, None
+        case events.ActionEvent():
+            started = None
+        case events.PlanCompleted() | events.PlanInvalidated() | events.AgentRemoved():
+            position, started = None, None
+    return _checked(Moment(moment.domain, state, choice, position, event.agent, event.t, started))
+
+
+def _choice(event: events.Decided, domain: Domain, last: Choice | None) -> Choice:
+    for row in event.decision.rows:
+        domain.goal(row.goal)
+        if row.plan is not None:
+            domain.goal(row.plan.goal or "")
+            for step in row.plan.steps:
+                domain.action(step)
+    state = _updated(domain.initial, event.facts)
+    decision = event.decision
+    choice = Choice(
+        state, decision, decision.plan, event.searches, event.t, event.reason, event.detail
+    )
+    if last is None:
+        return choice
+    return replace(choice, previous=last.plan or last.previous, changes=state.changes(last.state))
+
+
+def _updated(state: State, facts: Mapping[str, Value]) -> State:
+    """Beliefs are taken as reported: the callables behind them may exist only in the game."""
+    row = list(state.row)
+    for name, value in facts.items():
+        fact = state.schema.fact(name)
+        row[state.schema.index[name]] = fact.accept(value) if fact.belief is None else bool(value)
+    return State(state.schema, tuple(row))
+
+
+def _checked(moment: Moment) -> Moment:
+    if moment.position is not None:
+        running = moment.step_started is not None
+        if not moment.plan or not 0 <= moment.position <= len(moment.plan.steps) - running:
+            raise GoapError(f"{moment.agent} is at a step that its plan does not have")
+    return moment
