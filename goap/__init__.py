@@ -1,1 +1,40 @@
-"""Goal-oriented action planning."""
+"""Goal-oriented action planning. The names in `__all__` are the promised API."""
+
+from goap.formats.files import load, loads
+from goap.formats.sources import sample
+from goap.model.builder import DomainBuilder
+from goap.model.domain import Domain, Limits
+from goap.model.errors import CallbackError, DomainError, GoapError
+from goap.model.handles import Expr, Fact, computed
+from goap.model.replay import Replay, replay
+from goap.model.state import State
+from goap.search.options import Heuristic, Options
+from goap.search.planning import plan
+from goap.search.result import Plan, Status
+from goap.search.search import Search
+from goap.version import VERSION as __version__  # noqa: N811
+
+__all__ = [
+    "CallbackError",
+    "Domain",
+    "DomainBuilder",
+    "DomainError",
+    "Expr",
+    "Fact",
+    "GoapError",
+    "Heuristic",
+    "Limits",
+    "Options",
+    "Plan",
+    "Replay",
+    "Search",
+    "State",
+    "Status",
+    "__version__",
+    "computed",
+    "load",
+    "loads",
+    "plan",
+    "replay",
+    "sample",
+]

@@ -34,7 +34,9 @@ def runs_code(source: str) -> bool:
     return _IN_CODE.fullmatch(source) is not None
 
 
-def open_source(source: str) -> Domain:
+def open_source(source: str, *more: str) -> Domain:
+    if more:
+        raise DomainError.at(None, f"expected one domain, but was also given '{more[0]}'")
     if in_code := _IN_CODE.fullmatch(source):
         return _built_in_code(Path(in_code[1]), in_code[2])
     path = Path(source)

@@ -156,7 +156,7 @@ class Checker:
             self._ref(Ref(name, place=term.place))
         reads = tuple(self._types) if term.reads is None else term.reads
         # Other processes know a callable by its name alone, so different ones get different names.
-        identity = (term.function, reads)
+        identity = (term.function, reads, hint.kind)
         names = chain([term.name], (f"{term.name}_{number}" for number in count(2)))
         name = next(n for n in names if self._callables.setdefault(n, identity) == identity)
         return replace(term, name=name, type=hint, reads=reads)

@@ -80,9 +80,10 @@ class FactSpec:
             result = self.min
         if self.max is not None and result > self.max:
             result = self.max
-        if abs(result) > self.limit:
+        value = int(result) if self.type.kind is Kind.INT else micro(result) / MICRO
+        if abs(value) > self.limit:
             raise UndefinedError(f"{self.name} overflows")
-        return int(result) if self.type.kind is Kind.INT else micro(result) / MICRO
+        return value
 
     def _typed(self, given: object) -> Value:
         kind = self.type.kind

@@ -1,0 +1,5 @@
+"""`python -m goap`."""
+
+from goap.cli.app import main
+
+main()

@@ -1,0 +1,54 @@
+"""The `goap` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from goap.cli import plan
+from goap.model.errors import GoapError
+from goap.version import VERSION
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("plan")(plan.command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"goap {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the version and exit."),
+    ] = False,
+) -> None:
+    """Goal-oriented action planning. Exit status: 0 success, 1 a negative answer, 2 bad input."""
+
+
+def main() -> None:
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="goap")
+        finally:
+            sys.stdout.flush()
+    except GoapError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print("out of memory; lower --max-expansions", file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:
+        # The reader has all it wants. Python would flush, and fail, once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,1 @@
+"""Explanations as data: the command line prints them, and the studio draws them."""

@@ -1,0 +1,68 @@
+"""The answers of users' callables during one search: each asked once, and kept for its record."""
+
+from typing import Final, TypeAlias
+
+from goap.model.errors import CallbackError
+from goap.model.state import Context, State
+from goap.model.terms import Callback, leaves
+from goap.model.values import Kind, UndefinedError, Value
+from goap.search.task.task import Task
+
+Question: TypeAlias = tuple[str, tuple[Value, ...]]
+"""A callable's name, and the values of the facts that it reads."""
+
+
+class Oracle:
+    """Lets a kernel ask callables about packed states."""
+
+    __slots__ = ("_context", "_names", "_state", "_task", "answers")
+
+    def __init__(self, task: Task, state: State, names: tuple[str, ...], context: Context) -> None:
+        self._task = task
+        self._state = state
+        self._names = names
+        self._context = context
+        self.answers: dict[Question, Value] = {}
+
+    def __call__(self, callback: Callback, state: State, /) -> Value:
+        question = question_of(callback, state)
+        if question not in self.answers:
+            try:
+                self.answers[question] = state.ask(callback, self._context)
+            except CallbackError as error:
+                raise CallbackError(f"{self._user_of(callback)}: {error}") from error.__cause__
+        return self.answers[question]
+
+    def ask(self, callback: Callback, packed: int) -> Value:
+        return self(callback, self._task.layout.unpack(packed, self._state, self._names))
+
+    def _user_of(self, callback: Callback) -> str:
+        for action in self._task.domain.actions.values():
+            terms = (*action.requires, action.cost, *(effect.value for effect in action.effects))
+            if any(callback in leaves(term) for term in terms):
+                return f"action '{action.name}'"
+        return f"goal '{self._task.goal_name}'"
+
+
+class RecordedAnswers:
+    """Answers from a record. One that it lacks is assumed, as heuristics assume it."""
+
+    _ASSUMED: Final[dict[Kind, Value]] = {Kind.BOOL: True, Kind.FLOAT: 0.0}
+
+    def __init__(self, answers: dict[Question, Value]) -> None:
+        self._answers = answers
+        self.assumed: set[str] = set()
+        """The callables that were asked something which the record does not hold."""
+
+    def __call__(self, callback: Callback, state: State, /) -> Value:
+        question = question_of(callback, state)
+        if question in self._answers:
+            return self._answers[question]
+        self.assumed.add(callback.name)
+        if callback.type.kind not in self._ASSUMED:
+            raise UndefinedError(f"only the game can answer {callback.name}()")
+        return self._ASSUMED[callback.type.kind]
+
+
+def question_of(callback: Callback, state: State) -> Question:
+    return callback.name, tuple(state[name] for name in callback.reads or ())

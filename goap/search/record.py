@@ -1,0 +1,112 @@
+"""A search in a few hundred bytes: enough to run it again, node for node, in another process."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Final
+
+from goap.model.domain import Domain, Limits
+from goap.model.errors import GoapError
+from goap.model.state import Context, State
+from goap.model.values import Value
+from goap.search.answers import Question, RecordedAnswers
+from goap.search.options import Heuristic, Options
+from goap.search.result import Plan, Status
+
+if TYPE_CHECKING:
+    from goap.search.search import Search
+
+ALGORITHM: Final = 1
+"""Raised whenever the same search would expand other nodes, or the same in another order."""
+
+
+@dataclass(frozen=True, slots=True)
+class SearchRecord:
+    goal: str
+    state: Mapping[str, Value]
+    start: Mapping[str, Value] | None
+    """The state in which the goal was taken up, if that was earlier."""
+    options: Options
+    answers: dict[Question, Value]
+    result: Plan | None
+    """None if the search had not ended."""
+    algorithm: int = ALGORITHM
+
+    def rerun(self, domain: Domain) -> "Search":
+        """The same search, not yet advanced."""
+        from goap.search.search import Search
+
+        start = None if self.start is None else _restored(domain, self.start)
+        context = Context(start=start, answers=RecordedAnswers(self.answers))
+        options = replace(self.options, reference=False)
+        return Search(domain, _restored(domain, self.state), self.goal, options, context)
+
+    def matches(self, plan: Plan) -> bool:
+        """Whether a rerun ended as the original did, on whichever kernel."""
+        return self.result is not None and self.result[:-1] == plan[:-1]
+
+    def to_data(self) -> dict[str, Any]:
+        options, result = self.options, self.result
+        return {
+            "algorithm": self.algorithm,
+            "goal": self.goal,
+            "state": dict(self.state),
+            "start": self.start and dict(self.start),
+            "heuristic": options.heuristic.value,
+            "backward": options.backward,
+            "max_expansions": options.limits.max_expansions,
+            "max_depth": options.limits.max_depth,
+            "disabled": sorted(options.disabled),
+            "answers": [
+                [name, list(values), _portable(answer)]
+                for (name, values), answer in self.answers.items()
+            ],
+            "result": None if result is None else result._asdict() | {"steps": list(result.steps)},
+        }
+
+    @classmethod
+    def from_data(cls, data: Any) -> "SearchRecord":
+        try:
+            limits = Limits(
+                *(
+                    None if data[key] is None else int(data[key])
+                    for key in ("max_expansions", "max_depth")
+                )
+            )
+            disabled = frozenset(map(str, data["disabled"]))
+            result = data["result"]
+            return cls(
+                str(data["goal"]),
+                dict(data["state"]),
+                data["start"] and dict(data["start"]),
+                Options(Heuristic(data["heuristic"]), bool(data["backward"]), limits, disabled),
+                {(name, tuple(values)): _answer(given) for name, values, given in data["answers"]},
+                result
+                and Plan(
+                    **result | {"status": Status(result["status"]), "steps": tuple(result["steps"])}
+                ),
+                int(data["algorithm"]),
+            )
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            raise GoapError(f"this is not a search record: {error!r}") from None
+
+
+def _restored(domain: Domain, values: Mapping[str, Value]) -> State:
+    """A promised belief keeps its recorded value; the others follow from the facts."""
+    schema = domain.schema
+    state = domain.state({name: values[name] for name in values if name not in schema.beliefs})
+    row = [
+        bool(values[name]) if name in schema.promised and name in values else state[name]
+        for name in state
+    ]
+    schema.derive(row, keep=schema.promised)
+    return State(schema, tuple(row))
+
+
+def _portable(answer: Value) -> object:
+    """JSON has no infinity or NaN; all three make an action unavailable alike."""
+    return {"finite": False} if isinstance(answer, float) and not math.isfinite(answer) else answer
+
+
+def _answer(given: Any) -> Value:
+    return math.inf if isinstance(given, dict) else given

@@ -1,0 +1,149 @@
+"""The space of open conditions, from the goal's toward the start state.
+
+A node is a formula: what must hold for the actions on its path, read from the node back to the
+root, to reach the goal. Regressing it through an action gives exactly the states from which that
+action runs and leads into it. Only actions that can make one of its tests true are tried, since
+the last step of a shortest cheapest plan into the formula must do so.
+"""
+
+from collections.abc import Iterator
+
+from goap.model.errors import GoapError
+from goap.model.printer import text
+from goap.model.state import State
+from goap.model.values import MICRO
+from goap.search.options import Heuristic
+from goap.search.reference.packed import Reader
+from goap.search.reference.relaxed import RelaxedHeuristic
+from goap.search.task.analysis import Condition, asks
+from goap.search.task.formulas import (
+    All,
+    Formula,
+    Some,
+    Test,
+    all_of,
+    atoms,
+    conjuncts,
+    some_of,
+    within,
+)
+from goap.search.task.spans import Spans, contains, intersection, merged
+from goap.search.task.task import Task
+from goap.search.task.variables import Variable
+from goap.search.task.writes import Write
+
+
+class BackwardSpace:
+    def __init__(
+        self,
+        task: Task,
+        heuristic: Heuristic,
+        state: State,
+        packed: int,
+        reader: Reader,
+        steps: int,
+    ) -> None:
+        """`packed` is `state`, and `steps` bounds the length of a plan."""
+        self._task = task
+        self._heuristic = heuristic
+        self._start = packed
+        self._reader = reader
+        self._writes = [
+            {write.variable: write for write in move.writes if write.variable in task.layout.shifts}
+            for move in task.moves
+        ]
+        # Where overflow is out of reach it is left unsaid, or every node would mention it.
+        self._tight = {
+            variable
+            for writes in self._writes
+            for variable, write in writes.items()
+            if write.step
+            and not variable.has_room(state.row[variable.index], abs(write.step) * steps)
+        }
+
+    def is_goal(self, formula: Formula) -> bool:
+        if isinstance(formula, Test):
+            return contains(formula.spans, self._task.layout.code(self._start, formula.variable))
+        if isinstance(formula, Some):
+            return any(map(self.is_goal, formula.parts))
+        return all(map(self.is_goal, conjuncts(formula)))
+
+    def successors(self, formula: Formula) -> Iterator[tuple[int, Formula, int]]:
+        for index, move in enumerate(self._task.moves):
+            if self.helps(index, formula) and (before := self.regress(index, formula)) != Some(()):
+                yield index, before, move.least_cost
+
+    def helps(self, operator: int, formula: Formula) -> bool:
+        writes = self._writes[operator]
+        return any(
+            test.variable in writes and writes[test.variable].can_enter(test.spans)
+            for test in atoms(formula)
+            if isinstance(test, Test)
+        )
+
+    def regress(self, operator: int, formula: Formula) -> Formula:
+        writes = self._writes[operator]
+
+        def before(after: Formula) -> Formula:
+            if isinstance(after, All | Some):
+                return (all_of if isinstance(after, All) else some_of)(map(before, after.parts))
+            if isinstance(after, Test) and after.variable in writes:
+                return within(after.variable, _preimage(writes[after.variable], after.spans))
+            return after
+
+        runs = (within(v, self._steppable(v, w)) for v, w in writes.items() if w.step is not None)
+        return all_of((self._task.moves[operator].formula, before(formula), *runs))
+
+    def estimate(self, formula: Formula) -> int:
+        if self._heuristic is Heuristic.BLIND:
+            return 0 if self.is_goal(formula) else self._task.least_cost
+        if self._heuristic is Heuristic.COUNT:
+            return MICRO * sum(not self.is_goal(part) for part in conjuncts(formula))
+        relaxation = self._task.relaxed_moves.towards(formula)
+        relaxed = RelaxedHeuristic(relaxation, self._task.layout, self._reader)
+        return (relaxed.lmcut if self._heuristic is Heuristic.LMCUT else relaxed.hmax)(self._start)
+
+    def _steppable(self, variable: Variable, write: Write) -> Spans:
+        """The codes from which a step neither starts at none nor overflows."""
+        numbers = ((variable.lowest, variable.top),)
+        if write.clamped or variable not in self._tight:
+            return numbers
+        step = write.step or 0
+        return intersection(numbers, ((variable.lowest - step, variable.top - step),))
+
+
+def _preimage(write: Write, spans: Spans) -> Spans:
+    """The codes from which `write` leads into `spans`, taking both ends of the range as clamps."""
+    lowest, top = write.variable.lowest, write.variable.top
+    if write.constant is not None:
+        return ((0, top),) if contains(spans, write.constant) else ()
+    step, numbers = write.step or 0, ((lowest, top),)
+    shifted = (
+        (lowest if low == lowest else low - step, top if high == top else high - step)
+        for low, high in intersection(spans, numbers)
+    )
+    return intersection(merged(shifted), numbers)
+
+
+def check_reversible(task: Task) -> None:
+    """Raise, naming the action and the reason, unless the task can be searched backward."""
+
+    def refuse(subject: str, reason: str) -> GoapError:
+        return GoapError(f"cannot search backward: {subject} {reason}; search forward instead")
+
+    def check_conditions(subject: str, conditions: tuple[Condition, ...]) -> None:
+        for term in (condition.term for condition in conditions if not condition.exact):
+            why = "asks a callable" if asks(term) else "does not just compare facts with constants"
+            raise refuse(subject, f"has the condition '{text(term)}', which {why}")
+
+    check_conditions(f"goal '{task.goal_name}'", task.conditions)
+    for move, operator in zip(task.moves, task.operators, strict=True):
+        subject = f"action '{move.name}'"
+        check_conditions(subject, move.conditions)
+        for variable, result in operator.results:
+            effect = f"{variable.fact.name} = {text(result)}"
+            raise refuse(
+                subject, f"has the effect '{effect}', which does not set or add a constant"
+            )
+        if move.cost is not None:
+            raise refuse(subject, f"costs '{text(move.cost)}', which is not a constant")

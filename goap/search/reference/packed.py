@@ -1,0 +1,42 @@
+"""Guards and expressions as Python functions of a packed state."""
+
+from collections.abc import Callable
+
+from goap.model.evaluation import Evaluator, evaluator, or_false
+from goap.model.terms import Callback, Leaf, Term, all_of
+from goap.search.answers import Oracle
+from goap.search.task.operators import Guard
+from goap.search.task.task import Task
+
+
+class Reader:
+    """Makes the functions for one search: its start gives target names and callables' answers."""
+
+    def __init__(self, task: Task, names: tuple[str, ...], oracle: Oracle) -> None:
+        self._task = task
+        self._names = names
+        self._oracle = oracle
+
+    def value(self, term: Term) -> Evaluator[int]:
+        return evaluator(term, self._leaf)
+
+    def holds(self, guard: Guard) -> Callable[[int], bool]:
+        mask, bits, ranges, terms = guard
+        if not ranges and not terms:
+            return lambda state: state & mask == bits
+        rest = or_false(self.value(all_of(terms)))
+
+        def holds(state: int) -> bool:
+            for shift, field, first, width in ranges:
+                if ((state >> shift) - first) & field > width:
+                    return False
+            return state & mask == bits and (not terms or rest(state))
+
+        return holds
+
+    def _leaf(self, leaf: Leaf) -> Evaluator[int]:
+        if isinstance(leaf, Callback):
+            return lambda state: self._oracle.ask(leaf, state)
+        variable = self._task.analysis.variable(leaf)
+        shift, mask = self._task.layout.shifts[variable], variable.mask
+        return lambda state: variable.decode(state >> shift & mask, self._names)

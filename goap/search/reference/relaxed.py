@@ -1,0 +1,139 @@
+"""h_max and LM-cut."""
+
+from collections.abc import Mapping
+from heapq import heappop, heappush
+
+from goap.model.evaluation import or_false
+from goap.model.values import UndefinedError
+from goap.search.kernel import DEAD_END, MAX_TOTAL
+from goap.search.reference.packed import Reader
+from goap.search.task.layout import Layout
+from goap.search.task.relaxation import Counter, Relaxation
+from goap.search.task.variables import raw_number
+
+
+class RelaxedHeuristic:
+    def __init__(self, relaxation: Relaxation, layout: Layout, reader: Reader) -> None:
+        self._relaxation = relaxation
+        self._layout = layout
+        self._rules = relaxation.rules
+        self._goal = relaxation.goal
+        self._terms = [(atom, or_false(reader.value(term))) for atom, term in relaxation.terms]
+        self._thresholds = {
+            counter.atom: reader.value(counter.threshold)
+            for counter in relaxation.counters
+            if not isinstance(counter.threshold, int)
+        }
+        self._costs = [rule.cost for rule in self._rules]
+        self._needs = [len(rule.needs) for rule in self._rules]
+        self._waiting: list[list[int]] = [[] for _ in range(relaxation.atom_count)]
+        self._makers: list[list[int]] = [[] for _ in range(relaxation.atom_count)]
+        for index, rule in enumerate(self._rules):
+            for atom in rule.needs:
+                self._waiting[atom].append(index)
+            for atom in (*rule.adds, *rule.climbs):
+                self._makers[atom].append(index)
+
+    def hmax(self, state: int) -> int:
+        """The cost of the dearest chain of rules that the goal needs."""
+        climbs = {
+            counter.atom: self._climb(counter, state) for counter in self._relaxation.counters
+        }
+        return self._reach(self._true_in(state), self._costs, climbs, self._goal)[self._goal]
+
+    def lmcut(self, state: int) -> int:
+        """The sum of the costs of disjoint sets of rules, one of each of which any plan takes.
+
+        Each round finds the atoms from which the goal is free by way of every rule's dearest
+        need. Any plan must enter that zone, so the rules that lead into it are such a set.
+        """
+        true, costs, total = self._true_in(state), self._costs.copy(), 0
+        while (reached := self._reach(true, costs, {}, None))[self._goal]:
+            if reached[self._goal] == DEAD_END:
+                return DEAD_END
+            cut = self._cut(reached, costs)
+            least = min(costs[rule] for rule in cut)
+            for rule in cut:
+                costs[rule] -= least
+            total = min(total + least, MAX_TOTAL)
+        return max(total, self.hmax(state)) if self._relaxation.counters else total
+
+    def _cut(self, reached: list[int], costs: list[int]) -> set[int]:
+        zone = [self._goal]
+        entries = {}
+        for atom in zone:
+            for rule in self._makers[atom]:
+                dearest = max(self._rules[rule].needs, key=reached.__getitem__)
+                if reached[dearest] == DEAD_END:
+                    continue
+                if costs[rule]:
+                    entries[rule] = dearest
+                elif dearest not in zone:
+                    zone.append(dearest)
+        return {rule for rule, dearest in entries.items() if dearest not in zone}
+
+    def _reach(
+        self, true: list[int], costs: list[int], climbs: Mapping[int, int], until: int | None
+    ) -> list[int]:
+        """The h_max of each atom, by Dijkstra's method; it stops early at the atom `until`."""
+        reached = [DEAD_END] * len(self._waiting)
+        for atom in true:
+            reached[atom] = 0
+        queue = [(0, atom) for atom in sorted(true)]
+        unmet, rules = self._needs.copy(), self._rules
+        while queue:
+            so_far, atom = heappop(queue)
+            if atom == until:
+                break
+            if so_far > reached[atom]:
+                continue
+            for rule in self._waiting[atom]:
+                unmet[rule] -= 1
+                if unmet[rule]:
+                    continue
+                _, adds, climbed, _ = rules[rule]
+                for added in adds + climbed:
+                    step = (
+                        max(costs[rule], climbs.get(added, 0)) if added in climbed else costs[rule]
+                    )
+                    if (cost := min(so_far + step, MAX_TOTAL)) < reached[added]:
+                        reached[added] = cost
+                        heappush(queue, (cost, added))
+        return reached
+
+    def _true_in(self, state: int) -> list[int]:
+        in_range = [
+            atom
+            for atom, (shift, mask, first, width) in self._relaxation.ranges
+            if ((state >> shift) - first) & mask <= width
+        ]
+        return [Relaxation.ALWAYS, *in_range, *(a for a, holds in self._terms if holds(state))]
+
+    def _climb(self, counter: Counter, state: int) -> int:
+        """The least that steps can cost to carry a counter to its threshold."""
+        variable = counter.variable
+        code = self._layout.code(state, variable)
+        position = max(code if counter.rising else variable.top - code, counter.head_start)
+        threshold = counter.threshold
+        gap = (
+            threshold if isinstance(threshold, int) else self._position(counter, state)
+        ) - position
+        if gap <= 0:
+            return 0
+        by_count = -(-gap // counter.longest_step) * counter.least_cost
+        by_rate = gap // counter.best_step * counter.best_step_cost
+        return min(max(by_count, by_rate), MAX_TOTAL)
+
+    def _position(self, counter: Counter, state: int) -> int:
+        """Where a computed threshold lies, or 0 if it is not within the fact's range."""
+        variable = counter.variable
+        try:
+            value = self._thresholds[counter.atom](state)
+        except UndefinedError:
+            return 0
+        if value is None or not abs(value) <= variable.fact.limit:
+            return 0
+        code = raw_number(variable.fact, value) - variable.base
+        if not 0 <= code <= variable.top:
+            return 0
+        return min((code if counter.rising else variable.top - code) + counter.strict, variable.top)

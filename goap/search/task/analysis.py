@@ -1,0 +1,140 @@
+"""A domain's actions and goals in terms of variables: done once, and shared by all its tasks."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import cast
+
+from goap.model.actions import Action
+from goap.model.domain import Domain
+from goap.model.terms import Callback, Const, Op, Ref, Term, conjuncts, leaves
+from goap.model.values import BOOL, MAX_FLOAT, Kind, UndefinedError, cost_units, micro
+from goap.search.task.formulas import Formula, Test, all_of, atoms, formula_of
+from goap.search.task.intervals import Interval, bounds, declared, narrowed
+from goap.search.task.variables import Variable
+from goap.search.task.writes import Write, write_of
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    term: Term
+    formula: Formula
+    exact: bool
+    """The formula is made of tests alone, and holds exactly when the term does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """An action, with its beliefs written out and its constants folded."""
+
+    name: str
+    conditions: tuple[Condition, ...]
+    formula: Formula
+    writes: tuple[Write, ...]
+    least_cost: int
+    """In millionths."""
+    cost: Term | None
+    """None if it always costs `least_cost`."""
+
+
+class Analysis:
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.min_cost = micro(domain.min_cost)
+        self.names = tuple(dict.fromkeys(_target_names(domain)))
+        self._spare_names = 2 * sum(f.type.kind is Kind.TARGET for f in domain.facts.values())
+        self._variables: dict[tuple[str, bool], Variable] = {}
+        self._declared = {name: declared(fact) for name, fact in domain.facts.items()}
+        self._beliefs: dict[str, Term] = {}
+        for name, belief in domain.schema.beliefs.items():
+            if name not in domain.schema.promised:
+                term = self.prepared(belief)
+                values = bounds(term, self.world)
+                partial = values.undefined or values.none
+                self._beliefs[name] = Op("holds", (term,), type=BOOL) if partial else term
+        self.moves = tuple(map(self._move, domain.actions.values()))
+
+    @staticmethod
+    def of(domain: Domain) -> "Analysis":
+        if Analysis not in domain.memo:
+            domain.memo[Analysis] = Analysis(domain)
+        return cast(Analysis, domain.memo[Analysis])
+
+    def variable(self, ref: Ref) -> Variable:
+        key = (ref.name, ref.at_start)
+        if key not in self._variables:
+            fact, index = self.domain.facts[ref.name], self.domain.schema.index[ref.name]
+            made = Variable.of(fact, index, ref.at_start, self.names, self._spare_names)
+            self._variables.setdefault(key, made)
+        return self._variables[key]
+
+    def world(self, ref: Ref) -> Interval:
+        """Every value that a fact can hold."""
+        return self._declared[ref.name]
+
+    def inputs(self, term: Term) -> Iterator[Variable]:
+        """The variables that a prepared term depends on, through its callables too."""
+        for leaf in leaves(term):
+            if isinstance(leaf, Ref):
+                yield self.variable(leaf)
+            else:
+                for name in leaf.reads or ():
+                    yield from self.inputs(self.prepared(self.domain.facts[name].ref))
+
+    def prepared(self, term: Term) -> Term:
+        if isinstance(term, Ref) and not term.at_start:
+            return self._beliefs.get(term.name, term)
+        if not isinstance(term, Op):
+            return term
+        term = replace(term, args=tuple(map(self.prepared, term.args)))
+        if all(isinstance(arg, Const) for arg in term.args):
+            with suppress(UndefinedError):
+                return Const(self.domain.initial.evaluate(term), type=term.type)
+        return term
+
+    def conditions(self, terms: Iterable[Term]) -> tuple[Condition, ...]:
+        parts = (part for term in terms for part in conjuncts(self.prepared(term)))
+        return tuple(map(self._condition, parts))
+
+    def _condition(self, term: Term) -> Condition:
+        formula = formula_of(term, self.variable)
+        tests_only = all(isinstance(atom, Test) for atom in atoms(formula))
+        return Condition(term, formula, tests_only and not bounds(term, self.world).undefined)
+
+    def _move(self, action: Action) -> Move:
+        conditions = self.conditions(action.requires)
+        world = narrowed(self.world, (condition.term for condition in conditions))
+        writes = tuple(
+            write_of(self.variable(effect.fact), self.prepared(effect.result), world)
+            for effect in action.effects
+        )
+        cost = self.prepared(action.cost)
+        costs = bounds(cost, world)
+        least = cost_units(min(max(costs.low, 0), MAX_FLOAT), self.min_cost)
+        fixed = (
+            isinstance(cost, Const) and not costs.undefined and -math.inf < costs.high <= MAX_FLOAT
+        )
+        formula = all_of(condition.formula for condition in conditions)
+        return Move(action.name, conditions, formula, writes, least, None if fixed else cost)
+
+
+def asks(term: Term) -> bool:
+    """Whether evaluating `term` can call a user's callable."""
+    return any(isinstance(leaf, Callback) for leaf in leaves(term))
+
+
+def _target_names(domain: Domain) -> Iterator[str]:
+    if not any(fact.type.kind is Kind.TARGET for fact in domain.facts.values()):
+        return
+    pending: list[Term | None] = [*domain.schema.beliefs.values()]
+    for action in domain.actions.values():
+        pending += (*action.requires, *(effect.value for effect in action.effects), action.cost)
+    for goal in domain.goals.values():
+        pending += (*goal.wants, goal.heuristic)
+    while pending:
+        match pending.pop():
+            case Op(args=args):
+                pending += args
+            case Const(str(name)) as term if term.type.kind is Kind.TARGET:
+                yield name

@@ -1,0 +1,165 @@
+"""Conditions in negation normal form, over sets of codes.
+
+A comparison of one fact with constants becomes a `Test`, exactly. Anything else is an `Opaque`
+leaf. Wherever a condition is true its formula is too, and the reverse holds as well unless the
+condition can be undefined.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Final, TypeAlias
+
+from goap.model.terms import COMPARISONS, Const, Op, Ref, Term
+from goap.model.values import BOOL, MAX_FLOAT, MICRO, Kind, Value, micro
+from goap.search.task.spans import Spans, complement, intersection, merged
+from goap.search.task.variables import Variable
+
+MIRRORED: Final = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+@dataclass(frozen=True, slots=True)
+class Test:
+    """The variable's code is in `spans`."""
+
+    variable: Variable
+    spans: Spans
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    term: Term
+
+
+@dataclass(frozen=True, slots=True)
+class All:
+    parts: tuple["Formula", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Some:
+    parts: tuple["Formula", ...]
+
+
+Formula: TypeAlias = Test | Opaque | All | Some
+Variables: TypeAlias = Callable[[Ref], Variable]
+
+TRUE: Final = All(())
+FALSE: Final = Some(())
+
+
+def formula_of(term: Term, variables: Variables, *, positive: bool = True) -> Formula:
+    match term:
+        case Const(value):
+            return TRUE if bool(value) == positive else FALSE
+        case Op("not", (inner,)):
+            return formula_of(inner, variables, positive=not positive)
+        case Op("holds", (inner,)) if positive:
+            return formula_of(inner, variables)
+        case Op("and" | "or" as operator, args):
+            parts = (formula_of(arg, variables, positive=positive) for arg in args)
+            return all_of(parts) if (operator == "and") == positive else some_of(parts)
+    test = _test_of(term, variables)
+    if test is None:
+        return Opaque(term if positive else Op("not", (term,), type=BOOL))
+    return within(
+        test.variable, test.spans if positive else complement(test.spans, test.variable.top)
+    )
+
+
+def within(variable: Variable, spans: Spans) -> Formula:
+    if spans == ((0, variable.top),):
+        return TRUE
+    return Test(variable, spans) if spans else FALSE
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    return _joined(All, formulas, intersection, FALSE)
+
+
+def some_of(formulas: Iterable[Formula]) -> Formula:
+    return _joined(Some, formulas, lambda first, second: merged(first + second), TRUE)
+
+
+def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.parts if isinstance(formula, All) else (formula,)
+
+
+def atoms(formula: Formula) -> Iterator[Test | Opaque]:
+    if isinstance(formula, Test | Opaque):
+        yield formula
+    else:
+        for part in formula.parts:
+            yield from atoms(part)
+
+
+def _joined(
+    kind: type[All | Some],
+    formulas: Iterable[Formula],
+    combine: Callable[[Spans, Spans], Spans],
+    decisive: Formula,
+) -> Formula:
+    """Flattens, and makes one test of those on one variable; tests come first, in fact order."""
+    tests: dict[Variable, Spans] = {}
+    others: dict[Formula, None] = {}
+    for formula in formulas:
+        for part in formula.parts if isinstance(formula, kind) else (formula,):
+            if not isinstance(part, Test):
+                others[part] = None
+            elif part.variable in tests:
+                tests[part.variable] = combine(tests[part.variable], part.spans)
+            else:
+                tests[part.variable] = part.spans
+    order = sorted(tests, key=lambda variable: (variable.index, variable.at_start))
+    parts = (*(within(variable, tests[variable]) for variable in order), *others)
+    if decisive in parts:
+        return decisive
+    return parts[0] if len(parts) == 1 else kind(parts)
+
+
+def _test_of(term: Term, variables: Variables) -> Test | None:
+    options: tuple[Term, ...]
+    match term:
+        case Ref():
+            ref, operator, options = term, "==", (Const(True),)
+        case Op("in", (Ref() as ref, *rest)):
+            operator, options = "==", tuple(rest)
+        case Op(operator, (Ref() as ref, other)) if operator in COMPARISONS:
+            options = (other,)
+        case Op(written, (other, Ref() as ref)) if written in COMPARISONS:
+            operator, options = MIRRORED[written], (other,)
+        case _:
+            return None
+    values = [option.value for option in options if _is_modest_constant(option)]  # type: ignore[union-attr]
+    if len(values) < len(options):
+        return None
+    variable = variables(ref)
+    return Test(variable, merged(s for v in values for s in _compared(variable, operator, v)))
+
+
+def _is_modest_constant(term: Term) -> bool:
+    """Past the range of floats, millionths are too coarse to give a comparison's exact edge."""
+    return isinstance(term, Const) and (
+        not isinstance(term.value, float) or abs(term.value) <= MAX_FLOAT
+    )
+
+
+def _compared(variable: Variable, operator: str, value: Value) -> Spans:
+    """The codes for which `variable operator value` is true."""
+    if operator == "!=":
+        return complement(_compared(variable, "==", value), variable.top)
+    if value is None:
+        return merged([(0, variable.lowest - 1)]) if operator == "==" else ()
+    if isinstance(value, float) and variable.fact.type.kind is Kind.INT:
+        floor, remainder = divmod(micro(value), MICRO)
+        at_most = floor - variable.base
+        at_least = at_most + bool(remainder)
+    else:
+        at_least = at_most = variable.encode(value)
+    span = {
+        "==": (at_least, at_most),
+        "<": (0, at_least - 1),
+        "<=": (0, at_most),
+        ">": (at_most + 1, variable.top),
+        ">=": (at_least, variable.top),
+    }[operator]
+    return intersection((span,), ((variable.lowest, variable.top),))

@@ -1,0 +1,117 @@
+"""Conditions and actions as operations on a packed state.
+
+The common forms need no expression: equality with a constant is a mask, a comparison with one is
+a `Range`, and effects that set or add a constant are bits and `Step`s. The rest stay terms.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from goap.model.terms import Term
+from goap.search.task.analysis import Condition, Move
+from goap.search.task.formulas import Formula, Test, conjuncts
+from goap.search.task.layout import Layout
+from goap.search.task.phrasing import as_term
+from goap.search.task.variables import Variable
+
+
+class Range(NamedTuple):
+    """Holds if `((state >> shift) - first) & mask <= width`. It may wrap, as `!=` does."""
+
+    shift: int
+    mask: int
+    first: int
+    width: int
+
+
+class Guard(NamedTuple):
+    """Holds if `state & mask == bits`, and so do all of `ranges` and then of `terms`."""
+
+    mask: int
+    bits: int
+    ranges: tuple[Range, ...]
+    terms: tuple[Term, ...]
+
+
+class Step(NamedTuple):
+    """Adds `delta` to a code. From none it fails; past an end it stops if `clamped`, or fails."""
+
+    shift: int
+    mask: int
+    delta: int
+    lowest: int
+    top: int
+    clamped: bool
+
+
+class Operator(NamedTuple):
+    """Leads to `state & ~erased | constants`, with the fields of `steps` and `results` filled."""
+
+    guard: Guard
+    erased: int
+    constants: int
+    steps: tuple[Step, ...]
+    results: tuple[tuple[Variable, Term], ...]
+    least_cost: int
+    cost: Term | None
+
+
+def range_of(test: Test, layout: Layout) -> Range | None:
+    variable = test.variable
+    match test.spans:
+        case ((first, last),):
+            pass
+        case ((0, last), (first, variable.top)):
+            pass
+        case _:
+            return None
+    return Range(layout.shifts[variable], variable.mask, first, (last - first) & variable.mask)
+
+
+def guard_of(conditions: Iterable[Condition], layout: Layout) -> Guard:
+    mask = bits = 0
+    ranges, terms = [], []
+    for condition in conditions:
+        parts = [_range_or_none(part, layout) for part in conjuncts(condition.formula)]
+        if not condition.exact or None in parts:
+            terms.append(_term_of(condition))
+            continue
+        for part in filter(None, parts):
+            field = part.mask << part.shift
+            if part.width == 0 and not mask & field:
+                mask |= field
+                bits |= part.first << part.shift
+            else:
+                ranges.append(part)
+    return Guard(mask, bits, tuple(ranges), tuple(terms))
+
+
+def _range_or_none(formula: Formula, layout: Layout) -> Range | None:
+    return range_of(formula, layout) if isinstance(formula, Test) else None
+
+
+def _term_of(condition: Condition) -> Term:
+    """An exact condition is written from its formula, which names only variables in the layout."""
+    return as_term(condition.formula) if condition.exact else condition.term
+
+
+def operator_of(move: Move, layout: Layout) -> Operator:
+    erased = constants = 0
+    steps, results = [], []
+    for write in move.writes:
+        variable = write.variable
+        shift = layout.shifts.get(variable)
+        if shift is None:
+            continue
+        erased |= variable.mask << shift
+        if write.constant is not None:
+            constants |= write.constant << shift
+        elif write.step is not None:
+            ends = variable.lowest, variable.top
+            steps.append(Step(shift, variable.mask, write.step, *ends, write.clamped))
+        else:
+            results.append((variable, write.result))
+    guard = guard_of(move.conditions, layout)
+    return Operator(
+        guard, erased, constants, tuple(steps), tuple(results), move.least_cost, move.cost
+    )

@@ -1,0 +1,219 @@
+"""The task with nothing ever becoming false: what h_max and LM-cut reason about.
+
+An atom is a test on one variable, an opaque comparison, or a disjunction, which a free rule
+reaches from each of its options. An action's rule adds every atom that it could turn from false
+to true, at the least that the action can cost. Callables are taken as true. So each real plan is
+a plan here too, and no dearer.
+
+A `Counter` sharpens h_max for a threshold that steps must climb to: whichever step comes first,
+all of them together cost at least what it takes to close the gap at the best rate.
+"""
+
+import copy
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from goap.model.terms import ORDERINGS, Op, Ref, Term
+from goap.model.values import Kind
+from goap.search.task.analysis import Analysis, Move, asks
+from goap.search.task.formulas import MIRRORED, All, Formula, Opaque, Some, Test
+from goap.search.task.layout import Layout
+from goap.search.task.operators import Range, range_of
+from goap.search.task.spans import Spans
+from goap.search.task.variables import Variable
+from goap.search.task.writes import Write
+
+
+class Rule(NamedTuple):
+    needs: tuple[int, ...]
+    adds: tuple[int, ...]
+    climbs: tuple[int, ...]
+    """Atoms that it adds by stepping: for h_max, no sooner than their counters allow."""
+    cost: int
+
+
+class Counter(NamedTuple):
+    """Positions are codes, counted from the top instead if the threshold is below."""
+
+    atom: int
+    variable: Variable
+    rising: bool
+    threshold: int | Term
+    """The first position that satisfies the atom, or an unchanging term for its value."""
+    strict: bool
+    head_start: int
+    """The furthest position that an assignment can jump to."""
+    longest_step: int
+    least_cost: int
+    best_step: int
+    best_step_cost: int
+
+
+class Relaxation:
+    ALWAYS = 0
+    """The atom that every state has, and that a rule with no other needs waits for."""
+
+    def __init__(self, analysis: Analysis, moves: Sequence[Move], layout: Layout) -> None:
+        self._analysis = analysis
+        self._layout = layout
+        self._costs = [move.least_cost for move in moves]
+        self._writers: dict[Variable, list[tuple[int, Write]]] = defaultdict(list)
+        for index, move in enumerate(moves):
+            for write in move.writes:
+                self._writers[write.variable].append((index, write))
+        self._ids: dict[Formula | None, int] = {None: self.ALWAYS}
+        self.ranges: list[tuple[int, Range]] = []
+        self.terms: list[tuple[int, Term]] = []
+        self.counters: list[Counter] = []
+        self.rules = [Rule((), (), (), cost) for cost in self._costs]
+        """One for each move, in order; then the free ones."""
+        for index, move in enumerate(moves):
+            needs = self._needs(move.formula)
+            self.rules[index] = self.rules[index]._replace(needs=needs)
+        self.goal = self.ALWAYS
+
+    @property
+    def atom_count(self) -> int:
+        return len(self._ids)
+
+    def towards(self, goal: Formula) -> "Relaxation":
+        """A copy whose `goal` is an atom that one free rule reaches from `goal`'s own."""
+        aimed = copy.copy(self)
+        for name in ("_ids", "ranges", "terms", "counters", "rules"):
+            setattr(aimed, name, getattr(self, name).copy())
+        aimed.goal = aimed._atom(Some((goal,)))
+        return aimed
+
+    def _needs(self, formula: Formula) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(self._atoms(formula))) or (self.ALWAYS,)
+
+    def _atoms(self, formula: Formula) -> list[int]:
+        """Atoms that all hold wherever `formula` does."""
+        match formula:
+            case All(parts):
+                return [atom for part in parts for atom in self._atoms(part)]
+            case Opaque(term) if asks(term):
+                return []
+            case Test(variable, spans) if range_of(formula, self._layout) is None:
+                return [self._atom(Some(tuple(Test(variable, (span,)) for span in spans)))]
+            case Test(variable, ((low, high),)) if self._is_stepped(variable) and (
+                variable.lowest < low and high < variable.top
+            ):
+                halves = ((low, variable.top),), ((variable.lowest, high),)
+                return [self._atom(Test(variable, spans)) for spans in (formula.spans, *halves)]
+            case _:
+                return [self._atom(formula)]
+
+    def _is_stepped(self, variable: Variable) -> bool:
+        return any(write.change for _, write in self._writers[variable])
+
+    def _atom(self, formula: Test | Opaque | Some) -> int:
+        if formula in self._ids:
+            return self._ids[formula]
+        atom = self._ids[formula] = len(self._ids)
+        match formula:
+            case Some(options):
+                for option in options:
+                    needs = self._needs(option)
+                    self.rules.append(Rule(needs, (atom,), (), 0))
+            case Test(variable, spans):
+                self.ranges += [(atom, r) for r in [range_of(formula, self._layout)] if r]
+                self._link_test(atom, variable, spans)
+            case Opaque(term):
+                self.terms.append((atom, term))
+                self._link_opaque(atom, term)
+        return atom
+
+    def _link_test(self, atom: int, variable: Variable, spans: Spans) -> None:
+        achievers = [pair for pair in self._writers[variable] if pair[1].can_enter(spans)]
+        low, high = spans[0]
+        if (
+            len(spans) == 1
+            and low >= variable.lowest
+            and (high == variable.top or low == variable.lowest)
+        ):
+            rising = high == variable.top
+            threshold = low if rising else variable.top - high
+            self._link_counter(atom, variable, achievers, rising, threshold)
+        else:
+            self._link(atom, [rule for rule, _ in achievers])
+
+    def _link_opaque(self, atom: int, term: Term) -> None:
+        match term:
+            case Op(symbol, (Ref() as ref, other)) if self._is_threshold(symbol, ref, other):
+                pass
+            case Op(written, (other, Ref() as ref)) if self._is_threshold(written, ref, other):
+                symbol = MIRRORED[written]
+            case _:
+                inputs = self._analysis.inputs(term)
+                self._link(atom, sorted({rule for v in inputs for rule, _ in self._writers[v]}))
+                return
+        variable, rising = self._analysis.variable(ref), symbol in (">", ">=")
+        achievers = [
+            (rule, write)
+            for rule, write in self._writers[variable]
+            if write.change is None or _stride(write.change, rising) > 0
+        ]
+        self._link_counter(atom, variable, achievers, rising, other, strict=symbol in ("<", ">"))
+
+    def _is_threshold(self, symbol: str, ref: Ref, other: Term) -> bool:
+        comparable = ref.type.kind is Kind.FLOAT or ref.type.kind is other.type.kind is Kind.INT
+        unchanging = not any(self._writers[v] for v in self._analysis.inputs(other))
+        return symbol in ORDERINGS and comparable and unchanging
+
+    def _link_counter(
+        self,
+        atom: int,
+        variable: Variable,
+        achievers: list[tuple[int, Write]],
+        rising: bool,
+        threshold: int | Term,
+        *,
+        strict: bool = False,
+    ) -> None:
+        self._link(atom, [rule for rule, write in achievers if write.change is None])
+        if not any(write.change for _, write in achievers):
+            return
+        # Any step toward the threshold may come first, also one that cannot itself get there.
+        writers = self._writers[variable]
+        steps = []
+        for rule, write in writers:
+            if write.change and (stride := _stride(write.change, rising)) > 0:
+                steps.append((stride, self._costs[rule]))
+                self.rules[rule] = self.rules[rule]._replace(
+                    climbs=(*self.rules[rule].climbs, atom)
+                )
+        landings = [
+            (low, high) if rising else (variable.top - high, variable.top - low)
+            for _, write in writers
+            if write.change is None
+            for low, high in write.codes
+            if high >= variable.lowest
+        ]
+        short = [
+            end for near, end in landings if not isinstance(threshold, int) or near < threshold
+        ]
+        self.counters.append(
+            Counter(
+                atom,
+                variable,
+                rising,
+                threshold,
+                strict,
+                max(short, default=0),
+                max(stride for stride, _ in steps),
+                min(cost for _, cost in steps),
+                *min(steps, key=lambda step: Fraction(step[1], step[0])),
+            )
+        )
+
+    def _link(self, atom: int, rules: list[int]) -> None:
+        for rule in rules:
+            self.rules[rule] = self.rules[rule]._replace(adds=(*self.rules[rule].adds, atom))
+
+
+def _stride(change: tuple[int, int], rising: bool) -> int:
+    """The most that a change can move a variable toward a threshold."""
+    return change[1] if rising else -change[0]

@@ -1,0 +1,89 @@
+"""Everything about a search that does not depend on where it starts."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from goap.model.domain import Domain
+from goap.model.state import State
+from goap.model.terms import reads
+from goap.search.task.analysis import Analysis
+from goap.search.task.formulas import all_of
+from goap.search.task.layout import Layout
+from goap.search.task.operators import guard_of, operator_of
+from goap.search.task.relaxation import Relaxation
+from goap.search.task.relevance import Relevance
+
+
+class SetAside(NamedTuple):
+    """What cannot matter to a goal, and so takes no part in its search."""
+
+    facts: tuple[str, ...]
+    actions: tuple[str, ...]
+
+
+class Task:
+    """Operators are numbered as `moves` are: the actions that matter, in order of declaration."""
+
+    def __init__(
+        self, domain: Domain, goal: str, disabled: frozenset[str], *, keep_tallies: bool = False
+    ) -> None:
+        self.domain = domain
+        self.goal_name = goal
+        self.disabled = disabled
+        self.analysis = analysis = Analysis.of(domain)
+        declared = domain.goal(goal)
+        self.conditions = analysis.conditions(declared.wants)
+        self.formula = all_of(condition.formula for condition in self.conditions)
+        self.estimate = declared.heuristic and analysis.prepared(declared.heuristic)
+
+        enabled = [move for move in analysis.moves if move.name not in disabled]
+        relevance = Relevance(
+            analysis, enabled, self.conditions, self.estimate, keep_tallies=keep_tallies
+        )
+        self.moves = relevance.moves
+        self.tallies = relevance.tallies
+        self.layout = Layout(relevance.variables)
+
+        self.names = tuple(move.name for move in self.moves)
+        self.operators = tuple(operator_of(move, self.layout) for move in self.moves)
+        self.goal = guard_of(self.conditions, self.layout)
+        self.wants = tuple(guard_of([condition], self.layout) for condition in self.conditions)
+        self.least_cost = min((move.least_cost for move in self.moves), default=0)
+
+    @cached_property
+    def set_aside(self) -> SetAside:
+        declared = [self.domain.actions[name] for name in self.names]
+        terms = [
+            *self.domain.goals[self.goal_name].wants,
+            *(t for a in declared for t in a.requires),
+        ]
+        used = {variable.fact.name for variable in self.layout.shifts} | set(reads(*terms))
+        kept = self.disabled.union(self.names)
+        return SetAside(
+            tuple(name for name in self.domain.facts if name not in used),
+            tuple(name for name in self.domain.actions if name not in kept),
+        )
+
+    @cached_property
+    def computes(self) -> bool:
+        """Whether it does more than test and set constants, which the relaxation covers."""
+        return bool(self.relaxation.terms) or any(op.steps or op.results for op in self.operators)
+
+    @cached_property
+    def relaxed_moves(self) -> Relaxation:
+        return Relaxation(self.analysis, self.moves, self.layout)
+
+    @cached_property
+    def relaxation(self) -> Relaxation:
+        return self.relaxed_moves.towards(self.formula)
+
+    @cached_property
+    def with_tallies(self) -> "Task":
+        """The same task for a start state in which a tally could overflow."""
+        return Task(self.domain, self.goal_name, self.disabled, keep_tallies=True)
+
+    def tallies_have_room(self, state: State, steps: int) -> bool:
+        return all(
+            variable.has_room(state.row[variable.index], most * steps)
+            for variable, most in self.tallies.items()
+        )

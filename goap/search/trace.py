@@ -1,0 +1,115 @@
+"""A search's storage, read as the record of what it did."""
+
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+from goap.model.errors import GoapError
+from goap.model.state import Context, State
+from goap.model.terms import Term
+from goap.model.values import MICRO
+from goap.search.kernel import DEAD_END, NO_NODE, Columns, Kernel
+from goap.search.task.formulas import Formula, conjuncts
+from goap.search.task.phrasing import as_term
+from goap.search.task.task import Task
+
+
+class Node(NamedTuple):
+    id: int
+    parent: int | None
+    action: str | None
+    g: float
+    h: float
+    """Infinite at a dead end."""
+    replaced_by: int | None
+    """The node that found a better way to the same state; it may be later than a given step."""
+
+    @property
+    def f(self) -> float:
+        return round(self.g + self.h, 6)
+
+
+class Expansion(NamedTuple):
+    node: int
+    children: range
+
+
+class Trace:
+    """Safe to read while another thread advances the search. Node 0 is the root.
+
+    Steps count from 1. After step n, the nodes are those below `size_at(n)`; of them, a node is
+    open unless it was expanded by then, is a dead end, or was replaced by one of them.
+    """
+
+    def __init__(
+        self, kernel: Kernel, task: Task, start: State, context: Context, *, backward: bool
+    ) -> None:
+        self.kernel = kernel
+        self.task = task
+        self.start = start
+        self.context = replace(context, start=context.start or start)
+        """Evaluates expressions as the search did, with the answers that its callables gave."""
+        self.backward = backward
+
+    def __len__(self) -> int:
+        return self.kernel.size
+
+    @property
+    def steps(self) -> int:
+        return self.kernel.expanded
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The actions that were not set aside."""
+        return self.task.names
+
+    def columns(self) -> Columns:
+        return self.kernel.columns()
+
+    def size_at(self, step: int) -> int:
+        return self.expansion(step).children.stop if step else 1
+
+    def expansion(self, step: int) -> Expansion:
+        if not 1 <= step <= self.steps:
+            raise IndexError(f"step {step} of a search that has taken {self.steps}")
+        node, size = self.kernel.expansion(step - 1)
+        return Expansion(node, range(self.kernel.expansion(step - 2)[1] if step > 1 else 1, size))
+
+    def node(self, id: int) -> Node:
+        if not 0 <= id < len(self):
+            raise IndexError(f"node {id} of a search that has {len(self)}")
+        parent, action, g, h, replaced_by = self.kernel.node(id)
+        return Node(
+            id,
+            None if parent == NO_NODE else parent,
+            None if parent == NO_NODE else self.actions[action],
+            g / MICRO,
+            float("inf") if h == DEAD_END else h / MICRO,
+            None if replaced_by == NO_NODE else replaced_by,
+        )
+
+    def path(self, id: int) -> list[Node]:
+        """The nodes from the root to this one."""
+        nodes = [self.node(id)]
+        while (parent := nodes[-1].parent) is not None:
+            nodes.append(self.node(parent))
+        return nodes[::-1]
+
+    def state(self, id: int) -> State:
+        """A forward node's state, with the facts that were set aside worked out along its path."""
+        if self.backward:
+            raise GoapError("a node of a backward search has conditions, not a state")
+        state = self.start
+        for action in filter(None, (node.action for node in self.path(id))):
+            state = state.after(self.task.domain.actions[action].effects, self.context)
+        return state
+
+    def arrivals(self, state: State) -> list[int]:
+        """The forward nodes that reached `state`, in all that matters to the goal; oldest first."""
+        layout, began = self.task.layout, self.context.start or self.start
+        return self.kernel.arrivals(layout.pack(state, began, layout.names(self.start, began)))
+
+    def conditions(self, id: int) -> tuple[Term, ...]:
+        """A backward node's open conditions."""
+        if not self.backward:
+            raise GoapError("a node of a forward search has a state, not conditions")
+        return tuple(map(as_term, conjuncts(cast(Formula, self.kernel.state(self.node(id).id)))))
