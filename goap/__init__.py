@@ -1,5 +1,11 @@
 """Goal-oriented action planning. The names in `__all__` are the promised API."""
 
+from goap import link
+from goap.agent import events
+from goap.agent.agent import Agent
+from goap.agent.brain import Brain
+from goap.agent.crowd import Crowd
+from goap.agent.step import Step
 from goap.formats.files import load, loads
 from goap.formats.sources import sample
 from goap.model.builder import DomainBuilder
@@ -15,7 +21,10 @@ from goap.search.search import Search
 from goap.version import VERSION as __version__  # noqa: N811
 
 __all__ = [
+    "Agent",
+    "Brain",
     "CallbackError",
+    "Crowd",
     "Domain",
     "DomainBuilder",
     "DomainError",
@@ -30,8 +39,11 @@ __all__ = [
     "Search",
     "State",
     "Status",
+    "Step",
     "__version__",
     "computed",
+    "events",
+    "link",
     "load",
     "loads",
     "plan",

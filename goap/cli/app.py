@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goap.cli import plan
+from goap.cli import demo, plan, run
 from goap.model.errors import GoapError
 from goap.version import VERSION
 
@@ -17,6 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("plan")(plan.command)
+app.command("run")(run.command)
+app.command("demo")(demo.command)
 
 
 def _print_version(asked: bool) -> None:

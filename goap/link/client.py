@@ -40,7 +40,6 @@ class Client:
         except OSError:
             self.error = f"{listing.name} is not listening at {listing.address}"
         else:
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             self._channel = Channel(connection, game=False)
             self._request(messages.Hello(messages.VERSION, listing.token))
 

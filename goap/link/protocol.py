@@ -1,6 +1,7 @@
 """The protocol without I/O: messages in, bytes out; bytes in, messages out."""
 
 import json
+from collections import deque
 from collections.abc import Iterator
 from typing import Final
 
@@ -27,23 +28,29 @@ class Protocol:
         self._limit = MAX_REQUEST_BYTES if game else MAX_REPORT_BYTES
         self._encoder = Encoder()
         self._decoder = Decoder()
+        self._lines: deque[bytearray] = deque()
         self._partial = bytearray()
 
-    def write(self, message: Message) -> bytes:
+    def encode(self, message: Message) -> bytes:
         data = self._encoder.encode(message)
         if type(message) in _NAMES:
             data = {"type": _NAMES[type(message)], **data}
         return json.dumps(data, separators=(",", ":")).encode() + b"\n"
 
-    def read(self, received: bytes) -> Iterator[Message]:
-        """The messages that `received` completes. Those of unknown kinds are skipped."""
+    def feed(self, received: bytes) -> None:
         *ends, rest = received.split(b"\n")
         for end in ends:
             self._extend(end)
-            line, self._partial = self._partial, bytearray()
+            self._lines.append(self._partial)
+            self._partial = bytearray()
+        self._extend(rest)
+
+    def messages(self) -> Iterator[Message]:
+        """Takes the whole messages that have been fed. Those of unknown kinds are skipped."""
+        while self._lines:
+            line = self._lines.popleft()
             if line.strip() and (message := self._parse(line)) is not None:
                 yield message
-        self._extend(rest)
 
     def _extend(self, piece: bytes) -> None:
         if len(self._partial) + len(piece) > self._limit:

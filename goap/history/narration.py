@@ -1,0 +1,34 @@
+"""An event in words, for logs and event lists."""
+
+from goap.agent import events
+from goap.model.values import show
+
+
+def narrate(event: events.Event) -> str:
+    """What happened, without when or to whom: `abandoned Deliver (manual)`."""
+    match event:
+        case events.GoalChanged():
+            return f"took up {event.goal}"
+        case events.PlanStarted():
+            return f"planned {' > '.join(event.plan)} (cost {show(event.cost)}; {event.reason})"
+        case events.PlanCompleted():
+            return f"completed {event.goal}"
+        case events.PlanFailed():
+            return f"found no plan for {event.goal} ({event.status})"
+        case events.PlanInvalidated():
+            return _with_detail(f"abandoned {event.goal} ({event.reason})", event.detail)
+        case events.ActionEvent():
+            return _with_detail(
+                f"{event.action} {event.kind.removeprefix('action_')}", event.detail
+            )
+        case events.FactsChanged():
+            facts = ", ".join(f"{name} = {show(value)}" for name, value in event.facts.items())
+            return f"{facts} (by {event.writer})"
+        case events.CallableFailed():
+            return event.detail
+        case _:
+            return event.kind.replace("_", " ")
+
+
+def _with_detail(headline: str, detail: str) -> str:
+    return f"{headline}: {detail}" if detail else headline

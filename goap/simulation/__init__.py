@@ -1,0 +1,1 @@
+"""Agents with no game around them, and the demos."""
