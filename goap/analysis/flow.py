@@ -3,6 +3,7 @@
 Drawing every tie buries the chains in crossings. So only the edges that carry a plan forward
 stay, and the others that matter become badges on their action or goal. An enum that is only set
 to and compared with constants gets a node for each value, which untangles "go there, do this".
+Where chains are too long to take in, they fold at each fact that a goal wants.
 """
 
 from collections import Counter
@@ -15,7 +16,9 @@ from goap.analysis.notation import brief, edge_label
 from goap.model.terms import Const, Effect, Op, Ref
 
 HUB_DEGREE: Final = 6
-"""A fact with more edges than this has them folded into badges."""
+"""A fact with more edges than this has them folded into badges; half as many, if none writes it."""
+LONGEST_CHAIN: Final = 9
+"""In nodes, before chains are folded."""
 
 _CARRYING: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
 
@@ -25,21 +28,25 @@ def flow_graph(graph: "nx.MultiDiGraph[Node]") -> "nx.DiGraph[Node]":
     everything = ties(graph)
     carrying = _split_by_value([tie for tie in everything if _carries(graph, tie)])
     degree = Counter(end for pair in {tie[:2] for tie in carrying} for end in pair)
+    written = {tie.target for tie in carrying}
     wanted = {tie.source for tie in carrying if tie.relation is Relation.WANTS}
 
     flow: nx.DiGraph[Node] = nx.DiGraph()
     flow.add_nodes_from(node for node in graph if node.role is not Role.FACT)
-    folded = [tie for tie in everything if tie.relation in (Relation.ALTERS, Relation.WHEN)]
+    folded = [tie for tie in everything if _is_worth_a_badge(graph, tie)]
+    drawn = []
     for tie in carrying:
         fact = _fact(tie)
         foldable = tie.relation is Relation.REQUIRES or (
             tie.relation is Relation.PRODUCES and fact not in wanted
         )
-        if foldable and degree[fact] > HUB_DEGREE:
+        if foldable and degree[fact] > (HUB_DEGREE if fact in written else HUB_DEGREE // 2):
             folded.append(tie)
         else:
-            flow.add_edge(tie.source, tie.target)
-            flow.edges[tie[:2]].setdefault("ties", []).append(tie)
+            drawn.append(tie)
+    for tie in _fold_chains(drawn, wanted):
+        flow.add_edge(tie.source, tie.target)
+        flow.edges[tie[:2]].setdefault("ties", []).append(tie)
 
     for _, _, data in flow.edges(data=True):
         data["label"] = ", ".join(filter(None, dict.fromkeys(map(_label, data["ties"]))))
@@ -57,6 +64,25 @@ def _carries(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> bool:
         readers = (later for later in ties(graph, tie.target) if later.source == tie.target)
         return any(_carries(graph, later) for later in readers)
     return tie.relation in _CARRYING
+
+
+def _is_worth_a_badge(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> bool:
+    """A fact that many set and none reads, such as an animation, would only be noise."""
+    if tie.relation is Relation.ALTERS:
+        return bool(graph.succ[tie.target]) or len(graph.pred[tie.target]) <= HUB_DEGREE
+    return tie.relation is Relation.WHEN
+
+
+def _fold_chains(drawn: list[Tie], wanted: set[Node]) -> list[Tie]:
+    chains: nx.DiGraph[Node] = nx.DiGraph([(tie.source, tie.target) for tie in drawn])
+    if len(nx.dag_longest_path(nx.condensation(chains))) <= LONGEST_CHAIN:
+        return drawn
+    return [
+        tie._replace(source=tie.source._replace(echo=True))
+        if tie.relation is Relation.REQUIRES and tie.source in wanted and chains.pred[tie.source]
+        else tie
+        for tie in drawn
+    ]
 
 
 def _fact(tie: Tie) -> Node:
@@ -90,7 +116,7 @@ def _label(tie: Tie) -> str:
 def _badge(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> str:
     match tie:
         case Tie(_, _, Relation.REQUIRES, condition):
-            return f"needs {brief(condition)}"
+            return f"if {brief(condition)}"
         case Tie(_, _, Relation.WHEN, condition):
             return f"when {brief(condition)}"
         case Tie(action, fact, _, Effect(_, "=", Const(bool(value)))):

@@ -10,7 +10,7 @@ import networkx as nx
 from goap.analysis.influence import may_help, settles
 from goap.model.actions import Action
 from goap.model.domain import Domain
-from goap.model.terms import Effect, Ref, Term, reads
+from goap.model.terms import Effect, Op, Term, reads
 
 
 class Role(StrEnum):
@@ -24,6 +24,8 @@ class Node(NamedTuple):
     name: str
     value: str | None = None
     """In a flow, the one value of an enum or a target that this node stands for."""
+    echo: bool = False
+    """In a flow, a fact's second appearance, where a folded chain goes on."""
 
     @property
     def whole(self) -> "Node":
@@ -56,7 +58,14 @@ class Tie(NamedTuple):
 
 
 def domain_graph(domain: Domain) -> "nx.MultiDiGraph[Node]":
-    """Nodes are `Node`s, and each edge carries its `Tie` as `tie`."""
+    """Nodes are `Node`s, and each edge carries its `Tie` as `tie`. Made once, and frozen."""
+    if domain_graph not in domain.memo:
+        domain.memo[domain_graph] = nx.freeze(_build(domain))
+    graph: nx.MultiDiGraph[Node] = domain.memo[domain_graph]
+    return graph
+
+
+def _build(domain: Domain) -> "nx.MultiDiGraph[Node]":
     graph: nx.MultiDiGraph[Node] = nx.MultiDiGraph()
     graph.add_nodes_from(Node(Role.ACTION, name) for name in domain.actions)
     graph.add_nodes_from(Node(Role.FACT, name) for name in domain.facts)
@@ -97,8 +106,8 @@ def _readings(domain: Domain) -> Iterator[Tie]:
 
 
 def _guards(condition: Term, action: Action) -> bool:
-    undone = any(settles(effect, condition) is False for effect in action.effects)
-    consumed = isinstance(condition, Ref) or getattr(condition, "operator", "") == "=="
+    undone = settles(action.effects, condition) is False
+    consumed = condition.operator == "==" if isinstance(condition, Op) else True
     return undone and not consumed
 
 

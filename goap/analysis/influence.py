@@ -1,25 +1,29 @@
 """Which way an effect moves a condition, judged from their text alone."""
 
+from collections.abc import Iterable
+
 from goap.model.evaluation import evaluator, or_false
-from goap.model.terms import ORDERINGS, Const, Effect, Op, Ref, Term, leaves, reads
+from goap.model.terms import ORDERINGS, Const, Effect, Leaf, Op, Term, leaves, reads
+from goap.model.values import Value
 
 
-def settles(effect: Effect, condition: Term) -> bool | None:
-    """The condition's value after the effect, where the effect alone decides it."""
-    if effect.operator != "=" or not isinstance(effect.value, Const):
+def settles(effects: Iterable[Effect], condition: Term) -> bool | None:
+    """The condition's value after the effects, where they alone decide it."""
+    assigned: dict[Leaf, Value] = {
+        effect.fact: effect.value.value
+        for effect in effects
+        if effect.operator == "=" and isinstance(effect.value, Const)
+    }
+    if not all(leaf in assigned for leaf in leaves(condition)):
         return None
-    for leaf in leaves(condition):
-        if not isinstance(leaf, Ref) or leaf.at_start or leaf.name != effect.fact.name:
-            return None
-    value = effect.value.value
-    return or_false(evaluator(condition, lambda _: lambda _: value))(None)
+    return or_false(evaluator(condition, lambda leaf: lambda _: assigned[leaf]))(None)
 
 
 def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
     """Whether the effect can bring the condition closer to `wanted`. In doubt, it can."""
     if effect.fact.name not in reads(condition):
         return False
-    if (outcome := settles(effect, condition)) is not None:
+    if (outcome := settles([effect], condition)) is not None:
         return outcome is wanted
     match condition:
         case Op("not", (inner,)):

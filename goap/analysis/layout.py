@@ -23,6 +23,7 @@ Size: TypeAlias = tuple[float, float]
 Edge: TypeAlias = tuple[Node, Node]
 
 _POINTS_PER_INCH: Final = 72
+_ROOMY, _TIGHT = "ranksep=0.36 nodesep=1.05", "ranksep=0.3 nodesep=0.2"
 _ROOMY_UP_TO: Final = 20
 _THOROUGH_UP_TO: Final = 400
 _POLL_SECONDS: Final = 0.05
@@ -70,8 +71,9 @@ def _source(
 ) -> str:
     """Only numbers go in, so no name needs quoting and no font is consulted."""
     number = {node: index for index, node in enumerate(flow)}
+    loop_of = nx.condensation(flow).graph["mapping"] if flow else {}
     lines = [
-        f"rankdir=LR ranksep=0.36 nodesep={0.75 if len(flow) <= _ROOMY_UP_TO else 0.24}",
+        f"rankdir=LR {_ROOMY if len(flow) <= _ROOMY_UP_TO else _TIGHT}",
         'node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
     ]
     if len(flow) > _THOROUGH_UP_TO:
@@ -85,8 +87,12 @@ def _source(
             width, height = map(round, label_sizes[tail, head])
             cell = f'<td fixedsize="true" width="{width}" height="{height}"></td>'
             attributes.append(f'label=<<table border="0" cellspacing="0"><tr>{cell}</tr></table>>')
-        elif _is_lone_input(flow, tail, head):
+        if not attributes and _is_lone_input(flow, tail, head):
             attributes.append("minlen=0")
+        elif loop_of[tail] != loop_of[head]:
+            attributes.append("tailport=e headport=w")
+        if flow.pred[tail] or tail.role is not Role.FACT:
+            attributes.append("weight=4")  # Chains stay short and straight; given facts stretch.
         lines.append(f"{number[tail]} -> {number[head]} [{' '.join(attributes)}]")
     goals = " ".join(str(index) for node, index in number.items() if node.role is Role.GOAL)
     return "\n".join(("digraph {", *lines, f"{{rank=sink {goals}}}", "}"))
@@ -95,7 +101,12 @@ def _source(
 def _is_lone_input(flow: "nx.DiGraph[Node]", fact: Node, reader: Node) -> bool:
     """A given fact that is all an action needs may stand over it, which saves a column."""
     given = fact.role is Role.FACT and not flow.pred[fact]
-    return given and reader.role is Role.ACTION and len(flow.pred[reader]) == 1
+    return (
+        given
+        and reader.role is Role.ACTION
+        and len(flow.pred[reader]) == 1
+        and len(flow) <= _ROOMY_UP_TO
+    )
 
 
 def _run_dot(source: str, cancelled: Callable[[], bool]) -> Any:

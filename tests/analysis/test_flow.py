@@ -65,5 +65,5 @@ def test_a_hub_fact_becomes_badges():
         f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}\ngoals: {{G: {{wants: Won}}}}"
     )
     assert Node(Role.FACT, "Awake") not in flow
-    assert badges(flow, "A0") == ("needs Awake",)
+    assert badges(flow, "A0") == ("if Awake",)
     assert ("A0", "Won") in edges(flow)

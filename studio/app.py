@@ -1,0 +1,56 @@
+"""`goap-studio`: checks the input and the display, then opens the window or takes its picture."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+from goap.model.errors import GoapError
+from studio import arguments
+from studio.display import check_display
+from studio.models.session import Session
+
+_SWITCH_SECONDS: Final = 0.0005
+"""How long a searching thread may keep the interpreter from the UI, which asks for it often."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    given = arguments.parse(argv)
+    if given.screenshot:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    session = Session()
+    try:
+        arguments.begin(session, given)
+        check_display()
+        return _run(session, given.screenshot)
+    except GoapError as error:
+        print(f"goap-studio: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    finally:
+        session.end()
+
+
+def _run(session: Session, picture: Path | None) -> int:
+    # Qt is imported only now that it is known to load.
+    from PySide6.QtWidgets import QApplication
+
+    from studio import screenshot, theme
+    from studio.window import Window
+
+    application = QApplication(["goap-studio"])
+    application.setStyle("Fusion")
+    window = Window(session)
+    if picture is not None:
+        screenshot.take(window, picture)
+        return 0
+    window.resize(*theme.WINDOW_SIZE)
+    window.resize(window.size().boundedTo(window.screen().availableSize()))
+    window.show()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: application.exit())
+    return application.exec()

@@ -1,0 +1,1 @@
+"""What surrounds the views: commands, menus, the toolbar and the notice."""

@@ -1,0 +1,1 @@
+"""What is open, selected and current, and what there is to say about it. No Qt."""

@@ -1,0 +1,103 @@
+"""The lines of a side panel, as data: what a `Sheet` draws and a test reads."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal, TypeAlias
+
+from goap.analysis.graph import Node, Role
+from goap.analysis.notation import brief
+from goap.model.state import NO_CONTEXT, Context, State
+from goap.model.terms import Effect, Term, reads
+from goap.model.values import UndefinedError, Value, show
+
+Ink: TypeAlias = Literal["text", "dim", "plan", "holds", "fails", "selection", "goal"]
+
+
+class Style(Enum):
+    HEADING = auto()
+    TITLE = auto()
+    PAIR = auto()
+    ENTRY = auto()
+    """A pair that keeps to one line, and elides its text."""
+    NOTE = auto()
+    """Running text, which wraps."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    text: str
+    value: str = ""
+    """Shown at the right, or below where both do not fit. Tabs divide it into columns."""
+    value_ink: Ink = "dim"
+    ink: Ink = "text"
+    style: Style = Style.PAIR
+    target: Hashable = None
+    """What a click on the row selects."""
+    marked: bool = False
+    """It has just changed."""
+
+
+def heading(text: str, value: str = "") -> Row:
+    return Row(text.upper(), value, ink="dim", style=Style.HEADING)
+
+
+def title(text: str, value: str = "", value_ink: Ink = "dim") -> Row:
+    return Row(text, value, value_ink, style=Style.TITLE)
+
+
+def note(text: str, ink: Ink = "dim") -> Row:
+    return Row(text, ink=ink, style=Style.NOTE)
+
+
+def section(name: str, rows: Iterable[Row]) -> list[Row]:
+    """`rows` under a heading; nothing if there are none."""
+    listed = list(rows)
+    return [heading(name), *listed] if listed else []
+
+
+def value_ink(value: Value) -> Ink:
+    return "holds" if value is True else "dim" if value is False or value is None else "text"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rounded(value: Value) -> str:
+    """A value for a tight space, where floats keep two decimals."""
+    return show(round(value, 2) if isinstance(value, float) and abs(value) >= 0.01 else value)
+
+
+def evaluated(term: Term, state: State, context: Context = NO_CONTEXT) -> str:
+    """`term`'s value; `?` if it has none here, or only the game knows it."""
+    try:
+        return rounded(state.evaluate(term, context))
+    except UndefinedError:
+        return "?"
+
+
+def condition_row(condition: Term, state: State, context: Context = NO_CONTEXT) -> Row:
+    """A condition, whether it holds, and the values that it reads."""
+    names = reads(condition)
+    values = ", ".join(
+        rounded(state[name]) if len(names) == 1 else f"{name} {rounded(state[name])}"
+        for name in names
+    )
+    target = Node(Role.FACT, names[0]) if names else None
+    try:
+        holds = state.evaluate(condition, context)
+    except UndefinedError as error:
+        return Row(brief(condition), f"? {error}", target=target)
+    mark = f"{'✓' if holds else '✗'} {values}".strip()
+    return Row(brief(condition), mark, "holds" if holds else "fails", target=target)
+
+
+def effect_row(effect: Effect, state: State) -> Row:
+    """An effect as before → after."""
+    name = effect.fact.name
+    try:
+        change = f"{rounded(state[name])} → {rounded(state.results([effect])[name])}"
+    except UndefinedError as error:
+        change = f"? {error}"
+    return Row(name, change, target=Node(Role.FACT, name))

@@ -1,0 +1,59 @@
+"""Takes the window's picture once its view has its data."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Final
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from goap.model.errors import GoapError
+from studio import theme
+from studio.models.session import Session
+from studio.window import Window
+
+_SETTLE_MS: Final = 60
+_HISTORY_SECONDS: Final = 3.0
+"""A game is watched until its timeline has this much to show."""
+_PATIENCE_SECONDS: Final = 6.0
+"""How long to wait for that from a game that is paused, slow or silent."""
+
+
+def take(window: Window, path: Path) -> None:
+    """Raises `GoapError` if the view met a problem, or the file cannot be written."""
+    session = window.session
+    window.resize(*theme.WINDOW_SIZE)
+    window.show()
+    wait_until(lambda: not session.jobs.running)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    wait_until(lambda: _has_history(session) or time.monotonic() > deadline)
+    wait_until(lambda: not session.jobs.running)
+    if session.live is not None and session.moment is None:
+        raise GoapError(session.problem or f"{session.live.client.listing.name} reports no agent")
+    if session.problem and session.live is None:
+        raise GoapError(session.problem)
+    save(window, path)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    """Keep the window running until `condition` has held for long enough to be drawn."""
+    held = 0
+    while held < 2:
+        loop = QEventLoop()
+        QTimer.singleShot(_SETTLE_MS, loop.quit)
+        loop.exec()
+        held = held + 1 if condition() else 0
+
+
+def save(window: Window, path: Path) -> None:
+    smooth = Qt.TransformationMode.SmoothTransformation
+    picture = window.grab().toImage().scaled(window.size(), mode=smooth)
+    if not picture.save(str(path)):
+        raise GoapError(f"{path} cannot be written")
+
+
+def _has_history(session: Session) -> bool:
+    if session.live is None or session.live.client.closed:
+        return True
+    history = session.live.history
+    return bool(history.tracks) and history.now - history.start >= _HISTORY_SECONDS

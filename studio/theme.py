@@ -1,0 +1,198 @@
+"""Every colour, font and size of the studio, in a dark and a light scheme."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from string import Template
+from typing import Final
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette, QPen
+from PySide6.QtWidgets import QWidget
+
+
+@dataclass(frozen=True, slots=True)
+class Colours:
+    """Every ink reads on every ground at 4.5:1 or better."""
+
+    # Grounds
+    background: str
+    panel: str
+    card: str
+    plan_ground: str
+    goal_ground: str
+    selection_ground: str
+    fails_ground: str
+    # Strokes
+    rule: str
+    line: str
+    edge: str
+    # Inks
+    text: str
+    dim: str
+    plan: str
+    """Means "the plan", and nothing else."""
+    holds: str
+    fails: str
+    selection: str
+    goal: str
+
+
+DARK: Final = Colours(
+    background="#14171c",
+    panel="#1b1f26",
+    card="#262c36",
+    plan_ground="#3a2e17",
+    goal_ground="#2e2747",
+    selection_ground="#22344b",
+    fails_ground="#47262b",
+    rule="#2a303a",
+    line="#39414e",
+    edge="#5d6878",
+    text="#e6e9ee",
+    dim="#9ea8b8",
+    plan="#ffb02e",
+    holds="#4cc38a",
+    fails="#ff7a7a",
+    selection="#6cb2ff",
+    goal="#b79cff",
+)
+LIGHT: Final = Colours(
+    background="#f2f4f7",
+    panel="#fbfcfd",
+    card="#ffffff",
+    plan_ground="#fff1d4",
+    goal_ground="#eee8ff",
+    selection_ground="#dfecfd",
+    fails_ground="#fde5e5",
+    rule="#dde2e9",
+    line="#c3cad5",
+    edge="#7f8a9c",
+    text="#1a202b",
+    dim="#566173",
+    plan="#964f00",
+    holds="#11733f",
+    fails="#bd2429",
+    selection="#135fc0",
+    goal="#6640c9",
+)
+
+SMALL, BODY, LARGE, TITLE, HERO = 11, 12, 13, 17, 28
+"""Font sizes, in pixels."""
+MARGIN: Final = 14
+RADIUS: Final = 8
+ROW_HEIGHT: Final = 26
+WINDOW_SIZE: Final = (1600, 1000)
+LEAST_WINDOW_SIZE: Final = (900, 560)
+LEFT_WIDTH, RIGHT_WIDTH = 250, 320
+
+_current = DARK
+
+
+def colours() -> Colours:
+    return _current
+
+
+def system_colours() -> Colours:
+    """Dark, unless the system asks for light."""
+    light = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Light
+    return LIGHT if light else DARK
+
+
+def ink(name: str, alpha: float = 1.0) -> QColor:
+    """A colour of the current scheme, by the name of its field."""
+    colour = QColor(getattr(_current, name))
+    colour.setAlphaF(alpha)
+    return colour
+
+
+def pen(name: str, width: float = 1.0, *, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(ink(name), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+@cache
+def font(size: int = BODY, *, bold: bool = False) -> QFont:
+    """The system's face. Unhinted, so that text keeps its width at any zoom."""
+    face = QFont(QGuiApplication.font())
+    face.setPixelSize(size)
+    face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return face
+
+
+def apply(window: QWidget, scheme: Colours) -> None:
+    """Dress `window` in `scheme`. Its widgets hear of it through a style change."""
+    global _current
+    _current = scheme
+    role = QPalette.ColorRole
+    palette = QPalette(ink("card"), ink("panel"))
+    for part in (role.WindowText, role.Text, role.ButtonText, role.ToolTipText):
+        palette.setColor(part, ink("text"))
+    palette.setColor(role.Base, ink("panel"))
+    palette.setColor(role.Highlight, ink("selection_ground"))
+    palette.setColor(role.HighlightedText, ink("text"))
+    QGuiApplication.setPalette(palette)
+    sizes = {"body": BODY, "small": SMALL, "large": LARGE, "hero": HERO}
+    window.setStyleSheet(_STYLE.substitute(asdict(scheme) | sizes))
+
+
+_STYLE: Final = Template("""
+QWidget { color: $text; font-size: ${body}px; }
+QMainWindow, QDialog, QMenuBar, QToolBar, QTabBar, QListView, #panel { background: $panel; }
+QListView, QGraphicsView, QScrollArea, QTabWidget::pane { border: none; outline: none; }
+#stage { background: $background; }
+#strip { background: $panel; border: 1px solid $line; border-radius: 8px; }
+#strip QListView { background: transparent; }
+#notice { background: $fails_ground; border-bottom: 1px solid $fails; }
+#hero { font-size: ${hero}px; font-weight: 600; }
+#dim { color: $dim; }
+QSplitter::handle { background: $rule; }
+
+QMenuBar { padding: 3px 6px 0; }
+QMenuBar::item { color: $dim; padding: 4px 9px; border-radius: 5px; }
+QMenuBar::item:selected { color: $text; background: $card; }
+QMenu { background: $card; border: 1px solid $line; padding: 5px; menu-scrollable: 1; }
+QMenu::item { padding: 6px 22px 6px 10px; border-radius: 5px; }
+QMenu::item:selected { background: $selection_ground; }
+QMenu::item:disabled { color: $edge; }
+QMenu::separator { height: 1px; background: $line; margin: 5px 6px; }
+QToolTip { color: $text; background: $card; border: 1px solid $line; padding: 5px; }
+
+QToolBar { border: none; border-bottom: 1px solid $rule; padding: 5px 10px 8px; spacing: 6px; }
+QToolBar::separator { width: 1px; background: $line; margin: 5px 5px; }
+QToolButton, QPushButton {
+    background: $card; border: 1px solid $line; border-radius: 6px; padding: 4px 1px 4px 7px;
+    min-height: 18px;
+}
+QPushButton { padding: 5px 14px; }
+QToolButton:hover, QPushButton:hover, QToolButton:focus, QPushButton:focus {
+    border-color: $selection;
+}
+QToolButton:pressed, QPushButton:pressed { background: $selection_ground; }
+QToolButton:disabled { color: $edge; background: transparent; border-color: $rule; }
+QToolButton#bare { background: none; border-color: transparent; padding: 3px; }
+QToolButton#bare:hover { background: $card; }
+QToolButton#qt_toolbar_ext_button { padding: 0; }
+QLineEdit { background: $background; border: 1px solid $line; border-radius: 6px; padding: 5px; }
+
+QTabBar { qproperty-drawBase: 0; }
+QTabBar::tab {
+    color: $dim; font-size: ${large}px; padding: 9px 2px 7px; margin: 0 8px 0 14px;
+    border-bottom: 2px solid transparent;
+}
+QTabBar::tab:hover { color: $text; }
+QTabBar::tab:selected { color: $text; border-color: $selection; }
+
+QScrollBar { background: transparent; }
+QScrollBar:vertical { width: 10px; }
+QScrollBar:horizontal { height: 10px; }
+QScrollBar::handle { background: $line; border-radius: 3px; margin: 2px; min-height: 24px; }
+QScrollBar::handle:hover { background: $edge; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+
+QSlider { min-height: 18px; }
+QSlider::groove:horizontal { height: 4px; background: $line; border-radius: 2px; }
+QSlider::sub-page:horizontal { background: $selection; border-radius: 2px; }
+QSlider::handle:horizontal { width: 14px; margin: -5px 0; background: $text; border-radius: 7px; }
+""")

@@ -1,0 +1,1 @@
+"""The views: each draws the session, and none imports another."""

@@ -1,0 +1,1 @@
+"""The agents of the simulation, and what each is doing."""

@@ -1,0 +1,1 @@
+"""The whole search as curves, with a cursor at the current step."""

@@ -1,0 +1,1 @@
+"""The latest decision: why the agent planned, and how each goal fared."""

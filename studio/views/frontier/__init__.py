@@ -1,0 +1,1 @@
+"""The open and closed lists at the current step."""

@@ -1,0 +1,1 @@
+"""The domain as actions → facts → goals, with the moment's plan lit on it."""

@@ -1,0 +1,118 @@
+"""The plan on one line: its goal, its steps, and its cost."""
+
+from itertools import groupby
+from typing import Final, NamedTuple
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from goap.analysis.graph import Node, Role
+from goap.history.moment import Moment
+from goap.search.result import Status
+from studio import theme
+from studio.models.rows import Ink, rounded
+from studio.models.wording import seconds
+from studio.widgets.text import elided, tooltip, width_of
+
+_SPACE: Final = 8
+
+
+class Word(NamedTuple):
+    text: str
+    ink: Ink
+    target: Node | None = None
+    bold: bool = False
+
+    @property
+    def font(self) -> QFont:
+        return theme.font(bold=self.bold)
+
+    @property
+    def width(self) -> float:
+        return width_of(self.text, self.font) + _SPACE
+
+
+_THEN: Final = Word("›", "dim")
+_LEFT_OUT: Final = Word("…", "dim")
+
+
+def plan_words(moment: Moment) -> list[Word]:
+    if moment.choice is None:
+        return [Word("No decision yet" if moment.agent else "Planning…", "dim")]
+    plan = moment.choice.plan
+    if plan.status is not Status.FOUND:
+        said = str(plan) if plan else str(plan)[0].upper() + str(plan)[1:]
+        advice = "" if plan.goal or moment.agent else ". Choose a goal or another scenario."
+        return [Word(said + advice, "dim" if plan or plan.goal is None else "fails")]
+    words = [Word(f"{plan.goal}:", "goal", Node(Role.GOAL, plan.goal or ""), bold=True)]
+    number = 0
+    for name, repeats in groupby(plan.steps):
+        count = len(list(repeats))
+        number += count
+        text = name if count == 1 else f"{name} ×{count}"
+        target = Node(Role.ACTION, name)
+        if moment.position is None or number <= moment.position:
+            words.append(Word(text if moment.position is None else f"✓ {text}", "dim", target))
+        elif moment.action is not None and number - count <= moment.position:
+            words.append(Word(text, "plan", target, bold=True))
+        else:
+            words.append(Word(text, "text", target))
+        words.append(_THEN)
+    return words[:-1]
+
+
+def plan_summary(moment: Moment) -> str:
+    if moment.choice is None or not moment.choice.plan:
+        return ""
+    cost = f"cost {rounded(moment.choice.plan.cost)}"
+    if moment.agent is not None:
+        return f"{cost} · planned at {seconds(moment.choice.t)}"
+    return f"{cost} · {'the cheapest' if moment.choice.plan.optimal else 'may not be the cheapest'}"
+
+
+class PlanLine(QWidget):
+    chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Plan")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setMinimumHeight(theme.ROW_HEIGHT)
+        self.words: list[Word] = []
+
+    def show_words(self, words: list[Word]) -> None:
+        if words != self.words:
+            self.words = words
+            sentence = " ".join(word.text for word in words)
+            self.setToolTip(tooltip(sentence))
+            self.setAccessibleDescription(sentence)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for word, box in self._placed():
+                painter.setFont(word.font)
+                painter.setPen(theme.ink(word.ink))
+                shown = elided(word.text, word.font, self.width() - box.left())
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, shown)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        for word, box in self._placed():
+            if word.target is not None and box.contains(event.position()):
+                self.chosen.emit(word.target)
+
+    def _placed(self) -> list[tuple[Word, QRectF]]:
+        """What fits. Finished steps give way first, and then the end is cut off."""
+        words = self.words
+        finished = sum(word.text.startswith("✓") for word in words)
+        for dropped in range(1, finished + 1):
+            if sum(word.width for word in words) <= self.width():
+                break
+            words = [self.words[0], _LEFT_OUT, *self.words[2 * dropped :]]
+        placed, x = [], 0.0
+        for word in words:
+            if x < self.width():
+                placed.append((word, QRectF(x, 0, word.width, self.height())))
+            x += word.width
+        return placed

@@ -1,0 +1,1 @@
+"""The selected action, fact or goal, as it stands at the moment."""

@@ -1,0 +1,1 @@
+"""What the studio shows while nothing is open."""

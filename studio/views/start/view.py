@@ -1,0 +1,98 @@
+"""Offers the demos, the simulations that are listening, and the samples."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache
+from typing import Final
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QVBoxLayout
+
+from goap.formats.sources import sample, sample_names
+from goap.link.discovery import Listing, listings
+from goap.simulation.demos import DEMOS
+from studio.models.rows import Row, heading, note
+from studio.models.session import Session
+from studio.widgets.icons import studio_icon
+from studio.widgets.sheet import Sheet
+from studio.widgets.text import plain_label
+from studio.widgets.view import View
+
+_CARD_SIZE: Final = (330, 290)
+_LOOK_EVERY_MS: Final = 1000
+
+
+class StartView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Start")
+        stage = QFrame()
+        stage.setObjectName("stage")
+        self.column.addWidget(stage)
+        self._grid = QGridLayout(stage)
+        self._grid.setSpacing(16)
+        logo = QLabel()
+        logo.setPixmap(studio_icon().pixmap(64, 64))
+        lines = (
+            logo,
+            plain_label("GOAP Studio", "hero"),
+            plain_label("See what your agents plan, and why. Ctrl+O opens your own domain.", "dim"),
+        )
+        for row, widget in enumerate(lines, 1):
+            self._grid.addWidget(widget, row, 1, 1, 3, Qt.AlignmentFlag.AlignHCenter)
+        self._grid.setRowMinimumHeight(4, 8)
+        self.demos = self._card("Demos", 1, lambda name: session.run_demo(str(name)))
+        self.samples = self._card("Samples", 2, lambda name: session.open(str(name)))
+        self.games = self._card("Simulations", 3, self._attach)
+        for edge, stretch in ((0, 2), (6, 3)):
+            self._grid.setRowStretch(edge, stretch)
+        for edge in (0, 4):
+            self._grid.setColumnStretch(edge, 1)
+        self._lookout = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._lookout.timeout.connect(self.refresh)
+
+    def refresh(self) -> None:
+        demos = {name: demo.description for name, demo in DEMOS.items()}
+        self.demos.show_rows([heading("Watch a demo"), *_offers(demos)])
+        self.samples.show_rows([heading("Open a sample"), *_offers(_sample_descriptions())])
+        games = [Row(f"{x.name}  ›", x.address, ink="holds", target=x) for x in listings()]
+        nothing = note(
+            "None is listening. One appears here when it calls goap.link.listen(crowd), "
+            "or when you run goap demo in a terminal."
+        )
+        self.games.show_rows([heading("Attach to a game"), *(games or [nothing])])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._lookout.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._lookout.stop()
+
+    def _card(self, name: str, column: int, choose: Callable[[Hashable], None]) -> Sheet:
+        card, sheet = QFrame(), Sheet(name)
+        card.setObjectName("strip")
+        card.setMinimumWidth(_CARD_SIZE[0] * 2 // 3)
+        card.setMaximumSize(*_CARD_SIZE)
+        inside = QVBoxLayout(card)
+        inside.setContentsMargins(4, 0, 4, 8)
+        inside.addWidget(sheet)
+        sheet.chosen.connect(choose)
+        self._grid.addWidget(card, 5, column)
+        self._grid.setColumnStretch(column, 100)
+        self._grid.setRowStretch(5, 100)
+        return sheet
+
+    def _attach(self, listing: Hashable) -> None:
+        assert isinstance(listing, Listing)
+        self.session.attach(listing)
+
+
+@cache
+def _sample_descriptions() -> dict[str, str]:
+    return {name: sample(name).description for name in sample_names()}
+
+
+def _offers(descriptions: dict[str, str]) -> Iterator[Row]:
+    for name, description in descriptions.items():
+        yield Row(f"{name}  ›", ink="selection", target=name)
+        yield note(description)

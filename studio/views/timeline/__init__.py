@@ -1,0 +1,1 @@
+"""The past of the agent, in lanes: goals, actions, replans and facts."""

@@ -1,0 +1,1 @@
+"""A map of the markers that the game sends."""

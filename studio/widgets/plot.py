@@ -1,0 +1,64 @@
+"""A pyqtgraph plot with a cursor that is scrubbed by clicking and dragging."""
+
+import math
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+
+from studio import theme
+
+
+class ScrubPlot(pg.PlotWidget):  # type: ignore[misc]
+    scrubbed = Signal(float)
+    wheeled = Signal(float)
+    """By so many notches, away from the user."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(enableMenu=False)
+        self.setAccessibleName(name)
+        self.setAntialiasing(True)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.plotItem.hideButtons()
+        # pyqtgraph makes this menu even when it is disabled, and gives it no owner.
+        self.plotItem.ctrlMenu.setParent(self, Qt.WindowType.Popup)
+        self.plotItem.layout.setContentsMargins(4, 4, theme.MARGIN, 4)
+        self.box = self.plotItem.vb
+        self.box.disableAutoRange()
+        self.marker = pg.InfiniteLine()
+        self.marker.setZValue(10)
+        self.plotItem.addItem(self.marker)
+        self._colours: theme.Colours | None = None
+
+    def restyle(self) -> None:
+        if self._colours is theme.colours():
+            return
+        self._colours = theme.colours()
+        self.setBackground(theme.ink("panel"))
+        self.marker.setPen(pg.mkPen(theme.ink("text"), width=1.5))
+        for side in ("left", "top", "bottom"):
+            axis = self.plotItem.getAxis(side)
+            axis.setPen(pg.mkPen(None))
+            axis.setTickPen(pg.mkPen(theme.ink("line")))
+            axis.setTextPen(theme.ink("dim"))
+            axis.setStyle(tickFont=theme.font(theme.SMALL), maxTickLevel=0, tickLength=0)
+            axis.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
+            axis.setZValue(-1000)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.scrubbed.emit(self.box.mapSceneToView(event.position()).x())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.wheeled.emit(event.angleDelta().y() / 120)
+
+
+def round_ticks(low: float, high: float, *, most: int, least_step: float = 1e-6) -> list[float]:
+    """Up to about `most` multiples of 1, 2 or 5 times a power of ten, from `low` to `high`."""
+    rough = max((high - low) / most, least_step)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+    return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -1,0 +1,79 @@
+"""Measures and paints one `Row`. A value that does not fit beside its text wraps below it."""
+
+from functools import lru_cache
+from typing import Final
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
+
+from studio import theme
+from studio.models.rows import Row, Style
+from studio.widgets.text import elided, width_of
+
+_GAP: Final = 12
+_COLUMN: Final = 34
+_HEADING_SPACE: Final = 12
+_PADDING: Final = 4
+_LEFT: Final = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT: Final = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_WRAPPED: Final = Qt.TextFlag.TextWordWrap.value
+
+
+@lru_cache(maxsize=4096)
+def row_height(row: Row, width: int) -> int:
+    width -= 2 * theme.MARGIN
+    if row.style is Style.NOTE:
+        return _wrapped_height(row.text, width) + 2 * _PADDING
+    below = 0 if _fits_beside(row, width) else _wrapped_height(row.value, width - _GAP) + _PADDING
+    extra = {Style.HEADING: _HEADING_SPACE, Style.TITLE: _PADDING}.get(row.style, 0)
+    return theme.ROW_HEIGHT + extra + below
+
+
+def paint_row(painter: QPainter, row: Row, rect: QRect, ground: str | None) -> None:
+    painter.save()
+    if ground:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.ink(ground))
+        painter.drawRoundedRect(QRectF(rect).adjusted(6, 1, -6, -1), 5, 5)
+    top = _HEADING_SPACE if row.style is Style.HEADING else 0
+    area = rect.adjusted(theme.MARGIN, top, -theme.MARGIN, 0)
+    line = QRect(area.x(), area.y(), area.width(), theme.ROW_HEIGHT)
+    painter.setFont(theme.font())
+    if row.style is Style.NOTE:
+        painter.setPen(theme.ink(row.ink))
+        painter.drawText(area.adjusted(0, _PADDING, 0, 0), _WRAPPED, row.text)
+    else:
+        painter.setPen(theme.ink(row.value_ink))
+        if _fits_beside(row, area.width()):
+            line.setWidth(_paint_columns(painter, row.value, line))
+        else:
+            painter.drawText(area.adjusted(_GAP, theme.ROW_HEIGHT - 2, 0, 0), _WRAPPED, row.value)
+        painter.setPen(theme.ink(row.ink))
+        painter.setFont(_font(row))
+        painter.drawText(line, _LEFT, elided(row.text, _font(row), line.width()))
+    painter.restore()
+
+
+def _paint_columns(painter: QPainter, value: str, line: QRect) -> int:
+    """Paint from the right, and return the width that is left."""
+    room = line.width()
+    for cell in reversed(value.split("\t") if value else []):
+        painter.drawText(QRect(line.x(), line.y(), room, line.height()), _RIGHT, cell)
+        room -= max(round(width_of(cell, theme.font())) + _GAP, _COLUMN if "\t" in value else 0)
+    return room
+
+
+def _font(row: Row) -> QFont:
+    sizes = {Style.HEADING: theme.SMALL, Style.TITLE: theme.TITLE}
+    return theme.font(sizes.get(row.style, theme.BODY), bold=row.style in sizes)
+
+
+def _fits_beside(row: Row, width: int) -> bool:
+    value = width_of(row.value, theme.font())
+    short = row.style in (Style.ENTRY, Style.HEADING) or value < width / 5
+    return short or width_of(row.text, _font(row)) + _GAP + value <= width
+
+
+def _wrapped_height(text: str, width: int) -> int:
+    return QFontMetrics(theme.font()).boundingRect(QRect(0, 0, width, 0), _WRAPPED, text).height()

@@ -1,0 +1,41 @@
+"""The frame of a central view: a drawing, or what to do instead, over a strip of text."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from studio import theme
+from studio.widgets.text import plain_label
+
+
+class Stage(QFrame):
+    def __init__(self, drawing: QWidget, *strip: QWidget) -> None:
+        """The first widget of `strip` takes the spare width."""
+        super().__init__()
+        self.setObjectName("stage")
+        self.message = plain_label(name="dim", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedLayout()
+        self._strip = QFrame()
+        self._strip.setObjectName("strip")
+
+        row = QHBoxLayout(self._strip)
+        row.setContentsMargins(theme.MARGIN, 6, 7, 6)
+        row.setSpacing(12)
+        for widget in strip:
+            row.addWidget(widget, stretch=int(widget is strip[0]))
+        inset = QVBoxLayout()
+        inset.setContentsMargins(theme.MARGIN, 4, theme.MARGIN, 12)
+        inset.addWidget(self._strip)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(self._stack, stretch=1)
+        column.addLayout(inset)
+        self._stack.addWidget(drawing)
+        self._stack.addWidget(self.message)
+
+    def say(self, message: str) -> None:
+        """Show `message` in place of the drawing; with none, show the drawing."""
+        self.message.setText(message)
+        self._stack.setCurrentIndex(int(bool(message)))
+        self._strip.setVisible(not message)

@@ -1,0 +1,96 @@
+"""The command, run for real in a process with no display."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from studio import arguments, theme
+from studio.app import main
+from studio.models.session import Page, Session
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack these")
+
+
+def studio(*words, **environment):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    kept = {name: value for name, value in os.environ.items() if name not in hidden}
+    command = [sys.executable, "-m", "studio", *map(str, words)]
+    return subprocess.run(
+        command, env=kept | environment, capture_output=True, text=True, timeout=120, check=False
+    )
+
+
+@pytest.mark.parametrize("words", [("soldier", "--step", "2"), ("--demo", "woodcutter")], ids=str)
+def test_a_screenshot_needs_no_display_and_waits_for_the_plan(tmp_path, words):
+    done = studio(*words, "--screenshot", tmp_path / "out.png")
+    assert (done.returncode, done.stderr) == (0, "")
+    picture = QImage(str(tmp_path / "out.png"))
+    assert (picture.width(), picture.height()) == (1600, 1000)
+    centre = {
+        picture.pixelColor(x, y).name() for x in range(250, 1250, 9) for y in range(120, 650, 9)
+    }
+    assert theme.DARK.plan_ground in centre
+
+
+def test_the_options_set_up_the_state_the_goal_and_the_view():
+    session = Session()
+    words = ["woodcutter", "--scenario", "no axe", "--set", "Energy=30", "--goal", "Deliver"]
+    arguments.begin(session, arguments.parse([*words, "--step", "2"]))
+    while session.jobs.running:
+        session.pump()
+    assert (session.moment.state["Energy"], session.moment.plan.cost) == (30, 9)
+    assert (session.page, session.stepper.step.number) == (Page.SEARCH, 2)
+    session.end()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("missing.yaml", "missing.yaml"),
+        ("woodcuter", "did you mean 'woodcutter'"),
+        ("woodcutter --goal Delivr", "did you mean 'Deliver'"),
+        ("woodcutter --scenario tird", "did you mean 'tired'"),
+        ("woodcutter --set Energy", "FACT=VALUE"),
+        ("woodcutter --set Energy=500", "from 0 to 100"),
+        ("woodcutter --step -1", "from 0 up"),
+        ("woodcutter --view live", "needs --attach or --demo"),
+        ("woodcutter --attach", "not allowed with"),
+        ("woodcutter --screenshot out.txt", "ends in .png"),
+        ("--demo woodcuter", "did you mean 'woodcutter'"),
+        ("--demo woodcutter --goal Rest", "need a FILE"),
+        ("--attach", "no simulation is listening"),
+    ],
+)
+def test_bad_input_exits_with_2_and_a_message(words, message, capsys, monkeypatch):
+    monkeypatch.setattr("studio.models.live._PATIENCE_SECONDS", 0)
+    with pytest.raises(SystemExit) as ending:
+        raise SystemExit(main(words.split()))
+    assert ending.value.code == 2
+    assert message in capsys.readouterr().err
+
+
+@on_linux
+def test_with_no_display_it_says_what_to_do():
+    done = studio("woodcutter")
+    assert done.returncode == 2
+    assert "no display" in done.stderr
+    assert "--screenshot" in done.stderr
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("library", "platform", "package"),
+    [("libEGL.so.1", "offscreen", "libegl1"), ("libxcb-cursor.so.0", "xcb", "libxcb-cursor0")],
+)
+def test_with_a_library_that_cannot_load_it_says_what_to_install(
+    tmp_path, library, platform, package
+):
+    (tmp_path / library).touch()
+    done = studio(LD_LIBRARY_PATH=str(tmp_path), QT_QPA_PLATFORM=platform)
+    assert done.returncode == 2
+    assert "apt-get install" in done.stderr
+    assert package in done.stderr
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,51 @@
+from itertools import product
+
+import pytest
+from PySide6.QtGui import QColor
+
+from studio import theme
+from studio.views.timeline.painting import BAR_TINT
+
+INKS = ["text", "dim", "plan", "holds", "fails", "selection", "goal"]
+GROUNDS = ["background", "panel", "card", "rule"] + [
+    f"{name}_ground" for name in ("plan", "goal", "selection", "fails")
+]
+schemes = pytest.mark.parametrize("scheme", [theme.DARK, theme.LIGHT], ids=["dark", "light"])
+
+
+def channels(colour):
+    return QColor(colour).getRgbF()[:3]
+
+
+def contrast(first, second):
+    """WCAG 2's ratio."""
+
+    def luminance(rgb):
+        r, g, b = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb)
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b
+
+    darker, lighter = sorted(map(luminance, (first, second)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@schemes
+def test_every_ink_reads_on_every_ground(scheme):
+    weak = [
+        (ink, ground)
+        for ink, ground in product(INKS, GROUNDS)
+        if contrast(channels(getattr(scheme, ink)), channels(getattr(scheme, ground))) < 4.5
+    ]
+    assert weak == []
+
+
+@schemes
+def test_text_reads_on_the_tinted_bars_of_the_timeline(scheme):
+    for ink in INKS:
+        pairs = zip(channels(getattr(scheme, ink)), channels(scheme.panel), strict=True)
+        bar = [BAR_TINT * top + (1 - BAR_TINT) * under for top, under in pairs]
+        assert contrast(channels(scheme.text), bar) >= 4.5
+
+
+@schemes
+def test_edges_stand_out_from_the_canvas(scheme):
+    assert contrast(channels(scheme.edge), channels(scheme.background)) >= 3
