@@ -11,10 +11,10 @@ from goap.agent.reporting import Reporter
 from goap.agent.step import Performance, Step
 from goap.model.actions import Action
 from goap.model.goals import Goal
-from goap.model.printer import text
 from goap.model.state import Context, State
-from goap.model.terms import Op, Ref, Term, reads
+from goap.model.terms import Op, Ref, Term
 from goap.model.values import UndefinedError, show
+from goap.search.choice import needs
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,10 +110,9 @@ class Pursuit:
 
 
 def _breach(condition: Term, state: State, verb: str) -> str:
-    """A false condition, in words: `HasAxe became false`, `needs Ammo > 0, but Ammo is 0`."""
+    """A false condition, in words: `HasAxe became false`, `needs Ammo > 0, is 0`."""
     negated = isinstance(condition, Op) and condition.operator == "not"
     bare = condition.args[0] if isinstance(condition, Op) and negated else condition
     if isinstance(bare, Ref) and not bare.at_start:
         return f"{bare.name} {verb} {show(state[bare.name])}"
-    values = ", ".join(f"{name} is {show(state[name])}" for name in reads(condition))
-    return f"needs {text(condition)}" + (f", but {values}" if values else "")
+    return needs(condition, state)

@@ -1,0 +1,46 @@
+import goap
+from goap.history.history import History
+from goap.history.moment import Moment
+from goap.history.track import Change, Span
+from goap.simulation.rehearsal import Disturbance, Rehearsal
+
+DOMAIN = goap.sample("woodcutter")
+AGENT = "woodcutter 1"
+
+
+def recorded(seconds, **options):
+    history = History(**options)
+    rehearsal = Rehearsal(DOMAIN, disturbances=[Disturbance(3, "HasAxe", False)])
+    rehearsal.crowd.subscribe(history.add)
+    rehearsal.run(seconds)
+    return history, rehearsal.crowd.agents[AGENT]
+
+
+def test_moment_with_no_game_plans_for_the_goal_asked_for():
+    assert Moment.of(DOMAIN).plan.cost == 7
+    assert Moment.of(DOMAIN, DOMAIN.state({"Energy": 75}), goal="Rest").plan.steps == ("Sleep",)
+
+
+def test_any_past_moment_can_be_had():
+    history, _ = recorded(20)
+    before, after = history.moment(AGENT, 2.5), history.moment(AGENT, 4)
+    assert (before.action, before.position, before.state["HasAxe"]) == ("ChopWood", 1, True)
+    assert (after.action, after.choice.detail) == ("GatherBranches", "HasAxe became false")
+    assert after.choice.previous == before.plan
+
+
+def test_lanes_show_what_ran_and_who_wrote():
+    track = recorded(5)[0].tracks[AGENT]
+    assert track.goals() == [Span("Deliver", 0)]
+    assert track.actions() == [
+        Span("GetAxe", 0, 2, "succeeded"),
+        Span("ChopWood", 2, 3.05, "cancelled"),
+        Span("GatherBranches", 3.05),
+    ]
+    assert track.changes("HasAxe")[1:] == [Change(2, True, "GetAxe"), Change(3, False, "game")]
+
+
+def test_old_events_are_forgotten_but_not_the_present():
+    history, agent = recorded(300, capacity=20)
+    assert len(history.tracks[AGENT]) == 21
+    assert history.moment(AGENT).state == agent.facts.state

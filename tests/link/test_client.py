@@ -1,0 +1,40 @@
+import json
+import os
+import socket
+import time
+
+import pytest
+
+from goap.link.client import Client
+from goap.link.discovery import HOST, Listing
+
+WELCOME = {"type": "welcome", "version": 1, "name": "game"}
+DOMAIN = {"facts": {"Ammo": 0}}
+SNAPSHOT = {"t": 1, "agent": "A", "event": "snapshot", "domain": DOMAIN, "facts": {"Ammo": 3}}
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"facts": {"Ammo": "x"}}, "'Ammo' is an int"),
+        ({"facts": {"Ammo": []}}, "snapshot.facts.Ammo cannot be []"),
+        ({"domain": 7}, "has not been sent"),
+        ({"t": 0}, "time ran backwards"),
+        ({"event": "action_started", "agent": "B", "action": "Fire"}, "unknown agent 'B'"),
+        ({"event": "plan_failed", "goal": "Win", "status": "?"}, "status cannot be '?'"),
+        ({"position": 2}, "a step that its plan does not have"),
+    ],
+)
+def test_garbled_game_closes_the_client_and_the_history_so_far_stays(changes, cause):
+    said = [WELCOME, {"type": "from a later version"}, SNAPSHOT, SNAPSHOT | changes]
+    with (
+        socket.create_server((HOST, 0)) as server,
+        Client(Listing("game", server.getsockname()[1], "token", os.getpid())) as client,
+        server.accept()[0] as game,
+    ):
+        game.sendall("".join(json.dumps(message) + "\n" for message in said).encode())
+        deadline = time.monotonic() + 10
+        while not client.closed and time.monotonic() < deadline:
+            client.poll()
+    assert cause in client.error
+    assert client.history.moment("A").state["Ammo"] == 3
