@@ -54,6 +54,7 @@ def begin(session: Session, given: argparse.Namespace) -> None:
     if given.file is not None:
         domain = open_source(given.file)
         values = dict(_setting(domain, text) for text in given.set)
+        domain.state(values, scenario=given.scenario)
         if given.goal is not None:
             domain.goal(given.goal)
         session.show(Document(given.file, domain, given.scenario, values, given.goal))

@@ -83,7 +83,8 @@ RADIUS: Final = 8
 ROW_HEIGHT: Final = 26
 WINDOW_SIZE: Final = (1600, 1000)
 LEAST_WINDOW_SIZE: Final = (900, 560)
-LEFT_WIDTH, RIGHT_WIDTH = 250, 320
+LEFT_WIDTH, RIGHT_WIDTH = 200, 280
+"""The least widths of the side panels."""
 
 _current = DARK
 

@@ -29,6 +29,8 @@ from studio.widgets.canvas import Canvas
 from studio.widgets.icons import studio_icon
 
 _FRAME_MS: Final = 30
+_FINE: Final = 100
+"""Qt reads sizes as shares only if none is below its widget's minimum."""
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -57,12 +59,15 @@ class Window(QMainWindow):
         pages = {Page.GRAPH: self.graph, Page.SEARCH: self.search, Page.WORLD: self.world}
         self.tabs = Tabs(session, pages, self.commands.zoom)
 
-        left = _split(_DOWN, {self.agents: 200, self.state: 500, self.frontier: 500})
-        right = _split(_DOWN, {self.inspector: 550, self.decision: 450, self.node: 1000})
-        sides = {left: theme.LEFT_WIDTH, self.tabs: None, right: theme.RIGHT_WIDTH}
-        self._past = _split(_ACROSS, {self.timeline: None, self.events: theme.RIGHT_WIDTH})
-        self._bottom = _split(_DOWN, {self._past: 1, self.charts: 1})
-        self._work = _split(_DOWN, {_split(_ACROSS, sides): 700, self._bottom: 270})
+        left = _split(_DOWN, {self.agents: 18, self.state: 50, self.frontier: 50})
+        right = _split(_DOWN, {self.inspector: 52, self.decision: 48, self.node: 100})
+        left.setMinimumWidth(theme.LEFT_WIDTH)
+        for panel in (right, self.events):
+            panel.setMinimumWidth(theme.RIGHT_WIDTH)
+        top = _split(_ACROSS, {left: 29, self.tabs: 131, right: 40})
+        self._past = _split(_ACROSS, {self.timeline: 75, self.events: 25})
+        self._bottom = _split(_DOWN, {self._past: 50, self.charts: 50})
+        self._work = _split(_DOWN, {top: 72, self._bottom: 28})
         self.setCentralWidget(centre := QWidget())
         column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)
@@ -121,12 +126,9 @@ class Window(QMainWindow):
         self.bars.refresh()
 
 
-def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int | None]) -> QSplitter:
-    """Sizes are in pixels beside a part whose size is None, which takes the rest; else shares."""
+def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
     splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
-    for index, (widget, size) in enumerate(sizes.items()):
+    for widget in shares:
         splitter.addWidget(widget)
-        if None in sizes.values():
-            splitter.setStretchFactor(index, int(size is None))
-    splitter.setSizes([size or theme.RIGHT_WIDTH for size in sizes.values()])
+    splitter.setSizes([share * _FINE for share in shares.values()])
     return splitter

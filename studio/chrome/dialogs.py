@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from goap.formats.sources import runs_code
 from goap.version import VERSION
 from studio.models.session import Session
 from studio.widgets.text import plain_label
@@ -20,7 +21,7 @@ from studio.widgets.text import plain_label
 
 def choose_domain(window: QWidget, session: Session) -> None:
     def chosen(path: str) -> None:
-        if Path(path).suffix.lower() == ".py":
+        if Path(path).suffix.lower() == ".py" or runs_code(path):
             _ask_to_run(window, session, path)
         else:
             session.open(path)

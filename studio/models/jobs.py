@@ -72,7 +72,7 @@ class Jobs:
         """Meanwhile, each job waits the next time that it asks whether it is cancelled.
 
         Qt lets go of the GIL in many calls, and winning it back from a busy thread every time
-        makes a redraw some ten times slower.
+        slows a redraw down.
         """
         return self._right_of_way
 

@@ -3,15 +3,27 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from goap.analysis.graph import Node, Role
 from goap.analysis.notation import brief
+from goap.model.errors import CallbackError
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.terms import Effect, Term, reads
+from goap.model.terms import Callback, Effect, Term, reads
 from goap.model.values import UndefinedError, Value, show
 
 Ink: TypeAlias = Literal["text", "dim", "plan", "holds", "fails", "selection", "goal"]
+
+
+def _ask(callback: Callback, state: State) -> Value:
+    try:
+        return state.ask(callback, NO_CONTEXT)
+    except CallbackError as error:
+        raise UndefinedError(f"{callback.name}() failed") from error
+
+
+LOOKING: Final = Context(answers=_ask)
+"""For showing values: a user's callable that raises merely has none."""
 
 
 class Style(Enum):
@@ -69,15 +81,15 @@ def rounded(value: Value) -> str:
     return show(round(value, 2) if isinstance(value, float) and abs(value) >= 0.01 else value)
 
 
-def evaluated(term: Term, state: State, context: Context = NO_CONTEXT) -> str:
+def evaluated(term: Term, state: State) -> str:
     """`term`'s value; `?` if it has none here, or only the game knows it."""
     try:
-        return rounded(state.evaluate(term, context))
+        return rounded(state.evaluate(term, LOOKING))
     except UndefinedError:
         return "?"
 
 
-def condition_row(condition: Term, state: State, context: Context = NO_CONTEXT) -> Row:
+def condition_row(condition: Term, state: State, context: Context = LOOKING) -> Row:
     """A condition, whether it holds, and the values that it reads."""
     names = reads(condition)
     values = ", ".join(
@@ -97,7 +109,7 @@ def effect_row(effect: Effect, state: State) -> Row:
     """An effect as before → after."""
     name = effect.fact.name
     try:
-        change = f"{rounded(state[name])} → {rounded(state.results([effect])[name])}"
+        change = f"{rounded(state[name])} → {rounded(state.results([effect], LOOKING)[name])}"
     except UndefinedError as error:
         change = f"? {error}"
     return Row(name, change, target=Node(Role.FACT, name))

@@ -10,6 +10,7 @@ from goap.analysis.graph import Node
 from goap.formats.sources import open_source
 from goap.history.moment import Moment
 from goap.link.discovery import Listing
+from goap.model.errors import GoapError
 from goap.simulation.launch import DemoProcess
 from studio.models.document import Document
 from studio.models.jobs import Jobs
@@ -157,7 +158,11 @@ class Session:
         def take(moment: Moment) -> None:
             self.moment = moment
 
-        self.document, self.moment = document, Moment(document.domain, document.state)
+        try:
+            self.document, self.moment = document, Moment(document.domain, document.state)
+        except GoapError as error:  # The callable behind a belief may raise.
+            self.fail(str(error))
+            return
         self.stepper.drop()
         self.jobs.start("Planning", document.planned, take, self.fail)
         self.dismiss()

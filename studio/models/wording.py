@@ -67,7 +67,8 @@ def standing(row: Row, selection: Selection) -> tuple[str, Ink]:
     match selection:
         case Selection.UTILITY:
             worth = (row.priority or 0) + row.bias
-            return f"{rounded(worth)} − {rounded(row.plan.cost)} = {rounded(row.score)}", ink
+            sum_ = f"{rounded(worth)} − {rounded(row.plan.cost)} = {rounded(row.score)}"
+            return sum_.replace("-", "−"), ink
         case Selection.PRIORITY:
             return f"priority {rounded(row.score)}", ink
         case Selection.WEIGHTED:

@@ -15,6 +15,8 @@ ZOOM_STEP: Final = 1.25
 
 _LEAST_ZOOM, _MOST_FITTED_ZOOM, _MOST_ZOOM = 0.02, 1.1, 4.0
 _EASY_ZOOM: Final = 0.9
+_SQUEEZE: Final = 0.9
+"""To show everything, it may go this far below its least zoom."""
 _BORDER: Final = 18
 _WORLD: Final = QRectF(-1e6, -1e6, 2e6, 2e6)
 _WHEEL_NOTCH: Final = 120
@@ -27,7 +29,7 @@ class Canvas(QGraphicsView):
     """It shows another part of the drawing, or at another zoom."""
 
     def __init__(self, name: str, least_zoom: float = READABLE_ZOOM) -> None:
-        """It never goes below `least_zoom` unless the user asks."""
+        """Below `least_zoom` its text is hard to read."""
         super().__init__()
         self._least_zoom = least_zoom
         self.setAccessibleName(name)
@@ -47,6 +49,11 @@ class Canvas(QGraphicsView):
     @property
     def zoom(self) -> float:
         return self.transform().m11()
+
+    @property
+    def presenting(self) -> bool:
+        """It frames the drawing by itself, as the user has not panned or zoomed."""
+        return self._focus is not None
 
     def clear(self) -> None:
         for item in self.keys:
@@ -69,8 +76,10 @@ class Canvas(QGraphicsView):
         self._focus = focus
         bounds = self.scene().itemsBoundingRect()
         zoom = self._zoom_for(bounds)
-        if zoom < self._least_zoom:
-            zoom = min(max(self._zoom_for(focus), self._least_zoom), _EASY_ZOOM)
+        if zoom < self._least_zoom * _SQUEEZE:
+            full_height = self._zoom_for(QRectF(0, 0, 1, bounds.height()))
+            easiest = _EASY_ZOOM if full_height < self._least_zoom else min(full_height, _EASY_ZOOM)
+            zoom = max(min(self._zoom_for(focus), easiest), self._least_zoom)
         width, height = (side / zoom for side in self._room())
         x = _centre(width, (bounds.left(), bounds.right()), (focus.left(), focus.right()))
         y = _centre(height, (bounds.top(), bounds.bottom()), (focus.top(), focus.bottom()))

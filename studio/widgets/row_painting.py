@@ -29,13 +29,15 @@ def row_height(row: Row, width: int) -> int:
     return theme.ROW_HEIGHT + extra + below
 
 
-def paint_row(painter: QPainter, row: Row, rect: QRect, ground: str | None) -> None:
+def paint_row(
+    painter: QPainter, row: Row, rect: QRect, ground: str | None, *, outlined: bool
+) -> None:
     painter.save()
-    if ground:
+    if ground or outlined:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.ink(ground))
-        painter.drawRoundedRect(QRectF(rect).adjusted(6, 1, -6, -1), 5, 5)
+        painter.setPen(theme.pen("edge") if outlined else Qt.PenStyle.NoPen)
+        painter.setBrush(theme.ink(ground) if ground else Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(QRectF(rect).adjusted(6.5, 1.5, -6.5, -0.5), 5, 5)
     top = _HEADING_SPACE if row.style is Style.HEADING else 0
     area = rect.adjusted(theme.MARGIN, top, -theme.MARGIN, 0)
     line = QRect(area.x(), area.y(), area.width(), theme.ROW_HEIGHT)

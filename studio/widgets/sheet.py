@@ -97,9 +97,8 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row = self._sheet.rows[index.row()]
         pointed = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
-        ground = "card" if row.marked else None
+        ground = "rule" if row.marked else None
         if row.target is not None and row.target == self._sheet.selected:
             ground = "selection_ground"
-        elif row.target is not None and option.state & pointed:
-            ground = "rule"
-        paint_row(painter, row, option.rect, ground)
+        outlined = row.target is not None and bool(option.state & pointed)
+        paint_row(painter, row, option.rect, ground, outlined=outlined)

@@ -59,6 +59,15 @@ def test_a_chain_runs_through_a_belief():
     assert edges(flow) == {("Mine", "Gold"): "+ 1", ("Gold", "Rich"): "> 9", ("Rich", "Retire"): ""}
 
 
+def test_a_long_chain_folds_at_a_fact_that_a_goal_wants():
+    facts = ", ".join(f"F{n}: false" for n in range(7))
+    actions = ", ".join(f"A{n}: {{requires: F{n}, effects: F{n + 1}}}" for n in range(6))
+    goals = "Half: {wants: F3}, All: {wants: F6}"
+    flow = flow_of(f"facts: {{{facts}}}\nactions: {{{actions}}}\ngoals: {{{goals}}}")
+    assert list(flow.succ[Node(Role.FACT, "F3")]) == [Node(Role.GOAL, "Half")]
+    assert list(flow.pred[Node(Role.ACTION, "A3")]) == [Node(Role.FACT, "F3", echo=True)]
+
+
 def test_a_hub_fact_becomes_badges():
     actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(HUB_DEGREE + 1))
     flow = flow_of(

@@ -73,3 +73,16 @@ def test_closing_returns_to_the_start_page_even_while_work_is_running(user):
     assert user.window.start.isVisible()
     user.open("soldier")
     assert "Attack" in user.steps()
+
+
+def test_a_callable_that_raises_is_reported_and_the_graph_still_works(user, domain_file):
+    path = domain_file(
+        "import goap\ndomain = goap.DomainBuilder('risky')\nlit = domain.fact('Lit', False)\n"
+        "domain.action('Light', effects=[lit.set(True)], cost=goap.computed(lambda: 1 + None))\n"
+        "domain.goal('See', wants=[lit])",
+        "risky.py",
+    )
+    user.open(f"{path}:domain")
+    assert "TypeError" in user.window.notice.label.text()
+    user.click_item(user.window.graph.canvas, user.node("Light"))
+    assert user.read(user.window.inspector)["Cost"].endswith("= ?")

@@ -66,4 +66,4 @@ def _difference(choice: Choice) -> Iterator[Row]:
         yield note("The same actions.")
     elif choice.changes:
         changes = ", ".join(f"{name} is {show(value)}" for name, value in choice.changes.items())
-        yield note(f"New since that one: {changes}.")
+        yield note(f"Changed since then: {changes}.")

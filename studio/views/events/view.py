@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Final
 
 from goap.agent.events import Event
-from goap.history.track import Track
+from studio.models.digest import Digest
 from studio.models.rows import Row, Style, heading, note
 from studio.models.session import Session
 from studio.models.wording import event_text, seconds
@@ -19,17 +19,15 @@ _MOST_AHEAD: Final = 4
 class EventsView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Events")
-        self._log: list[Event] = []
-        self._read: tuple[Track, int] | None = None
+        self._log: Digest[list[Event]] = Digest()
 
     def rows(self) -> list[Row]:
         live = self.session.live
         if live is None or live.track is None:
             return []
-        if self._read != (live.track, live.track.revision):
-            self._read, self._log = (live.track, live.track.revision), live.track.log()
-        end = bisect_right(self._log, live.time, key=lambda event: event.t) + _MOST_AHEAD
-        rows = [_row(event) for event in reversed(self._log[max(end - _MOST_SHOWN, 0) : end])]
+        log = self._log.of(live, live.track.log)
+        end = bisect_right(log, live.time, key=lambda event: event.t) + _MOST_AHEAD
+        rows = [_row(event) for event in reversed(log[max(end - _MOST_SHOWN, 0) : end])]
         return [heading("Events", "newest first"), *(rows or [note("None yet.")])]
 
     def selected(self) -> Hashable:

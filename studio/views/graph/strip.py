@@ -87,7 +87,7 @@ class PlanLine(QWidget):
             sentence = " ".join(word.text for word in words)
             self.setToolTip(tooltip(sentence))
             self.setAccessibleDescription(sentence)
-        self.update()
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

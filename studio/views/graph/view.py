@@ -101,7 +101,7 @@ class GraphView(View):
             arrow.dress(ink, done=lit.get(edge, False))
 
     def _follow(self, moment: Moment) -> None:
-        """Move to a new plan or selection, if it is out of sight."""
+        """Move to a new plan or selection, but let no agent undo the user's own panning."""
         before, selection = self._followed, self.session.selection
         self._followed = moment.plan, selection
         if before == self._followed:
@@ -112,7 +112,9 @@ class GraphView(View):
         focus = reduce(QRectF.united, (item.sceneBoundingRect() for item in wanted), QRectF())
         if before is None:
             self.canvas.present(focus if wanted else self.canvas.scene().itemsBoundingRect())
-        elif wanted:
+        elif wanted and selected:
+            self.canvas.ensureVisible(focus, 0, 0)
+        elif wanted and (self.canvas.presenting or moment.agent is None):
             self.canvas.reveal(focus)
 
     def _show_text(self) -> None:

@@ -11,6 +11,7 @@ from goap.model.state import State
 from goap.model.terms import Const, Effect, Term
 from goap.model.values import show
 from studio.models.rows import (
+    LOOKING,
     Ink,
     Row,
     condition_row,
@@ -33,7 +34,7 @@ def domain_page(moment: Moment) -> list[Row]:
     rows = _opening("Domain", title(domain.name), domain.description, None)
     rows.append(note(" · ".join(counted(len(items), noun) for items, noun in sizes)))
     if moment.plan and moment.plan.steps and moment.choice:
-        costs = replay(domain, moment.plan.steps, moment.choice.state).costs
+        costs = replay(domain, moment.plan.steps, moment.choice.state, context=LOOKING).costs
         rows.append(heading("Plan", "cost"))
         for at, name in enumerate(moment.plan.steps):
             cost = rounded(costs[at]) if at < len(costs) else "?"
@@ -46,7 +47,7 @@ def action_page(moment: Moment, name: str) -> list[Row]:
     status: tuple[str, Ink] = "✓ can run", "holds"
     if moment.action == name and moment.step_started is not None:
         status = f"running {seconds(moment.t - moment.step_started)}", "plan"
-    elif isinstance(outcome := attempt(moment.domain, action, state), Refusal):
+    elif isinstance(outcome := attempt(moment.domain, action, state, LOOKING), Refusal):
         status = ("✗ cannot run", "fails") if outcome.condition else (outcome.reason, "dim")
     return [
         *_opening("Action", title(name, *status), action.description, action.place),

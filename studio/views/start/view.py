@@ -18,7 +18,7 @@ from studio.widgets.sheet import Sheet
 from studio.widgets.text import plain_label
 from studio.widgets.view import View
 
-_CARD_SIZE: Final = (330, 290)
+_CARD_SIZE: Final = (330, 256)
 _LOOK_EVERY_MS: Final = 1000
 
 

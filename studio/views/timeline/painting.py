@@ -17,6 +17,8 @@ T = TypeVar("T", Bar, Mark, Level)
 
 BAR_TINT: Final = 0.26
 _LEAST_LABELLED: Final = 26
+_MOST_LEVELS: Final = 300
+"""A curve with more changes in view than this is thinned."""
 
 
 class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -67,8 +69,9 @@ def _paint_bar(painter: QPainter, bar: Bar, box: QRectF) -> None:
     inset = 2 if bar.label else box.height() / 2 - 3
     box = QRectF(box.x(), box.y() + inset, max(box.width() - 1.5, 3), box.height() - 2 * inset)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.ink(bar.colour, BAR_TINT if bar.label else 0.75))
-    painter.drawRoundedRect(box, 3, 3)
+    for coat in (theme.ink("panel"), theme.ink(bar.colour, BAR_TINT if bar.label else 0.75)):
+        painter.setBrush(coat)
+        painter.drawRoundedRect(box, 3, 3)
     _write(painter, bar.label, "text", box.adjusted(7, 0, -3, 0))
 
 
@@ -85,6 +88,7 @@ def _paint_levels(
     painter: QPainter, levels: Sequence[Level], box_of: Callable[[float, float | None], QRectF]
 ) -> None:
     points = []
+    levels = [*levels[: -1 : len(levels) // _MOST_LEVELS + 1], *levels[-1:]]
     for level, end in zip(levels, [*(level.t for level in levels[1:]), None], strict=False):
         box = box_of(level.t, end).adjusted(0, 5, 0, -5)
         y = box.bottom() - level.height * box.height()

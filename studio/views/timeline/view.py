@@ -7,8 +7,10 @@ from PySide6.QtGui import QResizeEvent
 from goap.analysis.graph import Role
 from goap.history.track import Track
 from studio import theme
+from studio.models.digest import Digest
+from studio.models.live import Live
 from studio.models.session import Session
-from studio.views.timeline.lanes import lanes_of
+from studio.views.timeline.lanes import Lane, lanes_of
 from studio.views.timeline.painting import LanesItem
 from studio.widgets.plot import ScrubPlot, round_ticks
 from studio.widgets.text import elided
@@ -40,15 +42,15 @@ class TimelineView(View):
         self.column.addWidget(self.plot)
         self._left, self._span = 0.0, _FIRST
         self._zoomed = False
-        self._drawn: tuple[Track, int, int, str | None] | None = None
+        self._lanes: Digest[list[Lane]] = Digest()
 
     def refresh(self) -> None:
         self.plot.restyle()
         live = self.session.live
         if live is None or live.track is None:
-            self.item.lanes, self._drawn = [], None
+            self.item.lanes = []
             return
-        self._cut_lanes(live.track)
+        self._cut_lanes(live, live.track)
         if not self._zoomed and live.held_at is None:
             lived = live.history.now - live.history.start
             self._span = min(max(lived * (1 + 2 * _LEAD), _FIRST), _USUAL)
@@ -69,13 +71,13 @@ class TimelineView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
 
-    def _cut_lanes(self, track: Track) -> None:
+    def _cut_lanes(self, live: Live, track: Track) -> None:
         room = max((self.height() - _AXIS_HEIGHT) // _LANE_HEIGHT, 3)
         node = self.session.selection
         fact = node.name if node and node.role is Role.FACT else None
-        if self._drawn != (track, track.revision, room, fact):
-            self._drawn = track, track.revision, room, fact
-            self.item.lanes = lanes_of(track, room, fact)
+        lanes = self._lanes.of(live, lambda: lanes_of(track, room, fact), room, fact)
+        if lanes is not self.item.lanes:
+            self.item.lanes = lanes
             font = theme.font(theme.SMALL)
             names = (elided(lane.name, font, _NAMES_WIDTH - 14) for lane in self.item.lanes)
             self.plot.getAxis("left").setTicks([[(n + 0.5, name) for n, name in enumerate(names)]])

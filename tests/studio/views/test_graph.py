@@ -113,6 +113,15 @@ def test_a_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(u
     assert not in_sight(canvas, last)
 
 
+def test_a_long_chain_has_a_minimap_that_pans(user, domain_file):
+    user.open(domain_file(chain(20)))
+    graph = user.window.graph
+    user.click(graph.minimap, QPoint(graph.minimap.width() - 9, graph.minimap.height() // 2))
+    assert in_sight(graph.canvas, user.node("End"))
+    user.keys("Ctrl+0")
+    assert not graph.minimap.isVisible()
+
+
 def test_switching_the_theme_redraws_the_graph(user):
     user.open("woodcutter")
     user.keys("Ctrl+Shift+T")

@@ -24,7 +24,6 @@ def test_breaking_the_axe_shows_the_replan_and_leads_to_its_search(user, game):
     assert user.steps() == {"GetAxe": "✓", "ChopWood": "2", "DeliverWood": "3"}
     assert user.read(window.state)["HasAxe"] == "true"
     assert "ChopWood" in user.read(window.agents).values()
-    chopping = user.session.moment.t
 
     user.press("Break axe")
     user.wait(lambda: running(user) == ["GatherBranches"])
@@ -32,7 +31,8 @@ def test_breaking_the_axe_shows_the_replan_and_leads_to_its_search(user, game):
     reasons = " ".join(user.read(window.decision))
     assert "A required fact changed: HasAxe" in reasons
     assert "+ GatherBranches" in reasons
-    assert any(text.startswith("Plan dropped") for text in user.read(window.events))
+    user.wait(lambda: any(text.startswith("Plan dropped") for text in user.read(window.events)))
+    user.wait(lambda: window.timeline.item.lanes[1].bars[-1].label == "GatherBranches")
     lanes = {lane.name: lane for lane in window.timeline.item.lanes}
     assert [bar.label for bar in lanes["Action"].bars][-2:] == ["✗ ChopWood", "GatherBranches"]
     replan = lanes["Replans"].marks[-1]
@@ -42,16 +42,25 @@ def test_breaking_the_axe_shows_the_replan_and_leads_to_its_search(user, game):
         plot = window.timeline.plot
         user.click(plot.viewport(), plot.mapFromScene(plot.box.mapViewToScene(QPointF(t, 1.5))))
 
-    click_timeline(chopping / 2)
+    fetching = lanes["Action"].bars[0]
+    click_timeline((fetching.start + fetching.end) / 2)
     assert running(user) == ["GetAxe"]
     click_timeline(replan.t + 0.02)
     assert user.session.moment.t == replan.t
+
+    user.keys("Ctrl+[")
+    assert user.strip().startswith("Deliver: GetAxe")
+    user.click_row(window.events.sheet, "GetAxe succeeded")
+    assert user.read(window.state)["HasAxe"] == "true"
+    user.keys("Ctrl+]")
 
     user.press("Step this search")
     user.settle()
     user.keys("F5")
     on_plan = [item.card.title for item in window.search.cards if item.card.on_path]
     assert on_plan == ["start", "GatherBranches", "DeliverWood"]
+
+    assert user.read(window.node)["The game’s search"] == "✓ the same"
 
     user.press("Go live")
     assert window.graph.isVisible()
@@ -91,3 +100,17 @@ def test_a_game_that_dies_leaves_its_history_and_says_so(user, game, children):
     assert user.window.bars.status.text() == "Disconnected · woodcutter"
     assert "Break axe" not in user.buttons()
     assert user.steps()
+
+
+def test_every_view_follows_the_agent_that_is_clicked(user):
+    window = user.window
+    with DemoProcess("woodcutter", agents=3) as demo:
+        user.wait(demo.listing)
+        user.choose("Attach", "woodcutter at")
+        user.wait(lambda: running(user) and "Pause" in user.buttons())
+        user.press("Pause")
+        user.wait(lambda: "Resume" in user.buttons())
+        for name, doing in list(user.read(window.agents).items())[1:]:
+            user.click_row(window.agents.sheet, name)
+            assert (user.session.moment.agent, running(user)) == (name, [doing])
+        assert name == "Worker 3"

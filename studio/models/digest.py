@@ -1,0 +1,36 @@
+"""Something worked out from a whole track, and kept for as long as is reasonable."""
+
+import time
+from collections.abc import Callable, Hashable
+from typing import Final, Generic, TypeVar
+
+from studio.models.live import Live
+
+T = TypeVar("T")
+
+_UNNOTICED_SECONDS: Final = 0.01
+_REST_PER_SECOND_OF_WORK: Final = 10
+
+
+class Digest(Generic[T]):
+    """A busy agent's track grows every frame, and takes ever longer to read. So a digest that was
+    slow to make is allowed to lag, as long as the game runs and another frame is sure to come.
+    """
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._kept: tuple[Hashable, int, T] | None = None
+        self._rests_until = 0.0
+
+    def of(self, live: Live, make: Callable[[], T], *settings: Hashable) -> T:
+        """`make()`, for the followed agent. A change of `settings` is never put off."""
+        subject = live.track, live.client.closed, live.client.controls.paused, settings
+        revision = live.track.revision if live.track else 0
+        began, kept = self._clock(), self._kept
+        if kept and kept[0] == subject and (kept[1] == revision or began < self._rests_until):
+            return kept[2]
+        made = make()
+        took = self._clock() - began
+        self._kept = subject, revision, made
+        self._rests_until = began + took * _REST_PER_SECOND_OF_WORK * (took > _UNNOTICED_SECONDS)
+        return made
