@@ -13,9 +13,21 @@ from goap.model.errors import DomainError, Place
 MAX_FILE_BYTES: Final = 64 * 2**20
 
 
-def load(path: str | os.PathLike[str]) -> Domain:
-    """The domain in a YAML or JSON file. Raises `DomainError` with every problem in it."""
-    return loads(read_text(path), os.fspath(path))
+def load(path: str | os.PathLike[str], problem: str | os.PathLike[str] | None = None) -> Domain:
+    """The domain in a YAML or JSON file, or in a PDDL domain and its `problem`.
+
+    Raises `DomainError` with every problem found.
+    """
+    files = [os.fspath(file) for file in (path, problem) if file is not None]
+    pddl = [Path(file).suffix.lower() == ".pddl" for file in files]
+    if pddl == [False]:
+        return loads(read_text(path), files[0])
+    if pddl != [True, True]:
+        expected = "expected one domain file, or a PDDL pair: DOMAIN.pddl PROBLEM.pddl"
+        raise DomainError.at(Place(files[-1]), expected)
+    from goap.formats.pddl.translation import translate
+
+    return translate(*((read_text(file), file) for file in files))
 
 
 def loads(source: str, file: str = "domain.yaml") -> Domain:

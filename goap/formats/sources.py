@@ -35,8 +35,10 @@ def runs_code(source: str) -> bool:
 
 
 def open_source(source: str, *more: str) -> Domain:
+    if len(more) > 1:
+        raise DomainError.at(None, f"expected one domain, but was also given '{more[-1]}'")
     if more:
-        raise DomainError.at(None, f"expected one domain, but was also given '{more[0]}'")
+        return load(source, *more)
     if in_code := _IN_CODE.fullmatch(source):
         return _built_in_code(Path(in_code[1]), in_code[2])
     path = Path(source)

@@ -1,0 +1,1 @@
+"""PDDL: STRIPS with types, constants, equality, negative conditions and action costs."""
