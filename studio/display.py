@@ -11,17 +11,11 @@ import sys
 from typing import Final
 
 from goap.model.errors import GoapError
+from studio.system_packages import FOR_A_WINDOW, FOR_ANY_USE
 
 _PROBE: Final = "from PySide6.QtWidgets import QApplication; QApplication([])"
 _NO_CORE_FILE: Final = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
 _MISSING: Final = re.compile(r"(lib[\w.+-]+\.so[\d.]*): (?:cannot open|file too short|invalid)")
-_FOR_ANY_USE: Final = (
-    "libegl1 libgl1 libglib2.0-0 libxkbcommon0 libdbus-1-3 libfontconfig1 fonts-dejavu-core"
-)
-_FOR_A_WINDOW: Final = (
-    "libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-image0 "
-    "libxcb-util1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
-)
 _WITHOUT_A_DISPLAY: Final = (
     "Run it on a desktop or under xvfb-run, or take a picture, which needs no display:\n"
     "  goap-studio --demo woodcutter --screenshot studio.png"
@@ -52,11 +46,11 @@ def check_display() -> None:
 
 def _diagnosis(complaint: str, platform: str) -> str:
     if missing := _MISSING.search(complaint):
-        packages = _FOR_ANY_USE if platform == "offscreen" else f"{_FOR_ANY_USE} {_FOR_A_WINDOW}"
+        packages = FOR_ANY_USE if platform == "offscreen" else FOR_ANY_USE + FOR_A_WINDOW
         return (
             f"Qt needs the system library {missing[1]}, which could not be loaded.\n"
             f"On Debian or Ubuntu, this installs all that it needs:\n"
-            f"  sudo apt-get install {packages}"
+            f"  sudo apt-get install {' '.join(packages)}"
         )
     if "Traceback" in complaint:
         return f"Qt could not be imported: {complaint.strip().splitlines()[-1]}"
