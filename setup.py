@@ -1,5 +1,22 @@
-"""What pyproject.toml cannot say."""
+"""What pyproject.toml cannot say: the packages, and the optional compiled kernel."""
 
-from setuptools import find_packages, setup
+import sys
+from pathlib import Path
 
-setup(packages=[*find_packages(include=["goap*", "studio*"]), "goap.resources"])
+from setuptools import Extension, find_packages, setup
+
+# Fused multiply-adds would round differently from the reference kernel.
+FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
+
+setup(
+    packages=[*find_packages(include=["goap*", "studio*"]), "goap.resources"],
+    ext_modules=[
+        Extension(
+            "goap.search.compiled.kernel",
+            ["goap/search/compiled/kernel.pyx"],
+            depends=sorted(path.as_posix() for path in Path("goap/search/compiled").glob("*.pxi")),
+            extra_compile_args=FLAGS,
+            optional=True,
+        )
+    ],
+)

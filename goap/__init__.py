@@ -10,7 +10,7 @@ from goap.formats.files import load, loads
 from goap.formats.sources import sample
 from goap.model.builder import DomainBuilder
 from goap.model.domain import Domain, Limits
-from goap.model.errors import CallbackError, DomainError, GoapError
+from goap.model.errors import CallbackError, CancelledError, DomainError, GoapError
 from goap.model.handles import Expr, Fact, computed
 from goap.model.replay import Replay, replay
 from goap.model.state import State
@@ -24,6 +24,7 @@ __all__ = [
     "Agent",
     "Brain",
     "CallbackError",
+    "CancelledError",
     "Crowd",
     "Domain",
     "DomainBuilder",

@@ -6,11 +6,7 @@ from goap.model.terms import reads
 
 def concerns(domain: Domain, goal: str) -> frozenset[str]:
     """The facts that `goal` wants, and those that the actions and beliefs behind them read."""
-    key = (concerns, goal)
-    if key not in domain.memo:
-        domain.memo[key] = _closure(domain, goal)
-    found: frozenset[str] = domain.memo[key]
-    return found
+    return domain.memo.keep((concerns, goal), lambda: _closure(domain, goal))
 
 
 def _closure(domain: Domain, goal: str) -> frozenset[str]:

@@ -14,6 +14,7 @@ from goap.agent.reporting import Reporter
 from goap.model.errors import CallbackError
 from goap.model.state import State
 from goap.model.values import UndefinedError
+from goap.search.record import SearchRecord
 from goap.search.result import Plan
 
 _log: Final = logging.getLogger("goap")
@@ -104,7 +105,9 @@ class Mind:
         state, stream = self.facts.state, self._report.stream
         decision, searches = self.chooser.choose(state, t)
         cause, self._cause = self._cause, _IDLE
-        records = {goal: search.record() for goal, search in searches.items() if stream.subscribers}
+        records = {
+            goal: SearchRecord.of(search) for goal, search in searches.items() if stream.subscribers
+        }
         self.decided = events.Decided(
             t, self._report.agent, cause.reason, cause.detail, state, decision, records
         )

@@ -59,9 +59,7 @@ class Tie(NamedTuple):
 
 def domain_graph(domain: Domain) -> "nx.MultiDiGraph[Node]":
     """Nodes are `Node`s, and each edge carries its `Tie` as `tie`. Made once, and frozen."""
-    if domain_graph not in domain.memo:
-        domain.memo[domain_graph] = nx.freeze(_build(domain))
-    graph: nx.MultiDiGraph[Node] = domain.memo[domain_graph]
+    graph: nx.MultiDiGraph[Node] = domain.memo.keep(domain_graph, lambda: nx.freeze(_build(domain)))
     return graph
 
 

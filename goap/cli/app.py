@@ -8,6 +8,7 @@ import typer
 
 from goap.cli import demo, plan, run
 from goap.model.errors import GoapError
+from goap.search import compiled
 from goap.version import VERSION
 
 app = typer.Typer(
@@ -23,7 +24,8 @@ app.command("demo")(demo.command)
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"goap {VERSION}")
+        kernel = "compiled kernel" if compiled.INSTALLED else "reference kernel, in Python"
+        print(f"goap {VERSION} ({kernel})")
         raise typer.Exit
 
 

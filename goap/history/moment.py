@@ -80,7 +80,7 @@ class Moment:
         if goal is not None and goal not in searches:
             searches[goal] = Search(domain, state, goal, options)
         plan = decision.plan if goal is None else searches[goal].run()
-        records = {name: search.record() for name, search in searches.items()}
+        records = {name: SearchRecord.of(search) for name, search in searches.items()}
         return cls(domain, state, Choice(state, decision, plan, records), 0 if plan else None)
 
     @property

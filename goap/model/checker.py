@@ -29,7 +29,7 @@ from goap.model.values import BOOL, FLOAT, INT, MAX_INT, NONE, Kind, Type, Value
 
 MAX_DEPTH: Final = 100
 _KEYWORDS: Final[dict[str, Value]] = {"true": True, "false": False, "none": None}
-_ARITY: Final = {"abs": "1", "clamp": "3", "min": "2 or more", "max": "2 or more"}
+_ARITY: Final = {"abs": "1", "clamp": "3", **dict.fromkeys(("min", "max", "hypot"), "2 or more")}
 
 
 class Checker:
@@ -92,7 +92,9 @@ class Checker:
             return args, BOOL
         args = [self._number(arg) for arg in term.args]
         _check_arguments(term, args)
-        whole = operator not in ("/", "curve") and all(a.type.kind is Kind.INT for a in args)
+        whole = operator not in ("/", "hypot", "curve") and all(
+            a.type.kind is Kind.INT for a in args
+        )
         return args, INT if whole else FLOAT
 
     def _alike(self, terms: Sequence[Term], hint: Type) -> tuple[list[Term], Type]:

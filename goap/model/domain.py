@@ -1,6 +1,6 @@
 """A domain: everything that a kind of agent knows, can do and can want."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ from goap.model.actions import Action
 from goap.model.errors import DomainError, Place, unknown
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal, Selection
+from goap.model.memo import Memo
 from goap.model.scenarios import Expectation, Scenario
 from goap.model.state import Schema, State
 
@@ -61,9 +62,9 @@ class Domain:
         return State(self.schema, tuple(row))
 
     @cached_property
-    def memo(self) -> dict[Hashable, Any]:
-        """Where other packages keep work that depends on the domain alone, for its lifetime."""
-        return {}
+    def memo(self) -> Memo:
+        """Where other packages keep work that depends on the domain alone."""
+        return Memo()
 
     def state(
         self, values: Mapping[Any, object] | None = None, *, scenario: str | None = None

@@ -55,6 +55,10 @@ class CallbackError(GoapError):
     """A user's callable raised, or returned the wrong type."""
 
 
+class CancelledError(GoapError):
+    """A search was cancelled, or was asked to go on after an error had stopped it."""
+
+
 class Problems:
     """Gathers problems, so that all of them are reported together."""
 

@@ -8,6 +8,7 @@ import math
 import operator
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, Final, TypeAlias, TypeVar
 
 from goap.model.terms import ORDERINGS, Const, Leaf, Name, Op, Term
@@ -36,6 +37,11 @@ def curve(x: float, *points: float) -> float:
     return ys[right - 1] + share * (ys[right] - ys[right - 1])
 
 
+def hypot(*sides: float) -> float:
+    """Spelled out, because `math.hypot` and C's differ in the last digit."""
+    return reduce(lambda length, side: math.sqrt(length * length + side * side), sides)
+
+
 _CALCULATE: Final[dict[str, Callable[..., Any]]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -48,6 +54,7 @@ _CALCULATE: Final[dict[str, Callable[..., Any]]] = {
     "min": min,
     "max": max,
     "clamp": lambda x, low, high: min(max(x, low), high),
+    "hypot": hypot,
     "curve": curve,
 }
 

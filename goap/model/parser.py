@@ -8,7 +8,7 @@ from goap.model.terms import COMPARISONS, Callback, Const, Effect, Name, Op, Ref
 from goap.model.tokens import Token, tokenize
 
 MAX_NESTING: Final = 40
-FUNCTIONS: Final = ("min", "max", "abs", "clamp", "curve", "start")
+FUNCTIONS: Final = ("min", "max", "abs", "clamp", "hypot", "curve", "start")
 _LONGEST_INT: Final = 19
 
 Opaque: TypeAlias = Mapping[str, tuple[str, ...]]

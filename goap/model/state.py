@@ -118,6 +118,11 @@ class State(Mapping[str, Value]):
     def __len__(self) -> int:
         return len(self.row)
 
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, State) and other.schema is self.schema:
+            return self.row == other.row
+        return super().__eq__(other)
+
     def __hash__(self) -> int:
         return hash(self.row)
 

@@ -13,16 +13,17 @@ Question: TypeAlias = tuple[str, tuple[Value, ...]]
 
 
 class Oracle:
-    """Lets a kernel ask callables about packed states."""
+    """What a kernel cannot know from its task: callables' answers, and targets' names."""
 
-    __slots__ = ("_context", "_names", "_state", "_task", "answers")
+    __slots__ = ("_context", "_state", "_task", "answers", "names")
 
-    def __init__(self, task: Task, state: State, names: tuple[str, ...], context: Context) -> None:
+    def __init__(self, task: Task, state: State, context: Context) -> None:
         self._task = task
         self._state = state
-        self._names = names
         self._context = context
         self.answers: dict[Question, Value] = {}
+        self.names = task.layout.names(state, context.start or state)
+        """The names of targets, by position: the domain's, the start's, then callables'."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
         question = question_of(callback, state)
@@ -34,7 +35,14 @@ class Oracle:
         return self.answers[question]
 
     def ask(self, callback: Callback, packed: int) -> Value:
-        return self(callback, self._task.layout.unpack(packed, self._state, self._names))
+        answer = self(callback, self._task.layout.unpack(packed, self._state, self.names))
+        if (
+            callback.type.kind is Kind.TARGET
+            and isinstance(answer, str)
+            and answer not in self.names
+        ):
+            self.names.append(answer)
+        return answer
 
     def _user_of(self, callback: Callback) -> str:
         for action in self._task.domain.actions.values():

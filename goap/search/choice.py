@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Final
 
 from goap.model.domain import Domain
+from goap.model.errors import CancelledError
 from goap.model.goals import Goal, Selection
 from goap.model.printer import text
 from goap.model.state import NO_CONTEXT, Context, State
@@ -65,6 +66,8 @@ class Deliberation:
             try:
                 self._current = next(self._work)
             except StopIteration as done:
+                if done.value is None:
+                    raise CancelledError("an error has stopped this choice") from None
                 self.result = done.value
         return self.result
 

@@ -49,6 +49,9 @@ class Columns(NamedTuple):
 class Kernel(Protocol):
     """Readers may call these while another thread advances; they see whole expansions only."""
 
+    interrupted: bool
+    """Set from any thread, it makes `advance` return soon."""
+
     @property
     def expanded(self) -> int: ...
     @property

@@ -1,85 +1,101 @@
 """A task with its options settled: all of a search that serves from one start to the next."""
 
-import threading
-from collections.abc import Hashable
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Final, cast
+from functools import cached_property, partial
+from typing import TypeAlias
 
 from goap.model.domain import Domain, Limits
 from goap.model.errors import GoapError
-from goap.model.state import Context, State
+from goap.model.state import NO_CONTEXT
+from goap.model.values import Value
+from goap.search import compiled
 from goap.search.answers import Oracle
+from goap.search.auto import suited_heuristic
 from goap.search.kernel import Kernel
 from goap.search.options import DEFAULT_MAX_EXPANSIONS, Heuristic, Options
-from goap.search.reference.astar import AStar, Space
+from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
 from goap.search.reference.forward import ForwardSpace
 from goap.search.reference.packed import Reader
 from goap.search.task.task import Task
 
-_MOST_KEPT: Final = 4096
-"""Planners and tasks that one domain keeps; past this, the oldest are made again when needed."""
-_lock: Final = threading.Lock()
+Row: TypeAlias = tuple[Value, ...]
 
 
 class Planner:
     def __init__(self, task: Task, options: Options) -> None:
         self.task = task
+        self.goal = task.goal_name
         limits = options.limits.over(task.domain.limits).over(Limits(DEFAULT_MAX_EXPANSIONS))
         self.max_expansions = limits.max_expansions or 0
         self.max_depth = limits.max_depth
         if min(self.max_expansions, self.max_depth or 0) < 0:
             raise GoapError("max_expansions and max_depth cannot be negative")
-        self.longest_plan = min(
-            limit for limit in (self.max_expansions, self.max_depth) if limit is not None
-        )
-        if options.backward:
+        self.longest_plan = min(self.max_expansions, self.max_depth or self.max_expansions)
+        self.backward = options.backward
+        if self.backward:
             check_reversible(task)
         self.heuristic = _resolved(task, options)
         self.options = replace(options, heuristic=self.heuristic, limits=limits)
         self.optimal = self.heuristic.admissible
-        self.compiled = False
+        self.compiled = compiled.INSTALLED and not (options.reference or options.backward)
+        self.start: Callable[[Row, Row, Oracle | None], Kernel] = self._start_in_python
+        """Makes a kernel from the state's row, the row that `start()` reads, and an oracle."""
+        if self.compiled:
+            from goap.search.compiled import kernel
+
+            program = task.domain.memo.keep((kernel.Program, task), lambda: kernel.Program(task))
+            self.start = partial(kernel.AStar, program, self.heuristic.value, self.max_depth)
 
     @staticmethod
     def of(domain: Domain, goal: str, options: Options) -> "Planner":
-        kept = domain.memo.setdefault(Planner, {})
-        planner = kept.get((goal, options))
-        if planner is None:
+        def task() -> Task:
             for name in options.disabled:
                 domain.action(name)
-            task = kept.get((goal, options.disabled)) or Task(domain, goal, options.disabled)
-            planner = Planner(task, options)
-            _keep(kept, {(goal, options.disabled): task, (goal, options): planner})
-        return cast(Planner, planner)
+            return Task(domain, goal, options.disabled)
 
-    def start(self, state: State, context: Context) -> tuple[Kernel, Oracle]:
+        def planner() -> Planner:
+            return Planner(domain.memo.keep((Task, goal, options.disabled), task), options)
+
+        return domain.memo.keep((Planner, goal, options), planner)
+
+    @cached_property
+    def with_tallies(self) -> "Planner":
+        """The same planner for a start state in which a tally could overflow."""
+        task = Task(self.task.domain, self.goal, self.task.disabled, keep_tallies=True)
+        return Planner(task, self.options)
+
+    @cached_property
+    def with_hmax(self) -> "Planner":
+        return Planner(self.task, replace(self.options, heuristic=Heuristic.HMAX, backward=False))
+
+    def _start_in_python(self, row: Row, start_row: Row, oracle: Oracle | None) -> Kernel:
         task = self.task
-        began = context.start or state
-        names = task.layout.names(state, began)
-        packed = task.layout.pack(state, began, names)
-        oracle = Oracle(task, state, names, context)
-        if self.options.backward:
-            reader = Reader(task, names, oracle)
-            space: Space = BackwardSpace(
-                task, self.heuristic, state, packed, reader, self.longest_plan
-            )
-            return AStar(space, task.formula, task.names, self.max_depth), oracle
-        space = ForwardSpace(task, self.heuristic, names, oracle)
-        return AStar(space, packed, task.names, self.max_depth), oracle
+        packed = task.layout.pack(row, start_row, oracle.names if oracle else ())
+        if self.backward:
+            reader = Reader(task, oracle or self._idle_oracle)
+            space = BackwardSpace(task, self.heuristic, row, packed, reader, self.longest_plan)
+            return AStar(space, task.formula, task.names, self.max_depth)
+        forward = ForwardSpace(task, self.heuristic, oracle) if oracle else self._shared_space
+        return AStar(forward, packed, task.names, self.max_depth)
+
+    @cached_property
+    def _shared_space(self) -> ForwardSpace:
+        return ForwardSpace(self.task, self.heuristic, self._idle_oracle)
+
+    @cached_property
+    def _idle_oracle(self) -> Oracle:
+        """For a task that never consults one."""
+        return Oracle(self.task, self.task.domain.initial, NO_CONTEXT)
 
 
 def _resolved(task: Task, options: Options) -> Heuristic:
     own = task.estimate is not None and not options.backward
-    if options.heuristic is Heuristic.OWN and not own:
-        lack = "does not apply backward" if task.estimate else "has no heuristic of its own"
-        raise GoapError(f"goal '{task.goal_name}' {lack}")
-    if options.heuristic is not Heuristic.AUTO:
+    if options.heuristic == Heuristic.OWN and not own:
+        if task.estimate is None:
+            raise GoapError(f"goal '{task.goal_name}' has no heuristic of its own")
+        raise GoapError("a goal's own heuristic estimates a state, so it cannot search backward")
+    if options.heuristic != Heuristic.AUTO:
         return Heuristic(options.heuristic)
-    return Heuristic.OWN if own else Heuristic.HMAX
-
-
-def _keep(kept: dict[Hashable, object], entries: dict[Hashable, object]) -> None:
-    with _lock:
-        kept.update(entries)
-        while len(kept) > _MOST_KEPT:
-            del kept[next(iter(kept))]
+    return Heuristic.OWN if own else suited_heuristic(task, backward=options.backward)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 from goap.model.domain import Domain, Limits
 from goap.model.errors import GoapError
@@ -12,9 +12,7 @@ from goap.model.values import Value
 from goap.search.answers import Question, RecordedAnswers
 from goap.search.options import Heuristic, Options
 from goap.search.result import Plan, Status
-
-if TYPE_CHECKING:
-    from goap.search.search import Search
+from goap.search.search import Search
 
 ALGORITHM: Final = 1
 """Raised whenever the same search would expand other nodes, or the same in another order."""
@@ -32,10 +30,16 @@ class SearchRecord:
     """None if the search had not ended."""
     algorithm: int = ALGORITHM
 
-    def rerun(self, domain: Domain) -> "Search":
-        """The same search, not yet advanced."""
-        from goap.search.search import Search
+    @classmethod
+    def of(cls, search: Search) -> "SearchRecord":
+        trace = search.trace
+        began = trace.context.start
+        start = None if began is None or began is trace.start else dict(began)
+        answers = dict(trace.oracle.answers)
+        return cls(search.goal, dict(trace.start), start, search.options, answers, search.result)
 
+    def rerun(self, domain: Domain) -> Search:
+        """The same search, not yet advanced."""
         start = None if self.start is None else _restored(domain, self.start)
         context = Context(start=start, answers=RecordedAnswers(self.answers))
         options = replace(self.options, reference=False)

@@ -1,28 +1,37 @@
 """One search: it can be advanced in slices, keeps its trace, and says why it ended."""
 
-from dataclasses import replace
 from typing import Final
 
 from goap.model.domain import Domain
-from goap.model.errors import GoapError
+from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.values import MICRO
+from goap.search.answers import Oracle
 from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING
 from goap.search.options import Heuristic, Options
 from goap.search.planner import Planner
-from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
 from goap.search.task.reachability import out_of_reach
 from goap.search.task.task import SetAside
 from goap.search.trace import Trace
 
 PROOF_AFTER: Final = 1000
-"""Expansions after which a search stops to see whether its goal is provably out of reach."""
+"""Expansions after which a search pauses once, to see whether its goal is provably out of reach.
+It also looks before it blames a limit. Most searches end sooner, and never pay for the proof."""
+
 _DEFAULTS: Final = Options()
+_FOUND, _SATISFIED = Status.FOUND, Status.SATISFIED
+_FAILURES: Final = {
+    RUNNING: Status.EXPANSION_LIMIT,
+    EXHAUSTED: Status.UNREACHABLE,
+    CUT_SHORT: Status.DEPTH_LIMIT,
+}
 
 
 class Search:
     """Finds the cheapest plan for `goal` from `state`, whether or not the goal is relevant."""
+
+    __slots__ = ("_context", "_kernel", "_oracle", "_pause", "_planner", "_state", "result")
 
     def __init__(
         self,
@@ -32,16 +41,22 @@ class Search:
         options: Options = _DEFAULTS,
         context: Context = NO_CONTEXT,
     ) -> None:
-        if state.schema is not domain.schema and state.schema.facts != domain.schema.facts:
-            raise GoapError(f"this state is not of the domain '{domain.name}'")
-        planner = Planner.of(domain, goal, options)
-        if not planner.task.tallies_have_room(state, planner.longest_plan):
-            planner = Planner(planner.task.with_tallies, options)
+        self._begin(Planner.of(domain, goal, options), state, context)
+
+    def _begin(self, planner: Planner, state: State, context: Context) -> None:
+        task = planner.task
+        if state.schema is not task.schema and state.schema.facts != task.schema.facts:
+            raise GoapError(f"this state is not of the domain '{task.domain.name}'")
+        if task.tallies and not task.tallies_have_room(state.row, planner.longest_plan):
+            planner = planner.with_tallies
+            task = planner.task
         self._planner = planner
         self._state = state
         self._context = context
-        self._kernel, self._oracle = planner.start(state, context)
-        self._may_be_hopeless = True
+        self._oracle = oracle = Oracle(task, state, context) if task.needs_oracle else None
+        start = state if context.start is None else context.start
+        self._kernel = planner.start(state.row, start.row, oracle)
+        self._pause: int | None = PROOF_AFTER
         self.result: Plan | None = None
 
     @property
@@ -50,7 +65,7 @@ class Search:
 
     @property
     def goal(self) -> str:
-        return self._planner.task.goal_name
+        return self._planner.goal
 
     @property
     def options(self) -> Options:
@@ -67,71 +82,82 @@ class Search:
 
     @property
     def trace(self) -> Trace:
-        context = replace(self._context, answers=self._oracle)
-        task, backward = self._planner.task, self.options.backward
-        return Trace(self._kernel, task, self._state, context, backward=backward)
+        task, state, context = self._planner.task, self._state, self._context
+        if self._oracle is None:
+            self._oracle = Oracle(task, state, context)
+        backward = self._planner.backward
+        return Trace(self._kernel, task, state, context, self._oracle, backward=backward)
 
     def advance(self, expansions: int) -> Status | None:
         """Expand at most this many more nodes. Gives the status once the search has ended."""
-        if self.result is None:
-            limit = self._planner.max_expansions
-            until = min(self.expanded + expansions, limit)
-            outcome = self._kernel.advance(
-                min(until, PROOF_AFTER) if self._may_be_hopeless else until
-            )
-            stuck = outcome == CUT_SHORT or (
-                outcome == RUNNING and self.expanded >= min(limit, PROOF_AFTER)
-            )
-            if stuck and self._may_be_hopeless:
-                self._may_be_hopeless = False
-                outcome = EXHAUSTED if self._is_hopeless() else self._kernel.advance(until)
-            if outcome == RUNNING and self.expanded < limit:
-                return None
-            self.result = self._plan(outcome)
-        return self.result.status
+        result = self._advance(min(self.expanded + expansions, self._planner.max_expansions))
+        return None if result is None else result.status
 
     def run(self) -> Plan:
-        while self.result is None:
-            self.advance(self._planner.max_expansions)
-        return self.result
+        return self._advance(self._planner.max_expansions)  # type: ignore[return-value]
 
-    def record(self) -> SearchRecord:
-        """What another process needs to run this search again."""
-        start = self._context.start
-        answers = dict(self._oracle.answers)
-        return SearchRecord(
-            self.goal, dict(self._state), start and dict(start), self.options, answers, self.result
-        )
+    def cancel(self) -> None:
+        """From any thread: make `advance` and `run` raise `CancelledError`. The trace stays."""
+        self._kernel.interrupted = True
 
-    def _is_hopeless(self) -> bool:
-        planner, task = self._planner, self._planner.task
-        if planner.heuristic not in (Heuristic.HMAX, Heuristic.LMCUT):
-            options = replace(planner.options, heuristic=Heuristic.HMAX, backward=False)
-            kernel, _ = Planner(task, options).start(
-                self._state, replace(self._context, answers=self._oracle)
-            )
-            if kernel.node(0)[3] == DEAD_END:
-                return True
-        return task.computes and out_of_reach(task, self._state, self._context.start or self._state)
-
-    def _plan(self, outcome: int) -> Plan:
-        planner, expanded = self._planner, self.expanded
+    def _advance(self, until: int) -> Plan | None:
+        if self.result is not None:
+            return self.result
+        kernel, planner, pause = self._kernel, self._planner, self._pause
+        if kernel.interrupted:
+            raise CancelledError(f"the search for '{self.goal}' has been stopped")
+        try:
+            outcome = kernel.advance(until if pause is None or until < pause else pause)
+        except BaseException:
+            kernel.interrupted = True  # An expansion may be half done.
+            raise
         if outcome != AT_GOAL:
-            return Plan(_FAILURES[outcome], self.goal, expanded=expanded, compiled=planner.compiled)
-        steps, units = self._kernel.solution()
-        return Plan(
-            Status.FOUND if steps else Status.SATISFIED,
-            self.goal,
-            steps[::-1] if planner.options.backward else steps,
+            return self._fall_short(outcome, until)
+        steps, units = kernel.solution()
+        fields = (
+            _FOUND if steps else _SATISFIED,
+            planner.goal,
+            steps[::-1] if planner.backward else steps,
             units / MICRO,
             planner.optimal or not steps,
-            expanded,
+            kernel.expanded,
             planner.compiled,
         )
+        self.result = result = tuple.__new__(Plan, fields)  # In half the time of Plan(*fields).
+        return result
+
+    def _fall_short(self, outcome: int, until: int) -> Plan | None:
+        planner, expanded = self._planner, self.expanded
+        at_limit = outcome == CUT_SHORT or expanded >= planner.max_expansions
+        if self._kernel.interrupted:
+            return self._advance(until)
+        if (
+            outcome != EXHAUSTED
+            and self._pause is not None
+            and (at_limit or expanded >= self._pause)
+        ):
+            self._pause = None
+            if not self._is_hopeless():
+                return self._advance(until)
+            outcome = EXHAUSTED
+        if outcome == EXHAUSTED or at_limit:
+            self.result = Plan(
+                _FAILURES[outcome], self.goal, expanded=expanded, compiled=planner.compiled
+            )
+        return self.result
+
+    def _is_hopeless(self) -> bool:
+        planner, state = self._planner, self._state
+        start = self._context.start or state
+        if planner.heuristic not in (Heuristic.HMAX, Heuristic.LMCUT):
+            *_, root_h, _ = planner.with_hmax.start(state.row, start.row, self._oracle).node(0)
+            if root_h == DEAD_END:
+                return True
+        return planner.task.computes and out_of_reach(planner.task, state, start)
 
 
-_FAILURES: Final = {
-    RUNNING: Status.EXPANSION_LIMIT,
-    EXHAUSTED: Status.UNREACHABLE,
-    CUT_SHORT: Status.DEPTH_LIMIT,
-}
+def solve(planner: Planner, state: State, context: Context) -> Plan:
+    """A whole search, for a caller that has its planner at hand."""
+    search = Search.__new__(Search)
+    search._begin(planner, state, context)
+    return search._advance(planner.max_expansions)  # type: ignore[return-value]

@@ -7,6 +7,7 @@ from goap.model.errors import GoapError
 from goap.model.state import Context, State
 from goap.model.terms import Term
 from goap.model.values import MICRO
+from goap.search.answers import Oracle
 from goap.search.kernel import DEAD_END, NO_NODE, Columns, Kernel
 from goap.search.task.formulas import Formula, conjuncts
 from goap.search.task.phrasing import as_term
@@ -41,14 +42,22 @@ class Trace:
     """
 
     def __init__(
-        self, kernel: Kernel, task: Task, start: State, context: Context, *, backward: bool
+        self,
+        kernel: Kernel,
+        task: Task,
+        start: State,
+        context: Context,
+        oracle: Oracle,
+        *,
+        backward: bool,
     ) -> None:
         self.kernel = kernel
         self.task = task
         self.start = start
-        self.context = replace(context, start=context.start or start)
+        self.context = replace(context, start=context.start or start, answers=oracle)
         """Evaluates expressions as the search did, with the answers that its callables gave."""
         self.backward = backward
+        self.oracle = oracle
 
     def __len__(self) -> int:
         return self.kernel.size
@@ -105,8 +114,8 @@ class Trace:
 
     def arrivals(self, state: State) -> list[int]:
         """The forward nodes that reached `state`, in all that matters to the goal; oldest first."""
-        layout, began = self.task.layout, self.context.start or self.start
-        return self.kernel.arrivals(layout.pack(state, began, layout.names(self.start, began)))
+        began = self.context.start or self.start
+        return self.kernel.arrivals(self.task.layout.pack(state.row, began.row, self.oracle.names))
 
     def conditions(self, id: int) -> tuple[Term, ...]:
         """A backward node's open conditions."""

@@ -9,6 +9,7 @@ from goap.model.domain import Domain
 from goap.model.state import State
 from goap.model.values import Value
 from goap.search.choice import Deliberation
+from goap.search.record import SearchRecord
 from goap.search.search import Search
 from studio.models.jobs import SLICE, Cancelled
 
@@ -50,7 +51,7 @@ class Document:
                 if cancelled():
                     return
             plan = search.run()
-        records = {name: search.record() for name, search in searches.items()}
+        records = {name: SearchRecord.of(search) for name, search in searches.items()}
         yield Moment(
             self.domain, state, Choice(state, decision, plan, records), 0 if plan else None
         )

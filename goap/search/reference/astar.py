@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable
 from heapq import heappop, heappush
+from operator import itemgetter
 from typing import Any, Protocol
 
 from goap.search.kernel import (
@@ -43,6 +44,7 @@ class AStar:
         self._goal = 0 if space.is_goal(root) else NO_NODE
         self._cut = False
         self.expanded = 0
+        self.interrupted = False
 
     @property
     def size(self) -> int:
@@ -54,7 +56,7 @@ class AStar:
                 heappop(self._open)
             if not self._open:
                 return CUT_SHORT if self._cut else EXHAUSTED
-            if self.expanded >= until:
+            if self.expanded >= until or self.interrupted:
                 return RUNNING
             node = heappop(self._open)[2]
             self._expand(node)
@@ -69,8 +71,8 @@ class AStar:
             self._goal = node
             return
         if depth == self._max_depth:
-            onward = (successor for _, successor, _ in space.successors(state))
-            self._cut = self._cut or any(successor not in self._arrivals for successor in onward)
+            onward = [] if self._cut else list(space.successors(state))
+            self._cut |= any(successor not in self._arrivals for _, successor, _ in onward)
             return
         depth += self._max_depth is not None
         for operator, successor, cost in space.successors(state):
@@ -110,7 +112,8 @@ class AStar:
         return tuple(reversed(steps)), self._nodes[self._goal][3]
 
     def node(self, node: int) -> NodeRow:
-        return self._row(node, self.size)
+        replacement = self._replaced_by.get(node, NO_NODE)
+        return *self._nodes[node][1:5], replacement if replacement < self.size else NO_NODE
 
     def state(self, node: int) -> Any:
         return self._nodes[node][0]
@@ -124,12 +127,13 @@ class AStar:
     def columns(self) -> Columns:
         expansions = self._expansions[: self.expanded]
         size = expansions[-1][1] if expansions else 1
-        by_node = zip(*(self._row(node, size) for node in range(size)), strict=True)
-        return Columns(
-            *map(array, "iiqqi", by_node),
-            *(array("i", (entry[at] for entry in expansions)) for at in (0, 1)),
+        nodes = self._nodes[:size]
+        replaced_by = array("i", [NO_NODE]) * size
+        for node, replacement in self._replaced_by.copy().items():
+            if replacement < size:
+                replaced_by[node] = replacement
+        parent, action, g, h = (
+            array(code, map(itemgetter(at), nodes)) for at, code in enumerate("iiqq", 1)
         )
-
-    def _row(self, node: int, size: int) -> NodeRow:
-        replacement = self._replaced_by.get(node, NO_NODE)
-        return *self._nodes[node][1:5], replacement if replacement < size else NO_NODE
+        order, generated = (array("i", map(itemgetter(at), expansions)) for at in (0, 1))
+        return Columns(parent, action, g, h, replaced_by, order, generated)

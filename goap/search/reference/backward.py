@@ -6,12 +6,11 @@ action runs and leads into it. Only actions that can make one of its tests true 
 the last step of a shortest cheapest plan into the formula must do so.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from goap.model.errors import GoapError
 from goap.model.printer import text
-from goap.model.state import State
-from goap.model.values import MICRO
+from goap.model.values import MICRO, Value
 from goap.search.options import Heuristic
 from goap.search.reference.packed import Reader
 from goap.search.reference.relaxed import RelaxedHeuristic
@@ -38,12 +37,12 @@ class BackwardSpace:
         self,
         task: Task,
         heuristic: Heuristic,
-        state: State,
+        row: Sequence[Value],
         packed: int,
         reader: Reader,
         steps: int,
     ) -> None:
-        """`packed` is `state`, and `steps` bounds the length of a plan."""
+        """`packed` is the start state's `row`, and `steps` bounds the length of a plan."""
         self._task = task
         self._heuristic = heuristic
         self._start = packed
@@ -57,8 +56,7 @@ class BackwardSpace:
             variable
             for writes in self._writes
             for variable, write in writes.items()
-            if write.step
-            and not variable.has_room(state.row[variable.index], abs(write.step) * steps)
+            if write.step and not variable.has_room(row[variable.index], abs(write.step) * steps)
         }
 
     def is_goal(self, formula: Formula) -> bool:

@@ -16,15 +16,14 @@ _Finish: TypeAlias = Callable[[int], tuple[int, int] | None]
 
 
 class ForwardSpace:
-    def __init__(
-        self, task: Task, heuristic: Heuristic, names: tuple[str, ...], oracle: Oracle
-    ) -> None:
+    def __init__(self, task: Task, heuristic: Heuristic, oracle: Oracle) -> None:
         self._task = task
-        self._names = names
-        self._reader = Reader(task, names, oracle)
+        self._names = oracle.names
+        self._reader = Reader(task, oracle)
         self._operators = [
-            (index, *op.guard[:2], ~op.erased, op.constants, op.least_cost, self._finish(op))
+            (index, op.guard.mask, op.guard.bits, ~op.erased, op.constants, op.least_cost, finish)
             for index, op in enumerate(task.operators)
+            for finish in [None if op.plain else self._finish(op)]
         ]
         self.is_goal = self._reader.holds(task.goal)
         self.estimate = self._estimator(heuristic)
@@ -38,10 +37,8 @@ class ForwardSpace:
             elif outcome := finish(state):
                 yield index, state & kept | constants | outcome[0], outcome[1]
 
-    def _finish(self, operator: Operator) -> _Finish | None:
+    def _finish(self, operator: Operator) -> _Finish:
         guard, _, _, steps, results, least_cost, cost_term = operator
-        if not (guard.ranges or guard.terms or steps or results or cost_term):
-            return None
         holds = self._reader.holds(guard)
         cost = cost_term and self._reader.value(cost_term)
         shifts, min_cost = self._task.layout.shifts, self._task.analysis.min_cost

@@ -12,9 +12,8 @@ from goap.search.task.task import Task
 class Reader:
     """Makes the functions for one search: its start gives target names and callables' answers."""
 
-    def __init__(self, task: Task, names: tuple[str, ...], oracle: Oracle) -> None:
+    def __init__(self, task: Task, oracle: Oracle) -> None:
         self._task = task
-        self._names = names
         self._oracle = oracle
 
     def value(self, term: Term) -> Evaluator[int]:
@@ -24,13 +23,13 @@ class Reader:
         mask, bits, ranges, terms = guard
         if not ranges and not terms:
             return lambda state: state & mask == bits
-        rest = or_false(self.value(all_of(terms)))
+        rest = or_false(self.value(all_of(terms))) if terms else None
 
         def holds(state: int) -> bool:
             for shift, field, first, width in ranges:
                 if ((state >> shift) - first) & field > width:
                     return False
-            return state & mask == bits and (not terms or rest(state))
+            return state & mask == bits and (rest is None or rest(state))
 
         return holds
 
@@ -39,4 +38,4 @@ class Reader:
             return lambda state: self._oracle.ask(leaf, state)
         variable = self._task.analysis.variable(leaf)
         shift, mask = self._task.layout.shifts[variable], variable.mask
-        return lambda state: variable.decode(state >> shift & mask, self._names)
+        return lambda state: variable.decode(state >> shift & mask, self._oracle.names)

@@ -26,13 +26,8 @@ class RelaxedHeuristic:
         }
         self._costs = [rule.cost for rule in self._rules]
         self._needs = [len(rule.needs) for rule in self._rules]
-        self._waiting: list[list[int]] = [[] for _ in range(relaxation.atom_count)]
-        self._makers: list[list[int]] = [[] for _ in range(relaxation.atom_count)]
-        for index, rule in enumerate(self._rules):
-            for atom in rule.needs:
-                self._waiting[atom].append(index)
-            for atom in (*rule.adds, *rule.climbs):
-                self._makers[atom].append(index)
+        self._waiting = relaxation.waiting()
+        self._makers = relaxation.makers()
 
     def hmax(self, state: int) -> int:
         """The cost of the dearest chain of rules that the goal needs."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Final
 
 from goap.model.actions import Action
 from goap.model.domain import Domain
@@ -14,6 +14,9 @@ from goap.search.task.formulas import Formula, Test, all_of, atoms, formula_of
 from goap.search.task.intervals import Interval, bounds, declared, narrowed
 from goap.search.task.variables import Variable
 from goap.search.task.writes import Write, write_of
+
+_NAMES_FROM_CALLABLES: Final = 2**31
+"""Room for a new name in every node."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +45,11 @@ class Analysis:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.min_cost = micro(domain.min_cost)
-        self.names = tuple(dict.fromkeys(_target_names(domain)))
+        sources = list(_target_sources(domain))
+        self.names = tuple(dict.fromkeys(str(s.value) for s in sources if isinstance(s, Const)))
         self._spare_names = 2 * sum(f.type.kind is Kind.TARGET for f in domain.facts.values())
+        if any(isinstance(source, Callback) for source in sources):
+            self._spare_names = _NAMES_FROM_CALLABLES
         self._variables: dict[tuple[str, bool], Variable] = {}
         self._declared = {name: declared(fact) for name, fact in domain.facts.items()}
         self._beliefs: dict[str, Term] = {}
@@ -51,15 +57,14 @@ class Analysis:
             if name not in domain.schema.promised:
                 term = self.prepared(belief)
                 values = bounds(term, self.world)
-                partial = values.undefined or values.none
-                self._beliefs[name] = Op("holds", (term,), type=BOOL) if partial else term
+                for operator in ["holds"] if values.undefined else ["not", "not"] * values.none:
+                    term = Op(operator, (term,), type=BOOL)
+                self._beliefs[name] = term
         self.moves = tuple(map(self._move, domain.actions.values()))
 
     @staticmethod
     def of(domain: Domain) -> "Analysis":
-        if Analysis not in domain.memo:
-            domain.memo[Analysis] = Analysis(domain)
-        return cast(Analysis, domain.memo[Analysis])
+        return domain.memo.keep(Analysis, lambda: Analysis(domain))
 
     def variable(self, ref: Ref) -> Variable:
         key = (ref.name, ref.at_start)
@@ -124,7 +129,8 @@ def asks(term: Term) -> bool:
     return any(isinstance(leaf, Callback) for leaf in leaves(term))
 
 
-def _target_names(domain: Domain) -> Iterator[str]:
+def _target_sources(domain: Domain) -> Iterator[Const | Callback]:
+    """The constants and the callables that give the names of targets."""
     if not any(fact.type.kind is Kind.TARGET for fact in domain.facts.values()):
         return
     pending: list[Term | None] = [*domain.schema.beliefs.values()]
@@ -136,5 +142,5 @@ def _target_names(domain: Domain) -> Iterator[str]:
         match pending.pop():
             case Op(args=args):
                 pending += args
-            case Const(str(name)) as term if term.type.kind is Kind.TARGET:
-                yield name
+            case Const() | Callback() as term if term.type.kind is Kind.TARGET:
+                yield term

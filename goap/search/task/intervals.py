@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Final, NamedTuple, TypeAlias
 
+from goap.model.evaluation import hypot
 from goap.model.facts import FactSpec
 from goap.model.terms import COMPARISONS, Const, Op, Ref, Term
 from goap.model.values import MAX_INT, MICRO, Kind, Type, Value, micro
@@ -223,6 +224,9 @@ def _extremes(symbol: str, args: list[Interval], *, whole: bool) -> list[float]:
             return [min(lows), min(highs)] if symbol == "min" else [max(lows), max(highs)]
         case "clamp":
             return [min(max(value, low), high) for value, low, high in (lows, highs)]
+        case "hypot":
+            sides = [_extremes("abs", [arg], whole=whole) for arg in args]
+            return [hypot(*map(min, sides)), hypot(*map(max, sides))]
         case "curve":
             slack = 1e-12 * max(map(abs, lows[2::2]))
             return [min(lows[2::2]) - slack, max(lows[2::2]) + slack]

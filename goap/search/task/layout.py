@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from goap.model.state import State
-from goap.model.values import BOOL, Kind
+from goap.model.values import BOOL, Kind, Value
 from goap.search.task.variables import Variable
 
 WORD_BITS = 64
@@ -27,20 +27,19 @@ class Layout:
         self._flags = [(variable.index, 1 << shift) for variable, shift in flags.items()]
         self._others = [variable for variable in self.shifts if variable not in flags]
 
-    def names(self, state: State, start: State) -> tuple[str, ...]:
+    def names(self, state: State, start: State) -> list[str]:
         """The target names of a search: the domain's, then those that its start brings."""
         if not self.targets:
-            return ()
+            return []
         held = ((start if v.at_start else state).row[v.index] for v in self.targets)
-        return tuple(
+        return list(
             dict.fromkeys((*self.targets[0].words, *(n for n in held if isinstance(n, str))))
         )
 
-    def pack(self, state: State, start: State, names: Sequence[str]) -> int:
-        row = state.row
+    def pack(self, row: Sequence[Value], start_row: Sequence[Value], names: Sequence[str]) -> int:
         packed = sum(bit for index, bit in self._flags if row[index])
         for variable in self._others:
-            value = (start.row if variable.at_start else row)[variable.index]
+            value = (start_row if variable.at_start else row)[variable.index]
             packed |= variable.encode(value, names) << self.shifts[variable]
         return packed
 

@@ -55,6 +55,16 @@ class Operator(NamedTuple):
     least_cost: int
     cost: Term | None
 
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        costs = (self.cost,) if self.cost else ()
+        return (*self.guard.terms, *costs, *(term for _, term in self.results))
+
+    @property
+    def plain(self) -> bool:
+        """Whether masks and constants say all of it."""
+        return not (self.guard.ranges or self.steps or self.terms)
+
 
 def range_of(test: Test, layout: Layout) -> Range | None:
     variable = test.variable

@@ -5,7 +5,7 @@ from dataclasses import replace
 from goap.model.terms import Const, Op, Ref, Term, constant
 from goap.model.values import BOOL, NONE, Kind
 from goap.search.task.formulas import All, Formula, Opaque, Some, Test
-from goap.search.task.spans import Span, complement, contains
+from goap.search.task.spans import Span, Spans, complement, contains
 from goap.search.task.variables import Variable
 
 
@@ -35,14 +35,18 @@ def _test(test: Test) -> Term:
             (max(low, variable.lowest), high) for low, high in spans if high >= variable.lowest
         ]
         return _joined("or", nones + [_between(ref, variable, span) for span in numbers])
-    inside_codes, outside_codes = (
-        [code for low, high in side for code in range(low, high + 1)] for side in (spans, outside)
-    )
     # A target's last codes have no names until a search begins, so they are said by exclusion.
-    unnamed = ref.type.kind is Kind.TARGET
-    if contains(spans, variable.top) if unnamed else len(outside_codes) < len(inside_codes):
-        return _joined("and", [_compare(ref, "!=", variable, code) for code in outside_codes])
-    return _joined("or", [_compare(ref, "==", variable, code) for code in inside_codes])
+    if ref.type.kind is Kind.TARGET:
+        by_exclusion = contains(spans, variable.top)
+    else:
+        by_exclusion = len(_codes(outside)) < len(_codes(spans))
+    if by_exclusion:
+        return _joined("and", [_compare(ref, "!=", variable, code) for code in _codes(outside)])
+    return _joined("or", [_compare(ref, "==", variable, code) for code in _codes(spans)])
+
+
+def _codes(spans: Spans) -> list[int]:
+    return [code for low, high in spans for code in range(low, high + 1)]
 
 
 def _between(ref: Ref, variable: Variable, span: Span) -> Term:

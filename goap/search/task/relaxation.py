@@ -11,7 +11,7 @@ all of them together cost at least what it takes to close the gap at the best ra
 
 import copy
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -77,6 +77,21 @@ class Relaxation:
     @property
     def atom_count(self) -> int:
         return len(self._ids)
+
+    def waiting(self) -> list[list[int]]:
+        """For each atom, the rules that need it."""
+        return self._by_atom(rule.needs for rule in self.rules)
+
+    def makers(self) -> list[list[int]]:
+        """For each atom, the rules that add it."""
+        return self._by_atom(rule.adds + rule.climbs for rule in self.rules)
+
+    def _by_atom(self, atoms_by_rule: Iterable[tuple[int, ...]]) -> list[list[int]]:
+        rules: list[list[int]] = [[] for _ in range(self.atom_count)]
+        for rule, atoms in enumerate(atoms_by_rule):
+            for atom in atoms:
+                rules[atom].append(rule)
+        return rules
 
     def towards(self, goal: Formula) -> "Relaxation":
         """A copy whose `goal` is an atom that one free rule reaches from `goal`'s own."""

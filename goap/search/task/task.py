@@ -1,12 +1,14 @@
 """Everything about a search that does not depend on where it starts."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from goap.model.domain import Domain
-from goap.model.state import State
 from goap.model.terms import reads
-from goap.search.task.analysis import Analysis
+from goap.model.values import Value
+from goap.search.task.analysis import Analysis, asks
 from goap.search.task.formulas import all_of
 from goap.search.task.layout import Layout
 from goap.search.task.operators import guard_of, operator_of
@@ -28,6 +30,7 @@ class Task:
         self, domain: Domain, goal: str, disabled: frozenset[str], *, keep_tallies: bool = False
     ) -> None:
         self.domain = domain
+        self.schema = domain.schema
         self.goal_name = goal
         self.disabled = disabled
         self.analysis = analysis = Analysis.of(domain)
@@ -49,6 +52,11 @@ class Task:
         self.goal = guard_of(self.conditions, self.layout)
         self.wants = tuple(guard_of([condition], self.layout) for condition in self.conditions)
         self.least_cost = min((move.least_cost for move in self.moves), default=0)
+        goal_terms = (*(condition.term for condition in self.conditions), self.estimate)
+        self.needs_oracle = bool(self.layout.targets) or any(
+            term is not None and asks(term)
+            for term in chain(goal_terms, *(operator.terms for operator in self.operators))
+        )
 
     @cached_property
     def set_aside(self) -> SetAside:
@@ -77,13 +85,8 @@ class Task:
     def relaxation(self) -> Relaxation:
         return self.relaxed_moves.towards(self.formula)
 
-    @cached_property
-    def with_tallies(self) -> "Task":
-        """The same task for a start state in which a tally could overflow."""
-        return Task(self.domain, self.goal_name, self.disabled, keep_tallies=True)
-
-    def tallies_have_room(self, state: State, steps: int) -> bool:
+    def tallies_have_room(self, row: Sequence[Value], steps: int) -> bool:
         return all(
-            variable.has_room(state.row[variable.index], most * steps)
+            variable.has_room(row[variable.index], most * steps)
             for variable, most in self.tallies.items()
         )

@@ -1,0 +1,81 @@
+# Turns the model's terms into Expression trees.
+
+cdef dict OPCODES = {
+    "not": NOT, "and": AND, "or": OR, "holds": HOLDS, "if": CHOOSE, "in": IN,
+    "==": EQUAL, "!=": UNEQUAL, "<": LESS, "<=": AT_MOST, ">": GREATER, ">=": AT_LEAST,
+    "+": ADD, "-": SUBTRACT, "*": MULTIPLY, "/": DIVIDE, "//": FLOOR_DIVIDE, "%": MODULO,
+    "neg": NEGATE, "abs": ABSOLUTE, "min": MIN, "max": MAX, "hypot": HYPOT, "curve": CURVE,
+}
+
+
+@cython.final
+cdef class Lowering:
+    """Lowers one task's terms into one arena, and lists the callables that they ask."""
+
+    cdef Arena arena
+    cdef object task
+    cdef list callbacks
+
+    def __cinit__(self, task):
+        self.arena = Arena()
+        self.task = task
+        self.callbacks = []
+
+    cdef Expression* expression(self, term, Kind kind) except NULL:
+        cdef Expression* out = <Expression*>self.arena.take(1, sizeof(Expression))
+        self.lower(term, kind, out)
+        return out
+
+    cdef int lower(self, term, Kind kind, Expression* out) except -1:
+        """Fill `out` with `term`, converted to `kind` if it is an int where a REAL is needed."""
+        if isinstance(term, terms.Const):
+            out.opcode = CONSTANT_NONE if term.value is None else CONSTANT
+            if term.value is not None:
+                out.constant = number_of(term.value, term.type, kind, self.task.analysis.names)
+        elif kind == REAL and kind_of(term.type) == WHOLE:
+            self.lower(term, WHOLE, self.operands(out, TO_REAL, WHOLE, 1))
+        elif isinstance(term, terms.Ref):
+            out.opcode = READ
+            out.field = field_of(self.task.analysis.variable(term), self.task.layout)
+        elif isinstance(term, terms.Callback):
+            out.opcode = ASK
+            out.constant.whole = len(self.callbacks)
+            self.callbacks.append(term)
+        elif term.operator == "clamp":
+            raised = terms.Op("max", term.args[:2], type=term.type)
+            self.lower(terms.Op("min", (raised, term.args[2]), type=term.type), kind, out)
+        else:
+            self.operation(term, out)
+        return 0
+
+    cdef int operation(self, term, Expression* out) except -1:
+        cdef Opcode opcode = OPCODES[term.operator]
+        cdef bint compares = IN <= opcode < ADD
+        cdef Kind kind = kind_of(term.type)
+        cdef int index
+        for arg in term.args if compares else ():
+            kind = max(kind, kind_of(arg.type))
+        cdef Expression* args = self.operands(out, opcode, kind, len(term.args))
+        for index, arg in enumerate(term.args):
+            if compares and kind == REAL:
+                self.lower(arg, REAL, self.operands(&args[index], TO_MILLIONTHS, REAL, 1))
+            else:
+                self.lower(arg, WHOLE if opcode == CHOOSE and index == 0 else kind, &args[index])
+        return 0
+
+    cdef Expression* operands(self, Expression* out, Opcode opcode, Kind kind, int count) except NULL:
+        out.opcode, out.kind, out.count = opcode, kind, count
+        out.args = <Expression*>self.arena.take(count, sizeof(Expression))
+        return out.args
+
+
+cdef Number number_of(value, type_, Kind kind, names) except *:
+    cdef Number number
+    number.whole = 0
+    if isinstance(value, str):
+        number.whole = (type_.values or names).index(value)
+    elif kind == REAL:
+        number.real = value
+    else:
+        number.whole = value
+    return number

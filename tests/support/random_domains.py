@@ -1,0 +1,182 @@
+"""Small random domains that mix every kind of fact and expression, and their exact answers."""
+
+import heapq
+import itertools
+import random
+from functools import cache
+
+import goap
+from goap.model.replay import Transition, attempt
+from goap.model.state import Context
+
+COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
+MOODS = ["Calm", "Wary", "Angry", "Wild"]
+PLACES = ["oak", "elm", "none"]
+WHOLES = [
+    *("Other", "Maybe", "Count - Other", "abs(Other - 2)", "6 // Other", "Count % 3"),
+    *("(2 if B else -1)", "clamp(Count, 1, Other)", "min(Count, 2, Other)"),
+    *("max(-Count, Other) * 2", "-5 % (Other - 2)", "Count // -2"),
+]
+FRACTIONS = [
+    *("Level * 10", "Count / Other", "Count // 1.5", "Level % 0.2", "(Level if A else Maybe)"),
+    *("curve(Count, (0, 3), (2, 0.5), (5, 4))", "hypot(Count - 2, Other, Level)"),
+]
+
+
+class Author:
+    """Writes one domain. A `plain` one only compares with, sets and adds constants."""
+
+    def __init__(self, seed, *, plain=False, unbounded=False):
+        self.random = random.Random(seed)
+        self.plain = plain
+        self.unbounded = unbounded
+        kinds = ["Count", "Level", "Mood", "Maybe", "At", "Wish", "Other"]
+        self.kinds = ["Flag", "Flag", *self.random.sample(kinds, self.random.randint(1, 3))]
+        self.beliefs = []
+
+    def pick(self, *options):
+        return self.random.choice(options)
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def domain(self):
+        pick = self.pick
+        builder = goap.DomainBuilder("random", min_cost=pick(0, 0.01, 0.01, 0.5))
+        for flag in "ABCD":
+            builder.fact(flag, self.chance(0.3))
+        builder.fact("Count", pick(0, 1, 4), min=-1, max=None if self.unbounded else 6)
+        builder.fact("Other", pick(0, 2), min=0, max=3)
+        builder.fact("Level", pick(0.0, 0.3), min=0, max=0.6)
+        builder.optional("Maybe", int, pick(None, 1), min=0, max=2)
+        builder.optional("Wish", bool, pick(None, False))
+        builder.enum("Mood", MOODS, pick("Calm", "Angry", None), optional=True)
+        builder.target("At", pick(None, "oak", "stranger"))
+        builder.fact("Tally", 0)
+        for name in ("Sure", "Surer")[: pick(0, 1, 2)]:
+            builder.belief(name, self.condition())
+            self.beliefs.append(name)
+        for number in range(self.random.randint(5, 10)):
+            requires = [self.condition() for _ in range(pick(0, 0, 1, 1, 2))]
+            if not self.plain and self.chance(0.1):
+                requires.append(goap.computed(lambda s: s["A"] != s["B"], reads=["A", "B"]))
+            effects = dict(self.effect() for _ in range(pick(1, 2, 2, 3)))
+            builder.action(
+                f"Act{number}",
+                requires=requires,
+                effects=[f"{fact} {change}" for fact, change in effects.items()],
+                cost=self.cost(),
+            )
+        sides = {f"Side{number}": self.condition() for number in range(12)}
+        for name, condition in sides.items():
+            builder.goal(name, wants=condition, priority=pick(0, 2, 5), weight=pick(0.5, 1, 2))
+        wants = [sides[name] for name in met_far_away(builder.build())[:6]]
+        if self.chance(0.25):
+            wants.append(self.condition())
+        if not self.plain and "Count" in self.kinds and self.chance(0.3):
+            wants.append(pick("Count >= start(Count) + 2", "start(Count) - 1 > Count"))
+        builder.goal("Goal", wants=wants)
+        return builder.build()
+
+    def condition(self, depth=0):
+        if depth < 2 and self.chance(0.25):
+            left, right = self.condition(depth + 1), self.condition(depth + 1)
+            return self.pick("({} or {})", "({} and {})", "not ({} and {})").format(left, right)
+        if self.beliefs and self.chance(0.2):
+            return self.pick("", "not ") + self.pick(*self.beliefs)
+        pick, compare = self.pick, self.pick(*COMPARISONS)
+        kind = pick(*self.kinds)
+        if not self.plain and kind in ("Count", "Level", "Maybe") and self.chance(0.4):
+            return f"{pick(kind, self.number())} {compare} {self.number()}"
+        return (
+            pick("", "", "not ")
+            + {
+                "Flag": pick(*"ABCD"),
+                "Wish": pick("Wish", "Wish is none", "Wish == false"),
+                "Count": f"Count {compare} {pick(0, 2, 3, 5, 6, 2.5)}",
+                "Other": pick(f"{pick(1, 2)} {compare} Other", "Other in (0, 2)"),
+                "Level": f"Level {compare} {pick(0.1, 0.3, 0.6, 0)}",
+                "Maybe": pick(f"Maybe {compare} {pick(0, 1, 2)}", "Maybe is none"),
+                "Mood": pick(f"Mood {compare} {pick(*MOODS)}", "Mood in (Calm, Angry, none)"),
+                "At": f"At {pick('==', '!=')} {pick(*PLACES)}",
+            }[kind]
+        )
+
+    def number(self):
+        return self.pick(self.whole(), *FRACTIONS)
+
+    def whole(self):
+        return self.pick(*WHOLES)
+
+    def effect(self):
+        pick = self.pick
+        if self.chance(0.1):
+            return "Tally", "+= 1"
+        if self.beliefs and self.chance(0.05):
+            return pick(*self.beliefs), "= true"
+        kind = pick(*self.kinds)
+        computed = not self.plain and self.chance(0.3)
+        if kind == "Flag":
+            return pick(
+                *"ABCD"
+            ), f"= {self.condition(1) if computed else pick('true', 'true', 'false')}"
+        if kind in ("Count", "Other", "Maybe") and computed:
+            return kind, f"{pick('=', '+=', '-=', '*=')} {self.whole()}"
+        if kind == "Level" and computed:
+            return kind, pick("= Count / 10", "+= Other * 0.1", "= Other * 0.2")
+        return kind, {
+            "Count": pick("+= 1", "+= 1", "+= 2", "-= 1", "-= 3", "= 3"),
+            "Other": pick("+= 1", "-= 1", "= 0"),
+            "Level": pick("+= 0.1", "+= 0.2", "-= 0.3", "= 0.5"),
+            "Maybe": pick("+= 1", "-= 1", "= none", "= 0"),
+            "Wish": pick("= true", "= false", "= none"),
+            "Mood": "= Wild if A else Mood" if computed else f"= {pick(*MOODS, 'none')}",
+            "At": "= At if A else elm" if computed else f"= {pick(*PLACES)}",
+        }[kind]
+
+    def cost(self):
+        if self.plain or self.chance(0.7):
+            return self.pick(1, 1, 2, 3, 5, 0.3, 0, -1)
+        by_callable = goap.computed(lambda s: 0.5 + s["Other"], reads=["Other"])
+        return self.pick(f"1 + {self.number()}", self.number(), by_callable)
+
+
+def met_far_away(domain):
+    """The goals that hold in one of the states furthest from the start, so that plans are long."""
+    states = [domain.initial]
+    for state in itertools.islice(states, 30):
+        steps = (attempt(domain, action, state) for action in domain.actions.values())
+        reached = (step.state for step in steps if isinstance(step, Transition))
+        states += [new for new in dict.fromkeys(reached) if new not in states]
+    met = [name for name, goal in domain.goals.items() if states[-1].holds(goal.wants)]
+    return sorted(met, key=lambda name: domain.initial.holds(domain.goals[name].wants))
+
+
+def random_domain(seed, *, plain=False, unbounded=False):
+    return _made_once(seed, plain, unbounded)
+
+
+@cache
+def _made_once(seed, plain, unbounded):
+    return Author(seed, plain=plain, unbounded=unbounded).domain()
+
+
+def cheapest(domain, max_depth=None, state=None, start=None):
+    """The least cost of `Goal` within `max_depth`, or None: by Dijkstra, on whole states."""
+    state = state or domain.initial
+    context = Context(start=start or state)
+    order = itertools.count()
+    queue, seen = [(0, next(order), 0, state)], set()
+    while queue:
+        units, _, depth, state = heapq.heappop(queue)
+        key = (*(v for name, v in state.items() if name != "Tally"), max_depth and depth)
+        if key in seen:
+            continue
+        seen.add(key)
+        if state.holds(domain.goals["Goal"].wants, context):
+            return units / 1e6
+        for action in domain.actions.values() if depth != max_depth else ():
+            step = attempt(domain, action, state, context)
+            if isinstance(step, Transition):
+                heapq.heappush(queue, (units + step.units, next(order), depth + 1, step.state))
+    return None
