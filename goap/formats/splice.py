@@ -1,0 +1,177 @@
+"""Adds a scenario or a test to the text of a domain file, leaving every other character alone.
+
+Finding the place takes some guessing about how the file is laid out. So the result is loaded,
+and given back only if it is the same domain with that one entry more.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Final
+
+from goap.formats.document import to_document
+from goap.formats.files import loads
+from goap.formats.json_syntax import parse_json
+from goap.formats.nodes import Entries, Items, Node, Scalar
+from goap.formats.spelling import Spelling
+from goap.formats.yaml_syntax import parse_yaml
+from goap.model.errors import DomainError, Place, Problems
+from goap.model.scenarios import Expectation, Scenario
+from goap.model.validation import validated
+
+_JSON_TOKEN: Final = re.compile(r'(?P<note>//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|\S', re.DOTALL)
+_YAML_TOKEN: Final = re.compile(
+    r"""(?P<note>(?<!\S)#[^\n]*)|"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|`[^`\n]*`|\S""", re.DOTALL
+)
+_NEXT_SECTION: Final = re.compile(r"(?!#|-\s)\S")
+
+
+def add_entry(source: str, file: str, entry: Scenario | Expectation) -> str:
+    """`source` with `entry` as the last of its `scenarios` or `tests`. `file` is as for `loads`.
+
+    Raises `DomainError` if `source` does not load, if the name is taken, or if the entry does not
+    fit the domain.
+    """
+    section = "scenarios" if isinstance(entry, Scenario) else "tests"
+    domain = loads(source, file)
+    if entry.name in (present := getattr(domain, section)):
+        message = f"there is already a {section[:-1]} named '{entry.name}'"
+        raise DomainError.at(present[entry.name].place, message)
+    addition: dict[str, Any] = {section: {**present, entry.name: entry}}
+    wanted = replace(domain, **addition)
+    data = to_document(wanted)[section][entry.name]
+    text = _Text(source, file)
+    spliced = text.with_entry(section, entry.name, data)
+    with suppress(DomainError):
+        if loads(spliced, file) == wanted:
+            return spliced
+    validated(wanted, Problems())
+    line = text.spelling.inline_entry(entry.name, data)
+    message = f"cannot add to `{section}` as it is written here; add this by hand: {line}"
+    raise DomainError.at(Place(file), message)
+
+
+class _Text:
+    def __init__(self, source: str, file: str) -> None:
+        self._source = source
+        self._newline = "\r\n" if 2 * source.count("\r\n") > source.count("\n") else "\n"
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
+        is_json = Path(file).suffix.lower() == ".json"
+        self._tokens = _JSON_TOKEN if is_json else _YAML_TOKEN
+        root = (parse_json if is_json else parse_yaml)(source, file)
+        assert isinstance(root, Entries)
+        self._root = root
+        self.spelling = Spelling(is_json, self._indentation_step())
+
+    def with_entry(self, section: str, name: str, data: dict[str, Any]) -> str:
+        root, spelling = self._root, self.spelling
+        found = (entry for entry in root.entries if entry[0].text.lower() == section)
+        key, node = next(found, (None, root))
+        if key is None and self._is_bracketed(root):
+            return self._in_brackets(root, spelling.nested(section, name, data))
+        if key is None:
+            lines = spelling.block_entry(name, data, self._margin(root) + spelling.step)
+            gap = [""] if re.search(r"\n\r?\n\S", self._source) else []
+            return self._after_block(root, [*gap, f"{self._margin(root)}{section}:", *lines])
+        listed = isinstance(node, Items)
+        if self._is_bracketed(node):
+            one = spelling.inline({"name": name} | data) if listed else None
+            return self._in_brackets(node, [one or spelling.inline_entry(name, data)])
+        if isinstance(node, Scalar) and (node.text or self._is_bracketed(root)):
+            at = self._offset(node)
+            return self._edited(at, at + len(node.text), spelling.inline({name: data}))
+        members = _members(node)
+        margin = self._margin(members[0]) if members else self._margin(key) + spelling.step
+        last = node.entries[-1][1] if isinstance(node, Entries) and members else node
+        spread = isinstance(last, Entries) and not self._is_bracketed(last)
+        if listed:
+            return self._after_block(key, spelling.block_item(name, data, self._margin(node)))
+        return self._after_block(key, spelling.block_entry(name, data, margin, spread=spread))
+
+    def _after_block(self, start: Node, lines: list[str]) -> str:
+        """After the last line of a section, or of the root. What heads the next one stays put."""
+        margin = len(self._margin(start))
+        at = end = self._line_starts[_line(start) - 1]
+        for number, line in enumerate(self._source[at:].split("\n")):
+            at += len(line) + 1
+            if number and line.startswith(("---", "...")):
+                break
+            if number and start is not self._root and _NEXT_SECTION.match(line, margin):
+                break
+            if line.strip() and (start is self._root or not line.startswith("#", margin)):
+                end = at
+        if end > len(self._source):
+            return self._edited(end, end, "".join(f"\n{line}" for line in lines))
+        return self._edited(end, end, "".join(f"{line}\n" for line in lines))
+
+    def _in_brackets(self, node: Node, lines: list[str]) -> str:
+        """After the last member: on lines of its own if that one is, and else beside it."""
+        last, closing = self._last_tokens(node)
+        members, trailing = _members(node), self._source[last - 1] == ","
+        comma = "," if members and not trailing else ""
+        lines = [*lines[:-1], lines[-1] + "," * trailing]
+        if members and _line(members[-1]) == _line(node):
+            margin = None
+        elif members:
+            margin = self._margin(members[-1])
+        else:
+            spread = "\n" in self._source[last:closing]
+            margin = self._margin(node) + self.spelling.step if spread else None
+        if margin is None:
+            beside = "".join(line.strip() for line in lines)
+            return self._edited(last, last, f"{comma} {beside}" if members else beside)
+        end = self._end_of_line(last, closing)
+        added = "".join(f"\n{margin}{line}" for line in lines)
+        return self._source[:last] + comma + self._edited(end, end, added)[last:]
+
+    def _last_tokens(self, node: Node) -> tuple[int, int]:
+        """Where the last token before the closing bracket ends, and where that bracket is."""
+        depth = last = 0
+        for token in self._tokens.finditer(self._source, self._offset(node)):
+            depth += (token[0] in "{[") - (token[0] in "}]")
+            if depth == 0 and token[0] in "}]":
+                return last, token.start()
+            last = last if token["note"] else token.end()
+        return last, len(self._source)
+
+    def _end_of_line(self, at: int, limit: int) -> int:
+        """Past the comments that start on the line of `at`; `at` if the line goes on to `limit`."""
+        for note in self._tokens.finditer(self._source, at, limit):
+            if "\n" in self._source[at : note.start()]:
+                break
+            at = note.start() + len(note[0].rstrip("\r"))
+        return at
+
+    def _edited(self, start: int, end: int, text: str) -> str:
+        return self._source[:start] + text.replace("\n", self._newline) + self._source[end:]
+
+    def _indentation_step(self) -> str:
+        for key, value in self._root.entries:
+            for member in _members(value)[:1]:
+                if step := self._margin(member).removeprefix(self._margin(key)):
+                    return step
+        return "  "
+
+    def _is_bracketed(self, node: Node) -> bool:
+        opening = re.compile(r"(?:&\S+\s+)?[{\[]").match(self._source, self._offset(node))
+        return opening is not None and not isinstance(node, Scalar)
+
+    def _margin(self, node: Node) -> str:
+        line = self._source[self._line_starts[_line(node) - 1] : self._offset(node)]
+        return line.removesuffix(line.lstrip())
+
+    def _offset(self, node: Node) -> int:
+        assert node.place is not None
+        return self._line_starts[_line(node) - 1] + node.place.column - 1
+
+
+def _line(node: Node) -> int:
+    assert node.place is not None
+    return node.place.line
+
+
+def _members(node: Node) -> list[Node]:
+    if isinstance(node, Entries):
+        return [key for key, _ in node.entries]
+    return node.items if isinstance(node, Items) else []

@@ -1,0 +1,96 @@
+import pytest
+
+import goap
+from goap.formats.splice import add_entry
+from goap.model.scenarios import Expectation, Scenario
+
+TIRED = Scenario("tired", {"Energy": 5})
+HEAD = "facts:\n  Energy: 9  # full\n"
+JSON_HEAD = '{\n\t"facts": {\n\t\t"Energy": 9\n\t}'
+
+# What is between « and » is to be added.
+YAML_LAYOUTS = {
+    "no section": HEAD + "«scenarios:\n  tired: {Energy: 5}\n»",
+    "spaced sections": "name: x\n\n" + HEAD + "# end\n«\nscenarios:\n  tired: {Energy: 5}\n»\n",
+    "no final newline": "facts: {Energy: 9}«\nscenarios:\n  tired: {Energy: 5}»",
+    "end marker": "---\n" + HEAD + "«scenarios:\n  tired: {Energy: 5}\n»...\n",
+    "comments": "scenarios:\n  a: {}  # one\n# off\n  b: {}\n  # two\n«  tired: {Energy: 5}\n»"
+    "\n# Facts\n" + HEAD,
+    "block style": "facts:\n    Energy: 9\nScenarios:\n    a:\n        Energy: 1\n"
+    "«    tired:\n        Energy: 5\n»",
+    "indented root": "  scenarios:\n    a: {}\n«    tired: {Energy: 5}\n»  facts: {Energy: 9}\n",
+    "empty section": "scenarios:  # none yet\n«  tired: {Energy: 5}\n»" + HEAD,
+    "empty braces": HEAD + "scenarios: {«tired: {Energy: 5}»}  # }\n",
+    "braces": HEAD + "scenarios: {it's: {}, '}': {}«, tired: {Energy: 5}»}\n",
+    "braces on lines": HEAD + "scenarios: {\n  a: {}«,»  # }«\n  tired: {Energy: 5}»\n}\n",
+    "list": "scenarios:\n- name: a\n«- name: tired\n  Energy: 5\n»" + HEAD,
+    "list in brackets": HEAD + "scenarios: [{name: a}«, {name: tired, Energy: 5}»]\n",
+    "anchors": HEAD + "scenarios: &all\n  a: &a {}\n  b: {<<: *a}\n«  tired: {Energy: 5}\n»",
+}
+JSON_LAYOUTS = {
+    "no section": JSON_HEAD + '«,\n\t"scenarios": {\n\t\t"tired": {"Energy": 5}\n\t}»\n}\n',
+    "one line": '{"facts": {"Energy": 9}«, "scenarios": {"tired": {"Energy": 5}}»}',
+    "comments": JSON_HEAD + ',\n\t"scenarios": {\n\t\t"\\"}": {}«,» // }«\n'
+    '\t\t"tired": {"Energy": 5}»\n\t\t/* ] */\n\t}\n}',
+    "trailing comma": JSON_HEAD + ',\n\t"scenarios": {\n\t\t"a": {},«\n'
+    '\t\t"tired": {"Energy": 5},»\n\t},\n}',
+    "empty section": JSON_HEAD + ',\n\t"scenarios": {«\n\t\t"tired": {"Energy": 5}»\n\t}\n}',
+}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("file", "layout"),
+    [
+        pytest.param(f"d.{syntax}", layout, id=f"{syntax} {name}")
+        for syntax, layouts in (("yaml", YAML_LAYOUTS), ("json", JSON_LAYOUTS))
+        for name, layout in layouts.items()
+    ],
+)
+def test_entry_is_written_as_its_neighbours_are_and_nothing_else_moves(file, layout, newline):
+    pieces = layout.replace("»", "«").split("«")
+    if "\n" in "".join(pieces[::2]):
+        pieces = [piece.replace("\n", newline) for piece in pieces]
+    assert add_entry("".join(pieces[::2]), file, TIRED) == "".join(pieces)
+
+
+def test_null_section_is_filled():
+    source = '{"facts": {"Energy": 9}, "scenarios": null}'
+    assert add_entry(source, "d.json", TIRED) == source.replace("null", '{"tired": {"Energy": 5}}')
+
+
+@pytest.mark.parametrize("file", ["d.yaml", "d.json"])
+@pytest.mark.parametrize(
+    "name", ["No", "a: b # c", '<b>"x\\N', "né 🪓", "f(a, b)", "`!", "1,5", "<<", "a\u2028b"]
+)
+def test_any_name_and_value_comes_back_as_it_went_in(file, name):
+    source = """{"facts": {"At": {"type": "target"}, "Drip": 1.5,
+        "Lamp": {"values": ["Off", "none"], "optional": true}}}"""
+    scenario = Scenario(name, {"At": name, "Drip": 1e-6, "Lamp": None})
+    assert goap.loads(add_entry(source, file, scenario), file).scenarios == {name: scenario}
+
+
+def test_long_test_gets_a_line_for_each_key():
+    source = HEAD + "actions:\n  Rest: {effects: Energy += 1}\n"
+    test = Expectation("rests", state={"Energy": 0}, cost=14.0, plan=("Rest",) * 14)
+    assert add_entry(source, "d.yaml", test).removeprefix(source).splitlines() == [
+        "tests:",
+        "  rests:",
+        "    state: {Energy: 0}",
+        "    cost: 14",
+        f"    plan: [{', '.join(test.plan)}]",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (HEAD + "scenarios:\n  tired: {}\n", r"d.yaml:4:3: there is already a scenario named"),
+        ("facts: {Enrgy: 9}", "unknown fact 'Energy'"),
+        ("facts: [", "not valid YAML"),
+        (HEAD + "tests: &same {}\nscenarios: *same\n", "by hand: tired: {Energy: 5}"),
+    ],
+)
+def test_what_cannot_be_done_exactly_is_refused(source, cause):
+    with pytest.raises(goap.DomainError, match=cause):
+        add_entry(source, "d.yaml", TIRED)
