@@ -1,0 +1,57 @@
+"""The values of each fact at which something in a domain changes its mind."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+
+from goap.model.domain import Domain
+from goap.model.terms import COMPARISONS, Const, Effect, Op, Ref, Term, leaves
+from goap.model.values import Value
+
+
+def expressions(item: object) -> Iterator[Term | Effect]:
+    """Every whole expression and effect in a domain, or in any part of one."""
+    if isinstance(item, Term | Effect):
+        yield item
+    elif isinstance(item, Mapping | tuple):
+        for part in item.values() if isinstance(item, Mapping) else item:
+            yield from expressions(part)
+    elif is_dataclass(item):
+        for field in fields(item):
+            if field.compare:
+                yield from expressions(getattr(item, field.name))
+
+
+def landmarks(domain: Domain) -> Mapping[str, tuple[Value, ...]]:
+    """For each fact, the constants that it is compared with or set to, and its curves' corners."""
+
+    def find() -> dict[str, tuple[Value, ...]]:
+        found: defaultdict[str, dict[Value, None]] = defaultdict(dict)
+        for item in expressions(domain):
+            for fact, value in _landmarks(item):
+                found[fact][value] = None
+        return {name: tuple(found[name]) for name in domain.facts}
+
+    return domain.memo.keep(landmarks, find)
+
+
+def _landmarks(item: Term | Effect) -> Iterator[tuple[str, Value]]:
+    match item:
+        case Effect(fact, "=", Const(value)):
+            yield fact.name, value
+        case Effect(value=term):
+            yield from _landmarks(term)
+        case Op(operator, args):
+            if operator in (*COMPARISONS, "in", "curve"):
+                marks = args[1::2] if operator == "curve" else args
+                facts = [leaf for leaf in leaves(item) if isinstance(leaf, Ref)]
+                for mark in (mark for mark in marks if isinstance(mark, Const)):
+                    yield from ((fact.name, mark.value) for fact in facts if _suits(mark, fact))
+            for arg in args:
+                yield from _landmarks(arg)
+
+
+def _suits(mark: Const, fact: Ref) -> bool:
+    if fact.type.numeric:
+        return mark.type.numeric
+    return (mark.type.kind, mark.type.values) == (fact.type.kind, fact.type.values)

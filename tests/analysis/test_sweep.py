@@ -1,0 +1,99 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from threading import Event
+
+import pytest
+
+import goap
+from goap.analysis.axes import Axis, axis_of
+from goap.analysis.sweep import sweep
+from goap.analysis.whatif import WhatIf
+
+DOMAIN = goap.loads("""
+facts:
+  Hunger: {type: int, min: 0, max: 3, initial: 0}
+  HasFood: false
+  Safe: true
+actions:
+  Nibble: {requires: HasFood, effects: Hunger -= 1}
+  Hide: {effects: Safe, cost: 7}
+goals:
+  Eat: {wants: Hunger == 0, when: Hunger >= 2}
+  Flee: {wants: Safe, priority: 50}
+""")
+X, Y = axis_of(DOMAIN, "Hunger"), axis_of(DOMAIN, "HasFood")
+
+
+@pytest.fixture(scope="module")
+def processes():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+def with_cost(cost):
+    builder = goap.DomainBuilder("priced")
+    builder.fact("Hunger", 0)
+    builder.fact("HasFood", False)
+    builder.action("Go", effects="Hunger = -1", cost=goap.computed(cost, reads=["HasFood"]))
+    builder.goal("Gone", wants="Hunger < 0")
+    return builder.build()
+
+
+def test_costs_no_goal_and_no_plan_are_told_apart():
+    result = sweep(DOMAIN, X, Y)
+    assert [[plan.cost or plan.status for plan in row] for row in result.rows] == [
+        ["no_goal", "no_goal", "unreachable", "unreachable"],
+        ["no_goal", "no_goal", 2, 3],
+    ]
+    assert result.values_at(3, 1) == {"Hunger": 3, "HasFood": True}
+
+
+def test_everything_else_is_as_the_set_up_says():
+    rows = sweep(DOMAIN, X, Y, WhatIf(state={"Safe": False}, costs={"Hide": 4})).rows
+    assert {(plan.goal, plan.cost) for row in rows for plan in row} == {("Flee", 4)}
+
+
+def test_searches_are_limited():
+    assert sweep(DOMAIN, X, Y, max_expansions=1).rows[1][3].status == "expansion_limit"
+
+
+def test_threads_and_processes_give_the_same_map_and_progress(processes):
+    what_if = WhatIf(costs={"Nibble": 0.5})
+    with ThreadPoolExecutor(2) as threads:
+        for executor in (None, threads, processes):
+            told = {}
+            result = sweep(DOMAIN, X, Y, what_if, executor=executor, progress=told.__setitem__)
+            assert result == sweep(DOMAIN, X, Y, what_if)
+            assert told == {1: 2, 2: 2}
+
+
+def test_callable_that_cannot_be_pickled_is_explained(processes):
+    with pytest.raises(goap.GoapError, match="or use threads"):
+        sweep(with_cost(lambda state: 1), X, Y, executor=processes)
+
+
+def test_cancelling_withdraws_the_rows_that_have_not_begun():
+    begun, released, asked = Event(), Event(), set()
+
+    def cost(state):
+        asked.add(state["HasFood"])
+        begun.set()
+        return released.wait()
+
+    with ThreadPoolExecutor(1) as thread:
+        with pytest.raises(goap.CancelledError):
+            sweep(with_cost(cost), X, Y, executor=thread, cancelled=begun.is_set)
+        released.set()
+    assert asked == {False}
+
+
+def test_sweep_on_the_calling_thread_can_be_cancelled():
+    done = []
+    with pytest.raises(goap.CancelledError):
+        sweep(DOMAIN, X, Y, progress=lambda *told: done.append(told), cancelled=lambda: bool(done))
+    assert done == [(1, 2)]
+
+
+def test_one_fact_twice_is_refused():
+    with pytest.raises(goap.GoapError, match="'Hunger' twice"):
+        sweep(DOMAIN, X, Axis("Hunger", (1,)))
