@@ -11,7 +11,8 @@ from typing import Final
 
 import networkx as nx
 
-from goap.analysis.graph import Node, Relation, Role, Tie, ties
+from goap.analysis.graph import EdgeKind, Node, Relation, Role, Tie, ties
+from goap.analysis.lens import Lens, bearing_on, bundles
 from goap.analysis.notation import brief, edge_label
 from goap.model.terms import Const, Effect, Op, Ref
 
@@ -21,61 +22,133 @@ LONGEST_CHAIN: Final = 9
 """In nodes, before chains are folded."""
 
 _CARRYING: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
+_WHOLE: Final = Lens()
 
 
-def flow_graph(graph: "nx.MultiDiGraph[Node]") -> "nx.DiGraph[Node]":
-    """Nodes have `badges`, and edges `ties` and a `label`. Facts left with no edge are left out."""
+def flow_graph(graph: "nx.MultiDiGraph[Node]", lens: Lens = _WHOLE) -> "nx.DiGraph[Node]":
+    """Nodes have `badges` and their `badge_kinds`, and edges `ties`, a `kind` and a `label`.
+
+    The graph's `homes` maps each folded node to its bundle.
+    """
     everything = ties(graph)
-    carrying = _split_by_value([tie for tie in everything if _carries(graph, tie)])
-    degree = Counter(end for pair in {tie[:2] for tie in carrying} for end in pair)
-    written = {tie.target for tie in carrying}
-    wanted = {tie.source for tie in carrying if tie.relation is Relation.WANTS}
-
-    flow: nx.DiGraph[Node] = nx.DiGraph()
-    flow.add_nodes_from(node for node in graph if node.role is not Role.FACT)
-    folded = [tie for tie in everything if _is_worth_a_badge(graph, tie)]
-    drawn = []
-    for tie in carrying:
-        fact = _fact(tie)
-        foldable = tie.relation is Relation.REQUIRES or (
-            tie.relation is Relation.PRODUCES and fact not in wanted
+    nodes, drawn = _in_view(graph, everything, lens)
+    badged = [tie for tie in everything if not lens.columns and _is_worth_a_badge(graph, tie)]
+    homes = _homes(graph, lens)
+    if homes:
+        moved = (
+            t._replace(source=_home(t.source, homes), target=_home(t.target, homes)) for t in drawn
         )
-        if foldable and degree[fact] > (HUB_DEGREE if fact in written else HUB_DEGREE // 2):
-            folded.append(tie)
-        else:
-            drawn.append(tie)
-    for tie in _fold_chains(drawn, wanted):
-        flow.add_edge(tie.source, tie.target)
-        flow.edges[tie[:2]].setdefault("ties", []).append(tie)
+        drawn = [tie for tie in moved if tie.source != tie.target]
+    if lens.hubs:
+        drawn, of_hubs = _part_hubs(drawn, lens)
+        badged += of_hubs
 
-    for _, _, data in flow.edges(data=True):
-        data["label"] = ", ".join(filter(None, dict.fromkeys(map(_label, data["ties"]))))
-    badges: dict[Node, dict[str, None]] = {node: {} for node in flow}
-    for tie in sorted(folded, key=lambda tie: tie.relation is not Relation.REQUIRES):
-        owner = tie.source if isinstance(tie.cause, Effect) else tie.target
-        badges[owner][_badge(graph, tie)] = None
-    for node, found in badges.items():
-        flow.nodes[node]["badges"] = tuple(found)
+    flow: nx.DiGraph[Node] = nx.DiGraph(homes=homes)
+    flow.add_nodes_from(_home(node, homes) for node in nodes)
+    grouped: dict[tuple[Node, Node], list[Tie]] = {}
+    for tie in drawn if lens.columns or lens.focus else _fold_chains(drawn):
+        grouped.setdefault((tie.source, tie.target), []).append(tie)
+    for (tail, head), found in grouped.items():
+        label = ", ".join(filter(None, dict.fromkeys(map(_label, found))))
+        flow.add_edge(tail, head, ties=found, kind=found[0].kind, label=label)
+
+    badges: dict[Node, dict[str, EdgeKind]] = {node: {} for node in flow}
+    for tie in sorted(badged, key=lambda tie: tie.relation is not Relation.REQUIRES):
+        if tie.owner in badges:
+            badges[tie.owner][_badge(graph, tie)] = tie.kind
+    for node, kinds in badges.items():
+        flow.nodes[node].update(badges=tuple(kinds), badge_kinds=tuple(kinds.values()))
     return flow
+
+
+def _in_view(
+    graph: "nx.MultiDiGraph[Node]", everything: list[Tie], lens: Lens
+) -> tuple[list[Node], list[Tie]]:
+    """The nodes that are drawn even if they have no edge, and the ties that may be edges."""
+    focus, steps = lens.focus, lens.steps
+    drawn = _split_by_value([t for t in everything if t.source == focus or _carries(graph, t)])
+    kept = set(graph)
+    if focus is not None:
+        drawn = bearing_on(focus, drawn)
+        kept = {focus, *(end.whole for tie in drawn for end in tie[:2])}
+    elif steps is not None:
+        made = {t.fact for t in drawn if t.owner.role is Role.ACTION and t.owner.name in steps}
+        drawn = [
+            tie
+            for tie in drawn
+            if (tie.owner.name in steps if tie.owner.role is Role.ACTION else tie.fact in made)
+        ]
+        kept = {Node(Role.ACTION, name) for name in steps}
+        kept |= {end.whole for tie in drawn for end in tie[:2]}
+    if lens.columns:
+        drawn = [
+            tie
+            for tie in everything
+            if {tie.source, tie.target} <= kept
+            and (tie.relation is not Relation.WEIGHS or tie.kind is EdgeKind.CALLABLE)
+        ]
+    lone = {focus} - {tie.source.whole for tie in drawn}
+    nodes = [n for n in graph if n in kept and (lens.columns or n.role != Role.FACT or n in lone)]
+    return nodes, drawn
+
+
+def _homes(graph: "nx.MultiDiGraph[Node]", lens: Lens) -> dict[Node, Node]:
+    found = bundles(graph, lens.folding) if lens.folding else {}
+    return {
+        member: Node(Role.BUNDLE, name)
+        for name, members in found.items()
+        if name not in lens.opened
+        for member in members
+        if member != lens.focus
+    }
+
+
+def _home(node: Node, homes: dict[Node, Node]) -> Node:
+    return homes.get(node.whole, node)
+
+
+def _part_hubs(candidates: list[Tie], lens: Lens) -> tuple[list[Tie], list[Tie]]:
+    """Those that stay edges, and those that become badges."""
+    degree = Counter(fact for fact, _ in {(tie.fact, tie.owner) for tie in candidates})
+    written = {tie.target for tie in candidates}
+    wanted = {tie.source for tie in candidates if tie.relation is Relation.WANTS}
+
+    def is_badge(tie: Tie) -> bool:
+        fact, owner = tie.fact, tie.owner
+        if fact.role is not Role.FACT or owner.role not in (Role.ACTION, Role.GOAL):
+            return False
+        vital = tie.relation is Relation.WANTS or (
+            tie.relation is Relation.PRODUCES and (fact in wanted or lens.columns)
+        )
+        most = HUB_DEGREE if fact in written else HUB_DEGREE // 2
+        return degree[fact] > most and not vital and fact.whole != lens.focus
+
+    parts: tuple[list[Tie], list[Tie]] = [], []
+    for tie in candidates:
+        parts[is_badge(tie)].append(tie)
+    return parts
 
 
 def _carries(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> bool:
     if tie.relation is Relation.DERIVES:
         readers = (later for later in ties(graph, tie.target) if later.source == tie.target)
         return any(_carries(graph, later) for later in readers)
-    return tie.relation in _CARRYING
+    return tie.relation in _CARRYING or tie.kind is EdgeKind.CALLABLE
 
 
 def _is_worth_a_badge(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> bool:
     """A fact that many set and none reads, such as an animation, would only be noise."""
     if tie.relation is Relation.ALTERS:
         return bool(graph.succ[tie.target]) or len(graph.pred[tie.target]) <= HUB_DEGREE
-    return tie.relation is Relation.WHEN
+    return tie.relation is Relation.WHEN and tie.kind is not EdgeKind.CALLABLE
 
 
-def _fold_chains(drawn: list[Tie], wanted: set[Node]) -> list[Tie]:
+def _fold_chains(drawn: list[Tie]) -> list[Tie]:
+    wanted = {
+        t.source for t in drawn if t.relation is Relation.WANTS and t.source.role == Role.FACT
+    }
     chains: nx.DiGraph[Node] = nx.DiGraph([(tie.source, tie.target) for tie in drawn])
-    if len(nx.dag_longest_path(nx.condensation(chains))) <= LONGEST_CHAIN:
+    if not chains or len(nx.dag_longest_path(nx.condensation(chains))) <= LONGEST_CHAIN:
         return drawn
     return [
         tie._replace(source=tie.source._replace(echo=True))
@@ -83,10 +156,6 @@ def _fold_chains(drawn: list[Tie], wanted: set[Node]) -> list[Tie]:
         else tie
         for tie in drawn
     ]
-
-
-def _fact(tie: Tie) -> Node:
-    return tie.target if isinstance(tie.cause, Effect) else tie.source
 
 
 def _word(tie: Tie) -> str | None:
@@ -97,12 +166,12 @@ def _word(tie: Tie) -> str | None:
 
 
 def _split_by_value(carrying: list[Tie]) -> list[Tie]:
-    unsplit = {_fact(tie) for tie in carrying if _word(tie) is None}
+    unsplit = {tie.fact for tie in carrying if _word(tie) is None}
 
     def split(tie: Tie) -> Tie:
-        if _fact(tie) in unsplit:
+        if tie.fact in unsplit:
             return tie
-        node = _fact(tie)._replace(value=_word(tie))
+        node = tie.fact._replace(value=_word(tie))
         writes = isinstance(tie.cause, Effect)
         return tie._replace(target=node) if writes else tie._replace(source=node)
 
@@ -110,12 +179,13 @@ def _split_by_value(carrying: list[Tie]) -> list[Tie]:
 
 
 def _label(tie: Tie) -> str:
-    return "" if _fact(tie).value is not None else edge_label(tie.cause, _fact(tie).name)
+    wordless = tie.fact.value is not None or Role.BUNDLE in (tie.source.role, tie.target.role)
+    return "" if wordless else edge_label(tie.cause, tie.fact.name)
 
 
 def _badge(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> str:
     match tie:
-        case Tie(_, _, Relation.REQUIRES, condition):
+        case Tie(_, _, Relation.REQUIRES | Relation.GUARDS, condition):
             return f"if {brief(condition)}"
         case Tie(_, _, Relation.WHEN, condition):
             return f"when {brief(condition)}"

@@ -1,22 +1,26 @@
 """Every tie between a domain's actions, facts and goals, as a networkx graph."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 import networkx as nx
 
-from goap.analysis.influence import may_help, settles
+from goap.analysis.influence import may_help, settles, takes_away
 from goap.model.actions import Action
 from goap.model.domain import Domain
-from goap.model.terms import Effect, Op, Term, reads
+from goap.model.facts import FactSpec
+from goap.model.goals import Goal
+from goap.model.terms import Effect, Op, Ref, Term, leaves, reads
 
 
 class Role(StrEnum):
     ACTION = "action"
     FACT = "fact"
     GOAL = "goal"
+    BUNDLE = "bundle"
+    """In a flow, the actions and facts of a group, an include or a mode, folded into one."""
 
 
 class Node(NamedTuple):
@@ -50,24 +54,60 @@ class Relation(StrEnum):
     THEN = "then"
 
 
+class EdgeKind(StrEnum):
+    """What a drawing tells apart."""
+
+    REQUIRES = "requires"
+    PRODUCES = "produces"
+    USES_UP = "uses up"
+    CALLABLE = "read by a callable"
+
+
 class Tie(NamedTuple):
     source: Node
     target: Node
     relation: Relation
     cause: Term | Effect
 
+    @property
+    def fact(self) -> Node:
+        return self.target if isinstance(self.cause, Effect) else self.source
+
+    @property
+    def owner(self) -> Node:
+        """The action, goal or belief that `cause` belongs to."""
+        return self.source if isinstance(self.cause, Effect) else self.target
+
+    @property
+    def kind(self) -> EdgeKind:
+        if isinstance(self.cause, Effect):
+            spent = self.relation is not Relation.PRODUCES and takes_away(self.cause)
+            return EdgeKind.USES_UP if spent else EdgeKind.PRODUCES
+        named = (leaf.name for leaf in leaves(self.cause) if isinstance(leaf, Ref))
+        return EdgeKind.REQUIRES if self.source.name in named else EdgeKind.CALLABLE
+
 
 def domain_graph(domain: Domain) -> "nx.MultiDiGraph[Node]":
-    """Nodes are `Node`s, and each edge carries its `Tie` as `tie`. Made once, and frozen."""
+    """Nodes are `Node`s, and each edge carries its `Tie` as `tie`. Made once, and frozen.
+
+    A node has the name of its `group`, its `include` and its `mode`; each is empty if it has none.
+    """
     graph: nx.MultiDiGraph[Node] = domain.memo.keep(domain_graph, lambda: nx.freeze(_build(domain)))
     return graph
 
 
+def declarations(domain: Domain, role: Role) -> Mapping[str, Action | FactSpec | Goal]:
+    """The domain's actions, facts or goals, by name."""
+    if role is Role.ACTION:
+        return domain.actions
+    return domain.facts if role is Role.FACT else domain.goals if role is Role.GOAL else {}
+
+
 def _build(domain: Domain) -> "nx.MultiDiGraph[Node]":
     graph: nx.MultiDiGraph[Node] = nx.MultiDiGraph()
-    graph.add_nodes_from(Node(Role.ACTION, name) for name in domain.actions)
-    graph.add_nodes_from(Node(Role.FACT, name) for name in domain.facts)
-    graph.add_nodes_from(Node(Role.GOAL, name) for name in domain.goals)
+    for role in (Role.ACTION, Role.FACT, Role.GOAL):
+        for name, item in declarations(domain, role).items():
+            graph.add_node(Node(role, name), group=item.group, include="", mode="")
     readings = list(_readings(domain))
     for tie in (*readings, *_writings(domain, readings)):
         graph.add_edge(tie.source, tie.target, tie=tie)

@@ -39,6 +39,14 @@ def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
     return True
 
 
+def takes_away(effect: Effect) -> bool:
+    """Whether the effect lowers, empties or clears its fact."""
+    if effect.operator == "=":
+        return isinstance(effect.value, Const) and effect.value.value in (False, None)
+    rises = _rises(effect)
+    return effect.operator == "-=" if rises is None else not rises
+
+
 def _rises(effect: Effect) -> bool | None:
     match effect:
         case Effect(_, "+=" | "-=", Const(int(amount) | float(amount))):

@@ -1,4 +1,7 @@
-"""Places a flow's boxes and routes its edges, left to right, with Graphviz's `dot`.
+"""Places a flow's boxes and routes its edges, left to right.
+
+Graphviz's `dot` draws best, but its time grows steeply: past a few hundred nodes `layers.py`
+takes over.
 
 `dot` holds the GIL and cannot be interrupted, so it runs in a child process: this module's
 neighbour `dot.py`, which reads a graph's source and writes the geometry as JSON.
@@ -8,46 +11,28 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, Final, TypeAlias
+from typing import Any, Final
 
 import networkx as nx
 
+from goap.analysis.geometry import Edge, Layout, Point, Route, Size
 from goap.analysis.graph import Node, Role
+from goap.analysis.layers import in_layers
 from goap.model.errors import GoapError
 
-Point: TypeAlias = tuple[float, float]
-Size: TypeAlias = tuple[float, float]
-Edge: TypeAlias = tuple[Node, Node]
+__all__ = ["Edge", "Layout", "LayoutError", "Point", "Route", "Size", "lay_out"]
 
 _POINTS_PER_INCH: Final = 72
 _ROOMY, _TIGHT = "ranksep=0.36 nodesep=1.05", "ranksep=0.3 nodesep=0.2"
 _ROOMY_UP_TO: Final = 20
-_THOROUGH_UP_TO: Final = 400
+_MOST_NODES, _MOST_EDGES = 400, 600
 _POLL_SECONDS: Final = 0.05
 
 
 class LayoutError(GoapError):
     """Graphviz failed, or the layout was called off."""
-
-
-@dataclass(frozen=True, slots=True)
-class Route:
-    curve: tuple[Point, ...]
-    """A start, then three points for each cubic Bézier segment."""
-    tip: Point
-    """Where the arrowhead, which begins at the curve's end, points to."""
-    label: Point | None
-
-
-@dataclass(frozen=True, slots=True)
-class Layout:
-    """In the units of the sizes given, with y growing downward."""
-
-    centres: Mapping[Node, Point]
-    routes: Mapping[Edge, Route]
 
 
 def lay_out(
@@ -56,6 +41,8 @@ def lay_out(
     label_sizes: Mapping[Edge, Size],
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Layout:
+    if len(flow) > _MOST_NODES or flow.number_of_edges() > _MOST_EDGES:
+        return in_layers(flow, sizes, label_sizes)
     nodes = list(flow)
     placed = _run_dot(_source(flow, sizes, label_sizes), cancelled)
     centres = {nodes[int(name)]: _point(at) for name, at in placed["nodes"]}
@@ -76,8 +63,6 @@ def _source(
         f"rankdir=LR {_ROOMY if len(flow) <= _ROOMY_UP_TO else _TIGHT}",
         'node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
     ]
-    if len(flow) > _THOROUGH_UP_TO:
-        lines.append("nslimit=1 nslimit1=1 mclimit=0.2 splines=polyline")
     for node, index in number.items():
         width, height = (side / _POINTS_PER_INCH for side in sizes[node])
         lines.append(f"{index} [width={width:.4f} height={height:.4f}]")

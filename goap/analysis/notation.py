@@ -18,7 +18,11 @@ def brief(item: Term | Effect) -> str:
             return f"{fact.name} {_AMOUNTS[operator]} ({brief(value)})"
         case Effect(fact, operator, value):
             return f"{fact.name} {_AMOUNTS[operator]} {brief(value)}"
-    written = text(item)
+    return signed(text(item))
+
+
+def signed(written: str) -> str:
+    """`written`, with the signs of print for those of code."""
     for spelling, sign in _SIGNS.items():
         written = written.replace(spelling, sign)
     return written

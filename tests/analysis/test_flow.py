@@ -1,11 +1,13 @@
+import goap
 from goap.analysis.flow import HUB_DEGREE, flow_graph
-from goap.analysis.graph import Node, Relation, Role, domain_graph, ties
+from goap.analysis.graph import EdgeKind, Node, Relation, Role, domain_graph, ties
+from goap.analysis.lens import Folding, Lens
 from goap.formats.files import loads
 from goap.formats.sources import sample
 
 
-def flow_of(text):
-    return flow_graph(domain_graph(loads(text, "case.yaml")))
+def flow_of(text, lens=None):
+    return flow_graph(domain_graph(loads(text, "case.yaml")), lens or Lens())
 
 
 def edges(flow):
@@ -76,3 +78,65 @@ def test_a_hub_fact_becomes_badges():
     assert Node(Role.FACT, "Awake") not in flow
     assert badges(flow, "A0") == ("if Awake",)
     assert ("A0", "Won") in edges(flow)
+
+
+def names(flow):
+    return {node.value or node.name for node in flow}
+
+
+def test_a_hub_keeps_its_edges_on_request_and_when_it_is_the_focus():
+    actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(HUB_DEGREE + 1))
+    text = f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}"
+    for lens in (Lens(hubs=False), Lens(focus=Node(Role.FACT, "Awake"))):
+        assert ("Awake", "A0") in edges(flow_of(text, lens))
+
+
+def test_columns_draw_every_tie_with_its_kind():
+    flow = flow_graph(domain_graph(sample("woodcutter")), Lens(columns=True))
+    kinds = {(a.name, b.name): kind for a, b, kind in flow.edges(data="kind")}
+    assert kinds["Energy", "ChopWood"] is EdgeKind.REQUIRES
+    assert kinds["ChopWood", "HasWood"] is EdgeKind.PRODUCES
+    assert kinds["ChopWood", "Energy"] is EdgeKind.USES_UP
+    assert kinds["Deliver", "Deliveries"] is EdgeKind.PRODUCES
+    assert edges(flow)["ChopWood", "Energy"] == "− 25"
+
+
+def test_what_a_callable_reads_is_an_edge_of_its_own_kind():
+    builder = goap.DomainBuilder("case")
+    fog, lit = builder.fact("Fog", 1), builder.fact("Lit", False)
+    builder.action("Light", effects=[lit.set(True)], cost=goap.computed(lambda: 1, reads=[fog]))
+    flow = flow_graph(domain_graph(builder.build()))
+    assert [(a.name, kind) for a, _, kind in flow.edges(data="kind")] == [
+        ("Fog", EdgeKind.CALLABLE)
+    ]
+
+
+ERRANDS = """
+    facts: {At: {values: [Home, Shop, Bed], initial: Home}, Paid: false, Fed: false, Slept: false}
+    actions:
+      Walk: {effects: At = Shop}
+      Pay: {requires: At == Shop, effects: Paid, group: Shopping}
+      Buy: {requires: Paid, effects: Fed, group: Shopping}
+      Retire: {effects: At = Bed}
+      Sleep: {requires: At == Bed, effects: Slept}
+    goals: {Eat: {wants: Fed}, Rest: {wants: Slept}}
+"""
+
+
+def test_focus_keeps_what_leads_to_a_goal_or_follows_from_a_fact():
+    to_rest = flow_of(ERRANDS, Lens(focus=Node(Role.GOAL, "Rest")))
+    from_paid = flow_of(ERRANDS, Lens(focus=Node(Role.FACT, "Paid")))
+    assert names(to_rest) == {"Retire", "Bed", "Sleep", "Slept", "Rest"}
+    assert names(from_paid) == {"Paid", "Buy", "Fed", "Eat"}
+
+
+def test_a_lens_on_some_steps_leaves_out_the_other_actions():
+    flow = flow_of(ERRANDS, Lens(steps=frozenset({"Retire", "Sleep"})))
+    assert names(flow) == {"Retire", "Bed", "Sleep", "Slept", "Rest"}
+
+
+def test_a_group_folds_with_the_facts_that_only_it_uses():
+    folded = flow_of(ERRANDS, Lens(folding=Folding.GROUP))
+    opened = flow_of(ERRANDS, Lens(folding=Folding.GROUP, opened=frozenset({"Shopping"})))
+    assert {("Shop", "Shopping"), ("Shopping", "Fed")} <= set(edges(folded))
+    assert names(opened) - names(folded) == {"Pay", "Paid", "Buy"}

@@ -3,19 +3,24 @@ from itertools import combinations
 import networkx as nx
 import pytest
 
+from goap.analysis.columns import in_columns
 from goap.analysis.flow import flow_graph
+from goap.analysis.geometry import stacked
 from goap.analysis.graph import Node, Role, domain_graph
+from goap.analysis.layers import in_layers
 from goap.analysis.layout import LayoutError, lay_out
+from goap.analysis.lens import Lens
 from goap.formats.sources import sample
 
 SIZE = (120, 50)
 
 
 @pytest.mark.parametrize("name", ["woodcutter", "farmer"])
-def test_boxes_do_not_overlap_and_goals_come_last(name):
-    flow = flow_graph(domain_graph(sample(name)))
+@pytest.mark.parametrize("arrange", [lay_out, in_layers, in_columns])
+def test_boxes_do_not_overlap_and_goals_come_last(name, arrange):
+    flow = flow_graph(domain_graph(sample(name)), Lens(columns=arrange is in_columns))
     labels = {(a, b): (40, 14) for a, b, data in flow.edges(data=True) if data["label"]}
-    layout = lay_out(flow, dict.fromkeys(flow, SIZE), labels)
+    layout = arrange(flow, dict.fromkeys(flow, SIZE), labels)
 
     for (x1, y1), (x2, y2) in combinations(layout.centres.values(), 2):
         assert abs(x1 - x2) >= SIZE[0] or abs(y1 - y2) >= SIZE[1]
@@ -29,6 +34,18 @@ def test_a_cycle_of_awkward_names_is_laid_out():
     nodes = [Node(Role.ACTION, '"} <b> \\'), Node(Role.FACT, "a -> b;")]
     flow = nx.DiGraph([nodes, nodes[::-1]])
     assert len(lay_out(flow, dict.fromkeys(flow, SIZE), {}).routes) == 2
+
+
+def test_a_large_flow_runs_left_to_right_without_graphviz(monkeypatch):
+    monkeypatch.delattr("subprocess.Popen")
+    nodes = [Node(Role.ACTION, str(n)) for n in range(500)]
+    flow = nx.DiGraph((nodes[n], nodes[n // 2]) for n in range(1, 500))
+    centres = lay_out(flow, dict.fromkeys(flow, SIZE), {}).centres
+    assert all(centres[tail][0] < centres[head][0] for tail, head in flow.edges)
+
+
+def test_a_stack_moves_only_the_boxes_that_would_overlap():
+    assert stacked([0, 0, 100], [10, 10, 10], gap=2) == [-6, 6, 100]
 
 
 def test_an_empty_domain_is_laid_out():
