@@ -52,14 +52,14 @@ cdef class AStar:
         self.nodes.items.stride = sizeof(Node) + (words + self.nodes.capped) * sizeof(Word)
         self.expansions.stride = sizeof(Expansion)
         self.successors = <Successor*>allocate(
-            count * (sizeof(Successor) + words * sizeof(Word)) + program.sieve.set_words * sizeof(Word)
+            count * sizeof(Successor) + (count * words + program.sieve.set_words) * sizeof(Word)
         )
         self.successor_states = <Word*>(self.successors + count)
         self.applicable = self.successor_states + count * words
         self.estimate_work = 1
         if self.heuristic == HMAX or self.heuristic == LMCUT:
             self.workspace = new_workspace(program.relaxed())
-            self.estimate_work += program.relaxation.rule_count // (8 if self.heuristic == HMAX else 1)
+            self.estimate_work += program.relaxation.rule_count >> 3 * (self.heuristic == HMAX)
 
         cdef Word* root = self.successor_states
         program.pack(row, start_row, oracle and oracle.names, root)
@@ -96,6 +96,7 @@ cdef class AStar:
 
     cdef int burst(self, int64_t last, int64_t work) except -1 nogil:
         cdef Node* node
+        cdef Expansion* entry
         cdef int32_t number
         self.work = 0
         while self.goal == NO_NODE:
@@ -110,12 +111,14 @@ cdef class AStar:
                 return RUNNING
             drop_first(&self.frontier, &self.nodes, node)
             self.expand(number, node)
-            (<Expansion*>append_item(&self.expansions))[0] = Expansion(number, self.nodes.items.size)
+            entry = <Expansion*>append_item(&self.expansions)
+            entry[0] = Expansion(number, self.nodes.items.size)
         return AT_GOAL
 
     cdef inline int expand(self, int32_t number, const Node* node) except -1 nogil:
         cdef int words = self.nodes.words, index, count
         cdef int32_t depth = cap_of(&self.nodes, node).depth if self.nodes.capped else 0
+        cdef int64_t g
         cdef const Successor* successor
         cdef const Word* state
         if passes(&self.program.goal, state_of(node), words, <void*>self):
@@ -130,15 +133,14 @@ cdef class AStar:
             successor, state = &self.successors[index], self.successor_states + index * words
             if depth == self.max_depth:
                 self.cut |= slot_for(&self.nodes, state, successor.hashed)[0] == 0
-            elif node.g + successor.cost <= MAX_TOTAL:
-                self.admit(
-                    state, successor.hashed, number, successor.operator, node.g + successor.cost, depth + 1
-                )
+            elif (g := node.g + successor.cost) <= MAX_TOTAL:
+                self.admit(state, successor.hashed, number, successor.operator, g, depth + 1)
         return 0
 
     cdef inline int generate(self, const Word* state) except -1 nogil:
         """Make all of a state's successors first, so that their slots are fetched together."""
         cdef int words = self.nodes.words, block, word, count = 0
+        cdef int64_t min_cost = self.program.min_cost
         cdef Word remaining
         cdef Word* next_state
         cdef Successor* successor
@@ -147,7 +149,8 @@ cdef class AStar:
         for block in range(self.program.sieve.set_words):
             remaining = self.applicable[block]
             while remaining:
-                successor, next_state = &self.successors[count], self.successor_states + count * words
+                successor = &self.successors[count]
+                next_state = self.successor_states + count * words
                 successor.operator = block * 64 + lowest_bit(remaining)
                 remaining &= remaining - 1
                 operator = &self.program.operators[successor.operator]
@@ -155,7 +158,7 @@ cdef class AStar:
                 for word in range(words):
                     next_state[word] = state[word] & operator.kept[word] | operator.constants[word]
                 if operator.plain or finish(
-                    operator, state, words, <void*>self, self.program.min_cost, next_state, &successor.cost
+                    operator, state, words, <void*>self, min_cost, next_state, &successor.cost
                 ):
                     successor.hashed = hash_of(next_state, words)
                     prefetch(&self.nodes.slots[successor.hashed & self.nodes.mask])
@@ -163,7 +166,7 @@ cdef class AStar:
         return count
 
     cdef inline int admit(
-        self, const Word* state, Word hashed, int32_t parent, int32_t operator, int64_t g, int32_t depth
+        self, const Word* state, Word hashed, int32_t parent, int32_t operator, int64_t g, int depth
     ) except -1 nogil:
         cdef uint32_t* slot = slot_for(&self.nodes, state, hashed)
         cdef int32_t number = self.nodes.items.size
@@ -186,22 +189,22 @@ cdef class AStar:
     cdef inline int64_t estimate(self, const Word* state) except -1 nogil:
         cdef void* search = <void*>self
         cdef int64_t units = 0
-        cdef int index
+        cdef int index, words = self.nodes.words
         self.work += self.estimate_work
         if self.heuristic == BLIND:
-            return 0 if passes(&self.program.goal, state, self.nodes.words, search) else self.program.least_cost
+            return self.program.least_cost * (not passes(&self.program.goal, state, words, search))
         if self.heuristic == HMAX:
             return hmax(self.workspace, state, search)
         if self.heuristic == LMCUT:
             return lmcut(self.workspace, state, search)
         if self.heuristic == COUNT:
             for index in range(self.program.want_count):
-                units += MICRO * (not passes(&self.program.wants[index], state, self.nodes.words, search))
+                units += MICRO * (not passes(&self.program.wants[index], state, words, search))
         elif self.program.own != NULL:
             cost_of(self.program.own, state, search, 0, &units)
         return units
 
-    cdef int ask(self, int64_t index, const Word* state, Number* out) except -1:
+    cdef int answer(self, int64_t index, const Word* state, Number* out) except -1:
         callback = self.program.lowering.callbacks[index]
         try:
             answer = self.oracle.ask(callback, join_words(state, self.nodes.words))
@@ -249,8 +252,9 @@ cdef class AStar:
         cdef Word* state = <Word*>arena.take(self.nodes.words, sizeof(Word))
         cdef int32_t number
         split_words(packed, state, self.nodes.words)
+        cdef Word hashed = hash_of(state, self.nodes.words)
         with self.index_lock:
-            number = first_in(&self.nodes, slot_for(&self.nodes, state, hash_of(state, self.nodes.words)))
+            number = first_in(&self.nodes, slot_for(&self.nodes, state, hashed))
         found = []
         while NO_NODE < number < self.size:
             found.append(number)
@@ -260,7 +264,8 @@ cdef class AStar:
     def columns(self):
         cdef Py_ssize_t index, size = self.size, expanded = self.expanded
         cdef array.array ints = array.array("i"), longs = array.array("q")
-        cdef array.array parent = array.clone(ints, size, False), action = array.clone(ints, size, False)
+        cdef array.array parent = array.clone(ints, size, False)
+        cdef array.array action = array.clone(ints, size, False)
         cdef array.array g = array.clone(longs, size, False), h = array.clone(longs, size, False)
         cdef array.array replaced_by = array.clone(ints, size, False)
         cdef array.array order = array.clone(ints, expanded, False)
@@ -274,5 +279,6 @@ cdef class AStar:
             replaced_by.data.as_ints[index] = self.published_replacement(node)
         for index in range(expanded):
             expansion = <Expansion*>item_at(&self.expansions, index)
-            order.data.as_ints[index], generated.data.as_ints[index] = expansion.node, expansion.generated
+            order.data.as_ints[index] = expansion.node
+            generated.data.as_ints[index] = expansion.generated
         return contract.Columns(parent, action, g, h, replaced_by, order, generated)

@@ -26,7 +26,9 @@ cdef struct Expression:
     Field field
 
 
-cdef int evaluate(const Expression* term, const Word* state, void* search, Number* out) except -1 nogil:
+cdef inline int evaluate(
+    const Expression* term, const Word* state, void* search, Number* out
+) except -1 nogil:
     cdef Word code
     if term.opcode == READ:
         code = code_of(&term.field, state)
@@ -47,10 +49,13 @@ cdef int evaluate(const Expression* term, const Word* state, void* search, Numbe
         return convert(term, state, search, out)
     if term.opcode >= NOT:
         return branch(term, state, search, out)
-    if term.opcode == CONSTANT_NONE:
-        return IS_NONE
-    with gil:
-        return (<AStar>search).ask(term.constant.whole, state, out)
+    return IS_NONE if term.opcode == CONSTANT_NONE else ask(term, state, search, out)
+
+
+cdef int ask(
+    const Expression* term, const Word* state, void* search, Number* out
+) except -1 with gil:
+    return (<AStar>search).answer(term.constant.whole, state, out)
 
 
 cdef inline int holds(const Expression* term, const Word* state, void* search) except -1 nogil:
@@ -59,7 +64,9 @@ cdef inline int holds(const Expression* term, const Word* state, void* search) e
     return evaluate(term, state, search, &value) == IS_VALUE and value.whole != 0
 
 
-cdef int branch(const Expression* term, const Word* state, void* search, Number* out) except -1 nogil:
+cdef int branch(
+    const Expression* term, const Word* state, void* search, Number* out
+) except -1 nogil:
     cdef int index, outcome
     cdef bint true = False
     for index in range(1 if term.opcode == CHOOSE else term.count):
@@ -75,18 +82,22 @@ cdef int branch(const Expression* term, const Word* state, void* search, Number*
     return IS_VALUE
 
 
-cdef int convert(const Expression* term, const Word* state, void* search, Number* out) except -1 nogil:
+cdef int convert(
+    const Expression* term, const Word* state, void* search, Number* out
+) except -1 nogil:
     cdef int outcome = evaluate(term.args, state, search, out)
     if outcome != IS_VALUE:
         return outcome
     if term.opcode == TO_REAL:
         out.real = <double>out.whole
         return IS_VALUE
-    out.real = rint(out.real * 1e6)
+    out.real = nearest(out.real * 1e6)
     return IS_VALUE if isfinite(out.real) else UNDEFINED
 
 
-cdef int compare(const Expression* term, const Word* state, void* search, Number* out) except -1 nogil:
+cdef int compare(
+    const Expression* term, const Word* state, void* search, Number* out
+) except -1 nogil:
     cdef Number left, right
     cdef int index, second, order
     cdef int first = evaluate(term.args, state, search, &left)
@@ -121,7 +132,9 @@ cdef inline bint satisfies(Opcode comparison, int order) noexcept nogil:
     return (order == 0) != (comparison == UNEQUAL)
 
 
-cdef int calculate(const Expression* term, const Word* state, void* search, Number* out) except -1 nogil:
+cdef int calculate(
+    const Expression* term, const Word* state, void* search, Number* out
+) except -1 nogil:
     cdef Number operand
     cdef int index, outcome
     cdef bint defined = True
@@ -158,7 +171,10 @@ cdef inline bint combine_wholes(Opcode opcode, int64_t* result, int64_t right) n
         if right == 0:
             return False
         round_down = left % right != 0 and (left < 0) != (right < 0)
-        result[0] = left % right + round_down * right if opcode == MODULO else left // right - round_down
+        if opcode == MODULO:
+            result[0] = left % right + round_down * right
+        else:
+            result[0] = left // right - round_down
     elif opcode == NEGATE:
         result[0] = -left
     elif opcode == ABSOLUTE:
@@ -230,18 +246,19 @@ cdef int cost_of(
         return False
     if cost.real > MAX_FLOAT:
         return False
-    units[0] = max(<int64_t>rint(max(cost.real, 0) * 1e6), least)
+    units[0] = max(<int64_t>nearest(max(cost.real, 0) * 1e6), least)
     return True
 
 
 cdef bint stored(const Field* field, Number value, Word* code) noexcept nogil:
     """Whether a field can hold a value of its kind, once that is clamped and rounded."""
-    cdef int64_t low = <int64_t>(field.lowest + field.base), high = <int64_t>(field.top + field.base)
+    cdef int64_t low = <int64_t>(field.lowest + field.base)
+    cdef int64_t high = <int64_t>(field.top + field.base)
     cdef int64_t raw = value.whole
     if field.kind == REAL:
         if not isfinite(value.real):
             return False
-        raw = <int64_t>rint(min(max(value.real, -2 * MAX_FLOAT), 2 * MAX_FLOAT) * 1e6)
+        raw = <int64_t>nearest(min(max(value.real, -2 * MAX_FLOAT), 2 * MAX_FLOAT) * 1e6)
     if (raw < low and not field.clamps_below) or (raw > high and not field.clamps_above):
         return False
     code[0] = <Word>min(max(raw, low), high) - field.base

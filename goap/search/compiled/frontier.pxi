@@ -30,7 +30,9 @@ cdef inline int32_t* tail_for(Frontier* frontier, const Node* node) noexcept nog
     return &frontier.tails[(mixed >> 40) % TAIL_COUNT]
 
 
-cdef inline int push_open(Frontier* frontier, Nodes* nodes, int32_t number, const Node* node) except -1 nogil:
+cdef inline int push_open(
+    Frontier* frontier, Nodes* nodes, int32_t number, const Node* node
+) except -1 nogil:
     cdef int32_t* tail = tail_for(frontier, node)
     cdef Node* last = node_at(nodes, tail[0] - 1) if tail[0] else NULL
     if last != NULL and last.g == node.g and last.h == node.h:

@@ -14,6 +14,7 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32
 from libc.string cimport memcpy, memset
 
 import array
+from operator import attrgetter
 
 from goap.model import terms, values
 from goap.search import kernel as contract
@@ -35,6 +36,7 @@ include "lowering.pxi"
 include "sieve.pxi"
 include "operators.pxi"
 include "relaxation.pxi"
+include "layers.pxi"
 include "relaxed.pxi"
 include "lmcut.pxi"
 include "nodes.pxi"

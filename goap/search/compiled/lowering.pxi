@@ -58,12 +58,20 @@ cdef class Lowering:
         cdef Expression* args = self.operands(out, opcode, kind, len(term.args))
         for index, arg in enumerate(term.args):
             if compares and kind == REAL:
-                self.lower(arg, REAL, self.operands(&args[index], TO_MILLIONTHS, REAL, 1))
+                self.in_millionths(arg, &args[index])
             else:
                 self.lower(arg, WHOLE if opcode == CHOOSE and index == 0 else kind, &args[index])
         return 0
 
-    cdef Expression* operands(self, Expression* out, Opcode opcode, Kind kind, int count) except NULL:
+    cdef int in_millionths(self, term, Expression* out) except -1:
+        self.lower(term, REAL, self.operands(out, TO_MILLIONTHS, REAL, 1))
+        if out.args.opcode == CONSTANT and evaluate(out, NULL, NULL, &out.constant) == IS_VALUE:
+            out.opcode = CONSTANT
+        return 0
+
+    cdef Expression* operands(
+        self, Expression* out, Opcode opcode, Kind kind, int count
+    ) except NULL:
         out.opcode, out.kind, out.count = opcode, kind, count
         out.args = <Expression*>self.arena.take(count, sizeof(Expression))
         return out.args

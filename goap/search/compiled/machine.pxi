@@ -22,6 +22,12 @@ cdef extern from *:
     void prefetch(const void*) noexcept nogil
 
 
+cdef inline double nearest(double number) noexcept nogil:
+    """`rint`, without the call: a sum with 1.5 * 2**52 has no bits left for a fraction."""
+    cdef double magic = 6755399441055744.0
+    return (number + magic) - magic if fabs(number) < 2e15 else rint(number)
+
+
 cdef int out_of_memory() except -1 nogil:
     with gil:
         raise MemoryError("the search ran out of memory")

@@ -109,7 +109,8 @@ cdef int reindex(Nodes* nodes, size_t needed) except -1 nogil:
 
 
 cdef inline Node* add_node(
-    Nodes* nodes, const Word* state, int32_t parent, int32_t operator, int64_t g, int64_t h, int32_t depth
+    Nodes* nodes, const Word* state, int32_t parent, int32_t operator, int64_t g, int64_t h,
+    int32_t depth,
 ) except NULL nogil:
     cdef Node* node = <Node*>append_item(&nodes.items)
     cdef int word

@@ -35,7 +35,9 @@ cdef struct Operator:
     Guard guard
 
 
-cdef inline int passes(const Guard* guard, const Word* state, int words, void* search) except -1 nogil:
+cdef inline int passes(
+    const Guard* guard, const Word* state, int words, void* search
+) except -1 nogil:
     cdef int index
     for index in range(words):
         if state[index] & guard.mask[index] != guard.bits[index]:

@@ -74,7 +74,7 @@ cdef class Program:
             if source.is_word:
                 raw = (self.vocabularies[index] or names).index(value)
             elif source.field.kind == REAL:
-                raw = <int64_t>rint(<double>value * 1e6)
+                raw = <int64_t>nearest(<double>value * 1e6)
             else:
                 raw = value
             state[source.field.word] |= (<Word>raw - source.field.base) << source.field.shift

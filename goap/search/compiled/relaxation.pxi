@@ -37,6 +37,7 @@ cdef struct Relaxation:
     Lists adds
     Lists waiting  # By atom.
     Lists makers
+    Layers* layers  # Or NULL.
 
 
 cdef int32_t* ints_of(Arena arena, list numbers) except NULL:
@@ -86,6 +87,7 @@ cdef Relaxation* build_relaxation(Lowering lowering, source) except NULL:
     for index, rule in enumerate(rules):
         relaxation.costs[index] = rule.cost
         relaxation.first_climb[index] += relaxation.adds.starts[index]
+    relaxation.layers = build_layers(arena, source)
     return relaxation
 
 

@@ -7,6 +7,7 @@ cdef struct Arrival:
 cdef struct Workspace:
     # One search's scratch memory for its heuristic, in one block.
     const Relaxation* task
+    Word* scratch
     int64_t* reached  # By atom.
     int64_t* climbs
     int32_t* zone
@@ -29,10 +30,16 @@ cdef Workspace* new_workspace(const Relaxation* task) except NULL nogil:
     cdef size_t atoms = task.atom_count, rules = task.rule_count
     cdef size_t adds = task.adds.starts[rules], queue = atoms + adds + 1
     cdef Workspace* work = <Workspace*>allocate(
-        sizeof(Workspace) + 2 * queue * sizeof(Arrival) + 21 * atoms + 24 * rules + 4 * adds
+        sizeof(Workspace)
+        + layered_scratch(task) * sizeof(Word)
+        + 2 * queue * sizeof(Arrival)
+        + (2 * atoms + 2 * rules) * sizeof(int64_t)
+        + (2 * rules + adds + atoms) * sizeof(int32_t)
+        + atoms
     )
     work.task = task
-    work.line = <Arrival*>(work + 1)
+    work.scratch = <Word*>(work + 1)
+    work.line = <Arrival*>(work.scratch + layered_scratch(task))
     work.heap = work.line + queue
     work.reached = <int64_t*>(work.heap + queue)
     work.climbs = work.reached + atoms
@@ -121,6 +128,8 @@ cdef int64_t hmax(Workspace* work, const Word* state, void* search) except -1 no
     cdef const Relaxation* task = work.task
     cdef int32_t index, atom, rule, added
     cdef int64_t so_far, step
+    if task.layers != NULL:
+        return layered_hmax(task, work.scratch, state, search)
     for index in range(task.counter_count):
         work.climbs[task.counters[index].atom] = climb(&task.counters[index], state, search)
     seed(work, state, search)
@@ -139,7 +148,7 @@ cdef int64_t hmax(Workspace* work, const Word* state, void* search) except -1 no
 
 cdef int64_t climb(const Counter* counter, const Word* state, void* search) except -1 nogil:
     cdef Word code = code_of(&counter.field, state), threshold = counter.threshold
-    cdef Word position = max(code if counter.rising else counter.field.top - code, counter.head_start)
+    cdef Word position = max(position_of(counter, code), counter.head_start)
     if counter.computed_threshold != NULL:
         locate_threshold(counter, state, search, &threshold)
     if threshold <= position:
@@ -149,6 +158,10 @@ cdef int64_t climb(const Counter* counter, const Word* state, void* search) exce
         capped_product((gap - 1) // counter.longest_step + 1, counter.least_cost),
         capped_product(gap // counter.best_step, counter.best_step_cost),
     )
+
+
+cdef inline Word position_of(const Counter* counter, Word code) noexcept nogil:
+    return code if counter.rising else counter.field.top - code
 
 
 cdef int locate_threshold(
@@ -162,9 +175,9 @@ cdef int locate_threshold(
         return 0
     if field.kind == REAL and not fabs(value.real) <= MAX_FLOAT:
         return 0
-    raw = <int64_t>rint(value.real * 1e6) if field.kind == REAL else value.whole
+    raw = <int64_t>nearest(value.real * 1e6) if field.kind == REAL else value.whole
     if <int64_t>field.base <= raw <= <int64_t>(field.top + field.base):
-        position[0] = <Word>raw - field.base if counter.rising else field.top - (<Word>raw - field.base)
+        position[0] = position_of(counter, <Word>raw - field.base)
         position[0] += counter.strict and position[0] < field.top
     return 0
 

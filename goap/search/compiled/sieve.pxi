@@ -38,25 +38,37 @@ cdef int build_sieve(Sieve* sieve, Arena arena, list patterns) except -1:
         for index, (mask, bits) in enumerate(patterns):
             byte_mask, byte_bits = mask >> place & 255, bits >> place & 255
             for value in range(256):
-                sets[value * words + index // 64] |= <Word>(value & byte_mask == byte_bits) << index % 64
+                if value & byte_mask == byte_bits:
+                    sets[value * words + index // 64] |= <Word>1 << index % 64
     return 0
 
 
 cdef inline void sift(const Sieve* sieve, const Word* string, Word* matches) noexcept nogil:
-    cdef int table, word, place, words = sieve.set_words
-    cdef const Word* agreeing
-    cdef Word only
-    if words == 1:
-        only = sieve.everything[0]
-        for table in range(sieve.byte_count):
-            place = sieve.bytes[table]
-            only &= sieve.tables[table * 256 + (string[place >> 6] >> (place & 63) & 255)]
-        matches[0] = only
-        return
-    for word in range(words):
-        matches[word] = sieve.everything[word]
+    cdef int first = 0
+    while first + 8 <= sieve.set_words:
+        first += sift_words(sieve, string, matches, first, 8)
+    if sieve.set_words & 4:
+        first += sift_words(sieve, string, matches, first, 4)
+    if sieve.set_words & 2:
+        first += sift_words(sieve, string, matches, first, 2)
+    if sieve.set_words & 1:
+        sift_words(sieve, string, matches, first, 1)
+
+
+cdef inline int sift_words(
+    const Sieve* sieve, const Word* string, Word* matches, int first, int count
+) noexcept nogil:
+    """`count` words of the answer. It is a constant, so the C compiler keeps them in registers."""
+    cdef Word left[8]
+    cdef int table, word, place
+    cdef size_t row
+    for word in range(count):
+        left[word] = sieve.everything[first + word]
     for table in range(sieve.byte_count):
         place = sieve.bytes[table]
-        agreeing = sieve.tables + (table * 256 + (string[place >> 6] >> (place & 63) & 255)) * words
-        for word in range(words):
-            matches[word] &= agreeing[word]
+        row = table * 256 + (string[place >> 6] >> (place & 63) & 255)
+        for word in range(count):
+            left[word] &= sieve.tables[row * sieve.set_words + first + word]
+    for word in range(count):
+        matches[first + word] = left[word]
+    return count

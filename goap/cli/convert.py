@@ -1,0 +1,18 @@
+"""`goap convert`."""
+
+from typing import Annotated
+
+import typer
+
+from goap.cli.arguments import Source
+from goap.formats.saving import write_atomically
+from goap.formats.sources import open_source
+from goap.formats.writing import dumps
+
+
+def command(
+    source: Source,
+    out: Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="A .yaml or .json file.")],
+) -> None:
+    """Write the domain as YAML or JSON. Comments are not carried over."""
+    write_atomically(out, dumps(open_source(*source), out).encode())

@@ -1,0 +1,141 @@
+import codecs
+import json
+
+import pytest
+
+import goap
+from goap.formats.document import from_document, to_document
+from goap.formats.sources import open_source, sample_names
+from goap.formats.writing import dumps
+from tests.support.random_domains import random_domain
+
+FACTS = "facts: {Axe: false, Wood: 3, Lamp: {values: [Off, On, No]}, a b: 1}\n"
+
+
+def action(body):
+    return goap.loads(f"{FACTS}actions:\n  Go: {body}\n").actions["Go"]
+
+
+def problems(source, file="d.yaml"):
+    with pytest.raises(goap.DomainError) as refusal:
+        goap.loads(source, file)
+    return [str(problem) for problem in refusal.value.problems]
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("{requires: [! Axe]}", "{requires: not Axe}"),
+        ("{requires: [!Axe, Wood != 1]}", "{requires: [not Axe, 'Wood != 1']}"),
+        ("{requires: {Axe: no, Lamp: Off}}", "{requires: [not Axe, Lamp == Off]}"),
+        ("{effects: {Axe: true, Wood: Wood + 1}}", "{effects: [Axe, Wood = Wood + 1]}"),
+        (
+            "{effects: [Wood = max(Wood - 1, 0), Axe]}",
+            "{effects: ['Wood = max(Wood - 1, 0)', Axe]}",
+        ),
+        ("{cost: max(1, Wood)}", "{cost: 'max(1, Wood)'}"),
+        ("{requires: [`a b` in (1, 2)]}", "{requires: '`a b` in (1, 2)'}"),
+        ("{Preconditions: Axe, cost: '2'}", "{requires: Axe, cost: 2}"),
+        ("{<<: {cost: 2, requires: Axe}, cost: 3}", "{requires: Axe, cost: 3}"),
+    ],
+)
+def test_what_yaml_would_misread_is_read_as_it_was_meant(typed, clean):
+    assert action(typed) == action(clean)
+
+
+def test_text_keeps_the_characters_that_are_hidden_from_yaml():
+    assert action("{description: Run! Use `x` (a, b)}").description == "Run! Use `x` (a, b)"
+
+
+def test_every_problem_is_reported_at_once_with_file_line_and_column():
+    assert problems(
+        "facts:\n"
+        "  Energy: {type: int, max: 5, initial: 7}\n"
+        "  Odd: what\n"
+        "actions:\n"
+        "  Rest:\n"
+        "    requires: [Odd, 1 < Enrgy]\n"
+        "    cots: 1\n"
+        "  Rest: {}\n"
+        "scenarios:\n"
+        "  late: {Energy: high}\n"
+    ) == [
+        "d.yaml:2:3: 'Energy' must be at most 5, so it cannot be 7",
+        "d.yaml:3:3: the type of 'Odd' cannot be told; give it true, false or a number, "
+        "or write {values: [A, B]}, {type: target} or {type: float, optional: true}",
+        "d.yaml:6:25: unknown fact 'Enrgy'; did you mean 'Energy'?",
+        "d.yaml:7:5: unknown key 'cots'; did you mean 'cost'?",
+        "d.yaml:8:3: 'Rest' is given twice; the first is on line 5",
+        "d.yaml:10:10: 'Energy' is an int, so it cannot be 'high'",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "file", "expected"),
+    [
+        ("", "d.yaml", "d.yaml: the file is empty"),
+        ("goap: 2\nnovelty: 1", "d.yaml", "d.yaml:1:7: this file is of format 2"),
+        ("facts:\n\tA: 1", "d.yaml", "d.yaml:2:1: this line is indented with a tab"),
+        ("facts: {A: 1", "d.yaml", "not valid YAML"),
+        ("facts:\n  A: 1,5", "d.yaml", "d.yaml:2:3: '1,5' has a comma"),
+        ("facts: {A: {belief: B}, B: {belief: A}}", "d.yaml", "in a cycle: "),
+        ("facts: " + "[" * 99 + "]" * 99, "d.yaml", "nested more than 64 deep"),
+        ("name: !!python/object/apply:os.getcwd []\nx: 1", "d.yaml", "unknown key 'x'"),
+        ('{"facts": {"A": 1\n "B": 2}}', "d.json", "d.json:2:2: expected ',' or '}'"),
+        ('{"goals": {\n "G": {"wants": "true and B"}}}', "d.json", "d.json:2:27: unknown fact 'B'"),
+        ("tests: {t: {plan: [Nap]}}", "d.yaml", "d.yaml:1:9: unknown action 'Nap'"),
+    ],
+)
+def test_a_broken_file_is_refused_with_place_and_cause(source, file, expected):
+    assert expected in problems(source, file)[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_loads_in_the_encodings_that_editors_write(tmp_path, encoding):
+    file = tmp_path / "café.YAML"
+    file.write_bytes("facts:\r\n  Été: 1\r\n".encode(encoding))
+    assert (goap.load(file).name, dict(goap.load(file).initial)) == ("café", {"Été": 1})
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"\x89PNG\0", "binary file"),
+        (b"a: 1\nb: \xe9", ":2: this is not UTF-8"),
+        (codecs.BOM_UTF8, "empty"),
+    ],
+)
+def test_a_file_that_is_not_text_is_refused(tmp_path, data, cause):
+    (tmp_path / "d.yaml").write_bytes(data)
+    with pytest.raises(goap.DomainError, match=cause):
+        goap.load(tmp_path / "d.yaml")
+
+
+def test_a_domain_built_in_code_opens_by_name_and_its_errors_have_a_line(tmp_path):
+    module = tmp_path / "game.py"
+    module.write_text("import goap\nfarm = goap.DomainBuilder('farm')\ndef bad():\n    1 / 0\n")
+    assert open_source(f"{module}:farm").name == "farm"
+    with pytest.raises(goap.DomainError, match=r"game\.py:4: ZeroDivisionError"):
+        open_source(f"{module}:bad")
+
+
+@pytest.mark.parametrize("file", ["out.yaml", "out.json"])
+def test_a_written_domain_loads_as_an_equal_one(file):
+    awkward = goap.loads("""
+        description: "null"
+        facts: {"a`b": 1, "true": true, Calm: 2, "x: y": {values: ["none", "no", "it's", Calm]}}
+        actions: {"<b>": {requires: "`x: y` != 'Calm' and `true`", effects: {"x: y": "it's"}}}
+    """)
+    plain = (random_domain(seed, plain=True) for seed in range(30))
+    for domain in (awkward, *map(goap.sample, sample_names()), *plain):
+        assert goap.loads(dumps(domain, file), file) == domain
+
+
+def test_callables_cross_to_another_process_by_name_but_not_into_a_file():
+    builder = goap.DomainBuilder("d")
+    builder.fact("A", 1)
+    builder.action("Go", requires=lambda: True, cost=goap.computed(lambda s: s["A"], reads=["A"]))
+    document = to_document(builder.build())
+    assert to_document(from_document(json.loads(json.dumps(document)))) == document
+    with pytest.raises(goap.GoapError, match=r"cannot hold the Python callables callable\(\)"):
+        dumps(builder.build(), "d.yaml")
