@@ -11,7 +11,7 @@ from goap.model.state import NO_CONTEXT
 from goap.model.values import Value
 from goap.search import compiled
 from goap.search.answers import Oracle
-from goap.search.auto import suited_heuristic
+from goap.search.auto import LEAST_LIMIT_FOR_A_RACE, suited_heuristic
 from goap.search.kernel import Kernel
 from goap.search.options import DEFAULT_MAX_EXPANSIONS, Heuristic, Options
 from goap.search.reference.astar import AStar
@@ -38,6 +38,12 @@ class Planner:
             check_reversible(task)
         self.heuristic = _resolved(task, options)
         self.options = replace(options, heuristic=self.heuristic, limits=limits)
+        self.races = (
+            (options.heuristic, self.heuristic) == (Heuristic.AUTO, Heuristic.LMCUT)
+            and self.max_expansions >= LEAST_LIMIT_FOR_A_RACE
+            and not task.needs_oracle
+        )
+        self._asked = options
         self.optimal = self.heuristic.admissible
         self.compiled = compiled.INSTALLED and not (options.reference or options.backward)
         self.start: Callable[[Row, Row, Oracle | None], Kernel] = self._start_in_python
@@ -64,11 +70,11 @@ class Planner:
     def with_tallies(self) -> "Planner":
         """The same planner for a start state in which a tally could overflow."""
         task = Task(self.task.domain, self.goal, self.task.disabled, keep_tallies=True)
-        return Planner(task, self.options)
+        return Planner(task, self._asked)
 
-    @cached_property
-    def with_hmax(self) -> "Planner":
-        return Planner(self.task, replace(self.options, heuristic=Heuristic.HMAX, backward=False))
+    def forward_with(self, heuristic: Heuristic) -> "Planner":
+        options = replace(self.options, heuristic=heuristic, backward=False)
+        return self.task.domain.memo.keep((self.task, options), lambda: Planner(self.task, options))
 
     def _start_in_python(self, row: Row, start_row: Row, oracle: Oracle | None) -> Kernel:
         task = self.task

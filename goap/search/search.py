@@ -1,5 +1,6 @@
 """One search: it can be advanced in slices, keeps its trace, and says why it ended."""
 
+from dataclasses import replace
 from typing import Final
 
 from goap.model.domain import Domain
@@ -7,7 +8,8 @@ from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.values import MICRO
 from goap.search.answers import Oracle
-from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING
+from goap.search.auto import Race
+from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING, Kernel
 from goap.search.options import Heuristic, Options
 from goap.search.planner import Planner
 from goap.search.result import Plan, Status
@@ -55,7 +57,10 @@ class Search:
         self._context = context
         self._oracle = oracle = Oracle(task, state, context) if task.needs_oracle else None
         start = state if context.start is None else context.start
-        self._kernel = planner.start(state.row, start.row, oracle)
+        kernel = planner.start(state.row, start.row, oracle)
+        self._kernel: Kernel | Race = (
+            _race(planner, kernel, state, start) if planner.races else kernel
+        )
         self._pause: int | None = PROOF_AFTER
         self.result: Plan | None = None
 
@@ -70,11 +75,13 @@ class Search:
     @property
     def options(self) -> Options:
         """As they were settled: the heuristic that `auto` stood for, and the limits in force."""
+        if isinstance(self._kernel, Race) and self._kernel.blind_won:
+            return replace(self._planner.options, heuristic=Heuristic.BLIND)
         return self._planner.options
 
     @property
     def heuristic(self) -> Heuristic:
-        return self._planner.heuristic
+        return self.options.heuristic
 
     @property
     def set_aside(self) -> SetAside:
@@ -85,8 +92,8 @@ class Search:
         task, state, context = self._planner.task, self._state, self._context
         if self._oracle is None:
             self._oracle = Oracle(task, state, context)
-        backward = self._planner.backward
-        return Trace(self._kernel, task, state, context, self._oracle, backward=backward)
+        kernel = self._kernel.leader if isinstance(self._kernel, Race) else self._kernel
+        return Trace(kernel, task, state, context, self._oracle, backward=self._planner.backward)
 
     def advance(self, expansions: int) -> Status | None:
         """Expand at most this many more nodes. Gives the status once the search has ended."""
@@ -150,10 +157,17 @@ class Search:
         planner, state = self._planner, self._state
         start = self._context.start or state
         if planner.heuristic not in (Heuristic.HMAX, Heuristic.LMCUT):
-            *_, root_h, _ = planner.with_hmax.start(state.row, start.row, self._oracle).node(0)
-            if root_h == DEAD_END:
+            probe = planner.forward_with(Heuristic.HMAX).start(state.row, start.row, self._oracle)
+            if probe.node(0)[3] == DEAD_END:
                 return True
         return planner.task.computes and out_of_reach(planner.task, state, start)
+
+
+def _race(planner: Planner, informed: Kernel, state: State, start: State) -> Race:
+    def start_blind() -> Kernel:
+        return planner.forward_with(Heuristic.BLIND).start(state.row, start.row, None)
+
+    return Race(planner.task, informed, start_blind, planner.max_expansions)
 
 
 def solve(planner: Planner, state: State, context: Context) -> Plan:

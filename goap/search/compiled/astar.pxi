@@ -22,7 +22,6 @@ cdef struct Successor:
 
 
 @cython.final
-@cython.no_gc
 cdef class AStar:
     cdef readonly Py_ssize_t expanded, size
     cdef public bint interrupted

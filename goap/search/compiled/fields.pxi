@@ -56,10 +56,12 @@ cdef Kind kind_of(type_) except *:
 
 
 cdef int split_words(packed, Word* words, int count) except -1:
-    cdef int word
-    for word in range(count):
-        words[word] = packed & WORD_MASK
-        packed >>= 64
+    cdef bytes data = packed.to_bytes(8 * count + 1, "little", signed=True)
+    cdef const uint8_t* octets = data
+    cdef int at
+    memset(words, 0, count * sizeof(Word))
+    for at in range(8 * count):
+        words[at // 8] |= <Word>octets[at] << 8 * (at % 8)
     return 0
 
 

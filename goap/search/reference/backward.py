@@ -6,7 +6,8 @@ action runs and leads into it. Only actions that can make one of its tests true 
 the last step of a shortest cheapest plan into the formula must do so.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from goap.model.errors import GoapError
 from goap.model.printer import text
@@ -16,6 +17,8 @@ from goap.search.reference.packed import Reader
 from goap.search.reference.relaxed import RelaxedHeuristic
 from goap.search.task.analysis import Condition, asks
 from goap.search.task.formulas import (
+    FALSE,
+    TRUE,
     All,
     Formula,
     Some,
@@ -58,6 +61,13 @@ class BackwardSpace:
             for variable, write in writes.items()
             if write.step and not variable.has_room(row[variable.index], abs(write.step) * steps)
         }
+        self._runs = [
+            all_of((move.formula, *(self._can_step(write) for write in writes.values())))
+            for move, writes in zip(task.moves, self._writes, strict=True)
+        ]
+        # The start never changes, so each condition's h_max is worked out once.
+        self._hmax = cache(lambda condition: self._relaxed(condition).hmax(packed))
+        self._achievers = cache(self._find_achievers)
 
     def is_goal(self, formula: Formula) -> bool:
         if isinstance(formula, Test):
@@ -67,47 +77,50 @@ class BackwardSpace:
         return all(map(self.is_goal, conjuncts(formula)))
 
     def successors(self, formula: Formula) -> Iterator[tuple[int, Formula, int]]:
-        for index, move in enumerate(self._task.moves):
-            if self.helps(index, formula) and (before := self.regress(index, formula)) != Some(()):
-                yield index, before, move.least_cost
-
-    def helps(self, operator: int, formula: Formula) -> bool:
-        writes = self._writes[operator]
-        return any(
-            test.variable in writes and writes[test.variable].can_enter(test.spans)
-            for test in atoms(formula)
-            if isinstance(test, Test)
-        )
-
-    def regress(self, operator: int, formula: Formula) -> Formula:
-        writes = self._writes[operator]
-
-        def before(after: Formula) -> Formula:
-            if isinstance(after, All | Some):
-                return (all_of if isinstance(after, All) else some_of)(map(before, after.parts))
-            if isinstance(after, Test) and after.variable in writes:
-                return within(after.variable, _preimage(writes[after.variable], after.spans))
-            return after
-
-        runs = (within(v, self._steppable(v, w)) for v, w in writes.items() if w.step is not None)
-        return all_of((self._task.moves[operator].formula, before(formula), *runs))
+        helpful = {operator for atom in atoms(formula) for operator in self._achievers(atom)}
+        for operator in sorted(helpful):
+            before = all_of((self._runs[operator], _regressed(formula, self._writes[operator])))
+            if before != FALSE:
+                yield operator, before, self._task.moves[operator].least_cost
 
     def estimate(self, formula: Formula) -> int:
         if self._heuristic is Heuristic.BLIND:
             return 0 if self.is_goal(formula) else self._task.least_cost
         if self._heuristic is Heuristic.COUNT:
             return MICRO * sum(not self.is_goal(part) for part in conjuncts(formula))
-        relaxation = self._task.relaxed_moves.towards(formula)
-        relaxed = RelaxedHeuristic(relaxation, self._task.layout, self._reader)
-        return (relaxed.lmcut if self._heuristic is Heuristic.LMCUT else relaxed.hmax)(self._start)
+        if self._heuristic is Heuristic.LMCUT:
+            return self._relaxed(formula).lmcut(self._start)
+        return max(map(self._hmax, conjuncts(formula)), default=0)
 
-    def _steppable(self, variable: Variable, write: Write) -> Spans:
-        """The codes from which a step neither starts at none nor overflows."""
-        numbers = ((variable.lowest, variable.top),)
-        if write.clamped or variable not in self._tight:
-            return numbers
-        step = write.step or 0
-        return intersection(numbers, ((variable.lowest - step, variable.top - step),))
+    def _relaxed(self, formula: Formula) -> RelaxedHeuristic:
+        relaxation = self._task.relaxed_moves.towards(formula)
+        return RelaxedHeuristic(relaxation, self._task.layout, self._reader)
+
+    def _find_achievers(self, test: Test) -> list[int]:
+        return [
+            operator
+            for operator, writes in enumerate(self._writes)
+            if test.variable in writes and writes[test.variable].can_enter(test.spans)
+        ]
+
+    def _can_step(self, write: Write) -> Formula:
+        """A step must neither start at none nor overflow."""
+        variable, step = write.variable, write.step
+        if step is None:
+            return TRUE
+        numbers: Spans = ((variable.lowest, variable.top),)
+        if variable in self._tight and not write.clamped:
+            numbers = intersection(numbers, ((variable.lowest - step, variable.top - step),))
+        return within(variable, numbers)
+
+
+def _regressed(after: Formula, writes: Mapping[Variable, Write]) -> Formula:
+    if isinstance(after, Test) and after.variable in writes:
+        return within(after.variable, _preimage(writes[after.variable], after.spans))
+    if isinstance(after, (All, Some)):
+        join = all_of if isinstance(after, All) else some_of
+        return join([_regressed(part, writes) for part in after.parts])
+    return after
 
 
 def _preimage(write: Write, spans: Spans) -> Spans:

@@ -7,7 +7,8 @@ condition can be undefined.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Final, TypeAlias
+from operator import attrgetter
+from typing import Final, NamedTuple, TypeAlias
 
 from goap.model.terms import COMPARISONS, Const, Op, Ref, Term
 from goap.model.values import BOOL, MAX_FLOAT, MICRO, Kind, Value, micro
@@ -17,8 +18,7 @@ from goap.search.task.variables import Variable
 MIRRORED: Final = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
-@dataclass(frozen=True, slots=True)
-class Test:
+class Test(NamedTuple):
     """The variable's code is in `spans`."""
 
     variable: Variable
@@ -45,6 +45,7 @@ Variables: TypeAlias = Callable[[Ref], Variable]
 
 TRUE: Final = All(())
 FALSE: Final = Some(())
+_FACT_ORDER: Final = attrgetter("variable.index", "variable.at_start")
 
 
 def formula_of(term: Term, variables: Variables, *, positive: bool = True) -> Formula:
@@ -99,20 +100,19 @@ def _joined(
     decisive: Formula,
 ) -> Formula:
     """Flattens, and makes one test of those on one variable; tests come first, in fact order."""
-    tests: dict[Variable, Spans] = {}
+    tests: dict[Variable, Test] = {}
     others: dict[Formula, None] = {}
     for formula in formulas:
         for part in formula.parts if isinstance(formula, kind) else (formula,):
-            if not isinstance(part, Test):
-                others[part] = None
-            elif part.variable in tests:
-                tests[part.variable] = combine(tests[part.variable], part.spans)
+            if isinstance(part, Test) and part.variable in tests:
+                part = within(part.variable, combine(tests[part.variable].spans, part.spans))
+            if isinstance(part, Test):
+                tests[part.variable] = part
+            elif part == decisive:
+                return decisive
             else:
-                tests[part.variable] = part.spans
-    order = sorted(tests, key=lambda variable: (variable.index, variable.at_start))
-    parts = (*(within(variable, tests[variable]) for variable in order), *others)
-    if decisive in parts:
-        return decisive
+                others[part] = None
+    parts = (*sorted(tests.values(), key=_FACT_ORDER), *others)
     return parts[0] if len(parts) == 1 else kind(parts)
 
 
