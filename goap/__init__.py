@@ -11,9 +11,11 @@ from goap.formats.sources import sample
 from goap.model.builder import DomainBuilder
 from goap.model.domain import Domain, Limits
 from goap.model.errors import CallbackError, CancelledError, DomainError, GoapError
-from goap.model.handles import Expr, Fact, computed
+from goap.model.handles import TARGET, Expr, Fact, computed
+from goap.model.modes import Replan
 from goap.model.replay import Replay, replay
 from goap.model.state import State
+from goap.model.targets import Target
 from goap.search.options import Heuristic, Options
 from goap.search.planning import plan
 from goap.search.result import Plan, Status
@@ -21,6 +23,7 @@ from goap.search.search import Search
 from goap.version import VERSION as __version__  # noqa: N811
 
 __all__ = [
+    "TARGET",
     "Agent",
     "Brain",
     "CallbackError",
@@ -36,11 +39,13 @@ __all__ = [
     "Limits",
     "Options",
     "Plan",
+    "Replan",
     "Replay",
     "Search",
     "State",
     "Status",
     "Step",
+    "Target",
     "__version__",
     "computed",
     "events",

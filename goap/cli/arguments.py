@@ -21,6 +21,10 @@ Source = Annotated[
 ScenarioName = Annotated[
     str | None, typer.Option("--scenario", metavar="NAME", help="Start from this scenario.")
 ]
+ModeName = Annotated[
+    str | None,
+    typer.Option("--mode", metavar="NAME", help="Start in this mode, rather than the first."),
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="FACT=VALUE", help="Start with this value. May be repeated."),

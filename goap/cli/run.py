@@ -7,7 +7,15 @@ from typing import Annotated, Final
 import typer
 
 from goap.agent.events import DebugEvent, Event
-from goap.cli.arguments import AsJson, ScenarioName, Settings, Source, assignment, start_state
+from goap.cli.arguments import (
+    AsJson,
+    ModeName,
+    ScenarioName,
+    Settings,
+    Source,
+    assignment,
+    start_state,
+)
 from goap.formats.sources import open_source
 from goap.history.codec import Encoder
 from goap.history.narration import narrate
@@ -43,6 +51,7 @@ def command(
         bool, typer.Option("--listen", help="Run in real time, and let the studio attach.")
     ] = False,
     scenario: ScenarioName = None,
+    mode: ModeName = None,
     settings: Settings = None,
     as_json: AsJson = False,
 ) -> None:
@@ -51,7 +60,7 @@ def command(
     An action takes its duration, then its effects become real. Without --seconds it runs for 30
     simulated seconds, or with --listen until it is interrupted.
     """
-    domain = open_source(*source)
+    domain = open_source(*source).given(mode=mode)
     state = start_state(domain, scenario, settings)
     rehearsal = Rehearsal(
         domain,

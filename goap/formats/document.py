@@ -7,12 +7,15 @@ from typing import Any
 
 from goap.formats.nodes import from_data
 from goap.formats.reader import FORMAT_VERSION, read_domain
+from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.errors import DomainError
 from goap.model.facts import FactSpec
 from goap.model.printer import text
 from goap.model.scenarios import Scenario
-from goap.model.terms import Callback, Const, Effect, Term, leaves
+from goap.model.targets import BARRED, Reserve, Target
+from goap.model.templates import Template
+from goap.model.terms import Callback, Const, Effect, Lookup, Term, leaves
 from goap.model.values import Kind, Type
 
 
@@ -42,6 +45,7 @@ class _Writer:
 
     def __init__(self, domain: Domain) -> None:
         self._facts = domain.facts
+        self._templates = domain.templates
         self.callables: dict[str, list[str]] = {}
 
     def keys(self, item: Any) -> dict[str, Any]:
@@ -58,6 +62,15 @@ class _Writer:
                 return self._fact(value)
             case Scenario():
                 return dict(value.values)
+            case Template():
+                return {"slots": list(value.slots), **self.keys(value.action)}
+            case Action() if value.use:
+                return self._instance(value)
+            case Target():
+                position = {"position": list(value.position)} if value.position else {}
+                return {**value.attributes, **position}
+            case Reserve() if value.penalty == BARRED:
+                return self.keys(value) | {"penalty": "barred"}
             case Mapping():
                 return {name: self._data(item) for name, item in value.items()}
             case tuple():
@@ -69,9 +82,15 @@ class _Writer:
 
     def _source(self, item: Term | Effect) -> str:
         for leaf in leaves(item.value if isinstance(item, Effect) else item):
-            if isinstance(leaf, Callback):
+            if isinstance(leaf, Callback) and not isinstance(leaf, Lookup):
                 self.callables[leaf.name] = list(leaf.reads or ())
         return text(item, self._facts)
+
+    def _instance(self, action: Action) -> dict[str, Any]:
+        """An action made from a template, written out in full, with any key that it resets."""
+        inherited = (key for key, _ in _stated(self._templates[action.use].action))
+        keys = {key: self._data(getattr(action, key)) for key in inherited} | self.keys(action)
+        return {"with" if key == "wiring" else key: value for key, value in keys.items()}
 
     def _fact(self, fact: FactSpec) -> Any:
         keys = self.keys(fact)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from goap.formats.json_syntax import parse_json
+from goap.formats.nodes import Node
 from goap.formats.reader import read_domain
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, Place
@@ -32,15 +33,22 @@ def load(path: str | os.PathLike[str], problem: str | os.PathLike[str] | None = 
 
 def loads(source: str, file: str = "domain.yaml") -> Domain:
     """The domain in `source`. `file` names it in errors, and is JSON if it ends in `.json`."""
-    path = Path(file)
-    if path.suffix.lower() == ".json" and source.strip():
-        return read_domain(parse_json(source, file), path.stem)
+    return read_domain(
+        _parse(source, file),
+        Path(file).stem,
+        parse_file=lambda included: _parse(read_text(included), str(included)),
+    )
+
+
+def _parse(source: str, file: str) -> Node:
+    if Path(file).suffix.lower() == ".json" and source.strip():
+        return parse_json(source, file)
     try:
         from goap.formats.yaml_syntax import parse_yaml
     except ModuleNotFoundError as error:
         message = f"reading YAML needs PyYAML ({error}); install it, or use JSON"
         raise DomainError.at(Place(file), message) from None
-    return read_domain(parse_yaml(source, file), path.stem)
+    return parse_yaml(source, file)
 
 
 def read_text(path: str | os.PathLike[str]) -> str:

@@ -1,119 +1,212 @@
 """Reads a domain from a document's nodes."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any, Final, TypeVar
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any, Final, TypeAlias, TypeVar
 
+from goap.formats.clauses import Clauses
 from goap.formats.fact_reader import read_fact
+from goap.formats.includes import Part, gather
 from goap.formats.nodes import Entries, Node, Scalar
-from goap.formats.scalars import literal, number, scalar, spelled, whole, words
+from goap.formats.scalars import flag, number, whole, words
 from goap.formats.sections import Sections
+from goap.formats.target_reader import read_claims, read_point, read_reserve, read_targets
 from goap.model.actions import Action
 from goap.model.domain import Domain, Limits, named
 from goap.model.errors import DomainError, Problems
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal, Selection
-from goap.model.parser import Opaque, parse_effect, parse_expression
+from goap.model.merging import merged
+from goap.model.modes import Mode, ModeTransition, Replan
+from goap.model.parser import Opaque
 from goap.model.scenarios import Expectation, Scenario
-from goap.model.terms import Effect, Op, Ref, Term, constant
+from goap.model.templates import Template
 from goap.model.validation import validated
-from goap.model.values import Kind, Value
 
 T = TypeVar("T")
+Readers: TypeAlias = dict[str, Callable[[Node], Any]]
 
 FORMAT_VERSION: Final = 1
-_NOTES: Final = {"description": words, "group": words}
+_NOTES: Final[Readers] = {"description": words, "group": words}
 
 
-def read_domain(document: Node, default_name: str, opaque: Opaque | None = None) -> Domain:
-    """The checked domain. Raises one `DomainError` with every problem in the document."""
+def read_domain(
+    document: Node,
+    default_name: str,
+    opaque: Opaque | None = None,
+    parse_file: Callable[[Path], Node] | None = None,
+) -> Domain:
+    """The checked domain. Raises one `DomainError` with every problem in the document.
+
+    Without `parse_file`, the document may not include others.
+    """
+    sections = Sections(Problems())
+    opener = None if parse_file is None else lambda path: _domain_document(parse_file(path))
+    root = gather(_domain_document(document), default_name, opener, sections)
+    return validated(_Reader(sections, opaque).draft(root), sections.problems)
+
+
+def _domain_document(document: Node) -> Entries:
+    """The version comes before anything else, since a newer format's keys would only mislead."""
     if not isinstance(document, Entries):
         empty = isinstance(document, Scalar) and document.empty
         cause = "the file is empty" if empty else "this is not a domain"
         raise DomainError.at(document.place, f"{cause}; expected `facts`, `actions` and `goals`")
-    _check_version(document)
-    problems = Problems()
-    return validated(_Reader(problems, opaque).draft(document, default_name), problems)
-
-
-def _check_version(document: Entries) -> None:
-    """Before anything else, since a newer format's other keys would only mislead."""
     for key, value in document.entries:
         if key.text.lower() == "goap" and (version := whole(value)) != FORMAT_VERSION:
             advice = "; upgrade GOAP Studio" if version > FORMAT_VERSION else ""
             message = f"this file is of format {version}, but this release reads {FORMAT_VERSION}"
             raise DomainError.at(value.place, message + advice)
+    return document
 
 
 class _Reader:
-    def __init__(self, problems: Problems, opaque: Opaque | None) -> None:
-        self._sections = Sections(problems)
-        self._opaque = opaque
+    def __init__(self, sections: Sections, opaque: Opaque | None) -> None:
+        self._sections = sections
         self._facts: dict[str, FactSpec] = {}
+        self._templates: dict[str, Template] = {}
+        self._clauses = Clauses(sections, self._facts, opaque)
+        self._names = partial(sections.each, read=words)
+        self._fact = partial(read_fact, sections, self._clauses.conditions)
 
-    def draft(self, document: Entries, default_name: str) -> Domain:
+    def draft(self, root: Part) -> Domain:
+        """Any file may use the facts and templates of any other, so those are read first."""
+        parts = root.flattened()
+        facts = [self._ahead(part, "fact", self._fact, self._facts) for part in parts]
+        templates = [self._ahead(p, "template", self._template, self._templates) for p in parts]
+        drafts = {
+            id(p): self._own(p, *own) for p, *own in zip(parts, facts, templates, strict=True)
+        }
+
+        def whole_of(part: Part) -> Domain:
+            merge = partial(merged, problems=self._sections.problems)
+            return reduce(merge, map(whole_of, part.parts), drafts[id(part)])
+
+        return whole_of(root)
+
+    def _ahead(
+        self, part: Part, what: str, read: Callable[[Scalar, Node], T], known: dict[str, T]
+    ) -> dict[str, T]:
+        found: dict[str, T] = {}
+        for key, node in part.document.entries:
+            if key.text.lower() == f"{what}s" and not found:
+                with self._sections.problems.gathering(node.place):
+                    found = self._sections.declarations(node, what, read)
+        known.update(found | known)
+        return found
+
+    def _own(self, part: Part, facts: object, templates: object) -> Domain:
+        sections = self._sections
+
         def section(what: str, read: Callable[[Scalar, Node], T]) -> Callable[[Node], dict[str, T]]:
-            return lambda node: self._sections.declarations(node, what, read)
+            return lambda node: sections.declarations(node, what, read)
 
         rules = {rule.value: rule for rule in Selection}
-        keys = self._sections.fields(
-            document,
+        keys = sections.fields(
+            part.document,
             {
                 "goap": whole,
                 "$schema": words,
+                "include": self._names,
                 "name": words,
-                "facts": self._read_facts,
+                "facts": lambda _: facts,
+                "templates": lambda _: templates,
                 "actions": section("action", self._action),
                 "goals": section("goal", self._goal),
+                "modes": section("mode", self._mode),
+                "transitions": self._transitions,
+                "mode": words,
+                "targets": partial(read_targets, sections),
+                "reserve": section("reserve", partial(read_reserve, sections)),
+                "claims": partial(read_claims, sections),
+                "position": read_point,
                 "scenarios": section("scenario", self._scenario),
                 "tests": section("test", self._test),
                 "selection": lambda node: named("selection", words(node).lower(), rules),
                 "limits": self._limits,
+                "replan": self._replan,
                 "min_cost": number,
                 **_NOTES,
             },
         )
-        keys.pop("goap", None)
-        keys.pop("$schema", None)
-        return Domain(**{"name": default_name, **keys}, place=document.place)
+        for key in ("goap", "$schema", "include"):
+            keys.pop(key, None)
+        return Domain(**{"name": part.name, **keys}, place=part.document.place)
 
-    def _read_facts(self, node: Node) -> dict[str, FactSpec]:
-        read = partial(read_fact, self._sections, self._conditions)
-        self._facts = self._sections.declarations(node, "fact", read)
-        return self._facts
+    def _action_keys(self, node: Node, more: Readers) -> dict[str, Any]:
+        readers: Readers = {
+            **dict.fromkeys(("requires", "abort_when"), self._clauses.conditions),
+            **dict.fromkeys(("effects", "then"), self._clauses.effects),
+            "cost": self._clauses.expression,
+            **dict.fromkeys(("duration", "timeout", "cooldown"), number),
+            **dict.fromkeys(("interruptible", "recheck"), flag),
+            "target": self._names,
+            "nearest": whole,
+        }
+        return self._sections.fields(node, readers | more | _NOTES)
 
     def _action(self, name: Scalar, node: Node) -> Action:
-        readers: dict[str, Callable[[Node], Any]] = {
-            "requires": self._conditions,
-            "effects": self._effects,
-            "cost": self._expression,
-            "duration": number,
-            "then": self._effects,
-        }
-        return Action(name.text, place=name.place, **self._sections.fields(node, readers | _NOTES))
+        def wiring(node: Node) -> dict[str, str]:
+            return {slot.text: words(fact) for slot, fact in self._sections.entries(node)}
+
+        keys = self._action_keys(node, {"use": words, "with": wiring})
+        if "use" in keys:
+            template = named("template", keys.pop("use"), self._templates)
+            wired = keys.pop("with", {})
+            return template.instance(name.text, wired, self._facts, place=name.place, **keys)
+        if "with" in keys:
+            raise DomainError.at(name.place, "`with` wires a template's slots, so it needs `use`")
+        return Action(name.text, place=name.place, **keys)
+
+    def _template(self, name: Scalar, node: Node) -> Template:
+        keys = self._action_keys(node, {"slots": self._names})
+        return Template(keys.pop("slots", ()), Action(name.text, place=name.place, **keys))
 
     def _goal(self, name: Scalar, node: Node) -> Goal:
-        readers: dict[str, Callable[[Node], Any]] = {
-            "wants": self._conditions,
-            "when": self._conditions,
-            "keep_while": self._conditions,
-            "priority": self._expression,
-            "weight": number,
-            "heuristic": self._expression,
-            "then": self._effects,
+        readers: Readers = {
+            **dict.fromkeys(("wants", "when", "keep_while"), self._clauses.conditions),
+            **dict.fromkeys(("priority", "heuristic"), self._clauses.expression),
+            **dict.fromkeys(("weight", "cooldown"), number),
+            "then": self._clauses.effects,
+            "target": self._names,
+            "nearest": whole,
+            "within": words,
         }
         return Goal(name.text, place=name.place, **self._sections.fields(node, readers | _NOTES))
 
+    def _mode(self, name: Scalar, node: Node) -> Mode:
+        readers: Readers = {
+            **dict.fromkeys(("actions", "goals"), self._names),
+            "transitions": self._transitions,
+            "min_time": number,
+            "on_enter": self._clauses.effects,
+        }
+        return Mode(name.text, place=name.place, **self._sections.fields(node, readers | _NOTES))
+
+    def _transitions(self, node: Node) -> tuple[ModeTransition, ...]:
+        def transition(node: Node) -> ModeTransition:
+            readers: Readers = {"to": words, "when": self._clauses.conditions}
+            keys = self._sections.fields(node, readers | _NOTES)
+            if "to" not in keys:
+                raise DomainError.at(node.place, "a transition needs `to`, the mode it leads to")
+            return ModeTransition(**keys, place=node.place)
+
+        return self._sections.each(node, transition)
+
     def _scenario(self, name: Scalar, node: Node) -> Scenario:
-        return Scenario(name.text, self._values(node), name.place)
+        return Scenario(name.text, self._clauses.values(node), name.place)
 
     def _test(self, name: Scalar, node: Node) -> Expectation:
-        names = partial(self._sections.each, read=words)
-        readers: dict[str, Callable[[Node], Any]] = {
-            **dict.fromkeys(("scenario", "goal", "current_goal", "chosen", "status"), words),
-            **dict.fromkeys(("disabled", "plan", "uses", "avoids"), names),
-            "state": self._values,
+        readers: Readers = {
+            **dict.fromkeys(
+                ("scenario", "mode", "goal", "current_goal", "chosen", "status"), words
+            ),
+            **dict.fromkeys(("disabled", "plan", "uses", "avoids"), self._names),
+            "state": self._clauses.values,
             "costs": lambda node: {k.text: number(v) for k, v in self._sections.entries(node)},
+            "targets": partial(read_targets, self._sections),
+            "claims": partial(read_claims, self._sections),
             "cost": number,
         }
         keys = self._sections.fields(node, readers | _NOTES)
@@ -122,57 +215,10 @@ class _Reader:
     def _limits(self, node: Node) -> Limits:
         return Limits(**self._sections.fields(node, {"max_expansions": whole, "max_depth": whole}))
 
-    def _values(self, node: Node) -> dict[str, Value]:
-        values = {}
-        for key, given in self._sections.entries(node):
-            with self._sections.problems.gathering(key.place):
-                fact, value = named("fact", key.text, self._facts), scalar(given)
-                values[key.text] = fact.accept(spelled(fact, value.text, quoted=value.quoted))
-        return values
-
-    def _conditions(self, node: Node) -> tuple[Term, ...]:
-        def equals(fact: Ref, value: Term) -> Term:
-            return Op("==", (fact, value), place=fact.place)
-
-        return self._clauses(node, self._expression, equals)
-
-    def _effects(self, node: Node) -> tuple[Effect, ...]:
-        def parsed(node: Node) -> Effect:
-            source = scalar(node, "an effect")
-            return parse_effect(source.text.strip(), source.text_place, self._opaque)
-
-        return self._clauses(node, parsed, lambda fact, value: Effect(fact, "=", value))
-
-    def _clauses(
-        self, node: Node, parsed: Callable[[Node], T], paired: Callable[[Ref, Term], T]
-    ) -> tuple[T, ...]:
-        """A list of sources, or a mapping from facts to values, or a list with both."""
-
-        def clauses(item: Node) -> list[T]:
-            if not isinstance(item, Entries):
-                return [parsed(item)]
-            found = []
-            for key, value in self._sections.entries(item):
-                with self._sections.problems.gathering(value.place):
-                    found.append(paired(Ref(key.text, place=key.place), self._operand(key, value)))
-            return found
-
-        return tuple(clause for some in self._sections.each(node, clauses) for clause in some)
-
-    def _operand(self, name: Scalar, node: Node) -> Term:
-        """The value in `fact: value`: a plain one of the fact's own kind, or an expression."""
-        fact, source = self._facts.get(name.text), scalar(node)
-        if fact is not None and source.text:
-            value = spelled(fact, source.text)
-            if not isinstance(value, str) or value in fact.type.values:
-                return constant(value, source.place)
-            if fact.type.kind is Kind.TARGET and " " in value and " if " not in value:
-                return constant(value, source.place)
-        return self._expression(source)
-
-    def _expression(self, node: Node) -> Term:
-        source = scalar(node, "an expression")
-        value = literal(source.text)
-        if isinstance(value, float) or (isinstance(value, bool) and source.text not in self._facts):
-            return constant(value, source.place)
-        return parse_expression(source.text.strip(), source.text_place, self._opaque)
+    def _replan(self, node: Node) -> Replan:
+        numbers = ("preempt_every", "switch_margin", "cheaper_every", "transitions_every")
+        readers: Readers = {
+            **dict.fromkeys(numbers, number),
+            **dict.fromkeys(("on_sensor_refresh", "check_ahead"), flag),
+        }
+        return Replan(**self._sections.fields(node, readers))

@@ -17,6 +17,7 @@ from goap.agent.events import EVENT_TYPES, Event
 from goap.formats.document import from_document, to_document
 from goap.model.domain import Domain
 from goap.model.errors import GoapError
+from goap.search.decision import Row
 from goap.search.record import SearchRecord
 from goap.search.result import Plan
 
@@ -48,7 +49,7 @@ class Encoder:
                 return value.to_data()
             case Mapping():
                 return {key: self.encode(item) for key, item in value.items()}
-            case _ if isinstance(value, Plan) or is_dataclass(value):
+            case _ if isinstance(value, Plan | Row) or is_dataclass(value):
                 return self._fields(value)
             case _:
                 return [self.encode(item) for item in value]
@@ -101,7 +102,7 @@ class Decoder:
             return self._domain(data, where)
         elif hint is SearchRecord:
             return SearchRecord.from_data(data)
-        elif (hint is Plan or is_dataclass(hint)) and isinstance(data, dict):
+        elif (hint in (Plan, Row) or is_dataclass(hint)) and isinstance(data, dict):
             return self._object(hint, data, where)
         elif origin is None and issubclass(hint, Enum) and data in list(hint):
             return hint(data)

@@ -9,10 +9,8 @@ from goap.model.state import State
 from goap.model.values import Value
 from goap.search.choice import Deliberation
 from goap.search.decision import Decision
-from goap.search.options import Options
 from goap.search.record import SearchRecord
 from goap.search.result import Plan
-from goap.search.search import Search
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,30 +56,17 @@ class Moment:
     """When the running step started; None if none is running."""
     progress: float | None = None
     """Of the running step, from 0 to 1, if its behaviour reports it."""
+    mode: str | None = None
+    stopped: bool = False
+    """The game has stopped the agent."""
 
     @classmethod
-    def of(
-        cls,
-        domain: Domain,
-        state: State | None = None,
-        *,
-        goal: str | None = None,
-        options: Options | None = None,
-    ) -> "Moment":
-        """What an agent would decide in `state`; with `goal`, the plan is for that goal.
-
-        Every open goal is searched, so this takes as long as those searches do.
-        """
-        state = domain.initial if state is None else state
-        options = options or Options()
-        deliberation = Deliberation(domain, state, options, exhaustive=True)
-        decision = deliberation.run()
-        searches = dict(deliberation.searches)
-        if goal is not None and goal not in searches:
-            searches[goal] = Search(domain, state, goal, options)
-        plan = decision.plan if goal is None else searches[goal].run()
-        records = {name: SearchRecord.of(search) for name, search in searches.items()}
-        return cls(domain, state, Choice(state, decision, plan, records), 0 if plan else None)
+    def of(cls, deliberation: Deliberation) -> "Moment":
+        """What an agent would decide. To work in slices, first advance it to its end."""
+        decision, plan, state = deliberation.run(), deliberation.plan, deliberation.state
+        choice = Choice(state, decision, plan, deliberation.records())
+        domain = deliberation.domain
+        return cls(domain, state, choice, 0 if plan else None, mode=domain.initial_mode)
 
     @property
     def decision(self) -> Decision | None:

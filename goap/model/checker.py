@@ -19,13 +19,15 @@ from goap.model.terms import (
     Callback,
     Const,
     Effect,
+    Lookup,
     Name,
     Op,
     Ref,
     Term,
     constant,
+    reads,
 )
-from goap.model.values import BOOL, FLOAT, INT, MAX_INT, NONE, Kind, Type, Value
+from goap.model.values import BOOL, FLOAT, INT, MAX_INT, NONE, TARGET, Kind, Type, Value
 
 MAX_DEPTH: Final = 100
 _KEYWORDS: Final[dict[str, Value]] = {"true": True, "false": False, "none": None}
@@ -39,6 +41,9 @@ class Checker:
         self._types = types
         self._callables: dict[str, object] = dict.fromkeys(FUNCTIONS, ())
         self.in_goal = False
+        self.targeted = False
+        self.attributes: Mapping[str, Type] | None = None
+        """The types of the target's attributes; None leaves each to its context."""
 
     def condition(self, term: Term) -> Term:
         _limit_depth(term)
@@ -72,6 +77,8 @@ class Checker:
                 return _constant(term, hint)
             case Ref():
                 return self._ref(term)
+            case Lookup():
+                return self._distance(term) if term.ends else self._aim(term, hint)
             case Callback():
                 return self._callback(term, hint)
             case Op():
@@ -112,7 +119,9 @@ class Checker:
     def _needs_hint(self, term: Term) -> bool:
         match term:
             case Name(name):
-                return name not in self._types
+                return name not in self._types and name != "target"
+            case Lookup():
+                return bool(term.attribute) and self.attributes is None
             case Op("if", (_, *branches)):
                 return all(map(self._needs_hint, branches))
             case _:
@@ -136,9 +145,11 @@ class Checker:
             return _constant(constant(name, term.place), hint)
         if not term.escaped and name.lower() in _KEYWORDS:
             return _constant(constant(_KEYWORDS[name.lower()], term.place), hint)
+        if name == "target" and not term.escaped and (self.targeted or fact is None):
+            return self._aim(Lookup(name, (), place=term.place), hint)
         if fact is not None:
             return Ref(name, type=fact, place=term.place)
-        if hint.kind is Kind.TARGET and name != "target":
+        if hint.kind is Kind.TARGET:
             return constant(name, term.place)
         if hint.kind is Kind.ENUM:
             raise DomainError.at(term.place, unknown("value", name, hint.values))
@@ -151,17 +162,38 @@ class Checker:
             raise DomainError.at(term.place, "start() can only be used in a goal")
         return replace(term, type=self._types[term.name])
 
+    def _aim(self, term: Lookup, hint: Type) -> Lookup:
+        if not self.targeted:
+            raise DomainError.at(term.place, "only an action or a goal with a `target` has one")
+        if not term.attribute:
+            return replace(term, type=TARGET)
+        if self.attributes is None:
+            guess = FLOAT if hint.kind is Kind.NONE else replace(hint, optional=False)
+            return replace(term, type=guess)
+        if term.attribute not in self.attributes:
+            raise DomainError.at(term.place, unknown("attribute", term.attribute, self.attributes))
+        type_ = self.attributes[term.attribute]
+        is_word = type_.kind is Kind.TARGET and hint.kind is Kind.ENUM
+        return replace(term, type=replace(hint, optional=False) if is_word else type_)
+
+    def _distance(self, term: Lookup) -> Lookup:
+        ends = tuple(self._check(end, TARGET) for end in term.ends)
+        if len(ends) != 2 or not all(map(_is_place, ends)):
+            message = "distance() takes two of: `target`, a target fact, a target's name, none"
+            raise DomainError.at(term.place, message)
+        return replace(term, ends=ends, reads=reads(*ends), type=FLOAT)
+
     def _callback(self, term: Callback, hint: Type) -> Callback:
         if hint.kind is Kind.NONE:
             raise DomainError.at(term.place, f"the type of {text(term)} cannot be told here")
         for name in term.reads or ():
             self._ref(Ref(name, place=term.place))
-        reads = tuple(self._types) if term.reads is None else term.reads
+        inputs = tuple(self._types) if term.reads is None else term.reads
         # Other processes know a callable by its name alone, so different ones get different names.
-        identity = (term.function, reads, hint.kind)
+        identity = (term.function, inputs, hint.kind)
         names = chain([term.name], (f"{term.name}_{number}" for number in count(2)))
         name = next(n for n in names if self._callables.setdefault(n, identity) == identity)
-        return replace(term, name=name, type=hint, reads=reads)
+        return replace(term, name=name, type=hint, reads=inputs)
 
 
 def _constant(term: Const, hint: Type) -> Const:
@@ -176,6 +208,14 @@ def _constant(term: Const, hint: Type) -> Const:
             raise DomainError.at(term.place, "this number does not fit in 64 bits")
         case _:
             return term
+
+
+def _is_place(term: Term) -> bool:
+    match term:
+        case Const() | Ref(at_start=False) | Lookup(attribute=""):
+            return term.type.kind in (Kind.TARGET, Kind.NONE)
+        case _:
+            return False
 
 
 def _plain(term: Op) -> Term:

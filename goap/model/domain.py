@@ -1,7 +1,7 @@
 """A domain: everything that a kind of agent knows, can do and can want."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,8 +10,12 @@ from goap.model.errors import DomainError, Place, unknown
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal, Selection
 from goap.model.memo import Memo
+from goap.model.modes import Mode, ModeTransition, Replan
 from goap.model.scenarios import Expectation, Scenario
 from goap.model.state import Schema, State
+from goap.model.targets import ORIGIN, Candidates, Point, Reserve, split_variant
+from goap.model.templates import Template
+from goap.model.terms import Lookup, leaves
 
 T = TypeVar("T")
 
@@ -43,6 +47,19 @@ class Domain:
     selection: Selection = Selection.UTILITY
     limits: Limits = field(default_factory=Limits)
     min_cost: float = 0.01
+    replan: Replan = field(default_factory=Replan, repr=False)
+    modes: Mapping[str, Mode] = field(default_factory=dict, repr=False)
+    transitions: tuple[ModeTransition, ...] = field(default=(), repr=False)
+    """Tested in every mode, before the mode's own."""
+    mode: str | None = field(default=None, repr=False)
+    """The initial mode, if it is not the first."""
+    targets: Candidates = field(default_factory=dict, repr=False)
+    reserve: Mapping[str, Reserve] = field(default_factory=dict, repr=False)
+    claims: Mapping[str, int] = field(default_factory=dict, repr=False)
+    """With no game: how many others hold each target."""
+    position: Point = field(default=ORIGIN, repr=False)
+    """With no game: where the agent is."""
+    templates: Mapping[str, Template] = field(default_factory=dict, compare=False, repr=False)
     description: str = ""
     group: str = ""
     place: Place | None = field(default=None, compare=False, repr=False)
@@ -66,6 +83,45 @@ class Domain:
         """Where other packages keep work that depends on the domain alone."""
         return Memo()
 
+    @cached_property
+    def has_targets(self) -> bool:
+        """Whether it has to be grounded before it is searched."""
+        users: list[Action | Goal] = [*self.actions.values(), *self.goals.values()]
+        found = (leaf for user in users for term in user.terms for leaf in leaves(term))
+        return any(user.target for user in users) or any(isinstance(x, Lookup) for x in found)
+
+    @property
+    def initial_mode(self) -> str | None:
+        return self.mode or next(iter(self.modes), None)
+
+    def given(
+        self,
+        *,
+        mode: str | None = None,
+        targets: Candidates | None = None,
+        claims: Mapping[str, int] | None = None,
+    ) -> "Domain":
+        """This domain in another mode, with other candidates of some kinds, or with some taken."""
+        domain = self
+        if mode is not None:
+            name = named("mode", mode, self.modes).name
+            domain = self.memo.keep((Mode, name), lambda: replace(self, mode=name))
+        if not targets and not claims:
+            return domain
+        return replace(
+            domain, targets={**self.targets, **(targets or {})}, claims=claims or self.claims
+        )
+
+    def outside(self, mode: str | None) -> tuple[frozenset[str], frozenset[str]]:
+        """The actions and the goals that belong only to other modes than `mode`."""
+        if mode is None:
+            return frozenset(), frozenset()
+        own, modes = named("mode", mode, self.modes), self.modes.values()
+        return (
+            frozenset(name for each in modes for name in each.actions).difference(own.actions),
+            frozenset(name for each in modes for name in each.goals).difference(own.goals),
+        )
+
     def state(
         self, values: Mapping[Any, object] | None = None, *, scenario: str | None = None
     ) -> State:
@@ -76,10 +132,12 @@ class Domain:
         return state.replace(values) if values else state
 
     def action(self, name: str) -> Action:
-        return named("action", name, self.actions)
+        """The action of this name; for a variant, such as `Chop(oak)`, the one behind it."""
+        return named("action", split_variant(name, self.actions)[0], self.actions)
 
     def goal(self, name: str) -> Goal:
-        return named("goal", name, self.goals)
+        """The goal of this name; for a variant, the one behind it."""
+        return named("goal", split_variant(name, self.goals)[0], self.goals)
 
 
 def named(what: str, name: str, among: Mapping[str, T]) -> T:

@@ -86,8 +86,9 @@ class Problems:
                 self.add(where, prefix + problem.message)
 
     def raise_any(self) -> None:
-        def position(problem: Problem) -> tuple[int, int]:
-            return (problem.place.line, problem.place.column) if problem.place else (0, 0)
+        def position(problem: Problem) -> tuple[str, int, int]:
+            place = problem.place or Place("")
+            return place.file, place.line, place.column
 
         if self._found:
             raise DomainError(*sorted(self._found, key=position))

@@ -53,7 +53,10 @@ class FactSpec:
         low = -self.limit if self.min is None else self.min
         high = self.limit if self.max is None else self.max
         if not low <= value <= high:
-            raise self._refusal(f"must be from {show(low)} to {show(high)}", given)
+            one_sided = f"at least {show(low)}" if value < low else f"at most {show(high)}"
+            open_ended = self.min is None or self.max is None
+            rule = one_sided if open_ended else f"from {show(low)} to {show(high)}"
+            raise self._refusal(f"must be {rule}", given)
         return self.store(value)
 
     def sense(self, given: object) -> Value:

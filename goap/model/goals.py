@@ -28,9 +28,21 @@ class Goal:
     """The author's own estimate of the cost that remains."""
     then: tuple[Effect, ...] = ()
     """Applied to the world once the goal is completed."""
+    cooldown: float = 0.0
+    target: tuple[str, ...] = ()
+    """Kinds of target. It is weighed as one variant for each candidate."""
+    nearest: int | None = None
+    """The most candidates of each kind."""
+    within: str = ""
+    """The group, such as an included domain, whose actions alone may serve it."""
     description: str = ""
     group: str = ""
     place: Place | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        values = (self.priority, *filter(None, [self.heuristic]), *(e.value for e in self.then))
+        return (*self.wants, *self.when, *(self.keep_while or ()), *values)
 
     def relevance(self, *, running: bool) -> tuple[Term, ...]:
         """The conditions under which the goal is worth pursuing."""

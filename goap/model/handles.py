@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from numbers import Integral, Real
-from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
+from typing import Any, Final, Generic, NoReturn, TypeAlias, TypeVar
 
 from goap.model.facts import word_of
 from goap.model.printer import text
-from goap.model.terms import Callback, Effect, Op, Ref, Term, constant
+from goap.model.terms import Callback, Effect, Lookup, Op, Ref, Term, constant
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
-Number = TypeVar("Number", int, float)
 
 Numeric: TypeAlias = "Expr[float | None]"
 Operand: TypeAlias = "float | Expr[float | None]"
@@ -149,14 +148,30 @@ class Fact(Expr[T]):
     def set(self, value: "Computed[T]") -> Effect:
         return Effect(Ref(self.name), "=", term_of(value))
 
-    def add(self: "Fact[Number] | Fact[Number | None]", amount: "Computed[Number]") -> Effect:
+    def add(self, amount: "Computed[T]") -> Effect:
         return Effect(Ref(self.name), "+=", term_of(amount))
 
-    def subtract(self: "Fact[Number] | Fact[Number | None]", amount: "Computed[Number]") -> Effect:
+    def subtract(self, amount: "Computed[T]") -> Effect:
         return Effect(Ref(self.name), "-=", term_of(amount))
 
-    def multiply(self: "Fact[Number] | Fact[Number | None]", factor: "Computed[Number]") -> Effect:
+    def multiply(self, factor: "Computed[T]") -> Effect:
         return Effect(Ref(self.name), "*=", term_of(factor))
+
+
+class Aim(Expr[str]):
+    """The target of the action or the goal in which it is used."""
+
+    __slots__ = ()
+
+    def attribute(self, name: str) -> Expr[Any]:
+        return Expr(Lookup("target", (), attribute=name))
+
+    def distance_from(self, place: "Fact[str | None] | str | None" = None) -> Expr[float]:
+        """From what a target fact holds, from a named target, or from the agent."""
+        return Expr(Lookup("distance", (), ends=(term_of(place), self.term)))
+
+
+TARGET: Final = Aim(Lookup("target", ()))
 
 
 def computed(

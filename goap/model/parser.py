@@ -4,11 +4,22 @@ from collections.abc import Callable, Mapping
 from typing import Final, TypeAlias
 
 from goap.model.errors import DomainError, Place, unknown
-from goap.model.terms import COMPARISONS, Callback, Const, Effect, Name, Op, Ref, Term, constant
+from goap.model.terms import (
+    COMPARISONS,
+    Callback,
+    Const,
+    Effect,
+    Lookup,
+    Name,
+    Op,
+    Ref,
+    Term,
+    constant,
+)
 from goap.model.tokens import Token, tokenize
 
 MAX_NESTING: Final = 40
-FUNCTIONS: Final = ("min", "max", "abs", "clamp", "hypot", "curve", "start")
+FUNCTIONS: Final = ("min", "max", "abs", "clamp", "hypot", "curve", "start", "distance")
 _LONGEST_INT: Final = 19
 
 Opaque: TypeAlias = Mapping[str, tuple[str, ...]]
@@ -131,6 +142,10 @@ class _Parser:
             return constant(token.text, token.place)
         if token.kind == "word" and self._next[:2] == ("symbol", "("):
             return self._call(token)
+        if token[:2] == ("word", "target") and self._accept("."):
+            if self._next.kind not in ("word", "escaped"):
+                raise self._expected("an attribute's name")
+            return Lookup("target", (), attribute=self._tokens.pop().text, place=token.place)
         return Name(token.text, token.kind == "escaped", place=token.place)
 
     def _call(self, function: Token) -> Term:
@@ -143,6 +158,8 @@ class _Parser:
         if function.text == "curve":
             return Op("curve", self._curve_arguments(), place=function.place)
         args = self._sequence(self.expression)
+        if function.text == "distance":
+            return Lookup("distance", (), ends=args, place=function.place)
         if function.text != "start":
             return Op(function.text, args, place=function.place)
         if len(args) != 1 or not isinstance(args[0], Name):

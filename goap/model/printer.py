@@ -5,7 +5,7 @@ import re
 from collections.abc import Container
 from typing import Final
 
-from goap.model.terms import COMPARISONS, Callback, Const, Effect, Name, Op, Ref, Term
+from goap.model.terms import COMPARISONS, Callback, Const, Effect, Lookup, Name, Op, Ref, Term
 from goap.model.tokens import WORD, WORD_OPERATORS
 from goap.model.values import Kind, show
 
@@ -39,8 +39,14 @@ class _Printer:
                 return self._constant(term)
             case Ref(name, at_start=True):
                 return f"start({_name(name)})"
+            case Name(name, escaped=False):
+                return name
             case Ref(name) | Name(name):
                 return _name(name)
+            case Lookup(ends=(), attribute=attribute):
+                return f"target.{_name(attribute)}" if attribute else "target"
+            case Lookup(ends=ends):
+                return f"distance({self._listed(list(ends))})"
             case Callback(name):
                 return f"{name}()"
             case Op():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from goap.model.actions import Action
 from goap.model.domain import Domain
+from goap.model.grounding import grounded
 from goap.model.printer import text
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.terms import Term
@@ -71,11 +72,16 @@ def replay(
 ) -> Replay:
     """Take the named actions in order from `state`, then see whether `goal` holds."""
     states = [domain.initial if state is None else state]
+    declared, domain = domain, grounded(domain)
     context = replace(context, start=context.start or states[0])
     units: list[int] = []
     fault = None
     for number, name in enumerate(steps, 1):
-        outcome = attempt(domain, domain.action(name), states[-1], context)
+        action = domain.actions.get(name)
+        if action is None:
+            outcome: Transition | Refusal = _not_offered(declared.action(name))
+        else:
+            outcome = attempt(domain, action, states[-1], context)
         if isinstance(outcome, Refusal):
             fault = f"step {number}, {name}: {outcome.reason}"
             break
@@ -85,3 +91,7 @@ def replay(
         unmet = ", ".join(map(text, states[-1].unmet(domain.goal(goal).wants, context)))
         fault = f"{goal} still wants {unmet}" if unmet else None
     return Replay(tuple(states), tuple(u / MICRO for u in units), sum(units) / MICRO, fault)
+
+
+def _not_offered(action: Action) -> Refusal:
+    return Refusal(f"needs a {' or a '.join(action.target)} that is on offer as its target")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from goap.model.errors import Place
+from goap.model.targets import Candidates
 from goap.model.values import Value
 
 
@@ -21,10 +22,14 @@ class Expectation:
     name: str
     scenario: str | None = None
     state: Mapping[str, Value] = field(default_factory=dict)
+    mode: str | None = None
     goal: str | None = None
     current_goal: str | None = None
     disabled: tuple[str, ...] = ()
     costs: Mapping[str, float] = field(default_factory=dict)
+    targets: Candidates = field(default_factory=dict)
+    claims: Mapping[str, int] = field(default_factory=dict)
+    """With `mode` and `targets`, the arguments of `Domain.given`."""
     chosen: str | None = None
     status: str | None = None
     cost: float | None = None

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import Any, Protocol, TypeVar, overload
 
-from goap.model.errors import CallbackError, DomainError, unknown
+from goap.model.errors import CallbackError, DomainError, GoapError, unknown
 from goap.model.evaluation import Evaluator, evaluator, or_false
 from goap.model.facts import FactSpec
 from goap.model.handles import Fact
-from goap.model.terms import Callback, Effect, Leaf, Term, reads
+from goap.model.targets import Point, Target, distance
+from goap.model.terms import Callback, Effect, Leaf, Lookup, Term, reads
 from goap.model.values import Kind, UndefinedError, Value, show
 
 T = TypeVar("T")
@@ -30,6 +31,12 @@ class Context:
     start: "State | None" = None
     """The state in which the goal was taken up; None means the state at hand."""
     answers: Answers | None = None
+    target: Target | None = None
+    """Of the action or the goal whose expressions are being evaluated."""
+    locate: Callable[[Value], Point] | None = None
+    """Gives the position of a target by its name, and the agent's for none."""
+    seats: Mapping[str, Target] | None = None
+    """In a search with live targets: the candidate in each seat."""
 
 
 NO_CONTEXT = Context()
@@ -88,6 +95,9 @@ class Schema:
                 row[self.index[name]] = or_false(self.evaluator(condition))(Frame(row, context))
 
     def _reader(self, leaf: Leaf) -> Evaluator[Frame]:
+        if isinstance(leaf, Lookup):
+            ends = [self.evaluator(end) for end in leaf.ends]
+            return lambda frame: _look_up(leaf, [end(frame) for end in ends], frame.context)
         if isinstance(leaf, Callback):
             return lambda frame: State(self, tuple(frame.row)).ask(leaf, frame.context)
         index = self.index[leaf.name]
@@ -177,13 +187,18 @@ class State(Mapping[str, Value]):
 
     def ask(self, callback: Callback, context: Context) -> Value:
         """A callable's answer, checked against the type that its place expects."""
+        if isinstance(callback, Lookup):
+            raise GoapError("a domain with targets is searched through `goap.plan`, or grounded")
         if context.answers is not None:
             return context.answers(callback, self)
         function: Callable[..., object] | None = callback.function
         if function is None:
             raise UndefinedError(f"only the game can answer {callback.name}()")
+        target = callback.subject or context.target
+        if isinstance(target, str):
+            target = (context.seats or {}).get(target)
         try:
-            answer = function(_Declared(self, callback), context.owner, None)
+            answer = function(_Declared(self, callback), context.owner, target)
             return _checked_answer(callback, answer)
         except UndefinedError:
             raise
@@ -212,6 +227,15 @@ class _Declared(State):
 
     def __len__(self) -> int:
         return len(self._reads)
+
+
+def _look_up(lookup: Lookup, ends: Sequence[Value], context: Context) -> Value:
+    target, locate = context.target, context.locate
+    if locate is not None and ends:
+        return distance(*map(locate, ends))
+    if locate is None or target is None:
+        raise UndefinedError("it depends on the target")
+    return target.attribute(lookup.attribute, locate(None)) if lookup.attribute else target.name
 
 
 def _checked_answer(callback: Callback, answer: Any) -> Value:

@@ -66,6 +66,20 @@ class Callback(_Node):
     """The facts that it may read. None stands for all of them until the tree is checked."""
     function: Callable[..., Value] | None = None
     """None in a domain that came from another process."""
+    subject: object = field(default=None, compare=False, repr=False)
+    """In a variant: its target, or the key of that in `Context.seats`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup(Callback):
+    """`target`, `target.attribute`, or the `distance` between two `ends`.
+
+    Like a callable it is opaque: its value comes from outside the state. A domain is grounded
+    before it is searched, which leaves none of these.
+    """
+
+    attribute: str = ""
+    ends: tuple["Term", ...] = ()
 
 
 Term: TypeAlias = Const | Name | Ref | Op | Callback

@@ -7,12 +7,17 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Final, TypeVar
 
 from goap.model.actions import Action
+from goap.model.casting import roles
 from goap.model.checker import MAX_DEPTH, Checker
 from goap.model.domain import Domain, named
-from goap.model.errors import DomainError, Place, Problems
+from goap.model.errors import DomainError, Place, Problem, Problems
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal
+from goap.model.merging import in_group
+from goap.model.modes import Mode, ModeTransition
 from goap.model.scenarios import Expectation
+from goap.model.target_checks import attribute_types, cast_problems, target_problems
+from goap.model.targets import split_variant
 from goap.model.terms import Callback, Effect, Op, Ref, Term, conjuncts, leaves, reads
 from goap.model.values import MAX_FLOAT, Kind, Value
 
@@ -46,18 +51,58 @@ class _Validation:
         self._require(0 <= draft.min_cost <= MAX_FLOAT, "min_cost must be from 0 to 1e9")
         for key in ("max_expansions", "max_depth"):
             self._require((getattr(draft.limits, key) or 0) >= 0, f"{key} cannot be negative")
+        self._check_replan()
+        self._check_names("mode", (draft.mode,), draft.modes)
+        transitions = tuple(map(self._transition, draft.transitions))
         scenarios = {}
         for name, scenario in draft.scenarios.items():
             self._about("scenario", name, scenario.place)
             scenarios[name] = replace(scenario, values=self._values(scenario.values))
-        return replace(
+        domain = replace(
             draft,
             facts=facts,
             actions={name: self._action(action) for name, action in draft.actions.items()},
             goals={name: self._goal(goal) for name, goal in draft.goals.items()},
             scenarios=scenarios,
             tests={name: self._test(test) for name, test in draft.tests.items()},
+            modes={name: self._mode(mode) for name, mode in draft.modes.items()},
+            transitions=transitions,
         )
+        self._about("domain", draft.name, draft.place)
+        self._report(target_problems(domain))
+        for test in domain.tests.values():
+            self._about("test", test.name, test.place)
+            self._report(cast_problems(domain, test.targets, test.claims))
+        return domain
+
+    def _check_replan(self) -> None:
+        replan = self._draft.replan
+        for key in ("preempt_every", "switch_margin", "cheaper_every", "transitions_every"):
+            self._require_amount(key, getattr(replan, key) or 0)
+
+    def _mode(self, mode: Mode) -> Mode:
+        self._about("mode", mode.name, mode.place)
+        self._require_amount("min_time", mode.min_time)
+        self._check_names("action", mode.actions, self._draft.actions)
+        self._check_names("goal", mode.goals, self._draft.goals)
+        on_enter = self._effects(mode.on_enter)
+        transitions = tuple(map(self._transition, mode.transitions))
+        return replace(mode, on_enter=on_enter, transitions=transitions)
+
+    def _transition(self, transition: ModeTransition) -> ModeTransition:
+        self._about("transition to", transition.to, transition.place)
+        self._check_names("mode", (transition.to,), self._draft.modes)
+        return replace(transition, when=self._conditions(transition.when))
+
+    def _aim(self, user: Action | Goal) -> None:
+        """Checks what actions and goals share, and lets their expressions read the target."""
+        self._checker.targeted = bool(user.target)
+        self._checker.attributes = attribute_types(self._draft, user.target)
+        self._require_amount("cooldown", user.cooldown)
+        self._require(len(set(user.target)) == len(user.target), "`target` lists a kind twice")
+        if user.nearest is not None:
+            self._require(bool(user.target), "`nearest` caps candidates, so it needs a `target`")
+            self._require(user.nearest >= 1, "nearest must be 1 or more")
 
     def _fact(self, fact: FactSpec) -> FactSpec:
         self._about("fact", fact.name, fact.place)
@@ -72,7 +117,7 @@ class _Validation:
 
     def _belief(self, term: Term) -> Term:
         if any(isinstance(leaf, Callback) for leaf in leaves(term)):
-            raise DomainError.at(None, "a belief cannot be a callable; sense a bool instead")
+            raise DomainError.at(None, "a belief cannot be a callable or a distance; sense it")
         return self._checker.condition(term)
 
     def _check_beliefs(self, facts: Mapping[str, FactSpec]) -> None:
@@ -96,18 +141,25 @@ class _Validation:
 
     def _action(self, action: Action) -> Action:
         self._about("action", action.name, action.place)
-        self._require(0 <= action.duration < math.inf, "duration cannot be negative or infinite")
+        self._aim(action)
+        self._require_amount("duration", action.duration)
+        self._require(action.timeout is None or action.timeout > 0, "timeout must be positive")
         return replace(
             action,
             requires=self._conditions(action.requires),
             effects=self._effects(action.effects),
             cost=self._checked(self._checker.number, action.cost),
             then=self._effects(action.then),
+            abort_when=self._conditions(action.abort_when),
         )
 
     def _goal(self, goal: Goal) -> Goal:
         self._about("goal", goal.name, goal.place)
         self._require(0 < goal.weight < math.inf, "weight must be positive")
+        self._aim(goal)
+        groups = [action.group for action in self._draft.actions.values()]
+        if goal.within and not any(in_group(group, goal.within) for group in groups):
+            self._check_names("group", (goal.within,), dict.fromkeys(filter(None, groups)))
         checker = self._checker
         return replace(
             goal,
@@ -123,8 +175,12 @@ class _Validation:
         self._about("test", test.name, test.place)
         draft = self._draft
         actions = (*test.disabled, *test.costs, *(test.plan or ()), *test.uses, *test.avoids)
-        self._check_names("action", actions, draft.actions)
-        self._check_names("goal", (test.goal, test.current_goal, test.chosen), draft.goals)
+        goals = filter(None, (test.goal, test.current_goal, test.chosen))
+        self._check_names("action", _declared(actions, draft.actions), draft.actions)
+        self._check_names("goal", _declared(goals, draft.goals), draft.goals)
+        self._check_names("mode", (test.mode,), draft.modes)
+        kinds = (role.kind for role in roles(draft))
+        self._check_names("kind of target", test.targets, dict.fromkeys(kinds))
         self._check_names("scenario", (test.scenario,), draft.scenarios)
         return replace(test, state=self._values(test.state))
 
@@ -158,7 +214,7 @@ class _Validation:
 
     def _about(self, what: str, name: str, place: Place | None) -> None:
         self._subject, self._place = f"{what} '{name}'", place
-        self._checker.in_goal = what == "goal"
+        self._checker.in_goal, self._checker.targeted = what == "goal", False
         self._require(bool(name.strip()), f"this {what} has no name")
 
     def _require(self, rule_holds: bool, message: str) -> None:
@@ -166,10 +222,21 @@ class _Validation:
             with self._problems.gathering(self._place, self._subject):
                 raise DomainError.at(None, message)
 
+    def _require_amount(self, key: str, amount: float) -> None:
+        self._require(0 <= amount < math.inf, f"{key} cannot be negative or infinite")
+
+    def _report(self, problems: Iterable[Problem]) -> None:
+        with self._problems.gathering(self._place, self._subject):
+            raise DomainError(*problems)
+
     def _checked(self, check: Callable[[T], T], item: T) -> T:
         with self._problems.gathering(self._place, self._subject):
             return check(item)
         return item
+
+
+def _declared(names: Iterable[str], among: Mapping[str, object]) -> list[str]:
+    return [split_variant(name, among)[0] for name in names]
 
 
 def _ranged(fact: FactSpec) -> FactSpec:

@@ -1,21 +1,46 @@
 """Chooses among goals by the domain's selection rule."""
 
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Final
+from types import MappingProxyType
+from typing import Any, Final, NamedTuple, cast
 
+from goap.model.casting import Scene
 from goap.model.domain import Domain
 from goap.model.errors import CancelledError
-from goap.model.goals import Goal, Selection
-from goap.model.printer import text
+from goap.model.goals import Selection
+from goap.model.grounding import grounded
+from goap.model.seating import Seating
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.terms import Term, reads
-from goap.model.values import MICRO, UndefinedError, micro, show
+from goap.search.agenda import Question, agenda
+from goap.search.cache import PlanCache
 from goap.search.decision import Decision, Row, Verdict
 from goap.search.options import Options
+from goap.search.posing import posed, variants
+from goap.search.record import SearchRecord
+from goap.search.result import Plan, Status
+from goap.search.screening import Emphasis
+from goap.search.screening import needs as needs
 from goap.search.search import Search
 
 _DEFAULTS: Final = Options()
+_NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
+_PRUNED: Final = Verdict.PRUNED
+
+
+class Stance(NamedTuple):
+    """What a running agent brings to a choice. Goals are named as they are declared."""
+
+    mode: str | None = None
+    excused: Mapping[str, str] = _NOTHING
+    """Goals that are out of the running, and why."""
+    emphasis: Mapping[str, Emphasis] = _NOTHING
+    scene: Scene | None = None
+    """Live targets, in place of those that the domain lists."""
+    cache: PlanCache | None = None
+
+
+_NO_STANCE: Final = Stance()
 
 
 class Deliberation:
@@ -24,6 +49,7 @@ class Deliberation:
     Goals are searched in order of the best score that they could have, so the rest can be pruned
     as soon as one cannot beat the leader; `exhaustive` searches them all the same. The goal that
     is `running` is judged by its `keep_while`, and it alone reads `start()` from `context`.
+    A `goal` is searched as well, relevant or not, and gives `plan`.
     """
 
     def __init__(
@@ -34,35 +60,59 @@ class Deliberation:
         context: Context = NO_CONTEXT,
         *,
         goals: Iterable[str] | None = None,
+        goal: str | None = None,
         running: str | None = None,
         bias: Mapping[str, float] | None = None,
         exhaustive: bool = False,
+        stance: Stance = _NO_STANCE,
     ) -> None:
-        self._domain = domain
-        self._state = state
-        self._options = options
-        self._context = context
-        self._running = running
-        self._bias = bias or {}
-        self._exhaustive = exhaustive
-        wanted = domain.goals if goals is None else {domain.goal(name).name for name in goals}
-        self._work = self._deliberate(
-            [goal for goal in domain.goals.values() if goal.name in wanted]
-        )
-        self._current: Search | None = None
+        self.domain, self.state = domain, state
         self.searches: dict[str, Search] = {}
+        """By goal; a goal that was answered from the cache has none."""
         self.result: Decision | None = None
+        self._options, self._stance = options, stance
+        self._asked = None if goal is None else variants(domain, goal)
+        self._seating: Seating | None = None
+        if stance.scene is None:
+            self._ground = grounded(domain)
+        else:
+            self._seating = Seating.for_scene(domain, stance.scene)
+            self._ground = self._seating.domain
+            state, seats = self._seating.seat(state, stance.scene)
+            began = context.start and State(
+                state.schema, context.start.row + state.row[len(context.start.row) :]
+            )
+            context = Context(context.owner, began, seats=seats)
+        self._state, self._running = state, running
+        self._contexts = context if context.start is None else replace(context, start=None), context
+        self._records: dict[str, SearchRecord] = {}
+        self._rows: list[Row] = []
+        self._open: dict[int, Question] = {}
+        self._screen(None if goals is None else {domain.goal(g).name for g in goals}, bias or {})
+        self._work = self._deliberate(exhaustive)
+        self._current: Search | None = None
+        self._spent = 0
 
     @property
     def expanded(self) -> int:
-        return sum(search.expanded for search in self.searches.values())
+        return self._spent + (self._current.expanded if self._current else 0)
+
+    @property
+    def plan(self) -> Plan:
+        """For `goal`, or the cheapest of its variants; without one, the decision's."""
+        decision = self.run()
+        if self._asked is None:
+            return decision.plan
+        return cheapest(self.searches[name].run() for name in self._asked)
 
     def advance(self, expansions: int) -> Decision | None:
         """Expand at most this many more nodes in all. Gives the decision once it is made."""
         until = self.expanded + expansions
         while self.result is None:
-            if self._current and self._current.advance(until - self.expanded) is None:
-                return None
+            if search := self._current:
+                if search.advance(until - self._spent - search.expanded) is None:
+                    return None
+                self._spent, self._current = self._spent + search.expanded, None
             try:
                 self._current = next(self._work)
             except StopIteration as done:
@@ -76,64 +126,93 @@ class Deliberation:
             pass
         return decision
 
-    def _deliberate(self, goals: list[Goal]) -> Generator[Search, None, Decision]:
-        """Yields each search that it needs, and goes on once that has ended."""
-        rows = [self._screen(goal) for goal in goals]
-        candidates = [at for at, row in enumerate(rows) if row.verdict is Verdict.PRUNED]
-        leader: int | None = None
+    def records(self) -> dict[str, SearchRecord]:
+        """By goal, once the decision is made. A cache hit has the record of the original."""
+        own = {n: SearchRecord.of(s) for n, s in self.searches.items() if n not in self._records}
+        seating = self._seating
+        if seating is None:
+            return self._records | own
+        return {name: record.labelled(seating) for name, record in self._records.items()}
 
-        def rank(at: int) -> tuple[float, int]:
-            sign = 1 if self._domain.selection is Selection.WEIGHTED else -1
-            return sign * (rows[at].score or 0), at
+    def prospects(self) -> tuple[Hashable, ...]:
+        """One item for each open goal. While they stay the same, so does having no plan."""
+        return tuple(question.prospects(self._state) for question in self._open.values())
 
-        for at in sorted(candidates, key=rank):
-            if leader is not None and rank(at) > rank(leader) and not self._exhaustive:
-                break
-            goal, row = goals[at], rows[at]
-            search = Search(
-                self._domain, self._state, goal.name, self._options, self._context_of(goal)
-            )
-            self.searches[goal.name] = search
-            yield search
-            plan = search.run()
-            if plan.cost is None:
-                rows[at] = replace(row, verdict=Verdict.NO_PLAN, plan=plan, score=None)
+    def _screen(self, wanted: set[str] | None, bias: Mapping[str, float]) -> None:
+        state, seating, rows = self._state, self._seating, self._rows
+        mode, excused, emphasis, *_ = self._stance
+        mode = mode or self.domain.initial_mode
+        for question in agenda(self.domain, self._ground, self._options, mode):
+            name, declared = question.name, question.declared
+            if wanted is not None and declared not in wanted:
                 continue
-            score = self._score(goal, row.priority or 0, row.bias, plan.cost)
-            rows[at] = replace(row, verdict=Verdict.OUTSCORED, plan=plan, score=score)
-            leader = at if leader is None else min(leader, at, key=rank)
+            if seating is not None and name != declared:
+                if not state.row[seating.presence[name]]:
+                    continue
+                name = seating.label(name, state)
+            if not question.in_mode:
+                row = Row(name, Verdict.IRRELEVANT, detail=f"not a goal of the mode {mode}")
+            elif declared in excused:
+                row = Row(name, Verdict.IRRELEVANT, detail=excused[declared])
+            else:
+                running = name == self._running
+                leaning = bias.get(name, bias.get(declared, 0.0)) if bias else 0.0
+                row = question.screen.row(
+                    state, self._contexts[running], running, leaning, emphasis.get(declared)
+                )
+                if row.verdict is _PRUNED:
+                    self._open[len(rows)] = question
+            rows.append(row if row.goal == name else row._replace(goal=name))
+
+    def _deliberate(self, exhaustive: bool) -> Generator[Search, None, Decision]:
+        """Yields each search that it needs, and goes on once that has ended."""
+        rows, selection = self._rows, self.domain.selection
+        sign = 1 if selection is Selection.WEIGHTED else -1
+        leader: tuple[float, int] | None = None
+        for rank in sorted([(sign * (rows[at].score or 0), at) for at in self._open]):
+            if leader is not None and rank > leader and not exhaustive:
+                break
+            at = rank[1]
+            row = rows[at] = yield from self._weigh(self._open[at], rows[at])
+            if row.score is not None and (leader is None or (sign * row.score, at) < leader):
+                leader = sign * row.score, at
         if leader is not None:
-            rows[leader] = replace(rows[leader], verdict=Verdict.CHOSEN)
-        return Decision(self._domain.selection, tuple(rows))
+            rows[leader[1]] = rows[leader[1]]._replace(verdict=Verdict.CHOSEN)
+        for name in self._asked or ():
+            ground, options = posed(self.domain, name, self._options)
+            if name not in self.searches or self.domain.modes:
+                self._records.pop(name, None)
+                context = self._contexts[name == self._running]
+                self.searches[name] = Search(ground, self._state, name, options, context)
+                yield self.searches[name]
+        return Decision(selection, tuple(rows))
 
-    def _screen(self, goal: Goal) -> Row:
-        """The goal's row before any search: one that is in the running starts out as pruned."""
-        state, context = self._state, self._context_of(goal)
-        for failed in state.unmet(goal.relevance(running=goal.name == self._running), context):
-            return Row(goal.name, Verdict.IRRELEVANT, detail=needs(failed, state))
-        try:
-            priority = _rounded(state.evaluate(goal.priority, context))
-        except UndefinedError as error:
-            return Row(goal.name, Verdict.IRRELEVANT, detail=f"its priority has no value: {error}")
-        bias = self._bias.get(goal.name, 0.0)
-        if state.holds(goal.wants, context):
-            return Row(goal.name, Verdict.SATISFIED, priority, bias)
-        return Row(
-            goal.name, Verdict.PRUNED, priority, bias, score=self._score(goal, priority, bias, 0)
-        )
-
-    def _score(self, goal: Goal, priority: float, bias: float, cost: float) -> float:
-        match self._domain.selection:
-            case Selection.UTILITY:
-                return round(priority + bias - cost, 6)
-            case Selection.PRIORITY:
-                return round(priority + bias, 6)
-            case Selection.WEIGHTED:
-                return round(cost * goal.weight - bias, 6)
-
-    def _context_of(self, goal: Goal) -> Context:
-        taken_up = goal.name == self._running or self._context.start is None
-        return self._context if taken_up else replace(self._context, start=None)
+    def _weigh(self, question: Question, row: Row) -> Generator[Search, None, Row]:
+        state, cache, name = self._state, self._stance.cache, row.goal
+        context = self._contexts[name == self._running]
+        problem = cache and question.problem(state, context.start or state)
+        record = cache.find(problem) if cache else None
+        cached = record is not None
+        if record is None:
+            search = Search(self._ground, state, question.name, question.options, context)
+            self.searches[name] = search
+            yield search
+            answers = search.trace.oracle.answers if question.asks else {}
+            record = SearchRecord(
+                question.name, state, context.start, search.options, answers, search.result
+            )
+            if cache:
+                cache.keep(problem, record)
+        self._records[name] = record
+        plan = cast(Plan, record.result)
+        if self._seating is not None:
+            steps = tuple([self._seating.label(step, state) for step in plan.steps])
+            plan = plan._replace(goal=name, steps=steps)
+        if plan.cost is None:
+            return Row(name, Verdict.NO_PLAN, row.priority, row.bias, plan, cached=cached)
+        emphasis = self._stance.emphasis.get(question.declared)
+        score = question.screen.score(row.priority or 0, row.bias, plan.cost, emphasis)
+        return Row(name, Verdict.OUTSCORED, row.priority, row.bias, plan, score, cached=cached)
 
 
 def decide(
@@ -147,16 +226,6 @@ def decide(
     return Deliberation(domain, state, options, context, **choices).run()
 
 
-def needs(condition: Term, state: State) -> str:
-    """A failed condition with the values that failed it: `needs Energy < 45, is 75`."""
-    names = reads(condition)
-    if len(names) == 1 and text(condition) not in (names[0], f"not {names[0]}"):
-        return f"needs {text(condition)}, is {show(state[names[0]])}"
-    values = "".join(f", {name} is {show(state[name])}" for name in names if 1 < len(names) <= 3)
-    return f"needs {text(condition)}{values}"
-
-
-def _rounded(priority: float | None) -> float:
-    if priority is None:
-        raise UndefinedError("it is none")
-    return micro(priority) / MICRO
+def cheapest(plans: Iterable[Plan]) -> Plan:
+    """Of the plans for a goal's variants; `no_goal` if it has no candidates."""
+    return min(plans, key=lambda plan: (not plan, plan.cost or 0), default=Plan(Status.NO_GOAL))

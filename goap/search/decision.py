@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from goap.model.goals import Selection
 from goap.search.result import Plan, Status
@@ -17,8 +18,7 @@ class Verdict(StrEnum):
     """Not searched: it could not have won even with a free plan."""
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     goal: str
     verdict: Verdict
     priority: float | None = None
@@ -29,6 +29,8 @@ class Row:
     """By the selection rule; for a pruned goal, the best that it could have had."""
     detail: str = ""
     """For an irrelevant goal, the condition that failed and the values that failed it."""
+    cached: bool = False
+    """Its plan came from the cache, and cost no expansions."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,8 @@ class Decision:
 
     @property
     def chosen(self) -> Row | None:
-        return next((row for row in self.rows if row.verdict is Verdict.CHOSEN), None)
+        chosen = Verdict.CHOSEN
+        return next((row for row in self.rows if row.verdict is chosen), None)
 
     @property
     def plan(self) -> Plan:

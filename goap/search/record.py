@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Final
+from typing import Any, Final, cast
 
 from goap.model.domain import Domain, Limits
 from goap.model.errors import GoapError
+from goap.model.grounding import grounded
+from goap.model.seating import Seating, Shape
 from goap.model.state import Context, State
 from goap.model.values import Value
 from goap.search.answers import Question, RecordedAnswers
@@ -29,6 +31,8 @@ class SearchRecord:
     result: Plan | None
     """None if the search had not ended."""
     algorithm: int = ALGORITHM
+    seats: Shape | None = None
+    """With live targets: the seating whose extra facts, in `state`, describe the candidates."""
 
     @classmethod
     def of(cls, search: Search) -> "SearchRecord":
@@ -38,8 +42,26 @@ class SearchRecord:
         answers = dict(trace.oracle.answers)
         return cls(search.goal, dict(trace.start), start, search.options, answers, search.result)
 
+    def labelled(self, seating: Seating) -> "SearchRecord":
+        """The record of a search of `seating.domain`, with its variants named for their targets."""
+        state = cast(State, self.state)
+
+        def label(name: str) -> str:
+            return seating.label(name, state)
+
+        options = replace(self.options, disabled=frozenset(map(label, self.options.disabled)))
+        goal, result = label(self.goal), self.result
+        if result is not None:
+            result = result._replace(goal=goal, steps=tuple(map(label, result.steps)))
+        return replace(self, goal=goal, options=options, result=result, seats=seating.shape)
+
     def rerun(self, domain: Domain) -> Search:
         """The same search, not yet advanced."""
+        if self.seats is None:
+            domain = grounded(domain)
+        else:
+            seating = Seating.of(domain, self.seats)
+            domain = seating.labelled(_restored(seating.domain, self.state))
         start = None if self.start is None else _restored(domain, self.start)
         context = Context(start=start, answers=RecordedAnswers(self.answers))
         options = replace(self.options, reference=False)
@@ -54,6 +76,7 @@ class SearchRecord:
         return {
             "algorithm": self.algorithm,
             "goal": self.goal,
+            "seats": self.seats and list(self.seats),
             "state": dict(self.state),
             "start": self.start and dict(self.start),
             "heuristic": options.heuristic.value,
@@ -90,8 +113,9 @@ class SearchRecord:
                     **result | {"status": Status(result["status"]), "steps": tuple(result["steps"])}
                 ),
                 int(data["algorithm"]),
+                tuple(map(int, data["seats"])) if data.get("seats") else None,
             )
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
             raise GoapError(f"this is not a search record: {error!r}") from None
 
 

@@ -2,6 +2,7 @@ import goap
 from goap.history.history import History
 from goap.history.moment import Moment
 from goap.history.track import Change, Span
+from goap.search.choice import Deliberation
 from goap.simulation.rehearsal import Disturbance, Rehearsal
 
 DOMAIN = goap.sample("woodcutter")
@@ -17,8 +18,9 @@ def recorded(seconds, **options):
 
 
 def test_moment_with_no_game_plans_for_the_goal_asked_for():
-    assert Moment.of(DOMAIN).plan.cost == 7
-    assert Moment.of(DOMAIN, DOMAIN.state({"Energy": 75}), goal="Rest").plan.steps == ("Sleep",)
+    assert Moment.of(Deliberation(DOMAIN, DOMAIN.initial)).plan.cost == 7
+    asked = Deliberation(DOMAIN, DOMAIN.state({"Energy": 75}), goal="Rest")
+    assert Moment.of(asked).plan.steps == ("Sleep",)
 
 
 def test_any_past_moment_can_be_had():

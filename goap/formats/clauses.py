@@ -1,0 +1,79 @@
+"""Reads conditions, effects, expressions and values: all that depends on the facts' types."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from goap.formats.nodes import Entries, Node, Scalar
+from goap.formats.scalars import literal, scalar, spelled
+from goap.formats.sections import Sections
+from goap.model.domain import named
+from goap.model.facts import FactSpec
+from goap.model.parser import Opaque, parse_effect, parse_expression
+from goap.model.terms import Effect, Op, Ref, Term, constant
+from goap.model.values import Kind, Value
+
+T = TypeVar("T")
+
+
+class Clauses:
+    def __init__(
+        self, sections: Sections, facts: Mapping[str, FactSpec], opaque: Opaque | None
+    ) -> None:
+        self._sections = sections
+        self._facts = facts
+        self._opaque = opaque
+
+    def values(self, node: Node) -> dict[str, Value]:
+        values = {}
+        for key, given in self._sections.entries(node):
+            with self._sections.problems.gathering(key.place):
+                fact, value = named("fact", key.text, self._facts), scalar(given)
+                values[key.text] = fact.accept(spelled(fact, value.text, quoted=value.quoted))
+        return values
+
+    def conditions(self, node: Node) -> tuple[Term, ...]:
+        def equals(fact: Ref, value: Term) -> Term:
+            return Op("==", (fact, value), place=fact.place)
+
+        return self._clauses(node, self.expression, equals)
+
+    def effects(self, node: Node) -> tuple[Effect, ...]:
+        def parsed(node: Node) -> Effect:
+            source = scalar(node, "an effect")
+            return parse_effect(source.text.strip(), source.text_place, self._opaque)
+
+        return self._clauses(node, parsed, lambda fact, value: Effect(fact, "=", value))
+
+    def _clauses(
+        self, node: Node, parsed: Callable[[Node], T], paired: Callable[[Ref, Term], T]
+    ) -> tuple[T, ...]:
+        """A list of sources, or a mapping from facts to values, or a list with both."""
+
+        def clauses(item: Node) -> list[T]:
+            if not isinstance(item, Entries):
+                return [parsed(item)]
+            found = []
+            for key, value in self._sections.entries(item):
+                with self._sections.problems.gathering(value.place):
+                    found.append(paired(Ref(key.text, place=key.place), self._operand(key, value)))
+            return found
+
+        return tuple(clause for some in self._sections.each(node, clauses) for clause in some)
+
+    def _operand(self, name: Scalar, node: Node) -> Term:
+        """The value in `fact: value`: a plain one of the fact's own kind, or an expression."""
+        fact, source = self._facts.get(name.text), scalar(node)
+        if fact is not None and source.text:
+            value = spelled(fact, source.text)
+            if not isinstance(value, str) or value in fact.type.values:
+                return constant(value, source.place)
+            if fact.type.kind is Kind.TARGET and " " in value and " if " not in value:
+                return constant(value, source.place)
+        return self.expression(source)
+
+    def expression(self, node: Node) -> Term:
+        source = scalar(node, "an expression")
+        value = literal(source.text)
+        if isinstance(value, float) or (isinstance(value, bool) and source.text not in self._facts):
+            return constant(value, source.place)
+        return parse_expression(source.text.strip(), source.text_place, self._opaque)

@@ -1,0 +1,109 @@
+"""Casting: which candidates each targeted action and goal is planned with."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from goap.model.actions import Action
+from goap.model.domain import Domain
+from goap.model.goals import Goal
+from goap.model.targets import BARRED, Point, Reserve, Target, distance
+from goap.model.terms import Lookup, leaves
+from goap.model.values import Type
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Role:
+    """An action's or a goal's need for targets of one kind."""
+
+    user: Action | Goal
+    kind: str
+    attributes: Mapping[str, Type]
+    """Those that its expressions read."""
+    located: bool
+    """It measures a distance to its target."""
+
+    def lacks(self, target: Target) -> str | None:
+        """What `target` would need, and has not, to play this role."""
+        if self.located and target.position is None:
+            return "position"
+        for name in self.attributes:
+            if target.attributes.get(name) is None and (name != "distance" or not target.position):
+                return name
+        return None
+
+
+class Offer(NamedTuple):
+    target: Target
+    penalty: float
+    """0 unless others have taken it."""
+
+
+class Scene(NamedTuple):
+    """The targets of one decision."""
+
+    position: Point
+    """The agent's."""
+    offers: Mapping[Role, list[Offer]]
+    known: Mapping[str, Target]
+    """Every candidate, offered or not."""
+
+    @property
+    def axes(self) -> int:
+        offered = (offer.target.position for some in self.offers.values() for offer in some)
+        return max([len(self.position), *(len(point) for point in offered if point)])
+
+    def locate(self, name: object) -> Point:
+        """Where a target is; for none, and for a name without a position, where the agent is."""
+        target = self.known.get(name) if isinstance(name, str) else None
+        return (target and target.position) or self.position
+
+
+def roles(domain: Domain) -> tuple[Role, ...]:
+    return domain.memo.keep(Role, lambda: tuple(_roles(domain)))
+
+
+def _roles(domain: Domain) -> Iterator[Role]:
+    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+    for user in (user for user in users if user.target):
+        found = [leaf for term in user.terms for leaf in leaves(term) if isinstance(leaf, Lookup)]
+        attributes = {each.attribute: each.type for each in found if each.attribute}
+        located = any(isinstance(end, Lookup) for each in found for end in each.ends)
+        yield from (Role(user, kind, attributes, located) for kind in user.target)
+
+
+def ranked(
+    candidates: Iterable[Target],
+    position: Point,
+    rule: Reserve | None,
+    claims: Callable[[str], int],
+) -> list[Offer]:
+    """The candidates that are not barred: the free ones first, and of those the nearest."""
+
+    def remoteness(target: Target) -> float:
+        given = target.attributes.get("distance")
+        if isinstance(given, int | float):
+            return given
+        return math.inf if target.position is None else distance(position, target.position)
+
+    free, taken = [], []
+    for target in sorted(candidates, key=remoteness):
+        if rule is None or claims(target.name) < rule.capacity:
+            free.append(Offer(target, 0.0))
+        elif rule.penalty != BARRED:
+            taken.append(Offer(target, rule.penalty))
+    return free + taken
+
+
+def listed_scene(domain: Domain) -> Scene:
+    """The scene that the domain's own `targets`, `claims` and `position` describe."""
+    offers = {}
+    for role in roles(domain):
+        candidates = domain.targets.get(role.kind, {}).values()
+        rule = domain.reserve.get(role.kind)
+        best = ranked(candidates, domain.position, rule, lambda name: domain.claims.get(name, 0))
+        kept = {offer.target.name: offer for offer in best[: role.user.nearest]}
+        offers[role] = [kept[target.name] for target in candidates if target.name in kept]
+    known = {name: target for some in domain.targets.values() for name, target in some.items()}
+    return Scene(domain.position, offers, known)

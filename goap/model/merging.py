@@ -1,0 +1,57 @@
+"""Merges an included domain into the one that includes it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from goap.model.domain import Domain
+from goap.model.errors import Problems
+
+T = TypeVar("T")
+
+
+def merged(whole: Domain, part: Domain, problems: Problems) -> Domain:
+    """`whole` with what `part` declares, but not its settings or tests.
+
+    Both may declare a fact, a candidate or a rule for reserving, if they agree on it.
+    """
+
+    def joined(
+        what: str, ours: Mapping[str, T], theirs: Mapping[str, T], *, shared: bool = False
+    ) -> dict[str, T]:
+        for name, item in theirs.items():
+            if name in ours and not (shared and ours[name] == item):
+                first = getattr(ours[name], "place", None)
+                clash = f"{what} '{name}' of '{part.name}' is already declared"
+                where = f" at {first}" if first else ""
+                problems.add(getattr(item, "place", None) or part.place, clash + where)
+        return {**ours, **{name: item for name, item in theirs.items() if name not in ours}}
+
+    def grouped(items: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: replace(item, group="/".join(filter(None, (part.name, item.group))))
+            for name, item in items.items()
+        }
+
+    return replace(
+        whole,
+        facts=joined("fact", whole.facts, part.facts, shared=True),
+        actions=joined("action", whole.actions, grouped(part.actions)),
+        goals=joined("goal", whole.goals, grouped(part.goals)),
+        templates=joined("template", whole.templates, part.templates, shared=True),
+        modes=joined("mode", whole.modes, part.modes),
+        transitions=(*whole.transitions, *part.transitions),
+        scenarios=joined("scenario", whole.scenarios, part.scenarios),
+        reserve=joined("the reserve of", whole.reserve, part.reserve, shared=True),
+        targets={
+            kind: joined(
+                "target", whole.targets.get(kind, {}), part.targets.get(kind, {}), shared=True
+            )
+            for kind in {**whole.targets, **part.targets}
+        },
+    )
+
+
+def in_group(group: str, wanted: str) -> bool:
+    """Groups nest with slashes: `combat/melee` is in `combat`, and in `melee`."""
+    return f"/{wanted}/" in f"/{group}/"
