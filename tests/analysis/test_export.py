@@ -1,0 +1,68 @@
+import re
+from xml.etree import ElementTree
+
+import pygraphviz
+import pytest
+
+import goap
+from goap.analysis.export import export
+
+WOODCUTTER = goap.sample("woodcutter")
+NAMES = ["<b>x</b>", 'a"b', "x\\N", "&lt;&#65;", "end\\", "*é* #9; ]]>"]
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    """Each name is an action, a goal, and a word on an edge."""
+    builder = goap.DomainBuilder(NAMES[0])
+    word = builder.enum("Word", NAMES)
+    for name in NAMES:
+        builder.action(name, effects=word.set(name))
+        builder.goal(name, wants=word >= name)
+    builder.action("bell\a", effects=word.set(NAMES[0]))
+    return builder.build()
+
+
+def test_names_stay_text_in_svg(awkward, tmp_path):
+    export(awkward, tmp_path / "g.svg")
+    texts = [text.text for text in ElementTree.parse(tmp_path / "g.svg").iterfind(".//{*}text")]
+    for name in NAMES:
+        assert texts.count(name) >= 2
+        assert f"= '{name}'" in texts
+
+
+def test_names_stay_text_in_mermaid(awkward, tmp_path):
+    export(awkward, tmp_path / "g.mmd")
+    labels = re.findall(r'"(.*?)"', (tmp_path / "g.mmd").read_text(encoding="utf-8"))
+    titles = [label.partition("<br/>")[0] for label in labels]
+    assert not re.search(r"[<>\\&*`\]]", "".join(titles))
+    assert {re.sub(r"#(\d+);", lambda c: chr(int(c[1])), title) for title in titles} >= set(NAMES)
+
+
+def test_dot_has_the_chains_and_marks_the_plan(tmp_path):
+    export(WOODCUTTER, tmp_path / "g.dot", plan=goap.plan(WOODCUTTER).steps)
+    graph = pygraphviz.AGraph(string=(tmp_path / "g.dot").read_text(encoding="utf-8"))
+    title = {node: re.search("<td>(.*?)<", node.attr["label"])[1] for node in graph}
+    edges = {(title[tail], title[head]) for tail, head in graph.edges()}
+    assert edges >= {("1. GetAxe", "HasAxe"), ("HasAxe", "2. ChopWood"), ("Energy", "Rest")}
+
+
+def test_png_is_an_image_that_reads_left_to_right(tmp_path):
+    export(WOODCUTTER, tmp_path / "g.PNG")
+    data = (tmp_path / "g.PNG").read_bytes()
+    assert data.startswith(b"\x89PNG")
+    assert int.from_bytes(data[16:20]) > 2 * int.from_bytes(data[20:24]) > 200
+
+
+@pytest.mark.parametrize(
+    ("name", "cancelled", "cause"),
+    [
+        ("g.jpg", False, "must end in"),
+        ("no/g.dot", False, "cannot be saved"),
+        ("g.svg", True, "canc"),
+    ],
+)
+def test_export_that_fails_writes_nothing(tmp_path, name, cancelled, cause):
+    with pytest.raises(goap.GoapError, match=cause):
+        export(WOODCUTTER, tmp_path / name, cancelled=lambda: cancelled)
+    assert not list(tmp_path.iterdir())
