@@ -22,6 +22,16 @@ def expressions(item: object) -> Iterator[Term | Effect]:
                 yield from expressions(getattr(item, field.name))
 
 
+def parts(item: Term | Effect) -> Iterator[Term]:
+    """An expression and all that is inside it; of an effect, its fact and its value's parts."""
+    if isinstance(item, Effect):
+        yield item.fact
+        item = item.value
+    yield item
+    for arg in item.args if isinstance(item, Op) else ():
+        yield from parts(arg)
+
+
 def landmarks(domain: Domain) -> Mapping[str, tuple[Value, ...]]:
     """For each fact, the constants that it is compared with or set to, and its curves' corners."""
 
@@ -36,19 +46,14 @@ def landmarks(domain: Domain) -> Mapping[str, tuple[Value, ...]]:
 
 
 def _landmarks(item: Term | Effect) -> Iterator[tuple[str, Value]]:
-    match item:
-        case Effect(fact, "=", Const(value)):
-            yield fact.name, value
-        case Effect(value=term):
-            yield from _landmarks(term)
-        case Op(operator, args):
-            if operator in (*COMPARISONS, "in", "curve"):
-                marks = args[1::2] if operator == "curve" else args
-                facts = [leaf for leaf in leaves(item) if isinstance(leaf, Ref)]
-                for mark in (mark for mark in marks if isinstance(mark, Const)):
-                    yield from ((fact.name, mark.value) for fact in facts if _suits(mark, fact))
-            for arg in args:
-                yield from _landmarks(arg)
+    if isinstance(item, Effect) and item.operator == "=" and isinstance(item.value, Const):
+        yield item.fact.name, item.value.value
+    for part in parts(item):
+        if isinstance(part, Op) and part.operator in (*COMPARISONS, "in", "curve"):
+            marks = part.args[1::2] if part.operator == "curve" else part.args
+            facts = [leaf for leaf in leaves(part) if isinstance(leaf, Ref)]
+            for mark in (mark for mark in marks if isinstance(mark, Const)):
+                yield from ((fact.name, mark.value) for fact in facts if _suits(mark, fact))
 
 
 def _suits(mark: Const, fact: Ref) -> bool:

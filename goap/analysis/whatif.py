@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import Final, Self
+from typing import Any, Final, Self, TypeVar
 
 from goap.model.domain import Domain
 from goap.model.errors import CancelledError, DomainError
 from goap.model.scenarios import Expectation, Scenario
-from goap.model.state import State
+from goap.model.state import NO_CONTEXT, Context, State
+from goap.model.targets import Candidates, split_variant
 from goap.model.terms import constant
 from goap.model.values import MAX_FLOAT, Value
-from goap.search.choice import Deliberation
+from goap.search.choice import Deliberation, cheapest
 from goap.search.options import Options
+from goap.search.posing import posed, variants
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
+Work = TypeVar("Work", Search, Deliberation)
 Cancelled = Callable[[], bool]
 """Asked now and then during long work, which raises `CancelledError` once it is true."""
 
@@ -33,30 +36,33 @@ class Situation:
     """All that a search is given."""
 
     domain: Domain
-    """With the changed costs in it."""
+    """In the chosen mode, with the changed costs, targets and claims."""
     state: State
     options: Options
     goal: str | None = None
     """None leaves it to the domain's selection rule."""
     current_goal: str | None = None
+    context: Context = NO_CONTEXT
+    """For callables: the game's object, or recorded answers."""
 
     def deliberation(self, *, exhaustive: bool = False) -> Deliberation:
-        """The choice among goals, not yet advanced."""
+        """The choice among goals, not yet advanced. It searches `goal` as well, for its `plan`."""
+        given = self.domain, self.state, self.options, self.context
         return Deliberation(
-            self.domain, self.state, self.options, running=self.current_goal, exhaustive=exhaustive
+            *given, running=self.current_goal, goal=self.goal, exhaustive=exhaustive
         )
 
     def search(self, goal: str) -> Search:
-        """The search for one goal, relevant or not, not yet advanced."""
-        return Search(self.domain, self.state, goal, self.options)
+        """The search for one goal or one variant, relevant or not, not yet advanced."""
+        ground, options = posed(self.domain, goal, self.options)
+        return Search(ground, self.state, goal, options, self.context)
 
     def plan(self, cancelled: Cancelled = never) -> Plan:
         """The plan for `goal`, or else for the goal that is chosen."""
-        work = self.deliberation() if self.goal is None else self.search(self.goal)
-        while not cancelled():
-            if work.advance(_SLICE) is not None:
-                return work.run() if isinstance(work, Search) else work.run().plan
-        raise CancelledError("planning was cancelled")
+        if self.goal is None:
+            return _finished(self.deliberation(), cancelled).plan
+        searches = map(self.search, variants(self.domain, self.goal))
+        return cheapest(_finished(search, cancelled).run() for search in searches)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,17 +76,23 @@ class WhatIf:
     state: Mapping[str, Value] = field(default_factory=dict)
     """Changed facts, laid over the scenario."""
     costs: Mapping[str, float] = field(default_factory=dict)
+    """By action. One with a target has one cost for all its variants."""
     disabled: frozenset[str] = frozenset()
     goal: str | None = None
     """Plan for this goal, relevant or not."""
     current_goal: str | None = None
     """The goal that is running, and so is judged by its `keep_while`."""
+    mode: str | None = None
+    """None is the initial mode; or, for a `goal`, the first mode that has it."""
+    targets: Candidates = field(default_factory=dict)
+    """For some kinds, the candidates that replace those listed."""
+    claims: Mapping[str, int] = field(default_factory=dict)
+    """How many others hold each target."""
 
     @classmethod
     def of(cls, test: Expectation) -> Self:
         """A test's set-up."""
-        disabled = frozenset(test.disabled)
-        return cls(test.scenario, test.state, test.costs, disabled, test.goal, test.current_goal)
+        return cls(**_set_up(test, disabled=frozenset(test.disabled)))
 
     def with_fact(self, fact: str, value: Value) -> Self:
         return replace(self, state={**self.state, fact: value})
@@ -107,12 +119,17 @@ class WhatIf:
         if self.costs:
             key = (WhatIf, frozenset(self.costs.items()))
             domain = domain.memo.keep(key, partial(_repriced, domain, self.costs))
+        domain = domain.given(mode=self.mode, targets=self.targets, claims=self.claims)
         state = domain.state(self.state, scenario=self.scenario)
         options = Options(disabled=self.disabled)
         return Situation(domain, state, options, self.goal, self.current_goal)
 
     def fitted_to(self, domain: Domain) -> Self:
         """As much of this set-up as applies to `domain`: for a file that has changed."""
+
+        def known(name: str | None, among: Mapping[str, object]) -> bool:
+            return name is not None and split_variant(name, among)[0] in among
+
         state = {}
         for name, value in self.state.items():
             with suppress(DomainError):
@@ -121,10 +138,11 @@ class WhatIf:
             self,
             scenario=self.scenario if self.scenario in domain.scenarios else None,
             state=state,
-            costs={name: cost for name, cost in self.costs.items() if name in domain.actions},
-            disabled=self.disabled.intersection(domain.actions),
-            goal=self.goal if self.goal in domain.goals else None,
-            current_goal=self.current_goal if self.current_goal in domain.goals else None,
+            costs={name: cost for name, cost in self.costs.items() if known(name, domain.actions)},
+            disabled=frozenset(name for name in self.disabled if known(name, domain.actions)),
+            goal=self.goal if known(self.goal, domain.goals) else None,
+            current_goal=self.current_goal if known(self.current_goal, domain.goals) else None,
+            mode=self.mode if self.mode in domain.modes else None,
         )
 
     def as_scenario(self, name: str, domain: Domain) -> Scenario:
@@ -138,12 +156,7 @@ class WhatIf:
         found = plan.status is Status.FOUND
         return Expectation(
             name,
-            scenario=self.scenario,
-            state=self.state,
-            costs=self.costs,
-            disabled=tuple(sorted(self.disabled)),
-            goal=self.goal,
-            current_goal=self.current_goal,
+            **_set_up(self, disabled=tuple(sorted(self.disabled))),
             chosen=plan.goal if found and self.goal is None else None,
             status=None if found else plan.status.value,
             cost=plan.cost if found else None,
@@ -151,10 +164,23 @@ class WhatIf:
         )
 
 
+def _set_up(source: WhatIf | Expectation, **others: object) -> dict[str, Any]:
+    """The fields that a set-up and a test have in common."""
+    return {key.name: getattr(source, key.name) for key in fields(WhatIf)} | others
+
+
+def _finished(work: Work, cancelled: Cancelled) -> Work:
+    while not cancelled():
+        if work.advance(_SLICE) is not None:
+            return work
+    raise CancelledError("planning was cancelled")
+
+
 def _repriced(domain: Domain, costs: Mapping[str, float]) -> Domain:
     actions = dict(domain.actions)
     for name, cost in costs.items():
         if not abs(cost) <= MAX_FLOAT:
             raise DomainError.at(None, f"the cost of '{name}' must be within ±1e9, not {cost}")
-        actions[name] = replace(domain.action(name), cost=constant(cost))
+        action = domain.action(name)
+        actions[action.name] = replace(action, cost=constant(cost))
     return replace(domain, actions=actions)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goap.cli import demo, plan, run
+from goap.cli import check, convert, demo, graph, plan, run
 from goap.model.errors import GoapError
 from goap.search import compiled
 from goap.version import VERSION
@@ -18,7 +18,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("plan")(plan.command)
+app.command("check")(check.command)
 app.command("run")(run.command)
+app.command("graph")(graph.command)
+app.command("convert")(convert.command)
 app.command("demo")(demo.command)
 
 

@@ -1,0 +1,60 @@
+"""`test-failed`: runs a domain's own `tests`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from goap.analysis.checks.findings import Code, Finding
+from goap.analysis.checks.survey import Survey
+from goap.analysis.whatif import Cancelled, Situation, WhatIf
+from goap.model.errors import CallbackError, unknown
+from goap.model.scenarios import Expectation
+from goap.model.values import micro, show
+from goap.search.result import Status
+
+
+def failed_tests(survey: Survey) -> Iterator[Finding]:
+    for test in survey.each(survey.domain.tests.values()):
+        situation = WhatIf.of(test).applied_to(survey.domain)
+        situation = replace(situation, context=replace(situation.context, owner=survey.owner))
+        try:
+            complaint = _complaint(test, situation, survey.cancelled)
+            advice = "Mend the domain, or if the new result is right, the test."
+        except CallbackError as error:
+            complaint = f"could not run: {error}"
+            advice = "If the callable needs the game's object, check from Python with `owner=`."
+        if complaint:
+            message = f"Test '{test.name}' {complaint}."
+            state = survey.sampler.changes(situation.state)
+            yield Finding(
+                Code.TEST_FAILED, "test", test.name, message, advice, test.place, state, test.mode
+            )
+
+
+def _complaint(test: Expectation, situation: Situation, cancelled: Cancelled) -> str | None:
+    if test.status not in (None, *Status):
+        return f"expects an {unknown('status', test.status or '', Status)}"
+    plan = choice = situation.plan(cancelled)
+    if test.chosen is not None and test.goal is not None:
+        choice = replace(situation, goal=None).plan(cancelled)
+    domain, chosen = situation.domain, choice.goal if choice else None
+    if test.chosen not in (None, chosen, chosen and domain.goal(chosen).name):
+        actual = f"'{chosen}' is: {choice}" if chosen else f"none is: {choice}"
+        return f"expects '{test.chosen}' to be chosen, but {actual}"
+    # `Chop` stands for any of its variants, and `Chop(oak)` for that one alone.
+    steps = [{step, domain.action(step).name} for step in plan.steps]
+    taken = {name for names in steps for name in names}
+    missed = []
+    if test.status not in (None, plan.status):
+        missed.append(f"the status {test.status}")
+    if test.plan is not None and not (plan and _matches(test.plan, steps)):
+        missed.append(f"the plan {' > '.join(test.plan)}" if test.plan else "an empty plan")
+    if test.cost is not None and (plan.cost is None or micro(test.cost) != micro(plan.cost)):
+        missed.append(f"the cost {show(test.cost)}")
+    missed += (f"a plan with '{name}'" for name in test.uses if name not in taken)
+    missed += (f"a plan without '{name}'" for name in test.avoids if name in taken)
+    outcome = plan if test.status is None else f"{plan.status}: {plan}"
+    return f"expects {' and '.join(missed)}, but gets {outcome}" if missed else None
+
+
+def _matches(expected: tuple[str, ...], steps: list[set[str]]) -> bool:
+    return len(expected) == len(steps) and all(map(set.__contains__, steps, expected))

@@ -1,0 +1,89 @@
+"""`unreachable-goal`: a wanted condition that is false at first, and that no effect can make true.
+
+An action's conditions count only for the values that its effects can leave. Whether they can be
+met is another matter, since the world may change any fact.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from goap.analysis.checks.findings import Code, Finding
+from goap.analysis.checks.survey import NO_GAME, Survey, quoted
+from goap.analysis.influence import may_help
+from goap.model.actions import Action
+from goap.model.goals import Goal
+from goap.model.terms import Effect, Term, reads
+from goap.search.task.analysis import Condition, asks
+from goap.search.task.formulas import Opaque, Test, atoms
+from goap.search.task.writes import Write, write_of
+
+Change = tuple[Effect, Write]
+
+
+def unreachable_goals(survey: Survey) -> Iterator[Finding]:
+    domain, analysis = survey.domain, survey.analysis
+    planned = {
+        move.name: list(zip(domain.actions[move.name].effects, move.writes, strict=True))
+        for move in analysis.moves
+    }
+    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+    unseen = [*(user.then for user in users), *(mode.on_enter for mode in domain.modes.values())]
+    unplanned = [
+        (e, write_of(analysis.variable(e.fact), analysis.prepared(e.result), analysis.world))
+        for effects in unseen
+        for e in effects
+    ]
+    everything = [*unplanned, *(change for changes in planned.values() for change in changes)]
+    for goal in survey.each(domain.goals.values()):
+        scopes = (scope for scope in survey.scopes if goal in scope.goals)
+        own = [change for scope in scopes for move in scope.moves for change in planned[move.name]]
+        yield from _findings(goal, own, everything, survey)
+
+
+def _findings(
+    goal: Goal, own: Sequence[Change], everything: Sequence[Change], survey: Survey
+) -> Iterator[Finding]:
+    """What only the world can bring about may be wanted, if a plan has something else to do."""
+    beyond_plans = [want for want in goal.wants if not _may_turn_true(want, own, survey)]
+    unmet = survey.domain.initial.unmet((w for w in beyond_plans if not asks(w)), NO_GAME)
+    for want in unmet:
+        if survey.logic.implies(goal.when, [want]):
+            continue
+        if not _may_turn_true(want, everything, survey):
+            cause = "no effect can make it true"
+            advice = "Add an action that does; if only the world can, require it in `when` too."
+        elif len(beyond_plans) == len(goal.wants):
+            cause = "only an effect that its search never sees can make it true"
+            advice = "Put that effect among the `effects` of an action that the goal can use."
+        else:
+            continue
+        for belief in filter(survey.domain.schema.promised.__contains__, reads(want)):
+            advice = f"An action sets the belief '{belief}', so no search derives it. {advice}"
+        message = f"Goal '{goal.name}' wants {quoted(want)}, which is false at first, and {cause}."
+        yield Finding(Code.UNREACHABLE_GOAL, "goal", goal.name, message, advice, goal.place)
+
+
+def _may_turn_true(want: Term, changes: Sequence[Change], survey: Survey) -> bool:
+    """A belief may stand for several conditions: each that is false at first must turn."""
+    if survey.logic.impossible(survey.logic.holding([want])):
+        return False
+    conditions = survey.analysis.conditions([want])
+    initial = survey.domain.initial
+    unmet = [c for c in conditions if not asks(c.term) and not initial.holds([c.term])]
+    if unmet:
+        return all(_is_helped(condition, changes) for condition in unmet)
+    return any(asks(c.term) or _is_helped(c, changes) for c in conditions)
+
+
+def _is_helped(condition: Condition, changes: Iterable[Change]) -> bool:
+    read = set(reads(condition.term))
+    changes = [(effect, write) for effect, write in changes if effect.fact.name in read]
+    if condition.exact:
+        tests = [atom for atom in atoms(condition.formula) if isinstance(atom, Test)]
+        return any(
+            write.variable is test.variable and write.can_enter(test.spans)
+            for _, write in changes
+            for test in tests
+        )
+    if isinstance(condition.formula, Opaque):
+        return any(may_help(effect, condition.term) for effect, _ in changes)
+    return bool(changes)

@@ -1,0 +1,47 @@
+"""The checker as assertions, for a game's own tests under any test runner."""
+
+import os
+from collections.abc import Iterable
+
+from goap.analysis.checks import Code, check
+from goap.formats.files import load
+from goap.model.domain import Domain
+
+__all__ = ["assert_clean", "assert_no", "assert_tests_pass"]
+
+__tracebackhide__ = __unittest = True  # Both runners then point at the caller's line.
+
+
+def assert_clean(
+    domain: Domain | str | os.PathLike[str], *, ignore: Iterable[str] = (), owner: object = None
+) -> None:
+    """No check finds anything, not even a warning, and the domain's `tests` pass.
+
+    Each entry of `ignore` is a code, or `code:Subject`. `owner` is handed to callables.
+    """
+    assert_no(domain, *Code, ignore=ignore, owner=owner)
+
+
+def assert_no(
+    domain: Domain | str | os.PathLike[str],
+    code: str,
+    *codes: str,
+    ignore: Iterable[str] = (),
+    owner: object = None,
+) -> None:
+    """The checks with these codes find nothing."""
+    ignore = [ignore] if isinstance(ignore, str) else ignore
+    if findings := check(_loaded(domain), only=(code, *codes), ignore=ignore, owner=owner):
+        raise AssertionError("\n".join(map(str, findings)))
+
+
+def assert_tests_pass(domain: Domain | str | os.PathLike[str], *, owner: object = None) -> None:
+    """The domain has `tests`, and they pass."""
+    domain = _loaded(domain)
+    if not domain.tests:
+        raise AssertionError(f"the domain '{domain.name}' has no tests")
+    assert_no(domain, Code.TEST_FAILED, owner=owner)
+
+
+def _loaded(domain: Domain | str | os.PathLike[str]) -> Domain:
+    return domain if isinstance(domain, Domain) else load(domain)

@@ -1,0 +1,87 @@
+import pytest
+
+import goap
+from goap.analysis.checks import check
+from goap.formats.sources import sample_names
+from tests.support.outside_data import ROOT, expected
+
+FAULTY = goap.loads("""
+facts: {Spare: 0, Idle: 0, Done: false}
+goals:
+  Finish: {wants: Done}
+""")
+
+
+def summary(findings):
+    return [(finding.code, finding.subject) for finding in findings]
+
+
+@pytest.mark.parametrize("name", sample_names())
+def test_bundled_sample_is_clean(name):
+    assert check(goap.sample(name)) == []
+
+
+def test_errors_come_first_and_findings_can_be_ignored():
+    error, *warnings = summary(check(FAULTY))
+    assert error == ("unreachable-goal", "Finish")
+    assert warnings == [("unused-fact", "Spare"), ("unused-fact", "Idle")]
+    assert summary(check(FAULTY, ignore=["unreachable-goal", "unused-fact:Idle"])) == warnings[:1]
+
+
+def test_misspelt_code_is_refused():
+    with pytest.raises(goap.GoapError, match="did you mean 'unused-fact'"):
+        check(FAULTY, ignore=["unused-facts"])
+
+
+@pytest.mark.parametrize("questions", [0, 20, 60])
+def test_check_can_be_cancelled_at_any_point(questions):
+    answers = iter([False] * questions + [True])
+    with pytest.raises(goap.CancelledError):
+        check(goap.sample("farmer"), cancelled=lambda: next(answers))
+
+
+def test_callables_are_not_called_and_could_answer_anything():
+    def unknowable(state):
+        pytest.fail("a callable was called")
+
+    builder = goap.DomainBuilder("opaque")
+    count, done = builder.fact("Count", 0), builder.fact("Done", False)
+    builder.fact("OnlyForTheCallable", False)
+    builder.action("Count", requires=unknowable, effects=count.add(1))
+    builder.action("Finish", effects=done.set(True), cost=lambda state: unknowable(state))
+    builder.action("Skip", effects=done.set(True), cost=9)
+    builder.goal("Asks", wants=[unknowable, done], when=[unknowable], heuristic=99)
+    builder.goal("Counts", wants=count == 7, when=count < 2)
+    assert check(builder.build()) == []
+
+
+def test_tests_and_heuristics_are_given_the_owner():
+    builder = goap.DomainBuilder("priced")
+    done = builder.fact("Done", False)
+    builder.action("Finish", effects=done.set(True), cost=2)
+    builder.goal("End", wants=done, heuristic=lambda state, owner: owner["guess"])
+    builder.test("ends", cost=2)
+    domain = builder.build()
+    assert check(domain, owner={"guess": 2}) == []
+    assert summary(check(domain, owner={"guess": 3})) == [("overestimating-heuristic", "End")]
+    (unrun,) = check(domain)
+    assert "could not run" in unrun.message
+
+
+def test_pddl_action_is_at_fault_only_if_all_its_instances_are(tmp_path):
+    (tmp_path / "d.pddl").write_text("""(define (domain d) (:predicates (lit ?x) (seen ?x))
+        (:action light :parameters (?x) :effect (lit ?x))
+        (:action look :parameters (?x) :precondition (lit ?x) :effect (seen ?x)))""")
+    (tmp_path / "p.pddl").write_text(
+        "(define (problem p) (:domain d) (:objects a b) (:init) (:goal (lit a)))"
+    )
+    (finding,) = check(goap.load(tmp_path / "d.pddl", tmp_path / "p.pddl"))
+    assert (finding.code, finding.subject, finding.line) == ("useless-action", "look(a)", 3)
+    assert "all 2 of its kind" in finding.message
+
+
+@pytest.mark.parametrize("case", expected("cases"))
+def test_no_error_is_found_in_a_public_goal_that_has_a_plan(case):
+    domain = goap.load(ROOT / "cases" / case["file"])
+    errors = check(domain, only=["unreachable-goal", "contradiction", "no-conditions"])
+    assert case["status"] != "found" or case["goal"] not in [error.subject for error in errors]

@@ -1,0 +1,271 @@
+"""For each code: domains in which it fires, and near misses in which it must not."""
+
+import pytest
+
+import goap
+from goap.analysis.checks import Code, check
+
+FACTS = """
+facts:
+  A: false
+  B: false
+  C: false
+  N: 0
+  M: 0
+  E: {type: int, min: 0, max: 100, initial: 100}
+  X: {type: float, initial: 0, step: 0.5}
+  Maybe: {type: int, optional: true}
+  At: {type: target}
+  Tired: {belief: E < 45}
+"""
+WANT_A = "goals: {G: {wants: A}}"
+SPEND = "actions: {Work: {effects: E -= 25}}\n"
+CLIMB = "actions: {Up: {effects: N += 1, cost: 2}}\n"
+TWO_STEPS = "actions: {One: {effects: A}, Two: {requires: A, effects: B}}\n"
+TREES = "targets: {Tree: {oak: {position: [1, 0]}, elm: {position: [5, 0]}}}\n"
+
+
+def twins(first, second):
+    return f"actions: {{P: {{effects: A, {first}}}, Q: {{effects: A, {second}}}}}\n"
+
+
+# A domain, its one finding's subject, and a part of that finding's text.
+FIRES = {
+    Code.NO_EFFECTS: [
+        ("actions: {Idle: {}}", "Idle", "has no effects"),
+        ("actions: {Idle: {then: A}}", "Idle", "does not see `then`"),
+    ],
+    Code.NO_CONDITIONS: [
+        ("goals: {G: {priority: 1}}", "G", "wants nothing"),
+        ("goals: {G: {wants: E >= 0}}", "G", "`E >= 0`, which always holds"),
+    ],
+    Code.CONTRADICTION: [
+        ("actions: {P: {requires: [A, B, not A]}}", "P", "requires `A` and `not A`, which"),
+        ("actions: {P: {requires: [A or B, not A or C, not B, not C]}}", "P", "together"),
+        ("actions: {P: {requires: [N > 1, N < 2]}}", "P", "`N > 1` and `N < 2`"),
+        ("actions: {P: {requires: [N > M, M >= N]}}", "P", "`N > M` and `M >= N`"),
+        ("actions: {P: {requires: [N + M > 9, N < 5, M < 5]}}", "P", "together"),
+        ("actions: {P: {requires: [Tired, E > 50]}}", "P", "Tired means `E < 45`"),
+        ("actions: {P: {abort_when: [A, not A]}}", "P", "aborted only given"),
+        ("goals: {G: {wants: [Maybe is none, Maybe > 0]}}", "G", "wants"),
+        ("goals: {G: {wants: A, when: [At == oak, At == elm]}}", "G", "relevant only given"),
+        ("goals: {G: {wants: A, keep_while: E > 100}}", "G", "E is at least 0 and at most 100"),
+        ("goals: {G: {wants: E >= 40, when: not Tired}}", "G", "is then already met"),
+        ("modes: {P: {transitions: {to: Q, when: [A, not A]}}, Q: {}}", "Q", "A transition"),
+    ],
+    Code.UNREACHABLE_GOAL: [
+        ("actions: {P: {effects: [B, not A]}}\ngoals: {G: {wants: [B, A]}}", "G", "wants `A`,"),
+        (CLIMB + "goals: {G: {wants: N < 0}}", "G", "no effect can make it true"),
+        (CLIMB + "goals: {G: {wants: N < start(N)}}", "G", "`N < start(N)`"),
+        (CLIMB + "goals: {G: {wants: Tired}}", "G", "`Tired`"),
+        (SPEND + "goals: {G: {wants: E < 0}}", "G", "`E < 0`"),
+        ("actions: {P: {requires: N < 5, effects: N += 1}}\ngoals: {G: {wants: N > 5}}", "G", "N"),
+        ("actions: {P: {effects: B, then: A}}\n" + WANT_A, "G", "its search never sees"),
+        (TWO_STEPS + WANT_A + "\nmodes: {P: {goals: G}, Q: {actions: One}}", "G", "never sees"),
+    ],
+    Code.DEAD_ACTION: [
+        ("actions: {P: {requires: [A, E > 100]}}", "P", "requires `E > 100`, which can never"),
+        ("actions: {P: {requires: E * 2 < -1}}", "P", "can never run"),
+        ("actions: {P: {cost: 1 / 0}}", "P", "its cost"),
+        ("actions: {P: {effects: N = 1 // 0}}", "P", "its effect"),
+    ],
+    Code.USELESS_ACTION: [
+        ("actions: {P: {effects: A}, Q: {requires: not B, effects: B}}\n" + WANT_A, "Q", "`B = t"),
+        ("actions: {P: {effects: not A}}\n" + WANT_A, "P", "helps no goal"),
+        (SPEND + "goals: {G: {wants: not Tired}}", "Work", "`E -= 25`"),
+        (
+            TWO_STEPS + "goals: {G: {wants: B}}\nmodes: {P: {goals: G}, Q: {actions: One}}",
+            "One",
+            "",
+        ),
+    ],
+    Code.DOMINATED_ACTION: [
+        (twins("cost: 2", "cost: 1"), "P", "so can 'Q'"),
+        (twins("cost: 1", "cost: 1"), "Q", "so can 'P'"),
+        (twins("requires: [E > 50, B]", "requires: not Tired"), "P", "never needed"),
+        (twins("cost: 2 + E / 10", "cost: 2"), "P", "costs no more"),
+    ],
+    Code.UNUSED_FACT: [
+        (
+            "actions: {P: {requires: [A, Tired], effects: B, then: N += 1, cost: X}}\n"
+            "goals: {G: {when: At == oak, wants: M > start(Maybe)}}",
+            "C",
+            "neither read nor written",
+        )
+    ],
+    Code.UNBOUNDED_GROWTH: [
+        (
+            "actions: {Up: {effects: N += 2}}\ngoals: {G: {wants: N == 7}}",
+            "N",
+            "repeat Up for ever while 'N' rises",
+        ),
+        (
+            "actions: {Get: {effects: B}, Owe: {requires: B, effects: [N -= 1, not B]},\n"
+            "  Win: {requires: N < -3, effects: A}}\n" + WANT_A,
+            "N",
+            "Get > Owe for ever while 'N' falls",
+        ),
+    ],
+    Code.OVERESTIMATING_HEURISTIC: [
+        (CLIMB + "goals: {G: {wants: N >= 3, heuristic: 9 - 3 * N}}", "G", "gives 9, but a plan"),
+        (
+            CLIMB + "goals: {G: {wants: N >= 300, heuristic: 3}}",
+            "G",
+            "With N = 299 and all else as at first",
+        ),
+    ],
+    Code.GOAL_GAP: [
+        ("", "domain", "has no goals"),
+        ("goals: {G: {when: A}}", "domain", "In the initial state"),
+        ("goals: {G: {when: Tired}, H: {when: E > 45}}", "domain", "With E = 45 and all"),
+        ("goals: {G: {when: X <= 1}, H: {when: X >= 2}}", "domain", "With X = 1.5 and"),
+        ("goals: {G: {when: not A or not B}, H: {when: N != 7}}", "domain", "B = true, N = 7"),
+        ("goals: {G: {when: At in (none, oak)}}", "domain", "At = something else"),
+        ("goals: {G: {}, H: {when: A}}\nmodes: {P: {goals: G}, Q: {goals: H}}", "Q", "mode 'Q'"),
+    ],
+    Code.GOAL_DROPS_ITSELF: [
+        (SPEND + "goals: {G: {wants: E <= 15, when: not Tired}}", "G", "after step 3 of 4"),
+        (SPEND + "goals: {G: {wants: E <= 0, when: E < 30, keep_while: E > 4}}", "G", "`E > 4`"),
+        (
+            "actions: {One: {effects: A, then: C}, Two: {requires: A, effects: B}}\n"
+            "goals: {G: {wants: B, when: not C}}",
+            "G",
+            "'One' makes `not C` false",
+        ),
+        (
+            TREES + "actions: {Go: {target: Tree, effects: At = target},\n"
+            "  Chop: {target: Tree, requires: At == target, effects: A}}\n"
+            "goals: {G: {target: Tree, wants: A, when: At is none}}",
+            "G",
+            "'Go(oak)' makes",
+        ),
+    ],
+    Code.UNREACHABLE_MODE: [
+        ("modes: {P: {}, Q: {transitions: {to: P}}}", "Q", "no transition leads to it"),
+        ("modes: {P: {transitions: {to: Q, when: E > 100}}, Q: {}}", "Q", "can never fire"),
+        (
+            "transitions: {to: R, when: E < 50}\n"
+            "modes: {P: {transitions: {to: Q, when: Tired}}, Q: {}, R: {}}",
+            "Q",
+            "an earlier one",
+        ),
+    ],
+    Code.TEST_FAILED: [
+        (TWO_STEPS + f"goals: {{G: {{wants: B}}, H: {{}}}}\ntests: {{t: {{{test}}}}}", "t", text)
+        for test, text in {
+            "cost: 3": "expects the cost 3, but gets One > Two (cost 2)",
+            "plan: [Two, One]": "the plan Two > One",
+            "plan: [], disabled: One": "an empty plan, but gets no plan",
+            "status: found, state: {B: true}": "the status found, but gets no_goal",
+            "status: fund": "did you mean 'found'",
+            "chosen: H, goal: H": "'H' to be chosen, but 'G' is",
+            "uses: One, state: {A: true}": "a plan with 'One'",
+            "avoids: One": "a plan without 'One'",
+        }.items()
+    ],
+}
+
+SILENT = {
+    Code.NO_EFFECTS: [SPEND],
+    Code.NO_CONDITIONS: [WANT_A, "goals: {G: {wants: Maybe >= Maybe}}"],
+    Code.CONTRADICTION: [
+        "actions: {P: {requires: [X > 1, X < 2, A or B, not A]}}",
+        "actions: {P: {requires: [not Maybe > N, not Maybe <= N]}}",
+        "actions: {P: {requires: [At != oak, At != elm, At != none]}}",
+        "goals: {G: {wants: N > start(N), when: N > 0}}",
+        SPEND + "goals: {G: {wants: E <= 15, when: not Tired}}",
+    ],
+    Code.UNREACHABLE_GOAL: [
+        "actions: {P: {requires: C, effects: A}}\n" + WANT_A,
+        "goals: {G: {wants: not A}}",
+        SPEND + "goals: {G: {wants: Tired}}",
+        "actions: {P: {effects: Tired}}\ngoals: {G: {wants: Tired}}",
+        CLIMB + "goals: {G: {wants: [A or N > 5, N >= start(N) + 3]}}",
+        TWO_STEPS + "goals: {G: {wants: [B, C], when: C}}",
+        "actions: {P: {effects: B, then: A}}\ngoals: {G: {wants: [A, B]}}",
+        "actions: {Go: {target: Tree, effects: At = target}}\ngoals: {G: {wants: At == ash}}",
+    ],
+    Code.DEAD_ACTION: [
+        "actions: {P: {requires: [C, E >= 100], effects: [Maybe += 1, E += 500], cost: 1 / N}}",
+        "actions: {P: {effects: Maybe = none}}",
+        TREES + "actions: {P: {target: Tree, requires: target.distance > 50}}",
+    ],
+    Code.USELESS_ACTION: [
+        TWO_STEPS + "goals: {G: {wants: B}}",
+        SPEND + "goals: {G: {wants: E == 50}}",
+        "actions: {Oil: {effects: B}, P: {effects: A, cost: 1 if B else 9}}\n" + WANT_A,
+        "actions: {Arm: {effects: Maybe = 0}, P: {effects: [A, Maybe += 1]}}\n" + WANT_A,
+        "actions: {Jump: {effects: N = 3}, Up: {effects: N += 1}}\ngoals: {G: {wants: N > 5}}",
+    ],
+    Code.DOMINATED_ACTION: [
+        twins("cost: 2", "cost: 1, requires: B"),
+        twins("cost: 2", "cost: E / 10"),
+        twins("cost: 2", "cost: 1, then: B"),
+        twins("cost: 2", "cost: 1, cooldown: 5"),
+        twins("cost: 2", "cost: 1, target: Tree"),
+        twins("cost: 2", "cost: 1, abort_when: B"),
+        twins("cost: 2", "cost: 1") + WANT_A + "\nmodes: {R: {actions: Q}, S: {}}",
+    ],
+    Code.UNUSED_FACT: [
+        "actions: {P: {requires: [A, Tired], abort_when: B, cost: 'X + distance(At, none)'}}\n"
+        "modes: {Q: {on_enter: N = M, transitions: {to: R, when: [C, Maybe > 1]}}, R: {}}"
+    ],
+    Code.UNBOUNDED_GROWTH: [
+        "actions: {P: {effects: [B, N += 1]}, Q: {requires: B, effects: A}}\n" + WANT_A,
+        CLIMB + "goals: {G: {wants: N >= 1000}}",
+        "actions: {Up: {requires: N < 1000, effects: N += 2}}\ngoals: {G: {wants: N == 7}}",
+        "actions: {Up: {requires: E > 0, effects: [N += 2, E -= 1]}}\ngoals: {G: {wants: N == 7}}",
+    ],
+    Code.OVERESTIMATING_HEURISTIC: [CLIMB + "goals: {G: {wants: N >= 3, heuristic: 6 - 2 * N}}"],
+    Code.GOAL_GAP: [
+        "goals: {G: {when: Tired}, H: {when: E >= 45}}",
+        "goals: {G: {when: X <= 1}, H: {when: X >= 1.5}}",
+        "goals: {G: {when: N > M}, H: {when: N <= M}}",
+        TREES + "goals: {G: {target: Tree, when: target.distance > 50}}",
+        "goals: {G: {when: A}}\nmodes: {P: {goals: G, transitions: {to: Q, when: not A}}, Q: {}}",
+    ],
+    Code.GOAL_DROPS_ITSELF: [
+        SPEND + "goals: {G: {wants: E <= 15, when: not Tired, keep_while: true}}",
+        TWO_STEPS + "goals: {G: {wants: B, when: not B}}",
+        "actions: {One: {effects: [A, C], then: not C}, Two: {requires: A, effects: B}}\n"
+        "goals: {G: {wants: B, when: not C}}",
+    ],
+    Code.UNREACHABLE_MODE: [
+        "modes: {P: {transitions: {to: Q, when: A}}, Q: {transitions: {to: R}}, R: {}}",
+        "transitions: {to: P, when: A}\nmodes: {P: {transitions: {to: Q, when: A}}, Q: {}}",
+    ],
+    Code.TEST_FAILED: [
+        TWO_STEPS + "goals: {G: {wants: B}}\n"
+        "tests: {t: {costs: {One: 0.1, Two: 0.2}, chosen: G, cost: 0.3, plan: [One, Two]}}",
+        twins("cost: 1", "cost: 2") + WANT_A + "\nmodes: {R: {actions: P}, S: {actions: Q}}\n"
+        "tests: {first: {plan: [P]}, second: {mode: S, plan: [Q]}}",
+        TREES + "reserve: {Tree: {penalty: barred}}\n"
+        "actions: {Chop: {target: Tree, effects: A, cost: target.distance}}\n" + WANT_A + "\n"
+        "tests:\n  any: {uses: Chop, plan: [Chop], cost: 1}\n"
+        "  claimed: {claims: [oak], uses: Chop(elm), avoids: Chop(oak)}\n"
+        "  other: {targets: {Tree: {ash: {position: [0, 3]}}}, plan: [Chop(ash)], cost: 3}",
+    ],
+}
+
+
+def test_every_code_has_cases_of_both_kinds():
+    assert FIRES.keys() == SILENT.keys() == set(Code)
+
+
+@pytest.mark.parametrize(
+    ("code", "source", "subject", "text"),
+    [pytest.param(c, *case, id=f"{c}-{at}") for c in FIRES for at, case in enumerate(FIRES[c])],
+)
+def test_fault_is_found_and_placed(code, source, subject, text):
+    (finding,) = check(goap.loads(FACTS + source), only=[code])
+    assert (finding.code, finding.subject) == (code, subject)
+    assert text in str(finding)
+    assert finding.line
+
+
+@pytest.mark.parametrize(
+    ("code", "source"),
+    [pytest.param(c, case, id=f"{c}-{at}") for c in SILENT for at, case in enumerate(SILENT[c])],
+)
+def test_near_miss_raises_no_alarm(code, source):
+    assert check(goap.loads(FACTS + source), only=[code]) == []

@@ -1,0 +1,52 @@
+import json
+import subprocess
+import sys
+
+from typer.testing import CliRunner
+
+from goap.cli.app import app
+
+SOURCE = """facts: {Hunger: 0}
+actions: {Eat: {effects: Hunger = 0}}
+goals:
+  Feed: {wants: Hunger <= 0, when: Hunger != 0}
+tests:
+  eats: {state: {Hunger: 5}, cost: 2}
+"""
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["check", *map(str, arguments)])
+
+
+def test_clean_domain_says_so():
+    result = run("soldier")
+    assert result.stdout == "Checked soldier, with 2 tests: no errors, no warnings.\n"
+    assert result.exit_code == 0
+
+
+def test_json_has_each_finding_and_an_error_exits_with_one(tmp_path):
+    (path := tmp_path / "d.yaml").write_text(SOURCE)
+    result = run(path, "--json")
+    keys = ("severity", "code", "subject", "line", "state", "sampled")
+    assert [[found[key] for key in keys] for found in json.loads(result.stdout)["findings"]] == [
+        ["error", "test-failed", "eats", 6, {"Hunger": 5}, False],
+        ["warning", "goal-gap", "d", 4, {}, True],
+    ]
+    assert result.exit_code == 1
+
+
+def test_warning_says_that_it_was_sampled_and_exits_with_zero(tmp_path):
+    (path := tmp_path / "d.yaml").write_text(SOURCE)
+    result = run(path, "--ignore", "test-failed")
+    assert "d.yaml:4:3: warning: In the initial state, no goal is relevant." in result.stdout
+    assert "found by sampling" in result.stdout
+    assert result.exit_code == 0
+
+
+def test_starting_the_command_line_imports_no_analysis():
+    code = "import sys, goap.cli.app; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"goap.analysis", "networkx", "numpy", "pygraphviz"} & set(loaded.stdout.split())
