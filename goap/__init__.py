@@ -3,9 +3,15 @@
 from goap import link
 from goap.agent import events
 from goap.agent.agent import Agent
+from goap.agent.blackboard import Blackboard
 from goap.agent.brain import Brain
 from goap.agent.crowd import Crowd
+from goap.agent.keys import Key
+from goap.agent.memory import Memory
+from goap.agent.perception import RadiusSensor, VisionCone
+from goap.agent.performance import Report
 from goap.agent.step import Step
+from goap.agent.tickets import Ticket
 from goap.formats.files import load, loads
 from goap.formats.sources import sample
 from goap.model.builder import DomainBuilder
@@ -25,6 +31,7 @@ from goap.version import VERSION as __version__  # noqa: N811
 __all__ = [
     "TARGET",
     "Agent",
+    "Blackboard",
     "Brain",
     "CallbackError",
     "CancelledError",
@@ -36,16 +43,22 @@ __all__ = [
     "Fact",
     "GoapError",
     "Heuristic",
+    "Key",
     "Limits",
+    "Memory",
     "Options",
     "Plan",
+    "RadiusSensor",
     "Replan",
     "Replay",
+    "Report",
     "Search",
     "State",
     "Status",
     "Step",
     "Target",
+    "Ticket",
+    "VisionCone",
     "__version__",
     "computed",
     "events",

@@ -1,11 +1,23 @@
 """An agent, as the game sees it."""
 
-from typing import Generic, TypeVar
+import math
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
 
+from goap.agent import saving
+from goap.agent.account import account
 from goap.agent.blackboard import Blackboard
+from goap.agent.chooser import checked_limits
+from goap.agent.events import Reason
+from goap.agent.memory import Memory
 from goap.agent.mind import Mind
+from goap.agent.pursuit import Ending
+from goap.model.domain import named
+from goap.model.errors import GoapError
+from goap.model.targets import Point
 from goap.search.decision import Decision
 from goap.search.result import Plan
+from goap.search.screening import Emphasis
 
 Owner = TypeVar("Owner", covariant=True)
 
@@ -26,34 +38,134 @@ class Agent(Generic[Owner]):
 
     @property
     def facts(self) -> Blackboard:
-        return self._mind.facts
+        return self._mind.body.facts
+
+    @property
+    def memory(self) -> Memory:
+        return self._mind.body.memory
+
+    @property
+    def position(self) -> Point:
+        return self._mind.body.position()
+
+    @property
+    def mode(self) -> str | None:
+        return self._mind.modes.mode
+
+    @property
+    def stopped(self) -> bool:
+        return self._mind.stopped
 
     @property
     def decision(self) -> Decision | None:
         """The table of its latest choice: every goal, and why it won or lost."""
-        return self._mind.decided.decision if self._mind.decided else None
+        return self._mind.will.decision
 
     @property
     def plan(self) -> Plan | None:
         """The plan that it is following, finished steps included."""
-        return self.decision.plan if self.decision and self._mind.pursuit else None
+        pursuit = self._mind.will.pursuit
+        return pursuit.plan if pursuit else None
 
     @property
     def goal(self) -> str | None:
-        return self._mind.chooser.goal
+        return self._mind.will.chooser.goal
 
     @property
     def action(self) -> str | None:
         """The running step."""
-        pursuit = self._mind.pursuit
-        return pursuit.steps[pursuit.position] if pursuit and pursuit.performance else None
+        pursuit = self._mind.will.pursuit
+        return pursuit.plan.steps[pursuit.position] if pursuit and pursuit.performance else None
 
     @property
     def progress(self) -> float | None:
         """Of the running step, from 0 to 1, if its behaviour reports it."""
-        pursuit = self._mind.pursuit
-        return pursuit.performance.progress if pursuit and pursuit.performance else None
+        pursuit = self._mind.will.pursuit
+        return pursuit.performance.fraction if pursuit and pursuit.performance else None
 
-    def replan(self) -> None:
-        """At the next tick, drop the plan and choose again, with the reason `manual`."""
-        self._mind.replan_wanted = True
+    def explain(self) -> str:
+        """Its state, its plan and the table of its latest choice, ready to print."""
+        return account(self._mind)
+
+    def replan(self, *, max_expansions: int | None = None, max_depth: int | None = None) -> None:
+        """At the next tick, drop the plan and choose again, this once within these limits."""
+        self._mind.will.chooser.once = checked_limits(max_expansions, max_depth)
+        self._mind.pending = self._mind.pending or Ending(Reason.MANUAL)
+
+    def refresh(self, sensor: str | None = None) -> None:
+        """Run this sensor now, or all of them."""
+        body = self._mind.body
+        wanted = sensor and named("sensor", sensor, body.wiring.parts.sensors)
+        body.expire(lambda each: wanted in (None, each))
+        body.sense()
+
+    def add_goal(self, goal: str) -> None:
+        """Put one of the domain's goals back in the running."""
+        will = self._mind.will
+        will.repertoire.removed -= {self._goal(goal)}
+        will.rethink()
+
+    def remove_goal(self, goal: str) -> None:
+        """Take a goal out of the running. If it is being pursued, that ends at the next tick."""
+        mind = self._mind
+        mind.will.repertoire.removed |= {self._goal(goal)}
+        mind.will.rethink()
+        if self.goal is not None and mind.body.wiring.domain.goal(self.goal).name == goal:
+            mind.pending = Ending(Reason.GOAL_NO_LONGER_VALID, f"{goal} was removed")
+
+    def reweigh(
+        self, goal: str, *, priority: float | None = None, weight: float | None = None
+    ) -> None:
+        """Give a goal its own numbers from the next choice on. None brings back the domain's."""
+        if not math.isfinite(priority or 0) or not (weight is None or 0 < weight < math.inf):
+            raise GoapError("a priority must be finite, and a weight positive")
+        will = self._mind.will
+        will.repertoire.emphasis[self._goal(goal)] = Emphasis(priority, weight)
+        will.rethink()
+
+    def enable(self, action: str) -> None:
+        will = self._mind.will
+        will.repertoire.disabled -= {self._action(action)}
+        will.rethink()
+
+    def disable(self, action: str) -> None:
+        """Leave an action out of its plans. One that still needs it ends at the next tick."""
+        mind, pursuit = self._mind, self._mind.will.pursuit
+        mind.will.repertoire.disabled |= {self._action(action)}
+        mind.will.rethink()
+        if pursuit and any(r.action.name == action for r in pursuit.routines[pursuit.position :]):
+            mind.pending = mind.pending or Ending(Reason.MANUAL, f"{action} was switched off")
+
+    def stop(self) -> None:
+        """Cancel what it is doing, and tick it no more. In a tick, this waits for its end."""
+        self._set_stopped(stopped=True)
+
+    def resume(self) -> None:
+        self._set_stopped(stopped=False)
+
+    def save(self) -> dict[str, Any]:
+        """Its facts, mode and memory, as JSON-ready data."""
+        return saving.save(self._mind)
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        """Go back to what `save` gave, and plan afresh."""
+        saving.restore(self._mind, saved)
+
+    def _set_stopped(self, *, stopped: bool) -> None:
+        mind = self._mind
+
+        def change() -> None:
+            if mind.stopped != stopped and mind.body.agent is self:
+                if stopped:
+                    mind.halt(Ending(Reason.MANUAL, "the agent was stopped"))
+                else:
+                    mind.wake()
+                mind.body.commons.stream.publish(mind.snapshot())
+
+        mind.body.commons.when_at_rest(change)
+
+    def _goal(self, name: str) -> str:
+        return named("goal", name, self._mind.body.wiring.domain.goals).name
+
+    def _action(self, name: str) -> str:
+        return named("action", name, self._mind.body.wiring.domain.actions).name

@@ -14,6 +14,8 @@ class Binding:
     read: Callable[[Any], object]
     write: Callable[[Any, Any], object] | None = None
     """None if the fact is the game's alone to change."""
+    path: str | None = None
+    """The attribute that `read` gives, if that is all it does."""
 
     @classmethod
     def to_attribute(cls, path: str) -> "Binding":
@@ -28,4 +30,4 @@ class Binding:
             )
             setattr(attrgetter(parent)(owner) if parent else owner, name, given)
 
-        return cls(read, write)
+        return cls(read, write, path)

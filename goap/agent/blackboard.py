@@ -1,104 +1,165 @@
 """What one agent believes, kept in step with the game's object."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar, overload
+from itertools import compress
+from operator import is_not
+from typing import Any, Final, TypeVar, overload
 
-from goap.agent.bindings import Binding
+from goap.agent.columns import Column, Columns
 from goap.agent.events import FactsChanged
+from goap.agent.keys import Key
 from goap.agent.reporting import Reporter
 from goap.model.errors import DomainError, GoapError
 from goap.model.handles import Fact
-from goap.model.state import Context, State, name_of
+from goap.model.state import Context, Frame, State
 from goap.model.terms import Effect
 from goap.model.values import Value
 
 T = TypeVar("T")
 
+_GAME: Final = "game"
+
 
 class Blackboard:
     """An agent's facts, by name or handle. A wrong name, type or range is refused on writing."""
 
-    __slots__ = ("_bindings", "_context", "_keep_promises", "_report", "_state")
+    __slots__ = (
+        "_columns", "_dirty", "_keys", "_news", "_owner", "_readings", "_report", "_revision",
+        "_row", "_state", "_writer",
+    )  # fmt: skip
 
-    def __init__(
-        self,
-        state: State,
-        owner: object,
-        bindings: Mapping[str, Binding],
-        report: Reporter,
-        *,
-        keep_promises: bool,
-    ) -> None:
-        self._state = state
-        self._context = Context(owner)
-        self._bindings = bindings
+    def __init__(self, state: State, owner: object, columns: Columns, report: Reporter) -> None:
+        self._row = list(state.row)
+        self._state: State | None = state
+        self._keys: dict[Key[Any], object] = {}
+        self._owner = owner
+        self._columns = columns
         self._report = report
-        self._keep_promises = keep_promises
+        self._writer = _GAME
+        self._readings: tuple[object, ...] | None = None
+        self._revision = self._news = self._dirty = 0
 
     @property
     def state(self) -> State:
         """Every fact as it is now. It is another object only once a value has changed."""
+        if self._state is None:
+            self._state = State(self._columns.schema, tuple(self._row))
         return self._state
+
+    @property
+    def revision(self) -> int:
+        """Moves only when a fact's value has changed."""
+        return self._revision
 
     @overload
     def __getitem__(self, fact: Fact[T]) -> T: ...
     @overload
+    def __getitem__(self, fact: Key[T]) -> T | None: ...
+    @overload
     def __getitem__(self, fact: str) -> Any: ...
-    def __getitem__(self, fact: Fact[Any] | str) -> Any:
-        return self._state[self._state.schema.fact(name_of(fact)).name]
+    def __getitem__(self, fact: Fact[Any] | Key[Any] | str) -> Any:
+        if isinstance(fact, Key):
+            return self._keys.get(fact)
+        return self._row[self._column(fact).index]
 
     @overload
     def __setitem__(self, fact: Fact[T], value: T) -> None: ...
     @overload
+    def __setitem__(self, fact: Key[T], value: T | None) -> None: ...
+    @overload
     def __setitem__(self, fact: str, value: object) -> None: ...
-    def __setitem__(self, fact: Fact[Any] | str, value: object) -> None:
-        name = name_of(fact)
-        accepted = self._state.schema.fact(name).accept(value)
-        if name in self._bindings and self._bindings[name].write is None:
-            raise GoapError(f"'{name}' is bound read-only; change it in the game")
-        self._write({name: accepted}, "game")
+    def __setitem__(self, fact: Fact[Any] | Key[Any] | str, value: object) -> None:
+        if isinstance(fact, Key):
+            self._keys[fact] = fact.accept(value)
+            return
+        column = self._column(fact)
+        spec, writer = column.fact, self._writer
+        accepted = spec.accept(value) if writer is _GAME else spec.sense(value)
+        if column.binding is not None:
+            self._mirror(column, accepted)
+        self._news += self._store([(column, accepted)], writer)
 
-    def sense(self) -> None:
-        """Read the bindings now, and recompute the beliefs. Every tick starts with this."""
-        state, readings = self._state, {}
-        for name, binding in self._bindings.items():
-            reading, known = binding.read(self._context.owner), state[name]
-            if type(reading) is not type(known) or reading != known:
-                try:
-                    readings[name] = state.schema.fact(name).sense(reading)
-                except DomainError as error:
-                    raise GoapError(f"{self._report.agent}, reading a binding: {error}") from None
-        if readings or state.schema.beliefs:
-            self._store(readings, "binding")
+    def _column(self, fact: Fact[Any] | str) -> Column:
+        name = fact if isinstance(fact, str) else fact.name
+        return self._columns.get(name) or self._columns[self._columns.schema.fact(name).name]
 
-    def apply(
-        self, effects: Iterable[Effect], context: Context, writer: str, *, mirror: bool = True
-    ) -> None:
-        """Make `effects` real, save on facts that only the game changes. They read one state."""
+    def _mirror(self, column: Column, value: Value) -> None:
+        if column.binding is None or column.binding.write is None:
+            raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
+        column.binding.write(self._owner, value)
+        self._readings = None
 
-        def is_ours(name: str) -> bool:
-            if name in self._bindings:
-                return mirror and self._bindings[name].write is not None
-            return self._keep_promises or name not in self._state.schema.beliefs
+    def _store(self, values: list[tuple[Column, Value]], writer: str) -> bool:
+        """A belief is recomputed when an input changes, unless it is itself among `values`."""
+        row, changed = self._row, 0
+        for column, value in values:
+            if row[column.index] != value:
+                row[column.index] = value
+                changed |= column.bit
+        if not changed:
+            return False
+        if changed & self._columns.belief_inputs:
+            frame, given = Frame(row), sum(column.bit for column, _ in values)
+            for belief in self._columns.beliefs:
+                column = belief.column
+                stale = changed & belief.inputs and not given & column.bit
+                if stale and (value := belief.holds(frame)) != row[column.index]:
+                    row[column.index] = value
+                    changed |= column.bit
+        self._state = None
+        self._revision += 1
+        self._dirty |= changed
+        if self._report.stream.subscribers:
+            facts = {n: row[c.index] for n, c in self._columns.items() if changed & c.bit}
+            self._report(FactsChanged, facts, writer)
+        return True
 
-        ours = [effect for effect in effects if is_ours(effect.fact.name)]
-        self._write(self._state.results(ours, context), writer)
 
-    def _write(self, values: Mapping[str, Value], writer: str) -> None:
-        for name, value in values.items():
-            if (binding := self._bindings.get(name)) and binding.write:
-                binding.write(self._context.owner, value)
-        self._store(values, writer)
+class KeptBlackboard(Blackboard):
+    """A blackboard, with what only the runtime does to it."""
 
-    def _store(self, values: Mapping[str, Value], writer: str) -> None:
-        before, schema = self._state, self._state.schema
-        row = list(before.row)
-        for name, value in values.items():
-            row[schema.index[name]] = value
-        if self._keep_promises:
-            schema.derive(row, self._context, since=before.row, keep=frozenset(values))
-        else:
-            schema.derive(row, self._context)
-        if tuple(row) != before.row:
-            self._state = State(schema, tuple(row))
-            self._report(FactsChanged, self._state.changes(before), writer)
+    __slots__ = ()
+
+    @property
+    def news(self) -> int:
+        """Counts the changes that did not come from the agent's own effects."""
+        return self._news
+
+    def frame(self, context: Context) -> Frame:
+        """Always shows the present values."""
+        return Frame(self._row, context)
+
+    def touched(self, facts: int) -> int:
+        """Which of these facts have changed since the last call."""
+        dirty, self._dirty = self._dirty, 0
+        return dirty & facts
+
+    def sign(self, writer: str | None) -> None:
+        """Until it is signed None, what is written is `writer`'s reading: stepped and clamped."""
+        self._writer = _GAME if writer is None else writer
+
+    def read_bindings(self) -> None:
+        columns, last = self._columns, self._readings
+        if not columns.bound or (readings := columns.read(self._owner)) == last:
+            return
+        pairs: Iterable[tuple[Column, object]] = zip(columns.bound, readings, strict=True)
+        if last is not None:
+            pairs = compress(pairs, map(is_not, readings, last))
+        try:
+            values = [(column, column.fact.sense(reading)) for column, reading in pairs]
+        except DomainError as error:
+            raise GoapError(f"{self._report.agent}, reading a binding: {error}") from None
+        self._readings = readings
+        self._news += self._store(values, "binding")
+
+    def apply(self, effects: Iterable[Effect], context: Context, writer: str) -> None:
+        """Make `effects` real. They all read the state before any of them."""
+        if effects:
+            self.write(self.state.results(effects, context), writer)
+
+    def write(self, values: Mapping[str, Value], writer: str) -> None:
+        pairs = [(self._columns[name], value) for name, value in values.items()]
+        for column, value in pairs:
+            if column.binding is not None:
+                self._mirror(column, value)
+        self._store(pairs, writer)

@@ -1,52 +1,65 @@
 """A brain: a domain wired to a game, shared by every agent of a kind."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, overload
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Final, Generic, TypeAlias, TypeVar, overload
 
+from goap.agent.agent import Agent
 from goap.agent.bindings import Binding
+from goap.agent.keys import Key
+from goap.agent.memory import Retention
+from goap.agent.pacing import interval
+from goap.agent.perception import RadiusSensor
+from goap.agent.performance import commanding
+from goap.agent.sensors import Sensor
 from goap.agent.step import Step
+from goap.agent.tickets import Ticket, ticketed
+from goap.agent.wiring import Behaviour, Parts, Provider, Wiring
+from goap.model.casting import roles
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, GoapError, Problem, unknown
 from goap.model.handles import Fact
 from goap.model.state import name_of
+from goap.model.targets import Target
+from goap.model.values import BOOL, FLOAT, TARGET, Kind, Type
 
 Owner = TypeVar("Owner")
 T = TypeVar("T")
-Result = TypeVar("Result")
+K = TypeVar("K")
 
+Decorator: TypeAlias = Callable[[T], T]
+Name: TypeAlias = Fact[Any] | str
 
-@dataclass(frozen=True, slots=True)
-class Behaviour:
-    run: Callable[[Any, Step], object]
-    mirror: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Wiring:
-    """A brain as its agents use it: checked, and no longer changing."""
-
-    domain: Domain
-    bindings: dict[str, Binding]
-    behaviours: dict[str, Behaviour]
-    keep_promises: bool
+_REMEMBERED: Final = {
+    "known": BOOL,
+    "confidence": FLOAT,
+    "distance": Type(Kind.FLOAT, optional=True),
+    "source": TARGET,
+}
 
 
 class Brain(Generic[Owner]):
     """Says where a domain's facts come from, and how its actions are carried out.
 
-    `Owner` is the type of the game's object. In a game, beliefs are always recomputed; with
-    `keep_promises`, for running without one, an effect on a belief holds until an input changes.
+    `Owner` is the type of the game's object. `position` tells where one is, if its own `position`
+    does not. In a game, beliefs are always recomputed; with `keep_promises`, for running without
+    one, an effect on a belief holds until an input changes.
     """
 
-    def __init__(self, domain: Domain, *, keep_promises: bool = False) -> None:
+    def __init__(
+        self,
+        domain: Domain,
+        *,
+        position: Callable[[Owner], Iterable[float]] | None = None,
+        keep_promises: bool = False,
+    ) -> None:
         self.domain = domain
-        self._wiring = Wiring(domain, {}, {}, keep_promises)
+        self._parts = Parts(domain, keep_promises, position)
         self._mistakes: list[str] = []
-        self._in_use = False
+        self._wiring: Wiring | None = None
 
     @overload
-    def bind(self, fact: Fact[Any] | str, *, attribute: str) -> None: ...
+    def bind(self, fact: Name, *, attribute: str) -> None: ...
     @overload
     def bind(
         self,
@@ -57,7 +70,7 @@ class Brain(Generic[Owner]):
     ) -> None: ...
     def bind(
         self,
-        fact: Fact[Any] | str,
+        fact: Name,
         *,
         attribute: str | None = None,
         read: Callable[[Owner], object] | None = None,
@@ -68,53 +81,182 @@ class Brain(Generic[Owner]):
         With `attribute` or `write`, effects on the fact are written back to the object. With
         `read` alone they are only hoped for: the game makes the change, or does not.
         """
-        name = name_of(fact)
+        name = self._fact(fact)
         if attribute is not None and read is None and write is None:
             binding = Binding.to_attribute(attribute)
         elif attribute is None and read is not None:
             binding = Binding(read, write)
         else:
             raise GoapError(f"bind '{name}' either to an `attribute`, or with `read` and `write`")
-        if name not in self.domain.facts:
-            self._mistakes.append(unknown("fact", name, self.domain.facts))
-        elif self.domain.facts[name].belief is not None:
-            self._mistakes.append(f"'{name}' is a belief; bind the facts that it is derived from")
-        self._wire(self._wiring.bindings, name, binding, f"fact '{name}' is bound twice")
+        self._wire(self._parts.bindings, name, binding, f"fact '{name}' is bound twice")
+
+    def sensor(
+        self, *facts: Name, every: float = 0.0, name: str | None = None
+    ) -> Decorator[Callable[[Owner, Agent[Owner]], object]]:
+        """Decorates a function that writes `facts`, or to the memory, every so many seconds."""
+        return lambda run: self._sensor(run, facts, every, name, shared=False)
+
+    def global_sensor(
+        self, *facts: Name, every: float = 0.0, name: str | None = None
+    ) -> Decorator[Callable[[], Mapping[Any, object]]]:
+        """Decorates a function that runs once for a whole crowd, and returns values for `facts`."""
+        return lambda run: self._sensor(run, facts, every, name, shared=True)
+
+    def remember(
+        self,
+        kind: str,
+        *,
+        seconds: float,
+        reach: float = 10.0,
+        known: Fact[bool] | str | None = None,
+        confidence: Fact[float] | str | None = None,
+        distance: Fact[float | None] | str | None = None,
+        source: Fact[str | None] | str | None = None,
+        position: Key[Any] | None = None,
+    ) -> None:
+        """Keep stimuli of this kind for `seconds`, and feed these facts from the best of them.
+
+        The best has the most confidence; one that is `reach` away counts half.
+        """
+        if not (0 < seconds < math.inf and reach > 0):
+            raise GoapError(f"remembering '{kind}' needs positive `seconds` and `reach`")
+        given = {"known": known, "confidence": confidence, "distance": distance, "source": source}
+        facts = {what: self._fact(fact) for what, fact in given.items() if fact is not None}
+        for what, name in facts.items():
+            wanted, fact = _REMEMBERED[what], self.domain.facts.get(name)
+            if fact and (fact.type.kind is not wanted.kind or wanted.optional > fact.type.optional):
+                rule = f"{wanted}{' that may be none' * wanted.optional}"
+                self._mistakes.append(f"'{name}' must be {rule}, to be a memory's `{what}`")
+        retention = Retention(seconds, reach, facts, position)
+        self._wire(self._parts.retentions, kind, retention, f"'{kind}' is remembered twice")
+
+    def provider(
+        self, kind: str, *only: str, valid: Callable[[Owner, Target], object] | None = None
+    ) -> Decorator[Callable[[Owner], Iterable[Target]]]:
+        """Decorates the function that gives the candidates of a kind, for all or `only` these.
+
+        A plan ends once `valid` rejects one of its targets. Without a validator the provider is
+        asked every tick, and a target is gone once it is no longer among them.
+        """
+        users = [role.user.name for role in roles(self.domain) if role.kind == kind]
+        self._known("kind of target", kind, [role.kind for role in roles(self.domain)])
+        for name in only if users else ():
+            self._known(f"user of {kind}", name, users)
+
+        def register(provide: Callable[..., Any]) -> Callable[..., Any]:
+            provider = Provider(provide, valid)
+            for user in only or [None]:
+                self._wire(
+                    self._parts.providers, (kind, user), provider, f"'{kind}' has two providers"
+                )
+            return provide
+
+        return register
 
     def behaviour(
-        self, action: str, *more: str, mirror: bool = True
-    ) -> Callable[[Callable[[Owner, Step], Result]], Callable[[Owner, Step], Result]]:
+        self, *actions: str, mirror: bool = True
+    ) -> Decorator[Callable[[Owner, Step], Any]]:
         """Decorates the function, generator or `async def` that carries out these actions.
 
-        The action succeeds when it returns. Without `mirror` the effects are not written to
-        bound facts, for a world that makes the change itself.
+        The action succeeds when it returns. A template's name stands for all of its actions that
+        have no behaviour of their own. Without `mirror` the effects are not written to bound
+        facts, for a world that makes the change itself.
         """
-        if not isinstance(action, str):
+        return self._carried_out(actions, mirror, lambda run: run)
+
+    def command(
+        self, *actions: str, mirror: bool = True
+    ) -> Decorator[Callable[[Owner, Step], Any]]:
+        """Decorates a function that gives a command for each tick to return, or None once done."""
+        return self._carried_out(actions, mirror, commanding)
+
+    def ticket(
+        self,
+        *actions: str,
+        mirror: bool = True,
+        cancel: Callable[[Owner, Ticket], object] | None = None,
+    ) -> Decorator[Callable[[Owner, Ticket], object]]:
+        """Decorates the function that hands the game a ticket, on which it reports later.
+
+        `cancel` is called if the action ends before the game has ended it.
+        """
+        return self._carried_out(actions, mirror, lambda dispatch: ticketed(dispatch, cancel))
+
+    def after(self, *names: str) -> Decorator[Callable[[Owner, Agent[Owner]], object]]:
+        """Decorates a function to be called once one of these actions or goals has succeeded."""
+
+        def register(hook: Callable[..., object]) -> Callable[..., object]:
+            self._check_open()
+            for name in names:
+                self._known("action or goal", name, [*self.domain.actions, *self.domain.goals])
+                self._parts.hooks.append((name, hook))
+            return hook
+
+        return register
+
+    def policy(
+        self,
+        *,
+        bias: Callable[[Agent[Owner], str], float] | None = None,
+        abandon: Callable[[Agent[Owner]], str | bool | None] | None = None,
+    ) -> None:
+        """`bias` is added to a goal's score. `abandon`, asked every tick, may give a reason."""
+        self._check_open()
+        self._parts.bias = bias or self._parts.bias
+        self._parts.abandon = abandon or self._parts.abandon
+
+    def _carried_out(
+        self, actions: tuple[str, ...], mirror: bool, adapt: Callable[[Any], Any]
+    ) -> Decorator[Any]:
+        if not actions or not all(isinstance(action, str) for action in actions):
             raise GoapError('name the action: @brain.behaviour("Harvest")')
 
-        def register(run: Callable[[Owner, Step], Result]) -> Callable[[Owner, Step], Result]:
-            for name in (action, *more):
-                if name not in self.domain.actions:
-                    self._mistakes.append(unknown("action", name, self.domain.actions))
+        def register(run: T) -> T:
+            for name in actions:
+                self._known("action", name, [*self.domain.actions, *self.domain.templates])
                 clash = f"action '{name}' has two behaviours"
-                self._wire(self._wiring.behaviours, name, Behaviour(run, mirror), clash)
+                self._wire(self._parts.behaviours, name, Behaviour(adapt(run), mirror), clash)
             return run
 
         return register
 
-    def _wire(self, wired: dict[str, T], name: str, item: T, clash: str) -> None:
-        if self._in_use:
-            raise GoapError(f"wire '{name}' before the brain is given to an agent")
+    def _sensor(
+        self, run: Any, facts: Iterable[Name], every: float, name: str | None, *, shared: bool
+    ) -> Any:
+        name = name or str(getattr(run, "__name__", type(run).__name__))
+        own = [run.fact] if isinstance(run, RadiusSensor) and run.fact is not None else []
+        fed = frozenset(map(self._fact, (*facts, *own)))
+        clash = f"two sensors are called '{name}'; give one a `name`"
+        self._wire(
+            self._parts.sensors, name, Sensor(name, run, fed, interval(every), shared), clash
+        )
+        return run
+
+    def _fact(self, fact: Name) -> str:
+        name = name_of(fact)
+        self._known("fact", name, self.domain.facts)
+        if name in self.domain.schema.beliefs:
+            self._mistakes.append(f"'{name}' is a belief; wire the facts that it is derived from")
+        return name
+
+    def _known(self, what: str, name: str, among: Iterable[str]) -> None:
+        if name not in among:
+            self._mistakes.append(unknown(what, name, among))
+
+    def _wire(self, wired: dict[K, T], name: K, item: T, clash: str) -> None:
+        self._check_open()
         if wired.setdefault(name, item) is not item:
             self._mistakes.append(clash)
+
+    def _check_open(self) -> None:
+        if self._wiring is not None:
+            raise GoapError("wire a brain before it is given to an agent")
 
 
 def wiring_of(brain: Brain[Any]) -> Wiring:
     """Ends the wiring of `brain`. Raises `DomainError` with every mistake in it."""
-    if not brain._in_use:
-        idle = (name for name in brain.domain.actions if name not in brain._wiring.behaviours)
-        mistakes = [*brain._mistakes, *(f"action '{name}' has no behaviour" for name in idle)]
-        if mistakes:
+    if brain._wiring is None:
+        if mistakes := [*brain._mistakes, *brain._parts.gaps()]:
             raise DomainError(*(Problem(f"{brain.domain.name}: {text}") for text in mistakes))
-        brain._in_use = True
+        brain._wiring = Wiring(brain._parts)
     return brain._wiring

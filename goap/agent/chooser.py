@@ -1,81 +1,144 @@
 """Choosing: when an agent without a plan should think again, and which goal it then holds."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
-from goap.agent.backoff import Backoff, Setbacks
-from goap.agent.concerns import concerns
+from goap.agent.backoff import Backoff
+from goap.agent.body import Body
+from goap.agent.callouts import call
+from goap.agent.repertoire import Repertoire
+from goap.agent.scouting import scout
+from goap.model.casting import Scene
 from goap.model.domain import Domain, Limits
+from goap.model.errors import CallbackError, DomainError, GoapError
 from goap.model.state import Context, State
-from goap.search.choice import Deliberation
-from goap.search.decision import Decision
+from goap.search.choice import Deliberation, Stance
 from goap.search.options import Options
-from goap.search.search import Search
 
-AGENT_LIMITS: Final = Limits(max_expansions=10_000)
+_AGENT_LIMITS: Final = Limits(max_expansions=10_000)
 
 
-@dataclass(frozen=True, slots=True)
+def checked_limits(max_expansions: int | None, max_depth: int | None) -> Limits:
+    if min(max_expansions or 0, max_depth or 0) < 0:
+        raise GoapError("max_expansions and max_depth cannot be negative")
+    return Limits(max_expansions, max_depth)
+
+
+def options_for(domain: Domain, limits: Limits) -> Options:
+    """An agent's `limits` over the domain's, and those over an agent's default."""
+    layered = limits.over(domain.limits).over(_AGENT_LIMITS)
+    return domain.memo.keep((options_for, limits), lambda: Options(limits=layered))
+
+
+class Choosing(NamedTuple):
+    """A choice that is under way."""
+
+    deliberation: Deliberation
+    scene: Scene | None
+    revision: int
+    """The blackboard's, when it began."""
+    t: float
+
+
+@dataclass(slots=True)
 class _Impasse:
     """The circumstances of a choice that gave no plan."""
 
-    state: State
-    open_goals: tuple[str, ...]
-    barred: frozenset[str]
+    prospects: tuple[Hashable, ...]
+    revision: int
+    until: float
+    """When a cooldown or a back-off ends."""
 
 
 class Chooser:
-    __slots__ = ("_domain", "_impasse", "_retry", "context", "goal", "setbacks")
+    __slots__ = ("_body", "_impasse", "_options", "_repertoire", "_retry", "goal", "once", "start")
 
-    def __init__(self, domain: Domain, owner: object) -> None:
+    def __init__(self, body: Body, repertoire: Repertoire, options: Options) -> None:
         self.goal: str | None = None
         """Held across replans, until it is completed, dropped or beaten."""
-        self.context = Context(owner)
-        """Its `start` is the state in which `goal` was taken up."""
-        self.setbacks = Setbacks()
-        self._domain = domain
+        self.start: State | None = None
+        """The state in which `goal` was taken up."""
+        self.once: Limits | None = None
+        """For the next choice alone."""
+        self._body = body
+        self._repertoire = repertoire
+        self._options = options
         self._impasse: _Impasse | None = None
-        self._retry = Backoff()
+        self._retry: Backoff | None = None
 
-    def due(self, state: State, t: float) -> bool:
+    def due(self, mode: str | None, t: float) -> bool:
         """False while choosing would only repeat the last choice, which gave no plan."""
-        last = self._impasse
-        if last is None or self._open_goals(state) != last.open_goals:
+        last, wiring = self._impasse, self._body.wiring
+        if last is None or (self._retry is not None and t >= self._retry.until):
             return True
-        if not last.open_goals:
+        watchful = wiring.restless or (last.prospects and wiring.providers)
+        if not watchful and self._body.facts.revision == last.revision and t < last.until:
             return False
-        if t >= self._retry.until or self.setbacks.barred(t) != last.barred:
-            return True
-        changed = () if state is last.state else state.changes(last.state)
-        return any(not concerns(self._domain, goal).isdisjoint(changed) for goal in last.open_goals)
+        choosing = self.begin(mode, t)
+        self._impasse = self._impasse_of(choosing)
+        if self._impasse.prospects == last.prospects:
+            return False
+        self._impasse = None
+        return True
 
-    def choose(self, state: State, t: float) -> tuple[Decision, dict[str, Search]]:
-        """The table of the choice, and the searches behind it."""
-        barred = self.setbacks.barred(t)
-        options = Options(limits=self._domain.limits.over(AGENT_LIMITS), disabled=barred)
-        deliberation = Deliberation(self._domain, state, options, self.context, running=self.goal)
-        decision = deliberation.run()
-        if decision.chosen is None:
-            self.drop_goal()
-            self._impasse = _Impasse(state, self._open_goals(state), barred)
-            if self._impasse.open_goals:
-                self._retry.extend(t)
+    def begin(
+        self, mode: str | None, t: float, *, margin: float = 0.0, only: str | None = None
+    ) -> Choosing:
+        """`margin` favours the goal that is held. With `only`, no other goal is weighed."""
+        body, repertoire, options = self._body, self._repertoire, self._options
+        domain, barred = body.wiring.domain, repertoire.barred(t)
+        scene = scout(body, barred) if domain.has_targets else None
+        if barred or self.once:
+            limits = self.once.over(options.limits) if self.once else options.limits
+            options = Options(limits=limits, disabled=barred.intersection(domain.actions))
+        stance = Stance(mode, repertoire.excused(t), repertoire.emphasis, scene, body.commons.cache)
+        try:
+            deliberation = Deliberation(
+                domain,
+                body.facts.state,
+                options,
+                Context(body.owner, self.start),
+                goals=None if only is None else [only],
+                running=self.goal,
+                bias=self._bias(margin),
+                stance=stance,
+            )
+        except DomainError as error:
+            raise CallbackError(f"the targets cannot be planned with: {error}") from error
+        return Choosing(deliberation, scene, body.facts.revision, t)
+
+    def hold(self, goal: str | None, state: State | None, t: float) -> None:
+        """Take up `goal`, unless it is held already. The one before it starts to cool down."""
+        if goal != self.goal:
+            if self.goal is not None:
+                declared = self._body.wiring.domain.goal(self.goal)
+                self._repertoire.cool("goal", declared.name, t, declared.cooldown)
+            self.goal, self.start = goal, state
+
+    def give_up(self, choosing: Choosing, t: float) -> None:
+        """Note that `choosing` gave no plan."""
+        self.hold(None, None, t)
+        self._impasse = self._impasse_of(choosing)
+        if self._impasse.prospects:
+            self._retry = self._retry or Backoff()
+            self._retry.fail(t)
         else:
-            self.reconsider()
-            if decision.chosen.goal != self.goal:
-                self.goal, self.context = decision.chosen.goal, Context(self.context.owner, state)
-        return decision, dict(deliberation.searches)
-
-    def drop_goal(self) -> None:
-        self.goal, self.context = None, Context(self.context.owner)
+            self._retry = None
 
     def reconsider(self) -> None:
         """Make a choice due, whatever came of the last one."""
-        self._impasse, self._retry = None, Backoff()
+        self._impasse = self._retry = None
 
-    def _open_goals(self, state: State) -> tuple[str, ...]:
-        return tuple(
-            goal.name
-            for goal in self._domain.goals.values()
-            if state.holds(goal.when, self.context) and not state.holds(goal.wants, self.context)
-        )
+    def _impasse_of(self, choosing: Choosing) -> _Impasse:
+        until = self._repertoire.next_change(choosing.t)
+        return _Impasse(choosing.deliberation.prospects(), choosing.revision, until)
+
+    def _bias(self, margin: float) -> dict[str, float]:
+        body, bias = self._body, {}
+        if (policy := body.wiring.parts.bias) is not None:
+            goals = body.wiring.domain.goals
+            bias = call("the policy", lambda: {g: float(policy(body.agent, g)) for g in goals})
+        if margin and self.goal is not None:
+            bias[self.goal] = bias.get(body.wiring.domain.goal(self.goal).name, 0.0) + margin
+        return bias

@@ -1,43 +1,80 @@
-"""A crowd: the agents of one game, their clock and their event stream."""
+"""A crowd: the agents of one game, their clock, their budget and their event stream."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from goap.agent.agent import Agent
+from goap.agent.body import Body
 from goap.agent.brain import Brain, wiring_of
+from goap.agent.budget import PlanningQueue
+from goap.agent.chooser import checked_limits, options_for
+from goap.agent.commons import Commons
 from goap.agent.events import AgentRemoved, Reason, Snapshot
 from goap.agent.mind import Mind
+from goap.agent.modes import ModeKeeper
+from goap.agent.pacing import interval, phase_of
 from goap.agent.pursuit import Ending
-from goap.agent.reporting import EventStream, Reporter, Subscriber
+from goap.agent.repertoire import Repertoire
+from goap.agent.reporting import Subscriber
+from goap.agent.will import Will
+from goap.model.domain import named
 from goap.model.errors import GoapError
+from goap.search.cache import PlanCache
 
 Owner = TypeVar("Owner")
 
 
-class Crowd:
-    """Runs agents, of one domain or of several, in the order in which they were added."""
+class Load(NamedTuple):
+    """How much planning the latest tick did."""
 
-    def __init__(self) -> None:
+    expansions: int = 0
+    waiting: int = 0
+    """Agents that are left in the queue for a plan."""
+
+
+class Crowd:
+    """Runs agents, of one domain or of several, in the order in which they were added.
+
+    In each tick every agent senses and acts; then those that want a plan search, in turn, until
+    the budget is spent. `cache_size` is how many searches are kept for reuse.
+    """
+
+    def __init__(
+        self,
+        *,
+        expansions_per_tick: int | None = None,
+        agents_per_tick: int | None = None,
+        cache_size: int = 1024,
+    ) -> None:
+        queue = PlanningQueue(expansions_per_tick, agents_per_tick)
+        self._commons = Commons(queue, PlanCache(cache_size) if cache_size > 0 else None)
         self._agents: dict[str, Agent[Any]] = {}
         self._minds: dict[str, Mind] = {}
-        self._stream = EventStream()
         self._gates: list[Callable[[], bool]] = []
-        self._numbers = count(1)
+        self._numbers, self._serials = count(1), count()
         self._seconds = 0.0
-        self._ticking = False
-        self._leaving: dict[str, None] = {}
+        self._expansions = 0
 
     @property
     def time(self) -> float:
         """The sum of the ticks so far, to the microsecond."""
-        return self._stream.t
+        return self._commons.stream.t
 
     @property
     def agents(self) -> Mapping[str, Agent[Any]]:
         return MappingProxyType(self._agents)
+
+    @property
+    def claims(self) -> Mapping[str, tuple[str, ...]]:
+        """The agents that hold each reserved target."""
+        return self._commons.reservations.held(self.time)
+
+    @property
+    def load(self) -> Load:
+        return Load(self._expansions, len(self._commons.queue.waiting))
 
     def add(
         self,
@@ -46,56 +83,114 @@ class Crowd:
         *,
         name: str | None = None,
         facts: Mapping[Any, object] | None = None,
+        mode: str | None = None,
+        goals: Iterable[str] | None = None,
+        every: float = 0.0,
+        max_expansions: int | None = None,
+        max_depth: int | None = None,
     ) -> Agent[Owner]:
-        """Give the game's object a mind. `facts`, by name or handle, replace initial values."""
-        wiring = wiring_of(brain)
+        """Give the game's object a mind.
+
+        `facts`, by name or handle, replace initial values. `goals` are those that it starts with,
+        if not all. With `every`, it ticks only that often, and is given the time that has built up.
+        """
+        wiring, domain = wiring_of(brain), brain.domain
         if name is None:
-            names = (f"{brain.domain.name} {number}" for number in self._numbers)
+            names = (f"{domain.name} {number}" for number in self._numbers)
             name = next(free for free in names if free not in self._agents)
         if name in self._agents:
             raise GoapError(f"there is already an agent named '{name}'")
-        mind = Mind(wiring, owner, brain.domain.state(facts), Reporter(self._stream, name))
-        agent = Agent(name, owner, mind)
+        kept = (
+            domain.goals if goals is None else [named("goal", g, domain.goals).name for g in goals]
+        )
+        repertoire = Repertoire(frozenset(domain.goals).difference(kept))
+        options = options_for(domain, checked_limits(max_expansions, max_depth))
+        phase = phase_of(next(self._serials))
+        body = Body(wiring, self._commons, name, owner, domain.state(facts), phase)
+        modes = ModeKeeper(body, domain.given(mode=mode).initial_mode)
+        mind = Mind(body, Will(body, repertoire, options), modes, interval(every))
+        body.agent = agent = Agent(name, owner, mind)
         self._agents[name], self._minds[name] = agent, mind
-        self._stream.publish(mind.snapshot())
+        self._commons.stream.publish(mind.snapshot())
         return agent
 
     def remove(self, agent: Agent[Any]) -> None:
         """Cancel what it is doing, and forget it. During a tick, this waits for the tick's end."""
         if self._agents.get(agent.name) is not agent:
             raise GoapError(f"'{agent.name}' is not in this crowd")
-        self._leaving[agent.name] = None
-        if not self._ticking:
-            with self._stream.held():
-                self._see_off()
 
-    def tick(self, dt: float) -> None:
-        """Let `dt` seconds pass. Subscribers are told what happened once every agent has run."""
+        def see_off() -> None:
+            if self._agents.get(agent.name) is agent:
+                del self._agents[agent.name]
+                mind = self._minds.pop(agent.name)
+                mind.halt(Ending(Reason.ABORTED, "the agent was removed"))
+                self._commons.stream.publish(AgentRemoved(self.time, agent.name))
+                mind.body.leave()
+
+        self._minds[agent.name].suspend()
+        self._commons.when_at_rest(see_off)
+
+    def tick(self, dt: float) -> Mapping[str, Any]:
+        """Let `dt` seconds pass. Gives the commands that were issued, by agent.
+
+        Subscribers are told what happened once every agent has run.
+        """
+        commons = self._commons
         if not 0 <= dt < math.inf:
             raise GoapError(f"a tick takes a finite number of seconds, 0 or more, not {dt}")
-        if self._ticking:
+        if commons.busy:
             raise GoapError("a crowd cannot be ticked from within its own tick")
-        if False in [gate() for gate in self._gates]:
-            return
-        self._seconds += float(dt)
-        self._stream.t = round(self._seconds, 6)
-        with self._stream.held():
-            self._ticking = True
+        if self._gates and False in [gate() for gate in self._gates]:
+            return {}
+        self._seconds += dt
+        commands: dict[str, object] = {}
+        commons.commands = commands
+        commons.stream.t = t = round(self._seconds * 1e6) / 1e6
+        with commons.stream:
+            commons.busy = True
             try:
-                for name, mind in list(self._minds.items()):
-                    if name not in self._leaving:
-                        mind.tick(dt)
+                for mind in list(self._minds.values()):
+                    mind.tick(dt, t)
+                self._expansions = commons.queue.serve() if commons.queue.waiting else 0
             finally:
-                self._ticking = False
-            self._see_off()
+                commons.busy = False
+            commons.settle()
+        return commands
+
+    def stop(self) -> None:
+        """Stop every agent."""
+        for agent in list(self._agents.values()):
+            agent.stop()
+
+    def resume(self) -> None:
+        for agent in list(self._agents.values()):
+            agent.resume()
+
+    def refresh(self, sensor: str) -> None:
+        """Run a sensor now, for every agent that has it. A global one runs once."""
+        bodies = [mind.body for mind in self._minds.values()]
+        named("sensor", sensor, {s.name: s for body in bodies for s in body.wiring.sensors})
+        for body in bodies:
+            body.expire(lambda each: each.name == sensor)
+        for body in bodies:
+            body.sense()
+
+    def save(self) -> dict[str, Any]:
+        """What `Agent.save` gives, by agent."""
+        return {name: agent.save() for name, agent in self._agents.items()}
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        """Restore the agents that `saved` names, which must be in the crowd."""
+        for agent in [named("agent", name, self._agents) for name in saved]:
+            agent.restore(saved[agent.name])
 
     def subscribe(self, subscriber: Subscriber) -> Callable[[], None]:
         """Call `subscriber` with a snapshot of each agent, then with every event from now on.
 
         Returns the function that ends the subscription.
         """
-        self._stream.subscribe(subscriber, self.snapshots())
-        return lambda: self._stream.unsubscribe(subscriber)
+        self._commons.stream.subscribe(subscriber, self.snapshots())
+        return lambda: self._commons.stream.unsubscribe(subscriber)
 
     def snapshots(self) -> list[Snapshot]:
         return [mind.snapshot() for mind in self._minds.values()]
@@ -111,10 +206,3 @@ class Crowd:
             self._gates = [gate for gate in self._gates if gate is not ask]
 
         return remove
-
-    def _see_off(self) -> None:
-        while self._leaving:
-            name = next(iter(self._leaving))
-            del self._leaving[name], self._agents[name]
-            self._minds.pop(name).end(Ending(Reason.ABORTED, "the agent was removed"))
-            self._stream.publish(AgentRemoved(self.time, name))

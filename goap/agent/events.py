@@ -26,9 +26,15 @@ class Reason(StrEnum):
     """The plan ran out, and the sensed state falls short."""
     GOAL_NO_LONGER_VALID = "goal_no_longer_valid"
     REQUIRED_FACT_CHANGED = "required_fact_changed"
+    TARGET_INVALIDATED = "target_invalidated"
     ACTION_FAILED = "action_failed"
     ABORTED = "aborted"
+    MODE_CHANGED = "mode_changed"
     MANUAL = "manual"
+    HIGHER_PRIORITY_GOAL = "higher_priority_goal"
+    SENSOR_REFRESH = "sensor_refresh"
+    PLAN_BROKEN = "plan_broken"
+    CHEAPER_PLAN = "cheaper_plan"
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +93,9 @@ class ActionEvent(Event):
     """An action that starts ends exactly once: it succeeds, fails or is cancelled."""
 
     action: str
+    """As in the plan: `Chop(oak)`."""
     detail: str = ""
+    target: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,17 +119,27 @@ class ActionCancelled(ActionEvent):
 
 
 @dataclass(frozen=True, slots=True)
+class ModeChanged(Event):
+    kind = "mode_changed"
+    mode: str
+    from_: str
+    """`from` in JSON."""
+    when: str
+    """The condition of the transition that fired."""
+
+
+@dataclass(frozen=True, slots=True)
 class FactsChanged(Event):
     kind = "facts_changed"
     facts: Mapping[str, Value]
     """The new values, with those of the beliefs that followed."""
     writer: str
-    """An action's or a goal's name, `binding`, or `game`."""
+    """The name of an action, a goal, a mode or a sensor; or `binding`, `memory` or `game`."""
 
 
 @dataclass(frozen=True, slots=True)
 class CallableFailed(Event):
-    """One of the domain's Python callables raised. The agent drops its plan and backs off."""
+    """One of the game's functions raised. The agent drops its plan and backs off."""
 
     kind = "callable_failed"
     detail: str
@@ -148,7 +166,10 @@ class Decided(DebugEvent):
 
 @dataclass(frozen=True, slots=True)
 class Snapshot(DebugEvent):
-    """All that is needed to follow an agent from here on. It is every agent's first event."""
+    """All that is needed to follow an agent from here on.
+
+    It is every agent's first event, and comes again when one is stopped, resumed or restored.
+    """
 
     kind = "snapshot"
     domain: Domain
@@ -159,6 +180,8 @@ class Snapshot(DebugEvent):
     """How many steps of that decision's plan are done; None if it is not following the plan."""
     step_started: float | None = None
     """When the running step started; None between steps."""
+    mode: str | None = None
+    stopped: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,6 +199,7 @@ EVENT_TYPES: Final[tuple[type[Event], ...]] = (
     ActionSucceeded,
     ActionFailed,
     ActionCancelled,
+    ModeChanged,
     FactsChanged,
     CallableFailed,
     Decided,

@@ -1,131 +1,132 @@
-"""One agent's tick: sense, act on the plan, and choose another once that has ended."""
+"""One agent's tick: sense, change mode, act, and queue for a plan when it needs one."""
 
 import logging
+import math
 from typing import Final
 
 from goap.agent import events
 from goap.agent.backoff import Backoff
-from goap.agent.blackboard import Blackboard
-from goap.agent.brain import Wiring
-from goap.agent.chooser import Chooser
+from goap.agent.body import Body
+from goap.agent.callouts import call
 from goap.agent.events import Reason
-from goap.agent.pursuit import Ending, Pursuit
-from goap.agent.reporting import Reporter
+from goap.agent.modes import ModeKeeper
+from goap.agent.pacing import next_beat
+from goap.agent.pursuit import Ending
+from goap.agent.will import Will
 from goap.model.errors import CallbackError
-from goap.model.state import State
+from goap.model.modes import ModeTransition
+from goap.model.printer import text
+from goap.model.state import Context
+from goap.model.terms import all_of
 from goap.model.values import UndefinedError
-from goap.search.record import SearchRecord
-from goap.search.result import Plan
 
 _log: Final = logging.getLogger("goap")
-_IDLE: Final = Ending(Reason.NO_PLAN)
 
 
 class Mind:
     """Joins the parts. It chooses at most once a tick, so no domain can make a tick endless."""
 
-    def __init__(self, wiring: Wiring, owner: object, state: State, report: Reporter) -> None:
-        self.facts = Blackboard(
-            state, owner, wiring.bindings, report, keep_promises=wiring.keep_promises
-        )
-        self.chooser = Chooser(wiring.domain, owner)
-        self.pursuit: Pursuit | None = None
-        self.decided: events.Decided | None = None
-        self.replan_wanted = False
-        self._wiring = wiring
-        self._report = report
-        self._cause = _IDLE
-        """Why the next choice will be made."""
-        self._last_goal: str | None = None
+    __slots__ = ("_every", "_fault", "_owed", "_wake", "body", "modes", "pending", "will")
+
+    def __init__(self, body: Body, will: Will, modes: ModeKeeper, every: float) -> None:
+        self.body = body
+        self.will = will
+        self.modes = modes
+        self.pending: Ending | None = None
+        """What the game has asked for, to be done in the next tick."""
+        self._every = every
+        self._wake = body.commons.stream.t + every * body.phase
+        self._owed = 0.0
         self._fault: Backoff | None = None
 
-    def tick(self, dt: float) -> None:
-        t = self._report.stream.t
-        if self._fault is not None and t < self._fault.until:
+    @property
+    def stopped(self) -> bool:
+        return self._wake == math.inf
+
+    def tick(self, dt: float, t: float) -> None:
+        if t < self._wake:
+            self._owed += dt
             return
+        if self._every:
+            dt, self._owed = dt + self._owed, 0.0
+            self._wake = next_beat(t, self._every, self.body.phase)
         try:
             self._think(dt, t)
         except CallbackError as error:
-            _log.exception("%s: a callable raised", self._report.agent)
-            self._report(events.CallableFailed, str(error))
-            self.end(Ending(Reason.ABORTED, str(error)))
-            self._fault = self._fault or Backoff()
-            self._fault.extend(t)
-        else:
-            self._fault = None
+            self._recover(error, t)
 
-    def end(self, ending: Ending) -> None:
-        """Stop following the plan, if there is one."""
-        pursuit, self.pursuit, self._cause = self.pursuit, None, ending
-        self.chooser.reconsider()
-        if pursuit is None:
-            return
-        pursuit.cancel(ending.detail or ending.reason.value)
-        goal = pursuit.goal
-        if ending.reason in (Reason.GOAL_COMPLETED, Reason.GOAL_NO_LONGER_VALID):
-            self.chooser.drop_goal()
-        if ending.reason is not Reason.GOAL_COMPLETED:
-            self._report(events.PlanInvalidated, goal.name, ending.reason, ending.detail)
-            return
-        self._report(events.PlanCompleted, goal.name)
+    def deliberate(self, expansions: int) -> tuple[int, bool]:
+        """Its turn in the planning queue."""
+        t = self.body.commons.stream.t
         try:
-            self.facts.apply(goal.then, pursuit.context, goal.name)
-        except UndefinedError as error:
-            _log.error("%s: `then` of %s has no value: %s", self._report.agent, goal.name, error)
+            done = self.will.deliberate(self.modes.mode, expansions, t)
+        except CallbackError as error:
+            self._recover(error, t)
+            done = True
+        return self.will.spent, done
+
+    def interrupt(self, ending: Ending) -> None:
+        """Drop the plan, and any choice that is under way."""
+        self.body.commons.queue.waiting.pop(self, None)
+        self.will.end(ending)
+
+    def suspend(self) -> None:
+        """Tick no more. Unlike `halt`, this is safe while one of its behaviours is running."""
+        self._wake = math.inf
+        self.body.commons.queue.waiting.pop(self, None)
+
+    def halt(self, ending: Ending) -> None:
+        self.suspend()
+        self.interrupt(ending)
+
+    def wake(self) -> None:
+        self._wake = self._owed = 0.0
 
     def snapshot(self) -> events.Snapshot:
-        pursuit = self.pursuit
+        body, pursuit = self.body, self.will.pursuit
         return events.Snapshot(
-            self._report.stream.t,
-            self._report.agent,
-            self._wiring.domain,
-            self.facts.state,
-            self.decided,
+            body.commons.stream.t,
+            body.report.agent,
+            body.wiring.domain,
+            body.facts.state,
+            self.will.decided,
             pursuit.position if pursuit else None,
             pursuit.performance.started if pursuit and pursuit.performance else None,
+            self.modes.mode,
+            self.stopped,
         )
 
     def _think(self, dt: float, t: float) -> None:
-        self.facts.sense()
-        if self.replan_wanted:
-            self.replan_wanted = False
-            self.end(Ending(Reason.MANUAL))
-        elif self.pursuit is not None and (ending := self.pursuit.advance(dt)):
-            self.end(ending)
-        if self.pursuit is not None:
-            return
-        if self._cause is not _IDLE:
-            self.facts.sense()  # A behaviour that failed or was cancelled may have left its mark.
-        if self.chooser.due(self.facts.state, t):
-            self.pursuit = self._choose(t)
-            if self.pursuit is not None and (ending := self.pursuit.advance(0.0)):
-                self.end(ending)
+        body, will = self.body, self.will
+        body.sense()
+        if t >= self.modes.due and (transition := self.modes.fired(t)):
+            self._change_mode(transition)
+        if self.pending is not None:
+            ending, self.pending = self.pending, None
+            self.interrupt(ending)
+        abandon = body.wiring.parts.abandon
+        if abandon and will.pursuit and (why := call("the policy", abandon, body.agent)):
+            self.interrupt(Ending(Reason.ABORTED, why if isinstance(why, str) else "the policy"))
+        if will.act(self.modes.mode, dt, t) and not self.stopped:
+            body.commons.queue.waiting[self] = None
 
-    def _choose(self, t: float) -> Pursuit | None:
-        state, stream = self.facts.state, self._report.stream
-        decision, searches = self.chooser.choose(state, t)
-        cause, self._cause = self._cause, _IDLE
-        records = {
-            goal: SearchRecord.of(search) for goal, search in searches.items() if stream.subscribers
-        }
-        self.decided = events.Decided(
-            t, self._report.agent, cause.reason, cause.detail, state, decision, records
-        )
-        stream.publish(self.decided)
-        return self._take_up(decision.plan, cause.reason)
+    def _change_mode(self, transition: ModeTransition) -> None:
+        body, mode = self.body, self.body.wiring.domain.modes[transition.to]
+        when = text(all_of(transition.when))
+        body.report(events.ModeChanged, mode.name, self.modes.mode or "", when)
+        self.modes.enter(mode.name)
+        self.interrupt(Ending(Reason.MODE_CHANGED, mode.name))
+        try:
+            body.facts.apply(body.wiring.real(mode.on_enter), Context(body.owner), mode.name)
+        except UndefinedError as error:
+            raise CallbackError(f"`on_enter` of {mode.name} has no value: {error}") from None
 
-    def _take_up(self, plan: Plan, reason: Reason) -> Pursuit | None:
-        last, self._last_goal = self._last_goal, self.chooser.goal
-        if plan.goal is None:
-            return None
-        if plan.cost is None:
-            self._report(events.PlanFailed, plan.goal, plan.status)
-            return None
-        if plan.goal != last:
-            self._report(events.GoalChanged, plan.goal)
-        self._report(events.PlanStarted, plan.goal, plan.steps, plan.cost, reason)
-        wiring, chooser = self._wiring, self.chooser
-        goal = wiring.domain.goals[plan.goal]
-        return Pursuit(
-            goal, plan.steps, chooser.context, wiring, self.facts, chooser.setbacks, self._report
-        )
+    def _recover(self, error: CallbackError, t: float) -> None:
+        """Report it, and rest for longer each time that it happens again at once."""
+        _log.error("%s: %s", self.body.report.agent, error, exc_info=error.__cause__)
+        self.body.report(events.CallableFailed, str(error))
+        self.interrupt(Ending(Reason.ABORTED, str(error)))
+        if self._fault is None or t > self._fault.until + max(1.0, self._every):
+            self._fault = Backoff()
+        self._fault.fail(t)
+        self._wake = max(self._wake, self._fault.until)

@@ -1,112 +1,184 @@
 """Acting: one plan, carried out a step at a time until it ends for a named reason."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from goap.agent import events
-from goap.agent.backoff import Setbacks
-from goap.agent.blackboard import Blackboard
-from goap.agent.brain import Wiring
+from goap.agent.body import Body
 from goap.agent.events import Reason
-from goap.agent.reporting import Reporter
-from goap.agent.step import Performance, Step
-from goap.model.actions import Action
-from goap.model.goals import Goal
+from goap.agent.itinerary import Itinerary
+from goap.agent.performance import Performance, Report
+from goap.agent.repertoire import Repertoire
+from goap.agent.wiring import Routine
+from goap.model.printer import text
 from goap.model.state import Context, State
-from goap.model.terms import Op, Ref, Term
+from goap.model.terms import Op, Ref, Term, all_of
 from goap.model.values import UndefinedError, show
-from goap.search.choice import needs
+from goap.search.result import Plan
+from goap.search.screening import needs
 
 
-@dataclass(frozen=True, slots=True)
-class Ending:
+class Ending(NamedTuple):
     reason: Reason
     detail: str = ""
 
 
-@dataclass(slots=True)
 class Pursuit:
-    """No step starts or goes on while a condition of it is false, and each one ends once."""
+    """No step starts or goes on while a condition of it is false, and each one ends once.
 
-    goal: Goal
-    steps: tuple[str, ...]
-    context: Context
-    wiring: Wiring
-    facts: Blackboard
-    setbacks: Setbacks
-    report: Reporter
-    position: int = 0
-    performance: Performance | None = None
-    """Of the step at `position`, once it has started."""
+    While a step runs, its conditions and the goal's are evaluated only when a fact that they read
+    has changed.
+    """
 
-    def advance(self, dt: float) -> Ending | None:
-        """Give the running step its time. If that ends it, the next one starts at once."""
-        ending = self._review()
-        if ending is None and self.performance is not None:
-            ending = self._perform(self.performance, dt)
-        if ending is None and self.performance is None:
-            ending = self._perform(self._start(), 0.0)
-        return ending
+    __slots__ = (
+        "_body", "_repertoire", "_start", "_volatile", "_watched", "itinerary", "news",
+        "performance", "plan", "position", "purpose", "routines",
+    )  # fmt: skip
 
-    def cancel(self, detail: str) -> None:
-        """Stop the running step, if there is one."""
-        performance, self.performance = self.performance, None
-        if performance is not None:
-            performance.cancel()
-            self.report(events.ActionCancelled, self._action.name, detail)
+    def __init__(
+        self,
+        body: Body,
+        repertoire: Repertoire,
+        plan: Plan,
+        start: State,
+        itinerary: Itinerary | None,
+    ) -> None:
+        wiring = body.wiring
+        self.plan = plan
+        self.purpose = wiring.purposes[wiring.domain.goal(plan.goal or "").name]
+        self.routines = [wiring.routines[wiring.domain.action(step).name] for step in plan.steps]
+        self.itinerary = itinerary
+        self.position = 0
+        self.performance: Performance | None = None
+        """Of the step at `position`, once it has started."""
+        self.news = body.facts.news
+        """The blackboard's, when the plan was taken up."""
+        self._body = body
+        self._repertoire = repertoire
+        self._start = start
+        self._watched = 0
+        self._volatile = False
 
     @property
-    def _action(self) -> Action:
-        return self.wiring.domain.actions[self.steps[self.position]]
+    def interruptible(self) -> bool:
+        return self.performance is None or self.performance.action.interruptible
 
-    def _review(self) -> Ending | None:
-        state, context = self.facts.state, self.context
-        wanting = next(state.unmet(self.goal.wants, context), None)
-        if wanting is None:
+    def context(self, position: int) -> Context:
+        """For a step's expressions; at -1, for the goal's."""
+        owner, itinerary = self._body.owner, self.itinerary
+        if itinerary is None:
+            return Context(owner, self._start)
+        return Context(owner, self._start, None, itinerary.target(position), itinerary.locate)
+
+    def advance(self, dt: float) -> Ending | None:
+        """Check the plan, and give the running step its time, if there is one."""
+        performance = self.performance
+        if performance is None:
+            return self.review()
+        ending = None
+        if self._body.facts.touched(self._watched) or self._volatile:
+            ending = None if performance.settled else self.review()
+        elif self.itinerary is not None and not performance.settled:
+            ending = self._lost_target()
+        if ending is None and performance.advance(dt):
+            return self._finish(performance)
+        return ending
+
+    def review(self) -> Ending | None:
+        """Why the plan cannot go on as it is, if it cannot."""
+        facts, purpose = self._body.facts, self.purpose
+        frame = facts.frame(self.context(-1))
+        wanting = purpose.wants.unmet(frame)
+        if wanting is None and self.interruptible:
             return Ending(Reason.GOAL_COMPLETED)
-        if self.position == len(self.steps):
-            return Ending(Reason.GOAL_NOT_MET, _breach(wanting, state, "is"))
-        if lapsed := next(state.unmet(self.goal.relevance(running=True), context), None):
-            return Ending(Reason.GOAL_NO_LONGER_VALID, _breach(lapsed, state, "became"))
-        if broken := next(state.unmet(self._action.requires, context), None):
-            verb = "became" if self.performance else "is"
-            return Ending(Reason.REQUIRED_FACT_CHANGED, _breach(broken, state, verb))
+        if wanting is not None and self.position == len(self.routines):
+            return Ending(Reason.GOAL_NOT_MET, _breach(wanting, facts.state, "is"))
+        if wanting is not None and (lapsed := purpose.keep_while.unmet(frame)):
+            return Ending(Reason.GOAL_NO_LONGER_VALID, _breach(lapsed, facts.state, "became"))
+        return self._lost_target() or self._review_step(self.routines[self.position])
+
+    def start(self) -> Ending | None:
+        """Start the next step, which `review` has just passed, and run it for no time."""
+        body, routine = self._body, self.routines[self.position]
+        action = routine.action
+        if objection := self._repertoire.objection(action.name, body.commons.stream.t):
+            return Ending(Reason.REQUIRED_FACT_CHANGED, objection)
+        checked = [self.purpose.wants, self.purpose.keep_while, routine.abort_when]
+        self._watched, self._volatile = 0, False
+        for conditions in [*checked, routine.requires] if action.recheck else checked:
+            self._watched |= conditions.inputs
+            self._volatile |= conditions.volatile
+        target = self.itinerary.target(self.position) if self.itinerary else None
+        self.performance = performance = Performance(routine.behaviour, action, target, body)
+        self._tell(events.ActionStarted, performance)
+        return self._finish(performance) if performance.advance(0.0) else None
+
+    def abandon(self, detail: str) -> None:
+        """Stop the running step, if there is one, and let go of every target."""
+        if (performance := self.performance) is not None:
+            performance.close()
+            self._body.commons.commands.pop(self._body.report.agent, None)
+            self._close(events.ActionCancelled, performance, detail)
+        if self.itinerary:
+            self.itinerary.release()
+
+    def _lost_target(self) -> Ending | None:
+        """A step that is not rechecked may use up its own target."""
+        spared = self.performance is not None and not self.performance.action.recheck
+        lost = self.itinerary and self.itinerary.lost(self.position + spared)
+        return Ending(Reason.TARGET_INVALIDATED, f"{lost} is gone") if lost else None
+
+    def _review_step(self, routine: Routine) -> Ending | None:
+        facts, action, running = self._body.facts, routine.action, self.performance is not None
+        frame = facts.frame(self.context(self.position))
+        if (action.recheck or not running) and (broken := routine.requires.unmet(frame)):
+            detail = _breach(broken, facts.state, "became" if running else "is")
+            return Ending(Reason.REQUIRED_FACT_CHANGED, detail)
+        if running and action.abort_when and routine.abort_when.unmet(frame) is None:
+            return Ending(Reason.ABORTED, text(all_of(action.abort_when)))
         return None
 
-    def _start(self) -> Performance:
-        action = self._action
-        step = Step(action, self.context.owner, self.facts)
-        behaviour = self.wiring.behaviours[action.name]
-        self.performance = Performance(behaviour.run, step, self.report.stream.t)
-        self.report(events.ActionStarted, action.name)
-        return self.performance
-
-    def _perform(self, performance: Performance, dt: float) -> Ending | None:
-        if not performance.advance(dt):
-            return None
-        action = self._action
-        failure = self._apply(action) if performance.failure is None else performance.failure
-        self.performance = None
+    def _finish(self, performance: Performance) -> Ending | None:
+        body, routine = self._body, self.routines[self.position]
+        step = self.plan.steps[self.position]
+        if performance.status is Report.CANCELLED:
+            return Ending(Reason.ABORTED, performance.detail)
+        succeeded = performance.status is Report.SUCCESS
+        failure = self._apply(routine, step) if succeeded else performance.detail
         if failure is not None:
-            self.setbacks.failed(action.name, self.report.stream.t)
-            self.report(events.ActionFailed, action.name, failure)
-            return Ending(Reason.ACTION_FAILED, f"{action.name}: {failure}")
-        self.setbacks.succeeded(action.name)
+            self._repertoire.failed(routine.action.name, step, body.commons.stream.t)
+            self._close(events.ActionFailed, performance, failure)
+            return Ending(Reason.ACTION_FAILED, f"{step}: {failure}")
+        self._repertoire.succeeded(routine.action.name, step)
+        self._close(events.ActionSucceeded, performance)
         self.position += 1
-        self.report(events.ActionSucceeded, action.name)
-        self.facts.sense()
-        return self._review()
+        if self.itinerary:
+            self.itinerary.release(self.position)
+        body.run_hooks(step, routine.hooks)
+        body.sense()
+        return self.review()
 
-    def _apply(self, action: Action) -> str | None:
+    def _apply(self, routine: Routine, step: str) -> str | None:
         """Make a finished action's effects real, or say why they cannot be."""
-        mirror = self.wiring.behaviours[action.name].mirror
+        body, context = self._body, self.context(self.position)
+        body.expire(lambda sensor: not routine.hoped.isdisjoint(sensor.facts))
         try:
-            self.facts.apply(action.effects, self.context, action.name, mirror=mirror)
-            if action.then:
-                self.facts.sense()
-                self.facts.apply(action.then, self.context, action.name)
+            body.facts.apply(routine.effects, context, step)
+            if routine.then:
+                body.sense()
+                body.facts.apply(routine.then, context, step)
         except UndefinedError as error:
             return f"an effect has no value: {error}"
         return None
+
+    def _close(self, type_: type[events.ActionEvent], ended: Performance, detail: str = "") -> None:
+        self.performance = None
+        action = ended.action
+        self._repertoire.cool("action", action.name, self._body.commons.stream.t, action.cooldown)
+        self._tell(type_, ended, detail)
+
+    def _tell(self, type_: type[events.ActionEvent], step: Performance, detail: str = "") -> None:
+        target = step.target and step.target.name
+        self._body.report(type_, self.plan.steps[self.position], detail, target)
 
 
 def _breach(condition: Term, state: State, verb: str) -> str:

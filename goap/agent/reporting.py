@@ -1,8 +1,7 @@
 """The one stream through which events leave a crowd."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Concatenate, ParamSpec, TypeAlias
 
@@ -23,11 +22,11 @@ class EventStream:
         self.t = 0.0
         self.subscribers: list[Subscriber] = []
         self._pending: deque[tuple[Subscriber, Event]] = deque()
-        self._held = False
+        self._holds = 0
 
     def subscribe(self, subscriber: Subscriber, first: Iterable[Event]) -> None:
         self.subscribers.append(subscriber)
-        with self.held():
+        with self:
             self._pending.extend((subscriber, event) for event in first)
 
     def unsubscribe(self, subscriber: Subscriber) -> None:
@@ -37,31 +36,29 @@ class EventStream:
 
     def publish(self, event: Event) -> None:
         self._pending.extend((subscriber, event) for subscriber in self.subscribers)
-        if not self._held:
+        if not self._holds:
             self._deliver()
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Deliver what the block publishes only after it."""
-        outer, self._held = self._held, True
-        try:
-            yield
-        finally:
-            self._held = outer
-        if not outer:
+    def __enter__(self) -> None:
+        """What the block publishes is delivered only after it."""
+        self._holds += 1
+
+    def __exit__(self, error: object, *_: object) -> None:
+        self._holds -= 1
+        if self._pending and not self._holds and error is None:
             self._deliver()
 
     def _deliver(self) -> None:
-        self._held = True
+        self._holds += 1
         try:
             while self._pending:
                 subscriber, event = self._pending.popleft()
                 subscriber(event)
         finally:
-            self._held = False
+            self._holds -= 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reporter:
     """One agent's voice: `report(GoalChanged, "Work")`. With no subscriber, nothing is built."""
 

@@ -56,7 +56,7 @@ class Encoder:
 
     def _fields(self, value: Any) -> dict[str, Any]:
         return {
-            name: self.encode(item)
+            name.removesuffix("_"): self.encode(item)
             for name, _, default in _schema(value.__class__)
             if (item := getattr(value, name)) != default or default not in (None, "")
         }
@@ -111,10 +111,11 @@ class Decoder:
     def _object(self, type_: Any, data: dict[str, object], where: str) -> object:
         values = {}
         for name, hint, default in _schema(type_):
-            if name in data:
-                values[name] = self._decode(hint, data[name], f"{where}.{name}")
+            key = name.removesuffix("_")
+            if key in data:
+                values[name] = self._decode(hint, data[key], f"{where}.{key}")
             elif default is MISSING:
-                raise GoapError(f"{where} lacks '{name}'")
+                raise GoapError(f"{where} lacks '{key}'")
         return type_(**values)
 
     def _domain(self, data: object, where: str) -> Domain:

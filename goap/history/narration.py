@@ -21,6 +21,8 @@ def narrate(event: events.Event) -> str:
             return _with_detail(
                 f"{event.action} {event.kind.removeprefix('action_')}", event.detail
             )
+        case events.ModeChanged():
+            return f"went from {event.from_} to {event.mode} ({event.when})"
         case events.FactsChanged():
             facts = ", ".join(f"{name} = {show(value)}" for name, value in event.facts.items())
             return f"{facts} (by {event.writer})"

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from goap.agent import events
 from goap.history.moment import Choice, Moment
-from goap.model.domain import Domain
+from goap.model.domain import Domain, named
 from goap.model.errors import GoapError
 from goap.model.state import State
 from goap.model.values import Value
@@ -25,14 +25,18 @@ def restored(snapshot: events.Snapshot, before: Moment | None) -> Moment:
         choice = _choice(snapshot.decided, domain, choice)
     state = _updated(domain.initial, snapshot.facts)
     position, started = snapshot.position, snapshot.step_started
-    return _checked(Moment(domain, state, choice, position, snapshot.agent, snapshot.t, started))
+    moment = Moment(domain, state, choice, position, snapshot.agent, snapshot.t, started)
+    return _checked(replace(moment, mode=snapshot.mode, stopped=snapshot.stopped))
 
 
 def after(moment: Moment, event: events.Event) -> Moment:
     """The moment that follows `moment` once `event` has happened."""
     state, choice = moment.state, moment.choice
     position, started = moment.position, moment.step_started
+    mode = moment.mode
     match event:
+        case events.ModeChanged():
+            mode = event.mode
         case events.FactsChanged():
             state = _updated(state, event.facts)
         case events.Decided():
@@ -47,7 +51,10 @@ def after(moment: Moment, event: events.Event) -> Moment:
             started = None
         case events.PlanCompleted() | events.PlanInvalidated() | events.AgentRemoved():
             position, started = None, None
-    return _checked(Moment(moment.domain, state, choice, position, event.agent, event.t, started))
+    domain, stopped = moment.domain, moment.stopped
+    return _checked(
+        Moment(domain, state, choice, position, event.agent, event.t, started, None, mode, stopped)
+    )
 
 
 def _choice(event: events.Decided, domain: Domain, last: Choice | None) -> Choice:
@@ -77,6 +84,8 @@ def _updated(state: State, facts: Mapping[str, Value]) -> State:
 
 
 def _checked(moment: Moment) -> Moment:
+    if moment.mode is not None:
+        named("mode", moment.mode, moment.domain.modes)
     if moment.position is not None:
         running = moment.step_started is not None
         if not moment.plan or not 0 <= moment.position <= len(moment.plan.steps) - running:

@@ -2,63 +2,24 @@
 
 from bisect import bisect_right
 from collections import deque
-from dataclasses import dataclass, replace
-from enum import StrEnum
-from typing import Final
 
 from goap.agent import events
+from goap.history.lanes import Change, Lanes, Outcome, Span
 from goap.history.moment import Choice, Moment
 from goap.history.succession import after, restored
-from goap.model.values import Value
 
-
-class Outcome(StrEnum):
-    RUNNING = "running"
-    SUCCEEDED = "succeeded"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-    UNKNOWN = "unknown"
-    """Its end fell into a gap."""
-
-
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A stretch of time spent on one goal or one action."""
-
-    name: str
-    start: float
-    end: float | None = None
-    """None while it lasts."""
-    outcome: Outcome = Outcome.RUNNING
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """A fact has this value from `t` on."""
-
-    t: float
-    value: Value
-    writer: str
-    """Empty where the value was only observed, as the first one is."""
-
-
-_OUTCOMES: Final[dict[type[events.Event], Outcome]] = {
-    events.ActionSucceeded: Outcome.SUCCEEDED,
-    events.ActionFailed: Outcome.FAILED,
-    events.ActionCancelled: Outcome.CANCELLED,
-    events.PlanCompleted: Outcome.SUCCEEDED,
-    events.PlanInvalidated: Outcome.CANCELLED,
-}
+__all__ = ["Change", "Outcome", "Span", "Track"]
 
 
 class Track:
-    """An agent's events, each with the moment that it led to. Lanes are worked out on request."""
+    """An agent's events, each with the moment that it led to. Lanes are kept once asked for."""
 
     def __init__(self, first: events.Snapshot) -> None:
         self.name = first.agent
         self.revision = 0
         """Moves whenever the track does."""
         self._entries: deque[tuple[events.Event, Moment]] = deque([(first, restored(first, None))])
+        self._kept: Lanes | None = None
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -74,13 +35,18 @@ class Track:
 
     def append(self, event: events.Event) -> None:
         if isinstance(event, events.Snapshot):
-            self._entries.append((event, restored(event, self.latest)))
+            moment = restored(event, self.latest)
         else:
-            self._entries.append((event, after(self.latest, event)))
+            moment = after(self.latest, event)
+        self._entries.append((event, moment))
+        if self._kept is not None:
+            self._kept.extend(event, moment)
         self.revision += 1
 
     def forget_oldest(self) -> None:
-        self._entries.popleft()
+        event, _ = self._entries.popleft()
+        if self._kept is not None:
+            self._kept.forget(event, self._entries[0][1])
         self.revision += 1
 
     def at(self, t: float) -> Moment:
@@ -90,47 +56,30 @@ class Track:
 
     def log(self) -> list[events.Event]:
         """The events, oldest first, without those that are only detail for a debugger."""
-        return [event for event, _ in self._entries if not isinstance(event, events.DebugEvent)]
+        return list(self._lanes.log)
 
     def choices(self) -> list[Choice]:
         """Every occasion of planning, oldest first."""
-        made = {id(moment.choice): moment.choice for _, moment in self._entries if moment.choice}
-        return list(made.values())
+        return list(self._lanes.choices)
+
+    def modes(self) -> list[Span]:
+        return list(self._lanes.modes)
 
     def goals(self) -> list[Span]:
         """The goals pursued. Plans that follow one another for the same goal are one span."""
-        pursued = [_span(m.goal, m.choice.t) if m.choice else None for _, m in self._entries]
-        merged: list[Span] = []
-        for span in self._spans(pursued):
-            if merged and (merged[-1].name, merged[-1].end) == (span.name, span.start):
-                merged[-1] = replace(span, start=merged[-1].start)
-            else:
-                merged.append(span)
-        return merged
+        return list(self._lanes.goals)
 
     def actions(self) -> list[Span]:
-        return self._spans([_span(m.action, m.step_started) for _, m in self._entries])
+        return list(self._lanes.actions)
 
     def changes(self, fact: str) -> list[Change]:
         """The values that `fact` has had, starting with the oldest that is known."""
-        found: list[Change] = []
-        for event, moment in self._entries:
-            if fact in moment.state and (not found or moment.state[fact] != found[-1].value):
-                writer = event.writer if found and isinstance(event, events.FactsChanged) else ""
-                found.append(Change(event.t, moment.state[fact], writer))
-        return found
+        return list(self._lanes.changes.get(fact, ()))
 
-    def _spans(self, running: list[Span | None]) -> list[Span]:
-        """Given what was running after each event, end each span at the event that stopped it."""
-        spans: list[Span] = []
-        current = None
-        for (event, _), span in zip(self._entries, running, strict=True):
-            if span != current and current is not None:
-                outcome = _OUTCOMES.get(type(event), Outcome.UNKNOWN)
-                spans.append(replace(current, end=event.t, outcome=outcome))
-            current = span
-        return spans if current is None else [*spans, current]
-
-
-def _span(name: str | None, start: float | None) -> Span | None:
-    return None if name is None or start is None else Span(name, start)
+    @property
+    def _lanes(self) -> Lanes:
+        if self._kept is None:
+            self._kept = Lanes()
+            for entry in self._entries:
+                self._kept.extend(*entry)
+        return self._kept

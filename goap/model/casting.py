@@ -36,8 +36,9 @@ class Role:
 
 class Offer(NamedTuple):
     target: Target
-    penalty: float
-    """0 unless others have taken it."""
+    penalty: float = 0.0
+    taken: bool = False
+    """Others hold as much of it as its kind allows."""
 
 
 class Scene(NamedTuple):
@@ -90,9 +91,9 @@ def ranked(
     free, taken = [], []
     for target in sorted(candidates, key=remoteness):
         if rule is None or claims(target.name) < rule.capacity:
-            free.append(Offer(target, 0.0))
+            free.append(Offer(target))
         elif rule.penalty != BARRED:
-            taken.append(Offer(target, rule.penalty))
+            taken.append(Offer(target, rule.penalty, taken=True))
     return free + taken
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from enum import Enum
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Final
 
 from goap.model.errors import DomainError, Place, unknown
 from goap.model.terms import Ref, Term
@@ -19,6 +19,11 @@ from goap.model.values import (
     micro,
     show,
 )
+
+_BOOL: Final = Kind.BOOL
+# The built-in classes come first because asking an abstract one is slow.
+_WHOLE: Final = (int, Integral)
+_REAL: Final = (float, Real)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +52,8 @@ class FactSpec:
 
     def accept(self, given: object) -> Value:
         """`given` as this fact holds it. A wrong type or a number out of range is refused."""
+        if type(given) is bool and self.type.kind is _BOOL and self.belief is None:
+            return given
         value = self._typed(given)
         if not isinstance(value, bool | int | float) or not self.type.numeric:
             return value
@@ -61,6 +68,8 @@ class FactSpec:
 
     def sense(self, given: object) -> Value:
         """A reading from the game: a wrong type is refused, a number is stepped and clamped."""
+        if type(given) is bool and self.type.kind is _BOOL and self.belief is None:
+            return given
         value = self._typed(given)
         if self.step and isinstance(value, float):
             value = round(value / self.step, 0) * self.step
@@ -104,11 +113,13 @@ class FactSpec:
                 message = unknown("value", word, self.type.values)
                 raise DomainError.at(None, f"'{self.name}': {message}")
             return word
-        elif isinstance(given, Integral) and self.type.numeric:
+        elif isinstance(given, _WHOLE) and self.type.numeric:
             whole = int(given)
             return whole if kind is Kind.INT or abs(whole) > MAX_INT else float(whole)
         elif (
-            isinstance(given, Real) and self.type.numeric and not math.isnan(number := float(given))
+            isinstance(given, _REAL)
+            and self.type.numeric
+            and not math.isnan(number := float(given))
         ):
             if kind is Kind.FLOAT:
                 return number

@@ -27,7 +27,7 @@ class _Listed(Grounder):
 
     def _stand_ins(self, role: Role) -> Iterator[StandIn]:
         scene = self._scene
-        for target, penalty in scene.offers[role]:
+        for target, penalty, _ in scene.offers[role]:
             attributes = {
                 name: _typed(target.attribute(name, scene.position), type_)
                 for name, type_ in role.attributes.items()

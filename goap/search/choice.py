@@ -209,7 +209,9 @@ class Deliberation:
             steps = tuple([self._seating.label(step, state) for step in plan.steps])
             plan = plan._replace(goal=name, steps=steps)
         if plan.cost is None:
-            return Row(name, Verdict.NO_PLAN, row.priority, row.bias, plan, cached=cached)
+            unmet = state.unmet(question.screen.goal.wants, context)
+            detail = "; ".join(needs(condition, state) for condition in unmet)
+            return Row(name, Verdict.NO_PLAN, row.priority, row.bias, plan, None, detail, cached)
         emphasis = self._stance.emphasis.get(question.declared)
         score = question.screen.score(row.priority or 0, row.bias, plan.cost, emphasis)
         return Row(name, Verdict.OUTSCORED, row.priority, row.bias, plan, score, cached=cached)

@@ -28,7 +28,7 @@ class Row(NamedTuple):
     score: float | None = None
     """By the selection rule; for a pruned goal, the best that it could have had."""
     detail: str = ""
-    """For an irrelevant goal, the condition that failed and the values that failed it."""
+    """Why a goal is irrelevant, or what one with no plan still wants."""
     cached: bool = False
     """Its plan came from the cache, and cost no expansions."""
 

@@ -9,6 +9,7 @@ from goap.agent.brain import Brain
 from goap.agent.crowd import Crowd
 from goap.agent.step import Step, Waiting
 from goap.link import listen
+from goap.model.casting import roles
 from goap.model.domain import Domain
 from goap.model.values import Value
 from goap.simulation.pacing import frames
@@ -42,6 +43,8 @@ class Rehearsal:
         brain = Brain[None](domain, keep_promises=True)
         for action in domain.actions:
             brain.behaviour(action)(_take_its_time)
+        for kind in {role.kind for role in roles(domain)}.difference(domain.targets):
+            brain.provider(kind)(lambda _: ())
         self.crowd = Crowd()
         for _ in range(agents):
             self.crowd.add(brain, None, facts=facts)

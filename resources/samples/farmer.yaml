@@ -15,6 +15,7 @@ actions:
     requires: DistanceToField > 1
     effects: [DistanceToField = 0, DistanceToHome = 12.5]
     cost: 1 + DistanceToField / 10
+    recheck: false
     duration: 2
   Harvest:
     requires: [DistanceToField <= 1, Energy >= 25]
@@ -23,6 +24,7 @@ actions:
     requires: DistanceToHome > 1
     effects: [DistanceToHome = 0, DistanceToField = 12.5]
     cost: 1 + DistanceToHome / 10
+    recheck: false
     duration: 2
   Rest:
     requires: DistanceToHome <= 1
@@ -38,6 +40,7 @@ goals:
   Recover:
     wants: Energy >= 100
     when: Tired
+    keep_while: true
     priority: 80
 
 scenarios:

@@ -10,19 +10,20 @@ import goap
 from goap.link import discovery
 from goap.link.client import Client
 from goap.link.listener import MAX_CLIENTS
-from goap.simulation.demos.woodcutter import set_up
+from goap.simulation.demos.woodcutter import Camp
 
 
 class Game:
     def __init__(self):
-        self.camp, self.crowd = set_up(2)
+        self.camp = Camp(2)
+        self.crowd = self.camp.crowd
         self.link = goap.link.listen(self.crowd, markers=self.camp.markers, pausable=True)
         self.clients = []
 
     def tick(self, dt=0.01):
-        self.crowd.tick(dt)
+        commands = self.crowd.tick(dt)
         if not self.link.paused:
-            self.camp.update(dt)
+            self.camp.update(dt, commands)
 
     def until(self, holds, dt=0.01):
         deadline = time.monotonic() + 30

@@ -1,0 +1,65 @@
+"""Sensing: an agent's tie to the game's object, and all that it knows through it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from goap.agent.blackboard import KeptBlackboard
+from goap.agent.callouts import call
+from goap.agent.commons import Commons
+from goap.agent.memory import KeptMemory
+from goap.agent.reporting import EventStream, Reporter
+from goap.agent.sensors import Senses, Sensor
+from goap.agent.wiring import Wiring
+from goap.model.state import State
+from goap.model.targets import Point, point_of
+
+
+class Body:
+    __slots__ = (
+        "_senses", "agent", "commons", "facts", "memory", "owner", "phase", "report", "wiring",
+    )  # fmt: skip
+
+    def __init__(
+        self, wiring: Wiring, commons: Commons, name: str, owner: Any, state: State, phase: float
+    ) -> None:
+        self.wiring = wiring
+        self.commons = commons
+        self.owner = owner
+        self.phase = phase
+        self.agent: Any = None
+        """What the game's sensors, hooks and policies are given."""
+        self.report = Reporter(commons.stream, name)
+        self.facts = KeptBlackboard(state, owner, wiring.columns, self.report)
+        self.memory = KeptMemory(wiring.parts.retentions, commons.stream, self.position)
+        self._senses = Senses(wiring.sensors, self.facts, commons.bulletins, phase)
+
+    def position(self) -> Point:
+        """What the brain's `position` gives, or else the object's, or else the domain's."""
+        locate = self.wiring.parts.position
+        if locate is not None:
+            return call("`position`", lambda: point_of(locate(self.owner)))
+        given = getattr(self.owner, "position", None)
+        return self.wiring.domain.position if given is None else call("`position`", point_of, given)
+
+    def sense(self) -> None:
+        """Read the bindings, run the sensors that are due, and let the memory speak."""
+        wiring = self.wiring
+        if wiring.columns.bound:
+            self.facts.read_bindings()
+        if wiring.sensors:
+            self._senses.run(self.commons.stream.t, self.owner, self.agent)
+        if wiring.parts.retentions:
+            self.memory.feed(self.facts)
+
+    def expire(self, wanted: Callable[[Sensor], object]) -> None:
+        """Have the next `sense` run these sensors."""
+        self._senses.expire(wanted)
+
+    def leave(self) -> None:
+        """The agent has been removed: whatever the game still does to it is no longer reported."""
+        self.agent = None
+        self.report.stream = EventStream()
+
+    def run_hooks(self, name: str, hooks: Iterable[Callable[[Any, Any], object]]) -> None:
+        for hook in hooks:
+            call(f"the hook after {name}", hook, self.owner, self.agent)

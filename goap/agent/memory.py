@@ -1,0 +1,140 @@
+"""Recollection: stimuli that an agent remembers with fading confidence."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from goap.agent.blackboard import KeptBlackboard
+from goap.agent.keys import Key
+from goap.agent.reporting import EventStream
+from goap.model.domain import named
+from goap.model.errors import GoapError
+from goap.model.targets import Point, distance, point_of
+
+
+class Recollection(NamedTuple):
+    kind: str
+    source: str
+    position: Point | None
+    confidence: float
+    """It falls steadily from what it was when last noticed to 0."""
+
+
+@dataclass(frozen=True, slots=True)
+class Retention:
+    """How a kind of stimulus is remembered, and what the best of them feeds."""
+
+    seconds: float
+    reach: float
+    """The distance at which a recollection counts half."""
+    facts: Mapping[str, str]
+    """By what they are given: `known`, `confidence`, `distance` or `source`."""
+    position: Key[Any] | None
+
+
+class _Trace(NamedTuple):
+    position: Point | None
+    confidence: float
+    noticed: float
+
+
+class Memory:
+    __slots__ = ("_clock", "_locate", "_rules", "_traces")
+
+    def __init__(
+        self, rules: Mapping[str, Retention], clock: EventStream, locate: Callable[[], Point]
+    ) -> None:
+        self._rules = rules
+        self._clock = clock
+        self._locate = locate
+        self._traces: dict[str, dict[str, _Trace]] = {kind: {} for kind in rules}
+        """A kind stays here until its facts have been told that nothing of it is left."""
+
+    def notice(
+        self,
+        kind: str,
+        source: str,
+        position: Iterable[float] | None = None,
+        confidence: float = 1.0,
+    ) -> None:
+        """Remember a stimulus. One from the same source is refreshed."""
+        named("kind of stimulus", kind, self._rules)
+        if not 0 < confidence <= 1:
+            raise GoapError(f"a confidence is above 0 and at most 1, not {confidence}")
+        point = None if position is None else point_of(position)
+        self._traces.setdefault(kind, {})[source] = _Trace(point, confidence, self._clock.t)
+
+    def forget(self, kind: str) -> None:
+        named("kind of stimulus", kind, self._rules)
+        self._traces[kind] = {}
+
+    def recall(self, kind: str) -> list[Recollection]:
+        """What is still remembered; first the best, by confidence and nearness."""
+        rule = named("kind of stimulus", kind, self._rules)
+        found = [
+            Recollection(kind, source, trace.position, trace.confidence * left)
+            for source, trace in self._traces.get(kind, {}).items()
+            if (left := round(1 - (self._clock.t - trace.noticed) / rule.seconds, 9)) > 0
+        ]
+        return sorted(found, key=lambda r: -r.confidence / (1 + self._distance(r) / rule.reach))
+
+    def _distance(self, recollection: Recollection) -> float:
+        point = recollection.position
+        return 0.0 if point is None else distance(self._locate(), point)
+
+
+class KeptMemory(Memory):
+    """A memory, with what only the runtime does to it."""
+
+    __slots__ = ()
+
+    def feed(self, board: KeptBlackboard) -> None:
+        """Let go of what has faded, and write the best of the rest to the blackboard."""
+        for kind, traces in list(self._traces.items()):
+            kept = self.recall(kind)
+            if not kept:
+                del self._traces[kind]
+            elif len(kept) < len(traces):
+                alive = {each.source for each in kept}
+                self._traces[kind] = {name: t for name, t in traces.items() if name in alive}
+            self._tell(board, kind, kept[0] if kept else None)
+
+    def save(self) -> list[dict[str, Any]]:
+        now = self._clock.t
+        return [
+            {
+                "kind": kind,
+                "source": source,
+                "position": trace.position and list(trace.position),
+                "confidence": trace.confidence,
+                "age": round(now - trace.noticed, 6),
+            }
+            for kind, traces in self._traces.items()
+            for source, trace in traces.items()
+        ]
+
+    def restore(self, saved: Iterable[Mapping[str, Any]]) -> None:
+        """All of `saved`, or if any of it is wrong, nothing."""
+        fresh = Memory(self._rules, self._clock, self._locate)
+        for each in saved:
+            fresh.notice(each["kind"], each["source"], each["position"], each["confidence"])
+            traces, noticed = fresh._traces[each["kind"]], self._clock.t - each["age"]
+            traces[each["source"]] = traces[each["source"]]._replace(noticed=noticed)
+        self._traces = fresh._traces
+
+    def _tell(self, board: KeptBlackboard, kind: str, best: Recollection | None) -> None:
+        rule = self._rules[kind]
+        values = {
+            "known": best is not None,
+            "confidence": best.confidence if best else 0.0,
+            "distance": self._distance(best) if best and best.position else None,
+            "source": best.source if best else None,
+        }
+        board.sign("memory")
+        try:
+            for what, fact in rule.facts.items():
+                board[fact] = values[what]
+            if rule.position is not None:
+                board[rule.position] = best.position if best else None
+        finally:
+            board.sign(None)

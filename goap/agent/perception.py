@@ -1,0 +1,61 @@
+"""Ready-made sensors for sight and hearing."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from goap.agent.agent import Agent
+from goap.model.handles import Fact
+from goap.model.targets import Point, Target, distance
+
+Owner = TypeVar("Owner")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RadiusSensor(Generic[Owner]):
+    """Notices the things within `radius` of the agent. Give it to `Brain.sensor`."""
+
+    things: Callable[[Owner], Iterable[Target]]
+    radius: float
+    fact: Fact[bool] | str | None = None
+    """Is set to whether it notices any."""
+    stimulus: str | None = None
+    """The kind under which each is remembered."""
+    clear: Callable[[Owner, Target], bool] | None = None
+    """Whether nothing is in the way; asked only of things that would be noticed otherwise."""
+
+    def __call__(self, owner: Owner, agent: Agent[Any]) -> None:
+        here = agent.position
+        noticed = [
+            thing
+            for thing in self.things(owner)
+            if thing.position is not None
+            and self._covers(owner, here, thing.position)
+            and (self.clear is None or self.clear(owner, thing))
+        ]
+        if self.fact is not None:
+            agent.facts[self.fact] = bool(noticed)
+        if self.stimulus is not None:
+            for thing in noticed:
+                agent.memory.notice(self.stimulus, thing.name, thing.position)
+
+    def _covers(self, owner: Owner, here: Point, there: Point) -> bool:
+        return distance(here, there) <= self.radius
+
+
+@dataclass(frozen=True, kw_only=True)
+class VisionCone(RadiusSensor[Owner]):
+    """Likewise, but only within a cone around the direction in which the agent is `facing`."""
+
+    facing: Callable[[Owner], Iterable[float]]
+    degrees: float
+    """From one edge of the cone to the other."""
+
+    def _covers(self, owner: Owner, here: Point, there: Point) -> bool:
+        gap = distance(here, there)
+        if gap > self.radius:
+            return False
+        ahead = tuple(self.facing(owner))
+        along = sum(f * (b - a) for f, a, b in zip(ahead, here, there, strict=False))
+        return along >= gap * math.hypot(*ahead) * math.cos(math.radians(self.degrees / 2)) - 1e-9

@@ -1,0 +1,71 @@
+"""Which goals and actions one agent may use for now."""
+
+import math
+from typing import Final
+
+from goap.agent.backoff import Backoff
+from goap.search.screening import Emphasis
+
+_NONE: Final[frozenset[str]] = frozenset()
+_TOLERATED_ON_ONE_TARGET: Final = 1
+_TOLERATED_OVER_TARGETS: Final = 5
+_GRUDGE_SECONDS: Final = 120.0
+"""A failure older than this is forgotten, as the target that it names may be long gone."""
+
+
+class Repertoire:
+    __slots__ = ("_cooling", "_failing", "disabled", "emphasis", "removed")
+
+    def __init__(self, removed: frozenset[str]) -> None:
+        self.removed = removed or _NONE
+        """Goals."""
+        self.disabled = _NONE
+        """Actions."""
+        self.emphasis: dict[str, Emphasis] = {}
+        self._cooling: dict[tuple[str, str], float] = {}
+        self._failing: dict[str, Backoff] = {}
+
+    def cool(self, what: str, name: str, t: float, seconds: float) -> None:
+        """`what` is `action` or `goal`."""
+        if seconds:
+            self._cooling[what, name] = round(t + seconds, 6)
+
+    def failed(self, action: str, step: str, t: float) -> None:
+        """`step` is the action's variant, which backs off sooner than the whole action."""
+        failing = {k: b for k, b in self._failing.items() if t < b.until + _GRUDGE_SECONDS}
+        failing.setdefault(step, Backoff()).fail(t, _TOLERATED_ON_ONE_TARGET)
+        if step != action:
+            failing.setdefault(action, Backoff()).fail(t, _TOLERATED_OVER_TARGETS)
+        self._failing = failing
+
+    def succeeded(self, action: str, step: str) -> None:
+        if self._failing:
+            self._failing.pop(action, None)
+            self._failing.pop(step, None)
+
+    def barred(self, t: float) -> frozenset[str]:
+        """The actions, and variants, that a new plan must do without."""
+        if not self._cooling and not self._failing:
+            return self.disabled
+        failing = (name for name, backoff in self._failing.items() if t < backoff.until)
+        return self.disabled.union(failing, self._cooling_down("action", t))
+
+    def objection(self, action: str, t: float) -> str | None:
+        """Why a step that is already planned cannot start."""
+        if action in self.disabled:
+            return f"{action} is switched off"
+        if self._cooling and t < self._cooling.get(("action", action), t):
+            return f"{action} is cooling down"
+        return None
+
+    def excused(self, t: float) -> dict[str, str]:
+        """The goals that are out of the running, and why."""
+        cooling = self._cooling_down("goal", t) if self._cooling else ()
+        return dict.fromkeys(cooling, "cooling down") | dict.fromkeys(self.removed, "removed")
+
+    def next_change(self, t: float) -> float:
+        ends = (*self._cooling.values(), *(backoff.until for backoff in self._failing.values()))
+        return min((end for end in ends if t < end), default=math.inf)
+
+    def _cooling_down(self, wanted: str, t: float) -> list[str]:
+        return [name for (what, name), end in self._cooling.items() if what == wanted and t < end]

@@ -1,0 +1,41 @@
+"""An agent's facts, mode and memory as JSON-ready data, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from goap.agent.events import Reason
+from goap.agent.mind import Mind
+from goap.agent.pursuit import Ending
+from goap.model.domain import named
+from goap.model.errors import GoapError
+
+
+def save(mind: Mind) -> dict[str, Any]:
+    body = mind.body
+    beliefs = body.wiring.domain.schema.beliefs
+    facts = {name: value for name, value in body.facts.state.items() if name not in beliefs}
+    return {"facts": facts, "mode": mind.modes.mode, "memory": body.memory.save()}
+
+
+def restore(mind: Mind, saved: Mapping[str, Any]) -> None:
+    """Everything is checked before anything changes."""
+    body, domain = mind.body, mind.body.wiring.domain
+    try:
+        facts = {name: domain.schema.fact(name).accept(v) for name, v in saved["facts"].items()}
+        mode = None if saved["mode"] is None else named("mode", saved["mode"], domain.modes).name
+        body.memory.restore(saved["memory"])
+    except (AttributeError, KeyError, TypeError) as error:
+        raise GoapError(f"this is not a saved agent: {error!r}") from None
+    bindings = body.wiring.parts.bindings
+    ours = {name: v for name, v in facts.items() if name not in bindings or bindings[name].write}
+
+    def apply() -> None:
+        mind.interrupt(Ending(Reason.MANUAL, "the agent was restored"))
+        mind.will.chooser.goal = mind.will.chooser.start = None
+        body.facts.write(ours, "game")
+        body.expire(lambda _: True)
+        if mode is not None:
+            mind.modes.enter(mode)
+        body.report.stream.publish(mind.snapshot())
+
+    body.commons.when_at_rest(apply)

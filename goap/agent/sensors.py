@@ -1,0 +1,89 @@
+"""Sensors: functions that write to blackboards, each on an interval of its own."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Final
+
+from goap.agent.blackboard import KeptBlackboard
+from goap.agent.callouts import call
+from goap.agent.pacing import next_beat
+
+_NOW: Final = -math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class Sensor:
+    name: str
+    run: Callable[..., Any]
+    facts: frozenset[str]
+    every: float
+    shared: bool
+    """It runs once for a whole crowd, and returns what it found."""
+
+
+class Bulletins:
+    """The latest findings of a crowd's global sensors."""
+
+    def __init__(self) -> None:
+        self._latest: dict[Callable[..., Any], tuple[float, Mapping[Any, object]]] = {}
+
+    def findings(self, sensor: Sensor, t: float) -> Mapping[Any, object]:
+        """The same object for as long as the findings stay the same."""
+        due, known = self._latest.get(sensor.run, (_NOW, {}))
+        if t >= due:
+            found = call(f"the sensor {sensor.name}", lambda: dict(sensor.run()))
+            known = known if found == known else found
+            self._latest[sensor.run] = next_beat(t, sensor.every, 0.0), known
+        return known
+
+    def expire(self, sensor: Sensor) -> None:
+        if sensor.run in self._latest:
+            self._latest[sensor.run] = _NOW, self._latest[sensor.run][1]
+
+
+class Senses:
+    """One agent's sensors. Each runs in the agent's first tick, and then on the agent's phase."""
+
+    __slots__ = ("_board", "_bulletins", "_latest", "_phase", "_sensors")
+
+    def __init__(
+        self, sensors: Sequence[Sensor], board: KeptBlackboard, bulletins: Bulletins, phase: float
+    ) -> None:
+        self._sensors = sensors
+        self._board = board
+        self._bulletins = bulletins
+        self._phase = phase
+        self._latest: list[Any] = [_NOW] * len(sensors)
+        """When each is next due; for a global sensor, the findings that were last taken in."""
+
+    def expire(self, wanted: Callable[[Sensor], object]) -> None:
+        """Make these sensors due."""
+        for number, sensor in enumerate(self._sensors):
+            if wanted(sensor):
+                self._latest[number] = _NOW
+                if sensor.shared:
+                    self._bulletins.expire(sensor)
+
+    def run(self, t: float, owner: object, agent: object) -> None:
+        """Run those that are due."""
+        latest = self._latest
+        for number, sensor in enumerate(self._sensors):
+            if sensor.shared:
+                if (findings := self._bulletins.findings(sensor, t)) is not latest[number]:
+                    self._write(sensor, self._copy, findings)
+                    latest[number] = findings
+            elif t >= latest[number]:
+                latest[number] = next_beat(t, sensor.every, self._phase)
+                self._write(sensor, sensor.run, owner, agent)
+
+    def _write(self, sensor: Sensor, write: Callable[..., object], *arguments: object) -> None:
+        self._board.sign(sensor.name)
+        try:
+            call(f"the sensor {sensor.name}", write, *arguments)
+        finally:
+            self._board.sign(None)
+
+    def _copy(self, findings: Mapping[Any, object]) -> None:
+        for fact, value in findings.items():
+            self._board[fact] = value

@@ -1,0 +1,170 @@
+"""An agent's plan: how one is taken up, followed, questioned and left."""
+
+from typing import Final
+
+from goap.agent import events
+from goap.agent.body import Body
+from goap.agent.chooser import Chooser, Choosing
+from goap.agent.doubts import Doubts
+from goap.agent.events import Reason
+from goap.agent.itinerary import Itinerary
+from goap.agent.pursuit import Ending, Pursuit
+from goap.agent.repertoire import Repertoire
+from goap.model.errors import CallbackError
+from goap.model.values import UndefinedError
+from goap.search.decision import Decision
+from goap.search.options import Options
+from goap.search.result import Plan
+
+_IDLE: Final = Ending(Reason.NO_PLAN)
+_GOAL_ENDINGS: Final = (Reason.GOAL_COMPLETED, Reason.GOAL_NO_LONGER_VALID)
+
+
+class Will:
+    __slots__ = (
+        "_announced", "_body", "_cause", "_choosing", "_doubts", "chooser", "decided", "decision",
+        "pursuit", "repertoire", "spent",
+    )  # fmt: skip
+
+    def __init__(self, body: Body, repertoire: Repertoire, options: Options) -> None:
+        self.repertoire = repertoire
+        self.chooser = Chooser(body, repertoire, options)
+        self.pursuit: Pursuit | None = None
+        self.decided: events.Decided | None = None
+        """The latest choice that was acted on."""
+        self.decision: Decision | None = None
+        """The latest table, perhaps of a review that changed nothing."""
+        self.spent = 0
+        """Expansions, in its latest turn."""
+        self._body = body
+        self._doubts = Doubts(body)
+        self._choosing: Choosing | None = None
+        self._cause = _IDLE
+        """Why the next choice will be made."""
+        self._announced: str | None = None
+
+    def act(self, mode: str | None, dt: float, t: float) -> bool:
+        """Follow the plan for one tick. True if a choice is wanted."""
+        pursuit = self.pursuit
+        if pursuit is not None:
+            ending = pursuit.advance(dt)
+            if ending is None and pursuit.performance is None:
+                ending = self._doubts.between_steps(pursuit)
+                if ending is None and t < self._doubts.due:
+                    ending = pursuit.start()
+            if ending is None:
+                return t >= self._doubts.due and pursuit.interruptible
+            self.end(ending)
+        return self._choosing is not None or self.chooser.due(mode, t)
+
+    def deliberate(self, mode: str | None, expansions: int, t: float) -> bool:
+        """Go on with the choice. True once it is made, and has been acted on."""
+        self.spent = 0
+        self._body.sense()  # The other agents have run since this one did.
+        choosing = self._choosing = self._choosing or self._begin(mode, t)
+        before = choosing.deliberation.expanded
+        try:
+            decision = choosing.deliberation.advance(expansions)
+        finally:
+            self.spent = choosing.deliberation.expanded - before
+        if decision is not None:
+            self._choosing, self.decision, self.chooser.once = None, decision, None
+            if self.pursuit is None:
+                self._conclude(choosing, decision, t)
+            else:
+                self._reconsider(self.pursuit, choosing, decision, t)
+        return decision is not None
+
+    def rethink(self) -> None:
+        """What the agent may want or do has changed, so no earlier choice stands."""
+        self._choosing = None
+        self.chooser.reconsider()
+
+    def end(self, ending: Ending) -> None:
+        """Stop following the plan, if there is one."""
+        pursuit, self.pursuit, self._cause = self.pursuit, None, ending
+        body = self._body
+        self.rethink()
+        if ending.reason in _GOAL_ENDINGS:
+            self.chooser.hold(None, None, body.commons.stream.t)
+        if pursuit is None:
+            return
+        pursuit.abandon(ending.detail or ending.reason.value)
+        goal = pursuit.plan.goal or ""
+        if ending.reason is not Reason.GOAL_COMPLETED:
+            body.report(events.PlanInvalidated, goal, ending.reason, ending.detail)
+            return
+        body.report(events.PlanCompleted, goal)
+        try:
+            body.facts.apply(pursuit.purpose.then, pursuit.context(-1), goal)
+        except UndefinedError as error:
+            raise CallbackError(f"`then` of {goal} has no value: {error}") from None
+        body.run_hooks(goal, pursuit.purpose.hooks)
+
+    def _begin(self, mode: str | None, t: float) -> Choosing:
+        if self.pursuit is None:
+            return self.chooser.begin(mode, t)
+        if not self._doubts.weighs_rivals(t):
+            return self.chooser.begin(mode, t, only=self.pursuit.plan.goal)
+        return self.chooser.begin(mode, t, margin=self._body.wiring.domain.replan.switch_margin)
+
+    def _conclude(self, choosing: Choosing, decision: Decision, t: float) -> None:
+        plan = decision.plan
+        if plan.cost is None:
+            self._publish(choosing, decision, t)
+            self.chooser.give_up(choosing, t)
+            self._announced = None
+            if plan.goal is not None:
+                self._body.report(events.PlanFailed, plan.goal, plan.status)
+        elif pursuit := self._prepared(plan, choosing):
+            self._take_up(pursuit, choosing, decision, t)
+
+    def _reconsider(self, old: Pursuit, choosing: Choosing, decision: Decision, t: float) -> None:
+        if not old.interruptible:
+            return
+        ending = self._doubts.verdict(old, decision, choosing.t)
+        self._doubts.reviewed(t)
+        if ending is not None and (new := self._prepared(decision.plan, choosing)):
+            self.end(ending)
+            self._take_up(new, choosing, decision, t)
+        elif old.performance is None and (ending := old.review() or old.start()):
+            self.end(ending)
+
+    def _prepared(self, plan: Plan, choosing: Choosing) -> Pursuit | None:
+        """None if the world has moved on since the search began, or a rival has its target."""
+        body, chooser = self._body, self.chooser
+        itinerary = None if choosing.scene is None else Itinerary(body, plan, choosing.scene)
+        held = chooser.start if plan.goal == chooser.goal else None
+        pursuit = Pursuit(
+            body, self.repertoire, plan, held or choosing.deliberation.state, itinerary
+        )
+        if itinerary is not None and not itinerary.is_free():
+            return None
+        stale = choosing.revision != body.facts.revision or choosing.t != body.commons.stream.t
+        return None if stale and pursuit.review() else pursuit
+
+    def _take_up(self, pursuit: Pursuit, choosing: Choosing, decision: Decision, t: float) -> None:
+        plan, report, reason = pursuit.plan, self._body.report, self._cause.reason
+        goal = plan.goal or ""
+        self._publish(choosing, decision, t)
+        self.chooser.hold(goal, choosing.deliberation.state, t)
+        self.chooser.reconsider()
+        if goal != self._announced:
+            self._announced = goal
+            report(events.GoalChanged, goal)
+        report(events.PlanStarted, goal, plan.steps, plan.cost or 0.0, reason)
+        self.pursuit = pursuit
+        self._doubts.restart(t)
+        if pursuit.itinerary is not None:
+            pursuit.itinerary.claim()
+        if ending := pursuit.review() or pursuit.start():
+            self.end(ending)
+
+    def _publish(self, choosing: Choosing, decision: Decision, t: float) -> None:
+        report, deliberation = self._body.report, choosing.deliberation
+        (reason, detail), self._cause = self._cause, _IDLE
+        records = deliberation.records() if report.stream.subscribers else {}
+        self.decided = events.Decided(
+            t, report.agent, reason, detail, deliberation.state, decision, records
+        )
+        report.stream.publish(self.decided)

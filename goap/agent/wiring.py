@@ -1,0 +1,151 @@
+"""A brain as its agents use it: checked, made ready, and no longer changing."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from goap.agent.bindings import Binding
+from goap.agent.columns import Columns, Conditions
+from goap.agent.memory import Retention
+from goap.agent.sensors import Sensor
+from goap.model.actions import Action
+from goap.model.casting import Role, roles
+from goap.model.domain import Domain
+from goap.model.goals import Goal
+from goap.model.targets import Target
+from goap.model.terms import Const, Effect, Lookup, leaves
+
+
+@dataclass(frozen=True, slots=True)
+class Behaviour:
+    run: Callable[[Any, Any], object]
+    mirror: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Provider:
+    provide: Callable[[Any], Iterable[Target]]
+    valid: Callable[[Any, Target], object] | None
+
+
+@dataclass(slots=True)
+class Parts:
+    """What a brain has been given so far."""
+
+    domain: Domain
+    keep_promises: bool
+    position: Callable[[Any], Iterable[float]] | None
+    bindings: dict[str, Binding] = field(default_factory=dict)
+    behaviours: dict[str, Behaviour] = field(default_factory=dict)
+    """By action, or by template."""
+    sensors: dict[str, Sensor] = field(default_factory=dict)
+    retentions: dict[str, Retention] = field(default_factory=dict)
+    providers: dict[tuple[str, str | None], Provider] = field(default_factory=dict)
+    """By kind, and by the action or goal that it is for; None stands for the rest."""
+    hooks: list[tuple[str, Callable[[Any, Any], object]]] = field(default_factory=list)
+    bias: Callable[[Any, str], float] | None = None
+    abandon: Callable[[Any], object] | None = None
+
+    @property
+    def fed(self) -> set[str]:
+        sensed = {fact for sensor in self.sensors.values() for fact in sensor.facts}
+        return sensed.union(*(rule.facts.values() for rule in self.retentions.values()))
+
+    def behaviour_of(self, action: Action) -> Behaviour | None:
+        return self.behaviours.get(action.name) or self.behaviours.get(action.use)
+
+    def provider_of(self, role: Role) -> Provider | None:
+        providers = self.providers
+        return providers.get((role.kind, role.user.name)) or providers.get((role.kind, None))
+
+    def gaps(self) -> Iterator[str]:
+        """The mistakes that show only once everything is wired."""
+        for action in self.domain.actions.values():
+            if self.behaviour_of(action) is None:
+                yield f"action '{action.name}' has no behaviour"
+        lacking = (role.kind for role in roles(self.domain) if self.provider_of(role) is None)
+        for kind in dict.fromkeys(lacking):
+            if kind not in self.domain.targets:
+                yield f"targets of the kind '{kind}' have no provider"
+        for fact in sorted(self.fed.intersection(self.bindings)):
+            yield f"fact '{fact}' is bound, and also fed by a sensor or a memory"
+
+
+class Routine:
+    """An action, made ready to run."""
+
+    def __init__(self, action: Action, behaviour: Behaviour, wiring: "Wiring") -> None:
+        self.action = action
+        self.behaviour = behaviour.run
+        self.requires = Conditions(action.requires, wiring.columns)
+        self.abort_when = Conditions(action.abort_when, wiring.columns)
+        self.effects = wiring.real(action.effects, mirror=behaviour.mirror)
+        self.then = wiring.real(action.then)
+        self.hoped = wiring.behind(effect.fact.name for effect in action.effects)
+        """The facts to be sensed afresh once it has succeeded."""
+        self.hooks = wiring.hooks(action.name)
+
+
+class Purpose:
+    """A goal, made ready to be judged."""
+
+    def __init__(self, goal: Goal, wiring: "Wiring") -> None:
+        self.goal = goal
+        self.wants = Conditions(goal.wants, wiring.columns)
+        self.keep_while = Conditions(goal.relevance(running=True), wiring.columns)
+        self.then = wiring.real(goal.then)
+        self.hooks = wiring.hooks(goal.name)
+
+
+class Wiring:
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.domain = domain = parts.domain
+        self.columns = Columns(domain.schema, parts.bindings, parts.fed)
+        self.sensors = tuple(parts.sensors.values())
+        self.routines = {
+            name: Routine(action, behaviour, self)
+            for name, action in domain.actions.items()
+            if (behaviour := parts.behaviour_of(action))
+        }
+        self.purposes = {name: Purpose(goal, self) for name, goal in domain.goals.items()}
+        self.transitions = {
+            name: [
+                (transition, Conditions(transition.when, self.columns))
+                for transition in (*domain.transitions, *mode.transitions)
+            ]
+            for name, mode in domain.modes.items()
+        }
+        self.providers = {role: parts.provider_of(role) for role in roles(domain)}
+        """None where the domain's own list serves."""
+        users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+        found = (leaf for user in users for term in user.terms for leaf in leaves(term))
+        ends = (end for leaf in found if isinstance(leaf, Lookup) for end in leaf.ends)
+        self.landmarks = {str(end.value) for end in ends if isinstance(end, Const)}
+        """The targets that distances name outright."""
+        self.restless = any(
+            goal.target or Conditions(goal.terms, self.columns).volatile
+            for goal in domain.goals.values()
+        )
+        """A goal may come into the running though no fact has changed."""
+
+    def real(self, effects: Iterable[Effect], *, mirror: bool = True) -> tuple[Effect, ...]:
+        """Those of `effects` that are written, and not just hoped for."""
+
+        def is_real(name: str) -> bool:
+            column = self.columns[name]
+            if column.fact.belief is not None:
+                return self.parts.keep_promises
+            return not column.fed and (mirror or column.binding is None)
+
+        return tuple(effect for effect in effects if is_real(effect.fact.name))
+
+    def behind(self, facts: Iterable[str]) -> frozenset[str]:
+        """`facts`, and all that the beliefs among them are derived from."""
+        mask = sum(self.columns[name].bit for name in facts)
+        for belief in reversed(self.columns.beliefs):
+            mask |= belief.inputs if mask & belief.column.bit else 0
+        return frozenset(name for name, column in self.columns.items() if mask & column.bit)
+
+    def hooks(self, name: str) -> list[Callable[[Any, Any], object]]:
+        return [hook for subject, hook in self.parts.hooks if subject == name]

@@ -1,0 +1,141 @@
+"""A village of any size: tickets, reserved targets, a global sensor and a frame budget."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import goap
+from goap.link import Marker
+from goap.simulation.demos.walker import Point, Walker
+
+HAMLET_SIZE = 8
+HAMLET_WIDTH = 32
+LAYOUT: dict[str, list[Point]] = {
+    "Tree": [(6, 5), (9, 6), (8, 9), (11, 9), (5, 10), (12, 4)],
+    "Rock": [(-8, 6), (-5, 9)],
+    "Field": [(7, -6), (10, -7), (7, -9), (11, -4)],
+    "Pond": [(-7, -6)],
+    "Store": [(0, 3)],
+    "Workshop": [(3, -1)],
+    "Home": [(-3, -1)],
+}
+REGROWTH = {"Chop": 30.0, "Reap": 15.0}
+GOODS = {"StorePlanks": "Timber", "StoreBlocks": "Stone", "StoreIngot": "Iron", "StoreFood": "Food"}
+
+
+@dataclass
+class Site:
+    spent_until: float = 0.0
+
+
+@dataclass(eq=False, kw_only=True)
+class Villager(Walker):
+    hamlet: Mapping[str, list[goap.Target]]
+    job: goap.Ticket | None = None
+
+    def take(self, ticket: goap.Ticket) -> None:
+        self.job = ticket
+
+    def drop(self, ticket: goap.Ticket) -> None:
+        self.job = self.heading = None
+
+
+class Village:
+    """Hamlets on a grid. A villager looks for work in his own, so his cost does not grow."""
+
+    def __init__(self, villagers: int) -> None:
+        # Plans that are put off wait in a queue; the frame does not.
+        turns = 8 + villagers // 200
+        self.crowd = goap.Crowd(agents_per_tick=turns, expansions_per_tick=250 * turns)
+        self.stock = dict.fromkeys(GOODS.values(), 0.0)
+        self.rain_until = 0.0
+        count = math.ceil(villagers / HAMLET_SIZE)
+        self.hamlets = [_hamlet(number, math.ceil(math.sqrt(count))) for number in range(count)]
+        self.villagers: list[Villager] = []
+        brain = self.brain()
+        for index in range(villagers):
+            hamlet = self.hamlets[index // HAMLET_SIZE]
+            x, y, *_ = hamlet["Home"][0].position or ()
+            villager = Villager(f"Villager {index + 1}", (x + index % 4, y - 2), hamlet=hamlet)
+            self.villagers.append(villager)
+            self.crowd.add(brain, villager, name=villager.name, facts={"Hunger": index * 7 % 50})
+
+    def brain(self) -> goap.Brain[Villager]:
+        brain = goap.Brain[Villager](goap.sample("village"))
+        brain.ticket(*brain.domain.actions, cancel=Villager.drop)(Villager.take)
+
+        def provide(kind: str) -> None:
+            brain.provider(kind, valid=self._is_ready)(lambda villager: villager.hamlet[kind])
+
+        for kind in LAYOUT:
+            provide(kind)
+
+        @brain.global_sensor("Raining", *(f"{good}Wanted" for good in self.stock), every=1)
+        def town_crier() -> dict[str, object]:
+            wanted = {f"{good}Wanted": round(10 - 10 * have) for good, have in self.stock.items()}
+            return {"Raining": self.crowd.time < self.rain_until, **wanted}
+
+        return brain
+
+    def update(self, dt: float, commands: Mapping[str, object]) -> None:
+        if self.crowd.time >= self.rain_until + 180:
+            self.make_rain()
+        for good, have in self.stock.items():
+            self.stock[good] = have * (1 - 0.02 * dt)
+        for villager in self.villagers:
+            if villager.job is not None:
+                self._work(villager, villager.job, dt)
+
+    def make_rain(self) -> None:
+        self.rain_until = self.crowd.time + 15
+
+    def fell_the_woods(self) -> None:
+        for tree in (tree for hamlet in self.hamlets for tree in hamlet["Tree"]):
+            tree.thing.spent_until = self.crowd.time + REGROWTH["Chop"]
+
+    def add_buttons(self, link: goap.link.Listener) -> None:
+        link.command("Make it rain", self.make_rain)
+        link.command("Fell the woods", self.fell_the_woods)
+
+    def markers(self) -> Iterator[Marker]:
+        for kind, sites in (pair for hamlet in self.hamlets for pair in hamlet.items()):
+            look = "building" if kind in ("Store", "Workshop", "Home") else kind.lower()
+            for site in sites:
+                if site.position and self._is_ready(None, site):
+                    yield Marker(
+                        (site.position[0], site.position[1]), kind * (len(sites) == 1), look
+                    )
+        yield from (villager.marker() for villager in self.villagers)
+
+    def _is_ready(self, _: object, site: goap.Target) -> bool:
+        return bool(site.thing.spent_until <= self.crowd.time)
+
+    def _work(self, villager: Villager, ticket: goap.Ticket, dt: float) -> None:
+        step, action = ticket.step, ticket.step.action
+        if action.name == "WalkTo":
+            done = villager.move_towards(step.target.position)
+            villager.walk(dt)
+            left = math.dist(villager.position, step.target.position) / villager.speed
+        else:
+            left = action.duration - step.elapsed
+            done = left <= 0
+        if not done:
+            step.progress(step.elapsed / (step.elapsed + left + dt or 1))
+            return
+        if action.name in REGROWTH:
+            step.target.thing.spent_until = self.crowd.time + REGROWTH[action.name]
+        if good := GOODS.get(action.name):
+            self.stock[good] = min(1.0, self.stock[good] + 1 / len(self.villagers))
+        villager.job = None
+        ticket.report(goap.Report.SUCCESS)
+
+
+def _hamlet(number: int, across: int) -> dict[str, list[goap.Target]]:
+    left, top = HAMLET_WIDTH * (number % across), -HAMLET_WIDTH * (number // across)
+    return {
+        kind: [
+            goap.Target(f"{kind.lower()} {number * len(points) + n}", (left + x, top + y), Site())
+            for n, (x, y) in enumerate(points, 1)
+        ]
+        for kind, points in LAYOUT.items()
+    }
