@@ -12,6 +12,7 @@ from goap.analysis.axes import Axis
 from goap.analysis.whatif import Cancelled, Situation, WhatIf, never
 from goap.model.domain import Domain, Limits
 from goap.model.errors import CancelledError, GoapError
+from goap.model.state import NO_CONTEXT, Context
 from goap.model.values import Value
 from goap.search.result import Plan
 
@@ -43,6 +44,7 @@ def sweep(
     y: Axis,
     what_if: WhatIf = _UNCHANGED,
     *,
+    context: Context = NO_CONTEXT,
     executor: Executor | None = None,
     max_expansions: int = 10_000,
     cancelled: Cancelled = never,
@@ -53,14 +55,15 @@ def sweep(
     Each row is one task for `executor`; with none, the work is done on the calling thread.
     `progress` is told, on that thread, how many rows are done out of how many. No search goes
     past `max_expansions`, or past the domain's own limit. Once `cancelled()` is true, rows that
-    have not begun are withdrawn and `CancelledError` is raised.
+    have not begun are withdrawn and `CancelledError` is raised. `context` is for callables.
     """
     if x.fact == y.fact:
         raise GoapError(f"a sweep needs two facts, but was given '{x.fact}' twice")
     situation = what_if.applied_to(domain)
     own = domain.limits.max_expansions
     limits = Limits(max_expansions if own is None else min(own, max_expansions))
-    situation = replace(situation, options=replace(situation.options, limits=limits))
+    options = replace(situation.options, limits=limits)
+    situation = replace(situation, options=options, context=context)
     tasks = [partial(_row, situation, x, {y.fact: value}) for value in y.values]
     if executor is None:
         results = ((at, task(cancelled)) for at, task in enumerate(tasks))

@@ -1,5 +1,7 @@
 import multiprocessing
+import runpy
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 from threading import Event
 
 import pytest
@@ -8,6 +10,7 @@ import goap
 from goap.analysis.axes import Axis, axis_of
 from goap.analysis.sweep import sweep
 from goap.analysis.whatif import WhatIf
+from goap.model.state import Context
 
 DOMAIN = goap.loads("""
 facts:
@@ -53,6 +56,11 @@ def test_everything_else_is_as_the_set_up_says():
     assert {(plan.goal, plan.cost) for row in rows for plan in row} == {("Flee", 4)}
 
 
+def test_callables_are_given_the_context():
+    rows = sweep(with_cost(lambda state, owner: owner), X, Y, context=Context(owner=6)).rows
+    assert rows[0][0].cost == 6
+
+
 def test_searches_are_limited():
     assert sweep(DOMAIN, X, Y, max_expansions=1).rows[1][3].status == "expansion_limit"
 
@@ -92,6 +100,14 @@ def test_sweep_on_the_calling_thread_can_be_cancelled():
     with pytest.raises(goap.CancelledError):
         sweep(DOMAIN, X, Y, progress=lambda *told: done.append(told), cancelled=lambda: bool(done))
     assert done == [(1, 2)]
+
+
+def test_the_manual_s_example_prints_what_it_says(tmp_path, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "checking.md").read_text(encoding="utf-8")
+    example = manual.rpartition("```python")[2].partition("```")[0]
+    (tmp_path / "example.py").write_text(example, encoding="utf-8")
+    runpy.run_path(str(tmp_path / "example.py"))
+    assert capsys.readouterr().out == example.rpartition("# ")[2]
 
 
 def test_one_fact_twice_is_refused():

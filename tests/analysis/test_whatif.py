@@ -1,10 +1,14 @@
 from dataclasses import replace
+from importlib.resources import files
 
 import pytest
 
 import goap
 from goap.analysis.whatif import WhatIf
+from goap.formats.splice import add_entry
 from goap.model.scenarios import Scenario
+from goap.model.targets import Target
+from goap.testing import assert_tests_pass
 
 WOODCUTTER = goap.sample("woodcutter")
 CHOPS, GATHERS = ("GetAxe", "ChopWood", "DeliverWood"), ("GatherBranches", "DeliverWood")
@@ -75,6 +79,43 @@ def test_saved_test_holds_the_set_up_and_what_came_of_it():
     assert (WhatIf.of(test), test.chosen, test.plan, test.cost) == (what_if, "Deliver", GATHERS, 10)
     stuck = what_if.with_action("GatherBranches", enabled=False)
     assert stuck.as_test("t", stuck.applied_to(WOODCUTTER).plan()).status == "unreachable"
+
+
+def test_mode_narrows_the_choice():
+    guard = goap.sample("guard_post")
+    assert WhatIf().applied_to(guard).plan().goal == "DoRounds"
+    assert WhatIf(mode="Alert").applied_to(guard).plan().goal == "CatchIntruder"
+    assert WhatIf(mode="Alert").fitted_to(WOODCUTTER) == WhatIf()
+
+
+def test_goal_with_a_target_is_planned_for_its_cheapest_candidate():
+    domain = goap.loads("""
+    facts: {At: {type: target}}
+    targets: {Tree: {far: {position: [9, 0]}, near: {position: [2, 0]}}}
+    actions: {Go: {target: Tree, effects: At = target, cost: target.distance}}
+    goals: {Visit: {target: Tree, wants: At == target}}
+    """)
+    what_if = WhatIf(goal="Visit")
+    assert steps(what_if, domain) == ("Go(near)",)
+    assert steps(what_if.with_action("Go(near)", enabled=False), domain) == ("Go(far)",)
+    assert what_if.with_cost("Go", 5).applied_to(domain).plan().cost == 5
+
+
+@pytest.mark.parametrize(
+    ("sample", "what_if"),
+    [
+        ("guard_post", WhatIf("winded", {"Noise": 0.5}, mode="Investigate", costs={"Lean": 1.5})),
+        ("village", WhatIf(goal="SupplyTimber", claims={"oak": 1}, disabled=frozenset({"Nap"}))),
+        ("village", WhatIf("rain", targets={"Home": {"hut": Target("hut", (1, 2))}})),
+    ],
+)
+def test_set_up_saved_into_its_file_is_a_test_that_passes(sample, what_if):
+    source = (files("goap.resources") / "samples" / f"{sample}.yaml").read_text(encoding="utf-8")
+    test = what_if.as_test("saved", what_if.applied_to(goap.loads(source)).plan())
+    saved = goap.loads(add_entry(source, "domain.yaml", test))
+    assert test.plan
+    assert WhatIf.of(saved.tests["saved"]) == what_if
+    assert_tests_pass(saved)
 
 
 def test_planning_can_be_cancelled():

@@ -54,6 +54,12 @@ def test_entry_is_written_as_its_neighbours_are_and_nothing_else_moves(file, lay
     assert add_entry("".join(pieces[::2]), file, TIRED) == "".join(pieces)
 
 
+def test_only_the_including_file_is_added_to(tmp_path):
+    (tmp_path / "base.yaml").write_text(HEAD + "scenarios: {fresh: {}}\n")
+    spliced = add_entry("include: base.yaml\n", str(tmp_path / "d.yaml"), TIRED)
+    assert spliced == "include: base.yaml\nscenarios:\n  tired: {Energy: 5}\n"
+
+
 def test_null_section_is_filled():
     source = '{"facts": {"Energy": 9}, "scenarios": null}'
     assert add_entry(source, "d.json", TIRED) == source.replace("null", '{"tired": {"Energy": 5}}')

@@ -5,14 +5,19 @@ from dataclasses import replace
 
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.survey import Survey
+from goap.analysis.landmarks import expressions, parts
 from goap.analysis.whatif import Cancelled, Situation, WhatIf
 from goap.model.errors import CallbackError, unknown
 from goap.model.scenarios import Expectation
+from goap.model.terms import Callback
 from goap.model.values import micro, show
 from goap.search.result import Status
 
 
 def failed_tests(survey: Survey) -> Iterator[Finding]:
+    terms = (part for item in expressions(survey.domain) for part in parts(item))
+    if any(type(term) is Callback and term.function is None for term in terms):
+        return  # The domain came from another process, and its callables stayed there.
     for test in survey.each(survey.domain.tests.values()):
         situation = WhatIf.of(test).applied_to(survey.domain)
         situation = replace(situation, context=replace(situation.context, owner=survey.owner))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from goap.analysis.checks.findings import Code, Finding
-from goap.analysis.checks.modes import exits
+from goap.analysis.checks.modes import transitions
 from goap.analysis.checks.survey import Survey
 from goap.model.state import State
 from goap.model.terms import Term, reads
@@ -19,7 +19,8 @@ def goal_gaps(survey: Survey) -> Iterator[Finding]:
         yield Finding(Code.GOAL_GAP, "domain", domain.name, message, advice, domain.place, {})
     for mode in survey.each(domain.modes or [None]):
         goals = [goal for name, goal in domain.goals.items() if name not in domain.outside(mode)[1]]
-        reasons = [*(goal.when for goal in goals), *(way.when for way in exits(domain, mode))]
+        exits = [way for way in transitions(domain, mode) if way.to != mode] if mode else []
+        reasons = [*(goal.when for goal in goals), *(way.when for way in exits)]
         # A mode with no goals at all is there to be idle in.
         if goals and (state := _gap(reasons, survey)) is not None:
             where = f" in mode '{mode}', and no transition leaves it" if mode else ""

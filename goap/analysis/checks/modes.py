@@ -17,7 +17,7 @@ def unreachable_modes(survey: Survey) -> Iterator[Finding]:
         if name in reached:
             continue
         sources = {
-            other for other in domain.modes for way in exits(domain, other) if way.to == name
+            other for other in domain.modes for way in transitions(domain, other) if way.to == name
         }
         if not sources:
             cause, advice = "no transition leads to it", "Add one, unless the game sets this mode"
@@ -30,14 +30,13 @@ def unreachable_modes(survey: Survey) -> Iterator[Finding]:
         yield Finding(Code.UNREACHABLE_MODE, "mode", name, message, f"{advice}.", mode.place)
 
 
-def exits(domain: Domain, mode: str | None) -> list[ModeTransition]:
-    """The transitions that leave a mode, in the order in which they are tested."""
-    ways = () if mode is None else (*domain.transitions, *domain.modes[mode].transitions)
-    return [way for way in ways if way.to != mode]
+def transitions(domain: Domain, mode: str) -> tuple[ModeTransition, ...]:
+    """In the order in which they are tested. One that leads to `mode` itself stops the rest."""
+    return (*domain.transitions, *domain.modes[mode].transitions)
 
 
 def _successors(mode: str, survey: Survey) -> Iterator[str]:
-    logic, ways = survey.logic, exits(survey.domain, mode)
+    logic, ways = survey.logic, transitions(survey.domain, mode)
     for at, way in enumerate(ways):
         if not logic.impossible(
             logic.holding(way.when), *(logic.failing(w.when) for w in ways[:at])

@@ -19,15 +19,17 @@ from goap.model.values import UndefinedError, micro, show
 from goap.search import compiled
 from goap.search.options import Heuristic, Options
 from goap.search.result import Plan
+from goap.search.search import PROOF_AFTER
 
 Judge: TypeAlias = Callable[[Survey, Goal, State, Plan], str | None]
 """Says what is wrong with a goal, given a state and its plan from there."""
 
-_EFFORT: Final = 100_000_000 if compiled.INSTALLED else 2_000_000
+_EFFORT: Final = 40_000_000 if compiled.INSTALLED else 1_000_000
 """Shared equally by the goals. An expansion takes the square of the number of actions that
 matter: it estimates each child, and each estimate looks at each action."""
 _FEWEST_EXPANSIONS: Final = 10
-_EXPANSIONS_A_SEARCH: Final = 1000
+_EXPANSIONS_A_SEARCH: Final = PROOF_AFTER - 1
+"""A search is left before it stops to prove its goal out of reach, which would tell nothing."""
 
 
 def self_dropping_goals(survey: Survey) -> Iterator[Finding]:
@@ -128,7 +130,7 @@ class _Trial:
         self._domain = survey.declared.given(mode=scope.mode)
         self._relevance = survey.bearing_on(goal.wants, scope.moves)
         self._left = max(effort // max(len(self._relevance.moves), 10) ** 2, _FEWEST_EXPANSIONS)
-        self._limits = Limits(min(self._left, _EXPANSIONS_A_SEARCH))
+        self._slice = min(self._left, _EXPANSIONS_A_SEARCH)
 
     def faulty_state(self, heuristic: Heuristic) -> State | None:
         """States are screened with h_max, whose cost is known, and then tried with `heuristic`."""
@@ -150,11 +152,12 @@ class _Trial:
         return None
 
     def fault(self, state: State, heuristic: Heuristic) -> str | None:
-        options = Options(heuristic, limits=self._limits)
-        situation = Situation(self._domain, state, options, self._goal.name, context=NO_GAME)
+        options = Options(heuristic, limits=Limits(PROOF_AFTER))
+        situation = Situation(self._domain, state, options, context=NO_GAME)
         with suppress(CallbackError, UndefinedError):
             if is_open(self._goal, state):
-                plan = situation.plan(self._survey.cancelled)
-                self._left -= plan.expanded
-                return self._judge(state, plan)
+                search = situation.search(self._goal.name)
+                search.advance(self._slice)
+                self._left -= search.expanded
+                return self._judge(state, search.result) if search.result else None
         return None

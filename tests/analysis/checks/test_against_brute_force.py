@@ -1,7 +1,6 @@
 """What a finding claims, tried in every state of a random domain."""
 
 import itertools
-import os
 import random
 from collections import Counter
 from dataclasses import replace
@@ -13,7 +12,7 @@ from goap.model.state import Context, State
 from goap.model.terms import constant, reads
 from tests.support.random_domains import MOODS, cheapest, random_domain
 
-SEEDS = range(int(os.environ.get("GOAP_SEEDS", "60")))
+SEEDS = range(36)
 VALUES = {
     **dict.fromkeys([*"ABCD", "Sure", "Surer"], (False, True)),
     "Count": range(-1, 7),

@@ -2,6 +2,7 @@ import pytest
 
 import goap
 from goap.analysis.checks import check
+from goap.formats.document import from_document, to_document
 from goap.formats.sources import sample_names
 from tests.support.outside_data import ROOT, expected
 
@@ -33,11 +34,13 @@ def test_misspelt_code_is_refused():
         check(FAULTY, ignore=["unused-facts"])
 
 
-@pytest.mark.parametrize("questions", [0, 20, 60])
-def test_check_can_be_cancelled_at_any_point(questions):
-    answers = iter([False] * questions + [True])
-    with pytest.raises(goap.CancelledError):
-        check(goap.sample("farmer"), cancelled=lambda: next(answers))
+def test_check_can_be_cancelled_early_or_late():
+    asked = []
+    check(goap.sample("farmer"), cancelled=lambda: asked.append(False))
+    for questions in (0, len(asked) // 2, len(asked) - 1):
+        answers = iter([False] * questions + [True])
+        with pytest.raises(goap.CancelledError):
+            check(goap.sample("farmer"), cancelled=answers.__next__)
 
 
 def test_callables_are_not_called_and_could_answer_anything():
@@ -66,6 +69,15 @@ def test_tests_and_heuristics_are_given_the_owner():
     assert summary(check(domain, owner={"guess": 3})) == [("overestimating-heuristic", "End")]
     (unrun,) = check(domain)
     assert "could not run" in unrun.message
+
+
+def test_domain_whose_callables_stayed_in_the_game_fails_no_test():
+    builder = goap.DomainBuilder("remote")
+    done = builder.fact("Done", False)
+    builder.action("Finish", effects=done.set(True), cost=lambda state: 2)
+    builder.goal("End", wants=done)
+    builder.test("ends", cost=2)
+    assert check(from_document(to_document(builder.build()))) == []
 
 
 def test_pddl_action_is_at_fault_only_if_all_its_instances_are(tmp_path):

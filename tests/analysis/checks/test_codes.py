@@ -143,6 +143,7 @@ FIRES = {
     Code.UNREACHABLE_MODE: [
         ("modes: {P: {}, Q: {transitions: {to: P}}}", "Q", "no transition leads to it"),
         ("modes: {P: {transitions: {to: Q, when: E > 100}}, Q: {}}", "Q", "can never fire"),
+        ("transitions: {to: P}\nmodes: {P: {transitions: {to: Q}}, Q: {}}", "Q", "an earlier one"),
         (
             "transitions: {to: R, when: E < 50}\n"
             "modes: {P: {transitions: {to: Q, when: Tired}}, Q: {}, R: {}}",
@@ -232,7 +233,7 @@ SILENT = {
     ],
     Code.UNREACHABLE_MODE: [
         "modes: {P: {transitions: {to: Q, when: A}}, Q: {transitions: {to: R}}, R: {}}",
-        "transitions: {to: P, when: A}\nmodes: {P: {transitions: {to: Q, when: A}}, Q: {}}",
+        "transitions: {to: P, when: A}\nmodes: {P: {transitions: {to: Q, when: A or B}}, Q: {}}",
     ],
     Code.TEST_FAILED: [
         TWO_STEPS + "goals: {G: {wants: B}}\n"
