@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goap.cli import check, convert, demo, graph, plan, run
+from goap.cli import check, convert, demo, explain, graph, plan, run
 from goap.model.errors import GoapError
 from goap.search import compiled
 from goap.version import VERSION
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.command("plan")(plan.command)
 app.command("check")(check.command)
+app.command("explain")(explain.command)
 app.command("run")(run.command)
 app.command("graph")(graph.command)
 app.command("convert")(convert.command)

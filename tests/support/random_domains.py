@@ -161,22 +161,26 @@ def _made_once(seed, plain, unbounded):
     return Author(seed, plain=plain, unbounded=unbounded).domain()
 
 
-def cheapest(domain, max_depth=None, state=None, start=None):
-    """The least cost of `Goal` within `max_depth`, or None: by Dijkstra, on whole states."""
+def cheapest(domain, max_depth=None, state=None, start=None, using=None):
+    """The least cost of `Goal` within `max_depth`, or None: by Dijkstra, on whole states.
+
+    With `using`, only sequences that contain that action count.
+    """
     state = state or domain.initial
     context = Context(start=start or state)
     order = itertools.count()
-    queue, seen = [(0, next(order), 0, state)], set()
+    queue, seen = [(0, next(order), 0, using is None, state)], set()
     while queue:
-        units, _, depth, state = heapq.heappop(queue)
-        key = (*(v for name, v in state.items() if name != "Tally"), max_depth and depth)
+        units, _, depth, used, state = heapq.heappop(queue)
+        key = (*(v for name, v in state.items() if name != "Tally"), max_depth and depth, used)
         if key in seen:
             continue
         seen.add(key)
-        if state.holds(domain.goals["Goal"].wants, context):
+        if used and state.holds(domain.goals["Goal"].wants, context):
             return units / 1e6
         for action in domain.actions.values() if depth != max_depth else ():
             step = attempt(domain, action, state, context)
             if isinstance(step, Transition):
-                heapq.heappush(queue, (units + step.units, next(order), depth + 1, step.state))
+                entry = depth + 1, used or action.name == using, step.state
+                heapq.heappush(queue, (units + step.units, next(order), *entry))
     return None

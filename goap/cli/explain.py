@@ -1,0 +1,109 @@
+"""`goap explain`."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any
+
+import typer
+
+from goap.cli.arguments import AsJson, ModeName, ScenarioName, Settings, Source, start_state
+from goap.explain.case import Case
+from goap.explain.goals import reason
+from goap.explain.no_plan import why_no_plan
+from goap.explain.steps import say_purpose, why_each_step, why_not_plan
+from goap.explain.why_not import Standing, WhyNot, why_not_action
+from goap.formats.sources import open_source
+from goap.search.choice import Deliberation
+from goap.search.decision import Decision, Row
+from goap.search.result import Plan
+
+
+def command(
+    source: Source,
+    goal: Annotated[
+        str | None, typer.Option(metavar="G", help="Explain this goal, chosen or not.")
+    ] = None,
+    why_not: Annotated[
+        str | None, typer.Option(metavar="ACTION", help="Why the plan does not use this action.")
+    ] = None,
+    why_not_steps: Annotated[
+        str | None,
+        typer.Option("--why-not-plan", metavar="'A > B'", help="Why the plan is not this one."),
+    ] = None,
+    scenario: ScenarioName = None,
+    mode: ModeName = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say why this goal, why each step, why no plan, or why not something else."""
+    domain = open_source(*source).given(mode=mode)
+    state = start_state(domain, scenario, settings)
+    steps = re.split(r"\s+>\s+", why_not_steps.strip()) if why_not_steps else []
+    for action in filter(None, (why_not, *steps)):
+        domain.action(action)
+    deliberation = Deliberation(domain, state, goal=goal, exhaustive=True)
+    decision, plan = deliberation.run(), deliberation.plan
+    data: dict[str, Any] = {
+        "goals": [_row_data(decision, row) for row in decision.rows],
+        "chosen": decision.chosen.goal if decision.chosen else None,
+        "goal": plan.goal,
+        "plan": plan.steps,
+    }
+    sections = [_section("Goals", _table(decision))]
+    if plan.goal is None:
+        sections.append(f"There is nothing to plan: {plan}. Name one with --goal.")
+        data["fixes"] = []
+        if why_not:
+            data["why_not"] = _why_not_data(WhyNot(why_not, Standing.NO_GOAL))
+    else:
+        case = Case.of(domain, state, plan.goal)
+        if plan:
+            sections.append(_section(f"{plan.goal}: {plan}", _purposes(case, plan)))
+        else:
+            no_plan = why_no_plan(case)
+            data["fixes"] = [fix.changes for fix in no_plan.fixes]
+            data["no_plan"] = list(no_plan.lines())
+            sections.append(_section(f"Why no plan for {plan.goal}?", data["no_plan"]))
+        if why_not:
+            answer = why_not_action(case, why_not)
+            data["why_not"] = _why_not_data(answer)
+            sections.append(_section(f"Why not {why_not}?", answer.lines()))
+        if steps:
+            compared = why_not_plan(case, steps)
+            data["why_not_plan"] = {
+                key: getattr(compared, key) for key in ("fault", "cost", "extra")
+            }
+            sections.append(_section(f"Why not {' > '.join(steps)}?", [str(compared)]))
+    print(json.dumps(data) if as_json else "\n\n".join(sections))
+    raise typer.Exit(0 if plan else 1)
+
+
+def _row_data(decision: Decision, row: Row) -> dict[str, object]:
+    return {
+        "goal": row.goal,
+        "status": row.verdict if row.plan is None else row.plan.status,
+        "priority": row.priority,
+        "cost": None if row.plan is None else row.plan.cost,
+        "score": row.score,
+        "verdict": row.verdict,
+        "reason": reason(decision, row),
+    }
+
+
+def _why_not_data(answer: WhyNot) -> dict[str, object]:
+    return {key: getattr(answer, key) for key in ("action", "verdict", "cost_with", "break_even")}
+
+
+def _table(decision: Decision) -> Iterator[str]:
+    width = max((len(row.goal) for row in decision.rows), default=0)
+    return (f"{row.goal:<{width}}  {reason(decision, row)}" for row in decision.rows)
+
+
+def _purposes(case: Case, plan: Plan) -> Iterator[str]:
+    for number, purpose in enumerate(why_each_step(case, plan.steps), 1):
+        yield f"{number}. {purpose.action} {say_purpose(purpose, plan.steps, case.goal)}"
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    return "\n  ".join((title, *lines))

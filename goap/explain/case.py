@@ -1,0 +1,65 @@
+"""One planning problem, and the variations on it that explanations are confirmed by."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from goap.model.domain import Domain, Limits
+from goap.model.state import NO_CONTEXT, Context, State
+from goap.model.terms import Term
+from goap.search.options import Options
+from goap.search.posing import posed
+from goap.search.result import Plan, Status
+from goap.search.search import Search
+from goap.search.task.analysis import Analysis
+
+
+@dataclass(frozen=True)
+class Case:
+    domain: Domain
+    """Grounded; `options` switch off whatever the mode leaves out."""
+    state: State
+    goal: str
+    options: Options
+    context: Context = NO_CONTEXT
+
+    @classmethod
+    def of(
+        cls,
+        domain: Domain,
+        state: State,
+        goal: str,
+        options: Options | None = None,
+        context: Context = NO_CONTEXT,
+    ) -> Self:
+        """`goal` is a goal without a target, or one variant of one with."""
+        ground, options = posed(domain, goal, options or Options())
+        return cls(ground, state, goal, options, context)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.domain, self.state, self.goal, self.options, self.context)
+
+    @property
+    def plan(self) -> Plan:
+        return self.search.run()
+
+    @property
+    def wants(self) -> tuple[Term, ...]:
+        return self.domain.goals[self.goal].wants
+
+    def wanting(self, conditions: Iterable[Term]) -> Self:
+        """With other conditions for its goal, and so without the goal's own heuristic."""
+        goal = replace(self.domain.goals[self.goal], wants=tuple(conditions), heuristic=None)
+        domain = replace(self.domain, goals={self.goal: goal})
+        domain.memo[Analysis] = Analysis.of(self.domain)  # The facts and actions are the same.
+        return replace(self, domain=domain)
+
+    def limited(self, max_expansions: int, max_depth: int | None = None) -> Self:
+        limits = Limits(max_expansions, max_depth).over(self.options.limits)
+        return replace(self, options=replace(self.options, limits=limits))
+
+    def rules_out(self, conditions: Iterable[Term]) -> bool:
+        """Whether it is proved that no sequence of actions makes all of `conditions` hold."""
+        return self.wanting(conditions).plan.status is Status.UNREACHABLE

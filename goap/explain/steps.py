@@ -1,0 +1,94 @@
+"""Why this step? And why not this plan?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from goap.explain.case import Case
+from goap.model.actions import Action
+from goap.model.printer import text
+from goap.model.replay import replay
+from goap.model.state import State
+from goap.model.terms import Term
+from goap.model.values import UndefinedError, show
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    """Without the step, this condition would fail."""
+
+    condition: Term
+    step: int | None
+    """The index of the later step that requires it; None for the goal."""
+
+
+@dataclass(frozen=True, slots=True)
+class Purpose:
+    action: str
+    serves: tuple[Service, ...]
+    """Empty for a step that only makes later ones cheaper, or able to have a value."""
+
+
+def why_each_step(case: Case, steps: Sequence[str]) -> tuple[Purpose, ...]:
+    """What each step of a valid plan is there for."""
+    actions = [case.domain.actions[name] for name in steps]
+    states = replay(case.domain, steps, case.state, context=case.context).states
+    return tuple(
+        Purpose(action.name, tuple(_broken_without(case, actions, index, states[index])))
+        for index, action in enumerate(actions)
+    )
+
+
+def _broken_without(
+    case: Case, actions: list[Action], skipped: int, state: State
+) -> Iterator[Service]:
+    """Later steps take effect all the same, so that one missing step is not blamed for all."""
+    context = replace(case.context, start=case.context.start or case.state)
+    for index, action in enumerate(actions[skipped + 1 :], skipped + 1):
+        yield from (Service(term, index) for term in state.unmet(action.requires, context))
+        try:
+            state = state.after(action.effects, context)
+        except UndefinedError:
+            return
+    yield from (Service(term, None) for term in state.unmet(case.wants, context))
+
+
+def say_purpose(purpose: Purpose, steps: Sequence[str], goal: str) -> str:
+    """`gives HasAxe for step 2, ChopWood`: each condition with the first that needs it."""
+    first: dict[Term, int | None] = {}
+    for service in purpose.serves:
+        first.setdefault(service.condition, service.step)
+    parts = (
+        f"{text(condition)} for {goal if step is None else f'step {step + 1}, {steps[step]}'}"
+        for condition, step in first.items()
+    )
+    return f"gives {'; '.join(parts)}" if first else "changes what later steps cost or compute"
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    fault: str | None
+    """Where the sequence breaks or falls short; None if it reaches the goal."""
+    cost: float | None
+    extra: float | None
+    """How much dearer it is than the search's plan, if both exist."""
+
+    def __str__(self) -> str:
+        if self.fault is not None:
+            return f"It is no plan: {self.fault}."
+        if self.extra is None or self.extra < 0:
+            return f"It works, for {show(self.cost)}; a limit or a heuristic hid it."
+        margin = f"{show(self.extra)} more than" if self.extra else "the same as"
+        return f"It works, for {show(self.cost)}: {margin} the plan that was found."
+
+
+def why_not_plan(case: Case, steps: Sequence[str]) -> Comparison:
+    result = replay(case.domain, steps, case.state, goal=case.goal, context=case.context)
+    for number, name in enumerate(steps[: len(result.states)], 1):
+        if name in case.options.disabled:
+            return Comparison(
+                f"step {number}, {name}: switched off, or of another mode", None, None
+            )
+    if not result.valid:
+        return Comparison(result.fault, None, None)
+    best = case.plan.cost
+    return Comparison(None, result.cost, None if best is None else round(result.cost - best, 6))

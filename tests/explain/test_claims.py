@@ -1,0 +1,94 @@
+"""Seeded property tests: whatever an explanation claims, brute force confirms."""
+
+from dataclasses import replace
+
+import goap
+from goap.explain.case import Case
+from goap.explain.no_plan import why_no_plan
+from goap.explain.obstacles import Cause
+from goap.explain.steps import why_each_step
+from goap.explain.why_not import Standing, why_not_action
+from goap.model.terms import constant
+from tests.support.random_domains import cheapest, random_domain
+
+
+def cases(count):
+    domains = map(random_domain, range(count))
+    return [Case.of(domain, domain.initial, "Goal") for domain in domains]
+
+
+def changed(domain, action, **keys):
+    actions = {**domain.actions, action: replace(domain.actions[action], **keys)}
+    return replace(domain, actions=actions)
+
+
+def wanting(domain, conditions):
+    return replace(domain, goals={"Goal": replace(domain.goals["Goal"], wants=conditions)})
+
+
+def test_cost_with_and_break_even():
+    verdicts, priced = set(), 0
+    for case in cases(16):
+        domain = case.domain
+        for action in ("Act0", "Act1"):
+            answer = why_not_action(case, action)
+            verdicts.add(answer.verdict)
+            assert answer.cost_with == cheapest(domain, using=action)
+            without = cheapest(changed(domain, action, requires=(constant(False),)))
+
+            def wins_at(price, domain=domain, action=action, without=without):
+                cost = cheapest(changed(domain, action, cost=constant(price)), using=action)
+                return None not in (cost, without) and cost < without
+
+            if answer.break_even is None:
+                assert not wins_at(0)
+            else:
+                priced += 1
+                assert wins_at(answer.break_even - 1e-6)
+                assert not wins_at(answer.break_even)
+    assert priced > 3
+    assert verdicts >= {Standing.IN_PLAN, Standing.DEARER, Standing.NEVER_RUNS}
+
+
+def check_obstacle(domain, obstacle):
+    assert cheapest(wanting(domain, obstacle.conditions)) is None
+    if obstacle.cause is Cause.CONFLICT:
+        for spared in obstacle.conditions:
+            rest = tuple(term for term in obstacle.conditions if term is not spared)
+            assert cheapest(wanting(domain, rest)) is not None
+    for action, deeper in obstacle.providers:
+        can_run = cheapest(wanting(domain, domain.actions[action].requires)) is not None
+        assert can_run == (deeper is None)
+        if deeper:
+            check_obstacle(domain, deeper)
+
+
+def test_obstacles_the_closest_state_and_fixes():
+    hopeless = [case for case in cases(70) if not case.plan]
+    assert len(hopeless) > 5
+    for case in hopeless:
+        domain, explanation = case.domain, why_no_plan(case)
+        check_obstacle(domain, explanation.obstacle)
+        assert (
+            goap.replay(domain, explanation.closest.steps).states[-1] == explanation.closest.state
+        )
+        for fix in explanation.fixes:
+            assert fix.plan.cost == cheapest(domain, state=domain.state(fix.changes)) is not None
+        order = [(len(fix.changes), fix.grants) for fix in explanation.fixes]
+        assert order == sorted(order)
+        for flag in "ABCD":
+            flipped = {flag: not domain.initial[flag]}
+            helps = cheapest(domain, state=domain.state(flipped)) is not None
+            assert helps == (flipped in [fix.changes for fix in explanation.fixes])
+
+
+def test_a_step_that_serves_something_cannot_be_left_out():
+    served = 0
+    for case in cases(100):
+        steps = case.plan.steps
+        for index, purpose in enumerate(why_each_step(case, steps)):
+            shorter = goap.replay(case.domain, steps[:index] + steps[index + 1 :], goal="Goal")
+            served += bool(purpose.serves)
+            assert not (purpose.serves and shorter.valid)
+            assert purpose.serves or shorter.valid or "unavailable" in shorter.fault
+    assert served > 100

@@ -1,0 +1,69 @@
+import pytest
+
+import goap
+from goap import Limits, Options
+from goap.explain.case import Case
+from goap.explain.no_plan import why_no_plan
+
+DOMAIN = goap.loads("""
+facts: {Signed: false, Sent: false, Egg: false, Hen: false, Coins: 0, Debt: 0}
+actions:
+  Send: {requires: Signed, effects: Sent}
+  Lay: {requires: Hen, effects: Egg}
+  Hatch: {requires: Egg, effects: Hen}
+  Borrow: {effects: [Coins += 1, Debt += 1]}
+goals:
+  Post: {wants: Sent}
+  Breakfast: {wants: Egg}
+  Rich: {wants: Coins >= 30}
+  Ahead: {wants: Coins > Debt}
+""")
+
+
+def explained(goal, *limits):
+    case = Case.of(DOMAIN, DOMAIN.initial, goal, Options(limits=Limits(*limits)))
+    return list(why_no_plan(case).lines())
+
+
+def test_the_chain_ends_at_what_nothing_provides_and_granting_the_goal_comes_last():
+    assert explained("Post") == [
+        "Sent: it takes an action that can never run",
+        "  Send needs",
+        "    Signed: no action provides it",
+        "Closest: at the start, still wanting Sent.",
+        "There would be a plan from a start with:",
+        "  Signed = true: Send (cost 1)",
+        "  Sent = true: Post already holds",
+    ]
+
+
+def test_a_cycle_is_shown_once():
+    assert [line.strip() for line in explained("Breakfast")[1:5]] == [
+        "Lay needs",
+        "Hen: it takes an action that can never run",
+        "Hatch needs",
+        "Egg: it is needed to get itself",
+    ]
+
+
+@pytest.mark.parametrize(("limits", "name"), [((5,), "max_expansions"), ((None, 5), "max_depth")])
+def test_a_limit_is_named_with_whether_raising_it_helps(limits, name):
+    first = explained("Rich", *limits)[0]
+    assert first.startswith(f"The search stopped at {name} = 5. Raising it helps")
+    assert "a plan of 30 steps" in first
+
+
+def test_a_search_without_end_names_the_fact_that_kept_growing():
+    lines = explained("Ahead", 300)
+    assert lines[0].endswith("There is still no plan after 3,000 expansions.")
+    assert lines[1].startswith("Coins kept growing")
+
+
+def test_a_fix_supplies_as_much_of_a_number_as_the_plan_uses_up():
+    domain = goap.loads("""
+        facts: {Nails: 0, Planks: 0}
+        actions: {Nail: {requires: Nails >= 2, effects: [Nails -= 2, Planks += 1]}}
+        goals: {Fence: {wants: Planks >= 5}}
+    """)
+    fixes = why_no_plan(Case.of(domain, domain.initial, "Fence")).fixes
+    assert [fix.changes for fix in fixes] == [{"Nails": 10}, {"Planks": 5}]
