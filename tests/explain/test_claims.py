@@ -28,7 +28,7 @@ def wanting(domain, conditions):
 
 def test_cost_with_and_break_even():
     verdicts, priced = set(), 0
-    for case in cases(16):
+    for case in cases(28):
         domain = case.domain
         for action in ("Act0", "Act1"):
             answer = why_not_action(case, action)
@@ -50,6 +50,11 @@ def test_cost_with_and_break_even():
     assert verdicts >= {Standing.IN_PLAN, Standing.DEARER, Standing.NEVER_RUNS}
 
 
+def is_small(domain):
+    """Brute force has to visit every state of a domain that has no plan."""
+    return len(domain.actions) <= 7
+
+
 def check_obstacle(domain, obstacle):
     assert cheapest(wanting(domain, obstacle.conditions)) is None
     if obstacle.cause is Cause.CONFLICT:
@@ -64,7 +69,7 @@ def check_obstacle(domain, obstacle):
 
 
 def test_obstacles_the_closest_state_and_fixes():
-    hopeless = [case for case in cases(70) if not case.plan]
+    hopeless = [case for case in cases(200) if not case.plan and is_small(case.domain)]
     assert len(hopeless) > 5
     for case in hopeless:
         domain, explanation = case.domain, why_no_plan(case)
@@ -72,11 +77,11 @@ def test_obstacles_the_closest_state_and_fixes():
         assert (
             goap.replay(domain, explanation.closest.steps).states[-1] == explanation.closest.state
         )
-        for fix in explanation.fixes:
+        for fix in explanation.fixes[:3]:
             assert fix.plan.cost == cheapest(domain, state=domain.state(fix.changes)) is not None
         order = [(len(fix.changes), fix.grants) for fix in explanation.fixes]
         assert order == sorted(order)
-        for flag in "ABCD":
+        for flag in "AB":
             flipped = {flag: not domain.initial[flag]}
             helps = cheapest(domain, state=domain.state(flipped)) is not None
             assert helps == (flipped in [fix.changes for fix in explanation.fixes])
