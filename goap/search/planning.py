@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Literal
+from typing import Final, Literal
 
 from goap.model.domain import Domain, Limits, named
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.search.choice import decide
+from goap.model.terms import Const
+from goap.search.choice import cheapest, decide
 from goap.search.options import Heuristic, Options
 from goap.search.planner import Planner
-from goap.search.result import Plan
-from goap.search.search import solve
+from goap.search.posing import posed, variants
+from goap.search.result import Plan, Status
+from goap.search.search import Search, solve
+
+_SATISFIED: Final = Status.SATISFIED
 
 
 def plan(
@@ -48,7 +52,26 @@ def plan(
         options = Options(
             chosen, backward, Limits(max_expansions, max_depth), key[-1] or frozenset()
         )
-        if goal is None:
+        name = _only_candidate(domain) if goal is None else goal
+        if name is None:
             return decide(domain, state, options, context).plan
-        planner = domain.memo.keep(key, partial(Planner.of, domain, goal, options))
-    return solve(planner, state, context)
+        ground, options = posed(domain, name, options)
+        if (names := variants(domain, name)) != [name]:
+            return _cheapest_variant(ground, state, names, options, context)
+        planner = domain.memo.keep(key, partial(Planner.of, ground, name, options))
+    result = solve(planner, state, context)
+    return Plan(Status.NO_GOAL) if goal is None and result.status is _SATISFIED else result
+
+
+def _cheapest_variant(
+    ground: Domain, state: State, goals: list[str], options: Options, context: Context
+) -> Plan:
+    return cheapest(Search(ground, state, goal, options, context).run() for goal in goals)
+
+
+def _only_candidate(domain: Domain) -> str | None:
+    """The goal that every rule would choose in any state where it is unmet, if there is one."""
+    if len(domain.goals) != 1 or domain.modes:
+        return None
+    (only,) = domain.goals.values()
+    return None if only.when or only.target or not isinstance(only.priority, Const) else only.name

@@ -6,16 +6,17 @@ grows for ever; going over the actions again then pulls in the ends that their c
 At every stage after the growth, the intervals cover every reachable state.
 """
 
+from collections import Counter, defaultdict
 from typing import Final, TypeAlias
 
 from goap.model.state import State
 from goap.model.terms import Ref
-from goap.search.task.analysis import Condition
+from goap.search.task.analysis import Condition, Move
 from goap.search.task.intervals import Interval, World, bounds, declared, exactly, narrowed, stored
 from goap.search.task.task import Task
 from goap.search.task.variables import Variable
 
-_MOVES_BEFORE_WIDENING: Final = 3
+_MOVES_BEFORE_WIDENING: Final = 5
 _NARROWING_ROUNDS: Final = 3
 
 _Ranges: TypeAlias = dict[Variable, Interval]
@@ -29,32 +30,50 @@ def out_of_reach(task: Task, state: State, start: State) -> bool:
         )
         for variable in task.layout.shifts
     }
-    ranges = dict(first)
-    moved = dict.fromkeys(ranges, 0)
-    while (grown := _after_one_action(task, ranges, ranges)) != ranges:
-        for variable, values in grown.items():
-            if values != ranges[variable]:
-                moved[variable] += 1
-                restless = moved[variable] > _MOVES_BEFORE_WIDENING
-                ranges[variable] = (
-                    _widened(variable, ranges[variable], values) if restless else values
-                )
-    for _ in range(_NARROWING_ROUNDS):
-        ranges = _after_one_action(task, ranges, first)
+    ranges, widened = _grown(task, first)
+    for _ in range(_NARROWING_ROUNDS if widened else 0):
+        if _where(task, task.conditions, ranges) is None:
+            return True
+        tighter = dict(first)
+        for move in task.moves:
+            for variable, values in _written(task, move, ranges):
+                tighter[variable] = tighter[variable].join(values)
+        if tighter == ranges:
+            return False
+        ranges = tighter
     return _where(task, task.conditions, ranges) is None
 
 
-def _after_one_action(task: Task, ranges: _Ranges, base: _Ranges) -> _Ranges:
-    """`base`, joined with whatever an action can write from a state within `ranges`."""
-    result = dict(base)
-    for move in task.moves:
-        if world := _where(task, move.conditions, ranges):
-            for write in (write for write in move.writes if write.variable in result):
-                values = stored(bounds(write.result, world), write.variable.fact)
-                result[write.variable] = result[write.variable].join(
-                    values._replace(undefined=False)
-                )
-    return result
+def _grown(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
+    """Ranges that no action leads out of, and whether any had to be widened."""
+    readers: dict[Variable, dict[int, None]] = defaultdict(dict)
+    for index, move in enumerate(task.moves):
+        for term in (*(c.term for c in move.conditions), *(w.result for w in move.writes)):
+            for variable in task.analysis.inputs(term):
+                readers[variable][index] = None
+    ranges, moved = dict(first), Counter[Variable]()
+    pending = dict.fromkeys(range(len(task.moves)))
+    while pending:
+        del pending[index := next(iter(pending))]
+        for variable, values in _written(task, task.moves[index], ranges):
+            old = ranges[variable]
+            if (new := old.join(values)) != old:
+                moved[variable] += 1
+                restless = moved[variable] > _MOVES_BEFORE_WIDENING
+                ranges[variable] = _widened(variable, old, new) if restless else new
+                pending |= readers[variable]
+    return ranges, max(moved.values(), default=0) > _MOVES_BEFORE_WIDENING
+
+
+def _written(task: Task, move: Move, ranges: _Ranges) -> list[tuple[Variable, Interval]]:
+    """Whatever `move` can write from a state within `ranges`."""
+    world = _where(task, move.conditions, ranges)
+    return [
+        (write.variable, values._replace(undefined=False))
+        for write in move.writes
+        if world and write.variable in ranges
+        for values in [stored(bounds(write.result, world), write.variable.fact)]
+    ]
 
 
 def _where(task: Task, conditions: tuple[Condition, ...], ranges: _Ranges) -> World | None:
