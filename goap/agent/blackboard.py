@@ -1,7 +1,7 @@
 """What one agent believes, kept in step with the game's object."""
 
 from collections.abc import Iterable, Mapping
-from itertools import compress
+from itertools import compress, count
 from operator import is_not
 from typing import Any, Final, TypeVar, overload
 
@@ -142,11 +142,12 @@ class KeptBlackboard(Blackboard):
         columns, last = self._columns, self._readings
         if not columns.bound or (readings := columns.read(self._owner)) == last:
             return
-        pairs: Iterable[tuple[Column, object]] = zip(columns.bound, readings, strict=True)
-        if last is not None:
-            pairs = compress(pairs, map(is_not, readings, last))
+        bound = columns.bound
+        fresh = (
+            range(len(bound)) if last is None else compress(count(), map(is_not, readings, last))
+        )
         try:
-            values = [(column, column.fact.sense(reading)) for column, reading in pairs]
+            values = [(bound[at], bound[at].fact.sense(readings[at])) for at in fresh]
         except DomainError as error:
             raise GoapError(f"{self._report.agent}, reading a binding: {error}") from None
         self._readings = readings

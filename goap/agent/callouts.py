@@ -16,4 +16,8 @@ def call(what: str, function: Callable[P, T], *args: P.args, **keys: P.kwargs) -
     except CallbackError:
         raise
     except Exception as error:
-        raise CallbackError(f"{what} failed with {type(error).__name__}: {error}") from error
+        raise failure(what, error) from error
+
+
+def failure(what: str, error: Exception) -> CallbackError:
+    return CallbackError(f"{what} failed with {type(error).__name__}: {error}")

@@ -10,6 +10,7 @@ from goap.model.evaluation import or_false
 from goap.model.facts import FactSpec
 from goap.model.state import Frame, Schema
 from goap.model.terms import Lookup, Ref, Term, leaves, reads
+from goap.model.values import UndefinedError
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,7 @@ class Conditions:
     __slots__ = ("_tests", "inputs", "volatile")
 
     def __init__(self, terms: tuple[Term, ...], columns: Columns) -> None:
-        self._tests = [(term, or_false(columns.schema.evaluator(term))) for term in terms]
+        self._tests = [(term, columns.schema.evaluator(term)) for term in terms]
         self.inputs = columns.mask(terms)
         self.volatile = any(
             bool(leaf.ends or leaf.attribute) if isinstance(leaf, Lookup) else type(leaf) is not Ref
@@ -67,8 +68,12 @@ class Conditions:
         """They can change though none of `inputs` does."""
 
     def unmet(self, frame: Frame) -> Term | None:
+        """The first that does not hold; an undefined one does not."""
         for term, holds in self._tests:
-            if not holds(frame):
+            try:
+                if not holds(frame):
+                    return term
+            except UndefinedError:
                 return term
         return None
 

@@ -30,7 +30,8 @@ class Pursuit:
     """
 
     __slots__ = (
-        "_body", "_repertoire", "_start", "_volatile", "_watched", "itinerary", "news",
+        "_body", "_frame",
+        "_repertoire", "_start", "_volatile", "_watched", "itinerary", "news",
         "performance", "plan", "position", "purpose", "routines",
     )  # fmt: skip
 
@@ -45,7 +46,7 @@ class Pursuit:
         wiring = body.wiring
         self.plan = plan
         self.purpose = wiring.purposes[wiring.domain.goal(plan.goal or "").name]
-        self.routines = [wiring.routines[wiring.domain.action(step).name] for step in plan.steps]
+        self.routines = tuple([wiring.routines[wiring.domain.action(s).name] for s in plan.steps])
         self.itinerary = itinerary
         self.position = 0
         self.performance: Performance | None = None
@@ -55,6 +56,8 @@ class Pursuit:
         self._body = body
         self._repertoire = repertoire
         self._start = start
+        self._frame = None if itinerary else body.facts.frame(self.context(-1))
+        """Without targets, this one serves the goal and every step."""
         self._watched = 0
         self._volatile = False
 
@@ -86,7 +89,7 @@ class Pursuit:
     def review(self) -> Ending | None:
         """Why the plan cannot go on as it is, if it cannot."""
         facts, purpose = self._body.facts, self.purpose
-        frame = facts.frame(self.context(-1))
+        frame = self._frame or facts.frame(self.context(-1))
         wanting = purpose.wants.unmet(frame)
         if wanting is None and self.interruptible:
             return Ending(Reason.GOAL_COMPLETED)
@@ -94,7 +97,8 @@ class Pursuit:
             return Ending(Reason.GOAL_NOT_MET, _breach(wanting, facts.state, "is"))
         if wanting is not None and (lapsed := purpose.keep_while.unmet(frame)):
             return Ending(Reason.GOAL_NO_LONGER_VALID, _breach(lapsed, facts.state, "became"))
-        return self._lost_target() or self._review_step(self.routines[self.position])
+        lost = None if self.itinerary is None else self._lost_target()
+        return lost or self._review_step(self.routines[self.position])
 
     def start(self) -> Ending | None:
         """Start the next step, which `review` has just passed, and run it for no time."""
@@ -123,13 +127,14 @@ class Pursuit:
 
     def _lost_target(self) -> Ending | None:
         """A step that is not rechecked may use up its own target."""
-        spared = self.performance is not None and not self.performance.action.recheck
-        lost = self.itinerary and self.itinerary.lost(self.position + spared)
+        running = self.performance
+        spared = running.target if running and not running.action.recheck else None
+        lost = self.itinerary and self.itinerary.lost(spared)
         return Ending(Reason.TARGET_INVALIDATED, f"{lost} is gone") if lost else None
 
     def _review_step(self, routine: Routine) -> Ending | None:
         facts, action, running = self._body.facts, routine.action, self.performance is not None
-        frame = facts.frame(self.context(self.position))
+        frame = self._frame or facts.frame(self.context(self.position))
         if (action.recheck or not running) and (broken := routine.requires.unmet(frame)):
             detail = _breach(broken, facts.state, "became" if running else "is")
             return Ending(Reason.REQUIRED_FACT_CHANGED, detail)

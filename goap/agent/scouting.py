@@ -1,10 +1,10 @@
 """Finds the candidates that one agent plans with, and tells when one has gone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from goap.agent.body import Body
-from goap.agent.callouts import call
+from goap.agent.callouts import call, failure
 from goap.agent.wiring import Provider
 from goap.model.casting import Offer, Role, Scene, ranked
 from goap.model.errors import CallbackError
@@ -20,14 +20,14 @@ def scout(body: Body, barred: frozenset[str]) -> Scene:
     for role, provider in body.wiring.providers.items():
         best = lists.get((role.kind, provider))
         if best is None:
-            candidates = _candidates(body, role)
+            candidates = _candidates(body, role.kind, provider)
             known.update(candidates)
             rule = domain.reserve.get(role.kind)
             best = ranked(candidates.values(), position, rule, lambda name: rivals(body, name))
             lists[role.kind, provider] = best
         offers[role] = list(islice(_suitable(body, role, best, barred), role.user.nearest))
-    for listed in domain.targets.values():
-        known = {**listed, **known} if listed.keys() - known.keys() else known
+    for listed in domain.targets.values() if body.wiring.landmarks else ():
+        known = {**listed, **known}
     return Scene(position, offers, known)
 
 
@@ -38,22 +38,23 @@ def rivals(body: Body, target: str) -> int:
     return held + body.wiring.domain.claims.get(target, 0)
 
 
-def is_valid(body: Body, role: Role, target: Target) -> bool:
+def is_valid(body: Body, kind: str, provider: Provider | None, target: Target) -> bool:
     """By its provider's validator; without one, while the provider still gives it."""
-    provider = body.wiring.providers[role]
     if provider is None:
         return True
     if provider.valid is None:
-        return target.name in _candidates(body, role)
-    return bool(call(f"the validator of {role.kind}", provider.valid, body.owner, target))
+        return target.name in _candidates(body, kind, provider)
+    try:
+        return bool(provider.valid(body.owner, target))
+    except Exception as error:
+        raise failure(f"the validator of {kind}", error) from error
 
 
-def _candidates(body: Body, role: Role) -> dict[str, Target]:
-    provider = body.wiring.providers[role]
+def _candidates(body: Body, kind: str, provider: Provider | None) -> Mapping[str, Target]:
     if provider is None:
-        return dict(body.wiring.domain.targets[role.kind])
+        return body.wiring.domain.targets[kind]
     return call(
-        f"the provider of {role.kind}",
+        f"the provider of {kind}",
         lambda: {target.name: target for target in provider.provide(body.owner)},
     )
 
@@ -67,5 +68,9 @@ def _suitable(body: Body, role: Role, best: list[Offer], barred: frozenset[str])
             raise CallbackError(f"{about}, needs a '{missing}'")
         if barred and variant(role.user.name, target.name) in barred:
             continue
-        if provider is None or provider.valid is None or is_valid(body, role, target):
+        if (
+            provider is None
+            or provider.valid is None
+            or is_valid(body, role.kind, provider, target)
+        ):
             yield offer

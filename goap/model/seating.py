@@ -6,6 +6,7 @@ Who sits there, with what attributes, is told by extra facts that no action writ
 fact points is extra facts too, which are set along with it.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Final, TypeAlias
@@ -108,7 +109,7 @@ class Seating(Grounder):
             return name
         declared, column = self.variants[name]
         target = state.row[column]
-        return name if target is None else variant(declared, str(target))
+        return name if target is None else sys.intern(variant(declared, str(target)))
 
     def labelled(self, state: State) -> Domain:
         """The seated domain under the names that `label` gives. It is searched just the same."""

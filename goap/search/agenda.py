@@ -1,6 +1,7 @@
 """All of a choice among goals that serves from one state to the next."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from goap.model.domain import Domain
@@ -8,7 +9,7 @@ from goap.model.goals import Goal
 from goap.model.state import State
 from goap.model.terms import Callback, leaves
 from goap.model.values import Value
-from goap.search.options import Options
+from goap.search.options import Heuristic, Options
 from goap.search.planner import Planner
 from goap.search.posing import narrowed
 from goap.search.screening import Screen, columns
@@ -26,6 +27,10 @@ class Question:
         self.screen = ground.memo.keep(
             (Screen, goal.name), lambda: Screen(goal, ground.schema, domain.selection)
         )
+        seated = len(ground.facts) > len(domain.facts)
+        if seated and options.heuristic is Heuristic.AUTO and goal.heuristic is None:
+            # Costs that depend on who is seated are hidden from LM-cut, so it is only dearer.
+            options = replace(options, heuristic=Heuristic.HMAX)
         self.options = narrowed(domain, ground, self.declared, options, mode)
         self._ground = ground
         self._declared_facts = len(domain.facts)

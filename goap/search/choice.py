@@ -1,7 +1,6 @@
 """Chooses among goals by the domain's selection rule."""
 
 from collections.abc import Generator, Hashable, Iterable, Mapping
-from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, cast
 
@@ -84,7 +83,9 @@ class Deliberation:
             )
             context = Context(context.owner, began, seats=seats)
         self._state, self._running = state, running
-        self._contexts = context if context.start is None else replace(context, start=None), context
+        fresh = Context(context.owner, None, context.answers, seats=context.seats)
+        self._contexts = fresh, context
+        """For a goal that is not running, and for the one that is."""
         self._records: dict[str, SearchRecord] = {}
         self._rows: list[Row] = []
         self._open: dict[int, Question] = {}
@@ -139,8 +140,8 @@ class Deliberation:
         return tuple(question.prospects(self._state) for question in self._open.values())
 
     def _screen(self, wanted: set[str] | None, bias: Mapping[str, float]) -> None:
-        state, seating, rows = self._state, self._seating, self._rows
-        mode, excused, emphasis, *_ = self._stance
+        state, seating, rows, contexts = self._state, self._seating, self._rows, self._contexts
+        mode, excused, emphasis, _, _ = self._stance
         mode = mode or self.domain.initial_mode
         for question in agenda(self.domain, self._ground, self._options, mode):
             name, declared = question.name, question.declared
@@ -152,17 +153,16 @@ class Deliberation:
                 name = seating.label(name, state)
             if not question.in_mode:
                 row = Row(name, Verdict.IRRELEVANT, detail=f"not a goal of the mode {mode}")
-            elif declared in excused:
+            elif excused and declared in excused:
                 row = Row(name, Verdict.IRRELEVANT, detail=excused[declared])
             else:
                 running = name == self._running
                 leaning = bias.get(name, bias.get(declared, 0.0)) if bias else 0.0
-                row = question.screen.row(
-                    state, self._contexts[running], running, leaning, emphasis.get(declared)
-                )
+                own = emphasis.get(declared) if emphasis else None
+                row = question.screen.row(state, contexts[running], running, leaning, own)
                 if row.verdict is _PRUNED:
                     self._open[len(rows)] = question
-            rows.append(row if row.goal == name else row._replace(goal=name))
+            rows.append(row if name is question.name else row._replace(goal=name))
 
     def _deliberate(self, exhaustive: bool) -> Generator[Search, None, Decision]:
         """Yields each search that it needs, and goes on once that has ended."""

@@ -1,9 +1,12 @@
 import asyncio
+import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import goap
 from goap import events
+from tests.support.games import Game, timed
 
 ERRAND = goap.loads("""
 facts: {Open: true, Done: false, Steps: 0, Noise: 0}
@@ -15,21 +18,8 @@ goals:
 """)
 
 
-class Game:
-    def __init__(self, behaviour, wire=lambda brain: None, domain=ERRAND, **facts):
-        brain = goap.Brain(domain)
-        brain.behaviour(*domain.actions)(behaviour)
-        wire(brain)
-        self.done, self.crowd, self.log = False, goap.Crowd(), []
-        self.crowd.subscribe(self.log.append)
-        self.agent = self.crowd.add(brain, self, facts=facts)
-
-    def tick(self, times=1):
-        for _ in range(times):
-            self.crowd.tick(0.1)
-
-    def seen(self, type_):
-        return [event for event in self.log if isinstance(event, type_)]
+def errand(behaviour, wire=None, domain=ERRAND, **facts):
+    return Game(domain, behaviour, wire, facts=facts)
 
 
 def instant(game, step):
@@ -50,7 +40,7 @@ async def coroutine(game, step):
 
 @pytest.mark.parametrize("behaviour", [returning, generator, coroutine])
 def test_effects_and_then_are_written_only_when_the_behaviour_ends(behaviour):
-    game = Game(behaviour)
+    game = errand(behaviour)
     game.tick(10)
     assert (game.agent.action, game.agent.facts["Done"]) == ("Quick", False)
     assert game.agent.progress == pytest.approx(0.9)
@@ -66,7 +56,7 @@ def test_broken_condition_cancels_the_step_and_runs_its_finally():
         finally:
             game.done = True
 
-    game = Game(careful)
+    game = errand(careful)
     game.tick()
     game.agent.facts["Open"] = False
     game.tick(20)
@@ -86,7 +76,7 @@ def test_broken_condition_cancels_the_step_and_runs_its_finally():
     ],
 )
 def test_action_that_keeps_failing_gives_another_route_its_turn(behaviour, detail):
-    game = Game(behaviour)
+    game = errand(behaviour)
     game.tick(3)
     failures = game.seen(events.ActionFailed)
     assert [event.action for event in failures] == ["Quick", "Quick", "Slow"]
@@ -95,7 +85,7 @@ def test_action_that_keeps_failing_gives_another_route_its_turn(behaviour, detai
 
 
 def test_failed_search_backs_off_until_a_fact_that_matters_changes():
-    game = Game(instant, Open=False)
+    game = errand(instant, Open=False)
     for noise in range(40):
         game.agent.facts["Noise"] = noise
         game.tick()
@@ -106,7 +96,7 @@ def test_failed_search_backs_off_until_a_fact_that_matters_changes():
 
 
 def test_met_goal_is_left_alone_until_the_game_resets_it():
-    game = Game(instant)
+    game = errand(instant)
     game.tick(30)
     assert (len(game.seen(events.Decided)), game.seen(events.PlanFailed)) == (2, [])
     game.agent.facts["Done"] = False
@@ -115,13 +105,13 @@ def test_met_goal_is_left_alone_until_the_game_resets_it():
 
 
 def test_two_way_binding_receives_effects():
-    game = Game(instant, lambda brain: brain.bind("Done", attribute="done"))
+    game = errand(instant, lambda brain: brain.bind("Done", attribute="done"))
     game.tick()
     assert game.done
 
 
 def test_effect_on_a_read_only_fact_is_only_hoped_for():
-    game = Game(instant, lambda brain: brain.bind("Done", read=lambda game: game.done))
+    game = errand(instant, lambda brain: brain.bind("Done", read=lambda game: game.done))
     game.tick(2)
     assert [event.reason for event in game.seen(events.PlanStarted)] == ["no_plan", "goal_not_met"]
     assert not game.seen(events.PlanCompleted)
@@ -133,7 +123,7 @@ def test_start_is_kept_across_a_replan():
         actions: {Chop: {effects: Wood += 1}}
         goals: {Gather: {wants: Wood >= start(Wood) + 3}}
     """)
-    game = Game(coroutine, domain=domain)
+    game = errand(coroutine, domain=domain)
     game.tick(12)
     game.agent.replan()
     game.tick()
@@ -146,7 +136,7 @@ def test_callable_that_raises_is_reported_and_the_tick_goes_on():
     done = builder.fact("Done", False)
     builder.action("Do", effects=done.set(True), cost=lambda: 1 / 0)
     builder.goal("Finish", wants=done)
-    game = Game(instant, domain=builder.build())
+    game = errand(instant, domain=builder.build())
     game.tick(5)
     [fault] = game.seen(events.CallableFailed)
     assert "ZeroDivisionError" in fault.detail
@@ -157,15 +147,113 @@ def test_agent_may_remove_itself_in_the_middle_of_a_step():
         game.crowd.remove(game.agent)
         yield
 
-    game = Game(fatal)
+    game = errand(fatal)
     game.tick(2)
     assert not game.crowd.agents
     assert len(game.seen(events.ActionCancelled)) == 1
 
 
-def test_wiring_mistakes_are_reported_together():
-    brain = goap.Brain(ERRAND)
-    brain.bind("Opne", attribute="open")
-    brain.behaviour("Quick")(instant)
-    with pytest.raises(goap.DomainError, match=r"(?s)did you mean 'Open'.*'Slow' has no behaviour"):
-        goap.Crowd().add(brain, object())
+def test_without_mirroring_the_game_alone_changes_a_bound_fact():
+    def wire(brain):
+        brain.bind("Done", attribute="done")
+        brain.behaviour("Quick", "Slow", mirror=False)(instant)
+
+    game = errand(None, wire)
+    game.tick()
+    assert (game.done, game.facts["Done"], game.facts["Steps"]) == (False, False, 1)
+
+
+def test_stopped_agent_is_marked_stays_the_same_and_can_resume():
+    game = errand(timed)
+    game.tick(3)
+    game.crowd.stop()
+    account = game.agent.explain()
+    game.tick(30)
+    assert "stopped" in account
+    assert game.agent.explain() == account
+    assert (game.crowd.snapshots()[0].stopped, len(game.seen(events.ActionCancelled))) == (True, 1)
+    game.crowd.resume()
+    game.tick(12)
+    assert game.completed == ["Finish"]
+
+
+def test_saved_facts_mode_and_memory_come_back_in_another_game():
+    def guard():
+        def wire(brain):
+            brain.remember("noise", seconds=10, confidence="Noise")
+
+        return Game(goap.sample("guard_post"), wire=wire, name="Bo", facts={"Stamina": 70})
+
+    first, second = guard(), guard()
+    first.agent.memory.notice("noise", "stone", (3, 4))
+    first.facts["Stamina"] = 40
+    first.tick(20)
+    second.tick(5)
+    second.crowd.restore(json.loads(json.dumps(first.crowd.save())))
+    assert (second.agent.mode, second.facts["Stamina"]) == ("Investigate", 40)
+    assert second.agent.memory.recall("noise") == first.agent.memory.recall("noise") != []
+
+
+@pytest.mark.parametrize(
+    "saved", [{}, {"facts": {"Steps": 5, "Open": 3}, "mode": None, "memory": []}]
+)
+def test_bad_save_is_refused_and_changes_nothing(saved):
+    game = errand(timed)
+    with pytest.raises(goap.GoapError):
+        game.agent.restore(saved)
+    assert game.facts["Steps"] == 0
+
+
+def test_crowd_may_mix_domains():
+    game = errand(timed)
+    soldier = Game(goap.sample("soldier"), crowd=game.crowd)
+    game.tick(60)
+    assert game.completed == ["Finish", "KillTarget"]
+    assert soldier.plans[-1] == ("MoveToWeapon", "PickUpWeapon", "MoveToTarget", "Attack")
+
+
+def test_slower_agents_take_turns_and_get_the_time_that_built_up():
+    ticks = []
+
+    def note(owner, step):
+        while True:
+            yield
+            ticks.append((crowd.time, owner, step.dt))
+
+    brain, crowd = goap.Brain(ERRAND), goap.Crowd()
+    brain.behaviour("Quick", "Slow")(note)
+    for number in range(20):
+        crowd.add(brain, number, every=0.5)
+    for _ in range(30):
+        crowd.tick(0.1)
+    late = [(t, owner, dt) for t, owner, dt in ticks if t > 2]
+    assert [dt for *_, dt in late] == pytest.approx([0.5] * 40)
+    assert max(sum(t == each for t, *_ in late) for each, *_ in late) <= 5
+
+
+def test_crowds_on_several_threads_may_share_a_brain():
+    def play(brain):
+        crowd, log = goap.Crowd(), []
+        crowd.subscribe(log.append)
+        for _ in range(3):
+            crowd.add(brain, None)
+        for _ in range(100):
+            crowd.tick(0.25)
+        return [event for event in log if not isinstance(event, events.DebugEvent)]
+
+    def village():
+        brain = goap.Brain(goap.sample("village"))
+        brain.behaviour(*brain.domain.actions)(timed)
+        return brain
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(play, [village()] * 4)) == [play(village())] * 4
+
+
+def test_with_no_subscriber_no_event_is_built(monkeypatch):
+    brain, crowd = goap.Brain(ERRAND), goap.Crowd()
+    brain.behaviour("Quick", "Slow")(instant)
+    agent = crowd.add(brain, None)
+    monkeypatch.setattr(events, "ActionStarted", None)
+    crowd.tick(0.1)
+    assert agent.facts["Done"]

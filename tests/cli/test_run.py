@@ -1,8 +1,12 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
+
+from goap.link import discovery
+from goap.link.client import Client
 
 
 def run(*arguments):
@@ -33,3 +37,29 @@ def test_bad_disturbance_is_refused_before_anything_runs(at, cause):
     result = run("woodcutter", "--at", at)
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def test_modes_and_targets_appear_in_the_events():
+    printed = run("guard_post", "--json", "--mode", "Investigate", "--seconds", "0").stdout
+    change = {"mode": "Patrol", "from": "Investigate", "when": "Noise <= 0.1"}
+    assert change.items() <= json.loads(printed.splitlines()[0]).items()
+    last = json.loads(run("village", "--json", "--seconds", "0").stdout.splitlines()[-1])
+    assert (last["action"], last["target"]) == ("WalkTo(store)", "store")
+
+
+def test_with_listen_a_client_can_follow_it():
+    command = [sys.executable, "-m", "goap", "run", "village", "--listen", "--seconds", "30"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            process.stdout.readline()
+            with Client(discovery.find()) as client:
+                while not any(track.latest.action for track in client.history.tracks.values()):
+                    assert not client.closed
+                    client.poll()
+                    time.sleep(0.01)
+        finally:
+            process.kill()
+    choice = client.history.moment("village 1").choice
+    assert choice.search.matches(
+        choice.search.rerun(client.history.moment("village 1").domain).run()
+    )

@@ -46,3 +46,21 @@ def test_old_events_are_forgotten_but_not_the_present():
     history, agent = recorded(300, capacity=20)
     assert len(history.tracks[AGENT]) == 21
     assert history.moment(AGENT).state == agent.facts.state
+
+
+def test_lanes_that_are_kept_up_agree_with_lanes_that_are_read_afresh():
+    def lanes(track):
+        return track.modes(), track.goals(), track.actions(), track.choices(), track.log()
+
+    noises = [Disturbance(t, "Noise", 1.0) for t in (3, 20)]
+    rehearsal = Rehearsal(goap.sample("guard_post"), disturbances=noises)
+    watched, unwatched, short = History(), History(), History(capacity=15)
+    for history in (watched, unwatched, short):
+        rehearsal.crowd.subscribe(history.add)
+    [early], [late], [recent] = (each.tracks.values() for each in (watched, unwatched, short))
+    lanes(early), lanes(recent)
+    rehearsal.run(30)
+    assert lanes(early) == lanes(late)
+    assert [span.name for span in late.modes()] == ["Patrol", "Investigate"] * 2 + ["Patrol"]
+    for kept, whole in zip(lanes(recent), lanes(late), strict=True):
+        assert kept == whole[-len(kept) :] != whole

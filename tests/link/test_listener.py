@@ -96,6 +96,17 @@ def test_command_that_raises_is_refused_and_the_game_goes_on(game):
     assert client.attached
 
 
+def test_woodcutters_buttons_drop_his_wood_and_restock_the_rack(game):
+    game.camp.add_buttons(game.link)
+    client, worker = game.attach(), game.camp.workers["Worker 1"]
+    game.until(lambda: worker.has_wood, dt=0.1)
+    client.command("Drop wood", worker.name)
+    game.until(lambda: client.history.moment(worker.name).choice.detail == "HasWood became false")
+    assert game.camp.axes_on_rack == 0
+    client.command("Restock rack")
+    game.until(lambda: client.history.moment(worker.name).state["AxeOnRack"])
+
+
 def test_wrong_token_learns_nothing(game):
     client = game.attach(token="guess")
     assert "the token is wrong" in client.error

@@ -1,0 +1,92 @@
+import pytest
+
+import goap
+from goap import events
+from tests.support.games import Game, timed
+
+CLIMB = """
+facts: {Height: 0, Top: 30, Rope: true, Weather: 0}
+actions: {Climb: {requires: Rope, effects: Height += 1}}
+goals: {Summit: {wants: Height >= Top}}
+"""
+
+
+def test_search_is_spread_over_ticks():
+    game = Game(CLIMB, crowd=goap.Crowd(expansions_per_tick=10))
+    game.tick(3)
+    assert (game.agent.plan, game.crowd.load) == (None, (10, 1))
+    assert "waiting for its turn" in game.agent.explain()
+    game.tick()
+    assert len(game.agent.plan.steps) == 30
+
+
+def test_plan_whose_first_step_no_longer_holds_on_arrival_is_not_started():
+    game = Game(CLIMB, crowd=goap.Crowd(expansions_per_tick=10))
+    game.tick()
+    game.facts["Rope"] = False
+    game.tick(8)
+    assert (game.plans, len(game.seen(events.PlanFailed))) == ([], 1)
+
+
+def test_long_search_does_not_starve_those_behind_it():
+    game = Game(CLIMB, crowd=goap.Crowd(expansions_per_tick=50), facts={"Top": 5000})
+    other = game.crowd.add(game.brain, None)
+    game.tick(2)
+    assert (game.agent.plan, other.action) == (None, "Climb")
+
+
+def test_only_so_many_agents_plan_in_a_tick_and_in_their_order():
+    game = Game(CLIMB, crowd=goap.Crowd(agents_per_tick=2))
+    for _ in range(4):
+        game.crowd.add(game.brain, None)
+    game.tick(3)
+    assert [event.t for event in game.seen(events.PlanStarted)] == [0.1, 0.1, 0.2, 0.2, 0.3]
+
+
+def test_two_thousand_who_lose_their_plans_at_once_all_get_one_within_the_budget():
+    brain, crowd = goap.Brain(goap.loads(CLIMB)), goap.Crowd(expansions_per_tick=500, cache_size=0)
+    brain.behaviour("Climb")(timed)
+    agents = [crowd.add(brain, None, facts={"Top": 3 + n % 5}) for n in range(2000)]
+    for _ in range(2):
+        loads = []
+        while not loads or not all(agent.plan for agent in agents):
+            crowd.tick(0.001)
+            loads.append(crowd.load.expansions)
+        assert max(loads) <= 500
+        assert sum(loads) == sum(agent.plan.expanded for agent in agents)
+        for agent in agents:
+            agent.replan()
+
+
+def test_problem_that_differs_only_in_what_cannot_matter_comes_from_the_cache():
+    game = Game(CLIMB)
+    alike = game.crowd.add(game.brain, None, facts={"Weather": 5})
+    unlike = game.crowd.add(game.brain, None, facts={"Height": 5})
+    game.tick()
+    assert [a.decision.chosen.cached for a in (game.agent, alike, unlike)] == [False, True, False]
+    assert "cached" in alike.explain()
+    original, hit, _ = (event.searches["Summit"] for event in game.seen(events.Decided))
+    assert hit is original
+
+
+def test_cache_is_bounded():
+    game = Game(CLIMB, crowd=goap.Crowd(cache_size=2))
+    agents = [game.crowd.add(game.brain, None, facts={"Height": h}) for h in (1, 2, 2, 0)]
+    game.tick()
+    assert [agent.decision.chosen.cached for agent in agents] == [False, False, True, False]
+
+
+def test_search_that_asked_a_callable_is_not_cached():
+    builder = goap.DomainBuilder("asking")
+    done = builder.fact("Done", False)
+    builder.action("Do", effects=done.set(True), cost=lambda _, owner: 5 if owner is None else 2)
+    builder.goal("Finish", wants=done)
+    game = Game(builder.build())
+    other = game.crowd.add(game.brain, None)
+    game.tick()
+    assert (game.agent.plan.cost, other.plan.cost) == (2, 5)
+
+
+def test_budget_of_nothing_is_refused():
+    with pytest.raises(goap.GoapError, match="1 or more"):
+        goap.Crowd(expansions_per_tick=0)

@@ -1,0 +1,131 @@
+"""Each reason for a new plan, and whether it interrupts a step that is not interruptible."""
+
+import pytest
+
+import goap
+from goap import events
+from tests.support.games import Game
+
+TRIP = """
+facts: {Road: true, Halfway: false, There: false, Keen: true, Storm: false, Fire: 0, Out: false,
+        Ferry: false, Bridge: true, Gossip: 0}
+actions:
+  Walk: {requires: Road, effects: Halfway, abort_when: Storm, duration: 3, cost: 3, %s}
+  Cross: {requires: Halfway, effects: There = Bridge}
+  Sail: {requires: Ferry, effects: There, cost: 3.5}
+  Douse: {effects: Out}
+goals:
+  Arrive: {wants: There, when: Keen, priority: 14}
+  PutOut: {wants: Out, when: Fire > 0, priority: Fire}
+replan: {%s}
+"""
+FIRM = "interruptible: false"
+PREEMPT = "preempt_every: 0.5, switch_margin: 2"
+
+
+def trip(walk="", replan="", **changes):
+    """The facts change at 1 s, in the middle of a walk that ends at 3.1 s."""
+    game = Game(TRIP % (walk, replan))
+    game.tick(10)
+    for fact, value in changes.items():
+        game.facts[fact] = value
+    game.tick(22)
+    return game
+
+
+def left(game):
+    return [(event.t, event.reason, event.detail) for event in game.seen(events.PlanInvalidated)]
+
+
+@pytest.mark.parametrize(
+    ("change", "reason", "detail"),
+    [
+        ({"Keen": False}, "goal_no_longer_valid", "Keen became false"),
+        ({"Road": False}, "required_fact_changed", "Road became false"),
+        ({"Storm": True}, "aborted", "Storm"),
+    ],
+)
+def test_broken_plan_interrupts_any_step_in_the_next_tick(change, reason, detail):
+    game = trip(FIRM, **change)
+    assert left(game)[0] == (1.1, reason, detail)
+    assert (game.seen(events.ActionCancelled)[0].t, game.facts["Halfway"]) == (1.1, False)
+
+
+def test_manual_replan_interrupts_any_step():
+    game = Game(TRIP % (FIRM, ""))
+    game.tick()
+    game.agent.replan()
+    game.tick()
+    assert [event.reason for event in game.seen(events.PlanStarted)] == ["no_plan", "manual"]
+
+
+@pytest.mark.parametrize(("walk", "t"), [("", 1.1), (FIRM, 3.1)])
+def test_goal_that_is_met_early_is_completed_once_the_step_allows(walk, t):
+    game = trip(walk, There=True)
+    assert ([event.t for event in game.seen(events.PlanCompleted)], left(game)) == ([t], [])
+    assert game.seen(events.Decided)[-1].reason == "goal_completed"
+
+
+def test_step_that_is_not_rechecked_runs_to_its_end():
+    game = trip("recheck: false", Road=False)
+    assert (left(game), game.agent.action) == ([], "Cross")
+
+
+def test_with_nothing_opted_into_the_plan_is_kept():
+    assert left(trip(Fire=99, Ferry=True, Bridge=False, Gossip=1)) == []
+
+
+@pytest.mark.parametrize(("walk", "t"), [("", 1.5), (FIRM, 3.1)])
+def test_more_urgent_goal_takes_over_within_the_interval_and_then_gives_way(walk, t):
+    game = trip(walk, PREEMPT, Fire=99)
+    assert left(game) == [(t, "higher_priority_goal", "PutOut")]
+    assert len(game.seen(events.ActionCancelled)) == (walk != FIRM)
+    game.tick(50)
+    assert [event.goal for event in game.seen(events.GoalChanged)] == ["Arrive", "PutOut", "Arrive"]
+
+
+@pytest.mark.parametrize(("fire", "switches"), [(13, False), (14, True)])
+def test_rival_must_be_past_the_margin(fire, switches):
+    assert bool(left(trip("", PREEMPT, Fire=fire))) is switches
+
+
+def test_lesser_goal_does_not_take_over_from_a_step_that_used_up_its_own_condition():
+    assert left(trip("recheck: false", PREEMPT, Road=False, Fire=5)) == []
+
+
+def test_new_target_of_a_goal_leads_to_a_new_plan():
+    spots = [goap.Target("well", (1, 0))]
+    domain = """
+        facts: {At: {type: target}}
+        actions: {Go: {target: Spot, effects: At = target, duration: 9}}
+        goals: {Look: {target: Spot, wants: At == target, priority: 20 - target.distance}}
+        replan: {preempt_every: 0.5}
+    """
+    game = Game(domain, wire=lambda brain: brain.provider("Spot")(lambda _: spots))
+    game.tick()
+    spots[:] = [goap.Target("barn", (5, 0))]
+    game.tick()
+    spots.append(goap.Target("gate", (2, 0)))
+    game.tick(5)
+    assert [reason for reason, _ in game.endings] == ["target_invalidated", "higher_priority_goal"]
+    assert (game.agent.goal, game.agent.action) == ("Look(gate)", "Go(gate)")
+
+
+def test_news_leads_to_a_new_plan_between_actions_but_its_own_effects_do_not():
+    assert left(trip("", "on_sensor_refresh: true")) == []
+    assert left(trip("", "on_sensor_refresh: true", Gossip=1)) == [(3.1, "sensor_refresh", "")]
+
+
+def test_check_ahead_leaves_a_plan_that_cannot_work_before_a_step_that_could_run():
+    assert left(trip("", "check_ahead: true", Gossip=1)) == []
+    broken = (3.1, "plan_broken", "Arrive would still want There")
+    assert left(trip("", "check_ahead: true", Bridge=False)) == [broken]
+
+
+def test_cheaper_plan_is_weighed_against_the_running_step_at_its_full_cost():
+    assert left(trip("", "cheaper_every: 2", Ferry=True)) == [(2, "cheaper_plan", "3.5 against 4")]
+
+
+def test_cheaper_plan_waits_for_an_uninterruptible_step_and_is_then_no_longer_cheaper():
+    game = trip(FIRM, "cheaper_every: 2", Ferry=True)
+    assert (left(game), game.agent.action) == ([], "Cross")
