@@ -11,6 +11,7 @@ from goap.model.errors import GoapError
 from studio import arguments
 from studio.display import check_display
 from studio.models.session import Session
+from studio.models.store import users_folder
 
 _SWITCH_SECONDS: Final = 0.0005
 """How long a searching thread may keep the interpreter from the UI, which asks for it often."""
@@ -20,8 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     given = arguments.parse(argv)
     if given.screenshot:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    session = Session()
+    tune_interpreter()
+    session = Session(None if given.screenshot else users_folder())
     try:
         arguments.begin(session, given)
         check_display()
@@ -35,11 +36,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         session.end()
 
 
+def tune_interpreter() -> None:
+    """So that work on other threads does not hold up the UI's."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+
 def _run(session: Session, picture: Path | None) -> int:
     # Qt is imported only now that it is known to load.
     from PySide6.QtWidgets import QApplication
 
-    from studio import screenshot, theme
+    from studio import screenshot
     from studio.window import Window
 
     application = QApplication(["goap-studio"])
@@ -48,8 +54,6 @@ def _run(session: Session, picture: Path | None) -> int:
     if picture is not None:
         screenshot.take(window, picture)
         return 0
-    window.resize(*theme.WINDOW_SIZE)
-    window.resize(window.size().boundedTo(window.screen().availableSize()))
     window.show()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: application.exit())

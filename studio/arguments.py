@@ -3,16 +3,26 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Final
 
+from goap.analysis.whatif import WhatIf
 from goap.formats.scalars import parse_value
-from goap.formats.sources import open_source
 from goap.model.domain import Domain
-from goap.model.errors import GoapError
+from goap.model.errors import DomainError, GoapError
 from goap.model.values import Value
 from goap.version import VERSION
-from studio.models.document import Document
 from studio.models.live import await_listing
+from studio.models.preferences import Theme
 from studio.models.session import Page, Session
+from studio.models.source import Source, read
+
+_VIEWS: Final = {
+    "graph": Page.GRAPH,
+    "search": Page.SEARCH,
+    "map": Page.MAP,
+    "source": Page.SOURCE,
+    "live": Page.GRAPH,
+}
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -21,28 +31,33 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         description="See a GOAP domain, follow a running game, and step a search.",
     )
     source = parser.add_mutually_exclusive_group().add_argument
-    source("file", nargs="?", metavar="FILE", help="a domain file, module.py:name, or a sample")
+    files = "a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or a sample"
+    source("file", nargs="*", default=[], metavar="FILE", help=files)
     attach = "follow the simulation with this host:port, port or name; alone, the only one"
     source("--attach", nargs="?", const="", metavar="ADDRESS", help=attach)
     source("--demo", metavar="NAME", help="start a bundled simulation and follow it")
     option = parser.add_argument
-    option("--view", choices=("graph", "search", "live"), help="the view to begin on")
+    option("--view", choices=_VIEWS, help="the view to begin on")
     option("--goal", metavar="G", help="plan for this goal, relevant or not")
     option("--step", type=int, metavar="N", help="show the search after N expansions")
     option("--scenario", metavar="NAME", help="begin in one of the domain's scenarios")
+    option("--mode", metavar="NAME", help="begin in one of the domain's modes")
     option("--set", action="append", default=[], metavar="FACT=VALUE", help="set a fact; repeats")
     option("--screenshot", type=Path, metavar="OUT.png", help="write a picture, with no display")
+    option("--theme", choices=("dark", "light"), help="choose a theme")
     option("--version", action="version", version=f"%(prog)s {VERSION}")
 
     given = parser.parse_args(argv)
     live = given.attach is not None or given.demo is not None
-    if given.file is None and (given.goal or given.scenario or given.set):
-        parser.error("--goal, --scenario and --set need a FILE")
+    if not given.file and (given.goal or given.scenario or given.mode or given.set):
+        parser.error("--goal, --scenario, --mode and --set need a FILE")
+    if given.view in ("map", "source") and not given.file:
+        parser.error(f"--view {given.view} needs a FILE")
     if given.view == "live" and not live:
         parser.error("--view live needs --attach or --demo")
     if given.step is not None and (given.step < 0 or given.view not in (None, "search")):
         parser.error("--step takes a number from 0 up, and goes with --view search")
-    if given.file is None and not live and (given.view or given.step is not None):
+    if not given.file and not live and (given.view or given.step is not None):
         parser.error("--view and --step need a FILE, --attach or --demo")
     if given.screenshot and given.screenshot.suffix.lower() != ".png":
         parser.error("--screenshot writes a PNG: give a name that ends in .png")
@@ -51,13 +66,16 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def begin(session: Session, given: argparse.Namespace) -> None:
     """Open what was asked for. Bad input raises `GoapError` here, before there is a window."""
-    if given.file is not None:
-        domain = open_source(given.file)
+    if given.theme:
+        session.preferences.theme = Theme(given.theme)
+    if given.file:
+        reading = read(Source.of(*given.file))
+        if (domain := reading.domain) is None:
+            raise DomainError(*reading.errors)
         values = dict(_setting(domain, text) for text in given.set)
-        domain.state(values, scenario=given.scenario)
-        if given.goal is not None:
-            domain.goal(given.goal)
-        session.show(Document(given.file, domain, given.scenario, values, given.goal))
+        what_if = WhatIf(given.scenario, values, goal=given.goal, mode=given.mode)
+        what_if.applied_to(domain)
+        session.show(reading, what_if)
     elif given.attach is not None:
         session.attach(await_listing(given.attach))
     elif given.demo is not None:
@@ -65,6 +83,8 @@ def begin(session: Session, given: argparse.Namespace) -> None:
     if given.view == "search" or given.step is not None:
         session.stepper.first_step = 1 if given.step is None else given.step
         session.turn_to(Page.SEARCH)
+    elif given.view:
+        session.turn_to(_VIEWS[given.view])
 
 
 def _setting(domain: Domain, text: str) -> tuple[str, Value]:

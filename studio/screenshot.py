@@ -46,6 +46,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 def save(window: Window, path: Path) -> None:
+    wait_until(lambda: not window.graph.canvas.gliding)
     smooth = Qt.TransformationMode.SmoothTransformation
     picture = window.grab().toImage().scaled(window.size(), mode=smooth)
     if not picture.save(str(path)):

@@ -6,8 +6,10 @@ from string import Template
 from typing import Final
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette, QPen
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette, QPen
 from PySide6.QtWidgets import QWidget
+
+from studio.models.preferences import Theme
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,8 @@ class Colours:
     rule: str
     line: str
     edge: str
+    produces: str
+    uses_up: str
     # Inks
     text: str
     dim: str
@@ -35,6 +39,12 @@ class Colours:
     fails: str
     selection: str
     goal: str
+    changed: str
+    """What the user has changed, to see what would come of it."""
+    series: tuple[str, ...]
+    """Grounds that tell goals apart."""
+    ramp: tuple[str, ...]
+    """From cheap to dear."""
 
 
 DARK: Final = Colours(
@@ -47,7 +57,9 @@ DARK: Final = Colours(
     fails_ground="#47262b",
     rule="#2a303a",
     line="#39414e",
-    edge="#5d6878",
+    edge="#6b7789",
+    produces="#4a8f70",
+    uses_up="#a8626a",
     text="#e6e9ee",
     dim="#9ea8b8",
     plan="#ffb02e",
@@ -55,6 +67,9 @@ DARK: Final = Colours(
     fails="#ff7a7a",
     selection="#6cb2ff",
     goal="#b79cff",
+    changed="#f58fe0",
+    series=("#2f5f9e", "#23694f", "#6a4aa6", "#6d6420", "#1c6a78", "#8c3f78", "#83502e", "#4d5878"),
+    ramp=("#27406b", "#2b7f8e", "#9fd6a4"),
 )
 LIGHT: Final = Colours(
     background="#f2f4f7",
@@ -67,6 +82,8 @@ LIGHT: Final = Colours(
     rule="#dde2e9",
     line="#c3cad5",
     edge="#7f8a9c",
+    produces="#3f9469",
+    uses_up="#c4666c",
     text="#1a202b",
     dim="#566173",
     plan="#964f00",
@@ -74,6 +91,9 @@ LIGHT: Final = Colours(
     fails="#bd2429",
     selection="#135fc0",
     goal="#6640c9",
+    changed="#a82289",
+    series=("#9cc3f5", "#98d9b8", "#c7b2f2", "#e2dc8e", "#8fd6e0", "#edaedb", "#e8bd9c", "#b4bdd6"),
+    ramp=("#cdeccf", "#5db3c0", "#2f4f96"),
 )
 
 SMALL, BODY, LARGE, TITLE, HERO = 11, 12, 13, 17, 28
@@ -93,22 +113,43 @@ def colours() -> Colours:
     return _current
 
 
-def system_colours() -> Colours:
-    """Dark, unless the system asks for light."""
+def scheme(choice: Theme) -> Colours:
+    """Left to the system, it is dark unless that asks for light."""
     light = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Light
-    return LIGHT if light else DARK
+    return LIGHT if choice is Theme.LIGHT or (choice is Theme.SYSTEM and light) else DARK
 
 
 def ink(name: str, alpha: float = 1.0) -> QColor:
-    """A colour of the current scheme, by the name of its field."""
-    colour = QColor(getattr(_current, name))
+    """A colour of the current scheme, by the name of its field. Shared: do not change it."""
+    return _colour(getattr(_current, name), alpha)
+
+
+def pen(name: str, width: float = 1.0, *, dashed: bool = False, alpha: float = 1.0) -> QPen:
+    """A width of 0 is one pixel at any zoom, which is by far the quickest to draw."""
+    return _pen(getattr(_current, name), width, dashed, alpha)
+
+
+@cache
+def _colour(code: str, alpha: float) -> QColor:
+    colour = QColor(code)
     colour.setAlphaF(alpha)
     return colour
 
 
-def pen(name: str, width: float = 1.0, *, dashed: bool = False) -> QPen:
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(ink(name), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+@cache
+def _pen(code: str, width: float, dashed: bool, alpha: float) -> QPen:
+    made = QPen(_colour(code, alpha), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    if dashed:
+        made.setDashPattern([4, 3])
+    return made
+
+
+@cache
+def code_font() -> QFont:
+    face = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    face.setStyleHint(QFont.StyleHint.Monospace)
+    face.setPixelSize(LARGE)
+    return face
 
 
 @cache
@@ -121,20 +162,21 @@ def font(size: int = BODY, *, bold: bool = False) -> QFont:
     return face
 
 
-def apply(window: QWidget, scheme: Colours) -> None:
-    """Dress `window` in `scheme`. Its widgets hear of it through a style change."""
+def apply(window: QWidget, chosen: Colours) -> None:
+    """Dress `window` in `chosen`. Its widgets hear of it through a style change."""
     global _current
-    _current = scheme
+    _current = chosen
     role = QPalette.ColorRole
     palette = QPalette(ink("card"), ink("panel"))
     for part in (role.WindowText, role.Text, role.ButtonText, role.ToolTipText):
         palette.setColor(part, ink("text"))
     palette.setColor(role.Base, ink("panel"))
+    palette.setColor(role.PlaceholderText, ink("dim"))
     palette.setColor(role.Highlight, ink("selection_ground"))
     palette.setColor(role.HighlightedText, ink("text"))
     QGuiApplication.setPalette(palette)
     sizes = {"body": BODY, "small": SMALL, "large": LARGE, "hero": HERO}
-    window.setStyleSheet(_STYLE.substitute(asdict(scheme) | sizes))
+    window.setStyleSheet(_STYLE.substitute(asdict(chosen) | sizes))
 
 
 _STYLE: Final = Template("""
@@ -173,8 +215,17 @@ QToolButton:pressed, QPushButton:pressed { background: $selection_ground; }
 QToolButton:disabled { color: $edge; background: transparent; border-color: $rule; }
 QToolButton#bare { background: none; border-color: transparent; padding: 3px; }
 QToolButton#bare:hover { background: $card; }
+QToolButton#tool { background: none; border-color: transparent; padding: 2px 0 2px 4px; }
+QToolButton#tool:hover, QToolButton#tool:focus { border-color: $line; }
+QToolButton#tool:checked { background: $selection_ground; }
+QToolButton#finder { color: $dim; background: $background; padding-right: 8px; }
 QToolButton#qt_toolbar_ext_button { padding: 0; }
 QLineEdit { background: $background; border: 1px solid $line; border-radius: 6px; padding: 5px; }
+QLineEdit:focus { border-color: $selection; }
+QLineEdit#knob { padding: 0 4px; border-radius: 5px; }
+QPlainTextEdit { background: $background; border: none; font-size: ${large}px; }
+#palette { background: $panel; border: 1px solid $edge; border-radius: 8px; }
+#palette QLineEdit { font-size: ${large}px; padding: 8px; }
 
 QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab {

@@ -3,24 +3,31 @@
 from typing import Final
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from studio import theme
+from studio.chrome import dialogs, placement
 from studio.chrome.bars import Bars
 from studio.chrome.commands import Commands
 from studio.chrome.notice import Notice
 from studio.chrome.tabs import Tabs
+from studio.models.host import Question
 from studio.models.session import Page, Session
 from studio.views.agents.view import AgentsView
+from studio.views.changes.view import ChangesView
 from studio.views.charts.view import ChartsView
 from studio.views.decision.view import DecisionView
 from studio.views.events.view import EventsView
 from studio.views.frontier.view import FrontierView
 from studio.views.graph.view import GraphView
 from studio.views.inspector.view import InspectorView
+from studio.views.map.view import MapView
+from studio.views.modes.view import ModesView
 from studio.views.node.view import NodeView
+from studio.views.problems.view import ProblemsView
 from studio.views.search.view import SearchView
+from studio.views.source.view import SourceView
 from studio.views.start.view import StartView
 from studio.views.state.view import StateView
 from studio.views.timeline.view import TimelineView
@@ -40,51 +47,41 @@ class Window(QMainWindow):
         self.session = session
         self.setWindowIcon(studio_icon())
         self.setMinimumSize(*theme.LEAST_WINDOW_SIZE)
-        self._follow_system_theme()
-        self.commands = Commands(self, session, self._canvas)
+        self.setAcceptDrops(True)
+        theme.apply(self, theme.scheme(session.preferences.theme))
+        self.commands = Commands(self, session, self._canvas, lambda: self.inspector.turn())
         self.bars = Bars(self, session, self.commands)
         self.notice = Notice(session)
+        self._asked: Question | None = None
         # First of the watchers, so that a view which is about to be hidden is not refreshed.
         session.watch(self._arrange)
-
-        self.start = StartView(session)
-        self.graph = GraphView(session, self.commands.step_search)
-        self.search = SearchView(session)
-        self.world = WorldView(session)
-        self.agents, self.state = AgentsView(session), StateView(session)
-        self.frontier, self.node = FrontierView(session), NodeView(session)
-        self.inspector, self.decision = InspectorView(session), DecisionView(session)
-        self.timeline, self.events = TimelineView(session), EventsView(session)
-        self.charts = ChartsView(session)
-        pages = {Page.GRAPH: self.graph, Page.SEARCH: self.search, Page.WORLD: self.world}
-        self.tabs = Tabs(session, pages, self.commands.zoom)
-
-        left = _split(_DOWN, {self.agents: 18, self.state: 50, self.frontier: 50})
-        right = _split(_DOWN, {self.inspector: 52, self.decision: 48, self.node: 100})
-        left.setMinimumWidth(theme.LEFT_WIDTH)
-        for panel in (right, self.events):
-            panel.setMinimumWidth(theme.RIGHT_WIDTH)
-        top = _split(_ACROSS, {left: 29, self.tabs: 131, right: 40})
-        self._past = _split(_ACROSS, {self.timeline: 75, self.events: 25})
-        self._bottom = _split(_DOWN, {self._past: 50, self.charts: 50})
-        self._work = _split(_DOWN, {top: 72, self._bottom: 28})
-        self.setCentralWidget(centre := QWidget())
-        column = QVBoxLayout(centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.notice)
-        column.addWidget(self.start, stretch=1)
-        column.addWidget(self._work, stretch=1)
-
+        self._make_views(session, self.commands)
+        self._place_views()
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(session.pump)
         self._frames.start()
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._arrange)
+        placement.restore(self, session.preferences)
         self._arrange()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if (document := self.session.document) and document.editor.edited:
+            event.ignore()
+            document.editor.settle(lambda: QTimer.singleShot(0, self, self.close))
+            return
+        placement.keep(self, self.session.preferences)
         self._frames.stop()
         self.session.end()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if urls and all(url.isLocalFile() for url in urls):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls()]
+        dialogs.open_files(self, self.session, paths)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.bars.refresh()
@@ -92,10 +89,44 @@ class Window(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() is QEvent.Type.StyleChange and self.isVisible():
-            self._arrange()
+            self.bars.refresh()
 
-    def _follow_system_theme(self) -> None:
-        theme.apply(self, theme.system_colours())
+    def _make_views(self, session: Session, commands: Commands) -> None:
+        graph, what_if = commands.graph, commands.what_if
+        on_a_node = [graph.focus, *what_if.on_a_node, commands.view.show_source]
+        self.start = StartView(session)
+        self.graph = GraphView(session, graph.tools, graph.kinds, on_a_node, commands.search.begin)
+        self.search, self.world = SearchView(session), WorldView(session)
+        self.map = MapView(session, what_if.on_the_map)
+        self.source = SourceView(session, commands.file.file, commands.file.save)
+        self.agents, self.modes = AgentsView(session), ModesView(session)
+        self.state, self.changes = StateView(session), ChangesView(session, what_if.on_changes)
+        self.frontier, self.node = FrontierView(session), NodeView(session)
+        self.inspector, self.decision = InspectorView(session), DecisionView(session)
+        self.problems = ProblemsView(session)
+        self.timeline, self.events = TimelineView(session), EventsView(session)
+        self.charts = ChartsView(session)
+        pages = self.graph, self.search, self.map, self.source, self.world
+        self.tabs = Tabs(session, dict(zip(Page, pages, strict=True)), commands.view.zoom)
+
+    def _place_views(self) -> None:
+        lists = _split("lists", _DOWN, {self.agents: 22, self.state: 50, self.frontier: 50})
+        left = _stack(lists, self.modes, self.changes, self.graph.minimap)
+        details: dict[QWidget, int] = {
+            self.inspector: 48,
+            self.decision: 32,
+            self.problems: 32,
+            self.node: 100,
+        }
+        right = _split("details", _DOWN, details)
+        left.setMinimumWidth(theme.LEFT_WIDTH)
+        for panel in (right, self.events):
+            panel.setMinimumWidth(theme.RIGHT_WIDTH)
+        top = _split("columns", _ACROSS, {left: 29, self.tabs: 131, right: 40})
+        self._past = _split("past", _ACROSS, {self.timeline: 75, self.events: 25})
+        self._bottom = _split("bottom", _DOWN, {self._past: 50, self.charts: 50})
+        self._work = _split("rows", _DOWN, {top: 72, self._bottom: 28})
+        self.setCentralWidget(_stack(self.notice, self.start, self._work, stretching=(1, 2)))
 
     def _canvas(self) -> Canvas | None:
         canvases = {Page.GRAPH: self.graph.canvas, Page.SEARCH: self.search.canvas}
@@ -103,32 +134,50 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         """Show the views that have something to show."""
-        session = self.session
-        live, searching = session.live is not None, session.page is Page.SEARCH
-        anything = live or session.document is not None
-        stepping = searching and session.stepper.heuristic is not None
+        session, document, domain = self.session, self.session.document, self.session.domain
+        if (scheme := theme.scheme(session.preferences.theme)) is not theme.colours():
+            theme.apply(self, scheme)
+        live = session.live is not None
+        stepping = session.page is Page.SEARCH and session.stepper.heuristic is not None
         for widget, wanted in (
-            (self.start, not anything),
-            (self._work, anything),
+            (self.start, not session.pages),
+            (self._work, session.pages),
             (self.agents, live and not stepping),
+            (self.modes, domain and domain.modes and not stepping),
+            (self.changes, document and document.trial.changed and not stepping),
             (self.frontier, stepping),
             (self.inspector, not stepping),
             (self.decision, not stepping),
+            (self.problems, document and document.review.has_any and not stepping),
             (self.node, stepping),
             (self._past, live and not stepping),
             (self.charts, stepping),
             (self._bottom, live or stepping),
         ):
-            widget.setVisible(wanted)
-        name = session.moment.domain.name if session.moment else ""
-        self.setWindowTitle(f"{name} – GOAP Studio" if name else "GOAP Studio")
+            widget.setVisible(bool(wanted))
+        edited = "• " if document and document.editor.edited else ""
+        self.setWindowTitle(f"{edited}{domain.name} – GOAP Studio" if domain else "GOAP Studio")
         self.notice.refresh()
         self.bars.refresh()
+        if session.question is not None and session.question is not self._asked:
+            self._asked = session.question
+            dialogs.QuestionDialog(self, session, session.question)
 
 
-def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
+def _split(name: str, orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
+    """Its sizes are remembered under `name`."""
     splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    splitter.setObjectName(name)
     for widget in shares:
         splitter.addWidget(widget)
     splitter.setSizes([share * _FINE for share in shares.values()])
     return splitter
+
+
+def _stack(*widgets: QWidget, stretching: tuple[int, ...] = (0,)) -> QWidget:
+    column = QVBoxLayout(stack := QWidget())
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for at, widget in enumerate(widgets):
+        column.addWidget(widget, stretch=int(at in stretching))
+    return stack

@@ -7,6 +7,7 @@ Where chains are too long to take in, they fold at each fact that a goal wants.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Final
 
 import networkx as nx
@@ -21,35 +22,32 @@ HUB_DEGREE: Final = 6
 LONGEST_CHAIN: Final = 9
 """In nodes, before chains are folded."""
 
-_CARRYING: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
+CARRYING: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
 _WHOLE: Final = Lens()
 
 
 def flow_graph(graph: "nx.MultiDiGraph[Node]", lens: Lens = _WHOLE) -> "nx.DiGraph[Node]":
     """Nodes have `badges` and their `badge_kinds`, and edges `ties`, a `kind` and a `label`.
 
-    The graph's `homes` maps each folded node to its bundle.
+    The graph's `homes` maps each folded node to its bundle; ties keep their own ends.
     """
     everything = ties(graph)
     nodes, drawn = _in_view(graph, everything, lens)
     badged = [tie for tie in everything if not lens.columns and _is_worth_a_badge(graph, tie)]
     homes = _homes(graph, lens)
-    if homes:
-        moved = (
-            t._replace(source=_home(t.source, homes), target=_home(t.target, homes)) for t in drawn
-        )
-        drawn = [tie for tie in moved if tie.source != tie.target]
+    drawn = [tie for tie in drawn if _home(tie.source, homes) != _home(tie.target, homes)]
     if lens.hubs:
-        drawn, of_hubs = _part_hubs(drawn, lens)
+        drawn, of_hubs = _part_hubs(drawn, lens, homes)
         badged += of_hubs
 
     flow: nx.DiGraph[Node] = nx.DiGraph(homes=homes)
     flow.add_nodes_from(_home(node, homes) for node in nodes)
     grouped: dict[tuple[Node, Node], list[Tie]] = {}
-    for tie in drawn if lens.columns or lens.focus else _fold_chains(drawn):
-        grouped.setdefault((tie.source, tie.target), []).append(tie)
+    for tie in drawn if lens.columns or lens.focus or homes else _fold_chains(drawn):
+        grouped.setdefault((_home(tie.source, homes), _home(tie.target, homes)), []).append(tie)
     for (tail, head), found in grouped.items():
-        label = ", ".join(filter(None, dict.fromkeys(map(_label, found))))
+        labels = () if Role.BUNDLE in (tail.role, head.role) else dict.fromkeys(map(_label, found))
+        label = ", ".join(filter(None, labels))
         flow.add_edge(tail, head, ties=found, kind=found[0].kind, label=label)
 
     badges: dict[Node, dict[str, EdgeKind]] = {node: {} for node in flow}
@@ -87,7 +85,7 @@ def _in_view(
             if {tie.source, tie.target} <= kept
             and (tie.relation is not Relation.WEIGHS or tie.kind is EdgeKind.CALLABLE)
         ]
-    lone = {focus} - {tie.source.whole for tie in drawn}
+    lone = {focus, *nx.isolates(graph)} - {tie.source.whole for tie in drawn}
     nodes = [n for n in graph if n in kept and (lens.columns or n.role != Role.FACT or n in lone)]
     return nodes, drawn
 
@@ -107,20 +105,26 @@ def _home(node: Node, homes: dict[Node, Node]) -> Node:
     return homes.get(node.whole, node)
 
 
-def _part_hubs(candidates: list[Tie], lens: Lens) -> tuple[list[Tie], list[Tie]]:
+def _part_hubs(
+    candidates: list[Tie], lens: Lens, homes: dict[Node, Node]
+) -> tuple[list[Tie], list[Tie]]:
     """Those that stay edges, and those that become badges."""
-    degree = Counter(fact for fact, _ in {(tie.fact, tie.owner) for tie in candidates})
+    degree = Counter(
+        fact for fact, _ in {(tie.fact, _home(tie.owner, homes)) for tie in candidates}
+    )
     written = {tie.target for tie in candidates}
+    split = {tie.fact.whole for tie in candidates if tie.fact.value is not None}
     wanted = {tie.source for tie in candidates if tie.relation is Relation.WANTS}
 
     def is_badge(tie: Tie) -> bool:
         fact, owner = tie.fact, tie.owner
-        if fact.role is not Role.FACT or owner.role not in (Role.ACTION, Role.GOAL):
+        if fact.whole in homes or owner in homes or owner.role is Role.FACT:
             return False
         vital = tie.relation is Relation.WANTS or (
             tie.relation is Relation.PRODUCES and (fact in wanted or lens.columns)
         )
         most = HUB_DEGREE if fact in written else HUB_DEGREE // 2
+        most = 0 if fact in split else most
         return degree[fact] > most and not vital and fact.whole != lens.focus
 
     parts: tuple[list[Tie], list[Tie]] = [], []
@@ -133,7 +137,7 @@ def _carries(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> bool:
     if tie.relation is Relation.DERIVES:
         readers = (later for later in ties(graph, tie.target) if later.source == tie.target)
         return any(_carries(graph, later) for later in readers)
-    return tie.relation in _CARRYING or tie.kind is EdgeKind.CALLABLE
+    return tie.relation in CARRYING or tie.kind is EdgeKind.CALLABLE
 
 
 def _is_worth_a_badge(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> bool:
@@ -144,9 +148,7 @@ def _is_worth_a_badge(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> bool:
 
 
 def _fold_chains(drawn: list[Tie]) -> list[Tie]:
-    wanted = {
-        t.source for t in drawn if t.relation is Relation.WANTS and t.source.role == Role.FACT
-    }
+    wanted = {tie.source for tie in drawn if tie.relation is Relation.WANTS}
     chains: nx.DiGraph[Node] = nx.DiGraph([(tie.source, tie.target) for tie in drawn])
     if not chains or len(nx.dag_longest_path(nx.condensation(chains))) <= LONGEST_CHAIN:
         return drawn
@@ -158,37 +160,48 @@ def _fold_chains(drawn: list[Tie]) -> list[Tie]:
     ]
 
 
-def _word(tie: Tie) -> str | None:
+def _words(tie: Tie) -> list[str]:
+    """The values of an enum or a target that the tie sets or asks for outright."""
     match tie.cause:
-        case Effect(_, "=", Const(str(word))) | Op("==", (Ref(), Const(str(word)))):
-            return None if tie.relation is Relation.DERIVES else word
-    return None
+        case Effect(_, "=", Const(str(word))):
+            return [word]
+        case Op("==" | "in", (Ref(), *options)):
+            words = [o.value for o in options if isinstance(o, Const) and isinstance(o.value, str)]
+            return words if len(words) == len(options) else []
+    return []
 
 
 def _split_by_value(carrying: list[Tie]) -> list[Tie]:
-    unsplit = {tie.fact for tie in carrying if _word(tie) is None}
+    """An action's other conditions on such a fact, as `Load != Nothing`, go to the whole fact."""
+    worded = {tie.fact for tie in carrying if _words(tie) and not isinstance(tie.cause, Effect)}
+    worded -= {t.fact for t in carrying if not _words(t) and t.relation is not Relation.REQUIRES}
 
-    def split(tie: Tie) -> Tie:
-        if tie.fact in unsplit:
-            return tie
-        node = tie.fact._replace(value=_word(tie))
-        writes = isinstance(tie.cause, Effect)
-        return tie._replace(target=node) if writes else tie._replace(source=node)
+    def split(tie: Tie) -> Iterator[Tie]:
+        if tie.fact not in worded or not _words(tie):
+            yield tie
+            return
+        for node in (tie.fact._replace(value=word) for word in _words(tie)):
+            writes = isinstance(tie.cause, Effect)
+            yield tie._replace(target=node) if writes else tie._replace(source=node)
 
-    return [split(tie) for tie in carrying]
+    return [part for tie in carrying for part in split(tie)]
 
 
 def _label(tie: Tie) -> str:
-    wordless = tie.fact.value is not None or Role.BUNDLE in (tie.source.role, tie.target.role)
-    return "" if wordless else edge_label(tie.cause, tie.fact.name)
+    if tie.fact.value is not None:
+        return ""
+    label = edge_label(tie.cause, tie.fact.name)
+    if tie.relation in (Relation.WHEN, Relation.ABORTS, Relation.THEN):
+        return f"{tie.relation} {label}".strip()
+    return "" if tie.kind is EdgeKind.USES_UP and label == "not" else label
 
 
 def _badge(graph: "nx.MultiDiGraph[Node]", tie: Tie) -> str:
     match tie:
         case Tie(_, _, Relation.REQUIRES | Relation.GUARDS, condition):
             return f"if {brief(condition)}"
-        case Tie(_, _, Relation.WHEN, condition):
-            return f"when {brief(condition)}"
+        case Tie(_, _, Relation.WHEN | Relation.ABORTS, condition):
+            return f"{tie.relation} {brief(condition)}"
         case Tie(action, fact, _, Effect(_, "=", Const(bool(value)))):
             verb = "sets" if value else "uses up" if graph.has_edge(fact, action) else "clears"
             return f"{verb} {fact.name}"

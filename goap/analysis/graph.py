@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
+from pathlib import PurePath
 from typing import NamedTuple
 
 import networkx as nx
@@ -12,7 +13,7 @@ from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal
-from goap.model.terms import Effect, Op, Ref, Term, leaves, reads
+from goap.model.terms import Effect, Lookup, Op, Ref, Term, conjuncts, leaves, reads
 
 
 class Role(StrEnum):
@@ -21,6 +22,12 @@ class Role(StrEnum):
     GOAL = "goal"
     BUNDLE = "bundle"
     """In a flow, the actions and facts of a group, an include or a mode, folded into one."""
+
+
+class Folding(StrEnum):
+    GROUP = "group"
+    INCLUDE = "include"
+    MODE = "mode"
 
 
 class Node(NamedTuple):
@@ -44,6 +51,7 @@ class Relation(StrEnum):
     """A condition that only stops an action from repeating itself: `not HasAxe`, for GetAxe."""
     WANTS = "wants"
     WHEN = "when"
+    ABORTS = "abort when"
     WEIGHS = "weighs"
     """Read by a cost, a priority or the value of an effect."""
     DERIVES = "derives"
@@ -83,14 +91,14 @@ class Tie(NamedTuple):
         if isinstance(self.cause, Effect):
             spent = self.relation is not Relation.PRODUCES and takes_away(self.cause)
             return EdgeKind.USES_UP if spent else EdgeKind.PRODUCES
-        named = (leaf.name for leaf in leaves(self.cause) if isinstance(leaf, Ref))
-        return EdgeKind.REQUIRES if self.source.name in named else EdgeKind.CALLABLE
+        seen = (leaf for leaf in leaves(self.cause) if isinstance(leaf, Ref | Lookup))
+        return EdgeKind.REQUIRES if self.source.name in reads(*seen) else EdgeKind.CALLABLE
 
 
 def domain_graph(domain: Domain) -> "nx.MultiDiGraph[Node]":
     """Nodes are `Node`s, and each edge carries its `Tie` as `tie`. Made once, and frozen.
 
-    A node has the name of its `group`, its `include` and its `mode`; each is empty if it has none.
+    Under each `Folding`, a node has the name of its bundle, which is empty if it has none.
     """
     graph: nx.MultiDiGraph[Node] = domain.memo.keep(domain_graph, lambda: nx.freeze(_build(domain)))
     return graph
@@ -103,11 +111,30 @@ def declarations(domain: Domain, role: Role) -> Mapping[str, Action | FactSpec |
     return domain.facts if role is Role.FACT else domain.goals if role is Role.GOAL else {}
 
 
+def bundle_names(domain: Domain, folding: Folding) -> dict[Node, str]:
+    """For the actions and facts that have a group, are in an included file, or belong to modes."""
+    names: dict[Node, str] = {}
+    if folding is Folding.MODE:
+        for mode in domain.modes.values():
+            for node in (Node(Role.ACTION, name) for name in mode.actions):
+                names[node] = f"{names[node]}, {mode.name}" if node in names else mode.name
+        return names
+    main = domain.place.file if domain.place else None
+    for role in (Role.ACTION, Role.FACT):
+        for name, item in declarations(domain, role).items():
+            if folding is Folding.GROUP and item.group:
+                names[Node(role, name)] = item.group
+            elif folding is Folding.INCLUDE and main and item.place and item.place.file != main:
+                names[Node(role, name)] = PurePath(item.place.file).stem
+    return names
+
+
 def _build(domain: Domain) -> "nx.MultiDiGraph[Node]":
     graph: nx.MultiDiGraph[Node] = nx.MultiDiGraph()
+    names = {folding.value: bundle_names(domain, folding) for folding in Folding}
     for role in (Role.ACTION, Role.FACT, Role.GOAL):
-        for name, item in declarations(domain, role).items():
-            graph.add_node(Node(role, name), group=item.group, include="", mode="")
+        for node in (Node(role, name) for name in declarations(domain, role)):
+            graph.add_node(node, **{key: found.get(node, "") for key, found in names.items()})
     readings = list(_readings(domain))
     for tie in (*readings, *_writings(domain, readings)):
         graph.add_edge(tie.source, tie.target, tie=tie)
@@ -132,6 +159,7 @@ def _readings(domain: Domain) -> Iterator[Tie]:
         for condition in action.requires:
             relation = Relation.GUARDS if _guards(condition, action) else Relation.REQUIRES
             yield from reading(node, relation, condition)
+        yield from reading(node, Relation.ABORTS, *action.abort_when)
         yield from reading(node, Relation.WEIGHS, action.cost, *(e.value for e in action.effects))
     for goal in domain.goals.values():
         node = Node(Role.GOAL, goal.name)
@@ -140,7 +168,9 @@ def _readings(domain: Domain) -> Iterator[Tie]:
         yield from reading(node, Relation.WEIGHS, goal.priority)
     for fact in domain.facts.values():
         if fact.belief is not None:
-            yield from reading(Node(Role.FACT, fact.name), Relation.DERIVES, fact.belief)
+            yield from reading(
+                Node(Role.FACT, fact.name), Relation.DERIVES, *conjuncts(fact.belief)
+            )
 
 
 def _guards(condition: Term, action: Action) -> bool:

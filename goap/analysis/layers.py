@@ -22,7 +22,7 @@ def in_layers(
     flow: "nx.DiGraph[Node]", sizes: Mapping[Node, Size], label_sizes: Mapping[Edge, Size]
 ) -> Layout:
     by_depth: defaultdict[int, list[Node]] = defaultdict(list)
-    for node, depth in _depths(flow).items():
+    for node, depth in depths_of(flow).items():
         by_depth[depth].append(node)
     columns = [by_depth[depth] for depth in sorted(by_depth)]
     ys = settled(flow, columns, sizes)
@@ -54,7 +54,7 @@ def settled(
     return ys
 
 
-def _depths(flow: "nx.DiGraph[Node]") -> dict[Node, int]:
+def depths_of(flow: "nx.DiGraph[Node]") -> dict[Node, int]:
     """The longest way to an end between loops, and the shortest way out within one."""
     depths: dict[Node, int] = {}
     place = {node: at for at, node in enumerate(flow)}

@@ -19,7 +19,7 @@ import networkx as nx
 
 from goap.analysis.geometry import Edge, Layout, Point, Route, Size
 from goap.analysis.graph import Node, Role
-from goap.analysis.layers import in_layers
+from goap.analysis.layers import depths_of, in_layers
 from goap.model.errors import GoapError
 
 __all__ = ["Edge", "Layout", "LayoutError", "Point", "Route", "Size", "lay_out"]
@@ -28,6 +28,7 @@ _POINTS_PER_INCH: Final = 72
 _ROOMY, _TIGHT = "ranksep=0.36 nodesep=1.05", "ranksep=0.3 nodesep=0.2"
 _ROOMY_UP_TO: Final = 20
 _MOST_NODES, _MOST_EDGES = 400, 600
+_SHELF_GAP, _LEAST_SHELF = 26, 900
 _POLL_SECONDS: Final = 0.05
 
 
@@ -46,18 +47,42 @@ def lay_out(
     nodes = list(flow)
     placed = _run_dot(_source(flow, sizes, label_sizes), cancelled)
     centres = {nodes[int(name)]: _point(at) for name, at in placed["nodes"]}
-    routes = {
-        (nodes[int(tail)], nodes[int(head)]): _route(spline, label)
-        for tail, head, spline, label in placed["edges"]
-    }
-    return Layout(centres, routes)
+    routes = {}
+    for tail, head, spline, label in placed["edges"]:
+        way = (
+            -1 if spline.startswith("s") else 1
+        )  # An edge that was turned has its tip at its start.
+        tail, head = (tail, head)[::way]
+        tip, *curve = map(_point, spline.split())
+        at = _point(label) if label else None
+        routes[nodes[int(tail)], nodes[int(head)]] = Route(tuple(curve[::way]), tip, at)
+    loose = [node for node in flow if node not in centres]
+    return Layout(centres | _shelved(loose, centres, sizes), routes)
+
+
+def _shelved(
+    loose: list[Node], placed: Mapping[Node, Point], sizes: Mapping[Node, Size]
+) -> dict[Node, Point]:
+    """Nodes with no edge go in rows below the rest, where `dot` would scatter them."""
+    left = min((x - sizes[node][0] / 2 for node, (x, _) in placed.items()), default=0)
+    right = max((x + sizes[node][0] / 2 for node, (x, _) in placed.items()), default=0)
+    bottom = max((y + sizes[node][1] / 2 for node, (_, y) in placed.items()), default=0)
+    x, top, centres = left, bottom + _SHELF_GAP, {}
+    for node in loose:
+        width, height = sizes[node]
+        if x > left and x + width > max(right, left + _LEAST_SHELF):
+            x, top = left, bottom + _SHELF_GAP
+        centres[node] = x + width / 2, top + height / 2
+        x, bottom = x + width + _SHELF_GAP, max(bottom, top + height)
+    return centres
 
 
 def _source(
     flow: "nx.DiGraph[Node]", sizes: Mapping[Node, Size], label_sizes: Mapping[Edge, Size]
 ) -> str:
     """Only numbers go in, so no name needs quoting and no font is consulted."""
-    number = {node: index for index, node in enumerate(flow)}
+    number = {node: n for n, node in enumerate(flow) if flow.degree[node] or node.role is Role.GOAL}
+    depth = depths_of(flow)
     loop_of = nx.condensation(flow).graph["mapping"] if flow else {}
     lines = [
         f"rankdir=LR {_ROOMY if len(flow) <= _ROOMY_UP_TO else _TIGHT}",
@@ -78,9 +103,12 @@ def _source(
             attributes.append("tailport=e headport=w")
         if flow.pred[tail] or tail.role is not Role.FACT:
             attributes.append("weight=4")  # Chains stay short and straight; given facts stretch.
-        lines.append(f"{number[tail]} -> {number[head]} [{' '.join(attributes)}]")
+        if depth[tail] < depth[head]:  # So a loop is broken where it leads away from the goals.
+            lines.append(f"{number[head]} -> {number[tail]} [dir=back {' '.join(attributes)}]")
+        else:
+            lines.append(f"{number[tail]} -> {number[head]} [{' '.join(attributes)}]")
     goals = " ".join(str(index) for node, index in number.items() if node.role is Role.GOAL)
-    return "\n".join(("digraph {", *lines, f"{{rank=sink {goals}}}", "}"))
+    return "\n".join(("digraph {", *lines, f"{{rank=max {goals}}}", "}"))
 
 
 def _is_lone_input(flow: "nx.DiGraph[Node]", fact: Node, reader: Node) -> bool:
@@ -118,8 +146,3 @@ def _run_dot(source: str, cancelled: Callable[[], bool]) -> Any:
 def _point(text: str) -> Point:
     x, y = text.split(",")[-2:]
     return float(x), -float(y)
-
-
-def _route(spline: str, label: str | None) -> Route:
-    tip, *curve = map(_point, spline.split())
-    return Route(tuple(curve), tip, _point(label) if label else None)

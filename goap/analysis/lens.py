@@ -3,17 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 import networkx as nx
 
-from goap.analysis.graph import Node, Role, Tie
-
-
-class Folding(StrEnum):
-    GROUP = "group"
-    INCLUDE = "include"
-    MODE = "mode"
+from goap.analysis.graph import Folding, Node, Role, Tie
 
 
 @dataclass(frozen=True, slots=True)

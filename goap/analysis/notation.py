@@ -18,7 +18,7 @@ def brief(item: Term | Effect) -> str:
             return f"{fact.name} {_AMOUNTS[operator]} ({brief(value)})"
         case Effect(fact, operator, value):
             return f"{fact.name} {_AMOUNTS[operator]} {brief(value)}"
-    return signed(text(item))
+    return signed(text(item)).replace("`", "")
 
 
 def signed(written: str) -> str:

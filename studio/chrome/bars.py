@@ -1,15 +1,14 @@
 """The menu bar and the toolbar, which shows only the commands that suit what is open."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QToolBar
+from PySide6.QtWidgets import QMainWindow, QToolBar
 
-from studio import theme
 from studio.chrome.command import Command
 from studio.chrome.commands import Commands
 from studio.models.rows import Ink, counted
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
-from studio.widgets.text import elided, plain_label
+from studio.widgets.text import ElidedLabel
 
 
 class Bars:
@@ -20,27 +19,26 @@ class Bars:
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.toggleViewAction().setVisible(False)
         window.addToolBar(self.toolbar)
-        self.status = plain_label()
-        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.status.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.status.setMinimumWidth(1)
+        self.status = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         self._status_slot = self.toolbar.addWidget(self.status)
+        self.toolbar.addAction(find := commands.view.find_anything)
+        self.toolbar.widgetForAction(find).setObjectName("finder")
+        find.setIconText(f"Find  {find.keys}")
         self._shown: list[Command | None] = []
         self._game: list[Command] | None = None
 
     def refresh(self) -> None:
         commands = self._commands
         commands.refresh()
-        if commands.game != self._game:
-            self._game = commands.game
-            for name, menu in self._menus.items():
-                extra = [None, *commands.game] if name == "&Live" else []
-                menu.clear()
-                for command in (*commands.menus[name], *extra):
+        if commands.live.game != self._game:
+            self._game = commands.live.game
+            for name, entries in commands.menus.items():
+                (menu := self._menus[name]).clear()
+                for command in entries:
                     menu.addAction(command) if command else menu.addSeparator()
         if (buttons := self._buttons()) != self._shown:
             self._shown = buttons
-            for action in self.toolbar.actions()[:-1]:
+            for action in self.toolbar.actions()[:-2]:
                 self.toolbar.removeAction(action)
                 if action.isSeparator():
                     action.deleteLater()
@@ -49,30 +47,34 @@ class Bars:
                     self.toolbar.insertAction(self._status_slot, command)
                 else:
                     self.toolbar.insertSeparator(self._status_slot)
-        text, ink = status_of(self._session)
-        self.status.setText(elided(text, theme.font(), self.status.width() - 4))
-        if (style := f"color: {theme.ink(ink).name()}") != self.status.styleSheet():
-            self.status.setStyleSheet(style)
+        self.status.say(*status_of(self._session))
 
     def _buttons(self) -> list[Command | None]:
         session, commands = self._session, self._commands
-        buttons: list[Command | None] = [commands.open, commands.attach]
+        what_if, live = commands.what_if, commands.live
+        buttons: list[Command | None] = [commands.file.open, live.attach]
         if session.document:
-            buttons += [None, commands.scenario, commands.goal]
+            modal = session.document.domain.modes and session.page is not Page.SEARCH
+            buttons += [None, what_if.scenario, *([what_if.mode] if modal else []), what_if.goal]
         elif session.live:
-            buttons += [None, commands.go_live, commands.pause]
+            buttons += [None, live.go_live, live.pause]
         if session.page is Page.SEARCH:
-            buttons += [None, commands.heuristic, *commands.stepping]
+            buttons += [None, *commands.search.tools]
         elif session.live:
-            buttons += [commands.tick, *([None, *commands.game] if commands.game else [])]
+            buttons += [live.tick, *([None, *live.game] if live.game else [])]
         return buttons
 
 
 def status_of(session: Session) -> tuple[str, Ink]:
     if session.jobs.running:
         return f"{session.jobs.running[0]}…", "selection"
+    if session.remark and session.live is None:
+        return session.remark, "holds"
+    if (document := session.document) is not None:
+        clean = document.review.findings == () and not document.review.errors
+        return document.source.title + (" · ✓ no problems" if clean else ""), "dim"
     if (live := session.live) is None:
-        return session.document.domain.name if session.document else "", "dim"
+        return "", "dim"
     name = live.client.listing.name
     if live.client.closed:
         return f"Disconnected · {name}", "fails"

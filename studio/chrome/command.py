@@ -1,12 +1,13 @@
 """A command, and a choice among options: each is one menu entry, one shortcut and one button."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from PySide6.QtGui import QAction, QCursor, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from studio import theme
+from studio.models.finder import Entry
 from studio.widgets.icons import icon
 from studio.widgets.text import elided, menu_text, tooltip
 
@@ -28,6 +29,7 @@ class Command(QAction):
         self.triggered.connect(lambda: run())
         window.addAction(self)
         self._enabled = enabled
+        self._was_enabled = True
         self._symbol = symbol
         self._look: tuple[str, theme.Colours] | None = None
         self.rename(text)
@@ -36,14 +38,47 @@ class Command(QAction):
         self._symbol = symbol or self._symbol
         self.setText(menu_text(text))
         self.setIconText(menu_text(text.removesuffix("…")))
-        keys = self.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        self.setToolTip(tooltip(f"{text} ({keys})" if keys else text))
+        self._text = text
+        self.setToolTip(tooltip(f"{text} ({self.keys})" if self.keys else text))
+
+    @property
+    def keys(self) -> str:
+        return self.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+    def entries(self) -> Iterator[Entry]:
+        """How it is found by name."""
+        yield Entry(self._text, self.keys, self.trigger, "selection")
 
     def refresh(self) -> None:
-        self.setEnabled(bool(self._enabled()))
+        if (enabled := bool(self._enabled())) != self._was_enabled:
+            self._was_enabled = enabled
+            self.setEnabled(enabled)
         if self._look != (self._symbol, theme.colours()):
             self._look = self._symbol, theme.colours()
             self.setIcon(icon(self._symbol))
+
+
+class Switch(Command):
+    """Something that is on or off. The session says which, and not the button."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        text: str,
+        keys: str,
+        symbol: str,
+        flip: Callable[[], object],
+        enabled: Callable[[], object],
+        is_on: Callable[[], bool],
+    ) -> None:
+        super().__init__(window, text, keys, symbol, flip, enabled)
+        self.setCheckable(True)
+        self.setIconVisibleInMenu(False)
+        self._is_on = is_on
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.setChecked(self._is_on())
 
 
 class Option(NamedTuple):
@@ -69,11 +104,19 @@ class Chooser(Command):
         super().__init__(window, f"{name}…", keys, symbol, self._pop_up, enabled)
         self.options = QMenu(window)
         self._name, self._gather, self._current = name, options, current
+        self._shown: str | None = None
 
     def refresh(self) -> None:
         super().refresh()
-        current = elided(self._current(), theme.font(), _WIDEST_NAME)
-        self.setIconText(menu_text(f"{self._name}: {current} ▾" if current else f"{self._name} ▾"))
+        if (current := self._current()) != self._shown:
+            self._shown = current
+            said = f": {elided(current, theme.font(), _WIDEST_NAME)}" if current else ""
+            self.setIconText(menu_text(f"{self._name}{said} ▾"))
+
+    def entries(self) -> Iterator[Entry]:
+        for option in self._gather():
+            if option.choose is not None:
+                yield Entry(f"{self._name}: {option.text}", self.keys, option.choose, "selection")
 
     def _pop_up(self) -> None:
         self.options.clear()

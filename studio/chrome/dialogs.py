@@ -1,5 +1,7 @@
-"""The few questions that the studio asks. None blocks: a simulation stays attached meanwhile."""
+"""File dialogs, and the session's questions. None blocks: a simulation stays attached meanwhile."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -13,23 +15,47 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from goap.formats.sources import runs_code
 from goap.version import VERSION
+from studio.models.host import Question
 from studio.models.session import Session
+from studio.models.source import Source
 from studio.widgets.text import plain_label
+
+_DOMAINS = "Domains (*.yaml *.yml *.json *.pddl *.py);;All files (*)"
 
 
 def choose_domain(window: QWidget, session: Session) -> None:
-    def chosen(path: str) -> None:
-        if Path(path).suffix.lower() == ".py" or runs_code(path):
-            _ask_to_run(window, session, path)
-        else:
-            session.open(path)
+    recent = [path for source in session.preferences.recent for path in source.roots.values()]
+    title = "Open a domain, or a PDDL domain and its problem"
+    dialog = QFileDialog(window, title, str(recent[0].parent) if recent else "", _DOMAINS)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(partial(open_files, window, session))
+    _show(dialog)
 
-    kinds = "Domains (*.yaml *.yml *.json *.py);;All files (*)"
-    dialog = QFileDialog(window, "Open a domain", filter=kinds)
+
+def open_files(window: QWidget, session: Session, paths: Sequence[str]) -> None:
+    """Half of a PDDL pair asks for the other."""
+    first = Path(paths[0])
+    if len(paths) > 1 or first.suffix.lower() != ".pddl":
+        session.open(Source.of(*paths))
+        return
+    title = f"Open the problem, or the domain, that goes with {first.name}"
+    dialog = QFileDialog(window, title, str(first.parent), "PDDL (*.pddl)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.fileSelected.connect(chosen)
+    dialog.fileSelected.connect(lambda other: session.open(Source.of(paths[0], other)))
+    _show(dialog)
+
+
+def choose_output(
+    window: QWidget, title: str, name: Path, kinds: dict[str, str], write: Callable[[Path], object]
+) -> None:
+    """`kinds` are descriptions by suffix. The dialog asks before a file is replaced."""
+    suffixes = {f"{said} (*{suffix})": suffix for suffix, said in kinds.items()}
+    dialog = QFileDialog(window, title, str(name), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    dialog.fileSelected.connect(lambda path: write(Path(path)))
     _show(dialog)
 
 
@@ -38,23 +64,45 @@ def about(window: QWidget) -> None:
     _show(QMessageBox(QMessageBox.Icon.NoIcon, "About", text, parent=window))
 
 
-def _ask_to_run(window: QWidget, session: Session, path: str) -> None:
-    dialog = QDialog(window)
-    dialog.setWindowTitle("Run this file?")
-    warning = f"Opening {Path(path).name} runs it as Python. Go on only if you trust it."
-    name = QLineEdit("domain")
-    name.setAccessibleName("Name of the domain")
-    buttons = QDialogButtonBox()
-    buttons.addButton("Run and open", QDialogButtonBox.ButtonRole.AcceptRole)
-    buttons.addButton(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    dialog.accepted.connect(lambda: session.open(f"{path}:{name.text().strip()}"))
-    column = QVBoxLayout(dialog)
-    column.setSpacing(10)
-    for widget in (plain_label(warning), plain_label("The domain’s name in it:"), name, buttons):
-        column.addWidget(widget)
-    _show(dialog)
+class QuestionDialog(QDialog):
+    def __init__(self, window: QWidget, session: Session, question: Question) -> None:
+        super().__init__(window)
+        self.setWindowTitle(question.title)
+        self.setMinimumWidth(440)
+        self.question = question
+        self._answer: str | None = None
+        column = QVBoxLayout(self)
+        column.setContentsMargins(18, 18, 18, 14)
+        column.setSpacing(10)
+        column.addWidget(plain_label(question.text, wrap=True))
+        self.line = QLineEdit(self)
+        self.line.setVisible(question.entry is not None)
+        if question.entry is not None:
+            label, text = question.entry
+            column.addWidget(plain_label(label, "dim"))
+            column.addWidget(self.line)
+            self.line.setAccessibleName(label)
+            self.line.setText(text)
+            self.line.selectAll()
+        column.addWidget(buttons := QDialogButtonBox())
+        role = QDialogButtonBox.ButtonRole
+        answers = [buttons.addButton(answer, role.ActionRole) for answer in question.answers]
+        for button, answer in zip(answers, question.answers, strict=True):
+            button.clicked.connect(partial(self._give, answer))
+        cancel = buttons.addButton("Cancel", role.RejectRole)
+        cancel.clicked.connect(self.reject)
+        (cancel if question.risky else answers[0]).setDefault(True)
+        (self.line if question.entry else cancel).setFocus()
+        self.finished.connect(lambda _: self._report(session))
+        _show(self)
+
+    def _give(self, answer: str) -> None:
+        self._answer = answer
+        self.accept()
+
+    def _report(self, session: Session) -> None:
+        if session.question is self.question:
+            session.answer(self._answer, self.line.text())
 
 
 def _show(dialog: QDialog) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QToolButton, QWidget
 
@@ -34,11 +35,12 @@ class Tabs(View):
 
     def refresh(self) -> None:
         index = self._pages.index(self.session.page)
-        self.bar.setCurrentIndex(index)
+        with QSignalBlocker(self.bar):
+            for at, page in enumerate(self._pages):
+                if self.bar.isTabVisible(at) != (wanted := page in self.session.pages):
+                    self.bar.setTabVisible(at, wanted)
+            self.bar.setCurrentIndex(index)
         self._stack.setCurrentIndex(index)
-        world, wanted = self._pages.index(Page.WORLD), self.session.live is not None
-        if self.bar.isTabVisible(world) != wanted:
-            self.bar.setTabVisible(world, wanted)
 
     def _turn(self, index: int) -> None:
         if self._pages[index] is not self.session.page:

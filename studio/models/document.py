@@ -1,57 +1,137 @@
-"""A domain opened with no game, and the state and goal that it is looked at in."""
+"""A domain opened with no game: its text, the changes being tried on it, and what comes of both."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Final
 
-from goap.formats.sources import open_source
-from goap.history.moment import Choice, Moment
+from goap.analysis.whatif import WhatIf
+from goap.formats.splice import add_entry
+from goap.history.moment import Moment
 from goap.model.domain import Domain
-from goap.model.state import State
-from goap.model.values import Value
-from goap.search.choice import Deliberation
-from goap.search.record import SearchRecord
-from goap.search.search import Search
-from studio.models.jobs import SLICE, Cancelled
+from goap.model.errors import GoapError
+from goap.model.scenarios import Expectation, Scenario
+from studio.models.editor import Editor
+from studio.models.host import Host, Question
+from studio.models.review import Review
+from studio.models.source import Reading, read
+from studio.models.survey import Survey
+from studio.models.trial import Trial, planned
+
+_PLANNING: Final = "Planning"
+_UNNOTICED_SECONDS: Final = 0.15
+"""For this long the last plan stays in view, so that a quick search causes no flicker."""
 
 
-@dataclass(frozen=True, slots=True)
 class Document:
-    source: str
-    domain: Domain
-    scenario: str | None = None
-    values: Mapping[str, Value] = field(default_factory=dict)
-    """Laid over the scenario."""
-    goal: str | None = None
-    """None leaves it to the domain's selection rule."""
+    """`domain` is the last that loaded; `review.errors` says why the text gives no newer one."""
+
+    def __init__(self, host: Host, reading: Reading, what_if: WhatIf) -> None:
+        self._host, self.source = host, reading.source
+        domain = reading.domain or Domain(Path(reading.source.title).stem)
+        self.editor = Editor(host, reading)
+        self.trial = Trial(domain, what_if, self._plan, host.fail)
+        self.review = Review(host)
+        self.survey = Survey(host, self.trial)
+        self.moment: Moment | None = None
+        self._interim: tuple[float, Moment] | None = None
+        """When to give up waiting for the plan, and the moment to show without it."""
+        self._when_read: dict[str, Any] = {}
+        """Fields of the set-up that apply only to the domain that is about to be read."""
+        self._plan(at_once=True)
+        self.review.take(reading)
 
     @property
-    def state(self) -> State:
-        return self.domain.state(self.values, scenario=self.scenario)
+    def domain(self) -> Domain:
+        return self.trial.domain
 
-    def reloaded(self) -> "Document":
-        """The source as it is now, in as much of this set-up as still applies."""
-        domain = open_source(self.source)
-        scenario = self.scenario if self.scenario in domain.scenarios else None
-        values = {name: value for name, value in self.values.items() if name in domain.facts}
-        domain.state(values)  # Refuses a value that its fact can no longer hold.
-        goal = self.goal if self.goal in domain.goals else None
-        return Document(self.source, domain, scenario, values, goal)
+    @property
+    def is_planned(self) -> bool:
+        """The moment has the plan for the set-up as it is now."""
+        return self._interim is None and self.moment is not None and self.moment.choice is not None
 
-    def planned(self, cancelled: Cancelled) -> Iterator[Moment]:
-        """Search every open goal, and the chosen one, in slices that can be called off."""
-        state, goal = self.state, self.goal
-        deliberation = Deliberation(self.domain, state, exhaustive=True)
-        while (decision := deliberation.advance(SLICE)) is None:
-            if cancelled():
+    def poll(self) -> bool:
+        """Notice changes to the text. Says whether the moment has changed."""
+        if self.editor.poll():
+            self.reload()
+        if self._interim is None or time.monotonic() < self._interim[0]:
+            return False
+        self._show(self._interim[1])
+        return True
+
+    def reload(self) -> None:
+        again = partial(read, self.source, self.editor.draft, list(self.editor.stamps))
+        self._host.jobs.start("Reading", lambda _: iter([again()]), self._take, self._host.fail)
+        self._host.changed()
+
+    def keep_as_scenario(self) -> None:
+        what_if, domain = self.trial.what_if, self.domain
+        text = "The facts as they are now will be added to the file’s scenarios."
+        if what_if.costs or what_if.disabled:
+            text += " Changed costs and switched-off actions can be kept only in a test."
+        self._ask_name("scenario", text, lambda name: what_if.as_scenario(name, domain))
+
+    def keep_as_test(self) -> None:
+        if self.moment is not None and self.moment.choice is not None:
+            plan = self.moment.choice.plan
+            text = f"This set-up will be added to the file’s tests, expecting: {plan}."
+            self._ask_name("test", text, partial(self.trial.what_if.as_test, plan=plan))
+
+    def _ask_name(
+        self, kind: str, text: str, make: Callable[[str], Scenario | Expectation]
+    ) -> None:
+        name = ", ".join(sorted(node.name for node in self.trial.changed)[:3]) or f"new {kind}"
+        answers = {"Save": lambda name: self._add(make(name.strip()))}
+        self._host.ask(Question(f"Save as a {kind}", text, answers, ("Name", name), risky=False))
+
+    def _add(self, entry: Scenario | Expectation) -> None:
+        editor, host = self.editor, self._host
+        before = editor.buffers[editor.main].text
+
+        def splice(_: object) -> Iterator[str]:
+            yield add_entry(before, editor.main, entry)
+
+        def spliced(text: str) -> None:
+            if editor.buffers[editor.main].text != before:
+                self._add(entry)
                 return
-        searches, plan = deliberation.searches, decision.plan
-        if goal is not None:
-            search = searches.setdefault(goal, Search(self.domain, state, goal))
-            while search.advance(SLICE) is None:
-                if cancelled():
-                    return
-            plan = search.run()
-        records = {name: SearchRecord.of(search) for name, search in searches.items()}
-        yield Moment(
-            self.domain, state, Choice(state, decision, plan, records), 0 if plan else None
-        )
+            if isinstance(entry, Scenario):
+                self._when_read = {"scenario": entry.name, "state": {}}
+            editor.edit(editor.main, text)
+            self.reload() if self.source.is_sample else editor.save(self.reload)
+
+        host.jobs.start(f"Adding {entry.name}", splice, spliced, host.fail)
+        host.changed()
+
+    def _take(self, reading: Reading) -> None:
+        self.editor.take(reading)
+        self.review.take(reading)
+        if reading.domain is not None:
+            self.trial.what_if = replace(self.trial.what_if, **self._when_read)
+            self._when_read = {}
+            self.trial.move_to(reading.domain)
+            self._plan(at_once=True)
+
+    def _plan(self, *, at_once: bool = False) -> None:
+        try:
+            situation = self.trial.what_if.applied_to(self.domain)
+        except GoapError as error:  # The callable behind a belief may raise.
+            self.moment = None
+            self._host.fail(str(error))
+            return
+        bare = Moment(situation.domain, situation.state)
+        self._interim = time.monotonic() + _UNNOTICED_SECONDS, bare
+        if at_once:
+            self._show(bare)
+
+        def failed(problem: str) -> None:
+            self._show(bare)
+            self._host.fail(problem)
+
+        self._host.jobs.start(_PLANNING, partial(planned, situation), self._show, failed)
+        self._host.say("")
+
+    def _show(self, moment: Moment) -> None:
+        self.moment, self._interim = moment, None

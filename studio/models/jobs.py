@@ -2,20 +2,41 @@
 
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from queue import SimpleQueue
-from typing import Final, TypeAlias, TypeVar
+from typing import Final, TypeVar
 
 from goap.model.errors import GoapError
 
 T = TypeVar("T")
-Cancelled: TypeAlias = Callable[[], bool]
 
-SLICE: Final = 50
-"""How many expansions a job makes between looks at whether it is still wanted."""
 _PARTING_SECONDS: Final = 3.0
+
+
+class Cancelled:
+    """A job calls this to learn whether it is still wanted, or else leaves a way to stop it."""
+
+    def __init__(self, right_of_way: AbstractContextManager[object]) -> None:
+        self._right_of_way = right_of_way
+        self._set = False
+        self._stop: Callable[[], object] = lambda: None
+
+    def __call__(self) -> bool:
+        with self._right_of_way:
+            return self._set
+
+    def then(self, stop: Callable[[], object]) -> None:
+        """Have `stop` called, perhaps twice and on any thread, when the job is cancelled."""
+        self._stop = stop
+        if self._set:
+            stop()
+
+    def set(self) -> None:
+        self._set = True
+        self._stop()
 
 
 class Jobs:
@@ -25,10 +46,10 @@ class Jobs:
     """
 
     def __init__(self) -> None:
-        self._current: dict[str, threading.Event] = {}
+        self._current: dict[str, Cancelled] = {}
         self._right_of_way = threading.RLock()
         self._threads: list[threading.Thread] = []
-        self._mail: SimpleQueue[tuple[threading.Event, Callable[[], object]]] = SimpleQueue()
+        self._mail: SimpleQueue[tuple[Cancelled, Callable[[], object]]] = SimpleQueue()
 
     def start(
         self,
@@ -39,20 +60,16 @@ class Jobs:
     ) -> None:
         """Run `work` on a thread. Each result that it yields goes to `deliver`."""
         self.cancel(name)
-        cancelled = self._current[name] = threading.Event()
-
-        def is_cancelled() -> bool:
-            with self._right_of_way:
-                return cancelled.is_set()
+        cancelled = self._current[name] = Cancelled(self._right_of_way)
 
         def run() -> None:
             try:
-                for result in work(is_cancelled):
+                for result in work(cancelled):
                     self._mail.put((cancelled, partial(deliver, result)))
             except GoapError as error:
                 self._mail.put((cancelled, partial(fail, str(error))))
             except (Exception, SystemExit) as error:  # A domain in Python may raise anything.
-                self._mail.put((cancelled, partial(fail, f"{type(error).__name__}: {error}")))
+                self._mail.put((cancelled, partial(fail, _report(name, error))))
             self._mail.put((cancelled, partial(self._current.pop, name)))
 
         self.dispatch(run)
@@ -85,7 +102,7 @@ class Jobs:
         delivered = False
         while not self._mail.empty():
             cancelled, callback = self._mail.get()
-            if not cancelled.is_set():
+            if not cancelled():
                 callback()
                 delivered = True
         return delivered
@@ -96,3 +113,9 @@ class Jobs:
         deadline = time.monotonic() + _PARTING_SECONDS
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
+
+
+def _report(job: str, error: BaseException) -> str:
+    """For an error that nobody foresaw: what it was, and then where it came from."""
+    summary = f"{job} failed unexpectedly. {type(error).__name__}: {error}"
+    return "\n".join((summary, "".join(traceback.format_exception(error)).rstrip()))

@@ -3,16 +3,18 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Final, Literal, TypeAlias
+from pathlib import PurePath
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 from goap.analysis.graph import Node, Role
 from goap.analysis.notation import brief
-from goap.model.errors import CallbackError
+from goap.model.errors import CallbackError, Place
+from goap.model.facts import FactSpec
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.terms import Callback, Effect, Term, reads
-from goap.model.values import UndefinedError, Value, show
+from goap.model.values import Kind, UndefinedError, Value, show
 
-Ink: TypeAlias = Literal["text", "dim", "plan", "holds", "fails", "selection", "goal"]
+Ink: TypeAlias = Literal["text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"]
 
 
 def _ask(callback: Callback, state: State) -> Value:
@@ -36,6 +38,16 @@ class Style(Enum):
     """Running text, which wraps."""
 
 
+class Knob(NamedTuple):
+    """Makes a row's value something that the user can change."""
+
+    key: Hashable
+    text: str
+    """The value, as it would be typed."""
+    options: tuple[str, ...] = ()
+    """All that it can be. Two are toggled, more are offered in a menu, and none means typing."""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     text: str
@@ -48,6 +60,9 @@ class Row:
     """What a click on the row selects."""
     marked: bool = False
     """It has just changed."""
+    knob: Knob | None = None
+    swatch: str = ""
+    """A colour to show before the text, as in a legend."""
 
 
 def heading(text: str, value: str = "") -> Row:
@@ -68,8 +83,19 @@ def section(name: str, rows: Iterable[Row]) -> list[Row]:
     return [heading(name), *listed] if listed else []
 
 
+def fact_knob(fact: FactSpec, value: Value) -> Knob | None:
+    """None for a belief, which follows from other facts."""
+    options = ("false", "true") if fact.type.kind is Kind.BOOL else fact.type.values
+    options += ("none",) if options and fact.type.optional else ()
+    return Knob(Node(Role.FACT, fact.name), show(value), options) if fact.belief is None else None
+
+
 def value_ink(value: Value) -> Ink:
     return "holds" if value is True else "dim" if value is False or value is None else "text"
+
+
+def where(place: Place | None) -> str:
+    return f"{PurePath(place.file).name}:{place.line}" if place and place.line else ""
 
 
 def counted(count: int, noun: str) -> str:
@@ -81,10 +107,10 @@ def rounded(value: Value) -> str:
     return show(round(value, 2) if isinstance(value, float) and abs(value) >= 0.01 else value)
 
 
-def evaluated(term: Term, state: State) -> str:
+def evaluated(term: Term, state: State, context: Context = LOOKING) -> str:
     """`term`'s value; `?` if it has none here, or only the game knows it."""
     try:
-        return rounded(state.evaluate(term, LOOKING))
+        return rounded(state.evaluate(term, context))
     except UndefinedError:
         return "?"
 
@@ -105,11 +131,11 @@ def condition_row(condition: Term, state: State, context: Context = LOOKING) -> 
     return Row(brief(condition), mark, "holds" if holds else "fails", target=target)
 
 
-def effect_row(effect: Effect, state: State) -> Row:
+def effect_row(effect: Effect, state: State, context: Context = LOOKING) -> Row:
     """An effect as before → after."""
     name = effect.fact.name
     try:
-        change = f"{rounded(state[name])} → {rounded(state.results([effect], LOOKING)[name])}"
+        change = f"{rounded(state[name])} → {rounded(state.results([effect], context)[name])}"
     except UndefinedError as error:
         change = f"? {error}"
     return Row(name, change, target=Node(Role.FACT, name))

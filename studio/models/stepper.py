@@ -14,7 +14,7 @@ from goap.history.moment import Choice
 from goap.model.domain import Domain
 from goap.search.options import Heuristic
 from goap.search.record import SearchRecord
-from studio.models.jobs import SLICE, Cancelled, Jobs
+from studio.models.jobs import Cancelled, Jobs
 from studio.models.tree import Step, Tree
 
 _JOB: Final = "Searching"
@@ -49,7 +49,7 @@ class Stepper:
             return []
         domain, record = self._subject
         lacking = {Heuristic.AUTO} | (
-            set() if domain.goals[record.goal].heuristic else {Heuristic.OWN}
+            set() if domain.goal(record.goal).heuristic else {Heuristic.OWN}
         )
         return [heuristic for heuristic in Heuristic if heuristic not in lacking]
 
@@ -59,9 +59,9 @@ class Stepper:
         result = self.step.tree.result if self.step else None
         return None if result is None or self._subject is None else self._subject[1].matches(result)
 
-    def take_up(self, domain: Domain, choice: Choice) -> None:
+    def take_up(self, domain: Domain, choice: Choice | None) -> None:
         """Step the search that made `choice`, unless it is being stepped already."""
-        record = choice.search
+        record = choice.search if choice else None
         if record is None:
             self.drop()
         elif self._subject is None or self._subject[1] is not record:
@@ -113,10 +113,8 @@ class Stepper:
 
 def _snapshots(domain: Domain, record: SearchRecord, cancelled: Cancelled) -> Iterator[Tree]:
     search, due = record.rerun(domain), _FIRST_SNAPSHOT
-    while not cancelled():
-        ended = search.advance(SLICE) is not None
-        if ended or search.expanded >= due:
-            due = search.expanded * _GROWTH
-            yield Tree(search)
-        if ended:
-            return
+    cancelled.then(search.cancel)
+    while search.result is None:
+        search.advance(due - search.expanded)
+        yield Tree(search)
+        due *= _GROWTH

@@ -13,7 +13,7 @@ READABLE_ZOOM: Final = 0.72
 """The least zoom at which names can be read."""
 ZOOM_STEP: Final = 1.25
 
-_LEAST_ZOOM, _MOST_FITTED_ZOOM, _MOST_ZOOM = 0.02, 1.1, 4.0
+_LEAST_ZOOM, _MOST_FITTED_ZOOM, _MOST_ZOOM = 0.005, 1.1, 4.0
 _EASY_ZOOM: Final = 0.9
 _SQUEEZE: Final = 0.9
 """To show everything, it may go this far below its least zoom."""
@@ -44,6 +44,7 @@ class Canvas(QGraphicsView):
         """Every top-level item, with what a click on it means."""
         self._focus: QRectF | None = None
         """What to keep in view when the size changes; None once the user has taken over."""
+        self._core: QRectF | None = None
         self._pressed_at = QPoint()
 
     @property
@@ -54,6 +55,17 @@ class Canvas(QGraphicsView):
     def presenting(self) -> bool:
         """It frames the drawing by itself, as the user has not panned or zoomed."""
         return self._focus is not None
+
+    def bounds(self) -> QRectF:
+        """Of the whole drawing."""
+        return self.scene().itemsBoundingRect()
+
+    def in_sight(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def key_at(self, at: QPoint) -> Hashable:
+        keys = (self.keys.get(item) for item in self.items(at))
+        return next((key for key in keys if key is not None), None)
 
     def clear(self) -> None:
         for item in self.keys:
@@ -67,22 +79,33 @@ class Canvas(QGraphicsView):
 
     def fit(self) -> None:
         """Show everything, however small that makes it."""
-        bounds = self.scene().itemsBoundingRect()
+        bounds = self.bounds()
         self._focus = None
         self._look(bounds.center(), self._zoom_for(bounds))
 
-    def present(self, focus: QRectF) -> None:
-        """Show everything if it can be read so, and otherwise as much as fits around `focus`."""
-        self._focus = focus
-        bounds = self.scene().itemsBoundingRect()
+    def present(self, focus: QRectF, core: QRectF | None = None) -> None:
+        """Show everything if it can be read so, and otherwise as much as fits around `focus`.
+
+        Of a focus that is too large, the part around `core` is shown, or else its top left.
+        """
+        self._focus, self._core = focus, core
+        core = QRectF(focus.topLeft(), focus.topLeft()) if core is None else core
+        bounds = self.bounds()
         zoom = self._zoom_for(bounds)
         if zoom < self._least_zoom * _SQUEEZE:
             full_height = self._zoom_for(QRectF(0, 0, 1, bounds.height()))
             easiest = _EASY_ZOOM if full_height < self._least_zoom else min(full_height, _EASY_ZOOM)
             zoom = max(min(self._zoom_for(focus), easiest), self._least_zoom)
         width, height = (side / zoom for side in self._room())
-        x = _centre(width, (bounds.left(), bounds.right()), (focus.left(), focus.right()))
-        y = _centre(height, (bounds.top(), bounds.bottom()), (focus.top(), focus.bottom()))
+        x = _centre(
+            width, (bounds.left(), bounds.right()), (focus.left(), focus.right()), core.center().x()
+        )
+        y = _centre(
+            height,
+            (bounds.top(), bounds.bottom()),
+            (focus.top(), focus.bottom()),
+            core.center().y(),
+        )
         self._look(QPointF(x, y), zoom)
 
     def reveal(self, focus: QRectF) -> None:
@@ -99,6 +122,10 @@ class Canvas(QGraphicsView):
         offset = QPointF(self.viewport().rect().center() - anchor) / zoom
         self._focus = None
         self._look(self.mapToScene(anchor) + offset, zoom)
+
+    def stay(self) -> None:
+        """Stop framing the drawing by itself."""
+        self._focus = None
 
     def pan_to(self, centre: QPointF) -> None:
         self._focus = None
@@ -122,13 +149,12 @@ class Canvas(QGraphicsView):
         if (at - self._pressed_at).manhattanLength() >= QApplication.startDragDistance():
             self._focus = None
         elif event.button() is Qt.MouseButton.LeftButton:
-            keys = (self.keys.get(item) for item in self.items(at))
-            self.picked.emit(next((key for key in keys if key is not None), None))
+            self.picked.emit(self.key_at(at))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._focus is not None:
-            self.present(self._focus)
+            self.present(self._focus, self._core)
         self.moved.emit()
 
     def _room(self) -> tuple[float, float]:
@@ -146,9 +172,13 @@ class Canvas(QGraphicsView):
         self.moved.emit()
 
 
-def _centre(room: float, whole: tuple[float, float], focus: tuple[float, float]) -> float:
-    """Along one axis: on the focus, or its start if it is too long, and wasting no room."""
+def _centre(
+    room: float, whole: tuple[float, float], focus: tuple[float, float], core: float
+) -> float:
+    """Along one axis: on the focus, or near its core if it is too long, and wasting no room."""
     if whole[1] - whole[0] <= room:
         return sum(whole) / 2
-    wanted = min(sum(focus) / 2, focus[0] + room / 2)
+    wanted = sum(focus) / 2
+    if focus[1] - focus[0] > room:
+        wanted = min(max(core, focus[0] + room / 2), focus[1] - room / 2)
     return min(max(wanted, whole[0] + room / 2), whole[1] - room / 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from goap.analysis.graph import Node
 from studio.models.rows import Row
 from studio.models.session import Session
 from studio.widgets.sheet import Sheet
@@ -15,10 +16,16 @@ class Panel(View):
         super().__init__(session, name)
         self.sheet = Sheet(name)
         self.sheet.chosen.connect(self.choose)
+        self.sheet.edited.connect(self.edit)
         self.column.addWidget(self.sheet)
+        self._inputs: object = None
 
     def rows(self) -> list[Row]:
         raise NotImplementedError
+
+    def inputs(self) -> object:
+        """All that `rows` depends on, where they are slow to make: then they are kept."""
+        return None
 
     def selected(self) -> Hashable:
         return self.session.selection
@@ -26,5 +33,13 @@ class Panel(View):
     def choose(self, target: Hashable) -> None:
         self.session.select(target)
 
+    def edit(self, key: Hashable, text: str) -> None:
+        """A knob was turned: by default, that of a fact's value or an action's cost."""
+        if self.session.document is not None and isinstance(key, Node):
+            self.session.document.trial.type_in(key, text)
+
     def refresh(self) -> None:
-        self.sheet.show_rows(self.rows(), self.selected())
+        inputs = self.inputs()
+        rows = self.sheet.rows if inputs is not None and inputs == self._inputs else self.rows()
+        self._inputs = inputs
+        self.sheet.show_rows(rows, self.selected())

@@ -1,4 +1,4 @@
-"""A pyqtgraph plot with a cursor that is scrubbed by clicking and dragging."""
+"""pyqtgraph plots in the studio's theme."""
 
 import math
 
@@ -9,33 +9,27 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from studio import theme
 
 
-class ScrubPlot(pg.PlotWidget):  # type: ignore[misc]
-    scrubbed = Signal(float)
-    wheeled = Signal(float)
-    """By so many notches, away from the user."""
-
-    def __init__(self, name: str) -> None:
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self, name: str, ground: str = "panel") -> None:
         super().__init__(enableMenu=False)
         self.setAccessibleName(name)
-        self.setAntialiasing(True)
-        self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.plotItem.hideButtons()
         # pyqtgraph makes this menu even when it is disabled, and gives it no owner.
         self.plotItem.ctrlMenu.setParent(self, Qt.WindowType.Popup)
         self.plotItem.layout.setContentsMargins(4, 4, theme.MARGIN, 4)
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
-        self.marker = pg.InfiniteLine()
-        self.marker.setZValue(10)
-        self.plotItem.addItem(self.marker)
+        self.box.setMouseEnabled(x=False, y=False)
+        self._ground = ground
         self._colours: theme.Colours | None = None
 
     def restyle(self) -> None:
-        if self._colours is theme.colours():
-            return
-        self._colours = theme.colours()
-        self.setBackground(theme.ink("panel"))
-        self.marker.setPen(pg.mkPen(theme.ink("text"), width=1.5))
+        if self._colours is not theme.colours():
+            self._colours = theme.colours()
+            self._dress()
+
+    def _dress(self) -> None:
+        self.setBackground(theme.ink(self._ground))
         for side in ("left", "top", "bottom"):
             axis = self.plotItem.getAxis(side)
             axis.setPen(pg.mkPen(None))
@@ -44,6 +38,26 @@ class ScrubPlot(pg.PlotWidget):  # type: ignore[misc]
             axis.setStyle(tickFont=theme.font(theme.SMALL), maxTickLevel=0, tickLength=0)
             axis.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
             axis.setZValue(-1000)
+
+
+class ScrubPlot(Plot):
+    """With a cursor that is moved by clicking and dragging."""
+
+    scrubbed = Signal(float)
+    wheeled = Signal(float)
+    """By so many notches, away from the user."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setAntialiasing(True)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.marker = pg.InfiniteLine()
+        self.marker.setZValue(10)
+        self.plotItem.addItem(self.marker)
+
+    def _dress(self) -> None:
+        super()._dress()
+        self.marker.setPen(pg.mkPen(theme.ink("text"), width=1.5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)

@@ -3,14 +3,15 @@
 from functools import lru_cache
 from typing import Final
 
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtCore import QLineF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from studio import theme
 from studio.models.rows import Row, Style
 from studio.widgets.text import elided, width_of
 
 _GAP: Final = 12
+_SWATCH: Final = 12
 _COLUMN: Final = 34
 _HEADING_SPACE: Final = 12
 _PADDING: Final = 4
@@ -42,6 +43,16 @@ def paint_row(
     area = rect.adjusted(theme.MARGIN, top, -theme.MARGIN, 0)
     line = QRect(area.x(), area.y(), area.width(), theme.ROW_HEIGHT)
     painter.setFont(theme.font())
+    if row.swatch:
+        painter.fillRect(line.x(), line.center().y() - 5, _SWATCH, _SWATCH, QColor(row.swatch))
+        line.setLeft(line.left() + _SWATCH + 8)
+    if row.knob is not None:
+        painter.setPen(theme.pen("edge", dashed=True))
+        right = line.right()
+        y = line.bottom() - 3.5 if _fits_beside(row, area.width()) else area.bottom() - 3.5
+        width = width_of(row.value, theme.font())
+        left = right - width if _fits_beside(row, area.width()) else line.left() + _GAP
+        painter.drawLine(QLineF(left, y, min(left + width, right), y))
     if row.style is Style.NOTE:
         painter.setPen(theme.ink(row.ink))
         painter.drawText(area.adjusted(0, _PADDING, 0, 0), _WRAPPED, row.text)
@@ -55,6 +66,14 @@ def paint_row(
         painter.setFont(_font(row))
         painter.drawText(line, _LEFT, elided(row.text, _font(row), line.width()))
     painter.restore()
+
+
+def knob_rect(row: Row, rect: QRect) -> QRect:
+    """The part of a row where a click changes its value."""
+    if not _fits_beside(row, rect.width() - 2 * theme.MARGIN):
+        return rect.adjusted(0, theme.ROW_HEIGHT - 2, 0, 0)
+    width = round(width_of(row.value, theme.font())) + _GAP + theme.MARGIN
+    return rect.adjusted(rect.width() - width, 0, 0, 0)
 
 
 def _paint_columns(painter: QPainter, value: str, line: QRect) -> int:

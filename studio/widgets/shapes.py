@@ -1,11 +1,12 @@
-"""Outlines, arrows and captions for a canvas: stock items, which Qt paints without Python."""
+"""Outlines, arrows and captions for a canvas."""
 
 import math
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import Final
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainterPath, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
 from PySide6.QtWidgets import (
     QGraphicsItem,
     QGraphicsPathItem,
@@ -13,11 +14,17 @@ from PySide6.QtWidgets import (
     QGraphicsSimpleTextItem,
 )
 
+from goap.analysis.geometry import ARROWHEAD
 from studio import theme
 from studio.widgets.text import elided, width_of
 
 BANNER_POINT: Final = 16
-ARROWHEAD: Final = 8
+
+
+class Head(Enum):
+    OPEN = auto()
+    FULL = auto()
+    BAR = auto()
 
 
 def card(rect: QRectF, radius: float = theme.RADIUS) -> QPainterPath:
@@ -59,20 +66,48 @@ class Caption(QGraphicsSimpleTextItem):
 
 
 class Arrow(QGraphicsPathItem):
-    def __init__(self, curve: Sequence[QPointF], tip: QPointF) -> None:
-        """`curve` is a start, then three points for each cubic segment; the head follows it."""
-        path = QPainterPath(curve[0])
-        for at in range(1, len(curve) - 2, 3):
-            path.cubicTo(curve[at], curve[at + 1], curve[at + 2])
-        super().__init__(path)
-        along = tip - curve[-1]
-        along *= ARROWHEAD / (math.hypot(along.x(), along.y()) or 1)
-        across = QPointF(-along.y(), along.x()) * 0.45
-        corners = QPolygonF([tip, tip - along + across, tip - along - across])
-        self._head = QGraphicsPolygonItem(corners, self)
+    def __init__(self, points: Sequence[QPointF], tip: QPointF) -> None:
+        """The head follows the `curve` of `points`."""
+        super().__init__(curve(points))
+        self._head = QGraphicsPolygonItem(_corners(points[-1], tip), self)
         self._head.setPen(Qt.PenStyle.NoPen)
 
     def stroke(self, ink: str, *, strong: bool = False, dashed: bool = False) -> None:
         self.setPen(theme.pen(ink, 2.2 if strong else 1.2, dashed=dashed))
         self._head.setBrush(theme.ink(ink))
         self.setZValue(-1 if strong else -2)
+
+
+def curve(points: Sequence[QPointF]) -> QPainterPath:
+    """`points` are a start, then three for each cubic segment."""
+    path = QPainterPath(points[0])
+    for at in range(1, len(points) - 2, 3):
+        path.cubicTo(points[at], points[at + 1], points[at + 2])
+    return path
+
+
+def paint_head(
+    painter: QPainter, head: Head, end: QPointF, tip: QPointF, ink: str, width: float
+) -> None:
+    """From the `end` of a line to its `tip`."""
+    left, _, right = corners = _corners(end, tip)
+    if head is Head.FULL:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.ink(ink))
+        painter.drawPolygon(corners)
+        return
+    painter.setPen(theme.pen(ink, width or 1.2))
+    if head is Head.OPEN:
+        painter.drawLines([QLineF(end, tip), QLineF(left, tip), QLineF(right, tip)])
+    else:
+        ahead = (tip - (left + right) / 2) * 0.7
+        painter.drawLines([QLineF(end, (left + right) / 2 + ahead)])
+        painter.setPen(theme.pen(ink, 2))
+        painter.drawLines([QLineF(left + ahead, right + ahead)])
+
+
+def _corners(end: QPointF, tip: QPointF) -> list[QPointF]:
+    along = tip - end
+    along *= ARROWHEAD / (math.hypot(along.x(), along.y()) or 1)
+    across = QPointF(-along.y(), along.x()) * 0.45
+    return [tip - along + across, tip, tip - along - across]

@@ -1,22 +1,28 @@
 """A scrolling list of `Row`s: the one widget behind every side panel."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.models.rows import Row
-from studio.widgets.row_painting import paint_row, row_height
+from studio.widgets.knobs import KnobEditor
+from studio.widgets.row_painting import knob_rect, paint_row, row_height
 from studio.widgets.text import tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
+
+_BATCH: Final = 300
+"""A longer list is measured this many rows at a time, between frames."""
 
 
 class Sheet(QListView):
     chosen = Signal(object)
     """A row with a target was clicked, or entered from the keyboard: its target."""
+    edited = Signal(object, str)
+    """A row's knob was turned: its key, and the new value as text."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -29,7 +35,8 @@ class Sheet(QListView):
         self.setSelectionMode(QListView.SelectionMode.NoSelection)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.clicked.connect(self._choose)
+        self.setBatchSize(_BATCH)
+        self._knobs = KnobEditor(self.viewport(), self.edited.emit)
 
     @property
     def rows(self) -> Sequence[Row]:
@@ -37,25 +44,53 @@ class Sheet(QListView):
 
     def show_rows(self, rows: Sequence[Row], selected: Hashable = None) -> None:
         """Show `rows`, with those whose target is `selected` lit. Scrolling and focus stay."""
-        if rows != self.rows or selected != self.selected:
-            self.selected = selected
-            self._model.replace(rows)
+        old, width = self.rows, self.viewport().width()
+        if (rows is old or rows == old) and selected == self.selected:
+            return
+        self.selected = selected
+        mode = QListView.LayoutMode
+        self.setLayoutMode(mode.Batched if len(rows) > _BATCH else mode.SinglePass)
+        self._model.replace(rows)
+        self.viewport().update()
+        if len(rows) != len(old) or any(
+            was is not row and was != row and row_height(was, width) != row_height(row, width)
+            for was, row in zip(old, rows, strict=True)
+        ):
             self.scheduleDelayedItemsLayout()
+
+    def turn(self, key: Hashable) -> None:
+        """Begin to change the value of the row whose knob has `key`."""
+        for number, row in enumerate(self.rows):
+            if row.knob is not None and row.knob.key == key:
+                self.scrollTo(index := self._model.index(number))
+                self._knobs.turn(row.knob, self.visualRect(index))
+                return
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Rows wrap anew, also when only the scroll bar came or went."""
         super().resizeEvent(event)
-        self.scheduleDelayedItemsLayout()
+        if event.size().width() != event.oldSize().width():
+            self.scheduleDelayedItemsLayout()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        index = self.indexAt(at := event.position().toPoint())
+        if index.isValid() and event.button() is Qt.MouseButton.LeftButton:
+            row = self.rows[index.row()]
+            self._act(row, turning=knob_rect(row, self.visualRect(index)).contains(at))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self._choose(self.currentIndex())
+        keys = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space
+        if event.key() in keys and (index := self.currentIndex()).isValid():
+            self._act(self.rows[index.row()], turning=event.key() == Qt.Key.Key_Space)
         else:
             super().keyPressEvent(event)
 
-    def _choose(self, index: QModelIndex) -> None:
-        if index.isValid() and (target := self.rows[index.row()].target) is not None:
-            self.chosen.emit(target)
+    def _act(self, row: Row, *, turning: bool) -> None:
+        if row.knob is not None and (turning or row.target is None):
+            self.turn(row.knob.key)
+        elif row.target is not None:
+            self.chosen.emit(row.target)
 
 
 class _Rows(QAbstractListModel):
@@ -100,5 +135,5 @@ class _Delegate(QStyledItemDelegate):
         ground = "rule" if row.marked else None
         if row.target is not None and row.target == self._sheet.selected:
             ground = "selection_ground"
-        outlined = row.target is not None and bool(option.state & pointed)
+        outlined = (row.target is not None or row.knob is not None) and bool(option.state & pointed)
         paint_row(painter, row, option.rect, ground, outlined=outlined)

@@ -1,10 +1,19 @@
 """The frame of a central view: a drawing, or what to do instead, over a strip of text."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedLayout, QToolButton, QVBoxLayout, QWidget
 
 from studio import theme
 from studio.widgets.text import plain_label
+
+
+def tool_button(action: QAction) -> QToolButton:
+    button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setDefaultAction(action)
+    return button
 
 
 class Stage(QFrame):
@@ -29,10 +38,23 @@ class Stage(QFrame):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
+        self._tools = QHBoxLayout()
+        column.addLayout(self._tools)
         column.addLayout(self._stack, stretch=1)
         column.addLayout(inset)
         self._stack.addWidget(drawing)
         self._stack.addWidget(self.message)
+
+    def add_tools(self, left: Sequence[QWidget], right: Sequence[QWidget] = ()) -> None:
+        """A row over the drawing."""
+        self._tools.setContentsMargins(8, 6, 8, 2)
+        self._tools.setSpacing(2)
+        for widget in left:
+            widget.setObjectName("tool")
+            self._tools.addWidget(widget)
+        self._tools.addStretch(1)
+        for widget in right:
+            self._tools.addWidget(widget)
 
     def say(self, message: str) -> None:
         """Show `message` in place of the drawing; with none, show the drawing."""

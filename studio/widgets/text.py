@@ -1,10 +1,13 @@
 """Users' text stays text: Qt would read `<b>` in a label or a tooltip, and `&` in a menu."""
 
 import html
+from functools import lru_cache
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetricsF
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from studio import theme
 
 
 def plain_label(text: str = "", name: str = "", *, wrap: bool = False) -> QLabel:
@@ -23,11 +26,41 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
+@lru_cache(maxsize=16384)
 def width_of(text: str, font: QFont) -> float:
     return QFontMetricsF(font).horizontalAdvance(text)
 
 
+@lru_cache(maxsize=16384)
 def elided(text: str, font: QFont, width: float) -> str:
     """`text` on one line, cut to `width`."""
     line = text.replace("\n", " ")
     return QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideRight, width + 1)
+
+
+class ElidedLabel(QWidget):
+    """One line that takes whatever width is spare."""
+
+    def __init__(self, side: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setMinimumSize(1, theme.ROW_HEIGHT)
+        self._side, self._text, self._ink = side, "", "dim"
+
+    def text(self) -> str:
+        return self._text
+
+    def say(self, text: str, ink: str) -> None:
+        if (text, ink) != (self._text, self._ink):
+            self._text, self._ink = text, ink
+            self.setAccessibleName(text)
+            self.setToolTip(tooltip(text))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.rect().adjusted(0, 0, -6, 0)
+        with QPainter(self) as painter:
+            painter.setFont(theme.font())
+            painter.setPen(theme.ink(self._ink))
+            shown = elided(self._text, theme.font(), box.width() - 1)
+            painter.drawText(box, self._side | Qt.AlignmentFlag.AlignVCenter, shown)

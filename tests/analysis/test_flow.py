@@ -1,7 +1,7 @@
 import goap
 from goap.analysis.flow import HUB_DEGREE, flow_graph
-from goap.analysis.graph import EdgeKind, Node, Relation, Role, domain_graph, ties
-from goap.analysis.lens import Folding, Lens
+from goap.analysis.graph import EdgeKind, Folding, Node, Relation, Role, domain_graph, ties
+from goap.analysis.lens import Lens
 from goap.formats.files import loads
 from goap.formats.sources import sample
 

@@ -3,15 +3,17 @@
 import os
 import subprocess
 import threading
+from contextlib import contextmanager
 
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMenu, QToolButton
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QPushButton, QToolButton
 
 from studio.models.session import Session
+from studio.models.source import Source
 from studio.window import Window
 
 PATIENCE_MS = 30_000
@@ -20,7 +22,7 @@ PATIENCE_MS = 30_000
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("GOAP_LINK_DIR", str(tmp_path / "links"))
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("GOAP_STUDIO_HOME", str(tmp_path / "settings"))
 
 
 @pytest.fixture(autouse=True)
@@ -54,10 +56,10 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def settle(self):
-        self.wait(lambda: not self.session.jobs.running)
+        self.wait(lambda: not (self.session.jobs.running or self.window.graph.canvas.gliding))
 
-    def open(self, source):
-        self.session.open(str(source))
+    def open(self, *source):
+        self.session.open(Source.of(*map(str, source)))
         self.settle()
 
     def click(self, widget, at):
@@ -74,23 +76,68 @@ class User:
         button = buttons.get(start) or next(b for t, b in buttons.items() if t.startswith(start))
         self.click(button, button.rect().center())
 
-    def keys(self, sequence):
+    def activate(self):
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)
-        self.qtbot.keySequence(self.window, sequence)
+
+    def keys(self, sequence):
+        self.activate()
+        self.qtbot.keySequence(QApplication.focusWidget() or self.window, sequence)
+
+    def type(self, text, *, enter=True):
+        self.qtbot.keyClicks(QApplication.focusWidget(), text)
+        if enter:
+            self.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
 
     def choose(self, button, option):
         self.press(button)
+        self.pick(option)
+
+    def pick(self, option):
+        """From the menu that is open."""
         menu = next(menu for menu in self.window.findChildren(QMenu) if menu.isVisible())
         entry = next(action for action in menu.actions() if action.text().startswith(option))
         self.click(menu, menu.actionGeometry(entry).center())
         self.settle()
 
-    def click_row(self, sheet, start):
+    def dialog(self, kind=QDialog):
+        def shown():
+            return next((d for d in self.window.findChildren(kind) if d.isVisible()), None)
+
+        self.wait(shown)
+        return shown()
+
+    def answer(self, text, typed=None):
+        dialog = self.dialog()
+        if typed is not None:
+            self.qtbot.keyClicks(dialog.line, typed)
+        button = next(b for b in dialog.findChildren(QPushButton) if b.text().startswith(text))
+        self.click(button, button.rect().center())
+        self.settle()
+
+    def name_files(self, *paths):
+        dialog = self.dialog(QFileDialog)
+        dialog.close()
+        dialog.filesSelected.emit([*map(str, paths)])
+        if len(paths) == 1:
+            dialog.fileSelected.emit(str(paths[0]))
+        self.settle()
+
+    def click_row(self, sheet, start, *, on_value=False):
+        QApplication.processEvents()
         number = next(n for n, row in enumerate(sheet.rows) if row.text.startswith(start))
         index = sheet.model().index(number, 0)
         sheet.scrollTo(index)
-        self.click(sheet.viewport(), sheet.visualRect(index).center())
+        box = sheet.visualRect(index)
+        self.click(sheet.viewport(), QPoint(box.right() - 16 if on_value else 30, box.center().y()))
+
+    def change(self, panel, name, typed=None):
+        """A row's value: with nothing typed, a click is all that it takes."""
+        self.activate()
+        self.click_row(panel.sheet, name, on_value=True)
+        if typed is not None:
+            self.type(typed)
+        self.settle()
 
     def click_item(self, canvas, item):
         self.click(canvas.viewport(), canvas.mapFromScene(item.sceneBoundingRect().center()))
@@ -99,31 +146,75 @@ class User:
         assert panel.isVisible()
         return {row.text: row.value for row in panel.sheet.rows}
 
-    def node(self, name):
-        return next(item for node, item in self.window.graph.nodes.items() if node.name == name)
+    def looks(self):
+        """Of every node on the graph, by name."""
+        looks = self.window.graph.canvas.looks
+        return {node.name: looks.of(node) for node in looks.drawing.centres} if looks else {}
+
+    def look(self, name):
+        return self.looks()[name]
+
+    def box(self, name):
+        """Where a node is on the canvas."""
+        canvas = self.window.graph.canvas
+        box = next(box for node, box in canvas.drawing.boxes.items() if node.name == name)
+        return canvas.mapFromScene(box).boundingRect()
+
+    def sees(self, name):
+        return self.window.graph.canvas.viewport().rect().contains(self.box(name))
+
+    def click_node(self, name):
+        self.click(self.window.graph.canvas.viewport(), self.box(name).center())
+
+    def drag(self, start, end):
+        viewport = self.window.graph.canvas.viewport()
+        self.qtbot.mousePress(viewport, Qt.MouseButton.LeftButton, pos=start)
+        self.qtbot.mouseMove(viewport, end)
+        self.qtbot.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=end)
 
     def steps(self):
         """The numbered steps on the graph."""
-        items = self.window.graph.nodes.items()
-        return {node.name: item.look.steps for node, item in items if item.look.steps}
+        return {name: look.steps for name, look in self.looks().items() if look.steps}
+
+    def lit(self):
+        return {
+            (a.value or a.name, b.value or b.name) for a, b in self.window.graph.canvas.looks.lit
+        }
 
     def strip(self):
         return " ".join(word.text for word in self.window.graph.plan.words)
 
 
 @pytest.fixture
-def user(qtbot, children):
-    before = set(QApplication.allWidgets())
-    window = Window(Session())
-    window.resize(1600, 1000)
-    with qtbot.waitActive(window):
-        window.show()
-    yield User(qtbot, window)
-    window.close()
-    assert not [timer for timer in window.findChildren(QTimer) if timer.isActive()]
-    window.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    assert set(QApplication.allWidgets()) <= before
+def studio(qtbot, children, tmp_path):
+    """Runs the studio for the length of a `with`. Runs in one test share their settings."""
+
+    @contextmanager
+    def run():
+        before = set(QApplication.allWidgets())
+        window = Window(Session(tmp_path / "settings"))
+        window.graph.canvas.glide.setDuration(1)
+        with qtbot.waitActive(window):
+            window.show()
+        try:
+            yield User(qtbot, window)
+        finally:
+            if window.session.document:
+                window.session.document.editor.discard()
+            window.close()
+        assert not [timer for timer in window.findChildren(QTimer) if timer.isActive()]
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        assert set(QApplication.allWidgets()) <= before
+
+    return run
+
+
+@pytest.fixture
+def user(studio):
+    with studio() as user:
+        user.window.resize(1600, 1000)
+        yield user
 
 
 @pytest.fixture

@@ -25,8 +25,9 @@ def studio(*words, **environment):
 
 @pytest.mark.parametrize("words", [("soldier", "--step", "2"), ("--demo", "woodcutter")], ids=str)
 def test_a_screenshot_needs_no_display_and_waits_for_the_plan(tmp_path, words):
-    done = studio(*words, "--screenshot", tmp_path / "out.png")
+    done = studio(*words, "--theme", "dark", "--screenshot", tmp_path / "out.png")
     assert (done.returncode, done.stderr) == (0, "")
+    assert not (tmp_path / "settings").exists()
     picture = QImage(str(tmp_path / "out.png"))
     assert (picture.width(), picture.height()) == (1600, 1000)
     centre = {
@@ -46,6 +47,15 @@ def test_the_options_set_up_the_state_the_goal_and_the_view():
     session.end()
 
 
+def test_the_mode_option_plans_in_that_mode():
+    session = Session()
+    arguments.begin(session, arguments.parse(["guard_post", "--mode", "Investigate"]))
+    while session.jobs.running:
+        session.pump()
+    assert session.moment.plan.steps == ("GoToNoise", "LookAround")
+    session.end()
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -53,6 +63,9 @@ def test_the_options_set_up_the_state_the_goal_and_the_view():
         ("woodcuter", "did you mean 'woodcutter'"),
         ("woodcutter --goal Delivr", "did you mean 'Deliver'"),
         ("woodcutter --scenario tird", "did you mean 'tired'"),
+        ("guard_post --mode Alrt", "did you mean 'Alert'"),
+        ("one.pddl", "DOMAIN.pddl PROBLEM.pddl"),
+        ("--demo woodcutter --view map", "needs a FILE"),
         ("woodcutter --set Energy", "FACT=VALUE"),
         ("woodcutter --set Energy=500", "from 0 to 100"),
         ("woodcutter --step -1", "from 0 up"),

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 from studio import theme
 from studio.views.timeline.painting import BAR_TINT
 
-INKS = ["text", "dim", "plan", "holds", "fails", "selection", "goal"]
+INKS = ["text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"]
 GROUNDS = ["background", "panel", "card", "rule"] + [
     f"{name}_ground" for name in ("plan", "goal", "selection", "fails")
 ]
@@ -48,4 +48,5 @@ def test_text_reads_on_the_tinted_bars_of_the_timeline(scheme):
 
 @schemes
 def test_edges_stand_out_from_the_canvas(scheme):
-    assert contrast(channels(scheme.edge), channels(scheme.background)) >= 3
+    for stroke in (scheme.edge, scheme.produces, scheme.uses_up):
+        assert contrast(channels(stroke), channels(scheme.background)) >= 3

@@ -1,32 +1,57 @@
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QMenu, QPushButton
+"""Opening, finding, exporting, and what is remembered."""
+
+import json
+import warnings
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QTextDocument
+from PySide6.QtWidgets import QApplication, QLabel, QMenu
+
+from studio import theme
+from studio.models.source import Source
 
 LAMP = "facts: {Lit: false}\nactions: {Light: {effects: Lit, cost: 2}}\ngoals: {See: {wants: Lit}}"
+ROOMS = """(define (domain rooms) (:predicates (at ?r))
+  (:action go :parameters (?a ?b) :precondition (at ?a) :effect (and (at ?b) (not (at ?a)))))"""
+ERRAND = """(define (problem errand) (:domain rooms) (:objects hall shed)
+  (:init (at hall)) (:goal (at shed)))"""
 
 
-def open_through_the_dialog(user, path):
-    user.press("Open")
-    dialog = user.window.findChild(QFileDialog)
-    dialog.fileSelected.emit(str(path))
-    dialog.close()
+def drop(user, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    with warnings.catch_warnings(action="ignore"):  # Qt 6.12 prefers what 6.11 does not have.
+        events = [kind(QPoint(500, 500), *how) for kind in (QDragEnterEvent, QDropEvent)]
+    for event in events:
+        QApplication.sendEvent(user.window, event)
     user.settle()
 
 
-def test_a_broken_file_is_reported_in_place_and_the_last_good_graph_stays(user, domain_file):
-    path = domain_file(LAMP)
-    open_through_the_dialog(user, path)
-    domain_file(LAMP.replace("wants: Lit", "wants: Litt"))
-    user.keys("Ctrl+R")
-    user.settle()
-    assert "domain.yaml:3:22: unknown fact 'Litt'" in user.window.notice.label.text()
+@pytest.mark.parametrize("way", ["together", "in turn", "dropped"])
+def test_a_pddl_pair_opens(user, domain_file, way):
+    pair = domain_file(ROOMS, "rooms.pddl"), domain_file(ERRAND, "errand.pddl")
+    if way == "dropped":
+        drop(user, *pair)
+    else:
+        user.press("Open")
+        for paths in [pair] if way == "together" else [pair[:1], pair[1:]]:
+            user.name_files(*paths)
+    assert user.steps() == {"go(hall, shed)": "1"}
+
+
+def test_a_dropped_json_file_opens(user, domain_file):
+    lamp = {"facts": {"Lit": False}, "actions": {"Light": {"effects": "Lit"}}}
+    drop(user, domain_file(json.dumps(lamp | {"goals": {"See": {"wants": "Lit"}}}), "lamp.json"))
     assert user.steps() == {"Light": "1"}
 
-    domain_file(LAMP.replace("cost: 2", "cost: 3"))
-    user.keys("Ctrl+R")
-    user.settle()
-    assert not user.window.notice.isVisible()
-    assert user.node("Light").look.detail == "cost 3"
+
+def test_a_broken_file_does_not_take_the_place_of_what_is_open(user, domain_file):
+    user.open("woodcutter")
+    drop(user, domain_file(LAMP.replace("wants: Lit", "wants: Litt")))
+    assert "domain.yaml:3:22: unknown fact 'Litt'" in user.window.notice.label.text()
+    assert "GetAxe" in user.steps()
 
 
 def test_a_python_domain_runs_only_with_consent(user, domain_file, tmp_path):
@@ -36,43 +61,16 @@ def test_a_python_domain_runs_only_with_consent(user, domain_file, tmp_path):
         "built.py",
     )
     for answer, runs in (("Cancel", False), ("Run and open", True)):
-        open_through_the_dialog(user, path)
-        question = next(d for d in user.window.findChildren(QDialog) if d.isVisible())
-        button = next(b for b in question.findChildren(QPushButton) if answer in b.text())
-        user.click(button, button.rect().center())
-        user.settle()
+        drop(user, path)
+        user.answer(answer)
         assert (tmp_path / "ran").exists() is runs
     assert "Attack" in user.steps()
 
-
-def test_markup_in_names_stays_text(user, domain_file):
-    name = "<b>R&D</b>"
-    user.open(domain_file(LAMP.replace("Light", f"'{name}'").replace("See", f"'{name}!'")))
-    tip = QTextDocument()
-    for markup in (user.node(name).toolTip(), user.window.graph.plan.toolTip()):
-        tip.setHtml(markup)
-        assert name in tip.toPlainText()
-    user.choose("Goal", "<b>R&&D</b>!")
-    labels = [label for label in user.window.findChildren(QLabel) if label.isVisible()]
-    assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
-
-
-def test_every_command_has_a_menu_entry_and_a_shortcut_of_its_own(user):
-    listed = {action for menu in user.window.findChildren(QMenu) for action in menu.actions()}
-    commands = user.window.actions()
-    shortcuts = [command.shortcut().toString() for command in commands]
-    assert set(commands) <= listed
-    assert all(shortcuts)
-    assert len(set(shortcuts)) == len(commands) > 20
-
-
-def test_closing_returns_to_the_start_page_even_while_work_is_running(user):
-    user.session.open("soldier")
-    user.wait(lambda: user.session.document)
+    (tmp_path / "ran").unlink()
     user.keys("Ctrl+W")
-    assert user.window.start.isVisible()
-    user.open("soldier")
-    assert "Attack" in user.steps()
+    user.click_row(user.window.start.games, "built.py")
+    user.answer("Cancel")
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_callable_that_raises_is_reported_and_the_graph_still_works(user, domain_file):
@@ -82,7 +80,86 @@ def test_a_callable_that_raises_is_reported_and_the_graph_still_works(user, doma
         "domain.goal('See', wants=[lit])",
         "risky.py",
     )
-    user.open(f"{path}:domain")
+    user.open(path)
+    user.answer("Run and open")
     assert "TypeError" in user.window.notice.label.text()
-    user.click_item(user.window.graph.canvas, user.node("Light"))
+    user.click_node("Light")
     assert user.read(user.window.inspector)["Cost"].endswith("= ?")
+
+
+def test_markup_in_names_stays_text(user, domain_file):
+    name = "<b>R&D</b>"
+    user.open(domain_file(LAMP.replace("Light", f"'{name}'").replace("See", f"'{name}!'")))
+    tip = QTextDocument()
+    tip.setHtml(user.window.graph.plan.toolTip())
+    assert name in tip.toPlainText()
+    user.choose("Goal", "<b>R&&D</b>!")
+    user.keys("Ctrl+T")
+    labels = [label for label in user.window.findChildren(QLabel) if label.isVisible()]
+    assert any(name in label.text() for label in labels)
+    assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
+
+
+def test_every_command_has_a_menu_entry_and_a_shortcut_of_its_own(user):
+    listed = {action for menu in user.window.findChildren(QMenu) for action in menu.actions()}
+    commands = user.window.actions()
+    shortcuts = [command.shortcut().toString() for command in commands]
+    assert set(commands) <= listed
+    assert all(shortcuts)
+    assert len(set(shortcuts)) == len(commands) > 50
+
+
+def test_ctrl_k_finds_a_node_a_command_and_a_choice(user):
+    user.open("woodcutter")
+    for typed in ("gthr", "scenario no axe", "columns"):
+        user.keys("Ctrl+K")
+        user.type(typed)
+        user.settle()
+    assert user.look("GatherBranches").selected
+    assert user.steps()["GatherBranches"] == "1"
+    assert user.box("GetAxe").right() == user.box("DeliverWood").right()
+
+
+def test_escape_closes_the_finder_and_keeps_the_selection(user):
+    user.open("woodcutter")
+    user.click_node("Sleep")
+    user.keys("Ctrl+F")
+    user.type("Chop", enter=False)
+    user.keys("Esc")
+    assert not user.window.commands.view.palette.isVisible()
+    assert user.look("Sleep").selected
+
+
+def test_the_graph_is_exported_as_it_is_focused(user, tmp_path):
+    user.open("woodcutter")
+    user.click_node("Rest")
+    user.press("Focus")
+    user.keys("Ctrl+Shift+E")
+    user.name_files(tmp_path / "rest.svg")
+    picture = (tmp_path / "rest.svg").read_text(encoding="utf-8")
+    assert ("Sleep" in picture, "GetAxe" in picture) == (True, False)
+    assert user.window.bars.status.text() == "Exported rest.svg"
+
+
+def test_closing_returns_to_the_start_page_even_while_work_is_running(user):
+    user.session.open(Source.of("soldier"))
+    user.wait(lambda: user.session.document)
+    user.keys("Ctrl+W")
+    assert user.window.start.isVisible()
+    user.open("soldier")
+    assert "Attack" in user.steps()
+
+
+def test_the_next_run_has_the_recent_file_the_theme_and_the_window(studio, domain_file):
+    with studio() as user:
+        user.open(domain_file(LAMP))
+        user.keys("Ctrl+Shift+T")
+        user.pick("light")
+        user.window.resize(1111, 666)
+    with studio() as user:
+        assert user.window.size().toTuple() == (1111, 666)
+        user.click_row(user.window.start.games, "domain.yaml")
+        user.settle()
+        picture = user.window.graph.canvas.viewport().grab().toImage()
+        assert picture.pixelColor(2, 2).name() == theme.LIGHT.background
+        assert user.steps() == {"Light": "1"}

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import Final
 
-from goap.analysis.graph import Node, Role
+from goap.analysis.graph import Role
+from goap.analysis.notation import signed
 from goap.history.moment import Choice
+from goap.model.domain import Domain
 from goap.model.goals import Selection
 from goap.model.values import show
 from goap.search.decision import Decision, Verdict
+from studio.models.aims import node_for
 from studio.models.rows import Row, heading, note, section
 from studio.models.session import Session
 from studio.models.wording import is_routine, reason_text, seconds, standing
@@ -24,14 +27,17 @@ class DecisionView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Decision")
 
+    def inputs(self) -> object:
+        return self.session.moment and self.session.moment.choice
+
     def rows(self) -> list[Row]:
-        choice = self.session.moment.choice if self.session.moment else None
-        if choice is None:
+        moment = self.session.moment
+        if moment is None or (choice := moment.choice) is None:
             return [heading("Decision"), note("None yet.")]
         return [
             *_cause(choice),
             heading("Decision", _RULES[choice.decision.selection]),
-            *_table(choice.decision),
+            *_table(choice.decision, moment.domain),
             *section("Against the last plan", _difference(choice)),
         ]
 
@@ -39,11 +45,13 @@ class DecisionView(Panel):
 def _cause(choice: Choice) -> Iterator[Row]:
     if choice.reason is not None:
         yield heading("Why it planned", f"at {seconds(choice.t)}")
-        said = reason_text(choice.reason) + (f": {choice.detail}." if choice.detail else ".")
+        said = reason_text(choice.reason) + (
+            f": {signed(choice.detail)}." if choice.detail else "."
+        )
         yield note(said, "text" if is_routine(choice.reason) else "fails")
 
 
-def _table(decision: Decision) -> Iterator[Row]:
+def _table(decision: Decision, domain: Domain) -> Iterator[Row]:
     """The winner first, then those that were in the running."""
     order = (Verdict.CHOSEN, Verdict.OUTSCORED, Verdict.PRUNED, Verdict.NO_PLAN)
     rank = {verdict: at for at, verdict in enumerate(order)}
@@ -51,7 +59,9 @@ def _table(decision: Decision) -> Iterator[Row]:
         said, ink = standing(row, decision.selection)
         if row.verdict in (Verdict.CHOSEN, Verdict.OUTSCORED):
             said = f"{said}  {row.verdict}"
-        yield Row(row.goal, row.detail or said, ink, target=Node(Role.GOAL, row.goal))
+        elif row.detail:
+            said = f"{said}: {signed(row.detail)}" if row.plan is not None else signed(row.detail)
+        yield Row(row.goal, said, ink, target=node_for(domain, Role.GOAL, row.goal))
 
 
 def _difference(choice: Choice) -> Iterator[Row]:

@@ -11,6 +11,7 @@ from goap.analysis.graph import Node, Role
 from goap.history.moment import Moment
 from goap.search.result import Status
 from studio import theme
+from studio.models.aims import node_for
 from studio.models.rows import Ink, rounded
 from studio.models.wording import seconds
 from studio.widgets.text import elided, tooltip, width_of
@@ -45,13 +46,17 @@ def plan_words(moment: Moment) -> list[Word]:
         said = str(plan) if plan else str(plan)[0].upper() + str(plan)[1:]
         advice = "" if plan.goal or moment.agent else ". Choose a goal or another scenario."
         return [Word(said + advice, "dim" if plan or plan.goal is None else "fails")]
-    words = [Word(f"{plan.goal}:", "goal", Node(Role.GOAL, plan.goal or ""), bold=True)]
+    words = [
+        Word(
+            f"{plan.goal}:", "goal", node_for(moment.domain, Role.GOAL, plan.goal or ""), bold=True
+        )
+    ]
     number = 0
     for name, repeats in groupby(plan.steps):
         count = len(list(repeats))
         number += count
         text = name if count == 1 else f"{name} ×{count}"
-        target = Node(Role.ACTION, name)
+        target = node_for(moment.domain, Role.ACTION, name)
         if moment.position is None or number <= moment.position:
             words.append(Word(text if moment.position is None else f"✓ {text}", "dim", target))
         elif moment.action is not None and number - count <= moment.position:

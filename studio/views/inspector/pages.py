@@ -1,15 +1,17 @@
 """What the inspector says about each kind of thing."""
 
-from pathlib import PurePath
+from collections.abc import Iterator
+from typing import Final
 
 from goap.analysis.graph import Node, Relation, Role, Tie, domain_graph, ties
 from goap.analysis.notation import brief
 from goap.history.moment import Moment
-from goap.model.errors import Place
+from goap.model.domain import Domain
 from goap.model.replay import Refusal, attempt, replay
-from goap.model.state import State
-from goap.model.terms import Const, Effect, Term
+from goap.model.state import Context, State
+from goap.model.terms import Const, Effect, Term, all_of, reads
 from goap.model.values import show
+from studio.models.aims import aim_of, context_for, decision_row, node_for
 from studio.models.rows import (
     LOOKING,
     Ink,
@@ -27,84 +29,136 @@ from studio.models.rows import (
 )
 from studio.models.wording import seconds, standing
 
+_MOST_LISTED: Final = 100
 
-def domain_page(moment: Moment) -> list[Row]:
+
+def domain_page(moment: Moment, mode: str | None) -> list[Row]:
     domain = moment.domain
     sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
-    rows = _opening("Domain", title(domain.name), domain.description, None)
+    rows = _opening("Domain", title(domain.name), domain.description)
     rows.append(note(" · ".join(counted(len(items), noun) for items, noun in sizes)))
     if moment.plan and moment.plan.steps and moment.choice:
         costs = replay(domain, moment.plan.steps, moment.choice.state, context=LOOKING).costs
         rows.append(heading("Plan", "cost"))
         for at, name in enumerate(moment.plan.steps):
             cost = rounded(costs[at]) if at < len(costs) else "?"
-            rows.append(Row(f"{at + 1}   {name}", cost, "text", target=Node(Role.ACTION, name)))
+            target = node_for(domain, Role.ACTION, name)
+            rows.append(Row(f"{at + 1}   {name}", cost, "text", target=target))
+    if mode is not None:
+        for way in (*domain.transitions, *domain.modes[mode].transitions):
+            conditions = (condition_row(term, moment.state) for term in way.when)
+            rows += section(f"To {way.to} when", conditions) if way.to != mode else []
     return rows
 
 
-def action_page(moment: Moment, name: str) -> list[Row]:
-    action, state = moment.domain.actions[name], moment.state
+def action_page(moment: Moment, node: Node, *, off: bool = False) -> list[Row]:
+    action, state, aim = moment.domain.actions[node.name], moment.state, aim_of(moment, node)
+    context = context_for(moment, aim)
+    running = moment.action and node_for(moment.domain, Role.ACTION, moment.action) == node
     status: tuple[str, Ink] = "✓ can run", "holds"
-    if moment.action == name and moment.step_started is not None:
+    if off:
+        status = "switched off", "changed"
+    elif running and moment.step_started is not None:
         status = f"running {seconds(moment.t - moment.step_started)}", "plan"
-    elif isinstance(outcome := attempt(moment.domain, action, state, LOOKING), Refusal):
-        status = ("✗ cannot run", "fails") if outcome.condition else (outcome.reason, "dim")
+    elif isinstance(outcome := attempt(moment.domain, action, state, context), Refusal):
+        said = "depends on the target" if action.target else outcome.reason
+        status = ("✗ cannot run", "fails") if outcome.condition else (said, "dim")
     return [
-        *_opening("Action", title(name, *status), action.description, action.place),
-        _number_row("Cost", action.cost, state),
-        *section("Requires", (condition_row(term, state) for term in action.requires)),
-        *section("Effects", (effect_row(effect, state) for effect in action.effects)),
-        *section("Then", (effect_row(effect, state) for effect in action.then)),
+        *_opening("Action", title(node.name, *status), action.description),
+        *_target_rows(action.target, aim),
+        _number_row("Cost", action.cost, state, context),
+        *section("Requires", (condition_row(term, state, context) for term in action.requires)),
+        *section("Effects", (effect_row(effect, state, context) for effect in action.effects)),
+        *section("Then", (effect_row(effect, state, context) for effect in action.then)),
+        *section("Abort when", (condition_row(term, state, context) for term in action.abort_when)),
     ]
 
 
-def goal_page(moment: Moment, name: str) -> list[Row]:
-    goal, state, decision = moment.domain.goals[name], moment.state, moment.decision
-    row = next((row for row in decision.rows if row.goal == name), None) if decision else None
-    head = title(name, *standing(row, decision.selection)) if row and decision else title(name)
+def goal_page(moment: Moment, node: Node) -> list[Row]:
+    goal, state, decision = moment.domain.goals[node.name], moment.state, moment.decision
+    row, aim = decision_row(moment, node), aim_of(moment, node)
+    context = context_for(moment, aim)
+    head = title(node.name)
+    if row and decision:
+        head = title(node.name, *standing(row, decision.selection))
     steps = row.plan.steps if row and row.plan else ()
-    return [
-        *_opening("Goal", head, goal.description, goal.place),
-        _number_row("Priority", goal.priority, state),
-        *section("Wants", (condition_row(term, state) for term in goal.wants)),
-        *section("When", (condition_row(term, state) for term in goal.when)),
-        *section("Keep while", (condition_row(term, state) for term in goal.keep_while or ())),
-        *section("Then", (effect_row(effect, state) for effect in goal.then)),
-        *section("Its plan", [note(" › ".join(steps), "text")] if steps else []),
+    lists = {"Wants": goal.wants, "When": goal.when, "Keep while": goal.keep_while or ()}
+    rows = [
+        *_opening("Goal", head, goal.description),
+        *_target_rows(goal.target, aim),
+        _number_row("Priority", goal.priority, state, context),
     ]
+    for name, terms in lists.items():
+        rows += section(name, (condition_row(term, state, context) for term in terms))
+    rows += section("Then", (effect_row(effect, state, context) for effect in goal.then))
+    return rows + section("Its plan", [note(" › ".join(steps), "text")] if steps else [])
 
 
-def fact_page(moment: Moment, name: str) -> list[Row]:
-    fact, value = moment.domain.facts[name], moment.state[name]
-    node = Node(Role.FACT, name)
-    found = ties(domain_graph(moment.domain), node)
+def fact_page(moment: Moment, node: Node, declared: Domain) -> list[Row]:
+    fact, value = moment.domain.facts[node.name], moment.state[node.name]
+    found = ties(domain_graph(declared), node)
     bounds = (("from", fact.min), ("up to", fact.max))
     kind = ", ".join([str(fact.type), *(f"{w} {show(n)}" for w, n in bounds if n is not None)])
-    writers = [_tie_row(tie.source, tie) for tie in found if isinstance(tie.cause, Effect)]
-    readers = [_tie_row(tie.target, tie) for tie in found if tie.source == node]
+    writers = _tie_rows([tie for tie in found if isinstance(tie.cause, Effect)])
+    readers = _tie_rows([tie for tie in found if tie.source == node])
+    for row, writes in _mode_rows(declared, node.name):
+        (writers if writes else readers).append(row)
     origin = section("Written by", writers or [note("No action: only the game changes it.")])
     if fact.belief is not None:
         belief = section("Believed when", [condition_row(fact.belief, moment.state)])
         origin = belief + section("Promised by", writers)
     return [
-        *_opening("Fact", title(name, show(value), value_ink(value)), fact.description, fact.place),
+        *_opening("Fact", title(node.name, show(value), value_ink(value)), fact.description),
         Row("Type", kind),
         *origin,
-        *section("Read by", dict.fromkeys(readers or [note("Nothing.")])),
+        *section("Read by", readers or [note("Nothing.")]),
     ]
 
 
-def _opening(kind: str, head: Row, description: str, place: Place | None) -> list[Row]:
-    where = f"{PurePath(place.file).name}:{place.line}" if place and place.line else ""
-    return [heading(kind, where), head, *([note(description)] if description else [])]
+def bundle_page(node: Node, members: list[Node]) -> list[Row]:
+    rows = _opening("Folded", title(node.name), "Double-click its card to open it.")
+    for role in (Role.ACTION, Role.FACT):
+        own = [Row(each.name, target=each) for each in members if each.role is role]
+        rows += section(counted(len(own), role), _first(own, len(own)))
+    return rows
 
 
-def _number_row(name: str, term: Term, state: State) -> Row:
-    value = evaluated(term, state)
+def _opening(kind: str, head: Row, description: str) -> list[Row]:
+    return [heading(kind), head, *([note(description)] if description else [])]
+
+
+def _target_rows(kinds: tuple[str, ...], aim: str | None) -> list[Row]:
+    return [Row("Target", aim or f"any {' or '.join(kinds)}", "text")] if kinds else []
+
+
+def _number_row(name: str, term: Term, state: State, context: Context) -> Row:
+    value = evaluated(term, state, context)
     return Row(name, value if isinstance(term, Const) else f"{brief(term)} = {value}", "text")
 
 
-def _tie_row(other: Node, tie: Tie) -> Row:
-    prefix = f"{tie.relation} " if tie.relation in (Relation.WHEN, Relation.THEN) else ""
-    ink: Ink = "goal" if other.role is Role.GOAL else "text"
-    return Row(other.name, prefix + brief(tie.cause), ink=ink, target=other)
+def _first(rows: list[Row], total: int) -> list[Row]:
+    more = [note(f"…and {total - _MOST_LISTED:,} more")] if total > _MOST_LISTED else []
+    return rows[:_MOST_LISTED] + more
+
+
+def _tie_rows(found: list[Tie]) -> list[Row]:
+    return _first(list(dict.fromkeys(map(_tie_row, found[:_MOST_LISTED]))), len(found))
+
+
+def _tie_row(tie: Tie) -> Row:
+    named = tie.relation in (Relation.WHEN, Relation.THEN, Relation.ABORTS)
+    ink: Ink = "goal" if tie.owner.role is Role.GOAL else "text"
+    said = (f"{tie.relation} " if named else "") + brief(tie.cause)
+    return Row(tie.owner.name, said, ink=ink, target=tie.owner)
+
+
+def _mode_rows(domain: Domain, fact: str) -> Iterator[tuple[Row, bool]]:
+    """Each with whether it writes the fact."""
+    ways = [*domain.transitions, *(way for m in domain.modes.values() for way in m.transitions)]
+    for way in ways:
+        if fact in reads(*way.when):
+            yield Row(f"To {way.to}", f"when {brief(all_of(way.when))}"), False
+    for mode in domain.modes.values():
+        for effect in mode.on_enter:
+            if effect.fact.name == fact:
+                yield Row(f"Entering {mode.name}", brief(effect)), True

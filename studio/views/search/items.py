@@ -5,10 +5,11 @@ from typing import Final
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from goap.analysis.geometry import ARROWHEAD
 from studio import theme
 from studio.views.search.cards import Card
 from studio.widgets import shapes
-from studio.widgets.shapes import ARROWHEAD, Arrow, Caption
+from studio.widgets.shapes import Arrow, Caption
 from studio.widgets.text import tooltip, width_of
 
 _WIDTH, _HEIGHT, _PADDING = 212, 68, 11

@@ -11,14 +11,15 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QVBoxLayout
 from goap.formats.sources import sample, sample_names
 from goap.link.discovery import Listing, listings
 from goap.simulation.demos import DEMOS
-from studio.models.rows import Row, heading, note
+from studio.models.rows import Row, Style, heading, note, section
 from studio.models.session import Session
+from studio.models.source import Source
 from studio.widgets.icons import studio_icon
 from studio.widgets.sheet import Sheet
 from studio.widgets.text import plain_label
 from studio.widgets.view import View
 
-_CARD_SIZE: Final = (330, 256)
+_CARD_SIZE: Final = (340, 400)
 _LOOK_EVERY_MS: Final = 1000
 
 
@@ -35,14 +36,16 @@ class StartView(View):
         lines = (
             logo,
             plain_label("GOAP Studio", "hero"),
-            plain_label("See what your agents plan, and why. Ctrl+O opens your own domain.", "dim"),
+            plain_label(
+                "See what your agents plan, and why. Drop a domain here, or press Ctrl+O.", "dim"
+            ),
         )
         for row, widget in enumerate(lines, 1):
             self._grid.addWidget(widget, row, 1, 1, 3, Qt.AlignmentFlag.AlignHCenter)
         self._grid.setRowMinimumHeight(4, 8)
         self.demos = self._card("Demos", 1, lambda name: session.run_demo(str(name)))
-        self.samples = self._card("Samples", 2, lambda name: session.open(str(name)))
-        self.games = self._card("Simulations", 3, self._attach)
+        self.samples = self._card("Samples", 2, lambda name: session.open(Source((str(name),))))
+        self.games = self._card("Yours", 3, self._take_up)
         for edge, stretch in ((0, 2), (6, 3)):
             self._grid.setRowStretch(edge, stretch)
         for edge in (0, 4):
@@ -59,7 +62,22 @@ class StartView(View):
             "None is listening. One appears here when it calls goap.link.listen(crowd), "
             "or when you run goap demo in a terminal."
         )
-        self.games.show_rows([heading("Attach to a game"), *(games or [nothing])])
+        recent = (
+            Row(
+                f"{source.title}  ›",
+                source.folder,
+                ink="selection",
+                style=Style.ENTRY,
+                target=source,
+            )
+            for source in self.session.preferences.recent
+        )
+        rows = [
+            *section("Recent files", recent),
+            heading("Attach to a game"),
+            *(games or [nothing]),
+        ]
+        self.games.show_rows(rows)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -82,9 +100,11 @@ class StartView(View):
         self._grid.setRowStretch(5, 100)
         return sheet
 
-    def _attach(self, listing: Hashable) -> None:
-        assert isinstance(listing, Listing)
-        self.session.attach(listing)
+    def _take_up(self, target: Hashable) -> None:
+        if isinstance(target, Source):
+            self.session.open(target)
+        elif isinstance(target, Listing):
+            self.session.attach(target)
 
 
 @cache

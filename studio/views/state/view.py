@@ -1,9 +1,14 @@
-"""Marked facts differ from the initial state, the one planned in, or the parent node."""
+"""Marked facts differ from the initial state, the one planned in, or the parent node.
+
+In a document, a click on a value changes it.
+"""
+
+from dataclasses import replace
 
 from goap.analysis.graph import Node, Role
 from goap.model.state import State
 from goap.model.values import show
-from studio.models.rows import Row, heading, value_ink
+from studio.models.rows import Row, fact_knob, heading, value_ink
 from studio.models.session import Page, Session
 from studio.widgets.panel import Panel
 
@@ -12,23 +17,39 @@ class StateView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "State")
 
+    def inputs(self) -> object:
+        moment, document = self.session.moment, self.session.document
+        if moment is None or document is None or self.session.page is Page.SEARCH:
+            return None
+        return moment.state.schema, moment.state.row, document.trial.what_if
+
     def rows(self) -> list[Row]:
         moment, step = self.session.moment, self.session.stepper.step
-        if self.session.page is Page.SEARCH and step is not None:
+        if self.session.page is Page.SEARCH and step is not None and moment is not None:
             node = self.session.stepper.node
             parent = step.tree.parent_of(node)
             before = step.tree.state(node if parent is None else parent)
-            return _rows("State at the node", step.tree.state(node), before)
+            rows = _rows(step.tree.state(node), before)
+            return [heading("State at the node"), *rows[: len(moment.domain.facts)]]
         if moment is None:
             return []
-        if moment.agent is None:
-            return _rows("State", moment.state, moment.domain.initial)
-        return _rows("State", moment.state, moment.choice.state if moment.choice else moment.state)
+        if (document := self.session.document) is None:
+            before = moment.choice.state if moment.choice else moment.state
+            return [heading("State"), *_rows(moment.state, before)]
+        changed, facts = document.trial.what_if.state, moment.domain.facts
+        return [heading("State", "click to change")] + [
+            replace(
+                row,
+                knob=fact_knob(facts[row.text], moment.state[row.text]),
+                value_ink="changed" if row.text in changed else row.value_ink,
+            )
+            for row in _rows(moment.state, moment.domain.initial)
+        ]
 
 
-def _rows(name: str, state: State, before: State) -> list[Row]:
+def _rows(state: State, before: State) -> list[Row]:
     changed = state.changes(before)
-    return [heading(name)] + [
+    return [
         Row(fact, show(v), value_ink(v), target=Node(Role.FACT, fact), marked=fact in changed)
         for fact, v in state.items()
     ]

@@ -45,10 +45,19 @@ def test_a_newer_job_of_the_same_name_silences_the_older(jobs):
     assert seen == ["fresh"]
 
 
-@pytest.mark.parametrize(
-    ("error", "message"), [(GoapError("bad"), "bad"), (SystemExit(3), "SystemExit: 3")]
-)
-def test_a_failure_arrives_as_a_message(jobs, error, message):
+def test_a_job_that_cannot_look_up_is_stopped_by_its_own_means(jobs):
+    stop = threading.Event()
+
+    def work(cancelled):
+        cancelled.then(stop.set)
+        yield stop.wait(30)
+
+    jobs.start("job", work, print, print)
+    jobs.close()
+    assert stop.is_set()
+
+
+def failure_of(jobs, error):
     seen = []
 
     def work(_):
@@ -56,4 +65,16 @@ def test_a_failure_arrives_as_a_message(jobs, error, message):
 
     jobs.start("job", work, print, seen.append)
     finish(jobs)
-    assert seen == [message]
+    [message] = seen
+    return message
+
+
+def test_bad_input_arrives_as_its_message_alone(jobs):
+    assert failure_of(jobs, GoapError("bad")) == "bad"
+
+
+@pytest.mark.parametrize("error", [AttributeError("oops"), SystemExit(3)])
+def test_an_unforeseen_error_comes_with_its_traceback(jobs, error):
+    summary, *rest = failure_of(jobs, error).splitlines()
+    assert summary == f"job failed unexpectedly. {type(error).__name__}: {error}"
+    assert any("test_jobs.py" in line and "in work" in line for line in rest)

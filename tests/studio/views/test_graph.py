@@ -1,15 +1,16 @@
 """The first use: open a domain, and understand it."""
 
 from itertools import combinations
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from goap.analysis.graph import EdgeKind
 from studio import theme
 from studio.widgets.canvas import READABLE_ZOOM
+from tests.support.outside_data import ROOT
 
-STALKER = Path(__file__).parents[4] / "shared/cases/domains/instinct_stalker.json"
+STALKER = ROOT / "cases/domains/instinct_stalker.json"
 
 
 def chain(length):
@@ -18,12 +19,12 @@ def chain(length):
     return f"facts: {{{facts}}}\nactions: {{{actions}}}\ngoals: {{End: {{wants: F{length}}}}}"
 
 
-def in_sight(canvas, item):
-    return (
-        canvas.viewport()
-        .rect()
-        .contains(canvas.mapFromScene(item.sceneBoundingRect()).boundingRect())
-    )
+def clear(user):
+    return {name for name, look in user.looks().items() if not look.faded}
+
+
+def painted(user):
+    return user.window.graph.canvas.viewport().grab().toImage()
 
 
 def test_a_sample_opens_from_the_start_page_with_its_cheapest_plan_lit(user):
@@ -35,36 +36,12 @@ def test_a_sample_opens_from_the_start_page_with_its_cheapest_plan_lit(user):
     assert user.steps() == {"GetAxe": "1", "ChopWood": "2", "DeliverWood": "3"}
     assert user.strip() == "Deliver: GetAxe › ChopWood › DeliverWood"
     assert window.graph.summary.text() == "cost 7 · the cheapest"
-    lit = {
-        (a.name, b.name) for (a, b), edge in window.graph.edges.items() if edge.style[0] == "plan"
-    }
-    assert {("HasAxe", "ChopWood"), ("WoodDelivered", "Deliver")} <= lit
-    assert ("GatherBranches", "HasWood") not in lit
+    assert {("HasAxe", "ChopWood"), ("WoodDelivered", "Deliver")} <= user.lit()
+    assert ("GatherBranches", "HasWood") not in user.lit()
     assert user.read(window.decision)["Deliver"] == "40 − 7 = 33  chosen"
-    assert all(in_sight(window.graph.canvas, item) for item in window.graph.nodes.values())
-
-
-def test_a_click_on_an_action_shows_its_conditions_and_effects(user):
-    user.open("woodcutter")
-    user.click_item(user.window.graph.canvas, user.node("ChopWood"))
-
-    shown = user.read(user.window.inspector)
-    assert shown["ChopWood"] == "✗ cannot run"
-    assert (shown["HasAxe"], shown["Energy ≥ 25"]) == ("✗ false", "✓ 100")
-    assert (shown["Energy"], shown["Cost"]) == ("100 → 75", "4")
-
-
-def test_the_selection_is_shared_by_the_state_the_inspector_and_the_graph(user):
-    user.open("woodcutter")
-    user.click_row(user.window.state.sheet, "Energy")
-    assert user.node("Energy").look.selected
-    shown = user.read(user.window.inspector)
-    assert (shown["Sleep"], shown["ChopWood"]) == ("Energy = 100", "Energy ≥ 25")
-
-    user.click_row(user.window.inspector.sheet, "Sleep")
-    assert user.node("Sleep").look.selected
-    user.keys("Esc")
-    assert not user.node("Sleep").look.selected
+    assert all(map(user.sees, user.looks()))
+    inside = user.box("Sleep").bottomRight() - QPoint(8, 8)
+    assert painted(user).pixelColor(inside).name() == theme.DARK.card
 
 
 def test_the_plan_follows_the_scenario_and_the_goal(user):
@@ -86,9 +63,14 @@ def test_a_repeated_step_carries_all_its_numbers(user):
 
 
 def test_no_plan_is_said_in_the_strip_and_the_table(user, domain_file):
-    user.open(domain_file("facts: {Rich: false}\ngoals: {Retire: {wants: Rich}}"))
+    user.open(
+        domain_file(
+            "facts: {Gold: 0}\ngoals: {Retire: {wants: Gold > 0}, Spend: {when: Gold >= 5}}"
+        )
+    )
     assert user.strip() == "No plan: Retire cannot be reached"
-    assert user.read(user.window.decision)["Retire"] == "unreachable"
+    assert user.read(user.window.decision)["Retire"].startswith("unreachable")
+    assert user.read(user.window.decision)["Spend"] == "needs Gold ≥ 5, is 0"
 
 
 def test_an_empty_domain_says_so(user, domain_file):
@@ -96,45 +78,214 @@ def test_an_empty_domain_says_so(user, domain_file):
     assert "no actions or goals" in user.window.graph.stage.message.text()
 
 
+def test_columns_put_actions_then_facts_then_goals(user):
+    user.open("woodcutter")
+    user.press("Columns")
+    user.settle()
+    domain = user.session.domain
+    actions, facts, goals = (
+        [*map(user.box, names)] for names in (domain.actions, domain.facts, domain.goals)
+    )
+    assert max(box.right() for box in actions) < min(box.left() for box in facts)
+    assert max(box.right() for box in facts) < min(box.left() for box in goals)
+    assert {("GetAxe", "HasAxe"), ("HasAxe", "ChopWood")} <= user.lit()
+
+
+def test_each_kind_of_edge_is_hidden_from_the_legend_and_nothing_moves(user, domain_file):
+    path = domain_file(
+        "import goap\ndomain = goap.DomainBuilder('lamp')\n"
+        "oil, fog, lit = domain.fact('Oil', 2), domain.fact('Fog', 1), domain.fact('Lit', False)\n"
+        "effects = [lit.set(True), oil.set(0)]\n"
+        "cost = goap.computed(lambda: 1, reads=[fog])\n"
+        "domain.action('Light', requires=[oil > 0], effects=effects, cost=cost)",
+        "lamp.py",
+    )
+    user.open(path)
+    user.answer("Run and open")
+    user.press("Columns")
+    user.settle()
+    graph, place, pictures = user.window.graph, user.box("Light"), [painted(user)]
+    assert set(graph.canvas.drawing.kinds.values()) == set(EdgeKind)
+    for entry in graph.legend.values():
+        user.click(entry, entry.rect().center())
+        assert painted(user) not in pictures
+        pictures.append(painted(user))
+    assert not any(map(graph.canvas.looks.shows, graph.canvas.drawing.routes))
+    assert user.box("Light") == place
+
+
+def test_hiding_what_is_used_up_hides_its_badges(user):
+    user.open("woodcutter")
+    assert user.look("GetAxe").badges == ("uses up AxeOnRack",)
+    user.keys("Alt+U")
+    assert user.look("GetAxe").badges == ()
+
+
+def test_hovering_or_selecting_fades_all_but_the_neighbours(user):
+    user.open("woodcutter")
+    viewport, everything = user.window.graph.canvas.viewport(), set(user.looks())
+    user.qtbot.mouseMove(viewport, user.box("HasWood").center())
+    user.wait(lambda: clear(user) == {"HasWood", "ChopWood", "GatherBranches", "DeliverWood"})
+    user.qtbot.mouseMove(viewport, QPoint(3, 3))
+    user.wait(lambda: clear(user) == everything)
+    user.click_row(user.window.state.sheet, "Energy")
+    assert clear(user) == {"Energy", "Sleep", "ChopWood", "Rest"}
+
+
+def test_a_hub_is_a_badge_until_its_edges_are_asked_for(user, domain_file):
+    actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(7))
+    user.open(
+        domain_file(
+            f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}, B: {{effects: Won}}}}\n"
+            "goals: {G: {wants: Won}}"
+        )
+    )
+    assert (user.look("A0").badges, "Awake" in user.looks()) == (("if Awake",), False)
+    user.click_row(user.window.state.sheet, "Awake")
+    assert clear(user) == {f"A{n}" for n in range(7)}
+    user.keys("Ctrl+Shift+H")
+    user.settle()
+    assert (user.look("A0").badges, "Awake" in user.looks()) == ((), True)
+
+
+def test_focus_shows_what_leads_to_a_goal_or_follows_from_a_fact(user):
+    user.open("woodcutter")
+    user.click_node("Rest")
+    user.press("Focus")
+    user.settle()
+    assert set(user.looks()) == {"Sleep", "Energy", "Rest"}
+
+    user.click_row(user.window.state.sheet, "HasWood")
+    user.keys("Ctrl+.")
+    user.settle()
+    assert set(user.looks()) == {"HasWood", "DeliverWood", "WoodDelivered", "Deliver"}
+
+    user.keys("Ctrl+F")
+    user.type("sleep")
+    user.settle()
+    assert user.look("Sleep").selected
+
+
+def test_plan_only_follows_the_plan(user):
+    user.open("woodcutter")
+    user.press("Plan only")
+    user.settle()
+    assert "GatherBranches" not in user.looks()
+    user.choose("Scenario", "no axe")
+    assert ("GatherBranches" in user.looks(), "GetAxe" in user.looks()) == (True, False)
+
+
+def test_groups_fold_with_their_steps_and_open_on_a_double_click(user):
+    user.open("village")
+    user.choose("Fold", "by group")
+    assert (user.steps()["gathering"], "Chop" in user.looks()) == ("4", False)
+    assert ("gathering", "Log") in user.lit()
+    assert ("gathering", "Ore") not in user.lit()
+
+    viewport = user.window.graph.canvas.viewport()
+    user.qtbot.mouseDClick(viewport, Qt.MouseButton.LeftButton, pos=user.box("gathering").center())
+    user.settle()
+    assert (user.steps()["Chop"], user.steps()["tools"]) == ("4", "2")
+
+
+def test_an_included_file_folds(user, domain_file):
+    domain_file("facts: {Lit: false}\nactions: {Light: {effects: Lit}}", "lamps.yaml")
+    user.open(
+        domain_file(
+            "include: lamps.yaml\nactions: {Wait: {effects: Lit, cost: 9}}\n"
+            "goals: {See: {wants: Lit}}"
+        )
+    )
+    user.choose("Fold", "by include")
+    assert set(user.looks()) == {"lamps", "Wait", "See"}
+    user.click_node("lamps")
+    assert {"Light", "Lit"} <= user.read(user.window.inspector).keys()
+
+
+def test_modes_fold_and_are_entered_from_their_diagram(user):
+    user.open("guard_post")
+    modes = user.window.modes
+    assert [way.to for way in modes.exits["Patrol"]] == ["Investigate"]
+    user.choose("Fold", "by mode")
+    assert user.steps() == {"Patrol": "1–4"}
+
+    user.click(modes, modes.box_of("Investigate").center().toPoint())
+    user.settle()
+    assert (modes.current, user.steps()) == ("Investigate", {"Investigate": "1, 2"})
+    assert "TO PATROL WHEN" in user.read(user.window.inspector)
+
+
+def test_variants_light_their_action_and_can_be_stepped(user):
+    user.open("village")
+    assert "Chop(oak)" in user.strip()
+    assert (user.steps()["Chop"], user.look("Chop").detail) == ("4", "cost 2")
+    user.click_row(user.window.inspector.sheet, "4   Chop(oak)")
+    shown = user.read(user.window.inspector)
+    assert (shown["Target"], shown["At = target"]) == ("oak", "✗ none")
+
+    user.press("Step this search")
+    user.settle()
+    user.keys("F5")
+    assert "Chop(oak)" in " ".join(user.read(user.window.node))
+
+
+def test_a_dragged_node_is_there_next_time_and_the_file_is_untouched(studio, domain_file):
+    path = domain_file(chain(2))
+
+    def height_over_the_rest(user):
+        centres = {node.name: at for node, at in user.window.graph.canvas.drawing.centres.items()}
+        return centres["End"][1] - centres["A1"][1]
+
+    with studio() as user:
+        user.open(path)
+        start = user.box("A1").center()
+        user.drag(start, start - QPoint(0, 120))
+        dragged = height_over_the_rest(user)
+        assert dragged > 100
+    with studio() as user:
+        user.open(path)
+        assert height_over_the_rest(user) == pytest.approx(dragged, abs=0.1)
+        user.keys("Ctrl+Shift+R")
+        user.settle()
+        assert height_over_the_rest(user) == pytest.approx(0, abs=1)
+    assert path.read_text(encoding="utf-8") == chain(2)
+
+
+def test_the_arrow_keys_walk_along_a_chain(user):
+    user.open("woodcutter")
+    user.click_node("HasWood")
+    user.keys("Right")
+    user.keys("Right")
+    assert user.look("WoodDelivered").selected
+
+
 def test_a_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(user, domain_file):
     user.open(domain_file(chain(20)))
-    canvas, first, last = user.window.graph.canvas, user.node("A0"), user.node("End")
-    assert canvas.zoom >= READABLE_ZOOM
-    assert (in_sight(canvas, first), in_sight(canvas, last)) == (True, False)
-
-    user.qtbot.mousePress(canvas.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(700, 40))
-    user.qtbot.mouseMove(canvas.viewport(), QPoint(100, 40))
-    user.qtbot.mouseRelease(canvas.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(100, 40))
-    assert not in_sight(canvas, first)
-
+    assert user.window.graph.canvas.zoom >= READABLE_ZOOM
+    assert (user.sees("A0"), user.sees("End")) == (True, False)
+    user.drag(QPoint(700, 40), QPoint(100, 40))
+    assert not user.sees("A0")
     user.keys("Ctrl+0")
-    assert (in_sight(canvas, first), in_sight(canvas, last)) == (True, True)
+    assert (user.sees("A0"), user.sees("End")) == (True, True)
     user.keys("Ctrl+=")
-    assert not in_sight(canvas, last)
+    assert not user.sees("End")
 
 
-def test_a_long_chain_has_a_minimap_that_pans(user, domain_file):
+def test_a_long_chain_has_a_minimap_that_pans_and_covers_nothing(user, domain_file):
     user.open(domain_file(chain(20)))
-    graph = user.window.graph
-    user.click(graph.minimap, QPoint(graph.minimap.width() - 9, graph.minimap.height() // 2))
-    assert in_sight(graph.canvas, user.node("End"))
+    minimap, canvas = user.window.graph.minimap, user.window.graph.canvas
+    assert minimap.mapToGlobal(minimap.rect().topRight()).x() < canvas.mapToGlobal(QPoint()).x()
+    user.click(minimap, QPoint(minimap.width() - 16, minimap.height() // 2))
+    assert user.sees("End")
     user.keys("Ctrl+0")
-    assert not graph.minimap.isVisible()
-
-
-def test_switching_the_theme_redraws_the_graph(user):
-    user.open("woodcutter")
-    user.keys("Ctrl+Shift+T")
-    assert user.node("Sleep").brush().color().name() == theme.LIGHT.card
-    assert user.window.grab().toImage().pixelColor(100, 900).name() == theme.LIGHT.panel
+    assert not minimap.isVisible()
 
 
 @pytest.mark.skipif(not STALKER.exists(), reason="needs the shared cases")
 def test_a_game_sized_domain_has_no_overlap_and_its_plan_in_sight(user):
     user.open(STALKER)
     user.choose("Scenario", "anomaly")
-    graph = user.window.graph
     assert list(user.steps().values()) == ["1", "2", "3"]
-    assert all(in_sight(graph.canvas, user.node(name)) for name in user.steps())
-    for first, second in combinations(graph.nodes.values(), 2):
-        assert not first.sceneBoundingRect().intersects(second.sceneBoundingRect())
+    assert all(map(user.sees, user.steps()))
+    for first, second in combinations(user.window.graph.canvas.drawing.boxes.values(), 2):
+        assert not first.intersects(second)

@@ -13,14 +13,14 @@ def game(children):
 
 
 def running(user):
-    return [node.name for node, item in user.window.graph.nodes.items() if item.look.running]
+    return [name for name, look in user.looks().items() if look.running]
 
 
 def test_breaking_the_axe_shows_the_replan_and_leads_to_its_search(user, game):
     window = user.window
     user.wait(lambda: any(row.target for row in window.start.games.rows))
     user.click_row(window.start.games, "woodcutter")
-    user.wait(lambda: running(user) == ["ChopWood"] and user.node("ChopWood").look.progress)
+    user.wait(lambda: running(user) == ["ChopWood"] and user.look("ChopWood").progress)
     assert user.steps() == {"GetAxe": "✓", "ChopWood": "2", "DeliverWood": "3"}
     assert user.read(window.state)["HasAxe"] == "true"
     assert "ChopWood" in user.read(window.agents).values()
@@ -71,7 +71,7 @@ def test_a_demo_started_here_walks_pauses_and_ends_with_its_session(user, childr
     window = user.window
     user.click_row(window.start.demos, "woodcutter")
     user.wait(lambda: user.session.moment)
-    user.keys("Alt+3")
+    user.keys("Alt+5")
 
     def places():
         return [marker.position for marker in window.world.markers if marker.agent]

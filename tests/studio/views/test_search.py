@@ -64,6 +64,7 @@ def test_any_node_can_be_looked_at(user):
 
 def test_another_heuristic_or_scenario_searches_afresh(user):
     step_through(user, "soldier")
+    user.choose("Heuristic", "h_max")
     informed = int(user.read(user.window.node)["Expansions"])
     user.choose("Heuristic", "blind")
     shown = user.read(user.window.node)
@@ -76,6 +77,7 @@ def test_another_heuristic_or_scenario_searches_afresh(user):
 
 def test_a_hopeless_start_is_explained(user, domain_file):
     step_through(user, domain_file("facts: {Rich: false}\ngoals: {Retire: {wants: Rich}}"))
+    user.choose("Heuristic", "h_max")
     assert cards(user) == [("start", "dead end")]
     assert "dead end" in user.window.search.sentence.text()
 

@@ -1,0 +1,1 @@
+"""Every command of the studio, a module a menu: its name, its keys, and when it can run."""

@@ -1,0 +1,92 @@
+"""Opening, saving and exporting."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+from PySide6.QtWidgets import QWidget
+
+from goap.model.errors import Place
+from studio.chrome import dialogs
+from studio.chrome.command import Chooser, Command, Option
+from studio.models import output
+from studio.models.session import Session
+
+_PICTURES: Final = {".svg": "SVG", ".png": "PNG", ".dot": "Graphviz", ".mmd": "Mermaid"}
+
+
+class FileMenu:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+        new = partial(Command, window)
+        choose = partial(dialogs.choose_domain, window, session)
+        self.open = new("Open…", "Ctrl+O", "folder-open-outline", choose)
+        self.save = new("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
+        self.file = Chooser(
+            window, "File", "Ctrl+P", "file-outline", self._files, self._is_open, self._shown_file
+        )
+        self.entries: list[Command | None] = [
+            self.open,
+            Chooser(window, "Recent", "Ctrl+Shift+O", "history", self._recent),
+            self.file,
+            new("Reload", "Ctrl+R", "refresh", self._reload, self._is_open),
+            None,
+            self.save,
+            new("Save a copy…", "Ctrl+Shift+S", "content-copy", self._save_copy, self._is_data),
+            new(
+                "Export the graph…", "Ctrl+Shift+E", "export", self._export, lambda: session.moment
+            ),
+            None,
+            new("Close", "Ctrl+W", "close", session.close, self._can_close),
+            new("Quit", "Ctrl+Q", "exit-to-app", window.close),
+        ]
+
+    def _is_open(self) -> object:
+        return self._session.document
+
+    def _is_data(self) -> object:
+        return self._session.document and self._session.document.source.is_data
+
+    def _can_save(self) -> object:
+        document = self._session.document
+        return document and (document.editor.edited or document.source.is_sample)
+
+    def _can_close(self) -> object:
+        return self._session.document or self._session.live or self._session.jobs.running
+
+    def _recent(self) -> Iterator[Option]:
+        recent = self._session.preferences.recent
+        for source in recent:
+            text = f"{source.title}  ·  {Path(source.words[0]).parent}"
+            yield Option(text, partial(self._session.open, source))
+        if not recent:
+            yield Option("No file has been opened yet", None)
+
+    def _files(self) -> Iterator[Option]:
+        if document := self._session.document:
+            for name in document.editor.buffers:
+                show = partial(self._session.show_source, Place(name))
+                yield Option(Path(name).name, show, name == document.editor.shown)
+
+    def _shown_file(self) -> str:
+        return Path(self._session.document.editor.shown).name if self._session.document else ""
+
+    def _reload(self) -> None:
+        if document := self._session.document:
+            document.editor.settle(document.reload)
+
+    def _save(self) -> None:
+        if document := self._session.document:
+            self._save_copy() if document.source.is_sample else document.editor.save()
+
+    def _save_copy(self) -> None:
+        if document := self._session.document:
+            name = Path(document.editor.main)
+            write = partial(output.save_copy, self._session)
+            dialogs.choose_output(self._window, "Save a copy", name, {name.suffix: "Domain"}, write)
+
+    def _export(self) -> None:
+        if domain := self._session.domain:
+            write = partial(output.export_graph, self._session)
+            dialogs.choose_output(self._window, "Export", Path(domain.name), _PICTURES, write)

@@ -1,0 +1,64 @@
+"""What is wrong with a document: why its text does not load, and what the checks find in it."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Final, NamedTuple
+
+from goap.analysis.checks import Finding, Severity, check
+from goap.analysis.graph import Node, Role
+from goap.model.domain import Domain
+from goap.model.errors import Place, Problem
+from studio.models.host import Host
+from studio.models.jobs import Cancelled
+from studio.models.source import Reading
+
+_JOB: Final = "Checking"
+
+
+class Remark(NamedTuple):
+    """An error or a finding, as it is shown on its line."""
+
+    place: Place
+    severity: Severity
+    message: str
+
+
+class Review:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self.errors: tuple[Problem, ...] = ()
+        self.findings: tuple[Finding, ...] | None = None
+        """Of the last domain that loaded, errors first; None until one has been checked."""
+        self.by_node: dict[Node, list[Finding]] = {}
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self.errors or self.findings)
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """The findings' lines are out of date while the text does not load."""
+        if self.errors:
+            return [Remark(e.place, Severity.ERROR, e.message) for e in self.errors if e.place]
+        return [Remark(f.place, f.severity, f.message) for f in self.findings or () if f.place]
+
+    def take(self, reading: Reading) -> None:
+        self.errors = reading.errors
+        if reading.domain is not None:
+            work = partial(_findings, reading.domain)
+            self._host.jobs.start(_JOB, work, self._show, self._host.fail)
+
+    def _show(self, findings: tuple[Finding, ...]) -> None:
+        self.findings, self.by_node = findings, {}
+        for finding in findings:
+            if node := node_of(finding):
+                self.by_node.setdefault(node, []).append(finding)
+
+
+def node_of(finding: Finding) -> Node | None:
+    return Node(Role(finding.kind), finding.subject) if finding.kind in set(Role) else None
+
+
+def _findings(domain: Domain, cancelled: Cancelled) -> Iterator[tuple[Finding, ...]]:
+    found = check(domain, cancelled=cancelled)
+    yield tuple(sorted(found, key=lambda finding: finding.severity is not Severity.ERROR))

@@ -1,0 +1,104 @@
+"""The decision map's two facts, and the sweep over them: a coarse one first, then a fine one."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import partial
+from typing import Final
+
+from goap.analysis.axes import axis_of
+from goap.analysis.sweep import Sweep, sweep
+from goap.analysis.whatif import WhatIf
+from goap.model.domain import Domain
+from goap.model.terms import reads
+from studio.models.host import Host
+from studio.models.jobs import Cancelled
+from studio.models.trial import Trial
+
+_JOB: Final = "Mapping"
+_STEPS: Final = (10, 50)
+
+
+class Measure(StrEnum):
+    GOAL = "winning goal"
+    COST = "cost of the plan"
+
+
+class Survey:
+    def __init__(self, host: Host, trial: Trial) -> None:
+        self._host, self._trial = host, trial
+        self.facts: tuple[str, ...] = ()
+        """Across and up; fewer if the domain has fewer that can be set."""
+        self.measure = Measure.GOAL
+        self.sweep: Sweep | None = None
+        self._subject: tuple[Domain, WhatIf, tuple[str, ...]] | None = None
+
+    def choose(self, axis: int, fact: str) -> None:
+        """Choosing the other axis's fact swaps the two."""
+        chosen = list(self.facts)
+        if chosen[1 - axis] == fact:
+            chosen.reverse()
+        chosen[axis] = fact
+        self.facts = tuple(chosen)
+        self._host.changed()
+
+    def show(self, measure: Measure) -> None:
+        self.measure = measure
+        self._host.changed()
+
+    def pick(self, i: int, j: int) -> None:
+        """Make a cell's state the current one."""
+        if self.sweep is not None:
+            self._trial.set_facts(self.sweep.values_at(i, j))
+
+    def keep_up(self) -> None:
+        """Sweep again if anything but the two facts' own values has changed."""
+        domain, what_if = self._trial.domain, self._trial.what_if
+        if self._subject is None or self._subject[0] is not domain:
+            known = telling_facts(domain)
+            kept = [fact for fact in self.facts if fact in known]
+            self.facts = tuple(dict.fromkeys([*kept, *known]))[:2]
+        for fact in self.facts:
+            what_if = what_if.without_fact(fact)
+        old, self._subject = self._subject, (domain, what_if, self.facts)
+        if old is not None and old[0] is domain and old[1:] == self._subject[1:]:
+            return
+        self.sweep = None
+        self._host.jobs.cancel(_JOB)
+        if len(self.facts) == 2:
+            work = partial(_sweeps, *self._subject)
+            self._host.jobs.start(_JOB, work, self._take, self._host.fail)
+
+    def _take(self, found: Sweep) -> None:
+        self.sweep = found
+
+
+def telling_facts(domain: Domain) -> list[str]:
+    """Those that can be set: numbers that goals are judged by first, then by how many read them."""
+
+    def inputs(names: tuple[str, ...]) -> Iterator[str]:
+        for name in names:
+            belief = domain.facts[name].belief
+            yield from (name,) if belief is None else inputs(reads(belief))
+
+    goals, actions = domain.goals.values(), domain.actions.values()
+    judged = Counter(name for goal in goals for name in inputs(reads(*goal.when, goal.priority)))
+    needed = Counter(name for action in actions for name in reads(*action.requires, action.cost))
+
+    def weight(name: str) -> tuple[bool, int, int]:
+        read = bool(judged[name] or needed[name])
+        return read and domain.facts[name].type.numeric, judged[name], needed[name]
+
+    settable = (name for name, fact in domain.facts.items() if fact.belief is None)
+    return sorted(settable, key=weight, reverse=True)
+
+
+def _sweeps(
+    domain: Domain, what_if: WhatIf, facts: tuple[str, ...], cancelled: Cancelled
+) -> Iterator[Sweep]:
+    state, done = what_if.applied_to(domain).state, None
+    for steps in _STEPS:
+        x, y = axes = [axis_of(domain, fact, state, steps=steps) for fact in facts]
+        if axes != done:
+            yield sweep(domain, x, y, what_if, cancelled=cancelled)
+        done = axes

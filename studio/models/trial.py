@@ -1,0 +1,110 @@
+"""What if: the changes that a domain is looked at under, with undo."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Final
+
+from goap.analysis.graph import Node, Role
+from goap.analysis.whatif import Situation, WhatIf
+from goap.formats.scalars import literal, parse_value
+from goap.history.moment import Moment
+from goap.model.domain import Domain
+from goap.model.errors import GoapError
+from goap.model.terms import Const
+from goap.model.values import Value
+from studio.models.jobs import Cancelled
+
+_SLICE: Final = 500
+"""How many expansions are made between looks at whether a choice is still wanted."""
+
+
+class Trial:
+    """Only changes that apply to the domain are taken; the others go to `fail`."""
+
+    def __init__(
+        self, domain: Domain, what_if: WhatIf, plan: Callable[[], None], fail: Callable[[str], None]
+    ) -> None:
+        self.domain, self.what_if = domain, what_if
+        self._plan, self._fail = plan, fail
+        self.done: list[WhatIf] = []
+        self.undone: list[WhatIf] = []
+
+    @property
+    def changed(self) -> set[Node]:
+        what_if = self.what_if
+        actions = {Node(Role.ACTION, name) for name in (*what_if.costs, *what_if.disabled)}
+        return actions | {Node(Role.FACT, name) for name in what_if.state}
+
+    def move_to(self, domain: Domain) -> None:
+        """Keep as much of the changes as applies to a new version of the domain."""
+        self.domain, self.what_if = domain, self.what_if.fitted_to(domain)
+
+    def set_up(self, **fields: Any) -> None:
+        """With another `scenario`, `mode` or `goal`."""
+        self._try(lambda: replace(self.what_if, **fields))
+
+    def set_facts(self, values: dict[str, Value]) -> None:
+        """A fact that is set to the scenario's own value is no longer changed."""
+
+        def change() -> WhatIf:
+            what_if, own = self.what_if, self.domain.state(scenario=self.what_if.scenario)
+            for fact, value in values.items():
+                same = own[fact] == value
+                what_if = what_if.without_fact(fact) if same else what_if.with_fact(fact, value)
+            return what_if
+
+        self._try(change)
+
+    def type_in(self, node: Node, text: str) -> None:
+        """A fact's value or an action's cost, as the user wrote it."""
+        try:
+            if node.role is Role.FACT:
+                self.set_facts({node.name: parse_value(self.domain.schema.fact(node.name), text)})
+            else:
+                self._try(lambda: self.what_if.with_cost(node.name, self._cost(node.name, text)))
+        except GoapError as error:
+            self._fail(str(error))
+
+    def switch(self, action: str) -> None:
+        self._try(lambda: self.what_if.with_action(action, enabled=action in self.what_if.disabled))
+
+    def reset(self) -> None:
+        self.set_up(state={}, costs={}, disabled=frozenset())
+
+    def undo(self) -> None:
+        self._step(self.done, self.undone)
+
+    def redo(self) -> None:
+        self._step(self.undone, self.done)
+
+    def _cost(self, action: str, text: str) -> float | None:
+        """None for the action's own cost."""
+        cost, own = literal(text), self.domain.action(action).cost
+        if isinstance(cost, bool | str):
+            raise GoapError(f"the cost of '{action}' must be a number, not '{text}'")
+        return None if isinstance(own, Const) and own.value == cost else cost
+
+    def _try(self, change: Callable[[], WhatIf]) -> None:
+        try:
+            (what_if := change()).applied_to(self.domain)
+        except GoapError as error:
+            self._fail(str(error))
+            return
+        if what_if != self.what_if:
+            self.undone.clear()
+            self._step([what_if], self.done)
+
+    def _step(self, source: list[WhatIf], sink: list[WhatIf]) -> None:
+        if source:
+            sink.append(self.what_if)
+            self.what_if = source.pop().fitted_to(self.domain)
+            self._plan()
+
+
+def planned(situation: Situation, cancelled: Cancelled) -> Iterator[Moment]:
+    """Search every open goal, and the one that was asked for."""
+    deliberation = situation.deliberation(exhaustive=True)
+    while not cancelled():
+        if deliberation.advance(_SLICE) is not None:
+            yield Moment.of(deliberation)
+            return

@@ -1,0 +1,1 @@
+"""What if: the changes that are being tried."""

@@ -1,0 +1,55 @@
+"""Each change as before → after, over the commands that undo or keep them."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout, QSizePolicy
+
+from goap.analysis.graph import Node, Role
+from goap.analysis.notation import brief
+from goap.model.terms import Const
+from goap.model.values import show
+from studio import theme
+from studio.models.rows import Row, Style, heading
+from studio.models.session import Session
+from studio.widgets.panel import Panel
+from studio.widgets.stage import tool_button
+
+_MOST_IN_SIGHT: Final = 4
+
+
+class ChangesView(Panel):
+    def __init__(self, session: Session, commands: Sequence[QAction]) -> None:
+        super().__init__(session, "What if")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        grid = QGridLayout()
+        grid.setContentsMargins(10, 4, 10, 10)
+        grid.setSpacing(5)
+        for number, command in enumerate(commands):
+            button = tool_button(command)
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            grid.addWidget(button, *((0, number) if number < 2 else (number - 1, 0, 1, 2)))
+        self.column.addLayout(grid)
+
+    def refresh(self) -> None:
+        super().refresh()
+        lines = min(len(self.sheet.rows), _MOST_IN_SIGHT + 1)
+        self.sheet.setFixedHeight(lines * theme.ROW_HEIGHT + theme.MARGIN)
+
+    def rows(self) -> list[Row]:
+        if self.session.document is None:
+            return []
+        domain, what_if = self.session.document.domain, self.session.document.trial.what_if
+        before = domain.state(scenario=what_if.scenario)
+        changes = [
+            (Node(Role.FACT, name), f"{show(before[name])} → {show(value)}")
+            for name, value in what_if.state.items()
+        ]
+        for name, cost in what_if.costs.items():
+            own = domain.actions[name].cost
+            was = f"{brief(own)} " if isinstance(own, Const) else ""
+            changes.append((Node(Role.ACTION, name), f"cost {was}→ {show(cost)}"))
+        changes += [(Node(Role.ACTION, name), "off") for name in sorted(what_if.disabled)]
+        rows = (Row(n.name, said, "changed", style=Style.ENTRY, target=n) for n, said in changes)
+        return [heading("What if"), *rows]

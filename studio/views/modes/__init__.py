@@ -1,0 +1,1 @@
+"""The domain's modes, as a state diagram."""

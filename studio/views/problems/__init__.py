@@ -1,0 +1,1 @@
+"""Why the text does not load, and what the checks have found."""

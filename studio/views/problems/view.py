@@ -1,0 +1,64 @@
+"""A click on a problem selects its subject, or goes to its line; some offer their state."""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from goap.analysis.checks import Finding, Severity
+from goap.analysis.notation import signed
+from goap.model.errors import Place
+from studio.models.review import node_of
+from studio.models.rows import Row, Style, counted, heading, note, where
+from studio.models.session import Page, Session
+from studio.widgets.panel import Panel
+
+
+class _StateOf(NamedTuple):
+    finding: Finding
+
+
+class ProblemsView(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Problems")
+
+    def inputs(self) -> object:
+        review = self.session.document.review if self.session.document else None
+        return review and (review.errors, review.findings)
+
+    def rows(self) -> list[Row]:
+        if self.session.document is None:
+            return []
+        review = self.session.document.review
+        if review.errors:
+            rows = [heading("Does not load", counted(len(review.errors), "error"))]
+            for error in review.errors:
+                rows += [_head("✗ error", error.place, error.place), note(error.message, "text")]
+            return rows
+        findings = review.findings or ()
+        severities = [finding.severity for finding in findings]
+        counts = (counted(severities.count(each), each) for each in Severity if each in severities)
+        return [heading("Problems", ", ".join(counts)), *(r for f in findings for r in _rows(f))]
+
+    def choose(self, target: Hashable) -> None:
+        session = self.session
+        match target:
+            case _StateOf(finding) if session.document is not None:
+                state = dict(finding.state or {})
+                session.document.trial.set_up(scenario=None, mode=finding.mode, state=state)
+            case Finding() if (node := node_of(target)) and session.page is not Page.SOURCE:
+                session.reveal(node)
+            case Finding(place=place) | (Place() as place):
+                session.show_source(place)
+
+
+def _head(text: str, place: Place | None, target: Hashable) -> Row:
+    return Row(text, where(place), ink="fails", style=Style.ENTRY, target=target)
+
+
+def _rows(finding: Finding) -> Iterator[Row]:
+    mark = "✗" if finding.severity is Severity.ERROR else "!"
+    yield _head(f"{mark} {finding.code}", finding.place, finding)
+    yield Row(signed(finding.message), style=Style.NOTE, target=finding)
+    sampled = " Found by sampling: a game may never be in this state." if finding.sampled else ""
+    yield note(f"Try: {finding.advice}{sampled}")
+    if finding.state is not None:
+        yield Row("Go to that state  ›", ink="selection", target=_StateOf(finding))

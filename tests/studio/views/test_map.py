@@ -1,0 +1,69 @@
+import pytest
+from PySide6.QtCore import QPointF
+
+from studio import theme
+
+CAMP = """
+facts:
+  Hunger: {type: int, min: 0, max: 9}
+  Food: {type: int, min: 0, max: 4}
+  Raining: false
+  Fed: false
+actions:
+  Eat: {requires: Food > 0, effects: Fed, cost: 5 - Food}
+goals:
+  Feed: {wants: Fed, when: Hunger >= 5 and not Raining}
+"""
+
+
+@pytest.fixture
+def plot(user, domain_file):
+    user.open(domain_file(CAMP))
+    user.keys("Alt+3")
+    user.settle()
+    return user.window.map.plot
+
+
+def place(plot, i, j):
+    return plot.mapFromScene(plot.box.mapViewToScene(QPointF(i + 0.5, j + 0.5)))
+
+
+def legend(user):
+    return {row.text: row.value for row in user.window.map.legend.rows[1:]}
+
+
+def test_the_map_tells_a_winner_from_no_goal_and_no_plan(user, plot):
+    assert legend(user) == {"Feed": "40%", "no goal": "50%", "no plan": "10%"}
+    assert (
+        plot.viewport().grab().toImage().pixelColor(place(plot, 9, 1)).name()
+        == theme.DARK.series[0]
+    )
+
+    user.qtbot.mouseMove(plot.viewport(), place(plot, 7, 0))
+    user.wait(lambda: "Hunger = 7, Food = 0" in user.window.map.readout.text())
+    assert "no plan" in user.window.map.readout.text()
+
+
+def test_a_click_makes_that_state_current_and_needs_no_new_sweep(user, plot):
+    sweep = user.session.document.survey.sweep
+    user.click(plot.viewport(), place(plot, 8, 3))
+    user.settle()
+    state = user.read(user.window.state)
+    assert (state["Hunger"], state["Food"], plot.current) == ("8", "3", (8, 3))
+    assert user.read(user.window.decision)["Feed"].endswith("chosen")
+    assert user.session.document.survey.sweep is sweep
+
+
+def test_the_map_follows_its_facts_its_colouring_and_the_other_facts(user, plot):
+    user.choose("Colour", "cost")
+    assert list(legend(user))[:4] == ["1", "2", "3", "4"]
+    user.choose("Up", "Raining")
+    assert legend(user) == {"no goal": "75%", "no plan": "25%"}
+    user.change(user.window.state, "Food", "4")
+    assert legend(user) == {"1": "25%", "no goal": "75%"}
+
+
+def test_a_domain_with_one_fact_says_why_it_has_no_map(user, domain_file):
+    user.open(domain_file("facts: {Lit: false}"))
+    user.keys("Alt+3")
+    assert "needs two facts" in user.window.map.stage.message.text()

@@ -1,0 +1,37 @@
+from goap.analysis.checks import Severity
+
+SMITH = """\
+facts: {Heat: {type: int, min: 0, max: 9, initial: 5}, Sword: false, Spare: false}
+actions:
+  Forge: {effects: Sword}
+  Idle: {cost: 2}
+goals: {Arm: {wants: Sword, when: Heat > 2}}
+"""
+
+
+def test_a_clean_domain_says_so_and_has_no_panel(user):
+    user.open("woodcutter")
+    assert user.window.bars.status.text().endswith("no problems")
+    assert not user.window.problems.isVisible()
+
+
+def test_findings_are_listed_marked_on_the_graph_and_put_on_their_lines(user, domain_file):
+    user.open(domain_file(SMITH))
+    shown = user.read(user.window.problems)
+    assert shown["✗ no-effects"] == "domain.yaml:4"
+    assert any(text.startswith("Try: ") for text in shown)
+    marks = {name: look.mark for name, look in user.looks().items() if look.mark}
+    assert marks == {"Idle": Severity.ERROR, "Spare": Severity.WARNING}
+
+    user.click_row(user.window.problems.sheet, "✗ no-effects")
+    assert user.look("Idle").selected
+    user.keys("Alt+4")
+    assert "Idle" in user.window.source.edit.remarks[4].message
+
+
+def test_a_finding_that_rests_on_a_sampled_state_says_so_and_leads_there(user, domain_file):
+    user.open(domain_file(SMITH))
+    assert any("sampling" in text for text in user.read(user.window.problems))
+    user.click_row(user.window.problems.sheet, "Go to that state")
+    user.settle()
+    assert user.strip().startswith("No goal is both relevant and unmet")
