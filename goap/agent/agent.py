@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, Unpack
 
 from goap.agent import saving
 from goap.agent.account import account
@@ -14,6 +14,7 @@ from goap.agent.mind import Mind
 from goap.agent.pursuit import Ending
 from goap.model.domain import named
 from goap.model.errors import GoapError
+from goap.model.phrases import GoalKeys
 from goap.model.targets import Point
 from goap.search.decision import Decision
 from goap.search.result import Plan
@@ -90,7 +91,7 @@ class Agent(Generic[Owner]):
     def replan(self, *, max_expansions: int | None = None, max_depth: int | None = None) -> None:
         """At the next tick, drop the plan and choose again, this once within these limits."""
         self._mind.will.chooser.once = checked_limits(max_expansions, max_depth)
-        self._mind.pending = self._mind.pending or Ending(Reason.MANUAL)
+        self._mind.will.pending = self._mind.will.pending or Ending(Reason.MANUAL)
 
     def refresh(self, sensor: str | None = None) -> None:
         """Run this sensor now, or all of them."""
@@ -99,11 +100,17 @@ class Agent(Generic[Owner]):
         body.expire(lambda each: wanted in (None, each))
         body.sense()
 
-    def add_goal(self, goal: str) -> None:
-        """Put one of the domain's goals back in the running."""
-        will = self._mind.will
-        will.repertoire.removed -= {self._goal(goal)}
-        will.rethink()
+    def add_goal(self, goal: str, **keys: Unpack[GoalKeys]) -> None:
+        """Put a goal in the running. With `keys`, it is declared anew for this agent alone."""
+        mind = self._mind
+        if keys:
+            wiring = mind.body.wiring.with_goal(goal, keys)
+            if goal in mind.body.wiring.domain.goals:
+                self.remove_goal(goal)
+            mind.body.wiring = wiring
+            mind.body.report.stream.publish(mind.snapshot())
+        mind.will.repertoire.removed -= {self._goal(goal)}
+        mind.will.rethink()
 
     def remove_goal(self, goal: str) -> None:
         """Take a goal out of the running. If it is being pursued, that ends at the next tick."""
@@ -111,7 +118,7 @@ class Agent(Generic[Owner]):
         mind.will.repertoire.removed |= {self._goal(goal)}
         mind.will.rethink()
         if self.goal is not None and mind.body.wiring.domain.goal(self.goal).name == goal:
-            mind.pending = Ending(Reason.GOAL_NO_LONGER_VALID, f"{goal} was removed")
+            mind.will.pending = Ending(Reason.GOAL_NO_LONGER_VALID, f"{goal} was removed")
 
     def reweigh(
         self, goal: str, *, priority: float | None = None, weight: float | None = None
@@ -134,7 +141,9 @@ class Agent(Generic[Owner]):
         mind.will.repertoire.disabled |= {self._action(action)}
         mind.will.rethink()
         if pursuit and any(r.action.name == action for r in pursuit.routines[pursuit.position :]):
-            mind.pending = mind.pending or Ending(Reason.MANUAL, f"{action} was switched off")
+            mind.will.pending = mind.will.pending or Ending(
+                Reason.MANUAL, f"{action} was switched off"
+            )
 
     def stop(self) -> None:
         """Cancel what it is doing, and tick it no more. In a tick, this waits for its end."""

@@ -26,14 +26,12 @@ _log: Final = logging.getLogger("goap")
 class Mind:
     """Joins the parts. It chooses at most once a tick, so no domain can make a tick endless."""
 
-    __slots__ = ("_every", "_fault", "_owed", "_wake", "body", "modes", "pending", "will")
+    __slots__ = ("_every", "_fault", "_owed", "_wake", "body", "modes", "will")
 
     def __init__(self, body: Body, will: Will, modes: ModeKeeper, every: float) -> None:
         self.body = body
         self.will = will
         self.modes = modes
-        self.pending: Ending | None = None
-        """What the game has asked for, to be done in the next tick."""
         self._every = every
         self._wake = body.commons.stream.t + every * body.phase
         self._owed = 0.0
@@ -101,9 +99,8 @@ class Mind:
         body.sense()
         if t >= self.modes.due and (transition := self.modes.fired(t)):
             self._change_mode(transition)
-        if self.pending is not None:
-            ending, self.pending = self.pending, None
-            self.interrupt(ending)
+        if will.pending is not None:
+            self.interrupt(will.pending)
         abandon = body.wiring.parts.abandon
         if abandon and will.pursuit and (why := call("the policy", abandon, body.agent)):
             self.interrupt(Ending(Reason.ABORTED, why if isinstance(why, str) else "the policy"))

@@ -23,7 +23,7 @@ _GOAL_ENDINGS: Final = (Reason.GOAL_COMPLETED, Reason.GOAL_NO_LONGER_VALID)
 class Will:
     __slots__ = (
         "_announced", "_body", "_cause", "_choosing", "_doubts", "chooser", "decided", "decision",
-        "pursuit", "repertoire", "spent",
+        "pending", "pursuit", "repertoire", "spent",
     )  # fmt: skip
 
     def __init__(self, body: Body, repertoire: Repertoire, options: Options) -> None:
@@ -34,6 +34,8 @@ class Will:
         """The latest choice that was acted on."""
         self.decision: Decision | None = None
         """The latest table, perhaps of a review that changed nothing."""
+        self.pending: Ending | None = None
+        """What the game has asked for. It is done in the next tick, unless the plan ends first."""
         self.spent = 0
         """Expansions, in its latest turn."""
         self._body = body
@@ -83,7 +85,7 @@ class Will:
     def end(self, ending: Ending) -> None:
         """Stop following the plan, if there is one."""
         pursuit, self.pursuit, self._cause = self.pursuit, None, ending
-        body = self._body
+        body, self.pending = self._body, None
         self.rethink()
         if ending.reason in _GOAL_ENDINGS:
             self.chooser.hold(None, None, body.commons.stream.t)

@@ -1,7 +1,7 @@
 """A brain as its agents use it: checked, made ready, and no longer changing."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from goap.agent.bindings import Binding
@@ -11,9 +11,12 @@ from goap.agent.sensors import Sensor
 from goap.model.actions import Action
 from goap.model.casting import Role, roles
 from goap.model.domain import Domain
+from goap.model.errors import DomainError, Problem, Problems
 from goap.model.goals import Goal
+from goap.model.phrases import GoalKeys, Phrases
 from goap.model.targets import Target
 from goap.model.terms import Const, Effect, Lookup, leaves
+from goap.model.validation import validated
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,10 +101,14 @@ class Purpose:
 
 
 class Wiring:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Parts, base: "Wiring | None" = None) -> None:
         self.parts = parts
         self.domain = domain = parts.domain
-        self.columns = Columns(domain.schema, parts.bindings, parts.fed)
+        self.columns: Columns = (
+            base.columns if base else Columns(domain.schema, parts.bindings, parts.fed)
+        )
+        self._base = base
+        """The brain's own wiring, if this one has goals that an agent was given later."""
         self.sensors = tuple(parts.sensors.values())
         self.routines = {
             name: Routine(action, behaviour, self)
@@ -128,6 +135,16 @@ class Wiring:
             for goal in domain.goals.values()
         )
         """A goal may come into the running though no fact has changed."""
+
+    def with_goal(self, name: str, keys: Mapping[str, object]) -> "Wiring":
+        """With one goal more, or another of that name. Agents with the same goals share one."""
+        base, problems = self._base or self, Problems()
+        goal = Goal(name, **Phrases(problems).keys(f"goal '{name}'", keys, GoalKeys))
+        domain = validated(replace(self.domain, goals={**self.domain.goals, name: goal}), problems)
+        parts = replace(self.parts, domain=domain)
+        if gaps := list(parts.gaps()):
+            raise DomainError(*map(Problem, gaps))
+        return base.domain.memo.keep((base, *domain.goals.values()), lambda: Wiring(parts, base))
 
     def real(self, effects: Iterable[Effect], *, mirror: bool = True) -> tuple[Effect, ...]:
         """Those of `effects` that are written, and not just hoped for."""

@@ -20,8 +20,6 @@ class PlanCache:
         return record
 
     def keep(self, problem: Hashable, record: SearchRecord) -> None:
-        """A search that asked a callable is not kept: the answers may be different next time."""
-        if not record.answers:
-            self._records[problem] = record
-            if len(self._records) > self._capacity:
-                self._records.popitem(last=False)
+        self._records[problem] = record
+        if len(self._records) > self._capacity:
+            self._records.popitem(last=False)

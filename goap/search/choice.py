@@ -87,6 +87,7 @@ class Deliberation:
         self._contexts = fresh, context
         """For a goal that is not running, and for the one that is."""
         self._records: dict[str, SearchRecord] = {}
+        """Those that are in the cache. A search that asked a callable never is."""
         self._rows: list[Row] = []
         self._open: dict[int, Question] = {}
         self._screen(None if goals is None else {domain.goal(g).name for g in goals}, bias or {})
@@ -129,11 +130,11 @@ class Deliberation:
 
     def records(self) -> dict[str, SearchRecord]:
         """By goal, once the decision is made. A cache hit has the record of the original."""
-        own = {n: SearchRecord.of(s) for n, s in self.searches.items() if n not in self._records}
-        seating = self._seating
-        if seating is None:
-            return self._records | own
-        return {name: record.labelled(seating) for name, record in self._records.items()}
+        rest = {n: SearchRecord.of(s) for n, s in self.searches.items() if n not in self._records}
+        records, seating = self._records | rest, self._seating
+        return (
+            {n: record.labelled(seating) for n, record in records.items()} if seating else records
+        )
 
     def prospects(self) -> tuple[Hashable, ...]:
         """One item for each open goal. While they stay the same, so does having no plan."""
@@ -163,6 +164,16 @@ class Deliberation:
                 if row.verdict is _PRUNED:
                     self._open[len(rows)] = question
             rows.append(row if name is question.name else row._replace(goal=name))
+        if self._ground is not self.domain:
+            rows += self._without_candidates(wanted)
+
+    def _without_candidates(self, wanted: set[str] | None) -> list[Row]:
+        weighed = {self.domain.goal(row.goal).name for row in self._rows}
+        return [
+            Row(name, Verdict.IRRELEVANT, detail=f"no {' or '.join(goal.target)} is on offer")
+            for name, goal in self.domain.goals.items()
+            if name not in weighed and (wanted is None or name in wanted)
+        ]
 
     def _deliberate(self, exhaustive: bool) -> Generator[Search, None, Decision]:
         """Yields each search that it needs, and goes on once that has ended."""
@@ -181,7 +192,6 @@ class Deliberation:
         for name in self._asked or ():
             ground, options = posed(self.domain, name, self._options)
             if name not in self.searches or self.domain.modes:
-                self._records.pop(name, None)
                 context = self._contexts[name == self._running]
                 self.searches[name] = Search(ground, self._state, name, options, context)
                 yield self.searches[name]
@@ -190,21 +200,18 @@ class Deliberation:
     def _weigh(self, question: Question, row: Row) -> Generator[Search, None, Row]:
         state, cache, name = self._state, self._stance.cache, row.goal
         context = self._contexts[name == self._running]
-        problem = cache and question.problem(state, context.start or state)
-        record = cache.find(problem) if cache else None
-        cached = record is not None
-        if record is None:
+        problem = question.problem(state, context.start or state) if cache else None
+        if cache and (hit := cache.find(problem)):
+            self._records[name], plan = hit, cast(Plan, hit.result)
+        else:
             search = Search(self._ground, state, question.name, question.options, context)
             self.searches[name] = search
             yield search
-            answers = search.trace.oracle.answers if question.asks else {}
-            record = SearchRecord(
-                question.name, state, context.start, search.options, answers, search.result
-            )
-            if cache:
-                cache.keep(problem, record)
-        self._records[name] = record
-        plan = cast(Plan, record.result)
+            plan = search.run()
+            if cache and not (question.asks and search.trace.oracle.answers):
+                record = SearchRecord(question.name, state, context.start, search.options, {}, plan)
+                cache.keep(problem, self._records.setdefault(name, record))
+        cached = name not in self.searches
         if self._seating is not None:
             steps = tuple([self._seating.label(step, state) for step in plan.steps])
             plan = plan._replace(goal=name, steps=steps)

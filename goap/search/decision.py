@@ -37,7 +37,7 @@ class Row(NamedTuple):
 class Decision:
     selection: Selection
     rows: tuple[Row, ...]
-    """One for each goal, in the order of declaration."""
+    """One for each goal or variant, in the order of declaration; last, those with no candidate."""
 
     @property
     def chosen(self) -> Row | None:
@@ -47,6 +47,6 @@ class Decision:
     @property
     def plan(self) -> Plan:
         """The winner's plan; or the failed search of the most urgent goal; or `no_goal`."""
-        tried = [row for row in self.rows if row.plan is not None]
+        tried = (row for row in self.rows if row.plan is not None)
         row = self.chosen or max(tried, key=lambda row: row.priority or 0, default=None)
         return Plan(Status.NO_GOAL) if row is None or row.plan is None else row.plan

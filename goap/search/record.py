@@ -38,9 +38,9 @@ class SearchRecord:
     def of(cls, search: Search) -> "SearchRecord":
         trace = search.trace
         began = trace.context.start
-        start = None if began is None or began is trace.start else dict(began)
+        start = None if began is None or began is trace.start else began
         answers = dict(trace.oracle.answers)
-        return cls(search.goal, dict(trace.start), start, search.options, answers, search.result)
+        return cls(search.goal, trace.start, start, search.options, answers, search.result)
 
     def labelled(self, seating: Seating) -> "SearchRecord":
         """The record of a search of `seating.domain`, with its variants named for their targets."""

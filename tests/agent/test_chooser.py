@@ -2,6 +2,7 @@ import pytest
 
 import goap
 from goap import events
+from goap.history.history import History
 from tests.support.games import Game
 
 CHORES = """
@@ -106,6 +107,24 @@ def test_goals_are_added_removed_and_reweighted_on_one_agent():
     game.agent.replan(), other.replan()
     game.tick()
     assert (game.agent.goal, other.goal) == ("Dine", "Tidy")
+
+
+def test_agent_may_be_given_a_goal_that_the_domain_lacks():
+    game, history = Game(CHORES + "replan: {preempt_every: 0.5}"), History()
+    other = game.crowd.add(game.brain, None)
+    game.crowd.subscribe(history.add)
+    game.tick()
+    game.agent.add_goal("Feast", wants=["Fed", "Swept"], priority=50)
+    game.tick(5)
+    assert (history.moment(game.agent.name).goal, other.goal) == ("Feast", "Tidy")
+    with pytest.raises(goap.DomainError, match="goal 'Fast': unknown fact 'Fde'"):
+        game.agent.add_goal("Fast", wants="not Fde")
+
+
+def test_goal_with_no_candidate_is_in_the_table():
+    game = Game(CHORES + "  Visit: {target: Inn, wants: Fed}\ntargets: {Inn: {}}")
+    game.tick()
+    assert game.agent.decision.rows[-1].detail == "no Inn is on offer"
 
 
 def test_weight_of_one_agent_changes_its_choice():

@@ -8,9 +8,9 @@ import gc
 import random
 import sys
 import time
-import tracemalloc
+from functools import partial
 from itertools import count
-from types import SimpleNamespace
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 
 import goap
 from goap.search import compiled
@@ -122,21 +122,31 @@ def decisions():
     case("likewise, answered from the cache")
 
 
+def bytes_reached(roots, seen):
+    """Of the objects that `roots` lead to and that are not yet `seen`; code and classes aside."""
+    total, pending = 0, list(roots)
+    while pending:
+        item = pending.pop()
+        if id(item) not in seen and not isinstance(item, type | ModuleType | CodeType):
+            seen.add(id(item))
+            total += sys.getsizeof(item)
+            is_function = isinstance(item, FunctionType)
+            pending += (item.__closure__ or ()) if is_function else gc.get_referents(item)
+    return total
+
+
 def own_bytes(village):
-    """What adding the villagers to a crowd keeps alive once they all have plans."""
-    crowd, brain = goap.Crowd(cache_size=0), village.brain()
-    crowd.add(brain, village.villagers[0], name="warm-up")
-    crowd.tick(0.0)
-    gc.collect()
-    tracemalloc.start()
-    for villager in village.villagers:
-        crowd.add(brain, villager, name=villager.name)
-    idle = tracemalloc.get_traced_memory()[0]
-    crowd.tick(0.0)
-    gc.collect()
-    busy = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    return idle / len(village.villagers), busy / len(village.villagers)
+    """An agent's share of what belongs neither to the game nor to the brain or the crowd."""
+    agents = list(village.crowd.agents.values())
+    body = agents[0]._mind.body
+    seen = {id(each) for each in (village, village.crowd, body.commons, *village.villagers)}
+    bytes_reached([body.wiring, village.hamlets, body.commons.stream, body.commons.cache], seen)
+    wills = [agent._mind.will for agent in agents]
+    seen |= {id(will.decided) for will in wills} | {id(will.decision) for will in wills}
+    state = bytes_reached(agents, seen)
+    records = [record for will in wills for record in (will.decided, will.decision) if record]
+    table = bytes_reached(records, seen - set(map(id, records)))
+    return state / len(agents), table / len(agents)
 
 
 def scale():
@@ -144,20 +154,21 @@ def scale():
     for agents in (1_000, 10_000):
         village = Village(agents)
 
-        def frame(village=village):
-            village.update(0.1, village.crowd.tick(0.1))
+        def play(frames, village=village):
+            for _ in range(frames):
+                village.update(0.1, village.crowd.tick(0.1))
 
-        while village.crowd.time < 1 or village.crowd.load.waiting > agents // 20:
-            frame()
-        spans = [seconds_of(lambda frame=frame: [frame() for _ in range(40)]) for _ in range(3)]
-        times[agents] = min(spans) / 40 / agents
-        idle, sizes[agents] = own_bytes(Village(agents))
-        print(f"  {agents:,} villagers: {times[agents] * 1e6:.1f} µs each a frame of 0.1 s", end="")
-        print(f"; {idle:,.0f} bytes each, {sizes[agents]:,.0f} with a plan under way", flush=True)
+        play(100)
+        times[agents] = min(seconds_of(partial(play, 30)) for _ in range(3)) / 30 / agents
+        state, table = own_bytes(village)
+        sizes[agents] = state + table
+        print(f"  {agents:,} villagers, each: {times[agents] * 1e6:.1f} µs a frame; ", end="")
+        print(f"{state:,.0f} bytes with its plan, {table:,.0f} for its last decision", flush=True)
     for what, by_size in (("time", times), ("memory", sizes)):
         growth = by_size[10_000] / by_size[1_000] - 1
         report(f"{what} per agent, from 1,000 to 10,000", f"{growth:+.0%}", "30%", growth < 0.3)
-    report("an agent's own state", f"{sizes[10_000]:,.0f} bytes", 4096, sizes[10_000] < 4096)
+    for label, size in (("an agent's own state", state), ("  with its last table", state + table)):
+        report(label, f"{size:,.0f} bytes", 4096, size < 4096)
 
 
 def stampede(agents=2_000, budget=2_000):
