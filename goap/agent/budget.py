@@ -6,8 +6,8 @@ from typing import Final, Protocol
 
 from goap.model.errors import GoapError
 
-_LEAST_SHARE: Final = 256
-"""Most searches end within this, so a long queue does not leave them all half done."""
+_LONGEST_TURN: Final = 1024
+"""In expansions. Most choices end within it, so a long queue does not leave them all half made."""
 
 
 class Thinker(Protocol):
@@ -16,13 +16,19 @@ class Thinker(Protocol):
 
 
 class PlanningQueue:
-    """First come, first served; whoever needs more than its share goes to the back."""
+    """First come, first served. Whoever is not done after a whole turn goes to the back.
+
+    A turn that the end of a tick's budget cuts short goes on in the next tick.
+    """
 
     def __init__(self, expansions: int | None, agents: int | None) -> None:
         if any(limit is not None and limit < 1 for limit in (expansions, agents)):
             raise GoapError("a budget must allow 1 or more a tick")
         self._expansions = expansions or sys.maxsize
         self._agents = agents or sys.maxsize
+        self._turn = min(expansions, _LONGEST_TURN) if expansions else sys.maxsize
+        self._unfinished: dict[Thinker, int] = {}
+        """What is left of the turn that was cut short, if one was."""
         self.waiting: OrderedDict[Thinker, None] = OrderedDict()
 
     def serve(self) -> int:
@@ -34,10 +40,14 @@ class PlanningQueue:
             if thinker not in served and len(served) == self._agents:
                 break
             served.add(thinker)
-            share = max(left // len(waiting), min(left, _LEAST_SHARE))
-            del waiting[thinker]
+            turn, self._unfinished = self._unfinished.get(thinker, self._turn), {}
+            share = min(turn, left)
             used, done = thinker.deliberate(share)
             left -= used if done else share
-            if not done:
-                waiting[thinker] = None
+            if done or thinker not in waiting:
+                waiting.pop(thinker, None)
+            elif share < turn:
+                self._unfinished = {thinker: turn - share}
+            else:
+                waiting.move_to_end(thinker)
         return self._expansions - left

@@ -29,6 +29,12 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="FACT=VALUE", help="Start with this value. May be repeated."),
 ]
+MaxExpansions = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="Give up a search after this many nodes.")
+]
+MaxDepth = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="The most steps that a plan may have.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 

@@ -69,7 +69,11 @@ def test_game_may_undo_a_mirrored_effect():
     game.tick(11)
     game.stats.energy, game.mood = 90, Mood.Calm
     game.tick()
-    assert game.seen(events.FactsChanged)[-1].facts == {
+    game.facts["Energy"] = 50
+    game.stats.energy = 90
+    game.tick()
+    assert game.facts["Energy"] == 90
+    assert game.seen(events.FactsChanged)[-3].facts == {
         "Energy": 90,
         "Mood": "Calm",
         "Tired": False,

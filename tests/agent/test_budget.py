@@ -35,6 +35,13 @@ def test_long_search_does_not_starve_those_behind_it():
     assert (game.agent.plan, other.action) == (None, "Climb")
 
 
+def test_turn_that_the_budget_cuts_short_goes_on_first_in_the_next_tick():
+    game = Game(CLIMB, crowd=goap.Crowd(expansions_per_tick=40, cache_size=0))
+    agents = [game.crowd.add(game.brain, None) for _ in range(2)]
+    game.tick(2)
+    assert [agent.action for agent in agents] == ["Climb", None]
+
+
 def test_only_so_many_agents_plan_in_a_tick_and_in_their_order():
     game = Game(CLIMB, crowd=goap.Crowd(agents_per_tick=2))
     for _ in range(4):

@@ -24,7 +24,7 @@ modes:
   Calm: {goals: [Earn], transitions: [{to: Scared, when: Wolf}]}
   Scared: {min_time: 0.3, transitions: [{to: Calm, when: not Wolf}]}
 reserve: {Tree: {penalty: barred}}
-replan: {preempt_every: 0.4, check_ahead: true, cheaper_every: 0.7}
+replan: {preempt_every: 0.4, cheaper_every: 0.7}
 """)
 TREES = [goap.Target(name, (x, 0)) for x, name in enumerate(["oak", "elm"])]
 picks = st.integers(0, 99)
@@ -80,6 +80,12 @@ class Crowds(RuleBasedStateMachine):
     @rule()
     def all_work_gets_done(self):
         self.happen(lambda world: [ticket.report("success") for ticket in world.tickets])
+
+    @rule(fact=st.sampled_from(["Axe", "Wood"]))
+    def everyone_loses_something_as_the_work_gets_done(self, fact):
+        for agent in (agent for world in self.worlds for agent in world.crowd.agents.values()):
+            agent.facts[fact] = False
+        self.all_work_gets_done()
 
     @rule(pick=picks, status=st.sampled_from(goap.Report))
     def some_ticket_is_reported_on(self, pick, status):

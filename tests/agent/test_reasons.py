@@ -51,6 +51,27 @@ def test_broken_plan_interrupts_any_step_in_the_next_tick(change, reason, detail
     assert (game.seen(events.ActionCancelled)[0].t, game.facts["Halfway"]) == (1.1, False)
 
 
+def test_step_whose_condition_broke_while_it_waited_is_not_started():
+    game = Game((TRIP % ("", "")).replace("requires: Halfway", "requires: [Halfway, Gossip == 0]"))
+    game.tick()
+    game.facts["Gossip"] = 1
+    game.tick(31)
+    assert left(game) == [(3.1, "required_fact_changed", "needs Gossip == 0, is 1")]
+    assert [event.action for event in game.seen(events.ActionStarted)] == ["Walk"]
+
+
+def test_callable_condition_is_asked_every_tick():
+    builder = goap.DomainBuilder("watchful")
+    there = builder.fact("There", False)
+    builder.action("Walk", requires=lambda _, game: not game.done, effects=there.set(True))
+    builder.goal("Arrive", wants=there)
+    game = Game(builder.build())
+    game.tick(3)
+    game.done = True
+    game.tick()
+    assert left(game)[0][:2] == (0.4, "required_fact_changed")
+
+
 def test_manual_replan_interrupts_any_step():
     game = Game(TRIP % (FIRM, ""))
     game.tick()
@@ -87,6 +108,14 @@ def test_more_urgent_goal_takes_over_within_the_interval_and_then_gives_way(walk
 @pytest.mark.parametrize(("fire", "switches"), [(13, False), (14, True)])
 def test_rival_must_be_past_the_margin(fire, switches):
     assert bool(left(trip("", PREEMPT, Fire=fire))) is switches
+
+
+def test_tie_keeps_the_running_goal_even_against_an_earlier_one():
+    game = Game(TRIP % ("", PREEMPT), facts={"Fire": 13, "Keen": False})
+    game.tick()
+    game.facts["Keen"], game.facts["Fire"] = True, 9
+    game.tick(8)
+    assert (game.agent.goal, left(game)) == ("PutOut", [])
 
 
 def test_lesser_goal_does_not_take_over_from_a_step_that_used_up_its_own_condition():

@@ -13,7 +13,9 @@ from tests.support.games import Game
 WOOD = """
 facts: {At: {type: target}, Wood: 0, Home: false}
 actions:
-  WalkTo: {target: Tree, nearest: 3, effects: At = target, cost: "distance(At, target)"}
+  WalkTo:
+    {target: Tree, nearest: 3, effects: At = target, cost: "distance(At, target)",
+     interruptible: false}
   Chop: {target: Tree, nearest: 3, requires: [At == target, target.girth > 1], effects: Wood += 1}
   Return: {requires: Wood > 0, effects: Home, duration: 3}
 goals: {Fetch: {wants: Home}}
@@ -71,6 +73,22 @@ def test_plan_ends_when_its_target_is_gone_or_rejected(validated):
         [("target_invalidated", "oak is gone")],
         "WalkTo(elm)",
     )
+
+
+def test_step_that_is_not_rechecked_may_use_up_its_target():
+    trees = [tree("oak", 1)]
+    domain = WOOD.replace("Chop: {", "Chop: {recheck: false,\n    ")
+    game = Game(domain, wire=lambda brain: brain.provider("Tree")(lambda _: trees))
+    game.tick(15)
+    trees.clear()
+    game.tick(10)
+    assert (game.endings, game.agent.action) == ([], "Return")
+
+
+def test_action_that_fails_on_every_target_backs_off_as_a_whole():
+    game = wood([tree(f"t{n}", n) for n in range(50)], behaviour=lambda _, step: step.fail("lame"))
+    game.tick(10)
+    assert (len(game.seen(events.ActionFailed)), len(game.seen(events.PlanFailed))) == (6, 1)
 
 
 def test_candidate_that_lacks_an_attribute_is_reported():

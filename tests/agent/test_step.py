@@ -56,6 +56,14 @@ def test_tick_returns_the_games_own_command_until_there_is_none():
     assert (game.tick(), game.completed) == ({}, ["Enter"])
 
 
+def test_command_of_a_step_that_is_cancelled_in_the_same_tick_is_withdrawn():
+    def push(game, step):
+        game.agent.stop()
+        return "shove"
+
+    assert Game(DOOR, None, lambda brain: brain.command("Push")(push)).tick() == {}
+
+
 @pytest.fixture
 def desk():
     tickets, cancelled = [], []

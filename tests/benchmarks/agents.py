@@ -159,8 +159,9 @@ def scale():
                 village.update(0.1, village.crowd.tick(0.1))
 
         play(100)
-        times[agents] = min(seconds_of(partial(play, 30)) for _ in range(3)) / 30 / agents
+        times[agents] = seconds_of(partial(play, 200)) / 200 / agents  # A whole round of jobs.
         state, table = own_bytes(village)
+        assert village.crowd.load.waiting < agents / 10, "the budget does not keep up"
         sizes[agents] = state + table
         print(f"  {agents:,} villagers, each: {times[agents] * 1e6:.1f} µs a frame; ", end="")
         print(f"{state:,.0f} bytes with its plan, {table:,.0f} for its last decision", flush=True)

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 import goap
 from goap import events
 from goap.model.terms import constant
@@ -49,6 +51,15 @@ def test_farmer_harvests_until_tired_rests_and_walks_back_for_ever():
     day = ["WalkToField", *["Harvest"] * 4, "WalkHome", "Rest"]
     done = run(goap.sample("farmer"), 110, only=events.ActionSucceeded)
     assert [event.action for event in done] == day * 10
+
+
+@pytest.mark.parametrize("backward", [False, True])
+def test_soldier_arms_himself_and_falls_back_on_melee(backward):
+    soldier = goap.sample("soldier")
+    armed = goap.plan(soldier, backward=backward).steps
+    assert armed == ("MoveToWeapon", "PickUpWeapon", "MoveToTarget", "Attack")
+    plans = run(soldier, 9, (1, "WeaponNearby", False))
+    assert [plan.plan for plan in plans] == [armed, ("MoveToTarget", "Melee")]
 
 
 def test_goal_that_stops_being_relevant_is_dropped():

@@ -46,7 +46,7 @@ class Village:
     def __init__(self, villagers: int) -> None:
         # Plans that are put off wait in a queue; the frame does not.
         turns = 8 + villagers // 100
-        self.crowd = goap.Crowd(agents_per_tick=turns, expansions_per_tick=250 * turns)
+        self.crowd = goap.Crowd(agents_per_tick=turns, expansions_per_tick=400 * turns)
         self.stock = dict.fromkeys(GOODS.values(), 0.0)
         self.rain_until = 0.0
         count = math.ceil(villagers / HAMLET_SIZE)
