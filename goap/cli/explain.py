@@ -7,15 +7,26 @@ from typing import Annotated, Any
 
 import typer
 
-from goap.cli.arguments import AsJson, ModeName, ScenarioName, Settings, Source, start_state
-from goap.explain.case import Case
+from goap.cli.arguments import (
+    AsJson,
+    MaxDepth,
+    MaxExpansions,
+    ModeName,
+    ScenarioName,
+    Settings,
+    Source,
+    start_state,
+)
+from goap.explain.case import Case, variants_of
 from goap.explain.goals import reason
 from goap.explain.no_plan import why_no_plan
 from goap.explain.steps import say_purpose, why_each_step, why_not_plan
 from goap.explain.why_not import Standing, WhyNot, why_not_action
 from goap.formats.sources import open_source
+from goap.model.domain import Limits
 from goap.search.choice import Deliberation
 from goap.search.decision import Decision, Row
+from goap.search.options import Options
 from goap.search.result import Plan
 
 
@@ -31,6 +42,8 @@ def command(
         str | None,
         typer.Option("--why-not-plan", metavar="'A > B'", help="Why the plan is not this one."),
     ] = None,
+    max_expansions: MaxExpansions = None,
+    max_depth: MaxDepth = None,
     scenario: ScenarioName = None,
     mode: ModeName = None,
     settings: Settings = None,
@@ -41,8 +54,10 @@ def command(
     state = start_state(domain, scenario, settings)
     steps = re.split(r"\s+>\s+", why_not_steps.strip()) if why_not_steps else []
     for action in filter(None, (why_not, *steps)):
-        domain.action(action)
-    deliberation = Deliberation(domain, state, goal=goal, exhaustive=True)
+        if not variants_of(domain, action):
+            domain.action(action)
+    options = Options(limits=Limits(max_expansions, max_depth))
+    deliberation = Deliberation(domain, state, options, goal=goal, exhaustive=True)
     decision, plan = deliberation.run(), deliberation.plan
     data: dict[str, Any] = {
         "goals": [_row_data(decision, row) for row in decision.rows],
@@ -57,7 +72,7 @@ def command(
         if why_not:
             data["why_not"] = _why_not_data(WhyNot(why_not, Standing.NO_GOAL))
     else:
-        case = Case.of(domain, state, plan.goal)
+        case = Case.of(domain, state, plan.goal, options)
         if plan:
             sections.append(_section(f"{plan.goal}: {plan}", _purposes(case, plan)))
         else:

@@ -1,27 +1,35 @@
 """`goap plan`."""
 
+import itertools
 import json
 import statistics
+import sys
 import time
-from collections.abc import Callable
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from goap.cli.arguments import AsJson, ScenarioName, Settings, Source, start_state
-from goap.cli.progress import run_with_progress
+from goap.cli.arguments import (
+    AsJson,
+    MaxDepth,
+    MaxExpansions,
+    ModeName,
+    ScenarioName,
+    Settings,
+    Source,
+    start_state,
+)
+from goap.cli.progress import plan_with_progress
 from goap.formats.sources import open_source
 from goap.model.domain import Domain, Limits
+from goap.model.grounding import grounded
 from goap.model.replay import replay
 from goap.model.state import State
 from goap.model.values import show
-from goap.search.choice import Deliberation
-from goap.search.decision import Decision
 from goap.search.options import Heuristic, Options
-from goap.search.planner import Planner
+from goap.search.planning import plan
 from goap.search.result import Plan, Status
-from goap.search.search import Search
+from goap.search.task.analysis import Analysis
 
 
 def command(
@@ -33,32 +41,37 @@ def command(
     backward: Annotated[
         bool, typer.Option("--backward", help="Search from the goal toward the state.")
     ] = False,
-    max_expansions: Annotated[int | None, typer.Option(metavar="N", min=0)] = None,
-    max_depth: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="The most steps that a plan may have.")
-    ] = None,
+    max_expansions: MaxExpansions = None,
+    max_depth: MaxDepth = None,
     repeat: Annotated[
         int, typer.Option(metavar="N", min=1, help="Search N times, and report the median time.")
     ] = 1,
     scenario: ScenarioName = None,
+    mode: ModeName = None,
     settings: Settings = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the cheapest plan."""
-    domain = open_source(*source)
+    domain = open_source(*source).given(mode=mode)
     state = start_state(domain, scenario, settings)
     options = Options(heuristic, backward, Limits(max_expansions, max_depth))
-    if goal is None:
-        begin: Callable[[], Search | Deliberation] = partial(Deliberation, domain, state, options)
-    else:
-        Planner.of(domain, goal, options)
-        begin = partial(Search, domain, state, goal, options)
+    Analysis.of(grounded(domain))  # The end of loading: it knows neither goal nor state.
     times = []
-    for _ in range(repeat):
+    for watched in itertools.chain([sys.stderr.isatty()], itertools.repeat(False, repeat - 1)):
         began = time.perf_counter()
-        outcome = run_with_progress(begin())
+        if watched and (goal is None or not (domain.has_targets or domain.modes)):
+            result = plan_with_progress(domain, state, goal, options)
+        else:
+            result = plan(
+                domain,
+                state,
+                goal=goal,
+                heuristic=heuristic,
+                backward=backward,
+                max_expansions=max_expansions,
+                max_depth=max_depth,
+            )
         times.append(time.perf_counter() - began)
-    result = outcome.plan if isinstance(outcome, Decision) else outcome
     seconds = statistics.median(times)
     print(_as_json(result, seconds) if as_json else _as_text(domain, state, result, seconds))
     raise typer.Exit(0 if result else 1)

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Self
 
 from goap.model.domain import Domain, Limits
+from goap.model.facts import FactSpec
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.terms import Term
+from goap.model.terms import Effect, Term, constant
+from goap.model.values import BOOL
 from goap.search.options import Options
 from goap.search.posing import posed
 from goap.search.result import Plan, Status
@@ -17,6 +20,7 @@ from goap.search.task.analysis import Analysis
 
 @dataclass(frozen=True)
 class Case:
+    declared: Domain
     domain: Domain
     """Grounded; `options` switch off whatever the mode leaves out."""
     state: State
@@ -35,7 +39,7 @@ class Case:
     ) -> Self:
         """`goal` is a goal without a target, or one variant of one with."""
         ground, options = posed(domain, goal, options or Options())
-        return cls(ground, state, goal, options, context)
+        return cls(domain, ground, state, goal, options, context)
 
     @cached_property
     def search(self) -> Search:
@@ -56,6 +60,27 @@ class Case:
         domain.memo[Analysis] = Analysis.of(self.domain)  # The facts and actions are the same.
         return replace(self, domain=domain)
 
+    def using(self, names: Iterable[str], price: float | None = None) -> Self:
+        """With a goal that also wants one of these actions to have run, at `price` if given."""
+        domain = self.domain
+        name = next(name for n in count() if (name := f"used {n}") not in domain.facts)
+        used = FactSpec(name, BOOL, False)
+        mark = Effect(used.ref, "=", constant(True))
+        actions = dict(domain.actions)
+        for action in map(domain.actions.__getitem__, names):
+            cost = action.cost if price is None else constant(price)
+            actions[action.name] = replace(action, effects=(*action.effects, mark), cost=cost)
+        goal = replace(domain.goals[self.goal], wants=(*self.wants, used.ref), heuristic=None)
+        facts = {**domain.facts, used.name: used}
+        domain = replace(domain, facts=facts, actions=actions, goals={self.goal: goal})
+
+        def widened(state: State) -> State:
+            return State(domain.schema, (*state.row, False))
+
+        start = self.context.start
+        context = replace(self.context, start=None if start is None else widened(start))
+        return replace(self, domain=domain, state=widened(self.state), context=context)
+
     def limited(self, max_expansions: int, max_depth: int | None = None) -> Self:
         limits = Limits(max_expansions, max_depth).over(self.options.limits)
         return replace(self, options=replace(self.options, limits=limits))
@@ -63,3 +88,10 @@ class Case:
     def rules_out(self, conditions: Iterable[Term]) -> bool:
         """Whether it is proved that no sequence of actions makes all of `conditions` hold."""
         return self.wanting(conditions).plan.status is Status.UNREACHABLE
+
+
+def variants_of(domain: Domain, action: str) -> set[str]:
+    """The action of this name; or else those named `action(...)`, as variants and PDDL's are."""
+    if action in domain.actions:
+        return {action}
+    return {name for name in domain.actions if name.startswith(f"{action}(")}

@@ -116,7 +116,11 @@ def _other_values(variable: Variable, edges: set[int], current: Value) -> list[V
     if not fact.type.numeric:
         values = [*((False, True) if fact.type.kind is Kind.BOOL else variable.words), *nones]
         return [value for value in values if value != current]
-    inner = (code for code in edges if variable.lowest < code < variable.top)
+    inner = (
+        code
+        for code in (*edges, *map(variable.encode, (0, 1)))
+        if variable.lowest < code < variable.top
+    )
     bounds = (bound for bound in (fact.min, fact.max) if bound is not None)
     here = variable.encode(current or 0)
     codes = sorted(

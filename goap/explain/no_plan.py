@@ -20,6 +20,7 @@ _RAISE: Final = 10
 _MOST_EXPANSIONS: Final = 2_000_000
 _ANY_DEPTH: Final = 2**30
 _MANY_VALUES: Final = 12
+_MOST_STEPS_SHOWN: Final = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,9 @@ class NoPlan:
         if self.fixes:
             yield "There would be a plan from a start with:"
         for fix in self.fixes:
-            yield f"  {fix}: {fix.plan}"
+            long = len(fix.plan.steps) > _MOST_STEPS_SHOWN
+            summary = f"{len(fix.plan.steps):,} steps (cost {show(fix.plan.cost)})"
+            yield f"  {fix}: {summary if long else fix.plan}"
 
 
 def why_no_plan(case: Case) -> NoPlan:
@@ -100,7 +103,11 @@ def _growing(trace: Trace) -> str | None:
     if trace.backward:
         return None
     layout = trace.task.layout
-    path = [trace.kernel.state(node.id) for node in trace.path(len(trace) - 1)]
+    path: list[object] = []
+    node = len(trace) - 1
+    while node and len(path) < _NODES_LOOKED_AT:
+        path.append(trace.kernel.state(node))
+        node = trace.node(node).parent or 0
     counts = {
         variable.fact.name: len(
             {layout.code(state, variable) for state in path if isinstance(state, int)}

@@ -9,14 +9,10 @@ so a few searches reach it.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import count
 
-from goap.explain.case import Case
-from goap.explain.obstacles import Obstacle, obstacle_to
-from goap.model.facts import FactSpec
-from goap.model.state import State
-from goap.model.terms import Effect, constant
-from goap.model.values import BOOL, MAX_FLOAT, MICRO, micro, show
+from goap.explain.case import Case, variants_of
+from goap.explain.obstacles import NO_CANDIDATE, Obstacle, obstacle_to_action
+from goap.model.values import MAX_FLOAT, MICRO, micro, show
 from goap.search.result import Plan, Status
 
 
@@ -25,7 +21,8 @@ class Standing(StrEnum):
     TIED = "tied"
     DEARER = "dearer"
     DISABLED = "disabled"
-    """Switched off, or of another mode."""
+    """Switched off, or of another mode or group."""
+    NO_TARGET = "no_target"
     NEVER_RUNS = "never_runs"
     NO_PLAN_WITH = "no_plan_with"
     """No sequence that contains it ends at the goal."""
@@ -53,7 +50,8 @@ class WhyNot:
             Standing.IN_PLAN: "It is in the plan.",
             Standing.TIED: "A plan with it costs the same; ties go to the first one found.",
             Standing.DEARER: "Every plan with it is dearer.",
-            Standing.DISABLED: "It is switched off, or belongs to another mode.",
+            Standing.DISABLED: "It is switched off, or belongs to another mode or group.",
+            Standing.NO_TARGET: f"It has no target: {NO_CANDIDATE}.",
             Standing.NEVER_RUNS: "It can never run from this state.",
             Standing.NO_PLAN_WITH: "No sequence of actions that contains it ends at the goal.",
             Standing.NO_GOAL: "There is no goal to use it for.",
@@ -69,14 +67,13 @@ class WhyNot:
 
 def why_not_action(case: Case, action: str) -> WhyNot:
     """`action` may be one variant, such as `Chop(oak)`, or stand for all of them."""
-    names = {name for name in case.domain.actions if action in (name, name.partition("(")[0])}
-    names = {action} if action in case.domain.actions else names
+    names = variants_of(case.domain, action)
     enabled = frozenset(names - case.options.disabled)
     if not enabled:
-        return WhyNot(action, Standing.DISABLED if names else Standing.NEVER_RUNS)
-    plan_with = _forced(case, enabled).plan
+        return WhyNot(action, Standing.DISABLED if names else Standing.NO_TARGET)
+    plan_with = case.using(enabled).plan
     if plan_with.status is Status.UNREACHABLE:
-        obstacles = [obstacle_to(case, case.domain.actions[n].requires) for n in sorted(enabled)]
+        obstacles = [obstacle_to_action(case, name) for name in sorted(enabled)]
         if all(obstacles):
             return WhyNot(action, Standing.NEVER_RUNS, obstacle=obstacles[0])
         return WhyNot(action, Standing.NO_PLAN_WITH)
@@ -99,7 +96,7 @@ def _break_even(case: Case, names: frozenset[str]) -> float | None:
         return None
     least = price = micro(case.domain.min_cost)
     while price <= micro(MAX_FLOAT):
-        plan = _forced(case, names, price / MICRO).plan
+        plan = case.using(names, price / MICRO).plan
         if plan.cost is None:
             return None
         saving = micro(without) - micro(plan.cost)
@@ -107,25 +104,3 @@ def _break_even(case: Case, names: frozenset[str]) -> float | None:
             break
         price += -(-saving // sum(step in names for step in plan.steps))
     return None if price == least else price / MICRO
-
-
-def _forced(case: Case, names: frozenset[str], price: float | None = None) -> Case:
-    """The case in which the goal also wants one of `names` to have run, at `price` if given."""
-    domain = case.domain
-    name = next(name for n in count() if (name := f"used {n}") not in domain.facts)
-    used = FactSpec(name, BOOL, False)
-    mark = Effect(used.ref, "=", constant(True))
-    actions = dict(domain.actions)
-    for action in map(domain.actions.__getitem__, names):
-        cost = action.cost if price is None else constant(price)
-        actions[action.name] = replace(action, effects=(*action.effects, mark), cost=cost)
-    goal = replace(domain.goals[case.goal], wants=(*case.wants, used.ref), heuristic=None)
-    facts = {**domain.facts, used.name: used}
-    domain = replace(domain, facts=facts, actions=actions, goals={case.goal: goal})
-
-    def widened(state: State) -> State:
-        return State(domain.schema, (*state.row, False))
-
-    start = case.context.start
-    context = replace(case.context, start=None if start is None else widened(start))
-    return replace(case, domain=domain, state=widened(case.state), context=context)

@@ -4,6 +4,7 @@ import re
 import runpy
 import sys
 import traceback
+from contextlib import redirect_stdout
 from importlib.resources import files
 from pathlib import Path
 from typing import Final
@@ -58,11 +59,12 @@ def _built_in_code(path: Path, name: str) -> Domain:
         raise DomainError.at(place, "there is no such file")
     sys.path.insert(0, folder := str(path.resolve().parent))
     try:
-        names = runpy.run_path(str(path), run_name=path.stem)
-        if name not in names:
-            public = (known for known in names if not known.startswith("_"))
-            raise DomainError.at(place, unknown("name", name, public))
-        found = names[name]() if callable(names[name]) else names[name]
+        with redirect_stdout(sys.stderr):  # What the module prints is no part of our output.
+            names = runpy.run_path(str(path), run_name=path.stem)
+            if name not in names:
+                public = (known for known in names if not known.startswith("_"))
+                raise DomainError.at(place, unknown("name", name, public))
+            found = names[name]() if callable(names[name]) else names[name]
         found = found.build() if isinstance(found, DomainBuilder) else found
     except DomainError:
         raise

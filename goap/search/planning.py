@@ -1,8 +1,8 @@
 """The one call that most users of the planner need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from goap.model.domain import Domain, Limits, named
 from goap.model.state import NO_CONTEXT, Context, State
@@ -19,7 +19,7 @@ _SATISFIED: Final = Status.SATISFIED
 
 def plan(
     domain: Domain,
-    state: State | None = None,
+    state: State | Mapping[Any, object] | None = None,
     *,
     goal: str | None = None,
     heuristic: Heuristic | Literal["auto", "blind", "hmax", "lmcut", "count", "own"] = "auto",
@@ -31,11 +31,14 @@ def plan(
 ) -> Plan:
     """The cheapest plan from `state`, or from the domain's initial state.
 
-    Without `goal` the domain's selection rule chooses one; with it, the goal's `when` is not
-    consulted. `disabled` names actions to leave out, and `owner` is handed to callables.
+    A plain mapping is laid over the initial state. Without `goal` the domain's selection rule
+    chooses one; with it, the goal's `when` is not consulted. `disabled` names actions to leave
+    out, and `owner` is handed to callables.
     """
     if state is None:
         state = domain.initial
+    elif type(state) is not State:
+        state = domain.state(state)
     context = NO_CONTEXT if owner is None else Context(owner)
     # A small search takes less time than making its `Options` would, so the arguments are the key.
     key = (

@@ -71,6 +71,7 @@ def test_the_version_says_which_kernel_is_in_use():
 def test_convert_writes_a_file_that_loads_as_the_same_domain(tmp_path):
     assert goap_command("convert", "farmer", "-o", tmp_path / "f.json").returncode == 0
     assert goap.load(tmp_path / "f.json") == goap.sample("farmer")
+    assert goap_command("convert", tmp_path / "f.json", "-o", tmp_path / "f.json").returncode == 2
     assert (
         "must end in .yaml or .json"
         in goap_command("convert", "farmer", "-o", tmp_path / "f.xml").stderr

@@ -62,9 +62,9 @@ def check_obstacle(domain, obstacle):
             rest = tuple(term for term in obstacle.conditions if term is not spared)
             assert cheapest(wanting(domain, rest)) is not None
     for action, deeper in obstacle.providers:
-        can_run = cheapest(wanting(domain, domain.actions[action].requires)) is not None
+        can_run = cheapest(wanting(domain, ()), using=action) is not None
         assert can_run == (deeper is None)
-        if deeper:
+        if deeper and deeper.cause is not Cause.UNAVAILABLE:
             check_obstacle(domain, deeper)
 
 

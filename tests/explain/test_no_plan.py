@@ -67,3 +67,21 @@ def test_a_fix_supplies_as_much_of_a_number_as_the_plan_uses_up():
     """)
     fixes = why_no_plan(Case.of(domain, domain.initial, "Fence")).fixes
     assert [fix.changes for fix in fixes] == [{"Nails": 10}, {"Planks": 5}]
+
+
+@pytest.mark.parametrize(
+    ("rest", "expected"),
+    [
+        ("actions: {Open: {effects: Done, cost: Gap + 1}}", "arithmetic on none, Gap is none"),
+        ("actions: {Open: {effects: Done, cost: Gap + 1}}", "Gap = 0: Open (cost 1)"),
+        ("actions: {Open: {effects: Done, target: Door}}", "has no suitable target"),
+        (
+            "actions: {Open: {effects: Done}}\nmodes: {Day: {goals: G}, Night: {actions: Open}}",
+            "of another mode or group: Open",
+        ),
+    ],
+)
+def test_a_provider_that_is_unavailable_or_left_out_is_named_as_such(rest, expected):
+    facts = "facts: {Done: false, Gap: {type: float, optional: true}}"
+    domain = goap.loads(f"{facts}\ngoals: {{G: {{wants: Done}}}}\n{rest}")
+    assert expected in "\n".join(why_no_plan(Case.of(domain, domain.initial, "G")).lines())

@@ -111,10 +111,13 @@ def test_a_file_that_is_not_text_is_refused(tmp_path, data, cause):
         goap.load(tmp_path / "d.yaml")
 
 
-def test_a_domain_built_in_code_opens_by_name_and_its_errors_have_a_line(tmp_path):
+def test_a_domain_built_in_code_opens_by_name_and_its_errors_have_a_line(tmp_path, capsys):
     module = tmp_path / "game.py"
-    module.write_text("import goap\nfarm = goap.DomainBuilder('farm')\ndef bad():\n    1 / 0\n")
+    module.write_text(
+        "import goap; print(1)\nfarm = goap.DomainBuilder('farm')\ndef bad():\n    1 / 0\n"
+    )
     assert open_source(f"{module}:farm").name == "farm"
+    assert capsys.readouterr().out == ""
     with pytest.raises(goap.DomainError, match=r"game\.py:4: ZeroDivisionError"):
         open_source(f"{module}:bad")
 

@@ -75,6 +75,17 @@ def test_a_counter_that_has_passed_its_mark_is_a_dead_end():
     assert search("Odd").run()[::5] == (Status.UNREACHABLE, 4)
 
 
+@pytest.mark.parametrize("backward", [False, True])
+def test_steps_that_always_pass_over_the_target_are_proved_to(backward):
+    domain = goap.loads("""
+        facts: {N: 0}
+        actions: {Up: {effects: N += 4}, Down: {effects: N -= 6}}
+        goals: {G: {wants: N in (7, 9)}}
+    """)
+    assert goap.plan(domain, backward=backward).status is Status.UNREACHABLE
+    assert goap.plan(domain, {"N": 1}, backward=backward).cost == 2
+
+
 @both_kernels
 def test_a_limit_is_named_when_nothing_is_proved(reference):
     assert search("Rich", limits=(7,), reference=reference).run()[::5] == ("expansion_limit", 7)

@@ -6,12 +6,14 @@ grows for ever; going over the actions again then pulls in the ends that their c
 At every stage after the growth, the intervals cover every reachable state.
 """
 
+import math
 from collections import Counter, defaultdict
 from typing import Final, TypeAlias
 
 from goap.model.state import State
 from goap.model.terms import Ref
 from goap.search.task.analysis import Condition, Move
+from goap.search.task.formulas import Formula, Test, conjuncts
 from goap.search.task.intervals import Interval, World, bounds, declared, exactly, narrowed, stored
 from goap.search.task.task import Task
 from goap.search.task.variables import Variable
@@ -24,6 +26,8 @@ _Ranges: TypeAlias = dict[Variable, Interval]
 
 def out_of_reach(task: Task, state: State, start: State) -> bool:
     """True only if no sequence of actions, however long, reaches the goal from `state`."""
+    if any(_stepped_over(task, part, state) for part in conjuncts(task.formula)):
+        return True
     first = {
         variable: exactly(
             (start if variable.at_start else state).row[variable.index], variable.fact.type
@@ -42,6 +46,19 @@ def out_of_reach(task: Task, state: State, start: State) -> bool:
             return False
         ranges = tighter
     return _where(task, task.conditions, ranges) is None
+
+
+def _stepped_over(task: Task, wanted: Formula, state: State) -> bool:
+    """Whether a number moves only in multiples of one stride, and none lands in `wanted`."""
+    if not isinstance(wanted, Test):
+        return False
+    variable = wanted.variable
+    writes = [w for move in task.moves for w in move.writes if w.variable is variable]
+    if not writes or not all(write.step and not write.clamped for write in writes):
+        return False
+    stride = math.gcd(*(write.step or 0 for write in writes))
+    here = variable.encode(state.row[variable.index])
+    return all((here - low) % stride > high - low for low, high in wanted.spans)
 
 
 def _grown(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
