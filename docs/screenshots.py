@@ -6,24 +6,58 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from goap.analysis.graph import Node, Role
+from goap.analysis.graph import Folding, Node, Role
 from studio import theme
+from studio.models.document import Document
 from studio.models.session import Page, Session
+from studio.models.source import Source
 from studio.screenshot import save, wait_until
 from studio.window import Window
 
 IMAGES = Path(__file__).parent / "images"
 
 
-def graph(session: Session) -> None:
-    session.open("soldier")
+def opened(session: Session, source: str) -> Document:
+    session.open(Source.of(source))
     wait_until(lambda: not session.jobs.running)
-    session.select(Node(Role.ACTION, "PickUpWeapon"))
+    assert session.document is not None
+    return session.document
+
+
+def graph(session: Session) -> None:
+    opened(session, "soldier")
+
+
+def folded(session: Session) -> None:
+    opened(session, "village")
+    session.viewpoint.adjust(folding=Folding.GROUP)
+
+
+def what_if(session: Session) -> None:
+    trial = opened(session, "guard_post").trial
+    trial.type_in(Node(Role.FACT, "Stamina"), "15")
+    trial.type_in(Node(Role.ACTION, "Lean"), "9")
+
+
+def decision_map(session: Session) -> None:
+    document = opened(session, "village")
+    session.turn_to(Page.MAP)
+    for axis, fact in enumerate(("Hunger", "Energy")):
+        document.survey.choose(axis, fact)
+
+
+def source(session: Session) -> None:
+    """An edit that leaves an action unable to run."""
+    document = opened(session, "woodcutter")
+    editor = document.editor
+    text = editor.buffers[editor.main].text.replace("Energy >= 25", "Energy >= 125")
+    editor.edit(editor.main, text)
+    document.reload()
+    session.turn_to(Page.SOURCE)
 
 
 def search(session: Session) -> None:
-    session.open("woodcutter")
-    wait_until(lambda: not session.jobs.running)
+    opened(session, "woodcutter")
     session.turn_to(Page.SEARCH)
     wait_until(lambda: not session.jobs.running)
     session.stepper.go_to(2)
@@ -57,10 +91,12 @@ def main() -> None:
         window.resize(*theme.WINDOW_SIZE)
         window.show()
         try:
-            for stage in (graph, search, live):
+            for stage in (graph, folded, what_if, decision_map, source, search, live):
                 stage(window.session)
                 wait_until(lambda: not window.session.jobs.running)
                 save(window, IMAGES / f"{stage.__name__}.png")
+                if document := window.session.document:
+                    document.editor.discard()
         finally:
             window.close()
 

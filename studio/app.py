@@ -1,5 +1,6 @@
 """`goap-studio`: checks the input and the display, then opens the window or takes its picture."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ from studio.models.store import users_folder
 
 _SWITCH_SECONDS: Final = 0.0005
 """How long a searching thread may keep the interpreter from the UI, which asks for it often."""
+_COLLECT_AFTER: Final = 10_000, 5, 200
+"""A full collection stops every thread, and by default loading a large domain causes dozens."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def tune_interpreter() -> None:
     """So that work on other threads does not hold up the UI's."""
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(*_COLLECT_AFTER)
 
 
 def _run(session: Session, picture: Path | None) -> int:

@@ -57,6 +57,8 @@ class Window(QMainWindow):
         session.watch(self._arrange)
         self._make_views(session, self.commands)
         self._place_views()
+        for child in self.findChildren(QWidget):  # Or a drawing or the editor would take the file.
+            child.setAcceptDrops(False)
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(session.pump)
         self._frames.start()
@@ -113,9 +115,9 @@ class Window(QMainWindow):
         lists = _split("lists", _DOWN, {self.agents: 22, self.state: 50, self.frontier: 50})
         left = _stack(lists, self.modes, self.changes, self.graph.minimap)
         details: dict[QWidget, int] = {
-            self.inspector: 48,
-            self.decision: 32,
-            self.problems: 32,
+            self.inspector: 42,
+            self.decision: 30,
+            self.problems: 36,
             self.node: 100,
         }
         right = _split("details", _DOWN, details)

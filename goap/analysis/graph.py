@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
+from functools import cache
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -91,6 +92,8 @@ class Tie(NamedTuple):
         if isinstance(self.cause, Effect):
             spent = self.relation is not Relation.PRODUCES and takes_away(self.cause)
             return EdgeKind.USES_UP if spent else EdgeKind.PRODUCES
+        if isinstance(self.cause, Ref):
+            return EdgeKind.REQUIRES
         seen = (leaf for leaf in leaves(self.cause) if isinstance(leaf, Ref | Lookup))
         return EdgeKind.REQUIRES if self.source.name in reads(*seen) else EdgeKind.CALLABLE
 
@@ -174,29 +177,31 @@ def _readings(domain: Domain) -> Iterator[Tie]:
 
 
 def _guards(condition: Term, action: Action) -> bool:
-    undone = settles(action.effects, condition) is False
-    consumed = condition.operator == "==" if isinstance(condition, Op) else True
-    return undone and not consumed
+    consumed = condition.operator in ("==", "in") if isinstance(condition, Op) else True
+    return not consumed and settles(action.effects, condition) is False
 
 
 def _writings(domain: Domain, readings: list[Tie]) -> Iterator[Tie]:
-    needs: defaultdict[str, list[Term]] = defaultdict(list)
+    needs: defaultdict[str, set[Term]] = defaultdict(set)
     for tie in readings:
         if tie.relation in (Relation.REQUIRES, Relation.WANTS):
             assert not isinstance(tie.cause, Effect)
-            needs[tie.source.name].append(tie.cause)
+            needs[tie.source.name].add(tie.cause)
     feeding: set[str] = set()
     for name, condition in reversed(domain.schema.beliefs.items()):
         if name in needs or name in feeding:
             feeding.update(reads(condition))
 
+    @cache
+    def helps(effect: Effect) -> bool:
+        name = effect.fact.name
+        return name in feeding or any(may_help(effect, need) for need in needs[name])
+
     for action in domain.actions.values():
         node = Node(Role.ACTION, action.name)
         for effect in action.effects:
-            name = effect.fact.name
-            helps = name in feeding or any(may_help(effect, need) for need in needs[name])
-            relation = Relation.PRODUCES if helps else Relation.ALTERS
-            yield Tie(node, Node(Role.FACT, name), relation, effect)
+            relation = Relation.PRODUCES if helps(effect) else Relation.ALTERS
+            yield Tie(node, Node(Role.FACT, effect.fact.name), relation, effect)
     for role, owners in ((Role.ACTION, domain.actions), (Role.GOAL, domain.goals)):
         for name, owner in owners.items():
             for effect in owner.then:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from goap.model.evaluation import evaluator, or_false
-from goap.model.terms import ORDERINGS, Const, Effect, Leaf, Op, Term, leaves, reads
+from goap.model.terms import ORDERINGS, Const, Effect, Leaf, Op, Ref, Term, leaves, reads
 from goap.model.values import Value
 
 
@@ -21,6 +21,8 @@ def settles(effects: Iterable[Effect], condition: Term) -> bool | None:
 
 def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
     """Whether the effect can bring the condition closer to `wanted`. In doubt, it can."""
+    if isinstance(condition, Ref) and isinstance(effect.value, Const):
+        return condition == effect.fact and bool(effect.value.value) is wanted
     if effect.fact.name not in reads(condition):
         return False
     if (outcome := settles([effect], condition)) is not None:

@@ -26,6 +26,8 @@ __all__ = ["Edge", "Layout", "LayoutError", "Point", "Route", "Size", "lay_out"]
 
 _POINTS_PER_INCH: Final = 72
 _ROOMY, _TIGHT = "ranksep=0.36 nodesep=1.05", "ranksep=0.3 nodesep=0.2"
+_TANGLED, _TANGLE = "ranksep=0.7 nodesep=0.2", 1.15
+"""Past this many edges a node, those that cross need room between the columns."""
 _ROOMY_UP_TO: Final = 20
 _MOST_NODES, _MOST_EDGES = 400, 600
 _SHELF_GAP, _LEAST_SHELF = 26, 900
@@ -84,8 +86,9 @@ def _source(
     number = {node: n for n, node in enumerate(flow) if flow.degree[node] or node.role is Role.GOAL}
     depth = depths_of(flow)
     loop_of = nx.condensation(flow).graph["mapping"] if flow else {}
+    spacing = _TANGLED if flow.number_of_edges() > _TANGLE * len(flow) else _TIGHT
     lines = [
-        f"rankdir=LR {_ROOMY if len(flow) <= _ROOMY_UP_TO else _TIGHT}",
+        f"rankdir=LR {_ROOMY if len(flow) <= _ROOMY_UP_TO else spacing}",
         'node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
     ]
     for node, index in number.items():

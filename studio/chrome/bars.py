@@ -68,10 +68,12 @@ class Bars:
 def status_of(session: Session) -> tuple[str, Ink]:
     if session.jobs.running:
         return f"{session.jobs.running[0]}…", "selection"
+    if session.document is not None and session.document.review.errors:
+        return f"✗ {session.document.source.title} does not load", "fails"
     if session.remark and session.live is None:
         return session.remark, "holds"
     if (document := session.document) is not None:
-        clean = document.review.findings == () and not document.review.errors
+        clean = document.review.findings == ()
         return document.source.title + (" · ✓ no problems" if clean else ""), "dim"
     if (live := session.live) is None:
         return "", "dim"

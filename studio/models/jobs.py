@@ -3,7 +3,7 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from queue import SimpleQueue
@@ -13,29 +13,38 @@ from goap.model.errors import GoapError
 
 T = TypeVar("T")
 
+LAYING_OUT: Final = "Laying out"
+"""The job that the user is waiting for while there is no graph."""
+
 _PARTING_SECONDS: Final = 3.0
+_NAP_SECONDS: Final = 0.01
 
 
 class Cancelled:
     """A job calls this to learn whether it is still wanted, or else leaves a way to stop it."""
 
-    def __init__(self, right_of_way: AbstractContextManager[object]) -> None:
-        self._right_of_way = right_of_way
-        self._set = False
+    def __init__(
+        self, right_of_way: AbstractContextManager[object], must_wait: Callable[[], bool]
+    ) -> None:
+        self._right_of_way, self._must_wait = right_of_way, must_wait
+        self.is_set = False
         self._stop: Callable[[], object] = lambda: None
 
     def __call__(self) -> bool:
-        with self._right_of_way:
-            return self._set
+        while True:
+            with self._right_of_way:
+                if self.is_set or not self._must_wait():
+                    return self.is_set
+            time.sleep(_NAP_SECONDS)
 
     def then(self, stop: Callable[[], object]) -> None:
         """Have `stop` called, perhaps twice and on any thread, when the job is cancelled."""
         self._stop = stop
-        if self._set:
+        if self.is_set:
             stop()
 
     def set(self) -> None:
-        self._set = True
+        self.is_set = True
         self._stop()
 
 
@@ -57,14 +66,22 @@ class Jobs:
         work: Callable[[Cancelled], Iterator[T]],
         deliver: Callable[[T], None],
         fail: Callable[[str], None],
+        *,
+        after: Collection[str] = (),
     ) -> None:
-        """Run `work` on a thread. Each result that it yields goes to `deliver`."""
+        """Run `work` on a thread. Each result that it yields goes to `deliver`.
+
+        Threads share one interpreter. So that the jobs named in `after` end sooner, this one waits
+        for them as it starts, and each time that it asks whether it is cancelled.
+        """
         self.cancel(name)
-        cancelled = self._current[name] = Cancelled(self._right_of_way)
+        cancelled = self._current[name] = Cancelled(
+            self._right_of_way, lambda: any(other in self._current for other in after)
+        )
 
         def run() -> None:
             try:
-                for result in work(cancelled):
+                for result in () if after and cancelled() else work(cancelled):
                     self._mail.put((cancelled, partial(deliver, result)))
             except GoapError as error:
                 self._mail.put((cancelled, partial(fail, str(error))))
@@ -102,7 +119,7 @@ class Jobs:
         delivered = False
         while not self._mail.empty():
             cancelled, callback = self._mail.get()
-            if not cancelled():
+            if not cancelled.is_set:
                 callback()
                 delivered = True
         return delivered

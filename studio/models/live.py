@@ -14,6 +14,7 @@ from studio.models.jobs import Cancelled
 
 _PATIENCE_SECONDS: Final = 5.0
 _POLL_SECONDS: Final = 0.05
+_IDLE_FRAME_SECONDS: Final = 0.08
 
 
 class Live:
@@ -23,6 +24,8 @@ class Live:
         self.agent: str | None = None
         self.held_at: float | None = None
         """The time that the user went back to; None while following the present."""
+        self._undrawn, self._next_draw = False, 0.0
+        self._doing: object = None
 
     @property
     def time(self) -> float:
@@ -36,11 +39,18 @@ class Live:
     def moment(self) -> Moment | None:
         return self.history.moment(self.track.name, self.time) if self.track else None
 
-    def poll(self) -> bool:
-        changed = self.client.poll()
+    def poll(self, *, every_frame: bool) -> bool:
+        """Whether to redraw. While only time passes for the agent, a few times a second will do."""
+        self._undrawn |= self.client.poll()
         if self.track is None:
             self.agent = next(iter(self.history.tracks), None)
-        return changed
+        latest = self.track.latest if self.track else None
+        doing = latest and (latest.choice, latest.position, latest.step_started)
+        now = time.monotonic()
+        if not self._undrawn or not (every_frame or doing != self._doing or now >= self._next_draw):
+            return False
+        self._undrawn, self._doing, self._next_draw = False, doing, now + _IDLE_FRAME_SECONDS
+        return True
 
     def hold(self, t: float) -> None:
         self.held_at = min(max(t, self.history.start), self.history.now)

@@ -9,10 +9,13 @@ from goap.analysis.graph import Node, Role
 from goap.model.domain import Domain
 from goap.model.errors import Place, Problem
 from studio.models.host import Host
-from studio.models.jobs import Cancelled
+from studio.models.jobs import LAYING_OUT, Cancelled
+from studio.models.offload import offloaded
 from studio.models.source import Reading
 
 _JOB: Final = "Checking"
+_MOST_CHECKED_HERE: Final = 60
+"""In actions. Checking more takes longer than starting a process does."""
 
 
 class Remark(NamedTuple):
@@ -45,8 +48,8 @@ class Review:
     def take(self, reading: Reading) -> None:
         self.errors = reading.errors
         if reading.domain is not None:
-            work = partial(_findings, reading.domain)
-            self._host.jobs.start(_JOB, work, self._show, self._host.fail)
+            work = partial(_findings, reading.domain, not reading.source.runs_code)
+            self._host.jobs.start(_JOB, work, self._show, self._host.fail, after=[LAYING_OUT])
 
     def _show(self, findings: tuple[Finding, ...]) -> None:
         self.findings, self.by_node = findings, {}
@@ -59,6 +62,12 @@ def node_of(finding: Finding) -> Node | None:
     return Node(Role(finding.kind), finding.subject) if finding.kind in set(Role) else None
 
 
-def _findings(domain: Domain, cancelled: Cancelled) -> Iterator[tuple[Finding, ...]]:
-    found = check(domain, cancelled=cancelled)
+def _findings(
+    domain: Domain, portable: bool, cancelled: Cancelled
+) -> Iterator[tuple[Finding, ...]]:
+    """A domain from Python is not `portable`: its callables may not pickle."""
+    if portable and len(domain.actions) > _MOST_CHECKED_HERE:
+        found = offloaded(partial(check, domain), cancelled)
+    else:
+        found = check(domain, cancelled=cancelled)
     yield tuple(sorted(found, key=lambda finding: finding.severity is not Severity.ERROR))

@@ -94,15 +94,16 @@ class Session:
 
     def pump(self) -> None:
         """Take in what jobs, the disk and the simulation have sent. Call it once a frame."""
-        changed = self.jobs.pump()
-        if self.document is not None and self.document.poll():
-            changed = True
-        if self.live is not None and self.live.poll():
-            client, changed = self.live.client, True
-            self.problem = client.error or client.refusal or self.problem
-            client.refusal = None
-        if changed:
-            self.changed()
+        with self.jobs.holding():
+            changed = self.jobs.pump()
+            if self.document is not None and self.document.poll():
+                changed = True
+            if self.live is not None and self.live.poll(every_frame=self.page is Page.WORLD):
+                client, changed = self.live.client, True
+                self.problem = client.error or client.refusal or self.problem
+                client.refusal = None
+            if changed:
+                self.changed()
 
     # What the user is told and asked
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from goap.analysis.geometry import Point
-from goap.analysis.graph import EdgeKind, Node, Role
+from goap.analysis.graph import EdgeKind, Node, Role, declarations
 from goap.analysis.lens import Lens
 from goap.history.moment import Moment
 from studio.models.store import Store
@@ -31,7 +31,10 @@ class Viewpoint:
         self._changed()
 
     def keep_up(self, moment: Moment) -> None:
-        """A lens on a plan's steps moves on to the next plan."""
+        """A lens on a plan's steps moves on to the next plan, and a focus ends with its node."""
+        focus = self.lens.focus
+        if focus is not None and focus.name not in declarations(moment.domain, focus.role):
+            self.lens = replace(self.lens, focus=None)
         if self.lens.steps is not None and (steps := planned_actions(moment)):
             self.lens = replace(self.lens, steps=steps)
 

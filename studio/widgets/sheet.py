@@ -14,7 +14,7 @@ from studio.widgets.text import tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
-_BATCH: Final = 300
+_BATCH: Final = 120
 """A longer list is measured this many rows at a time, between frames."""
 
 

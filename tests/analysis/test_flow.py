@@ -52,6 +52,19 @@ def test_an_enum_gets_a_node_for_each_value():
     assert set(edges(flow)) == {("Walk", "Shop"), ("Shop", "Buy"), ("Buy", "Fed"), ("Fed", "Eat")}
 
 
+def test_a_choice_of_values_has_an_edge_from_each_and_an_exclusion_is_a_badge():
+    flow = flow_of("""
+        facts: {Load: {values: [Air, Fish, Bread]}, Fed: false}
+        actions:
+          Angle: {effects: Load = Fish}
+          Eat: {requires: "Load in (Fish, Bread)", effects: [Fed, Load = Air]}
+          Sniff: {requires: Load != Air, effects: Fed}
+        goals: {Live: {wants: Fed}}
+    """)
+    assert {("Angle", "Fish"), ("Fish", "Eat"), ("Bread", "Eat")} <= set(edges(flow))
+    assert badges(flow, "Sniff") == ("if Load ≠ Air",)
+
+
 def test_a_chain_runs_through_a_belief():
     flow = flow_of("""
         facts: {Gold: 0, Rich: {belief: Gold > 9}}

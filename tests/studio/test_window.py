@@ -25,7 +25,7 @@ def drop(user, *paths):
     with warnings.catch_warnings(action="ignore"):  # Qt 6.12 prefers what 6.11 does not have.
         events = [kind(QPoint(500, 500), *how) for kind in (QDragEnterEvent, QDropEvent)]
     for event in events:
-        QApplication.sendEvent(user.window, event)
+        QApplication.sendEvent(user.window.windowHandle(), event)
     user.settle()
 
 
@@ -42,6 +42,7 @@ def test_a_pddl_pair_opens(user, domain_file, way):
 
 
 def test_a_dropped_json_file_opens(user, domain_file):
+    user.open("woodcutter")
     lamp = {"facts": {"Lit": False}, "actions": {"Light": {"effects": "Lit"}}}
     drop(user, domain_file(json.dumps(lamp | {"goals": {"See": {"wants": "Lit"}}}), "lamp.json"))
     assert user.steps() == {"Light": "1"}

@@ -51,7 +51,7 @@ class WhatIfMenu:
         )
         reset = new(
             "Reset",
-            "Ctrl+Backspace",
+            "Ctrl+Alt+Z",
             "restore",
             lambda d: d.trial.reset(),
             lambda d: d.trial.changed,

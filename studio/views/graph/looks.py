@@ -60,10 +60,9 @@ class Looks:
         goals = [node_for(moment.domain, Role.GOAL, moment.goal)] if moment.goal else []
         self._stops = [*self._steps, *goals]
         self._outside = moment.domain.outside(session.mode)[0]
-        self.overall = (
-            (drawing, theme.colours(), self._hidden, self._findings),
-            (self.selected, self._subjects, self._stops, moment.position),
-        )
+        self.afar = drawing, theme.colours(), self._findings, self.selected, self._stops
+        """If this is the same for two `Looks`, so are their `inks`."""
+        self.overall = self.afar, self._hidden, self._subjects, moment.position
         """If this is the same for two `Looks`, they differ only inside some nodes."""
         self._known: dict[Node, Look] = {}
 
@@ -86,15 +85,11 @@ class Looks:
                 self._own(node),
                 badges=tuple(shown_badges(self.drawing.diagram.badges(node, self._hidden))),
                 selected=node in self.selected,
-                faded=self._fades(node),
+                faded=self.fades(node),
                 changed=node.whole in self._changed,
                 mark=found[0].severity if found else None,
             )
         return self._known[node]
-
-    def ink(self, node: Node) -> str:
-        """The one colour that stands for a node from afar."""
-        return self._inks.get(node) or ("line" if self._fades(node) else _plain_ink(node))
 
     def description(self, node: Node) -> list[str]:
         findings = (finding.message for finding in self._marked.get(node.whole, ()))
@@ -147,12 +142,15 @@ class Looks:
         return found
 
     @cached_property
-    def _inks(self) -> dict[Node, str]:
+    def inks(self) -> dict[Node, str]:
+        """Of the nodes that stand out from afar."""
         errors = (n for n, found in self._marked.items() if found[0].severity is Severity.ERROR)
-        inks = dict.fromkeys(errors, "fails") | dict.fromkeys(self.planned, "plan")
+        goals = (Node(Role.GOAL, name) for name in self.drawing.diagram.domain.goals)
+        inks = dict.fromkeys(goals, "goal") | dict.fromkeys(errors, "fails")
+        inks |= dict.fromkeys(self.planned, "plan")
         return inks | dict.fromkeys(self.selected, "selection")
 
-    def _fades(self, node: Node) -> bool:
+    def fades(self, node: Node) -> bool:
         return bool(self._subjects) and node not in self._near
 
     def _own(self, node: Node) -> Look:
@@ -199,10 +197,6 @@ class Looks:
             progress=moment.progress if running else None,
             steps=_listed(numbers),
         )
-
-
-def _plain_ink(node: Node) -> str:
-    return "goal" if node.role is Role.GOAL else "edge"
 
 
 def _listed(numbers: list[int]) -> str:

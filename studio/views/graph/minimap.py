@@ -13,7 +13,7 @@ from studio.views.graph.painting import paint_boxes
 
 _HEIGHT, _LEAST_HEIGHT = 170, 80
 _PADDING: Final = QMarginsF(theme.MARGIN, 12, theme.MARGIN, 12)
-_MOST_STRETCH: Final = 2
+_MOST_STRETCH: Final = 3
 """A graph that is a thin strip is made this many times thicker, at most."""
 
 
@@ -35,7 +35,7 @@ class Minimap(QWidget):
         return QSize(theme.LEFT_WIDTH, _HEIGHT)
 
     def show_looks(self, looks: Looks | None) -> None:
-        if looks is None or self._looks is None or looks.overall != self._looks.overall:
+        if looks is None or self._looks is None or looks.afar != self._looks.afar:
             self._looks = looks
             self.redraw()
 
@@ -82,5 +82,5 @@ class Minimap(QWidget):
             with QPainter(picture) as painter:
                 painter.setTransform(shrink := self._shrink())
                 nodes = list(self._looks.drawing.centres)
-                paint_boxes(painter, self._looks, nodes, thin=shrink.m22() < 0.04)
+                paint_boxes(painter, self._looks, nodes, thin=shrink.m22() < 0.04, fading=False)
         return picture

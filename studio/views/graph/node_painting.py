@@ -20,8 +20,8 @@ _OUTLINES: Final = {Role.FACT: shapes.pill, Role.GOAL: shapes.banner}
 _GROUNDS: Final = {Role.FACT: "panel", Role.GOAL: "goal_ground"}
 _DISC: Final = 20
 _RECEDED: Final = 0.5
-_LEFT, _MIDDLE, _RIGHT = (
-    across | Qt.AlignmentFlag.AlignVCenter
+_LEFT, MIDDLE, _RIGHT = (
+    int(across | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip)
     for across in (
         Qt.AlignmentFlag.AlignLeft,
         Qt.AlignmentFlag.AlignHCenter,
@@ -61,11 +61,11 @@ def outline_of(role: Role, width: float, height: float) -> QPainterPath:
 
 
 def write(
-    painter: QPainter, box: QRectF, text: str, font: QFont, ink: str, to: Qt.AlignmentFlag = _LEFT
+    painter: QPainter, box: QRectF, text: str, font: QFont, ink: str, to: int = _LEFT
 ) -> None:
     painter.setFont(font)
     painter.setPen(theme.ink(ink))
-    painter.drawText(box, to | Qt.TextFlag.TextDontClip, elided(text, font, box.width()))
+    painter.drawText(box, to, elided(text, font, box.width()))
 
 
 def _border(look: Look) -> QPen:
@@ -106,7 +106,7 @@ def _paint_steps(painter: QPainter, look: Look) -> None:
     painter.drawRoundedRect(box, _DISC / 2, _DISC / 2)
     opacity = painter.opacity()
     painter.setOpacity(opacity if look.done else 1)  # The number is a hole in the disc.
-    write(painter, box, look.steps, font, "plan" if look.done else "background", _MIDDLE)
+    write(painter, box, look.steps, font, "plan" if look.done else "background", MIDDLE)
     painter.setOpacity(opacity)
 
 
@@ -118,4 +118,4 @@ def _paint_mark(painter: QPainter, look: Look, x: float) -> None:
     painter.setBrush(theme.ink("fails" if error else "fails_ground"))
     painter.drawEllipse(box)
     font = theme.font(theme.SMALL, bold=True)
-    write(painter, box, "✗" if error else "!", font, "background" if error else "fails", _MIDDLE)
+    write(painter, box, "✗" if error else "!", font, "background" if error else "fails", MIDDLE)

@@ -17,10 +17,10 @@ from goap.analysis.graph import EdgeKind, Node
 from studio import theme
 from studio.views.graph.drawing import Drawing
 from studio.views.graph.looks import Looks
-from studio.views.graph.node_painting import outline_of, paint_node, write
+from studio.views.graph.node_painting import MIDDLE, outline_of, paint_node, write
 from studio.widgets import shapes
 
-LEAST_ZOOM_FOR_TEXT: Final = 0.4
+LEAST_ZOOM_FOR_TEXT: Final = 0.45
 _FADED: Final = 0.38
 _MOST_FINE_EDGES: Final = 150
 """A graph with more edges has its plain ones as hairlines."""
@@ -79,14 +79,18 @@ def paint_afar(painter: QPainter, looks: Looks, area: QRectF, zoom: float) -> No
         painter.setPen(theme.pen(ink, 0))
         painter.drawLines(batch)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, on=False)
-    paint_boxes(painter, looks, drawing.nodes_in(area), thin=zoom < 0.1)
+    paint_boxes(painter, looks, drawing.nodes_in(area), thin=zoom < 0.1, fading=True)
 
 
-def paint_boxes(painter: QPainter, looks: Looks, nodes: list[Node], *, thin: bool) -> None:
+def paint_boxes(
+    painter: QPainter, looks: Looks, nodes: list[Node], *, thin: bool, fading: bool
+) -> None:
     """Each in the one ink that stands for it. `thin` ones are outlined, so that none vanishes."""
     boxes: defaultdict[str, list[QRectF]] = defaultdict(list)
+    inks, places = looks.inks, looks.drawing.boxes
     for node in nodes:
-        boxes[looks.ink(node)].append(looks.drawing.boxes[node])
+        ink = inks.get(node) or ("line" if fading and looks.fades(node) else "edge")
+        boxes[ink].append(places[node])
     for ink in sorted(boxes, key=("line", "edge", "goal", "fails", "plan", "selection").index):
         painter.setPen(theme.pen(ink, 0) if thin else Qt.PenStyle.NoPen)
         painter.setBrush(theme.ink(ink))
@@ -109,4 +113,4 @@ def _paint_label(painter: QPainter, drawing: Drawing, edge: Edge, at: QPointF) -
     box.moveCenter(at)
     painter.fillRect(box.adjusted(0, 1, 0, -1), theme.ink("background"))
     text = drawing.diagram.flow.edges[edge]["label"]
-    write(painter, box, text, theme.font(theme.SMALL), "dim", Qt.AlignmentFlag.AlignCenter)
+    write(painter, box, text, theme.font(theme.SMALL), "dim", MIDDLE)

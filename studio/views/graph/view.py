@@ -12,7 +12,7 @@ from goap.analysis.graph import EdgeKind, Node, Role
 from goap.analysis.lens import Lens
 from goap.history.moment import Moment
 from goap.model.domain import Domain
-from studio.models.jobs import Cancelled
+from studio.models.jobs import LAYING_OUT, Cancelled
 from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.diagram import draw_up
@@ -102,7 +102,7 @@ class GraphView(View):
         def work(cancelled: Cancelled) -> Iterator[Drawing]:
             yield Drawing(draw_up(domain, request.lens, cancelled), pins)
 
-        self.session.jobs.start("Laying out", work, self._take, self.session.fail)
+        self.session.jobs.start(LAYING_OUT, work, self._take, self.session.fail)
 
     def _take(self, drawing: Drawing) -> None:
         self._fresh = drawing

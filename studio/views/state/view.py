@@ -3,9 +3,10 @@
 In a document, a click on a value changes it.
 """
 
-from dataclasses import replace
+from collections.abc import Iterator
 
 from goap.analysis.graph import Node, Role
+from goap.analysis.whatif import WhatIf
 from goap.model.state import State
 from goap.model.values import show
 from studio.models.rows import Row, fact_knob, heading, value_ink
@@ -36,15 +37,16 @@ class StateView(Panel):
         if (document := self.session.document) is None:
             before = moment.choice.state if moment.choice else moment.state
             return [heading("State"), *_rows(moment.state, before)]
-        changed, facts = document.trial.what_if.state, moment.domain.facts
-        return [heading("State", "click to change")] + [
-            replace(
-                row,
-                knob=fact_knob(facts[row.text], moment.state[row.text]),
-                value_ink="changed" if row.text in changed else row.value_ink,
-            )
-            for row in _rows(moment.state, moment.domain.initial)
-        ]
+        rows = _editable(moment.state, moment.domain.initial, document.trial.what_if)
+        return [heading("State", "click to change"), *rows]
+
+
+def _editable(state: State, initial: State, what_if: WhatIf) -> Iterator[Row]:
+    for fact, value, first in zip(state.schema.facts, state.row, initial.row, strict=True):
+        knob = fact_knob(fact, value)
+        ink = "changed" if fact.name in what_if.state else value_ink(value)
+        node = Node(Role.FACT, fact.name)
+        yield Row(fact.name, show(value), ink, target=node, marked=value != first, knob=knob)
 
 
 def _rows(state: State, before: State) -> list[Row]:

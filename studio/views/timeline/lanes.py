@@ -52,6 +52,8 @@ def lanes_of(track: Track, room: int, selected: str | None) -> list[Lane]:
         Lane("Action", tuple(map(_action_bar, track.actions()))),
         Lane("Replans", marks=tuple(marks)),
     ]
+    if modes := tuple(Bar(span.start, span.end, span.name, "dim") for span in track.modes()):
+        lanes.insert(0, Lane("Mode", modes))
     facts = track.latest.domain.facts
     changes = {name: track.changes(name) for name in facts}
     keenest = sorted(facts, key=lambda name: (name != selected, -_instants(changes[name])))

@@ -61,9 +61,10 @@ class TimelineView(View):
         )
         self._left = max(left, live.history.start - lead / 3)
         right = self._left + self._span
-        self.plot.setXRange(self._left, right, padding=0)
-        ticks = round_ticks(max(self._left, 0), right - lead / 2, most=10)
-        self.plot.getAxis("top").setTicks([[(t, f"{t:g} s") for t in ticks]])
+        if self.plot.box.viewRange()[0] != [self._left, right]:
+            self.plot.setXRange(self._left, right, padding=0)
+            ticks = round_ticks(max(self._left, 0), right - lead / 2, most=10)
+            self.plot.getAxis("top").setTicks([[(t, f"{t:g} s") for t in ticks]])
         self.plot.marker.setPos(live.time)
         self.item.now, self.item.gaps = live.history.now, live.history.gaps
         self.item.update()

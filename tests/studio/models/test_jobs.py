@@ -57,6 +57,15 @@ def test_a_job_that_cannot_look_up_is_stopped_by_its_own_means(jobs):
     assert stop.is_set()
 
 
+def test_a_job_waits_for_those_that_it_comes_after(jobs):
+    seen, go = [], threading.Event()
+    jobs.start("first", lambda _: iter([go.wait(30) and "first"]), seen.append, print)
+    jobs.start("second", lambda _: iter(["second"]), seen.append, print, after=["first"])
+    jobs.start("third", lambda _: iter(["third"]), lambda _: go.set(), print)
+    finish(jobs)
+    assert seen == ["first", "second"]
+
+
 def failure_of(jobs, error):
     seen = []
 

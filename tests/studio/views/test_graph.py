@@ -91,6 +91,18 @@ def test_columns_put_actions_then_facts_then_goals(user):
     assert {("GetAxe", "HasAxe"), ("HasAxe", "ChopWood")} <= user.lit()
 
 
+def test_nodes_glide_to_a_new_layout(user):
+    user.open("woodcutter")
+    canvas = user.window.graph.canvas
+    canvas.glide.setDuration(10**8)
+    before = user.box("Sleep").center()
+    user.press("Columns")
+    user.wait(lambda: canvas.gliding)
+    assert painted(user).pixelColor(before + QPoint(25, 10)).name() == theme.DARK.card
+    canvas.glide.stop()
+    assert not user.box("Sleep").contains(before)
+
+
 def test_each_kind_of_edge_is_hidden_from_the_legend_and_nothing_moves(user, domain_file):
     path = domain_file(
         "import goap\ndomain = goap.DomainBuilder('lamp')\n"

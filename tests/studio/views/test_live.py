@@ -90,6 +90,16 @@ def test_a_demo_started_here_walks_pauses_and_ends_with_its_session(user, childr
     user.wait(lambda: all(child.poll() is not None for child in children))
 
 
+def test_a_live_plan_of_variants_lights_up_and_steps_as_it_did_in_the_game(user):
+    user.click_row(user.window.start.demos, "village")
+    user.wait(lambda: "WalkTo" in running(user))
+    user.press("Step this search")
+    user.settle()
+    user.keys("F5")
+    assert user.read(user.window.node)["The game’s search"] == "✓ the same"
+    assert any(item.card.title.endswith(")") for item in user.window.search.cards)
+
+
 def test_a_game_that_dies_leaves_its_history_and_says_so(user, game, children):
     user.wait(lambda: any(row.target for row in user.window.start.games.rows))
     user.choose("Attach", "woodcutter at")

@@ -29,6 +29,12 @@ def test_findings_are_listed_marked_on_the_graph_and_put_on_their_lines(user, do
     assert "Idle" in user.window.source.edit.remarks[4].message
 
 
+def test_a_large_domain_is_checked_too(user, domain_file):
+    others = "".join(f"  Idle{n}: {{cost: 2}}\n" for n in range(70))
+    user.open(domain_file(SMITH.replace("  Idle:", f"{others}  Idle:")))
+    assert user.read(user.window.problems)["PROBLEMS"].startswith("71 errors")
+
+
 def test_a_finding_that_rests_on_a_sampled_state_says_so_and_leads_there(user, domain_file):
     user.open(domain_file(SMITH))
     assert any("sampling" in text for text in user.read(user.window.problems))

@@ -64,6 +64,7 @@ def test_a_broken_file_keeps_the_last_good_graph_and_has_its_error_on_its_line(u
     lamp.write_text(LAMP.replace("wants: Lit", "wants: Litt"), "utf-8")
     user.wait(lambda: user.session.document.review.errors)
     assert user.steps() == {"Light": "1"}
+    assert user.window.bars.status.text() == "✗ domain.yaml does not load"
 
     user.click_row(user.window.problems.sheet, "✗ error")
     edit = user.window.source.edit
@@ -73,6 +74,13 @@ def test_a_broken_file_keeps_the_last_good_graph_and_has_its_error_on_its_line(u
     lamp.write_text(LAMP, "utf-8")
     user.wait(lambda: not edit.remarks)
     assert edit.text == LAMP
+
+
+def test_a_focus_ends_when_its_node_is_renamed(user, lamp):
+    user.click_node("See")
+    user.press("Focus")
+    lamp.write_text(LAMP.replace("See", "Look"), "utf-8")
+    user.wait(lambda: "Look" in user.looks())
 
 
 def test_a_file_that_is_broken_from_the_first_opens_on_its_text(user, domain_file):

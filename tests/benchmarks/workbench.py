@@ -1,0 +1,177 @@
+"""How fast the studio opens, draws and answers: `python -m tests.benchmarks.workbench`.
+
+It works the real window, with no display, on generated crafting domains. Each figure is the best
+of a few runs, since other processes can only slow one down.
+"""
+
+import argparse
+import os
+import random
+import statistics
+import tempfile
+import time
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from goap.analysis.graph import Node, Role
+from studio import app, theme
+from studio.models.session import Page, Session
+from studio.models.source import Source
+from studio.window import Window
+
+TIERS = 6
+FRAMES = 30
+
+
+def crafting(nodes):
+    """YAML with this many nodes: a recipe needs two items of the tier below."""
+    rng = random.Random(nodes)
+    goals = nodes // 30
+    width = (nodes - goals - 1) // (2 * TIERS + 1)
+    lines = ["facts:", "  Energy: {type: int, min: 0, max: 100, initial: 100}"]
+    lines += [f"  Item{t}x{n}: {t == 0}" for t in range(TIERS + 1) for n in range(width)]
+    lines.append("actions:")
+    for tier in range(1, TIERS + 1):
+        for n in range(width):
+            near = range(max(n - 3, 0), min(n + 4, width))
+            needs = ", ".join(f"Item{tier - 1}x{at}" for at in rng.sample(near, 2))
+            tiring = rng.random() < 0.2
+            lines += [
+                f"  Make{tier}x{n}:",
+                f"    requires: [{needs}{', Energy >= 5' * tiring}]",
+                f"    effects: [Item{tier}x{n}{', Energy -= 5' * tiring}]",
+                f"    cost: {rng.randint(1, 5)}",
+            ]
+    lines.append("goals:")
+    for n in range(nodes - 1 - width * (2 * TIERS + 1)):
+        wanted, when = (f"Item{TIERS}x{n % width}", "Energy < 5") if n else ("Item2x0", "true")
+        lines.append(f"  Want{n}: {{wants: {wanted}, when: {when}, priority: 50}}")
+    return "\n".join(lines)
+
+
+def run_until(condition):
+    loop = QEventLoop()
+    timer = QTimer(interval=5)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+@contextmanager
+def heartbeat(gaps):
+    """Adds to `gaps` the longest time for which the UI thread answered no timer."""
+    beats = [time.perf_counter()]
+    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    yield
+    timer.stop()
+    gaps.append(1000 * max(b - a for a, b in pairwise([*beats, time.perf_counter()])))
+
+
+def frame_rate(frame):
+    """Frames a second, by the median of those that `frame` causes."""
+    times = []
+    for number in range(FRAMES):
+        began = time.perf_counter()
+        frame(number)
+        QApplication.processEvents()
+        times.append(time.perf_counter() - began)
+    return 1 / statistics.median(times)
+
+
+def panning(window):
+    """A diagonal drag, there and back."""
+    viewport = window.graph.canvas.viewport()
+    places = (QPoint(x, 4) for x in range(4, viewport.width()))
+    start = next(at for at in places if window.graph.canvas.key_at(at) is None)
+    QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=start)
+
+    def drag(number):
+        QTest.mouseMove(viewport, start + QPoint(12, 8) * (1 + min(number, FRAMES - number)))
+
+    rate = frame_rate(drag)
+    QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=start + QPoint(24, 16))
+    return rate
+
+
+def measure(window, path):
+    session, canvas = window.session, window.graph.canvas
+    found, stalls = {}, {}
+
+    def settle():
+        """The checks may still be running, as they would be for a user."""
+        until = time.perf_counter() + 0.3
+        run_until(
+            lambda: (
+                time.perf_counter() > until
+                and not ({*session.jobs.running} - {"Checking"} or canvas.gliding)
+            )
+        )
+
+    def stall(name, act):
+        with heartbeat(stalls.setdefault(name, [])):
+            act()
+            settle()
+
+    def opening():
+        began = time.perf_counter()
+        session.open(Source.of(str(path)))
+        run_until(lambda: canvas.drawing and canvas.drawing.diagram.domain is session.domain)
+        canvas.viewport().repaint()
+        found["open to a drawn graph, s"] = time.perf_counter() - began
+
+    stall("opening", opening)
+    for name, zoom in (("as it opens", lambda: None), ("fitted", canvas.fit)):
+        zoom()
+        found[f"panning {name}, frames/s"] = panning(window)
+        found[f"repainting all, {name}, frames/s"] = frame_rate(
+            lambda _: canvas.viewport().update()
+        )
+    stall("selecting", lambda: session.select(Node(Role.ACTION, "Make3x2")))
+    stall("changing a fact", lambda: session.document.trial.set_facts({"Energy": 50}))
+    stall("finding", lambda: window.commands.view.find_anything.trigger())
+    window.commands.view.palette.hide()
+    stall("turning to columns", lambda: session.viewpoint.adjust(columns=True))
+    stall("turning to the source", lambda: session.turn_to(Page.SOURCE))
+    stall("reloading", session.document.reload)
+    session.viewpoint.adjust(columns=False)
+    session.close()
+    return found | {f"longest stall {name}, ms": gaps[0] for name, gaps in stalls.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("nodes", type=int, nargs="*", default=[300, 3000])
+    parser.add_argument("--runs", type=int, default=3)
+    given = parser.parse_args()
+    app.tune_interpreter()
+    QApplication([]).setStyle("Fusion")
+    window = Window(Session())
+    window.resize(*theme.WINDOW_SIZE)
+    window.show()
+    table = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for nodes in given.nodes:
+            path = Path(folder, f"crafting{nodes}.yaml")
+            path.write_text(crafting(nodes), encoding="utf-8")
+            runs = [measure(window, path) for _ in range(given.runs)]
+            for name in runs[0]:
+                best = max if name.endswith("frames/s") else min
+                table.setdefault(name, []).append(best(run[name] for run in runs))
+    window.close()
+    print(f"{'nodes':52}", *(f"{nodes:>8}" for nodes in given.nodes))
+    for name, figures in table.items():
+        print(f"{name:52}", *(f"{figure:8.{2 if figure < 10 else 0}f}" for figure in figures))
+
+
+if __name__ == "__main__":
+    main()
