@@ -11,7 +11,7 @@ from goap.model.errors import GoapError
 from goap.model.replay import Refusal, attempt
 from goap.model.state import State
 from goap.model.values import show
-from goap.search.choice import needs
+from goap.search.screening import needs
 from goap.search.search import Search
 from goap.search.trace import Node, Trace
 

@@ -26,6 +26,8 @@ Shape: TypeAlias = tuple[int, ...]
 """The number of axes, then of seats for each kind of target."""
 
 MOST_SEATS: Final = 1024
+_FEW_SEATS: Final = 8
+"""A kind that is capped has up to this many ready, however few candidates there are."""
 
 
 class _Seat:
@@ -79,7 +81,7 @@ class Seating(Grounder):
         least: dict[str, int] = {}
         for role, offers in scene.offers.items():
             names.setdefault(role.kind, set()).update([offer.target.name for offer in offers])
-            least[role.kind] = max(least.get(role.kind, 1), role.user.nearest or 1)
+            least[role.kind] = max(least.get(role.kind, 1), min(role.user.nearest or 1, _FEW_SEATS))
         counts = (1 << (max(len(names[kind]), least[kind]) - 1).bit_length() for kind in names)
         return Seating.of(domain, (scene.axes, *counts))
 

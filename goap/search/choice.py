@@ -18,8 +18,7 @@ from goap.search.options import Options
 from goap.search.posing import posed, variants
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
-from goap.search.screening import Emphasis
-from goap.search.screening import needs as needs
+from goap.search.screening import Emphasis, needs
 from goap.search.search import Search
 
 _DEFAULTS: Final = Options()

@@ -86,7 +86,12 @@ def test_step_that_is_not_rechecked_may_use_up_its_target():
 
 
 def test_action_that_fails_on_every_target_backs_off_as_a_whole():
-    game = wood([tree(f"t{n}", n) for n in range(50)], behaviour=lambda _, step: step.fail("lame"))
+    trees = [tree(f"t{n}", n) for n in range(8)]
+    game = Game(
+        WOOD.replace("nearest: 3,", ""),
+        lambda _, step: step.fail("lame"),
+        lambda brain: brain.provider("Tree")(lambda _: trees),
+    )
     game.tick(10)
     assert (len(game.seen(events.ActionFailed)), len(game.seen(events.PlanFailed))) == (6, 1)
 
