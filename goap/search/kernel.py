@@ -57,7 +57,7 @@ class Kernel(Protocol):
     @property
     def size(self) -> int: ...
 
-    def advance(self, until: int) -> int:
+    def advance(self, until: int, /) -> int:
         """Search until `expanded` reaches `until`, or it ends; say which."""
 
     def solution(self) -> tuple[tuple[str, ...], int]:

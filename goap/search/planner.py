@@ -12,7 +12,7 @@ from goap.model.values import Value
 from goap.search import compiled
 from goap.search.answers import Oracle
 from goap.search.auto import LEAST_LIMIT_FOR_A_RACE, suited_heuristic
-from goap.search.kernel import Kernel
+from goap.search.kernel import MAX_TOTAL, Kernel
 from goap.search.options import DEFAULT_MAX_EXPANSIONS, Heuristic, Options
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
@@ -28,7 +28,7 @@ class Planner:
         self.task = task
         self.goal = task.goal_name
         limits = options.limits.over(task.domain.limits).over(Limits(DEFAULT_MAX_EXPANSIONS))
-        self.max_expansions = limits.max_expansions or 0
+        self.max_expansions = min(limits.max_expansions or 0, MAX_TOTAL)
         self.max_depth = limits.max_depth
         if min(self.max_expansions, self.max_depth or 0) < 0:
             raise GoapError("max_expansions and max_depth cannot be negative")

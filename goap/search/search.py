@@ -97,7 +97,9 @@ class Search:
 
     def advance(self, expansions: int) -> Status | None:
         """Expand at most this many more nodes. Gives the status once the search has ended."""
-        result = self._advance(min(self.expanded + expansions, self._planner.max_expansions))
+        result = self._advance(
+            min(self.expanded + max(expansions, 0), self._planner.max_expansions)
+        )
         return None if result is None else result.status
 
     def run(self) -> Plan:

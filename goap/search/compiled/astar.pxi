@@ -75,8 +75,7 @@ cdef class AStar:
         PyMem_RawFree(self.workspace)
         PyMem_RawFree(self.successors)
 
-    def advance(self, until):
-        cdef int64_t last = min(until, INT32_MAX)
+    def advance(self, int64_t last):
         cdef int outcome
         if self.busy:
             raise RuntimeError("this search is already being advanced")

@@ -6,8 +6,8 @@ cdef enum Opcode:
     CONSTANT, CONSTANT_NONE, READ, ASK
     NOT, AND, OR, HOLDS, CHOOSE, TO_REAL, TO_MILLIONTHS
     IN, EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST
-    ADD, SUBTRACT, MULTIPLY, DIVIDE, FLOOR_DIVIDE, MODULO, NEGATE, ABSOLUTE, MIN, MAX
-    HYPOT, CURVE
+    ADD, SUBTRACT, MULTIPLY, DIVIDE, FLOOR_DIVIDE, MODULO, MIN, MAX, HYPOT
+    NEGATE, ABSOLUTE, CURVE
 
 cdef enum Outcome:
     FAILED = -1  # A Python exception is set.
@@ -41,8 +41,10 @@ cdef inline int evaluate(
     if term.opcode == CONSTANT:
         out[0] = term.constant
         return IS_VALUE
+    if term.opcode >= ADD and term.kind == REAL:
+        return calculate_reals(term, state, search, out)
     if term.opcode >= ADD:
-        return calculate(term, state, search, out)
+        return calculate_wholes(term, state, search, out)
     if term.opcode >= IN:
         return compare(term, state, search, out)
     if term.opcode >= TO_REAL:
@@ -132,109 +134,38 @@ cdef inline bint satisfies(Opcode comparison, int order) noexcept nogil:
     return (order == 0) != (comparison == UNEQUAL)
 
 
-cdef int calculate(
+cdef int calculate_wholes(
     const Expression* term, const Word* state, void* search, Number* out
 ) except -1 nogil:
-    cdef Number operand
-    cdef int index, outcome
-    cdef bint defined = True
-    for index in range(1 if term.opcode == CURVE else term.count):
-        outcome = evaluate(&term.args[index], state, search, &operand)
-        if outcome == UNDEFINED:
-            return UNDEFINED
-        if outcome == IS_NONE or (term.kind == REAL and not isfinite(operand.real)):
-            defined = False  # The remaining operands are still evaluated: they may ask callables.
-        elif index == 0:
-            out[0] = operand
-        if defined and (index > 0 or term.opcode in (NEGATE, ABSOLUTE, CURVE)):
-            if term.kind == REAL:
-                defined = combine_reals(term, &out.real, operand.real) and isfinite(out.real)
-            else:
-                defined = combine_wholes(term.opcode, &out.whole, operand.whole)
+    return calculate(term, state, search, out, WHOLE)
+
+
+cdef int calculate_reals(
+    const Expression* term, const Word* state, void* search, Number* out
+) except -1 nogil:
+    return calculate(term, state, search, out, REAL)
+
+
+cdef inline int calculate(
+    const Expression* term, const Word* state, void* search, Number* out, Kind kind
+) except -1 nogil:
+    """Folds the operands from the left. After a none they are still evaluated, for callables."""
+    cdef Number result, operand
+    result.whole = operand.whole = 0
+    cdef int index, outcome = evaluate(term.args, state, search, &result)
+    if outcome == UNDEFINED:
+        return UNDEFINED
+    cdef bint defined = outcome == IS_VALUE and (kind == WHOLE or isfinite(result.real))
+    if term.opcode >= NEGATE:
+        defined = defined and combine(term, kind, &result, result)
+    else:
+        for index in range(1, term.count):
+            outcome = evaluate(&term.args[index], state, search, &operand)
+            if outcome == UNDEFINED:
+                return UNDEFINED
+            defined = defined and outcome == IS_VALUE and combine(term, kind, &result, operand)
+    out[0] = result
     return IS_VALUE if defined else UNDEFINED
-
-
-cdef inline bint combine_wholes(Opcode opcode, int64_t* result, int64_t right) noexcept nogil:
-    """False on overflow or division by zero. Ints are within ±INT64_MAX, so negation is safe."""
-    cdef int64_t left = result[0]
-    cdef bint round_down
-    if opcode == ADD or opcode == SUBTRACT:
-        right = right if opcode == ADD else -right
-        if (left > INT64_MAX - right) if right > 0 else (left < -INT64_MAX - right):
-            return False
-        result[0] = left + right
-    elif opcode == MULTIPLY:
-        if right != 0 and magnitude(left) > INT64_MAX // magnitude(right):
-            return False
-        result[0] = left * right
-    elif opcode == FLOOR_DIVIDE or opcode == MODULO:
-        if right == 0:
-            return False
-        round_down = left % right != 0 and (left < 0) != (right < 0)
-        if opcode == MODULO:
-            result[0] = left % right + round_down * right
-        else:
-            result[0] = left // right - round_down
-    elif opcode == NEGATE:
-        result[0] = -left
-    elif opcode == ABSOLUTE:
-        result[0] = magnitude(left)
-    else:
-        result[0] = min(left, right) if opcode == MIN else max(left, right)
-    return True
-
-
-cdef inline int64_t magnitude(int64_t number) noexcept nogil:
-    return -number if number < 0 else number
-
-
-cdef inline bint combine_reals(const Expression* term, double* result, double right) noexcept nogil:
-    cdef double left = result[0]
-    cdef Opcode opcode = term.opcode
-    if opcode == ADD:
-        result[0] = left + right
-    elif opcode == SUBTRACT:
-        result[0] = left - right
-    elif opcode == MULTIPLY:
-        result[0] = left * right
-    elif opcode in (DIVIDE, FLOOR_DIVIDE, MODULO):
-        if right == 0:
-            return False
-        result[0] = left / right if opcode == DIVIDE else floored(opcode, left, right)
-    elif opcode == NEGATE:
-        result[0] = -left
-    elif opcode == ABSOLUTE:
-        result[0] = fabs(left)
-    elif opcode == HYPOT:
-        result[0] = sqrt(left * left + right * right)
-    elif opcode == CURVE:
-        result[0] = along_curve(left, term.args + 1, term.count // 2)
-    else:
-        result[0] = min(left, right) if opcode == MIN else max(left, right)
-    return True
-
-
-cdef double floored(Opcode opcode, double left, double right) noexcept nogil:
-    """Python's `%` or `//`: the remainder takes the divisor's sign, and the two agree."""
-    cdef double remainder = fmod(left, right)
-    cdef double quotient = (left - remainder) / right
-    if remainder != 0 and (remainder < 0) != (right < 0):
-        remainder += right
-        quotient -= 1
-    if opcode == MODULO:
-        return remainder
-    return floor(quotient) + (quotient - floor(quotient) > 0.5)
-
-
-cdef double along_curve(double x, const Expression* points, int count) noexcept nogil:
-    cdef int right = 0
-    while right < count and points[2 * right].constant.real <= x:
-        right += 1
-    if right == 0 or right == count:
-        return points[1 if right == 0 else 2 * count - 1].constant.real
-    points += 2 * (right - 1)
-    cdef double x0 = points[0].constant.real, y0 = points[1].constant.real
-    return y0 + (x - x0) / (points[2].constant.real - x0) * (points[3].constant.real - y0)
 
 
 cdef int cost_of(

@@ -32,6 +32,7 @@ cdef enum:
 include "machine.pxi"
 include "fields.pxi"
 include "expressions.pxi"
+include "arithmetic.pxi"
 include "lowering.pxi"
 include "sieve.pxi"
 include "operators.pxi"
