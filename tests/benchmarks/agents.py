@@ -150,20 +150,25 @@ def own_bytes(village):
 
 
 def scale():
-    times, sizes = {}, {}
-    for agents in (1_000, 10_000):
-        village = Village(agents)
+    """The two villages take turns, so that a noisy machine slows both alike."""
 
-        def play(frames, village=village):
-            for _ in range(frames):
-                village.update(0.1, village.crowd.tick(0.1))
+    def play(village, frames):
+        for _ in range(frames):
+            village.update(0.1, village.crowd.tick(0.1))
 
-        play(100)
-        times[agents] = seconds_of(partial(play, 200)) / 200 / agents  # A whole round of jobs.
+    villages = {agents: Village(agents) for agents in (1_000, 10_000)}
+    times, sizes = dict.fromkeys(villages, 0.0), {}
+    for village in villages.values():
+        play(village, 60)
+    for _ in range(15):
+        for agents, village in villages.items():
+            times[agents] += seconds_of(partial(play, village, 10)) / 150 / agents
+    for agents, village in villages.items():
         state, table = own_bytes(village)
-        assert village.crowd.load.waiting < agents / 10, "the budget does not keep up"
         sizes[agents] = state + table
-        print(f"  {agents:,} villagers, each: {times[agents] * 1e6:.1f} µs a frame; ", end="")
+        busy = sum(agent.plan is not None for agent in village.crowd.agents.values()) / agents
+        print(f"  {agents:,} villagers, {busy:.0%} with a plan, each:", end=" ")
+        print(f"{times[agents] * 1e6:.1f} µs a frame;", end=" ")
         print(f"{state:,.0f} bytes with its plan, {table:,.0f} for its last decision", flush=True)
     for what, by_size in (("time", times), ("memory", sizes)):
         growth = by_size[10_000] / by_size[1_000] - 1

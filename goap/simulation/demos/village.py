@@ -45,8 +45,8 @@ class Village:
 
     def __init__(self, villagers: int) -> None:
         # Plans that are put off wait in a queue; the frame does not.
-        turns = 8 + villagers // 100
-        self.crowd = goap.Crowd(agents_per_tick=turns, expansions_per_tick=400 * turns)
+        turns = 8 + villagers // 50
+        self.crowd = goap.Crowd(agents_per_tick=turns, expansions_per_tick=800 * turns)
         self.stock = dict.fromkeys(GOODS.values(), 0.0)
         self.rain_until = 0.0
         count = math.ceil(villagers / HAMLET_SIZE)
