@@ -113,7 +113,7 @@ class Window(QMainWindow):
 
     def _place_views(self) -> None:
         lists = _split("lists", _DOWN, {self.agents: 22, self.state: 50, self.frontier: 50})
-        left = _stack(lists, self.modes, self.changes, self.graph.minimap)
+        left = _stack(lists, self.modes, self.graph.minimap, self.changes)
         details: dict[QWidget, int] = {
             self.inspector: 42,
             self.decision: 30,

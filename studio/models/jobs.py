@@ -57,6 +57,7 @@ class Jobs:
     def __init__(self) -> None:
         self._current: dict[str, Cancelled] = {}
         self._right_of_way = threading.RLock()
+        self._due: list[Callable[[], None]] = []
         self._threads: list[threading.Thread] = []
         self._mail: SimpleQueue[tuple[Cancelled, Callable[[], object]]] = SimpleQueue()
 
@@ -71,8 +72,9 @@ class Jobs:
     ) -> None:
         """Run `work` on a thread. Each result that it yields goes to `deliver`.
 
-        Threads share one interpreter. So that the jobs named in `after` end sooner, this one waits
-        for them as it starts, and each time that it asks whether it is cancelled.
+        Threads share one interpreter. So it begins at the next `pump`, once the change that caused
+        it has been drawn; and it waits for the jobs named in `after`, as it begins and each time
+        that it asks whether it is cancelled.
         """
         self.cancel(name)
         cancelled = self._current[name] = Cancelled(
@@ -81,7 +83,7 @@ class Jobs:
 
         def run() -> None:
             try:
-                for result in () if after and cancelled() else work(cancelled):
+                for result in () if cancelled() else work(cancelled):
                     self._mail.put((cancelled, partial(deliver, result)))
             except GoapError as error:
                 self._mail.put((cancelled, partial(fail, str(error))))
@@ -89,7 +91,7 @@ class Jobs:
                 self._mail.put((cancelled, partial(fail, _report(name, error))))
             self._mail.put((cancelled, partial(self._current.pop, name)))
 
-        self.dispatch(run)
+        self._due.append(run)
 
     def dispatch(self, errand: Callable[[], None]) -> None:
         """Run something on a thread that has no result, and cannot be cancelled."""
@@ -115,7 +117,9 @@ class Jobs:
         return tuple(self._current)
 
     def pump(self) -> bool:
-        """Deliver what has arrived, and say whether there was anything."""
+        """Set new jobs going, deliver what has arrived, and say whether there was anything."""
+        while self._due:
+            self.dispatch(self._due.pop(0))
         delivered = False
         while not self._mail.empty():
             cancelled, callback = self._mail.get()

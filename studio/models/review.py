@@ -1,17 +1,16 @@
 """What is wrong with a document: why its text does not load, and what the checks find in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity, check
 from goap.analysis.graph import Node, Role
-from goap.model.domain import Domain
 from goap.model.errors import Place, Problem
 from studio.models.host import Host
 from studio.models.jobs import LAYING_OUT, Cancelled
 from studio.models.offload import offloaded
-from studio.models.source import Reading
+from studio.models.source import Reading, Source, read
 
 _JOB: Final = "Checking"
 _MOST_CHECKED_HERE: Final = 60
@@ -48,7 +47,7 @@ class Review:
     def take(self, reading: Reading) -> None:
         self.errors = reading.errors
         if reading.domain is not None:
-            work = partial(_findings, reading.domain, not reading.source.runs_code)
+            work = partial(_findings, reading)
             self._host.jobs.start(_JOB, work, self._show, self._host.fail, after=[LAYING_OUT])
 
     def _show(self, findings: tuple[Finding, ...]) -> None:
@@ -62,12 +61,17 @@ def node_of(finding: Finding) -> Node | None:
     return Node(Role(finding.kind), finding.subject) if finding.kind in set(Role) else None
 
 
-def _findings(
-    domain: Domain, portable: bool, cancelled: Cancelled
-) -> Iterator[tuple[Finding, ...]]:
-    """A domain from Python is not `portable`: its callables may not pickle."""
-    if portable and len(domain.actions) > _MOST_CHECKED_HERE:
-        found = offloaded(partial(check, domain), cancelled)
+def _check_afresh(source: Source, draft: str | None) -> Sequence[Finding]:
+    domain = read(source, draft).domain
+    return () if domain is None else check(domain)
+
+
+def _findings(reading: Reading, cancelled: Cancelled) -> Iterator[tuple[Finding, ...]]:
+    """Another process reads a large domain for itself, unless that would run its code again."""
+    source, domain = reading.source, reading.domain
+    assert domain is not None
+    if len(domain.actions) > _MOST_CHECKED_HERE and not source.runs_code:
+        found = offloaded(partial(_check_afresh, source, reading.draft), cancelled)
     else:
         found = check(domain, cancelled=cancelled)
     yield tuple(sorted(found, key=lambda finding: finding.severity is not Severity.ERROR))

@@ -63,6 +63,7 @@ class Source:
 @dataclass(frozen=True, slots=True)
 class Reading:
     source: Source
+    draft: str | None
     files: Mapping[str, TextFile]
     """Those that could be read: its own first, then those that it includes."""
     stamps: Mapping[Path, Stamp]
@@ -88,7 +89,7 @@ def read(source: Source, draft: str | None = None, also: Iterable[Path] = ()) ->
     for name, path in paths.items():
         with suppress(GoapError):
             found[name] = TextFile.read(path)
-    return Reading(source, found, stamps, domain, errors)
+    return Reading(source, draft, found, stamps, domain, errors)
 
 
 def stamp_of(path: Path) -> Stamp:

@@ -1,7 +1,8 @@
 """How fast the studio opens, draws and answers: `python -m tests.benchmarks.workbench`.
 
 It works the real window, with no display, on generated crafting domains. Each figure is the best
-of a few runs, since other processes can only slow one down.
+of a few runs, since other processes can only slow one down. On a busy machine, `--cpu` counts the
+time that this process ran for, on all its threads, in place of the time that passed.
 """
 
 import argparse
@@ -28,6 +29,7 @@ from studio.window import Window
 
 TIERS = 6
 FRAMES = 30
+clock = time.perf_counter
 
 
 def crafting(nodes):
@@ -56,6 +58,11 @@ def crafting(nodes):
     return "\n".join(lines)
 
 
+def children_time():
+    """Graphviz's share, which only the CPU clock leaves out."""
+    return sum(os.times()[2:4]) if clock is time.process_time else 0
+
+
 def run_until(condition):
     loop = QEventLoop()
     timer = QTimer(interval=5)
@@ -68,23 +75,23 @@ def run_until(condition):
 @contextmanager
 def heartbeat(gaps):
     """Adds to `gaps` the longest time for which the UI thread answered no timer."""
-    beats = [time.perf_counter()]
+    beats = [clock()]
     timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.timeout.connect(lambda: beats.append(clock()))
     timer.start()
     yield
     timer.stop()
-    gaps.append(1000 * max(b - a for a, b in pairwise([*beats, time.perf_counter()])))
+    gaps.append(1000 * max(b - a for a, b in pairwise([*beats, clock()])))
 
 
 def frame_rate(frame):
     """Frames a second, by the median of those that `frame` causes."""
     times = []
     for number in range(FRAMES):
-        began = time.perf_counter()
+        began = clock()
         frame(number)
         QApplication.processEvents()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return 1 / statistics.median(times)
 
 
@@ -123,11 +130,11 @@ def measure(window, path):
             settle()
 
     def opening():
-        began = time.perf_counter()
+        began = clock() + children_time()
         session.open(Source.of(str(path)))
         run_until(lambda: canvas.drawing and canvas.drawing.diagram.domain is session.domain)
         canvas.viewport().repaint()
-        found["open to a drawn graph, s"] = time.perf_counter() - began
+        found["open to a drawn graph, s"] = clock() + children_time() - began
 
     stall("opening", opening)
     for name, zoom in (("as it opens", lambda: None), ("fitted", canvas.fit)):
@@ -145,6 +152,7 @@ def measure(window, path):
     stall("reloading", session.document.reload)
     session.viewpoint.adjust(columns=False)
     session.close()
+    settle()
     return found | {f"longest stall {name}, ms": gaps[0] for name, gaps in stalls.items()}
 
 
@@ -152,7 +160,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nodes", type=int, nargs="*", default=[300, 3000])
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--cpu", action="store_true")
     given = parser.parse_args()
+    if given.cpu:
+        global clock
+        clock = time.process_time
     app.tune_interpreter()
     QApplication([]).setStyle("Fusion")
     window = Window(Session())

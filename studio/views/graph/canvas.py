@@ -7,13 +7,21 @@ from PySide6.QtCore import (
     QEvent,
     QPoint,
     QPointF,
+    QRect,
     QRectF,
     Qt,
     QVariantAnimation,
     Signal,
 )
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from goap.analysis.graph import Node
 from studio import theme
@@ -54,6 +62,7 @@ class GraphCanvas(Canvas):
         self._held: tuple[Node, QPoint, QPointF] | None = None
         """The node under the button, where the press was, and where the node was."""
         self._dragging = False
+        self._menu = QMenu(self)
 
     @property
     def drawing(self) -> Drawing | None:
@@ -102,11 +111,9 @@ class GraphCanvas(Canvas):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         glide = Glide(self._offsets, self.glide.currentValue()) if self.gliding else None
-        region = event.region()  # After a pan, only the strips that came into sight.
-        count = region.rectCount()
-        for part in (
-            map(region.__getitem__, range(count)) if count <= _MOST_PARTS else [event.rect()]
-        ):
+        # After a pan, only the strips that came into sight. The stubs omit that a region iterates.
+        parts: list[QRect] = list(event.region())  # type: ignore[call-overload]
+        for part in parts if len(parts) <= _MOST_PARTS else [event.rect()]:
             with QPainter(self.viewport()) as painter:
                 painter.setClipRect(part)
                 painter.fillRect(part, theme.ink("background"))
@@ -167,6 +174,13 @@ class GraphCanvas(Canvas):
         self.mousePressEvent(event)
         if self._held is not None:
             self.entered.emit(self._held[0].whole)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Offers those of its `actions` that apply to the selection."""
+        self._menu.clear()
+        self._menu.addActions([action for action in self.actions() if action.isEnabled()])
+        if not self._menu.isEmpty():
+            self._menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """With a selection the arrows walk from node to node; with none they pan."""

@@ -52,8 +52,10 @@ class Looks:
         self._hidden = session.viewpoint.hidden
         self.selected = drawing.shown_as(session.selection)
         graph = domain_graph(drawing.diagram.domain)
-        badged = [session.selection] if session.selection in graph else []
-        self._subjects = [hovered] if hovered in drawing.centres else self.selected or badged
+        badged = [session.selection] if session.selection and session.selection in graph else []
+        self._subjects = (
+            [hovered] if hovered and hovered in drawing.centres else self.selected or badged
+        )
         """The nodes whose neighbours stay clear while all the rest fades."""
         steps = moment.plan.steps if moment.plan else ()
         self._steps = [node_for(moment.domain, Role.ACTION, step) for step in steps]

@@ -13,8 +13,8 @@ from studio.views.graph.painting import paint_boxes
 
 _HEIGHT, _LEAST_HEIGHT = 170, 80
 _PADDING: Final = QMarginsF(theme.MARGIN, 12, theme.MARGIN, 12)
-_MOST_STRETCH: Final = 3
-"""A graph that is a thin strip is made this many times thicker, at most."""
+_THINNEST: Final = 44
+"""In pixels. A graph that would be a thinner strip is stretched."""
 
 
 class Minimap(QWidget):
@@ -69,8 +69,9 @@ class Minimap(QWidget):
 
     def _shrink(self) -> QTransform:
         room, whole = QRectF(self.rect()) - _PADDING, self._canvas.bounds()
-        across, down = room.width() / (whole.width() or 1), room.height() / (whole.height() or 1)
-        across, down = min(across, down * _MOST_STRETCH), min(down, across * _MOST_STRETCH)
+        width, height = whole.width() or 1, whole.height() or 1
+        scale = min(room.width() / width, room.height() / height)
+        across, down = max(scale, _THINNEST / width), max(scale, _THINNEST / height)
         offset = room.center() - QPointF(whole.center().x() * across, whole.center().y() * down)
         return QTransform(across, 0, 0, down, offset.x(), offset.y())
 

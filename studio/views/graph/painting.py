@@ -111,6 +111,6 @@ def _paint_edge(painter: QPainter, looks: Looks, edge: Edge) -> None:
 def _paint_label(painter: QPainter, drawing: Drawing, edge: Edge, at: QPointF) -> None:
     box = QRectF(0, 0, *drawing.diagram.label_sizes[edge])
     box.moveCenter(at)
-    painter.fillRect(box.adjusted(0, 1, 0, -1), theme.ink("background"))
+    painter.fillRect(box.adjusted(0, 3, 0, -3), theme.ink("background"))
     text = drawing.diagram.flow.edges[edge]["label"]
     write(painter, box, text, theme.font(theme.SMALL), "dim", MIDDLE)

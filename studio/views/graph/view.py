@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QAction, QHideEvent
 
 from goap.analysis.geometry import Point
@@ -48,7 +48,6 @@ class GraphView(View):
         super().__init__(session, "Graph")
         self.canvas = GraphCanvas()
         self.canvas.addActions(on_a_node)
-        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.minimap = Minimap(self.canvas)
         self.plan = PlanLine()
         self.summary = plain_label(name="dim")

@@ -1,7 +1,7 @@
 """A click on a problem selects its subject, or goes to its line; some offer their state."""
 
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.notation import signed
@@ -10,6 +10,8 @@ from studio.models.review import node_of
 from studio.models.rows import Row, Style, counted, heading, note, where
 from studio.models.session import Page, Session
 from studio.widgets.panel import Panel
+
+_MOST_LISTED: Final = 100
 
 
 class _StateOf(NamedTuple):
@@ -36,7 +38,12 @@ class ProblemsView(Panel):
         findings = review.findings or ()
         severities = [finding.severity for finding in findings]
         counts = (counted(severities.count(each), each) for each in Severity if each in severities)
-        return [heading("Problems", ", ".join(counts)), *(r for f in findings for r in _rows(f))]
+        rows = [row for finding in findings[:_MOST_LISTED] for row in _rows(finding)]
+        if (more := len(findings) - _MOST_LISTED) > 0:
+            rows.append(
+                note(f"{more:,} more are on the graph and in the source; goap check lists all.")
+            )
+        return [heading("Problems", ", ".join(counts)), *rows]
 
     def choose(self, target: Hashable) -> None:
         session = self.session

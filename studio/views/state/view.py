@@ -37,8 +37,8 @@ class StateView(Panel):
         if (document := self.session.document) is None:
             before = moment.choice.state if moment.choice else moment.state
             return [heading("State"), *_rows(moment.state, before)]
-        rows = _editable(moment.state, moment.domain.initial, document.trial.what_if)
-        return [heading("State", "click to change"), *rows]
+        editable = _editable(moment.state, moment.domain.initial, document.trial.what_if)
+        return [heading("State", "click to change"), *editable]
 
 
 def _editable(state: State, initial: State, what_if: WhatIf) -> Iterator[Row]:

@@ -38,6 +38,7 @@ def test_a_newer_job_of_the_same_name_silences_the_older(jobs):
         yield "stale"
 
     jobs.start("job", stubborn, seen.append, seen.append)
+    jobs.pump()
     jobs.start("job", lambda _: iter(["fresh"]), seen.append, seen.append)
     finish(jobs)
     jobs.close()
@@ -46,13 +47,16 @@ def test_a_newer_job_of_the_same_name_silences_the_older(jobs):
 
 
 def test_a_job_that_cannot_look_up_is_stopped_by_its_own_means(jobs):
-    stop = threading.Event()
+    begun, stop = threading.Event(), threading.Event()
 
     def work(cancelled):
         cancelled.then(stop.set)
+        begun.set()
         yield stop.wait(30)
 
     jobs.start("job", work, print, print)
+    jobs.pump()
+    assert begun.wait(30)
     jobs.close()
     assert stop.is_set()
 

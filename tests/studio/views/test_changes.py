@@ -1,6 +1,9 @@
 """What if."""
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication
 
 import goap
 
@@ -63,6 +66,15 @@ def test_a_cost_is_changed_and_an_action_switched_off_without_moving_the_graph(u
     user.settle()
     assert user.look("Run").detail == "cost 5"
     assert user.window.graph.canvas.drawing is drawing
+
+
+def test_an_action_is_switched_off_from_its_context_menu(user, fire):
+    viewport, at = user.window.graph.canvas.viewport(), user.box("Burn").center()
+    user.qtbot.mouseClick(viewport, Qt.MouseButton.RightButton, pos=at)
+    asked = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, viewport.mapToGlobal(at))
+    QApplication.sendEvent(viewport, asked)
+    user.pick("Switch it off")
+    assert user.strip() == "Thaw: Run"
 
 
 def test_a_value_that_does_not_fit_is_refused_with_the_reason(user, fire):
