@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from goap.analysis.graph import Folding, Node, Role
+from goap.analysis.graph import Node, Role
 from studio import theme
 from studio.models.document import Document
 from studio.models.session import Page, Session
@@ -28,9 +28,9 @@ def graph(session: Session) -> None:
     opened(session, "soldier")
 
 
-def folded(session: Session) -> None:
-    opened(session, "village")
-    session.viewpoint.adjust(folding=Folding.GROUP)
+def columns(session: Session) -> None:
+    opened(session, "woodcutter")
+    session.viewpoint.adjust(columns=True)
 
 
 def what_if(session: Session) -> None:
@@ -91,10 +91,11 @@ def main() -> None:
         window.resize(*theme.WINDOW_SIZE)
         window.show()
         try:
-            for stage in (graph, folded, what_if, decision_map, source, search, live):
+            for stage in (graph, columns, what_if, decision_map, source, search, live):
                 stage(window.session)
                 wait_until(lambda: not window.session.jobs.running)
                 save(window, IMAGES / f"{stage.__name__}.png")
+                window.session.viewpoint.adjust(columns=False)
                 if document := window.session.document:
                     document.editor.discard()
         finally:

@@ -47,6 +47,17 @@ def test_the_options_set_up_the_state_the_goal_and_the_view():
     session.end()
 
 
+def test_two_files_are_a_pddl_pair(domain_file):
+    actions = "(define (domain d) (:predicates (lit)) (:action light :effect (lit)))"
+    problem = "(define (problem p) (:domain d) (:init) (:goal (lit)))"
+    pair = domain_file(actions, "d.pddl"), domain_file(problem, "p.pddl")
+    session = Session()
+    arguments.begin(session, arguments.parse([*map(str, pair), "--view", "source"]))
+    assert (list(session.domain.actions), session.page) == (["light"], Page.SOURCE)
+    assert len(session.document.editor.buffers) == 2
+    session.end()
+
+
 def test_the_mode_option_plans_in_that_mode():
     session = Session()
     arguments.begin(session, arguments.parse(["guard_post", "--mode", "Investigate"]))
