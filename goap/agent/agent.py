@@ -127,7 +127,8 @@ class Agent(Generic[Owner]):
         if not math.isfinite(priority or 0) or not (weight is None or 0 < weight < math.inf):
             raise GoapError("a priority must be finite, and a weight positive")
         will = self._mind.will
-        will.repertoire.emphasis[self._goal(goal)] = Emphasis(priority, weight)
+        own = {self._goal(goal): Emphasis(priority, weight)}
+        will.repertoire.emphasis = {**will.repertoire.emphasis, **own}
         will.rethink()
 
     def enable(self, action: str) -> None:

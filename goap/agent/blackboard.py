@@ -31,7 +31,7 @@ class Blackboard:
     def __init__(self, state: State, owner: object, columns: Columns, report: Reporter) -> None:
         self._row = list(state.row)
         self._state: State | None = state
-        self._keys: dict[Key[Any], object] = {}
+        self._keys: dict[Key[Any], object] | None = None
         self._owner = owner
         self._columns = columns
         self._report = report
@@ -59,7 +59,7 @@ class Blackboard:
     def __getitem__(self, fact: str) -> Any: ...
     def __getitem__(self, fact: Fact[Any] | Key[Any] | str) -> Any:
         if isinstance(fact, Key):
-            return self._keys.get(fact)
+            return self._keys.get(fact) if self._keys else None
         return self._row[self._column(fact).index]
 
     @overload
@@ -70,6 +70,7 @@ class Blackboard:
     def __setitem__(self, fact: str, value: object) -> None: ...
     def __setitem__(self, fact: Fact[Any] | Key[Any] | str, value: object) -> None:
         if isinstance(fact, Key):
+            self._keys = self._keys or {}
             self._keys[fact] = fact.accept(value)
             return
         column = self._column(fact)

@@ -1,12 +1,15 @@
 """Which goals and actions one agent may use for now."""
 
 import math
-from typing import Final
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, Final
 
 from goap.agent.backoff import Backoff
 from goap.search.screening import Emphasis
 
 _NONE: Final[frozenset[str]] = frozenset()
+_EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
 _TOLERATED_ON_ONE_TARGET: Final = 1
 _TOLERATED_OVER_TARGETS: Final = 5
 _GRUDGE_SECONDS: Final = 120.0
@@ -14,6 +17,8 @@ _GRUDGE_SECONDS: Final = 120.0
 
 
 class Repertoire:
+    """Its collections are replaced, never changed, so that all agents share the empty ones."""
+
     __slots__ = ("_cooling", "_failing", "disabled", "emphasis", "removed")
 
     def __init__(self, removed: frozenset[str]) -> None:
@@ -21,14 +26,14 @@ class Repertoire:
         """Goals."""
         self.disabled = _NONE
         """Actions."""
-        self.emphasis: dict[str, Emphasis] = {}
-        self._cooling: dict[tuple[str, str], float] = {}
-        self._failing: dict[str, Backoff] = {}
+        self.emphasis: Mapping[str, Emphasis] = _EMPTY
+        self._cooling: Mapping[tuple[str, str], float] = _EMPTY
+        self._failing: Mapping[str, Backoff] = _EMPTY
 
     def cool(self, what: str, name: str, t: float, seconds: float) -> None:
         """`what` is `action` or `goal`."""
         if seconds:
-            self._cooling[what, name] = round(t + seconds, 6)
+            self._cooling = {**self._cooling, (what, name): round(t + seconds, 6)}
 
     def failed(self, action: str, step: str, t: float) -> None:
         """`step` is the action's variant, which backs off sooner than the whole action."""
@@ -40,8 +45,7 @@ class Repertoire:
 
     def succeeded(self, action: str, step: str) -> None:
         if self._failing:
-            self._failing.pop(action, None)
-            self._failing.pop(step, None)
+            self._failing = {k: b for k, b in self._failing.items() if k not in (action, step)}
 
     def barred(self, t: float) -> frozenset[str]:
         """The actions, and variants, that a new plan must do without."""
