@@ -7,7 +7,7 @@ import pygraphviz
 
 
 def main() -> None:
-    graph = pygraphviz.AGraph(string=sys.stdin.read())
+    graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
     graph.layout(prog="dot")
     nodes = [(node, node.attr["pos"]) for node in graph.nodes()]
     edges = [(*edge, edge.attr["pos"], edge.attr.get("lp")) for edge in graph.edges()]

@@ -8,21 +8,18 @@ neighbour `dot.py`, which reads a graph's source and writes the geometry as JSON
 """
 
 import json
-import subprocess
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any, Final
 
 import networkx as nx
 
+from goap.analysis.child import run_python
 from goap.analysis.geometry import Edge, Layout, Point, Route, Size
 from goap.analysis.graph import Node, Role
 from goap.analysis.layers import depths_of, in_layers
-from goap.model.errors import GoapError
 
-__all__ = ["Edge", "Layout", "LayoutError", "Point", "Route", "Size", "lay_out"]
+__all__ = ["Edge", "Layout", "Point", "Route", "Size", "lay_out"]
 
 _POINTS_PER_INCH: Final = 72
 _ROOMY, _TIGHT = "ranksep=0.36 nodesep=1.05", "ranksep=0.3 nodesep=0.2"
@@ -31,11 +28,6 @@ _TANGLED, _TANGLE = "ranksep=0.7 nodesep=0.2", 1.15
 _ROOMY_UP_TO: Final = 20
 _MOST_NODES, _MOST_EDGES = 400, 600
 _SHELF_GAP, _LEAST_SHELF = 26, 900
-_POLL_SECONDS: Final = 0.05
-
-
-class LayoutError(GoapError):
-    """Graphviz failed, or the layout was called off."""
 
 
 def lay_out(
@@ -126,24 +118,8 @@ def _is_lone_input(flow: "nx.DiGraph[Node]", fact: Node, reader: Node) -> bool:
 
 
 def _run_dot(source: str, cancelled: Callable[[], bool]) -> Any:
-    command = [sys.executable, "-P", str(Path(__file__).with_name("dot.py"))]
-    pipe = subprocess.PIPE
-    with TemporaryFile("w+") as given:
-        given.write(source)
-        given.seek(0)
-        child = subprocess.Popen(command, stdin=given, stdout=pipe, stderr=pipe, text=True)
-    with child:
-        while not cancelled():
-            try:
-                output, complaint = child.communicate(timeout=_POLL_SECONDS)
-            except subprocess.TimeoutExpired:
-                continue
-            if child.returncode != 0:
-                cause = complaint.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
-                raise LayoutError(f"Graphviz could not lay out the graph: {cause}")
-            return json.loads(output)
-        child.kill()
-    raise LayoutError("the layout was cancelled")
+    script = str(Path(__file__).with_name("dot.py"))
+    return json.loads(run_python([script], source.encode(), cancelled, task="Graphviz's layout"))
 
 
 def _point(text: str) -> Point:

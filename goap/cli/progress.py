@@ -1,34 +1,43 @@
 """Shows, on a terminal, that a long search is getting somewhere."""
 
-import sys
 import time
 from typing import Final
 
+from goap.model.domain import Domain
+from goap.model.state import State
 from goap.search.choice import Deliberation
-from goap.search.decision import Decision
+from goap.search.options import Options
 from goap.search.result import Plan
 from goap.search.search import Search
 
 _QUIET_SECONDS: Final = 0.3
-_SLICE_SECONDS: Final = 0.05
+_REDRAW_SECONDS: Final = 0.05
 
 
-def run_with_progress(work: Search | Deliberation) -> Plan | Decision:
-    """`work.run()`, with a display on stderr if that is a terminal and the work takes a while."""
-    if sys.stderr.isatty() and not _advance_for(work, _QUIET_SECONDS):
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+def plan_with_progress(domain: Domain, state: State, goal: str | None, options: Options) -> Plan:
+    """What `goap.plan` gives, with a display on stderr if it takes a while."""
+    if goal is None:
+        deliberation = Deliberation(domain, state, options)
+        _watch(deliberation)
+        return deliberation.run().plan
+    search = Search(domain, state, goal, options)
+    _watch(search)
+    return search.run()
 
-        columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
-        with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-            bar = progress.add_task("")
-            while not _advance_for(work, _SLICE_SECONDS):
-                search = work if isinstance(work, Search) else [*work.searches.values()][-1]
-                limit = search.options.limits.max_expansions
-                progress.update(
-                    bar, description=_summary(search), completed=search.expanded, total=limit
-                )
-    return work.run()
+
+def _watch(work: Search | Deliberation) -> None:
+    if _advance_for(work, _QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("")
+        while not _advance_for(work, _REDRAW_SECONDS):
+            search = work if isinstance(work, Search) else [*work.searches.values()][-1]
+            done, limit = search.expanded, search.options.limits.max_expansions
+            progress.update(bar, description=_summary(search), completed=done, total=limit)
 
 
 def _advance_for(work: Search | Deliberation, seconds: float) -> bool:

@@ -8,9 +8,10 @@ from goap.analysis.flow import flow_graph
 from goap.analysis.geometry import stacked
 from goap.analysis.graph import Node, Role, domain_graph
 from goap.analysis.layers import in_layers
-from goap.analysis.layout import LayoutError, lay_out
+from goap.analysis.layout import lay_out
 from goap.analysis.lens import Lens
 from goap.formats.sources import sample
+from goap.model.errors import CancelledError
 
 SIZE = (120, 50)
 
@@ -53,5 +54,5 @@ def test_an_empty_domain_is_laid_out():
 
 
 def test_a_layout_can_be_called_off():
-    with pytest.raises(LayoutError, match="cancelled"):
+    with pytest.raises(CancelledError, match="cancelled"):
         lay_out(nx.DiGraph(), {}, {}, cancelled=lambda: True)

@@ -28,6 +28,7 @@ _EFFORT: Final = 40_000_000 if compiled.INSTALLED else 1_000_000
 """Shared equally by the goals. An expansion takes the square of the number of actions that
 matter: it estimates each child, and each estimate looks at each action."""
 _FEWEST_EXPANSIONS: Final = 10
+"""A goal whose share buys fewer is passed over: compiling its task alone would cost more."""
 _EXPANSIONS_A_SEARCH: Final = PROOF_AFTER - 1
 """A search is left before it stops to prove its goal out of reach, which would tell nothing."""
 
@@ -129,7 +130,7 @@ class _Trial:
         self._survey, self._goal, self._judge = survey, goal, judge
         self._domain = survey.declared.given(mode=scope.mode)
         self._relevance = survey.bearing_on(goal.wants, scope.moves)
-        self._left = max(effort // max(len(self._relevance.moves), 10) ** 2, _FEWEST_EXPANSIONS)
+        self._left = effort // max(len(self._relevance.moves), 10) ** 2
         self._slice = min(self._left, _EXPANSIONS_A_SEARCH)
 
     def faulty_state(self, heuristic: Heuristic) -> State | None:
@@ -138,6 +139,8 @@ class _Trial:
         def is_faulty(state: State) -> bool:
             return all(self.fault(state, h) for h in dict.fromkeys((Heuristic.HMAX, heuristic)))
 
+        if self._left < _FEWEST_EXPANSIONS:
+            return None
         survey, goal = self._survey, self._goal
         facts = {
             *reads(*goal.terms),
