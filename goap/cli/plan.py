@@ -59,7 +59,7 @@ def command(
     times = []
     for watched in itertools.chain([sys.stderr.isatty()], itertools.repeat(False, repeat - 1)):
         began = time.perf_counter()
-        if watched and (goal is None or not (domain.has_targets or domain.modes)):
+        if watched and (goal is None or goal in grounded(domain).goals):
             result = plan_with_progress(domain, state, goal, options)
         else:
             result = plan(

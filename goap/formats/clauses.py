@@ -7,6 +7,7 @@ from goap.formats.nodes import Entries, Node, Scalar
 from goap.formats.scalars import literal, scalar, spelled
 from goap.formats.sections import Sections
 from goap.model.domain import named
+from goap.model.errors import DomainError
 from goap.model.facts import FactSpec
 from goap.model.parser import Opaque, parse_effect, parse_expression
 from goap.model.terms import Effect, Op, Ref, Term, constant
@@ -63,7 +64,12 @@ class Clauses:
     def _operand(self, name: Scalar, node: Node) -> Term:
         """The value in `fact: value`: a plain one of the fact's own kind, or an expression."""
         fact, source = self._facts.get(name.text), scalar(node)
-        if fact is not None and source.text:
+        if source.text.startswith("+"):
+            advice = f"write '{name.text} += {source.text[1:]}' to add, or drop the '+'"
+            raise DomainError.at(source.place, f"'{source.text}' is ambiguous; {advice}")
+        if not source.text:
+            raise DomainError.at(name.place, f"'{name.text}' needs a value; a list goes in [ ]")
+        if fact is not None:
             value = spelled(fact, source.text)
             if not isinstance(value, str) or value in fact.type.values:
                 return constant(value, source.place)

@@ -9,7 +9,7 @@ from goap.formats.clauses import Clauses
 from goap.formats.fact_reader import read_fact
 from goap.formats.includes import Part, gather
 from goap.formats.nodes import Entries, Node, Scalar
-from goap.formats.scalars import flag, number, whole, words
+from goap.formats.scalars import flag, literal, number, scalar, whole, words
 from goap.formats.sections import Sections
 from goap.formats.target_reader import read_claims, read_point, read_reserve, read_targets
 from goap.model.actions import Action
@@ -20,7 +20,7 @@ from goap.model.goals import Goal, Selection
 from goap.model.merging import merged
 from goap.model.modes import Mode, ModeTransition, Replan
 from goap.model.parser import Opaque
-from goap.model.scenarios import Expectation, Scenario
+from goap.model.scenarios import NO_CHOICE, Expectation, Scenario
 from goap.model.templates import Template
 from goap.model.validation import validated
 
@@ -210,6 +210,9 @@ class _Reader:
             "cost": number,
         }
         keys = self._sections.fields(node, readers | _NOTES)
+        for key, value in node.entries if isinstance(node, Entries) else ():
+            if key.text.lower() == "chosen" and literal(scalar(value).text) is None:
+                keys["chosen"] = NO_CHOICE
         return Expectation(name.text, place=name.place, **keys)
 
     def _limits(self, node: Node) -> Limits:

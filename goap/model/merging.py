@@ -40,6 +40,7 @@ def merged(whole: Domain, part: Domain, problems: Problems) -> Domain:
         goals=joined("goal", whole.goals, grouped(part.goals)),
         templates=joined("template", whole.templates, part.templates, shared=True),
         modes=joined("mode", whole.modes, part.modes),
+        mode=whole.mode or (None if whole.modes else part.mode),
         transitions=(*whole.transitions, *part.transitions),
         scenarios=joined("scenario", whole.scenarios, part.scenarios),
         reserve=joined("the reserve of", whole.reserve, part.reserve, shared=True),

@@ -53,9 +53,11 @@ class _Parser:
             raise self._expected("a fact's name")
         token = self._tokens.pop()
         fact = Ref(token.text, place=token.place)
-        if negated or self._next.kind == "end":
+        if negated or self._next.kind == "end" or self._next.text == ",":
             return Effect(fact, "=", constant(not negated, token.place))
         if operator := self._accept("=", "+=", "-=", "*="):
+            if (operator.text, self._next.text) == ("=", "+"):
+                raise self._error("write '+=' to add, or drop the '+' to set")
             return Effect(fact, operator.text, self.expression())
         if self._next.text == "==":
             raise self._error("'==' compares; an effect assigns, with '='")
@@ -67,6 +69,8 @@ class _Parser:
     def finish(self) -> None:
         if self._next.kind in ("word", "escaped"):
             raise self._expected("an operator (a name with spaces needs `backticks`)")
+        if self._next.text == ",":
+            raise self._error("several conditions or effects go in a list, as [A, B]")
         if self._next.kind != "end":
             raise self._expected("an operator or the end")
 

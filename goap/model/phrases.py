@@ -6,13 +6,14 @@ from typing import Any, Final, TypeAlias, TypedDict, TypeVar
 from goap.model.errors import DomainError, Problems, unknown
 from goap.model.handles import Expr, term_of
 from goap.model.parser import parse_effect, parse_expression
-from goap.model.terms import Effect, Term
+from goap.model.state import name_of
+from goap.model.terms import Effect, Op, Ref, Term
 
 T = TypeVar("T")
 
 Condition: TypeAlias = Expr[bool | None] | Callable[..., bool] | str | bool
-Conditions: TypeAlias = Condition | Sequence[Condition]
-Effects: TypeAlias = Effect | str | Sequence[Effect | str]
+Conditions: TypeAlias = Condition | Sequence[Condition] | Mapping[Any, object]
+Effects: TypeAlias = Effect | str | Sequence[Effect | str] | Mapping[Any, object]
 Amount: TypeAlias = Expr[float | None] | Callable[..., float] | str | float
 
 
@@ -67,9 +68,13 @@ class Phrases:
         return found
 
     def conditions(self, subject: str, given: Conditions) -> tuple[Term, ...]:
+        if isinstance(given, Mapping):
+            return tuple(Op("==", pair) for pair in _pairs(given))
         return self._each(subject, given, _term)
 
     def effects(self, subject: str, given: Effects) -> tuple[Effect, ...]:
+        if isinstance(given, Mapping):
+            return tuple(Effect(fact, "=", value) for fact, value in _pairs(given))
         return self._each(subject, given, _effect)
 
     def _field(self, subject: str, key: str, value: Any) -> object:
@@ -88,6 +93,11 @@ class Phrases:
             with self._problems.gathering(subject=subject):
                 items.append(read(item))
         return tuple(items)
+
+
+def _pairs(values: Mapping[Any, object]) -> list[tuple[Ref, Term]]:
+    """The mapping form of files: facts, by name or handle, and their values."""
+    return [(Ref(name_of(fact)), term_of(value)) for fact, value in values.items()]
 
 
 def _term(item: object) -> Term:

@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Final
 
 from goap.model.errors import Place
 from goap.model.targets import Candidates
 from goap.model.values import Value
+
+NO_CHOICE: Final = ""
+"""As a test's `chosen`: no goal is chosen."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from numbers import Real
 from typing import Any, Protocol, TypeVar, overload
 
 from goap.model.errors import CallbackError, DomainError, GoapError, unknown
@@ -241,8 +242,8 @@ def _look_up(lookup: Lookup, ends: Sequence[Value], context: Context) -> Value:
 def _checked_answer(callback: Callback, answer: Any) -> Value:
     if answer is not None and callback.type.kind is Kind.BOOL:
         return bool(answer)
-    if answer is not None and callback.type.kind is Kind.FLOAT:
-        return float(answer + 0.0)  # The sum refuses text. NaN and infinity mean "unavailable".
+    if isinstance(answer, Real) and callback.type.kind is Kind.FLOAT:
+        return float(answer)  # Not a fact's range: NaN and infinity mean "unavailable".
     return FactSpec("its answer", callback.type).accept(answer)
 
 

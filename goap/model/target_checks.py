@@ -1,6 +1,7 @@
 """Checks a domain's candidates, and tells the types of their attributes."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from goap.model.casting import roles
@@ -54,5 +55,7 @@ def cast_problems(
                     FactSpec(name, type_).accept(target.attribute(name, domain.position))
                 except DomainError as error:
                     yield Problem(f"{about}: {error}", role.user.place)
-    names = [name for some in {**domain.targets, **targets}.values() for name in some]
+    names = Counter(name for some in {**domain.targets, **targets}.values() for name in some)
+    for name in (name for name, count in names.items() if count > 1):
+        yield Problem(f"the target '{name}' is listed under two kinds; give each its own name")
     yield from (Problem(unknown("target", name, names)) for name in claims if name not in names)

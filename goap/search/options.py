@@ -34,3 +34,12 @@ class Options:
     """Actions that the plan may not use."""
     reference: bool = False
     """Use the reference kernel even where the compiled one is installed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Posed(Options):
+    """For a grounded domain: `disabled` already holds all that the mode leaves out."""
+
+    @classmethod
+    def of(cls, options: Options, disabled: frozenset[str]) -> "Posed":
+        return cls(options.heuristic, options.backward, options.limits, disabled, options.reference)

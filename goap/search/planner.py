@@ -13,7 +13,8 @@ from goap.search import compiled
 from goap.search.answers import Oracle
 from goap.search.auto import LEAST_LIMIT_FOR_A_RACE, suited_heuristic
 from goap.search.kernel import MAX_TOTAL, Kernel
-from goap.search.options import DEFAULT_MAX_EXPANSIONS, Heuristic, Options
+from goap.search.options import DEFAULT_MAX_EXPANSIONS, Heuristic, Options, Posed
+from goap.search.posing import posed
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
 from goap.search.reference.forward import ForwardSpace
@@ -62,6 +63,10 @@ class Planner:
             return Task(domain, goal, options.disabled)
 
         def planner() -> Planner:
+            if not isinstance(options, Posed):
+                ground, narrower = posed(domain, goal, options)
+                if narrower is not options:
+                    return Planner.of(ground, goal, narrower)
             return Planner(domain.memo.keep((Task, goal, options.disabled), task), options)
 
         return domain.memo.keep((Planner, goal, options), planner)

@@ -1,11 +1,9 @@
 """Poses a goal to the kernels, which know nothing of targets, modes or groups."""
 
-from dataclasses import replace
-
 from goap.model.domain import Domain
 from goap.model.grounding import grounded
 from goap.model.merging import in_group
-from goap.search.options import Options
+from goap.search.options import Options, Posed
 
 
 def posed(domain: Domain, goal: str, options: Options) -> tuple[Domain, Options]:
@@ -36,7 +34,7 @@ def narrowed(
         or domain.action(name).name in off
         or (within and not in_group(action.group, within))
     )
-    return replace(options, disabled=frozenset(disabled))
+    return Posed.of(options, frozenset(disabled))
 
 
 def variants(domain: Domain, goal: str) -> list[str]:

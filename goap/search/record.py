@@ -12,7 +12,7 @@ from goap.model.seating import Seating, Shape
 from goap.model.state import Context, State
 from goap.model.values import Value
 from goap.search.answers import Question, RecordedAnswers
-from goap.search.options import Heuristic, Options
+from goap.search.options import Heuristic, Options, Posed
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
@@ -64,7 +64,7 @@ class SearchRecord:
             domain = seating.labelled(_restored(seating.domain, self.state))
         start = None if self.start is None else _restored(domain, self.start)
         context = Context(start=start, answers=RecordedAnswers(self.answers))
-        options = replace(self.options, reference=False)
+        options = Posed.of(replace(self.options, reference=False), self.options.disabled)
         return Search(domain, _restored(domain, self.state), self.goal, options, context)
 
     def matches(self, plan: Plan) -> bool:

@@ -4,6 +4,7 @@ import json
 import pytest
 
 import goap
+from goap.analysis.checks import check
 from goap.formats.document import from_document, to_document
 from goap.formats.sources import open_source, sample_names
 from goap.formats.writing import dumps
@@ -83,6 +84,11 @@ def test_every_problem_is_reported_at_once_with_file_line_and_column():
         ("name: !!python/object/apply:os.getcwd []\nx: 1", "d.yaml", "unknown key 'x'"),
         ('{"facts": {"A": 1\n "B": 2}}', "d.json", "d.json:2:2: expected ',' or '}'"),
         ('{"goals": {\n "G": {"wants": "true and B"}}}', "d.json", "d.json:2:27: unknown fact 'B'"),
+        ("facts: {N: 0}\nactions: {A: {effects: {N: +1}}}", "d.yaml", "write 'N += 1' to add"),
+        ("facts: {N: 0}\nactions: {A: {effects: N =+ 1}}", "d.yaml", "write '+=' to add"),
+        ("facts: {N: true}\nactions:\n A:\n  effects: N, N", "d.yaml", "go in a list"),
+        ("facts: {N: true}\nactions: {A: {effects: {N}}}", "d.yaml", "'N' needs a value"),
+        ("targets: {T: {a: {}}, U: {a: {}}}", "d.yaml", "'a' is listed under two kinds"),
         ("tests: {t: {plan: [Nap]}}", "d.yaml", "d.yaml:1:9: unknown action 'Nap'"),
     ],
 )
@@ -109,6 +115,24 @@ def test_a_file_that_is_not_text_is_refused(tmp_path, data, cause):
     (tmp_path / "d.yaml").write_bytes(data)
     with pytest.raises(goap.DomainError, match=cause):
         goap.load(tmp_path / "d.yaml")
+
+
+def test_an_included_file_brings_its_initial_mode_with_its_modes(tmp_path):
+    (tmp_path / "part.yaml").write_text("mode: Night\nmodes: {Day: {}, Night: {}}")
+    (tmp_path / "whole.yaml").write_text("include: part.yaml")
+    assert goap.load(tmp_path / "whole.yaml").initial_mode == "Night"
+
+
+@pytest.mark.parametrize(("lit", "failures"), [("true", 0), ("false", 1)])
+def test_a_test_can_expect_that_no_goal_is_chosen(lit, failures):
+    domain = goap.loads(f"""
+        facts: {{Lit: {lit}}}
+        actions: {{Light: {{effects: Lit}}}}
+        goals: {{See: {{wants: Lit}}}}
+        tests: {{idles: {{chosen: null}}}}
+    """)
+    assert len(check(domain, only=["test-failed"])) == failures
+    assert goap.loads(dumps(domain, "domain.yaml")) == domain
 
 
 def test_a_domain_built_in_code_opens_by_name_and_its_errors_have_a_line(tmp_path, capsys):

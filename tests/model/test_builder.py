@@ -76,3 +76,11 @@ def test_a_domain_that_has_been_searched_pickles():
     plan = goap.plan(domain)
     copy, state = pickle.loads(pickle.dumps((domain, domain.initial)))
     assert (copy, goap.plan(copy, state)) == (domain, plan)
+
+
+def test_a_mapping_means_what_it_does_in_a_file():
+    builder = goap.DomainBuilder("d")
+    armed = builder.fact("Armed", True)
+    builder.action("Drop", requires={armed: True}, effects={"Armed": False})
+    builder.goal("Peace", wants={"Armed": False})
+    assert goap.plan(builder.build()).steps == ("Drop",)

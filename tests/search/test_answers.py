@@ -60,7 +60,7 @@ def test_a_callable_may_name_targets_that_the_domain_has_never_heard_of(referenc
     ("cost", "cause"),
     [
         (lambda state: 1 / (1 - state["Height"]), "ZeroDivisionError.*Height=1"),
-        (lambda: "dear", "TypeError"),
+        (lambda: "dear", "is a float, so it cannot be 'dear'"),
         (goap.computed(lambda state: state["Height"], reads=["Rope"]), "'Height' is not among"),
     ],
 )

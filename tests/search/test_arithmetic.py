@@ -37,12 +37,13 @@ def one_step_domain(seed):
     builder.optional("Gap", int, choose([None, 2, 1 - 2**63]))
     first = choose([0, 3, 2**63 - 1] if whole else [0.0, 0.3, 1e9])
     builder.fact("Out", first, min=choose([None, -5]), max=choose([None, first]))
+    change = choose(["=", "+=", "-=", "*="])
     builder.action(
         "Try",
         requires=choose(
             [(), f"{choose('IX')} {choose(['<', '==', '>='])} {expression(choose, False, 0)}"]
         ),
-        effects=f"Out {choose(['=', '+=', '-=', '*='])} {expression(choose, whole, choose([0, 1, 2]))}",
+        effects=f"Out {change} {expression(choose, whole, choose([0, 1, 2]))}",
         cost=choose([1, 1, expression(choose, False, 1)]),
     )
     builder.goal("Goal", wants="Out * 1 != start(Out)")

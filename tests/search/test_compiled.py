@@ -25,7 +25,7 @@ search.advance(2000)
 
 
 def test_another_thread_can_read_the_trace_while_it_grows_and_then_cancel():
-    domain = dials(20, style="bools")
+    domain = dials(20, style="bools", max_expansions=1_000_000)
     search = Search(domain, domain.initial, "Goal", Options(Heuristic.BLIND))
     search.advance(2000)
     raised = []
@@ -40,7 +40,7 @@ def test_another_thread_can_read_the_trace_while_it_grows_and_then_cancel():
     worker.start()
     trace, sizes = search.trace, set()
     try:
-        while len(sizes) < 4:
+        while len(sizes) < 4 and worker.is_alive():
             columns = trace.columns()
             last = len(columns.g) - 1
             sizes.add(last)

@@ -185,3 +185,17 @@ def test_auto_hands_over_to_a_blind_search_when_lmcut_drags_on():
     record = SearchRecord.from_data(json.loads(json.dumps(SearchRecord.of(whole).to_data())))
     assert record.matches(record.rerun(domain).run())
     assert goap.plan(domain, goal="Even").cost == 7
+
+
+def test_a_search_keeps_to_the_mode_and_grounds_targets_as_plan_does():
+    domain = goap.loads("""
+        facts: {Done: false}
+        targets: {Door: {front: {distance: 4}, back: {distance: 2}}}
+        actions:
+          Cheat: {effects: Done}
+          Open: {target: Door, effects: Done, cost: target.distance}
+        goals: {G: {wants: Done}}
+        modes: {Fair: {actions: Open}, Foul: {actions: Cheat}}
+    """)
+    found = Search(domain, domain.initial, "G").run()
+    assert (found, found.steps) == (goap.plan(domain, goal="G"), ("Open(back)",))

@@ -8,7 +8,7 @@ from goap.analysis.checks.survey import Survey
 from goap.analysis.landmarks import expressions, parts
 from goap.analysis.whatif import Cancelled, Situation, WhatIf
 from goap.model.errors import CallbackError, unknown
-from goap.model.scenarios import Expectation
+from goap.model.scenarios import NO_CHOICE, Expectation
 from goap.model.terms import Callback
 from goap.model.values import micro, show
 from goap.search.result import Status
@@ -41,10 +41,11 @@ def _complaint(test: Expectation, situation: Situation, cancelled: Cancelled) ->
     plan = choice = situation.plan(cancelled)
     if test.chosen is not None and test.goal is not None:
         choice = replace(situation, goal=None).plan(cancelled)
-    domain, chosen = situation.domain, choice.goal if choice else None
+    domain, chosen = situation.domain, choice.goal if choice else NO_CHOICE
     if test.chosen not in (None, chosen, chosen and domain.goal(chosen).name):
         actual = f"'{chosen}' is: {choice}" if chosen else f"none is: {choice}"
-        return f"expects '{test.chosen}' to be chosen, but {actual}"
+        expected = f"'{test.chosen}'" if test.chosen else "no goal"
+        return f"expects {expected} to be chosen, but {actual}"
     # `Chop` stands for any of its variants, and `Chop(oak)` for that one alone.
     steps = [{step, domain.action(step).name} for step in plan.steps]
     taken = {name for names in steps for name in names}

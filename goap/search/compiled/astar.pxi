@@ -32,6 +32,7 @@ cdef class AStar:
     cdef int64_t work, estimate_work
     cdef bint cut, busy
     cdef cython.pymutex index_lock
+    cdef int readers_waiting
     cdef Nodes nodes
     cdef Chunks expansions
     cdef Frontier frontier
@@ -87,6 +88,8 @@ cdef class AStar:
                 if outcome != RUNNING or self.expanded >= last or self.interrupted:
                     return outcome
                 PyErr_CheckSignals()
+                while self.readers_waiting:  # The lock is not fair: we would win it back at once.
+                    time.sleep(1e-4)
                 with nogil, self.index_lock:
                     outcome = self.burst(last, BURST)
         finally:
@@ -251,8 +254,10 @@ cdef class AStar:
         cdef int32_t number
         split_words(packed, state, self.nodes.words)
         cdef Word hashed = hash_of(state, self.nodes.words)
+        self.readers_waiting += 1
         with self.index_lock:
             number = first_in(&self.nodes, slot_for(&self.nodes, state, hashed))
+        self.readers_waiting -= 1
         found = []
         while NO_NODE < number < self.size:
             found.append(number)

@@ -14,6 +14,7 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32
 from libc.string cimport memcpy, memset
 
 import array
+import time
 from operator import attrgetter
 
 from goap.model import terms, values
