@@ -14,6 +14,7 @@ from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal
+from goap.model.sightings import apparent_reads, sightings, undeclared
 from goap.model.terms import Effect, Lookup, Op, Ref, Term, conjuncts, leaves, reads
 
 
@@ -99,11 +100,12 @@ class Tie(NamedTuple):
 
 
 def domain_graph(domain: Domain) -> "nx.MultiDiGraph[Node]":
-    """Nodes are `Node`s, and each edge carries its `Tie` as `tie`. Made once, and frozen.
+    """Nodes are `Node`s, and each edge carries its `Tie` as `tie`. Frozen, and kept.
 
     Under each `Folding`, a node has the name of its bundle, which is empty if it has none.
     """
-    graph: nx.MultiDiGraph[Node] = domain.memo.keep(domain_graph, lambda: nx.freeze(_build(domain)))
+    key = domain_graph, len(undeclared(domain)), sightings(domain)
+    graph: nx.MultiDiGraph[Node] = domain.memo.keep(key, lambda: nx.freeze(_build(domain)))
     return graph
 
 
@@ -155,7 +157,8 @@ def ties(graph: "nx.MultiDiGraph[Node]", node: Node | None = None) -> list[Tie]:
 def _readings(domain: Domain) -> Iterator[Tie]:
     def reading(reader: Node, relation: Relation, *terms: Term) -> Iterator[Tie]:
         for term in terms:
-            yield from (Tie(Node(Role.FACT, name), reader, relation, term) for name in reads(term))
+            for name in apparent_reads(domain, term):
+                yield Tie(Node(Role.FACT, name), reader, relation, term)
 
     for action in domain.actions.values():
         node = Node(Role.ACTION, action.name)

@@ -13,6 +13,7 @@ from goap.model.errors import DomainError
 from goap.model.facts import FactSpec
 from goap.model.printer import text
 from goap.model.scenarios import Scenario
+from goap.model.sightings import undeclared
 from goap.model.targets import BARRED, Reserve, Target
 from goap.model.templates import Template
 from goap.model.terms import Callback, Const, Effect, Lookup, Term, leaves
@@ -23,21 +24,29 @@ def to_document(domain: Domain) -> dict[str, Any]:
     """`domain` as JSON-ready data. Callables appear by name, listed under `callables`."""
     writer = _Writer(domain)
     document = {"goap": FORMAT_VERSION, "name": domain.name, **writer.keys(domain)}
-    return document | {"callables": writer.callables} if writer.callables else document
+    if not writer.callables:
+        return document
+    observed = {callback.name: sorted(callback.observed) for callback in undeclared(domain)}
+    return document | {"callables": writer.callables, "observed": observed}
 
 
 def from_document(document: object) -> Domain:
     """The domain that `to_document` described. Its callables have names, but no code."""
     if not isinstance(document, Mapping):
         raise DomainError.at(None, "a domain must be a mapping")
-    callables = document.get("callables", {})
-    if not isinstance(callables, Mapping) or not all(
-        isinstance(r, list) for r in callables.values()
-    ):
-        raise DomainError.at(None, "`callables` must map each name to the facts that it reads")
-    opaque = {name: tuple(map(str, reads)) for name, reads in callables.items()}
-    rest = {key: value for key, value in document.items() if key != "callables"}
-    return read_domain(from_data(rest), "domain", opaque)
+    opaque, observed = (_facts_by_callable(document, key) for key in ("callables", "observed"))
+    rest = {key: value for key, value in document.items() if key not in ("callables", "observed")}
+    domain = read_domain(from_data(rest), "domain", opaque)
+    for callback in undeclared(domain) if observed else ():
+        callback.observed.update(observed.get(callback.name, ()))
+    return domain
+
+
+def _facts_by_callable(document: Mapping[str, Any], key: str) -> dict[str, tuple[str, ...]]:
+    given = document.get(key, {})
+    if not isinstance(given, Mapping) or not all(isinstance(r, list) for r in given.values()):
+        raise DomainError.at(None, f"`{key}` must map each name to the facts that it reads")
+    return {name: tuple(map(str, reads)) for name, reads in given.items()}
 
 
 class _Writer:

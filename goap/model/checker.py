@@ -40,6 +40,7 @@ class Checker:
     def __init__(self, types: Mapping[str, Type]) -> None:
         self._types = types
         self._callables: dict[str, object] = dict.fromkeys(FUNCTIONS, ())
+        self._observed: dict[str, set[str]] = {}
         self.in_goal = False
         self.targeted = False
         self.attributes: Mapping[str, Type] | None = None
@@ -193,7 +194,8 @@ class Checker:
         identity = (term.function, inputs, hint.kind)
         names = chain([term.name], (f"{term.name}_{number}" for number in count(2)))
         name = next(n for n in names if self._callables.setdefault(n, identity) == identity)
-        return replace(term, name=name, type=hint, reads=inputs)
+        observed = self._observed.setdefault(name, set())
+        return replace(term, name=name, type=hint, reads=inputs, observed=observed)
 
 
 def _constant(term: Const, hint: Type) -> Const:

@@ -211,16 +211,18 @@ class State(Mapping[str, Value]):
 class _Declared(State):
     """What a callable sees: reading a fact that it did not declare would corrupt the search."""
 
-    __slots__ = ("_reads",)
+    __slots__ = ("_observed", "_reads")
 
     def __init__(self, state: State, callback: Callback) -> None:
         super().__init__(state.schema, state.row)
         self._reads = callback.reads or ()
+        self._observed = callback.observed
 
     def __getitem__(self, fact: Fact[Any] | str) -> Any:
         name = self.schema.fact(name_of(fact)).name
         if name not in self._reads:
             raise DomainError.at(None, f"'{name}' is not among the facts that it `reads`")
+        self._observed.add(name)
         return super().__getitem__(name)
 
     def __iter__(self) -> Iterator[str]:

@@ -68,6 +68,8 @@ class Callback(_Node):
     """None in a domain that came from another process."""
     subject: object = field(default=None, compare=False, repr=False)
     """In a variant: its target, or the key of that in `Context.seats`."""
+    observed: set[str] = field(default_factory=set, compare=False, repr=False, kw_only=True)
+    """The facts that it has been seen to read. Its variants share the set."""
 
 
 @dataclass(frozen=True, slots=True)

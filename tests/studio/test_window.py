@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
+from goap.analysis.graph import EdgeKind
 from studio import theme
 from studio.models.source import Source
 
@@ -86,6 +87,24 @@ def test_a_callable_that_raises_is_reported_and_the_graph_still_works(user, doma
     assert "TypeError" in user.window.notice.label.text()
     user.click_node("Light")
     assert user.read(user.window.inspector)["Cost"].endswith("= ?")
+
+
+def test_what_an_undeclared_callable_was_seen_to_read_is_drawn_dashed(user, domain_file, qtbot):
+    path = domain_file(
+        "import goap\ndomain = goap.DomainBuilder('seen')\n"
+        "for name in ('Lit', 'Dry', 'Windy'): domain.fact(name, name == 'Dry')\n"
+        "domain.action('Light', requires=lambda state: state['Dry'], effects='Lit')\n"
+        "domain.goal('See', wants='Lit')",
+        "seen.py",
+    )
+    user.open(path)
+    user.answer("Run and open")
+
+    def dashed():
+        kinds = user.window.graph.canvas.drawing.kinds
+        return [source.name for (source, _), kind in kinds.items() if kind is EdgeKind.CALLABLE]
+
+    qtbot.waitUntil(lambda: dashed() == ["Dry"], timeout=30_000)
 
 
 def test_markup_in_names_stays_text(user, domain_file):

@@ -12,6 +12,7 @@ from goap.analysis.graph import EdgeKind, Node, Role
 from goap.analysis.lens import Lens
 from goap.history.moment import Moment
 from goap.model.domain import Domain
+from goap.model.sightings import sightings
 from studio.models.jobs import LAYING_OUT, Cancelled
 from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
@@ -32,7 +33,7 @@ class _Request:
 
     subject: str
     lens: Lens
-    domain_id: int
+    domain_version: tuple[int, int]
     resets: int
 
 
@@ -90,7 +91,8 @@ class GraphView(View):
     def _ask_for(self, domain: Domain) -> None:
         """The last drawing stays until the next is ready, unless it is of something else."""
         viewpoint, old = self.session.viewpoint, self._asked
-        request = _Request(viewpoint.subject, viewpoint.lens, id(domain), viewpoint.resets)
+        version = id(domain), sightings(domain)
+        request = _Request(viewpoint.subject, viewpoint.lens, version, viewpoint.resets)
         if old is not None and old[0] == request:
             return
         self._asked, self._fresh = (request, domain), None
