@@ -7,9 +7,10 @@ from setuptools import Extension, find_packages, setup
 
 # Fused multiply-adds would round differently from the reference kernel.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+RESOURCES = ["goap.resources", "goap.resources.icons", "goap.resources.samples"]
 
 setup(
-    packages=[*find_packages(include=["goap*", "studio*"]), "goap.resources"],
+    packages=[*find_packages(include=["goap*", "studio*"]), *RESOURCES],
     ext_modules=[
         Extension(
             "goap.search.compiled.kernel",
