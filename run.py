@@ -5,7 +5,7 @@
     python run.py setup            only install
 
 Each first installs whatever is missing: the project and its tools into .venv, and on Debian or
-Ubuntu the system libraries that Qt needs.
+Ubuntu the system libraries that Qt and Graphviz need.
 """
 
 import hashlib

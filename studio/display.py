@@ -13,7 +13,7 @@ from typing import Final
 from goap.model.errors import GoapError
 from studio.system_packages import FOR_A_WINDOW, FOR_ANY_USE
 
-_PROBE: Final = "from PySide6.QtWidgets import QApplication; QApplication([])"
+_PROBE: Final = "from PySide6.QtWidgets import QApplication; QApplication([]); import pygraphviz"
 _NO_CORE_FILE: Final = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
 _MISSING: Final = re.compile(r"(lib[\w.+-]+\.so[\d.]*): (?:cannot open|file too short|invalid)")
 _WITHOUT_A_DISPLAY: Final = (
@@ -48,12 +48,12 @@ def _diagnosis(complaint: str, platform: str) -> str:
     if missing := _MISSING.search(complaint):
         packages = FOR_ANY_USE if platform == "offscreen" else FOR_ANY_USE + FOR_A_WINDOW
         return (
-            f"Qt needs the system library {missing[1]}, which could not be loaded.\n"
+            f"the studio needs the system library {missing[1]}, which could not be loaded.\n"
             f"On Debian or Ubuntu, this installs all that it needs:\n"
             f"  sudo apt-get install {' '.join(packages)}"
         )
     if "Traceback" in complaint:
-        return f"Qt could not be imported: {complaint.strip().splitlines()[-1]}"
+        return f"a library could not be imported: {complaint.strip().splitlines()[-1]}"
     names = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
     settings = ", ".join(f"{name}={os.environ[name]}" for name in names if os.environ.get(name))
     return f"Qt could not open a window with {settings}.\n{_WITHOUT_A_DISPLAY}"

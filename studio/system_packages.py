@@ -1,4 +1,4 @@
-"""The Debian and Ubuntu packages that Qt needs on a bare system."""
+"""The Debian and Ubuntu packages that Qt and Graphviz need on a bare system."""
 
 from typing import Final
 
@@ -9,6 +9,8 @@ FOR_ANY_USE: Final = (
     "libxkbcommon0",
     "libdbus-1-3",
     "libfontconfig1",
+    "libxext6",
+    "libxrender1",
     "fonts-dejavu-core",
 )
 FOR_A_WINDOW: Final = (
