@@ -2,7 +2,8 @@
 #
 # It runs in bursts of bounded work. Between bursts it holds the GIL, publishes how far it has
 # come and lets signals in. The first burst keeps the GIL: most searches end within it, and to
-# give the GIL up would cost them more than they take.
+# give the GIL up would cost them more than they take. Where one expansion alone might outlast
+# it, it is left out.
 
 cdef enum:
     FIRST_BURST = 5000
@@ -78,11 +79,12 @@ cdef class AStar:
 
     def advance(self, int64_t last):
         cdef int outcome
+        cdef bint brief = self.estimate_work * self.program.operator_count <= FIRST_BURST
         if self.busy:
             raise RuntimeError("this search is already being advanced")
         self.busy = True
         try:
-            outcome = self.burst(last, FIRST_BURST)
+            outcome = self.burst(last, FIRST_BURST if brief else 0)
             while True:
                 self.expanded, self.size = self.expansions.size, self.nodes.items.size
                 if outcome != RUNNING or self.expanded >= last or self.interrupted:
