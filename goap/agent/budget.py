@@ -9,11 +9,16 @@ from goap.model.errors import GoapError
 _LONGEST_TURN: Final = 1024
 """In expansions. Most choices end within it, so a long queue does not leave them all half made."""
 
+OVERHEAD: Final = 100
+"""What a turn or a look counts for, in expansions, besides those that it makes: sensing, finding
+targets and screening goals take about as long as that many do, even if every search is cached."""
+
 
 class Load(NamedTuple):
     """How much planning the latest tick did."""
 
     expansions: int = 0
+    """Those that were made. The budget is also charged for each agent's turn."""
     waiting: int = 0
     """Agents that are left in the queue for a plan."""
     searches: int = 0
@@ -29,6 +34,9 @@ class Thinker(Protocol):
     def deliberate(self, expansions: int) -> tuple[int, bool]:
         """Search for at most this long. Gives the expansions used, and whether it is done."""
 
+    def look(self) -> bool:
+        """Whether choosing again could now give another result than no plan."""
+
     def restraints_changed(self) -> None:
         """It has joined `overdue`, or left it."""
 
@@ -36,7 +44,8 @@ class Thinker(Protocol):
 class PlanningQueue:
     """First come, first served. Whoever is not done after a whole turn goes to the back.
 
-    A turn that the end of a tick's budget cuts short goes on in the next tick.
+    A turn that the end of a tick's budget cuts short goes on in the next tick. Agents that
+    are `watching` share at most half of the budget, so neither line can starve the other.
     """
 
     def __init__(self, expansions: int | None, agents: int | None) -> None:
@@ -48,12 +57,14 @@ class PlanningQueue:
         self._unfinished: dict[Thinker, int] = {}
         """What is left of the turn that was cut short, if one was."""
         self.waiting: OrderedDict[Thinker, None] = OrderedDict()
+        self.watching: OrderedDict[Thinker, None] = OrderedDict()
+        """Those with no plan that must look at their goals and targets to know whether to try."""
         self.overdue: dict[Thinker, float] = {}
         """Those that were left waiting at the end of a tick, and since when."""
 
     def serve(self) -> int:
-        """Gives the expansions used."""
-        waiting, left = self.waiting, self._expansions
+        """Gives the expansions made."""
+        waiting, made, left = self.waiting, 0, self._expansions - self._let_look()
         served: set[Thinker] = set()
         while waiting and left > 0:
             thinker = next(iter(waiting))
@@ -63,14 +74,15 @@ class PlanningQueue:
             turn, self._unfinished = self._unfinished.get(thinker, self._turn), {}
             share = min(turn, left)
             used, done = thinker.deliberate(share)
-            left -= used if done else share
+            made += used
+            left -= OVERHEAD + (used if done else share)
             if done or thinker not in waiting:
                 waiting.pop(thinker, None)
             elif share < turn:
                 self._unfinished = {thinker: turn - share}
             else:
                 waiting.move_to_end(thinker)
-        return self._expansions - left
+        return made
 
     def note_overdue(self, t: float) -> None:
         """Call this at the end of a tick."""
@@ -82,3 +94,13 @@ class PlanningQueue:
             for thinker in [thinker for thinker in waiting if thinker not in overdue]:
                 overdue[thinker] = t
                 thinker.restraints_changed()
+
+    def _let_look(self) -> int:
+        """Gives what that has taken of the budget."""
+        half = self._expansions // 2
+        looks = min(len(self.watching), max(1, half // OVERHEAD))
+        for _ in range(looks):
+            thinker = self.watching.popitem(last=False)[0]
+            if thinker.look():
+                self.waiting[thinker] = None
+        return min(looks * OVERHEAD, half)

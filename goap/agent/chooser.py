@@ -71,13 +71,21 @@ class Chooser:
         self._impasse: _Impasse | None = None
         self.retry: Backoff | None = None
 
-    def due(self, mode: str | None, t: float) -> bool:
-        """False while choosing would only repeat the last choice, which gave no plan."""
+    def due(self, t: float) -> bool:
+        """False after a choice that gave no plan, until its back-off ends or `look` sees cause."""
+        return self._impasse is None or (self.retry is not None and t >= self.retry.until)
+
+    def should_look(self, t: float) -> bool:
+        """Whether anything may have changed since a choice that gave no plan."""
         last, wiring = self._impasse, self._body.wiring
-        if last is None or (self.retry is not None and t >= self.retry.until):
-            return True
-        watchful = wiring.restless or (last.prospects and wiring.providers)
-        if not watchful and self._body.facts.revision == last.revision and t < last.until:
+        if last is None:
+            return False
+        watchful = wiring.restless or bool(last.prospects and wiring.providers)
+        return watchful or self._body.facts.revision != last.revision or t >= last.until
+
+    def look(self, mode: str | None, t: float) -> bool:
+        """True, and a choice is due, if it would no longer just repeat the last one."""
+        if (last := self._impasse) is None:
             return False
         choosing = self.begin(mode, t)
         self._impasse = self._impasse_of(choosing)

@@ -4,14 +4,16 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
+from typing import Any, Final
 
 from goap.agent.bindings import Binding
 from goap.model.evaluation import or_false
 from goap.model.facts import FactSpec
 from goap.model.state import Frame, Schema
 from goap.model.terms import Lookup, Ref, Term, leaves, reads
-from goap.model.values import Kind, UndefinedError, Value
+from goap.model.values import MAX_INT, Kind, UndefinedError, Value
+
+_INT: Final = Kind.INT
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +28,8 @@ class Column:
     def reading(self, given: object) -> Value:
         """A game's meters are mostly floats, so for an int fact a fraction is rounded."""
         fact = self.fact
-        if isinstance(given, float) and fact.type.kind is Kind.INT and not math.isnan(given):
-            given = round(min(max(given, -fact.limit), fact.limit))
+        if isinstance(given, float) and fact.type.kind is _INT and not math.isnan(given):
+            given = round(min(max(given, -MAX_INT), MAX_INT))
         return fact.sense(given)
 
 

@@ -35,7 +35,8 @@ class Crowd:
     """Runs agents, of one domain or of several, in the order in which they were added.
 
     In each tick every agent senses and acts; then those that want a plan search, in turn, until
-    the budget is spent. `cache_size` is how many searches are kept for reuse.
+    the budget is spent: a turn counts as 100 expansions, besides those that it makes.
+    `cache_size` is how many searches are kept for reuse.
     """
 
     def __init__(
@@ -261,7 +262,7 @@ class Crowd:
         commons = self._commons
         commons.searches = commons.cache_hits = self._expansions = 0
         self._planning = 0.0
-        if commons.queue.waiting:
+        if commons.queue.waiting or commons.queue.watching:
             began = perf_counter()
             self._expansions = commons.queue.serve()
             self._planning = perf_counter() - began

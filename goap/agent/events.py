@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import ClassVar, Final
 
 from goap.agent.circumstances import Pace, Restraint, Reweighing, Schedule, Trace
+from goap.model.casting import Withheld
 from goap.model.domain import Domain
 from goap.model.values import Value
 from goap.search.decision import Decision
@@ -174,6 +175,8 @@ class Decided(DebugEvent):
     """By goal; empty if nobody was subscribed at the time, or the game has its own planner."""
     held: str | None = None
     """The goal that it had taken up before, which was judged by its `keep_while`."""
+    withheld: tuple[Withheld, ...] = ()
+    """The candidates that others' claims barred, if a goal had no plan or an action no target."""
 
 
 @dataclass(frozen=True, slots=True)

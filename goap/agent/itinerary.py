@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from goap.agent.body import Body
 from goap.agent.events import ClaimsChanged
-from goap.agent.scouting import is_valid, rivals
+from goap.agent.scouting import is_valid, taken
 from goap.agent.wiring import Provider
 from goap.model.actions import Action
 from goap.model.casting import Scene
@@ -61,7 +61,7 @@ class Itinerary:
         """False if another agent has taken one of the targets since the plan was made."""
         reserve = self._body.wiring.domain.reserve
         return all(
-            stop.contested or rivals(self._body, stop.target.name) < reserve[stop.kind].capacity
+            stop.contested or not taken(self._body, stop.target.name, reserve[stop.kind].capacity)
             for stop in self._ahead
             if stop.kind in reserve
         )

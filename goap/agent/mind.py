@@ -66,6 +66,15 @@ class Mind:
             done = True
         return self.will.spent, done
 
+    def look(self) -> bool:
+        """Its turn among those that watch."""
+        t = self.body.commons.stream.t
+        try:
+            return not self.stopped and self.will.chooser.look(self.modes.mode, t)
+        except CallbackError as error:
+            self._recover(error, t)
+            return False
+
     def interrupt(self, ending: Ending) -> None:
         """Drop the plan, and any choice that is under way."""
         self.body.commons.queue.waiting.pop(self, None)
@@ -143,8 +152,10 @@ class Mind:
         abandon = body.wiring.parts.abandon
         if abandon and will.pursuit and (why := call("the policy", abandon, body.agent)):
             self.interrupt(Ending(Reason.ABORTED, why if isinstance(why, str) else "the policy"))
-        if will.act(self.modes.mode, dt, t) and not self.stopped:
+        if will.act(dt, t) and not self.stopped:
             body.commons.queue.waiting[self] = None
+        elif will.pursuit is None and will.chooser.should_look(t):
+            body.commons.queue.watching[self] = None
 
     def _change_mode(self, transition: ModeTransition) -> None:
         body, mode = self.body, self.body.wiring.domain.modes[transition.to]

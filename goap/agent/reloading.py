@@ -1,17 +1,17 @@
 """Gives running agents an edited domain, if all that the game has wired still fits it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields, is_dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from goap.agent.wiring import Parts, Wiring
+from goap.model.callables import callbacks, swapped
 from goap.model.domain import Domain, named
 from goap.model.errors import DomainError, Problem, Problems
 from goap.model.facts import FactSpec
 from goap.model.sightings import undeclared
 from goap.model.state import State
 from goap.model.terms import Callback
-from goap.model.values import Kind, Value
+from goap.model.values import NONE, Kind, Value
 
 
 class Editions:
@@ -39,7 +39,7 @@ class Editions:
 def _rewired(old: Wiring, domain: Domain) -> Wiring:
     """A brain's wiring for `domain`. Raises `DomainError` with all that would stop working."""
     faults: list[str] = []
-    parts = replace(old.parts, domain=_with_code(domain, old.domain, faults))
+    parts = replace(old.parts, domain=_with_code(domain, old.parts, faults))
     faults += [*parts.gaps(), *_misfits(old.parts, domain)]
     if faults:
         raise DomainError(*(Problem(f"{domain.name}: {text}") for text in dict.fromkeys(faults)))
@@ -85,47 +85,33 @@ def _loss(before: FactSpec, after: FactSpec, *, clamped: bool) -> str | None:
     return "have a narrower range" if (raised or lowered) and not clamped else None
 
 
-def _with_code(domain: Domain, running: Domain, faults: list[str]) -> Domain:
-    """A domain from another process has only its callables' names."""
+def _with_code(domain: Domain, old: Parts, faults: list[str]) -> Domain:
+    """A domain from a file or from another process has only its callables' names."""
     known: dict[str, Callback] = {}
-
-    def note(callback: Callback) -> Callback:
-        known[callback.name] = callback
-        return callback
+    vague: list[Callback] = []
+    for source in (old.declared, old.domain):
+        found = [*(spec.called() for spec in source.callables.values()), *callbacks(source)]
+        known |= {callback.name: callback for callback in found if callback.function}
+        vague += undeclared(source)
 
     def attach(callback: Callback) -> Callback:
         own = known.get(callback.name)
-        if callback.function is not None:
+        if callback.function or callback.type == NONE:
             return callback
-        if own is None or own.type != callback.type:
+        if own is None and callback.stand_in:
+            return callback  # A gap in the wiring, unless there is no game.
+        if own is None or own.type not in (callback.type, NONE):
             faults.append(f"the game has no callable {callback.name}() that gives {callback.type}")
             return callback
-        vague = own in undeclared(running)
-        needed = sorted(own.observed) if vague else own.reads or ()
+        needed = sorted(own.observed) if own in vague else own.reads or ()
         for fact in (fact for fact in needed if fact not in domain.facts):
             faults.append(f"fact '{fact}' cannot be removed: {own.name}() reads it")
-        return replace(own, reads=tuple(domain.facts)) if vague else own
+        reads = callback.reads or ()
+        if callback.stand_in is None:
+            reads = tuple(domain.facts) if own in vague or own.reads is None else own.reads
+        for fact in sorted(own.observed.intersection(domain.facts).difference(reads)):
+            faults.append(f"{own.name}() has read '{fact}', so that must stay among its `reads`")
+        return replace(callback, reads=reads, function=own.function, observed=own.observed)
 
-    _swapped(running, note)
-    swapped: Domain = _swapped(domain, attach)
-    return swapped
-
-
-def _swapped(value: Any, swap: Callable[[Callback], Callback]) -> Any:
-    """`value` with `swap` applied to each callable in it; the same object if none changes."""
-    if type(value) is Callback:
-        return swap(value)
-    if isinstance(value, tuple):
-        parts: dict[Any, Any] = dict(enumerate(value))
-    elif isinstance(value, Mapping):
-        parts = dict(value)
-    elif is_dataclass(value):
-        parts = {field.name: getattr(value, field.name) for field in fields(value)}
-    else:
-        return value
-    changed = {key: new for key, old in parts.items() if (new := _swapped(old, swap)) is not old}
-    if not changed:
-        return value
-    if isinstance(value, tuple):
-        return tuple((parts | changed).values())
-    return parts | changed if isinstance(value, Mapping) else replace(value, **changed)
+    attached: Domain = swapped(domain, attach)
+    return attached

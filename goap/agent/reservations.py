@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import islice
 
 
 class Reservations:
@@ -11,10 +12,11 @@ class Reservations:
         self._claims: dict[str, dict[str, float]] = {}
         """By target, then by agent: when the claim times out."""
 
-    def rivals(self, target: str, agent: str, t: float) -> int:
-        """How many other agents hold `target`."""
-        holders = self._claims.get(target)
-        return sum(name != agent and t < end for name, end in holders.items()) if holders else 0
+    def rivals(self, target: str, agent: str, t: float, most: int | None = None) -> tuple[str, ...]:
+        """The other agents that hold `target`, or the first `most`: there may be hundreds."""
+        if not (holders := self._claims.get(target)):
+            return ()
+        return tuple(islice((n for n, end in holders.items() if n != agent and t < end), most))
 
     def claim(self, target: str, agent: str, t: float, timeout: float | None) -> None:
         end = math.inf if timeout is None else round(t + timeout, 6)

@@ -1,12 +1,12 @@
 """Finds the candidates that one agent plans with, and tells when one has gone."""
 
 from collections.abc import Iterable, Mapping
-from itertools import islice
+from functools import partial
 
 from goap.agent.body import Body
-from goap.agent.callouts import call, failure
+from goap.agent.callouts import failure
 from goap.agent.wiring import Provider
-from goap.model.casting import Offer, Role, Scene, ranked
+from goap.model.casting import Offer, Role, Scene, Withheld, ranked
 from goap.model.errors import CallbackError
 from goap.model.targets import Target, variant
 
@@ -15,27 +15,35 @@ def scout(body: Body, barred: frozenset[str]) -> Scene:
     """Each provider is asked once. `barred` holds variants that are to be left out."""
     position, domain = body.position(), body.wiring.domain
     known: dict[str, Target] = {}
+    withheld: dict[str, Withheld] = {}
     lists: dict[tuple[str, Provider | None], list[Offer]] = {}
-    offers = {}
+    offers, is_taken = {}, partial(taken, body)
     for role, provider in body.wiring.providers.items():
         best = lists.get((role.kind, provider))
         if best is None:
             candidates = _candidates(body, role.kind, provider)
             known.update(candidates)
-            rule = domain.reserve.get(role.kind)
-            best = ranked(candidates.values(), position, rule, lambda name: rivals(body, name))
+            best = ranked(candidates.values(), position, domain.reserve.get(role.kind), is_taken)
             lists[role.kind, provider] = best
-        offers[role] = list(islice(_suitable(body, role, best, barred), role.user.nearest))
+            if len(best) < len(candidates):
+                offered = {offer.target.name for offer in best}
+                withheld |= {n: Withheld(n, role.kind) for n in candidates if n not in offered}
+        offers[role] = _suitable(body, role, provider, best, barred)
     for listed in domain.targets.values() if body.wiring.landmarks else ():
         known = {**listed, **known}
-    return Scene(position, offers, known)
+    return Scene(position, offers, known, tuple(withheld.values()))
 
 
-def rivals(body: Body, target: str) -> int:
-    """How many others hold `target`."""
+def taken(body: Body, target: str, capacity: int) -> bool:
+    """Whether at least `capacity` others hold `target`."""
     commons = body.commons
-    held = commons.reservations.rivals(target, body.report.agent, commons.stream.t)
-    return held + body.wiring.domain.claims.get(target, 0)
+    rivals = commons.reservations.rivals(target, body.report.agent, commons.stream.t, capacity)
+    return len(rivals) + body.wiring.domain.claims.get(target, 0) >= capacity
+
+
+def with_holders(body: Body, barred: Iterable[Withheld]) -> tuple[Withheld, ...]:
+    rivals, agent, t = body.commons.reservations.rivals, body.report.agent, body.commons.stream.t
+    return tuple([Withheld(target, kind, rivals(target, agent, t)) for target, kind, _ in barred])
 
 
 def is_valid(body: Body, kind: str, provider: Provider | None, target: Target) -> bool:
@@ -53,14 +61,19 @@ def is_valid(body: Body, kind: str, provider: Provider | None, target: Target) -
 def _candidates(body: Body, kind: str, provider: Provider | None) -> Mapping[str, Target]:
     if provider is None:
         return body.wiring.domain.targets.get(kind, {})
-    return call(
-        f"the provider of {kind}",
-        lambda: {target.name: target for target in provider.provide(body.owner)},
-    )
+    try:
+        return {target.name: target for target in provider.provide(body.owner)}
+    except CallbackError:
+        raise
+    except Exception as error:
+        raise failure(f"the provider of {kind}", error) from error
 
 
-def _suitable(body: Body, role: Role, best: list[Offer], barred: frozenset[str]) -> Iterable[Offer]:
-    provider = body.wiring.providers[role]
+def _suitable(
+    body: Body, role: Role, provider: Provider | None, best: list[Offer], barred: frozenset[str]
+) -> list[Offer]:
+    found: list[Offer] = []
+    validated = provider is not None and provider.valid is not None
     for offer in best:
         target = offer.target
         if missing := role.lacks(target):
@@ -68,9 +81,8 @@ def _suitable(body: Body, role: Role, best: list[Offer], barred: frozenset[str])
             raise CallbackError(f"{about}, needs a '{missing}'")
         if barred and variant(role.user.name, target.name) in barred:
             continue
-        if (
-            provider is None
-            or provider.valid is None
-            or is_valid(body, role.kind, provider, target)
-        ):
-            yield offer
+        if not validated or is_valid(body, role.kind, provider, target):
+            found.append(offer)
+            if len(found) == role.user.nearest:
+                break
+    return found

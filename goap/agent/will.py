@@ -10,10 +10,12 @@ from goap.agent.events import Reason
 from goap.agent.itinerary import Itinerary
 from goap.agent.pursuit import Ending, Pursuit
 from goap.agent.repertoire import Repertoire
+from goap.agent.scouting import with_holders
+from goap.model.casting import Withheld
 from goap.model.domain import Limits
 from goap.model.errors import CallbackError
 from goap.model.values import UndefinedError
-from goap.search.decision import Decision
+from goap.search.decision import Decision, Verdict
 from goap.search.result import Plan
 
 _IDLE: Final = Ending(Reason.NO_PLAN)
@@ -45,7 +47,7 @@ class Will:
         """Why the next choice will be made."""
         self._announced: str | None = None
 
-    def act(self, mode: str | None, dt: float, t: float) -> bool:
+    def act(self, dt: float, t: float) -> bool:
         """Follow the plan for one tick. True if a choice is wanted."""
         pursuit = self.pursuit
         if pursuit is not None:
@@ -57,7 +59,7 @@ class Will:
             if ending is None:
                 return t >= self._doubts.due and pursuit.interruptible
             self.end(ending)
-        return self._choosing is not None or self.chooser.due(mode, t)
+        return self._choosing is not None or self.chooser.due(t)
 
     def deliberate(self, mode: str | None, expansions: int, t: float) -> bool:
         """Go on with the choice. True once it is made, and has been acted on."""
@@ -184,5 +186,13 @@ class Will:
             decision,
             records,
             self.chooser.goal,
+            withheld=self._withheld(choosing, decision) if report.stream.subscribers else (),
         )
         report.stream.publish(self.decided)
+
+    def _withheld(self, choosing: Choosing, decision: Decision) -> tuple[Withheld, ...]:
+        if (scene := choosing.scene) is None or not scene.barred:
+            return ()
+        planless = any(row.verdict is Verdict.NO_PLAN for row in decision.rows)
+        missed = planless or not all(scene.offers.values())
+        return with_holders(self._body, scene.barred) if missed else ()

@@ -9,6 +9,7 @@ from goap.agent.columns import Columns, Conditions
 from goap.agent.memory import Retention
 from goap.agent.sensors import Sensor
 from goap.model.actions import Action
+from goap.model.callables import callbacks, no_function
 from goap.model.casting import Role, roles
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, Problem, Problems
@@ -75,6 +76,9 @@ class Parts:
         for kind in dict.fromkeys(lacking):
             if kind not in self.domain.targets and not self.keep_promises:
                 yield f"targets of the kind '{kind}' have no provider"
+        if self.domain.callables and not self.keep_promises:
+            bare = (c.name for c in callbacks(self.domain) if c.stand_in and not c.function)
+            yield from map(no_function, dict.fromkeys(bare))
         for fact in sorted(self.fed.intersection(self.bindings)):
             yield f"fact '{fact}' is bound, and also fed by a sensor or a memory"
 

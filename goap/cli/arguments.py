@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import click
 
 from goap.formats.scalars import parse_setting
+from goap.formats.sources import open_source
+from goap.model.callables import stand_in_note
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, GoapError
 from goap.model.state import State
@@ -32,6 +34,14 @@ max_depth = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 ABOUT_FILE = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or a sample's name."
+
+
+def opened(source: Iterable[str]) -> Domain:
+    """The domain to plan in. If stand-ins will answer for its callables, stderr is told."""
+    domain = open_source(*source)
+    if note := stand_in_note(domain.callables):
+        click.echo(note, err=True)
+    return domain
 
 
 def start_state(domain: Domain, scenario: str | None, settings: Iterable[str]) -> State:

@@ -8,7 +8,6 @@ import click
 
 from goap.analysis.checks import Severity, check
 from goap.cli import arguments
-from goap.formats.sources import open_source
 
 
 @click.command(epilog=arguments.ABOUT_FILE)
@@ -22,7 +21,7 @@ from goap.formats.sources import open_source
 @arguments.as_json
 def command(source: tuple[str, ...], ignore: tuple[str, ...], as_json: bool) -> None:
     """Find what is wrong with a domain, and run its tests. Only errors exit with 1."""
-    domain = open_source(*source)
+    domain = arguments.opened(source)
     findings = check(domain, ignore=ignore)
     found = Counter(finding.severity for finding in findings)
     if as_json:

@@ -8,7 +8,6 @@ import click
 from goap.cli import arguments
 from goap.explain.steps import steps_of
 from goap.explain.why import Why, section, why
-from goap.formats.sources import open_source
 from goap.search.decision import Row
 
 
@@ -38,7 +37,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Say why this goal, each step or no plan, or why not another way."""
-    domain = open_source(*source).given(mode=mode)
+    domain = arguments.opened(source).given(mode=mode)
     state = arguments.start_state(domain, scenario, settings)
     answer = why(domain, state, goal=goal, max_expansions=max_expansions, max_depth=max_depth)
     data, sections = _data(answer), [str(answer)]

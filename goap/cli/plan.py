@@ -9,7 +9,6 @@ import click
 
 from goap.cli import arguments
 from goap.cli.progress import plan_with_progress
-from goap.formats.sources import open_source
 from goap.model.domain import Domain, Limits
 from goap.model.grounding import grounded
 from goap.model.replay import replay
@@ -58,7 +57,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Find the cheapest plan."""
-    domain = open_source(*source).given(mode=mode)
+    domain = arguments.opened(source).given(mode=mode)
     state = arguments.start_state(domain, scenario, settings)
     options = Options(heuristic, backward, Limits(max_expansions, max_depth))
     Analysis.of(grounded(domain))  # The end of loading: it knows neither goal nor state.

@@ -7,7 +7,6 @@ from typing import Final
 import click
 
 from goap.cli import arguments, playback
-from goap.formats.sources import open_source
 from goap.model.domain import Domain
 from goap.model.errors import GoapError
 from goap.simulation.rehearsal import Disturbance, Rehearsal, quieten
@@ -75,7 +74,7 @@ def command(
     """
     if not traceback:
         quieten()
-    domain = open_source(*source).given(mode=mode)
+    domain = arguments.opened(source).given(mode=mode)
     state = arguments.start_state(domain, scenario, settings)
     rehearsal = Rehearsal(
         domain,

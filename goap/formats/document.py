@@ -8,6 +8,7 @@ from typing import Any
 from goap.formats.nodes import from_data
 from goap.formats.reader import FORMAT_VERSION, read_domain
 from goap.model.actions import Action
+from goap.model.callables import CallableSpec
 from goap.model.domain import Domain
 from goap.model.errors import DomainError
 from goap.model.facts import FactSpec
@@ -16,34 +17,47 @@ from goap.model.scenarios import Scenario
 from goap.model.sightings import undeclared
 from goap.model.targets import BARRED, Reserve, Target
 from goap.model.templates import Template
-from goap.model.terms import Callback, Const, Effect, Lookup, Term, leaves
+from goap.model.terms import Callback, Const, Effect, Term, leaves
 from goap.model.values import Kind, Type
 
 
 def to_document(domain: Domain) -> dict[str, Any]:
-    """`domain` as JSON-ready data. Callables appear by name, listed under `callables`."""
+    """`domain` as JSON-ready data. Callables appear by name, listed under `callables`.
+
+    One that a file declares is listed as it is there; any other, as just the facts that it reads.
+    """
     writer = _Writer(domain)
     document = {"goap": FORMAT_VERSION, "name": domain.name, **writer.keys(domain)}
-    if not writer.callables:
-        return document
-    observed = {callback.name: sorted(callback.observed) for callback in undeclared(domain)}
-    return document | {"callables": writer.callables, "observed": observed}
+    if writer.callables:
+        document["callables"] = document.get("callables", {}) | writer.callables
+    if "callables" in document:
+        document["observed"] = {each.name: sorted(each.observed) for each in undeclared(domain)}
+    return document
+
+
+def only_in_code(document: Mapping[str, Any]) -> list[str]:
+    """The callables that have no stand-in, which no file can hold."""
+    return [name for name, item in document.get("callables", {}).items() if isinstance(item, list)]
 
 
 def from_document(document: object) -> Domain:
     """The domain that `to_document` described. Its callables have names, but no code."""
     if not isinstance(document, Mapping):
         raise DomainError.at(None, "a domain must be a mapping")
-    opaque, observed = (_facts_by_callable(document, key) for key in ("callables", "observed"))
-    rest = {key: value for key, value in document.items() if key not in ("callables", "observed")}
+    rest = dict(document)
+    callables, observed = rest.pop("callables", {}), rest.pop("observed", {})
+    if isinstance(callables, Mapping):
+        rest["callables"] = {name: c for name, c in callables.items() if isinstance(c, Mapping)}
+        callables = {name: c for name, c in callables.items() if name not in rest["callables"]}
+    opaque = {n: CallableSpec(n, reads) for n, reads in _facts_by("callables", callables).items()}
+    seen = _facts_by("observed", observed)
     domain = read_domain(from_data(rest), "domain", opaque)
-    for callback in undeclared(domain) if observed else ():
-        callback.observed.update(observed.get(callback.name, ()))
+    for callback in undeclared(domain) if seen else ():
+        callback.observed.update(seen.get(callback.name, ()))
     return domain
 
 
-def _facts_by_callable(document: Mapping[str, Any], key: str) -> dict[str, tuple[str, ...]]:
-    given = document.get(key, {})
+def _facts_by(key: str, given: object) -> dict[str, tuple[str, ...]]:
     if not isinstance(given, Mapping) or not all(isinstance(r, list) for r in given.values()):
         raise DomainError.at(None, f"`{key}` must map each name to the facts that it reads")
     return {name: tuple(map(str, reads)) for name, reads in given.items()}
@@ -91,8 +105,8 @@ class _Writer:
 
     def _source(self, item: Term | Effect) -> str:
         for leaf in leaves(item.value if isinstance(item, Effect) else item):
-            if isinstance(leaf, Callback) and not isinstance(leaf, Lookup):
-                self.callables[leaf.name] = list(leaf.reads or ())
+            if type(leaf) is Callback and leaf.stand_in is None:
+                self.callables[leaf.name] = list(self._facts if leaf.reads is None else leaf.reads)
         return text(item, self._facts)
 
     def _instance(self, action: Action) -> dict[str, Any]:
@@ -119,5 +133,5 @@ def _stated(item: Any) -> Iterator[tuple[str, Any]]:
     for field in fields(item):
         default = field.default if field.default_factory is MISSING else field.default_factory()
         value = getattr(item, field.name)
-        if field.name not in ("name", "type", "place") and value != default:
+        if field.name not in ("name", "type", "function", "place") and value != default:
             yield field.name, value

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 from typing import Any, Final, TypeAlias, TypeVar
 
@@ -15,13 +15,14 @@ from goap.formats.scalars import choice, flag, keyword, number, whole, words
 from goap.formats.sections import Sections, is_empty, not_a_mapping
 from goap.formats.target_reader import read_claims, read_point, read_reserve, read_targets
 from goap.model.actions import Action
+from goap.model.callables import CallableSpec
 from goap.model.domain import Domain, Limits, named
 from goap.model.errors import DomainError, Problems
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal, Selection
 from goap.model.merging import merged
 from goap.model.modes import Mode, ModeTransition, Replan
-from goap.model.parser import Opaque
+from goap.model.parser import FUNCTIONS, Opaque
 from goap.model.scenarios import Scenario
 from goap.model.templates import Template
 from goap.model.validation import validated
@@ -78,22 +79,26 @@ class _Reader:
         self._sections = sections
         self._facts: dict[str, FactSpec] = {}
         self._templates: dict[str, Template] = {}
-        self._clauses = Clauses(sections, self._facts, opaque)
+        self._callables = dict(opaque or {})
+        self._clauses = Clauses(sections, self._facts, self._callables)
         self._names = sections.names
         self._fact = partial(read_fact, sections, self._clauses.conditions)
 
     def draft(self, root: Part) -> Domain:
-        """Any file may use the facts and templates of any other, so those are read first."""
+        """Any file may use the facts, callables and templates of any other: those come first."""
         parts = root.flattened()
         facts = [self._ahead(part, "fact", self._fact, self._facts) for part in parts]
+        callables = [self._ahead(p, "callable", self._callable, self._callables) for p in parts]
         templates = [self._ahead(p, "template", self._template, self._templates) for p in parts]
-        drafts = {
-            id(p): self._own(p, *own) for p, *own in zip(parts, facts, templates, strict=True)
-        }
+        ahead = zip(parts, facts, callables, templates, strict=True)
+        keys = {id(part): self._keys(part, *own) for part, *own in ahead}
 
         def whole_of(part: Part) -> Domain:
-            merge = partial(merged, problems=self._sections.problems)
-            return reduce(merge, map(whole_of, part.parts), drafts[id(part)])
+            stated = keys[id(part)]
+            domain = Domain(**{"name": part.name, **stated}, place=part.document.place)
+            for included in part.parts:
+                domain = merged(domain, whole_of(included), stated, self._sections.problems)
+            return domain
 
         return whole_of(root)
 
@@ -108,7 +113,9 @@ class _Reader:
         known.update(found | known)
         return found
 
-    def _own(self, part: Part, facts: object, templates: object) -> Domain:
+    def _keys(
+        self, part: Part, facts: object, callables: object, templates: object
+    ) -> dict[str, Any]:
         sections = self._sections
 
         def section(what: str, read: Callable[[Scalar, Node], T]) -> Callable[[Node], dict[str, T]]:
@@ -123,6 +130,7 @@ class _Reader:
                 "include": self._names,
                 "name": words,
                 "facts": lambda _: facts,
+                "callables": lambda _: callables,
                 "templates": lambda _: templates,
                 "actions": section("action", self._action),
                 "goals": section("goal", self._goal),
@@ -144,7 +152,22 @@ class _Reader:
         )
         for key in ("goap", "$schema", "include"):
             keys.pop(key, None)
-        return Domain(**{"name": part.name, **keys}, place=part.document.place)
+        return keys
+
+    def _callable(self, name: Scalar, node: Node) -> CallableSpec:
+        """One with a mistake is declared all the same, so that its uses are not further ones."""
+        problems, keys = self._sections.problems, {}
+        if not name.text.isidentifier() or name.text.lower() in FUNCTIONS:
+            rule = "a callable's name is one word, and not that of a built-in function"
+            raise DomainError.at(name.place, rule)
+        before = problems.count
+        if isinstance(node, Entries):
+            readers: Readers = {"reads": self._names, "stand_in": self._clauses.expression}
+            keys = self._sections.fields(node, readers | _NOTES)
+        if "stand_in" not in keys and problems.count == before:
+            message = f"{name.text}() needs a `stand_in`, which it gives where there is no game"
+            problems.add(name.place, f"{message}: {{reads: [FACT, ...], stand_in: EXPRESSION}}")
+        return CallableSpec(name.text, place=name.place, **keys)
 
     def _action_keys(self, node: Node, more: Readers) -> dict[str, Any]:
         readers: Readers = {

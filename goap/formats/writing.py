@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, Final
 
-from goap.formats.document import to_document
+from goap.formats.document import only_in_code, to_document
 from goap.formats.files import check_size
 from goap.formats.scalars import literal
 from goap.model.domain import Domain
@@ -18,9 +18,11 @@ _READ_ANOTHER_WAY: Final = re.compile("[`(,\n\x85\u2028\u2029]")
 def dumps(domain: Domain, file: str) -> str:
     """YAML or JSON, as the name `file` ends."""
     document = to_document(domain)
-    if callables := document.get("callables"):
+    document.pop("observed", None)
+    if callables := only_in_code(document):
         names = ", ".join(f"{name}()" for name in callables)
-        raise GoapError(f"{file}: a file cannot hold the Python callables {names}")
+        advice = "it can only declare them, under `callables`"
+        raise GoapError(f"{file}: a file cannot hold the Python callables {names}; {advice}")
     match Path(file).suffix.lower():
         case ".json":
             written = json.dumps(document, indent=2, ensure_ascii=False) + "\n"

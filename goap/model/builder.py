@@ -14,7 +14,7 @@ from goap.model.modes import Mode, ModeTransition, Replan
 from goap.model.phrases import ActionKeys, Conditions, Effects, GoalKeys, names
 from goap.model.scenarios import Expectation, Scenario
 from goap.model.state import name_of
-from goap.model.targets import BARRED, ORIGIN, Reserve, Target, point_of
+from goap.model.targets import BARRED, Reserve, Target, point_of
 from goap.model.templates import Template
 from goap.model.validation import validated
 
@@ -23,7 +23,8 @@ class DomainBuilder(FactBuilder):
     """Declares facts, actions and goals; `build` checks them and reports every mistake at once.
 
     The keys are those of a domain file. Wherever an expression goes, it may be built from
-    handles, be a callable, or be a string in the syntax of domain files.
+    handles, be a callable, or be a string in the syntax of domain files. A setting that is left
+    out is that of an included domain, or else the default.
     """
 
     def __init__(
@@ -31,12 +32,12 @@ class DomainBuilder(FactBuilder):
         name: str,
         *,
         description: str = "",
-        selection: Literal["utility", "priority", "weighted"] = "utility",
-        min_cost: float = 0.01,
+        selection: Literal["utility", "priority", "weighted"] | None = None,
+        min_cost: float | None = None,
         max_expansions: int | None = None,
         max_depth: int | None = None,
         replan: Replan | None = None,
-        position: Iterable[float] = ORIGIN,
+        position: Iterable[float] | None = None,
     ) -> None:
         super().__init__()
         self._actions: dict[str, Action] = {}
@@ -48,6 +49,16 @@ class DomainBuilder(FactBuilder):
         self._targets: dict[str, dict[str, Target]] = {}
         self._reserve: dict[str, Reserve] = {}
         self._parts: list[Domain] = []
+        rules = {rule.value: rule for rule in Selection}
+        limits = Limits(max_expansions, max_depth)
+        settings: dict[str, Any] = {
+            "selection": None if selection is None else named("selection", selection, rules),
+            "limits": None if limits == Limits() else limits,
+            "min_cost": min_cost,
+            "replan": replan,
+            "position": None if position is None else point_of(position),
+        }
+        self._stated = {key: value for key, value in settings.items() if value is not None}
         self._draft = Domain(
             name,
             self._facts,
@@ -55,16 +66,12 @@ class DomainBuilder(FactBuilder):
             self._goals,
             self._scenarios,
             self._tests,
-            selection=named("selection", selection, {rule.value: rule for rule in Selection}),
-            limits=Limits(max_expansions, max_depth),
-            min_cost=min_cost,
-            replan=replan or Replan(),
             modes=self._modes,
             targets=self._targets,
             reserve=self._reserve,
-            position=point_of(position),
             templates=self._templates,
             description=description,
+            **self._stated,
         )
 
     def action(self, name: str, **keys: Unpack[ActionKeys]) -> None:
@@ -176,7 +183,7 @@ class DomainBuilder(FactBuilder):
     def _whole(self) -> Domain:
         whole = self._draft
         for part in self._parts:
-            whole = merged(whole, part, self._problems)
+            whole = merged(whole, part, self._stated, self._problems)
         return whole
 
 

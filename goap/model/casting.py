@@ -41,6 +41,14 @@ class Offer(NamedTuple):
     """Others hold as much of it as its kind allows."""
 
 
+class Withheld(NamedTuple):
+    """A candidate that is barred, as others hold it."""
+
+    target: str
+    kind: str
+    holders: tuple[str, ...] = ()
+
+
 class Scene(NamedTuple):
     """The targets of one decision."""
 
@@ -49,11 +57,8 @@ class Scene(NamedTuple):
     offers: Mapping[Role, list[Offer]]
     known: Mapping[str, Target]
     """Every candidate, offered or not."""
-
-    @property
-    def axes(self) -> int:
-        offered = (offer.target.position for some in self.offers.values() for offer in some)
-        return max([len(self.position), *(len(point) for point in offered if point)])
+    barred: tuple[Withheld, ...] = ()
+    """In a game; without their holders."""
 
     def locate(self, name: object) -> Point:
         """Where a target is; for none, and for a name without a position, where the agent is."""
@@ -78,9 +83,12 @@ def ranked(
     candidates: Iterable[Target],
     position: Point,
     rule: Reserve | None,
-    claims: Callable[[str], int],
+    is_taken: Callable[[str, int], bool],
 ) -> list[Offer]:
-    """The candidates that are not barred: the free ones first, and of those the nearest."""
+    """The candidates that are not barred: the free ones first, and of those the nearest.
+
+    `is_taken` says whether others hold a target at least so many times.
+    """
 
     def remoteness(target: Target) -> float:
         given = target.attributes.get("distance")
@@ -90,7 +98,7 @@ def ranked(
 
     free, taken = [], []
     for target in sorted(candidates, key=remoteness):
-        if rule is None or claims(target.name) < rule.capacity:
+        if rule is None or not is_taken(target.name, rule.capacity):
             free.append(Offer(target))
         elif rule.penalty != BARRED:
             taken.append(Offer(target, rule.penalty, taken=True))
@@ -99,11 +107,15 @@ def ranked(
 
 def listed_scene(domain: Domain) -> Scene:
     """The scene that the domain's own `targets`, `claims` and `position` describe."""
+
+    def is_taken(name: str, capacity: int) -> bool:
+        return domain.claims.get(name, 0) >= capacity
+
     offers = {}
     for role in roles(domain):
         candidates = domain.targets.get(role.kind, {}).values()
         rule = domain.reserve.get(role.kind)
-        best = ranked(candidates, domain.position, rule, lambda name: domain.claims.get(name, 0))
+        best = ranked(candidates, domain.position, rule, is_taken)
         kept = {offer.target.name: offer for offer in best[: role.user.nearest]}
         offers[role] = [kept[target.name] for target in candidates if target.name in kept]
     known = {name: target for some in domain.targets.values() for name, target in some.items()}

@@ -4,13 +4,13 @@ A bare word may be a fact, a value of an enum or a target's name. The type that 
 expects decides, so each check hands a `hint` down to the words below it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, count, pairwise
+from itertools import pairwise
 from typing import Final
 
+from goap.model.callable_checks import Uses
 from goap.model.errors import DomainError, unknown
-from goap.model.parser import FUNCTIONS
 from goap.model.printer import text
 from goap.model.terms import (
     ARITHMETIC,
@@ -37,10 +37,9 @@ _ARITY: Final = {"abs": "1", "clamp": "3", **dict.fromkeys(("min", "max", "hypot
 class Checker:
     """Checks terms against the types of a domain's facts."""
 
-    def __init__(self, types: Mapping[str, Type]) -> None:
+    def __init__(self, types: Mapping[str, Type], callables: Iterable[str] = ()) -> None:
         self._types = types
-        self._callables: dict[str, object] = dict.fromkeys(FUNCTIONS, ())
-        self._observed: dict[str, set[str]] = {}
+        self._uses = Uses(types, callables)
         self.in_goal = False
         self.targeted = False
         self.attributes: Mapping[str, Type] | None = None
@@ -117,7 +116,10 @@ class Checker:
         checked: dict[int, Term] = {}
         shared = NONE
         for index in sorted(range(len(terms)), key=lambda at: self._needs_hint(terms[at])):
-            term = self._check(terms[index], hint if shared.kind is Kind.NONE else shared)
+            wanted = hint if shared.kind is Kind.NONE else shared
+            if type(terms[index]) is Callback and wanted.numeric and hint.kind is not Kind.INT:
+                wanted = replace(wanted, kind=Kind.FLOAT)  # Beside an int, it may be a fraction.
+            term = self._check(terms[index], wanted)
             common = _common(shared, term.type) if checked else term.type
             if common is None:
                 raise _mismatch(term, f"'{text(next(iter(checked.values())))}' is {shared}")
@@ -200,17 +202,17 @@ class Checker:
         return replace(term, ends=ends, reads=reads(*ends), type=FLOAT)
 
     def _callback(self, term: Callback, hint: Type) -> Callback:
+        """Where its place does not tell its type, its stand-in does."""
+        if term.stand_in is None:
+            for name in term.reads or ():
+                self._ref(Ref(name, place=term.place))
+            return self._uses.checked(term, hint)
+        stand_in = self._check(term.stand_in, hint)
         if hint.kind is Kind.NONE:
-            raise DomainError.at(term.place, f"the type of {text(term)} cannot be told here")
-        for name in term.reads or ():
-            self._ref(Ref(name, place=term.place))
-        inputs = tuple(self._types) if term.reads is None else term.reads
-        # Other processes know a callable by its name alone, so different ones get different names.
-        identity = (term.function, inputs, hint.kind)
-        names = chain([term.name], (f"{term.name}_{number}" for number in count(2)))
-        name = next(n for n in names if self._callables.setdefault(n, identity) == identity)
-        observed = self._observed.setdefault(name, set())
-        return replace(term, name=name, type=hint, reads=inputs, observed=observed)
+            hint = replace(own, kind=Kind.FLOAT) if (own := stand_in.type).numeric else own
+        if _common(hint, stand_in.type) != hint:
+            raise _mismatch(stand_in, f"{text(term)} is used as {hint}")
+        return self._uses.checked(replace(term, stand_in=stand_in), hint)
 
 
 def _constant(term: Const, hint: Type) -> Const:

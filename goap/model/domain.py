@@ -1,11 +1,12 @@
 """A domain: everything that a kind of agent knows, can do and can want."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from goap.model.actions import Action
+from goap.model.callables import CallableSpec, supplied
 from goap.model.errors import DomainError, Place, unknown
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal, Selection
@@ -60,6 +61,8 @@ class Domain:
     position: Point = field(default=ORIGIN, repr=False)
     """With no game: where the agent is."""
     templates: Mapping[str, Template] = field(default_factory=dict, compare=False, repr=False)
+    callables: Mapping[str, CallableSpec] = field(default_factory=dict, compare=False, repr=False)
+    """Those that a file declares."""
     description: str = ""
     group: str = ""
     place: Place | None = field(default=None, compare=False, repr=False)
@@ -100,8 +103,15 @@ class Domain:
         mode: str | None = None,
         targets: Candidates | None = None,
         claims: Mapping[str, int] | None = None,
+        callables: Mapping[str, Callable[..., object]] | None = None,
     ) -> "Domain":
-        """This domain in another mode, with other candidates of some kinds, or with some taken."""
+        """This domain in another mode, with other candidates of some kinds, or with some taken.
+
+        `callables` are the functions, by name, of those that its file declares.
+        """
+        if callables:
+            whole = supplied(self, self.callables, callables)
+            return whole.given(mode=mode, targets=targets, claims=claims)
         domain = self
         if mode is not None:
             name = named("mode", mode, self.modes).name

@@ -21,6 +21,7 @@ from goap.model.values import (
 )
 
 _BOOL: Final = Kind.BOOL
+_INT: Final = Kind.INT
 # The built-in classes come first because asking an abstract one is slow.
 _WHOLE: Final = (int, Integral)
 _REAL: Final = (float, Real)
@@ -70,6 +71,10 @@ class FactSpec:
         """A reading from the game: a wrong type is refused, a number is stepped and clamped."""
         if type(given) is bool and self.type.kind is _BOOL and self.belief is None:
             return given
+        if type(given) is int and self.type.kind is _INT:
+            low = -MAX_INT if self.min is None else self.min
+            if low <= given <= (MAX_INT if self.max is None else self.max):
+                return given
         value = self._typed(given)
         if self.step and isinstance(value, float):
             value = round(value / self.step, 0) * self.step

@@ -183,17 +183,19 @@ def computed(
     combination of the facts that it `reads`: all of them, unless it says which.
     """
     names = None if reads is None else tuple(f if isinstance(f, str) else f.name for f in reads)
-    parameters = inspect.signature(function).parameters.values()
+    name = getattr(function, "__name__", "")
+    return Expr(Callback(name if name.isidentifier() else "callable", names, adapted(function)))
+
+
+def adapted(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function of (state, owner, target), which passes on as many as `function` requires."""
     count = sum(
         3
         if p.kind is p.VAR_POSITIONAL
         else p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
-        for p in parameters
+        for p in inspect.signature(function).parameters.values()
     )
-    name = getattr(function, "__name__", "")
-    return Expr(
-        Callback(name if name.isidentifier() else "callable", names, _Call(function, count))
-    )
+    return _Call(function, count)
 
 
 @dataclass(frozen=True, slots=True)

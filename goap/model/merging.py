@@ -1,19 +1,22 @@
 """Merges an included domain into the one that includes it."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from goap.model.domain import Domain
 from goap.model.errors import Problems
 
 T = TypeVar("T")
 
+_SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "position", "claims")
+_DEFAULTS: Final = Domain("")
 
-def merged(whole: Domain, part: Domain, problems: Problems) -> Domain:
-    """`whole` with what `part` declares, but not its settings or tests.
 
-    Both may declare a fact, a candidate or a rule for reserving, if they agree on it.
+def merged(whole: Domain, part: Domain, stated: Container[str], problems: Problems) -> Domain:
+    """`whole` with what `part` declares, and with its settings where `whole` has `stated` none.
+
+    Both may declare a fact, a callable, a candidate or a rule for reserving, if they agree on it.
     """
 
     def joined(
@@ -33,8 +36,18 @@ def merged(whole: Domain, part: Domain, problems: Problems) -> Domain:
             for name, item in items.items()
         }
 
+    settings = {}
+    for key in (key for key in _SETTINGS if key not in stated):
+        ours, theirs, default = (getattr(each, key) for each in (whole, part, _DEFAULTS))
+        if ours == default:
+            settings[key] = theirs
+        elif theirs not in (ours, default):
+            clash = f"'{part.name}' and an earlier include differ in `{key}`"
+            problems.add(whole.place, f"{clash}; set it in '{whole.name}'")
     return replace(
         whole,
+        **settings,
+        callables=joined("callable", whole.callables, part.callables, shared=True),
         facts=joined("fact", whole.facts, part.facts, shared=True),
         actions=joined("action", whole.actions, grouped(part.actions)),
         goals=joined("goal", whole.goals, grouped(part.goals)),

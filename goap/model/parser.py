@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Final, TypeAlias
 
+from goap.model.callables import CallableSpec
 from goap.model.cursor import Cursor
-from goap.model.errors import DomainError, Place, unknown
+from goap.model.errors import DomainError, Place, nearest, unknown
 from goap.model.terms import (
     COMPARISONS,
-    Callback,
     Const,
     Effect,
     Lookup,
@@ -25,8 +25,8 @@ FUNCTIONS: Final = ("min", "max", "abs", "clamp", "hypot", "curve", "start", "di
 _LONGEST_INT: Final = 19
 _MATH_CLASSES: Final = ("math", "mathf", "fmath")
 
-Opaque: TypeAlias = Mapping[str, tuple[str, ...]]
-"""Callables that live in another process and may be named as `name()`, with what each reads."""
+Opaque: TypeAlias = Mapping[str, CallableSpec]
+"""The callables that may be named, as `name()`."""
 
 
 def parse_expression(source: str, place: Place | None = None, opaque: Opaque | None = None) -> Term:
@@ -176,11 +176,17 @@ class _Parser(Cursor):
     def _call(self, function: Token) -> Term:
         if function.text in self._opaque:
             self.require("(")
-            self.require(")")
-            return Callback(function.text, self._opaque[function.text], place=function.place)
+            if not self.accept(")"):
+                raise self.error(f"{function.text}() takes no arguments; it `reads` facts")
+            return self._opaque[function.text].called(function.place)
         name = function.text.lower()
         if name not in FUNCTIONS:
-            raise DomainError.at(function.place, unknown("function", function.text, FUNCTIONS))
+            known = (*FUNCTIONS, *self._opaque)
+            if nearest(function.text, known):
+                raise DomainError.at(function.place, unknown("function", function.text, known))
+            advice = f"declare your own under `callables`, or use one of: {', '.join(known)}"
+            message = f"{unknown('function', function.text, ())}; {advice}"
+            raise DomainError.at(function.place, message)
         if name == "curve":
             return Op("curve", self._curve_arguments(), place=function.place)
         args = self._sequence(self.expression, any_number=name in ("min", "max", "hypot"))

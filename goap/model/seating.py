@@ -80,13 +80,14 @@ class Seating(Grounder):
     @staticmethod
     def for_scene(domain: Domain, scene: Scene) -> "Seating":
         """With seats enough. They come in powers of two, so a game needs few seatings."""
-        names: dict[str, set[str]] = {}
-        least: dict[str, int] = {}
+        least = domain.memo.keep(_least_seats, lambda: _least_seats(domain))
+        named: dict[str, dict[str, Target]] = {kind: {} for kind in least}
         for role, offers in scene.offers.items():
-            names.setdefault(role.kind, set()).update([offer.target.name for offer in offers])
-            least[role.kind] = max(least.get(role.kind, 1), min(role.user.nearest or 1, _FEW_SEATS))
-        counts = (1 << (max(len(names[kind]), least[kind]) - 1).bit_length() for kind in names)
-        return Seating.of(domain, (scene.axes, *counts))
+            for target, _, _ in offers:
+                named[role.kind][target.name] = target
+        points = [target.position or () for some in named.values() for target in some.values()]
+        counts = [1 << (max(len(named[kind]), least[kind]) - 1).bit_length() for kind in least]
+        return Seating.of(domain, (max(map(len, [scene.position, *points])), *counts))
 
     def seat(self, state: State, scene: Scene) -> tuple[State, dict[str, Target]]:
         """`state` with the scene in its extra facts, and the candidate in each seat."""
@@ -192,6 +193,13 @@ class Seating(Grounder):
 
     def _ref(self, column: int) -> Ref:
         return self._facts[column].ref
+
+
+def _least_seats(domain: Domain) -> dict[str, int]:
+    least: dict[str, int] = {}
+    for role in roles(domain):
+        least[role.kind] = max(least.get(role.kind, 1), min(role.user.nearest or 1, _FEW_SEATS))
+    return least
 
 
 _VACANT: Final[dict[Kind, Callable[[Type], Value]]] = {

@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 from numbers import Real
 from typing import Any, Protocol, TypeVar, overload
 
+from goap.model.callables import no_function
 from goap.model.errors import CallbackError, DomainError, GoapError, unknown
 from goap.model.evaluation import Evaluator, evaluator, or_false
 from goap.model.facts import FactSpec
@@ -194,7 +195,11 @@ class State(Mapping[str, Value]):
             return context.answers(callback, self)
         function: Callable[..., object] | None = callback.function
         if function is None:
-            raise UndefinedError(f"only the game can answer {callback.name}()")
+            if callback.stand_in is None:
+                raise UndefinedError(f"only the game can answer {callback.name}()")
+            if context.owner is not None:
+                raise CallbackError(no_function(callback.name.partition("[")[0]))
+            return self.stand_in(callback)
         target = callback.subject or context.target
         if isinstance(target, str):
             target = (context.seats or {}).get(target)
@@ -206,6 +211,11 @@ class State(Mapping[str, Value]):
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise CallbackError(f"{callback.name}() failed with {cause}, in {self}") from error
+
+    def stand_in(self, callback: Callback) -> Value:
+        """What a callable that a file declares gives where there is no game."""
+        assert callback.stand_in is not None
+        return _checked_answer(callback, self.evaluate(callback.stand_in))
 
 
 class _Declared(State):

@@ -68,7 +68,7 @@ def _wired(term: Term, wiring: Mapping[str, str]) -> Term:
             return replace(term, args=tuple(_wired(arg, wiring) for arg in term.args))
         case Lookup():
             return replace(term, ends=tuple(_wired(end, wiring) for end in term.ends))
-        case Callback(reads=tuple(reads)):
+        case Callback(reads=tuple(reads), stand_in=None):
             return replace(term, reads=tuple(wiring.get(name, name) for name in reads))
         case _:
             return term

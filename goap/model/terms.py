@@ -83,11 +83,13 @@ class Callback(_Node):
     reads: tuple[str, ...] | None
     """The facts that it may read. None stands for all of them until the tree is checked."""
     function: Callable[..., Value] | None = None
-    """None in a domain that came from another process."""
+    """None in a domain that came from another process, or from a file."""
     subject: object = field(default=None, compare=False, repr=False)
     """In a variant: its target, or the key of that in `Context.seats`."""
     observed: set[str] = field(default_factory=set, compare=False, repr=False, kw_only=True)
     """The facts that it has been seen to read. Its variants share the set."""
+    stand_in: "Term | None" = field(default=None, kw_only=True)
+    """What it gives where there is no game. Only one that a file declares has this."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,7 @@ class _Validation:
         self._draft = draft
         self._problems = problems
         types = {name: fact.type for name, fact in draft.facts.items()}
-        self._checker = Checker(types)
+        self._checker = Checker(types, draft.callables)
         self._groups = dict.fromkeys(filter(None, (a.group for a in draft.actions.values())))
         self._subject = self._aside = ""
         self._place: Place | None = None
@@ -67,6 +67,9 @@ class _Validation:
         self._check_replan()
         self._check_names("mode", (draft.mode,), draft.modes)
         transitions = tuple(map(self._transition, draft.transitions))
+        for spec in draft.callables.values():
+            self._about("callable", spec.name, spec.place)
+            self._check_names("fact", spec.reads or (), draft.facts)
         scenarios = {}
         for name, scenario in draft.scenarios.items():
             self._about("scenario", name, scenario.place)

@@ -53,7 +53,7 @@ class Oracle:
 
 
 class RecordedAnswers:
-    """Answers from a record. One that it lacks is assumed, as heuristics assume it."""
+    """Answers from a record. One that it lacks is its stand-in, or as heuristics assume it."""
 
     _ASSUMED: Final[dict[Kind, Value]] = {Kind.BOOL: True, Kind.FLOAT: 0.0}
 
@@ -67,9 +67,11 @@ class RecordedAnswers:
         question = question_of(callback, state)
         if question in self._answers:
             return self._answers[question]
-        if self._asking and callback.function is not None:
+        if self._asking and (callback.function or callback.stand_in):
             return state.ask(callback, NO_CONTEXT)
         self.assumed.add(callback.name)
+        if callback.stand_in is not None:
+            return state.stand_in(callback)
         if callback.type.kind not in self._ASSUMED:
             raise UndefinedError(f"only the game can answer {callback.name}()")
         return self._ASSUMED[callback.type.kind]

@@ -1,6 +1,7 @@
 """Chooses among goals by the domain's selection rule."""
 
 from collections.abc import Generator, Hashable, Iterable, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, cast
 
@@ -128,9 +129,12 @@ class Deliberation:
         return decision
 
     def records(self) -> dict[str, SearchRecord]:
-        """By goal, once the decision is made. A cache hit has the record of the original."""
+        """By goal, once the decision is made. A cache hit repeats the original, from this state."""
         rest = {n: SearchRecord.of(s) for n, s in self.searches.items() if n not in self._records}
         records, seating = self._records | rest, self._seating
+        for name in self._records.keys() - self.searches.keys():
+            start = self._contexts[name == self._running].start
+            records[name] = replace(records[name], state=self._state, start=start)
         return (
             {n: record.labelled(seating) for n, record in records.items()} if seating else records
         )

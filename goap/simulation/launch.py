@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final, Self
 
-from goap.formats.document import to_document
+from goap.formats.document import only_in_code, to_document
 from goap.link.discovery import Listing, listings
 from goap.link.protocol import LinkError
 from goap.model.domain import Domain, named
@@ -97,8 +97,8 @@ class DemoProcess(SimulationProcess):
 class DomainProcess(SimulationProcess):
     """Agents with no game, as in `goap run --listen`.
 
-    `source` is a domain, or what `goap run` takes as its FILE: only in that form can it have
-    callables. `facts` are laid over the `scenario`; beliefs among them are left out.
+    `source` is a domain, or what `goap run` takes as its FILE: only in that form are its
+    callables run. `facts` are laid over the `scenario`; beliefs among them are left out.
     """
 
     def __init__(
@@ -114,7 +114,7 @@ class DomainProcess(SimulationProcess):
         if not isinstance(source, Domain):
             paths = [source] if isinstance(source, str) else list(source)
             super().__init__(Path(paths[-1]).name, {**order, "source": paths})
-        elif "callables" in (document := to_document(source)):
+        elif only_in_code(document := to_document(source)):
             raise GoapError(f"{source.name} has Python callables, so it runs only from its module")
         else:
             super().__init__(source.name, {**order, "domain": document})

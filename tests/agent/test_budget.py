@@ -47,10 +47,42 @@ def test_long_search_does_not_starve_those_behind_it():
 
 
 def test_turn_that_the_budget_cuts_short_goes_on_first_in_the_next_tick():
-    game = Game(CLIMB, crowd=goap.Crowd(expansions_per_tick=40, cache_size=0))
+    game = Game(CLIMB, crowd=goap.Crowd(expansions_per_tick=140, cache_size=0))
     agents = [game.crowd.add(game.brain, None) for _ in range(2)]
     game.tick(2)
     assert [agent.action for agent in agents] == ["Climb", None]
+
+
+def test_decisions_that_come_from_the_cache_still_count_against_the_budget():
+    game = Game(CLIMB, crowd=goap.Crowd(expansions_per_tick=300), facts={"Top": 1})
+    for _ in range(6):
+        game.crowd.add(game.brain, None, facts={"Top": 1})
+    game.tick(3)
+    assert [event.t for event in game.seen(events.PlanStarted)] == [0.1] * 3 + [0.2] * 3 + [0.3]
+    assert game.crowd.load.expansions == 0
+
+
+def test_agents_with_no_plan_take_turns_to_look_for_targets_within_half_the_budget():
+    source = """
+    facts: {Fed: false}
+    actions: {Pick: {target: Bush, effects: Fed}}
+    goals: {Eat: {wants: Fed}}
+    """
+    brain, crowd = goap.Brain(goap.loads(source)), goap.Crowd(expansions_per_tick=400)
+    brain.behaviour("Pick")(timed)
+    asked, bushes = [], []
+    brain.provider("Bush")(lambda owner: asked.append(owner) or bushes)
+    agents = [crowd.add(brain, number) for number in range(6)]
+    for _ in range(3):
+        crowd.tick(0.01)
+    for _ in range(3):
+        asked.clear()
+        crowd.tick(0.01)
+        assert len(asked) == 2
+    bushes.append(goap.Target("bramble"))
+    for _ in range(3):
+        crowd.tick(0.01)
+    assert [agent.action for agent in agents] == ["Pick(bramble)"] * 6
 
 
 def test_only_so_many_agents_plan_in_a_tick_and_in_their_order():
@@ -84,7 +116,8 @@ def test_problem_that_differs_only_in_what_cannot_matter_comes_from_the_cache():
     assert [a.decision.chosen.cached for a in (game.agent, alike, unlike)] == [False, True, False]
     assert "cached" in alike.explain()
     original, hit, _ = (event.searches["Summit"] for event in game.seen(events.Decided))
-    assert hit is original
+    assert hit.result is original.result
+    assert (original.state["Weather"], hit.state["Weather"]) == (0, 5)
 
 
 def test_cache_is_bounded():

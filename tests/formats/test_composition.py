@@ -117,3 +117,17 @@ def test_mistake_in_an_included_file_is_named_there(tmp_path, part, cause):
 def test_domain_from_another_process_cannot_include_a_file():
     with pytest.raises(goap.DomainError, match="only a domain file"):
         from_document({"include": ["main.yaml"]})
+
+
+def test_settings_come_from_an_include_unless_the_includer_states_them(tmp_path):
+    (tmp_path / "a.yaml").write_text("selection: priority\nreplan: {preempt_every: 1}")
+    (tmp_path / "b.yaml").write_text("replan: {preempt_every: 2}")
+    main = str(tmp_path / "main.yaml")
+    domain = goap.loads("include: a.yaml\nselection: utility", main)
+    builder = goap.DomainBuilder("built", selection="utility")
+    builder.include(goap.load(tmp_path / "a.yaml"))
+    for each in (domain, builder.build()):
+        assert (each.selection, each.replan.preempt_every) == ("utility", 1)
+    with pytest.raises(goap.DomainError, match="'b' and an earlier include differ in `replan`"):
+        goap.loads("include: [a.yaml, b.yaml]", main)
+    assert goap.loads("include: [a.yaml, b.yaml]\nreplan: {}", main).replan == goap.Replan()

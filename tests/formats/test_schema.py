@@ -28,6 +28,7 @@ PATHS = {
     "replan": SCHEMA["properties"]["replan"],
     "facts/Oil": SCHEMA["definitions"]["fact"],
     "actions/Light": SCHEMA["definitions"]["action"],
+    "callables/drift": SCHEMA["definitions"]["callable"],
     "templates/Polish": SCHEMA["definitions"]["template"],
     "goals/Shine": SCHEMA["definitions"]["goal"],
     "modes/Watch": SCHEMA["definitions"]["mode"],

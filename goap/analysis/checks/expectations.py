@@ -16,7 +16,7 @@ from goap.search.result import Status
 
 def failed_tests(survey: Survey) -> Iterator[Finding]:
     terms = (part for item in expressions(survey.domain) for part in parts(item))
-    if any(type(term) is Callback and term.function is None for term in terms):
+    if any(type(term) is Callback and not (term.function or term.stand_in) for term in terms):
         return  # The domain came from another process, and its callables stayed there.
     for test in survey.each(survey.domain.tests.values()):
         situation = WhatIf.of(test).applied_to(survey.domain)

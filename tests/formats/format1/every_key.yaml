@@ -36,6 +36,9 @@ reserve:
   Wreck: {capacity: 1, penalty: barred, timeout: 60}
 claims: {ketch: 0}
 
+callables:
+  drift: {reads: [Swell], stand_in: Swell, description: Of the boat., group: weather}
+
 templates:
   Polish:
     slots: [Shiny]
@@ -63,7 +66,7 @@ actions:
     target: Wreck
     nearest: 2
     effects: At = target
-    cost: distance(At, target) * Swell
+    cost: distance(At, target) * drift()
   Rescue:
     target: [Wreck]
     requires: At == target
