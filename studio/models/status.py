@@ -1,4 +1,4 @@
-"""The one line that says what is open and how it is doing."""
+"""The one line that says what is open and how it is doing. It is elided, so news is first."""
 
 from studio.models.game.live import Live
 from studio.models.game.steering import file_differs
@@ -26,7 +26,7 @@ def status_of(session: Session) -> tuple[str, Ink]:
 def _of_a_game(session: Session, live: Live) -> tuple[str, Ink]:
     name, connection, remark = live.name, live.connection, session.remark
     if connection is not None and connection.restarted:
-        return f"{name} has restarted · F8 follows it", "selection"
+        return "Restarted · F8 follows it", "selection"
     ended = connection is not None and connection.client.closed
     if remark:
         return (f"Disconnected · {remark}", "fails") if ended else (remark, "holds")
@@ -40,10 +40,11 @@ def _of_a_game(session: Session, live: Live) -> tuple[str, Ink]:
         return f"Waiting for {name} to answer…", "dim"
     if live.controls.hit is not None:
         return f"At a breakpoint · {name}", "fails"
-    rest = "differs from the file" if file_differs(session) else counted(live.population, "agent")
-    if live.controls.paused:
-        return f"Paused · {name} · {rest}", "text"
-    return f"● {'Recording' if connection.recorder else 'Live'} · {name} · {rest}", "holds"
+    paused = live.controls.paused
+    state = "Paused" if paused else "● Recording" if connection.recorder else "● Live"
+    if file_differs(session):
+        return f"{state} · file differs", "changed"
+    return f"{state} · {name} · {counted(live.population, 'agent')}", "text" if paused else "holds"
 
 
 def _of_a_moment(session: Session, live: Live) -> tuple[str, Ink]:

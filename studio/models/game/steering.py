@@ -1,10 +1,10 @@
 """What the user does to a game, or tries on its past, with a typed line or the file at hand."""
 
-import json
 from collections.abc import Callable
 from functools import partial
+from typing import Final
 
-from goap.formats.document import to_document
+from goap.formats.differences import Differences, differences, listed
 from goap.formats.scalars import parse_setting, parse_value
 from goap.link.messages import Breakpoint, Trigger
 from goap.model.checker import Checker
@@ -16,7 +16,7 @@ from studio.models.game.replay import Replay
 from studio.models.host import Question
 from studio.models.session import Session
 
-_NOT_RUN = "tests", "scenarios", "description", "observed"
+_MOST_LOSSES_NAMED: Final = 8
 
 
 def set_fact(session: Session, fact: str, text: str) -> None:
@@ -71,26 +71,20 @@ def _fault_of(read: Callable[[str], object]) -> Callable[[str], str]:
     return fault
 
 
-def file_differs(session: Session) -> bool:
-    """The file at hand is not the version that the followed agent has now, or had last."""
+def file_changes(session: Session) -> Differences | None:
+    """What the file at hand changes in the version that the followed agent has, or had last."""
     live, document = session.live, session.document
     if live is None or document is None or (track := live.track) is None:
-        return False
-    return _essence(document.domain) != _essence(track.latest.domain)
+        return None
+    return differences(track.latest.domain, document.domain)
 
 
-def _essence(domain: Domain) -> str:
-    """All of it that a game runs by."""
-
-    def written() -> str:
-        kept = (item for item in to_document(domain).items() if item[0] not in _NOT_RUN)
-        return json.dumps(list(kept))
-
-    return domain.memo.keep(_essence, written)
+def file_differs(session: Session) -> bool:
+    return bool(file_changes(session))
 
 
 def push(session: Session) -> None:
-    """A file with another name than any of the game's domains replaces one only if confirmed."""
+    """It asks first if the game would lose actions or goals, or has no domain of that name."""
 
     def send(domain: Domain, replaces: str | None, _: str = "") -> None:
         if session.live is not None and session.live.client is not None:
@@ -100,15 +94,34 @@ def push(session: Session) -> None:
     def confirm(domain: Domain) -> None:
         if session.live is None or session.domain is None:
             return
-        if session.live.has_domain(domain.name):
+        past = session.live.past
+        agent = next((line.agent for line in past.roster() if line.domain == domain.name), None)
+        own = session.domain if agent is None else past.track(agent).latest.domain
+        loss = _loss(own, domain)
+        if agent is None:
+            text = f"The game has no domain named {domain.name}. Put it in the place of {own.name}?"
+            answers = {"Replace": partial(send, domain, own.name)}
+            session.ask(Question("Push the domain", f"{text} {loss}".rstrip(), answers))
+        elif loss:
+            session.ask(Question("Push the domain", loss, {"Push": partial(send, domain, None)}))
+        else:
             send(domain, None)
-            return
-        own = session.domain.name
-        text = f"The game has no domain named {domain.name}. Put it in the place of {own}?"
-        session.ask(Question("Push the domain", text, {"Replace": partial(send, domain, own)}))
 
     if session.document is not None:
         session.document.with_latest(confirm)
+
+
+def _loss(own: Domain, pushed: Domain) -> str:
+    lost = {
+        "action": [name for name in own.actions if name not in pushed.actions],
+        "goal": [name for name in own.goals if name not in pushed.goals],
+    }
+    what = " and ".join(
+        f"the {noun}{'s' * (len(names) > 1)} {listed(names, _MOST_LOSSES_NAMED)}"
+        for noun, names in lost.items()
+        if names
+    )
+    return what and f"The game will lose {what}, which the file lacks."
 
 
 def replay(session: Session) -> None:

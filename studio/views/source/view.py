@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QAction
 
+from goap.model.callables import stand_in_note
 from goap.model.errors import Place
 from studio.models.document import Document
 from studio.models.editor import Buffer
-from studio.models.game.steering import file_differs
+from studio.models.game.steering import file_changes
 from studio.models.session import Session
 from studio.views.source.text import CodeEdit
 from studio.widgets.stage import Stage, tool_button
@@ -70,10 +71,10 @@ def _beside_a_game(session: Session, buffer: Buffer) -> str:
     unsaved = " Not saved yet." if buffer.edited else ""
     if session.document is not None and session.document.review.errors:
         return f"The text has errors.{unsaved}"
-    if not file_differs(session):
+    if not (changes := file_changes(session)):
         return f"The game has this version.{unsaved}"
     way = "Push it" if session.live and session.live.client else "Replay with it"
-    return f"The game has another version, which the views show. {way} to try this one.{unsaved}"
+    return f"This file {changes}. The views show the game’s version. {way} to try yours.{unsaved}"
 
 
 def _standing(document: Document, buffer: Buffer) -> str:
@@ -83,6 +84,8 @@ def _standing(document: Document, buffer: Buffer) -> str:
         return "The text has errors, so the other views show the last version that loaded."
     if document.source.is_sample:
         return "This is a bundled sample. Saving makes a copy of your own."
+    if not buffer.edited and (note := stand_in_note(document.domain.callables)):
+        return f"As on disk. {note}"
     if not buffer.edited:
         return "As on disk. Edit it here or in your own editor: every view follows."
     followed = buffer.text is document.editor.draft

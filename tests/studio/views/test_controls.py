@@ -1,5 +1,7 @@
 """Controlling a game, as far as it allows."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QLabel
 
 import goap
@@ -85,7 +87,7 @@ def test_a_restarted_game_is_followed_with_its_breakpoints_but_not_out_of_the_pa
     user.click_timeline(2)
     first.end()
     host("woodcutter", 2)
-    user.wait(lambda: "has restarted" in user.status())
+    user.wait(lambda: "Restarted" in user.status())
     assert user.session.live.past.now > 2
 
     user.keys("F8")
@@ -94,7 +96,7 @@ def test_a_restarted_game_is_followed_with_its_breakpoints_but_not_out_of_the_pa
     assert not user.window.notice.isVisible()
 
 
-def test_pushing_into_an_attached_game_asks_for_its_file_and_before_a_rename(user, host, tmp_path):
+def test_pushing_asks_for_the_file_and_before_a_rename_or_a_removal(user, host, tmp_path):
     game, file = host("woodcutter").attach(), tmp_path / "lumber.yaml"
     text = dumps(goap.sample("woodcutter"), file.name)
     file.write_text(text.replace("cost: 8", "cost: 1").replace("name: woodcutter", "name: lumber"))
@@ -103,6 +105,18 @@ def test_pushing_into_an_attached_game_asks_for_its_file_and_before_a_rename(use
     user.answer("Replace")
     user.wait(lambda: game.crowd.agents["Worker 1"].action == "GatherBranches")
     user.wait(lambda: user.session.domain.name == "lumber")
+
+    lumber = goap.load(file)
+    kept = {name: action for name, action in lumber.actions.items() if name != "GetAxe"}
+    file.write_text(dumps(replace(lumber, actions=kept, tests={}), file.name))
+    user.keys("Alt+5")
+    user.wait(lambda: "This file removes GetAxe." in user.window.source.standing.text())
+    user.wait(lambda: user.status() == "● Live · file differs")
+    user.keys("Ctrl+Shift+P")
+    texts = [label.text() for label in user.dialog().findChildren(QLabel)]
+    assert "The game will lose the action GetAxe, which the file lacks." in texts
+    user.answer("Push")
+    user.wait(lambda: "GetAxe" not in game.crowd.agents["Worker 1"].domain.actions)
 
 
 def test_the_toolbar_fits_a_small_window_however_many_commands_a_game_has(user, host):
