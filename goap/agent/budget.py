@@ -11,7 +11,7 @@ _LONGEST_TURN: Final = 1024
 
 OVERHEAD: Final = 100
 """What a turn or a look counts for, in expansions, besides those that it makes: sensing, finding
-targets and screening goals take about as long as that many do, even if every search is cached."""
+targets and screening goals take time even if every search is cached."""
 
 
 class Load(NamedTuple):
