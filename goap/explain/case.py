@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import count
 from typing import Final, Self
 
+from goap.explain.absence import Testimony, exclusion
 from goap.model.casting import listed_scene
 from goap.model.domain import Domain, Limits
 from goap.model.errors import CancelledError
@@ -34,6 +35,7 @@ class Case:
     context: Context = NO_CONTEXT
     cancelled: Callable[[], bool] = bool
     """Asked now and then by every search, which raises `CancelledError` once it is true."""
+    game: Testimony | None = None
 
     @classmethod
     def of(
@@ -73,6 +75,10 @@ class Case:
             for offer in some
             if offer.penalty
         }
+
+    def exclusion(self, action: str) -> str:
+        """Why an action that `options` switch off is left out."""
+        return exclusion(self.declared, self.goal, action, self.game)
 
     def wanting(self, conditions: Iterable[Term]) -> Self:
         """With other conditions for its goal, and so without the goal's own heuristic."""

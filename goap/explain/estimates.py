@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Final, NamedTuple, cast
 
-from goap.model.terms import Term
-from goap.model.values import MICRO, micro
+from goap.model.terms import Callback, Term, leaves, reads
+from goap.model.values import MICRO, UndefinedError, micro
 from goap.search.kernel import DEAD_END
 from goap.search.options import Heuristic
 from goap.search.reference.packed import Reader
@@ -24,6 +24,8 @@ class Share(NamedTuple):
     condition: Term | None = None
     actions: tuple[str, ...] = ()
     """One of these must be taken, for `condition` if there is one."""
+    priced_as: str | None = None
+    """An action that does not give `condition`, but that the heuristic takes to, at less cost."""
 
 
 class Estimate(NamedTuple):
@@ -62,7 +64,11 @@ class _Relaxed:
 
     def __init__(self, trace: Trace, node: int) -> None:
         task = trace.task
-        self._names = task.names
+        self._trace, self._names = trace, task.names
+        self._changing = {
+            *task.domain.schema.beliefs,
+            *(e.fact.name for name in task.names for e in task.domain.actions[name].effects),
+        }
         if trace.backward:
             self._wanted, self._state = trace.formula(node), trace.packed_start
             self._relaxation = task.relaxed_moves.towards(self._wanted)
@@ -101,7 +107,7 @@ class _Relaxed:
         makers, climbs = self._relaxation.makers(), self._heuristic.climbs(self._state)
 
         def links(atom: int) -> Iterator[tuple[int, int]]:
-            for rule in makers[atom]:
+            for rule in sorted(makers[atom], key=lambda rule: self._misses(rule, atom)):
                 need = max(rules[rule].needs, key=reached.__getitem__)
                 climb = climbs.get(atom, 0) if atom in rules[rule].climbs else 0
                 if reached[need] + max(rules[rule].cost, climb) == reached[atom]:
@@ -120,4 +126,34 @@ class _Relaxed:
             need, (atom, rule) = atom, above[atom]
             if cost := reached[atom] - reached[need]:
                 condition = as_term(cast(Formula, self._meanings[atom]))
-                yield Share(cost / MICRO, condition, (self._names[rule],))
+                if self._misses(rule, atom):
+                    able = (r for r in makers[atom] if self._can_run(r))
+                    givers = tuple(self._names[r] for r in able if not self._misses(r, atom))
+                    yield Share(cost / MICRO, condition, givers, self._names[rule])
+                else:
+                    yield Share(cost / MICRO, condition, (self._names[rule],))
+
+    def _can_run(self, rule: int) -> bool:
+        return all(self._reached[need] != DEAD_END for need in self._relaxation.rules[rule].needs)
+
+    def _misses(self, rule: int, atom: int) -> bool:
+        """Whether the rule's action is sure to leave the atom false, wherever it is taken.
+
+        The heuristic does not look at facts that no action changes, such as who is in a live
+        target's seat, so to it every walk leads to every place.
+        """
+        if rule >= len(self._names) or (meaning := self._meanings[atom]) is None:
+            return False
+        trace, condition = self._trace, as_term(meaning)
+        effects = trace.task.domain.actions[self._names[rule]].effects
+        written = {e.fact.name: e for e in effects if e.fact.name in reads(condition)}
+        results = [effect.result for effect in written.values()]
+        inputs = {*reads(*results), *(name for name in reads(condition) if name not in written)}
+        found = (leaf for term in (condition, *results) for leaf in leaves(term))
+        if inputs & self._changing or any(isinstance(leaf, Callback) for leaf in found):
+            return False
+        try:
+            after = trace.start.after(written.values(), trace.context)
+        except UndefinedError:
+            return False
+        return not after.holds([condition], trace.context)

@@ -5,8 +5,8 @@ from goap.model.goals import Selection
 from goap.search.decision import Decision, Row, Verdict
 
 
-def reason(decision: Decision, row: Row) -> str:
-    """Why a goal won or lost, in a few words."""
+def reason(decision: Decision, row: Row, margin: float = 0) -> str:
+    """Why a goal won or lost, in a few words. `margin` is the switch margin within its bias."""
     winner = decision.chosen
     match row.verdict:
         case Verdict.IRRELEVANT:
@@ -18,19 +18,21 @@ def reason(decision: Decision, row: Row) -> str:
         case Verdict.PRUNED:
             return f"not searched: it could score {rounded(row.score)} at best"
         case _ if winner is None or row is winner:
-            return f"chosen: {_arithmetic(decision.selection, row)}"
+            return f"chosen: {_arithmetic(decision.selection, row, margin)}"
         case _:
             how = "ties with the earlier" if row.score == winner.score else "loses to"
-            return f"{_arithmetic(decision.selection, row)} {how} {winner.goal}"
+            return f"{_arithmetic(decision.selection, row, margin)} {how} {winner.goal}"
 
 
-def _arithmetic(selection: Selection, row: Row) -> str:
+def _arithmetic(selection: Selection, row: Row, margin: float) -> str:
     cost = rounded(row.plan.cost if row.plan else None)
-    bias = f" + bias {rounded(row.bias)}" if row.bias else ""
+    parts = {"bias": round(row.bias - margin, 6), "switch margin": margin} if row.bias else {}
+    sign = "-" if selection is Selection.WEIGHTED else "+"
+    bias = "".join(f" {sign} {name} {rounded(part)}" for name, part in parts.items() if part)
     match selection:
         case Selection.UTILITY:
             return f"priority {rounded(row.priority)}{bias} - cost {cost} = {rounded(row.score)}"
         case Selection.PRIORITY:
             return f"priority {rounded(row.priority)}{bias}"
         case Selection.WEIGHTED:
-            return f"cost {cost}, weighted to {rounded(row.score)}"
+            return f"cost {cost}, weighted{bias}{' =' if bias else ' to'} {rounded(row.score)}"

@@ -1,28 +1,32 @@
 """Follows conditions that cannot be met down to what nothing provides. Each claim is a search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
+from goap.explain.absence import omission, shortage
 from goap.explain.case import Case, variants_of
+from goap.model.actions import Action
 from goap.model.printer import text
 from goap.model.replay import Transition, attempt, replay
-from goap.model.terms import Term, leaves, reads
+from goap.model.targets import variant
+from goap.model.terms import Const, Effect, Lookup, Op, Term, leaves, reads
 from goap.model.values import Kind, show
 from goap.search.result import Status
 from goap.search.task.analysis import Analysis
 from goap.search.task.formulas import Test, atoms
+from goap.search.task.writes import Write, write_of
 
 _PROBE_EXPANSIONS: Final = 20_000
 _MOST_OBSTACLES: Final = 40
-NO_CANDIDATE: Final = "the candidates are missing, claimed, or beyond its `nearest`"
+_MOST_LEFT_OUT: Final = 5
 
 
 class Cause(StrEnum):
     NO_PROVIDER = "no action provides it"
-    NOT_ALLOWED = "what provides it is switched off, or of another mode or group"
-    NO_TARGET = f"what provides it has no suitable target, as {NO_CANDIDATE}"
+    NOT_ALLOWED = "what provides it is left out"
+    NO_TARGET = "a target"
     UNAVAILABLE = "a value for its cost and effects"
     BLOCKED = "it takes an action that can never run"
     FALLS_SHORT = "actions change it, but never to that"
@@ -34,7 +38,10 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Obstacle:
-    """Conditions that are proved never to hold together; most often there is just one."""
+    """Conditions that are proved never to hold together; most often there is just one.
+
+    With none, `cause` is what an action needs besides its conditions.
+    """
 
     conditions: tuple[Term, ...]
     cause: Cause
@@ -95,10 +102,15 @@ class _Tracer:
         return Obstacle((), Cause.UNAVAILABLE, detail=f"it is {outcome.reason}{values}")
 
     def _trace(self, condition: Term, above: tuple[Term, ...]) -> Obstacle:
-        able = self._providers(condition)
-        names = [name for name in able if name not in self._case.options.disabled]
-        if not names:
-            return self._unprovided(condition, able)
+        helps, case = self._helpfulness(condition), self._case
+        able = [move.name for move in self._analysis.moves if any(map(helps, move.writes))]
+        names = [name for name in able if name not in case.options.disabled]
+        left_out = {case.declared.action(n).name: case.exclusion(n) for n in able if n not in names}
+        off = ", ".join([f"{name} ({why})" for name, why in left_out.items()][:_MOST_LEFT_OUT])
+        aimless = tuple(self._aimless(condition, helps))
+        if not names and not aimless:
+            cause = Cause.NOT_ALLOWED if off else Cause.NO_PROVIDER
+            return Obstacle((condition,), cause, detail=off)
         if condition in self._traced:
             return Obstacle((condition,), Cause.CIRCULAR if condition in above else Cause.EXPLAINED)
         if len(self._traced) >= _MOST_OBSTACLES:
@@ -107,36 +119,48 @@ class _Tracer:
         providers = tuple((name, self.hindrance(name, (*above, condition))) for name in names)
         blocked = all(obstacle for _, obstacle in providers)
         cause = Cause.BLOCKED if blocked else Cause.FALLS_SHORT
-        off = ", ".join([name for name in able if name not in names][:5])
-        return Obstacle((condition,), cause, providers, off and f"left out of this search: {off}")
+        return Obstacle((condition,), cause, (*providers, *aimless), off and f"left out: {off}")
 
-    def _unprovided(self, condition: Term, disabled: list[str]) -> Obstacle:
-        targeted = [
-            action.name
-            for action in self._case.declared.actions.values()
-            if action.target
-            and any(effect.fact.name in reads(condition) for effect in action.effects)
-            and (not variants_of(self._case.domain, action.name) or _names_a_target(condition))
-        ]
-        cause = (
-            Cause.NOT_ALLOWED if disabled else Cause.NO_TARGET if targeted else Cause.NO_PROVIDER
-        )
-        return Obstacle((condition,), cause, detail=", ".join((disabled or targeted)[:5]))
+    def _aimless(
+        self, condition: Term, helps: Callable[[Write], bool]
+    ) -> Iterator[tuple[str, Obstacle]]:
+        """The actions that could provide `condition`, if they had a target, or another one."""
+        case, named = self._case, [*_targets_in(condition)]
+        for action in case.declared.actions.values():
+            effects = (e for e in action.effects if action.target and self._may_help(e, helps))
+            if (effect := next(effects, None)) is None:
+                continue
+            variants = variants_of(case.domain, action.name)
+            if named and _is_aimed(effect):
+                reasons = [self._omission(action, target, variants) for target in named]
+            else:
+                reasons = [] if variants else [shortage(case.declared, action, case.game)]
+            if said := "; ".join(filter(None, reasons)):
+                yield action.name, Obstacle((), Cause.NO_TARGET, detail=said)
 
-    def _providers(self, condition: Term) -> list[str]:
-        """The actions with an effect that could turn `condition` from false to true."""
+    def _omission(self, action: Action, target: str, variants: set[str]) -> str:
+        offered = variant(action.name, target) in variants
+        return "" if offered else omission(self._case.declared, action, target, self._case.game)
+
+    def _may_help(self, effect: Effect, helps: Callable[[Write], bool]) -> bool:
+        """Of a declared effect. One that reads its target is taken to give any value."""
+        analysis = self._analysis
+        variable = analysis.variable(effect.fact)
+        if _is_aimed(effect) or any(_targets_in(effect.result)):
+            return helps(Write(variable, effect.result, ((0, variable.top),), fallible=False))
+        return helps(write_of(variable, analysis.prepared(effect.result), analysis.world))
+
+    def _helpfulness(self, condition: Term) -> Callable[[Write], bool]:
+        """Whether an effect could turn `condition` from false to true."""
         parts = self._analysis.conditions([condition])
         tests = [a for part in parts for a in atoms(part.formula) if isinstance(a, Test)]
         inputs = {v for part in parts if not part.exact for v in self._analysis.inputs(part.term)}
-        return [
-            move.name
-            for move in self._analysis.moves
-            if any(
-                write.variable in inputs
-                or any(t.variable is write.variable and write.can_enter(t.spans) for t in tests)
-                for write in move.writes
+        return lambda write: (
+            write.variable in inputs
+            or any(
+                test.variable is write.variable and write.can_enter(test.spans) for test in tests
             )
-        ]
+        )
 
     def _rules_out(self, conditions: tuple[Term, ...]) -> bool:
         if conditions not in self._ruled_out:
@@ -144,5 +168,13 @@ class _Tracer:
         return self._ruled_out[conditions]
 
 
-def _names_a_target(condition: Term) -> bool:
-    return any(leaf.type.kind is Kind.TARGET for leaf in leaves(condition))
+def _is_aimed(effect: Effect) -> bool:
+    return any(isinstance(leaf, Lookup) for leaf in leaves(effect.result))
+
+
+def _targets_in(term: Term) -> Iterator[str]:
+    """Those that it names outright."""
+    if isinstance(term, Const) and term.type.kind is Kind.TARGET and term.value is not None:
+        yield str(term.value)
+    for arg in term.args if isinstance(term, Op) else ():
+        yield from _targets_in(arg)

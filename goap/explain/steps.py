@@ -100,9 +100,7 @@ def why_not_plan(case: Case, steps: Sequence[str]) -> Comparison:
     result = replay(case.domain, steps, case.state, goal=case.goal, context=case.context)
     for number, name in enumerate(steps[: len(result.states)], 1):
         if name in case.options.disabled:
-            return Comparison(
-                f"step {number}, {name}: switched off, or of another mode", None, None
-            )
+            return Comparison(f"step {number}, {name}: {case.exclusion(name)}", None, None)
     if not result.valid:
         return Comparison(result.fault, None, None)
     best = case.plan.cost

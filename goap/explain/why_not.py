@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from goap.explain.absence import omission, shortage
 from goap.explain.case import Case, variants_of
-from goap.explain.obstacles import NO_CANDIDATE, Obstacle, obstacle_to_action
-from goap.model.values import MAX_FLOAT, MICRO, micro, show
+from goap.explain.obstacles import Obstacle, obstacle_to_action
+from goap.model.targets import split_variant
+from goap.model.values import MAX_FLOAT, MICRO, UndefinedError, micro, show
 from goap.search.result import Plan, Status
 
 
@@ -40,6 +42,10 @@ class WhyNot:
     break_even: float | None = None
     """The constant cost below which a plan with it beats every plan without it."""
     obstacle: Obstacle | None = None
+    detail: str = ""
+    """Why it is left out, or has no target."""
+    needless: bool = False
+    """It never runs, but all that it would bring about is so already."""
 
     @property
     def cost_with(self) -> float | None:
@@ -47,12 +53,14 @@ class WhyNot:
 
     @property
     def summary(self) -> str:
+        if self.needless:
+            return "It is not needed: its effects hold already."
         return {
             Standing.IN_PLAN: "It is in the plan.",
             Standing.TIED: "A plan with it costs the same; ties go to the first one found.",
             Standing.DEARER: "Every plan with it is dearer.",
-            Standing.DISABLED: "It is switched off, or belongs to another mode or group.",
-            Standing.NO_TARGET: f"It has no target: {NO_CANDIDATE}.",
+            Standing.DISABLED: f"It is {self.detail}.",
+            Standing.NO_TARGET: f"It has no target: {self.detail}.",
             Standing.NEVER_RUNS: "It can never run from this state.",
             Standing.NO_PLAN_WITH: "No sequence of actions that contains it ends at the goal.",
             Standing.NO_GOAL: "There is no goal to use it for.",
@@ -73,13 +81,16 @@ def why_not_action(case: Case, action: str) -> WhyNot:
     """`action` may be one variant, such as `Chop(oak)`, or stand for all of them."""
     names = variants_of(case.domain, action)
     enabled = frozenset(names - case.options.disabled)
+    if not names:
+        return WhyNot(action, Standing.NO_TARGET, detail=_lack(case, action))
     if not enabled:
-        return WhyNot(action, Standing.DISABLED if names else Standing.NO_TARGET)
+        return WhyNot(action, Standing.DISABLED, detail=case.exclusion(min(names)))
     plan_with = case.using(enabled).plan
     if plan_with.status is Status.UNREACHABLE:
         obstacles = [obstacle_to_action(case, name) for name in sorted(enabled)]
         if all(obstacles):
-            return WhyNot(action, Standing.NEVER_RUNS, obstacle=obstacles[0])
+            needless = all(_changes_nothing(case, name) for name in enabled)
+            return WhyNot(action, Standing.NEVER_RUNS, obstacle=obstacles[0], needless=needless)
         return WhyNot(action, Standing.NO_PLAN_WITH)
     if plan_with.cost is None:
         return WhyNot(action, Standing.LIMIT)
@@ -91,6 +102,22 @@ def why_not_action(case: Case, action: str) -> WhyNot:
     else:
         verdict = Standing.TIED if plan_with.cost == best else Standing.DEARER
     return WhyNot(action, verdict, plan_with, _break_even(case, enabled))
+
+
+def _lack(case: Case, name: str) -> str:
+    domain, game = case.declared, case.game
+    action, target = domain.action(name), split_variant(name, domain.actions)[1]
+    if target is None:
+        return shortage(domain, action, game)
+    return omission(domain, action, target, game) or f"{target} is no {' or '.join(action.target)}"
+
+
+def _changes_nothing(case: Case, name: str) -> bool:
+    effects = case.domain.actions[name].effects
+    try:
+        return bool(effects) and not case.state.after(effects, case.context).changes(case.state)
+    except UndefinedError:
+        return False
 
 
 def _break_even(case: Case, names: frozenset[str]) -> float | None:

@@ -44,7 +44,9 @@ def snapshot_of(moment: Moment) -> Snapshot:
     circumstances = moment.circumstances
     if choice is not None and choice.reason is not None:
         why = choice.reason, choice.detail, dict(choice.state)
-        decided = Decided(choice.t, agent, *why, choice.decision, choice.searches, choice.held)
+        decided = Decided(
+            choice.t, agent, *why, choice.decision, choice.searches, choice.held, choice.withheld
+        )
     return Snapshot(
         moment.t,
         agent,

@@ -57,6 +57,8 @@ class Series(NamedTuple):
     """A bin's length."""
     values: dict[str, list[float]]
     """By key, one for each bin. A key that does not occur in the span is left out."""
+    reported: list[bool]
+    """For each bin, whether anything was counted in it, even 0."""
 
 
 class Unreliable(NamedTuple):

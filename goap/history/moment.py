@@ -6,11 +6,12 @@ from typing import Final
 
 from goap.agent.circumstances import Bar, Pace, Restraint, Reweighing, Schedule, Trace
 from goap.agent.events import Reason, StepChecked
+from goap.model.casting import Withheld
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.model.values import Value
 from goap.search.choice import Deliberation
-from goap.search.decision import Decision
+from goap.search.decision import Decision, Row, Verdict
 from goap.search.record import SearchRecord
 from goap.search.result import Plan
 
@@ -37,6 +38,30 @@ class Choice:
     held: str | None = None
     """The goal that had been taken up before, and was judged by its `keep_while`."""
     mode: str | None = None
+    withheld: tuple[Withheld, ...] = ()
+    """The candidates that others' claims barred."""
+    contended: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The goals that lacked a plan only for those, each with the kinds of target it waits for."""
+    margin: float = 0.0
+    """The part of the bias of `held` that was the domain's `switch_margin`."""
+
+    @property
+    def blocked(self) -> Row | None:
+        """The most urgent goal above the chosen one that had no plan, and not just for a claim."""
+        if (chosen := self.decision.chosen) is None:
+            return None
+        planless = (row for row in self.decision.rows if row.verdict is Verdict.NO_PLAN)
+        faulty = (row for row in planless if row.goal not in self.contended)
+        urgent = max(faulty, key=lambda row: row.priority or 0, default=None)
+        return urgent if urgent and (urgent.priority or 0) > (chosen.priority or 0) else None
+
+    def margin_of(self, goal: str) -> float:
+        return self.margin if goal == self.held else 0.0
+
+    def wait_of(self, goal: str) -> str:
+        """`every Wreck is claimed`; nothing for a goal that is not contended."""
+        kinds = self.contended.get(goal)
+        return f"every {' and '.join(kinds)} is claimed" if kinds else ""
 
     @property
     def search(self) -> SearchRecord | None:

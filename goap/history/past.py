@@ -121,12 +121,14 @@ class Past(ABC):
         width = 1 << (max(last - first, 0) // _MOST_POINTS).bit_length()
         first, last = first // width, last // width
         values: dict[str, list[float]] = {}
+        reported = [False] * (last - first + 1)
         for index, key, amount in self._bins(measure, first * width, (last + 1) * width - 1, width):
             if key not in values:
                 values[key] = [0.0] * (last - first + 1)
             values[key][index - first] = measure.combine(values[key][index - first], amount)
+            reported[index - first] = True
         step = width * BIN_SECONDS
-        return Series([index * step for index in range(first, last + 1)], step, values)
+        return Series([index * step for index in range(first, last + 1)], step, values, reported)
 
     def totals(
         self, measure: Measure, start: float | None = None, end: float | None = None

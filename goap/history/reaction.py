@@ -176,9 +176,9 @@ class _Inquiry:
         for row in sorted(rows, key=lambda row: -(row.priority or 0)):
             known = any(hold.text.startswith(f"{row.goal} would win") for hold in explained)
             if not known and row.goal != self._moment.goal and self._could_win(row):
-                yield Hold(
-                    Cause.NO_PLAN, f"{row.goal} could win, but there is {row.plan}.", row.goal
-                )
+                wait = self._moment.choice and self._moment.choice.wait_of(row.goal)
+                why = f"by its latest decision {wait}" if wait else f"there is {row.plan}"
+                yield Hold(Cause.NO_PLAN, f"{row.goal} could win, but {why}.", row.goal)
 
     def _by_restraints(self) -> Iterator[Hold]:
         restraints = [each for each in self._moment.restraints if each.bar not in _ON_THE_AGENT]

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Final
 
 from goap.agent.chooser import options_for
 from goap.agent.circumstances import Bar, Restraint
-from goap.agent.events import Reason
 from goap.history.moment import Moment
 from goap.history.setting import Setting
-from goap.model.domain import Domain, Limits
+from goap.model.domain import Limits
 from goap.model.grounding import grounded
 from goap.model.replay import Refusal, attempt
 from goap.model.state import Context, State
@@ -16,12 +16,11 @@ from goap.model.terms import Callback, Term, leaves
 from goap.model.values import MICRO
 from goap.search.answers import RecordedAnswers
 from goap.search.choice import Deliberation, Stance
-from goap.search.decision import Decision, Row, Verdict
+from goap.search.decision import Decision, Verdict
 from goap.search.screening import Emphasis
 
 _EXCUSES = {Bar.GOAL_REMOVED: "removed", Bar.GOAL_COOLDOWN: "cooling down"}
-_ON_ACTIONS = (Bar.ACTION_DISABLED, Bar.ACTION_COOLDOWN, Bar.ACTION_BACKOFF)
-_REVIEWS = (Reason.HIGHER_PRIORITY_GOAL, Reason.CHEAPER_PLAN)
+ON_ACTIONS: Final = (Bar.ACTION_DISABLED, Bar.ACTION_COOLDOWN, Bar.ACTION_BACKOFF)
 
 
 class Rescoring:
@@ -42,7 +41,7 @@ class Rescoring:
     def assumed(self) -> tuple[str, ...]:
         choice, guessed = self._moment.choice, sorted(self._answers.assumed)
         when = f"at {choice.t:.2f} s" if choice else "in the domain"
-        notes = [f"{name}() is taken to be true, or to cost the least." for name in guessed]
+        notes = [f"The game never answered {name}(), so an answer is assumed." for name in guessed]
         if self._stale_answers or (choice and any(r.answers for r in choice.searches.values())):
             notes.append(f"Callables are taken to answer as they did {when}.")
         if self._domain.has_targets:
@@ -110,7 +109,7 @@ class Rescoring:
     def _barred(self, restraints: list[Restraint]) -> frozenset[str]:
         """A variant whose target is no longer on offer needs no barring."""
         known = self._domain.actions.keys() | grounded(self._domain).actions.keys()
-        return frozenset(r.name for r in restraints if r.bar in _ON_ACTIONS and r.name in known)
+        return frozenset(r.name for r in restraints if r.bar in ON_ACTIONS and r.name in known)
 
     def _refused_by_callables(self) -> dict[str, str]:
         refused = {}
@@ -123,17 +122,11 @@ class Rescoring:
         return refused
 
     def _policy_bias(self) -> dict[str, float]:
-        """In a review of other goals, the bias of the one that was held had the margin in it."""
-        choice, domain = self._moment.choice, self._moment.domain
-        reviewed = choice and choice.reason in _REVIEWS and _weighed_rivals(domain, self._rows)
-        margin = {choice.held: domain.replan.switch_margin} if choice and reviewed else {}
+        if (choice := self._moment.choice) is None:
+            return {}
         weighed = (row for row in self._rows if row.priority is not None)
-        leanings = ((row.goal, round(row.bias - margin.get(row.goal, 0), 6)) for row in weighed)
+        leanings = ((row.goal, round(row.bias - choice.margin_of(row.goal), 6)) for row in weighed)
         return {goal: bias for goal, bias in leanings if bias}
-
-
-def _weighed_rivals(domain: Domain, rows: tuple[Row, ...]) -> bool:
-    return {domain.goal(row.goal).name for row in rows} == domain.goals.keys()
 
 
 def _callables(term: Term) -> list[str]:

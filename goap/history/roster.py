@@ -6,13 +6,12 @@ from enum import IntEnum, StrEnum
 from typing import Final, NamedTuple
 
 from goap.agent import events
+from goap.history import dithering
 from goap.history.moment import Choice, Moment
-from goap.search.decision import Decision, Row, Verdict
 from goap.search.result import Status
 
 RECENT_SECONDS: Final = 15.0
 _FAILURES: Final = 2
-_SWITCHES: Final = 3
 
 
 class Flag(StrEnum):
@@ -23,12 +22,14 @@ class Flag(StrEnum):
 
     @property
     def meaning(self) -> str:
-        lately = f"or more times in the last {RECENT_SECONDS:g} s"
         return {
             Flag.NO_PLAN: "It has a goal to pursue, and found no plan.",
             Flag.BLOCKED: "A goal of higher priority has no plan, so it settles for another.",
-            Flag.FAILING: f"Its actions failed {_FAILURES} {lately}.",
-            Flag.DITHERING: f"It left an unfinished goal for another {_SWITCHES} {lately}.",
+            Flag.FAILING: f"Its actions failed {_FAILURES} or more times in {RECENT_SECONDS:g} s.",
+            Flag.DITHERING: (
+                f"It gave up one goal for the same other {dithering.SWAPS} times in "
+                f"{dithering.SECONDS:g} s, and has not finished it."
+            ),
         }[self]
 
 
@@ -71,13 +72,12 @@ class RosterLine(NamedTuple):
 class Watch:
     """Follows one agent's events, and gives its line after each."""
 
-    __slots__ = ("_failures", "_line", "_shortfall", "_switches", "_unfinished")
+    __slots__ = ("_failures", "_line", "_shortfall", "_swaps")
 
     def __init__(self) -> None:
         self._line: RosterLine | None = None
         self._failures = deque([-math.inf] * _FAILURES, _FAILURES)
-        self._switches = deque([-math.inf] * _SWITCHES, _SWITCHES)
-        self._unfinished: str | None = None
+        self._swaps = dithering.Swaps()
         self._shortfall = Shortfall.NONE
 
     def see(self, event: events.Event, moment: Moment) -> RosterLine:
@@ -88,14 +88,8 @@ class Watch:
                 return last
             case events.ActionFailed() | events.CallableFailed():
                 self._failures.append(event.t)
-            case events.PlanStarted():
-                if self._unfinished not in (None, event.goal):
-                    self._switches.append(event.t)
-                self._unfinished = event.goal
-            case events.PlanCompleted():
-                self._unfinished = None
-            case events.Snapshot():
-                self._unfinished = moment.goal
+            case _:
+                self._swaps.see(event, moment.choice)
         if last is None or isinstance(event, events.Decided | events.Snapshot):
             self._shortfall = _shortfall(moment.choice)
         line = RosterLine(
@@ -108,19 +102,10 @@ class Watch:
             isinstance(event, events.AgentRemoved),
             self._shortfall,
             max(self._failures[0] + RECENT_SECONDS, 0.0),
-            max(self._switches[0] + RECENT_SECONDS, 0.0),
+            self._swaps.until,
         )
         self._line = last if last is not None and last == line else line
         return self._line
-
-
-def blocked_goal(decision: Decision) -> Row | None:
-    """The most urgent goal without a plan, if its priority is above that of the one chosen."""
-    if (chosen := decision.chosen) is None:
-        return None
-    planless = (row for row in decision.rows if row.verdict is Verdict.NO_PLAN)
-    urgent = max(planless, key=lambda row: row.priority or 0, default=None)
-    return urgent if urgent and (urgent.priority or 0) > (chosen.priority or 0) else None
 
 
 def _shortfall(choice: Choice | None) -> Shortfall:
@@ -128,4 +113,4 @@ def _shortfall(choice: Choice | None) -> Shortfall:
         return Shortfall.NONE
     if not choice.plan:
         return Shortfall.NO_PLAN
-    return Shortfall.BLOCKED if blocked_goal(choice.decision) else Shortfall.NONE
+    return Shortfall.BLOCKED if choice.blocked else Shortfall.NONE

@@ -65,9 +65,7 @@ class Setting:
             answers={q: answer for record in records for q, answer in record.answers.items()},
             start=_overlaid(self.state, began) if began else None,
         )
-        # A record from the cache may be another agent's, and is right only for its own goal.
-        own = (choice.searches.get(row.goal) for row in rows if not row.cached)
-        seated = next((r for r in (*own, choice.search, *records) if r and r.seats), None)
+        seated = next((record for record in records if record.seats), None)
         return setting._with_targets(domain, seated) if seated else setting
 
     def _with_targets(self, domain: Domain, record: SearchRecord) -> Self:

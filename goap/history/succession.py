@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from goap.agent import events
+from goap.history.contention import contended_goals
 from goap.history.moment import Choice, Circumstances, Moment
 from goap.model.domain import Domain, named
 from goap.model.errors import GoapError
@@ -133,7 +134,17 @@ def _choice(event: events.Decided, domain: Domain, mode: str | None, last: Choic
         changes=state.changes(last.state) if last else {},
         held=event.held,
         mode=mode,
+        withheld=event.withheld,
+        contended=contended_goals(event, domain, state),
+        margin=domain.replan.switch_margin if _reviewed_rivals(event, domain) else 0.0,
     )
+
+
+def _reviewed_rivals(event: events.Decided, domain: Domain) -> bool:
+    """A review for a cheaper plan may weigh the running goal alone."""
+    if event.reason not in (events.Reason.HIGHER_PRIORITY_GOAL, events.Reason.CHEAPER_PLAN):
+        return False
+    return {domain.goal(row.goal).name for row in event.decision.rows} == domain.goals.keys()
 
 
 def _updated(state: State, facts: Mapping[str, Value]) -> State:

@@ -7,6 +7,7 @@ from goap import Heuristic, Limits, Options, Search
 from goap.explain.estimates import MOST_SHARES, estimate_of
 from goap.model.printer import text
 from tests.support.dials import dials
+from tests.support.games import Game
 from tests.support.random_domains import cheapest, random_domain
 
 
@@ -63,3 +64,20 @@ def test_a_strict_bound_on_a_float_is_told_as_it_was_written():
     domain = goap.loads("facts: {Hunger: 67.0}\ngoals: {Eat: {wants: Hunger < 30}}")
     (share,) = at_the_start(domain, "Eat", Heuristic.HMAX).shares
     assert text(share.condition) == "Hunger < 30.0"
+
+
+@pytest.mark.parametrize(("cost", "priced_as"), [(1, None), (3, "Row(boat)")])
+def test_with_live_targets_the_chain_names_the_action_that_leads_there(cost, priced_as):
+    game = Game(f"""
+        facts: {{At: {{type: target}}, Pearl: false}}
+        targets: {{Boat: {{boat: {{}}}}, Bed: {{bed: {{}}}}}}
+        actions:
+          Row: {{target: Boat, effects: At = target}}
+          Swim: {{target: Bed, effects: At = target, cost: {cost}}}
+          Pick: {{target: Bed, requires: At == target, effects: Pearl}}
+        goals: {{Dive: {{wants: Pearl}}}}
+    """)
+    game.tick()
+    record = game.seen(goap.events.Decided)[0].searches["Dive"]
+    there = estimate_of(record.rerun(game.domain).trace, 0).shares[0]
+    assert (there.actions, there.cost, there.priced_as) == (("Swim(bed)",), 1, priced_as)

@@ -74,10 +74,10 @@ def test_a_fix_supplies_as_much_of_a_number_as_the_plan_uses_up():
     [
         ("actions: {Open: {effects: Done, cost: Gap + 1}}", "arithmetic on none, Gap is none"),
         ("actions: {Open: {effects: Done, cost: Gap + 1}}", "Gap = 0: Open (cost 1)"),
-        ("actions: {Open: {effects: Done, target: Door}}", "has no suitable target"),
+        ("actions: {Open: {effects: Done, target: Door}}", "a target: no Door is on offer"),
         (
             "actions: {Open: {effects: Done}}\nmodes: {Day: {goals: G}, Night: {actions: Open}}",
-            "of another mode or group: Open",
+            "left out: Open (only in the mode Night)",
         ),
     ],
 )

@@ -211,7 +211,7 @@ def test_callables_answer_as_they_last_did_and_that_is_said():
     reaction = game.reaction()
     assert reaction.rival == "Escape"
     assert reaction.assumed == (
-        "can_run() is taken to be true, or to cost the least.",
+        "The game never answered can_run(), so an answer is assumed.",
         "Callables are taken to answer as they did at 0.10 s.",
     )
 

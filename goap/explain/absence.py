@@ -1,0 +1,82 @@
+"""Why an action took no part in a search: it was left out, or it had no target."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Final, NamedTuple
+
+from goap.model.actions import Action
+from goap.model.casting import Withheld
+from goap.model.domain import Domain
+from goap.model.grounding import grounded
+from goap.model.merging import in_group
+from goap.model.targets import BARRED, split_variant
+
+_MOST_NAMED: Final = 4
+
+
+class Testimony(NamedTuple):
+    """What only the game knew of a decision. Its domain then lists just the targets on offer."""
+
+    withheld: Sequence[Withheld]
+    restraints: Mapping[str, str]
+    """By action or variant, what barred it: `cooling down`."""
+
+
+def exclusion(domain: Domain, goal: str, action: str, game: Testimony | None = None) -> str:
+    """Of an action that the search for `goal` was not allowed: `only in the mode Danger`."""
+    wanted, declared = domain.goal(goal), domain.action(action)
+    having = (mode for mode in domain.modes if wanted.name not in domain.outside(mode)[1])
+    if declared.name in domain.outside(domain.mode or next(having, None))[0]:
+        homes = [mode.name for mode in domain.modes.values() if declared.name in mode.actions]
+        return f"only in the mode {' or '.join(homes)}"
+    if wanted.within and not in_group(declared.group, wanted.within):
+        return f"outside the group {wanted.within}"
+    return (game and game.restraints.get(declared.name)) or "switched off"
+
+
+def shortage(domain: Domain, action: Action, game: Testimony | None = None) -> str:
+    """Of an action that has no variant: `every Wreck is claimed: galleon by Ama, ferry by Bo`."""
+    kinds, claimed = " or ".join(action.target), _claimed(domain, action, game)
+    resting = [
+        f"{target} is {bar}"
+        for name, bar in (game.restraints.items() if game else ())
+        if (target := split_variant(name, {action.name: action})[1])
+    ]
+    if claimed and not resting:
+        return f"every {kinds} is claimed: {_some(map(_held, claimed))}"
+    reasons = [*resting, *(_held(each, " is claimed") for each in claimed)]
+    return f"no {kinds} is on offer" + (f": {_some(reasons)}" if reasons else "")
+
+
+def omission(domain: Domain, action: Action, target: str, game: Testimony | None = None) -> str:
+    """Why `action` has no variant for `target`; nothing if that is of a kind it does not take."""
+    if claim := next((c for c in _claimed(domain, action, game) if c.target == target), None):
+        return _held(claim, " is claimed")
+    kinds = {kind for kind, some in domain.targets.items() if target in some}
+    kinds.update(each.kind for each in (game.withheld if game else ()) if each.target == target)
+    if kinds and kinds.isdisjoint(action.target):
+        return ""
+    offered = sum(domain.action(name) is action for name in grounded(domain).actions)
+    if action.nearest and offered >= action.nearest and (kinds or game):
+        return f"{target} is not within its `nearest: {action.nearest}`"
+    return f"{target} is not on offer"
+
+
+def _claimed(domain: Domain, action: Action, game: Testimony | None) -> list[Withheld]:
+    listed = (
+        Withheld(name, kind)
+        for kind, rule in domain.reserve.items()
+        for name in domain.targets.get(kind, ())
+        if rule.penalty == BARRED and domain.claims.get(name, 0) >= rule.capacity
+    )
+    reported = game.withheld if game else ()
+    return [each for each in (*reported, *listed) if each.kind in action.target]
+
+
+def _held(claim: Withheld, verb: str = "") -> str:
+    return claim.target + verb + (f" by {_some(claim.holders, ' and ')}" if claim.holders else "")
+
+
+def _some(parts: Iterable[str], joint: str = ", ") -> str:
+    listed = list(parts)
+    more = [f"{len(listed) - _MOST_NAMED:,} more"] if len(listed) > _MOST_NAMED else []
+    return joint.join([*listed[:_MOST_NAMED], *more])

@@ -1,0 +1,54 @@
+"""A goal that waits for a claimed target is no fault, and one that has no plan anyway is."""
+
+import goap
+from goap.history.keyframe import Keyframe
+from goap.history.reaction import explain_reaction
+from goap.history.roster import Flag
+from tests.support.games import Game
+from tests.support.pasts import assert_reads_as, kept
+
+DOMAIN = """
+facts: {At: {type: target}, Licensed: true, Paid: false, Rested: false}
+targets: {Wreck: {galleon: {position: [1, 0]}}, Bed: {cot: {position: [0, 1]}}}
+reserve: {Wreck: {penalty: barred}, Bed: {penalty: barred}}
+actions:
+  Swim: {target: Wreck, effects: At = target, duration: 9}
+  Loot: {target: Wreck, requires: [At == target, Licensed], effects: Paid}
+  Sleep: {target: Bed, effects: Rested, duration: 9}
+  Doze: {effects: Rested, cost: 5, duration: 9}
+goals: {Salvage: {wants: Paid, priority: 60}, Rest: {wants: Rested, priority: 30}}
+"""
+
+
+def test_only_a_goal_that_would_have_a_plan_with_a_free_target_is_excused(tmp_path):
+    first = Game(DOMAIN, name="Ama")
+    with kept(first.crowd, path := tmp_path / "game.goaprec") as history:
+        for name in ("Bo", "Cy", "Dee"):
+            first.tick()
+            Game(first.domain, crowd=first.crowd, name=name).facts["Licensed"] = name != "Dee"
+        first.tick()
+    flags = {line.agent: line.flags(history.now) for line in history.roster()}
+    assert flags == {"Ama": (), "Bo": (), "Cy": (), "Dee": (Flag.BLOCKED,)}
+    moment = history.moment("Cy")
+    holders = {each.target: each.holders for each in moment.choice.withheld}
+    assert holders == {"galleon": ("Ama",), "cot": ("Bo",)}
+    assert moment.choice.wait_of("Salvage") == "every Wreck is claimed"
+    assert "every Wreck is claimed" in explain_reaction(moment).holds[0].text
+    assert Keyframe.of(moment).moment().choice.contended == moment.choice.contended
+    assert_reads_as(path, history)
+
+
+def test_a_goal_that_reads_its_own_target_can_be_judged(tmp_path):
+    domain = DOMAIN.replace("wants: Paid", "target: Bed, wants: [Paid, At != target]")
+    first = Game(domain.replace(", Bed: {penalty: barred}", ""), name="Ama")
+    with kept(first.crowd, tmp_path / "game.goaprec") as history:
+        first.tick()
+        Game(first.domain, crowd=first.crowd, name="Bo").tick()
+    assert history.moment("Bo").choice.contended == {"Salvage(cot)": ("Wreck",)}
+
+
+def test_a_kind_with_no_candidate_at_all_is_a_fault(tmp_path):
+    game = Game(goap.loads(DOMAIN), wire=lambda brain: brain.provider("Wreck")(lambda _: []))
+    with kept(game.crowd, tmp_path / "game.goaprec") as history:
+        game.tick()
+    assert history.roster()[0].flags(history.now) == (Flag.BLOCKED,)

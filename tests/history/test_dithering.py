@@ -1,0 +1,101 @@
+"""Which swaps count as dithering, and the advice that each kind gets."""
+
+import pytest
+
+from goap.explain.goals import reason
+from goap.history.history import History
+from goap.history.roster import Flag
+from goap.history.swapping import explain_dithering
+from tests.support.games import Game
+
+DOMAIN = """
+replan: {preempt_every: 0.5, switch_margin: 5}
+facts: {Paid: false, Aired: false, Low: false}
+actions: {Dig: {effects: Paid, cost: 16, duration: 8}, Gasp: {effects: Aired, cost: 16}}
+goals:
+  Earn: {wants: Paid, priority: 60, then: not Paid}
+  Breathe: {wants: Aired, when: Low, priority: 80, then: [not Aired, not Low]}
+"""
+CROSSING = DOMAIN.replace("when: Low, priority: 80", "priority: 80 if Low else 0")
+LAPSING = DOMAIN.replace("priority: 60", "when: not Low, priority: 60")
+MODAL = f"""{DOMAIN}modes:
+  Work: {{goals: Earn, transitions: [{{to: Danger, when: Low}}]}}
+  Danger: {{goals: Breathe, transitions: [{{to: Work, when: not Low}}]}}
+"""
+WAITING = """
+replan: {preempt_every: 0.5}
+facts: {Paid: false, Idled: false}
+targets: {Wreck: {galleon: {position: [0, 0]}}}
+reserve: {Wreck: {penalty: barred}}
+actions: {Loot: {target: Wreck, effects: Paid, duration: 1.5}, Idle: {effects: Idled, duration: 99}}
+goals: {Earn: {wants: Paid, priority: 60, then: not Paid}, Wait: {wants: Idled}}
+"""
+
+
+def played(domain, every=6, times=3):
+    game, history = Game(domain, name="Ada"), History()
+    game.crowd.subscribe(history.add)
+    for _ in range(times):
+        game.tick(every * 10 - 10)
+        game.facts["Low"] = True
+        game.tick(10)
+    return game, history
+
+
+def is_dithering(history, t):
+    return Flag.DITHERING in history.roster(t)[0].flags(t)
+
+
+def test_the_third_swap_raises_the_flag_and_finishing_the_goal_ends_it():
+    game, history = played(DOMAIN)
+    game.tick(100)
+    assert [is_dithering(history, t) for t in (16, 18, 25, 28)] == [False, True, True, False]
+
+
+@pytest.mark.parametrize(("domain", "every"), [(DOMAIN, 11), (MODAL, 6)])
+def test_swaps_of_a_goal_that_gets_done_or_by_a_change_of_mode_are_not_dithering(domain, every):
+    game, history = played(domain, every)
+    assert len(game.endings) >= 3
+    assert not any(is_dithering(history, t) for t in range(40))
+
+
+def test_turning_to_a_goal_whose_target_came_free_is_not_dithering():
+    rival, history = Game(WAITING, name="Bo"), History()
+    rival.tick()
+    game = Game(rival.domain, crowd=rival.crowd, name="Ada")
+    game.crowd.subscribe(history.add)
+    for _ in range(4):
+        game.tick(10)
+        rival.agent.stop()
+        game.tick(7)
+        game.agent.stop()
+        rival.agent.resume()
+        game.tick(2)
+        game.agent.resume()
+    assert len([*history.events("abandoned Wait for Earn", agent="Ada")]) >= 3
+    swaps = explain_dithering(history, "Ada", history.now)
+    assert not any(swap.cause.startswith("Left Wait") for swap in swaps)
+
+
+@pytest.mark.parametrize(
+    ("domain", "cause", "advice"),
+    [
+        (DOMAIN, "which led by 20 against a switch_margin of 5.", "by its `when: Low`. Tighten"),
+        (CROSSING, "against a switch_margin of 5.", "Raise the switch_margin"),
+        (CROSSING.replace(", switch_margin: 5", ""), "by at least 4.", "Set a switch_margin"),
+        (LAPSING, "Low became true.", "A keep_while would hold Earn"),
+    ],
+)
+def test_the_advice_fits_the_evidence(domain, cause, advice):
+    history = played(domain)[1]
+    [swap] = explain_dithering(history, "Ada", history.now)
+    assert swap.cause.startswith("Left Earn for Breathe")
+    assert swap.cause.endswith(cause)
+    assert advice in swap.advice
+
+
+def test_the_margin_is_not_called_a_bias():
+    choice = played(DOMAIN, times=1)[1].moment("Ada").choice
+    earn = choice.decision.rows[0]
+    said = reason(choice.decision, earn, choice.margin_of("Earn"))
+    assert said == "priority 60 + switch margin 5 - cost 16 = 49 loses to Breathe"
