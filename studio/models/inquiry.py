@@ -6,22 +6,46 @@ from functools import partial
 from typing import Final, NamedTuple, TypeVar
 
 from goap.analysis.whatif import Situation
+from goap.explain.absence import Testimony
 from goap.explain.case import Case
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.steps import Comparison, Purpose, steps_of, why_each_step, why_not_plan
 from goap.explain.why_not import WhyNot, why_not_action
-from goap.history.moment import Choice
+from goap.history.moment import Choice, Moment
+from goap.history.rescoring import ON_ACTIONS
+from goap.model.domain import Domain
 from goap.model.replay import replay
 from goap.search.options import Heuristic
 from goap.search.result import Plan
 from studio.models.deferred import Deferred
+from studio.models.game.checkup import UNCHECKED, Checkup, checked
+from studio.models.game.live import CHECKING, Live
 from studio.models.host import Host
 from studio.models.jobs import Cancelled
+from studio.models.wording import BARS
 
 T = TypeVar("T")
 
 _MOST_UNASKED: Final = 40
 """Of a domain's actions, this many are answered for before anyone asks."""
+
+
+class Subject(NamedTuple):
+    """A decision that is asked about."""
+
+    situation: Situation
+    choice: Choice
+    game: Testimony | None
+
+
+def testimony(live: Live | None, moment: Moment | None) -> Testimony | None:
+    """What the game knew at the latest decision of `moment`, which is the game's own."""
+    if live is None or moment is None or moment.agent is None or moment.choice is None:
+        return None
+    t = moment.choice.t
+    then = moment if moment.t == t else live.past.moment(moment.agent, t)
+    bars = {each.name: BARS[each.bar] for each in then.restraints if each.bar in ON_ACTIONS}
+    return Testimony(moment.choice.withheld, bars)
 
 
 class Account(NamedTuple):
@@ -44,6 +68,11 @@ class Inquiry:
         self.why_not: Deferred[dict[str, WhyNot]] = Deferred(host, "Asking why not")
         self._unasked: Deferred[dict[str, WhyNot]] = Deferred(host, "Weighing the other actions")
         self.comparison: Deferred[Comparison] = Deferred(host, "Trying the sequence")
+        self._checkup: Deferred[Checkup] = Deferred(host, CHECKING)
+
+    def checkup(self, live: Live, domain: Domain) -> Checkup:
+        """Of a game's domain; empty until the checker is done."""
+        return self._checkup.get((live.past, id(domain)), partial(checked, domain)) or UNCHECKED
 
     def goal_in(self, choice: Choice) -> str | None:
         weighed = any(row.goal == self.goal for row in choice.decision.rows)
@@ -55,12 +84,13 @@ class Inquiry:
 
     def drop(self) -> None:
         self.goal, self.action, self.steps = None, None, ""
-        for answer in (self.account, self.why_not, self._unasked, self.comparison):
+        for answer in (self.account, self.why_not, self._unasked, self.comparison, self._checkup):
             answer.forget()
 
-    def account_of(self, situation: Situation, choice: Choice) -> Account | None:
+    def account_of(self, subject: Subject) -> Account | None:
         def work(case: Case) -> Iterator[Account]:
-            plan = next((row.plan for row in choice.decision.rows if row.goal == case.goal), None)
+            rows = subject.choice.decision.rows
+            plan = next((row.plan for row in rows if row.goal == case.goal), None)
             if (
                 not plan
                 or not replay(case.domain, plan.steps, case.state, context=case.context).valid
@@ -71,50 +101,48 @@ class Inquiry:
             else:
                 yield Account(plan, no_plan=why_no_plan(case))
 
-        return self._answer(self.account, situation, choice, None, work)
+        return self._answer(self.account, subject, None, work)
 
-    def answers_on_actions(
-        self, situation: Situation, choice: Choice, unused: Sequence[str]
-    ) -> dict[str, WhyNot]:
+    def answers_on_actions(self, subject: Subject, unused: Sequence[str]) -> dict[str, WhyNot]:
         """As far as they are known: for `action`, and for the first of those `unused`."""
 
         def work(actions: Sequence[str], case: Case) -> Iterator[dict[str, WhyNot]]:
             yield {action: why_not_action(case, action) for action in actions}
 
         def answers(kept: Deferred[dict[str, WhyNot]], actions: Sequence[str]) -> dict[str, WhyNot]:
-            return self._answer(kept, situation, choice, actions, partial(work, actions)) or {}
+            return self._answer(kept, subject, actions, partial(work, actions)) or {}
 
         asked = answers(self.why_not, [self.action]) if self.action else {}
         return answers(self._unasked, unused[:_MOST_UNASKED]) | asked
 
-    def answer_on_steps(self, situation: Situation, choice: Choice) -> Comparison | None:
+    def answer_on_steps(self, subject: Subject) -> Comparison | None:
         if not (typed := self.steps.strip()):
             return None
 
         def work(case: Case) -> Iterator[Comparison]:
             yield why_not_plan(case, steps_of(typed, case.domain))
 
-        return self._answer(self.comparison, situation, choice, typed, work)
+        return self._answer(self.comparison, subject, typed, work)
 
     def _answer(
         self,
         answer: Deferred[T],
-        situation: Situation,
-        choice: Choice,
+        subject: Subject,
         question: object,
         work: Callable[[Case], Iterator[T]],
     ) -> T | None:
-        if (goal := self.goal_in(choice)) is None:
+        if (goal := self.goal_in(subject.choice)) is None:
             return None
 
         def job(cancelled: Cancelled) -> Iterator[T]:
-            return work(replace(_case(situation, choice, goal), cancelled=cancelled))
+            return work(replace(_case(subject, goal), cancelled=cancelled, game=subject.game))
 
-        return answer.get((choice, goal, question), job)
+        return answer.get((subject.choice, goal, question), job)
 
 
-def _case(situation: Situation, choice: Choice, goal: str) -> Case:
+def _case(subject: Subject, goal: str) -> Case:
     """Under the limits that the goal was searched with, since those may be the answer."""
+    situation, choice, _ = subject
     options, context = situation.options, situation.context
     if record := choice.searches.get(goal):
         used = record.options.heuristic

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from goap.agent import events
+from goap.agent.circumstances import Bar
 from goap.agent.events import Reason
 from goap.analysis.notation import signed
 from goap.history.moment import Choice
@@ -28,6 +29,16 @@ _REASONS: Final = {
     Reason.SENSOR_REFRESH: "A sensor had news",
     Reason.PLAN_BROKEN: "The rest of its plan no longer worked",
     Reason.CHEAPER_PLAN: "A cheaper plan came up",
+}
+BARS: Final = {
+    Bar.GOAL_REMOVED: "removed",
+    Bar.GOAL_COOLDOWN: "cooling down",
+    Bar.ACTION_DISABLED: "switched off",
+    Bar.ACTION_COOLDOWN: "cooling down",
+    Bar.ACTION_BACKOFF: "backing off",
+    Bar.RETRY: "waits for a change",
+    Bar.FAULT: "a callable raised",
+    Bar.QUEUE: "in the queue",
 }
 _VERDICTS: Final = {
     Verdict.IRRELEVANT: "not relevant",
@@ -86,7 +97,7 @@ def plan_changes(choice: Choice) -> Iterator[tuple[str, Ink]]:
 
 def assumption(callables: Iterable[str]) -> str:
     names = ", ".join(f"{name}()" for name in callables)
-    return f"The game never answered {names} for these facts, so the best was assumed."
+    return f"The game never answered {names} for these facts, so an answer was assumed."
 
 
 def standing(row: Row, selection: Selection) -> tuple[str, Ink]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from goap.history.moment import Choice
 from goap.model.domain import Domain
 from goap.model.seating import Seating
 from goap.model.state import State
@@ -24,10 +25,19 @@ class Problem:
     """To start from, in place of the record's."""
     trail: tuple[str, ...] = ()
     """The actions that led to that state."""
+    cached: bool = False
+    """The agent did not search, but was given the result of a search just like this one."""
 
     @classmethod
-    def of(cls, domain: Domain, record: SearchRecord, *, from_game: bool) -> "Problem":
-        return cls(domain, record, from_game, record.options.heuristic, record.options.backward)
+    def of(cls, domain: Domain, choice: Choice, record: SearchRecord) -> "Problem":
+        """`record` is one of the searches of `choice`."""
+        cached = any(row.cached and row.goal == record.goal for row in choice.decision.rows)
+        options, from_game = record.options, choice.reason is not None
+        return cls(domain, record, from_game, options.heuristic, options.backward, cached=cached)
+
+    def unvaried(self) -> "Problem":
+        heuristic, backward = self.record.options.heuristic, self.record.options.backward
+        return replace(self, heuristic=heuristic, backward=backward, state=None, trail=())
 
     @property
     def is_varied(self) -> bool:

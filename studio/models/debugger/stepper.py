@@ -91,7 +91,7 @@ class Stepper:
         if choice is None or record is None:
             self._begin(None)
         elif self.problem is None or self.problem.record is not record:
-            problem = Problem.of(domain, record, from_game=choice.reason is not None)
+            problem = Problem.of(domain, choice, record)
             self.study.forget()
             self._begin(problem if problem.from_game else replace(problem, **self._preferred))
 
@@ -214,10 +214,9 @@ class Stepper:
     def _failed(self, why: str) -> None:
         """A variation that cannot be searched gives way to what it was made from."""
         if (problem := self.problem) is not None and problem.is_varied:
-            plain = Problem.of(problem.domain, problem.record, from_game=problem.from_game)
             before, self._before, self._preferred = self._before, None, {}
             same = before is not None and before[0].record is problem.record
-            problem, self.first_step = before if before and same else (plain, 1)
+            problem, self.first_step = before if before and same else (problem.unvaried(), 1)
             self._begin(problem)
         self._host.fail(why)
 

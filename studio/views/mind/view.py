@@ -1,24 +1,10 @@
 """Its mode, memories, reservations, restraints and the ages of its sensors."""
 
-from typing import Final
-
-from goap.agent.circumstances import Bar
 from goap.history.moment import Moment
 from studio.models.rows import Row, Style, heading, note, section
 from studio.models.session import Session
-from studio.models.wording import seconds
+from studio.models.wording import BARS, seconds
 from studio.widgets.panel import Panel
-
-_BARS: Final = {
-    Bar.GOAL_REMOVED: "removed",
-    Bar.GOAL_COOLDOWN: "cooling down",
-    Bar.ACTION_DISABLED: "switched off",
-    Bar.ACTION_COOLDOWN: "cooling down",
-    Bar.ACTION_BACKOFF: "backing off",
-    Bar.RETRY: "waits for a change",
-    Bar.FAULT: "a callable raised",
-    Bar.QUEUE: "in the queue",
-}
 
 
 class MindView(Panel):
@@ -44,7 +30,7 @@ def _rows(moment: Moment) -> list[Row]:
     )
     claims = (_row(target, left(until) or "held") for target, until in moment.claims.items())
     restraints = (
-        Row(each.name or "Planning", ", ".join(filter(None, (_BARS[each.bar], left(each.until)))))
+        Row(each.name or "Planning", ", ".join(filter(None, (BARS[each.bar], left(each.until)))))
         for each in moment.restraints
     )
     sensors = (

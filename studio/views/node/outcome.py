@@ -35,9 +35,6 @@ def outcome_rows(session: Session) -> Iterator[Row]:
         )
         if not same and problem.record.algorithm != ALGORITHM:
             yield note("The game runs another version of the planner.")
-    rows = session.moment.decision.rows if session.moment and session.moment.decision else ()
-    if any(row.cached and row.goal == tree.goal for row in rows):
-        yield note("From the cache: an earlier search, whose start differs only in dimmed facts.")
     if isinstance(answers := tree.trace.given.answers, RecordedAnswers) and answers.assumed:
         names = ", ".join(f"{name}()" for name in sorted(answers.assumed))
         yield note(f"Assumed, where the game’s answer was never recorded: {names}.", "changed")

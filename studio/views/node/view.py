@@ -1,5 +1,6 @@
 """Shows the node that was picked, or else the one just expanded."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Final
@@ -7,6 +8,7 @@ from typing import Final
 from PySide6.QtGui import QAction
 
 from goap.analysis.notation import brief, signed
+from goap.explain.absence import exclusion
 from goap.explain.estimates import Share
 from goap.explain.expansion import Trial
 from goap.explain.outcomes import Fate
@@ -16,6 +18,7 @@ from goap.search.screening import needs
 from studio.models.debugger.problem import Problem
 from studio.models.debugger.tree import Step, Tree
 from studio.models.debugger.wording import amount, arrival, heuristic_name, node_status
+from studio.models.inquiry import testimony
 from studio.models.rows import Ink, Row, condition_row, heading, note, section, title
 from studio.models.session import Session
 from studio.views.node.outcome import outcome_rows
@@ -38,8 +41,10 @@ _MARKS: Final[dict[Fate, tuple[str, Ink]]] = {
 _LEFT_OUT: Final = {
     Fate.UNHELPFUL: "Provide no open condition",
     Fate.SET_ASIDE: "Set aside, as they cannot help",
-    Fate.DISABLED: "Switched off, or of another mode",
 }
+_CACHED: Final = note(
+    "From the cache: an earlier search was alike in all but the dimmed facts.", "changed"
+)
 _METHODS: Final = {
     Heuristic.BLIND: "The goal is not met, so at least the cheapest action is needed.",
     Heuristic.COUNT: "One for each condition that is not met.",
@@ -66,6 +71,7 @@ class NodeView(Panel):
         return [
             heading("Node", f"taken at step {account.step:,}" if account else ""),
             title(tree.name(node), *node_status(step, node)),
+            *([_CACHED] if problem.cached and not problem.is_varied else []),
             *_way(problem, tree, node),
             Row(f"g {g} so far + h {h} to go", f"f {f}", "text"),
             *_remarks(step, node),
@@ -75,7 +81,19 @@ class NodeView(Panel):
             *_estimate(problem, tree, node),
             *section("The whole search", outcome_rows(self.session)),
             *section("Actions that cannot be taken", _unable(trials)),
+            *section("Actions left out", self._left_out(problem, trials)),
         ]
+
+    def _left_out(self, problem: Problem, trials: Sequence[Trial]) -> Iterator[Row]:
+        session, groups = self.session, defaultdict[str, list[str]](list)
+        if names := [trial.action for trial in trials if trial.fate is Fate.DISABLED]:
+            choice, domain = session.moment and session.moment.choice, problem.domain
+            domain = domain.given(mode=choice.mode) if choice else domain
+            game = testimony(session.live, session.games_moment)
+            for name in names:
+                groups[exclusion(domain, problem.record.goal, name, game)].append(name)
+        for why, some in groups.items():
+            yield note(f"{why[0].upper()}{why[1:]}: {_listed(some, ', ')}.")
 
     def selected(self) -> Hashable:
         return None
@@ -133,14 +151,17 @@ def _trial(trial: Trial) -> Row:
 
 
 def _estimate(problem: Problem, tree: Tree, node: int) -> Iterator[Row]:
-    shares, rest = tree.estimate(node)
+    (shares, rest), vacant = tree.estimate(node), problem.vacant
     if not shares:
         yield note("It sees nothing left to do.")
     elif problem.heuristic in _METHODS:
         yield note(_METHODS[problem.heuristic])
     for share in shares:
         condition = share.condition and problem.as_declared(share.condition, tree.trace.start)
-        yield _share(share._replace(condition=condition))
+        actions = tuple(name for name in share.actions if name not in vacant)
+        yield _share(share._replace(condition=condition, actions=actions))
+        if share.priced_as:
+            yield note(f"Priced as {share.priced_as}: h does not tell them apart.", indent=1)
     if rest:
         yield Row("and more", amount(rest), ink="dim")
     varying = {move.name for move in tree.trace.task.moves if move.cost is not None}

@@ -1,46 +1,52 @@
 """The two kinds of chart: a measure over time, and a tally by name."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Final
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
-from goap.history.measures import Series
 from studio import theme
+from studio.views.trends.readings import Reading
 from studio.widgets.plot import ScrubPlot, round_ticks
 from studio.widgets.text import elided, tooltip, width_of
 
 _BAR_PITCH: Final = 26
 
 
-class Curves(ScrubPlot):
-    def __init__(self, name: str, inks: Mapping[str, str], least_step: float) -> None:
-        """`inks` are by the key of a series."""
+class Curve(ScrubPlot):
+    def __init__(self, name: str, ink: str, *, timed: bool) -> None:
+        """Of curves that share their time, only the one that is `timed` shows the axis."""
         super().__init__(name)
         self.setAntialiasing(False)
-        self.left.setWidth(34)
-        self.left.setGrid(90)
-        self._inks, self._least_step = inks, least_step
-        self.curves = {key: pg.PlotCurveItem(fillLevel=0) for key in inks}
-        for curve in self.curves.values():
-            self.box.addItem(curve)
+        self.setMinimumSize(1, 1)
+        self.grid.setContentsMargins(0, 2, theme.MARGIN, 2)
+        self.left.hide()
+        self.across.setVisible(timed)
+        self._ink = ink
+        self.line, self._hatching = pg.PlotCurveItem(fillLevel=0), QGraphicsPathItem()
+        self._hatching.setPen(Qt.PenStyle.NoPen)
+        self.box.addItem(self._hatching)
+        self.box.addItem(self.line)
 
-    def show_series(self, series: Series, start: float, end: float) -> None:
-        top = self._least_step
-        for key, curve in self.curves.items():
-            values, ink = series.values.get(key) or [0.0] * len(series.times), self._inks[key]
-            pen, brush = self.pen(theme.ink(ink)), theme.ink(ink, 0.18)
-            edges = [*series.times, series.times[-1] + series.step]
-            curve.setData(edges, list(values), stepMode="center", pen=pen, brush=brush)
-            top = max([top, *values])
-        self.box.setRange(xRange=(start, max(end, start + 1)), yRange=(0, top * 1.15), padding=0)
-        levels = round_ticks(0, top * 1.05, most=3, least_step=self._least_step)
-        self.left.setTicks([[(level, f"{level:g}") for level in levels]])
-        times = round_ticks(start, end - (end - start) / 10, most=3, least_step=1)
-        self.across.setTicks([[(t, f"{t:g} s") for t in times]])
+    def show_reading(self, reading: Reading, start: float, end: float) -> None:
+        pen, brush = self.pen(theme.ink(self._ink)), theme.ink(self._ink, 0.18)
+        times = [edge for pair in pairwise(reading.edges) for edge in pair]
+        levels = [level for level in reading.levels for _ in range(2)]
+        self.line.setData(times, levels, connect="finite", pen=pen, brush=brush)
+        self.box.setRange(xRange=(start, max(end, start + 1)), yRange=(-0.04, 1.04), padding=0)
+        unwatched = QPainterPath()
+        for since, until in reading.unwatched:
+            unwatched.addRect(since, 0, until - since, 1)
+        self._hatching.setPath(unwatched)
+        self._hatching.setBrush(QBrush(theme.ink("line"), Qt.BrushStyle.BDiagPattern))
+        self.setToolTip(tooltip("Hatched: not reported by the game." * bool(reading.unwatched)))
+        margin = (end - start) / 12
+        ticks = round_ticks(start + margin, end - margin, most=4, least_step=1)
+        self.across.setTicks([[(t, f"{t:g} s") for t in ticks]])
 
 
 class Tally(QWidget):

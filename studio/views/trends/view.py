@@ -1,27 +1,28 @@
-"""The whole past, side by side. A click on a curve goes back to that time."""
+"""The whole past: three curves on one time axis, and two tallies. A click goes back in time."""
 
-import math
-from functools import reduce
 from typing import Final
 
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
-from goap.history.measures import Measure, Series
+from goap.history.measures import Measure
 from studio import theme
 from studio.models.game.digest import Digest
 from studio.models.game.live import Live
 from studio.models.session import Session
-from studio.views.trends.charts import Curves, Tally
+from studio.views.trends.charts import Curve, Tally
+from studio.views.trends.readings import reading_of
 from studio.widgets.text import ElidedLabel
 from studio.widgets.view import View
 
-_LEAST_BIN_SECONDS, _MOST_BINS = 1.0, 120
-_TITLES: Final = {
-    Measure.PLANNING: "Planning, ms a tick",
-    Measure.QUEUE: "Waiting to plan",
-    Measure.CACHE: "Cache hits",
-    Measure.REPLANS: "Replans by reason",
-    Measure.FAILURES: "Failures by action",
+_CAPTION_WIDTH, _CAPTION_HEIGHT = 112, 17
+_CURVES: Final = {
+    Measure.PLANNING: ("Planning a tick", "selection"),
+    Measure.QUEUE: ("Waiting to plan", "goal"),
+    Measure.CACHE: ("Cache hits", "holds"),
+}
+_TALLIES: Final = {
+    Measure.REPLANS: ("Replans by reason", "selection"),
+    Measure.FAILURES: ("Failures by action", "fails"),
 }
 
 
@@ -29,30 +30,22 @@ class TrendsView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Charts")
         self.curves = {
-            measure: Curves(_TITLES[measure], inks, least_step)
-            for measure, inks, least_step in (
-                (Measure.PLANNING, {"ms": "selection"}, 0.1),
-                (Measure.QUEUE, {"waiting": "goal"}, 1),
-                (Measure.CACHE, {"misses": "edge", "hits": "holds"}, 1),
-            )
+            measure: Curve(name, ink, timed=measure is Measure.CACHE)
+            for measure, (name, ink) in _CURVES.items()
         }
-        self.tallies = {
-            measure: Tally(_TITLES[measure], ink)
-            for measure, ink in ((Measure.REPLANS, "selection"), (Measure.FAILURES, "fails"))
-        }
-        self.titles = {measure: ElidedLabel() for measure in _TITLES}
-        grid = QGridLayout()
-        grid.setContentsMargins(theme.MARGIN, 2, 0, 4)
-        grid.setVerticalSpacing(0)
-        grid.setRowStretch(1, 1)
-        for column, (measure, chart) in enumerate((self.curves | self.tallies).items()):
-            chart.setMinimumSize(1, 1)
-            grid.addWidget(self.titles[measure], 0, column)
-            grid.addWidget(chart, 1, column)
-            grid.setColumnStretch(column, 1)
-        for plot in self.curves.values():
-            plot.scrubbed.connect(session.seek)
-        self.column.addLayout(grid)
+        self.figures = {measure: _caption() for measure in _CURVES}
+        self.tallies = {measure: Tally(name, ink) for measure, (name, ink) in _TALLIES.items()}
+        row = QHBoxLayout()
+        row.setContentsMargins(theme.MARGIN, 2, 0, 0)
+        row.setSpacing(0)
+        row.addLayout(self._stacked_curves(), stretch=9)
+        for measure, tally in self.tallies.items():
+            column = QVBoxLayout()
+            column.addWidget(_caption(_TALLIES[measure][0]))
+            column.addSpacing(4)
+            column.addWidget(tally, stretch=1)
+            row.addLayout(column, stretch=4)
+        self.column.addLayout(row)
         self._drawn: Digest[None] = Digest()
 
     def refresh(self) -> None:
@@ -63,33 +56,37 @@ class TrendsView(View):
             plot.marker.setVisible(live.held_at is not None)
             plot.marker.setPos(live.held_at or 0)
 
+    def _stacked_curves(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(0)
+        grid.setColumnMinimumWidth(0, _CAPTION_WIDTH)
+        grid.setColumnStretch(1, 1)
+        for at, (measure, plot) in enumerate(self.curves.items()):
+            captions = QVBoxLayout()
+            captions.addWidget(_caption(_CURVES[measure][0]))
+            captions.addWidget(self.figures[measure])
+            captions.addStretch()
+            grid.addLayout(captions, at, 0)
+            grid.addWidget(plot, at, 1)
+            grid.setRowStretch(at, 3 if plot.across.isVisible() else 2)
+            plot.scrubbed.connect(self.session.seek)
+        return grid
+
     def _draw(self, live: Live) -> None:
         past = live.past
         for measure, plot in self.curves.items():
             plot.restyle()
-            series = _coarser(past.series(measure), measure)
-            plot.show_series(series, past.start, past.now)
-            share = _share_of_hits(series) if measure is Measure.CACHE else ""
-            self.titles[measure].say(_TITLES[measure] + share, "text")
+            plot.show_reading(reading := reading_of(past, measure), past.start, past.now)
+            self.figures[measure].say(reading.figure, "dim")
         for measure, tally in self.tallies.items():
             totals = past.totals(measure)
             if measure is Measure.REPLANS:
                 totals = {reason.replace("_", " "): count for reason, count in totals.items()}
             tally.show_counts(totals)
-            self.titles[measure].say(_TITLES[measure], "text")
 
 
-def _coarser(series: Series, measure: Measure) -> Series:
-    """A large game reports only every so often, and a narrower bin would read as nothing."""
-    width = math.ceil(max(_LEAST_BIN_SECONDS / series.step, len(series.times) / _MOST_BINS))
-    starts = range(0, len(series.times), width)
-    values = {
-        key: [reduce(measure.combine, each[at : at + width]) for at in starts]
-        for key, each in series.values.items()
-    }
-    return Series([series.times[at] for at in starts], series.step * width, values)
-
-
-def _share_of_hits(series: Series) -> str:
-    hits, misses = (sum(series.values.get(key, ())) for key in ("hits", "misses"))
-    return f": {hits / (hits + misses):.0%}" if hits + misses else ""
+def _caption(text: str = "") -> ElidedLabel:
+    label = ElidedLabel()
+    label.setFixedHeight(_CAPTION_HEIGHT)
+    label.say(text, "text")
+    return label

@@ -8,41 +8,42 @@ from typing import Final
 from goap.agent import events
 from goap.analysis.graph import Role
 from goap.analysis.notation import signed
-from goap.history.moment import Moment
+from goap.history.moment import Choice, Moment
 from goap.history.past import Past
-from goap.history.roster import RECENT_SECONDS, Flag, blocked_goal
+from goap.history.roster import RECENT_SECONDS, Flag
+from goap.history.swapping import explain_dithering
+from goap.search.decision import Verdict
 from studio.models.aims import node_for
 from studio.models.rows import Row, note
-from studio.models.wording import event_text, reason_text
+from studio.models.wording import event_text
 
-_MOST_READ, _MOST_SHOWN = 50, 3
-_ADVICE: Final = {
-    events.Reason.GOAL_NO_LONGER_VALID: "A keep_while holds a goal once its when has lapsed.",
-    events.Reason.HIGHER_PRIORITY_GOAL: "A switch_margin under replan favours the running goal.",
-}
+_MOST_READ: Final = 50
+_MOST_SHOWN: Final = 3
 
 
 def evidence(flag: Flag, moment: Moment, past: Past) -> Iterator[Row]:
-    def lately(kind: type[events.Event]) -> Iterator[events.Event]:
-        since, until = moment.t - RECENT_SECONDS, nextafter(moment.t, inf)
-        found = past.events(
-            agent=moment.agent, kind=kind, newest_first=True, after=since, before=until
-        )
-        return islice(found, _MOST_READ)
-
     if flag is Flag.FAILING:
-        failures = dict.fromkeys(event_text(event)[0] for event in lately(events.ActionFailed))
-        yield from (note(text, "text") for text in islice(failures, _MOST_SHOWN))
+        yield from _failures(moment, past)
     elif flag is Flag.DITHERING:
-        drops = (e for e in lately(events.PlanInvalidated) if isinstance(e, events.PlanInvalidated))
-        causes = {(drop.goal, drop.reason): drop.detail for drop in reversed(list(drops))}
-        for (goal, reason), detail in islice(causes.items(), _MOST_SHOWN):
-            cause = f"{reason_text(reason)}: {signed(detail)}" if detail else reason_text(reason)
-            yield note(f"Left {goal}. {cause}.", "text")
-        reasons = {reason for _, reason in causes}
-        yield from (note(advice) for reason, advice in _ADVICE.items() if reason in reasons)
+        for swap in islice(explain_dithering(past, moment.agent or "", moment.t), _MOST_SHOWN):
+            yield note(signed(swap.cause), "text")
+            yield note(signed(swap.advice))
     elif moment.choice is not None:
-        blocked = blocked_goal(moment.choice.decision)
-        if stuck := blocked.goal if blocked else moment.choice.plan.goal:
-            node = node_for(moment.domain, Role.GOAL, stuck)
-            yield Row(stuck, "no plan; select it and ask Why?", ink="goal", target=node)
+        yield from islice(_planless(moment, moment.choice), _MOST_SHOWN)
+
+
+def _failures(moment: Moment, past: Past) -> Iterator[Row]:
+    since, until = moment.t - RECENT_SECONDS, nextafter(moment.t, inf)
+    found = past.events(
+        agent=moment.agent, kind=events.ActionFailed, newest_first=True, after=since, before=until
+    )
+    failures = dict.fromkeys(event_text(event)[0] for event in islice(found, _MOST_READ))
+    return (note(text, "text") for text in islice(failures, _MOST_SHOWN))
+
+
+def _planless(moment: Moment, choice: Choice) -> Iterator[Row]:
+    """The most urgent first, but those that merely wait for a target last."""
+    rows = (row for row in choice.decision.rows if row.verdict is Verdict.NO_PLAN)
+    for row in sorted(rows, key=lambda row: (row.goal in choice.contended, -(row.priority or 0))):
+        said = choice.wait_of(row.goal) or "no plan; select it and ask Why?"
+        yield Row(row.goal, said, ink="goal", target=node_for(moment.domain, Role.GOAL, row.goal))

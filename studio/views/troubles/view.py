@@ -1,18 +1,16 @@
-"""The followed agent's own troubles first, and then those of the whole game."""
+"""Errors in the game's domain first, then the followed agent's troubles, then everyone's."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
-from goap.analysis.checks import Finding, Severity, check
+from goap.analysis.checks import Finding, Severity
 from goap.analysis.graph import Node, Role
 from goap.analysis.notation import signed
 from goap.history.moment import Moment
 from goap.history.roster import Flag
 from goap.model.values import show
-from studio.models.deferred import Deferred
 from studio.models.game.digest import Digest
-from studio.models.game.live import CHECKING, Live
-from studio.models.jobs import Cancelled
+from studio.models.game.live import Live
 from studio.models.review import node_of
 from studio.models.rows import Row, Style, counted, heading, note, section
 from studio.models.session import Session
@@ -27,23 +25,20 @@ class TroublesView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Flags")
         self._flags: Digest[list[Row]] = Digest()
-        self._findings: Deferred[list[Row]] = Deferred(session, CHECKING)
 
     def rows(self) -> list[Row]:
         live, moment = self.session.live, self.session.games_moment
         if live is None or moment is None:
             return []
-
-        def checked(cancelled: Cancelled) -> Iterator[list[Row]]:
-            yield [*map(_finding_row, check(moment.domain, cancelled=cancelled)[:_MOST_FINDINGS])]
-
         revision = live.pulse(2), live.held_at
         flags = self._flags.of(live, revision, lambda: _flag_rows(live, moment), live.agent)
-        findings = self._findings.get((live.past, id(moment.domain)), checked) or ()
+        errors, warnings, _ = self.session.inquiry.checkup(live, moment.domain)
+        calm = [heading("In the game"), note("No agent and no action is flagged.")]
         return [
-            *(flags or [heading("In the game"), note("No agent and no action is flagged.")]),
+            *section("Errors in its domain", map(_finding_row, errors[:_MOST_FINDINGS])),
+            *(flags or calm),
             *_prediction(moment),
-            *section("The checker, on its domain", findings),
+            *section("The checker, on its domain", map(_finding_row, warnings[:_MOST_FINDINGS])),
         ]
 
     def choose(self, target: Hashable) -> None:

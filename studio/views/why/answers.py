@@ -1,6 +1,7 @@
 """Explanations, as rows."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
@@ -25,11 +26,17 @@ from studio.models.wording import seconds
 _MOST_STEPS: Final = 200
 _MOST_IN_A_LINE: Final = 8
 _DEEPEST: Final = 10
+_LINES_FOR_NO_PLAN: Final = 10
+_MOST_GOALS: Final = 5
+_PROMINENCE: Final = Verdict.CHOSEN, Verdict.NO_PLAN, Verdict.OUTSCORED, Verdict.PRUNED
+_INKS: Final[dict[Verdict, Ink]] = {Verdict.CHOSEN: "plan", Verdict.NO_PLAN: "fails"}
+_FOLDED: Final = {
+    Verdict.NO_PLAN: "with no plan",
+    Verdict.IRRELEVANT: "not relevant",
+    Verdict.SATISFIED: "already met",
+}
 _VERDICTS: Final = {
     Standing.IN_PLAN: "in a plan as cheap",
-    Standing.DISABLED: "switched off, or of another mode",
-    Standing.NO_TARGET: "no target",
-    Standing.NEVER_RUNS: "can never run",
     Standing.NO_PLAN_WITH: "in no plan",
     Standing.NO_GOAL: "no goal",
     Standing.LIMIT: "past a limit",
@@ -42,6 +49,12 @@ class About(NamedTuple):
     goal: str
 
 
+class Unfold(NamedTuple):
+    """As a row's target: list every goal, or only the foremost."""
+
+    everything: bool
+
+
 class TryFacts(NamedTuple):
     values: tuple[tuple[str, Value], ...]
 
@@ -51,14 +64,35 @@ class TryCost(NamedTuple):
     cost: float
 
 
-def goal_rows(choice: Choice) -> Iterator[Row]:
+def goal_rows(
+    choice: Choice, games: Choice | None, asked: str | None, *, everything: bool
+) -> Iterator[Row]:
+    """`games` is the game's own choice, if `choice` is that or a what if on it."""
     decision = choice.decision
     when = f"as decided at {seconds(choice.t)}" if choice.reason else "click one to ask about it"
     yield heading("Why this goal?", when)
-    inks: dict[Verdict, Ink] = {Verdict.CHOSEN: "plan", Verdict.NO_PLAN: "fails"}
-    for row in sorted(decision.rows, key=lambda row: row.verdict is not Verdict.CHOSEN):
-        said = signed(reason(decision, row)).replace(" - ", " − ").replace(" = -", " = −")
-        yield Row(row.goal, said, inks.get(row.verdict, "dim"), target=About(row.goal))
+    rank = {verdict: at for at, verdict in enumerate(_PROMINENCE)}
+    rows = sorted(decision.rows, key=lambda row: rank.get(row.verdict, len(rank)))
+    foremost = sorted(rows, key=lambda row: row.goal != asked)[: _MOST_GOALS - 1]
+    folds = len(rows) > _MOST_GOALS
+    for row in (row for row in rows if everything or not folds or row in foremost):
+        said = signed(reason(decision, row, games.margin_of(row.goal) if games else 0))
+        said = said.replace(" - ", " − ").replace(" = -", " = −")
+        ink = _INKS.get(row.verdict, "dim")
+        if wait := choice.wait_of(row.goal):
+            said, ink = f"no plan: {wait}", "text"
+        yield Row(row.goal, said, ink, target=About(row.goal))
+    if folds:
+        rest = Counter(_FOLDED.get(row.verdict, "outscored") for row in rows if row not in foremost)
+        said = ", ".join(f"{count:,} {verdict}" for verdict, count in rest.items())
+        label, said = ("Show fewer", "") if everything else (f"Show {rest.total():,} more", said)
+        yield Row(label, said, ink="selection", target=Unfold(not everything))
+
+
+def lines_needed(choice: Choice) -> int:
+    """About how many rows the goals and their account take, before the account is known."""
+    account = len(choice.plan.steps) if choice.plan else _LINES_FOR_NO_PLAN
+    return min(len(choice.decision.rows), _MOST_GOALS) + account + 3
 
 
 def account_rows(account: Account, domain: Domain, *, chosen: bool) -> Iterator[Row]:
@@ -87,7 +121,11 @@ def verdict_of(answer: WhyNot) -> str:
         limit = answer.break_even
         wins = "" if limit is None else f"; it wins at under {rounded(limit)}"
         return f"its best plan costs {rounded(answer.cost_with)}{wins}"
-    return _VERDICTS[answer.verdict]
+    if answer.needless:
+        return "its effects hold already"
+    if obstacle := answer.obstacle:
+        return f"cannot run: needs {_needs(obstacle)}"
+    return answer.detail.partition(": ")[0] or _VERDICTS[answer.verdict]
 
 
 def closeness(answer: WhyNot | None) -> tuple[bool, bool, float]:
@@ -129,16 +167,22 @@ def _no_plan(answer: NoPlan, goal: str) -> Iterator[Row]:
 
 def _obstacle(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterator[Row]:
     """A link of the chain speaks for itself, so only its ends say their cause."""
-    cause = "" if obstacle.cause is Cause.BLOCKED else obstacle.cause
-    said = ": ".join(filter(None, (cause, obstacle.detail)))
-    needs = " and ".join(map(brief, obstacle.conditions))
-    text = f"{subject} needs {needs}".strip()
+    if obstacle.conditions:
+        cause: str = "" if obstacle.cause is Cause.BLOCKED else obstacle.cause
+        said = ": ".join(filter(None, (cause, obstacle.detail)))
+    else:
+        cause = said = obstacle.detail
+    text = f"{subject} needs {_needs(obstacle)}"
     yield Row(text, f"✗ {said}" if cause else said, "fails" if cause else "dim", indent=indent)
     for action, below in obstacle.providers:
         if below:
             yield from _obstacle(below, action, min(indent + 1, _DEEPEST))
         else:
             yield Row(action, "may run", indent=min(indent + 1, _DEEPEST))
+
+
+def _needs(obstacle: Obstacle) -> str:
+    return " and ".join(map(brief, obstacle.conditions)) or obstacle.cause
 
 
 def _fix(fix: Fix) -> Row:

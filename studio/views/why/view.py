@@ -9,21 +9,23 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QSplitter, QVBoxLayout, QWidget
 
 from goap.analysis.graph import Node, Role
-from goap.analysis.whatif import Situation
-from goap.history.moment import Choice
 from studio import theme
 from studio.models.aims import decision_row, node_for
 from studio.models.deferred import Deferred
+from studio.models.inquiry import Subject, testimony
 from studio.models.rows import Row, heading, note
 from studio.models.session import Session
 from studio.views.why import answers
-from studio.views.why.answers import About, TryCost, TryFacts
+from studio.views.why.answers import About, TryCost, TryFacts, Unfold
 from studio.widgets.sheet import Sheet
 from studio.widgets.stage import Stage
 from studio.widgets.view import View
 
 _ANSWER_HEIGHT: Final = 40
-_HEIGHT_FOR_A_GRAPH: Final = 700
+_HEIGHT_FOR_BOTH: Final = 700
+"""From here up the graph has its share, however long the answers are."""
+_LEAST_GRAPH: Final = 260
+_LINES_ABOVE_THE_ACTIONS: Final = 7
 
 
 class WhyView(View):
@@ -60,8 +62,10 @@ class WhyView(View):
         rows.setSizes([5800, 4200])
         self.stage = Stage(rows)
         self.column.addWidget(self.stage)
-        self._graph = graph
+        self._rows, self._graph = rows, graph
         self._shown: object = None
+        self._lines = 0
+        self._every_goal = False
         self.why.chosen.connect(self._choose)
         self.why_not.chosen.connect(partial(self._choose, asking=True))
 
@@ -71,7 +75,15 @@ class WhyView(View):
         super().showEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._graph.setVisible(self.height() >= _HEIGHT_FOR_A_GRAPH)
+        self._share_the_height()
+
+    def _share_the_height(self) -> None:
+        """In a low window, the graph gets only what the answers would leave empty."""
+        height, needed = self.height(), self._lines * theme.ROW_HEIGHT
+        low, spare = height < _HEIGHT_FOR_BOTH, height - needed
+        self._graph.setVisible(not low or spare >= _LEAST_GRAPH)
+        if low and spare >= _LEAST_GRAPH:
+            self._rows.setSizes([needed, spare])
 
     def refresh(self) -> None:
         moment, situation, inquiry = (
@@ -91,13 +103,19 @@ class WhyView(View):
             row = decision_row(moment, selection)
             inquiry.goal = inquiry.goal if own else row and row.goal
         goal = inquiry.goal_in(choice)
-        self.why.show_rows([*self._why(situation, choice)], About(goal or ""))
+        game = testimony(self.session.live, self.session.games_moment)
+        subject = Subject(situation, choice, game)
+        actions = len(moment.domain.actions) + _LINES_ABOVE_THE_ACTIONS
+        if self._lines != (lines := max(answers.lines_needed(choice), actions)):
+            self._lines = lines
+            self._share_the_height()
+        self.why.show_rows([*self._why(subject)], About(goal or ""))
         asked = Node(Role.ACTION, inquiry.action or "")
-        self.why_not.show_rows([*self._why_not(situation, choice)], asked)
+        self.why_not.show_rows([*self._why_not(subject)], asked)
         if self._shown != (now := (asked, len(self.why_not.rows))):
             self._shown = now
             self.why_not.bring_up(asked)
-        compared = inquiry.answer_on_steps(situation, choice)
+        compared = inquiry.answer_on_steps(subject)
         if compared is not None:
             self.verdict.show_rows([note(str(compared), "fails" if compared.fault else "text")])
         else:
@@ -106,14 +124,16 @@ class WhyView(View):
             self.verdict.show_rows([_pending(inquiry.comparison) if waiting else hint])
         self.line.offer([*moment.domain.actions], choice.plan.steps)
 
-    def _why(self, situation: Situation, choice: Choice) -> Iterator[Row]:
-        inquiry = self.session.inquiry
-        yield from answers.goal_rows(choice)
+    def _why(self, subject: Subject) -> Iterator[Row]:
+        (situation, choice, _), inquiry = subject, self.session.inquiry
+        games, goal = self.session.games_moment, inquiry.goal_in(choice)
+        games_choice = games.choice if games else None
+        yield from answers.goal_rows(choice, games_choice, goal, everything=self._every_goal)
         if not situation.domain.goals:
             yield note("This domain has no goals yet. Write one under Source.")
-        elif inquiry.goal_in(choice) is None:
+        elif goal is None:
             yield note("No goal is both relevant and unmet. Click one to plan for it all the same.")
-        elif account := inquiry.account_of(situation, choice):
+        elif account := inquiry.account_of(subject):
             yield from answers.account_rows(
                 account, situation.domain, chosen=account.plan.goal == choice.plan.goal
             )
@@ -123,15 +143,15 @@ class WhyView(View):
             names = ", ".join(f"{name}()" for name in situation.assumed)
             yield note(f"Assumed, where the game’s answer was never recorded: {names}.", "changed")
 
-    def _why_not(self, situation: Situation, choice: Choice) -> Iterator[Row]:
-        inquiry, domain = self.session.inquiry, situation.domain
+    def _why_not(self, subject: Subject) -> Iterator[Row]:
+        inquiry, domain = self.session.inquiry, subject.situation.domain
         yield heading("Why not this action?", "click one for more")
-        goal = inquiry.goal_in(choice)
-        account = inquiry.account_of(situation, choice)
+        goal = inquiry.goal_in(subject.choice)
+        account = inquiry.account_of(subject)
         plan = account and account.plan
         used = dict.fromkeys(domain.action(step).name for step in (plan.steps if plan else ()))
         unused = [name for name in domain.actions if name not in used]
-        known = inquiry.answers_on_actions(situation, choice, unused) if account else {}
+        known = inquiry.answers_on_actions(subject, unused) if account else {}
         for name in [*sorted(unused, key=lambda n: answers.closeness(known.get(n))), *used]:
             answer = known.get(name)
             said = "in the plan" if name in used else answers.verdict_of(answer) if answer else ""
@@ -144,8 +164,11 @@ class WhyView(View):
         session = self.session
         try_out = partial(session.try_out, on_the_decision=True)
         if isinstance(target, About):
-            session.inquiry.goal = target.goal
+            session.inquiry.goal, self._every_goal = target.goal, False
             session.select(session.domain and node_for(session.domain, Role.GOAL, target.goal))
+        elif isinstance(target, Unfold):
+            self._every_goal = target.everything
+            self.refresh()
         elif isinstance(target, TryFacts):
             try_out(lambda trial: trial.set_facts(dict(target.values)))
         elif isinstance(target, TryCost):

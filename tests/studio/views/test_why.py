@@ -78,7 +78,7 @@ def test_a_provider_that_is_switched_off_is_named(user):
     sheet = ask(user, "soldier").why
     user.session.trial.switch("Melee")
     user.choose("Scenario", "no weapon")
-    assert said(sheet)["KillTarget needs TargetDown"] == "left out of this search: Melee"
+    assert said(sheet)["KillTarget needs TargetDown"] == "left out: Melee (switched off)"
     assert said(sheet)["MoveToWeapon needs WeaponNearby"] == "✗ no action provides it"
 
 
@@ -94,6 +94,19 @@ def test_a_limit_is_named_and_any_goal_can_be_asked_about(user, domain_file):
     user.click_row(sheet, "Retire")
     user.settle()
     assert any("max_depth = 5. Raising it helps" in text for text in said(sheet))
+
+
+def test_many_goals_fold_to_leave_the_steps_in_sight(user, domain_file):
+    idle = "".join(f"  Idle{n}: {{wants: Done, when: Done}}\n" for n in range(9))
+    goals = f"goals:\n{idle}  Work: {{wants: Done}}"
+    file = domain_file(f"facts: {{Done: false}}\nactions: {{Do: {{effects: Done}}}}\n{goals}")
+    sheet = ask(user, file).why
+    assert [*said(sheet)][1:6] == ["Work", "Idle0", "Idle1", "Idle2", "Show 6 more"]
+    assert said(sheet)["Show 6 more"] == "6 not relevant"
+    user.click_row(sheet, "Show 6 more")
+    user.click_row(sheet, "Idle8")
+    user.settle()
+    assert [*said(sheet)][1:6] == ["Work", "Idle0", "Idle1", "Idle8", "Show 6 more"]
 
 
 def test_it_opens_on_the_selected_goal_and_says_when_that_was_not_chosen(user):

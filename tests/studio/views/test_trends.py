@@ -1,0 +1,32 @@
+"""The curves of the Charts tab."""
+
+import math
+
+from goap.history.history import History
+from goap.history.measures import Measure
+from goap.history.samples import Sample, Telemetry
+from studio.views.trends.readings import reading_of
+
+
+def attached_late():
+    history = History()
+    for t in (3, 4, 6):
+        history.add_sample(
+            Sample(t, telemetry=Telemetry(1, longest=t / 1000, cache_hits=t, searches=4))
+        )
+    history.add_gap(9)
+    history.add_sample(Sample(9, telemetry=Telemetry(1)))
+    return history
+
+
+def test_what_the_game_never_reported_is_a_gap_and_not_zero():
+    reading = reading_of(attached_late(), Measure.PLANNING)
+    unknown = [t for t, level in enumerate(reading.levels) if math.isnan(level)]
+    assert (unknown, reading.unwatched) == ([0, 1, 2, 7, 8], [(0, 3), (6, 9)])
+    assert (reading.levels[3], reading.figure) == (0.5, "peak 6 ms")
+    assert reading_of(History(), Measure.QUEUE).figure == "not reported"
+
+
+def test_the_cache_is_drawn_as_the_share_that_its_figure_gives():
+    reading = reading_of(attached_late(), Measure.CACHE)
+    assert (reading.levels[4], reading.figure) == (0.5, "52% of 25")
