@@ -19,6 +19,8 @@ from goap.model.terms import Const, Effect, Op, Ref
 
 HUB_DEGREE: Final = 6
 """A fact with more edges than this has them folded into badges; half as many, if none writes it."""
+_HUB_DEGREE_IN_A_PLAN: Final = 4
+"""A plan is a long thin chain, which more edges from one fact would fan out."""
 LONGEST_CHAIN: Final = 9
 """In nodes, before chains are folded."""
 
@@ -37,9 +39,7 @@ def flow_graph(graph: "nx.MultiDiGraph[Node]", lens: Lens = _WHOLE) -> "nx.DiGra
     homes = _homes(graph, lens)
     drawn = [tie for tie in drawn if _home(tie.source, homes) != _home(tie.target, homes)]
     if lens.hubs:
-        # A hub of the domain is one in each of its plans, however few of its edges they use.
-        counted = drawn if lens.steps is None else _in_view(graph, everything, _WHOLE)[1]
-        drawn, of_hubs = _part_hubs(drawn, counted, lens, homes)
+        drawn, of_hubs = _part_hubs(drawn, lens, homes)
         badged += of_hubs
 
     flow: nx.DiGraph[Node] = nx.DiGraph(homes=homes)
@@ -108,13 +108,16 @@ def _home(node: Node, homes: dict[Node, Node]) -> Node:
 
 
 def _part_hubs(
-    candidates: list[Tie], counted: list[Tie], lens: Lens, homes: dict[Node, Node]
+    candidates: list[Tie], lens: Lens, homes: dict[Node, Node]
 ) -> tuple[list[Tie], list[Tie]]:
     """Those that stay edges, and those that become badges."""
-    degree = Counter(fact for fact, _ in {(tie.fact, _home(tie.owner, homes)) for tie in counted})
-    written = {tie.target for tie in counted}
+    degree = Counter(
+        fact for fact, _ in {(tie.fact, _home(tie.owner, homes)) for tie in candidates}
+    )
+    written = {tie.target for tie in candidates}
     split = {tie.fact.whole for tie in candidates if tie.fact.value is not None}
     wanted = {tie.source for tie in candidates if tie.relation is Relation.WANTS}
+    crowd = HUB_DEGREE if lens.steps is None else _HUB_DEGREE_IN_A_PLAN
 
     def is_badge(tie: Tie) -> bool:
         fact, owner = tie.fact, tie.owner
@@ -123,8 +126,7 @@ def _part_hubs(
         vital = tie.relation is Relation.WANTS or (
             tie.relation is Relation.PRODUCES and (fact in wanted or lens.columns)
         )
-        most = HUB_DEGREE if fact in written else HUB_DEGREE // 2
-        most = 0 if fact in split else most
+        most = 0 if fact in split else crowd if fact in written else HUB_DEGREE // 2
         return degree[fact] > most and not vital and fact.whole != lens.focus
 
     parts: tuple[list[Tie], list[Tie]] = [], []

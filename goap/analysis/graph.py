@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from goap.analysis.influence import may_help, settles, takes_away
+from goap.analysis.influence import may_help, rises, settles, takes_away
 from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.goals import Goal
 from goap.model.sightings import apparent_reads, sightings, undeclared
-from goap.model.terms import Effect, Lookup, Op, Ref, Term, conjuncts, leaves, reads
+from goap.model.terms import Const, Effect, Lookup, Op, Ref, Term, conjuncts, leaves, reads
 
 
 class Role(StrEnum):
@@ -160,11 +160,12 @@ def _readings(domain: Domain) -> Iterator[Tie]:
             for name in apparent_reads(domain, term):
                 yield Tie(Node(Role.FACT, name), reader, relation, term)
 
+    wanted = {name for goal in domain.goals.values() for name in reads(*goal.wants)}
     for action in domain.actions.values():
         node = Node(Role.ACTION, action.name)
         for condition in action.requires:
-            relation = Relation.GUARDS if _guards(condition, action) else Relation.REQUIRES
-            yield from reading(node, relation, condition)
+            guards = _guards(condition, action, wanted)
+            yield from reading(node, Relation.GUARDS if guards else Relation.REQUIRES, condition)
         yield from reading(node, Relation.ABORTS, *action.abort_when)
         yield from reading(node, Relation.WEIGHS, action.cost, *(e.value for e in action.effects))
     for goal in domain.goals.values():
@@ -179,9 +180,18 @@ def _readings(domain: Domain) -> Iterator[Tie]:
             )
 
 
-def _guards(condition: Term, action: Action) -> bool:
-    consumed = condition.operator in ("==", "in") if isinstance(condition, Op) else True
-    return not consumed and settles(action.effects, condition) is False
+def _guards(condition: Term, action: Action, wanted: set[str]) -> bool:
+    """What the action uses up is no guard: a flag, a value, or a stock that no goal reads."""
+    match condition:
+        case Op("<" | "<=", (Ref() as fact, Const())) if any(
+            effect.fact == fact and rises(effect) for effect in action.effects
+        ):
+            return True
+        case Op(">" | ">=", (Ref(name), Const())) if name not in wanted:
+            return False
+        case Op(operator, _) if operator not in ("==", "in"):
+            return settles(action.effects, condition) is False
+    return False
 
 
 def _writings(domain: Domain, readings: list[Tie]) -> Iterator[Tie]:

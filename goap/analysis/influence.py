@@ -33,11 +33,11 @@ def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
         case Op("and" | "or", parts):
             return any(may_help(effect, part, wanted=wanted) for part in parts)
         case Op(operator, (left, right)) if operator in ORDERINGS:
-            rises = _rises(effect)
-            if rises is not None and left == effect.fact and effect.fact.name not in reads(right):
-                return (rises == operator.startswith(">")) is wanted
-            if rises is not None and right == effect.fact and effect.fact.name not in reads(left):
-                return (rises == operator.startswith("<")) is wanted
+            upward = rises(effect)
+            if upward is not None and left == effect.fact and effect.fact.name not in reads(right):
+                return (upward == operator.startswith(">")) is wanted
+            if upward is not None and right == effect.fact and effect.fact.name not in reads(left):
+                return (upward == operator.startswith("<")) is wanted
     return True
 
 
@@ -45,11 +45,12 @@ def takes_away(effect: Effect) -> bool:
     """Whether the effect lowers, empties or clears its fact."""
     if effect.operator == "=":
         return isinstance(effect.value, Const) and effect.value.value in (False, None)
-    rises = _rises(effect)
-    return effect.operator == "-=" if rises is None else not rises
+    upward = rises(effect)
+    return effect.operator == "-=" if upward is None else not upward
 
 
-def _rises(effect: Effect) -> bool | None:
+def rises(effect: Effect) -> bool | None:
+    """Whether it adds or takes away a constant; None if it does neither."""
     match effect:
         case Effect(_, "+=" | "-=", Const(int(amount) | float(amount))):
             return (amount > 0) == (effect.operator == "+=")

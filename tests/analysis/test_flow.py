@@ -160,3 +160,16 @@ def test_a_hub_of_the_domain_stays_a_badge_when_only_a_plan_is_drawn():
     flow = flow_graph(domain_graph(goap.sample("village")), Lens(steps=steps))
     assert Node(Role.FACT, "At") not in flow
     assert "if At = target" in flow.nodes[Node(Role.ACTION, "Saw")]["badges"]
+
+
+def test_a_stock_leads_from_what_fills_it_to_what_spends_it():
+    flow = flow_of("""
+        facts: {Eggs: 0, Hunger: 70, Sold: false}
+        actions:
+          Gather: {requires: Eggs < 6, effects: Eggs += 1}
+          Sell: {requires: Eggs >= 6, effects: [Sold, Eggs = 0]}
+          Eat: {requires: Hunger >= 60, effects: Hunger = 0}
+        goals: {Earn: {wants: Sold}, Live: {wants: Hunger < 10}}
+    """)
+    earning = {("Gather", "Eggs"), ("Eggs", "Sell"), ("Sell", "Sold"), ("Sold", "Earn")}
+    assert set(edges(flow)) == earning | {("Eat", "Hunger"), ("Hunger", "Live")}
