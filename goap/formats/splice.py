@@ -1,7 +1,7 @@
-"""Adds a scenario or a test to the text of a domain file, leaving every other character alone.
+"""Adds a scenario, a test or a cost to a domain file's text, leaving every other character alone.
 
-Finding the place takes some guessing about how the file is laid out. So the result is loaded,
-and given back only if it is the same domain with that one entry more.
+Finding the place takes some guessing about how the file is laid out. So the result is read
+again, and given back only if that one thing has changed.
 """
 
 import re
@@ -49,6 +49,22 @@ def add_entry(source: str, file: str, entry: Scenario | Expectation) -> str:
     raise DomainError.at(Place(file), message)
 
 
+def set_cost(source: str, file: str, action: str, cost: float) -> str:
+    """`source` with a constant cost for an action that it declares. Raises `DomainError`."""
+    text = _Text(source, file)
+    written, actions = text.spelling.inline(cost), _actions(text.root)
+    if isinstance(declared := actions.get(action), Entries):
+        wanted = {name: _outline(node) for name, node in actions.items()}
+        wanted[action]["cost"] = written
+        spliced = text.with_key(declared, "cost", written)
+        with suppress(DomainError):
+            after = _actions(parse(spliced, file))
+            if {name: _outline(node) for name, node in after.items()} == wanted:
+                return spliced
+    message = f"cannot set the cost of '{action}' as it is written here; write `cost: {written}`"
+    raise DomainError.at(declared.place if declared else Place(file), message)
+
+
 class _Text:
     def __init__(self, source: str, file: str) -> None:
         self._source = source
@@ -57,13 +73,12 @@ class _Text:
         self._tokens = _JSON_TOKEN if is_json(file) else _YAML_TOKEN
         root = parse(source, file)
         assert isinstance(root, Entries)
-        self._root = root
+        self.root = root
         self.spelling = Spelling(is_json(file), self._indentation_step())
 
     def with_entry(self, section: str, name: str, data: dict[str, Any]) -> str:
-        root, spelling = self._root, self.spelling
-        found = (entry for entry in root.entries if entry[0].text.lower() == section)
-        key, node = next(found, (None, root))
+        root, spelling = self.root, self.spelling
+        key, node = _entry(root, section) or (None, root)
         if key is None and self._is_bracketed(root):
             return self._in_brackets(root, spelling.nested(section, name, data))
         if key is None:
@@ -85,6 +100,21 @@ class _Text:
             return self._after_block(key, spelling.block_item(name, data, self._margin(node)))
         return self._after_block(key, spelling.block_entry(name, data, margin, spread=spread))
 
+    def with_key(self, owner: Entries, name: str, value: str) -> str:
+        key, old = _entry(owner, name) or (None, None)
+        if key and key.text not in owner.inherited and isinstance(old, Scalar):
+            at = self._offset(old)
+            quotes = 2 * old.quoted
+            return self._edited(at, at + len(old.text) + quotes, value)
+        line = f"{self.spelling.inline(name)}: {value}"
+        if self._is_bracketed(owner) or not owner.entries:
+            return self._in_brackets(owner, [line])
+        last = owner.entries[-1][0]
+        column = self._offset(last) - self._line_starts[_line(last) - 1]
+        rest = re.compile(rf"[^\r\n]*(?:(?:\r?\n *)*\r?\n {{{column}}}[ -][^\r\n]*)*")
+        at = next(rest.finditer(self._source, self._offset(last))).end()
+        return self._edited(at, at, f"\n{' ' * column}{line}")
+
     def _after_block(self, start: Node, lines: list[str]) -> str:
         """After the last line of a section, or of the root. What heads the next one stays put."""
         margin = len(self._margin(start))
@@ -93,9 +123,9 @@ class _Text:
             at += len(line) + 1
             if number and line.startswith(("---", "...")):
                 break
-            if number and start is not self._root and _NEXT_SECTION.match(line, margin):
+            if number and start is not self.root and _NEXT_SECTION.match(line, margin):
                 break
-            if line.strip() and (start is self._root or not line.startswith("#", margin)):
+            if line.strip() and (start is self.root or not line.startswith("#", margin)):
                 end = at
         if end > len(self._source):
             return self._edited(end, end, "".join(f"\n{line}" for line in lines))
@@ -107,7 +137,7 @@ class _Text:
         members, trailing = _members(node), self._source[last - 1] == ","
         comma = "," if members and not trailing else ""
         lines = [*lines[:-1], lines[-1] + "," * trailing]
-        if members and _line(members[-1]) == _line(node):
+        if members and _line(members[-1]) <= _line(node):
             margin = None
         elif members:
             margin = self._margin(members[-1])
@@ -143,7 +173,7 @@ class _Text:
         return self._source[:start] + text.replace("\n", self._newline) + self._source[end:]
 
     def _indentation_step(self) -> str:
-        for key, value in self._root.entries:
+        for key, value in self.root.entries:
             for member in _members(value)[:1]:
                 if step := self._margin(member).removeprefix(self._margin(key)):
                     return step
@@ -160,6 +190,27 @@ class _Text:
     def _offset(self, node: Node) -> int:
         assert node.place is not None
         return self._line_starts[_line(node) - 1] + node.place.column - 1
+
+
+def _entry(node: Node, name: str) -> tuple[Scalar, Node] | None:
+    entries = reversed(node.entries) if isinstance(node, Entries) else ()
+    return next((entry for entry in entries if entry[0].text.lower() == name), None)
+
+
+def _actions(root: Node) -> dict[str, Node]:
+    """Of a mapping by name, or of a list whose items carry their names."""
+    _, section = _entry(root, "actions") or (None, None)
+    if isinstance(section, Entries):
+        return {key.text: node for key, node in section.entries}
+    named = ((_entry(item, "name"), item) for item in _members(section or Items()))
+    return {name[1].text: item for name, item in named if name and isinstance(name[1], Scalar)}
+
+
+def _outline(node: Node) -> Any:
+    """What it says, without where."""
+    if isinstance(node, Entries):
+        return {key.text.lower(): _outline(value) for key, value in node.entries}
+    return node.text if isinstance(node, Scalar) else [*map(_outline, node.items)]
 
 
 def _line(node: Node) -> int:

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 import goap
-from goap.formats.splice import add_entry
+from goap.formats.splice import add_entry, set_cost
 from goap.model.scenarios import Expectation, Scenario
 
 TIRED = Scenario("tired", {"Energy": 5})
@@ -107,3 +109,38 @@ def test_a_long_state_is_written_a_fact_to_a_line():
     source = "facts:\n" + "".join(f"  {name}: false\n" for name in state) + "goals: {G: {}}\n"
     text = add_entry(source, "long.yaml", Expectation("all", state=state, status="no_goal"))
     assert "    state:\n      RatherLongFact0: true\n" in text
+
+
+# `⟦old⟧` is to go, and `«new»` to come.
+PRICED = {
+    "a number": "actions:\n  Run:\n    cost: ⟦2⟧«7.5»  # tuned\n  Sit: {cost: 2}\n",
+    "a formula": "actions:\n  Run: {Cost: ⟦max(1, Energy)⟧«7.5», duration: 2}\n",
+    "quoted": "actions:\n  Run: {cost: ⟦'1 + Energy'⟧«7.5»}\n",
+    "none, in braces": "actions: {Run: {effects: Energy = 0«, cost: 7.5»}, Sit: {}}\n",
+    "none, in a block": "actions:\n  Run:\n    effects:\n    - Energy = 0\n\n      # all\n"
+    "«    cost: 7.5\n»\n  Sit: {}\n",
+    "in a list": "actions:\n- name: Run\n«  cost: 7.5\n»- name: Sit\n",
+    "merged in": "x-usual: &usual {cost: 2}\nactions:\n  Sit: *usual\n"
+    "  Run: {<<: *usual«, cost: 7.5»}\n",
+    "json": '{"actions": {"Run": {"duration": 2«, "cost": 7.5»}}, "facts": {"Energy": 9}}',
+}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", PRICED)
+def test_a_cost_is_set_and_nothing_else_moves(name, newline):
+    file, layout = ("d.json", PRICED[name]) if name == "json" else ("d.yaml", PRICED[name] + HEAD)
+    before, after = (
+        re.sub(dropped, "", layout).replace("\n", newline)
+        for dropped in ("«[^»]*»|[⟦⟧]", "⟦[^⟧]*⟧|[«»]")
+    )
+    assert set_cost(before, file, "Run", 7.5) == after
+    assert goap.loads(after, file).actions["Run"].cost.value == 7.5
+
+
+@pytest.mark.parametrize(
+    "actions", ["{Sit: {cost: &usual 2}, Run: {cost: *usual}}", "{Sit: &sit {cost: 2}, Run: *sit}"]
+)
+def test_a_cost_that_another_action_shares_is_left_to_the_user(actions):
+    with pytest.raises(goap.DomainError, match=r"cannot set the cost of 'Run'.*`cost: 3`"):
+        set_cost(f"actions: {actions}", "d.yaml", "Run", 3)
