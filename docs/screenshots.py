@@ -43,10 +43,10 @@ def what_if(session: Session) -> None:
 
 
 def decision_map(session: Session) -> None:
-    document = opened(session, "village")
+    opened(session, "village")
     session.turn_to(Page.MAP)
     for axis, fact in enumerate(("Hunger", "Energy")):
-        document.survey.choose(axis, fact)
+        session.survey.choose(axis, fact)
 
 
 def source(session: Session) -> None:

@@ -102,7 +102,7 @@ MARGIN: Final = 14
 RADIUS: Final = 8
 ROW_HEIGHT: Final = 24
 WINDOW_SIZE: Final = (1600, 1000)
-LEAST_WINDOW_SIZE: Final = (900, 560)
+LEAST_WINDOW_SIZE: Final = (1024, 600)
 LEFT_WIDTH, LIST_WIDTH, RIGHT_WIDTH = 200, 264, 296
 """The least widths of the side panels, and of a search's lists."""
 
@@ -122,6 +122,11 @@ def scheme(choice: Theme) -> Colours:
 def ink(name: str, alpha: float = 1.0) -> QColor:
     """A colour of the current scheme, by the name of its field. Shared: do not change it."""
     return _colour(getattr(_current, name), alpha)
+
+
+def ground(number: int) -> QColor:
+    """Of the scheme's series, which begins again after its last."""
+    return _colour(_current.series[number % len(_current.series)], 1.0)
 
 
 def pen(name: str, width: float = 1.0, *, dashed: bool = False, alpha: float = 1.0) -> QPen:
@@ -218,6 +223,7 @@ QToolButton:disabled { color: $edge; background: transparent; border-color: $rul
 QToolButton#square { padding: 4px 4px 4px 5px; }
 QToolButton#bare { background: none; border-color: transparent; padding: 3px; }
 QToolButton#bare:hover { background: $card; }
+QToolButton#bare:checked { background: $selection_ground; }
 QToolButton#tool { background: none; border-color: transparent; padding: 2px 0 2px 4px; }
 QToolButton#tool:hover, QToolButton#tool:focus { border-color: $line; }
 QToolButton#tool:checked { background: $selection_ground; }
@@ -227,6 +233,7 @@ QLineEdit { background: $background; border: 1px solid $line; border-radius: 6px
 QLineEdit { placeholder-text-color: $dim; }
 QLineEdit { selection-background-color: $selection; selection-color: $background; }
 QLineEdit:focus { border-color: $selection; }
+QLineEdit QToolButton { background: none; border: none; padding: 0; min-height: 0; }
 QLineEdit#knob { padding: 0 4px; border-radius: 5px; }
 QPlainTextEdit { background: $background; border: none; font-size: ${large}px; }
 #palette { background: $panel; border: 1px solid $edge; border-radius: 8px; }
@@ -234,7 +241,7 @@ QPlainTextEdit { background: $background; border: none; font-size: ${large}px; }
 
 QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab {
-    color: $dim; font-size: ${large}px; padding: 9px 2px 7px; margin: 0 8px 0 14px;
+    color: $dim; font-size: ${large}px; padding: 9px 2px 7px; margin: 0 3px 0 14px;
     border-bottom: 2px solid transparent;
 }
 QTabBar::tab:hover { color: $text; }

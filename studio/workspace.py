@@ -1,70 +1,48 @@
-"""Makes the views, puts them in their places, and shows those that have something to show."""
+"""Puts the views in their places, and shows those that have something to show.
+
+The side that has most to tell runs the window's whole height: a search's lists, or else the
+inspector and the decision.
+"""
 
 from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from studio import theme
-from studio.chrome.commands import Commands
+from studio.catalogue import Catalogue
 from studio.chrome.dock import Dock
-from studio.chrome.menus.timeline import TimelineMenu
 from studio.chrome.notice import Notice
 from studio.chrome.tabs import Tabs
 from studio.models.game.live import Pane
 from studio.models.session import Page, Session
-from studio.views.agents.view import AgentsView
-from studio.views.breakpoints.view import BreakpointsView
-from studio.views.changes.view import ChangesView
-from studio.views.charts.view import ChartsView
-from studio.views.decision.view import DecisionView
-from studio.views.events.view import EventsView
-from studio.views.frontier.view import ListView
-from studio.views.graph.path import PathView, SideGraph
-from studio.views.graph.view import GraphView
-from studio.views.halts.view import HaltsView
-from studio.views.inspector.view import InspectorView
-from studio.views.map.view import MapView
-from studio.views.mind.view import MindView
-from studio.views.modes.view import ModesView
-from studio.views.node.state import NodeStateView
-from studio.views.node.view import NodeView
-from studio.views.problems.view import ProblemsView
-from studio.views.profile.heuristics import HeuristicsView
-from studio.views.profile.view import ProfileView
-from studio.views.reaction.view import ReactionView
-from studio.views.replay.view import ReplayView
-from studio.views.search.view import SearchView
-from studio.views.source.view import SourceView
-from studio.views.start.view import StartView
-from studio.views.state.view import StateView
-from studio.views.timeline.seeker import SeekerView
-from studio.views.timeline.view import TimelineView
-from studio.views.trends.view import TrendsView
-from studio.views.troubles.view import TroublesView
-from studio.views.why.view import WhyView
-from studio.views.world.view import WorldView
-from studio.widgets.canvas import Canvas
+from studio.widgets.berth import Berth
+from studio.widgets.divider import Divider
 
-_FINE: Final = 100
-"""Qt reads sizes as shares only if none is below its widget's minimum."""
 _ROOMY_HEIGHT: Final = 900
 """In a lower window, a game's agents and facts need the place of the minimap and the modes."""
+_PATH_SHARE: Final = 0.41
+"""Of the window's height, since a graph needs more of it than a chart does."""
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
-class Workspace(QMainWindow):
+class Workspace(Catalogue):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
-        theme.apply(self, theme.scheme(session.preferences.theme))
-        self.commands = Commands(self, session, self._canvas, lambda: self.inspector.turn())
-        self._was_live = False
+        super().__init__(session)
         # First of the watchers, so that a view which is about to be hidden is not refreshed.
         session.watch(self.refresh)
-        self._make_views(session, self.commands)
-        self._place_views()
+        self.notice = Notice(session)
+        self._nodes, self._node = self._search_lists(), Berth(lambda: self.node)
+        self._left, self._details = self._state_column(), self._details_column()
+        self._past, self.studies = self._game_docks(), self._search_studies()
+        self._bottom = _stack(self._past, self.studies, stretching=(0, 1))
+        self._node.setMinimumWidth(theme.RIGHT_WIDTH)
+        top = Divider("columns", _ACROSS, {self._left: 29, self._pages(): 131, self._node: 42})
+        rows = Divider("rows", _DOWN, {top: 70, self._bottom: 30})
+        self._work = Divider("sides", _ACROSS, {self._nodes: 36, rows: 160, self._details: 40})
+        self.setCentralWidget(_stack(self.notice, self.start, self._work, stretching=(1, 2)))
+        theme.apply(self, theme.scheme(session.preferences.theme))
 
     def refresh(self) -> None:
         session, document, domain = self.session, self.session.document, self.session.domain
@@ -75,136 +53,89 @@ class Workspace(QMainWindow):
         faulty = document and document.review.has_any
         editing = session.page is Page.SOURCE
         stepping = session.page is Page.SEARCH and session.stepper.problem is not None
+        panels = not session.is_page_alone
         for widget, wanted in (
+            (self._agents, live),
+            (self.modes, domain and domain.modes and roomy),
+            (self._overview, roomy),
+            (self.changes, (trial := session.trial) and (live or trial.changed)),
+            (self.breakpoints, session.stepper.breakpoints.enabled),
+            (self.decision, not (editing and faulty)),
+            (self.problems, faulty and (editing or not live)),
+            *((each, panels and not stepping) for each in (self._left, self._details)),
+            *((each, panels and stepping) for each in (self._nodes, self._node, self.studies)),
+            (self._past, live and not stepping),
+            (self._bottom, panels and (live or stepping)),
             (self.start, not session.pages),
             (self._work, session.pages),
-            (self.agents, live and not stepping),
-            (self.modes, domain and domain.modes and roomy and not stepping),
-            (self._overview, roomy),
-            (self.changes, (trial := session.trial) and (live or trial.changed) and not stepping),
-            (self._lists, not stepping),
-            (self._nodes, stepping),
-            (self.breakpoints, stepping and session.stepper.breakpoints.enabled),
-            (self.inspector, not stepping),
-            (self.decision, not (stepping or (editing and faulty))),
-            (self.problems, faulty and (editing or not (live or stepping))),
-            (self.node, stepping),
-            (self._past, live and not stepping),
-            (self.studies, stepping),
-            (self._bottom, live or stepping),
         ):
             widget.setVisible(bool(wanted))
-        if live != self._was_live:  # A game's decision has a cause and a plan to differ from, too.
-            self._was_live = live
-            shares = (32, 42) if live else (42, 30)
-            self._details.setSizes([share * _FINE for share in (*shares, 36, 100)])
         self.notice.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room_for_the_path()
         self.refresh()
 
-    def _make_views(self, session: Session, commands: Commands) -> None:
-        graph, what_if, search = commands.graph, commands.what_if, commands.search
-        why, live = commands.why, commands.live
-        on_a_node = [graph.focus, *what_if.on_a_node, why.why_not, commands.view.show_source]
-        self.notice, self.start = Notice(session), StartView(session)
-        self.graph = GraphView(
-            session, graph.tools, graph.kinds, on_a_node, [why.why, search.begin]
-        )
-        self.search = SearchView(session, search.on_the_tree)
-        self.why = WhyView(session, SideGraph(session))
-        self.world = WorldView(session, commands.timeline.y_down)
-        self.map = MapView(session, what_if.on_the_map)
-        self.source = SourceView(
-            session,
-            commands.file.file,
-            commands.file.save,
-            [live.choose_file, live.push, live.replay],
-        )
-        self.agents, self.modes = AgentsView(session, [commands.timeline.sort]), ModesView(session)
-        self.state, self.changes = StateView(session), ChangesView(session, what_if.on_changes)
-        self.open_list, self.closed_list = ListView(session, "open"), ListView(session, "closed")
-        self.node, self.node_state = NodeView(session, search.on_a_node), NodeStateView(session)
-        self.breakpoints, self.path = BreakpointsView(session), PathView(session)
-        self.profile, self.heuristics = ProfileView(session), HeuristicsView(session)
-        self.inspector = InspectorView(session)
-        self.decision = DecisionView(session, [what_if.begin, what_if.keep_as_test])
-        self.problems = ProblemsView(session)
-        self._make_past(session, commands.timeline)
-        self.charts = ChartsView(session)
-        pages = self.graph, self.search, self.why, self.map, self.source, self.world
-        self.tabs = Tabs(session, dict(zip(Page, pages, strict=True)), commands.view.zoom)
-
-    def _make_past(self, session: Session, menu: TimelineMenu) -> None:
-        self.timeline, self.trends = TimelineView(session), TrendsView(session)
-        self.events, self.troubles = EventsView(session, [menu.everyone]), TroublesView(session)
-        self.reaction, self.halts = ReactionView(session), HaltsView(session)
-        self.mind = MindView(session)
-        self.replay, self.seeker = ReplayView(session), SeekerView(session)
-        wide: dict[Pane, QWidget] = {Pane.TIMELINE: self.timeline, Pane.CHARTS: self.trends}
-        narrow = self.events, self.mind, self.troubles, self.reaction, self.halts, self.replay
-        others = (pane for pane in Pane if pane not in wide)
-        self.lanes_dock = Dock(session, wide, self.seeker, menu.tools)
-        self.lists_dock = Dock(session, dict(zip(others, narrow, strict=True)))
-        menu.zooming.connect(self.timeline.zoom)
-        menu.filtering_agents.connect(self.agents.filter.take_focus)
-        menu.searching_events.connect(self.events.filter.take_focus)
-
-    def _place_views(self) -> None:
-        self._lists = _split("lists", _DOWN, {self.agents: 34, self.state: 50})
-        self._nodes = _split(
-            "nodes", _DOWN, {self.node_state: 36, self.open_list: 38, self.closed_list: 26}
-        )
-        self._overview = _stack(self.graph.minimap)
-        below = self.breakpoints, self.modes, self._overview, self.changes
-        left = _stack(self._lists, self._nodes, *below, stretching=(0, 1))
-        self.studies = _tabbed(
-            {
-                "Charts": self.charts,
-                "Path on the graph": self.path,
-                "Profile": self.profile,
-                "Heuristics": self.heuristics,
-            }
-        )
-        details: dict[QWidget, int] = {
-            self.inspector: 42,
-            self.decision: 30,
-            self.problems: 36,
-            self.node: 100,
+    def _pages(self) -> Tabs:
+        pages = {
+            Page.GRAPH: self.graph,
+            Page.SEARCH: Berth(lambda: self.search),
+            Page.WHY: Berth(lambda: self.why),
+            Page.MAP: Berth(lambda: self.map),
+            Page.SOURCE: Berth(lambda: self.source),
+            Page.WORLD: Berth(lambda: self.world),
         }
-        self._details = right = _split("details", _DOWN, details)
-        self._lists.setMinimumWidth(theme.LEFT_WIDTH)
-        right.setMinimumWidth(theme.RIGHT_WIDTH)
-        top = _split("columns", _ACROSS, {left: 29, self.tabs: 131, right: 40})
-        self._past = _split("past", _ACROSS, {self.lanes_dock: 68, self.lists_dock: 32})
-        self._bottom = _split("bottom", _DOWN, {self._past: 50, self.studies: 50})
-        self._work = _split("rows", _DOWN, {top: 70, self._bottom: 30})
-        self.setCentralWidget(_stack(self.notice, self.start, self._work, stretching=(1, 2)))
+        return Tabs(self.session, pages, self.commands.view.tools)
 
-    def _canvas(self) -> Canvas | None:
-        canvases = {
-            Page.GRAPH: self.graph.canvas,
-            Page.SEARCH: self.search.canvas,
-            Page.WORLD: self.world.canvas,
+    def _state_column(self) -> QWidget:
+        self._agents, self._overview = Berth(lambda: self.agents), _stack(self.graph.minimap)
+        lists = Divider("lists", _DOWN, {self._agents: 34, self.state: 50})
+        lists.setMinimumWidth(theme.LEFT_WIDTH)
+        return _stack(lists, self.modes, self._overview, self.changes)
+
+    def _details_column(self) -> QWidget:
+        shares: dict[QWidget, int] = {self.inspector: 42, self.decision: 45, self.problems: 34}
+        details = Divider("details", _DOWN, shares)
+        details.setMinimumWidth(theme.RIGHT_WIDTH)
+        return details
+
+    def _search_lists(self) -> QWidget:
+        shares: dict[QWidget, int] = {
+            Berth(lambda: self.node_state): 38,
+            Berth(lambda: self.open_list): 36,
+            Berth(lambda: self.closed_list): 26,
         }
-        return canvases.get(self.session.page) if self.session.moment else None
+        return _stack(Divider("nodes", _DOWN, shares), self.breakpoints)
 
+    def _search_studies(self) -> QTabWidget:
+        self._path = Berth(lambda: self.path)
+        studies = QTabWidget()
+        studies.addTab(Berth(lambda: self.charts), "Charts")
+        studies.addTab(self._path, "Path on the graph")
+        studies.addTab(Berth(lambda: self.profile), "Profile")
+        studies.addTab(Berth(lambda: self.heuristics), "Heuristics")
+        studies.currentChanged.connect(self._make_room_for_the_path)
+        return studies
 
-def _split(name: str, orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
-    """Its sizes are remembered under `name`."""
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
-    splitter.setObjectName(name)
-    for widget in shares:
-        splitter.addWidget(widget)
-    splitter.setSizes([share * _FINE for share in shares.values()])
-    return splitter
+    def _make_room_for_the_path(self) -> None:
+        wanted = self.studies.currentWidget() is self._path
+        self.studies.setMinimumHeight(round(_PATH_SHARE * self.height()) if wanted else 0)
 
-
-def _tabbed(views: dict[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget()
-    for name, view in views.items():
-        tabs.addTab(view, name)
-    return tabs
+    def _game_docks(self) -> QWidget:
+        wide = {
+            Pane.TIMELINE: Berth(lambda: self.timeline),
+            Pane.CHARTS: Berth(lambda: self.trends),
+        }
+        narrow = {
+            Pane.EVENTS: Berth(lambda: self.events),
+            Pane.MIND: Berth(lambda: self.mind),
+            Pane.FLAGS: Berth(lambda: self.troubles),
+            Pane.REACTION: Berth(lambda: self.reaction),
+            Pane.BREAKPOINTS: Berth(lambda: self.halts),
+            Pane.REPLAY: Berth(lambda: self.replay),
+        }
+        lanes = Dock(self.session, wide, self.seeker, self.commands.timeline.tools)
+        return Divider("past", _ACROSS, {lanes: 67, Dock(self.session, narrow): 33})
 
 
 def _stack(*widgets: QWidget, stretching: tuple[int, ...] = (0,)) -> QWidget:

@@ -6,10 +6,12 @@ from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Final, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from goap.analysis.axes import Axis
-from goap.analysis.whatif import Cancelled, Situation, WhatIf, never
+from goap.analysis.whatif import Cancelled, Situation, WhatIf, finished, never
+from goap.history.moment import Choice
+from goap.history.setting import Setting
 from goap.model.domain import Domain, Limits
 from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context
@@ -19,7 +21,16 @@ from goap.search.result import Plan
 _POLL_SECONDS: Final = 0.05
 _UNCHANGED: Final = WhatIf()
 
-Row: TypeAlias = tuple[Plan, ...]
+
+class Cell(NamedTuple):
+    plan: Plan
+    """A true one has the winning `goal` and its `cost`. A false one has the status `NO_GOAL` if no
+    goal is relevant and unmet there; any other status says why its `goal` has no plan."""
+    blocked: str | None = None
+    """A goal of higher priority than the winner's, which has no plan there."""
+
+
+Row: TypeAlias = tuple[Cell, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +38,9 @@ class Sweep:
     x: Axis
     y: Axis
     rows: tuple[Row, ...]
-    """`rows[j][i]` is the plan at `x.values[i]` and `y.values[j]`.
-
-    A true plan has the winning `goal` and its `cost`. A false one has the status `NO_GOAL` if no
-    goal is relevant and unmet there; any other status says why its `goal` has no plan.
-    """
+    """`rows[j][i]` is for `x.values[i]` and `y.values[j]`."""
+    assumed: tuple[str, ...] = ()
+    """The callables that were asked what the `setting` does not record, in this process."""
 
     def values_at(self, i: int, j: int) -> dict[str, Value]:
         """The two facts' values in a cell."""
@@ -44,6 +53,7 @@ def sweep(
     y: Axis,
     what_if: WhatIf = _UNCHANGED,
     *,
+    setting: Setting | None = None,
     context: Context = NO_CONTEXT,
     executor: Executor | None = None,
     max_expansions: int = 10_000,
@@ -55,14 +65,16 @@ def sweep(
     Each row is one task for `executor`; with none, the work is done on the calling thread.
     `progress` is told, on that thread, how many rows are done out of how many. No search goes
     past `max_expansions`, or past the domain's own limit. Once `cancelled()` is true, rows that
-    have not begun are withdrawn and `CancelledError` is raised. `context` is for callables.
+    have not begun are withdrawn and `CancelledError` is raised. `context` is for callables;
+    or `setting` is an agent's moment, with their recorded answers.
     """
     if x.fact == y.fact:
         raise GoapError(f"a sweep needs two facts, but was given '{x.fact}' twice")
-    situation = what_if.applied_to(domain)
+    situation = what_if.applied_to(domain, setting)
     own = domain.limits.max_expansions
     limits = Limits(max_expansions if own is None else min(own, max_expansions))
     options = replace(situation.options, limits=limits)
+    context = situation.context if setting else context
     situation = replace(situation, options=options, context=context)
     tasks = [partial(_row, situation, x, {y.fact: value}) for value in y.values]
     if executor is None:
@@ -74,12 +86,21 @@ def sweep(
         for at, row in results:
             rows[at] = row
             progress(len(rows), len(tasks))
-    return Sweep(x, y, tuple(rows[at] for at in range(len(tasks))))
+    return Sweep(x, y, tuple(rows[at] for at in range(len(tasks))), situation.assumed)
 
 
 def _row(situation: Situation, x: Axis, y: dict[str, Value], cancelled: Cancelled = never) -> Row:
-    states = (situation.state.replace(y | {x.fact: value}) for value in x.values)
-    return tuple(replace(situation, state=state).plan(cancelled) for state in states)
+    start, context = situation.state, situation.context
+    states = (start.replace(y | {x.fact: value}, context) for value in x.values)
+    return tuple(_cell(replace(situation, state=state), cancelled) for state in states)
+
+
+def _cell(situation: Situation, cancelled: Cancelled) -> Cell:
+    if situation.goal is not None:
+        return Cell(situation.plan(cancelled))
+    decision = finished(situation.deliberation(), cancelled).run()
+    blocked = Choice(situation.state, decision, decision.plan, {}).blocked
+    return Cell(decision.plan, blocked.goal if blocked else None)
 
 
 def _farmed_out(

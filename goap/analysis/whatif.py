@@ -74,9 +74,9 @@ class Situation:
     def plan(self, cancelled: Cancelled = never) -> Plan:
         """The plan for `goal`, or else for the goal that is chosen."""
         if self.goal is None:
-            return _finished(self.deliberation(), cancelled).plan
+            return finished(self.deliberation(), cancelled).plan
         searches = map(self.search, variants(self.domain, self.goal))
-        return cheapest(_finished(search, cancelled).run() for search in searches)
+        return cheapest(finished(search, cancelled).run() for search in searches)
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,7 +206,7 @@ def _set_up(source: WhatIf | Expectation, **others: object) -> dict[str, Any]:
     return {key.name: getattr(source, key.name) for key in fields(WhatIf)} | others
 
 
-def _finished(work: Work, cancelled: Cancelled) -> Work:
+def finished(work: Work, cancelled: Cancelled) -> Work:
     while not cancelled():
         if work.advance(_SLICE) is not None:
             return work

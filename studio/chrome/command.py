@@ -105,8 +105,11 @@ class Chooser(Command):
         options: Callable[[], Iterable[Option]],
         enabled: Callable[[], object] = lambda: True,
         current: Callable[[], str] = str,
+        *,
+        in_full: str = "",
     ) -> None:
-        super().__init__(window, f"{name}…", keys, symbol, self._pop_up, enabled)
+        """`in_full` is for the menu, where a button's short name would not say enough."""
+        super().__init__(window, f"{in_full or name}…", keys, symbol, self._pop_up, enabled)
         self._window, self.options = window, QMenu(window)
         self._name, self._gather, self._current = name, options, current
         self._shown: str | None = None

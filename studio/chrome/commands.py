@@ -11,6 +11,7 @@ from studio.chrome.command import Command
 from studio.chrome.menus.file import FileMenu
 from studio.chrome.menus.graph import GraphMenu
 from studio.chrome.menus.live import LiveMenu
+from studio.chrome.menus.map import MapMenu
 from studio.chrome.menus.search import SearchMenu
 from studio.chrome.menus.timeline import TimelineMenu
 from studio.chrome.menus.view import ViewMenu
@@ -33,12 +34,14 @@ class Commands:
         self.view = ViewMenu(window, session, canvas, self._findable)
         self.graph = GraphMenu(window, session)
         self.what_if = WhatIfMenu(window, session, edit_selection)
+        self.map = MapMenu(window, session)
         self.search = SearchMenu(window, session)
         self.why = WhyMenu(window, session)
         self.live = LiveMenu(window, session)
         self.timeline = TimelineMenu(window, session)
         about = partial(dialogs.about, window)
-        self._about = Command(window, "About", "F1", "information-outline", about)
+        self._keys = Command(window, "Commands and keys", "F1", "keyboard-outline", self._list)
+        self._about = Command(window, "About", "Shift+F1", "information-outline", about)
         self._about.setMenuRole(Command.MenuRole.AboutRole)
 
     @property
@@ -48,11 +51,11 @@ class Commands:
             "&File": self.file.entries,
             "&View": self.view.entries,
             "&Graph": self.graph.entries,
-            "&What if": self.what_if.entries,
+            "&What if": [*self.what_if.entries, None, *self.map.tools],
             "&Search": [*self.why.entries, None, *self.search.entries],
             "&Live": self.live.entries,
             "&Timeline": self.timeline.entries,
-            "&Help": [self._about],
+            "&Help": [self._keys, self._about],
         }
 
     def refresh(self) -> None:
@@ -63,6 +66,9 @@ class Commands:
 
     def _all(self) -> Iterator[Command]:
         return filter(None, chain(*self.menus.values()))
+
+    def _list(self) -> None:
+        self.view.palette.offer("What can be done here", self._findable())
 
     def _findable(self) -> Iterator[Entry]:
         return (

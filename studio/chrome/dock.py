@@ -49,7 +49,7 @@ class Dock(View):
                 if self.bar.isTabVisible(at) != (pane in offered):
                     self.bar.setTabVisible(at, pane in offered)
                 if pane is Pane.FLAGS:
-                    said = f"{pane} ⚠" if live.unreliable else pane
+                    said = f"{pane} ⚠" if live.unreliable or self.session.checkup.errors else pane
                     if said != self.bar.tabText(at):
                         self.bar.setTabText(at, said)
             self.bar.setCurrentIndex(index)

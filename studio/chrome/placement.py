@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio import theme
 from studio.models.preferences import Preferences
+from studio.widgets.divider import Divider
 
 
 def restore(window: QWidget, preferences: Preferences) -> None:
@@ -19,26 +20,18 @@ def restore(window: QWidget, preferences: Preferences) -> None:
                 window.setGeometry(place)
             if maximised:
                 window.setWindowState(Qt.WindowState.WindowMaximized)
-    for name, splitter in _dividers(window).items():
-        if len(sizes := preferences.numbers(name)) == splitter.count():
-            splitter.setSizes(sizes)
+    for name, divider in _dividers(window).items():
+        if len(shares := preferences.numbers(name)) == divider.count() and min(shares) > 0:
+            divider.share_out(shares)
 
 
 def keep(window: QWidget, preferences: Preferences) -> None:
     place = window.normalGeometry()
     numbers = [place.x(), place.y(), place.width(), place.height(), int(window.isMaximized())]
     preferences.keep_numbers("window", numbers)
-    for name, splitter in _dividers(window).items():
-        if splitter.isVisible() and _is_as_dragged(splitter):
-            preferences.keep_numbers(name, splitter.sizes())
+    for name, divider in _dividers(window).items():
+        preferences.keep_numbers(name, divider.shares)
 
 
-def _is_as_dragged(splitter: QSplitter) -> bool:
-    """Not if a part is hidden, and so measures 0, or is held to the height of its contents."""
-    parts = filter(None, map(splitter.widget, range(splitter.count())))
-    return all(splitter.sizes()) and all(part.height() < part.maximumHeight() for part in parts)
-
-
-def _dividers(window: QWidget) -> dict[str, QSplitter]:
-    found = window.findChildren(QSplitter)
-    return {f"divider {each.objectName()}": each for each in found if each.objectName()}
+def _dividers(window: QWidget) -> dict[str, Divider]:
+    return {f"shares of {each.objectName()}": each for each in window.findChildren(Divider)}

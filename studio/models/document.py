@@ -18,7 +18,6 @@ from studio.models.host import Host, Question
 from studio.models.jobs import LAYING_OUT
 from studio.models.review import Review
 from studio.models.source import Reading, read
-from studio.models.survey import Survey
 from studio.models.trial import Trial, planned, question_on_a_test
 
 _PLANNING: Final = "Planning"
@@ -35,7 +34,6 @@ class Document:
         self.editor = Editor(host, reading)
         self.trial = Trial(domain, what_if, self._plan, host.fail)
         self.review = Review(host)
-        self.survey = Survey(host, self.trial)
         self.moment: Moment | None = None
         self._interim: tuple[float, Moment] | None = None
         """When to give up waiting for the plan, and the moment to show without it."""

@@ -16,6 +16,7 @@ from goap.model.errors import Place
 from goap.simulation.launch import SimulationProcess
 from studio.models.debugger.stepper import Stepper
 from studio.models.document import Document
+from studio.models.game.checkup import UNCHECKED, Checkup
 from studio.models.game.connection import Connection
 from studio.models.game.live import GAME_JOBS, ROUTINE_JOBS, Live
 from studio.models.game.playback import Playback
@@ -24,6 +25,7 @@ from studio.models.inquiry import Inquiry
 from studio.models.preferences import Preferences
 from studio.models.source import Reading, Source, ask_consent, read
 from studio.models.store import Store
+from studio.models.survey import Survey
 from studio.models.trial import Trial
 from studio.models.viewpoint import Viewpoint
 
@@ -38,7 +40,7 @@ class Page(StrEnum):
 
 
 STARTING: Final = "Starting the simulation"
-_STILL_PAGES: Final = Page.SEARCH, Page.WHY
+_STILL_PAGES: Final = Page.SEARCH, Page.WHY, Page.MAP
 """They study one decision, so a game's moment is held while they show."""
 _TELL_EVERY_SECONDS: Final = 0.09
 """Of a game's progress. Nobody reads a panel faster, and redrawing them all takes half a frame."""
@@ -61,11 +63,14 @@ class Session(Host):
         self.viewpoint = Viewpoint(store, self.changed)
         self.stepper = Stepper(self)
         self.inquiry = Inquiry(self)
+        self.survey = Survey(self)
         self.document: Document | None = None
         self.live: Live | None = None
         self.moment: Moment | None = None
         self.selection: Node | None = None
         self.page = Page.GRAPH
+        self.is_page_alone = False
+        """The panels around it are put away."""
         self.process: SimulationProcess | None = None
         """The simulation that was started here, and ends when it is left."""
         self._told_at = 0.0
@@ -86,7 +91,7 @@ class Session(Host):
     def pages(self) -> tuple[Page, ...]:
         if self.live is None and self.document is None:
             return ()
-        return tuple(page for page in Page if page is not (Page.MAP if self.live else Page.WORLD))
+        return tuple(page for page in Page if self.live or page is not Page.WORLD)
 
     @property
     def trial(self) -> Trial | None:
@@ -116,6 +121,12 @@ class Session(Host):
         return self.selection.name if self.selection and self.selection.role is Role.FACT else None
 
     @property
+    def checkup(self) -> Checkup:
+        """Of the followed agent's domain; empty with no game, and until the checker is done."""
+        moment = self.games_moment
+        return self.inquiry.checkup(self.live, moment.domain) if self.live and moment else UNCHECKED
+
+    @property
     def chores(self) -> list[str]:
         """The running jobs that the user is waiting for."""
         return [job for job in self.jobs.running if job not in ROUTINE_JOBS]
@@ -137,6 +148,9 @@ class Session(Host):
             if self.document is not None and self.document.poll():
                 changed = True
             moved = self.live is not None and self.guarded(self.live.poll)
+            if self.live and self.live.connection and self.live.connection.was_turned_away:
+                self._leave_game()
+                changed = True
             self._behind, now = self._behind or bool(moved), time.monotonic()
             if self.live is not None and self.remark and now > self.said_at + _REMARK_SECONDS:
                 self.remark, changed = "", True
@@ -299,8 +313,11 @@ class Session(Host):
                 self.stepper.take_up(self.moment.domain, self.moment.choice)
         if self.moment is not None:
             self.viewpoint.keep_up(self.moment)
-        if self.page is Page.MAP and document is not None:
-            document.survey.keep_up()
+        if self.page is Page.MAP:
+            if live is not None and live.experiment is None:
+                live.begin_experiment()
+            if self.trial is not None:
+                self.survey.keep_up(self.trial)
 
     def _judge_the_file(self, live: Live) -> None:
         self._is_file_in_doubt, document = False, self.document
@@ -353,3 +370,4 @@ class Session(Host):
         self.page, self.problem, self.remark = Page.GRAPH, "", ""
         self.stepper.drop()
         self.inquiry.drop()
+        self.survey.drop()

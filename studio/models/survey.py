@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple
 
 from goap.analysis.axes import axis_of
 from goap.analysis.sweep import Sweep, sweep
 from goap.analysis.whatif import WhatIf
+from goap.history.setting import Setting
 from goap.model.domain import Domain
 from goap.model.terms import reads
 from studio.models.host import Host
@@ -24,14 +25,24 @@ class Measure(StrEnum):
     COST = "cost of the plan"
 
 
+class _Subject(NamedTuple):
+    domain: Domain
+    what_if: WhatIf
+    setting: Setting | None
+    facts: tuple[str, ...]
+
+
 class Survey:
-    def __init__(self, host: Host, trial: Trial) -> None:
-        self._host, self._trial = host, trial
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self.drop()
+
+    def drop(self) -> None:
         self.facts: tuple[str, ...] = ()
         """Across and up; fewer if the domain has fewer that can be set."""
         self.measure = Measure.GOAL
         self.sweep: Sweep | None = None
-        self._subject: tuple[Domain, WhatIf, tuple[str, ...]] | None = None
+        self._subject: _Subject | None = None
 
     def choose(self, axis: int, fact: str) -> None:
         """Choosing the other axis's fact swaps the two."""
@@ -46,28 +57,22 @@ class Survey:
         self.measure = measure
         self._host.changed()
 
-    def pick(self, i: int, j: int) -> None:
-        """Make a cell's state the current one."""
-        if self.sweep is not None:
-            self._trial.set_facts(self.sweep.values_at(i, j))
-
-    def keep_up(self) -> None:
+    def keep_up(self, trial: Trial) -> None:
         """Sweep again if anything but the two facts' own values has changed."""
-        domain, what_if = self._trial.domain, self._trial.what_if
-        if self._subject is None or self._subject[0] is not domain:
+        old, domain, what_if = self._subject, trial.domain, trial.what_if
+        if old is None or old.domain is not domain:
             known = telling_facts(domain)
             kept = [fact for fact in self.facts if fact in known]
             self.facts = tuple(dict.fromkeys([*kept, *known]))[:2]
         for fact in self.facts:
             what_if = what_if.without_fact(fact)
-        old, self._subject = self._subject, (domain, what_if, self.facts)
-        if old is not None and old[0] is domain and old[1:] == self._subject[1:]:
+        new = self._subject = _Subject(domain, what_if, trial.setting, self.facts)
+        if old is not None and old.domain is domain and old[1:] == new[1:]:
             return
         self.sweep = None
         self._host.jobs.cancel(_JOB)
         if len(self.facts) == 2:
-            work = partial(_sweeps, *self._subject)
-            self._host.jobs.start(_JOB, work, self._take, self._host.fail)
+            self._host.jobs.start(_JOB, partial(_sweeps, new), self._take, self._host.fail)
 
     def _take(self, found: Sweep) -> None:
         self.sweep = found
@@ -93,12 +98,11 @@ def telling_facts(domain: Domain) -> list[str]:
     return sorted(settable, key=weight, reverse=True)
 
 
-def _sweeps(
-    domain: Domain, what_if: WhatIf, facts: tuple[str, ...], cancelled: Cancelled
-) -> Iterator[Sweep]:
-    state, done = what_if.applied_to(domain).state, None
+def _sweeps(subject: _Subject, cancelled: Cancelled) -> Iterator[Sweep]:
+    domain, what_if, setting, facts = subject
+    state, done = what_if.applied_to(domain, setting).state, None
     for steps in _STEPS:
         x, y = axes = [axis_of(domain, fact, state, steps=steps) for fact in facts]
         if axes != done:
-            yield sweep(domain, x, y, what_if, cancelled=cancelled)
+            yield sweep(domain, x, y, what_if, setting=setting, cancelled=cancelled)
         done = axes

@@ -35,7 +35,7 @@ class Trial:
         setting: Setting | None = None,
     ) -> None:
         """With a `setting`, the changes are laid over an agent's moment in place of a scenario."""
-        self.domain, self.what_if, self._setting = domain, what_if, setting
+        self.domain, self.what_if, self.setting = domain, what_if, setting
         self._plain = WhatIf.within(setting) if setting else WhatIf()
         self._plan, self._fail = plan, fail
         self.done: list[WhatIf] = []
@@ -48,7 +48,7 @@ class Trial:
     @property
     def before(self) -> State:
         """The facts that the changes are laid over."""
-        setting = self._setting
+        setting = self.setting
         return setting.state if setting else self.domain.state(scenario=self.what_if.scenario)
 
     @property
@@ -63,11 +63,13 @@ class Trial:
         return actions | {Node(Role.FACT, name) for name in what_if.state}
 
     def situation(self) -> Situation:
-        return self.what_if.applied_to(self.domain, self._setting)
+        return self.what_if.applied_to(self.domain, self.setting)
 
     def move_to(self, domain: Domain) -> None:
-        """Keep as much of the changes as applies to a new version of the domain."""
+        """Keep as much of the changes as applies to a new version, and is not part of it."""
         self.domain, self.what_if = domain, self.what_if.fitted_to(domain)
+        for action, cost in self.what_if.costs.items():
+            self.what_if = self.what_if.with_cost(action, self._unless_own(action, cost))
 
     def set_up(self, **fields: Any) -> None:
         """With another `scenario`, `mode` or `goal`."""
@@ -109,15 +111,17 @@ class Trial:
         self._step(self.undone, self.done)
 
     def _cost(self, action: str, text: str) -> float | None:
-        """None for the action's own cost."""
-        cost, own = literal(text), self.domain.action(action).cost
-        if isinstance(cost, bool | str):
+        if isinstance(cost := literal(text), bool | str):
             raise GoapError(f"the cost of '{action}' must be a number, not '{text}'")
+        return self._unless_own(action, cost)
+
+    def _unless_own(self, action: str, cost: float | None) -> float | None:
+        own = self.domain.action(action).cost
         return None if isinstance(own, Const) and own.value == cost else cost
 
     def _try(self, change: Callable[[], WhatIf]) -> None:
         try:
-            (what_if := change()).applied_to(self.domain, self._setting)
+            (what_if := change()).applied_to(self.domain, self.setting)
         except GoapError as error:
             self._fail(str(error))
             return

@@ -118,6 +118,12 @@ def standing(row: Row, selection: Selection) -> tuple[str, Ink]:
             return f"weighted {rounded(row.score)}", ink
 
 
+def standing_in(choice: Choice, row: Row) -> tuple[str, Ink]:
+    """A goal that only waits for a target to come free has not failed."""
+    wait = choice.wait_of(row.goal)
+    return (wait, "dim") if wait else standing(row, choice.decision.selection)
+
+
 def event_text(event: events.Event) -> tuple[str, Ink]:
     match event:
         case events.GoalChanged():

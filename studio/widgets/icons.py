@@ -14,6 +14,14 @@ def icon(name: str, ink: str = "dim") -> QIcon:
     return _icon(name, theme.ink(ink).name(), theme.ink("line").name())
 
 
+def has_icon(name: str) -> bool:
+    try:
+        qtawesome.charmap(f"mdi6.{name}")
+    except (KeyError, ValueError):  # The second is for a name with a dot.
+        return False
+    return True
+
+
 @cache
 def _icon(name: str, colour: str, disabled: str) -> QIcon:
     return QIcon(qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=disabled))

@@ -1,12 +1,17 @@
 """The base of the views that are a list of rows."""
 
 from collections.abc import Hashable
+from typing import Final
+
+from PySide6.QtGui import QResizeEvent
 
 from goap.analysis.graph import Node
 from studio.models.rows import Row
 from studio.models.session import Session
 from studio.widgets.sheet import Sheet
 from studio.widgets.view import View
+
+_TALLEST: Final = 10_000
 
 
 class Panel(View):
@@ -27,6 +32,10 @@ class Panel(View):
         """All that `rows` depends on, where they are slow to make: then they are kept."""
         return None
 
+    def is_snug(self) -> bool:
+        """It is no taller than its rows. That suits only those whose number seldom changes."""
+        return False
+
     def selected(self) -> Hashable:
         return self.session.selection
 
@@ -43,3 +52,11 @@ class Panel(View):
         rows = self.sheet.rows if inputs is not None and inputs == self._inputs else self.rows()
         self._inputs = inputs
         self.sheet.show_rows(rows, self.selected())
+        self._give_up_spare_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._give_up_spare_room()
+
+    def _give_up_spare_room(self) -> None:
+        wanted = self.sheet.height_of() if self.is_snug() else _TALLEST
+        self.setMaximumHeight(min(max(wanted, self.minimumSizeHint().height()), _TALLEST))

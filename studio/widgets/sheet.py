@@ -25,6 +25,7 @@ Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _BATCH: Final = 120
 """A longer list is measured this many rows at a time, between frames."""
+_FOOT: Final = 8
 _POINTING: Final = QEvent.Type.MouseMove, QEvent.Type.Leave
 
 
@@ -68,6 +69,10 @@ class Sheet(QListView):
             for was, row in zip(old, rows, strict=True)
         ):
             self.scheduleDelayedItemsLayout()
+
+    def height_of(self, rows: int = _BATCH) -> int:
+        """That it needs to show so many of its rows."""
+        return sum(row_height(row, self.viewport().width()) for row in self.rows[:rows]) + _FOOT
 
     def bring_up(self, target: Hashable) -> None:
         """Scroll the row with `target` toward the top, if it is not in the upper half."""

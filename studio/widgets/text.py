@@ -77,7 +77,7 @@ class ElidedLabel(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        box = self.rect().adjusted(0, 0, -6, 0)
+        box = self.contentsRect().adjusted(0, 0, -6, 0)
         with QPainter(self) as painter:
             painter.setFont(theme.font())
             painter.setPen(theme.ink(self._ink))

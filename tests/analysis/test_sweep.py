@@ -42,7 +42,7 @@ def with_cost(cost):
 
 def test_costs_no_goal_and_no_plan_are_told_apart():
     result = sweep(DOMAIN, X, Y)
-    assert [[plan.cost or plan.status for plan in row] for row in result.rows] == [
+    assert [[plan.cost or plan.status for plan, _ in row] for row in result.rows] == [
         ["no_goal", "no_goal", "unreachable", "unreachable"],
         ["no_goal", "no_goal", 2, 3],
     ]
@@ -51,16 +51,22 @@ def test_costs_no_goal_and_no_plan_are_told_apart():
 
 def test_everything_else_is_as_the_set_up_says():
     rows = sweep(DOMAIN, X, Y, WhatIf(state={"Safe": False}, costs={"Hide": 4})).rows
-    assert {(plan.goal, plan.cost) for row in rows for plan in row} == {("Flee", 4)}
+    assert {(plan.goal, plan.cost) for row in rows for plan, _ in row} == {("Flee", 4)}
+
+
+def test_a_cell_names_the_higher_goal_that_has_no_plan_there():
+    what_if = WhatIf(state={"Safe": False}, disabled=frozenset({"Hide"}))
+    row = sweep(DOMAIN, X, Y, what_if).rows[1]
+    assert [(plan.goal, blocked) for plan, blocked in row[1:3]] == [("Flee", None), ("Eat", "Flee")]
 
 
 def test_callables_are_given_the_context():
     rows = sweep(with_cost(lambda state, owner: owner), X, Y, context=Context(owner=6)).rows
-    assert rows[0][0].cost == 6
+    assert rows[0][0].plan.cost == 6
 
 
 def test_searches_are_limited():
-    assert sweep(DOMAIN, X, Y, max_expansions=1).rows[1][3].status == "expansion_limit"
+    assert sweep(DOMAIN, X, Y, max_expansions=1).rows[1][3].plan.status == "expansion_limit"
 
 
 def test_threads_and_processes_give_the_same_map_and_progress(processes):

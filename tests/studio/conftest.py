@@ -101,6 +101,7 @@ class User:
     def keys(self, sequence):
         self.activate()
         self.qtbot.keySequence(QApplication.focusWidget() or self.window, sequence)
+        QApplication.processEvents()
 
     def type(self, text, *, enter=True):
         self.qtbot.keyClicks(QApplication.focusWidget(), text)

@@ -24,7 +24,14 @@ class FileMenu:
         self.open = new("Open…", "Ctrl+O", "folder-open-outline", choose)
         self.save = new("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
         self.file = Chooser(
-            window, "File", "Ctrl+P", "file-outline", self._files, self._is_open, self._shown_file
+            window,
+            "File",
+            "Ctrl+P",
+            "file-outline",
+            self._files,
+            self._is_open,
+            self._shown_file,
+            in_full="Show an included file",
         )
         quit_ = new("Quit", "Ctrl+Q", "exit-to-app", window.close)
         quit_.setMenuRole(Command.MenuRole.QuitRole)

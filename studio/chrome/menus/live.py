@@ -53,6 +53,8 @@ class LiveMenu:
             allowed(Control.PAUSE),
         )
         self._only_its_own = False
+        self._address = ""
+        """As last typed. It holds a token, so it is never stored."""
         push, replay = (partial(self._with_file, act) for act in (steering.push, steering.replay))
         self.push = new(
             "Push the domain", "Ctrl+Shift+P", "upload", push, allowed(Control.PUSH_DOMAIN)
@@ -68,7 +70,12 @@ class LiveMenu:
         self.game: list[Command] = []
         """The commands that the attached game registers."""
         self.folded = choice(
-            "Game", "Ctrl+Shift+G", "lightning-bolt-outline", self._game_options, lambda: self.game
+            "Game",
+            "Ctrl+Shift+G",
+            "lightning-bolt-outline",
+            self._game_options,
+            lambda: self.game,
+            in_full="The game’s commands",
         )
         """The same, for a toolbar with no room for them."""
         self._names: tuple[str, ...] = ()
@@ -172,11 +179,13 @@ class LiveMenu:
             listed = any(each.address == typed.strip() for each in listings())
             return "Put the game’s token and an @ before the host." * (lacking and not listed)
 
+        def attach(typed: str) -> None:
+            self._address = typed.strip()
+            launching.attach_to(self._session, self._address)
+
         text = "For a game on another machine, give TOKEN@HOST:PORT. The link is not encrypted."
-        answers = {"Attach": lambda typed: launching.attach_to(self._session, typed.strip())}
-        self._session.ask(
-            Question("Attach", text, answers, ("Address", ""), risky=False, fault=fault)
-        )
+        answers, entry = {"Attach": attach}, ("Address", self._address)
+        self._session.ask(Question("Attach", text, answers, entry, risky=False, fault=fault))
 
     def _play_or_pause(self) -> None:
         if self._session.live is not None:

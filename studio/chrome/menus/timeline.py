@@ -115,7 +115,7 @@ class TimelineMenu(QObject):
             *(self.sort, None),
             new("Search events", "Alt+E", "text-search", self._search_events),
             *(self.everyone, self.react),
-            Chooser(window, "Show", "Ctrl+J", "dock-bottom", self._panes, attached),
+            Chooser(window, "Bring up a tab", "Ctrl+J", "dock-bottom", self._panes, attached),
             *(None, lanes, *zoom, None, self.y_down),
         ]
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from goap.analysis.graph import Node, Role, declarations
 from goap.model.errors import Place
-from studio.chrome.command import Chooser, Command, Option
+from studio.chrome.command import Chooser, Command, Option, Switch
 from studio.chrome.palette import Palette
 from studio.models.finder import Entry
 from studio.models.preferences import Theme
@@ -52,7 +52,7 @@ class ViewMenu:
         def place() -> Place | None:
             return session.place_of(session.selection)
 
-        self.zoom = [
+        zoom = [
             on_canvas("Zoom out", "Ctrl+-", "minus", lambda shown: shown.zoom_by(1 / ZOOM_STEP)),
             on_canvas("Zoom in", "Ctrl+=", "plus", lambda shown: shown.zoom_by(ZOOM_STEP)),
             on_canvas("Fit", "Ctrl+0", "fit-to-screen-outline", Canvas.fit),
@@ -61,6 +61,16 @@ class ViewMenu:
         self.show_source = new(
             "Go to its source", "F12", "code-braces", lambda: session.show_source(place()), place
         )
+        alone = Switch(
+            window,
+            "Hide the panels",
+            "Alt+0",
+            "dock-right",
+            self._flip_panels,
+            lambda: session.pages,
+            lambda: session.is_page_alone,
+        )
+        self.tools = [*zoom, alone]
         deselect = partial(session.select, None)
         self.entries: list[Command | None] = [
             *(page(number, each) for number, each in enumerate(_PAGES, 1)),
@@ -70,10 +80,14 @@ class ViewMenu:
             self.show_source,
             new("Clear selection", "Esc", "selection-off", deselect, lambda: session.selection),
             None,
-            *self.zoom,
+            *self.tools,
             None,
             Chooser(window, "Theme", "Ctrl+Shift+T", "theme-light-dark", self._themes),
         ]
+
+    def _flip_panels(self) -> None:
+        self._session.is_page_alone ^= True
+        self._session.changed()
 
     def _find_anything(self) -> None:
         prompt = "Find a command, an action, a fact or a goal"

@@ -1,4 +1,4 @@
-"""A document's set-up, the changes that are tried on any moment, and the decision map."""
+"""A document's set-up, and the changes that are tried on any moment."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -9,10 +9,10 @@ from goap.analysis.graph import Role
 from goap.model.domain import Domain
 from studio.chrome import dialogs
 from studio.chrome.command import Chooser, Command, Option
+from studio.models import repricing
 from studio.models.document import Document
 from studio.models.game import experiment, keeping
 from studio.models.session import Page, Session
-from studio.models.survey import Measure, telling_facts
 from studio.models.trial import Trial
 
 
@@ -86,18 +86,20 @@ class WhatIfMenu:
         self.keep_as_test = new(
             "Save as a test…", "Ctrl+T", "flask-outline", self._keep_as_test, self._can_test
         )
-        saving = [self.keep_as_scenario, self.keep_as_test]
+        write = new(
+            "Write costs to the file",
+            "Alt+Shift+W",
+            "file-edit-outline",
+            partial(repricing.write_costs, session),
+            partial(repricing.can_write_costs, session),
+        )
+        saving = [write, self.keep_as_scenario, self.keep_as_test]
         self.on_changes = [undo, reset, *saving]
-        self.on_the_map = [
-            self._axis(0, "Across", "Alt+X", "arrow-right"),
-            self._axis(1, "Up", "Alt+Y", "arrow-up"),
-            self._measure(),
-        ]
+        self.on_a_decision = [self.begin, self.keep_as_test]
         self.entries: list[Command | None] = [
             *(self.scenario, self.mode, self.goal, None),
             *(self.begin, *self.on_a_node, undo, redo, reset, None),
-            *(*saving, None),
-            *self.on_the_map,
+            *saving,
         ]
 
     @property
@@ -125,24 +127,6 @@ class WhatIfMenu:
         else:
             keeping.keep_as_test(self._session, partial(dialogs.choose_test_file, self._window))
 
-    def _chooser(
-        self,
-        name: str,
-        keys: str,
-        symbol: str,
-        options: Callable[[Document], Iterable[Option]],
-        current: Callable[[Document], str],
-    ) -> Chooser:
-        """It is enabled while `current` gives something."""
-
-        def now() -> str:
-            return current(self._document) if self._document else ""
-
-        def gather() -> Iterable[Option]:
-            return options(self._document) if self._document else ()
-
-        return Chooser(self._window, name, keys, symbol, gather, now, now)
-
     def _set_up(
         self,
         field: str,
@@ -151,36 +135,15 @@ class WhatIfMenu:
         unset: str,
         names: Callable[[Domain], Iterable[str]],
     ) -> Chooser:
-        def options(document: Document) -> Iterator[Option]:
-            trial = document.trial
-            for name in (None, *names(document.domain)):
-                choose = partial(trial.set_up, **{field: name})
-                yield Option(name or unset, choose, name == getattr(trial.what_if, field))
+        def options() -> Iterator[Option]:
+            if (document := self._document) is not None:
+                trial = document.trial
+                for name in (None, *names(document.domain)):
+                    choose = partial(trial.set_up, **{field: name})
+                    yield Option(name or unset, choose, name == getattr(trial.what_if, field))
 
-        def current(document: Document) -> str:
-            return getattr(document.trial.what_if, field) or unset
+        def current() -> str:
+            document = self._document
+            return (getattr(document.trial.what_if, field) or unset) if document else ""
 
-        return self._chooser(field.capitalize(), keys, symbol, options, current)
-
-    def _axis(self, axis: int, name: str, keys: str, symbol: str) -> Chooser:
-        def current(document: Document) -> str:
-            facts = document.survey.facts
-            return facts[axis] if self._session.page is Page.MAP and len(facts) == 2 else ""
-
-        def options(document: Document) -> Iterator[Option]:
-            for fact in telling_facts(document.domain):
-                choose = partial(document.survey.choose, axis, fact)
-                yield Option(fact, choose, fact == current(document))
-
-        return self._chooser(name, keys, symbol, options, current)
-
-    def _measure(self) -> Chooser:
-        def current(document: Document) -> str:
-            return document.survey.measure if self._session.page is Page.MAP else ""
-
-        def options(document: Document) -> Iterator[Option]:
-            for measure in Measure:
-                choose = partial(document.survey.show, measure)
-                yield Option(measure, choose, measure is document.survey.measure)
-
-        return self._chooser("Colour", "Alt+M", "palette-outline", options, current)
+        return Chooser(self._window, field.capitalize(), keys, symbol, options, current, current)

@@ -29,6 +29,7 @@ class Connection:
         self.recorder: Recorder | None = None
         self.breakpoints: tuple[Breakpoint, ...] = ()
         """As the game last confirmed them. Its next run gets them too."""
+        self._was_welcomed = False
         self._next_look = 0.0
         self._next: Client | None = None
         """Of the game's next run. It takes over only once it is attached."""
@@ -36,6 +37,11 @@ class Connection:
     @property
     def restarted(self) -> bool:
         return self._next is not None and self._next.attached
+
+    @property
+    def was_turned_away(self) -> bool:
+        """It ended before the game had said anything of itself."""
+        return self.client.closed and not (self._was_welcomed or self.client.history.agents)
 
     @property
     def has_caught_up(self) -> bool:
@@ -47,7 +53,7 @@ class Connection:
         client, was_closed = self.client, self.client.closed
         changed = client.poll(_READ_SECONDS)
         if client.attached:
-            self.breakpoints = client.controls.breakpoints
+            self.breakpoints, self._was_welcomed = client.controls.breakpoints, True
         if refusal := client.refusal:
             client.refusal = None
             self._host.fail(f"The game refused, and goes on as it was: {refusal}")

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goap.analysis.whatif import WhatIf
-from goap.formats.document import to_document
+from goap.formats.document import only_in_code, to_document
 from goap.formats.saving import TextFile, write_atomically
 from goap.formats.splice import add_entry
 from goap.formats.writing import dumps
 from goap.history.setting import Setting
+from goap.model.callables import stand_in_note
 from goap.model.domain import Domain
 from goap.model.scenarios import Expectation
+from goap.model.state import NO_CONTEXT
 from goap.search.result import Plan
 from studio.models.host import Question
 from studio.models.jobs import Cancelled
@@ -82,7 +84,8 @@ def drafted(
     A test cannot hold an agent's bias or cooldowns. Where they decided, it names the goal.
     """
     situation = what_if.applied_to(domain, setting)
-    situation = replace(situation, bias={}, context=replace(situation.context, start=None))
+    context = replace(situation.context, start=None) if needs_code(domain) else NO_CONTEXT
+    situation = replace(situation, bias={}, context=context)
     plan, remarks = situation.plan(cancelled), []
     if seen and seen.goal != plan.goal:
         what_if = replace(what_if, goal=seen.goal)
@@ -90,6 +93,8 @@ def drafted(
         remarks.append(f"It asks for {seen.goal}, which the facts alone would not choose.")
     if seen is not None and (seen.steps, seen.cost) != (plan.steps, plan.cost):
         remarks.append(f"That is not quite what you see here, which is: {seen}.")
+    if not needs_code(domain) and (note := stand_in_note(domain.callables)):
+        remarks.append(note)
     if situation.assumed:
         remarks.append(assumption(situation.assumed))
     text = " ".join([f"The test holds this moment’s set-up, and expects: {plan}.", *remarks])
@@ -97,8 +102,8 @@ def drafted(
 
 
 def needs_code(domain: Domain) -> bool:
-    """It has callables, so no file can hold it."""
-    return domain.memo.keep(needs_code, lambda: "callables" in to_document(domain))
+    """It has callables that no file declares, so no file can hold it."""
+    return domain.memo.keep(needs_code, lambda: bool(only_in_code(to_document(domain))))
 
 
 def as_python(domain: Domain, test: Expectation) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Hashable
 from typing import Final, NamedTuple
 
-from studio import theme
+from PySide6.QtWidgets import QSizePolicy
+
 from studio.models.debugger.breakpoints import Breakpoint, fault_of
 from studio.models.rows import Ink, Row, Style, heading
 from studio.models.session import Session
@@ -19,6 +20,11 @@ class _Removal(NamedTuple):
 class BreakpointsView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Breakpoints")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.sheet.setFixedHeight(self.sheet.height_of(1 + _MOST_IN_SIGHT))
 
     def inputs(self) -> object:
         stepper = self.session.stepper
@@ -26,7 +32,6 @@ class BreakpointsView(Panel):
 
     def rows(self) -> list[Row]:
         points = self.session.stepper.breakpoints.enabled
-        self.setFixedHeight((min(len(points), _MOST_IN_SIGHT) + 1) * theme.ROW_HEIGHT + 20)
         return [heading("Breakpoints"), *(self._row(*pair) for pair in points.items())]
 
     def selected(self) -> Hashable:

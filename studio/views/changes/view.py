@@ -10,7 +10,7 @@ from goap.analysis.graph import Node, Role
 from goap.analysis.notation import brief
 from goap.model.terms import Const
 from goap.model.values import show
-from studio import theme
+from studio.models.repricing import can_write_costs
 from studio.models.rows import Row, Style, heading
 from studio.models.session import Session
 from studio.widgets.panel import Panel
@@ -34,10 +34,11 @@ class ChangesView(Panel):
 
     def refresh(self) -> None:
         super().refresh()
-        for button in self._buttons[2:]:  # Beside a game, a test is saved from its decision.
+        write, *saving = self._buttons[2:]
+        write.setVisible(bool(can_write_costs(self.session)))
+        for button in saving:  # Beside a game, a test is saved from its decision.
             button.setVisible(self.session.live is None)
-        lines = min(len(self.sheet.rows), _MOST_IN_SIGHT + 1)
-        self.sheet.setFixedHeight(lines * theme.ROW_HEIGHT + theme.MARGIN)
+        self.sheet.setFixedHeight(self.sheet.height_of(1 + _MOST_IN_SIGHT))
 
     def rows(self) -> list[Row]:
         if (trial := self.session.trial) is None:

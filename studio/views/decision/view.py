@@ -12,10 +12,10 @@ from goap.history.moment import Choice, Moment
 from goap.history.retrial import Ruling
 from goap.model.domain import Domain
 from goap.model.goals import Selection
-from goap.search.decision import Decision, Verdict
+from goap.search.decision import Verdict
 from studio.models.aims import node_for
 from studio.models.game.live import Live
-from studio.models.rows import Row, heading, note, section
+from studio.models.rows import Row, heading, note, rounded, section
 from studio.models.session import Session
 from studio.models.wording import (
     assumption,
@@ -23,7 +23,7 @@ from studio.models.wording import (
     is_routine,
     plan_changes,
     seconds,
-    standing,
+    standing_in,
 )
 from studio.widgets.panel import Panel
 from studio.widgets.stage import button_row
@@ -46,6 +46,11 @@ class DecisionView(Panel):
         super().refresh()
         self._foot.setVisible(self.session.live is not None)
 
+    def is_snug(self) -> bool:
+        return self.session.live is None and bool(
+            self.session.moment and self.session.moment.choice
+        )
+
     def inputs(self) -> object:
         moment, live = self.session.moment, self.session.live
         return moment and (
@@ -63,7 +68,7 @@ class DecisionView(Panel):
             *(_caveats(live, moment) if live else ()),
             *_cause(choice),
             heading("Decision", _RULES[choice.decision.selection]),
-            *(list(_table(choice.decision, moment.domain)) or [note("There is no goal to weigh.")]),
+            *(list(_table(choice, moment.domain)) or [note("There is no goal to weigh.")]),
             *section(f"Against {compared} plan", (note(*each) for each in plan_changes(choice))),
         ]
 
@@ -97,14 +102,20 @@ def _cause(choice: Choice) -> Iterator[Row]:
         yield note(cause_text(choice), "text" if is_routine(choice.reason) else "fails")
 
 
-def _table(decision: Decision, domain: Domain) -> Iterator[Row]:
-    """The winner first, then those that were in the running."""
+def _table(choice: Choice, domain: Domain) -> Iterator[Row]:
+    """The winner first, then those that were in the running, by their scores."""
+    decision = choice.decision
     order = (Verdict.CHOSEN, Verdict.OUTSCORED, Verdict.PRUNED, Verdict.NO_PLAN)
     rank = {verdict: at for at, verdict in enumerate(order)}
-    for row in sorted(decision.rows, key=lambda row: rank.get(row.verdict, len(rank))):
-        said, ink = standing(row, decision.selection)
+    sign = 1 if decision.selection is Selection.WEIGHTED else -1
+    for row in sorted(
+        decision.rows, key=lambda row: (rank.get(row.verdict, len(rank)), sign * (row.score or 0))
+    ):
+        said, ink = standing_in(choice, row)
         if row.verdict is Verdict.CHOSEN:
             said = f"{said}  {row.verdict}"
-        elif row.detail and row.verdict is not Verdict.OUTSCORED:
+        elif row.detail and row.verdict is not Verdict.OUTSCORED and not choice.wait_of(row.goal):
             said = f"{said}: {signed(row.detail)}" if row.plan is not None else signed(row.detail)
         yield Row(row.goal, said, ink, target=node_for(domain, Role.GOAL, row.goal))
+        if row.score is not None and (margin := choice.margin_of(row.goal)):
+            yield note(f"with the switch margin of {rounded(margin)}", indent=1)

@@ -13,10 +13,10 @@ from goap.analysis.graph import Node, Role, domain_graph
 from goap.analysis.whatif import WhatIf
 from goap.history.moment import Moment
 from studio import theme
-from studio.models.aims import aim_of, context_for, decision_row, node_for
+from studio.models.aims import context_for, decision_row, node_for, planned_cost
 from studio.models.rows import Ink, counted, evaluated, rounded, value_ink
 from studio.models.session import Session
-from studio.models.wording import standing
+from studio.models.wording import standing_in
 from studio.views.graph.diagram import name_of, shown_badges
 from studio.views.graph.drawing import Drawing
 from studio.views.graph.lighting import plan_edges
@@ -48,7 +48,9 @@ class Looks:
         document, home = session.document, drawing.diagram.home
         self._what_if = session.trial.what_if if session.trial else WhatIf()
         self._changed = {home(node) for node in session.trial.changed} if session.trial else set()
-        found = document.review.by_node if document and session.live is None else {}
+        found = (
+            document.review.by_node if document and not session.live else session.checkup.by_node
+        )
         self._findings: Mapping[Node, list[Finding]] = found
         self._hidden = session.viewpoint.hidden
         self.selected = drawing.shown_as(session.selection)
@@ -182,9 +184,11 @@ class Looks:
         if node.name in self._outside and node not in self._steps:
             return Look("other mode", off=True)
         moment, action = self._moment, self._moment.domain.actions[node.name]
-        aim = aim_of(moment, node) if action.target else None
-        cost = evaluated(action.cost, moment.state, context_for(moment, aim))
-        cost = "varies" if cost == "?" and action.target else cost
+        if (planned := planned_cost(moment, node)) is not None:
+            cost = rounded(planned)
+        else:
+            cost = evaluated(action.cost, moment.state, context_for(moment, None))
+            cost = "varies" if cost == "?" else cost
         return Look(f"cost {cost}", "changed" if node.name in self._what_if.costs else "text")
 
     def _bundle(self, node: Node) -> Look:
@@ -217,7 +221,7 @@ def _listed(numbers: list[int]) -> str:
 
 
 def _goal(node: Node, moment: Moment) -> Look:
-    if moment.decision is None or (row := decision_row(moment, node)) is None:
+    if moment.choice is None or (row := decision_row(moment, node)) is None:
         return Look("not weighed")
-    detail, ink = standing(row, moment.decision.selection)
+    detail, ink = standing_in(moment.choice, row)
     return Look(detail, "dim" if ink == "plan" and row.goal != moment.goal else ink)

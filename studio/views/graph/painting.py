@@ -18,10 +18,12 @@ from studio import theme
 from studio.views.graph.drawing import Drawing
 from studio.views.graph.looks import Looks
 from studio.views.graph.node_painting import MIDDLE, outline_of, paint_node, write
+from studio.views.graph.tags import paint_tags
 from studio.widgets import shapes
 
 LEAST_ZOOM_FOR_TEXT: Final = 0.45
-_FADED: Final = 0.38
+_FADED, _FADED_PLAN = 0.38, 0.72
+"""The plan stays legible, since a change to the selection shows in it."""
 _MOST_FINE_EDGES: Final = 150
 """A graph with more edges has its plain ones as hairlines."""
 STROKES: Final = {
@@ -47,11 +49,11 @@ def paint_close(painter: QPainter, looks: Looks, area: QRectF, glide: Glide | No
     arrived = glide.share**4 if glide else 1.0
     edges = [edge for edge in drawing.edges_in(area) if looks.shows(edge)]
     for edge in sorted(edges, key=looks.edge_weight):
-        painter.setOpacity(arrived * (_FADED if looks.edge_fades(edge) else 1))
+        painter.setOpacity(arrived * _opacity(looks.edge_fades(edge), edge in looks.lit))
         _paint_edge(painter, looks, edge)
     for edge in edges:
         if (at := drawing.routes[edge].label) is not None:
-            painter.setOpacity(arrived * (_FADED if looks.edge_fades(edge) else 1))
+            painter.setOpacity(arrived * _opacity(looks.edge_fades(edge), edge in looks.lit))
             _paint_label(painter, drawing, edge, QPointF(*at))
     for node in drawing.nodes_in(area):
         look, corner = looks.of(node), drawing.boxes[node].topLeft()
@@ -62,7 +64,7 @@ def paint_close(painter: QPainter, looks: Looks, area: QRectF, glide: Glide | No
             painter.setOpacity(1)
             painter.fillPath(outline_of(node.role, *diagram.sizes[node]), theme.ink("background"))
         appeared = glide.share if glide and node not in glide.offsets else 1.0
-        painter.setOpacity(appeared * (_FADED if look.faded else 1))
+        painter.setOpacity(appeared * _opacity(look.faded, look.planned))
         paint_node(painter, diagram, node, look)
         painter.translate(-corner)
 
@@ -80,6 +82,7 @@ def paint_afar(painter: QPainter, looks: Looks, area: QRectF, zoom: float) -> No
         painter.drawLines(batch)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, on=False)
     paint_boxes(painter, looks, drawing.nodes_in(area), thin=zoom < 0.1, fading=True)
+    paint_tags(painter, looks, zoom)
 
 
 def paint_boxes(
@@ -95,6 +98,10 @@ def paint_boxes(
         painter.setPen(theme.pen(ink, 0) if thin else Qt.PenStyle.NoPen)
         painter.setBrush(theme.ink(ink))
         painter.drawRects(boxes[ink])
+
+
+def _opacity(faded: bool, planned: bool) -> float:
+    return 1 if not faded else _FADED_PLAN if planned else _FADED
 
 
 def _paint_edge(painter: QPainter, looks: Looks, edge: Edge) -> None:

@@ -7,13 +7,11 @@ from goap.analysis.graph import Node, Relation, Role, Tie, domain_graph, ties
 from goap.analysis.notation import brief
 from goap.history.moment import Moment
 from goap.model.domain import Domain
-from goap.model.replay import Refusal, attempt, replay
-from goap.model.state import Context, State
+from goap.model.replay import Refusal, attempt
 from goap.model.terms import Const, Effect, Term, all_of, reads
 from goap.model.values import show
-from studio.models.aims import aim_of, context_for, decision_row, node_for
+from studio.models.aims import aim_of, context_for, decision_row, node_for, planned_cost, step_costs
 from studio.models.rows import (
-    LOOKING,
     Ink,
     Row,
     condition_row,
@@ -27,7 +25,7 @@ from studio.models.rows import (
     title,
     value_ink,
 )
-from studio.models.wording import seconds, standing
+from studio.models.wording import seconds, standing_in
 
 _MOST_LISTED: Final = 100
 
@@ -37,8 +35,8 @@ def domain_page(moment: Moment, mode: str | None) -> list[Row]:
     sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
     rows = _opening("Domain", title(domain.name), domain.description)
     rows.append(note(" · ".join(counted(len(items), noun) for items, noun in sizes)))
-    if moment.plan and moment.plan.steps and moment.choice:
-        costs = replay(domain, moment.plan.steps, moment.choice.state, context=LOOKING).costs
+    if moment.plan and moment.plan.steps:
+        costs = step_costs(moment)
         rows.append(heading("Plan", "cost"))
         for at, name in enumerate(moment.plan.steps):
             cost = rounded(costs[at]) if at < len(costs) else "?"
@@ -63,10 +61,12 @@ def action_page(moment: Moment, node: Node, *, off: bool = False) -> list[Row]:
     elif isinstance(outcome := attempt(moment.domain, action, state, context), Refusal):
         said = "depends on the target" if action.target else outcome.reason
         status = ("✗ cannot run", "fails") if outcome.condition else (said, "dim")
+    planned = planned_cost(moment, node)
+    cost = evaluated(action.cost, state, context) if planned is None else rounded(planned)
     return [
         *_opening("Action", title(node.name, *status), action.description),
         *_target_rows(action.target, aim),
-        _number_row("Cost", action.cost, state, context),
+        _number_row("Cost", action.cost, cost),
         *section("Requires", (condition_row(term, state, context) for term in action.requires)),
         *section("Effects", (effect_row(effect, state, context) for effect in action.effects)),
         *section("Then", (effect_row(effect, state, context) for effect in action.then)),
@@ -75,18 +75,18 @@ def action_page(moment: Moment, node: Node, *, off: bool = False) -> list[Row]:
 
 
 def goal_page(moment: Moment, node: Node) -> list[Row]:
-    goal, state, decision = moment.domain.goals[node.name], moment.state, moment.decision
+    goal, state = moment.domain.goals[node.name], moment.state
     row, aim = decision_row(moment, node), aim_of(moment, node)
     context = context_for(moment, aim)
     head = title(node.name)
-    if row and decision:
-        head = title(node.name, *standing(row, decision.selection))
+    if row and moment.choice:
+        head = title(node.name, *standing_in(moment.choice, row))
     steps = row.plan.steps if row and row.plan else ()
     lists = {"Wants": goal.wants, "When": goal.when, "Keep while": goal.keep_while or ()}
     rows = [
         *_opening("Goal", head, goal.description),
         *_target_rows(goal.target, aim),
-        _number_row("Priority", goal.priority, state, context),
+        _number_row("Priority", goal.priority, evaluated(goal.priority, state, context)),
     ]
     for name, terms in lists.items():
         rows += section(name, (condition_row(term, state, context) for term in terms))
@@ -131,8 +131,7 @@ def _target_rows(kinds: tuple[str, ...], aim: str | None) -> list[Row]:
     return [Row("Target", aim or f"any {' or '.join(kinds)}", "text")] if kinds else []
 
 
-def _number_row(name: str, term: Term, state: State, context: Context) -> Row:
-    value = evaluated(term, state, context)
+def _number_row(name: str, term: Term, value: str) -> Row:
     return Row(name, value if isinstance(term, Const) else f"{brief(term)} = {value}", "text")
 
 

@@ -26,16 +26,17 @@ _MOST_BANDS: Final = 10
 @dataclass(frozen=True, slots=True)
 class Region:
     name: str
-    colour: str
+    colour: str | None
+    """None lets the regions under it show."""
     cells: NDArray[np.bool_]
     """By row, then column."""
     target: Hashable = None
-    gap: bool = False
-    """Nothing is planned here."""
+    hatching: str = ""
+    """The ink of its lines, if something is amiss here."""
 
 
 def regions_of(sweep: Sweep, domain: Domain, measure: Measure) -> list[Region]:
-    plans = [plan for row in sweep.rows for plan in row]
+    plans = [plan for row in sweep.rows for plan, _ in row]
 
     def cells(wanted: list[bool]) -> NDArray[np.bool_]:
         return np.array(wanted).reshape(len(sweep.rows), -1)
@@ -46,7 +47,7 @@ def regions_of(sweep: Sweep, domain: Domain, measure: Measure) -> list[Region]:
         won = sorted(set(filter(None, winners)), key=lambda goal: order.index(goal.name))
         places = range(len(won)) if len(order) > len(series) else [order.index(g.name) for g in won]
         regions = [
-            Region(goal.name, series[at % len(series)], cells([w == goal for w in winners]), goal)
+            Region(goal.name, theme.ground(at).name(), cells([w == goal for w in winners]), goal)
             for at, goal in zip(places, won, strict=True)
         ]
     else:
@@ -59,29 +60,34 @@ def regions_of(sweep: Sweep, domain: Domain, measure: Measure) -> list[Region]:
         ]
     idle = cells([plan.status is Status.NO_GOAL for plan in plans])
     stuck = cells([not plan for plan in plans]) & ~idle
-    regions.append(Region(NO_GOAL, theme.colours().panel, idle, gap=True))
-    regions.append(Region(NO_PLAN, theme.colours().fails_ground, stuck, gap=True))
+    regions.append(Region(NO_GOAL, theme.colours().panel, idle, hatching="edge"))
+    regions.append(Region(NO_PLAN, theme.colours().fails_ground, stuck, hatching="fails"))
+    blocked = [cell.blocked for row in sweep.rows for cell in row]
+    goals = [node_for(domain, Role.GOAL, name) if name else None for name in blocked]
+    for goal in filter(None, dict.fromkeys(goals)):
+        where = cells([each == goal for each in goals])
+        regions.append(Region(f"{goal.name}: {NO_PLAN}", None, where, goal, "fails"))
     return [region for region in regions if region.cells.any()]
 
 
 def picture_of(regions: list[Region]) -> NDArray[np.uint8]:
     picture = np.zeros((*regions[0].cells.shape, 3), np.uint8)
     for region in regions:
-        colour = QColor(region.colour)
-        picture[region.cells] = colour.red(), colour.green(), colour.blue()
+        if region.colour is not None:
+            colour = QColor(region.colour)
+            picture[region.cells] = colour.red(), colour.green(), colour.blue()
     return picture
 
 
 def legend_of(regions: list[Region], measure: Measure) -> list[Row]:
-    gaps = {NO_GOAL: theme.colours().edge, NO_PLAN: theme.colours().fails}
     return [heading(measure)] + [
         Row(
             region.name,
             f"{region.cells.mean():.0%}" if region.cells.mean() >= 0.01 else "<1%",
-            ink="fails" if region.name == NO_PLAN else "text",
+            ink="fails" if region.hatching == "fails" else "text",
             style=Style.ENTRY,
             target=region.target,
-            swatch=gaps[region.name] if region.gap else region.colour,
+            swatch=theme.ink(region.hatching).name() if region.hatching else region.colour or "",
         )
         for region in regions
     ]

@@ -12,7 +12,7 @@ from goap.analysis.axes import Axis
 from goap.analysis.sweep import Sweep
 from studio import theme
 from studio.models.rows import rounded
-from studio.views.map.colouring import NO_PLAN, Region, picture_of, roomiest, runs
+from studio.views.map.colouring import Region, picture_of, roomiest, runs
 from studio.widgets.plot import Plot
 from studio.widgets.text import elided, tooltip, width_of
 
@@ -105,9 +105,10 @@ class MapPlot(Plot):
         cell = self.width() / len(sweep.x.values), self.height() / len(sweep.y.values)
         for region in regions:
             i, j, width, height = roomiest(region.cells)
-            if region.gap:
+            if region.hatching:
                 self._overlays.append(_hatching(region))
-            if width * cell[0] > width_of(region.name, theme.font()) + 30 and height * cell[1] > 30:
+            wide = width * cell[0] > width_of(region.name, theme.font()) + 30
+            if region.colour is not None and wide and height * cell[1] > 30:
                 name = pg.TextItem(
                     region.name, theme.ink("text"), anchor=(0.5, 0.5), fill=theme.ink("panel")
                 )
@@ -146,8 +147,7 @@ def _hatching(region: Region) -> QGraphicsPathItem:
             path.addRect(start, j, end - start, 1)
     item = QGraphicsPathItem(path)
     item.setPen(Qt.PenStyle.NoPen)
-    if region.name == NO_PLAN:
-        item.setBrush(QBrush(theme.ink("fails", 0.55), Qt.BrushStyle.FDiagPattern))
-    else:
-        item.setBrush(QBrush(theme.ink("edge", 0.55), Qt.BrushStyle.BDiagPattern))
+    style = Qt.BrushStyle
+    slant = style.FDiagPattern if region.hatching == "fails" else style.BDiagPattern
+    item.setBrush(QBrush(theme.ink(region.hatching, 0.55 if region.colour else 1), slant))
     return item

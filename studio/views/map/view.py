@@ -11,6 +11,7 @@ from studio import theme
 from studio.models.rows import rounded
 from studio.models.session import Session
 from studio.models.survey import Measure
+from studio.models.wording import assumption
 from studio.views.map.colouring import legend_of, regions_of
 from studio.views.map.plot import MapPlot
 from studio.widgets.sheet import Sheet
@@ -18,7 +19,8 @@ from studio.widgets.stage import Stage, tool_button
 from studio.widgets.text import ElidedLabel
 from studio.widgets.view import View
 
-_LEGEND_WIDTH: Final = 190
+_LEGEND_WIDTH: Final = 210
+_HINT: Final = "Click a state to make it the current one, which the dot marks."
 
 
 class MapView(View):
@@ -43,11 +45,11 @@ class MapView(View):
         self.legend.chosen.connect(session.select)
 
     def refresh(self) -> None:
-        document, moment = self.session.document, self.session.moment
-        if document is None or moment is None:
-            return
-        survey, sweep = document.survey, document.survey.sweep
-        if len(survey.facts) < 2:
+        domain, moment, survey = self.session.domain, self.session.moment, self.session.survey
+        sweep = survey.sweep
+        if domain is None or moment is None:
+            self.stage.say("There is no state to map yet.")
+        elif len(survey.facts) < 2:
             self.stage.say("A map needs two facts that can be set. Declare them under Source.")
         elif sweep is None and (self._drawn is None or self.session.problem):
             self.stage.say(self.session.problem.partition("\n")[0] or "Planning in every state…")
@@ -56,7 +58,7 @@ class MapView(View):
             self.plot.restyle()
             if self._drawn != (drawn := (sweep, survey.measure, theme.colours())):
                 self._drawn = drawn
-                regions = regions_of(sweep, document.domain, survey.measure)
+                regions = regions_of(sweep, domain, survey.measure)
                 self.plot.show_regions(sweep, regions)
                 self.legend.show_rows(legend_of(regions, survey.measure))
             i, j = (axis.nearest(moment.state[axis.fact]) for axis in (sweep.x, sweep.y))
@@ -67,19 +69,21 @@ class MapView(View):
         self._drawn = None
 
     def _pick(self, i: int, j: int) -> None:
-        if self.session.document is not None:
-            self.session.document.survey.pick(i, j)
+        if (sweep := self.session.survey.sweep) is not None:
+            self.session.try_out(lambda trial: trial.set_facts(sweep.values_at(i, j)))
 
     def _read_out(self, cell: tuple[int, int] | None) -> None:
-        if cell is None or self._drawn is None:
-            self.readout.say(
-                "Click a state to make it the current one, which the dot marks.", "dim"
-            )
+        if self._drawn is None:
             return
         sweep = self._drawn[0]
-        plan = sweep.rows[cell[1]][cell[0]]
+        if cell is None:
+            said = assumption(sweep.assumed) if sweep.assumed else _HINT
+            self.readout.say(said, "changed" if sweep.assumed else "dim")
+            return
+        plan, blocked = sweep.rows[cell[1]][cell[0]]
         state = ", ".join(f"{f} = {rounded(value)}" for f, value in sweep.values_at(*cell).items())
         outcome = (
             f"{plan.goal}, cost {rounded(plan.cost)}: {' › '.join(plan.steps)}" if plan else plan
         )
-        self.readout.say(f"{state}   →   {outcome}", "text")
+        passed_over = f"no plan for {blocked}, so " if blocked else ""
+        self.readout.say(f"{state}   →   {passed_over}{outcome}", "text")

@@ -7,9 +7,10 @@ from typing import Final, NamedTuple
 
 from goap.agent.events import Event, Reason, StepChecked
 from goap.history.moment import Choice
-from goap.history.roster import blocked_goal
 from goap.history.track import Change, Outcome, Span, Track
+from goap.model.domain import Domain
 from goap.model.facts import FactSpec
+from goap.model.targets import split_variant
 from goap.model.values import Kind, show
 from studio.models.rows import rounded
 from studio.models.wording import cause_text, is_routine, particulars, plan_changes, reason_text
@@ -24,6 +25,8 @@ class Bar(NamedTuple):
     label: str
     colour: str
     """One of the theme's inks."""
+    series: int | None = None
+    """Of the theme's grounds, which then stands in for the ink."""
 
 
 class Mark(NamedTuple):
@@ -65,7 +68,7 @@ def lanes_of(
     """Unless facts are `picked`, those that changed most fill whatever is left of `room` lanes."""
     choices = track.choices()
     lanes = [
-        Lane("Goal", tuple(Bar(s.start, s.end, s.name, "goal") for s in track.goals())),
+        Lane("Goal", tuple(_goal_bar(span, track.latest.domain) for span in track.goals())),
         Lane("Action", tuple(map(_action_bar, track.actions()))),
         Lane(REPLANS, marks=tuple(map(_replan_mark, choices)), choices=choices),
     ]
@@ -95,7 +98,7 @@ def _replan_mark(choice: Choice) -> Mark:
     if not choice.plan and choice.plan.goal:
         return Mark(choice.t, f"no plan for {choice.plan.goal}", "fails")
     if choice.reason is None or is_routine(choice.reason):
-        if blocked := blocked_goal(choice.decision):
+        if blocked := choice.blocked:
             return Mark(choice.t, f"no plan for {blocked.goal}", "fails")
         return Mark(choice.t, "", "dim")
     if choice.reason is Reason.HIGHER_PRIORITY_GOAL:
@@ -114,6 +117,13 @@ def _instants(changes: list[Change]) -> int:
     """A flag that is set and cleared within a tick has nothing to show."""
     settled = {change.t: change.value for change in changes}
     return sum(1 for _ in groupby(settled.values()))
+
+
+def _goal_bar(span: Span, domain: Domain) -> Bar:
+    """In its goal's own colour, so that bars too short for a name still show a swap."""
+    name = split_variant(span.name, domain.goals)[0]
+    series = list(domain.goals).index(name) if name in domain.goals else None
+    return Bar(span.start, span.end, span.name, "goal", series)
 
 
 def _action_bar(span: Span) -> Bar:

@@ -82,8 +82,7 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
                 offered = bool(lane.choices) and mark.t in (self.current, self._pointed)
                 _paint_mark(painter, mark, room, _BUTTON + 2 if offered else 0)
                 if offered:
-                    corner = room.left() + _MARK + 3, room.center().y() - _BUTTON / 2
-                    self.buttons[mark.t] = QRectF(*corner, _BUTTON, _BUTTON)
+                    self.buttons[mark.t] = _button_beside(box(number, mark.t, view.right()))
             _paint_levels(painter, _thinned(visible(lane.levels)), partial(box, number))
         for button in self.buttons.values():
             _paint_button(painter, button)
@@ -96,15 +95,26 @@ def _thinned(items: Sequence[T]) -> Sequence[T]:
     """Whatever went wrong is kept, if there is room for that."""
     if len(items) <= _MOST_DRAWN:
         return items
-    failures = [at for at, item in enumerate(items) if item[-1] == "fails"]
+    failures = [at for at, item in enumerate(items) if _went_wrong(item)]
     return [
         items[at]
         for at in sorted({*_spread(range(len(items))), *_spread(failures), len(items) - 1})
     ]
 
 
+def _went_wrong(item: Bar | Mark | Level) -> bool:
+    return not isinstance(item, Level) and item.colour == "fails"
+
+
 def _spread(indices: Sequence[int]) -> Sequence[int]:
     return indices[:: len(indices) // _MOST_DRAWN + 1]
+
+
+def _button_beside(room: QRectF) -> QRectF:
+    """After the mark at which `room` begins; or before it, where the plot ends too soon."""
+    reach = _MARK + 3 + _BUTTON
+    left = room.left() + (reach - _BUTTON if room.width() > reach else -reach)
+    return QRectF(left, room.center().y() - _BUTTON / 2, _BUTTON, _BUTTON)
 
 
 def _paint_button(painter: QPainter, box: QRectF) -> None:
@@ -129,7 +139,8 @@ def _paint_bar(painter: QPainter, bar: Bar, box: QRectF) -> None:
     inset = 2 if bar.label else box.height() / 2 - 3
     box = QRectF(box.x(), box.y() + inset, max(box.width() - 1.5, 3), box.height() - 2 * inset)
     painter.setPen(Qt.PenStyle.NoPen)
-    for coat in (theme.ink("panel"), theme.ink(bar.colour, BAR_TINT if bar.label else 0.75)):
+    tint = theme.ink(bar.colour, BAR_TINT if bar.label else 0.75)
+    for coat in (theme.ink("panel"), tint) if bar.series is None else [theme.ground(bar.series)]:
         painter.setBrush(coat)
         painter.drawRoundedRect(box, 3, 3)
     _write(painter, bar.label, "text", room := box.adjusted(7, 0, -3, 0))

@@ -24,6 +24,8 @@ from studio.widgets.view import View
 _LANE_HEIGHT, _TIGHT_LANE_HEIGHT, _FEW_LANES = 25, 21, 7
 _SHORTEST, _FIRST, _USUAL, _LONGEST = 1.0, 10.0, 30.0, 3600.0
 """Seconds in view. Until the user zooms, they grow with the past from first to usual."""
+_PIXELS_A_SECOND: Final = 26
+"""A narrow timeline shows less time, so that its bars keep their names."""
 _LEAD: Final = 0.04
 """The share of the view that is kept free beside the cursor."""
 
@@ -82,7 +84,8 @@ class TimelineView(View):
         if past is not self._past:
             self._past, self._zoomed = past, False
         if not self._zoomed and (live.held_at is None or live.playback):
-            self._span = min(max((past.now - past.start) * (1 + 2 * _LEAD), _FIRST), _USUAL)
+            usual = min((self.width() - NAMES_WIDTH) // _PIXELS_A_SECOND, _USUAL)
+            self._span = max(min((past.now - past.start) * (1 + 2 * _LEAD), usual), _FIRST)
         lead = self._span * _LEAD
         earliest = live.time + lead - self._span
         left = min(max(self._left, earliest), live.time - lead)

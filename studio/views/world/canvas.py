@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from goap.history.samples import Marker
 from studio import theme
+from studio.views.world.symbols import Symbols
 from studio.widgets.canvas import Canvas
 from studio.widgets.icons import icon
 from studio.widgets.text import elided, width_of
@@ -22,17 +23,6 @@ _ROOM_PER_ICON: Final = 70 * 70
 """With fewer pixels than this for each marker in sight, they are drawn as dots."""
 _LEAST_SIDE, _SPACING, _RIM = 1600, 160, 0.06
 """The map's longer side in the scene: at least so long, or so long for each marker across it."""
-_SYMBOLS: Final = {
-    "tree": ("pine-tree", "holds"),
-    "field": ("barley", "holds"),
-    "rock": ("image-filter-hdr", "dim"),
-    "pond": ("waves", "selection"),
-    "building": ("home-variant", "goal"),
-    "intruder": ("run-fast", "fails"),
-    "noise": ("volume-high", "changed"),
-}
-"""By kind of marker: an icon and an ink."""
-_OTHER: Final = "map-marker", "dim"
 
 Points = NDArray[np.float64]
 
@@ -42,6 +32,7 @@ class WorldCanvas(Canvas):
         super().__init__("World", least_zoom=0)
         self.setViewportUpdateMode(Canvas.ViewportUpdateMode.FullViewportUpdate)
         self.markers: Sequence[Marker] = ()
+        self._symbols = Symbols()
         self._followed: str | None = None
         self._positions: Points = np.zeros((0, 2))
         self._inks: NDArray[np.str_] = np.array([], dtype=str)
@@ -60,8 +51,8 @@ class WorldCanvas(Canvas):
         if moved:
             self.markers = markers
             self._positions = np.array([m.position for m in markers]).reshape(-1, 2)
-            self._inks = np.array([_look(marker)[1] for marker in markers], dtype=str)
-            self.key = _key_to(markers)
+            self._inks = np.array([self._symbols.of(marker)[1] for marker in markers], dtype=str)
+            self.key = self._symbols.key_to(markers)
             if markers:
                 self._take_in()
         if turned and not self.presenting and (own := self._own()) is not None:
@@ -140,7 +131,7 @@ class WorldCanvas(Canvas):
                 painter.drawLine(at, self.place_of(marker.target))
         for marker, at in zip(markers, places, strict=True):
             followed = marker.agent is not None and marker.agent == self._followed
-            symbol, ink = _look(marker)
+            symbol, ink = self._symbols.of(marker)
             painter.setPen(theme.pen("selection", 2) if followed else theme.pen("line"))
             painter.setBrush(theme.ink("selection_ground" if marker.agent else "card"))
             painter.drawEllipse(at, _RADIUS, _RADIUS)
@@ -152,18 +143,6 @@ class WorldCanvas(Canvas):
             if marker.label:
                 followed = marker.agent is not None and marker.agent == self._followed
                 _paint_label(painter, marker, at, taken, always=followed)
-
-
-def _look(marker: Marker) -> tuple[str, str]:
-    return ("walk", "text") if marker.agent is not None else _SYMBOLS.get(marker.kind, _OTHER)
-
-
-def _key_to(markers: Sequence[Marker]) -> dict[str, str]:
-    kinds = {marker.kind if marker.agent is None else None for marker in markers}
-    names: dict[str, list[str]] = {"text": ["agent"]} if None in kinds else {}
-    for kind in sorted(filter(None, kinds)):
-        names.setdefault(_SYMBOLS.get(kind, _OTHER)[1], []).append(kind)
-    return {ink: ", ".join(some) for ink, some in names.items()}
 
 
 def _paint_key(painter: QPainter, key: dict[str, str]) -> None:

@@ -86,6 +86,17 @@ def test_a_value_that_does_not_fit_is_refused_with_the_reason(user, fire):
     assert not user.window.changes.isVisible()
 
 
+def test_a_tried_cost_is_written_into_the_text_for_the_user_to_save(user, fire):
+    user.click_node("Run")
+    user.change(user.window.inspector, "Cost", "1")
+    user.press("Write costs")
+    user.wait(lambda: not user.window.changes.isVisible())
+    assert user.window.source.edit.text == FIRE.replace("cost: 5", "cost: 1")
+    assert fire.read_text(encoding="utf-8") == FIRE
+    user.settle()
+    assert user.session.moment.plan.steps == ("Run",)
+
+
 def test_changes_are_saved_as_a_scenario_beside_the_comments(user, fire):
     user.change(user.window.state, "Wood", "0")
     user.press("Save as a scenario")

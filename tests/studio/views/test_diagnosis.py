@@ -50,7 +50,7 @@ def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host)
     game.run(4)
     user.show_pane("Flags")
     user.wait(lambda: "THE CHECKER, ON ITS DOMAIN" in user.read(window.troubles))
-    for words in ("Left Air", "Left Earn", "keep_while", "switch_margin"):
+    for words in ("Left Air for Earn", "Left Earn for Air", "keep_while", "when: Outside"):
         assert words in user.says(window.troubles)
     labels = {"Air took over", "for Air, Outside became false"}
     user.wait(lambda: labels <= {mark.label for mark in user.lanes()["Replans"].marks})
@@ -101,10 +101,11 @@ def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, 
     assert standing.text() == "The game has this version."
 
     file.write_text(text.replace("Sleep", "Nap"))
-    user.wait(lambda: "differs from the file" in user.status())
+    user.wait(lambda: "file differs" in user.status())
     user.press("Push the domain")
+    user.answer("Push")
     user.wait(lambda: user.session.problem.startswith("The game refused"))
-    assert "differs from the file" in user.status()
+    assert "file differs" in user.status()
 
     file.write_text(text.replace("cost: 8", "cost: 9"))
     user.press("Push the domain")

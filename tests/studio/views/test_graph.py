@@ -7,6 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 
 from goap.analysis.graph import EdgeKind
 from studio import theme
+from studio.views.graph.painting import LEAST_ZOOM_FOR_TEXT
+from studio.views.graph.tags import tags_of
 from studio.widgets.canvas import READABLE_ZOOM
 from tests.support.outside_data import ROOT
 
@@ -279,6 +281,11 @@ def test_a_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(u
     assert not user.sees("A0")
     user.keys("Ctrl+0")
     assert (user.sees("A0"), user.sees("End")) == (True, True)
+    canvas = user.window.graph.canvas
+    tags = dict(tags_of(canvas.looks, canvas.zoom))
+    assert canvas.zoom < LEAST_ZOOM_FOR_TEXT
+    assert {"A0", "End"} <= {node.name for node in tags}
+    assert not any(first.intersects(second) for first, second in combinations(tags.values(), 2))
     user.keys("Ctrl+=")
     assert not user.sees("End")
 

@@ -111,3 +111,14 @@ def test_a_game_that_is_killed_leaves_its_past_and_says_so(user, children):
     assert user.status() == "Disconnected · woodcutter"
     assert "Break axe" not in user.buttons()
     assert user.steps()
+
+
+def test_a_wrong_token_leaves_the_start_page_and_the_address_to_correct(user, host):
+    port = host("woodcutter", token="0123456789abcdef").link.listing.port
+    user.keys("Ctrl+Shift+J")
+    user.answer("Attach", typed := f"0123456789abcdeX@127.0.0.1:{port}")
+    user.wait(lambda: "token" in user.window.notice.label.text() and user.window.start.isVisible())
+    user.keys("Ctrl+Shift+J")
+    assert user.dialog().line.text() == typed
+    user.answer("Attach", typed.replace("X", "f"))
+    user.wait(lambda: user.session.moment)

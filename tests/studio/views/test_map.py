@@ -1,7 +1,9 @@
 import pytest
 from PySide6.QtCore import QPointF
 
+import goap
 from studio import theme
+from tests.support.games import Game
 
 CAMP = """
 facts:
@@ -45,13 +47,13 @@ def test_the_map_tells_a_winner_from_no_goal_and_no_plan(user, plot):
 
 
 def test_a_click_makes_that_state_current_and_needs_no_new_sweep(user, plot):
-    sweep = user.session.document.survey.sweep
+    sweep = user.session.survey.sweep
     user.click(plot.viewport(), place(plot, 8, 3))
     user.settle()
     state = user.read(user.window.state)
     assert (state["Hunger"], state["Food"], plot.current) == ("8", "3", (8, 3))
     assert user.read(user.window.decision)["Feed"].endswith("chosen")
-    assert user.session.document.survey.sweep is sweep
+    assert user.session.survey.sweep is sweep
 
 
 def test_the_map_follows_its_facts_its_colouring_and_the_other_facts(user, plot):
@@ -61,6 +63,24 @@ def test_the_map_follows_its_facts_its_colouring_and_the_other_facts(user, plot)
     assert legend(user) == {"no goal": "75%", "no plan": "25%"}
     user.change(user.window.state, "Food", "4")
     assert legend(user) == {"1": "25%", "no goal": "75%"}
+
+
+def test_a_games_moment_is_mapped_with_the_goals_that_it_passes_over(user, host):
+    idle = "  Idle: {wants: Sat, priority: -9}\n"
+    text = CAMP.replace("  Fed: false", "  Fed: false\n  Sat: false") + idle
+    game = Game(goap.loads(text.replace("goals:", "  Sit: {effects: Sat}\ngoals:")))
+    host(game.crowd).attach().run(0.1)
+    user.keys("Alt+4")
+    user.settle()
+    assert legend(user) == {"Feed": "40%", "Idle": "60%", "Feed: no plan": "10%"}
+
+    plot = user.window.map.plot
+    user.qtbot.mouseMove(plot.viewport(), place(plot, 7, 0))
+    user.wait(lambda: "no plan for Feed, so Idle" in user.window.map.readout.text())
+    user.click(plot.viewport(), place(plot, 8, 3))
+    user.settle()
+    assert user.read(user.window.decision)["Feed"].endswith("chosen")
+    assert game.agent.facts["Hunger"] == 0
 
 
 def test_a_domain_with_one_fact_says_why_it_has_no_map(user, domain_file):

@@ -141,7 +141,7 @@ def test_an_action_whose_effect_does_not_appear_is_flagged(user, host):
 
     user.show_pane("Charts")
     assert user.window.trends.tallies[Measure.REPLANS].counts["goal not met"] > 1
-    assert len(user.window.trends.curves[Measure.PLANNING].curves["ms"].getData()[0]) > 1
+    assert len(user.window.trends.curves[Measure.PLANNING].line.getData()[0]) > 1
 
 
 def test_why_it_did_not_react_names_what_held_it(user, host):

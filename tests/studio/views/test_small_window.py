@@ -86,3 +86,27 @@ def test_every_view_of_an_empty_domain_says_what_to_do(user, domain_file):
         assert view.stage.message.text().endswith("under Source.")
     assert "no facts" in user.says(window.state)
     assert "no goal" in user.says(window.decision)
+
+
+def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
+    user.open("woodcutter")
+    window, canvas = user.window, user.window.graph.canvas
+    user.click_node("GetAxe")
+    user.wait(lambda: window.decision.height() < 5 * theme.ROW_HEIGHT)
+    user.wait(lambda: not window.inspector.sheet.verticalScrollBar().maximum())
+
+    small = canvas.zoom
+    user.keys("Alt+0")
+    user.wait(lambda: canvas.width() == window.width())
+    assert canvas.zoom > 1.4 * small
+    user.keys("Alt+0")
+
+    user.keys("F11")
+    user.settle()
+    user.keys("F10")
+    window.studies.setCurrentIndex(1)
+    user.settle()
+    path = window.path.canvas
+    ends = [box for node, box in path.drawing.boxes.items() if node.name in ("GetAxe", "Deliver")]
+    user.wait(lambda: all(map(path.in_sight().contains, ends)))
+    assert path.height() > window.height() / 3

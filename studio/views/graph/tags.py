@@ -1,0 +1,57 @@
+"""Names for a graph that is seen from afar: as on a map, the most telling of those that fit."""
+
+from functools import lru_cache
+from typing import Final
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from goap.analysis.graph import Node, Role
+from studio import theme
+from studio.views.graph.looks import Looks
+from studio.views.graph.node_painting import MIDDLE, write
+from studio.widgets.text import width_of
+
+_FONT_SIZE, _HEIGHT, _PADDING, _WIDEST = 10, 14, 3, 120
+_LEAST_ZOOM: Final = 0.1
+_MOST_TRIED: Final = 200
+
+
+def tags_of(looks: Looks, zoom: float) -> list[tuple[Node, QRectF]]:
+    """Each with its place in the drawing, times `zoom`. None overlaps, and panning moves none."""
+    boxes = looks.drawing.boxes
+    goals = [node for node in boxes if node.role is Role.GOAL] if zoom >= _LEAST_ZOOM else []
+    rest = list(boxes) if goals and len(boxes) <= _MOST_TRIED else []
+    wanted = dict.fromkeys([*looks.selected, *looks.planned, *goals, *rest])
+    named = [n for n in wanted if n.role is not Role.FACT or n in looks.selected][:_MOST_TRIED]
+    return _placed(tuple((node, boxes[node].getRect()) for node in named), zoom)
+
+
+def paint_tags(painter: QPainter, looks: Looks, zoom: float) -> None:
+    painter.save()
+    painter.scale(1 / zoom, 1 / zoom)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for node, box in tags_of(looks, zoom):
+        ink = looks.inks.get(node)
+        painter.setPen(theme.pen(ink or "line"))
+        painter.setBrush(theme.ink("card"))
+        painter.drawRoundedRect(box, 3, 3)
+        plain = "dim" if looks.fades(node) else "text"
+        write(painter, box, node.name, theme.font(_FONT_SIZE), ink or plain, MIDDLE)
+    painter.restore()
+
+
+@lru_cache(maxsize=4)
+def _placed(
+    nodes: tuple[tuple[Node, tuple[float, ...]], ...], zoom: float
+) -> list[tuple[Node, QRectF]]:
+    placed: list[tuple[Node, QRectF]] = []
+    for node, rect in nodes:
+        own = QRectF(*(side * zoom for side in rect))
+        width = min(width_of(node.name, theme.font(_FONT_SIZE)), _WIDEST) + 2 * _PADDING
+        box = QRectF(0, 0, width, _HEIGHT)
+        box.moveCenter(own.center())
+        box |= own
+        if not any(box.intersects(other) for _, other in placed):
+            placed.append((node, box))
+    return placed
