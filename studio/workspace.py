@@ -14,14 +14,14 @@ from studio import theme
 from studio.catalogue import Catalogue
 from studio.chrome.dock import Dock
 from studio.chrome.notice import Notice
-from studio.chrome.tabs import Tabs
+from studio.chrome.tabs import Pages
 from studio.models.game.live import Pane
 from studio.models.session import Page, Session
 from studio.widgets.berth import Berth
 from studio.widgets.divider import Divider
 
 _ROOMY_HEIGHT: Final = 900
-"""In a lower window, a game's agents and facts need the place of the minimap and the modes."""
+"""In a lower window no panel keeps spare room, and a game's lists displace minimap and modes."""
 _PATH_SHARE: Final = 0.41
 """Of the window's height, since a graph needs more of it than a chart does."""
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -48,17 +48,17 @@ class Workspace(Catalogue):
         session, document, domain = self.session, self.session.document, self.session.domain
         if (scheme := theme.scheme(session.preferences.theme)) is not theme.colours():
             theme.apply(self, scheme)
-        live = session.live is not None
-        roomy = not live or self.height() >= _ROOMY_HEIGHT
+        live, low = session.live is not None, self.height() < _ROOMY_HEIGHT
+        roomy = not (live and low)
         faulty = document and document.review.has_any
-        editing = session.page is Page.SOURCE
+        editing, mapping = session.page is Page.SOURCE, session.page is Page.MAP
         stepping = session.page is Page.SEARCH and session.stepper.problem is not None
         panels = not session.is_page_alone
         for widget, wanted in (
             (self._agents, live),
             (self.modes, domain and domain.modes and roomy),
             (self._overview, roomy),
-            (self.changes, (trial := session.trial) and (live or trial.changed)),
+            (self.changes, (trial := session.trial) and (trial.changed or (live and not mapping))),
             (self.breakpoints, session.stepper.breakpoints.enabled),
             (self.decision, not (editing and faulty)),
             (self.problems, faulty and (editing or not live)),
@@ -70,13 +70,16 @@ class Workspace(Catalogue):
             (self._work, session.pages),
         ):
             widget.setVisible(bool(wanted))
+        decided = session.moment is not None and session.moment.choice is not None
+        self.decision.keep_snug(snug=low and decided and not live)
+        self.problems.keep_snug(snug=low)
         self.notice.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room_for_the_path()
         self.refresh()
 
-    def _pages(self) -> Tabs:
+    def _pages(self) -> Pages:
         pages = {
             Page.GRAPH: self.graph,
             Page.SEARCH: Berth(lambda: self.search),
@@ -85,7 +88,7 @@ class Workspace(Catalogue):
             Page.SOURCE: Berth(lambda: self.source),
             Page.WORLD: Berth(lambda: self.world),
         }
-        return Tabs(self.session, pages, self.commands.view.tools)
+        return Pages(self.session, pages, tools=self.commands.view.tools)
 
     def _state_column(self) -> QWidget:
         self._agents, self._overview = Berth(lambda: self.agents), _stack(self.graph.minimap)
@@ -94,7 +97,7 @@ class Workspace(Catalogue):
         return _stack(lists, self.modes, self._overview, self.changes)
 
     def _details_column(self) -> QWidget:
-        shares: dict[QWidget, int] = {self.inspector: 42, self.decision: 45, self.problems: 34}
+        shares: dict[QWidget, int] = {self.inspector: 44, self.decision: 42, self.problems: 30}
         details = Divider("details", _DOWN, shares)
         details.setMinimumWidth(theme.RIGHT_WIDTH)
         return details

@@ -15,7 +15,7 @@ from studio.widgets.text import ElidedLabel, width_of
 
 _BARE, _BEFORE_TEXT, _SEPARATOR = 38, 6, 17
 """Widths with their spacing: an icon's button, what a text adds beyond itself, a separator."""
-_RESERVED: Final = 360
+_RESERVED: Final = 390
 """For the status and the finder."""
 
 

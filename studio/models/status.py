@@ -58,7 +58,7 @@ def _of_a_moment(session: Session, live: Live) -> tuple[str, Ink]:
         if live.audit is not None:
             parts.append("the studio’s own search")
         elif same is not None:
-            parts.append("✓ as in the game" if same else "✗ unlike the game’s")
+            parts.insert(0, "✓ As in the game" if same else "✗ Unlike the game’s")
             ink = "holds" if same else "fails"
     if connection is not None:
         doings = {

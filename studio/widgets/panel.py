@@ -24,6 +24,7 @@ class Panel(View):
         self.sheet.edited.connect(self.edit)
         self.column.addWidget(self.sheet)
         self._inputs: object = None
+        self._is_snug = False
 
     def rows(self) -> list[Row]:
         raise NotImplementedError
@@ -32,9 +33,10 @@ class Panel(View):
         """All that `rows` depends on, where they are slow to make: then they are kept."""
         return None
 
-    def is_snug(self) -> bool:
-        """It is no taller than its rows. That suits only those whose number seldom changes."""
-        return False
+    def keep_snug(self, *, snug: bool) -> None:
+        """Be no taller than the rows. That suits only those whose number seldom changes."""
+        self._is_snug = snug
+        self._give_up_spare_room()
 
     def selected(self) -> Hashable:
         return self.session.selection
@@ -58,5 +60,5 @@ class Panel(View):
         self._give_up_spare_room()
 
     def _give_up_spare_room(self) -> None:
-        wanted = self.sheet.height_of() if self.is_snug() else _TALLEST
+        wanted = self.sheet.height_of() if self._is_snug else _TALLEST
         self.setMaximumHeight(min(max(wanted, self.minimumSizeHint().height()), _TALLEST))

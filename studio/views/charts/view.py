@@ -16,7 +16,7 @@ from studio.models.debugger.wording import amount
 from studio.models.session import Session
 from studio.views.charts.plot import VeiledPlot
 from studio.widgets.plot import round_ticks
-from studio.widgets.text import ElidedLabel, plain_label
+from studio.widgets.text import ElidedLabel
 from studio.widgets.view import View
 
 Series: TypeAlias = Callable[[Any], NDArray[Any]]
@@ -39,13 +39,15 @@ class Chart(QWidget):
         for curve in self.curves.values():
             self.plot.box.addItem(curve)
         self.legend = {series: ElidedLabel(Qt.AlignmentFlag.AlignRight) for series in inks}
+        title = ElidedLabel()
+        title.say(name, "dim")
         self._inks, self._first = inks, first
         self._series: dict[str, Series] = {}
         self._last = 0
         head = QHBoxLayout()
         head.setContentsMargins(theme.MARGIN, 6, theme.MARGIN, 0)
         head.setSpacing(0)
-        head.addWidget(plain_label(name, "dim"), stretch=1)
+        head.addWidget(title, stretch=1)
         for label in self.legend.values():
             label.setFixedWidth(_LEGEND_WIDTH // len(inks))
             head.addWidget(label)
@@ -85,8 +87,8 @@ class ChartsView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Charts")
         inks = {"g": "selection", "h": "goal", "f": "holds"}
-        self.costs = Chart("Cost so far, estimate and their sum, by expansion", inks, first=1)
-        self.sizes = Chart("Nodes, by expansion", {"closed": "dim", "open": "selection"}, first=0)
+        self.costs = Chart("Cost so far, estimate and sum, by step", inks, first=1)
+        self.sizes = Chart("Nodes, by step", {"closed": "dim", "open": "selection"}, first=0)
         row = QHBoxLayout()
         self.column.addLayout(row)
         for chart in (self.costs, self.sizes):

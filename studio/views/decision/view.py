@@ -46,11 +46,6 @@ class DecisionView(Panel):
         super().refresh()
         self._foot.setVisible(self.session.live is not None)
 
-    def is_snug(self) -> bool:
-        return self.session.live is None and bool(
-            self.session.moment and self.session.moment.choice
-        )
-
     def inputs(self) -> object:
         moment, live = self.session.moment, self.session.live
         return moment and (

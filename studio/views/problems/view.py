@@ -22,9 +22,6 @@ class ProblemsView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Problems")
 
-    def is_snug(self) -> bool:
-        return True
-
     def inputs(self) -> object:
         review = self.session.document.review if self.session.document else None
         return review and (review.errors, review.findings)

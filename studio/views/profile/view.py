@@ -13,7 +13,7 @@ from studio.models.session import Session
 from studio.widgets.sheet import Sheet
 from studio.widgets.view import View
 
-_PITCH: Final = 76
+_PITCH, _LEAST_NAME = 72, 100
 _LEAST_FACTOR: Final = 1.05
 
 
@@ -24,9 +24,11 @@ class ProfileView(View):
         self.advice = Sheet("What to change")
         row = QHBoxLayout()
         self.column.addLayout(row)
-        for sheet in (self.actions_, self.facts, self.advice):
+        for sheet, share in ((self.actions_, 5), (self.facts, 3), (self.advice, 3)):
             sheet.chosen.connect(self._reveal)
-            row.addWidget(sheet, stretch=1)
+            row.addWidget(sheet, stretch=share)
+        self.actions_.setMinimumWidth(4 * _PITCH + _LEAST_NAME)
+        self.facts.setMinimumWidth(2 * _PITCH + _LEAST_NAME)
         self._shown: Profile | None = None
 
     def _reveal(self, node: Node) -> None:
@@ -60,7 +62,7 @@ def _entry(node: Node, *cells: str) -> Row:
 
 
 def _actions(profile: Profile) -> Iterator[Row]:
-    yield _header("Action", "nodes", "share", "expanded", "in the plan")
+    yield _header("Action", "nodes", "share", "expanded", "in plan")
     for name, made, expanded, in_plan in profile.actions:
         cells = f"{made:,}", f"{made / profile.nodes:.0%}", f"{expanded:,}", str(in_plan or "–")
         yield _entry(Node(Role.ACTION, name), *cells)

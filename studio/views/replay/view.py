@@ -65,8 +65,8 @@ class ReplayView(Panel):
 
 
 def _summary(replay: Replay) -> str:
-    changed = f"{len(replay.changed):,}" if replay.changed else "none"
-    said = f"With {replay.title}, {changed} of {counted(replay.tried, 'decision')} would change"
+    tried = counted(replay.tried, "decision")
+    said = f"With {replay.title}, {len(replay.changed):,} of {tried} would change"
     said += "." if replay.finished else f"; {replay.remaining:,} to go…"
     assumed = ", ".join(f"{name}()" for name in sorted(replay.assumed))
     return f"{said} Some answers of {assumed} were assumed." if assumed else said

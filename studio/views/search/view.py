@@ -69,8 +69,11 @@ class SearchView(View):
                 self.afar.show_step(shape, step, stepper.node)
         elif self._drawn != (step, stepper.node, theme.colours()):
             fresh, self._drawn = self._drawn is None, (step, stepper.node, theme.colours())
-            focus = self._draw(stepper.problem, step, stepper.node, stepper.picked)
-            (self.canvas.present if fresh else self.canvas.reveal)(focus)
+            focus, own = self._draw(stepper.problem, step, stepper.node, stepper.picked)
+            if fresh or self.canvas.presenting:
+                self.canvas.present(focus, own)
+            else:
+                self.canvas.reveal(focus)
 
     def _why_idle(self) -> str:
         if self.session.domain is not None and not self.session.domain.goals:
@@ -91,8 +94,10 @@ class SearchView(View):
         if self.canvas.zoom < _FARTHEST_CARDS and self._drawn is not None:
             self.session.stepper.look(afar=True)
 
-    def _draw(self, problem: Problem, step: Step, node: int, picked: int | None) -> QRectF:
-        """Returns where `node` and its children are."""
+    def _draw(
+        self, problem: Problem, step: Step, node: int, picked: int | None
+    ) -> tuple[QRectF, QRectF | None]:
+        """Returns where `node` and its children are, and where it is by itself."""
         self.canvas.clear()
         self.cards = []
         by_node: dict[int | None, CardItem] = {}
@@ -110,4 +115,4 @@ class SearchView(View):
                 if node in (card.node, card.parent):
                     focus |= item.sceneBoundingRect()
         self.canvas.add(Arrows(pairs))
-        return focus
+        return focus, by_node[node].sceneBoundingRect() if node in by_node else None

@@ -82,7 +82,8 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
                 offered = bool(lane.choices) and mark.t in (self.current, self._pointed)
                 _paint_mark(painter, mark, room, _BUTTON + 2 if offered else 0)
                 if offered:
-                    self.buttons[mark.t] = _button_beside(box(number, mark.t, view.right()))
+                    corner = room.left() + _MARK + 3, room.center().y() - _BUTTON / 2
+                    self.buttons[mark.t] = QRectF(*corner, _BUTTON, _BUTTON)
             _paint_levels(painter, _thinned(visible(lane.levels)), partial(box, number))
         for button in self.buttons.values():
             _paint_button(painter, button)
@@ -108,13 +109,6 @@ def _went_wrong(item: Bar | Mark | Level) -> bool:
 
 def _spread(indices: Sequence[int]) -> Sequence[int]:
     return indices[:: len(indices) // _MOST_DRAWN + 1]
-
-
-def _button_beside(room: QRectF) -> QRectF:
-    """After the mark at which `room` begins; or before it, where the plot ends too soon."""
-    reach = _MARK + 3 + _BUTTON
-    left = room.left() + (reach - _BUTTON if room.width() > reach else -reach)
-    return QRectF(left, room.center().y() - _BUTTON / 2, _BUTTON, _BUTTON)
 
 
 def _paint_button(painter: QPainter, box: QRectF) -> None:

@@ -24,10 +24,11 @@ from studio.widgets.view import View
 _LANE_HEIGHT, _TIGHT_LANE_HEIGHT, _FEW_LANES = 25, 21, 7
 _SHORTEST, _FIRST, _USUAL, _LONGEST = 1.0, 10.0, 30.0, 3600.0
 """Seconds in view. Until the user zooms, they grow with the past from first to usual."""
+_TICK_PITCH: Final = 64
 _PIXELS_A_SECOND: Final = 26
 """A narrow timeline shows less time, so that its bars keep their names."""
-_LEAD: Final = 0.04
-"""The share of the view that is kept free beside the cursor."""
+_LEAD: Final = 34
+"""The pixels that are kept free beside the cursor: enough for a replan's button."""
 
 
 class TimelineView(View):
@@ -83,10 +84,11 @@ class TimelineView(View):
         past = live.past
         if past is not self._past:
             self._past, self._zoomed = past, False
+        width = max(self.width() - NAMES_WIDTH, 4 * _LEAD)
         if not self._zoomed and (live.held_at is None or live.playback):
-            usual = min((self.width() - NAMES_WIDTH) // _PIXELS_A_SECOND, _USUAL)
-            self._span = max(min((past.now - past.start) * (1 + 2 * _LEAD), usual), _FIRST)
-        lead = self._span * _LEAD
+            usual = min(width // _PIXELS_A_SECOND, _USUAL)
+            self._span = max(min((past.now - past.start) * (1 + 2 * _LEAD / width), usual), _FIRST)
+        lead = self._span * _LEAD / width
         earliest = live.time + lead - self._span
         left = min(max(self._left, earliest), live.time - lead)
         if live.held_at is None:
@@ -97,7 +99,8 @@ class TimelineView(View):
         right = self._left + self._span
         if self.plot.box.viewRange()[0] != [self._left, right]:
             self.plot.box.setXRange(self._left, right, padding=0)
-            ticks = round_ticks(max(self._left, 0), right - lead / 2, most=10)
+            most = min(max(width // _TICK_PITCH, 2), 10)
+            ticks = round_ticks(max(self._left, 0), right - lead / 2, most=most)
             self.plot.across.setTicks([[(t, f"{t:g} s") for t in ticks]])
 
     def _notes_to_show(self, live: Live, track: Track) -> tuple[Mark, ...]:

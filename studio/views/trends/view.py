@@ -36,7 +36,7 @@ class TrendsView(View):
         self.figures = {measure: _caption() for measure in _CURVES}
         self.tallies = {measure: Tally(name, ink) for measure, (name, ink) in _TALLIES.items()}
         row = QHBoxLayout()
-        row.setContentsMargins(theme.MARGIN, 2, 0, 0)
+        row.setContentsMargins(theme.MARGIN, 7, 0, 0)
         row.setSpacing(0)
         row.addLayout(self._stacked_curves(), stretch=9)
         for measure, tally in self.tallies.items():

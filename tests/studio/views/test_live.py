@@ -1,5 +1,6 @@
 """Following a game that runs in another process."""
 
+import re
 import subprocess
 import sys
 
@@ -46,8 +47,8 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
         user.settle()
         user.keys("Shift+F5")
         user.wait(lambda: "the same" in user.says(window.node))
-        user.wait(lambda: user.status().endswith("✓ as in the game · paused"))
-        assert user.status().startswith("Worker 1 at ")
+        user.wait(lambda: re.fullmatch("✓ As in the game · .* · paused", user.status()))
+        assert "Worker 1 at " in user.status()
         on_plan = [item.card.title for item in window.search.cards if item.card.on_path]
         assert on_plan == ["start", "GatherBranches", "DeliverWood"]
 

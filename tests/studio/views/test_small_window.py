@@ -59,6 +59,17 @@ def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_key(user, h
     assert (world.key["text"], world.key["holds"]) == ("agent", "field, tree")
 
 
+def test_no_tool_or_column_is_cut_in_the_least_window(user):
+    user.open("woodcutter")
+    user.window.resize(*theme.LEAST_WINDOW_SIZE)
+    for keys in ("Alt+4", "Alt+1", "Alt+2"):
+        user.keys(keys)
+        user.settle()
+        user.wait(lambda: all(b.width() >= b.sizeHint().width() for b in user.buttons().values()))
+    user.window.studies.setCurrentIndex(2)
+    user.wait(lambda: user.window.profile.actions_.width() > 350)
+
+
 def test_a_name_on_the_map_keeps_clear_of_the_dot(user, domain_file):
     facts = "X: {type: int, min: 0, max: 8}, Y: {type: int, min: 0, max: 8}, Done: false"
     rest = "actions: {Do: {effects: Done, cost: 1 + X + Y}}\ngoals: {Finish: {wants: Done}}"
@@ -101,9 +112,10 @@ def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     assert canvas.zoom > 1.4 * small
     user.keys("Alt+0")
 
+    user.keys("Esc")
     user.keys("F11")
     user.settle()
-    user.keys("F10")
+    user.session.stepper.go_to(2)
     window.studies.setCurrentIndex(1)
     user.settle()
     path = window.path.canvas
