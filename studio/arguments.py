@@ -63,8 +63,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--at takes a time in seconds")
     if not given.file and (given.goal or given.scenario or given.mode or given.set):
         parser.error("--goal, --scenario, --mode and --set need a FILE")
-    if given.view in ("map", "source") and not given.file:
-        parser.error(f"--view {given.view} needs a FILE")
+    if given.view == "source" and not given.file:
+        parser.error("--view source needs a FILE")
     if given.view in ("live", "world") and not live:
         parser.error(f"--view {given.view} needs --attach or --demo, or a RECORDING")
     if given.step is not None and (given.step < 0 or given.view not in (None, "search")):

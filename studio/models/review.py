@@ -1,6 +1,6 @@
 """What is wrong with a document: why its text does not load, and what the checks find in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Final, NamedTuple
 
@@ -51,10 +51,15 @@ class Review:
             self._host.jobs.start(_JOB, work, self._show, self._host.fail, after=[LAYING_OUT])
 
     def _show(self, findings: tuple[Finding, ...]) -> None:
-        self.findings, self.by_node = findings, {}
-        for finding in findings:
-            if node := node_of(finding):
-                self.by_node.setdefault(node, []).append(finding)
+        self.findings, self.by_node = findings, by_node(findings)
+
+
+def by_node(findings: Iterable[Finding]) -> dict[Node, list[Finding]]:
+    found: dict[Node, list[Finding]] = {}
+    for finding in findings:
+        if node := node_of(finding):
+            found.setdefault(node, []).append(finding)
+    return found
 
 
 def node_of(finding: Finding) -> Node | None:
@@ -74,4 +79,4 @@ def _findings(reading: Reading, cancelled: Cancelled) -> Iterator[tuple[Finding,
         found = offloaded(partial(_check_afresh, source, reading.draft), cancelled)
     else:
         found = check(domain, cancelled=cancelled)
-    yield tuple(sorted(found, key=lambda finding: finding.severity is not Severity.ERROR))
+    yield tuple(found)

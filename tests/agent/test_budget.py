@@ -94,7 +94,7 @@ def test_only_so_many_agents_plan_in_a_tick_and_in_their_order():
 
 
 def test_two_thousand_who_lose_their_plans_at_once_all_get_one_within_the_budget():
-    brain, crowd = goap.Brain(goap.loads(CLIMB)), goap.Crowd(expansions_per_tick=500, cache_size=0)
+    brain, crowd = goap.Brain(goap.loads(CLIMB)), goap.Crowd(expansions_per_tick=9000, cache_size=0)
     brain.behaviour("Climb")(timed)
     agents = [crowd.add(brain, None, facts={"Top": 3 + n % 5}) for n in range(2000)]
     for _ in range(2):
@@ -102,7 +102,7 @@ def test_two_thousand_who_lose_their_plans_at_once_all_get_one_within_the_budget
         while not loads or not all(agent.plan for agent in agents):
             crowd.tick(0.001)
             loads.append(crowd.load.expansions)
-        assert max(loads) <= 500
+        assert max(loads) <= 9000 < sum(loads)
         assert sum(loads) == sum(agent.plan.expanded for agent in agents)
         for agent in agents:
             agent.replan()

@@ -14,14 +14,17 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QPushBu
 
 import goap
 from goap.analysis import layout
+from goap.analysis.checks import check
+from goap.formats.document import to_document
 from goap.simulation.demos import DEMOS
-from studio.models.game import launching
+from studio.models import editor, review
+from studio.models.game import checkup, launching
 from studio.models.session import Session
 from studio.models.source import Source
 from studio.window import Window
 
 PATIENCE_MS = 30_000
-LAYOUTS = {}
+LAYOUTS, FINDINGS = {}, {}
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +65,27 @@ def graphviz_once_for_each_graph(monkeypatch):
         return LAYOUTS[source]
 
     monkeypatch.setattr(layout, "_run_dot", remembering)
+
+
+@pytest.fixture(autouse=True)
+def the_checker_once_for_each_domain(monkeypatch):
+    def remembering(domain, **options):
+        if "callables" in (document := to_document(domain)):
+            return check(domain, **options)
+        parts = domain.facts, domain.actions, domain.goals, domain.tests
+        key = repr(document), *(item.place for part in parts for item in part.values())
+        if key not in FINDINGS:
+            FINDINGS[key] = check(domain, **options)
+        return FINDINGS[key]
+
+    for module in (review, checkup):
+        monkeypatch.setattr(module, "check", remembering)
+
+
+@pytest.fixture(autouse=True)
+def a_hasty_editor(monkeypatch):
+    monkeypatch.setattr(editor, "_LOOK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr(editor, "_TYPING_PAUSE_SECONDS", 0.1)
 
 
 class User:

@@ -7,7 +7,7 @@ from goap.analysis.checks import Finding, Severity, check
 from goap.analysis.graph import Node
 from goap.model.domain import Domain
 from studio.models.jobs import Cancelled
-from studio.models.review import node_of
+from studio.models.review import by_node
 
 
 class Checkup(NamedTuple):
@@ -27,10 +27,6 @@ def checked(domain: Domain, cancelled: Cancelled) -> Iterator[Checkup]:
         findings = check(domain, cancelled=cancelled)
         errors = tuple(each for each in findings if each.severity is Severity.ERROR)
         warnings = tuple(each for each in findings if each.severity is not Severity.ERROR)
-        by_node: dict[Node, list[Finding]] = {}
-        for finding in (*errors, *warnings):
-            if node := node_of(finding):
-                by_node.setdefault(node, []).append(finding)
-        return Checkup(errors, warnings, by_node)
+        return Checkup(errors, warnings, by_node(findings))
 
     yield domain.memo.keep(Checkup, make)

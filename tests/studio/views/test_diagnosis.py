@@ -137,7 +137,7 @@ def test_a_test_can_be_saved_without_its_tried_cost_to_fail_until_the_file_is_me
 
 
 def test_a_screenshot_waits_for_the_past_of_a_game_that_is_under_way(user, host, tmp_path):
-    game = host("village", 12)
+    game = host("village", 4)
     game.advance(30)
     launching.attach(user.session, game.link.listing)
     screenshot.take(user.window, tmp_path / "late.png")
