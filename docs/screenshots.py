@@ -11,6 +11,7 @@ from goap.search.options import Heuristic
 from studio import theme
 from studio.models.document import Document
 from studio.models.game import launching
+from studio.models.opening import open_source
 from studio.models.session import Page, Session
 from studio.models.source import Source
 from studio.screenshot import save, wait_until
@@ -21,7 +22,7 @@ EVERYTHING = "  StockUp: {wants: [TimberStored, StoneStored, IronStored], when: 
 
 
 def opened(session: Session, source: str) -> Document:
-    session.open(Source.of(source))
+    open_source(session, Source.of(source))
     wait_until(lambda: not session.jobs.running)
     assert session.document is not None
     return session.document

@@ -1,5 +1,6 @@
 """The window around the views: its bars, title and questions, and the pump of each frame."""
 
+from functools import partial
 from typing import Final
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -10,6 +11,7 @@ from studio import theme
 from studio.chrome import dialogs, placement
 from studio.chrome.bars import Bars
 from studio.models.host import Question
+from studio.models.opening import open_source
 from studio.models.session import Session
 from studio.widgets.icons import studio_icon
 from studio.workspace import Workspace
@@ -62,7 +64,7 @@ class Window(Workspace):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [url.toLocalFile() for url in event.mimeData().urls()]
-        dialogs.open_files(self, self.session.open, paths)
+        dialogs.open_files(self, partial(open_source, self.session), paths)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

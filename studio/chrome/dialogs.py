@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from goap.history.recording import SUFFIX
 from goap.version import VERSION
 from studio.models.host import Question
+from studio.models.opening import open_source
 from studio.models.session import Session
 from studio.models.source import Source
 from studio.widgets.text import plain_label
@@ -30,7 +31,13 @@ _DOMAINS = "*.yaml *.yml *.json *.pddl *.py"
 
 def choose_source(window: QWidget, session: Session) -> None:
     title = "Open a domain, a PDDL domain and its problem, or a recording"
-    _choose(window, session, title, f"Domains and recordings ({_DOMAINS} *{SUFFIX})", session.open)
+    _choose(
+        window,
+        session,
+        title,
+        f"Domains and recordings ({_DOMAINS} *{SUFFIX})",
+        partial(open_source, session),
+    )
 
 
 def choose_domain(window: QWidget, session: Session, title: str, take: Take) -> None:

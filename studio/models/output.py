@@ -8,6 +8,7 @@ from goap.analysis.flow import flow_graph
 from goap.analysis.graph import domain_graph
 from goap.formats.saving import write_atomically
 from studio.models.jobs import Cancelled
+from studio.models.opening import open_source, take_file
 from studio.models.session import Session
 from studio.models.source import Source
 
@@ -43,7 +44,7 @@ def save_copy(session: Session, path: Path) -> None:
     def saved(copy: Source) -> None:
         if buffer.text == text:
             buffer.revert()
-        session.take_file(copy) if session.live else session.open(copy)
+        take_file(session, copy) if session.live else open_source(session, copy)
 
     session.jobs.start("Saving a copy", work, saved, session.fail)
     session.changed()

@@ -1,9 +1,8 @@
 """What is open, the current moment and the selection: the one thing that every view draws."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -23,7 +22,7 @@ from studio.models.game.playback import Playback
 from studio.models.host import Host
 from studio.models.inquiry import Inquiry
 from studio.models.preferences import Preferences
-from studio.models.source import Reading, Source, ask_consent, read
+from studio.models.source import Reading, Source
 from studio.models.store import Store
 from studio.models.survey import Survey
 from studio.models.trial import Trial
@@ -164,37 +163,22 @@ class Session(Host):
 
     # What is open
 
-    def open(self, source: Source) -> None:
-        if not source.is_recording:
-            self._read(source, self._opened)
-            return
-
-        def work(_: object) -> Iterator[Recording]:
-            yield Recording(Path(source.words[0]))
-
-        self.jobs.start("Opening", work, self.play, self.fail)
-        self.say("")
-
-    def take_file(self, source: Source, then: Callable[[], object] = lambda: None) -> None:
-        """Open a domain beside the game, to be edited, pushed, replayed and given tests."""
-
-        def place(reading: Reading) -> None:
-            self._begin_document(reading, WhatIf())
-            then()
-
-        def loaded(reading: Reading) -> None:
-            if reading.domain is None:
-                self.fail("\n".join(map(str, reading.errors)))
-            else:
-                self._settle(partial(place, reading))
-
-        self._read(source, loaded)
-
     def show(self, reading: Reading, what_if: WhatIf) -> None:
         self._clear()
         self.viewpoint.begin("\n".join(reading.source.words))
         self.page = Page.GRAPH if reading.domain else Page.SOURCE
-        self._begin_document(reading, what_if)
+        self.keep_at_hand(reading, what_if)
+
+    def keep_at_hand(self, reading: Reading, what_if: WhatIf) -> None:
+        """In place of the document, with all else as it is."""
+        if not reading.source.is_sample:
+            self.preferences.remember(reading.source)
+        self.document, self._is_file_in_doubt = Document(self, reading, what_if), False
+        self.changed()
+
+    def settle(self, then: Callable[[], object]) -> None:
+        """Go on once no edit is unsaved. The user is asked, and may call it off."""
+        self.document.editor.settle(then) if self.document else then()
 
     def play(self, recording: Recording) -> None:
         self.preferences.remember(Source.of(str(recording.path)))
@@ -223,14 +207,12 @@ class Session(Host):
         self.say("")
 
     def close(self, then: Callable[[], object] = lambda: None) -> None:
-        """If edits are unsaved the user is asked, and may call it off."""
-
         def close() -> None:
             self._clear()
             then()
             self.changed()
 
-        self._settle(close)
+        self.settle(close)
 
     def end(self) -> None:
         """Close for good: no watcher is called again, and no thread or process is left."""
@@ -328,32 +310,6 @@ class Session(Host):
         ):
             self.document = None
             self.viewpoint.begin(live.name)
-
-    def _read(self, source: Source, take: Callable[[Reading], None]) -> None:
-        """Opening Python runs it, so the user is asked first."""
-
-        def load(source: Source) -> None:
-            self.jobs.start("Opening", lambda _: iter([read(source)]), take, self.fail)
-            self.say("")
-
-        ask_consent(self, source, load) if source.runs_code else load(source)
-
-    def _settle(self, then: Callable[[], object]) -> None:
-        self.document.editor.settle(then) if self.document else then()
-
-    def _begin_document(self, reading: Reading, what_if: WhatIf) -> None:
-        if not reading.source.is_sample:
-            self.preferences.remember(reading.source)
-        self.document, self._is_file_in_doubt = Document(self, reading, what_if), False
-        self.changed()
-
-    def _opened(self, reading: Reading) -> None:
-        """A broken file opens on its text, but does not take the place of something that works."""
-        busy = self.document or self.live
-        if reading.domain is None and (busy or reading.source.roots.keys() - reading.files.keys()):
-            self.fail("\n".join(map(str, reading.errors)))
-        else:
-            self.close(partial(self.show, reading, WhatIf()))
 
     def _leave_game(self) -> None:
         self.jobs.cancel(STARTING, *GAME_JOBS)

@@ -68,9 +68,9 @@ class Stage(QFrame):
         self._buttons = left
         self._tools.setContentsMargins(8, 6, 8, 2)
         self._tools.setSpacing(2)
-        for widget in left:
-            widget.setObjectName("tool")
-            self._tools.addWidget(widget)
+        for button in left:
+            button.setObjectName("tool")
+            self._tools.addWidget(button)
         self._tools.addStretch(1)
         self._tools.addWidget(self._aside)
         aside = QHBoxLayout(self._aside)

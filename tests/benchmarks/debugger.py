@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QApplication
 from studio import app, theme
 from studio.models.debugger.breakpoints import Breakpoint, Kind
 from studio.models.debugger.lists import Column, Order
+from studio.models.opening import open_source
 from studio.models.session import Page, Session
 from studio.models.source import Source
 from studio.window import Window
@@ -102,7 +103,7 @@ def main():
         path = Path(folder, "dials.json")
         path.write_text(json.dumps(dials()), encoding="utf-8")
         search, command = min(on_the_command_line(path) for _ in range(3))
-        session.open(Source.of(str(path)))
+        open_source(session, Source.of(str(path)))
         run_until(lambda: session.document and not session.jobs.running)
         found = {
             "goap plan: its search, s": search,

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QApplication
 
 from goap.analysis.graph import Node, Role
 from studio import app, theme
+from studio.models.opening import open_source
 from studio.models.session import Page, Session
 from studio.models.source import Source
 from studio.window import Window
@@ -131,7 +132,7 @@ def measure(window, path):
 
     def opening():
         began = clock() + children_time()
-        session.open(Source.of(str(path)))
+        open_source(session, Source.of(str(path)))
         run_until(lambda: canvas.drawing and canvas.drawing.diagram.domain is session.domain)
         canvas.viewport().repaint()
         found["open to a drawn graph, s"] = clock() + children_time() - began

@@ -19,6 +19,7 @@ from goap.formats.document import to_document
 from goap.simulation.demos import DEMOS
 from studio.models import editor, review
 from studio.models.game import checkup, launching
+from studio.models.opening import open_source
 from studio.models.session import Session
 from studio.models.source import Source
 from studio.window import Window
@@ -101,7 +102,7 @@ class User:
         self.wait(lambda: not (self.session.chores or self.window.graph.canvas.gliding))
 
     def open(self, *source):
-        self.session.open(Source.of(*map(str, source)))
+        open_source(self.session, Source.of(*map(str, source)))
         self.settle()
 
     def click(self, widget, at):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 from goap.analysis.graph import EdgeKind
 from studio import theme
+from studio.models.opening import open_source
 from studio.models.source import Source
 
 LAMP = "facts: {Lit: false}\nactions: {Light: {effects: Lit, cost: 2}}\ngoals: {See: {wants: Lit}}"
@@ -166,7 +167,7 @@ def test_the_graph_is_exported_as_it_is_focused(user, tmp_path):
 
 
 def test_closing_returns_to_the_start_page_even_while_work_is_running(user):
-    user.session.open(Source.of("soldier"))
+    open_source(user.session, Source.of("soldier"))
     user.wait(lambda: user.session.document)
     user.keys("Ctrl+W")
     assert user.window.start.isVisible()

@@ -11,6 +11,7 @@ from goap.model.errors import Place
 from studio.chrome import dialogs
 from studio.chrome.command import Chooser, Command, Option
 from studio.models import output
+from studio.models.opening import open_source
 from studio.models.session import Session
 
 _PICTURES: Final = {".svg": "SVG", ".png": "PNG", ".dot": "Graphviz", ".mmd": "Mermaid"}
@@ -68,7 +69,7 @@ class FileMenu:
         recent = self._session.preferences.recent
         for source in recent:
             text = f"{source.title}  ·  {Path(source.words[0]).parent}"
-            yield Option(text, partial(self._session.open, source))
+            yield Option(text, partial(open_source, self._session, source))
         if not recent:
             yield Option("No file has been opened yet", None)
 

@@ -18,6 +18,7 @@ from studio.chrome.command import Chooser, Command, Option, Switch
 from studio.models.game import launching, steering
 from studio.models.game.live import Live
 from studio.models.host import Question
+from studio.models.opening import take_file
 from studio.models.session import Page, Session
 
 _NUMBERED_COMMANDS: Final = 9
@@ -228,7 +229,7 @@ class LiveMenu:
 
     def _choose_file(self, then: Callable[[], object] | None = None) -> None:
         session = self._session
-        take = partial(session.take_file, then=then or partial(session.turn_to, Page.SOURCE))
+        take = partial(take_file, session, then=then or partial(session.turn_to, Page.SOURCE))
         dialogs.choose_domain(self._window, session, "Open the game’s domain", take)
 
     def _with_file(self, act: Callable[[Session], None]) -> None:

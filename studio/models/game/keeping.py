@@ -19,6 +19,7 @@ from goap.model.state import NO_CONTEXT
 from goap.search.result import Plan
 from studio.models.host import Question
 from studio.models.jobs import Cancelled
+from studio.models.opening import take_file
 from studio.models.session import Session
 from studio.models.source import Source
 from studio.models.trial import question_on_a_test
@@ -56,7 +57,7 @@ def keep_as_test(session: Session, ask_path: AskPath) -> None:
 
     def saved(path: Path) -> None:
         remark = f"Saved the test in {path.name}"
-        session.take_file(Source.of(str(path)), partial(session.say, remark))
+        take_file(session, Source.of(str(path)), partial(session.say, remark))
 
     work = partial(
         drafted,

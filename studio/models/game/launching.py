@@ -10,6 +10,7 @@ from goap.model.errors import GoapError
 from goap.simulation.launch import DemoProcess, DomainProcess, SimulationProcess
 from studio.models.game.connection import Connection, await_listing, await_process
 from studio.models.jobs import Cancelled
+from studio.models.opening import take_file
 from studio.models.session import STARTING, Session
 from studio.models.source import Source
 
@@ -62,7 +63,7 @@ def _await(session: Session, process: SimulationProcess, file: Source | None = N
     def started(listing: Listing) -> None:
         _connect(session, listing)
         if file is not None:
-            session.take_file(file)
+            take_file(session, file)
 
     session.process = process
     session.jobs.start(STARTING, partial(await_process, process), started, session.fail)

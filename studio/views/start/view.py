@@ -12,6 +12,7 @@ from goap.formats.sources import sample, sample_names
 from goap.link.discovery import Listing, listings
 from goap.simulation.demos import DEMOS
 from studio.models.game import launching
+from studio.models.opening import open_source
 from studio.models.rows import Row, Style, heading, note, section
 from studio.models.session import Session
 from studio.models.source import Source
@@ -46,7 +47,9 @@ class StartView(View):
             self._grid.addWidget(widget, row, 1, 1, 3, Qt.AlignmentFlag.AlignHCenter)
         self._grid.setRowMinimumHeight(4, 8)
         self.demos = self._card("Demos", 1, lambda name: launching.run_demo(session, str(name)))
-        self.samples = self._card("Samples", 2, lambda name: session.open(Source((str(name),))))
+        self.samples = self._card(
+            "Samples", 2, lambda name: open_source(session, Source((str(name),)))
+        )
         self.games = self._card("Yours", 3, self._take_up)
         for edge, stretch in ((0, 2), (6, 3)):
             self._grid.setRowStretch(edge, stretch)
@@ -104,7 +107,7 @@ class StartView(View):
 
     def _take_up(self, target: Hashable) -> None:
         if isinstance(target, Source):
-            self.session.open(target)
+            open_source(self.session, target)
         elif isinstance(target, Listing):
             launching.attach(self.session, target)
 
