@@ -220,7 +220,7 @@ QToolButton:hover, QPushButton:hover, QToolButton:focus, QPushButton:focus {
 }
 QToolButton:pressed, QPushButton:pressed { background: $selection_ground; }
 QToolButton:disabled { color: $edge; background: transparent; border-color: $rule; }
-QToolButton#square { padding: 4px 4px 4px 5px; }
+QToolButton#square, QFileDialog QToolButton { padding: 4px 4px 4px 5px; }
 QToolButton#bare { background: none; border-color: transparent; padding: 3px; }
 QToolButton#bare:hover { background: $card; }
 QToolButton#bare:checked { background: $selection_ground; }

@@ -15,6 +15,7 @@ from goap.analysis.graph import EdgeKind, Node, Role
 from goap.analysis.notation import brief
 from goap.model.domain import Domain
 from goap.model.errors import excerpt
+from goap.model.state import State
 from goap.model.values import show
 
 _INK, _DIM, _PLAN = "#1b1f26", "#5b6472", "#b86e00"
@@ -46,7 +47,7 @@ _ARROWS: Final = {
 }
 
 
-def to_dot(domain: Domain, flow: "nx.DiGraph[Node]", plan: Sequence[str] = ()) -> str:
+def to_dot(domain: Domain, flow: "nx.DiGraph[Node]", state: State, plan: Sequence[str]) -> str:
     number = {node: index for index, node in enumerate(flow)}
     lines = [
         "graph [rankdir=LR ranksep=0.4 nodesep=0.3 pad=0.2]",
@@ -56,7 +57,7 @@ def to_dot(domain: Domain, flow: "nx.DiGraph[Node]", plan: Sequence[str] = ()) -
     if flow.number_of_edges() > _THOROUGH_UP_TO:
         lines.append("graph [nslimit=1 nslimit1=1 mclimit=0.2 splines=polyline]")
     for node, index in number.items():
-        title, *notes = map(_for_dot, _caption(domain, flow, node, plan))
+        title, *notes = map(_for_dot, _caption(domain, flow, node, state, plan))
         small = (f'<font point-size="10" color="{_DIM}">{note}</font>' for note in notes)
         rows = "".join(f"<tr><td>{row}</td></tr>" for row in (title, *small))
         label = f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
@@ -71,12 +72,12 @@ def to_dot(domain: Domain, flow: "nx.DiGraph[Node]", plan: Sequence[str] = ()) -
     return "digraph domain {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def to_mermaid(domain: Domain, flow: "nx.DiGraph[Node]", plan: Sequence[str] = ()) -> str:
+def to_mermaid(domain: Domain, flow: "nx.DiGraph[Node]", state: State, plan: Sequence[str]) -> str:
     number = {node: index for index, node in enumerate(flow)}
     lines = []
     for node, index in number.items():
         opening, closing = _LOOKS[node.role].brackets
-        label = "<br/>".join(map(_for_mermaid, _caption(domain, flow, node, plan)))
+        label = "<br/>".join(map(_for_mermaid, _caption(domain, flow, node, state, plan)))
         lines.append(f'n{index}{opening}"{label}"{closing}:::{node.role}')
         if _steps(node, plan):
             lines.append(f"style n{index} stroke:{_PLAN},stroke-width:3px")
@@ -89,7 +90,7 @@ def to_mermaid(domain: Domain, flow: "nx.DiGraph[Node]", plan: Sequence[str] = (
 
 
 def _caption(
-    domain: Domain, flow: "nx.DiGraph[Node]", node: Node, plan: Sequence[str]
+    domain: Domain, flow: "nx.DiGraph[Node]", node: Node, state: State, plan: Sequence[str]
 ) -> Iterator[str]:
     """A node's title, then the lines under it."""
     steps = _steps(node, plan)
@@ -100,7 +101,7 @@ def _caption(
     elif node.role is Role.GOAL:
         yield f"priority {brief(domain.goals[node.name].priority)}"
     elif node.role is Role.FACT and node.value is None:
-        yield show(domain.initial[node.name])
+        yield show(state[node.name])
     yield from flow.nodes[node]["badges"]
 
 

@@ -15,6 +15,7 @@ from goap.analysis.whatif import Cancelled, never
 from goap.formats.saving import write_atomically
 from goap.model.domain import Domain
 from goap.model.errors import GoapError
+from goap.model.state import State
 
 SUFFIXES: Final = (".svg", ".png", ".dot", ".mmd")
 
@@ -24,20 +25,23 @@ def export(
     path: str | os.PathLike[str],
     *,
     flow: "nx.DiGraph[Node] | None" = None,
+    state: State | None = None,
     plan: Sequence[str] = (),
     cancelled: Cancelled = never,
 ) -> None:
     """Write the graph in the format that `path` ends in: one of `SUFFIXES`.
 
-    `flow` is what to draw, if not the whole domain, and the steps of `plan` are marked. Graphviz
-    runs in a child process, so other threads go on. On a `GoapError`, nothing has been written.
+    `flow` is what to draw, if not the whole domain, and `state` has the facts, if not the initial
+    ones. The steps of `plan` are marked. Graphviz runs in a child process, so other threads go on.
+    On a `GoapError`, nothing has been written.
     """
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise GoapError(f"{os.fspath(path)}: the name must end in one of {', '.join(SUFFIXES)}")
     if flow is None:
         flow = flow_graph(domain_graph(domain))
-    data = (to_mermaid if suffix == ".mmd" else to_dot)(domain, flow, plan).encode()
+    write, steps = to_mermaid if suffix == ".mmd" else to_dot, [domain.action(s).name for s in plan]
+    data = write(domain, flow, domain.initial if state is None else state, steps).encode()
     if suffix in (".svg", ".png"):
         script = str(Path(__file__).with_name("render.py"))
         data = run_python([script, suffix[1:]], data, cancelled, task="Graphviz's drawing")

@@ -28,6 +28,8 @@ _TANGLED, _TANGLE = "ranksep=0.7 nodesep=0.2", 1.15
 _ROOMY_UP_TO: Final = 20
 _MOST_NODES, _MOST_EDGES = 400, 600
 _SHELF_GAP, _LEAST_SHELF = 26, 900
+_MOST_KEPT: Final = 100
+_KEPT: Final[dict[str, Any]] = {}
 
 
 def lay_out(
@@ -118,8 +120,14 @@ def _is_lone_input(flow: "nx.DiGraph[Node]", fact: Node, reader: Node) -> bool:
 
 
 def _run_dot(source: str, cancelled: Callable[[], bool]) -> Any:
-    script = str(Path(__file__).with_name("dot.py"))
-    return json.loads(run_python([script], source.encode(), cancelled, task="Graphviz's layout"))
+    """An agent's plans come round again, and so do a user's lenses: the latest layouts are kept."""
+    if (placed := _KEPT.get(source)) is None:
+        script = str(Path(__file__).with_name("dot.py"))
+        output = run_python([script], source.encode(), cancelled, task="Graphviz's layout")
+        if len(_KEPT) >= _MOST_KEPT:
+            _KEPT.clear()
+        placed = _KEPT[source] = json.loads(output)
+    return placed
 
 
 def _point(text: str) -> Point:

@@ -15,6 +15,8 @@ from goap.history.samples import Marker, Sample
 from goap.history.track import Track
 
 _MOST_POINTS: Final = 600
+_PUNCTUATION: Final = ":,›→"
+"""Around a word that was copied from a list of events, which may punctuate otherwise."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,7 @@ class Past(ABC):
         `DebugEvent`s are left out unless `kind` covers them. The events are those known now, and
         another thread may take them.
         """
-        words = tuple(text.casefold().split())
+        words = tuple(filter(None, (word.strip(_PUNCTUATION) for word in text.casefold().split())))
         return self._select(Query(words, agent, kind, after, before, newest_first))
 
     def previous_change(self, agent: str, fact: str, t: float) -> FactsChanged | None:

@@ -71,7 +71,8 @@ def _broken(lead: str, drop: events.PlanInvalidated, domain: Domain) -> Swap:
     if drop.reason is not Reason.GOAL_NO_LONGER_VALID:
         return Swap(cause, f"The plan for {drop.goal} keeps ending early. See its replans.")
     if domain.goal(drop.goal).keep_while is None:
-        return Swap(cause, f"A keep_while would hold {drop.goal} once its `when` has lapsed.")
+        holding = f"A keep_while would hold {drop.goal} once its `when` has lapsed"
+        return Swap(cause, f"{holding}. If it should also begin there, loosen the `when`.")
     return Swap(cause, f"The keep_while of {drop.goal} lapses before it is done. Loosen it.")
 
 

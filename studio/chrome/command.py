@@ -37,8 +37,8 @@ class Command(QAction):
         self._look: tuple[str, theme.Colours] | None = None
         self.rename(text)
 
-    def rename(self, text: str, symbol: str | None = None) -> None:
-        self._symbol = symbol or self._symbol
+    def rename(self, text: str, symbol: str | None = None, ink: str = "dim") -> None:
+        self._symbol, self._ink = symbol or self._symbol, ink
         if text == self._text:
             return
         self.setText(menu_text(text))
@@ -60,7 +60,7 @@ class Command(QAction):
             self.setEnabled(enabled)
         if self._look != (self._symbol, theme.colours()):
             self._look = self._symbol, theme.colours()
-            self.setIcon(icon(self._symbol))
+            self.setIcon(icon(self._symbol, self._ink))
 
 
 class Switch(Command):

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QMessageBox,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -22,11 +23,20 @@ from studio.models.host import Question
 from studio.models.opening import open_source
 from studio.models.session import Session
 from studio.models.source import Source
+from studio.widgets.icons import icon
 from studio.widgets.text import plain_label
 
 Take = Callable[[Source], object]
 
 _DOMAINS = "*.yaml *.yml *.json *.pddl *.py"
+_SYMBOLS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus-outline",
+    "listModeButton": "view-list-outline",
+    "detailModeButton": "table",
+}
 
 
 def choose_source(window: QWidget, session: Session) -> None:
@@ -126,6 +136,7 @@ class QuestionDialog(QDialog):
         if self.question.fault and (fault := self.question.fault(self.line.text())):
             self.fault.setText(fault)
             self.fault.show()
+            self.resize(self.width(), self.heightForWidth(self.width()))
             self.line.setFocus()
             return
         self._answer = answer
@@ -145,6 +156,16 @@ def _choose(window: QWidget, session: Session, title: str, kinds: str, take: Tak
     _show(dialog)
 
 
+def _dress(dialog: QFileDialog) -> None:
+    """Qt's own dialog, where the desktop has none, has black arrows whatever the theme."""
+    dialog.setViewMode(QFileDialog.ViewMode.List)
+    for button in dialog.findChildren(QToolButton):
+        if symbol := _SYMBOLS.get(button.objectName()):
+            button.setIcon(icon(symbol, "text"))
+
+
 def _show(dialog: QDialog) -> None:
+    if isinstance(dialog, QFileDialog):
+        _dress(dialog)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()

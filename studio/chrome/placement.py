@@ -1,6 +1,8 @@
 """Remembers the window's place and size, and where its dividers were dragged to."""
 
-from PySide6.QtCore import QRect, Qt
+from typing import Final
+
+from PySide6.QtCore import QMargins, QRect, QSize, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -8,11 +10,14 @@ from studio import theme
 from studio.models.preferences import Preferences
 from studio.widgets.divider import Divider
 
+_FRAME: Final = QMargins(4, 36, 4, 8)
+"""Room for what the desktop draws around a window, which is not known until it shows."""
+
 
 def restore(window: QWidget, preferences: Preferences) -> None:
     """A place that is on no screen any more is forgotten."""
-    window.resize(*theme.WINDOW_SIZE)
-    window.resize(window.size().boundedTo(window.screen().availableSize()))
+    room = window.screen().availableSize().shrunkBy(_FRAME)
+    window.resize(QSize(*theme.WINDOW_SIZE).boundedTo(room))
     match preferences.numbers("window"):
         case [x, y, width, height, maximised]:
             place = QRect(x, y, width, height)

@@ -78,13 +78,15 @@ class Document:
         self._host.jobs.start("Loading", lambda _: iter([again()]), check, self._host.fail)
         self._host.changed()
 
-    def keep_as_scenario(self) -> None:
-        what_if, domain = self.trial.what_if, self.domain
+    def keep_as_scenario(self, trial: Trial) -> None:
+        """Of its own trial, or of one on a game's moment."""
+        what_if, domain = trial.what_if, self.domain
+        what_if = what_if.over(trial.setting).fitted_to(domain) if trial.setting else what_if
         text = "The facts as they are now will be added to the file’s scenarios."
         if what_if.costs or what_if.disabled:
             text += " Changed costs and switched-off actions can be kept only in a test."
         answers = {"Save": lambda name: self.add(what_if.as_scenario(name.strip(), domain))}
-        entry = "Name", self._suggested("scenario")
+        entry = "Name", _suggested(trial, "scenario")
         self._host.ask(Question("Save as a scenario", text, answers, entry, risky=False))
 
     def keep_as_test(self) -> None:
@@ -92,10 +94,7 @@ class Document:
             plan = self.moment.choice.plan
             text = f"This set-up will be added to the file’s tests, expecting: {plan}."
             test = self.trial.what_if.as_test("", plan)
-            self._host.ask(question_on_a_test(test, text, self._suggested("test"), self.add))
-
-    def _suggested(self, kind: str) -> str:
-        return ", ".join(sorted(node.name for node in self.trial.changed)[:3]) or f"new {kind}"
+            self._host.ask(question_on_a_test(test, text, _suggested(self.trial, "test"), self.add))
 
     def add(self, entry: Scenario | Expectation) -> None:
         editor, host = self.editor, self._host
@@ -147,3 +146,7 @@ class Document:
 
     def _show(self, moment: Moment) -> None:
         self.moment, self._interim = moment, None
+
+
+def _suggested(trial: Trial, kind: str) -> str:
+    return ", ".join(sorted(node.name for node in trial.changed)[:3]) or f"new {kind}"

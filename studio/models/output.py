@@ -14,7 +14,7 @@ from studio.models.source import Source
 
 
 def export_graph(session: Session, path: Path) -> None:
-    """With the focus and the folding that are in view, and the plan marked."""
+    """With the focus and the folding that are in view, the moment's facts, and its plan."""
     domain, moment, lens = session.domain, session.moment, session.viewpoint.lens
     if domain is None or moment is None:
         return
@@ -22,7 +22,7 @@ def export_graph(session: Session, path: Path) -> None:
 
     def work(cancelled: Cancelled) -> Iterator[str]:
         flow = flow_graph(domain_graph(domain), lens)
-        export(domain, path, flow=flow, plan=steps, cancelled=cancelled)
+        export(domain, path, flow=flow, state=moment.state, plan=steps, cancelled=cancelled)
         yield f"Exported {path.name}"
 
     session.jobs.start("Exporting", work, session.say, session.fail)

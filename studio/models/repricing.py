@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
+from operator import eq
 
 from goap.analysis.graph import Node, Role
 from goap.formats.splice import set_cost
@@ -28,11 +30,19 @@ def write_costs(session: Session) -> None:
             return
         for name, text in texts.items():
             document.editor.edit(name, text)
-        session.show_source(next(iter(places.values())))
+        name, text = next(iter(texts.items()))
+        session.show_source(_end_of_change(name, before[name], text))
 
     work = partial(_repriced, before, places, dict(costs))
     session.jobs.start("Writing costs", work, show, session.fail)
     session.changed()
+
+
+def _end_of_change(file: str, old: str, new: str) -> Place:
+    """So that the editor scrolls far enough along a long line to show it."""
+    kept = sum(takewhile(bool, map(eq, reversed(old), reversed(new))))
+    lines = new[: len(new) - kept].split("\n")
+    return Place(file, len(lines), len(lines[-1]) + 1)
 
 
 def _repriced(

@@ -38,10 +38,13 @@ def _of_a_game(session: Session, live: Live) -> tuple[str, Ink]:
         return f"Disconnected · {name}", "fails"
     if live.client is None or live.client.silent:
         return f"Waiting for {name} to answer…", "dim"
+    if connection.is_catching_up:
+        return f"Catching up with {name}…", "selection"
     if live.controls.hit is not None:
         return f"At a breakpoint · {name}", "fails"
     paused = live.controls.paused
     state = "Paused" if paused else "● Recording" if connection.recorder else "● Live"
+    state += " · recording" if paused and connection.recorder else ""
     if file_differs(session):
         return f"{state} · file differs", "changed"
     return f"{state} · {name} · {counted(live.population, 'agent')}", "text" if paused else "holds"

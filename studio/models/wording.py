@@ -131,13 +131,13 @@ def event_text(event: events.Event) -> tuple[str, Ink]:
         case events.PlanStarted():
             return f"Plan: {' › '.join(event.plan)}", "plan"
         case events.PlanCompleted():
-            return f"{event.goal} is met", "holds"
+            return f"{event.goal} completed", "holds"
         case events.PlanFailed():
             return f"No plan for {event.goal}: {_FAILURES.get(event.status, '')}", "fails"
         case events.PlanInvalidated(reason=Reason.HIGHER_PRIORITY_GOAL):
-            return f"{event.goal} dropped for {event.detail}", "fails"
+            return f"{event.goal} abandoned for {event.detail}", "fails"
         case events.PlanInvalidated():
-            return f"{event.goal} dropped: {event.detail or reason_text(event.reason)}", "fails"
+            return f"{event.goal} abandoned: {event.detail or reason_text(event.reason)}", "fails"
         case events.ActionCancelled():  # The event that drops its plan says why.
             return f"{event.action} cancelled", "fails"
         case events.ActionEvent():
@@ -149,7 +149,7 @@ def event_text(event: events.Event) -> tuple[str, Ink]:
             facts = ", ".join(f"{name} = {show(value)}" for name, value in event.facts.items())
             return f"{facts}, by {event.writer}", "dim"
         case events.ModeChanged():
-            return f"Mode: {event.from_} → {event.mode}, as {signed(event.when)}", "selection"
+            return f"Mode: {event.from_} → {event.mode} ({signed(event.when)})", "selection"
         case events.Noted():
             return f"Note: {event.text}", "text"
         case events.CallableFailed():

@@ -63,6 +63,14 @@ def test_dot_has_the_chains_and_marks_the_plan(tmp_path):
     assert edges >= {("1. GetAxe", "HasAxe"), ("HasAxe", "2. ChopWood"), ("Energy", "Rest")}
 
 
+def test_steps_with_targets_are_numbered_and_facts_are_those_of_the_state(tmp_path):
+    village = goap.sample("village")
+    state = village.state({"Energy": 77})
+    export(village, tmp_path / "g.mmd", state=state, plan=["WalkTo(oak)", "Chop(oak)"])
+    text = (tmp_path / "g.mmd").read_text(encoding="utf-8")
+    assert all(words in text for words in ("1#46; WalkTo", "2#46; Chop", "Energy<br/>77"))
+
+
 def test_png_is_an_image_that_reads_left_to_right(tmp_path):
     export(WOODCUTTER, tmp_path / "g.PNG")
     data = (tmp_path / "g.PNG").read_bytes()

@@ -53,6 +53,10 @@ def test_an_empty_domain_is_laid_out():
     assert lay_out(nx.DiGraph(), {}, {}).centres == {}
 
 
-def test_a_layout_can_be_called_off():
+def test_a_layout_can_be_called_off_unless_it_was_made_before():
+    flow = nx.DiGraph([(Node(Role.FACT, "Lit"), Node(Role.GOAL, "See"))])
+    sizes = dict.fromkeys(flow, (17, 19))
     with pytest.raises(CancelledError, match="cancelled"):
-        lay_out(nx.DiGraph(), {}, {}, cancelled=lambda: True)
+        lay_out(flow, sizes, {}, cancelled=lambda: True)
+    made = lay_out(flow, sizes, {})
+    assert lay_out(flow, sizes, {}, cancelled=lambda: True) == made

@@ -14,6 +14,7 @@ from goap.model.terms import constant
 from goap.search.choice import decide
 from goap.search.decision import Verdict
 from tests.support.random_domains import cheapest, random_domain
+from tests.support.seeds import seeds
 
 
 def cases(count):
@@ -73,7 +74,7 @@ def check_obstacle(domain, obstacle):
 
 
 def test_obstacles_the_closest_state_and_fixes():
-    hopeless = [case for case in cases(200) if not case.plan and is_small(case.domain)]
+    hopeless = [case for case in cases(len(seeds(200))) if not case.plan and is_small(case.domain)]
     assert len(hopeless) > 5
     for case in hopeless:
         domain, explanation = case.domain, why_no_plan(case)

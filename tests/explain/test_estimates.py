@@ -9,6 +9,7 @@ from goap.model.printer import text
 from tests.support.dials import dials
 from tests.support.games import Game
 from tests.support.random_domains import cheapest, random_domain
+from tests.support.seeds import seeds
 
 
 def at_the_start(domain, goal, heuristic):
@@ -35,7 +36,7 @@ def test_many_landmarks_are_summed_up():
 )
 def test_the_shares_add_up_to_the_h_that_the_search_used(heuristic, backward):
     told = 0
-    for seed in range(60):
+    for seed in seeds(60):
         domain = random_domain(seed, plain=backward)
         search = Search(domain, domain.initial, "Goal", Options(heuristic, backward, Limits(5)))
         search.run()
@@ -50,7 +51,7 @@ def test_the_shares_add_up_to_the_h_that_the_search_used(heuristic, backward):
 
 def test_a_dead_end_names_a_condition_that_is_unmet_and_the_goal_is_indeed_out_of_reach():
     dead = 0
-    for seed in range(120):
+    for seed in seeds(120):
         domain = random_domain(seed)
         for share in at_the_start(domain, "Goal", Heuristic.HMAX).shares:
             if math.isinf(share.cost):

@@ -5,6 +5,7 @@ from goap import Heuristic, Limits, Options, Search
 from goap.explain.expansion import account, prospects
 from goap.explain.outcomes import Fate
 from tests.support.random_domains import random_domain
+from tests.support.seeds import seeds
 
 KEPT = Fate.NEW, Fate.IMPROVED, Fate.REOPENED, Fate.DEAD_END
 
@@ -85,7 +86,7 @@ def test_an_inconsistent_heuristic_reopens_a_closed_node():
 @pytest.mark.parametrize("backward", [False, True])
 def test_an_account_agrees_with_the_nodes_that_the_search_kept(backward):
     seen = set()
-    for seed in range(80):
+    for seed in seeds(80):
         heuristic = Heuristic.HMAX if seed % 2 else Heuristic.BLIND
         options = Options(heuristic, backward, Limits(12, 3))
         trace = traced(random_domain(seed, plain=backward), "Goal", options)

@@ -95,8 +95,8 @@ def test_markers_that_stand_still_are_shared_and_telemetry_counts_each_tick():
         game.until(lambda: game.link.paused and samples[-1].t == game.crowd.time)
     assert samples[-1].markers == tuple(world.markers())
     assert samples[-1].markers[0] is samples[-2].markers[0]
-    tallies = [sample.telemetry for sample in samples[1:]]
-    assert sum(each.ticks for each in tallies) == round((samples[-1].t - samples[0].t) / 0.01)
+    _, first, *later = samples  # One may be left from attaching, whose ticks took no time.
+    assert sum(each.telemetry.ticks for each in later) == round((later[-1].t - first.t) / 0.01)
     assert sum(s.telemetry.searches + s.telemetry.cache_hits for s in samples) >= 8
 
 

@@ -10,9 +10,10 @@ import goap
 from goap import Heuristic, Limits, Options, Search, Status
 from goap.search.task.reachability import out_of_reach
 from tests.support.random_domains import cheapest, random_domain
+from tests.support.seeds import seeds
 
 ADMISSIBLE = [Heuristic.AUTO, Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT]
-SEEDS = range(200)
+SEEDS = seeds(200)
 
 
 def check(seed, domain, max_depth, *, backward=False):
@@ -49,7 +50,7 @@ def test_under_a_depth_cap_the_plan_is_the_cheapest_that_fits(backward):
 
 @pytest.mark.parametrize("backward", [False, True])
 def test_a_counter_without_a_bound_does_not_change_the_answer(backward):
-    for seed in SEEDS[:60]:
+    for seed in seeds(60):
         check(seed, random_domain(seed, plain=backward, unbounded=True), 4, backward=backward)
 
 

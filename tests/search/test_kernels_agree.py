@@ -9,6 +9,7 @@ from goap import Heuristic, Limits, Options, Search
 from goap.search import compiled
 from goap.search.record import SearchRecord
 from tests.support.random_domains import random_domain
+from tests.support.seeds import seeds
 
 HEURISTICS = [Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT, Heuristic.COUNT]
 
@@ -40,7 +41,7 @@ def test_both_kernels_expand_the_same_nodes_in_the_same_order(unbounded):
 
 @pytest.mark.parametrize("kind", ["default", "reference", "backward"])
 def test_a_search_advanced_in_slices_equals_one_run_whole(kind):
-    for seed in range(100):
+    for seed in seeds(100):
         domain = random_domain(seed, plain=kind == "backward")
         limits = Limits(*random.Random(seed).choice([(None, None), (3, None), (None, 2)]))
         options = Options(

@@ -13,7 +13,6 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QPushButton, QToolButton
 
 import goap
-from goap.analysis import layout
 from goap.analysis.checks import check
 from goap.formats.document import to_document
 from goap.simulation.demos import DEMOS
@@ -25,7 +24,7 @@ from studio.models.source import Source
 from studio.window import Window
 
 PATIENCE_MS = 30_000
-LAYOUTS, FINDINGS = {}, {}
+FINDINGS = {}
 
 
 @pytest.fixture(autouse=True)
@@ -56,20 +55,9 @@ def children(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def graphviz_once_for_each_graph(monkeypatch):
-    """Most tests open the same few domains."""
-    run_dot = layout._run_dot
-
-    def remembering(source, cancelled):
-        if source not in LAYOUTS:
-            LAYOUTS[source] = run_dot(source, cancelled)
-        return LAYOUTS[source]
-
-    monkeypatch.setattr(layout, "_run_dot", remembering)
-
-
-@pytest.fixture(autouse=True)
 def the_checker_once_for_each_domain(monkeypatch):
+    """Most tests open the same few domains."""
+
     def remembering(domain, **options):
         if "callables" in (document := to_document(domain)):
             return check(domain, **options)

@@ -46,7 +46,7 @@ def self_dropping_goals(survey: Survey) -> Iterator[Finding]:
         )
         return any(e.fact.name in read for a in actions for e in (*a.effects, *a.then))
 
-    advice = "Give it a `keep_while` that lasts for the whole plan, such as `keep_while: true`."
+    advice = "Drop that from its `when`, or give it a `keep_while` that lasts, such as `true`."
     return _sampled(survey, Code.GOAL_DROPS_ITSELF, may_drop, _drops, advice, Heuristic.AUTO)
 
 

@@ -137,7 +137,7 @@ class LiveMenu:
                 *(("Resume", "play") if live and live.controls.paused else ("Pause", "pause"))
             )
         if live and live.connection and live.connection.recorder:
-            self.record.rename("Stop recording", "stop-circle-outline")
+            self.record.rename("Stop recording", "stop-circle", "fails")
         else:
             self.record.rename("Record…", "record-circle-outline")
         if (names := live.controls.commands if live else ()) != self._names:

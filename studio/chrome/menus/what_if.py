@@ -108,7 +108,7 @@ class WhatIfMenu:
         return None if self._session.live else self._session.document
 
     def _can_keep(self) -> object:
-        document = self._document
+        document = self._session.moment and self._session.document
         return document and document.source.is_data and not document.review.errors
 
     def _can_test(self) -> object:
@@ -118,8 +118,8 @@ class WhatIfMenu:
         return moment and moment.choice and experiment.JOB not in self._session.jobs.running
 
     def _keep_as_scenario(self) -> None:
-        if self._document is not None:
-            self._document.keep_as_scenario()
+        if (document := self._session.document) is not None:
+            self._session.try_out(document.keep_as_scenario)
 
     def _keep_as_test(self) -> None:
         if self._document is not None:

@@ -19,6 +19,8 @@ _POLL_SECONDS: Final = 0.05
 _LOOK_EVERY_SECONDS: Final = 0.5
 _READ_SECONDS: Final = 0.014
 """The share of a frame that is spent on what the game has sent. The rest of it waits."""
+_CATCH_UP_SECONDS: Final = 0.06
+"""The same while its recent past arrives, of which nothing is drawn."""
 
 
 class Connection:
@@ -29,7 +31,7 @@ class Connection:
         self.recorder: Recorder | None = None
         self.breakpoints: tuple[Breakpoint, ...] = ()
         """As the game last confirmed them. Its next run gets them too."""
-        self._was_welcomed = False
+        self._was_welcomed, self._began = False, time.monotonic()
         self._next_look = 0.0
         self._next: Client | None = None
         """Of the game's next run. It takes over only once it is attached."""
@@ -48,10 +50,16 @@ class Connection:
         """The past that a game sends on attaching has arrived: its controls come after that."""
         return self.client.controls is not self._unheard
 
+    @property
+    def is_catching_up(self) -> bool:
+        """Its past is still coming. A game that never sends controls is waited for only briefly."""
+        patient = time.monotonic() < self._began + _PATIENCE_SECONDS
+        return patient and self.client.attached and not self.has_caught_up
+
     def poll(self) -> bool:
         """Whether anything has changed. What went wrong is told to the host, once."""
         client, was_closed = self.client, self.client.closed
-        changed = client.poll(_READ_SECONDS)
+        changed = client.poll(_CATCH_UP_SECONDS if self.is_catching_up else _READ_SECONDS)
         if client.attached:
             self.breakpoints, self._was_welcomed = client.controls.breakpoints, True
         if refusal := client.refusal:

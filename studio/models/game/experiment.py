@@ -7,6 +7,7 @@ from typing import Final
 from goap.analysis.whatif import Situation, WhatIf
 from goap.history.moment import Moment
 from goap.history.setting import Setting
+from goap.search.decision import Verdict
 from studio.models.host import Host
 from studio.models.trial import Trial, planned
 
@@ -44,7 +45,11 @@ class Experiment:
         self._host.say("")
 
     def _show(self, situation: Situation, moment: Moment) -> None:
-        if moment.choice and self.origin.choice:
-            choice = replace(moment.choice, previous=self.origin.choice.plan)
+        if moment.choice and (own := self.origin.choice):
+            stuck = {r.goal for r in moment.choice.decision.rows if r.verdict is Verdict.NO_PLAN}
+            waiting = {goal: kinds for goal, kinds in own.contended.items() if goal in stuck}
+            choice = replace(
+                moment.choice, previous=own.plan, withheld=own.withheld, contended=waiting
+            )
             moment = replace(moment, choice=choice)
         self.moment, self.situation = moment, situation

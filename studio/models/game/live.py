@@ -93,6 +93,10 @@ class Live:
         return control in self.controls.allowed
 
     @property
+    def is_catching_up(self) -> bool:
+        return self.connection is not None and self.connection.is_catching_up
+
+    @property
     def is_moving(self) -> bool:
         """Another frame is sure to come."""
         if self.playback is not None:
@@ -153,7 +157,7 @@ class Live:
         """A plan from another planner is given the studio's own search, to be stepped."""
         if self.experiment is not None:
             return self.experiment.moment
-        if self.agent is None or self.agent not in self.past.agents:
+        if self.agent is None or self.agent not in self.past.agents or self.is_catching_up:
             return None
         moment, self.audit = self.past.moment(self.agent, self.time), None
         if not moment.planner or (choice := moment.choice) is None:

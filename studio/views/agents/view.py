@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 
 from goap.history.roster import Flag, RosterLine
 from studio import theme
@@ -50,8 +50,14 @@ class AgentsView(View):
             self._count(live)
         if live.agent != self._followed:
             self._followed = live.agent
-            for at in (at for at, each in enumerate(listed) if each.agent == live.agent):
-                self.sheet.scrollTo(self.sheet.model().index(at, 0))
+            self._show_the_followed()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_the_followed()
+
+    def _show_the_followed(self) -> None:
+        for at in (at for at, each in enumerate(self._shown) if each.agent == self._followed):
+            self.sheet.scrollTo(self.sheet.model().index(at, 0))
 
     def _take_no_spare_room(self, lines: int) -> None:
         """What a few agents leave goes to the facts below them."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from typing import Final
 
 from PySide6.QtCore import QPointF, QRectF
 
@@ -18,6 +19,8 @@ from studio.views.graph.diagram import draw_up
 from studio.views.graph.drawing import Drawing
 from studio.views.graph.looks import Looks
 from studio.widgets.view import View
+
+_NO_AGENT: Final = "Waiting for the simulation’s first agent…"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +56,26 @@ class DrawnGraph(View):
         if moment is None or domain is None:
             self._asked = None
             self._show(None)
-            waiting = "Waiting for the simulation’s first agent…" if self.session.live else ""
-            return waiting or "There is no state to show."
+            if (live := self.session.live) is None:
+                return "There is no state to show."
+            return "Receiving its recent past…" if live.is_catching_up else _NO_AGENT
         self._ask_for(domain)
         drawing, self._fresh = self._fresh or self.canvas.drawing, None
         if drawing is None:
             return "" if self.session.problem else "Laying out the graph…"
-        if drawing.diagram.domain is domain:
+        lens = self.session.viewpoint.lens  # Another plan's numbers would be wrong on these steps.
+        outdated = drawing is self.canvas.drawing and drawing.diagram.lens.steps not in (
+            None,
+            lens.steps,
+        )
+        if drawing.diagram.domain is domain and not outdated:
             self._dress(drawing, moment)
         advice = " Write some under Source." if self.session.document else ""
         return "" if drawing.centres else f"This domain has no actions or goals yet.{advice}"
+
+    def opening(self, looks: Looks) -> list[Node]:
+        """What a new drawing opens on."""
+        return looks.selected or looks.planned
 
     def _ask_for(self, domain: Domain) -> None:
         """The last drawing stays until the next is ready, unless it is of something else."""
@@ -97,7 +110,7 @@ class DrawnGraph(View):
         self._show(looks)
         self._followed = (moment.plan, moment.action), self.session.selection
         if old is None or old.diagram.lens != drawing.diagram.lens or self.canvas.presenting:
-            self._present(looks, looks.selected or looks.planned)
+            self._present(looks, self.opening(looks))
         else:
             self._hold_still(old, drawing, [*looks.selected, *places])
         self.canvas.glide_from(places)

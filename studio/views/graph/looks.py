@@ -56,9 +56,9 @@ class Looks:
         self.selected = drawing.shown_as(session.selection)
         graph = domain_graph(drawing.diagram.domain)
         badged = [session.selection] if session.selection and session.selection in graph else []
-        self._subjects = (
-            [hovered] if hovered and hovered in drawing.centres else self.selected or badged
-        )
+        focused = session.selection == drawing.diagram.lens.focus  # Then all of it is of interest.
+        chosen = [] if focused else self.selected or badged
+        self._subjects = [hovered] if hovered and hovered in drawing.centres else chosen
         """The nodes whose neighbours stay clear while all the rest fades."""
         steps = moment.plan.steps if moment.plan else ()
         self._steps = [node_for(moment.domain, Role.ACTION, step) for step in steps]

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import Final
 
+from goap.analysis.graph import Node
 from goap.history.moment import Moment
 from goap.model.state import State
 from goap.search.result import Plan, Status
 from studio.models.debugger.tree import Tree
 from studio.models.session import Session
 from studio.views.graph.drawn import DrawnGraph
+from studio.views.graph.looks import Looks
 from studio.widgets.stage import Stage
 
 _MOST_STEPS: Final = 99
@@ -19,6 +21,9 @@ class SideGraph(DrawnGraph):
         super().__init__(session, f"The graph, with {name}", f"Laying out {name}")
         self.stage = Stage(self.canvas)
         self.column.addWidget(self.stage)
+
+    def opening(self, looks: Looks) -> list[Node]:
+        return looks.planned
 
     def refresh(self) -> None:
         self.stage.say(self.draw(self.session.moment))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from goap.analysis.graph import Node, Role
 from studio import theme
+from studio.views.graph.diagram import name_of
 from studio.views.graph.looks import Looks
 from studio.views.graph.node_painting import MIDDLE, write
 from studio.widgets.text import width_of
@@ -23,8 +24,8 @@ def tags_of(looks: Looks, zoom: float) -> list[tuple[Node, QRectF]]:
     goals = [node for node in boxes if node.role is Role.GOAL] if zoom >= _LEAST_ZOOM else []
     rest = list(boxes) if goals and len(boxes) <= _MOST_TRIED else []
     wanted = dict.fromkeys([*looks.selected, *looks.planned, *goals, *rest])
-    named = [n for n in wanted if n.role is not Role.FACT or n in looks.selected][:_MOST_TRIED]
-    return _placed(tuple((node, boxes[node].getRect()) for node in named), zoom)
+    named = sorted(wanted, key=lambda n: n.role is Role.FACT and n not in looks.selected)
+    return _placed(tuple((node, boxes[node].getRect()) for node in named[:_MOST_TRIED]), zoom)
 
 
 def paint_tags(painter: QPainter, looks: Looks, zoom: float) -> None:
@@ -34,10 +35,10 @@ def paint_tags(painter: QPainter, looks: Looks, zoom: float) -> None:
     for node, box in tags_of(looks, zoom):
         ink = looks.inks.get(node)
         painter.setPen(theme.pen(ink or "line"))
-        painter.setBrush(theme.ink("card"))
+        painter.setBrush(theme.ink("background" if node.role is Role.FACT else "card"))
         painter.drawRoundedRect(box, 3, 3)
         plain = "dim" if looks.fades(node) else "text"
-        write(painter, box, node.name, theme.font(_FONT_SIZE), ink or plain, MIDDLE)
+        write(painter, box, name_of(node), theme.font(_FONT_SIZE), ink or plain, MIDDLE)
     painter.restore()
 
 
@@ -48,7 +49,7 @@ def _placed(
     placed: list[tuple[Node, QRectF]] = []
     for node, rect in nodes:
         own = QRectF(*(side * zoom for side in rect))
-        width = min(width_of(node.name, theme.font(_FONT_SIZE)), _WIDEST) + 2 * _PADDING
+        width = min(width_of(name_of(node), theme.font(_FONT_SIZE)), _WIDEST) + 2 * _PADDING
         box = QRectF(0, 0, width, _HEIGHT)
         box.moveCenter(own.center())
         box |= own

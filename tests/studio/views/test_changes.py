@@ -92,6 +92,8 @@ def test_a_tried_cost_is_written_into_the_text_for_the_user_to_save(user, fire):
     user.press("Write costs")
     user.wait(lambda: not user.window.changes.isVisible())
     assert user.window.source.edit.text == FIRE.replace("cost: 5", "cost: 1")
+    cursor = user.window.source.edit.textCursor()
+    assert cursor.block().text()[: cursor.positionInBlock()].endswith("cost: 1")
     assert fire.read_text(encoding="utf-8") == FIRE
     user.settle()
     assert user.session.moment.plan.steps == ("Run",)

@@ -39,3 +39,8 @@ def test_errors_come_first_claims_are_named_and_a_cached_search_has_its_own_fact
     user.wait(lambda: session.stepper.faithful)
     assert session.stepper.step.tree.state(0)["Air"] == 66
     user.wait(lambda: "From the cache" in user.says(window.node))
+
+    user.keys("Alt+1")
+    user.change(window.state, "Air", "12")
+    assert session.moment.agent is None
+    assert user.read(window.decision)["Salvage"] == "every Wreck is claimed"

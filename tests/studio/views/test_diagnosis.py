@@ -6,6 +6,7 @@ from goap.history.recording import Recording
 from goap.history.roster import Flag
 from studio import screenshot
 from studio.models.game import launching
+from studio.models.wording import event_text
 from tests.support.games import Game
 
 STARVING = """
@@ -55,7 +56,10 @@ def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host)
     labels = {"Air took over", "for Air, Outside became false"}
     user.wait(lambda: labels <= {mark.label for mark in user.lanes()["Replans"].marks})
     user.show_pane("Events")
-    assert "Earn dropped for Air" in user.read(window.events)
+    assert "Earn abandoned for Air" in user.read(window.events)
+    past = user.session.live.past
+    for event in past.events(after=3):
+        assert event in past.events(event_text(event)[0])
 
     for point, said in (("a plan is dropped", "abandoned"), ("the goal changes", "took up")):
         user.keys("Ctrl+B")
@@ -139,7 +143,10 @@ def test_a_test_can_be_saved_without_its_tried_cost_to_fail_until_the_file_is_me
 def test_a_screenshot_waits_for_the_past_of_a_game_that_is_under_way(user, host, tmp_path):
     game = host("village", 4)
     game.advance(30)
-    launching.attach(user.session, game.link.listing)
+    shown, session = [], user.session
+    session.watch(lambda: session.moment and shown.append(session.moment.t))
+    launching.attach(session, game.link.listing)
     screenshot.take(user.window, tmp_path / "late.png")
+    assert min(shown) > game.crowd.time - 1
     assert user.session.moment.t > game.crowd.time - 1
     assert "Make it rain" in user.buttons()

@@ -41,6 +41,11 @@ def test_a_villagers_targets_claims_and_switches_go_into_a_new_file(user, host, 
     assert "store 1" in test.targets["Store"]
     assert failures(file) == []
 
+    user.keys("Ctrl+Shift+N")
+    user.answer("Save", "as it stood")
+    user.wait(lambda: "as it stood" in goap.load(file).scenarios)
+    assert goap.load(file).state(scenario="as it stood")["Hunger"] == test.state["Hunger"]
+
     user.keys("F11")
     user.settle()
     user.keys("Shift+F5")

@@ -168,6 +168,8 @@ def test_focus_shows_what_leads_to_a_goal_or_follows_from_a_fact(user):
     user.press("Focus")
     user.settle()
     assert set(user.looks()) == {"Sleep", "Energy", "Rest"}
+    user.qtbot.mouseMove(user.window.graph.canvas.viewport(), QPoint(1, 1))
+    assert not user.look("Sleep").faded
 
     user.click_row(user.window.state.sheet, "HasWood")
     user.keys("Ctrl+.")

@@ -1,11 +1,12 @@
 """At 1280×720, where views have to share their room."""
 
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF, Qt
 
 import goap
 from studio import theme
 from studio.models.session import Page
+from studio.widgets.divider import Divider
 from tests.support.games import Game
 
 
@@ -106,13 +107,18 @@ def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     user.wait(lambda: window.decision.height() < 5 * theme.ROW_HEIGHT)
     user.wait(lambda: not window.inspector.sheet.verticalScrollBar().maximum())
 
+    handle, width = window.findChild(Divider, "columns").handle(1), window.state.width()
+    user.qtbot.mousePress(handle, Qt.MouseButton.LeftButton, pos=QPoint(2, 9))
+    user.qtbot.mouseMove(handle, QPoint(42, 9))
+    user.qtbot.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=QPoint(2, 9))
+    assert window.state.width() == pytest.approx(width + 40, abs=2)
+
     small = canvas.zoom
     user.keys("Alt+0")
     user.wait(lambda: canvas.width() == window.width())
     assert canvas.zoom > 1.4 * small
     user.keys("Alt+0")
 
-    user.keys("Esc")
     user.keys("F11")
     user.settle()
     user.session.stepper.go_to(2)

@@ -15,6 +15,7 @@ from studio.models.debugger.tree import Standing, Step, Tree
 from studio.models.debugger.wording import arrival
 from tests.support.dials import dials
 from tests.support.random_domains import random_domain
+from tests.support.seeds import seeds
 
 HEURISTICS = Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT, Heuristic.COUNT
 
@@ -41,7 +42,7 @@ def view_at(step):
 @pytest.mark.parametrize("kind", ["compiled", "reference", "backward"])
 def test_the_view_at_step_n_equals_a_fresh_search_stopped_at_n(kind):
     seen = Counter()
-    for seed in range(48):
+    for seed in seeds(48):
         domain = random_domain(seed, plain=kind == "backward")
         limits = Limits(10, 2 if seed % 3 == 0 else None)
         options = Options(
@@ -64,7 +65,7 @@ def test_the_view_at_step_n_equals_a_fresh_search_stopped_at_n(kind):
 
 
 def test_a_node_has_the_state_that_its_path_leads_to():
-    for seed in range(80):
+    for seed in seeds(80):
         domain = random_domain(seed)
         tree = grown(domain, Options(Heuristic.BLIND, limits=Limits(8)))
         for node in range(len(tree.parent)):
