@@ -20,7 +20,7 @@ def brief(item: Term | Effect) -> str:
             return f"{fact.name} {_AMOUNTS[operator]} ({brief(value)})"
         case Effect(fact, operator, value):
             return f"{fact.name} {_AMOUNTS[operator]} {brief(value)}"
-    return _NAME_OR_SIGN.sub(_in_print, text(item))
+    return signed(text(item))
 
 
 def _in_print(match: re.Match[str]) -> str:
@@ -30,10 +30,8 @@ def _in_print(match: re.Match[str]) -> str:
 
 
 def signed(written: str) -> str:
-    """`written`, with the signs of print for those of code."""
-    for spelling, sign in _SIGNS.items():
-        written = written.replace(spelling, sign)
-    return written
+    """`written`, with the signs of print for those of code, and its names bare."""
+    return _NAME_OR_SIGN.sub(_in_print, written)
 
 
 def edge_label(item: Term | Effect, fact: str) -> str:

@@ -16,7 +16,7 @@ from goap.model.domain import Domain, Limits
 from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context
 from goap.model.values import Value
-from goap.search.result import Plan
+from goap.search.result import Plan, Status
 
 _POLL_SECONDS: Final = 0.05
 _UNCHANGED: Final = WhatIf()
@@ -28,6 +28,9 @@ class Cell(NamedTuple):
     goal is relevant and unmet there; any other status says why its `goal` has no plan."""
     blocked: str | None = None
     """A goal of higher priority than the winner's, which has no plan there."""
+    undecided: str | None = None
+    """A goal whose search stopped at the sweep's limit, where the domain's would have let it go on.
+    An agent might then choose otherwise."""
 
 
 Row: TypeAlias = tuple[Cell, ...]
@@ -72,11 +75,12 @@ def sweep(
         raise GoapError(f"a sweep needs two facts, but was given '{x.fact}' twice")
     situation = what_if.applied_to(domain, setting)
     own = domain.limits.max_expansions
-    limits = Limits(max_expansions if own is None else min(own, max_expansions))
+    hasty = own is None or max_expansions < own
+    limits = Limits(max_expansions if hasty else own)
     options = replace(situation.options, limits=limits)
     context = situation.context if setting else context
     situation = replace(situation, options=options, context=context)
-    tasks = [partial(_row, situation, x, {y.fact: value}) for value in y.values]
+    tasks = [partial(_row, situation, hasty, x, {y.fact: value}) for value in y.values]
     if executor is None:
         results = ((at, task(cancelled)) for at, task in enumerate(tasks))
     else:
@@ -89,18 +93,27 @@ def sweep(
     return Sweep(x, y, tuple(rows[at] for at in range(len(tasks))), situation.assumed)
 
 
-def _row(situation: Situation, x: Axis, y: dict[str, Value], cancelled: Cancelled = never) -> Row:
+def _row(
+    situation: Situation, hasty: bool, x: Axis, y: dict[str, Value], cancelled: Cancelled = never
+) -> Row:
     start, context = situation.state, situation.context
     states = (start.replace(y | {x.fact: value}, context) for value in x.values)
-    return tuple(_cell(replace(situation, state=state), cancelled) for state in states)
+    return tuple(_cell(replace(situation, state=state), hasty, cancelled) for state in states)
 
 
-def _cell(situation: Situation, cancelled: Cancelled) -> Cell:
+def _cell(situation: Situation, hasty: bool, cancelled: Cancelled) -> Cell:
+    """`hasty` says that the limit on expansions is the sweep's, and not the domain's."""
     if situation.goal is not None:
-        return Cell(situation.plan(cancelled))
-    decision = finished(situation.deliberation(), cancelled).run()
-    blocked = Choice(situation.state, decision, decision.plan, {}).blocked
-    return Cell(decision.plan, blocked.goal if blocked else None)
+        plan, blocked = situation.plan(cancelled), None
+        searched = [plan]
+    else:
+        decision = finished(situation.deliberation(), cancelled).run()
+        plan, blocked = decision.plan, Choice(situation.state, decision, decision.plan, {}).blocked
+        searched = [row.plan for row in decision.rows if row.plan is not None]
+    stopped = [each.goal for each in searched if each.status is Status.EXPANSION_LIMIT]
+    if hasty and stopped:
+        return Cell(plan, undecided=stopped[0])
+    return Cell(plan, blocked.goal if blocked else None)
 
 
 def _farmed_out(

@@ -139,7 +139,7 @@ class _Inquiry:
         if held.verdict is Verdict.SATISFIED:
             return
         if replan.preempt_every is None:
-            text = f"Preemption is off: without `preempt_every`, {rival.goal} waits for this plan."
+            text = f"Without `preempt_every`, {rival.goal} waits for this plan to end."
             yield Hold(Cause.PREEMPTION_OFF, text, rival.goal)
         elif (margin := replan.switch_margin) and not self._rival_in(
             self._scores.table(margin=margin)

@@ -247,6 +247,9 @@ class Session(Host):
 
     def turn_to(self, page: Page) -> None:
         """The search page steps the moment's search, so turning to it holds a live moment."""
+        leaves_the_map = self.page is Page.MAP and page is not Page.MAP
+        if leaves_the_map and self.live and self.trial and self.trial.is_untouched:
+            self.live.hold(self.live.time)  # Ends the what if that only the map needed.
         self.page = page
         self.changed()
 

@@ -10,7 +10,7 @@ from goap.analysis.sweep import sweep
 from goap.analysis.whatif import WhatIf
 from goap.model.state import Context
 
-DOMAIN = goap.loads("""
+TEXT = """
 facts:
   Hunger: {type: int, min: 0, max: 3, initial: 0}
   HasFood: false
@@ -21,7 +21,8 @@ actions:
 goals:
   Eat: {wants: Hunger == 0, when: Hunger >= 2}
   Flee: {wants: Safe, priority: 50}
-""")
+"""
+DOMAIN = goap.loads(TEXT)
 X, Y = axis_of(DOMAIN, "Hunger"), axis_of(DOMAIN, "HasFood")
 
 
@@ -42,7 +43,7 @@ def with_cost(cost):
 
 def test_costs_no_goal_and_no_plan_are_told_apart():
     result = sweep(DOMAIN, X, Y)
-    assert [[plan.cost or plan.status for plan, _ in row] for row in result.rows] == [
+    assert [[plan.cost or plan.status for plan, *_ in row] for row in result.rows] == [
         ["no_goal", "no_goal", "unreachable", "unreachable"],
         ["no_goal", "no_goal", 2, 3],
     ]
@@ -51,13 +52,16 @@ def test_costs_no_goal_and_no_plan_are_told_apart():
 
 def test_everything_else_is_as_the_set_up_says():
     rows = sweep(DOMAIN, X, Y, WhatIf(state={"Safe": False}, costs={"Hide": 4})).rows
-    assert {(plan.goal, plan.cost) for row in rows for plan, _ in row} == {("Flee", 4)}
+    assert {(plan.goal, plan.cost) for row in rows for plan, *_ in row} == {("Flee", 4)}
 
 
 def test_a_cell_names_the_higher_goal_that_has_no_plan_there():
     what_if = WhatIf(state={"Safe": False}, disabled=frozenset({"Hide"}))
     row = sweep(DOMAIN, X, Y, what_if).rows[1]
-    assert [(plan.goal, blocked) for plan, blocked in row[1:3]] == [("Flee", None), ("Eat", "Flee")]
+    assert [(cell.plan.goal, cell.blocked) for cell in row[1:3]] == [
+        ("Flee", None),
+        ("Eat", "Flee"),
+    ]
 
 
 def test_callables_are_given_the_context():
@@ -65,8 +69,19 @@ def test_callables_are_given_the_context():
     assert rows[0][0].plan.cost == 6
 
 
-def test_searches_are_limited():
-    assert sweep(DOMAIN, X, Y, max_expansions=1).rows[1][3].plan.status == "expansion_limit"
+@pytest.mark.parametrize("goal", [None, "Eat"])
+def test_the_sweeps_own_limit_leaves_a_cell_undecided_and_the_domains_does_not(goal):
+    strict = goap.loads(f"{TEXT}limits: {{max_expansions: 1}}")
+    for domain, undecided in ((DOMAIN, "Eat"), (strict, None)):
+        cell = sweep(domain, X, Y, WhatIf(goal=goal), max_expansions=1).rows[1][3]
+        assert (cell.plan.status, cell.undecided) == ("expansion_limit", undecided)
+
+
+def test_a_winner_is_in_doubt_if_another_goals_search_was_cut_short():
+    what_if = WhatIf(state={"Safe": False}, costs={"Hide": 60})
+    hasty, patient = (sweep(DOMAIN, X, Y, what_if, max_expansions=n).rows[1][3] for n in (2, 99))
+    assert (hasty.plan.goal, hasty.undecided) == ("Flee", "Eat")
+    assert (patient.plan.goal, patient.undecided) == ("Eat", None)
 
 
 def test_threads_and_processes_give_the_same_map_and_progress(processes):

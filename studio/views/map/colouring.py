@@ -19,7 +19,7 @@ from studio.models.aims import node_for
 from studio.models.rows import Row, Style, heading, rounded
 from studio.models.survey import Measure
 
-NO_GOAL, NO_PLAN = "no goal", "no plan"
+NO_GOAL, NO_PLAN, UNDECIDED = "no goal", "no plan", "undecided"
 _MOST_BANDS: Final = 10
 
 
@@ -36,7 +36,8 @@ class Region:
 
 
 def regions_of(sweep: Sweep, domain: Domain, measure: Measure) -> list[Region]:
-    plans = [plan for row in sweep.rows for plan, _ in row]
+    every = [cell for row in sweep.rows for cell in row]
+    plans = [Plan(Status.EXPANSION_LIMIT) if cell.undecided else cell.plan for cell in every]
 
     def cells(wanted: list[bool]) -> NDArray[np.bool_]:
         return np.array(wanted).reshape(len(sweep.rows), -1)
@@ -59,11 +60,12 @@ def regions_of(sweep: Sweep, domain: Domain, measure: Measure) -> list[Region]:
             for band, shade in zip(bands, shades, strict=True)
         ]
     idle = cells([plan.status is Status.NO_GOAL for plan in plans])
-    stuck = cells([not plan for plan in plans]) & ~idle
+    undecided = cells([cell.undecided is not None for cell in every])
+    stuck = cells([not plan for plan in plans]) & ~idle & ~undecided
     regions.append(Region(NO_GOAL, theme.colours().panel, idle, hatching="edge"))
     regions.append(Region(NO_PLAN, theme.colours().fails_ground, stuck, hatching="fails"))
-    blocked = [cell.blocked for row in sweep.rows for cell in row]
-    goals = [node_for(domain, Role.GOAL, name) if name else None for name in blocked]
+    regions.append(Region(UNDECIDED, theme.colours().line, undecided))
+    goals = [node_for(domain, Role.GOAL, cell.blocked) if cell.blocked else None for cell in every]
     for goal in filter(None, dict.fromkeys(goals)):
         where = cells([each == goal for each in goals])
         regions.append(Region(f"{goal.name}: {NO_PLAN}", None, where, goal, "fails"))

@@ -6,7 +6,7 @@ from typing import Final
 from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from goap.analysis.sweep import Sweep
+from goap.analysis.sweep import Cell, Sweep
 from studio import theme
 from studio.models.rows import rounded
 from studio.models.session import Session
@@ -80,10 +80,14 @@ class MapView(View):
             said = assumption(sweep.assumed) if sweep.assumed else _HINT
             self.readout.say(said, "changed" if sweep.assumed else "dim")
             return
-        plan, blocked = sweep.rows[cell[1]][cell[0]]
         state = ", ".join(f"{f} = {rounded(value)}" for f, value in sweep.values_at(*cell).items())
-        outcome = (
-            f"{plan.goal}, cost {rounded(plan.cost)}: {' › '.join(plan.steps)}" if plan else plan
-        )
-        passed_over = f"no plan for {blocked}, so " if blocked else ""
-        self.readout.say(f"{state}   →   {passed_over}{outcome}", "text")
+        self.readout.say(f"{state}   →   {_outcome(sweep.rows[cell[1]][cell[0]])}", "text")
+
+
+def _outcome(cell: Cell) -> str:
+    plan, blocked, undecided = cell
+    if undecided:
+        return f"{undecided} needs a longer search: click to run it"
+    passed_over = f"no plan for {blocked}, so " if blocked else ""
+    found = f"{plan.goal}, cost {rounded(plan.cost)}: {' › '.join(plan.steps)}" if plan else plan
+    return f"{passed_over}{found}"

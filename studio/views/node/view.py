@@ -147,7 +147,7 @@ def _unable(trials: Sequence[Trial]) -> Iterator[Row]:
 
 def _trial(trial: Trial) -> Row:
     mark, ink = _MARKS[trial.fate]
-    return Row(trial.action, mark + signed(trial.detail).replace("`", ""), ink, target=trial.node)
+    return Row(trial.action, mark + signed(trial.detail), ink, target=trial.node)
 
 
 def _estimate(problem: Problem, tree: Tree, node: int) -> Iterator[Row]:

@@ -70,7 +70,7 @@ def goal_rows(
     """`games` is the game's own choice, if `choice` is that or a what if on it."""
     decision = choice.decision
     when = f"as decided at {seconds(choice.t)}" if choice.reason else "click one to ask about it"
-    yield heading("Why this goal?", when)
+    yield heading("Why this goal?", when if decision.rows else "")
     rank = {verdict: at for at, verdict in enumerate(_PROMINENCE)}
     rows = sorted(decision.rows, key=lambda row: rank.get(row.verdict, len(rank)))
     foremost = sorted(rows, key=lambda row: row.goal != asked)[: _MOST_GOALS - 1]

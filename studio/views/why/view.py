@@ -145,7 +145,9 @@ class WhyView(View):
 
     def _why_not(self, subject: Subject) -> Iterator[Row]:
         inquiry, domain = self.session.inquiry, subject.situation.domain
-        yield heading("Why not this action?", "click one for more")
+        yield heading("Why not this action?", "click one for more" if domain.actions else "")
+        if not domain.actions:
+            yield note("This domain has no actions yet.")
         goal = inquiry.goal_in(subject.choice)
         account = inquiry.account_of(subject)
         plan = account and account.plan

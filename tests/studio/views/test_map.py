@@ -16,6 +16,14 @@ actions:
 goals:
   Feed: {wants: Fed, when: Hunger >= 5 and not Raining}
 """
+LONG_WAY = """
+facts: {Winged: false, Shod: true, Miles: 0}
+actions:
+  Fly: {requires: Winged, effects: Miles = 11000}
+  Walk: {requires: Shod, effects: Miles += 1}
+goals:
+  Arrive: {wants: Miles >= 11000}
+"""
 
 
 @pytest.fixture
@@ -81,6 +89,26 @@ def test_a_games_moment_is_mapped_with_the_goals_that_it_passes_over(user, host)
     user.settle()
     assert user.read(user.window.decision)["Feed"].endswith("chosen")
     assert game.agent.facts["Hunger"] == 0
+
+
+def test_a_look_at_a_games_map_leaves_no_what_if_open(user, host):
+    host(Game(goap.loads(CAMP)).crowd).attach().run(0.1)
+    for keys in ("Alt+4", "Alt+1"):
+        user.keys(keys)
+        user.settle()
+    assert not user.window.changes.isVisible()
+
+
+def test_a_search_too_long_for_the_map_is_not_called_no_plan(user, domain_file):
+    user.open(domain_file(LONG_WAY))
+    user.keys("Alt+4")
+    user.settle()
+    assert legend(user) == {"Arrive": "50%", "undecided": "25%", "no plan": "25%"}
+
+    plot = user.window.map.plot
+    user.qtbot.mouseMove(plot.viewport(), place(plot, *plot.current))
+    user.wait(lambda: "Arrive needs a longer search" in user.window.map.readout.text())
+    assert user.read(user.window.decision)["Arrive"].endswith("chosen")
 
 
 def test_a_domain_with_one_fact_says_why_it_has_no_map(user, domain_file):
