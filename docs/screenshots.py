@@ -108,7 +108,7 @@ def live(session: Session) -> None:
     assert session.live is not None
     assert session.live.client is not None
     session.live.client.command("Break axe")
-    reach("GatherBranches", deliveries=2, progress=0.6)
+    reach("GatherBranches", deliveries=2, progress=0.75)
 
 
 def main() -> None:

@@ -30,6 +30,7 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 class Workspace(Catalogue):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        theme.apply(self, theme.scheme(session.preferences.theme))  # Or each view is styled twice.
         # First of the watchers, so that a view which is about to be hidden is not refreshed.
         session.watch(self.refresh)
         self.notice = Notice(session)
@@ -42,7 +43,6 @@ class Workspace(Catalogue):
         rows = Divider("rows", _DOWN, {top: 70, self._bottom: 30})
         self._work = Divider("sides", _ACROSS, {self._nodes: 36, rows: 160, self._details: 40})
         self.setCentralWidget(_stack(self.notice, self.start, self._work, stretching=(1, 2)))
-        theme.apply(self, theme.scheme(session.preferences.theme))
 
     def refresh(self) -> None:
         session, document, domain = self.session, self.session.document, self.session.domain
@@ -72,7 +72,8 @@ class Workspace(Catalogue):
             widget.setVisible(bool(wanted))
         decided = session.moment is not None and session.moment.choice is not None
         self.decision.keep_snug(snug=low and decided and not live)
-        self.problems.keep_snug(snug=low)
+        self.inspector.keep_snug(snug=bool(editing and faulty))
+        self.problems.keep_snug(snug=low and not editing)
         self.notice.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

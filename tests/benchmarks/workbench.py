@@ -21,6 +21,7 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from goap.analysis import layout
 from goap.analysis.graph import Node, Role
 from studio import app, theme
 from studio.models.opening import open_source
@@ -131,6 +132,7 @@ def measure(window, path):
             settle()
 
     def opening():
+        layout._KEPT.clear()  # Or every run but the first would be spared its layout.
         began = clock() + children_time()
         open_source(session, Source.of(str(path)))
         run_until(lambda: canvas.drawing and canvas.drawing.diagram.domain is session.domain)

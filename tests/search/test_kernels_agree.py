@@ -25,7 +25,7 @@ def story(search):
 @pytest.mark.skipif(not compiled.INSTALLED, reason="no compiled kernel")
 @pytest.mark.parametrize("unbounded", [False, True])
 def test_both_kernels_expand_the_same_nodes_in_the_same_order(unbounded):
-    for seed in range(60 if unbounded else 200):
+    for seed in seeds(60 if unbounded else 200):
         domain = random_domain(seed, unbounded=unbounded)
         for heuristic, max_depth in itertools.product(HEURISTICS, (None, 1 + seed % 4)):
             fast, plain = (

@@ -124,6 +124,8 @@ class Afar(QWidget):
     def _paint_legend(self, painter: QPainter) -> None:
         line = QRectF(theme.MARGIN, 0, self.width(), _AXIS_HEIGHT)
         for name, ink in _LEGEND.items():
+            if line.left() + width_of(f"●  {name}", theme.font(theme.SMALL)) > self.width():
+                break
             for text, colour, gap in (("●", ink, 5), (name, "dim", 16)):
                 painter.setPen(theme.ink(colour))
                 painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)

@@ -41,3 +41,14 @@ def test_a_finding_that_rests_on_a_sampled_state_says_so_and_leads_there(user, d
     user.click_row(user.window.problems.sheet, "Go to that state")
     user.settle()
     assert user.strip().startswith("No goal is both relevant and unmet")
+
+
+def test_beside_the_source_the_problems_get_the_room_that_the_inspector_leaves(user, domain_file):
+    user.open(domain_file("facts: {Lit: false}"))
+    inspector, problems = user.window.inspector, user.window.problems
+    user.wait(problems.isVisible)
+    roomy = inspector.height()
+    user.keys("Alt+5")
+    user.wait(lambda: problems.height() > 3 * inspector.height())
+    user.keys("Alt+1")
+    user.wait(lambda: inspector.height() == roomy)
