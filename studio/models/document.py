@@ -19,6 +19,7 @@ from studio.models.jobs import LAYING_OUT
 from studio.models.review import Review
 from studio.models.source import Reading, read
 from studio.models.trial import Trial, planned, question_on_a_test
+from studio.models.wording import plan_text
 
 _PLANNING: Final = "Planning"
 _UNNOTICED_SECONDS: Final = 0.15
@@ -92,7 +93,7 @@ class Document:
     def keep_as_test(self) -> None:
         if self.moment is not None and self.moment.choice is not None:
             plan = self.moment.choice.plan
-            text = f"This set-up will be added to the file’s tests, expecting: {plan}."
+            text = f"This set-up will be added to the file’s tests, expecting:\n{plan_text(plan)}"
             test = self.trial.what_if.as_test("", plan)
             self._host.ask(question_on_a_test(test, text, _suggested(self.trial, "test"), self.add))
 

@@ -11,7 +11,7 @@ from goap.history.moment import Choice
 from goap.model.goals import Selection
 from goap.model.values import show
 from goap.search.decision import Row, Verdict
-from goap.search.result import Status
+from goap.search.result import Plan, Status
 from studio.models.rows import Ink, rounded
 
 _REASONS: Final = {
@@ -93,6 +93,12 @@ def plan_changes(choice: Choice) -> Iterator[tuple[str, Ink]]:
     elif choice.changes:
         changes = ", ".join(f"{name} is {show(value)}" for name, value in choice.changes.items())
         yield f"Changed since then: {changes}.", "dim"
+
+
+def plan_text(plan: Plan) -> str:
+    if not plan.steps:
+        return str(plan)
+    return f"{plan.goal}, cost {rounded(plan.cost)}: {' › '.join(plan.steps)}"
 
 
 def assumption(callables: Iterable[str]) -> str:

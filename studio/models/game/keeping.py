@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from goap.analysis.notation import signed
 from goap.analysis.whatif import WhatIf
 from goap.formats.document import only_in_code, to_document
 from goap.formats.saving import TextFile, write_atomically
@@ -23,7 +24,7 @@ from studio.models.opening import take_file
 from studio.models.session import Session
 from studio.models.source import Source
 from studio.models.trial import question_on_a_test
-from studio.models.wording import assumption, seconds
+from studio.models.wording import assumption, plan_text, seconds
 
 AskPath = Callable[[Path, Callable[[Path], None]], None]
 """Has the user choose a file, given a name to suggest, and passes it on."""
@@ -93,12 +94,13 @@ def drafted(
         plan = replace(situation, goal=seen.goal).plan(cancelled)
         remarks.append(f"It asks for {seen.goal}, which the facts alone would not choose.")
     if seen is not None and (seen.steps, seen.cost) != (plan.steps, plan.cost):
-        remarks.append(f"That is not quite what you see here, which is: {seen}.")
+        remarks.append(f"That is not quite what you see here, which is {plan_text(seen)}.")
     if not needs_code(domain) and (note := stand_in_note(domain.callables)):
-        remarks.append(note)
+        remarks.append(signed(note))
     if situation.assumed:
         remarks.append(assumption(situation.assumed))
-    text = " ".join([f"The test holds this moment’s set-up, and expects: {plan}.", *remarks])
+    expected = f"The test holds this moment’s set-up, and expects this:\n{plan_text(plan)}"
+    text = "\n\n".join([expected, *remarks])
     yield Draft(what_if.over(setting).as_test("", plan), text)
 
 

@@ -11,7 +11,7 @@ from studio import theme
 from studio.models.rows import rounded
 from studio.models.session import Session
 from studio.models.survey import Measure
-from studio.models.wording import assumption
+from studio.models.wording import assumption, plan_text
 from studio.views.map.colouring import legend_of, regions_of
 from studio.views.map.plot import MapPlot
 from studio.widgets.sheet import Sheet
@@ -89,5 +89,4 @@ def _outcome(cell: Cell) -> str:
     if undecided:
         return f"{undecided} needs a longer search: click to run it"
     passed_over = f"no plan for {blocked}, so " if blocked else ""
-    found = f"{plan.goal}, cost {rounded(plan.cost)}: {' › '.join(plan.steps)}" if plan else plan
-    return f"{passed_over}{found}"
+    return passed_over + plan_text(plan)

@@ -32,6 +32,8 @@ def test_a_villagers_targets_claims_and_switches_go_into_a_new_file(user, host, 
     user.click_row(user.window.agents.sheet, "Villager 8")
     plan = user.session.moment.choice.plan
     user.keys("Ctrl+T")
+    user.dialog()
+    assert f"{plan.goal}, cost {round(plan.cost, 2):g}: " in user.session.question.text
     user.answer("Save", "as in the game")
     user.name_files(file := tmp_path / "new.yaml")
     user.wait(lambda: user.session.document)
