@@ -85,6 +85,8 @@ class User:
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+        # What has just been shown has no size until then.
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def settle(self):
         self.wait(lambda: not (self.session.chores or self.window.graph.canvas.gliding))
