@@ -17,6 +17,8 @@ _BARE, _BEFORE_TEXT, _SEPARATOR = 38, 6, 17
 """Widths with their spacing: an icon's button, what a text adds beyond itself, a separator."""
 _RESERVED: Final = 390
 """For the status and the finder."""
+_VERDICT: Final = 90
+"""More for the status, while it says whether a search is the game's."""
 
 
 class Bars:
@@ -76,6 +78,8 @@ class Bars:
     def _fitted(self, buttons: list[Command | None]) -> list[Command | None]:
         """Short of room, buttons lose their texts, and at last the game's fold into a menu."""
         menu, room = self._commands.live, self._window.width() - _RESERVED
+        if self._session.live is not None and self._session.page is Page.SEARCH:
+            room -= _VERDICT
         file, priority = self._commands.file, QAction.Priority
         sparing = menu.record, menu.breakpoints, file.open, menu.tick, menu.attach, menu.replay
         folded = [each for each in buttons if each not in menu.game[1:]]

@@ -60,8 +60,9 @@ def _of_a_moment(session: Session, live: Live) -> tuple[str, Ink]:
     elif session.page is Page.SEARCH and problem and not problem.is_varied:
         if live.audit is not None:
             parts.append("the studio’s own search")
-        elif same is not None:
-            parts.insert(0, "✓ As in the game" if same else "✗ Unlike the game’s")
+        elif same is not None and (moment := session.games_moment) and moment.choice:
+            verdict = "✓ As in the game" if same else "✗ Unlike the game’s"
+            parts = [verdict, f"{live.agent} at {seconds(moment.choice.t)}"]
             ink = "holds" if same else "fails"
     if connection is not None:
         doings = {

@@ -81,6 +81,8 @@ class Arrows(QGraphicsRectItem):
 
     def paint(self, painter: QPainter, option: Any, *_: object) -> None:
         left, right = option.exposedRect.left(), option.exposedRect.right()
+        # A hairline is quickest to draw, but is one of the screen's own pixels, however small.
+        plain = 0 if painter.device().devicePixelRatioF() == 1 else 1
         for parent, child in self._pairs:
             start = parent.pos() + QPointF(_WIDTH / 2, 0)
             tip = child.pos() - QPointF(_WIDTH / 2 + 1, 0)
@@ -88,7 +90,7 @@ class Arrows(QGraphicsRectItem):
                 continue
             end, card = tip - QPointF(ARROWHEAD, 0), child.card
             bend = QPointF((end.x() - start.x()) * 0.6, 0)
-            ink, width = ("plan", 2.2) if card.on_path else ("edge", 0)
+            ink, width = ("plan", 2.2) if card.on_path else ("edge", plain)
             line = shapes.curve([start, start + bend, end - bend, end])
             painter.strokePath(line, theme.pen(ink, width, dashed=card.ghost))
             shapes.paint_head(painter, shapes.Head.FULL, end, tip, ink, width)

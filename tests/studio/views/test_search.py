@@ -1,6 +1,8 @@
 """The third use: step a search, forward and back."""
 
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
 from studio import theme
 
@@ -337,3 +339,25 @@ def test_the_profile_says_what_to_change(user, domain_file):
     assert profile.actions_.rows[1].value.split("\t")[:2] == ["128", "50%"]
     assert profile.facts.rows[1].value == "2\t× 2.0"
     assert profile.advice.rows[1].text.startswith("S0 multiplies the states by 2.0.")
+
+
+def test_the_branches_of_the_tree_are_no_fainter_on_a_dense_screen(user):
+    step_through(user, "woodcutter")
+    start, child = card(user, "start"), card(user, "GatherBranches")
+    (branches,) = (item for item in start.scene().items() if item.zValue() < 0)
+    gap = start.sceneBoundingRect().right(), child.sceneBoundingRect().left()
+    option = QStyleOptionGraphicsItem()
+    option.exposedRect = area = branches.rect()
+
+    def ink(density):
+        image = QImage(area.size().toSize() * density, QImage.Format.Format_ARGB32)
+        image.setDevicePixelRatio(density)
+        image.fill(0)
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(-area.topLeft())
+            branches.paint(painter, option)
+        across = round((sum(gap) / 2 - area.left()) * density)
+        return sum(image.pixelColor(across, y).alphaF() for y in range(image.height())) / density
+
+    assert ink(2) > 0.8 * ink(1) > 0

@@ -7,6 +7,7 @@ import goap
 from studio import theme
 from studio.models.session import Page
 from studio.widgets.divider import Divider
+from studio.widgets.text import width_of
 from tests.support.games import Game
 
 
@@ -128,3 +129,12 @@ def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     ends = [box for node, box in path.drawing.boxes.items() if node.name in ("GetAxe", "Deliver")]
     user.wait(lambda: all(map(path.in_sight().contains, ends)))
     assert path.height() > window.height() / 3
+
+
+def test_the_status_says_in_full_when_the_game_ran_the_search_that_is_shown(user, host):
+    host("woodcutter").attach().run(7)
+    user.settle()
+    user.press("Step this search")
+    user.wait(lambda: user.status().startswith("✓"))
+    assert user.status() == "✓ As in the game · Worker 1 at 0.0 s"
+    assert user.window.bars.status.width() > width_of(f"{user.status()} · paused", theme.font())
