@@ -54,6 +54,7 @@ class Workspace(Catalogue):
         editing, mapping = session.page is Page.SOURCE, session.page is Page.MAP
         stepping = session.page is Page.SEARCH and session.stepper.problem is not None
         panels = not session.is_page_alone
+        peopled = session.live is None or session.live.past.agents
         for widget, wanted in (
             (self._agents, live),
             (self.modes, domain and domain.modes and roomy),
@@ -62,10 +63,11 @@ class Workspace(Catalogue):
             (self.breakpoints, session.stepper.breakpoints.enabled),
             (self.decision, not (editing and faulty)),
             (self.problems, faulty and (editing or not live)),
-            *((each, panels and not stepping) for each in (self._left, self._details)),
+            (self._left, panels and not stepping and peopled),
+            (self._details, panels and not stepping and (peopled or (editing and faulty))),
             *((each, panels and stepping) for each in (self._nodes, self._node, self.studies)),
             (self._past, live and not stepping),
-            (self._bottom, panels and (live or stepping)),
+            (self._bottom, panels and (live or stepping) and peopled),
             (self.start, not session.pages),
             (self._work, session.pages),
         ):

@@ -97,6 +97,14 @@ class Live:
         return self.connection is not None and self.connection.is_catching_up
 
     @property
+    def why_no_moment(self) -> str:
+        if self.is_catching_up:
+            return "Receiving its recent past…"
+        if self.connection is None or self.connection.client.closed:
+            return "The simulation reported no agent."
+        return "Waiting for the simulation’s first agent…"
+
+    @property
     def is_moving(self) -> bool:
         """Another frame is sure to come."""
         if self.playback is not None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from typing import Final
 
 from PySide6.QtCore import QPointF, QRectF
 
@@ -19,8 +18,6 @@ from studio.views.graph.diagram import draw_up
 from studio.views.graph.drawing import Drawing
 from studio.views.graph.looks import Looks
 from studio.widgets.view import View
-
-_NO_AGENT: Final = "Waiting for the simulation’s first agent…"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +55,7 @@ class DrawnGraph(View):
             self._show(None)
             if (live := self.session.live) is None:
                 return "There is no state to show."
-            return "Receiving its recent past…" if live.is_catching_up else _NO_AGENT
+            return live.why_no_moment
         self._ask_for(domain)
         drawing, self._fresh = self._fresh or self.canvas.drawing, None
         if drawing is None:

@@ -55,8 +55,7 @@ class SearchView(View):
         for tool, button in self._buttons.items():
             button.setVisible(tool.isEnabled())
         if (step := stepper.step) is None or stepper.problem is None:
-            waiting = self.session.jobs.running or not self.session.moment
-            self.stage.say("Searching…" if waiting else self.session.problem or self._why_idle())
+            self.stage.say(self._why_no_search())
             self._drawn = None
             self.afar.clear()
             return
@@ -75,10 +74,17 @@ class SearchView(View):
             else:
                 self.canvas.reveal(focus)
 
-    def _why_idle(self) -> str:
-        if self.session.domain is not None and not self.session.domain.goals:
+    def _why_no_search(self) -> str:
+        session = self.session
+        if session.live is not None and session.moment is None:
+            return session.live.why_no_moment
+        if session.jobs.running or session.moment is None:
+            return "Searching…"
+        if session.problem:
+            return session.problem
+        if session.domain is not None and not session.domain.goals:
             return "This domain has no goal to search for. Write one under Source."
-        advice = " Choose a goal or another scenario." if self.session.document else ""
+        advice = " Choose a goal or another scenario." if session.document else ""
         return f"No goal is both relevant and unmet, so nothing was searched.{advice}"
 
     def _tell(self, step: Step) -> None:

@@ -34,10 +34,11 @@ class Curve(ScrubPlot):
 
     def show_reading(self, reading: Reading, start: float, end: float) -> None:
         pen, brush = self.pen(theme.ink(self._ink)), theme.ink(self._ink, 0.18)
+        end = max(end, start + 1)
         times = [edge for pair in pairwise(reading.edges) for edge in pair]
         levels = [level for level in reading.levels for _ in range(2)]
         self.line.setData(times, levels, connect="finite", pen=pen, brush=brush)
-        self.box.setRange(xRange=(start, max(end, start + 1)), yRange=(-0.04, 1.04), padding=0)
+        self.box.setRange(xRange=(start, end), yRange=(-0.04, 1.04), padding=0)
         unwatched = QPainterPath()
         for since, until in reading.unwatched:
             unwatched.addRect(since, 0, until - since, 1)

@@ -7,6 +7,9 @@ import sys
 import goap
 from goap.formats.writing import dumps
 from goap.simulation.launch import DemoProcess
+from studio.models.game import launching
+from studio.models.session import Page
+from tests.support.games import Game
 
 
 def running(user):
@@ -123,3 +126,26 @@ def test_a_wrong_token_leaves_the_start_page_and_the_address_to_correct(user, ho
     assert user.dialog().line.text() == typed
     user.answer("Attach", typed.replace("X", "f"))
     user.wait(lambda: user.session.moment)
+
+
+def test_a_game_with_no_agent_says_so_and_its_panels_come_with_the_first(user, host):
+    window, game = user.window, host(goap.Crowd())
+    launching.attach(user.session, game.link.listing)
+    for page, view in ((Page.SEARCH, window.search), (Page.GRAPH, window.graph)):
+        user.wait(lambda: user.session.live)
+        user.session.turn_to(page)
+        user.wait(lambda view=view: "first agent" in view.stage.message.text())
+    panels = window.state, window.inspector, window.timeline, window.events
+    assert not any(panel.isVisible() for panel in panels)
+
+    Game(goap.sample("woodcutter"), crowd=game.crowd)
+    game.run(1)
+    user.wait(lambda: all(panel.isVisible() for panel in panels) and user.looks())
+
+
+def test_a_game_that_ends_with_no_agent_is_not_waited_for(user, host):
+    game, message = host(goap.Crowd()), user.window.graph.stage.message
+    launching.attach(user.session, game.link.listing)
+    user.wait(lambda: "first agent" in message.text())
+    game.end()
+    user.wait(lambda: message.text() == "The simulation reported no agent.")

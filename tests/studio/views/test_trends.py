@@ -5,6 +5,7 @@ import math
 from goap.history.history import History
 from goap.history.measures import Measure
 from goap.history.samples import Sample, Telemetry
+from studio.views.trends.charts import Curve
 from studio.views.trends.readings import reading_of
 
 
@@ -30,3 +31,9 @@ def test_what_the_game_never_reported_is_a_gap_and_not_zero():
 def test_the_cache_is_drawn_as_the_share_that_its_figure_gives():
     reading = reading_of(attached_late(), Measure.CACHE)
     assert (reading.levels[4], reading.figure) == (0.5, "52% of 25")
+
+
+def test_a_past_of_no_length_has_no_label_cut_by_the_edge(qtbot):
+    qtbot.addWidget(curve := Curve("Planning", "text", timed=True))
+    curve.show_reading(reading_of(History(), Measure.QUEUE), 0, 0)
+    assert curve.across._tickLevels == [[]]
