@@ -17,8 +17,8 @@ from goap.model.errors import GoapError
 from goap.model.phrases import GoalKeys
 from goap.model.targets import Point
 from goap.search.decision import Decision
+from goap.search.goal_queries import GoalOverride
 from goap.search.result import Plan
-from goap.search.screening import Emphasis
 
 Owner = TypeVar("Owner", covariant=True)
 
@@ -136,7 +136,7 @@ class Agent(Generic[Owner]):
         if not math.isfinite(priority or 0) or not (weight is None or 0 < weight < math.inf):
             raise GoapError("a priority must be finite, and a weight positive")
         will = self._mind.will
-        own = {self._goal(goal): Emphasis(priority, weight)}
+        own = {self._goal(goal): GoalOverride(priority, weight)}
         will.repertoire.emphasis = {**will.repertoire.emphasis, **own}
         self._rethink()
 

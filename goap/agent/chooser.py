@@ -13,7 +13,7 @@ from goap.model.casting import Scene
 from goap.model.domain import Domain, Limits
 from goap.model.errors import CallbackError, DomainError, GoapError
 from goap.model.state import Context, State
-from goap.search.choice import Deliberation, Stance
+from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options
 
 _NO_LIMITS: Final = Limits()
@@ -35,7 +35,7 @@ def options_for(domain: Domain, limits: Limits) -> Options:
 class Choosing(NamedTuple):
     """A choice that is under way."""
 
-    deliberation: Deliberation
+    selection: GoalSelection
     scene: Scene | None
     revision: int
     """The blackboard's, when it began."""
@@ -104,9 +104,11 @@ class Chooser:
         if barred or self.once:
             limits = self.once.over(options.limits) if self.once else options.limits
             options = Options(limits=limits, disabled=barred.intersection(domain.actions))
-        stance = Stance(mode, repertoire.excused(t), repertoire.emphasis, scene, body.commons.cache)
+        overrides = AgentOverrides(
+            mode, repertoire.excused(t), repertoire.emphasis, scene, body.commons.cache
+        )
         try:
-            deliberation = Deliberation(
+            selection = GoalSelection(
                 domain,
                 body.facts.state,
                 options,
@@ -114,11 +116,11 @@ class Chooser:
                 goals=None if only is None else [only],
                 running=self.goal,
                 bias=self._bias(margin),
-                stance=stance,
+                overrides=overrides,
             )
         except DomainError as error:
             raise CallbackError(f"the targets cannot be planned with: {error}") from error
-        return Choosing(deliberation, scene, body.facts.revision, t)
+        return Choosing(selection, scene, body.facts.revision, t)
 
     def hold(self, goal: str | None, state: State | None, t: float) -> None:
         """Take up `goal`, unless it is held already. The one before it starts to cool down."""
@@ -153,7 +155,7 @@ class Chooser:
 
     def _impasse_of(self, choosing: Choosing) -> _Impasse:
         until = self._repertoire.next_change(choosing.t)
-        return _Impasse(choosing.deliberation.prospects(), choosing.revision, until)
+        return _Impasse(choosing.selection.prospects(), choosing.revision, until)
 
     def _bias(self, margin: float) -> dict[str, float]:
         body, bias = self._body, {}

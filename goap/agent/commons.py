@@ -8,8 +8,8 @@ from goap.agent.reporting import EventStream
 from goap.agent.reservations import Reservations
 from goap.agent.sensors import Bulletins
 from goap.search.cache import PlanCache
-from goap.search.choice import Deliberation
 from goap.search.decision import Decision
+from goap.search.goal_selection import GoalSelection
 
 
 @dataclass(slots=True)
@@ -28,8 +28,8 @@ class Commons:
     """Both count this tick's."""
     _postponed: list[Callable[[], None]] = field(default_factory=list)
 
-    def count(self, deliberation: Deliberation, decision: Decision) -> None:
-        self.searches += len(deliberation.searches)
+    def count(self, selection: GoalSelection, decision: Decision) -> None:
+        self.searches += len(selection.searches)
         for row in decision.rows:
             self.cache_hits += row.cached
 

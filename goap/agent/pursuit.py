@@ -14,8 +14,8 @@ from goap.model.printer import text
 from goap.model.state import Context, State
 from goap.model.terms import Op, Ref, Term, all_of
 from goap.model.values import UndefinedError, Value, show
+from goap.search.goal_queries import needs
 from goap.search.result import Plan
-from goap.search.screening import needs
 
 
 class Ending(NamedTuple):

@@ -9,7 +9,7 @@ from goap.agent.backoff import Backoff
 from goap.agent.circumstances import Bar, Restraint, Reweighing
 from goap.agent.reporting import Reporter
 from goap.model.domain import Domain
-from goap.search.screening import Emphasis
+from goap.search.goal_queries import GoalOverride
 
 _NONE: Final[frozenset[str]] = frozenset()
 _EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
@@ -30,7 +30,7 @@ class Repertoire:
         """Goals."""
         self.disabled = _NONE
         """Actions."""
-        self.emphasis: Mapping[str, Emphasis] = _EMPTY
+        self.emphasis: Mapping[str, GoalOverride] = _EMPTY
         self._cooling: Mapping[tuple[str, str], float] = _EMPTY
         self._failing: Mapping[str, Backoff] = _EMPTY
 

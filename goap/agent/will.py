@@ -66,13 +66,13 @@ class Will:
         self.spent = 0
         self._body.sense()  # The other agents have run since this one did.
         choosing = self._choosing = self._choosing or self._begin(mode, t)
-        before = choosing.deliberation.expanded
+        before = choosing.selection.expanded
         try:
-            decision = choosing.deliberation.advance(expansions)
+            decision = choosing.selection.advance(expansions)
         finally:
-            self.spent = choosing.deliberation.expanded - before
+            self.spent = choosing.selection.expanded - before
         if decision is not None:
-            self._body.commons.count(choosing.deliberation, decision)
+            self._body.commons.count(choosing.selection, decision)
             self._choosing, self.decision, self.chooser.once = None, decision, None
             if self.pursuit is None:
                 self._conclude(choosing, decision, t)
@@ -148,9 +148,7 @@ class Will:
         body, chooser = self._body, self.chooser
         itinerary = None if choosing.scene is None else Itinerary(body, plan, choosing.scene)
         held = chooser.start if plan.goal == chooser.goal else None
-        pursuit = Pursuit(
-            body, self.repertoire, plan, held or choosing.deliberation.state, itinerary
-        )
+        pursuit = Pursuit(body, self.repertoire, plan, held or choosing.selection.state, itinerary)
         if itinerary is not None and not itinerary.is_free():
             return None
         stale = choosing.revision != body.facts.revision or choosing.t != body.commons.stream.t
@@ -160,7 +158,7 @@ class Will:
         plan, report, reason = pursuit.plan, self._body.report, self._cause.reason
         goal = plan.goal or ""
         self._publish(choosing, decision, t)
-        self.chooser.hold(goal, choosing.deliberation.state, t)
+        self.chooser.hold(goal, choosing.selection.state, t)
         self.chooser.reconsider()
         if goal != self._announced:
             self._announced = goal
@@ -174,15 +172,15 @@ class Will:
             self.end(ending)
 
     def _publish(self, choosing: Choosing, decision: Decision, t: float) -> None:
-        report, deliberation = self._body.report, choosing.deliberation
+        report, selection = self._body.report, choosing.selection
         (reason, detail), self._cause = self._cause, _IDLE
-        records = deliberation.records() if report.stream.subscribers else {}
+        records = selection.records() if report.stream.subscribers else {}
         self.decided = events.Decided(
             t,
             report.agent,
             reason,
             detail,
-            deliberation.state,
+            selection.state,
             decision,
             records,
             self.chooser.goal,

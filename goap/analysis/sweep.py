@@ -107,7 +107,7 @@ def _cell(situation: Situation, hasty: bool, cancelled: Cancelled) -> Cell:
         plan, blocked = situation.plan(cancelled), None
         searched = [plan]
     else:
-        decision = finished(situation.deliberation(), cancelled).run()
+        decision = finished(situation.selection(), cancelled).run()
         plan, blocked = decision.plan, Choice(situation.state, decision, decision.plan, {}).blocked
         searched = [row.plan for row in decision.rows if row.plan is not None]
     stopped = [each.goal for each in searched if each.status is Status.EXPANSION_LIMIT]

@@ -14,14 +14,13 @@ from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.targets import Candidates, split_variant
 from goap.model.terms import constant
 from goap.model.values import MAX_FLOAT, Value
-from goap.search.answers import RecordedAnswers
-from goap.search.choice import Deliberation, cheapest
-from goap.search.options import Options
-from goap.search.posing import posed, variants
+from goap.search.callbacks import RecordedAnswers
+from goap.search.goal_selection import GoalSelection, cheapest
+from goap.search.options import Options, ground_goal, variants
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
-Work = TypeVar("Work", Search, Deliberation)
+Work = TypeVar("Work", Search, GoalSelection)
 Cancelled = Callable[[], bool]
 """Asked now and then during long work, which raises `CancelledError` once it is true."""
 
@@ -59,22 +58,22 @@ class Situation:
         answers = self.context.answers
         return tuple(sorted(answers.assumed)) if isinstance(answers, RecordedAnswers) else ()
 
-    def deliberation(self, *, exhaustive: bool = False) -> Deliberation:
+    def selection(self, *, exhaustive: bool = False) -> GoalSelection:
         """The choice among goals, not yet advanced. It searches `goal` as well, for its `plan`."""
         given = self.domain, self.state, self.options, self.context
-        return Deliberation(
+        return GoalSelection(
             *given, running=self.current_goal, goal=self.goal, bias=self.bias, exhaustive=exhaustive
         )
 
     def search(self, goal: str) -> Search:
         """The search for one goal or one variant, relevant or not, not yet advanced."""
-        ground, options = posed(self.domain, goal, self.options)
+        ground, options = ground_goal(self.domain, goal, self.options)
         return Search(ground, self.state, goal, options, self.context)
 
     def plan(self, cancelled: Cancelled = never) -> Plan:
         """The plan for `goal`, or else for the goal that is chosen."""
         if self.goal is None:
-            return finished(self.deliberation(), cancelled).plan
+            return finished(self.selection(), cancelled).plan
         searches = map(self.search, variants(self.domain, self.goal))
         return cheapest(finished(search, cancelled).run() for search in searches)
 

@@ -9,6 +9,7 @@ import click
 
 from goap.cli import arguments
 from goap.cli.progress import plan_with_progress
+from goap.compiler.actions import Analysis
 from goap.model.domain import Domain, Limits
 from goap.model.grounding import grounded
 from goap.model.replay import replay
@@ -17,7 +18,6 @@ from goap.model.values import show
 from goap.search.options import Heuristic, Options
 from goap.search.planning import plan
 from goap.search.result import Plan, Status
-from goap.search.task.analysis import Analysis
 
 
 @click.command(epilog=arguments.ABOUT_FILE)

@@ -5,7 +5,7 @@ from typing import Final
 
 from goap.model.domain import Domain
 from goap.model.state import State
-from goap.search.choice import Deliberation
+from goap.search.goal_selection import GoalSelection
 from goap.search.options import Options
 from goap.search.result import Plan
 from goap.search.search import Search
@@ -17,15 +17,15 @@ _REDRAW_SECONDS: Final = 0.05
 def plan_with_progress(domain: Domain, state: State, goal: str | None, options: Options) -> Plan:
     """What `goap.plan` gives, with a display on stderr if it takes a while."""
     if goal is None:
-        deliberation = Deliberation(domain, state, options)
-        _watch(deliberation)
-        return deliberation.run().plan
+        selection = GoalSelection(domain, state, options)
+        _watch(selection)
+        return selection.run().plan
     search = Search(domain, state, goal, options)
     _watch(search)
     return search.run()
 
 
-def _watch(work: Search | Deliberation) -> None:
+def _watch(work: Search | GoalSelection) -> None:
     if _advance_for(work, _QUIET_SECONDS):
         return
     from rich.console import Console
@@ -40,7 +40,7 @@ def _watch(work: Search | Deliberation) -> None:
             progress.update(bar, description=_summary(search), completed=done, total=limit)
 
 
-def _advance_for(work: Search | Deliberation, seconds: float) -> bool:
+def _advance_for(work: Search | GoalSelection, seconds: float) -> bool:
     """Work for about this long, in slices that double. True once the work is done."""
     deadline = time.perf_counter() + seconds
     expansions = 64

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import count
 from typing import Final, Self
 
+from goap.compiler.actions import Analysis
 from goap.explain.absence import Testimony, exclusion
 from goap.model.casting import listed_scene
 from goap.model.domain import Domain, Limits
@@ -15,11 +16,9 @@ from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.targets import variant
 from goap.model.terms import Effect, Term, constant
 from goap.model.values import BOOL
-from goap.search.options import Options
-from goap.search.posing import posed
+from goap.search.options import Options, ground_goal
 from goap.search.result import Plan, Status
 from goap.search.search import Search
-from goap.search.task.analysis import Analysis
 
 _SLICE: Final = 500
 
@@ -47,7 +46,7 @@ class Case:
         context: Context = NO_CONTEXT,
     ) -> Self:
         """`goal` is a goal without a target, or one variant of one with."""
-        ground, options = posed(domain, goal, options or Options())
+        ground, options = ground_goal(domain, goal, options or Options())
         return cls(domain, ground, state, goal, options, context)
 
     @cached_property

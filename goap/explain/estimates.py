@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Final, NamedTuple, cast
 
+from goap.compiler.conditions import Formula, conjuncts, formula_to_expr
 from goap.model.terms import Callback, Term, leaves, reads
 from goap.model.values import MICRO, UndefinedError, micro
+from goap.search.heuristics.relaxed import RelaxedHeuristic
 from goap.search.kernel import DEAD_END
 from goap.search.options import Heuristic
 from goap.search.reference.packed import Reader
-from goap.search.reference.relaxed import RelaxedHeuristic
-from goap.search.task.formulas import Formula, conjuncts
-from goap.search.task.phrasing import as_term
 from goap.search.trace import Trace
 
 MOST_SHARES: Final = 10
@@ -39,7 +38,7 @@ def estimate_of(trace: Trace, node: int) -> Estimate:
     if h == 0:
         return Estimate(())
     if heuristic is Heuristic.BLIND:
-        cheapest = (m.name for m in trace.task.moves if m.least_cost == trace.task.least_cost)
+        cheapest = (m.name for m in trace.task.actions if m.least_cost == trace.task.least_cost)
         shares = iter([Share(h, actions=tuple(cheapest))])
     elif heuristic is Heuristic.OWN:
         shares = iter([Share(h, trace.task.domain.goals[trace.task.goal_name].heuristic)])
@@ -71,12 +70,12 @@ class _Relaxed:
         }
         if trace.backward:
             self._wanted, self._state = trace.formula(node), trace.packed_start
-            self._relaxation = task.relaxed_moves.towards(self._wanted)
+            self._relaxation = task.relaxed_actions.towards(self._wanted)
         else:
             self._wanted, self._state = task.formula, cast(int, trace.kernel.state(node))
             self._relaxation = task.relaxation
         self._heuristic = RelaxedHeuristic(
-            self._relaxation, task.layout, Reader(task, trace.oracle)
+            self._relaxation, task.layout, Reader(task, trace.callbacks)
         )
         self._meanings = self._relaxation.meanings()
         self._reached = self._heuristic.atom_costs(self._state)
@@ -99,7 +98,7 @@ class _Relaxed:
             for meaning, cost in zip(self._meanings, self._reached, strict=True)
             if cost == DEAD_END and meaning is not None and meaning in wanted
         ]
-        return (Share(math.inf, as_term(formula)) for formula in lost or [self._wanted])
+        return (Share(math.inf, formula_to_expr(formula)) for formula in lost or [self._wanted])
 
     def _chain(self) -> Iterator[Share]:
         """Up to the goal, by way of each atom's cheapest rule and that rule's dearest need."""
@@ -125,7 +124,7 @@ class _Relaxed:
         while atom != goal:
             need, (atom, rule) = atom, above[atom]
             if cost := reached[atom] - reached[need]:
-                condition = as_term(cast(Formula, self._meanings[atom]))
+                condition = formula_to_expr(cast(Formula, self._meanings[atom]))
                 if self._misses(rule, atom):
                     able = (r for r in makers[atom] if self._can_run(r))
                     givers = tuple(self._names[r] for r in able if not self._misses(r, atom))
@@ -144,7 +143,7 @@ class _Relaxed:
         """
         if rule >= len(self._names) or (meaning := self._meanings[atom]) is None:
             return False
-        trace, condition = self._trace, as_term(meaning)
+        trace, condition = self._trace, formula_to_expr(meaning)
         effects = trace.task.domain.actions[self._names[rule]].effects
         written = {e.fact.name: e for e in effects if e.fact.name in reads(condition)}
         results = [effect.result for effect in written.values()]

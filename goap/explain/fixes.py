@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations, product
 from typing import Final
 
+from goap.compiler.conditions import Test, atoms
+from goap.compiler.variables import Variable
 from goap.explain.case import Case
 from goap.model.terms import reads
 from goap.model.values import Kind, Value, show
 from goap.search.result import Plan
-from goap.search.task.formulas import Test, atoms
-from goap.search.task.variables import Variable
 
 MOST_FACTS: Final = 3
 MOST_FIXES: Final = 12
@@ -84,7 +84,7 @@ def _values_to_try(case: Case) -> dict[str, list[Value]]:
     task, schema = case.search.trace.task, case.domain.schema
     analysis = task.analysis
     names = {variable.fact.name for variable in task.layout.shifts}
-    conditions = [*task.conditions, *(c for move in task.moves for c in move.conditions)]
+    conditions = [*task.conditions, *(c for move in task.actions for c in move.conditions)]
     for name, belief in reversed(schema.beliefs.items()):
         if name in names:
             names.update(reads(belief))
@@ -95,7 +95,7 @@ def _values_to_try(case: Case) -> dict[str, list[Value]]:
         starts = (code for low, high in test.spans for code in (low, high + 1) if code in inner)
         ends = (code for start in starts for code in (start - 1, start))
         edges.get(test.variable.fact.name, set()).update(ends)
-    writes = (write for move in task.moves for write in move.writes)
+    writes = (write for move in task.actions for write in move.writes)
     steps = {(write.variable.fact.name, write.step) for write in writes if write.step}
     short = [
         (name, [code - count * step for code in edges.get(name, ()) for count in _STEP_COUNTS])

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
+from goap.compiler.actions import Analysis
+from goap.compiler.conditions import Test, atoms
+from goap.compiler.effects import Write, write_of
 from goap.explain.absence import omission, shortage
 from goap.explain.case import Case, variants_of
 from goap.model.actions import Action
@@ -14,9 +17,6 @@ from goap.model.targets import variant
 from goap.model.terms import Const, Effect, Lookup, Op, Term, leaves, reads
 from goap.model.values import Kind, show
 from goap.search.result import Status
-from goap.search.task.analysis import Analysis
-from goap.search.task.formulas import Test, atoms
-from goap.search.task.writes import Write, write_of
 
 _PROBE_EXPANSIONS: Final = 20_000
 _MOST_OBSTACLES: Final = 40
@@ -103,7 +103,7 @@ class _Tracer:
 
     def _trace(self, condition: Term, above: tuple[Term, ...]) -> Obstacle:
         helps, case = self._helpfulness(condition), self._case
-        able = [move.name for move in self._analysis.moves if any(map(helps, move.writes))]
+        able = [move.name for move in self._analysis.actions if any(map(helps, move.writes))]
         names = [name for name in able if name not in case.options.disabled]
         left_out = {case.declared.action(n).name: case.exclusion(n) for n in able if n not in names}
         off = ", ".join([f"{name} ({why})" for name, why in left_out.items()][:_MOST_LEFT_OUT])

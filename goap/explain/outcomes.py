@@ -4,15 +4,14 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple, cast
 
+from goap.compiler.conditions import FALSE, all_of, conjuncts, formula_to_expr
 from goap.model.printer import text
 from goap.model.replay import Refusal, attempt
 from goap.model.terms import Term
 from goap.model.values import MICRO
+from goap.search.goal_queries import needs
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace
-from goap.search.screening import needs
-from goap.search.task.formulas import FALSE, all_of, conjuncts
-from goap.search.task.phrasing import as_term
 from goap.search.trace import Trace
 
 
@@ -76,7 +75,7 @@ def _forward(trace: Trace, node: int) -> Callable[[str], Onward | Stopped]:
 
 
 def _backward(trace: Trace, node: int) -> Callable[[str], Onward | Stopped]:
-    space, formula, moves = _space(trace), trace.formula(node), trace.task.moves
+    space, formula, moves = _space(trace), trace.formula(node), trace.task.actions
     helpful = {moves[operator].name: operator for operator in space.helpful(formula)}
 
     def outcome(name: str) -> Onward | Stopped:
@@ -86,7 +85,7 @@ def _backward(trace: Trace, node: int) -> Callable[[str], Onward | Stopped]:
             return Onward(moves[operator].least_cost / MICRO, trace.kernel.arrivals(before))
         for part in conjuncts(formula):
             if space.regressed(operator, part) == FALSE:
-                return Stopped(Fate.BLOCKED, f"would break {text(as_term(part))}")
+                return Stopped(Fate.BLOCKED, f"would break {text(formula_to_expr(part))}")
         rest = space.regressed(operator, formula)
         for condition in moves[operator].conditions:
             if all_of((condition.formula, rest)) == FALSE:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Final, NamedTuple, cast
 
+from goap.compiler.conditions import Test, conjuncts
+from goap.compiler.variables import Variable
 from goap.model.errors import CancelledError
 from goap.search.result import Plan
-from goap.search.task.formulas import Test, conjuncts
-from goap.search.task.variables import Variable
 from goap.search.trace import Trace
 
 NODES_LOOKED_AT: Final = 20_000

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from goap.compiler.conditions import FALSE, all_of, formula_of
 from goap.model.checker import Checker
 from goap.model.evaluation import or_false
 from goap.model.parser import parse_expression
 from goap.model.terms import Op
 from goap.model.values import BOOL
 from goap.search.reference.packed import Reader
-from goap.search.task.formulas import FALSE, all_of, formula_of
 from goap.search.trace import Trace
 
 
@@ -23,5 +23,5 @@ def watcher(trace: Trace, source: str) -> Callable[[int], bool]:
         return lambda node: all_of((trace.formula(node), opposite)) == FALSE
     if not all(variable in task.layout.shifts for variable in analysis.inputs(prepared)):
         return lambda node: trace.state(node).holds([term], trace.context)
-    holds, packed = or_false(Reader(task, trace.oracle).value(prepared)), trace.kernel.state
+    holds, packed = or_false(Reader(task, trace.callbacks).value(prepared)), trace.kernel.state
     return lambda node: bool(holds(packed(node)))  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ from goap.explain.why_not import Standing, WhyNot, why_not_action
 from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
 from goap.model.values import Value
-from goap.search.choice import Deliberation
+from goap.search.goal_selection import GoalSelection
 from goap.search.options import Options
 
 
@@ -38,9 +38,9 @@ class Why:
     def __init__(
         self, domain: Domain, state: State, goal: str | None, options: Options, context: Context
     ) -> None:
-        deliberation = Deliberation(domain, state, options, context, goal=goal, exhaustive=True)
-        self.decision = deliberation.run()
-        self.plan = deliberation.plan
+        selection = GoalSelection(domain, state, options, context, goal=goal, exhaustive=True)
+        self.decision = selection.run()
+        self.plan = selection.plan
         """For the goal that was named, or else for the one that is chosen."""
         self._domain, goal = domain, self.plan.goal
         self._case = None if goal is None else Case.of(domain, state, goal, options, context)

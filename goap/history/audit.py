@@ -7,8 +7,7 @@ from typing import Final
 from goap.history.moment import Moment
 from goap.model.replay import replay
 from goap.model.values import show
-from goap.search.options import Options
-from goap.search.posing import posed
+from goap.search.options import Options, ground_goal
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
 from goap.search.search import Search
@@ -48,7 +47,7 @@ def audit(moment: Moment) -> Audit | None:
     choice = moment.choice
     if not moment.planner or choice is None or (goal := choice.plan.goal) is None:
         return None
-    domain, options = posed(moment.domain, goal, Options())
+    domain, options = ground_goal(moment.domain, goal, Options())
     search = Search(domain, choice.state, goal, options)
     ours, theirs = search.run(), choice.plan
     if theirs:

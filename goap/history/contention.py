@@ -6,14 +6,14 @@ from goap.agent.events import Decided
 from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT, State
 from goap.model.targets import split_variant
-from goap.search.answers import Oracle
+from goap.search.callbacks import CallbackCache
 from goap.search.decision import Verdict
+from goap.search.heuristics.relaxed import RelaxedHeuristic
 from goap.search.kernel import DEAD_END
-from goap.search.options import Heuristic, Posed
+from goap.search.options import GroundedOptions, Heuristic
 from goap.search.planner import Planner
 from goap.search.record import SearchRecord
 from goap.search.reference.packed import Reader
-from goap.search.reference.relaxed import RelaxedHeuristic
 
 
 def contended_goals(decided: Decided, domain: Domain, state: State) -> dict[str, tuple[str, ...]]:
@@ -63,8 +63,8 @@ def _awaited(
 
 def _is_in_reach(domain: Domain, state: State, goal: str, disabled: frozenset[str]) -> bool:
     """A search would evaluate what reads a target. The relaxation takes that as true."""
-    task = Planner.of(domain, goal, Posed(Heuristic.HMAX, disabled=disabled)).task
-    oracle = Oracle(task, state, NO_CONTEXT)
-    heuristic = RelaxedHeuristic(task.relaxation, task.layout, Reader(task, oracle))
-    costs = heuristic.atom_costs(task.layout.pack(state.row, state.row, oracle.names))
+    task = Planner.of(domain, goal, GroundedOptions(Heuristic.HMAX, disabled=disabled)).task
+    callbacks = CallbackCache(task, state, NO_CONTEXT)
+    heuristic = RelaxedHeuristic(task.relaxation, task.layout, Reader(task, callbacks))
+    costs = heuristic.atom_costs(task.layout.pack(state.row, state.row, callbacks.names))
     return costs[task.relaxation.goal] != DEAD_END

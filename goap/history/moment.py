@@ -10,8 +10,8 @@ from goap.model.casting import Withheld
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.model.values import Value
-from goap.search.choice import Deliberation
 from goap.search.decision import Decision, Row, Verdict
+from goap.search.goal_selection import GoalSelection
 from goap.search.record import SearchRecord
 from goap.search.result import Plan
 
@@ -112,11 +112,11 @@ class Moment:
     """The name of a game's own planner; empty for this runtime."""
 
     @classmethod
-    def of(cls, deliberation: Deliberation) -> "Moment":
+    def of(cls, selection: GoalSelection) -> "Moment":
         """What an agent would decide. To work in slices, first advance it to its end."""
-        decision, plan, state = deliberation.run(), deliberation.plan, deliberation.state
-        choice = Choice(state, decision, plan, deliberation.records())
-        domain = deliberation.domain
+        decision, plan, state = selection.run(), selection.plan, selection.state
+        choice = Choice(state, decision, plan, selection.records())
+        domain = selection.domain
         return cls(domain, state, choice, 0 if plan else None, mode=domain.initial_mode)
 
     @property

@@ -14,7 +14,7 @@ from goap.model.modes import ModeTransition
 from goap.model.terms import Term, reads
 from goap.model.values import UndefinedError, show
 from goap.search.decision import Decision, Row, Verdict
-from goap.search.screening import Screen, needs
+from goap.search.goal_queries import GoalFilter, needs
 
 STALE_SECONDS: Final = 0.25
 """A reading that is younger is not blamed."""
@@ -258,7 +258,7 @@ class _Inquiry:
                 priority = scores.state.evaluate(goal.priority, scores.context)
         except UndefinedError:
             return True
-        screen = Screen(goal, self._domain.schema, self._domain.selection)
+        screen = GoalFilter(goal, self._domain.schema, self._domain.selection)
         return priority is None or self._would_win(screen.score(priority, row.bias, 0, None))
 
     def _unmet(self, conditions: Iterable[Term]) -> list[Term]:

@@ -14,10 +14,10 @@ from goap.model.replay import Refusal, attempt
 from goap.model.state import Context, State
 from goap.model.terms import Callback, Term, leaves
 from goap.model.values import MICRO
-from goap.search.answers import RecordedAnswers
-from goap.search.choice import Deliberation, Stance
+from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Decision, Verdict
-from goap.search.screening import Emphasis
+from goap.search.goal_queries import GoalOverride
+from goap.search.goal_selection import AgentOverrides, GoalSelection
 
 _EXCUSES = {Bar.GOAL_REMOVED: "removed", Bar.GOAL_COOLDOWN: "cooling down"}
 ON_ACTIONS: Final = (Bar.ACTION_DISABLED, Bar.ACTION_COOLDOWN, Bar.ACTION_BACKOFF)
@@ -60,25 +60,27 @@ class Rescoring:
         binding = [each for each in moment.restraints if each.bar not in lifting]
         options = replace(options_for(domain, self._limits()), disabled=self._barred(binding))
         mode = None if any_mode else moment.mode
-        stance = Stance(mode, self.excused(binding), self.emphasis())
+        overrides = AgentOverrides(mode, self.excused(binding), self.emphasis())
         bias, held = dict(self._bias), moment.goal
         if held is not None and margin:
             bias[held] = bias.get(held, 0.0) + margin
         given = domain, self.state, options, self.context
-        return Deliberation(*given, running=held, bias=bias, exhaustive=True, stance=stance).run()
+        return GoalSelection(
+            *given, running=held, bias=bias, exhaustive=True, overrides=overrides
+        ).run()
 
     def excused(self, restraints: list[Restraint]) -> dict[str, str]:
         """The goals that are out of the running whatever the facts, and why."""
         barred = {each.name: _EXCUSES[each.bar] for each in restraints if each.bar in _EXCUSES}
         return self._refused_by_callables() | barred
 
-    def emphasis(self) -> dict[str, Emphasis]:
+    def emphasis(self) -> dict[str, GoalOverride]:
         """The agent's own numbers, and the last priority of each goal that asks a callable."""
         own = self._moment.circumstances.reweighings
-        emphasis = {each.goal: Emphasis(each.priority, each.weight) for each in own}
+        emphasis = {each.goal: GoalOverride(each.priority, each.weight) for each in own}
         for row in self._rows:
             goal = self._domain.goal(row.goal)
-            given = emphasis.get(goal.name, Emphasis())
+            given = emphasis.get(goal.name, GoalOverride())
             if given.priority is None and row.priority is not None and _callables(goal.priority):
                 emphasis[goal.name] = given._replace(priority=row.priority)
                 self._stale_answers.add(goal.name)

@@ -19,9 +19,9 @@ from goap.model.printer import text
 from goap.model.state import Context, State
 from goap.model.targets import split_variant
 from goap.model.terms import reads
-from goap.search.answers import RecordedAnswers
-from goap.search.choice import Deliberation, Stance
+from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
+from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options
 from goap.search.result import Plan, Status
 
@@ -118,18 +118,18 @@ def _decided(
     domain: Domain, moment: Moment, choice: Choice, setting: Setting
 ) -> tuple[Plan, tuple[str, ...]]:
     """The plan, and the callables whose answers were assumed."""
-    deliberation, answers = _deliberation(domain, moment, choice, setting)
-    return deliberation.plan, tuple(sorted(answers.assumed))
+    selection, answers = _deliberation(domain, moment, choice, setting)
+    return selection.plan, tuple(sorted(answers.assumed))
 
 
 def _deliberation(
     domain: Domain, moment: Moment, choice: Choice, setting: Setting
-) -> tuple[Deliberation, RecordedAnswers]:
+) -> tuple[GoalSelection, RecordedAnswers]:
     answers = RecordedAnswers(dict(setting.answers))
     state = _carried(setting.state, moment.domain, domain)
     start = setting.start and _carried(setting.start, moment.domain, domain)
     weighed = {moment.domain.goal(row.goal).name for row in choice.decision.rows}
-    deliberation = Deliberation(
+    selection = GoalSelection(
         domain,
         state,
         Options(
@@ -140,12 +140,12 @@ def _deliberation(
         goals=[goal for goal in domain.goals if goal in weighed or goal not in moment.domain.goals],
         running=_known_goal(setting.current_goal, domain),
         bias=setting.bias,
-        stance=_stance(domain, moment, setting),
+        overrides=_overrides(domain, moment, setting),
     )
-    return deliberation, answers
+    return selection, answers
 
 
-def _stance(domain: Domain, moment: Moment, setting: Setting) -> Stance:
+def _overrides(domain: Domain, moment: Moment, setting: Setting) -> AgentOverrides:
     """What callables said of a goal is known only from its row, and holds unless it was edited."""
     scores, old = Rescoring(moment), moment.domain.goals
     own = {each.name for each in moment.restraints}
@@ -153,7 +153,7 @@ def _stance(domain: Domain, moment: Moment, setting: Setting) -> Stance:
     kept = own | {
         n for n, goal in domain.goals.items() if n in old and _gate(old[n]) == _gate(goal)
     }
-    return Stance(
+    return AgentOverrides(
         setting.mode if setting.mode in domain.modes else None,
         {goal: why for goal, why in scores.excused(moment.restraints).items() if goal in kept},
         {goal: numbers for goal, numbers in scores.emphasis().items() if goal in kept},

@@ -11,7 +11,7 @@ from goap.model.merging import in_group
 from goap.model.state import Context, State
 from goap.model.targets import Candidates, Target, split_variant
 from goap.model.values import Kind, Value
-from goap.search.answers import Question, RecordedAnswers
+from goap.search.callbacks import Question, RecordedAnswers
 from goap.search.record import SearchRecord
 
 

@@ -5,21 +5,26 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeAlias
 
+from goap.compiler.task import Task
 from goap.model.domain import Domain, Limits
 from goap.model.errors import GoapError
 from goap.model.state import NO_CONTEXT
 from goap.model.values import Value
 from goap.search import compiled
-from goap.search.answers import Oracle
-from goap.search.auto import LEAST_LIMIT_FOR_A_RACE, suited_heuristic
+from goap.search.callbacks import CallbackCache
 from goap.search.kernel import MAX_TOTAL, Kernel
-from goap.search.options import DEFAULT_MAX_EXPANSIONS, Heuristic, Options, Posed
-from goap.search.posing import posed
+from goap.search.options import (
+    DEFAULT_MAX_EXPANSIONS,
+    GroundedOptions,
+    Heuristic,
+    Options,
+    ground_goal,
+)
+from goap.search.portfolio import LEAST_LIMIT_FOR_A_RACE, suited_heuristic
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
 from goap.search.reference.forward import ForwardSpace
 from goap.search.reference.packed import Reader
-from goap.search.task.task import Task
 
 Row: TypeAlias = tuple[Value, ...]
 
@@ -42,13 +47,13 @@ class Planner:
         self.races = (
             (options.heuristic, self.heuristic) == (Heuristic.AUTO, Heuristic.LMCUT)
             and self.max_expansions >= LEAST_LIMIT_FOR_A_RACE
-            and not task.needs_oracle
+            and not task.needs_callbacks
         )
         self._asked = options
         self.optimal = self.heuristic.admissible
         self.compiled = compiled.INSTALLED and not (options.reference or options.backward)
-        self.start: Callable[[Row, Row, Oracle | None], Kernel] = self._start_in_python
-        """Makes a kernel from the state's row, the row that `start()` reads, and an oracle."""
+        self.start: Callable[[Row, Row, CallbackCache | None], Kernel] = self._start_in_python
+        """Makes a kernel from the state's row, the row that `start()` reads, and an callbacks."""
         if self.compiled:
             from goap.search.compiled import kernel
 
@@ -63,8 +68,8 @@ class Planner:
             return Task(domain, goal, options.disabled)
 
         def planner() -> Planner:
-            if not isinstance(options, Posed):
-                ground, narrower = posed(domain, goal, options)
+            if not isinstance(options, GroundedOptions):
+                ground, narrower = ground_goal(domain, goal, options)
                 if narrower is not options:
                     return Planner.of(ground, goal, narrower)
             return Planner(domain.memo.keep((Task, goal, options.disabled), task), options)
@@ -72,33 +77,33 @@ class Planner:
         return domain.memo.keep((Planner, goal, options), planner)
 
     @cached_property
-    def with_tallies(self) -> "Planner":
-        """The same planner for a start state in which a tally could overflow."""
-        task = Task(self.task.domain, self.goal, self.task.disabled, keep_tallies=True)
+    def with_counters(self) -> "Planner":
+        """The same planner for a start state in which a counter could overflow."""
+        task = Task(self.task.domain, self.goal, self.task.disabled, keep_counters=True)
         return Planner(task, self._asked)
 
     def forward_with(self, heuristic: Heuristic) -> "Planner":
         options = replace(self.options, heuristic=heuristic, backward=False)
         return self.task.domain.memo.keep((self.task, options), lambda: Planner(self.task, options))
 
-    def _start_in_python(self, row: Row, start_row: Row, oracle: Oracle | None) -> Kernel:
+    def _start_in_python(self, row: Row, start_row: Row, callbacks: CallbackCache | None) -> Kernel:
         task = self.task
-        packed = task.layout.pack(row, start_row, oracle.names if oracle else ())
+        packed = task.layout.pack(row, start_row, callbacks.names if callbacks else ())
         if self.backward:
-            reader = Reader(task, oracle or self._idle_oracle)
+            reader = Reader(task, callbacks or self._idle_callbacks)
             space = BackwardSpace(task, self.heuristic, row, packed, reader, self.longest_plan)
             return AStar(space, task.formula, task.names, self.max_depth)
-        forward = ForwardSpace(task, self.heuristic, oracle) if oracle else self._shared_space
+        forward = ForwardSpace(task, self.heuristic, callbacks) if callbacks else self._shared_space
         return AStar(forward, packed, task.names, self.max_depth)
 
     @cached_property
     def _shared_space(self) -> ForwardSpace:
-        return ForwardSpace(self.task, self.heuristic, self._idle_oracle)
+        return ForwardSpace(self.task, self.heuristic, self._idle_callbacks)
 
     @cached_property
-    def _idle_oracle(self) -> Oracle:
+    def _idle_callbacks(self) -> CallbackCache:
         """For a task that never consults one."""
-        return Oracle(self.task, self.task.domain.initial, NO_CONTEXT)
+        return CallbackCache(self.task, self.task.domain.initial, NO_CONTEXT)
 
 
 def _resolved(task: Task, options: Options) -> Heuristic:

@@ -8,10 +8,9 @@ from goap.model.domain import Domain, Limits, named
 from goap.model.errors import GoapError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.terms import Const
-from goap.search.choice import cheapest, decide
-from goap.search.options import Heuristic, Options
+from goap.search.goal_selection import cheapest, decide
+from goap.search.options import Heuristic, Options, ground_goal, variants
 from goap.search.planner import Planner
-from goap.search.posing import posed, variants
 from goap.search.result import Plan, Status
 from goap.search.search import Search, solve
 
@@ -62,7 +61,7 @@ def plan(
         name = _only_candidate(domain) if goal is None else goal
         if name is None:
             return decide(domain, state, options, context).plan
-        ground, options = posed(domain, name, options)
+        ground, options = ground_goal(domain, name, options)
         if (names := variants(domain, name)) != [name]:
             return _cheapest_variant(ground, state, names, options, context)
         planner = domain.memo.keep(key, partial(Planner.of, ground, name, options))

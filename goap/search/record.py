@@ -11,8 +11,8 @@ from goap.model.grounding import grounded
 from goap.model.seating import Seating, Shape
 from goap.model.state import Context, State
 from goap.model.values import Value
-from goap.search.answers import Question, RecordedAnswers
-from goap.search.options import Heuristic, Options, Posed
+from goap.search.callbacks import Question, RecordedAnswers
+from goap.search.options import GroundedOptions, Heuristic, Options
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
@@ -24,7 +24,7 @@ ALGORITHM: Final = 1
 _VALUE_TYPES: Final = frozenset({bool, int, float, str, type(None)})
 
 
-class Premises(NamedTuple):
+class RecordDefaults(NamedTuple):
     """What the reader of a record knows already. Where the record agrees, it leaves that out."""
 
     goal: str | None = None
@@ -34,7 +34,7 @@ class Premises(NamedTuple):
     """One with the same `seats` and `scene`."""
 
 
-_NO_PREMISES: Final = Premises()
+_NO_DEFAULTS: Final = RecordDefaults()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class SearchRecord:
         trace = search.trace
         began = trace.context.start
         start = None if began is None or began is trace.start else began
-        answers = dict(trace.oracle.answers)
+        answers = dict(trace.callbacks.answers)
         return cls(search.goal, trace.start, start, search.options, answers, search.result)
 
     def labelled(self, seating: Seating) -> "SearchRecord":
@@ -106,14 +106,14 @@ class SearchRecord:
             domain = seating.labelled(_restored(seating.domain, values))
         start = None if self.start is None else _restored(domain, {**values, **self.start})
         context = Context(start=start, answers=RecordedAnswers(self.answers))
-        options = Posed.of(replace(self.options, reference=False), self.options.disabled)
+        options = GroundedOptions.of(replace(self.options, reference=False), self.options.disabled)
         return Search(domain, _restored(domain, values), self.goal, options, context)
 
     def matches(self, plan: Plan) -> bool:
         """Whether a rerun ended as the original did, on whichever kernel."""
-        return self.result is not None and self.result[:-1] == plan[:-1]
+        return self.result is not None and _outcome(self.result) == _outcome(plan)
 
-    def to_data(self, known: Premises = _NO_PREMISES) -> dict[str, Any]:
+    def to_data(self, known: RecordDefaults = _NO_DEFAULTS) -> dict[str, Any]:
         options, result = self.options, self.result
         data: dict[str, Any] = {"algorithm": self.algorithm, "heuristic": str(options.heuristic)}
         if self.goal != known.goal:
@@ -144,7 +144,7 @@ class SearchRecord:
         return data
 
     @classmethod
-    def from_data(cls, data: Any, known: Premises = _NO_PREMISES) -> "SearchRecord":
+    def from_data(cls, data: Any, known: RecordDefaults = _NO_DEFAULTS) -> "SearchRecord":
         try:
             caps = (data.get(key) for key in ("max_expansions", "max_depth"))
             options = Options(
@@ -172,6 +172,10 @@ class SearchRecord:
             )
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
             raise GoapError(f"this is not a search record: {error!r:.100}") from None
+
+
+def _outcome(plan: Plan) -> tuple[object, ...]:
+    return plan.status, plan.goal, plan.steps, plan.cost, plan.expanded
 
 
 def as_dict(values: Mapping[str, Value]) -> dict[str, Value]:
@@ -234,7 +238,7 @@ def _facts(given: object) -> dict[str, Value]:
 def _plan(given: Any) -> Plan | None:
     if given is None:
         return None
-    cost = given["cost"]
+    cost, bound = given["cost"], given.get("bound")
     return Plan(
         Status(given["status"]),
         _typed(str, given["goal"]),
@@ -243,4 +247,5 @@ def _plan(given: Any) -> Plan | None:
         _typed(bool, given["optimal"]),
         _count(given["expanded"]),
         _typed(bool, given["compiled"]),
+        None if bound is None else float(bound),
     )

@@ -31,6 +31,8 @@ class Plan(NamedTuple):
     """Nodes taken from the open list, the goal's included."""
     compiled: bool = False
     """The compiled kernel ran."""
+    bound: float | None = None
+    """No plan costs less than this. It is `cost` if the plan is optimal, and None with no plan."""
 
     def __bool__(self) -> bool:
         return self.cost is not None

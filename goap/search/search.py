@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import Final
 
+from goap.compiler.reachability import out_of_reach
+from goap.compiler.task import SetAside
 from goap.model.domain import Domain
 from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.values import MICRO
-from goap.search.answers import Oracle
-from goap.search.auto import Race
+from goap.search.callbacks import CallbackCache
 from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING, Kernel
 from goap.search.options import Heuristic, Options
 from goap.search.planner import Planner
+from goap.search.portfolio import PortfolioSearch
 from goap.search.result import Plan, Status
-from goap.search.task.reachability import out_of_reach
-from goap.search.task.task import SetAside
 from goap.search.trace import Trace
 
 PROOF_AFTER: Final = 1000
@@ -33,7 +33,7 @@ _FAILURES: Final = {
 class Search:
     """Finds the cheapest plan for `goal` from `state`, whether or not the goal is relevant."""
 
-    __slots__ = ("_context", "_kernel", "_oracle", "_pause", "_planner", "_state", "result")
+    __slots__ = ("_callbacks", "_context", "_kernel", "_pause", "_planner", "_state", "result")
 
     def __init__(
         self,
@@ -49,16 +49,18 @@ class Search:
         task = planner.task
         if state.schema is not task.schema and state.schema.facts != task.schema.facts:
             raise GoapError(f"this state is not of the domain '{task.domain.name}'")
-        if task.tallies and not task.tallies_have_room(state.row, planner.longest_plan):
-            planner = planner.with_tallies
+        if task.counters and not task.counters_have_room(state.row, planner.longest_plan):
+            planner = planner.with_counters
             task = planner.task
         self._planner = planner
         self._state = state
         self._context = context
-        self._oracle = oracle = Oracle(task, state, context) if task.needs_oracle else None
+        self._callbacks = callbacks = (
+            CallbackCache(task, state, context) if task.needs_callbacks else None
+        )
         start = state if context.start is None else context.start
-        kernel = planner.start(state.row, start.row, oracle)
-        self._kernel: Kernel | Race = (
+        kernel = planner.start(state.row, start.row, callbacks)
+        self._kernel: Kernel | PortfolioSearch = (
             _race(planner, kernel, state, start) if planner.races else kernel
         )
         self._pause: int | None = PROOF_AFTER
@@ -75,7 +77,7 @@ class Search:
     @property
     def options(self) -> Options:
         """As they were settled: the heuristic that `auto` stood for, and the limits in force."""
-        if isinstance(self._kernel, Race) and self._kernel.blind_won:
+        if isinstance(self._kernel, PortfolioSearch) and self._kernel.blind_won:
             return replace(self._planner.options, heuristic=Heuristic.BLIND)
         return self._planner.options
 
@@ -90,10 +92,10 @@ class Search:
     @property
     def trace(self) -> Trace:
         task, state, context = self._planner.task, self._state, self._context
-        if self._oracle is None:
-            self._oracle = Oracle(task, state, context)
-        kernel = self._kernel.leader if isinstance(self._kernel, Race) else self._kernel
-        return Trace(kernel, task, state, self.options, context, self._oracle)
+        if self._callbacks is None:
+            self._callbacks = CallbackCache(task, state, context)
+        kernel = self._kernel.leader if isinstance(self._kernel, PortfolioSearch) else self._kernel
+        return Trace(kernel, task, state, self.options, context, self._callbacks)
 
     def advance(self, expansions: int) -> Status | None:
         """Expand at most this many more nodes. Gives the status once the search has ended."""
@@ -131,6 +133,7 @@ class Search:
             planner.optimal or not steps,
             kernel.expanded,
             planner.compiled,
+            units / MICRO if planner.optimal or not steps else 0.0,
         )
         self.result = result = tuple.__new__(Plan, fields)  # In half the time of Plan(*fields).
         return result
@@ -159,17 +162,19 @@ class Search:
         planner, state = self._planner, self._state
         start = self._context.start or state
         if planner.heuristic not in (Heuristic.HMAX, Heuristic.LMCUT):
-            probe = planner.forward_with(Heuristic.HMAX).start(state.row, start.row, self._oracle)
+            probe = planner.forward_with(Heuristic.HMAX).start(
+                state.row, start.row, self._callbacks
+            )
             if probe.node(0)[3] == DEAD_END:
                 return True
         return planner.task.computes and out_of_reach(planner.task, state, start)
 
 
-def _race(planner: Planner, informed: Kernel, state: State, start: State) -> Race:
+def _race(planner: Planner, informed: Kernel, state: State, start: State) -> PortfolioSearch:
     def start_blind() -> Kernel:
         return planner.forward_with(Heuristic.BLIND).start(state.row, start.row, None)
 
-    return Race(planner.task, informed, start_blind, planner.max_expansions)
+    return PortfolioSearch(planner.task, informed, start_blind, planner.max_expansions)
 
 
 def solve(planner: Planner, state: State, context: Context) -> Plan:

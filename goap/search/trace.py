@@ -4,17 +4,16 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Final, NamedTuple, cast
 
+from goap.compiler.actions import asks
+from goap.compiler.conditions import Formula, conjuncts, formula_to_expr
+from goap.compiler.task import Task
 from goap.model.errors import GoapError
 from goap.model.state import Context, State
 from goap.model.terms import Term
 from goap.model.values import MICRO
-from goap.search.answers import Oracle
+from goap.search.callbacks import CallbackCache
 from goap.search.kernel import DEAD_END, NO_NODE, Columns, Kernel
 from goap.search.options import Options
-from goap.search.task.analysis import asks
-from goap.search.task.formulas import Formula, conjuncts
-from goap.search.task.phrasing import as_term
-from goap.search.task.task import Task
 
 _MOST_STATES_KEPT: Final = 20_000
 _CHECKPOINT_EVERY: Final = 64
@@ -54,17 +53,17 @@ class Trace:
         start: State,
         options: Options,
         context: Context,
-        oracle: Oracle,
+        callbacks: CallbackCache,
     ) -> None:
         self.kernel = kernel
         self.task = task
         self.start = start
         self.options = options
         self.given = context
-        self.context = replace(context, start=context.start or start, answers=oracle)
+        self.context = replace(context, start=context.start or start, answers=callbacks)
         """Evaluates expressions as the search did, with the answers that its callables gave."""
         self.backward = options.backward
-        self.oracle = oracle
+        self.callbacks = callbacks
         self._replayed = {0: start}
 
     def __len__(self) -> int:
@@ -114,19 +113,21 @@ class Trace:
             raise GoapError("a node of a backward search has conditions, not a state")
         if self._stores_all:
             packed = cast(int, self.kernel.state(self.node(id).id))
-            return self.task.layout.unpack(packed, self.start, self.oracle.names)
+            return self.task.layout.unpack(packed, self.start, self.callbacks.names)
         return self._replay(id)
 
     def arrivals(self, state: State) -> list[int]:
         """The forward nodes that reached `state`, in all that matters to the goal; oldest first."""
         began = self.context.start or self.start
-        return self.kernel.arrivals(self.task.layout.pack(state.row, began.row, self.oracle.names))
+        return self.kernel.arrivals(
+            self.task.layout.pack(state.row, began.row, self.callbacks.names)
+        )
 
     def conditions(self, id: int) -> tuple[Term, ...]:
         """A backward node's open conditions."""
         if not self.backward:
             raise GoapError("a node of a forward search has a state, not conditions")
-        return tuple(map(as_term, conjuncts(self.formula(id))))
+        return tuple(map(formula_to_expr, conjuncts(self.formula(id))))
 
     def formula(self, id: int) -> Formula:
         return cast(Formula, self.kernel.state(self.node(id).id))
@@ -134,13 +135,13 @@ class Trace:
     @property
     def packed_start(self) -> int:
         began = self.context.start or self.start
-        return self.task.layout.pack(self.start.row, began.row, self.oracle.names)
+        return self.task.layout.pack(self.start.row, began.row, self.callbacks.names)
 
     @cached_property
     def _stores_all(self) -> bool:
         """The kernel's own state tells every fact that an action can change."""
         task = self.task
-        written = (write.variable for move in task.moves for write in move.writes)
+        written = (write.variable for action in task.actions for write in action.writes)
         beliefs = task.schema.beliefs.values()
         return all(v in task.layout.shifts for v in written) and not any(map(asks, beliefs))
 

@@ -14,7 +14,7 @@ from goap.model.state import Context, State
 from goap.model.targets import Point, Target, split_variant
 from goap.model.terms import Callback
 from goap.model.values import UndefinedError, Value
-from goap.search.answers import question_of
+from goap.search.callbacks import question_of
 from goap.search.decision import Row
 from studio.models.rows import LOOKING
 

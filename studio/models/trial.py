@@ -157,8 +157,8 @@ def question_on_a_test(
 
 def planned(situation: Situation, cancelled: Cancelled) -> Iterator[Moment]:
     """Search every open goal, and the one that was asked for."""
-    deliberation = situation.deliberation(exhaustive=True)
+    selection = situation.selection(exhaustive=True)
     while not cancelled():
-        if deliberation.advance(_SLICE) is not None:
-            yield Moment.of(deliberation)
+        if selection.advance(_SLICE) is not None:
+            yield Moment.of(selection)
             return

@@ -32,6 +32,7 @@ def test_json_has_the_promised_fields():
             "plan": ["ChopWood", "DeliverWood"],
             "cost": 5,
             "optimal": True,
+            "bound": 5,
             "expanded": 3,
             "compiled": compiled.INSTALLED,
         },

@@ -11,8 +11,8 @@ from goap.explain.obstacles import Cause
 from goap.explain.steps import why_each_step, why_not_plan
 from goap.explain.why_not import Standing, why_not_action
 from goap.model.terms import constant
-from goap.search.choice import decide
 from goap.search.decision import Verdict
+from goap.search.goal_selection import decide
 from tests.support.random_domains import cheapest, random_domain
 from tests.support.seeds import seeds
 

@@ -12,8 +12,8 @@ from goap.cli.app import app
 from goap.formats.document import from_document, to_document
 from goap.formats.writing import dumps
 from goap.model.state import Context
-from goap.search.answers import RecordedAnswers
-from goap.search.choice import decide
+from goap.search.callbacks import RecordedAnswers
+from goap.search.goal_selection import decide
 from goap.simulation.rehearsal import Rehearsal
 from goap.testing import assert_tests_pass
 from tests.support.games import timed

@@ -7,14 +7,14 @@ import pytest
 import goap
 from goap.history.audit import Finding, audit
 from goap.history.moment import Moment
-from goap.search.choice import Deliberation
+from goap.search.goal_selection import GoalSelection
 
 DOMAIN = goap.sample("woodcutter")
 BEST = ("GetAxe", "ChopWood", "DeliverWood")
 
 
 def reported(steps, cost, domain=DOMAIN):
-    moment = Moment.of(Deliberation(DOMAIN, DOMAIN.initial))
+    moment = Moment.of(GoalSelection(DOMAIN, DOMAIN.initial))
     plan = goap.Plan(
         goap.Status.FOUND if steps else goap.Status.UNREACHABLE, "Deliver", steps, cost
     )

@@ -2,7 +2,7 @@ import goap
 from goap.history.history import History
 from goap.history.moment import Moment
 from goap.history.track import Change, Span
-from goap.search.choice import Deliberation
+from goap.search.goal_selection import GoalSelection
 from goap.simulation.rehearsal import Disturbance, Rehearsal
 
 DOMAIN = goap.sample("woodcutter")
@@ -18,8 +18,8 @@ def recorded(seconds, **options):
 
 
 def test_moment_with_no_game_plans_for_the_goal_asked_for():
-    assert Moment.of(Deliberation(DOMAIN, DOMAIN.initial)).plan.cost == 7
-    asked = Deliberation(DOMAIN, DOMAIN.state({"Energy": 75}), goal="Rest")
+    assert Moment.of(GoalSelection(DOMAIN, DOMAIN.initial)).plan.cost == 7
+    asked = GoalSelection(DOMAIN, DOMAIN.state({"Energy": 75}), goal="Rest")
     assert Moment.of(asked).plan.steps == ("Sleep",)
 
 

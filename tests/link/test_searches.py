@@ -20,7 +20,7 @@ def assert_all_rerun(client):
                 row.plan.cost,
                 row.plan.expanded,
             )
-            assert search.trace.oracle.answers == record.answers
+            assert search.trace.callbacks.answers == record.answers
             rows.append((row, record))
     return rows
 

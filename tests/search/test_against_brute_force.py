@@ -8,7 +8,7 @@ import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search, Status
-from goap.search.task.reachability import out_of_reach
+from goap.compiler.reachability import out_of_reach
 from tests.support.random_domains import cheapest, random_domain
 from tests.support.seeds import seeds
 

@@ -4,8 +4,8 @@ import random
 
 import goap
 from goap import Heuristic, Options, Search
+from goap.compiler.intervals import bounds, exactly, stored
 from goap.model.replay import Transition, attempt
-from goap.search.task.intervals import bounds, exactly, stored
 
 INTS = [0, 1, -1, 7, -3, 10**9, 2**31, 2**53 + 1, 2**62, 2**63 - 1, 1 - 2**63]
 FLOATS = [0.0, 0.1, -0.3, 2.5, 1e-6, 0.0000005, 123456.789, 1e9, -1e9, 999999999.999999]

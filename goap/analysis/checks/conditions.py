@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.survey import Survey, quoted
+from goap.compiler.intervals import bounds, narrowed, stored
 from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.goals import Goal
 from goap.model.terms import Term, leaves, reads
 from goap.model.values import UndefinedError, cost_units, show
-from goap.search.task.intervals import bounds, narrowed, stored
 
 
 def no_conditions(survey: Survey) -> Iterator[Finding]:

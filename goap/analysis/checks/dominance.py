@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.survey import Survey
+from goap.compiler.intervals import bounds, narrowed
 from goap.model.actions import Action
 from goap.model.values import MAX_FLOAT
-from goap.search.task.intervals import bounds, narrowed
 
 
 def dominated_actions(survey: Survey) -> Iterator[Finding]:
@@ -34,12 +34,12 @@ class _Rivalry:
         self._survey = survey
         self._scopes: defaultdict[str, set[int]] = defaultdict(set)
         for at, scope in enumerate(survey.scopes):
-            for move in scope.moves:
+            for move in scope.actions:
                 self._scopes[move.name].add(at)
         inputs = survey.analysis.inputs
         self._tested = {
             move.name: {variable for c in move.conditions for variable in inputs(c.term)}
-            for move in survey.analysis.moves
+            for move in survey.analysis.actions
         }
 
     def covers(self, rival: Action, action: Action) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.modes import transitions
 from goap.analysis.checks.survey import Survey
+from goap.compiler.actions import asks
+from goap.compiler.conditions import all_of
 from goap.model.state import State
 from goap.model.terms import Term, reads
-from goap.search.task.analysis import asks
-from goap.search.task.formulas import all_of
 
 
 def goal_gaps(survey: Survey) -> Iterator[Finding]:

@@ -12,14 +12,14 @@ from typing import Final, NamedTuple
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.loops import Loop, LoopFinder
 from goap.analysis.checks.survey import Scope, Survey, is_open
+from goap.compiler.actions import AnalysedAction
+from goap.compiler.conditions import all_of
+from goap.compiler.effects import Write
+from goap.compiler.relevance import Relevance
+from goap.compiler.variables import Variable
 from goap.model.errors import CallbackError
 from goap.model.goals import Goal
 from goap.model.state import State
-from goap.search.task.analysis import Move
-from goap.search.task.formulas import all_of
-from goap.search.task.relevance import Relevance
-from goap.search.task.variables import Variable
-from goap.search.task.writes import Write
 
 _ATTEMPTS_IN_ALL: Final = 30_000
 """Of actions in states. The suspects share them equally, down to two expansions each."""
@@ -33,7 +33,7 @@ class _Suspect(NamedTuple):
     scope: Scope
     goal: Goal
     relevance: Relevance
-    move: Move
+    move: AnalysedAction
     variable: Variable
 
 
@@ -50,11 +50,11 @@ def unbounded_growth(survey: Survey) -> Iterator[Finding]:
 
 def _suspects(survey: Survey) -> Iterator[_Suspect]:
     for scope in survey.scopes:
-        if not any(_is_open_ended(write) for move in scope.moves for write in move.writes):
+        if not any(_is_open_ended(write) for move in scope.actions for write in move.writes):
             continue
         for goal in survey.each(scope.goals):
-            relevance = survey.bearing_on(goal.wants, scope.moves)
-            for move in relevance.moves:
+            relevance = survey.bearing_on(goal.wants, scope.actions)
+            for move in relevance.actions:
                 for write in filter(_is_open_ended, move.writes):
                     if write.variable in relevance.variables:
                         yield _Suspect(scope, goal, relevance, move, write.variable)
@@ -72,7 +72,7 @@ def _is_open_ended(write: Write) -> bool:
 def _tried(suspect: _Suspect, attempts: int, survey: Survey) -> Finding | None:
     _, goal, relevance, move, variable = suspect
     requires = survey.domain.actions[move.name].requires
-    helpers = [m for m in survey.bearing_on(requires, relevance.moves).moves if m is not move]
+    helpers = [m for m in survey.bearing_on(requires, relevance.actions).actions if m is not move]
     formula = all_of((survey.open_where(goal), survey.logic.holding(requires)))
     starts = survey.sampler.likely(formula, partial(is_open, goal))
     expansions = attempts // (1 + len(helpers))
@@ -90,7 +90,7 @@ def _tried(suspect: _Suspect, attempts: int, survey: Survey) -> Finding | None:
 def _finding(suspect: _Suspect, start: State, loop: Loop, survey: Survey) -> Finding:
     fact, scope = suspect.variable.fact, suspect.scope
     moves, bound = ("rises", "max") if loop.drift[suspect.variable] > 0 else ("falls", "min")
-    steps = " > ".join(move.name for move in loop.moves)
+    steps = " > ".join(move.name for move in loop.actions)
     return Finding(
         Code.UNBOUNDED_GROWTH,
         "fact",

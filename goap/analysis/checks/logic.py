@@ -9,10 +9,8 @@ from collections.abc import Iterable, Iterator
 from typing import Final, TypeAlias
 
 from goap.analysis.landmarks import expressions, parts
-from goap.model.terms import COMPARISONS, Const, Op, Ref, Term
-from goap.model.values import BOOL, Kind
-from goap.search.task.analysis import Analysis
-from goap.search.task.formulas import (
+from goap.compiler.actions import Analysis
+from goap.compiler.conditions import (
     FALSE,
     MIRRORED,
     TRUE,
@@ -26,9 +24,10 @@ from goap.search.task.formulas import (
     formula_of,
     some_of,
 )
-from goap.search.task.intervals import Interval, bounds, exactly, narrowed
-from goap.search.task.spans import Spans, intersection
-from goap.search.task.variables import Variable
+from goap.compiler.intervals import Interval, bounds, exactly, narrowed
+from goap.compiler.variables import Spans, Variable, intersection
+from goap.model.terms import COMPARISONS, Const, Op, Ref, Term
+from goap.model.values import BOOL, Kind
 
 Box: TypeAlias = dict[Variable, Spans]
 

@@ -13,13 +13,13 @@ from functools import partial
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.analysis.checks.survey import NO_GAME
+from goap.compiler.actions import AnalysedAction, Analysis
+from goap.compiler.intervals import Interval, bounds, exactly
+from goap.compiler.variables import Variable
 from goap.model.goals import Goal
 from goap.model.replay import Transition, attempt, replay
 from goap.model.state import State
 from goap.model.terms import Ref
-from goap.search.task.analysis import Analysis, Move
-from goap.search.task.intervals import Interval, bounds, exactly
-from goap.search.task.variables import Variable
 
 Drift: TypeAlias = dict[Variable, float]
 """What one lap adds to each variable that it changes."""
@@ -28,7 +28,7 @@ _LONGEST: Final = 8
 
 
 class Loop(NamedTuple):
-    moves: Sequence[Move]
+    actions: Sequence[AnalysedAction]
     drift: Drift
 
 
@@ -44,10 +44,14 @@ class LoopFinder:
         self._start = start
         self._context = replace(NO_GAME, start=start)
 
-    def loops(self, last: Move, others: Sequence[Move], expansions: int) -> Iterator[Loop]:
+    def loops(
+        self, last: AnalysedAction, others: Sequence[AnalysedAction], expansions: int
+    ) -> Iterator[Loop]:
         """Loops that end with `last`, breadth first. Raises `CallbackError` at a callable."""
         domain = self._analysis.domain
-        paths: deque[tuple[tuple[State, ...], tuple[Move, ...]]] = deque([((self._start,), ())])
+        paths: deque[tuple[tuple[State, ...], tuple[AnalysedAction, ...]]] = deque(
+            [((self._start,), ())]
+        )
         seen = {self._start}
         for _ in range(expansions):
             if not paths:
@@ -63,7 +67,7 @@ class LoopFinder:
                     if move is last and (loop := self._closing(*paths[-1])):
                         yield loop
 
-    def _closing(self, states: Sequence[State], steps: Sequence[Move]) -> Loop | None:
+    def _closing(self, states: Sequence[State], steps: Sequence[AnalysedAction]) -> Loop | None:
         """The shortest loop at the end of a path, if it goes on for ever."""
         for back in range(1, len(states)):
             if drift := self._drift(states[-1 - back], states[-1]):
@@ -89,7 +93,7 @@ class LoopFinder:
         return drift
 
     def _feeds_nothing(self, loop: Loop) -> bool:
-        writes = (w for move in loop.moves for w in move.writes if w.variable in self._variables)
+        writes = (w for move in loop.actions for w in move.writes if w.variable in self._variables)
         for write in writes:
             fed_by = [v for v in self._analysis.inputs(write.result) if v in loop.drift]
             if fed_by and (fed_by != [write.variable] or write.change is None):
@@ -97,11 +101,11 @@ class LoopFinder:
         return True
 
     def _goes_on(self, loop: Loop, state: State) -> bool:
-        names = [move.name for move in loop.moves]
+        names = [move.name for move in loop.actions]
         lap = replay(self._analysis.domain, names, state, context=self._context)
         if not lap.valid or self._drift(state, lap.states[-1]) != loop.drift:
             return False
-        for move, before in zip(loop.moves, lap.states, strict=False):
+        for move, before in zip(loop.actions, lap.states, strict=False):
             ahead = partial(self._ahead, before, loop.drift)
             if any(bounds(condition.term, ahead).may_fail for condition in move.conditions):
                 return False

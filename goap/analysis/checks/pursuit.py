@@ -42,7 +42,8 @@ def self_dropping_goals(survey: Survey) -> Iterator[Finding]:
         if not read:
             return False
         actions = (
-            survey.domain.actions[m.name] for m in survey.bearing_on(goal.wants, scope.moves).moves
+            survey.domain.actions[m.name]
+            for m in survey.bearing_on(goal.wants, scope.actions).actions
         )
         return any(e.fact.name in read for a in actions for e in (*a.effects, *a.then))
 
@@ -129,8 +130,8 @@ class _Trial:
     ) -> None:
         self._survey, self._goal, self._judge = survey, goal, judge
         self._domain = survey.declared.given(mode=scope.mode)
-        self._relevance = survey.bearing_on(goal.wants, scope.moves)
-        self._left = effort // max(len(self._relevance.moves), 10) ** 2
+        self._relevance = survey.bearing_on(goal.wants, scope.actions)
+        self._left = effort // max(len(self._relevance.actions), 10) ** 2
         self._slice = min(self._left, _EXPANSIONS_A_SEARCH)
 
     def faulty_state(self, heuristic: Heuristic) -> State | None:

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.survey import NO_GAME, Survey, quoted
 from goap.analysis.influence import may_help
+from goap.compiler.actions import Condition, asks
+from goap.compiler.conditions import Opaque, Test, atoms
+from goap.compiler.effects import Write, write_of
 from goap.model.actions import Action
 from goap.model.goals import Goal
 from goap.model.terms import Effect, Ref, Term, reads
-from goap.search.task.analysis import Condition, asks
-from goap.search.task.formulas import Opaque, Test, atoms
-from goap.search.task.writes import Write, write_of
 
 Change = tuple[Effect, Write]
 
@@ -24,7 +24,9 @@ def unreachable_goals(survey: Survey) -> Iterator[Finding]:
     planned, everything = _changes(survey)
     for goal in survey.each(survey.domain.goals.values()):
         scopes = (scope for scope in survey.scopes if goal in scope.goals)
-        own = [change for scope in scopes for move in scope.moves for change in planned[move.name]]
+        own = [
+            change for scope in scopes for move in scope.actions for change in planned[move.name]
+        ]
         yield from _findings(goal, own, everything, survey)
 
 
@@ -56,7 +58,7 @@ def _changes(survey: Survey) -> tuple[dict[str, list[Change]], list[Change]]:
     domain, analysis = survey.domain, survey.analysis
     planned = {
         move.name: list(zip(domain.actions[move.name].effects, move.writes, strict=True))
-        for move in analysis.moves
+        for move in analysis.actions
     }
     users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
     unseen = [*(user.then for user in users), *(mode.on_enter for mode in domain.modes.values())]

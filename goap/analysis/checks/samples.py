@@ -7,14 +7,13 @@ from typing import Final
 
 from goap.analysis.checks.logic import Box, Logic
 from goap.analysis.landmarks import landmarks
+from goap.compiler.conditions import Formula
+from goap.compiler.variables import Spans, Variable, contains
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.state import State
 from goap.model.terms import reads
 from goap.model.values import MICRO, Kind, Value, show
-from goap.search.task.formulas import Formula
-from goap.search.task.spans import Spans, contains
-from goap.search.task.variables import Variable
 
 Claim = Callable[[State], object]
 

@@ -8,6 +8,9 @@ from typing import Final, TypeVar
 from goap.analysis.checks.logic import Logic
 from goap.analysis.checks.samples import Sampler
 from goap.analysis.whatif import Cancelled
+from goap.compiler.actions import AnalysedAction, Analysis
+from goap.compiler.conditions import Formula, all_of
+from goap.compiler.relevance import Relevance
 from goap.model.domain import Domain
 from goap.model.errors import CallbackError, CancelledError
 from goap.model.goals import Goal
@@ -17,9 +20,6 @@ from goap.model.printer import text
 from goap.model.state import Context, State
 from goap.model.terms import Callback, Effect, Term
 from goap.model.values import Value
-from goap.search.task.analysis import Analysis, Move
-from goap.search.task.formulas import Formula, all_of
-from goap.search.task.relevance import Relevance
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ class Scope:
     """Goals, and the actions that their searches can use."""
 
     mode: str | None
-    moves: tuple[Move, ...]
+    actions: tuple[AnalysedAction, ...]
     goals: tuple[Goal, ...]
 
     @property
@@ -91,7 +91,7 @@ class Survey:
         for name, goal in self.domain.goals.items():
             first_variants.setdefault(declared.goal(name).name, goal)
         goals = [goal for name, goal in first_variants.items() if name not in other_goals]
-        actions = [(move, declared.action(move.name)) for move in self.analysis.moves]
+        actions = [(move, declared.action(move.name)) for move in self.analysis.actions]
         for within in dict.fromkeys(goal.within for goal in goals):
             moves = (
                 move
@@ -107,10 +107,10 @@ class Survey:
         actions = self.each(self.domain.actions.values())
         return {a.name: clash for a in actions if (clash := self.logic.clash(a.requires))}
 
-    def bearing_on(self, conditions: Iterable[Term], moves: Iterable[Move]) -> Relevance:
+    def bearing_on(self, conditions: Iterable[Term], moves: Iterable[AnalysedAction]) -> Relevance:
         """The moves and the variables that can matter to `conditions`."""
         wanted = self.analysis.conditions(conditions)
-        return Relevance(self.analysis, list(moves), wanted, None, keep_tallies=False)
+        return Relevance(self.analysis, list(moves), wanted, None, keep_counters=False)
 
     def open_where(self, goal: Goal) -> Formula:
         """True wherever the goal is relevant and unmet."""

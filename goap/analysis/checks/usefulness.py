@@ -8,11 +8,11 @@ from itertools import filterfalse
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.survey import Scope, Survey, quoted
 from goap.analysis.landmarks import expressions, parts
+from goap.compiler.actions import AnalysedAction
+from goap.compiler.conditions import Test, atoms
+from goap.compiler.effects import Write
+from goap.compiler.variables import Variable
 from goap.model.terms import Callback, Ref, Term
-from goap.search.task.analysis import Move
-from goap.search.task.formulas import Test, atoms
-from goap.search.task.variables import Variable
-from goap.search.task.writes import Write
 
 
 def no_effects(survey: Survey) -> Iterator[Finding]:
@@ -32,7 +32,7 @@ def useless_actions(survey: Survey) -> Iterator[Finding]:
     for scope in survey.each(survey.scopes):
         wants = [want for goal in scope.goals for want in goal.wants]
         moves = _without_setbacks(scope, wants, survey)
-        useful |= {move.name for move in survey.bearing_on(wants, moves).moves}
+        useful |= {move.name for move in survey.bearing_on(wants, moves).actions}
     for name, action in survey.domain.actions.items():
         if action.effects and name not in useful and name not in survey.clashes:
             effects = quoted(*action.effects)
@@ -56,16 +56,19 @@ def unused_facts(survey: Survey) -> Iterator[Finding]:
             yield Finding(Code.UNUSED_FACT, "fact", name, message, advice, fact.place)
 
 
-def _without_setbacks(scope: Scope, wants: list[Term], survey: Survey) -> list[Move]:
+def _without_setbacks(scope: Scope, wants: list[Term], survey: Survey) -> list[AnalysedAction]:
     """The moves, less the steps that lower a number of which more is never worse, or the reverse.
 
     A search keeps those, as it must know the number's exact value; but they help nobody.
     """
     analysis = survey.analysis
     may_pay: defaultdict[Variable, set[bool]] = defaultdict(set)  # True: to rise. False: to fall.
-    computed = [move.cost for move in scope.moves if move.cost]
-    computed += (w.result for move in scope.moves for w in move.writes if w.step is None)
-    for condition in (*analysis.conditions(wants), *(c for m in scope.moves for c in m.conditions)):
+    computed = [move.cost for move in scope.actions if move.cost]
+    computed += (w.result for move in scope.actions for w in move.writes if w.step is None)
+    for condition in (
+        *analysis.conditions(wants),
+        *(c for m in scope.actions for c in m.conditions),
+    ):
         if not condition.exact:
             computed.append(condition.term)
         for test in (atom for atom in atoms(condition.formula) if isinstance(atom, Test)):
@@ -81,4 +84,4 @@ def _without_setbacks(scope: Scope, wants: list[Term], survey: Survey) -> list[M
         plain = write.step is not None and not write.variable.fact.type.optional
         return plain and ((write.step or 0) > 0) not in may_pay[write.variable]
 
-    return [replace(m, writes=tuple(filterfalse(is_setback, m.writes))) for m in scope.moves]
+    return [replace(m, writes=tuple(filterfalse(is_setback, m.writes))) for m in scope.actions]

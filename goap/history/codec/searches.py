@@ -11,7 +11,7 @@ from goap.agent.events import Decided
 from goap.model.errors import GoapError
 from goap.model.values import Value
 from goap.search.decision import Decision
-from goap.search.record import Premises, SearchRecord
+from goap.search.record import RecordDefaults, SearchRecord
 
 
 def packed(decided: Decided) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def packed(decided: Decided) -> dict[str, Any]:
         if record.seats is not None:
             same = (p for p in scenes if p[1].scene == record.scene and p[1].seats == record.seats)
             like, seated = next(same, (None, None))
-        data[goal] = record.to_data(Premises(goal, decided.facts, plans.get(goal), seated))
+        data[goal] = record.to_data(RecordDefaults(goal, decided.facts, plans.get(goal), seated))
         if like is None:
             scenes.append((goal, record))
         else:
@@ -44,6 +44,6 @@ def unpacked(
             raise GoapError(f"the search of {goal:.60} is `like` one that has not come before it")
         seated = None if like is None else records[like]
         records[goal] = SearchRecord.from_data(
-            given, Premises(goal, facts, plans.get(goal), seated)
+            given, RecordDefaults(goal, facts, plans.get(goal), seated)
         )
     return records

@@ -27,7 +27,7 @@ cdef class AStar:
     cdef readonly Py_ssize_t expanded, size
     cdef public bint interrupted
     cdef Program program
-    cdef object oracle
+    cdef object callbacks
     cdef Estimate heuristic
     cdef int32_t max_depth, goal
     cdef int64_t work, estimate_work
@@ -44,10 +44,10 @@ cdef class AStar:
 
     def __cinit__(
         self, Program program not None, heuristic, max_depth, tuple row not None,
-        tuple start_row not None, oracle,
+        tuple start_row not None, callbacks,
     ):
         cdef size_t count = program.operator_count + 1, words = program.words
-        self.program, self.oracle, self.heuristic = program, oracle, ESTIMATES[heuristic]
+        self.program, self.callbacks, self.heuristic = program, callbacks, ESTIMATES[heuristic]
         self.max_depth = -1 if max_depth is None else min(max_depth, INT32_MAX)
         self.nodes.words, self.nodes.capped = words, max_depth is not None
         self.nodes.items.stride = sizeof(Node) + (words + self.nodes.capped) * sizeof(Word)
@@ -63,7 +63,7 @@ cdef class AStar:
             self.estimate_work += program.relaxation.rule_count >> 3 * (self.heuristic == HMAX)
 
         cdef Word* root = self.successor_states
-        program.pack(row, start_row, oracle and oracle.names, root)
+        program.pack(row, start_row, callbacks and callbacks.names, root)
         make_room(&self.nodes, 1)
         self.admit(root, hash_of(root, words), NO_NODE, -1, 0, 0)
         self.goal = 0 if passes(&program.goal, root, words, <void*>self) else NO_NODE
@@ -210,12 +210,12 @@ cdef class AStar:
     cdef int answer(self, int64_t index, const Word* state, Number* out) except -1:
         callback = self.program.lowering.callbacks[index]
         try:
-            answer = self.oracle.ask(callback, join_words(state, self.nodes.words))
+            answer = self.callbacks.ask(callback, join_words(state, self.nodes.words))
         except values.UndefinedError:
             return UNDEFINED
         if answer is None:
             return IS_NONE
-        out[0] = number_of(answer, callback.type, kind_of(callback.type), self.oracle.names)
+        out[0] = number_of(answer, callback.type, kind_of(callback.type), self.callbacks.names)
         return IS_VALUE
 
     cdef const Node* published(self, Py_ssize_t number) except NULL:

@@ -1,7 +1,7 @@
+from goap.compiler.task import Task
 from goap.model.values import Value
-from goap.search.answers import Oracle
+from goap.search.callbacks import CallbackCache
 from goap.search.kernel import Columns, NodeRow
-from goap.search.task.task import Task
 
 class Program:
     def __init__(self, task: Task) -> None: ...
@@ -15,7 +15,7 @@ class AStar:
         max_depth: int | None,
         row: tuple[Value, ...],
         start_row: tuple[Value, ...],
-        oracle: Oracle | None,
+        callbacks: CallbackCache | None,
     ) -> None: ...
     @property
     def expanded(self) -> int: ...

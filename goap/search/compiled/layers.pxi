@@ -102,7 +102,7 @@ cdef inline int64_t spread(
 cdef inline Word* schedule(
     Word* end, int64_t cost, Word* added, const Word* reached, int words
 ) noexcept nogil:
-    """Move `added` to a new entry at `end`, if it holds anything new. Gives the new end."""
+    """AnalysedAction `added` to a new entry at `end`, if it holds anything new. Gives the new end."""
     cdef Word news = 0
     cdef int word
     end[0] = min(cost, MAX_TOTAL)

@@ -1,4 +1,4 @@
-# The relaxed task as flat arrays: the twin of goap.search.task.relaxation.
+# The relaxed task as flat arrays: the twin of goap.compiler.relaxation.
 
 cdef struct Lists:
     # List i is items[starts[i]:starts[i + 1]].

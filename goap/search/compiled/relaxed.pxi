@@ -1,4 +1,4 @@
-# h_max: the twin of goap.search.reference.relaxed.
+# h_max: the twin of goap.search.heuristics.relaxed.
 
 cdef struct Arrival:
     int64_t cost

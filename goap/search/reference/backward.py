@@ -9,14 +9,8 @@ the last step of a shortest cheapest plan into the formula must do so.
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from goap.model.errors import GoapError
-from goap.model.printer import text
-from goap.model.values import MICRO, Value
-from goap.search.options import Heuristic
-from goap.search.reference.packed import Reader
-from goap.search.reference.relaxed import RelaxedHeuristic
-from goap.search.task.analysis import Condition, asks
-from goap.search.task.formulas import (
+from goap.compiler.actions import Condition, asks
+from goap.compiler.conditions import (
     FALSE,
     TRUE,
     All,
@@ -29,10 +23,15 @@ from goap.search.task.formulas import (
     some_of,
     within,
 )
-from goap.search.task.spans import Spans, contains, intersection, merged
-from goap.search.task.task import Task
-from goap.search.task.variables import Variable
-from goap.search.task.writes import Write
+from goap.compiler.effects import Write
+from goap.compiler.task import Task
+from goap.compiler.variables import Spans, Variable, contains, intersection, merged
+from goap.model.errors import GoapError
+from goap.model.printer import text
+from goap.model.values import MICRO, Value
+from goap.search.heuristics.relaxed import RelaxedHeuristic
+from goap.search.options import Heuristic
+from goap.search.reference.packed import Reader
 
 
 class BackwardSpace:
@@ -51,8 +50,12 @@ class BackwardSpace:
         self._start = packed
         self._reader = reader
         self._writes = [
-            {write.variable: write for write in move.writes if write.variable in task.layout.shifts}
-            for move in task.moves
+            {
+                write.variable: write
+                for write in action.writes
+                if write.variable in task.layout.shifts
+            }
+            for action in task.actions
         ]
         # Where overflow is out of reach it is left unsaid, or every node would mention it.
         self._tight = {
@@ -62,8 +65,8 @@ class BackwardSpace:
             if write.step and not variable.has_room(row[variable.index], abs(write.step) * steps)
         }
         self._runs = [
-            all_of((move.formula, *(self._can_step(write) for write in writes.values())))
-            for move, writes in zip(task.moves, self._writes, strict=True)
+            all_of((action.formula, *(self._can_step(write) for write in writes.values())))
+            for action, writes in zip(task.actions, self._writes, strict=True)
         ]
         # The start never changes, so each condition's h_max is worked out once.
         self._hmax = cache(lambda condition: self._relaxed(condition).hmax(packed))
@@ -79,7 +82,7 @@ class BackwardSpace:
     def successors(self, formula: Formula) -> Iterator[tuple[int, Formula, int]]:
         for operator in sorted(self.helpful(formula)):
             if (before := self.before(operator, formula)) != FALSE:
-                yield operator, before, self._task.moves[operator].least_cost
+                yield operator, before, self._task.actions[operator].least_cost
 
     def helpful(self, formula: Formula) -> set[int]:
         return {operator for atom in atoms(formula) for operator in self._achievers(atom)}
@@ -102,7 +105,7 @@ class BackwardSpace:
         return max(map(self._hmax, conjuncts(formula)), default=0)
 
     def _relaxed(self, formula: Formula) -> RelaxedHeuristic:
-        relaxation = self._task.relaxed_moves.towards(formula)
+        relaxation = self._task.relaxed_actions.towards(formula)
         return RelaxedHeuristic(relaxation, self._task.layout, self._reader)
 
     def _find_achievers(self, test: Test) -> list[int]:
@@ -157,13 +160,13 @@ def check_reversible(task: Task) -> None:
             raise refuse(subject, f"has the condition '{text(term)}', which {why}")
 
     check_conditions(f"goal '{task.goal_name}'", task.conditions)
-    for move, operator in zip(task.moves, task.operators, strict=True):
-        subject = f"action '{move.name}'"
-        check_conditions(subject, move.conditions)
+    for action, operator in zip(task.actions, task.operators, strict=True):
+        subject = f"action '{action.name}'"
+        check_conditions(subject, action.conditions)
         for variable, result in operator.results:
             effect = f"{variable.fact.name} = {text(result)}"
             raise refuse(
                 subject, f"has the effect '{effect}', which does not set or add a constant"
             )
-        if move.cost is not None:
-            raise refuse(subject, f"costs '{text(move.cost)}', which is not a constant")
+        if action.cost is not None:
+            raise refuse(subject, f"costs '{text(action.cost)}', which is not a constant")

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from goap.compiler.operators import Operator
+from goap.compiler.task import Task
 from goap.model.values import MICRO, UndefinedError, cost_units
-from goap.search.answers import Oracle
+from goap.search.callbacks import CallbackCache
+from goap.search.heuristics.relaxed import RelaxedHeuristic
 from goap.search.options import Heuristic
 from goap.search.reference.packed import Reader
-from goap.search.reference.relaxed import RelaxedHeuristic
-from goap.search.task.operators import Operator
-from goap.search.task.task import Task
 
 _Finish: TypeAlias = Callable[[int], tuple[int, int] | None]
 """The part of an operator that bits cannot do: gives (the other fields, the cost), if it runs."""
 
 
 class ForwardSpace:
-    def __init__(self, task: Task, heuristic: Heuristic, oracle: Oracle) -> None:
+    def __init__(self, task: Task, heuristic: Heuristic, callbacks: CallbackCache) -> None:
         self._task = task
-        self._names = oracle.names
-        self._reader = Reader(task, oracle)
+        self._names = callbacks.names
+        self._reader = Reader(task, callbacks)
         self._operators = [
             (index, op.guard.mask, op.guard.bits, ~op.erased, op.constants, op.least_cost, finish)
             for index, op in enumerate(task.operators)

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
+from goap.compiler.operators import Guard
+from goap.compiler.task import Task
 from goap.model.evaluation import Evaluator, evaluator, or_false
 from goap.model.terms import Callback, Leaf, Term, all_of
-from goap.search.answers import Oracle
-from goap.search.task.operators import Guard
-from goap.search.task.task import Task
+from goap.search.callbacks import CallbackCache
 
 
 class Reader:
     """Makes the functions for one search: its start gives target names and callables' answers."""
 
-    def __init__(self, task: Task, oracle: Oracle) -> None:
+    def __init__(self, task: Task, callbacks: CallbackCache) -> None:
         self._task = task
-        self._oracle = oracle
+        self._callbacks = callbacks
 
     def value(self, term: Term) -> Evaluator[int]:
         return evaluator(term, self._leaf)
@@ -35,7 +35,7 @@ class Reader:
 
     def _leaf(self, leaf: Leaf) -> Evaluator[int]:
         if isinstance(leaf, Callback):
-            return lambda state: self._oracle.ask(leaf, state)
+            return lambda state: self._callbacks.ask(leaf, state)
         variable = self._task.analysis.variable(leaf)
         shift, mask = self._task.layout.shifts[variable], variable.mask
-        return lambda state: variable.decode(state >> shift & mask, self._oracle.names)
+        return lambda state: variable.decode(state >> shift & mask, self._callbacks.names)

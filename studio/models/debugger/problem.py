@@ -7,8 +7,8 @@ from goap.model.domain import Domain
 from goap.model.seating import Seating
 from goap.model.state import State
 from goap.model.terms import Const, Leaf, Ref, Term, substitute
-from goap.search.answers import RecordedAnswers
-from goap.search.options import Heuristic, Posed
+from goap.search.callbacks import RecordedAnswers
+from goap.search.options import GroundedOptions, Heuristic
 from goap.search.record import SearchRecord
 from goap.search.search import Search
 
@@ -71,7 +71,7 @@ class Problem:
         limits = first.options.limits
         if max_expansions is not None:
             limits = replace(limits, max_expansions=max_expansions)
-        options = Posed(self.heuristic, self.backward, limits, first.options.disabled)
+        options = GroundedOptions(self.heuristic, self.backward, limits, first.options.disabled)
         answers = RecordedAnswers(self.record.answers, asking=not self.from_game)
         context = replace(first.given, start=first.context.start, answers=answers)
         state = first.start if self.state is None else self.state

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from goap.search.answers import RecordedAnswers
+from goap.search.callbacks import RecordedAnswers
 from goap.search.record import ALGORITHM
 from goap.search.result import Status
 from studio.models.debugger.wording import amount

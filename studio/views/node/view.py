@@ -13,8 +13,8 @@ from goap.explain.estimates import Share
 from goap.explain.expansion import Trial
 from goap.explain.outcomes import Fate
 from goap.model.terms import reads
+from goap.search.goal_queries import needs
 from goap.search.options import Heuristic
-from goap.search.screening import needs
 from studio.models.debugger.problem import Problem
 from studio.models.debugger.tree import Step, Tree
 from studio.models.debugger.wording import amount, arrival, heuristic_name, node_status
@@ -164,7 +164,7 @@ def _estimate(problem: Problem, tree: Tree, node: int) -> Iterator[Row]:
             yield note(f"Priced as {share.priced_as}: h does not tell them apart.", indent=1)
     if rest:
         yield Row("and more", amount(rest), ink="dim")
-    varying = {move.name for move in tree.trace.task.moves if move.cost is not None}
+    varying = {move.name for move in tree.trace.task.actions if move.cost is not None}
     if any(varying.intersection(share.actions) for share in shares):
         yield note("A cost that varies counts as its least, and an effect as its most helpful.")
 

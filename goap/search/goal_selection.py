@@ -12,14 +12,12 @@ from goap.model.goals import Selection
 from goap.model.grounding import grounded
 from goap.model.seating import Seating
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.search.agenda import Question, agenda
 from goap.search.cache import PlanCache
 from goap.search.decision import Decision, Row, Verdict
-from goap.search.options import Options
-from goap.search.posing import posed, variants
+from goap.search.goal_queries import GoalOverride, GoalQuery, goal_queries, needs
+from goap.search.options import Options, ground_goal, variants
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
-from goap.search.screening import Emphasis, needs
 from goap.search.search import Search
 
 _DEFAULTS: Final = Options()
@@ -27,22 +25,22 @@ _NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
 _PRUNED: Final = Verdict.PRUNED
 
 
-class Stance(NamedTuple):
+class AgentOverrides(NamedTuple):
     """What a running agent brings to a choice. Goals are named as they are declared."""
 
     mode: str | None = None
     excused: Mapping[str, str] = _NOTHING
     """Goals that are out of the running, and why."""
-    emphasis: Mapping[str, Emphasis] = _NOTHING
+    emphasis: Mapping[str, GoalOverride] = _NOTHING
     scene: Scene | None = None
     """Live targets, in place of those that the domain lists."""
     cache: PlanCache | None = None
 
 
-_NO_STANCE: Final = Stance()
+_NO_OVERRIDES: Final = AgentOverrides()
 
 
-class Deliberation:
+class GoalSelection:
     """A choice among goals, which can be spread over several calls to `advance`.
 
     Goals are searched in order of the best score that they could have, so the rest can be pruned
@@ -63,21 +61,21 @@ class Deliberation:
         running: str | None = None,
         bias: Mapping[str, float] | None = None,
         exhaustive: bool = False,
-        stance: Stance = _NO_STANCE,
+        overrides: AgentOverrides = _NO_OVERRIDES,
     ) -> None:
         self.domain, self.state = domain, state
         self.searches: dict[str, Search] = {}
         """By goal; a goal that was answered from the cache has none."""
         self.result: Decision | None = None
-        self._options, self._stance = options, stance
+        self._options, self._overrides = options, overrides
         self._asked = None if goal is None else variants(domain, goal)
         self._seating: Seating | None = None
-        if stance.scene is None:
+        if overrides.scene is None:
             self._ground = grounded(domain)
         else:
-            self._seating = Seating.for_scene(domain, stance.scene)
+            self._seating = Seating.for_scene(domain, overrides.scene)
             self._ground = self._seating.domain
-            state, seats = self._seating.seat(state, stance.scene)
+            state, seats = self._seating.seat(state, overrides.scene)
             began = context.start and State(
                 state.schema, context.start.row + state.row[len(context.start.row) :]
             )
@@ -89,7 +87,7 @@ class Deliberation:
         self._records: dict[str, SearchRecord] = {}
         """Those that are in the cache. A search that asked a callable never is."""
         self._rows: list[Row] = []
-        self._open: dict[int, Question] = {}
+        self._open: dict[int, GoalQuery] = {}
         self._screen(None if goals is None else {domain.goal(g).name for g in goals}, bias or {})
         self._work = self._deliberate(exhaustive)
         self._current: Search | None = None
@@ -141,21 +139,21 @@ class Deliberation:
 
     def prospects(self) -> tuple[Hashable, ...]:
         """One item for each open goal. While they stay the same, so does having no plan."""
-        return tuple(question.prospects(self._state) for question in self._open.values())
+        return tuple(query.prospects(self._state) for query in self._open.values())
 
     def _screen(self, wanted: set[str] | None, bias: Mapping[str, float]) -> None:
         state, seating, rows, contexts = self._state, self._seating, self._rows, self._contexts
-        mode, excused, emphasis, _, _ = self._stance
+        mode, excused, emphasis, _, _ = self._overrides
         mode = mode or self.domain.initial_mode
-        for question in agenda(self.domain, self._ground, self._options, mode):
-            name, declared = question.name, question.declared
+        for query in goal_queries(self.domain, self._ground, self._options, mode):
+            name, declared = query.name, query.declared
             if wanted is not None and declared not in wanted:
                 continue
             if seating is not None and name != declared:
                 if not state.row[seating.presence[name]]:
                     continue
                 name = seating.label(name, state)
-            if not question.in_mode:
+            if not query.in_mode:
                 row = Row(name, Verdict.IRRELEVANT, detail=f"not a goal of the mode {mode}")
             elif excused and declared in excused:
                 row = Row(name, Verdict.IRRELEVANT, detail=excused[declared])
@@ -163,10 +161,10 @@ class Deliberation:
                 running = name == self._running
                 leaning = bias.get(name, bias.get(declared, 0.0)) if bias else 0.0
                 own = emphasis.get(declared) if emphasis else None
-                row = question.screen.row(state, contexts[running], running, leaning, own)
+                row = query.filter.row(state, contexts[running], running, leaning, own)
                 if row.verdict is _PRUNED:
-                    self._open[len(rows)] = question
-            rows.append(row if name is question.name else row._replace(goal=name))
+                    self._open[len(rows)] = query
+            rows.append(row if name is query.name else row._replace(goal=name))
         if self._ground is not self.domain:
             rows += self._without_candidates(wanted)
 
@@ -193,37 +191,37 @@ class Deliberation:
         if leader is not None:
             rows[leader[1]] = rows[leader[1]]._replace(verdict=Verdict.CHOSEN)
         for name in self._asked or ():
-            ground, options = posed(self.domain, name, self._options)
+            ground, options = ground_goal(self.domain, name, self._options)
             if name not in self.searches or self.domain.modes:
                 context = self._contexts[name == self._running]
                 self.searches[name] = Search(ground, self._state, name, options, context)
                 yield self.searches[name]
         return Decision(selection, tuple(rows))
 
-    def _weigh(self, question: Question, row: Row) -> Generator[Search, None, Row]:
-        state, cache, name = self._state, self._stance.cache, row.goal
+    def _weigh(self, query: GoalQuery, row: Row) -> Generator[Search, None, Row]:
+        state, cache, name = self._state, self._overrides.cache, row.goal
         context = self._contexts[name == self._running]
-        problem = question.problem(state, context.start or state) if cache else None
+        problem = query.problem(state, context.start or state) if cache else None
         if cache and (hit := cache.find(problem)):
             self._records[name], plan = hit, cast(Plan, hit.result)
         else:
-            search = Search(self._ground, state, question.name, question.options, context)
+            search = Search(self._ground, state, query.name, query.options, context)
             self.searches[name] = search
             yield search
             plan = search.run()
-            if cache and not (question.asks and search.trace.oracle.answers):
-                record = SearchRecord(question.name, state, context.start, search.options, {}, plan)
+            if cache and not (query.asks and search.trace.callbacks.answers):
+                record = SearchRecord(query.name, state, context.start, search.options, {}, plan)
                 cache.keep(problem, self._records.setdefault(name, record))
         cached = name not in self.searches
         if self._seating is not None:
             steps = tuple([self._seating.label(step, state) for step in plan.steps])
             plan = plan._replace(goal=name, steps=steps)
         if plan.cost is None:
-            unmet = state.unmet(question.screen.goal.wants, context)
+            unmet = state.unmet(query.filter.goal.wants, context)
             detail = "; ".join(needs(condition, state) for condition in unmet)
             return Row(name, Verdict.NO_PLAN, row.priority, row.bias, plan, None, detail, cached)
-        emphasis = self._stance.emphasis.get(question.declared)
-        score = question.screen.score(row.priority or 0, row.bias, plan.cost, emphasis)
+        emphasis = self._overrides.emphasis.get(query.declared)
+        score = query.filter.score(row.priority or 0, row.bias, plan.cost, emphasis)
         return Row(name, Verdict.OUTSCORED, row.priority, row.bias, plan, score, cached=cached)
 
 
@@ -234,8 +232,8 @@ def decide(
     context: Context = NO_CONTEXT,
     **choices: Any,
 ) -> Decision:
-    """A whole `Deliberation`."""
-    return Deliberation(domain, state, options, context, **choices).run()
+    """A whole `GoalSelection`."""
+    return GoalSelection(domain, state, options, context, **choices).run()
 
 
 def cheapest(plans: Iterable[Plan]) -> Plan:

@@ -10,13 +10,13 @@ import math
 from collections import Counter, defaultdict
 from typing import Final, TypeAlias
 
+from goap.compiler.actions import AnalysedAction, Condition
+from goap.compiler.conditions import Formula, Test, conjuncts
+from goap.compiler.intervals import Interval, World, bounds, declared, exactly, narrowed, stored
+from goap.compiler.task import Task
+from goap.compiler.variables import Variable
 from goap.model.state import State
 from goap.model.terms import Ref
-from goap.search.task.analysis import Condition, Move
-from goap.search.task.formulas import Formula, Test, conjuncts
-from goap.search.task.intervals import Interval, World, bounds, declared, exactly, narrowed, stored
-from goap.search.task.task import Task
-from goap.search.task.variables import Variable
 
 _MOVES_BEFORE_WIDENING: Final = 5
 _NARROWING_ROUNDS: Final = 3
@@ -39,8 +39,8 @@ def out_of_reach(task: Task, state: State, start: State) -> bool:
         if _where(task, task.conditions, ranges) is None:
             return True
         tighter = dict(first)
-        for move in task.moves:
-            for variable, values in _written(task, move, ranges):
+        for action in task.actions:
+            for variable, values in _written(task, action, ranges):
                 tighter[variable] = tighter[variable].join(values)
         if tighter == ranges:
             return False
@@ -53,7 +53,7 @@ def _stepped_over(task: Task, wanted: Formula, state: State) -> bool:
     if not isinstance(wanted, Test):
         return False
     variable = wanted.variable
-    writes = [w for move in task.moves for w in move.writes if w.variable is variable]
+    writes = [w for action in task.actions for w in action.writes if w.variable is variable]
     if not writes or not all(write.step and not write.clamped for write in writes):
         return False
     stride = math.gcd(*(write.step or 0 for write in writes))
@@ -64,15 +64,15 @@ def _stepped_over(task: Task, wanted: Formula, state: State) -> bool:
 def _grown(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
     """Ranges that no action leads out of, and whether any had to be widened."""
     readers: dict[Variable, dict[int, None]] = defaultdict(dict)
-    for index, move in enumerate(task.moves):
-        for term in (*(c.term for c in move.conditions), *(w.result for w in move.writes)):
+    for index, action in enumerate(task.actions):
+        for term in (*(c.term for c in action.conditions), *(w.result for w in action.writes)):
             for variable in task.analysis.inputs(term):
                 readers[variable][index] = None
     ranges, moved = dict(first), Counter[Variable]()
-    pending = dict.fromkeys(range(len(task.moves)))
+    pending = dict.fromkeys(range(len(task.actions)))
     while pending:
         del pending[index := next(iter(pending))]
-        for variable, values in _written(task, task.moves[index], ranges):
+        for variable, values in _written(task, task.actions[index], ranges):
             old = ranges[variable]
             if (new := old.join(values)) != old:
                 moved[variable] += 1
@@ -82,12 +82,14 @@ def _grown(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
     return ranges, max(moved.values(), default=0) > _MOVES_BEFORE_WIDENING
 
 
-def _written(task: Task, move: Move, ranges: _Ranges) -> list[tuple[Variable, Interval]]:
-    """Whatever `move` can write from a state within `ranges`."""
-    world = _where(task, move.conditions, ranges)
+def _written(
+    task: Task, action: AnalysedAction, ranges: _Ranges
+) -> list[tuple[Variable, Interval]]:
+    """Whatever `action` can write from a state within `ranges`."""
+    world = _where(task, action.conditions, ranges)
     return [
         (write.variable, values._replace(undefined=False))
-        for write in move.writes
+        for write in action.writes
         if world and write.variable in ranges
         for values in [stored(bounds(write.result, world), write.variable.fact)]
     ]

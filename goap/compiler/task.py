@@ -5,15 +5,15 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from goap.compiler.actions import Analysis, asks
+from goap.compiler.conditions import all_of
+from goap.compiler.operators import guard_of, operator_of
+from goap.compiler.relaxation import Relaxation
+from goap.compiler.relevance import Relevance
+from goap.compiler.variables import Layout
 from goap.model.domain import Domain
 from goap.model.terms import reads
 from goap.model.values import Value
-from goap.search.task.analysis import Analysis, asks
-from goap.search.task.formulas import all_of
-from goap.search.task.layout import Layout
-from goap.search.task.operators import guard_of, operator_of
-from goap.search.task.relaxation import Relaxation
-from goap.search.task.relevance import Relevance
 
 
 class SetAside(NamedTuple):
@@ -24,10 +24,10 @@ class SetAside(NamedTuple):
 
 
 class Task:
-    """Operators are numbered as `moves` are: the actions that matter, in order of declaration."""
+    """Operators are numbered as `actions` are: the actions that matter, in order of declaration."""
 
     def __init__(
-        self, domain: Domain, goal: str, disabled: frozenset[str], *, keep_tallies: bool = False
+        self, domain: Domain, goal: str, disabled: frozenset[str], *, keep_counters: bool = False
     ) -> None:
         self.domain = domain
         self.schema = domain.schema
@@ -39,21 +39,21 @@ class Task:
         self.formula = all_of(condition.formula for condition in self.conditions)
         self.estimate = declared.heuristic and analysis.prepared(declared.heuristic)
 
-        enabled = [move for move in analysis.moves if move.name not in disabled]
+        enabled = [action for action in analysis.actions if action.name not in disabled]
         relevance = Relevance(
-            analysis, enabled, self.conditions, self.estimate, keep_tallies=keep_tallies
+            analysis, enabled, self.conditions, self.estimate, keep_counters=keep_counters
         )
-        self.moves = relevance.moves
-        self.tallies = relevance.tallies
+        self.actions = relevance.actions
+        self.counters = relevance.counters
         self.layout = Layout(relevance.variables)
 
-        self.names = tuple(move.name for move in self.moves)
-        self.operators = tuple(operator_of(move, self.layout) for move in self.moves)
+        self.names = tuple(action.name for action in self.actions)
+        self.operators = tuple(operator_of(action, self.layout) for action in self.actions)
         self.goal = guard_of(self.conditions, self.layout)
         self.wants = tuple(guard_of([condition], self.layout) for condition in self.conditions)
-        self.least_cost = min((move.least_cost for move in self.moves), default=0)
+        self.least_cost = min((action.least_cost for action in self.actions), default=0)
         goal_terms = (*(condition.term for condition in self.conditions), self.estimate)
-        self.needs_oracle = bool(self.layout.targets) or any(
+        self.needs_callbacks = bool(self.layout.targets) or any(
             term is not None and asks(term)
             for term in chain(goal_terms, *(operator.terms for operator in self.operators))
         )
@@ -78,15 +78,15 @@ class Task:
         return bool(self.relaxation.terms) or any(op.steps or op.results for op in self.operators)
 
     @cached_property
-    def relaxed_moves(self) -> Relaxation:
-        return Relaxation(self.analysis, self.moves, self.layout)
+    def relaxed_actions(self) -> Relaxation:
+        return Relaxation(self.analysis, self.actions, self.layout)
 
     @cached_property
     def relaxation(self) -> Relaxation:
-        return self.relaxed_moves.towards(self.formula)
+        return self.relaxed_actions.towards(self.formula)
 
-    def tallies_have_room(self, row: Sequence[Value], steps: int) -> bool:
+    def counters_have_room(self, row: Sequence[Value], steps: int) -> bool:
         return all(
             variable.has_room(row[variable.index], most * steps)
-            for variable, most in self.tallies.items()
+            for variable, most in self.counters.items()
         )

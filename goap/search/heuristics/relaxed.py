@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
 
+from goap.compiler.relaxation import Counter, Relaxation
+from goap.compiler.variables import Layout, raw_number
 from goap.model.evaluation import or_false
 from goap.model.values import UndefinedError
 from goap.search.kernel import DEAD_END, MAX_TOTAL
 from goap.search.reference.packed import Reader
-from goap.search.task.layout import Layout
-from goap.search.task.relaxation import Counter, Relaxation
-from goap.search.task.variables import raw_number
 
 
 class RelaxedHeuristic:

@@ -2,17 +2,17 @@
 
 from typing import Final, TypeAlias
 
+from goap.compiler.task import Task
 from goap.model.errors import CallbackError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.terms import Callback, leaves
 from goap.model.values import Kind, UndefinedError, Value
-from goap.search.task.task import Task
 
 Question: TypeAlias = tuple[str, tuple[Value, ...]]
 """A callable's name, and the values of the facts that it reads."""
 
 
-class Oracle:
+class CallbackCache:
     """What a kernel cannot know from its task: callables' answers, and targets' names."""
 
     __slots__ = ("_context", "_state", "_task", "answers", "names")

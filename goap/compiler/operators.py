@@ -7,12 +7,10 @@ a `Range`, and effects that set or add a constant are bits and `Step`s. The rest
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from goap.compiler.actions import AnalysedAction, Condition
+from goap.compiler.conditions import Formula, Test, conjuncts, formula_to_expr
+from goap.compiler.variables import Layout, Variable
 from goap.model.terms import Term
-from goap.search.task.analysis import Condition, Move
-from goap.search.task.formulas import Formula, Test, conjuncts
-from goap.search.task.layout import Layout
-from goap.search.task.phrasing import as_term
-from goap.search.task.variables import Variable
 
 
 class Range(NamedTuple):
@@ -102,13 +100,13 @@ def _range_or_none(formula: Formula, layout: Layout) -> Range | None:
 
 def _term_of(condition: Condition) -> Term:
     """An exact condition is written from its formula, which names only variables in the layout."""
-    return as_term(condition.formula) if condition.exact else condition.term
+    return formula_to_expr(condition.formula) if condition.exact else condition.term
 
 
-def operator_of(move: Move, layout: Layout) -> Operator:
+def operator_of(action: AnalysedAction, layout: Layout) -> Operator:
     erased = constants = 0
     steps, results = [], []
-    for write in move.writes:
+    for write in action.writes:
         variable = write.variable
         shift = layout.shifts.get(variable)
         if shift is None:
@@ -121,7 +119,7 @@ def operator_of(move: Move, layout: Layout) -> Operator:
             steps.append(Step(shift, variable.mask, write.step, *ends, write.clamped))
         else:
             results.append((variable, write.result))
-    guard = guard_of(move.conditions, layout)
+    guard = guard_of(action.conditions, layout)
     return Operator(
-        guard, erased, constants, tuple(steps), tuple(results), move.least_cost, move.cost
+        guard, erased, constants, tuple(steps), tuple(results), action.least_cost, action.cost
     )

@@ -15,15 +15,13 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from goap.compiler.actions import AnalysedAction, Analysis, asks
+from goap.compiler.conditions import MIRRORED, All, Formula, Opaque, Some, Test
+from goap.compiler.effects import Write
+from goap.compiler.operators import Range, range_of
+from goap.compiler.variables import Layout, Spans, Variable
 from goap.model.terms import ORDERINGS, Op, Ref, Term
 from goap.model.values import Kind
-from goap.search.task.analysis import Analysis, Move, asks
-from goap.search.task.formulas import MIRRORED, All, Formula, Opaque, Some, Test
-from goap.search.task.layout import Layout
-from goap.search.task.operators import Range, range_of
-from goap.search.task.spans import Spans
-from goap.search.task.variables import Variable
-from goap.search.task.writes import Write
 
 
 class Rule(NamedTuple):
@@ -55,22 +53,24 @@ class Relaxation:
     ALWAYS = 0
     """The atom that every state has, and that a rule with no other needs waits for."""
 
-    def __init__(self, analysis: Analysis, moves: Sequence[Move], layout: Layout) -> None:
+    def __init__(
+        self, analysis: Analysis, actions: Sequence[AnalysedAction], layout: Layout
+    ) -> None:
         self._analysis = analysis
         self._layout = layout
-        self._costs = [move.least_cost for move in moves]
+        self._costs = [action.least_cost for action in actions]
         self._writers: dict[Variable, list[tuple[int, Write]]] = defaultdict(list)
-        for index, move in enumerate(moves):
-            for write in move.writes:
+        for index, action in enumerate(actions):
+            for write in action.writes:
                 self._writers[write.variable].append((index, write))
         self._ids: dict[Formula | None, int] = {None: self.ALWAYS}
         self.ranges: list[tuple[int, Range]] = []
         self.terms: list[tuple[int, Term]] = []
         self.counters: list[Counter] = []
         self.rules = [Rule((), (), (), cost) for cost in self._costs]
-        """One for each move, in order; then the free ones."""
-        for index, move in enumerate(moves):
-            needs = self._needs(move.formula)
+        """One for each action, in order; then the free ones."""
+        for index, action in enumerate(actions):
+            needs = self._needs(action.formula)
             self.rules[index] = self.rules[index]._replace(needs=needs)
         self.goal = self.ALWAYS
 

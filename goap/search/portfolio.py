@@ -8,9 +8,9 @@ and if that drags on, a blind search runs beside it. The first to finish gives t
 from collections.abc import Callable
 from typing import Final
 
+from goap.compiler.task import Task
 from goap.search.kernel import AT_GOAL, EXHAUSTED, RUNNING, Kernel
 from goap.search.options import Heuristic
-from goap.search.task.task import Task
 
 _FEW_BITS: Final = 8
 _FEW_OPERATORS: Final = 20
@@ -30,7 +30,7 @@ def suited_heuristic(task: Task, *, backward: bool) -> Heuristic:
     return Heuristic.HMAX if small or backward else Heuristic.LMCUT
 
 
-class Race:
+class PortfolioSearch:
     """Advances an LM-cut kernel, and in turns a blind one, which is given about twice its time.
 
     Time is reckoned in blind expansions. Turns fall at fixed counts of the first kernel's

@@ -6,7 +6,7 @@ import goap
 from goap.model.goals import Selection
 from goap.model.state import Context
 from goap.search.cache import PlanCache
-from goap.search.choice import Deliberation, Stance, decide
+from goap.search.goal_selection import AgentOverrides, GoalSelection, decide
 from tests.support.random_domains import random_domain
 
 SOURCE = """
@@ -74,7 +74,7 @@ def test_a_running_goal_is_judged_by_keep_while():
 def test_neither_pruning_nor_slicing_changes_the_winner(rule):
     for seed in range(25):
         domain = dataclasses.replace(random_domain(seed), selection=rule)
-        sliced = Deliberation(domain, domain.initial)
+        sliced = GoalSelection(domain, domain.initial)
         while sliced.advance(1) is None:
             pass
         assert sliced.result.chosen == decide(domain, domain.initial, exhaustive=True).chosen
@@ -87,7 +87,7 @@ def test_only_the_running_goal_counts_from_when_it_was_taken_up():
 
 
 def gather(cache, start=None, **facts):
-    keys = {"goals": ["Gather"], "running": "Gather", "stance": Stance(cache=cache)}
+    keys = {"goals": ["Gather"], "running": "Gather", "overrides": AgentOverrides(cache=cache)}
     return decide(GATHERER, GATHERER.state(facts), context=Context(start=start), **keys).rows[0]
 
 

@@ -3,11 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from goap.compiler.intervals import Interval, World, bounds, stored
+from goap.compiler.variables import Spans, Variable, intersection, merged
 from goap.model.terms import Const, Op, Ref, Term
 from goap.model.values import MAX_INT, MICRO, Kind, micro
-from goap.search.task.intervals import Interval, World, bounds, stored
-from goap.search.task.spans import Spans, intersection, merged
-from goap.search.task.variables import Variable
 
 
 @dataclass(frozen=True, slots=True)

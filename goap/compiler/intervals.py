@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Final, NamedTuple, TypeAlias
 
+from goap.compiler.conditions import MIRRORED
 from goap.model.evaluation import hypot
 from goap.model.facts import FactSpec
 from goap.model.terms import COMPARISONS, Const, Op, Ref, Table, Term
 from goap.model.values import MAX_INT, MICRO, Kind, Type, Value, micro
-from goap.search.task.formulas import MIRRORED
 
 _HUGE: Final = 1e300
 """Floats beyond this cannot be compared, so they stand for every greater one."""

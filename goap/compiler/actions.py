@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Final
 
+from goap.compiler.conditions import Formula, Test, all_of, atoms, formula_of
+from goap.compiler.effects import Write, write_of
+from goap.compiler.intervals import Interval, bounds, declared, narrowed
+from goap.compiler.variables import Variable
 from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.terms import Callback, Const, Op, Ref, Table, Term, conjuncts, leaves
 from goap.model.values import BOOL, MAX_FLOAT, Kind, UndefinedError, cost_units, micro
-from goap.search.task.formulas import Formula, Test, all_of, atoms, formula_of
-from goap.search.task.intervals import Interval, bounds, declared, narrowed
-from goap.search.task.variables import Variable
-from goap.search.task.writes import Write, write_of
 
 _NAMES_FROM_CALLABLES: Final = 2**31
 """Room for a new name in every node."""
@@ -28,7 +28,7 @@ class Condition:
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class AnalysedAction:
     """An action, with its beliefs written out and its constants folded."""
 
     name: str
@@ -60,7 +60,7 @@ class Analysis:
                 for operator in ["holds"] if values.undefined else ["not", "not"] * values.none:
                     term = Op(operator, (term,), type=BOOL)
                 self._beliefs[name] = term
-        self.moves = tuple(map(self._move, domain.actions.values()))
+        self.actions = tuple(map(self._analyse, domain.actions.values()))
 
     @staticmethod
     def of(domain: Domain) -> "Analysis":
@@ -107,7 +107,7 @@ class Analysis:
         tests_only = all(isinstance(atom, Test) for atom in atoms(formula))
         return Condition(term, formula, tests_only and not bounds(term, self.world).undefined)
 
-    def _move(self, action: Action) -> Move:
+    def _analyse(self, action: Action) -> AnalysedAction:
         conditions = self.conditions(action.requires)
         world = narrowed(self.world, (condition.term for condition in conditions))
         writes = tuple(
@@ -121,7 +121,9 @@ class Analysis:
             isinstance(cost, Const) and not costs.undefined and -math.inf < costs.high <= MAX_FLOAT
         )
         formula = all_of(condition.formula for condition in conditions)
-        return Move(action.name, conditions, formula, writes, least, None if fixed else cost)
+        return AnalysedAction(
+            action.name, conditions, formula, writes, least, None if fixed else cost
+        )
 
 
 def asks(term: Term) -> bool:

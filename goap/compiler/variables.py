@@ -1,0 +1,171 @@
+"""Facts as small unsigned integers.
+
+Every value has a raw integer: a bool's 0 or 1, an int itself, a float's millionths, a word's
+position. Its code is `raw - base`, so codes keep the order of values and start at 0; in an
+optional fact, 0 is none and the values start at 1.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from goap.model.facts import FactSpec
+from goap.model.state import State
+from goap.model.values import BOOL, MICRO, Kind, Value, micro
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Variable:
+    fact: FactSpec
+    index: int
+    """The fact's place in a state's row."""
+    at_start: bool
+    """Stands for `start(fact)`, which no action changes."""
+    base: int
+    top: int
+    """The greatest code."""
+    words: tuple[str, ...]
+    """An enum's values; for a target, the names that the domain mentions."""
+
+    @classmethod
+    def of(
+        cls, fact: FactSpec, index: int, at_start: bool, names: tuple[str, ...], spare: int
+    ) -> "Variable":
+        """`spare` is how many names beyond `names` a start state can bring."""
+        words = names if fact.type.kind is Kind.TARGET else fact.type.values
+        if fact.type.numeric:
+            low = raw_number(fact, -fact.limit if fact.min is None else fact.min)
+            high = raw_number(fact, fact.limit if fact.max is None else fact.max)
+        elif fact.type.kind is Kind.BOOL:
+            low, high = 0, 1
+        else:
+            low, high = 0, len(words) - 1 + (spare if fact.type.kind is Kind.TARGET else 0)
+        base = low - fact.type.optional
+        return cls(fact, index, at_start, base, high - base, words)
+
+    def __repr__(self) -> str:
+        return f"start({self.fact.name})" if self.at_start else self.fact.name
+
+    @property
+    def lowest(self) -> int:
+        """The least code that is not none."""
+        return int(self.fact.type.optional)
+
+    @property
+    def mask(self) -> int:
+        return (1 << max(1, self.top.bit_length())) - 1
+
+    def encode(self, value: Any, names: Sequence[str] = ()) -> int:
+        """`names` are a search's target names: `words`, then those that its start state adds."""
+        if value is None:
+            return 0
+        if isinstance(value, str):
+            return self._vocabulary(names).index(value) - self.base
+        return raw_number(self.fact, value) - self.base
+
+    def decode(self, code: int, names: Sequence[str] = ()) -> Value:
+        if code < self.lowest:
+            return None
+        raw = code + self.base
+        match self.fact.type.kind:
+            case Kind.BOOL:
+                return bool(raw)
+            case Kind.INT:
+                return raw
+            case Kind.FLOAT:
+                return raw / MICRO
+            case _:
+                return self._vocabulary(names)[raw]
+
+    def has_room(self, value: Any, change: int) -> bool:
+        """Whether a number can move `change` codes either way without overflowing."""
+        limit = raw_number(self.fact, self.fact.limit)
+        return value is None or abs(raw_number(self.fact, value)) + change <= limit
+
+    def _vocabulary(self, names: Sequence[str]) -> Sequence[str]:
+        return names if names and self.fact.type.kind is Kind.TARGET else self.words
+
+
+def raw_number(fact: FactSpec, number: float) -> int:
+    return micro(number) if fact.type.kind is Kind.FLOAT else int(number)
+
+
+WORD_BITS = 64
+
+
+class Layout:
+    """No field crosses a 64-bit word, so the compiled kernel reads the same bits."""
+
+    def __init__(self, variables: Iterable[Variable]) -> None:
+        self.shifts: dict[Variable, int] = {}
+        used = 0
+        for variable in sorted(variables, key=lambda v: (v.mask, v.index, v.at_start)):
+            width = variable.mask.bit_length()
+            if used % WORD_BITS + width > WORD_BITS:
+                used += -used % WORD_BITS
+            self.shifts[variable] = used
+            used += width
+        self.words = max(1, -(-used // WORD_BITS))
+        self.targets = [v for v in self.shifts if v.fact.type.kind is Kind.TARGET]
+        flags = {v: at for v, at in self.shifts.items() if v.fact.type == BOOL and not v.at_start}
+        self._flags = [(variable.index, 1 << shift) for variable, shift in flags.items()]
+        self._others = [variable for variable in self.shifts if variable not in flags]
+
+    def names(self, state: State, start: State) -> list[str]:
+        """The target names of a search: the domain's, then those that its start brings."""
+        if not self.targets:
+            return []
+        held = ((start if v.at_start else state).row[v.index] for v in self.targets)
+        return list(
+            dict.fromkeys((*self.targets[0].words, *(n for n in held if isinstance(n, str))))
+        )
+
+    def pack(self, row: Sequence[Value], start_row: Sequence[Value], names: Sequence[str]) -> int:
+        packed = sum(bit for index, bit in self._flags if row[index])
+        for variable in self._others:
+            value = (start_row if variable.at_start else row)[variable.index]
+            packed |= variable.encode(value, names) << self.shifts[variable]
+        return packed
+
+    def unpack(self, packed: int, rest: State, names: Sequence[str]) -> State:
+        """The state that `packed` stands for; facts that are set aside are as in `rest`."""
+        row = list(rest.row)
+        for variable in self.shifts:
+            if not variable.at_start:
+                row[variable.index] = variable.decode(self.code(packed, variable), names)
+        rest.schema.derive(row, since=rest.row, keep=rest.schema.promised)
+        return State(rest.schema, tuple(row))
+
+    def code(self, packed: int, variable: Variable) -> int:
+        return packed >> self.shifts[variable] & variable.mask
+
+
+Span: TypeAlias = tuple[int, int]
+"""Both ends are included."""
+Spans: TypeAlias = tuple[Span, ...]
+
+
+def merged(spans: Iterable[Span]) -> Spans:
+    """The union of spans in any order; empty ones are dropped."""
+    result: list[Span] = []
+    for low, high in sorted(span for span in spans if span[0] <= span[1]):
+        if result and low <= result[-1][1] + 1:
+            result[-1] = (result[-1][0], max(high, result[-1][1]))
+        else:
+            result.append((low, high))
+    return tuple(result)
+
+
+def intersection(first: Spans, second: Spans) -> Spans:
+    return merged((max(a, c), min(b, d)) for a, b in first for c, d in second)
+
+
+def complement(spans: Spans, top: int) -> Spans:
+    """The integers from 0 to `top` that are not in `spans`."""
+    lows = (0, *(high + 1 for _, high in spans))
+    highs = (*(low - 1 for low, _ in spans), top)
+    return merged(zip(lows, highs, strict=True))
+
+
+def contains(spans: Spans, number: int) -> bool:
+    return any(low <= number <= high for low, high in spans)

@@ -1,1 +1,0 @@
-"""A domain compiled for one goal: packed states, operators and a relaxation, for either kernel."""
