@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from goap.analysis.graph import Node, Role
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
 from studio import theme
 from studio.models.document import Document
 from studio.models.game import launching

@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     from goap.model.replay import Replay, replay
     from goap.model.state import State
     from goap.model.targets import Target
-    from goap.search.options import Heuristic, Options
+    from goap.search.heuristics.table import Heuristic
+    from goap.search.options import Options
     from goap.search.planning import plan
     from goap.search.result import Plan, Status
     from goap.search.search import Search
@@ -110,7 +111,8 @@ _HOMES = {
     "model.replay": ("Replay", "replay"),
     "model.state": ("State",),
     "model.targets": ("Target",),
-    "search.options": ("Heuristic", "Options"),
+    "search.heuristics.table": ("Heuristic",),
+    "search.options": ("Options",),
     "search.planning": ("plan",),
     "search.result": ("Plan", "Status"),
     "search.search": ("Search",),

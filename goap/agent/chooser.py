@@ -10,26 +10,19 @@ from goap.agent.callouts import call
 from goap.agent.repertoire import Repertoire
 from goap.agent.scouting import scout
 from goap.model.casting import Scene
-from goap.model.domain import Domain, Limits
+from goap.model.domain import Limits
 from goap.model.errors import CallbackError, DomainError, GoapError
 from goap.model.state import Context, State
 from goap.search.goal_selection import AgentOverrides, GoalSelection
-from goap.search.options import Options
+from goap.search.options import Options, agent_options
 
 _NO_LIMITS: Final = Limits()
-_AGENT_LIMITS: Final = Limits(max_expansions=10_000)
 
 
 def checked_limits(max_expansions: int | None, max_depth: int | None) -> Limits:
     if min(max_expansions or 0, max_depth or 0) < 0:
         raise GoapError("max_expansions and max_depth cannot be negative")
     return _NO_LIMITS if max_expansions is max_depth is None else Limits(max_expansions, max_depth)
-
-
-def options_for(domain: Domain, limits: Limits) -> Options:
-    """An agent's `limits` over the domain's, and those over an agent's default."""
-    layered = limits.over(domain.limits).over(_AGENT_LIMITS)
-    return domain.memo.keep((options_for, limits), lambda: Options(limits=layered))
 
 
 class Choosing(NamedTuple):
@@ -67,7 +60,7 @@ class Chooser:
         self._body = body
         self._repertoire = repertoire
         self._limits = limits
-        self._options = options_for(body.wiring.domain, limits)
+        self._options = agent_options(body.wiring.domain, limits)
         self._impasse: _Impasse | None = None
         self.retry: Backoff | None = None
 
@@ -151,7 +144,7 @@ class Chooser:
     def start_afresh(self) -> None:
         """Hold no goal, and owe nothing to the domain that the agent had before."""
         self.goal = self.start = None
-        self._options = options_for(self._body.wiring.domain, self._limits)
+        self._options = agent_options(self._body.wiring.domain, self._limits)
 
     def _impasse_of(self, choosing: Choosing) -> _Impasse:
         until = self._repertoire.next_change(choosing.t)

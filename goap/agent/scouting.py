@@ -17,7 +17,7 @@ def scout(body: Body, barred: frozenset[str]) -> Scene:
     known: dict[str, Target] = {}
     withheld: dict[str, Withheld] = {}
     lists: dict[tuple[str, Provider | None], list[Offer]] = {}
-    offers, is_taken = {}, partial(taken, body)
+    offers, capped, is_taken = {}, [], partial(taken, body)
     for role, provider in body.wiring.providers.items():
         best = lists.get((role.kind, provider))
         if best is None:
@@ -28,10 +28,12 @@ def scout(body: Body, barred: frozenset[str]) -> Scene:
             if len(best) < len(candidates):
                 offered = {offer.target.name for offer in best}
                 withheld |= {n: Withheld(n, role.kind) for n in candidates if n not in offered}
-        offers[role] = _suitable(body, role, provider, best, barred)
+        offers[role] = kept = _suitable(body, role, provider, best, barred)
+        if len(kept) == role.user.nearest and kept[-1] is not best[-1]:
+            capped.append(role)
     for listed in domain.targets.values() if body.wiring.landmarks else ():
         known = {**listed, **known}
-    return Scene(position, offers, known, tuple(withheld.values()))
+    return Scene(position, offers, known, tuple(withheld.values()), frozenset(capped))
 
 
 def taken(body: Body, target: str, capacity: int) -> bool:

@@ -18,6 +18,8 @@ from goap.model.phrases import GoalKeys, Phrases
 from goap.model.targets import Target
 from goap.model.terms import Callback, Const, Effect, Lookup, leaves
 from goap.model.validation import validated
+from goap.search.goal_selection import compile_goals
+from goap.search.options import agent_options
 
 ANY_ACTION: Final = "*"
 
@@ -151,6 +153,7 @@ class Wiring:
             for goal in domain.goals.values()
         )
         """A goal may come into the running though no fact has changed."""
+        compile_goals(domain, agent_options(domain))
 
     def with_goal(self, name: str, keys: Mapping[str, object]) -> "Wiring":
         """With one goal more, or another of that name. Agents with the same goals share one."""

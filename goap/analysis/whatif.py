@@ -75,7 +75,8 @@ class Situation:
         if self.goal is None:
             return finished(self.selection(), cancelled).plan
         searches = map(self.search, variants(self.domain, self.goal))
-        return cheapest(finished(search, cancelled).run() for search in searches)
+        plans = [finished(search, cancelled).run() for search in searches]
+        return cheapest(self.domain, self.goal, plans)
 
 
 @dataclass(frozen=True, slots=True)

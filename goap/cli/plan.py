@@ -10,12 +10,14 @@ import click
 from goap.cli import arguments
 from goap.cli.progress import plan_with_progress
 from goap.compiler.actions import Analysis
+from goap.model.casting import without_nearest
 from goap.model.domain import Domain, Limits
 from goap.model.grounding import grounded
 from goap.model.replay import replay
 from goap.model.state import State
 from goap.model.values import show
-from goap.search.options import Heuristic, Options
+from goap.search.heuristics.table import Heuristic
+from goap.search.options import Options
 from goap.search.planning import plan
 from goap.search.result import Plan, Status
 
@@ -30,6 +32,8 @@ from goap.search.result import Plan, Status
     help="What guides the search.",
 )
 @click.option("--backward", is_flag=True, help="Search from the goal toward the state.")
+@click.option("--first", is_flag=True, help="Stop at the first plan.")
+@click.option("--optimal", is_flag=True, help="Accept only a plan that is proved the cheapest.")
 @arguments.max_expansions
 @arguments.max_depth
 @click.option(
@@ -48,6 +52,8 @@ def command(
     goal: str | None,
     heuristic: Heuristic,
     backward: bool,
+    first: bool,
+    optimal: bool,
     max_expansions: int | None,
     max_depth: int | None,
     repeat: int,
@@ -56,10 +62,12 @@ def command(
     settings: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Find the cheapest plan."""
+    """Find the best plan within the limit."""
     domain = arguments.opened(source).given(mode=mode)
     state = arguments.start_state(domain, scenario, settings)
-    options = Options(heuristic, backward, Limits(max_expansions, max_depth))
+    domain = without_nearest(domain) if optimal else domain
+    limits = Limits(max_expansions, max_depth)
+    options = Options(heuristic, backward, limits, first=first, optimal=optimal)
     Analysis.of(grounded(domain))  # The end of loading: it knows neither goal nor state.
     times = []
     for watched in itertools.chain([sys.stderr.isatty()], itertools.repeat(False, repeat - 1)):
@@ -75,6 +83,8 @@ def command(
                 backward=backward,
                 max_expansions=max_expansions,
                 max_depth=max_depth,
+                first=first,
+                optimal=optimal,
             )
         times.append(time.perf_counter() - began)
     times.sort()

@@ -21,6 +21,8 @@ _NAMES_FROM_CALLABLES: Final = 2**31
 
 @dataclass(frozen=True, slots=True)
 class Condition:
+    """One conjunct of a precondition or a goal."""
+
     term: Term
     formula: Formula
     exact: bool
@@ -39,9 +41,13 @@ class AnalysedAction:
     """In millionths."""
     cost: Term | None
     """None if it always costs `least_cost`."""
+    cost_before_floor: float
+    """The least that the cost computes to, before `min_cost` raises it."""
 
 
 class Analysis:
+    """The variables and analysed actions of one grounded domain."""
+
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.min_cost = micro(domain.min_cost)
@@ -122,7 +128,13 @@ class Analysis:
         )
         formula = all_of(condition.formula for condition in conditions)
         return AnalysedAction(
-            action.name, conditions, formula, writes, least, None if fixed else cost
+            action.name,
+            conditions,
+            formula,
+            writes,
+            least,
+            None if fixed else cost,
+            float(costs.low),
         )
 
 

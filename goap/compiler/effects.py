@@ -11,6 +11,8 @@ from goap.model.values import MAX_INT, MICRO, Kind, micro
 
 @dataclass(frozen=True, slots=True)
 class Write:
+    """One effect, with the values that it can leave in its variable."""
+
     variable: Variable
     result: Term
     codes: Spans

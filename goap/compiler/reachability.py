@@ -32,14 +32,14 @@ def out_of_reach(task: Task, state: State, start: State) -> bool:
         variable: exactly(
             (start if variable.at_start else state).row[variable.index], variable.fact.type
         )
-        for variable in task.layout.shifts
+        for variable in task.variables
     }
     ranges, widened = _grown(task, first)
     for _ in range(_NARROWING_ROUNDS if widened else 0):
         if _where(task, task.conditions, ranges) is None:
             return True
         tighter = dict(first)
-        for action in task.actions:
+        for action in task.enabled_actions:
             for variable, values in _written(task, action, ranges):
                 tighter[variable] = tighter[variable].join(values)
         if tighter == ranges:
@@ -53,7 +53,7 @@ def _stepped_over(task: Task, wanted: Formula, state: State) -> bool:
     if not isinstance(wanted, Test):
         return False
     variable = wanted.variable
-    writes = [w for action in task.actions for w in action.writes if w.variable is variable]
+    writes = [w for action in task.enabled_actions for w in action.writes if w.variable is variable]
     if not writes or not all(write.step and not write.clamped for write in writes):
         return False
     stride = math.gcd(*(write.step or 0 for write in writes))
@@ -64,15 +64,15 @@ def _stepped_over(task: Task, wanted: Formula, state: State) -> bool:
 def _grown(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
     """Ranges that no action leads out of, and whether any had to be widened."""
     readers: dict[Variable, dict[int, None]] = defaultdict(dict)
-    for index, action in enumerate(task.actions):
+    for index, action in enumerate(task.enabled_actions):
         for term in (*(c.term for c in action.conditions), *(w.result for w in action.writes)):
             for variable in task.analysis.inputs(term):
                 readers[variable][index] = None
     ranges, moved = dict(first), Counter[Variable]()
-    pending = dict.fromkeys(range(len(task.actions)))
+    pending = dict.fromkeys(range(len(task.enabled_actions)))
     while pending:
         del pending[index := next(iter(pending))]
-        for variable, values in _written(task, task.actions[index], ranges):
+        for variable, values in _written(task, task.enabled_actions[index], ranges):
             old = ranges[variable]
             if (new := old.join(values)) != old:
                 moved[variable] += 1

@@ -25,6 +25,8 @@ from goap.model.values import Kind
 
 
 class Rule(NamedTuple):
+    """An action, or one option of a disjunction, as the atoms that it needs and adds."""
+
     needs: tuple[int, ...]
     adds: tuple[int, ...]
     climbs: tuple[int, ...]
@@ -33,7 +35,7 @@ class Rule(NamedTuple):
 
 
 class Counter(NamedTuple):
-    """Positions are codes, counted from the top instead if the threshold is below."""
+    """The steps toward one threshold. Positions are codes, from the top if it is below."""
 
     atom: int
     variable: Variable
@@ -50,6 +52,8 @@ class Counter(NamedTuple):
 
 
 class Relaxation:
+    """The atoms, rules and counters of a relaxed task."""
+
     ALWAYS = 0
     """The atom that every state has, and that a rule with no other needs waits for."""
 
@@ -73,6 +77,8 @@ class Relaxation:
             needs = self._needs(action.formula)
             self.rules[index] = self.rules[index]._replace(needs=needs)
         self.goal = self.ALWAYS
+        self.masked: frozenset[int] = frozenset()
+        """Rules that never fire, since their actions are switched off."""
 
     @property
     def atom_count(self) -> int:
@@ -93,9 +99,15 @@ class Relaxation:
     def _by_atom(self, atoms_by_rule: Iterable[tuple[int, ...]]) -> list[list[int]]:
         rules: list[list[int]] = [[] for _ in range(self.atom_count)]
         for rule, atoms in enumerate(atoms_by_rule):
-            for atom in atoms:
+            for atom in () if rule in self.masked else atoms:
                 rules[atom].append(rule)
         return rules
+
+    def without(self, rules: frozenset[int]) -> "Relaxation":
+        """A view in which `rules` are masked."""
+        view = copy.copy(self)
+        view.masked = rules
+        return view
 
     def towards(self, goal: Formula) -> "Relaxation":
         """A copy whose `goal` is an atom that one free rule reaches from `goal`'s own."""

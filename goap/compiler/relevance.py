@@ -1,16 +1,21 @@
-"""Sets aside the facts and actions that cannot matter to a goal.
+"""Finds the facts and actions that can matter to a goal, so that the rest can be set aside.
 
 Working back from the goal, an action matters if it can make true a test that matters, or if it
 writes a variable whose exact value matters. Take every other action out of a plan, and each test
 that held still holds, so some cheapest plan is made of those that matter.
 
+Where a number is only ever required to be high enough, and effects only step or set it, more of
+it is never worse. Then only the actions that can raise it matter, which leaves out recipes that
+merely use it up. The same holds for a number that must be low enough.
+
 An effect on a fact that is set aside could still make its action unavailable, and then the fact
 is kept. The exception is a counter, such as `Kills += 1`, that could fail only by overflowing: it
-is set aside on the condition, checked for each start state, that it has room.
+is ignored on the condition, checked for each start state, that it has room.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from goap.compiler.actions import AnalysedAction, Analysis, Condition
 from goap.compiler.conditions import Test, atoms
@@ -19,7 +24,19 @@ from goap.compiler.variables import Variable
 from goap.model.terms import Term
 
 
+class _Direction(NamedTuple):
+    """A need for a number to be high enough, or low enough."""
+
+    variable: Variable
+    rising: bool
+
+
+_Need: TypeAlias = Test | _Direction | Variable
+
+
 class Relevance:
+    """The `variables` and `actions` that matter. With `keep_counters`, overflow matters too."""
+
     def __init__(
         self,
         analysis: Analysis,
@@ -35,8 +52,8 @@ class Relevance:
         for action in actions:
             for write in action.writes:
                 self._writers[write.variable].append((action, write))
-        self._found: set[Test | Variable] = set()
-        self._pending: list[Test | Variable] = []
+        self._found: set[_Need] = set()
+        self._pending: list[_Need] = []
         self._chosen: set[str] = set()
 
         self._need_conditions(goal)
@@ -44,24 +61,34 @@ class Relevance:
         while self._pending:
             self._follow(self._pending.pop())
 
-        self.variables = {need.variable if isinstance(need, Test) else need for need in self._found}
+        self.variables = {n if isinstance(n, Variable) else n.variable for n in self._found}
         self.actions = [action for action in actions if action.name in self._chosen]
         self.counters: dict[Variable, int] = {}
-        """For each counter that is set aside, the most that one step adds to its code."""
+        """For each number whose overflow is ignored, the most that one step adds to its code."""
         for write in (write for action in self.actions for write in action.writes):
-            if write.fallible and write.change and write.variable not in self.variables:
+            if write.fallible and write.change and not self._is_exact(write.variable):
                 most = max(self.counters.get(write.variable, 0), *map(abs, write.change))
                 self.counters[write.variable] = most
 
-    def _follow(self, need: Test | Variable) -> None:
+    def _is_exact(self, variable: Variable) -> bool:
+        """Whether the search holds the variable, and no action that writes it is set aside."""
+        writers = (action.name for action, _ in self._writers[variable])
+        return variable in self.variables and self._chosen.issuperset(writers)
+
+    def _follow(self, need: _Need) -> None:
+        writers = self._writers[need if isinstance(need, Variable) else need.variable]
         if isinstance(need, Variable):
-            for action, write in self._writers[need]:
+            for action, write in writers:
                 self._choose(action)
                 self._need_values(write.result)
-        elif any(write.constant is None for _, write in self._writers[need.variable]):
-            self._need(need.variable)
+        elif isinstance(need, _Direction):
+            for action, write in writers:
+                if _can_move(write, need.rising):
+                    self._choose(action)
+        elif any(write.constant is None for _, write in writers):
+            self._need(_direction(need, [write for _, write in writers]) or need.variable)
         else:
-            for action, write in self._writers[need.variable]:
+            for action, write in writers:
                 if write.can_enter(need.spans):
                     self._choose(action)
 
@@ -88,8 +115,23 @@ class Relevance:
         if term is not None:
             self._need(*self._analysis.inputs(term))
 
-    def _need(self, *needs: Test | Variable) -> None:
+    def _need(self, *needs: _Need) -> None:
         for need in needs:
             if need not in self._found:
                 self._found.add(need)
                 self._pending.append(need)
+
+
+def _direction(test: Test, writes: list[Write]) -> _Direction | None:
+    """The way in which the test's variable is never worse, if its effects keep that order."""
+    variable, (low, high) = test.variable, test.spans[0]
+    keeps_order = all(write.constant is not None or write.step is not None for write in writes)
+    if not keeps_order or len(test.spans) > 1 or variable.fact.type.optional:
+        return None
+    return _Direction(variable, low > 0) if low == 0 or high == variable.top else None
+
+
+def _can_move(write: Write, rising: bool) -> bool:
+    if write.step is not None:
+        return write.step > 0 if rising else write.step < 0
+    return write.constant != (0 if rising else write.variable.top)

@@ -1,15 +1,17 @@
-"""Everything about a search that does not depend on where it starts."""
+"""The compiled form of one goal: all of a search that does not depend on where it starts."""
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from goap.compiler.actions import Analysis, asks
+from goap.compiler.actions import AnalysedAction, Analysis, asks
 from goap.compiler.conditions import all_of
 from goap.compiler.operators import guard_of, operator_of
 from goap.compiler.relaxation import Relaxation
 from goap.compiler.relevance import Relevance
+from goap.compiler.resources import Resources
 from goap.compiler.variables import Layout
 from goap.model.domain import Domain
 from goap.model.terms import reads
@@ -24,49 +26,103 @@ class SetAside(NamedTuple):
 
 
 class Task:
-    """Operators are numbered as `actions` are: the actions that matter, in order of declaration."""
+    """A goal with the actions that matter to it, as operators on a packed state.
 
-    def __init__(
-        self, domain: Domain, goal: str, disabled: frozenset[str], *, keep_counters: bool = False
-    ) -> None:
+    `actions`, `names` and `operators` share one numbering, in order of declaration. A goal is
+    compiled once: `without` switches actions off by a mask, and shares all that was compiled.
+    """
+
+    def __init__(self, domain: Domain, goal: str, *, keep_counters: bool = False) -> None:
         self.domain = domain
         self.schema = domain.schema
         self.goal_name = goal
-        self.disabled = disabled
         self.analysis = analysis = Analysis.of(domain)
         declared = domain.goal(goal)
         self.conditions = analysis.conditions(declared.wants)
         self.formula = all_of(condition.formula for condition in self.conditions)
         self.estimate = declared.heuristic and analysis.prepared(declared.heuristic)
 
-        enabled = [action for action in analysis.actions if action.name not in disabled]
-        relevance = Relevance(
-            analysis, enabled, self.conditions, self.estimate, keep_counters=keep_counters
-        )
+        self._keep_counters = keep_counters
+        relevance = self._relevance(analysis.actions)
         self.actions = relevance.actions
-        self.counters = relevance.counters
         self.layout = Layout(relevance.variables)
-
         self.names = tuple(action.name for action in self.actions)
         self.operators = tuple(operator_of(action, self.layout) for action in self.actions)
         self.goal = guard_of(self.conditions, self.layout)
         self.wants = tuple(guard_of([condition], self.layout) for condition in self.conditions)
-        self.least_cost = min((action.least_cost for action in self.actions), default=0)
         goal_terms = (*(condition.term for condition in self.conditions), self.estimate)
         self.needs_callbacks = bool(self.layout.targets) or any(
             term is not None and asks(term)
             for term in chain(goal_terms, *(operator.terms for operator in self.operators))
         )
 
+        self.unmasked = self
+        """The task in which no action is switched off."""
+        self.disabled: frozenset[str] = frozenset()
+        self.enabled = tuple(range(len(self.actions)))
+        """The operators that a search may use."""
+        self.variables = tuple(self.layout.shifts)
+        """Those that matter to the enabled operators. A search leaves the others as they were."""
+        self.counters = relevance.counters
+
+    @staticmethod
+    def of(domain: Domain, goal: str, *, keep_counters: bool = False) -> "Task":
+        return domain.memo.keep(
+            (Task, goal, keep_counters), lambda: Task(domain, goal, keep_counters=keep_counters)
+        )
+
+    def without(self, disabled: frozenset[str]) -> "Task":
+        """The same task, less the actions in `disabled` and those that only served them."""
+        whole = self.unmasked
+        if not disabled:
+            return whole
+        task = copy.copy(whole)
+        for name, member in vars(Task).items():
+            if isinstance(member, cached_property):
+                vars(task).pop(name, None)
+        task.disabled = disabled
+        if not disabled.isdisjoint(whole.names):
+            relevance = self._relevance([a for a in whole.actions if a.name not in disabled])
+            kept = {action.name for action in relevance.actions}
+            task.enabled = tuple(index for index, name in enumerate(whole.names) if name in kept)
+            task.variables = tuple(v for v in whole.variables if v in relevance.variables)
+            task.counters = relevance.counters | whole.counters
+        return task
+
+    def _relevance(self, actions: Sequence[AnalysedAction]) -> Relevance:
+        keep = self._keep_counters
+        return Relevance(self.analysis, actions, self.conditions, self.estimate, keep_counters=keep)
+
+    @cached_property
+    def enabled_actions(self) -> list[AnalysedAction]:
+        return [self.actions[index] for index in self.enabled]
+
+    @cached_property
+    def frozen_bits(self) -> int:
+        """The fields of a packed state that are not among `variables`."""
+        shifts = self.layout.shifts
+        return sum(v.mask << shifts[v] for v in shifts.keys() - set(self.variables))
+
+    @cached_property
+    def least_cost(self) -> int:
+        return min((action.least_cost for action in self.enabled_actions), default=0)
+
+    @cached_property
+    def ties_at_floor(self) -> bool:
+        """Whether `min_cost` can make two steps equal whose computed costs differ."""
+        floored = [a for a in self.actions if a.least_cost == self.analysis.min_cost]
+        costs = {a.name if a.cost else a.cost_before_floor for a in floored}
+        return len(costs) > 1
+
     @cached_property
     def set_aside(self) -> SetAside:
-        declared = [self.domain.actions[name] for name in self.names]
+        names = [action.name for action in self.enabled_actions]
         terms = [
             *self.domain.goals[self.goal_name].wants,
-            *(t for a in declared for t in a.requires),
+            *(term for name in names for term in self.domain.actions[name].requires),
         ]
-        used = {variable.fact.name for variable in self.layout.shifts} | set(reads(*terms))
-        kept = self.disabled.union(self.names)
+        used = {variable.fact.name for variable in self.variables} | set(reads(*terms))
+        kept = self.disabled.union(names)
         return SetAside(
             tuple(name for name in self.domain.facts if name not in used),
             tuple(name for name in self.domain.actions if name not in kept),
@@ -79,13 +135,29 @@ class Task:
 
     @cached_property
     def relaxed_actions(self) -> Relaxation:
-        return Relaxation(self.analysis, self.actions, self.layout)
+        if self is self.unmasked:
+            return Relaxation(self.analysis, self.actions, self.layout)
+        return self.unmasked.relaxed_actions.without(self.masked)
 
     @cached_property
     def relaxation(self) -> Relaxation:
-        return self.relaxed_actions.towards(self.formula)
+        if self is self.unmasked:
+            return self.relaxed_actions.towards(self.formula)
+        return self.unmasked.relaxation.without(self.masked)
+
+    @cached_property
+    def resources(self) -> Resources:
+        if self is self.unmasked:
+            return Resources(self.analysis, self.actions, self.relaxation)
+        return self.unmasked.resources
+
+    @cached_property
+    def masked(self) -> frozenset[int]:
+        """The operators that are not `enabled`."""
+        return frozenset(range(len(self.actions))).difference(self.enabled)
 
     def counters_have_room(self, row: Sequence[Value], steps: int) -> bool:
+        """Whether no plan of this many steps from `row` can overflow one of `counters`."""
         return all(
             variable.has_room(row[variable.index], most * steps)
             for variable, most in self.counters.items()

@@ -1,4 +1,4 @@
-"""Facts as small unsigned integers.
+"""Facts as small unsigned integers, sets of those, and states packed from them.
 
 Every value has a raw integer: a bool's 0 or 1, an int itself, a float's millionths, a word's
 position. Its code is `raw - base`, so codes keep the order of values and start at 0; in an
@@ -16,6 +16,8 @@ from goap.model.values import BOOL, MICRO, Kind, Value, micro
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Variable:
+    """A fact, or its value at the start of a goal, with its encoding."""
+
     fact: FactSpec
     index: int
     """The fact's place in a state's row."""
@@ -94,7 +96,10 @@ WORD_BITS = 64
 
 
 class Layout:
-    """No field crosses a 64-bit word, so the compiled kernel reads the same bits."""
+    """Packs a state into one integer, with a field for each variable.
+
+    No field crosses a 64-bit word, so the compiled kernel reads the same bits.
+    """
 
     def __init__(self, variables: Iterable[Variable]) -> None:
         self.shifts: dict[Variable, int] = {}

@@ -9,8 +9,8 @@ from goap.compiler.conditions import Formula, conjuncts, formula_to_expr
 from goap.model.terms import Callback, Term, leaves, reads
 from goap.model.values import MICRO, UndefinedError, micro
 from goap.search.heuristics.relaxed import RelaxedHeuristic
+from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import DEAD_END
-from goap.search.options import Heuristic
 from goap.search.reference.packed import Reader
 from goap.search.trace import Trace
 

@@ -11,7 +11,7 @@ from goap.model.printer import text
 from goap.model.state import State
 from goap.model.terms import Term
 from goap.model.values import show
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
 from goap.search.result import Plan, Status
 from goap.search.trace import Trace
 

@@ -9,8 +9,9 @@ from goap.model.targets import split_variant
 from goap.search.callbacks import CallbackCache
 from goap.search.decision import Verdict
 from goap.search.heuristics.relaxed import RelaxedHeuristic
+from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import DEAD_END
-from goap.search.options import GroundedOptions, Heuristic
+from goap.search.options import GroundedOptions
 from goap.search.planner import Planner
 from goap.search.record import SearchRecord
 from goap.search.reference.packed import Reader

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Final
 
-from goap.agent.chooser import options_for
 from goap.agent.circumstances import Bar, Restraint
 from goap.history.moment import Moment
 from goap.history.setting import Setting
@@ -18,6 +17,7 @@ from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Decision, Verdict
 from goap.search.goal_queries import GoalOverride
 from goap.search.goal_selection import AgentOverrides, GoalSelection
+from goap.search.options import agent_options
 
 _EXCUSES = {Bar.GOAL_REMOVED: "removed", Bar.GOAL_COOLDOWN: "cooling down"}
 ON_ACTIONS: Final = (Bar.ACTION_DISABLED, Bar.ACTION_COOLDOWN, Bar.ACTION_BACKOFF)
@@ -58,7 +58,7 @@ class Rescoring:
         if any_mode:
             domain = replace(domain, modes={}, transitions=(), mode=None)
         binding = [each for each in moment.restraints if each.bar not in lifting]
-        options = replace(options_for(domain, self._limits()), disabled=self._barred(binding))
+        options = replace(agent_options(domain, self._limits()), disabled=self._barred(binding))
         mode = None if any_mode else moment.mode
         overrides = AgentOverrides(mode, self.excused(binding), self.emphasis())
         bias, held = dict(self._bias), moment.goal

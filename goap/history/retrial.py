@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final, NamedTuple
 
-from goap.agent.chooser import options_for
 from goap.agent.events import Reason
 from goap.agent.reloading import carried_over
 from goap.history.moment import Choice, Moment
@@ -22,7 +21,7 @@ from goap.model.terms import reads
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
 from goap.search.goal_selection import AgentOverrides, GoalSelection
-from goap.search.options import Options
+from goap.search.options import Options, agent_options
 from goap.search.result import Plan, Status
 
 _OUT: Final = Verdict.IRRELEVANT, Verdict.SATISFIED
@@ -181,9 +180,9 @@ def _known_goal(goal: str | None, domain: Domain) -> str | None:
 
 def _limits(domain: Domain, recorded: Domain, choice: Choice) -> Limits:
     """Those that the agent had of its own stay; the rest follow the domain."""
-    usual = options_for(recorded, Limits()).limits
+    usual = agent_options(recorded, Limits()).limits
     used = next((record.options.limits for record in choice.searches.values()), usual)
-    return options_for(domain, Limits() if used == usual else used).limits
+    return agent_options(domain, Limits() if used == usual else used).limits
 
 
 def _scene(domain: Domain, setting: Setting) -> Scene | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from goap.model.actions import Action
@@ -59,6 +59,8 @@ class Scene(NamedTuple):
     """Every candidate, offered or not."""
     barred: tuple[Withheld, ...] = ()
     """In a game; without their holders."""
+    capped: frozenset[Role] = frozenset()
+    """The roles for which `nearest` left candidates out."""
 
     def locate(self, name: object) -> Point:
         """Where a target is; for none, and for a name without a position, where the agent is."""
@@ -111,12 +113,32 @@ def listed_scene(domain: Domain) -> Scene:
     def is_taken(name: str, capacity: int) -> bool:
         return domain.claims.get(name, 0) >= capacity
 
-    offers = {}
+    offers, capped = {}, set()
     for role in roles(domain):
         candidates = domain.targets.get(role.kind, {}).values()
         rule = domain.reserve.get(role.kind)
         best = ranked(candidates, domain.position, rule, is_taken)
         kept = {offer.target.name: offer for offer in best[: role.user.nearest]}
         offers[role] = [kept[target.name] for target in candidates if target.name in kept]
+        if len(kept) < len(best):
+            capped.add(role)
     known = {name: target for some in domain.targets.values() for name, target in some.items()}
-    return Scene(domain.position, offers, known)
+    return Scene(domain.position, offers, known, capped=frozenset(capped))
+
+
+def capped_roles(domain: Domain) -> frozenset[Role]:
+    """The roles for which `nearest` leaves out some of the domain's listed targets."""
+    if not domain.has_targets:
+        return frozenset()
+    return domain.memo.keep(capped_roles, lambda: listed_scene(domain).capped)
+
+
+def without_nearest(domain: Domain) -> Domain:
+    """`domain` with every listed candidate on offer."""
+
+    def uncapped() -> Domain:
+        actions = {name: replace(each, nearest=None) for name, each in domain.actions.items()}
+        goals = {name: replace(each, nearest=None) for name, each in domain.goals.items()}
+        return replace(domain, actions=actions, goals=goals)
+
+    return domain.memo.keep(without_nearest, uncapped) if capped_roles(domain) else domain

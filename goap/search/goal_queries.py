@@ -1,11 +1,11 @@
-"""All of a choice among goals that serves from one state to the next."""
+"""Each goal as a choice among goals sees it: its filter, its planner and its cache key."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from operator import itemgetter
 from typing import Final, NamedTuple
 
+from goap.model.casting import Role
 from goap.model.domain import Domain
 from goap.model.goals import Goal, Selection
 from goap.model.printer import text
@@ -13,7 +13,7 @@ from goap.model.state import Context, Schema, State
 from goap.model.terms import Callback, Ref, Term, leaves, reads
 from goap.model.values import MICRO, UndefinedError, Value, micro, show
 from goap.search.decision import Row, Verdict
-from goap.search.options import Heuristic, Options, restrict_actions
+from goap.search.options import Options, restrict_actions
 from goap.search.planner import Planner
 
 _MOST_ROWS_KEPT: Final = 256
@@ -27,7 +27,7 @@ class GoalOverride(NamedTuple):
 
 
 class GoalFilter:
-    """A row depends only on the facts that its goal reads, so rows are kept and shared."""
+    """Gives a goal's row before any search. Rows are cached by the facts that the goal reads."""
 
     def __init__(self, goal: Goal, schema: Schema, selection: Selection) -> None:
         self.goal = goal
@@ -114,7 +114,13 @@ class GoalQuery:
     """One goal of a grounded domain, under one mode and one set of options."""
 
     def __init__(
-        self, domain: Domain, ground: Domain, goal: Goal, options: Options, mode: str | None
+        self,
+        domain: Domain,
+        ground: Domain,
+        goal: Goal,
+        options: Options,
+        mode: str | None,
+        capped: frozenset[Role],
     ) -> None:
         self.name = goal.name
         self.declared = domain.goal(goal.name).name
@@ -122,11 +128,7 @@ class GoalQuery:
         self.filter = ground.memo.keep(
             (GoalFilter, goal.name), lambda: GoalFilter(goal, ground.schema, domain.selection)
         )
-        seated = len(ground.facts) > len(domain.facts)
-        if seated and options.heuristic is Heuristic.AUTO and goal.heuristic is None:
-            # Costs that depend on who is seated are hidden from LM-cut, so it is only dearer.
-            options = replace(options, heuristic=Heuristic.HMAX)
-        self.options = restrict_actions(domain, ground, self.declared, options, mode)
+        self.options = restrict_actions(domain, ground, self.declared, options, mode, capped)
         self._ground = ground
         self._declared_facts = len(domain.facts)
 
@@ -137,13 +139,13 @@ class GoalQuery:
     @cached_property
     def asks(self) -> bool:
         """Whether its search can call a user's callable."""
-        actions = (self._ground.actions[name] for name in self.planner.task.names)
+        actions = (self._ground.actions[each.name] for each in self.planner.task.enabled_actions)
         terms = (*self.filter.goal.terms, *(term for each in actions for term in each.terms))
         return any(isinstance(leaf, Callback) for term in terms for leaf in leaves(term))
 
     @cached_property
     def _matter(self) -> tuple[Callable[[Sequence[Value]], Hashable], ...]:
-        variables = self.planner.task.layout.shifts
+        variables = self.planner.task.variables
         now = [variable for variable in variables if not variable.at_start]
         firm = (v for v in now if v.index < self._declared_facts or not v.fact.type.numeric)
         return (
@@ -165,10 +167,12 @@ class GoalQuery:
 
 
 def goal_queries(
-    domain: Domain, ground: Domain, options: Options, mode: str | None
+    domain: Domain, ground: Domain, options: Options, mode: str | None, capped: frozenset[Role]
 ) -> list[GoalQuery]:
     """A query for each goal of `ground`, which is `domain` without its targets."""
     return domain.memo.keep(
-        (goal_queries, ground.schema, options, mode),
-        lambda: [GoalQuery(domain, ground, goal, options, mode) for goal in ground.goals.values()],
+        (goal_queries, ground.schema, options, mode, capped),
+        lambda: [
+            GoalQuery(domain, ground, goal, options, mode, capped) for goal in ground.goals.values()
+        ],
     )

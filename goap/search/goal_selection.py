@@ -1,13 +1,17 @@
-"""Chooses among goals by the domain's selection rule."""
+"""Chooses among goals by the domain's selection rule.
+
+A goal is scored by the plan that was found for it, since that is the plan the agent would run. A
+goal is pruned only if a free plan could not win, so pruning holds whether or not costs are proved.
+"""
 
 from collections.abc import Generator, Hashable, Iterable, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, cast
 
-from goap.model.casting import Scene
+from goap.model.casting import Scene, capped_roles, listed_scene
 from goap.model.domain import Domain
-from goap.model.errors import CancelledError
+from goap.model.errors import CancelledError, DomainError
 from goap.model.goals import Selection
 from goap.model.grounding import grounded
 from goap.model.seating import Seating
@@ -68,7 +72,7 @@ class GoalSelection:
         """By goal; a goal that was answered from the cache has none."""
         self.result: Decision | None = None
         self._options, self._overrides = options, overrides
-        self._asked = None if goal is None else variants(domain, goal)
+        self._goal, self._asked = goal, [] if goal is None else variants(domain, goal)
         self._seating: Seating | None = None
         if overrides.scene is None:
             self._ground = grounded(domain)
@@ -88,8 +92,10 @@ class GoalSelection:
         """Those that are in the cache. A search that asked a callable never is."""
         self._rows: list[Row] = []
         self._open: dict[int, GoalQuery] = {}
-        self._screen(None if goals is None else {domain.goal(g).name for g in goals}, bias or {})
-        self._work = self._deliberate(exhaustive)
+        self._filter_goals(
+            None if goals is None else {domain.goal(g).name for g in goals}, bias or {}
+        )
+        self._work = self._select(exhaustive)
         self._current: Search | None = None
         self._spent = 0
 
@@ -101,9 +107,9 @@ class GoalSelection:
     def plan(self) -> Plan:
         """For `goal`, or the cheapest of its variants; without one, the decision's."""
         decision = self.run()
-        if self._asked is None:
+        if self._goal is None:
             return decision.plan
-        return cheapest(self.searches[name].run() for name in self._asked)
+        return cheapest(self.domain, self._goal, [self.searches[n].run() for n in self._asked])
 
     def advance(self, expansions: int) -> Decision | None:
         """Expand at most this many more nodes in all. Gives the decision once it is made."""
@@ -141,11 +147,12 @@ class GoalSelection:
         """One item for each open goal. While they stay the same, so does having no plan."""
         return tuple(query.prospects(self._state) for query in self._open.values())
 
-    def _screen(self, wanted: set[str] | None, bias: Mapping[str, float]) -> None:
+    def _filter_goals(self, wanted: set[str] | None, bias: Mapping[str, float]) -> None:
         state, seating, rows, contexts = self._state, self._seating, self._rows, self._contexts
-        mode, excused, emphasis, _, _ = self._overrides
+        mode, excused, emphasis, scene, _ = self._overrides
+        capped = capped_roles(self.domain) if scene is None else scene.capped
         mode = mode or self.domain.initial_mode
-        for query in goal_queries(self.domain, self._ground, self._options, mode):
+        for query in goal_queries(self.domain, self._ground, self._options, mode, capped):
             name, declared = query.name, query.declared
             if wanted is not None and declared not in wanted:
                 continue
@@ -176,7 +183,7 @@ class GoalSelection:
             if name not in weighed and (wanted is None or name in wanted)
         ]
 
-    def _deliberate(self, exhaustive: bool) -> Generator[Search, None, Decision]:
+    def _select(self, exhaustive: bool) -> Generator[Search, None, Decision]:
         """Yields each search that it needs, and goes on once that has ended."""
         rows, selection = self._rows, self.domain.selection
         sign = 1 if selection is Selection.WEIGHTED else -1
@@ -190,7 +197,7 @@ class GoalSelection:
                 leader = sign * row.score, at
         if leader is not None:
             rows[leader[1]] = rows[leader[1]]._replace(verdict=Verdict.CHOSEN)
-        for name in self._asked or ():
+        for name in self._asked:
             ground, options = ground_goal(self.domain, name, self._options)
             if name not in self.searches or self.domain.modes:
                 context = self._contexts[name == self._running]
@@ -236,6 +243,34 @@ def decide(
     return GoalSelection(domain, state, options, context, **choices).run()
 
 
-def cheapest(plans: Iterable[Plan]) -> Plan:
-    """Of the plans for a goal's variants; `no_goal` if it has no candidates."""
-    return min(plans, key=lambda plan: (not plan, plan.cost or 0), default=Plan(Status.NO_GOAL))
+def compile_goals(domain: Domain, options: Options) -> None:
+    """Compile every goal now, so that no later choice among them has to.
+
+    Live targets get the slots that the listed ones need. A scene with more is compiled when met.
+    """
+    ground = domain
+    if domain.has_targets:
+        try:
+            ground = Seating.for_scene(domain, listed_scene(domain)).domain
+        except DomainError:
+            return  # The game's own candidates may fit where the listed ones do not.
+    for mode in domain.modes or (None,):
+        for query in goal_queries(domain, ground, options, mode, capped_roles(domain)):
+            if query.in_mode:
+                query.planner.compile()
+
+
+def cheapest(domain: Domain, goal: str, plans: list[Plan]) -> Plan:
+    """The best of the plans for the variants of `goal`, with a bound that covers them all."""
+    best = min(plans, key=lambda plan: (not plan, plan.cost or 0), default=Plan(Status.NO_GOAL))
+    if not best.steps:
+        return best
+    least = min(domain.min_cost, best.cost or 0)
+    bounds = [
+        plan.bound or 0 if plan else least
+        for plan in plans
+        if plan or plan.status is Status.EXPANSION_LIMIT
+    ]
+    if any(role.user is domain.goals.get(goal) for role in capped_roles(domain)):
+        bounds.append(least)
+    return best._replace(bound=min(bounds), optimal=best.optimal and min(bounds) == best.cost)

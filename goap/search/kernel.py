@@ -1,12 +1,13 @@
-"""What the two kernels have in common.
+"""The interface that the reference kernel and the compiled kernel share.
 
-A kernel runs A*. Nodes are numbered in the order in which they are generated, and the open node
-with the least (f, h, number) is expanded next; its successors are tried in the operators' order.
+A kernel holds one run of one algorithm. Nodes are numbered in the order in which they are
+generated, and successors are tried in the operators' order. Among steps that `min_cost` makes
+equal, the one with the lower computed cost is tried first.
 
 A node never changes its parent or its cost. A better way to a known state is a new node, which
 *replaces* the old one; better means cheaper or, under a depth cap, cheaper or shallower, and a
 node is replaced only by one that is no worse in either. So the storage only grows, and the
-search as it stood at any step is a prefix of it.
+run as it stood at any step is a prefix of it.
 """
 
 from array import array
@@ -22,11 +23,34 @@ MAX_TOTAL: Final = 2**61
 RUNNING: Final = 0
 AT_GOAL: Final = 1
 EXHAUSTED: Final = 2
+"""No plan costs less than `ceiling`, if the estimate is admissible or there is no ceiling."""
 CUT_SHORT: Final = 3
-"""Exhausted, but only because the depth cap hid some state."""
+"""Out of nodes, but only because the depth cap or a beam's width hid some state."""
+
+MOST_REPEATS: Final = 1024
+"""The most times that one node repeats its action."""
+TURNS: Final = 4
+"""Greedy search takes the last of every so many expansions from the queue of all open nodes."""
+GOAL_LAYER: Final = 2**31 - 1
+"""The layer, in a beam search, of the nodes at the goal."""
 
 NodeRow: TypeAlias = tuple[int, int, int, int, int]
 """A node's entry in each of the first five `Columns`."""
+Solution: TypeAlias = tuple[tuple[str, ...], int]
+"""The names of a plan's actions, from the root on, and their cost in millionths."""
+
+
+class Beam(NamedTuple):
+    """The settings of one beam search."""
+
+    width: int
+    """The most nodes that it expands in one layer."""
+    weight: float
+    """Within a layer, nodes are ranked by g + weight * h."""
+    layer_size: int
+    """The fall in h, in millionths, from one layer to the next."""
+    listed_only: bool
+    """It tries only the actions on a node's shopping list."""
 
 
 class Columns(NamedTuple):
@@ -47,10 +71,12 @@ class Columns(NamedTuple):
 
 
 class Kernel(Protocol):
-    """Readers may call these while another thread advances; they see whole expansions only."""
+    """One run. Another thread may read it while it advances, and sees whole expansions only."""
 
     interrupted: bool
     """Set from any thread, it makes `advance` return soon."""
+    ceiling: int
+    """The cost of a plan that is known. The run looks only for cheaper ones."""
 
     @property
     def expanded(self) -> int: ...
@@ -58,13 +84,16 @@ class Kernel(Protocol):
     def size(self) -> int: ...
 
     def advance(self, until: int, /) -> int:
-        """Search until `expanded` reaches `until`, or it ends; say which."""
+        """Search until `expanded` reaches `until`, or the run ends. Return which."""
 
-    def solution(self) -> tuple[tuple[str, ...], int]:
-        """Once `AT_GOAL`: the names of the actions, from the root on, and their cost."""
+    def solution(self) -> Solution:
+        """The plan, once `advance` has returned `AT_GOAL`."""
 
     def node(self, node: int) -> NodeRow: ...
     def state(self, node: int) -> Hashable: ...
+    def repeats(self, node: int) -> int:
+        """How many times the node's action was taken from its parent."""
+
     def expansion(self, index: int) -> tuple[int, int]:
         """The entries of `order` and `generated`."""
 
@@ -72,3 +101,22 @@ class Kernel(Protocol):
         """The nodes that hold `state`, oldest first."""
 
     def columns(self) -> Columns: ...
+
+
+class AStarKernel(Kernel, Protocol):
+    """A run of A*, which expands the open node with the least (f, h, number)."""
+
+    def lowest_f(self) -> int:
+        """The f of the next node, after `advance` has returned `RUNNING`."""
+
+
+class GuidedKernel(Kernel, Protocol):
+    """A run of greedy search or beam search; see `goap.search.reference.guided`."""
+
+    def layer(self, node: int) -> int: ...
+    def rank(self, index: int) -> int:
+        """Why an expansion took its node.
+
+        In a beam, the node's place in its layer, from 1. In greedy search, 1 if the node came
+        from the queue of those that followed the shopping list, and otherwise 0.
+        """

@@ -1,33 +1,24 @@
-"""How to search."""
+"""The options of a search, and how a mode or a goal's `within` narrows them."""
 
 from dataclasses import dataclass, field, fields, replace
-from enum import StrEnum
 from typing import Final
 
+from goap.model.actions import Action
+from goap.model.casting import Role, capped_roles
 from goap.model.domain import Domain, Limits
 from goap.model.grounding import grounded
 from goap.model.merging import in_group
+from goap.search.heuristics.table import Heuristic
 
 DEFAULT_MAX_EXPANSIONS: Final = 200_000
-
-
-class Heuristic(StrEnum):
-    AUTO = "auto"
-    """The goal's own if it has one, and otherwise an admissible one that suits the task."""
-    BLIND = "blind"
-    HMAX = "hmax"
-    LMCUT = "lmcut"
-    COUNT = "count"
-    OWN = "own"
-
-    @property
-    def admissible(self) -> bool:
-        """It never overestimates, so its plans are the cheapest."""
-        return self in (Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT)
+AGENT_MAX_EXPANSIONS: Final = 10_000
+_NO_LIMITS: Final = Limits()
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
+    """How to search."""
+
     heuristic: Heuristic = Heuristic.AUTO
     backward: bool = False
     limits: Limits = field(default_factory=Limits)
@@ -44,12 +35,23 @@ class Options:
 
 @dataclass(frozen=True, slots=True)
 class GroundedOptions(Options):
-    """For a grounded domain: `disabled` already holds all that the mode leaves out."""
+    """Options for a grounded domain: `disabled` already holds all that the mode leaves out."""
+
+    live_targets: bool = False
+    """The domain's candidates are described by extra facts, as they are in a game."""
+    capped_facts: frozenset[str] = frozenset()
+    """The facts that actions could write with the candidates that `nearest` left out."""
 
     @classmethod
     def of(cls, options: Options, disabled: frozenset[str]) -> "GroundedOptions":
         values = {each.name: getattr(options, each.name) for each in fields(options)}
         return replace(cls(**values), disabled=disabled)
+
+
+def agent_options(domain: Domain, limits: Limits = _NO_LIMITS) -> Options:
+    """What an agent searches with: its `limits` over the domain's, over an agent's default."""
+    layered = limits.over(domain.limits).over(Limits(AGENT_MAX_EXPANSIONS))
+    return domain.memo.keep((agent_options, limits), lambda: Options(limits=layered))
 
 
 def ground_goal(domain: Domain, goal: str, options: Options) -> tuple[Domain, Options]:
@@ -60,13 +62,17 @@ def ground_goal(domain: Domain, goal: str, options: Options) -> tuple[Domain, Op
     name = domain.goal(goal).name
     having = (mode for mode in domain.modes if name not in domain.outside(mode)[1])
     ground = grounded(domain)
-    return ground, restrict_actions(
-        domain, ground, name, options, domain.mode or next(having, None)
-    )
+    mode = domain.mode or next(having, None)
+    return ground, restrict_actions(domain, ground, name, options, mode, capped_roles(domain))
 
 
 def restrict_actions(
-    domain: Domain, ground: Domain, goal: str, options: Options, mode: str | None
+    domain: Domain,
+    ground: Domain,
+    goal: str,
+    options: Options,
+    mode: str | None,
+    capped: frozenset[Role],
 ) -> Options:
     """`options`, with every action of `ground` disabled that may not serve `goal` in `mode`."""
     within = domain.goals[goal].within
@@ -75,14 +81,18 @@ def restrict_actions(
     for name in options.disabled:
         domain.action(name)
     off = options.disabled | domain.outside(mode)[0]
-    disabled = (
-        name
-        for name, action in ground.actions.items()
-        if name in off
-        or domain.action(name).name in off
-        or (within and not in_group(action.group, within))
+
+    def is_off(action: Action) -> bool:
+        outside = bool(within) and not in_group(action.group, within)
+        return outside or action.name in off or domain.action(action.name).name in off
+
+    disabled = frozenset(name for name, action in ground.actions.items() if is_off(action))
+    cut = [role.user for role in capped if isinstance(role.user, Action) and not is_off(role.user)]
+    return replace(
+        GroundedOptions.of(options, disabled),
+        live_targets=len(ground.facts) > len(domain.facts),
+        capped_facts=frozenset(effect.fact.name for action in cut for effect in action.effects),
     )
-    return GroundedOptions.of(options, frozenset(disabled))
 
 
 def variants(domain: Domain, goal: str) -> list[str]:

@@ -1,9 +1,9 @@
-"""A task with its options settled: all of a search that serves from one start to the next."""
+"""A task with its options resolved: all of a search that serves from one start to the next."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from goap.compiler.task import Task
 from goap.model.domain import Domain, Limits
@@ -12,24 +12,43 @@ from goap.model.state import NO_CONTEXT
 from goap.model.values import Value
 from goap.search import compiled
 from goap.search.callbacks import CallbackCache
-from goap.search.kernel import MAX_TOTAL, Kernel
-from goap.search.options import (
-    DEFAULT_MAX_EXPANSIONS,
-    GroundedOptions,
-    Heuristic,
-    Options,
-    ground_goal,
-)
-from goap.search.portfolio import LEAST_LIMIT_FOR_A_RACE, suited_heuristic
+from goap.search.heuristics.counting import counting_bound
+from goap.search.heuristics.demand import DemandHeuristic
+from goap.search.heuristics.table import HEURISTICS, Heuristic, suited_heuristic
+from goap.search.kernel import DEAD_END, MAX_TOTAL, AStarKernel, Beam, GuidedKernel
+from goap.search.options import DEFAULT_MAX_EXPANSIONS, GroundedOptions, Options, ground_goal
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
 from goap.search.reference.forward import ForwardSpace
+from goap.search.reference.guided import GuidedSearch
 from goap.search.reference.packed import Reader
+
+if TYPE_CHECKING or compiled.INSTALLED:
+    from goap.search.compiled import kernel
 
 Row: TypeAlias = tuple[Value, ...]
 
+MOST_OPENING: Final = 1000
+"""The most expansions that the default search makes as plain A*, unless a goal has its own
+heuristic: that is trusted for half of the limit."""
+_LEAST_OPENING: Final = 32
+_OPENING_WORK: Final = 600
+_LEAST_LIMIT_FOR_BLIND: Final = 100_000
+"""Under a lower `max_expansions`, such as an agent's, expansions are what is scarce."""
+
+
+class Start(NamedTuple):
+    """What a run starts from."""
+
+    row: Row
+    start_row: Row
+    """The row that `start()` reads."""
+    callbacks: CallbackCache | None
+
 
 class Planner:
+    """Starts the runs of a search, on whichever kernel the options call for."""
+
     def __init__(self, task: Task, options: Options) -> None:
         self.task = task
         self.goal = task.goal_name
@@ -42,76 +61,172 @@ class Planner:
         self.backward = options.backward
         if self.backward:
             check_reversible(task)
-        self.heuristic = _resolved(task, options)
-        self.options = replace(options, heuristic=self.heuristic, limits=limits)
-        self.races = (
-            (options.heuristic, self.heuristic) == (Heuristic.AUTO, Heuristic.LMCUT)
-            and self.max_expansions >= LEAST_LIMIT_FOR_A_RACE
+        self.options = replace(options, limits=limits)
+        self.heuristic = _resolve_heuristic(task, options)
+        """That of its A*."""
+        capped = options.capped_facts if isinstance(options, GroundedOptions) else frozenset()
+        self.capped = any(variable.fact.name in capped for variable in task.variables)
+        """`nearest` left out a candidate that could matter, so a cheaper plan may exist."""
+        if self.capped and options.optimal:
+            raise GoapError("no plan can be proved the cheapest while `nearest` drops candidates")
+        self.proves = self.heuristic.admissible and not self.capped
+        """A plan that its A* finds is the cheapest."""
+        self.runs_blind = (
+            self.heuristic is Heuristic.LMCUT
+            and self.max_expansions >= _LEAST_LIMIT_FOR_BLIND
             and not task.needs_callbacks
         )
-        self._asked = options
-        self.optimal = self.heuristic.admissible
+        """Whether the anytime search runs a blind A* beside the informed one."""
         self.compiled = compiled.INSTALLED and not (options.reference or options.backward)
-        self.start: Callable[[Row, Row, CallbackCache | None], Kernel] = self._start_in_python
-        """Makes a kernel from the state's row, the row that `start()` reads, and an callbacks."""
+        self.start: Callable[[Row, Row, CallbackCache | None], AStarKernel] = self._start_in_python
+        """Starts its A* from the fields of a `Start`."""
         if self.compiled:
-            from goap.search.compiled import kernel
-
-            program = task.domain.memo.keep((kernel.Program, task), lambda: kernel.Program(task))
-            self.start = partial(kernel.AStar, program, self.heuristic.value, self.max_depth)
+            self._program = _program_of(task)
+            self.start = partial(kernel.AStar, self._program, self.heuristic.value, self.max_depth)
+        self.opening = self._opening()
+        """The expansions after which its A* hands over to the anytime search."""
 
     @staticmethod
     def of(domain: Domain, goal: str, options: Options) -> "Planner":
-        def task() -> Task:
-            for name in options.disabled:
-                domain.action(name)
-            return Task(domain, goal, options.disabled)
-
         def planner() -> Planner:
             if not isinstance(options, GroundedOptions):
-                ground, narrower = ground_goal(domain, goal, options)
-                if narrower is not options:
-                    return Planner.of(ground, goal, narrower)
-            return Planner(domain.memo.keep((Task, goal, options.disabled), task), options)
+                ground, restricted = ground_goal(domain, goal, options)
+                if restricted is not options:
+                    return Planner.of(ground, goal, restricted)
+            for name in options.disabled:
+                domain.action(name)
+            return Planner(_masked(Task.of(domain, goal), options.disabled), options)
 
         return domain.memo.keep((Planner, goal, options), planner)
 
     @cached_property
+    def plain_options(self) -> Options:
+        """The options that ask for its A* alone."""
+        return replace(self.options, heuristic=self.heuristic)
+
+    @cached_property
     def with_counters(self) -> "Planner":
         """The same planner for a start state in which a counter could overflow."""
-        task = Task(self.task.domain, self.goal, self.task.disabled, keep_counters=True)
-        return Planner(task, self._asked)
+        task = Task.of(self.task.domain, self.goal, keep_counters=True)
+        return Planner(_masked(task, self.task.disabled), self.options)
 
-    def forward_with(self, heuristic: Heuristic) -> "Planner":
-        options = replace(self.options, heuristic=heuristic, backward=False)
-        return self.task.domain.memo.keep((self.task, options), lambda: Planner(self.task, options))
+    def compile(self) -> None:
+        """Compile now all that a search would otherwise compile when it first needs it."""
+        if self.compiled:
+            self._program.compile()
+        else:
+            _ = self._shared_space, self._shared_demand
+        _ = self.task.computes
 
-    def _start_in_python(self, row: Row, start_row: Row, callbacks: CallbackCache | None) -> Kernel:
+    def start_astar(self, start: Start, heuristic: Heuristic) -> AStarKernel:
+        """A forward A* with another heuristic."""
+        options = replace(self.options, heuristic=heuristic, backward=False, optimal=False)
         task = self.task
-        packed = task.layout.pack(row, start_row, callbacks.names if callbacks else ())
+        return task.domain.memo.keep((task, options), lambda: Planner(task, options)).start(*start)
+
+    def start_guided(self, start: Start, beam: Beam | None) -> GuidedKernel:
+        """A beam search, or without `beam` a greedy one."""
+        if self.compiled:
+            return kernel.GuidedSearch(
+                self._program, self.max_depth, self.longest_plan, beam, *start
+            )
+        task, callbacks = self.task, start.callbacks
+        space = self._space(callbacks)
+        demand = (
+            DemandHeuristic(task, Reader(task, callbacks)) if callbacks else self._shared_demand
+        )
+        return GuidedSearch(
+            space, demand, self._pack(start), task.names, self.max_depth, self.longest_plan, beam
+        )
+
+    def counting_bound(self, start: Start) -> int:
+        packed, reader = self._pack(start), Reader(self.task, start.callbacks or self._no_callbacks)
+        true_atoms = reader.true_atoms(self.task.relaxation)(packed)
+        return counting_bound(self.task, packed, set(true_atoms))
+
+    def node_work(self, heuristic: Heuristic) -> float:
+        """About how many expansions of a blind search take as long as estimating one node."""
+        work = 0.25 + self._expressions / 16
+        if heuristic not in (Heuristic.HMAX, Heuristic.LMCUT, Heuristic.DEMAND):
+            return work
+        rules, atoms = len(self.task.relaxation.rules), self.task.relaxation.atom_count
+        if heuristic is Heuristic.LMCUT:
+            return work + 0.75 + rules * atoms // 400
+        if heuristic is Heuristic.HMAX:
+            return work + (rules + atoms) / 64
+        return work + (rules + atoms) / 32 + self._expressions / 4
+
+    @cached_property
+    def _expressions(self) -> int:
+        return sum(len(self.task.operators[index].terms) for index in self.task.enabled)
+
+    def _opening(self) -> int:
+        if self.options.heuristic != Heuristic.AUTO or self.backward:
+            return DEAD_END
+        if self.heuristic is Heuristic.OWN and not self.options.first:
+            return max(self.max_expansions // 2, _LEAST_OPENING)
+        work = self.node_work(self.heuristic) * (1 + len(self.task.enabled) // 4)
+        return min(max(int(_OPENING_WORK / work), _LEAST_OPENING), MOST_OPENING)
+
+    def _start_in_python(
+        self, row: Row, start_row: Row, callbacks: CallbackCache | None
+    ) -> AStarKernel:
+        task, packed = self.task, self._pack(Start(row, start_row, callbacks))
         if self.backward:
-            reader = Reader(task, callbacks or self._idle_callbacks)
+            reader = Reader(task, callbacks or self._no_callbacks)
             space = BackwardSpace(task, self.heuristic, row, packed, reader, self.longest_plan)
             return AStar(space, task.formula, task.names, self.max_depth)
-        forward = ForwardSpace(task, self.heuristic, callbacks) if callbacks else self._shared_space
-        return AStar(forward, packed, task.names, self.max_depth)
+        return AStar(self._space(callbacks), packed, task.names, self.max_depth)
+
+    def _pack(self, start: Start) -> int:
+        row, start_row, callbacks = start
+        return self.task.layout.pack(row, start_row, callbacks.names if callbacks else ())
+
+    def _space(self, callbacks: CallbackCache | None) -> ForwardSpace:
+        if callbacks is None:
+            return self._shared_space
+        return ForwardSpace(self.task, self.heuristic, callbacks)
 
     @cached_property
     def _shared_space(self) -> ForwardSpace:
-        return ForwardSpace(self.task, self.heuristic, self._idle_callbacks)
+        return ForwardSpace(self.task, self.heuristic, self._no_callbacks)
 
     @cached_property
-    def _idle_callbacks(self) -> CallbackCache:
-        """For a task that never consults one."""
+    def _shared_demand(self) -> DemandHeuristic:
+        return DemandHeuristic(self.task, Reader(self.task, self._no_callbacks))
+
+    @cached_property
+    def _no_callbacks(self) -> CallbackCache:
+        """For a task that never asks one."""
         return CallbackCache(self.task, self.task.domain.initial, NO_CONTEXT)
 
 
-def _resolved(task: Task, options: Options) -> Heuristic:
-    own = task.estimate is not None and not options.backward
-    if options.heuristic == Heuristic.OWN and not own:
-        if task.estimate is None:
-            raise GoapError(f"goal '{task.goal_name}' has no heuristic of its own")
-        raise GoapError("a goal's own heuristic estimates a state, so it cannot search backward")
-    if options.heuristic != Heuristic.AUTO:
-        return Heuristic(options.heuristic)
-    return Heuristic.OWN if own else suited_heuristic(task, backward=options.backward)
+def _masked(task: Task, disabled: frozenset[str]) -> Task:
+    return task.domain.memo.keep((task, disabled), lambda: task.without(disabled))
+
+
+def _program_of(task: Task) -> "kernel.Program":
+    whole = None if task is task.unmasked else _program_of(task.unmasked)
+    return task.domain.memo.keep((kernel.Program, task), lambda: kernel.Program(task, whole))
+
+
+def _resolve_heuristic(task: Task, options: Options) -> Heuristic:
+    """The heuristic of the search's A*. Raises `GoapError` for options that cannot be met."""
+    if options.first and options.optimal:
+        raise GoapError("a search cannot both stop at its first plan and prove it the cheapest")
+    heuristic = Heuristic(options.heuristic)
+    if heuristic is Heuristic.AUTO:
+        if task.estimate is not None and not (options.backward or options.optimal):
+            return Heuristic.OWN
+        if isinstance(options, GroundedOptions) and options.live_targets:
+            # Costs that depend on the candidates are hidden from LM-cut, so it is only dearer.
+            return Heuristic.HMAX
+        return suited_heuristic(task, backward=options.backward)
+    if heuristic is Heuristic.OWN and task.estimate is None:
+        raise GoapError(f"goal '{task.goal_name}' has no heuristic of its own")
+    subject = "a goal's own heuristic" if heuristic is Heuristic.OWN else f"'{heuristic}'"
+    if options.backward and not HEURISTICS[heuristic].backward:
+        raise GoapError(f"{subject} estimates a state, so it cannot search backward")
+    if options.optimal and not heuristic.admissible:
+        raise GoapError(f"{subject} can overestimate, so it cannot prove a plan the cheapest")
+    return heuristic

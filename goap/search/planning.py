@@ -1,15 +1,17 @@
-"""The one call that most users of the planner need."""
+"""`goap.plan`, which searches for one goal or chooses among them."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Final, Literal
 
+from goap.model.casting import without_nearest
 from goap.model.domain import Domain, Limits, named
 from goap.model.errors import GoapError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.terms import Const
 from goap.search.goal_selection import cheapest, decide
-from goap.search.options import Heuristic, Options, ground_goal, variants
+from goap.search.heuristics.table import Heuristic
+from goap.search.options import Options, ground_goal, variants
 from goap.search.planner import Planner
 from goap.search.result import Plan, Status
 from goap.search.search import Search, solve
@@ -22,18 +24,22 @@ def plan(
     state: State | Mapping[Any, object] | None = None,
     *,
     goal: str | None = None,
-    heuristic: Heuristic | Literal["auto", "blind", "hmax", "lmcut", "count", "own"] = "auto",
+    heuristic: Heuristic
+    | Literal["auto", "blind", "hmax", "lmcut", "count", "demand", "own"] = "auto",
     backward: bool = False,
     max_expansions: int | None = None,
     max_depth: int | None = None,
     disabled: Iterable[str] = (),
     owner: object = None,
+    first: bool = False,
+    optimal: bool = False,
 ) -> Plan:
-    """The cheapest plan from `state`, or from the domain's initial state.
+    """The best plan found within the limits, from `state` or the domain's initial state.
 
     A plain mapping is laid over the initial state. Without `goal` the domain's selection rule
     chooses one; with it, the goal's `when` is not consulted. `disabled` names actions to leave
-    out, and `owner` is handed to callables.
+    out, and `owner` is handed to callables. `first` stops at the first plan, and `optimal`
+    accepts only one that is proved the cheapest, so it ignores `nearest`.
     """
     if not isinstance(domain, Domain):
         advice = "get one from `goap.load(file)` or `builder.build()`"
@@ -50,29 +56,41 @@ def plan(
         backward,
         max_expansions,
         max_depth,
+        first,
+        optimal,
         frozenset(disabled) if disabled else None,
     )
     planner = domain.memo.get(key)
     if planner is None:
         chosen = named("heuristic", heuristic, {option.value: option for option in Heuristic})
         options = Options(
-            chosen, backward, Limits(max_expansions, max_depth), key[-1] or frozenset()
+            chosen,
+            backward,
+            Limits(max_expansions, max_depth),
+            key[-1] or frozenset(),
+            first=first,
+            optimal=optimal,
         )
+        if optimal and (whole := without_nearest(domain)) is not domain:
+            return _plan_with(whole, state, goal, options, context)
         name = _only_candidate(domain) if goal is None else goal
-        if name is None:
-            return decide(domain, state, options, context).plan
+        if name is None or variants(domain, name) != [name]:
+            return _plan_with(domain, state, goal, options, context)
         ground, options = ground_goal(domain, name, options)
-        if (names := variants(domain, name)) != [name]:
-            return _cheapest_variant(ground, state, names, options, context)
         planner = domain.memo.keep(key, partial(Planner.of, ground, name, options))
     result = solve(planner, state, context)
     return Plan(Status.NO_GOAL) if goal is None and result.status is _SATISFIED else result
 
 
-def _cheapest_variant(
-    ground: Domain, state: State, goals: list[str], options: Options, context: Context
+def _plan_with(
+    domain: Domain, state: State, goal: str | None, options: Options, context: Context
 ) -> Plan:
-    return cheapest(Search(ground, state, goal, options, context).run() for goal in goals)
+    """Choose among the goals, or among the variants of one."""
+    if goal is None:
+        return decide(domain, state, options, context).plan
+    ground, options = ground_goal(domain, goal, options)
+    searches = (Search(ground, state, name, options, context) for name in variants(domain, goal))
+    return cheapest(domain, goal, [search.run() for search in searches])
 
 
 def _only_candidate(domain: Domain) -> str | None:

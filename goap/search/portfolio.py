@@ -1,89 +1,337 @@
-"""What `auto` stands for. It depends on counts alone, so it is the same on every machine.
+"""The anytime search, which takes over from A* when a search is not small.
 
-No heuristic wins everywhere: LM-cut can save a thousand expansions for each that it makes, or
-none at twenty times the price, and nothing cheap tells which. So a large task starts with LM-cut,
-and if that drags on, a blind search runs beside it. The first to finish gives the result.
+It gives turns to several runs, in four phases:
+
+1. A* goes on for a while, unless only a first plan is wanted.
+2. Greedy search finds a first plan. If that is slow, A* gets turns as well.
+3. Beam searches of growing width look for cheaper plans.
+4. A* raises the lower bound, for as long as it is likely to reach the best plan's cost.
+
+The last two alternate. Under a high limit, a blind A* also runs beside the informed one: LM-cut
+can save a thousand expansions for each that it makes, or none at twenty times the price, and
+nothing cheap tells which. Its expansions have a limit of their own. If it finds the answer, it
+is reported as the whole search.
+
+Every decision depends on counts alone and falls at the end of a turn. So the search is the same
+on every machine, however it is sliced. Work is reckoned in expansions of a blind search.
 """
 
-from collections.abc import Callable
-from typing import Final
+import math
+from collections.abc import Generator, Iterator
+from enum import StrEnum
+from typing import Final, NamedTuple, TypeAlias
 
-from goap.compiler.task import Task
-from goap.search.kernel import AT_GOAL, EXHAUSTED, RUNNING, Kernel
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
+from goap.search.kernel import (
+    AT_GOAL,
+    DEAD_END,
+    EXHAUSTED,
+    RUNNING,
+    AStarKernel,
+    Beam,
+    Kernel,
+    Solution,
+)
+from goap.search.planner import MOST_OPENING, Planner, Start
 
-_FEW_BITS: Final = 8
-_FEW_OPERATORS: Final = 20
-_FEW_WANTS: Final = 3
+_OPENING_WORK: Final = 0.3
+"""For each expansion of the limit, the work that A* may do before greedy search begins."""
 
-LEAST_LIMIT_FOR_A_RACE: Final = 100_000
-"""Under a lower `max_expansions`, such as an agent's, expansions are what is scarce."""
-_HEAD_START: Final = 60_000
-_SHARE: Final = 2
+_FIRST_WIDTH: Final = 3
+_WIDTH_GROWTH: Final = 8
+_LAYERS: Final = 40
+_LEAST_WEIGHT: Final = 1.25
+_IMPROVING_WORK: Final = 0.9
+"""For each expansion of the limit."""
+_MOST_IMPROVING_WORK: Final = 200_000
+
+_TRIAL_WORK: Final = 0.3
+"""For each expansion of the limit, the work that A* does before its prospects are judged."""
+_OPTIMISM: Final = 1.5
+_PROOF_SHARE: Final = 0.75
+_CLOSE_ENOUGH: Final = 0.95
+
+_BLIND_TRIAL_WORK: Final = 300_000
+_BLIND_HEAD_START: Final = 60_000
+_BLIND_SHARE: Final = 2
 _MOST_BLIND_EXPANSIONS: Final = 2_000_000
 
 
-def suited_heuristic(task: Task, *, backward: bool) -> Heuristic:
-    if sum(variable.mask.bit_length() for variable in task.layout.shifts) <= _FEW_BITS:
-        return Heuristic.BLIND
-    small = len(task.operators) < _FEW_OPERATORS and len(task.wants) <= _FEW_WANTS
-    return Heuristic.HMAX if small or backward else Heuristic.LMCUT
+class Phase(StrEnum):
+    """What a turn of the search is for."""
+
+    ASTAR = "A*"
+    FIRST_PLAN = "first plan"
+    IMPROVE = "improve"
+    PROVE = "prove"
+
+
+class Run(NamedTuple):
+    """One algorithm's search from the start state: A*, greedy search, or a beam search."""
+
+    kernel: Kernel
+    heuristic: Heuristic
+    guided: bool = False
+    """Its kernel is a `GuidedKernel`."""
+    beam: Beam | None = None
+
+
+class Turn(NamedTuple):
+    """Consecutive expansions of one run. It lasts until the next turn begins."""
+
+    phase: Phase
+    run: int
+    steps_before: int
+    """The expansions of the whole search before it."""
+    run_steps_before: int
+
+
+class Improvement(NamedTuple):
+    """A plan that was cheaper than any before it. It is the path of its run's last expansion."""
+
+    step: int
+    run: int
+    steps: tuple[str, ...]
+    cost: int
+    """In millionths."""
+
+
+_Turns: TypeAlias = Generator[int, int, None]
+"""Yields the count that the current run is to reach, and is sent the outcome."""
 
 
 class PortfolioSearch:
-    """Advances an LM-cut kernel, and in turns a blind one, which is given about twice its time.
+    """Advances like a kernel. `astar` is the run that the search began with."""
 
-    Time is reckoned in blind expansions. Turns fall at fixed counts of the first kernel's
-    expansions, so how the search is sliced makes no difference.
-    """
-
-    def __init__(
-        self, task: Task, informed: Kernel, start_blind: Callable[[], Kernel], limit: int
-    ) -> None:
-        self.leader = informed
-        """The informed kernel, until the blind one has won."""
-        self.blind_won = False
-        self._task = task
-        self._start_blind = start_blind
-        self._blind: Kernel | None = None
-        self._limit = min(limit, _MOST_BLIND_EXPANSIONS)
-        self._next_turn = 16
+    def __init__(self, planner: Planner, start: Start, astar: AStarKernel) -> None:
+        self.runs = [Run(astar, planner.heuristic)]
+        self.turns = [Turn(Phase.ASTAR, 0, 0, 0)]
+        self.improvements: list[Improvement] = []
+        self.bounds = [(0, 0)]
+        """Each (step, lower bound in millionths) at which the bound rose."""
+        self._planner, self._start, self._astar = planner, start, astar
+        self._limit = planner.max_expansions
+        self._interrupted = False
+        self._astar_ended = False
+        self._f_by_count: list[tuple[int, int]] = []
+        self._blind: AStarKernel | None = None
+        self._blind_limit = min(self._limit, _MOST_BLIND_EXPANSIONS) if planner.runs_blind else 0
+        self._failure: int | None = None
+        """`EXHAUSTED` or `CUT_SHORT`, once it is proved that there is no plan."""
+        self._schedule = self._phases()
+        self._target: int | None = next(self._schedule, None)
 
     @property
     def expanded(self) -> int:
-        return self.leader.expanded
+        turn = self.turns[-1]
+        return turn.steps_before + self.runs[turn.run].kernel.expanded - turn.run_steps_before
 
     @property
     def interrupted(self) -> bool:
-        return self.leader.interrupted
+        return self._interrupted
 
     @interrupted.setter
     def interrupted(self, value: bool) -> None:
-        for kernel in filter(None, (self.leader, self._blind)):
+        self._interrupted = value
+        for kernel in filter(None, (self._blind, *(run.kernel for run in self.runs))):
             kernel.interrupted = value
 
-    def solution(self) -> tuple[tuple[str, ...], int]:
-        return self.leader.solution()
+    @property
+    def is_plain(self) -> bool:
+        """Whether all of it so far is one run of A*."""
+        return len(self.turns) == 1
+
+    @property
+    def bound(self) -> int:
+        return self.bounds[-1][1]
+
+    @property
+    def proved(self) -> bool:
+        return bool(self.improvements) and self.bound >= self._best
+
+    @property
+    def _best(self) -> int:
+        return self.improvements[-1].cost if self.improvements else DEAD_END
+
+    @property
+    def _finished(self) -> bool:
+        enough = self._planner.options.first and bool(self.improvements)
+        return enough or self.proved or self._failure is not None or self.expanded >= self._limit
+
+    def solution(self) -> Solution:
+        return self.improvements[-1].steps, self._best
 
     def advance(self, until: int) -> int:
-        while self._limit:
-            outcome = self.leader.advance(min(until, self._next_turn))
-            if outcome != RUNNING or self.expanded < self._next_turn:
-                return outcome
-            self._next_turn += self._next_turn // 8
-            self._blind_turn()
-        return self.leader.advance(until)
+        while self._target is not None:
+            kernel = self.runs[self.turns[-1].run].kernel
+            kernel.interrupted |= self._interrupted
+            outcome = kernel.advance(min(self._target, kernel.expanded + until - self.expanded))
+            if outcome == RUNNING and kernel.expanded < self._target:
+                return RUNNING
+            try:
+                self._target = self._schedule.send(outcome)
+            except StopIteration:
+                self._target = None
+        if self._interrupted:
+            return RUNNING
+        if self.proved or (self.improvements and not self._planner.options.optimal):
+            return AT_GOAL
+        return RUNNING if self._failure is None else self._failure
 
-    def _blind_turn(self) -> None:
-        relaxation = self._task.relaxation
-        time_per_node = 1 + len(relaxation.rules) * relaxation.atom_count // 400
-        allowed = min(_SHARE * (self.leader.size * time_per_node - _HEAD_START), self._limit)
-        if allowed <= 0:
+    def _phases(self) -> _Turns:
+        planner = self._planner
+        self._note_astar_bound()
+        if not planner.options.first:
+            yield from self._continue_opening()
+        if not self._finished:
+            yield from self._find_first_plan()
+        if self.improvements and not self.proved:
+            self._raise_bound(planner.counting_bound(self._start))
+        if self._finished:
             return
-        blind = self._blind = self._blind or self._start_blind()
-        outcome = blind.advance(allowed)
-        # Run alone, a search over numbers might be proved hopeless sooner than it is exhausted.
-        if outcome == AT_GOAL or (outcome == EXHAUSTED and not self._task.computes):
-            self.leader, self.blind_won = blind, True
-        if outcome != RUNNING or blind.expanded >= self._limit:
-            self._blind, self._limit = None, 0
+        for beam in self._beams():
+            yield from self._improve(beam)
+            yield from self._prove(beams_to_come=True)
+            if self._finished:
+                return
+        yield from self._prove(beams_to_come=False)
+
+    def _continue_opening(self) -> _Turns:
+        most_nodes = _OPENING_WORK * self._limit / self._planner.node_work(self._planner.heuristic)
+        astar = self._astar
+        while astar.expanded < MOST_OPENING and astar.size < most_nodes and not self._finished:
+            yield from self._astar_turn(
+                Phase.ASTAR, min(astar.expanded // 2, MOST_OPENING - astar.expanded)
+            )
+
+    def _find_first_plan(self) -> _Turns:
+        greedy = self._planner.start_guided(self._start, None)
+        self.runs.append(Run(greedy, Heuristic.DEMAND, guided=True))
+        expansions, greedy_ended = max(MOST_OPENING, self._limit // 32), False
+        while not self.improvements and not self._finished:
+            if not greedy_ended:
+                outcome = yield from self._turn(Phase.FIRST_PLAN, 1, expansions)
+                greedy_ended = outcome != RUNNING
+                if outcome == EXHAUSTED:
+                    self._failure = EXHAUSTED
+            share = expansions // 8 if self._planner.options.first else expansions
+            if not self.improvements and not self._finished:
+                yield from self._astar_turn(Phase.FIRST_PLAN, share)
+
+    def _beams(self) -> Iterator[Beam]:
+        """Beams of two kinds in turn, each as wide as the nodes that are left allow.
+
+        One keeps to the shopping list, and weighs h by how far it fell short of the best plan's
+        cost. The other tries every action, so it can find what the estimate overlooks.
+        """
+        work = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
+        most_nodes = work / self._planner.node_work(Heuristic.DEMAND)
+        root_h = self.runs[1].kernel.node(0)[3]
+        width, nodes_per_width = _FIRST_WIDTH, {True: 0.0, False: 0.0}
+        while True:
+            for listed_only in (True, False):
+                if known := nodes_per_width[listed_only]:
+                    width = min(width, int(most_nodes / known))
+                if most_nodes <= 0 or width < _FIRST_WIDTH:
+                    return
+                weight = max(self._best / max(root_h, 1) if listed_only else 0.0, _LEAST_WEIGHT)
+                layers = _LAYERS if listed_only else 2 * _LAYERS
+                yield Beam(width, weight, max(root_h // layers, 1), listed_only)
+                kernel = self.runs[-1].kernel
+                if kernel.size <= width:
+                    return
+                most_nodes -= kernel.size
+                nodes_per_width[listed_only] = kernel.size / width
+            width *= _WIDTH_GROWTH
+
+    def _improve(self, beam: Beam) -> _Turns:
+        kernel = self._planner.start_guided(self._start, beam)
+        self.runs.append(Run(kernel, Heuristic.DEMAND, guided=True, beam=beam))
+        layers = 2 * len(self.improvements[-1].steps) + 2 * _LAYERS
+        yield from self._turn(Phase.IMPROVE, len(self.runs) - 1, beam.width * layers)
+
+    def _prove(self, *, beams_to_come: bool) -> _Turns:
+        """Give A* turns while a proof is likely, and leave the beams room while they can gain."""
+        proof_required = self._planner.options.optimal
+        while not self._finished and not self._astar_ended:
+            if not proof_required and not self._may_prove():
+                self._advance_blind(self._blind_limit)
+                return
+            can_gain = beams_to_come and self.bound < self._best * _CLOSE_ENOUGH
+            if can_gain and not proof_required and self.expanded > self._limit * _PROOF_SHARE:
+                return
+            yield from self._astar_turn(Phase.PROVE, max(self._astar.expanded // 8, 16))
+
+    def _may_prove(self) -> bool:
+        """Whether A* may reach the best cost within the limit, if its f keeps rising as it has.
+
+        The effort of A* grows about exponentially with f, so each doubling adds about as much.
+        """
+        planner, astar = self._planner, self._astar
+        trial = _BLIND_TRIAL_WORK if planner.runs_blind else _TRIAL_WORK * self._limit
+        if astar.size * planner.node_work(planner.heuristic) < trial:
+            return True
+        count, f = self._f_by_count[-1]
+        earlier = [each for each in self._f_by_count if each[0] * 4 <= count] or self._f_by_count[
+            :1
+        ]
+        doublings = max((count // max(earlier[-1][0], 1)).bit_length() - 1, 1)
+        step_cost = self._best // len(self.improvements[-1].steps)
+        gain = max((f - earlier[-1][1]) // doublings, step_cost // 2)
+        doublings_left = (self._limit // count).bit_length()
+        return f + math.ceil(_OPTIMISM * gain * doublings_left) >= self._best
+
+    def _turn(self, phase: Phase, run: int, expansions: int) -> Generator[int, int, int]:
+        kernel = self.runs[run].kernel
+        kernel.ceiling = self._best
+        if self.turns[-1][:2] != (phase, run):
+            self.turns.append(Turn(phase, run, self.expanded, kernel.expanded))
+        outcome = yield kernel.expanded + min(expansions, self._limit - self.expanded)
+        if outcome == AT_GOAL and (solution := kernel.solution())[1] < self._best:
+            self.improvements.append(Improvement(self.expanded, run, *solution))
+        return outcome
+
+    def _astar_turn(self, phase: Phase, expansions: int) -> _Turns:
+        outcome = yield from self._turn(phase, 0, expansions)
+        if outcome == RUNNING:
+            self._note_astar_bound()
+            work = self._astar.size * self._planner.node_work(self._planner.heuristic)
+            self._advance_blind(int(_BLIND_SHARE * (work - _BLIND_HEAD_START)))
+            return
+        self._astar_ended = True
+        if not self.improvements:
+            self._failure = outcome
+        elif self._planner.heuristic.admissible:
+            self._raise_bound(self._best)
+
+    def _advance_blind(self, until: int) -> None:
+        until = min(until, self._blind_limit)
+        if until <= 0:
+            return
+        blind = self._blind = self._blind or self._planner.start_astar(self._start, Heuristic.BLIND)
+        blind.ceiling, blind.interrupted = self._best, self._interrupted
+        outcome = blind.advance(until)
+        if outcome == RUNNING:
+            self._raise_bound(blind.lowest_f())
+        elif outcome != AT_GOAL and self.improvements:
+            self._raise_bound(self._best)
+        else:
+            self.runs, self.turns = [Run(blind, Heuristic.BLIND)], [Turn(Phase.ASTAR, 0, 0, 0)]
+            self.improvements, self.bounds = [], [(0, 0)]
+            if outcome == AT_GOAL:
+                self.improvements.append(Improvement(blind.expanded, 0, *blind.solution()))
+                self._raise_bound(self._best)
+            else:
+                self._failure = outcome
+        if outcome != RUNNING or blind.expanded >= self._blind_limit:
+            self._blind, self._blind_limit = None, 0
+
+    def _note_astar_bound(self) -> None:
+        f = self._astar.lowest_f()
+        self._f_by_count.append((self._astar.expanded, f))
+        if self._planner.heuristic.admissible:
+            self._raise_bound(f)
+
+    def _raise_bound(self, bound: int) -> None:
+        if (bound := min(bound, self._best)) > self.bound:
+            self.bounds.append((self.expanded, bound))

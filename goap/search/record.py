@@ -12,15 +12,17 @@ from goap.model.seating import Seating, Shape
 from goap.model.state import Context, State
 from goap.model.values import Value
 from goap.search.callbacks import Question, RecordedAnswers
-from goap.search.options import GroundedOptions, Heuristic, Options
+from goap.search.heuristics.table import Heuristic
+from goap.search.options import GroundedOptions, Options
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
 T = TypeVar("T")
 
-ALGORITHM: Final = 1
+ALGORITHM: Final = 2
 """Raised whenever the same search would expand other nodes, or the same in another order."""
 
+_FLAGS: Final = ("backward", "first", "optimal")
 _VALUE_TYPES: Final = frozenset({bool, int, float, str, type(None)})
 
 
@@ -39,6 +41,8 @@ _NO_DEFAULTS: Final = RecordDefaults()
 
 @dataclass(frozen=True, slots=True)
 class SearchRecord:
+    """The inputs and the result of one search."""
+
     goal: str
     state: Mapping[str, Value]
     start: Mapping[str, Value] | None
@@ -106,7 +110,8 @@ class SearchRecord:
             domain = seating.labelled(_restored(seating.domain, values))
         start = None if self.start is None else _restored(domain, {**values, **self.start})
         context = Context(start=start, answers=RecordedAnswers(self.answers))
-        options = GroundedOptions.of(replace(self.options, reference=False), self.options.disabled)
+        options = GroundedOptions.of(self.options, self.options.disabled)
+        options = replace(options, reference=False, live_targets=self.seats is not None)
         return Search(domain, _restored(domain, values), self.goal, options, context)
 
     def matches(self, plan: Plan) -> bool:
@@ -124,8 +129,7 @@ class SearchRecord:
             data["start"] = as_dict(self.start)
         if self.seats is not None and known.seated is None:
             data["seats"], data["scene"] = list(self.seats), list(self.scene)
-        if options.backward:
-            data["backward"] = True
+        data |= {flag: True for flag in _FLAGS if getattr(options, flag)}
         if options.limits.max_expansions is not None:
             data["max_expansions"] = options.limits.max_expansions
         if options.limits.max_depth is not None:
@@ -149,9 +153,9 @@ class SearchRecord:
             caps = (data.get(key) for key in ("max_expansions", "max_depth"))
             options = Options(
                 Heuristic(data["heuristic"]),
-                _typed(bool, data.get("backward", False)),
-                Limits(*(None if cap is None else _count(cap) for cap in caps)),
-                frozenset(_names(data.get("disabled", []))),
+                limits=Limits(*(None if cap is None else _count(cap) for cap in caps)),
+                disabled=frozenset(_names(data.get("disabled", []))),
+                **{flag: _typed(bool, data.get(flag, False)) for flag in _FLAGS},
             )
             seats, scene = (known.seated.seats, known.seated.scene) if known.seated else (None, ())
             if data.get("seats"):

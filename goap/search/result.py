@@ -1,12 +1,20 @@
-"""How a search ended."""
+"""The result of a search, and how a plan is put into words."""
 
+import math
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from itertools import groupby
+from typing import Final, NamedTuple
 
 from goap.model.values import show
 
+MOST_UNFOLDED_STEPS: Final = 6
+"""A plan with more steps than this is shown with its repeats folded."""
+
 
 class Status(StrEnum):
+    """How a search ended."""
+
     FOUND = "found"
     SATISFIED = "satisfied"
     """The goal already holds: the plan is empty and costs nothing."""
@@ -18,6 +26,44 @@ class Status(StrEnum):
     """No goal is both relevant and unmet."""
 
 
+class FoldedStep(NamedTuple):
+    """Consecutive steps of a plan that take the same action."""
+
+    action: str
+    repeats: int
+    first: int
+    """The position of the first of them in the plan."""
+
+    def __str__(self) -> str:
+        return self.action if self.repeats == 1 else f"{self.action} ×{self.repeats}"
+
+
+def fold_steps(steps: Sequence[str]) -> list[FoldedStep]:
+    """The steps as they are shown: one by one in a short plan, and `Chop ×8` in a long one."""
+    if len(steps) <= MOST_UNFOLDED_STEPS:
+        return [FoldedStep(action, 1, at) for at, action in enumerate(steps)]
+    folded, first = [], 0
+    for action, group in groupby(steps):
+        folded.append(FoldedStep(action, len(list(group)), first))
+        first += folded[-1].repeats
+    return folded
+
+
+def format_steps(steps: Sequence[str]) -> str:
+    """`GoForest > Chop ×8 > GoCamp`."""
+    return " > ".join(map(str, fold_steps(steps)))
+
+
+def format_gap(cost: float, bound: float | None) -> str:
+    """What a lower bound says of a cost: `at most 8% over the cheapest`. It is rounded up."""
+    if bound is not None and bound >= cost:
+        return "the cheapest"
+    if not bound or cost > 20 * bound:
+        return "not proved the cheapest"
+    percent = max(math.ceil(round(100 * (cost - bound) / bound, 6)), 1)
+    return f"at most {percent:,}% over the cheapest"
+
+
 class Plan(NamedTuple):
     """The answer to a planning question. It is true if the goal is reached or already holds."""
 
@@ -26,13 +72,23 @@ class Plan(NamedTuple):
     steps: tuple[str, ...] = ()
     cost: float | None = None
     optimal: bool = False
-    """No cheaper plan fits the limits."""
+    """It is proved that no cheaper plan fits the depth cap."""
     expanded: int = 0
     """Nodes taken from the open list, the goal's included."""
     compiled: bool = False
     """The compiled kernel ran."""
     bound: float | None = None
-    """No plan costs less than this. It is `cost` if the plan is optimal, and None with no plan."""
+    """No plan costs less. It is `cost` if the plan is optimal.
+
+    It is None with no plan, and in a plan that was recorded or reported without one.
+    """
+
+    @property
+    def cost_text(self) -> str:
+        """`cost 7` for an optimal plan; otherwise `cost 334, at most 8% over the cheapest`."""
+        if self.optimal or self.cost is None:
+            return f"cost {show(self.cost)}"
+        return f"cost {show(self.cost)}, {format_gap(self.cost, self.bound)}"
 
     def __bool__(self) -> bool:
         return self.cost is not None
@@ -40,7 +96,7 @@ class Plan(NamedTuple):
     def __str__(self) -> str:
         match self.status:
             case Status.FOUND:
-                return f"{' > '.join(self.steps)} (cost {show(self.cost)})"
+                return f"{format_steps(self.steps)} ({self.cost_text})"
             case Status.SATISFIED:
                 return f"{self.goal} already holds"
             case Status.UNREACHABLE:

@@ -1,5 +1,6 @@
-"""One search: it can be advanced in slices, keeps its trace, and says why it ended."""
+"""One search for a plan. It can be advanced in slices, keeps its trace, and says why it ended."""
 
+from bisect import bisect_left
 from dataclasses import replace
 from typing import Final
 
@@ -10,16 +11,17 @@ from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.values import MICRO
 from goap.search.callbacks import CallbackCache
-from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING, Kernel
-from goap.search.options import Heuristic, Options
-from goap.search.planner import Planner
-from goap.search.portfolio import PortfolioSearch
+from goap.search.heuristics.table import Heuristic
+from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING, AStarKernel
+from goap.search.options import Options
+from goap.search.planner import MOST_OPENING, Planner, Start
+from goap.search.portfolio import Improvement, Phase, PortfolioSearch, Run, Turn
 from goap.search.result import Plan, Status
 from goap.search.trace import Trace
 
-PROOF_AFTER: Final = 1000
-"""Expansions after which a search pauses once, to see whether its goal is provably out of reach.
-It also looks before it blames a limit. Most searches end sooner, and never pay for the proof."""
+PROOF_AFTER: Final = MOST_OPENING
+"""Expansions after which a search with no plan tests whether its goal is provably out of reach.
+It also does so before it blames a limit. Most searches end sooner, and never pay for the test."""
 
 _DEFAULTS: Final = Options()
 _FOUND, _SATISFIED = Status.FOUND, Status.SATISFIED
@@ -31,7 +33,11 @@ _FAILURES: Final = {
 
 
 class Search:
-    """Finds the cheapest plan for `goal` from `state`, whether or not the goal is relevant."""
+    """Finds a plan for `goal` from `state`, whether or not the goal is relevant.
+
+    It begins as one run of A*. By default, a search that is not small goes on as a
+    `PortfolioSearch` of several runs. Steps count the expansions of all runs, from 1.
+    """
 
     __slots__ = ("_callbacks", "_context", "_kernel", "_pause", "_planner", "_state", "result")
 
@@ -59,11 +65,8 @@ class Search:
             CallbackCache(task, state, context) if task.needs_callbacks else None
         )
         start = state if context.start is None else context.start
-        kernel = planner.start(state.row, start.row, callbacks)
-        self._kernel: Kernel | PortfolioSearch = (
-            _race(planner, kernel, state, start) if planner.races else kernel
-        )
-        self._pause: int | None = PROOF_AFTER
+        self._kernel: AStarKernel | PortfolioSearch = planner.start(state.row, start.row, callbacks)
+        self._pause = planner.opening if planner.opening < PROOF_AFTER else PROOF_AFTER
         self.result: Plan | None = None
 
     @property
@@ -76,26 +79,75 @@ class Search:
 
     @property
     def options(self) -> Options:
-        """As they were settled: the heuristic that `auto` stood for, and the limits in force."""
-        if isinstance(self._kernel, PortfolioSearch) and self._kernel.blind_won:
-            return replace(self._planner.options, heuristic=Heuristic.BLIND)
-        return self._planner.options
+        """Options that repeat it, with the limits in force.
+
+        Once a search has ended as one run of A*, they name that run's heuristic.
+        """
+        planner, kernel = self._planner, self._kernel
+        if not isinstance(kernel, PortfolioSearch):
+            return planner.options if self.result is None else planner.plain_options
+        if self.result is None or not kernel.is_plain:
+            return planner.options
+        return replace(planner.options, heuristic=self.heuristic)
 
     @property
     def heuristic(self) -> Heuristic:
-        return self.options.heuristic
+        """The heuristic of its A*."""
+        return self.runs[0].heuristic
 
     @property
     def set_aside(self) -> SetAside:
         return self._planner.task.set_aside
 
     @property
+    def runs(self) -> list[Run]:
+        """The first is A*."""
+        kernel = self._kernel
+        if isinstance(kernel, PortfolioSearch):
+            return kernel.runs
+        return [Run(kernel, self._planner.heuristic)]
+
+    @property
+    def turns(self) -> list[Turn]:
+        kernel = self._kernel
+        return kernel.turns if isinstance(kernel, PortfolioSearch) else [Turn(Phase.ASTAR, 0, 0, 0)]
+
+    @property
+    def improvements(self) -> list[Improvement]:
+        """The plans that it has found so far. Each is cheaper than the one before."""
+        kernel, plan = self._kernel, self.result
+        if isinstance(kernel, PortfolioSearch):
+            return kernel.improvements
+        return [Improvement(kernel.expanded, 0, plan.steps, kernel.solution()[1])] if plan else []
+
+    @property
+    def bounds(self) -> list[tuple[int, int]]:
+        """Each (step, lower bound in millionths) at which it rose, for the candidates on offer."""
+        kernel, plan = self._kernel, self.result
+        if isinstance(kernel, PortfolioSearch):
+            return kernel.bounds
+        return [(0, 0), (kernel.expanded, round((plan.bound or 0) * MICRO))] if plan else [(0, 0)]
+
+    @property
     def trace(self) -> Trace:
+        """The run that found the best plan. With no plan, A* or the run that ruled one out."""
+        if improvements := self.improvements:
+            return self.trace_of(improvements[-1].run)
+        ruled_out = self.result is not None and self.result.status is Status.UNREACHABLE
+        return self.trace_of(self.turns[-1].run if ruled_out else 0)
+
+    def trace_of(self, run: int) -> Trace:
         task, state, context = self._planner.task, self._state, self._context
         if self._callbacks is None:
             self._callbacks = CallbackCache(task, state, context)
-        kernel = self._kernel.leader if isinstance(self._kernel, PortfolioSearch) else self._kernel
-        return Trace(kernel, task, state, self.options, context, self._callbacks)
+        options = replace(self._planner.options, heuristic=self.runs[run].heuristic)
+        return Trace(self.runs[run], task, state, options, context, self._callbacks)
+
+    def locate(self, step: int) -> tuple[Turn, int]:
+        """The turn in which a step was taken, and the step's number in that turn's run."""
+        turns = self.turns
+        turn = turns[max(bisect_left(turns, step, key=lambda each: each.steps_before) - 1, 0)]
+        return turn, turn.run_steps_before + step - turn.steps_before
 
     def advance(self, expansions: int) -> Status | None:
         """Expand at most this many more nodes. Gives the status once the search has ended."""
@@ -118,67 +170,79 @@ class Search:
         if kernel.interrupted:
             raise CancelledError(f"the search for '{self.goal}' has been stopped")
         try:
-            outcome = kernel.advance(until if pause is None or until < pause else pause)
+            outcome = kernel.advance(until if until < pause else pause)
         except BaseException:
             kernel.interrupted = True  # An expansion may be half done.
             raise
         if outcome != AT_GOAL:
-            return self._fall_short(outcome, until)
+            return self._after_pause(outcome, until)
         steps, units = kernel.solution()
+        cost = units / MICRO
+        if not steps or (planner.proves and type(kernel) is not PortfolioSearch):
+            optimal, bound = True, cost
+        else:
+            optimal, bound = self._what_is_proved(units)
         fields = (
             _FOUND if steps else _SATISFIED,
             planner.goal,
             steps[::-1] if planner.backward else steps,
-            units / MICRO,
-            planner.optimal or not steps,
+            cost,
+            optimal,
             kernel.expanded,
             planner.compiled,
-            units / MICRO if planner.optimal or not steps else 0.0,
+            bound,
         )
         self.result = result = tuple.__new__(Plan, fields)  # In half the time of Plan(*fields).
         return result
 
-    def _fall_short(self, outcome: int, until: int) -> Plan | None:
-        planner, expanded = self._planner, self.expanded
-        at_limit = outcome == CUT_SHORT or expanded >= planner.max_expansions
-        if self._kernel.interrupted:
+    def _what_is_proved(self, cost: int) -> tuple[bool, float]:
+        """Whether a plan of this cost is the cheapest, and a lower bound."""
+        if self._planner.capped:
+            least = self._planner.task.analysis.min_cost
+            return cost <= least, least / MICRO
+        if isinstance(self._kernel, PortfolioSearch):
+            return self._kernel.proved, self._kernel.bound / MICRO
+        return False, self._root_hmax() / MICRO
+
+    def _after_pause(self, outcome: int, until: int) -> Plan | None:
+        """Test for a hopeless goal, hand over to the anytime search, or end, as each is due."""
+        planner, kernel, expanded = self._planner, self._kernel, self.expanded
+        if kernel.interrupted:
             return self._advance(until)
-        if (
-            outcome != EXHAUSTED
-            and self._pause is not None
-            and (at_limit or expanded >= self._pause)
-        ):
-            self._pause = None
-            if not self._is_hopeless():
-                return self._advance(until)
+        at_limit = outcome == CUT_SHORT or expanded >= planner.max_expansions
+        untested = self._pause <= PROOF_AFTER and (at_limit or expanded >= PROOF_AFTER)
+        if outcome != EXHAUSTED and untested and not self.improvements and self._is_hopeless():
             outcome = EXHAUSTED
         if outcome == EXHAUSTED or at_limit:
             self.result = Plan(
                 _FAILURES[outcome], self.goal, expanded=expanded, compiled=planner.compiled
             )
+        elif expanded >= self._pause:
+            self._pause = min(n for n in (planner.opening, PROOF_AFTER, DEAD_END) if n > expanded)
+            if expanded == planner.opening and not isinstance(kernel, PortfolioSearch):
+                self._kernel = PortfolioSearch(planner, self._start, kernel)
+                self._kernel.interrupted = kernel.interrupted
+            return self._advance(until)
         return self.result
+
+    @property
+    def _start(self) -> Start:
+        return Start(self._state.row, (self._context.start or self._state).row, self._callbacks)
+
+    def _root_hmax(self) -> int:
+        return self._planner.start_astar(self._start, Heuristic.HMAX).node(0)[3]
 
     def _is_hopeless(self) -> bool:
         planner, state = self._planner, self._state
-        start = self._context.start or state
-        if planner.heuristic not in (Heuristic.HMAX, Heuristic.LMCUT):
-            probe = planner.forward_with(Heuristic.HMAX).start(
-                state.row, start.row, self._callbacks
-            )
-            if probe.node(0)[3] == DEAD_END:
-                return True
-        return planner.task.computes and out_of_reach(planner.task, state, start)
-
-
-def _race(planner: Planner, informed: Kernel, state: State, start: State) -> PortfolioSearch:
-    def start_blind() -> Kernel:
-        return planner.forward_with(Heuristic.BLIND).start(state.row, start.row, None)
-
-    return PortfolioSearch(planner.task, informed, start_blind, planner.max_expansions)
+        informed = planner.heuristic in (Heuristic.HMAX, Heuristic.LMCUT)
+        if not informed and self._root_hmax() == DEAD_END:
+            return True
+        task = planner.task
+        return task.computes and out_of_reach(task, state, self._context.start or state)
 
 
 def solve(planner: Planner, state: State, context: Context) -> Plan:
-    """A whole search, for a caller that has its planner at hand."""
+    """Run a whole search, for a caller that already has its planner."""
     search = Search.__new__(Search)
     search._begin(planner, state, context)
     return search._advance(planner.max_expansions)  # type: ignore[return-value]

@@ -12,14 +12,17 @@ from goap.model.state import Context, State
 from goap.model.terms import Term
 from goap.model.values import MICRO
 from goap.search.callbacks import CallbackCache
-from goap.search.kernel import DEAD_END, NO_NODE, Columns, Kernel
+from goap.search.kernel import DEAD_END, NO_NODE, Columns, GuidedKernel
 from goap.search.options import Options
+from goap.search.portfolio import Run
 
 _MOST_STATES_KEPT: Final = 20_000
 _CHECKPOINT_EVERY: Final = 64
 
 
 class Node(NamedTuple):
+    """One node of a run."""
+
     id: int
     parent: int | None
     action: str | None
@@ -28,6 +31,8 @@ class Node(NamedTuple):
     """Infinite at a dead end."""
     replaced_by: int | None
     """The node that found a better way to the same state; it may be later than a given step."""
+    repeats: int = 1
+    """How many times `action` was taken."""
 
     @property
     def f(self) -> float:
@@ -35,12 +40,14 @@ class Node(NamedTuple):
 
 
 class Expansion(NamedTuple):
+    """One step of a run: the node that it took, and the nodes that it made."""
+
     node: int
     children: range
 
 
 class Trace:
-    """Safe to read while another thread advances the search. Node 0 is the root.
+    """The nodes and steps of one run. Node 0 is the root. It can be read during the search.
 
     Steps count from 1. After step n, the nodes are those up to its last child; of them, a node is
     open unless it was expanded by then, is a dead end, or was replaced by one of them.
@@ -48,14 +55,17 @@ class Trace:
 
     def __init__(
         self,
-        kernel: Kernel,
+        run: Run,
         task: Task,
         start: State,
         options: Options,
         context: Context,
         callbacks: CallbackCache,
     ) -> None:
-        self.kernel = kernel
+        self.kernel = run.kernel
+        self.guided = cast(GuidedKernel, run.kernel) if run.guided else None
+        """The kernel again, if the run is a greedy search or a beam search."""
+        self.beam = run.beam
         self.task = task
         self.start = start
         self.options = options
@@ -75,7 +85,7 @@ class Trace:
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """The actions that were not set aside."""
+        """The actions that can matter to the goal, whether or not they are switched off."""
         return self.task.names
 
     def columns(self) -> Columns:
@@ -98,6 +108,7 @@ class Trace:
             g / MICRO,
             float("inf") if h == DEAD_END else h / MICRO,
             None if replaced_by == NO_NODE else replaced_by,
+            self.kernel.repeats(id),
         )
 
     def path(self, id: int) -> list[Node]:
@@ -118,10 +129,9 @@ class Trace:
 
     def arrivals(self, state: State) -> list[int]:
         """The forward nodes that reached `state`, in all that matters to the goal; oldest first."""
-        began = self.context.start or self.start
-        return self.kernel.arrivals(
-            self.task.layout.pack(state.row, began.row, self.callbacks.names)
-        )
+        began, frozen = self.context.start or self.start, self.task.frozen_bits
+        packed = self.task.layout.pack(state.row, began.row, self.callbacks.names)
+        return self.kernel.arrivals(packed & ~frozen | self.packed_start & frozen)
 
     def conditions(self, id: int) -> tuple[Term, ...]:
         """A backward node's open conditions."""
@@ -141,9 +151,9 @@ class Trace:
     def _stores_all(self) -> bool:
         """The kernel's own state tells every fact that an action can change."""
         task = self.task
-        written = (write.variable for action in task.actions for write in action.writes)
+        written = {write.variable for action in task.enabled_actions for write in action.writes}
         beliefs = task.schema.beliefs.values()
-        return all(v in task.layout.shifts for v in written) and not any(map(asks, beliefs))
+        return written.issubset(task.variables) and not any(map(asks, beliefs))
 
     def _replay(self, id: int) -> State:
         """From the nearest state that is remembered, as neighbours share most of their paths."""
@@ -155,7 +165,9 @@ class Trace:
         state = known[way.pop().id]
         while way:
             node = way.pop()
-            state = state.after(self.task.domain.actions[node.action or ""].effects, self.context)
+            effects = self.task.domain.actions[node.action or ""].effects
+            for _ in range(node.repeats):
+                state = state.after(effects, self.context)
             if len(way) < _CHECKPOINT_EVERY or len(way) % _CHECKPOINT_EVERY == 0:
                 known[node.id] = state
         return state

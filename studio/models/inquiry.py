@@ -15,7 +15,7 @@ from goap.history.moment import Choice, Moment
 from goap.history.rescoring import ON_ACTIONS
 from goap.model.domain import Domain
 from goap.model.replay import replay
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
 from goap.search.result import Plan
 from studio.models.deferred import Deferred
 from studio.models.game.checkup import UNCHECKED, Checkup, checked

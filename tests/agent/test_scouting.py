@@ -6,7 +6,9 @@ import pytest
 
 import goap
 from goap import events
+from goap.compiler.task import Task
 from goap.formats.document import from_document, to_document
+from goap.model.seating import Seating
 from goap.search.record import SearchRecord
 from tests.support.games import Game
 
@@ -41,15 +43,22 @@ def test_each_candidate_is_a_variant_priced_from_where_the_agent_is():
     assert game.seen(events.ActionStarted)[0].target == "elm"
 
 
+def compiled_tasks(domain):
+    grounds = [each.domain for each in domain.memo.values() if isinstance(each, Seating)]
+    kept = (each for ground in grounds for each in ground.memo.values())
+    return {each.unmasked for each in kept if isinstance(each, Task)}
+
+
 def test_new_candidates_compile_nothing_new():
     trees = [tree("oak", 1)]
     game = wood(trees)
+    compiled = compiled_tasks(game.domain)
     game.tick()
-    kept = len(game.domain.memo)
     for number in range(1, 9):
         trees[:] = [tree(f"pine {number}.{n}", n + 1) for n in range(number)]
         game.tick()
-    assert (len(game.plans), len(game.domain.memo)) == (9, kept)
+    assert len(compiled) == len(game.domain.goals)
+    assert (len(game.plans), compiled_tasks(game.domain)) == (9, compiled)
 
 
 def test_action_may_have_a_provider_of_its_own():

@@ -64,7 +64,7 @@ search.run()
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
     )
     assert ended.returncode == -signal.SIGINT
-    assert "kernel.AStar.advance" in ended.stderr
+    assert "kernel.Run.advance" in ended.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")

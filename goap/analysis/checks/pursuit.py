@@ -17,7 +17,8 @@ from goap.model.state import Context, State
 from goap.model.terms import reads
 from goap.model.values import UndefinedError, micro, show
 from goap.search import compiled
-from goap.search.options import Heuristic, Options
+from goap.search.heuristics.table import Heuristic
+from goap.search.options import Options
 from goap.search.result import Plan
 from goap.search.search import PROOF_AFTER
 

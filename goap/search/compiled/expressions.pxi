@@ -57,7 +57,7 @@ cdef inline int evaluate(
 cdef int ask(
     const Expression* term, const Word* state, void* search, Number* out
 ) except -1 with gil:
-    return (<AStar>search).answer(term.constant.whole, state, out)
+    return (<Run>search).answer(term.constant.whole, state, out)
 
 
 cdef inline int holds(const Expression* term, const Word* state, void* search) except -1 nogil:

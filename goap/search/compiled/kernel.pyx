@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False, binding=False
-"""Forward A* in C. It expands the same nodes, in the same order, as the reference kernel.
+"""The forward searches in C. Each expands the same nodes, in the same order, as the reference kernel.
 
 The parts are included rather than imported, so that the C compiler inlines across them.
 """
@@ -9,16 +9,17 @@ cimport cython
 from cpython cimport array
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc, PyMem_RawRealloc
-from libc.math cimport fabs, floor, fmod, isfinite, rint, sqrt
+from libc.math cimport INFINITY, ceil, fabs, floor, fmod, isfinite, rint, sqrt
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 import array
 import time
-from operator import attrgetter
+from itertools import accumulate
 
 from goap.model import terms, values
 from goap.search import kernel as contract
+from goap.search.heuristics import demand as reference_demand
 
 ctypedef uint64_t Word
 
@@ -31,6 +32,7 @@ cdef enum:
     NO_NODE = -1
 
 include "machine.pxi"
+include "heap.pxi"
 include "fields.pxi"
 include "expressions.pxi"
 include "arithmetic.pxi"
@@ -41,7 +43,11 @@ include "relaxation.pxi"
 include "layers.pxi"
 include "relaxed.pxi"
 include "lmcut.pxi"
+include "resources.pxi"
+include "demand.pxi"
 include "nodes.pxi"
 include "frontier.pxi"
 include "program.pxi"
+include "run.pxi"
 include "astar.pxi"
+include "guided.pxi"

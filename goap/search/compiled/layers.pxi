@@ -9,6 +9,7 @@ cdef enum:
 cdef struct Layers:
     int32_t words  # In a set of atoms.
     Sieve sieve  # Here rules are numbered in order of cost.
+    int32_t* numbers  # By rule of the relaxation, its number here.
     int64_t* costs
     Word* adds
 
@@ -19,7 +20,9 @@ cdef Layers* build_layers(Arena arena, source) except? NULL:
         return NULL
     cdef Layers* layers = <Layers*>arena.take(1, sizeof(Layers))
     cdef int index, words = (source.atom_count + 63) // 64
-    rules = sorted(source.rules, key=attrgetter("cost"))
+    order = sorted(range(len(source.rules)), key=[rule.cost for rule in source.rules].__getitem__)
+    rules = [source.rules[number] for number in order]
+    layers.numbers = ints_of(arena, sorted(range(len(order)), key=order.__getitem__))
     build_sieve(&layers.sieve, arena, [(bits_of(rule.needs),) * 2 for rule in rules])
     layers.words = words
     layers.costs = <int64_t*>arena.take(len(rules), sizeof(int64_t))

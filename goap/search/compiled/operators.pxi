@@ -26,6 +26,7 @@ cdef struct Operator:
     Word* kept
     Word* constants
     int64_t least_cost
+    double cost_before_floor
     bint plain  # Once it has passed the sieve, bits do all of it.
     int32_t step_count
     int32_t result_count
@@ -86,6 +87,14 @@ cdef int finish(
             return False
         successor[result.field.word] |= code << result.field.shift
     return True
+
+
+cdef inline void restore_fields(
+    const Word* fields, const Word* state, Word* successor, int words
+) noexcept nogil:
+    cdef int word
+    for word in range(words):
+        successor[word] = successor[word] & ~fields[word] | state[word] & fields[word]
 
 
 cdef Word* words_of(Lowering lowering, packed) except NULL:

@@ -1,9 +1,11 @@
 # A task in the form that the C loop reads. It never changes, so searches on any thread share it.
 
 cdef enum Estimate:
-    BLIND, HMAX, LMCUT, COUNT, OWN
+    BLIND, HMAX, LMCUT, COUNT, DEMAND, OWN
 
-cdef dict ESTIMATES = {"blind": BLIND, "hmax": HMAX, "lmcut": LMCUT, "count": COUNT, "own": OWN}
+cdef dict ESTIMATES = {
+    "blind": BLIND, "hmax": HMAX, "lmcut": LMCUT, "count": COUNT, "demand": DEMAND, "own": OWN,
+}
 
 cdef struct Source:
     # Where a field's first value comes from.
@@ -27,16 +29,40 @@ cdef class Program:
     cdef Guard* wants
     cdef Expression* own
     cdef Relaxation* relaxation
+    cdef Resources* resources
+    cdef bint ties_at_floor
+    # A program with a mask shares the memory of `whole`, and has an arena for the mask.
+    cdef object task
+    cdef Program whole
+    cdef Arena arena
+    cdef Word* frozen
 
-    def __cinit__(self, task):
-        cdef Lowering lowering = Lowering(task)
-        cdef Arena arena = lowering.arena
-        cdef int index
-        self.lowering, self.names, self.words = lowering, task.names, task.layout.words
+    def __cinit__(self, task, Program whole):
+        self.task, self.whole, self.names, self.words = task, whole, task.names, task.layout.words
         self.min_cost, self.least_cost = task.analysis.min_cost, task.least_cost
         self.operator_count, self.want_count = len(task.operators), len(task.wants)
         self.source_count, self.row_size = len(task.layout.shifts), len(task.domain.facts)
+        self.ties_at_floor = task.unmasked.ties_at_floor
+        if whole is None:
+            self.build(task)
+        else:
+            self.mask(task, whole)
 
+    cdef int mask(self, task, Program whole) except -1:
+        self.arena, self.lowering, self.vocabularies = Arena(), whole.lowering, whole.vocabularies
+        self.sources, self.operators, self.sieve = whole.sources, whole.operators, whole.sieve
+        self.goal, self.wants, self.own = whole.goal, whole.wants, whole.own
+        mask_sieve(&self.sieve, self.arena, task.masked)
+        if task.frozen_bits:
+            self.frozen = <Word*>self.arena.take(self.words, sizeof(Word))
+            split_words(task.frozen_bits, self.frozen, self.words)
+        return 0
+
+    cdef int build(self, task) except -1:
+        cdef Lowering lowering = Lowering(task)
+        cdef Arena arena = lowering.arena
+        cdef int index
+        self.lowering, self.arena = lowering, arena
         self.sources = <Source*>arena.take(self.source_count, sizeof(Source))
         self.vocabularies = [variable.fact.type.values for variable in task.layout.shifts]
         for index, variable in enumerate(task.layout.shifts):
@@ -47,17 +73,36 @@ cdef class Program:
         self.operators = <Operator*>arena.take(self.operator_count, sizeof(Operator))
         for index, operator in enumerate(task.operators):
             build_operator(&self.operators[index], lowering, operator, self.sieve.complete)
+            self.operators[index].cost_before_floor = task.actions[index].cost_before_floor
         build_guard(&self.goal, lowering, task.goal)
         self.wants = <Guard*>arena.take(self.want_count, sizeof(Guard))
         for index, guard in enumerate(task.wants):
             build_guard(&self.wants[index], lowering, guard)
         if task.estimate is not None:
             self.own = lowering.expression(task.estimate, REAL)
+        return 0
+
+    def compile(self):
+        """Build now the parts that are otherwise built when a heuristic first needs them."""
+        self.demand()
 
     cdef Relaxation* relaxed(self) except NULL:
-        if self.relaxation == NULL:
-            self.relaxation = build_relaxation(self.lowering, self.lowering.task.relaxation)
+        if self.relaxation == NULL and self.whole is None:
+            self.relaxation = build_relaxation(self.lowering, self.task.relaxation)
+        elif self.relaxation == NULL:
+            self.relaxation = mask_relaxation(self.whole.relaxed(), self.arena, self.task.masked)
         return self.relaxation
+
+    cdef Resources* demand(self) except NULL:
+        cdef Resources* resources
+        if self.resources == NULL and self.whole is None:
+            self.resources = build_resources(self.lowering, self.relaxed(), self.operators)
+        elif self.resources == NULL:
+            resources = <Resources*>self.arena.take(1, sizeof(Resources))
+            resources[0] = self.whole.demand()[0]
+            resources.relaxation = self.relaxed()
+            self.resources = resources
+        return self.resources
 
     cdef int pack(self, tuple row, tuple start_row, names, Word* state) except -1:
         cdef const Source* source

@@ -91,6 +91,20 @@ cdef Relaxation* build_relaxation(Lowering lowering, source) except NULL:
     return relaxation
 
 
+cdef Relaxation* mask_relaxation(const Relaxation* whole, Arena arena, rules) except NULL:
+    """A copy that shares the lists of `whole`, and in which `rules` never fire."""
+    cdef Relaxation* relaxation = <Relaxation*>arena.take(1, sizeof(Relaxation))
+    relaxation[0] = whole[0]
+    relaxation.need_counts = ints_of(
+        arena, [whole.need_counts[rule] + (rule in rules) for rule in range(whole.rule_count)]
+    )
+    if whole.layers != NULL:
+        relaxation.layers = <Layers*>arena.take(1, sizeof(Layers))
+        relaxation.layers[0] = whole.layers[0]
+        mask_sieve(&relaxation.layers.sieve, arena, [whole.layers.numbers[rule] for rule in rules])
+    return relaxation
+
+
 cdef int build_counter(Counter* counter, Lowering lowering, source) except -1:
     counter.atom, counter.rising, counter.strict = source.atom, source.rising, source.strict
     counter.field = field_of(source.variable, lowering.task.layout)

@@ -43,6 +43,17 @@ cdef int build_sieve(Sieve* sieve, Arena arena, list patterns) except -1:
     return 0
 
 
+cdef int mask_sieve(Sieve* sieve, Arena arena, patterns) except -1:
+    """Make a copy of a sieve never match these patterns."""
+    cdef Word* everything = <Word*>arena.take(sieve.set_words, sizeof(Word))
+    cdef int index
+    memcpy(everything, sieve.everything, sieve.set_words * sizeof(Word))
+    for index in patterns:
+        everything[index // 64] &= ~(<Word>1 << index % 64)
+    sieve.everything = everything
+    return 0
+
+
 cdef inline void sift(const Sieve* sieve, const Word* string, Word* matches) noexcept nogil:
     cdef int first = 0
     while first + 8 <= sieve.set_words:

@@ -5,19 +5,20 @@ from heapq import heappop, heappush
 
 from goap.compiler.relaxation import Counter, Relaxation
 from goap.compiler.variables import Layout, raw_number
-from goap.model.evaluation import or_false
 from goap.model.values import UndefinedError
 from goap.search.kernel import DEAD_END, MAX_TOTAL
 from goap.search.reference.packed import Reader
 
 
 class RelaxedHeuristic:
+    """The admissible estimates of a packed state that a relaxed task gives."""
+
     def __init__(self, relaxation: Relaxation, layout: Layout, reader: Reader) -> None:
         self._relaxation = relaxation
         self._layout = layout
         self._rules = relaxation.rules
         self._goal = relaxation.goal
-        self._terms = [(atom, or_false(reader.value(term))) for atom, term in relaxation.terms]
+        self._true_in = reader.true_atoms(relaxation)
         self._thresholds = {
             counter.atom: reader.value(counter.threshold)
             for counter in relaxation.counters
@@ -107,14 +108,6 @@ class RelaxedHeuristic:
                         reached[added] = cost
                         heappush(queue, (cost, added))
         return reached
-
-    def _true_in(self, state: int) -> list[int]:
-        in_range = [
-            atom
-            for atom, (shift, mask, first, width) in self._relaxation.ranges
-            if ((state >> shift) - first) & mask <= width
-        ]
-        return [Relaxation.ALWAYS, *in_range, *(a for a, holds in self._terms if holds(state))]
 
     def _climb(self, counter: Counter, state: int) -> int:
         """The least that steps can cost to carry a counter to its threshold."""

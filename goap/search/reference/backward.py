@@ -6,7 +6,7 @@ action runs and leads into it. Only actions that can make one of its tests true 
 the last step of a shortest cheapest plan into the formula must do so.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from goap.compiler.actions import Condition, asks
@@ -30,11 +30,14 @@ from goap.model.errors import GoapError
 from goap.model.printer import text
 from goap.model.values import MICRO, Value
 from goap.search.heuristics.relaxed import RelaxedHeuristic
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
+from goap.search.reference.forward import order_ties
 from goap.search.reference.packed import Reader
 
 
 class BackwardSpace:
+    """A `Space` whose states are formulas."""
+
     def __init__(
         self,
         task: Task,
@@ -49,12 +52,9 @@ class BackwardSpace:
         self._heuristic = heuristic
         self._start = packed
         self._reader = reader
+        variables = set(task.variables)
         self._writes = [
-            {
-                write.variable: write
-                for write in action.writes
-                if write.variable in task.layout.shifts
-            }
+            {write.variable: write for write in action.writes if write.variable in variables}
             for action in task.actions
         ]
         # Where overflow is out of reach it is left unsaid, or every node would mention it.
@@ -79,10 +79,15 @@ class BackwardSpace:
             return any(map(self.is_goal, formula.parts))
         return all(map(self.is_goal, conjuncts(formula)))
 
-    def successors(self, formula: Formula) -> Iterator[tuple[int, Formula, int]]:
-        for operator in sorted(self.helpful(formula)):
-            if (before := self.before(operator, formula)) != FALSE:
-                yield operator, before, self._task.actions[operator].least_cost
+    def successors(self, formula: Formula) -> list[tuple[int, Formula, int]]:
+        actions = self._task.actions
+        found = [
+            (operator, before, actions[operator].least_cost)
+            for operator in sorted(self.helpful(formula))
+            if (before := self.before(operator, formula)) != FALSE
+        ]
+        order_ties(found, self._task, lambda operator: actions[operator].cost_before_floor)
+        return found
 
     def helpful(self, formula: Formula) -> set[int]:
         return {operator for atom in atoms(formula) for operator in self._achievers(atom)}
@@ -111,8 +116,8 @@ class BackwardSpace:
     def _find_achievers(self, test: Test) -> list[int]:
         return [
             operator
-            for operator, writes in enumerate(self._writes)
-            if test.variable in writes and writes[test.variable].can_enter(test.spans)
+            for operator in self._task.enabled
+            if (write := self._writes[operator].get(test.variable)) and write.can_enter(test.spans)
         ]
 
     def _can_step(self, write: Write) -> Formula:
@@ -160,10 +165,11 @@ def check_reversible(task: Task) -> None:
             raise refuse(subject, f"has the condition '{text(term)}', which {why}")
 
     check_conditions(f"goal '{task.goal_name}'", task.conditions)
-    for action, operator in zip(task.actions, task.operators, strict=True):
+    for index in task.enabled:
+        action, operator = task.actions[index], task.operators[index]
         subject = f"action '{action.name}'"
         check_conditions(subject, action.conditions)
-        for variable, result in operator.results:
+        for variable, result in (each for each in operator.results if each[0] in task.variables):
             effect = f"{variable.fact.name} = {text(result)}"
             raise refuse(
                 subject, f"has the effect '{effect}', which does not set or add a constant"

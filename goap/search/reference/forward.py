@@ -1,47 +1,76 @@
 """The space of packed states, from the start toward the goal."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar
 
 from goap.compiler.operators import Operator
 from goap.compiler.task import Task
-from goap.model.values import MICRO, UndefinedError, cost_units
+from goap.model.values import UndefinedError, cost_units
 from goap.search.callbacks import CallbackCache
-from goap.search.heuristics.relaxed import RelaxedHeuristic
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import HEURISTICS, Heuristic
 from goap.search.reference.packed import Reader
+
+S = TypeVar("S")
 
 _Finish: TypeAlias = Callable[[int], tuple[int, int] | None]
 """The part of an operator that bits cannot do: gives (the other fields, the cost), if it runs."""
 
 
 class ForwardSpace:
+    """A `Space` whose states are packed integers."""
+
     def __init__(self, task: Task, heuristic: Heuristic, callbacks: CallbackCache) -> None:
         self._task = task
         self._names = callbacks.names
         self._reader = Reader(task, callbacks)
-        self._operators = [
-            (index, op.guard.mask, op.guard.bits, ~op.erased, op.constants, op.least_cost, finish)
-            for index, op in enumerate(task.operators)
-            for finish in [None if op.plain else self._finish(op)]
-        ]
+        self._operators = {index: self._lower(index) for index in task.enabled}
+        self._costs = {
+            index: self._reader.value(cost)
+            for index in task.enabled
+            if task.ties_at_floor and (cost := task.operators[index].cost)
+        }
         self.is_goal = self._reader.holds(task.goal)
-        self.estimate = self._estimator(heuristic)
+        self.estimate = HEURISTICS[heuristic].build(task, self._reader)
 
-    def successors(self, state: int) -> Iterator[tuple[int, int, int]]:
-        for index, mask, bits, kept, constants, cost, finish in self._operators:
+    def successors(self, state: int) -> list[tuple[int, int, int]]:
+        """Each (operator, next state, cost)."""
+        found = []
+        for index, mask, bits, kept, constants, cost, finish in self._operators.values():
             if state & mask != bits:
                 continue
             if finish is None:
-                yield index, state & kept | constants, cost
+                found.append((index, state & kept | constants, cost))
             elif outcome := finish(state):
-                yield index, state & kept | constants | outcome[0], outcome[1]
+                found.append((index, state & kept | constants | outcome[0], outcome[1]))
+        if self._task.ties_at_floor:
+            order_ties(found, self._task, lambda index: self._cost_before_floor(index, state))
+        return found
+
+    def apply(self, operator: int, state: int) -> tuple[int, int] | None:
+        """The next state and the cost, if the operator can run."""
+        _, mask, bits, kept, constants, cost, finish = self._operators[operator]
+        if state & mask != bits:
+            return None
+        outcome = (0, cost) if finish is None else finish(state)
+        return outcome and (state & kept | constants | outcome[0], outcome[1])
+
+    def _cost_before_floor(self, operator: int, state: int) -> float:
+        cost = self._costs.get(operator)
+        return float(cost(state)) if cost else self._task.actions[operator].cost_before_floor
+
+    def _lower(self, index: int) -> tuple[int, int, int, int, int, int, _Finish | None]:
+        operator, changing = self._task.operators[index], ~self._task.frozen_bits
+        mask, bits = operator.guard[:2]
+        kept, constants = ~(operator.erased & changing), operator.constants & changing
+        finish = None if operator.plain else self._finish(operator)
+        return index, mask, bits, kept, constants, operator.least_cost, finish
 
     def _finish(self, operator: Operator) -> _Finish:
         guard, _, _, steps, results, least_cost, cost_term = operator
         holds = self._reader.holds(guard)
         cost = cost_term and self._reader.value(cost_term)
         shifts, min_cost = self._task.layout.shifts, self._task.analysis.min_cost
+        changing = ~self._task.frozen_bits
         values = [(variable, self._reader.value(term)) for variable, term in results]
 
         def finish(state: int) -> tuple[int, int] | None:
@@ -60,26 +89,17 @@ class ForwardSpace:
                     fields |= code << shifts[variable]
             except UndefinedError:
                 return None
-            return fields, units
+            return fields & changing, units
 
         return finish
 
-    def _estimator(self, heuristic: Heuristic) -> Callable[[int], int]:
-        task, is_goal, least_cost = self._task, self.is_goal, self._task.least_cost
-        if heuristic is Heuristic.BLIND:
-            return lambda state: 0 if is_goal(state) else least_cost
-        if heuristic is Heuristic.COUNT:
-            wants = [self._reader.holds(guard) for guard in task.wants]
-            return lambda state: MICRO * sum(not holds(state) for holds in wants)
-        if heuristic is Heuristic.OWN and task.estimate:
-            own = self._reader.value(task.estimate)
 
-            def estimate(state: int) -> int:
-                try:
-                    return cost_units(own(state), 0)
-                except UndefinedError:
-                    return 0
-
-            return estimate
-        relaxed = RelaxedHeuristic(task.relaxation, task.layout, self._reader)
-        return relaxed.lmcut if heuristic is Heuristic.LMCUT else relaxed.hmax
+def order_ties(
+    successors: list[tuple[int, S, int]], task: Task, computed_cost: Callable[[int], float]
+) -> None:
+    """Sort the successors that cost `min_cost` by their computed cost, in the places they hold."""
+    places = [at for at, (_, _, cost) in enumerate(successors) if cost == task.analysis.min_cost]
+    if len(places) > 1:
+        tied = sorted((successors[at] for at in places), key=lambda each: computed_cost(each[0]))
+        for at, successor in zip(places, tied, strict=True):
+            successors[at] = successor

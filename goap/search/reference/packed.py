@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from goap.compiler.operators import Guard
+from goap.compiler.relaxation import Relaxation
 from goap.compiler.task import Task
 from goap.model.evaluation import Evaluator, evaluator, or_false
 from goap.model.terms import Callback, Leaf, Term, all_of
@@ -32,6 +33,20 @@ class Reader:
             return state & mask == bits and (rest is None or rest(state))
 
         return holds
+
+    def true_atoms(self, relaxation: Relaxation) -> Callable[[int], list[int]]:
+        ranges = relaxation.ranges
+        terms = [(atom, or_false(self.value(term))) for atom, term in relaxation.terms]
+
+        def true_in(state: int) -> list[int]:
+            in_range = [
+                atom
+                for atom, (shift, mask, first, width) in ranges
+                if ((state >> shift) - first) & mask <= width
+            ]
+            return [Relaxation.ALWAYS, *in_range, *(a for a, holds in terms if holds(state))]
+
+        return true_in
 
     def _leaf(self, leaf: Leaf) -> Evaluator[int]:
         if isinstance(leaf, Callback):

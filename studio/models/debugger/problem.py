@@ -8,7 +8,8 @@ from goap.model.seating import Seating
 from goap.model.state import State
 from goap.model.terms import Const, Leaf, Ref, Term, substitute
 from goap.search.callbacks import RecordedAnswers
-from goap.search.options import GroundedOptions, Heuristic
+from goap.search.heuristics.table import Heuristic
+from goap.search.options import GroundedOptions
 from goap.search.record import SearchRecord
 from goap.search.search import Search
 

@@ -13,7 +13,7 @@ from typing import Any, Final, NamedTuple
 
 from goap.history.moment import Choice
 from goap.model.domain import Domain
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
 from studio.models.debugger.breakpoints import Breakpoint, Breakpoints
 from studio.models.debugger.lists import Order
 from studio.models.debugger.problem import Problem

@@ -8,7 +8,8 @@ from typing import Final, NamedTuple
 
 from goap.explain.profile import Profile, profile_of
 from goap.model.targets import split_variant
-from goap.search.options import DEFAULT_MAX_EXPANSIONS, Heuristic
+from goap.search.heuristics.table import Heuristic
+from goap.search.options import DEFAULT_MAX_EXPANSIONS
 from goap.search.result import Plan
 from studio.models.debugger.problem import Problem
 from studio.models.debugger.shape import Shape

@@ -6,7 +6,7 @@ from typing import Final
 
 from goap.analysis.notation import brief
 from goap.model.values import Value
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
 from goap.search.result import Status
 from studio.models.debugger.problem import Problem
 from studio.models.debugger.tree import Standing, Step, Tree

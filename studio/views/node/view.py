@@ -14,7 +14,7 @@ from goap.explain.expansion import Trial
 from goap.explain.outcomes import Fate
 from goap.model.terms import reads
 from goap.search.goal_queries import needs
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
 from studio.models.debugger.problem import Problem
 from studio.models.debugger.tree import Step, Tree
 from studio.models.debugger.wording import amount, arrival, heuristic_name, node_status

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Final
 
-from goap.search.options import Heuristic
+from goap.search.heuristics.table import Heuristic
 from studio.models.debugger.study import Run
 from studio.models.debugger.wording import amount, heuristic_name
 from studio.models.rows import Ink, Row, Style
@@ -16,6 +16,7 @@ _IDEAS: Final = {
     Heuristic.HMAX: "follows the dearest chain of conditions",
     Heuristic.LMCUT: "adds up sets of actions of which every plan takes one",
     Heuristic.COUNT: "counts the unmet conditions, whatever they cost",
+    Heuristic.DEMAND: "adds up a shopping list of the actions that are still needed",
     Heuristic.OWN: "is the heuristic that the goal declares",
 }
 _COLUMNS: Final = "expansions\ttime\tplan’s cost\talways cheapest"

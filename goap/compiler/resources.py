@@ -1,0 +1,413 @@
+"""A task's numeric conditions as resources that its actions produce and consume.
+
+A resource is a weighted sum of variables that some condition wants to be high enough. An upper
+bound has its sign turned, so `Load <= 5` asks for at least -5 of the resource `-Load`, and
+`Logs + Stones < 5` for at least -4 of `-Logs - Stones`. Weights and thresholds are whole numbers
+over raw values. The demand estimate and the counting bound both read this model.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Final, NamedTuple, TypeAlias
+
+from goap.compiler.actions import AnalysedAction, Analysis, asks
+from goap.compiler.conditions import Formula, Opaque, Test, conjuncts
+from goap.compiler.effects import Write
+from goap.compiler.relaxation import Relaxation
+from goap.compiler.variables import Variable
+from goap.model.terms import ORDERINGS, Const, Op, Ref, Term
+from goap.model.values import FLOAT, MICRO, Kind
+
+NONE: Final = -1
+"""In place of the number of a resource or a rule."""
+
+_LARGEST_WEIGHT: Final = 2**53
+_PRICE_ROUNDS: Final = 6
+
+Weights: TypeAlias = tuple[tuple[Variable, int], ...]
+_Linear: TypeAlias = dict[Variable | None, Fraction]
+"""The coefficient of each variable's raw value. The key None holds the constant."""
+
+
+class Threshold(NamedTuple):
+    """The meaning of an atom that holds when there is at least `amount` of a resource."""
+
+    resource: int
+    amount: int
+    exact: bool
+    """False where the rounding of floats may move the edge."""
+
+
+class Flow(NamedTuple):
+    """What one use of an action does to one resource."""
+
+    rule: int
+    resource: int
+    change: int
+    """The usual change. For an assignment, the change from the lowest stock that is usual."""
+    most: int
+    """The change is never greater. If this is negative, it is exact, and `needed` is set."""
+    needed: int | None
+    """The stock that the action requires."""
+    level: int | None = None
+    """The stock that an assignment leaves."""
+    computed: Term | None = None
+    """Gives the change from the state, in place of `change`."""
+    source: int = NONE
+    """A resource that the action empties into this one, as in `Stored += Held, Held = 0`."""
+    rate: float = 0.0
+    """The gain for each unit of `source`."""
+    unknown: bool = False
+    """The change depends on a callable."""
+
+    @property
+    def may_produce(self) -> bool:
+        varies = self.computed is not None or self.source != NONE or self.unknown
+        return self.most > 0 and (varies or self.change > 0)
+
+
+class Context(NamedTuple):
+    """Values of several enums that an action needs at once, such as a place and a tool in hand.
+
+    An enum has one value at a time, so each such combination takes a switch of its own.
+    """
+
+    number: int
+    """Rules that need the same combination share it."""
+    atoms: tuple[int, ...]
+    """Empty if the action needs fewer than two such values."""
+    cost: int
+    """That of the dearest switch."""
+
+
+class Resources:
+    """The resources of one relaxed task. Its rules and atoms keep their numbers.
+
+    Resources are numbered in the order in which a shortage is best met: those with one producer
+    first, since that leaves no choice, and then by their distance from the goal.
+    """
+
+    def __init__(
+        self, analysis: Analysis, actions: Sequence[AnalysedAction], relaxation: Relaxation
+    ) -> None:
+        self._analysis, self._actions, self._rules = analysis, actions, relaxation.rules
+        self._writers: dict[Variable, list[tuple[int, Write]]] = defaultdict(list)
+        for rule, action in enumerate(actions):
+            for write in action.writes:
+                self._writers[write.variable].append((rule, write))
+        meanings = relaxation.meanings()
+        self.makers = relaxation.makers()
+        """By atom, the rules that add it."""
+        found = {
+            atom: inequality
+            for atom in self._atoms_from_goal(relaxation.goal)
+            if (inequality := self._inequality(meanings[atom]))
+        }
+        in_order = dict.fromkeys(weights for weights, _, _ in found.values())
+        self.weights = sorted(in_order, key=lambda weights: self._count_producers(weights) > 1)
+        self._numbers = {weights: number for number, weights in enumerate(self.weights)}
+        self.thresholds = {
+            atom: Threshold(self._numbers[weights], amount, exact)
+            for atom, (weights, amount, exact) in found.items()
+        }
+        self.flows: list[list[Flow]] = [[] for _ in self._rules]
+        """By rule."""
+        self.producers: list[list[Flow]] = []
+        """By resource."""
+        for resource in range(len(self.weights)):
+            flows = self._flows_of(resource)
+            self.producers.append([flow for flow in flows if flow.may_produce])
+            for flow in flows:
+                self.flows[flow.rule].append(flow)
+        self.input_costs = self._price_inputs()
+        """By rule, a rough cost of producing what one use consumes."""
+        self.single_use = [self._is_single_use(rule, meanings) for rule in range(len(self._rules))]
+        contexts = [self._context(rule.needs, meanings) for rule in self._rules]
+        numbers = {atoms: number for number, atoms in enumerate(dict.fromkeys(contexts))}
+        self.contexts = [
+            Context(numbers[atoms], atoms, self._switch_cost(atoms)) for atoms in contexts
+        ]
+        """By rule."""
+        self.costs = [a.cost if a.cost and not asks(a.cost) else None for a in actions]
+        """By action, a cost that depends on the state and that an estimate may evaluate."""
+        self.is_travel = [self._is_travel(action) for action in actions]
+        """By action: its cost reads a fact that it assigns, so a later use costs something else."""
+        self.assigners = [self._assigner(meaning) for meaning in meanings]
+        """By atom of the form `x == y`, the rule with the effect `x = y`."""
+
+    def _atoms_from_goal(self, goal: int) -> list[int]:
+        atoms, seen = [goal], {goal}
+        for atom in atoms:
+            for rule in self.makers[atom]:
+                fresh = [need for need in self._rules[rule].needs if need not in seen]
+                seen.update(fresh)
+                atoms += fresh
+        return atoms
+
+    def _inequality(self, formula: Formula | None) -> tuple[Weights, int, bool] | None:
+        """The parts of a `Threshold`, if `formula` is one on a number that actions compute."""
+        weights: Weights
+        match formula:
+            case Test(variable, ((low, high),)) if variable.fact.type.numeric:
+                exact = not variable.fact.type.optional
+                if high == variable.top and low >= variable.lowest:
+                    weights, amount = ((variable, 1),), low + variable.base
+                elif low == variable.lowest:
+                    weights, amount = ((variable, -1),), -high - variable.base
+                else:
+                    return None
+            case Opaque(term) if scaled := self._scaled_inequality(term):
+                weights, amount = scaled
+                exact = all(_is_whole(variable) for variable, _ in weights) and _has_no_float(term)
+            case _:
+                return None
+        writes = (write for variable, _ in weights for _, write in self._writers[variable])
+        return (weights, amount, exact) if any(w.constant is None for w in writes) else None
+
+    def _scaled_inequality(self, term: Term) -> tuple[Weights, int] | None:
+        negated = isinstance(term, Op) and term.operator == "not"
+        comparison = term.args[0] if isinstance(term, Op) and negated else term
+        if not isinstance(comparison, Op) or comparison.operator not in ORDERINGS:
+            return None
+        rising = comparison.operator.startswith(">") != negated
+        strict = (comparison.operator in ("<", ">")) != negated
+        form = self._linear(Op("-", comparison.args if rising else comparison.args[::-1]))
+        factors = {variable: c for variable, c in (form or {}).items() if variable and c}
+        if form is None or not factors:
+            return None
+        scale = Fraction(
+            math.lcm(*(c.denominator for c in factors.values())),
+            math.gcd(*(c.numerator for c in factors.values())),
+        )
+        edge = -form.get(None, Fraction()) * scale
+        if max(abs(edge), *(abs(c * scale) for c in factors.values())) > _LARGEST_WEIGHT:
+            return None
+        ordered = sorted(factors, key=lambda variable: (variable.index, variable.at_start))
+        weights = tuple((variable, int(factors[variable] * scale)) for variable in ordered)
+        return weights, math.floor(edge) + 1 if strict else math.ceil(edge)
+
+    def _linear(self, term: Term) -> _Linear | None:
+        match term:
+            case Const(int() | float() as value) if math.isfinite(value):
+                return {None: Fraction(str(value + 0))}
+            case Ref() if term.type.numeric:
+                variable = self._analysis.variable(term)
+                return {variable: Fraction(1, _raw_scale(variable))}
+            case Op("neg", (inner,)):
+                return self._linear(Op("-", (Const(0), inner)))
+            case Op("+" | "-" | "*" | "/" as operator, (first, second)):
+                left, right = self._linear(first), self._linear(second)
+                return None if left is None or right is None else _combine(operator, left, right)
+        return None
+
+    def _count_producers(self, weights: Weights) -> int:
+        return len(
+            {
+                rule
+                for variable, weight in weights
+                for rule, write in self._writers[variable]
+                if _greatest_change(self._actions[rule], write, weight) > 0
+            }
+        )
+
+    def _flows_of(self, resource: int) -> list[Flow]:
+        writes: dict[int, list[tuple[Write, int]]] = defaultdict(list)
+        for variable, weight in self.weights[resource]:
+            for rule, write in self._writers[variable]:
+                writes[rule].append((write, weight))
+        flows = [self._flow(rule, resource, writes[rule]) for rule in sorted(writes)]
+        leftovers = [f.needed + f.change for f in flows if f.needed is not None and f.change < 0]
+        lowest = min(leftovers or (t.amount - 1 for t in self._thresholds_on(resource)))
+        return [
+            flow if flow.level is None else flow._replace(change=_assigned_change(flow, lowest))
+            for flow in flows
+        ]
+
+    def _thresholds_on(self, resource: int) -> Iterator[Threshold]:
+        return (each for each in self.thresholds.values() if each.resource == resource)
+
+    def _flow(self, rule: int, resource: int, writes: list[tuple[Write, int]]) -> Flow:
+        action = self._actions[rule]
+        required = filter(None, map(self.thresholds.get, self._rules[rule].needs))
+        guard = max((each for each in required if each.resource == resource), default=None)
+        needed = guard.amount if guard else None
+        most = sum(_greatest_change(action, write, weight) for write, weight in writes)
+        if all(write.step is not None for write, _ in writes):
+            change = sum((write.step or 0) * weight for write, weight in writes)
+            certain = guard and guard.exact and not any(_may_clamp(action, w) for w, _ in writes)
+            return Flow(rule, resource, change, change if certain else max(most, 0), needed)
+        flow = Flow(rule, resource, 0, max(most, 0), needed)
+        if all(write.constant is not None for write, _ in writes):
+            codes = {write.variable: write.constant or 0 for write, _ in writes}
+            level = sum(
+                weight * (codes.get(v, v.top if weight > 0 else v.lowest) + v.base)
+                for v, weight in self.weights[resource]
+            )
+            return flow._replace(level=level)
+        if any(asks(write.result) for write, _ in writes):
+            return flow._replace(unknown=True)
+        if len(writes) == 1 and (transfer := self._transfer(action, *writes[0])):
+            return flow._replace(source=transfer[0], rate=transfer[1])
+        parts = [_change_term(write, weight) for write, weight in writes]
+        total = parts[0]
+        for part in parts[1:]:
+            total = Op("+", (total, part), type=FLOAT)
+        return flow._replace(computed=total)
+
+    def _transfer(
+        self, action: AnalysedAction, write: Write, weight: int
+    ) -> tuple[int, float] | None:
+        """The `source` and `rate` of a flow, if `write` adds a variable that the action resets."""
+        form = self._linear(write.result) or {}
+        own = Fraction(1, _raw_scale(write.variable))
+        others = [v for v in form if v is not None and v is not write.variable]
+        if form.get(write.variable) != own or len(others) != 1:
+            return None
+        source = self._numbers.get(((others[0], 1),))
+        rate = form[others[0]] / own * weight
+        emptied = any(w.variable is others[0] and w.step is None for w in action.writes)
+        return (source, float(rate)) if source is not None and emptied and rate > 0 else None
+
+    def _price_inputs(self) -> list[float]:
+        inputs: list[list[tuple[int, float]]] = []
+        for flows in self.flows:
+            # Eating uses hunger up, but nobody pays to become hungry.
+            made = {_negated(self.weights[flow.resource]) for flow in flows if flow.may_produce}
+            used = (flow for flow in flows if flow.needed is not None and flow.change < 0)
+            inputs.append(
+                [
+                    (f.resource, float(-f.change))
+                    for f in used
+                    if self.weights[f.resource] not in made
+                ]
+            )
+        costs = [0.0] * len(self._rules)
+        for _ in range(_PRICE_ROUNDS):
+            prices = [
+                min(
+                    (
+                        (self._rules[f.rule].cost + costs[f.rule]) / f.change
+                        for f in flows
+                        if f.change
+                    ),
+                    default=0.0,
+                )
+                for flows in self.producers
+            ]
+            costs = [math.fsum(prices[r] * amount for r, amount in used) for used in inputs]
+        return costs
+
+    def _is_single_use(self, rule: int, meanings: list[Formula | None]) -> bool:
+        """Whether the rule's action makes false a condition of its own that nothing restores."""
+        writes = self._actions[rule].writes if rule < len(self._actions) else ()
+        constants = {write.variable: write.constant for write in writes}
+        return any(
+            isinstance(test := meanings[atom], Test)
+            and not self.makers[atom]
+            and (code := constants.get(test.variable)) is not None
+            and not any(low <= code <= high for low, high in test.spans)
+            for atom in self._rules[rule].needs
+        )
+
+    def _context(self, needs: tuple[int, ...], meanings: list[Formula | None]) -> tuple[int, ...]:
+        atoms = tuple(
+            atom
+            for atom in needs
+            if isinstance(test := meanings[atom], Test)
+            and test.variable.words
+            and test.spans[0][0] == test.spans[-1][1]
+            and self.makers[atom]
+        )
+        return atoms if len(atoms) > 1 else ()
+
+    def _switch_cost(self, atoms: tuple[int, ...]) -> int:
+        costs = (min(self._rules[rule].cost for rule in self.makers[atom]) for atom in atoms)
+        return max(costs, default=0)
+
+    def _is_travel(self, action: AnalysedAction) -> bool:
+        assigned = {write.variable for write in action.writes if write.change is None}
+        return bool(action.cost and assigned.intersection(self._analysis.inputs(action.cost)))
+
+    def _assigner(self, formula: Formula | None) -> int:
+        match formula:
+            case Opaque(Op("==", (first, second))):
+                for ref, value in ((first, second), (second, first)):
+                    variable = self._analysis.variable(ref) if isinstance(ref, Ref) else None
+                    for rule, write in self._writers[variable] if variable else ():
+                        if write.result == value:
+                            return rule
+        return NONE
+
+
+def _combine(operator: str, left: _Linear, right: _Linear) -> _Linear | None:
+    if operator in ("+", "-"):
+        sign, zero = 1 if operator == "+" else -1, Fraction()
+        return {key: left.get(key, zero) + sign * right.get(key, zero) for key in left | right}
+    if operator == "*" and set(left) == {None}:
+        left, right = right, left
+    if set(right) != {None} or not right[None]:
+        return None
+    factor = right[None] if operator == "*" else 1 / right[None]
+    return {key: coefficient * factor for key, coefficient in left.items()}
+
+
+def _negated(weights: Weights) -> Weights:
+    return tuple((variable, -weight) for variable, weight in weights)
+
+
+def _raw_scale(variable: Variable) -> int:
+    return MICRO if variable.fact.type.kind is Kind.FLOAT else 1
+
+
+def _is_whole(variable: Variable) -> bool:
+    return variable.fact.type.kind is Kind.INT and not variable.fact.type.optional
+
+
+def _has_no_float(term: Term) -> bool:
+    args = term.args if isinstance(term, Op) else ()
+    return term.type.kind is not Kind.FLOAT and all(map(_has_no_float, args))
+
+
+def _assigned_change(flow: Flow, lowest: int) -> int:
+    """An assignment refills a resource, or uses it up if it leaves less than it required."""
+    level = flow.level or 0
+    if flow.needed is not None and level < flow.needed:
+        return level - flow.needed
+    return max(level - lowest, 0)
+
+
+def _change_term(write: Write, weight: int) -> Term:
+    """What `write` adds to a resource in which its variable has `weight`, before any clamp."""
+    difference = Op("-", (write.result, write.variable.fact.ref), type=write.variable.fact.type)
+    factor = Const(float(weight * _raw_scale(write.variable)), type=FLOAT)
+    return Op("*", (difference, factor), type=FLOAT)
+
+
+def _codes_before(action: AnalysedAction, variable: Variable) -> tuple[int, int]:
+    """The least and the greatest code of `variable` with which `action` can run."""
+    for part in conjuncts(action.formula):
+        if isinstance(part, Test) and part.variable is variable:
+            return part.spans[0][0], part.spans[-1][1]
+    return 0, variable.top
+
+
+def _may_clamp(action: AnalysedAction, write: Write) -> bool:
+    low, high = _codes_before(action, write.variable)
+    step = write.step or 0
+    return (
+        write.clamped
+        and not write.variable.lowest <= low + step <= high + step <= write.variable.top
+    )
+
+
+def _greatest_change(action: AnalysedAction, write: Write, weight: int) -> int:
+    """An upper bound, never below 0, on what `write` adds to a resource."""
+    if write.change is not None:
+        return max(0, *(end * weight for end in write.change))
+    if not write.codes:
+        return 0
+    low, high = _codes_before(action, write.variable)
+    ends = write.codes[-1][1] - low, write.codes[0][0] - high
+    return max(0, *(end * weight for end in ends))

@@ -1,0 +1,215 @@
+# Greedy search and beam search: the twin of goap.search.reference.guided.
+
+cdef int MOST_REPEATS = contract.MOST_REPEATS, TURNS = contract.TURNS
+cdef int32_t GOAL_LAYER = contract.GOAL_LAYER
+
+cdef struct Move:
+    # How a node was reached, and what became of it.
+    int32_t repeats
+    int32_t steps
+    int32_t layer
+    int32_t rank
+    bint closed
+
+
+@cython.final
+cdef class GuidedSearch(Run):
+    cdef int32_t longest_plan
+    cdef bint is_beam, listed_only
+    cdef int64_t width, layer_size
+    cdef double weight
+    cdef int32_t current_layer, taken
+    cdef Chunks moves  # By node.
+    cdef Heap opened, listed
+    cdef double* wanted  # By successor, its uses on the shopping list of the node being expanded.
+
+    def __cinit__(
+        self, Program program not None, max_depth, longest_plan, beam, tuple row not None,
+        tuple start_row not None, callbacks,
+    ):
+        cdef const Word* root = self.begin(program, "demand", max_depth, row, start_row, callbacks)
+        cdef Word hashed = hash_of(root, program.words)
+        cdef int64_t h = self.estimate(root)
+        self.longest_plan = min(longest_plan, INT32_MAX)
+        self.is_beam = self.cut = beam is not None
+        if self.is_beam:
+            self.width, self.weight, self.layer_size, self.listed_only = beam
+        self.moves.stride = sizeof(Move)
+        self.wanted = <double*>allocate((program.operator_count + 1) * sizeof(double))
+        slot_for(&self.nodes, root, hashed)[0] = tag_of(&self.nodes, hashed) | 1
+        add_node(&self.nodes, root, NO_NODE, -1, 0, h, 0)
+        (<Move*>append_item(&self.moves))[0] = Move(1, 0, 0, 0, False)
+        if h != DEAD_END:
+            push_entry(&self.opened, Entry(0, 0, 0))
+
+    def __dealloc__(self):
+        free_chunks(&self.moves)
+        PyMem_RawFree(self.opened.entries)
+        PyMem_RawFree(self.listed.entries)
+        PyMem_RawFree(self.wanted)
+
+    def layer(self, number):
+        self.published(number)
+        return self.move(number).layer
+
+    def rank(self, index):
+        return self.move(self.expansion(index)[0]).rank
+
+    cdef int32_t repeats_of(self, int32_t number) noexcept:
+        return self.move(number).repeats
+
+    cdef inline Move* move(self, int32_t number) noexcept nogil:
+        return <Move*>item_at(&self.moves, number)
+
+    cdef int burst(self, int64_t last, int64_t work) except -1 nogil:
+        cdef int32_t number
+        self.work = 0
+        while self.goal == NO_NODE:
+            self.drop_spent(&self.opened)
+            self.drop_spent(&self.listed)
+            if self.opened.size == 0:
+                return CUT_SHORT if self.cut else EXHAUSTED
+            if self.expansions.size >= last or self.work >= work:
+                return RUNNING
+            number = self.take()
+            self.move(number).closed = True
+            self.expand(number)
+            (<Expansion*>append_item(&self.expansions))[0] = Expansion(number, self.nodes.items.size)
+        return AT_GOAL
+
+    cdef inline void drop_spent(self, Heap* queue) noexcept nogil:
+        while queue.size and self.is_spent(queue.entries[0].node):
+            pop_entry(queue)
+
+    cdef inline bint is_spent(self, int32_t number) noexcept nogil:
+        cdef const Node* node = node_at(&self.nodes, number)
+        cdef const Move* move = self.move(number)
+        if move.closed or replacement(&self.nodes, node) != NO_NODE:
+            return True
+        if not self.is_beam or move.layer == GOAL_LAYER:
+            return False
+        return (move.layer == self.current_layer and self.taken >= self.width) or (
+            node.g >= self.ceiling
+        )
+
+    cdef inline int32_t take(self) noexcept nogil:
+        cdef bint listed = self.listed.size and self.expansions.size % TURNS != TURNS - 1
+        cdef int32_t number = pop_entry(&self.listed if listed else &self.opened)
+        cdef Move* move = self.move(number)
+        if self.is_beam:
+            self.taken = self.taken + 1 if move.layer == self.current_layer else 1
+            self.current_layer = move.layer
+        move.rank = self.taken if self.is_beam else listed
+        return number
+
+    cdef int expand(self, int32_t number) except -1 nogil:
+        cdef const Word* state = state_of(node_at(&self.nodes, number))
+        cdef int words = self.nodes.words, index, count
+        cdef int32_t repeats, room = self.longest_plan - self.move(number).steps
+        cdef Successor* successor
+        cdef Word* next_state
+        cdef Word* last
+        cdef int64_t total
+        cdef double wanted
+        if passes(&self.program.goal, state, words, <void*>self):
+            self.goal = number
+            return 0
+        if room <= 0:
+            self.cut = True
+            return 0
+        self.estimate(state)
+        count = self.generate(state)
+        self.work += count + 1
+        make_room(&self.nodes, 2 * count)
+        for index in range(count):
+            self.wanted[index] = self.shopping.uses[self.successors[index].operator]
+        for index in range(count):
+            successor, wanted = &self.successors[index], self.wanted[index]
+            if self.listed_only and not wanted:
+                continue
+            next_state = self.successor_states + index * words
+            last, total = self.successor_states + count * words, successor.cost
+            memcpy(last, next_state, words * sizeof(Word))
+            repeats = self.repeat(successor.operator, min(wanted, MOST_REPEATS, room), last, &total)
+            if repeats > 1:
+                self.admit(number, successor.operator, repeats, last, total, True)
+            self.admit(
+                number, successor.operator, 1, next_state, successor.cost, repeats == 1 and wanted > 0
+            )
+        return 0
+
+    cdef inline int32_t repeat(
+        self, int32_t number, double most, Word* state, int64_t* total
+    ) except -1 nogil:
+        """Run an operator again on `state`, which has room for a second state after it."""
+        cdef const Operator* step = &self.program.operators[number]
+        cdef int words = self.nodes.words, word
+        cdef int32_t repeats = 1
+        cdef Word* after = state + words
+        cdef int64_t cost
+        while repeats < most:
+            cost = step.least_cost
+            for word in range(words):
+                after[word] = state[word] & step.kept[word] | step.constants[word]
+            if not finish(step, state, words, <void*>self, self.program.min_cost, after, &cost):
+                break
+            if self.program.frozen != NULL:
+                restore_fields(self.program.frozen, state, after, words)
+            if memcmp(after, state, words * sizeof(Word)) == 0 or total[0] + cost > MAX_TOTAL:
+                break
+            memcpy(state, after, words * sizeof(Word))
+            total[0] += cost
+            repeats += 1
+        self.work += repeats
+        return repeats
+
+    cdef inline int admit(
+        self, int32_t parent, int32_t operator, int32_t repeats, const Word* state, int64_t cost,
+        bint listed,
+    ) except -1 nogil:
+        cdef int64_t h, g = node_at(&self.nodes, parent).g + cost
+        cdef int32_t steps = self.move(parent).steps + repeats, number = self.nodes.items.size
+        cdef int32_t first
+        if g > MAX_TOTAL or g >= self.ceiling:
+            return 0
+        cdef Word hashed = hash_of(state, self.nodes.words)
+        cdef uint32_t* slot = slot_for(&self.nodes, state, hashed)
+        if slot[0] == 0:
+            h = self.estimate(state)
+        else:
+            first = first_in(&self.nodes, slot)
+            h = node_at(&self.nodes, first).h
+            if h == DEAD_END or not self.may_reopen(first):
+                return 0
+            if not displace(&self.nodes, node_at(&self.nodes, first), g, steps):
+                return 0
+        (<Move*>append_item(&self.moves))[0] = Move(repeats, steps, 0, 0, False)
+        add_node(&self.nodes, state, parent, operator, g, h, steps)
+        if slot[0] == 0:
+            slot[0] = tag_of(&self.nodes, hashed) | (number + 1)
+        if h != DEAD_END and self.is_beam:
+            self.open_in_beam(number)
+        elif h != DEAD_END:
+            push_entry(&self.opened, Entry(h, g, number))
+            if listed:
+                push_entry(&self.listed, Entry(h, g, number))
+        return 0
+
+    cdef inline bint may_reopen(self, int32_t number) noexcept nogil:
+        if self.is_beam or self.nodes.capped:
+            return True
+        while node_at(&self.nodes, number).later != NO_NODE:
+            number = node_at(&self.nodes, number).later
+        return not self.move(number).closed
+
+    cdef inline int open_in_beam(self, int32_t number) except -1 nogil:
+        cdef const Node* node = node_at(&self.nodes, number)
+        cdef int64_t layer = GOAL_LAYER, score = node.g
+        if passes(&self.program.goal, state_of(node), self.nodes.words, <void*>self):
+            self.ceiling = node.g
+        else:
+            layer = max(node_at(&self.nodes, 0).h - node.h, 0) // self.layer_size
+            layer = min(max(self.move(node.parent).layer + 1, layer), GOAL_LAYER - 1)
+            score += <int64_t>min(self.weight * <double>node.h, <double>MAX_TOTAL)
+        self.move(number).layer = layer
+        return push_entry(&self.opened, Entry(layer, score, number))

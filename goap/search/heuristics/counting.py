@@ -1,0 +1,174 @@
+"""The counting bound: a lower bound on a plan's cost from how often its actions must run.
+
+A condition with one achiever forces that action, and a shortage with one producer forces as many
+uses as cover it. Forced uses bring their own conditions and consume their inputs, which forces
+more. On a recipe tree this alone gives the exact cost.
+
+Needs that leave a choice are then priced. Each gets a price per unit that no action can undercut,
+so the prices are a feasible solution of the dual of the linear program over action counts.
+
+It is computed once for a search, from the start state, in exact arithmetic.
+"""
+
+import math
+from fractions import Fraction
+from typing import Final, NamedTuple
+
+from goap.compiler.task import Task
+from goap.search.kernel import MAX_TOTAL
+
+_PASSES: Final = 8
+"""Demand that goes round a loop is followed for at most this many steps for each rule."""
+
+
+class _Need(NamedTuple):
+    """The uses of `rules` beyond the forced ones, each times its gain, add up to `amount`."""
+
+    amount: int
+    gains: dict[int, int]
+
+
+def counting_bound(task: Task, state: int, true_atoms: set[int]) -> int:
+    """In millionths. `state` is packed, and `true_atoms` are those of the relaxation it has."""
+    counts = _Counts(task, state, true_atoms)
+    counts.force()
+    rules = task.relaxation.rules
+    forced = sum(uses * rules[rule].cost for rule, uses in counts.uses.items())
+    costs = [rule.cost for rule in rules]
+    priced = max(_price(counts.needs(with_inputs), costs) for with_inputs in (False, True))
+    bound = forced + math.ceil(priced)
+    if all(action.cost is None for action in task.enabled_actions):
+        unit = math.gcd(*(action.least_cost for action in task.enabled_actions)) or 1
+        bound += -bound % unit
+    return min(bound, MAX_TOTAL)
+
+
+def _price(needs: list[_Need], costs: list[int]) -> Fraction:
+    """Give each need, in turn, the highest price that the rules' remaining costs allow."""
+    remaining: list[Fraction | int] = [*costs]
+    total = Fraction()
+    for amount, gains in needs:
+        prices = (Fraction(remaining[rule], gain) for rule, gain in gains.items() if gain > 0)
+        if price := min(prices, default=0):
+            total += price * amount
+            for rule, gain in gains.items():
+                remaining[rule] -= price * gain
+    return total
+
+
+class _Counts:
+    """Lower bounds on the uses of each rule, in any plan from one state."""
+
+    def __init__(self, task: Task, state: int, true_atoms: set[int]) -> None:
+        relaxation, model = task.relaxation, task.resources
+        self._relaxation, self._model, self._true = relaxation, model, true_atoms
+        self._makers = relaxation.makers()
+        self._stocks = [
+            sum(weight * (task.layout.code(state, v) + v.base) for v, weight in weights)
+            for weights in model.weights
+        ]
+        self._gains: list[dict[int, int]] = [{} for _ in model.weights]
+        """By resource: the most that each rule adds, or the least that it takes."""
+        self._leftovers: list[dict[int, int]] = [{} for _ in model.weights]
+        """By resource: the least that each consumer leaves."""
+        for flow in (flow for flows in model.flows for flow in flows):
+            if flow.most and flow.rule not in relaxation.masked:
+                self._gains[flow.resource][flow.rule] = flow.most
+                if flow.most < 0 and flow.needed is not None:
+                    self._leftovers[flow.resource][flow.rule] = flow.needed + flow.most
+        self.uses: dict[int, int] = {}
+        self._atoms = {relaxation.goal: None}
+        """Those that must become true."""
+        self._fresh = [relaxation.goal]
+        self._peaks: dict[int, int] = {}
+        self._finals: dict[int, int] = {}
+        self._pending: dict[int, None] = {}
+
+    def force(self) -> None:
+        steps = _PASSES * len(self._relaxation.rules)
+        while self._fresh or (self._pending and steps):
+            if self._fresh:
+                atom = self._fresh.pop()
+                if len(makers := set(self._makers[atom])) == 1 and not makers & self.uses.keys():
+                    self._add(makers.pop(), 1, at_end=atom == self._relaxation.goal)
+                continue
+            del self._pending[resource := next(iter(self._pending))]
+            producers = [pair for pair in self._gains[resource].items() if pair[1] > 0]
+            if len(producers) == 1 and (shortage := self._shortage(resource)) > 0:
+                steps -= 1
+                self._add(producers[0][0], -(-shortage // producers[0][1]), at_end=False)
+
+    def needs(self, with_inputs: bool) -> list[_Need]:
+        """What the forced uses leave open, in the order in which it is priced.
+
+        With inputs, every resource is priced, the furthest from the goal first, so that the price
+        of an input passes to what is made of it. Stock to spare then lowers the bound.
+        """
+        needs = [
+            _Need(1, dict.fromkeys(self._makers[atom], 1))
+            for atom in self._atoms
+            if self.uses.keys().isdisjoint(self._makers[atom])
+        ]
+        if with_inputs:
+            return needs + [self._balance(resource) for resource in self._inputs_first()]
+        return needs + [
+            _Need(shortage, {rule: gain for rule, gain in gains.items() if gain > 0})
+            for resource, gains in enumerate(self._gains)
+            if (shortage := self._shortage(resource)) > 0
+        ]
+
+    def _add(self, rule: int, uses: int, *, at_end: bool) -> None:
+        for atom in () if rule in self.uses else self._relaxation.rules[rule].needs:
+            threshold = self._model.thresholds.get(atom)
+            if threshold and threshold.exact:
+                demands, resource = self._finals if at_end else self._peaks, threshold.resource
+                demands[resource] = max(threshold.amount, demands.get(resource, threshold.amount))
+                self._pending[resource] = None
+            elif atom not in self._true and atom not in self._atoms:
+                self._atoms[atom] = None
+                self._fresh.append(atom)
+        self.uses[rule] = self.uses.get(rule, 0) + uses
+        self._pending |= {flow.resource: None for flow in self._model.flows[rule] if flow.most < 0}
+
+    def _shortage(self, resource: int) -> int:
+        """The least that must be produced beyond the forced uses; 0 or less if nothing must."""
+        supply = balance = self._stocks[resource]
+        ends = []
+        for rule, gain in self._gains[resource].items():
+            if uses := self.uses.get(rule):
+                balance += uses * gain
+                if gain > 0:
+                    supply += uses * gain
+                else:
+                    ends.append(self._leftovers[resource][rule])
+        return max(
+            self._peaks.get(resource, supply) - supply,
+            self._finals.get(resource, balance) - balance,
+            min(ends, default=balance) - balance,
+        )
+
+    def _balance(self, resource: int) -> _Need:
+        """The need that holds whichever consumers a plan adds to the forced ones."""
+        gains, leftovers = self._gains[resource], self._leftovers[resource]
+        stock = self._stocks[resource]
+        consumed = not self.uses.keys().isdisjoint(leftovers)
+        end = min(leftovers.values()) if consumed else min([stock, *leftovers.values()])
+        balance = stock + sum(self.uses.get(rule, 0) * gain for rule, gain in gains.items())
+        return _Need(max(end, self._finals.get(resource, end)) - balance, gains)
+
+    def _inputs_first(self) -> list[int]:
+        """The resources that the open shortages are made from, each after its own inputs."""
+        order: list[int] = []
+        seen: set[int] = set()
+        stack = [(r, False) for r in range(len(self._gains)) if self._shortage(r) > 0]
+        while stack:
+            resource, finished = stack.pop()
+            if finished:
+                order.append(resource)
+            elif resource not in seen:
+                seen.add(resource)
+                stack.append((resource, True))
+                producers = (rule for rule, gain in self._gains[resource].items() if gain > 0)
+                flows = (flow for rule in producers for flow in self._model.flows[rule])
+                stack += [(flow.resource, False) for flow in flows if flow.most < 0]
+        return order

@@ -1,0 +1,171 @@
+"""Greedy search and beam search, both guided by the demand estimate.
+
+Besides each single step, a node has a successor that repeats the step as often as the node's
+shopping list wants it, or as often as it can run.
+
+Greedy search expands the open node with the least (h, g, number). Three turns in four, it takes
+that from a second queue, of the successors that followed the shopping list. It drops nothing, so
+it is complete.
+
+Beam search sorts nodes into layers by how far h has fallen, and a node is always in a later layer
+than its parent. Of each layer it expands only the few with the least (g + weight * h, number).
+Nodes at the goal come after every layer, so the last expansion is the cheapest plan that it met.
+"""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+
+from goap.search.heuristics.demand import DemandHeuristic
+from goap.search.kernel import (
+    AT_GOAL,
+    CUT_SHORT,
+    DEAD_END,
+    EXHAUSTED,
+    GOAL_LAYER,
+    MAX_TOTAL,
+    MOST_REPEATS,
+    NO_NODE,
+    RUNNING,
+    TURNS,
+    Beam,
+)
+from goap.search.reference.forward import ForwardSpace
+from goap.search.reference.nodes import NodeStore
+
+
+class GuidedSearch(NodeStore):
+    """A `GuidedKernel`: a beam search, or without `beam` a greedy one."""
+
+    def __init__(
+        self,
+        space: ForwardSpace,
+        demand: DemandHeuristic,
+        root: int,
+        names: tuple[str, ...],
+        max_depth: int | None,
+        longest_plan: int,
+        beam: Beam | None,
+    ) -> None:
+        h = demand(root)
+        super().__init__(root, h, names)
+        self._space, self._demand, self._beam = space, demand, beam
+        self._capped, self._longest_plan = max_depth is not None, longest_plan
+        self._moves = [(1, 0, 0)]
+        """By node: the repeats of its action, the steps from the root, and its layer."""
+        self._ranks: list[int] = []
+        self._closed: set[int] = set()
+        self._open = [(0, 0, 0)] if h != DEAD_END else []
+        self._listed: list[tuple[int, int, int]] = []
+        self._layer, self._taken = 0, 0
+        self._cut = beam is not None
+
+    def repeats(self, node: int) -> int:
+        return self._moves[node][0]
+
+    def layer(self, node: int) -> int:
+        return self._moves[node][2]
+
+    def rank(self, index: int) -> int:
+        return self._ranks[index]
+
+    def advance(self, until: int) -> int:
+        while self._goal == NO_NODE:
+            for queue in (self._open, self._listed):
+                while queue and self._is_spent(queue[0][2]):
+                    heappop(queue)
+            if not self._open:
+                return CUT_SHORT if self._cut else EXHAUSTED
+            if self.expanded >= until or self.interrupted:
+                return RUNNING
+            node = self._take()
+            self._closed.add(node)
+            self._expand(node)
+            self._expansions.append((node, len(self._nodes)))
+            self.expanded += 1
+        return AT_GOAL
+
+    def _is_spent(self, node: int) -> bool:
+        if node in self._closed or node in self._replaced_by:
+            return True
+        if self._beam is None or self.layer(node) == GOAL_LAYER:
+            return False
+        full = self.layer(node) == self._layer and self._taken >= self._beam.width
+        return full or self._nodes[node][3] >= self.ceiling
+
+    def _take(self) -> int:
+        if self._beam is None:
+            listed = bool(self._listed) and self.expanded % TURNS != TURNS - 1
+            self._ranks.append(int(listed))
+            return heappop(self._listed if listed else self._open)[2]
+        layer, _, node = heappop(self._open)
+        self._taken = self._taken + 1 if layer == self._layer else 1
+        self._layer = layer
+        self._ranks.append(self._taken)
+        return node
+
+    def _expand(self, node: int) -> None:
+        state = self._nodes[node][0]
+        if self._space.is_goal(state):
+            self._goal = node
+            return
+        room = self._longest_plan - self._moves[node][1]
+        if room <= 0:
+            self._cut = True
+            return
+        for operator, repeats, successor, cost, listed in list(self._successors(state, room)):
+            self._admit(node, operator, repeats, successor, cost, listed)
+
+    def _successors(self, state: int, room: int) -> Iterator[tuple[int, int, int, int, bool]]:
+        """Each (operator, repeats, next state, cost, whether it does what the list says)."""
+        uses = self._demand.shopping_list(state).uses
+        for operator, successor, cost in list(self._space.successors(state)):
+            if not uses[operator] and self._beam and self._beam.listed_only:
+                continue
+            repeats, last, total = 1, successor, cost
+            while repeats < min(uses[operator], MOST_REPEATS, room):
+                step = self._space.apply(operator, last)
+                if step is None or step[0] == last or total + step[1] > MAX_TOTAL:
+                    break
+                repeats, last, total = repeats + 1, step[0], total + step[1]
+            if repeats > 1:
+                yield operator, repeats, last, total, True
+            yield operator, 1, successor, cost, repeats == 1 and uses[operator] > 0
+
+    def _admit(
+        self, parent: int, operator: int, repeats: int, state: int, cost: int, listed: bool
+    ) -> None:
+        nodes, new = self._nodes, len(self._nodes)
+        g, steps = nodes[parent][3] + cost, self._moves[parent][1] + repeats
+        depth = steps if self._capped else 0
+        if g > MAX_TOTAL or g >= self.ceiling:
+            return
+        rivals = self._arrivals.get(state)
+        if rivals is None:
+            h = self._demand(state)
+            self._arrivals[state] = [new]
+        else:
+            h = nodes[rivals[0]][4]
+            reopens = self._beam is not None or self._capped or rivals[-1] not in self._closed
+            if h == DEAD_END or not reopens or not self._displace(rivals, g, depth):
+                return
+        nodes.append((state, parent, operator, g, h, depth))
+        layer = 0
+        if h != DEAD_END and self._beam is None:
+            heappush(self._open, (h, g, new))
+            if listed:
+                heappush(self._listed, (h, g, new))
+        elif h != DEAD_END and self._beam is not None:
+            layer = self._open_in_beam(new, self._beam)
+        self._moves.append((repeats, steps, layer))
+
+    def _open_in_beam(self, node: int, beam: Beam) -> int:
+        """Put the node in its layer, and return that."""
+        state, parent, _, g, h, _ = self._nodes[node]
+        if self._space.is_goal(state):
+            layer, score, self.ceiling = GOAL_LAYER, g, g
+        else:
+            progress = max(self._nodes[0][4] - h, 0) // beam.layer_size
+            layer = min(max(self.layer(parent) + 1, progress), GOAL_LAYER - 1)
+            score = g + int(min(beam.weight * float(h), MAX_TOTAL))
+        heappush(self._open, (layer, score, node))
+        return layer
