@@ -25,6 +25,7 @@ NONE: Final = -1
 
 _LARGEST_WEIGHT: Final = 2**53
 _PRICE_ROUNDS: Final = 6
+_PENALTY_STEPS: Final = 1000
 
 Weights: TypeAlias = tuple[tuple[Variable, int], ...]
 _Linear: TypeAlias = dict[Variable | None, Fraction]
@@ -132,8 +133,11 @@ class Resources:
         """By rule."""
         self.costs = [a.cost if a.cost and not asks(a.cost) else None for a in actions]
         """By action, a cost that depends on the state and that an estimate may evaluate."""
-        self.is_travel = [self._is_travel(action) for action in actions]
-        """By action: its cost reads a fact that it assigns, so a later use costs something else."""
+        self.travel_costs = dict(self._travel_costs())
+        """For each action whose cost depends on where it starts, the least that arriving costs."""
+        dearest = max(rule.cost for rule in self._rules)
+        self.penalty = float(_PENALTY_STEPS * dearest)
+        """The cost that an estimate gives a shortage which nothing can meet."""
         self.assigners = [self._assigner(meaning) for meaning in meanings]
         """By atom of the form `x == y`, the rule with the effect `x = y`."""
 
@@ -326,9 +330,21 @@ class Resources:
         costs = (min(self._rules[rule].cost for rule in self.makers[atom]) for atom in atoms)
         return max(costs, default=0)
 
-    def _is_travel(self, action: AnalysedAction) -> bool:
-        assigned = {write.variable for write in action.writes if write.change is None}
-        return bool(action.cost and assigned.intersection(self._analysis.inputs(action.cost)))
+    def _travel_costs(self) -> Iterator[tuple[int, int]]:
+        """Travel is a cost that reads a fact which its action assigns, or one of several roads."""
+        for rule, action in enumerate(self._actions):
+            assigned = {write.variable for write in action.writes if write.change is None}
+            if action.cost and assigned.intersection(self._analysis.inputs(action.cost)):
+                yield rule, action.least_cost
+        for variable, writers in self._writers.items():
+            roads: dict[int, list[int]] = defaultdict(list)
+            for rule, write in writers if variable.words else ():
+                low, high = _codes_before(self._actions[rule], variable)
+                if write.constant is not None and low == high and not self._actions[rule].cost:
+                    roads[write.constant].append(rule)
+            for rules in (rules for rules in roads.values() if len(rules) > 1):
+                least = min(self._rules[rule].cost for rule in rules)
+                yield from ((rule, least) for rule in rules)
 
     def _assigner(self, formula: Formula | None) -> int:
         match formula:

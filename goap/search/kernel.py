@@ -113,6 +113,10 @@ class AStarKernel(Kernel, Protocol):
 class GuidedKernel(Kernel, Protocol):
     """A run of greedy search or beam search; see `goap.search.reference.guided`."""
 
+    @property
+    def steps_tried(self) -> int:
+        """How many steps it has worked out for successors, every repeat included."""
+
     def layer(self, node: int) -> int: ...
     def rank(self, index: int) -> int:
         """Why an expansion took its node.

@@ -19,7 +19,7 @@ on every machine, however it is sliced. Work is reckoned in expansions of a blin
 import math
 from collections.abc import Generator, Iterator
 from enum import StrEnum
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple, TypeAlias, cast
 
 from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import (
@@ -29,6 +29,7 @@ from goap.search.kernel import (
     RUNNING,
     AStarKernel,
     Beam,
+    GuidedKernel,
     Kernel,
     Solution,
 )
@@ -37,13 +38,14 @@ from goap.search.planner import MOST_OPENING, Planner, Start
 _OPENING_WORK: Final = 0.3
 """For each expansion of the limit, the work that A* may do before greedy search begins."""
 
+_STEP_WORK: Final = 0.1
 _FIRST_WIDTH: Final = 3
 _WIDTH_GROWTH: Final = 8
 _LAYERS: Final = 40
 _LEAST_WEIGHT: Final = 1.25
-_IMPROVING_WORK: Final = 0.9
+_IMPROVING_WORK: Final = 1.5
 """For each expansion of the limit."""
-_MOST_IMPROVING_WORK: Final = 200_000
+_MOST_IMPROVING_WORK: Final = 300_000
 
 _TRIAL_WORK: Final = 0.3
 """For each expansion of the limit, the work that A* does before its prospects are judged."""
@@ -197,12 +199,10 @@ class PortfolioSearch:
         yield from self._prove(beams_to_come=False)
 
     def _continue_opening(self) -> _Turns:
-        most_nodes = _OPENING_WORK * self._limit / self._planner.node_work(self._planner.heuristic)
-        astar = self._astar
-        while astar.expanded < MOST_OPENING and astar.size < most_nodes and not self._finished:
-            yield from self._astar_turn(
-                Phase.ASTAR, min(astar.expanded // 2, MOST_OPENING - astar.expanded)
-            )
+        astar, most_work = self._astar, _OPENING_WORK * self._limit
+        while astar.expanded < MOST_OPENING and self._work(0) < most_work and not self._finished:
+            expansions = min(astar.expanded // 4, MOST_OPENING - astar.expanded)
+            yield from self._astar_turn(Phase.ASTAR, expansions)
 
     def _find_first_plan(self) -> _Turns:
         greedy = self._planner.start_guided(self._start, None)
@@ -219,30 +219,31 @@ class PortfolioSearch:
                 yield from self._astar_turn(Phase.FIRST_PLAN, share)
 
     def _beams(self) -> Iterator[Beam]:
-        """Beams of two kinds in turn, each as wide as the nodes that are left allow.
+        """Beams of two kinds in turn, each as wide as the work that is left allows.
 
         One keeps to the shopping list, and weighs h by how far it fell short of the best plan's
-        cost. The other tries every action, so it can find what the estimate overlooks.
+        cost. The other tries every action, so it can find what the estimate overlooks. The kind
+        that last improved the plan goes first.
         """
-        work = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
-        most_nodes = work / self._planner.node_work(Heuristic.DEMAND)
+        work_left = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
         root_h = self.runs[1].kernel.node(0)[3]
-        width, nodes_per_width = _FIRST_WIDTH, {True: 0.0, False: 0.0}
+        most_width, work_per_width, favourite = _FIRST_WIDTH, {True: 1.0, False: 1.0}, True
         while True:
-            for listed_only in (True, False):
-                if known := nodes_per_width[listed_only]:
-                    width = min(width, int(most_nodes / known))
-                if most_nodes <= 0 or width < _FIRST_WIDTH:
-                    return
-                weight = max(self._best / max(root_h, 1) if listed_only else 0.0, _LEAST_WEIGHT)
+            runs_before = len(self.runs)
+            for listed_only in (favourite, not favourite):
+                width = min(most_width, int(work_left / work_per_width[listed_only]))
+                if width < max(most_width // _WIDTH_GROWTH + 1, _FIRST_WIDTH):
+                    continue
+                best = self._best
+                weight = max(best / max(root_h, 1) if listed_only else 0.0, _LEAST_WEIGHT)
                 layers = _LAYERS if listed_only else 2 * _LAYERS
                 yield Beam(width, weight, max(root_h // layers, 1), listed_only)
-                kernel = self.runs[-1].kernel
-                if kernel.size <= width:
-                    return
-                most_nodes -= kernel.size
-                nodes_per_width[listed_only] = kernel.size / width
-            width *= _WIDTH_GROWTH
+                work_left -= self._work(-1)
+                work_per_width[listed_only] = max(self._work(-1) / width, 1.0)
+                favourite = listed_only if self._best < best else favourite
+            if len(self.runs) == runs_before:
+                return
+            most_width *= _WIDTH_GROWTH
 
     def _improve(self, beam: Beam) -> _Turns:
         kernel = self._planner.start_guided(self._start, beam)
@@ -267,9 +268,8 @@ class PortfolioSearch:
 
         The effort of A* grows about exponentially with f, so each doubling adds about as much.
         """
-        planner, astar = self._planner, self._astar
-        trial = _BLIND_TRIAL_WORK if planner.runs_blind else _TRIAL_WORK * self._limit
-        if astar.size * planner.node_work(planner.heuristic) < trial:
+        trial = _BLIND_TRIAL_WORK if self._planner.runs_blind else _TRIAL_WORK * self._limit
+        if self._work(0) < trial:
             return True
         count, f = self._f_by_count[-1]
         earlier = [each for each in self._f_by_count if each[0] * 4 <= count] or self._f_by_count[
@@ -280,6 +280,17 @@ class PortfolioSearch:
         gain = max((f - earlier[-1][1]) // doublings, step_cost // 2)
         doublings_left = (self._limit // count).bit_length()
         return f + math.ceil(_OPTIMISM * gain * doublings_left) >= self._best
+
+    def _work(self, run: int) -> float:
+        """What a run has done so far. A guided run estimates a node again when it expands it."""
+        kernel, heuristic, guided, _ = self.runs[run]
+        node_work = self._planner.node_work(heuristic)
+        work = kernel.size * node_work + kernel.expanded
+        if guided:
+            work += (
+                kernel.expanded * node_work + cast(GuidedKernel, kernel).steps_tried * _STEP_WORK
+            )
+        return work
 
     def _turn(self, phase: Phase, run: int, expansions: int) -> Generator[int, int, int]:
         kernel = self.runs[run].kernel
@@ -295,8 +306,7 @@ class PortfolioSearch:
         outcome = yield from self._turn(phase, 0, expansions)
         if outcome == RUNNING:
             self._note_astar_bound()
-            work = self._astar.size * self._planner.node_work(self._planner.heuristic)
-            self._advance_blind(int(_BLIND_SHARE * (work - _BLIND_HEAD_START)))
+            self._advance_blind(int(_BLIND_SHARE * (self._work(0) - _BLIND_HEAD_START)))
             return
         self._astar_ended = True
         if not self.improvements:

@@ -19,7 +19,7 @@ from goap.search.portfolio import Improvement, Phase, PortfolioSearch, Run, Turn
 from goap.search.result import Plan, Status
 from goap.search.trace import Trace
 
-PROOF_AFTER: Final = MOST_OPENING
+PROOF_AFTER: Final = MOST_OPENING + 250
 """Expansions after which a search with no plan tests whether its goal is provably out of reach.
 It also does so before it blames a limit. Most searches end sooner, and never pay for the test."""
 

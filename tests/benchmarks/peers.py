@@ -1,13 +1,15 @@
-"""Other planners, timed on the same tasks. Neither is ever imported by the product."""
+"""Other planners, timed on the same tasks. None is ever imported by the product."""
 
 import json
 import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from tests.benchmarks.numeric_pddl import to_pddl
 from tests.benchmarks.timing import seconds_per_call
 
 
@@ -27,6 +29,21 @@ def goapauto(file):
     state, goal = WorldState(**domain["facts"]), Goal(target_state=wants)
     seconds, result = seconds_per_call(lambda: planner.generate_plan(state, goal))
     return seconds, sum(domain["actions"][step]["cost"] for step in result.plan)
+
+
+def kairos(domain, goal, improve_for=0):
+    """(seconds, steps) of Kairos on one thread, parsing aside. It has 10 s for a first plan."""
+    import kairos
+
+    texts = to_pddl(domain, goal)
+    problem = kairos.parse_problem(texts[1], kairos.parse_domain(texts[0]))
+    keys = {"timeout": improve_for or 10, "anytime": bool(improve_for), "threads": 1}
+    solve = partial(kairos.Planner().solve, problem, **keys)
+    seconds, result = (improve_for, solve()) if improve_for else seconds_per_call(solve, batches=2)
+    if result.status != kairos.Status.SOLVED:
+        return seconds, None
+    names = list(domain.actions)
+    return seconds, [names[int(step.name[1:])] for step in result.plan.steps]
 
 
 def fast_downward(domain, problem, heuristic, runs=3):

@@ -94,7 +94,7 @@ cdef int64_t make_shopping_list(ShoppingList* work, const Word* state, void* sea
     if work.atoms[task.goal].supporter == UNREACHED:
         return DEAD_END
     for rule in model.varying.items[starts[TRAVEL]:starts[TRAVEL + 1]]:
-        work.rules[rule].cost = task.costs[rule]
+        work.rules[rule].cost = model.travel_costs[rule]
     for flow in model.varying.items[starts[COMPUTED_FLOWS]:starts[COMPUTED_FLOWS + 1]]:
         work.changes[flow] = 0
         if evaluate(model.flows[flow].computed, state, search, &change) == IS_VALUE:
@@ -222,7 +222,7 @@ cdef inline void achieve(ShoppingList* work, int32_t atom) noexcept nogil:
 cdef inline void produce(ShoppingList* work, int32_t resource, double shortage) noexcept nogil:
     cdef int32_t number = cheapest_producer(work, resource, shortage)
     if number == NONE:
-        work.total += work.model.dearest
+        work.total += work.model.penalty
         work.stocks[resource].supply += shortage
         return
     cdef const Flow* flow = &work.model.flows[number]

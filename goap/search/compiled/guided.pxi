@@ -14,6 +14,7 @@ cdef struct Move:
 
 @cython.final
 cdef class GuidedSearch(Run):
+    cdef readonly int64_t steps_tried
     cdef int32_t longest_plan
     cdef bint is_beam, listed_only
     cdef int64_t width, layer_size
@@ -161,6 +162,7 @@ cdef class GuidedSearch(Run):
             total[0] += cost
             repeats += 1
         self.work += repeats
+        self.steps_tried += repeats
         return repeats
 
     cdef inline int admit(

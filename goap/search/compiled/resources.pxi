@@ -21,7 +21,7 @@ cdef struct Resources:
     const Relaxation* relaxation
     const Operator* operators
     int64_t min_cost
-    double dearest
+    double penalty
     int32_t count
     int32_t action_count
     int32_t flow_count
@@ -35,6 +35,7 @@ cdef struct Resources:
     Word* bits
     int32_t* assigners
     double* input_costs  # By rule.
+    int64_t* travel_costs
     int32_t* single_use
     int32_t* context_of
     double* context_costs
@@ -50,7 +51,7 @@ cdef Resources* build_resources(
     cdef int index, atoms = relaxation.atom_count
     task, source = lowering.task, lowering.task.resources
     model.relaxation, model.operators, model.min_cost = relaxation, operators, task.analysis.min_cost
-    model.dearest = float(max([rule.cost for rule in task.relaxation.rules]))
+    model.penalty = source.penalty
     model.count, model.action_count = len(source.weights), len(task.actions)
 
     weights = [pair for each in source.weights for pair in each]
@@ -81,6 +82,9 @@ cdef Resources* build_resources(
     model.input_costs = <double*>arena.take(relaxation.rule_count, sizeof(double))
     for index, cost in enumerate(source.input_costs):
         model.input_costs[index] = cost
+    model.travel_costs = <int64_t*>arena.take(relaxation.rule_count, sizeof(int64_t))
+    for index, cost in source.travel_costs.items():
+        model.travel_costs[index] = cost
     model.context_of = ints_of(arena, [context.number for context in source.contexts])
     model.context_atoms = lists_of(arena, [context.atoms for context in source.contexts])
     model.context_costs = <double*>arena.take(relaxation.rule_count, sizeof(double))
@@ -90,7 +94,7 @@ cdef Resources* build_resources(
         arena,
         [
             [rule for rule, cost in enumerate(source.costs) if cost],
-            [rule for rule, travel in enumerate(source.is_travel) if travel],
+            list(source.travel_costs),
             [number for number, flow in enumerate(flows) if flow.computed],
         ],
     )

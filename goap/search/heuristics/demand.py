@@ -60,12 +60,9 @@ class DemandHeuristic:
         self._adds = [rule.adds + rule.climbs for rule in self.rules]
         self._unmet = [len(rule.needs) for rule in self.rules]
         self._least_costs = [rule.cost for rule in self.rules]
-        self.dearest = max(self._least_costs, default=0)
-        """What is charged for a shortage that nothing can meet."""
         self._min_cost = task.analysis.min_cost
         costs = enumerate(self.resources.costs)
         self._costs = [(rule, reader.value(term)) for rule, term in costs if term]
-        self._travel = [rule for rule, travel in enumerate(self.resources.is_travel) if travel]
         flows = (flow for flows in self.resources.flows for flow in flows)
         self._changes = [
             ((flow.rule, flow.resource), reader.value(flow.computed))
@@ -94,8 +91,8 @@ class DemandHeuristic:
         if reach.supporter[self.goal] == _UNREACHED:
             return ShoppingList(DEAD_END, [0.0] * len(costs), costs, [])
         changes = {key: _change_in(state, change) for key, change in self._changes}
-        for rule in self._travel:
-            costs[rule] = self._least_costs[rule]
+        for rule, cost in self.resources.travel_costs.items():
+            costs[rule] = cost
         return _Demand(self, reach, costs, self._stocks(state), changes).meet()
 
     def _stocks(self, state: int) -> list[float]:
@@ -172,7 +169,6 @@ class _Demand:
         changes: dict[tuple[int, int], float],
     ) -> None:
         self._rules, self._goal, self._model = heuristic.rules, heuristic.goal, heuristic.resources
-        self._dearest = heuristic.dearest
         self._reach, self._costs, self._changes = reach, costs, changes
         self._supply = stocks
         """By resource: the stock, and all that the list produces."""
@@ -232,7 +228,7 @@ class _Demand:
     def _produce(self, resource: int, shortage: float) -> None:
         flow = self._cheapest_producer(resource, shortage)
         if flow is None:
-            self._total += float(self._dearest)
+            self._total += self._model.penalty
             self._supply[resource] += shortage
             return
         uses = 1.0 if self._model.single_use[flow.rule] else self._uses_for(flow, shortage)

@@ -48,6 +48,7 @@ class GuidedSearch(NodeStore):
     ) -> None:
         h = demand(root)
         super().__init__(root, h, names)
+        self.steps_tried = 0
         self._space, self._demand, self._beam = space, demand, beam
         self._capped, self._longest_plan = max_depth is not None, longest_plan
         self._moves = [(1, 0, 0)]
@@ -127,6 +128,7 @@ class GuidedSearch(NodeStore):
                 if step is None or step[0] == last or total + step[1] > MAX_TOTAL:
                     break
                 repeats, last, total = repeats + 1, step[0], total + step[1]
+            self.steps_tried += repeats
             if repeats > 1:
                 yield operator, repeats, last, total, True
             yield operator, 1, successor, cost, repeats == 1 and uses[operator] > 0
