@@ -1,6 +1,10 @@
-"""Makes the pictures in docs/images by working the real studio: `python docs/screenshots.py`."""
+"""Makes the pictures in docs/images by working the real studio: `python docs/screenshots.py`.
+
+Given names, such as `search afar`, it makes only those.
+"""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from goap.analysis.graph import Node, Role
 from goap.search.heuristics.table import Heuristic
 from studio import theme
+from studio.models.debugger.snapshot import Snapshot
 from studio.models.document import Document
 from studio.models.game import launching
 from studio.models.opening import open_source
@@ -67,6 +72,27 @@ def search(session: Session) -> None:
     session.stepper.go_to(2)
 
 
+def long_search(session: Session) -> None:
+    """Greedy search, as it takes its first repeated step."""
+    search = shipyard(session)
+    greedy = search.stages[1]
+    tree = search.trees[greedy.run]
+    step = next(n for n, node in enumerate(tree.order, 1) if tree.trace.node(node).repeats > 1)
+    session.stepper.go_to(step + greedy.offset)
+
+
+def cheaper_plan(session: Session) -> None:
+    session.stepper.go_to(shipyard(session).plans[1].step)
+
+
+def shipyard(session: Session) -> Snapshot:
+    opened(session, str(IMAGES.with_name("shipyard.yaml")))
+    session.turn_to(Page.SEARCH)
+    wait_until(lambda: not session.jobs.running)
+    assert session.stepper.position is not None
+    return session.stepper.position.search
+
+
 def afar(session: Session) -> None:
     document = opened(session, "village")
     editor = document.editor
@@ -111,6 +137,21 @@ def live(session: Session) -> None:
     reach("GatherBranches", deliveries=2, progress=0.75)
 
 
+STAGES = (
+    graph,
+    columns,
+    what_if,
+    decision_map,
+    source,
+    search,
+    long_search,
+    cheaper_plan,
+    afar,
+    why,
+    live,
+)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as links:
         os.environ.update(QT_QPA_PLATFORM="offscreen", GOAP_LINK_DIR=links)
@@ -120,7 +161,9 @@ def main() -> None:
         window.resize(*theme.WINDOW_SIZE)
         window.show()
         try:
-            for stage in (graph, columns, what_if, decision_map, source, search, afar, why, live):
+            for stage in STAGES:
+                if sys.argv[1:] and stage.__name__ not in sys.argv[1:]:
+                    continue
                 stage(window.session)
                 wait_until(lambda: not window.session.jobs.running)
                 save(window, IMAGES / f"{stage.__name__}.png")

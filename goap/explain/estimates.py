@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Final, NamedTuple, cast
 
 from goap.compiler.conditions import Formula, conjuncts, formula_to_expr
+from goap.explain.shopping_list import Need, needs_at
 from goap.model.terms import Callback, Term, leaves, reads
 from goap.model.values import MICRO, UndefinedError, micro
 from goap.search.heuristics.relaxed import RelaxedHeuristic
@@ -28,7 +29,7 @@ class Share(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    shares: tuple[Share, ...]
+    shares: tuple[Share | Need, ...]
     rest: float = 0
     """The part of h that is left when there are more than `MOST_SHARES`."""
 
@@ -37,8 +38,11 @@ def estimate_of(trace: Trace, node: int) -> Estimate:
     h, heuristic = trace.node(node).h, trace.options.heuristic
     if h == 0:
         return Estimate(())
+    if heuristic is Heuristic.DEMAND and not math.isinf(h):
+        return Estimate(tuple(needs_at(trace, node)))
     if heuristic is Heuristic.BLIND:
-        cheapest = (m.name for m in trace.task.actions if m.least_cost == trace.task.least_cost)
+        actions = trace.task.enabled_actions
+        cheapest = (a.name for a in actions if a.least_cost == trace.task.least_cost)
         shares = iter([Share(h, actions=tuple(cheapest))])
     elif heuristic is Heuristic.OWN:
         shares = iter([Share(h, trace.task.domain.goals[trace.task.goal_name].heuristic)])
@@ -66,7 +70,11 @@ class _Relaxed:
         self._trace, self._names = trace, task.names
         self._changing = {
             *task.domain.schema.beliefs,
-            *(e.fact.name for name in task.names for e in task.domain.actions[name].effects),
+            *(
+                e.fact.name
+                for a in task.enabled_actions
+                for e in task.domain.actions[a.name].effects
+            ),
         }
         if trace.backward:
             self._wanted, self._state = trace.formula(node), trace.packed_start

@@ -6,10 +6,11 @@ from typing import NamedTuple, cast
 
 from goap.compiler.conditions import FALSE, all_of, conjuncts, formula_to_expr
 from goap.model.printer import text
-from goap.model.replay import Refusal, attempt
+from goap.model.replay import Refusal, Transition, attempt
 from goap.model.terms import Term
 from goap.model.values import MICRO
 from goap.search.goal_queries import needs
+from goap.search.kernel import MAX_TOTAL
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace
 from goap.search.trace import Trace
@@ -26,11 +27,15 @@ class Fate(StrEnum):
     DEAD_END = "dead end"
     DUPLICATE = "duplicate"
     """Dropped: a node already reaches that state, and no worse."""
+    TOO_DEAR = "too dear"
+    """Dropped by a beam: the path already costs as much as a known plan."""
     TOO_DEEP = "too deep"
     BLOCKED = "blocked"
     UNAVAILABLE = "unavailable"
     UNHELPFUL = "unhelpful"
     """Backward: it provides none of the open conditions."""
+    OFF_LIST = "off the list"
+    """Not tried: this beam keeps to the shopping list."""
     SET_ASIDE = "set aside"
     DISABLED = "disabled"
 
@@ -39,6 +44,7 @@ class Onward(NamedTuple):
     cost: float
     arrivals: list[int]
     """The nodes that hold what it leads to, oldest first."""
+    repeats: int = 1
 
 
 class Stopped(NamedTuple):
@@ -58,6 +64,23 @@ def is_goal(trace: Trace, node: int) -> bool:
         return _space(trace).is_goal(trace.formula(node))
     wants = trace.task.domain.goals[trace.task.goal_name].wants
     return trace.state(node).holds(wants, trace.context)
+
+
+def repeated(trace: Trace, node: int, name: str, most: float) -> Onward | None:
+    """The successor that takes an action `most` times, or as often as it changes the state.
+
+    None if that is less than twice.
+    """
+    state, domain = trace.state(node), trace.task.domain
+    repeats = units = 0
+    while repeats < most:
+        step = attempt(domain, domain.actions[name], state, trace.context)
+        if not isinstance(step, Transition) or units + step.units > MAX_TOTAL:
+            break
+        if repeats and trace.pack(step.state) == trace.pack(state):
+            break
+        state, repeats, units = step.state, repeats + 1, units + step.units
+    return Onward(units / MICRO, trace.arrivals(state), repeats) if repeats > 1 else None
 
 
 def _forward(trace: Trace, node: int) -> Callable[[str], Onward | Stopped]:

@@ -1,8 +1,9 @@
 """What makes a search large: the actions that make its nodes, and the facts that multiply them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Final, NamedTuple, cast
 
 from goap.compiler.conditions import Test, conjuncts
@@ -54,47 +55,50 @@ class Profile:
         for fact in sorted(telling, key=lambda fact: fact.wanted)[:_MOST_ADVICE]:
             yield f"{fact.fact} multiplies the states by {fact.factor:.1f}. {_remedy(fact)}"
         idle = [a for a in self.actions if not a.in_plan and a.made >= _TELLING_SHARE * self.nodes]
+        unused = "not in the plan" if any(a.in_plan for a in self.actions) else "in no plan found"
         for load in idle[:_MOST_ADVICE]:
             share = f"{load.made / self.nodes:.0%} of the nodes"
-            yield f"{load.action} makes {share} and is in no plan found. Give it a condition."
+            yield f"{load.action} makes {share} and is {unused}. Give it a condition."
         if not telling and not idle:
             yield "No one fact or action stands out. Try a stronger heuristic, or a nearer goal."
 
 
 def profile_of(
-    trace: Trace,
+    traces: Sequence[Trace],
     plan: Plan,
     declared_as: Callable[[str], str] = str,
     cancelled: Callable[[], bool] = bool,
 ) -> Profile:
-    """Of a search that has ended with `plan`. `declared_as` names a variant's action."""
+    """Of the runs of a search that ended with `plan`. `declared_as` names a variant's action."""
 
     def proceed() -> None:
         if cancelled():
             raise CancelledError("profiling was cancelled")
 
-    columns, made, expanded = trace.columns(), Counter[int](), Counter[int]()
-    for at in range(0, len(columns.action), _SLICE):
-        proceed()
-        made.update(columns.action[at : at + _SLICE])
-        expanded.update(map(columns.action.__getitem__, columns.order[at : at + _SLICE]))
+    trace, made, expanded = traces[0], Counter[int](), Counter[int]()
+    for columns in map(Trace.columns, traces):
+        for at in range(0, len(columns.action), _SLICE):
+            proceed()
+            made.update(columns.action[at : at + _SLICE])
+            expanded.update(map(columns.action.__getitem__, columns.order[at : at + _SLICE]))
     planned, loads = Counter(map(declared_as, plan.steps)), dict[str, ActionLoad]()
     for index, name in enumerate(map(declared_as, trace.actions)):
         old = loads.get(name, ActionLoad(name, 0, 0, planned[name]))
         loads[name] = old._replace(
             made=old.made + made[index], expanded=old.expanded + expanded[index]
         )
-    states = {trace.kernel.state(node) for node in range(min(len(trace), NODES_LOOKED_AT))}
+    every_state = (run.kernel.state(node) for run in traces for node in range(len(run)))
+    states = set(islice(every_state, NODES_LOOKED_AT))
     inputs = {v for c in trace.task.conditions for v in trace.task.analysis.inputs(c.term)}
     facts = []
-    for variable in trace.task.layout.shifts:
+    for variable in trace.task.variables:
         proceed()
         values, others = zip(*map(_parting(trace, variable), states), strict=True)
         if (count := len(set(values))) > 1:
             factor = len(states) / len(set(others))
             facts.append(FactLoad(variable.fact.name, count, factor, variable in inputs))
     return Profile(
-        len(columns.action),
+        made.total(),
         tuple(sorted((load for load in loads.values() if load.made), key=lambda a: -a.made)),
         tuple(sorted(facts, key=lambda fact: (-fact.factor, -fact.values, fact.fact))),
     )

@@ -21,7 +21,7 @@ def watcher(trace: Trace, source: str) -> Callable[[int], bool]:
     if trace.backward:
         opposite = formula_of(Op("not", (prepared,), type=BOOL), analysis.variable)
         return lambda node: all_of((trace.formula(node), opposite)) == FALSE
-    if not all(variable in task.layout.shifts for variable in analysis.inputs(prepared)):
+    if not all(variable in task.variables for variable in analysis.inputs(prepared)):
         return lambda node: trace.state(node).holds([term], trace.context)
     holds, packed = or_false(Reader(task, trace.callbacks).value(prepared)), trace.kernel.state
     return lambda node: bool(holds(packed(node)))  # type: ignore[arg-type]

@@ -12,9 +12,11 @@ from goap.model.state import Context, State
 from goap.model.terms import Term
 from goap.model.values import MICRO
 from goap.search.callbacks import CallbackCache
+from goap.search.heuristics.demand import DemandHeuristic, ShoppingList
 from goap.search.kernel import DEAD_END, NO_NODE, Columns, GuidedKernel
 from goap.search.options import Options
 from goap.search.portfolio import Run
+from goap.search.reference.packed import Reader
 
 _MOST_STATES_KEPT: Final = 20_000
 _CHECKPOINT_EVERY: Final = 64
@@ -50,7 +52,8 @@ class Trace:
     """The nodes and steps of one run. Node 0 is the root. It can be read during the search.
 
     Steps count from 1. After step n, the nodes are those up to its last child; of them, a node is
-    open unless it was expanded by then, is a dead end, or was replaced by one of them.
+    open unless it was expanded by then, is a dead end, was replaced by one of them, or was pruned
+    by a beam.
     """
 
     def __init__(
@@ -88,6 +91,14 @@ class Trace:
         """The actions that can matter to the goal, whether or not they are switched off."""
         return self.task.names
 
+    @property
+    def max_depth(self) -> int | None:
+        """The most actions on a path. With repeats, `max_expansions` is such a limit too."""
+        limits = self.options.limits
+        if self.guided is None:
+            return limits.max_depth
+        return min(cap for cap in (limits.max_depth, limits.max_expansions) if cap is not None)
+
     def columns(self) -> Columns:
         return self.kernel.columns()
 
@@ -118,6 +129,17 @@ class Trace:
             nodes.append(self.node(parent))
         return nodes[::-1]
 
+    def depth(self, id: int) -> int:
+        """How many actions lead to a node, with each repeat counted."""
+        kernel, depth = self.kernel, 0
+        while id:
+            id, depth = kernel.node(id)[0], depth + kernel.repeats(id)
+        return depth
+
+    def shopping_list(self, id: int) -> ShoppingList:
+        """The demand estimate of a forward node."""
+        return self._demand.shopping_list(cast(int, self.kernel.state(id)))
+
     def state(self, id: int) -> State:
         """A forward node's state, with the facts that were set aside worked out along its path."""
         if self.backward:
@@ -129,9 +151,13 @@ class Trace:
 
     def arrivals(self, state: State) -> list[int]:
         """The forward nodes that reached `state`, in all that matters to the goal; oldest first."""
+        return self.kernel.arrivals(self.pack(state))
+
+    def pack(self, state: State) -> int:
+        """`state` as the kernel would hold it."""
         began, frozen = self.context.start or self.start, self.task.frozen_bits
         packed = self.task.layout.pack(state.row, began.row, self.callbacks.names)
-        return self.kernel.arrivals(packed & ~frozen | self.packed_start & frozen)
+        return packed & ~frozen | self.packed_start & frozen
 
     def conditions(self, id: int) -> tuple[Term, ...]:
         """A backward node's open conditions."""
@@ -146,6 +172,10 @@ class Trace:
     def packed_start(self) -> int:
         began = self.context.start or self.start
         return self.task.layout.pack(self.start.row, began.row, self.callbacks.names)
+
+    @cached_property
+    def _demand(self) -> DemandHeuristic:
+        return DemandHeuristic(self.task, Reader(self.task, self.callbacks))
 
     @cached_property
     def _stores_all(self) -> bool:

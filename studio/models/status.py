@@ -60,6 +60,8 @@ def _of_a_moment(session: Session, live: Live) -> tuple[str, Ink]:
     elif session.page is Page.SEARCH and problem and not problem.is_varied:
         if live.audit is not None:
             parts.append("the studio’s own search")
+        elif session.stepper.cannot_repeat:
+            parts, ink = ["Today’s search, not the game’s", *parts], "changed"
         elif same is not None and (moment := session.games_moment) and moment.choice:
             verdict = "✓ As in the game" if same else "✗ Unlike the game’s"
             parts = [verdict, f"{live.agent} at {seconds(moment.choice.t)}"]

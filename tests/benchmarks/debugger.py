@@ -28,6 +28,7 @@ from tests.benchmarks.memory import resident
 from tests.benchmarks.workbench import frame_rate, run_until
 
 DIALS, NOTCHES = 6, 10
+SHIPYARD = Path(__file__).parents[2] / "docs" / "shipyard.yaml"
 
 
 def dials():
@@ -38,7 +39,7 @@ def dials():
         actions[f"Raise{name}"] = {"requires": f"{name} < {top}", "effects": f"{name} += 1"}
         actions[f"Lower{name}"] = {"requires": f"{name} > 0", "effects": f"{name} -= 1"}
     goal = {"wants": [f"{name} == {top}" for name in facts], "heuristic": 0}
-    limits = {"max_expansions": 2_000_000}
+    limits = {"max_expansions": 4_000_000}  # A goal's own heuristic is trusted for half of it.
     return {"facts": facts, "actions": actions, "goals": {"Goal": goal}, "limits": limits}
 
 
@@ -56,14 +57,27 @@ def to_the_end(session):
     stepper.drop()
     stepper.first_step = sys.maxsize
     session.turn_to(Page.SEARCH)
-    run_until(lambda: stepper.step and stepper.step.is_last)
+    run_until(lambda: stepper.position and stepper.position.is_last)
     QApplication.processEvents()
     return workbench.clock() - began
 
 
+def anytime_frame_rates(window):
+    """Stepping through the runs that the shopping list guides."""
+    session, rng = window.session, random.Random(0)
+    open_source(session, Source.of(str(SHIPYARD)))
+    run_until(lambda: not session.jobs.running)
+    to_the_end(session)
+    stepper, search = session.stepper, session.stepper.position.search
+    stepper.go_to(search.stages[1].first)
+    yield "an anytime search, stepping, frames/s", frame_rate(lambda _: stepper.move(1))
+    scrub = frame_rate(lambda _: stepper.go_to(rng.randrange(search.steps)))
+    yield "an anytime search, scrubbing at random, frames/s", scrub
+
+
 def frame_rates(window):
     stepper, rng = window.session.stepper, random.Random(0)
-    total = len(stepper.step.tree.order)
+    total = stepper.position.search.steps
 
     def measure(name):
         run_until(lambda: not window.session.jobs.running)
@@ -113,6 +127,7 @@ def main():
             **dict(frame_rates(window)),
             "past every node with a condition to test, s": to_a_breakpoint(session.stepper),
             "peak memory, MB": resident("VmHWM") / 1e6,
+            **dict(anytime_frame_rates(window)),
         }
         window.close()
     for name, figure in found.items():

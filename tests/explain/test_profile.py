@@ -21,7 +21,7 @@ CLUTTERED = goap.loads(
 def profile(domain, goal, options):
     search = Search(domain, domain.initial, goal, options)
     plan = search.run()
-    return profile_of(search.trace, plan), search
+    return profile_of([search.trace], plan), search
 
 
 def test_it_names_the_fact_and_the_action_that_swell_a_search():

@@ -11,8 +11,9 @@ from studio.chrome.command import Chooser, Command, Option, Switch
 from studio.models.aims import decision_row
 from studio.models.debugger.breakpoints import Breakpoint, Kind, fault_of
 from studio.models.debugger.lists import Column, Order
+from studio.models.debugger.snapshot import Snapshot
 from studio.models.debugger.stepper import SPEEDS
-from studio.models.debugger.wording import amount, heuristic_name
+from studio.models.debugger.wording import amount, heuristic_name, run_name
 from studio.models.host import Question
 from studio.models.session import Page, Session
 
@@ -81,7 +82,14 @@ class SearchMenu:
             ),
         ]
         heuristic, speed = said(self._heuristic), said(lambda: f"{stepper.speed:,}/s")
+        jumps = [
+            self._jump(window, "Previous phase", "Alt+[", "page-first", _phase_starts, -1),
+            self._jump(window, "Next phase", "Alt+]", "page-last", _phase_starts, 1),
+            self._jump(window, "Previous plan", "Alt+,", "trending-up", _plan_steps, -1),
+            self._jump(window, "Next plan", "Alt+.", "trending-down", _plan_steps, 1),
+        ]
         self.on_the_tree = [
+            choice("Phase", "Alt+F11", "stairs", self._phases, self._is_long, self._phase),
             choice(
                 "Search of", "Ctrl+F12", "flag-outline", self._goals, has_rivals, said(self._goal)
             ),
@@ -92,7 +100,7 @@ class SearchMenu:
                 "Ctrl+Shift+U",
                 "swap-horizontal",
                 lambda: stepper.vary(backward=not self._backward()),
-                lambda: stepping() and stepper.problem and stepper.problem.record.seats is None,
+                lambda: stepping() and stepper.problem and stepper.problem.can_reverse,
                 self._backward,
             ),
             Switch(
@@ -115,7 +123,8 @@ class SearchMenu:
             ),
         ]
         self.entries: list[Command | None] = [
-            *(self.begin, None, *self.tools, None, *self.on_a_node, None, *self.on_the_tree),
+            *(self.begin, None, *self.tools, None, *jumps, None, *self.on_a_node),
+            *(None, *self.on_the_tree),
             new(
                 "Break on this action",
                 "F9",
@@ -146,6 +155,39 @@ class SearchMenu:
 
     def _stepping(self) -> bool:
         return self._session.page is Page.SEARCH and self._stepper.problem is not None
+
+    def _is_long(self) -> bool:
+        position = self._stepper.position
+        return self._stepping() and position is not None and not position.search.is_plain
+
+    def _jump(
+        self,
+        window: QWidget,
+        text: str,
+        keys: str,
+        symbol: str,
+        stops: Callable[[Snapshot], list[int]],
+        direction: int,
+    ) -> Command:
+        """A command that goes to the nearest of `stops` in one direction."""
+
+        def distance() -> int:
+            if (at := self._stepper.position) is None or not self._is_long():
+                return 0
+            ahead = (direction * (stop - at.number) for stop in stops(at.search))
+            return direction * min((steps for steps in ahead if steps > 0), default=0)
+
+        return Command(window, text, keys, symbol, lambda: self._stepper.move(distance()), distance)
+
+    def _phase(self) -> str:
+        return self._stepper.position.stage.phase if self._stepper.position else ""
+
+    def _phases(self) -> Iterator[Option]:
+        if (at := self._stepper.position) is not None:
+            for stage in at.search.stages:
+                run = run_name(at.search.trees[stage.run])
+                text = f"{stage.phase}: {run}, steps {stage.first:,} to {stage.last:,}"
+                yield Option(text, partial(self._stepper.go_to, stage.first), stage == at.stage)
 
     def _backward(self) -> bool:
         return self._stepper.problem is not None and self._stepper.problem.backward
@@ -193,8 +235,8 @@ class SearchMenu:
             return
         tree, node = step.tree, stepper.node
         suggestions = {
-            Kind.ACTION: tree.name(node) if node else "",
-            Kind.DEPTH: str(len(tree.path(node))),
+            Kind.ACTION: tree.action_name(node) if node else "",
+            Kind.DEPTH: str(tree.trace.depth(node) + 1),
             Kind.COST: amount(tree.costs(node)[2]).replace(",", ""),
         }
         text = "Run and Play will stop at each step that takes such a node."
@@ -209,7 +251,15 @@ class SearchMenu:
     def _toggle(self) -> None:
         stepper = self._stepper
         if stepper.step is not None:
-            point = Breakpoint(Kind.ACTION, stepper.step.tree.name(stepper.node))
+            point = Breakpoint(Kind.ACTION, stepper.step.tree.action_name(stepper.node))
             if stepper.breakpoints.enabled.pop(point, None) is None:
                 stepper.breakpoints.enabled[point] = True
             self._session.changed()
+
+
+def _phase_starts(search: Snapshot) -> list[int]:
+    return [stage.first for stage in search.stages]
+
+
+def _plan_steps(search: Snapshot) -> list[int]:
+    return [plan.step for plan in search.plans]

@@ -12,6 +12,7 @@ from goap.explain.watching import watcher
 from goap.formats.scalars import literal
 from goap.model.errors import GoapError
 from goap.model.values import micro
+from studio.models.debugger.snapshot import Position, Snapshot
 from studio.models.debugger.tree import Tree
 
 _SECONDS_A_FRAME: Final = 0.06
@@ -80,13 +81,26 @@ class Breakpoints:
     def remove(self, point: Breakpoint) -> None:
         self.enabled.pop(point, None)
 
-    def scan(self, tree: Tree, after: int, until: int) -> tuple[int, Breakpoint | None]:
+    def scan(self, search: Snapshot, after: int, until: int) -> tuple[int, Breakpoint | None]:
         """The first step with a hit, or else as far toward `until` as a frame's time allows."""
+        deadline, hit = time.monotonic() + _SECONDS_A_FRAME, None
+        while after < until and hit is None:
+            position = Position(search, after + 1)
+            offset = position.number - position.step.number
+            last = min(until, position.stage.last) - offset
+            reached, hit = self._scan_run(position.step.tree, after - offset, last, deadline)
+            after = reached + offset
+            if reached < last:
+                break
+        return after, hit
+
+    def _scan_run(
+        self, tree: Tree, after: int, until: int, deadline: float
+    ) -> tuple[int, Breakpoint | None]:
         tests = {}
         for point in filter(self.enabled.get, self.enabled):
             with suppress(GoapError):
                 tests[point] = point.test(tree)
-        deadline = time.monotonic() + _SECONDS_A_FRAME
         for first in range(after, until, _STEPS_AT_ONCE) if tests else ():
             last = min(first + _STEPS_AT_ONCE, until)
             for step, node in enumerate(tree.order[first:last].tolist(), first + 1):

@@ -30,9 +30,12 @@ class Order(NamedTuple):
 
 
 def open_head(step: Step, order: Order, count: int) -> list[int]:
-    by_turn = [_key(step.tree, Order(Column.F)), _key(step.tree, Order(Column.H))]
-    own = [] if order.column is Column.TURN else [_key(step.tree, order)]
-    return _first(step.open, [*own, *by_turn], count)
+    keys = step.tree.sort_keys()
+    if order.column is not Column.TURN:
+        keys.insert(0, _key(step.tree, order))
+    elif step.tree.is_greedy:  # It has two queues, and the head of either may be next.
+        keys.insert(0, lambda nodes: (nodes != step.next).astype(np.int8))
+    return _first(step.open, keys, count)
 
 
 def closed_head(step: Step, order: Order, count: int) -> list[int]:
@@ -47,7 +50,7 @@ def _key(tree: Tree, order: Order) -> Callable[[Numbers], Numbers]:
             names = [*tree.trace.actions, tree.name(0)]
             values = np.argsort(np.argsort(names))[tree.action[nodes]]
         elif order.column is Column.F:
-            values = tree.g[nodes] + tree.h[nodes]
+            values = tree.f(nodes)
         else:
             values = (tree.g if order.column is Column.G else tree.h).take(nodes)
         return -values if order.descending else values

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from goap.history.moment import Choice
 from goap.model.domain import Domain
+from goap.model.grounding import grounded
 from goap.model.seating import Seating
 from goap.model.state import State
 from goap.model.terms import Const, Leaf, Ref, Term, substitute
 from goap.search.callbacks import RecordedAnswers
-from goap.search.heuristics.table import Heuristic
-from goap.search.options import GroundedOptions
+from goap.search.heuristics.table import HEURISTICS, Heuristic
 from goap.search.record import SearchRecord
 from goap.search.search import Search
 
@@ -48,8 +48,23 @@ class Problem:
 
     @property
     def heuristics(self) -> list[Heuristic]:
-        own = self.domain.goal(self.record.goal).heuristic is not None and not self.backward
-        return [h for h in Heuristic if h is not Heuristic.AUTO and (own or h is not Heuristic.OWN)]
+        has_own = self.domain.goal(self.record.goal).heuristic is not None
+        able = (h for h, spec in HEURISTICS.items() if spec.backward or not self.backward)
+        return [*(h for h in able if has_own or h is not Heuristic.OWN), Heuristic.AUTO]
+
+    @property
+    def can_reverse(self) -> bool:
+        """A backward search needs targets that are constants, and only a file has those."""
+        return self.record.seats is None or not self.from_game
+
+    @property
+    def _source(self) -> SearchRecord:
+        """The record to run again: backward, with the file's targets as constants."""
+        record = self.record
+        if record.seats is None or not self.backward:
+            return record
+        disabled = record.options.disabled.intersection(grounded(self.domain).actions)
+        return replace(record, options=replace(record.options, disabled=disabled), seats=None)
 
     @property
     def vacant(self) -> frozenset[str]:
@@ -68,12 +83,23 @@ class Problem:
 
     def search(self, max_expansions: int | None = None) -> Search:
         """Not yet advanced. A game's callables answer from the record; a file's are asked."""
-        first = self.record.rerun(self.domain).trace
+        first = self._source.rerun(self.domain).trace
         limits = first.options.limits
         if max_expansions is not None:
             limits = replace(limits, max_expansions=max_expansions)
-        options = GroundedOptions(self.heuristic, self.backward, limits, first.options.disabled)
+        can_prove = self.heuristic is Heuristic.AUTO or self.heuristic.admissible
+        options = replace(
+            first.options,
+            heuristic=self.heuristic,
+            backward=self.backward,
+            limits=limits,
+            optimal=first.options.optimal and can_prove,
+        )
         answers = RecordedAnswers(self.record.answers, asking=not self.from_game)
         context = replace(first.given, start=first.context.start, answers=answers)
-        state = first.start if self.state is None else self.state
+        state, schema = first.start, first.start.schema
+        if self.state is not None:
+            # The facts that describe targets come last, and only some searches have them.
+            row = (*self.state.row, *state.row[len(self.state.row) :])
+            state = State(schema, row[: len(schema.facts)])
         return Search(first.task.domain, state, self.record.goal, options, context)

@@ -13,6 +13,7 @@ class Shape:
     """Within a column, nodes are in their parents' order, so no two branches cross."""
 
     depth: Numbers
+    """A repeated action counts once."""
     height: NDArray[np.float32]
     """Of each node, from 0 at the top to 1."""
     counts: Numbers
@@ -20,7 +21,7 @@ class Shape:
 
     @classmethod
     def of(cls, tree: Tree) -> "Shape":
-        depth, size = tree.depth, len(tree.parent)
+        depth, size = tree.level, len(tree.parent)
         counts = np.bincount(depth)
         in_order = np.argsort(depth.astype(np.int64) * size + _places(tree.parent))
         rank = np.empty(size, np.float32)

@@ -14,11 +14,14 @@ from typing import Any, Final, NamedTuple
 from goap.history.moment import Choice
 from goap.model.domain import Domain
 from goap.search.heuristics.table import Heuristic
+from goap.search.record import ALGORITHM
+from goap.search.result import Plan
 from studio.models.debugger.breakpoints import Breakpoint, Breakpoints
 from studio.models.debugger.lists import Order
 from studio.models.debugger.problem import Problem
+from studio.models.debugger.snapshot import Position, Snapshot
 from studio.models.debugger.study import Study
-from studio.models.debugger.tree import NEVER, Step, Tree
+from studio.models.debugger.tree import NEVER, Step
 from studio.models.host import Host
 from studio.models.jobs import Cancelled
 
@@ -44,7 +47,7 @@ class Stepper:
     def __init__(self, host: Host) -> None:
         self._host = host
         self.problem: Problem | None = None
-        self.step: Step | None = None
+        self.position: Position | None = None
         self.picked: int | None = None
         """A node that the user chose to look at, in place of the step's own."""
         self.breakpoints = Breakpoints()
@@ -68,6 +71,11 @@ class Stepper:
         """Where the cursor is to be, once the search has got that far."""
 
     @property
+    def step(self) -> Step | None:
+        """The cursor, within the run that it is in."""
+        return self.position.step if self.position else None
+
+    @property
     def node(self) -> int:
         return self.picked if self.picked is not None else self.step.node if self.step else 0
 
@@ -78,10 +86,27 @@ class Stepper:
     @property
     def faithful(self) -> bool | None:
         """Whether this search ended as the recorded one did; None until it has ended."""
-        result = self.step.tree.result if self.step else None
+        result = self.position.search.result if self.position else None
         if result is None or self.problem is None:
             return None
         return self.problem.record.matches(result)
+
+    @property
+    def cannot_repeat(self) -> bool:
+        """Another version of the planner made the record, and today's search differs from it."""
+        problem = self.problem
+        if problem is None or problem.is_varied or problem.record.algorithm == ALGORITHM:
+            return False
+        return self.faithful is False
+
+    @property
+    def result(self) -> Plan | None:
+        """How the search ends. Only the record knows if `nearest` kept a game from a proof."""
+        if self.problem and not self.problem.is_varied and self.faithful:
+            recorded = self.problem.record.result
+            if recorded and recorded.bound is not None:
+                return recorded
+        return self.position.search.result if self.position else None
 
     # Which search
 
@@ -120,20 +145,25 @@ class Stepper:
         if node is None:
             self._begin(replace(self.problem, state=None, trail=()))
         else:
-            trail = (*self.problem.trail, *map(tree.name, tree.path(node)[1:]))
+            trail = (*self.problem.trail, *tree.actions_to(node))
             self._begin(replace(self.problem, state=tree.trace.state(node), trail=trail))
         self._host.changed()
 
     # Where in it
 
     def can_move(self, direction: int) -> bool:
-        if self.step is None:
+        if self.position is None:
             return False
-        return not self.step.is_last if direction > 0 else self.step.number > 0
+        return not self.position.is_last if direction > 0 else self.position.number > 0
 
     def move(self, steps: int) -> None:
-        if self.step is not None:
-            self.go_to(self.step.number + steps)
+        if self.position is not None:
+            self.go_to(self.position.number + steps)
+
+    def go_to_run_step(self, number: int, picked: int | None = None) -> None:
+        """To a step of the present run, by that run's own count."""
+        if self.position is not None:
+            self.go_to(self.position.step_in_search(number), picked)
 
     def run_to_end(self) -> None:
         self.go_to(_END)
@@ -144,12 +174,13 @@ class Stepper:
             tree = self.step.tree
             taken = tree.expanded_at[node] != NEVER
             at = int((tree.expanded_at if taken else tree.born)[node])
-            self.go_to(at, picked=None if taken else node)
+            self.go_to_run_step(at, picked=None if taken else node)
 
     def go_to(self, number: int, picked: int | None = None) -> None:
-        if self.step is not None:
-            self._wanted, self.picked, self._motion, self.hit = max(number, 0), picked, None, None
-            self._show(self.step.tree)
+        if self.position is not None:
+            self._wanted, self._motion, self.hit = max(number, 0), None, None
+            self._show(self.position.search)
+            self.picked = picked
             self._host.changed()
 
     def pick(self, node: object) -> None:
@@ -174,16 +205,16 @@ class Stepper:
 
     def poll(self) -> bool:
         """Move on, if it is playing or running. Says whether anything changed."""
-        if self._motion is None or (step := self.step) is None:
+        if self._motion is None or (at := self.position) is None:
             return False
         origin, began, speed = self._motion
         due = _END if speed is None else origin + 1 + int((time.monotonic() - began) * speed)
-        until = min(due, len(step.tree.order))
-        self._wanted, self.hit = self.breakpoints.scan(step.tree, step.number, until)
-        self._show(step.tree)
+        until = min(due, at.search.steps)
+        self._wanted, self.hit = self.breakpoints.scan(at.search, at.number, until)
+        self._show(at.search)
         if self.hit or not self.can_move(1):
             self._motion = None
-        return self.step is not step or not self.moving
+        return self.position is not at or not self.moving
 
     def look(self, *, afar: bool) -> None:
         self.afar = afar
@@ -198,15 +229,15 @@ class Stepper:
         self._host.changed()
 
     def _set_off(self, speed: int | None) -> None:
-        if self.step is not None:
-            self._motion, self.picked = _Motion(self.step.number, time.monotonic(), speed), None
+        if self.position is not None:
+            self._motion, self.picked = _Motion(self.position.number, time.monotonic(), speed), None
             self.poll()
             self._host.changed()
 
     def _begin(self, problem: Problem | None) -> None:
         self._host.jobs.cancel(_JOB)
         self.study.forget(runs=problem is None)
-        self.problem, self.step, self.picked, self._motion, self.hit = problem, *[None] * 4
+        self.problem, self.position, self.picked, self._motion, self.hit = problem, *[None] * 4
         if problem is not None:
             self._wanted, self.first_step = self.first_step, 1
             self._host.jobs.start(_JOB, partial(_snapshots, problem), self._show, self._failed)
@@ -220,15 +251,17 @@ class Stepper:
             self._begin(problem)
         self._host.fail(why)
 
-    def _show(self, tree: Tree) -> None:
-        step = Step(tree, min(self._wanted, len(tree.order)))
-        self.step = self.step if step == self.step else step
+    def _show(self, search: Snapshot) -> None:
+        old, new = self.position, Position(search, min(self._wanted, search.steps))
+        if old is not None and old.step.tree.trace.kernel is not new.step.tree.trace.kernel:
+            self.picked = None  # Each run numbers its own nodes.
+        self.position = old if new == old else new
 
 
-def _snapshots(problem: Problem, cancelled: Cancelled) -> Iterator[Tree]:
+def _snapshots(problem: Problem, cancelled: Cancelled) -> Iterator[Snapshot]:
     search, due = problem.search(), _FIRST_SNAPSHOT
     cancelled.then(search.cancel)
     while search.result is None:
         search.advance(due - search.expanded)
-        yield Tree(search)
+        yield Snapshot(search)
         due *= _GROWTH

@@ -13,6 +13,7 @@ from goap.search.options import DEFAULT_MAX_EXPANSIONS
 from goap.search.result import Plan
 from studio.models.debugger.problem import Problem
 from studio.models.debugger.shape import Shape
+from studio.models.debugger.snapshot import Snapshot
 from studio.models.debugger.tree import Tree
 from studio.models.deferred import Deferred
 from studio.models.host import Host
@@ -42,17 +43,17 @@ class Study:
     def shape(self, tree: Tree) -> Shape | None:
         return self._shape.get(tree, lambda _: iter([Shape.of(tree)]))
 
-    def profile(self, problem: Problem, tree: Tree) -> Profile | None:
+    def profile(self, problem: Problem, search: Snapshot) -> Profile | None:
         """None, too, while the search goes on."""
-        if (result := tree.result) is None:
+        if (result := search.result) is None:
             return None
 
         def declared_as(name: str) -> str:
             actions = problem.domain.actions
             return name.partition("(")[0] if name in actions else split_variant(name, actions)[0]
 
-        work = partial(profile_of, tree.trace, result, declared_as)
-        return self._profile.get(tree, lambda cancelled: iter([work(cancelled)]))
+        work = partial(profile_of, [tree.trace for tree in search.trees], result, declared_as)
+        return self._profile.get(search, lambda cancelled: iter([work(cancelled)]))
 
     def runs(self, problem: Problem) -> tuple[Run, ...]:
         """Those that have ended so far."""

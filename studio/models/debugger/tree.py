@@ -1,6 +1,7 @@
-"""A search's trace in NumPy arrays, and that trace as it stood after any one step."""
+"""One run of a search in NumPy arrays, and that run as it stood after any one of its steps."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache, partial
@@ -10,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goap.explain.estimates import estimate_of
-from goap.explain.expansion import StepAccount, Trial, account, prospects
+from goap.explain.expansion import StepAccount, Trial, account, move_label, prospects
 from goap.explain.outcomes import is_goal
 from goap.model.values import MICRO
-from goap.search.kernel import DEAD_END, NO_NODE
-from goap.search.search import Search
+from goap.search.heuristics.table import Heuristic
+from goap.search.kernel import DEAD_END, GOAL_LAYER, MAX_TOTAL, NO_NODE, Beam
 from goap.search.trace import Trace
 
 Numbers: TypeAlias = NDArray[np.signedinteger[Any]]
@@ -28,19 +29,25 @@ class Standing(StrEnum):
     CLOSED = "closed"
     CUT = "cut by depth"
     REPLACED = "replaced"
+    PRUNED = "pruned"
+    """A beam gave it up: its layer was full, or it cost as much as a known plan."""
     DEAD_END = "dead end"
 
 
 class Tree:
-    """A snapshot: the search may go on, on another thread, without changing it.
+    """A copy of one run: the search may go on, on another thread, without changing it.
 
-    A node is open from `born`, the step that made it, until `left`, the step that expanded or
-    replaced it. Costs are in millionths.
+    A node is open from `born`, the step that made it, until `left`, the step that expanded,
+    replaced or pruned it. Steps are the run's own, and costs are in millionths.
     """
 
-    def __init__(self, search: Search) -> None:
-        self.trace, self.result, self.goal = search.trace, search.result, search.goal
-        columns = self.trace.columns()
+    def __init__(self, trace: Trace, ceiling: int, plan_number: int | None) -> None:
+        """`ceiling` is the cost of the best plan that was known when the run began."""
+        self.trace, self.goal = trace, trace.task.goal_name
+        self.plan_number = plan_number
+        """If the run found a plan, its place among those of the whole search, from 1."""
+        self.is_greedy = trace.guided is not None and trace.beam is None
+        columns = trace.columns()
         self._parents = columns.parent
         self.parent, self.action, self.g, self.h, replaced_by, self.order, generated = map(
             np.asarray, columns
@@ -53,18 +60,42 @@ class Tree:
         self.expanded_at[self.order] = steps[1:]
         self._displaced = np.flatnonzero(replaced_by != NO_NODE)
         self._better = replaced_by[self._displaced]
-        in_time = self.expanded_at[self._displaced] == NEVER
-        self.replaced, self.replaced_at = self._displaced[in_time], self.born[self._better[in_time]]
-        """The nodes that were replaced while they were open, and when."""
         self.dead_ends = np.flatnonzero(self.h == DEAD_END)
         self.left = self.expanded_at.copy()
-        self.left[self.replaced] = self.replaced_at
         self.left[self.dead_ends] = self.born[self.dead_ends]
+        self.layer = self.ceilings = np.zeros(0, np.int64)
+        """In a beam: each node's layer, and the cost of the best known plan after each step."""
+        self.pruned = self._prune(trace.beam, ceiling) if trace.beam else np.zeros(0, np.int64)
+        in_time = self.born[self._better] <= self.left[self._displaced]
+        in_time &= self.expanded_at[self._displaced] == NEVER
+        self.replaced, self.replaced_at = self._displaced[in_time], self.born[self._better[in_time]]
+        """The nodes that were replaced while they were open, and when."""
+        self.left[self.replaced] = self.replaced_at
+        self.pruned = np.setdiff1d(self.pruned, self.replaced)
         # These do not refer to the tree, so that its arrays are freed as soon as it is dropped.
         self.state = lru_cache(256)(self.trace.state)
-        self.account = lru_cache(8)(partial(_account, self.trace, self.expanded_at))
+        self.account = lru_cache(8)(partial(_account, trace, self.expanded_at, self.ceilings))
         self.prospects = lru_cache(8)(partial(prospects, self.trace))
         self.estimate = lru_cache(8)(partial(estimate_of, self.trace))
+
+    def _prune(self, beam: Beam, ceiling: int) -> Numbers:
+        """Return the nodes that the beam gave up, and set `left` to the step at which it did."""
+        assert self.trace.guided is not None
+        size = len(self.parent)
+        self.layer = np.fromiter(map(self.trace.guided.layer, range(size)), np.int64, size)
+        at_goal = self.layer == GOAL_LAYER
+        ceilings = np.full(len(self.sizes), ceiling, np.int64)
+        np.minimum.at(ceilings, self.born[at_goal], self.g[at_goal])
+        self.ceilings = np.minimum.accumulate(ceilings)
+        too_dear = np.searchsorted(-self.ceilings, -self.g)
+        # Layers are expanded in order, so one is full `width` steps after it began, if ever.
+        taken = np.append(self.layer[self.order], GOAL_LAYER)
+        full = np.searchsorted(taken, self.layer) + beam.width
+        full[taken[np.minimum(full, len(taken)) - 1] != self.layer] = NEVER
+        when = np.minimum(too_dear, full)
+        given_up = (when < len(self.sizes)) & ~at_goal & (self.left == NEVER)
+        self.left[given_up] = when[given_up]
+        return np.flatnonzero(given_up)
 
     @cached_property
     def open_sizes(self) -> Numbers:
@@ -73,13 +104,22 @@ class Tree:
         return self.sizes - np.cumsum(gone, dtype=np.int32)
 
     @cached_property
-    def depth(self) -> Numbers:
+    def level(self) -> Numbers:
+        """How many nodes are above each node."""
         return sums_along_paths(self.parent, np.sign(np.arange(len(self.parent), dtype=np.int32)))
 
     @cached_property
+    def depth(self) -> Numbers:
+        """How many actions lead to each node, with each repeat counted."""
+        if self.trace.guided is None:
+            return self.level
+        repeats = map(self.trace.kernel.repeats, range(1, len(self.parent)))
+        return sums_along_paths(self.parent, np.array([0, *repeats]))
+
+    @cached_property
     def plan(self) -> dict[int, int]:
-        """The nodes of the plan, once one is known, each with its depth."""
-        if not self.result:
+        """The nodes of the plan that this run found, each with its level."""
+        if self.plan_number is None:
             return {}
         last = int(self.order[-1]) if len(self.order) else 0
         return {node: depth for depth, node in enumerate(self.path(last))}
@@ -88,15 +128,35 @@ class Tree:
         return self._parents[node] if node else None
 
     def name(self, node: int) -> str:
+        """`Chop ×8`."""
+        return move_label(self.action_name(node), self.trace.kernel.repeats(node) if node else 1)
+
+    def action_name(self, node: int) -> str:
         root = "goal" if self.trace.backward else "start"
         return self.trace.actions[int(self.action[node])] if node else root
+
+    def actions_to(self, node: int) -> list[str]:
+        """From the root, with each repeat listed."""
+        repeats = self.trace.kernel.repeats
+        return [name for n in self.path(node)[1:] for name in [self.action_name(n)] * repeats(n)]
+
+    def f(self, nodes: Any) -> Any:
+        """Of one node or many: g + h, or in a beam g + weight * h."""
+        g, h, beam = self.g[nodes], self.h[nodes], self.trace.beam
+        return g + (h if beam is None else np.minimum(beam.weight * h, MAX_TOTAL).astype(np.int64))
+
+    def sort_keys(self) -> list[Callable[[Any], Any]]:
+        """What the run orders its open nodes by, before their numbers."""
+        if self.trace.beam is not None:
+            return [self.layer.take, self.f]
+        return [self.h.take, self.g.take] if self.is_greedy else [self.f, self.h.take]
 
     def costs(self, node: int) -> tuple[float, float, float]:
         """Its g, h and f."""
         g, h = int(self.g[node]), int(self.h[node])
         if h == DEAD_END:
             return g / MICRO, math.inf, math.inf
-        return g / MICRO, h / MICRO, (g + h) / MICRO
+        return g / MICRO, h / MICRO, (int(self.f(node)) if self.trace.beam else g + h) / MICRO
 
     def path(self, node: int, most: int = NEVER) -> list[int]:
         """From the root to `node`, or the last `most` nodes of that."""
@@ -106,8 +166,11 @@ class Tree:
         return nodes[::-1]
 
     def overestimate(self, node: int) -> float | None:
-        """What the rest of the plan costs, if `node` is on it and its h is more than that."""
-        if node not in self.plan:
+        """What the rest of the plan costs, if `node` is on it and its h is more than that.
+
+        The demand estimate does not try to stay below the cost, so it is never at fault.
+        """
+        if node not in self.plan or self.trace.options.heuristic is Heuristic.DEMAND:
             return None
         rest = int(self.g[next(reversed(self.plan))] - self.g[node])
         return rest / MICRO if self.h[node] > rest else None
@@ -119,7 +182,7 @@ class Tree:
 
 @dataclass(frozen=True)
 class Step:
-    """The tree after `number` expansions."""
+    """The tree after `number` of its run's expansions."""
 
     tree: Tree
     number: int
@@ -134,8 +197,8 @@ class Step:
         return int(self.tree.sizes[self.number])
 
     @property
-    def is_last(self) -> bool:
-        return self.tree.result is not None and self.number == len(self.tree.order)
+    def found_plan(self) -> bool:
+        return bool(self.tree.plan) and self.number == len(self.tree.order)
 
     @property
     def next(self) -> int | None:
@@ -159,12 +222,14 @@ class Step:
             return Standing.CUT if self.is_cut(node) else Standing.CLOSED
         if tree.h[node] == DEAD_END:
             return Standing.DEAD_END
-        return Standing.OPEN if tree.left[node] > self.number else Standing.REPLACED
+        if tree.left[node] > self.number:
+            return Standing.OPEN
+        return Standing.PRUNED if node in tree.pruned else Standing.REPLACED
 
     def is_cut(self, node: int) -> bool:
         """It is at `max_depth`, and short of the goal."""
         trace = self.tree.trace
-        cap = trace.options.limits.max_depth
+        cap = trace.max_depth
         return cap is not None and self.tree.depth[node] == cap and not is_goal(trace, node)
 
     def children(self, node: int) -> range:
@@ -193,5 +258,6 @@ def sums_along_paths(parent: Numbers, own: Numbers) -> Numbers:
     return sums
 
 
-def _account(trace: Trace, expanded_at: Numbers, step: int) -> StepAccount:
-    return account(trace, step, lambda node: bool(expanded_at[node] <= step))
+def _account(trace: Trace, expanded_at: Numbers, ceilings: Numbers, step: int) -> StepAccount:
+    ceiling = int(ceilings[step]) / MICRO if trace.beam else math.inf
+    return account(trace, step, lambda node: bool(expanded_at[node] <= step), ceiling)

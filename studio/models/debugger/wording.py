@@ -1,21 +1,25 @@
 """How a search's nodes and steps are put into words."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
 
 from goap.analysis.notation import brief
 from goap.model.values import Value
 from goap.search.heuristics.table import Heuristic
-from goap.search.result import Status
+from goap.search.result import Plan, Status, format_gap
 from studio.models.debugger.problem import Problem
+from studio.models.debugger.snapshot import Position, Snapshot
 from studio.models.debugger.tree import Standing, Step, Tree
 from studio.models.rows import Ink, rounded
 
+_MOST_NAMES: Final = 8
 _HEURISTICS: Final = {
     Heuristic.HMAX: "h_max",
     Heuristic.LMCUT: "LM-cut",
     Heuristic.COUNT: "goal count",
+    Heuristic.DEMAND: "shopping list",
     Heuristic.OWN: "the goal’s own",
 }
 
@@ -32,9 +36,56 @@ def amount(number: float) -> str:
     return f"{number:,.0f}" if number >= 1000 else rounded(float(number))
 
 
+def short_amount(cost: float) -> str:
+    """A cost with fewer decimals the larger it is, for a greedy or beam run's cards and lists."""
+    return amount(cost if cost < 10 else round(cost, int(cost < 100)))
+
+
+def listed(names: Sequence[str], joint: str) -> str:
+    more = [f"{len(names) - _MOST_NAMES:,} more"] if len(names) > _MOST_NAMES else []
+    return joint.join([*names[:_MOST_NAMES], *more])
+
+
+def unbroken(text: str) -> str:
+    """`text`, with no line break allowed inside `Chop ×8`."""
+    return text.replace(" ×", "\N{NO-BREAK SPACE}×")
+
+
+def cost_text(plan: Plan) -> str:
+    """`Plan.cost_text`, with the cost rounded as the debugger shows it."""
+    cost = plan.cost or 0
+    return f"cost {amount(cost)}" + ("" if plan.optimal else f", {format_gap(cost, plan.bound)}")
+
+
+def run_name(tree: Tree) -> str:
+    if (beam := tree.trace.beam) is not None:
+        return f"beam of {beam.width:,}, {'listed' if beam.listed_only else 'all'} actions"
+    if tree.is_greedy:
+        return "greedy search"
+    return f"A* with {heuristic_name(tree.trace.options.heuristic)}"
+
+
+def why_stopped(search: Snapshot, result: Plan) -> str:
+    """Of an anytime search that ended with a plan."""
+    options = search.trees[0].trace.options
+    limit = options.limits.max_expansions or 0
+    if result.optimal:
+        return "It stopped on proving that no plan is cheaper."
+    if search.bounds[-1][1] >= search.plans[-1].cost:
+        return "It stopped on proving that no plan is cheaper with the targets that nearest kept."
+    if options.first:
+        return "It stopped at its first plan, as it was asked to."
+    if result.expanded >= limit:
+        return f"It stopped at max_expansions, {limit:,}."
+    return (
+        "It stopped early: no further beam was worth the work, "
+        f"and a proof was unlikely within {limit:,} expansions."
+    )
+
+
 def node_status(step: Step, node: int) -> tuple[str, Ink]:
     match step.standing(node):
-        case Standing.CURRENT if step.is_last and step.tree.result:
+        case Standing.CURRENT if step.found_plan:
             return "plan found", "plan"
         case Standing.CURRENT:
             return Standing.CUT if step.is_cut(node) else "expanding", "plan"
@@ -65,9 +116,10 @@ def change_at(problem: Problem, tree: Tree, node: int) -> str:
     return "  ".join(_change(fact, value) for fact, value in changes.items() if fact in shown)
 
 
-def step_sentence(step: Step) -> str:
-    tree, result = step.tree, step.tree.result
-    ending = "" if result is None or result or not step.is_last else f" That ends it: {result}."
+def step_sentence(position: Position, result: Plan | None) -> str:
+    step, tree, ending = position.step, position.step.tree, ""
+    if position.is_last and result is not None and not (result and position.search.is_plain):
+        ending = f" That ends it: {cost_text(result) if result else result}."
     if account := step.account(step.node):
         return f"{account.headline}\n{account.sequel}{ending}"
     if result is not None and result.status is Status.SATISFIED:

@@ -10,15 +10,17 @@ from studio.widgets.plot import ScrubPlot
 class VeiledPlot(ScrubPlot):
     """What lies ahead of the cursor is veiled. The rest is painted once, and kept as a picture."""
 
+    veil = 0.62
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.marker.hide()
-        self.step = 0
+        self.step = 0.0
         self._picture: QPixmap | None = None
         self.scene().changed.connect(self._forget)
 
-    def point_at(self, step: int) -> None:
-        ends = sorted(map(self._x_of, (self.step, step)))
+    def point_at(self, step: float) -> None:
+        ends = sorted(map(self.x_of, (self.step, step)))
         self.step = step
         self.viewport().update(QRect(ends[0] - 2, 0, ends[1] - ends[0] + 5, self.height()))
 
@@ -26,12 +28,12 @@ class VeiledPlot(ScrubPlot):
         with QPainter(self.viewport()) as painter:
             painter.drawPixmap(0, 0, self._still())
             ahead = self.box.sceneBoundingRect()
-            ahead.setLeft(x := self._x_of(self.step))
-            painter.fillRect(ahead, theme.ink("panel", 0.62))
+            ahead.setLeft(x := self.x_of(self.step))
+            painter.fillRect(ahead, theme.ink("panel", self.veil))
             painter.setPen(theme.pen("text", 1.5))
             painter.drawLine(QLineF(x, ahead.top(), x, ahead.bottom()))
 
-    def _x_of(self, step: int) -> int:
+    def x_of(self, step: float) -> int:
         return int(self.box.mapViewToScene(QPointF(step, 0)).x())
 
     def _still(self) -> QPixmap:

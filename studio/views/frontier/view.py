@@ -3,9 +3,11 @@
 from collections.abc import Hashable
 from typing import Final
 
+from goap.search.kernel import GOAL_LAYER
 from studio import theme
 from studio.models.debugger.lists import Column, Order, closed_head, open_head
-from studio.models.debugger.wording import amount
+from studio.models.debugger.tree import Tree
+from studio.models.debugger.wording import amount, short_amount
 from studio.models.rows import Ink, Row, Style, note
 from studio.models.session import Session
 from studio.widgets.panel import Panel
@@ -34,12 +36,19 @@ class ListView(Panel):
         is_open = self._kind == "open"
         count = len(step.open if is_open else step.closed)
         nodes = (open_head if is_open else closed_head)(step, order, self._most)
-        cells = [[*map(_cell, step.tree.costs(node))] for node in nodes]
+        tree = step.tree
+        columns = _NUMBERS[:2] if tree.is_greedy else _NUMBERS
+        cells = [[_cell(cost, tree) for cost in tree.costs(node)[: len(columns)]] for node in nodes]
         pitch = _GAP + _DIGIT * max((len(cell) for row in cells for cell in row), default=0)
         inks: tuple[Ink, Ink] = ("selection", "text") if is_open else ("dim", "dim")
-        rows = [_header(f"{self._kind.upper()} · {count:,}", order, pitch)]
+        rows = [_header(f"{self._kind.upper()} · {count:,}", order, columns, pitch)]
+        in_layers, layer = is_open and tree.trace.beam and order.column is Column.TURN, None
         for node, numbers in zip(nodes, cells, strict=True):
-            name, value = step.tree.name(node), "\t".join(numbers)
+            if in_layers and tree.layer[node] != layer:
+                layer = int(tree.layer[node])
+                name = "at the goal" if layer == GOAL_LAYER else f"layer {layer:,}"
+                rows.append(Row(name, ink="goal", style=Style.ENTRY))
+            name, value = tree.name(node), "\t".join(numbers)
             rows.append(Row(name, value, *inks, Style.ENTRY, node, pitch=pitch))
         if count > len(nodes):
             rows.append(Row(f"and {count - len(nodes):,} more", ink="dim", target=_MORE))
@@ -67,16 +76,18 @@ class ListView(Panel):
             self._most = _FIRST_LISTED
 
 
-def _header(text: str, order: Order, pitch: int) -> Row:
+def _header(text: str, order: Order, columns: tuple[Column, ...], pitch: int) -> Row:
     def mark(column: Column) -> str:
         return ("▾" if order.descending else "▴") if column is order.column else ""
 
-    names = "\t".join(mark(column) + column for column in _NUMBERS)
+    names = "\t".join(mark(column) + column for column in columns)
     text = f"{text} {mark(Column.NAME)}".strip()
     return Row(
-        text, names, ink="dim", style=Style.HEADING, target=Column.NAME, cells=_NUMBERS, pitch=pitch
+        text, names, ink="dim", style=Style.HEADING, target=Column.NAME, cells=columns, pitch=pitch
     )
 
 
-def _cell(cost: float) -> str:
-    return amount(cost if cost < 10 else round(cost, 1))
+def _cell(cost: float, tree: Tree) -> str:
+    return (
+        short_amount(cost) if tree.trace.guided else amount(cost if cost < 10 else round(cost, 1))
+    )

@@ -13,7 +13,7 @@ from studio.views.graph.drawn import DrawnGraph
 from studio.views.graph.looks import Looks
 from studio.widgets.stage import Stage
 
-_MOST_STEPS: Final = 99
+_MOST_STEPS: Final = 999
 
 
 class SideGraph(DrawnGraph):
@@ -44,7 +44,7 @@ def _at_node(moment: Moment, tree: Tree, node: int) -> Moment:
     if moment.choice is None:
         return moment
     trace, schema = tree.trace, moment.domain.schema
-    steps = tuple(map(tree.name, tree.path(node, _MOST_STEPS + 1)[1:]))
+    steps = tuple(tree.actions_to(node)[-_MOST_STEPS:])
     row = (trace.start if trace.backward else tree.state(node)).row[: len(schema.facts)]
     plan = Plan(Status.FOUND, tree.goal, steps[::-1] if trace.backward else steps, 0)
     choice = replace(moment.choice, plan=plan)

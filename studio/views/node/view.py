@@ -7,26 +7,27 @@ from typing import Final
 
 from PySide6.QtGui import QAction
 
-from goap.analysis.notation import brief, signed
+from goap.analysis.notation import signed
 from goap.explain.absence import exclusion
-from goap.explain.estimates import Share
 from goap.explain.expansion import Trial
 from goap.explain.outcomes import Fate
 from goap.model.terms import reads
+from goap.model.values import MICRO
 from goap.search.goal_queries import needs
-from goap.search.heuristics.table import Heuristic
+from goap.search.portfolio import Improvement
+from goap.search.result import MOST_UNFOLDED_STEPS, fold_steps
 from studio.models.debugger.problem import Problem
-from studio.models.debugger.tree import Step, Tree
-from studio.models.debugger.wording import amount, arrival, heuristic_name, node_status
+from studio.models.debugger.tree import Standing, Step, Tree
+from studio.models.debugger.wording import amount, arrival, listed, node_status, run_name, unbroken
 from studio.models.inquiry import testimony
 from studio.models.rows import Ink, Row, condition_row, heading, note, section, title
 from studio.models.session import Session
-from studio.views.node.outcome import outcome_rows
+from studio.views.node.estimate import estimate_rows
+from studio.views.node.outcome import improvement_rows, outcome_rows
 from studio.widgets.panel import Panel
 from studio.widgets.stage import button_row
 
 _MOST_IN_PATH: Final = 6
-_MOST_NAMES: Final = 8
 _MARKS: Final[dict[Fate, tuple[str, Ink]]] = {
     Fate.NEW: ("✓ ", "holds"),
     Fate.IMPROVED: ("✓ ", "holds"),
@@ -34,21 +35,24 @@ _MARKS: Final[dict[Fate, tuple[str, Ink]]] = {
     Fate.WAITING: ("✓ ", "selection"),
     Fate.DUPLICATE: ("✓ ", "dim"),
     Fate.DEAD_END: ("✗ ", "fails"),
+    Fate.TOO_DEAR: ("✗ ", "dim"),
     Fate.TOO_DEEP: ("✗ ", "fails"),
     Fate.BLOCKED: ("✗ ", "fails"),
     Fate.UNAVAILABLE: ("✗ ", "fails"),
 }
 _LEFT_OUT: Final = {
     Fate.UNHELPFUL: "Provide no open condition",
+    Fate.OFF_LIST: "Not tried, as they are off the shopping list",
     Fate.SET_ASIDE: "Set aside, as they cannot help",
 }
 _CACHED: Final = note(
     "From the cache: an earlier search was alike in all but the dimmed facts.", "changed"
 )
-_METHODS: Final = {
-    Heuristic.BLIND: "The goal is not met, so at least the cheapest action is needed.",
-    Heuristic.COUNT: "One for each condition that is not met.",
-}
+_TODAYS: Final = note(
+    "This is today’s search from the same state. The game’s was made by another version of the "
+    "planner, and cannot be repeated.",
+    "changed",
+)
 
 
 class NodeView(Panel):
@@ -58,28 +62,36 @@ class NodeView(Panel):
 
     def rows(self) -> list[Row]:
         stepper = self.session.stepper
-        step, node, problem = stepper.step, stepper.node, stepper.problem
-        if step is None or problem is None:
+        position, node, problem = stepper.position, stepper.node, stepper.problem
+        if position is None or problem is None:
             return []
+        step, is_long = position.step, not position.search.is_plain
         tree, account = step.tree, step.account(node)
-        g, h, f = map(amount, tree.costs(node))
+        taken = f"taken at step {position.step_in_search(account.step):,}" if account else ""
+        estimate = [*estimate_rows(problem, tree, node)]
+        outcome = section("The whole search", outcome_rows(self.session))
+        outcome_leads = is_long and position.is_last and stepper.picked is None
         vacant = problem.vacant
         trials = [
             _told(problem, tree, node, t) for t in step.trials(node) if t.action not in vacant
         ]
         able = [trial for trial in trials if trial.g is not None]
         return [
-            heading("Node", f"taken at step {account.step:,}" if account else ""),
+            *([_TODAYS] if stepper.cannot_repeat else []),
+            *(outcome if outcome_leads else []),
+            *(improvement_rows(position) if is_long and stepper.picked is None else []),
+            heading("Node", taken),
             title(tree.name(node), *node_status(step, node)),
             *([_CACHED] if problem.cached and not problem.is_varied else []),
             *_way(problem, tree, node),
-            Row(f"g {g} so far + h {h} to go", f"f {f}", "text"),
+            *([Row("Run", run_name(tree), "text")] if is_long else []),
+            _costs(tree, node),
             *_remarks(step, node),
+            *(estimate if tree.trace.guided else []),
             *section("Actions tried" if account else "Actions", map(_trial, able)),
             *_wants(problem, tree, node),
-            heading(f"Why h is {h}", heuristic_name(problem.heuristic)),
-            *_estimate(problem, tree, node),
-            *section("The whole search", outcome_rows(self.session)),
+            *([] if tree.trace.guided else estimate),
+            *([] if outcome_leads else outcome),
             *section("Actions that cannot be taken", _unable(trials)),
             *section("Actions left out", self._left_out(problem, trials)),
         ]
@@ -93,26 +105,49 @@ class NodeView(Panel):
             for name in names:
                 groups[exclusion(domain, problem.record.goal, name, game)].append(name)
         for why, some in groups.items():
-            yield note(f"{why[0].upper()}{why[1:]}: {_listed(some, ', ')}.")
+            yield note(f"{why[0].upper()}{why[1:]}: {listed(some, ', ')}.")
 
     def selected(self) -> Hashable:
         return None
 
     def choose(self, target: Hashable) -> None:
-        self.session.stepper.pick(target) if isinstance(target, int) else super().choose(target)
+        if isinstance(target, Improvement):
+            self.session.stepper.go_to(target.step)
+        elif isinstance(target, int):
+            self.session.stepper.pick(target)
+        else:
+            super().choose(target)
 
 
 def _way(problem: Problem, tree: Tree, node: int) -> Iterator[Row]:
-    path = tree.path(node, _MOST_IN_PATH + 1)
-    names = [*problem.trail, *map(tree.name, path[1:])] if path[0] == 0 else map(tree.name, path)
-    way = [tree.name(0), *names]
+    actions = [*problem.trail, *tree.actions_to(node)]
+    if len(actions) > MOST_UNFOLDED_STEPS:
+        way = [tree.name(0), *map(str, fold_steps(actions))]
+    else:
+        way = [tree.name(0), *problem.trail, *map(tree.name, tree.path(node)[1:])]
     if len(way) > 1:
         shown = way if len(way) <= _MOST_IN_PATH else ["…", *way[-_MOST_IN_PATH:]]
-        yield note((" ← " if problem.backward else " › ").join(shown))
+        yield note(unbroken((" ← " if problem.backward else " › ").join(shown)))
+
+
+def _costs(tree: Tree, node: int) -> Row:
+    g, h, f = map(amount, tree.costs(node))
+    if tree.trace.beam is not None:
+        return Row(f"g {g} + {amount(tree.trace.beam.weight)} × h {h}", f"f {f}", "text")
+    if tree.is_greedy:
+        return Row(f"g {g} so far", f"h {h} to go", "text")
+    return Row(f"g {g} so far + h {h} to go", f"f {f}", "text")
 
 
 def _remarks(step: Step, node: int) -> Iterator[Row]:
     tree = step.tree
+    if tree.trace.beam is not None and step.standing(node) is Standing.PRUNED:
+        ceiling = int(tree.ceilings[tree.left[node]])
+        if tree.g[node] >= ceiling:
+            yield note(f"Pruned: a known plan costs only {amount(ceiling / MICRO)}.")
+        else:
+            width = tree.trace.beam.width
+            yield note(f"Pruned: {width:,} nodes of layer {tree.layer[node]:,} ranked higher.")
     if how := arrival(tree, node):
         old = tree.displaced(node)[0]
         was = f"was {amount(tree.costs(old)[0])}, by {tree.name(old)}"
@@ -142,41 +177,9 @@ def _unable(trials: Sequence[Trial]) -> Iterator[Row]:
     yield from (_trial(trial) for trial in trials if trial.g is None and trial.fate in _MARKS)
     for fate, reason in _LEFT_OUT.items():
         if names := [trial.action for trial in trials if trial.fate is fate]:
-            yield note(f"{reason}: {_listed(names, ', ')}.")
+            yield note(f"{reason}: {listed(names, ', ')}.")
 
 
 def _trial(trial: Trial) -> Row:
     mark, ink = _MARKS[trial.fate]
-    return Row(trial.action, mark + signed(trial.detail), ink, target=trial.node)
-
-
-def _estimate(problem: Problem, tree: Tree, node: int) -> Iterator[Row]:
-    (shares, rest), vacant = tree.estimate(node), problem.vacant
-    if not shares:
-        yield note("It sees nothing left to do.")
-    elif problem.heuristic in _METHODS:
-        yield note(_METHODS[problem.heuristic])
-    for share in shares:
-        condition = share.condition and problem.as_declared(share.condition, tree.trace.start)
-        actions = tuple(name for name in share.actions if name not in vacant)
-        yield _share(share._replace(condition=condition, actions=actions))
-        if share.priced_as:
-            yield note(f"Priced as {share.priced_as}: h does not tell them apart.", indent=1)
-    if rest:
-        yield Row("and more", amount(rest), ink="dim")
-    varying = {move.name for move in tree.trace.task.actions if move.cost is not None}
-    if any(varying.intersection(share.actions) for share in shares):
-        yield note("A cost that varies counts as its least, and an effect as its most helpful.")
-
-
-def _share(share: Share) -> Row:
-    condition, actions = share.condition, _listed(share.actions, " or ")
-    text = actions if condition is None else brief(condition) + (actions and f", by {actions}")
-    if share.cost == float("inf"):
-        return Row(text, "✗ out of reach", "fails")
-    return Row(text, amount(share.cost), "text")
-
-
-def _listed(names: Sequence[str], joint: str) -> str:
-    more = [f"{len(names) - _MOST_NAMES:,} more"] if len(names) > _MOST_NAMES else []
-    return joint.join([*names[:_MOST_NAMES], *more])
+    return Row(trial.label, mark + signed(trial.detail), ink, target=trial.node)

@@ -16,8 +16,9 @@ _IDEAS: Final = {
     Heuristic.HMAX: "follows the dearest chain of conditions",
     Heuristic.LMCUT: "adds up sets of actions of which every plan takes one",
     Heuristic.COUNT: "counts the unmet conditions, whatever they cost",
-    Heuristic.DEMAND: "adds up a shopping list of the actions that are still needed",
+    Heuristic.DEMAND: "adds up the actions that are still needed",
     Heuristic.OWN: "is the heuristic that the goal declares",
+    Heuristic.AUTO: "is the default: A*, then greedy and beam searches if that is slow",
 }
 _COLUMNS: Final = "expansions\ttime\tplan’s cost\talways cheapest"
 

@@ -38,8 +38,8 @@ class ProfileView(View):
 
     def refresh(self) -> None:
         stepper = self.session.stepper
-        step, problem = stepper.step, stepper.problem
-        profile = stepper.study.profile(problem, step.tree) if step and problem else None
+        at, problem = stepper.position, stepper.problem
+        profile = stepper.study.profile(problem, at.search) if at and problem else None
         tables: tuple[list[Row], list[Row], list[Row]]
         if profile is None or problem is None:
             tables = [heading("Action"), note("Once the search has ended…")], [], []

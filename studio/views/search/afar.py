@@ -21,6 +21,7 @@ _INKS: Final = {
     Standing.CUT: "fails",
     Standing.DEAD_END: "fails",
     Standing.REPLACED: "goal",
+    Standing.PRUNED: "uses_up",
     Standing.CURRENT: "plan",
 }
 _LEGEND: Final = {
@@ -28,6 +29,7 @@ _LEGEND: Final = {
     "closed": "edge",
     "dead end, or cut": "fails",
     "replaced": "goal",
+    Standing.PRUNED: "uses_up",
     "yet to come": "line",
     "the path; dashed, the plan": "plan",
 }
@@ -57,6 +59,7 @@ class Afar(QWidget):
 
     def clear(self) -> None:
         self._shown = self._bins = None
+        self.update()
 
     def point_of(self, node: int) -> QPointF:
         return self._points(np.array([node]))[0]
@@ -67,8 +70,8 @@ class Afar(QWidget):
             if self._shown is None:
                 return
             shape, step, node = self._shown
-            self._paint_axis(painter, len(shape.counts))
-            self._paint_legend(painter)
+            self._paint_axis(painter, "moves" if step.tree.trace.guided else "depth", shape)
+            self._paint_legend(painter, step)
             if len(shape.depth) <= _MOST_DOTS:
                 self._paint_dots(painter, shape, step)
             else:
@@ -110,20 +113,22 @@ class Afar(QWidget):
         down: NDArray[np.float32] = area.top() + shape.height[nodes] * area.height()
         return [*map(QPointF, across.tolist(), down.tolist())]
 
-    def _paint_axis(self, painter: QPainter, columns: int) -> None:
-        area = self._area()
+    def _paint_axis(self, painter: QPainter, name: str, shape: Shape) -> None:
+        area, columns = self._area(), len(shape.counts)
         painter.setFont(theme.font(theme.SMALL))
         painter.setPen(theme.ink("dim"))
         line = QRectF(theme.MARGIN, area.bottom() + 4, _AXIS_NAME_WIDTH, _AXIS_HEIGHT)
-        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, "depth")
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
         for depth in round_ticks(0, columns - 1, most=14, least_step=1):
             x = area.left() + (depth + 0.5) * area.width() / columns
             box = QRectF(x - 40, line.top(), 80, _AXIS_HEIGHT)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"{depth:,.0f}")
 
-    def _paint_legend(self, painter: QPainter) -> None:
+    def _paint_legend(self, painter: QPainter, step: Step) -> None:
         line = QRectF(theme.MARGIN, 0, self.width(), _AXIS_HEIGHT)
         for name, ink in _LEGEND.items():
+            if name == Standing.PRUNED and step.tree.trace.beam is None:
+                continue
             if line.left() + width_of(f"●  {name}", theme.font(theme.SMALL)) > self.width():
                 break
             for text, colour, gap in (("●", ink, 5), (name, "dim", 16)):

@@ -37,12 +37,14 @@ class Bins:
         self._taken += sign * self._count(self._cell_taken[low:high])
         dead = self._count(cell[tree.dead_ends[: np.searchsorted(tree.dead_ends, step.size)]])
         replaced = self._count(cell[tree.replaced[tree.replaced_at <= step.number]])
+        pruned = self._count(cell[tree.pruned[tree.left[tree.pruned] <= step.number]])
         shares = {
             "rule": self._all - self._made,
             "edge": self._taken,
-            "selection": self._made - self._taken - dead - replaced,
+            "selection": self._made - self._taken - dead - replaced - pruned,
             "fails": dead,
             "goal": replaced,
+            "uses_up": pruned,
         }
         # A few open nodes among many closed ones should still show.
         weights = np.sqrt(

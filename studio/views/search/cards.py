@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Final
 
+import numpy as np
+
 from goap.explain.outcomes import Fate
+from goap.search.kernel import DEAD_END
 from studio.models.debugger.problem import Problem
-from studio.models.debugger.tree import Standing, Step
-from studio.models.debugger.wording import amount, arrival, change_at, node_status
+from studio.models.debugger.tree import Standing, Step, Tree
+from studio.models.debugger.wording import amount, arrival, change_at, node_status, short_amount
 from studio.models.rows import Ink
 
 _WHOLE_UP_TO, _MOST_IN_A_COLUMN = 14, 6
@@ -55,9 +58,8 @@ def columns_of(problem: Problem, step: Step, focus: int) -> list[list[Card]]:
             if parent == focus:
                 cards += _dropped(step, parent)[: max(_MOST_CHILDREN - len(cards), 0)]
             if left_out:
-                cards.append(
-                    Card(f"{left_out:,} more", "none with a lower f", parent=parent, ghost=True)
-                )
+                rest = "none ranked higher" if step.tree.trace.guided else "none with a lower f"
+                cards.append(Card(f"{left_out:,} more", rest, parent=parent, ghost=True))
             column += cards[2::2][::-1] + cards[:1] + cards[1::2]
         columns.append(column)
     return columns[:-1]
@@ -70,30 +72,40 @@ def _widest(step: Step) -> int:
 def _best(step: Step, parent: int, kept: set[int], focus: int, whole: bool) -> list[int]:
     tree, children = step.tree, step.children(parent)
     most = _MOST_CHILDREN if parent == focus else _MOST_SIBLINGS
-    ranked = sorted(children, key=lambda node: (node not in kept, *tree.costs(node)[:0:-1]))
+    nodes = np.arange(children.start, children.stop)
+    keys = [key(nodes) for key in reversed(tree.sort_keys())]
+    in_order: list[int] = nodes[np.lexsort([*keys, tree.h[nodes] == DEAD_END])].tolist()
+    ranked = sorted(in_order, key=lambda node: node not in kept)
     return ranked if whole or len(ranked) <= most else ranked[: most - 1]
 
 
 def _card(problem: Problem, step: Step, lit: set[int], node: int) -> Card:
     tree, standing = step.tree, step.standing(node)
-    g, h, f = map(amount, tree.costs(node))
     return Card(
         tree.name(node),
         change_at(problem, tree, node),
-        f"g {g} + h {h} = f {f}",
+        _costs(tree, node),
         *node_status(step, node),
         node,
         tree.parent_of(node),
         node in lit and step.number > 0,
         standing is Standing.CURRENT,
-        standing in (Standing.DEAD_END, Standing.REPLACED, Standing.CUT),
+        standing in (Standing.DEAD_END, Standing.REPLACED, Standing.PRUNED, Standing.CUT),
         *_tag(step, node),
     )
 
 
+def _costs(tree: Tree, node: int) -> str:
+    g, h, f = map(short_amount if tree.trace.guided else amount, tree.costs(node))
+    if tree.trace.guided is None:
+        return f"g {g} + h {h} = f {f}"
+    return f"g {g}, h {h}" if tree.is_greedy else f"g {g}, h {h}, f {f}"
+
+
 def _tag(step: Step, node: int) -> tuple[str, Ink]:
     tree = step.tree
-    planned = "in the plan" if node and node in tree.plan else ""
+    plan = f"plan {tree.plan_number}" if tree.trace.guided else "the plan"
+    planned = f"in {plan}" if node and node in tree.plan else ""
     over = "h too high" if tree.overestimate(node) is not None else ""
     tag = " · ".join(filter(None, (arrival(tree, node), planned, over)))
     return tag, "fails" if over else "plan" if planned else "holds"
@@ -101,9 +113,9 @@ def _tag(step: Step, node: int) -> tuple[str, Ink]:
 
 def _dropped(step: Step, node: int) -> list[Card]:
     account = step.account(node)
-    statuses = {Fate.DUPLICATE: "dropped", Fate.TOO_DEEP: "too deep"}
+    statuses = {Fate.DUPLICATE: "dropped", Fate.TOO_DEAR: "too dear", Fate.TOO_DEEP: "too deep"}
     return [
-        Card(t.action, t.detail, f"g {amount(t.g)}", statuses[t.fate], parent=node, ghost=True)
+        Card(t.label, t.detail, f"g {amount(t.g)}", statuses[t.fate], parent=node, ghost=True)
         for t in (account.trials if account else ())
         if t.fate in statuses and t.g is not None
     ]

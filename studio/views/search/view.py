@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider, QStackedWidget
 
 from studio import theme
 from studio.models.debugger.problem import Problem
+from studio.models.debugger.snapshot import Position
 from studio.models.debugger.tree import Step
 from studio.models.debugger.wording import step_sentence
 from studio.models.session import Session
@@ -54,20 +55,25 @@ class SearchView(View):
         stepper = self.session.stepper
         for tool, button in self._buttons.items():
             button.setVisible(tool.isEnabled())
-        if (step := stepper.step) is None or stepper.problem is None:
+        if (position := stepper.position) is None or stepper.problem is None:
             self.stage.say(self._why_no_search())
             self._drawn = None
             self.afar.clear()
             return
         self.stage.say("")
-        self._tell(step)
+        self._tell(position)
+        step = position.step
         self._pictures.setCurrentWidget(self.afar if stepper.afar else self.canvas)
         if stepper.afar:
             self._drawn = None
             if shape := stepper.study.shape(step.tree):
                 self.afar.show_step(shape, step, stepper.node)
+            else:
+                self.afar.clear()
         elif self._drawn != (step, stepper.node, theme.colours()):
-            fresh, self._drawn = self._drawn is None, (step, stepper.node, theme.colours())
+            kernel = step.tree.trace.kernel
+            fresh = self._drawn is None or self._drawn[0].tree.trace.kernel is not kernel
+            self._drawn = step, stepper.node, theme.colours()
             focus, own = self._draw(stepper.problem, step, stepper.node, stepper.picked)
             if fresh or self.canvas.presenting:
                 self.canvas.present(focus, own)
@@ -87,14 +93,15 @@ class SearchView(View):
         advice = " Choose a goal or another scenario." if session.document else ""
         return f"No goal is both relevant and unmet, so nothing was searched.{advice}"
 
-    def _tell(self, step: Step) -> None:
-        total, hit = len(step.tree.order), self.session.stepper.hit
-        self.sentence.setText((f"● Stopped {hit.said}. " if hit else "") + step_sentence(step))
-        more = "…" if step.tree.result is None else ""
-        self.counter.setText(f"{step.number:,} of {total:,}{more}")
+    def _tell(self, position: Position) -> None:
+        stepper, total = self.session.stepper, position.search.steps
+        stopped = f"● Stopped {stepper.hit.said}. " if stepper.hit else ""
+        self.sentence.setText(stopped + step_sentence(position, stepper.result))
+        more = "…" if position.search.result is None else ""
+        self.counter.setText(f"{position.number:,} of {total:,}{more}")
         with QSignalBlocker(self.slider):
             self.slider.setRange(0, total)
-            self.slider.setValue(step.number)
+            self.slider.setValue(position.number)
 
     def _zoomed(self) -> None:
         if self.canvas.zoom < _FARTHEST_CARDS and self._drawn is not None:

@@ -248,6 +248,22 @@ def test_a_domain_that_cannot_be_searched_backward_says_why_and_stays_forward(us
     assert counter(user).startswith("2 of ")
 
 
+def test_a_file_with_targets_is_searched_backward_too(user, domain_file):
+    text = """
+    facts: {At: {type: target}, Fed: false}
+    targets: {Tree: {oak: {}, elm: {}}}
+    actions:
+      Go: {target: Tree, effects: At = target}
+      Pick: {target: Tree, requires: At == target, effects: Fed}
+    goals: {Eat: {wants: Fed}}
+    """
+    step_through(user, domain_file(text))
+    user.press("Backward")
+    user.settle()
+    assert cards(user)[0] == ("goal", "expanding")
+    assert user.read(user.window.node)["Ends with"] == "a plan, cost 2"
+
+
 def test_it_runs_to_a_node_and_searches_anew_from_one(user):
     step_through(user, "woodcutter")
     canvas = user.window.search.canvas

@@ -11,7 +11,8 @@ import goap
 from goap import Heuristic, Limits, Options, Search
 from studio.models.debugger.lists import Column, Order, closed_head, open_head
 from studio.models.debugger.shape import Shape
-from studio.models.debugger.tree import Standing, Step, Tree
+from studio.models.debugger.snapshot import Snapshot
+from studio.models.debugger.tree import Standing, Step
 from studio.models.debugger.wording import arrival
 from tests.support.dials import dials
 from tests.support.random_domains import random_domain
@@ -23,7 +24,7 @@ HEURISTICS = Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT, Heuristic.COUNT
 def grown(domain, options):
     search = Search(domain, domain.initial, "Goal", options)
     search.run()
-    return Tree(search)
+    return Snapshot(search).trees[0]
 
 
 def view_at(step):
@@ -53,7 +54,7 @@ def test_the_view_at_step_n_equals_a_fresh_search_stopped_at_n(kind):
             fresh = Search(domain, domain.initial, "Goal", options)
             fresh.advance(number)
             step, trace = Step(whole, number), fresh.trace
-            assert view_at(step) == view_at(Step(Tree(fresh), number)), (seed, number)
+            assert view_at(step) == view_at(Step(Snapshot(fresh).trees[0], number)), (seed, number)
 
             closed = {trace.expansion(n).node for n in range(1, number + 1)}
             nodes = [trace.node(n) for n in range(len(trace)) if n not in closed]
@@ -61,7 +62,8 @@ def test_the_view_at_step_n_equals_a_fresh_search_stopped_at_n(kind):
             waiting.sort(key=lambda node: (node.f, node.h, node.id))
             assert open_head(step, Order(), 1000) == [node.id for node in waiting]
             seen.update(map(step.standing, range(step.size)))
-    assert seen.keys() >= set(Standing) - ({Standing.REPLACED} if kind == "backward" else set())
+    absent = {Standing.PRUNED, Standing.REPLACED} if kind == "backward" else {Standing.PRUNED}
+    assert seen.keys() >= set(Standing) - absent
 
 
 def test_a_node_has_the_state_that_its_path_leads_to():

@@ -1,0 +1,122 @@
+"""What the debugger says of each run of an anytime search is what that run's kernel did."""
+
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from goap import Limits, Options, Search
+from goap.explain.outcomes import Fate
+from goap.search.kernel import DEAD_END
+from studio.models.debugger.breakpoints import Breakpoint, Breakpoints, Kind
+from studio.models.debugger.lists import Order, open_head
+from studio.models.debugger.snapshot import Position, Snapshot
+from studio.models.debugger.tree import Standing
+from tests.support.random_workshops import random_workshop
+from tests.support.seeds import seeds
+
+KEPT = Fate.NEW, Fate.IMPROVED, Fate.REOPENED, Fate.DEAD_END
+
+
+def begun(seed, *, reference=False):
+    domain = random_workshop(seed)
+    limits = Limits(1500, 14 if seed % 4 == 0 else None)
+    return Search(domain, domain.initial, "Goal", Options(limits=limits, reference=reference))
+
+
+@cache
+def finished(seed):
+    search = begun(seed)
+    search.run()
+    return Snapshot(search)
+
+
+def guided_positions(seed):
+    search = finished(seed)
+    stages = (stage for stage in search.stages if stage.run)
+    return [Position(search, n) for stage in stages for n in range(stage.first, stage.last + 1)]
+
+
+def test_the_open_list_of_a_guided_run_is_its_kernels_queue():
+    seen = Counter()
+    for seed in seeds(10):
+        fresh = begun(seed, reference=True)
+        for position in guided_positions(seed)[:150]:
+            fresh.advance(position.number - fresh.expanded)
+            step, kernel = position.step, fresh.runs[position.stage.run].kernel
+            queue = [node for *_, node in sorted(kernel._open) if not kernel._is_spent(node)]
+            if step.tree.is_greedy and step.next is not None:
+                queue.sort(key=lambda node: node != step.next)
+            assert open_head(step, Order(), 10**6) == queue, (seed, position.number)
+            assert step.next is None or step.next == queue[0]
+            assert step.tree.open_sizes[step.number] == len(queue)
+            standings = [*map(step.standing, range(step.size))]
+            assert standings.count(Standing.OPEN) == len(queue)
+            seen.update(standings)
+    assert seen[Standing.PRUNED] > 0 < seen[Standing.REPLACED]
+
+
+def test_every_move_of_a_guided_run_is_accounted_for():
+    seen = set()
+    for seed in seeds(16):
+        for position in guided_positions(seed)[:200]:
+            step = position.step
+            trials = step.trials(step.node)
+            kept = [trial for trial in trials if trial.fate in KEPT]
+            assert sorted(trial.node for trial in kept) == list(step.children(step.node))
+            assert all(trial.label == step.tree.name(trial.node) for trial in kept)
+            assert not any("total cost overflows" in trial.detail for trial in trials)
+            seen |= {(trial.fate, trial.repeats > 1) for trial in trials}
+    once = (Fate.NEW, Fate.DUPLICATE, Fate.TOO_DEAR, Fate.OFF_LIST, Fate.IMPROVED)
+    assert seen >= {(fate, False) for fate in once} | {(Fate.NEW, True), (Fate.DUPLICATE, True)}
+
+
+def test_each_shopping_list_adds_up_to_h_and_is_never_called_too_high():
+    lists = 0
+    for seed in seeds(16):
+        for position in guided_positions(seed)[::7]:
+            tree, node = position.step.tree, position.step.node
+            assert tree.h[node] != DEAD_END
+            shares, rest = tree.estimate(node)
+            assert sum(share.cost for share in shares) + rest == pytest.approx(tree.costs(node)[1])
+            assert not any(map(tree.overestimate, tree.plan))
+            lists += 1
+    assert lists > 50
+
+
+def test_the_changes_from_one_plan_to_the_next_account_for_its_steps_and_its_saving():
+    compared = 0
+    for search in map(finished, seeds(30)):
+        for index in range(1, len(search.plans)):
+            old, new = search.plans[index - 1 : index + 1]
+            changes, steps = search.changes(index), Counter(old.steps)
+            steps.update({change.action: change.added for change in changes})
+            assert steps == Counter(new.steps)
+            assert sum(c.saving for c in changes) == pytest.approx((old.cost - new.cost) / 1e6)
+            compared += 1
+    assert compared > 3
+
+
+def test_steps_of_the_search_and_of_its_runs_correspond():
+    for seed in seeds(10):
+        search = begun(seed)
+        search.run()
+        for number in range(1, search.expanded + 1, 3):
+            position, (turn, own) = Position(finished(seed), number), search.locate(number)
+            assert (position.stage.run, position.step.number) == (turn.run, own)
+            assert position.step_in_search(own) == number
+
+
+def test_a_depth_breakpoint_counts_repeats_and_stops_in_every_run():
+    points, hits_in = Breakpoints(), set()
+    points.enabled[Breakpoint(Kind.DEPTH, "9")] = True
+    for search in map(finished, seeds(6)):
+        steps = {n: Position(search, n).step for n in range(1, search.steps + 1)}
+        deep = [n for n, step in steps.items() if len(step.tree.actions_to(step.node)) >= 9]
+        hits, at = [], 0
+        while at < search.steps:
+            at, hit = points.scan(search, at, search.steps)
+            hits += [at] * bool(hit)
+        assert hits == deep
+        hits_in |= {Position(search, n).stage.run for n in hits}
+    assert hits_in >= {0, 1, 2}
