@@ -166,7 +166,8 @@ class Planner:
         if self.heuristic is Heuristic.OWN and not self.options.first:
             return max(self.max_expansions // 2, _LEAST_OPENING)
         work = self.node_work(self.heuristic) * (1 + len(self.task.enabled) // 4)
-        return min(max(int(_OPENING_WORK / work), _LEAST_OPENING), MOST_OPENING)
+        opening = min(max(int(_OPENING_WORK / work), _LEAST_OPENING), MOST_OPENING)
+        return opening // 3 if self.options.first else opening
 
     def _start_in_python(
         self, row: Row, start_row: Row, callbacks: CallbackCache | None

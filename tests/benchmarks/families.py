@@ -161,7 +161,8 @@ def hero(builder, luck):
     _recipe(builder, "BuyBlade", "Smithy", {"Gold": size(20, 35)}, {"Blade": True}, 1)
     _recipe(builder, "BuyMail", "Smithy", {"Gold": size(35, 60)}, {"Mail": True}, 1)
     _recipe(builder, "BuyElixir", "Inn", {"Gold": 4}, {"Elixirs": 1}, 1)
-    builder.action("Drink", requires="Elixirs >= 1", effects=["Elixirs -= 1", "Health += 20"])
+    thirsty = ["Elixirs >= 1", "Health <= 20"]
+    builder.action("Drink", requires=thirsty, effects=["Elixirs -= 1", "Health += 20"])
     builder.action("Rest", requires="At == Inn", effects="Health = 40", cost=6)
     gate = [f"Level >= {size(7, 10)}", "Blade", "Mail"]
     _recipe(builder, "SlayDragon", "Lair", {"Health": 35}, {"DragonSlain": True}, 9, gate)

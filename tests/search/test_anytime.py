@@ -115,7 +115,18 @@ def test_both_kernels_make_the_same_runs():
         fast, plain = (search_of(domain, replace(options, reference=r)) for r in (False, True))
         assert story(fast) == story(plain), seed
         phases |= {turn.phase for turn in fast.turns}
-    assert phases == set(Phase)
+    assert phases >= {Phase.FIRST_PLAN, Phase.IMPROVE}
+
+
+@needs_speed
+def test_both_kernels_go_on_to_the_same_proof():
+    domain = goap.loads(CAMP.replace("50", "20").replace("25", "10"))
+    fast, plain = (
+        Search(domain, domain.initial, "Shelter", Options(limits=Limits(9000), reference=each))
+        for each in (False, True)
+    )
+    assert story(fast) == story(plain)
+    assert (fast.result.optimal, fast.turns[-1].phase) == (True, Phase.PROVE)
 
 
 def test_slices_and_a_record_both_repeat_it():

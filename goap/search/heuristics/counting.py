@@ -11,12 +11,13 @@ It is computed once for a search, from the start state, in exact arithmetic.
 """
 
 import math
-from fractions import Fraction
 from typing import Final, NamedTuple
 
 from goap.compiler.task import Task
 from goap.search.kernel import MAX_TOTAL
 
+_PRICE_SCALE: Final = 2**32
+"""Prices are whole numbers of this fraction of a millionth, rounded down."""
 _PASSES: Final = 8
 """Demand that goes round a loop is followed for at most this many steps for each rule."""
 
@@ -34,21 +35,20 @@ def counting_bound(task: Task, state: int, true_atoms: set[int]) -> int:
     counts.force()
     rules = task.relaxation.rules
     forced = sum(uses * rules[rule].cost for rule, uses in counts.uses.items())
-    costs = [rule.cost for rule in rules]
-    priced = max(_price(counts.needs(with_inputs), costs) for with_inputs in (False, True))
-    bound = forced + math.ceil(priced)
+    costs = [rule.cost * _PRICE_SCALE for rule in rules]
+    priced = max(_price(needs, costs) for needs in counts.open_needs())
+    bound = forced - -priced // _PRICE_SCALE
     if all(action.cost is None for action in task.enabled_actions):
         unit = math.gcd(*(action.least_cost for action in task.enabled_actions)) or 1
         bound += -bound % unit
     return min(bound, MAX_TOTAL)
 
 
-def _price(needs: list[_Need], costs: list[int]) -> Fraction:
+def _price(needs: list[_Need], costs: list[int]) -> int:
     """Give each need, in turn, the highest price that the rules' remaining costs allow."""
-    remaining: list[Fraction | int] = [*costs]
-    total = Fraction()
+    remaining, total = costs.copy(), 0
     for amount, gains in needs:
-        prices = (Fraction(remaining[rule], gain) for rule, gain in gains.items() if gain > 0)
+        prices = [remaining[rule] // gain for rule, gain in gains.items() if gain > 0]
         if price := min(prices, default=0):
             total += price * amount
             for rule, gain in gains.items():
@@ -62,7 +62,7 @@ class _Counts:
     def __init__(self, task: Task, state: int, true_atoms: set[int]) -> None:
         relaxation, model = task.relaxation, task.resources
         self._relaxation, self._model, self._true = relaxation, model, true_atoms
-        self._makers = relaxation.makers()
+        self._makers = relaxation.makers() if relaxation.masked else model.makers
         self._stocks = [
             sum(weight * (task.layout.code(state, v) + v.base) for v, weight in weights)
             for weights in model.weights
@@ -98,24 +98,24 @@ class _Counts:
                 steps -= 1
                 self._add(producers[0][0], -(-shortage // producers[0][1]), at_end=False)
 
-    def needs(self, with_inputs: bool) -> list[_Need]:
-        """What the forced uses leave open, in the order in which it is priced.
+    def open_needs(self) -> tuple[list[_Need], list[_Need]]:
+        """What the forced uses leave open, stated in two ways, each in the order of pricing.
 
-        With inputs, every resource is priced, the furthest from the goal first, so that the price
-        of an input passes to what is made of it. Stock to spare then lowers the bound.
+        The first has only the shortages. The second has their inputs before them, so that the
+        price of an input passes to what is made of it. Stock to spare then lowers the bound.
         """
-        needs = [
+        atoms = [
             _Need(1, dict.fromkeys(self._makers[atom], 1))
             for atom in self._atoms
             if self.uses.keys().isdisjoint(self._makers[atom])
         ]
-        if with_inputs:
-            return needs + [self._balance(resource) for resource in self._inputs_first()]
-        return needs + [
-            _Need(shortage, {rule: gain for rule, gain in gains.items() if gain > 0})
-            for resource, gains in enumerate(self._gains)
-            if (shortage := self._shortage(resource)) > 0
+        demanded = sorted(self._peaks.keys() | self._finals.keys())
+        shortages = {r: amount for r in demanded if (amount := self._shortage(r)) > 0}
+        direct = [
+            _Need(amount, {rule: gain for rule, gain in self._gains[resource].items() if gain > 0})
+            for resource, amount in shortages.items()
         ]
+        return atoms + direct, atoms + [*map(self._balance, self._inputs_first([*shortages]))]
 
     def _add(self, rule: int, uses: int, *, at_end: bool) -> None:
         for atom in () if rule in self.uses else self._relaxation.rules[rule].needs:
@@ -156,11 +156,11 @@ class _Counts:
         balance = stock + sum(self.uses.get(rule, 0) * gain for rule, gain in gains.items())
         return _Need(max(end, self._finals.get(resource, end)) - balance, gains)
 
-    def _inputs_first(self) -> list[int]:
-        """The resources that the open shortages are made from, each after its own inputs."""
+    def _inputs_first(self, resources: list[int]) -> list[int]:
+        """`resources` and all that they are made from, each after its own inputs."""
         order: list[int] = []
         seen: set[int] = set()
-        stack = [(r, False) for r in range(len(self._gains)) if self._shortage(r) > 0]
+        stack = [(resource, False) for resource in resources]
         while stack:
             resource, finished = stack.pop()
             if finished:
