@@ -50,7 +50,7 @@ class Problem:
     def heuristics(self) -> list[Heuristic]:
         has_own = self.domain.goal(self.record.goal).heuristic is not None
         able = (h for h, spec in HEURISTICS.items() if spec.backward or not self.backward)
-        return [*(h for h in able if has_own or h is not Heuristic.OWN), Heuristic.AUTO]
+        return [Heuristic.AUTO, *(h for h in able if has_own or h is not Heuristic.OWN)]
 
     @property
     def can_reverse(self) -> bool:

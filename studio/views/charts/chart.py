@@ -49,10 +49,10 @@ class Chart(QWidget):
         column.addLayout(head)
         column.addWidget(plot)
 
-    def scale_to(self, top: float, bottom: float = 0) -> None:
+    def scale_to(self, top: float, bottom: float = 0, most_ticks: int = 5) -> None:
         """Set the range of the vertical axis."""
         self.plot.box.setYRange(bottom, top, padding=0.07)
-        heights = round_ticks(bottom, top, most=5, least_step=1 if top >= 1 else 0.001)
+        heights = round_ticks(bottom, top, most=most_ticks, least_step=1 if top >= 1 else 0.001)
         self.plot.left.setTicks([[(tick, amount(tick)) for tick in heights]])
 
     def tell(self, series: str, value: float | None) -> None:

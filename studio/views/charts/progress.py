@@ -106,7 +106,7 @@ class ProgressChart(Chart):
         # The axis leaves out the early bounds, which are often far below, so that the gap shows.
         top = max(cost for _, cost in (*plans, *search.bounds)) or MICRO
         gap = top - Position(search, plans[0][0]).bound if plans else top
-        self.scale_to(top / MICRO, max(top - 1.3 * (gap or top), 0) / MICRO)
+        self.scale_to(top / MICRO, max(top - 1.3 * (gap or top), 0) / MICRO, most_ticks=4)
         borders = np.repeat(range(len(self._edges)), 2)
         heights = np.tile(self.plot.box.viewRange()[1], len(self._edges))
         self._borders.setData(borders, heights, pen=self.plot.pen(theme.ink("line")))

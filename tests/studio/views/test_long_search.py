@@ -129,6 +129,16 @@ def test_a_click_on_the_chart_goes_to_that_step_and_the_end_says_why_it_stopped(
     assert sum(int(n.replace(",", "")) for n in expanded) == search.steps - len(search.trees)
 
 
+def test_a_long_search_with_no_plan_says_what_stopped_it(user, domain_file):
+    text = SHIPYARD.read_text().replace("wants: Afloat", "wants: Afloat and Flax * Rope == 797")
+    step_through(user, domain_file(text + "limits: {max_expansions: 3000}"))
+    user.press("End")
+    assert "It stopped with no plan for SetSail within 3,000 expansions." in user.read(
+        user.window.node
+    )
+    assert user.window.charts.progress.legend["best"].text() == "best –"
+
+
 def test_a_small_search_has_no_phases(user):
     step_through(user, "woodcutter")
     assert not user.window.charts.progress.isVisible()
@@ -136,7 +146,7 @@ def test_a_small_search_has_no_phases(user):
 
 
 def confirm_through_every_phase(user):
-    user.press("Step this search")
+    user.keys("F11")
     user.settle()
     names = runs_by_next_phase(user)
     assert {name.split()[0] for name in names} == {"A*", "greedy", "beam"}
