@@ -35,27 +35,25 @@ from goap.search.kernel import (
 )
 from goap.search.planner import MOST_OPENING, Planner, Start
 
-_OPENING_WORK: Final = 0.3
-"""For each expansion of the limit, the work that A* may do before greedy search begins."""
+# Work that is allowed for each expansion of the limit.
+_OPENING_WORK: Final = 0.3  # A*, before greedy search begins.
+_TRIAL_WORK: Final = 0.3  # A*, before its prospects of a proof are judged.
+_IMPROVING_WORK: Final = 1.5  # All beam searches together.
+_MOST_IMPROVING_WORK: Final = 300_000
+_STEP_WORK: Final = 0.1  # The work of one repeat of an action.
 
-_STEP_WORK: Final = 0.1
 _FIRST_WIDTH: Final = 3
 _WIDTH_GROWTH: Final = 8
 _LAYERS: Final = 40
 _LEAST_WEIGHT: Final = 1.25
-_IMPROVING_WORK: Final = 1.5
-"""For each expansion of the limit."""
-_MOST_IMPROVING_WORK: Final = 300_000
 
-_TRIAL_WORK: Final = 0.3
-"""For each expansion of the limit, the work that A* does before its prospects are judged."""
-_OPTIMISM: Final = 1.5
-_PROOF_SHARE: Final = 0.75
-_CLOSE_ENOUGH: Final = 0.95
+_OPTIMISM: Final = 1.5  # How much faster than so far A* is trusted to raise its f.
+_PROOF_SHARE: Final = 0.75  # The part of the limit that A* may use before the beams are done.
+_CLOSE_ENOUGH: Final = 0.95  # A bound at this part of the best cost leaves beams little to gain.
 
-_BLIND_TRIAL_WORK: Final = 300_000
-_BLIND_HEAD_START: Final = 60_000
-_BLIND_SHARE: Final = 2
+_BLIND_TRIAL_WORK: Final = 300_000  # In place of the trial work, where a blind search runs.
+_BLIND_HEAD_START: Final = 60_000  # The work of LM-cut before the blind search begins.
+_BLIND_SHARE: Final = 2  # Its expansions for each further unit of that work.
 _MOST_BLIND_EXPANSIONS: Final = 2_000_000
 
 
@@ -271,13 +269,13 @@ class PortfolioSearch:
         trial = _BLIND_TRIAL_WORK if self._planner.runs_blind else _TRIAL_WORK * self._limit
         if self._work(0) < trial:
             return True
-        count, f = self._f_by_count[-1]
-        earlier = [each for each in self._f_by_count if each[0] * 4 <= count] or self._f_by_count[
-            :1
-        ]
-        doublings = max((count // max(earlier[-1][0], 1)).bit_length() - 1, 1)
+        (count, f), first = self._f_by_count[-1], self._f_by_count[0]
+        then, f_then = max(
+            (each for each in self._f_by_count if each[0] * 4 <= count), default=first
+        )
+        doublings = max((count // max(then, 1)).bit_length() - 1, 1)
         step_cost = self._best // len(self.improvements[-1].steps)
-        gain = max((f - earlier[-1][1]) // doublings, step_cost // 2)
+        gain = max((f - f_then) // doublings, step_cost // 2)
         doublings_left = (self._limit // count).bit_length()
         return f + math.ceil(_OPTIMISM * gain * doublings_left) >= self._best
 
@@ -287,9 +285,8 @@ class PortfolioSearch:
         node_work = self._planner.node_work(heuristic)
         work = kernel.size * node_work + kernel.expanded
         if guided:
-            work += (
-                kernel.expanded * node_work + cast(GuidedKernel, kernel).steps_tried * _STEP_WORK
-            )
+            steps = cast(GuidedKernel, kernel).steps_tried
+            work += kernel.expanded * node_work + steps * _STEP_WORK
         return work
 
     def _turn(self, phase: Phase, run: int, expansions: int) -> Generator[int, int, int]:
@@ -326,8 +323,9 @@ class PortfolioSearch:
         elif outcome != AT_GOAL and self.improvements:
             self._raise_bound(self._best)
         else:
-            self.runs, self.turns = [Run(blind, Heuristic.BLIND)], [Turn(Phase.ASTAR, 0, 0, 0)]
-            self.improvements, self.bounds = [], [(0, 0)]
+            # Another thread may be reading, so nothing is left that points past the new runs.
+            self.turns, self.improvements = [Turn(Phase.ASTAR, 0, 0, 0)], []
+            self.runs, self.bounds = [Run(blind, Heuristic.BLIND)], [(0, 0)]
             if outcome == AT_GOAL:
                 self.improvements.append(Improvement(blind.expanded, 0, *blind.solution()))
                 self._raise_bound(self._best)

@@ -91,8 +91,8 @@ class DemandHeuristic:
         if reach.supporter[self.goal] == _UNREACHED:
             return ShoppingList(DEAD_END, [0.0] * len(costs), costs, [])
         changes = {key: _change_in(state, change) for key, change in self._changes}
-        for rule, cost in self.resources.travel_costs.items():
-            costs[rule] = cost
+        for rule, least in self.resources.travel_costs.items():
+            costs[rule] = least
         return _Demand(self, reach, costs, self._stocks(state), changes).meet()
 
     def _stocks(self, state: int) -> list[float]:
