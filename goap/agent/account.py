@@ -1,8 +1,10 @@
 """An agent's state, plan and latest decision, as text."""
 
 from goap.agent.mind import Mind
+from goap.explain.phrases import step_progress
 from goap.model.values import show
 from goap.search.decision import Decision, Row, Verdict
+from goap.search.result import fold_steps
 
 _HEADINGS = ("goal", "priority", "bias", "cost", "score", "search", "verdict")
 
@@ -21,9 +23,14 @@ def account(mind: Mind) -> str:
 def _plan(mind: Mind) -> str:
     pursuit, decision = mind.will.pursuit, mind.will.decision
     if pursuit is not None:
-        steps = list(pursuit.plan.steps)
-        steps[pursuit.position] = f"[{steps[pursuit.position]}]"
-        return f"{' > '.join(steps)} (cost {show(pursuit.plan.cost)}) for {pursuit.plan.goal}"
+        plan, position = pursuit.plan, pursuit.position
+        steps = (
+            f"[{step_progress(fold, position)}]"
+            if fold.first <= position < fold.first + fold.repeats
+            else str(fold)
+            for fold in fold_steps(plan.steps)
+        )
+        return f"{' > '.join(steps)} ({plan.cost_text}) for {plan.goal}"
     if mind in mind.body.commons.queue.waiting:
         return "none; waiting for its turn to plan"
     if decision is None or decision.chosen is not None:

@@ -61,6 +61,8 @@ class PlanStarted(Event):
     plan: tuple[str, ...]
     cost: float
     reason: Reason
+    bound: float | None = None
+    """A lower bound on the cheapest cost, if this plan is not proved the cheapest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,19 @@ class PlanFailed(Event):
     kind = "plan_failed"
     goal: str
     status: Status
+
+
+@dataclass(frozen=True, slots=True)
+class GoalBlocked(Event):
+    """A goal outranks the `chosen` one, but has no plan.
+
+    It is reported again only after that goal has had a plan, or has been out of the running.
+    """
+
+    kind = "goal_blocked"
+    goal: str
+    status: Status
+    chosen: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -263,6 +278,7 @@ EVENT_TYPES: Final[tuple[type[Event], ...]] = (
     PlanStarted,
     PlanCompleted,
     PlanFailed,
+    GoalBlocked,
     PlanInvalidated,
     ActionStarted,
     ActionSucceeded,

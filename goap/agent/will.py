@@ -3,6 +3,7 @@
 from typing import Final
 
 from goap.agent import events
+from goap.agent.blocked_goals import report_blocked_goals
 from goap.agent.body import Body
 from goap.agent.chooser import Chooser, Choosing
 from goap.agent.doubts import Doubts
@@ -24,8 +25,8 @@ _GOAL_ENDINGS: Final = (Reason.GOAL_COMPLETED, Reason.GOAL_NO_LONGER_VALID)
 
 class Will:
     __slots__ = (
-        "_announced", "_body", "_cause", "_choosing", "_doubts", "chooser", "decided", "decision",
-        "pending", "pursuit", "repertoire", "spent",
+        "_announced", "_blocked", "_body", "_cause", "_choosing", "_doubts", "chooser", "decided",
+        "decision", "pending", "pursuit", "repertoire", "spent",
     )  # fmt: skip
 
     def __init__(self, body: Body, repertoire: Repertoire, limits: Limits) -> None:
@@ -46,6 +47,8 @@ class Will:
         self._cause = _IDLE
         """Why the next choice will be made."""
         self._announced: str | None = None
+        self._blocked: tuple[str, ...] = ()
+        """The goals that have been reported as blocked."""
 
     def act(self, dt: float, t: float) -> bool:
         """Follow the plan for one tick. True if a choice is wanted."""
@@ -74,6 +77,9 @@ class Will:
         if decision is not None:
             self._body.commons.count(choosing.selection, decision)
             self._choosing, self.decision, self.chooser.once = None, decision, None
+            self._blocked = report_blocked_goals(
+                self._body, decision, choosing.scene, self._blocked
+            )
             if self.pursuit is None:
                 self._conclude(choosing, decision, t)
             else:
@@ -88,6 +94,7 @@ class Will:
     def forget(self) -> None:
         """The agent has no plan, and a domain in which its earlier choices mean nothing."""
         self.decided = self.decision = self._announced = None
+        self._blocked = ()
         self.repertoire.fit(self._body.wiring.domain)
         self.chooser.start_afresh()
 
@@ -163,7 +170,8 @@ class Will:
         if goal != self._announced:
             self._announced = goal
             report(events.GoalChanged, goal)
-        report(events.PlanStarted, goal, plan.steps, plan.cost or 0.0, reason)
+        bound = None if plan.optimal else plan.bound
+        report(events.PlanStarted, goal, plan.steps, plan.cost or 0.0, reason, bound)
         self.pursuit = pursuit
         self._doubts.restart(t)
         if pursuit.itinerary is not None:

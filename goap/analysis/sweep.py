@@ -10,13 +10,13 @@ from typing import Final, NamedTuple, TypeAlias
 
 from goap.analysis.axes import Axis
 from goap.analysis.whatif import Cancelled, Situation, WhatIf, finished, never
-from goap.history.moment import Choice
 from goap.history.setting import Setting
 from goap.model.domain import Domain, Limits
 from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context
 from goap.model.values import Value
-from goap.search.result import Plan, Status
+from goap.search.options import AGENT_MAX_EXPANSIONS
+from goap.search.result import Plan
 
 _POLL_SECONDS: Final = 0.05
 _UNCHANGED: Final = WhatIf()
@@ -29,8 +29,8 @@ class Cell(NamedTuple):
     blocked: str | None = None
     """A goal of higher priority than the winner's, which has no plan there."""
     undecided: str | None = None
-    """A goal whose search stopped at the sweep's limit, where the domain's would have let it go on.
-    An agent might then choose otherwise."""
+    """A goal whose search was cut short by the sweep's limit, which is lower than an agent's.
+    An agent might then choose otherwise, or find a cheaper plan."""
 
 
 Row: TypeAlias = tuple[Cell, ...]
@@ -59,7 +59,7 @@ def sweep(
     setting: Setting | None = None,
     context: Context = NO_CONTEXT,
     executor: Executor | None = None,
-    max_expansions: int = 10_000,
+    max_expansions: int = AGENT_MAX_EXPANSIONS,
     cancelled: Cancelled = never,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Sweep:
@@ -67,17 +67,16 @@ def sweep(
 
     Each row is one task for `executor`; with none, the work is done on the calling thread.
     `progress` is told, on that thread, how many rows are done out of how many. No search goes
-    past `max_expansions`, or past the domain's own limit. Once `cancelled()` is true, rows that
+    past `max_expansions`, or past a default agent's limit. Once `cancelled()` is true, rows that
     have not begun are withdrawn and `CancelledError` is raised. `context` is for callables;
     or `setting` is an agent's moment, with their recorded answers.
     """
     if x.fact == y.fact:
         raise GoapError(f"a sweep needs two facts, but was given '{x.fact}' twice")
     situation = what_if.applied_to(domain, setting)
-    own = domain.limits.max_expansions
-    hasty = own is None or max_expansions < own
-    limits = Limits(max_expansions if hasty else own)
-    options = replace(situation.options, limits=limits)
+    options = situation.options
+    if hasty := max_expansions < (options.limits.max_expansions or 0):
+        options = replace(options, limits=Limits(max_expansions))
     context = situation.context if setting else context
     situation = replace(situation, options=options, context=context)
     tasks = [partial(_row, situation, hasty, x, {y.fact: value}) for value in y.values]
@@ -102,18 +101,11 @@ def _row(
 
 
 def _cell(situation: Situation, hasty: bool, cancelled: Cancelled) -> Cell:
-    """`hasty` says that the limit on expansions is the sweep's, and not the domain's."""
-    if situation.goal is not None:
-        plan, blocked = situation.plan(cancelled), None
-        searched = [plan]
-    else:
-        decision = finished(situation.selection(), cancelled).run()
-        plan, blocked = decision.plan, Choice(situation.state, decision, decision.plan, {}).blocked
-        searched = [row.plan for row in decision.rows if row.plan is not None]
-    stopped = [each.goal for each in searched if each.status is Status.EXPANSION_LIMIT]
-    if hasty and stopped:
-        return Cell(plan, undecided=stopped[0])
-    return Cell(plan, blocked.goal if blocked else None)
+    """`hasty` says that the limit on expansions is the sweep's, and not an agent's."""
+    selection = finished(situation.selection(goal_only=True), cancelled)
+    if hasty and (stopped := selection.inconclusive):
+        return Cell(selection.plan, undecided=stopped[0])
+    return Cell(selection.plan, next((row.goal for row in selection.run().blocked), None))
 
 
 def _farmed_out(

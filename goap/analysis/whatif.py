@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Final, Self, TypeVar
 
+from goap.explain.limits import higher_limit_note
 from goap.history.setting import Setting
-from goap.model.domain import Domain
+from goap.model.domain import Domain, Limits
 from goap.model.errors import CancelledError, DomainError
 from goap.model.scenarios import Expectation, Scenario
 from goap.model.state import NO_CONTEXT, Context, State
@@ -15,8 +16,8 @@ from goap.model.targets import Candidates, split_variant
 from goap.model.terms import constant
 from goap.model.values import MAX_FLOAT, Value
 from goap.search.callbacks import RecordedAnswers
-from goap.search.goal_selection import GoalSelection, cheapest
-from goap.search.options import Options, ground_goal, variants
+from goap.search.goal_selection import GoalSelection
+from goap.search.options import Options, agent_options, ground_goal
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
@@ -58,11 +59,19 @@ class Situation:
         answers = self.context.answers
         return tuple(sorted(answers.assumed)) if isinstance(answers, RecordedAnswers) else ()
 
-    def selection(self, *, exhaustive: bool = False) -> GoalSelection:
-        """The choice among goals, not yet advanced. It searches `goal` as well, for its `plan`."""
+    def selection(self, *, exhaustive: bool = False, goal_only: bool = False) -> GoalSelection:
+        """The choice among goals, not yet advanced. It searches `goal` as well, for its `plan`.
+
+        With `goal_only` and a `goal`, no other goal is weighed.
+        """
         given = self.domain, self.state, self.options, self.context
         return GoalSelection(
-            *given, running=self.current_goal, goal=self.goal, bias=self.bias, exhaustive=exhaustive
+            *given,
+            goals=() if goal_only and self.goal else None,
+            running=self.current_goal,
+            goal=self.goal,
+            bias=self.bias,
+            exhaustive=exhaustive,
         )
 
     def search(self, goal: str) -> Search:
@@ -72,11 +81,14 @@ class Situation:
 
     def plan(self, cancelled: Cancelled = never) -> Plan:
         """The plan for `goal`, or else for the goal that is chosen."""
-        if self.goal is None:
-            return finished(self.selection(), cancelled).plan
-        searches = map(self.search, variants(self.domain, self.goal))
-        plans = [finished(search, cancelled).run() for search in searches]
-        return cheapest(self.domain, self.goal, plans)
+        return finished(self.selection(goal_only=True), cancelled).plan
+
+    def higher_limit_note(self, plan: Plan, cancelled: Cancelled = never) -> str:
+        """What `goap plan` finds instead of this situation's `plan`; empty if nothing better."""
+        if self.domain.limits.max_expansions is not None:
+            return ""  # Agents and `goap plan` both keep to it.
+        higher = replace(self, options=replace(self.options, limits=Limits()))
+        return higher_limit_note(plan, higher.plan(cancelled))
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +156,7 @@ class WhatIf:
     def applied_to(self, domain: Domain, setting: Setting | None = None) -> Situation:
         """With a `setting`, its facts stand in for the scenario, and its answers for callables.
 
+        The options are those of a default agent.
         Raises `DomainError` for a name that `domain` lacks, or a value that does not fit.
         """
         for action in sorted(self.disabled):
@@ -154,7 +167,8 @@ class WhatIf:
             key = (WhatIf, frozenset(self.costs.items()))
             domain = domain.memo.keep(key, partial(_repriced, domain, self.costs))
         domain = domain.given(mode=self.mode, targets=self.targets, claims=self.claims)
-        asked = Options(disabled=self.disabled), self.goal, self.current_goal
+        options = replace(agent_options(domain), disabled=self.disabled)
+        asked = options, self.goal, self.current_goal
         if setting is None:
             return Situation(domain, domain.state(self.state, scenario=self.scenario), *asked)
         context = setting.context()

@@ -6,9 +6,12 @@ import sys
 import click
 
 from goap.cli import arguments
+from goap.explain.limits import agent_note
 from goap.explain.steps import steps_of
 from goap.explain.why import Why, section, why
+from goap.model.domain import Limits
 from goap.search.decision import Row
+from goap.search.result import format_steps
 
 
 @click.command(epilog=arguments.ABOUT_FILE)
@@ -41,6 +44,9 @@ def command(
     state = arguments.start_state(domain, scenario, settings)
     answer = why(domain, state, goal=goal, max_expansions=max_expansions, max_depth=max_depth)
     data, sections = _data(answer), [str(answer)]
+    if not as_json:
+        limits = Limits(max_expansions, max_depth)
+        sections += filter(None, [agent_note(domain, state, goal, limits, answer.plan)])
     if why_not:
         unused = answer.not_action(why_not)
         data["why_not"] = _fields(unused, "action", "verdict", "cost_with", "break_even")
@@ -48,7 +54,7 @@ def command(
     if steps := steps_of(why_not_steps or "", domain):
         compared = answer.not_plan(steps)
         data["why_not_plan"] = _fields(compared, "fault", "cost", "extra")
-        sections.append(section(f"Why not {' > '.join(steps)}?", [str(compared)]))
+        sections.append(section(f"Why not {format_steps(steps)}?", [str(compared)]))
     print(json.dumps(data) if as_json else "\n\n".join(sections))
     sys.exit(0 if answer.plan else 1)
 
@@ -60,6 +66,8 @@ def _data(answer: Why) -> dict[str, object]:
         "chosen": decision.chosen.goal if decision.chosen else None,
         "goal": plan.goal,
         "plan": plan.steps,
+        **_fields(plan, "cost", "optimal", "bound"),
+        **({"nearest": answer.nearest} if answer.nearest else {}),
         **({} if plan else _fields(answer, "fixes", "no_plan")),
     }
 

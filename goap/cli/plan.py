@@ -10,16 +10,21 @@ import click
 from goap.cli import arguments
 from goap.cli.progress import plan_with_progress
 from goap.compiler.actions import Analysis
+from goap.explain.case import Case
+from goap.explain.limits import agent_note
+from goap.explain.nearest import nearest_note
+from goap.explain.phrases import step_numbers
 from goap.model.casting import without_nearest
 from goap.model.domain import Domain, Limits
 from goap.model.grounding import grounded
 from goap.model.replay import replay
 from goap.model.state import State
 from goap.model.values import show
+from goap.search.goal_selection import GoalSelection, searches_as_agent
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import Options
 from goap.search.planning import plan
-from goap.search.result import Plan, Status
+from goap.search.result import Plan, Status, fold_steps
 
 
 @click.command(epilog=arguments.ABOUT_FILE)
@@ -69,11 +74,13 @@ def command(
     limits = Limits(max_expansions, max_depth)
     options = Options(heuristic, backward, limits, first=first, optimal=optimal)
     Analysis.of(grounded(domain))  # The end of loading: it knows neither goal nor state.
+    as_agent = searches_as_agent(domain, options)
     times = []
     for watched in itertools.chain([sys.stderr.isatty()], itertools.repeat(False, repeat - 1)):
         began = time.perf_counter()
-        if watched and (goal is None or goal in grounded(domain).goals):
-            result = plan_with_progress(domain, state, goal, options)
+        if watched or as_agent:
+            selection = GoalSelection(domain, state, options, goals=() if goal else None, goal=goal)
+            result = plan_with_progress(selection) if watched else selection.plan
         else:
             result = plan(
                 domain,
@@ -89,7 +96,14 @@ def command(
         times.append(time.perf_counter() - began)
     times.sort()
     seconds = (times[repeat // 2] + times[~(repeat // 2)]) / 2  # The median.
-    print(_as_json(result, seconds) if as_json else _as_text(domain, state, result, seconds))
+    if as_json:
+        print(_as_json(result, seconds))
+    else:
+        print(_as_text(domain, state, options, result, seconds), flush=True)
+        case = result.goal and Case.of(domain, state, result.goal, options).with_plan(result)
+        notes = case and nearest_note(case), agent_note(domain, state, goal, limits, result)
+        for note in filter(None, notes):
+            print(note)
     sys.exit(0 if result else 1)
 
 
@@ -98,7 +112,12 @@ def _as_json(result: Plan, seconds: float) -> str:
     return json.dumps(fields | {"seconds": seconds})
 
 
-def _as_text(domain: Domain, state: State, result: Plan, seconds: float) -> str:
+def _as_text(domain: Domain, state: State, options: Options, result: Plan, seconds: float) -> str:
+    if result.status is Status.EXPANSION_LIMIT and options.optimal:
+        return (
+            f"no plan for {result.goal} was proved the cheapest within {result.expanded:,} "
+            "expansions; raise --max-expansions, or leave out --optimal for the best plan found"
+        )
     if result.status is not Status.FOUND:
         advice = {
             Status.DEPTH_LIMIT: "; raise --max-depth",
@@ -106,11 +125,12 @@ def _as_text(domain: Domain, state: State, result: Plan, seconds: float) -> str:
         }
         return f"{result}{advice.get(result.status, '')}"
     costs = replay(domain, result.steps, state).costs
-    digits, width = len(str(len(costs))), max(map(len, result.steps))
-    steps = (
-        f"  {number:>{digits}}. {step:<{width}}  {show(cost)}"
-        for number, (step, cost) in enumerate(zip(result.steps, costs, strict=False), 1)
-    )
-    quality = "the cheapest plan" if result.optimal else "perhaps not the cheapest plan"
+    rows = [
+        (step_numbers(fold), str(fold), round(sum(costs[fold.first :][: fold.repeats]), 6))
+        for fold in fold_steps(result.steps)
+    ]
+    digits, width = max(len(row[0]) for row in rows), max(len(row[1]) for row in rows)
+    steps = (f"  {at:>{digits}}. {step:<{width}}  {show(cost)}" for at, step, cost in rows)
+    quality = f"{result.cost_text}, the cheapest plan" if result.optimal else result.cost_text
     effort = f"{result.expanded:,} expanded in {seconds * 1000:,.2f} ms"
-    return "\n".join((f"{result.goal}: cost {show(result.cost)}, {quality} ({effort})", *steps))
+    return "\n".join((f"{result.goal}: {quality} ({effort})", *steps))

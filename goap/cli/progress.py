@@ -3,10 +3,9 @@
 import time
 from typing import Final
 
-from goap.model.domain import Domain
-from goap.model.state import State
+from goap.explain.phrases import rounded
+from goap.model.values import MICRO
 from goap.search.goal_selection import GoalSelection
-from goap.search.options import Options
 from goap.search.result import Plan
 from goap.search.search import Search
 
@@ -14,18 +13,13 @@ _QUIET_SECONDS: Final = 0.3
 _REDRAW_SECONDS: Final = 0.05
 
 
-def plan_with_progress(domain: Domain, state: State, goal: str | None, options: Options) -> Plan:
-    """What `goap.plan` gives, with a display on stderr if it takes a while."""
-    if goal is None:
-        selection = GoalSelection(domain, state, options)
-        _watch(selection)
-        return selection.run().plan
-    search = Search(domain, state, goal, options)
-    _watch(search)
-    return search.run()
+def plan_with_progress(selection: GoalSelection) -> Plan:
+    """The selection's plan, with a display on stderr if it takes a while."""
+    _watch(selection)
+    return selection.plan
 
 
-def _watch(work: Search | GoalSelection) -> None:
+def _watch(work: GoalSelection) -> None:
     if _advance_for(work, _QUIET_SECONDS):
         return
     from rich.console import Console
@@ -35,12 +29,12 @@ def _watch(work: Search | GoalSelection) -> None:
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("")
         while not _advance_for(work, _REDRAW_SECONDS):
-            search = work if isinstance(work, Search) else [*work.searches.values()][-1]
+            goal, search = [*work.searches.items()][-1]
             done, limit = search.expanded, search.options.limits.max_expansions
-            progress.update(bar, description=_summary(search), completed=done, total=limit)
+            progress.update(bar, description=_summary(goal, search), completed=done, total=limit)
 
 
-def _advance_for(work: Search | GoalSelection, seconds: float) -> bool:
+def _advance_for(work: GoalSelection, seconds: float) -> bool:
     """Work for about this long, in slices that double. True once the work is done."""
     deadline = time.perf_counter() + seconds
     expansions = 64
@@ -51,7 +45,11 @@ def _advance_for(work: Search | GoalSelection, seconds: float) -> bool:
     return True
 
 
-def _summary(search: Search) -> str:
-    trace = search.trace
-    f = trace.node(trace.expansion(trace.steps).node if trace.steps else 0).f
-    return f"{search.goal}: {search.expanded:,} expanded, {len(trace):,} nodes, f {f:g}"
+def _summary(goal: str, search: Search) -> str:
+    """`Build: 4,096 expanded, phase improve, best cost 334, bound 310`."""
+    parts = [f"{search.expanded:,} expanded", f"phase {search.turns[-1].phase}"]
+    if search.improvements:
+        parts.append(f"best cost {rounded(search.improvements[-1].cost / MICRO)}")
+    if bound := search.bounds[-1][1]:
+        parts.append(f"bound {rounded(bound / MICRO)}")
+    return f"{goal}: {', '.join(parts)}"

@@ -42,9 +42,9 @@ def shortage(domain: Domain, action: Action, game: Testimony | None = None) -> s
         if (target := split_variant(name, {action.name: action})[1])
     ]
     if claimed and not resting:
-        return f"every {kinds} is claimed: {_some(map(_held, claimed))}"
+        return f"every {kinds} is claimed: {listed(map(_held, claimed))}"
     reasons = [*resting, *(_held(each, " is claimed") for each in claimed)]
-    return f"no {kinds} is on offer" + (f": {_some(reasons)}" if reasons else "")
+    return f"no {kinds} is on offer" + (f": {listed(reasons)}" if reasons else "")
 
 
 def omission(domain: Domain, action: Action, target: str, game: Testimony | None = None) -> str:
@@ -62,21 +62,22 @@ def omission(domain: Domain, action: Action, target: str, game: Testimony | None
 
 
 def _claimed(domain: Domain, action: Action, game: Testimony | None) -> list[Withheld]:
-    listed = (
+    in_file = (
         Withheld(name, kind)
         for kind, rule in domain.reserve.items()
         for name in domain.targets.get(kind, ())
         if rule.penalty == BARRED and domain.claims.get(name, 0) >= rule.capacity
     )
     reported = game.withheld if game else ()
-    return [each for each in (*reported, *listed) if each.kind in action.target]
+    return [each for each in (*reported, *in_file) if each.kind in action.target]
 
 
 def _held(claim: Withheld, verb: str = "") -> str:
-    return claim.target + verb + (f" by {_some(claim.holders, ' and ')}" if claim.holders else "")
+    return claim.target + verb + (f" by {listed(claim.holders, ' and ')}" if claim.holders else "")
 
 
-def _some(parts: Iterable[str], joint: str = ", ") -> str:
-    listed = list(parts)
-    more = [f"{len(listed) - _MOST_NAMED:,} more"] if len(listed) > _MOST_NAMED else []
-    return joint.join([*listed[:_MOST_NAMED], *more])
+def listed(parts: Iterable[str], joint: str = ", ") -> str:
+    """The first few of `parts`, and a count of the rest."""
+    names = list(parts)
+    more = [f"{len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else []
+    return joint.join([*names[:_MOST_NAMED], *more])

@@ -7,6 +7,7 @@ from itertools import count
 from typing import Final, Self
 
 from goap.compiler.actions import Analysis
+from goap.compiler.task import Task
 from goap.explain.absence import Testimony, exclusion
 from goap.model.casting import listed_scene
 from goap.model.domain import Domain, Limits
@@ -17,6 +18,7 @@ from goap.model.targets import variant
 from goap.model.terms import Effect, Term, constant
 from goap.model.values import BOOL
 from goap.search.options import Options, ground_goal
+from goap.search.planner import Planner
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
@@ -53,12 +55,16 @@ class Case:
     def search(self) -> Search:
         return Search(self.domain, self.state, self.goal, self.options, self.context)
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
         while not self.cancelled():
             if self.search.advance(_SLICE) is not None:
                 return self.search.run()
         raise CancelledError("the explanation was cancelled")
+
+    @property
+    def task(self) -> Task:
+        return Planner.of(self.domain, self.goal, self.options).task
 
     @property
     def wants(self) -> tuple[Term, ...]:
@@ -111,9 +117,23 @@ class Case:
         limits = Limits(max_expansions, max_depth).over(self.options.limits)
         return replace(self, options=replace(self.options, limits=limits))
 
+    def at_most(self, max_expansions: int) -> Self:
+        """With this limit, unless its own is lower."""
+        return self.limited(min(max_expansions, self.search.options.limits.max_expansions or 0))
+
+    def first_plan_only(self) -> Self:
+        """For asking only whether there is a plan."""
+        return replace(self, options=replace(self.options, first=True, optimal=False))
+
+    def with_plan(self, plan: Plan) -> Self:
+        """With the answer that was already given to it. Its variations still search."""
+        case = replace(self)
+        vars(case)["plan"] = plan
+        return case
+
     def rules_out(self, conditions: Iterable[Term]) -> bool:
         """Whether it is proved that no sequence of actions makes all of `conditions` hold."""
-        return self.wanting(conditions).plan.status is Status.UNREACHABLE
+        return self.wanting(conditions).first_plan_only().plan.status is Status.UNREACHABLE
 
 
 def variants_of(domain: Domain, action: str) -> set[str]:

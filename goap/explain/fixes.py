@@ -20,7 +20,7 @@ MOST_FACTS: Final = 3
 MOST_FIXES: Final = 12
 _STEP_COUNTS: Final = (*range(1, 17), 32, 64, 128, 256)
 _MOST_SEARCHES: Final = 3000
-_TOTAL_EXPANSIONS: Final = 500_000
+_TOTAL_EXPANSIONS: Final = 100_000
 _EXPANSIONS_EACH: Final = 10_000
 
 
@@ -28,6 +28,7 @@ _EXPANSIONS_EACH: Final = 10_000
 class Fix:
     changes: dict[str, Value]
     plan: Plan
+    """The first that was found, which may not be the cheapest."""
     grants: bool
     """It simply makes true something that the goal wants."""
 
@@ -42,7 +43,7 @@ def smallest_fixes(case: Case) -> list[Fix]:
     fix so far merely grants the goal, and the effort is bounded, so the list may be incomplete.
     """
     options = _values_to_try(case)
-    probe = case.limited(min(_EXPANSIONS_EACH, case.search.options.limits.max_expansions or 0))
+    probe = case.at_most(_EXPANSIONS_EACH).first_plan_only()
     fixes: list[Fix] = []
     searches = expansions = 0
     for size in range(1, MOST_FACTS + 1):
@@ -81,10 +82,10 @@ def _says_enough(fix: Fix, size: int) -> bool:
 
 def _values_to_try(case: Case) -> dict[str, list[Value]]:
     """For each fact that matters and can be set, its other values, the nearest first."""
-    task, schema = case.search.trace.task, case.domain.schema
+    task, schema = case.task, case.domain.schema
     analysis = task.analysis
-    names = {variable.fact.name for variable in task.layout.shifts}
-    conditions = [*task.conditions, *(c for move in task.actions for c in move.conditions)]
+    names = {variable.fact.name for variable in task.variables}
+    conditions = [*task.conditions, *(c for move in task.enabled_actions for c in move.conditions)]
     for name, belief in reversed(schema.beliefs.items()):
         if name in names:
             names.update(reads(belief))
@@ -95,7 +96,7 @@ def _values_to_try(case: Case) -> dict[str, list[Value]]:
         starts = (code for low, high in test.spans for code in (low, high + 1) if code in inner)
         ends = (code for start in starts for code in (start - 1, start))
         edges.get(test.variable.fact.name, set()).update(ends)
-    writes = (write for move in task.actions for write in move.writes)
+    writes = (write for move in task.enabled_actions for write in move.writes)
     steps = {(write.variable.fact.name, write.step) for write in writes if write.step}
     short = [
         (name, [code - count * step for code in edges.get(name, ()) for count in _STEP_COUNTS])

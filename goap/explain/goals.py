@@ -21,7 +21,14 @@ def reason(decision: Decision, row: Row, margin: float = 0) -> str:
             return f"chosen: {_arithmetic(decision.selection, row, margin)}"
         case _:
             how = "ties with the earlier" if row.score == winner.score else "loses to"
-            return f"{_arithmetic(decision.selection, row, margin)} {how} {winner.goal}"
+            said = f"{_arithmetic(decision.selection, row, margin)} {how} {winner.goal}"
+            return f"{said}; {doubt(row)}" if decision.could_win(row) else said
+
+
+def doubt(row: Row) -> str:
+    """For a goal that lost on a cost that is not proved, and that `could_win`."""
+    least = rounded(row.plan.bound if row.plan else None)
+    return f"a cheaper plan could win (bound {least})"
 
 
 def _arithmetic(selection: Selection, row: Row, margin: float) -> str:

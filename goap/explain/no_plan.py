@@ -10,14 +10,13 @@ from goap.explain.obstacles import Obstacle, obstacle_to
 from goap.model.printer import text
 from goap.model.state import State
 from goap.model.terms import Term
-from goap.model.values import show
 from goap.search.heuristics.table import Heuristic
-from goap.search.result import Plan, Status
+from goap.search.result import Plan, Status, fold_steps, format_steps
 from goap.search.trace import Trace
 
 _NODES_LOOKED_AT: Final = 2000
 _RAISE: Final = 10
-_MOST_EXPANSIONS: Final = 2_000_000
+_MOST_EXPANSIONS: Final = 400_000
 _ANY_DEPTH: Final = 2**30
 _MANY_VALUES: Final = 12
 _MOST_STEPS_SHOWN: Final = 8
@@ -37,7 +36,7 @@ class Shortfall:
     limit: str
     value: int
     with_more: Plan
-    """The same search with no depth cap and ten times the expansions, up to 2,000,000."""
+    """The first plan with no depth cap and ten times the expansions, up to 400,000."""
     growing: str | None
     """The number that took the most values along the last path searched, if they were many."""
 
@@ -55,13 +54,15 @@ class NoPlan:
             yield from say_shortfall(self.shortfall)
         if self.obstacle:
             yield from self.obstacle.lines()
-        where = f"after {' > '.join(self.closest.steps)}" if self.closest.steps else "at the start"
+        where = (
+            f"after {format_steps(self.closest.steps)}" if self.closest.steps else "at the start"
+        )
         yield f"Closest: {where}, still wanting {', '.join(map(text, self.closest.unmet))}."
         if self.fixes:
             yield "There would be a plan from a start with:"
         for fix in self.fixes:
-            long = len(fix.plan.steps) > _MOST_STEPS_SHOWN
-            summary = f"{len(fix.plan.steps):,} steps (cost {show(fix.plan.cost)})"
+            long = len(fold_steps(fix.plan.steps)) > _MOST_STEPS_SHOWN
+            summary = f"{len(fix.plan.steps):,} steps ({fix.plan.cost_text})"
             yield f"  {fix}: {summary if long else fix.plan}"
 
 
@@ -93,6 +94,7 @@ def _shortfall(case: Case) -> Shortfall:
     expansions = limits.max_expansions or 0
     more = max(min(_RAISE * expansions, _MOST_EXPANSIONS), expansions, _NODES_LOOKED_AT)
     raised = case.limited(more, limits.max_depth if limits.max_depth is None else _ANY_DEPTH)
+    raised = raised.first_plan_only()
     by_depth = case.plan.status is Status.DEPTH_LIMIT
     limit, value = ("max_depth", limits.max_depth) if by_depth else ("max_expansions", expansions)
     growing = None if raised.plan else _growing(raised.search.trace)
@@ -112,7 +114,7 @@ def _growing(trace: Trace) -> str | None:
         variable.fact.name: len(
             {layout.code(state, variable) for state in path if isinstance(state, int)}
         )
-        for variable in layout.shifts
+        for variable in trace.task.variables
         if variable.fact.type.numeric
     }
     name = max(counts, key=counts.__getitem__, default=None)
@@ -122,9 +124,7 @@ def _growing(trace: Trace) -> str | None:
 def say_shortfall(shortfall: Shortfall) -> Iterator[str]:
     plan = shortfall.with_more
     if plan:
-        found = (
-            f"{len(plan.steps):,} steps, cost {show(plan.cost)}, in {plan.expanded:,} expansions"
-        )
+        found = f"{len(plan.steps):,} steps ({plan.cost_text}), in {plan.expanded:,} expansions"
         advice = f"Raising it helps: there is a plan of {found}."
     elif plan.status is Status.UNREACHABLE:
         advice = "Raising it would not help: the goal is out of reach."

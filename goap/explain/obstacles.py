@@ -69,7 +69,7 @@ def obstacle_to_action(case: Case, action: str) -> Obstacle | None:
 
 class _Tracer:
     def __init__(self, case: Case) -> None:
-        self._case = case.limited(_PROBE_EXPANSIONS)
+        self._case = case.limited(_PROBE_EXPANSIONS).first_plan_only()
         self._analysis = Analysis.of(case.domain)
         self._ruled_out: dict[tuple[Term, ...], bool] = {}
         self._traced: set[Term] = set()

@@ -12,6 +12,7 @@ from goap.model.replay import replay
 from goap.model.state import State
 from goap.model.terms import Term
 from goap.model.values import UndefinedError, show
+from goap.search.result import FoldedStep, fold_steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,17 @@ def _broken_without(
         except UndefinedError:
             return
     yield from (Service(term, None) for term in state.unmet(case.wants, context))
+
+
+def fold_purposes(purposes: Sequence[Purpose]) -> list[tuple[FoldedStep, Purpose]]:
+    """Each fold of the plan, with what its steps do for those after it and for the goal."""
+    folded = []
+    for fold in fold_steps([purpose.action for purpose in purposes]):
+        end = fold.first + fold.repeats
+        services = (each for purpose in purposes[fold.first : end] for each in purpose.serves)
+        later = tuple(each for each in services if each.step is None or each.step >= end)
+        folded.append((fold, replace(purposes[fold.first], serves=later)))
+    return folded
 
 
 def say_purpose(purpose: Purpose, steps: Sequence[str], goal: str) -> str:

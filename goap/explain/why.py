@@ -6,8 +6,10 @@ from typing import Any
 
 from goap.explain.case import Case, variants_of
 from goap.explain.goals import reason
+from goap.explain.nearest import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
-from goap.explain.steps import Comparison, say_purpose, why_each_step, why_not_plan
+from goap.explain.phrases import step_numbers
+from goap.explain.steps import Comparison, fold_purposes, say_purpose, why_each_step, why_not_plan
 from goap.explain.why_not import Standing, WhyNot, why_not_action
 from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
@@ -43,7 +45,8 @@ class Why:
         self.plan = selection.plan
         """For the goal that was named, or else for the one that is chosen."""
         self._domain, goal = domain, self.plan.goal
-        self._case = None if goal is None else Case.of(domain, state, goal, options, context)
+        case = None if goal is None else Case.of(domain, state, goal, options, context)
+        self._case = case and case.with_plan(self.plan)
 
     def __str__(self) -> str:
         width = max(map(len, self.goals), default=0)
@@ -51,9 +54,11 @@ class Why:
         plan = self.plan
         if plan.goal is None:
             return f"{table}\n\nThere is nothing to plan: {plan}. Name one to ask about."
-        if not plan:
-            return f"{table}\n\n{section(f'Why no plan for {plan.goal}?', self.no_plan)}"
-        return f"{table}\n\n{section(f'{plan.goal}: {plan}', self._numbered())}"
+        if plan:
+            account = section(f"{plan.goal}: {plan}", self._numbered())
+        else:
+            account = section(f"Why no plan for {plan.goal}?", self.no_plan)
+        return "\n\n".join(filter(None, (table, account, self.nearest)))
 
     @property
     def goals(self) -> dict[str, str]:
@@ -67,6 +72,11 @@ class Why:
             return []
         steps = self.plan.steps
         return [say_purpose(purpose, steps, case.goal) for purpose in why_each_step(case, steps)]
+
+    @cached_property
+    def nearest(self) -> str:
+        """The candidates that `nearest` dropped and that could matter; empty if there are none."""
+        return nearest_note(self._case) if self._case else ""
 
     @property
     def no_plan(self) -> list[str]:
@@ -100,8 +110,10 @@ class Why:
                 self._domain.action(action)
 
     def _numbered(self) -> Iterator[str]:
-        for number, (step, said) in enumerate(zip(self.plan.steps, self.steps, strict=True), 1):
-            yield f"{number}. {step} {said}"
+        if (case := self._case) is not None:
+            steps = self.plan.steps
+            for fold, purpose in fold_purposes(why_each_step(case, steps)):
+                yield f"{step_numbers(fold)}. {fold} {say_purpose(purpose, steps, case.goal)}"
 
 
 def section(title: str, lines: Iterable[str]) -> str:

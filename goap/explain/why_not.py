@@ -3,25 +3,33 @@
 A plan that uses the action k times, and spends r on its other steps, beats the best plan without
 it, of cost w, while the action costs less than (w - r) / k. The break-even is the greatest such
 ratio. Searching at one ratio either finds a plan with a greater one or shows that there is none,
-so a few searches reach it.
+so a few searches reach it. It is given only if each of them proves its cost.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Final
 
 from goap.explain.absence import omission, shortage
 from goap.explain.case import Case, variants_of
+from goap.explain.nearest import dropped_variants
 from goap.explain.obstacles import Obstacle, obstacle_to_action
 from goap.model.targets import split_variant
 from goap.model.values import MAX_FLOAT, MICRO, UndefinedError, micro, show
+from goap.search.options import AGENT_MAX_EXPANSIONS, GroundedOptions
 from goap.search.result import Plan, Status
+
+_EFFORT_FACTOR: Final = 4
 
 
 class Standing(StrEnum):
     IN_PLAN = "in_plan"
     TIED = "tied"
     DEARER = "dearer"
+    """Proved: a lower bound on the plans with it is above the cost of the plan."""
+    UNPROVED = "unproved"
+    """The best plan that was found with it is dearer, but a cheaper one is not ruled out."""
     DISABLED = "disabled"
     """Switched off, or of another mode or group."""
     NO_TARGET = "no_target"
@@ -38,7 +46,7 @@ class WhyNot:
     action: str
     verdict: Standing
     plan_with: Plan | None = None
-    """The cheapest sequence that contains the action and ends with the goal true."""
+    """The best sequence found that contains the action and ends with the goal true."""
     break_even: float | None = None
     """The constant cost below which a plan with it beats every plan without it."""
     obstacle: Obstacle | None = None
@@ -46,6 +54,13 @@ class WhyNot:
     """Why it is left out, or has no target."""
     needless: bool = False
     """It never runs, but all that it would bring about is so already."""
+    capped: bool = False
+    """`nearest` dropped candidates that could matter. The answer is about those that it kept."""
+
+    @property
+    def is_cheapest(self) -> bool:
+        """Whether `plan_with` is proved the cheapest plan with the action."""
+        return self.plan_with is not None and self.plan_with.optimal and not self.capped
 
     @property
     def cost_with(self) -> float | None:
@@ -55,10 +70,12 @@ class WhyNot:
     def summary(self) -> str:
         if self.needless:
             return "It is not needed: its effects hold already."
+        among = ", among the targets that `nearest` keeps" if self.capped else ""
         return {
             Standing.IN_PLAN: "It is in the plan.",
             Standing.TIED: "A plan with it costs the same; ties go to the first one found.",
-            Standing.DEARER: "Every plan with it is dearer.",
+            Standing.DEARER: f"Every plan with it is dearer{among}.",
+            Standing.UNPROVED: "No plan as cheap was found with it, but one is not ruled out.",
             Standing.DISABLED: f"It is {self.detail}.",
             Standing.NO_TARGET: f"It has no target: {self.detail}.",
             Standing.NEVER_RUNS: "It can never run from this state.",
@@ -72,7 +89,8 @@ class WhyNot:
         if self.obstacle:
             yield from self.obstacle.lines()
         if self.plan_with:
-            yield f"The cheapest with it: {self.plan_with}."
+            best = "cheapest" if self.is_cheapest else "best found"
+            yield f"The {best} with it: {self.plan_with}."
         if self.break_even is not None:
             yield f"It wins while it costs less than {show(self.break_even)}."
 
@@ -85,23 +103,43 @@ def why_not_action(case: Case, action: str) -> WhyNot:
         return WhyNot(action, Standing.NO_TARGET, detail=_lack(case, action))
     if not enabled:
         return WhyNot(action, Standing.DISABLED, detail=case.exclusion(min(names)))
-    plan_with = case.using(enabled).plan
+    plan, capped = case.plan, bool(dropped_variants(case))
+    in_plan = not enabled.isdisjoint(plan.steps)
+    probe = _probe(case)
+    plan_with = probe.using(enabled).plan
+    if in_plan and not plan_with.optimal:
+        return WhyNot(action, Standing.IN_PLAN, plan, capped=capped)
     if plan_with.status is Status.UNREACHABLE:
-        obstacles = [obstacle_to_action(case, name) for name in sorted(enabled)]
+        obstacles = [obstacle_to_action(probe, name) for name in sorted(enabled)]
         if all(obstacles):
             needless = all(_changes_nothing(case, name) for name in enabled)
             return WhyNot(action, Standing.NEVER_RUNS, obstacle=obstacles[0], needless=needless)
         return WhyNot(action, Standing.NO_PLAN_WITH)
     if plan_with.cost is None:
         return WhyNot(action, Standing.LIMIT)
-    best = case.plan.cost
-    if enabled.intersection(case.plan.steps):
+    if in_plan:
         verdict = Standing.IN_PLAN
-    elif best is None or plan_with.cost < best:
+    elif plan.cost is None or plan_with.cost < plan.cost:
         verdict = Standing.LIMIT
+    elif plan_with.cost == plan.cost:
+        verdict = Standing.TIED
     else:
-        verdict = Standing.TIED if plan_with.cost == best else Standing.DEARER
-    return WhyNot(action, verdict, plan_with, _break_even(case, enabled))
+        verdict = Standing.DEARER if (plan_with.bound or 0) > plan.cost else Standing.UNPROVED
+    break_even = _break_even(probe, enabled) if plan_with.optimal else None
+    return WhyNot(action, verdict, plan_with, break_even, capped=capped)
+
+
+def _probe(case: Case) -> Case:
+    """The case to vary: its proofs are about the targets on offer, and its effort is bounded.
+
+    A variation gets a few times the expansions that proved the plan. If the plan itself could not
+    be proved, a long search is unlikely to prove a variation.
+    """
+    plan, options = case.plan, case.options
+    if isinstance(options, GroundedOptions):
+        case = replace(case, options=replace(options, capped_facts=frozenset()))
+    effort = _EFFORT_FACTOR * plan.expanded if plan.optimal else 0
+    return case.at_most(max(effort, AGENT_MAX_EXPANSIONS))
 
 
 def _lack(case: Case, name: str) -> str:
@@ -122,15 +160,15 @@ def _changes_nothing(case: Case, name: str) -> bool:
 
 def _break_even(case: Case, names: frozenset[str]) -> float | None:
     options = replace(case.options, disabled=case.options.disabled | names)
-    without = replace(case, options=options).wanting(case.wants).plan.cost
-    if without is None:
+    without = replace(case, options=options).wanting(case.wants).plan
+    if without.cost is None or not without.optimal:
         return None
     least = price = micro(case.domain.min_cost)
     while price <= micro(MAX_FLOAT):
         plan = case.using(names, price / MICRO).plan
-        if plan.cost is None:
+        if plan.cost is None or not plan.optimal:
             return None
-        saving = micro(without) - micro(plan.cost)
+        saving = micro(without.cost) - micro(plan.cost)
         if saving <= 0:
             break
         price += -(-saving // sum(step in names for step in plan.steps))

@@ -9,7 +9,7 @@ from goap.model.replay import replay
 from goap.model.values import show
 from goap.search.options import Options, ground_goal
 from goap.search.record import SearchRecord
-from goap.search.result import Plan, Status
+from goap.search.result import Plan, Status, format_gap
 from goap.search.search import Search
 
 _TOLERANCE: Final = 1e-4
@@ -71,9 +71,11 @@ def _on_a_plan(fault: str | None, cost: float, ours: Plan) -> tuple[Finding, str
     if ours.cost is not None and ours.cost < cost:
         better = f"{ours} costs less" if ours.steps else str(ours)
         return Finding.DEARER, f"The game's plan (cost {show(cost)}) is not the cheapest: {better}."
-    if ours.optimal and ours.cost == cost:
+    if ours.bound is not None and ours.bound >= cost:
         return Finding.AGREES, "The game's plan is valid, and none is cheaper."
-    return Finding.UNDECIDED, "The game's plan is valid; whether it is the cheapest is not known."
+    unknown = "whether it is the cheapest is not known"
+    known = f"it is {format_gap(cost, ours.bound)}" if ours.bound else unknown
+    return Finding.UNDECIDED, f"The game's plan is valid; {known}."
 
 
 def _on_no_plan(ours: Plan) -> tuple[Finding, str]:

@@ -10,7 +10,7 @@ from goap.model.casting import Withheld
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.model.values import Value
-from goap.search.decision import Decision, Row, Verdict
+from goap.search.decision import Decision, Row
 from goap.search.goal_selection import GoalSelection
 from goap.search.record import SearchRecord
 from goap.search.result import Plan
@@ -48,12 +48,7 @@ class Choice:
     @property
     def blocked(self) -> Row | None:
         """The most urgent goal above the chosen one that had no plan, and not just for a claim."""
-        if (chosen := self.decision.chosen) is None:
-            return None
-        planless = (row for row in self.decision.rows if row.verdict is Verdict.NO_PLAN)
-        faulty = (row for row in planless if row.goal not in self.contended)
-        urgent = max(faulty, key=lambda row: row.priority or 0, default=None)
-        return urgent if urgent and (urgent.priority or 0) > (chosen.priority or 0) else None
+        return next((row for row in self.decision.blocked if row.goal not in self.contended), None)
 
     def margin_of(self, goal: str) -> float:
         return self.margin if goal == self.held else 0.0

@@ -2,6 +2,7 @@
 
 from goap.agent import events
 from goap.model.values import show
+from goap.search.result import format_gap, format_steps
 
 
 def narrate(event: events.Event) -> str:
@@ -10,11 +11,15 @@ def narrate(event: events.Event) -> str:
         case events.GoalChanged():
             return f"took up {event.goal}"
         case events.PlanStarted():
-            return f"planned {' > '.join(event.plan)} (cost {show(event.cost)}; {event.reason})"
+            gap = "" if event.bound is None else f", {format_gap(event.cost, event.bound)}"
+            cost = f"cost {show(event.cost)}{gap}"
+            return f"planned {format_steps(event.plan)} ({cost}; {event.reason})"
         case events.PlanCompleted():
             return f"completed {event.goal}"
         case events.PlanFailed():
             return f"found no plan for {event.goal} ({event.status})"
+        case events.GoalBlocked():
+            return f"found no plan for {event.goal} ({event.status}), so chose {event.chosen}"
         case events.PlanInvalidated(reason=events.Reason.HIGHER_PRIORITY_GOAL):
             return f"abandoned {event.goal} for {event.detail} ({event.reason})"
         case events.PlanInvalidated():

@@ -1,14 +1,14 @@
 """Casting: which candidates each targeted action and goal is planned with."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.goals import Goal
-from goap.model.targets import BARRED, Point, Reserve, Target, distance
+from goap.model.targets import BARRED, Point, Reserve, Target, distance, variant
 from goap.model.terms import Lookup, leaves
 from goap.model.values import Type
 
@@ -107,8 +107,14 @@ def ranked(
     return free + taken
 
 
-def listed_scene(domain: Domain) -> Scene:
-    """The scene that the domain's own `targets`, `claims` and `position` describe."""
+def listed_scene(
+    domain: Domain, *, nearest_first: bool = False, barred: Container[str] = ()
+) -> Scene:
+    """The scene that the domain's own `targets`, `claims` and `position` describe.
+
+    Offers are in the order of declaration, or with `nearest_first` in an agent's order.
+    `barred` holds variants that are to be left out.
+    """
 
     def is_taken(name: str, capacity: int) -> bool:
         return domain.claims.get(name, 0) >= capacity
@@ -118,8 +124,10 @@ def listed_scene(domain: Domain) -> Scene:
         candidates = domain.targets.get(role.kind, {}).values()
         rule = domain.reserve.get(role.kind)
         best = ranked(candidates, domain.position, rule, is_taken)
+        best = [offer for offer in best if variant(role.user.name, offer.target.name) not in barred]
         kept = {offer.target.name: offer for offer in best[: role.user.nearest]}
-        offers[role] = [kept[target.name] for target in candidates if target.name in kept]
+        declared = (kept[target.name] for target in candidates if target.name in kept)
+        offers[role] = list(kept.values() if nearest_first else declared)
         if len(kept) < len(best):
             capped.add(role)
     known = {name: target for some in domain.targets.values() for name, target in some.items()}
@@ -131,6 +139,17 @@ def capped_roles(domain: Domain) -> frozenset[Role]:
     if not domain.has_targets:
         return frozenset()
     return domain.memo.keep(capped_roles, lambda: listed_scene(domain).capped)
+
+
+def dropped_candidates(domain: Domain) -> dict[Role, list[str]]:
+    """For each role that `nearest` caps, the listed targets that it leaves out, nearest first."""
+    kept = listed_scene(domain).offers
+    whole = listed_scene(without_nearest(domain), nearest_first=True).offers.values()
+    return {
+        role: [offer.target.name for offer in offers[len(kept[role]) :]]
+        for role, offers in zip(kept, whole, strict=True)
+        if len(offers) > len(kept[role])
+    }
 
 
 def without_nearest(domain: Domain) -> Domain:

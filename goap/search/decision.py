@@ -50,3 +50,36 @@ class Decision:
         tried = (row for row in self.rows if row.plan is not None)
         row = self.chosen or max(tried, key=lambda row: row.priority or 0, default=None)
         return Plan(Status.NO_GOAL) if row is None or row.plan is None else row.plan
+
+    @property
+    def blocked(self) -> list[Row]:
+        """The goals that outrank the chosen one but have no plan, the most urgent first."""
+        if (chosen := self.chosen) is None:
+            return []
+        ranked = sorted(self.rows, key=lambda row: -_urgency(row))
+        ties_count = self.selection is Selection.PRIORITY
+        return [
+            row
+            for row in ranked[: ranked.index(chosen)]
+            if row.verdict is Verdict.NO_PLAN and (ties_count or _urgency(row) > _urgency(chosen))
+        ]
+
+    def could_win(self, row: Row) -> bool:
+        """Whether a goal that lost would win with a plan that costs only its lower bound."""
+        chosen, plan = self.chosen, row.plan
+        if chosen is None or chosen.score is None or row.score is None or row is chosen:
+            return False
+        if plan is None or plan.optimal or plan.bound is None or not plan.cost:
+            return False
+        match self.selection:
+            case Selection.UTILITY:
+                lead = row.score + plan.cost - plan.bound - chosen.score
+            case Selection.WEIGHTED:
+                lead = chosen.score + row.bias - (row.score + row.bias) * plan.bound / plan.cost
+            case Selection.PRIORITY:
+                return False
+        return (round(lead, 6), self.rows.index(chosen)) > (0, self.rows.index(row))
+
+
+def _urgency(row: Row) -> float:
+    return (row.priority or 0) + row.bias

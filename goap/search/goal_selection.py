@@ -16,10 +16,11 @@ from goap.model.goals import Selection
 from goap.model.grounding import grounded
 from goap.model.seating import Seating
 from goap.model.state import NO_CONTEXT, Context, State
+from goap.model.values import micro
 from goap.search.cache import PlanCache
 from goap.search.decision import Decision, Row, Verdict
 from goap.search.goal_queries import GoalOverride, GoalQuery, goal_queries, needs
-from goap.search.options import Options, ground_goal, variants
+from goap.search.options import Options, agent_options, variants
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
 from goap.search.search import Search
@@ -51,6 +52,9 @@ class GoalSelection:
     as soon as one cannot beat the leader; `exhaustive` searches them all the same. The goal that
     is `running` is judged by its `keep_while`, and it alone reads `start()` from `context`.
     A `goal` is searched as well, relevant or not, and gives `plan`.
+
+    Under an agent's options, listed targets are searched as an agent searches live ones, so that
+    the plan is the very same.
     """
 
     def __init__(
@@ -71,6 +75,8 @@ class GoalSelection:
         self.searches: dict[str, Search] = {}
         """By goal; a goal that was answered from the cache has none."""
         self.result: Decision | None = None
+        if overrides.scene is None and searches_as_agent(domain, options):
+            overrides = overrides._replace(scene=_agent_scene(domain, options.disabled))
         self._options, self._overrides = options, overrides
         self._goal, self._asked = goal, [] if goal is None else variants(domain, goal)
         self._seating: Seating | None = None
@@ -109,7 +115,13 @@ class GoalSelection:
         decision = self.run()
         if self._goal is None:
             return decision.plan
-        return cheapest(self.domain, self._goal, [self.searches[n].run() for n in self._asked])
+        plans = [self._labelled(self.searches[name].run()) for name in self._asked]
+        return cheapest(self.domain, self._goal, plans)
+
+    @property
+    def inconclusive(self) -> list[str]:
+        """The goals whose search has ended, and could give a better answer with a higher limit."""
+        return [name for name, search in self.searches.items() if not _is_conclusive(search)]
 
     def advance(self, expansions: int) -> Decision | None:
         """Expand at most this many more nodes in all. Gives the decision once it is made."""
@@ -147,12 +159,24 @@ class GoalSelection:
         """One item for each open goal. While they stay the same, so does having no plan."""
         return tuple(query.prospects(self._state) for query in self._open.values())
 
+    def _queries(self, mode: str | None) -> list[GoalQuery]:
+        scene = self._overrides.scene
+        capped = capped_roles(self.domain) if scene is None else scene.capped
+        return goal_queries(self.domain, self._ground, self._options, mode, capped)
+
+    def _labelled(self, plan: Plan) -> Plan:
+        """The plan with its variants named for their targets."""
+        if self._seating is None:
+            return plan
+        label, state = self._seating.label, self._state
+        steps = tuple([label(step, state) for step in plan.steps])
+        return plan._replace(goal=label(plan.goal or "", state), steps=steps)
+
     def _filter_goals(self, wanted: set[str] | None, bias: Mapping[str, float]) -> None:
         state, seating, rows, contexts = self._state, self._seating, self._rows, self._contexts
-        mode, excused, emphasis, scene, _ = self._overrides
-        capped = capped_roles(self.domain) if scene is None else scene.capped
+        mode, excused, emphasis, _, _ = self._overrides
         mode = mode or self.domain.initial_mode
-        for query in goal_queries(self.domain, self._ground, self._options, mode, capped):
+        for query in self._queries(mode):
             name, declared = query.name, query.declared
             if wanted is not None and declared not in wanted:
                 continue
@@ -198,12 +222,22 @@ class GoalSelection:
         if leader is not None:
             rows[leader[1]] = rows[leader[1]]._replace(verdict=Verdict.CHOSEN)
         for name in self._asked:
-            ground, options = ground_goal(self.domain, name, self._options)
             if name not in self.searches or self.domain.modes:
-                context = self._contexts[name == self._running]
-                self.searches[name] = Search(ground, self._state, name, options, context)
+                self.searches[name] = self._search_for(name)
                 yield self.searches[name]
         return Decision(selection, tuple(rows))
+
+    def _search_for(self, goal: str) -> Search:
+        """Unless the domain is `given` a mode, the search is in the first that has the goal."""
+        domain, state, seating = self.domain, self._state, self._seating
+        declared = domain.goal(goal).name
+        having = (mode for mode in domain.modes if declared not in domain.outside(mode)[1])
+        queries = self._queries(domain.mode or next(having, None))
+        query = next(
+            q for q in queries if goal == (seating.label(q.name, state) if seating else q.name)
+        )
+        context = self._contexts[goal == self._running]
+        return Search(self._ground, state, query.name, query.options, context)
 
     def _weigh(self, query: GoalQuery, row: Row) -> Generator[Search, None, Row]:
         state, cache, name = self._state, self._overrides.cache, row.goal
@@ -220,9 +254,7 @@ class GoalSelection:
                 record = SearchRecord(query.name, state, context.start, search.options, {}, plan)
                 cache.keep(problem, self._records.setdefault(name, record))
         cached = name not in self.searches
-        if self._seating is not None:
-            steps = tuple([self._seating.label(step, state) for step in plan.steps])
-            plan = plan._replace(goal=name, steps=steps)
+        plan = self._labelled(plan)
         if plan.cost is None:
             unmet = state.unmet(query.filter.goal.wants, context)
             detail = "; ".join(needs(condition, state) for condition in unmet)
@@ -241,6 +273,34 @@ def decide(
 ) -> Decision:
     """A whole `GoalSelection`."""
     return GoalSelection(domain, state, options, context, **choices).run()
+
+
+def searches_as_agent(domain: Domain, options: Options) -> bool:
+    """Whether `options` ask for the default search, with the limit of a default agent."""
+    agent = agent_options(domain)
+    same_limit = options.limits.max_expansions == agent.limits.max_expansions
+    return same_limit and replace(options, limits=agent.limits, disabled=agent.disabled) == agent
+
+
+def _agent_scene(domain: Domain, disabled: frozenset[str]) -> Scene | None:
+    """The listed targets as an agent sees them. None if there are none, or too many for one."""
+
+    def scene() -> Scene | None:
+        listed = listed_scene(domain, nearest_first=True, barred=disabled)
+        try:
+            Seating.for_scene(domain, listed)
+        except DomainError:
+            return None
+        return listed
+
+    return domain.memo.keep((_agent_scene, disabled), scene) if domain.has_targets else None
+
+
+def _is_conclusive(search: Search) -> bool:
+    plan = search.run()
+    if plan.cost is None:
+        return plan.status is not Status.EXPANSION_LIMIT
+    return len(search.turns) == 1 or search.bounds[-1][1] >= micro(plan.cost)
 
 
 def compile_goals(domain: Domain, options: Options) -> None:

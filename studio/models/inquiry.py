@@ -8,6 +8,7 @@ from typing import Final, NamedTuple, TypeVar
 from goap.analysis.whatif import Situation
 from goap.explain.absence import Testimony
 from goap.explain.case import Case
+from goap.explain.nearest import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.steps import Comparison, Purpose, steps_of, why_each_step, why_not_plan
 from goap.explain.why_not import WhyNot, why_not_action
@@ -69,6 +70,15 @@ class Inquiry:
         self._unasked: Deferred[dict[str, WhyNot]] = Deferred(host, "Weighing the other actions")
         self.comparison: Deferred[Comparison] = Deferred(host, "Trying the sequence")
         self._checkup: Deferred[Checkup] = Deferred(host, CHECKING)
+        self._notes: Deferred[list[str]] = Deferred(host, "Searching further")
+
+    def notes(self, situation: Situation, choice: Choice) -> list[str]:
+        """What `nearest` left out, and what a higher limit finds, as far as they are known."""
+        plans = [row.plan for row in choice.decision.rows if row.plan is not None]
+        if all(plan.optimal for plan in (choice.plan, *plans) if plan.goal):
+            self._notes.forget()
+            return []
+        return self._notes.get(choice, partial(_notes, situation, choice.plan)) or []
 
     def checkup(self, live: Live, domain: Domain) -> Checkup:
         """Of a game's domain; empty until the checker is done."""
@@ -86,6 +96,7 @@ class Inquiry:
         self.goal, self.action, self.steps = None, None, ""
         for answer in (self.account, self.why_not, self._unasked, self.comparison, self._checkup):
             answer.forget()
+        self._notes.forget()
 
     def account_of(self, subject: Subject) -> Account | None:
         def work(case: Case) -> Iterator[Account]:
@@ -106,7 +117,12 @@ class Inquiry:
     def answers_on_actions(self, subject: Subject, unused: Sequence[str]) -> dict[str, WhyNot]:
         """As far as they are known: for `action`, and for the first of those `unused`."""
 
+        account = self.account_of(subject)
+        shown = account.plan if account else None
+
         def work(actions: Sequence[str], case: Case) -> Iterator[dict[str, WhyNot]]:
+            if shown and shown.goal == case.goal:
+                case = case.with_plan(shown)
             yield {action: why_not_action(case, action) for action in actions}
 
         def answers(kept: Deferred[dict[str, WhyNot]], actions: Sequence[str]) -> dict[str, WhyNot]:
@@ -138,6 +154,16 @@ class Inquiry:
             return work(replace(_case(subject, goal), cancelled=cancelled, game=subject.game))
 
         return answer.get((subject.choice, goal, question), job)
+
+
+def _notes(situation: Situation, plan: Plan, cancelled: Cancelled) -> Iterator[list[str]]:
+    notes = []
+    if plan.goal is not None:
+        given = situation.domain, situation.state, plan.goal, situation.options, situation.context
+        notes.append(nearest_note(replace(Case.of(*given), cancelled=cancelled).with_plan(plan)))
+        yield [*filter(None, notes)]
+    notes.append(situation.higher_limit_note(plan, cancelled))
+    yield [*filter(None, notes)]
 
 
 def _case(subject: Subject, goal: str) -> Case:

@@ -1,6 +1,6 @@
 """How decisions and events are put into words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 from goap.agent import events
@@ -11,7 +11,7 @@ from goap.history.moment import Choice
 from goap.model.goals import Selection
 from goap.model.values import show
 from goap.search.decision import Row, Verdict
-from goap.search.result import Plan, Status
+from goap.search.result import Plan, Status, fold_steps, format_gap
 from studio.models.rows import Ink, rounded
 
 _REASONS: Final = {
@@ -98,7 +98,23 @@ def plan_changes(choice: Choice) -> Iterator[tuple[str, Ink]]:
 def plan_text(plan: Plan) -> str:
     if not plan.steps:
         return str(plan)
-    return f"{plan.goal}, cost {rounded(plan.cost)}: {' › '.join(plan.steps)}"
+    return f"{plan.goal}, {cost_text(plan)}: {steps_text(plan.steps)}"
+
+
+def steps_text(steps: Sequence[str]) -> str:
+    """`GoForest › Chop ×8 › GoCamp`."""
+    return " › ".join(map(str, fold_steps(steps)))
+
+
+def gap_text(plan: Plan) -> str:
+    """`at most 8% over the cheapest`; empty if the plan is optimal, or came with no bound."""
+    if plan.optimal or plan.cost is None or plan.bound is None:
+        return ""
+    return format_gap(plan.cost, plan.bound)
+
+
+def cost_text(plan: Plan) -> str:
+    return ", ".join(filter(None, (f"cost {rounded(plan.cost)}", gap_text(plan))))
 
 
 def assumption(callables: Iterable[str]) -> str:
@@ -135,7 +151,11 @@ def event_text(event: events.Event) -> tuple[str, Ink]:
         case events.GoalChanged():
             return f"Goal: {event.goal}", "goal"
         case events.PlanStarted():
-            return f"Plan: {' › '.join(event.plan)}", "plan"
+            gap = "" if event.bound is None else f" ({format_gap(event.cost, event.bound)})"
+            return f"Plan: {steps_text(event.plan)}{gap}", "plan"
+        case events.GoalBlocked():
+            failure = _FAILURES.get(event.status, "")
+            return f"No plan for {event.goal}: {failure}; chose {event.chosen}", "fails"
         case events.PlanCompleted():
             return f"{event.goal} completed", "holds"
         case events.PlanFailed():

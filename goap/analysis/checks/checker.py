@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Final
 
 from goap.analysis.checks import conditions, usefulness
+from goap.analysis.checks.costs import negative_costs
 from goap.analysis.checks.dominance import dominated_actions
 from goap.analysis.checks.expectations import failed_tests
 from goap.analysis.checks.findings import Code, Finding, Severity
@@ -33,6 +34,7 @@ _CHECKS: Final[dict[Code, Callable[[Survey], Iterator[Finding]]]] = {
     Code.UNUSED_FACT: usefulness.unused_facts,
     Code.UNBOUNDED_GROWTH: unbounded_growth,
     Code.OVERESTIMATING_HEURISTIC: overestimating_heuristics,
+    Code.NEGATIVE_COST: negative_costs,
     Code.GOAL_GAP: goal_gaps,
     Code.GOAL_DROPS_ITSELF: self_dropping_goals,
     Code.UNREACHABLE_MODE: unreachable_modes,

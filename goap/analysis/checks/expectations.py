@@ -1,4 +1,4 @@
-"""`test-failed`: runs a domain's own `tests`."""
+"""`test-failed`: runs a domain's own `tests`, with the limits of a default agent."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +11,7 @@ from goap.model.errors import CallbackError, unknown
 from goap.model.scenarios import NO_CHOICE, Expectation
 from goap.model.terms import Callback
 from goap.model.values import micro, show
-from goap.search.result import Status
+from goap.search.result import Status, format_steps
 
 
 def failed_tests(survey: Survey) -> Iterator[Finding]:
@@ -25,10 +25,10 @@ def failed_tests(survey: Survey) -> Iterator[Finding]:
             complaint = _complaint(test, situation, survey.cancelled)
             advice = "Mend the domain, or if the new result is right, the test."
         except CallbackError as error:
-            complaint = f"could not run: {error}"
+            complaint = f"could not run: {error}."
             advice = "If the callable needs the game's object, check from Python with `owner=`."
         if complaint:
-            message = f"Test '{test.name}' {complaint}."
+            message = f"Test '{test.name}' {complaint}"
             state = survey.sampler.changes(situation.state)
             yield Finding(
                 Code.TEST_FAILED, "test", test.name, message, advice, test.place, state, test.mode
@@ -37,7 +37,7 @@ def failed_tests(survey: Survey) -> Iterator[Finding]:
 
 def _complaint(test: Expectation, situation: Situation, cancelled: Cancelled) -> str | None:
     if test.status not in (None, *Status):
-        return f"expects an {unknown('status', test.status or '', Status)}"
+        return f"expects an {unknown('status', test.status or '', Status)}."
     plan = choice = situation.plan(cancelled)
     if test.chosen is not None and test.goal is not None:
         choice = replace(situation, goal=None).plan(cancelled)
@@ -45,7 +45,8 @@ def _complaint(test: Expectation, situation: Situation, cancelled: Cancelled) ->
     if test.chosen not in (None, chosen, chosen and domain.goal(chosen).name):
         actual = f"'{chosen}' is: {choice}" if chosen else f"none is: {choice}"
         expected = f"'{test.chosen}'" if test.chosen else "no goal"
-        return f"expects {expected} to be chosen, but {actual}"
+        note = replace(situation, goal=None).higher_limit_note(choice, cancelled)
+        return _sentences(f"expects {expected} to be chosen, but {actual}", note)
     # `Chop` stands for any of its variants, and `Chop(oak)` for that one alone.
     steps = [{step, domain.action(step).name} for step in plan.steps]
     taken = {name for names in steps for name in names}
@@ -53,13 +54,20 @@ def _complaint(test: Expectation, situation: Situation, cancelled: Cancelled) ->
     if test.status not in (None, plan.status):
         missed.append(f"the status {test.status}")
     if test.plan is not None and not (plan and _matches(test.plan, steps)):
-        missed.append(f"the plan {' > '.join(test.plan)}" if test.plan else "an empty plan")
+        missed.append(f"the plan {format_steps(test.plan)}" if test.plan else "an empty plan")
     if test.cost is not None and (plan.cost is None or micro(test.cost) != micro(plan.cost)):
         missed.append(f"the cost {show(test.cost)}")
     missed += (f"a plan with '{name}'" for name in test.uses if name not in taken)
     missed += (f"a plan without '{name}'" for name in test.avoids if name in taken)
     outcome = plan if test.status is None else f"{plan.status}: {plan}"
-    return f"expects {' and '.join(missed)}, but gets {outcome}" if missed else None
+    if not missed:
+        return None
+    note = situation.higher_limit_note(plan, cancelled)
+    return _sentences(f"expects {' and '.join(missed)}, but gets {outcome}", note)
+
+
+def _sentences(complaint: str, note: str) -> str:
+    return f"{complaint}. {note}".rstrip()
 
 
 def _matches(expected: tuple[str, ...], steps: list[set[str]]) -> bool:

@@ -29,6 +29,7 @@ class Code(StrEnum):
     UNUSED_FACT = "unused-fact"
     UNBOUNDED_GROWTH = "unbounded-growth"
     OVERESTIMATING_HEURISTIC = "overestimating-heuristic"
+    NEGATIVE_COST = "negative-cost"
     GOAL_GAP = "goal-gap"
     GOAL_DROPS_ITSELF = "goal-drops-itself"
     UNREACHABLE_MODE = "unreachable-mode"

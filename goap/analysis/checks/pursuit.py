@@ -9,7 +9,6 @@ from typing import Final, TypeAlias
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.checks.survey import NO_GAME, Scope, Survey, is_open, quoted
 from goap.analysis.whatif import Situation
-from goap.model.domain import Limits
 from goap.model.errors import CallbackError
 from goap.model.goals import Goal
 from goap.model.replay import Transition, attempt
@@ -18,7 +17,7 @@ from goap.model.terms import reads
 from goap.model.values import UndefinedError, micro, show
 from goap.search import compiled
 from goap.search.heuristics.table import Heuristic
-from goap.search.options import Options
+from goap.search.options import agent_options
 from goap.search.result import Plan
 from goap.search.search import PROOF_AFTER
 
@@ -157,7 +156,7 @@ class _Trial:
         return None
 
     def fault(self, state: State, heuristic: Heuristic) -> str | None:
-        options = Options(heuristic, limits=Limits(PROOF_AFTER))
+        options = replace(agent_options(self._domain), heuristic=heuristic)
         situation = Situation(self._domain, state, options, context=NO_GAME)
         with suppress(CallbackError, UndefinedError):
             if is_open(self._goal, state):

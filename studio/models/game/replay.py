@@ -10,6 +10,7 @@ from goap.model.domain import Domain
 from goap.search.result import Plan
 from studio.models.host import Host
 from studio.models.jobs import Cancelled
+from studio.models.wording import steps_text
 
 JOB: Final = "Replaying"
 _REPORT_EVERY_SECONDS: Final = 0.1
@@ -59,4 +60,4 @@ class Replay:
 
 def _outline(plan: Plan) -> str:
     steps = (step.partition("(")[0] or step for step in plan.steps)
-    return f"{plan.goal}: {' › '.join(steps)}" if plan.steps else str(plan)
+    return f"{plan.goal}: {steps_text([*steps])}" if plan.steps else str(plan)

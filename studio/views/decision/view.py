@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from goap.analysis.graph import Role
 from goap.analysis.notation import signed
+from goap.explain.goals import doubt
 from goap.history.moment import Choice, Moment
 from goap.history.retrial import Ruling
 from goap.model.domain import Domain
@@ -20,10 +21,13 @@ from studio.models.session import Session
 from studio.models.wording import (
     assumption,
     cause_text,
+    cost_text,
+    gap_text,
     is_routine,
     plan_changes,
     seconds,
     standing_in,
+    steps_text,
 )
 from studio.widgets.panel import Panel
 from studio.widgets.stage import button_row
@@ -51,8 +55,17 @@ class DecisionView(Panel):
         return moment and (
             moment.choice,
             moment.stopped,
+            self._notes(),
             live and (live.audit, _ruling(live, moment)),
         )
+
+    def _notes(self) -> list[str]:
+        """Of a file's decision. A game does not report the candidates that it dropped."""
+        session = self.session
+        choice = session.moment.choice if session.moment else None
+        if session.live is not None or choice is None or (situation := session.situation) is None:
+            return []
+        return session.inquiry.notes(situation, choice)
 
     def rows(self) -> list[Row]:
         moment, live = self.session.moment, self.session.live
@@ -64,6 +77,7 @@ class DecisionView(Panel):
             *_cause(choice),
             heading("Decision", _RULES[choice.decision.selection]),
             *(list(_table(choice, moment.domain)) or [note("There is no goal to weigh.")]),
+            *section("Limits", (note(said.replace("`", ""), "text") for said in self._notes())),
             *section(f"Against {compared} plan", (note(*each) for each in plan_changes(choice))),
         ]
 
@@ -83,7 +97,7 @@ def _caveats(live: Live, moment: Moment) -> Iterator[Row]:
         yield from section("Assumed", [note(assumption(live.experiment.assumed), "changed")])
     if live.replay is not None and (ruling := _ruling(live, moment)):
         after = ruling.after
-        said = f"{after.goal}: {' › '.join(after.steps)}" if after.steps else str(after)
+        said = f"{after.goal}: {steps_text(after.steps)}" if after.steps else str(after)
         said = f"It would not have planned, but kept to {after.goal}." if ruling.kept else said
         yield from section(f"With {live.replay.title}", [note(said, "changed")])
     if moment.planner and (audit := live.audit) is not None:
@@ -112,5 +126,9 @@ def _table(choice: Choice, domain: Domain) -> Iterator[Row]:
         elif row.detail and row.verdict is not Verdict.OUTSCORED and not choice.wait_of(row.goal):
             said = f"{said}: {signed(row.detail)}" if row.plan is not None else signed(row.detail)
         yield Row(row.goal, said, ink, target=node_for(domain, Role.GOAL, row.goal))
+        if row.verdict is Verdict.CHOSEN and row.plan and gap_text(row.plan):
+            yield note(cost_text(row.plan), indent=1)
+        elif decision.could_win(row):
+            yield note(doubt(row), indent=1)
         if row.score is not None and (margin := choice.margin_of(row.goal)):
             yield note(f"with the switch margin of {rounded(margin)}", indent=1)

@@ -216,8 +216,10 @@ class Looks:
 def _listed(numbers: list[int]) -> str:
     if len(numbers) <= 2:
         return ", ".join(map(str, numbers)) or "✓"
-    unbroken = numbers[-1] - numbers[0] == len(numbers) - 1
-    return f"{numbers[0]}–{numbers[-1]}" if unbroken else f"{numbers[0]}, {numbers[1]}…"
+    run = [number for at, number in enumerate(numbers) if number == numbers[0] + at]
+    if len(run) == 1:
+        return f"{numbers[0]}, {numbers[1]}…"
+    return f"{run[0]}–{run[-1]}{'…' if len(run) < len(numbers) else ''}"
 
 
 def _goal(node: Node, moment: Moment) -> Look:

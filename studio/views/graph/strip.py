@@ -8,12 +8,13 @@ from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from goap.analysis.graph import Node, Role
+from goap.explain.phrases import step_progress
 from goap.history.moment import Moment
-from goap.search.result import Status
+from goap.search.result import FoldedStep, Status
 from studio import theme
 from studio.models.aims import node_for
-from studio.models.rows import Ink, rounded
-from studio.models.wording import seconds
+from studio.models.rows import Ink
+from studio.models.wording import cost_text, seconds
 from studio.widgets.text import elided, tooltip, width_of
 
 _SPACE: Final = 8
@@ -51,16 +52,15 @@ def plan_words(moment: Moment) -> list[Word]:
             f"{plan.goal}:", "goal", node_for(moment.domain, Role.GOAL, plan.goal or ""), bold=True
         )
     ]
-    number = 0
-    for name, repeats in groupby(plan.steps):
-        count = len(list(repeats))
-        number += count
-        text = name if count == 1 else f"{name} ×{count}"
-        target = node_for(moment.domain, Role.ACTION, name)
-        if moment.position is None or number <= moment.position:
+    first = 0
+    for action, repeats in groupby(plan.steps):  # Room is short, so even a short plan is folded.
+        fold = FoldedStep(action, len(list(repeats)), first)
+        first += fold.repeats
+        text, target = str(fold), node_for(moment.domain, Role.ACTION, fold.action)
+        if moment.position is None or fold.first + fold.repeats <= moment.position:
             words.append(Word(text if moment.position is None else f"✓ {text}", "dim", target))
-        elif moment.action is not None and number - count <= moment.position:
-            words.append(Word(text, "plan", target, bold=True))
+        elif moment.action is not None and fold.first <= moment.position:
+            words.append(Word(step_progress(fold, moment.position), "plan", target, bold=True))
         else:
             words.append(Word(text, "text", target))
         words.append(_THEN)
@@ -71,12 +71,12 @@ def plan_summaries(moment: Moment) -> tuple[str, str]:
     """In full, and for where room is short. A caveat is never left out."""
     if moment.choice is None or not moment.choice.plan:
         return "", ""
-    cost = f"cost {rounded(moment.choice.plan.cost)}"
+    cost = cost_text(moment.choice.plan)
     if moment.agent is not None:
         return f"{cost} · planned at {seconds(moment.choice.t)}", cost
     if moment.choice.plan.optimal:
         return f"{cost} · the cheapest", cost
-    return (f"{cost} · may not be the cheapest",) * 2
+    return cost, cost
 
 
 class PlanLine(QWidget):

@@ -5,11 +5,13 @@ from typing import Final
 
 from goap.analysis.graph import Node, Relation, Role, Tie, domain_graph, ties
 from goap.analysis.notation import brief
+from goap.explain.phrases import step_numbers
 from goap.history.moment import Moment
 from goap.model.domain import Domain
 from goap.model.replay import Refusal, attempt
 from goap.model.terms import Const, Effect, Term, all_of, reads
 from goap.model.values import show
+from goap.search.result import fold_steps
 from studio.models.aims import aim_of, context_for, decision_row, node_for, planned_cost, step_costs
 from studio.models.rows import (
     Ink,
@@ -25,7 +27,7 @@ from studio.models.rows import (
     title,
     value_ink,
 )
-from studio.models.wording import seconds, standing_in
+from studio.models.wording import seconds, standing_in, steps_text
 
 _MOST_LISTED: Final = 100
 
@@ -38,10 +40,11 @@ def domain_page(moment: Moment, mode: str | None) -> list[Row]:
     if moment.plan and moment.plan.steps:
         costs = step_costs(moment)
         rows.append(heading("Plan", "cost"))
-        for at, name in enumerate(moment.plan.steps):
-            cost = rounded(costs[at]) if at < len(costs) else "?"
-            target = node_for(domain, Role.ACTION, name)
-            rows.append(Row(f"{at + 1}   {name}", cost, "text", target=target))
+        for fold in fold_steps(moment.plan.steps):
+            end = fold.first + fold.repeats
+            cost = rounded(sum(costs[fold.first : end])) if end <= len(costs) else "?"
+            target = node_for(domain, Role.ACTION, fold.action)
+            rows.append(Row(f"{step_numbers(fold)}   {fold}", cost, "text", target=target))
     if mode is not None:
         for way in (*domain.transitions, *domain.modes[mode].transitions):
             conditions = (condition_row(term, moment.state) for term in way.when)
@@ -91,7 +94,7 @@ def goal_page(moment: Moment, node: Node) -> list[Row]:
     for name, terms in lists.items():
         rows += section(name, (condition_row(term, state, context) for term in terms))
     rows += section("Then", (effect_row(effect, state, context) for effect in goal.then))
-    return rows + section("Its plan", [note(" › ".join(steps), "text")] if steps else [])
+    return rows + section("Its plan", [note(steps_text(steps), "text")] if steps else [])
 
 
 def fact_page(moment: Moment, node: Node, declared: Domain) -> list[Row]:

@@ -13,7 +13,14 @@ from goap.model.facts import FactSpec
 from goap.model.targets import split_variant
 from goap.model.values import Kind, show
 from studio.models.rows import rounded
-from studio.models.wording import cause_text, is_routine, particulars, plan_changes, reason_text
+from studio.models.wording import (
+    cause_text,
+    is_routine,
+    particulars,
+    plan_changes,
+    reason_text,
+    steps_text,
+)
 
 REPLANS: Final = "Replans"
 
@@ -90,7 +97,7 @@ def lanes_of(
 def account(choice: Choice) -> list[str]:
     """Why the agent planned, what it chose, and how that differs from its last plan."""
     plan = choice.plan
-    outcome = f"{plan.goal}: {' › '.join(plan.steps)}" if plan.steps else str(plan)
+    outcome = f"{plan.goal}: {steps_text(plan.steps)}" if plan.steps else str(plan)
     return [cause_text(choice), outcome, *(text for text, _ in plan_changes(choice))]
 
 

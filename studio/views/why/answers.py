@@ -11,17 +11,18 @@ from goap.explain.fixes import Fix
 from goap.explain.goals import reason
 from goap.explain.no_plan import NoPlan, say_shortfall
 from goap.explain.obstacles import Cause, Obstacle
-from goap.explain.steps import say_purpose
+from goap.explain.phrases import step_numbers
+from goap.explain.steps import fold_purposes, say_purpose
 from goap.explain.why_not import Standing, WhyNot
 from goap.history.moment import Choice
 from goap.model.domain import Domain
 from goap.model.values import Value
 from goap.search.decision import Verdict
-from goap.search.result import Plan
+from goap.search.result import Plan, fold_steps
 from studio.models.aims import node_for
 from studio.models.inquiry import Account
 from studio.models.rows import Ink, Row, counted, heading, note, rounded
-from studio.models.wording import seconds
+from studio.models.wording import cost_text, seconds, steps_text
 
 _MOST_STEPS: Final = 200
 _MOST_IN_A_LINE: Final = 8
@@ -91,7 +92,7 @@ def goal_rows(
 
 def lines_needed(choice: Choice) -> int:
     """About how many rows the goals and their account take, before the account is known."""
-    account = len(choice.plan.steps) if choice.plan else _LINES_FOR_NO_PLAN
+    account = len(fold_steps(choice.plan.steps)) if choice.plan else _LINES_FOR_NO_PLAN
     return min(len(choice.decision.rows), _MOST_GOALS) + account + 3
 
 
@@ -102,25 +103,31 @@ def account_rows(account: Account, domain: Domain, *, chosen: bool) -> Iterator[
         yield heading("Why no plan?", goal)
         yield from _no_plan(account.no_plan, goal)
         return
-    yield heading("Why this step?", f"{goal}, cost {rounded(plan.cost)}")
+    yield heading("Why this step?", f"{goal}, {cost_text(plan)}")
     if plan.steps and not chosen:
         yield note(f"{goal} was not chosen. This is the plan that it would have had.", "changed")
     if not plan.steps:
         yield note(f"{plan}.")
-    for number, purpose in enumerate(account.purposes[:_MOST_STEPS], 1):
+    folds = fold_purposes(account.purposes)
+    for fold, purpose in folds[:_MOST_STEPS]:
         said = signed(say_purpose(purpose, plan.steps, goal))
         node = node_for(domain, Role.ACTION, purpose.action)
-        yield Row(f"{number}. {purpose.action}", said, target=node)
-    if len(plan.steps) > _MOST_STEPS:
-        yield note(f"and {len(plan.steps) - _MOST_STEPS:,} more")
+        yield Row(f"{step_numbers(fold)}. {fold}", said, target=node)
+    if len(folds) > _MOST_STEPS:
+        yield note(f"and {len(folds) - _MOST_STEPS:,} more")
 
 
 def verdict_of(answer: WhyNot) -> str:
     """In a few words."""
+    if answer.verdict is Standing.UNPROVED:
+        return f"the best found costs {rounded(answer.cost_with)}; not proved"
     if answer.verdict in (Standing.DEARER, Standing.TIED):
         limit = answer.break_even
         wins = "" if limit is None else f"; it wins at under {rounded(limit)}"
-        return f"its best plan costs {rounded(answer.cost_with)}{wins}"
+        best = (
+            "its best plan" if answer.plan_with and answer.plan_with.optimal else "the best found"
+        )
+        return f"{best} costs {rounded(answer.cost_with)}{wins}"
     if answer.needless:
         return "its effects hold already"
     if obstacle := answer.obstacle:
@@ -140,7 +147,8 @@ def why_not_rows(answer: WhyNot, least_cost: float) -> Iterator[Row]:
     if answer.obstacle:
         yield from _obstacle(answer.obstacle, "It")
     if answer.plan_with:
-        yield Row("The cheapest plan with it", f"cost {rounded(answer.cost_with)}", "text")
+        best = "The cheapest plan" if answer.is_cheapest else "The best plan found"
+        yield Row(f"{best} with it", cost_text(answer.plan_with), "text")
         yield note(_steps(answer.plan_with), indent=1)
     if (limit := answer.break_even) is not None:
         yield Row("It wins while it costs less than", rounded(limit), "text")
@@ -157,7 +165,7 @@ def _no_plan(answer: NoPlan, goal: str) -> Iterator[Row]:
         yield from _obstacle(answer.obstacle, goal)
     yield heading("The closest it gets")
     steps = answer.closest.steps
-    yield note(" › ".join(steps) if steps else "The start itself.", "text")
+    yield note(steps_text(steps) if steps else "The start itself.", "text")
     yield from (Row(brief(term), "✗ still wanted", "fails") for term in answer.closest.unmet)
     yield heading("What would give a plan", "click one to try it" if answer.fixes else "")
     yield from map(_fix, answer.fixes)
@@ -186,11 +194,11 @@ def _needs(obstacle: Obstacle) -> str:
 
 
 def _fix(fix: Fix) -> Row:
-    outcome = f"{_steps(fix.plan)}, cost {rounded(fix.plan.cost)}"
+    outcome = f"{_steps(fix.plan)}, {cost_text(fix.plan)}"
     said = outcome if fix.plan.steps else "grants the goal"
     return Row(str(fix), said, ink="selection", target=TryFacts(tuple(fix.changes.items())))
 
 
 def _steps(plan: Plan) -> str:
-    long = len(plan.steps) > _MOST_IN_A_LINE
-    return counted(len(plan.steps), "step") if long else " › ".join(plan.steps)
+    long = len(fold_steps(plan.steps)) > _MOST_IN_A_LINE
+    return counted(len(plan.steps), "step") if long else steps_text(plan.steps)

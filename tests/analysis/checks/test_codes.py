@@ -32,6 +32,7 @@ def twins(first, second):
 
 # A domain, its one finding's subject, and a part of that finding's text.
 FIRES = {
+    Code.NEGATIVE_COST: [("actions: {P: {effects: A, cost: E - 10}}", "P", "raised to the floor")],
     Code.NO_EFFECTS: [
         ("actions: {Idle: {}}", "Idle", "has no effects"),
         ("actions: {Idle: {then: A}}", "Idle", "does not see `then`"),
@@ -169,6 +170,7 @@ FIRES = {
 }
 
 SILENT = {
+    Code.NEGATIVE_COST: ["actions: {P: {requires: E >= 10, effects: A, cost: E - 10}}"],
     Code.NO_EFFECTS: [SPEND],
     Code.NO_CONDITIONS: [WANT_A, "goals: {G: {wants: Maybe >= Maybe}}"],
     Code.CONTRADICTION: [
