@@ -31,6 +31,9 @@ Row: TypeAlias = tuple[Value, ...]
 MOST_OPENING: Final = 1000
 """The most expansions that the default search makes as plain A*, unless a goal has its own
 heuristic: that is trusted for half of the limit."""
+PROOF_AFTER: Final = MOST_OPENING + 250
+"""Expansions after which a search with no plan tests whether its goal is provably out of reach.
+It also does so before it blames a limit. Most searches end sooner, and never pay for the test."""
 _LEAST_OPENING: Final = 32
 _OPENING_WORK: Final = 600
 _LEAST_LIMIT_FOR_BLIND: Final = 100_000
@@ -85,6 +88,10 @@ class Planner:
             self.start = partial(kernel.AStar, self._program, self.heuristic.value, self.max_depth)
         self.opening = self._opening()
         """The expansions after which its A* hands over to the anytime search."""
+        self.first_pause = min(self.opening, PROOF_AFTER, self.max_expansions)
+        special = self.backward or task.needs_callbacks or task.counters
+        self.needs_only_a_row = self.proves and not special
+        """Its A* can start from a row alone, and a plan that it finds is the whole answer."""
 
     @staticmethod
     def of(domain: Domain, goal: str, options: Options) -> "Planner":

@@ -14,15 +14,13 @@ from goap.search.callbacks import CallbackCache
 from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING, AStarKernel
 from goap.search.options import Options
-from goap.search.planner import MOST_OPENING, Planner, Start
+from goap.search.planner import PROOF_AFTER, Planner, Start
 from goap.search.portfolio import Improvement, Phase, PortfolioSearch, Run, Turn
 from goap.search.result import Plan, Status
 from goap.search.trace import Trace
 
-PROOF_AFTER: Final = MOST_OPENING + 250
-"""Expansions after which a search with no plan tests whether its goal is provably out of reach.
-It also does so before it blames a limit. Most searches end sooner, and never pay for the test."""
-
+_new_tuple: Final = tuple.__new__
+"""Makes a `Plan` in half the time of `Plan(*fields)`."""
 _DEFAULTS: Final = Options()
 _FOUND, _SATISFIED = Status.FOUND, Status.SATISFIED
 _FAILURES: Final = {
@@ -51,7 +49,9 @@ class Search:
     ) -> None:
         self._begin(Planner.of(domain, goal, options), state, context)
 
-    def _begin(self, planner: Planner, state: State, context: Context) -> None:
+    def _begin(
+        self, planner: Planner, state: State, context: Context, kernel: AStarKernel | None = None
+    ) -> None:
         task = planner.task
         if state.schema is not task.schema and state.schema.facts != task.schema.facts:
             raise GoapError(f"this state is not of the domain '{task.domain.name}'")
@@ -65,8 +65,10 @@ class Search:
             CallbackCache(task, state, context) if task.needs_callbacks else None
         )
         start = state if context.start is None else context.start
-        self._kernel: AStarKernel | PortfolioSearch = planner.start(state.row, start.row, callbacks)
-        self._pause = planner.opening if planner.opening < PROOF_AFTER else PROOF_AFTER
+        self._kernel: AStarKernel | PortfolioSearch = kernel or planner.start(
+            state.row, start.row, callbacks
+        )
+        self._pause = planner.first_pause
         self.result: Plan | None = None
 
     @property
@@ -192,7 +194,7 @@ class Search:
             planner.compiled,
             bound,
         )
-        self.result = result = tuple.__new__(Plan, fields)  # In half the time of Plan(*fields).
+        self.result = result = _new_tuple(Plan, fields)
         return result
 
     def _what_is_proved(self, cost: int) -> tuple[bool, float]:
@@ -242,7 +244,19 @@ class Search:
 
 
 def solve(planner: Planner, state: State, context: Context) -> Plan:
-    """Run a whole search, for a caller that already has its planner."""
+    """Run a whole search from a context with no `start`, for a caller that has its planner.
+
+    Making a `Search` takes as long as a small search does, so that is put off where it can be.
+    """
+    kernel = None
+    if planner.needs_only_a_row and state.schema is planner.task.schema:
+        row = state.row
+        kernel = planner.start(row, row, None)
+        if kernel.advance(planner.first_pause) == AT_GOAL:
+            steps, units = kernel.solution()
+            status, cost, expanded = _FOUND if steps else _SATISFIED, units / MICRO, kernel.expanded
+            fields = status, planner.goal, steps, cost, True, expanded, planner.compiled, cost
+            return _new_tuple(Plan, fields)
     search = Search.__new__(Search)
-    search._begin(planner, state, context)
-    return search._advance(planner.max_expansions)  # type: ignore[return-value]
+    search._begin(planner, state, context, kernel)
+    return search.run()

@@ -7,8 +7,8 @@ import pytest
 import goap
 from goap import Heuristic, Limits, Options, Search, Status
 from goap.search import compiled
+from goap.search.planner import PROOF_AFTER
 from goap.search.record import SearchRecord
-from goap.search.search import PROOF_AFTER
 from tests.support.dials import dials
 
 both_kernels = pytest.mark.parametrize("reference", [False, True])
