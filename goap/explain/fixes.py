@@ -14,14 +14,17 @@ from goap.compiler.variables import Variable
 from goap.explain.case import Case
 from goap.model.terms import reads
 from goap.model.values import Kind, Value, show
-from goap.search.result import Plan
+from goap.search.result import Plan, Status
 
 MOST_FACTS: Final = 3
 MOST_FIXES: Final = 12
 _STEP_COUNTS: Final = (*range(1, 17), 32, 64, 128, 256)
 _MOST_SEARCHES: Final = 3000
-_TOTAL_EXPANSIONS: Final = 100_000
+_TOTAL_WORK: Final = 1_000_000
+"""Expansions of all searches, times the number of actions that each tries, or at least 10."""
 _EXPANSIONS_EACH: Final = 10_000
+_PROOF_EXPANSIONS: Final = 500
+"""A search that stops at a limit also tries to prove its goal out of reach. That counts as this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +49,16 @@ def smallest_fixes(case: Case) -> list[Fix]:
     probe = case.at_most(_EXPANSIONS_EACH).first_plan_only()
     fixes: list[Fix] = []
     searches = expansions = 0
+    most_expansions = _TOTAL_WORK // max(len(case.task.enabled), 10)
     for size in range(1, MOST_FACTS + 1):
         for changes in _changes(options, size, fixes):
             searches += 1
-            if searches > _MOST_SEARCHES or expansions > _TOTAL_EXPANSIONS:
+            if searches > _MOST_SEARCHES or expansions > most_expansions:
                 break
             state = case.state.replace(changes, case.context)
             plan = replace(probe, state=state).plan
-            expansions += plan.expanded
+            at_limit = plan.status in (Status.EXPANSION_LIMIT, Status.DEPTH_LIMIT)
+            expansions += plan.expanded + (_PROOF_EXPANSIONS if at_limit else 0)
             if plan:
                 unmet = case.state.unmet(case.wants, case.context)
                 grants = any(state.holds([term], case.context) for term in unmet)

@@ -100,7 +100,7 @@ def test_a_look_at_a_games_map_leaves_no_what_if_open(user, host):
 
 
 def test_a_search_too_long_for_the_map_is_not_called_no_plan(user, domain_file):
-    user.open(domain_file(LONG_WAY))
+    user.open(domain_file(LONG_WAY + "limits: {max_expansions: 200000}"))
     user.keys("Alt+4")
     user.settle()
     assert legend(user) == {"Arrive": "50%", "undecided": "25%", "no plan": "25%"}

@@ -124,3 +124,15 @@ def test_it_opens_on_the_selected_goal_and_says_when_that_was_not_chosen(user):
     user.press("Why?")
     user.settle()
     assert "1. GetAxe" in said(sheet)
+
+
+def test_the_decision_says_what_nearest_left_out_and_the_plan_is_folded(user, domain_file):
+    text = """
+facts: {Wood: 0}
+targets: {Tree: {far: {position: [9, 0], size: 1}, near: {position: [1, 0], size: 3}}}
+actions: {Chop: {target: Tree, nearest: 1, effects: Wood += 1, cost: target.size}}
+goals: {Stock: {wants: Wood >= 8}}
+"""
+    assert "1-8. Chop(near) ×8" in said(ask(user, domain_file(text)).why)
+    user.wait(lambda: "nearest left out far (for Chop)" in user.says(user.window.decision))
+    assert "cost 24, not proved the cheapest" in user.says(user.window.decision)
