@@ -18,8 +18,8 @@ from goap.model.values import UndefinedError, micro, show
 from goap.search import compiled
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import agent_options
+from goap.search.planner import PROOF_AFTER
 from goap.search.result import Plan
-from goap.search.search import PROOF_AFTER
 
 Judge: TypeAlias = Callable[[Survey, Goal, State, Plan], str | None]
 """Says what is wrong with a goal, given a state and its plan from there."""

@@ -115,7 +115,7 @@ class _Counts:
             _Need(amount, {rule: gain for rule, gain in self._gains[resource].items() if gain > 0})
             for resource, amount in shortages.items()
         ]
-        return atoms + direct, atoms + [*map(self._balance, self._inputs_first([*shortages]))]
+        return atoms + direct, [*atoms, *map(self._balance, self._inputs_first([*shortages]))]
 
     def _add(self, rule: int, uses: int, *, at_end: bool) -> None:
         for atom in () if rule in self.uses else self._relaxation.rules[rule].needs:
