@@ -20,7 +20,7 @@ from goap.model.grounding import grounded
 from goap.model.replay import replay
 from goap.model.state import State
 from goap.model.values import show
-from goap.search.goal_selection import GoalSelection, searches_as_agent
+from goap.search.goal_selection import GoalSelection
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import Options
 from goap.search.planning import plan
@@ -74,13 +74,12 @@ def command(
     limits = Limits(max_expansions, max_depth)
     options = Options(heuristic, backward, limits, first=first, optimal=optimal)
     Analysis.of(grounded(domain))  # The end of loading: it knows neither goal nor state.
-    as_agent = searches_as_agent(domain, options)
     times = []
     for watched in itertools.chain([sys.stderr.isatty()], itertools.repeat(False, repeat - 1)):
         began = time.perf_counter()
-        if watched or as_agent:
+        if watched:
             selection = GoalSelection(domain, state, options, goals=() if goal else None, goal=goal)
-            result = plan_with_progress(selection) if watched else selection.plan
+            result = plan_with_progress(selection)
         else:
             result = plan(
                 domain,

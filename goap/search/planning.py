@@ -9,12 +9,12 @@ from goap.model.domain import Domain, Limits, named
 from goap.model.errors import GoapError
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.terms import Const
-from goap.search.goal_selection import cheapest, decide
+from goap.search.goal_selection import GoalSelection, searches_as_agent
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import Options, ground_goal, variants
 from goap.search.planner import Planner
 from goap.search.result import Plan, Status
-from goap.search.search import Search, solve
+from goap.search.search import solve
 
 _SATISFIED: Final = Status.SATISFIED
 
@@ -71,26 +71,16 @@ def plan(
             first=first,
             optimal=optimal,
         )
-        if optimal and (whole := without_nearest(domain)) is not domain:
-            return _plan_with(whole, state, goal, options, context)
+        searched = without_nearest(domain) if optimal else domain
         name = _only_candidate(domain) if goal is None else goal
-        if name is None or variants(domain, name) != [name]:
-            return _plan_with(domain, state, goal, options, context)
+        as_live = domain.has_targets and searches_as_agent(domain, options)
+        if name is None or as_live or searched is not domain or variants(domain, name) != [name]:
+            goals = None if goal is None else ()
+            return GoalSelection(searched, state, options, context, goals=goals, goal=goal).plan
         ground, options = ground_goal(domain, name, options)
         planner = domain.memo.keep(key, partial(Planner.of, ground, name, options))
     result = solve(planner, state, context)
     return Plan(Status.NO_GOAL) if goal is None and result.status is _SATISFIED else result
-
-
-def _plan_with(
-    domain: Domain, state: State, goal: str | None, options: Options, context: Context
-) -> Plan:
-    """Choose among the goals, or among the variants of one."""
-    if goal is None:
-        return decide(domain, state, options, context).plan
-    ground, options = ground_goal(domain, goal, options)
-    searches = (Search(ground, state, name, options, context) for name in variants(domain, goal))
-    return cheapest(domain, goal, [search.run() for search in searches])
 
 
 def _only_candidate(domain: Domain) -> str | None:

@@ -93,7 +93,7 @@ def test_a_long_search_shows_its_progress_on_a_terminal(tmp_path):
         os.close(terminal)
         shown = b""
         try:
-            while b" expanded, " not in shown:
+            while b" expanded, phase A*" not in shown:
                 shown += os.read(screen, 4096)
         finally:
             child.kill()

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from pathlib import Path
 
 import pytest
 
@@ -54,6 +55,21 @@ def test_an_agents_limit_gives_an_agents_plan(says, modes, goal):
     game.tick()
     planned = json.loads(says("plan", text, "--max-expansions", 10_000, "--json", *goal))
     assert tuple(planned["plan"]) == game.plans[0] == ("Chop(near)",) * 8
+    assert (
+        goap.plan(game.domain, goal=goal[-1] if goal else None, max_expansions=10_000).steps
+        == game.plans[0]
+    )
+
+
+def test_first_and_optimal_on_the_command_line():
+    shipyard = Path(__file__).parents[2] / "docs" / "shipyard.yaml"
+    first, best = (
+        json.loads(goap_says("plan", shipyard, "--json", "--max-expansions", 10_000, *flag).stdout)
+        for flag in (["--first"], [])
+    )
+    assert first["bound"] <= best["bound"] < best["cost"] < first["cost"]
+    unproved = goap_says("plan", shipyard, "--optimal", "--max-expansions", 2000)
+    assert "was proved the cheapest within 2,000 expansions" in unproved.stdout
 
 
 def test_a_files_test_has_an_agents_limit_and_each_side_names_the_other(says):
