@@ -1,10 +1,8 @@
 """An agent, as the game sees it."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar, Unpack
 
-from goap.agent import saving
 from goap.agent.account import account
 from goap.agent.blackboard import Blackboard
 from goap.agent.chooser import checked_limits
@@ -12,12 +10,12 @@ from goap.agent.events import Noted, Reason
 from goap.agent.memory import Memory
 from goap.agent.mind import Mind
 from goap.agent.pursuit import Ending
+from goap.agent.restoring import checked_override, restore
+from goap.agent.saving import save
 from goap.model.domain import Domain, named
-from goap.model.errors import GoapError
 from goap.model.phrases import GoalKeys
 from goap.model.targets import Point
 from goap.search.decision import Decision
-from goap.search.goal_queries import GoalOverride
 from goap.search.result import Plan
 
 Owner = TypeVar("Owner", covariant=True)
@@ -28,8 +26,9 @@ class Agent(Generic[Owner]):
 
     __slots__ = ("_mind", "name", "owner")
 
-    def __init__(self, name: str, owner: Owner, mind: Mind) -> None:
-        self.name = name
+    def __init__(self, owner: Owner, mind: Mind) -> None:
+        self.name: Any = mind.body.name
+        """The string or other id that `Crowd.add` was given."""
         self.owner = owner
         """The game's object."""
         self._mind = mind
@@ -133,10 +132,8 @@ class Agent(Generic[Owner]):
         self, goal: str, *, priority: float | None = None, weight: float | None = None
     ) -> None:
         """Give a goal its own numbers from the next choice on. None brings back the domain's."""
-        if not math.isfinite(priority or 0) or not (weight is None or 0 < weight < math.inf):
-            raise GoapError("a priority must be finite, and a weight positive")
         will = self._mind.will
-        own = {self._goal(goal): GoalOverride(priority, weight)}
+        own = {self._goal(goal): checked_override(priority, weight)}
         will.repertoire.emphasis = {**will.repertoire.emphasis, **own}
         self._rethink()
 
@@ -163,12 +160,12 @@ class Agent(Generic[Owner]):
         self._set_stopped(stopped=False)
 
     def save(self) -> dict[str, Any]:
-        """Its facts, mode and memory, as JSON-ready data."""
-        return saving.save(self._mind)
+        """Its state as JSON-ready data. `GoapError` names any value that cannot be saved."""
+        return save(self._mind)
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        """Go back to what `save` gave, and plan afresh."""
-        saving.restore(self._mind, saved)
+        """Go back to what `save` gave, and plan afresh. On `GoapError`, nothing has changed."""
+        restore(self._mind.body.commons, [(self._mind, saved)])
 
     def _set_stopped(self, *, stopped: bool) -> None:
         mind = self._mind

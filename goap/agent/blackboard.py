@@ -1,20 +1,24 @@
 """What one agent believes, kept in step with the game's object."""
 
+import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import compress, count
 from operator import is_not
 from typing import Any, TypeVar, overload
 
-from goap.agent.callouts import failure
+from goap.agent.bindings import Write, changed_number, write_all
+from goap.agent.callouts import call, failure
 from goap.agent.columns import Column, Columns
 from goap.agent.events import FactsChanged
 from goap.agent.keys import Key
 from goap.agent.reporting import Reporter
 from goap.model.errors import CallbackError, DomainError, GoapError, unknown
 from goap.model.handles import Fact
+from goap.model.ids import id_of
 from goap.model.state import Context, Frame, State
-from goap.model.terms import Effect
-from goap.model.values import Value
+from goap.model.terms import Effect, reads
+from goap.model.values import Value, plain
 
 T = TypeVar("T")
 
@@ -23,8 +27,8 @@ class Blackboard:
     """An agent's facts, by name or handle. A wrong name, type or range is refused on writing."""
 
     __slots__ = (
-        "_columns", "_dirty", "_keys", "_news", "_owner", "_readings", "_report", "_revision",
-        "_row", "_sensing", "_state",
+        "_columns", "_dirty", "_keys", "_news", "_owner", "_readings", "_report", "_restored",
+        "_revision", "_row", "_sensing", "_state",
     )  # fmt: skip
 
     def __init__(self, state: State, owner: object, columns: Columns, report: Reporter) -> None:
@@ -32,6 +36,8 @@ class Blackboard:
         self._state: State | None = state
         self._keys: dict[Key[Any] | str, object] | None = None
         """With them, by name, the facts that a reloaded domain no longer has."""
+        self._restored: dict[str, object] | None = None
+        """Keys' values from a save, by name. Each moves to `_keys` when its key is first used."""
         self._owner = owner
         self._columns = columns
         self._report = report
@@ -59,10 +65,12 @@ class Blackboard:
     def __getitem__(self, fact: str) -> Any: ...
     def __getitem__(self, fact: Fact[Any] | Key[Any] | str) -> Any:
         if isinstance(fact, Key):
+            if self._restored and fact.saved and fact.name in self._restored:
+                self[fact] = self._restored[fact.name]
             return self._keys.get(fact) if self._keys else None
         name = fact if isinstance(fact, str) else fact.name
         column = self._columns.get(name)
-        return self._retired(name)[name] if column is None else self._row[column.index]
+        return self._retired(name)[name] if column is None else id_of(self._row[column.index])
 
     @overload
     def __setitem__(self, fact: Fact[T], value: T) -> None: ...
@@ -74,6 +82,8 @@ class Blackboard:
         if isinstance(fact, Key):
             self._keys = self._keys or {}
             self._keys[fact] = fact.accept(value)
+            if self._restored and fact.saved:
+                self._restored.pop(fact.name, None)
             return
         name = fact if isinstance(fact, str) else fact.name
         column = self._columns.get(name)
@@ -82,7 +92,7 @@ class Blackboard:
             return
         accepted = column.reading(value) if self._sensing else column.fact.accept(value)
         if column.binding is not None:
-            self._mirror(column, accepted)
+            self._set_in_game(column, accepted, plain(value))
         self._news += self._store([(column, accepted)], self._report.stream.author)
 
     def _retired(self, name: str) -> dict[Key[Any] | str, object]:
@@ -91,11 +101,33 @@ class Blackboard:
             raise DomainError.at(None, unknown("fact", name, self._columns))
         return self._keys
 
-    def _mirror(self, column: Column, value: Value) -> None:
-        if column.binding is None or column.binding.write is None:
-            raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
-        column.binding.write(self._owner, value)
+    def _set_in_game(self, column: Column, view: Value, given: Any) -> None:
+        """Write an assigned value to the game's object, unless the fact already reads as that."""
+        fact = column.fact
+        if column.binding is None or (write := column.binding.write) is None:
+            raise GoapError(f"'{fact.name}' is bound read-only; change it in the game")
         self._readings = None
+        with suppress(CallbackError):  # The object may have no usable value yet.
+            if self._view(column, self._own(column)) == view:
+                return
+        new = given if self._sensing and fact.type.numeric else id_of(view)
+        call(f"writing '{fact.name}'", write, self._owner, new)
+
+    def _own(self, column: Column) -> Any:
+        """The game's present value for a bound fact."""
+        assert column.binding is not None
+        read, owner = column.binding.read, self._owner
+        return call("reading a binding", lambda: plain(read(owner)))
+
+    @staticmethod
+    def _view(column: Column, own: object) -> Value:
+        try:
+            return column.reading(own)
+        except DomainError as error:
+            advice = "convert it with `read=`, or declare the fact with another type"
+            raise CallbackError(f"reading a binding: {error}; {advice}") from None
+        except Exception as error:
+            raise failure(f"reading '{column.fact.name}'", error) from error
 
     def _store(self, values: list[tuple[Column, Value]], writer: str) -> bool:
         """A belief is recomputed when an input changes, unless it is itself among `values`."""
@@ -136,10 +168,10 @@ class KeptBlackboard(Blackboard):
         """Always shows the present values."""
         return Frame(self._row, context)
 
-    def touched(self, facts: int) -> int:
-        """Which of these facts have changed since the last call."""
+    def take_changed(self) -> int:
+        """The mask of the facts that have changed since the last call."""
         dirty, self._dirty = self._dirty, 0
-        return dirty & facts
+        return dirty
 
     def begin_sensing(self, writer: str) -> str:
         """What is written now is `writer`'s reading: stepped and clamped. Gives the last author."""
@@ -170,25 +202,94 @@ class KeptBlackboard(Blackboard):
         fresh = (
             range(len(bound)) if last is None else compress(count(), map(is_not, readings, last))
         )
-        try:
-            values = [(bound[at], bound[at].reading(readings[at])) for at in fresh]
-        except DomainError as error:
-            advice = "convert it with `read=`, or declare the fact with another type"
-            raise CallbackError(f"reading a binding: {error}; {advice}") from None
+        values = [(bound[at], self._view(bound[at], readings[at])) for at in fresh]
         self._readings = readings
         self._news += self._store(values, writer)
 
     def apply(self, effects: Iterable[Effect], context: Context, writer: str) -> dict[str, Value]:
-        """Make `effects` real, and give their values. They all read the state before any."""
+        """Apply all of `effects` or none, and return the facts' new values.
+
+        They all read the state before any. One on a bound fact is computed from the game's own
+        values, not from their views.
+        """
         if not effects:
             return {}
-        values = self.state.results(effects, context)
-        self.write(values, writer)
+        columns = self._columns
+        bound = [e for e in effects if columns[e.fact.name].binding] if columns.bound else ()
+        values = self.state.results(
+            [e for e in effects if e not in bound] if bound else effects, context
+        )
+        if bound:
+            writes = self._writes_for(bound, context)
+            values |= {w.fact: self._view(columns[w.fact], w.new) for w in writes}
+            write_all(writes)
+        self.store(values, writer)
         return values
 
-    def write(self, values: Mapping[str, Value], writer: str) -> None:
+    def store(self, values: Mapping[str, Value], writer: str) -> None:
+        """Change the blackboard alone, not the game's object."""
         pairs = [(self._columns[name], value) for name, value in values.items()]
-        for column, value in pairs:
-            if column.binding is not None:
-                self._mirror(column, value)
+        if any(column.binding for column, _ in pairs):
+            self._readings = None
         self._store(pairs, writer)
+
+    def own_value(self, fact: str) -> Any:
+        """The game's present value for a bound fact. `CallbackError` if the fact cannot hold it."""
+        column = self._columns[fact]
+        own = self._own(column)
+        self._view(column, own)
+        return own
+
+    def write_for(self, fact: str, value: object, *, exact: bool) -> Write | None:
+        """The write that gives the game's object `value`, or None if it has that already.
+
+        Unless `exact`, a number that reads the same as `value` counts as the same.
+        """
+        column = self._columns[fact]
+        old = self._own(column)
+        with suppress(CallbackError):  # The object may have no usable value yet.
+            same_view = self._view(column, old) == column.reading(value)
+            if same_view and (not exact or not column.fact.type.numeric or old == value):
+                return None
+        return self._write(column, old, value)
+
+    def keys_by_name(self) -> list[tuple[str, object]]:
+        """The keys that have a value and are to be saved."""
+        held = (self._keys or {}).items()
+        named = [(k.name, v) for k, v in held if isinstance(k, Key) and k.saved and v is not None]
+        return [*named, *(self._restored or {}).items()]
+
+    def restore_keys(self, values: Mapping[str, object]) -> None:
+        """Replace the values of all keys that are saved."""
+        held = (self._keys or {}).items()
+        self._keys = {k: v for k, v in held if not (isinstance(k, Key) and k.saved)} or None
+        self._restored = dict(values) or None
+
+    def _writes_for(self, effects: list[Effect], context: Context) -> list[Write]:
+        columns, row, own = self._columns, list(self._row), {}
+        for name in reads(*(term for e in effects for term in (e.fact, e.value))):
+            if (column := columns[name]).binding is not None:
+                own[name] = value = self._own(column)
+                view = self._view(column, value)
+                row[column.index] = value if _is_finite_number(column, value) else view
+        state, writes = State(columns.schema, tuple(row)), []
+        for effect in effects:
+            column, old = columns[effect.fact.name], own[effect.fact.name]
+            fact, new = column.fact, state.evaluate(effect.result, context)
+            if new is not None and _is_finite_number(column, old):
+                new = changed_number(fact, old, new)
+            elif old is not None and fact.type.numeric and fact.name in reads(effect.result):
+                new = old if new is not None else fact.store(new)  # Infinity stays infinite.
+            else:
+                new = fact.store(new)
+            writes.append(self._write(column, old, new))
+        return writes
+
+    def _write(self, column: Column, old: object, new: object) -> Write:
+        assert column.binding is not None
+        assert column.binding.write is not None
+        return Write(column.fact.name, column.binding.write, self._owner, old, new)
+
+
+def _is_finite_number(column: Column, value: Any) -> bool:
+    return column.fact.type.numeric and value is not None and abs(value) != math.inf

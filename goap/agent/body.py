@@ -1,4 +1,4 @@
-"""Sensing: an agent's tie to the game's object, and all that it knows through it."""
+"""An agent's game object, with the facts, memory and sensors that follow it."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,13 +10,15 @@ from goap.agent.memory import KeptMemory
 from goap.agent.reporting import EventStream, Reporter
 from goap.agent.sensors import Senses, Sensor
 from goap.agent.wiring import Wiring
+from goap.model.ids import id_of
 from goap.model.state import State
 from goap.model.targets import Point, point_of
 
 
 class Body:
     __slots__ = (
-        "agent", "commons", "facts", "memory", "owner", "phase", "report", "senses", "wiring",
+        "agent", "commons", "facts", "memory", "name", "owner", "phase", "report", "senses",
+        "wiring",
     )  # fmt: skip
 
     def __init__(
@@ -24,6 +26,8 @@ class Body:
     ) -> None:
         self.wiring = wiring
         self.commons = commons
+        self.name = id_of(name)
+        """As the game gave it. Events use its text, `report.agent`."""
         self.owner = owner
         self.phase = phase
         self.agent: Any = None
@@ -35,21 +39,27 @@ class Body:
 
     def position(self) -> Point:
         """What the brain's `position` gives, or else the object's, or else the domain's."""
+        return call("`position`", self._locate)
+
+    def _locate(self) -> Point:
         locate = self.wiring.parts.position
         if locate is not None:
-            return call("`position`", lambda: point_of(locate(self.owner)))
-        given = getattr(self.owner, "position", None)
-        return self.wiring.domain.position if given is None else call("`position`", point_of, given)
+            return point_of(locate(self.owner))
+        if isinstance(getattr(type(self.owner), "position", None), property):
+            given = self.owner.position  # A default would hide an AttributeError in the property.
+        else:
+            given = getattr(self.owner, "position", None)
+        return self.wiring.domain.position if given is None else point_of(given)
 
     def sense(self) -> None:
-        """Read the bindings, run the sensors that are due, and let the memory speak."""
+        """Update facts from bindings, due sensors and memory."""
         wiring = self.wiring
         if wiring.columns.bound:
             self.facts.read_bindings()
         if wiring.sensors:
             self.senses.run(self.commons.stream.t, self.owner, self.agent, self.report)
         if wiring.parts.retentions:
-            self.memory.feed(self.facts, self.report)
+            call("the memory", self.memory.feed, self.facts, self.report)
 
     def expire(self, wanted: Callable[[Sensor], object]) -> None:
         """Have the next `sense` run these sensors."""

@@ -6,6 +6,7 @@ from typing import Any, Final, Generic, TypeAlias, TypeVar, overload
 
 from goap.agent.agent import Agent
 from goap.agent.bindings import Binding
+from goap.agent.callouts import why_unusable
 from goap.agent.keys import Key
 from goap.agent.memory import Retention
 from goap.agent.pacing import interval
@@ -57,6 +58,7 @@ class Brain(Generic[Owner]):
         self._parts = Parts(domain, domain, keep_promises, position)
         self._mistakes: list[str] = []
         self._wiring: Wiring | None = None
+        self._check_code("`position`", position, may_yield=True)
 
     @overload
     def bind(self, fact: Name, *, attribute: str) -> None: ...
@@ -86,6 +88,7 @@ class Brain(Generic[Owner]):
             binding = Binding.to_attribute(attribute)
         elif attribute is None and read is not None:
             binding = Binding(read, write)
+            self._check_code(f"the binding of '{name}'", read, write)
         else:
             raise GoapError(f"bind '{name}' either to an `attribute`, or with `read` and `write`")
         self._wire(self._parts.bindings, name, binding, f"fact '{name}' is bound twice")
@@ -127,7 +130,7 @@ class Brain(Generic[Owner]):
             if fact and (fact.type.kind is not wanted.kind or wanted.optional > fact.type.optional):
                 rule = f"{wanted}{' that may be none' * wanted.optional}"
                 self._mistakes.append(f"'{name}' must be {rule}, to be a memory's `{what}`")
-        retention = Retention(seconds, reach, facts, position)
+        retention = Retention(float(seconds), float(reach), facts, position)
         self._wire(self._parts.retentions, kind, retention, f"'{kind}' is remembered twice")
 
     def provider(
@@ -144,6 +147,8 @@ class Brain(Generic[Owner]):
             self._known(f"user of {kind}", name, users)
 
         def register(provide: Callable[..., Any]) -> Callable[..., Any]:
+            self._check_code(f"the provider of {kind}", provide, may_yield=True)
+            self._check_code(f"the validator of {kind}", valid)
             provider = Provider(provide, valid)
             for user in only or [None]:
                 self._wire(
@@ -158,11 +163,12 @@ class Brain(Generic[Owner]):
     ) -> Decorator[Callable[[Owner, Step], Any]]:
         """Decorates the function, generator or `async def` that carries out these actions.
 
-        The action succeeds when it returns. A template's name stands for all of its actions that
-        have no behaviour of their own, and `*` for all that are left. Without `mirror` the effects
-        are not written to bound facts, for a world that makes the change itself.
+        The action succeeds when it returns, unless it returns False or `Report.FAILURE`. A
+        template's name stands for all of its actions that have no behaviour of their own, and `*`
+        for all that are left. Without `mirror` the effects are not written to bound facts, for a
+        world that makes the change itself.
         """
-        return self._carried_out(actions, mirror, lambda run: run)
+        return self._carried_out(actions, mirror, None)
 
     def command(
         self, *actions: str, mirror: bool = True
@@ -180,6 +186,7 @@ class Brain(Generic[Owner]):
 
         `cancel` is called if the action ends before the game has ended it.
         """
+        self._check_code("a ticket's `cancel`", cancel)
         return self._carried_out(actions, mirror, lambda dispatch: ticketed(dispatch, cancel))
 
     def after(self, *names: str) -> Decorator[Callable[[Owner, Agent[Owner]], object]]:
@@ -187,6 +194,7 @@ class Brain(Generic[Owner]):
 
         def register(hook: Callable[..., object]) -> Callable[..., object]:
             self._check_open()
+            self._check_code(f"the hook after {', '.join(names)}", hook)
             for name in names:
                 self._known("action or goal", name, [*self.domain.actions, *self.domain.goals])
                 self._parts.hooks.append((name, hook))
@@ -202,21 +210,27 @@ class Brain(Generic[Owner]):
     ) -> None:
         """`bias` is added to a goal's score. `abandon`, asked every tick, may give a reason."""
         self._check_open()
-        self._parts.bias = bias or self._parts.bias
-        self._parts.abandon = abandon or self._parts.abandon
+        self._check_code("the policy", bias, abandon)
+        if bias is not None:
+            self._parts.bias = lambda agent, goal: _checked_bias(bias(agent, goal))
+        if abandon is not None:
+            self._parts.abandon = lambda agent: _checked_reason(abandon(agent))
 
     def _carried_out(
-        self, actions: tuple[str, ...], mirror: bool, adapt: Callable[[Any], Any]
+        self, actions: tuple[str, ...], mirror: bool, adapt: Callable[[Any], Any] | None
     ) -> Decorator[Any]:
         if not actions or not all(isinstance(action, str) for action in actions):
             raise GoapError('name the action: @brain.behaviour("Harvest")')
 
-        def register(run: T) -> T:
+        def register(run: Any) -> Any:
+            what, waits = f"the behaviour of {', '.join(actions)}", adapt is None
+            self._check_code(what, run, may_yield=waits, may_await=waits)
+            behaviour = run if adapt is None else adapt(run)
             for name in actions:
                 if name != ANY_ACTION:
                     self._known("action", name, [*self.domain.actions, *self.domain.templates])
                 clash = f"action '{name}' has two behaviours"
-                self._wire(self._parts.behaviours, name, Behaviour(adapt(run), mirror), clash)
+                self._wire(self._parts.behaviours, name, Behaviour(behaviour, mirror), clash)
             return run
 
         return register
@@ -224,12 +238,13 @@ class Brain(Generic[Owner]):
     def _sensor(
         self, run: Any, facts: Iterable[Name], every: float, name: str | None, *, shared: bool
     ) -> Any:
-        name = name or str(getattr(run, "__name__", type(run).__name__))
+        name = str(name or getattr(run, "__name__", type(run).__name__))
+        self._check_code(f"the sensor {name}", run, may_yield=shared)
         own = [run.fact] if isinstance(run, RadiusSensor) and run.fact is not None else []
         fed = tuple(dict.fromkeys(map(self._fact, (*facts, *own))))
         clash = f"two sensors are called '{name}'; give one a `name`"
         self._wire(
-            self._parts.sensors, name, Sensor(name, run, fed, interval(every), shared), clash
+            self._parts.sensors, name, Sensor(name, run, fed, float(interval(every)), shared), clash
         )
         return run
 
@@ -239,6 +254,13 @@ class Brain(Generic[Owner]):
         if name in self.domain.schema.beliefs:
             self._mistakes.append(f"'{name}' is a belief; wire the facts that it is derived from")
         return name
+
+    def _check_code(
+        self, what: str, *functions: object, may_yield: bool = False, may_await: bool = False
+    ) -> None:
+        for function in (function for function in functions if function is not None):
+            if why := why_unusable(function, may_yield=may_yield, may_await=may_await):
+                self._mistakes.append(f"{what} {why}")
 
     def _known(self, what: str, name: str, among: Iterable[str]) -> None:
         if name not in among:
@@ -252,6 +274,16 @@ class Brain(Generic[Owner]):
     def _check_open(self) -> None:
         if self._wiring is not None:
             raise GoapError("wire a brain before it is given to an agent")
+
+
+def _checked_bias(bias: float) -> float:
+    if math.isnan(bias):
+        raise ValueError("a bias cannot be NaN")
+    return bias
+
+
+def _checked_reason(reason: object) -> str | bool:
+    return str(reason) if isinstance(reason, str) else bool(reason)
 
 
 def wiring_of(brain: Brain[Any]) -> Wiring:

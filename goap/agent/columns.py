@@ -11,7 +11,7 @@ from goap.model.evaluation import or_false
 from goap.model.facts import FactSpec
 from goap.model.state import Frame, Schema
 from goap.model.terms import Lookup, Ref, Term, leaves, reads
-from goap.model.values import MAX_INT, Kind, UndefinedError, Value
+from goap.model.values import MAX_INT, Kind, UndefinedError, Value, plain
 
 _INT: Final = Kind.INT
 
@@ -26,11 +26,13 @@ class Column:
     """A sensor, a memory or a read-only binding gives its value, so effects only hope for one."""
 
     def reading(self, given: object) -> Value:
-        """A game's meters are mostly floats, so for an int fact a fraction is rounded."""
+        """The view of a value from the game. For an int fact, a fraction is rounded."""
         fact = self.fact
-        if isinstance(given, float) and fact.type.kind is _INT and not math.isnan(given):
-            given = round(min(max(given, -MAX_INT), MAX_INT))
-        return fact.sense(given)
+        if fact.type.kind is _INT and type(given) is not int:
+            given = plain(given)
+            if isinstance(given, float) and not math.isnan(given):
+                given = round(given if math.isfinite(given) else min(max(given, -MAX_INT), MAX_INT))
+        return fact.read(given)
 
 
 @dataclass(frozen=True, slots=True)

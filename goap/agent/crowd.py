@@ -1,11 +1,10 @@
 """A crowd: the agents of one game, their clock, their budget and their event stream."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from time import perf_counter
-from types import MappingProxyType
 from typing import Any, TypeVar
 
 from goap.agent.agent import Agent
@@ -19,12 +18,14 @@ from goap.agent.mind import Mind
 from goap.agent.modes import ModeKeeper
 from goap.agent.pacing import interval, phase_of
 from goap.agent.pursuit import Ending
-from goap.agent.reloading import Editions, carried_over
+from goap.agent.reloading import Editions, carried_over, successor_of
 from goap.agent.repertoire import Repertoire
 from goap.agent.reporting import Subscriber
+from goap.agent.restoring import restore
 from goap.agent.will import Will
 from goap.model.domain import Domain, named
 from goap.model.errors import CallbackError, GoapError
+from goap.model.ids import ById, id_of, text_of
 from goap.model.state import name_of
 from goap.search.cache import PlanCache
 
@@ -35,14 +36,15 @@ class Crowd:
     """Runs agents, of one domain or of several, in the order in which they were added.
 
     In each tick every agent senses and acts; then those that want a plan search, in turn, until
-    the budget is spent: a turn counts as 100 expansions, besides those that it makes.
+    the budget is spent: a turn counts as 100 expansions, besides those that it makes. With no
+    budget given, a crowd of more than 32 gets one that follows the game time that passes.
     `cache_size` is how many searches are kept for reuse.
     """
 
     def __init__(
         self,
         *,
-        expansions_per_tick: int | None = None,
+        expansions_per_tick: float | None = None,
         agents_per_tick: int | None = None,
         cache_size: int = 1024,
     ) -> None:
@@ -62,13 +64,15 @@ class Crowd:
         return self._commons.stream.t
 
     @property
-    def agents(self) -> Mapping[str, Agent[Any]]:
-        return MappingProxyType(self._agents)
+    def agents(self) -> Mapping[Any, Agent[Any]]:
+        """By name. An id's text, as events give it, finds the agent too."""
+        return ById(self._agents)
 
     @property
-    def claims(self) -> Mapping[str, tuple[str, ...]]:
+    def claims(self) -> Mapping[Any, tuple[Any, ...]]:
         """The agents that hold each reserved target."""
-        return self._commons.reservations.held(self.time)
+        held = self._commons.reservations.held(self.time)
+        return {id_of(target): tuple(map(id_of, agents)) for target, agents in held.items()}
 
     @property
     def load(self) -> Load:
@@ -92,7 +96,7 @@ class Crowd:
         brain: Brain[Owner],
         owner: Owner,
         *,
-        name: str | None = None,
+        name: Hashable = None,
         facts: Mapping[Any, object] | None = None,
         mode: str | None = None,
         goals: Iterable[str] | None = None,
@@ -110,6 +114,7 @@ class Crowd:
         if name is None:
             names = (f"{domain.name} {number}" for number in self._numbers)
             name = next(free for free in names if free not in self._agents)
+        name = text_of(name)
         if name in self._agents:
             raise GoapError(f"there is already an agent named '{name}'")
         declared = brain.domain  # After a reload, the game still speaks of this one.
@@ -128,29 +133,30 @@ class Crowd:
             body.facts.lay_out(carried_over({n: state[n] for n in given}, domain), wiring.columns)
             repertoire.fit(domain)
         modes = ModeKeeper(body, mode if mode in domain.modes else domain.initial_mode)
-        mind = Mind(body, Will(body, repertoire, limits), modes, interval(every))
-        body.agent = agent = Agent(name, owner, mind)
+        mind = Mind(body, Will(body, repertoire, limits), modes, float(interval(every)))
+        body.agent = agent = Agent(owner, mind)
         self._agents[name], self._minds[name] = agent, mind
         self._commons.stream.publish(mind.snapshot())
         return agent
 
     def remove(self, agent: Agent[Any]) -> None:
         """Cancel what it is doing, and forget it. During a tick, this waits for the tick's end."""
-        if self._agents.get(agent.name) is not agent:
-            raise GoapError(f"'{agent.name}' is not in this crowd")
+        name = text_of(agent.name)
+        if self._agents.get(name) is not agent:
+            raise GoapError(f"'{name}' is not in this crowd")
 
         def see_off() -> None:
-            if self._agents.get(agent.name) is agent:
-                del self._agents[agent.name]
-                mind = self._minds.pop(agent.name)
+            if self._agents.get(name) is agent:
+                del self._agents[name]
+                mind = self._minds.pop(name)
                 mind.halt(Ending(Reason.ABORTED, "the agent was removed"))
-                self._commons.stream.publish(AgentRemoved(self.time, agent.name))
+                self._commons.stream.publish(AgentRemoved(self.time, name))
                 mind.body.leave()
 
-        self._minds[agent.name].suspend()
+        self._minds[name].suspend()
         self._commons.when_at_rest(see_off)
 
-    def tick(self, dt: float) -> Mapping[str, Any]:
+    def tick(self, dt: float) -> Mapping[Any, Any]:
         """Let `dt` seconds pass. Gives the commands that were issued, by agent.
 
         Subscribers are told what happened once every agent has run.
@@ -162,11 +168,13 @@ class Crowd:
             raise GoapError("a crowd cannot be ticked from within its own tick")
         if self._gates and False in [gate() for gate in self._gates]:
             return {}
+        dt = float(dt)
         self._seconds += dt
         self._ticks += 1
         commands: dict[str, object] = {}
         commons.commands = commands
         commons.stream.t = t = round(self._seconds * 1e6) / 1e6
+        commons.queue.begin_tick(dt, len(self._minds))
         with commons.stream:
             commons.busy = True
             try:
@@ -194,8 +202,7 @@ class Crowd:
 
         def change() -> None:
             for mind in list(self._minds.values()):
-                wiring = mind.body.wiring
-                if new := successors.get(wiring) or successors.get(wiring.base):
+                if new := successor_of(mind.body.wiring, successors):
                     mind.rewire(new)
 
         self._commons.when_at_rest(change)
@@ -203,6 +210,7 @@ class Crowd:
     @contextmanager
     def writing(self, writer: str) -> Iterator[None]:
         """Name `writer` for the facts that the block changes, through bindings too."""
+        writer = str(writer)
         self._read_bindings("binding")
         with self._commons.stream.signed(writer):
             yield
@@ -223,17 +231,19 @@ class Crowd:
         named("sensor", sensor, {s.name: s for body in bodies for s in body.wiring.sensors})
         for body in bodies:
             body.expire(lambda each: each.name == sensor)
-        for body in bodies:
-            body.sense()
+        for mind in list(self._minds.values()):
+            mind.sense()
 
     def save(self) -> dict[str, Any]:
         """What `Agent.save` gives, by agent."""
-        return {name: agent.save() for name, agent in self._agents.items()}
+        return {str(name): agent.save() for name, agent in self._agents.items()}
 
-    def restore(self, saved: Mapping[str, Any]) -> None:
-        """Restore the agents that `saved` names, which must be in the crowd."""
-        for agent in [named("agent", name, self._agents) for name in saved]:
-            agent.restore(saved[agent.name])
+    def restore(self, saved: Mapping[Any, Any]) -> None:
+        """Restore all the agents that `saved` names, or raise `GoapError` and restore none."""
+        if not isinstance(saved, Mapping):
+            raise GoapError(f"this is not a saved crowd, but a {type(saved).__name__}")
+        minds = [named("agent", text_of(name), self._minds) for name in saved]
+        restore(self._commons, zip(minds, saved.values(), strict=True))
 
     def subscribe(self, subscriber: Subscriber) -> Callable[[], None]:
         """Call `subscriber` with a snapshot of each agent, then with every event from now on.
@@ -262,7 +272,7 @@ class Crowd:
         commons = self._commons
         commons.searches = commons.cache_hits = self._expansions = 0
         self._planning = 0.0
-        if commons.queue.waiting or commons.queue.watching:
+        if commons.queue.waiting or commons.queue.watching or commons.queue.between_steps:
             began = perf_counter()
             self._expansions = commons.queue.serve()
             self._planning = perf_counter() - began

@@ -1,6 +1,6 @@
 """Recollection: stimuli that an agent remembers with fading confidence."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
@@ -11,12 +11,14 @@ from goap.agent.keys import Key
 from goap.agent.reporting import EventStream, Reporter
 from goap.model.domain import named
 from goap.model.errors import GoapError
+from goap.model.ids import id_of, text_of
 from goap.model.targets import Point, distance, point_of
 
 
 class Recollection(NamedTuple):
     kind: str
-    source: str
+    source: Any
+    """The id that `notice` was given."""
     position: Point | None
     confidence: float
     """It falls steadily from what it was when last noticed to 0."""
@@ -32,6 +34,16 @@ class Retention:
     facts: Mapping[str, str]
     """By what they are given: `known`, `confidence`, `distance` or `source`."""
     position: Key[Any] | None
+
+
+class Stimulus(NamedTuple):
+    """A remembered stimulus, in a form that does not depend on the crowd's time."""
+
+    kind: str
+    source: str
+    position: Point | None
+    confidence: float
+    age: float
 
 
 class _Trace(NamedTuple):
@@ -60,7 +72,7 @@ class Memory:
     def notice(
         self,
         kind: str,
-        source: str,
+        source: Hashable,
         position: Iterable[float] | None = None,
         confidence: float = 1.0,
     ) -> None:
@@ -69,7 +81,8 @@ class Memory:
         if not 0 < confidence <= 1:
             raise GoapError(f"a confidence is above 0 and at most 1, not {confidence}")
         point = None if position is None else point_of(position)
-        self._traces.setdefault(kind, {})[source] = _Trace(point, confidence, self._clock.t)
+        trace = _Trace(point, float(confidence), self._clock.t)
+        self._traces.setdefault(kind, {})[text_of(source)] = trace
         self._news = True
 
     def forget(self, kind: str) -> None:
@@ -81,7 +94,7 @@ class Memory:
         """What is still remembered; first the best, by confidence and nearness."""
         rule = named("kind of stimulus", kind, self._rules)
         found = [
-            Recollection(kind, source, trace.position, trace.confidence * left)
+            Recollection(kind, id_of(source), trace.position, trace.confidence * left)
             for source, trace in self._traces.get(kind, {}).items()
             if (left := round(1 - (self._clock.t - trace.noticed) / rule.seconds, 9)) > 0
         ]
@@ -107,40 +120,31 @@ class KeptMemory(Memory):
             if not kept:
                 del self._traces[kind]
             elif len(kept) < len(traces):
-                alive = {each.source for each in kept}
+                alive = {text_of(each.source) for each in kept}
                 self._traces[kind] = {name: t for name, t in traces.items() if name in alive}
             self._tell(board, kind, kept[0] if kept else None)
 
     def traces(self) -> tuple[Trace, ...]:
         return tuple(
-            Trace(kind, str(source), float(confidence), noticed, until, position)
+            Trace(kind, source, confidence, noticed, until, position)
             for kind, traces in self._traces.items()
             for source, (position, confidence, noticed) in traces.items()
             if self._clock.t < (until := round(noticed + self._rules[kind].seconds, 6))
         )
 
-    def save(self) -> list[dict[str, Any]]:
+    def stimuli(self) -> list[Stimulus]:
         now = self._clock.t
         return [
-            {
-                "kind": kind,
-                "source": source,
-                "position": trace.position and list(trace.position),
-                "confidence": trace.confidence,
-                "age": round(now - trace.noticed, 6),
-            }
+            Stimulus(kind, source, trace.position, trace.confidence, round(now - trace.noticed, 6))
             for kind, traces in self._traces.items()
             for source, trace in traces.items()
         ]
 
-    def restore(self, saved: Iterable[Mapping[str, Any]]) -> None:
-        """All of `saved`, or if any of it is wrong, nothing."""
-        fresh = Memory(self._rules, self._clock, self._locate)
-        for each in saved:
-            fresh.notice(each["kind"], each["source"], each["position"], each["confidence"])
-            traces, noticed = fresh._traces[each["kind"]], self._clock.t - each["age"]
-            traces[each["source"]] = traces[each["source"]]._replace(noticed=noticed)
-        self._traces = fresh._traces
+    def restore(self, stimuli: Iterable[Stimulus]) -> None:
+        """Remember these and nothing else."""
+        self._traces = {kind: {} for kind in self._rules} or _NO_TRACES
+        for kind, source, position, confidence, age in stimuli:
+            self._traces[kind][source] = _Trace(position, confidence, self._clock.t - age)
 
     def _tell(self, board: KeptBlackboard, kind: str, best: Recollection | None) -> None:
         rule = self._rules[kind]
@@ -148,7 +152,7 @@ class KeptMemory(Memory):
             "known": best is not None,
             "confidence": best.confidence if best else 0.0,
             "distance": self._distance(best) if best and best.position else None,
-            "source": best.source if best else None,
+            "source": None if best is None or best.source is None else text_of(best.source),
         }
         outer = board.begin_sensing("memory")
         try:

@@ -2,12 +2,13 @@
 
 import logging
 import math
+from functools import partial
 from typing import Final
 
 from goap.agent import events
 from goap.agent.backoff import Backoff
 from goap.agent.body import Body
-from goap.agent.callouts import call
+from goap.agent.callouts import as_callback_error, call
 from goap.agent.circumstances import Bar, Pace, Restraint
 from goap.agent.events import Reason
 from goap.agent.modes import ModeKeeper
@@ -53,7 +54,7 @@ class Mind:
             self._wake = next_beat(t, self._every, self.body.phase)
         try:
             self._think(dt, t)
-        except CallbackError as error:
+        except Exception as error:
             self._recover(error, t)
 
     def deliberate(self, expansions: int) -> tuple[int, bool]:
@@ -61,19 +62,36 @@ class Mind:
         t = self.body.commons.stream.t
         try:
             done = self.will.deliberate(self.modes.mode, expansions, t)
-        except CallbackError as error:
+        except Exception as error:
             self._recover(error, t)
             done = True
         return self.will.spent, done
+
+    def carry_on(self) -> bool:
+        """Start the next step without waiting for a review. True if it no longer needs a turn."""
+        t = self.body.commons.stream.t
+        try:
+            return self.will.carry_on(t)
+        except Exception as error:
+            self._recover(error, t)
+            return True
 
     def look(self) -> bool:
         """Its turn among those that watch."""
         t = self.body.commons.stream.t
         try:
             return not self.stopped and self.will.chooser.look(self.modes.mode, t)
-        except CallbackError as error:
+        except Exception as error:
             self._recover(error, t)
             return False
+
+    def sense(self) -> None:
+        """Update the facts outside its own tick. A failure is reported, not raised."""
+        commons = self.body.commons
+        try:
+            self.body.sense()
+        except CallbackError as error:
+            commons.when_at_rest(partial(self._recover, error, commons.stream.t))
 
     def interrupt(self, ending: Ending) -> None:
         """Drop the plan, and any choice that is under way."""
@@ -154,6 +172,8 @@ class Mind:
             self.interrupt(Ending(Reason.ABORTED, why if isinstance(why, str) else "the policy"))
         if will.act(dt, t) and not self.stopped:
             body.commons.queue.waiting[self] = None
+            if will.pursuit is not None and will.pursuit.performance is None:
+                body.commons.queue.between_steps.append(self)
         elif will.pursuit is None and will.chooser.should_look(t):
             body.commons.queue.watching[self] = None
 
@@ -168,8 +188,9 @@ class Mind:
         except UndefinedError as error:
             raise CallbackError(f"`on_enter` of {mode.name} has no value: {error}") from None
 
-    def _recover(self, error: CallbackError, t: float) -> None:
+    def _recover(self, raised: Exception, t: float) -> None:
         """Report it, and rest for longer each time that it happens again at once."""
+        error = as_callback_error(raised)
         _log.error("%s: %s", self.body.report.agent, error, exc_info=error.__cause__)
         self.body.report(events.CallableFailed, str(error))
         self.interrupt(Ending(Reason.ABORTED, str(error)))

@@ -9,9 +9,10 @@ from typing import Any, Final
 from goap.agent.body import Body
 from goap.agent.step import TIME_TOLERANCE, Failure, Step, Ticks
 from goap.model.actions import Action
+from goap.model.callables import describe
 from goap.model.errors import GoapError
 from goap.model.targets import Target
-from goap.model.values import show
+from goap.model.values import plain, show
 
 _log: Final = logging.getLogger("goap")
 
@@ -34,7 +35,7 @@ _UNDER_WAY: Final = (Report.RUNNING, Report.WAITING)
 class Performance(Step):
     """A step, with what only the runtime does to it."""
 
-    __slots__ = ("_active", "_ticks", "ended", "name", "reported", "started", "status")
+    __slots__ = ("_active", "_ticks", "candidate", "ended", "name", "reported", "started", "status")
 
     def __init__(
         self,
@@ -47,6 +48,8 @@ class Performance(Step):
         super().__init__(action, target, body)
         self.name = name
         """As in the plan."""
+        self.candidate = target
+        """`target` as the planner names it."""
         self.started = body.commons.stream.t
         self.status = Report.RUNNING
         self.ended = False
@@ -113,24 +116,45 @@ class Performance(Step):
                 refusal = GoapError(f"a tick cannot wait for {type(awaited).__name__}; {advice}")
                 self._ticks.throw(refusal)
             return True
-        except (StopIteration, Failure):
+        except StopIteration as done:
+            self._returned(done.value)
+        except Failure:
             pass
         except Exception as error:
             _log.exception("the behaviour of %s raised", self.action.name)
-            self._failure = f"{type(error).__name__}: {error}"
+            self._failure = describe(error)
         finally:
             stream.author, self._running = outer, False
         return False
 
+    def _returned(self, result: object) -> None:
+        """End as the behaviour's result says. Any result but False or a `Report` is a success."""
+        if self._failure is not None:
+            return
+        if result is False:
+            self._failure = "the behaviour returned False"
+        elif isinstance(result, Report) and result is not Report.SUCCESS:
+            advice = "; to go on, `yield` or `await` instead" * (result in _UNDER_WAY)
+            self._failure = f"the behaviour returned {result}{advice}"
+            if result is Report.CANCELLED:
+                self.status = result
+
 
 def _as_ticks(
     behaviour: Callable[[Any, Step], object], owner: object, step: Step
-) -> Generator[Any, None, None]:
+) -> Generator[Any, None, object]:
+    """Run `behaviour`, and any work that it returns, to the end. Return the last result."""
     result = behaviour(owner, step)
-    if inspect.isgenerator(result):
-        yield from result
-    elif isinstance(result, Awaitable):
-        yield from result.__await__()
+    while result is not None:
+        if inspect.isgenerator(result):
+            result = yield from result
+        elif isinstance(result, Awaitable):
+            result = yield from result.__await__()
+        elif inspect.isasyncgen(result):
+            raise GoapError("a behaviour cannot be an `async def` with a `yield`")
+        else:
+            return plain(result)
+    return None
 
 
 def commanding(decide: Callable[[Any, Step], object]) -> Callable[[Any, Step], Ticks]:

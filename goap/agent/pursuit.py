@@ -10,8 +10,10 @@ from goap.agent.itinerary import Itinerary
 from goap.agent.performance import Performance, Report
 from goap.agent.repertoire import Repertoire
 from goap.agent.wiring import Routine
+from goap.model.errors import CallbackError
 from goap.model.printer import text
-from goap.model.state import Context, State
+from goap.model.state import Context, Frame, State
+from goap.model.targets import Point
 from goap.model.terms import Op, Ref, Term, all_of
 from goap.model.values import UndefinedError, Value, show
 from goap.search.goal_queries import needs
@@ -32,7 +34,7 @@ class Pursuit:
 
     __slots__ = (
         "_before", "_body", "_frame",
-        "_repertoire", "_start", "_volatile", "_watched", "itinerary", "news",
+        "_origin", "_repertoire", "_start", "_volatile", "_watched", "itinerary", "news",
         "performance", "plan", "position", "purpose", "routines",
     )  # fmt: skip
 
@@ -61,6 +63,8 @@ class Pursuit:
         """Without targets, this one serves the goal and every step."""
         self._before = start
         """The state in which the running step began, if it hopes for anything."""
+        self._origin: Point | None = None
+        """Where the agent was when the running step began, if that is a walk."""
         self._watched = 0
         self._volatile = False
 
@@ -75,13 +79,28 @@ class Pursuit:
             return Context(owner, self._start)
         return Context(owner, self._start, None, itinerary.target(position), itinerary.locate)
 
-    def advance(self, dt: float) -> Ending | None:
-        """Check the plan, and give the running step its time, if there is one."""
+    def state_if_abandoned(self) -> State:
+        """The facts as they would be if the plan ended now."""
+        state = self._body.facts.state
+        return state.replace(left) if (left := self._places_left()) else state
+
+    def can_start(self, state: State) -> bool:
+        """Whether the goal is still wanted in `state`, and the first step can run there."""
+        purpose, goal = self.purpose, Frame(state.row, self.context(-1))
+        return (
+            purpose.wants.unmet(goal) is not None
+            and purpose.keep_while.unmet(goal) is None
+            and self._lost_target() is None
+            and self.routines[0].requires.unmet(Frame(state.row, self.context(0))) is None
+        )
+
+    def advance(self, dt: float, changed: int) -> Ending | None:
+        """Check the plan against the `changed` facts, and give the running step its time."""
         performance = self.performance
         if performance is None:
             return self.review()
         ending = None
-        if self._body.facts.touched(self._watched) or self._volatile:
+        if changed & self._watched or self._volatile:
             ending = None if performance.settled else self.review()
         elif self.itinerary is not None and not performance.settled:
             ending = self._lost_target()
@@ -117,6 +136,7 @@ class Pursuit:
         target = self.itinerary.target(self.position) if self.itinerary else None
         if routine.hopes:
             self._before = body.facts.state
+        self._origin = body.position() if routine.leaves else None
         step = self.plan.steps[self.position]
         self.performance = performance = Performance(routine.behaviour, step, action, target, body)
         self._tell(events.ActionStarted, performance)
@@ -126,15 +146,15 @@ class Pursuit:
         """Stop the running step, if there is one, and let go of every target."""
         if (performance := self.performance) is not None:
             performance.close()
-            self._body.commons.commands.pop(self._body.report.agent, None)
-            self._close(events.ActionCancelled, performance, detail)
+            self._body.commons.commands.pop(self._body.name, None)
+            self._cut_short(events.ActionCancelled, performance, detail)
         if self.itinerary:
             self.itinerary.release()
 
     def _lost_target(self) -> Ending | None:
         """A step that is not rechecked may use up its own target."""
         running = self.performance
-        spared = running.target if running and not running.action.recheck else None
+        spared = running.candidate if running and not running.action.recheck else None
         lost = self.itinerary and self.itinerary.lost(spared)
         return Ending(Reason.TARGET_INVALIDATED, f"{lost} is gone") if lost else None
 
@@ -176,7 +196,7 @@ class Pursuit:
     def _fail(self, performance: Performance, why: str) -> Ending:
         step = performance.name
         self._repertoire.failed(performance.action.name, step, self._body.commons.stream.t)
-        self._close(events.ActionFailed, performance, why)
+        self._cut_short(events.ActionFailed, performance, why)
         return Ending(Reason.ACTION_FAILED, f"{step}: {why}")
 
     def _apply(self, routine: Routine, context: Context, step: str) -> dict[str, Value]:
@@ -197,9 +217,26 @@ class Pursuit:
         missed = {
             name: sensed
             for name, value in predicted.items()
-            if (sensed := facts[name]) != value and (midway is None or midway[name] != value)
+            if (sensed := facts.state[name]) != value and (midway is None or midway[name] != value)
         }
         self._body.report(events.StepChecked, step, predicted, missed)
+
+    def _places_left(self) -> dict[str, Value]:
+        """None for each location fact that the running step has made untrue."""
+        body = self._body
+        if self.performance is None or self._origin is None:
+            return {}
+        # An object with no position is given the domain's, which says nothing of its movement.
+        if self._origin is not body.wiring.domain.position:
+            with suppress(CallbackError):
+                if body.position() == self._origin:
+                    return {}
+        return dict.fromkeys(self.routines[self.position].leaves)
+
+    def _cut_short(self, type_: type[events.ActionEvent], ended: Performance, detail: str) -> None:
+        if left := self._places_left():
+            self._body.facts.write(left, ended.name)
+        self._close(type_, ended, detail)
 
     def _close(self, type_: type[events.ActionEvent], ended: Performance, detail: str = "") -> None:
         self.performance = None
@@ -208,7 +245,7 @@ class Pursuit:
         self._tell(type_, ended, detail)
 
     def _tell(self, type_: type[events.ActionEvent], step: Performance, detail: str = "") -> None:
-        target = step.target and step.target.name
+        target = step.candidate and step.candidate.name
         self._body.report(type_, step.name, detail, target)
 
 

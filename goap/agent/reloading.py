@@ -1,7 +1,9 @@
 """Gives running agents an edited domain, if all that the game has wired still fits it."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Final
 
 from goap.agent.wiring import Parts, Wiring
 from goap.model.callables import callbacks, swapped
@@ -12,6 +14,8 @@ from goap.model.sightings import undeclared
 from goap.model.state import State
 from goap.model.terms import Callback
 from goap.model.values import NONE, Kind, Value
+
+_log: Final = logging.getLogger("goap")
 
 
 class Editions:
@@ -34,6 +38,20 @@ class Editions:
         }
         self._latest = {own: bases.get(old, old) for own, old in self._latest.items()}
         return bases | extended
+
+
+def successor_of(wiring: Wiring, successors: Mapping[Wiring, Wiring]) -> Wiring | None:
+    """The wiring that replaces `wiring` in a reload, or None if it is of another domain.
+
+    An agent may have been given goals while the reload waited for the end of the tick.
+    """
+    if wiring in successors or wiring.base not in successors:
+        return successors.get(wiring)
+    try:
+        return successors[wiring.base].with_goals(wiring.own_goals, Problems())
+    except DomainError as error:
+        _log.warning("an agent's own goals do not fit the reloaded domain: %s", error)
+        return successors[wiring.base]
 
 
 def _rewired(old: Wiring, domain: Domain) -> Wiring:

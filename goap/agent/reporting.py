@@ -1,5 +1,6 @@
 """The one stream through which events leave a crowd."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,11 +16,15 @@ Subscriber: TypeAlias = Callable[[Event], object]
 
 _GAME: Final = "game"
 
+_log: Final = logging.getLogger("goap")
+
 
 class EventStream:
     """Delivers events in order, and never in the middle of a tick.
 
-    A subscriber therefore sees agents at rest, and may do to them whatever the game may.
+    A subscriber therefore sees agents at rest, and may do to them whatever the game may. If one
+    raises, that is logged once and delivery goes on. An `OSError` means that its output is being
+    lost, so it is raised, once the other subscribers have had their events.
     """
 
     def __init__(self) -> None:
@@ -33,6 +38,8 @@ class EventStream:
         """The agents whose restraints have changed, to be reported once at the tick's end."""
         self._pending: deque[tuple[Subscriber, Event]] = deque()
         self._holds = 0
+        self._logged: list[Subscriber] = []
+        """The subscribers whose failure has been logged."""
 
     def subscribe(self, subscriber: Subscriber, first: Iterable[Event]) -> None:
         self.subscribers.append(subscriber)
@@ -44,6 +51,7 @@ class EventStream:
     def unsubscribe(self, subscriber: Subscriber) -> None:
         if subscriber in self.subscribers:
             self.subscribers.remove(subscriber)
+            self._logged = [each for each in self._logged if each != subscriber]
             self._pending = deque(entry for entry in self._pending if entry[0] != subscriber)
             self._find_journal()
 
@@ -76,15 +84,25 @@ class EventStream:
     def _deliver(self) -> None:
         self._holds += 1
         outer, self.author = self.author, _GAME
+        lost: OSError | None = None
         try:
             while self._pending:
                 subscriber, event = self._pending.popleft()
-                subscriber(event)
+                try:
+                    subscriber(event)
+                except OSError as error:
+                    lost = lost or error
+                except Exception:
+                    if subscriber not in self._logged:
+                        self._logged.append(subscriber)
+                        _log.exception("a subscriber raised; its later errors are not logged")
         finally:
             self.author = outer
             self._holds -= 1
         if self.subscribers:
             self._find_journal()
+        if lost is not None:
+            raise lost
 
     def _find_journal(self) -> None:
         only = self.subscribers[0] if len(self.subscribers) == 1 and not self._pending else None

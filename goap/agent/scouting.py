@@ -1,14 +1,17 @@
 """Finds the candidates that one agent plans with, and tells when one has gone."""
 
+import math
 from collections.abc import Iterable, Mapping
 from functools import partial
 
 from goap.agent.body import Body
-from goap.agent.callouts import failure
+from goap.agent.callouts import call, failure
 from goap.agent.wiring import Provider
 from goap.model.casting import Offer, Role, Scene, Withheld, ranked
 from goap.model.errors import CallbackError
+from goap.model.ids import text_of
 from goap.model.targets import Target, variant
+from goap.model.values import MAX_FLOAT, Kind
 
 
 def scout(body: Body, barred: frozenset[str]) -> Scene:
@@ -21,7 +24,9 @@ def scout(body: Body, barred: frozenset[str]) -> Scene:
     for role, provider in body.wiring.providers.items():
         best = lists.get((role.kind, provider))
         if best is None:
-            candidates = _candidates(body, role.kind, provider)
+            candidates = candidates_of(body, role.kind, provider)
+            if known and not known.keys().isdisjoint(candidates):
+                _check_shared_names(body, role.kind, candidates, lists, known)
             known.update(candidates)
             best = ranked(candidates.values(), position, domain.reserve.get(role.kind), is_taken)
             lists[role.kind, provider] = best
@@ -53,22 +58,65 @@ def is_valid(body: Body, kind: str, provider: Provider | None, target: Target) -
     if provider is None:
         return True
     if provider.valid is None:
-        return target.name in _candidates(body, kind, provider)
+        return target.name in candidates_of(body, kind, provider)
     try:
-        return bool(provider.valid(body.owner, target))
+        return bool(provider.valid(body.owner, target.as_given()))
     except Exception as error:
         raise failure(f"the validator of {kind}", error) from error
 
 
-def _candidates(body: Body, kind: str, provider: Provider | None) -> Mapping[str, Target]:
+def candidates_of(body: Body, kind: str, provider: Provider | None) -> Mapping[str, Target]:
     if provider is None:
         return body.wiring.domain.targets.get(kind, {})
-    try:
-        return {target.name: target for target in provider.provide(body.owner)}
-    except CallbackError:
-        raise
-    except Exception as error:
-        raise failure(f"the provider of {kind}", error) from error
+    return call(f"the provider of {kind}", _provided, body.owner, kind, provider)
+
+
+def _provided(owner: object, kind: str, provider: Provider) -> dict[str, Target]:
+    """A provider's targets, each under the text of its id."""
+    found: dict[str, Target] = {}
+    for given in provider.provide(owner):
+        if not isinstance(given, Target):
+            raise TypeError(f"it gave {type(given).__name__}, not goap.Target")
+        target = given if type(given.name) is str else given.renamed(text_of(given.name))
+        first = found.setdefault(target.name, target)
+        if first is not target and (first.thing is not target.thing or first != target):
+            raise CallbackError(f"the provider of {kind} gave two targets named '{target.name}'")
+    return found
+
+
+def _check_shared_names(
+    body: Body,
+    kind: str,
+    candidates: Mapping[str, Target],
+    asked: Iterable[tuple[str, Provider | None]],
+    known: Mapping[str, Target],
+) -> None:
+    """Refuse one name for two places, if the domain could take one of them for the other."""
+    domain = body.wiring.domain
+    if (
+        body.wiring.landmarks
+        or (kind in domain.reserve and len(domain.reserve) > 1)
+        or any(other == kind for other, _ in asked)
+        or any(kind == role.kind and len(role.user.target) > 1 for role in body.wiring.providers)
+        or any(fact.type.kind is Kind.TARGET for fact in domain.facts.values())
+    ):
+        for name, target in candidates.items():
+            places = {target.position, known.get(name, target).position}
+            if len(places) > 1 and None not in places:
+                advice = f"give each its own name, such as ('{kind}', {name})"
+                raise CallbackError(f"two targets in different places are named '{name}'; {advice}")
+
+
+def _fault(role: Role, target: Target) -> str | None:
+    """Why `target` cannot be planned with in this role, if it cannot."""
+    if missing := role.lacks(target):
+        return f"needs a '{missing}'"
+    for name, type_ in role.attributes.items():
+        value = target.attributes.get(name)
+        too_large = isinstance(value, int | float) and MAX_FLOAT < abs(value) < math.inf
+        if too_large and type_.kind is Kind.FLOAT:
+            return f"has a '{name}' of {value}, beyond ±{MAX_FLOAT:g}"
+    return None
 
 
 def _suitable(
@@ -78,9 +126,9 @@ def _suitable(
     validated = provider is not None and provider.valid is not None
     for offer in best:
         target = offer.target
-        if missing := role.lacks(target):
+        if fault := _fault(role, target):
             about = f"{role.kind} '{target.name}', as a target of '{role.user.name}'"
-            raise CallbackError(f"{about}, needs a '{missing}'")
+            raise CallbackError(f"{about}, {fault}")
         if barred and variant(role.user.name, target.name) in barred:
             continue
         if not validated or is_valid(body, role.kind, provider, target):

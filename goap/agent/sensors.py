@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final
 
@@ -35,14 +36,22 @@ class Bulletins:
         """The same object for as long as the findings stay the same."""
         due, known = self._latest.get(sensor.run, (_NOW, {}))
         if t >= due:
-            found = call(f"the sensor {sensor.name}", lambda: dict(sensor.run()))
-            known = known if found == known else found
+            known = call(f"the sensor {sensor.name}", _findings, sensor, known)
             self._latest[sensor.run] = next_beat(t, sensor.every, 0.0), known
         return known
 
     def expire(self, sensor: Sensor) -> None:
         if sensor.run in self._latest:
             self._latest[sensor.run] = _NOW, self._latest[sensor.run][1]
+
+
+def _findings(sensor: Sensor, known: Mapping[Any, object]) -> Mapping[Any, object]:
+    """Run a global sensor. Return `known` itself if nothing has changed."""
+    found = dict(sensor.run())
+    with suppress(ValueError):  # Arrays, which keys may hold, do not compare to one bool.
+        if found == known:
+            return known
+    return found
 
 
 class Senses:

@@ -42,7 +42,7 @@ class Step:
 
     def __init__(self, action: Action, target: Target | None, body: Body) -> None:
         self.action = action
-        self.target: Any = target
+        self.target: Any = target and target.as_given()
         """The `Target` that it was planned with; None if the action takes none."""
         self.dt = 0.0
         """Seconds since the behaviour last ran; 0 in the tick in which it starts."""
@@ -78,7 +78,7 @@ class Step:
 
     def issue(self, command: object) -> None:
         """Have this tick return `command` for the agent."""
-        self._body.commons.commands[self._body.report.agent] = command
+        self._body.commons.commands[self._body.name] = command
 
     def instant(self, do: Callable[[], object]) -> Waiting:
         """Call `do`, and go on in the same tick."""

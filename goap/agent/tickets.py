@@ -27,7 +27,8 @@ class Ticket:
 
     def report(self, status: Report | str, detail: str = "") -> None:
         """From any thread. The agent hears of it in its next tick."""
-        self._performance.settle(named("report", status, {r.value: r for r in Report}), detail)
+        known = named("report", status, {r.value: r for r in Report})
+        self._performance.settle(known, str(detail) if detail else "")
 
 
 def ticketed(

@@ -26,6 +26,7 @@ class Sampler:
         self._tallied = crowd.load.tick
         self._taken = -math.inf
         self._items = 0
+        self._logged = False
 
     @property
     def due(self) -> bool:
@@ -51,14 +52,18 @@ class Sampler:
         return Sample(self._taken, markers, progress, _telemetry(loads) if loads else None)
 
     def _drawn(self) -> tuple[Marker, ...]:
+        """The game's markers. If its function fails, those that it gave before that."""
+        markers: list[Marker] = []
         try:
-            markers = tuple(self._markers()) if self._markers else ()
+            markers.extend(self._markers() if self._markers else ())
             for other in set(map(type, markers)) - {Marker}:
                 raise TypeError(f"it gave a {other.__name__}, not a Marker")
         except Exception:
-            _log.exception("`markers` raised, and will not be called again")
-            self._markers, markers = None, ()
-        return markers
+            if not self._logged:
+                self._logged = True
+                _log.exception("`markers` raised; its later errors are not logged")
+            return tuple(marker for marker in markers if type(marker) is Marker)
+        return tuple(markers)
 
 
 def _telemetry(loads: list[Load]) -> Telemetry:

@@ -1,11 +1,12 @@
 """What changes too smoothly to be an event, and is sampled instead: places and progress."""
 
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple, Self
 
 from goap.model.errors import GoapError
+from goap.model.ids import text_of
 
 _FURTHEST: Final = 1e15
 
@@ -35,9 +36,10 @@ class Marker(_Marker):
         label: str = "",
         kind: str = "",
         target: Iterable[float] | None = None,
-        agent: str | None = None,
+        agent: Hashable = None,
     ) -> Self:
-        aim, name = None if target is None else _point(target), agent and str(agent)
+        aim = None if target is None else _point(target)
+        name = None if agent is None else text_of(agent)
         return tuple.__new__(cls, (_point(position), str(label), str(kind), aim, name))
 
 

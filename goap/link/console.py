@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Final
 
 from goap.agent.agent import Agent
+from goap.agent.callouts import call
 from goap.agent.crowd import Crowd
 from goap.agent.events import Event
 from goap.formats.document import from_document
@@ -12,8 +13,10 @@ from goap.link import messages
 from goap.link.breakpoints import Breakpoints
 from goap.link.messages import Control, Controls
 from goap.link.session import Session
+from goap.model.callables import describe
 from goap.model.domain import named
-from goap.model.errors import GoapError
+from goap.model.errors import CallbackError, GoapError
+from goap.model.ids import text_of
 
 SLOWEST: Final = 0.01
 FASTEST: Final = 100.0
@@ -69,7 +72,9 @@ class Console:
     def agents(self, selected: str | None) -> list[Agent[Any]]:
         """The one that is named, or else all."""
         agents = self._crowd.agents
-        return list(agents.values()) if selected is None else [named("agent", selected, agents)]
+        if selected is None:
+            return list(agents.values())
+        return [named("agent", selected, {text_of(name): each for name, each in agents.items()})]
 
     def obey(self, request: messages.Message, session: Session) -> None:
         """Raises `GoapError` to refuse, also where the game's own code raises."""
@@ -83,7 +88,7 @@ class Console:
         except Exception as error:
             what = request.name if isinstance(request, messages.Command) else control
             _log.exception("the studio's request '%s' raised", what)
-            raise GoapError(f"{what}: {type(error).__name__}: {error}") from error
+            raise GoapError(f"{what}: {describe(error)}") from error
 
     def _carry_out(self, request: messages.Message, session: Session) -> None:
         match request:
@@ -129,6 +134,22 @@ class Console:
         having = [agent for agent in agents if request.fact in agent.facts.state] or agents
         for agent in having:
             agent.facts.state.schema.fact(request.fact).accept(request.value)
+
+        def assign(agent: Agent[Any]) -> None:
+            agent.facts[request.fact] = request.value
+
         with self._crowd.writing(_WRITER):
-            for agent in having:
-                agent.facts[request.fact] = request.value
+            for_each(having, Control.SET_FACT, assign)
+
+
+def for_each(agents: list[Agent[Any]], what: str, run: Callable[[Agent[Any]], object]) -> None:
+    """Call `run` for every agent, even if it fails for some. Then raise the first failure."""
+    first: CallbackError | None = None
+    for agent in agents:
+        try:
+            call(what, run, agent)
+        except CallbackError as error:
+            _log.error("%s: %s", agent.name, error, exc_info=error.__cause__)
+            first = first or CallbackError(f"{agent.name}: {error}")
+    if first is not None:
+        raise first

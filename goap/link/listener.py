@@ -13,7 +13,7 @@ from goap.history.sampler import INTERVAL, Sampler
 from goap.history.samples import Marker, Sample
 from goap.link import messages
 from goap.link.backlog import Backlog
-from goap.link.console import Console
+from goap.link.console import Console, for_each
 from goap.link.discovery import HOST, Listing, published
 from goap.link.doorway import Doorway, turn_away
 from goap.link.protocol import LinkError
@@ -103,11 +103,10 @@ class Listener:
         With no agent selected, it is called for each of them.
         """
 
-        def run_for(selected: str | None) -> None:
-            for agent in self._console.agents(selected):
-                run(agent.owner)
-
-        self._console.commands[name] = run_for
+        console = self._console
+        console.commands[name] = lambda selected: for_each(
+            console.agents(selected), name, lambda agent: run(agent.owner)
+        )
 
     def close(self) -> None:
         self._resources.close()

@@ -9,6 +9,7 @@ from goap.history.samples import Sample
 from goap.link.breakpoints import Breakpoints
 from goap.link.channel import Channel
 from goap.link.messages import Controls, Gap, Hit, Message
+from goap.model.ids import text_of
 
 SECONDS_OF_SILENCE: Final = 10.0
 """After this long without a word, a client is taken to have hung or vanished."""
@@ -50,7 +51,7 @@ class Session:
         outbox, crowd = self.channel.outbox, self._crowd
         if len(outbox) > most_waiting:
             self.channel.drop_waiting()
-            outbox.extend((Gap(crowd.time, tuple(crowd.agents)), *crowd.snapshots()))
+            outbox.extend((Gap(crowd.time, tuple(map(text_of, crowd.agents))), *crowd.snapshots()))
             self._controls, self.wants_sample = None, True
         if controls != self._controls:
             outbox.append(controls)

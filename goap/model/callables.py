@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from goap.model.errors import DomainError, Place, unknown
 from goap.model.handles import adapted
@@ -10,6 +10,8 @@ from goap.model.terms import Callback, Term
 from goap.model.values import NONE, Value
 
 T = TypeVar("T")
+
+_LONGEST_MESSAGE: Final = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +59,14 @@ def supplied(
 
     result: T = swapped(item, supply, (Callback, CallableSpec))
     return result
+
+
+def describe(error: Exception) -> str:
+    """The type and message of an exception from the game's code. This never raises."""
+    try:
+        return f"{type(error).__name__}: {error}"[:_LONGEST_MESSAGE]
+    except Exception:
+        return type(error).__name__
 
 
 def no_function(name: str) -> str:

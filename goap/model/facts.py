@@ -1,12 +1,15 @@
 """The declaration of a fact, and the values that it can hold."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import Enum
 from numbers import Integral, Real
 from typing import Any, Final
 
 from goap.model.errors import DomainError, Place, unknown
+from goap.model.ids import text_of
+from goap.model.targets import Target
 from goap.model.terms import Ref, Term
 from goap.model.values import (
     MAX_FLOAT,
@@ -17,6 +20,7 @@ from goap.model.values import (
     UndefinedError,
     Value,
     micro,
+    plain,
     show,
 )
 
@@ -25,6 +29,7 @@ _INT: Final = Kind.INT
 # The built-in classes come first because asking an abstract one is slow.
 _WHOLE: Final = (int, Integral)
 _REAL: Final = (float, Real)
+_LIMITS: Final = frozenset((MAX_INT, -MAX_INT, MAX_FLOAT, -MAX_FLOAT))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +87,20 @@ class FactSpec:
             value = min(max(value, -self.limit), self.limit)
         return self.store(value)
 
+    def read(self, given: object) -> Value:
+        """Like `sense`, but refuse a number that only the limit of its type would clamp."""
+        value = self.sense(given)
+        if value in _LIMITS and self.overflows(plain(given)):
+            rule = f"is limited to ±{self.limit:g}"
+            advice = "count from a nearer origin, or give it a `min` and a `max` to be clamped to"
+            raise DomainError.at(None, f"{self._refusal(rule, given)}; {advice}")
+        return value
+
+    def overflows(self, number: float) -> bool:
+        """Whether `number` is finite, past `limit`, and on a side with no declared bound."""
+        bound = self.min if number < 0 else self.max
+        return bound is None and self.limit < abs(number) < math.inf
+
     def store(self, result: Any) -> Value:
         """An effect's result, clamped and rounded. Raises `UndefinedError` if it cannot be held."""
         if result is None:
@@ -103,7 +122,7 @@ class FactSpec:
         return value
 
     def _typed(self, given: object) -> Value:
-        kind = self.type.kind
+        kind, given = self.type.kind, plain(given)
         if self.belief is not None:
             message = f"'{self.name}' is a belief; set the facts that it is derived from"
             raise DomainError.at(None, message)
@@ -118,6 +137,9 @@ class FactSpec:
                 message = unknown("value", word, self.type.values)
                 raise DomainError.at(None, f"'{self.name}': {message}")
             return word
+        elif kind is Kind.TARGET:
+            if isinstance(given, Hashable) and not isinstance(given, float):
+                return text_of(given.name if isinstance(given, Target) else given)
         elif isinstance(given, _WHOLE) and self.type.numeric:
             whole = int(given)
             return whole if kind is Kind.INT or abs(whole) > MAX_INT else float(whole)
@@ -147,5 +169,5 @@ def infer_type(initial: object, *, values: tuple[str, ...], optional: bool) -> T
     if values:
         return Type(Kind.ENUM, values, optional)
     kinds = ((bool, Kind.BOOL), (Integral, Kind.INT), (Real, Kind.FLOAT))
-    kind = next((kind for class_, kind in kinds if isinstance(initial, class_)), None)
+    kind = next((kind for class_, kind in kinds if isinstance(plain(initial), class_)), None)
     return None if kind is None else Type(kind, optional=optional)

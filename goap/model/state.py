@@ -6,14 +6,15 @@ from graphlib import TopologicalSorter
 from numbers import Real
 from typing import Any, Protocol, TypeVar, overload
 
-from goap.model.callables import no_function
+from goap.model.callables import describe, no_function
 from goap.model.errors import CallbackError, DomainError, GoapError, unknown
 from goap.model.evaluation import Evaluator, evaluator, or_false
 from goap.model.facts import FactSpec
 from goap.model.handles import Fact
+from goap.model.ids import id_of
 from goap.model.targets import Point, Target, distance
 from goap.model.terms import Callback, Effect, Leaf, Lookup, Term, reads
-from goap.model.values import Kind, UndefinedError, Value, show
+from goap.model.values import Kind, UndefinedError, Value, plain, show
 
 T = TypeVar("T")
 
@@ -200,16 +201,16 @@ class State(Mapping[str, Value]):
             if context.owner is not None:
                 raise CallbackError(no_function(callback.name.partition("[")[0]))
             return self.stand_in(callback)
-        target = callback.subject or context.target
-        if isinstance(target, str):
-            target = (context.seats or {}).get(target)
+        subject = callback.subject or context.target
+        target = (context.seats or {}).get(subject) if isinstance(subject, str) else subject
+        given = target.as_given() if isinstance(target, Target) else target
         try:
-            answer = function(_Declared(self, callback), context.owner, target)
-            return _checked_answer(callback, answer)
+            answer = function(_Declared(self, callback), context.owner, given)
+            return _checked_answer(callback, plain(answer))
         except UndefinedError:
             raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
+            cause = describe(error)
             raise CallbackError(f"{callback.name}() failed with {cause}, in {self}") from error
 
     def stand_in(self, callback: Callback) -> Value:
@@ -233,7 +234,7 @@ class _Declared(State):
         if name not in self._reads:
             raise DomainError.at(None, f"'{name}' is not among the facts that it `reads`")
         self._observed.add(name)
-        return super().__getitem__(name)
+        return id_of(super().__getitem__(name))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._reads)

@@ -1,12 +1,14 @@
 """Targets: the things in the world that an action or a goal can be aimed at."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Final, TypeAlias
 
 from goap.model.errors import DomainError, Place
-from goap.model.values import MAX_FLOAT, Value
+from goap.model.ids import id_of
+from goap.model.values import MAX_FLOAT, Value, plain
 
 Point: TypeAlias = tuple[float, ...]
 
@@ -21,6 +23,7 @@ class Target:
     """A candidate. Expressions read its attributes, which are fixed during a search."""
 
     name: str
+    """A game may give any hashable id, and gets it back. The planner sees the id's text."""
     position: Point | None
     attributes: Mapping[str, Value] = field(hash=False)
     thing: Any = field(compare=False, repr=False)
@@ -28,16 +31,30 @@ class Target:
 
     def __init__(
         self,
-        name: str,
+        name: Hashable,
         /,
         position: Iterable[float] | None = None,
         thing: object = None,
         **attributes: Value,
     ) -> None:
+        for key, value in attributes.items():
+            attributes[key] = plain(value)
         object.__setattr__(self, "name", name)
         object.__setattr__(self, "position", None if position is None else point_of(position))
         object.__setattr__(self, "attributes", attributes)
         object.__setattr__(self, "thing", thing)
+
+    def renamed(self, name: Hashable) -> "Target":
+        """This target under another name; the same object if it has that name already."""
+        if name is self.name:
+            return self
+        other = copy(self)
+        object.__setattr__(other, "name", name)
+        return other
+
+    def as_given(self) -> "Target":
+        """This target as the game knows it: named by its id, not by the id's text."""
+        return self.renamed(id_of(self.name))
 
     def attribute(self, name: str, seen_from: Point) -> Value:
         """None if it has no such attribute. Unless `distance` is given, it is measured."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Final, TypeAlias
+from typing import Any, Final, TypeAlias
 
 Value: TypeAlias = bool | int | float | str | None
 
@@ -10,6 +10,8 @@ MAX_INT: Final = 2**63 - 1
 MAX_FLOAT: Final = 1e9
 MICRO: Final = 1_000_000
 """Floats and costs are stored and compared as whole millionths."""
+
+_BUILT_IN: Final = frozenset((bool, int, float, str, type(None)))
 
 BOOL_WORDS: Final = {
     **dict.fromkeys(("true", "yes", "on"), True),
@@ -58,6 +60,13 @@ NONE: Final = Type(Kind.NONE, optional=True)
 
 class UndefinedError(ArithmeticError):
     """An expression has no value here, which makes its action unavailable."""
+
+
+def plain(value: Any) -> Any:
+    """A NumPy scalar as the built-in value that it holds. Anything else is returned as it is."""
+    if type(value) in _BUILT_IN or getattr(value, "ndim", None) != 0:
+        return value
+    return value.item()
 
 
 def micro(number: float) -> int:

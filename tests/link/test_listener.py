@@ -105,7 +105,7 @@ def test_markers_that_are_wrong_are_logged_once_and_the_game_goes_on(markers, ca
     with Linked(DEMOS["farmer"].game(1).crowd, markers=markers) as game:
         client = game.attach()
         game.until(lambda: client.history.now > 1)
-    assert caplog.text.count("will not be called again") == 1
+    assert caplog.text.count("`markers` raised") == 1
 
 
 @pytest.mark.parametrize(

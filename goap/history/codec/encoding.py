@@ -14,13 +14,24 @@ from goap.formats.document import to_document
 from goap.history.codec.schema import is_object, schema
 from goap.history.codec.searches import packed
 from goap.model.domain import Domain
+from goap.model.values import plain
 from goap.search.record import as_dict
 
 Writer: TypeAlias = Callable[[Any], Any]
 
 _LARGEST: Final = 1e299
 
-compact: Final = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+def _scalar(value: object) -> object:
+    """A domain that was built in Python may hold NumPy scalars."""
+    if (built_in := plain(value)) is value:
+        raise TypeError(f"{type(value).__name__} cannot be written as JSON")
+    return built_in
+
+
+compact: Final = json.JSONEncoder(
+    separators=(",", ":"), check_circular=False, default=_scalar
+).encode
 """JSON-ready data as one line of ASCII."""
 
 
