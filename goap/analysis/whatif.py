@@ -132,10 +132,14 @@ class WhatIf:
         )
 
     def over(self, setting: Setting) -> Self:
-        """With the facts of `setting` written out, so that it stands alone."""
+        """With the facts of `setting` written out, so that it stands alone.
+
+        The variants of actions that the agent was not offered are switched off.
+        """
         beliefs = setting.state.schema.beliefs
         facts = {name: value for name, value in setting.state.items() if name not in beliefs}
-        return replace(self, state=facts | dict(self.state))
+        disabled = self.disabled | setting.actions_not_offered
+        return replace(self, state=facts | dict(self.state), disabled=disabled)
 
     def with_fact(self, fact: str, value: Value) -> Self:
         return replace(self, state={**self.state, fact: value})
@@ -173,7 +177,7 @@ class WhatIf:
             return Situation(domain, domain.state(self.state, scenario=self.scenario), *asked)
         context = setting.context()
         state = State(domain.schema, setting.state.row).replace(self.state, context)
-        return Situation(domain, state, *asked, context, setting.bias)
+        return Situation(setting.with_offers(domain), state, *asked, context, setting.bias)
 
     def fitted_to(self, domain: Domain) -> Self:
         """As much of this set-up as applies to `domain`: for a file that has changed."""

@@ -13,7 +13,7 @@ from typing import Final
 
 from goap.explain.absence import omission, shortage
 from goap.explain.case import Case, variants_of
-from goap.explain.nearest import dropped_variants
+from goap.explain.nearest import may_lack_candidates
 from goap.explain.obstacles import Obstacle, obstacle_to_action
 from goap.model.targets import split_variant
 from goap.model.values import MAX_FLOAT, MICRO, UndefinedError, micro, show
@@ -103,7 +103,7 @@ def why_not_action(case: Case, action: str) -> WhyNot:
         return WhyNot(action, Standing.NO_TARGET, detail=_lack(case, action))
     if not enabled:
         return WhyNot(action, Standing.DISABLED, detail=case.exclusion(min(names)))
-    plan, capped = case.plan, bool(dropped_variants(case))
+    plan, capped = case.plan, may_lack_candidates(case)
     in_plan = not enabled.isdisjoint(plan.steps)
     probe = _probe(case)
     plan_with = probe.using(enabled).plan

@@ -30,7 +30,8 @@ class Rescoring:
         self._moment = moment
         setting = Setting.now(moment)
         self._answers = RecordedAnswers(dict(setting.answers))
-        self._domain = domain = moment.domain.given(targets=setting.targets, claims=setting.claims)
+        listed = moment.domain.given(targets=setting.targets, claims=setting.claims)
+        self._domain = domain = setting.with_offers(listed)
         self.state = State(domain.schema, setting.state.row)
         self.context = Context(start=setting.start, answers=self._answers)
         self._rows = moment.decision.rows if moment.decision else ()

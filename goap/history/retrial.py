@@ -10,6 +10,7 @@ from goap.history.moment import Choice, Moment
 from goap.history.past import Past
 from goap.history.rescoring import Rescoring
 from goap.history.setting import Setting
+from goap.model.actions import Action
 from goap.model.casting import Scene, listed_scene, roles
 from goap.model.domain import Domain, Limits
 from goap.model.errors import GoapError
@@ -17,7 +18,7 @@ from goap.model.goals import Goal
 from goap.model.printer import text
 from goap.model.state import Context, State
 from goap.model.targets import split_variant
-from goap.model.terms import reads
+from goap.model.terms import Callback, leaves, reads
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
 from goap.search.goal_selection import AgentOverrides, GoalSelection
@@ -110,7 +111,21 @@ def _keeps_its_plan(edited: Domain, moment: Moment, choice: Choice, setting: Set
     old, new = moment.domain.replan, edited.replan
     bias = setting.bias.get(goal, 0) - old.switch_margin + new.switch_margin
     held = replace(held, bias={**setting.bias, goal: bias})
-    return new.preempt_every is None or _decided(edited, moment, choice, held)[0].goal == goal
+    reviews = new.preempt_every is not None or (new.on_new_goal and _may_be_new(edited, choice))
+    return not reviews or _decided(edited, moment, choice, held)[0].goal == goal
+
+
+def _may_be_new(edited: Domain, choice: Choice) -> bool:
+    """Whether the goal that took over could have become relevant since the choice before."""
+    name = _known_goal(choice.plan.goal, edited)
+    if name is None:
+        return True
+    goal = edited.goal(name)
+    terms = (*goal.when, *goal.wants)
+    inputs = {*reads(*terms)}
+    return bool(goal.target or goal.cooldown or inputs & choice.changes.keys()) or any(
+        isinstance(leaf, Callback) for term in terms for leaf in leaves(term)
+    )
 
 
 def _decided(
@@ -156,7 +171,7 @@ def _overrides(domain: Domain, moment: Moment, setting: Setting) -> AgentOverrid
         setting.mode if setting.mode in domain.modes else None,
         {goal: why for goal, why in scores.excused(moment.restraints).items() if goal in kept},
         {goal: numbers for goal, numbers in scores.emphasis().items() if goal in kept},
-        _scene(domain, setting),
+        _scene(domain, moment.domain, setting),
     )
 
 
@@ -185,12 +200,16 @@ def _limits(domain: Domain, recorded: Domain, choice: Choice) -> Limits:
     return agent_options(domain, Limits() if used == usual else used).limits
 
 
-def _scene(domain: Domain, setting: Setting) -> Scene | None:
+def _scene(domain: Domain, recorded: Domain, setting: Setting) -> Scene | None:
     """Live targets, since listing them in the domain would have it compiled for each decision."""
     if not domain.has_targets:
         return None
     listed = domain.given(targets=setting.targets, claims=setting.claims)
-    scene = listed_scene(listed)
+    old: dict[str, Action | Goal] = {**recorded.goals, **recorded.actions}
+    caps = {role.user.name: role.user.nearest for role in roles(domain)}
+    same_cap = {n: user for n, user in old.items() if n in caps and caps[n] == user.nearest}
+    missing = setting.actions_not_offered | setting.goals_not_offered
+    scene = listed_scene(listed, barred={n for n in missing if split_variant(n, same_cap)[1]})
     pairs = zip(roles(domain), roles(listed), strict=True)
     return scene._replace(offers={role: scene.offers[twin] for role, twin in pairs})
 

@@ -9,7 +9,7 @@ from goap.model.actions import Action
 from goap.model.domain import Domain
 from goap.model.goals import Goal
 from goap.model.targets import BARRED, Point, Reserve, Target, distance, variant
-from goap.model.terms import Lookup, leaves
+from goap.model.terms import Lookup, Ref, leaves
 from goap.model.values import Type
 
 
@@ -81,6 +81,22 @@ def _roles(domain: Domain) -> Iterator[Role]:
         yield from (Role(user, kind, attributes, located) for kind in user.target)
 
 
+def location_facts(domain: Domain) -> set[str]:
+    """The facts that say where the agent is.
+
+    `At` is one if an action has both `At = target` and `distance(At, target)`.
+    """
+    found = set()
+    for action in domain.actions.values():
+        lookups = (x for term in action.terms for x in leaves(term) if isinstance(x, Lookup))
+        measured = [{e.name for e in x.ends if isinstance(e, Ref | Lookup)} for x in lookups]
+        for effect in action.effects:
+            fact, value = effect.fact.name, effect.value
+            if isinstance(value, Lookup) and {fact, value.name} in measured:
+                found.add(fact)
+    return found
+
+
 def ranked(
     candidates: Iterable[Target],
     position: Point,
@@ -119,12 +135,15 @@ def listed_scene(
     def is_taken(name: str, capacity: int) -> bool:
         return domain.claims.get(name, 0) >= capacity
 
+    def is_offered(name: str) -> bool:
+        return name not in barred and name not in domain.not_offered
+
     offers, capped = {}, set()
     for role in roles(domain):
         candidates = domain.targets.get(role.kind, {}).values()
         rule = domain.reserve.get(role.kind)
         best = ranked(candidates, domain.position, rule, is_taken)
-        best = [offer for offer in best if variant(role.user.name, offer.target.name) not in barred]
+        best = [offer for offer in best if is_offered(variant(role.user.name, offer.target.name))]
         kept = {offer.target.name: offer for offer in best[: role.user.nearest]}
         declared = (kept[target.name] for target in candidates if target.name in kept)
         offers[role] = list(kept.values() if nearest_first else declared)
