@@ -54,11 +54,16 @@ def format_steps(steps: Sequence[str]) -> str:
     return " > ".join(map(str, fold_steps(steps)))
 
 
+def is_useful_bound(cost: float | None, bound: float | None) -> bool:
+    """Whether a lower bound is near enough to a cost to say anything about it."""
+    return cost is not None and bound is not None and bound > 0 and cost <= 20 * bound
+
+
 def format_gap(cost: float, bound: float | None) -> str:
     """What a lower bound says of a cost: `at most 8% over the cheapest`. It is rounded up."""
     if bound is not None and bound >= cost:
         return "the cheapest"
-    if not bound or cost > 20 * bound:
+    if not bound or not is_useful_bound(cost, bound):
         return "not proved the cheapest"
     percent = max(math.ceil(round(100 * (cost - bound) / bound, 6)), 1)
     return f"at most {percent:,}% over the cheapest"
