@@ -12,7 +12,7 @@ from goap.analysis.diagram import to_dot, to_mermaid
 from goap.analysis.flow import flow_graph
 from goap.analysis.graph import Node, domain_graph
 from goap.analysis.whatif import Cancelled, never
-from goap.formats.saving import write_atomically
+from goap.formats.generated import write_generated
 from goap.model.domain import Domain
 from goap.model.errors import GoapError
 from goap.model.state import State
@@ -28,11 +28,13 @@ def export(
     state: State | None = None,
     plan: Sequence[str] = (),
     cancelled: Cancelled = never,
+    force: bool = False,
 ) -> None:
     """Write the graph in the format that `path` ends in: one of `SUFFIXES`.
 
     `flow` is what to draw, if not the whole domain, and `state` has the facts, if not the initial
     ones. The steps of `plan` are marked. Graphviz runs in a child process, so other threads go on.
+    Only with `force` does it replace a file that is not an earlier, unedited export.
     On a `GoapError`, nothing has been written.
     """
     suffix = Path(path).suffix.lower()
@@ -45,4 +47,4 @@ def export(
     if suffix in (".svg", ".png"):
         script = str(Path(__file__).with_name("render.py"))
         data = run_python([script, suffix[1:]], data, cancelled, task="Graphviz's drawing")
-    write_atomically(path, data)
+    write_generated(path, data, suffix[1:], "goap graph", force=force)

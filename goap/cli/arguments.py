@@ -32,6 +32,9 @@ max_depth = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="The most steps that a plan may have."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+force = click.option(
+    "--force", is_flag=True, help="Replace OUT even if it was written or edited by hand."
+)
 
 ABOUT_FILE = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or a sample's name."
 

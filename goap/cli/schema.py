@@ -4,15 +4,17 @@ from importlib.resources import files
 
 import click
 
-from goap.formats.saving import write_atomically
+from goap.cli import arguments
+from goap.formats.generated import signed, write_generated
 
 
 @click.command()
 @click.option("--out", "-o", metavar="OUT", help="Write it to this file.")
-def command(out: str | None) -> None:
+@arguments.force
+def command(out: str | None, force: bool) -> None:
     """Print the JSON Schema of domain files, for editors."""
-    schema = (files("goap.resources") / "domain.schema.json").read_text(encoding="utf-8")
+    schema = (files("goap.resources") / "domain.schema.json").read_text(encoding="utf-8").encode()
     if out is None:
-        print(schema, end="")
+        print(signed(schema, "json-schema", "goap schema").decode(), end="")
     else:
-        write_atomically(out, schema.encode())
+        write_generated(out, schema, "json-schema", "goap schema", force=force)

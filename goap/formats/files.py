@@ -2,14 +2,18 @@
 
 import codecs
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeAlias
 
 from goap.formats.nodes import Node
 from goap.formats.reader import read_domain
 from goap.formats.tidying import tidy, tidy_document
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, Place
+
+ReadText: TypeAlias = Callable[[str], str]
+"""Gives the text of the file with that name, or raises `DomainError`."""
 
 MAX_FILE_BYTES: Final = 16 * 2**20
 
@@ -28,24 +32,33 @@ def load(path: str | os.PathLike[str], problem: str | os.PathLike[str] | None = 
 
     Raises `DomainError` with every problem found.
     """
-    files = [os.fspath(file) for file in (path, problem) if file is not None]
+    return load_with(read_text, *(os.fspath(file) for file in (path, problem) if file is not None))
+
+
+def load_with(read: ReadText, *files: str) -> Domain:
+    """As `load`, but `read` gives the text of each file, included ones too."""
     pddl = [Path(file).suffix.lower() == ".pddl" for file in files]
     if pddl == [False]:
-        return loads(read_text(path), files[0])
+        return loads_with(read, read(files[0]), files[0])
     if pddl != [True, True]:
         expected = "expected one domain file, or a PDDL pair: DOMAIN.pddl PROBLEM.pddl"
         raise DomainError.at(Place(files[-1]), expected)
     from goap.formats.pddl.translation import translate
 
-    return translate(*((tidy_document(read_text(file)), file) for file in files))
+    return translate(*((tidy_document(read(file)), file) for file in files))
 
 
 def loads(source: str, file: str = "domain.yaml") -> Domain:
     """The domain in `source`. `file` names it in errors, and is JSON if it ends in `.json`."""
+    return loads_with(read_text, source, file)
+
+
+def loads_with(read: ReadText, source: str, file: str) -> Domain:
+    """As `loads`, but `read` gives the text of each included file."""
     return read_domain(
         parse(source, file),
         tidy(Path(file).stem),
-        parse_file=lambda included: parse(read_text(included), str(included)),
+        parse_file=lambda included: parse(read(str(included)), str(included)),
     )
 
 

@@ -67,6 +67,14 @@ class TextFile:
         return decoded(self.data, str(self.path))
 
 
+def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+    """Whether two paths lead to one file, through links or in another letter case too."""
+    try:
+        return Path(first).samefile(second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
+
+
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Create or replace a file, keeping its permissions and any symbolic link that leads to it.
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from goap.formats.files import load, loads
+from goap.formats.files import ReadText, load_with, loads, read_text
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, Place, unknown
 
@@ -34,11 +34,12 @@ def runs_code(source: str) -> bool:
     return _IN_CODE.fullmatch(source) is not None
 
 
-def open_source(source: str, *more: str) -> Domain:
+def open_source(source: str, *more: str, read: ReadText = read_text) -> Domain:
+    """`read` gives the text of each YAML, JSON or PDDL file, except a sample's."""
     if len(more) > 1:
         raise DomainError.at(None, f"expected one domain, but was also given '{more[-1]}'")
     if more:
-        return load(source, *more)
+        return load_with(read, source, *more)
     if in_code := _IN_CODE.fullmatch(source):
         from goap.formats.modules import built_in_code
 
@@ -51,7 +52,14 @@ def open_source(source: str, *more: str) -> Domain:
             return sample(source)
         if not os.path.isdir(source):  # noqa: PTH112 - pathlib raises for a name that is too long.
             raise DomainError.at(None, unknown("file or sample", source, sample_names()))
-    return load(path)
+    return load_with(read, str(path))
+
+
+def declaring_files(domain: Domain) -> list[str]:
+    """The files that declare its facts, actions and goals, such as those that its code loaded."""
+    sections = domain.facts, domain.actions, domain.goals
+    places = (item.place for section in sections for item in section.values())
+    return list(dict.fromkeys(place.file for place in places if place))
 
 
 def _samples() -> "Traversable":

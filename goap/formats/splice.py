@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, Final
 
 from goap.formats.document import to_document
-from goap.formats.files import is_json, loads, parse
+from goap.formats.files import ReadText, is_json, loads_with, parse, read_text
 from goap.formats.nodes import Entries, Items, Node, Scalar
 from goap.formats.spelling import Spelling
 from goap.model.errors import DomainError, Place, Problems
@@ -24,14 +24,16 @@ _YAML_TOKEN: Final = re.compile(
 _NEXT_SECTION: Final = re.compile(r"(?!#|-\s)\S")
 
 
-def add_entry(source: str, file: str, entry: Scenario | Expectation) -> str:
-    """`source` with `entry` as the last of its `scenarios` or `tests`. `file` is as for `loads`.
+def add_entry(
+    source: str, file: str, entry: Scenario | Expectation, read: ReadText = read_text
+) -> str:
+    """`source` with `entry` as the last of its `scenarios` or `tests`.
 
-    Raises `DomainError` if `source` does not load, if the name is taken, or if the entry does not
-    fit the domain.
+    `file` and `read` are as for `loads_with`. Raises `DomainError` if `source` does not load, if
+    the name is taken, or if the entry does not fit the domain.
     """
     section = "scenarios" if isinstance(entry, Scenario) else "tests"
-    domain = loads(source, file)
+    domain = loads_with(read, source, file)
     if entry.name in (present := getattr(domain, section)):
         message = f"there is already a {section[:-1]} named '{entry.name}'"
         raise DomainError.at(present[entry.name].place, message)
@@ -41,7 +43,7 @@ def add_entry(source: str, file: str, entry: Scenario | Expectation) -> str:
     text = _Text(source, file)
     spliced = text.with_entry(section, entry.name, data)
     with suppress(DomainError):
-        if loads(spliced, file) == wanted:
+        if loads_with(read, spliced, file) == wanted:
             return spliced
     validated(wanted, Problems())
     line = text.spelling.inline_entry(entry.name, data)

@@ -4,6 +4,7 @@ import copy
 import json
 from importlib.resources import files
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 import yaml
@@ -55,9 +56,10 @@ def changed(path, key, value):
 
 def test_the_command_gives_a_sound_schema(tmp_path):
     Draft7Validator.check_schema(SCHEMA)
-    assert json.loads(CliRunner().invoke(app, ["schema"]).output) == SCHEMA
+    printed = json.loads(CliRunner().invoke(app, ["schema"]).output)
+    assert printed == SCHEMA | {"$comment": ANY}
     CliRunner().invoke(app, ["schema", "-o", str(tmp_path / "s.json")])
-    assert json.loads((tmp_path / "s.json").read_bytes()) == SCHEMA
+    assert json.loads((tmp_path / "s.json").read_bytes()) == printed
 
 
 def test_it_offers_exactly_the_keys_that_the_loader_reads_and_describes_each(monkeypatch):
