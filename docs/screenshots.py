@@ -166,7 +166,7 @@ def main() -> None:
                     continue
                 stage(window.session)
                 wait_until(lambda: not window.session.jobs.running)
-                save(window, IMAGES / f"{stage.__name__}.png")
+                save(window, IMAGES / f"{stage.__name__}.png", force=True)
                 window.session.viewpoint.adjust(columns=False)
                 if document := window.session.document:
                     document.editor.discard()

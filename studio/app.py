@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments.begin(session, given)
         check_display()
-        return _run(session, given.screenshot)
+        return _run(session, given.screenshot, force=given.force)
     except GoapError as error:
         print(f"goap-studio: {error}", file=sys.stderr)
         return 2
@@ -49,7 +49,7 @@ def tune_interpreter() -> None:
     gc.set_threshold(*_COLLECT_AFTER)
 
 
-def _run(session: Session, picture: Path | None) -> int:
+def _run(session: Session, picture: Path | None, *, force: bool) -> int:
     # Qt is imported only now that it is known to load.
     from PySide6.QtWidgets import QApplication
 
@@ -60,9 +60,12 @@ def _run(session: Session, picture: Path | None) -> int:
     application.setStyle("Fusion")
     window = Window(session)
     if picture is not None:
-        screenshot.take(window, picture)
+        screenshot.take(window, picture, force=force)
         return 0
-    for number in (signal.SIGINT, signal.SIGTERM):
+    endings = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        endings.append(signal.SIGHUP)
+    for number in endings:
         signal.signal(number, lambda *_: application.exit())
     with catching(session, users_folder(), window.notice.refresh):
         window.show()

@@ -50,6 +50,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     option("--agent", metavar="NAME", help="begin on this agent of a recording")
     option("--at", type=float, metavar="T", help="begin at this time of a recording")
     option("--screenshot", type=Path, metavar="OUT.png", help="write a picture, with no display")
+    option("--force", action="store_true", help="let --screenshot replace any picture")
     option("--theme", choices=("dark", "light"), help="choose a theme")
     option("--version", action="version", version=f"%(prog)s {VERSION}")
 
@@ -73,6 +74,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--view and --step need a FILE, --attach or --demo")
     if given.screenshot and given.screenshot.suffix.lower() != ".png":
         parser.error("--screenshot writes a PNG: give a name that ends in .png")
+    if given.force and not given.screenshot:
+        parser.error("--force goes with --screenshot")
     return given
 
 

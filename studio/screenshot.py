@@ -5,8 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QBuffer, QEventLoop, Qt, QTimer
+from PySide6.QtGui import QImageWriter
 
+from goap.formats.generated import write_generated
 from goap.model.errors import GoapError
 from studio import theme
 from studio.models.session import Session
@@ -19,7 +21,7 @@ _PATIENCE_SECONDS: Final = 6.0
 """How long to wait for that from a game that is paused, slow or silent."""
 
 
-def take(window: Window, path: Path) -> None:
+def take(window: Window, path: Path, *, force: bool = False) -> None:
     """Raises `GoapError` if the view met a problem, or the file cannot be written."""
     session = window.session
     window.resize(*theme.WINDOW_SIZE)
@@ -33,7 +35,7 @@ def take(window: Window, path: Path) -> None:
         raise GoapError(session.problem or f"{session.live.name} reports no agent")
     if session.problem and not (session.live and session.live.connection):
         raise GoapError(session.problem)
-    save(window, path)
+    save(window, path, force=force)
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -46,12 +48,13 @@ def wait_until(condition: Callable[[], object]) -> None:
         held = held + 1 if condition() else 0
 
 
-def save(window: Window, path: Path) -> None:
+def save(window: Window, path: Path, *, force: bool = False) -> None:
+    """Only with `force` does it replace a file that is not an earlier, unedited screenshot."""
     wait_until(lambda: not window.graph.canvas.gliding)
     smooth = Qt.TransformationMode.SmoothTransformation
     picture = window.grab().toImage().scaled(window.size(), mode=smooth)
-    if not picture.save(str(path)):
-        raise GoapError(f"{path} cannot be written")
+    QImageWriter(png := QBuffer(), b"png").write(picture)
+    write_generated(path, bytes(png.data().data()), "png", "goap-studio", force=force)
 
 
 def _has_history(session: Session) -> bool:

@@ -11,7 +11,7 @@ from studio import theme
 from studio.chrome import dialogs, placement
 from studio.chrome.bars import Bars
 from studio.models.host import Question
-from studio.models.opening import open_source
+from studio.models.opening import offer_recovery, open_source
 from studio.models.session import Session
 from studio.widgets.icons import studio_icon
 from studio.workspace import Workspace
@@ -36,11 +36,12 @@ class Window(Workspace):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.refresh)
         placement.restore(self, session.preferences)
         self.refresh()
+        QTimer.singleShot(0, self, partial(offer_recovery, session))
 
     def refresh(self) -> None:
         super().refresh()
         session, document, domain = self.session, self.session.document, self.session.domain
-        edited = "• " if document and document.editor.edited else ""
+        edited = "• " if document and document.editor.unsaved else ""
         self.setWindowTitle(f"{edited}{domain.name} – GOAP Studio" if domain else "GOAP Studio")
         self.bars.refresh()
         if session.question is not None and session.question is not self._asked:
@@ -48,7 +49,7 @@ class Window(Workspace):
             dialogs.QuestionDialog(self, session, session.question)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (document := self.session.document) and document.editor.edited:
+        if (document := self.session.document) and document.editor.unsaved:
             event.ignore()
             document.editor.settle(lambda: QTimer.singleShot(0, self, self.close))
             return

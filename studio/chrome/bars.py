@@ -62,6 +62,7 @@ class Bars:
         groups: list[list[Command]] = [[commands.file.open, menu.attach]]
         if live is not None:
             groups.append([commands.timeline.go_live] if live.connection else [])
+            groups[-1] += filter(Command.isEnabled, [commands.timeline.runs])
             groups[-1] += [menu.pause] if menu.pause.isEnabled() and not stepping else []
         elif session.document is not None:
             modal = session.document.domain.modes and not stepping
@@ -81,7 +82,8 @@ class Bars:
         if self._session.live is not None and self._session.page is Page.SEARCH:
             room -= _VERDICT
         file, priority = self._commands.file, QAction.Priority
-        sparing = menu.record, menu.breakpoints, file.open, menu.tick, menu.attach, menu.replay
+        rarer = menu.record, menu.breakpoints, file.open, menu.tick, menu.attach, menu.replay
+        sparing = (*rarer, self._commands.timeline.runs)
         folded = [each for each in buttons if each not in menu.game[1:]]
         folded = [menu.folded if each in menu.game else each for each in folded]
         counts = range(len(sparing) + 1)

@@ -81,10 +81,11 @@ def choose_test_file(window: QWidget, name: Path, write: Callable[[Path], object
 def choose_output(
     window: QWidget, title: str, name: Path, kinds: dict[str, str], write: Callable[[Path], object]
 ) -> None:
-    """`kinds` are descriptions by suffix. The dialog asks before a file is replaced."""
+    """`kinds` are descriptions by suffix. `write` must ask before it replaces a file."""
     suffixes = {f"{said} (*{suffix})": suffix for suffix, said in kinds.items()}
     dialog = QFileDialog(window, title, str(name), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
     dialog.fileSelected.connect(lambda path: write(Path(path)))
@@ -127,8 +128,9 @@ class QuestionDialog(QDialog):
             button.clicked.connect(partial(self._give, answer))
         cancel = buttons.addButton("Cancel", role.RejectRole)
         cancel.clicked.connect(self.reject)
-        (cancel if question.risky else answers[0]).setDefault(True)
-        (self.line if question.entry else cancel).setFocus()
+        default = cancel if question.risky else answers[0]
+        default.setDefault(True)
+        (self.line if question.entry else default).setFocus()
         self.finished.connect(lambda _: self._report(session))
         _show(self)
 

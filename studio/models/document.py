@@ -1,19 +1,18 @@
 """A domain opened with no game: its text, the changes being tried on it, and what comes of both."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
 from goap.analysis.whatif import WhatIf
-from goap.formats.splice import add_entry
 from goap.history.moment import Moment
 from goap.model.domain import Domain
 from goap.model.errors import GoapError
 from goap.model.scenarios import Expectation, Scenario
-from studio.models.editor import Editor
+from studio.models.editor import READING, Editor
 from studio.models.host import Host, Question
 from studio.models.jobs import LAYING_OUT
 from studio.models.review import Review
@@ -33,6 +32,8 @@ class Document:
         self._host, self.source = host, reading.source
         domain = reading.domain or Domain(Path(reading.source.title).stem)
         self.editor = Editor(host, reading)
+        self.reading = reading
+        """The latest, whether or not it loaded."""
         self.trial = Trial(domain, what_if, self._plan, host.fail)
         self.review = Review(host)
         self.moment: Moment | None = None
@@ -52,6 +53,24 @@ class Document:
         """The moment has the plan for the set-up as it is now."""
         return self._interim is None and self.moment is not None and self.moment.choice is not None
 
+    @property
+    def is_writable(self) -> bool:
+        """Its main file is YAML or JSON, and its text is at hand."""
+        return self.source.is_data and self.editor.main in self.editor.buffers
+
+    @property
+    def has_unsaved_code(self) -> bool:
+        """The domain is built by Python, so its unsaved edits do not count yet."""
+        return self.source.runs_code and bool(self.editor.unsaved)
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """The latest reading was of the very text that is in the editor."""
+        reading = self.reading
+        texts = {name: file.text for name, file in reading.files.items()} | dict(reading.drafts)
+        buffers = self.editor.buffers.items()
+        return all(each.text == texts.get(name) for name, each in buffers if name in reading.used)
+
     def poll(self) -> bool:
         """Notice changes to the text. Says whether the moment has changed."""
         if self.editor.poll():
@@ -62,8 +81,8 @@ class Document:
         return True
 
     def reload(self) -> None:
-        again = partial(read, self.source, self.editor.draft, list(self.editor.stamps))
-        self._host.jobs.start("Reading", lambda _: iter([again()]), self._take, self._host.fail)
+        again = partial(read, self.source, self.editor.drafts, list(self.editor.buffers))
+        self._host.jobs.start(READING, lambda _: iter([again()]), self._take, self._host.fail)
         self._host.changed()
 
     def with_latest(self, use: Callable[[Domain], None]) -> None:
@@ -75,9 +94,17 @@ class Document:
             else:
                 use(reading.domain)
 
-        again = partial(read, self.source, self.editor.draft)
-        self._host.jobs.start("Loading", lambda _: iter([again()]), check, self._host.fail)
-        self._host.changed()
+        def load() -> None:
+            again = partial(read, self.source, self.editor.drafts)
+            self._host.jobs.start("Loading", lambda _: iter([again()]), check, self._host.fail)
+            self._host.changed()
+
+        if self.has_unsaved_code:
+            text = f"Python runs from the disk, so {self.editor.unsaved_names} must be saved first."
+            answers = {"Save and go on": lambda _: self.editor.save(load)}
+            self._host.ask(Question("Unsaved edits", text, answers, risky=False))
+        else:
+            load()
 
     def keep_as_scenario(self, trial: Trial) -> None:
         """Of its own trial, or of one on a game's moment."""
@@ -98,25 +125,15 @@ class Document:
             self._host.ask(question_on_a_test(test, text, _suggested(self.trial, "test"), self.add))
 
     def add(self, entry: Scenario | Expectation) -> None:
-        editor, host = self.editor, self._host
-        before = editor.buffers[editor.main].text
-
-        def splice(_: object) -> Iterator[str]:
-            yield add_entry(before, editor.main, entry)
-
-        def spliced(text: str) -> None:
-            if editor.buffers[editor.main].text != before:
-                self.add(entry)
-                return
+        def added() -> None:
             if isinstance(entry, Scenario):
                 self._when_read = {"scenario": entry.name, "state": {}}
-            editor.edit(editor.main, text)
-            self.reload() if self.source.is_sample else editor.save(self.reload)
+            self.reload()
 
-        host.jobs.start(f"Adding {entry.name}", splice, spliced, host.fail)
-        host.changed()
+        self.editor.add(entry, added)
 
     def _take(self, reading: Reading) -> None:
+        self.reading = reading
         self.editor.take(reading)
         self.review.take(reading)
         if reading.domain is not None:

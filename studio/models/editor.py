@@ -4,142 +4,315 @@ A change on disk never replaces an unsaved edit, and a save never replaces a cha
 unless the user says so.
 """
 
+import os
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import count, takewhile
+from operator import eq
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeVar
 
-from goap.formats.saving import ConflictError, TextFile
-from goap.model.errors import Place
+from goap.formats.differences import listed
+from goap.formats.saving import ConflictError, TextFile, is_same_file
+from goap.formats.splice import add_entry
+from goap.model.errors import DomainError, Place
+from goap.model.scenarios import Expectation, Scenario
 from studio.models.host import Host, Question
-from studio.models.source import Reading, Stamp, stamp_of
+from studio.models.source import Reader, Reading, Stamp, stamp_of
 
+T = TypeVar("T")
+
+READING: Final = "Reading"
+_SAVING: Final = "Saving"
 _LOOK_EVERY_SECONDS: Final = 0.25
 _TYPING_PAUSE_SECONDS: Final = 0.4
 
 
 @dataclass(slots=True, eq=False)
 class Buffer:
+    """One file's text in the editor."""
+
     file: TextFile
+    """The version that the text was edited from."""
     text: str
     edited: bool = False
     outdated: bool = False
     """The file changed on disk while it was being edited here."""
+    deleted: bool = False
+    """The file is gone from the disk, so this text may be the only copy."""
 
-    def revert(self) -> None:
-        self.text, self.edited, self.outdated = self.file.text, False, False
+    @property
+    def is_unsaved(self) -> bool:
+        return self.edited or self.deleted
+
+    def reset(self, file: TextFile) -> None:
+        self.file, self.text = file, file.text
+        self.edited = self.outdated = self.deleted = False
 
 
 class Editor:
+    """Holds a buffer for each of a domain's files. It writes one file at a time, in order."""
+
     def __init__(self, host: Host, reading: Reading) -> None:
         self._host, self._source = host, reading.source
         self.main = self.shown = next(iter(reading.source.roots))
         self.buffers: dict[str, Buffer] = {}
-        self.stamps: dict[Path, Stamp] = {}
         self.cursor: Place | None = None
         """The last place that the user asked to be taken to."""
+        self._stamps: dict[Path, Stamp] = {}
         self._next_look = 0.0
-        self._typed = self._saving = False
+        self._needs_reading = self._writing = False
+        self._waiting: deque[Callable[[], object]] = deque()
+        """What was asked for during a write."""
         self.take(reading)
 
     @property
-    def edited(self) -> list[Buffer]:
-        return [buffer for buffer in self.buffers.values() if buffer.edited]
+    def unsaved(self) -> dict[str, Buffer]:
+        return {name: buffer for name, buffer in self.buffers.items() if buffer.is_unsaved}
 
     @property
-    def draft(self) -> str | None:
-        """Unsaved text to build the domain from. Code, PDDL and includes count once saved."""
-        buffer = self.buffers.get(self.main)
-        return buffer.text if buffer and buffer.edited and self._source.is_data else None
+    def unsaved_names(self) -> str:
+        return file_names(buffer.file.path for buffer in self.unsaved.values())
+
+    @property
+    def deleted_names(self) -> str:
+        return file_names(buffer.file.path for buffer in self.buffers.values() if buffer.deleted)
+
+    @property
+    def drafts(self) -> dict[str, str]:
+        """The unsaved text to build the domain from, by file. Python runs only once it is saved."""
+        return {} if self._source.runs_code else {n: b.text for n, b in self.unsaved.items()}
 
     def take(self, reading: Reading) -> None:
-        self.stamps = dict(reading.stamps)
+        """Bring the buffers up to date with the files that were read."""
+        self._stamps = dict(reading.stamps)
         for name, file in reading.files.items():
-            buffer = self.buffers.get(name)
-            if buffer is not None and buffer.edited and buffer.text != file.text:
-                buffer.outdated = file != buffer.file
-            elif buffer is None or file != buffer.file:
-                self.buffers[name] = Buffer(file, file.text)
+            buffer = self._buffer_for(name, file)
+            if buffer.edited and buffer.text != file.text:
+                buffer.outdated, buffer.deleted = file != buffer.file, False
+            elif buffer.is_unsaved or file != buffer.file:
+                buffer.reset(file)
+        for name, buffer in list(self.buffers.items()):
+            if name in reading.files or reading.stamps.get(buffer.file.path, True):
+                continue
+            if buffer.edited or reading.domain is None or name in reading.used:
+                self._needs_reading |= not buffer.is_unsaved
+                buffer.outdated, buffer.deleted = False, True
+            else:
+                self._forget(name)
 
     def poll(self) -> bool:
         """Whether the domain should be read again: a file has changed, or typing has paused."""
-        if time.monotonic() < self._next_look or self._saving:
+        if time.monotonic() < self._next_look or self._writing:
             return False
         self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
-        stamps = {path: stamp_of(path) for path in self.stamps}
-        due = self._typed or stamps != self.stamps
-        self.stamps, self._typed = stamps, False
+        stamps = {path: stamp_of(path) for path in self._stamps}
+        due = self._needs_reading or stamps != self._stamps
+        self._stamps, self._needs_reading = stamps, False
         return due
 
     def show(self, place: Place) -> None:
+        """With no line, the file is shown as it was left."""
         if place.file in self.buffers:
             self.shown, self.cursor = place.file, Place(place.file, place.line, place.column)
 
     def edit(self, name: str, text: str) -> None:
         buffer = self.buffers[name]
         buffer.text, buffer.edited = text, text != buffer.file.text
-        self._typed = self._typed or self._source.is_data or buffer.outdated
+        self._needs_reading |= not self._source.runs_code or buffer.outdated
         self._next_look = time.monotonic() + _TYPING_PAUSE_SECONDS
         self._host.changed()
 
-    def discard(self) -> None:
-        for buffer in self.edited:
-            buffer.revert()
-        self._typed = True
+    def restore(self, name: str, base: TextFile, text: str) -> None:
+        """Take up text that was edited from `base` in an earlier run, and go to its first edit."""
+        buffer = self._buffer_for(name, base)
+        buffer.file, buffer.text, buffer.edited = base, text, True
+        same_lines = takewhile(bool, map(eq, base.text.split("\n"), text.split("\n")))
+        self.show(Place(name, sum(same_lines) + 1, 1))
+
+    def discard(self, *names: str) -> None:
+        """Drop the unsaved text of these files, or of all."""
+        for name in names or self.unsaved:
+            buffer = self.buffers[name]
+            self._forget(name) if buffer.deleted else buffer.reset(buffer.file)
+        self._needs_reading = True
 
     def settle(self, then: Callable[[], object]) -> None:
-        """Go on once no edit is unsaved, asking what is to become of any that is."""
+        """Go on once no text is unsaved, asking what is to become of any that is."""
 
         def discard(_: str) -> None:
             self.discard()
             then()
 
-        if not self.edited:
+        if self._writing:
+            self._waiting.append(partial(self.settle, then))
+        elif unsaved := self.unsaved.values():
+            edited = file_names(each.file.path for each in unsaved if each.edited)
+            deleted = self.deleted_names
+            lines = (
+                edited and f"Your edits to {edited} have not been saved.",
+                deleted and f"Deleted from the disk, and kept only here: {deleted}.",
+            )
+            save = {} if self._source.is_sample else {"Save": lambda _: self.save(then)}
+            text = "\n".join(filter(None, lines))
+            self._host.ask(Question("Unsaved edits", text, save | {"Discard": discard}))
+        else:
             then()
-            return
-        names = " and ".join(buffer.file.path.name for buffer in self.edited)
-        save = {} if self._source.is_sample else {"Save": lambda _: self.save(then)}
-        text = f"Your edits to {names} have not been saved."
-        self._host.ask(Question("Unsaved edits", text, save | {"Discard": discard}))
 
-    def save(self, then: Callable[[], object] = lambda: None, *, force: bool = False) -> None:
-        """Save each edited file in turn. `then` is called only if all were saved."""
-        if not self.edited:
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        """Save each unsaved file in turn. `then` is called only once none is left."""
+        if self._writing:
+            self._waiting.append(partial(self.save, then))
+        elif name := next(iter(self.unsaved), None):
+            self._save_one(name, partial(self.save, then))
+        else:
             then()
+
+    def add(self, entry: Scenario | Expectation, then: Callable[[], object]) -> None:
+        """Add `entry` to the main file, both on disk and in its buffer. No other edit is saved.
+
+        If it fits only the unsaved text, it is added there alone.
+        """
+        if self._writing:
+            self._waiting.append(partial(self.add, entry, then))
             return
-        if self._saving:
-            return
-        buffer = self.edited[0]
+        main, buffer, reader = self.main, self.buffers[self.main], Reader(self._source, self.drafts)
+
+        def splice() -> None:
+            before = buffer.text
+            self._write(partial(add_entry, before, main, entry, reader), partial(spliced, before))
+
+        def spliced(before: str, text: str) -> None:
+            if buffer.text != before:
+                splice()
+                return
+            self.edit(main, text)
+            if self._source.is_sample:
+                then()
+            else:
+                self._write(partial(_add_on_disk, main, entry), written)
+
+        def written(versions: tuple[TextFile, TextFile] | None) -> None:
+            if versions is None:
+                self._host.say(f"Added {entry.name} to your unsaved text only; save to keep both")
+            else:
+                if versions[0] == buffer.file:
+                    buffer.file, buffer.edited = versions[1], buffer.text != versions[1].text
+                self._host.say(f"Added {entry.name} to {buffer.file.path.name}")
+            then()
+
+        splice()
+
+    def _buffer_for(self, name: str, file: TextFile) -> Buffer:
+        """A file has one buffer, even if an include comes to spell its path another way."""
+        if name not in self.buffers:
+            same = (n for n, b in self.buffers.items() if is_same_file(b.file.path, file.path))
+            if (old := next(same, None)) is None:
+                self.buffers[name] = Buffer(file, file.text)
+            else:
+                buffer = self.buffers[name] = self.buffers.pop(old)
+                buffer.file = TextFile(file.path, buffer.file.data)
+                self.shown = name if self.shown == old else self.shown
+        return self.buffers[name]
+
+    def _forget(self, name: str) -> None:
+        del self.buffers[name]
+        self.shown = self.main if self.shown == name else self.shown
+
+    def _save_one(self, name: str, then: Callable[[], object], *, force: bool = False) -> None:
+        buffer = self.buffers[name]
         file, text = buffer.file, buffer.text
 
-        def write(_: object) -> Iterator[TextFile | None]:
-            try:
-                yield file.save(text, force=force)
-            except ConflictError:
-                yield None
-
         def written(saved: TextFile | None) -> None:
-            self._saving = False
             if saved is None:
-                self._ask_to_overwrite(file.path, then)
+                self._ask_about_conflict(name, then)
                 return
-            buffer.file, buffer.edited, buffer.outdated = saved, buffer.text != text, False
+            buffer.file, buffer.edited = saved, buffer.text != text
+            buffer.outdated = buffer.deleted = False
             self._host.say(f"Saved {file.path.name}")
-            self.save(then)
+            then()
+
+        self._write(partial(_saved, file, text, force=force), written)
+
+    def _ask_about_conflict(self, name: str, then: Callable[[], object]) -> None:
+        buffer = self.buffers[name]
+        path = buffer.file.path
+        copy = TextFile(_unused_name(path), buffer.file.data)
+
+        def discard(_: object) -> None:
+            self.discard(name)
+            then()
+
+        def copied(_: object) -> None:
+            self._host.say(f"Saved your version as {copy.path.name}")
+            discard(None)
+
+        answers = {
+            "Keep both": lambda _: self._write(partial(copy.save, buffer.text, force=True), copied),
+            "Overwrite it": lambda _: self._save_one(name, then, force=True),
+            "Discard my edits": discard,
+        }
+        text = (
+            f"{path.name} was changed on disk after you began to edit it. "
+            f"Keep both leaves it as it is, and saves your version as {copy.path.name}."
+        )
+        self._host.ask(Question("The file has changed", text, answers))
+
+    def _write(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Run `work` off the UI thread. A reading from before it would be stale, and is redone."""
+
+        def finish(deliver: Callable[[T], object], result: T) -> None:
+            self._writing = False
+            self._host.jobs.cancel(READING)
+            self._needs_reading = True
+            deliver(result)
+            while self._waiting and not self._writing:
+                self._waiting.popleft()()
 
         def failed(problem: str) -> None:
-            self._saving = False
+            self._writing = False
+            self._waiting.clear()
             self._host.fail(problem)
 
-        self._saving = True
-        self._host.jobs.start("Saving", write, written, failed)
+        def job(_: object) -> Iterator[T]:
+            yield work()
+
+        self._writing = True
+        self._host.jobs.start(_SAVING, job, partial(finish, done), failed)
         self._host.changed()
 
-    def _ask_to_overwrite(self, path: Path, then: Callable[[], object]) -> None:
-        text = f"{path.name} was changed on disk after you began to edit it."
-        answers = {
-            "Overwrite it": lambda _: self.save(then, force=True),
-            "Discard my edits": lambda _: self.discard(),
-        }
-        self._host.ask(Question("The file has changed", text, answers))
+
+def file_names(paths: Iterable[Path]) -> str:
+    names = [path.name for path in paths]
+    return listed(names, len(names))
+
+
+def _saved(file: TextFile, text: str, *, force: bool) -> TextFile | None:
+    """None if the file has changed on disk. One that was deleted is made again, folder and all."""
+    deleted = not os.path.exists(file.path)  # noqa: PTH110 - pathlib raises for a locked folder.
+    if deleted:
+        with suppress(OSError):  # Saving gives the cause.
+            file.path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        return file.save(text, force=force or deleted)
+    except ConflictError:
+        return None
+
+
+def _add_on_disk(name: str, entry: Scenario | Expectation) -> tuple[TextFile, TextFile] | None:
+    """The file before and after; None if `entry` does not fit what is on disk."""
+    try:
+        file = TextFile.read(name)
+        text = add_entry(file.text, name, entry)
+    except DomainError:
+        return None
+    return file, file.save(text)
+
+
+def _unused_name(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}.mine{number or ''}") for number in count())
+    return next(name for name in names if not os.path.lexists(name))

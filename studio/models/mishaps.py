@@ -3,7 +3,6 @@
 import logging
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,8 +10,6 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Final
 
-from goap.formats.saving import write_atomically
-from goap.model.errors import GoapError
 from studio.models.jobs import unforeseen
 from studio.models.session import Session
 
@@ -29,17 +26,19 @@ def catching(session: Session, folder: Path | None, show: Callable[[], None]) ->
     `show` must put `session.problem` on the screen by itself, since any view may be the one at
     fault. On leaving, by a signal say, edits that are still unsaved are kept as well.
     """
-    rescue = _Rescue(session, folder)
     last = ""
+
+    def keep_text() -> str:
+        return session.recovery.flush(session.document)
 
     def caught(_: object, error: BaseException, __: object) -> None:
         nonlocal last
         if last == (last := "".join(traceback.format_exception(error))):
-            rescue.keep()  # A fault in drawing comes back with every frame.
+            keep_text()  # A fault in drawing comes back with every frame.
             return
         summary, _, details = unforeseen("The studio", error).partition("\n")
         logged = f" It is logged in {folder / LOG_NAME}." if folder else ""
-        session.problem = f"{summary.rstrip('.')}.{logged} {rescue.keep()}".strip() + f"\n{details}"
+        session.problem = f"{summary.rstrip('.')}.{logged} {keep_text()}".strip() + f"\n{details}"
         show()
 
     with ExitStack() as stack:
@@ -54,7 +53,7 @@ def catching(session: Session, folder: Path | None, show: Callable[[], None]) ->
         try:
             yield
         finally:
-            if kept := rescue.keep():
+            if kept := keep_text():
                 _log.warning(kept)
 
 
@@ -66,28 +65,3 @@ def _log_file(folder: Path | None) -> Iterator[logging.Handler]:
             handler = RotatingFileHandler(folder / LOG_NAME, "a", _LOG_BYTES, 1, "utf-8")
             handler.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
             yield handler
-
-
-class _Rescue:
-    """Copies unsaved text beside the settings. The user's own files are never touched."""
-
-    def __init__(self, session: Session, folder: Path | None) -> None:
-        self._session = session
-        self._folder = folder and folder / "unsaved" / time.strftime("%Y-%m-%d %H.%M.%S")
-        self._kept: dict[Path, str] = {}
-
-    def keep(self) -> str:
-        """Says where the copies are; nothing if there is no unsaved text."""
-        document = self._session.document
-        if document is None or not document.editor.edited or self._folder is None:
-            return ""
-        try:
-            for number, buffer in enumerate(document.editor.buffers.values()):
-                path = self._folder / (f"{number} " * bool(number) + buffer.file.path.name)
-                if buffer.edited and self._kept.get(path) != buffer.text:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    write_atomically(path, buffer.text.encode(errors="replace"))
-                    self._kept[path] = buffer.text
-        except (OSError, GoapError) as error:
-            return f"Your unsaved text could not be copied ({error}), so save it now."
-        return f"A copy of your unsaved text is in {self._folder}."

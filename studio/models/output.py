@@ -1,50 +1,87 @@
 """New files made from what is open: a picture of the graph, or a copy of the text."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from goap.analysis.export import export
 from goap.analysis.flow import flow_graph
 from goap.analysis.graph import domain_graph
-from goap.formats.saving import write_atomically
+from goap.formats.generated import OverwriteError
+from goap.formats.saving import TextFile, is_same_file
+from studio.models.host import Host, Question
 from studio.models.jobs import Cancelled
 from studio.models.opening import open_source, take_file
 from studio.models.session import Session
 from studio.models.source import Source
 
 
-def export_graph(session: Session, path: Path) -> None:
-    """With the focus and the folding that are in view, the moment's facts, and its plan."""
+def confirm_replacing(host: Host, path: Path, write: Callable[[], object]) -> None:
+    """Call `write`, asking first if there is a file at `path`."""
+    if os.path.lexists(path):
+        _ask_to_replace(host, f"{path.name} exists already.", write)
+    else:
+        write()
+
+
+def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
+    """With the focus and the folding that are in view, the moment's facts, and its plan.
+
+    It asks before it replaces anything but an earlier, unedited export.
+    """
     domain, moment, lens = session.domain, session.moment, session.viewpoint.lens
     if domain is None or moment is None:
         return
-    steps = moment.plan.steps if moment.plan else ()
+    draw = partial(export, state=moment.state, plan=moment.plan.steps if moment.plan else ())
 
-    def work(cancelled: Cancelled) -> Iterator[str]:
+    def work(cancelled: Cancelled) -> Iterator[bool]:
         flow = flow_graph(domain_graph(domain), lens)
-        export(domain, path, flow=flow, state=moment.state, plan=steps, cancelled=cancelled)
-        yield f"Exported {path.name}"
+        try:
+            draw(domain, path, flow=flow, cancelled=cancelled, force=force)
+        except OverwriteError:
+            yield False
+        else:
+            yield True
 
-    session.jobs.start("Exporting", work, session.say, session.fail)
+    def finished(written: bool) -> None:
+        if written:
+            session.say(f"Exported {path.name}")
+        else:
+            text = f"{path.name} is not an earlier export, or was edited since."
+            _ask_to_replace(session, text, partial(export_graph, session, path, force=True))
+
+    session.jobs.start("Exporting", work, finished, session.fail)
     session.changed()
 
 
 def save_copy(session: Session, path: Path) -> None:
-    """The copy takes the edits, and is opened in place of the original."""
+    """The copy takes the main file's edits, and is opened in place of the original."""
     if session.document is None:
         return
     editor = session.document.editor
+    if any(is_same_file(path, buffer.file.path) for buffer in editor.buffers.values()):
+        session.fail(f"{path.name} is part of the open domain; give the copy another name.")
+        return
     buffer = editor.buffers[editor.main]
-    text = buffer.text
+    copy, text = TextFile(path, buffer.file.data), buffer.text
 
     def work(_: Cancelled) -> Iterator[Source]:
-        write_atomically(path, text.encode(errors="replace"))
+        copy.save(text, force=True)
         yield Source.of(str(path))
 
-    def saved(copy: Source) -> None:
+    def saved(source: Source) -> None:
         if buffer.text == text:
-            buffer.revert()
-        take_file(session, copy) if session.live else open_source(session, copy)
+            editor.discard(editor.main)
+        take_file(session, source) if session.live else open_source(session, source)
 
-    session.jobs.start("Saving a copy", work, saved, session.fail)
-    session.changed()
+    def write() -> None:
+        session.jobs.start("Saving a copy", work, saved, session.fail)
+        session.changed()
+
+    confirm_replacing(session, path, write)
+
+
+def _ask_to_replace(host: Host, reason: str, write: Callable[[], object]) -> None:
+    text = f"{reason} Replacing it loses what it holds."
+    host.ask(Question("Replace the file?", text, {"Replace": lambda _: write()}))

@@ -1,6 +1,6 @@
 """What is wrong with a document: why its text does not load, and what the checks find in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Final, NamedTuple
 
@@ -66,8 +66,8 @@ def node_of(finding: Finding) -> Node | None:
     return Node(Role(finding.kind), finding.subject) if finding.kind in set(Role) else None
 
 
-def _check_afresh(source: Source, draft: str | None) -> Sequence[Finding]:
-    domain = read(source, draft).domain
+def _check_afresh(source: Source, drafts: Mapping[str, str]) -> Sequence[Finding]:
+    domain = read(source, drafts).domain
     return () if domain is None else check(domain)
 
 
@@ -76,7 +76,7 @@ def _findings(reading: Reading, cancelled: Cancelled) -> Iterator[tuple[Finding,
     source, domain = reading.source, reading.domain
     assert domain is not None
     if len(domain.actions) > _MOST_CHECKED_HERE and not source.runs_code:
-        found = offloaded(partial(_check_afresh, source, reading.draft), cancelled)
+        found = offloaded(partial(_check_afresh, source, reading.drafts), cancelled)
     else:
         found = check(domain, cancelled=cancelled)
     yield tuple(found)

@@ -16,12 +16,13 @@ from goap.simulation.launch import SimulationProcess
 from studio.models.debugger.stepper import Stepper
 from studio.models.document import Document
 from studio.models.game.checkup import UNCHECKED, Checkup
-from studio.models.game.connection import Connection
+from studio.models.game.connection import Connection, Run
 from studio.models.game.live import GAME_JOBS, ROUTINE_JOBS, Live
 from studio.models.game.playback import Playback
 from studio.models.host import Host
-from studio.models.inquiry import Inquiry
+from studio.models.inquiry import Inquiry, Subject, testimony
 from studio.models.preferences import Preferences
+from studio.models.recovery import Recovery
 from studio.models.source import Reading, Source
 from studio.models.store import Store
 from studio.models.survey import Survey
@@ -59,6 +60,7 @@ class Session(Host):
         super().__init__()
         store = Store(settings, self.jobs.dispatch)
         self.preferences = Preferences(store)
+        self.recovery = Recovery(self, settings)
         self.viewpoint = Viewpoint(store, self.changed)
         self.stepper = Stepper(self)
         self.inquiry = Inquiry(self)
@@ -72,6 +74,8 @@ class Session(Host):
         """The panels around it are put away."""
         self.process: SimulationProcess | None = None
         """The simulation that was started here, and ends when it is left."""
+        self._ended_runs: list[Run] = []
+        """Kept from one game to the next, until the user drops them, detaches or closes."""
         self._told_at = 0.0
         self._is_file_in_doubt = False
         self._behind = False
@@ -109,6 +113,14 @@ class Session(Host):
         return document.trial.situation() if document and document.is_planned else None
 
     @property
+    def subject(self) -> Subject | None:
+        """The decision in view, with all that explaining it takes."""
+        choice, situation = self.moment.choice if self.moment else None, self.situation
+        if choice is None or situation is None:
+            return None
+        return Subject(situation, choice, testimony(self.live, self.games_moment))
+
+    @property
     def games_moment(self) -> Moment | None:
         """As it was in the game, whatever is being tried on it."""
         if self.live is None:
@@ -141,6 +153,7 @@ class Session(Host):
     def pump(self) -> None:
         """Take in what jobs, the disk and the simulation have sent. Call it once a frame."""
         with self.jobs.holding():
+            self.recovery.poll(self.document)
             changed = self.jobs.pump()
             if self.page is Page.SEARCH and self.stepper.poll():
                 changed = True
@@ -188,7 +201,7 @@ class Session(Host):
 
     def enter(self, origin: Connection | Playback) -> None:
         """From here on the moment is a game's. A document that is open stays at hand."""
-        self.live = Live(self, origin)
+        self.live = Live(self, origin, self._ended_runs)
         if self.document is None:
             self.viewpoint.begin(self.live.name)
         elif self.page is not Page.WHY:
@@ -200,16 +213,23 @@ class Session(Host):
         self._is_file_in_doubt, self.selection, self.page = True, None, Page.GRAPH
         self.stepper.drop()
 
-    def detach(self) -> None:
+    def detach(self, *, keep_runs: bool = False) -> None:
         """Leave the game, and end it if it was started here. The document stays."""
         self._leave_game()
+        if not keep_runs:
+            self._ended_runs.clear()
         self.page = self.page if self.page in self.pages else Page.GRAPH
         self.say("")
 
-    def close(self, then: Callable[[], object] = lambda: None) -> None:
+    def close(self, then: Callable[[], object] | None = None) -> None:
+        """With `then`, it only makes room for something else, and the runs that ended stay."""
+
         def close() -> None:
             self._clear()
-            then()
+            if then is None:
+                self._ended_runs.clear()
+            else:
+                then()
             self.changed()
 
         self.settle(close)
@@ -218,6 +238,7 @@ class Session(Host):
         """Close for good: no watcher is called again, and no thread or process is left."""
         self._watchers.clear()
         self._animators.clear()
+        self.recovery.close(self.document)
         self._clear()
         self.jobs.close()
 
@@ -271,6 +292,13 @@ class Session(Host):
                 self.page = Page.GRAPH
             self.changed()
 
+    def show_run(self, run: Run | None) -> None:
+        """Go to the end of one of the game's earlier runs; None returns to the present."""
+        if self.live is not None:
+            self.live.show_run(run)
+            self.remark = ""
+            self.seek(None)
+
     def visit(self, agent: str, t: float) -> None:
         if self.live is not None:
             self.live.follow(agent)
@@ -308,7 +336,7 @@ class Session(Host):
         self._is_file_in_doubt, document = False, self.document
         if (
             document is not None
-            and not document.editor.edited
+            and not document.editor.unsaved
             and not live.has_domain(document.domain.name)
         ):
             self.document = None

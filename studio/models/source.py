@@ -1,16 +1,15 @@
 """Where a domain comes from, and one reading of it: its files, and the domain or its errors."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Self, TypeAlias
 
-from goap.analysis.graph import Role, declarations
-from goap.formats.files import loads
-from goap.formats.saving import TextFile
-from goap.formats.sources import open_source, runs_code, sample_names
+from goap.formats.files import read_text
+from goap.formats.saving import TextFile, is_same_file
+from goap.formats.sources import declaring_files, open_source, runs_code, sample_names
 from goap.history.recording import SUFFIX
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, GoapError, Problem
@@ -69,7 +68,10 @@ class Source:
 @dataclass(frozen=True, slots=True)
 class Reading:
     source: Source
-    draft: str | None
+    drafts: Mapping[str, str]
+    """The unsaved text that stood in for files, by name."""
+    used: Collection[str]
+    """The names of the files that loading asked for."""
     files: Mapping[str, TextFile]
     """Those that could be read: its own first, then those that it includes."""
     stamps: Mapping[Path, Stamp]
@@ -77,25 +79,56 @@ class Reading:
     errors: tuple[Problem, ...]
 
 
-def read(source: Source, draft: str | None = None, also: Iterable[Path] = ()) -> Reading:
-    """`draft` stands in for the main file. `also` are files to watch even if nothing names them."""
-    paths = source.roots
-    stamps = {path: stamp_of(path) for path in (*paths.values(), *also)}
+class Reader:
+    """Gives the loader the text of each file, or its draft, and keeps what it found on disk."""
+
+    def __init__(self, source: Source, drafts: Mapping[str, str]) -> None:
+        self._roots, self._drafts = source.roots, drafts
+        self.names: list[str] = []
+        self.files: dict[str, TextFile] = {}
+        self.stamps: dict[Path, Stamp] = {}
+
+    def __call__(self, name: str) -> str:
+        file = self.visit(name)
+        for edited, text in self._drafts.items():
+            if edited == name or is_same_file(self._path(edited), self._path(name)):
+                return text
+        return file.text if file else read_text(self._path(name))
+
+    def visit(self, name: str) -> TextFile | None:
+        """Read a file, once. It is stamped first, so that no later change goes unnoticed."""
+        if name not in self.names:
+            self.names.append(name)
+            self.stamps[self._path(name)] = stamp_of(self._path(name))
+            with suppress(GoapError):
+                self.files[name] = TextFile.read(self._path(name))
+        return self.files.get(name)
+
+    def _path(self, name: str) -> Path:
+        return self._roots.get(name, Path(name))
+
+
+def read(
+    source: Source, drafts: Mapping[str, str] | None = None, also: Iterable[str] = ()
+) -> Reading:
+    """`drafts` stand in for the files that they name. `also` are read even if not included."""
+    reader = Reader(source, drafts := drafts or {})
+    for name in source.roots:
+        reader.visit(name)
     domain = None
     errors: tuple[Problem, ...] = ()
     try:
-        domain = open_source(*source.words) if draft is None else loads(draft, next(iter(paths)))
-        places = [item.place for role in Role for item in declarations(domain, role).values()]
+        domain = open_source(*(source.roots if source.is_sample else source.words), read=reader)
+        names = declaring_files(domain)
     except DomainError as error:
-        errors, places = error.problems, [problem.place for problem in error.problems]
-    names = dict.fromkeys(place.file for place in places if place and place.file not in paths)
-    paths |= {name: Path(name) for name in names}
-    stamps = {path: stamp_of(path) for path in paths.values()} | stamps
-    found = {}
-    for name, path in paths.items():
-        with suppress(GoapError):
-            found[name] = TextFile.read(path)
-    return Reading(source, draft, found, stamps, domain, errors)
+        errors, names = error.problems, [each.place.file for each in error.problems if each.place]
+    for name in names:
+        reader.visit(name)
+    used = tuple(reader.names)
+    for name in also:
+        if name in used or not any(is_same_file(name, each) for each in used):
+            reader.visit(name)
+    return Reading(source, drafts, used, reader.files, reader.stamps, domain, errors)
 
 
 def ask_consent(host: Host, source: Source, load: Callable[[Source], None]) -> None:

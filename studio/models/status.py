@@ -11,6 +11,8 @@ def status_of(session: Session) -> tuple[str, Ink]:
     document, live = session.document, session.live
     if session.chores:
         return f"{session.chores[0]}…", "selection"
+    if document is not None and (deleted := document.editor.deleted_names):
+        return f"✗ {deleted} was deleted", "fails"
     if document is not None and document.review.errors:
         return f"✗ {document.source.title} does not load", "fails"
     if live is not None:
@@ -25,8 +27,12 @@ def status_of(session: Session) -> tuple[str, Ink]:
 
 def _of_a_game(session: Session, live: Live) -> tuple[str, Ink]:
     name, connection, remark = live.name, live.connection, session.remark
-    if connection is not None and connection.restarted:
-        return "Restarted · F8 follows it", "selection"
+    if live.run is not None and not remark:
+        number = f"run {live.earlier_runs.index(live.run) + 1}"
+        if session.page is not Page.SEARCH and live.experiment is None:
+            return f"Restarted since {number} · F8 goes live", "selection"
+        text, ink = _of_a_moment(session, live)
+        return f"{text} · {number}", ink
     ended = connection is not None and connection.client.closed
     if remark:
         return (f"Disconnected · {remark}", "fails") if ended else (remark, "holds")
@@ -66,7 +72,7 @@ def _of_a_moment(session: Session, live: Live) -> tuple[str, Ink]:
             verdict = "✓ As in the game" if same else "✗ Unlike the game’s"
             parts = [verdict, f"{live.agent} at {seconds(moment.choice.t)}"]
             ink = "holds" if same else "fails"
-    if connection is not None:
+    if connection is not None and live.run is None:
         doings = {
             "disconnected": connection.client.closed,
             "paused": live.controls.paused,

@@ -236,6 +236,15 @@ class User:
         self.keys("Ctrl+J")
         self.pick(name)
 
+    def append(self, text, file=None):
+        """Type at the end of the file that Source shows, or of the one with that name."""
+        self.keys("Alt+5")
+        if file is not None:
+            self.choose("File", file)
+        self.window.source.edit.setFocus()
+        self.keys("Ctrl+End")
+        self.type(text, enter=False)
+
     def status(self):
         return self.window.bars.status.text()
 

@@ -121,3 +121,14 @@ def test_with_a_library_that_cannot_load_it_says_what_to_install(
     assert "apt-get install" in done.stderr
     assert package in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_screenshot_replaces_an_earlier_one_and_any_other_picture_only_with_force(tmp_path):
+    (out := tmp_path / "out.png").write_bytes(b"drawn by hand")
+    refused = studio("--screenshot", out)
+    assert (refused.returncode, out.read_bytes()) == (2, b"drawn by hand")
+    assert "give --force" in refused.stderr
+    assert studio("--screenshot", out, "--theme", "dark", "--force").returncode == 0
+    dark = QImage(str(out))
+    assert studio("--screenshot", out, "--theme", "light").returncode == 0
+    assert QImage(str(out)) != dark

@@ -11,7 +11,7 @@ from goap.model.errors import Place
 from studio.chrome import dialogs
 from studio.chrome.command import Chooser, Command, Option
 from studio.models import output
-from studio.models.opening import open_source
+from studio.models.opening import ask_to_restore, open_source
 from studio.models.session import Session
 
 _PICTURES: Final = {".svg": "SVG", ".png": "PNG", ".dot": "Graphviz", ".mmd": "Mermaid"}
@@ -39,6 +39,7 @@ class FileMenu:
         self.entries: list[Command | None] = [
             self.open,
             Chooser(window, "Recent", "Ctrl+Shift+O", "history", self._recent),
+            Chooser(window, "Recover unsaved text", "Ctrl+Shift+X", "file-restore", self._backups),
             self.file,
             new("Reload", "Ctrl+R", "refresh", self._reload, self._is_open),
             None,
@@ -56,11 +57,11 @@ class FileMenu:
         return self._session.document
 
     def _is_data(self) -> object:
-        return self._session.document and self._session.document.source.is_data
+        return self._session.document and self._session.document.is_writable
 
     def _can_save(self) -> object:
         document = self._session.document
-        return document and (document.editor.edited or document.source.is_sample)
+        return document and (document.editor.unsaved or document.source.is_sample)
 
     def _can_close(self) -> object:
         return self._session.document or self._session.live or self._session.jobs.running
@@ -73,11 +74,19 @@ class FileMenu:
         if not recent:
             yield Option("No file has been opened yet", None)
 
+    def _backups(self) -> Iterator[Option]:
+        backups = self._session.recovery.abandoned()
+        for backup in backups:
+            yield Option(backup.description, partial(ask_to_restore, self._session, backup))
+        if not backups:
+            yield Option("No earlier run left any", None)
+
     def _files(self) -> Iterator[Option]:
         if document := self._session.document:
-            for name in document.editor.buffers:
+            for name, buffer in document.editor.buffers.items():
                 show = partial(self._session.show_source, Place(name))
-                yield Option(Path(name).name, show, name == document.editor.shown)
+                text = Path(name).name + " •" * buffer.is_unsaved
+                yield Option(text, show, name == document.editor.shown)
 
     def _shown_file(self) -> str:
         return Path(self._session.document.editor.shown).name if self._session.document else ""

@@ -19,6 +19,7 @@ from studio.models.game import launching, steering
 from studio.models.game.live import Live
 from studio.models.host import Question
 from studio.models.opening import take_file
+from studio.models.output import confirm_replacing
 from studio.models.session import Page, Session
 
 _NUMBERED_COMMANDS: Final = 9
@@ -243,14 +244,17 @@ class LiveMenu:
 
         def begin(path: Path) -> None:
             try:
-                connection.record(path)
+                connection.record(path, live.run)
                 session.changed()
             except GoapError as error:
                 session.fail(str(error))
 
+        def chosen(path: Path) -> None:
+            confirm_replacing(session, path, partial(begin, path))
+
         if connection.recorder is None:
             name = Path(live.name + SUFFIX)
-            dialogs.choose_output(self._window, "Record", name, {SUFFIX: "Recording"}, begin)
+            dialogs.choose_output(self._window, "Record", name, {SUFFIX: "Recording"}, chosen)
         else:
             connection.stop_recording()
             session.changed()

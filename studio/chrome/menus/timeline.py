@@ -1,5 +1,6 @@
 """Moving about a game's past and among its agents, and what is shown of them."""
 
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Final
@@ -9,9 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from studio.chrome.command import Chooser, Command, Option, Switch
 from studio.models.game import travel
+from studio.models.game.connection import Run
 from studio.models.game.live import Live, Pane
 from studio.models.game.roster import Order
 from studio.models.session import Page, Session
+from studio.models.wording import seconds
 
 _STRIDE_SECONDS: Final = 0.5
 
@@ -46,10 +49,23 @@ class TimelineMenu(QObject):
             )
 
         def in_the_past() -> bool:
-            return session.live is not None and session.live.held_at is not None
+            return session.live is not None and (session.live.held_at, session.live.run) != (
+                None,
+                None,
+            )
 
         self.go_live = Command(
-            window, "Go live", "F8", "broadcast", partial(session.seek, None), in_the_past
+            window, "Go live", "F8", "broadcast", partial(session.show_run, None), in_the_past
+        )
+        self.runs = Chooser(
+            window,
+            "Runs",
+            "Ctrl+F8",
+            "history",
+            self._runs,
+            lambda: (live := session.live) and live.connection and live.earlier_runs,
+            self._run_in_view,
+            in_full="Earlier runs",
         )
         replans = [
             jump("Previous replan", "Ctrl+[", "chevron-left", travel.to_replan, -1),
@@ -94,7 +110,7 @@ class TimelineMenu(QObject):
         )
         self.tools = [*replans, lanes, *zoom]
         self.entries: list[Command | None] = [
-            *(self.go_live, *replans),
+            *(self.go_live, self.runs, *replans),
             new(
                 "Previous change of the fact",
                 "F3",
@@ -131,6 +147,31 @@ class TimelineMenu(QObject):
     def _flip_y(self) -> None:
         self._session.preferences.y_down ^= True
         self._session.changed()
+
+    def _run_in_view(self) -> str:
+        if (live := self._session.live) is None:
+            return ""
+        runs = [*live.earlier_runs, None]
+        return f"{runs.index(live.run) + 1} of {len(runs)}"
+
+    def _runs(self) -> Iterator[Option]:
+        session, live = self._session, self._session.live
+        if live is None:
+            return
+
+        def drop(*runs: Run) -> None:
+            live.drop_runs(*runs)
+            session.say("")
+
+        for number, run in enumerate(live.earlier_runs, 1):
+            ended = time.strftime("%H:%M:%S", time.localtime(run.ended_at))
+            text = f"Run {number}: {run.name}, {seconds(run.history.now)}, ended at {ended}"
+            yield Option(text, partial(session.show_run, run), run is live.run)
+        text = f"Run {len(live.earlier_runs) + 1}: the latest"
+        yield Option(text, partial(session.show_run, None), live.run is None)
+        if live.run is not None:
+            yield Option("Drop the run in view", partial(drop, live.run))
+        yield Option("Drop all earlier runs", partial(drop, *live.earlier_runs))
 
     def _panes(self) -> Iterator[Option]:
         if (live := self._session.live) is not None:

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from goap.history.history import History
 from goap.history.recording import Recorder
 from goap.link.client import Client
 from goap.link.discovery import Listing, find, successor
@@ -23,6 +25,16 @@ _CATCH_UP_SECONDS: Final = 0.06
 """The same while its recent past arrives, of which nothing is drawn."""
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Run:
+    """The past of a game that has ended."""
+
+    name: str
+    history: History
+    ended_at: float
+    """By the wall clock."""
+
+
 class Connection:
     def __init__(self, host: Host, listing: Listing) -> None:
         self._host = host
@@ -31,6 +43,8 @@ class Connection:
         self.recorder: Recorder | None = None
         self.breakpoints: tuple[Breakpoint, ...] = ()
         """As the game last confirmed them. Its next run gets them too."""
+        self.ended: Run | None = None
+        """Set once the game has gone, if it reported any agent."""
         self._was_welcomed, self._began = False, time.monotonic()
         self._next_look = 0.0
         self._next: Client | None = None
@@ -68,13 +82,15 @@ class Connection:
         if self.recorder is not None and (client.closed or self.recorder.error):
             self.stop_recording()
         if client.closed and not was_closed:
+            if client.history.agents:
+                self.ended = Run(client.name, client.history, time.time())
             self._host.fail(client.error or "")
         return (client.closed and self._look_for_next_run()) or changed
 
     def reconnect(self) -> None:
         """Time starts over in the next run, and so does the past."""
         if self._next is not None:
-            self.client, self._next = self._next, None
+            self.client, self._next, self.ended = self._next, None, None
             if self.breakpoints:
                 self.client.set_breakpoints(self.breakpoints)
 
@@ -82,22 +98,38 @@ class Connection:
         others = [each for each in self.breakpoints if each != point]
         self.client.set_breakpoints(others if point in self.breakpoints else [*others, point])
 
-    def record(self, path: Path) -> None:
-        """The past that is held, and all that follows. The user has agreed to replace `path`."""
+    def record(self, path: Path, run: Run | None = None) -> None:
+        """Record the past that is held and all that follows, or else an earlier `run`.
+
+        The user has agreed to replace `path`.
+        """
 
         def give_way() -> None:
             with self._host.jobs.holding():
                 pass
 
-        name = self.client.name
-        self.recorder = Recorder.following(
-            self.client.history, path, name, overwrite=True, give_way=give_way
+        game = run or self.client
+        recorder = Recorder.following(
+            game.history, path, game.name, overwrite=True, give_way=give_way
         )
+        if run is None:
+            self.recorder = recorder
+        else:
+            self._finish(recorder)
 
     def stop_recording(self) -> None:
         recorder, self.recorder = self.recorder, None
-        if recorder is None:
-            return
+        if recorder is not None:
+            self._finish(recorder)
+
+    def close(self) -> None:
+        if self.recorder is not None:
+            self.recorder.stop()
+            self._host.jobs.dispatch(self.recorder.close)
+        for client in filter(None, (self.client, self._next)):
+            client.close()
+
+    def _finish(self, recorder: Recorder) -> None:
         recorder.stop()
 
         def work(_: Cancelled) -> Iterator[str]:
@@ -108,13 +140,6 @@ class Connection:
 
         self._host.jobs.dispatch(recorder.close)  # The job may be cancelled; this may not.
         self._host.jobs.start("Finishing the recording", work, self._host.say, self._host.fail)
-
-    def close(self) -> None:
-        if self.recorder is not None:
-            self.recorder.stop()
-            self._host.jobs.dispatch(self.recorder.close)
-        for client in filter(None, (self.client, self._next)):
-            client.close()
 
     def _look_for_next_run(self) -> bool:
         """Whether `restarted` has changed."""

@@ -47,13 +47,15 @@ def keep_as_test(session: Session, ask_path: AskPath) -> None:
             text = "This domain has callables, so its tests belong in its code. Copy this there."
             entry = "Python", as_python(domain, test)
             session.ask(Question("Save as a test", text, {"Done": str}, entry, risky=False))
-        elif document and document.source.is_data and not document.source.is_sample:
+        elif document and document.is_writable and not document.source.is_sample:
             document.add(test)
         else:
             ask_path(Path(f"{domain.name}.yaml"), partial(write, test))
 
     def write(test: Expectation, path: Path) -> None:
-        session.jobs.start("Saving", partial(written, path, domain, test), saved, session.fail)
+        session.jobs.start(
+            "Saving the test", partial(written, path, domain, test), saved, session.fail
+        )
         session.changed()
 
     def saved(path: Path) -> None:

@@ -45,7 +45,7 @@ def run(session: Session) -> None:
         return
 
     def start(domain: Domain) -> None:
-        session.detach()
+        session.detach(keep_runs=True)
         source = document.source.words if document.source.runs_code else domain
         tried = document.trial.what_if.fitted_to(domain)
         try:

@@ -18,7 +18,7 @@ from goap.link.client import Client
 from goap.link.messages import Control, Controls, Hit
 from studio.models.deferred import Deferred
 from studio.models.game import experiment, replay
-from studio.models.game.connection import Connection
+from studio.models.game.connection import Connection, Run
 from studio.models.game.experiment import Experiment
 from studio.models.game.playback import Playback
 from studio.models.game.replay import Replay
@@ -27,7 +27,8 @@ from studio.models.host import Host
 
 SEARCHING_EVENTS, SCORING, AUDITING = "Searching events", "Scoring goals", "Checking the plan"
 CHECKING: Final = "Checking the game’s domain"
-ROUTINE_JOBS: Final = SEARCHING_EVENTS, SCORING, AUDITING, CHECKING
+TRACING, SUMMARISING = "Tracing obstacles", "Reading the run"
+ROUTINE_JOBS: Final = SEARCHING_EVENTS, SCORING, AUDITING, CHECKING, TRACING, SUMMARISING
 """They run again and again while a game does, so the user is not told of them."""
 GAME_JOBS: Final = (*ROUTINE_JOBS, experiment.JOB, replay.JOB)
 
@@ -44,8 +45,12 @@ class Pane(StrEnum):
 
 
 class Live:
-    def __init__(self, host: Host, origin: Connection | Playback) -> None:
+    def __init__(self, host: Host, origin: Connection | Playback, runs: list[Run]) -> None:
+        """`runs` outlives this object. Each run of the game that ends is added to it."""
         self._host, self._origin = host, origin
+        self.earlier_runs = runs
+        self.run: Run | None = None
+        """The earlier run that is in view, in place of the present one."""
         self.connection = origin if isinstance(origin, Connection) else None
         self.playback = origin if isinstance(origin, Playback) else None
         self.agent: str | None = next(iter(self.past.agents), None)
@@ -70,20 +75,22 @@ class Live:
 
     @property
     def past(self) -> Past:
+        if self.run is not None:
+            return self.run.history
         origin = self._origin
         return origin.client.history if isinstance(origin, Connection) else origin.recording
 
     @property
     def name(self) -> str:
         origin = self._origin
-        return (origin.client if isinstance(origin, Connection) else origin.recording).name
+        present = origin.client if isinstance(origin, Connection) else origin.recording
+        return (self.run or present).name
 
     @property
     def client(self) -> Client | None:
-        """None for a recording, and for a game that has ended."""
-        return (
-            self.connection.client if self.connection and self.connection.client.attached else None
-        )
+        """None for a recording, for a game that has ended, and while an earlier run is in view."""
+        connection = None if self.run else self.connection
+        return connection.client if connection and connection.client.attached else None
 
     @property
     def controls(self) -> Controls:
@@ -94,7 +101,7 @@ class Live:
 
     @property
     def is_catching_up(self) -> bool:
-        return self.connection is not None and self.connection.is_catching_up
+        return self.run is None and self.connection is not None and self.connection.is_catching_up
 
     @property
     def why_no_moment(self) -> str:
@@ -188,31 +195,38 @@ class Live:
         return self._situation[1]
 
     def poll(self) -> bool:
-        """Whether to redraw. A game's next run is taken up only while the present is in view."""
+        """Whether to redraw. A game's next run comes into view unless the user is in the past."""
         changed = self._origin.poll()
         self._arrivals += changed
-        if self.connection and self.connection.restarted and self.held_at is None:
-            self.connection.reconnect()
-            self.replay, self._awaited, changed = None, self._awaited or self.agent, True
-            self._host.say(f"Reconnected to {self.name}")
+        if self.connection and self.connection.restarted:
+            self._take_next_run(self.connection)
+            changed = True
         if self.playback is not None and self.playback.playing:
             t, changed = self.time + self.playback.elapsed(), True
             self.held_at = t if t < self.past.now else None
             if self.held_at is None:
                 self.playback.pause()
-        agents = self.past.agents
-        if self._awaited is not None and self._awaited in agents and self.held_at is None:
-            self.follow(self._awaited)
-        elif self.agent not in agents and agents:
-            awaited = self._awaited
-            self.follow(next(iter(agents)))
-            self._awaited = awaited
+        self._choose_agent()
         if (hit := self.controls.hit) != self._hit:
             self._hit = hit
             if hit is not None and self.held_at is None:
                 self.follow(hit.agent)
                 self.bring_up(Pane.BREAKPOINTS)
         return changed
+
+    def show_run(self, run: Run | None) -> None:
+        """Show an earlier run at its end; None returns to the present of the present run."""
+        if run is not self.run:
+            self._host.jobs.cancel(replay.JOB)
+            self.run, self.replay, self._awaited = run, None, self._awaited or self.agent
+            self._arrivals += 1
+        self.hold(None)
+        self._choose_agent()
+
+    def drop_runs(self, *runs: Run) -> None:
+        if self.run in runs:
+            self.show_run(None)
+        self.earlier_runs[:] = [run for run in self.earlier_runs if run not in runs]
 
     def follow(self, agent: str) -> None:
         self._awaited = None
@@ -250,7 +264,28 @@ class Live:
         return self.experiment
 
     def close(self) -> None:
+        if self.connection and self.connection.ended:
+            self.earlier_runs.append(self.connection.ended)
         self._origin.close()
+
+    def _take_next_run(self, connection: Connection) -> None:
+        if ended := connection.ended:
+            self.earlier_runs.append(ended)
+        self.run = self.run or ended
+        stays = self.run is not None and (self.run is not ended or self.held_at is not None)
+        connection.reconnect()
+        if not stays:
+            self.show_run(None)
+        self._host.say("" if stays else f"Reconnected to {self.name}")
+
+    def _choose_agent(self) -> None:
+        agents = self.past.agents
+        if self._awaited is not None and self._awaited in agents and self.held_at is None:
+            self.follow(self._awaited)
+        elif self.agent not in agents and agents:
+            awaited = self._awaited
+            self.follow(next(iter(agents)))
+            self._awaited = awaited
 
     def _counted(self) -> tuple[object, int, list[Unreliable]]:
         past = self.past

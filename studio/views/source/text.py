@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import Final
 
 from PySide6.QtCore import QRectF, Qt
@@ -13,9 +15,10 @@ from PySide6.QtGui import (
     QTextBlock,
     QTextCharFormat,
     QTextCursor,
+    QTextDocument,
     QTextLayout,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextDocumentLayout, QPlainTextEdit, QWidget
 
 from goap.analysis.checks import Severity
 from studio import theme
@@ -38,6 +41,7 @@ class CodeEdit(QPlainTextEdit):
         """By line; an error before a warning."""
         self._file = ""
         self._names: Container[str] = ()
+        self._positions: dict[QTextDocument, tuple[QTextCursor, int]] = {}
         self._gutter = _Gutter(self)
         self.updateRequest.connect(lambda *_: self._gutter.update())
         self.cursorPositionChanged.connect(self.viewport().update)
@@ -47,13 +51,43 @@ class CodeEdit(QPlainTextEdit):
         """`toPlainText` would turn no-break spaces into plain ones."""
         return self.document().toRawText().replace("\N{PARAGRAPH SEPARATOR}", "\n")
 
-    def replace_text(self, text: str) -> None:
-        """The cursor and the scrolling stay."""
-        position, top = self.textCursor().position(), self.verticalScrollBar().value()
-        self.setPlainText(text)
-        cursor = self.textCursor()
-        cursor.setPosition(min(position, self.document().characterCount() - 1))
+    def new_document(self, text: str) -> QTextDocument:
+        """A document with an undo history of its own, for `switch_to`."""
+        document = QTextDocument(self)
+        document.setDocumentLayout(QPlainTextDocumentLayout(document))
+        document.setDefaultFont(self.font())
+        document.setPlainText(text)
+        self._positions[document] = QTextCursor(document), 0
+        return document
+
+    def switch_to(self, document: QTextDocument) -> None:
+        """Show `document` with the cursor and the scrolling that it was left with."""
+        if self.document() in self._positions:
+            self._positions[self.document()] = self.textCursor(), self.verticalScrollBar().value()
+        cursor, top = self._positions[document]
+        self.setDocument(document)
         self.setTextCursor(cursor)
+        self.verticalScrollBar().setValue(top)
+
+    def delete_document(self, document: QTextDocument) -> None:
+        del self._positions[document]
+        document.deleteLater()
+
+    def replace_text(self, text: str) -> None:
+        """Change only the part that differs, as one step that can be undone. The view stays."""
+        old, own, top = self.text, self.textCursor(), self.verticalScrollBar().value()
+        head = _common_length(old, text)
+        tail = _common_length(old[head:][::-1], text[head:][::-1])
+        start, end = (_utf16_length(old[:at]) for at in (head, len(old) - tail))
+        position, cursor = own.position(), QTextCursor(self.document())
+        cursor.setPosition(start)
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        cursor.beginEditBlock()
+        cursor.insertText(text[head : len(text) - tail])
+        cursor.endEditBlock()
+        if start <= position <= end:
+            own.setPosition(min(position, cursor.position()))
+            self.setTextCursor(own)
         self.verticalScrollBar().setValue(top)
 
     def annotate(self, file: str, names: Container[str], remarks: Sequence[Remark]) -> None:
@@ -88,7 +122,7 @@ class CodeEdit(QPlainTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._gutter.setGeometry(0, 0, _GUTTER, self.height())
+        self._gutter.setGeometry(0, 0, _GUTTER, self.viewport().height())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """YAML forbids tabs, and a new line keeps the indentation of the last."""
@@ -153,9 +187,17 @@ class _Gutter(QWidget):
                     painter.drawText(box, "✗" if remark.severity is Severity.ERROR else "!")
 
 
-def _range(text: str, start: int, end: int, style: QTextCharFormat) -> QTextLayout.FormatRange:
+def _common_length(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
+
+
+def _utf16_length(text: str) -> int:
     """Qt counts in UTF-16."""
-    first, last = (len(text[:at].encode("utf-16-le", "replace")) // 2 for at in (start, end))
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def _range(text: str, start: int, end: int, style: QTextCharFormat) -> QTextLayout.FormatRange:
+    first, last = (_utf16_length(text[:at]) for at in (start, end))
     found = QTextLayout.FormatRange()
     found.start, found.length, found.format = first, last - first, style
     return found

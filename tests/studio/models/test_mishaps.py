@@ -1,5 +1,7 @@
 """An exception that nobody foresaw, raised where Qt would swallow it."""
 
+import json
+
 import pytest
 
 from studio.models.mishaps import LOG_NAME, catching
@@ -19,7 +21,8 @@ def break_a_view(user, monkeypatch):
 
 
 def copies(folder):
-    return [path.read_text("utf-8") for path in folder.glob("unsaved/*/domain.yaml")]
+    backups = (json.loads(path.read_bytes()) for path in folder.glob("settings/unsaved/*.json"))
+    return [file["text"] for backup in backups for file in backup["files"].values()]
 
 
 @pytest.mark.qt_no_exception_capture
@@ -33,7 +36,7 @@ def test_it_is_shown_and_logged_once_and_unsaved_text_survives(
         said = user.window.notice.label.text()
         assert "ZeroDivisionError: division by zero. It is logged in" in said
         assert user.window.notice.isVisible()
-        assert copies(tmp_path / "home") == [LAMP + "# my précious thought\n"]
+        assert copies(tmp_path) == [LAMP + "# my précious thought\n"]
         assert path.read_text("utf-8") == LAMP
 
         user.keys("Ctrl+S")
@@ -47,15 +50,10 @@ def test_it_is_shown_and_logged_once_and_unsaved_text_survives(
 
 @pytest.mark.qt_no_exception_capture
 def test_with_nowhere_to_write_it_says_to_save(user, domain_file, tmp_path, monkeypatch):
+    (tmp_path / "settings").mkdir()
+    (tmp_path / "settings" / "unsaved").touch()
     edit(user, path := domain_file(LAMP))
     with catching(user.session, path / "below a file", user.window.notice.refresh):
         break_a_view(user, monkeypatch)
         monkeypatch.undo()
     assert "so save it now" in user.window.notice.label.text()
-
-
-def test_text_that_is_unsaved_when_the_studio_is_made_to_end_is_kept(user, domain_file, tmp_path):
-    edit(user, domain_file(LAMP))
-    with catching(user.session, tmp_path, user.window.notice.refresh):
-        assert copies(tmp_path) == []
-    assert copies(tmp_path) == [LAMP + "# my précious thought\n"]

@@ -21,13 +21,6 @@ def lamp(user, domain_file):
     return path
 
 
-def append(user, text):
-    user.keys("Alt+5")
-    user.window.source.edit.setFocus()
-    user.keys("Ctrl+End")
-    user.type(text, enter=False)
-
-
 def on_disk(path):
     return path.read_text(encoding="utf-8")
 
@@ -100,7 +93,7 @@ def test_a_change_to_an_included_file_reloads(user, domain_file):
 
 
 def test_the_views_follow_typing_and_only_a_save_writes(user, lamp):
-    append(user, DOUSE)
+    user.append(DOUSE)
     user.wait(lambda: "day" in user.session.domain.scenarios)
     assert on_disk(lamp) == LAMP
     user.keys("Ctrl+S")
@@ -126,7 +119,7 @@ def test_find_goes_to_a_line(user, lamp):
     ids=["cancel", "overwrite", "discard"],
 )
 def test_an_outside_change_meets_an_edit_and_the_user_decides(user, lamp, answer, kept, shown):
-    append(user, "# mine")
+    user.append("# mine")
     lamp.write_text(LAMP + "# theirs", "utf-8")
     user.wait(lambda: "changed on disk" in user.window.source.standing.text())
     user.keys("Ctrl+S")
@@ -137,7 +130,7 @@ def test_an_outside_change_meets_an_edit_and_the_user_decides(user, lamp, answer
 
 @pytest.mark.parametrize("keys", ["Ctrl+W", "Ctrl+Q", "Ctrl+R"])
 def test_nothing_drops_an_unsaved_edit_without_asking(user, lamp, keys):
-    append(user, "# mine")
+    user.append("# mine")
     user.keys(keys)
     user.answer("Cancel")
     assert user.window.source.isVisible()
@@ -149,7 +142,7 @@ def test_nothing_drops_an_unsaved_edit_without_asking(user, lamp, keys):
 
 
 def test_opening_another_domain_asks_about_an_unsaved_edit(user, lamp):
-    append(user, "# mine")
+    user.append("# mine")
     user.open("woodcutter")
     user.answer("Discard")
     assert ("GetAxe" in user.steps(), on_disk(lamp)) == (True, LAMP)
