@@ -1,23 +1,21 @@
 """What one agent believes, kept in step with the game's object."""
 
-import math
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from itertools import compress, count
 from operator import is_not
 from typing import Any, TypeVar, overload
 
-from goap.agent.bindings import Write, changed_number, write_all
-from goap.agent.callouts import call, failure
+from goap.agent.bound_values import bad_reading, view_of, write_all, writes_to_apply, writes_to_set
+from goap.agent.callouts import failure
 from goap.agent.columns import Column, Columns
 from goap.agent.events import FactsChanged
 from goap.agent.keys import Key
 from goap.agent.reporting import Reporter
-from goap.model.errors import CallbackError, DomainError, GoapError, unknown
+from goap.model.errors import DomainError, GoapError, unknown
 from goap.model.handles import Fact
 from goap.model.ids import id_of
 from goap.model.state import Context, Frame, State
-from goap.model.terms import Effect, reads
+from goap.model.terms import Effect
 from goap.model.values import Value, plain
 
 T = TypeVar("T")
@@ -92,7 +90,8 @@ class Blackboard:
             return
         accepted = column.reading(value) if self._sensing else column.fact.accept(value)
         if column.binding is not None:
-            self._set_in_game(column, accepted, plain(value))
+            is_reading = self._sensing and column.fact.type.numeric
+            self._set_in_game(column, plain(value) if is_reading else accepted)
         self._news += self._store([(column, accepted)], self._report.stream.author)
 
     def _retired(self, name: str) -> dict[Key[Any] | str, object]:
@@ -101,33 +100,12 @@ class Blackboard:
             raise DomainError.at(None, unknown("fact", name, self._columns))
         return self._keys
 
-    def _set_in_game(self, column: Column, view: Value, given: Any) -> None:
+    def _set_in_game(self, column: Column, value: object) -> None:
         """Write an assigned value to the game's object, unless the fact already reads as that."""
-        fact = column.fact
-        if column.binding is None or (write := column.binding.write) is None:
-            raise GoapError(f"'{fact.name}' is bound read-only; change it in the game")
+        if column.binding is None or column.binding.write is None:
+            raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
         self._readings = None
-        with suppress(CallbackError):  # The object may have no usable value yet.
-            if self._view(column, self._own(column)) == view:
-                return
-        new = given if self._sensing and fact.type.numeric else id_of(view)
-        call(f"writing '{fact.name}'", write, self._owner, new)
-
-    def _own(self, column: Column) -> Any:
-        """The game's present value for a bound fact."""
-        assert column.binding is not None
-        read, owner = column.binding.read, self._owner
-        return call("reading a binding", lambda: plain(read(owner)))
-
-    @staticmethod
-    def _view(column: Column, own: object) -> Value:
-        try:
-            return column.reading(own)
-        except DomainError as error:
-            advice = "convert it with `read=`, or declare the fact with another type"
-            raise CallbackError(f"reading a binding: {error}; {advice}") from None
-        except Exception as error:
-            raise failure(f"reading '{column.fact.name}'", error) from error
+        write_all(writes_to_set(column, self._owner, value, exact=False))
 
     def _store(self, values: list[tuple[Column, Value]], writer: str) -> bool:
         """A belief is recomputed when an input changes, unless it is itself among `values`."""
@@ -202,7 +180,10 @@ class KeptBlackboard(Blackboard):
         fresh = (
             range(len(bound)) if last is None else compress(count(), map(is_not, readings, last))
         )
-        values = [(bound[at], self._view(bound[at], readings[at])) for at in fresh]
+        try:
+            values = [(bound[at], bound[at].reading(readings[at])) for at in fresh]
+        except Exception as error:
+            raise bad_reading(error) from error
         self._readings = readings
         self._news += self._store(values, writer)
 
@@ -216,12 +197,11 @@ class KeptBlackboard(Blackboard):
             return {}
         columns = self._columns
         bound = [e for e in effects if columns[e.fact.name].binding] if columns.bound else ()
-        values = self.state.results(
-            [e for e in effects if e not in bound] if bound else effects, context
-        )
+        unbound = [e for e in effects if not columns[e.fact.name].binding] if bound else effects
+        values = self.state.results(unbound, context)
         if bound:
-            writes = self._writes_for(bound, context)
-            values |= {w.fact: self._view(columns[w.fact], w.new) for w in writes}
+            writes = writes_to_apply(bound, columns, self.state, context, self._owner)
+            values |= {write.fact: view_of(columns[write.fact], write.new) for write in writes}
             write_all(writes)
         self.store(values, writer)
         return values
@@ -232,26 +212,6 @@ class KeptBlackboard(Blackboard):
         if any(column.binding for column, _ in pairs):
             self._readings = None
         self._store(pairs, writer)
-
-    def own_value(self, fact: str) -> Any:
-        """The game's present value for a bound fact. `CallbackError` if the fact cannot hold it."""
-        column = self._columns[fact]
-        own = self._own(column)
-        self._view(column, own)
-        return own
-
-    def write_for(self, fact: str, value: object, *, exact: bool) -> Write | None:
-        """The write that gives the game's object `value`, or None if it has that already.
-
-        Unless `exact`, a number that reads the same as `value` counts as the same.
-        """
-        column = self._columns[fact]
-        old = self._own(column)
-        with suppress(CallbackError):  # The object may have no usable value yet.
-            same_view = self._view(column, old) == column.reading(value)
-            if same_view and (not exact or not column.fact.type.numeric or old == value):
-                return None
-        return self._write(column, old, value)
 
     def keys_by_name(self) -> list[tuple[str, object]]:
         """The keys that have a value and are to be saved."""
@@ -264,32 +224,3 @@ class KeptBlackboard(Blackboard):
         held = (self._keys or {}).items()
         self._keys = {k: v for k, v in held if not (isinstance(k, Key) and k.saved)} or None
         self._restored = dict(values) or None
-
-    def _writes_for(self, effects: list[Effect], context: Context) -> list[Write]:
-        columns, row, own = self._columns, list(self._row), {}
-        for name in reads(*(term for e in effects for term in (e.fact, e.value))):
-            if (column := columns[name]).binding is not None:
-                own[name] = value = self._own(column)
-                view = self._view(column, value)
-                row[column.index] = value if _is_finite_number(column, value) else view
-        state, writes = State(columns.schema, tuple(row)), []
-        for effect in effects:
-            column, old = columns[effect.fact.name], own[effect.fact.name]
-            fact, new = column.fact, state.evaluate(effect.result, context)
-            if new is not None and _is_finite_number(column, old):
-                new = changed_number(fact, old, new)
-            elif old is not None and fact.type.numeric and fact.name in reads(effect.result):
-                new = old if new is not None else fact.store(new)  # Infinity stays infinite.
-            else:
-                new = fact.store(new)
-            writes.append(self._write(column, old, new))
-        return writes
-
-    def _write(self, column: Column, old: object, new: object) -> Write:
-        assert column.binding is not None
-        assert column.binding.write is not None
-        return Write(column.fact.name, column.binding.write, self._owner, old, new)
-
-
-def _is_finite_number(column: Column, value: Any) -> bool:
-    return column.fact.type.numeric and value is not None and abs(value) != math.inf

@@ -32,7 +32,7 @@ class Column:
             given = plain(given)
             if isinstance(given, float) and not math.isnan(given):
                 given = round(given if math.isfinite(given) else min(max(given, -MAX_INT), MAX_INT))
-        return fact.read(given)
+        return fact.sense(given, strict=True)
 
 
 @dataclass(frozen=True, slots=True)

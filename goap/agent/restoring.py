@@ -13,7 +13,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Final
 
-from goap.agent.bindings import Write, write_all
+from goap.agent.bound_values import Write, write_all, writes_to_set
 from goap.agent.commons import Commons
 from goap.agent.events import CallableFailed, Reason
 from goap.agent.memory import Stimulus
@@ -106,9 +106,12 @@ class SavedAgent:
 
     def writes(self) -> list[Write]:
         """The changes that the game's object needs. Version 1 saved only views of its values."""
-        facts, exact = self.mind.body.facts, self._version > 1
-        wanted = (facts.write_for(name, own, exact=exact) for name, own in self._bound.items())
-        return [write for write in wanted if write is not None]
+        body, exact = self.mind.body, self._version > 1
+        return [
+            write
+            for name, own in self._bound.items()
+            for write in writes_to_set(body.wiring.columns[name], body.owner, own, exact=exact)
+        ]
 
     def apply(self, author: str) -> None:
         """Restore everything but the game's object. This cannot fail."""
@@ -148,9 +151,10 @@ class SavedAgent:
             return
         fact, binding = column.fact, column.binding
         try:
-            if binding is None:
-                fit = replace(fact, step=None).read if self._edited else fact.accept
-                self._views[name] = fit(value)
+            if binding is None and self._edited:
+                self._views[name] = replace(fact, step=None).sense(value, strict=True)
+            elif binding is None:
+                self._views[name] = fact.accept(value)
             elif binding.write is not None:
                 self._views[name], self._bound[name] = column.reading(value), value
         except DomainError:

@@ -4,6 +4,7 @@ import zlib
 from enum import Enum
 from typing import Any, Final
 
+from goap.agent.bound_values import own_value, view_of
 from goap.agent.circumstances import Bar
 from goap.agent.mind import Mind
 from goap.agent.saved_values import encode
@@ -75,14 +76,14 @@ def _saved(mind: Mind) -> dict[str, Any]:
 
 def _fact(mind: Mind, state: State, name: str) -> Any:
     """For a two-way binding, the game's own value as it is now."""
-    facts, column = mind.body.facts, mind.body.wiring.columns[name]
+    column = mind.body.wiring.columns[name]
     if column.binding is None or column.binding.write is None:
         return _id(state[name])
     try:
-        own = facts.own_value(name)
+        own = own_value(column, mind.body.owner)
+        view = view_of(column, own)
         if column.fact.type.numeric and own is not None:
             return encode(int(own) if isinstance(own, int) else float(own))
-        view = column.reading(own)
         return encode(str(view) if isinstance(id_of(view), str | Enum) else id_of(view))
     except (CallbackError, TypeError) as error:
         raise GoapError(f"fact '{name}': {error}") from error

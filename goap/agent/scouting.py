@@ -9,7 +9,7 @@ from goap.agent.callouts import call, failure
 from goap.agent.wiring import Provider
 from goap.model.casting import Offer, Role, Scene, Withheld, ranked
 from goap.model.errors import CallbackError
-from goap.model.ids import text_of
+from goap.model.ids import id_of, text_of
 from goap.model.targets import Target, variant
 from goap.model.values import MAX_FLOAT, Kind
 
@@ -57,12 +57,19 @@ def is_valid(body: Body, kind: str, provider: Provider | None, target: Target) -
     """By its provider's validator; without one, while the provider still gives it."""
     if provider is None:
         return True
-    if provider.valid is None:
-        return target.name in candidates_of(body, kind, provider)
     try:
+        if provider.valid is None:
+            return _is_among(target.name, provider.provide(body.owner))
         return bool(provider.valid(body.owner, target.as_given()))
     except Exception as error:
-        raise failure(f"the validator of {kind}", error) from error
+        what = "provider" if provider.valid is None else "validator"
+        raise failure(f"the {what} of {kind}", error) from error
+
+
+def _is_among(name: str, targets: Iterable[Target]) -> bool:
+    """This runs every tick, so it leaves the checks to `scout`."""
+    names = [target.name for target in targets]
+    return id_of(name) in names or name in map(text_of, names)
 
 
 def candidates_of(body: Body, kind: str, provider: Provider | None) -> Mapping[str, Target]:

@@ -1,6 +1,7 @@
 """The declaration of a fact, and the values that it can hold."""
 
 import math
+import reprlib
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import Enum
@@ -29,7 +30,10 @@ _INT: Final = Kind.INT
 # The built-in classes come first because asking an abstract one is slow.
 _WHOLE: Final = (int, Integral)
 _REAL: Final = (float, Real)
-_LIMITS: Final = frozenset((MAX_INT, -MAX_INT, MAX_FLOAT, -MAX_FLOAT))
+
+_REPR: Final = reprlib.Repr()
+"""Unlike `repr`, it keeps a game's value short, and survives one whose `__repr__` raises."""
+_REPR.maxstring = _REPR.maxother = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +76,11 @@ class FactSpec:
             raise self._refusal(f"must be {rule}", given)
         return self.store(value)
 
-    def sense(self, given: object) -> Value:
-        """A reading from the game: a wrong type is refused, a number is stepped and clamped."""
+    def sense(self, given: object, *, strict: bool = False) -> Value:
+        """A reading from the game: a wrong type is refused, a number is stepped and clamped.
+
+        If `strict`, a number that only the limit of its type would clamp is refused too.
+        """
         if type(given) is bool and self.type.kind is _BOOL and self.belief is None:
             return given
         if type(given) is int and self.type.kind is _INT:
@@ -83,18 +90,13 @@ class FactSpec:
         value = self._typed(given)
         if self.step and isinstance(value, float):
             value = round(value / self.step, 0) * self.step
-        if self.type.numeric and isinstance(value, int | float):
+        if self.type.numeric and isinstance(value, int | float) and abs(value) > self.limit:
+            if strict and self.overflows(value):
+                refusal = self._refusal(f"is limited to ±{self.limit:g}", given)
+                advice = "a `min` and a `max` would clamp it"
+                raise DomainError.at(None, f"{refusal}; {advice}")
             value = min(max(value, -self.limit), self.limit)
         return self.store(value)
-
-    def read(self, given: object) -> Value:
-        """Like `sense`, but refuse a number that only the limit of its type would clamp."""
-        value = self.sense(given)
-        if value in _LIMITS and self.overflows(plain(given)):
-            rule = f"is limited to ±{self.limit:g}"
-            advice = "count from a nearer origin, or give it a `min` and a `max` to be clamped to"
-            raise DomainError.at(None, f"{self._refusal(rule, given)}; {advice}")
-        return value
 
     def overflows(self, number: float) -> bool:
         """Whether `number` is finite, past `limit`, and on a side with no declared bound."""
@@ -155,7 +157,7 @@ class FactSpec:
         raise self._refusal(f"is {self.type}", given)
 
     def _refusal(self, rule: str, given: object) -> DomainError:
-        shown = show(given) if given is None or isinstance(given, bool) else repr(given)
+        shown = show(given) if given is None or isinstance(given, bool) else _REPR.repr(given)
         return DomainError.at(None, f"'{self.name}' {rule}, so it cannot be {shown}")
 
 

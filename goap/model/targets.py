@@ -8,7 +8,7 @@ from typing import Any, Final, TypeAlias
 
 from goap.model.errors import DomainError, Place
 from goap.model.ids import id_of
-from goap.model.values import MAX_FLOAT, Value, plain
+from goap.model.values import BUILT_IN, MAX_FLOAT, Value, plain
 
 Point: TypeAlias = tuple[float, ...]
 
@@ -16,6 +16,9 @@ ORIGIN: Final[Point] = (0.0, 0.0)
 BARRED: Final = math.inf
 MAX_GROUND_ACTIONS: Final = 100_000
 """The variants that listed targets, or PDDL's objects, may make."""
+
+_set: Final = object.__setattr__
+"""Looked up once, because a provider may make its targets anew in every tick."""
 
 
 @dataclass(frozen=True, slots=True, init=False)
@@ -38,23 +41,24 @@ class Target:
         **attributes: Value,
     ) -> None:
         for key, value in attributes.items():
-            attributes[key] = plain(value)
-        object.__setattr__(self, "name", name)
-        object.__setattr__(self, "position", None if position is None else point_of(position))
-        object.__setattr__(self, "attributes", attributes)
-        object.__setattr__(self, "thing", thing)
+            if type(value) not in BUILT_IN:
+                attributes[key] = plain(value)
+        _set(self, "name", name)
+        _set(self, "position", None if position is None else point_of(position))
+        _set(self, "attributes", attributes)
+        _set(self, "thing", thing)
 
     def renamed(self, name: Hashable) -> "Target":
         """This target under another name; the same object if it has that name already."""
         if name is self.name:
             return self
         other = copy(self)
-        object.__setattr__(other, "name", name)
+        _set(other, "name", name)
         return other
 
     def as_given(self) -> "Target":
         """This target as the game knows it: named by its id, not by the id's text."""
-        return self.renamed(id_of(self.name))
+        return self if type(self.name) is str else self.renamed(id_of(self.name))
 
     def attribute(self, name: str, seen_from: Point) -> Value:
         """None if it has no such attribute. Unless `distance` is given, it is measured."""

@@ -11,7 +11,7 @@ MAX_FLOAT: Final = 1e9
 MICRO: Final = 1_000_000
 """Floats and costs are stored and compared as whole millionths."""
 
-_BUILT_IN: Final = frozenset((bool, int, float, str, type(None)))
+BUILT_IN: Final = frozenset((bool, int, float, str, type(None)))
 
 BOOL_WORDS: Final = {
     **dict.fromkeys(("true", "yes", "on"), True),
@@ -64,7 +64,7 @@ class UndefinedError(ArithmeticError):
 
 def plain(value: Any) -> Any:
     """A NumPy scalar as the built-in value that it holds. Anything else is returned as it is."""
-    if type(value) in _BUILT_IN or getattr(value, "ndim", None) != 0:
+    if type(value) in BUILT_IN or getattr(value, "ndim", None) != 0:
         return value
     return value.item()
 

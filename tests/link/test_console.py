@@ -8,6 +8,7 @@ from goap.formats.document import from_document, to_document
 from goap.link.messages import Breakpoint, Control, Trigger
 from tests.support.games import Game
 from tests.support.linked import Linked, linked_camp
+from tests.support.saved_games import traders
 
 ADA, BOB = "Worker 1", "Worker 2"
 
@@ -257,3 +258,21 @@ def test_each_control_reaches_only_the_domain_that_it_fits(game, client):
     assert client.controls.hit.agent == other.agent.name
     assert dict(client.history.moment(other.agent.name).state) == {"Purring": True, "Lives": 9}
     assert client.history.moment(ADA).choice.reason == "no_plan"
+
+
+def test_one_agents_error_keeps_no_request_from_the_others():
+    crowd = traders("Ada", "Bo")
+    ada, bo = crowd.agents.values()
+    del ada.owner.gold
+    with Linked(crowd) as game:
+        game.link.agent_command("Tax", lambda owner: setattr(owner, "gold", owner.gold - 1))
+        client = game.attach()
+        client.command("Tax")
+        assert "Ada: Tax failed with AttributeError" in game.settle(client)
+        assert bo.owner.gold == 4999
+        client.set_fact("Gold", 100)
+        game.settle(client)
+        assert bo.owner.gold == 4999
+        client.set_fact("Gold", 30)
+        game.settle(client)
+        assert bo.owner.gold == 30

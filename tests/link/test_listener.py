@@ -328,3 +328,17 @@ def test_poll_that_has_no_time_takes_one_message_and_loses_none(game):
         until(lambda: client.poll(0))
         seen.add(len(client.history.track("Worker 1").notes()))
     assert seen >= {1, 2, 3}
+
+
+def test_markers_come_back_after_their_function_has_raised():
+    crowd = DEMOS["farmer"].game(1).crowd
+    drawn = []
+
+    def markers():
+        drawn.append(1 / (crowd.time > 0.5))
+        yield Marker((1, 2))
+
+    with Linked(crowd, markers=markers) as game:
+        client = game.attach()
+        game.until(lambda: client.history.now > 1)
+    assert drawn
