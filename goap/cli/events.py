@@ -9,10 +9,13 @@ import click
 
 from goap.cli import arguments
 from goap.cli.playback import printer
+from goap.explain.why import section
 from goap.formats.sources import open_source
+from goap.history.edits import Comparison
+from goap.history.past import Past
 from goap.history.recording import Recording
 from goap.history.retrial import Retrial, Ruling
-from goap.model.domain import named
+from goap.model.domain import Domain, named
 from goap.search.result import Plan
 
 
@@ -23,13 +26,14 @@ from goap.search.result import Plan
 @click.option(
     "--against",
     metavar="FILE",
-    help="Make each decision again in this domain, and list those that would change.",
+    help="List the decisions, and the other behaviour, that this domain would change.",
 )
 @arguments.as_json
 def command(path: Path, agent: str | None, find: str, against: str | None, as_json: bool) -> None:
     """Print a recording's events, as `goap run` prints them.
 
-    With --against, the exit status is 1 if any decision would change.
+    With --against, the exit status is 1 if a decision would change, or if the run would have
+    met another edit, such as a shorter timeout.
     """
     if against is not None and find:
         raise click.UsageError("--find searches events, and cannot be used with --against.")
@@ -42,12 +46,13 @@ def command(path: Path, agent: str | None, find: str, against: str | None, as_js
             show = printer(as_json=as_json)
             for event in recording.events(find, agent=agent):
                 show(event)
-        elif _print_changes(Retrial(recording, open_source(against), agent), as_json):
+        elif _print_changes(recording, open_source(against), agent, as_json):
             sys.exit(1)
 
 
-def _print_changes(retrial: Retrial, as_json: bool) -> int:
-    """Gives how many there were."""
+def _print_changes(past: Past, edited: Domain, agent: str | None, as_json: bool) -> bool:
+    """Gives whether there were any. With `as_json`, only the decisions go to standard output."""
+    retrial, remarks = Retrial(past, edited, agent), sys.stderr if as_json else sys.stdout
     tried = changed = guessed = 0
     for ruling in _with_progress(retrial):
         tried, guessed = tried + 1, guessed + bool(ruling.assumed)
@@ -57,8 +62,13 @@ def _print_changes(retrial: Retrial, as_json: bool) -> int:
     summary = f"{changed:,} of {tried:,} decisions would change."
     if guessed:
         summary += f" In {guessed:,}, answers of the game's callables had to be assumed."
-    print(summary, file=sys.stderr if as_json else sys.stdout)
-    return changed
+    print(summary, file=remarks)
+    found = Comparison(past, edited, agent).run()
+    if found.edits:
+        print(section("Edits that act between decisions:", map(str, found.edits)), file=remarks)
+    if found.renames:
+        print(found.renaming, file=remarks)
+    return bool(changed or found.met)
 
 
 def _with_progress(retrial: Retrial) -> Iterator[Ruling]:

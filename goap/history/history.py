@@ -123,6 +123,11 @@ class History(Past):
         moments = [entry.moment for entry in self._entries if type(entry.event) is Decided]
         return len(moments), iter(moments)
 
+    def entries(self, agent: str | None = None) -> Iterator[tuple[Event, Moment]]:
+        tracks = self.tracks.values() if agent is None else [self.track(agent)]
+        merged = merge(*[track.entries() for track in tracks], key=_TIME)
+        return ((entry.event, entry.moment) for entry in merged)
+
     def _seek(self, agent: str, t: float) -> Moment:
         return self.track(agent).at(t)
 

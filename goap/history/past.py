@@ -72,6 +72,10 @@ class Past(ABC):
         The count may be a few short for a recording that was not closed.
         """
 
+    @abstractmethod
+    def entries(self, agent: str | None = None) -> Iterator[tuple[Event, Moment]]:
+        """Every event known now, with the moment that it led to. Another thread may take them."""
+
     def moment(self, agent: str, t: float | None = None) -> Moment:
         t = self.now if t is None else t
         moment = self._seek(agent, t)

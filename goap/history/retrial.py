@@ -8,6 +8,7 @@ from goap.agent.events import Reason
 from goap.agent.reloading import carried_over
 from goap.history.moment import Choice, Moment
 from goap.history.past import Past
+from goap.history.renames import with_old_names
 from goap.history.rescoring import Rescoring
 from goap.history.setting import Setting
 from goap.model.actions import Action
@@ -85,9 +86,10 @@ class Retrial:
         may have a planner of its own, say.
         """
         setting, before = Setting.of(moment), choice.plan
-        if choice.previous and _keeps_its_plan(self._edited, moment, choice, setting):
+        edited = with_old_names(moment.domain, self._edited).domain
+        if choice.previous and _keeps_its_plan(edited, moment, choice, setting):
             return Ruling(moment.agent or "", choice.t, before, choice.previous, True, (), True)
-        after, assumed = _decided(self._edited, moment, choice, setting)
+        after, assumed = _decided(edited, moment, choice, setting)
         changed = _differ(before, after)
         changed = changed and _differ(_decided(moment.domain, moment, choice, setting)[0], after)
         return Ruling(moment.agent or "", choice.t, before, after, changed, assumed)

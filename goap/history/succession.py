@@ -42,15 +42,22 @@ def restored(snapshot: events.Snapshot, before: Moment | None) -> Moment:
     return _checked(moment)
 
 
+def following(moment: Moment, event: events.Event) -> Moment:
+    """The moment that follows `moment`, after an event of any kind."""
+    return restored(event, moment) if isinstance(event, events.Snapshot) else after(moment, event)
+
+
 def after(moment: Moment, event: events.Event) -> Moment:
     """The moment that follows `moment` once `event` has happened."""
     state, choice = moment.state, moment.choice
     position, started = moment.position, moment.step_started
     mode, circumstances, check = moment.mode, moment.circumstances, moment.check
+    change = moment.last_change
     match event:
         case events.ModeChanged():
             mode = event.mode
         case events.FactsChanged():
+            change = change if change and change[0] == event.t else (event.t, state)
             state = _updated(state, event.facts)
         case events.Decided():
             choice, position, started = _choice(event, moment.domain, mode, choice), None, None
@@ -73,7 +80,7 @@ def after(moment: Moment, event: events.Event) -> Moment:
             circumstances = _changed(circumstances, event)
     place = (position, event.agent, event.t, started, None, mode, moment.stopped)
     return _checked(
-        Moment(moment.domain, state, choice, *place, circumstances, check, moment.planner)
+        Moment(moment.domain, state, choice, *place, circumstances, check, moment.planner, change)
     )
 
 

@@ -9,7 +9,7 @@ from goap.agent import events
 from goap.history.lanes import Change, Lanes, Outcome, Span
 from goap.history.moment import Choice, Moment
 from goap.history.roster import RosterLine, Watch
-from goap.history.succession import after, restored
+from goap.history.succession import following, restored
 
 __all__ = ["Change", "Entry", "Outcome", "Span", "Track"]
 
@@ -35,6 +35,8 @@ class Track:
         """Moves whenever the track does."""
         self.end: float | None = None
         """Where it is cut off, if it is a window on a longer past."""
+        self.has_earlier = False
+        """It is such a window, and the agent may have events before its `start`."""
         self._watch = Watch()
         self._entries = deque([self._entry(first, moment or restored(first, None))])
         self._kept: Lanes | None = None
@@ -60,10 +62,7 @@ class Track:
         return self._entries[-1].line.removed
 
     def append(self, event: events.Event) -> Entry:
-        if isinstance(event, events.Snapshot):
-            moment = restored(event, self.latest)
-        else:
-            moment = after(self.latest, event)
+        moment = following(self.latest, event)
         entry = self._entry(event, moment)
         self._entries.append(entry)
         if self._kept is not None:
@@ -91,28 +90,28 @@ class Track:
 
     def log(self) -> list[events.Event]:
         """The events, oldest first, without those that are only detail for a debugger."""
-        return list(self._lanes.log)
+        return list(self.lanes.log)
 
     def notes(self) -> list[events.Noted]:
-        return list(self._lanes.notes)
+        return list(self.lanes.notes)
 
     def choices(self) -> list[Choice]:
         """Every occasion of planning, oldest first."""
-        return list(self._lanes.choices)
+        return list(self.lanes.choices)
 
     def modes(self) -> list[Span]:
-        return list(self._lanes.modes)
+        return list(self.lanes.modes)
 
     def goals(self) -> list[Span]:
         """The goals pursued. Plans that follow one another for the same goal are one span."""
-        return list(self._lanes.goals)
+        return list(self.lanes.goals)
 
     def actions(self) -> list[Span]:
-        return list(self._lanes.actions)
+        return list(self.lanes.actions)
 
     def changes(self, fact: str) -> list[Change]:
         """The values that `fact` has had, starting with the oldest that is known."""
-        return list(self._lanes.changes.get(fact, ()))
+        return list(self.lanes.changes.get(fact, ()))
 
     def _entry(self, event: events.Event, moment: Moment) -> Entry:
         return Entry(event.t, event, moment, self._watch.see(event, moment))
@@ -124,7 +123,7 @@ class Track:
         return self._entries[index - 1] if index else None
 
     @property
-    def _lanes(self) -> Lanes:
+    def lanes(self) -> Lanes:
         if self._kept is None:
             self._kept = Lanes()
             for entry in self._entries:

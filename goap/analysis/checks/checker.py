@@ -16,6 +16,7 @@ from goap.analysis.checks.modes import unreachable_modes
 from goap.analysis.checks.pursuit import overestimating_heuristics, self_dropping_goals
 from goap.analysis.checks.reach import never_provided, unreachable_goals
 from goap.analysis.checks.survey import Survey
+from goap.analysis.checks.timeouts import short_timeouts
 from goap.analysis.whatif import Cancelled, never
 from goap.model.actions import Action
 from goap.model.domain import Domain, named
@@ -38,6 +39,7 @@ _CHECKS: Final[dict[Code, Callable[[Survey], Iterator[Finding]]]] = {
     Code.GOAL_GAP: goal_gaps,
     Code.GOAL_DROPS_ITSELF: self_dropping_goals,
     Code.UNREACHABLE_MODE: unreachable_modes,
+    Code.SHORT_TIMEOUT: short_timeouts,
 }
 
 

@@ -33,6 +33,7 @@ class Code(StrEnum):
     GOAL_GAP = "goal-gap"
     GOAL_DROPS_ITSELF = "goal-drops-itself"
     UNREACHABLE_MODE = "unreachable-mode"
+    SHORT_TIMEOUT = "short-timeout"
 
 
 _ERRORS = {

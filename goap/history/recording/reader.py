@@ -117,21 +117,27 @@ class Recording(Past):
     def decisions(self) -> tuple[int, Iterator[Moment]]:
         with self._store.guarded():
             count = round(sum(self._totals(Measure.REPLANS).values()))
-        return count, self._decisions(self._last)
+        entries = self._entries(_SHAPING, None, self._last)
+        return count, (moment for event, moment in entries if isinstance(event, events.Decided))
 
-    def _decisions(self, last: int) -> Iterator[Moment]:
+    def entries(self, agent: str | None = None) -> Iterator[tuple[events.Event, Moment]]:
+        id_ = None if agent is None else named("agent", agent, self._ids)
+        return self._entries((events.Event,), id_, self._last)
+
+    def _entries(
+        self, kinds: tuple[type[events.Event], ...], agent: int | None, last: int
+    ) -> Iterator[tuple[events.Event, Moment]]:
         moments: dict[str, Moment] = {}
-        query = Query((), None, _SHAPING, -math.inf, math.inf, newest_first=False)
+        query = Query((), None, kinds, -math.inf, math.inf, newest_first=False)
         with self._store.guarded():
-            for event in self._store.select(query, None, last):
+            for event in self._store.select(query, agent, last):
                 if isinstance(event, events.Snapshot):
-                    moments[event.agent] = restored(event, moments.get(event.agent))
-                elif isinstance(event, events.AgentRemoved):
-                    del moments[event.agent]
+                    moment = restored(event, moments.pop(event.agent, None))
                 else:
-                    moments[event.agent] = after(moments[event.agent], event)
-                if isinstance(event, events.Decided):
-                    yield moments[event.agent]
+                    moment = after(moments.pop(event.agent), event)
+                if not isinstance(event, events.AgentRemoved):
+                    moments[event.agent] = moment
+                yield event, moment
 
     def _seek(self, agent: str, t: float) -> Moment:
         wide = self._windows.get((agent, _REACH))
@@ -160,7 +166,7 @@ class Recording(Past):
         track = self._read_track(agent, around[0][0], around[-1][0])
         low, high, slack = -math.inf, math.inf, max(reach - _MARGIN, 1) - 1
         if len(before) == reach:
-            low = before[slack][1]
+            low, track.has_earlier = before[slack][1], True
         if len(later) == reach:
             high, track.end = later[slack][1], later[-1][1]
         return _Window(track, low, high)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import Final
 
+from goap.history.edits import Comparison, Edits
 from goap.history.past import Past
 from goap.history.retrial import Retrial, Ruling
 from goap.model.domain import Domain
@@ -21,21 +22,26 @@ class Replay:
         """`title` names the file that `domain` came from."""
         self.domain, self.title = domain, title
         self._retrial = Retrial(past, domain)
+        self._comparison = Comparison(past, domain)
+        self.edits: Edits | None = None
+        """Those that act between decisions. They are known last."""
         self.tried = 0
         self.changed: dict[tuple[str, float], Ruling] = {}
         """By agent and time."""
         self.kinds: dict[tuple[str, str], list[Ruling]] = {}
         """The same, by the plan as it was and as it would be, whatever its targets."""
         self.assumed: set[str] = set()
-        self.finished = False
         host.jobs.start(JOB, self._batches, self._take, host.fail)
+
+    @property
+    def finished(self) -> bool:
+        return self.edits is not None
 
     @property
     def remaining(self) -> int:
         return self._retrial.total - self._retrial.done
 
-    def _batches(self, cancelled: Cancelled) -> Iterator[list[Ruling] | None]:
-        """None comes last."""
+    def _batches(self, cancelled: Cancelled) -> Iterator[list[Ruling] | Edits]:
         batch, due = [], 0.0
         for ruling in self._retrial:
             if cancelled():
@@ -44,11 +50,14 @@ class Replay:
             if time.monotonic() >= due:
                 yield batch
                 batch, due = [], time.monotonic() + _REPORT_EVERY_SECONDS
-        yield from (batch, None)
+        yield batch
+        yield self._comparison.run(cancelled)
 
-    def _take(self, batch: list[Ruling] | None) -> None:
-        self.finished = batch is None
-        for ruling in batch or ():
+    def _take(self, batch: list[Ruling] | Edits) -> None:
+        if isinstance(batch, Edits):
+            self.edits = batch
+            return
+        for ruling in batch:
             self.tried += 1
             self.assumed.update(ruling.assumed)
             if ruling.changed:

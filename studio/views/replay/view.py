@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from goap.history.edits import Edits
 from goap.history.retrial import Ruling
 from studio.models.game.replay import Replay
 from studio.models.rows import Row, Style, counted, note
@@ -32,7 +33,12 @@ class ReplayView(Panel):
             return []
         kinds = sorted(replay.kinds.items(), key=lambda item: -len(item[1]))
         rows = [row for kind, some in kinds[:_MOST_KINDS] for row in self._rows(_Kind(*kind), some)]
-        return [note(_summary(replay), "text"), *rows, *_more(len(kinds) - _MOST_KINDS)]
+        return [
+            note(_summary(replay), "text"),
+            *_edit_rows(replay.edits),
+            *rows,
+            *_more(len(kinds) - _MOST_KINDS),
+        ]
 
     def selected(self) -> Hashable:
         live = self.session.live
@@ -70,6 +76,16 @@ def _summary(replay: Replay) -> str:
     said += "." if replay.finished else f"; {replay.remaining:,} to go…"
     assumed = ", ".join(f"{name}()" for name in sorted(replay.assumed))
     return f"{said} Some answers of {assumed} were assumed." if assumed else said
+
+
+def _edit_rows(found: Edits | None) -> Iterator[Row]:
+    """A click on an edit goes to where the past first met it."""
+    for edit in found.edits if found else ():
+        yield Row(
+            f"{edit}.", ink="changed" if edit.first else "dim", style=Style.NOTE, target=edit.first
+        )
+    if found and found.renames:
+        yield note(found.renaming)
 
 
 def _more(count: int) -> list[Row]:

@@ -32,6 +32,15 @@ def twins(first, second):
 
 # A domain, its one finding's subject, and a part of that finding's text.
 FIRES = {
+    Code.SHORT_TIMEOUT: [
+        ("actions: {P: {effects: A, duration: 10, timeout: 1}}", "P", "fails it after 1 s"),
+        (
+            TREES + "reserve: {Tree: {timeout: 2}}\n"
+            "actions: {P: {target: Tree, effects: A, duration: 3}}",
+            "P",
+            "frees its Tree after 2 s",
+        ),
+    ],
     Code.NEGATIVE_COST: [("actions: {P: {effects: A, cost: E - 10}}", "P", "raised to the floor")],
     Code.NO_EFFECTS: [
         ("actions: {Idle: {}}", "Idle", "has no effects"),
@@ -170,6 +179,10 @@ FIRES = {
 }
 
 SILENT = {
+    Code.SHORT_TIMEOUT: [
+        "actions: {P: {effects: A, duration: 10, timeout: 10}}",
+        TREES + "reserve: {Tree: {timeout: 2}}\nactions: {P: {effects: A, duration: 3}}",
+    ],
     Code.NEGATIVE_COST: ["actions: {P: {requires: E >= 10, effects: A, cost: E - 10}}"],
     Code.NO_EFFECTS: [SPEND],
     Code.NO_CONDITIONS: [WANT_A, "goals: {G: {wants: Maybe >= Maybe}}"],

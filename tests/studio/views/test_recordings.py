@@ -118,6 +118,17 @@ def test_replay_lists_the_decisions_that_an_edit_would_change(user, recording, t
     assert "Deliver: GatherBranches › DeliverWood" in user.read(user.window.decision)
 
 
+def test_replay_lists_a_timeout_that_would_have_struck(user, recording, tmp_path):
+    file, text = tmp_path / "woodcutter.yaml", dumps(goap.sample("woodcutter"), "d.yaml")
+    file.write_text(text.replace("  ChopWood:\n", "  ChopWood:\n    timeout: 0.2\n"))
+    user.open(recording)
+    user.press("Replay with edits")
+    user.name_files(file)
+    user.wait(lambda: "ChopWood's timeout: unset → 0.2; affects" in user.says(user.window.replay))
+    user.click_row(user.window.replay.sheet, "ChopWood's timeout")
+    assert user.session.moment.action == "ChopWood"
+
+
 @pytest.mark.parametrize(
     ("steps", "cost", "remark"),
     [
