@@ -3,10 +3,14 @@
 from goap.explain.phrases import rounded
 from goap.model.goals import Selection
 from goap.search.decision import Decision, Row, Verdict
+from goap.search.result import Status, is_useful_bound
 
 
-def reason(decision: Decision, row: Row, margin: float = 0) -> str:
-    """Why a goal won or lost, in a few words. `margin` is the switch margin within its bias."""
+def reason(decision: Decision, row: Row, margin: float = 0, obstacle: str = "") -> str:
+    """Why a goal won or lost, in a few words.
+
+    `margin` is the switch margin within its bias, and `obstacle` what keeps it out of reach.
+    """
     winner = decision.chosen
     match row.verdict:
         case Verdict.IRRELEVANT:
@@ -14,7 +18,7 @@ def reason(decision: Decision, row: Row, margin: float = 0) -> str:
         case Verdict.SATISFIED:
             return "already met"
         case Verdict.NO_PLAN:
-            return str(row.plan)
+            return f"no plan: {obstacle}" if obstacle else str(row.plan)
         case Verdict.PRUNED:
             return f"not searched: it could score {rounded(row.score)} at best"
         case _ if winner is None or row is winner:
@@ -22,13 +26,24 @@ def reason(decision: Decision, row: Row, margin: float = 0) -> str:
         case _:
             how = "ties with the earlier" if row.score == winner.score else "loses to"
             said = f"{_arithmetic(decision.selection, row, margin)} {how} {winner.goal}"
-            return f"{said}; {doubt(row)}" if decision.could_win(row) else said
+            return "; ".join(filter(None, (said, doubt(decision, row))))
 
 
-def doubt(row: Row) -> str:
-    """For a goal that lost on a cost that is not proved, and that `could_win`."""
-    least = rounded(row.plan.bound if row.plan else None)
-    return f"a cheaper plan could win (bound {least})"
+def doubt(decision: Decision, row: Row) -> str:
+    """For a goal that lost, but would win at its plan's lower bound.
+
+    Empty for any other, and where the bound is so low that nearly every goal would win at it.
+    """
+    plan = row.plan
+    if plan is None or not decision.could_win(row) or not is_useful_bound(plan.cost, plan.bound):
+        return ""
+    return f"it could win with a cheaper plan, which may cost as little as {rounded(plan.bound)}"
+
+
+def unreachable_goals(decision: Decision) -> list[str]:
+    """The goals whose search proved that they have no plan."""
+    searched = (row.plan for row in decision.rows if row.plan is not None)
+    return [plan.goal for plan in searched if plan.goal and plan.status is Status.UNREACHABLE]
 
 
 def _arithmetic(selection: Selection, row: Row, margin: float) -> str:

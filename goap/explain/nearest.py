@@ -6,7 +6,7 @@ from typing import Final
 from goap.explain.absence import listed
 from goap.explain.case import Case, variants_of
 from goap.model.actions import Action
-from goap.model.casting import dropped_candidates, listed_scene, without_nearest
+from goap.model.casting import capped_roles, dropped_candidates, without_nearest
 from goap.model.targets import variant
 from goap.search.goal_selection import cheapest
 from goap.search.options import AGENT_MAX_EXPANSIONS, Options, variants
@@ -33,10 +33,9 @@ def nearest_note(case: Case) -> str:
 
 def may_lack_candidates(case: Case) -> bool:
     """Whether `nearest` dropped any that could matter. In a game, any cap that is full may have."""
-    if case.game is None or not case.declared.has_targets:
+    if case.declared.not_offered is None:
         return bool(dropped_variants(case))
-    offers = listed_scene(case.declared).offers
-    return any(len(some) == role.user.nearest for role, some in offers.items())
+    return bool(capped_roles(case.declared))
 
 
 def dropped_variants(case: Case) -> dict[str, tuple[str, str]]:

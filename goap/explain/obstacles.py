@@ -21,6 +21,7 @@ from goap.search.result import Status
 _PROBE_EXPANSIONS: Final = 20_000
 _MOST_OBSTACLES: Final = 40
 _MOST_LEFT_OUT: Final = 5
+_MOST_SUMMARISED: Final = 2
 
 
 class Cause(StrEnum):
@@ -34,6 +35,18 @@ class Cause(StrEnum):
     CIRCULAR = "it is needed to get itself"
     EXPLAINED = "see above"
     UNTRACED = "it is out of reach too"
+
+
+_INDIRECT: Final = Cause.CIRCULAR, Cause.EXPLAINED, Cause.UNTRACED
+_PHRASES: Final = {
+    Cause.NO_PROVIDER: "needs {wanted}, which no action provides",
+    Cause.NOT_ALLOWED: "needs {wanted}, from {detail}",
+    Cause.NO_TARGET: "needs a target for {action}: {detail}",
+    Cause.UNAVAILABLE: "needs {action}, but {detail}",
+    Cause.FALLS_SHORT: "needs {wanted}, which its actions never reach",
+    Cause.CONFLICT: "needs {wanted}, which never hold together",
+    Cause.CIRCULAR: "needs {wanted}, which is needed to get itself",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +68,31 @@ class Obstacle:
         for action, obstacle in self.providers:
             yield f"{indent}  {action} {'needs' if obstacle else 'is not ruled out'}"
             yield from obstacle.lines(indent + "    ") if obstacle else ()
+
+    @property
+    def summary(self) -> str:
+        """The ends of the chain, in one line: `needs not Watched, which no action provides`."""
+        ends = list(self._ends(""))
+        firm = [said for cause, said in ends if cause not in _INDIRECT] or [ends[0][1]]
+        distinct = list(dict.fromkeys(firm))
+        more = len(distinct) - _MOST_SUMMARISED
+        return "; or ".join(distinct[:_MOST_SUMMARISED]) + (f"; or {more} more" if more > 0 else "")
+
+    def _ends(self, action: str) -> Iterator[tuple[Cause, str]]:
+        """`action` is the one that this obstacle keeps from running."""
+        if self.cause is Cause.BLOCKED:
+            for name, below in self.providers:
+                yield from below._ends(name) if below else ()
+        else:
+            wanted = " and ".join(map(text, self.conditions))
+            phrase = _PHRASES.get(self.cause, "needs {wanted}")
+            yield self.cause, phrase.format(wanted=wanted, action=action, detail=self.detail)
+
+
+def obstacle_summary(case: Case) -> str:
+    """What keeps an unreachable goal out of reach, in one line; empty if that is not proved."""
+    obstacle = obstacle_to(case, case.wants)
+    return obstacle.summary if obstacle else ""
 
 
 def obstacle_to(case: Case, conditions: Sequence[Term]) -> Obstacle | None:

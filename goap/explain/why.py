@@ -1,13 +1,14 @@
 """Every question about one decision, in one place: what `goap explain` prints."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from goap.explain.case import Case, variants_of
-from goap.explain.goals import reason
+from goap.explain.goals import reason, unreachable_goals
 from goap.explain.nearest import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
+from goap.explain.obstacles import obstacle_summary
 from goap.explain.phrases import step_numbers
 from goap.explain.steps import Comparison, fold_purposes, say_purpose, why_each_step, why_not_plan
 from goap.explain.why_not import Standing, WhyNot, why_not_action
@@ -47,6 +48,7 @@ class Why:
         self._domain, goal = domain, self.plan.goal
         case = None if goal is None else Case.of(domain, state, goal, options, context)
         self._case = case and case.with_plan(self.plan)
+        self._case_of = partial(Case.of, domain, state, options=options, context=context)
 
     def __str__(self) -> str:
         width = max(map(len, self.goals), default=0)
@@ -60,10 +62,15 @@ class Why:
             account = section(f"Why no plan for {plan.goal}?", self.no_plan)
         return "\n\n".join(filter(None, (table, account, self.nearest)))
 
-    @property
+    @cached_property
     def goals(self) -> dict[str, str]:
         """Why each goal won or lost."""
-        return {row.goal: reason(self.decision, row) for row in self.decision.rows}
+        decision = self.decision
+        obstacles = {g: obstacle_summary(self._case_of(g)) for g in unreachable_goals(decision)}
+        return {
+            row.goal: reason(decision, row, obstacle=obstacles.get(row.goal, ""))
+            for row in decision.rows
+        }
 
     @property
     def steps(self) -> list[str]:

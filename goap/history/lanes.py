@@ -28,6 +28,10 @@ class Span:
     end: float | None = None
     """None while it lasts."""
     outcome: Outcome = Outcome.RUNNING
+    count: int = 1
+    """In a summary: how many spans it stands for."""
+    mixed: bool = False
+    """Those may have had other names and outcomes. If any failed, so has this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,20 +58,24 @@ class Lanes:
     def __init__(self) -> None:
         self.log: deque[events.Event] = deque()
         self.notes: deque[events.Noted] = deque()
+        self.misses: deque[events.StepChecked] = deque()
+        """The steps whose effects did not all appear."""
         self.choices: deque[Choice] = deque()
         self.modes: deque[Span] = deque()
         self.goals: deque[Span] = deque()
         self.actions: deque[Span] = deque()
         self.changes: dict[str, deque[Change]] = {}
-        self._last: Moment | None = None
+        self.latest: Moment | None = None
 
     def extend(self, event: events.Event, moment: Moment) -> None:
         """`moment` is the one that `event` led to."""
-        last, self._last = self._last, moment
+        last, self.latest = self.latest, moment
         if not isinstance(event, events.DebugEvent):
             self.log.append(event)
         if isinstance(event, events.Noted):
             self.notes.append(event)
+        if isinstance(event, events.StepChecked) and event.missed:
+            self.misses.append(event)
         if moment.choice and not (self.choices and self.choices[-1] is moment.choice):
             self.choices.append(moment.choice)
         if last is None or moment.mode != last.mode:
@@ -86,7 +94,7 @@ class Lanes:
 
     def forget(self, event: events.Event, oldest: Moment) -> None:
         """Drop `event`, and whatever had ended by `oldest`, the earliest moment that is kept."""
-        for log in (self.log, self.notes):
+        for log in (self.log, self.notes, self.misses):
             if log and log[0] is event:
                 log.popleft()
         choices = self.choices

@@ -21,10 +21,15 @@ class Flag(StrEnum):
     DITHERING = "dithering"
 
     @property
+    def is_trouble(self) -> bool:
+        """An agent with a blocked goal is at work on another, which is often as designed."""
+        return self is not Flag.BLOCKED
+
+    @property
     def meaning(self) -> str:
         return {
             Flag.NO_PLAN: "It has a goal to pursue, and found no plan.",
-            Flag.BLOCKED: "A goal of higher priority has no plan, so it settles for another.",
+            Flag.BLOCKED: "A goal of higher priority has no plan, so it works on another.",
             Flag.FAILING: f"Its actions failed {_FAILURES} or more times in {RECENT_SECONDS:g} s.",
             Flag.DITHERING: (
                 f"It gave up one goal for the same other {dithering.SWAPS} times in "

@@ -59,7 +59,7 @@ class Setting:
     def with_offers(self, domain: Domain) -> Domain:
         """`domain`, which lists `targets`, with only the variants that the agent had."""
         missing = self.actions_not_offered | self.goals_not_offered
-        return replace(domain, not_offered=missing) if missing else domain
+        return replace(domain, not_offered=missing) if self.targets else domain
 
     def context(self) -> Context:
         """Its `answers.assumed` names the callables that are asked something new."""

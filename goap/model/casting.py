@@ -136,7 +136,7 @@ def listed_scene(
         return domain.claims.get(name, 0) >= capacity
 
     def is_offered(name: str) -> bool:
-        return name not in barred and name not in domain.not_offered
+        return name not in barred and name not in (domain.not_offered or ())
 
     offers, capped = {}, set()
     for role in roles(domain):
@@ -147,7 +147,8 @@ def listed_scene(
         kept = {offer.target.name: offer for offer in best[: role.user.nearest]}
         declared = (kept[target.name] for target in candidates if target.name in kept)
         offers[role] = list(kept.values() if nearest_first else declared)
-        if len(kept) < len(best):
+        may_have_more = domain.not_offered is not None and len(kept) == role.user.nearest
+        if may_have_more or len(kept) < len(best):
             capped.add(role)
     known = {name: target for some in domain.targets.values() for name, target in some.items()}
     return Scene(domain.position, offers, known, capped=frozenset(capped))

@@ -58,8 +58,11 @@ class Domain:
     reserve: Mapping[str, Reserve] = field(default_factory=dict, repr=False)
     claims: Mapping[str, int] = field(default_factory=dict, repr=False)
     """With no game: how many others hold each target."""
-    not_offered: frozenset[str] = field(default=frozenset(), repr=False)
-    """For a game's decision that is made again: the variants that its agent was not offered."""
+    not_offered: frozenset[str] | None = field(default=None, repr=False)
+    """Only for a game's decision that is made again: the variants that its agent was not offered.
+
+    The game may have had more targets than are listed, so every full `nearest` counts as a cap.
+    """
     position: Point = field(default=ORIGIN, repr=False)
     """With no game: where the agent is."""
     templates: Mapping[str, Template] = field(default_factory=dict, compare=False, repr=False)

@@ -5,11 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Final, NamedTuple, TypeVar
 
+from goap.analysis.notation import signed
 from goap.analysis.whatif import Situation
 from goap.explain.absence import Testimony
 from goap.explain.case import Case
+from goap.explain.goals import unreachable_goals
 from goap.explain.nearest import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
+from goap.explain.obstacles import obstacle_summary
 from goap.explain.steps import Comparison, Purpose, steps_of, why_each_step, why_not_plan
 from goap.explain.why_not import WhyNot, why_not_action
 from goap.history.moment import Choice, Moment
@@ -20,7 +23,7 @@ from goap.search.heuristics.table import Heuristic
 from goap.search.result import Plan
 from studio.models.deferred import Deferred
 from studio.models.game.checkup import UNCHECKED, Checkup, checked
-from studio.models.game.live import CHECKING, Live
+from studio.models.game.live import CHECKING, TRACING, Live
 from studio.models.host import Host
 from studio.models.jobs import Cancelled
 from studio.models.wording import BARS
@@ -28,7 +31,7 @@ from studio.models.wording import BARS
 T = TypeVar("T")
 
 _MOST_UNASKED: Final = 40
-"""Of a domain's actions, this many are answered for before anyone asks."""
+"""Of a domain's actions, and of its goals, this many are answered for before anyone asks."""
 
 
 class Subject(NamedTuple):
@@ -55,6 +58,8 @@ class Account(NamedTuple):
     plan: Plan
     purposes: tuple[Purpose, ...] = ()
     no_plan: NoPlan | None = None
+    fault: str | None = None
+    """Why the game's own plan does not run in the studio, which then explains its own."""
 
 
 class Inquiry:
@@ -71,6 +76,22 @@ class Inquiry:
         self.comparison: Deferred[Comparison] = Deferred(host, "Trying the sequence")
         self._checkup: Deferred[Checkup] = Deferred(host, CHECKING)
         self._notes: Deferred[list[str]] = Deferred(host, "Searching further")
+        self._obstacles: Deferred[dict[str, str]] = Deferred(host, TRACING)
+
+    def obstacles(self, subject: Subject | None) -> dict[str, str]:
+        """What keeps each unreachable goal out of reach, as far as that is known yet."""
+        if subject is None:
+            return {}
+        choice = subject.choice
+        goals = [goal for goal in unreachable_goals(choice.decision) if not choice.wait_of(goal)]
+
+        def job(cancelled: Cancelled) -> Iterator[dict[str, str]]:
+            found: dict[str, str] = {}
+            for goal in goals[:_MOST_UNASKED]:
+                found = found | {goal: signed(obstacle_summary(_case(subject, goal, cancelled)))}
+                yield found
+
+        return (self._obstacles.get(choice, job) if goals else None) or {}
 
     def notes(self, situation: Situation, choice: Choice) -> list[str]:
         """What `nearest` left out, and what a higher limit finds, as far as they are known."""
@@ -97,20 +118,21 @@ class Inquiry:
         for answer in (self.account, self.why_not, self._unasked, self.comparison, self._checkup):
             answer.forget()
         self._notes.forget()
+        self._obstacles.forget()
 
     def account_of(self, subject: Subject) -> Account | None:
         def work(case: Case) -> Iterator[Account]:
             rows = subject.choice.decision.rows
             plan = next((row.plan for row in rows if row.goal == case.goal), None)
-            if (
-                not plan
-                or not replay(case.domain, plan.steps, case.state, context=case.context).valid
-            ):
-                plan = case.plan  # Another planner's steps may not even run.
+            fault = None
             if plan:
-                yield Account(plan, why_each_step(case, plan.steps))
+                fault = replay(case.declared, plan.steps, case.state, context=case.context).fault
+            if not plan or fault:
+                plan = case.plan
+            if plan:
+                yield Account(plan, why_each_step(case, plan.steps), fault=fault)
             else:
-                yield Account(plan, no_plan=why_no_plan(case))
+                yield Account(plan, no_plan=why_no_plan(case), fault=fault)
 
         return self._answer(self.account, subject, None, work)
 
@@ -151,7 +173,7 @@ class Inquiry:
             return None
 
         def job(cancelled: Cancelled) -> Iterator[T]:
-            return work(replace(_case(subject, goal), cancelled=cancelled, game=subject.game))
+            return work(_case(subject, goal, cancelled))
 
         return answer.get((subject.choice, goal, question), job)
 
@@ -166,9 +188,9 @@ def _notes(situation: Situation, plan: Plan, cancelled: Cancelled) -> Iterator[l
     yield [*filter(None, notes)]
 
 
-def _case(subject: Subject, goal: str) -> Case:
+def _case(subject: Subject, goal: str, cancelled: Cancelled) -> Case:
     """Under the limits that the goal was searched with, since those may be the answer."""
-    situation, choice, _ = subject
+    situation, choice, game = subject
     options, context = situation.options, situation.context
     if record := choice.searches.get(goal):
         used = record.options.heuristic
@@ -177,4 +199,5 @@ def _case(subject: Subject, goal: str) -> Case:
         options = replace(options, limits=record.options.limits, heuristic=heuristic)
     if goal != situation.current_goal:
         context = replace(context, start=None)
-    return Case.of(situation.domain, situation.state, goal, options, context)
+    case = Case.of(situation.domain, situation.state, goal, options, context)
+    return replace(case, cancelled=cancelled, game=game)

@@ -1,17 +1,19 @@
 """How decisions and events are put into words."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Final
 
 from goap.agent import events
 from goap.agent.circumstances import Bar
 from goap.agent.events import Reason
 from goap.analysis.notation import signed
-from goap.history.moment import Choice
+from goap.explain.phrases import step_progress
+from goap.history.moment import Choice, Moment
 from goap.model.goals import Selection
 from goap.model.values import show
 from goap.search.decision import Row, Verdict
-from goap.search.result import Plan, Status, fold_steps, format_gap
+from goap.search.result import FoldedStep, Plan, Status, fold_steps, format_gap, is_useful_bound
 from studio.models.rows import Ink, rounded
 
 _REASONS: Final = {
@@ -30,6 +32,14 @@ _REASONS: Final = {
     Reason.PLAN_BROKEN: "The rest of its plan no longer worked",
     Reason.CHEAPER_PLAN: "A cheaper plan came up",
 }
+_FAILING_REASONS: Final = (
+    Reason.GOAL_NOT_MET,
+    Reason.REQUIRED_FACT_CHANGED,
+    Reason.ACTION_FAILED,
+    Reason.ABORTED,
+    Reason.TARGET_INVALIDATED,
+    Reason.PLAN_BROKEN,
+)
 BARS: Final = {
     Bar.GOAL_REMOVED: "removed",
     Bar.GOAL_COOLDOWN: "cooling down",
@@ -61,6 +71,11 @@ def is_routine(reason: Reason | None) -> bool:
     return reason in (None, Reason.NO_PLAN, Reason.GOAL_COMPLETED)
 
 
+def is_failure(reason: Reason | None) -> bool:
+    """A plan broke. Turning to another goal, or to a better plan, is no failure."""
+    return reason in _FAILING_REASONS
+
+
 def reason_text(reason: Reason) -> str:
     return _REASONS[reason]
 
@@ -85,9 +100,9 @@ def plan_changes(choice: Choice) -> Iterator[tuple[str, Ink]]:
         return
     old, new = dict.fromkeys(choice.previous.steps), dict.fromkeys(choice.plan.steps)
     if dropped := [step for step in old if step not in new]:
-        yield f"− {', '.join(dropped)}", "fails"
+        yield f"− {', '.join(dropped)}", "dim"
     if added := [step for step in new if step not in old]:
-        yield f"+ {', '.join(added)}", "holds"
+        yield f"+ {', '.join(added)}", "text"
     if not dropped and not added:
         yield "The same actions.", "dim"
     elif choice.changes:
@@ -104,6 +119,17 @@ def plan_text(plan: Plan) -> str:
 def steps_text(steps: Sequence[str]) -> str:
     """`GoForest › Chop ×8 › GoCamp`."""
     return " › ".join(map(str, fold_steps(steps)))
+
+
+def running_count(moment: Moment) -> str:
+    """` 3/8`, if the running step is one of several in a row that take the same action."""
+    if moment.plan is None or moment.position is None or moment.action is None:
+        return ""
+    steps, at = moment.plan.steps, moment.position
+    done, left = (
+        len([*takewhile(moment.action.__eq__, some)]) for some in (reversed(steps[:at]), steps[at:])
+    )
+    return step_progress(FoldedStep("", done + left, at - done), at)
 
 
 def gap_text(plan: Plan) -> str:
@@ -141,9 +167,12 @@ def standing(row: Row, selection: Selection) -> tuple[str, Ink]:
 
 
 def standing_in(choice: Choice, row: Row) -> tuple[str, Ink]:
-    """A goal that only waits for a target to come free has not failed."""
-    wait = choice.wait_of(row.goal)
-    return (wait, "dim") if wait else standing(row, choice.decision.selection)
+    """An unreachable goal is trouble only if it leaves the agent with nothing to do."""
+    if wait := choice.wait_of(row.goal):
+        return wait, "dim"
+    said, ink = standing(row, choice.decision.selection)
+    unreachable = row.plan is not None and row.plan.status is Status.UNREACHABLE
+    return said, "text" if unreachable and choice.decision.chosen else ink
 
 
 def event_text(event: events.Event) -> tuple[str, Ink]:
@@ -151,21 +180,24 @@ def event_text(event: events.Event) -> tuple[str, Ink]:
         case events.GoalChanged():
             return f"Goal: {event.goal}", "goal"
         case events.PlanStarted():
-            gap = "" if event.bound is None else f" ({format_gap(event.cost, event.bound)})"
+            is_known = is_useful_bound(event.cost, event.bound)
+            gap = f" ({format_gap(event.cost, event.bound)})" if is_known else ""
             return f"Plan: {steps_text(event.plan)}{gap}", "plan"
         case events.GoalBlocked():
             failure = _FAILURES.get(event.status, "")
-            return f"No plan for {event.goal}: {failure}; chose {event.chosen}", "fails"
+            said = f"No plan for {event.goal}: {failure}; chose {event.chosen}"
+            return said, "text" if event.status is Status.UNREACHABLE else "fails"
         case events.PlanCompleted():
             return f"{event.goal} completed", "holds"
         case events.PlanFailed():
             return f"No plan for {event.goal}: {_FAILURES.get(event.status, '')}", "fails"
         case events.PlanInvalidated(reason=Reason.HIGHER_PRIORITY_GOAL):
-            return f"{event.goal} abandoned for {event.detail}", "fails"
+            return f"{event.goal} abandoned for {event.detail}", "text"
         case events.PlanInvalidated():
-            return f"{event.goal} abandoned: {event.detail or reason_text(event.reason)}", "fails"
+            said = f"{event.goal} abandoned: {event.detail or reason_text(event.reason)}"
+            return said, "fails" if is_failure(event.reason) else "text"
         case events.ActionCancelled():  # The event that drops its plan says why.
-            return f"{event.action} cancelled", "fails"
+            return f"{event.action} cancelled", "text"
         case events.ActionEvent():
             outcome = f"{event.action} {event.kind.removeprefix('action_')}"
             broke = isinstance(event, events.ActionFailed)

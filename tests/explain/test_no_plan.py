@@ -85,3 +85,25 @@ def test_a_provider_that_is_unavailable_or_left_out_is_named_as_such(rest, expec
     facts = "facts: {Done: false, Gap: {type: float, optional: true}}"
     domain = goap.loads(f"{facts}\ngoals: {{G: {{wants: Done}}}}\n{rest}")
     assert expected in "\n".join(why_no_plan(Case.of(domain, domain.initial, "G")).lines())
+
+
+@pytest.mark.parametrize(
+    ("actions", "said"),
+    [
+        ("Take: {requires: not Seen, effects: Key}", "needs not Seen, which no action provides"),
+        ("Take: {target: Box, effects: Key}", "needs a target for Take: no Box is on offer"),
+        ("Take: {requires: Won, effects: Key}", "needs Won, which is needed to get itself"),
+        (
+            "Take: {requires: not Seen, effects: Key}, Buy: {requires: Gold > 2, effects: Key}",
+            "needs not Seen, which no action provides; or needs Gold > 2, which no action provides",
+        ),
+    ],
+)
+def test_the_row_of_an_unreachable_goal_names_the_end_of_the_chain(actions, said):
+    domain = goap.loads(f"""
+facts: {{Seen: true, Key: false, Won: false, Gold: 0, Idle: false}}
+targets: {{Box: {{}}}}
+actions: {{{actions}, Open: {{requires: Key, effects: Won}}, Wait: {{effects: Idle}}}}
+goals: {{Win: {{wants: Won, priority: 9}}, Rest: {{wants: Idle}}}}
+""")
+    assert goap.why(domain).goals["Win"] == f"no plan: {said}"

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import goap
 
 QUARRY = goap.loads(
@@ -28,3 +30,13 @@ def test_with_no_open_goal_every_question_still_has_an_answer():
     assert (answer.goals, answer.steps, answer.fixes) == ({"Mine": "already met"}, [], [])
     assert answer.not_action("Dig").verdict == "no_goal"
     assert answer.not_plan(["Dig(flint)"]).fault == "there is no goal to reach"
+
+
+def test_an_action_is_dearer_only_where_a_bound_proves_it():
+    text = (Path(__file__).parents[2] / "docs" / "shipyard.yaml").read_text()
+    extras = "  Sing: {effects: Fatigue += 1}\n  Hire: {effects: Hull, cost: 900}\ngoals:"
+    answer = goap.why(goap.loads(text.replace("goals:", extras)), max_expansions=2000)
+    sing, hire = answer.not_action("Sing"), answer.not_action("Hire")
+    assert (sing.verdict, sing.break_even, hire.verdict) == ("unproved", None, "dearer")
+    assert sing.plan_with.bound <= answer.plan.cost < sing.cost_with
+    assert sing.summary == "No plan as cheap was found with it, but one is not ruled out."

@@ -5,7 +5,7 @@ import pytest
 from goap.explain.goals import reason
 from goap.history.history import History
 from goap.history.roster import Flag
-from goap.history.swapping import explain_dithering
+from goap.history.swapping import advice_on_own_step, explain_dithering
 from tests.support.games import Game
 
 DOMAIN = """
@@ -83,7 +83,7 @@ def test_turning_to_a_goal_whose_target_came_free_is_not_dithering():
         (DOMAIN, "which led by 20 against a switch_margin of 5.", "by its `when: Low`. Tighten"),
         (CROSSING, "against a switch_margin of 5.", "Raise the switch_margin"),
         (CROSSING.replace(", switch_margin: 5", ""), "by at least 4.", "Set a switch_margin"),
-        (LAPSING, "Low became true.", "A keep_while would hold Earn"),
+        (LAPSING, "Low became true.", "give Earn a keep_while"),
     ],
 )
 def test_the_advice_fits_the_evidence(domain, cause, advice):
@@ -92,6 +92,80 @@ def test_the_advice_fits_the_evidence(domain, cause, advice):
     assert swap.cause.startswith("Left Earn for Breathe")
     assert swap.cause.endswith(cause)
     assert advice in swap.advice
+
+
+CHASING = """
+replan: {preempt_every: 0.5}
+facts: {Sees: false, Caught: false, Jailed: false, Walked: false}
+actions:
+  Catch: {effects: [Caught, not Sees]}
+  Jail: {requires: Caught, effects: Jailed}
+  Walk: {effects: Walked, duration: 99}
+goals:
+  Patrol: {wants: Walked, priority: 10}
+  Arrest: {when: Sees, wants: Jailed, priority: 80}
+"""
+
+
+def chased(domain):
+    """Where `Catch` does not clear `Sees`, the game does, a tick after the step."""
+    game, history = Game(domain, name="Ada"), History()
+    game.crowd.subscribe(history.add)
+    for _ in range(4):
+        game.tick(20)
+        game.facts["Sees"], game.facts["Caught"] = True, False
+        while not game.facts["Caught"]:
+            game.tick()
+        game.tick()
+        game.facts["Sees"] = False
+    game.tick(3)
+    return history
+
+
+@pytest.mark.parametrize(
+    ("domain", "advice"),
+    [
+        (CHASING, "Its own step Catch ended Arrest. To finish its plan, give Arrest a keep_while"),
+        (CHASING.replace(", not Sees", ""), "Arrest ended just after its own step Catch. To fin"),
+        (CHASING.replace("when: Sees", "when: Sees, keep_while: Sees"), "loosen the keep_while"),
+    ],
+)
+def test_a_goal_that_its_own_step_ends_is_given_keep_while_on_both_sides_of_the_swap(
+    domain, advice
+):
+    history = chased(domain)
+    swaps = [*explain_dithering(history, "Ada", history.now)]
+    assert {swap.cause.split()[1] for swap in swaps} == {"Patrol", "Arrest"}
+    assert all(advice in swap.advice for swap in swaps)
+    assert advice in advice_on_own_step(history, "Ada", history.now)
+
+
+def test_a_goal_that_the_world_ends_is_not_blamed_on_its_steps():
+    history = played(LAPSING, times=1)[1]
+    assert next(history.events("abandoned Earn")).reason == "goal_no_longer_valid"
+    assert advice_on_own_step(history, "Ada", 5.5) == ""
+
+
+def test_the_step_that_undoes_the_rival_is_named():
+    game, history = (
+        Game(
+            """
+replan: {preempt_every: 0.5}
+facts: {Inside: true, Paid: false}
+actions:
+  GoOut: {effects: not Inside}
+  GoIn: {effects: Inside}
+  Dig: {requires: not Inside, effects: Paid, duration: 9}
+goals: {Hide: {wants: Inside, priority: 90}, Earn: {wants: Paid, priority: 40}}
+""",
+            name="Ada",
+        ),
+        History(),
+    )
+    game.crowd.subscribe(history.add)
+    game.tick(120)
+    [swap] = explain_dithering(history, "Ada", history.now)
+    assert swap.advice.startswith("GoOut, a step for Earn, undoes what Hide wants.")
 
 
 def test_the_margin_is_not_called_a_bias():

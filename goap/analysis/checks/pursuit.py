@@ -47,7 +47,7 @@ def self_dropping_goals(survey: Survey) -> Iterator[Finding]:
         )
         return any(e.fact.name in read for a in actions for e in (*a.effects, *a.then))
 
-    advice = "Drop that from its `when`, or give it a `keep_while` that lasts, such as `true`."
+    advice = "Give it a `keep_while` that holds to the end of its plan, such as `true`."
     return _sampled(survey, Code.GOAL_DROPS_ITSELF, may_drop, _drops, advice, Heuristic.AUTO)
 
 

@@ -29,7 +29,7 @@ class Roster:
         if words := self.text.casefold().split():
             lines = [each for each in lines if _mentions(each, t, words)]
         keys: dict[Order, Callable[[RosterLine], Any]] = {
-            Order.TROUBLE: lambda each: -len(each.flags(t)),
+            Order.TROUBLE: lambda each: -sum(1 + flag.is_trouble for flag in each.flags(t)),
             Order.NAME: lambda each: _naturally(each.agent),
             Order.GOAL: lambda each: (each.goal is None, each.goal or ""),
             Order.ACTION: lambda each: (each.action is None, each.action or ""),

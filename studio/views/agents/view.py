@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtGui import QAction, QResizeEvent
 
+from goap.history.moment import Moment
 from goap.history.roster import Flag, RosterLine
 from studio import theme
 from studio.models.game.digest import Digest
@@ -12,6 +13,7 @@ from studio.models.game.live import Live
 from studio.models.game.roster import doing
 from studio.models.rows import Row, Style
 from studio.models.session import Session
+from studio.models.wording import running_count
 from studio.widgets.filter_bar import FilterBar
 from studio.widgets.long_sheet import LongSheet
 from studio.widgets.text import ElidedLabel, elided, width_of
@@ -46,7 +48,8 @@ class AgentsView(View):
         self._take_no_spare_room(len(live.past.agents) + bool(roster.text))
         if listed is not self._shown or live.agent != self._followed:
             self._shown = listed
-            self.sheet.show_items(listed, partial(self._row, live.time), live.agent)
+            row = partial(self._row, live.time, self.session.games_moment)
+            self.sheet.show_items(listed, row, live.agent)
             self._count(live)
         if live.agent != self._followed:
             self._followed = live.agent
@@ -73,15 +76,27 @@ class AgentsView(View):
             self.session.live.roster.text = text
             self.session.changed()
 
-    def _row(self, t: float, line: RosterLine) -> Row:
-        """A flag leaves the action as much room as is spare."""
+    def _row(self, t: float, followed: Moment | None, line: RosterLine) -> Row:
+        """A flag leaves the action as much room as is spare. Only trouble is red."""
         name, absent = line.agent, line.removed or line.stopped
         said = doing(line).partition("(")[0] or doing(line)
+        if followed is not None and followed.agent == name and not absent:
+            said += running_count(followed)
         if absent or not (flags := line.flags(t)):
             return Row(name, said, ink="dim" if absent else "text", style=Style.ENTRY, target=name)
-        flagged = f"{'✗' if Flag.NO_PLAN in flags else '⚠'} {flags[0]}" + "+" * (len(flags) > 1)
+        first = max(flags, key=lambda flag: flag.is_trouble)
+        flagged = f"{'✗' if first is Flag.NO_PLAN else '⚠'} {first}" + "+" * (len(flags) > 1)
         font = theme.font()
-        spare = self.sheet.viewport().width() - width_of(name + flagged, font) - _PADDING
+        room = self.sheet.viewport().width() - width_of(name, font) - _PADDING
+        if not first.is_trouble:
+            whole = f"{said} · goal {first}"
+            return Row(
+                name,
+                whole if width_of(whole, font) <= room else said,
+                style=Style.ENTRY,
+                target=name,
+            )
+        spare = room - width_of(flagged, font)
         if line.action and spare >= _LEAST_ACTION:
             flagged = f"{elided(said, font, spare)}  {flagged}"
         return Row(name, flagged, "fails", style=Style.ENTRY, target=name)

@@ -1,19 +1,23 @@
 """The reason for a choice, how its plan differs from the last, and its table of goals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Final
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from goap.agent.events import Reason
 from goap.analysis.graph import Role
 from goap.analysis.notation import signed
 from goap.explain.goals import doubt
 from goap.history.moment import Choice, Moment
 from goap.history.retrial import Ruling
+from goap.history.swapping import advice_on_own_step
+from goap.model.casting import roles
 from goap.model.domain import Domain
 from goap.model.goals import Selection
 from goap.search.decision import Verdict
+from goap.search.result import is_useful_bound
 from studio.models.aims import node_for
 from studio.models.game.live import Live
 from studio.models.rows import Row, heading, note, rounded, section
@@ -23,7 +27,7 @@ from studio.models.wording import (
     cause_text,
     cost_text,
     gap_text,
-    is_routine,
+    is_failure,
     plan_changes,
     seconds,
     standing_in,
@@ -56,6 +60,7 @@ class DecisionView(Panel):
             moment.choice,
             moment.stopped,
             self._notes(),
+            self.session.inquiry.obstacles(self.session.subject),
             live and (live.audit, _ruling(live, moment)),
         )
 
@@ -72,12 +77,17 @@ class DecisionView(Panel):
         if moment is None or (choice := moment.choice) is None:
             return [heading("Decision"), note("None yet.")]
         compared = "the game’s" if live and moment.agent is None else "the last"
+        table = list(_table(moment, choice, self.session.inquiry.obstacles(self.session.subject)))
+        notes = self._notes()
+        if not any(said.startswith("`nearest`") for said in notes):
+            notes = [*_unproved(choice, moment.domain), *notes]
         return [
             *(_caveats(live, moment) if live else ()),
             *_cause(choice),
+            *_lapse(live, moment),
             heading("Decision", _RULES[choice.decision.selection]),
-            *(list(_table(choice, moment.domain)) or [note("There is no goal to weigh.")]),
-            *section("Limits", (note(said.replace("`", ""), "text") for said in self._notes())),
+            *(table or [note("There is no goal to weigh.")]),
+            *section("Limits", (note(said.replace("`", ""), "text") for said in notes)),
             *section(f"Against {compared} plan", (note(*each) for each in plan_changes(choice))),
         ]
 
@@ -108,10 +118,28 @@ def _caveats(live: Live, moment: Moment) -> Iterator[Row]:
 def _cause(choice: Choice) -> Iterator[Row]:
     if choice.reason is not None:
         yield heading("Why it planned", f"at {seconds(choice.t)}")
-        yield note(cause_text(choice), "text" if is_routine(choice.reason) else "fails")
+        yield note(cause_text(choice), "fails" if is_failure(choice.reason) else "text")
 
 
-def _table(choice: Choice, domain: Domain) -> Iterator[Row]:
+def _lapse(live: Live | None, moment: Moment) -> Iterator[Row]:
+    choice = moment.choice
+    if live and moment.agent and choice and choice.reason is Reason.GOAL_NO_LONGER_VALID:
+        advice = advice_on_own_step(live.past, moment.agent, choice.t)
+        yield from [note(advice)] if advice else []
+
+
+def _unproved(choice: Choice, domain: Domain) -> Iterator[str]:
+    """One sentence for all the plans whose lower bound says nothing of their cost."""
+    plans = (row.plan for row in choice.decision.rows if row.plan and gap_text(row.plan))
+    bounds = [plan.bound or 0 for plan in plans if not is_useful_bound(plan.cost, plan.bound)]
+    capped = any(role.user.nearest for role in roles(domain))
+    if bounds and capped and max(bounds) <= domain.min_cost:
+        yield "Only the nearest targets were tried. Others may give cheaper plans."
+    elif bounds:
+        yield "The search stopped at its limit. There may be cheaper plans."
+
+
+def _table(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iterator[Row]:
     """The winner first, then those that were in the running, by their scores."""
     decision = choice.decision
     order = (Verdict.CHOSEN, Verdict.OUTSCORED, Verdict.PRUNED, Verdict.NO_PLAN)
@@ -123,12 +151,15 @@ def _table(choice: Choice, domain: Domain) -> Iterator[Row]:
         said, ink = standing_in(choice, row)
         if row.verdict is Verdict.CHOSEN:
             said = f"{said}  {row.verdict}"
-        elif row.detail and row.verdict is not Verdict.OUTSCORED and not choice.wait_of(row.goal):
-            said = f"{said}: {signed(row.detail)}" if row.plan is not None else signed(row.detail)
-        yield Row(row.goal, said, ink, target=node_for(domain, Role.GOAL, row.goal))
-        if row.verdict is Verdict.CHOSEN and row.plan and gap_text(row.plan):
-            yield note(cost_text(row.plan), indent=1)
-        elif decision.could_win(row):
-            yield note(doubt(row), indent=1)
+        elif obstacle := obstacles.get(row.goal):
+            said = f"{said}: {obstacle}"
+        elif row.detail and row.plan is None:
+            said = signed(row.detail)
+        yield Row(row.goal, said, ink, target=node_for(moment.domain, Role.GOAL, row.goal))
+        if row.verdict is Verdict.CHOSEN and (plan := row.plan) and gap_text(plan):
+            if is_useful_bound(plan.cost, plan.bound):
+                yield note(cost_text(plan), indent=1)
+        elif said := doubt(decision, row):
+            yield note(said, indent=1)
         if row.score is not None and (margin := choice.margin_of(row.goal)):
             yield note(f"with the switch margin of {rounded(margin)}", indent=1)

@@ -1,6 +1,7 @@
 """A click on an event goes back to its moment, and to its agent."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby, islice
 from math import inf, nextafter
@@ -8,7 +9,7 @@ from typing import Final
 
 from PySide6.QtGui import QAction
 
-from goap.agent.events import Event, FactsChanged
+from goap.agent.events import ActionStarted, ActionSucceeded, Event, FactsChanged
 from studio.models.deferred import Deferred
 from studio.models.game.digest import Digest
 from studio.models.game.live import SEARCHING_EVENTS, Live
@@ -20,6 +21,7 @@ from studio.widgets.long_sheet import LongSheet
 from studio.widgets.view import View
 
 _MOST_SHOWN, _MOST_FOUND = 100, 1000
+_LEAST_FOLDED: Final = 3
 _MOST_AHEAD: Final = 3
 """In the past, this many later events are listed above the moment's own."""
 
@@ -63,7 +65,7 @@ class EventsView(View):
             earlier = live.past.events(agent=agent, before=until, newest_first=True)
             return [
                 *reversed(list(later)),
-                *islice(_calmed(islice(earlier, _MOST_FOUND)), _MOST_SHOWN),
+                *islice(_calmed(_folded(islice(earlier, _MOST_FOUND))), _MOST_SHOWN),
             ]
 
         revision = live.pulse(4) if live.everyones_events else live.revision
@@ -84,6 +86,29 @@ class EventsView(View):
         if self.session.live is not None:
             self.session.live.event_query = text
             self.session.changed()
+
+
+def _folded(events: Iterable[Event]) -> Iterator[Event]:
+    """Of a step that is repeated, the latest events, with one success for all: `Chop ×8`.
+
+    `events` come newest first.
+    """
+
+    def step(event: Event) -> object:
+        if isinstance(event, ActionStarted | ActionSucceeded):
+            return event.agent, event.action
+        return (event.agent, event.writer) if isinstance(event, FactsChanged) else id(event)
+
+    for _, group in groupby(events, step):
+        run = list(group)
+        successes = [event for event in run if isinstance(event, ActionSucceeded)]
+        if len(successes) < _LEAST_FOLDED:
+            yield from run
+            continue
+        latest, at = successes[0], run.index(successes[0])
+        yield from run[:at]
+        yield replace(latest, action=f"{latest.action} ×{len(successes)}")
+        yield from (event for event in run[at + 1 : at + 2] if isinstance(event, FactsChanged))
 
 
 def _calmed(events: Iterable[Event]) -> Iterator[Event]:

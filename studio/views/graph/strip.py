@@ -72,11 +72,12 @@ def plan_summaries(moment: Moment) -> tuple[str, str]:
     if moment.choice is None or not moment.choice.plan:
         return "", ""
     cost = cost_text(moment.choice.plan)
+    short = cost.replace("at most ", "≤ ").replace(" the cheapest", "")
     if moment.agent is not None:
-        return f"{cost} · planned at {seconds(moment.choice.t)}", cost
+        return f"{cost} · planned at {seconds(moment.choice.t)}", short
     if moment.choice.plan.optimal:
         return f"{cost} · the cheapest", cost
-    return cost, cost
+    return cost, short
 
 
 class PlanLine(QWidget):

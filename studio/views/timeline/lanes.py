@@ -1,24 +1,27 @@
-"""An agent's track, cut into the bars, marks and curves that the timeline draws."""
+"""An agent's summarised lanes, cut into the bars, marks and curves that the timeline draws."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Final, NamedTuple
 
-from goap.agent.events import Event, Reason, StepChecked
-from goap.history.moment import Choice
-from goap.history.track import Change, Outcome, Span, Track
+from goap.agent.events import Reason, StepChecked
+from goap.history.lanes import Change, Lanes, Outcome, Span
+from goap.history.moment import Choice, Moment
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.targets import split_variant
 from goap.model.values import Kind, show
+from goap.search.result import FoldedStep
 from studio.models.rows import rounded
 from studio.models.wording import (
     cause_text,
+    is_failure,
     is_routine,
     particulars,
     plan_changes,
     reason_text,
+    running_count,
     steps_text,
 )
 
@@ -62,36 +65,32 @@ class Lane:
     """In a fact's lane."""
 
 
-def notes_of(track: Track, checks: Iterable[Event]) -> tuple[Mark, ...]:
-    """The game's own notes, and the effects that did not appear, in the order of time."""
-    notes = [Mark(note.t, note.text, "text") for note in track.notes()]
-    notes += (_missed_mark(c) for c in checks if isinstance(c, StepChecked) and c.missed)
-    return tuple(sorted(notes))
-
-
 def lanes_of(
-    track: Track, notes: tuple[Mark, ...], room: int, picked: Collection[str], selected: str | None
+    summary: Lanes, room: int, picked: Collection[str], selected: str | None, *, with_notes: bool
 ) -> list[Lane]:
     """Unless facts are `picked`, those that changed most fill whatever is left of `room` lanes."""
-    choices = track.choices()
+    if (latest := summary.latest) is None:
+        return []
+    choices = list(summary.choices)
     lanes = [
-        Lane("Goal", tuple(_goal_bar(span, track.latest.domain) for span in track.goals())),
-        Lane("Action", tuple(map(_action_bar, track.actions()))),
+        Lane("Goal", tuple(_goal_bar(span, latest.domain) for span in summary.goals)),
+        Lane("Action", tuple(_action_bars(summary.actions, latest))),
         Lane(REPLANS, marks=tuple(map(_replan_mark, choices)), choices=choices),
     ]
-    if modes := tuple(Bar(span.start, span.end, span.name, "dim") for span in track.modes()):
+    if modes := tuple(Bar(span.start, span.end, _label(span), "dim") for span in summary.modes):
         lanes.insert(0, Lane("Mode", modes))
-    if notes:
-        lanes.append(Lane("Notes", marks=notes))
-    facts = track.latest.domain.facts
+    notes = [Mark(note.t, note.text, "text") for note in summary.notes]
+    notes += map(_missed_mark, summary.misses)
+    if notes and with_notes:
+        lanes.append(Lane("Notes", marks=tuple(sorted(notes))))
+    facts = latest.domain.facts
+    changes = {name: list(summary.changes.get(name, ())) for name in facts}
     shown = {name for name in facts if name in picked}
     if not shown:
-        keenest = sorted(
-            facts, key=lambda name: (name != selected, -_instants(track.changes(name)))
-        )
+        keenest = sorted(facts, key=lambda name: (name != selected, -_instants(changes[name])))
         shown = set(keenest[: max(room - len(lanes), 1)])
     wanted = (fact for name, fact in facts.items() if name in shown or name == selected)
-    return lanes + [_fact_lane(fact, track.changes(fact.name)) for fact in wanted]
+    return lanes + [_fact_lane(fact, changes[fact.name]) for fact in wanted]
 
 
 def account(choice: Choice) -> list[str]:
@@ -103,16 +102,18 @@ def account(choice: Choice) -> list[str]:
 
 def _replan_mark(choice: Choice) -> Mark:
     if not choice.plan and choice.plan.goal:
-        return Mark(choice.t, f"no plan for {choice.plan.goal}", "fails")
+        said = filter(None, (f"no plan for {choice.plan.goal}", choice.wait_of(choice.plan.goal)))
+        return Mark(choice.t, ": ".join(said), "fails")
     if choice.reason is None or is_routine(choice.reason):
         if blocked := choice.blocked:
-            return Mark(choice.t, f"no plan for {blocked.goal}", "fails")
+            return Mark(choice.t, f"no plan for {blocked.goal}", "dim")
         return Mark(choice.t, "", "dim")
     if choice.reason is Reason.HIGHER_PRIORITY_GOAL:
-        return Mark(choice.t, f"{choice.detail} took over", "fails")
+        return Mark(choice.t, f"{choice.detail} took over", "text")
     if choice.reason is Reason.MODE_CHANGED:
         return Mark(choice.t, f"to {choice.detail}", "text")
-    return Mark(choice.t, particulars(choice) or reason_text(choice.reason), "fails")
+    colour = "fails" if is_failure(choice.reason) else "text"
+    return Mark(choice.t, particulars(choice) or reason_text(choice.reason), colour)
 
 
 def _missed_mark(check: StepChecked) -> Mark:
@@ -126,17 +127,35 @@ def _instants(changes: list[Change]) -> int:
     return sum(1 for _ in groupby(settled.values()))
 
 
+def _label(span: Span) -> str:
+    if span.mixed:
+        return f"{span.name} and {span.count - 1:,} more"
+    return str(FoldedStep(span.name, span.count, 0))
+
+
 def _goal_bar(span: Span, domain: Domain) -> Bar:
     """In its goal's own colour, so that bars too short for a name still show a swap."""
     name = split_variant(span.name, domain.goals)[0]
     series = list(domain.goals).index(name) if name in domain.goals else None
-    return Bar(span.start, span.end, span.name, "goal", series)
+    return Bar(span.start, span.end, _label(span), "goal", series)
+
+
+def _action_bars(spans: Sequence[Span], latest: Moment) -> list[Bar]:
+    """A running step that repeats those before it shares their bar: `Chop 3/8`."""
+    bars = [*map(_action_bar, spans)]
+    if bars and bars[-1].end is None and (count := running_count(latest)):
+        running = bars.pop()
+        is_repeat = bars and spans[-2].name == spans[-1].name and not count.startswith(" 1/")
+        start = bars.pop().start if is_repeat else running.start
+        bars.append(running._replace(start=start, label=running.label + count))
+    return bars
 
 
 def _action_bar(span: Span) -> Bar:
     if span.outcome in (Outcome.FAILED, Outcome.CANCELLED):
-        return Bar(span.start, span.end, f"✗ {span.name}", "fails")
-    return Bar(span.start, span.end, span.name, "plan" if span.end is None else "selection")
+        colour = "fails" if span.outcome is Outcome.FAILED else "dim"
+        return Bar(span.start, span.end, f"✗ {_label(span)}", colour)
+    return Bar(span.start, span.end, _label(span), "plan" if span.end is None else "selection")
 
 
 def _fact_lane(fact: FactSpec, changes: list[Change]) -> Lane:

@@ -18,10 +18,10 @@ from studio.widgets.text import draw_line, elided, width_of
 T = TypeVar("T", bound=Bar | Mark | Level)
 
 BAR_TINT: Final = 0.26
-_LEAST_LABELLED: Final = 26
+_LEAST_ROUNDED, _LEAST_LABELLED = 9, 26
 _MARK, _BUTTON, _LABEL_PITCH = 7, 19, 90
-_MOST_DRAWN: Final = 300
-"""A lane with more than this in view is thinned."""
+_MARK_PITCH: Final = 16
+"""With fewer pixels than this for each mark in view, they are drawn as ticks."""
 
 
 class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -32,6 +32,8 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
         self.lanes: list[Lane] = []
         self.now = 0.0
         self.gaps: Sequence[tuple[float, float]] = ()
+        self.unread: Sequence[tuple[float, float]] = ()
+        """The stretches whose events are still being read."""
         self.current: float | None = None
         """The time of the replan whose plan is in view."""
         self._pointed: float | None = None
@@ -72,43 +74,30 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
         for number, lane in enumerate(self.lanes):
             if not view.top() - 1 < number < view.bottom():
                 continue
-            for bar in _thinned(visible(lane.bars)):
+            for bar in visible(lane.bars):
                 if bar.end is None or bar.end >= view.left():
                     _paint_bar(painter, bar, box(number, bar.start, bar.end))
-            marks = [mark for mark in _thinned(visible(lane.marks)) if mark.t >= view.left()]
+            marks = [mark for mark in visible(lane.marks) if mark.t >= view.left()]
             ends = [*(mark.t for mark in marks[1:]), view.right()]
+            is_crowded = len(marks) * _MARK_PITCH > to_pixels.mapRect(view).width()
             for mark, end in zip(marks, ends, strict=False):
+                if is_crowded:
+                    _paint_tick(painter, mark, box(number, mark.t, end))
+                    continue
                 room = box(number, mark.t, end)
                 offered = bool(lane.choices) and mark.t in (self.current, self._pointed)
                 _paint_mark(painter, mark, room, _BUTTON + 2 if offered else 0)
                 if offered:
                     corner = room.left() + _MARK + 3, room.center().y() - _BUTTON / 2
                     self.buttons[mark.t] = QRectF(*corner, _BUTTON, _BUTTON)
-            _paint_levels(painter, _thinned(visible(lane.levels)), partial(box, number))
+            _paint_levels(painter, visible(lane.levels), partial(box, number))
         for button in self.buttons.values():
             _paint_button(painter, button)
-        for start, end in self.gaps:
-            if start < view.right() and end > view.left():
-                _paint_gap(painter, box(0, start, end) | box(len(self.lanes) - 1, start, end))
-
-
-def _thinned(items: Sequence[T]) -> Sequence[T]:
-    """Whatever went wrong is kept, if there is room for that."""
-    if len(items) <= _MOST_DRAWN:
-        return items
-    failures = [at for at, item in enumerate(items) if _went_wrong(item)]
-    return [
-        items[at]
-        for at in sorted({*_spread(range(len(items))), *_spread(failures), len(items) - 1})
-    ]
-
-
-def _went_wrong(item: Bar | Mark | Level) -> bool:
-    return not isinstance(item, Level) and item.colour == "fails"
-
-
-def _spread(indices: Sequence[int]) -> Sequence[int]:
-    return indices[:: len(indices) // _MOST_DRAWN + 1]
+        for label, stretches in (("events lost", self.gaps), ("reading…", self.unread)):
+            for start, end in stretches:
+                if max(start, view.left()) < min(end, view.right()):
+                    area = box(0, start, end) | box(len(self.lanes) - 1, start, end)
+                    _paint_gap(painter, area, label)
 
 
 def _paint_button(painter: QPainter, box: QRectF) -> None:
@@ -123,24 +112,34 @@ def _step_symbol(_: theme.Colours) -> QPixmap:
     return icon("debug-step-into", "text").pixmap(2 * (_BUTTON - 4))
 
 
-def _paint_gap(painter: QPainter, box: QRectF) -> None:
+def _paint_gap(painter: QPainter, box: QRectF, label: str) -> None:
     painter.fillRect(box, theme.ink("panel", 0.85))
     painter.fillRect(box, QBrush(theme.ink("line"), Qt.BrushStyle.BDiagPattern))
-    _write(painter, "events lost", "dim", box.adjusted(6, 0, 0, 0))
+    _write(painter, label, "dim", box.adjusted(6, 0, 0, 0))
 
 
 def _paint_bar(painter: QPainter, bar: Bar, box: QRectF) -> None:
     inset = 2 if bar.label else box.height() / 2 - 3
-    box = QRectF(box.x(), box.y() + inset, max(box.width() - 1.5, 3), box.height() - 2 * inset)
+    is_thin = box.width() < _LEAST_ROUNDED
+    width = max(box.width() - (0.5 if is_thin else 1.5), 2)
+    box = QRectF(box.x(), box.y() + inset, width, box.height() - 2 * inset)
     painter.setPen(Qt.PenStyle.NoPen)
-    tint = theme.ink(bar.colour, BAR_TINT if bar.label else 0.75)
+    tint = theme.ink(
+        bar.colour, 0.75 if not bar.label or (is_thin and bar.colour == "fails") else BAR_TINT
+    )
     for coat in (theme.ink("panel"), tint) if bar.series is None else [theme.ground(bar.series)]:
         painter.setBrush(coat)
-        painter.drawRoundedRect(box, 3, 3)
+        painter.drawRect(box) if is_thin else painter.drawRoundedRect(box, 3, 3)
     _write(painter, bar.label, "text", room := box.adjusted(7, 0, -3, 0))
-    if bar.colour == "fails" and room.width() < _LEAST_LABELLED:
+    if bar.label.startswith("✗") and room.width() < _LEAST_LABELLED and not is_thin:
         painter.setPen(theme.ink("text"))
         painter.drawText(box.adjusted(-4, 0, 4, 0), Qt.AlignmentFlag.AlignCenter, "✗")
+
+
+def _paint_tick(painter: QPainter, mark: Mark, box: QRectF) -> None:
+    height = 16 if mark.colour == "fails" else 10 if mark.label else 5
+    tick = QRectF(box.left() - 1, box.center().y() - height / 2, 2, height)
+    painter.fillRect(tick, theme.ink(mark.colour))
 
 
 def _paint_mark(painter: QPainter, mark: Mark, box: QRectF, indent: float) -> None:

@@ -1,30 +1,33 @@
 """Click or drag to go back to a moment; the wheel shows more or less time."""
 
 from bisect import bisect_left
-from functools import partial
-from math import inf
+from operator import attrgetter
 from typing import Final
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollBar
 
-from goap.agent.events import StepChecked
+from goap.history.lanes import Lanes
 from goap.history.past import Past
+from goap.history.summary import summarised
 from goap.history.track import Track
 from studio import theme
 from studio.models.game.digest import Digest
 from studio.models.game.live import Live
 from studio.models.session import Page, Session
-from studio.views.timeline.lanes import Lane, Mark, lanes_of, notes_of
+from studio.views.timeline.lanes import Lane, lanes_of
 from studio.views.timeline.plot import AXIS_HEIGHT, NAMES_WIDTH, LanesPlot
+from studio.views.timeline.source import LaneSource, power_of_two
 from studio.widgets.plot import round_ticks
 from studio.widgets.text import elided
 from studio.widgets.view import View
 
 _LANE_HEIGHT, _TIGHT_LANE_HEIGHT, _FEW_LANES = 25, 21, 7
-_SHORTEST, _FIRST, _USUAL, _LONGEST = 1.0, 10.0, 30.0, 3600.0
+_SHORTEST, _FIRST, _USUAL = 1.0, 10.0, 30.0
 """Seconds in view. Until the user zooms, they grow with the past from first to usual."""
 _TICK_PITCH: Final = 64
+_BIN_PIXELS: Final = 2
+"""What happens within two to four pixels is summarised."""
 _PIXELS_A_SECOND: Final = 26
 """A narrow timeline shows less time, so that its bars keep their names."""
 _LEAD: Final = 34
@@ -48,7 +51,7 @@ class TimelineView(View):
         self._left, self._span = 0.0, _FIRST
         self._zoomed = False
         self._past: Past | None = None
-        self._notes: Digest[tuple[Mark, ...]] = Digest()
+        self._source = LaneSource(session)
         self._lanes: Digest[list[Lane]] = Digest()
 
     def refresh(self) -> None:
@@ -58,15 +61,21 @@ class TimelineView(View):
             self.item.lanes = []
             return
         self._keep_in_view(live)
-        self._cut_lanes(live, track)
+        past = live.past
+        left, right = max(self._left, past.start), min(self._left + self._span, past.now)
+        stretch = self._source.stretch(live, track, left, max(right, left + _SHORTEST))
+        self._cut_lanes(live, track, stretch.lanes)
         self.plot.marker.setPos(live.time)
         self.item.current = moment.choice.t if moment and moment.choice else None
-        self.item.now = live.past.now if track.end is None else track.end
-        self.item.gaps = live.past.gaps
+        self.item.now = min(past.now, stretch.end)
+        self.item.gaps = past.gaps
+        self.item.unread = (past.start, stretch.start), (stretch.end, past.now)
         self.item.update()
 
     def zoom(self, notches: float) -> None:
-        span = min(max(self._span * 0.8**notches, _SHORTEST), _LONGEST)
+        if (live := self.session.live) is None:
+            return
+        span = min(max(self._span * 0.8**notches, _SHORTEST), self._longest_span(live))
         cursor = self.plot.marker.value()
         self._left, self._span = cursor - (cursor - self._left) * span / self._span, span
         self._zoomed = True
@@ -80,49 +89,55 @@ class TimelineView(View):
         height = self.height() - AXIS_HEIGHT
         return max(height // _LANE_HEIGHT, min(height // _TIGHT_LANE_HEIGHT, _FEW_LANES), 3)
 
+    @property
+    def _width(self) -> int:
+        return max(self.width() - NAMES_WIDTH, 4 * _LEAD)
+
+    def _longest_span(self, live: Live) -> float:
+        """The whole past, with the room that is kept free at its ends."""
+        whole = (live.past.now - live.past.start) / (1 - 4 / 3 * _LEAD / self._width)
+        return max(whole, _SHORTEST if live.client is None else _FIRST)
+
     def _keep_in_view(self, live: Live) -> None:
-        past = live.past
+        past, width = live.past, self._width
         if past is not self._past:
             self._past, self._zoomed = past, False
-        width = max(self.width() - NAMES_WIDTH, 4 * _LEAD)
         if not self._zoomed and (live.held_at is None or live.playback):
-            usual = min(width // _PIXELS_A_SECOND, _USUAL)
-            self._span = max(min((past.now - past.start) * (1 + 2 * _LEAD / width), usual), _FIRST)
+            self._span = max(min(width // _PIXELS_A_SECOND, _USUAL), _FIRST)
+        self._span = min(self._span, self._longest_span(live))
         lead = self._span * _LEAD / width
         earliest = live.time + lead - self._span
         left = min(max(self._left, earliest), live.time - lead)
         if live.held_at is None:
             left = earliest
         elif abs(left - self._left) > self._span / 4:
-            left = min(live.time - self._span / 2, past.now + lead - self._span)
-        self._left = max(left, past.start - lead / 3)
+            left = live.time - self._span / 2
+        self._left = max(min(left, past.now + lead - self._span), past.start - lead / 3)
         right = self._left + self._span
         if self.plot.box.viewRange()[0] != [self._left, right]:
             self.plot.box.setXRange(self._left, right, padding=0)
             most = min(max(width // _TICK_PITCH, 2), 10)
-            ticks = round_ticks(max(self._left, 0), right - lead / 2, most=most)
+            last = past.now if live.client is None else right - lead / 2
+            ticks = round_ticks(max(self._left, 0), min(last, right - lead / 2), most=most)
             self.plot.across.setTicks([[(t, f"{t:g} s") for t in ticks]])
 
-    def _notes_to_show(self, live: Live, track: Track) -> tuple[Mark, ...]:
+    def _has_note_in_view(self, lanes: Lanes) -> bool:
+        for notes in (lanes.notes, lanes.misses):
+            first = bisect_left(notes, self._left, key=attrgetter("t"))
+            if first < len(notes) and notes[first].t <= self._left + self._span:
+                return True
+        return False
+
+    def _cut_lanes(self, live: Live, track: Track, source: Lanes) -> None:
         """Where lanes are few, notes take one only while some note is in view."""
-
-        def gather() -> tuple[Mark, ...]:
-            until = inf if track.end is None else track.end
-            checks = live.past.events(
-                agent=track.name, kind=StepChecked, after=track.start, before=until
-            )
-            return notes_of(track, checks)
-
-        notes = self._notes.of(live, track.revision, gather, track)
-        first = bisect_left(notes, self._left, key=lambda note: note.t)
-        in_view = first < len(notes) and notes[first].t <= self._left + self._span
-        return notes if in_view or self._room > _FEW_LANES else ()
-
-    def _cut_lanes(self, live: Live, track: Track) -> None:
-        notes, old = self._notes_to_show(live, track), self.item.lanes
+        old, resolution = self.item.lanes, power_of_two(_BIN_PIXELS * self._span / self._width)
+        with_notes = self._room > _FEW_LANES or self._has_note_in_view(source)
         settings = self._room, live.lanes, self.session.selected_fact
-        revision, cut = (track.revision, len(notes)), partial(lanes_of, track, notes, *settings)
-        lanes = self._lanes.of(live, revision, cut, track, bool(notes), *settings)
+
+        def cut() -> list[Lane]:
+            return lanes_of(summarised(source, resolution), *settings, with_notes=with_notes)
+
+        lanes = self._lanes.of(live, track.revision, cut, source, resolution, with_notes, *settings)
         if lanes is old:
             return
         self.item.lanes, names = lanes, [lane.name for lane in lanes]

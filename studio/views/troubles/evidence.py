@@ -1,6 +1,6 @@
 """What an agent's flag rests on, and what to do about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from math import inf, nextafter
 from typing import Final
@@ -15,21 +15,21 @@ from goap.history.swapping import explain_dithering
 from goap.search.decision import Verdict
 from studio.models.aims import node_for
 from studio.models.rows import Row, note
-from studio.models.wording import event_text
+from studio.models.wording import event_text, standing_in
 
 _MOST_READ: Final = 50
 _MOST_SHOWN: Final = 3
 
 
-def evidence(flag: Flag, moment: Moment, past: Past) -> Iterator[Row]:
+def evidence(flag: Flag, moment: Moment, past: Past, obstacles: Mapping[str, str]) -> Iterator[Row]:
     if flag is Flag.FAILING:
         yield from _failures(moment, past)
     elif flag is Flag.DITHERING:
-        for swap in islice(explain_dithering(past, moment.agent or "", moment.t), _MOST_SHOWN):
-            yield note(signed(swap.cause), "text")
-            yield note(signed(swap.advice))
+        swaps = [*islice(explain_dithering(past, moment.agent or "", moment.t), _MOST_SHOWN)]
+        yield from (note(signed(swap.cause), "text") for swap in swaps)
+        yield from map(note, dict.fromkeys(signed(swap.advice) for swap in swaps))
     elif moment.choice is not None:
-        yield from islice(_planless(moment, moment.choice), _MOST_SHOWN)
+        yield from islice(_planless(moment, moment.choice, obstacles), _MOST_SHOWN)
 
 
 def _failures(moment: Moment, past: Past) -> Iterator[Row]:
@@ -41,9 +41,9 @@ def _failures(moment: Moment, past: Past) -> Iterator[Row]:
     return (note(text, "text") for text in islice(failures, _MOST_SHOWN))
 
 
-def _planless(moment: Moment, choice: Choice) -> Iterator[Row]:
+def _planless(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iterator[Row]:
     """The most urgent first, but those that merely wait for a target last."""
     rows = (row for row in choice.decision.rows if row.verdict is Verdict.NO_PLAN)
     for row in sorted(rows, key=lambda row: (row.goal in choice.contended, -(row.priority or 0))):
-        said = choice.wait_of(row.goal) or "no plan; select it and ask Why?"
+        said = obstacles.get(row.goal) or standing_in(choice, row)[0]
         yield Row(row.goal, said, ink="goal", target=node_for(moment.domain, Role.GOAL, row.goal))

@@ -1,7 +1,8 @@
 """Errors in the game's domain first, then the followed agent's troubles, then everyone's."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from functools import partial
 
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.graph import Node, Role
@@ -12,7 +13,7 @@ from goap.model.values import show
 from studio.models.game.digest import Digest
 from studio.models.game.live import Live
 from studio.models.review import node_of
-from studio.models.rows import Row, Style, counted, heading, note, section
+from studio.models.rows import Ink, Row, Style, counted, heading, note, section
 from studio.models.session import Session
 from studio.models.wording import seconds
 from studio.views.troubles.evidence import evidence
@@ -31,7 +32,10 @@ class TroublesView(Panel):
         if live is None or moment is None:
             return []
         revision = live.pulse(2), live.held_at
-        flags = self._flags.of(live, revision, lambda: _flag_rows(live, moment), live.agent)
+        is_the_games = self.session.moment is moment
+        obstacles = self.session.inquiry.obstacles(self.session.subject) if is_the_games else {}
+        make = partial(_flag_rows, live, moment, obstacles)
+        flags = self._flags.of(live, revision, make, live.agent, *obstacles.items())
         errors, warnings, _ = self.session.inquiry.checkup(live, moment.domain)
         calm = [heading("In the game"), note("No agent and no action is flagged.")]
         return [
@@ -68,14 +72,18 @@ def _finding_row(finding: Finding) -> Row:
     return Row(text, ink="fails" if error else "text", style=Style.NOTE, target=node_of(finding))
 
 
-def _flag_rows(live: Live, moment: Moment) -> list[Row]:
+def _ink(flag: Flag) -> Ink:
+    return "fails" if flag.is_trouble else "text"
+
+
+def _flag_rows(live: Live, moment: Moment, obstacles: Mapping[str, str]) -> list[Row]:
     flags = {line.agent: line.flags(live.time) for line in live.past.roster(live.held_at)}
     counts = Counter(flag for raised in flags.values() for flag in raised)
     own = []
     for flag in flags.get(moment.agent or "", ()):
-        own += [note(flag.meaning, "fails"), *evidence(flag, moment, live.past)]
+        own += [note(flag.meaning, _ink(flag)), *evidence(flag, moment, live.past, obstacles)]
     agents = (
-        Row(f.capitalize(), counted(n, "agent"), "fails", target=f) for f, n in counts.items()
+        Row(f.capitalize(), counted(n, "agent"), _ink(f), target=f) for f, n in counts.items()
     )
     actions = []
     for each in live.unreliable:

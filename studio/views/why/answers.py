@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Final, NamedTuple
 
 from goap.analysis.graph import Role
@@ -21,8 +21,8 @@ from goap.search.decision import Verdict
 from goap.search.result import Plan, fold_steps
 from studio.models.aims import node_for
 from studio.models.inquiry import Account
-from studio.models.rows import Ink, Row, counted, heading, note, rounded
-from studio.models.wording import cost_text, seconds, steps_text
+from studio.models.rows import Row, counted, heading, note, rounded
+from studio.models.wording import cost_text, seconds, standing_in, steps_text
 
 _MOST_STEPS: Final = 200
 _MOST_IN_A_LINE: Final = 8
@@ -30,7 +30,6 @@ _DEEPEST: Final = 10
 _LINES_FOR_NO_PLAN: Final = 10
 _MOST_GOALS: Final = 5
 _PROMINENCE: Final = Verdict.CHOSEN, Verdict.NO_PLAN, Verdict.OUTSCORED, Verdict.PRUNED
-_INKS: Final[dict[Verdict, Ink]] = {Verdict.CHOSEN: "plan", Verdict.NO_PLAN: "fails"}
 _FOLDED: Final = {
     Verdict.NO_PLAN: "with no plan",
     Verdict.IRRELEVANT: "not relevant",
@@ -66,7 +65,12 @@ class TryCost(NamedTuple):
 
 
 def goal_rows(
-    choice: Choice, games: Choice | None, asked: str | None, *, everything: bool
+    choice: Choice,
+    games: Choice | None,
+    asked: str | None,
+    obstacles: Mapping[str, str],
+    *,
+    everything: bool,
 ) -> Iterator[Row]:
     """`games` is the game's own choice, if `choice` is that or a what if on it."""
     decision = choice.decision
@@ -77,9 +81,10 @@ def goal_rows(
     foremost = sorted(rows, key=lambda row: row.goal != asked)[: _MOST_GOALS - 1]
     folds = len(rows) > _MOST_GOALS
     for row in (row for row in rows if everything or not folds or row in foremost):
-        said = signed(reason(decision, row, games.margin_of(row.goal) if games else 0))
+        margin = games.margin_of(row.goal) if games else 0
+        said = signed(reason(decision, row, margin, obstacles.get(row.goal, "")))
         said = said.replace(" - ", " − ").replace(" = -", " = −")
-        ink = _INKS.get(row.verdict, "dim")
+        ink = standing_in(choice, row)[1]
         if wait := choice.wait_of(row.goal):
             said, ink = f"no plan: {wait}", "text"
         yield Row(row.goal, said, ink, target=About(row.goal))
@@ -99,6 +104,9 @@ def lines_needed(choice: Choice) -> int:
 def account_rows(account: Account, domain: Domain, *, chosen: bool) -> Iterator[Row]:
     plan = account.plan
     goal = plan.goal or ""
+    if account.fault:
+        said = f"The game’s plan does not run here: {signed(account.fault)}. This is the studio’s."
+        yield note(said, "changed")
     if account.no_plan is not None:
         yield heading("Why no plan?", goal)
         yield from _no_plan(account.no_plan, goal)

@@ -12,7 +12,7 @@ from goap.analysis.graph import Node, Role
 from studio import theme
 from studio.models.aims import decision_row, node_for
 from studio.models.deferred import Deferred
-from studio.models.inquiry import Subject, testimony
+from studio.models.inquiry import Subject
 from studio.models.rows import Row, heading, note
 from studio.models.session import Session
 from studio.views.why import answers
@@ -86,15 +86,11 @@ class WhyView(View):
             self._rows.setSizes([needed, spare])
 
     def refresh(self) -> None:
-        moment, situation, inquiry = (
-            self.session.moment,
-            self.session.situation,
-            self.session.inquiry,
-        )
+        moment, subject, inquiry = self.session.moment, self.session.subject, self.session.inquiry
         if moment is None or moment.choice is None:
             self.stage.say("Planning…" if self.session.chores else "No decision has been made yet.")
             return
-        if situation is None:  # A change is being planned for, and the last answers may stay.
+        if subject is None:  # A change is being planned for, and the last answers may stay.
             return
         self.stage.say("")
         choice, selection = moment.choice, self.session.selection
@@ -103,8 +99,6 @@ class WhyView(View):
             row = decision_row(moment, selection)
             inquiry.goal = inquiry.goal if own else row and row.goal
         goal = inquiry.goal_in(choice)
-        game = testimony(self.session.live, self.session.games_moment)
-        subject = Subject(situation, choice, game)
         actions = len(moment.domain.actions) + _LINES_ABOVE_THE_ACTIONS
         if self._lines != (lines := max(answers.lines_needed(choice), actions)):
             self._lines = lines
@@ -128,7 +122,8 @@ class WhyView(View):
         (situation, choice, _), inquiry = subject, self.session.inquiry
         games, goal = self.session.games_moment, inquiry.goal_in(choice)
         games_choice = games.choice if games else None
-        yield from answers.goal_rows(choice, games_choice, goal, everything=self._every_goal)
+        obstacles, everything = inquiry.obstacles(subject), self._every_goal
+        yield from answers.goal_rows(choice, games_choice, goal, obstacles, everything=everything)
         if not situation.domain.goals:
             yield note("This domain has no goals yet. Write one under Source.")
         elif goal is None:

@@ -6,12 +6,12 @@ from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from goap.history.samples import Marker
 from studio import theme
-from studio.views.world.symbols import Symbols
+from studio.views.world.symbols import Symbol, Symbols
 from studio.widgets.canvas import Canvas
 from studio.widgets.icons import icon
 from studio.widgets.text import elided, width_of
@@ -19,6 +19,7 @@ from studio.widgets.text import elided, width_of
 _RADIUS: Final = 13
 _GRID: Final = 32
 _WIDEST_LABEL: Final = 170
+_LEGEND_LINE: Final = 18
 _ROOM_PER_ICON: Final = 70 * 70
 """With fewer pixels than this for each marker in sight, they are drawn as dots."""
 _LEAST_SIDE, _SPACING, _RIM = 1600, 160, 0.06
@@ -35,14 +36,15 @@ class WorldCanvas(Canvas):
         self._symbols = Symbols()
         self._followed: str | None = None
         self._positions: Points = np.zeros((0, 2))
-        self._inks: NDArray[np.str_] = np.array([], dtype=str)
-        self.key: dict[str, str] = {}
-        """What the dots of each ink stand for."""
+        self.legend: list[Symbol] = []
+        self._kinds: NDArray[np.int_] = np.array([], dtype=int)
+        """For each marker, the index of its symbol in `legend`."""
         self._extent = QRectF()
         """Everywhere that a marker has been, so that the map holds still."""
         self._origin, self._scale = np.zeros(2), np.array([1.0, -1.0])
 
     def start_over(self, *, y_down: bool) -> None:
+        self._symbols = Symbols()
         self._extent, self._scale = QRectF(), np.array([1.0, 1.0 if y_down else -1.0])
 
     def show_markers(self, markers: Sequence[Marker], followed: str | None) -> None:
@@ -51,8 +53,9 @@ class WorldCanvas(Canvas):
         if moved:
             self.markers = markers
             self._positions = np.array([m.position for m in markers]).reshape(-1, 2)
-            self._inks = np.array([self._symbols.of(marker)[1] for marker in markers], dtype=str)
-            self.key = self._symbols.key_to(markers)
+            self.legend = self._symbols.legend(markers)
+            index = {symbol: at for at, symbol in enumerate(self.legend)}
+            self._kinds = np.array([index[self._symbols.of(each)] for each in markers], dtype=int)
             if markers:
                 self._take_in()
         if turned and not self.presenting and (own := self._own()) is not None:
@@ -85,18 +88,18 @@ class WorldCanvas(Canvas):
         pixels = self._pixels(self._positions)
         within = (pixels > -_RADIUS) & (pixels < (room.width() + _RADIUS, room.height() + _RADIUS))
         seen = np.flatnonzero(within.all(axis=1))
-        if len(seen) * _ROOM_PER_ICON <= room.width() * room.height():
+        is_close = len(seen) * _ROOM_PER_ICON <= room.width() * room.height()
+        if is_close:
             grid = np.mgrid[_GRID // 2 : room.width() : _GRID, _GRID // 2 : room.height() : _GRID]
             _paint_dots(painter, grid.reshape(2, -1).T.astype(float), "rule", 2)
             self._paint_closely(painter, [self.markers[index] for index in seen.tolist()])
         else:
-            size = min(max(math.sqrt(room.width() * room.height() / len(seen)) / 6, 2), 7)
-            for ink in sorted(set(self._inks[seen]), key=lambda ink: ink == "text"):
-                dots = pixels[seen[self._inks[seen] == ink]]
-                _paint_dots(painter, dots, str(ink), round(size) + (ink == "text"))
+            cell = min(max(round(math.sqrt(room.width() * room.height() / len(seen)) / 14), 1), 3)
+            for at, symbol in reversed([*enumerate(self.legend)]):
+                _paint_patterns(painter, pixels[seen[self._kinds[seen] == at]], symbol, cell)
             if (own := self._own()) is not None:
                 self._paint_closely(painter, [self.markers[own]])
-            _paint_key(painter, self.key)
+        _paint_legend(painter, self.legend, room, with_icons=is_close)
         painter.restore()
 
     def _take_in(self) -> None:
@@ -131,12 +134,12 @@ class WorldCanvas(Canvas):
                 painter.drawLine(at, self.place_of(marker.target))
         for marker, at in zip(markers, places, strict=True):
             followed = marker.agent is not None and marker.agent == self._followed
-            symbol, ink = self._symbols.of(marker)
+            symbol = self._symbols.of(marker)
             painter.setPen(theme.pen("selection", 2) if followed else theme.pen("line"))
             painter.setBrush(theme.ink("selection_ground" if marker.agent else "card"))
             painter.drawEllipse(at, _RADIUS, _RADIUS)
             box = QRectF(at.x() - 9, at.y() - 9, 18, 18).toRect()
-            icon(symbol, "selection" if followed else ink).paint(painter, box)
+            icon(symbol.icon, symbol.ink).paint(painter, box)
         reach = QPointF(_RADIUS - 2, _RADIUS - 2)
         taken = [QRectF(at - reach, at + reach) for at in places]
         for marker, at in zip(reversed(markers), reversed(places), strict=True):
@@ -145,15 +148,36 @@ class WorldCanvas(Canvas):
                 _paint_label(painter, marker, at, taken, always=followed)
 
 
-def _paint_key(painter: QPainter, key: dict[str, str]) -> None:
-    painter.setFont(font := theme.font(theme.SMALL))
-    painter.setPen(theme.ink("dim"))
-    for at, (ink, names) in enumerate(key.items()):
-        said = elided(names, font, _WIDEST_LABEL)
-        line = QRectF(theme.MARGIN, 10 + 18 * at, width_of(said, font) + 20, 18)
-        painter.fillRect(line.adjusted(-4, 0, 0, 0), theme.ink("background", 0.85))
-        painter.fillRect(QRectF(line.x(), line.center().y() - 3, 7, 7), theme.ink(ink))
-        painter.drawText(line.adjusted(14, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, said)
+def _paint_legend(
+    painter: QPainter, legend: list[Symbol], room: QRect, *, with_icons: bool
+) -> None:
+    """A line for each kind, in as many columns as that takes."""
+    font, lines = theme.font(theme.SMALL), max((room.height() - 20) // _LEGEND_LINE, 1)
+    painter.setFont(font)
+    x = float(theme.MARGIN)
+    for first in range(0, len(legend), lines):
+        column = legend[first : first + lines]
+        names = [elided(symbol.name, font, _WIDEST_LABEL) for symbol in column]
+        width = max(width_of(name, font) for name in names) + 28
+        ground = QRectF(x - 4, 8, width, len(column) * _LEGEND_LINE + 4)
+        painter.fillRect(ground, theme.ink("background", 0.85))
+        for at, (symbol, name) in enumerate(zip(column, names, strict=True)):
+            line = QRectF(x, 10 + _LEGEND_LINE * at, width, _LEGEND_LINE)
+            if with_icons:
+                icon(symbol.icon, symbol.ink).paint(
+                    painter, QRect(int(x), int(line.y()) + 2, 14, 14)
+                )
+            else:
+                _paint_patterns(painter, np.array([[x + 7, line.center().y()]]), symbol, 3)
+            painter.setPen(theme.ink("text" if symbol.is_agent else "dim"))
+            painter.drawText(line.adjusted(20, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
+        x += width
+
+
+def _paint_patterns(painter: QPainter, centres: Points, symbol: Symbol, cell: int) -> None:
+    if len(centres):
+        dots = centres.round()[:, np.newaxis] + cell * np.array(symbol.dot)
+        _paint_dots(painter, dots.reshape(-1, 2), symbol.ink, cell)
 
 
 def _paint_dots(painter: QPainter, dots: Points, ink: str, size: int) -> None:

@@ -33,7 +33,7 @@ def test_an_urgent_goal_with_no_plan_is_flagged_and_named_everywhere(user, host,
         for hunger in range(1, 4):
             starving.facts["Hunger"] = hunger
             game.run(0.2)
-    user.wait(lambda: user.read(window.agents)["Al"] == "Work  ⚠ blocked")
+    user.wait(lambda: user.read(window.agents)["Al"] == "Work · goal blocked")
     user.wait(lambda: user.lanes()["Replans"].marks[0].label == "no plan for Dine")
     user.wait(lambda: "Hunger = 3, by game" in user.read(window.events))
     assert "Hunger = 2, by game" not in user.read(window.events)
@@ -46,13 +46,55 @@ def test_an_urgent_goal_with_no_plan_is_flagged_and_named_everywhere(user, host,
         assert recording.roster()[0].flags(recording.now) == (Flag.BLOCKED,)
 
 
+WATCHED = """
+facts: {Watched: true, Loot: false, Sold: 0, Paid: false}
+actions:
+  Steal: {requires: not Watched, effects: Loot}
+  Sell: {requires: Loot, effects: Sold += 1}
+  Work: {effects: Paid, duration: 99}
+goals: {Smuggle: {wants: Sold >= 1, priority: 90}, Earn: {wants: Paid, priority: 60}}
+"""
+
+
+def red_rows(*views):
+    return [r.text for view in views for r in view.sheet.rows if "fails" in (r.ink, r.value_ink)]
+
+
+def test_an_unreachable_goal_names_its_obstacle_and_a_working_agent_is_not_red(user, host):
+    window, obstacle = user.window, "needs not Watched, which no action provides"
+    host(Game(WATCHED, name="Al").crowd).attach().run(0.5)
+    user.wait(lambda: user.read(window.decision).get("Smuggle") == f"unreachable: {obstacle}")
+    user.wait(lambda: any("No plan for Smuggle" in text for text in user.read(window.events)))
+    user.show_pane("Flags")
+    user.wait(lambda: user.read(window.troubles).get("Smuggle") == obstacle)
+    assert red_rows(window.agents, window.decision, window.events, window.troubles) == []
+    assert user.lanes()["Replans"].marks[0].colour != "fails"
+    user.press("Why?")
+    user.wait(lambda: f"no plan: {obstacle}" in [row.value for row in window.why.why.rows])
+
+
+def test_an_agent_that_is_left_with_nothing_to_do_is_red(user, host):
+    stuck = WATCHED.replace("Paid: false", "Paid: true")
+    host(Game(stuck, name="Al").crowd).attach().run(0.5)
+    user.wait(lambda: red_rows(user.window.agents, user.window.decision) == ["Al", "Smuggle"])
+
+
+def test_the_decision_advises_keep_while_the_first_time_that_a_step_ends_its_goal(user, host):
+    text = WATCHED.replace("Watched: true", "Watched: false")
+    game = host(Game(text.replace("Smuggle: {", "Smuggle: {when: not Loot, ")).crowd)
+    game.attach().run(1.5)
+    advice = "Its own step Steal ended Smuggle. To finish its plan, give Smuggle a keep_while"
+    user.wait(lambda: advice in user.says(user.window.decision))
+
+
 def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host):
     game, window = host(Game(DITHERING).crowd).attach(), user.window
     game.run(4)
     user.show_pane("Flags")
     user.wait(lambda: "THE CHECKER, ON ITS DOMAIN" in user.read(window.troubles))
-    for words in ("Left Air for Earn", "Left Earn for Air", "keep_while", "when: Outside"):
+    for words in ("Left Air for Earn", "Left Earn for Air", "give Air a keep_while"):
         assert words in user.says(window.troubles)
+    assert "Tighten" not in user.says(window.troubles)
     labels = {"Air took over", "for Air, Outside became false"}
     user.wait(lambda: labels <= {mark.label for mark in user.lanes()["Replans"].marks})
     user.show_pane("Events")

@@ -49,7 +49,7 @@ def test_notes_give_their_lane_to_a_fact_while_none_is_in_view(user, host):
     user.wait(lambda: "Notes" in user.lanes())
 
 
-def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_key(user, host):
+def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_legend(user, host):
     agents, world = user.window.agents, user.window.world.canvas
     host("woodcutter").attach().run(0.1)
     user.wait(lambda: agents.sheet.height() < 2 * theme.ROW_HEIGHT)
@@ -58,7 +58,7 @@ def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_key(user, h
     user.wait(lambda: agents.sheet.height() > 4 * theme.ROW_HEIGHT)
     user.session.turn_to(Page.WORLD)
     user.wait(lambda: world.markers)
-    assert (world.key["text"], world.key["holds"]) == ("agent", "field, tree")
+    assert [symbol.name for symbol in world.legend if symbol.ink == "holds"] == ["field", "tree"]
 
 
 def test_no_tool_or_column_is_cut_in_the_least_window(user):

@@ -1,5 +1,7 @@
 """The Why page: on a plan, on no plan, and on what was not chosen."""
 
+from tests.support.games import Game
+
 CIRCLE = """
 facts: {Key: false, Door: false, Gold: false}
 actions:
@@ -135,4 +137,28 @@ goals: {Stock: {wants: Wood >= 8}}
 """
     assert "1-8. Chop(near) ×8" in said(ask(user, domain_file(text)).why)
     user.wait(lambda: "nearest left out far (for Chop)" in user.says(user.window.decision))
-    assert "cost 24, not proved the cheapest" in user.says(user.window.decision)
+    assert user.says(user.window.decision).count("nearest") == 1
+
+
+WELLS = """
+facts: {At: {type: target}, Water: 0, Rested: false}
+targets: {Well: {old: {position: [1, 0]}, new: {position: [9, 0]}, dry: {position: [90, 0]}}}
+actions:
+  Walk: {target: Well, nearest: 2, effects: At = target, cost: "1 + distance(At, target)"}
+  Draw: {target: Well, nearest: 1, requires: At == target, effects: Water += 1, duration: 9}
+  Doze: {requires: Water >= 2, effects: Rested}
+goals: {Fetch: {wants: Water >= 1, priority: 20}, Rest: {wants: Rested, priority: 19}}
+"""
+
+
+def test_a_games_steps_are_explained_where_the_nearest_target_is_not_the_files(user, host):
+    game = Game(WELLS)
+    game.position, game.facts["At"] = (8, 0), "old"
+    host(game.crowd).attach().run(0.3)
+    user.press("Why?")
+    why = user.window.why
+    user.wait(lambda: said(why.why).get("2. Draw(new)") == "gives Water ≥ 1 for Fetch")
+    assert "does not run here" not in " ".join(said(why.why))
+    decision = user.says(user.window.decision)
+    assert decision.count("Only the nearest targets were tried.") == 1
+    assert "could win" not in decision + str(said(why.why))
