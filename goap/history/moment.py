@@ -105,6 +105,8 @@ class Moment:
     """Predicted against sensed facts, for the latest step that succeeded."""
     planner: str = ""
     """The name of a game's own planner; empty for this runtime."""
+    last_change: tuple[float, State] | None = field(default=None, compare=False)
+    """When facts last changed, and the state before that time; None if that is not known."""
 
     @classmethod
     def of(cls, selection: GoalSelection) -> "Moment":
