@@ -1,7 +1,7 @@
 """An agent, as the game sees it."""
 
 from collections.abc import Mapping
-from typing import Any, Generic, TypeVar, Unpack
+from typing import Any, Final, Generic, TypeVar, Unpack
 
 from goap.agent.account import account
 from goap.agent.blackboard import Blackboard
@@ -19,6 +19,8 @@ from goap.search.decision import Decision
 from goap.search.result import Plan
 
 Owner = TypeVar("Owner", covariant=True)
+
+_MANUAL: Final = Ending(Reason.MANUAL)
 
 
 class Agent(Generic[Owner]):
@@ -99,7 +101,7 @@ class Agent(Generic[Owner]):
     def replan(self, *, max_expansions: int | None = None, max_depth: int | None = None) -> None:
         """At the next tick, drop the plan and choose again, this once within these limits."""
         self._mind.will.chooser.once = checked_limits(max_expansions, max_depth)
-        self._mind.will.pending = self._mind.will.pending or Ending(Reason.MANUAL)
+        self._mind.will.pending = self._mind.will.pending or _MANUAL
 
     def refresh(self, sensor: str | None = None) -> None:
         """Run this sensor now, or all of them."""

@@ -19,8 +19,6 @@ def report_blocked_goals(
 
     Goals are named as they are declared, so the variants of one are reported once between them.
     """
-    if not reported and Verdict.NO_PLAN not in [row.verdict for row in decision.rows]:
-        return reported
     domain, chosen = body.wiring.domain, decision.chosen
     verdicts: dict[str, set[Verdict]] = {}
     for row in decision.rows:

@@ -1,5 +1,6 @@
 """The queue of agents that want to plan, served within a budget each tick."""
 
+import math
 import sys
 from collections import OrderedDict
 from typing import Final, NamedTuple, Protocol
@@ -12,6 +13,17 @@ _LONGEST_TURN: Final = 1024
 OVERHEAD: Final = 100
 """What a turn or a look counts for, in expansions, besides those that it makes: sensing, finding
 targets and screening goals take time even if every search is cached."""
+
+SMALL_CROWD: Final = 32
+"""Up to this many agents have no default budget."""
+DEFAULT_RATE: Final = 500_000
+"""The default budget, in expansions for each second of game time."""
+_LEAST_DEFAULT: Final = 15_000
+"""The default budget of a tick, however little time passes in it."""
+_BURST_SECONDS: Final = 3.0
+"""A queue that has not emptied for this long is steady demand, which the default rises to meet."""
+_EASING_SECONDS: Final = 10.0
+"""How long a raised default takes to fall by `DEFAULT_RATE` while the queue is empty."""
 
 
 class Load(NamedTuple):
@@ -37,8 +49,29 @@ class Thinker(Protocol):
     def look(self) -> bool:
         """Whether choosing again could now give another result than no plan."""
 
+    def carry_on(self) -> bool:
+        """Start the next step without waiting for a review. True if it no longer needs a turn."""
+
     def restraints_changed(self) -> None:
         """It has joined `overdue`, or left it."""
+
+
+class DefaultBudget:
+    """The budget of a crowd that was given none. It spreads bursts, and follows steady demand."""
+
+    def __init__(self) -> None:
+        self._rate: float = DEFAULT_RATE
+        self._last_served = self._backlog_began = 0.0
+
+    def for_tick(self, t: float, dt: float, agents: int, *, backlog: bool) -> float:
+        """In expansions. `backlog` says whether the last tick left agents waiting."""
+        if not backlog:
+            eased = DEFAULT_RATE * (t - self._last_served) / _EASING_SECONDS
+            self._rate, self._backlog_began = max(self._rate - eased, DEFAULT_RATE), t
+        elif t - self._backlog_began > _BURST_SECONDS:
+            self._rate += DEFAULT_RATE * dt
+        self._last_served = t
+        return math.inf if agents <= SMALL_CROWD else max(self._rate * dt, _LEAST_DEFAULT)
 
 
 class PlanningQueue:
@@ -48,31 +81,38 @@ class PlanningQueue:
     are `watching` share at most half of the budget, so neither line can starve the other.
     """
 
-    def __init__(self, expansions: int | None, agents: int | None) -> None:
-        if any(limit is not None and limit < 1 for limit in (expansions, agents)):
+    def __init__(self, expansions: float | None, agents: int | None) -> None:
+        if any(limit is not None and not limit >= 1 for limit in (expansions, agents)):
             raise GoapError("a budget must allow 1 or more a tick")
-        self._expansions = expansions or sys.maxsize
+        self._expansions = expansions or math.inf
         self._agents = agents or sys.maxsize
-        self._turn = min(expansions, _LONGEST_TURN) if expansions else sys.maxsize
+        self._default = DefaultBudget() if expansions is agents is None else None
         self._unfinished: dict[Thinker, int] = {}
         """What is left of the turn that was cut short, if one was."""
         self.waiting: OrderedDict[Thinker, None] = OrderedDict()
         self.watching: OrderedDict[Thinker, None] = OrderedDict()
         """Those with no plan that must look at their goals and targets to know whether to try."""
+        self.between_steps: list[Thinker] = []
+        """Those in `waiting` that have held back their next step in this tick, for a review."""
         self.overdue: dict[Thinker, float] = {}
         """Those that were left waiting at the end of a tick, and since when."""
 
-    def serve(self) -> int:
-        """Gives the expansions made."""
-        waiting, made, left = self.waiting, 0, self._expansions - self._let_look()
+    def serve(self, t: float, dt: float, agents: int) -> int:
+        """Plan for a tick of `dt` seconds in a crowd of `agents`. Gives the expansions made."""
+        if self._default is not None:
+            self._expansions = self._default.for_tick(t, dt, agents, backlog=bool(self.overdue))
+        budget = int(min(self._expansions, sys.maxsize))
+        longest = budget if self._expansions == math.inf else min(budget, _LONGEST_TURN)
+        waiting, made, left = self.waiting, 0, budget - self._let_look(budget // 2)
         served: set[Thinker] = set()
+        unfinished, self._unfinished = self._unfinished, {}
         while waiting and left > 0:
             thinker = next(iter(waiting))
-            if thinker not in served and len(served) == self._agents:
+            if len(served) == self._agents and thinker not in served:
                 break
             served.add(thinker)
-            turn, self._unfinished = self._unfinished.get(thinker, self._turn), {}
-            share = min(turn, left)
+            turn = unfinished.pop(thinker, longest) if unfinished else longest
+            share = turn if turn < left else left
             used, done = thinker.deliberate(share)
             made += used
             left -= OVERHEAD + (used if done else share)
@@ -82,6 +122,10 @@ class PlanningQueue:
                 self._unfinished = {thinker: turn - share}
             else:
                 waiting.move_to_end(thinker)
+        held, self.between_steps = self.between_steps, []
+        for thinker in held:
+            if thinker in waiting and thinker.carry_on():
+                waiting.pop(thinker, None)
         return made
 
     def note_overdue(self, t: float) -> None:
@@ -95,9 +139,8 @@ class PlanningQueue:
                 overdue[thinker] = t
                 thinker.restraints_changed()
 
-    def _let_look(self) -> int:
-        """Gives what that has taken of the budget."""
-        half = self._expansions // 2
+    def _let_look(self, half: int) -> int:
+        """Gives what that has taken of its half of the budget."""
         looks = min(len(self.watching), max(1, half // OVERHEAD))
         for _ in range(looks):
             thinker = self.watching.popitem(last=False)[0]

@@ -16,13 +16,17 @@ from goap.model.state import Context, State
 from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options, agent_options
 
-_NO_LIMITS: Final = Limits()
+NO_LIMITS: Final = Limits()
+_new_tuple: Final = tuple.__new__
+"""Makes a named tuple in a third of the time of its constructor."""
 
 
 def checked_limits(max_expansions: int | None, max_depth: int | None) -> Limits:
+    if max_expansions is max_depth is None:
+        return NO_LIMITS
     if min(max_expansions or 0, max_depth or 0) < 0:
         raise GoapError("max_expansions and max_depth cannot be negative")
-    return _NO_LIMITS if max_expansions is max_depth is None else Limits(max_expansions, max_depth)
+    return Limits(max_expansions, max_depth)
 
 
 class Choosing(NamedTuple):
@@ -33,6 +37,8 @@ class Choosing(NamedTuple):
     revision: int
     """The blackboard's, when it began."""
     t: float
+    mode: str | None
+    of_all_goals: bool
 
 
 @dataclass(slots=True)
@@ -47,15 +53,16 @@ class _Impasse:
 
 class Chooser:
     __slots__ = (
-        "_body", "_impasse", "_limits", "_options", "_repertoire", "goal", "once", "retry", "start",
+        "_body", "_goalless", "_impasse", "_limits", "_options", "_repertoire", "context", "goal",
+        "once", "retry",
     )  # fmt: skip
 
     def __init__(self, body: Body, repertoire: Repertoire, limits: Limits) -> None:
         self.goal: str | None = None
         """Held across replans, until it is completed, dropped or beaten."""
-        self.start: State | None = None
-        """The state in which `goal` was taken up."""
-        self.once: Limits | None = None
+        self.context = self._goalless = Context(body.owner)
+        """Its `start` is the state in which `goal` was taken up."""
+        self.once = NO_LIMITS
         """For the next choice alone."""
         self._body = body
         self._repertoire = repertoire
@@ -80,7 +87,7 @@ class Chooser:
         """True, and a choice is due, if it would no longer just repeat the last one."""
         if (last := self._impasse) is None:
             return False
-        choosing = self.begin(mode, t)
+        choosing = self.begin(self._body.facts.state, mode, t)
         self._impasse = self._impasse_of(choosing)
         if self._impasse.prospects == last.prospects:
             return False
@@ -88,40 +95,45 @@ class Chooser:
         return True
 
     def begin(
-        self, mode: str | None, t: float, *, margin: float = 0.0, only: str | None = None
+        self,
+        state: State,
+        mode: str | None,
+        t: float,
+        margin: float = 0.0,
+        only: str | None = None,
     ) -> Choosing:
         """`margin` favours the goal that is held. With `only`, no other goal is weighed."""
         body, repertoire, options = self._body, self._repertoire, self._options
         domain, barred = body.wiring.domain, repertoire.barred(t)
+        if state.schema is not domain.schema:  # The agent has goals of its own.
+            state = State(domain.schema, state.row)
         scene = scout(body, barred) if domain.has_targets else None
-        if barred or self.once:
-            limits = self.once.over(options.limits) if self.once else options.limits
+        if barred or self.once is not NO_LIMITS:
+            limits = self.once.over(options.limits)
             options = Options(limits=limits, disabled=barred.intersection(domain.actions))
-        overrides = AgentOverrides(
-            mode, repertoire.excused(t), repertoire.emphasis, scene, body.commons.cache
-        )
+        own = mode, repertoire.excused(t), repertoire.emphasis, scene, body.commons.cache, True
         try:
             selection = GoalSelection(
                 domain,
-                body.facts.state,
+                state,
                 options,
-                Context(body.owner, self.start),
+                self.context,
                 goals=None if only is None else [only],
                 running=self.goal,
-                bias=self._bias(margin),
-                overrides=overrides,
+                bias=self._bias(margin) if margin or body.wiring.parts.bias else None,
+                overrides=_new_tuple(AgentOverrides, own),
             )
         except DomainError as error:
             raise CallbackError(f"the targets cannot be planned with: {error}") from error
-        return Choosing(selection, scene, body.facts.revision, t)
+        return _new_tuple(Choosing, (selection, scene, body.facts.revision, t, mode, only is None))
 
-    def hold(self, goal: str | None, state: State | None, t: float) -> None:
+    def hold(self, goal: str | None, context: Context | None, t: float) -> None:
         """Take up `goal`, unless it is held already. The one before it starts to cool down."""
         if goal != self.goal:
             if self.goal is not None:
                 declared = self._body.wiring.domain.goal(self.goal)
                 self._repertoire.cool("goal", declared.name, t, declared.cooldown)
-            self.goal, self.start = goal, state
+            self.goal, self.context = goal, context or self._goalless
 
     def give_up(self, choosing: Choosing, t: float) -> None:
         """Note that `choosing` gave no plan."""
@@ -143,7 +155,7 @@ class Chooser:
 
     def start_afresh(self) -> None:
         """Hold no goal, and owe nothing to the domain that the agent had before."""
-        self.goal = self.start = None
+        self.goal, self.context = None, self._goalless
         self._options = agent_options(self._body.wiring.domain, self._limits)
 
     def _impasse_of(self, choosing: Choosing) -> _Impasse:

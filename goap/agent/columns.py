@@ -79,7 +79,7 @@ class Conditions:
     __slots__ = ("_tests", "inputs", "volatile")
 
     def __init__(self, terms: tuple[Term, ...], columns: Columns) -> None:
-        self._tests = [(term, columns.schema.evaluator(term)) for term in terms]
+        self._tests = [(term, columns.schema.compiled(term)) for term in terms]
         self.inputs = columns.mask(terms)
         self.volatile = any(
             bool(leaf.ends or leaf.attribute) if isinstance(leaf, Lookup) else type(leaf) is not Ref

@@ -8,8 +8,6 @@ from goap.agent.reporting import EventStream
 from goap.agent.reservations import Reservations
 from goap.agent.sensors import Bulletins
 from goap.search.cache import PlanCache
-from goap.search.decision import Decision
-from goap.search.goal_selection import GoalSelection
 
 
 @dataclass(slots=True)
@@ -27,11 +25,6 @@ class Commons:
     cache_hits: int = 0
     """Both count this tick's."""
     _postponed: list[Callable[[], None]] = field(default_factory=list)
-
-    def count(self, selection: GoalSelection, decision: Decision) -> None:
-        self.searches += len(selection.searches)
-        for row in decision.rows:
-            self.cache_hits += row.cached
 
     def when_at_rest(self, change: Callable[[], None]) -> None:
         """Make a change that may cancel a behaviour: now, or at the end of the tick."""

@@ -1,5 +1,6 @@
 """A crowd: the agents of one game, their clock, their budget and their event stream."""
 
+import gc
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from goap.agent.agent import Agent
 from goap.agent.body import Body
 from goap.agent.brain import Brain, wiring_of
-from goap.agent.budget import Load, PlanningQueue
+from goap.agent.budget import SMALL_CROWD, Load, PlanningQueue
 from goap.agent.chooser import checked_limits
 from goap.agent.commons import Commons
 from goap.agent.events import AgentRemoved, Reason, Snapshot
@@ -174,20 +175,29 @@ class Crowd:
         commands: dict[str, object] = {}
         commons.commands = commands
         commons.stream.t = t = round(self._seconds * 1e6) / 1e6
-        commons.queue.begin_tick(dt, len(self._minds))
-        with commons.stream:
-            commons.busy = True
-            try:
+        # A large crowd's tick makes and frees thousands of objects. Python's collector would run
+        # many times in it, find nothing, and so come to a full collection many times sooner.
+        if defer_gc := len(self._minds) > SMALL_CROWD and gc.isenabled():
+            gc.disable()
+        try:
+            with commons.stream:
+                commons.busy = True
                 for mind in list(self._minds.values()):
                     mind.tick(dt, t)
-                self._plan()
-            finally:
+                commons.searches = commons.cache_hits = self._expansions = 0
+                self._planning = 0.0
+                if commons.queue.waiting or commons.queue.watching:
+                    self._plan(dt)
                 commons.busy = False
-            commons.settle()
-            if commons.queue.waiting or commons.queue.overdue:
-                commons.queue.note_overdue(t)
-            if commons.stream.restrained:
-                self._report_restraints()
+                commons.settle()
+                if commons.queue.waiting or commons.queue.overdue:
+                    commons.queue.note_overdue(t)
+                if commons.stream.restrained:
+                    self._report_restraints()
+        finally:
+            commons.busy = False
+            if defer_gc:
+                gc.enable()
         return commands
 
     def reload(self, domain: Domain, *, replaces: str | None = None) -> None:
@@ -268,14 +278,10 @@ class Crowd:
 
         return remove
 
-    def _plan(self) -> None:
-        commons = self._commons
-        commons.searches = commons.cache_hits = self._expansions = 0
-        self._planning = 0.0
-        if commons.queue.waiting or commons.queue.watching or commons.queue.between_steps:
-            began = perf_counter()
-            self._expansions = commons.queue.serve()
-            self._planning = perf_counter() - began
+    def _plan(self, dt: float) -> None:
+        began = perf_counter()
+        self._expansions = self._commons.queue.serve(self.time, dt, len(self._minds))
+        self._planning = perf_counter() - began
 
     def _report_restraints(self) -> None:
         stream = self._commons.stream

@@ -1,4 +1,4 @@
-"""Second thoughts: the reasons, all opt-in, for leaving a plan that could still go on."""
+"""The reasons for leaving a plan that could still go on, and when they are looked for."""
 
 import math
 from dataclasses import replace
@@ -17,17 +17,27 @@ from goap.search.decision import Decision, Row
 class Doubts:
     """The timers of one plan. A review that is due waits until the plan can be interrupted."""
 
-    __slots__ = ("_body", "_cheaper", "_preempt", "due")
+    __slots__ = ("_body", "_cheaper", "_new_goal", "_preempt", "due")
 
     def __init__(self, body: Body) -> None:
         self._body = body
-        self._preempt = self._cheaper = self.due = math.inf
+        self._preempt = self._cheaper = self._new_goal = self.due = math.inf
 
     def restart(self, t: float) -> None:
-        self._preempt = self._cheaper = t
-        self.reviewed(t)
+        replan = self._body.wiring.domain.replan
+        self._preempt = self._cheaper = self._new_goal = self.due = math.inf
+        if replan.preempt_every is not None or replan.cheaper_every is not None:
+            self._preempt = self._cheaper = t
+            self.reviewed(t, t)
 
-    def reviewed(self, t: float) -> None:
+    def goal_opened(self, t: float) -> bool:
+        """Make a review of all goals due. Returns False if an earlier goal has done so."""
+        first = self._new_goal == math.inf
+        self._new_goal, self.due = t, min(self.due, t)
+        return first
+
+    def reviewed(self, began: float, t: float) -> None:
+        """Set the timers after a review. A goal that has opened since it `began` needs another."""
         replan, phase = self._body.wiring.domain.replan, self._body.phase
 
         def after(due: float, every: float | None) -> float:
@@ -35,11 +45,13 @@ class Doubts:
 
         self._preempt = after(self._preempt, replan.preempt_every)
         self._cheaper = after(self._cheaper, replan.cheaper_every)
-        self.due = min(self._preempt, self._cheaper)
+        if self._new_goal <= began:
+            self._new_goal = math.inf
+        self.due = min(self._preempt, self._cheaper, self._new_goal)
 
     def weighs_rivals(self, t: float) -> bool:
         """Whether the review that is due looks at other goals."""
-        return t >= self._preempt
+        return t >= self._preempt or self._new_goal < math.inf
 
     def between_steps(self, pursuit: Pursuit) -> Ending | None:
         replan = self._body.wiring.domain.replan

@@ -52,8 +52,25 @@ class Mind:
         if self._every:
             dt, self._owed = dt + self._owed, 0.0
             self._wake = next_beat(t, self._every, self.body.phase)
+        body, will = self.body, self.will
         try:
-            self._think(dt, t)
+            if body.wiring.senses:
+                body.sense()
+            if t >= self.modes.due and (transition := self.modes.fired(t)):
+                self._change_mode(transition)
+            if will.pending is not None:
+                self.interrupt(will.pending)
+            abandon = body.wiring.parts.abandon
+            if abandon and will.pursuit and (why := call("the policy", abandon, body.agent)):
+                self.interrupt(
+                    Ending(Reason.ABORTED, why if isinstance(why, str) else "the policy")
+                )
+            if will.act(dt, t) and not self.stopped:
+                body.commons.queue.waiting[self] = None
+                if will.pursuit is not None and will.pursuit.performance is None:
+                    body.commons.queue.between_steps.append(self)
+            elif will.pursuit is None and will.chooser.should_look(t):
+                body.commons.queue.watching[self] = None
         except Exception as error:
             self._recover(error, t)
 
@@ -159,23 +176,6 @@ class Mind:
         if self in commons.queue.overdue:
             found.append(Restraint(Bar.QUEUE, since=commons.queue.overdue[self]))
         return tuple(found)
-
-    def _think(self, dt: float, t: float) -> None:
-        body, will = self.body, self.will
-        body.sense()
-        if t >= self.modes.due and (transition := self.modes.fired(t)):
-            self._change_mode(transition)
-        if will.pending is not None:
-            self.interrupt(will.pending)
-        abandon = body.wiring.parts.abandon
-        if abandon and will.pursuit and (why := call("the policy", abandon, body.agent)):
-            self.interrupt(Ending(Reason.ABORTED, why if isinstance(why, str) else "the policy"))
-        if will.act(dt, t) and not self.stopped:
-            body.commons.queue.waiting[self] = None
-            if will.pursuit is not None and will.pursuit.performance is None:
-                body.commons.queue.between_steps.append(self)
-        elif will.pursuit is None and will.chooser.should_look(t):
-            body.commons.queue.watching[self] = None
 
     def _change_mode(self, transition: ModeTransition) -> None:
         body, mode = self.body, self.body.wiring.domain.modes[transition.to]

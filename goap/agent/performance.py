@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, Final
 
 from goap.agent.body import Body
-from goap.agent.step import TIME_TOLERANCE, Failure, Step, Ticks
+from goap.agent.step import TIME_TOLERANCE, Failure, Step, Ticks, Waiting
 from goap.model.actions import Action
 from goap.model.callables import describe
 from goap.model.errors import GoapError
@@ -146,7 +146,7 @@ def _as_ticks(
     """Run `behaviour`, and any work that it returns, to the end. Return the last result."""
     result = behaviour(owner, step)
     while result is not None:
-        if inspect.isgenerator(result):
+        if type(result) is Waiting or inspect.isgenerator(result):
             result = yield from result
         elif isinstance(result, Awaitable):
             result = yield from result.__await__()

@@ -1,7 +1,7 @@
 """Acting: one plan, carried out a step at a time until it ends for a named reason."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from goap.agent import events
 from goap.agent.body import Body
@@ -19,6 +19,8 @@ from goap.model.values import UndefinedError, Value, show
 from goap.search.goal_queries import needs
 from goap.search.result import Plan
 
+_ALL_FACTS: Final = -1
+
 
 class Ending(NamedTuple):
     reason: Reason
@@ -34,7 +36,7 @@ class Pursuit:
 
     __slots__ = (
         "_before", "_body", "_frame",
-        "_origin", "_repertoire", "_start", "_volatile", "_watched", "itinerary", "news",
+        "_origin", "_repertoire", "_volatile", "_watched", "base_context", "itinerary", "news",
         "performance", "plan", "position", "purpose", "routines",
     )  # fmt: skip
 
@@ -43,13 +45,17 @@ class Pursuit:
         body: Body,
         repertoire: Repertoire,
         plan: Plan,
-        start: State,
+        context: Context,
         itinerary: Itinerary | None,
     ) -> None:
         wiring = body.wiring
         self.plan = plan
-        self.purpose = wiring.purposes[wiring.domain.goal(plan.goal or "").name]
-        self.routines = tuple([wiring.routines[wiring.domain.action(s).name] for s in plan.steps])
+        goal, steps = plan.goal or "", plan.steps
+        if itinerary is not None:  # Only then can a name be that of a variant.
+            goal = wiring.domain.goal(goal).name
+            steps = tuple([wiring.domain.action(step).name for step in steps])
+        self.purpose = wiring.purposes[goal]
+        self.routines = tuple(map(wiring.routines.__getitem__, steps))
         self.itinerary = itinerary
         self.position = 0
         self.performance: Performance | None = None
@@ -58,10 +64,11 @@ class Pursuit:
         """The blackboard's, when the plan was taken up."""
         self._body = body
         self._repertoire = repertoire
-        self._start = start
-        self._frame = None if itinerary else body.facts.frame(self.context(-1))
+        self.base_context = context
+        """The game's object, and the state in which the goal was taken up."""
+        self._frame = None if itinerary else body.facts.frame(context)
         """Without targets, this one serves the goal and every step."""
-        self._before = start
+        self._before = wiring.domain.initial
         """The state in which the running step began, if it hopes for anything."""
         self._origin: Point | None = None
         """Where the agent was when the running step began, if that is a walk."""
@@ -74,10 +81,10 @@ class Pursuit:
 
     def context(self, position: int) -> Context:
         """For a step's expressions; at -1, for the goal's."""
-        owner, itinerary = self._body.owner, self.itinerary
+        base, itinerary = self.base_context, self.itinerary
         if itinerary is None:
-            return Context(owner, self._start)
-        return Context(owner, self._start, None, itinerary.target(position), itinerary.locate)
+            return base
+        return Context(base.owner, base.start, None, itinerary.target(position), itinerary.locate)
 
     def state_if_abandoned(self) -> State:
         """The facts as they would be if the plan ended now."""
@@ -101,26 +108,32 @@ class Pursuit:
             return self.review()
         ending = None
         if changed & self._watched or self._volatile:
-            ending = None if performance.settled else self.review()
+            ending = None if performance.settled else self.review(changed)
         elif self.itinerary is not None and not performance.settled:
             ending = self._lost_target()
         if ending is None and performance.advance(dt):
             return self._finish(performance)
         return ending
 
-    def review(self) -> Ending | None:
+    def review(self, changed: int = _ALL_FACTS) -> Ending | None:
         """Why the plan cannot go on as it is, if it cannot."""
         facts, purpose = self._body.facts, self.purpose
         frame = self._frame or facts.frame(self.context(-1))
         wanting = purpose.wants.unmet(frame)
-        if wanting is None and self.interruptible:
-            return Ending(Reason.GOAL_COMPLETED)
-        if wanting is not None and self.position == len(self.routines):
+        if wanting is None:
+            if self.interruptible:
+                return Ending(Reason.GOAL_COMPLETED)
+        elif self.position == len(self.routines):
             return Ending(Reason.GOAL_NOT_MET, _breach(wanting, facts.state, "is"))
-        if wanting is not None and (lapsed := purpose.keep_while.unmet(frame)):
+        elif lapsed := purpose.keep_while.unmet(frame):
             return Ending(Reason.GOAL_NO_LONGER_VALID, _breach(lapsed, facts.state, "became"))
         lost = None if self.itinerary is None else self._lost_target()
-        return lost or self._review_step(self.routines[self.position])
+        routine = self.routines[self.position]
+        if lost is None and (
+            changed == _ALL_FACTS or changed & routine.watched or routine.volatile
+        ):
+            return self._review_step(routine)
+        return lost
 
     def start(self) -> Ending | None:
         """Start the next step, which `review` has just passed, and run it for no time."""
@@ -128,11 +141,8 @@ class Pursuit:
         action = routine.action
         if objection := self._repertoire.objection(action.name, body.commons.stream.t):
             return Ending(Reason.REQUIRED_FACT_CHANGED, objection)
-        checked = [self.purpose.wants, self.purpose.keep_while, routine.abort_when]
-        self._watched, self._volatile = 0, False
-        for conditions in [*checked, routine.requires] if action.recheck else checked:
-            self._watched |= conditions.inputs
-            self._volatile |= conditions.volatile
+        self._watched = self.purpose.watched | routine.watched
+        self._volatile = self.purpose.volatile or routine.volatile
         target = self.itinerary.target(self.position) if self.itinerary else None
         if routine.hopes:
             self._before = body.facts.state
@@ -234,19 +244,21 @@ class Pursuit:
         return dict.fromkeys(self.routines[self.position].leaves)
 
     def _cut_short(self, type_: type[events.ActionEvent], ended: Performance, detail: str) -> None:
-        if left := self._places_left():
-            self._body.facts.write(left, ended.name)
+        if self._origin is not None and (left := self._places_left()):
+            self._body.facts.store(left, ended.name)
         self._close(type_, ended, detail)
 
     def _close(self, type_: type[events.ActionEvent], ended: Performance, detail: str = "") -> None:
         self.performance = None
         action = ended.action
-        self._repertoire.cool("action", action.name, self._body.commons.stream.t, action.cooldown)
+        if action.cooldown:
+            t = self._body.commons.stream.t
+            self._repertoire.cool("action", action.name, t, action.cooldown)
         self._tell(type_, ended, detail)
 
     def _tell(self, type_: type[events.ActionEvent], step: Performance, detail: str = "") -> None:
-        target = step.candidate and step.candidate.name
-        self._body.report(type_, step.name, detail, target)
+        if self._body.commons.stream.subscribers:
+            self._body.report(type_, step.name, detail, step.candidate and step.candidate.name)
 
 
 def _breach(condition: Term, state: State, verb: str) -> str:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Final
+from weakref import WeakKeyDictionary
 
 from goap.agent.wiring import Parts, Wiring
 from goap.model.callables import callbacks, swapped
@@ -22,21 +23,24 @@ class Editions:
     """For each brain in one crowd, the wiring that its agents have now."""
 
     def __init__(self) -> None:
-        self._latest: dict[Wiring, Wiring] = {}
+        self._latest: WeakKeyDictionary[Wiring, Wiring | None] = WeakKeyDictionary()
+        """None for a brain that has not been reloaded. An entry goes when its brain does."""
 
     def latest(self, own: Wiring) -> Wiring:
-        return self._latest.setdefault(own, own)
+        return self._latest.setdefault(own, None) or own
 
     def succeed(self, name: str, domain: Domain, in_use: set[Wiring]) -> dict[Wiring, Wiring]:
         """Put `domain` in place of those called `name`, for all or none. Gives the successors."""
-        named("domain", name, {wiring.domain.name: wiring for wiring in self._latest.values()})
-        bases = {w: _rewired(w, domain) for w in self._latest.values() if w.domain.name == name}
+        latest = {own: new or own for own, new in self._latest.items()}
+        current = dict.fromkeys([*latest.values(), *(wiring.base for wiring in in_use)])
+        named("domain", name, {wiring.domain.name: wiring for wiring in current})
+        bases = {w: _rewired(w, domain) for w in current if w.domain.name == name}
         extended = {
             old: bases[old.base].with_goals(old.own_goals, Problems())
             for old in in_use.difference(bases)
             if old.base in bases
         }
-        self._latest = {own: bases.get(old, old) for own, old in self._latest.items()}
+        self._latest.update({own: bases[old] for own, old in latest.items() if old in bases})
         return bases | extended
 
 

@@ -34,6 +34,10 @@ class Repertoire:
         self._cooling: Mapping[tuple[str, str], float] = _EMPTY
         self._failing: Mapping[str, Backoff] = _EMPTY
 
+    @property
+    def has_cooldowns(self) -> bool:
+        return bool(self._cooling)
+
     def cool(self, what: str, name: str, t: float, seconds: float) -> None:
         """`what` is `action` or `goal`."""
         if seconds:
@@ -93,10 +97,14 @@ class Repertoire:
 
     def excused(self, t: float) -> dict[str, str]:
         """The goals that are out of the running, and why."""
-        cooling = self._cooling_down("goal", t) if self._cooling else ()
+        if not self._cooling and not self.removed:
+            return {}
+        cooling = self._cooling_down("goal", t)
         return dict.fromkeys(cooling, "cooling down") | dict.fromkeys(self.removed, "removed")
 
     def next_change(self, t: float) -> float:
+        if not self._cooling and not self._failing:
+            return math.inf
         ends = (*self._cooling.values(), *(backoff.until for backoff in self._failing.values()))
         return min((end for end in ends if t < end), default=math.inf)
 

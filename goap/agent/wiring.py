@@ -1,8 +1,10 @@
 """A brain as its agents use it: checked, made ready, and no longer changing."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final
+from weakref import WeakValueDictionary
 
 from goap.agent.bindings import Binding
 from goap.agent.columns import Columns, Conditions
@@ -10,11 +12,13 @@ from goap.agent.memory import Retention
 from goap.agent.sensors import Sensor
 from goap.model.actions import Action
 from goap.model.callables import callbacks, no_function
-from goap.model.casting import Role, roles
+from goap.model.casting import Role, location_facts, roles
 from goap.model.domain import Domain
 from goap.model.errors import DomainError, Problem, Problems
 from goap.model.goals import Goal
+from goap.model.memo import Memo
 from goap.model.phrases import GoalKeys, Phrases
+from goap.model.state import Frame
 from goap.model.targets import Target
 from goap.model.terms import Callback, Const, Effect, Lookup, leaves
 from goap.model.validation import validated
@@ -93,6 +97,10 @@ class Routine:
         self.behaviour = behaviour.run
         self.requires = Conditions(action.requires, wiring.columns)
         self.abort_when = Conditions(action.abort_when, wiring.columns)
+        checked = (self.abort_when, self.requires) if action.recheck else (self.abort_when,)
+        self.watched = checked[0].inputs | checked[-1].inputs
+        """The facts whose change can end it while it runs."""
+        self.volatile = any(conditions.volatile for conditions in checked)
         self.effects = wiring.real(action.effects, mirror=behaviour.mirror)
         self.then = wiring.real(action.then)
         self.hopes = tuple(
@@ -105,6 +113,8 @@ class Routine:
         self.hoped = wiring.behind(effect.fact.name for effect in action.effects)
         """The facts to be sensed afresh once it has succeeded."""
         self.hooks = wiring.hooks(action.name)
+        self.leaves = tuple(e.fact.name for e in self.effects if e.fact.name in wiring.locations)
+        """The location facts that it sets. They are wrong from when it starts until it succeeds."""
 
 
 class Purpose:
@@ -114,8 +124,20 @@ class Purpose:
         self.goal = goal
         self.wants = Conditions(goal.wants, wiring.columns)
         self.keep_while = Conditions(goal.relevance(running=True), wiring.columns)
+        self.watched = self.wants.inputs | self.keep_while.inputs
+        """The facts whose change can end a plan for it."""
+        self.volatile = self.wants.volatile or self.keep_while.volatile
         self.then = wiring.real(goal.then)
         self.hooks = wiring.hooks(goal.name)
+        self.when = Conditions(goal.when, wiring.columns)
+        self.polled = bool(goal.target) or self.when.volatile or self.wants.volatile
+        """It can become relevant though no fact has changed."""
+        given = goal.priority.value if isinstance(goal.priority, Const) else None
+        self.most_priority = given if isinstance(given, int | float) else math.inf
+
+    def is_open(self, frame: Frame) -> bool:
+        """Whether it is relevant and unmet, for an agent that is not pursuing it."""
+        return self.when.unmet(frame) is None and self.wants.unmet(frame) is not None
 
 
 class Wiring:
@@ -128,12 +150,23 @@ class Wiring:
         self.base: Wiring = base or self
         """The brain's own wiring, without the goals that an agent was given later."""
         self.sensors = tuple(parts.sensors.values())
+        self._extended: WeakValueDictionary[tuple[Goal, ...], Wiring] = WeakValueDictionary()
+        """This wiring with other goals, for as long as some agent has them."""
+        self.memo = Memo()
+        """Where its agents keep work that they can share."""
+        self.senses = bool(self.columns.bound or self.sensors or parts.retentions)
+        """Whether any fact comes from a binding, a sensor or a memory."""
+        self.locations = {f for f in location_facts(domain) if self.columns[f].binding is None}
+        """The facts that say where the agent is, and that the game does not keep itself."""
         self.routines = {
             name: Routine(action, behaviour, self)
             for name, action in domain.actions.items()
             if (behaviour := parts.behaviour_of(action))
         }
         self.purposes = {name: Purpose(goal, self) for name, goal in domain.goals.items()}
+        watched = domain.goals.values() if domain.replan.on_new_goal else ()
+        self.goal_inputs = self.columns.mask(t for g in watched for t in (*g.when, *g.wants))
+        """The facts whose change can make a goal take over."""
         self.transitions = {
             name: [
                 (transition, Conditions(transition.when, self.columns))
@@ -173,7 +206,8 @@ class Wiring:
         parts = replace(self.parts, domain=domain)
         if gaps := list(parts.gaps()):
             raise DomainError(*map(Problem, gaps))
-        return base.domain.memo.keep((base, *domain.goals.values()), lambda: Wiring(parts, base))
+        key = tuple(domain.goals.values())
+        return base._extended.get(key) or base._extended.setdefault(key, Wiring(parts, base))
 
     def real(self, effects: Iterable[Effect], *, mirror: bool = True) -> tuple[Effect, ...]:
         """Those of `effects` that are written, and not just hoped for."""

@@ -239,6 +239,6 @@ class _Reader:
         numbers = ("preempt_every", "switch_margin", "cheaper_every", "transitions_every")
         readers: Readers = {
             **dict.fromkeys(numbers, number),
-            **dict.fromkeys(("on_sensor_refresh", "check_ahead"), flag),
+            **dict.fromkeys(("on_new_goal", "on_sensor_refresh", "check_ahead"), flag),
         }
         return Replan(**self._sections.fields(node, readers))

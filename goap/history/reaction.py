@@ -1,7 +1,7 @@
 """Why didn't it react? What holds an agent to its plan at a moment, as data."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Final
 
@@ -127,7 +127,7 @@ class _Inquiry:
         held = self._held(self._table)
         going_on = held is not None and held.verdict is not Verdict.IRRELEVANT
         holds += self._on_switching(self._rival, held) if held and going_on else ()
-        every = self._domain.replan.preempt_every
+        every = None if self._awaits_review(self._rival) else self._domain.replan.preempt_every
         reviewed = going_on and held and held.verdict is not Verdict.SATISFIED and every
         wait = f"review, which comes every {show(every)} s" if reviewed else "tick"
         return holds or [Hold(Cause.TIMER, f"It will react at its next {wait}.")]
@@ -138,16 +138,39 @@ class _Inquiry:
             yield Hold(Cause.UNINTERRUPTIBLE, f"{step} cannot be interrupted.", step)
         if held.verdict is Verdict.SATISFIED:
             return
-        if replan.preempt_every is None:
-            text = f"Without `preempt_every`, {rival.goal} waits for this plan to end."
-            yield Hold(Cause.PREEMPTION_OFF, text, rival.goal)
-        elif (margin := replan.switch_margin) and not self._rival_in(
-            self._scores.table(margin=margin)
-        ):
+        margin, timed = replan.switch_margin, replan.preempt_every is not None
+        weighed = timed or (replan.on_new_goal and self._opened_since_choice(rival))
+        if weighed and margin and not self._rival_in(self._scores.table(margin=margin)):
             text = (
                 f"{rival.goal} does not lead {held.goal} by more than the margin, {show(margin)}."
             )
             yield Hold(Cause.MARGIN, text, rival.goal)
+        elif not timed and not self._awaits_review(rival):
+            why = "Without" if replan.on_new_goal else "With `on_new_goal` off and no"
+            text = f"{why} `preempt_every`, {rival.goal} waits for this plan to end."
+            yield Hold(Cause.PREEMPTION_OFF, text, rival.goal)
+
+    def _opened_since_choice(self, rival: Row) -> bool:
+        rows = self._moment.decision.rows if self._moment.decision else ()
+        return not any(row.goal == rival.goal and row.is_open for row in rows)
+
+    def _awaits_review(self, rival: Row) -> bool:
+        """Whether `rival` has become relevant, and the agent has had no chance to weigh it."""
+        moment, domain = self._moment, self._domain
+        if not domain.replan.on_new_goal:
+            return False
+        if moment.last_change is not None:
+            (when, before), pace = moment.last_change, moment.circumstances.pace
+            goal = domain.goal(rival.goal)
+            context = replace(self._scores.context, start=None)
+            unseen = moment.t <= when + (pace.every if pace else 0.0) and not goal.target
+            if unseen and (
+                not before.holds(goal.when, context) or before.holds(goal.wants, context)
+            ):
+                return True
+        firm = moment.action is not None and not domain.action(moment.action).interruptible
+        queued = any(each.bar is Bar.QUEUE for each in moment.restraints)
+        return (firm or queued) and self._opened_since_choice(rival)
 
     def _on_the_route(self) -> Iterator[Hold]:
         """The goal is right, but its plan may not be."""

@@ -73,6 +73,12 @@ def evaluator(term: Term, read: Callable[[Leaf], Evaluator[S]]) -> Evaluator[S]:
     match term.operator:
         case "not":
             return lambda state: not first(state)
+        case "and" if len(args) == 2:
+            second = args[1]
+            return lambda state: bool(first(state) and second(state))
+        case "or" if len(args) == 2:
+            second = args[1]
+            return lambda state: bool(first(state) or second(state))
         case "and":
             return _short_circuit(args, decisive=False)
         case "or":

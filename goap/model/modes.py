@@ -40,3 +40,5 @@ class Replan:
     check_ahead: bool = False
     cheaper_every: float | None = None
     transitions_every: float = 0.1
+    on_new_goal: bool = True
+    """Weigh the goals as soon as another one becomes relevant."""

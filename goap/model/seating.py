@@ -9,9 +9,9 @@ Search records send these columns by position, so a change to their order must r
 `goap/search/record.py`.
 """
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Final, TypeAlias
 
 from goap.model.casting import Offer, Role, Scene, roles
@@ -31,6 +31,8 @@ Shape: TypeAlias = tuple[int, ...]
 MOST_SEATS: Final = 1024
 _FEW_SEATS: Final = 8
 """A kind that is capped has up to this many ready, however few candidates there are."""
+_shared_variant: Final = lru_cache(maxsize=4096)(variant)
+"""Lets plans share their steps' names. Python 3.12 would keep an interned one for ever."""
 
 
 class _Seat:
@@ -115,7 +117,7 @@ class Seating(Grounder):
             return name
         declared, column = self.variants[name]
         target = state.row[column]
-        return name if target is None else sys.intern(variant(declared, str(target)))
+        return name if target is None else _shared_variant(declared, str(target))
 
     def labelled(self, state: State) -> Domain:
         """The seated domain under the names that `label` gives. It is searched just the same."""

@@ -12,6 +12,7 @@ from goap.model.evaluation import Evaluator, evaluator, or_false
 from goap.model.facts import FactSpec
 from goap.model.handles import Fact
 from goap.model.ids import id_of
+from goap.model.memo import Memo
 from goap.model.targets import Point, Target, distance
 from goap.model.terms import Callback, Effect, Leaf, Lookup, Term, reads
 from goap.model.values import Kind, UndefinedError, Value, plain, show
@@ -66,7 +67,7 @@ class Schema:
         self.promised = frozenset(written) & beliefs.keys()
         """Beliefs that an action sets: ordinary facts within a search."""
         self._inputs = {name: [self.index[n] for n in reads(t)] for name, t in beliefs.items()}
-        self._evaluators: dict[Term, Evaluator[Frame]] = {}
+        self._evaluators = Memo()
 
     def __reduce__(self) -> tuple[type["Schema"], tuple[object, ...]]:
         return Schema, (self.facts, self.promised)
@@ -78,10 +79,12 @@ class Schema:
 
     def evaluator(self, term: Term) -> Evaluator[Frame]:
         """`term` as a function of a frame. Finding it hashes the term, so hot code keeps it."""
-        found = self._evaluators.get(term)
-        if found is None:
-            found = self._evaluators[term] = evaluator(term, self._reader)
-        return found
+        found: Evaluator[Frame] | None = self._evaluators.get(term)
+        return found or self._evaluators.keep(term, lambda: self.compiled(term))
+
+    def compiled(self, term: Term) -> Evaluator[Frame]:
+        """Likewise, but made anew and not stored, for a caller that keeps it."""
+        return evaluator(term, self._reader)
 
     def derive(
         self,

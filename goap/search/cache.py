@@ -2,8 +2,14 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
+from typing import TypeAlias
+from weakref import ref
 
+from goap.search.planner import Planner
 from goap.search.record import SearchRecord
+
+Problem: TypeAlias = tuple["ref[Planner]", Hashable, Hashable, bool]
+"""A planner, held weakly, and what matters to it of the state that it starts from."""
 
 
 class PlanCache:
@@ -11,15 +17,26 @@ class PlanCache:
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._records: OrderedDict[Hashable, SearchRecord] = OrderedDict()
+        self._records: OrderedDict[Problem, SearchRecord] = OrderedDict()
+        self._planners: set[ref[Planner]] = set()
 
-    def find(self, problem: Hashable) -> SearchRecord | None:
+    def find(self, problem: Problem) -> SearchRecord | None:
         record = self._records.get(problem)
         if record is not None:
             self._records.move_to_end(problem)
         return record
 
-    def keep(self, problem: Hashable, record: SearchRecord) -> None:
+    def keep(self, problem: Problem, record: SearchRecord) -> None:
+        if problem[0] not in self._planners:
+            self._drop_orphans()
+            self._planners.add(problem[0])
         self._records[problem] = record
         if len(self._records) > self._capacity:
             self._records.popitem(last=False)
+
+    def _drop_orphans(self) -> None:
+        """Drop the records of planners that are gone, as those of a removed agent's goals are."""
+        if gone := {planner for planner in self._planners if planner() is None}:
+            self._planners -= gone
+            for problem in [problem for problem in self._records if problem[0] in gone]:
+                del self._records[problem]

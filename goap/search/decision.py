@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from goap.model.goals import Selection
 from goap.search.result import Plan, Status
@@ -16,6 +16,10 @@ class Verdict(StrEnum):
     OUTSCORED = "outscored"
     PRUNED = "pruned"
     """Not searched: it could not have won even with a free plan."""
+
+
+_CHOSEN: Final = Verdict.CHOSEN
+_CLOSED: Final = (Verdict.IRRELEVANT, Verdict.SATISFIED)
 
 
 class Row(NamedTuple):
@@ -32,6 +36,11 @@ class Row(NamedTuple):
     cached: bool = False
     """Its plan came from the cache, and cost no expansions."""
 
+    @property
+    def is_open(self) -> bool:
+        """Whether the goal was in the running: relevant and unmet."""
+        return self.verdict not in _CLOSED
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
@@ -41,14 +50,17 @@ class Decision:
 
     @property
     def chosen(self) -> Row | None:
-        chosen = Verdict.CHOSEN
-        return next((row for row in self.rows if row.verdict is chosen), None)
+        for row in self.rows:
+            if row.verdict is _CHOSEN:
+                return row
+        return None
 
     @property
     def plan(self) -> Plan:
         """The winner's plan; or the failed search of the most urgent goal; or `no_goal`."""
-        tried = (row for row in self.rows if row.plan is not None)
-        row = self.chosen or max(tried, key=lambda row: row.priority or 0, default=None)
+        if (row := self.chosen) is None:
+            tried = (row for row in self.rows if row.plan is not None)
+            row = max(tried, key=lambda row: row.priority or 0, default=None)
         return Plan(Status.NO_GOAL) if row is None or row.plan is None else row.plan
 
     @property

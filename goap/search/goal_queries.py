@@ -1,5 +1,6 @@
 """Each goal as a choice among goals sees it: its filter, its planner and its cache key."""
 
+import weakref
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from operator import itemgetter
@@ -12,11 +13,13 @@ from goap.model.printer import text
 from goap.model.state import Context, Schema, State
 from goap.model.terms import Callback, Ref, Term, leaves, reads
 from goap.model.values import MICRO, UndefinedError, Value, micro, show
+from goap.search.cache import Problem
 from goap.search.decision import Row, Verdict
 from goap.search.options import Options, restrict_actions
 from goap.search.planner import Planner
 
 _MOST_ROWS_KEPT: Final = 256
+_UTILITY, _PRIORITY = Selection.UTILITY, Selection.PRIORITY
 
 
 class GoalOverride(NamedTuple):
@@ -37,7 +40,8 @@ class GoalFilter:
             isinstance(leaf, Ref) and not leaf.at_start for term in terms for leaf in leaves(term)
         )
         """It reads nothing but the present state."""
-        self._inputs = columns(schema.index[name] for name in reads(*terms))
+        self.columns = [schema.index[name] for name in reads(*terms)]
+        self._inputs = columns(self.columns)
         self._rows: dict[Hashable, Row] = {}
 
     def row(
@@ -62,11 +66,13 @@ class GoalFilter:
     def score(
         self, priority: float, bias: float, cost: float, override: GoalOverride | None
     ) -> float:
-        if self._selection is Selection.UTILITY:
-            return round(priority + bias - cost, 6)
-        if self._selection is Selection.PRIORITY:
-            return round(priority + bias, 6)
-        return round(cost * ((override and override.weight) or self.goal.weight) - bias, 6)
+        if self._selection is _UTILITY:
+            score = priority + bias - cost
+        elif self._selection is _PRIORITY:
+            score = priority + bias
+        else:
+            score = cost * ((override and override.weight) or self.goal.weight) - bias
+        return round(score, 6) if score % 1 else score  # Rounding takes longer than all the rest.
 
     def _judge(
         self,
@@ -144,6 +150,15 @@ class GoalQuery:
         return any(isinstance(leaf, Callback) for term in terms for leaf in leaves(term))
 
     @cached_property
+    def reads_start(self) -> bool:
+        return any(variable.at_start for variable in self.planner.task.variables)
+
+    @cached_property
+    def _planner_key(self) -> "weakref.ref[Planner]":
+        """A weak reference, so that a crowd's cache does not keep a domain alive."""
+        return weakref.ref(self.planner)
+
+    @cached_property
     def _matter(self) -> tuple[Callable[[Sequence[Value]], Hashable], ...]:
         variables = self.planner.task.variables
         now = [variable for variable in variables if not variable.at_start]
@@ -154,25 +169,53 @@ class GoalQuery:
             columns(variable.index for variable in firm),
         )
 
-    def problem(self, state: State, start: State) -> Hashable:
+    def problem(self, state: State, start: State | None) -> Problem:
         """Equal for two searches that are identical in all that can matter to the goal."""
         now, began, _ = self._matter
-        planner = self.planner
-        roomy = planner.task.counters_have_room(state.row, planner.longest_plan)
-        return planner, now(state.row), began(start.row), roomy
+        task, row = self.planner.task, state.row
+        roomy = not task.counters or task.counters_have_room(row, self.planner.longest_plan)
+        return self._planner_key, now(row), began(row if start is None else start.row), roomy
 
     def prospects(self, state: State) -> Hashable:
         """Likewise, but blind to the numbers of live targets, which drift all the time."""
         return self.planner, self._matter[2](state.row)
 
 
+class Screening(NamedTuple):
+    """The table of goals before any search."""
+
+    rows: tuple[Row, ...]
+    open: tuple[tuple[tuple[float, int], GoalQuery], ...]
+    """Each goal to search, best first, after its rank: its best score, signed so that the least
+    wins, and its place in `rows`."""
+
+
+class GoalQueries(list[GoalQuery]):
+    """A query for each goal, with their screenings by the facts that the goals read."""
+
+    def __init__(self, queries: Iterable[GoalQuery]) -> None:
+        super().__init__(queries)
+        self.steady = all(query.filter.steady for query in self)
+        """The goals read nothing but the present state."""
+        self._inputs = columns({column for query in self for column in query.filter.columns})
+        self._screenings: dict[Hashable, Screening] = {}
+
+    def find(self, state: State, running: str | None) -> Screening | None:
+        return self._screenings.get((self._inputs(state.row), running))
+
+    def keep(self, state: State, running: str | None, screening: Screening) -> None:
+        if len(self._screenings) >= _MOST_ROWS_KEPT:
+            self._screenings = {}
+        self._screenings[self._inputs(state.row), running] = screening
+
+
 def goal_queries(
     domain: Domain, ground: Domain, options: Options, mode: str | None, capped: frozenset[Role]
-) -> list[GoalQuery]:
+) -> GoalQueries:
     """A query for each goal of `ground`, which is `domain` without its targets."""
     return domain.memo.keep(
         (goal_queries, ground.schema, options, mode, capped),
-        lambda: [
+        lambda: GoalQueries(
             GoalQuery(domain, ground, goal, options, mode, capped) for goal in ground.goals.values()
-        ],
+        ),
     )

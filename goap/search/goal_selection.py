@@ -19,7 +19,14 @@ from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.values import micro
 from goap.search.cache import PlanCache
 from goap.search.decision import Decision, Row, Verdict
-from goap.search.goal_queries import GoalOverride, GoalQuery, goal_queries, needs
+from goap.search.goal_queries import (
+    GoalOverride,
+    GoalQueries,
+    GoalQuery,
+    Screening,
+    goal_queries,
+    needs,
+)
 from goap.search.options import Options, agent_options, variants
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
@@ -27,7 +34,10 @@ from goap.search.search import Search
 
 _DEFAULTS: Final = Options()
 _NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
-_PRUNED: Final = Verdict.PRUNED
+_PRUNED, _OUTSCORED, _CHOSEN = Verdict.PRUNED, Verdict.OUTSCORED, Verdict.CHOSEN
+_WEIGHTED: Final = Selection.WEIGHTED
+_new_tuple: Final = tuple.__new__
+"""Makes a `Row` in a third of the time of `Row(*fields)`."""
 
 
 class AgentOverrides(NamedTuple):
@@ -40,6 +50,8 @@ class AgentOverrides(NamedTuple):
     scene: Scene | None = None
     """Live targets, in place of those that the domain lists."""
     cache: PlanCache | None = None
+    plans_only: bool = False
+    """Nobody will inspect the searches, so small ones may be left out of `searches`."""
 
 
 _NO_OVERRIDES: Final = AgentOverrides()
@@ -75,13 +87,15 @@ class GoalSelection:
         self.searches: dict[str, Search] = {}
         """By goal; a goal that was answered from the cache has none."""
         self.result: Decision | None = None
-        if overrides.scene is None and searches_as_agent(domain, options):
+        self.searched = self.cache_hits = self.planless = 0
+        """How many goals have been searched, answered from the cache, and left with no plan."""
+        if domain.has_targets and overrides.scene is None and searches_as_agent(domain, options):
             overrides = overrides._replace(scene=_agent_scene(domain, options.disabled))
         self._options, self._overrides = options, overrides
         self._goal, self._asked = goal, [] if goal is None else variants(domain, goal)
         self._seating: Seating | None = None
         if overrides.scene is None:
-            self._ground = grounded(domain)
+            self._ground = grounded(domain) if domain.has_targets else domain
         else:
             self._seating = Seating.for_scene(domain, overrides.scene)
             self._ground = self._seating.domain
@@ -91,19 +105,15 @@ class GoalSelection:
             )
             context = Context(context.owner, began, seats=seats)
         self._state, self._running = state, running
-        fresh = Context(context.owner, None, context.answers, seats=context.seats)
-        self._contexts = fresh, context
-        """For a goal that is not running, and for the one that is."""
+        self._context = context
         self._records: dict[str, SearchRecord] = {}
         """Those that are in the cache. A search that asked a callable never is."""
-        self._rows: list[Row] = []
-        self._open: dict[int, GoalQuery] = {}
-        self._filter_goals(
-            None if goals is None else {domain.goal(g).name for g in goals}, bias or {}
-        )
+        self._small: list[tuple[str, GoalQuery, Plan]] = []
+        """The searches that ended without a `Search` being made."""
+        self._screening = self._screen(goals, bias)
         self._work = self._select(exhaustive)
         self._current: Search | None = None
-        self._spent = 0
+        self._spent = self._until = 0
 
     @property
     def expanded(self) -> int:
@@ -125,18 +135,15 @@ class GoalSelection:
 
     def advance(self, expansions: int) -> Decision | None:
         """Expand at most this many more nodes in all. Gives the decision once it is made."""
-        until = self.expanded + expansions
+        self._until = until = (self.expanded if self._current else self._spent) + expansions
         while self.result is None:
             if search := self._current:
                 if search.advance(until - self._spent - search.expanded) is None:
                     return None
                 self._spent, self._current = self._spent + search.expanded, None
-            try:
-                self._current = next(self._work)
-            except StopIteration as done:
-                if done.value is None:
-                    raise CancelledError("an error has stopped this choice") from None
-                self.result = done.value
+            self._current = next(self._work, None)
+            if self._current is None and self.result is None:
+                raise CancelledError("an error has stopped this choice")
         return self.result
 
     def run(self) -> Decision:
@@ -149,17 +156,20 @@ class GoalSelection:
         rest = {n: SearchRecord.of(s) for n, s in self.searches.items() if n not in self._records}
         records, seating = self._records | rest, self._seating
         for name in self._records.keys() - self.searches.keys():
-            start = self._contexts[name == self._running].start
+            start = self._context_of(name).start
             records[name] = replace(records[name], state=self._state, start=start)
+        for name, query, plan in self._small:
+            records[name] = self._record(name, query, query.planner.plain_options, plan)
         return (
             {n: record.labelled(seating) for n, record in records.items()} if seating else records
         )
 
     def prospects(self) -> tuple[Hashable, ...]:
         """One item for each open goal. While they stay the same, so does having no plan."""
-        return tuple(query.prospects(self._state) for query in self._open.values())
+        in_order = sorted(self._screening.open, key=lambda each: each[0][1])
+        return tuple(query.prospects(self._state) for _, query in in_order)
 
-    def _queries(self, mode: str | None) -> list[GoalQuery]:
+    def _queries(self, mode: str | None) -> GoalQueries:
         scene = self._overrides.scene
         capped = capped_roles(self.domain) if scene is None else scene.capped
         return goal_queries(self.domain, self._ground, self._options, mode, capped)
@@ -172,11 +182,41 @@ class GoalSelection:
         steps = tuple([label(step, state) for step in plan.steps])
         return plan._replace(goal=label(plan.goal or "", state), steps=steps)
 
-    def _filter_goals(self, wanted: set[str] | None, bias: Mapping[str, float]) -> None:
-        state, seating, rows, contexts = self._state, self._seating, self._rows, self._contexts
-        mode, excused, emphasis, _, _ = self._overrides
-        mode = mode or self.domain.initial_mode
-        for query in self._queries(mode):
+    def _context_of(self, goal: str) -> Context:
+        """Only the running goal has a `start`."""
+        context = self._context
+        if goal == self._running or context.start is None:
+            return context
+        return Context(context.owner, None, context.answers, seats=context.seats)
+
+    def _screen(self, goals: Iterable[str] | None, bias: Mapping[str, float] | None) -> Screening:
+        """The table before any search. Unless an agent has its own say, it follows from facts."""
+        domain, overrides = self.domain, self._overrides
+        mode = overrides.mode or (domain.initial_mode if domain.modes else None)
+        queries = self._queries(mode)
+        own = goals is not None or bias or overrides.excused or overrides.emphasis
+        reusable = queries.steady and not own and self._seating is None
+        if reusable and (known := queries.find(self._state, self._running)):
+            return known
+        wanted = None if goals is None else {domain.goal(goal).name for goal in goals}
+        screening = self._filter_goals(queries, mode, wanted, bias or {})
+        if reusable:
+            queries.keep(self._state, self._running, screening)
+        return screening
+
+    def _filter_goals(
+        self,
+        queries: GoalQueries,
+        mode: str | None,
+        wanted: set[str] | None,
+        bias: Mapping[str, float],
+    ) -> Screening:
+        state, seating, contexts = self._state, self._seating, (self._context_of(""), self._context)
+        excused, emphasis = self._overrides.excused, self._overrides.emphasis
+        sign = 1 if self.domain.selection is _WEIGHTED else -1
+        rows: list[Row] = []
+        ranked = []
+        for query in queries:
             name, declared = query.name, query.declared
             if wanted is not None and declared not in wanted:
                 continue
@@ -194,38 +234,45 @@ class GoalSelection:
                 own = emphasis.get(declared) if emphasis else None
                 row = query.filter.row(state, contexts[running], running, leaning, own)
                 if row.verdict is _PRUNED:
-                    self._open[len(rows)] = query
+                    ranked.append(((sign * (row.score or 0), len(rows)), query))
             rows.append(row if name is query.name else row._replace(goal=name))
         if self._ground is not self.domain:
-            rows += self._without_candidates(wanted)
+            rows += self._without_candidates(rows, wanted)
+        return Screening(tuple(rows), tuple(sorted(ranked)))
 
-    def _without_candidates(self, wanted: set[str] | None) -> list[Row]:
-        weighed = {self.domain.goal(row.goal).name for row in self._rows}
+    def _without_candidates(self, rows: list[Row], wanted: set[str] | None) -> list[Row]:
+        weighed = {self.domain.goal(row.goal).name for row in rows}
         return [
             Row(name, Verdict.IRRELEVANT, detail=f"no {' or '.join(goal.target)} is on offer")
             for name, goal in self.domain.goals.items()
             if name not in weighed and (wanted is None or name in wanted)
         ]
 
-    def _select(self, exhaustive: bool) -> Generator[Search, None, Decision]:
-        """Yields each search that it needs, and goes on once that has ended."""
-        rows, selection = self._rows, self.domain.selection
-        sign = 1 if selection is Selection.WEIGHTED else -1
+    def _select(self, exhaustive: bool) -> Generator[Search, None, None]:
+        """Sets `result`. Yields each search that takes time, and goes on once that has ended."""
+        rows, selection = list(self._screening.rows), self.domain.selection
+        sign = 1 if selection is _WEIGHTED else -1
         leader: tuple[float, int] | None = None
-        for rank in sorted([(sign * (rows[at].score or 0), at) for at in self._open]):
+        for rank, query in self._screening.open:
             if leader is not None and rank > leader and not exhaustive:
                 break
             at = rank[1]
-            row = rows[at] = yield from self._weigh(self._open[at], rows[at])
+            name, hits = rows[at].goal, self.cache_hits
+            plan = self._plan_or_search(name, query)
+            if isinstance(plan, Search):
+                yield plan
+                plan = self._finish(name, query, plan)
+            row = rows[at] = self._weighed(rows[at], query, plan, cached=self.cache_hits > hits)
             if row.score is not None and (leader is None or (sign * row.score, at) < leader):
                 leader = sign * row.score, at
         if leader is not None:
-            rows[leader[1]] = rows[leader[1]]._replace(verdict=Verdict.CHOSEN)
+            row = rows[leader[1]]
+            rows[leader[1]] = _new_tuple(Row, (row.goal, _CHOSEN, *row[2:]))
         for name in self._asked:
             if name not in self.searches or self.domain.modes:
                 self.searches[name] = self._search_for(name)
                 yield self.searches[name]
-        return Decision(selection, tuple(rows))
+        self.result = Decision(selection, tuple(rows))
 
     def _search_for(self, goal: str) -> Search:
         """Unless the domain is `given` a mode, the search is in the first that has the goal."""
@@ -236,32 +283,60 @@ class GoalSelection:
         query = next(
             q for q in queries if goal == (seating.label(q.name, state) if seating else q.name)
         )
-        context = self._contexts[goal == self._running]
-        return Search(self._ground, state, query.name, query.options, context)
+        return Search(self._ground, state, query.name, query.options, self._context_of(goal))
 
-    def _weigh(self, query: GoalQuery, row: Row) -> Generator[Search, None, Row]:
-        state, cache, name = self._state, self._overrides.cache, row.goal
-        context = self._contexts[name == self._running]
-        problem = query.problem(state, context.start or state) if cache else None
-        if cache and (hit := cache.find(problem)):
-            self._records[name], plan = hit, cast(Plan, hit.result)
-        else:
-            search = Search(self._ground, state, query.name, query.options, context)
-            self.searches[name] = search
-            yield search
-            plan = search.run()
-            if cache and not (query.asks and search.trace.callbacks.answers):
-                record = SearchRecord(query.name, state, context.start, search.options, {}, plan)
-                cache.keep(problem, self._records.setdefault(name, record))
-        cached = name not in self.searches
-        plan = self._labelled(plan)
+    def _plan_or_search(self, name: str, query: GoalQuery) -> Plan | Search:
+        """A goal's plan, from the cache or from a small search; otherwise its search, begun."""
+        state, overrides = self._state, self._overrides
+        start = self._context.start if query.reads_start and name == self._running else None
+        cache = overrides.cache
+        if cache and (hit := cache.find(query.problem(state, start))) and hit.result is not None:
+            self._records[name] = hit
+            self.cache_hits += 1
+            return hit.result
+        self.searched += 1
+        planner, begun = query.planner, None
+        affordable = planner.first_pause <= self._until - self._spent
+        if overrides.plans_only and affordable and start is None:
+            begun = planner.shortcut(state)
+        if not isinstance(begun, Plan):
+            search = self.searches[name] = Search.of(planner, state, self._context_of(name), begun)
+            return search
+        self._spent += begun.expanded
+        self._small.append((name, query, begun))
+        if cache:
+            self._keep(cache, query, self._record(name, query, planner.plain_options, begun))
+        return begun
+
+    def _finish(self, name: str, query: GoalQuery, search: Search) -> Plan:
+        plan, cache = search.run(), self._overrides.cache
+        if cache and not (query.asks and search.trace.callbacks.answers):
+            record = self._records[name] = self._record(name, query, search.options, plan)
+            self._keep(cache, query, record)
+        return plan
+
+    def _record(self, name: str, query: GoalQuery, options: Options, plan: Plan) -> SearchRecord:
+        start = self._context.start if name == self._running else None
+        return SearchRecord(query.name, self._state, start, options, {}, plan)
+
+    def _keep(self, cache: PlanCache, query: GoalQuery, record: SearchRecord) -> None:
+        cache.keep(query.problem(self._state, cast(State | None, record.start)), record)
+
+    def _weighed(self, row: Row, query: GoalQuery, plan: Plan, *, cached: bool) -> Row:
+        """A goal's row, now that its search has given `plan`."""
+        name, priority, bias = row.goal, row.priority, row.bias
+        if self._seating is not None:
+            plan = self._labelled(plan)
         if plan.cost is None:
-            unmet = state.unmet(query.filter.goal.wants, context)
+            self.planless += 1
+            state = self._state
+            unmet = state.unmet(query.filter.goal.wants, self._context_of(name))
             detail = "; ".join(needs(condition, state) for condition in unmet)
-            return Row(name, Verdict.NO_PLAN, row.priority, row.bias, plan, None, detail, cached)
-        emphasis = self._overrides.emphasis.get(query.declared)
-        score = query.filter.score(row.priority or 0, row.bias, plan.cost, emphasis)
-        return Row(name, Verdict.OUTSCORED, row.priority, row.bias, plan, score, cached=cached)
+            return Row(name, Verdict.NO_PLAN, priority, bias, plan, None, detail, cached)
+        emphasis = self._overrides.emphasis
+        own = emphasis.get(query.declared) if emphasis else None
+        score = query.filter.score(priority or 0, bias, plan.cost, own)
+        return _new_tuple(Row, (name, _OUTSCORED, priority, bias, plan, score, "", cached))
 
 
 def decide(

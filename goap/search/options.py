@@ -32,6 +32,10 @@ class Options:
     optimal: bool = False
     """Accept only a plan that is proved the cheapest."""
 
+    def __hash__(self) -> int:
+        """Of the fields that differ most, as every choice among goals looks its options up."""
+        return hash((self.limits.max_expansions, self.disabled))
+
 
 @dataclass(frozen=True, slots=True)
 class GroundedOptions(Options):

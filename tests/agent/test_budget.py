@@ -1,7 +1,11 @@
+import gc
+import math
+
 import pytest
 
 import goap
 from goap import events
+from goap.agent.budget import DefaultBudget
 from tests.support.games import Game, timed
 
 CLIMB = """
@@ -136,6 +140,85 @@ def test_search_that_asked_a_callable_is_not_cached():
     other = game.crowd.add(game.brain, None)
     game.tick()
     assert (game.agent.plan.cost, other.plan.cost) == (2, 5)
+
+
+def woodcutters(count, **budget):
+    brain, crowd = goap.Brain(goap.sample("woodcutter")), goap.Crowd(**budget)
+    brain.behaviour("*")(timed)
+    return crowd, [crowd.add(brain, None) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("dt", "least", "most"), [(0, 100, 150), (0.05, 200, 250), (0.1, 450, 500)]
+)
+def test_default_budget_follows_the_game_time_that_passes(dt, least, most):
+    crowd, agents = woodcutters(1000)
+    crowd.tick(dt)
+    assert least < sum(agent.plan is not None for agent in agents) <= most
+    for _ in range(7):
+        crowd.tick(dt)
+    assert all(agent.plan for agent in agents)
+
+
+@pytest.mark.parametrize("budget", [{"expansions_per_tick": math.inf}, {"agents_per_tick": 1000}])
+def test_budget_that_is_given_replaces_the_default(budget):
+    crowd, agents = woodcutters(1000, **budget)
+    crowd.tick(0.01)
+    assert all(agent.plan for agent in agents)
+
+
+def test_small_crowd_plans_in_one_tick_however_long_it_searches():
+    game = Game(CLIMB, facts={"Top": 900})
+    agents = [game.crowd.add(game.brain, None, facts={"Top": 901 + n}) for n in range(31)]
+    game.crowd.tick(0)
+    assert all(agent.plan for agent in agents)
+    assert game.crowd.load.expansions > 25_000
+
+
+def test_default_budget_rises_to_steady_demand_and_falls_again():
+    budget = DefaultBudget()
+    behind = [budget.for_tick(n / 10, 0.1, 1000, backlog=n > 0) for n in range(61)]
+    assert behind[0] == behind[30] == 50_000
+    assert behind[60] == pytest.approx(200_000)
+    assert budget.for_tick(60, 0.1, 1000, backlog=False) == 50_000
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_collector_waits_for_a_large_crowd_and_is_left_as_it_was(enabled):
+    crowd, _ = woodcutters(40)
+    during = []
+    crowd.subscribe(lambda _: during.append(gc.isenabled()))
+    during.clear()
+    (gc.enable if enabled else gc.disable)()
+    try:
+        crowd.tick(0.1)
+        assert (set(during), gc.isenabled()) == ({False}, enabled)
+    finally:
+        gc.enable()
+
+
+PORTER = """
+facts: {Height: 0, Alarm: false, Safe: false}
+actions:
+  Climb: {effects: Height += 1, duration: 0.3, interruptible: %s}
+  Hide: {effects: Safe, duration: 9}
+goals:
+  Summit: {wants: Height >= 40, priority: 50}
+  Shelter: {when: Alarm, wants: [Safe, Height >= start(Height) + 30], priority: 999}
+replan: {preempt_every: 0.2}
+"""
+
+
+@pytest.mark.parametrize("interruptible", ["true", "false"])
+def test_agent_goes_on_while_its_review_is_queued_and_still_reacts(interruptible):
+    game = Game(PORTER % interruptible, crowd=goap.Crowd(expansions_per_tick=10, cache_size=0))
+    while game.agent.plan is None:
+        game.tick()
+    for tick in range(70):
+        game.facts["Alarm"] = tick >= 30
+        game.tick()
+        assert game.agent.action is not None
+    assert game.endings == [("higher_priority_goal", "Shelter")]
 
 
 def test_budget_of_nothing_is_refused():

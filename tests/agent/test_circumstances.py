@@ -1,5 +1,7 @@
 """What the stream says of an agent is what is so, to one who has followed it and to a latecomer."""
 
+from functools import partial
+
 import pytest
 
 import goap
@@ -17,7 +19,8 @@ def followed(crowd):
 
 
 @pytest.mark.parametrize("name", ["guard_post", "village"])
-def test_memory_claims_and_restraints_follow_the_game(name):
+def test_memory_claims_and_restraints_follow_the_game(name, monkeypatch):
+    monkeypatch.setattr(goap, "Crowd", partial(goap.Crowd, agents_per_tick=8))
     game = DEMOS[name].game(12 if name == "village" else 1)
     history, seen = followed(game.crowd), set()
     for _ in range(300):

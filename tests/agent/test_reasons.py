@@ -92,13 +92,13 @@ def test_step_that_is_not_rechecked_runs_to_its_end():
     assert (left(game), game.agent.action) == ([], "Cross")
 
 
-def test_with_nothing_opted_into_the_plan_is_kept():
-    assert left(trip(Fire=99, Ferry=True, Bridge=False, Gossip=1)) == []
+def test_with_every_review_off_the_plan_is_kept():
+    assert left(trip("", "on_new_goal: false", Fire=99, Ferry=True, Bridge=False, Gossip=1)) == []
 
 
 @pytest.mark.parametrize(("walk", "t"), [("", 1.5), (FIRM, 3.1)])
 def test_more_urgent_goal_takes_over_within_the_interval_and_then_gives_way(walk, t):
-    game = trip(walk, PREEMPT, Fire=99)
+    game = trip(walk, f"{PREEMPT}, on_new_goal: false", Fire=99)
     assert left(game) == [(t, "higher_priority_goal", "PutOut")]
     assert len(game.seen(events.ActionCancelled)) == (walk != FIRM)
     game.tick(50)

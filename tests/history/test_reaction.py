@@ -20,6 +20,7 @@ goals:
   Escape: {wants: Safe, when: Threat, priority: 11, %(escape)s}
 %(rest)s
 """
+NOT_WATCHING = "replan: {on_new_goal: false}"
 PREEMPTING = "replan: {preempt_every: 0.2}"
 
 
@@ -62,8 +63,33 @@ def test_nothing_holds_an_agent_that_is_right():
     assert reaction.summary == "No goal that is open to it beats Labour."
 
 
-def test_preemption_off():
+def test_goal_that_has_just_become_relevant_waits_only_for_the_next_tick():
     game = guard()
+    game.threaten(1)
+    assert (game.agent.goal, game.causes()) == ("Escape", [])
+    game = guard()
+    game.facts["Threat"] = True
+    assert game.only_hold(Cause.TIMER) == "It will react at its next tick."
+
+
+def test_default_review_is_held_by_a_firm_step_or_the_margin_alone():
+    firm, wide = guard(work="interruptible: false"), guard("replan: {switch_margin: 2}")
+    firm.threaten()
+    wide.threaten()
+    assert (firm.causes(), wide.causes()) == ([Cause.UNINTERRUPTIBLE], [Cause.MARGIN])
+
+
+def test_goal_that_lost_when_it_became_relevant_waits_for_preempt_every():
+    source = GUARD % {"work": "", "escape": "", "rest": ""}
+    game = Watched(source.replace("priority: 11", "priority: 11 if Armed else 1"))
+    game.threaten()
+    game.facts["Armed"] = True
+    game.tick()
+    assert game.only_hold(Cause.PREEMPTION_OFF).startswith("Without `preempt_every`")
+
+
+def test_preemption_off():
+    game = guard(NOT_WATCHING)
     game.threaten()
     assert (game.agent.goal, game.reaction().rival) == ("Labour", "Escape")
     assert "preempt_every" in game.only_hold(Cause.PREEMPTION_OFF)
@@ -85,7 +111,7 @@ def test_uninterruptible_step():
 
 
 def test_review_that_is_yet_to_come():
-    game = guard("replan: {preempt_every: 5}")
+    game = guard("replan: {preempt_every: 5, on_new_goal: false}")
     game.threaten()
     assert "every 5 s" in game.only_hold(Cause.TIMER)
     game.tick(50)
@@ -197,7 +223,7 @@ def test_callables_answer_as_they_last_did_and_that_is_said():
     def can_run(state, owner, target):
         return True
 
-    builder = goap.DomainBuilder("guard")
+    builder = goap.DomainBuilder("guard", replan=goap.Replan(on_new_goal=False))
     worked, threat, safe, slept = (builder.fact(n, False) for n in ("W", "Threat", "S", "Z"))
     builder.action("Work", effects=worked.set(True), duration=50)
     builder.action("Flee", requires=can_run, effects=safe.set(True))
@@ -217,7 +243,7 @@ def test_callables_answer_as_they_last_did_and_that_is_said():
 
 
 def test_another_planner_is_not_second_guessed():
-    game = guard()
+    game = guard(NOT_WATCHING)
     game.threaten()
     reaction = explain_reaction(replace(game.history.moment(game.agent.name), planner="Unity"))
     assert (reaction.rival, reaction.holds) == ("Escape", ())

@@ -146,7 +146,8 @@ replan: {preempt_every: 0.5}
         ("priority: 30", "keep_while: true, priority: 30", {"Breathe"}),
         ("0.5}", "0.5, switch_margin: 15}", {"Earn"}),
         ("0.5}", "0.5, switch_margin: 1}", set()),
-        ("replan: {preempt_every: 0.5}", "", {"Earn"}),
+        ("preempt_every: 0.5", "on_new_goal: false", {"Earn"}),
+        ("replan: {preempt_every: 0.5}", "", set()),
     ],
 )
 def test_an_edit_against_dithering_is_seen_to_keep_the_agent_to_its_plan(old, new, kept):

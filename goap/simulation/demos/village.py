@@ -44,9 +44,7 @@ class Village:
     """Hamlets on a grid. A villager looks for work in his own, so his cost does not grow."""
 
     def __init__(self, villagers: int) -> None:
-        # Plans that are put off wait in a queue; the frame does not.
-        turns = 8 + villagers // 50
-        self.crowd = goap.Crowd(agents_per_tick=turns, expansions_per_tick=800 * turns)
+        self.crowd = goap.Crowd()
         self.stock = dict.fromkeys(GOODS.values(), 0.0)
         self.rain_until = 0.0
         count = math.ceil(villagers / HAMLET_SIZE)

@@ -1,0 +1,200 @@
+"""Notices when a goal becomes relevant while the agent follows a plan for another."""
+
+import math
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from typing import Final
+
+from goap.agent.body import Body
+from goap.agent.pacing import next_beat
+from goap.agent.pursuit import Pursuit
+from goap.agent.repertoire import Repertoire
+from goap.agent.scouting import candidates_of
+from goap.agent.wiring import Purpose, Wiring
+from goap.model.casting import Scene
+from goap.model.goals import Selection
+from goap.model.state import NO_CONTEXT, Context, Frame
+from goap.model.targets import Point, variant
+from goap.model.values import UndefinedError, Value
+from goap.search.decision import Decision
+from goap.search.goal_queries import columns
+
+POLL_SECONDS: Final = 0.1
+"""How often a goal is tested if it depends on a callable or on targets, and not on facts alone."""
+_MOST_RESULTS_KEPT: Final = 256
+
+
+class _Rivals:
+    """The goals that could beat a plan. Agents with the same ones share this."""
+
+    def __init__(self, goals: tuple[Purpose, ...], wiring: Wiring) -> None:
+        self.goals = goals
+        self.polled = any(goal.polled for goal in goals)
+        self.inputs = wiring.columns.mask(t for g in goals for t in (*g.goal.when, *g.goal.wants))
+        self._values = columns(index for _, index in wiring.columns.of(self.inputs))
+        self._results: dict[Hashable, tuple[bool, ...]] = {}
+
+    def are_open(self, frame: Frame) -> tuple[bool, ...]:
+        """For goals that are not polled. It is cached by the facts that they read."""
+        result = self._results.get(key := self._values(frame.row))
+        if result is None:
+            if len(self._results) >= _MOST_RESULTS_KEPT:
+                self._results = {}
+            result = self._results[key] = tuple([goal.is_open(frame) for goal in self.goals])
+        return result
+
+
+class GoalWatcher:
+    """Tracks which rivals of one running plan are open: relevant, unmet and not cooling down.
+
+    A rival is a goal that could beat the plan. Call `check` when a fact in `inputs` has changed,
+    and from the time `due`. The rivals are worked out at the first check, as many plans have none.
+    """
+
+    __slots__ = (
+        "_body", "_decision", "_frame", "_mode", "_open", "_repertoire", "_rivals", "_were_open",
+        "due", "inputs", "state",
+    )  # fmt: skip
+
+    def __init__(self, body: Body, repertoire: Repertoire) -> None:
+        self.inputs = 0
+        self.due = math.inf
+        self.state = body.wiring.domain.initial
+        """The state in which the plan was made."""
+        self._body = body
+        self._repertoire = repertoire
+        self._mode: str | None = None
+        self._decision: Decision
+        self._frame: Frame
+        self._rivals: _Rivals | None = None
+        self._were_open: tuple[bool, ...] = ()
+        self._open: dict[str, tuple[str, ...]] | None = None
+        """By declared goal: its own name if it was open when last seen, or its open variants."""
+
+    def start(self, decision: Decision, scene: Scene | None, mode: str | None) -> None:
+        """Watch the goals that lost `decision`."""
+        wiring = self._body.wiring
+        self._decision, self._mode, self._open = decision, mode, None
+        self.inputs, self.due, self._rivals = wiring.goal_inputs, math.inf, None
+        if wiring.restless or self._repertoire.has_cooldowns:
+            self.goals_changed()
+        if scene is not None and wiring.restless:
+            self._open = self._open_at_decision(scene)
+
+    def goals_changed(self) -> None:
+        """Work out the rivals again in the next tick."""
+        if self._body.wiring.domain.replan.on_new_goal:
+            self.due, self._rivals = 0.0, None
+
+    def check(self, pursuit: Pursuit, t: float) -> bool:
+        """Return True if a rival has opened since the last check, other than as planned."""
+        rivals = self._rivals
+        if rivals is None or t >= self.due:
+            rivals = self._find_rivals(pursuit, t)
+        frame = self._frame
+        if not rivals.polled:
+            if (are_open := rivals.are_open(frame)) == self._were_open:
+                return False
+            self._were_open = are_open
+        if self._open is None:
+            self._open = self._open_at_decision(None)
+        seen, opened = self._open, False
+        for rival in rivals.goals:
+            names, before = self._open_names(rival, frame), seen.get(rival.goal.name, ())
+            if names != before:
+                seen[rival.goal.name] = names
+                if new := set(names).difference(before):
+                    opened = opened or not new <= self._opened_by_plan(rival, pursuit)
+        return opened
+
+    def _find_rivals(self, pursuit: Pursuit, t: float) -> _Rivals:
+        body, repertoire = self._body, self._repertoire
+        wiring, out = body.wiring, repertoire.excused(t)
+        other_modes = wiring.domain.outside(self._mode)[1]
+        least, own = self._priority_to_beat(pursuit), pursuit.purpose
+        goals = tuple(
+            goal
+            for name, goal in wiring.purposes.items()
+            if goal.most_priority > least and goal is not own
+            if name not in other_modes and name not in out
+        )
+        if out:
+            seen = self._open_at_decision(None) if self._open is None else self._open
+            self._open = {name: names for name, names in seen.items() if name not in out}
+        self._rivals = rivals = wiring.memo.keep(goals, lambda: _Rivals(goals, wiring))
+        self._frame, self._were_open = body.facts.frame(NO_CONTEXT), ()
+        self.inputs, self.due = rivals.inputs, repertoire.next_change(t)
+        if rivals.polled:
+            self.due = min(self.due, next_beat(t, POLL_SECONDS, body.phase))
+        return rivals
+
+    def _priority_to_beat(self, pursuit: Pursuit) -> float:
+        """A goal with no more priority than this cannot win, even with a free plan."""
+        wiring, chosen = self._body.wiring, self._decision.chosen
+        if (
+            wiring.domain.selection is Selection.WEIGHTED
+            or wiring.parts.bias is not None
+            or self._repertoire.emphasis
+            or pursuit.purpose.most_priority == math.inf
+            or chosen is None
+        ):
+            return -math.inf
+        return (chosen.score or 0.0) - chosen.bias
+
+    def _open_at_decision(self, scene: Scene | None) -> dict[str, tuple[str, ...]]:
+        """A candidate that the decision knew of and left out is not new, so it counts as open."""
+        domain, rows = self._body.wiring.domain, self._decision.rows
+        found: dict[str, tuple[str, ...]] = {}
+        for row in rows:
+            if row.is_open:
+                name = domain.goal(row.goal).name
+                found[name] = (*found.get(name, ()), row.goal)
+        if scene is not None:
+            weighed = {row.goal for row in rows}
+            for name in (name for name, goal in domain.goals.items() if goal.target):
+                known = {variant(name, target) for target in scene.known}
+                found[name] = (*found.get(name, ()), *(known - weighed))
+        return found
+
+    def _open_names(self, rival: Purpose, frame: Frame) -> tuple[str, ...]:
+        if not rival.polled:
+            return (rival.goal.name,) if rival.is_open(frame) else ()
+        contexts = self._contexts(rival)
+        return tuple([name for name, each in contexts if rival.is_open(Frame(frame.row, each))])
+
+    def _contexts(self, rival: Purpose) -> Iterator[tuple[str, Context]]:
+        """The name of the goal, or of each of its variants, and what its conditions can see."""
+        body, goal = self._body, rival.goal
+
+        def locate(name: Value) -> Point:
+            for role, provider in body.wiring.providers.items() if name is not None else ():
+                target = candidates_of(body, role.kind, provider).get(str(name))
+                if target is not None and target.position:
+                    return target.position
+            return body.position()
+
+        if not goal.target:
+            yield goal.name, Context(body.owner, locate=locate)
+        for role, provider in body.wiring.providers.items():
+            if role.user is goal:
+                for name, target in candidates_of(body, role.kind, provider).items():
+                    if not role.lacks(target):
+                        context = Context(body.owner, target=target, locate=locate)
+                        yield variant(goal.name, name), context
+
+    def _opened_by_plan(self, rival: Purpose, pursuit: Pursuit) -> set[str]:
+        """What the plan's effects so far were predicted to open, with the running step's hopes.
+
+        A goal that took over for that would often undo the step, and the two would alternate.
+        """
+        state = self.state
+        with suppress(UndefinedError):
+            for position, routine in enumerate(pursuit.routines[: pursuit.position]):
+                state = state.after(routine.action.effects, pursuit.context(position))
+            if pursuit.performance is not None:
+                hopes = pursuit.routines[pursuit.position].hopes
+                state = state.after(hopes, pursuit.context(pursuit.position))
+        if state is self.state:
+            return set()
+        before, after = (self._open_names(rival, Frame(each.row)) for each in (self.state, state))
+        return set(after).difference(before)
