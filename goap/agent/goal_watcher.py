@@ -111,11 +111,11 @@ class GoalWatcher:
         body, repertoire = self._body, self._repertoire
         wiring, out = body.wiring, repertoire.excused(t)
         other_modes = wiring.domain.outside(self._mode)[1]
-        least, own = self._priority_to_beat(pursuit), pursuit.purpose
+        least, own = self._priority_to_beat(pursuit), pursuit.purpose.goal.name
         goals = tuple(
             goal
             for name, goal in wiring.purposes.items()
-            if goal.most_priority > least and goal is not own
+            if goal.most_priority > least and name != own
             if name not in other_modes and name not in out
         )
         if out:

@@ -1,7 +1,7 @@
 """Acting: one plan, carried out a step at a time until it ends for a named reason."""
 
 from contextlib import suppress
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from goap.agent import events
 from goap.agent.body import Body
@@ -18,8 +18,6 @@ from goap.model.terms import Op, Ref, Term, all_of
 from goap.model.values import UndefinedError, Value, show
 from goap.search.goal_queries import needs
 from goap.search.result import Plan
-
-_ALL_FACTS: Final = -1
 
 
 class Ending(NamedTuple):
@@ -95,7 +93,8 @@ class Pursuit:
         """Whether the goal is still wanted in `state`, and the first step can run there."""
         purpose, goal = self.purpose, Frame(state.row, self.context(-1))
         return (
-            purpose.wants.unmet(goal) is not None
+            bool(self.routines)
+            and purpose.wants.unmet(goal) is not None
             and purpose.keep_while.unmet(goal) is None
             and self._lost_target() is None
             and self.routines[0].requires.unmet(Frame(state.row, self.context(0))) is None
@@ -108,14 +107,17 @@ class Pursuit:
             return self.review()
         ending = None
         if changed & self._watched or self._volatile:
-            ending = None if performance.settled else self.review(changed)
+            ending = None if performance.settled else self.review()
+        elif changed & (keep_while := self.purpose.keep_while).inputs:
+            holds = self._frame is not None and keep_while.unmet(self._frame) is None
+            ending = None if holds or performance.settled else self.review()
         elif self.itinerary is not None and not performance.settled:
             ending = self._lost_target()
         if ending is None and performance.advance(dt):
             return self._finish(performance)
         return ending
 
-    def review(self, changed: int = _ALL_FACTS) -> Ending | None:
+    def review(self) -> Ending | None:
         """Why the plan cannot go on as it is, if it cannot."""
         facts, purpose = self._body.facts, self.purpose
         frame = self._frame or facts.frame(self.context(-1))
@@ -128,12 +130,7 @@ class Pursuit:
         elif lapsed := purpose.keep_while.unmet(frame):
             return Ending(Reason.GOAL_NO_LONGER_VALID, _breach(lapsed, facts.state, "became"))
         lost = None if self.itinerary is None else self._lost_target()
-        routine = self.routines[self.position]
-        if lost is None and (
-            changed == _ALL_FACTS or changed & routine.watched or routine.volatile
-        ):
-            return self._review_step(routine)
-        return lost
+        return lost or self._review_step(self.routines[self.position])
 
     def start(self) -> Ending | None:
         """Start the next step, which `review` has just passed, and run it for no time."""
@@ -141,7 +138,7 @@ class Pursuit:
         action = routine.action
         if objection := self._repertoire.objection(action.name, body.commons.stream.t):
             return Ending(Reason.REQUIRED_FACT_CHANGED, objection)
-        self._watched = self.purpose.watched | routine.watched
+        self._watched = self.purpose.wants.inputs | routine.watched
         self._volatile = self.purpose.volatile or routine.volatile
         target = self.itinerary.target(self.position) if self.itinerary else None
         if routine.hopes:

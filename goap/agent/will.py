@@ -246,8 +246,11 @@ class Will:
             self._watcher.goals_changed()
         if pursuit.itinerary is not None:
             pursuit.itinerary.claim()
-        # The choice has tested all else that a review would.
-        tested = unchanged and pursuit.itinerary is None and pursuit.purpose.goal.keep_while is None
+        # From these very facts, the choice has tested all but targets and `keep_while`.
+        purpose = pursuit.purpose
+        tested = unchanged and not (
+            pursuit.itinerary or purpose.volatile or purpose.goal.keep_while
+        )
         if ending := (None if tested else pursuit.review()) or pursuit.start():
             self.end(ending)
 

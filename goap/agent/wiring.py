@@ -124,8 +124,6 @@ class Purpose:
         self.goal = goal
         self.wants = Conditions(goal.wants, wiring.columns)
         self.keep_while = Conditions(goal.relevance(running=True), wiring.columns)
-        self.watched = self.wants.inputs | self.keep_while.inputs
-        """The facts whose change can end a plan for it."""
         self.volatile = self.wants.volatile or self.keep_while.volatile
         self.then = wiring.real(goal.then)
         self.hooks = wiring.hooks(goal.name)

@@ -40,11 +40,14 @@ def times_to_try(past, count=40):
 
 
 def told(moment):
-    """All of a moment that can be compared between processes, but for its sampled progress."""
+    """All of a moment that can be compared between processes, but for its sampled progress.
+
+    A moment that is read from a keyframe does not know its last change.
+    """
     if choice := moment.choice:
         searches = {goal: record.to_data() for goal, record in choice.searches.items()}
         moment = replace(moment, choice=replace(choice, searches=searches))
-    names = set(moment.__dataclass_fields__) - {"domain", "progress"}
+    names = set(moment.__dataclass_fields__) - {"domain", "last_change", "progress"}
     return moment.domain.name, {name: getattr(moment, name) for name in names}
 
 
