@@ -101,11 +101,17 @@ class Comparison:
 
 
 def steps_of(typed: str, domain: Domain) -> list[str]:
-    """The actions in `A > B`. A name that itself holds a `>` is found between spaced ones."""
+    """The actions in `A > B ×3`. A name that itself holds a `>` is found between spaced ones."""
     steps = []
     for part in re.split(r"\s+(?:-?>|›)\s+", typed.strip()):
         steps += [part] if part in domain.actions else re.split(r"\s*(?:-?>|›)\s*", part)
-    return [step for step in steps if step]
+    return [each for step in steps if step for each in _unfolded(step, domain)]
+
+
+def _unfolded(step: str, domain: Domain) -> list[str]:
+    """`Chop ×3`, or `Chop x3`, as three steps."""
+    fold = None if step in domain.actions else re.fullmatch(r"(.+?)\s+[×x]([1-9]\d{0,3})", step)
+    return [fold[1]] * int(fold[2]) if fold else [step]
 
 
 def why_not_plan(case: Case, steps: Sequence[str]) -> Comparison:

@@ -128,13 +128,15 @@ def _advice_on_the_rival(dither: Dither, past: Past, margin: float) -> str:
 def _last_lapse(
     past: Past, drop: events.PlanInvalidated, goal: str
 ) -> events.PlanInvalidated | None:
-    """The end of the last plan for `goal` before `drop`, if the goal stopped being relevant."""
+    """The last time before `drop` that `goal` stopped being relevant, unless it was met since."""
     since = drop.t - _LOOK_BACK
     for event in past.events(agent=drop.agent, after=since, before=drop.t, newest_first=True):
         if isinstance(event, events.PlanCompleted) and event.goal == goal:
             return None
-        if isinstance(event, events.PlanInvalidated) and event.goal == goal:
-            return event if event.reason is Reason.GOAL_NO_LONGER_VALID else None
+        if not isinstance(event, events.PlanInvalidated):
+            continue
+        if event.goal == goal and event.reason is Reason.GOAL_NO_LONGER_VALID:
+            return event
     return None
 
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import goap
+from goap.explain.steps import steps_of
 
 QUARRY = goap.loads(
     """
@@ -40,3 +41,8 @@ def test_an_action_is_dearer_only_where_a_bound_proves_it():
     assert (sing.verdict, sing.break_even, hire.verdict) == ("unproved", None, "dearer")
     assert sing.plan_with.bound <= answer.plan.cost < sing.cost_with
     assert sing.summary == "No plan as cheap was found with it, but one is not ruled out."
+
+
+def test_a_plan_can_be_typed_as_it_is_shown_with_its_repeats_folded():
+    typed = "Dig(flint) ×2 › Drill(flint) x3 > Dig(flint)"
+    assert steps_of(typed, QUARRY) == ["Dig(flint)"] * 2 + ["Drill(flint)"] * 3 + ["Dig(flint)"]

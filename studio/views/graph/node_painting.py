@@ -114,8 +114,8 @@ def _paint_mark(painter: QPainter, look: Look, x: float) -> None:
     """An error is a full disc with a cross, and a warning a ring with an exclamation mark."""
     error = look.mark is Severity.ERROR
     box = QRectF(x - 9, -10, 18, 18)
-    painter.setPen(theme.pen("fails", 1.4))
-    painter.setBrush(theme.ink("fails" if error else "fails_ground"))
+    painter.setPen(theme.pen("fails" if error else "dim", 1.4))
+    painter.setBrush(theme.ink("fails" if error else "card"))
     painter.drawEllipse(box)
     font = theme.font(theme.SMALL, bold=True)
-    write(painter, box, "✗" if error else "!", font, "background" if error else "fails", MIDDLE)
+    write(painter, box, "✗" if error else "!", font, "background" if error else "text", MIDDLE)

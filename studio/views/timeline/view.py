@@ -50,6 +50,8 @@ class TimelineView(View):
         session.animate(self._refresh_if_shown)
         self._left, self._span = 0.0, _FIRST
         self._zoomed = False
+        self._shows_all = False
+        """Zoomed out as far as it goes, it widens as the past grows."""
         self._past: Past | None = None
         self._source = LaneSource(session)
         self._lanes: Digest[list[Lane]] = Digest()
@@ -78,7 +80,7 @@ class TimelineView(View):
         span = min(max(self._span * 0.8**notches, _SHORTEST), self._longest_span(live))
         cursor = self.plot.marker.value()
         self._left, self._span = cursor - (cursor - self._left) * span / self._span, span
-        self._zoomed = True
+        self._zoomed, self._shows_all = True, span == self._longest_span(live)
         self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -101,10 +103,11 @@ class TimelineView(View):
     def _keep_in_view(self, live: Live) -> None:
         past, width = live.past, self._width
         if past is not self._past:
-            self._past, self._zoomed = past, False
+            self._past, self._zoomed, self._shows_all = past, False, False
         if not self._zoomed and (live.held_at is None or live.playback):
             self._span = max(min(width // _PIXELS_A_SECOND, _USUAL), _FIRST)
-        self._span = min(self._span, self._longest_span(live))
+        longest = self._longest_span(live)
+        self._span = longest if self._shows_all else min(self._span, longest)
         lead = self._span * _LEAD / width
         earliest = live.time + lead - self._span
         left = min(max(self._left, earliest), live.time - lead)

@@ -18,11 +18,11 @@ from goap.history.moment import Choice
 from goap.model.domain import Domain
 from goap.model.values import Value
 from goap.search.decision import Verdict
-from goap.search.result import Plan, fold_steps
+from goap.search.result import Plan, fold_steps, is_useful_bound
 from studio.models.aims import node_for
 from studio.models.inquiry import Account
 from studio.models.rows import Row, counted, heading, note, rounded
-from studio.models.wording import cost_text, seconds, standing_in, steps_text
+from studio.models.wording import cost_text, gap_text, seconds, standing_in, steps_text
 
 _MOST_STEPS: Final = 200
 _MOST_IN_A_LINE: Final = 8
@@ -111,7 +111,9 @@ def account_rows(account: Account, domain: Domain, *, chosen: bool) -> Iterator[
         yield heading("Why no plan?", goal)
         yield from _no_plan(account.no_plan, goal)
         return
-    yield heading("Why this step?", f"{goal}, {cost_text(plan)}")
+    yield heading("Why this step?", f"{goal}, cost {rounded(plan.cost)}")
+    if (gap := gap_text(plan)) and is_useful_bound(plan.cost, plan.bound):
+        yield note(f"This plan is {gap}.")
     if plan.steps and not chosen:
         yield note(f"{goal} was not chosen. This is the plan that it would have had.", "changed")
     if not plan.steps:

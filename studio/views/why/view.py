@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QSplitter, QVBoxLayout, QWidget
 
 from goap.analysis.graph import Node, Role
+from goap.search.result import fold_steps
 from studio import theme
 from studio.models.aims import decision_row, node_for
 from studio.models.deferred import Deferred
@@ -196,7 +197,7 @@ class _StepsLine(QLineEdit):
 
     def offer(self, names: list[str], example: tuple[str, ...]) -> None:
         self._names = names
-        self.setPlaceholderText(" > ".join(example[:4] or names[:2]))
+        self.setPlaceholderText(" > ".join([*map(str, fold_steps(example)[:4])] or names[:2]))
 
     def _complete(self, text: str) -> None:
         last = text.rpartition(">")[2].lstrip()

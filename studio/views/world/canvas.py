@@ -54,8 +54,8 @@ class WorldCanvas(Canvas):
             self.markers = markers
             self._positions = np.array([m.position for m in markers]).reshape(-1, 2)
             self.legend = self._symbols.legend(markers)
-            index = {symbol: at for at, symbol in enumerate(self.legend)}
-            self._kinds = np.array([index[self._symbols.of(each)] for each in markers], dtype=int)
+            index = {id(symbol): at for at, symbol in enumerate(self.legend)}
+            self._kinds = np.array([index[id(self._symbols.of(m))] for m in markers], dtype=int)
             if markers:
                 self._take_in()
         if turned and not self.presenting and (own := self._own()) is not None:

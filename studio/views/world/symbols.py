@@ -29,6 +29,7 @@ _DOTS: Final = (
     *(".#. #.# .#.", "### .#. .#.", "#.. #.. ###", "..# .#. #..", "#.. .#. ..#", "#.# #.# ###"),
     *("### ... ###", "#.# #.# #.#", ".#. .#. ###", "### ..# ..#"),
 )
+"""Patterns of three rows. The two boldest go to agents first."""
 
 
 class Symbol(NamedTuple):
@@ -55,7 +56,8 @@ class Symbols:
 
     def legend(self, markers: Iterable[Marker]) -> list[Symbol]:
         """One for each kind among `markers`: agents first, then by name."""
-        return sorted({*map(self.of, markers)}, key=lambda each: (not each.is_agent, each.name))
+        samples = {(each.kind, each.agent is None): each for each in markers}.values()
+        return sorted(map(self.of, samples), key=lambda each: (not each.is_agent, each.name))
 
     def _new(self, kind: str, is_agent: bool) -> Symbol:
         known = self._known.values()
@@ -67,6 +69,11 @@ class Symbols:
         taken = {each.icon for each in known}
         icons = (*named, *(_AGENT_ICONS if is_agent else _PLACE_ICONS), *_LETTERS)
         icon = next((each for each in icons if each not in taken), icons[-1])
-        rows = _DOTS[len(known) % len(_DOTS)].split()
-        dot = tuple((x - 1, y - 1) for y in range(3) for x in range(3) if rows[y][x] == "#")
+        dots = [*map(_cells, _DOTS if is_agent else (*_DOTS[2:], *_DOTS[:2]))]
+        dot = min(dots, key=[each.dot for each in known].count)
         return Symbol(kind or ("agent" if is_agent else "other"), icon, ink, dot, is_agent)
+
+
+def _cells(pattern: str) -> tuple[tuple[int, int], ...]:
+    rows = pattern.split()
+    return tuple((x - 1, y - 1) for y in range(3) for x in range(3) if rows[y][x] == "#")

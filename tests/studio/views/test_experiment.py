@@ -2,6 +2,7 @@
 
 import goap
 from goap.analysis.checks import check
+from studio.models.wording import plan_text
 from tests.support.games import Game
 
 
@@ -33,7 +34,7 @@ def test_a_villagers_targets_claims_and_switches_go_into_a_new_file(user, host, 
     plan = user.session.moment.choice.plan
     user.keys("Ctrl+T")
     user.dialog()
-    assert f"{plan.goal}, cost {round(plan.cost, 2):g}: " in user.session.question.text
+    assert plan_text(plan) in user.session.question.text
     user.answer("Save", "as in the game")
     user.name_files(file := tmp_path / "new.yaml")
     user.wait(lambda: user.session.document)
