@@ -29,7 +29,9 @@ def test_the_legend_is_drawn_close_up_with_the_agents_first(user, host):
         Marker((5, 1), "Al", "smith", agent="Al"),
         Marker((9, 9), "Bo", "porter", agent="Bo"),
     ]
-    host(Game("facts: {Idle: true}", None, name="Al").crowd, markers=lambda: markers).attach().run(0.3)
+    host(Game("facts: {Idle: true}", None, name="Al").crowd, markers=lambda: markers).attach().run(
+        0.3
+    )
     user.session.turn_to(Page.WORLD)
     canvas = user.window.world.canvas
     user.wait(lambda: [each.name for each in canvas.legend] == ["porter", "smith", "anvil"])
