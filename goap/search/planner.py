@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 from goap.compiler.task import Task
 from goap.model.domain import Domain, Limits
 from goap.model.errors import GoapError
-from goap.model.state import NO_CONTEXT
+from goap.model.state import NO_CONTEXT, State
 from goap.model.values import Value
 from goap.search import compiled
 from goap.search.callbacks import CallbackCache
@@ -22,6 +22,7 @@ from goap.search.reference.backward import BackwardSpace, check_reversible
 from goap.search.reference.forward import ForwardSpace
 from goap.search.reference.guided import GuidedSearch
 from goap.search.reference.packed import Reader
+from goap.search.result import Plan
 
 if TYPE_CHECKING or compiled.INSTALLED:
     from goap.search.compiled import kernel
@@ -89,9 +90,11 @@ class Planner:
         self.opening = self._opening()
         """The expansions after which its A* hands over to the anytime search."""
         self.first_pause = min(self.opening, PROOF_AFTER, self.max_expansions)
-        special = self.backward or task.needs_callbacks or task.counters
-        self.needs_only_a_row = self.proves and not special
-        """Its A* can start from a row alone, and a plan that it finds is the whole answer."""
+        self.shortcut: Callable[[State], Plan | AStarKernel | None] = lambda _: None
+        """Gives the plan if a search is small and needs no context; else any A* that it began."""
+        if self.compiled and self.proves and not (task.needs_callbacks or task.counters):
+            settings = self.heuristic.value, self.max_depth, self.first_pause
+            self.shortcut = kernel.Shortcut(self._program, *settings).run
 
     @staticmethod
     def of(domain: Domain, goal: str, options: Options) -> "Planner":

@@ -79,7 +79,8 @@ def plan(
             return GoalSelection(searched, state, options, context, goals=goals, goal=goal).plan
         ground, options = ground_goal(domain, name, options)
         planner = domain.memo.keep(key, partial(Planner.of, ground, name, options))
-    result = solve(planner, state, context)
+    begun = planner.shortcut(state)
+    result = begun if isinstance(begun, Plan) else solve(planner, state, context, begun)
     return Plan(Status.NO_GOAL) if goal is None and result.status is _SATISFIED else result
 
 

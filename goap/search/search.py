@@ -19,8 +19,6 @@ from goap.search.portfolio import Improvement, Phase, PortfolioSearch, Run, Turn
 from goap.search.result import Plan, Status
 from goap.search.trace import Trace
 
-_new_tuple: Final = tuple.__new__
-"""Makes a `Plan` in half the time of `Plan(*fields)`."""
 _DEFAULTS: Final = Options()
 _FOUND, _SATISFIED = Status.FOUND, Status.SATISFIED
 _FAILURES: Final = {
@@ -48,6 +46,15 @@ class Search:
         context: Context = NO_CONTEXT,
     ) -> None:
         self._begin(Planner.of(domain, goal, options), state, context)
+
+    @classmethod
+    def of(
+        cls, planner: Planner, state: State, context: Context, kernel: AStarKernel | None
+    ) -> "Search":
+        """A search for a caller that has its planner. `kernel` is an A* to go on with."""
+        search = cls.__new__(cls)
+        search._begin(planner, state, context, kernel)
+        return search
 
     def _begin(
         self, planner: Planner, state: State, context: Context, kernel: AStarKernel | None = None
@@ -194,7 +201,7 @@ class Search:
             planner.compiled,
             bound,
         )
-        self.result = result = _new_tuple(Plan, fields)
+        self.result = result = tuple.__new__(Plan, fields)  # In half the time of Plan(*fields).
         return result
 
     def _what_is_proved(self, cost: int) -> tuple[bool, float]:
@@ -243,20 +250,6 @@ class Search:
         return task.computes and out_of_reach(task, state, self._context.start or state)
 
 
-def solve(planner: Planner, state: State, context: Context) -> Plan:
-    """Run a whole search from a context with no `start`, for a caller that has its planner.
-
-    Making a `Search` takes as long as a small search does, so that is put off where it can be.
-    """
-    kernel = None
-    if planner.needs_only_a_row and state.schema is planner.task.schema:
-        row = state.row
-        kernel = planner.start(row, row, None)
-        if kernel.advance(planner.first_pause) == AT_GOAL:
-            steps, units = kernel.solution()
-            status, cost, expanded = _FOUND if steps else _SATISFIED, units / MICRO, kernel.expanded
-            fields = status, planner.goal, steps, cost, True, expanded, planner.compiled, cost
-            return _new_tuple(Plan, fields)
-    search = Search.__new__(Search)
-    search._begin(planner, state, context, kernel)
-    return search.run()
+def solve(planner: Planner, state: State, context: Context, kernel: AStarKernel | None) -> Plan:
+    """Run a whole search, for a caller that has its planner. `kernel` is an A* to go on with."""
+    return Search.of(planner, state, context, kernel).run()

@@ -20,6 +20,8 @@ from tests.support.dials import TOP, dials
 from tests.support.outside_data import ROOT
 
 WORKLOAD_TARGETS = {"soldier": 300, "game57": 5000, "large40": 5000}
+ROUNDS = {"soldier": 3}
+"""Quick searches are timed in turns, so that a slow spell of the machine hits all alike."""
 REFERENCE_TARGET = 30
 TASK_TARGETS = {"blind": 5, "hmax": 3, "auto": 2}
 missed = []
@@ -45,17 +47,23 @@ def timed(cost, search):
     return seconds, plan
 
 
+def time_workload(file):
+    """The seconds of goapauto, the compiled kernel and the reference kernel."""
+    theirs, cost = peers.goapauto(file)
+    domain = goap.load(file)
+    (goal,) = domain.goals
+    state, options = domain.initial, goap.Options(reference=True)
+    fast, plan = timed(cost, lambda: goap.plan(domain, state, goal=goal))
+    assert plan.compiled
+    return theirs, fast, timed(cost, lambda: goap.Search(domain, state, goal, options).run())[0]
+
+
 def workloads(data):
     table("Game-sized domains", "domain", "goapauto", "compiled", "×", "reference", "×")
     for name, target in WORKLOAD_TARGETS.items():
         file = data / "workloads" / f"{name}.json"
-        theirs, cost = peers.goapauto(file)
-        domain = goap.load(file)
-        (goal,) = domain.goals
-        fast, plan = timed(cost, partial(goap.plan, domain, domain.initial, goal=goal))
-        assert plan.compiled
-        begin = partial(goap.Search, domain, domain.initial, goal, goap.Options(reference=True))
-        plain, _ = timed(cost, lambda begin=begin: begin().run())
+        rounds = [time_workload(file) for _ in range(ROUNDS.get(name, 1))]
+        theirs, fast, plain = map(min, zip(*rounds, strict=True))
         row(
             name,
             f"{theirs * 1e3:,.1f} ms",

@@ -84,3 +84,38 @@ cdef class AStar(Run):
         if h != DEAD_END:
             push_open(&self.frontier, &self.nodes, number, node)
         return 0
+
+
+cdef object Plan = result.Plan, FOUND = result.Status.FOUND, SATISFIED = result.Status.SATISFIED
+cdef object MICRO_OBJECT = values.MICRO, new_tuple = tuple.__new__
+
+
+@cython.final
+cdef class Shortcut:
+    """A small search in one call, where Python's bookkeeping would take longer than it does."""
+
+    cdef Program program
+    cdef object heuristic, max_depth, goal, schema
+    cdef int64_t last
+
+    def __cinit__(self, Program program not None, heuristic, max_depth, int64_t last):
+        self.program, self.heuristic, self.max_depth = program, heuristic, max_depth
+        self.goal, self.schema, self.last = program.task.goal_name, program.task.schema, last
+
+    def run(self, state):
+        """The `Plan` that an admissible A* finds within `last` expansions, or else that A*.
+
+        A state of another schema must be checked first, so it gives None.
+        """
+        if state.schema is not self.schema:
+            return None
+        row = state.row
+        cdef AStar search = AStar.__new__(
+            AStar, self.program, self.heuristic, self.max_depth, row, row, None
+        )
+        if search.advance(self.last) != AT_GOAL:
+            return search
+        steps, units = search.solution()
+        cost = units / MICRO_OBJECT
+        status = FOUND if steps else SATISFIED
+        return new_tuple(Plan, (status, self.goal, steps, cost, True, search.expanded, True, cost))

@@ -1,7 +1,9 @@
 from goap.compiler.task import Task
+from goap.model.state import State
 from goap.model.values import Value
 from goap.search.callbacks import CallbackCache
 from goap.search.kernel import Beam, Columns, NodeRow, Solution
+from goap.search.result import Plan
 
 class Program:
     def __init__(self, task: Task, whole: Program | None) -> None: ...
@@ -34,6 +36,12 @@ class AStar(Run):
         callbacks: CallbackCache | None,
     ) -> None: ...
     def lowest_f(self) -> int: ...
+
+class Shortcut:
+    def __init__(
+        self, program: Program, heuristic: str, max_depth: int | None, last: int
+    ) -> None: ...
+    def run(self, state: State) -> Plan | AStar | None: ...
 
 class GuidedSearch(Run):
     def __init__(

@@ -18,7 +18,7 @@ import time
 from itertools import accumulate
 
 from goap.model import terms, values
-from goap.search import kernel as contract
+from goap.search import kernel as contract, result
 from goap.search.heuristics import demand as reference_demand
 
 ctypedef uint64_t Word

@@ -78,7 +78,7 @@ cdef class Run:
         PyMem_RawFree(self.shopping)
         PyMem_RawFree(self.successors)
 
-    def advance(self, int64_t last):
+    cpdef int advance(self, int64_t last) except -1:
         cdef int outcome
         cdef bint brief = self.estimate_work * self.program.operator_count <= FIRST_BURST
         if self.busy:
@@ -219,7 +219,7 @@ cdef class Run:
         cdef int32_t number = replacement(&self.nodes, node)
         return number if number < self.size else NO_NODE
 
-    def solution(self):
+    cpdef tuple solution(self):
         cdef int32_t number = self.goal
         cdef const Node* node = self.published(number)
         cdef int64_t cost = node.g

@@ -44,16 +44,17 @@ class AStar(NodeStore):
         return self._open[0][0] if self._open else DEAD_END
 
     def advance(self, until: int) -> int:
+        opened, replaced_by = self._open, self._replaced_by
         while self._goal == NO_NODE:
-            while self._open and self._open[0][2] in self._replaced_by:
-                heappop(self._open)
-            if not self._open:
+            while opened and opened[0][2] in replaced_by:
+                heappop(opened)
+            if not opened:
                 return CUT_SHORT if self._cut else EXHAUSTED
-            if self.ceiling != DEAD_END and self._open[0][0] >= self.ceiling:
+            if opened[0][0] >= self.ceiling != DEAD_END:
                 return EXHAUSTED
             if self.expanded >= until or self.interrupted:
                 return RUNNING
-            node = heappop(self._open)[2]
+            node = heappop(opened)[2]
             self._expand(node)
             self._expansions.append((node, len(self._nodes)))
             self.expanded += 1

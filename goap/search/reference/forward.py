@@ -1,6 +1,7 @@
 """The space of packed states, from the start toward the goal."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 from goap.compiler.operators import Operator
@@ -29,6 +30,7 @@ class ForwardSpace:
             for index in task.enabled
             if task.ties_at_floor and (cost := task.operators[index].cost)
         }
+        self._orders_ties = task.ties_at_floor
         self.is_goal = self._reader.holds(task.goal)
         self.estimate = HEURISTICS[heuristic].build(task, self._reader)
 
@@ -42,8 +44,8 @@ class ForwardSpace:
                 found.append((index, state & kept | constants, cost))
             elif outcome := finish(state):
                 found.append((index, state & kept | constants | outcome[0], outcome[1]))
-        if self._task.ties_at_floor:
-            order_ties(found, self._task, lambda index: self._cost_before_floor(index, state))
+        if self._orders_ties:
+            order_ties(found, self._task, partial(self._cost_before_floor, state))
         return found
 
     def apply(self, operator: int, state: int) -> tuple[int, int] | None:
@@ -54,7 +56,7 @@ class ForwardSpace:
         outcome = (0, cost) if finish is None else finish(state)
         return outcome and (state & kept | constants | outcome[0], outcome[1])
 
-    def _cost_before_floor(self, operator: int, state: int) -> float:
+    def _cost_before_floor(self, state: int, operator: int) -> float:
         cost = self._costs.get(operator)
         return float(cost(state)) if cost else self._task.actions[operator].cost_before_floor
 

@@ -42,7 +42,7 @@ class NodeStore:
         steps: list[str] = []
         node = self._goal
         while node:
-            _, parent, operator, *_ = self._nodes[node]
+            _, parent, operator, _, _, _ = self._nodes[node]
             steps += [self._names[operator]] * self.repeats(node)
             node = parent
         return tuple(reversed(steps)), self._nodes[self._goal][3]
