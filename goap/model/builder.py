@@ -9,6 +9,7 @@ from goap.model.domain import Domain, Limits, named
 from goap.model.fact_builder import FactBuilder
 from goap.model.goals import Goal, Selection
 from goap.model.handles import Fact
+from goap.model.ids import text_of
 from goap.model.merging import merged
 from goap.model.modes import Mode, ModeTransition, Replan
 from goap.model.phrases import ActionKeys, Conditions, Effects, GoalKeys, names
@@ -139,8 +140,8 @@ class DomainBuilder(FactBuilder):
     def targets(self, kind: str, *candidates: Target) -> None:
         """The candidates of one kind, for planning with no game."""
         listed = self._targets.setdefault(kind, {})
-        for target in candidates:
-            self._add("target", listed, target.name, target)
+        for target in map(_named_by_text, candidates):
+            self._add("target", listed, text_of(target.name), target)
 
     def reserve(
         self,
@@ -168,7 +169,10 @@ class DomainBuilder(FactBuilder):
     ) -> None:
         """An entry of `tests`, with the keys that it has in a domain file."""
         keys = {key: tuple(item) if isinstance(item, list) else item for key, item in keys.items()}
-        listed = {kind: {t.name: t for t in some} for kind, some in (targets or {}).items()}
+        listed = {
+            kind: {text_of(t.name): _named_by_text(t) for t in some}
+            for kind, some in (targets or {}).items()
+        }
         test = Expectation(name, state=_by_name(state or {}), targets=listed, **keys)
         self._add("test", self._tests, name, test)
 
@@ -185,6 +189,10 @@ class DomainBuilder(FactBuilder):
         for part in self._parts:
             whole = merged(whole, part, self._stated, self._problems)
         return whole
+
+
+def _named_by_text(target: Target) -> Target:
+    return target.renamed(text_of(target.name))
 
 
 def _by_name(values: Mapping[Any, Any]) -> dict[str, Any]:

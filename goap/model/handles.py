@@ -10,6 +10,7 @@ from typing import Any, Final, Generic, NoReturn, TypeAlias, TypeVar
 from goap.model.facts import word_of
 from goap.model.printer import text
 from goap.model.terms import Callback, Effect, Lookup, Op, Ref, Term, constant
+from goap.model.values import plain
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -212,6 +213,8 @@ class _Call:
 
 def term_of(item: object) -> Term:
     """The tree for a handle, a callable or a plain value; a string is a word, not source."""
+    if not isinstance(item, Expr):
+        item = plain(item)
     match item:
         case Expr():
             return item.term

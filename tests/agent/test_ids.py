@@ -105,3 +105,17 @@ def test_numpy_scalars_are_ordinary_values(tmp_path):
     assert (game.completed, game.facts["Count"], recorder.error) == (["Eat"], 3, None)
     assert (type(game.crowd.time), game.seen(events.CallableFailed)) == (float, [])
     assert json.loads(json.dumps(game.agent.save()))["reweighed"] == {"Eat": [50, None]}
+
+
+@pytest.mark.parametrize("id_", IDS)
+def test_a_domain_built_in_code_takes_ids_and_numpy_scalars(id_):
+    builder = goap.DomainBuilder("grove")
+    felled = builder.fact("Felled", False)
+    builder.targets("Tree", goap.Target(id_, (1, 0)))
+    builder.action("Fell", target="Tree", effects=felled.set(np.True_))
+    builder.goal("Clear", wants=felled)
+    brain, crowd, seen = goap.Brain(builder.build()), goap.Crowd(), []
+    brain.command("Fell")(lambda _, step: seen.append(step.target.name))
+    agent = crowd.add(brain, SimpleNamespace())
+    crowd.tick(0.1)
+    assert (seen, agent.facts["Felled"]) == ([id_], True)
