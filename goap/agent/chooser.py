@@ -53,14 +53,14 @@ class _Impasse:
 
 class Chooser:
     __slots__ = (
-        "_body", "_goalless", "_impasse", "_limits", "_options", "_repertoire", "context", "goal",
+        "_body", "_impasse", "_limits", "_options", "_repertoire", "context", "goal",
         "once", "retry",
     )  # fmt: skip
 
     def __init__(self, body: Body, repertoire: Repertoire, limits: Limits) -> None:
         self.goal: str | None = None
         """Held across replans, until it is completed, dropped or beaten."""
-        self.context = self._goalless = Context(body.owner)
+        self.context = Context(body.owner)
         """Its `start` is the state in which `goal` was taken up."""
         self.once = NO_LIMITS
         """For the next choice alone."""
@@ -133,7 +133,7 @@ class Chooser:
             if self.goal is not None:
                 declared = self._body.wiring.domain.goal(self.goal)
                 self._repertoire.cool("goal", declared.name, t, declared.cooldown)
-            self.goal, self.context = goal, context or self._goalless
+            self.goal, self.context = goal, context or Context(self._body.owner)
 
     def give_up(self, choosing: Choosing, t: float) -> None:
         """Note that `choosing` gave no plan."""
@@ -155,7 +155,7 @@ class Chooser:
 
     def start_afresh(self) -> None:
         """Hold no goal, and owe nothing to the domain that the agent had before."""
-        self.goal, self.context = None, self._goalless
+        self.goal, self.context = None, Context(self._body.owner)
         self._options = agent_options(self._body.wiring.domain, self._limits)
 
     def _impasse_of(self, choosing: Choosing) -> _Impasse:

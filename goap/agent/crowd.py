@@ -1,6 +1,5 @@
 """A crowd: the agents of one game, their clock, their budget and their event stream."""
 
-import gc
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -11,10 +10,11 @@ from typing import Any, TypeVar
 from goap.agent.agent import Agent
 from goap.agent.body import Body
 from goap.agent.brain import Brain, wiring_of
-from goap.agent.budget import SMALL_CROWD, Load, PlanningQueue
+from goap.agent.budget import Load, PlanningQueue
 from goap.agent.chooser import checked_limits
 from goap.agent.commons import Commons
 from goap.agent.events import AgentRemoved, Reason, Snapshot
+from goap.agent.gc_threshold import CrowdSize
 from goap.agent.mind import Mind
 from goap.agent.modes import ModeKeeper
 from goap.agent.pacing import interval, phase_of
@@ -58,6 +58,7 @@ class Crowd:
         self._seconds = 0.0
         self._ticks, self._expansions, self._planning = 0, 0, 0.0
         self._editions = Editions()
+        self._size = CrowdSize()
 
     @property
     def time(self) -> float:
@@ -175,29 +176,24 @@ class Crowd:
         commands: dict[str, object] = {}
         commons.commands = commands
         commons.stream.t = t = round(self._seconds * 1e6) / 1e6
-        # A large crowd's tick makes and frees thousands of objects. Python's collector would run
-        # many times in it, find nothing, and so come to a full collection many times sooner.
-        if defer_gc := len(self._minds) > SMALL_CROWD and gc.isenabled():
-            gc.disable()
-        try:
-            with commons.stream:
-                commons.busy = True
+        if len(self._minds) != self._size.agents:
+            self._size.set(len(self._minds))
+        with commons.stream:
+            commons.busy = True
+            try:
                 for mind in list(self._minds.values()):
                     mind.tick(dt, t)
                 commons.searches = commons.cache_hits = self._expansions = 0
                 self._planning = 0.0
                 if commons.queue.waiting or commons.queue.watching:
                     self._plan(dt)
+            finally:
                 commons.busy = False
-                commons.settle()
-                if commons.queue.waiting or commons.queue.overdue:
-                    commons.queue.note_overdue(t)
-                if commons.stream.restrained:
-                    self._report_restraints()
-        finally:
-            commons.busy = False
-            if defer_gc:
-                gc.enable()
+            commons.settle()
+            if commons.queue.waiting or commons.queue.overdue:
+                commons.queue.note_overdue(t)
+            if commons.stream.restrained:
+                self._report_restraints()
         return commands
 
     def reload(self, domain: Domain, *, replaces: str | None = None) -> None:

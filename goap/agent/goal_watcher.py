@@ -1,7 +1,7 @@
 """Notices when a goal becomes relevant while the agent follows a plan for another."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from contextlib import suppress
 from typing import Final
 
@@ -68,8 +68,8 @@ class GoalWatcher:
         self._frame: Frame
         self._rivals: _Rivals | None = None
         self._were_open: tuple[bool, ...] = ()
-        self._open: dict[str, tuple[str, ...]] | None = None
-        """By declared goal: its own name if it was open when last seen, or its open variants."""
+        self._open: tuple[str, ...] | None = None
+        """The goals and variants that were open when they were last seen."""
 
     def start(self, decision: Decision, scene: Scene | None, mode: str | None) -> None:
         """Watch the goals that lost `decision`."""
@@ -79,7 +79,7 @@ class GoalWatcher:
         if wiring.restless or self._repertoire.has_cooldowns:
             self.goals_changed()
         if scene is not None and wiring.restless:
-            self._open = self._open_at_decision(scene)
+            self._open = (*self._last_open(), *self._left_out(scene))  # Those are not new.
 
     def goals_changed(self) -> None:
         """Work out the rivals again in the next tick."""
@@ -96,15 +96,13 @@ class GoalWatcher:
             if (are_open := rivals.are_open(frame)) == self._were_open:
                 return False
             self._were_open = are_open
-        if self._open is None:
-            self._open = self._open_at_decision(None)
-        seen, opened = self._open, False
+        before, opened = set(self._last_open()), False
+        now = self._open_except({rival.goal.name for rival in rivals.goals})
         for rival in rivals.goals:
-            names, before = self._open_names(rival, frame), seen.get(rival.goal.name, ())
-            if names != before:
-                seen[rival.goal.name] = names
-                if new := set(names).difference(before):
-                    opened = opened or not new <= self._opened_by_plan(rival, pursuit)
+            now += (names := self._open_names(rival, frame))
+            if new := set(names) - before:
+                opened = opened or not new <= self._opened_by_plan(rival, pursuit)
+        self._open = now
         return opened
 
     def _find_rivals(self, pursuit: Pursuit, t: float) -> _Rivals:
@@ -119,8 +117,7 @@ class GoalWatcher:
             if name not in other_modes and name not in out
         )
         if out:
-            seen = self._open_at_decision(None) if self._open is None else self._open
-            self._open = {name: names for name, names in seen.items() if name not in out}
+            self._open = self._open_except(out)
         self._rivals = rivals = wiring.memo.keep(goals, lambda: _Rivals(goals, wiring))
         self._frame, self._were_open = body.facts.frame(NO_CONTEXT), ()
         self.inputs, self.due = rivals.inputs, repertoire.next_change(t)
@@ -141,20 +138,20 @@ class GoalWatcher:
             return -math.inf
         return (chosen.score or 0.0) - chosen.bias
 
-    def _open_at_decision(self, scene: Scene | None) -> dict[str, tuple[str, ...]]:
-        """A candidate that the decision knew of and left out is not new, so it counts as open."""
-        domain, rows = self._body.wiring.domain, self._decision.rows
-        found: dict[str, tuple[str, ...]] = {}
-        for row in rows:
-            if row.is_open:
-                name = domain.goal(row.goal).name
-                found[name] = (*found.get(name, ()), row.goal)
-        if scene is not None:
-            weighed = {row.goal for row in rows}
-            for name in (name for name, goal in domain.goals.items() if goal.target):
-                known = {variant(name, target) for target in scene.known}
-                found[name] = (*found.get(name, ()), *(known - weighed))
-        return found
+    def _last_open(self) -> tuple[str, ...]:
+        if self._open is None:
+            return tuple([row.goal for row in self._decision.rows if row.is_open])
+        return self._open
+
+    def _open_except(self, goals: Container[str]) -> tuple[str, ...]:
+        declared = self._body.wiring.domain.goal
+        return tuple([name for name in self._last_open() if declared(name).name not in goals])
+
+    def _left_out(self, scene: Scene) -> set[str]:
+        """The variants for candidates that the decision knew of and did not weigh."""
+        goals = (goal for goal in self._body.wiring.domain.goals.values() if goal.target)
+        known = {variant(goal.name, target) for goal in goals for target in scene.known}
+        return known.difference(row.goal for row in self._decision.rows)
 
     def _open_names(self, rival: Purpose, frame: Frame) -> tuple[str, ...]:
         if not rival.polled:

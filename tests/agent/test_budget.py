@@ -183,18 +183,21 @@ def test_default_budget_rises_to_steady_demand_and_falls_again():
     assert budget.for_tick(60, 0.1, 1000, backlog=False) == 50_000
 
 
-@pytest.mark.parametrize("enabled", [True, False])
-def test_collector_waits_for_a_large_crowd_and_is_left_as_it_was(enabled):
-    crowd, _ = woodcutters(40)
-    during = []
-    crowd.subscribe(lambda _: during.append(gc.isenabled()))
-    during.clear()
-    (gc.enable if enabled else gc.disable)()
-    try:
-        crowd.tick(0.1)
-        assert (set(during), gc.isenabled()) == ({False}, enabled)
-    finally:
-        gc.enable()
+def test_collectors_threshold_follows_a_large_crowd_unless_the_game_has_set_it():
+    gc.collect()
+    before = gc.get_threshold()
+    crowd, agents = woodcutters(600)
+    crowd.tick(0.1)
+    raised = gc.get_threshold()
+    assert (raised[0] >= 600 * 64, raised[1:]) == (True, before[1:])
+    gc.set_threshold(1234)
+    crowd.remove(agents[0])
+    crowd.tick(0.1)
+    own = gc.get_threshold()[0]
+    gc.set_threshold(*raised)
+    del crowd, agents
+    gc.collect()
+    assert (own, gc.get_threshold()) == (1234, before)
 
 
 PORTER = """

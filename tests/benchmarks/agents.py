@@ -199,28 +199,16 @@ def stampede(agents=2_000, budget=2_000):
 
 
 def woodcutters(agents=10_000, seconds=60, dt=0.05):
-    """Default settings. A collection that falls between two ticks is timed apart from them."""
+    """With default settings. The times include the garbage collector's pauses."""
     brain, crowd = goap.Brain(goap.sample("woodcutter")), goap.Crowd()
     brain.behaviour("*")(lambda _, step: step.wait(step.action.duration))
     members = [crowd.add(brain, None) for _ in range(agents)]
-    times, stamps = [], []
-
-    def stamp(phase, info):
-        stamps.append(time.process_time())
-
-    gc.callbacks.append(stamp)
-    for _ in range(round(seconds / dt)):
-        began = time.process_time()
-        crowd.tick(dt)
-        times.append(time.process_time() - began)
-    gc.callbacks.remove(stamp)
+    tick = partial(crowd.tick, dt)
+    times = [seconds_of(tick) for _ in range(round(seconds / dt))]
     median, worst = statistics.median(times), max(times)
     figure = f"{worst * 1e3:.0f} ms; median {median * 1e3:.0f} ms"
     report(f"{agents:,} woodcutters: the longest tick", figure, "3 medians", worst <= 3 * median)
-    pauses = [end - start for start, end in zip(stamps[::2], stamps[1::2], strict=True)]
-    long = sum(pause > 3 * median for pause in pauses)
     print(f"  {sum(agent.facts['Deliveries'] for agent in members):,} deliveries in {seconds} s")
-    print(f"  {long} collections over 3 medians, of up to {max(pauses, default=0) * 1e3:.0f} ms")
 
 
 def soak():

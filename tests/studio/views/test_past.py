@@ -14,6 +14,7 @@ actions: {Draw: {effects: Full, duration: 0.1}}
 goals: {Water: {wants: Full, priority: 9}}
 """
 SENTRY = """
+replan: {on_new_goal: false}
 facts: {Alarm: false, Swept: false, Safe: false}
 actions: {Sweep: {effects: Swept, duration: 60}, Hide: {effects: Safe}}
 goals: {Tidy: {wants: Swept, priority: 5}, Flee: {wants: Safe, when: Alarm, priority: 50}}
