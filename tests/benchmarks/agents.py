@@ -110,7 +110,7 @@ def decisions():
                 agent.replan()
             crowd.tick(0.01)
 
-        compare(label, work, len(members), 2000)
+        compare(label, work, len(members), 1200)
 
     domain = game_sized()
     compare(
