@@ -1,10 +1,12 @@
 import gc
 import math
+from functools import partial
 
 import pytest
 
 import goap
 from goap import events
+from goap.agent import gc_threshold
 from goap.agent.budget import DefaultBudget
 from tests.support.games import Game, timed
 
@@ -183,8 +185,10 @@ def test_default_budget_rises_to_steady_demand_and_falls_again():
     assert budget.for_tick(60, 0.1, 1000, backlog=False) == 50_000
 
 
-def test_collectors_threshold_follows_a_large_crowd_unless_the_game_has_set_it():
+def test_collectors_threshold_follows_a_large_crowd_unless_the_game_has_set_it(request):
+    request.addfinalizer(partial(gc.set_threshold, *gc.get_threshold()))
     gc.collect()
+    gc.set_threshold(gc_threshold._ORIGINAL)  # The test suite has set its own.
     before = gc.get_threshold()
     crowd, agents = woodcutters(600)
     crowd.tick(0.1)
