@@ -1,5 +1,4 @@
 import math
-import time
 from enum import StrEnum
 
 import numpy as np
@@ -114,7 +113,7 @@ def test_write_that_fails_undoes_the_steps_other_writes():
     assert "writing 'Y' failed with AttributeError" in game.seen(events.CallableFailed)[0].detail
 
 
-@pytest.mark.parametrize(("fact", "own"), [("0.0", time.time()), ("0.0", -2e9), ("0", 2**70)])
+@pytest.mark.parametrize(("fact", "own"), [("0.0", 1_800_000_000.0), ("0.0", -2e9), ("0", 2**70)])
 def test_reading_past_the_limit_of_its_type_is_reported(fact, own):
     game = bound(fact, own)
     game.tick()
