@@ -80,14 +80,11 @@ def measure(title, cases):
     print(f"\nFirst plan: {speedup} times as fast as Kairos's, as a geometric mean.")
     for limit, found in results.items():
         ratios, times = zip(*found, strict=True)
-        figures = geometric_mean(ratios), max(ratios), max(times)
-        for what, figure, target in zip(
-            ("mean", "worst", "seconds"), figures, TARGETS[limit], strict=True
-        ):
+        mean, worst, slowest = geometric_mean(ratios), max(ratios), max(times)
+        figures = {"mean": mean, "worst": worst, "seconds": slowest}
+        for (what, figure), target in zip(figures.items(), TARGETS[limit], strict=True):
             judged(f"{title}, limit {limit:,}, {what}", figure, target, at_most=True)
-        print(
-            f"Limit {limit:,}: mean {figures[0]:.3f}, worst {figures[1]:.2f}, at most {figures[2] * 1e3:,.0f} ms."
-        )
+        print(f"Limit {limit:,}: mean {mean:.3f}, worst {worst:.2f}, {slowest * 1e3:,.0f} ms.")
 
 
 def given_cases(folder):

@@ -92,7 +92,9 @@ def test_a_reset_is_a_refill_and_an_upper_bound_is_a_resource():
     h = estimate("""
         facts: {Wood: 0, Energy: {min: 0, max: 10, initial: 10}, Heat: 0.0}
         actions:
-          Chop: {requires: [Energy >= 2, Heat <= 4.5], effects: [Wood += 1, Energy -= 2, Heat += 0.5]}
+          Chop:
+            requires: [Energy >= 2, Heat <= 4.5]
+            effects: [Wood += 1, Energy -= 2, Heat += 0.5]
           Sleep: {effects: Energy = 10, cost: 100}
           Cool: {effects: Heat -= 2.5, cost: 1000}
         goals: {Goal: {wants: Wood >= 20}}
