@@ -1,5 +1,6 @@
 """A property test: agents whose code misbehaves at random harm no other agent, and no owner."""
 
+import logging
 import math
 import random
 from collections import Counter
@@ -174,6 +175,17 @@ def of_sound_agents(log):
 @pytest.fixture(scope="module")
 def undisturbed():
     return of_sound_agents(play(0, 0)[1])
+
+
+@pytest.fixture(autouse=True)
+def _log_in_ascii(monkeypatch):
+    """A worker of pytest-xdist cannot send a report whose log holds a lone surrogate."""
+
+    def escape(record):
+        record.msg, record.args, record.exc_info = ascii(record.getMessage()), (), None
+        return True
+
+    monkeypatch.setattr(logging.getLogger("goap"), "filters", [escape])
 
 
 @pytest.mark.parametrize("seed", seeds(60))
