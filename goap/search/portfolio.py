@@ -34,17 +34,20 @@ from goap.search.kernel import (
     Solution,
 )
 from goap.search.planner import MOST_OPENING, Planner, Start
+from goap.search.result import fold_steps
 
 # Work that is allowed for each expansion of the limit.
-_OPENING_WORK: Final = 0.3  # A*, before greedy search begins.
-_TRIAL_WORK: Final = 0.3  # A*, before its prospects of a proof are judged.
-_IMPROVING_WORK: Final = 1.5  # All beam searches together.
+_OPENING_WORK: Final = 0.25  # A*, before greedy search begins.
+_TRIAL_WORK: Final = 0.25  # A*, before its prospects of a proof are judged.
+_IMPROVING_WORK: Final = 1.35  # All beam searches together.
+_OVERRUN: Final = 0.1  # What the last of them may take beyond that, before it is stopped.
 _MOST_IMPROVING_WORK: Final = 300_000
 _STEP_WORK: Final = 0.1  # The work of one repeat of an action.
 
 _FIRST_WIDTH: Final = 3
 _WIDTH_GROWTH: Final = 8
 _LAYERS: Final = 40
+_LAYERS_PER_MOVE: Final = 0.75  # The layers that a beam fills, for each move of the best plan.
 _LEAST_WEIGHT: Final = 1.25
 
 _OPTIMISM: Final = 1.5  # How much faster than so far A* is trusted to raise its f.
@@ -111,6 +114,8 @@ class PortfolioSearch:
         """Each (step, lower bound in millionths) at which the bound rose."""
         self._planner, self._start, self._astar = planner, start, astar
         self._limit = planner.max_expansions
+        self._improving_work = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
+        """What the beam searches have left."""
         self._interrupted = False
         self._astar_ended = False
         self._f_by_count: list[tuple[int, int]] = []
@@ -223,31 +228,40 @@ class PortfolioSearch:
         cost. The other tries every action, so it can find what the estimate overlooks. The kind
         that last improved the plan goes first.
         """
-        work_left = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
         root_h = self.runs[1].kernel.node(0)[3]
         most_width, work_per_width, favourite = _FIRST_WIDTH, {True: 1.0, False: 1.0}, True
         while True:
             runs_before = len(self.runs)
             for listed_only in (favourite, not favourite):
-                width = min(most_width, int(work_left / work_per_width[listed_only]))
+                width = min(most_width, int(self._improving_work / work_per_width[listed_only]))
                 if width < max(most_width // _WIDTH_GROWTH + 1, _FIRST_WIDTH):
                     continue
                 best = self._best
                 weight = max(best / max(root_h, 1) if listed_only else 0.0, _LEAST_WEIGHT)
                 layers = _LAYERS if listed_only else 2 * _LAYERS
                 yield Beam(width, weight, max(root_h // layers, 1), listed_only)
-                work_left -= self._work(-1)
-                work_per_width[listed_only] = max(self._work(-1) / width, 1.0)
+                work_per_width[listed_only] = self._work_per_width(width)
                 favourite = listed_only if self._best < best else favourite
             if len(self.runs) == runs_before:
                 return
             most_width *= _WIDTH_GROWTH
 
+    def _work_per_width(self, width: int) -> float:
+        """From the last beam. A wider one may go on to the goal where that one died out."""
+        expanded = max(self.runs[-1].kernel.expanded, 1)
+        moves = len(fold_steps(self.improvements[-1].steps))
+        return self._work(-1) / expanded * max(expanded / width, _LAYERS_PER_MOVE * moves)
+
     def _improve(self, beam: Beam) -> _Turns:
         kernel = self._planner.start_guided(self._start, beam)
         self.runs.append(Run(kernel, Heuristic.DEMAND, guided=True, beam=beam))
-        layers = 2 * len(self.improvements[-1].steps) + 2 * _LAYERS
-        yield from self._turn(Phase.IMPROVE, len(self.runs) - 1, beam.width * layers)
+        allowed = self._improving_work + _OVERRUN * self._limit
+        while self._work(-1) < allowed and not self._finished:
+            if (
+                yield from self._turn(Phase.IMPROVE, len(self.runs) - 1, 4 * beam.width)
+            ) != RUNNING:
+                break
+        self._improving_work -= self._work(-1)
 
     def _prove(self, *, beams_to_come: bool) -> _Turns:
         """Give A* turns while a proof is likely, and leave the beams room while they can gain."""

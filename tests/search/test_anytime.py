@@ -49,7 +49,7 @@ goals:
 def varied_options(seed, domain):
     """A low limit, and for some seeds a depth cap or actions that are switched off."""
     luck = random.Random(seed)
-    limits = Limits(luck.choice([300, 600, 2000]), luck.choice([None, None, None, 12, 18]))
+    limits = Limits(luck.choice([300, 1500, 2500]), luck.choice([None, None, None, 12, 18]))
     disabled = luck.sample(sorted(domain.actions), luck.choice([0, 0, 1, 2]))
     return Options(limits=limits, disabled=frozenset(disabled), first=luck.random() < 0.15)
 
