@@ -10,24 +10,24 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from goap.analysis.graph import Node, Role
+from goap.analysis.graph.model import GraphNode, Role
 from goap.search.heuristics.table import Heuristic
 from studio import theme
-from studio.models.debugger.snapshot import Snapshot
+from studio.main_window import MainWindow
+from studio.models.debugger.snapshot import SearchSnapshot
 from studio.models.document import Document
 from studio.models.game import launching
 from studio.models.opening import open_source
 from studio.models.session import Page, Session
-from studio.models.source import Source
+from studio.models.source import DomainSource
 from studio.screenshot import save, wait_until
-from studio.window import Window
 
 IMAGES = Path(__file__).parent / "images"
 EVERYTHING = "  StockUp: {wants: [TimberStored, StoneStored, IronStored], when: false}\n"
 
 
 def opened(session: Session, source: str) -> Document:
-    open_source(session, Source.of(source))
+    open_source(session, DomainSource.of(source))
     wait_until(lambda: not session.jobs.running)
     assert session.document is not None
     return session.document
@@ -39,28 +39,28 @@ def graph(session: Session) -> None:
 
 def columns(session: Session) -> None:
     opened(session, "woodcutter")
-    session.viewpoint.adjust(columns=True)
+    session.graph_state.set_filter(columns=True)
 
 
 def what_if(session: Session) -> None:
-    trial = opened(session, "guard_post").trial
-    trial.type_in(Node(Role.FACT, "Stamina"), "15")
-    trial.type_in(Node(Role.ACTION, "Lean"), "9")
+    trial = opened(session, "guard_post").what_if
+    trial.set_from_text(GraphNode(Role.FACT, "Stamina"), "15")
+    trial.set_from_text(GraphNode(Role.ACTION, "Lean"), "9")
 
 
 def decision_map(session: Session) -> None:
     opened(session, "village")
     session.turn_to(Page.MAP)
     for axis, fact in enumerate(("Hunger", "Energy")):
-        session.survey.choose(axis, fact)
+        session.decision_map.set_axis(axis, fact)
 
 
 def source(session: Session) -> None:
     """An edit that leaves an action unable to run."""
     document = opened(session, "woodcutter")
     editor = document.editor
-    text = editor.buffers[editor.main].text.replace("Energy >= 25", "Energy >= 125")
-    editor.edit(editor.main, text)
+    text = editor.buffers[editor.main_file].text.replace("Energy >= 25", "Energy >= 125")
+    editor.edit(editor.main_file, text)
     document.reload()
     session.turn_to(Page.SOURCE)
 
@@ -85,7 +85,7 @@ def cheaper_plan(session: Session) -> None:
     session.stepper.go_to(shipyard(session).plans[1].step)
 
 
-def shipyard(session: Session) -> Snapshot:
+def shipyard(session: Session) -> SearchSnapshot:
     opened(session, str(IMAGES.with_name("shipyard.yaml")))
     session.turn_to(Page.SEARCH)
     wait_until(lambda: not session.jobs.running)
@@ -96,24 +96,24 @@ def shipyard(session: Session) -> Snapshot:
 def afar(session: Session) -> None:
     document = opened(session, "village")
     editor = document.editor
-    text = editor.buffers[editor.main].text.replace("\ngoals:\n", f"\ngoals:\n{EVERYTHING}")
-    editor.edit(editor.main, text)
+    text = editor.buffers[editor.main_file].text.replace("\ngoals:\n", f"\ngoals:\n{EVERYTHING}")
+    editor.edit(editor.main_file, text)
     document.reload()
     wait_until(lambda: not session.jobs.running)
-    document.trial.set_up(goal="StockUp")
+    document.what_if.update(goal="StockUp")
     session.turn_to(Page.SEARCH)
     wait_until(lambda: not session.jobs.running)
     session.stepper.vary(heuristic=Heuristic.HMAX)
     wait_until(lambda: not session.jobs.running)
     assert session.stepper.step is not None
     session.stepper.go_to(len(session.stepper.step.tree.order) // 3)
-    session.stepper.look(afar=True)
+    session.stepper.set_overview(afar=True)
 
 
 def why(session: Session) -> None:
-    trial = opened(session, "soldier").trial
-    trial.set_up(scenario="no weapon")
-    trial.switch("Melee")
+    trial = opened(session, "soldier").what_if
+    trial.update(scenario="no weapon")
+    trial.toggle_action("Melee")
     session.turn_to(Page.WHY)
 
 
@@ -157,7 +157,7 @@ def main() -> None:
         os.environ.update(QT_QPA_PLATFORM="offscreen", GOAP_LINK_DIR=links)
         application = QApplication([])
         application.setStyle("Fusion")
-        window = Window(Session())
+        window = MainWindow(Session())
         window.resize(*theme.WINDOW_SIZE)
         window.show()
         try:
@@ -167,7 +167,7 @@ def main() -> None:
                 stage(window.session)
                 wait_until(lambda: not window.session.jobs.running)
                 save(window, IMAGES / f"{stage.__name__}.png", force=True)
-                window.session.viewpoint.adjust(columns=False)
+                window.session.graph_state.set_filter(columns=False)
                 if document := window.session.document:
                     document.editor.discard()
         finally:

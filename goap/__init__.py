@@ -12,30 +12,26 @@ if TYPE_CHECKING:
     from goap import link
     from goap.agent import events
     from goap.agent.agent import Agent
-    from goap.agent.blackboard import Blackboard
+    from goap.agent.blackboard import Blackboard, Key
     from goap.agent.brain import Brain
     from goap.agent.crowd import Crowd
-    from goap.agent.keys import Key
     from goap.agent.memory import Memory
     from goap.agent.perception import RadiusSensor, VisionCone
-    from goap.agent.performance import Report
-    from goap.agent.step import Step
-    from goap.agent.tickets import Ticket
+    from goap.agent.step import Report, Step, Ticket
+    from goap.errors import CallbackError, CancelledError, DomainError, GoapError
     from goap.explain.why import Why, why
-    from goap.formats.files import load, loads
-    from goap.formats.sources import sample
+    from goap.expr.python_api import TARGET, Expr, Fact, computed
+    from goap.formats.load import load, loads, sample
     from goap.history.recording import Recorder, record
     from goap.model.builder import DomainBuilder
+    from goap.model.declarations import Replan
     from goap.model.domain import Domain, Limits
-    from goap.model.errors import CallbackError, CancelledError, DomainError, GoapError
-    from goap.model.handles import TARGET, Expr, Fact, computed
-    from goap.model.modes import Replan
-    from goap.model.replay import Replay, replay
     from goap.model.state import State
     from goap.model.targets import Target
     from goap.search.heuristics.table import Heuristic
     from goap.search.options import Options
     from goap.search.planning import plan
+    from goap.search.replay import Replay, replay
     from goap.search.result import Plan, Status
     from goap.search.search import Search
     from goap.search.trace import Trace
@@ -90,30 +86,26 @@ __all__ = [
 _MODULES = {"events": "agent.events", "link": "link"}
 _HOMES = {
     "agent.agent": ("Agent",),
-    "agent.blackboard": ("Blackboard",),
+    "agent.blackboard": ("Blackboard", "Key"),
     "agent.brain": ("Brain",),
     "agent.crowd": ("Crowd",),
-    "agent.keys": ("Key",),
     "agent.memory": ("Memory",),
     "agent.perception": ("RadiusSensor", "VisionCone"),
-    "agent.performance": ("Report",),
-    "agent.step": ("Step",),
-    "agent.tickets": ("Ticket",),
+    "agent.step": ("Report", "Step", "Ticket"),
+    "errors": ("CallbackError", "CancelledError", "DomainError", "GoapError"),
     "explain.why": ("Why", "why"),
-    "formats.files": ("load", "loads"),
-    "formats.sources": ("sample",),
+    "expr.python_api": ("TARGET", "Expr", "Fact", "computed"),
+    "formats.load": ("load", "loads", "sample"),
     "history.recording": ("Recorder", "record"),
     "model.builder": ("DomainBuilder",),
+    "model.declarations": ("Replan",),
     "model.domain": ("Domain", "Limits"),
-    "model.errors": ("CallbackError", "CancelledError", "DomainError", "GoapError"),
-    "model.handles": ("TARGET", "Expr", "Fact", "computed"),
-    "model.modes": ("Replan",),
-    "model.replay": ("Replay", "replay"),
     "model.state": ("State",),
     "model.targets": ("Target",),
     "search.heuristics.table": ("Heuristic",),
     "search.options": ("Options",),
     "search.planning": ("plan",),
+    "search.replay": ("Replay", "replay"),
     "search.result": ("Plan", "Status"),
     "search.search": ("Search",),
     "search.trace": ("Trace",),

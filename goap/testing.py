@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from goap.analysis.checks import Code, check
-from goap.formats.files import load
+from goap.formats.load import load
 from goap.model.domain import Domain
 
 __all__ = ["assert_clean", "assert_no", "assert_tests_pass"]

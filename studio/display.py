@@ -10,7 +10,7 @@ import subprocess
 import sys
 from typing import Final
 
-from goap.model.errors import GoapError
+from goap.errors import GoapError
 from studio.system_packages import FOR_A_WINDOW, FOR_ANY_USE
 
 _PROBE: Final = "from PySide6.QtWidgets import QApplication; QApplication([]); import pygraphviz"

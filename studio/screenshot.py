@@ -8,11 +8,11 @@ from typing import Final
 from PySide6.QtCore import QBuffer, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QImageWriter
 
-from goap.formats.generated import write_generated
-from goap.model.errors import GoapError
+from goap.errors import GoapError
+from goap.formats.saving import write_generated
 from studio import theme
+from studio.main_window import MainWindow
 from studio.models.session import Session
-from studio.window import Window
 
 _SETTLE_MS: Final = 60
 _HISTORY_SECONDS: Final = 3.0
@@ -21,7 +21,7 @@ _PATIENCE_SECONDS: Final = 6.0
 """How long to wait for that from a game that is paused, slow or silent."""
 
 
-def take(window: Window, path: Path, *, force: bool = False) -> None:
+def take(window: MainWindow, path: Path, *, force: bool = False) -> None:
     """Raises `GoapError` if the view met a problem, or the file cannot be written."""
     session = window.session
     window.resize(*theme.WINDOW_SIZE)
@@ -32,9 +32,9 @@ def take(window: Window, path: Path, *, force: bool = False) -> None:
     session.changed()
     wait_until(lambda: not session.chores)
     if session.live is not None and session.moment is None:
-        raise GoapError(session.problem or f"{session.live.name} reports no agent")
-    if session.problem and not (session.live and session.live.connection):
-        raise GoapError(session.problem)
+        raise GoapError(session.error or f"{session.live.name} reports no agent")
+    if session.error and not (session.live and session.live.connection):
+        raise GoapError(session.error)
     save(window, path, force=force)
 
 
@@ -48,7 +48,7 @@ def wait_until(condition: Callable[[], object]) -> None:
         held = held + 1 if condition() else 0
 
 
-def save(window: Window, path: Path, *, force: bool = False) -> None:
+def save(window: MainWindow, path: Path, *, force: bool = False) -> None:
     """Only with `force` does it replace a file that is not an earlier, unedited screenshot."""
     wait_until(lambda: not window.graph.canvas.gliding)
     smooth = Qt.TransformationMode.SmoothTransformation
@@ -61,5 +61,5 @@ def _has_history(session: Session) -> bool:
     live = session.live
     if live is None or live.connection is None or live.connection.client.closed:
         return not session.jobs.running
-    lived = live.past.now - live.past.start
-    return live.connection.has_caught_up and bool(live.past.agents) and lived >= _HISTORY_SECONDS
+    lived = live.history.now - live.history.start
+    return live.connection.has_caught_up and bool(live.history.agents) and lived >= _HISTORY_SECONDS

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette, QPen
 from PySide6.QtWidgets import QWidget
 
-from studio.models.preferences import Theme
+from studio.models.settings import Theme
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +102,7 @@ MARGIN: Final = 14
 RADIUS: Final = 8
 ROW_HEIGHT: Final = 24
 WINDOW_SIZE: Final = (1600, 1000)
-LEAST_WINDOW_SIZE: Final = (1024, 600)
+MIN_WINDOW_SIZE: Final = (1024, 600)
 LEFT_WIDTH, LIST_WIDTH, RIGHT_WIDTH = 200, 264, 296
 """The least widths of the side panels, and of a search's lists."""
 
@@ -119,12 +119,12 @@ def scheme(choice: Theme) -> Colours:
     return LIGHT if choice is Theme.LIGHT or (choice is Theme.SYSTEM and light) else DARK
 
 
-def ink(name: str, alpha: float = 1.0) -> QColor:
+def colour(name: str, alpha: float = 1.0) -> QColor:
     """A colour of the current scheme, by the name of its field. Shared: do not change it."""
     return _colour(getattr(_current, name), alpha)
 
 
-def ground(number: int) -> QColor:
+def series_colour(number: int) -> QColor:
     """Of the scheme's series, which begins again after its last."""
     return _colour(_current.series[number % len(_current.series)], 1.0)
 
@@ -172,13 +172,13 @@ def apply(window: QWidget, chosen: Colours) -> None:
     global _current
     _current = chosen
     role = QPalette.ColorRole
-    palette = QPalette(ink("card"), ink("panel"))
+    palette = QPalette(colour("card"), colour("panel"))
     for part in (role.WindowText, role.Text, role.ButtonText, role.ToolTipText):
-        palette.setColor(part, ink("text"))
-    palette.setColor(role.Base, ink("panel"))
-    palette.setColor(role.PlaceholderText, ink("dim"))
-    palette.setColor(role.Highlight, ink("selection_ground"))
-    palette.setColor(role.HighlightedText, ink("text"))
+        palette.setColor(part, colour("text"))
+    palette.setColor(role.Base, colour("panel"))
+    palette.setColor(role.PlaceholderText, colour("dim"))
+    palette.setColor(role.Highlight, colour("selection_ground"))
+    palette.setColor(role.HighlightedText, colour("text"))
     QGuiApplication.setPalette(palette)
     sizes = {"body": BODY, "small": SMALL, "large": LARGE, "hero": HERO}
     window.setStyleSheet(_STYLE.substitute(asdict(chosen) | sizes))

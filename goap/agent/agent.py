@@ -3,24 +3,24 @@
 from collections.abc import Mapping
 from typing import Any, Final, Generic, TypeVar, Unpack
 
-from goap.agent.account import account
 from goap.agent.blackboard import Blackboard
-from goap.agent.chooser import checked_limits
+from goap.agent.controller import AgentController
+from goap.agent.describe import describe_agent
 from goap.agent.events import Noted, Reason
+from goap.agent.executor import EndReason
+from goap.agent.goal_selector import checked_limits
 from goap.agent.memory import Memory
-from goap.agent.mind import Mind
-from goap.agent.pursuit import Ending
-from goap.agent.restoring import checked_override, restore
-from goap.agent.saving import save
-from goap.model.domain import Domain, named
-from goap.model.phrases import GoalKeys
+from goap.agent.saving import checked_override, restore, save
+from goap.errors import look_up
+from goap.model.builder import GoalKeys
+from goap.model.domain import Domain
 from goap.model.targets import Point
 from goap.search.decision import Decision
 from goap.search.result import Plan
 
 Owner = TypeVar("Owner", covariant=True)
 
-_MANUAL: Final = Ending(Reason.MANUAL)
+_MANUAL: Final = EndReason(Reason.MANUAL)
 
 
 class Agent(Generic[Owner]):
@@ -28,7 +28,7 @@ class Agent(Generic[Owner]):
 
     __slots__ = ("_mind", "name", "owner")
 
-    def __init__(self, owner: Owner, mind: Mind) -> None:
+    def __init__(self, owner: Owner, mind: AgentController) -> None:
         self.name: Any = mind.body.name
         """The string or other id that `Crowd.add` was given."""
         self.owner = owner
@@ -92,7 +92,7 @@ class Agent(Generic[Owner]):
 
     def explain(self) -> str:
         """Its state, its plan and the table of its latest choice, ready to print."""
-        return account(self._mind)
+        return describe_agent(self._mind)
 
     def note(self, text: str) -> None:
         """Put a note on its timeline."""
@@ -106,7 +106,7 @@ class Agent(Generic[Owner]):
     def refresh(self, sensor: str | None = None) -> None:
         """Run this sensor now, or all of them."""
         body = self._mind.body
-        wanted = sensor and named("sensor", sensor, body.wiring.parts.sensors)
+        wanted = sensor and look_up("sensor", sensor, body.wiring.parts.sensors)
         body.expire(lambda each: wanted in (None, each))
         body.sense()
 
@@ -128,7 +128,7 @@ class Agent(Generic[Owner]):
         mind.will.repertoire.removed |= {self._goal(goal)}
         self._rethink()
         if self.goal is not None and mind.body.wiring.domain.goal(self.goal).name == goal:
-            mind.will.pending = Ending(Reason.GOAL_NO_LONGER_VALID, f"{goal} was removed")
+            mind.will.pending = EndReason(Reason.GOAL_NO_LONGER_VALID, f"{goal} was removed")
 
     def reweigh(
         self, goal: str, *, priority: float | None = None, weight: float | None = None
@@ -150,7 +150,7 @@ class Agent(Generic[Owner]):
         mind.will.repertoire.disabled |= {self._action(action)}
         self._rethink()
         if pursuit and any(r.action.name == action for r in pursuit.routines[pursuit.position :]):
-            mind.will.pending = mind.will.pending or Ending(
+            mind.will.pending = mind.will.pending or EndReason(
                 Reason.MANUAL, f"{action} was switched off"
             )
 
@@ -175,7 +175,7 @@ class Agent(Generic[Owner]):
         def change() -> None:
             if mind.stopped != stopped and mind.body.agent is self:
                 if stopped:
-                    mind.halt(Ending(Reason.MANUAL, "the agent was stopped"))
+                    mind.halt(EndReason(Reason.MANUAL, "the agent was stopped"))
                 else:
                     mind.wake()
                 mind.body.commons.stream.publish(mind.snapshot())
@@ -188,8 +188,10 @@ class Agent(Generic[Owner]):
 
     def _goal(self, name: str) -> str:
         declared = self._mind.body.wiring.parts.declared
-        return name if name in declared.goals else named("goal", name, self.domain.goals).name
+        return name if name in declared.goals else look_up("goal", name, self.domain.goals).name
 
     def _action(self, name: str) -> str:
         declared = self._mind.body.wiring.parts.declared
-        return name if name in declared.actions else named("action", name, self.domain.actions).name
+        return (
+            name if name in declared.actions else look_up("action", name, self.domain.actions).name
+        )

@@ -1,24 +1,52 @@
 """What one agent believes, kept in step with the game's object."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import compress, count
 from operator import is_not
-from typing import Any, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
-from goap.agent.bound_values import bad_reading, view_of, write_all, writes_to_apply, writes_to_set
-from goap.agent.callouts import failure
-from goap.agent.columns import Column, Columns
+from goap.agent.bindings import (
+    FactColumn,
+    FactLayout,
+    bad_reading,
+    view_of,
+    write_all,
+    writes_to_apply,
+    writes_to_set,
+)
+from goap.agent.callbacks import failure
+from goap.agent.event_stream import Reporter
 from goap.agent.events import FactsChanged
-from goap.agent.keys import Key
-from goap.agent.reporting import Reporter
-from goap.model.errors import DomainError, GoapError, unknown
-from goap.model.handles import Fact
+from goap.errors import DomainError, GoapError, unknown_name_message
+from goap.expr.python_api import Fact
+from goap.expr.terms import Effect
+from goap.expr.values import Value, to_builtin
 from goap.model.ids import id_of
 from goap.model.state import Context, Frame, State
-from goap.model.terms import Effect
-from goap.model.values import Value, plain
 
 T = TypeVar("T")
+
+# MERGED: Keys: what a blackboard holds besides facts.
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Key(Generic[T]):
+    """A value that is never searched, such as a position or an object. It is None until set."""
+
+    name: str
+    type: type[T]
+    saved: bool = field(default=True, kw_only=True)
+    """False leaves it out of `save` and `restore`."""
+
+    def accept(self, given: Any) -> T | None:
+        if given is not None and not isinstance(given, self.type):
+            if isinstance(scalar := to_builtin(given), self.type):
+                return scalar
+            raise GoapError(
+                f"'{self.name}' holds a {self.type.__name__}, so it cannot be {given!r}"
+            )
+        return given
 
 
 class Blackboard:
@@ -29,7 +57,7 @@ class Blackboard:
         "_revision", "_row", "_sensing", "_state",
     )  # fmt: skip
 
-    def __init__(self, state: State, owner: object, columns: Columns, report: Reporter) -> None:
+    def __init__(self, state: State, owner: object, columns: FactLayout, report: Reporter) -> None:
         self._row = list(state.row)
         self._state: State | None = state
         self._keys: dict[Key[Any] | str, object] | None = None
@@ -91,23 +119,23 @@ class Blackboard:
         accepted = column.reading(value) if self._sensing else column.fact.accept(value)
         if column.binding is not None:
             is_reading = self._sensing and column.fact.type.numeric
-            self._set_in_game(column, plain(value) if is_reading else accepted)
+            self._set_in_game(column, to_builtin(value) if is_reading else accepted)
         self._news += self._store([(column, accepted)], self._report.stream.author)
 
     def _retired(self, name: str) -> dict[Key[Any] | str, object]:
         """The game's code may go on using a fact that a reload took away, and must not fail."""
         if self._keys is None or name not in self._keys:
-            raise DomainError.at(None, unknown("fact", name, self._columns))
+            raise DomainError.at(None, unknown_name_message("fact", name, self._columns))
         return self._keys
 
-    def _set_in_game(self, column: Column, value: object) -> None:
+    def _set_in_game(self, column: FactColumn, value: object) -> None:
         """Write an assigned value to the game's object, unless the fact already reads as that."""
         if column.binding is None or column.binding.write is None:
             raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
         self._readings = None
         write_all(writes_to_set(column, self._owner, value, exact=False))
 
-    def _store(self, values: list[tuple[Column, Value]], writer: str) -> bool:
+    def _store(self, values: list[tuple[FactColumn, Value]], writer: str) -> bool:
         """A belief is recomputed when an input changes, unless it is itself among `values`."""
         row, changed = self._row, 0
         for column, value in values:
@@ -132,7 +160,7 @@ class Blackboard:
         return True
 
 
-class KeptBlackboard(Blackboard):
+class RuntimeBlackboard(Blackboard):
     """A blackboard, with what only the runtime does to it."""
 
     __slots__ = ()
@@ -160,7 +188,7 @@ class KeptBlackboard(Blackboard):
     def end_sensing(self, outer: str) -> None:
         self._report.stream.author, self._sensing = outer, False
 
-    def lay_out(self, state: State, columns: Columns) -> None:
+    def lay_out(self, state: State, columns: FactLayout) -> None:
         """Hold the facts of another domain."""
         retired = {name: value for name, value in self.state.items() if name not in state}
         if retired:

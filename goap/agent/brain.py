@@ -6,23 +6,20 @@ from typing import Any, Final, Generic, TypeAlias, TypeVar, overload
 
 from goap.agent.agent import Agent
 from goap.agent.bindings import Binding
-from goap.agent.callouts import why_unusable
-from goap.agent.keys import Key
-from goap.agent.memory import Retention
-from goap.agent.pacing import interval
+from goap.agent.blackboard import Key
+from goap.agent.callbacks import why_unusable
+from goap.agent.compiled_brain import ANY_ACTION, Behaviour, BrainConfig, CompiledBrain, Provider
+from goap.agent.memory import MemoryRule
 from goap.agent.perception import RadiusSensor
-from goap.agent.performance import commanding
 from goap.agent.sensors import Sensor
-from goap.agent.step import Step
-from goap.agent.tickets import Ticket, ticketed
-from goap.agent.wiring import ANY_ACTION, Behaviour, Parts, Provider, Wiring
-from goap.model.casting import roles
-from goap.model.domain import Domain
-from goap.model.errors import DomainError, GoapError, Problem, unknown
-from goap.model.handles import Fact
+from goap.agent.step import Step, Ticket, command_behaviour, ticket_behaviour
+from goap.agent.timers import check_interval
+from goap.errors import DomainError, GoapError, Problem, unknown_name_message
+from goap.expr.python_api import Fact
+from goap.expr.values import BOOL, FLOAT, TARGET, Kind, Type
+from goap.model.domain import Domain, target_parameters
 from goap.model.state import name_of
 from goap.model.targets import Target
-from goap.model.values import BOOL, FLOAT, TARGET, Kind, Type
 
 Owner = TypeVar("Owner")
 T = TypeVar("T")
@@ -55,9 +52,9 @@ class Brain(Generic[Owner]):
         keep_promises: bool = False,
     ) -> None:
         self.domain = domain
-        self._parts = Parts(domain, domain, keep_promises, position)
+        self._parts = BrainConfig(domain, domain, keep_promises, position)
         self._mistakes: list[str] = []
-        self._wiring: Wiring | None = None
+        self._wiring: CompiledBrain | None = None
         self._check_code("`position`", position, may_yield=True)
 
     @overload
@@ -130,7 +127,7 @@ class Brain(Generic[Owner]):
             if fact and (fact.type.kind is not wanted.kind or wanted.optional > fact.type.optional):
                 rule = f"{wanted}{' that may be none' * wanted.optional}"
                 self._mistakes.append(f"'{name}' must be {rule}, to be a memory's `{what}`")
-        retention = Retention(float(seconds), float(reach), facts, position)
+        retention = MemoryRule(float(seconds), float(reach), facts, position)
         self._wire(self._parts.retentions, kind, retention, f"'{kind}' is remembered twice")
 
     def provider(
@@ -141,8 +138,10 @@ class Brain(Generic[Owner]):
         A plan ends once `valid` rejects one of its targets. Without a validator the provider is
         asked every tick, and a target is gone once it is no longer among them.
         """
-        users = [role.user.name for role in roles(self.domain) if role.kind == kind]
-        self._known("kind of target", kind, [role.kind for role in roles(self.domain)])
+        users = [
+            role.declaration.name for role in target_parameters(self.domain) if role.kind == kind
+        ]
+        self._known("kind of target", kind, [role.kind for role in target_parameters(self.domain)])
         for name in only if users else ():
             self._known(f"user of {kind}", name, users)
 
@@ -174,7 +173,7 @@ class Brain(Generic[Owner]):
         self, *actions: str, mirror: bool = True
     ) -> Decorator[Callable[[Owner, Step], Any]]:
         """Decorates a function that gives a command for each tick to return, or None once done."""
-        return self._carried_out(actions, mirror, commanding)
+        return self._carried_out(actions, mirror, command_behaviour)
 
     def ticket(
         self,
@@ -187,7 +186,9 @@ class Brain(Generic[Owner]):
         `cancel` is called if the action ends before the game has ended it.
         """
         self._check_code("a ticket's `cancel`", cancel)
-        return self._carried_out(actions, mirror, lambda dispatch: ticketed(dispatch, cancel))
+        return self._carried_out(
+            actions, mirror, lambda dispatch: ticket_behaviour(dispatch, cancel)
+        )
 
     def after(self, *names: str) -> Decorator[Callable[[Owner, Agent[Owner]], object]]:
         """Decorates a function to be called once one of these actions or goals has succeeded."""
@@ -244,7 +245,10 @@ class Brain(Generic[Owner]):
         fed = tuple(dict.fromkeys(map(self._fact, (*facts, *own))))
         clash = f"two sensors are called '{name}'; give one a `name`"
         self._wire(
-            self._parts.sensors, name, Sensor(name, run, fed, float(interval(every)), shared), clash
+            self._parts.sensors,
+            name,
+            Sensor(name, run, fed, float(check_interval(every)), shared),
+            clash,
         )
         return run
 
@@ -264,7 +268,7 @@ class Brain(Generic[Owner]):
 
     def _known(self, what: str, name: str, among: Iterable[str]) -> None:
         if name not in among:
-            self._mistakes.append(unknown(what, name, among))
+            self._mistakes.append(unknown_name_message(what, name, among))
 
     def _wire(self, wired: dict[K, T], name: K, item: T, clash: str) -> None:
         self._check_open()
@@ -286,10 +290,10 @@ def _checked_reason(reason: object) -> str | bool:
     return str(reason) if isinstance(reason, str) else bool(reason)
 
 
-def wiring_of(brain: Brain[Any]) -> Wiring:
+def compile_brain(brain: Brain[Any]) -> CompiledBrain:
     """Ends the wiring of `brain`. Raises `DomainError` with every mistake in it."""
     if brain._wiring is None:
         if mistakes := [*brain._mistakes, *brain._parts.gaps()]:
             raise DomainError(*(Problem(f"{brain.domain.name}: {text}") for text in mistakes))
-        brain._wiring = Wiring(brain._parts)
+        brain._wiring = CompiledBrain(brain._parts)
     return brain._wiring

@@ -8,24 +8,22 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from goap.agent.agent import Agent
-from goap.agent.body import Body
-from goap.agent.brain import Brain, wiring_of
-from goap.agent.budget import Load, PlanningQueue
-from goap.agent.chooser import checked_limits
-from goap.agent.commons import Commons
-from goap.agent.events import AgentRemoved, Reason, Snapshot
+from goap.agent.availability import Availability
+from goap.agent.brain import Brain, compile_brain
+from goap.agent.context import AgentContext, CrowdContext
+from goap.agent.controller import AgentController, Will
+from goap.agent.event_stream import Subscriber
+from goap.agent.events import AgentRemoved, AgentSnapshot, Reason
+from goap.agent.executor import EndReason
 from goap.agent.gc_threshold import CrowdSize
-from goap.agent.mind import Mind
-from goap.agent.modes import ModeKeeper
-from goap.agent.pacing import interval, phase_of
-from goap.agent.pursuit import Ending
-from goap.agent.reloading import Editions, carried_over, successor_of
-from goap.agent.repertoire import Repertoire
-from goap.agent.reporting import Subscriber
-from goap.agent.restoring import restore
-from goap.agent.will import Will
-from goap.model.domain import Domain, named
-from goap.model.errors import CallbackError, GoapError
+from goap.agent.goal_selector import checked_limits
+from goap.agent.modes import ModeMachine
+from goap.agent.reload import BrainVersions, migrate_state, successor_of
+from goap.agent.saving import restore
+from goap.agent.scheduler import PlanningLoad, PlanningQueue
+from goap.agent.timers import check_interval, phase_of
+from goap.errors import CallbackError, GoapError, look_up
+from goap.model.domain import Domain
 from goap.model.ids import ById, id_of, text_of
 from goap.model.state import name_of
 from goap.search.cache import PlanCache
@@ -50,14 +48,14 @@ class Crowd:
         cache_size: int = 1024,
     ) -> None:
         queue = PlanningQueue(expansions_per_tick, agents_per_tick)
-        self._commons = Commons(queue, PlanCache(cache_size) if cache_size > 0 else None)
+        self._commons = CrowdContext(queue, PlanCache(cache_size) if cache_size > 0 else None)
         self._agents: dict[str, Agent[Any]] = {}
-        self._minds: dict[str, Mind] = {}
+        self._minds: dict[str, AgentController] = {}
         self._gates: list[Callable[[], bool]] = []
         self._numbers, self._serials = count(1), count()
         self._seconds = 0.0
         self._ticks, self._expansions, self._planning = 0, 0, 0.0
-        self._editions = Editions()
+        self._editions = BrainVersions()
         self._size = CrowdSize()
 
     @property
@@ -77,10 +75,10 @@ class Crowd:
         return {id_of(target): tuple(map(id_of, agents)) for target, agents in held.items()}
 
     @property
-    def load(self) -> Load:
+    def load(self) -> PlanningLoad:
         commons = self._commons
         counts = len(commons.queue.waiting), commons.searches, commons.cache_hits
-        return Load(self._expansions, *counts, self._planning, self._ticks)
+        return PlanningLoad(self._expansions, *counts, self._planning, self._ticks)
 
     @property
     def progress(self) -> dict[str, float]:
@@ -111,7 +109,7 @@ class Crowd:
         `facts`, by name or handle, replace initial values. `goals` are those that it starts with,
         if not all. With `every`, it ticks only that often, and is given the time that has built up.
         """
-        wiring = self._editions.latest(own := wiring_of(brain))
+        wiring = self._editions.latest(own := compile_brain(brain))
         domain = wiring.domain
         if name is None:
             names = (f"{domain.name} {number}" for number in self._numbers)
@@ -123,19 +121,21 @@ class Crowd:
         kept = (
             declared.goals
             if goals is None
-            else {named("goal", g, declared.goals).name for g in goals}
+            else {look_up("goal", g, declared.goals).name for g in goals}
         )
         mode = declared.given(mode=mode).mode
         limits, state = checked_limits(max_expansions, max_depth), declared.state(facts)
-        body = Body(own, self._commons, name, owner, state, phase_of(next(self._serials)))
-        repertoire = Repertoire(frozenset(declared.goals).difference(kept), body.report)
+        body = AgentContext(own, self._commons, name, owner, state, phase_of(next(self._serials)))
+        repertoire = Availability(frozenset(declared.goals).difference(kept), body.report)
         if wiring is not own:
             given = {name_of(fact) for fact in facts or ()}
             body.wiring = wiring
-            body.facts.lay_out(carried_over({n: state[n] for n in given}, domain), wiring.columns)
+            body.facts.lay_out(migrate_state({n: state[n] for n in given}, domain), wiring.columns)
             repertoire.fit(domain)
-        modes = ModeKeeper(body, mode if mode in domain.modes else domain.initial_mode)
-        mind = Mind(body, Will(body, repertoire, limits), modes, float(interval(every)))
+        modes = ModeMachine(body, mode if mode in domain.modes else domain.initial_mode)
+        mind = AgentController(
+            body, Will(body, repertoire, limits), modes, float(check_interval(every))
+        )
         body.agent = agent = Agent(owner, mind)
         self._agents[name], self._minds[name] = agent, mind
         self._commons.stream.publish(mind.snapshot())
@@ -151,7 +151,7 @@ class Crowd:
             if self._agents.get(name) is agent:
                 del self._agents[name]
                 mind = self._minds.pop(name)
-                mind.halt(Ending(Reason.ABORTED, "the agent was removed"))
+                mind.halt(EndReason(Reason.ABORTED, "the agent was removed"))
                 self._commons.stream.publish(AgentRemoved(self.time, name))
                 mind.body.leave()
 
@@ -234,7 +234,7 @@ class Crowd:
     def refresh(self, sensor: str) -> None:
         """Run a sensor now, for every agent that has it. A global one runs once."""
         bodies = [mind.body for mind in self._minds.values()]
-        named("sensor", sensor, {s.name: s for body in bodies for s in body.wiring.sensors})
+        look_up("sensor", sensor, {s.name: s for body in bodies for s in body.wiring.sensors})
         for body in bodies:
             body.expire(lambda each: each.name == sensor)
         for mind in list(self._minds.values()):
@@ -248,7 +248,7 @@ class Crowd:
         """Restore all the agents that `saved` names, or raise `GoapError` and restore none."""
         if not isinstance(saved, Mapping):
             raise GoapError(f"this is not a saved crowd, but a {type(saved).__name__}")
-        minds = [named("agent", text_of(name), self._minds) for name in saved]
+        minds = [look_up("agent", text_of(name), self._minds) for name in saved]
         restore(self._commons, zip(minds, saved.values(), strict=True))
 
     def subscribe(self, subscriber: Subscriber) -> Callable[[], None]:
@@ -259,10 +259,10 @@ class Crowd:
         self._commons.stream.subscribe(subscriber, self.snapshots())
         return lambda: self._commons.stream.unsubscribe(subscriber)
 
-    def snapshots(self) -> list[Snapshot]:
+    def snapshots(self) -> list[AgentSnapshot]:
         return [mind.snapshot() for mind in self._minds.values()]
 
-    def gate(self, ask: Callable[[], bool]) -> Callable[[], None]:
+    def add_tick_gate(self, ask: Callable[[], bool]) -> Callable[[], None]:
         """Call `ask` before every tick, and skip the tick if it returns False.
 
         This is how the link is pumped. Returns the function that takes the gate away.

@@ -4,18 +4,108 @@ Events are immutable and hold no timings, so a run that repeats gives the same e
 are `DebugEvent`s carry what only a debugger needs, and are left out of printed logs.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar, Final
 
-from goap.agent.circumstances import Pace, Restraint, Reweighing, Schedule, Trace
-from goap.model.casting import Withheld
+from goap.agent.timers import first_due, last_due
+from goap.expr.values import Value
 from goap.model.domain import Domain
-from goap.model.values import Value
+from goap.model.targets import BlockedCandidate, Point
 from goap.search.decision import Decision
 from goap.search.record import SearchRecord
 from goap.search.result import Status
+
+# MERGED: What shapes an agent's choices besides its facts, as values that events can carry.
+
+
+@dataclass(frozen=True, slots=True)
+class RememberedStimulus:
+    """A stimulus in the memory."""
+
+    kind: str
+    source: str
+    confidence: float
+    """When it was last noticed."""
+    noticed: float
+    until: float
+    """When it will have faded away."""
+    position: Point | None = None
+
+    def confidence_at(self, t: float) -> float:
+        if t >= self.until:
+            return 0.0
+        return self.confidence * (self.until - t) / max(self.until - self.noticed, self.until - t)
+
+
+@dataclass(frozen=True, slots=True)
+class SensorSchedule:
+    """When one of an agent's sensors runs, so that runs which keep to it need not be reported."""
+
+    name: str
+    facts: tuple[str, ...] = ()
+    every: float = 0.0
+    phase: float = 0.0
+    """The share of `every` by which its runs are late."""
+    ran: float | None = None
+    """The latest run that was reported; None before the first."""
+
+    def age(self, t: float, pace: "TickInterval | None" = None) -> float | None:
+        """Seconds since it ran, in an agent with this `pace`. It may be out by one of its ticks."""
+        if self.ran is None:
+            return None
+        every, phase = (pace.every, pace.phase) if pace else (0.0, 0.0)
+        due = last_due(last_due(t, every, phase), self.every, self.phase)
+        return round(max(t - max(self.ran, first_due(due, every, phase)), 0.0), 6)
+
+
+@dataclass(frozen=True, slots=True)
+class TickInterval:
+    """Of an agent that does not take part in every tick."""
+
+    every: float
+    phase: float = 0.0
+
+
+class RestrictionKind(StrEnum):
+    """What a restraint keeps an agent from."""
+
+    GOAL_REMOVED = "goal_removed"
+    GOAL_COOLDOWN = "goal_cooldown"
+    ACTION_DISABLED = "action_disabled"
+    ACTION_COOLDOWN = "action_cooldown"
+    ACTION_BACKOFF = "action_backoff"
+    """The action, or one variant of it, has kept failing."""
+    RETRY = "retry"
+    """No goal had a plan, so it chooses again only when something that matters has changed."""
+    FAULT = "fault"
+    """One of the game's functions raised, so it does nothing at all."""
+    QUEUE = "queue"
+    """It wants to choose, and the crowd's budget has not reached it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Restriction:
+    bar: RestrictionKind
+    name: str = ""
+    """Of the goal or the action."""
+    since: float | None = None
+    until: float | None = None
+    """None if it does not end by itself."""
+
+    def is_active(self, t: float) -> bool:
+        return t < (math.inf if self.until is None else self.until)
+
+
+@dataclass(frozen=True, slots=True)
+class GoalOverrideEntry:
+    """One agent's own numbers for a goal."""
+
+    goal: str
+    priority: float | None = None
+    weight: float | None = None
 
 
 class Reason(StrEnum):
@@ -190,7 +280,7 @@ class Decided(DebugEvent):
     """By goal; empty if nobody was subscribed at the time, or the game has its own planner."""
     held: str | None = None
     """The goal that it had taken up before, which was judged by its `keep_while`."""
-    withheld: tuple[Withheld, ...] = ()
+    withheld: tuple[BlockedCandidate, ...] = ()
     """The candidates that others' claims barred, if a goal had no plan or an action no target."""
 
 
@@ -212,7 +302,7 @@ class MemoryChanged(DebugEvent):
     """Something was noticed, or forgotten on purpose. Fading is not reported."""
 
     kind = "memory_changed"
-    memory: tuple[Trace, ...]
+    memory: tuple[RememberedStimulus, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,24 +313,24 @@ class ClaimsChanged(DebugEvent):
 
 
 @dataclass(frozen=True, slots=True)
-class RestraintsChanged(DebugEvent):
+class RestrictionsChanged(DebugEvent):
     """One that ends at its `until` is not reported again."""
 
     kind = "restraints_changed"
-    restraints: tuple[Restraint, ...]
-    reweighings: tuple[Reweighing, ...] = ()
+    restraints: tuple[Restriction, ...]
+    reweighings: tuple[GoalOverrideEntry, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class SensorRan(DebugEvent):
-    """Out of its `Schedule`: for the first time, on request, or to check an effect."""
+    """Out of its `SensorSchedule`: for the first time, on request, or to check an effect."""
 
     kind = "sensor_ran"
     sensor: str
 
 
 @dataclass(frozen=True, slots=True)
-class Snapshot(DebugEvent):
+class AgentSnapshot(DebugEvent):
     """All that is needed to follow an agent from here on.
 
     It is every agent's first event, and comes again when one is stopped, resumed or restored, or
@@ -258,12 +348,12 @@ class Snapshot(DebugEvent):
     """When the running step started; None between steps."""
     mode: str | None = None
     stopped: bool = False
-    memory: tuple[Trace, ...] = ()
+    memory: tuple[RememberedStimulus, ...] = ()
     claims: Mapping[str, float | None] = field(default_factory=dict)
-    restraints: tuple[Restraint, ...] = ()
-    reweighings: tuple[Reweighing, ...] = ()
-    sensors: tuple[Schedule, ...] = ()
-    pace: Pace | None = None
+    restraints: tuple[Restriction, ...] = ()
+    reweighings: tuple[GoalOverrideEntry, ...] = ()
+    sensors: tuple[SensorSchedule, ...] = ()
+    pace: TickInterval | None = None
     planner: str = ""
     """The name of a game's own planner; empty for this runtime."""
 
@@ -292,8 +382,8 @@ EVENT_TYPES: Final[tuple[type[Event], ...]] = (
     StepChecked,
     MemoryChanged,
     ClaimsChanged,
-    RestraintsChanged,
+    RestrictionsChanged,
     SensorRan,
-    Snapshot,
+    AgentSnapshot,
     AgentRemoved,
 )

@@ -4,15 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
-from goap.agent.blackboard import KeptBlackboard
-from goap.agent.circumstances import Trace
-from goap.agent.events import MemoryChanged
-from goap.agent.keys import Key
-from goap.agent.reporting import EventStream, Reporter
-from goap.model.domain import named
-from goap.model.errors import GoapError
+from goap.agent.blackboard import Key, RuntimeBlackboard
+from goap.agent.event_stream import EventStream, Reporter
+from goap.agent.events import MemoryChanged, RememberedStimulus
+from goap.errors import GoapError, look_up
 from goap.model.ids import id_of, text_of
-from goap.model.targets import Point, distance, point_of
+from goap.model.targets import Point, distance, to_point
 
 
 class Recollection(NamedTuple):
@@ -25,7 +22,7 @@ class Recollection(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Retention:
+class MemoryRule:
     """How a kind of stimulus is remembered, and what the best of them feeds."""
 
     seconds: float
@@ -36,7 +33,7 @@ class Retention:
     position: Key[Any] | None
 
 
-class Stimulus(NamedTuple):
+class SavedStimulus(NamedTuple):
     """A remembered stimulus, in a form that does not depend on the crowd's time."""
 
     kind: str
@@ -60,7 +57,7 @@ class Memory:
     __slots__ = ("_clock", "_locate", "_news", "_rules", "_traces")
 
     def __init__(
-        self, rules: Mapping[str, Retention], clock: EventStream, locate: Callable[[], Point]
+        self, rules: Mapping[str, MemoryRule], clock: EventStream, locate: Callable[[], Point]
     ) -> None:
         self._rules = rules
         self._clock = clock
@@ -77,22 +74,22 @@ class Memory:
         confidence: float = 1.0,
     ) -> None:
         """Remember a stimulus. One from the same source is refreshed."""
-        named("kind of stimulus", kind, self._rules)
+        look_up("kind of stimulus", kind, self._rules)
         if not 0 < confidence <= 1:
             raise GoapError(f"a confidence is above 0 and at most 1, not {confidence}")
-        point = None if position is None else point_of(position)
+        point = None if position is None else to_point(position)
         trace = _Trace(point, float(confidence), self._clock.t)
         self._traces.setdefault(kind, {})[text_of(source)] = trace
         self._news = True
 
     def forget(self, kind: str) -> None:
-        named("kind of stimulus", kind, self._rules)
+        look_up("kind of stimulus", kind, self._rules)
         self._news |= bool(self._traces.get(kind))
         self._traces[kind] = {}
 
     def recall(self, kind: str) -> list[Recollection]:
         """What is still remembered; first the best, by confidence and nearness."""
-        rule = named("kind of stimulus", kind, self._rules)
+        rule = look_up("kind of stimulus", kind, self._rules)
         found = [
             Recollection(kind, id_of(source), trace.position, trace.confidence * left)
             for source, trace in self._traces.get(kind, {}).items()
@@ -105,12 +102,12 @@ class Memory:
         return 0.0 if point is None else distance(self._locate(), point)
 
 
-class KeptMemory(Memory):
+class RuntimeMemory(Memory):
     """A memory, with what only the runtime does to it."""
 
     __slots__ = ()
 
-    def feed(self, board: KeptBlackboard, report: Reporter) -> None:
+    def feed(self, board: RuntimeBlackboard, report: Reporter) -> None:
         """Let go of what has faded, and write the best of the rest to the blackboard."""
         if self._news and report.stream.subscribers:
             report(MemoryChanged, self.traces())
@@ -124,29 +121,31 @@ class KeptMemory(Memory):
                 self._traces[kind] = {name: t for name, t in traces.items() if name in alive}
             self._tell(board, kind, kept[0] if kept else None)
 
-    def traces(self) -> tuple[Trace, ...]:
+    def traces(self) -> tuple[RememberedStimulus, ...]:
         return tuple(
-            Trace(kind, source, confidence, noticed, until, position)
+            RememberedStimulus(kind, source, confidence, noticed, until, position)
             for kind, traces in self._traces.items()
             for source, (position, confidence, noticed) in traces.items()
             if self._clock.t < (until := round(noticed + self._rules[kind].seconds, 6))
         )
 
-    def stimuli(self) -> list[Stimulus]:
+    def stimuli(self) -> list[SavedStimulus]:
         now = self._clock.t
         return [
-            Stimulus(kind, source, trace.position, trace.confidence, round(now - trace.noticed, 6))
+            SavedStimulus(
+                kind, source, trace.position, trace.confidence, round(now - trace.noticed, 6)
+            )
             for kind, traces in self._traces.items()
             for source, trace in traces.items()
         ]
 
-    def restore(self, stimuli: Iterable[Stimulus]) -> None:
+    def restore(self, stimuli: Iterable[SavedStimulus]) -> None:
         """Remember these and nothing else."""
         self._traces = {kind: {} for kind in self._rules} or _NO_TRACES
         for kind, source, position, confidence, age in stimuli:
             self._traces[kind][source] = _Trace(position, confidence, self._clock.t - age)
 
-    def _tell(self, board: KeptBlackboard, kind: str, best: Recollection | None) -> None:
+    def _tell(self, board: RuntimeBlackboard, kind: str, best: Recollection | None) -> None:
         rule = self._rules[kind]
         values = {
             "known": best is not None,

@@ -2,16 +2,16 @@
 
 import math
 
-from goap.agent.body import Body
-from goap.agent.pacing import next_beat
-from goap.model.modes import ModeTransition
+from goap.agent.context import AgentContext
+from goap.agent.timers import next_due
+from goap.model.declarations import ModeTransition
 from goap.model.state import Context
 
 
-class ModeKeeper:
+class ModeMachine:
     __slots__ = ("_body", "due", "mode")
 
-    def __init__(self, body: Body, mode: str | None) -> None:
+    def __init__(self, body: AgentContext, mode: str | None) -> None:
         self._body = body
         self.mode = mode
         self.due = math.inf
@@ -26,7 +26,7 @@ class ModeKeeper:
     def fired(self, t: float) -> ModeTransition | None:
         """The first that holds. If that leads to the present mode, it keeps the agent there."""
         body = self._body
-        self.due = next_beat(t, body.wiring.domain.replan.transitions_every, 0.0)
+        self.due = next_due(t, body.wiring.domain.replan.transitions_every, 0.0)
         frame = body.facts.frame(Context(body.owner))
         for transition, when in body.wiring.transitions[self.mode or ""]:
             if when.unmet(frame) is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from goap.agent.agent import Agent
-from goap.model.handles import Fact
+from goap.expr.python_api import Fact
 from goap.model.targets import Point, Target, distance
 
 Owner = TypeVar("Owner")

@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final
 
-from goap.agent.blackboard import KeptBlackboard
-from goap.agent.callouts import call
-from goap.agent.circumstances import Schedule
-from goap.agent.events import SensorRan
-from goap.agent.pacing import next_beat
-from goap.agent.reporting import Reporter
+from goap.agent.blackboard import RuntimeBlackboard
+from goap.agent.callbacks import call
+from goap.agent.event_stream import Reporter
+from goap.agent.events import SensorRan, SensorSchedule
+from goap.agent.timers import next_due
 
 _NOW: Final = -math.inf
 
@@ -26,7 +25,7 @@ class Sensor:
     """It runs once for a whole crowd, and returns what it found."""
 
 
-class Bulletins:
+class GlobalSensorCache:
     """The latest findings of a crowd's global sensors."""
 
     def __init__(self) -> None:
@@ -37,7 +36,7 @@ class Bulletins:
         due, known = self._latest.get(sensor.run, (_NOW, {}))
         if t >= due:
             known = call(f"the sensor {sensor.name}", _findings, sensor, known)
-            self._latest[sensor.run] = next_beat(t, sensor.every, 0.0), known
+            self._latest[sensor.run] = next_due(t, sensor.every, 0.0), known
         return known
 
     def expire(self, sensor: Sensor) -> None:
@@ -54,13 +53,17 @@ def _findings(sensor: Sensor, known: Mapping[Any, object]) -> Mapping[Any, objec
     return found
 
 
-class Senses:
+class SensorRunner:
     """One agent's sensors. Each runs in the agent's first tick, and then on the agent's phase."""
 
     __slots__ = ("_board", "_bulletins", "_latest", "_phase", "_prompted", "_sensors")
 
     def __init__(
-        self, sensors: Sequence[Sensor], board: KeptBlackboard, bulletins: Bulletins, phase: float
+        self,
+        sensors: Sequence[Sensor],
+        board: RuntimeBlackboard,
+        bulletins: GlobalSensorCache,
+        phase: float,
     ) -> None:
         self._sensors = sensors
         self._board = board
@@ -71,9 +74,9 @@ class Senses:
         self._prompted: tuple[float | None, ...] = (None,) * len(sensors)
         """When each last ran out of its turn."""
 
-    def schedules(self) -> tuple[Schedule, ...]:
+    def schedules(self) -> tuple[SensorSchedule, ...]:
         return tuple(
-            Schedule(s.name, s.facts, s.every, 0.0 if s.shared else self._phase, ran)
+            SensorSchedule(s.name, s.facts, s.every, 0.0 if s.shared else self._phase, ran)
             for s, ran in zip(self._sensors, self._prompted, strict=True)
         )
 
@@ -97,7 +100,7 @@ class Senses:
                     self._write(sensor, self._copy, findings)
                     latest[number] = findings
             elif t >= latest[number]:
-                latest[number] = next_beat(t, sensor.every, self._phase)
+                latest[number] = next_due(t, sensor.every, self._phase)
                 self._write(sensor, sensor.run, owner, agent)
 
     def _write(self, sensor: Sensor, write: Callable[..., object], *arguments: object) -> None:

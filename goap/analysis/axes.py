@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Final
 
-from goap.analysis.landmarks import landmarks
+from goap.analysis.thresholds import thresholds
+from goap.errors import DomainError
+from goap.expr.values import MICRO, Kind, Value
 from goap.model.domain import Domain
-from goap.model.errors import DomainError
 from goap.model.facts import FactSpec
 from goap.model.state import State
-from goap.model.values import MICRO, Kind, Value
 
 _MARGIN: Final = 0.25
 """Of the landmarks' span, shown beyond them."""
@@ -54,7 +54,7 @@ def axis_of(
     states = [domain.initial if state is None else state]
     states += (domain.state(scenario=name) for name in domain.scenarios)
     held = [known[fact] for known in states if known[fact] is not None]
-    marks = landmarks(domain)[fact]
+    marks = thresholds(domain)[fact]
     values: list[Value]
     match spec.type.kind:
         case Kind.BOOL:

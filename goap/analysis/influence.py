@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from goap.model.evaluation import evaluator, or_false
-from goap.model.terms import ORDERINGS, Const, Effect, Leaf, Op, Ref, Term, leaves, reads
-from goap.model.values import Value
+from goap.expr.evaluate import compile_term, false_if_undefined
+from goap.expr.terms import ORDERINGS, Const, Effect, Leaf, Op, Ref, Term, leaves, reads
+from goap.expr.values import Value
 
 
-def settles(effects: Iterable[Effect], condition: Term) -> bool | None:
+def value_after(effects: Iterable[Effect], condition: Term) -> bool | None:
     """The condition's value after the effects, where they alone decide it."""
     assigned: dict[Leaf, Value] = {
         effect.fact: effect.value.value
@@ -16,7 +16,7 @@ def settles(effects: Iterable[Effect], condition: Term) -> bool | None:
     }
     if not all(leaf in assigned for leaf in leaves(condition)):
         return None
-    return or_false(evaluator(condition, lambda leaf: lambda _: assigned[leaf]))(None)
+    return false_if_undefined(compile_term(condition, lambda leaf: lambda _: assigned[leaf]))(None)
 
 
 def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
@@ -25,7 +25,7 @@ def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
         return condition == effect.fact and bool(effect.value.value) is wanted
     if effect.fact.name not in reads(condition):
         return False
-    if (outcome := settles([effect], condition)) is not None:
+    if (outcome := value_after([effect], condition)) is not None:
         return outcome is wanted
     match condition:
         case Op("not", (inner,)):
@@ -33,7 +33,7 @@ def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
         case Op("and" | "or", parts):
             return any(may_help(effect, part, wanted=wanted) for part in parts)
         case Op(operator, (left, right)) if operator in ORDERINGS:
-            upward = rises(effect)
+            upward = increases(effect)
             if upward is not None and left == effect.fact and effect.fact.name not in reads(right):
                 return (upward == operator.startswith(">")) is wanted
             if upward is not None and right == effect.fact and effect.fact.name not in reads(left):
@@ -41,15 +41,15 @@ def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
     return True
 
 
-def takes_away(effect: Effect) -> bool:
+def consumes(effect: Effect) -> bool:
     """Whether the effect lowers, empties or clears its fact."""
     if effect.operator == "=":
         return isinstance(effect.value, Const) and effect.value.value in (False, None)
-    upward = rises(effect)
+    upward = increases(effect)
     return effect.operator == "-=" if upward is None else not upward
 
 
-def rises(effect: Effect) -> bool | None:
+def increases(effect: Effect) -> bool | None:
     """Whether it adds or takes away a constant; None if it does neither."""
     match effect:
         case Effect(_, "+=" | "-=", Const(int(amount) | float(amount))):

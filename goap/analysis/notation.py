@@ -3,24 +3,24 @@
 import re
 from typing import Final
 
-from goap.model.printer import text
-from goap.model.terms import Const, Effect, Op, Ref, Term, reads
+from goap.expr.printer import to_source
+from goap.expr.terms import Const, Effect, Op, Ref, Term, reads
 
 _SIGNS: Final = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " == ": " = ", " * ": " × "}
 _NAME_OR_SIGN: Final = re.compile("|".join(("`(?:[^`]|``)*`", "'[^']*'", *map(re.escape, _SIGNS))))
 _AMOUNTS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
 
 
-def brief(item: Term | Effect) -> str:
+def format_short(item: Term | Effect) -> str:
     """`Energy ≥ 25`, `Energy − 25`, `not HasAxe`."""
     match item:
         case Effect(fact, "=", Const(bool(value))):
             return fact.name if value else f"not {fact.name}"
         case Effect(fact, operator, Op("+" | "-" | "if") as value) if operator != "=":
-            return f"{fact.name} {_AMOUNTS[operator]} ({brief(value)})"
+            return f"{fact.name} {_AMOUNTS[operator]} ({format_short(value)})"
         case Effect(fact, operator, value):
-            return f"{fact.name} {_AMOUNTS[operator]} {brief(value)}"
-    return signed(text(item))
+            return f"{fact.name} {_AMOUNTS[operator]} {format_short(value)}"
+    return format_symbols(to_source(item))
 
 
 def _in_print(match: re.Match[str]) -> str:
@@ -29,7 +29,7 @@ def _in_print(match: re.Match[str]) -> str:
     return found[1:-1].replace("``", "`") if found[0] == "`" else _SIGNS.get(found, found)
 
 
-def signed(written: str) -> str:
+def format_symbols(written: str) -> str:
     """`written`, with the signs of print for those of code, and its names bare."""
     return _NAME_OR_SIGN.sub(_in_print, written)
 
@@ -40,12 +40,12 @@ def edge_label(item: Term | Effect, fact: str) -> str:
         case Effect(_, "=", Const(bool(value))):
             return "" if value else "not"
         case Effect():
-            return brief(item).removeprefix(f"{fact} ")
+            return format_short(item).removeprefix(f"{fact} ")
         case Op("not", (Ref(),)):
             return "not"
         case Op("or", parts):
             own = (edge_label(part, fact) for part in parts if fact in reads(part))
             return f"or {next(own, '')}".strip()
-        case Op(_, (Ref(name), *_)) if name == fact and brief(item).startswith(f"{fact} "):
-            return brief(item).removeprefix(f"{fact} ")
+        case Op(_, (Ref(name), *_)) if name == fact and format_short(item).startswith(f"{fact} "):
+            return format_short(item).removeprefix(f"{fact} ")
     return ""

@@ -9,13 +9,13 @@ from functools import partial
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.analysis.axes import Axis
-from goap.analysis.whatif import Cancelled, Situation, WhatIf, finished, never
-from goap.history.setting import Setting
+from goap.errors import CancelledError, GoapError
+from goap.expr.values import Value
+from goap.history.recorded_problem import Setting
 from goap.model.domain import Domain, Limits
-from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context
-from goap.model.values import Value
 from goap.search.options import AGENT_MAX_EXPANSIONS
+from goap.search.problem import Cancelled, PlanningProblem, WhatIf, never_cancelled, run_cancellable
 from goap.search.result import Plan
 
 _POLL_SECONDS: Final = 0.05
@@ -60,7 +60,7 @@ def sweep(
     context: Context = NO_CONTEXT,
     executor: Executor | None = None,
     max_expansions: int = AGENT_MAX_EXPANSIONS,
-    cancelled: Cancelled = never,
+    cancelled: Cancelled = never_cancelled,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Sweep:
     """Plan in every pair of the axes' values (see `axis_of`), with all else as in `what_if`.
@@ -93,16 +93,20 @@ def sweep(
 
 
 def _row(
-    situation: Situation, hasty: bool, x: Axis, y: dict[str, Value], cancelled: Cancelled = never
+    situation: PlanningProblem,
+    hasty: bool,
+    x: Axis,
+    y: dict[str, Value],
+    cancelled: Cancelled = never_cancelled,
 ) -> Row:
     start, context = situation.state, situation.context
     states = (start.replace(y | {x.fact: value}, context) for value in x.values)
     return tuple(_cell(replace(situation, state=state), hasty, cancelled) for state in states)
 
 
-def _cell(situation: Situation, hasty: bool, cancelled: Cancelled) -> Cell:
+def _cell(situation: PlanningProblem, hasty: bool, cancelled: Cancelled) -> Cell:
     """`hasty` says that the limit on expansions is the sweep's, and not an agent's."""
-    selection = finished(situation.selection(goal_only=True), cancelled)
+    selection = run_cancellable(situation.selection(goal_only=True), cancelled)
     if hasty and (stopped := selection.inconclusive):
         return Cell(selection.plan, undecided=stopped[0])
     return Cell(selection.plan, next((row.goal for row in selection.run().blocked), None))

@@ -1,15 +1,60 @@
 """The `goap` command."""
 
+import errno
+import io
+import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from importlib import import_module
-from typing import Final, NoReturn
+from typing import Any, Final, NoReturn
 
 import click
 
-from goap.cli.output import guarded_stdout
-from goap.model.errors import GoapError, unknown
+from goap.errors import GoapError, unknown_name_message
 from goap.version import VERSION
+
+# MERGED: Standard output that takes any character, and says why when it cannot be written.
+
+_READER_GONE: Final = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+
+
+class _Outlet(io.FileIO):
+    """Once a write has failed, drops the rest: flushing on the way out must not fail again."""
+
+    _failed = False
+
+    def write(self, data: Any, /) -> int:
+        if self._failed:
+            return len(data)
+        try:
+            return super().write(data)
+        except OSError as error:
+            self._failed = True
+            cause = "its reader has closed it" if error.errno in _READER_GONE else error.strerror
+            raise GoapError(f"the output cannot be written: {cause}") from None
+
+
+@contextmanager
+def guarded_stdout() -> Iterator[None]:
+    """A file or a pipe gets UTF-8, where Windows would use a code page that lacks most scripts.
+
+    A failed write raises `GoapError`, which no handler of some other file's `OSError` will take.
+    """
+    given = sys.stdout
+    if not isinstance(given, io.TextIOWrapper) or given is not sys.__stdout__:
+        yield
+        return
+    given.reconfigure(errors="backslashreplace")
+    if given.isatty():
+        yield
+        return
+    outlet = io.BufferedWriter(_Outlet(given.fileno(), "w", closefd=False))
+    encoding = given.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
+    stream = io.TextIOWrapper(outlet, encoding, given.errors, line_buffering=given.write_through)
+    with stream, redirect_stdout(stream):
+        yield
+
 
 COMMANDS: Final = (
     "plan",
@@ -33,7 +78,7 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
-            ctx.fail(unknown("command", cmd_name, COMMANDS))
+            ctx.fail(unknown_name_message("command", cmd_name, COMMANDS))
         command: click.Command = import_module(f"goap.cli.{cmd_name}").command
         return command
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import click
 
+from goap.errors import DomainError, GoapError
+from goap.expr.callables import stand_in_note
+from goap.expr.values import Value
+from goap.formats.load import open_source
 from goap.formats.scalars import parse_setting
-from goap.formats.sources import open_source
-from goap.model.callables import stand_in_note
 from goap.model.domain import Domain
-from goap.model.errors import DomainError, GoapError
 from goap.model.state import State
-from goap.model.values import Value
 
 source = click.argument("source", nargs=-1, required=True, metavar="FILE")
 scenario = click.option("--scenario", metavar="NAME", help="Start from this scenario.")
@@ -39,7 +39,7 @@ force = click.option(
 ABOUT_FILE = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or a sample's name."
 
 
-def opened(source: Iterable[str]) -> Domain:
+def open_domain(source: Iterable[str]) -> Domain:
     """The domain to plan in. If stand-ins will answer for its callables, stderr is told."""
     domain = open_source(*source)
     if note := stand_in_note(domain.callables):

@@ -21,7 +21,7 @@ from goap.cli import arguments
 @arguments.as_json
 def command(source: tuple[str, ...], ignore: tuple[str, ...], as_json: bool) -> None:
     """Find what is wrong with a domain, and run its tests. Only errors exit with 1."""
-    domain = arguments.opened(source)
+    domain = arguments.open_domain(source)
     findings = check(domain, ignore=ignore)
     found = Counter(finding.severity for finding in findings)
     if as_json:

@@ -3,10 +3,9 @@
 import click
 
 from goap.cli import arguments
-from goap.formats.files import is_json, read_text
-from goap.formats.generated import write_generated
-from goap.formats.sources import declaring_files, open_source, runs_code
-from goap.formats.writing import dumps
+from goap.formats.load import declaring_files, is_json, open_source, read_text, runs_code
+from goap.formats.saving import write_generated
+from goap.formats.writer import dumps
 
 
 @click.command(epilog=arguments.ABOUT_FILE)

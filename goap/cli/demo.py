@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from goap.cli import playback
+from goap.cli import event_output
 from goap.cli.run import agents_option, seconds_option
-from goap.model.domain import named
+from goap.errors import look_up
 from goap.simulation.demos import DEMOS, Game
 
 
@@ -17,8 +17,8 @@ from goap.simulation.demos import DEMOS, Game
 @click.argument("name", required=False)
 @agents_option
 @seconds_option
-@playback.record_option
-@playback.force_option
+@event_output.record_option
+@event_output.force_option
 def command(
     name: str | None, agents: int | None, seconds: float | None, out: Path | None, force: bool
 ) -> None:
@@ -32,10 +32,10 @@ def command(
 
     @contextmanager
     def around(game: Game) -> Iterator[None]:
-        with playback.recording(game.crowd, game.markers, out, force):
+        with event_output.recording(game.crowd, game.markers, out, force):
             advice = "Watch it with `goap-studio --attach`; Ctrl+C ends it."
             print(f"Running {name}. {advice}", flush=True)
             yield
 
-    demo = named("demo", name, DEMOS)
+    demo = look_up("demo", name, DEMOS)
     demo.play(agents or demo.agents, math.inf if seconds is None else seconds, around)

@@ -8,14 +8,15 @@ from pathlib import Path
 import click
 
 from goap.cli import arguments
-from goap.cli.playback import printer
-from goap.explain.why import section
-from goap.formats.sources import open_source
-from goap.history.edits import Comparison
-from goap.history.past import Past
+from goap.cli.event_output import printer
+from goap.errors import look_up
+from goap.explain.decision_replay import DecisionReplay, ReplayedDecision
+from goap.explain.edits import EditAnalysis
+from goap.explain.why import format_section
+from goap.formats.load import open_source
 from goap.history.recording import Recording
-from goap.history.retrial import Retrial, Ruling
-from goap.model.domain import Domain, named
+from goap.history.source import HistorySource
+from goap.model.domain import Domain
 from goap.search.result import Plan
 
 
@@ -39,7 +40,7 @@ def command(path: Path, agent: str | None, find: str, against: str | None, as_js
         raise click.UsageError("--find searches events, and cannot be used with --against.")
     with Recording(path) as recording:
         if agent is not None:
-            named("agent", agent, dict.fromkeys(recording.agents))
+            look_up("agent", agent, dict.fromkeys(recording.agents))
         for since, until in recording.gaps:
             print(f"{path}: events from {since:g} s to {until:g} s were lost", file=sys.stderr)
         if against is None:
@@ -50,9 +51,9 @@ def command(path: Path, agent: str | None, find: str, against: str | None, as_js
             sys.exit(1)
 
 
-def _print_changes(past: Past, edited: Domain, agent: str | None, as_json: bool) -> bool:
+def _print_changes(past: HistorySource, edited: Domain, agent: str | None, as_json: bool) -> bool:
     """Gives whether there were any. With `as_json`, only the decisions go to standard output."""
-    retrial, remarks = Retrial(past, edited, agent), sys.stderr if as_json else sys.stdout
+    retrial, remarks = DecisionReplay(past, edited, agent), sys.stderr if as_json else sys.stdout
     tried = changed = guessed = 0
     for ruling in _with_progress(retrial):
         tried, guessed = tried + 1, guessed + bool(ruling.assumed)
@@ -63,15 +64,17 @@ def _print_changes(past: Past, edited: Domain, agent: str | None, as_json: bool)
     if guessed:
         summary += f" In {guessed:,}, answers of the game's callables had to be assumed."
     print(summary, file=remarks)
-    found = Comparison(past, edited, agent).run()
+    found = EditAnalysis(past, edited, agent).run()
     if found.edits:
-        print(section("Edits that act between decisions:", map(str, found.edits)), file=remarks)
+        print(
+            format_section("Edits that act between decisions:", map(str, found.edits)), file=remarks
+        )
     if found.renames:
-        print(found.renaming, file=remarks)
-    return bool(changed or found.met)
+        print(found.renames_note, file=remarks)
+    return bool(changed or found.affecting)
 
 
-def _with_progress(retrial: Retrial) -> Iterator[Ruling]:
+def _with_progress(retrial: DecisionReplay) -> Iterator[ReplayedDecision]:
     if not sys.stderr.isatty():
         yield from retrial
         return
@@ -86,10 +89,10 @@ def _with_progress(retrial: Retrial) -> Iterator[Ruling]:
             yield ruling
 
 
-def _json(ruling: Ruling) -> str:
+def _json(ruling: ReplayedDecision) -> str:
     def data(plan: Plan) -> dict[str, object]:
         return {"status": plan.status, "goal": plan.goal, "plan": plan.steps, "cost": plan.cost}
 
     plans = {"before": data(ruling.before), "after": data(ruling.after)}
-    remarks = {"kept": ruling.kept, "assumed": ruling.assumed}
+    remarks = {"kept": ruling.keeps_plan, "assumed": ruling.assumed}
     return json.dumps({"t": ruling.t, "agent": ruling.agent, **plans, **remarks})

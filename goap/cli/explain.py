@@ -6,11 +6,11 @@ import sys
 import click
 
 from goap.cli import arguments
-from goap.explain.limits import agent_note
-from goap.explain.steps import steps_of
-from goap.explain.why import Why, section, why
+from goap.explain.limits import agent_limit_note
+from goap.explain.steps import parse_steps
+from goap.explain.why import Why, format_section, why
 from goap.model.domain import Limits
-from goap.search.decision import Row
+from goap.search.decision import GoalRow
 from goap.search.result import format_steps
 
 
@@ -40,21 +40,21 @@ def command(
     as_json: bool,
 ) -> None:
     """Say why this goal, each step or no plan, or why not another way."""
-    domain = arguments.opened(source).given(mode=mode)
+    domain = arguments.open_domain(source).given(mode=mode)
     state = arguments.start_state(domain, scenario, settings)
     answer = why(domain, state, goal=goal, max_expansions=max_expansions, max_depth=max_depth)
     data, sections = _data(answer), [str(answer)]
     if not as_json:
         limits = Limits(max_expansions, max_depth)
-        sections += filter(None, [agent_note(domain, state, goal, limits, answer.plan)])
+        sections += filter(None, [agent_limit_note(domain, state, goal, limits, answer.plan)])
     if why_not:
         unused = answer.not_action(why_not)
         data["why_not"] = _fields(unused, "action", "verdict", "cost_with", "break_even")
-        sections.append(section(f"Why not {why_not}?", unused.lines()))
-    if steps := steps_of(why_not_steps or "", domain):
+        sections.append(format_section(f"Why not {why_not}?", unused.lines()))
+    if steps := parse_steps(why_not_steps or "", domain):
         compared = answer.not_plan(steps)
         data["why_not_plan"] = _fields(compared, "fault", "cost", "extra")
-        sections.append(section(f"Why not {format_steps(steps)}?", [str(compared)]))
+        sections.append(format_section(f"Why not {format_steps(steps)}?", [str(compared)]))
     print(json.dumps(data) if as_json else "\n\n".join(sections))
     sys.exit(0 if answer.plan else 1)
 
@@ -72,7 +72,7 @@ def _data(answer: Why) -> dict[str, object]:
     }
 
 
-def _row_data(row: Row) -> dict[str, object]:
+def _row_data(row: GoalRow) -> dict[str, object]:
     return {
         "goal": row.goal,
         "status": row.verdict if row.plan is None else row.plan.status,

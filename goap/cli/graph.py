@@ -2,12 +2,11 @@
 
 import click
 
-from goap.analysis.export import export
-from goap.analysis.flow import flow_graph
-from goap.analysis.graph import Node, Role, domain_graph
-from goap.analysis.lens import Lens
+from goap.analysis.graph.export import export
+from goap.analysis.graph.flow import GraphFilter, flow_graph
+from goap.analysis.graph.model import GraphNode, Role, domain_graph
 from goap.cli import arguments
-from goap.formats.sources import open_source
+from goap.formats.load import open_source
 
 
 @click.command(epilog=arguments.ABOUT_FILE)
@@ -18,5 +17,7 @@ from goap.formats.sources import open_source
 def command(source: tuple[str, ...], out: str, goal: str | None, force: bool) -> None:
     """Draw what leads to what."""
     domain = open_source(*source)
-    focus = None if goal is None else Node(Role.GOAL, domain.goal(goal).name)
-    export(domain, out, flow=flow_graph(domain_graph(domain), Lens(focus=focus)), force=force)
+    focus = None if goal is None else GraphNode(Role.GOAL, domain.goal(goal).name)
+    export(
+        domain, out, flow=flow_graph(domain_graph(domain), GraphFilter(focus=focus)), force=force
+    )

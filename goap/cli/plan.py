@@ -4,27 +4,72 @@ import itertools
 import json
 import sys
 import time
+from typing import Final
 
 import click
 
 from goap.cli import arguments
-from goap.cli.progress import plan_with_progress
-from goap.compiler.actions import Analysis
-from goap.explain.case import Case
-from goap.explain.limits import agent_note
-from goap.explain.nearest import nearest_note
-from goap.explain.phrases import step_numbers
-from goap.model.casting import without_nearest
+from goap.compiler.actions import DomainAnalysis
+from goap.compiler.grounding import ground_listed, without_nearest
+from goap.explain.limits import agent_limit_note, nearest_note
+from goap.explain.probe import Probe
+from goap.expr.values import MICRO, format_value
 from goap.model.domain import Domain, Limits
-from goap.model.grounding import grounded
-from goap.model.replay import replay
 from goap.model.state import State
-from goap.model.values import show
 from goap.search.goal_selection import GoalSelection
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import Options
 from goap.search.planning import plan
-from goap.search.result import Plan, Status, fold_steps
+from goap.search.replay import replay
+from goap.search.result import Plan, Status, fold_steps, format_rounded, format_step_numbers
+from goap.search.search import Search
+
+# MERGED: Shows, on a terminal, that a long search is getting somewhere.
+
+_QUIET_SECONDS: Final = 0.3
+_REDRAW_SECONDS: Final = 0.05
+
+
+def plan_with_progress(selection: GoalSelection) -> Plan:
+    """The selection's plan, with a display on stderr if it takes a while."""
+    _watch(selection)
+    return selection.plan
+
+
+def _watch(work: GoalSelection) -> None:
+    if _advance_for(work, _QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("")
+        while not _advance_for(work, _REDRAW_SECONDS):
+            goal, search = [*work.searches.items()][-1]
+            done, limit = search.expanded, search.options.limits.max_expansions
+            progress.update(bar, description=_summary(goal, search), completed=done, total=limit)
+
+
+def _advance_for(work: GoalSelection, seconds: float) -> bool:
+    """Work for about this long, in slices that double. True once the work is done."""
+    deadline = time.perf_counter() + seconds
+    expansions = 64
+    while work.advance(expansions) is None:
+        if time.perf_counter() > deadline:
+            return False
+        expansions *= 2
+    return True
+
+
+def _summary(goal: str, search: Search) -> str:
+    """`Build: 4,096 expanded, phase improve, best cost 334, bound 310`."""
+    parts = [f"{search.expanded:,} expanded", f"phase {search.turns[-1].phase}"]
+    if search.improvements:
+        parts.append(f"best cost {format_rounded(search.improvements[-1].cost / MICRO)}")
+    if bound := search.bounds[-1][1]:
+        parts.append(f"bound {format_rounded(bound / MICRO)}")
+    return f"{goal}: {', '.join(parts)}"
 
 
 @click.command(epilog=arguments.ABOUT_FILE)
@@ -68,12 +113,12 @@ def command(
     as_json: bool,
 ) -> None:
     """Find the best plan within the limit."""
-    domain = arguments.opened(source).given(mode=mode)
+    domain = arguments.open_domain(source).given(mode=mode)
     state = arguments.start_state(domain, scenario, settings)
     domain = without_nearest(domain) if optimal else domain
     limits = Limits(max_expansions, max_depth)
     options = Options(heuristic, backward, limits, first=first, optimal=optimal)
-    Analysis.of(grounded(domain))  # The end of loading: it knows neither goal nor state.
+    DomainAnalysis.of(ground_listed(domain))  # The end of loading: it knows neither goal nor state.
     times = []
     for watched in itertools.chain([sys.stderr.isatty()], itertools.repeat(False, repeat - 1)):
         began = time.perf_counter()
@@ -99,8 +144,8 @@ def command(
         print(_as_json(result, seconds))
     else:
         print(_as_text(domain, state, options, result, seconds), flush=True)
-        case = result.goal and Case.of(domain, state, result.goal, options).with_plan(result)
-        notes = case and nearest_note(case), agent_note(domain, state, goal, limits, result)
+        case = result.goal and Probe.of(domain, state, result.goal, options).with_plan(result)
+        notes = case and nearest_note(case), agent_limit_note(domain, state, goal, limits, result)
         for note in filter(None, notes):
             print(note)
     sys.exit(0 if result else 1)
@@ -125,11 +170,11 @@ def _as_text(domain: Domain, state: State, options: Options, result: Plan, secon
         return f"{result}{advice.get(result.status, '')}"
     costs = replay(domain, result.steps, state).costs
     rows = [
-        (step_numbers(fold), str(fold), round(sum(costs[fold.first :][: fold.repeats]), 6))
+        (format_step_numbers(fold), str(fold), round(sum(costs[fold.first :][: fold.repeats]), 6))
         for fold in fold_steps(result.steps)
     ]
     digits, width = max(len(row[0]) for row in rows), max(len(row[1]) for row in rows)
-    steps = (f"  {at:>{digits}}. {step:<{width}}  {show(cost)}" for at, step, cost in rows)
+    steps = (f"  {at:>{digits}}. {step:<{width}}  {format_value(cost)}" for at, step, cost in rows)
     quality = f"{result.cost_text}, the cheapest plan" if result.optimal else result.cost_text
     effort = f"{result.expanded:,} expanded in {seconds * 1000:,.2f} ms"
     return "\n".join((f"{result.goal}: {quality} ({effort})", *steps))

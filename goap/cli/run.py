@@ -6,10 +6,10 @@ from typing import Final
 
 import click
 
-from goap.cli import arguments, playback
+from goap.cli import arguments, event_output
+from goap.errors import GoapError
 from goap.model.domain import Domain
-from goap.model.errors import GoapError
-from goap.simulation.rehearsal import Disturbance, Rehearsal, quieten
+from goap.simulation.headless import HeadlessSimulation, ScheduledChange, silence_tracebacks
 
 DEFAULT_SECONDS: Final = 30.0
 
@@ -46,8 +46,8 @@ traceback_option = click.option(
 )
 @agents_option
 @click.option("--listen", is_flag=True, help="Run in real time, and let the studio attach.")
-@playback.record_option
-@playback.force_option
+@event_output.record_option
+@event_output.force_option
 @traceback_option
 @arguments.scenario
 @arguments.mode
@@ -73,24 +73,24 @@ def command(
     simulated seconds, or with --listen until it is interrupted.
     """
     if not traceback:
-        quieten()
-    domain = arguments.opened(source).given(mode=mode)
+        silence_tracebacks()
+    domain = arguments.open_domain(source).given(mode=mode)
     state = arguments.start_state(domain, scenario, settings)
-    rehearsal = Rehearsal(
+    rehearsal = HeadlessSimulation(
         domain,
         facts={name: state[name] for name in state if name not in domain.schema.beliefs},
         agents=agents or 1,
         disturbances=[_disturbance(domain, text) for text in at],
     )
-    with playback.recording(rehearsal.crowd, rehearsal.markers, out, force):
-        rehearsal.crowd.subscribe(playback.printer(as_json=as_json, flush=listen))
+    with event_output.recording(rehearsal.crowd, rehearsal.markers, out, force):
+        rehearsal.crowd.subscribe(event_output.printer(as_json=as_json, flush=listen))
         if listen:
             rehearsal.run_listening(math.inf if seconds is None else seconds)
         else:
             rehearsal.run(DEFAULT_SECONDS if seconds is None else seconds)
 
 
-def _disturbance(domain: Domain, text: str) -> Disturbance:
+def _disturbance(domain: Domain, text: str) -> ScheduledChange:
     time, colon, setting = text.partition(":")
     try:
         t = float(time)
@@ -98,4 +98,4 @@ def _disturbance(domain: Domain, text: str) -> Disturbance:
         t = math.nan
     if not colon or not 0 <= t < math.inf:
         raise GoapError(f"--at {text}: expected T:FACT=VALUE, where T is 0 or more seconds")
-    return Disturbance(t, *arguments.assignment(domain, setting, f"--at {time}:"))
+    return ScheduledChange(t, *arguments.assignment(domain, setting, f"--at {time}:"))

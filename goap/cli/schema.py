@@ -5,7 +5,7 @@ from importlib.resources import files
 import click
 
 from goap.cli import arguments
-from goap.formats.generated import signed, write_generated
+from goap.formats.saving import add_signature, write_generated
 
 
 @click.command()
@@ -15,6 +15,6 @@ def command(out: str | None, force: bool) -> None:
     """Print the JSON Schema of domain files, for editors."""
     schema = (files("goap.resources") / "domain.schema.json").read_text(encoding="utf-8").encode()
     if out is None:
-        print(signed(schema, "json-schema", "goap schema").decode(), end="")
+        print(add_signature(schema, "json-schema", "goap schema").decode(), end="")
     else:
         write_generated(out, schema, "json-schema", "goap schema", force=force)

@@ -6,14 +6,128 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Final
 
-from goap.compiler.conditions import Formula, Test, all_of, atoms, formula_of
-from goap.compiler.effects import Write, write_of
-from goap.compiler.intervals import Interval, bounds, declared, narrowed
-from goap.compiler.variables import Variable
-from goap.model.actions import Action
+from goap.compiler.conditions import Formula, Test, all_of, atoms, to_formula
+from goap.compiler.variables import (
+    Spans,
+    Variable,
+    declared_interval,
+    intersection,
+    stored_interval,
+    union,
+)
+from goap.expr.intervals import FactIntervals, Interval, interval_of, narrow_intervals
+from goap.expr.terms import Callback, Const, Op, PositionTable, Ref, Term, conjuncts, leaves
+from goap.expr.values import (
+    BOOL,
+    MAX_FLOAT,
+    MAX_INT,
+    MICRO,
+    Kind,
+    UndefinedError,
+    cost_units,
+    to_micro,
+)
+from goap.model.declarations import Action
 from goap.model.domain import Domain
-from goap.model.terms import Callback, Const, Op, Ref, Table, Term, conjuncts, leaves
-from goap.model.values import BOOL, MAX_FLOAT, Kind, UndefinedError, cost_units, micro
+
+# MERGED: What can be told about an effect without knowing the state.
+
+
+@dataclass(frozen=True, slots=True)
+class AnalysedEffect:
+    """One effect, with the values that it can leave in its variable."""
+
+    variable: Variable
+    result: Term
+    codes: Spans
+    """Every code that it can leave."""
+    fallible: bool
+    """It can make its action unavailable."""
+    constant: int | None = None
+    """The code that it always leaves."""
+    change: tuple[int, int] | None = None
+    """If it adds an amount that always has a value: bounds on what that adds to the code."""
+    step: int | None = None
+    """What it always adds to the code, up to the ends of the range."""
+
+    def can_enter(self, spans: Spans) -> bool:
+        """Whether it can move the variable from outside `spans` to inside."""
+        if self.change is not None:
+            falls, rises = self.change[0] < 0, self.change[1] > 0
+            spans = tuple(
+                (low, high)
+                for low, high in spans
+                if (rises and low > self.variable.lowest) or (falls and high < self.variable.top)
+            )
+        return bool(intersection(spans, self.codes))
+
+    @property
+    def clamped(self) -> bool:
+        """Whether a step past the end of the range stops there, rather than overflows."""
+        fact = self.variable.fact
+        return (fact.max if (self.step or 0) > 0 else fact.min) is not None
+
+
+def analyse_effect(variable: Variable, result: Term, world: FactIntervals) -> AnalysedEffect:
+    """`world` holds the states in which the effect's action can run."""
+    fact = variable.fact
+    outcome = stored_interval(interval_of(result, world), fact)
+    if isinstance(result, Const) and not outcome.undefined:
+        code = variable.encode(fact.store(result.value))
+        return AnalysedEffect(variable, result, ((code, code),), fallible=False, constant=code)
+    codes = _codes(variable, outcome)
+    amount = _amount(variable, result, world)
+    if amount is None:
+        return AnalysedEffect(variable, result, codes, outcome.undefined)
+    change = _raw_change(variable, amount)
+    step = change[0] if change[0] == change[1] and _steps_exactly(variable, change[0]) else None
+    return AnalysedEffect(variable, result, codes, outcome.undefined, change=change, step=step)
+
+
+def _codes(variable: Variable, values: Interval) -> Spans:
+    spans = [(0, 0)] if values.none else []
+    if values.empty:
+        return tuple(spans)
+    if variable.fact.type.kind is Kind.TARGET:
+        return union([*spans, (variable.lowest, variable.top)])
+    return union([*spans, (variable.encode(values.low), variable.encode(values.high))])
+
+
+def _amount(variable: Variable, result: Term, world: FactIntervals) -> Interval | None:
+    """The values of `e` in `F = F + e`, if it is of that form and `e` always has a value."""
+    match result:
+        case Op("+" | "-" as sign, (Ref(name, at_start=False), term)) if name == variable.fact.name:
+            amount = interval_of(term, world)
+            if amount.undefined or amount.none or amount.empty:
+                return None
+            if max(-amount.low, amount.high) > variable.fact.limit:
+                return None
+            return amount if sign == "+" else Interval(-amount.high, -amount.low)
+        case _:
+            return None
+
+
+def _raw_change(variable: Variable, amount: Interval) -> tuple[int, int]:
+    if variable.fact.type.kind is Kind.INT:
+        return int(amount.low), int(amount.high)
+
+    def outward(end: float, direction: int) -> int:
+        """An amount that is no whole millionth may round either way."""
+        exact = to_micro(end) / MICRO == end
+        return to_micro(end) + (0 if exact or math.copysign(1, end) != direction else direction)
+
+    low, high = outward(amount.low, -1), outward(amount.high, 1)
+    inexact = (
+        to_micro(amount.low) / MICRO != amount.low or to_micro(amount.high) / MICRO != amount.high
+    )
+    return (min(low, 0), max(high, 0)) if inexact else (low, high)
+
+
+def _steps_exactly(variable: Variable, step: int) -> bool:
+    """A sum that overflows 64 bits is unavailable even where a clamp would have caught it."""
+    end = variable.fact.max if step > 0 else variable.fact.min
+    return end is None or abs(end + step) <= MAX_INT
+
 
 _NAMES_FROM_CALLABLES: Final = 2**31
 """Room for a new name in every node."""
@@ -36,7 +150,7 @@ class AnalysedAction:
     name: str
     conditions: tuple[Condition, ...]
     formula: Formula
-    writes: tuple[Write, ...]
+    writes: tuple[AnalysedEffect, ...]
     least_cost: int
     """In millionths."""
     cost: Term | None
@@ -45,32 +159,32 @@ class AnalysedAction:
     """The least that the cost computes to, before `min_cost` raises it."""
 
 
-class Analysis:
+class DomainAnalysis:
     """The variables and analysed actions of one grounded domain."""
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
-        self.min_cost = micro(domain.min_cost)
+        self.min_cost = to_micro(domain.min_cost)
         sources = list(_target_sources(domain))
         self.names = tuple(dict.fromkeys(str(s.value) for s in sources if isinstance(s, Const)))
         self._spare_names = 2 * sum(f.type.kind is Kind.TARGET for f in domain.facts.values())
         if any(isinstance(source, Callback) for source in sources):
             self._spare_names = _NAMES_FROM_CALLABLES
         self._variables: dict[tuple[str, bool], Variable] = {}
-        self._declared = {name: declared(fact) for name, fact in domain.facts.items()}
+        self._declared = {name: declared_interval(fact) for name, fact in domain.facts.items()}
         self._beliefs: dict[str, Term] = {}
         for name, belief in domain.schema.beliefs.items():
             if name not in domain.schema.promised:
-                term = self.prepared(belief)
-                values = bounds(term, self.world)
+                term = self.simplify(belief)
+                values = interval_of(term, self.declared_interval)
                 for operator in ["holds"] if values.undefined else ["not", "not"] * values.none:
                     term = Op(operator, (term,), type=BOOL)
                 self._beliefs[name] = term
         self.actions = tuple(map(self._analyse, domain.actions.values()))
 
     @staticmethod
-    def of(domain: Domain) -> "Analysis":
-        return domain.memo.keep(Analysis, lambda: Analysis(domain))
+    def of(domain: Domain) -> "DomainAnalysis":
+        return domain.memo.keep(DomainAnalysis, lambda: DomainAnalysis(domain))
 
     def variable(self, ref: Ref) -> Variable:
         key = (ref.name, ref.at_start)
@@ -80,7 +194,7 @@ class Analysis:
             self._variables.setdefault(key, made)
         return self._variables[key]
 
-    def world(self, ref: Ref) -> Interval:
+    def declared_interval(self, ref: Ref) -> Interval:
         """Every value that a fact can hold."""
         return self._declared[ref.name]
 
@@ -91,37 +205,41 @@ class Analysis:
                 yield self.variable(leaf)
             else:
                 for name in leaf.reads or ():
-                    yield from self.inputs(self.prepared(self.domain.facts[name].ref))
+                    yield from self.inputs(self.simplify(self.domain.facts[name].ref))
 
-    def prepared(self, term: Term) -> Term:
+    def simplify(self, term: Term) -> Term:
         if isinstance(term, Ref) and not term.at_start:
             return self._beliefs.get(term.name, term)
-        if not isinstance(term, Op) or isinstance(term, Table):
+        if not isinstance(term, Op) or isinstance(term, PositionTable):
             return term
-        term = replace(term, args=tuple(map(self.prepared, term.args)))
+        term = replace(term, args=tuple(map(self.simplify, term.args)))
         if all(isinstance(arg, Const) for arg in term.args):
             with suppress(UndefinedError):
                 return Const(self.domain.initial.evaluate(term), type=term.type)
         return term
 
     def conditions(self, terms: Iterable[Term]) -> tuple[Condition, ...]:
-        parts = (part for term in terms for part in conjuncts(self.prepared(term)))
+        parts = (part for term in terms for part in conjuncts(self.simplify(term)))
         return tuple(map(self._condition, parts))
 
     def _condition(self, term: Term) -> Condition:
-        formula = formula_of(term, self.variable)
+        formula = to_formula(term, self.variable)
         tests_only = all(isinstance(atom, Test) for atom in atoms(formula))
-        return Condition(term, formula, tests_only and not bounds(term, self.world).undefined)
+        return Condition(
+            term, formula, tests_only and not interval_of(term, self.declared_interval).undefined
+        )
 
     def _analyse(self, action: Action) -> AnalysedAction:
         conditions = self.conditions(action.requires)
-        world = narrowed(self.world, (condition.term for condition in conditions))
+        world = narrow_intervals(
+            self.declared_interval, (condition.term for condition in conditions)
+        )
         writes = tuple(
-            write_of(self.variable(effect.fact), self.prepared(effect.result), world)
+            analyse_effect(self.variable(effect.fact), self.simplify(effect.result), world)
             for effect in action.effects
         )
-        cost = self.prepared(action.cost)
-        costs = bounds(cost, world)
+        cost = self.simplify(action.cost)
+        costs = interval_of(cost, world)
         least = cost_units(min(max(costs.low, 0), MAX_FLOAT), self.min_cost)
         fixed = (
             isinstance(cost, Const) and not costs.undefined and -math.inf < costs.high <= MAX_FLOAT
@@ -138,7 +256,7 @@ class Analysis:
         )
 
 
-def asks(term: Term) -> bool:
+def has_callback(term: Term) -> bool:
     """Whether evaluating `term` can call a user's callable."""
     return any(isinstance(leaf, Callback) for leaf in leaves(term))
 
@@ -154,7 +272,7 @@ def _target_sources(domain: Domain) -> Iterator[Const | Callback]:
         pending += (*goal.wants, goal.heuristic)
     while pending:
         match pending.pop():
-            case Table(args=args):
+            case PositionTable(args=args):
                 pending.append(args[0])
             case Op(args=args):
                 pending += args

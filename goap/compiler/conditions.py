@@ -10,19 +10,9 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Final, NamedTuple, TypeAlias
 
-from goap.compiler.variables import (
-    Span,
-    Spans,
-    Variable,
-    complement,
-    contains,
-    intersection,
-    merged,
-)
-from goap.model.terms import COMPARISONS, Const, Op, Ref, Term, constant
-from goap.model.values import BOOL, MAX_FLOAT, MICRO, NONE, Kind, Value, micro
-
-MIRRORED: Final = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+from goap.compiler.variables import Span, Spans, Variable, complement, contains, intersection, union
+from goap.expr.terms import COMPARISONS, MIRRORED, Const, Op, Ref, Term, constant
+from goap.expr.values import BOOL, MAX_FLOAT, MICRO, NONE, Kind, Value, to_micro
 
 
 class Test(NamedTuple):
@@ -38,58 +28,58 @@ class Opaque:
 
 
 @dataclass(frozen=True, slots=True)
-class All:
+class AllOf:
     parts: tuple["Formula", ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Some:
+class AnyOf:
     parts: tuple["Formula", ...]
 
 
-Formula: TypeAlias = Test | Opaque | All | Some
+Formula: TypeAlias = Test | Opaque | AllOf | AnyOf
 Variables: TypeAlias = Callable[[Ref], Variable]
 
-TRUE: Final = All(())
-FALSE: Final = Some(())
+TRUE: Final = AllOf(())
+FALSE: Final = AnyOf(())
 _FACT_ORDER: Final = attrgetter("variable.index", "variable.at_start")
 
 
-def formula_of(term: Term, variables: Variables, *, positive: bool = True) -> Formula:
+def to_formula(term: Term, variables: Variables, *, positive: bool = True) -> Formula:
     match term:
         case Const(value):
             return TRUE if bool(value) == positive else FALSE
         case Op("not", (inner,)):
-            return formula_of(inner, variables, positive=not positive)
+            return to_formula(inner, variables, positive=not positive)
         case Op("holds", (inner,)) if positive:
-            return formula_of(inner, variables)
+            return to_formula(inner, variables)
         case Op("and" | "or" as operator, args):
-            parts = (formula_of(arg, variables, positive=positive) for arg in args)
-            return all_of(parts) if (operator == "and") == positive else some_of(parts)
+            parts = (to_formula(arg, variables, positive=positive) for arg in args)
+            return all_of(parts) if (operator == "and") == positive else any_of(parts)
     test = _test_of(term, variables)
     if test is None:
         return Opaque(term if positive else Op("not", (term,), type=BOOL))
-    return within(
+    return make_test(
         test.variable, test.spans if positive else complement(test.spans, test.variable.top)
     )
 
 
-def within(variable: Variable, spans: Spans) -> Formula:
+def make_test(variable: Variable, spans: Spans) -> Formula:
     if spans == ((0, variable.top),):
         return TRUE
     return Test(variable, spans) if spans else FALSE
 
 
 def all_of(formulas: Iterable[Formula]) -> Formula:
-    return _joined(All, formulas, intersection, FALSE)
+    return _joined(AllOf, formulas, intersection, FALSE)
 
 
-def some_of(formulas: Iterable[Formula]) -> Formula:
-    return _joined(Some, formulas, lambda first, second: merged(first + second), TRUE)
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    return _joined(AnyOf, formulas, lambda first, second: union(first + second), TRUE)
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
-    return formula.parts if isinstance(formula, All) else (formula,)
+    return formula.parts if isinstance(formula, AllOf) else (formula,)
 
 
 def atoms(formula: Formula) -> Iterator[Test | Opaque]:
@@ -101,7 +91,7 @@ def atoms(formula: Formula) -> Iterator[Test | Opaque]:
 
 
 def _joined(
-    kind: type[All | Some],
+    kind: type[AllOf | AnyOf],
     formulas: Iterable[Formula],
     combine: Callable[[Spans, Spans], Spans],
     decisive: Formula,
@@ -112,7 +102,7 @@ def _joined(
     for formula in formulas:
         for part in formula.parts if isinstance(formula, kind) else (formula,):
             if isinstance(part, Test) and part.variable in tests:
-                part = within(part.variable, combine(tests[part.variable].spans, part.spans))
+                part = make_test(part.variable, combine(tests[part.variable].spans, part.spans))
             if isinstance(part, Test):
                 tests[part.variable] = part
             elif part == decisive:
@@ -140,7 +130,7 @@ def _test_of(term: Term, variables: Variables) -> Test | None:
     if len(values) < len(options):
         return None
     variable = variables(ref)
-    return Test(variable, merged(s for v in values for s in _compared(variable, operator, v)))
+    return Test(variable, union(s for v in values for s in _compared(variable, operator, v)))
 
 
 def _is_modest_constant(term: Term) -> bool:
@@ -155,9 +145,9 @@ def _compared(variable: Variable, operator: str, value: Value) -> Spans:
     if operator == "!=":
         return complement(_compared(variable, "==", value), variable.top)
     if value is None:
-        return merged([(0, variable.lowest - 1)]) if operator == "==" else ()
+        return union([(0, variable.lowest - 1)]) if operator == "==" else ()
     if isinstance(value, float) and variable.fact.type.kind is Kind.INT:
-        floor, remainder = divmod(micro(value), MICRO)
+        floor, remainder = divmod(to_micro(value), MICRO)
         at_most = floor - variable.base
         at_least = at_most + bool(remainder)
     else:
@@ -176,9 +166,9 @@ def formula_to_expr(formula: Formula) -> Term:
     match formula:
         case Opaque(term):
             return term
-        case All(parts):
+        case AllOf(parts):
             return _joined_terms("and", [formula_to_expr(part) for part in parts])
-        case Some(parts):
+        case AnyOf(parts):
             return _joined_terms("or", [formula_to_expr(part) for part in parts])
         case Test():
             return _test(formula)

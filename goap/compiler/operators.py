@@ -1,7 +1,7 @@
 """Conditions and actions as operations on a packed state.
 
 The common forms need no expression: equality with a constant is a mask, a comparison with one is
-a `Range`, and effects that set or add a constant are bits and `Step`s. The rest stay terms.
+a `RangeTest`, and effects that set or add a constant are bits and `Increment`s. The rest stay terms.
 """
 
 from collections.abc import Iterable
@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from goap.compiler.actions import AnalysedAction, Condition
 from goap.compiler.conditions import Formula, Test, conjuncts, formula_to_expr
-from goap.compiler.variables import Layout, Variable
-from goap.model.terms import Term
+from goap.compiler.variables import StateLayout, Variable
+from goap.expr.terms import Term
 
 
-class Range(NamedTuple):
+class RangeTest(NamedTuple):
     """Holds if `((state >> shift) - first) & mask <= width`. It may wrap, as `!=` does."""
 
     shift: int
@@ -22,16 +22,16 @@ class Range(NamedTuple):
     width: int
 
 
-class Guard(NamedTuple):
+class PackedCondition(NamedTuple):
     """Holds if `state & mask == bits`, and so do all of `ranges` and then of `terms`."""
 
     mask: int
     bits: int
-    ranges: tuple[Range, ...]
+    ranges: tuple[RangeTest, ...]
     terms: tuple[Term, ...]
 
 
-class Step(NamedTuple):
+class Increment(NamedTuple):
     """Adds `delta` to a code. From none it fails; past an end it stops if `clamped`, or fails."""
 
     shift: int
@@ -45,10 +45,10 @@ class Step(NamedTuple):
 class Operator(NamedTuple):
     """Leads to `state & ~erased | constants`, with the fields of `steps` and `results` filled."""
 
-    guard: Guard
+    guard: PackedCondition
     erased: int
     constants: int
-    steps: tuple[Step, ...]
+    steps: tuple[Increment, ...]
     results: tuple[tuple[Variable, Term], ...]
     least_cost: int
     cost: Term | None
@@ -64,7 +64,7 @@ class Operator(NamedTuple):
         return not (self.guard.ranges or self.steps or self.terms)
 
 
-def range_of(test: Test, layout: Layout) -> Range | None:
+def pack_test(test: Test, layout: StateLayout) -> RangeTest | None:
     variable = test.variable
     match test.spans:
         case ((first, last),):
@@ -73,10 +73,10 @@ def range_of(test: Test, layout: Layout) -> Range | None:
             pass
         case _:
             return None
-    return Range(layout.shifts[variable], variable.mask, first, (last - first) & variable.mask)
+    return RangeTest(layout.shifts[variable], variable.mask, first, (last - first) & variable.mask)
 
 
-def guard_of(conditions: Iterable[Condition], layout: Layout) -> Guard:
+def pack_conditions(conditions: Iterable[Condition], layout: StateLayout) -> PackedCondition:
     mask = bits = 0
     ranges, terms = [], []
     for condition in conditions:
@@ -91,11 +91,11 @@ def guard_of(conditions: Iterable[Condition], layout: Layout) -> Guard:
                 bits |= part.first << part.shift
             else:
                 ranges.append(part)
-    return Guard(mask, bits, tuple(ranges), tuple(terms))
+    return PackedCondition(mask, bits, tuple(ranges), tuple(terms))
 
 
-def _range_or_none(formula: Formula, layout: Layout) -> Range | None:
-    return range_of(formula, layout) if isinstance(formula, Test) else None
+def _range_or_none(formula: Formula, layout: StateLayout) -> RangeTest | None:
+    return pack_test(formula, layout) if isinstance(formula, Test) else None
 
 
 def _term_of(condition: Condition) -> Term:
@@ -103,7 +103,7 @@ def _term_of(condition: Condition) -> Term:
     return formula_to_expr(condition.formula) if condition.exact else condition.term
 
 
-def operator_of(action: AnalysedAction, layout: Layout) -> Operator:
+def pack_action(action: AnalysedAction, layout: StateLayout) -> Operator:
     erased = constants = 0
     steps, results = [], []
     for write in action.writes:
@@ -116,10 +116,10 @@ def operator_of(action: AnalysedAction, layout: Layout) -> Operator:
             constants |= write.constant << shift
         elif write.step is not None:
             ends = variable.lowest, variable.top
-            steps.append(Step(shift, variable.mask, write.step, *ends, write.clamped))
+            steps.append(Increment(shift, variable.mask, write.step, *ends, write.clamped))
         else:
             results.append((variable, write.result))
-    guard = guard_of(action.conditions, layout)
+    guard = pack_conditions(action.conditions, layout)
     return Operator(
         guard, erased, constants, tuple(steps), tuple(results), action.least_cost, action.cost
     )

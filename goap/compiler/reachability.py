@@ -12,11 +12,17 @@ from typing import Final, TypeAlias
 
 from goap.compiler.actions import AnalysedAction, Condition
 from goap.compiler.conditions import Formula, Test, conjuncts
-from goap.compiler.intervals import Interval, World, bounds, declared, exactly, narrowed, stored
 from goap.compiler.task import Task
-from goap.compiler.variables import Variable
+from goap.compiler.variables import Variable, declared_interval, stored_interval
+from goap.expr.intervals import (
+    FactIntervals,
+    Interval,
+    exact_interval,
+    interval_of,
+    narrow_intervals,
+)
+from goap.expr.terms import Ref
 from goap.model.state import State
-from goap.model.terms import Ref
 
 _MOVES_BEFORE_WIDENING: Final = 5
 _NARROWING_ROUNDS: Final = 3
@@ -24,12 +30,12 @@ _NARROWING_ROUNDS: Final = 3
 _Ranges: TypeAlias = dict[Variable, Interval]
 
 
-def out_of_reach(task: Task, state: State, start: State) -> bool:
+def is_goal_unreachable(task: Task, state: State, start: State) -> bool:
     """True only if no sequence of actions, however long, reaches the goal from `state`."""
     if any(_stepped_over(task, part, state) for part in conjuncts(task.formula)):
         return True
     first = {
-        variable: exactly(
+        variable: exact_interval(
             (start if variable.at_start else state).row[variable.index], variable.fact.type
         )
         for variable in task.variables
@@ -91,21 +97,21 @@ def _written(
         (write.variable, values._replace(undefined=False))
         for write in action.writes
         if world and write.variable in ranges
-        for values in [stored(bounds(write.result, world), write.variable.fact)]
+        for values in [stored_interval(interval_of(write.result, world), write.variable.fact)]
     ]
 
 
-def _where(task: Task, conditions: tuple[Condition, ...], ranges: _Ranges) -> World | None:
+def _where(task: Task, conditions: tuple[Condition, ...], ranges: _Ranges) -> FactIntervals | None:
     """The part of `ranges` in which all of `conditions` may hold, if there is one."""
 
     def within_ranges(ref: Ref) -> Interval:
-        return ranges.get(task.analysis.variable(ref)) or task.analysis.world(ref)
+        return ranges.get(task.analysis.variable(ref)) or task.analysis.declared_interval(ref)
 
-    world = narrowed(within_ranges, (condition.term for condition in conditions))
-    return world if all(bounds(c.term, world).may_hold for c in conditions) else None
+    world = narrow_intervals(within_ranges, (condition.term for condition in conditions))
+    return world if all(interval_of(c.term, world).may_hold for c in conditions) else None
 
 
 def _widened(variable: Variable, old: Interval, new: Interval) -> Interval:
-    whole = declared(variable.fact)
+    whole = declared_interval(variable.fact)
     low = whole.low if new.low < old.low else new.low
     return Interval(low, whole.high if new.high > old.high else new.high, new.none)

@@ -5,7 +5,7 @@ reaches from each of its options. An action's rule adds every atom that it could
 to true, at the least that the action can cost. Callables are taken as true. So each real plan is
 a plan here too, and no dearer.
 
-A `Counter` sharpens h_max for a threshold that steps must climb to: whichever step comes first,
+A `StepCounter` sharpens h_max for a threshold that steps must climb to: whichever step comes first,
 all of them together cost at least what it takes to close the gap at the best rate.
 """
 
@@ -15,13 +15,12 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from goap.compiler.actions import AnalysedAction, Analysis, asks
-from goap.compiler.conditions import MIRRORED, All, Formula, Opaque, Some, Test
-from goap.compiler.effects import Write
-from goap.compiler.operators import Range, range_of
-from goap.compiler.variables import Layout, Spans, Variable
-from goap.model.terms import ORDERINGS, Op, Ref, Term
-from goap.model.values import Kind
+from goap.compiler.actions import AnalysedAction, AnalysedEffect, DomainAnalysis, has_callback
+from goap.compiler.conditions import AllOf, AnyOf, Formula, Opaque, Test
+from goap.compiler.operators import RangeTest, pack_test
+from goap.compiler.variables import Spans, StateLayout, Variable
+from goap.expr.terms import MIRRORED, ORDERINGS, Op, Ref, Term
+from goap.expr.values import Kind
 
 
 class Rule(NamedTuple):
@@ -34,7 +33,7 @@ class Rule(NamedTuple):
     cost: int
 
 
-class Counter(NamedTuple):
+class StepCounter(NamedTuple):
     """The steps toward one threshold. Positions are codes, from the top if it is below."""
 
     atom: int
@@ -58,19 +57,19 @@ class Relaxation:
     """The atom that every state has, and that a rule with no other needs waits for."""
 
     def __init__(
-        self, analysis: Analysis, actions: Sequence[AnalysedAction], layout: Layout
+        self, analysis: DomainAnalysis, actions: Sequence[AnalysedAction], layout: StateLayout
     ) -> None:
         self._analysis = analysis
         self._layout = layout
         self._costs = [action.least_cost for action in actions]
-        self._writers: dict[Variable, list[tuple[int, Write]]] = defaultdict(list)
+        self._writers: dict[Variable, list[tuple[int, AnalysedEffect]]] = defaultdict(list)
         for index, action in enumerate(actions):
             for write in action.writes:
                 self._writers[write.variable].append((index, write))
         self._ids: dict[Formula | None, int] = {None: self.ALWAYS}
-        self.ranges: list[tuple[int, Range]] = []
+        self.ranges: list[tuple[int, RangeTest]] = []
         self.terms: list[tuple[int, Term]] = []
-        self.counters: list[Counter] = []
+        self.counters: list[StepCounter] = []
         self.rules = [Rule((), (), (), cost) for cost in self._costs]
         """One for each action, in order; then the free ones."""
         for index, action in enumerate(actions):
@@ -84,15 +83,15 @@ class Relaxation:
     def atom_count(self) -> int:
         return len(self._ids)
 
-    def meanings(self) -> list[Formula | None]:
+    def atom_formulas(self) -> list[Formula | None]:
         """What each atom stands for."""
         return list(self._ids)
 
-    def waiting(self) -> list[list[int]]:
+    def rules_by_precondition(self) -> list[list[int]]:
         """For each atom, the rules that need it."""
         return self._by_atom(rule.needs for rule in self.rules)
 
-    def makers(self) -> list[list[int]]:
+    def rules_by_effect(self) -> list[list[int]]:
         """For each atom, the rules that add it."""
         return self._by_atom(rule.adds + rule.climbs for rule in self.rules)
 
@@ -109,12 +108,12 @@ class Relaxation:
         view.masked = rules
         return view
 
-    def towards(self, goal: Formula) -> "Relaxation":
+    def with_goal(self, goal: Formula) -> "Relaxation":
         """A copy whose `goal` is an atom that one free rule reaches from `goal`'s own."""
         aimed = copy.copy(self)
         for name in ("_ids", "ranges", "terms", "counters", "rules"):
             setattr(aimed, name, getattr(self, name).copy())
-        aimed.goal = aimed._atom(Some((goal,)))
+        aimed.goal = aimed._atom(AnyOf((goal,)))
         return aimed
 
     def _needs(self, formula: Formula) -> tuple[int, ...]:
@@ -123,12 +122,12 @@ class Relaxation:
     def _atoms(self, formula: Formula) -> list[int]:
         """Atoms that all hold wherever `formula` does."""
         match formula:
-            case All(parts):
+            case AllOf(parts):
                 return [atom for part in parts for atom in self._atoms(part)]
-            case Opaque(term) if asks(term):
+            case Opaque(term) if has_callback(term):
                 return []
-            case Test(variable, spans) if range_of(formula, self._layout) is None:
-                return [self._atom(Some(tuple(Test(variable, (span,)) for span in spans)))]
+            case Test(variable, spans) if pack_test(formula, self._layout) is None:
+                return [self._atom(AnyOf(tuple(Test(variable, (span,)) for span in spans)))]
             case Test(variable, ((low, high),)) if self._is_stepped(variable) and (
                 variable.lowest < low and high < variable.top
             ):
@@ -140,17 +139,17 @@ class Relaxation:
     def _is_stepped(self, variable: Variable) -> bool:
         return any(write.change for _, write in self._writers[variable])
 
-    def _atom(self, formula: Test | Opaque | Some) -> int:
+    def _atom(self, formula: Test | Opaque | AnyOf) -> int:
         if formula in self._ids:
             return self._ids[formula]
         atom = self._ids[formula] = len(self._ids)
         match formula:
-            case Some(options):
+            case AnyOf(options):
                 for option in options:
                     needs = self._needs(option)
                     self.rules.append(Rule(needs, (atom,), (), 0))
             case Test(variable, spans):
-                self.ranges += [(atom, r) for r in [range_of(formula, self._layout)] if r]
+                self.ranges += [(atom, r) for r in [pack_test(formula, self._layout)] if r]
                 self._link_test(atom, variable, spans)
             case Opaque(term):
                 self.terms.append((atom, term))
@@ -198,7 +197,7 @@ class Relaxation:
         self,
         atom: int,
         variable: Variable,
-        achievers: list[tuple[int, Write]],
+        achievers: list[tuple[int, AnalysedEffect]],
         rising: bool,
         threshold: int | Term,
         *,
@@ -227,7 +226,7 @@ class Relaxation:
             end for near, end in landings if not isinstance(threshold, int) or near < threshold
         ]
         self.counters.append(
-            Counter(
+            StepCounter(
                 atom,
                 variable,
                 rising,

@@ -17,11 +17,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from goap.compiler.actions import AnalysedAction, Analysis, Condition
+from goap.compiler.actions import AnalysedAction, AnalysedEffect, Condition, DomainAnalysis
 from goap.compiler.conditions import Test, atoms
-from goap.compiler.effects import Write
 from goap.compiler.variables import Variable
-from goap.model.terms import Term
+from goap.expr.terms import Term
 
 
 class _Direction(NamedTuple):
@@ -39,7 +38,7 @@ class Relevance:
 
     def __init__(
         self,
-        analysis: Analysis,
+        analysis: DomainAnalysis,
         actions: Sequence[AnalysedAction],
         goal: Iterable[Condition],
         estimate: Term | None,
@@ -48,7 +47,9 @@ class Relevance:
     ) -> None:
         self._analysis = analysis
         self._keep_counters = keep_counters
-        self._writers: dict[Variable, list[tuple[AnalysedAction, Write]]] = defaultdict(list)
+        self._writers: dict[Variable, list[tuple[AnalysedAction, AnalysedEffect]]] = defaultdict(
+            list
+        )
         for action in actions:
             for write in action.writes:
                 self._writers[write.variable].append((action, write))
@@ -122,7 +123,7 @@ class Relevance:
                 self._pending.append(need)
 
 
-def _direction(test: Test, writes: list[Write]) -> _Direction | None:
+def _direction(test: Test, writes: list[AnalysedEffect]) -> _Direction | None:
     """The way in which the test's variable is never worse, if its effects keep that order."""
     variable, (low, high) = test.variable, test.spans[0]
     keeps_order = all(write.constant is not None or write.step is not None for write in writes)
@@ -131,7 +132,7 @@ def _direction(test: Test, writes: list[Write]) -> _Direction | None:
     return _Direction(variable, low > 0) if low == 0 or high == variable.top else None
 
 
-def _can_move(write: Write, rising: bool) -> bool:
+def _can_move(write: AnalysedEffect, rising: bool) -> bool:
     if write.step is not None:
         return write.step > 0 if rising else write.step < 0
     return write.constant != (0 if rising else write.variable.top)

@@ -12,13 +12,12 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Final, NamedTuple, TypeAlias
 
-from goap.compiler.actions import AnalysedAction, Analysis, asks
+from goap.compiler.actions import AnalysedAction, AnalysedEffect, DomainAnalysis, has_callback
 from goap.compiler.conditions import Formula, Opaque, Test, conjuncts
-from goap.compiler.effects import Write
 from goap.compiler.relaxation import Relaxation
 from goap.compiler.variables import Variable
-from goap.model.terms import ORDERINGS, Const, Op, Ref, Term
-from goap.model.values import FLOAT, MICRO, Kind
+from goap.expr.terms import ORDERINGS, Const, Op, Ref, Term
+from goap.expr.values import FLOAT, MICRO, Kind
 
 NONE: Final = -1
 """In place of the number of a resource or a rule."""
@@ -69,7 +68,7 @@ class Flow(NamedTuple):
         return self.most > 0 and (varies or self.change > 0)
 
 
-class Context(NamedTuple):
+class EnumCombination(NamedTuple):
     """Values of several enums that an action needs at once, such as a place and a tool in hand.
 
     An enum has one value at a time, so each such combination takes a switch of its own.
@@ -91,15 +90,15 @@ class Resources:
     """
 
     def __init__(
-        self, analysis: Analysis, actions: Sequence[AnalysedAction], relaxation: Relaxation
+        self, analysis: DomainAnalysis, actions: Sequence[AnalysedAction], relaxation: Relaxation
     ) -> None:
         self._analysis, self._actions, self._rules = analysis, actions, relaxation.rules
-        self._writers: dict[Variable, list[tuple[int, Write]]] = defaultdict(list)
+        self._writers: dict[Variable, list[tuple[int, AnalysedEffect]]] = defaultdict(list)
         for rule, action in enumerate(actions):
             for write in action.writes:
                 self._writers[write.variable].append((rule, write))
-        meanings = relaxation.meanings()
-        self.makers = relaxation.makers()
+        meanings = relaxation.atom_formulas()
+        self.achievers = relaxation.rules_by_effect()
         """By atom, the rules that add it."""
         found = {
             atom: inequality
@@ -128,10 +127,10 @@ class Resources:
         contexts = [self._context(rule.needs, meanings) for rule in self._rules]
         numbers = {atoms: number for number, atoms in enumerate(dict.fromkeys(contexts))}
         self.contexts = [
-            Context(numbers[atoms], atoms, self._switch_cost(atoms)) for atoms in contexts
+            EnumCombination(numbers[atoms], atoms, self._switch_cost(atoms)) for atoms in contexts
         ]
         """By rule."""
-        self.costs = [a.cost if a.cost and not asks(a.cost) else None for a in actions]
+        self.costs = [a.cost if a.cost and not has_callback(a.cost) else None for a in actions]
         """By action, a cost that depends on the state and that an estimate may evaluate."""
         self.travel_costs = dict(self._travel_costs())
         """For each action whose cost depends on where it starts, the least that arriving costs."""
@@ -144,7 +143,7 @@ class Resources:
     def _atoms_from_goal(self, goal: int) -> list[int]:
         atoms, seen = [goal], {goal}
         for atom in atoms:
-            for rule in self.makers[atom]:
+            for rule in self.achievers[atom]:
                 fresh = [need for need in self._rules[rule].needs if need not in seen]
                 seen.update(fresh)
                 atoms += fresh
@@ -217,7 +216,7 @@ class Resources:
         )
 
     def _flows_of(self, resource: int) -> list[Flow]:
-        writes: dict[int, list[tuple[Write, int]]] = defaultdict(list)
+        writes: dict[int, list[tuple[AnalysedEffect, int]]] = defaultdict(list)
         for variable, weight in self.weights[resource]:
             for rule, write in self._writers[variable]:
                 writes[rule].append((write, weight))
@@ -232,7 +231,7 @@ class Resources:
     def _thresholds_on(self, resource: int) -> Iterator[Threshold]:
         return (each for each in self.thresholds.values() if each.resource == resource)
 
-    def _flow(self, rule: int, resource: int, writes: list[tuple[Write, int]]) -> Flow:
+    def _flow(self, rule: int, resource: int, writes: list[tuple[AnalysedEffect, int]]) -> Flow:
         action = self._actions[rule]
         required = filter(None, map(self.thresholds.get, self._rules[rule].needs))
         guard = max((each for each in required if each.resource == resource), default=None)
@@ -250,7 +249,7 @@ class Resources:
                 for v, weight in self.weights[resource]
             )
             return flow._replace(level=level)
-        if any(asks(write.result) for write, _ in writes):
+        if any(has_callback(write.result) for write, _ in writes):
             return flow._replace(unknown=True)
         if len(writes) == 1 and (transfer := self._transfer(action, *writes[0])):
             return flow._replace(source=transfer[0], rate=transfer[1])
@@ -261,7 +260,7 @@ class Resources:
         return flow._replace(computed=total)
 
     def _transfer(
-        self, action: AnalysedAction, write: Write, weight: int
+        self, action: AnalysedAction, write: AnalysedEffect, weight: int
     ) -> tuple[int, float] | None:
         """The `source` and `rate` of a flow, if `write` adds a variable that the action resets."""
         form = self._linear(write.result) or {}
@@ -309,7 +308,7 @@ class Resources:
         constants = {write.variable: write.constant for write in writes}
         return any(
             isinstance(test := meanings[atom], Test)
-            and not self.makers[atom]
+            and not self.achievers[atom]
             and (code := constants.get(test.variable)) is not None
             and not any(low <= code <= high for low, high in test.spans)
             for atom in self._rules[rule].needs
@@ -322,12 +321,12 @@ class Resources:
             if isinstance(test := meanings[atom], Test)
             and test.variable.words
             and test.spans[0][0] == test.spans[-1][1]
-            and self.makers[atom]
+            and self.achievers[atom]
         )
         return atoms if len(atoms) > 1 else ()
 
     def _switch_cost(self, atoms: tuple[int, ...]) -> int:
-        costs = (min(self._rules[rule].cost for rule in self.makers[atom]) for atom in atoms)
+        costs = (min(self._rules[rule].cost for rule in self.achievers[atom]) for atom in atoms)
         return max(costs, default=0)
 
     def _travel_costs(self) -> Iterator[tuple[int, int]]:
@@ -394,7 +393,7 @@ def _assigned_change(flow: Flow, lowest: int) -> int:
     return max(level - lowest, 0)
 
 
-def _change_term(write: Write, weight: int) -> Term:
+def _change_term(write: AnalysedEffect, weight: int) -> Term:
     """What `write` adds to a resource in which its variable has `weight`, before any clamp."""
     difference = Op("-", (write.result, write.variable.fact.ref), type=write.variable.fact.type)
     factor = Const(float(weight * _raw_scale(write.variable)), type=FLOAT)
@@ -409,7 +408,7 @@ def _codes_before(action: AnalysedAction, variable: Variable) -> tuple[int, int]
     return 0, variable.top
 
 
-def _may_clamp(action: AnalysedAction, write: Write) -> bool:
+def _may_clamp(action: AnalysedAction, write: AnalysedEffect) -> bool:
     low, high = _codes_before(action, write.variable)
     step = write.step or 0
     return (
@@ -418,7 +417,7 @@ def _may_clamp(action: AnalysedAction, write: Write) -> bool:
     )
 
 
-def _greatest_change(action: AnalysedAction, write: Write, weight: int) -> int:
+def _greatest_change(action: AnalysedAction, write: AnalysedEffect, weight: int) -> int:
     """An upper bound, never below 0, on what `write` adds to a resource."""
     if write.change is not None:
         return max(0, *(end * weight for end in write.change))

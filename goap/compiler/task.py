@@ -6,16 +6,16 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from goap.compiler.actions import AnalysedAction, Analysis, asks
+from goap.compiler.actions import AnalysedAction, DomainAnalysis, has_callback
 from goap.compiler.conditions import all_of
-from goap.compiler.operators import guard_of, operator_of
+from goap.compiler.operators import pack_action, pack_conditions
 from goap.compiler.relaxation import Relaxation
 from goap.compiler.relevance import Relevance
 from goap.compiler.resources import Resources
-from goap.compiler.variables import Layout
+from goap.compiler.variables import StateLayout
+from goap.expr.terms import reads
+from goap.expr.values import Value
 from goap.model.domain import Domain
-from goap.model.terms import reads
-from goap.model.values import Value
 
 
 class SetAside(NamedTuple):
@@ -36,23 +36,25 @@ class Task:
         self.domain = domain
         self.schema = domain.schema
         self.goal_name = goal
-        self.analysis = analysis = Analysis.of(domain)
+        self.analysis = analysis = DomainAnalysis.of(domain)
         declared = domain.goal(goal)
         self.conditions = analysis.conditions(declared.wants)
         self.formula = all_of(condition.formula for condition in self.conditions)
-        self.estimate = declared.heuristic and analysis.prepared(declared.heuristic)
+        self.estimate = declared.heuristic and analysis.simplify(declared.heuristic)
 
         self._keep_counters = keep_counters
         relevance = self._relevance(analysis.actions)
         self.actions = relevance.actions
-        self.layout = Layout(relevance.variables)
+        self.layout = StateLayout(relevance.variables)
         self.names = tuple(action.name for action in self.actions)
-        self.operators = tuple(operator_of(action, self.layout) for action in self.actions)
-        self.goal = guard_of(self.conditions, self.layout)
-        self.wants = tuple(guard_of([condition], self.layout) for condition in self.conditions)
+        self.operators = tuple(pack_action(action, self.layout) for action in self.actions)
+        self.goal = pack_conditions(self.conditions, self.layout)
+        self.wants = tuple(
+            pack_conditions([condition], self.layout) for condition in self.conditions
+        )
         goal_terms = (*(condition.term for condition in self.conditions), self.estimate)
         self.needs_callbacks = bool(self.layout.targets) or any(
-            term is not None and asks(term)
+            term is not None and has_callback(term)
             for term in chain(goal_terms, *(operator.terms for operator in self.operators))
         )
 
@@ -129,7 +131,7 @@ class Task:
         )
 
     @cached_property
-    def computes(self) -> bool:
+    def has_arithmetic(self) -> bool:
         """Whether it does more than test and set constants, which the relaxation covers."""
         return bool(self.relaxation.terms) or any(op.steps or op.results for op in self.operators)
 
@@ -142,7 +144,7 @@ class Task:
     @cached_property
     def relaxation(self) -> Relaxation:
         if self is self.unmasked:
-            return self.relaxed_actions.towards(self.formula)
+            return self.relaxed_actions.with_goal(self.formula)
         return self.unmasked.relaxation.without(self.masked)
 
     @cached_property

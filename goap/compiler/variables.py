@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from goap.expr.intervals import Interval, full_interval
+from goap.expr.values import BOOL, MICRO, Kind, Value, to_micro
 from goap.model.facts import FactSpec
 from goap.model.state import State
-from goap.model.values import BOOL, MICRO, Kind, Value, micro
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -89,13 +90,13 @@ class Variable:
 
 
 def raw_number(fact: FactSpec, number: float) -> int:
-    return micro(number) if fact.type.kind is Kind.FLOAT else int(number)
+    return to_micro(number) if fact.type.kind is Kind.FLOAT else int(number)
 
 
 WORD_BITS = 64
 
 
-class Layout:
+class StateLayout:
     """Packs a state into one integer, with a field for each variable.
 
     No field crosses a 64-bit word, so the compiled kernel reads the same bits.
@@ -138,7 +139,7 @@ class Layout:
         for variable in self.shifts:
             if not variable.at_start:
                 row[variable.index] = variable.decode(self.code(packed, variable), names)
-        rest.schema.derive(row, since=rest.row, keep=rest.schema.promised)
+        rest.schema.update_beliefs(row, since=rest.row, keep=rest.schema.promised)
         return State(rest.schema, tuple(row))
 
     def code(self, packed: int, variable: Variable) -> int:
@@ -150,7 +151,7 @@ Span: TypeAlias = tuple[int, int]
 Spans: TypeAlias = tuple[Span, ...]
 
 
-def merged(spans: Iterable[Span]) -> Spans:
+def union(spans: Iterable[Span]) -> Spans:
     """The union of spans in any order; empty ones are dropped."""
     result: list[Span] = []
     for low, high in sorted(span for span in spans if span[0] <= span[1]):
@@ -162,15 +163,37 @@ def merged(spans: Iterable[Span]) -> Spans:
 
 
 def intersection(first: Spans, second: Spans) -> Spans:
-    return merged((max(a, c), min(b, d)) for a, b in first for c, d in second)
+    return union((max(a, c), min(b, d)) for a, b in first for c, d in second)
 
 
 def complement(spans: Spans, top: int) -> Spans:
     """The integers from 0 to `top` that are not in `spans`."""
     lows = (0, *(high + 1 for _, high in spans))
     highs = (*(low - 1 for low, _ in spans), top)
-    return merged(zip(lows, highs, strict=True))
+    return union(zip(lows, highs, strict=True))
 
 
 def contains(spans: Spans, number: int) -> bool:
     return any(low <= number <= high for low, high in spans)
+
+
+def declared_interval(fact: FactSpec) -> Interval:
+    if not fact.type.numeric:
+        return full_interval(fact.type)._replace(undefined=False)
+    low = -fact.limit if fact.min is None else fact.min
+    return Interval(low, fact.limit if fact.max is None else fact.max, fact.type.optional)
+
+
+def stored_interval(result: Interval, fact: FactSpec) -> Interval:
+    """`result` as an effect leaves it in `fact`."""
+    undefined = result.undefined or (result.none and not fact.type.optional)
+    whole = declared_interval(fact)
+    low, high = result.low, result.high
+    if fact.type.numeric and not result.empty:
+        undefined |= (low < whole.low and fact.min is None) or (
+            high > whole.high and fact.max is None
+        )
+        low, high = (min(max(end, whole.low), whole.high) for end in (low, high))
+        if fact.type.kind is Kind.FLOAT:
+            low, high = to_micro(low) / MICRO, to_micro(high) / MICRO
+    return Interval(low, high, result.none and fact.type.optional, undefined)

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
-from goap.compiler.actions import Analysis
+from goap.compiler.actions import AnalysedEffect, DomainAnalysis, analyse_effect
 from goap.compiler.conditions import Test, atoms
-from goap.compiler.effects import Write, write_of
-from goap.explain.absence import omission, shortage
-from goap.explain.case import Case, variants_of
-from goap.model.actions import Action
-from goap.model.printer import text
-from goap.model.replay import Transition, attempt, replay
-from goap.model.targets import variant
-from goap.model.terms import Const, Effect, Lookup, Op, Term, leaves, reads
-from goap.model.values import Kind, show
+from goap.explain.excluded_actions import why_no_target, why_target_missing
+from goap.explain.probe import Probe, action_variants
+from goap.expr.printer import to_source
+from goap.expr.terms import Const, Effect, Op, TargetRead, Term, leaves, reads
+from goap.expr.values import Kind, format_value
+from goap.model.declarations import Action
+from goap.model.targets import variant_name
+from goap.search.replay import ActionResult, replay, try_action
 from goap.search.result import Status
 
 _PROBE_EXPANSIONS: Final = 20_000
@@ -24,7 +23,7 @@ _MOST_LEFT_OUT: Final = 5
 _MOST_SUMMARISED: Final = 2
 
 
-class Cause(StrEnum):
+class ObstacleCause(StrEnum):
     NO_PROVIDER = "no action provides it"
     NOT_ALLOWED = "what provides it is left out"
     NO_TARGET = "a target"
@@ -37,15 +36,15 @@ class Cause(StrEnum):
     UNTRACED = "it is out of reach too"
 
 
-_INDIRECT: Final = Cause.CIRCULAR, Cause.EXPLAINED, Cause.UNTRACED
+_INDIRECT: Final = ObstacleCause.CIRCULAR, ObstacleCause.EXPLAINED, ObstacleCause.UNTRACED
 _PHRASES: Final = {
-    Cause.NO_PROVIDER: "needs {wanted}, which no action provides",
-    Cause.NOT_ALLOWED: "needs {wanted}, from {detail}",
-    Cause.NO_TARGET: "needs a target for {action}: {detail}",
-    Cause.UNAVAILABLE: "needs {action}, but {detail}",
-    Cause.FALLS_SHORT: "needs {wanted}, which its actions never reach",
-    Cause.CONFLICT: "needs {wanted}, which never hold together",
-    Cause.CIRCULAR: "needs {wanted}, which is needed to get itself",
+    ObstacleCause.NO_PROVIDER: "needs {wanted}, which no action provides",
+    ObstacleCause.NOT_ALLOWED: "needs {wanted}, from {detail}",
+    ObstacleCause.NO_TARGET: "needs a target for {action}: {detail}",
+    ObstacleCause.UNAVAILABLE: "needs {action}, but {detail}",
+    ObstacleCause.FALLS_SHORT: "needs {wanted}, which its actions never reach",
+    ObstacleCause.CONFLICT: "needs {wanted}, which never hold together",
+    ObstacleCause.CIRCULAR: "needs {wanted}, which is needed to get itself",
 }
 
 
@@ -57,13 +56,13 @@ class Obstacle:
     """
 
     conditions: tuple[Term, ...]
-    cause: Cause
+    cause: ObstacleCause
     providers: tuple[tuple[str, "Obstacle | None"], ...] = ()
     """The actions that could bring it about, each with what keeps it from ever running."""
     detail: str = ""
 
     def lines(self, indent: str = "") -> Iterator[str]:
-        parts = " and ".join(map(text, self.conditions)), self.cause, self.detail
+        parts = " and ".join(map(to_source, self.conditions)), self.cause, self.detail
         yield indent + ": ".join(filter(None, parts))
         for action, obstacle in self.providers:
             yield f"{indent}  {action} {'needs' if obstacle else 'is not ruled out'}"
@@ -78,37 +77,37 @@ class Obstacle:
         more = len(distinct) - _MOST_SUMMARISED
         return "; or ".join(distinct[:_MOST_SUMMARISED]) + (f"; or {more} more" if more > 0 else "")
 
-    def _ends(self, action: str) -> Iterator[tuple[Cause, str]]:
+    def _ends(self, action: str) -> Iterator[tuple[ObstacleCause, str]]:
         """`action` is the one that this obstacle keeps from running."""
-        if self.cause is Cause.BLOCKED:
+        if self.cause is ObstacleCause.BLOCKED:
             for name, below in self.providers:
                 yield from below._ends(name) if below else ()
         else:
-            wanted = " and ".join(map(text, self.conditions))
+            wanted = " and ".join(map(to_source, self.conditions))
             phrase = _PHRASES.get(self.cause, "needs {wanted}")
             yield self.cause, phrase.format(wanted=wanted, action=action, detail=self.detail)
 
 
-def obstacle_summary(case: Case) -> str:
+def obstacle_summary(case: Probe) -> str:
     """What keeps an unreachable goal out of reach, in one line; empty if that is not proved."""
     obstacle = obstacle_to(case, case.wants)
     return obstacle.summary if obstacle else ""
 
 
-def obstacle_to(case: Case, conditions: Sequence[Term]) -> Obstacle | None:
+def obstacle_to(case: Probe, conditions: Sequence[Term]) -> Obstacle | None:
     """What keeps `conditions` from ever holding; None if they can, or if it cannot be proved."""
     return _Tracer(case).obstacle(conditions, ())
 
 
-def obstacle_to_action(case: Case, action: str) -> Obstacle | None:
+def obstacle_to_action(case: Probe, action: str) -> Obstacle | None:
     """What keeps `action` from ever running, if that can be proved."""
     return _Tracer(case).hindrance(action, ())
 
 
 class _Tracer:
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Probe) -> None:
         self._case = case.limited(_PROBE_EXPANSIONS).first_plan_only()
-        self._analysis = Analysis.of(case.domain)
+        self._analysis = DomainAnalysis.of(case.domain)
         self._ruled_out: dict[tuple[Term, ...], bool] = {}
         self._traced: set[Term] = set()
 
@@ -122,7 +121,7 @@ class _Tracer:
         for condition in conditions:
             if self._rules_out(rest := tuple(term for term in core if term is not condition)):
                 core = rest
-        return Obstacle(core, Cause.CONFLICT)
+        return Obstacle(core, ObstacleCause.CONFLICT)
 
     def hindrance(self, name: str, above: tuple[Term, ...]) -> Obstacle | None:
         case, action = self._case, self._case.domain.actions[name]
@@ -130,14 +129,14 @@ class _Tracer:
             return obstacle
         approach = case.wanting(action.requires).plan
         state = replay(case.domain, approach.steps, case.state, context=case.context).states[-1]
-        outcome = attempt(case.domain, action, state, case.context)
-        if not approach or isinstance(outcome, Transition):
+        outcome = try_action(case.domain, action, state, case.context)
+        if not approach or isinstance(outcome, ActionResult):
             return None
         if case.wanting(()).using([name]).plan.status is not Status.UNREACHABLE:
             return None
         inputs = reads(action.cost, *(effect.result for effect in action.effects))
-        values = "".join(f", {fact} is {show(state[fact])}" for fact in inputs[:3])
-        return Obstacle((), Cause.UNAVAILABLE, detail=f"it is {outcome.reason}{values}")
+        values = "".join(f", {fact} is {format_value(state[fact])}" for fact in inputs[:3])
+        return Obstacle((), ObstacleCause.UNAVAILABLE, detail=f"it is {outcome.reason}{values}")
 
     def _trace(self, condition: Term, above: tuple[Term, ...]) -> Obstacle:
         helps, case = self._helpfulness(condition), self._case
@@ -147,20 +146,23 @@ class _Tracer:
         off = ", ".join([f"{name} ({why})" for name, why in left_out.items()][:_MOST_LEFT_OUT])
         aimless = tuple(self._aimless(condition, helps))
         if not names and not aimless:
-            cause = Cause.NOT_ALLOWED if off else Cause.NO_PROVIDER
+            cause = ObstacleCause.NOT_ALLOWED if off else ObstacleCause.NO_PROVIDER
             return Obstacle((condition,), cause, detail=off)
         if condition in self._traced:
-            return Obstacle((condition,), Cause.CIRCULAR if condition in above else Cause.EXPLAINED)
+            return Obstacle(
+                (condition,),
+                ObstacleCause.CIRCULAR if condition in above else ObstacleCause.EXPLAINED,
+            )
         if len(self._traced) >= _MOST_OBSTACLES:
-            return Obstacle((condition,), Cause.UNTRACED)
+            return Obstacle((condition,), ObstacleCause.UNTRACED)
         self._traced.add(condition)
         providers = tuple((name, self.hindrance(name, (*above, condition))) for name in names)
         blocked = all(obstacle for _, obstacle in providers)
-        cause = Cause.BLOCKED if blocked else Cause.FALLS_SHORT
+        cause = ObstacleCause.BLOCKED if blocked else ObstacleCause.FALLS_SHORT
         return Obstacle((condition,), cause, (*providers, *aimless), off and f"left out: {off}")
 
     def _aimless(
-        self, condition: Term, helps: Callable[[Write], bool]
+        self, condition: Term, helps: Callable[[AnalysedEffect], bool]
     ) -> Iterator[tuple[str, Obstacle]]:
         """The actions that could provide `condition`, if they had a target, or another one."""
         case, named = self._case, [*_targets_in(condition)]
@@ -168,27 +170,35 @@ class _Tracer:
             effects = (e for e in action.effects if action.target and self._may_help(e, helps))
             if (effect := next(effects, None)) is None:
                 continue
-            variants = variants_of(case.domain, action.name)
+            variants = action_variants(case.domain, action.name)
             if named and _is_aimed(effect):
                 reasons = [self._omission(action, target, variants) for target in named]
             else:
-                reasons = [] if variants else [shortage(case.declared, action, case.game)]
+                reasons = [] if variants else [why_no_target(case.declared, action, case.game)]
             if said := "; ".join(filter(None, reasons)):
-                yield action.name, Obstacle((), Cause.NO_TARGET, detail=said)
+                yield action.name, Obstacle((), ObstacleCause.NO_TARGET, detail=said)
 
     def _omission(self, action: Action, target: str, variants: set[str]) -> str:
-        offered = variant(action.name, target) in variants
-        return "" if offered else omission(self._case.declared, action, target, self._case.game)
+        offered = variant_name(action.name, target) in variants
+        return (
+            ""
+            if offered
+            else why_target_missing(self._case.declared, action, target, self._case.game)
+        )
 
-    def _may_help(self, effect: Effect, helps: Callable[[Write], bool]) -> bool:
+    def _may_help(self, effect: Effect, helps: Callable[[AnalysedEffect], bool]) -> bool:
         """Of a declared effect. One that reads its target is taken to give any value."""
         analysis = self._analysis
         variable = analysis.variable(effect.fact)
         if _is_aimed(effect) or any(_targets_in(effect.result)):
-            return helps(Write(variable, effect.result, ((0, variable.top),), fallible=False))
-        return helps(write_of(variable, analysis.prepared(effect.result), analysis.world))
+            return helps(
+                AnalysedEffect(variable, effect.result, ((0, variable.top),), fallible=False)
+            )
+        return helps(
+            analyse_effect(variable, analysis.simplify(effect.result), analysis.declared_interval)
+        )
 
-    def _helpfulness(self, condition: Term) -> Callable[[Write], bool]:
+    def _helpfulness(self, condition: Term) -> Callable[[AnalysedEffect], bool]:
         """Whether an effect could turn `condition` from false to true."""
         parts = self._analysis.conditions([condition])
         tests = [a for part in parts for a in atoms(part.formula) if isinstance(a, Test)]
@@ -207,7 +217,7 @@ class _Tracer:
 
 
 def _is_aimed(effect: Effect) -> bool:
-    return any(isinstance(leaf, Lookup) for leaf in leaves(effect.result))
+    return any(isinstance(leaf, TargetRead) for leaf in leaves(effect.result))
 
 
 def _targets_in(term: Term) -> Iterator[str]:

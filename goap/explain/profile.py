@@ -8,11 +8,11 @@ from typing import Final, NamedTuple, cast
 
 from goap.compiler.conditions import Test, conjuncts
 from goap.compiler.variables import Variable
-from goap.model.errors import CancelledError
+from goap.errors import CancelledError
 from goap.search.result import Plan
 from goap.search.trace import Trace
 
-NODES_LOOKED_AT: Final = 20_000
+MAX_PROFILED_NODES: Final = 20_000
 """Facts are judged on the first so many nodes: unlike a sample's, they are neighbours."""
 
 _SLICE: Final = 50_000
@@ -23,14 +23,14 @@ _TELLING_SHARE: Final = 0.1
 _MOST_ADVICE: Final = 3
 
 
-class ActionLoad(NamedTuple):
+class ActionStats(NamedTuple):
     action: str
-    made: int
+    generated: int
     expanded: int
     in_plan: int
 
 
-class FactLoad(NamedTuple):
+class FactStats(NamedTuple):
     fact: str
     values: int
     factor: float
@@ -40,11 +40,11 @@ class FactLoad(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
+class SearchProfile:
     nodes: int
-    actions: tuple[ActionLoad, ...]
+    actions: tuple[ActionStats, ...]
     """Those that made the most nodes first; the variants of an action are counted together."""
-    facts: tuple[FactLoad, ...]
+    facts: tuple[FactStats, ...]
     """Those that vary, the greatest factor first."""
 
     def advice(self) -> Iterator[str]:
@@ -54,21 +54,23 @@ class Profile:
         telling = [fact for fact in self.facts if fact.factor >= _TELLING_FACTOR]
         for fact in sorted(telling, key=lambda fact: fact.wanted)[:_MOST_ADVICE]:
             yield f"{fact.fact} multiplies the states by {fact.factor:.1f}. {_remedy(fact)}"
-        idle = [a for a in self.actions if not a.in_plan and a.made >= _TELLING_SHARE * self.nodes]
+        idle = [
+            a for a in self.actions if not a.in_plan and a.generated >= _TELLING_SHARE * self.nodes
+        ]
         unused = "not in the plan" if any(a.in_plan for a in self.actions) else "in no plan found"
         for load in idle[:_MOST_ADVICE]:
-            share = f"{load.made / self.nodes:.0%} of the nodes"
+            share = f"{load.generated / self.nodes:.0%} of the nodes"
             yield f"{load.action} makes {share} and is {unused}. Give it a condition."
         if not telling and not idle:
             yield "No one fact or action stands out. Try a stronger heuristic, or a nearer goal."
 
 
-def profile_of(
+def profile_search(
     traces: Sequence[Trace],
     plan: Plan,
     declared_as: Callable[[str], str] = str,
     cancelled: Callable[[], bool] = bool,
-) -> Profile:
+) -> SearchProfile:
     """Of the runs of a search that ended with `plan`. `declared_as` names a variant's action."""
 
     def proceed() -> None:
@@ -81,14 +83,14 @@ def profile_of(
             proceed()
             made.update(columns.action[at : at + _SLICE])
             expanded.update(map(columns.action.__getitem__, columns.order[at : at + _SLICE]))
-    planned, loads = Counter(map(declared_as, plan.steps)), dict[str, ActionLoad]()
+    planned, loads = Counter(map(declared_as, plan.steps)), dict[str, ActionStats]()
     for index, name in enumerate(map(declared_as, trace.actions)):
-        old = loads.get(name, ActionLoad(name, 0, 0, planned[name]))
+        old = loads.get(name, ActionStats(name, 0, 0, planned[name]))
         loads[name] = old._replace(
-            made=old.made + made[index], expanded=old.expanded + expanded[index]
+            generated=old.generated + made[index], expanded=old.expanded + expanded[index]
         )
     every_state = (run.kernel.state(node) for run in traces for node in range(len(run)))
-    states = set(islice(every_state, NODES_LOOKED_AT))
+    states = set(islice(every_state, MAX_PROFILED_NODES))
     inputs = {v for c in trace.task.conditions for v in trace.task.analysis.inputs(c.term)}
     facts = []
     for variable in trace.task.variables:
@@ -96,10 +98,12 @@ def profile_of(
         values, others = zip(*map(_parting(trace, variable), states), strict=True)
         if (count := len(set(values))) > 1:
             factor = len(states) / len(set(others))
-            facts.append(FactLoad(variable.fact.name, count, factor, variable in inputs))
-    return Profile(
+            facts.append(FactStats(variable.fact.name, count, factor, variable in inputs))
+    return SearchProfile(
         made.total(),
-        tuple(sorted((load for load in loads.values() if load.made), key=lambda a: -a.made)),
+        tuple(
+            sorted((load for load in loads.values() if load.generated), key=lambda a: -a.generated)
+        ),
         tuple(sorted(facts, key=lambda fact: (-fact.factor, -fact.values, fact.fact))),
     )
 
@@ -119,7 +123,7 @@ def _parting(trace: Trace, variable: Variable) -> Callable[[object], tuple[objec
     return backward if trace.backward else forward
 
 
-def _remedy(fact: FactLoad) -> str:
+def _remedy(fact: FactStats) -> str:
     if fact.values >= _MANY_VALUES:
         return f"It takes {fact.values:,} values: bound it, or change it in larger steps."
     if fact.wanted:

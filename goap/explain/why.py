@@ -4,19 +4,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from goap.explain.case import Case, variants_of
-from goap.explain.goals import reason, unreachable_goals
-from goap.explain.nearest import nearest_note
+from goap.explain.goals import explain_verdict, unreachable_goals
+from goap.explain.limits import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.obstacles import obstacle_summary
-from goap.explain.phrases import step_numbers
-from goap.explain.steps import Comparison, fold_purposes, say_purpose, why_each_step, why_not_plan
-from goap.explain.why_not import Standing, WhyNot, why_not_action
+from goap.explain.probe import Probe, action_variants
+from goap.explain.steps import (
+    PlanComparison,
+    describe_purpose,
+    fold_purposes,
+    why_each_step,
+    why_not_plan,
+)
+from goap.explain.why_not import WhyNot, WhyNotVerdict, why_not_action
+from goap.expr.values import Value
 from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
-from goap.model.values import Value
 from goap.search.goal_selection import GoalSelection
 from goap.search.options import Options
+from goap.search.result import format_step_numbers
 
 
 def why(
@@ -46,20 +52,22 @@ class Why:
         self.plan = selection.plan
         """For the goal that was named, or else for the one that is chosen."""
         self._domain, goal = domain, self.plan.goal
-        case = None if goal is None else Case.of(domain, state, goal, options, context)
+        case = None if goal is None else Probe.of(domain, state, goal, options, context)
         self._case = case and case.with_plan(self.plan)
-        self._case_of = partial(Case.of, domain, state, options=options, context=context)
+        self._case_of = partial(Probe.of, domain, state, options=options, context=context)
 
     def __str__(self) -> str:
         width = max(map(len, self.goals), default=0)
-        table = section("Goals", (f"{goal:<{width}}  {said}" for goal, said in self.goals.items()))
+        table = format_section(
+            "Goals", (f"{goal:<{width}}  {said}" for goal, said in self.goals.items())
+        )
         plan = self.plan
         if plan.goal is None:
             return f"{table}\n\nThere is nothing to plan: {plan}. Name one to ask about."
         if plan:
-            account = section(f"{plan.goal}: {plan}", self._numbered())
+            account = format_section(f"{plan.goal}: {plan}", self._numbered())
         else:
-            account = section(f"Why no plan for {plan.goal}?", self.no_plan)
+            account = format_section(f"Why no plan for {plan.goal}?", self.no_plan)
         return "\n\n".join(filter(None, (table, account, self.nearest)))
 
     @cached_property
@@ -68,7 +76,7 @@ class Why:
         decision = self.decision
         obstacles = {g: obstacle_summary(self._case_of(g)) for g in unreachable_goals(decision)}
         return {
-            row.goal: reason(decision, row, obstacle=obstacles.get(row.goal, ""))
+            row.goal: explain_verdict(decision, row, obstacle=obstacles.get(row.goal, ""))
             for row in decision.rows
         }
 
@@ -78,7 +86,9 @@ class Why:
         if (case := self._case) is None:
             return []
         steps = self.plan.steps
-        return [say_purpose(purpose, steps, case.goal) for purpose in why_each_step(case, steps)]
+        return [
+            describe_purpose(purpose, steps, case.goal) for purpose in why_each_step(case, steps)
+        ]
 
     @cached_property
     def nearest(self) -> str:
@@ -98,13 +108,15 @@ class Why:
     def not_action(self, action: str) -> WhyNot:
         self._require(action)
         return (
-            why_not_action(self._case, action) if self._case else WhyNot(action, Standing.NO_GOAL)
+            why_not_action(self._case, action)
+            if self._case
+            else WhyNot(action, WhyNotVerdict.NO_GOAL)
         )
 
-    def not_plan(self, steps: Sequence[str]) -> Comparison:
+    def not_plan(self, steps: Sequence[str]) -> PlanComparison:
         self._require(*steps)
         if self._case is None:
-            return Comparison("there is no goal to reach", None, None)
+            return PlanComparison("there is no goal to reach", None, None)
         return why_not_plan(self._case, steps)
 
     @cached_property
@@ -113,15 +125,15 @@ class Why:
 
     def _require(self, *actions: str) -> None:
         for action in actions:
-            if not variants_of(self._domain, action):
+            if not action_variants(self._domain, action):
                 self._domain.action(action)
 
     def _numbered(self) -> Iterator[str]:
         if (case := self._case) is not None:
             steps = self.plan.steps
             for fold, purpose in fold_purposes(why_each_step(case, steps)):
-                yield f"{step_numbers(fold)}. {fold} {say_purpose(purpose, steps, case.goal)}"
+                yield f"{format_step_numbers(fold)}. {fold} {describe_purpose(purpose, steps, case.goal)}"
 
 
-def section(title: str, lines: Iterable[str]) -> str:
+def format_section(title: str, lines: Iterable[str]) -> str:
     return "\n  ".join((title, *lines))

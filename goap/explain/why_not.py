@@ -11,19 +11,19 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Final
 
-from goap.explain.absence import omission, shortage
-from goap.explain.case import Case, variants_of
-from goap.explain.nearest import may_lack_candidates
+from goap.explain.excluded_actions import why_no_target, why_target_missing
+from goap.explain.limits import may_lack_candidates
 from goap.explain.obstacles import Obstacle, obstacle_to_action
+from goap.explain.probe import Probe, action_variants
+from goap.expr.values import MAX_FLOAT, MICRO, UndefinedError, format_value, to_micro
 from goap.model.targets import split_variant
-from goap.model.values import MAX_FLOAT, MICRO, UndefinedError, micro, show
 from goap.search.options import AGENT_MAX_EXPANSIONS, GroundedOptions
 from goap.search.result import Plan, Status
 
 _EFFORT_FACTOR: Final = 4
 
 
-class Standing(StrEnum):
+class WhyNotVerdict(StrEnum):
     IN_PLAN = "in_plan"
     TIED = "tied"
     DEARER = "dearer"
@@ -44,7 +44,7 @@ class Standing(StrEnum):
 @dataclass(frozen=True, slots=True)
 class WhyNot:
     action: str
-    verdict: Standing
+    verdict: WhyNotVerdict
     plan_with: Plan | None = None
     """The best sequence found that contains the action and ends with the goal true."""
     break_even: float | None = None
@@ -52,7 +52,7 @@ class WhyNot:
     obstacle: Obstacle | None = None
     detail: str = ""
     """Why it is left out, or has no target."""
-    needless: bool = False
+    is_redundant: bool = False
     """It never runs, but all that it would bring about is so already."""
     capped: bool = False
     """`nearest` dropped candidates that could matter. The answer is about those that it kept."""
@@ -68,20 +68,20 @@ class WhyNot:
 
     @property
     def summary(self) -> str:
-        if self.needless:
+        if self.is_redundant:
             return "It is not needed: its effects hold already."
         among = ", among the targets that `nearest` keeps" if self.capped else ""
         return {
-            Standing.IN_PLAN: "It is in the plan.",
-            Standing.TIED: "A plan with it costs the same; ties go to the first one found.",
-            Standing.DEARER: f"Every plan with it is dearer{among}.",
-            Standing.UNPROVED: "No plan as cheap was found with it, but one is not ruled out.",
-            Standing.DISABLED: f"It is {self.detail}.",
-            Standing.NO_TARGET: f"It has no target: {self.detail}.",
-            Standing.NEVER_RUNS: "It can never run from this state.",
-            Standing.NO_PLAN_WITH: "No sequence of actions that contains it ends at the goal.",
-            Standing.NO_GOAL: "There is no goal to use it for.",
-            Standing.LIMIT: "A limit or a heuristic kept the search from using it.",
+            WhyNotVerdict.IN_PLAN: "It is in the plan.",
+            WhyNotVerdict.TIED: "A plan with it costs the same; ties go to the first one found.",
+            WhyNotVerdict.DEARER: f"Every plan with it is dearer{among}.",
+            WhyNotVerdict.UNPROVED: "No plan as cheap was found with it, but one is not ruled out.",
+            WhyNotVerdict.DISABLED: f"It is {self.detail}.",
+            WhyNotVerdict.NO_TARGET: f"It has no target: {self.detail}.",
+            WhyNotVerdict.NEVER_RUNS: "It can never run from this state.",
+            WhyNotVerdict.NO_PLAN_WITH: "No sequence of actions that contains it ends at the goal.",
+            WhyNotVerdict.NO_GOAL: "There is no goal to use it for.",
+            WhyNotVerdict.LIMIT: "A limit or a heuristic kept the search from using it.",
         }[self.verdict]
 
     def lines(self) -> Iterator[str]:
@@ -92,44 +92,48 @@ class WhyNot:
             best = "cheapest" if self.is_cheapest else "best found"
             yield f"The {best} with it: {self.plan_with}."
         if self.break_even is not None:
-            yield f"It wins while it costs less than {show(self.break_even)}."
+            yield f"It wins while it costs less than {format_value(self.break_even)}."
 
 
-def why_not_action(case: Case, action: str) -> WhyNot:
+def why_not_action(case: Probe, action: str) -> WhyNot:
     """`action` may be one variant, such as `Chop(oak)`, or stand for all of them."""
-    names = variants_of(case.domain, action)
+    names = action_variants(case.domain, action)
     enabled = frozenset(names - case.options.disabled)
     if not names:
-        return WhyNot(action, Standing.NO_TARGET, detail=_lack(case, action))
+        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=_lack(case, action))
     if not enabled:
-        return WhyNot(action, Standing.DISABLED, detail=case.exclusion(min(names)))
+        return WhyNot(action, WhyNotVerdict.DISABLED, detail=case.exclusion(min(names)))
     plan, capped = case.plan, may_lack_candidates(case)
     in_plan = not enabled.isdisjoint(plan.steps)
     probe = _probe(case)
     plan_with = probe.using(enabled).plan
     if in_plan and not plan_with.optimal:
-        return WhyNot(action, Standing.IN_PLAN, plan, capped=capped)
+        return WhyNot(action, WhyNotVerdict.IN_PLAN, plan, capped=capped)
     if plan_with.status is Status.UNREACHABLE:
         obstacles = [obstacle_to_action(probe, name) for name in sorted(enabled)]
         if all(obstacles):
             needless = all(_changes_nothing(case, name) for name in enabled)
-            return WhyNot(action, Standing.NEVER_RUNS, obstacle=obstacles[0], needless=needless)
-        return WhyNot(action, Standing.NO_PLAN_WITH)
+            return WhyNot(
+                action, WhyNotVerdict.NEVER_RUNS, obstacle=obstacles[0], is_redundant=needless
+            )
+        return WhyNot(action, WhyNotVerdict.NO_PLAN_WITH)
     if plan_with.cost is None:
-        return WhyNot(action, Standing.LIMIT)
+        return WhyNot(action, WhyNotVerdict.LIMIT)
     if in_plan:
-        verdict = Standing.IN_PLAN
+        verdict = WhyNotVerdict.IN_PLAN
     elif plan.cost is None or plan_with.cost < plan.cost:
-        verdict = Standing.LIMIT
+        verdict = WhyNotVerdict.LIMIT
     elif plan_with.cost == plan.cost:
-        verdict = Standing.TIED
+        verdict = WhyNotVerdict.TIED
     else:
-        verdict = Standing.DEARER if (plan_with.bound or 0) > plan.cost else Standing.UNPROVED
+        verdict = (
+            WhyNotVerdict.DEARER if (plan_with.bound or 0) > plan.cost else WhyNotVerdict.UNPROVED
+        )
     break_even = _break_even(probe, enabled) if plan_with.optimal else None
     return WhyNot(action, verdict, plan_with, break_even, capped=capped)
 
 
-def _probe(case: Case) -> Case:
+def _probe(case: Probe) -> Probe:
     """The case to vary: its proofs are about the targets on offer, and its effort is bounded.
 
     A variation gets a few times the expansions that proved the plan. If the plan itself could not
@@ -142,15 +146,18 @@ def _probe(case: Case) -> Case:
     return case.at_most(max(effort, AGENT_MAX_EXPANSIONS))
 
 
-def _lack(case: Case, name: str) -> str:
+def _lack(case: Probe, name: str) -> str:
     domain, game = case.declared, case.game
     action, target = domain.action(name), split_variant(name, domain.actions)[1]
     if target is None:
-        return shortage(domain, action, game)
-    return omission(domain, action, target, game) or f"{target} is no {' or '.join(action.target)}"
+        return why_no_target(domain, action, game)
+    return (
+        why_target_missing(domain, action, target, game)
+        or f"{target} is no {' or '.join(action.target)}"
+    )
 
 
-def _changes_nothing(case: Case, name: str) -> bool:
+def _changes_nothing(case: Probe, name: str) -> bool:
     effects = case.domain.actions[name].effects
     try:
         return bool(effects) and not case.state.after(effects, case.context).changes(case.state)
@@ -158,17 +165,17 @@ def _changes_nothing(case: Case, name: str) -> bool:
         return False
 
 
-def _break_even(case: Case, names: frozenset[str]) -> float | None:
+def _break_even(case: Probe, names: frozenset[str]) -> float | None:
     options = replace(case.options, disabled=case.options.disabled | names)
     without = replace(case, options=options).wanting(case.wants).plan
     if without.cost is None or not without.optimal:
         return None
-    least = price = micro(case.domain.min_cost)
-    while price <= micro(MAX_FLOAT):
+    least = price = to_micro(case.domain.min_cost)
+    while price <= to_micro(MAX_FLOAT):
         plan = case.using(names, price / MICRO).plan
         if plan.cost is None or not plan.optimal:
             return None
-        saving = micro(without.cost) - micro(plan.cost)
+        saving = to_micro(without.cost) - to_micro(plan.cost)
         if saving <= 0:
             break
         price += -(-saving // sum(step in names for step in plan.steps))

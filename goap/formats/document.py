@@ -5,20 +5,18 @@ from dataclasses import MISSING, fields, is_dataclass
 from math import isfinite
 from typing import Any
 
+from goap.errors import DomainError
+from goap.expr.callables import CallableSpec
+from goap.expr.printer import to_source
+from goap.expr.terms import Callback, Const, Effect, Term, leaves
+from goap.expr.values import Kind, Type
 from goap.formats.nodes import from_data
 from goap.formats.reader import FORMAT_VERSION, read_domain
-from goap.model.actions import Action
-from goap.model.callables import CallableSpec
-from goap.model.domain import Domain
-from goap.model.errors import DomainError
+from goap.model.declarations import Action, Template
+from goap.model.domain import Domain, callbacks_without_reads
 from goap.model.facts import FactSpec
-from goap.model.printer import text
 from goap.model.scenarios import Scenario
-from goap.model.sightings import undeclared
 from goap.model.targets import BARRED, Reserve, Target
-from goap.model.templates import Template
-from goap.model.terms import Callback, Const, Effect, Term, leaves
-from goap.model.values import Kind, Type
 
 
 def to_document(domain: Domain) -> dict[str, Any]:
@@ -31,11 +29,13 @@ def to_document(domain: Domain) -> dict[str, Any]:
     if writer.callables:
         document["callables"] = document.get("callables", {}) | writer.callables
     if "callables" in document:
-        document["observed"] = {each.name: sorted(each.observed) for each in undeclared(domain)}
+        document["observed"] = {
+            each.name: sorted(each.observed) for each in callbacks_without_reads(domain)
+        }
     return document
 
 
-def only_in_code(document: Mapping[str, Any]) -> list[str]:
+def python_only_callables(document: Mapping[str, Any]) -> list[str]:
     """The callables that have no stand-in, which no file can hold."""
     return [name for name, item in document.get("callables", {}).items() if isinstance(item, list)]
 
@@ -52,7 +52,7 @@ def from_document(document: object) -> Domain:
     opaque = {n: CallableSpec(n, reads) for n, reads in _facts_by("callables", callables).items()}
     seen = _facts_by("observed", observed)
     domain = read_domain(from_data(rest), "domain", opaque)
-    for callback in undeclared(domain) if seen else ():
+    for callback in callbacks_without_reads(domain) if seen else ():
         callback.observed.update(seen.get(callback.name, ()))
     return domain
 
@@ -107,7 +107,7 @@ class _Writer:
         for leaf in leaves(item.value if isinstance(item, Effect) else item):
             if type(leaf) is Callback and leaf.stand_in is None:
                 self.callables[leaf.name] = list(self._facts if leaf.reads is None else leaf.reads)
-        return text(item, self._facts)
+        return to_source(item, self._facts)
 
     def _instance(self, action: Action) -> dict[str, Any]:
         """An action made from a template, written out in full, with any key that it resets."""

@@ -4,13 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Final, TypeVar
 
-from goap.formats.nodes import Node, Scalar
-from goap.formats.tidying import tidy
+from goap.errors import DomainError, decimal_comma_message, excerpt, unknown_name_message
+from goap.expr.values import BOOL_WORDS, Kind, Value
+from goap.formats.nodes import DocumentNode, ScalarNode, normalize_text
 from goap.model.domain import Domain
-from goap.model.errors import DomainError, excerpt, stray_comma, unknown
 from goap.model.facts import FactSpec
-from goap.model.target_names import value_problems
-from goap.model.values import BOOL_WORDS, Kind, Value
+from goap.model.target_validation import value_problems
 
 T = TypeVar("T")
 
@@ -24,7 +23,7 @@ _SETTING: Final = re.compile(r"(?:`([^`]+)` *|([^=]+))=(.*)", re.DOTALL)
 _SEPARATORS: Final = str.maketrans("", "", "_- ")
 
 
-def literal(text: str) -> Value:
+def parse_literal(text: str) -> Value:
     """The bool, number or none that `text` spells, or else the text itself."""
     word = text.strip().lower().replace("−", "-")
     if word in BOOL_WORDS:
@@ -38,14 +37,14 @@ def literal(text: str) -> Value:
     if _NOT_FINITE.fullmatch(word):
         return float(word.replace(".", ""))
     if _DECIMAL_COMMA.fullmatch(word):
-        raise DomainError.at(None, stray_comma(text))
+        raise DomainError.at(None, decimal_comma_message(text))
     return text
 
 
-def spelled(fact: FactSpec, text: str, *, quoted: bool = False) -> Value:
+def parse_fact_text(fact: FactSpec, text: str, *, quoted: bool = False) -> Value:
     """The value that `text` spells for `fact`, not yet checked against its type and range."""
     if fact.type.kind not in (Kind.ENUM, Kind.TARGET):
-        return literal(text)
+        return parse_literal(text)
     if text in fact.type.values or (quoted and fact.type.kind is Kind.TARGET):
         return text
     enum, _, member = text.rpartition(".")
@@ -60,9 +59,9 @@ def parse_value(fact: FactSpec, text: str, domain: Domain) -> Value:
     Raises `DomainError` if the fact cannot hold it, or for a slip in the name of a listed target.
     """
     if text not in fact.type.values:
-        text = tidy(text)
+        text = normalize_text(text)
     quoted = text not in fact.type.values and _QUOTED.fullmatch(text)
-    value = fact.accept(spelled(fact, quoted[2] if quoted else text, quoted=bool(quoted)))
+    value = fact.accept(parse_fact_text(fact, quoted[2] if quoted else text, quoted=bool(quoted)))
     if fact.type.kind is Kind.TARGET and (slips := [*value_problems(domain, value)]):
         raise DomainError(*slips)
     return value
@@ -70,57 +69,57 @@ def parse_value(fact: FactSpec, text: str, domain: Domain) -> Value:
 
 def parse_setting(domain: Domain, text: str) -> tuple[str, Value]:
     """The fact and the value in `FACT=VALUE`."""
-    setting = _SETTING.fullmatch(tidy(text))
+    setting = _SETTING.fullmatch(normalize_text(text))
     if setting is None:
         raise DomainError.at(None, "expected FACT=VALUE")
     fact = domain.schema.fact(setting[1] or setting[2].strip())
     return fact.name, parse_value(fact, setting[3], domain)
 
 
-def keyword(text: str) -> str:
+def normalize_key(text: str) -> str:
     """One of the format's own words, as it is compared: `abortWhen` is `abort_when`."""
     return text.lower().translate(_SEPARATORS)
 
 
-def choice(what: str, node: Node, options: Mapping[str, T]) -> T:
-    word = words(node)
+def read_choice(what: str, node: DocumentNode, options: Mapping[str, T]) -> T:
+    word = read_string(node)
     for name, option in options.items():
-        if keyword(name) == keyword(word):
+        if normalize_key(name) == normalize_key(word):
             return option
-    raise DomainError.at(node.place, unknown(what, word, options))
+    raise DomainError.at(node.place, unknown_name_message(what, word, options))
 
 
-def scalar(node: Node, expected: str = "one value") -> Scalar:
-    if not isinstance(node, Scalar):
+def read_scalar(node: DocumentNode, expected: str = "one value") -> ScalarNode:
+    if not isinstance(node, ScalarNode):
         raise DomainError.at(node.place, f"expected {expected} here, not a list or a mapping")
     return node
 
 
-def words(node: Node) -> str:
-    found = scalar(node, "text")
+def read_string(node: DocumentNode) -> str:
+    found = read_scalar(node, "text")
     return "" if found.empty else found.text
 
 
-def flag(node: Node) -> bool:
-    value = literal(scalar(node, "true or false").text)
+def read_bool(node: DocumentNode) -> bool:
+    value = parse_literal(read_scalar(node, "true or false").text)
     if not isinstance(value, bool):
         raise DomainError.at(node.place, f"expected true or false, not '{_shown(node)}'")
     return value
 
 
-def number(node: Node) -> float:
-    value = literal(scalar(node, "a number").text)
+def read_number(node: DocumentNode) -> float:
+    value = parse_literal(read_scalar(node, "a number").text)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise DomainError.at(node.place, f"expected a number, not '{_shown(node)}'")
     return value
 
 
-def whole(node: Node) -> int:
-    value = number(node)
+def read_count(node: DocumentNode) -> int:
+    value = read_number(node)
     if value < 0 or not float(value).is_integer():
         raise DomainError.at(node.place, f"expected a whole number, not '{_shown(node)}'")
     return int(value)
 
 
-def _shown(node: Node) -> str:
-    return excerpt(scalar(node).text)
+def _shown(node: DocumentNode) -> str:
+    return excerpt(read_scalar(node).text)

@@ -14,7 +14,7 @@ from goap.search.kernel import DEAD_END
 from goap.search.options import GroundedOptions
 from goap.search.planner import Planner
 from goap.search.record import SearchRecord
-from goap.search.reference.packed import Reader
+from goap.search.reference.packed import PackedReader
 
 
 def contended_goals(decided: Decided, domain: Domain, state: State) -> dict[str, tuple[str, ...]]:
@@ -28,7 +28,7 @@ def contended_goals(decided: Decided, domain: Domain, state: State) -> dict[str,
     contended = {}
     for row in decided.decision.rows if taken else ():
         if row.verdict is Verdict.NO_PLAN and (record := decided.searches.get(row.goal)):
-            goal, columns = domain.goal(row.goal).name, record.seated(domain)
+            goal, columns = domain.goal(row.goal).name, record.state_with_slots(domain)
             if kinds := tuple(_awaited(domain, state, goal, record, columns, taken)):
                 contended[row.goal] = kinds
     return contended
@@ -66,6 +66,6 @@ def _is_in_reach(domain: Domain, state: State, goal: str, disabled: frozenset[st
     """A search would evaluate what reads a target. The relaxation takes that as true."""
     task = Planner.of(domain, goal, GroundedOptions(Heuristic.HMAX, disabled=disabled)).task
     callbacks = CallbackCache(task, state, NO_CONTEXT)
-    heuristic = RelaxedHeuristic(task.relaxation, task.layout, Reader(task, callbacks))
+    heuristic = RelaxedHeuristic(task.relaxation, task.layout, PackedReader(task, callbacks))
     costs = heuristic.atom_costs(task.layout.pack(state.row, state.row, callbacks.names))
     return costs[task.relaxation.goal] != DEAD_END

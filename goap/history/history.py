@@ -9,31 +9,30 @@ from heapq import merge
 from operator import attrgetter
 from typing import Final, NamedTuple, TypeAlias
 
-from goap.agent.events import Decided, Event, Snapshot
-from goap.history.keyframe import snapshot_of
-from goap.history.measures import Amount, Measure, Tally, event_amounts, sample_amounts
+from goap.agent.events import AgentSnapshot, Decided, Event
+from goap.errors import GoapError, look_up
+from goap.history.apply_event import snapshot_of
 from goap.history.moment import Moment
-from goap.history.past import Past, Query, searchable
 from goap.history.roster import RosterLine
 from goap.history.samples import Marker, Sample
-from goap.history.track import Entry, Track
-from goap.model.domain import named
-from goap.model.errors import GoapError
+from goap.history.source import EventQuery, HistorySource, searchable_text
+from goap.history.stats import Metric, MetricAmount, MetricBins, event_amounts, sample_amounts
+from goap.history.timeline import Track, TrackEntry
 
 _TIME: Final = attrgetter("t")
 
 
-class Loss(NamedTuple):
+class EventGap(NamedTuple):
     """The events from `t` to `until` never came."""
 
     t: float
     until: float
 
 
-Happening: TypeAlias = Event | Sample | Loss
+HistoryItem: TypeAlias = Event | Sample | EventGap
 
 
-class History(Past):
+class History(HistorySource):
     """Takes events and samples in order of time.
 
     A link's client keeps one. In the game's own process, `crowd.subscribe(history.add)` does.
@@ -41,7 +40,7 @@ class History(Past):
     Past `capacity` markers and progress values, the older samples are thinned out.
     """
 
-    gaps: deque[Loss]
+    gaps: deque[EventGap]
 
     def __init__(self, capacity: int = 100_000) -> None:
         self.tracks: dict[str, Track] = {}
@@ -49,23 +48,23 @@ class History(Past):
         self.start = self.now = 0.0
         self.gaps = deque(maxlen=capacity)
         self._capacity = capacity
-        self._entries: deque[Entry] = deque()
+        self._entries: deque[TrackEntry] = deque()
         """Those of every track but its oldest, in order."""
         self._samples: list[Sample] = []
         self._sampled = 0
-        self._tallies = {measure: Tally(measure) for measure in Measure}
-        self._followers: list[Callable[[Happening], object]] = []
+        self._tallies = {measure: MetricBins(measure) for measure in Metric}
+        self._followers: list[Callable[[HistoryItem], object]] = []
 
     def add(self, event: Event) -> None:
         """Raises `GoapError` if `event` does not fit the events so far."""
         if not self.tracks:
             self.start = event.t
         self._advance(event.t)
-        if isinstance(event, Snapshot) and event.agent not in self.tracks:
+        if isinstance(event, AgentSnapshot) and event.agent not in self.tracks:
             self.tracks[event.agent] = Track(event)
             self._take(event, ())
             return
-        entry = named("agent", event.agent, self.tracks).append(event)
+        entry = look_up("agent", event.agent, self.tracks).append(event)
         self._entries.append(entry)
         self._take(event, event_amounts(event, entry.moment.domain))
         if len(self._entries) > self._capacity:
@@ -81,12 +80,12 @@ class History(Past):
 
     def add_gap(self, until: float) -> None:
         """Note that the events from `now` to `until` will never come."""
-        loss = Loss(self.now, until)
+        loss = EventGap(self.now, until)
         self._advance(until)
         self.gaps.append(loss)
         self._take(loss, ())
 
-    def follow(self, follower: Callable[[Happening], object]) -> Callable[[], None]:
+    def subscribe(self, follower: Callable[[HistoryItem], object]) -> Callable[[], None]:
         """Call `follower` with all that is added from now on. Returns the function that stops."""
         self._followers = [*self._followers, follower]
 
@@ -95,7 +94,7 @@ class History(Past):
 
         return stop
 
-    def held(self) -> Iterator[Happening]:
+    def contents(self) -> Iterator[HistoryItem]:
         """What would make another history like this one. Another thread may take it."""
         start, entries = self.start, list(self._entries)
         oldest = sorted((track.oldest for track in self.tracks.values()), key=_TIME)
@@ -109,7 +108,7 @@ class History(Past):
         return self.tracks.keys()
 
     def track(self, agent: str, t: float | None = None) -> Track:
-        return named("agent", agent, self.tracks)
+        return look_up("agent", agent, self.tracks)
 
     def roster(self, t: float | None = None) -> list[RosterLine]:
         t = self.now if t is None else max(t, self.start)
@@ -135,7 +134,7 @@ class History(Past):
         index = bisect_right(self._samples, t, key=_TIME)
         return self._samples[index - 1] if index else None
 
-    def _select(self, query: Query) -> Iterator[Event]:
+    def _select(self, query: EventQuery) -> Iterator[Event]:
         if query.agent is None:
             entries = list(self._entries)
         else:
@@ -144,15 +143,15 @@ class History(Past):
             event
             for t, event, _, _ in (reversed(entries) if query.newest_first else entries)
             if query.after < t < query.before
-            and query.admits(type(event))
-            and (not query.words or all(map(searchable(event).__contains__, query.words)))
+            and query.matches_kind(type(event))
+            and (not query.words or all(map(searchable_text(event).__contains__, query.words)))
         )
 
-    def _totals(self, measure: Measure) -> dict[str, float]:
+    def _totals(self, measure: Metric) -> dict[str, float]:
         return self._tallies[measure].totals
 
     def _bins(
-        self, measure: Measure, first: int, last: int, width: int
+        self, measure: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
         bins = self._tallies[measure].bins(first, last)
         return ((index // width, key, amount) for index, key, amount in bins)
@@ -162,7 +161,7 @@ class History(Past):
             raise GoapError(f"time ran backwards, from {self.now} to {t}")
         self.now = t
 
-    def _take(self, happening: Happening, amounts: Iterable[Amount]) -> None:
+    def _take(self, happening: HistoryItem, amounts: Iterable[MetricAmount]) -> None:
         for measure, key, amount in amounts:
             self._tallies[measure].add(happening.t, key, amount)
         for follower in self._followers:

@@ -4,13 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final
 
-from goap.agent.circumstances import Bar, Pace, Restraint, Reweighing, Schedule, Trace
-from goap.agent.events import Reason, StepChecked
-from goap.model.casting import Withheld
+from goap.agent.events import (
+    GoalOverrideEntry,
+    Reason,
+    RememberedStimulus,
+    Restriction,
+    RestrictionKind,
+    SensorSchedule,
+    StepChecked,
+    TickInterval,
+)
+from goap.expr.values import Value
 from goap.model.domain import Domain
 from goap.model.state import State
-from goap.model.values import Value
-from goap.search.decision import Decision, Row
+from goap.model.targets import BlockedCandidate
+from goap.search.decision import Decision, GoalRow
 from goap.search.goal_selection import GoalSelection
 from goap.search.record import SearchRecord
 from goap.search.result import Plan
@@ -35,27 +43,29 @@ class Choice:
     """The last plan that the agent followed before this choice."""
     changes: Mapping[str, Value] = field(default_factory=dict)
     """The facts that differ from those of the choice before."""
-    held: str | None = None
+    current_goal: str | None = None
     """The goal that had been taken up before, and was judged by its `keep_while`."""
     mode: str | None = None
-    withheld: tuple[Withheld, ...] = ()
+    blocked_candidates: tuple[BlockedCandidate, ...] = ()
     """The candidates that others' claims barred."""
-    contended: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    waiting_goals: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The goals that lacked a plan only for those, each with the kinds of target it waits for."""
     margin: float = 0.0
-    """The part of the bias of `held` that was the domain's `switch_margin`."""
+    """The part of the bias of `current_goal` that was the domain's `switch_margin`."""
 
     @property
-    def blocked(self) -> Row | None:
+    def blocked_goal(self) -> GoalRow | None:
         """The most urgent goal above the chosen one that had no plan, and not just for a claim."""
-        return next((row for row in self.decision.blocked if row.goal not in self.contended), None)
+        return next(
+            (row for row in self.decision.blocked if row.goal not in self.waiting_goals), None
+        )
 
     def margin_of(self, goal: str) -> float:
-        return self.margin if goal == self.held else 0.0
+        return self.margin if goal == self.current_goal else 0.0
 
-    def wait_of(self, goal: str) -> str:
+    def wait_reason(self, goal: str) -> str:
         """`every Wreck is claimed`; nothing for a goal that is not contended."""
-        kinds = self.contended.get(goal)
+        kinds = self.waiting_goals.get(goal)
         return f"every {' and '.join(kinds)} is claimed" if kinds else ""
 
     @property
@@ -65,19 +75,19 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Circumstances:
+class AgentDetails:
     """What was last reported of an agent besides its facts. `Moment` says what still holds."""
 
-    memory: tuple[Trace, ...] = ()
+    memory: tuple[RememberedStimulus, ...] = ()
     claims: Mapping[str, float | None] = field(default_factory=dict)
-    restraints: tuple[Restraint, ...] = ()
-    reweighings: tuple[Reweighing, ...] = ()
-    sensors: tuple[Schedule, ...] = ()
-    pace: Pace | None = None
+    restrictions: tuple[Restriction, ...] = ()
+    goal_overrides: tuple[GoalOverrideEntry, ...] = ()
+    sensors: tuple[SensorSchedule, ...] = ()
+    tick_interval: TickInterval | None = None
     stopped_at: float | None = None
 
 
-_ORDINARY: Final = Circumstances()
+_ORDINARY: Final = AgentDetails()
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +110,7 @@ class Moment:
     mode: str | None = None
     stopped: bool = False
     """The game has stopped the agent."""
-    circumstances: Circumstances = _ORDINARY
+    details: AgentDetails = _ORDINARY
     check: StepChecked | None = None
     """Predicted against sensed facts, for the latest step that succeeded."""
     planner: str = ""
@@ -137,27 +147,28 @@ class Moment:
         return self.plan.steps[self.position]
 
     @property
-    def memory(self) -> list[Trace]:
+    def memory(self) -> list[RememberedStimulus]:
         """What has not faded yet. Ask each for its `confidence_at(moment.t)`."""
-        return [trace for trace in self.circumstances.memory if self.t < trace.until]
+        return [trace for trace in self.details.memory if self.t < trace.until]
 
     @property
     def claims(self) -> dict[str, float | None]:
         """The targets that it has reserved, and when each claim times out."""
-        claims = self.circumstances.claims.items()
+        claims = self.details.claims.items()
         return {target: end for target, end in claims if end is None or self.t < end}
 
     @property
-    def restraints(self) -> list[Restraint]:
-        return [restraint for restraint in self.circumstances.restraints if restraint.holds(self.t)]
+    def restrictions(self) -> list[Restriction]:
+        return [restraint for restraint in self.details.restrictions if restraint.is_active(self.t)]
 
     @property
     def sensor_ages(self) -> dict[str, float | None]:
         """Seconds since each sensor ran, to within a tick; None for one that never has."""
-        circumstances = self.circumstances
-        rests = [each.since for each in self.restraints if each.bar is Bar.FAULT]
+        circumstances = self.details
+        rests = [each.since for each in self.restrictions if each.bar is RestrictionKind.FAULT]
         awake = min(t for t in (self.t, circumstances.stopped_at, *rests) if t is not None)
         ages = {
-            sensor.name: sensor.age(awake, circumstances.pace) for sensor in circumstances.sensors
+            sensor.name: sensor.age(awake, circumstances.tick_interval)
+            for sensor in circumstances.sensors
         }
         return {n: None if a is None else round(a + self.t - awake, 6) for n, a in ages.items()}

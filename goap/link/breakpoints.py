@@ -5,16 +5,16 @@ from typing import Final
 
 from goap.agent import events
 from goap.agent.crowd import Crowd
+from goap.agent.describe import describe_event
 from goap.agent.events import Reason
-from goap.history.narration import narrate
-from goap.link.messages import Breakpoint, Hit, Trigger
-from goap.model.checker import Checker
+from goap.errors import DomainError, GoapError
+from goap.expr.evaluate import false_if_undefined
+from goap.expr.parser import parse_expression
+from goap.expr.typecheck import TypeChecker
+from goap.expr.values import Value
+from goap.link.messages import BreakpointHit, GameBreakpoint, Trigger
 from goap.model.domain import Domain
-from goap.model.errors import DomainError, GoapError
-from goap.model.evaluation import or_false
-from goap.model.parser import parse_expression
 from goap.model.state import Frame
-from goap.model.values import Value
 
 MAX_BREAKPOINTS: Final = 64
 
@@ -27,10 +27,10 @@ _FAILURES: Final = (
 )
 
 
-class Breakpoints:
+class BreakpointMonitor:
     """Raises `GoapError` for one whose subject is in no domain of the agents that it concerns."""
 
-    def __init__(self, wanted: tuple[Breakpoint, ...], crowd: Crowd) -> None:
+    def __init__(self, wanted: tuple[GameBreakpoint, ...], crowd: Crowd) -> None:
         if len(wanted) > MAX_BREAKPOINTS:
             raise GoapError(f"there can be at most {MAX_BREAKPOINTS} breakpoints")
         self.wanted = wanted
@@ -42,7 +42,7 @@ class Breakpoints:
             _validate(each, {id(domain): domain for domain in concerned}.values())
         self.first_hit(snapshots)
 
-    def first_hit(self, happened: Iterable[events.Event]) -> Hit | None:
+    def first_hit(self, happened: Iterable[events.Event]) -> BreakpointHit | None:
         """Give it every event, so that it can follow the facts."""
         first = None
         for event in happened if self.wanted else ():
@@ -50,12 +50,12 @@ class Breakpoints:
             if isinstance(event, _TRIGGERING):
                 hit = next((each for each in self.wanted if _matches(each, event)), None)
             if hit and first is None:
-                first = Hit(hit, event.agent, event.t, narrate(event))
+                first = BreakpointHit(hit, event.agent, event.t, describe_event(event))
         return first
 
-    def _turned_true(self, event: events.Event) -> Breakpoint | None:
+    def _turned_true(self, event: events.Event) -> GameBreakpoint | None:
         match event:
-            case events.Snapshot():
+            case events.AgentSnapshot():
                 own = (each for each in self._conditions if each.agent in (None, event.agent))
                 self._watches[event.agent] = _Watch(event, own)
             case events.FactsChanged() if event.agent in self._watches:
@@ -68,7 +68,9 @@ class Breakpoints:
 class _Watch:
     """One agent's facts as the events tell them, so a value that lasts no time is still seen."""
 
-    def __init__(self, snapshot: events.Snapshot, conditions: Iterable[Breakpoint]) -> None:
+    def __init__(
+        self, snapshot: events.AgentSnapshot, conditions: Iterable[GameBreakpoint]
+    ) -> None:
         domain = snapshot.domain
         self._index = domain.schema.index
         self._row: list[Value] = [snapshot.facts[name] for name in domain.facts]
@@ -81,13 +83,13 @@ class _Watch:
                 continue  # It is meant for the agents of another domain.
         self._holding = self._those_that_hold()
 
-    def turned_true(self, change: events.FactsChanged) -> Breakpoint | None:
+    def turned_true(self, change: events.FactsChanged) -> GameBreakpoint | None:
         for name, value in change.facts.items():
             self._row[self._index[name]] = value
         before, self._holding = self._holding, self._those_that_hold()
         return next((each for each in self._holding if each not in before), None)
 
-    def _those_that_hold(self) -> list[Breakpoint]:
+    def _those_that_hold(self) -> list[GameBreakpoint]:
         return [each for each, holds in self._tests.items() if holds(self._frame)]
 
 
@@ -100,7 +102,7 @@ _TRIGGERING: Final = (
 )
 
 
-def _matches(wanted: Breakpoint, event: events.Event) -> bool:
+def _matches(wanted: GameBreakpoint, event: events.Event) -> bool:
     match event:
         case events.ActionStarted():
             trigger, name = Trigger.ACTION, event.action
@@ -122,13 +124,15 @@ def _matches(wanted: Breakpoint, event: events.Event) -> bool:
 
 def _test(expression: str, domain: Domain) -> Callable[[Frame], bool]:
     def compiled() -> Callable[[Frame], bool]:
-        checker = Checker({name: fact.type for name, fact in domain.facts.items()})
-        return or_false(domain.schema.evaluator(checker.condition(parse_expression(expression))))
+        checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
+        return false_if_undefined(
+            domain.schema.evaluator(checker.condition(parse_expression(expression)))
+        )
 
     return domain.memo.keep((_test, expression), compiled)
 
 
-def _validate(wanted: Breakpoint, domains: Iterable[Domain]) -> None:
+def _validate(wanted: GameBreakpoint, domains: Iterable[Domain]) -> None:
     """It must make sense in one of `domains`."""
     fault = None
     for domain in domains:

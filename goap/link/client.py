@@ -6,17 +6,17 @@ from time import monotonic, perf_counter
 from typing import Final, Self
 
 from goap.agent.events import AgentRemoved, Event
+from goap.errors import GoapError
+from goap.expr.values import Value
 from goap.formats.document import to_document
-from goap.history.codec import compact
+from goap.history.codec import to_json_line
 from goap.history.history import History
 from goap.history.samples import Sample
 from goap.link import messages
 from goap.link.channel import Channel
-from goap.link.discovery import Listing
+from goap.link.discovery import Endpoint
 from goap.link.protocol import MAX_REQUEST_BYTES, LinkError
 from goap.model.domain import Domain
-from goap.model.errors import GoapError
-from goap.model.values import Value
 
 SECONDS_TO_CONNECT: Final = 5.0
 SECONDS_OF_SILENCE: Final = 3.0
@@ -31,8 +31,8 @@ class Client:
     all of them if it is given none.
     """
 
-    def __init__(self, listing: Listing, history: History | None = None) -> None:
-        self.listing = listing
+    def __init__(self, listing: Endpoint, history: History | None = None) -> None:
+        self.endpoint = listing
         self.history = History() if history is None else history
         self.name = listing.name
         """What the game calls itself, once it has said."""
@@ -106,23 +106,23 @@ class Client:
             self._request(messages.SetFact(fact, value, agent))
 
     def replan(self, agent: str | None = None) -> None:
-        self._request(messages.Replan(agent))
+        self._request(messages.RequestReplan(agent))
 
     def push_domain(self, domain: Domain, replaces: str | None = None) -> None:
         """In place of the game's domain with its name, or with the name `replaces`."""
         document = to_document(domain)
-        if len(compact([document, replaces])) + _ENVELOPE_BYTES > MAX_REQUEST_BYTES:
+        if len(to_json_line([document, replaces])) + _ENVELOPE_BYTES > MAX_REQUEST_BYTES:
             self.refusal = f"{domain.name} is over the {MAX_REQUEST_BYTES:,} bytes of a push"
         else:
             self._request(messages.PushDomain(document, replaces))
 
-    def set_breakpoints(self, breakpoints: Iterable[messages.Breakpoint]) -> None:
+    def set_breakpoints(self, breakpoints: Iterable[messages.GameBreakpoint]) -> None:
         """In place of the earlier ones; if one of them is refused, those stay."""
         self._request(messages.SetBreakpoints(tuple(breakpoints)))
 
     def command(self, name: str, agent: str | None = None) -> None:
         """Run one of `controls.commands`."""
-        self._request(messages.Command(name, agent))
+        self._request(messages.RunCommand(name, agent))
 
     def close(self) -> None:
         if self._channel is not None:
@@ -144,7 +144,7 @@ class Client:
 
     def _give_up(self) -> None:
         self.close()
-        self.error = f"{self.name} is not listening at {self.listing.address}"
+        self.error = f"{self.name} is not listening at {self.endpoint.address}"
 
     def _request(self, request: messages.Request) -> None:
         self.refusal = None

@@ -14,10 +14,51 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Final
 
+from goap.errors import GoapError
 from goap.history.codec import Decoder
-from goap.link.processes import is_running
 from goap.link.protocol import LinkError
-from goap.model.errors import GoapError
+
+# MERGED: Whether a process is alive, asked in a way that cannot harm it.
+
+if sys.platform == "win32":
+    import ctypes
+    from ctypes import wintypes
+
+    _SYNCHRONIZE = 0x00100000
+    _WAIT_TIMEOUT = 0x102
+
+    def is_running(pid: int) -> bool:
+        if not 0 < pid < 2**32:
+            return False
+        # Here `os.kill(pid, 0)` is no mere question: it interrupts or ends the process.
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.OpenProcess.restype = wintypes.HANDLE
+        handle = wintypes.HANDLE(kernel.OpenProcess(_SYNCHRONIZE, False, wintypes.DWORD(pid)))
+        if not handle:
+            return False
+        try:
+            return bool(kernel.WaitForSingleObject(handle, 0) == _WAIT_TIMEOUT)
+        finally:
+            kernel.CloseHandle(handle)
+
+else:
+
+    def is_running(pid: int) -> bool:
+        if not 0 < pid < 2**31:
+            return False
+        try:
+            os.kill(pid, 0)
+        except OSError:  # A process of another user has only inherited the number.
+            return False
+        return not _is_zombie(pid)
+
+    def _is_zombie(pid: int) -> bool:
+        try:
+            status = Path(f"/proc/{pid}/stat").read_bytes()
+        except OSError:
+            return False
+        return status.rpartition(b") ")[2].startswith(b"Z")
+
 
 DIRECTORY_VARIABLE: Final = "GOAP_LINK_DIR"
 HOST: Final = "127.0.0.1"
@@ -26,7 +67,7 @@ _LARGEST_FILE: Final = 64 * 2**10
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class Endpoint:
     """A simulation that is listening."""
 
     name: str
@@ -50,7 +91,7 @@ def directory() -> Path:
 
 
 @contextmanager
-def published(listing: Listing) -> Iterator[None]:
+def publish_endpoint(listing: Endpoint) -> Iterator[None]:
     """The listing's file exists, whole, for as long as the block runs."""
     folder = directory()
     try:
@@ -69,7 +110,7 @@ def published(listing: Listing) -> Iterator[None]:
             path.unlink()
 
 
-def listings() -> list[Listing]:
+def list_endpoints() -> list[Endpoint]:
     """The simulations that are listening now. The files of dead processes are cleared away."""
     found = []
     for path in sorted(directory().glob("*-*.json")):
@@ -82,16 +123,16 @@ def listings() -> list[Listing]:
     return found
 
 
-def successor(old: Listing) -> Listing | None:
+def find_restarted(old: Endpoint) -> Endpoint | None:
     """Where to attach once a game has restarted: the newest of its name that is newer than it."""
     if not old.pid:
         return old
-    namesakes = (each for each in listings() if each.name == old.name and each != old)
+    namesakes = (each for each in list_endpoints() if each.name == old.name and each != old)
     newer = (each for each in namesakes if each.started >= old.started)
     return max(newer, key=lambda listing: listing.started, default=None)
 
 
-def find(address: str | None = None) -> Listing | None:
+def find(address: str | None = None) -> Endpoint | None:
     """The simulation with that `host:port`, port or name; with no address, the only one.
 
     None if there is none yet. Raises `LinkError` if there are several. `token@host:port` is taken
@@ -101,7 +142,7 @@ def find(address: str | None = None) -> Listing | None:
         return _remote(remote["token"], remote["host"].strip("[]"), int(remote["port"]))
     matches = [
         listing
-        for listing in listings()
+        for listing in list_endpoints()
         if not address
         or address
         in (listing.address, f"localhost:{listing.port}", str(listing.port), listing.name)
@@ -112,19 +153,19 @@ def find(address: str | None = None) -> Listing | None:
     return matches[0] if matches else None
 
 
-def _read(path: Path) -> Listing:
+def _read(path: Path) -> Endpoint:
     status = path.stat()
     ours = sys.platform == "win32" or status.st_uid == os.geteuid()
     if not (ours and stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_FILE):
         raise ValueError("no listener of this user wrote it")
-    listing = Decoder().decode(Listing, json.loads(path.read_bytes()), path.name)
+    listing = Decoder().decode(Endpoint, json.loads(path.read_bytes()), path.name)
     if listing.pid == 0:
         raise ValueError("it is some other file")
     ip_address(listing.host)
     return replace(listing, name=listing.name.encode(errors="replace").decode())
 
 
-def _remote(token: str, host: str, port: int) -> Listing:
+def _remote(token: str, host: str, port: int) -> Endpoint:
     if not 0 < port < 2**16:
         raise LinkError(f"a port is from 1 to 65535, not {port}")
     try:
@@ -132,4 +173,4 @@ def _remote(token: str, host: str, port: int) -> Listing:
     except (OSError, UnicodeError):
         raise LinkError(f"no host is called '{host}'") from None
     _, _, _, _, place = min(found, key=lambda each: each[0] != socket.AF_INET)
-    return Listing(host, port, token, host=str(place[0]))
+    return Endpoint(host, port, token, host=str(place[0]))

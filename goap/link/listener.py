@@ -1,24 +1,135 @@
 """The game's end of the link."""
 
+import hmac
 import logging
 import os
+import secrets
+import socket
 import time
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain
 from typing import Any, Final, Self
 
 from goap.agent.crowd import Crowd
-from goap.agent.journal import Journal
-from goap.history.sampler import INTERVAL, Sampler
-from goap.history.samples import Marker, Sample
+from goap.agent.event_stream import LazyEventBuffer
+from goap.agent.events import Event
+from goap.errors import GoapError
+from goap.history.samples import SAMPLE_INTERVAL, CrowdSampler, Marker, Sample
 from goap.link import messages
-from goap.link.backlog import Backlog
-from goap.link.console import Console, for_each
-from goap.link.discovery import HOST, Listing, published
-from goap.link.doorway import Doorway, turn_away
+from goap.link.channel import Channel
+from goap.link.discovery import HOST, Endpoint, publish_endpoint
+from goap.link.messages import VERSION, Hello, Message, Refused
 from goap.link.protocol import LinkError
-from goap.link.session import Session
-from goap.model.errors import GoapError
+from goap.link.requests import ClientSession, RequestHandler, for_each
+
+# MERGED: The recent past, kept for a studio that attaches late.
+
+_LEAST_EVENTS: Final = 4_000
+_EVENTS_PER_AGENT: Final = 40
+
+
+class Backlog:
+    """Two runs of events, each starting with a snapshot of every agent.
+
+    When the newer is full the older is dropped whole. What is left always starts with snapshots,
+    so the game never has to work out an earlier state, and no event is built unless a client comes.
+    """
+
+    def __init__(self, crowd: Crowd) -> None:
+        self._crowd = crowd
+        self._older = LazyEventBuffer()
+        self._newer = LazyEventBuffer()
+
+    @property
+    def capacity(self) -> int:
+        """Of each run."""
+        return max(_LEAST_EVENTS, _EVENTS_PER_AGENT * len(self._crowd.agents))
+
+    def take(self, fresh: LazyEventBuffer) -> None:
+        fresh.move_to(self._newer)
+
+    def trim(self) -> None:
+        """Call this between ticks, when snapshots agree with the events so far."""
+        if self._newer.count > self.capacity:
+            self._older, self._newer = self._newer, LazyEventBuffer()
+            for snapshot in self._crowd.snapshots():
+                self._newer(snapshot)
+
+    def events(self) -> Iterator[Event]:
+        return chain(iter(self._older), iter(self._newer))
+
+
+# MERGED: Accepts connections, and lets in those whose first message has the token.
+
+MAX_UNAUTHENTICATED: Final = 8
+"""Connections that have not yet said hello. The oldest makes way, so none can bar the door."""
+_SHORTEST_TOKEN: Final = 16
+_LOOPBACK_WITHIN: Final = {"0.0.0.0": HOST, "::": "::1"}
+
+
+class Acceptor:
+    def __init__(self, host: str, port: int, token: str | None) -> None:
+        if token is not None and len(token) < _SHORTEST_TOKEN:
+            raise LinkError(f"a token must have at least {_SHORTEST_TOKEN} characters")
+        host = host or HOST  # To a socket, no host would mean every interface.
+        if not 0 <= port < 2**16:
+            raise LinkError(f"cannot listen on port {port}: a port is from 0 to 65535")
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            self._server = socket.create_server((host, port), family=family)
+        except OSError as error:
+            raise LinkError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+        self._server.setblocking(False)
+        bound, number = self._server.getsockname()[:2]
+        self.host: str = _LOOPBACK_WITHIN.get(bound, bound)
+        """Where a client on this machine finds it."""
+        self.port: int = number
+        self.token = token or secrets.token_hex(16)
+        self._strangers: deque[Channel] = deque()
+
+    def admit(self) -> Iterator[Channel]:
+        """The connections that have just proved themselves."""
+        self._accept()
+        for channel in list(self._strangers):
+            try:
+                first = next(channel.receive(), None)
+                if first is None:
+                    continue
+                self._check(first)
+            except LinkError as error:
+                self._strangers.remove(channel)
+                refuse_connection(channel, str(error))
+            else:
+                self._strangers.remove(channel)
+                yield channel
+
+    def close(self) -> None:
+        self._server.close()
+        while self._strangers:
+            self._strangers.pop().close()
+
+    def _accept(self) -> None:
+        with suppress(OSError):  # Most often, nobody is there.
+            connection, _ = self._server.accept()
+            self._strangers.append(Channel(connection, game=True))
+        if len(self._strangers) > MAX_UNAUTHENTICATED:
+            self._strangers.popleft().close()
+
+    def _check(self, first: Message) -> None:
+        if not isinstance(first, Hello):
+            raise LinkError("the first message must be hello, with the token")
+        if not hmac.compare_digest(first.token.encode(), self.token.encode(errors="replace")):
+            raise LinkError("the token is wrong")
+        if first.version != VERSION:
+            raise LinkError(f"the game speaks protocol version {VERSION}, not {first.version}")
+
+
+def refuse_connection(channel: Channel, why: str) -> None:
+    channel.outbox.append(Refused(why))
+    channel.close()
+
 
 MAX_CLIENTS: Final = 4
 _BACKLOGS_BEFORE_A_GAP: Final = 5
@@ -46,7 +157,7 @@ def listen(
     attaches to `TOKEN@HOST:PORT`; the port and the token are new each time unless they are given.
     """
     name = name or next((agent.domain.name for agent in crowd.agents.values()), "game")
-    return Listener(crowd, name, markers, allow, lambda: Doorway(host, port, token))
+    return Listener(crowd, name, markers, allow, lambda: Acceptor(host, port, token))
 
 
 class Listener:
@@ -58,23 +169,23 @@ class Listener:
         name: str,
         markers: Callable[[], Iterable[Marker]] | None,
         allow: Iterable[str],
-        open_doorway: Callable[[], Doorway],
+        open_doorway: Callable[[], Acceptor],
     ) -> None:
         self._crowd = crowd
         self._paused = False
-        self._fresh = Journal()
-        self._sessions: list[Session] = []
-        self._console = Console(crowd, allow, self._sessions)
+        self._fresh = LazyEventBuffer()
+        self._sessions: list[ClientSession] = []
+        self._console = RequestHandler(crowd, allow, self._sessions)
         self._backlog = Backlog(crowd)
-        self._sampler = Sampler(crowd, markers)
+        self._sampler = CrowdSampler(crowd, markers)
         with ExitStack() as stack:
             self._doorway = door = open_doorway()
             stack.callback(door.close)
             process = os.getpid(), os.getppid()
-            self.listing = Listing(name, door.port, door.token, *process, door.host, time.time())
-            stack.enter_context(published(self.listing))
+            self.listing = Endpoint(name, door.port, door.token, *process, door.host, time.time())
+            stack.enter_context(publish_endpoint(self.listing))
             stack.callback(crowd.subscribe(self._fresh))
-            stack.callback(crowd.gate(self._pump))
+            stack.callback(crowd.add_tick_gate(self._pump))
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -132,7 +243,7 @@ class Listener:
         happened = list(self._fresh) if self._sessions else []
         self._backlog.take(self._fresh)
 
-        def tell(session: Session) -> None:
+        def tell(session: ClientSession) -> None:
             session.channel.outbox.extend(happened)
             self._console.watch(happened, session)
 
@@ -144,13 +255,13 @@ class Listener:
             if len(self._sessions) >= MAX_CLIENTS and silent is not None:
                 self._drop(silent, "this client was silent, and another has taken its place")
             if len(self._sessions) >= MAX_CLIENTS:
-                turn_away(channel, f"{MAX_CLIENTS} clients are attached already")
+                refuse_connection(channel, f"{MAX_CLIENTS} clients are attached already")
                 continue
             welcome = messages.Welcome(messages.VERSION, self.listing.name)
             channel.greet(welcome, self._backlog.events())
-            self._sessions.append(Session(channel, self._crowd))
+            self._sessions.append(ClientSession(channel, self._crowd))
 
-    def _each_session(self, serve: Callable[[Session], None]) -> None:
+    def _each_session(self, serve: Callable[[ClientSession], None]) -> None:
         """Whatever goes wrong with a client costs that client its connection, and nothing more."""
         for session in list(self._sessions):
             try:
@@ -160,13 +271,13 @@ class Listener:
                     _log.exception("the link dropped a client")
                 self._drop(session, str(error))
 
-    def _drop(self, session: Session, why: str) -> None:
+    def _drop(self, session: ClientSession, why: str) -> None:
         if session in self._sessions:
             self._sessions.remove(session)
             session.channel.drop_waiting()
-            turn_away(session.channel, why)
+            refuse_connection(session.channel, why)
 
-    def _obey(self, session: Session) -> None:
+    def _obey(self, session: ClientSession) -> None:
         for request in session.requests():
             try:
                 self._console.obey(request, session)
@@ -178,8 +289,8 @@ class Listener:
         sampler, ready = self._sampler, [each for each in self._sessions if each.takes_samples]
         if not ready:
             return None
-        sampler.interval = INTERVAL * self.speed
-        sampler.tally()
-        held = self._console.paused and not sampler.current
+        sampler.interval = SAMPLE_INTERVAL * self.speed
+        sampler.count_tick()
+        held = self._console.paused and not sampler.is_up_to_date
         wanted = sampler.due or held or any(session.wants_sample for session in ready)
         return sampler.take() if wanted else None

@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import Any, Final, TypeAlias
 
 from goap.agent.events import Event
+from goap.expr.values import Value
 from goap.history.samples import Sample
-from goap.model.values import Value
 
 VERSION: Final = 1
 
@@ -39,7 +39,7 @@ class Trigger(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Breakpoint:
+class GameBreakpoint:
     on: Trigger
     subject: str = ""
     """The expression, the action, or the plan's goal. Empty for any action or goal."""
@@ -60,10 +60,10 @@ class Breakpoint:
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class BreakpointHit:
     """Why the game is paused."""
 
-    breakpoint: Breakpoint
+    breakpoint: GameBreakpoint
     agent: str
     t: float
     detail: str = ""
@@ -107,7 +107,7 @@ class SetFact:
 
 
 @dataclass(frozen=True, slots=True)
-class Replan:
+class RequestReplan:
     agent: str | None = None
 
 
@@ -123,11 +123,11 @@ class PushDomain:
 class SetBreakpoints:
     """In place of this client's earlier ones."""
 
-    breakpoints: tuple[Breakpoint, ...]
+    breakpoints: tuple[GameBreakpoint, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class RunCommand:
     name: str
     agent: str | None = None
 
@@ -147,9 +147,9 @@ class Controls:
     """Values of `Control`; a later version may have more."""
     paused: bool = False
     speed: float = 1.0
-    breakpoints: tuple[Breakpoint, ...] = ()
+    breakpoints: tuple[GameBreakpoint, ...] = ()
     """This client's."""
-    hit: Hit | None = None
+    hit: BreakpointHit | None = None
 
     @property
     def can_pause(self) -> bool:
@@ -179,13 +179,13 @@ Request: TypeAlias = (
     | StepTick
     | SetSpeed
     | SetFact
-    | Replan
+    | RequestReplan
     | PushDomain
     | SetBreakpoints
-    | Command
+    | RunCommand
 )
-Report: TypeAlias = Welcome | Ping | Controls | Gap | Refused | Sample | Event
-Message: TypeAlias = Request | Report
+GameMessage: TypeAlias = Welcome | Ping | Controls | Gap | Refused | Sample | Event
+Message: TypeAlias = Request | GameMessage
 
 REQUESTS: Final[dict[str, type[Message]]] = {
     "hello": Hello,
@@ -194,12 +194,12 @@ REQUESTS: Final[dict[str, type[Message]]] = {
     "step": StepTick,
     "speed": SetSpeed,
     "set_fact": SetFact,
-    "replan": Replan,
+    "replan": RequestReplan,
     "push_domain": PushDomain,
     "breakpoints": SetBreakpoints,
-    "command": Command,
+    "command": RunCommand,
 }
-REPORTS: Final[dict[str, type[Message]]] = {
+GAME_MESSAGES: Final[dict[str, type[Message]]] = {
     "welcome": Welcome,
     "ping": Ping,
     "controls": Controls,

@@ -1,23 +1,260 @@
 """Builds a domain in Python."""
 
-from collections.abc import Iterable, Mapping
+import builtins
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, Unpack
+from enum import Enum
+from typing import Any, Final, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
-from goap.model.actions import Action
-from goap.model.domain import Domain, Limits, named
-from goap.model.fact_builder import FactBuilder
-from goap.model.goals import Goal, Selection
-from goap.model.handles import Fact
+from goap.errors import DomainError, ProblemCollector, look_up, unknown_name_message
+from goap.expr.parser import parse_effect, parse_expression
+from goap.expr.python_api import Expr, Fact, to_term
+from goap.expr.terms import Effect, Op, Ref, Term, all_of
+from goap.expr.values import BOOL, TARGET, word_of
+from goap.model.declarations import (
+    Action,
+    Goal,
+    Mode,
+    ModeTransition,
+    Replan,
+    SelectionRule,
+    Template,
+)
+from goap.model.domain import Domain, Limits
+from goap.model.facts import FactSpec, infer_type
 from goap.model.ids import text_of
-from goap.model.merging import merged
-from goap.model.modes import Mode, ModeTransition, Replan
-from goap.model.phrases import ActionKeys, Conditions, Effects, GoalKeys, names
-from goap.model.scenarios import Expectation, Scenario
+from goap.model.merge import merge_domains
+from goap.model.scenarios import DomainTest, Scenario
 from goap.model.state import name_of
-from goap.model.targets import BARRED, Reserve, Target, point_of
-from goap.model.templates import Template
-from goap.model.validation import validated
+from goap.model.targets import BARRED, Reserve, Target, to_point
+from goap.model.validation import validate_domain
+
+T = TypeVar("T")
+
+# MERGED: What Python code may write where a file has conditions, effects or an expression.
+
+Condition: TypeAlias = Expr[bool | None] | Callable[..., bool] | str | bool
+Conditions: TypeAlias = Condition | Sequence[Condition] | Mapping[Any, object]
+Effects: TypeAlias = Effect | str | Sequence[Effect | str] | Mapping[Any, object]
+Amount: TypeAlias = Expr[float | None] | Callable[..., float] | str | float
+
+
+class _SharedKeys(TypedDict, total=False):
+    then: Effects
+    cooldown: float
+    target: str | Sequence[str]
+    nearest: int | None
+    description: str
+    group: str
+
+
+class ActionKeys(_SharedKeys, total=False):
+    requires: Conditions
+    effects: Effects
+    cost: Amount
+    duration: float
+    interruptible: bool
+    recheck: bool
+    abort_when: Conditions
+    timeout: float | None
+
+
+class GoalKeys(_SharedKeys, total=False):
+    wants: Conditions
+    when: Conditions
+    keep_while: Conditions | None
+    priority: Amount
+    weight: float
+    heuristic: Amount | None
+    within: str
+
+
+_CONDITIONS: Final = ("requires", "abort_when", "wants", "when", "keep_while")
+
+
+class TermConverter:
+    """Turns handles, callables and strings into terms, and gathers the mistakes in them."""
+
+    def __init__(self, problems: ProblemCollector) -> None:
+        self._problems = problems
+
+    def fields(self, subject: str, given: Mapping[str, Any], allowed: type) -> dict[str, Any]:
+        """The fields of an action or a goal. `allowed` is `ActionKeys` or `GoalKeys`."""
+        found: dict[str, Any] = {}
+        for key, value in given.items():
+            if key not in allowed.__annotations__:
+                message = unknown_name_message("key", key, allowed.__annotations__)
+                self._problems.add(None, f"{subject}: {message}")
+            elif value is not None:
+                found[key] = self._field(subject, key, value)
+        return found
+
+    def conditions(self, subject: str, given: Conditions) -> tuple[Term, ...]:
+        if isinstance(given, Mapping):
+            return tuple(Op("==", pair) for pair in _pairs(given))
+        return self._each(subject, given, _term)
+
+    def effects(self, subject: str, given: Effects) -> tuple[Effect, ...]:
+        if isinstance(given, Mapping):
+            return tuple(Effect(fact, "=", value) for fact, value in _pairs(given))
+        return self._each(subject, given, _effect)
+
+    def _field(self, subject: str, key: str, value: Any) -> object:
+        if key in _CONDITIONS:
+            return self.conditions(subject, value)
+        if key in ("effects", "then"):
+            return self.effects(subject, value)
+        if key in ("cost", "priority", "heuristic"):
+            return next(iter(self._each(subject, [value], _term)), to_term(0))
+        return names(value) if key == "target" else value
+
+    def _each(self, subject: str, given: object, read: Callable[[object], T]) -> tuple[T, ...]:
+        several = isinstance(given, Iterable) and not isinstance(given, str)
+        items = []
+        for item in given if several else [given]:  # type: ignore[attr-defined]
+            with self._problems.collect(subject=subject):
+                items.append(read(item))
+        return tuple(items)
+
+
+def _pairs(values: Mapping[Any, object]) -> list[tuple[Ref, Term]]:
+    """The mapping form of files: facts, by name or handle, and their values."""
+    return [(Ref(name_of(fact)), to_term(value)) for fact, value in values.items()]
+
+
+def _term(item: object) -> Term:
+    if isinstance(item, Effect):
+        raise DomainError.at(
+            None, f"an effect on '{item.fact.name}' stands where a value is needed"
+        )
+    return parse_expression(item) if isinstance(item, str) else to_term(item)
+
+
+def _effect(item: object) -> Effect:
+    if isinstance(item, str):
+        return parse_effect(item)
+    if not isinstance(item, Effect):
+        raise DomainError.at(None, f"{item!r} is not an effect; write fact.set(...) or .add(...)")
+    return item
+
+
+def names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+# MERGED: The part of the builder that declares facts, and gives typed handles on them.
+
+Scalar = TypeVar("Scalar", bool, int, float)
+
+
+class FactBuilder:
+    def __init__(self) -> None:
+        self._facts: dict[str, FactSpec] = {}
+        self._problems = ProblemCollector()
+        self._phrases = TermConverter(self._problems)
+
+    def fact(
+        self,
+        name: str,
+        initial: Scalar,
+        *,
+        min: float | None = None,
+        max: float | None = None,
+        step: float | None = None,
+        description: str = "",
+        group: str = "",
+    ) -> Fact[Scalar]:
+        """A bool, an int or a float, by the type of `initial`."""
+        type_ = infer_type(initial, values=(), optional=False)
+        if type_ is None:
+            message = f"fact '{name}': {initial!r} is no bool or number; see enum(), target()"
+            raise DomainError.at(None, f"{message} and optional()")
+        return self._declare(
+            FactSpec(name, type_, initial, min, max, step, None, description, group)
+        )
+
+    def optional(
+        self,
+        name: str,
+        type: builtins.type[Scalar],
+        initial: Scalar | None = None,
+        *,
+        min: float | None = None,
+        max: float | None = None,
+        step: float | None = None,
+        description: str = "",
+        group: str = "",
+    ) -> Fact[Scalar | None]:
+        """A bool, an int or a float that may also be None."""
+        type_ = infer_type(type(), values=(), optional=True)
+        if type_ is None:
+            raise DomainError.at(None, f"fact '{name}': the type must be bool, int or float")
+        return self._declare(
+            FactSpec(name, type_, initial, min, max, step, None, description, group)
+        )
+
+    @overload
+    def enum(
+        self,
+        name: str,
+        values: Iterable[str | Enum],
+        initial: str | Enum | None = None,
+        *,
+        optional: Literal[False] = False,
+        description: str = "",
+        group: str = "",
+    ) -> Fact[str]: ...
+    @overload
+    def enum(
+        self,
+        name: str,
+        values: Iterable[str | Enum],
+        initial: str | Enum | None = None,
+        *,
+        optional: Literal[True],
+        description: str = "",
+        group: str = "",
+    ) -> Fact[str | None]: ...
+    def enum(
+        self,
+        name: str,
+        values: Iterable[str | Enum],
+        initial: str | Enum | None = None,
+        *,
+        optional: bool = False,
+        description: str = "",
+        group: str = "",
+    ) -> Fact[Any]:
+        """One of some ordered words; at first the first of them, or None if it is optional."""
+        words = tuple(map(word_of, values))
+        type_ = infer_type(None, values=words, optional=optional)
+        if type_ is None:
+            raise DomainError.at(None, f"fact '{name}': an enum needs at least one value")
+        first = word_of(initial) if initial is not None else None if optional else words[0]
+        return self._declare(FactSpec(name, type_, first, description=description, group=group))
+
+    def target(
+        self, name: str, initial: str | None = None, *, description: str = "", group: str = ""
+    ) -> Fact[str | None]:
+        """The name of something in the world, or None."""
+        return self._declare(FactSpec(name, TARGET, initial, description=description, group=group))
+
+    def belief(
+        self, name: str, condition: Conditions, *, description: str = "", group: str = ""
+    ) -> Fact[bool]:
+        """A bool that is derived from other facts."""
+        belief = all_of(self._phrases.conditions(f"fact '{name}'", condition))
+        return self._declare(
+            FactSpec(name, BOOL, False, belief=belief, description=description, group=group)
+        )
+
+    def _declare(self, fact: FactSpec) -> Fact[Any]:
+        self._add("fact", self._facts, fact.name, fact)
+        return Fact(fact.name)
+
+    def _add(self, what: str, declared: dict[str, T], name: str, item: T) -> None:
+        if declared.setdefault(name, item) is not item:
+            self._problems.add(None, f"{what} '{name}' is declared twice")
 
 
 class DomainBuilder(FactBuilder):
@@ -44,20 +281,20 @@ class DomainBuilder(FactBuilder):
         self._actions: dict[str, Action] = {}
         self._goals: dict[str, Goal] = {}
         self._scenarios: dict[str, Scenario] = {}
-        self._tests: dict[str, Expectation] = {}
+        self._tests: dict[str, DomainTest] = {}
         self._templates: dict[str, Template] = {}
         self._modes: dict[str, Mode] = {}
         self._targets: dict[str, dict[str, Target]] = {}
         self._reserve: dict[str, Reserve] = {}
         self._parts: list[Domain] = []
-        rules = {rule.value: rule for rule in Selection}
+        rules = {rule.value: rule for rule in SelectionRule}
         limits = Limits(max_expansions, max_depth)
         settings: dict[str, Any] = {
-            "selection": None if selection is None else named("selection", selection, rules),
+            "selection": None if selection is None else look_up("selection", selection, rules),
             "limits": None if limits == Limits() else limits,
             "min_cost": min_cost,
             "replan": replan,
-            "position": None if position is None else point_of(position),
+            "position": None if position is None else to_point(position),
         }
         self._stated = {key: value for key, value in settings.items() if value is not None}
         self._draft = Domain(
@@ -76,18 +313,18 @@ class DomainBuilder(FactBuilder):
         )
 
     def action(self, name: str, **keys: Unpack[ActionKeys]) -> None:
-        fields = self._phrases.keys(f"action '{name}'", keys, ActionKeys)
+        fields = self._phrases.fields(f"action '{name}'", keys, ActionKeys)
         self._add("action", self._actions, name, Action(name, **fields))
 
     def goal(self, name: str, **keys: Unpack[GoalKeys]) -> None:
-        fields = self._phrases.keys(f"goal '{name}'", keys, GoalKeys)
+        fields = self._phrases.fields(f"goal '{name}'", keys, GoalKeys)
         self._add("goal", self._goals, name, Goal(name, **fields))
 
     def template(
         self, name: str, slots: Iterable[Fact[Any] | str], **keys: Unpack[ActionKeys]
     ) -> None:
         """An action whose expressions name `slots` as if they were facts."""
-        action = Action(name, **self._phrases.keys(f"template '{name}'", keys, ActionKeys))
+        action = Action(name, **self._phrases.fields(f"template '{name}'", keys, ActionKeys))
         self._add("template", self._templates, name, Template(tuple(map(name_of, slots)), action))
 
     def use(
@@ -100,9 +337,9 @@ class DomainBuilder(FactBuilder):
         """An action made from `template`, with a fact in each slot. `keys` replace its own."""
         subject, known = f"action '{name}'", self._whole()
         wired = {name_of(slot): name_of(fact) for slot, fact in wiring.items()}
-        fields = self._phrases.keys(subject, keys, ActionKeys)
-        with self._problems.gathering(subject=subject):
-            source = named("template", template, known.templates)
+        fields = self._phrases.fields(subject, keys, ActionKeys)
+        with self._problems.collect(subject=subject):
+            source = look_up("template", template, known.templates)
             action = source.instance(name, wired, known.facts, **fields)
             self._add("action", self._actions, name, action)
 
@@ -133,8 +370,8 @@ class DomainBuilder(FactBuilder):
         if source is None:
             self._draft = replace(self._draft, transitions=(*self._draft.transitions, transition))
             return
-        with self._problems.gathering(subject=subject):
-            mode = named("mode", source, self._modes)
+        with self._problems.collect(subject=subject):
+            mode = look_up("mode", source, self._modes)
             self._modes[source] = replace(mode, transitions=(*mode.transitions, transition))
 
     def targets(self, kind: str, *candidates: Target) -> None:
@@ -173,7 +410,7 @@ class DomainBuilder(FactBuilder):
             kind: {text_of(t.name): _named_by_text(t) for t in some}
             for kind, some in (targets or {}).items()
         }
-        test = Expectation(name, state=_by_name(state or {}), targets=listed, **keys)
+        test = DomainTest(name, state=_by_name(state or {}), targets=listed, **keys)
         self._add("test", self._tests, name, test)
 
     def build(self) -> Domain:
@@ -182,12 +419,12 @@ class DomainBuilder(FactBuilder):
         own = replace(
             whole, targets=copies, reserve=dict(whole.reserve), templates=dict(whole.templates)
         )
-        return validated(own, self._problems)
+        return validate_domain(own, self._problems)
 
     def _whole(self) -> Domain:
         whole = self._draft
         for part in self._parts:
-            whole = merged(whole, part, self._stated, self._problems)
+            whole = merge_domains(whole, part, self._stated, self._problems)
         return whole
 
 

@@ -1,22 +1,34 @@
 """A domain: everything that a kind of agent knows, can do and can want."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from goap.model.actions import Action
-from goap.model.callables import CallableSpec, supplied
-from goap.model.errors import DomainError, Place, unknown
+from goap.errors import Place, look_up
+from goap.expr.callables import CallableSpec, supply_functions
+from goap.expr.terms import Callback, Ref, TargetRead, Term, leaves, reads
+from goap.model.declarations import (
+    Action,
+    Goal,
+    Mode,
+    ModeTransition,
+    Replan,
+    SelectionRule,
+    Template,
+)
 from goap.model.facts import FactSpec
-from goap.model.goals import Goal, Selection
 from goap.model.memo import Memo
-from goap.model.modes import Mode, ModeTransition, Replan
-from goap.model.scenarios import Expectation, Scenario
+from goap.model.scenarios import DomainTest, Scenario
 from goap.model.state import Schema, State
-from goap.model.targets import ORIGIN, Candidates, Point, Reserve, split_variant
-from goap.model.templates import Template
-from goap.model.terms import Lookup, leaves
+from goap.model.targets import (
+    ORIGIN,
+    Point,
+    Reserve,
+    TargetParameter,
+    TargetsByKind,
+    split_variant,
+)
 
 T = TypeVar("T")
 
@@ -28,7 +40,7 @@ class Limits:
     max_expansions: int | None = None
     max_depth: int | None = None
 
-    def over(self, fallback: "Limits") -> "Limits":
+    def with_defaults(self, fallback: "Limits") -> "Limits":
         return Limits(
             fallback.max_expansions if self.max_expansions is None else self.max_expansions,
             fallback.max_depth if self.max_depth is None else self.max_depth,
@@ -44,8 +56,8 @@ class Domain:
     actions: Mapping[str, Action] = field(default_factory=dict, repr=False)
     goals: Mapping[str, Goal] = field(default_factory=dict, repr=False)
     scenarios: Mapping[str, Scenario] = field(default_factory=dict, repr=False)
-    tests: Mapping[str, Expectation] = field(default_factory=dict, repr=False)
-    selection: Selection = Selection.UTILITY
+    tests: Mapping[str, DomainTest] = field(default_factory=dict, repr=False)
+    selection: SelectionRule = SelectionRule.UTILITY
     limits: Limits = field(default_factory=Limits)
     min_cost: float = 0.01
     replan: Replan = field(default_factory=Replan, repr=False)
@@ -54,7 +66,7 @@ class Domain:
     """Tested in every mode, before the mode's own."""
     mode: str | None = field(default=None, repr=False)
     """The initial mode, if it is not the first."""
-    targets: Candidates = field(default_factory=dict, repr=False)
+    targets: TargetsByKind = field(default_factory=dict, repr=False)
     reserve: Mapping[str, Reserve] = field(default_factory=dict, repr=False)
     claims: Mapping[str, int] = field(default_factory=dict, repr=False)
     """With no game: how many others hold each target."""
@@ -83,7 +95,7 @@ class Domain:
     @cached_property
     def initial(self) -> State:
         row = [fact.initial for fact in self.facts.values()]
-        self.schema.derive(row)
+        self.schema.update_beliefs(row)
         return State(self.schema, tuple(row))
 
     @cached_property
@@ -96,7 +108,7 @@ class Domain:
         """Whether it has to be grounded before it is searched."""
         users: list[Action | Goal] = [*self.actions.values(), *self.goals.values()]
         found = (leaf for user in users for term in user.terms for leaf in leaves(term))
-        return any(user.target for user in users) or any(isinstance(x, Lookup) for x in found)
+        return any(user.target for user in users) or any(isinstance(x, TargetRead) for x in found)
 
     @property
     def initial_mode(self) -> str | None:
@@ -106,7 +118,7 @@ class Domain:
         self,
         *,
         mode: str | None = None,
-        targets: Candidates | None = None,
+        targets: TargetsByKind | None = None,
         claims: Mapping[str, int] | None = None,
         callables: Mapping[str, Callable[..., object]] | None = None,
     ) -> "Domain":
@@ -115,11 +127,11 @@ class Domain:
         `callables` are the functions, by name, of those that its file declares.
         """
         if callables:
-            whole = supplied(self, self.callables, callables)
+            whole = supply_functions(self, self.callables, callables)
             return whole.given(mode=mode, targets=targets, claims=claims)
         domain = self
         if mode is not None:
-            name = named("mode", mode, self.modes).name
+            name = look_up("mode", mode, self.modes).name
             domain = self.memo.keep((Mode, name), lambda: replace(self, mode=name))
         if not targets and not claims:
             return domain
@@ -127,11 +139,11 @@ class Domain:
             domain, targets={**self.targets, **(targets or {})}, claims=claims or self.claims
         )
 
-    def outside(self, mode: str | None) -> tuple[frozenset[str], frozenset[str]]:
+    def excluded_by_mode(self, mode: str | None) -> tuple[frozenset[str], frozenset[str]]:
         """The actions and the goals that belong only to other modes than `mode`."""
         if mode is None:
             return frozenset(), frozenset()
-        own, modes = named("mode", mode, self.modes), self.modes.values()
+        own, modes = look_up("mode", mode, self.modes), self.modes.values()
         return (
             frozenset(name for each in modes for name in each.actions).difference(own.actions),
             frozenset(name for each in modes for name in each.goals).difference(own.goals),
@@ -143,19 +155,81 @@ class Domain:
         """The initial state, changed by `scenario` and then by `values` (by name or handle)."""
         state = self.initial
         if scenario is not None:
-            state = state.replace(named("scenario", scenario, self.scenarios).values)
+            state = state.replace(look_up("scenario", scenario, self.scenarios).values)
         return state.replace(values) if values else state
 
     def action(self, name: str) -> Action:
         """The action of this name; for a variant, such as `Chop(oak)`, the one behind it."""
-        return named("action", split_variant(name, self.actions)[0], self.actions)
+        return look_up("action", split_variant(name, self.actions)[0], self.actions)
 
     def goal(self, name: str) -> Goal:
         """The goal of this name; for a variant, the one behind it."""
-        return named("goal", split_variant(name, self.goals)[0], self.goals)
+        return look_up("goal", split_variant(name, self.goals)[0], self.goals)
 
 
-def named(what: str, name: str, among: Mapping[str, T]) -> T:
-    if name not in among:
-        raise DomainError.at(None, unknown(what, name, among))
-    return among[name]
+# MERGED: Casting: which candidates each targeted action and goal is planned with.
+
+
+def target_parameters(domain: Domain) -> tuple[TargetParameter, ...]:
+    return domain.memo.keep(TargetParameter, lambda: tuple(_target_parameters(domain)))
+
+
+def _target_parameters(domain: Domain) -> Iterator[TargetParameter]:
+    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+    for user in (user for user in users if user.target):
+        found = [
+            leaf for term in user.terms for leaf in leaves(term) if isinstance(leaf, TargetRead)
+        ]
+        attributes = {each.attribute: each.type for each in found if each.attribute}
+        located = any(isinstance(end, TargetRead) for each in found for end in each.ends)
+        yield from (TargetParameter(user, kind, attributes, located) for kind in user.target)
+
+
+def location_facts(domain: Domain) -> set[str]:
+    """The facts that say where the agent is.
+
+    `At` is one if an action has both `At = target` and `distance(At, target)`.
+    """
+    found = set()
+    for action in domain.actions.values():
+        lookups = (x for term in action.terms for x in leaves(term) if isinstance(x, TargetRead))
+        measured = [{e.name for e in x.ends if isinstance(e, Ref | TargetRead)} for x in lookups]
+        for effect in action.effects:
+            fact, value = effect.fact.name, effect.value
+            if isinstance(value, TargetRead) and {fact, value.name} in measured:
+                found.add(fact)
+    return found
+
+
+# MERGED: What callables have been seen to read. It serves only to draw the graph, never to search.
+
+
+def callbacks_without_reads(domain: Domain) -> list[Callback]:
+    """The callables that did not say what they read, and so are taken to read every fact."""
+
+    def find() -> list[Callback]:
+        users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+        found = (leaf for user in users for term in user.terms for leaf in leaves(term))
+        return [leaf for leaf in found if isinstance(leaf, Callback) and _is_vague(domain, leaf)]
+
+    return domain.memo.keep(callbacks_without_reads, find)
+
+
+def count_observed_reads(domain: Domain) -> int:
+    """A count that grows when one of them is seen to read another fact, once they are known."""
+    return sum(len(callback.observed) for callback in domain.memo.get(callbacks_without_reads, ()))
+
+
+def observed_reads(domain: Domain, term: Term) -> list[str]:
+    """Like `reads`, but an undeclared callable counts only for what it has been seen to read."""
+    names: dict[str, None] = {}
+    for leaf in leaves(term):
+        seen = leaf.observed if isinstance(leaf, Callback) and _is_vague(domain, leaf) else None
+        names.update({name: None for name in reads(leaf) if seen is None or name in seen})
+    return list(names)
+
+
+def _is_vague(domain: Domain, callback: Callback) -> bool:
+    return (
+        not isinstance(callback, TargetRead) and len(callback.reads or ()) == len(domain.facts) > 1
+    )

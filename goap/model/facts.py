@@ -8,11 +8,9 @@ from enum import Enum
 from numbers import Integral, Real
 from typing import Any, Final
 
-from goap.model.errors import DomainError, Place, unknown
-from goap.model.ids import text_of
-from goap.model.targets import Target
-from goap.model.terms import Ref, Term
-from goap.model.values import (
+from goap.errors import DomainError, Place, unknown_name_message
+from goap.expr.terms import Ref, Term
+from goap.expr.values import (
     MAX_FLOAT,
     MAX_INT,
     MICRO,
@@ -20,10 +18,13 @@ from goap.model.values import (
     Type,
     UndefinedError,
     Value,
-    micro,
-    plain,
-    show,
+    format_value,
+    to_builtin,
+    to_micro,
+    word_of,
 )
+from goap.model.ids import text_of
+from goap.model.targets import Target
 
 _BOOL: Final = Kind.BOOL
 _INT: Final = Kind.INT
@@ -70,9 +71,11 @@ class FactSpec:
         low = -self.limit if self.min is None else self.min
         high = self.limit if self.max is None else self.max
         if not low <= value <= high:
-            one_sided = f"at least {show(low)}" if value < low else f"at most {show(high)}"
+            one_sided = (
+                f"at least {format_value(low)}" if value < low else f"at most {format_value(high)}"
+            )
             open_ended = self.min is None or self.max is None
-            rule = one_sided if open_ended else f"from {show(low)} to {show(high)}"
+            rule = one_sided if open_ended else f"from {format_value(low)} to {format_value(high)}"
             raise self._refusal(f"must be {rule}", given)
         return self.store(value)
 
@@ -118,13 +121,13 @@ class FactSpec:
             result = self.min
         if self.max is not None and result > self.max:
             result = self.max
-        value = int(result) if self.type.kind is Kind.INT else micro(result) / MICRO
+        value = int(result) if self.type.kind is Kind.INT else to_micro(result) / MICRO
         if abs(value) > self.limit:
             raise UndefinedError(f"{self.name} overflows")
         return value
 
     def _typed(self, given: object) -> Value:
-        kind, given = self.type.kind, plain(given)
+        kind, given = self.type.kind, to_builtin(given)
         if self.belief is not None:
             message = f"'{self.name}' is a belief; set the facts that it is derived from"
             raise DomainError.at(None, message)
@@ -136,7 +139,7 @@ class FactSpec:
         elif isinstance(given, str | Enum) and kind in (Kind.ENUM, Kind.TARGET):
             word = word_of(given)
             if kind is Kind.ENUM and word not in self.type.values:
-                message = unknown("value", word, self.type.values)
+                message = unknown_name_message("value", word, self.type.values)
                 raise DomainError.at(None, f"'{self.name}': {message}")
             return word
         elif kind is Kind.TARGET:
@@ -157,13 +160,10 @@ class FactSpec:
         raise self._refusal(f"is {self.type}", given)
 
     def _refusal(self, rule: str, given: object) -> DomainError:
-        shown = show(given) if given is None or isinstance(given, bool) else _REPR.repr(given)
+        shown = (
+            format_value(given) if given is None or isinstance(given, bool) else _REPR.repr(given)
+        )
         return DomainError.at(None, f"'{self.name}' {rule}, so it cannot be {shown}")
-
-
-def word_of(given: str | Enum) -> str:
-    """A word, or the member of a Python enum that stands for it by its name."""
-    return given.name if isinstance(given, Enum) else given
 
 
 def infer_type(initial: object, *, values: tuple[str, ...], optional: bool) -> Type | None:
@@ -171,5 +171,5 @@ def infer_type(initial: object, *, values: tuple[str, ...], optional: bool) -> T
     if values:
         return Type(Kind.ENUM, values, optional)
     kinds = ((bool, Kind.BOOL), (Integral, Kind.INT), (Real, Kind.FLOAT))
-    kind = next((kind for class_, kind in kinds if isinstance(plain(initial), class_)), None)
+    kind = next((kind for class_, kind in kinds if isinstance(to_builtin(initial), class_)), None)
     return None if kind is None else Type(kind, optional=optional)

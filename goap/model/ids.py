@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from enum import Enum
 from typing import Any, Self, TypeVar
 
-from goap.model.values import plain
+from goap.expr.values import to_builtin
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ def id_of(value: object) -> Any:
 
 
 def _plain_id(id_: object) -> object:
-    return tuple(map(_plain_id, id_)) if type(id_) is tuple else plain(id_)
+    return tuple(map(_plain_id, id_)) if type(id_) is tuple else to_builtin(id_)
 
 
 class ById(Mapping[Any, T]):

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final
 
-from goap.model.errors import Place
-from goap.model.targets import Candidates
-from goap.model.values import Value
+from goap.errors import Place
+from goap.expr.values import Value
+from goap.model.targets import TargetsByKind
 
 NO_CHOICE: Final = ""
 """As a test's `chosen`: no goal is chosen."""
@@ -20,7 +20,7 @@ class Scenario:
 
 
 @dataclass(frozen=True, slots=True)
-class Expectation:
+class DomainTest:
     """An entry of a file's `tests`: a set-up, and what planning should then give."""
 
     name: str
@@ -31,7 +31,7 @@ class Expectation:
     current_goal: str | None = None
     disabled: tuple[str, ...] = ()
     costs: Mapping[str, float] = field(default_factory=dict)
-    targets: Candidates = field(default_factory=dict)
+    targets: TargetsByKind = field(default_factory=dict)
     claims: Mapping[str, int] = field(default_factory=dict)
     """With `mode` and `targets`, the arguments of `Domain.given`."""
     chosen: str | None = None

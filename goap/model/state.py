@@ -6,21 +6,21 @@ from graphlib import TopologicalSorter
 from numbers import Real
 from typing import Any, Protocol, TypeVar, overload
 
-from goap.model.callables import describe, no_function
-from goap.model.errors import CallbackError, DomainError, GoapError, unknown
-from goap.model.evaluation import Evaluator, evaluator, or_false
+from goap.errors import CallbackError, DomainError, GoapError, unknown_name_message
+from goap.expr.callables import describe_exception, missing_function_message
+from goap.expr.evaluate import Evaluator, compile_term, false_if_undefined
+from goap.expr.python_api import Fact
+from goap.expr.terms import Callback, Effect, Leaf, TargetRead, Term, reads
+from goap.expr.values import Kind, UndefinedError, Value, format_value, to_builtin
 from goap.model.facts import FactSpec
-from goap.model.handles import Fact
 from goap.model.ids import id_of
 from goap.model.memo import Memo
 from goap.model.targets import Point, Target, distance
-from goap.model.terms import Callback, Effect, Leaf, Lookup, Term, reads
-from goap.model.values import Kind, UndefinedError, Value, plain, show
 
 T = TypeVar("T")
 
 
-class Answers(Protocol):
+class CallbackAnswers(Protocol):
     """Answers for callables, in place of calling them: a recording, say."""
 
     def __call__(self, callback: Callback, state: "State", /) -> Value: ...
@@ -34,12 +34,12 @@ class Context:
     """The game's object, which callables are given."""
     start: "State | None" = None
     """The state in which the goal was taken up; None means the state at hand."""
-    answers: Answers | None = None
+    answers: CallbackAnswers | None = None
     target: Target | None = None
     """Of the action or the goal whose expressions are being evaluated."""
     locate: Callable[[Value], Point] | None = None
     """Gives the position of a target by its name, and the agent's for none."""
-    seats: Mapping[str, Target] | None = None
+    slot_targets: Mapping[str, Target] | None = None
     """In a search with live targets: the candidate in each seat."""
 
 
@@ -74,7 +74,7 @@ class Schema:
 
     def fact(self, name: str) -> FactSpec:
         if name not in self.index:
-            raise DomainError.at(None, unknown("fact", name, self.index))
+            raise DomainError.at(None, unknown_name_message("fact", name, self.index))
         return self.facts[self.index[name]]
 
     def evaluator(self, term: Term) -> Evaluator[Frame]:
@@ -84,9 +84,9 @@ class Schema:
 
     def compiled(self, term: Term) -> Evaluator[Frame]:
         """Likewise, but made anew and not stored, for a caller that keeps it."""
-        return evaluator(term, self._reader)
+        return compile_term(term, self._reader)
 
-    def derive(
+    def update_beliefs(
         self,
         row: list[Value],
         context: Context = NO_CONTEXT,
@@ -98,14 +98,16 @@ class Schema:
         for name, condition in self.beliefs.items():
             stale = since is None or any(row[at] != since[at] for at in self._inputs[name])
             if stale and name not in keep:
-                row[self.index[name]] = or_false(self.evaluator(condition))(Frame(row, context))
+                row[self.index[name]] = false_if_undefined(self.evaluator(condition))(
+                    Frame(row, context)
+                )
 
     def _reader(self, leaf: Leaf) -> Evaluator[Frame]:
-        if isinstance(leaf, Lookup):
+        if isinstance(leaf, TargetRead):
             ends = [self.evaluator(end) for end in leaf.ends]
             return lambda frame: _look_up(leaf, [end(frame) for end in ends], frame.context)
         if isinstance(leaf, Callback):
-            return lambda frame: State(self, tuple(frame.row)).ask(leaf, frame.context)
+            return lambda frame: State(self, tuple(frame.row)).call(leaf, frame.context)
         index = self.index[leaf.name]
         if leaf.at_start:
             return lambda frame: (frame.context.start or frame).row[index]
@@ -143,7 +145,9 @@ class State(Mapping[str, Value]):
         return hash(self.row)
 
     def __repr__(self) -> str:
-        return f"State({', '.join(f'{name}={show(value)}' for name, value in self.items())})"
+        return (
+            f"State({', '.join(f'{name}={format_value(value)}' for name, value in self.items())})"
+        )
 
     def replace(self, values: Mapping[Any, object], context: Context = NO_CONTEXT) -> "State":
         """This state with other values for some facts, by name or handle; beliefs follow."""
@@ -151,7 +155,7 @@ class State(Mapping[str, Value]):
         for key, value in values.items():
             fact = self.schema.fact(name_of(key))
             row[self.schema.index[fact.name]] = fact.accept(value)
-        self.schema.derive(row, context, since=self.row)
+        self.schema.update_beliefs(row, context, since=self.row)
         return State(self.schema, tuple(row))
 
     def changes(self, before: "State") -> dict[str, Value]:
@@ -169,7 +173,11 @@ class State(Mapping[str, Value]):
     def unmet(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> Iterator[Term]:
         """The conditions that do not hold; an undefined one does not."""
         frame = Frame(self.row, context)
-        return (term for term in conditions if not or_false(self.schema.evaluator(term))(frame))
+        return (
+            term
+            for term in conditions
+            if not false_if_undefined(self.schema.evaluator(term))(frame)
+        )
 
     def holds(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> bool:
         return next(self.unmet(conditions, context), None) is None
@@ -188,12 +196,12 @@ class State(Mapping[str, Value]):
         row = list(self.row)
         for name, value in self.results(effects, context).items():
             row[self.schema.index[name]] = value
-        self.schema.derive(row, context, since=self.row, keep=self.schema.promised)
+        self.schema.update_beliefs(row, context, since=self.row, keep=self.schema.promised)
         return State(self.schema, tuple(row))
 
-    def ask(self, callback: Callback, context: Context) -> Value:
+    def call(self, callback: Callback, context: Context) -> Value:
         """A callable's answer, checked against the type that its place expects."""
-        if isinstance(callback, Lookup):
+        if isinstance(callback, TargetRead):
             raise GoapError("a domain with targets is searched through `goap.plan`, or grounded")
         if context.answers is not None:
             return context.answers(callback, self)
@@ -202,18 +210,18 @@ class State(Mapping[str, Value]):
             if callback.stand_in is None:
                 raise UndefinedError(f"only the game can answer {callback.name}()")
             if context.owner is not None:
-                raise CallbackError(no_function(callback.name.partition("[")[0]))
+                raise CallbackError(missing_function_message(callback.name.partition("[")[0]))
             return self.stand_in(callback)
-        subject = callback.subject or context.target
-        target = (context.seats or {}).get(subject) if isinstance(subject, str) else subject
+        subject = callback.target or context.target
+        target = (context.slot_targets or {}).get(subject) if isinstance(subject, str) else subject
         given = target.as_given() if isinstance(target, Target) else target
         try:
             answer = function(_Declared(self, callback), context.owner, given)
-            return _checked_answer(callback, plain(answer))
+            return _checked_answer(callback, to_builtin(answer))
         except UndefinedError:
             raise
         except Exception as error:
-            cause = describe(error)
+            cause = describe_exception(error)
             raise CallbackError(f"{callback.name}() failed with {cause}, in {self}") from error
 
     def stand_in(self, callback: Callback) -> Value:
@@ -246,7 +254,7 @@ class _Declared(State):
         return len(self._reads)
 
 
-def _look_up(lookup: Lookup, ends: Sequence[Value], context: Context) -> Value:
+def _look_up(lookup: TargetRead, ends: Sequence[Value], context: Context) -> Value:
     target, locate = context.target, context.locate
     if locate is not None and ends:
         return distance(*map(locate, ends))

@@ -1,14 +1,15 @@
 """Targets: the things in the world that an action or a goal can be aimed at."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
-from goap.model.errors import DomainError, Place
+from goap.errors import DomainError, Place
+from goap.expr.values import BUILT_IN, MAX_FLOAT, Type, Value, to_builtin
+from goap.model.declarations import Action, Goal
 from goap.model.ids import id_of
-from goap.model.values import BUILT_IN, MAX_FLOAT, Value, plain
 
 Point: TypeAlias = tuple[float, ...]
 
@@ -42,9 +43,9 @@ class Target:
     ) -> None:
         for key, value in attributes.items():
             if type(value) not in BUILT_IN:
-                attributes[key] = plain(value)
+                attributes[key] = to_builtin(value)
         _set(self, "name", name)
-        _set(self, "position", None if position is None else point_of(position))
+        _set(self, "position", None if position is None else to_point(position))
         _set(self, "attributes", attributes)
         _set(self, "thing", thing)
 
@@ -67,7 +68,7 @@ class Target:
         return self.attributes.get(name)
 
 
-Candidates: TypeAlias = Mapping[str, Mapping[str, Target]]
+TargetsByKind: TypeAlias = Mapping[str, Mapping[str, Target]]
 """By kind, then by name."""
 
 
@@ -82,7 +83,7 @@ class Reserve:
     place: Place | None = field(default=None, compare=False, repr=False)
 
 
-def point_of(given: Iterable[float]) -> Point:
+def to_point(given: Iterable[float]) -> Point:
     """Plain floats, copied from a vector that the game may go on to change."""
     try:
         point = tuple(map(float, given))
@@ -100,7 +101,7 @@ def distance(first: Point, second: Point) -> float:
     return math.dist((*first, 0.0)[:3], (*second, 0.0)[:3])
 
 
-def variant(name: str, target: str) -> str:
+def variant_name(name: str, target: str) -> str:
     return f"{name}({target})"
 
 
@@ -111,3 +112,84 @@ def split_variant(name: str, among: Mapping[str, Any]) -> tuple[str, str | None]
             if name[:at] in among and among[name[:at]].target:
                 return name[:at], name[at + 1 : -1]
     return name, None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class TargetParameter:
+    """An action's or a goal's need for targets of one kind."""
+
+    declaration: Action | Goal
+    kind: str
+    attributes: Mapping[str, Type]
+    """Those that its expressions read."""
+    needs_position: bool
+    """It measures a distance to its target."""
+
+    def missing_attribute(self, target: Target) -> str | None:
+        """What `target` would need, and has not, to play this role."""
+        if self.needs_position and target.position is None:
+            return "position"
+        for name in self.attributes:
+            if target.attributes.get(name) is None and (name != "distance" or not target.position):
+                return name
+        return None
+
+
+class Candidate(NamedTuple):
+    target: Target
+    penalty: float = 0.0
+    taken: bool = False
+    """Others hold as much of it as its kind allows."""
+
+
+class BlockedCandidate(NamedTuple):
+    """A candidate that is barred, as others hold it."""
+
+    target: str
+    kind: str
+    holders: tuple[str, ...] = ()
+
+
+class CandidateSet(NamedTuple):
+    """The targets of one decision."""
+
+    position: Point
+    """The agent's."""
+    candidates: Mapping[TargetParameter, list[Candidate]]
+    known: Mapping[str, Target]
+    """Every candidate, offered or not."""
+    barred: tuple[BlockedCandidate, ...] = ()
+    """In a game; without their holders."""
+    capped: frozenset[TargetParameter] = frozenset()
+    """The roles for which `nearest` left candidates out."""
+
+    def locate(self, name: object) -> Point:
+        """Where a target is; for none, and for a name without a position, where the agent is."""
+        target = self.known.get(name) if isinstance(name, str) else None
+        return (target and target.position) or self.position
+
+
+def rank_candidates(
+    candidates: Iterable[Target],
+    position: Point,
+    rule: Reserve | None,
+    is_taken: Callable[[str, int], bool],
+) -> list[Candidate]:
+    """The candidates that are not barred: the free ones first, and of those the nearest.
+
+    `is_taken` says whether others hold a target at least so many times.
+    """
+
+    def remoteness(target: Target) -> float:
+        given = target.attributes.get("distance")
+        if isinstance(given, int | float):
+            return given
+        return math.inf if target.position is None else distance(position, target.position)
+
+    free, taken = [], []
+    for target in sorted(candidates, key=remoteness):
+        if rule is None or not is_taken(target.name, rule.capacity):
+            free.append(Candidate(target))
+        elif rule.penalty != BARRED:
+            taken.append(Candidate(target, rule.penalty, taken=True))
+    return free + taken

@@ -1,45 +1,91 @@
 """Checks a draft domain. The file reader and the Python builder both end here."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Final, TypeVar
 
-from goap.model.actions import Action
-from goap.model.casting import roles
-from goap.model.checker import Checker
-from goap.model.domain import Domain, named
-from goap.model.errors import DomainError, Place, Problem, Problems
-from goap.model.fact_checks import belief_problems, ranged
-from goap.model.facts import FactSpec
-from goap.model.goals import Goal
-from goap.model.merging import in_group
-from goap.model.modes import Mode, ModeTransition
-from goap.model.scenarios import Expectation
-from goap.model.target_checks import (
-    attribute_types,
-    cast_problems,
-    target_problems,
-    variant_problems,
-)
-from goap.model.target_names import name_problems
-from goap.model.targets import split_variant
-from goap.model.terms import (
+from goap.errors import DomainError, Place, Problem, ProblemCollector, look_up
+from goap.expr.terms import (
+    MAX_DEPTH,
+    MAX_SIZE,
     Callback,
     Const,
     Effect,
+    Op,
+    Ref,
     Term,
     conjuncts,
     leaves,
+    reads,
 )
-from goap.model.values import MAX_FLOAT, Kind, Value
+from goap.expr.typecheck import TypeChecker
+from goap.expr.values import MAX_FLOAT, Kind, Value
+from goap.model.declarations import Action, Goal, Mode, ModeTransition, in_group
+from goap.model.domain import Domain, target_parameters
+from goap.model.facts import FactSpec
+from goap.model.scenarios import DomainTest
+from goap.model.target_validation import (
+    attribute_types,
+    cast_problems,
+    name_problems,
+    target_problems,
+    variant_problems,
+)
+from goap.model.targets import split_variant
+
+# MERGED: Checks the ranges of facts, and how beliefs rest on each other.
+
+
+def belief_problems(facts: Mapping[str, FactSpec]) -> Iterator[Problem]:
+    beliefs = {name: fact.belief for name, fact in facts.items() if fact.belief is not None}
+    try:
+        order = list(TopologicalSorter({n: reads(t) for n, t in beliefs.items()}).static_order())
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        message = f"beliefs depend on each other in a cycle: {' > '.join(cycle)}"
+        yield Problem(message, facts[cycle[0]].place)
+        return
+    extents: dict[str, tuple[int, int]] = {}
+    for name in filter(beliefs.__contains__, order):
+        size, depth = extents[name] = _extent(beliefs[name], extents)
+        if size > MAX_SIZE or depth > MAX_DEPTH:
+            message = f"'{name}' is too large once the beliefs that it reads are written out"
+            yield Problem(message, facts[name].place)
+            return
+
+
+def ranged(fact: FactSpec) -> FactSpec:
+    """`fact` with its bounds and its initial value in its own type."""
+    if not fact.type.numeric and (fact.min, fact.max) != (None, None):
+        raise DomainError.at(None, f"'{fact.name}' is {fact.type}, so it has no min or max")
+    unbounded = replace(fact, min=None, max=None)
+    bounds = {
+        key: unbounded.accept(bound)
+        for key, bound in (("min", fact.min), ("max", fact.max))
+        if bound is not None
+    }
+    fact = replace(fact, **bounds)  # type: ignore[arg-type]
+    if fact.min is not None and fact.max is not None and fact.min > fact.max:
+        raise DomainError.at(None, f"the min of '{fact.name}' is above its max")
+    return replace(fact, initial=fact.accept(fact.initial))
+
+
+def _extent(term: Term, beliefs: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
+    """The size and depth of `term`, given those of the beliefs that it reads."""
+    if not isinstance(term, Op):
+        return beliefs.get(term.name, (1, 1)) if isinstance(term, Ref) else (1, 1)
+    sizes, depths = zip(*(_extent(arg, beliefs) for arg in term.args), strict=True)
+    return 1 + sum(sizes), 1 + max(depths)
+
 
 T = TypeVar("T")
 
 _TOO_DEAR: Final = "a cost cannot be over 1e9"
 
 
-def validated(draft: Domain, problems: Problems) -> Domain:
+def validate_domain(draft: Domain, problems: ProblemCollector) -> Domain:
     """`draft` with every expression checked. Raises with these and all earlier `problems`."""
     domain = _Validation(draft, problems).domain()
     problems.raise_any()
@@ -47,11 +93,11 @@ def validated(draft: Domain, problems: Problems) -> Domain:
 
 
 class _Validation:
-    def __init__(self, draft: Domain, problems: Problems) -> None:
+    def __init__(self, draft: Domain, problems: ProblemCollector) -> None:
         self._draft = draft
         self._problems = problems
         types = {name: fact.type for name, fact in draft.facts.items()}
-        self._checker = Checker(types, draft.callables)
+        self._checker = TypeChecker(types, draft.callables)
         self._groups = dict.fromkeys(filter(None, (a.group for a in draft.actions.values())))
         self._subject = self._aside = ""
         self._place: Place | None = None
@@ -178,7 +224,7 @@ class _Validation:
             then=self._effects(goal.then),
         )
 
-    def _test(self, test: Expectation) -> Expectation:
+    def _test(self, test: DomainTest) -> DomainTest:
         self._about("test", test.name, test.place)
         draft = self._draft
         self._check_names("action", _declared(test.actions, draft.actions), draft.actions)
@@ -187,7 +233,7 @@ class _Validation:
             all(not MAX_FLOAT < cost < math.inf for cost in test.costs.values()), _TOO_DEAR
         )
         self._check_names("mode", (test.mode,), draft.modes)
-        kinds = (role.kind for role in roles(draft))
+        kinds = (role.kind for role in target_parameters(draft))
         self._check_names("kind of target", test.targets, dict.fromkeys(kinds))
         self._check_names("scenario", (test.scenario,), draft.scenarios)
         return replace(test, state=self._values(test.state))
@@ -196,8 +242,8 @@ class _Validation:
         self, what: str, names: Iterable[str | None], among: Mapping[str, object]
     ) -> None:
         for name in filter(None, names):
-            with self._problems.gathering(self._place, self._subject):
-                named(what, name, among)
+            with self._problems.collect(self._place, self._subject):
+                look_up(what, name, among)
 
     def _conditions(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         checked = (self._checked(self._checker.condition, term) for term in terms)
@@ -206,7 +252,7 @@ class _Validation:
     def _effects(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
         seen = set()
         for effect in effects:
-            with self._problems.gathering(effect.fact.place or self._place, self._subject):
+            with self._problems.collect(effect.fact.place or self._place, self._subject):
                 if effect.fact.name in seen:
                     message = f"two effects change '{effect.fact.name}'; combine them into one"
                     raise DomainError.at(None, message)
@@ -216,8 +262,8 @@ class _Validation:
     def _values(self, values: Mapping[str, Value]) -> dict[str, Value]:
         accepted = {}
         for name, value in values.items():
-            with self._problems.gathering(self._place, self._subject):
-                accepted[name] = named("fact", name, self._draft.facts).accept(value)
+            with self._problems.collect(self._place, self._subject):
+                accepted[name] = look_up("fact", name, self._draft.facts).accept(value)
         return accepted
 
     def _about(self, what: str, name: str, place: Place | None) -> None:
@@ -227,14 +273,14 @@ class _Validation:
 
     def _require(self, rule_holds: bool, message: str) -> None:
         if not rule_holds:
-            with self._problems.gathering(self._place, self._subject):
+            with self._problems.collect(self._place, self._subject):
                 raise DomainError.at(None, message)
 
     def _require_amount(self, key: str, amount: float) -> None:
         self._require(0 <= amount < math.inf, f"{key} cannot be negative or infinite")
 
     def _report(self, problems: Iterable[Problem]) -> None:
-        with self._problems.gathering(self._place, self._subject):
+        with self._problems.collect(self._place, self._subject):
             raise DomainError(*problems)
 
     def _checked(self, check: Callable[[T], T], item: T) -> T:

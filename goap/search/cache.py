@@ -8,7 +8,7 @@ from weakref import ref
 from goap.search.planner import Planner
 from goap.search.record import SearchRecord
 
-Problem: TypeAlias = tuple["ref[Planner]", Hashable, Hashable, bool]
+CacheKey: TypeAlias = tuple["ref[Planner]", Hashable, Hashable, bool]
 """A planner, held weakly, and what matters to it of the state that it starts from."""
 
 
@@ -17,16 +17,16 @@ class PlanCache:
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._records: OrderedDict[Problem, SearchRecord] = OrderedDict()
+        self._records: OrderedDict[CacheKey, SearchRecord] = OrderedDict()
         self._planners: set[ref[Planner]] = set()
 
-    def find(self, problem: Problem) -> SearchRecord | None:
+    def find(self, problem: CacheKey) -> SearchRecord | None:
         record = self._records.get(problem)
         if record is not None:
             self._records.move_to_end(problem)
         return record
 
-    def keep(self, problem: Problem, record: SearchRecord) -> None:
+    def add(self, problem: CacheKey, record: SearchRecord) -> None:
         if problem[0] not in self._planners:
             self._drop_orphans()
             self._planners.add(problem[0])

@@ -3,12 +3,12 @@
 from typing import Final, TypeAlias
 
 from goap.compiler.task import Task
-from goap.model.errors import CallbackError
+from goap.errors import CallbackError
+from goap.expr.terms import Callback, leaves
+from goap.expr.values import Kind, UndefinedError, Value
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.terms import Callback, leaves
-from goap.model.values import Kind, UndefinedError, Value
 
-Question: TypeAlias = tuple[str, tuple[Value, ...]]
+CallKey: TypeAlias = tuple[str, tuple[Value, ...]]
 """A callable's name, and the values of the facts that it reads."""
 
 
@@ -21,15 +21,15 @@ class CallbackCache:
         self._task = task
         self._state = state
         self._context = context
-        self.answers: dict[Question, Value] = {}
+        self.answers: dict[CallKey, Value] = {}
         self.names = task.layout.names(state, context.start or state)
         """The names of targets, by position: the domain's, the start's, then callables'."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
-        question = question_of(callback, state)
+        question = call_key(callback, state)
         if question not in self.answers:
             try:
-                self.answers[question] = state.ask(callback, self._context)
+                self.answers[question] = state.call(callback, self._context)
             except CallbackError as error:
                 raise CallbackError(f"{self._user_of(callback)}: {error}") from error.__cause__
         return self.answers[question]
@@ -57,18 +57,18 @@ class RecordedAnswers:
 
     _ASSUMED: Final[dict[Kind, Value]] = {Kind.BOOL: True, Kind.FLOAT: 0.0}
 
-    def __init__(self, answers: dict[Question, Value], *, asking: bool = False) -> None:
+    def __init__(self, answers: dict[CallKey, Value], *, asking: bool = False) -> None:
         """With `asking`, a callable that is at hand is asked what the record lacks."""
         self._answers, self._asking = answers, asking
         self.assumed: set[str] = set()
         """The callables that were asked something which the record does not hold."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
-        question = question_of(callback, state)
+        question = call_key(callback, state)
         if question in self._answers:
             return self._answers[question]
         if self._asking and (callback.function or callback.stand_in):
-            return state.ask(callback, NO_CONTEXT)
+            return state.call(callback, NO_CONTEXT)
         self.assumed.add(callback.name)
         if callback.stand_in is not None:
             return state.stand_in(callback)
@@ -77,5 +77,5 @@ class RecordedAnswers:
         return self._ASSUMED[callback.type.kind]
 
 
-def question_of(callback: Callback, state: State) -> Question:
+def call_key(callback: Callback, state: State) -> CallKey:
     return callback.name, tuple(state[name] for name in callback.reads or ())

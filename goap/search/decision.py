@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final, NamedTuple
 
-from goap.model.goals import Selection
+from goap.model.declarations import SelectionRule
 from goap.search.result import Plan, Status
 
 
@@ -22,7 +22,7 @@ _CHOSEN: Final = Verdict.CHOSEN
 _CLOSED: Final = (Verdict.IRRELEVANT, Verdict.SATISFIED)
 
 
-class Row(NamedTuple):
+class GoalRow(NamedTuple):
     goal: str
     verdict: Verdict
     priority: float | None = None
@@ -44,12 +44,12 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    selection: Selection
-    rows: tuple[Row, ...]
+    selection: SelectionRule
+    rows: tuple[GoalRow, ...]
     """One for each goal or variant, in the order of declaration; last, those with no candidate."""
 
     @property
-    def chosen(self) -> Row | None:
+    def chosen(self) -> GoalRow | None:
         for row in self.rows:
             if row.verdict is _CHOSEN:
                 return row
@@ -64,19 +64,19 @@ class Decision:
         return Plan(Status.NO_GOAL) if row is None or row.plan is None else row.plan
 
     @property
-    def blocked(self) -> list[Row]:
+    def blocked(self) -> list[GoalRow]:
         """The goals that outrank the chosen one but have no plan, the most urgent first."""
         if (chosen := self.chosen) is None:
             return []
         ranked = sorted(self.rows, key=lambda row: -_urgency(row))
-        ties_count = self.selection is Selection.PRIORITY
+        ties_count = self.selection is SelectionRule.PRIORITY
         return [
             row
             for row in ranked[: ranked.index(chosen)]
             if row.verdict is Verdict.NO_PLAN and (ties_count or _urgency(row) > _urgency(chosen))
         ]
 
-    def could_win(self, row: Row) -> bool:
+    def could_win(self, row: GoalRow) -> bool:
         """Whether a goal that lost would win with a plan that costs only its lower bound."""
         chosen, plan = self.chosen, row.plan
         if chosen is None or chosen.score is None or row.score is None or row is chosen:
@@ -84,14 +84,14 @@ class Decision:
         if plan is None or plan.optimal or plan.bound is None or not plan.cost:
             return False
         match self.selection:
-            case Selection.UTILITY:
+            case SelectionRule.UTILITY:
                 lead = row.score + plan.cost - plan.bound - chosen.score
-            case Selection.WEIGHTED:
+            case SelectionRule.WEIGHTED:
                 lead = chosen.score + row.bias - (row.score + row.bias) * plan.bound / plan.cost
-            case Selection.PRIORITY:
+            case SelectionRule.PRIORITY:
                 return False
         return (round(lead, 6), self.rows.index(chosen)) > (0, self.rows.index(row))
 
 
-def _urgency(row: Row) -> float:
+def _urgency(row: GoalRow) -> float:
     return (row.priority or 0) + row.bias

@@ -6,20 +6,20 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Final, NamedTuple
 
-from goap.model.casting import Role
+from goap.expr.printer import to_source
+from goap.expr.terms import Callback, Ref, Term, leaves, reads
+from goap.expr.values import MICRO, UndefinedError, Value, format_value, to_micro
+from goap.model.declarations import Goal, SelectionRule
 from goap.model.domain import Domain
-from goap.model.goals import Goal, Selection
-from goap.model.printer import text
 from goap.model.state import Context, Schema, State
-from goap.model.terms import Callback, Ref, Term, leaves, reads
-from goap.model.values import MICRO, UndefinedError, Value, micro, show
-from goap.search.cache import Problem
-from goap.search.decision import Row, Verdict
+from goap.model.targets import TargetParameter
+from goap.search.cache import CacheKey
+from goap.search.decision import GoalRow, Verdict
 from goap.search.options import Options, restrict_actions
 from goap.search.planner import Planner
 
 _MOST_ROWS_KEPT: Final = 256
-_UTILITY, _PRIORITY = Selection.UTILITY, Selection.PRIORITY
+_UTILITY, _PRIORITY = SelectionRule.UTILITY, SelectionRule.PRIORITY
 
 
 class GoalOverride(NamedTuple):
@@ -32,17 +32,17 @@ class GoalOverride(NamedTuple):
 class GoalFilter:
     """Gives a goal's row before any search. Rows are cached by the facts that the goal reads."""
 
-    def __init__(self, goal: Goal, schema: Schema, selection: Selection) -> None:
+    def __init__(self, goal: Goal, schema: Schema, selection: SelectionRule) -> None:
         self.goal = goal
         self._selection = selection
         terms = (*goal.wants, *goal.when, *(goal.keep_while or ()), goal.priority)
-        self.steady = all(
+        self.is_cacheable = all(
             isinstance(leaf, Ref) and not leaf.at_start for term in terms for leaf in leaves(term)
         )
         """It reads nothing but the present state."""
         self.columns = [schema.index[name] for name in reads(*terms)]
-        self._inputs = columns(self.columns)
-        self._rows: dict[Hashable, Row] = {}
+        self._inputs = column_getter(self.columns)
+        self._rows: dict[Hashable, GoalRow] = {}
 
     def row(
         self,
@@ -51,7 +51,7 @@ class GoalFilter:
         running: bool,
         bias: float,
         override: GoalOverride | None,
-    ) -> Row:
+    ) -> GoalRow:
         """A goal that is in the running starts out as pruned, with the best score it could have."""
         key = (self._inputs(state.row), running, bias, override)
         row = self._rows.get(key)
@@ -59,7 +59,7 @@ class GoalFilter:
             row = self._judge(state, context, running, bias, override)
             if len(self._rows) >= _MOST_ROWS_KEPT:
                 self._rows = {}
-            if self.steady:
+            if self.is_cacheable:
                 self._rows[key] = row
         return row
 
@@ -81,39 +81,43 @@ class GoalFilter:
         running: bool,
         bias: float,
         override: GoalOverride | None,
-    ) -> Row:
+    ) -> GoalRow:
         goal = self.goal
-        for failed in state.unmet(goal.relevance(running=running), context):
-            return Row(goal.name, Verdict.IRRELEVANT, detail=needs(failed, state))
+        for failed in state.unmet(goal.relevance_conditions(running=running), context):
+            return GoalRow(goal.name, Verdict.IRRELEVANT, detail=describe_unmet(failed, state))
         try:
             given = override and override.priority
             priority = _rounded(state.evaluate(goal.priority, context) if given is None else given)
         except UndefinedError as error:
-            return Row(goal.name, Verdict.IRRELEVANT, detail=f"its priority has no value: {error}")
+            return GoalRow(
+                goal.name, Verdict.IRRELEVANT, detail=f"its priority has no value: {error}"
+            )
         if state.holds(goal.wants, context):
-            return Row(goal.name, Verdict.SATISFIED, priority, bias)
+            return GoalRow(goal.name, Verdict.SATISFIED, priority, bias)
         best = self.score(priority, bias, 0, override)
-        return Row(goal.name, Verdict.PRUNED, priority, bias, score=best)
+        return GoalRow(goal.name, Verdict.PRUNED, priority, bias, score=best)
 
 
-def columns(indices: Iterable[int]) -> Callable[[Sequence[Value]], Hashable]:
+def column_getter(indices: Iterable[int]) -> Callable[[Sequence[Value]], Hashable]:
     """A function that picks these values out of a row, to use them as a key."""
     return itemgetter(*wanted) if (wanted := tuple(indices)) else len
 
 
-def needs(condition: Term, state: State) -> str:
+def describe_unmet(condition: Term, state: State) -> str:
     """A failed condition with the values that failed it: `needs Energy < 45, is 75`."""
-    names, source = reads(condition), text(condition)
+    names, source = reads(condition), to_source(condition)
     if len(names) == 1 and source.replace("`", "") not in (names[0], f"not {names[0]}"):
-        return f"needs {source}, is {show(state[names[0]])}"
-    values = "".join(f", {name} is {show(state[name])}" for name in names if 1 < len(names) <= 3)
+        return f"needs {source}, is {format_value(state[names[0]])}"
+    values = "".join(
+        f", {name} is {format_value(state[name])}" for name in names if 1 < len(names) <= 3
+    )
     return f"needs {source}{values}"
 
 
 def _rounded(priority: float | None) -> float:
     if priority is None:
         raise UndefinedError("it is none")
-    return micro(priority) / MICRO
+    return to_micro(priority) / MICRO
 
 
 class GoalQuery:
@@ -126,11 +130,11 @@ class GoalQuery:
         goal: Goal,
         options: Options,
         mode: str | None,
-        capped: frozenset[Role],
+        capped: frozenset[TargetParameter],
     ) -> None:
         self.name = goal.name
         self.declared = domain.goal(goal.name).name
-        self.in_mode = self.declared not in domain.outside(mode)[1]
+        self.in_mode = self.declared not in domain.excluded_by_mode(mode)[1]
         self.filter = ground.memo.keep(
             (GoalFilter, goal.name), lambda: GoalFilter(goal, ground.schema, domain.selection)
         )
@@ -143,7 +147,7 @@ class GoalQuery:
         return Planner.of(self._ground, self.name, self.options)
 
     @cached_property
-    def asks(self) -> bool:
+    def uses_callbacks(self) -> bool:
         """Whether its search can call a user's callable."""
         actions = (self._ground.actions[each.name] for each in self.planner.task.enabled_actions)
         terms = (*self.filter.goal.terms, *(term for each in actions for term in each.terms))
@@ -164,27 +168,27 @@ class GoalQuery:
         now = [variable for variable in variables if not variable.at_start]
         firm = (v for v in now if v.index < self._declared_facts or not v.fact.type.numeric)
         return (
-            columns(variable.index for variable in now),
-            columns(variable.index for variable in variables if variable.at_start),
-            columns(variable.index for variable in firm),
+            column_getter(variable.index for variable in now),
+            column_getter(variable.index for variable in variables if variable.at_start),
+            column_getter(variable.index for variable in firm),
         )
 
-    def problem(self, state: State, start: State | None) -> Problem:
+    def cache_key(self, state: State, start: State | None) -> CacheKey:
         """Equal for two searches that are identical in all that can matter to the goal."""
         now, began, _ = self._matter
         task, row = self.planner.task, state.row
         roomy = not task.counters or task.counters_have_room(row, self.planner.longest_plan)
         return self._planner_key, now(row), began(row if start is None else start.row), roomy
 
-    def prospects(self, state: State) -> Hashable:
+    def retry_key(self, state: State) -> Hashable:
         """Likewise, but blind to the numbers of live targets, which drift all the time."""
         return self.planner, self._matter[2](state.row)
 
 
-class Screening(NamedTuple):
+class GoalTable(NamedTuple):
     """The table of goals before any search."""
 
-    rows: tuple[Row, ...]
+    rows: tuple[GoalRow, ...]
     open: tuple[tuple[tuple[float, int], GoalQuery], ...]
     """Each goal to search, best first, after its rank: its best score, signed so that the least
     wins, and its place in `rows`."""
@@ -195,22 +199,26 @@ class GoalQueries(list[GoalQuery]):
 
     def __init__(self, queries: Iterable[GoalQuery]) -> None:
         super().__init__(queries)
-        self.steady = all(query.filter.steady for query in self)
+        self.is_cacheable = all(query.filter.is_cacheable for query in self)
         """The goals read nothing but the present state."""
-        self._inputs = columns({column for query in self for column in query.filter.columns})
-        self._screenings: dict[Hashable, Screening] = {}
+        self._inputs = column_getter({column for query in self for column in query.filter.columns})
+        self._screenings: dict[Hashable, GoalTable] = {}
 
-    def find(self, state: State, running: str | None) -> Screening | None:
+    def find(self, state: State, running: str | None) -> GoalTable | None:
         return self._screenings.get((self._inputs(state.row), running))
 
-    def keep(self, state: State, running: str | None, screening: Screening) -> None:
+    def keep(self, state: State, running: str | None, screening: GoalTable) -> None:
         if len(self._screenings) >= _MOST_ROWS_KEPT:
             self._screenings = {}
         self._screenings[self._inputs(state.row), running] = screening
 
 
 def goal_queries(
-    domain: Domain, ground: Domain, options: Options, mode: str | None, capped: frozenset[Role]
+    domain: Domain,
+    ground: Domain,
+    options: Options,
+    mode: str | None,
+    capped: frozenset[TargetParameter],
 ) -> GoalQueries:
     """A query for each goal of `ground`, which is `domain` without its targets."""
     return domain.memo.keep(

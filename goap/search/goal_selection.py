@@ -9,25 +9,24 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, cast
 
-from goap.model.casting import Scene, capped_roles, listed_scene
+from goap.compiler.grounding import TargetSlots, capped_parameters, ground_listed, listed_candidates
+from goap.errors import CancelledError, DomainError
+from goap.expr.values import to_micro
+from goap.model.declarations import SelectionRule
 from goap.model.domain import Domain
-from goap.model.errors import CancelledError, DomainError
-from goap.model.goals import Selection
-from goap.model.grounding import grounded
-from goap.model.seating import Seating
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.values import micro
+from goap.model.targets import CandidateSet
 from goap.search.cache import PlanCache
-from goap.search.decision import Decision, Row, Verdict
+from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.goal_queries import (
     GoalOverride,
     GoalQueries,
     GoalQuery,
-    Screening,
+    GoalTable,
+    describe_unmet,
     goal_queries,
-    needs,
 )
-from goap.search.options import Options, agent_options, variants
+from goap.search.options import Options, agent_options, goal_variants
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
 from goap.search.search import Search
@@ -35,9 +34,9 @@ from goap.search.search import Search
 _DEFAULTS: Final = Options()
 _NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
 _PRUNED, _OUTSCORED, _CHOSEN = Verdict.PRUNED, Verdict.OUTSCORED, Verdict.CHOSEN
-_WEIGHTED: Final = Selection.WEIGHTED
+_WEIGHTED: Final = SelectionRule.WEIGHTED
 _new_tuple: Final = tuple.__new__
-"""Makes a `Row` in a third of the time of `Row(*fields)`."""
+"""Makes a `GoalRow` in a third of the time of `GoalRow(*fields)`."""
 
 
 class AgentOverrides(NamedTuple):
@@ -47,7 +46,7 @@ class AgentOverrides(NamedTuple):
     excused: Mapping[str, str] = _NOTHING
     """Goals that are out of the running, and why."""
     emphasis: Mapping[str, GoalOverride] = _NOTHING
-    scene: Scene | None = None
+    scene: CandidateSet | None = None
     """Live targets, in place of those that the domain lists."""
     cache: PlanCache | None = None
     plans_only: bool = False
@@ -87,23 +86,23 @@ class GoalSelection:
         self.searches: dict[str, Search] = {}
         """By goal; a goal that was answered from the cache has none."""
         self.result: Decision | None = None
-        self.searched = self.cache_hits = self.planless = 0
+        self.searched = self.cache_hits = self.failed = 0
         """How many goals have been searched, answered from the cache, and left with no plan."""
         if domain.has_targets and overrides.scene is None and searches_as_agent(domain, options):
             overrides = overrides._replace(scene=_agent_scene(domain, options.disabled))
         self._options, self._overrides = options, overrides
-        self._goal, self._asked = goal, [] if goal is None else variants(domain, goal)
-        self._seating: Seating | None = None
+        self._goal, self._asked = goal, [] if goal is None else goal_variants(domain, goal)
+        self._seating: TargetSlots | None = None
         if overrides.scene is None:
-            self._ground = grounded(domain) if domain.has_targets else domain
+            self._ground = ground_listed(domain) if domain.has_targets else domain
         else:
-            self._seating = Seating.for_scene(domain, overrides.scene)
+            self._seating = TargetSlots.for_candidates(domain, overrides.scene)
             self._ground = self._seating.domain
-            state, seats = self._seating.seat(state, overrides.scene)
+            state, seats = self._seating.fill(state, overrides.scene)
             began = context.start and State(
                 state.schema, context.start.row + state.row[len(context.start.row) :]
             )
-            context = Context(context.owner, began, seats=seats)
+            context = Context(context.owner, began, slot_targets=seats)
         self._state, self._running = state, running
         self._context = context
         self._records: dict[str, SearchRecord] = {}
@@ -126,7 +125,7 @@ class GoalSelection:
         if self._goal is None:
             return decision.plan
         plans = [self._labelled(self.searches[name].run()) for name in self._asked]
-        return cheapest(self.domain, self._goal, plans)
+        return cheapest_plan(self.domain, self._goal, plans)
 
     @property
     def inconclusive(self) -> list[str]:
@@ -161,17 +160,19 @@ class GoalSelection:
         for name, query, plan in self._small:
             records[name] = self._record(name, query, query.planner.plain_options, plan)
         return (
-            {n: record.labelled(seating) for n, record in records.items()} if seating else records
+            {n: record.with_target_names(seating) for n, record in records.items()}
+            if seating
+            else records
         )
 
-    def prospects(self) -> tuple[Hashable, ...]:
+    def retry_keys(self) -> tuple[Hashable, ...]:
         """One item for each open goal. While they stay the same, so does having no plan."""
         in_order = sorted(self._screening.open, key=lambda each: each[0][1])
-        return tuple(query.prospects(self._state) for _, query in in_order)
+        return tuple(query.retry_key(self._state) for _, query in in_order)
 
     def _queries(self, mode: str | None) -> GoalQueries:
         scene = self._overrides.scene
-        capped = capped_roles(self.domain) if scene is None else scene.capped
+        capped = capped_parameters(self.domain) if scene is None else scene.capped
         return goal_queries(self.domain, self._ground, self._options, mode, capped)
 
     def _labelled(self, plan: Plan) -> Plan:
@@ -187,15 +188,15 @@ class GoalSelection:
         context = self._context
         if goal == self._running or context.start is None:
             return context
-        return Context(context.owner, None, context.answers, seats=context.seats)
+        return Context(context.owner, None, context.answers, slot_targets=context.slot_targets)
 
-    def _screen(self, goals: Iterable[str] | None, bias: Mapping[str, float] | None) -> Screening:
+    def _screen(self, goals: Iterable[str] | None, bias: Mapping[str, float] | None) -> GoalTable:
         """The table before any search. Unless an agent has its own say, it follows from facts."""
         domain, overrides = self.domain, self._overrides
         mode = overrides.mode or (domain.initial_mode if domain.modes else None)
         queries = self._queries(mode)
         own = goals is not None or bias or overrides.excused or overrides.emphasis
-        reusable = queries.steady and not own and self._seating is None
+        reusable = queries.is_cacheable and not own and self._seating is None
         if reusable and (known := queries.find(self._state, self._running)):
             return known
         wanted = None if goals is None else {domain.goal(goal).name for goal in goals}
@@ -210,11 +211,11 @@ class GoalSelection:
         mode: str | None,
         wanted: set[str] | None,
         bias: Mapping[str, float],
-    ) -> Screening:
+    ) -> GoalTable:
         state, seating, contexts = self._state, self._seating, (self._context_of(""), self._context)
         excused, emphasis = self._overrides.excused, self._overrides.emphasis
         sign = 1 if self.domain.selection is _WEIGHTED else -1
-        rows: list[Row] = []
+        rows: list[GoalRow] = []
         ranked = []
         for query in queries:
             name, declared = query.name, query.declared
@@ -225,9 +226,9 @@ class GoalSelection:
                     continue
                 name = seating.label(name, state)
             if not query.in_mode:
-                row = Row(name, Verdict.IRRELEVANT, detail=f"not a goal of the mode {mode}")
+                row = GoalRow(name, Verdict.IRRELEVANT, detail=f"not a goal of the mode {mode}")
             elif excused and declared in excused:
-                row = Row(name, Verdict.IRRELEVANT, detail=excused[declared])
+                row = GoalRow(name, Verdict.IRRELEVANT, detail=excused[declared])
             else:
                 running = name == self._running
                 leaning = bias.get(name, bias.get(declared, 0.0)) if bias else 0.0
@@ -238,12 +239,12 @@ class GoalSelection:
             rows.append(row if name is query.name else row._replace(goal=name))
         if self._ground is not self.domain:
             rows += self._without_candidates(rows, wanted)
-        return Screening(tuple(rows), tuple(sorted(ranked)))
+        return GoalTable(tuple(rows), tuple(sorted(ranked)))
 
-    def _without_candidates(self, rows: list[Row], wanted: set[str] | None) -> list[Row]:
+    def _without_candidates(self, rows: list[GoalRow], wanted: set[str] | None) -> list[GoalRow]:
         weighed = {self.domain.goal(row.goal).name for row in rows}
         return [
-            Row(name, Verdict.IRRELEVANT, detail=f"no {' or '.join(goal.target)} is on offer")
+            GoalRow(name, Verdict.IRRELEVANT, detail=f"no {' or '.join(goal.target)} is on offer")
             for name, goal in self.domain.goals.items()
             if name not in weighed and (wanted is None or name in wanted)
         ]
@@ -267,7 +268,7 @@ class GoalSelection:
                 leader = sign * row.score, at
         if leader is not None:
             row = rows[leader[1]]
-            rows[leader[1]] = _new_tuple(Row, (row.goal, _CHOSEN, *row[2:]))
+            rows[leader[1]] = _new_tuple(GoalRow, (row.goal, _CHOSEN, *row[2:]))
         for name in self._asked:
             if name not in self.searches or self.domain.modes:
                 self.searches[name] = self._search_for(name)
@@ -278,7 +279,7 @@ class GoalSelection:
         """Unless the domain is `given` a mode, the search is in the first that has the goal."""
         domain, state, seating = self.domain, self._state, self._seating
         declared = domain.goal(goal).name
-        having = (mode for mode in domain.modes if declared not in domain.outside(mode)[1])
+        having = (mode for mode in domain.modes if declared not in domain.excluded_by_mode(mode)[1])
         queries = self._queries(domain.mode or next(having, None))
         query = next(
             q for q in queries if goal == (seating.label(q.name, state) if seating else q.name)
@@ -290,7 +291,7 @@ class GoalSelection:
         state, overrides = self._state, self._overrides
         start = self._context.start if query.reads_start and name == self._running else None
         cache = overrides.cache
-        if cache and (hit := cache.find(query.problem(state, start))) and hit.result is not None:
+        if cache and (hit := cache.find(query.cache_key(state, start))) and hit.result is not None:
             self._records[name] = hit
             self.cache_hits += 1
             return hit.result
@@ -310,7 +311,7 @@ class GoalSelection:
 
     def _finish(self, name: str, query: GoalQuery, search: Search) -> Plan:
         plan, cache = search.run(), self._overrides.cache
-        if cache and not (query.asks and search.trace.callbacks.answers):
+        if cache and not (query.uses_callbacks and search.trace.callbacks.answers):
             record = self._records[name] = self._record(name, query, search.options, plan)
             self._keep(cache, query, record)
         return plan
@@ -320,23 +321,23 @@ class GoalSelection:
         return SearchRecord(query.name, self._state, start, options, {}, plan)
 
     def _keep(self, cache: PlanCache, query: GoalQuery, record: SearchRecord) -> None:
-        cache.keep(query.problem(self._state, cast(State | None, record.start)), record)
+        cache.add(query.cache_key(self._state, cast(State | None, record.start)), record)
 
-    def _weighed(self, row: Row, query: GoalQuery, plan: Plan, *, cached: bool) -> Row:
+    def _weighed(self, row: GoalRow, query: GoalQuery, plan: Plan, *, cached: bool) -> GoalRow:
         """A goal's row, now that its search has given `plan`."""
         name, priority, bias = row.goal, row.priority, row.bias
         if self._seating is not None:
             plan = self._labelled(plan)
         if plan.cost is None:
-            self.planless += 1
+            self.failed += 1
             state = self._state
             unmet = state.unmet(query.filter.goal.wants, self._context_of(name))
-            detail = "; ".join(needs(condition, state) for condition in unmet)
-            return Row(name, Verdict.NO_PLAN, priority, bias, plan, None, detail, cached)
+            detail = "; ".join(describe_unmet(condition, state) for condition in unmet)
+            return GoalRow(name, Verdict.NO_PLAN, priority, bias, plan, None, detail, cached)
         emphasis = self._overrides.emphasis
         own = emphasis.get(query.declared) if emphasis else None
         score = query.filter.score(priority or 0, bias, plan.cost, own)
-        return _new_tuple(Row, (name, _OUTSCORED, priority, bias, plan, score, "", cached))
+        return _new_tuple(GoalRow, (name, _OUTSCORED, priority, bias, plan, score, "", cached))
 
 
 def decide(
@@ -357,13 +358,13 @@ def searches_as_agent(domain: Domain, options: Options) -> bool:
     return same_limit and replace(options, limits=agent.limits, disabled=agent.disabled) == agent
 
 
-def _agent_scene(domain: Domain, disabled: frozenset[str]) -> Scene | None:
+def _agent_scene(domain: Domain, disabled: frozenset[str]) -> CandidateSet | None:
     """The listed targets as an agent sees them. None if there are none, or too many for one."""
 
-    def scene() -> Scene | None:
-        listed = listed_scene(domain, nearest_first=True, barred=disabled)
+    def scene() -> CandidateSet | None:
+        listed = listed_candidates(domain, nearest_first=True, barred=disabled)
         try:
-            Seating.for_scene(domain, listed)
+            TargetSlots.for_candidates(domain, listed)
         except DomainError:
             return None
         return listed
@@ -375,7 +376,7 @@ def _is_conclusive(search: Search) -> bool:
     plan = search.run()
     if plan.cost is None:
         return plan.status is not Status.EXPANSION_LIMIT
-    return len(search.turns) == 1 or search.bounds[-1][1] >= micro(plan.cost)
+    return len(search.turns) == 1 or search.bounds[-1][1] >= to_micro(plan.cost)
 
 
 def compile_goals(domain: Domain, options: Options) -> None:
@@ -386,16 +387,16 @@ def compile_goals(domain: Domain, options: Options) -> None:
     ground = domain
     if domain.has_targets:
         try:
-            ground = Seating.for_scene(domain, listed_scene(domain)).domain
+            ground = TargetSlots.for_candidates(domain, listed_candidates(domain)).domain
         except DomainError:
             return  # The game's own candidates may fit where the listed ones do not.
     for mode in domain.modes or (None,):
-        for query in goal_queries(domain, ground, options, mode, capped_roles(domain)):
+        for query in goal_queries(domain, ground, options, mode, capped_parameters(domain)):
             if query.in_mode:
                 query.planner.compile()
 
 
-def cheapest(domain: Domain, goal: str, plans: list[Plan]) -> Plan:
+def cheapest_plan(domain: Domain, goal: str, plans: list[Plan]) -> Plan:
     """The best of the plans for the variants of `goal`, with a bound that covers them all."""
     best = min(plans, key=lambda plan: (not plan, plan.cost or 0), default=Plan(Status.NO_GOAL))
     if not best.steps:
@@ -406,6 +407,6 @@ def cheapest(domain: Domain, goal: str, plans: list[Plan]) -> Plan:
         for plan in plans
         if plan or plan.status is Status.EXPANSION_LIMIT
     ]
-    if any(role.user is domain.goals.get(goal) for role in capped_roles(domain)):
+    if any(role.declaration is domain.goals.get(goal) for role in capped_parameters(domain)):
         bounds.append(least)
     return best._replace(bound=min(bounds), optimal=best.optimal and min(bounds) == best.cost)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Final
 
-from goap.model.actions import Action
-from goap.model.casting import Role, capped_roles
+from goap.compiler.grounding import capped_parameters, ground_listed
+from goap.model.declarations import Action, in_group
 from goap.model.domain import Domain, Limits
-from goap.model.grounding import grounded
-from goap.model.merging import in_group
+from goap.model.targets import TargetParameter
 from goap.search.heuristics.table import Heuristic
 
 DEFAULT_MAX_EXPANSIONS: Final = 200_000
@@ -54,7 +53,7 @@ class GroundedOptions(Options):
 
 def agent_options(domain: Domain, limits: Limits = _NO_LIMITS) -> Options:
     """What an agent searches with: its `limits` over the domain's, over an agent's default."""
-    layered = limits.over(domain.limits).over(Limits(AGENT_MAX_EXPANSIONS))
+    layered = limits.with_defaults(domain.limits).with_defaults(Limits(AGENT_MAX_EXPANSIONS))
     return domain.memo.keep((agent_options, limits), lambda: Options(limits=layered))
 
 
@@ -64,10 +63,10 @@ def ground_goal(domain: Domain, goal: str, options: Options) -> tuple[Domain, Op
     Unless the domain is `given` a mode, the mode is the first that has the goal.
     """
     name = domain.goal(goal).name
-    having = (mode for mode in domain.modes if name not in domain.outside(mode)[1])
-    ground = grounded(domain)
+    having = (mode for mode in domain.modes if name not in domain.excluded_by_mode(mode)[1])
+    ground = ground_listed(domain)
     mode = domain.mode or next(having, None)
-    return ground, restrict_actions(domain, ground, name, options, mode, capped_roles(domain))
+    return ground, restrict_actions(domain, ground, name, options, mode, capped_parameters(domain))
 
 
 def restrict_actions(
@@ -76,7 +75,7 @@ def restrict_actions(
     goal: str,
     options: Options,
     mode: str | None,
-    capped: frozenset[Role],
+    capped: frozenset[TargetParameter],
 ) -> Options:
     """`options`, with every action of `ground` disabled that may not serve `goal` in `mode`."""
     within = domain.goals[goal].within
@@ -84,14 +83,18 @@ def restrict_actions(
         return options
     for name in options.disabled:
         domain.action(name)
-    off = options.disabled | domain.outside(mode)[0]
+    off = options.disabled | domain.excluded_by_mode(mode)[0]
 
     def is_off(action: Action) -> bool:
         outside = bool(within) and not in_group(action.group, within)
         return outside or action.name in off or domain.action(action.name).name in off
 
     disabled = frozenset(name for name, action in ground.actions.items() if is_off(action))
-    cut = [role.user for role in capped if isinstance(role.user, Action) and not is_off(role.user)]
+    cut = [
+        role.declaration
+        for role in capped
+        if isinstance(role.declaration, Action) and not is_off(role.declaration)
+    ]
     return replace(
         GroundedOptions.of(options, disabled),
         live_targets=len(ground.facts) > len(domain.facts),
@@ -99,9 +102,9 @@ def restrict_actions(
     )
 
 
-def variants(domain: Domain, goal: str) -> list[str]:
+def goal_variants(domain: Domain, goal: str) -> list[str]:
     """The goals that `goal` stands for: itself, or one for each of its candidates."""
-    if goal in grounded(domain).goals or goal not in domain.goals:
-        grounded(domain).goal(goal)
+    if goal in ground_listed(domain).goals or goal not in domain.goals:
+        ground_listed(domain).goal(goal)
         return [goal]
-    return [name for name in grounded(domain).goals if domain.goal(name).name == goal]
+    return [name for name in ground_listed(domain).goals if domain.goal(name).name == goal]

@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from goap.compiler.task import Task
+from goap.errors import GoapError
+from goap.expr.values import Value
 from goap.model.domain import Domain, Limits
-from goap.model.errors import GoapError
 from goap.model.state import NO_CONTEXT, State
-from goap.model.values import Value
 from goap.search import compiled
 from goap.search.callbacks import CallbackCache
 from goap.search.heuristics.counting import counting_bound
@@ -21,13 +21,13 @@ from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
 from goap.search.reference.forward import ForwardSpace
 from goap.search.reference.guided import GuidedSearch
-from goap.search.reference.packed import Reader
+from goap.search.reference.packed import PackedReader
 from goap.search.result import Plan
 
 if TYPE_CHECKING or compiled.INSTALLED:
     from goap.search.compiled import kernel
 
-Row: TypeAlias = tuple[Value, ...]
+_Values: TypeAlias = tuple[Value, ...]
 
 MOST_OPENING: Final = 1000
 """The most expansions that the default search makes as plain A*, unless a goal has its own
@@ -41,11 +41,11 @@ _LEAST_LIMIT_FOR_BLIND: Final = 100_000
 """Under a lower `max_expansions`, such as an agent's, expansions are what is scarce."""
 
 
-class Start(NamedTuple):
+class RunStart(NamedTuple):
     """What a run starts from."""
 
-    row: Row
-    start_row: Row
+    row: _Values
+    start_row: _Values
     """The row that `start()` reads."""
     callbacks: CallbackCache | None
 
@@ -56,7 +56,9 @@ class Planner:
     def __init__(self, task: Task, options: Options) -> None:
         self.task = task
         self.goal = task.goal_name
-        limits = options.limits.over(task.domain.limits).over(Limits(DEFAULT_MAX_EXPANSIONS))
+        limits = options.limits.with_defaults(task.domain.limits).with_defaults(
+            Limits(DEFAULT_MAX_EXPANSIONS)
+        )
         self.max_expansions = min(limits.max_expansions or 0, MAX_TOTAL)
         self.max_depth = limits.max_depth
         if min(self.max_expansions, self.max_depth or 0) < 0:
@@ -82,8 +84,10 @@ class Planner:
         )
         """Whether the anytime search runs a blind A* beside the informed one."""
         self.compiled = compiled.INSTALLED and not (options.reference or options.backward)
-        self.start: Callable[[Row, Row, CallbackCache | None], AStarKernel] = self._start_in_python
-        """Starts its A* from the fields of a `Start`."""
+        self.start: Callable[[_Values, _Values, CallbackCache | None], AStarKernel] = (
+            self._start_in_python
+        )
+        """Starts its A* from the fields of a `RunStart`."""
         if self.compiled:
             self._program = _program_of(task)
             self.start = partial(kernel.AStar, self._program, self.heuristic.value, self.max_depth)
@@ -126,15 +130,15 @@ class Planner:
             self._program.compile()
         else:
             _ = self._shared_space, self._shared_demand
-        _ = self.task.computes
+        _ = self.task.has_arithmetic
 
-    def start_astar(self, start: Start, heuristic: Heuristic) -> AStarKernel:
+    def start_astar(self, start: RunStart, heuristic: Heuristic) -> AStarKernel:
         """A forward A* with another heuristic."""
         options = replace(self.options, heuristic=heuristic, backward=False, optimal=False)
         task = self.task
         return task.domain.memo.keep((task, options), lambda: Planner(task, options)).start(*start)
 
-    def start_guided(self, start: Start, beam: Beam | None) -> GuidedKernel:
+    def start_guided(self, start: RunStart, beam: Beam | None) -> GuidedKernel:
         """A beam search, or without `beam` a greedy one."""
         if self.compiled:
             return kernel.GuidedSearch(
@@ -143,14 +147,19 @@ class Planner:
         task, callbacks = self.task, start.callbacks
         space = self._space(callbacks)
         demand = (
-            DemandHeuristic(task, Reader(task, callbacks)) if callbacks else self._shared_demand
+            DemandHeuristic(task, PackedReader(task, callbacks))
+            if callbacks
+            else self._shared_demand
         )
         return GuidedSearch(
             space, demand, self._pack(start), task.names, self.max_depth, self.longest_plan, beam
         )
 
-    def counting_bound(self, start: Start) -> int:
-        packed, reader = self._pack(start), Reader(self.task, start.callbacks or self._no_callbacks)
+    def counting_bound(self, start: RunStart) -> int:
+        packed, reader = (
+            self._pack(start),
+            PackedReader(self.task, start.callbacks or self._no_callbacks),
+        )
         true_atoms = reader.true_atoms(self.task.relaxation)(packed)
         return counting_bound(self.task, packed, set(true_atoms))
 
@@ -180,16 +189,16 @@ class Planner:
         return opening // 3 if self.options.first else opening
 
     def _start_in_python(
-        self, row: Row, start_row: Row, callbacks: CallbackCache | None
+        self, row: _Values, start_row: _Values, callbacks: CallbackCache | None
     ) -> AStarKernel:
-        task, packed = self.task, self._pack(Start(row, start_row, callbacks))
+        task, packed = self.task, self._pack(RunStart(row, start_row, callbacks))
         if self.backward:
-            reader = Reader(task, callbacks or self._no_callbacks)
+            reader = PackedReader(task, callbacks or self._no_callbacks)
             space = BackwardSpace(task, self.heuristic, row, packed, reader, self.longest_plan)
             return AStar(space, task.formula, task.names, self.max_depth)
         return AStar(self._space(callbacks), packed, task.names, self.max_depth)
 
-    def _pack(self, start: Start) -> int:
+    def _pack(self, start: RunStart) -> int:
         row, start_row, callbacks = start
         return self.task.layout.pack(row, start_row, callbacks.names if callbacks else ())
 
@@ -204,7 +213,7 @@ class Planner:
 
     @cached_property
     def _shared_demand(self) -> DemandHeuristic:
-        return DemandHeuristic(self.task, Reader(self.task, self._no_callbacks))
+        return DemandHeuristic(self.task, PackedReader(self.task, self._no_callbacks))
 
     @cached_property
     def _no_callbacks(self) -> CallbackCache:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Final, Literal
 
-from goap.model.casting import without_nearest
-from goap.model.domain import Domain, Limits, named
-from goap.model.errors import GoapError
+from goap.compiler.grounding import without_nearest
+from goap.errors import GoapError, look_up
+from goap.expr.terms import Const
+from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.terms import Const
 from goap.search.goal_selection import GoalSelection, searches_as_agent
 from goap.search.heuristics.table import Heuristic
-from goap.search.options import Options, ground_goal, variants
+from goap.search.options import Options, goal_variants, ground_goal
 from goap.search.planner import Planner
 from goap.search.result import Plan, Status
 from goap.search.search import solve
@@ -62,7 +62,7 @@ def plan(
     )
     planner = domain.memo.get(key)
     if planner is None:
-        chosen = named("heuristic", heuristic, {option.value: option for option in Heuristic})
+        chosen = look_up("heuristic", heuristic, {option.value: option for option in Heuristic})
         options = Options(
             chosen,
             backward,
@@ -74,7 +74,12 @@ def plan(
         searched = without_nearest(domain) if optimal else domain
         name = _only_candidate(domain) if goal is None else goal
         as_live = domain.has_targets and searches_as_agent(domain, options)
-        if name is None or as_live or searched is not domain or variants(domain, name) != [name]:
+        if (
+            name is None
+            or as_live
+            or searched is not domain
+            or goal_variants(domain, name) != [name]
+        ):
             goals = None if goal is None else ()
             return GoalSelection(searched, state, options, context, goals=goals, goal=goal).plan
         ground, options = ground_goal(domain, name, options)

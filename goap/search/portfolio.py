@@ -33,7 +33,7 @@ from goap.search.kernel import (
     Kernel,
     Solution,
 )
-from goap.search.planner import MOST_OPENING, Planner, Start
+from goap.search.planner import MOST_OPENING, Planner, RunStart
 from goap.search.result import fold_steps
 
 # Work that is allowed for each expansion of the limit.
@@ -69,7 +69,7 @@ class Phase(StrEnum):
     PROVE = "prove"
 
 
-class Run(NamedTuple):
+class SearchRun(NamedTuple):
     """One algorithm's search from the start state: A*, greedy search, or a beam search."""
 
     kernel: Kernel
@@ -106,8 +106,8 @@ _Turns: TypeAlias = Generator[int, int, None]
 class PortfolioSearch:
     """Advances like a kernel. `astar` is the run that the search began with."""
 
-    def __init__(self, planner: Planner, start: Start, astar: AStarKernel) -> None:
-        self.runs = [Run(astar, planner.heuristic)]
+    def __init__(self, planner: Planner, start: RunStart, astar: AStarKernel) -> None:
+        self.runs = [SearchRun(astar, planner.heuristic)]
         self.turns = [Turn(Phase.ASTAR, 0, 0, 0)]
         self.improvements: list[Improvement] = []
         self.bounds = [(0, 0)]
@@ -209,7 +209,7 @@ class PortfolioSearch:
 
     def _find_first_plan(self) -> _Turns:
         greedy = self._planner.start_guided(self._start, None)
-        self.runs.append(Run(greedy, Heuristic.DEMAND, guided=True))
+        self.runs.append(SearchRun(greedy, Heuristic.DEMAND, guided=True))
         expansions, greedy_ended = max(MOST_OPENING, self._limit // 32), False
         while not self.improvements and not self._finished:
             if not greedy_ended:
@@ -254,7 +254,7 @@ class PortfolioSearch:
 
     def _improve(self, beam: Beam) -> _Turns:
         kernel = self._planner.start_guided(self._start, beam)
-        self.runs.append(Run(kernel, Heuristic.DEMAND, guided=True, beam=beam))
+        self.runs.append(SearchRun(kernel, Heuristic.DEMAND, guided=True, beam=beam))
         allowed = self._improving_work + _OVERRUN * self._limit
         while self._work(-1) < allowed and not self._finished:
             if (
@@ -339,7 +339,7 @@ class PortfolioSearch:
         else:
             # Another thread may be reading, so nothing is left that points past the new runs.
             self.turns, self.improvements = [Turn(Phase.ASTAR, 0, 0, 0)], []
-            self.runs, self.bounds = [Run(blind, Heuristic.BLIND)], [(0, 0)]
+            self.runs, self.bounds = [SearchRun(blind, Heuristic.BLIND)], [(0, 0)]
             if outcome == AT_GOAL:
                 self.improvements.append(Improvement(blind.expanded, 0, *blind.solution()))
                 self._raise_bound(self._best)

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final, NamedTuple, TypeVar, cast
 
+from goap.compiler.grounding import SlotShape, TargetSlots, ground_listed
+from goap.errors import GoapError
+from goap.expr.values import Value
 from goap.model.domain import Domain, Limits
-from goap.model.errors import GoapError
-from goap.model.grounding import grounded
-from goap.model.seating import Seating, Shape
 from goap.model.state import Context, State
-from goap.model.values import Value
-from goap.search.callbacks import Question, RecordedAnswers
+from goap.search.callbacks import CallKey, RecordedAnswers
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import GroundedOptions, Options
 from goap.search.result import Plan, Status
@@ -48,13 +47,13 @@ class SearchRecord:
     start: Mapping[str, Value] | None
     """The state in which the goal was taken up, if that was earlier."""
     options: Options
-    answers: dict[Question, Value]
+    answers: dict[CallKey, Value]
     result: Plan | None
     """None if the search had not ended."""
     algorithm: int = ALGORITHM
-    seats: Shape | None = None
+    slot_shape: SlotShape | None = None
     """With live targets: the seating whose extra facts describe the candidates."""
-    scene: tuple[Value, ...] = ()
+    slot_values: tuple[Value, ...] = ()
     """The values of those facts, in the seating's order."""
 
     @classmethod
@@ -65,7 +64,7 @@ class SearchRecord:
         answers = dict(trace.callbacks.answers)
         return cls(search.goal, trace.start, start, search.options, answers, search.result)
 
-    def labelled(self, seating: Seating) -> "SearchRecord":
+    def with_target_names(self, seating: TargetSlots) -> "SearchRecord":
         """The record of a search of `seating.domain`, with its variants named for their targets."""
         state, start = cast(State, self.state), cast(State | None, self.start)
         schema, label = seating.declared.schema, seating.label
@@ -89,29 +88,29 @@ class SearchRecord:
             state.row[count:],
         )
 
-    def seated(self, domain: Domain) -> Mapping[str, Value]:
+    def state_with_slots(self, domain: Domain) -> Mapping[str, Value]:
         """`state`, and the facts that describe the candidates, such as `Tree#0.x`."""
-        if self.seats is None:
+        if self.slot_shape is None:
             return self.state
-        facts = Seating.of(domain, self.seats).domain.schema.facts[len(domain.facts) :]
-        if len(facts) != len(self.scene):
+        facts = TargetSlots.of(domain, self.slot_shape).domain.schema.facts[len(domain.facts) :]
+        if len(facts) != len(self.slot_values):
             raise GoapError(f"the targets in the search of {self.goal} do not fit {domain.name}")
-        for fact, value in zip(facts, self.scene, strict=True):
+        for fact, value in zip(facts, self.slot_values, strict=True):
             fact.accept(value)
-        return {**self.state, **{f.name: v for f, v in zip(facts, self.scene, strict=True)}}
+        return {**self.state, **{f.name: v for f, v in zip(facts, self.slot_values, strict=True)}}
 
     def rerun(self, domain: Domain) -> Search:
         """The same search, not yet advanced."""
-        values = self.seated(domain)
-        if self.seats is None:
-            domain = grounded(domain)
+        values = self.state_with_slots(domain)
+        if self.slot_shape is None:
+            domain = ground_listed(domain)
         else:
-            seating = Seating.of(domain, self.seats)
-            domain = seating.labelled(_restored(seating.domain, values))
+            seating = TargetSlots.of(domain, self.slot_shape)
+            domain = seating.labelled_domain(_restored(seating.domain, values))
         start = None if self.start is None else _restored(domain, {**values, **self.start})
         context = Context(start=start, answers=RecordedAnswers(self.answers))
         options = GroundedOptions.of(self.options, self.options.disabled)
-        options = replace(options, reference=False, live_targets=self.seats is not None)
+        options = replace(options, reference=False, live_targets=self.slot_shape is not None)
         return Search(domain, _restored(domain, values), self.goal, options, context)
 
     def matches(self, plan: Plan) -> bool:
@@ -127,8 +126,8 @@ class SearchRecord:
             data["state"] = as_dict(self.state)
         if self.start is not None:
             data["start"] = as_dict(self.start)
-        if self.seats is not None and known.seated is None:
-            data["seats"], data["scene"] = list(self.seats), list(self.scene)
+        if self.slot_shape is not None and known.seated is None:
+            data["seats"], data["scene"] = list(self.slot_shape), list(self.slot_values)
         data |= {flag: True for flag in _FLAGS if getattr(options, flag)}
         if options.limits.max_expansions is not None:
             data["max_expansions"] = options.limits.max_expansions
@@ -157,7 +156,9 @@ class SearchRecord:
                 disabled=frozenset(_names(data.get("disabled", []))),
                 **{flag: _typed(bool, data.get(flag, False)) for flag in _FLAGS},
             )
-            seats, scene = (known.seated.seats, known.seated.scene) if known.seated else (None, ())
+            seats, scene = (
+                (known.seated.slot_shape, known.seated.slot_values) if known.seated else (None, ())
+            )
             if data.get("seats"):
                 seats, scene = tuple(map(_count, data["seats"])), _values(data["scene"])
             return cls(
@@ -197,7 +198,7 @@ def _restored(domain: Domain, values: Mapping[str, Value]) -> State:
         bool(values[name]) if name in schema.promised and name in values else state[name]
         for name in state
     ]
-    schema.derive(row, keep=schema.promised)
+    schema.update_beliefs(row, keep=schema.promised)
     return State(schema, tuple(row))
 
 

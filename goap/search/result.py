@@ -6,9 +6,9 @@ from enum import StrEnum
 from itertools import groupby
 from typing import Final, NamedTuple
 
-from goap.model.values import show
+from goap.expr.values import Value, format_value
 
-MOST_UNFOLDED_STEPS: Final = 6
+MAX_UNFOLDED_STEPS: Final = 6
 """A plan with more steps than this is shown with its repeats folded."""
 
 
@@ -40,7 +40,7 @@ class FoldedStep(NamedTuple):
 
 def fold_steps(steps: Sequence[str]) -> list[FoldedStep]:
     """The steps as they are shown: one by one in a short plan, and `Chop ×8` in a long one."""
-    if len(steps) <= MOST_UNFOLDED_STEPS:
+    if len(steps) <= MAX_UNFOLDED_STEPS:
         return [FoldedStep(action, 1, at) for at, action in enumerate(steps)]
     folded, first = [], 0
     for action, group in groupby(steps):
@@ -92,8 +92,8 @@ class Plan(NamedTuple):
     def cost_text(self) -> str:
         """`cost 7` for an optimal plan; otherwise `cost 334, at most 8% over the cheapest`."""
         if self.optimal or self.cost is None:
-            return f"cost {show(self.cost)}"
-        return f"cost {show(self.cost)}, {format_gap(self.cost, self.bound)}"
+            return f"cost {format_value(self.cost)}"
+        return f"cost {format_value(self.cost)}, {format_gap(self.cost, self.bound)}"
 
     def __bool__(self) -> bool:
         return self.cost is not None
@@ -112,3 +112,29 @@ class Plan(NamedTuple):
                 return f"no plan for {self.goal} within {self.expanded:,} expansions"
             case Status.NO_GOAL:
                 return "no goal is both relevant and unmet"
+
+
+# MERGED: Numbers and folded steps, as they are said in a sentence.
+
+
+def format_rounded(value: Value) -> str:
+    """A float keeps two decimals, unless that would make it 0."""
+    return format_value(
+        round(value, 2) if isinstance(value, float) and abs(value) >= 0.01 else value
+    )
+
+
+def format_count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def format_step_numbers(fold: FoldedStep) -> str:
+    """Its place in the plan, from 1: `3`, or `3-10`."""
+    return f"{fold.first + 1}" + (f"-{fold.first + fold.repeats}" if fold.repeats > 1 else "")
+
+
+def format_step_progress(fold: FoldedStep, position: int) -> str:
+    """`Chop 3/8`, for the fold that holds the step at `position`."""
+    if fold.repeats == 1:
+        return fold.action
+    return f"{fold.action} {position - fold.first + 1}/{fold.repeats}"

@@ -4,18 +4,18 @@ from bisect import bisect_left
 from dataclasses import replace
 from typing import Final
 
-from goap.compiler.reachability import out_of_reach
+from goap.compiler.reachability import is_goal_unreachable
 from goap.compiler.task import SetAside
+from goap.errors import CancelledError, GoapError
+from goap.expr.values import MICRO
 from goap.model.domain import Domain
-from goap.model.errors import CancelledError, GoapError
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.values import MICRO
 from goap.search.callbacks import CallbackCache
 from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING, AStarKernel
 from goap.search.options import Options
-from goap.search.planner import PROOF_AFTER, Planner, Start
-from goap.search.portfolio import Improvement, Phase, PortfolioSearch, Run, Turn
+from goap.search.planner import PROOF_AFTER, Planner, RunStart
+from goap.search.portfolio import Improvement, Phase, PortfolioSearch, SearchRun, Turn
 from goap.search.result import Plan, Status
 from goap.search.trace import Trace
 
@@ -109,12 +109,12 @@ class Search:
         return self._planner.task.set_aside
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[SearchRun]:
         """The first is A*."""
         kernel = self._kernel
         if isinstance(kernel, PortfolioSearch):
             return kernel.runs
-        return [Run(kernel, self._planner.heuristic)]
+        return [SearchRun(kernel, self._planner.heuristic)]
 
     @property
     def turns(self) -> list[Turn]:
@@ -235,8 +235,8 @@ class Search:
         return self.result
 
     @property
-    def _start(self) -> Start:
-        return Start(self._state.row, (self._context.start or self._state).row, self._callbacks)
+    def _start(self) -> RunStart:
+        return RunStart(self._state.row, (self._context.start or self._state).row, self._callbacks)
 
     def _root_hmax(self) -> int:
         return self._planner.start_astar(self._start, Heuristic.HMAX).node(0)[3]
@@ -247,7 +247,9 @@ class Search:
         if not informed and self._root_hmax() == DEAD_END:
             return True
         task = planner.task
-        return task.computes and out_of_reach(task, state, self._context.start or state)
+        return task.has_arithmetic and is_goal_unreachable(
+            task, state, self._context.start or state
+        )
 
 
 def solve(planner: Planner, state: State, context: Context, kernel: AStarKernel | None) -> Plan:

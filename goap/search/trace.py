@@ -4,25 +4,25 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Final, NamedTuple, cast
 
-from goap.compiler.actions import asks
+from goap.compiler.actions import has_callback
 from goap.compiler.conditions import Formula, conjuncts, formula_to_expr
 from goap.compiler.task import Task
-from goap.model.errors import GoapError
+from goap.errors import GoapError
+from goap.expr.terms import Term
+from goap.expr.values import MICRO
 from goap.model.state import Context, State
-from goap.model.terms import Term
-from goap.model.values import MICRO
 from goap.search.callbacks import CallbackCache
 from goap.search.heuristics.demand import DemandHeuristic, ShoppingList
 from goap.search.kernel import DEAD_END, NO_NODE, Columns, GuidedKernel
 from goap.search.options import Options
-from goap.search.portfolio import Run
-from goap.search.reference.packed import Reader
+from goap.search.portfolio import SearchRun
+from goap.search.reference.packed import PackedReader
 
 _MOST_STATES_KEPT: Final = 20_000
 _CHECKPOINT_EVERY: Final = 64
 
 
-class Node(NamedTuple):
+class SearchNode(NamedTuple):
     """One node of a run."""
 
     id: int
@@ -58,7 +58,7 @@ class Trace:
 
     def __init__(
         self,
-        run: Run,
+        run: SearchRun,
         task: Task,
         start: State,
         options: Options,
@@ -72,7 +72,7 @@ class Trace:
         self.task = task
         self.start = start
         self.options = options
-        self.given = context
+        self.original_context = context
         self.context = replace(context, start=context.start or start, answers=callbacks)
         """Evaluates expressions as the search did, with the answers that its callables gave."""
         self.backward = options.backward
@@ -108,11 +108,11 @@ class Trace:
         node, size = self.kernel.expansion(step - 1)
         return Expansion(node, range(self.kernel.expansion(step - 2)[1] if step > 1 else 1, size))
 
-    def node(self, id: int) -> Node:
+    def node(self, id: int) -> SearchNode:
         if not 0 <= id < len(self):
             raise IndexError(f"node {id} of a search that has {len(self)}")
         parent, action, g, h, replaced_by = self.kernel.node(id)
-        return Node(
+        return SearchNode(
             id,
             None if parent == NO_NODE else parent,
             None if parent == NO_NODE else self.actions[action],
@@ -122,7 +122,7 @@ class Trace:
             self.kernel.repeats(id),
         )
 
-    def path(self, id: int) -> list[Node]:
+    def path(self, id: int) -> list[SearchNode]:
         """The nodes from the root to this one."""
         nodes = [self.node(id)]
         while (parent := nodes[-1].parent) is not None:
@@ -149,7 +149,7 @@ class Trace:
             return self.task.layout.unpack(packed, self.start, self.callbacks.names)
         return self._replay(id)
 
-    def arrivals(self, state: State) -> list[int]:
+    def nodes_with_state(self, state: State) -> list[int]:
         """The forward nodes that reached `state`, in all that matters to the goal; oldest first."""
         return self.kernel.arrivals(self.pack(state))
 
@@ -175,7 +175,7 @@ class Trace:
 
     @cached_property
     def _demand(self) -> DemandHeuristic:
-        return DemandHeuristic(self.task, Reader(self.task, self.callbacks))
+        return DemandHeuristic(self.task, PackedReader(self.task, self.callbacks))
 
     @cached_property
     def _stores_all(self) -> bool:
@@ -183,7 +183,7 @@ class Trace:
         task = self.task
         written = {write.variable for action in task.enabled_actions for write in action.writes}
         beliefs = task.schema.beliefs.values()
-        return written.issubset(task.variables) and not any(map(asks, beliefs))
+        return written.issubset(task.variables) and not any(map(has_callback, beliefs))
 
     def _replay(self, id: int) -> State:
         """From the nearest state that is remembered, as neighbours share most of their paths."""

@@ -15,11 +15,11 @@ import time
 from contextlib import redirect_stderr, suppress
 from typing import Any, Final
 
+from goap.errors import GoapError
 from goap.formats.document import from_document
-from goap.formats.sources import open_source
-from goap.model.errors import GoapError
+from goap.formats.load import open_source
 from goap.simulation.demos import DEMOS
-from goap.simulation.rehearsal import Rehearsal
+from goap.simulation.headless import HeadlessSimulation
 
 _SECONDS_TO_LEAVE: Final = 1.5
 
@@ -41,7 +41,7 @@ def _run(order: dict[str, Any]) -> None:
     start = domain.state(scenario=order["scenario"])
     facts = {**start, **order["facts"]}
     own = {name: value for name, value in facts.items() if name not in domain.schema.beliefs}
-    Rehearsal(domain, facts=own, agents=order["agents"]).run_listening(math.inf)
+    HeadlessSimulation(domain, facts=own, agents=order["agents"]).run_listening(math.inf)
 
 
 def main() -> None:

@@ -7,17 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
-from goap.analysis.whatif import WhatIf
+from goap.errors import GoapError
 from goap.history.moment import Moment
 from goap.model.domain import Domain
-from goap.model.errors import GoapError
-from goap.model.scenarios import Expectation, Scenario
-from studio.models.editor import READING, Editor
-from studio.models.host import Host, Question
-from studio.models.jobs import LAYING_OUT
-from studio.models.review import Review
-from studio.models.source import Reading, read
-from studio.models.trial import Trial, planned, question_on_a_test
+from goap.model.scenarios import DomainTest, Scenario
+from goap.search.problem import WhatIf
+from studio.models.diagnostics import Diagnostics
+from studio.models.editor import RELOAD_JOB, Editor
+from studio.models.jobs import LAYOUT_JOB
+from studio.models.notifier import Notifier, Question
+from studio.models.source import LoadResult, load_source
+from studio.models.what_if import WhatIfModel, plan_moment, save_test_question
 from studio.models.wording import plan_text
 
 _PLANNING: Final = "Planning"
@@ -28,25 +28,25 @@ _UNNOTICED_SECONDS: Final = 0.15
 class Document:
     """`domain` is the last that loaded; `review.errors` says why the text gives no newer one."""
 
-    def __init__(self, host: Host, reading: Reading, what_if: WhatIf) -> None:
+    def __init__(self, host: Notifier, reading: LoadResult, what_if: WhatIf) -> None:
         self._host, self.source = host, reading.source
         domain = reading.domain or Domain(Path(reading.source.title).stem)
         self.editor = Editor(host, reading)
-        self.reading = reading
+        self.loaded = reading
         """The latest, whether or not it loaded."""
-        self.trial = Trial(domain, what_if, self._plan, host.fail)
-        self.review = Review(host)
+        self.what_if = WhatIfModel(domain, what_if, self._plan, host.show_error)
+        self.diagnostics = Diagnostics(host)
         self.moment: Moment | None = None
         self._interim: tuple[float, Moment] | None = None
         """When to give up waiting for the plan, and the moment to show without it."""
         self._when_read: dict[str, Any] = {}
         """Fields of the set-up that apply only to the domain that is about to be read."""
         self._plan(at_once=True)
-        self.review.take(reading)
+        self.diagnostics.update(reading)
 
     @property
     def domain(self) -> Domain:
-        return self.trial.domain
+        return self.what_if.domain
 
     @property
     def is_planned(self) -> bool:
@@ -56,7 +56,7 @@ class Document:
     @property
     def is_writable(self) -> bool:
         """Its main file is YAML or JSON, and its text is at hand."""
-        return self.source.is_data and self.editor.main in self.editor.buffers
+        return self.source.is_data and self.editor.main_file in self.editor.buffers
 
     @property
     def has_unsaved_code(self) -> bool:
@@ -66,7 +66,7 @@ class Document:
     @property
     def is_up_to_date(self) -> bool:
         """The latest reading was of the very text that is in the editor."""
-        reading = self.reading
+        reading = self.loaded
         texts = {name: file.text for name, file in reading.files.items()} | dict(reading.drafts)
         buffers = self.editor.buffers.items()
         return all(each.text == texts.get(name) for name, each in buffers if name in reading.used)
@@ -81,22 +81,26 @@ class Document:
         return True
 
     def reload(self) -> None:
-        again = partial(read, self.source, self.editor.drafts, list(self.editor.buffers))
-        self._host.jobs.start(READING, lambda _: iter([again()]), self._take, self._host.fail)
+        again = partial(load_source, self.source, self.editor.drafts, list(self.editor.buffers))
+        self._host.jobs.start(
+            RELOAD_JOB, lambda _: iter([again()]), self._take, self._host.show_error
+        )
         self._host.changed()
 
-    def with_latest(self, use: Callable[[Domain], None]) -> None:
+    def load_latest(self, use: Callable[[Domain], None]) -> None:
         """Read the text as it is now, which `domain` may lag behind, and pass it on if it loads."""
 
-        def check(reading: Reading) -> None:
+        def check(reading: LoadResult) -> None:
             if reading.domain is None:
-                self._host.fail("\n".join(map(str, reading.errors)))
+                self._host.show_error("\n".join(map(str, reading.errors)))
             else:
                 use(reading.domain)
 
         def load() -> None:
-            again = partial(read, self.source, self.editor.drafts)
-            self._host.jobs.start("Loading", lambda _: iter([again()]), check, self._host.fail)
+            again = partial(load_source, self.source, self.editor.drafts)
+            self._host.jobs.start(
+                "Loading", lambda _: iter([again()]), check, self._host.show_error
+            )
             self._host.changed()
 
         if self.has_unsaved_code:
@@ -106,9 +110,9 @@ class Document:
         else:
             load()
 
-    def keep_as_scenario(self, trial: Trial) -> None:
+    def save_as_scenario(self, trial: WhatIfModel) -> None:
         """Of its own trial, or of one on a game's moment."""
-        what_if, domain = trial.what_if, self.domain
+        what_if, domain = trial.changes, self.domain
         what_if = what_if.over(trial.setting).fitted_to(domain) if trial.setting else what_if
         text = "The facts as they are now will be added to the file’s scenarios."
         if what_if.costs or what_if.disabled:
@@ -117,14 +121,16 @@ class Document:
         entry = "Name", _suggested(trial, "scenario")
         self._host.ask(Question("Save as a scenario", text, answers, entry, risky=False))
 
-    def keep_as_test(self) -> None:
+    def save_as_test(self) -> None:
         if self.moment is not None and self.moment.choice is not None:
             plan = self.moment.choice.plan
             text = f"This set-up will be added to the file’s tests, expecting:\n{plan_text(plan)}"
-            test = self.trial.what_if.as_test("", plan)
-            self._host.ask(question_on_a_test(test, text, _suggested(self.trial, "test"), self.add))
+            test = self.what_if.changes.as_test("", plan)
+            self._host.ask(
+                save_test_question(test, text, _suggested(self.what_if, "test"), self.add)
+            )
 
-    def add(self, entry: Scenario | Expectation) -> None:
+    def add(self, entry: Scenario | DomainTest) -> None:
         def added() -> None:
             if isinstance(entry, Scenario):
                 self._when_read = {"scenario": entry.name, "state": {}}
@@ -132,22 +138,22 @@ class Document:
 
         self.editor.add(entry, added)
 
-    def _take(self, reading: Reading) -> None:
-        self.reading = reading
-        self.editor.take(reading)
-        self.review.take(reading)
+    def _take(self, reading: LoadResult) -> None:
+        self.loaded = reading
+        self.editor.sync(reading)
+        self.diagnostics.update(reading)
         if reading.domain is not None:
-            self.trial.what_if = replace(self.trial.what_if, **self._when_read)
+            self.what_if.changes = replace(self.what_if.changes, **self._when_read)
             self._when_read = {}
-            self.trial.move_to(reading.domain)
+            self.what_if.set_domain(reading.domain)
             self._plan(at_once=True)
 
     def _plan(self, *, at_once: bool = False) -> None:
         try:
-            situation = self.trial.situation()
+            situation = self.what_if.situation()
         except GoapError as error:  # The callable behind a belief may raise.
             self.moment = None
-            self._host.fail(str(error))
+            self._host.show_error(str(error))
             return
         bare = Moment(situation.domain, situation.state)
         self._interim = time.monotonic() + _UNNOTICED_SECONDS, bare
@@ -156,15 +162,15 @@ class Document:
 
         def failed(problem: str) -> None:
             self._show(bare)
-            self._host.fail(problem)
+            self._host.show_error(problem)
 
-        work, after = partial(planned, situation), [LAYING_OUT] if at_once else []
+        work, after = partial(plan_moment, situation), [LAYOUT_JOB] if at_once else []
         self._host.jobs.start(_PLANNING, work, self._show, failed, after=after)
-        self._host.say("")
+        self._host.show_status("")
 
     def _show(self, moment: Moment) -> None:
         self.moment, self._interim = moment, None
 
 
-def _suggested(trial: Trial, kind: str) -> str:
-    return ", ".join(sorted(node.name for node in trial.changed)[:3]) or f"new {kind}"
+def _suggested(trial: WhatIfModel, kind: str) -> str:
+    return ", ".join(sorted(node.name for node in trial.changed_nodes)[:3]) or f"new {kind}"

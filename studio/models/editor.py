@@ -16,17 +16,17 @@ from operator import eq
 from pathlib import Path
 from typing import Final, TypeVar
 
-from goap.formats.differences import listed
+from goap.errors import DomainError, Place
+from goap.formats.diff import join_names
+from goap.formats.edit import add_entry
 from goap.formats.saving import ConflictError, TextFile, is_same_file
-from goap.formats.splice import add_entry
-from goap.model.errors import DomainError, Place
-from goap.model.scenarios import Expectation, Scenario
-from studio.models.host import Host, Question
-from studio.models.source import Reader, Reading, Stamp, stamp_of
+from goap.model.scenarios import DomainTest, Scenario
+from studio.models.notifier import Notifier, Question
+from studio.models.source import DraftReader, FileStamp, LoadResult, file_stamp
 
 T = TypeVar("T")
 
-READING: Final = "Reading"
+RELOAD_JOB: Final = "Reading"
 _SAVING: Final = "Saving"
 _LOOK_EVERY_SECONDS: Final = 0.25
 _TYPING_PAUSE_SECONDS: Final = 0.4
@@ -57,18 +57,18 @@ class Buffer:
 class Editor:
     """Holds a buffer for each of a domain's files. It writes one file at a time, in order."""
 
-    def __init__(self, host: Host, reading: Reading) -> None:
+    def __init__(self, host: Notifier, reading: LoadResult) -> None:
         self._host, self._source = host, reading.source
-        self.main = self.shown = next(iter(reading.source.roots))
+        self.main_file = self.shown_file = next(iter(reading.source.root_files))
         self.buffers: dict[str, Buffer] = {}
         self.cursor: Place | None = None
         """The last place that the user asked to be taken to."""
-        self._stamps: dict[Path, Stamp] = {}
+        self._stamps: dict[Path, FileStamp] = {}
         self._next_look = 0.0
         self._needs_reading = self._writing = False
         self._waiting: deque[Callable[[], object]] = deque()
         """What was asked for during a write."""
-        self.take(reading)
+        self.sync(reading)
 
     @property
     def unsaved(self) -> dict[str, Buffer]:
@@ -87,7 +87,7 @@ class Editor:
         """The unsaved text to build the domain from, by file. Python runs only once it is saved."""
         return {} if self._source.runs_code else {n: b.text for n, b in self.unsaved.items()}
 
-    def take(self, reading: Reading) -> None:
+    def sync(self, reading: LoadResult) -> None:
         """Bring the buffers up to date with the files that were read."""
         self._stamps = dict(reading.stamps)
         for name, file in reading.files.items():
@@ -110,7 +110,7 @@ class Editor:
         if time.monotonic() < self._next_look or self._writing:
             return False
         self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
-        stamps = {path: stamp_of(path) for path in self._stamps}
+        stamps = {path: file_stamp(path) for path in self._stamps}
         due = self._needs_reading or stamps != self._stamps
         self._stamps, self._needs_reading = stamps, False
         return due
@@ -118,7 +118,7 @@ class Editor:
     def show(self, place: Place) -> None:
         """With no line, the file is shown as it was left."""
         if place.file in self.buffers:
-            self.shown, self.cursor = place.file, Place(place.file, place.line, place.column)
+            self.shown_file, self.cursor = place.file, Place(place.file, place.line, place.column)
 
     def edit(self, name: str, text: str) -> None:
         buffer = self.buffers[name]
@@ -141,7 +141,7 @@ class Editor:
             self._forget(name) if buffer.deleted else buffer.reset(buffer.file)
         self._needs_reading = True
 
-    def settle(self, then: Callable[[], object]) -> None:
+    def confirm_unsaved(self, then: Callable[[], object]) -> None:
         """Go on once no text is unsaved, asking what is to become of any that is."""
 
         def discard(_: str) -> None:
@@ -149,7 +149,7 @@ class Editor:
             then()
 
         if self._writing:
-            self._waiting.append(partial(self.settle, then))
+            self._waiting.append(partial(self.confirm_unsaved, then))
         elif unsaved := self.unsaved.values():
             edited = file_names(each.file.path for each in unsaved if each.edited)
             deleted = self.deleted_names
@@ -172,7 +172,7 @@ class Editor:
         else:
             then()
 
-    def add(self, entry: Scenario | Expectation, then: Callable[[], object]) -> None:
+    def add(self, entry: Scenario | DomainTest, then: Callable[[], object]) -> None:
         """Add `entry` to the main file, both on disk and in its buffer. No other edit is saved.
 
         If it fits only the unsaved text, it is added there alone.
@@ -180,7 +180,11 @@ class Editor:
         if self._writing:
             self._waiting.append(partial(self.add, entry, then))
             return
-        main, buffer, reader = self.main, self.buffers[self.main], Reader(self._source, self.drafts)
+        main, buffer, reader = (
+            self.main_file,
+            self.buffers[self.main_file],
+            DraftReader(self._source, self.drafts),
+        )
 
         def splice() -> None:
             before = buffer.text
@@ -198,11 +202,13 @@ class Editor:
 
         def written(versions: tuple[TextFile, TextFile] | None) -> None:
             if versions is None:
-                self._host.say(f"Added {entry.name} to your unsaved text only; save to keep both")
+                self._host.show_status(
+                    f"Added {entry.name} to your unsaved text only; save to keep both"
+                )
             else:
                 if versions[0] == buffer.file:
                     buffer.file, buffer.edited = versions[1], buffer.text != versions[1].text
-                self._host.say(f"Added {entry.name} to {buffer.file.path.name}")
+                self._host.show_status(f"Added {entry.name} to {buffer.file.path.name}")
             then()
 
         splice()
@@ -216,12 +222,12 @@ class Editor:
             else:
                 buffer = self.buffers[name] = self.buffers.pop(old)
                 buffer.file = TextFile(file.path, buffer.file.data)
-                self.shown = name if self.shown == old else self.shown
+                self.shown_file = name if self.shown_file == old else self.shown_file
         return self.buffers[name]
 
     def _forget(self, name: str) -> None:
         del self.buffers[name]
-        self.shown = self.main if self.shown == name else self.shown
+        self.shown_file = self.main_file if self.shown_file == name else self.shown_file
 
     def _save_one(self, name: str, then: Callable[[], object], *, force: bool = False) -> None:
         buffer = self.buffers[name]
@@ -233,7 +239,7 @@ class Editor:
                 return
             buffer.file, buffer.edited = saved, buffer.text != text
             buffer.outdated = buffer.deleted = False
-            self._host.say(f"Saved {file.path.name}")
+            self._host.show_status(f"Saved {file.path.name}")
             then()
 
         self._write(partial(_saved, file, text, force=force), written)
@@ -248,7 +254,7 @@ class Editor:
             then()
 
         def copied(_: object) -> None:
-            self._host.say(f"Saved your version as {copy.path.name}")
+            self._host.show_status(f"Saved your version as {copy.path.name}")
             discard(None)
 
         answers = {
@@ -267,7 +273,7 @@ class Editor:
 
         def finish(deliver: Callable[[T], object], result: T) -> None:
             self._writing = False
-            self._host.jobs.cancel(READING)
+            self._host.jobs.cancel(RELOAD_JOB)
             self._needs_reading = True
             deliver(result)
             while self._waiting and not self._writing:
@@ -276,7 +282,7 @@ class Editor:
         def failed(problem: str) -> None:
             self._writing = False
             self._waiting.clear()
-            self._host.fail(problem)
+            self._host.show_error(problem)
 
         def job(_: object) -> Iterator[T]:
             yield work()
@@ -288,7 +294,7 @@ class Editor:
 
 def file_names(paths: Iterable[Path]) -> str:
     names = [path.name for path in paths]
-    return listed(names, len(names))
+    return join_names(names, len(names))
 
 
 def _saved(file: TextFile, text: str, *, force: bool) -> TextFile | None:
@@ -303,7 +309,7 @@ def _saved(file: TextFile, text: str, *, force: bool) -> TextFile | None:
         return None
 
 
-def _add_on_disk(name: str, entry: Scenario | Expectation) -> tuple[TextFile, TextFile] | None:
+def _add_on_disk(name: str, entry: Scenario | DomainTest) -> tuple[TextFile, TextFile] | None:
     """The file before and after; None if `entry` does not fit what is on disk."""
     try:
         file = TextFile.read(name)

@@ -1,6 +1,9 @@
 """Work that runs off the UI thread, and hands its results back when it is pumped."""
 
 import logging
+import os
+import pickle
+import sys
 import threading
 import time
 import traceback
@@ -10,11 +13,12 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Final, TypeVar
 
-from goap.model.errors import GoapError
+from goap.analysis.child_process import run_python
+from goap.errors import GoapError
 
 T = TypeVar("T")
 
-LAYING_OUT: Final = "Laying out"
+LAYOUT_JOB: Final = "Laying out"
 """The job that the user is waiting for while there is no graph."""
 
 _PARTING_SECONDS: Final = 3.0
@@ -22,7 +26,7 @@ _NAP_SECONDS: Final = 0.01
 _log: Final = logging.getLogger("studio")
 
 
-class Cancelled:
+class CancelToken:
     """A job calls this to learn whether it is still wanted, or else leaves a way to stop it."""
 
     def __init__(
@@ -39,7 +43,7 @@ class Cancelled:
                     return self.is_set
             time.sleep(_NAP_SECONDS)
 
-    def then(self, stop: Callable[[], object]) -> None:
+    def on_cancel(self, stop: Callable[[], object]) -> None:
         """Have `stop` called, perhaps twice and on any thread, when the job is cancelled."""
         self._stop = stop
         if self.is_set:
@@ -57,16 +61,16 @@ class Jobs:
     """
 
     def __init__(self) -> None:
-        self._current: dict[str, Cancelled] = {}
+        self._current: dict[str, CancelToken] = {}
         self._right_of_way = threading.RLock()
         self._due: list[Callable[[], None]] = []
         self._threads: list[threading.Thread] = []
-        self._mail: SimpleQueue[tuple[Cancelled, Callable[[], object]]] = SimpleQueue()
+        self._mail: SimpleQueue[tuple[CancelToken, Callable[[], object]]] = SimpleQueue()
 
     def start(
         self,
         name: str,
-        work: Callable[[Cancelled], Iterator[T]],
+        work: Callable[[CancelToken], Iterator[T]],
         deliver: Callable[[T], None],
         fail: Callable[[str], None],
         *,
@@ -79,7 +83,7 @@ class Jobs:
         that it asks whether it is cancelled.
         """
         self.cancel(name)
-        cancelled = self._current[name] = Cancelled(
+        cancelled = self._current[name] = CancelToken(
             self._right_of_way, lambda: any(other in self._current for other in after)
         )
 
@@ -90,12 +94,12 @@ class Jobs:
             except GoapError as error:
                 self._mail.put((cancelled, partial(fail, str(error))))
             except (Exception, SystemExit) as error:  # A domain in Python may raise anything.
-                self._mail.put((cancelled, partial(fail, unforeseen(name, error))))
+                self._mail.put((cancelled, partial(fail, report_unexpected(name, error))))
             self._mail.put((cancelled, partial(self._current.pop, name)))
 
         self._due.append(run)
 
-    def dispatch(self, errand: Callable[[], None]) -> None:
+    def start_thread(self, errand: Callable[[], None]) -> None:
         """Run something on a thread that has no result, and cannot be cancelled."""
         thread = threading.Thread(target=errand, name="studio job", daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
@@ -106,7 +110,7 @@ class Jobs:
             if cancelled := self._current.pop(name, None):
                 cancelled.set()
 
-    def holding(self) -> AbstractContextManager[object]:
+    def paused(self) -> AbstractContextManager[object]:
         """Meanwhile, each job waits the next time that it asks whether it is cancelled.
 
         Qt lets go of the GIL in many calls, and winning it back from a busy thread every time
@@ -121,7 +125,7 @@ class Jobs:
     def pump(self) -> bool:
         """Set new jobs going, deliver what has arrived, and say whether there was anything."""
         while self._due:
-            self.dispatch(self._due.pop(0))
+            self.start_thread(self._due.pop(0))
         delivered = False
         while not self._mail.empty():
             cancelled, callback = self._mail.get()
@@ -138,8 +142,26 @@ class Jobs:
             thread.join(max(deadline - time.monotonic(), 0))
 
 
-def unforeseen(what: str, error: BaseException) -> str:
+def report_unexpected(what: str, error: BaseException) -> str:
     """Logs an error that nobody foresaw, and says what it was and then where it came from."""
     _log.error("%s failed unexpectedly", what, exc_info=error)
     summary = f"{what} failed unexpectedly. {type(error).__name__}: {error}"
     return "\n".join((summary, "".join(traceback.format_exception(error)).rstrip()))
+
+
+# MERGED: Calls a function in a process of its own, where it cannot slow the UI thread's interpreter
+
+R = TypeVar("R")
+
+
+def run_in_process(call: Callable[[], R], cancelled: Callable[[], bool]) -> R:
+    """`call` and its result must pickle."""
+    answer = run_python(["-m", __name__], pickle.dumps(call), cancelled, task="A child process")
+    result: R = pickle.loads(answer)
+    return result
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(10)
+    pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)

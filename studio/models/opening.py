@@ -5,52 +5,54 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
-from goap.analysis.whatif import WhatIf
+from goap.errors import GoapError
 from goap.history.recording import Recording
-from goap.model.errors import GoapError
-from studio.models.host import Question
+from goap.search.problem import WhatIf
+from studio.models.notifier import Question
 from studio.models.recovery import Backup
 from studio.models.session import Page, Session
-from studio.models.source import Reading, Source, ask_consent, read
+from studio.models.source import DomainSource, LoadResult, confirm_running_code, load_source
 
 _JOB: Final = "Opening"
 
 
-def open_source(session: Session, source: Source) -> None:
+def open_source(session: Session, source: DomainSource) -> None:
     """A broken file opens on its text, but does not take the place of something that works."""
 
     def work(_: object) -> Iterator[Recording]:
-        yield Recording(Path(source.words[0]))
+        yield Recording(Path(source.arguments[0]))
 
-    def show(reading: Reading) -> None:
+    def show(reading: LoadResult) -> None:
         busy, unread = (
             session.document or session.live,
-            reading.source.roots.keys() - reading.files.keys(),
+            reading.source.root_files.keys() - reading.files.keys(),
         )
         if reading.domain is None and (busy or unread):
-            session.fail("\n".join(map(str, reading.errors)))
+            session.show_error("\n".join(map(str, reading.errors)))
         else:
-            session.close(partial(session.show, reading, WhatIf()))
+            session.close(partial(session.open_document, reading, WhatIf()))
 
     if source.is_recording:
-        session.jobs.start(_JOB, work, session.play, session.fail)
-        session.say("")
+        session.jobs.start(_JOB, work, session.play, session.show_error)
+        session.show_status("")
     else:
         _read(session, source, show)
 
 
-def take_file(session: Session, source: Source, then: Callable[[], object] = lambda: None) -> None:
+def open_beside_game(
+    session: Session, source: DomainSource, then: Callable[[], object] = lambda: None
+) -> None:
     """Open a domain beside the game, to be edited, pushed, replayed and given tests."""
 
-    def place(reading: Reading) -> None:
-        session.keep_at_hand(reading, WhatIf())
+    def place(reading: LoadResult) -> None:
+        session.set_document(reading, WhatIf())
         then()
 
-    def loaded(reading: Reading) -> None:
+    def loaded(reading: LoadResult) -> None:
         if reading.domain is None:
-            session.fail("\n".join(map(str, reading.errors)))
+            session.show_error("\n".join(map(str, reading.errors)))
         else:
-            session.settle(partial(place, reading))
+            session.confirm_unsaved(partial(place, reading))
 
     _read(session, source, loaded)
 
@@ -71,7 +73,7 @@ def ask_to_restore(session: Session, backup: Backup) -> None:
     where = "the sample" if backup.source.is_sample else "the domain"
     lines = (
         f"The studio ended with unsaved text in {backup.description}.",
-        f"It belongs to {where} {' + '.join(backup.source.words)}.",
+        f"It belongs to {where} {' + '.join(backup.source.arguments)}.",
         "Restore puts it back in the editor, and writes no file. Cancel keeps it under "
         "File › Recover unsaved text" + (f", with {others} more." if others else "."),
     )
@@ -80,15 +82,15 @@ def ask_to_restore(session: Session, backup: Backup) -> None:
 
 
 def _restore(session: Session, backup: Backup) -> None:
-    def place(reading: Reading | None) -> None:
+    def place(reading: LoadResult | None) -> None:
         """With no `reading`, the text goes into the open document, which keeps its set-up."""
         try:
             session.recovery.adopt(backup)
         except GoapError as error:
-            session.fail(str(error))
+            session.show_error(str(error))
             return
         if reading is not None:
-            (session.keep_at_hand if session.live else session.show)(reading, WhatIf())
+            (session.set_document if session.live else session.open_document)(reading, WhatIf())
         assert session.document is not None
         for name, (base, text) in backup.drafts.items():
             session.document.editor.restore(name, base, text)
@@ -96,16 +98,18 @@ def _restore(session: Session, backup: Backup) -> None:
         session.turn_to(Page.SOURCE)
 
     if session.document is not None and session.document.source == backup.source:
-        session.settle(partial(place, None))
+        session.confirm_unsaved(partial(place, None))
     else:
-        _read(session, backup.source, lambda reading: session.settle(partial(place, reading)))
+        _read(
+            session, backup.source, lambda reading: session.confirm_unsaved(partial(place, reading))
+        )
 
 
-def _read(session: Session, source: Source, take: Callable[[Reading], None]) -> None:
+def _read(session: Session, source: DomainSource, take: Callable[[LoadResult], None]) -> None:
     """Opening Python runs it, so the user is asked first."""
 
-    def load(source: Source) -> None:
-        session.jobs.start(_JOB, lambda _: iter([read(source)]), take, session.fail)
-        session.say("")
+    def load(source: DomainSource) -> None:
+        session.jobs.start(_JOB, lambda _: iter([load_source(source)]), take, session.show_error)
+        session.show_status("")
 
-    ask_consent(session, source, load) if source.runs_code else load(source)
+    confirm_running_code(session, source, load) if source.runs_code else load(source)

@@ -17,18 +17,18 @@ from typing import Final, NamedTuple
 
 from filelock import FileLock
 
+from goap.errors import GoapError
 from goap.formats.saving import TextFile, write_atomically
-from goap.model.errors import GoapError
 from studio.models.document import Document
 from studio.models.editor import file_names
-from studio.models.host import Host
-from studio.models.source import Source
+from studio.models.notifier import Notifier
+from studio.models.source import DomainSource
 
 _VERSION: Final = 1
 _WRITE_EVERY_SECONDS: Final = 0.5
 
 
-class Draft(NamedTuple):
+class UnsavedFile(NamedTuple):
     base: TextFile
     """The version that was edited, by which a later change on disk is noticed."""
     text: str
@@ -38,8 +38,8 @@ class Draft(NamedTuple):
 class Backup:
     """The unsaved text of one domain."""
 
-    source: Source
-    drafts: Mapping[str, Draft]
+    source: DomainSource
+    drafts: Mapping[str, UnsavedFile]
     """By file name."""
     path: Path = field(compare=False)
     written_at: float = field(compare=False)
@@ -51,7 +51,7 @@ class Backup:
 
 
 class Recovery:
-    def __init__(self, host: Host, settings: Path | None) -> None:
+    def __init__(self, host: Notifier, settings: Path | None) -> None:
         """With no `settings` folder, nothing is kept."""
         self._host = host
         self.folder = settings and settings / "unsaved"
@@ -70,11 +70,11 @@ class Recovery:
         self._wanted = self._backup_of(document)
         if self._wanted != self._written and not self._writing.locked():
             self._next_write = time.monotonic() + _WRITE_EVERY_SECONDS
-            self._host.jobs.dispatch(self._write)
+            self._host.jobs.start_thread(self._write)
         if self._problem != self._reported:
             self._reported = self._problem
             if self._reported:
-                self._host.fail(self._reported)
+                self._host.show_error(self._reported)
 
     def flush(self, document: Document | None) -> str:
         """Write the backup now. Returns what to tell the user; nothing if no text is unsaved."""
@@ -123,7 +123,7 @@ class Recovery:
     def _backup_of(self, document: Document | None) -> Backup | None:
         if document is None or not (unsaved := document.editor.unsaved):
             return None
-        drafts = {name: Draft(buffer.file, buffer.text) for name, buffer in unsaved.items()}
+        drafts = {name: UnsavedFile(buffer.file, buffer.text) for name, buffer in unsaved.items()}
         return Backup(document.source, drafts, self._path, time.time())
 
     def _write(self) -> None:
@@ -164,7 +164,7 @@ def _is_abandoned(path: Path) -> bool:
         return False
 
 
-def _is_on_disk(draft: Draft) -> bool:
+def _is_on_disk(draft: UnsavedFile) -> bool:
     try:
         return TextFile.read(draft.base.path).text == draft.text
     except GoapError:
@@ -176,7 +176,7 @@ def _encoded(backup: Backup) -> bytes:
         name: {"path": str(base.path), "text": text, "base": base64.b64encode(base.data).decode()}
         for name, (base, text) in backup.drafts.items()
     }
-    data = {"version": _VERSION, "source": backup.source.words, "files": files}
+    data = {"version": _VERSION, "source": backup.source.arguments, "files": files}
     return json.dumps(data, indent=1).encode()
 
 
@@ -188,11 +188,11 @@ def _read(path: Path) -> Backup | None:
             return None
         first, *more = map(str, data["source"])
         drafts = {
-            name: Draft(
+            name: UnsavedFile(
                 TextFile(Path(file["path"]), base64.b64decode(file["base"])), str(file["text"])
             )
             for name, file in data["files"].items()
         }
-        return Backup(Source((first, *more)), drafts, path, path.stat().st_mtime)
+        return Backup(DomainSource((first, *more)), drafts, path, path.stat().st_mtime)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None

@@ -1,35 +1,36 @@
 """The one line that says what is open and how it is doing. It is elided, so news is first."""
 
-from studio.models.game.live import Live
-from studio.models.game.steering import file_differs
-from studio.models.rows import Ink, counted
+from goap.search.result import format_count
+from studio.models.game.control import file_differs
+from studio.models.game.live import LiveModel
+from studio.models.rows import ColourRole
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
 
 
-def status_of(session: Session) -> tuple[str, Ink]:
+def status_line(session: Session) -> tuple[str, ColourRole]:
     document, live = session.document, session.live
     if session.chores:
         return f"{session.chores[0]}…", "selection"
     if document is not None and (deleted := document.editor.deleted_names):
         return f"✗ {deleted} was deleted", "fails"
-    if document is not None and document.review.errors:
+    if document is not None and document.diagnostics.errors:
         return f"✗ {document.source.title} does not load", "fails"
     if live is not None:
         return _of_a_game(session, live)
-    if session.remark:
-        return session.remark, "holds"
+    if session.status:
+        return session.status, "holds"
     if document is not None:
-        clean = document.review.findings == ()
+        clean = document.diagnostics.findings == ()
         return document.source.title + (" · ✓ no problems" if clean else ""), "dim"
     return "", "dim"
 
 
-def _of_a_game(session: Session, live: Live) -> tuple[str, Ink]:
-    name, connection, remark = live.name, live.connection, session.remark
+def _of_a_game(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
+    name, connection, remark = live.name, live.connection, session.status
     if live.run is not None and not remark:
         number = f"run {live.earlier_runs.index(live.run) + 1}"
-        if session.page is not Page.SEARCH and live.experiment is None:
+        if session.page is not Page.SEARCH and live.what_if is None:
             return f"Restarted since {number} · F8 goes live", "selection"
         text, ink = _of_a_moment(session, live)
         return f"{text} · {number}", ink
@@ -39,7 +40,7 @@ def _of_a_game(session: Session, live: Live) -> tuple[str, Ink]:
     if live.held_at is not None:
         return _of_a_moment(session, live)
     if connection is None:
-        return f"Recorded · {name} · {seconds(live.past.now - live.past.start)}", "text"
+        return f"Recorded · {name} · {seconds(live.history.now - live.history.start)}", "text"
     if ended:
         return f"Disconnected · {name}", "fails"
     if live.client is None or live.client.silent:
@@ -53,22 +54,25 @@ def _of_a_game(session: Session, live: Live) -> tuple[str, Ink]:
     state += " · recording" if paused and connection.recorder else ""
     if file_differs(session):
         return f"{state} · file differs", "changed"
-    return f"{state} · {name} · {counted(live.population, 'agent')}", "text" if paused else "holds"
+    return (
+        f"{state} · {name} · {format_count(live.agent_count, 'agent')}",
+        "text" if paused else "holds",
+    )
 
 
-def _of_a_moment(session: Session, live: Live) -> tuple[str, Ink]:
+def _of_a_moment(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
     """It may be all that names the agent, and says how the game is doing meanwhile."""
     parts, connection = [f"{live.agent} at {seconds(live.time)}"], live.connection
-    problem, same = session.stepper.problem, session.stepper.faithful
-    ink: Ink = "selection"
-    if live.experiment is not None and not live.experiment.trial.is_untouched:
+    problem, same = session.stepper.problem, session.stepper.matches_record
+    ink: ColourRole = "selection"
+    if live.what_if is not None and not live.what_if.model.is_untouched:
         parts, ink = ["What if", *parts], "changed"
     elif session.page is Page.SEARCH and problem and not problem.is_varied:
         if live.audit is not None:
             parts.append("the studio’s own search")
         elif session.stepper.cannot_repeat:
             parts, ink = ["Today’s search, not the game’s", *parts], "changed"
-        elif same is not None and (moment := session.games_moment) and moment.choice:
+        elif same is not None and (moment := session.game_moment) and moment.choice:
             verdict = "✓ As in the game" if same else "✗ Unlike the game’s"
             parts = [verdict, f"{live.agent} at {seconds(moment.choice.t)}"]
             ink = "holds" if same else "fails"

@@ -5,16 +5,23 @@ from itertools import takewhile
 from typing import Final
 
 from goap.agent import events
-from goap.agent.circumstances import Bar
-from goap.agent.events import Reason
-from goap.analysis.notation import signed
-from goap.explain.phrases import step_progress
+from goap.agent.events import Reason, RestrictionKind
+from goap.analysis.notation import format_symbols
+from goap.expr.values import format_value
 from goap.history.moment import Choice, Moment
-from goap.model.goals import Selection
-from goap.model.values import show
-from goap.search.decision import Row, Verdict
-from goap.search.result import FoldedStep, Plan, Status, fold_steps, format_gap, is_useful_bound
-from studio.models.rows import Ink, rounded
+from goap.model.declarations import SelectionRule
+from goap.search.decision import GoalRow, Verdict
+from goap.search.result import (
+    FoldedStep,
+    Plan,
+    Status,
+    fold_steps,
+    format_gap,
+    format_rounded,
+    format_step_progress,
+    is_useful_bound,
+)
+from studio.models.rows import ColourRole
 
 _REASONS: Final = {
     Reason.NO_PLAN: "It had no plan",
@@ -40,15 +47,15 @@ _FAILING_REASONS: Final = (
     Reason.TARGET_INVALIDATED,
     Reason.PLAN_BROKEN,
 )
-BARS: Final = {
-    Bar.GOAL_REMOVED: "removed",
-    Bar.GOAL_COOLDOWN: "cooling down",
-    Bar.ACTION_DISABLED: "switched off",
-    Bar.ACTION_COOLDOWN: "cooling down",
-    Bar.ACTION_BACKOFF: "backing off",
-    Bar.RETRY: "waits for a change",
-    Bar.FAULT: "a callable raised",
-    Bar.QUEUE: "in the queue",
+RESTRICTION_TEXTS: Final = {
+    RestrictionKind.GOAL_REMOVED: "removed",
+    RestrictionKind.GOAL_COOLDOWN: "cooling down",
+    RestrictionKind.ACTION_DISABLED: "switched off",
+    RestrictionKind.ACTION_COOLDOWN: "cooling down",
+    RestrictionKind.ACTION_BACKOFF: "backing off",
+    RestrictionKind.RETRY: "waits for a change",
+    RestrictionKind.FAULT: "a callable raised",
+    RestrictionKind.QUEUE: "in the queue",
 }
 _VERDICTS: Final = {
     Verdict.IRRELEVANT: "not relevant",
@@ -84,17 +91,17 @@ def cause_text(choice: Choice) -> str:
     """Why an agent planned."""
     if choice.reason is None:
         return ""
-    return reason_text(choice.reason) + (f": {said}." if (said := particulars(choice)) else ".")
+    return reason_text(choice.reason) + (f": {said}." if (said := reason_detail(choice)) else ".")
 
 
-def particulars(choice: Choice) -> str:
+def reason_detail(choice: Choice) -> str:
     """Of its reason, with the goal that they are about."""
     lapsed = choice.reason is Reason.GOAL_NO_LONGER_VALID and choice.detail
     goal = f"for {choice.previous.goal}, " if lapsed and choice.previous else ""
-    return goal + signed(choice.detail)
+    return goal + format_symbols(choice.detail)
 
 
-def plan_changes(choice: Choice) -> Iterator[tuple[str, Ink]]:
+def plan_changes(choice: Choice) -> Iterator[tuple[str, ColourRole]]:
     """How a choice's plan differs from the one before."""
     if choice.previous is None:
         return
@@ -106,7 +113,9 @@ def plan_changes(choice: Choice) -> Iterator[tuple[str, Ink]]:
     if not dropped and not added:
         yield "The same actions.", "dim"
     elif choice.changes:
-        changes = ", ".join(f"{name} is {show(value)}" for name, value in choice.changes.items())
+        changes = ", ".join(
+            f"{name} is {format_value(value)}" for name, value in choice.changes.items()
+        )
         yield f"Changed since then: {changes}.", "dim"
 
 
@@ -129,7 +138,7 @@ def running_count(moment: Moment) -> str:
     done, left = (
         len([*takewhile(moment.action.__eq__, some)]) for some in (reversed(steps[:at]), steps[at:])
     )
-    return step_progress(FoldedStep("", done + left, at - done), at)
+    return format_step_progress(FoldedStep("", done + left, at - done), at)
 
 
 def gap_text(plan: Plan) -> str:
@@ -140,42 +149,42 @@ def gap_text(plan: Plan) -> str:
 
 
 def cost_text(plan: Plan) -> str:
-    return ", ".join(filter(None, (f"cost {rounded(plan.cost)}", gap_text(plan))))
+    return ", ".join(filter(None, (f"cost {format_rounded(plan.cost)}", gap_text(plan))))
 
 
-def assumption(callables: Iterable[str]) -> str:
+def assumption_text(callables: Iterable[str]) -> str:
     names = ", ".join(f"{name}()" for name in callables)
     return f"The game never answered {names} for these facts, so an answer was assumed."
 
 
-def standing(row: Row, selection: Selection) -> tuple[str, Ink]:
+def score_text(row: GoalRow, selection: SelectionRule) -> tuple[str, ColourRole]:
     """How a goal fared, in a few characters: its score worked out, or why it has none."""
     if row.verdict in _VERDICTS:
         return _VERDICTS[row.verdict], "dim"
     if not row.plan:
         return "no plan" if row.plan is None else _FAILURES.get(row.plan.status, "no plan"), "fails"
-    ink: Ink = "plan" if row.verdict is Verdict.CHOSEN else "dim"
+    ink: ColourRole = "plan" if row.verdict is Verdict.CHOSEN else "dim"
     match selection:
-        case Selection.UTILITY:
+        case SelectionRule.UTILITY:
             worth = (row.priority or 0) + row.bias
-            sum_ = f"{rounded(worth)} − {rounded(row.plan.cost)} = {rounded(row.score)}"
+            sum_ = f"{format_rounded(worth)} − {format_rounded(row.plan.cost)} = {format_rounded(row.score)}"
             return sum_.replace("-", "−"), ink
-        case Selection.PRIORITY:
-            return f"priority {rounded(row.score)}", ink
-        case Selection.WEIGHTED:
-            return f"weighted {rounded(row.score)}", ink
+        case SelectionRule.PRIORITY:
+            return f"priority {format_rounded(row.score)}", ink
+        case SelectionRule.WEIGHTED:
+            return f"weighted {format_rounded(row.score)}", ink
 
 
-def standing_in(choice: Choice, row: Row) -> tuple[str, Ink]:
+def goal_outcome_text(choice: Choice, row: GoalRow) -> tuple[str, ColourRole]:
     """An unreachable goal is trouble only if it leaves the agent with nothing to do."""
-    if wait := choice.wait_of(row.goal):
+    if wait := choice.wait_reason(row.goal):
         return wait, "dim"
-    said, ink = standing(row, choice.decision.selection)
+    said, ink = score_text(row, choice.decision.selection)
     unreachable = row.plan is not None and row.plan.status is Status.UNREACHABLE
     return said, "text" if unreachable and choice.decision.chosen else ink
 
 
-def event_text(event: events.Event) -> tuple[str, Ink]:
+def event_text(event: events.Event) -> tuple[str, ColourRole]:
     match event:
         case events.GoalChanged():
             return f"Goal: {event.goal}", "goal"
@@ -204,10 +213,12 @@ def event_text(event: events.Event) -> tuple[str, Ink]:
             said = f"{outcome}: {event.detail}" if event.detail else outcome
             return said, "fails" if broke else "text"
         case events.FactsChanged():
-            facts = ", ".join(f"{name} = {show(value)}" for name, value in event.facts.items())
+            facts = ", ".join(
+                f"{name} = {format_value(value)}" for name, value in event.facts.items()
+            )
             return f"{facts}, by {event.writer}", "dim"
         case events.ModeChanged():
-            return f"Mode: {event.from_} → {event.mode} ({signed(event.when)})", "selection"
+            return f"Mode: {event.from_} → {event.mode} ({format_symbols(event.when)})", "selection"
         case events.Noted():
             return f"Note: {event.text}", "text"
         case events.CallableFailed():

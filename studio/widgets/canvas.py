@@ -41,7 +41,7 @@ class Canvas(QGraphicsView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setBackgroundBrush(theme.ink("background"))
+        self.setBackgroundBrush(theme.colour("background"))
         self.keys: dict[QGraphicsItem, Hashable] = {}
         """Every top-level item, with what a click on it means."""
         self._focus: QRectF | None = None
@@ -54,7 +54,7 @@ class Canvas(QGraphicsView):
         return self.transform().m11()
 
     @property
-    def presenting(self) -> bool:
+    def is_auto_framing(self) -> bool:
         """It frames the drawing by itself, as the user has not panned or zoomed."""
         return self._focus is not None
 
@@ -62,7 +62,7 @@ class Canvas(QGraphicsView):
         """Of the whole drawing."""
         return self.scene().itemsBoundingRect()
 
-    def in_sight(self) -> QRectF:
+    def visible_rect(self) -> QRectF:
         return self.mapToScene(self.viewport().rect()).boundingRect()
 
     def key_at(self, at: QPoint) -> Hashable:
@@ -73,7 +73,7 @@ class Canvas(QGraphicsView):
         for item in self.keys:
             self.scene().removeItem(item)
         self.keys = {}
-        self.setBackgroundBrush(theme.ink("background"))
+        self.setBackgroundBrush(theme.colour("background"))
 
     def add(self, item: QGraphicsItem, key: Hashable = None) -> None:
         self.keys[item] = key
@@ -85,7 +85,7 @@ class Canvas(QGraphicsView):
         self._focus = None
         self._look(bounds.center(), self._zoom_for(bounds))
 
-    def present(self, focus: QRectF, core: QRectF | None = None) -> None:
+    def auto_frame(self, focus: QRectF, core: QRectF | None = None) -> None:
         """Show everything if it can be read so, and otherwise as much as fits around `focus`.
 
         Of a focus that is too large, the part around `core` is shown, or else its top left.
@@ -113,7 +113,7 @@ class Canvas(QGraphicsView):
     def reveal(self, focus: QRectF) -> None:
         """Bring `focus` into view, keeping any zoom that the user chose."""
         if self._focus is not None:
-            self.present(focus)
+            self.auto_frame(focus)
         else:
             self.ensureVisible(focus, _BORDER, _BORDER)
 
@@ -125,7 +125,7 @@ class Canvas(QGraphicsView):
         self._focus = None
         self._look(self.mapToScene(anchor) + offset, zoom)
 
-    def stay(self) -> None:
+    def stop_auto_framing(self) -> None:
         """Stop framing the drawing by itself."""
         self._focus = None
 
@@ -158,7 +158,7 @@ class Canvas(QGraphicsView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._focus is not None:
-            self.present(self._focus, self._core)
+            self.auto_frame(self._focus, self._core)
         self.moved.emit()
 
     def _is_drag(self, event: QMouseEvent) -> bool:

@@ -11,7 +11,7 @@ from studio import theme
 
 def icon(name: str, ink: str = "dim") -> QIcon:
     """In the colours of the moment: ask again when the theme changes."""
-    return _icon(name, theme.ink(ink).name(), theme.ink("line").name())
+    return _icon(name, theme.colour(ink).name(), theme.colour("line").name())
 
 
 def has_icon(name: str) -> bool:

@@ -18,39 +18,39 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         super().__init__()
         self.setAccessibleName(name)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.box = pg.ViewBox(enableMenu=False, enableMouse=False)
-        self.box.disableAutoRange()
-        self.left, self.across = pg.AxisItem("left"), pg.AxisItem(across)
+        self.view_box = pg.ViewBox(enableMenu=False, enableMouse=False)
+        self.view_box.disableAutoRange()
+        self.y_axis, self.x_axis = pg.AxisItem("left"), pg.AxisItem(across)
         self.setCentralItem(frame := pg.GraphicsWidget())
         self.grid = QGraphicsGridLayout(frame)
         self.grid.setContentsMargins(4, 4, theme.MARGIN, 4)
         self.grid.setSpacing(0)
-        self.grid.addItem(self.left, 1, 0)
-        self.grid.addItem(self.box, 1, 1)
-        self.grid.addItem(self.across, 2 if across == "bottom" else 0, 1)
+        self.grid.addItem(self.y_axis, 1, 0)
+        self.grid.addItem(self.view_box, 1, 1)
+        self.grid.addItem(self.x_axis, 2 if across == "bottom" else 0, 1)
         self.grid.setRowStretchFactor(1, 100)
         self.grid.setColumnStretchFactor(1, 100)
-        for axis in (self.left, self.across):
-            axis.linkToView(self.box)
+        for axis in (self.y_axis, self.x_axis):
+            axis.linkToView(self.view_box)
         self._ground = ground
         self._colours: theme.Colours | None = None
 
     def restyle(self) -> None:
         if self._colours is not theme.colours():
             self._colours = theme.colours()
-            self._dress()
+            self._apply_theme()
 
     def pen(self, colour: QColor, width: float = 1.0) -> QPen:
         """pyqtgraph's pens count the screen's own pixels, and would thin out on a dense one."""
         made: QPen = pg.mkPen(colour, width=width * self.devicePixelRatioF())
         return made
 
-    def _dress(self) -> None:
-        self.setBackground(theme.ink(self._ground))
-        for axis in (self.left, self.across):
+    def _apply_theme(self) -> None:
+        self.setBackground(theme.colour(self._ground))
+        for axis in (self.y_axis, self.x_axis):
             axis.setPen(pg.mkPen(None))
-            axis.setTickPen(pg.mkPen(theme.ink("line")))
-            axis.setTextPen(theme.ink("dim"))
+            axis.setTickPen(pg.mkPen(theme.colour("line")))
+            axis.setTextPen(theme.colour("dim"))
             axis.setStyle(tickFont=theme.font(theme.SMALL), maxTickLevel=0, tickLength=0)
             axis.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
             axis.setZValue(-1000)
@@ -67,20 +67,20 @@ class ScrubPlot(Plot):
         super().__init__(name, across=across)
         self.setAntialiasing(True)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
-        self.marker = pg.InfiniteLine()
-        self.marker.setZValue(10)
-        self.box.addItem(self.marker)
+        self.cursor_line = pg.InfiniteLine()
+        self.cursor_line.setZValue(10)
+        self.view_box.addItem(self.cursor_line)
 
-    def _dress(self) -> None:
-        super()._dress()
-        self.marker.setPen(self.pen(theme.ink("text"), 1.5))
+    def _apply_theme(self) -> None:
+        super()._apply_theme()
+        self.cursor_line.setPen(self.pen(theme.colour("text"), 1.5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self.scrubbed.emit(self.box.mapSceneToView(event.position()).x())
+            self.scrubbed.emit(self.view_box.mapSceneToView(event.position()).x())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.wheeled.emit(event.angleDelta().y() / 120)

@@ -8,29 +8,29 @@ from typing import Final
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from goap.analysis.geometry import ARROWHEAD
+from goap.analysis.graph.layout import ARROWHEAD
 from studio import theme
 
 BANNER_POINT: Final = 16
 
 
-class Head(Enum):
+class ArrowheadStyle(Enum):
     OPEN = auto()
     FULL = auto()
     BAR = auto()
 
 
-def card(rect: QRectF, radius: float = theme.RADIUS) -> QPainterPath:
+def card_path(rect: QRectF, radius: float = theme.RADIUS) -> QPainterPath:
     path = QPainterPath()
     path.addRoundedRect(rect, radius, radius)
     return path
 
 
-def pill(rect: QRectF) -> QPainterPath:
-    return card(rect, rect.height() / 2)
+def pill_path(rect: QRectF) -> QPainterPath:
+    return card_path(rect, rect.height() / 2)
 
 
-def banner(rect: QRectF) -> QPainterPath:
+def banner_path(rect: QRectF) -> QPainterPath:
     body = rect.adjusted(0, 0, -BANNER_POINT, 0)
     point = QPointF(rect.right(), rect.center().y())
     path = QPainterPath()
@@ -39,7 +39,7 @@ def banner(rect: QRectF) -> QPainterPath:
     return path
 
 
-def curve(points: Sequence[QPointF]) -> QPainterPath:
+def curve_path(points: Sequence[QPointF]) -> QPainterPath:
     """`points` are a start, then three for each cubic segment."""
     path = QPainterPath(points[0])
     for at in range(1, len(points) - 2, 3):
@@ -47,18 +47,18 @@ def curve(points: Sequence[QPointF]) -> QPainterPath:
     return path
 
 
-def paint_head(
-    painter: QPainter, head: Head, end: QPointF, tip: QPointF, ink: str, width: float
+def paint_arrowhead(
+    painter: QPainter, head: ArrowheadStyle, end: QPointF, tip: QPointF, ink: str, width: float
 ) -> None:
     """From the `end` of a line to its `tip`."""
     left, _, right = corners = _corners(end, tip)
-    if head is Head.FULL:
+    if head is ArrowheadStyle.FULL:
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.ink(ink))
+        painter.setBrush(theme.colour(ink))
         painter.drawPolygon(corners)
         return
     painter.setPen(theme.pen(ink, width or 1.2))
-    if head is Head.OPEN:
+    if head is ArrowheadStyle.OPEN:
         painter.drawLines([QLineF(end, tip), QLineF(left, tip), QLineF(right, tip)])
     else:
         ahead = (tip - (left + right) / 2) * 0.7

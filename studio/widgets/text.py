@@ -27,18 +27,18 @@ def menu_text(text: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def width_of(text: str, font: QFont) -> float:
+def text_width(text: str, font: QFont) -> float:
     return QFontMetricsF(font).horizontalAdvance(text)
 
 
 @lru_cache(maxsize=16384)
-def elided(text: str, font: QFont, width: float) -> str:
+def elide(text: str, font: QFont, width: float) -> str:
     """`text` on one line, cut to `width`."""
     line = text.replace("\n", " ")
     return QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideRight, width + 1)
 
 
-def draw_line(
+def draw_text_line(
     painter: QPainter, box: QRect | QRectF, text: str, font: QFont, side: float = 0
 ) -> None:
     """One line, centred in the height of `box`; `side` runs from 0, its left, to 1, its right.
@@ -54,7 +54,7 @@ def draw_line(
 def _shaped(text: str, font: QFont) -> tuple[QStaticText, float, float]:
     shaped = QStaticText(text)
     shaped.setTextFormat(Qt.TextFormat.PlainText)
-    return shaped, width_of(text, font), QFontMetricsF(font).height()
+    return shaped, text_width(text, font), QFontMetricsF(font).height()
 
 
 class ElidedLabel(QWidget):
@@ -69,7 +69,7 @@ class ElidedLabel(QWidget):
     def text(self) -> str:
         return self._text
 
-    def say(self, text: str, ink: str) -> None:
+    def set_text(self, text: str, ink: str) -> None:
         if (text, ink) != (self._text, self._ink):
             self._text, self._ink = text, ink
             self.setAccessibleName(text)
@@ -80,6 +80,6 @@ class ElidedLabel(QWidget):
         box = self.contentsRect().adjusted(0, 0, -6, 0)
         with QPainter(self) as painter:
             painter.setFont(theme.font())
-            painter.setPen(theme.ink(self._ink))
-            shown = elided(self._text, theme.font(), box.width() - 1)
+            painter.setPen(theme.colour(self._ink))
+            shown = elide(self._text, theme.font(), box.width() - 1)
             painter.drawText(box, self._side | Qt.AlignmentFlag.AlignVCenter, shown)

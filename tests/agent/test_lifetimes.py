@@ -4,7 +4,7 @@ import gc
 import weakref
 
 import goap
-from goap.model.terms import Term
+from goap.expr.terms import Term
 from goap.search.record import SearchRecord
 from tests.support.games import Game, timed
 

@@ -1,7 +1,7 @@
 import pytest
 
 from goap.analysis.influence import may_help
-from goap.formats.files import loads
+from goap.formats.load import loads
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 import goap
 from goap.analysis.axes import Axis, axis_of
 from goap.analysis.sweep import sweep
-from goap.analysis.whatif import WhatIf
 from goap.model.state import Context
+from goap.search.problem import WhatIf
 
 TEXT = """
 facts:

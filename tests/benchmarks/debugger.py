@@ -18,12 +18,12 @@ from tests.benchmarks import workbench  # isort: skip  # It chooses Qt's platfor
 from PySide6.QtWidgets import QApplication
 
 from studio import app, theme
-from studio.models.debugger.breakpoints import Breakpoint, Kind
-from studio.models.debugger.lists import Column, Order
+from studio.main_window import MainWindow
+from studio.models.debugger.breakpoints import SearchBreakpoint, SearchBreakpointKind
+from studio.models.debugger.node_lists import SortColumn, SortOrder
 from studio.models.opening import open_source
 from studio.models.session import Page, Session
-from studio.models.source import Source
-from studio.window import Window
+from studio.models.source import DomainSource
 from tests.benchmarks.memory import resident
 from tests.benchmarks.workbench import frame_rate, run_until
 
@@ -55,7 +55,7 @@ def to_the_end(session):
     """From asking for the search, to its last step on the screen."""
     stepper, began = session.stepper, workbench.clock()
     stepper.drop()
-    stepper.first_step = sys.maxsize
+    stepper.initial_step = sys.maxsize
     session.turn_to(Page.SEARCH)
     run_until(lambda: stepper.position and stepper.position.is_last)
     QApplication.processEvents()
@@ -65,7 +65,7 @@ def to_the_end(session):
 def anytime_frame_rates(window):
     """Stepping through the runs that the shopping list guides."""
     session, rng = window.session, random.Random(0)
-    open_source(session, Source.of(str(SHIPYARD)))
+    open_source(session, DomainSource.of(str(SHIPYARD)))
     run_until(lambda: not session.jobs.running)
     to_the_end(session)
     stepper, search = session.stepper, session.stepper.position.search
@@ -90,16 +90,16 @@ def frame_rates(window):
     stepper.look(afar=True)
     yield from measure("from afar")
     stepper.look(afar=False)
-    stepper.sort("closed", Order(Column.G, descending=True))
+    stepper.sort("closed", SortOrder(SortColumn.G, descending=True))
     yield from measure("the closed list sorted")
 
 
 def to_a_breakpoint(stepper):
     stepper.go_to(0)
-    stepper.add_breakpoint(Breakpoint(Kind.CONDITION, "Dial0 + Dial1 > 99"))
+    stepper.add_breakpoint(SearchBreakpoint(SearchBreakpointKind.CONDITION, "Dial0 + Dial1 > 99"))
     began = workbench.clock()
     stepper.run()
-    run_until(lambda: not stepper.moving)
+    run_until(lambda: not stepper.is_moving)
     return workbench.clock() - began
 
 
@@ -110,14 +110,14 @@ def main():
         workbench.clock = time.process_time
     app.tune_interpreter()
     QApplication([]).setStyle("Fusion")
-    window = Window(session := Session())
+    window = MainWindow(session := Session())
     window.resize(*theme.WINDOW_SIZE)
     window.show()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "dials.json")
         path.write_text(json.dumps(dials()), encoding="utf-8")
         search, command = min(on_the_command_line(path) for _ in range(3))
-        open_source(session, Source.of(str(path)))
+        open_source(session, DomainSource.of(str(path)))
         run_until(lambda: session.document and not session.jobs.running)
         found = {
             "goap plan: its search, s": search,

@@ -17,12 +17,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from goap.link.discovery import DIRECTORY_VARIABLE
-from goap.simulation.launch import DemoProcess
+from goap.simulation.process import DemoProcess
 from studio import app, theme
+from studio.main_window import MainWindow
 from studio.models.game import launching
 from studio.models.game.live import Pane
 from studio.models.session import Page, Session
-from studio.window import Window
 
 FRAME_SECONDS = 1 / 30
 WARM_UP_SECONDS = 12
@@ -41,10 +41,10 @@ def frame(session, act=lambda: None):
 
 
 def measure(name, session, frames, act=lambda: None):
-    before = session.live.past.now
+    before = session.live.history.now
     times = sorted(1000 * frame(session, act) for _ in range(frames))
     mean, late = statistics.fmean(times), times[len(times) * 95 // 100]
-    lived = session.live.past.now - before
+    lived = session.live.history.now - before
     print(f"{name:<28}{mean:>8.1f}{late:>8.1f}{times[-1]:>8.1f}{1000 / mean:>10.0f}{lived:>8.1f}")
 
 
@@ -53,7 +53,7 @@ def work_the_window(session, frames):
 
     def scrub():
         earlier = live.time - 0.05
-        session.seek(earlier if earlier > live.past.start else live.past.now)
+        session.seek(earlier if earlier > live.history.start else live.history.now)
 
     print(f"{'':<28}{'mean ms':>8}{'95%':>8}{'worst':>8}{'frames/s':>10}{'game s':>8}")
     measure("graph, timeline, events", session, frames)
@@ -66,7 +66,7 @@ def work_the_window(session, frames):
     live.bring_up(Pane.EVENTS)
     session.turn_to(Page.GRAPH)
     measure("scrubbing", session, frames, scrub)
-    print(f"gaps in the stream: {len(live.past.gaps)}")
+    print(f"gaps in the stream: {len(live.history.gaps)}")
 
 
 def main():
@@ -79,19 +79,19 @@ def main():
     application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as links:
         os.environ[DIRECTORY_VARIABLE] = links
-        window = Window(session := Session())
+        window = MainWindow(session := Session())
         window.resize(*theme.WINDOW_SIZE)
         window.show()
         window.findChild(QTimer, "frames").stop()
         with DemoProcess("village", given.agents) as demo:
-            while demo.listing() is None:
+            while demo.endpoint() is None:
                 frame(session)
-            launching.attach(session, demo.listing())
-            while session.live.past.now < WARM_UP_SECONDS or session.chores:
+            launching.attach(session, demo.endpoint())
+            while session.live.history.now < WARM_UP_SECONDS or session.chores:
                 frame(session)
-                if session.problem:
-                    raise SystemExit(session.problem)
-            print(f"{len(session.live.past.agents):,} agents")
+                if session.error:
+                    raise SystemExit(session.error)
+            print(f"{len(session.live.history.agents):,} agents")
             work_the_window(session, given.frames)
             window.close()
 

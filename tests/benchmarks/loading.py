@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import goap
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from tests.benchmarks.memory import alone, resident
 from tests.benchmarks.timing import seconds_per_call
 from tests.support import oversized

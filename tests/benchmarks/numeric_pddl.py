@@ -3,8 +3,8 @@
 Clamps are left out, so a peer's plan counts only once it has been replayed in the domain itself.
 """
 
-from goap.model.terms import Const, Op, Ref
-from goap.model.values import Kind
+from goap.expr.terms import Const, Op, Ref
+from goap.expr.values import Kind
 
 
 def to_pddl(domain, goal):

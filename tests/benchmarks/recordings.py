@@ -18,12 +18,11 @@ from pathlib import Path
 from statistics import median
 
 import goap
+from goap.explain.decision_replay import DecisionReplay
 from goap.history.history import History
-from goap.history.measures import Measure
 from goap.history.recording import Recorder, Recording
-from goap.history.retrial import Retrial
-from goap.history.sampler import Sampler
-from goap.history.samples import Sample
+from goap.history.samples import CrowdSampler, Sample
+from goap.history.stats import Metric
 from goap.simulation.demos.village import Village
 from tests.benchmarks.memory import alone, resident
 
@@ -34,10 +33,10 @@ def village_stream(copies):
     """Events and samples, without end."""
     village, heard = Village(VILLAGERS), []
     village.crowd.subscribe(heard.append)
-    sampler = Sampler(village.crowd, village.markers)
+    sampler = CrowdSampler(village.crowd, village.markers)
     for tick in range(SECONDS * 30 - 1):
         village.update(1 / 30, village.crowd.tick(1 / 30))
-        sampler.tally()
+        sampler.count_tick()
         if tick % 10 == 0:
             heard.append(sampler.take())
     return (
@@ -113,7 +112,7 @@ def query(past, tries=60):
     timed("search an agent", anywhere(lambda a, _: [*past.events("pick", agent=a)]))
     timed("search all, first 200", [lambda: [*islice(past.events("pick", newest_first=True), 200)]])
     timed("search all, no match", [lambda: [*past.events("dragon")]])
-    timed("a series of the whole", [lambda m=m: past.series(m) for m in list(Measure)[:5]])
+    timed("a series of the whole", [lambda m=m: past.series(m) for m in list(Metric)[:5]])
 
 
 def live(events):
@@ -146,7 +145,7 @@ def read(path):
             sizes.append(megabytes())
         spent = time.process_time() - began
         print(f"  read every event: {spent:.0f} s; MB after each fifth: {', '.join(sizes)}")
-        rulings = iter(Retrial(recording, goap.sample("village")))
+        rulings = iter(DecisionReplay(recording, goap.sample("village")))
         timed("make a decision again", [lambda: next(rulings)] * 200)
 
 

@@ -21,13 +21,13 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from goap.analysis import layout
-from goap.analysis.graph import Node, Role
+from goap.analysis.graph import layout
+from goap.analysis.graph.model import GraphNode, Role
 from studio import app, theme
+from studio.main_window import MainWindow
 from studio.models.opening import open_source
 from studio.models.session import Page, Session
-from studio.models.source import Source
-from studio.window import Window
+from studio.models.source import DomainSource
 
 TIERS = 6
 FRAMES = 30
@@ -134,7 +134,7 @@ def measure(window, path):
     def opening():
         layout._KEPT.clear()  # Or every run but the first would be spared its layout.
         began = clock() + children_time()
-        open_source(session, Source.of(str(path)))
+        open_source(session, DomainSource.of(str(path)))
         run_until(lambda: canvas.drawing and canvas.drawing.diagram.domain is session.domain)
         canvas.viewport().repaint()
         found["open to a drawn graph, s"] = clock() + children_time() - began
@@ -146,14 +146,14 @@ def measure(window, path):
         found[f"repainting all, {name}, frames/s"] = frame_rate(
             lambda _: canvas.viewport().update()
         )
-    stall("selecting", lambda: session.select(Node(Role.ACTION, "Make3x2")))
-    stall("changing a fact", lambda: session.document.trial.set_facts({"Energy": 50}))
+    stall("selecting", lambda: session.select(GraphNode(Role.ACTION, "Make3x2")))
+    stall("changing a fact", lambda: session.document.what_if.set_facts({"Energy": 50}))
     stall("finding", lambda: window.commands.view.find_anything.trigger())
     window.commands.view.palette.hide()
-    stall("turning to columns", lambda: session.viewpoint.adjust(columns=True))
+    stall("turning to columns", lambda: session.graph_state.adjust(columns=True))
     stall("turning to the source", lambda: session.turn_to(Page.SOURCE))
     stall("reloading", session.document.reload)
-    session.viewpoint.adjust(columns=False)
+    session.graph_state.adjust(columns=False)
     session.close()
     settle()
     return found | {f"longest stall {name}, ms": gaps[0] for name, gaps in stalls.items()}
@@ -170,7 +170,7 @@ def main():
         clock = time.process_time
     app.tune_interpreter()
     QApplication([]).setStyle("Fusion")
-    window = Window(Session())
+    window = MainWindow(Session())
     window.resize(*theme.WINDOW_SIZE)
     window.show()
     table = {}

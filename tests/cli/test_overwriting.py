@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 import goap
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from tests.support.commands import goap_says
 
 PART = "# Written by hand.\nfacts: {Lit: false}\nactions: {Light: {effects: Lit, cost: 2}}\n"

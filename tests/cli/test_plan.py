@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import goap
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from goap.search import compiled
 from tests.support.commands import goap_says
 from tests.support.dials import dials

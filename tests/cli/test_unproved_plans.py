@@ -9,8 +9,8 @@ import pytest
 import goap
 from goap import events
 from goap.analysis.checks import check
-from goap.model.goals import Selection
-from goap.search.decision import Decision, Row, Verdict
+from goap.model.declarations import SelectionRule
+from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.result import Plan, Status
 from tests.support.commands import goap_says
 from tests.support.games import Game
@@ -109,6 +109,8 @@ goals: {{G: {{wants: Done}}}}
 
 @pytest.mark.parametrize(("bound", "could_win"), [(8.0, True), (12.0, False)])
 def test_a_loser_could_win_only_if_its_bound_beats_the_winner(bound, could_win):
-    winner = Row("A", Verdict.CHOSEN, 0, 0, Plan(Status.FOUND, "A", ("a",), 10, True), -10)
-    loser = Row("B", Verdict.OUTSCORED, 0, 0, Plan(Status.FOUND, "B", ("b",), 15, bound=bound), -15)
-    assert Decision(Selection.UTILITY, (winner, loser)).could_win(loser) is could_win
+    winner = GoalRow("A", Verdict.CHOSEN, 0, 0, Plan(Status.FOUND, "A", ("a",), 10, True), -10)
+    loser = GoalRow(
+        "B", Verdict.OUTSCORED, 0, 0, Plan(Status.FOUND, "B", ("b",), 15, bound=bound), -15
+    )
+    assert Decision(SelectionRule.UTILITY, (winner, loser)).could_win(loser) is could_win

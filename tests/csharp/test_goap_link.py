@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from goap.history.audit import Finding, audit
+from goap.explain.audit import AuditVerdict, audit_plan
 from goap.history.recording import Recorder, Recording
 from goap.history.samples import Marker
 from goap.link import discovery
@@ -87,7 +87,7 @@ def test_a_late_client_sees_the_domain_the_plan_and_the_map(client):
 
 
 def test_facts_steps_and_replans_are_followed_and_can_be_recorded(client, tmp_path):
-    with Recorder.following(client.history, tmp_path / "camp.goaprec", "Camp"):
+    with Recorder.from_history(client.history, tmp_path / "camp.goaprec", "Camp"):
         moment = press(client, "work")
     assert [moment.state[fact] for fact in ("Energy", "Mood", "At")] == [99.9, "Cross", "rack"]
     assert (moment.choice.reason, moment.choice.detail) == ("target_invalidated", "the tree fell")
@@ -98,16 +98,16 @@ def test_facts_steps_and_replans_are_followed_and_can_be_recorded(client, tmp_pa
         ("Carry", "succeeded"),
     ]
     with Recording(tmp_path / "camp.goaprec") as recording:
-        assert audit(recording.moment("Ada")).verdict is Finding.AGREES
+        assert audit_plan(recording.moment("Ada")).verdict is AuditVerdict.AGREES
     press(client, "leave", ODD)
     assert [line.removed for line in client.history.roster()] == [False, True]
 
 
 def test_the_studio_gives_a_second_opinion_on_each_plan(client):
     best = "GetAxe > Chop > Carry (cost 7.5)"
-    first = audit(client.history.moment("Ada"))
+    first = audit_plan(client.history.moment("Ada"))
     assert first.notice.endswith("the studio's own: the game planned with Greedy planner.")
-    assert first.remark == "The game's plan is valid, and none is cheaper."
+    assert first.summary == "The game's plan is valid, and none is cheaper."
     remarks = {
         "dear": f"The game's plan (cost 9) is not the cheapest: {best} costs less.",
         "invalid": "The game's plan is invalid: step 1, Chop: needs HasAxe."
@@ -115,7 +115,7 @@ def test_the_studio_gives_a_second_opinion_on_each_plan(client):
         "blind": f"The game found no plan, but there is one: {best}.",
         "hopeless": "The game found no plan, and there is none.",
     }
-    assert {command: audit(press(client, command)).remark for command in remarks} == remarks
+    assert {command: audit_plan(press(client, command)).summary for command in remarks} == remarks
 
 
 def test_the_studios_session_attaches_and_steps_a_search_of_its_own(game, tmp_path):
@@ -131,7 +131,7 @@ def test_the_studios_session_attaches_and_steps_a_search_of_its_own(game, tmp_pa
         assert "the studio's own" in session.live.audit.notice
         assert moment.choice.search.rerun(session.domain).run().steps == moment.plan.steps
     finally:
-        session.end()
+        session.shut_down()
 
 
 def test_reports_that_make_no_sense_become_warnings_and_notes(game, client):
@@ -156,7 +156,7 @@ def test_a_pause_holds_time_and_ends_with_its_client(client):
     wait(client, lambda: client.history.now > held)
     assert press(client, "dear").choice.t == pytest.approx(held + 0.01)
     client.close()
-    with Client(client.listing) as other:
+    with Client(client.endpoint) as other:
         wait(other, lambda: other.history.now > held + 0.1)
 
 
@@ -165,7 +165,7 @@ def test_dropped_events_show_as_a_gap_and_a_snapshot(client):
     wait(client, lambda: client.history.moment("Ada").state["Delivered"] == 12_000)
     assert len(client.history.gaps) == 1
     assert client.history.moment("Ada").action == "GetAxe"
-    with Client(client.listing) as late:
+    with Client(client.endpoint) as late:
         wait(late, lambda: late.controls.commands)
         assert late.history.moment("Ada").state["Delivered"] == 12_000
 
@@ -180,7 +180,7 @@ def test_the_discovery_file_is_private_and_goes_with_the_game(game):
 
 
 def test_nothing_is_said_without_the_token_and_garbage_harms_no_other_client(client):
-    listing = client.listing
+    listing = client.endpoint
     for said, why in [
         (hello(listing, token="guess"), "the token is wrong"),
         (hello(listing, version=2), "the game speaks protocol version 1"),
@@ -198,7 +198,7 @@ def test_nothing_is_said_without_the_token_and_garbage_harms_no_other_client(cli
 
 
 def test_silent_peers_bar_no_one_and_clients_are_limited(client):
-    listing = client.listing
+    listing = client.endpoint
     with ExitStack() as stack:
         for _ in range(10):
             stack.enter_context(connect(listing, b""))
@@ -215,4 +215,4 @@ def test_a_killed_game_leaves_its_past_and_no_listing(game, client):
     wait(client, lambda: client.closed)
     game.wait()
     assert client.history.moment("Ada").action == "GetAxe"
-    assert discovery.listings() == []
+    assert discovery.list_endpoints() == []

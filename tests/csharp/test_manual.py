@@ -2,7 +2,7 @@
 
 import subprocess
 
-from goap.history.audit import Finding, audit
+from goap.explain.audit import AuditVerdict, audit_plan
 from goap.history.history import History
 from goap.link.protocol import Protocol
 from tests.support.manual import blocks
@@ -35,4 +35,4 @@ def test_the_lines_make_a_moment_that_can_be_audited():
     for event in events:
         history.add(event)
     assert history.moment("Ada").action == "Chop"
-    assert audit(history.moment("Ada")).verdict is Finding.AGREES
+    assert audit_plan(history.moment("Ada")).verdict is AuditVerdict.AGREES

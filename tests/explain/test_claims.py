@@ -4,13 +4,13 @@ from dataclasses import replace
 from itertools import product
 
 import goap
-from goap.explain.case import Case
-from goap.explain.goals import reason
+from goap.explain.goals import explain_verdict
 from goap.explain.no_plan import why_no_plan
-from goap.explain.obstacles import Cause
+from goap.explain.obstacles import ObstacleCause
+from goap.explain.probe import Probe
 from goap.explain.steps import why_each_step, why_not_plan
-from goap.explain.why_not import Standing, why_not_action
-from goap.model.terms import constant
+from goap.explain.why_not import WhyNotVerdict, why_not_action
+from goap.expr.terms import constant
 from goap.search.decision import Verdict
 from goap.search.goal_selection import decide
 from tests.support.random_domains import cheapest, random_domain
@@ -19,7 +19,7 @@ from tests.support.seeds import seeds
 
 def cases(count):
     domains = map(random_domain, range(count))
-    return [Case.of(domain, domain.initial, "Goal") for domain in domains]
+    return [Probe.of(domain, domain.initial, "Goal") for domain in domains]
 
 
 def changed(domain, action, **keys):
@@ -52,7 +52,7 @@ def test_cost_with_and_break_even():
                 assert wins_at(answer.break_even - 1e-6)
                 assert not wins_at(answer.break_even)
     assert priced > 3
-    assert verdicts >= {Standing.IN_PLAN, Standing.DEARER, Standing.NEVER_RUNS}
+    assert verdicts >= {WhyNotVerdict.IN_PLAN, WhyNotVerdict.DEARER, WhyNotVerdict.NEVER_RUNS}
 
 
 def is_small(domain):
@@ -62,14 +62,14 @@ def is_small(domain):
 
 def check_obstacle(domain, obstacle):
     assert cheapest(wanting(domain, obstacle.conditions)) is None
-    if obstacle.cause is Cause.CONFLICT:
+    if obstacle.cause is ObstacleCause.CONFLICT:
         for spared in obstacle.conditions:
             rest = tuple(term for term in obstacle.conditions if term is not spared)
             assert cheapest(wanting(domain, rest)) is not None
     for action, deeper in obstacle.providers:
         can_run = cheapest(wanting(domain, ()), using=action) is not None
         assert can_run == (deeper is None)
-        if deeper and deeper.cause is not Cause.UNAVAILABLE:
+        if deeper and deeper.cause is not ObstacleCause.UNAVAILABLE:
             check_obstacle(domain, deeper)
 
 
@@ -84,7 +84,7 @@ def test_obstacles_the_closest_state_and_fixes():
         )
         for fix in explanation.fixes[:3]:
             assert fix.plan.cost == cheapest(domain, state=domain.state(fix.changes)) is not None
-        order = [(len(fix.changes), fix.grants) for fix in explanation.fixes]
+        order = [(len(fix.changes), fix.is_trivial) for fix in explanation.fixes]
         assert order == sorted(order)
         for flag in "AB":
             flipped = {flag: not domain.initial[flag]}
@@ -98,9 +98,9 @@ def test_a_step_that_serves_something_cannot_be_left_out():
         steps = case.plan.steps
         for index, purpose in enumerate(why_each_step(case, steps)):
             shorter = goap.replay(case.domain, steps[:index] + steps[index + 1 :], goal="Goal")
-            served += bool(purpose.serves)
-            assert not (purpose.serves and shorter.valid)
-            assert purpose.serves or shorter.valid or "unavailable" in shorter.fault
+            served += bool(purpose.links)
+            assert not (purpose.links and shorter.valid)
+            assert purpose.links or shorter.valid or "unavailable" in shorter.fault
     assert served > 100
 
 
@@ -147,5 +147,5 @@ def test_each_goal_lost_for_the_reason_that_is_given():
             else:
                 how = "ties with the earlier" if score == best else "loses to"
                 expected = f"{how} Goal{scores.index(best)}"
-            assert expected in reason(decision, row)
+            assert expected in explain_verdict(decision, row)
     assert verdicts >= {Verdict.CHOSEN, Verdict.OUTSCORED, Verdict.NO_PLAN}

@@ -1,11 +1,13 @@
+"""TODO."""
+
 import math
 
 import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search
-from goap.explain.estimates import MOST_SHARES, estimate_of
-from goap.model.printer import text
+from goap.explain.estimates import MOST_SHARES, explain_estimate, shopping_list_lines
+from goap.expr.printer import to_source
 from tests.support.dials import dials
 from tests.support.games import Game
 from tests.support.random_domains import cheapest, random_domain
@@ -13,12 +15,12 @@ from tests.support.seeds import seeds
 
 
 def at_the_start(domain, goal, heuristic):
-    return estimate_of(Search(domain, domain.initial, goal, Options(heuristic)).trace, 0)
+    return explain_estimate(Search(domain, domain.initial, goal, Options(heuristic)).trace, 0)
 
 
 def test_h_max_is_told_as_the_dearest_chain():
     shares = at_the_start(goap.sample("woodcutter"), "Deliver", Heuristic.HMAX).shares
-    assert [(text(share.condition), share.actions, share.cost) for share in shares] == [
+    assert [(to_source(share.condition), share.actions, share.cost) for share in shares] == [
         ("HasAxe", ("GetAxe",), 2),
         ("HasWood", ("ChopWood",), 4),
         ("WoodDelivered", ("DeliverWood",), 1),
@@ -42,7 +44,7 @@ def test_the_shares_add_up_to_the_h_that_the_search_used(heuristic, backward):
         search.run()
         trace = search.trace
         for node in range(len(trace)):
-            shares, rest = estimate_of(trace, node)
+            shares, rest = explain_estimate(trace, node)
             assert rest == 0 or len(shares) == MOST_SHARES
             assert sum(share.cost for share in shares) + rest == pytest.approx(trace.node(node).h)
             told += bool(shares)
@@ -64,7 +66,7 @@ def test_a_dead_end_names_a_condition_that_is_unmet_and_the_goal_is_indeed_out_o
 def test_a_strict_bound_on_a_float_is_told_as_it_was_written():
     domain = goap.loads("facts: {Hunger: 67.0}\ngoals: {Eat: {wants: Hunger < 30}}")
     (share,) = at_the_start(domain, "Eat", Heuristic.HMAX).shares
-    assert text(share.condition) == "Hunger < 30.0"
+    assert to_source(share.condition) == "Hunger < 30.0"
 
 
 @pytest.mark.parametrize(("cost", "priced_as"), [(1, None), (3, "Row(boat)")])
@@ -80,5 +82,68 @@ def test_with_live_targets_the_chain_names_the_action_that_leads_there(cost, pri
     """)
     game.tick()
     record = game.seen(goap.events.Decided)[0].searches["Dive"]
-    there = estimate_of(record.rerun(game.domain).trace, 0).shares[0]
+    there = explain_estimate(record.rerun(game.domain).trace, 0).shares[0]
     assert (there.actions, there.cost, there.priced_as) == (("Swim(bed)",), 1, priced_as)
+
+
+def needs(facts, actions, wants):
+    domain = goap.loads(
+        f"facts: {{{facts}}}\nactions: {{{actions}}}\ngoals: {{Goal: {{wants: [{wants}]}}}}"
+    )
+    trace = Search(domain, domain.initial, "Goal", Options(Heuristic.DEMAND)).trace
+    found = shopping_list_lines(trace, 0)
+    assert sum(need.cost for need in found) == pytest.approx(trace.node(0).h)
+    return found
+
+
+def test_a_recipe_lists_its_ingredients_with_their_counts_and_costs():
+    found = needs(
+        "Log: 0, Plank: 0",
+        "Chop: {effects: Log += 1, cost: 2}, "
+        "Saw: {requires: Log >= 1, effects: [Log -= 1, Plank += 4]}",
+        "Plank >= 12",
+    )
+    assert [(need.shortage, need.uses, need.cost) for need in found] == [
+        ("12 Plank", (("Saw", 3),), 3),
+        ("3 Log", (("Chop", 3),), 6),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("facts", "effect", "wants", "shortage", "uses"),
+    [
+        ("Load: 9", "Load -= 2", "Load <= 5", "4 less Load", 2),
+        ("Fuel: 0.5", "Fuel += 0.75", "Fuel >= 2", "1.5 Fuel", 2),
+        ("Heat: 67.0", "Heat -= 20", "Heat < 30", "37 less Heat", 2),
+        ("Heat: 30.0", "Heat -= 20", "Heat < 30", "a little less Heat", 1),
+        ("A: 1, B: 0", "A += 1, B += 1", "A + 2 * B >= 7", "6 of A + 2 × B", 2),
+        ("A: 4, B: 4", "A -= 1, B -= 1", "A + B <= 4", "4 less of A + B", 2),
+        ("A: 4, B: 0", "A -= 1, B += 1", "B >= A", "4 of B − A", 2),
+        ("Load: 9, Room: 6", "Load -= 1", "Load <= Room", "3 less Load", 3),
+        ("Gold: 7", "Gold += 1", "Gold >= start(Gold) + 5", "5 Gold", 5),
+    ],
+)
+def test_a_shortage_is_said_in_the_domains_own_units(facts, effect, wants, shortage, uses):
+    (need,) = needs(facts, f"Act: {{effects: [{effect}]}}", wants)
+    assert (need.shortage, need.uses) == (shortage, (("Act", uses),))
+
+
+def test_a_shortage_that_two_actions_meet_is_one_need():
+    (need,) = needs(
+        "Gold: 0, Shut: true",
+        "Loot: {requires: Shut, effects: [not Shut, Gold += 9]}, Pan: {effects: Gold += 1}",
+        "Gold >= 12",
+    )
+    assert (need.shortage, need.uses) == ("12 Gold", (("Loot", 1), ("Pan", 3)))
+
+
+def test_a_place_and_a_tool_that_are_needed_together_cost_a_switch():
+    found = needs(
+        "At: {values: [Home, Mine]}, Tool: {values: [Hand, Pick]}, Ore: false",
+        "Walk: {effects: At = Mine, cost: 5}, Grab: {effects: Tool = Pick}, "
+        "Dig: {requires: [At == Mine, Tool == Pick], effects: Ore}",
+        "Ore",
+    )
+    told = {to_source(need.condition): (need.uses[0][0], need.is_switch) for need in found}
+    assert told["At == Mine"] == ("Walk", False)
+    assert told["At == Mine and Tool == Pick"] == ("Dig", True)

@@ -2,17 +2,16 @@ import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search
-from goap.explain.expansion import account, prospects
-from goap.explain.outcomes import Fate
+from goap.explain.expansion import AttemptOutcome, explain_expansion, preview_actions
 from tests.support.random_domains import random_domain
 from tests.support.seeds import seeds
 
-KEPT = Fate.NEW, Fate.IMPROVED, Fate.REOPENED, Fate.DEAD_END
+KEPT = AttemptOutcome.NEW, AttemptOutcome.IMPROVED, AttemptOutcome.REOPENED, AttemptOutcome.DEAD_END
 
 
 def told(trace, step):
     closed = {trace.expansion(n).node for n in range(1, step)}
-    return account(trace, step, closed.__contains__)
+    return explain_expansion(trace, step, closed.__contains__)
 
 
 def traced(domain, goal, options=None):
@@ -28,20 +27,20 @@ def details(trials):
 def test_a_step_tells_what_became_of_every_action():
     trace = traced(goap.sample("woodcutter"), "Deliver")
     assert told(trace, 2).headline == "Took GetAxe: it has the lowest f, 7."
-    assert details(told(trace, 2).trials) == {
+    assert details(told(trace, 2).attempts) == {
         "ChopWood": "new, f 7",
         "GatherBranches": "new, f 11",
         "Sleep": "already reached for 2",
         "GetAxe": "needs AxeOnRack",
         "DeliverWood": "needs HasWood",
     }
-    assert told(trace, 4).sequel == "It meets Deliver: a plan of 3 steps that costs 7."
+    assert told(trace, 4).summary == "It meets Deliver: a plan of 3 steps that costs 7."
 
 
 def test_a_node_that_is_still_open_tells_what_could_run():
     trace = traced(goap.sample("woodcutter"), "Deliver")
     gathered = next(n for n in trace.expansion(1).children if trace.node(n).g == 8)
-    assert details(prospects(trace, gathered))["DeliverWood"] == "would reach g 9"
+    assert details(preview_actions(trace, gathered))["DeliverWood"] == "would reach g 9"
 
 
 def test_a_backward_step_tells_what_would_break_and_what_is_ruled_out():
@@ -58,13 +57,13 @@ def test_a_backward_step_tells_what_would_break_and_what_is_ruled_out():
         "evening.yaml",
     )
     trace = traced(domain, "Evening", Options(backward=True))
-    assert details(told(trace, 1).trials) == {
+    assert details(told(trace, 1).attempts) == {
         "Order": "new, f 3",
         "Cook": "would break Clean",
         "DineOut": "needs not Home, which is ruled out",
         "Leave": "provides no open condition",
     }
-    assert told(trace, 2).sequel.startswith("Its conditions hold at the start: a plan of 1 step")
+    assert told(trace, 2).summary.startswith("Its conditions hold at the start: a plan of 1 step")
 
 
 def test_an_inconsistent_heuristic_reopens_a_closed_node():
@@ -80,7 +79,7 @@ def test_an_inconsistent_heuristic_reopens_a_closed_node():
         "hill.yaml",
     )
     step = told(traced(domain, "Top"), 3)
-    assert step.sequel == "1 action can run from here: Walk reopens a closed node."
+    assert step.summary == "1 action can run from here: Walk reopens a closed node."
 
 
 @pytest.mark.parametrize("backward", [False, True])
@@ -91,10 +90,20 @@ def test_an_account_agrees_with_the_nodes_that_the_search_kept(backward):
         options = Options(heuristic, backward, Limits(12, 3))
         trace = traced(random_domain(seed, plain=backward), "Goal", options)
         for step in range(1, trace.steps + 1):
-            trials = told(trace, step).trials
-            kept = [trial for trial in trials if trial.fate in KEPT]
+            trials = told(trace, step).attempts
+            kept = [trial for trial in trials if trial.outcome in KEPT]
             assert sorted(trial.node for trial in kept) == list(trace.expansion(step).children)
             assert not any("total cost overflows" in trial.detail for trial in trials)
-            seen |= {trial.fate for trial in trials}
-    own = {Fate.UNHELPFUL} if backward else {Fate.UNAVAILABLE, Fate.IMPROVED}
-    assert seen >= own | {Fate.NEW, Fate.DEAD_END, Fate.DUPLICATE, Fate.TOO_DEEP, Fate.BLOCKED}
+            seen |= {trial.outcome for trial in trials}
+    own = (
+        {AttemptOutcome.UNHELPFUL}
+        if backward
+        else {AttemptOutcome.UNAVAILABLE, AttemptOutcome.IMPROVED}
+    )
+    assert seen >= own | {
+        AttemptOutcome.NEW,
+        AttemptOutcome.DEAD_END,
+        AttemptOutcome.DUPLICATE,
+        AttemptOutcome.TOO_DEEP,
+        AttemptOutcome.BLOCKED,
+    }

@@ -1,6 +1,6 @@
 import goap
 from goap import Heuristic, Options, Search
-from goap.explain.profile import profile_of
+from goap.explain.profile import profile_search
 
 # Fiddling is never needed, but it is cheap, and the dial can matter to Leap.
 CLUTTERED = goap.loads(
@@ -21,12 +21,12 @@ CLUTTERED = goap.loads(
 def profile(domain, goal, options):
     search = Search(domain, domain.initial, goal, options)
     plan = search.run()
-    return profile_of([search.trace], plan), search
+    return profile_search([search.trace], plan), search
 
 
 def test_it_names_the_fact_and_the_action_that_swell_a_search():
     found, search = profile(CLUTTERED, "Arrive", Options(Heuristic.BLIND))
-    assert sum(load.made for load in found.actions) == len(search.trace) - 1
+    assert sum(load.generated for load in found.actions) == len(search.trace) - 1
     assert sum(load.expanded for load in found.actions) == search.expanded - 1
     assert [(load.action, load.in_plan) for load in found.actions[:1]] == [("Fiddle", 0)]
     dial = found.facts[0]

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import goap
-from goap.explain.steps import steps_of
+from goap.explain.steps import parse_steps
 
 QUARRY = goap.loads(
     """
@@ -45,4 +45,4 @@ def test_an_action_is_dearer_only_where_a_bound_proves_it():
 
 def test_a_plan_can_be_typed_as_it_is_shown_with_its_repeats_folded():
     typed = "Dig(flint) ×2 › Drill(flint) x3 > Dig(flint)"
-    assert steps_of(typed, QUARRY) == ["Dig(flint)"] * 2 + ["Drill(flint)"] * 3 + ["Dig(flint)"]
+    assert parse_steps(typed, QUARRY) == ["Dig(flint)"] * 2 + ["Drill(flint)"] * 3 + ["Dig(flint)"]

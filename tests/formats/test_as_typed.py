@@ -7,9 +7,9 @@ from importlib.resources import files
 import pytest
 
 import goap
+from goap.formats.load import sample_names
 from goap.formats.scalars import parse_setting
-from goap.formats.sources import sample_names
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 
 HEAD = """\
 facts:

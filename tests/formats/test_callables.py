@@ -10,11 +10,11 @@ from click.testing import CliRunner
 import goap
 from goap.cli.app import app
 from goap.formats.document import from_document, to_document
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from goap.model.state import Context
 from goap.search.callbacks import RecordedAnswers
 from goap.search.goal_selection import decide
-from goap.simulation.rehearsal import Rehearsal
+from goap.simulation.headless import HeadlessSimulation
 from goap.testing import assert_tests_pass
 from tests.support.games import timed
 
@@ -157,7 +157,7 @@ def test_a_pushed_file_keeps_the_games_functions():
 
 
 def test_a_run_with_no_game_takes_a_new_one():
-    crowd = Rehearsal(goap.loads(FIGHT)).crowd
+    crowd = HeadlessSimulation(goap.loads(FIGHT)).crowd
     crowd.reload(goap.loads(FIGHT.replace("cost: 5", "requires: spare()")))
     crowd.tick(0.01)
     assert [agent.action for agent in crowd.agents.values()] == ["Hide"]

@@ -1,8 +1,8 @@
 import pytest
 
 import goap
-from goap.formats import files
-from goap.formats.writing import dumps
+from goap.formats import load
+from goap.formats.writer import dumps
 from tests.support import oversized
 
 
@@ -19,6 +19,6 @@ def test_a_message_quotes_only_the_start_of_a_long_expression():
 
 def test_a_file_too_large_to_load_is_not_written(monkeypatch):
     domain = goap.sample("farmer")
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(load, "MAX_FILE_BYTES", 100)
     with pytest.raises(goap.DomainError, match="cannot be over"):
         dumps(domain, "farmer.json")

@@ -13,9 +13,9 @@ from jsonschema import Draft7Validator
 
 import goap
 from goap.cli.app import app
-from goap.formats.sections import Sections
-from goap.formats.sources import sample_names
-from goap.formats.writing import dumps
+from goap.formats.load import sample_names
+from goap.formats.node_reader import NodeReader
+from goap.formats.writer import dumps
 from tests.support.random_domains import random_domain
 
 EVERY_KEY = Path(__file__).with_name("format1") / "every_key.yaml"
@@ -64,13 +64,13 @@ def test_the_command_gives_a_sound_schema(tmp_path):
 
 
 def test_it_offers_exactly_the_keys_that_the_loader_reads_and_describes_each(monkeypatch):
-    read, fields = set(), Sections.fields
+    read, fields = set(), NodeReader.fields
 
     def spy(self, node, readers, **options):
         read.add(frozenset(readers) - {"name"})
         return fields(self, node, readers, **options)
 
-    monkeypatch.setattr(Sections, "fields", spy)
+    monkeypatch.setattr(NodeReader, "fields", spy)
     goap.load(EVERY_KEY)
     offered = [part["properties"] for part in PATHS.values()]
     assert {frozenset(keys) - SYNONYMS - {"name"} for keys in offered} == read

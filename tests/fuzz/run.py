@@ -11,8 +11,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["goap"]):
-    import goap.formats.json_syntax
-    import goap.formats.yaml_syntax  # noqa: F401 - or it would be imported later, unwatched.
+    import goap.formats.json_parser
+    import goap.formats.yaml_parser  # noqa: F401 - or it would be imported later, unwatched.
     from tests.fuzz.subjects import SUBJECTS, WORDS, seeds
 
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import goap
-from goap.formats.files import decoded
-from goap.formats.pddl.translation import translate
+from goap.formats.load import decode_text
+from goap.formats.pddl.grounding import translate
 from goap.formats.scalars import parse_setting
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from goap.link.protocol import Protocol
 
 TESTS = Path(__file__).parents[1]
@@ -54,12 +54,12 @@ def expression(data):
 
 def yaml_file(data):
     with suppress(goap.GoapError):
-        _round_trip(decoded(data, "fuzz.yaml"), "yaml")
+        _round_trip(decode_text(data, "fuzz.yaml"), "yaml")
 
 
 def json_file(data):
     with suppress(goap.GoapError):
-        _round_trip(decoded(data, "fuzz.json"), "json")
+        _round_trip(decode_text(data, "fuzz.json"), "json")
 
 
 def pddl(data):

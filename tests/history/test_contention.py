@@ -1,7 +1,7 @@
 """A goal that waits for a claimed target is no fault, and one that has no plan anyway is."""
 
 import goap
-from goap.history.keyframe import Keyframe
+from goap.history.apply_event import Keyframe
 from goap.history.reaction import explain_reaction
 from goap.history.roster import Flag
 from tests.support.games import Game
@@ -30,11 +30,11 @@ def test_only_a_goal_that_would_have_a_plan_with_a_free_target_is_excused(tmp_pa
     flags = {line.agent: line.flags(history.now) for line in history.roster()}
     assert flags == {"Ama": (), "Bo": (), "Cy": (), "Dee": (Flag.BLOCKED,)}
     moment = history.moment("Cy")
-    holders = {each.target: each.holders for each in moment.choice.withheld}
+    holders = {each.target: each.holders for each in moment.choice.blocked_candidates}
     assert holders == {"galleon": ("Ama",), "cot": ("Bo",)}
-    assert moment.choice.wait_of("Salvage") == "every Wreck is claimed"
-    assert "every Wreck is claimed" in explain_reaction(moment).holds[0].text
-    assert Keyframe.of(moment).moment().choice.contended == moment.choice.contended
+    assert moment.choice.wait_reason("Salvage") == "every Wreck is claimed"
+    assert "every Wreck is claimed" in explain_reaction(moment).blockers[0].text
+    assert Keyframe.of(moment).moment().choice.waiting_goals == moment.choice.waiting_goals
     assert_reads_as(path, history)
 
 
@@ -44,7 +44,7 @@ def test_a_goal_that_reads_its_own_target_can_be_judged(tmp_path):
     with kept(first.crowd, tmp_path / "game.goaprec") as history:
         first.tick()
         Game(first.domain, crowd=first.crowd, name="Bo").tick()
-    assert history.moment("Bo").choice.contended == {"Salvage(cot)": ("Wreck",)}
+    assert history.moment("Bo").choice.waiting_goals == {"Salvage(cot)": ("Wreck",)}
 
 
 def test_a_kind_with_no_candidate_at_all_is_a_fault(tmp_path):

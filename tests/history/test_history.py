@@ -1,9 +1,9 @@
 import goap
 from goap.history.history import History
 from goap.history.moment import Moment
-from goap.history.track import Change, Span
+from goap.history.timeline import FactChange, Span
 from goap.search.goal_selection import GoalSelection
-from goap.simulation.rehearsal import Disturbance, Rehearsal
+from goap.simulation.headless import HeadlessSimulation, ScheduledChange
 
 DOMAIN = goap.sample("woodcutter")
 AGENT = "woodcutter 1"
@@ -11,7 +11,7 @@ AGENT = "woodcutter 1"
 
 def recorded(seconds, **options):
     history = History(**options)
-    rehearsal = Rehearsal(DOMAIN, disturbances=[Disturbance(3, "HasAxe", False)])
+    rehearsal = HeadlessSimulation(DOMAIN, disturbances=[ScheduledChange(3, "HasAxe", False)])
     rehearsal.crowd.subscribe(history.add)
     rehearsal.run(seconds)
     return history, rehearsal.crowd.agents[AGENT]
@@ -39,7 +39,10 @@ def test_lanes_show_what_ran_and_who_wrote():
         Span("ChopWood", 2, 3.05, "cancelled"),
         Span("GatherBranches", 3.05),
     ]
-    assert track.changes("HasAxe")[1:] == [Change(2, True, "GetAxe"), Change(3, False, "game")]
+    assert track.changes("HasAxe")[1:] == [
+        FactChange(2, True, "GetAxe"),
+        FactChange(3, False, "game"),
+    ]
 
 
 def test_old_events_are_forgotten_but_not_the_present():
@@ -52,8 +55,8 @@ def test_lanes_that_are_kept_up_agree_with_lanes_that_are_read_afresh():
     def lanes(track):
         return track.modes(), track.goals(), track.actions(), track.choices(), track.log()
 
-    noises = [Disturbance(t, "Noise", 1.0) for t in (3, 20)]
-    rehearsal = Rehearsal(goap.sample("guard_post"), disturbances=noises)
+    noises = [ScheduledChange(t, "Noise", 1.0) for t in (3, 20)]
+    rehearsal = HeadlessSimulation(goap.sample("guard_post"), disturbances=noises)
     watched, unwatched, short = History(), History(), History(capacity=15)
     for history in (watched, unwatched, short):
         rehearsal.crowd.subscribe(history.add)

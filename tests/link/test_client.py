@@ -6,7 +6,7 @@ import time
 import pytest
 
 from goap.link.client import Client
-from goap.link.discovery import HOST, Listing
+from goap.link.discovery import HOST, Endpoint
 
 WELCOME = {"type": "welcome", "version": 1, "name": "game"}
 DOMAIN = {"facts": {"Ammo": 0}}
@@ -29,7 +29,7 @@ def test_garbled_game_closes_the_client_and_the_history_so_far_stays(changes, ca
     said = [WELCOME, {"type": "from a later version"}, SNAPSHOT, SNAPSHOT | changes]
     with (
         socket.create_server((HOST, 0)) as server,
-        Client(Listing("game", server.getsockname()[1], "token", os.getpid())) as client,
+        Client(Endpoint("game", server.getsockname()[1], "token", os.getpid())) as client,
         server.accept()[0] as game,
     ):
         game.sendall("".join(json.dumps(message) + "\n" for message in said).encode())

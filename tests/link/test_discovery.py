@@ -14,7 +14,7 @@ TOKEN = "a token@of its own"
 
 
 def refuses(host, port):
-    with Client(discovery.Listing("game", port, "token", host=host)) as client:
+    with Client(discovery.Endpoint("game", port, "token", host=host)) as client:
         until(lambda: client.poll() or client.closed)
     return "is not listening" in client.error
 
@@ -42,7 +42,7 @@ def test_game_that_asks_is_attached_by_address_and_token_and_again_after_a_resta
         assert game.attach(listing).name == "woodcutter"
         assert "the token is wrong" in game.attach(discovery.find(f"guess@{address}")).error
     with linked_camp(host=other_loopback, port=listing.port, token=TOKEN) as game:
-        assert game.attach(discovery.successor(listing)).attached
+        assert game.attach(discovery.find_restarted(listing)).attached
 
 
 def test_place_that_cannot_be_listened_on_is_a_clear_error_and_leaves_nothing(monkeypatch):
@@ -53,7 +53,7 @@ def test_place_that_cannot_be_listened_on_is_a_clear_error_and_leaves_nothing(mo
         listen(crowd, port=70_000)
     with pytest.raises(LinkError, match="at least 16 characters"):
         listen(crowd, token="")
-    assert not discovery.listings()
+    assert not discovery.list_endpoints()
     monkeypatch.setenv(discovery.DIRECTORY_VARIABLE, __file__)
     with pytest.raises(LinkError, match="set GOAP_LINK_DIR"):
         listen(crowd)
@@ -68,7 +68,7 @@ def test_only_the_user_can_read_the_token_whatever_the_umask(tmp_path, monkeypat
             modes = [path.stat().st_mode & 0o777 for path in (folder, *folder.iterdir())]
             assert link.listing.token not in repr(link.listing)
             monkeypatch.setattr(os, "geteuid", lambda: folder.stat().st_uid + 1)
-            assert not discovery.listings()
+            assert not discovery.list_endpoints()
     finally:
         os.umask(before)
     assert modes == [0o700, 0o600]
@@ -82,19 +82,19 @@ def test_files_that_no_listener_wrote_are_passed_over_and_left():
         for number, text in enumerate(texts):
             (discovery.directory() / f"1-{number}.json").write_text(text)
         (discovery.directory() / "a-folder.json").mkdir()
-        assert discovery.listings() == [link.listing]
+        assert discovery.list_endpoints() == [link.listing]
     assert len(list(discovery.directory().iterdir())) == len(texts) + 1
 
 
 def test_successor_has_the_name_and_is_newer():
     def start(name, started):
-        return discovery.Listing(name, started, "token", os.getpid(), started=float(started))
+        return discovery.Endpoint(name, started, "token", os.getpid(), started=float(started))
 
     elder, gone, other, heir = start("a", 1), start("a", 2), start("b", 4), start("a", 3)
-    with discovery.published(elder), discovery.published(other):
-        assert discovery.successor(gone) is None
-        with discovery.published(heir):
-            assert discovery.successor(gone) == heir
+    with discovery.publish_endpoint(elder), discovery.publish_endpoint(other):
+        assert discovery.find_restarted(gone) is None
+        with discovery.publish_endpoint(heir):
+            assert discovery.find_restarted(gone) == heir
             assert discovery.find("b") == discovery.find("localhost:4") == other
             with pytest.raises(LinkError, match="several simulations"):
                 discovery.find("a")

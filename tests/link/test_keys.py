@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import get_args
 
 from goap.agent.events import EVENT_TYPES
+from goap.history.apply_event import Keyframe
 from goap.history.codec.schema import is_object, schema
-from goap.history.keyframe import Keyframe
-from goap.history.recording.tables import TABLES
-from goap.link.discovery import Listing
-from goap.link.messages import REPORTS, REQUESTS
+from goap.history.recording.database import TABLES
+from goap.link.discovery import Endpoint
+from goap.link.messages import GAME_MESSAGES, REQUESTS
 from goap.model.domain import Domain
 from goap.search.record import SearchRecord
 
@@ -38,8 +38,8 @@ def keys(path, hint):
 
 def all_keys():
     roots = {f"event {type_.kind}": type_ for type_ in EVENT_TYPES}
-    roots |= {f"message {name}": type_ for name, type_ in (REQUESTS | REPORTS).items()}
-    roots |= {"recording keyframe": Keyframe, "discovery file": Listing}
+    roots |= {f"message {name}": type_ for name, type_ in (REQUESTS | GAME_MESSAGES).items()}
+    roots |= {"recording keyframe": Keyframe, "discovery file": Endpoint}
     for path, type_ in sorted(roots.items()):
         yield from keys(path, type_)
     for name, columns in TABLES.items():

@@ -9,10 +9,9 @@ import pytest
 
 import goap
 from goap.history.samples import Marker, Sample
-from goap.link import channel, discovery, session
-from goap.link.doorway import MAX_STRANGERS
-from goap.link.listener import MAX_CLIENTS
-from goap.link.messages import Breakpoint, Trigger
+from goap.link import channel, discovery, requests
+from goap.link.listener import MAX_CLIENTS, MAX_UNAUTHENTICATED
+from goap.link.messages import GameBreakpoint, Trigger
 from goap.link.protocol import MAX_REQUEST_BYTES
 from goap.simulation.demos import DEMOS
 from tests.support.linked import Linked, linked_camp, until
@@ -87,7 +86,7 @@ def test_markers_that_stand_still_are_shared_and_telemetry_counts_each_tick():
     world = DEMOS["village"].game(8)
     with Linked(world.crowd, world) as game:
         client, samples = game.attach(), []
-        client.history.follow(lambda each: isinstance(each, Sample) and samples.append(each))
+        client.history.subscribe(lambda each: isinstance(each, Sample) and samples.append(each))
         for agent in game.crowd.agents.values():
             agent.replan()
         game.until(lambda: len(samples) > 5)
@@ -145,7 +144,7 @@ def test_bad_first_message_is_refused_with_its_cause(game, said, answer):
 
 def test_strangers_who_say_nothing_learn_nothing_and_cannot_bar_the_door(game):
     with ExitStack() as stack:
-        strangers = [stack.enter_context(dial(game)) for _ in range(MAX_STRANGERS + 1)]
+        strangers = [stack.enter_context(dial(game)) for _ in range(MAX_UNAUTHENTICATED + 1)]
         assert heard_until_closed(game, strangers[0]) == []
         assert game.attach().attached
 
@@ -199,7 +198,7 @@ def test_flood_of_requests_is_served_a_few_a_tick(game):
 
 def hold(game, client):
     client.set_speed(4)
-    client.set_breakpoints([Breakpoint(Trigger.ACTION)])
+    client.set_breakpoints([GameBreakpoint(Trigger.ACTION)])
     client.pause()
     game.until(lambda: client.controls.paused)
 
@@ -236,7 +235,7 @@ def test_client_that_hangs_releases_them_and_one_that_pings_does_not(clock, game
     game.clients.remove(client)
 
     def waited():
-        clock[0] += session.SECONDS_OF_SILENCE
+        clock[0] += requests.SECONDS_OF_SILENCE
         return not game.link.paused
 
     game.until(waited)
@@ -249,7 +248,7 @@ def test_silent_client_makes_way_when_all_places_are_taken(clock, game):
     first, *_ = attached = [game.attach() for _ in range(MAX_CLIENTS)]
     game.clients.clear()
     for _ in range(3):
-        clock[0] += session.SECONDS_OF_SILENCE
+        clock[0] += requests.SECONDS_OF_SILENCE
         game.tick()
     assert game.attach().attached
     game.clients += attached
@@ -274,7 +273,7 @@ import time
 from goap.link import client, discovery, messages
 studio = client.Client(discovery.find())
 studio.set_speed(4)
-studio.set_breakpoints([messages.Breakpoint(messages.Trigger.ACTION)])
+studio.set_breakpoints([messages.GameBreakpoint(messages.Trigger.ACTION)])
 studio.pause()
 while not studio.closed:
     studio.poll()

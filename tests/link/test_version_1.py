@@ -13,11 +13,11 @@ import pytest
 
 import goap
 from goap import events
-from goap.history.narration import narrate
+from goap.agent.describe import describe_event
 from goap.history.reaction import explain_reaction
 from goap.link import messages
 from goap.link.client import Client
-from goap.link.discovery import HOST, Listing
+from goap.link.discovery import HOST, Endpoint
 from goap.link.protocol import LinkError, Protocol
 from goap.search.record import ALGORITHM
 from tests.support.games import Game
@@ -40,7 +40,7 @@ def heard(lines):
     """A client, once a game has said `lines` and hung up."""
     with (
         socket.create_server((HOST, 0)) as server,
-        Client(Listing("game", server.getsockname()[1], "token")) as client,
+        Client(Endpoint("game", server.getsockname()[1], "token")) as client,
     ):
         with server.accept()[0] as game:
             game.sendall(b"".join(lines))
@@ -66,7 +66,7 @@ def test_client_makes_the_same_of_the_games_side():
     assert (first.plan.steps, first.check.predicted) == (("Chop(oak)",) * 2, {"Wood": 1})
     assert (first.domain.reserve, pushed.claims) == ({}, {"oak": 31.0})
     assert (last.mode, last.memory[0].source, last.sensor_ages) == ("Alert", "wolf", {"eyes": 0.25})
-    assert [each.bar for each in last.restraints] == ["action_cooldown", "fault"]
+    assert [each.bar for each in last.restrictions] == ["action_cooldown", "fault"]
     assert [marker.label for marker in history.markers()] == ["oak", "Ada"]
     assert (len(history.gaps), history.track("Bob").removed) == (1, True)
     for moment in history.decisions()[1]:
@@ -107,7 +107,7 @@ def places(data):
 
 def use_all_of(history):
     for event in history.events(kind=events.Event):
-        narrate(event).encode()
+        describe_event(event).encode()
     for agent in history.agents:
         track = history.track(agent)
         assert all(span.start <= history.now for span in track.goals())

@@ -3,8 +3,8 @@ import random
 import pytest
 
 import goap
+from goap.compiler.grounding import ground_listed
 from goap.formats.document import from_document, to_document
-from goap.model.grounding import grounded
 from tests.support.games import Game
 
 WOOD = """
@@ -124,7 +124,9 @@ def test_mistake_is_named_with_its_line(old, new, cause):
 def test_many_uncapped_targets_share_one_table_of_positions():
     trees = {f"t{n}": goap.Target(f"t{n}", (n, 0), girth=2 * (40 - n)) for n in range(40)}
     forest = DOMAIN.given(targets={"Tree": trees})
-    walks = [a.cost for name, a in grounded(forest).actions.items() if name.startswith("WalkTo")]
+    walks = [
+        a.cost for name, a in ground_listed(forest).actions.items() if name.startswith("WalkTo")
+    ]
     assert len({id(cost.args[0].args[0]) for cost in walks}) == 1
     plan = goap.plan(forest, {"At": "t9"}, goal="Fell")
     assert str(plan) == "WalkTo(t39) > Chop(t39) (cost 32)"

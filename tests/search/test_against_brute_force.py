@@ -8,7 +8,7 @@ import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search, Status
-from goap.compiler.reachability import out_of_reach
+from goap.compiler.reachability import is_goal_unreachable
 from tests.support.random_domains import cheapest, random_domain
 from tests.support.seeds import seeds
 
@@ -77,7 +77,7 @@ def test_intervals_rule_out_only_goals_that_have_no_plan():
     for seed in SEEDS:
         domain = random_domain(seed)
         task = Search(domain, domain.initial, "Goal").trace.task
-        if out_of_reach(task, domain.initial, domain.initial):
+        if is_goal_unreachable(task, domain.initial, domain.initial):
             proved += 1
             assert cheapest(domain) is None, seed
     assert proved > len(SEEDS) / 20

@@ -4,8 +4,9 @@ import random
 
 import goap
 from goap import Heuristic, Options, Search
-from goap.compiler.intervals import bounds, exactly, stored
-from goap.model.replay import Transition, attempt
+from goap.compiler.variables import stored_interval
+from goap.expr.intervals import exact_interval, interval_of
+from goap.search.replay import ActionResult, try_action
 
 INTS = [0, 1, -1, 7, -3, 10**9, 2**31, 2**53 + 1, 2**62, 2**63 - 1, 1 - 2**63]
 FLOATS = [0.0, 0.1, -0.3, 2.5, 1e-6, 0.0000005, 123456.789, 1e9, -1e9, 999999999.999999]
@@ -55,8 +56,8 @@ def test_one_step_comes_out_the_same_everywhere():
     for seed in range(600):
         domain = one_step_domain(seed)
         start, action = domain.initial, domain.actions["Try"]
-        step = attempt(domain, action, start)
-        moved = isinstance(step, Transition) and step.state != start
+        step = try_action(domain, action, start)
+        moved = isinstance(step, ActionResult) and step.state != start
         ran += moved
         for reference in (False, True):
             search = Search(domain, start, "Goal", Options(Heuristic.BLIND, reference=reference))
@@ -64,11 +65,13 @@ def test_one_step_comes_out_the_same_everywhere():
             trace = search.trace
             assert len(trace) == 1 + moved, (seed, reference)
             if moved:
-                assert (trace.arrivals(step.state), trace.node(1).g) == ([1], step.cost), seed
+                assert (trace.nodes_with_state(step.state), trace.node(1).g) == ([1], step.cost), (
+                    seed
+                )
         if moved:
-            result = bounds(
-                action.effects[0].result, lambda ref, s=start: exactly(s[ref.name], ref.type)
+            result = interval_of(
+                action.effects[0].result, lambda ref, s=start: exact_interval(s[ref.name], ref.type)
             )
-            low, high, *_ = stored(result, domain.facts["Out"])
+            low, high, *_ = stored_interval(result, domain.facts["Out"])
             assert low <= step.state["Out"] <= high, seed
     assert ran > 100

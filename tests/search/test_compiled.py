@@ -45,7 +45,7 @@ def test_another_thread_can_read_the_trace_while_it_grows_and_then_cancel():
             last = len(columns.g) - 1
             sizes.add(last)
             assert columns.generated[-1] == last + 1
-            assert last in trace.arrivals(trace.state(last))
+            assert last in trace.nodes_with_state(trace.state(last))
     finally:
         search.cancel()
         worker.join()

@@ -3,7 +3,7 @@ import dataclasses
 import pytest
 
 import goap
-from goap.model.goals import Selection
+from goap.model.declarations import SelectionRule
 from goap.model.state import Context
 from goap.search.cache import PlanCache
 from goap.search.goal_selection import AgentOverrides, GoalSelection, decide
@@ -70,7 +70,7 @@ def test_a_running_goal_is_judged_by_keep_while():
     assert decision("utility", running="Moot").chosen.goal == "Moot"
 
 
-@pytest.mark.parametrize("rule", Selection)
+@pytest.mark.parametrize("rule", SelectionRule)
 def test_neither_pruning_nor_slicing_changes_the_winner(rule):
     for seed in range(25):
         domain = dataclasses.replace(random_domain(seed), selection=rule)

@@ -16,12 +16,12 @@ import goap
 from goap.analysis.checks import check
 from goap.formats.document import to_document
 from goap.simulation.demos import DEMOS
-from studio.models import editor, review
-from studio.models.game import checkup, launching
+from studio.main_window import MainWindow
+from studio.models import diagnostics, editor
+from studio.models.game import launching
 from studio.models.opening import open_source
 from studio.models.session import Session
-from studio.models.source import Source
-from studio.window import Window
+from studio.models.source import DomainSource
 
 PATIENCE_MS = 30_000
 FINDINGS = {}
@@ -67,7 +67,7 @@ def the_checker_once_for_each_domain(monkeypatch):
             FINDINGS[key] = check(domain, **options)
         return FINDINGS[key]
 
-    for module in (review, checkup):
+    for module in (diagnostics, diagnostics):
         monkeypatch.setattr(module, "check", remembering)
 
 
@@ -92,7 +92,7 @@ class User:
         self.wait(lambda: not (self.session.chores or self.window.graph.canvas.gliding))
 
     def open(self, *source):
-        open_source(self.session, Source.of(*map(str, source)))
+        open_source(self.session, DomainSource.of(*map(str, source)))
         self.settle()
 
     def click(self, widget, at):
@@ -172,7 +172,7 @@ class User:
     def change(self, panel, name, typed=None):
         """A row's value: with nothing typed, a click is all that it takes."""
         self.activate()
-        self.click_row(panel.sheet, name, on_value=True)
+        self.click_row(panel.row_list, name, on_value=True)
         if typed is not None:
             self.type(typed)
         self.settle()
@@ -182,11 +182,11 @@ class User:
 
     def read(self, panel):
         assert panel.isVisible()
-        return {row.text: row.value for row in panel.sheet.rows}
+        return {row.text: row.value for row in panel.row_list.rows}
 
     def looks(self):
         """Of every node on the graph, by name."""
-        looks = self.window.graph.canvas.looks
+        looks = self.window.graph.canvas.graph_style
         return {node.name: looks.of(node) for node in looks.drawing.centres} if looks else {}
 
     def look(self, name):
@@ -216,18 +216,19 @@ class User:
 
     def lit(self):
         return {
-            (a.value or a.name, b.value or b.name) for a, b in self.window.graph.canvas.looks.lit
+            (a.value or a.name, b.value or b.name)
+            for a, b in self.window.graph.canvas.graph_style.lit
         }
 
     def says(self, panel):
-        return " ".join(f"{row.text} {row.value}" for row in panel.sheet.rows)
+        return " ".join(f"{row.text} {row.value}" for row in panel.row_list.rows)
 
     def lanes(self):
         return {lane.name: lane for lane in self.window.timeline.item.lanes}
 
     def timeline_point(self, t, lane):
         plot, row = self.window.timeline.plot, list(self.lanes()).index(lane)
-        return plot.mapFromScene(plot.box.mapViewToScene(QPointF(t, row + 0.5)))
+        return plot.mapFromScene(plot.view_box.mapViewToScene(QPointF(t, row + 0.5)))
 
     def click_timeline(self, t, lane="Action"):
         self.click(self.window.timeline.plot.viewport(), self.timeline_point(t, lane))
@@ -274,7 +275,7 @@ class HostedGame:
     def run(self, seconds):
         """And wait until the studio has all of it."""
         self.advance(seconds)
-        self.user.wait(lambda: self.user.session.live.past.now >= self.crowd.time - 1e-6)
+        self.user.wait(lambda: self.user.session.live.history.now >= self.crowd.time - 1e-6)
         self.user.session.changed()
 
     def end(self):
@@ -315,7 +316,7 @@ def studio(qtbot, children, tmp_path):
     @contextmanager
     def run(*size):
         before = set(QApplication.allWidgets())
-        window = Window(Session(tmp_path / "settings"))
+        window = MainWindow(Session(tmp_path / "settings"))
         window.graph.canvas.glide.setDuration(1)
         if size:
             window.resize(*size)

@@ -7,7 +7,7 @@ import sys
 import pytest
 from PySide6.QtGui import QImage
 
-from studio import arguments, theme
+from studio import app, theme
 from studio.app import main
 from studio.models.session import Page, Session
 
@@ -39,12 +39,12 @@ def test_a_screenshot_needs_no_display_and_waits_for_the_plan(tmp_path, words):
 def test_the_options_set_up_the_state_the_goal_and_the_view():
     session = Session()
     words = ["woodcutter", "--scenario", "no axe", "--set", "Energy=30", "--goal", "Deliver"]
-    arguments.begin(session, arguments.parse([*words, "--step", "2"]))
+    app.open_from_arguments(session, app.parse_arguments([*words, "--step", "2"]))
     while session.jobs.running:
         session.pump()
     assert (session.moment.state["Energy"], session.moment.plan.cost) == (30, 9)
     assert (session.page, session.stepper.step.number) == (Page.SEARCH, 2)
-    session.end()
+    session.shut_down()
 
 
 def test_two_files_are_a_pddl_pair(domain_file):
@@ -52,19 +52,19 @@ def test_two_files_are_a_pddl_pair(domain_file):
     problem = "(define (problem p) (:domain d) (:init) (:goal (lit)))"
     pair = domain_file(actions, "d.pddl"), domain_file(problem, "p.pddl")
     session = Session()
-    arguments.begin(session, arguments.parse([*map(str, pair), "--view", "source"]))
+    app.open_from_arguments(session, app.parse_arguments([*map(str, pair), "--view", "source"]))
     assert (list(session.domain.actions), session.page) == (["light"], Page.SOURCE)
     assert len(session.document.editor.buffers) == 2
-    session.end()
+    session.shut_down()
 
 
 def test_the_mode_option_plans_in_that_mode():
     session = Session()
-    arguments.begin(session, arguments.parse(["guard_post", "--mode", "Investigate"]))
+    app.open_from_arguments(session, app.parse_arguments(["guard_post", "--mode", "Investigate"]))
     while session.jobs.running:
         session.pump()
     assert session.moment.plan.steps == ("GoToNoise", "LookAround")
-    session.end()
+    session.shut_down()
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,12 @@ from goap.history.recording import Recording
 def restarted(user, host):
     """A game in its third run, after runs of 3 s and 5 s."""
     game = host("woodcutter", 2).attach()
-    user.click_row(user.window.agents.sheet, "Worker 2")
+    user.click_row(user.window.agents.row_list, "Worker 2")
     for seconds in (3, 5):
         game.run(seconds)
         game.end()
         game = host("woodcutter", 2)
-        user.wait(lambda: user.session.live.past.now == 0 and user.session.moment)
+        user.wait(lambda: user.session.live.history.now == 0 and user.session.moment)
     return game
 
 
@@ -57,12 +57,12 @@ def test_an_earlier_run_is_recorded_and_a_file_is_replaced_only_if_agreed(
 def test_a_simulation_that_was_killed_stays_when_the_domain_is_run_again(user, children):
     user.open("woodcutter")
     user.keys("Ctrl+Return")
-    user.wait(lambda: user.session.live and user.session.live.past.now > 0.2)
-    crashed = user.session.live.past
+    user.wait(lambda: user.session.live and user.session.live.history.now > 0.2)
+    crashed = user.session.live.history
     for child in children:
         child.kill()
     user.wait(lambda: "Disconnected" in user.status())
     user.keys("Ctrl+Return")
     user.wait(lambda: user.session.live and user.session.live.client)
     user.choose("Runs", "Run 1")
-    assert user.session.live.past is crashed
+    assert user.session.live.history is crashed

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QGraphicsView, QLabel, QMenu, QWidget
 
-from studio.widgets.sheet import Sheet
+from studio.widgets.row_list import RowList
 
 FACT, ACTION, GOAL, MODE = "<b>x</b>", 'a"b <i>&amp;', "x\\N <img src=y>", "<u>m</u> & n"
 DOMAIN = {
@@ -34,7 +34,7 @@ def as_shown(text):
 def tooltips(window):
     for widget in filter(QWidget.isVisible, window.findChildren(QWidget)):
         yield widget.toolTip()
-        if isinstance(widget, Sheet):
+        if isinstance(widget, RowList):
             model = widget.model()
             yield from (model.index(n).data(Qt.ToolTipRole) for n in range(len(widget.rows)))
         elif isinstance(widget, QGraphicsView):

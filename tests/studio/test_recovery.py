@@ -15,9 +15,9 @@ TYPIST = """
 import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCursor
-from goap.model.errors import Place
+from goap.errors import Place
 from studio.app import main
-from studio.window import Window
+from studio.main_window import MainWindow
 
 def type_in(window):
     for name, typed in zip(list(window.session.document.editor.buffers), sys.argv[2:]):
@@ -26,7 +26,7 @@ def type_in(window):
         window.source.edit.insertPlainText(typed)
     print("typed", flush=True)
 
-Window.showEvent = lambda window, _: QTimer.singleShot(0, lambda: type_in(window))
+MainWindow.showEvent = lambda window, _: QTimer.singleShot(0, lambda: type_in(window))
 sys.exit(main([sys.argv[1]]))
 """
 
@@ -49,7 +49,7 @@ def abandon(studio):
         with studio() as user:
             user.open(source)
             user.append(typed)
-            user.session.end()
+            user.session.shut_down()
 
     return run
 
@@ -106,7 +106,7 @@ def test_only_one_of_two_studios_restores_it(studio, abandon, files):
         with studio() as second:
             second.answer("Restore")
             assert second.window.source.edit.text == MAIN + "# mine"
-            second.session.end()
+            second.session.shut_down()
         first.answer("Restore")
         assert "Another studio" in first.window.notice.label.text()
 
@@ -129,7 +129,7 @@ def test_restored_text_survives_a_second_crash(studio, abandon, files):
         with studio() as user:
             user.answer("Restore")
             assert user.window.source.edit.text == MAIN + "# mine"
-            user.session.end()
+            user.session.shut_down()
 
 
 def test_a_file_that_changed_since_loses_neither_version(studio, abandon, files):
@@ -137,7 +137,7 @@ def test_a_file_that_changed_since_loses_neither_version(studio, abandon, files)
     files[0].write_text(MAIN + "# theirs")
     with studio() as user:
         user.answer("Restore")
-        assert "changed on disk" in user.window.source.standing.text()
+        assert "changed on disk" in user.window.source.status.text()
         user.keys("Ctrl+S")
         user.answer("Keep both")
         user.wait(lambda: user.window.source.edit.text == MAIN + "# theirs")

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 import goap
-from goap.formats.writing import dumps
-from goap.simulation.rehearsal import Rehearsal
-from studio.models import review
+from goap.formats.writer import dumps
+from goap.simulation.headless import HeadlessSimulation
+from studio.models import diagnostics
 from studio.models.game import launching
 
 PART = "facts: {Lit: false}\nactions:\n  Light: {effects: Lit, cost: 2}\n"
@@ -28,7 +28,7 @@ def text(user):
 
 
 def standing(user):
-    return user.window.source.standing.text()
+    return user.window.source.status.text()
 
 
 def undo(user):
@@ -104,7 +104,7 @@ def test_a_change_on_disk_after_a_wide_character_lands_in_its_place(user, domain
 
 
 def test_an_unsaved_include_is_pushed_and_only_then_does_the_game_have_it(user, files, host):
-    crowd = Rehearsal(goap.load(files[0])).crowd
+    crowd = HeadlessSimulation(goap.load(files[0])).crowd
     [agent] = crowd.agents.values()
     game = host(crowd).attach()
     user.keys("Alt+5")
@@ -132,9 +132,9 @@ def test_a_game_with_no_agent_is_not_said_to_have_the_file(user, files, host):
 
 
 def test_checks_in_another_process_see_an_unsaved_include(user, files, monkeypatch):
-    monkeypatch.setattr(review, "_MOST_CHECKED_HERE", 0)
+    monkeypatch.setattr(diagnostics, "_MOST_CHECKED_HERE", 0)
     user.append(SPARK, "part.yaml")
-    found = user.session.document.review
+    found = user.session.document.diagnostics
     user.wait(lambda: "dominated-action" in [finding.code for finding in found.findings])
 
 
@@ -181,7 +181,7 @@ def test_each_file_keeps_its_edits_its_cursor_and_its_undo(user, files):
 def test_edits_follow_a_file_whose_include_is_spelled_anew(user, files):
     user.append(SPARK, "part.yaml")
     files[0].write_text(MAIN.replace("parts/", "parts/../parts/"))
-    user.wait(lambda: ".." in user.session.document.editor.shown)
+    user.wait(lambda: ".." in user.session.document.editor.shown_file)
     assert "Spark" in user.session.domain.actions
     assert len(user.session.document.editor.buffers) == 2
     user.keys("Ctrl+S")
@@ -194,7 +194,7 @@ def test_edits_follow_a_file_whose_include_is_spelled_anew(user, files):
 def test_a_deleted_file_is_asked_about_and_saved_again(user, files, keys, typed):
     user.append(typed)
     files[0].unlink()
-    user.wait(lambda: "deleted" in standing(user) and not user.session.document.review.errors)
+    user.wait(lambda: "deleted" in standing(user) and not user.session.document.diagnostics.errors)
     user.wait(lambda: user.status() == "✗ main.yaml was deleted")
     user.keys(keys)
     if keys != "Ctrl+S":
@@ -208,7 +208,7 @@ def test_a_deleted_include_is_saved_again_with_its_folder(user, files):
     shutil.rmtree(files[1].parent)
     user.wait(lambda: user.window.windowTitle().startswith("•"))
     user.keys("Ctrl+S")
-    user.wait(lambda: files[1].exists() and not user.session.document.review.errors)
+    user.wait(lambda: files[1].exists() and not user.session.document.diagnostics.errors)
     assert files[1].read_text() == PART
 
 

@@ -1,6 +1,6 @@
 """For each limit on loading, files that go past it."""
 
-from goap.formats.files import MAX_FILE_BYTES
+from goap.formats.load import MAX_FILE_BYTES
 
 
 def _cost(expression):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import goap
 from goap.history.history import History
 from goap.history.recording import Recording
-from goap.simulation.rehearsal import Disturbance, Rehearsal
+from goap.simulation.headless import HeadlessSimulation, ScheduledChange
 
 
 @contextmanager
@@ -22,7 +22,9 @@ def kept(crowd, path, **options):
 
 def rehearsed(path, domain="woodcutter", seconds=20, agents=1, at=()):
     domain = goap.sample(domain) if isinstance(domain, str) else domain
-    rehearsal = Rehearsal(domain, agents=agents, disturbances=[Disturbance(*each) for each in at])
+    rehearsal = HeadlessSimulation(
+        domain, agents=agents, disturbances=[ScheduledChange(*each) for each in at]
+    )
     with kept(rehearsal.crowd, path) as history:
         rehearsal.run(seconds)
     return history

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache
 
 import goap
-from goap.model.replay import Transition, attempt
 from goap.model.state import Context, State
+from goap.search.replay import ActionResult, try_action
 
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
 MOODS = ["Calm", "Wary", "Angry", "Wild"]
@@ -164,8 +164,8 @@ def successors(domain, state):
     for action in domain.actions.values():
         _, outcomes = _OUTCOMES.setdefault((id(action), promised), (action, {}))
         if state.row not in outcomes:
-            step = attempt(domain, action, state)
-            outcomes[state.row] = isinstance(step, Transition) and (step.units, step.state.row)
+            step = try_action(domain, action, state)
+            outcomes[state.row] = isinstance(step, ActionResult) and (step.units, step.state.row)
         if outcome := outcomes[state.row]:
             yield action.name, outcome[0], State(schema, outcome[1])
 

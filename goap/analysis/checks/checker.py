@@ -5,34 +5,33 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Final
 
-from goap.analysis.checks import conditions, usefulness
-from goap.analysis.checks.costs import negative_costs
-from goap.analysis.checks.dominance import dominated_actions
-from goap.analysis.checks.expectations import failed_tests
+from goap.analysis.checks import contradiction, useless
+from goap.analysis.checks.context import CheckContext
+from goap.analysis.checks.costs_and_timeouts import negative_costs, short_timeouts
+from goap.analysis.checks.failed_tests import failed_tests
 from goap.analysis.checks.findings import Code, Finding, Severity
-from goap.analysis.checks.gaps import goal_gaps
-from goap.analysis.checks.growth import unbounded_growth
-from goap.analysis.checks.modes import unreachable_modes
-from goap.analysis.checks.pursuit import overestimating_heuristics, self_dropping_goals
-from goap.analysis.checks.reach import never_provided, unreachable_goals
-from goap.analysis.checks.survey import Survey
-from goap.analysis.checks.timeouts import short_timeouts
-from goap.analysis.whatif import Cancelled, never
-from goap.model.actions import Action
-from goap.model.domain import Domain, named
+from goap.analysis.checks.goal_gap import goal_gaps
+from goap.analysis.checks.goal_plans import overestimating_heuristics, self_dropping_goals
+from goap.analysis.checks.unbounded_growth import unbounded_growth
+from goap.analysis.checks.unreachable import never_provided, unreachable_goals, unreachable_modes
+from goap.analysis.checks.useless import dominated_actions
+from goap.errors import look_up
+from goap.model.declarations import Action
+from goap.model.domain import Domain
 from goap.model.facts import FactSpec
+from goap.search.problem import Cancelled, never_cancelled
 
-_CHECKS: Final[dict[Code, Callable[[Survey], Iterator[Finding]]]] = {
-    Code.NO_EFFECTS: usefulness.no_effects,
-    Code.NO_CONDITIONS: conditions.no_conditions,
-    Code.CONTRADICTION: conditions.contradictions,
+_CHECKS: Final[dict[Code, Callable[[CheckContext], Iterator[Finding]]]] = {
+    Code.NO_EFFECTS: useless.no_effects,
+    Code.NO_CONDITIONS: contradiction.no_conditions,
+    Code.CONTRADICTION: contradiction.contradictions,
     Code.UNREACHABLE_GOAL: unreachable_goals,
-    Code.DEAD_ACTION: conditions.dead_actions,
+    Code.DEAD_ACTION: contradiction.dead_actions,
     Code.TEST_FAILED: failed_tests,
-    Code.USELESS_ACTION: usefulness.useless_actions,
+    Code.USELESS_ACTION: useless.useless_actions,
     Code.DOMINATED_ACTION: dominated_actions,
     Code.NEVER_PROVIDED: never_provided,
-    Code.UNUSED_FACT: usefulness.unused_facts,
+    Code.UNUSED_FACT: useless.unused_facts,
     Code.UNBOUNDED_GROWTH: unbounded_growth,
     Code.OVERESTIMATING_HEURISTIC: overestimating_heuristics,
     Code.NEGATIVE_COST: negative_costs,
@@ -49,7 +48,7 @@ def check(
     only: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     owner: object = None,
-    cancelled: Cancelled = never,
+    cancelled: Cancelled = never_cancelled,
 ) -> list[Finding]:
     """What is wrong with `domain`, its own `tests` included: errors first, then by line.
 
@@ -59,7 +58,7 @@ def check(
     """
     ignored = {(_code(code), subject) for code, _, subject in (e.partition(":") for e in ignore)}
     codes = _CHECKS.keys() if only is None else set(map(_code, only))
-    survey = Survey(domain, owner, cancelled)
+    survey = CheckContext(domain, owner, cancelled)
     findings = []
     for code in survey.each(_CHECKS):
         if code in codes and (code, "") not in ignored:
@@ -69,7 +68,7 @@ def check(
 
 
 def _code(name: str) -> Code:
-    return named("check", name, {code.value: code for code in Code})
+    return look_up("check", name, {code.value: code for code in Code})
 
 
 def _by_declaration(findings: list[Finding], domain: Domain) -> Iterator[Finding]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
-from goap.model.errors import Place
-from goap.model.values import Value
+from goap.errors import Place
+from goap.expr.values import Value
 
 
 class Severity(StrEnum):

@@ -11,9 +11,22 @@ from itertools import product
 from math import prod
 from typing import Final, NamedTuple, TypeAlias
 
-from goap.formats.pddl.lifted import Atom, Literal, Problem, Schema
-from goap.model.errors import DomainError
+from goap.errors import DomainError, ProblemCollector
+from goap.expr.terms import Effect, Op, Ref, Term, constant
+from goap.expr.values import BOOL
+from goap.formats.pddl.reader import (
+    ActionSchema,
+    Atom,
+    LiftedTask,
+    Literal,
+    parse_lists,
+    read_problem,
+)
+from goap.model.declarations import Action, Goal
+from goap.model.domain import Domain, Limits
+from goap.model.facts import FactSpec
 from goap.model.targets import MAX_GROUND_ACTIONS
+from goap.model.validation import validate_domain
 
 MAX_ATTEMPTS: Final = 10 * MAX_GROUND_ACTIONS
 
@@ -21,7 +34,7 @@ Binding: TypeAlias = dict[str, str]
 
 
 class Instance(NamedTuple):
-    schema: Schema
+    schema: ActionSchema
     conditions: list[Literal]
     """Only those on predicates that some action changes."""
     effects: dict[Atom, bool]
@@ -29,7 +42,7 @@ class Instance(NamedTuple):
 
 
 class Grounding:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: LiftedTask) -> None:
         self._problem = problem
         schemas = problem.schemas.values()
         self.fluent = {effect.atom[0] for schema in schemas for effect in schema.effects}
@@ -60,7 +73,7 @@ class Grounding:
                     self._complete(schema, binding)
 
     def _join(
-        self, schema: Schema, need: Atom, atom: Atom, others: list[Atom]
+        self, schema: ActionSchema, need: Atom, atom: Atom, others: list[Atom]
     ) -> Iterator[Binding]:
         stack: list[tuple[Atom, Atom, Binding, list[Atom]]] = [(need, atom, {}, others)]
         while stack:
@@ -81,7 +94,9 @@ class Grounding:
         keys = [(need[0],), *((need[0], at, name) for at, name in known if name[0] != "?")]
         return min((self._index.get(key, []) for key in keys), key=len)
 
-    def _matched(self, schema: Schema, need: Atom, atom: Atom, before: Binding) -> Binding | None:
+    def _matched(
+        self, schema: ActionSchema, need: Atom, atom: Atom, before: Binding
+    ) -> Binding | None:
         self._count_attempts(schema, 1)
         binding, candidates = dict(before), self._candidates[schema.name]
         for term, name in zip(need[1:], atom[1:], strict=True):
@@ -91,7 +106,7 @@ class Grounding:
                 return None
         return binding
 
-    def _complete(self, schema: Schema, partial: Binding) -> None:
+    def _complete(self, schema: ActionSchema, partial: Binding) -> None:
         """Add the instances for every choice of the parameters that no condition binds."""
         candidates = self._candidates[schema.name]
         choices = [[partial[name]] if name in partial else candidates[name] for name in candidates]
@@ -106,7 +121,7 @@ class Grounding:
                 self._pending += added
                 self._count_attempts(schema, 0)
 
-    def _instance(self, schema: Schema, binding: Binding) -> Instance | None:
+    def _instance(self, schema: ActionSchema, binding: Binding) -> Instance | None:
         conditions = [Literal(_bound(atom, binding), sign) for atom, sign in schema.conditions]
         fixed = (condition for condition in conditions if condition.atom[0] not in self.fluent)
         if any(self._problem.holds_at_first(atom) != positive for atom, positive in fixed):
@@ -123,7 +138,7 @@ class Grounding:
         effects = {_bound(atom, binding): sign for atom, sign in deletes_first}
         return Instance(schema, [c for c in conditions if c.atom[0] in self.fluent], effects, cost)
 
-    def _count_attempts(self, schema: Schema, more: int) -> None:
+    def _count_attempts(self, schema: ActionSchema, more: int) -> None:
         self._attempts += more
         if len(self.instances) > MAX_GROUND_ACTIONS or self._attempts > MAX_ATTEMPTS:
             limit = f"{MAX_GROUND_ACTIONS:,} actions or {MAX_ATTEMPTS:,} attempts"
@@ -132,3 +147,60 @@ class Grounding:
 
 def _bound(atom: Atom, binding: Binding) -> Atom:
     return tuple(binding.get(term, term) for term in atom)
+
+
+# MERGED: A PDDL domain and problem as one ordinary domain, with a bool for each ground atom.
+
+GOAL: Final = "Goal"
+LIMITS: Final = Limits(max_expansions=20_000_000)
+"""A planning task is no frame of a game: it is searched until memory would become the matter."""
+
+
+def translate(first: tuple[str, str], second: tuple[str, str]) -> Domain:
+    """Each argument is a file's text and its name."""
+    problem = read_problem(parse_lists(*first), parse_lists(*second))
+    ground = Grounding(problem)
+    wanted = [
+        literal
+        for literal in problem.goal or ()
+        if literal.atom[0] in ground.fluent
+        or problem.holds_at_first(literal.atom) != literal.positive
+    ]
+    atoms = {atom for atom in ground.atoms if atom[0] in ground.fluent}
+    atoms |= {literal.atom for literal in wanted}
+    facts = (
+        FactSpec(_name(atom), BOOL, problem.holds_at_first(atom), group=atom[0])
+        for atom in sorted(atoms)
+    )
+    actions = (_action(key, ground.instances[key], atoms) for key in sorted(ground.instances))
+    draft = Domain(
+        problem.name,
+        {fact.name: fact for fact in facts},
+        {action.name: action for action in actions},
+        {GOAL: Goal(GOAL, tuple(map(_condition, wanted)))},
+        limits=LIMITS,
+        min_cost=0,
+    )
+    return validate_domain(draft, ProblemCollector())
+
+
+def _action(key: Atom, instance: Instance, atoms: set[Atom]) -> Action:
+    """An atom that is not among `atoms` is never true: there is no need to test or delete it."""
+    effects = (pair for pair in instance.effects.items() if pair[0] in atoms)
+    return Action(
+        _name(key),
+        tuple(_condition(c) for c in dict.fromkeys(instance.conditions) if c.atom in atoms),
+        tuple(Effect(Ref(_name(atom)), "=", constant(value)) for atom, value in effects),
+        constant(int(instance.cost) if instance.cost.is_integer() else instance.cost),
+        group=key[0],
+        place=instance.schema.place,
+    )
+
+
+def _condition(literal: Literal) -> Term:
+    fact = Ref(_name(literal.atom))
+    return fact if literal.positive else Op("not", (fact,))
+
+
+def _name(atom: Atom) -> str:
+    return f"{atom[0]}({', '.join(atom[1:])})" if atom[1:] else atom[0]

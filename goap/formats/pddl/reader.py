@@ -1,14 +1,141 @@
 """Reads a PDDL domain and problem. Whatever is outside the subset is refused by name and line."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Final, TypeAlias
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple, TypeAlias
 
-from goap.formats.nodes import Items, Node, Scalar
-from goap.formats.pddl.lifted import Atom, Literal, Problem, Schema
-from goap.formats.pddl.syntax import arguments, head, items, typed_names, word
-from goap.formats.scalars import number
-from goap.model.errors import DomainError, unknown
-from goap.model.values import MAX_FLOAT
+from goap.errors import DomainError, Place, unknown_name_message
+from goap.expr.values import MAX_FLOAT
+from goap.formats.nodes import DocumentNode, ListNode, ScalarNode, check_nesting
+from goap.formats.scalars import read_number
+
+# MERGED: S-expressions with places. PDDL ignores letter case, so words are lowered.
+
+_TOKEN: Final = re.compile(r"[()]|;.*|\??[^\s();?]+|\?")
+
+
+def parse_lists(source: str, file: str) -> ListNode:
+    """The one list that a PDDL file holds."""
+    stack = [ListNode([], Place(file))]
+    for line, content in enumerate(source.split("\n"), 1):
+        for match in _TOKEN.finditer(content):
+            token, place = match.group(), Place(file, line, match.start() + 1)
+            if token == "(":
+                check_nesting(len(stack), place)
+                stack[-1].items.append(opened := ListNode([], place))
+                stack.append(opened)
+            elif token == ")":
+                if len(stack) == 1:
+                    raise DomainError.at(place, "this ')' closes nothing")
+                stack.pop()
+            elif not token.startswith(";"):
+                stack[-1].items.append(ScalarNode(token.lower(), place))
+    if len(stack) > 1:
+        raise DomainError.at(stack[-1].place, "this '(' is never closed")
+    found = stack[0].items
+    if len(found) != 1 or not isinstance(found[0], ListNode) or head(found[0]) != "define":
+        place_of_fault = found[-1].place if found else Place(file)
+        raise DomainError.at(place_of_fault, "a PDDL file holds one (define ...)")
+    return found[0]
+
+
+def head(node: DocumentNode) -> str:
+    """The word that a list starts with, or nothing."""
+    first = node.items[0] if isinstance(node, ListNode) and node.items else None
+    return first.text if isinstance(first, ScalarNode) else ""
+
+
+def items(node: DocumentNode) -> list[DocumentNode]:
+    if not isinstance(node, ListNode):
+        raise DomainError.at(node.place, "expected a list in parentheses here")
+    return node.items
+
+
+def word(node: DocumentNode) -> str:
+    if not isinstance(node, ScalarNode):
+        raise DomainError.at(node.place, "expected a name here, not a list")
+    return node.text
+
+
+def arguments(node: DocumentNode, count: int) -> list[DocumentNode]:
+    """What follows a list's head, which must be `count` things."""
+    found = items(node)[1:]
+    if len(found) != count:
+        message = f"'{head(node)}' takes {count} argument{'s' * (count != 1)}, not {len(found)}"
+        raise DomainError.at(node.place, message)
+    return found
+
+
+def typed_names(nodes: list[DocumentNode]) -> list[tuple[DocumentNode, list[DocumentNode]]]:
+    """Each name in `a b - t c`, with the types that it may have: none if none is given."""
+    typed: list[tuple[DocumentNode, list[DocumentNode]]] = []
+    waiting: list[DocumentNode] = []
+    remaining = iter(nodes)
+    for node in remaining:
+        if not (isinstance(node, ScalarNode) and node.text == "-"):
+            waiting.append(node)
+            continue
+        type_ = next(remaining, None)
+        if type_ is None:
+            raise DomainError.at(node.place, "a type must follow '-'")
+        types = items(type_)[1:] if head(type_) == "either" else [type_]
+        typed += [(name, types) for name in waiting]
+        waiting = []
+    return typed + [(name, []) for name in waiting]
+
+
+# MERGED: A PDDL domain and problem as they are written, before grounding.
+
+Atom: TypeAlias = tuple[str, ...]
+"""A predicate or a function, then its arguments; those that start with `?` are variables."""
+
+
+class Literal(NamedTuple):
+    atom: Atom
+    positive: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ActionSchema:
+    name: str
+    parameters: dict[str, list[str]]
+    """The types that each variable may have."""
+    conditions: list[Literal]
+    effects: list[Literal]
+    costs: list[float | Atom]
+    place: Place | None
+
+
+@dataclass(slots=True)
+class LiftedTask:
+    name: str = ""
+    supertypes: dict[str, list[str]] = field(default_factory=lambda: {"object": []})
+    objects: dict[str, list[str]] = field(default_factory=dict)
+    schemas: dict[str, ActionSchema] = field(default_factory=dict)
+    initial: dict[Atom, None] = field(default_factory=dict)
+    values: dict[Atom, float] = field(default_factory=dict)
+    goal: list[Literal] | None = None
+    has_metric: bool = False
+    """Without one, every action costs 1."""
+    _subtypes: dict[tuple[str, ...], set[str]] = field(default_factory=dict, init=False)
+
+    def holds_at_first(self, atom: Atom) -> bool:
+        return atom[1] == atom[2] if atom[0] == "=" else atom in self.initial
+
+    def subtypes(self, types: list[str]) -> set[str]:
+        """These types, and all that are below them. Ask only once every type is declared."""
+        if (key := tuple(types)) not in self._subtypes:
+            found = set(self.supertypes if "object" in types else types)
+            while more := {t for t, up in self.supertypes.items() if found & {*up}} - found:
+                found |= more
+            self._subtypes[key] = found
+        return self._subtypes[key]
+
+    def objects_of(self, types: list[str]) -> dict[str, None]:
+        wanted = self.subtypes(types)
+        return {name: None for name, own in self.objects.items() if not wanted.isdisjoint(own)}
+
 
 _BEYOND_THE_SUBSET: Final = frozenset(
     {"and", "or", "not", "imply", "exists", "forall", "when", "preference", "oneof"}
@@ -23,33 +150,33 @@ Signatures: TypeAlias = dict[str, list[list[str]]]
 """The types that each argument of each predicate or function may have."""
 
 
-def read_problem(first: Items, second: Items) -> Problem:
+def read_problem(first: ListNode, second: ListNode) -> LiftedTask:
     """The two files may come in either order."""
     by_kind = {head(file.items[1]): file for file in (first, second) if len(file.items) > 1}
     if by_kind.keys() != {"domain", "problem"}:
         expected = "expected one (define (domain ...)) and one (define (problem ...))"
         raise DomainError.at(second.place, expected)
-    return _Reader().read(by_kind["domain"], by_kind["problem"])
+    return _PddlReader().read(by_kind["domain"], by_kind["problem"])
 
 
-def _unsupported(node: Node, name: str) -> DomainError:
+def _unsupported(node: DocumentNode, name: str) -> DomainError:
     subset = "STRIPS with types, constants, equality, negative conditions and action costs"
     return DomainError.at(node.place, f"'{name}' is not supported; the PDDL read is {subset}")
 
 
-class _Reader:
+class _PddlReader:
     def __init__(self) -> None:
-        self._problem = Problem()
+        self._problem = LiftedTask()
         self._predicates: Signatures = {"=": [["object"], ["object"]]}
         self._functions: Signatures = {_TOTAL_COST[0]: []}
 
-    def read(self, domain: Items, problem: Items) -> Problem:
+    def read(self, domain: ListNode, problem: ListNode) -> LiftedTask:
         self._problem.name = word(arguments(problem.items[1], 1)[0])
         domain_name = word(arguments(domain.items[1], 1)[0])
         for section in problem.items[2:]:
             if head(section) == ":domain" and word(arguments(section, 1)[0]) != domain_name:
                 raise DomainError.at(section.place, f"this problem is not for '{domain_name}'")
-        readers: dict[str, Callable[[Node], object]] = {
+        readers: dict[str, Callable[[DocumentNode], object]] = {
             ":requirements": items,
             ":domain": items,
             ":types": self._types,
@@ -72,41 +199,43 @@ class _Reader:
             raise DomainError.at(problem.place, "the problem has no (:goal ...)")
         return self._problem
 
-    def _types(self, section: Node) -> None:
+    def _types(self, section: DocumentNode) -> None:
         supertypes = self._problem.supertypes
         for name, above in typed_names(items(section)[1:]):
             supertypes.setdefault(word(name), []).extend(map(word, above))
             for type_ in above:
                 supertypes.setdefault(word(type_), [])
 
-    def _typed(self, nodes: list[Node]) -> dict[str, list[str]]:
+    def _typed(self, nodes: list[DocumentNode]) -> dict[str, list[str]]:
         typed: dict[str, list[str]] = {}
         for name, types in typed_names(nodes):
             typed.setdefault(word(name), []).extend(self._types_in(types))
         return typed
 
-    def _types_in(self, nodes: list[Node]) -> list[str]:
+    def _types_in(self, nodes: list[DocumentNode]) -> list[str]:
         return [_known("type", node, self._problem.supertypes) for node in nodes] or ["object"]
 
-    def _objects(self, section: Node) -> None:
+    def _objects(self, section: DocumentNode) -> None:
         for name, types in self._typed(items(section)[1:]).items():
             self._problem.objects.setdefault(name, []).extend(types)
 
-    def _signatures(self, section: Node, signatures: Signatures) -> None:
+    def _signatures(self, section: DocumentNode, signatures: Signatures) -> None:
         for signature, results in typed_names(items(section)[1:]):
             if results and word(results[0]) != "number":
                 raise _unsupported(results[0], f"a function of type {word(results[0])}")
             typed = typed_names(items(signature)[1:])
             signatures[head(signature)] = [self._types_in(types) for _, types in typed]
 
-    def _action(self, section: Node) -> None:
+    def _action(self, section: DocumentNode) -> None:
         _, *rest = items(section)
         if len(rest) % 2 == 0:
             raise DomainError.at(section.place, "an action is a name, then :key value pairs")
         name = word(rest[0])
         if name in self._problem.schemas:
             raise DomainError.at(rest[0].place, f"the action '{name}' is defined twice")
-        parts: dict[str, Node] = dict.fromkeys((":parameters", ":precondition", ":effect"), Items())
+        parts: dict[str, DocumentNode] = dict.fromkeys(
+            (":parameters", ":precondition", ":effect"), ListNode()
+        )
         for key, value in zip(rest[1::2], rest[2::2], strict=True):
             if word(key) not in parts:
                 raise _unsupported(key, word(key))
@@ -123,45 +252,47 @@ class _Reader:
                 effects.append(self._literal(node, parameters))
                 if effects[-1].atom[0] == "=":
                     raise DomainError.at(node.place, "an effect cannot change '='")
-        schema = Schema(name, parameters, conditions, effects, costs, section.place)
+        schema = ActionSchema(name, parameters, conditions, effects, costs, section.place)
         self._problem.schemas[name] = schema
 
-    def _cost(self, node: Node, variables: Typed) -> float | Atom:
+    def _cost(self, node: DocumentNode, variables: Typed) -> float | Atom:
         function, amount = arguments(node, 2)
         if (head(function),) != _TOTAL_COST:
             raise _unsupported(node, f"increase ({head(function)})")
-        if isinstance(amount, Scalar):
+        if isinstance(amount, ScalarNode):
             return _amount(amount)
         if (head(amount),) == _TOTAL_COST:
             raise _unsupported(amount, "a cost that reads total-cost")
         return self._atom(amount, variables, "function", self._functions)
 
-    def _init(self, section: Node) -> None:
+    def _init(self, section: DocumentNode) -> None:
         for node in items(section)[1:]:
             if head(node) == "=":
                 function, value = arguments(node, 2)
                 atom = self._atom(function, {}, "function", self._functions)
                 self._problem.values[atom] = _amount(value)
-            elif head(node) == "at" and isinstance(items(node)[-1], Items):
+            elif head(node) == "at" and isinstance(items(node)[-1], ListNode):
                 raise _unsupported(node, "a timed initial literal")
             elif (literal := self._literal(node, {})).positive:
                 self._problem.initial[literal.atom] = None
 
-    def _goal(self, section: Node) -> None:
+    def _goal(self, section: DocumentNode) -> None:
         self._problem.goal = [self._literal(n, {}) for n in _conjuncts(arguments(section, 1)[0])]
 
-    def _metric(self, section: Node) -> None:
+    def _metric(self, section: DocumentNode) -> None:
         direction, measure = arguments(section, 2)
         if word(direction) != "minimize" or (head(measure),) != _TOTAL_COST:
             raise _unsupported(section, f":metric {word(direction)} ({head(measure)})")
         self._problem.has_metric = True
 
-    def _literal(self, node: Node, variables: Typed) -> Literal:
+    def _literal(self, node: DocumentNode, variables: Typed) -> Literal:
         positive = head(node) != "not"
         atom = node if positive else arguments(node, 1)[0]
         return Literal(self._atom(atom, variables, "predicate", self._predicates), positive)
 
-    def _atom(self, node: Node, variables: Typed, what: str, signatures: Signatures) -> Atom:
+    def _atom(
+        self, node: DocumentNode, variables: Typed, what: str, signatures: Signatures
+    ) -> Atom:
         if not items(node):
             raise DomainError.at(node.place, f"expected a {what} here")
         if head(node) in _BEYOND_THE_SUBSET and head(node) not in signatures:
@@ -169,7 +300,7 @@ class _Reader:
         signature = signatures[_known(what, items(node)[0], signatures)]
         terms = arguments(node, len(signature))
         for term, wanted in zip(terms, signature, strict=True):
-            if isinstance(term, Items):
+            if isinstance(term, ListNode):
                 raise _unsupported(term, f"the function ({head(term)}) as an argument")
             is_variable = word(term).startswith("?")
             among = variables if is_variable else self._problem.objects
@@ -180,19 +311,19 @@ class _Reader:
         return head(node), *map(word, terms)
 
 
-def _known(what: str, node: Node, among: Mapping[str, object]) -> str:
+def _known(what: str, node: DocumentNode, among: Mapping[str, object]) -> str:
     if word(node) not in among:
-        raise DomainError.at(node.place, unknown(what, word(node), among))
+        raise DomainError.at(node.place, unknown_name_message(what, word(node), among))
     return word(node)
 
 
-def _amount(node: Node) -> float:
-    if not 0 <= (amount := number(node)) <= MAX_FLOAT:
+def _amount(node: DocumentNode) -> float:
+    if not 0 <= (amount := read_number(node)) <= MAX_FLOAT:
         raise DomainError.at(node.place, "a cost must be from 0 to 1e9")
     return amount
 
 
-def _conjuncts(node: Node) -> Iterator[Node]:
+def _conjuncts(node: DocumentNode) -> Iterator[DocumentNode]:
     if head(node) == "and":
         for part in items(node)[1:]:
             yield from _conjuncts(part)

@@ -7,6 +7,6 @@ are written once, each value stands alone.
 """
 
 from goap.history.codec.decoding import Decoder
-from goap.history.codec.encoding import Encoder, compact
+from goap.history.codec.encoding import Encoder, to_json_line
 
-__all__ = ["Decoder", "Encoder", "compact"]
+__all__ = ["Decoder", "Encoder", "to_json_line"]

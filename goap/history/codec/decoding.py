@@ -7,12 +7,12 @@ from types import NoneType, UnionType
 from typing import Any, Final, TypeAlias, TypeVar, get_args, get_origin
 
 from goap.agent.events import EVENT_TYPES, Decided, Event
+from goap.errors import GoapError
+from goap.expr.values import Value
 from goap.formats.document import from_document
 from goap.history.codec.schema import is_object, schema
 from goap.history.codec.searches import unpacked
 from goap.model.domain import Domain
-from goap.model.errors import GoapError
-from goap.model.values import Value
 
 T = TypeVar("T")
 

@@ -10,11 +10,11 @@ from types import NoneType, UnionType
 from typing import Any, Final, TypeAlias, get_args, get_origin
 
 from goap.agent.events import Decided, Event
+from goap.expr.values import to_builtin
 from goap.formats.document import to_document
 from goap.history.codec.schema import is_object, schema
 from goap.history.codec.searches import packed
 from goap.model.domain import Domain
-from goap.model.values import plain
 from goap.search.record import as_dict
 
 Writer: TypeAlias = Callable[[Any], Any]
@@ -24,12 +24,12 @@ _LARGEST: Final = 1e299
 
 def _scalar(value: object) -> object:
     """A domain that was built in Python may hold NumPy scalars."""
-    if (built_in := plain(value)) is value:
+    if (built_in := to_builtin(value)) is value:
         raise TypeError(f"{type(value).__name__} cannot be written as JSON")
     return built_in
 
 
-compact: Final = json.JSONEncoder(
+to_json_line: Final = json.JSONEncoder(
     separators=(",", ":"), check_circular=False, default=_scalar
 ).encode
 """JSON-ready data as one line of ASCII."""
@@ -50,7 +50,7 @@ class Encoder:
         return (self._writers.get(type(value)) or self._object(type(value)))(value)
 
     def dumps(self, value: object) -> str:
-        return compact(self.encode(value))
+        return to_json_line(self.encode(value))
 
     def _writer(self, hint: Any) -> Writer | None:
         """None for what is JSON-ready as it is."""

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from goap.agent.events import Decided
-from goap.model.errors import GoapError
-from goap.model.values import Value
+from goap.errors import GoapError
+from goap.expr.values import Value
 from goap.search.decision import Decision
 from goap.search.record import RecordDefaults, SearchRecord
 
@@ -20,8 +20,12 @@ def packed(decided: Decided) -> dict[str, Any]:
     data = {}
     for goal, record in decided.searches.items():
         like, seated = None, None
-        if record.seats is not None:
-            same = (p for p in scenes if p[1].scene == record.scene and p[1].seats == record.seats)
+        if record.slot_shape is not None:
+            same = (
+                p
+                for p in scenes
+                if p[1].slot_values == record.slot_values and p[1].slot_shape == record.slot_shape
+            )
             like, seated = next(same, (None, None))
         data[goal] = record.to_data(RecordDefaults(goal, decided.facts, plans.get(goal), seated))
         if like is None:

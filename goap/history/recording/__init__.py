@@ -1,6 +1,6 @@
 """Recordings: the past of a simulation in one SQLite file. See docs/recordings.md."""
 
-from goap.history.recording.file import SUFFIX, RecordingError
+from goap.history.recording.database import SUFFIX, RecordingError
 from goap.history.recording.reader import Recording
 from goap.history.recording.recorder import Recorder, record
 

@@ -1,4 +1,4 @@
-"""Reads a recording as a `Past`, holding in memory only what was last asked for."""
+"""Reads a recording as a `HistorySource`, holding in memory only what was last asked for."""
 
 import math
 import os
@@ -8,26 +8,24 @@ from pathlib import Path
 from typing import Final, NamedTuple, Self
 
 from goap.agent import events
-from goap.history.keyframe import Keyframe
-from goap.history.measures import Measure
+from goap.errors import look_up
+from goap.history.apply_event import Keyframe, _apply_change, moment_from_snapshot
 from goap.history.moment import Moment
-from goap.history.past import Past, Query
-from goap.history.recording.overview import Overview
-from goap.history.recording.store import Store
+from goap.history.recording.store import CrowdReader, RecordingStore
 from goap.history.roster import RosterLine
 from goap.history.samples import Marker, Sample
-from goap.history.succession import after, restored
-from goap.history.track import Track
-from goap.model.domain import named
+from goap.history.source import EventQuery, HistorySource
+from goap.history.stats import Metric
+from goap.history.timeline import Track
 
 _REACH: Final = 1000
 """An agent's events that a track holds on either side of the time asked for."""
 _MARGIN: Final = 250
 """It is made anew once fewer than these are left on a side."""
 _SHAPING: Final = (
-    events.Snapshot,
+    events.AgentSnapshot,
     events.ModeChanged,
-    events.RestraintsChanged,
+    events.RestrictionsChanged,
     events.Decided,
     events.AgentRemoved,
 )
@@ -41,7 +39,7 @@ class _Window(NamedTuple):
     """It serves the times from `low` up to, but not including, `high`."""
 
 
-class Recording(Past):
+class Recording(HistorySource):
     """Opens a `.goaprec` file, which it never changes.
 
     Raises `RecordingError` if the file is missing, foreign, newer or damaged. In a large file,
@@ -51,13 +49,13 @@ class Recording(Past):
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.start, self.now, self.gaps = 0.0, 0.0, []
-        self._store = Store(self.path)
+        self._store = RecordingStore(self.path)
         self._ids: dict[str, int] = {}
         self._last = 0
         """The id of the latest event that has been taken in."""
         self._windows: dict[tuple[str, int], _Window] = {}
-        self._overview = Overview(self._store)
-        self._known_totals: dict[Measure, dict[str, float]] = {}
+        self._overview = CrowdReader(self._store)
+        self._known_totals: dict[Metric, dict[str, float]] = {}
         with ExitStack() as undo, self._store.guarded():
             undo.callback(self.close)
             self.name = str(self._store.value("SELECT value FROM about WHERE key = 'name'"))
@@ -116,25 +114,25 @@ class Recording(Past):
 
     def decisions(self) -> tuple[int, Iterator[Moment]]:
         with self._store.guarded():
-            count = round(sum(self._totals(Measure.REPLANS).values()))
+            count = round(sum(self._totals(Metric.REPLANS).values()))
         entries = self._entries(_SHAPING, None, self._last)
         return count, (moment for event, moment in entries if isinstance(event, events.Decided))
 
     def entries(self, agent: str | None = None) -> Iterator[tuple[events.Event, Moment]]:
-        id_ = None if agent is None else named("agent", agent, self._ids)
+        id_ = None if agent is None else look_up("agent", agent, self._ids)
         return self._entries((events.Event,), id_, self._last)
 
     def _entries(
         self, kinds: tuple[type[events.Event], ...], agent: int | None, last: int
     ) -> Iterator[tuple[events.Event, Moment]]:
         moments: dict[str, Moment] = {}
-        query = Query((), None, kinds, -math.inf, math.inf, newest_first=False)
+        query = EventQuery((), None, kinds, -math.inf, math.inf, newest_first=False)
         with self._store.guarded():
             for event in self._store.select(query, agent, last):
-                if isinstance(event, events.Snapshot):
-                    moment = restored(event, moments.pop(event.agent, None))
+                if isinstance(event, events.AgentSnapshot):
+                    moment = moment_from_snapshot(event, moments.pop(event.agent, None))
                 else:
-                    moment = after(moments.pop(event.agent), event)
+                    moment = _apply_change(moments.pop(event.agent), event)
                 if not isinstance(event, events.AgentRemoved):
                     moments[event.agent] = moment
                 yield event, moment
@@ -149,7 +147,7 @@ class Recording(Past):
         """The latest of each reach is kept."""
         window = self._windows.get((agent, reach))
         if window is None or not window.low <= t < window.high:
-            id_ = named("agent", agent, self._ids)
+            id_ = look_up("agent", agent, self._ids)
             with self._store.guarded():
                 window = self._read_window(id_, t, reach)
             others = {key: each for key, each in self._windows.items() if key[1] != reach}
@@ -184,7 +182,7 @@ class Recording(Past):
             rest = store.events(store.bodies(agent, base[0][0], last)[1:])
         else:
             rest = store.events(store.bodies(agent, 1, last))
-            if not isinstance(snapshot := next(rest, None), events.Snapshot):
+            if not isinstance(snapshot := next(rest, None), events.AgentSnapshot):
                 raise ValueError("an agent's first event is not a snapshot")
             track = Track(snapshot)
         for event in rest:
@@ -195,13 +193,13 @@ class Recording(Past):
         with self._store.guarded():
             return self._overview.sample(t)
 
-    def _select(self, query: Query) -> Iterator[events.Event]:
+    def _select(self, query: EventQuery) -> Iterator[events.Event]:
         if query.agent is not None and query.agent not in self._ids:
             return iter(())
         agent = None if query.agent is None else self._ids[query.agent]
         return self._store.select(query, agent, self._last)
 
-    def _totals(self, measure: Measure) -> dict[str, float]:
+    def _totals(self, measure: Metric) -> dict[str, float]:
         if measure not in self._known_totals:
             first, last = self._bin_range(None, None)
             bins = self._bins(measure, first, last, last + 1)
@@ -209,7 +207,7 @@ class Recording(Past):
         return self._known_totals[measure]
 
     def _bins(
-        self, measure: Measure, first: int, last: int, width: int
+        self, measure: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
         with self._store.guarded():
             rows = self._store.rows(

@@ -1,6 +1,6 @@
 from goap.compiler.task import Task
+from goap.expr.values import Value
 from goap.model.state import State
-from goap.model.values import Value
 from goap.search.callbacks import CallbackCache
 from goap.search.kernel import Beam, Columns, NodeRow, Solution
 from goap.search.result import Plan

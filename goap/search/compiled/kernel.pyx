@@ -17,7 +17,7 @@ import array
 import time
 from itertools import accumulate
 
-from goap.model import terms, values
+from goap.expr import terms, values
 from goap.search import kernel as contract, result
 from goap.search.heuristics import demand as reference_demand
 

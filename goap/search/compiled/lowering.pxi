@@ -43,7 +43,7 @@ cdef class Lowering:
             out.opcode = ASK
             out.constant.whole = len(self.callbacks)
             self.callbacks.append(term)
-        elif isinstance(term, terms.Table):
+        elif isinstance(term, terms.PositionTable):
             out[0] = self.table(term)[0]
         elif term.operator == "clamp":
             raised = terms.Op("max", term.args[:2], type=term.type)

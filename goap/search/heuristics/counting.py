@@ -62,7 +62,7 @@ class _Counts:
     def __init__(self, task: Task, state: int, true_atoms: set[int]) -> None:
         relaxation, model = task.relaxation, task.resources
         self._relaxation, self._model, self._true = relaxation, model, true_atoms
-        self._makers = relaxation.makers() if relaxation.masked else model.makers
+        self._makers = relaxation.rules_by_effect() if relaxation.masked else model.achievers
         self._stocks = [
             sum(weight * (task.layout.code(state, v) + v.base) for v, weight in weights)
             for weights in model.weights

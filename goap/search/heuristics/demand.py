@@ -17,9 +17,9 @@ from typing import Final, NamedTuple
 
 from goap.compiler.resources import NONE, Flow
 from goap.compiler.task import Task
-from goap.model.values import UndefinedError, cost_units
+from goap.expr.values import UndefinedError, cost_units
 from goap.search.kernel import DEAD_END, MAX_TOTAL
-from goap.search.reference.packed import Reader
+from goap.search.reference.packed import PackedReader
 
 MOST_USES: Final = 1e9
 """One shortage never asks for more uses of an action."""
@@ -28,7 +28,7 @@ PASSES: Final = 4
 """Demand that goes round a loop is followed for at most this many choices for each rule."""
 
 
-class Item(NamedTuple):
+class ShoppingListItem(NamedTuple):
     """One entry of the list: a rule that is used for an atom, or for a shortage of a resource."""
 
     rule: int
@@ -47,16 +47,19 @@ class ShoppingList(NamedTuple):
     """By rule."""
     costs: list[int]
     """By rule, the cost of one use."""
-    items: list[Item]
+    items: list[ShoppingListItem]
 
 
 class DemandHeuristic:
     """Makes the shopping list of a packed state."""
 
-    def __init__(self, task: Task, reader: Reader) -> None:
+    def __init__(self, task: Task, reader: PackedReader) -> None:
         relaxation, self.resources = task.relaxation, task.resources
         self.rules, self.goal = relaxation.rules, relaxation.goal
-        self._true_in, self._waiting = reader.true_atoms(relaxation), relaxation.waiting()
+        self._true_in, self._waiting = (
+            reader.true_atoms(relaxation),
+            relaxation.rules_by_precondition(),
+        )
         self._adds = [rule.adds + rule.climbs for rule in self.rules]
         self._unmet = [len(rule.needs) for rule in self.rules]
         self._least_costs = [rule.cost for rule in self.rules]
@@ -186,7 +189,7 @@ class _Demand:
         self._atoms = [self._goal]
         self._pending = 0
         """A bit for each resource that may be short."""
-        self._items: list[Item] = []
+        self._items: list[ShoppingListItem] = []
         self._total = 0.0
 
     def meet(self) -> ShoppingList:
@@ -210,12 +213,12 @@ class _Demand:
         rule = self._reach.supporter[atom]
         if assigner != NONE and not self._reach.unmet[assigner]:
             rule = assigner
-        self._items.append(Item(rule, 1.0, atom))
+        self._items.append(ShoppingListItem(rule, 1.0, atom))
         self._use(rule, 1.0, at_end=atom == self._goal)
 
     def _achievers(self, atom: int) -> list[int]:
         assigner = self._model.assigners[atom]
-        return self._model.makers[atom] if assigner == NONE else [assigner]
+        return self._model.achievers[atom] if assigner == NONE else [assigner]
 
     def _shortage(self, resource: int) -> float:
         leftover = self._leftover[resource]
@@ -239,7 +242,7 @@ class _Demand:
             if flow.source != NONE:
                 self._consumed[flow.source] += shortage / flow.rate
                 self._pending |= 1 << flow.source
-        self._items.append(Item(flow.rule, uses, NONE, resource, shortage))
+        self._items.append(ShoppingListItem(flow.rule, uses, NONE, resource, shortage))
         self._pending |= 1 << resource
         self._use(flow.rule, uses, at_end=False)
 
@@ -287,7 +290,7 @@ class _Demand:
             self._visited[number] = True
             if any(self._reach.supporter[atom] != _TRUE for atom in atoms):
                 self._total += float(cost)
-                self._items.append(Item(rule, 0.0, switch_cost=cost))
+                self._items.append(ShoppingListItem(rule, 0.0, switch_cost=cost))
         for atom in self._rules[rule].needs:
             if threshold := self._model.thresholds.get(atom):
                 demand = self._final if at_end else self._peak

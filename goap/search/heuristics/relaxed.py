@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
 
-from goap.compiler.relaxation import Counter, Relaxation
-from goap.compiler.variables import Layout, raw_number
-from goap.model.values import UndefinedError
+from goap.compiler.relaxation import Relaxation, StepCounter
+from goap.compiler.variables import StateLayout, raw_number
+from goap.expr.values import UndefinedError
 from goap.search.kernel import DEAD_END, MAX_TOTAL
-from goap.search.reference.packed import Reader
+from goap.search.reference.packed import PackedReader
 
 
 class RelaxedHeuristic:
     """The admissible estimates of a packed state that a relaxed task gives."""
 
-    def __init__(self, relaxation: Relaxation, layout: Layout, reader: Reader) -> None:
+    def __init__(self, relaxation: Relaxation, layout: StateLayout, reader: PackedReader) -> None:
         self._relaxation = relaxation
         self._layout = layout
         self._rules = relaxation.rules
@@ -26,8 +26,8 @@ class RelaxedHeuristic:
         }
         self._costs = [rule.cost for rule in self._rules]
         self._needs = [len(rule.needs) for rule in self._rules]
-        self._waiting = relaxation.waiting()
-        self._makers = relaxation.makers()
+        self._waiting = relaxation.rules_by_precondition()
+        self._makers = relaxation.rules_by_effect()
 
     def hmax(self, state: int) -> int:
         """The cost of the dearest chain of rules that the goal needs."""
@@ -109,7 +109,7 @@ class RelaxedHeuristic:
                         heappush(queue, (cost, added))
         return reached
 
-    def _climb(self, counter: Counter, state: int) -> int:
+    def _climb(self, counter: StepCounter, state: int) -> int:
         """The least that steps can cost to carry a counter to its threshold."""
         variable = counter.variable
         code = self._layout.code(state, variable)
@@ -124,7 +124,7 @@ class RelaxedHeuristic:
         by_rate = gap // counter.best_step * counter.best_step_cost
         return min(max(by_count, by_rate), MAX_TOTAL)
 
-    def _position(self, counter: Counter, state: int) -> int:
+    def _position(self, counter: StepCounter, state: int) -> int:
         """Where a computed threshold lies, or 0 if it is not within the fact's range."""
         variable = counter.variable
         try:

@@ -5,11 +5,11 @@ from enum import StrEnum
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.compiler.task import Task
-from goap.model.terms import constant
-from goap.model.values import MICRO, UndefinedError, cost_units
+from goap.expr.terms import constant
+from goap.expr.values import MICRO, UndefinedError, cost_units
 from goap.search.heuristics.demand import DemandHeuristic
 from goap.search.heuristics.relaxed import RelaxedHeuristic
-from goap.search.reference.packed import Reader
+from goap.search.reference.packed import PackedReader
 
 Estimator: TypeAlias = Callable[[int], int]
 """Gives the h of a packed state, in millionths."""
@@ -44,28 +44,28 @@ class HeuristicSpec(NamedTuple):
     admissible: bool
     backward: bool
     """It can guide a backward search."""
-    build: Callable[[Task, Reader], Estimator]
+    build: Callable[[Task, PackedReader], Estimator]
 
 
-def _blind(task: Task, reader: Reader) -> Estimator:
+def _blind(task: Task, reader: PackedReader) -> Estimator:
     is_goal, least_cost = reader.holds(task.goal), task.least_cost
     return lambda state: 0 if is_goal(state) else least_cost
 
 
-def _hmax(task: Task, reader: Reader) -> Estimator:
+def _hmax(task: Task, reader: PackedReader) -> Estimator:
     return RelaxedHeuristic(task.relaxation, task.layout, reader).hmax
 
 
-def _lmcut(task: Task, reader: Reader) -> Estimator:
+def _lmcut(task: Task, reader: PackedReader) -> Estimator:
     return RelaxedHeuristic(task.relaxation, task.layout, reader).lmcut
 
 
-def _count(task: Task, reader: Reader) -> Estimator:
+def _count(task: Task, reader: PackedReader) -> Estimator:
     wants = [reader.holds(guard) for guard in task.wants]
     return lambda state: MICRO * sum(not holds(state) for holds in wants)
 
 
-def _own(task: Task, reader: Reader) -> Estimator:
+def _own(task: Task, reader: PackedReader) -> Estimator:
     own = reader.value(task.estimate or constant(0))
 
     def estimate(state: int) -> int:

@@ -9,30 +9,29 @@ the last step of a shortest cheapest plan into the formula must do so.
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from goap.compiler.actions import Condition, asks
+from goap.compiler.actions import AnalysedEffect, Condition, has_callback
 from goap.compiler.conditions import (
     FALSE,
     TRUE,
-    All,
+    AllOf,
+    AnyOf,
     Formula,
-    Some,
     Test,
     all_of,
+    any_of,
     atoms,
     conjuncts,
-    some_of,
-    within,
+    make_test,
 )
-from goap.compiler.effects import Write
 from goap.compiler.task import Task
-from goap.compiler.variables import Spans, Variable, contains, intersection, merged
-from goap.model.errors import GoapError
-from goap.model.printer import text
-from goap.model.values import MICRO, Value
+from goap.compiler.variables import Spans, Variable, contains, intersection, union
+from goap.errors import GoapError
+from goap.expr.printer import to_source
+from goap.expr.values import MICRO, Value
 from goap.search.heuristics.relaxed import RelaxedHeuristic
 from goap.search.heuristics.table import Heuristic
 from goap.search.reference.forward import order_ties
-from goap.search.reference.packed import Reader
+from goap.search.reference.packed import PackedReader
 
 
 class BackwardSpace:
@@ -44,7 +43,7 @@ class BackwardSpace:
         heuristic: Heuristic,
         row: Sequence[Value],
         packed: int,
-        reader: Reader,
+        reader: PackedReader,
         steps: int,
     ) -> None:
         """`packed` is the start state's `row`, and `steps` bounds the length of a plan."""
@@ -75,7 +74,7 @@ class BackwardSpace:
     def is_goal(self, formula: Formula) -> bool:
         if isinstance(formula, Test):
             return contains(formula.spans, self._task.layout.code(self._start, formula.variable))
-        if isinstance(formula, Some):
+        if isinstance(formula, AnyOf):
             return any(map(self.is_goal, formula.parts))
         return all(map(self.is_goal, conjuncts(formula)))
 
@@ -110,7 +109,7 @@ class BackwardSpace:
         return max(map(self._hmax, conjuncts(formula)), default=0)
 
     def _relaxed(self, formula: Formula) -> RelaxedHeuristic:
-        relaxation = self._task.relaxed_actions.towards(formula)
+        relaxation = self._task.relaxed_actions.with_goal(formula)
         return RelaxedHeuristic(relaxation, self._task.layout, self._reader)
 
     def _find_achievers(self, test: Test) -> list[int]:
@@ -120,7 +119,7 @@ class BackwardSpace:
             if (write := self._writes[operator].get(test.variable)) and write.can_enter(test.spans)
         ]
 
-    def _can_step(self, write: Write) -> Formula:
+    def _can_step(self, write: AnalysedEffect) -> Formula:
         """A step must neither start at none nor overflow."""
         variable, step = write.variable, write.step
         if step is None:
@@ -128,19 +127,19 @@ class BackwardSpace:
         numbers: Spans = ((variable.lowest, variable.top),)
         if variable in self._tight and not write.clamped:
             numbers = intersection(numbers, ((variable.lowest - step, variable.top - step),))
-        return within(variable, numbers)
+        return make_test(variable, numbers)
 
 
-def _regressed(after: Formula, writes: Mapping[Variable, Write]) -> Formula:
+def _regressed(after: Formula, writes: Mapping[Variable, AnalysedEffect]) -> Formula:
     if isinstance(after, Test) and after.variable in writes:
-        return within(after.variable, _preimage(writes[after.variable], after.spans))
-    if isinstance(after, (All, Some)):
-        join = all_of if isinstance(after, All) else some_of
+        return make_test(after.variable, _preimage(writes[after.variable], after.spans))
+    if isinstance(after, (AllOf, AnyOf)):
+        join = all_of if isinstance(after, AllOf) else any_of
         return join([_regressed(part, writes) for part in after.parts])
     return after
 
 
-def _preimage(write: Write, spans: Spans) -> Spans:
+def _preimage(write: AnalysedEffect, spans: Spans) -> Spans:
     """The codes from which `write` leads into `spans`, taking both ends of the range as clamps."""
     lowest, top = write.variable.lowest, write.variable.top
     if write.constant is not None:
@@ -150,7 +149,7 @@ def _preimage(write: Write, spans: Spans) -> Spans:
         (lowest if low == lowest else low - step, top if high == top else high - step)
         for low, high in intersection(spans, numbers)
     )
-    return intersection(merged(shifted), numbers)
+    return intersection(union(shifted), numbers)
 
 
 def check_reversible(task: Task) -> None:
@@ -161,8 +160,12 @@ def check_reversible(task: Task) -> None:
 
     def check_conditions(subject: str, conditions: tuple[Condition, ...]) -> None:
         for term in (condition.term for condition in conditions if not condition.exact):
-            why = "asks a callable" if asks(term) else "does not just compare facts with constants"
-            raise refuse(subject, f"has the condition '{text(term)}', which {why}")
+            why = (
+                "asks a callable"
+                if has_callback(term)
+                else "does not just compare facts with constants"
+            )
+            raise refuse(subject, f"has the condition '{to_source(term)}', which {why}")
 
     check_conditions(f"goal '{task.goal_name}'", task.conditions)
     for index in task.enabled:
@@ -170,9 +173,9 @@ def check_reversible(task: Task) -> None:
         subject = f"action '{action.name}'"
         check_conditions(subject, action.conditions)
         for variable, result in (each for each in operator.results if each[0] in task.variables):
-            effect = f"{variable.fact.name} = {text(result)}"
+            effect = f"{variable.fact.name} = {to_source(result)}"
             raise refuse(
                 subject, f"has the effect '{effect}', which does not set or add a constant"
             )
         if action.cost is not None:
-            raise refuse(subject, f"costs '{text(action.cost)}', which is not a constant")
+            raise refuse(subject, f"costs '{to_source(action.cost)}', which is not a constant")

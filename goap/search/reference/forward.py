@@ -6,10 +6,10 @@ from typing import TypeAlias, TypeVar
 
 from goap.compiler.operators import Operator
 from goap.compiler.task import Task
-from goap.model.values import UndefinedError, cost_units
+from goap.expr.values import UndefinedError, cost_units
 from goap.search.callbacks import CallbackCache
 from goap.search.heuristics.table import HEURISTICS, Heuristic
-from goap.search.reference.packed import Reader
+from goap.search.reference.packed import PackedReader
 
 S = TypeVar("S")
 
@@ -23,7 +23,7 @@ class ForwardSpace:
     def __init__(self, task: Task, heuristic: Heuristic, callbacks: CallbackCache) -> None:
         self._task = task
         self._names = callbacks.names
-        self._reader = Reader(task, callbacks)
+        self._reader = PackedReader(task, callbacks)
         self._operators = {index: self._lower(index) for index in task.enabled}
         self._costs = {
             index: self._reader.value(cost)

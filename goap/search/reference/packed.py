@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from goap.compiler.operators import Guard
+from goap.compiler.operators import PackedCondition
 from goap.compiler.relaxation import Relaxation
 from goap.compiler.task import Task
-from goap.model.evaluation import Evaluator, evaluator, or_false
-from goap.model.terms import Callback, Leaf, Term, all_of
+from goap.expr.evaluate import Evaluator, compile_term, false_if_undefined
+from goap.expr.terms import Callback, Leaf, Term, all_of
 from goap.search.callbacks import CallbackCache
 
 
-class Reader:
+class PackedReader:
     """Makes the functions for one search: its start gives target names and callables' answers."""
 
     def __init__(self, task: Task, callbacks: CallbackCache) -> None:
@@ -18,13 +18,13 @@ class Reader:
         self._callbacks = callbacks
 
     def value(self, term: Term) -> Evaluator[int]:
-        return evaluator(term, self._leaf)
+        return compile_term(term, self._leaf)
 
-    def holds(self, guard: Guard) -> Callable[[int], bool]:
+    def holds(self, guard: PackedCondition) -> Callable[[int], bool]:
         mask, bits, ranges, terms = guard
         if not ranges and not terms:
             return lambda state: state & mask == bits
-        rest = or_false(self.value(all_of(terms))) if terms else None
+        rest = false_if_undefined(self.value(all_of(terms))) if terms else None
 
         def holds(state: int) -> bool:
             for shift, field, first, width in ranges:
@@ -36,7 +36,7 @@ class Reader:
 
     def true_atoms(self, relaxation: Relaxation) -> Callable[[int], list[int]]:
         ranges = relaxation.ranges
-        terms = [(atom, or_false(self.value(term))) for atom, term in relaxation.terms]
+        terms = [(atom, false_if_undefined(self.value(term))) for atom, term in relaxation.terms]
 
         def true_in(state: int) -> list[int]:
             in_range = [

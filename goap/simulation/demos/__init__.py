@@ -7,10 +7,10 @@ from typing import Any, Final, Protocol
 
 import goap
 from goap.simulation.demos.farmer import Farm
-from goap.simulation.demos.guard_post import Post
+from goap.simulation.demos.guard_post import GuardPost
 from goap.simulation.demos.village import Village
 from goap.simulation.demos.woodcutter import Camp
-from goap.simulation.pacing import frames
+from goap.simulation.headless import real_time_ticks
 
 
 class Game(Protocol):
@@ -44,7 +44,7 @@ class Demo:
             goap.link.listen(game.crowd, markers=game.markers, allow=goap.link.Control) as link,
         ):
             game.add_buttons(link)
-            for dt in frames(1 / 30, link):
+            for dt in real_time_ticks(1 / 30, link):
                 commands = game.crowd.tick(dt)
                 if not link.paused:
                     game.update(dt, commands)
@@ -55,6 +55,6 @@ class Demo:
 DEMOS: Final = {
     "woodcutter": Demo("A worker fells trees, until you break his axe.", Camp),
     "farmer": Demo("He harvests until he is tired, and sleeps until he is not.", Farm),
-    "guard_post": Demo("A guard patrols, looks into noises and chases a thief.", Post),
+    "guard_post": Demo("A guard patrols, looks into noises and chases a thief.", GuardPost),
     "village": Demo("Any number of villagers share out trees, rocks and fields.", Village, 24),
 }

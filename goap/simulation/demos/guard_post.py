@@ -17,7 +17,7 @@ LAST_HEARD = goap.Key("LastHeard", tuple)
 
 
 @dataclass(eq=False)
-class Guard(Walker):
+class Guardsman(Walker):
     facing: Point = (1, 0)
 
     def walk(self, dt: float) -> None:
@@ -26,11 +26,11 @@ class Guard(Walker):
         super().walk(dt)
 
 
-class Post:
+class GuardPost:
     def __init__(self, guards: int) -> None:
         self.crowd = goap.Crowd()
         self.guards = [
-            Guard(f"Guard {n + 1}", (2.0 * (n % 8), -2.0 - n // 8)) for n in range(guards)
+            Guardsman(f"Guard {n + 1}", (2.0 * (n % 8), -2.0 - n // 8)) for n in range(guards)
         ]
         self.thief = Walker("Thief", HIDEOUT, speed=2.5)
         self.noise: Point | None = None
@@ -75,15 +75,15 @@ class Post:
     def _abroad(self) -> bool:
         return self.thief.position != HIDEOUT
 
-    def _can_grab(self, guard: Guard) -> bool:
+    def _can_grab(self, guard: Guardsman) -> bool:
         return self._abroad and math.dist(guard.position, self.thief.position) < 1.5
 
     def _somewhere(self) -> Point:
         return self._luck.uniform(0, 14), self._luck.uniform(0, 8)
 
-    def _senses(self) -> goap.Brain[Guard]:
-        brain = goap.Brain[Guard](goap.sample("guard_post"))
-        sight = goap.VisionCone[Guard](
+    def _senses(self) -> goap.Brain[Guardsman]:
+        brain = goap.Brain[Guardsman](goap.sample("guard_post"))
+        sight = goap.VisionCone[Guardsman](
             things=lambda _: [goap.Target("thief", self.thief.position)] if self._abroad else [],
             radius=9,
             degrees=120,
@@ -91,7 +91,7 @@ class Post:
             fact="SeesIntruder",
             stimulus="intruder",
         )
-        hearing = goap.RadiusSensor[Guard](
+        hearing = goap.RadiusSensor[Guardsman](
             things=lambda _: [goap.Target("stone", self.noise)] if self.noise else [],
             radius=12,
             stimulus="noise",
@@ -103,33 +103,33 @@ class Post:
         brain.bind("NearIntruder", read=self._can_grab)
         return brain
 
-    def _behaviours(self, brain: goap.Brain[Guard]) -> None:
+    def _behaviours(self, brain: goap.Brain[Guardsman]) -> None:
         @brain.behaviour("Walk")  # The template: it serves WalkToGate and WalkToTower.
-        async def walk(guard: Guard, step: goap.Step) -> None:
+        async def walk(guard: Guardsman, step: goap.Step) -> None:
             await step.move_to(GATE if step.slots["There"] == "AtGate" else TOWER, progress=1)
 
         @brain.behaviour("Check", "Lean", "LookAround", "RaiseAlarm", "Arrest")
-        async def stand(guard: Guard, step: goap.Step) -> None:
+        async def stand(guard: Guardsman, step: goap.Step) -> None:
             guard.heading = None
             await step.wait(step.action.duration, progress=1)
 
         @brain.behaviour("GoToNoise")
-        async def go_to_noise(guard: Guard, step: goap.Step) -> None:
+        async def go_to_noise(guard: Guardsman, step: goap.Step) -> None:
             await step.move_to(lambda: step.facts[LAST_HEARD] or guard.position, progress=1)
 
         @brain.behaviour("Chase")
-        def chase(guard: Guard, step: goap.Step) -> Iterator[None]:
+        def chase(guard: Guardsman, step: goap.Step) -> Iterator[None]:
             """He runs to where he last saw the thief, and gives up as the memory fades."""
             while not step.facts["NearIntruder"]:
                 guard.move_towards(step.facts[LAST_SEEN] or guard.position)
                 yield
 
         @brain.after("LookAround")
-        def shrug(guard: Guard, agent: goap.Agent[Guard]) -> None:
+        def shrug(guard: Guardsman, agent: goap.Agent[Guardsman]) -> None:
             agent.memory.forget("noise")
 
         @brain.after("Arrest")
-        def throw_out(guard: Guard, agent: goap.Agent[Guard]) -> None:
+        def throw_out(guard: Guardsman, agent: goap.Agent[Guardsman]) -> None:
             self.thief.position, self.thief.heading = HIDEOUT, None
             agent.memory.forget("intruder")
             agent.refresh("sight")

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
-from goap.explain.case import variants_of
-from goap.explain.watching import watcher
-from goap.formats.scalars import literal
-from goap.model.errors import GoapError
-from goap.model.values import micro
-from studio.models.debugger.snapshot import Position, Snapshot
-from studio.models.debugger.tree import Tree
+from goap.errors import GoapError
+from goap.explain.expansion import node_filter
+from goap.explain.probe import action_variants
+from goap.expr.values import to_micro
+from goap.formats.scalars import parse_literal
+from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
+from studio.models.debugger.tree import SearchTree
 
 _SECONDS_A_FRAME: Final = 0.06
 _STEPS_AT_ONCE: Final = 128
 
 
-class Kind(StrEnum):
+class SearchBreakpointKind(StrEnum):
     CONDITION = "when"
     ACTION = "on"
     DEPTH = "depth ≥"
@@ -28,64 +28,70 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Breakpoint:
+class SearchBreakpoint:
     """It is kept as it was typed, and so outlives edits to the domain."""
 
-    kind: Kind
+    kind: SearchBreakpointKind
     text: str = ""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.text}".strip()
 
     @property
-    def said(self) -> str:
-        """To follow `Stopped`."""
-        return f"at {self}" if self.kind in (Kind.DEPTH, Kind.COST) else str(self)
+    def stop_text(self) -> str:
+        """To follow `_Rejection`."""
+        return (
+            f"at {self}"
+            if self.kind in (SearchBreakpointKind.DEPTH, SearchBreakpointKind.COST)
+            else str(self)
+        )
 
-    def test(self, tree: Tree) -> Callable[[int], object]:
+    def node_test(self, tree: SearchTree) -> Callable[[int], object]:
         """Of a node. Raises `GoapError` if the text means nothing in this search."""
         match self.kind:
-            case Kind.CONDITION:
-                return watcher(tree.trace, self.text)
-            case Kind.ACTION:
+            case SearchBreakpointKind.CONDITION:
+                return node_filter(tree.trace, self.text)
+            case SearchBreakpointKind.ACTION:
                 domain = tree.trace.task.domain
-                names = variants_of(domain, self.text) or {domain.action(self.text).name}
+                names = action_variants(domain, self.text) or {domain.action(self.text).name}
                 wanted = {at for at, name in enumerate(tree.trace.actions) if name in names}
                 actions = tree.action.data
                 return lambda node: actions[node] in wanted
-            case Kind.DEPTH:
+            case SearchBreakpointKind.DEPTH:
                 depths, depth = tree.depth.data, self._number()
                 return lambda node: depths[node] >= depth
-            case Kind.COST:
-                costs, cost = tree.g.data, micro(self._number())
+            case SearchBreakpointKind.COST:
+                costs, cost = tree.g.data, to_micro(self._number())
                 return lambda node: costs[node] >= cost
-            case Kind.GOAL:
+            case SearchBreakpointKind.GOAL:
                 last = next(reversed(tree.plan), None)
                 return lambda node: node == last
 
     def _number(self) -> float:
-        number = literal(self.text)
+        number = parse_literal(self.text)
         if isinstance(number, bool) or not isinstance(number, int | float) or not number >= 0:
             raise GoapError(f"a depth or a cost is a number from 0 up, not '{self.text}'")
         return min(number, 1e18)
 
 
-class Breakpoints:
+class SearchBreakpoints:
     def __init__(self) -> None:
-        self.enabled: dict[Breakpoint, bool] = {}
+        self.enabled: dict[SearchBreakpoint, bool] = {}
         """All of them, in the order in which they were set."""
 
-    def flip(self, point: Breakpoint) -> None:
+    def toggle(self, point: SearchBreakpoint) -> None:
         self.enabled[point] = not self.enabled[point]
 
-    def remove(self, point: Breakpoint) -> None:
+    def remove(self, point: SearchBreakpoint) -> None:
         self.enabled.pop(point, None)
 
-    def scan(self, search: Snapshot, after: int, until: int) -> tuple[int, Breakpoint | None]:
+    def scan(
+        self, search: SearchSnapshot, after: int, until: int
+    ) -> tuple[int, SearchBreakpoint | None]:
         """The first step with a hit, or else as far toward `until` as a frame's time allows."""
         deadline, hit = time.monotonic() + _SECONDS_A_FRAME, None
         while after < until and hit is None:
-            position = Position(search, after + 1)
+            position = SearchPosition(search, after + 1)
             offset = position.number - position.step.number
             last = min(until, position.stage.last) - offset
             reached, hit = self._scan_run(position.step.tree, after - offset, last, deadline)
@@ -95,12 +101,12 @@ class Breakpoints:
         return after, hit
 
     def _scan_run(
-        self, tree: Tree, after: int, until: int, deadline: float
-    ) -> tuple[int, Breakpoint | None]:
+        self, tree: SearchTree, after: int, until: int, deadline: float
+    ) -> tuple[int, SearchBreakpoint | None]:
         tests = {}
         for point in filter(self.enabled.get, self.enabled):
             with suppress(GoapError):
-                tests[point] = point.test(tree)
+                tests[point] = point.node_test(tree)
         for first in range(after, until, _STEPS_AT_ONCE) if tests else ():
             last = min(first + _STEPS_AT_ONCE, until)
             for step, node in enumerate(tree.order[first:last].tolist(), first + 1):
@@ -112,10 +118,10 @@ class Breakpoints:
         return until, None
 
 
-def fault_of(point: Breakpoint, tree: Tree) -> str:
+def breakpoint_error(point: SearchBreakpoint, tree: SearchTree) -> str:
     """Why it does not apply to this search; nothing if it does."""
     try:
-        point.test(tree)
+        point.node_test(tree)
     except GoapError as error:
         return str(error)
     return ""

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from goap.compiler.grounding import TargetSlots, ground_listed
+from goap.expr.terms import Const, Leaf, Ref, Term, substitute
 from goap.history.moment import Choice
 from goap.model.domain import Domain
-from goap.model.grounding import grounded
-from goap.model.seating import Seating
 from goap.model.state import State
-from goap.model.terms import Const, Leaf, Ref, Term, substitute
 from goap.search.callbacks import RecordedAnswers
 from goap.search.heuristics.table import HEURISTICS, Heuristic
 from goap.search.record import SearchRecord
@@ -15,7 +14,7 @@ from goap.search.search import Search
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SteppedProblem:
     domain: Domain
     """As it is declared. The search's own may have variants, and facts that describe targets."""
     record: SearchRecord
@@ -24,21 +23,21 @@ class Problem:
     backward: bool
     state: State | None = None
     """To start from, in place of the record's."""
-    trail: tuple[str, ...] = ()
+    prior_actions: tuple[str, ...] = ()
     """The actions that led to that state."""
     cached: bool = False
     """The agent did not search, but was given the result of a search just like this one."""
 
     @classmethod
-    def of(cls, domain: Domain, choice: Choice, record: SearchRecord) -> "Problem":
+    def of(cls, domain: Domain, choice: Choice, record: SearchRecord) -> "SteppedProblem":
         """`record` is one of the searches of `choice`."""
         cached = any(row.cached and row.goal == record.goal for row in choice.decision.rows)
         options, from_game = record.options, choice.reason is not None
         return cls(domain, record, from_game, options.heuristic, options.backward, cached=cached)
 
-    def unvaried(self) -> "Problem":
+    def as_recorded(self) -> "SteppedProblem":
         heuristic, backward = self.record.options.heuristic, self.record.options.backward
-        return replace(self, heuristic=heuristic, backward=backward, state=None, trail=())
+        return replace(self, heuristic=heuristic, backward=backward, state=None, prior_actions=())
 
     @property
     def is_varied(self) -> bool:
@@ -55,22 +54,22 @@ class Problem:
     @property
     def can_reverse(self) -> bool:
         """A backward search needs targets that are constants, and only a file has those."""
-        return self.record.seats is None or not self.from_game
+        return self.record.slot_shape is None or not self.from_game
 
     @property
     def _source(self) -> SearchRecord:
         """The record to run again: backward, with the file's targets as constants."""
         record = self.record
-        if record.seats is None or not self.backward:
+        if record.slot_shape is None or not self.backward:
             return record
-        disabled = record.options.disabled.intersection(grounded(self.domain).actions)
-        return replace(record, options=replace(record.options, disabled=disabled), seats=None)
+        disabled = record.options.disabled.intersection(ground_listed(self.domain).actions)
+        return replace(record, options=replace(record.options, disabled=disabled), slot_shape=None)
 
     @property
-    def vacant(self) -> frozenset[str]:
+    def unused_variants(self) -> frozenset[str]:
         """The names that variants have while no target sits in their seat."""
-        seats = self.record.seats
-        return frozenset(Seating.of(self.domain, seats).variants if seats else ())
+        seats = self.record.slot_shape
+        return frozenset(TargetSlots.of(self.domain, seats).variants if seats else ())
 
     def as_declared(self, term: Term, state: State) -> Term:
         """`term`, with the values that `state` has for the facts that only describe targets."""
@@ -79,7 +78,7 @@ class Problem:
             extra = isinstance(leaf, Ref) and leaf.name not in self.domain.facts
             return Const(state[leaf.name], type=leaf.type) if extra else leaf
 
-        return term if self.record.seats is None else substitute(term, swap)
+        return term if self.record.slot_shape is None else substitute(term, swap)
 
     def search(self, max_expansions: int | None = None) -> Search:
         """Not yet advanced. A game's callables answer from the record; a file's are asked."""
@@ -96,7 +95,7 @@ class Problem:
             optimal=first.options.optimal and can_prove,
         )
         answers = RecordedAnswers(self.record.answers, asking=not self.from_game)
-        context = replace(first.given, start=first.context.start, answers=answers)
+        context = replace(first.original_context, start=first.context.start, answers=answers)
         state, schema = first.start, first.start.schema
         if self.state is not None:
             # The facts that describe targets come last, and only some searches have them.

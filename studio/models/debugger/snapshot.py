@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from goap.explain.improvements import PlanChange, plan_changes
+from goap.explain.steps import PlanChange, plan_changes
 from goap.search.kernel import DEAD_END
 from goap.search.portfolio import Improvement, Phase
 from goap.search.search import Search
-from goap.search.trace import Node
-from studio.models.debugger.tree import Step, Tree
+from goap.search.trace import SearchNode
+from studio.models.debugger.tree import SearchTree, TreeStep
 
 
-class Stage(NamedTuple):
+class SearchStage(NamedTuple):
     """Consecutive steps of one run in one phase: a `Turn` that expanded something."""
 
     phase: Phase
@@ -25,7 +25,7 @@ class Stage(NamedTuple):
     """Subtract it from such a step to get the run's own."""
 
 
-class Snapshot:
+class SearchSnapshot:
     """A copy of a search that is paused or has ended. Costs are in millionths."""
 
     def __init__(self, search: Search) -> None:
@@ -34,7 +34,7 @@ class Snapshot:
         turns = search.turns
         ends = [*(turn.steps_before for turn in turns[1:]), self.steps]
         self.stages = [
-            Stage(phase, run, before + 1, last, before - run_before)
+            SearchStage(phase, run, before + 1, last, before - run_before)
             for (phase, run, before, run_before), last in zip(turns, ends, strict=True)
             if last > before or not before
         ]
@@ -42,7 +42,7 @@ class Snapshot:
         self._changes: dict[int, list[PlanChange]] = {}
 
     @property
-    def is_plain(self) -> bool:
+    def is_single_run(self) -> bool:
         """Whether all of it is one run of A*."""
         return len(self.stages) == 1
 
@@ -52,33 +52,33 @@ class Snapshot:
             self._changes[index] = plan_changes(self._path(index - 1), self._path(index))
         return self._changes[index]
 
-    def _path(self, index: int) -> list[Node]:
+    def _path(self, index: int) -> list[SearchNode]:
         tree = self.trees[self.plans[index].run]
         return tree.trace.path(next(reversed(tree.plan)))
 
-    def _tree(self, search: Search, run: int) -> Tree:
+    def _tree(self, search: Search, run: int) -> SearchTree:
         began = next((stage.first for stage in self.stages if stage.run == run), 0)
         ceiling = min((plan.cost for plan in self.plans if plan.step < began), default=DEAD_END)
         number = next((n for n, plan in enumerate(self.plans, 1) if plan.run == run), None)
-        return Tree(search.trace_of(run), ceiling, number)
+        return SearchTree(search.trace_of(run), ceiling, number)
 
 
 @dataclass(frozen=True)
-class Position:
+class SearchPosition:
     """The whole search after `number` expansions."""
 
-    search: Snapshot
+    search: SearchSnapshot
     number: int
 
     @cached_property
-    def stage(self) -> Stage:
+    def stage(self) -> SearchStage:
         stages = self.search.stages
         return stages[bisect_left(stages, self.number, key=lambda stage: stage.last)]
 
     @cached_property
-    def step(self) -> Step:
+    def step(self) -> TreeStep:
         """The same moment, in the run that made the latest expansion."""
-        return Step(self.search.trees[self.stage.run], self.number - self.stage.offset)
+        return TreeStep(self.search.trees[self.stage.run], self.number - self.stage.offset)
 
     @property
     def is_last(self) -> bool:

@@ -16,14 +16,14 @@ from goap.model.domain import Domain
 from goap.search.heuristics.table import Heuristic
 from goap.search.record import ALGORITHM
 from goap.search.result import Plan
-from studio.models.debugger.breakpoints import Breakpoint, Breakpoints
-from studio.models.debugger.lists import Order
-from studio.models.debugger.problem import Problem
-from studio.models.debugger.snapshot import Position, Snapshot
-from studio.models.debugger.study import Study
-from studio.models.debugger.tree import NEVER, Step
-from studio.models.host import Host
-from studio.models.jobs import Cancelled
+from studio.models.debugger.breakpoints import SearchBreakpoint, SearchBreakpoints
+from studio.models.debugger.node_lists import SortOrder
+from studio.models.debugger.problem import SteppedProblem
+from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
+from studio.models.debugger.stats import SearchStats
+from studio.models.debugger.tree import NEVER, TreeStep
+from studio.models.jobs import CancelToken
+from studio.models.notifier import Notifier
 
 SPEEDS: Final = (1, 2, 5, 20, 100, 1_000, 10_000, 100_000)
 """In steps a second."""
@@ -44,47 +44,53 @@ class _Motion(NamedTuple):
 
 
 class Stepper:
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Notifier) -> None:
         self._host = host
-        self.problem: Problem | None = None
-        self.position: Position | None = None
-        self.picked: int | None = None
+        self.problem: SteppedProblem | None = None
+        self.position: SearchPosition | None = None
+        self.selected_node: int | None = None
         """A node that the user chose to look at, in place of the step's own."""
-        self.breakpoints = Breakpoints()
-        self.hit: Breakpoint | None = None
+        self.breakpoints = SearchBreakpoints()
+        self.hit: SearchBreakpoint | None = None
         """The breakpoint that stopped the cursor where it is."""
-        self.study = Study(host)
+        self.stats = SearchStats(host)
         self.goal: str | None = None
         """Step this goal's search, if the choice made one, in place of the winner's."""
         self.speed = SPEEDS[1]
-        self.orders = {"open": Order(), "closed": Order()}
-        self.afar = False
+        self.sort_orders = {"open": SortOrder(), "closed": SortOrder()}
+        self.shows_overview = False
         """The tree is shown whole, and not as cards."""
-        self.first_step = 1
+        self.initial_step = 1
         """Where the cursor starts on the next search."""
         self._preferred: dict[str, Any] = {}
         """The user's heuristic and direction. They carry over to any search but a game's."""
-        self._before: tuple[Problem, int] | None = None
+        self._before: tuple[SteppedProblem, int] | None = None
         """What was stepped, and where, until it was varied."""
         self._motion: _Motion | None = None
         self._wanted = 0
         """Where the cursor is to be, once the search has got that far."""
 
     @property
-    def step(self) -> Step | None:
+    def step(self) -> TreeStep | None:
         """The cursor, within the run that it is in."""
         return self.position.step if self.position else None
 
     @property
     def node(self) -> int:
-        return self.picked if self.picked is not None else self.step.node if self.step else 0
+        return (
+            self.selected_node
+            if self.selected_node is not None
+            else self.step.node
+            if self.step
+            else 0
+        )
 
     @property
-    def moving(self) -> bool:
+    def is_moving(self) -> bool:
         return self._motion is not None
 
     @property
-    def faithful(self) -> bool | None:
+    def matches_record(self) -> bool | None:
         """Whether this search ended as the recorded one did; None until it has ended."""
         result = self.position.search.result if self.position else None
         if result is None or self.problem is None:
@@ -97,12 +103,12 @@ class Stepper:
         problem = self.problem
         if problem is None or problem.is_varied or problem.record.algorithm == ALGORITHM:
             return False
-        return self.faithful is False
+        return self.matches_record is False
 
     @property
     def result(self) -> Plan | None:
         """How the search ends. Only the record knows if `nearest` kept a game from a proof."""
-        if self.problem and not self.problem.is_varied and self.faithful:
+        if self.problem and not self.problem.is_varied and self.matches_record:
             recorded = self.problem.record.result
             if recorded and recorded.bound is not None:
                 return recorded
@@ -110,19 +116,19 @@ class Stepper:
 
     # Which search
 
-    def take_up(self, domain: Domain, choice: Choice | None) -> None:
+    def load(self, domain: Domain, choice: Choice | None) -> None:
         """Step the search that made `choice`, unless it is being stepped already."""
         record = choice.searches.get(self.goal or "", choice.search) if choice else None
         if choice is None or record is None:
             self._begin(None)
         elif self.problem is None or self.problem.record is not record:
-            problem = Problem.of(domain, choice, record)
-            self.study.forget()
+            problem = SteppedProblem.of(domain, choice, record)
+            self.stats.clear()
             self._begin(problem if problem.from_game else replace(problem, **self._preferred))
 
-    def drop(self) -> None:
+    def reset(self) -> None:
         self._begin(None)
-        self._preferred, self.goal, self.afar = {}, None, False
+        self._preferred, self.goal, self.shows_overview = {}, None, False
         self._before = None
         self.breakpoints.enabled.clear()
 
@@ -135,7 +141,7 @@ class Stepper:
             self._preferred |= fields
             self._before = self.problem, self._wanted
             self._begin(problem)
-            self._host.say("")
+            self._host.show_status("")
 
     def search_from(self, node: int | None) -> None:
         """Start anew at a forward node; None returns to the first start."""
@@ -143,10 +149,10 @@ class Stepper:
             return
         tree = self.step.tree
         if node is None:
-            self._begin(replace(self.problem, state=None, trail=()))
+            self._begin(replace(self.problem, state=None, prior_actions=()))
         else:
-            trail = (*self.problem.trail, *tree.actions_to(node))
-            self._begin(replace(self.problem, state=tree.trace.state(node), trail=trail))
+            trail = (*self.problem.prior_actions, *tree.actions_to(node))
+            self._begin(replace(self.problem, state=tree.trace.state(node), prior_actions=trail))
         self._host.changed()
 
     # Where in it
@@ -173,22 +179,22 @@ class Stepper:
         if self.step is not None:
             tree = self.step.tree
             taken = tree.expanded_at[node] != NEVER
-            at = int((tree.expanded_at if taken else tree.born)[node])
+            at = int((tree.expanded_at if taken else tree.created_at)[node])
             self.go_to_run_step(at, picked=None if taken else node)
 
     def go_to(self, number: int, picked: int | None = None) -> None:
         if self.position is not None:
             self._wanted, self._motion, self.hit = max(number, 0), None, None
             self._show(self.position.search)
-            self.picked = picked
+            self.selected_node = picked
             self._host.changed()
 
-    def pick(self, node: object) -> None:
+    def select_node(self, node: object) -> None:
         """A node that does not exist yet is run to."""
         if isinstance(node, int) and self.step is not None and node >= self.step.size:
             self.run_to(node)
             return
-        self.picked = node if isinstance(node, int) else None
+        self.selected_node = node if isinstance(node, int) else None
         self._host.changed()
 
     def run(self) -> None:
@@ -197,11 +203,11 @@ class Stepper:
 
     def play(self) -> None:
         """At `speed`, until a breakpoint; or pause, if it is moving."""
-        self.move(0) if self.moving else self._set_off(self.speed)
+        self.move(0) if self.is_moving else self._set_off(self.speed)
 
     def set_speed(self, speed: int) -> None:
         self.speed = speed
-        self._set_off(speed) if self.moving else self._host.changed()
+        self._set_off(speed) if self.is_moving else self._host.changed()
 
     def poll(self) -> bool:
         """Move on, if it is playing or running. Says whether anything changed."""
@@ -214,32 +220,38 @@ class Stepper:
         self._show(at.search)
         if self.hit or not self.can_move(1):
             self._motion = None
-        return self.position is not at or not self.moving
+        return self.position is not at or not self.is_moving
 
-    def look(self, *, afar: bool) -> None:
-        self.afar = afar
+    def set_overview(self, *, afar: bool) -> None:
+        self.shows_overview = afar
         self._host.changed()
 
-    def sort(self, kind: str, order: Order) -> None:
-        self.orders[kind] = order
+    def sort(self, kind: str, order: SortOrder) -> None:
+        self.sort_orders[kind] = order
         self._host.changed()
 
-    def add_breakpoint(self, point: Breakpoint) -> None:
+    def add_breakpoint(self, point: SearchBreakpoint) -> None:
         self.breakpoints.enabled[point] = True
         self._host.changed()
 
     def _set_off(self, speed: int | None) -> None:
         if self.position is not None:
-            self._motion, self.picked = _Motion(self.position.number, time.monotonic(), speed), None
+            self._motion, self.selected_node = (
+                _Motion(self.position.number, time.monotonic(), speed),
+                None,
+            )
             self.poll()
             self._host.changed()
 
-    def _begin(self, problem: Problem | None) -> None:
+    def _begin(self, problem: SteppedProblem | None) -> None:
         self._host.jobs.cancel(_JOB)
-        self.study.forget(runs=problem is None)
-        self.problem, self.position, self.picked, self._motion, self.hit = problem, *[None] * 4
+        self.stats.clear(runs=problem is None)
+        self.problem, self.position, self.selected_node, self._motion, self.hit = (
+            problem,
+            *[None] * 4,
+        )
         if problem is not None:
-            self._wanted, self.first_step = self.first_step, 1
+            self._wanted, self.initial_step = self.initial_step, 1
             self._host.jobs.start(_JOB, partial(_snapshots, problem), self._show, self._failed)
 
     def _failed(self, why: str) -> None:
@@ -247,21 +259,21 @@ class Stepper:
         if (problem := self.problem) is not None and problem.is_varied:
             before, self._before, self._preferred = self._before, None, {}
             same = before is not None and before[0].record is problem.record
-            problem, self.first_step = before if before and same else (problem.unvaried(), 1)
+            problem, self.initial_step = before if before and same else (problem.as_recorded(), 1)
             self._begin(problem)
-        self._host.fail(why)
+        self._host.show_error(why)
 
-    def _show(self, search: Snapshot) -> None:
-        old, new = self.position, Position(search, min(self._wanted, search.steps))
+    def _show(self, search: SearchSnapshot) -> None:
+        old, new = self.position, SearchPosition(search, min(self._wanted, search.steps))
         if old is not None and old.step.tree.trace.kernel is not new.step.tree.trace.kernel:
-            self.picked = None  # Each run numbers its own nodes.
+            self.selected_node = None  # Each run numbers its own nodes.
         self.position = old if new == old else new
 
 
-def _snapshots(problem: Problem, cancelled: Cancelled) -> Iterator[Snapshot]:
+def _snapshots(problem: SteppedProblem, cancelled: CancelToken) -> Iterator[SearchSnapshot]:
     search, due = problem.search(), _FIRST_SNAPSHOT
-    cancelled.then(search.cancel)
+    cancelled.on_cancel(search.cancel)
     while search.result is None:
         search.advance(due - search.expanded)
-        yield Snapshot(search)
+        yield SearchSnapshot(search)
         due *= _GROWTH

@@ -10,20 +10,26 @@ from typing import Any, Final, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from goap.explain.estimates import estimate_of
-from goap.explain.expansion import StepAccount, Trial, account, move_label, prospects
-from goap.explain.outcomes import is_goal
-from goap.model.values import MICRO
+from goap.explain.estimates import explain_estimate
+from goap.explain.expansion import (
+    ActionAttempt,
+    ExpansionReport,
+    explain_expansion,
+    is_goal,
+    preview_actions,
+    repeated_action_label,
+)
+from goap.expr.values import MICRO
 from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import DEAD_END, GOAL_LAYER, MAX_TOTAL, NO_NODE, Beam
 from goap.search.trace import Trace
 
-Numbers: TypeAlias = NDArray[np.signedinteger[Any]]
+IntArray: TypeAlias = NDArray[np.signedinteger[Any]]
 
 NEVER: Final = np.iinfo(np.int32).max
 
 
-class Standing(StrEnum):
+class NodeStatus(StrEnum):
     OPEN = "open"
     CURRENT = "current"
     CLOSED = "closed"
@@ -34,10 +40,10 @@ class Standing(StrEnum):
     DEAD_END = "dead end"
 
 
-class Tree:
+class SearchTree:
     """A copy of one run: the search may go on, on another thread, without changing it.
 
-    A node is open from `born`, the step that made it, until `left`, the step that expanded,
+    A node is open from `created_at`, the step that made it, until `removed_at`, the step that expanded,
     replaced or pruned it. Steps are the run's own, and costs are in millionths.
     """
 
@@ -55,37 +61,40 @@ class Tree:
         self.sizes = np.concatenate(([1], generated), dtype=np.int32)
         """How many nodes there are after each step, from 0."""
         steps = np.arange(len(self.sizes), dtype=np.int32)
-        self.born = np.repeat(steps, np.diff(self.sizes, prepend=0))
+        self.created_at = np.repeat(steps, np.diff(self.sizes, prepend=0))
         self.expanded_at = np.full(len(self.parent), NEVER, np.int32)
         self.expanded_at[self.order] = steps[1:]
         self._displaced = np.flatnonzero(replaced_by != NO_NODE)
         self._better = replaced_by[self._displaced]
         self.dead_ends = np.flatnonzero(self.h == DEAD_END)
-        self.left = self.expanded_at.copy()
-        self.left[self.dead_ends] = self.born[self.dead_ends]
+        self.removed_at = self.expanded_at.copy()
+        self.removed_at[self.dead_ends] = self.created_at[self.dead_ends]
         self.layer = self.ceilings = np.zeros(0, np.int64)
         """In a beam: each node's layer, and the cost of the best known plan after each step."""
         self.pruned = self._prune(trace.beam, ceiling) if trace.beam else np.zeros(0, np.int64)
-        in_time = self.born[self._better] <= self.left[self._displaced]
+        in_time = self.created_at[self._better] <= self.removed_at[self._displaced]
         in_time &= self.expanded_at[self._displaced] == NEVER
-        self.replaced, self.replaced_at = self._displaced[in_time], self.born[self._better[in_time]]
+        self.replaced, self.replaced_at = (
+            self._displaced[in_time],
+            self.created_at[self._better[in_time]],
+        )
         """The nodes that were replaced while they were open, and when."""
-        self.left[self.replaced] = self.replaced_at
+        self.removed_at[self.replaced] = self.replaced_at
         self.pruned = np.setdiff1d(self.pruned, self.replaced)
         # These do not refer to the tree, so that its arrays are freed as soon as it is dropped.
         self.state = lru_cache(256)(self.trace.state)
-        self.account = lru_cache(8)(partial(_account, trace, self.expanded_at, self.ceilings))
-        self.prospects = lru_cache(8)(partial(prospects, self.trace))
-        self.estimate = lru_cache(8)(partial(estimate_of, self.trace))
+        self.expansion = lru_cache(8)(partial(_account, trace, self.expanded_at, self.ceilings))
+        self.prospects = lru_cache(8)(partial(preview_actions, self.trace))
+        self.estimate = lru_cache(8)(partial(explain_estimate, self.trace))
 
-    def _prune(self, beam: Beam, ceiling: int) -> Numbers:
-        """Return the nodes that the beam gave up, and set `left` to the step at which it did."""
+    def _prune(self, beam: Beam, ceiling: int) -> IntArray:
+        """Return the nodes that the beam gave up, and set `removed_at` to the step at which it did."""
         assert self.trace.guided is not None
         size = len(self.parent)
         self.layer = np.fromiter(map(self.trace.guided.layer, range(size)), np.int64, size)
         at_goal = self.layer == GOAL_LAYER
         ceilings = np.full(len(self.sizes), ceiling, np.int64)
-        np.minimum.at(ceilings, self.born[at_goal], self.g[at_goal])
+        np.minimum.at(ceilings, self.created_at[at_goal], self.g[at_goal])
         self.ceilings = np.minimum.accumulate(ceilings)
         too_dear = np.searchsorted(-self.ceilings, -self.g)
         # Layers are expanded in order, so one is full `width` steps after it began, if ever.
@@ -93,23 +102,23 @@ class Tree:
         full = np.searchsorted(taken, self.layer) + beam.width
         full[taken[np.minimum(full, len(taken)) - 1] != self.layer] = NEVER
         when = np.minimum(too_dear, full)
-        given_up = (when < len(self.sizes)) & ~at_goal & (self.left == NEVER)
-        self.left[given_up] = when[given_up]
+        given_up = (when < len(self.sizes)) & ~at_goal & (self.removed_at == NEVER)
+        self.removed_at[given_up] = when[given_up]
         return np.flatnonzero(given_up)
 
     @cached_property
-    def open_sizes(self) -> Numbers:
+    def open_sizes(self) -> IntArray:
         """How many nodes are open after each step, from 0."""
-        gone = np.bincount(self.left[self.left != NEVER], minlength=len(self.sizes))
+        gone = np.bincount(self.removed_at[self.removed_at != NEVER], minlength=len(self.sizes))
         return self.sizes - np.cumsum(gone, dtype=np.int32)
 
     @cached_property
-    def level(self) -> Numbers:
+    def level(self) -> IntArray:
         """How many nodes are above each node."""
         return sums_along_paths(self.parent, np.sign(np.arange(len(self.parent), dtype=np.int32)))
 
     @cached_property
-    def depth(self) -> Numbers:
+    def depth(self) -> IntArray:
         """How many actions lead to each node, with each repeat counted."""
         if self.trace.guided is None:
             return self.level
@@ -129,7 +138,9 @@ class Tree:
 
     def name(self, node: int) -> str:
         """`Chop ×8`."""
-        return move_label(self.action_name(node), self.trace.kernel.repeats(node) if node else 1)
+        return repeated_action_label(
+            self.action_name(node), self.trace.kernel.repeats(node) if node else 1
+        )
 
     def action_name(self, node: int) -> str:
         root = "goal" if self.trace.backward else "start"
@@ -175,16 +186,16 @@ class Tree:
         rest = int(self.g[next(reversed(self.plan))] - self.g[node])
         return rest / MICRO if self.h[node] > rest else None
 
-    def displaced(self, node: int) -> list[int]:
+    def replaced_nodes(self, node: int) -> list[int]:
         """The nodes to whose state `node` is a better way."""
         return [int(old) for old in self._displaced[self._better == node]]
 
 
 @dataclass(frozen=True)
-class Step:
+class TreeStep:
     """The tree after `number` of its run's expansions."""
 
-    tree: Tree
+    tree: SearchTree
     number: int
 
     @property
@@ -205,26 +216,26 @@ class Step:
         return int(self.tree.order[self.number]) if self.number < len(self.tree.order) else None
 
     @cached_property
-    def open(self) -> Numbers:
+    def open(self) -> IntArray:
         """In the order in which they were made."""
-        return np.flatnonzero(self.tree.left[: self.size] > self.number)
+        return np.flatnonzero(self.tree.removed_at[: self.size] > self.number)
 
     @property
-    def closed(self) -> Numbers:
+    def closed(self) -> IntArray:
         """In the order in which they were expanded."""
         return self.tree.order[: self.number]
 
-    def standing(self, node: int) -> Standing:
+    def status(self, node: int) -> NodeStatus:
         tree = self.tree
         if tree.expanded_at[node] == self.number:
-            return Standing.CURRENT
+            return NodeStatus.CURRENT
         if tree.expanded_at[node] < self.number:
-            return Standing.CUT if self.is_cut(node) else Standing.CLOSED
+            return NodeStatus.CUT if self.is_cut(node) else NodeStatus.CLOSED
         if tree.h[node] == DEAD_END:
-            return Standing.DEAD_END
-        if tree.left[node] > self.number:
-            return Standing.OPEN
-        return Standing.PRUNED if node in tree.pruned else Standing.REPLACED
+            return NodeStatus.DEAD_END
+        if tree.removed_at[node] > self.number:
+            return NodeStatus.OPEN
+        return NodeStatus.PRUNED if node in tree.pruned else NodeStatus.REPLACED
 
     def is_cut(self, node: int) -> bool:
         """It is at `max_depth`, and short of the goal."""
@@ -236,17 +247,17 @@ class Step:
         at = int(self.tree.expanded_at[node])
         return range(*self.tree.sizes[at - 1 : at + 1]) if at <= self.number else range(0)
 
-    def account(self, node: int) -> StepAccount | None:
+    def expansion(self, node: int) -> ExpansionReport | None:
         """What came of expanding `node`, if it has been expanded by now."""
         at = int(self.tree.expanded_at[node])
-        return self.tree.account(at) if at <= self.number else None
+        return self.tree.expansion(at) if at <= self.number else None
 
-    def trials(self, node: int) -> tuple[Trial, ...]:
-        told = self.account(node)
-        return self.tree.prospects(node) if told is None else told.trials
+    def attempts(self, node: int) -> tuple[ActionAttempt, ...]:
+        told = self.expansion(node)
+        return self.tree.prospects(node) if told is None else told.attempts
 
 
-def sums_along_paths(parent: Numbers, own: Numbers) -> Numbers:
+def sums_along_paths(parent: IntArray, own: IntArray) -> IntArray:
     """For each node, the sum of `own` over itself and its ancestors. The root's must be 0.
 
     Each round doubles how far up every node has looked, so even a deep tree takes few.
@@ -258,6 +269,6 @@ def sums_along_paths(parent: Numbers, own: Numbers) -> Numbers:
     return sums
 
 
-def _account(trace: Trace, expanded_at: Numbers, ceilings: Numbers, step: int) -> StepAccount:
+def _account(trace: Trace, expanded_at: IntArray, ceilings: IntArray, step: int) -> ExpansionReport:
     ceiling = int(ceilings[step]) / MICRO if trace.beam else math.inf
-    return account(trace, step, lambda node: bool(expanded_at[node] <= step), ceiling)
+    return explain_expansion(trace, step, lambda node: bool(expanded_at[node] <= step), ceiling)

@@ -9,12 +9,12 @@ from typing import Final
 from goap.history.history import History
 from goap.history.recording import Recorder
 from goap.link.client import Client
-from goap.link.discovery import Listing, find, successor
-from goap.link.messages import Breakpoint
+from goap.link.discovery import Endpoint, find, find_restarted
+from goap.link.messages import GameBreakpoint
 from goap.link.protocol import LinkError
-from goap.simulation.launch import SimulationProcess
-from studio.models.host import Host
-from studio.models.jobs import Cancelled
+from goap.simulation.process import SimulationProcess
+from studio.models.jobs import CancelToken
+from studio.models.notifier import Notifier
 
 _PATIENCE_SECONDS: Final = 5.0
 _POLL_SECONDS: Final = 0.05
@@ -26,7 +26,7 @@ _CATCH_UP_SECONDS: Final = 0.06
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Run:
+class EndedRun:
     """The past of a game that has ended."""
 
     name: str
@@ -36,14 +36,14 @@ class Run:
 
 
 class Connection:
-    def __init__(self, host: Host, listing: Listing) -> None:
+    def __init__(self, host: Notifier, listing: Endpoint) -> None:
         self._host = host
         self.client = Client(listing)
         self._unheard = self.client.controls
         self.recorder: Recorder | None = None
-        self.breakpoints: tuple[Breakpoint, ...] = ()
+        self.breakpoints: tuple[GameBreakpoint, ...] = ()
         """As the game last confirmed them. Its next run gets them too."""
-        self.ended: Run | None = None
+        self.ended: EndedRun | None = None
         """Set once the game has gone, if it reported any agent."""
         self._was_welcomed, self._began = False, time.monotonic()
         self._next_look = 0.0
@@ -55,7 +55,7 @@ class Connection:
         return self._next is not None and self._next.attached
 
     @property
-    def was_turned_away(self) -> bool:
+    def was_rejected(self) -> bool:
         """It ended before the game had said anything of itself."""
         return self.client.closed and not (self._was_welcomed or self.client.history.agents)
 
@@ -78,13 +78,13 @@ class Connection:
             self.breakpoints, self._was_welcomed = client.controls.breakpoints, True
         if refusal := client.refusal:
             client.refusal = None
-            self._host.fail(f"The game refused, and goes on as it was: {refusal}")
+            self._host.show_error(f"The game refused, and goes on as it was: {refusal}")
         if self.recorder is not None and (client.closed or self.recorder.error):
             self.stop_recording()
         if client.closed and not was_closed:
             if client.history.agents:
-                self.ended = Run(client.name, client.history, time.time())
-            self._host.fail(client.error or "")
+                self.ended = EndedRun(client.name, client.history, time.time())
+            self._host.show_error(client.error or "")
         return (client.closed and self._look_for_next_run()) or changed
 
     def reconnect(self) -> None:
@@ -94,22 +94,22 @@ class Connection:
             if self.breakpoints:
                 self.client.set_breakpoints(self.breakpoints)
 
-    def toggle(self, point: Breakpoint) -> None:
+    def toggle_breakpoint(self, point: GameBreakpoint) -> None:
         others = [each for each in self.breakpoints if each != point]
         self.client.set_breakpoints(others if point in self.breakpoints else [*others, point])
 
-    def record(self, path: Path, run: Run | None = None) -> None:
+    def record(self, path: Path, run: EndedRun | None = None) -> None:
         """Record the past that is held and all that follows, or else an earlier `run`.
 
         The user has agreed to replace `path`.
         """
 
         def give_way() -> None:
-            with self._host.jobs.holding():
+            with self._host.jobs.paused():
                 pass
 
         game = run or self.client
-        recorder = Recorder.following(
+        recorder = Recorder.from_history(
             game.history, path, game.name, overwrite=True, give_way=give_way
         )
         if run is None:
@@ -125,21 +125,23 @@ class Connection:
     def close(self) -> None:
         if self.recorder is not None:
             self.recorder.stop()
-            self._host.jobs.dispatch(self.recorder.close)
+            self._host.jobs.start_thread(self.recorder.close)
         for client in filter(None, (self.client, self._next)):
             client.close()
 
     def _finish(self, recorder: Recorder) -> None:
         recorder.stop()
 
-        def work(_: Cancelled) -> Iterator[str]:
+        def work(_: CancelToken) -> Iterator[str]:
             recorder.close()
             if recorder.error:
                 raise LinkError(recorder.error)
             yield f"Recorded {Path(recorder.path).name}"
 
-        self._host.jobs.dispatch(recorder.close)  # The job may be cancelled; this may not.
-        self._host.jobs.start("Finishing the recording", work, self._host.say, self._host.fail)
+        self._host.jobs.start_thread(recorder.close)  # The job may be cancelled; this may not.
+        self._host.jobs.start(
+            "Finishing the recording", work, self._host.show_status, self._host.show_error
+        )
 
     def _look_for_next_run(self) -> bool:
         """Whether `restarted` has changed."""
@@ -148,12 +150,12 @@ class Connection:
             self._next.poll(_READ_SECONDS)
         elif time.monotonic() >= self._next_look:
             self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
-            listing = successor(self.client.listing)
+            listing = find_restarted(self.client.endpoint)
             self._next = Client(listing) if listing else None
         return self.restarted != was
 
 
-def await_listing(address: str | None, cancelled: Callable[[], bool] = lambda: False) -> Listing:
+def wait_for_game(address: str | None, cancelled: Callable[[], bool] = lambda: False) -> Endpoint:
     """The simulation at `address`, or the only one; it has a few seconds to appear."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while (listing := find(address)) is None:
@@ -164,9 +166,9 @@ def await_listing(address: str | None, cancelled: Callable[[], bool] = lambda: F
     return listing
 
 
-def await_process(process: SimulationProcess, cancelled: Cancelled) -> Iterator[Listing]:
+def wait_for_process(process: SimulationProcess, cancelled: CancelToken) -> Iterator[Endpoint]:
     while not cancelled():
-        if listing := process.listing():
+        if listing := process.endpoint():
             yield listing
             return
         time.sleep(_POLL_SECONDS)

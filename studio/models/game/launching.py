@@ -3,38 +3,40 @@
 from collections.abc import Iterator
 from functools import partial
 
-from goap.formats.sources import sample_names
-from goap.link.discovery import Listing
+from goap.errors import GoapError
+from goap.formats.load import sample_names
+from goap.link.discovery import Endpoint
 from goap.model.domain import Domain
-from goap.model.errors import GoapError
-from goap.simulation.launch import DemoProcess, DomainProcess, SimulationProcess
-from studio.models.game.connection import Connection, await_listing, await_process
-from studio.models.jobs import Cancelled
-from studio.models.opening import take_file
+from goap.simulation.process import DemoProcess, DomainProcess, SimulationProcess
+from studio.models.game.connection import Connection, wait_for_game, wait_for_process
+from studio.models.jobs import CancelToken
+from studio.models.opening import open_beside_game
 from studio.models.session import STARTING, Session
-from studio.models.source import Source
+from studio.models.source import DomainSource
 
 
-def attach(session: Session, listing: Listing) -> None:
+def attach(session: Session, listing: Endpoint) -> None:
     client = session.live.client if session.live else None
-    if client is None or client.listing != listing:
-        session.make_way()
+    if client is None or client.endpoint != listing:
+        session.prepare_attach()
         _connect(session, listing)
 
 
 def attach_to(session: Session, address: str) -> None:
-    def work(cancelled: Cancelled) -> Iterator[Listing]:
-        yield await_listing(address, cancelled)
+    def work(cancelled: CancelToken) -> Iterator[Endpoint]:
+        yield wait_for_game(address, cancelled)
 
-    session.jobs.start("Looking for the game", work, partial(attach, session), session.fail)
-    session.say("")
+    session.jobs.start("Looking for the game", work, partial(attach, session), session.show_error)
+    session.show_status("")
 
 
 def run_demo(session: Session, name: str) -> None:
     """Its sample is opened beside it, to be edited and pushed."""
 
     def start() -> None:
-        _await(session, DemoProcess(name), Source((name,)) if name in sample_names() else None)
+        _await(
+            session, DemoProcess(name), DomainSource((name,)) if name in sample_names() else None
+        )
 
     session.close(start)
 
@@ -46,29 +48,29 @@ def run(session: Session) -> None:
 
     def start(domain: Domain) -> None:
         session.detach(keep_runs=True)
-        source = document.source.words if document.source.runs_code else domain
-        tried = document.trial.what_if.fitted_to(domain)
+        source = document.source.arguments if document.source.runs_code else domain
+        tried = document.what_if.changes.fitted_to(domain)
         try:
             _await(
                 session,
                 DomainProcess(source, scenario=tried.scenario, facts=tried.state, mode=tried.mode),
             )
         except GoapError as error:
-            session.fail(str(error))
+            session.show_error(str(error))
 
-    document.with_latest(start)
+    document.load_latest(start)
 
 
-def _await(session: Session, process: SimulationProcess, file: Source | None = None) -> None:
-    def started(listing: Listing) -> None:
+def _await(session: Session, process: SimulationProcess, file: DomainSource | None = None) -> None:
+    def started(listing: Endpoint) -> None:
         _connect(session, listing)
         if file is not None:
-            take_file(session, file)
+            open_beside_game(session, file)
 
     session.process = process
-    session.jobs.start(STARTING, partial(await_process, process), started, session.fail)
+    session.jobs.start(STARTING, partial(wait_for_process, process), started, session.show_error)
 
 
-def _connect(session: Session, listing: Listing) -> None:
+def _connect(session: Session, listing: Endpoint) -> None:
     session.enter(connection := Connection(session, listing))
-    session.fail(connection.client.error or "")
+    session.show_error(connection.client.error or "")

@@ -4,34 +4,34 @@ import time
 from collections.abc import Iterator
 from typing import Final
 
-from goap.history.edits import Comparison, Edits
-from goap.history.past import Past
-from goap.history.retrial import Retrial, Ruling
+from goap.explain.decision_replay import DecisionReplay, ReplayedDecision
+from goap.explain.edits import EditAnalysis, EditReport
+from goap.history.source import HistorySource
 from goap.model.domain import Domain
 from goap.search.result import Plan
-from studio.models.host import Host
-from studio.models.jobs import Cancelled
+from studio.models.jobs import CancelToken
+from studio.models.notifier import Notifier
 from studio.models.wording import steps_text
 
-JOB: Final = "Replaying"
+REPLAY_JOB: Final = "Replaying"
 _REPORT_EVERY_SECONDS: Final = 0.1
 
 
-class Replay:
-    def __init__(self, host: Host, past: Past, domain: Domain, title: str) -> None:
+class ReplayModel:
+    def __init__(self, host: Notifier, past: HistorySource, domain: Domain, title: str) -> None:
         """`title` names the file that `domain` came from."""
         self.domain, self.title = domain, title
-        self._retrial = Retrial(past, domain)
-        self._comparison = Comparison(past, domain)
-        self.edits: Edits | None = None
+        self._retrial = DecisionReplay(past, domain)
+        self._comparison = EditAnalysis(past, domain)
+        self.edits: EditReport | None = None
         """Those that act between decisions. They are known last."""
-        self.tried = 0
-        self.changed: dict[tuple[str, float], Ruling] = {}
+        self.replayed_count = 0
+        self.changed: dict[tuple[str, float], ReplayedDecision] = {}
         """By agent and time."""
-        self.kinds: dict[tuple[str, str], list[Ruling]] = {}
+        self.groups: dict[tuple[str, str], list[ReplayedDecision]] = {}
         """The same, by the plan as it was and as it would be, whatever its targets."""
         self.assumed: set[str] = set()
-        host.jobs.start(JOB, self._batches, self._take, host.fail)
+        host.jobs.start(REPLAY_JOB, self._batches, self._take, host.show_error)
 
     @property
     def finished(self) -> bool:
@@ -41,7 +41,7 @@ class Replay:
     def remaining(self) -> int:
         return self._retrial.total - self._retrial.done
 
-    def _batches(self, cancelled: Cancelled) -> Iterator[list[Ruling] | Edits]:
+    def _batches(self, cancelled: CancelToken) -> Iterator[list[ReplayedDecision] | EditReport]:
         batch, due = [], 0.0
         for ruling in self._retrial:
             if cancelled():
@@ -53,18 +53,18 @@ class Replay:
         yield batch
         yield self._comparison.run(cancelled)
 
-    def _take(self, batch: list[Ruling] | Edits) -> None:
-        if isinstance(batch, Edits):
+    def _take(self, batch: list[ReplayedDecision] | EditReport) -> None:
+        if isinstance(batch, EditReport):
             self.edits = batch
             return
         for ruling in batch:
-            self.tried += 1
+            self.replayed_count += 1
             self.assumed.update(ruling.assumed)
             if ruling.changed:
                 self.changed[ruling.agent, ruling.t] = ruling
                 kind = _outline(ruling.before), _outline(ruling.after)
-                kind = (kind[0], f"keeps to {ruling.after.goal}") if ruling.kept else kind
-                self.kinds.setdefault(kind, []).append(ruling)
+                kind = (kind[0], f"keeps to {ruling.after.goal}") if ruling.keeps_plan else kind
+                self.groups.setdefault(kind, []).append(ruling)
 
 
 def _outline(plan: Plan) -> str:

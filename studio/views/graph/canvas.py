@@ -23,11 +23,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
-from goap.analysis.graph import Node
+from goap.analysis.graph.model import GraphNode
 from studio import theme
 from studio.views.graph.drawing import OVERHANG, Drawing
-from studio.views.graph.looks import Looks
-from studio.views.graph.painting import LEAST_ZOOM_FOR_TEXT, Glide, paint_afar, paint_close
+from studio.views.graph.painting import MIN_TEXT_ZOOM, Glide, paint_afar, paint_close
+from studio.views.graph.style import GraphStyle
 from studio.widgets.canvas import Canvas
 from studio.widgets.text import tooltip
 
@@ -52,20 +52,20 @@ class GraphCanvas(Canvas):
     def __init__(self) -> None:
         super().__init__("Actions, facts and goals")
         self.viewport().setMouseTracking(True)
-        self.looks: Looks | None = None
-        self.hovered: Node | None = None
+        self.graph_style: GraphStyle | None = None
+        self.hovered: GraphNode | None = None
         self.glide = QVariantAnimation(self, duration=_GLIDE_MS, startValue=0.0, endValue=1.0)
         self.glide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self.glide.valueChanged.connect(lambda _: self.viewport().update())
-        self._offsets: dict[Node, QPointF] = {}
-        self._held: tuple[Node, QPoint, QPointF] | None = None
+        self._offsets: dict[GraphNode, QPointF] = {}
+        self._held: tuple[GraphNode, QPoint, QPointF] | None = None
         """The node under the button, where the press was, and where the node was."""
         self._dragging = False
         self._menu = QMenu(self)
 
     @property
     def drawing(self) -> Drawing | None:
-        return self.looks.drawing if self.looks else None
+        return self.graph_style.drawing if self.graph_style else None
 
     @property
     def gliding(self) -> bool:
@@ -74,33 +74,33 @@ class GraphCanvas(Canvas):
     def bounds(self) -> QRectF:
         return self.drawing.bounds if self.drawing else QRectF()
 
-    def key_at(self, at: QPoint) -> Node | None:
+    def key_at(self, at: QPoint) -> GraphNode | None:
         node = self._node_at(at)
-        return node.whole if node else None
+        return node.base if node else None
 
-    def show_looks(self, looks: Looks | None) -> None:
+    def show_looks(self, looks: GraphStyle | None) -> None:
         """While a game runs little changes from frame to frame, and only that is painted."""
-        old, self.looks = self.looks, looks
+        old, self.graph_style = self.graph_style, looks
         if old is None or looks is None or old.overall != looks.overall:
             self.viewport().update()
-        elif self.zoom >= LEAST_ZOOM_FOR_TEXT:
+        elif self.zoom >= MIN_TEXT_ZOOM:
             looks.take_over(old)
-            for node in looks.drawing.nodes_in(self.in_sight()):
+            for node in looks.drawing.nodes_in(self.visible_rect()):
                 if old.of(node) != looks.of(node):
                     box = looks.drawing.boxes[node].adjusted(
                         -OVERHANG, -OVERHANG, OVERHANG, OVERHANG
                     )
                     self.viewport().update(self.mapFromScene(box).boundingRect())
 
-    def places(self) -> dict[Node, QPoint]:
+    def places(self) -> dict[GraphNode, QPoint]:
         """Where on the screen the nodes in sight are."""
         if (drawing := self.drawing) is None:
             return {}
-        nodes = drawing.nodes_in(self.in_sight())
+        nodes = drawing.nodes_in(self.visible_rect())
         return {node: self.mapFromScene(*drawing.centres[node]) for node in nodes}
 
-    def glide_from(self, places: dict[Node, QPoint]) -> None:
-        if (drawing := self.drawing) and places and self.zoom >= LEAST_ZOOM_FOR_TEXT:
+    def glide_from(self, places: dict[GraphNode, QPoint]) -> None:
+        if (drawing := self.drawing) and places and self.zoom >= MIN_TEXT_ZOOM:
             self._offsets = {
                 node: self.mapToScene(place) - QPointF(*drawing.centres[node])
                 for node, place in places.items()
@@ -116,19 +116,19 @@ class GraphCanvas(Canvas):
         for part in parts if len(parts) <= _MOST_PARTS else [event.rect()]:
             with QPainter(self.viewport()) as painter:
                 painter.setClipRect(part)
-                painter.fillRect(part, theme.ink("background"))
+                painter.fillRect(part, theme.colour("background"))
                 painter.setRenderHints(self.renderHints())
                 painter.setTransform(self.viewportTransform())
                 area = self.mapToScene(part.adjusted(-2, -2, 2, 2)).boundingRect()
-                if self.looks and self.zoom >= LEAST_ZOOM_FOR_TEXT:
-                    paint_close(painter, self.looks, area, glide)
-                elif self.looks:
-                    paint_afar(painter, self.looks, area, self.zoom)
+                if self.graph_style and self.zoom >= MIN_TEXT_ZOOM:
+                    paint_close(painter, self.graph_style, area, glide)
+                elif self.graph_style:
+                    paint_afar(painter, self.graph_style, area, self.zoom)
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self.looks:
+        if isinstance(event, QHelpEvent) and self.graph_style:
             node = self._node_at(event.pos())
-            text = tooltip(*self.looks.description(node)) if node else ""
+            text = tooltip(*self.graph_style.description(node)) if node else ""
             QToolTip.showText(event.globalPos(), text, self)
             return True
         if event.type() is QEvent.Type.Leave:
@@ -165,15 +165,15 @@ class GraphCanvas(Canvas):
         if held is None:
             super().mouseReleaseEvent(event)
         elif not dragged:
-            self.picked.emit(held[0].whole)
+            self.picked.emit(held[0].base)
         elif self.drawing and held[0] in self.drawing.centres:
-            self.stay()
+            self.stop_auto_framing()
             self.dropped.emit(held[0], self.drawing.centres[held[0]])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
         if self._held is not None:
-            self.entered.emit(self._held[0].whole)
+            self.entered.emit(self._held[0].base)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Offers those of its `actions` that apply to the selection."""
@@ -184,21 +184,21 @@ class GraphCanvas(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """With a selection the arrows walk from node to node; with none they pan."""
-        here = next(iter(self.looks.selected), None) if self.looks else None
+        here = next(iter(self.graph_style.selected), None) if self.graph_style else None
         if here and event.key() in _HEADINGS:
-            self.picked.emit(self._next_to(here, *_HEADINGS[event.key()]).whole)
+            self.picked.emit(self._next_to(here, *_HEADINGS[event.key()]).base)
         elif here and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.entered.emit(here.whole)
+            self.entered.emit(here.base)
         else:
             super().keyPressEvent(event)
 
-    def _next_to(self, here: Node, across: int, down: int) -> Node:
+    def _next_to(self, here: GraphNode, across: int, down: int) -> GraphNode:
         """The nearest that way. Across, one that an edge leads to is preferred."""
         assert self.drawing is not None
         centres, flow = self.drawing.centres, self.drawing.diagram.flow
         x, y = centres[here]
 
-        def remoteness(node: Node) -> tuple[bool, float]:
+        def remoteness(node: GraphNode) -> tuple[bool, float]:
             dx, dy = abs(centres[node][0] - x), abs(centres[node][1] - y)
             joined = flow.has_edge(here, node) or flow.has_edge(node, here)
             return (not joined, dx + 3 * dy) if across else (True, 3 * dx + dy)
@@ -206,14 +206,14 @@ class GraphCanvas(Canvas):
         ahead = (
             node
             for node, (x1, y1) in centres.items()
-            if (x1 - x) * across + (y1 - y) * down > 1 and node.whole != here.whole
+            if (x1 - x) * across + (y1 - y) * down > 1 and node.base != here.base
         )
         return min(ahead, key=remoteness, default=here)
 
-    def _node_at(self, at: QPoint) -> Node | None:
+    def _node_at(self, at: QPoint) -> GraphNode | None:
         return self.drawing.node_at(self.mapToScene(at)) if self.drawing else None
 
-    def _hover(self, node: Node | None) -> None:
+    def _hover(self, node: GraphNode | None) -> None:
         if node != self.hovered:
             self.hovered = node
             self.pointed.emit()

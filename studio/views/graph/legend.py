@@ -6,13 +6,13 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton
 
-from goap.analysis.geometry import ARROWHEAD
-from goap.analysis.graph import EdgeKind
+from goap.analysis.graph.layout import ARROWHEAD
+from goap.analysis.graph.model import EdgeKind
 from studio import theme
 from studio.views.graph.node_painting import write
 from studio.views.graph.painting import STROKES
-from studio.widgets.shapes import paint_head
-from studio.widgets.text import width_of
+from studio.widgets.shapes import paint_arrowhead
+from studio.widgets.text import text_width
 
 _SAMPLE, _SPACE = 22, 5
 _NAMES: Final = {EdgeKind.CALLABLE: "callable"}
@@ -25,7 +25,7 @@ class LegendEntry(QToolButton):
         self._kind, self._name = kind, _NAMES.get(kind, kind.value)
 
     def sizeHint(self) -> QSize:
-        width = width_of(self._name, theme.font(theme.SMALL)) + _SAMPLE + 3 * _SPACE + 2
+        width = text_width(self._name, theme.font(theme.SMALL)) + _SAMPLE + 3 * _SPACE + 2
         return QSize(round(width), theme.ROW_HEIGHT)
 
     def minimumSizeHint(self) -> QSize:
@@ -48,4 +48,4 @@ class LegendEntry(QToolButton):
                 painter.setOpacity(0.3)
             painter.setPen(theme.pen(ink, 1.4, dashed=self._kind is EdgeKind.CALLABLE))
             painter.drawLine(QPointF(_SPACE, y), end)
-            paint_head(painter, head, end, tip, ink, 1.4)
+            paint_arrowhead(painter, head, end, tip, ink, 1.4)

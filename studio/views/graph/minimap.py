@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from studio import theme
 from studio.views.graph.canvas import GraphCanvas
-from studio.views.graph.looks import Looks
 from studio.views.graph.painting import paint_boxes
+from studio.views.graph.style import GraphStyle
 
 _HEIGHT, _LEAST_HEIGHT = 170, 80
 _PADDING: Final = QMarginsF(theme.MARGIN, 12, theme.MARGIN, 12)
@@ -27,14 +27,14 @@ class Minimap(QWidget):
         self.setMinimumHeight(_LEAST_HEIGHT)
         self.setMaximumHeight(_HEIGHT)
         self._canvas = canvas
-        self._looks: Looks | None = None
+        self._looks: GraphStyle | None = None
         self._picture = QPixmap()
         canvas.moved.connect(self._follow)
 
     def sizeHint(self) -> QSize:
         return QSize(theme.LEFT_WIDTH, _HEIGHT)
 
-    def show_looks(self, looks: Looks | None) -> None:
+    def show_looks(self, looks: GraphStyle | None) -> None:
         if looks is None or self._looks is None or looks.afar != self._looks.afar:
             self._looks = looks
             self.redraw()
@@ -48,11 +48,11 @@ class Minimap(QWidget):
             self._picture = self._drawn()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
-            painter.fillRect(0, 0, self.width(), 1, theme.ink("rule"))
+            painter.fillRect(0, 0, self.width(), 1, theme.colour("rule"))
             painter.setPen(theme.pen("dim"))
-            painter.setBrush(theme.ink("text", 0.08))
+            painter.setBrush(theme.colour("text", 0.08))
             painter.drawRect(
-                self._shrink().mapRect(self._canvas.in_sight() & self._canvas.bounds())
+                self._shrink().mapRect(self._canvas.visible_rect() & self._canvas.bounds())
             )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -64,7 +64,7 @@ class Minimap(QWidget):
     def _follow(self) -> None:
         whole = self._canvas.bounds()
         drawn = self._looks is not None and not whole.isEmpty()
-        self.setVisible(drawn and not self._canvas.in_sight().contains(whole))
+        self.setVisible(drawn and not self._canvas.visible_rect().contains(whole))
         self.update()
 
     def _shrink(self) -> QTransform:
@@ -78,7 +78,7 @@ class Minimap(QWidget):
     def _drawn(self) -> QPixmap:
         picture = QPixmap(self.size() * self.devicePixelRatioF())
         picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(theme.ink("panel"))
+        picture.fill(theme.colour("panel"))
         if self._looks is not None:
             with QPainter(picture) as painter:
                 painter.setTransform(shrink := self._shrink())

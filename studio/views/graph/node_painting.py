@@ -8,15 +8,15 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPainterPath, QPen
 
 from goap.analysis.checks import Severity
-from goap.analysis.graph import Node, Role
+from goap.analysis.graph.model import GraphNode, Role
 from studio import theme
-from studio.views.graph import diagram as metrics
-from studio.views.graph.diagram import Diagram
-from studio.views.graph.looks import Look
+from studio.views.graph import drawing as metrics
+from studio.views.graph.drawing import Diagram
+from studio.views.graph.style import NodeStyle
 from studio.widgets import shapes
-from studio.widgets.text import elided, width_of
+from studio.widgets.text import elide, text_width
 
-_OUTLINES: Final = {Role.FACT: shapes.pill, Role.GOAL: shapes.banner}
+_OUTLINES: Final = {Role.FACT: shapes.pill_path, Role.GOAL: shapes.banner_path}
 _GROUNDS: Final = {Role.FACT: "panel", Role.GOAL: "goal_ground"}
 _DISC: Final = 20
 _RECEDED: Final = 0.5
@@ -30,12 +30,14 @@ _LEFT, MIDDLE, _RIGHT = (
 )
 
 
-def paint_node(painter: QPainter, diagram: Diagram, node: Node, look: Look) -> None:
+def paint_node(painter: QPainter, diagram: Diagram, node: GraphNode, look: NodeStyle) -> None:
     """With its top left corner at the origin."""
     size = diagram.sizes[node]
     box, outline = QRectF(0, 0, *size), outline_of(node.role, *size)
     painter.setPen(_border(look))
-    painter.setBrush(theme.ink("plan_ground" if look.running else _GROUNDS.get(node.role, "card")))
+    painter.setBrush(
+        theme.colour("plan_ground" if look.running else _GROUNDS.get(node.role, "card"))
+    )
     if node.role is Role.BUNDLE:
         painter.drawPath(outline.translated(4, 4))
     painter.drawPath(outline)
@@ -57,18 +59,18 @@ def paint_node(painter: QPainter, diagram: Diagram, node: Node, look: Look) -> N
 
 @lru_cache(maxsize=4096)
 def outline_of(role: Role, width: float, height: float) -> QPainterPath:
-    return _OUTLINES.get(role, shapes.card)(QRectF(0, 0, width, height))
+    return _OUTLINES.get(role, shapes.card_path)(QRectF(0, 0, width, height))
 
 
 def write(
     painter: QPainter, box: QRectF, text: str, font: QFont, ink: str, to: int = _LEFT
 ) -> None:
     painter.setFont(font)
-    painter.setPen(theme.ink(ink))
-    painter.drawText(box, to, elided(text, font, box.width()))
+    painter.setPen(theme.colour(ink))
+    painter.drawText(box, to, elide(text, font, box.width()))
 
 
-def _border(look: Look) -> QPen:
+def _border(look: NodeStyle) -> QPen:
     if look.selected:
         return theme.pen("selection", 2.4)
     if look.planned:
@@ -76,7 +78,7 @@ def _border(look: Look) -> QPen:
     return theme.pen("changed", 1.4, dashed=True) if look.changed else theme.pen("line", 1.2)
 
 
-def _paint_lines(painter: QPainter, node: Node, look: Look, inner: QRectF) -> None:
+def _paint_lines(painter: QPainter, node: GraphNode, look: NodeStyle, inner: QRectF) -> None:
     small = theme.font(theme.SMALL)
     height = metrics.TITLE_HEIGHT + metrics.LINE_HEIGHT * (1 + len(look.badges))
     top = QRectF(inner.left(), (inner.height() - height) / 2, inner.width(), metrics.TITLE_HEIGHT)
@@ -84,11 +86,11 @@ def _paint_lines(painter: QPainter, node: Node, look: Look, inner: QRectF) -> No
     write(painter, top, node.name, theme.font(theme.LARGE, bold=True), name_ink)
     line = QRectF(top.left(), top.bottom(), top.width(), metrics.LINE_HEIGHT)
     detail = look.detail
-    if node.role is Role.GOAL and width_of(detail, small) > line.width():
+    if node.role is Role.GOAL and text_width(detail, small) > line.width():
         detail = re.sub(r".* = ", "score ", detail)
     write(painter, line, detail, small, look.detail_ink)
     if look.progress is not None:
-        left, y = min(line.left() + width_of(detail, small) + 10, line.right()), line.center().y()
+        left, y = min(line.left() + text_width(detail, small) + 10, line.right()), line.center().y()
         whole = QLineF(left, y, line.right(), y)
         for ink, share in (("line", 1.0), ("plan", min(max(look.progress, 0), 1))):
             painter.setPen(theme.pen(ink, 5))
@@ -98,11 +100,13 @@ def _paint_lines(painter: QPainter, node: Node, look: Look, inner: QRectF) -> No
         write(painter, line, badge, small, "dim")
 
 
-def _paint_steps(painter: QPainter, look: Look) -> None:
+def _paint_steps(painter: QPainter, look: NodeStyle) -> None:
     font = theme.font(theme.SMALL, bold=True)
-    box = QRectF(-_DISC / 2 + 2, -_DISC / 2 - 1, max(_DISC, width_of(look.steps, font) + 11), _DISC)
+    box = QRectF(
+        -_DISC / 2 + 2, -_DISC / 2 - 1, max(_DISC, text_width(look.steps, font) + 11), _DISC
+    )
     painter.setPen(theme.pen("plan", 1.4, alpha=_RECEDED) if look.done else Qt.PenStyle.NoPen)
-    painter.setBrush(theme.ink("plan_ground" if look.done else "plan"))
+    painter.setBrush(theme.colour("plan_ground" if look.done else "plan"))
     painter.drawRoundedRect(box, _DISC / 2, _DISC / 2)
     opacity = painter.opacity()
     painter.setOpacity(opacity if look.done else 1)  # The number is a hole in the disc.
@@ -110,12 +114,12 @@ def _paint_steps(painter: QPainter, look: Look) -> None:
     painter.setOpacity(opacity)
 
 
-def _paint_mark(painter: QPainter, look: Look, x: float) -> None:
+def _paint_mark(painter: QPainter, look: NodeStyle, x: float) -> None:
     """An error is a full disc with a cross, and a warning a ring with an exclamation mark."""
     error = look.mark is Severity.ERROR
     box = QRectF(x - 9, -10, 18, 18)
     painter.setPen(theme.pen("fails" if error else "dim", 1.4))
-    painter.setBrush(theme.ink("fails" if error else "card"))
+    painter.setBrush(theme.colour("fails" if error else "card"))
     painter.drawEllipse(box)
     font = theme.font(theme.SMALL, bold=True)
     write(painter, box, "✗" if error else "!", font, "background" if error else "text", MIDDLE)

@@ -12,25 +12,25 @@ from typing import Final
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from goap.analysis.geometry import Edge
-from goap.analysis.graph import EdgeKind, Node
+from goap.analysis.graph.layout import Edge
+from goap.analysis.graph.model import EdgeKind, GraphNode
 from studio import theme
 from studio.views.graph.drawing import Drawing
-from studio.views.graph.looks import Looks
 from studio.views.graph.node_painting import MIDDLE, outline_of, paint_node, write
+from studio.views.graph.style import GraphStyle
 from studio.views.graph.tags import paint_tags
 from studio.widgets import shapes
 
-LEAST_ZOOM_FOR_TEXT: Final = 0.45
+MIN_TEXT_ZOOM: Final = 0.45
 _FADED, _FADED_PLAN = 0.38, 0.72
 """The plan stays legible, since a change to the selection shows in it."""
 _MOST_FINE_EDGES: Final = 150
 """A graph with more edges has its plain ones as hairlines."""
 STROKES: Final = {
-    EdgeKind.REQUIRES: ("edge", shapes.Head.OPEN),
-    EdgeKind.PRODUCES: ("produces", shapes.Head.FULL),
-    EdgeKind.USES_UP: ("uses_up", shapes.Head.BAR),
-    EdgeKind.CALLABLE: ("edge", shapes.Head.OPEN),
+    EdgeKind.REQUIRES: ("edge", shapes.ArrowheadStyle.OPEN),
+    EdgeKind.PRODUCES: ("produces", shapes.ArrowheadStyle.FULL),
+    EdgeKind.USES_UP: ("uses_up", shapes.ArrowheadStyle.BAR),
+    EdgeKind.CALLABLE: ("edge", shapes.ArrowheadStyle.OPEN),
 }
 """Each kind differs in shape as well as in ink; the last is dashed."""
 
@@ -39,12 +39,12 @@ STROKES: Final = {
 class Glide:
     """Nodes on their way from an earlier layout."""
 
-    offsets: Mapping[Node, QPointF]
+    offsets: Mapping[GraphNode, QPointF]
     share: float
     """Of the way that is behind them."""
 
 
-def paint_close(painter: QPainter, looks: Looks, area: QRectF, glide: Glide | None) -> None:
+def paint_close(painter: QPainter, looks: GraphStyle, area: QRectF, glide: Glide | None) -> None:
     drawing, diagram = looks.drawing, looks.drawing.diagram
     arrived = glide.share**4 if glide else 1.0
     edges = [edge for edge in drawing.edges_in(area) if looks.shows(edge)]
@@ -62,14 +62,16 @@ def paint_close(painter: QPainter, looks: Looks, area: QRectF, glide: Glide | No
         painter.translate(corner)
         if look.faded:  # Or edges would show through it.
             painter.setOpacity(1)
-            painter.fillPath(outline_of(node.role, *diagram.sizes[node]), theme.ink("background"))
+            painter.fillPath(
+                outline_of(node.role, *diagram.sizes[node]), theme.colour("background")
+            )
         appeared = glide.share if glide and node not in glide.offsets else 1.0
         painter.setOpacity(appeared * _opacity(look.faded, look.planned))
         paint_node(painter, diagram, node, look)
         painter.translate(-corner)
 
 
-def paint_afar(painter: QPainter, looks: Looks, area: QRectF, zoom: float) -> None:
+def paint_afar(painter: QPainter, looks: GraphStyle, area: QRectF, zoom: float) -> None:
     drawing = looks.drawing
     lines: defaultdict[tuple[bool, str], list[QLineF]] = defaultdict(list)
     for edge in filter(looks.shows, drawing.edges_in(area)):
@@ -86,7 +88,7 @@ def paint_afar(painter: QPainter, looks: Looks, area: QRectF, zoom: float) -> No
 
 
 def paint_boxes(
-    painter: QPainter, looks: Looks, nodes: list[Node], *, thin: bool, fading: bool
+    painter: QPainter, looks: GraphStyle, nodes: list[GraphNode], *, thin: bool, fading: bool
 ) -> None:
     """Each in the one ink that stands for it. `thin` ones are outlined, so that none vanishes."""
     boxes: defaultdict[str, list[QRectF]] = defaultdict(list)
@@ -96,7 +98,7 @@ def paint_boxes(
         boxes[ink].append(places[node])
     for ink in sorted(boxes, key=("line", "edge", "goal", "fails", "plan", "selection").index):
         painter.setPen(theme.pen(ink, 0) if thin else Qt.PenStyle.NoPen)
-        painter.setBrush(theme.ink(ink))
+        painter.setBrush(theme.colour(ink))
         painter.drawRects(boxes[ink])
 
 
@@ -104,7 +106,7 @@ def _opacity(faded: bool, planned: bool) -> float:
     return 1 if not faded else _FADED_PLAN if planned else _FADED
 
 
-def _paint_edge(painter: QPainter, looks: Looks, edge: Edge) -> None:
+def _paint_edge(painter: QPainter, looks: GraphStyle, edge: Edge) -> None:
     drawing = looks.drawing
     route, kind = drawing.routes[edge], drawing.kinds[edge]
     ink, head = STROKES[kind]
@@ -112,12 +114,14 @@ def _paint_edge(painter: QPainter, looks: Looks, edge: Edge) -> None:
     plain = 1.2 if len(drawing.routes) <= _MOST_FINE_EDGES else 0
     width = (plain, 1.6, 2.2)[looks.edge_weight(edge)]
     painter.strokePath(drawing.path(edge), theme.pen(ink, width, dashed=kind is EdgeKind.CALLABLE))
-    shapes.paint_head(painter, head, QPointF(*route.curve[-1]), QPointF(*route.tip), ink, width)
+    shapes.paint_arrowhead(
+        painter, head, QPointF(*route.curve[-1]), QPointF(*route.tip), ink, width
+    )
 
 
 def _paint_label(painter: QPainter, drawing: Drawing, edge: Edge, at: QPointF) -> None:
     box = QRectF(0, 0, *drawing.diagram.label_sizes[edge])
     box.moveCenter(at)
-    painter.fillRect(box.adjusted(0, 3, 0, -3), theme.ink("background"))
+    painter.fillRect(box.adjusted(0, 3, 0, -3), theme.colour("background"))
     text = drawing.diagram.flow.edges[edge]["label"]
     write(painter, box, text, theme.font(theme.SMALL), "dim", MIDDLE)

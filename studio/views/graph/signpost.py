@@ -7,19 +7,19 @@ from PySide6.QtCore import QMargins, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton
 
-from goap.analysis.graph import Node, Role
+from goap.analysis.graph.model import GraphNode, Role
 from studio import theme
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.drawing import OVERHANG, Drawing
 from studio.views.graph.node_painting import MIDDLE, write
 from studio.widgets import shapes
-from studio.widgets.text import tooltip, width_of
+from studio.widgets.text import text_width, tooltip
 
 _HEIGHT, _WIDEST, _PADDING = 24, 220, 10
 _RIM: Final = QMargins(6, 6, 6, 6)
 
 
-class Signpost(QAbstractButton):
+class OffscreenIndicator(QAbstractButton):
     """A click goes to the goal. Once the user pans or zooms, it gets out of the way."""
 
     def __init__(self, canvas: GraphCanvas) -> None:
@@ -44,20 +44,20 @@ class Signpost(QAbstractButton):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             pointed = self.underMouse() or self.hasFocus()
             painter.setPen(theme.pen("selection" if pointed else "plan", dashed=True))
-            painter.setBrush(theme.ink("goal_ground"))
-            painter.drawPath(shapes.card(box))
+            painter.setBrush(theme.colour("goal_ground"))
+            painter.drawPath(shapes.card_path(box))
             line = box.adjusted(_PADDING / 2, 0, -_PADDING / 2, 0)
             write(painter, line, self.label, theme.font(theme.SMALL, bold=True), "goal", MIDDLE)
 
-    def _unseen_goal(self) -> Node | None:
-        looks = self._canvas.looks
-        if looks is None or not self._canvas.presenting:
+    def _unseen_goal(self) -> GraphNode | None:
+        looks = self._canvas.graph_style
+        if looks is None or not self._canvas.is_auto_framing:
             return None
-        sight, boxes = self._canvas.in_sight(), looks.drawing.boxes
+        sight, boxes = self._canvas.visible_rect(), looks.drawing.boxes
         goals = (node for node in looks.planned if node.role is Role.GOAL)
         return next((goal for goal in goals if not sight.contains(boxes[goal].center())), None)
 
-    def _point_at(self, goal: Node) -> None:
+    def _point_at(self, goal: GraphNode) -> None:
         canvas = self._canvas
         assert canvas.drawing is not None
         self._goal = canvas.drawing.boxes[goal]
@@ -71,7 +71,7 @@ class Signpost(QAbstractButton):
             self.setAccessibleName(said := f"Go to the goal {goal.name}")
             self.setToolTip(tooltip(said))
             self.update()
-        width = round(width_of(label, theme.font(theme.SMALL, bold=True))) + 2 * _PADDING
+        width = round(text_width(label, theme.font(theme.SMALL, bold=True))) + 2 * _PADDING
         self.setGeometry(self._free_place(room, at, min(width, _WIDEST)))
 
     def _free_place(self, room: QRect, at: QPoint, width: int) -> QRect:
@@ -94,7 +94,7 @@ class Signpost(QAbstractButton):
 
     def _go(self) -> None:
         places = self._canvas.places()
-        self._canvas.stay()
+        self._canvas.stop_auto_framing()
         self._canvas.reveal(self._goal)
         self._canvas.setFocus()
         self._canvas.glide_from(places)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import goap
 from goap.analysis.checks import Code, check
-from goap.model.replay import Transition, attempt
+from goap.expr.terms import constant, reads
 from goap.model.state import Context, State
-from goap.model.terms import constant, reads
+from goap.search.replay import ActionResult, try_action
 from tests.support.random_domains import MOODS, cheapest, random_domain, successors
 
 SEEDS = range(36)
@@ -34,7 +34,7 @@ def states(domain, *terms):
             names = names - {belief} | set(reads(condition))
     for values in itertools.product(*(VALUES[name] for name in sorted(names))):
         row = list((dict(domain.initial) | dict(zip(sorted(names), values, strict=True))).values())
-        schema.derive(row, keep=schema.promised)
+        schema.update_beliefs(row, keep=schema.promised)
         yield State(schema, tuple(row))
 
 
@@ -44,7 +44,7 @@ def never_runs(domain, finding):
         return not any(state.holds(wants, start_of(domain)) for state in states(domain, *wants))
     action = domain.actions[finding.subject]
     suited = (s for s in states(domain, *action.requires) if s.holds(action.requires))
-    return not any(isinstance(attempt(domain, action, state), Transition) for state in suited)
+    return not any(isinstance(try_action(domain, action, state), ActionResult) for state in suited)
 
 
 def always_met(domain, finding):

@@ -3,7 +3,7 @@ import pytest
 import goap
 from goap.analysis.checks import check
 from goap.formats.document import from_document, to_document
-from goap.formats.sources import sample_names
+from goap.formats.load import sample_names
 from tests.support.outside_data import ROOT, expected
 
 FAULTY = goap.loads("""

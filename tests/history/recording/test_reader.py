@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import goap
-from goap.history.measures import Measure
-from goap.history.recording import Recording, RecordingError, reader, scribe, store
+from goap.history.recording import Recording, RecordingError, reader, recorder, store
+from goap.history.stats import Metric
 from tests.support.pasts import assert_reads_as, rehearsed, times_to_try
 
 NOISES = [(t, "Noise", 1.0) for t in range(3, 200, 17)]
@@ -16,7 +16,7 @@ NOISES = [(t, "Noise", 1.0) for t in range(3, 200, 17)]
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     """Keyframes, windows and pages are small, so that a short recording has many of each."""
-    monkeypatch.setattr(scribe, "_WORK_BETWEEN_KEYFRAMES", 2500)
+    monkeypatch.setattr(recorder, "_WORK_BETWEEN_KEYFRAMES", 2500)
     monkeypatch.setattr(reader, "_REACH", 30)
     monkeypatch.setattr(reader, "_MARGIN", 20)
     monkeypatch.setattr(store, "_PAGE", 7)
@@ -60,8 +60,8 @@ def test_searches_agree_with_those_of_a_history(path):
 def test_telemetry_is_kept(path):
     rehearsed(path, agents=3)
     with Recording(path) as recording:
-        assert max(recording.series(Measure.PLANNING).values["ms"]) > 0
-        assert recording.totals(Measure.CACHE)["hits"] >= 2
+        assert max(recording.series(Metric.PLANNING).values["ms"]) > 0
+        assert recording.totals(Metric.CACHE)["hits"] >= 2
 
 
 def test_kinds_of_event_from_a_later_release_are_skipped(path):
@@ -92,4 +92,4 @@ def test_format_1_can_still_be_read():
         assert villager.choice.search.rerun(villager.domain).run().steps == villager.plan.steps
         assert [line.domain for line in recording.roster()] == ["village", "woodcutter"]
         assert recording.markers()
-        assert recording.totals(Measure.REPLANS)["required_fact_changed"] == 1
+        assert recording.totals(Metric.REPLANS)["required_fact_changed"] == 1

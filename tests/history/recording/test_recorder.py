@@ -11,20 +11,21 @@ from contextlib import closing
 import pytest
 
 import goap
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from goap.history.history import History
-from goap.history.recording import Recorder, Recording, spool
+from goap.history.recording import Recorder, Recording
+from goap.history.recording import recorder as spool
 from goap.history.samples import Marker, Sample
 from goap.simulation.demos import DEMOS
-from goap.simulation.rehearsal import Rehearsal
+from goap.simulation.headless import HeadlessSimulation
 from tests.support.pasts import assert_reads_as, kept, rehearsed, told
 
 WOODCUTTER = goap.sample("woodcutter")
 AGENT = "woodcutter 1"
 GAME = """
 import itertools, sys, time, goap
-from goap.simulation.rehearsal import Rehearsal
-crowd = Rehearsal(goap.sample("woodcutter"), agents=5).crowd
+from goap.simulation.headless import HeadlessSimulation
+crowd = HeadlessSimulation(goap.sample("woodcutter"), agents=5).crowd
 recorder = goap.record(crowd, sys.argv[1])
 """
 
@@ -61,7 +62,7 @@ def test_every_demo_is_recorded_whole(path, name):
 
 def test_both_versions_of_a_reloaded_domain_are_kept(path):
     edited = goap.loads(dumps(WOODCUTTER, "a.yaml").replace("cost: 8", "cost: 3"))
-    crowd = Rehearsal(WOODCUTTER).crowd
+    crowd = HeadlessSimulation(WOODCUTTER).crowd
     with kept(crowd, path) as history:
         for tick in range(100):
             crowd.tick(0.1)
@@ -93,7 +94,7 @@ def test_agents_come_go_and_come_back(path):
 
 def test_any_text_is_kept_as_it_is(path):
     text = "'; DROP TABLE events; -- 100% \0 \ud800 Straße"
-    crowd = Rehearsal(WOODCUTTER).crowd
+    crowd = HeadlessSimulation(WOODCUTTER).crowd
     with kept(crowd, path, name=text):
         crowd.agents[AGENT].note(text)
     with Recording(path) as recording:
@@ -104,7 +105,7 @@ def test_any_text_is_kept_as_it_is(path):
 
 def test_a_burst_that_takes_several_statements_is_written_whole(path, monkeypatch):
     monkeypatch.setattr(spool, "_ROWS_A_STATEMENT", 7)
-    crowd, texts = Rehearsal(WOODCUTTER).crowd, [str(number) for number in range(100)]
+    crowd, texts = HeadlessSimulation(WOODCUTTER).crowd, [str(number) for number in range(100)]
     with goap.record(crowd, path):
         for text in texts:
             crowd.agents[AGENT].note(text)
@@ -113,14 +114,14 @@ def test_a_burst_that_takes_several_statements_is_written_whole(path, monkeypatc
 
 
 def test_a_history_is_recorded_from_its_oldest_event_on(path):
-    history, rehearsal = History(capacity=50), Rehearsal(WOODCUTTER, agents=2)
+    history, rehearsal = History(capacity=50), HeadlessSimulation(WOODCUTTER, agents=2)
     rehearsal.crowd.subscribe(history.add)
     rehearsal.run(60)
     history.add_sample(Sample(60, (Marker((1, 2)),)))
     start, held = history.start, [*history.events()]
     oldest = history.moment(AGENT, 59)
     go_on = threading.Event()
-    with Recorder.following(history, path, "camp", give_way=go_on.wait):
+    with Recorder.from_history(history, path, "camp", give_way=go_on.wait):
         history.add_gap(60)
         rehearsal.run(70)
         go_on.set()
@@ -178,7 +179,7 @@ def test_a_killed_game_loses_at_most_its_last_second(path):
         assert float(notes(recording)[-1]) > last - 1
         assert recording.moment(AGENT).goal
     assert path.read_bytes() == before
-    rehearsal = Rehearsal(goap.sample("farmer"))
+    rehearsal = HeadlessSimulation(goap.sample("farmer"))
     with kept(rehearsal.crowd, path, overwrite=True) as history:
         rehearsal.run(5)
     assert_reads_as(path, history)
@@ -203,12 +204,12 @@ def test_a_full_disk_stops_the_recording_and_not_the_game(path):
 
 def test_a_stalled_disk_keeps_no_tick_waiting(path, monkeypatch):
     stalled, freed = threading.Event(), threading.Event()
-    save = spool.Spool._save
+    save = spool.WriterThread._save
     monkeypatch.setattr(
-        spool.Spool, "_save", lambda self: (stalled.set(), freed.wait(), save(self))
+        spool.WriterThread, "_save", lambda self: (stalled.set(), freed.wait(), save(self))
     )
     monkeypatch.setattr(spool, "_MOST_WAITING", 200)
-    rehearsal = Rehearsal(WOODCUTTER)
+    rehearsal = HeadlessSimulation(WOODCUTTER)
     with goap.record(rehearsal.crowd, path) as recorder:
         stalled.wait()
         rehearsal.run(100)

@@ -1,9 +1,14 @@
+"""TODO."""
+
+import os
 import threading
+import time
+from functools import partial
 
 import pytest
 
-from goap.model.errors import GoapError
-from studio.models.jobs import Jobs
+from goap.errors import CancelledError, GoapError
+from studio.models.jobs import Jobs, run_in_process
 
 
 @pytest.fixture
@@ -50,7 +55,7 @@ def test_a_job_that_cannot_look_up_is_stopped_by_its_own_means(jobs):
     begun, stop = threading.Event(), threading.Event()
 
     def work(cancelled):
-        cancelled.then(stop.set)
+        cancelled.on_cancel(stop.set)
         begun.set()
         yield stop.wait(30)
 
@@ -91,3 +96,18 @@ def test_an_unforeseen_error_comes_with_its_traceback(jobs, error):
     summary, *rest = failure_of(jobs, error).splitlines()
     assert summary == f"job failed unexpectedly. {type(error).__name__}: {error}"
     assert any("test_jobs.py" in line and "in work" in line for line in rest)
+
+
+def test_the_call_runs_in_another_process():
+    assert run_in_process(os.getppid, lambda: False) != os.getppid()
+
+
+def test_a_failure_comes_back_with_its_traceback():
+    with pytest.raises(GoapError, match=r"(?s)Traceback.*ValueError"):
+        run_in_process(partial(int, "x"), lambda: False)
+
+
+def test_cancelling_ends_the_process(children):
+    with pytest.raises(CancelledError):
+        run_in_process(partial(time.sleep, 60), lambda: True)
+    assert children[0].poll() is not None

@@ -117,7 +117,9 @@ def test_changes_are_saved_as_a_test_that_passes(user, fire):
     user.answer("Save", "runs with no fire")
     test = goap.load(fire).tests["runs with no fire"]
     assert (test.disabled, test.plan, test.cost) == (("Burn",), ("Run",), 5)
-    assert "test-failed" not in [finding.code for finding in user.session.document.review.findings]
+    assert "test-failed" not in [
+        finding.code for finding in user.session.document.diagnostics.findings
+    ]
 
 
 def test_a_name_that_is_taken_is_refused_and_the_file_stays(user, domain_file):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLabel
 
 import goap
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 
 
 def complaint(user):
@@ -43,7 +43,7 @@ def test_pausing_stepping_and_pacing_reach_the_game(user, host):
 def test_a_fact_is_set_and_a_replan_forced_for_the_followed_agent_alone(user, host):
     game = host("woodcutter", 2).attach()
     game.run(0.5)
-    user.click_row(user.window.agents.sheet, "Worker 2")
+    user.click_row(user.window.agents.row_list, "Worker 2")
     user.change(user.window.state, "Energy", "60")
     user.wait(lambda: user.read(user.window.state)["Energy"] == "60")
     assert [agent.facts["Energy"] for agent in game.crowd.agents.values()] == [100, 60]
@@ -69,7 +69,7 @@ def test_a_breakpoint_on_facts_pauses_the_game_on_the_agent_that_hit_it(user, ho
     assert user.session.moment.agent == "Worker 2"
     assert "Paused by a breakpoint".upper() in user.read(user.window.halts)
 
-    user.click_row(user.window.halts.sheet, "Energy < 70", on_value=True)
+    user.click_row(user.window.halts.row_list, "Energy < 70", on_value=True)
     user.wait(lambda: not user.window.halts.isVisible())
     user.keys("Ctrl+B")
     user.pick("facts come true")
@@ -80,7 +80,7 @@ def test_a_breakpoint_on_facts_pauses_the_game_on_the_agent_that_hit_it(user, ho
 def test_a_restarted_game_is_followed_with_its_breakpoints_but_not_out_of_the_past(user, host):
     first = host("woodcutter", 2).attach()
     first.run(3)
-    user.click_row(user.window.agents.sheet, "Worker 2")
+    user.click_row(user.window.agents.row_list, "Worker 2")
     user.keys("Ctrl+B")
     user.pick("Sleep starts")
     user.wait(lambda: user.session.live.controls.breakpoints)
@@ -88,11 +88,11 @@ def test_a_restarted_game_is_followed_with_its_breakpoints_but_not_out_of_the_pa
     first.end()
     host("woodcutter", 2)
     user.wait(lambda: "Restarted" in user.status())
-    assert user.session.live.past.now > 2
+    assert user.session.live.history.now > 2
 
     user.keys("F8")
     user.wait(lambda: user.session.live.controls.breakpoints and user.session.moment)
-    assert (user.session.live.past.now, user.session.moment.agent) == (0, "Worker 2")
+    assert (user.session.live.history.now, user.session.moment.agent) == (0, "Worker 2")
     assert not user.window.notice.isVisible()
 
 
@@ -110,7 +110,7 @@ def test_pushing_asks_for_the_file_and_before_a_rename_or_a_removal(user, host, 
     kept = {name: action for name, action in lumber.actions.items() if name != "GetAxe"}
     file.write_text(dumps(replace(lumber, actions=kept, tests={}), file.name))
     user.keys("Alt+5")
-    user.wait(lambda: "This file removes GetAxe." in user.window.source.standing.text())
+    user.wait(lambda: "This file removes GetAxe." in user.window.source.status.text())
     user.wait(lambda: user.status() == "● Live · file differs")
     user.keys("Ctrl+Shift+P")
     texts = [label.text() for label in user.dialog().findChildren(QLabel)]

@@ -1,6 +1,6 @@
 """What the studio says of an agent that others have left nothing for, in a flawed domain."""
 
-from goap.analysis.graph import Node, Role
+from goap.analysis.graph.model import GraphNode, Role
 from studio.models.session import Page
 from tests.support.games import Game
 
@@ -25,10 +25,13 @@ def test_errors_come_first_claims_are_named_and_a_cached_search_has_its_own_fact
     game.run(0.2)
     session.follow("Cy")
     user.show_pane("Flags")
-    user.wait(lambda: window.troubles.sheet.rows[0].text == "ERRORS IN ITS DOMAIN")
-    assert Node(Role.GOAL, "Shine") in session.inquiry.checkup(session.live, session.domain).by_node
+    user.wait(lambda: window.troubles.row_list.rows[0].text == "ERRORS IN ITS DOMAIN")
+    assert (
+        GraphNode(Role.GOAL, "Shine")
+        in session.explanations.checkup(session.live, session.domain).by_node
+    )
 
-    session.select(Node(Role.GOAL, "Salvage"))
+    session.select(GraphNode(Role.GOAL, "Salvage"))
     session.turn_to(Page.WHY)
     user.settle()
     said = {row.text: row.value for row in window.why.why.rows}
@@ -36,7 +39,7 @@ def test_errors_come_first_claims_are_named_and_a_cached_search_has_its_own_fact
     assert said["Loot needs a target"] == "✗ every Wreck is claimed: galleon by Ama"
 
     session.turn_to(Page.SEARCH)
-    user.wait(lambda: session.stepper.faithful)
+    user.wait(lambda: session.stepper.matches_record)
     assert session.stepper.step.tree.state(0)["Air"] == 66
     user.wait(lambda: "From the cache" in user.says(window.node))
 

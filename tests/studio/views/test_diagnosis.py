@@ -1,7 +1,7 @@
 """What the studio points out in a game without being asked."""
 
 import goap
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from goap.history.recording import Recording
 from goap.history.roster import Flag
 from studio import screenshot
@@ -41,7 +41,7 @@ def test_an_urgent_goal_with_no_plan_is_flagged_and_named_everywhere(user, host,
     assert "Dine" in user.read(window.troubles)
     user.show_pane("Reaction")
     user.wait(lambda: "A goal has no plan" in user.read(window.reaction))
-    assert "Dine" in window.reaction.sheet.rows[1].text
+    assert "Dine" in window.reaction.row_list.rows[1].text
     with Recording(path) as recording:
         assert recording.roster()[0].flags(recording.now) == (Flag.BLOCKED,)
 
@@ -57,7 +57,12 @@ goals: {Smuggle: {wants: Sold >= 1, priority: 90}, Earn: {wants: Paid, priority:
 
 
 def red_rows(*views):
-    return [r.text for view in views for r in view.sheet.rows if "fails" in (r.ink, r.value_ink)]
+    return [
+        r.text
+        for view in views
+        for r in view.row_list.rows
+        if "fails" in (r.colour, r.value_colour)
+    ]
 
 
 def test_an_unreachable_goal_names_its_obstacle_and_a_working_agent_is_not_red(user, host):
@@ -99,7 +104,7 @@ def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host)
     user.wait(lambda: labels <= {mark.label for mark in user.lanes()["Replans"].marks})
     user.show_pane("Events")
     assert "Earn abandoned for Air" in user.read(window.events)
-    past = user.session.live.past
+    past = user.session.live.history
     for event in past.events(after=3):
         assert event in past.events(event_text(event)[0])
 
@@ -118,7 +123,7 @@ def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host)
 def test_a_large_domain_opens_on_the_plan_with_its_step_in_sight_and_its_target_known(user, host):
     game, window = host("village"), user.window
     game.attach().run(1)
-    user.wait(lambda: user.session.viewpoint.lens.steps and len(user.looks()) < 30)
+    user.wait(lambda: user.session.graph_state.filter.steps and len(user.looks()) < 30)
     user.settle()
     assert user.sees("WalkTo")
     assert "?" not in user.says(window.inspector)
@@ -139,7 +144,7 @@ def test_a_large_domain_opens_on_the_plan_with_its_step_in_sight_and_its_target_
 
 def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, host, tmp_path):
     host("woodcutter").attach()
-    file, standing = tmp_path / "woodcutter.yaml", user.window.source.standing
+    file, standing = tmp_path / "woodcutter.yaml", user.window.source.status
     file.write_text(text := dumps(goap.sample("woodcutter"), file.name))
     user.keys("Alt+5")
     user.press("Open its domain file")
@@ -150,7 +155,7 @@ def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, 
     user.wait(lambda: "file differs" in user.status())
     user.press("Push the domain")
     user.answer("Push")
-    user.wait(lambda: user.session.problem.startswith("The game refused"))
+    user.wait(lambda: user.session.error.startswith("The game refused"))
     assert "file differs" in user.status()
 
     file.write_text(text.replace("cost: 8", "cost: 9"))
@@ -160,7 +165,7 @@ def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, 
 
 def test_after_a_restart_it_waits_for_the_same_agent(user, host):
     first = host("woodcutter", 2).attach()
-    user.click_row(user.window.agents.sheet, "Worker 2")
+    user.click_row(user.window.agents.row_list, "Worker 2")
     first.end()
     second = host("woodcutter", 1)
     user.wait(lambda: user.session.live.client and user.session.live.agent == "Worker 1")

@@ -30,7 +30,7 @@ def test_a_villagers_targets_claims_and_switches_go_into_a_new_file(user, host, 
     game = host("village", 8)
     game.crowd.agents["Villager 8"].disable("TakeRod")
     game.attach().run(12)
-    user.click_row(user.window.agents.sheet, "Villager 8")
+    user.click_row(user.window.agents.row_list, "Villager 8")
     plan = user.session.moment.choice.plan
     user.keys("Ctrl+T")
     user.dialog()

@@ -5,10 +5,10 @@ from itertools import combinations
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from goap.analysis.graph import EdgeKind
+from goap.analysis.graph.model import EdgeKind
 from studio import theme
-from studio.views.graph.painting import LEAST_ZOOM_FOR_TEXT
-from studio.views.graph.tags import tags_of
+from studio.views.graph.painting import MIN_TEXT_ZOOM
+from studio.views.graph.tags import name_tags
 from studio.widgets.canvas import READABLE_ZOOM
 from tests.support.outside_data import ROOT
 
@@ -77,7 +77,7 @@ def test_no_plan_is_said_in_the_strip_and_the_table(user, domain_file):
 
 def test_an_empty_domain_says_so(user, domain_file):
     user.open(domain_file("name: empty"))
-    assert "no actions or goals" in user.window.graph.stage.message.text()
+    assert "no actions or goals" in user.window.graph.view_frame.message.text()
 
 
 def test_columns_put_actions_then_facts_then_goals(user):
@@ -124,7 +124,7 @@ def test_each_kind_of_edge_is_hidden_from_the_legend_and_nothing_moves(user, dom
         user.click(entry, entry.rect().center())
         assert painted(user) not in pictures
         pictures.append(painted(user))
-    assert not any(map(graph.canvas.looks.shows, graph.canvas.drawing.routes))
+    assert not any(map(graph.canvas.graph_style.shows, graph.canvas.drawing.routes))
     assert user.box("Light") == place
 
 
@@ -142,7 +142,7 @@ def test_hovering_or_selecting_fades_all_but_the_neighbours(user):
     user.wait(lambda: clear(user) == {"HasWood", "ChopWood", "GatherBranches", "DeliverWood"})
     user.qtbot.mouseMove(viewport, QPoint(3, 3))
     user.wait(lambda: clear(user) == everything)
-    user.click_row(user.window.state.sheet, "Energy")
+    user.click_row(user.window.state.row_list, "Energy")
     assert clear(user) == {"Energy", "Sleep", "ChopWood", "Rest"}
 
 
@@ -155,7 +155,7 @@ def test_a_hub_is_a_badge_until_its_edges_are_asked_for(user, domain_file):
         )
     )
     assert (user.look("A0").badges, "Awake" in user.looks()) == (("if Awake",), False)
-    user.click_row(user.window.state.sheet, "Awake")
+    user.click_row(user.window.state.row_list, "Awake")
     assert clear(user) == {f"A{n}" for n in range(7)}
     user.keys("Ctrl+Shift+H")
     user.settle()
@@ -171,7 +171,7 @@ def test_focus_shows_what_leads_to_a_goal_or_follows_from_a_fact(user):
     user.qtbot.mouseMove(user.window.graph.canvas.viewport(), QPoint(1, 1))
     assert not user.look("Sleep").faded
 
-    user.click_row(user.window.state.sheet, "HasWood")
+    user.click_row(user.window.state.row_list, "HasWood")
     user.keys("Ctrl+.")
     user.settle()
     assert set(user.looks()) == {"HasWood", "DeliverWood", "WoodDelivered", "Deliver"}
@@ -235,7 +235,7 @@ def test_variants_light_their_action_and_can_be_stepped(user):
     user.open("village")
     assert "Chop(oak)" in user.strip()
     assert (user.steps()["Chop"], user.look("Chop").detail) == ("4", "cost 2")
-    user.click_row(user.window.inspector.sheet, "4   Chop(oak)")
+    user.click_row(user.window.inspector.row_list, "4   Chop(oak)")
     shown = user.read(user.window.inspector)
     assert (shown["Target"], shown["At = target"]) == ("oak", "✗ none")
 
@@ -284,8 +284,8 @@ def test_a_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(u
     user.keys("Ctrl+0")
     assert (user.sees("A0"), user.sees("End")) == (True, True)
     canvas = user.window.graph.canvas
-    tags = dict(tags_of(canvas.looks, canvas.zoom))
-    assert canvas.zoom < LEAST_ZOOM_FOR_TEXT
+    tags = dict(name_tags(canvas.graph_style, canvas.zoom))
+    assert canvas.zoom < MIN_TEXT_ZOOM
     assert {"A0", "End"} <= {node.name for node in tags}
     assert not any(first.intersects(second) for first, second in combinations(tags.values(), 2))
     user.keys("Ctrl+=")

@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import goap
-from goap.formats.writing import dumps
-from goap.simulation.launch import DemoProcess
+from goap.formats.writer import dumps
+from goap.simulation.process import DemoProcess
 from studio.models.game import launching
 from studio.models.session import Page
 from tests.support.games import Game
@@ -34,7 +34,7 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
         user.press("Resume")
         user.wait(lambda: any("HasAxe" in mark.label for mark in user.lanes()["Replans"].marks))
         replan = next(mark for mark in user.lanes()["Replans"].marks if mark.label)
-        user.wait(lambda: user.session.live.past.now > replan.t + 1)
+        user.wait(lambda: user.session.live.history.now > replan.t + 1)
         user.press("Pause")
         user.wait(lambda: "Resume" in user.buttons())
 
@@ -107,7 +107,7 @@ def test_run_starts_the_open_file_from_its_what_if_and_takes_its_edits(user, dom
 
 def test_a_game_that_is_killed_leaves_its_past_and_says_so(user, children):
     with DemoProcess("woodcutter") as demo:
-        user.wait(demo.listing)
+        user.wait(demo.endpoint)
         user.choose("Attach", "woodcutter at")
         user.wait(lambda: running(user))
         children[0].kill()
@@ -134,7 +134,7 @@ def test_a_game_with_no_agent_says_so_and_its_panels_come_with_the_first(user, h
     for page, view in ((Page.SEARCH, window.search), (Page.GRAPH, window.graph)):
         user.wait(lambda: user.session.live)
         user.session.turn_to(page)
-        user.wait(lambda view=view: "first agent" in view.stage.message.text())
+        user.wait(lambda view=view: "first agent" in view.view_frame.message.text())
     panels = window.state, window.inspector, window.timeline, window.events
     assert not any(panel.isVisible() for panel in panels)
 
@@ -144,7 +144,7 @@ def test_a_game_with_no_agent_says_so_and_its_panels_come_with_the_first(user, h
 
 
 def test_a_game_that_ends_with_no_agent_is_not_waited_for(user, host):
-    game, message = host(goap.Crowd()), user.window.graph.stage.message
+    game, message = host(goap.Crowd()), user.window.graph.view_frame.message
     launching.attach(user.session, game.link.listing)
     user.wait(lambda: "first agent" in message.text())
     game.end()

@@ -53,7 +53,7 @@ def test_zoomed_out_the_timeline_shows_the_whole_recording_and_ends_with_it(user
     bars = actions(user)
     assert max(after.start - bar.end for bar, after in pairwise(bars)) < 0.5
     assert len(bars) < timeline.width()
-    left, right = timeline.plot.box.viewRange()[0]
+    left, right = timeline.plot.view_box.viewRange()[0]
     assert -6 < left < 0 < 300 < right < 315
 
 
@@ -62,5 +62,5 @@ def test_zoomed_out_on_a_game_the_timeline_widens_with_its_past(user, host):
     game.run(12)
     timeline.zoom(-40)
     game.run(30)
-    user.wait(lambda: timeline.plot.box.viewRange()[0][1] > 42)
-    assert timeline.plot.box.viewRange()[0][0] <= 0
+    user.wait(lambda: timeline.plot.view_box.viewRange()[0][1] > 42)
+    assert timeline.plot.view_box.viewRange()[0][0] <= 0

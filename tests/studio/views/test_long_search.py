@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF
 
 from goap.search.record import ALGORITHM
 from studio.models.debugger import stepper as stepping
-from studio.models.debugger.tree import Standing
+from studio.models.debugger.tree import NodeStatus
 from tests.studio.views.test_search import add_breakpoint, cards, step_through, study
 
 SHIPYARD = Path(__file__).parents[3] / "docs" / "shipyard.yaml"
@@ -51,12 +51,12 @@ def test_each_phase_says_why_it_took_its_node_and_steps_back_into_the_one_before
         said.append(re.search(r"lowest h, \d+, of (.*)\.\n", sentence(user))[1])
     assert said[-1] == "all open nodes"
     assert "the nodes that follow the shopping list" in said
-    assert user.window.open_list.sheet.rows[0].value == "g\th"
+    assert user.window.open_list.row_list.rows[0].value == "g\th"
 
     user.choose("Phase", "improve")
     user.keys("F10")
     assert re.search(r": place 1 of \d+ in layer \d+, by g \+ [\d.]+ × h\.", sentence(user))
-    assert user.window.open_list.sheet.rows[1].text.startswith("layer ")
+    assert user.window.open_list.row_list.rows[1].text.startswith("layer ")
     assert "Not tried, as they are off the shopping list" in user.says(user.window.node)
     user.keys("Alt+[")
     user.keys("Shift+F10")
@@ -77,7 +77,7 @@ def test_a_repeated_step_is_one_card_beside_the_single_step(user, search):
 
     user.press("Search from here")
     user.settle()
-    assert user.session.stepper.problem.trail[-6:] == ("Fell",) * 6
+    assert user.session.stepper.problem.prior_actions[-6:] == ("Fell",) * 6
 
 
 def test_a_node_that_a_beam_gave_up_is_not_open_and_says_why(user, search):
@@ -85,16 +85,16 @@ def test_a_node_that_a_beam_gave_up_is_not_open_and_says_why(user, search):
     stage = next(s for s in search.stages if len(search.trees[s.run].pruned))
     tree = search.trees[stage.run]
     node = int(tree.pruned[0])
-    stepper.go_to(int(tree.left[node]) + stage.offset, picked=node)
-    assert stepper.step.standing(node) is Standing.PRUNED
+    stepper.go_to(int(tree.removed_at[node]) + stage.offset, picked=node)
+    assert stepper.step.status(node) is NodeStatus.PRUNED
     assert (tree.name(node), "pruned") in cards(user)
     assert "Pruned: " in user.says(user.window.node)
-    assert node not in [row.target for row in user.window.open_list.sheet.rows]
+    assert node not in [row.target for row in user.window.open_list.row_list.rows]
     user.keys("Shift+F11")
     user.settle()
-    assert not user.window.search.afar.grab().isNull()
+    assert not user.window.search.overview.grab().isNull()
     user.keys("Alt+[")
-    assert stepper.picked is None
+    assert stepper.selected_node is None
 
 
 def test_each_plan_is_told_against_the_one_before(user, search):
@@ -109,7 +109,7 @@ def test_each_plan_is_told_against_the_one_before(user, search):
     assert "too high" not in user.says(user.window.node)
     user.keys("Alt+,")
     assert number(user) == search.plans[0].step
-    user.click_row(user.window.node.sheet, "Plan 2")
+    user.click_row(user.window.node.row_list, "Plan 2")
     assert number(user) == search.plans[1].step
 
 
@@ -117,7 +117,9 @@ def test_a_click_on_the_chart_goes_to_that_step_and_the_end_says_why_it_stopped(
     chart, plan = user.window.charts.progress, search.plans[1]
     assert chart.legend["best"].text() == "best –"
     spot = QPointF(chart.x_of(plan.step), plan.cost / 1e6)
-    user.click(chart.plot.viewport(), chart.plot.mapFromScene(chart.plot.box.mapViewToScene(spot)))
+    user.click(
+        chart.plot.viewport(), chart.plot.mapFromScene(chart.plot.view_box.mapViewToScene(spot))
+    )
     assert (number(user), chart.legend["best"].text()) == (plan.step, f"best {plan.cost // 10**6}")
 
     user.press("End")
@@ -125,7 +127,7 @@ def test_a_click_on_the_chart_goes_to_that_step_and_the_end_says_why_it_stopped(
     assert "over the cheapest" in sentence(user)
     assert "It stopped" in user.says(user.window.node)
     study(user, "Profile")
-    expanded = (row.value.split("\t")[2] for row in user.window.profile.actions_.rows[1:])
+    expanded = (row.value.split("\t")[2] for row in user.window.profile.action_list.rows[1:])
     assert sum(int(n.replace(",", "")) for n in expanded) == search.steps - len(search.trees)
 
 
@@ -190,6 +192,6 @@ def test_a_search_of_another_version_is_said_to_be_todays(user, recording, monke
     user.click_timeline(2)
     user.press("Step this search")
     user.settle()
-    assert user.window.node.sheet.rows[0].text.startswith("This is today’s search")
+    assert user.window.node.row_list.rows[0].text.startswith("This is today’s search")
     assert user.read(user.window.node)["The game’s search"] == "cannot be repeated"
     assert user.status().startswith("Today’s search, not the game’s")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF
 
 import goap
-from goap.history.measures import Measure
+from goap.history.stats import Metric
 from tests.support.games import Game
 
 STUCK = "name: stuck\nfacts: {Out: false}\nactions: {}\ngoals: {Escape: {wants: Out}}"
@@ -50,7 +50,7 @@ def test_a_stopped_agent_is_marked_and_shows_the_same_each_time(user, host):
     def seen():
         game.run(1)
         for name in ("Worker 2", "Worker 1"):
-            user.click_row(user.window.agents.sheet, name)
+            user.click_row(user.window.agents.row_list, name)
         window = user.window
         return [*map(user.says, (window.state, window.decision, window.inspector)), user.strip()]
 
@@ -80,7 +80,7 @@ def test_a_change_names_its_writer_and_one_key_goes_back_to_it(user, host):
     user.press("Break axe")
     user.wait(lambda: user.read(window.state)["HasAxe"] == "false")
     game.run(1)
-    user.click_row(window.state.sheet, "HasAxe")
+    user.click_row(window.state.row_list, "HasAxe")
     user.wait(lambda: len(user.lanes()["Replans"].marks) == 2)
     assert "true, by GetAxe" in user.read(window.inspector)
     told = window.timeline.plot.description(QPointF(user.timeline_point(2.5, "HasAxe")))
@@ -126,7 +126,7 @@ def test_events_are_searched_across_agents_and_lead_to_their_moment(user, host):
     user.keys("Alt+E")
     user.type("worker 2 getaxe succeeded", enter=False)
     user.wait(lambda: list(user.read(events)) == ["Worker 2: GetAxe succeeded"])
-    user.click_row(events.sheet, "Worker 2")
+    user.click_row(events.row_list, "Worker 2")
     assert (user.session.moment.agent, user.session.moment.state["HasAxe"]) == ("Worker 2", True)
     assert user.session.live.held_at < 3
 
@@ -141,8 +141,8 @@ def test_an_action_whose_effect_does_not_appear_is_flagged(user, host):
     assert user.lanes()["Notes"].marks[0].label == "after Draw, Full is false"
 
     user.show_pane("Charts")
-    assert user.window.trends.tallies[Measure.REPLANS].counts["goal not met"] > 1
-    assert len(user.window.trends.curves[Measure.PLANNING].line.getData()[0]) > 1
+    assert user.window.trends.bar_charts[Metric.REPLANS].counts["goal not met"] > 1
+    assert len(user.window.trends.curves[Metric.PLANNING].line.getData()[0]) > 1
 
 
 def test_why_it_did_not_react_names_what_held_it(user, host):
@@ -171,6 +171,6 @@ def test_a_click_in_the_world_follows_that_agent(user, host):
 def test_a_gap_is_drawn_across_the_lanes(user, host):
     host(Game(goap.sample("farmer")).crowd).attach().run(1)
     before = user.window.timeline.grab().toImage()
-    user.session.live.past.gaps.append((0.2, 0.8))
+    user.session.live.history.gaps.append((0.2, 0.8))
     user.session.changed()
     assert user.window.timeline.grab().toImage() != before

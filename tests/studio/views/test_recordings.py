@@ -7,13 +7,13 @@ import pytest
 
 import goap
 from goap.agent import events
-from goap.formats.writing import dumps
+from goap.formats.writer import dumps
 from goap.history.history import History
 from goap.history.recording import Recorder, Recording
-from goap.search.decision import Decision, Row, Verdict
+from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.result import Plan, Status
 from goap.simulation.demos import DEMOS
-from studio import arguments
+from studio import app
 
 
 @pytest.fixture
@@ -56,8 +56,10 @@ def test_a_recording_opens_like_a_game_and_plays(user, recording):
 
 
 def test_the_command_line_opens_a_recording_on_an_agent_and_a_time(user, recording):
-    given = arguments.parse([str(recording), "--agent", "Worker 2", "--at", "1", "--view", "live"])
-    arguments.begin(user.session, given)
+    given = app.parse_arguments(
+        [str(recording), "--agent", "Worker 2", "--at", "1", "--view", "live"]
+    )
+    app.open_from_arguments(user.session, given)
     assert (user.session.moment.agent, user.session.moment.action) == ("Worker 2", "GetAxe")
 
 
@@ -98,7 +100,7 @@ def test_damage_that_shows_only_when_it_is_read_is_reported(user, recording):
         file.execute("UPDATE events SET body = '{' WHERE agent = 1 AND t > 1")
     user.open(recording)
     assert not user.window.notice.isVisible()
-    user.click_row(user.window.agents.sheet, "Worker 2")
+    user.click_row(user.window.agents.row_list, "Worker 2")
     user.keys("Ctrl+[")
     user.wait(lambda: "camp.goaprec" in user.window.notice.label.text())
 
@@ -111,9 +113,9 @@ def test_replay_lists_the_decisions_that_an_edit_would_change(user, recording, t
     user.name_files(file)
     user.wait(lambda: user.session.live.replay and user.session.live.replay.finished)
     user.wait(lambda: user.says(user.window.replay).startswith("With woodcutter.yaml, 2 of "))
-    user.click_row(user.window.replay.sheet, "▸ 2 decisions")
+    user.click_row(user.window.replay.row_list, "▸ 2 decisions")
     assert "+ Deliver: GatherBranches › DeliverWood" in user.read(user.window.replay)
-    user.click_row(user.window.replay.sheet, "Worker 2")
+    user.click_row(user.window.replay.row_list, "Worker 2")
     assert (user.session.moment.agent, user.session.moment.choice.t) == ("Worker 2", 0.1)
     assert "Deliver: GatherBranches › DeliverWood" in user.read(user.window.decision)
 
@@ -125,7 +127,7 @@ def test_replay_lists_a_timeout_that_would_have_struck(user, recording, tmp_path
     user.press("Replay with edits")
     user.name_files(file)
     user.wait(lambda: "ChopWood's timeout: unset → 0.2; affects" in user.says(user.window.replay))
-    user.click_row(user.window.replay.sheet, "ChopWood's timeout")
+    user.click_row(user.window.replay.row_list, "ChopWood's timeout")
     assert user.session.moment.action == "ChopWood"
 
 
@@ -141,10 +143,10 @@ def test_a_plan_from_another_planner_is_checked_and_the_search_is_the_studios(
 ):
     domain, history = goap.sample("woodcutter"), History()
     plan = Plan(Status.FOUND, goal="Deliver", steps=steps, cost=cost)
-    decision = Decision(domain.selection, (Row("Deliver", Verdict.CHOSEN, 40, plan=plan),))
+    decision = Decision(domain.selection, (GoalRow("Deliver", Verdict.CHOSEN, 40, plan=plan),))
     decided = events.Decided(0, "Ada", events.Reason.NO_PLAN, "", {}, decision)
-    history.add(events.Snapshot(0, "Ada", domain, {}, decided, 0, planner="ReGoap"))
-    Recorder.following(history, path := tmp_path / "unity.goaprec", "unity").close()
+    history.add(events.AgentSnapshot(0, "Ada", domain, {}, decided, 0, planner="ReGoap"))
+    Recorder.from_history(history, path := tmp_path / "unity.goaprec", "unity").close()
     user.open(path)
     user.wait(lambda: remark in user.says(user.window.decision))
     assert "the game planned with ReGoap" in user.says(user.window.decision)

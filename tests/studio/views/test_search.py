@@ -12,7 +12,7 @@ def cards(user):
 
 
 def open_list(user):
-    return [(row.text, row.value) for row in user.window.open_list.sheet.rows[1:] if row.value]
+    return [(row.text, row.value) for row in user.window.open_list.row_list.rows[1:] if row.value]
 
 
 def switches(count):
@@ -78,7 +78,7 @@ def test_steps_go_forward_and_back_through_the_tree_the_lists_and_the_state(user
 def test_the_slider_and_the_charts_scrub(user):
     step_through(user, "woodcutter")
     search, plot = user.window.search, user.window.charts.sizes.plot
-    user.click(plot.viewport(), plot.mapFromScene(plot.box.mapViewToScene(QPointF(3, 1))))
+    user.click(plot.viewport(), plot.mapFromScene(plot.view_box.mapViewToScene(QPointF(3, 1))))
     assert (search.counter.text(), search.slider.value()) == ("3 of 4", 3)
     user.qtbot.keyClick(search.slider, Qt.Key.Key_Left)
     assert (search.counter.text(), plot.step) == ("2 of 4", 2)
@@ -91,8 +91,8 @@ def test_any_node_can_be_looked_at(user):
         search.canvas, next(i for i in search.cards if i.card.title == "GatherBranches")
     )
     assert user.read(user.window.node_state)["HasWood"] == "false → true"
-    user.click_row(user.window.open_list.sheet, "GetAxe")
-    title = user.window.node.sheet.rows[1]
+    user.click_row(user.window.open_list.row_list, "GetAxe")
+    title = user.window.node.row_list.rows[1]
     assert (title.text, title.value) == ("GetAxe", "next")
     assert user.read(user.window.node)["ChopWood"] == "✓ would reach g 6"
 
@@ -120,7 +120,7 @@ def test_a_hopeless_start_is_explained(user, domain_file):
 def test_with_no_open_goal_it_says_what_to_do(user, domain_file):
     user.open(domain_file("facts: {Rich: true}\ngoals: {Retire: {wants: Rich}}"))
     user.keys("Alt+2")
-    assert "Choose a goal" in user.window.search.stage.message.text()
+    assert "Choose a goal" in user.window.search.view_frame.message.text()
     user.choose("Goal", "Retire")
     assert user.window.search.sentence.text().startswith("Retire already holds")
 
@@ -130,7 +130,7 @@ def test_a_large_search_draws_only_a_few_cards_and_from_afar_all_its_nodes(user,
     user.keys("F5")
     assert user.window.search.counter.text() == "4,096 of 4,096"
     assert len(cards(user)) < 60
-    assert len(user.window.open_list.sheet.rows) < 100
+    assert len(user.window.open_list.row_list.rows) < 100
 
     search, stepper = user.window.search, user.session.stepper
     stepper.go_to(1000)
@@ -139,18 +139,18 @@ def test_a_large_search_draws_only_a_few_cards_and_from_afar_all_its_nodes(user,
     user.settle()
 
     def colour_at(node):
-        return search.afar.grab().toImage().pixelColor(search.afar.point_of(node).toPoint())
+        return search.overview.grab().toImage().pixelColor(search.overview.point_of(node).toPoint())
 
     closed, opened, unborn = 500, 1400, 3500
     assert [*map(colour_at, (closed, opened, unborn))] == [
-        *map(theme.ink, ("edge", "selection", "rule"))
+        *map(theme.colour, ("edge", "selection", "rule"))
     ]
     stepper.go_to(100)
-    assert colour_at(opened) == theme.ink("rule")
+    assert colour_at(opened) == theme.colour("rule")
 
-    user.click(search.afar, search.afar.point_of(4094).toPoint())
+    user.click(search.overview, search.overview.point_of(4094).toPoint())
     assert stepper.step.number > 4080
-    user.qtbot.keyClick(search.afar, Qt.Key.Key_Return)
+    user.qtbot.keyClick(search.overview, Qt.Key.Key_Return)
     assert search.canvas.isVisible()
 
 
@@ -159,7 +159,7 @@ def test_play_moves_at_the_chosen_speed_until_it_is_stopped_or_ends(user, domain
     user.press("Play")
     user.wait(lambda: user.session.stepper.step.number >= 3)
     user.press("Stop")
-    assert not user.session.stepper.moving
+    assert not user.session.stepper.is_moving
     assert user.session.stepper.step.number < 256
 
     user.choose("Speed", "10,000")
@@ -181,10 +181,10 @@ def test_run_stops_at_each_kind_of_breakpoint(user):
         user.session.stepper.go_to(1)
         add_breakpoint(user, kind, typed)
         user.keys("F5")
-        user.wait(lambda: not user.session.stepper.moving)
+        user.wait(lambda: not user.session.stepper.is_moving)
         assert counter(user) == f"{step} of 4"
         assert user.window.search.sentence.text().startswith(f"● Stopped {said}. Took")
-        user.click_row(panel.sheet, "●", on_value=True)
+        user.click_row(panel.row_list, "●", on_value=True)
         assert not panel.isVisible()
 
     user.choose("Break", "On reaching the goal")
@@ -200,14 +200,14 @@ def test_breakpoints_stop_play_can_be_switched_off_and_are_passed_by_end(user):
     user.press("Restart")
     user.choose("Speed", "100 ")
     user.press("Play")
-    user.wait(lambda: not user.session.stepper.moving)
+    user.wait(lambda: not user.session.stepper.is_moving)
     assert counter(user) == "2 of 4"
 
     user.press("Restart")
     user.press("End")
     assert counter(user) == "4 of 4"
 
-    user.click_row(user.window.breakpoints.sheet, "● on GetAxe")
+    user.click_row(user.window.breakpoints.row_list, "● on GetAxe")
     user.press("Restart")
     user.press("Run")
     assert (counter(user), "○ on GetAxe" in user.read(user.window.breakpoints)) == ("4 of 4", True)
@@ -244,7 +244,7 @@ def test_a_domain_that_cannot_be_searched_backward_says_why_and_stays_forward(us
     user.keys("F10")
     user.press("Backward")
     user.settle()
-    assert user.session.problem.startswith("cannot search backward: action")
+    assert user.session.error.startswith("cannot search backward: action")
     assert counter(user).startswith("2 of ")
 
 
@@ -285,11 +285,11 @@ def test_it_runs_to_a_node_and_searches_anew_from_one(user):
 def test_a_click_on_a_column_sorts_a_list_up_then_down(user):
     step_through(user, "woodcutter")
     user.keys("F10")
-    sheet = user.window.open_list.sheet
+    sheet = user.window.open_list.row_list
 
     def after_a_click_on_g():
         box = sheet.visualRect(sheet.model().index(0, 0))
-        g = box.right() - theme.MARGIN - 2 * sheet.rows[0].pitch - 3
+        g = box.right() - theme.MARGIN - 2 * sheet.rows[0].column_width - 3
         user.click(sheet.viewport(), QPoint(g, box.bottom() - 8))
         return [numbers.split()[0] for _, numbers in open_list(user)]
 
@@ -303,7 +303,7 @@ def test_the_path_is_lit_on_the_graph_and_h_is_accounted_for(user):
     user.keys("F10")
     assert user.read(user.window.node)["HasWood, by ChopWood"] == "4"
     user.keys("F10")
-    looks = user.window.path.canvas.looks
+    looks = user.window.path.canvas.graph_style
     shown = {node.name: looks.of(node) for node in looks.drawing.centres}
     assert {name: look.steps for name, look in shown.items() if look.steps} == {
         "GetAxe": "1",
@@ -328,7 +328,7 @@ def test_an_overestimate_is_flagged_and_the_heuristics_are_compared(user, domain
     assert "⚠ h overestimates: the plan’s rest costs only 9." in user.read(user.window.node)
 
     study(user, "Heuristics")
-    sheet = user.window.heuristics.sheet
+    sheet = user.window.heuristics.row_list
     costs = {row.text.split(" –")[0]: row.value.split("\t")[2] for row in sheet.rows[1:]}
     assert (costs["h_max"], costs["the goal’s own"]) == ("3", "9 (dearer)")
     user.click_row(sheet, "h_max")
@@ -352,9 +352,9 @@ def test_the_profile_says_what_to_change(user, domain_file):
     step_through(user, domain_file(switches(8)))
     study(user, "Profile")
     profile = user.window.profile
-    assert profile.actions_.rows[1].value.split("\t")[:2] == ["128", "50%"]
-    assert profile.facts.rows[1].value == "2\t× 2.0"
-    assert profile.advice.rows[1].text.startswith("S0 multiplies the states by 2.0.")
+    assert profile.action_list.rows[1].value.split("\t")[:2] == ["128", "50%"]
+    assert profile.fact_list.rows[1].value == "2\t× 2.0"
+    assert profile.advice_list.rows[1].text.startswith("S0 multiplies the states by 2.0.")
 
 
 def test_the_branches_of_the_tree_are_no_fainter_on_a_dense_screen(user):

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 import goap
 from studio import theme
 from studio.models.session import Page
-from studio.widgets.divider import Divider
-from studio.widgets.text import width_of
+from studio.widgets.containers import ProportionalSplitter
+from studio.widgets.text import text_width
 from tests.support.games import Game
 
 
@@ -19,7 +19,7 @@ def user(studio):
 
 def test_a_signpost_leads_to_a_goal_that_is_out_of_sight(user):
     user.open("village")
-    graph, post = user.window.graph, user.window.graph.signpost
+    graph, post = user.window.graph, user.window.graph.goal_indicator
     assert not user.sees("SupplyTimber")
     assert post.isVisible()
     assert post.label == "SupplyTimber →"
@@ -52,10 +52,10 @@ def test_notes_give_their_lane_to_a_fact_while_none_is_in_view(user, host):
 def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_legend(user, host):
     agents, world = user.window.agents, user.window.world.canvas
     host("woodcutter").attach().run(0.1)
-    user.wait(lambda: agents.sheet.height() < 2 * theme.ROW_HEIGHT)
+    user.wait(lambda: agents.row_list.height() < 2 * theme.ROW_HEIGHT)
 
     host("village", 12).attach().run(0.1)
-    user.wait(lambda: agents.sheet.height() > 4 * theme.ROW_HEIGHT)
+    user.wait(lambda: agents.row_list.height() > 4 * theme.ROW_HEIGHT)
     user.session.turn_to(Page.WORLD)
     user.wait(lambda: world.markers)
     assert [symbol.name for symbol in world.legend if symbol.ink == "holds"] == ["field", "tree"]
@@ -63,13 +63,13 @@ def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_legend(user
 
 def test_no_tool_or_column_is_cut_in_the_least_window(user):
     user.open("woodcutter")
-    user.window.resize(*theme.LEAST_WINDOW_SIZE)
+    user.window.resize(*theme.MIN_WINDOW_SIZE)
     for keys in ("Alt+4", "Alt+1", "Alt+2"):
         user.keys(keys)
         user.settle()
         user.wait(lambda: all(b.width() >= b.sizeHint().width() for b in user.buttons().values()))
     user.window.studies.setCurrentIndex(2)
-    user.wait(lambda: user.window.profile.actions_.width() > 350)
+    user.wait(lambda: user.window.profile.action_list.width() > 350)
 
 
 def test_a_name_on_the_map_keeps_clear_of_the_dot(user, domain_file):
@@ -79,10 +79,10 @@ def test_a_name_on_the_map_keeps_clear_of_the_dot(user, domain_file):
     user.session.turn_to(Page.MAP)
     user.settle()
     plot = user.window.map.plot
-    (name,) = (item for item in plot.box.allChildren() if hasattr(item, "textItem"))
+    (name,) = (item for item in plot.view_box.allChildren() if hasattr(item, "textItem"))
     for row in range(9):
         plot.mark((4, row))
-        dot = plot.box.mapViewToScene(QPointF(4.5, row + 0.5))
+        dot = plot.view_box.mapViewToScene(QPointF(4.5, row + 0.5))
         assert not name.sceneBoundingRect().contains(dot)
 
 
@@ -96,7 +96,7 @@ def test_every_view_of_an_empty_domain_says_what_to_do(user, domain_file):
     ):
         user.session.turn_to(page)
         user.settle()
-        assert view.stage.message.text().endswith("under Source.")
+        assert view.view_frame.message.text().endswith("under Source.")
     assert "no facts" in user.says(window.state)
     assert "no goal" in user.says(window.decision)
 
@@ -106,9 +106,12 @@ def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     window, canvas = user.window, user.window.graph.canvas
     user.click_node("GetAxe")
     user.wait(lambda: window.decision.height() < 5 * theme.ROW_HEIGHT)
-    user.wait(lambda: not window.inspector.sheet.verticalScrollBar().maximum())
+    user.wait(lambda: not window.inspector.row_list.verticalScrollBar().maximum())
 
-    handle, width = window.findChild(Divider, "columns").handle(1), window.state.width()
+    handle, width = (
+        window.findChild(ProportionalSplitter, "columns").handle(1),
+        window.state.width(),
+    )
     user.qtbot.mousePress(handle, Qt.MouseButton.LeftButton, pos=QPoint(2, 9))
     user.qtbot.mouseMove(handle, QPoint(42, 9))
     user.qtbot.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=QPoint(2, 9))
@@ -127,7 +130,7 @@ def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     user.settle()
     path = window.path.canvas
     ends = [box for node, box in path.drawing.boxes.items() if node.name in ("GetAxe", "Deliver")]
-    user.wait(lambda: all(map(path.in_sight().contains, ends)))
+    user.wait(lambda: all(map(path.visible_rect().contains, ends)))
     assert path.height() > window.height() / 3
 
 
@@ -137,4 +140,4 @@ def test_the_status_says_in_full_when_the_game_ran_the_search_that_is_shown(user
     user.press("Step this search")
     user.wait(lambda: user.status().startswith("✓"))
     assert user.status() == "✓ As in the game · Worker 1 at 0.0 s"
-    assert user.window.bars.status.width() > width_of(f"{user.status()} · paused", theme.font())
+    assert user.window.bars.status.width() > text_width(f"{user.status()} · paused", theme.font())

@@ -1,13 +1,13 @@
 from goap.link import Marker
 from studio.models.session import Page
-from studio.views.world.symbols import Symbols
+from studio.views.live.world import MarkerSymbols
 from studio.widgets.icons import has_icon
 from tests.support.games import Game
 
 
 def test_a_games_own_kinds_of_marker_are_told_apart_and_keep_their_looks(qapp):
     markers = [Marker((0, 0), "", kind) for kind in ("Shark", "wreck site", "a.b", "tree")]
-    symbols = Symbols()
+    symbols = MarkerSymbols()
     looks = [symbols.of(marker) for marker in markers]
     assert (looks[0].icon, looks[3].icon) == ("shark", "pine-tree")
     assert len({look.ink for look in looks[:3]}) == 3
@@ -17,10 +17,10 @@ def test_a_games_own_kinds_of_marker_are_told_apart_and_keep_their_looks(qapp):
 def test_kinds_of_agent_and_of_place_differ_in_shape_close_up_and_from_afar(qapp):
     agents = [Marker((0, 0), "", f"class {n}", agent="Al") for n in range(8)]
     places = [Marker((0, 0), "", f"site {n}") for n in range(20)]
-    legend = Symbols().legend([*agents, *places])
+    legend = MarkerSymbols().legend([*agents, *places])
     assert len({each.icon for each in legend if has_icon(each.icon)}) == 28
-    assert len({each.dot for each in Symbols().legend([*agents, *places[:8]])}) == 16
-    assert "fails" not in {each.ink for each in legend}
+    assert len({each.dot for each in MarkerSymbols().legend([*agents, *places[:8]])}) == 16
+    assert "fails" not in {each.colour for each in legend}
 
 
 def test_the_legend_is_drawn_close_up_with_the_agents_first(user, host):

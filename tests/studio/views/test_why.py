@@ -68,7 +68,7 @@ def test_no_plan_shows_a_cycle_once_and_each_fix_is_one_click_to_try(user, domai
         ("Unlock needs Key", ""),
         ("FetchKey needs Door", "✗ it is needed to get itself"),
     ]
-    fixes = [row.text for row in sheet.rows if row.ink == "selection"]
+    fixes = [row.text for row in sheet.rows if row.colour == "selection"]
     assert fixes == ["Door = true", "Key = true", "Gold = true"]
 
     user.click_row(sheet, "Key = true")
@@ -78,7 +78,7 @@ def test_no_plan_shows_a_cycle_once_and_each_fix_is_one_click_to_try(user, domai
 
 def test_a_provider_that_is_switched_off_is_named(user):
     sheet = ask(user, "soldier").why
-    user.session.trial.switch("Melee")
+    user.session.what_if.toggle_action("Melee")
     user.choose("Scenario", "no weapon")
     assert said(sheet)["KillTarget needs TargetDown"] == "left out: Melee (switched off)"
     assert said(sheet)["MoveToWeapon needs WeaponNearby"] == "✗ no action provides it"
@@ -113,7 +113,7 @@ def test_many_goals_fold_to_leave_the_steps_in_sight(user, domain_file):
 
 def test_it_opens_on_the_selected_goal_and_says_when_that_was_not_chosen(user):
     user.open("woodcutter")
-    user.session.trial.set_facts({"Energy": 60})
+    user.session.what_if.set_facts({"Energy": 60})
     user.settle()
     user.click_node("Rest")
     user.press("Why?")

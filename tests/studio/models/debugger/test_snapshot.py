@@ -6,16 +6,20 @@ from functools import cache
 import pytest
 
 from goap import Limits, Options, Search
-from goap.explain.outcomes import Fate
+from goap.explain.expansion import AttemptOutcome
 from goap.search.kernel import DEAD_END
-from studio.models.debugger.breakpoints import Breakpoint, Breakpoints, Kind
-from studio.models.debugger.lists import Order, open_head
-from studio.models.debugger.snapshot import Position, Snapshot
-from studio.models.debugger.tree import Standing
+from studio.models.debugger.breakpoints import (
+    SearchBreakpoint,
+    SearchBreakpointKind,
+    SearchBreakpoints,
+)
+from studio.models.debugger.node_lists import SortOrder, first_open_nodes
+from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
+from studio.models.debugger.tree import NodeStatus
 from tests.support.random_workshops import random_workshop
 from tests.support.seeds import seeds
 
-KEPT = Fate.NEW, Fate.IMPROVED, Fate.REOPENED, Fate.DEAD_END
+KEPT = AttemptOutcome.NEW, AttemptOutcome.IMPROVED, AttemptOutcome.REOPENED, AttemptOutcome.DEAD_END
 
 
 def begun(seed, *, reference=False):
@@ -28,13 +32,15 @@ def begun(seed, *, reference=False):
 def finished(seed):
     search = begun(seed)
     search.run()
-    return Snapshot(search)
+    return SearchSnapshot(search)
 
 
 def guided_positions(seed):
     search = finished(seed)
     stages = (stage for stage in search.stages if stage.run)
-    return [Position(search, n) for stage in stages for n in range(stage.first, stage.last + 1)]
+    return [
+        SearchPosition(search, n) for stage in stages for n in range(stage.first, stage.last + 1)
+    ]
 
 
 def test_the_open_list_of_a_guided_run_is_its_kernels_queue():
@@ -47,13 +53,13 @@ def test_the_open_list_of_a_guided_run_is_its_kernels_queue():
             queue = [node for *_, node in sorted(kernel._open) if not kernel._is_spent(node)]
             if step.tree.is_greedy and step.next is not None:
                 queue.sort(key=lambda node: node != step.next)
-            assert open_head(step, Order(), 10**6) == queue, (seed, position.number)
+            assert first_open_nodes(step, SortOrder(), 10**6) == queue, (seed, position.number)
             assert step.next is None or step.next == queue[0]
             assert step.tree.open_sizes[step.number] == len(queue)
-            standings = [*map(step.standing, range(step.size))]
-            assert standings.count(Standing.OPEN) == len(queue)
+            standings = [*map(step.status, range(step.size))]
+            assert standings.count(NodeStatus.OPEN) == len(queue)
             seen.update(standings)
-    assert seen[Standing.PRUNED] > 0 < seen[Standing.REPLACED]
+    assert seen[NodeStatus.PRUNED] > 0 < seen[NodeStatus.REPLACED]
 
 
 def test_every_move_of_a_guided_run_is_accounted_for():
@@ -61,14 +67,23 @@ def test_every_move_of_a_guided_run_is_accounted_for():
     for seed in seeds(16):
         for position in guided_positions(seed)[:200]:
             step = position.step
-            trials = step.trials(step.node)
-            kept = [trial for trial in trials if trial.fate in KEPT]
+            trials = step.attempts(step.node)
+            kept = [trial for trial in trials if trial.outcome in KEPT]
             assert sorted(trial.node for trial in kept) == list(step.children(step.node))
             assert all(trial.label == step.tree.name(trial.node) for trial in kept)
             assert not any("total cost overflows" in trial.detail for trial in trials)
-            seen |= {(trial.fate, trial.repeats > 1) for trial in trials}
-    once = (Fate.NEW, Fate.DUPLICATE, Fate.TOO_DEAR, Fate.OFF_LIST, Fate.IMPROVED)
-    assert seen >= {(fate, False) for fate in once} | {(Fate.NEW, True), (Fate.DUPLICATE, True)}
+            seen |= {(trial.outcome, trial.repeats > 1) for trial in trials}
+    once = (
+        AttemptOutcome.NEW,
+        AttemptOutcome.DUPLICATE,
+        AttemptOutcome.TOO_DEAR,
+        AttemptOutcome.OFF_LIST,
+        AttemptOutcome.IMPROVED,
+    )
+    assert seen >= {(fate, False) for fate in once} | {
+        (AttemptOutcome.NEW, True),
+        (AttemptOutcome.DUPLICATE, True),
+    }
 
 
 def test_each_shopping_list_adds_up_to_h_and_is_never_called_too_high():
@@ -86,7 +101,7 @@ def test_each_shopping_list_adds_up_to_h_and_is_never_called_too_high():
 
 def test_the_changes_from_one_plan_to_the_next_account_for_its_steps_and_its_saving():
     compared = 0
-    for search in map(finished, seeds(30)):
+    for search in map(finished, seeds(60)):
         for index in range(1, len(search.plans)):
             old, new = search.plans[index - 1 : index + 1]
             changes, steps = search.changes(index), Counter(old.steps)
@@ -102,21 +117,21 @@ def test_steps_of_the_search_and_of_its_runs_correspond():
         search = begun(seed)
         search.run()
         for number in range(1, search.expanded + 1, 3):
-            position, (turn, own) = Position(finished(seed), number), search.locate(number)
+            position, (turn, own) = SearchPosition(finished(seed), number), search.locate(number)
             assert (position.stage.run, position.step.number) == (turn.run, own)
             assert position.step_in_search(own) == number
 
 
 def test_a_depth_breakpoint_counts_repeats_and_stops_in_every_run():
-    points, hits_in = Breakpoints(), set()
-    points.enabled[Breakpoint(Kind.DEPTH, "9")] = True
+    points, hits_in = SearchBreakpoints(), set()
+    points.enabled[SearchBreakpoint(SearchBreakpointKind.DEPTH, "9")] = True
     for search in map(finished, seeds(6)):
-        steps = {n: Position(search, n).step for n in range(1, search.steps + 1)}
+        steps = {n: SearchPosition(search, n).step for n in range(1, search.steps + 1)}
         deep = [n for n, step in steps.items() if len(step.tree.actions_to(step.node)) >= 9]
         hits, at = [], 0
         while at < search.steps:
             at, hit = points.scan(search, at, search.steps)
             hits += [at] * bool(hit)
         assert hits == deep
-        hits_in |= {Position(search, n).stage.run for n in hits}
+        hits_in |= {SearchPosition(search, n).stage.run for n in hits}
     assert hits_in >= {0, 1, 2}

@@ -9,11 +9,16 @@ import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search
-from studio.models.debugger.lists import Column, Order, closed_head, open_head
-from studio.models.debugger.shape import Shape
-from studio.models.debugger.snapshot import Snapshot
-from studio.models.debugger.tree import Standing, Step
-from studio.models.debugger.wording import arrival
+from studio.models.debugger.node_lists import (
+    SortColumn,
+    SortOrder,
+    first_closed_nodes,
+    first_open_nodes,
+)
+from studio.models.debugger.snapshot import SearchSnapshot
+from studio.models.debugger.stats import TreeLayout
+from studio.models.debugger.text import improvement_text
+from studio.models.debugger.tree import NodeStatus, TreeStep
 from tests.support.dials import dials
 from tests.support.random_domains import random_domain
 from tests.support.seeds import seeds
@@ -24,7 +29,7 @@ HEURISTICS = Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT, Heuristic.COUNT
 def grown(domain, options):
     search = Search(domain, domain.initial, "Goal", options)
     search.run()
-    return Snapshot(search).trees[0]
+    return SearchSnapshot(search).trees[0]
 
 
 def view_at(step):
@@ -33,10 +38,10 @@ def view_at(step):
     contents = tree.trace.conditions if tree.trace.backward else tree.trace.state
     return {
         "nodes": [(tree.path(n), tree.name(n), tree.costs(n), contents(n)) for n in nodes],
-        "marks": [(step.standing(n), arrival(tree, n), step.children(n)) for n in nodes],
-        "lists": [head(step, Order(), 1000) for head in (open_head, closed_head)],
+        "marks": [(step.status(n), improvement_text(tree, n), step.children(n)) for n in nodes],
+        "lists": [head(step, SortOrder(), 1000) for head in (first_open_nodes, first_closed_nodes)],
         "sizes": tree.open_sizes[: step.number + 1].tolist(),
-        "told": step.account(step.node),
+        "told": step.expansion(step.node),
     }
 
 
@@ -53,17 +58,20 @@ def test_the_view_at_step_n_equals_a_fresh_search_stopped_at_n(kind):
         for number in range(len(whole.order) + 1):
             fresh = Search(domain, domain.initial, "Goal", options)
             fresh.advance(number)
-            step, trace = Step(whole, number), fresh.trace
-            assert view_at(step) == view_at(Step(Snapshot(fresh).trees[0], number)), (seed, number)
+            step, trace = TreeStep(whole, number), fresh.trace
+            assert view_at(step) == view_at(TreeStep(SearchSnapshot(fresh).trees[0], number)), (
+                seed,
+                number,
+            )
 
             closed = {trace.expansion(n).node for n in range(1, number + 1)}
             nodes = [trace.node(n) for n in range(len(trace)) if n not in closed]
             waiting = [n for n in nodes if n.replaced_by is None and n.h != math.inf]
             waiting.sort(key=lambda node: (node.f, node.h, node.id))
-            assert open_head(step, Order(), 1000) == [node.id for node in waiting]
-            seen.update(map(step.standing, range(step.size)))
-    absent = {Standing.PRUNED, Standing.REPLACED} if kind == "backward" else {Standing.PRUNED}
-    assert seen.keys() >= set(Standing) - absent
+            assert first_open_nodes(step, SortOrder(), 1000) == [node.id for node in waiting]
+            seen.update(map(step.status, range(step.size)))
+    absent = {NodeStatus.PRUNED, NodeStatus.REPLACED} if kind == "backward" else {NodeStatus.PRUNED}
+    assert seen.keys() >= set(NodeStatus) - absent
 
 
 def test_a_node_has_the_state_that_its_path_leads_to():
@@ -75,23 +83,25 @@ def test_a_node_has_the_state_that_its_path_leads_to():
             assert tree.trace.state(node) == goap.replay(domain, steps).states[-1]
 
 
-@pytest.mark.parametrize(("column", "descending"), [*product(list(Column)[1:], [False, True])])
+@pytest.mark.parametrize(("column", "descending"), [*product(list(SortColumn)[1:], [False, True])])
 def test_the_head_of_a_list_is_the_head_of_the_whole_list_sorted(column, descending):
     tree = grown(dials(3), Options(Heuristic.COUNT))
-    step = Step(tree, len(tree.order) // 2)
+    step = TreeStep(tree, len(tree.order) // 2)
 
     def key(node):
-        return tree.name(node) if column is Column.NAME else tree.costs(node)["ghf".index(column)]
+        return (
+            tree.name(node) if column is SortColumn.NAME else tree.costs(node)["ghf".index(column)]
+        )
 
-    for head in (open_head, closed_head):
-        everything = sorted(head(step, Order(), 10**6), key=key, reverse=descending)
+    for head in (first_open_nodes, first_closed_nodes):
+        everything = sorted(head(step, SortOrder(), 10**6), key=key, reverse=descending)
         assert len(everything) > 20
-        assert head(step, Order(column, descending), 7) == everything[:7]
+        assert head(step, SortOrder(column, descending), 7) == everything[:7]
 
 
 def test_from_afar_no_two_nodes_meet_and_no_two_branches_cross():
     tree = grown(dials(3), Options(Heuristic.COUNT))
-    shape = Shape.of(tree)
+    shape = TreeLayout.of(tree)
     assert shape.depth.tolist() == [len(tree.path(n)) - 1 for n in range(len(tree.parent))]
     for depth in range(1, len(shape.counts)):
         column = sorted(np.flatnonzero(shape.depth == depth), key=shape.height.__getitem__)

@@ -1,0 +1,186 @@
+"""The past of a simulation: what a live connection and a recording have in common."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Final
+
+from goap.agent.describe import describe_event
+from goap.agent.events import DebugEvent, Decided, Event, FactsChanged
+from goap.history.moment import Moment
+from goap.history.roster import RosterLine
+from goap.history.samples import Marker, Sample
+from goap.history.stats import (
+    BIN_SECONDS,
+    Metric,
+    Series,
+    UnreliableAction,
+    bin_of,
+    find_unreliable_actions,
+)
+from goap.history.timeline import Track
+
+_MOST_POINTS: Final = 600
+_PUNCTUATION: Final = ":,›→"
+"""Around a word that was copied from a list of events, which may punctuate otherwise."""
+
+
+@dataclass(frozen=True, slots=True)
+class EventQuery:
+    """Which events to list, and in what order. See `HistorySource.events`."""
+
+    words: tuple[str, ...]
+    agent: str | None
+    kind: type[Event] | tuple[type[Event], ...] | None
+    after: float
+    before: float
+    newest_first: bool
+
+    def matches_kind(self, type_: type[Event]) -> bool:
+        return issubclass(type_, self.kind) if self.kind else not issubclass(type_, DebugEvent)
+
+
+def searchable_text(event: Event) -> str:
+    """The text in which a query's words are looked for."""
+    return f"{event.agent} {event.kind} {describe_event(event)}".casefold()
+
+
+class HistorySource(ABC):
+    """Gives any agent's moment at any time from `start` to `now`. No `t` means `now`."""
+
+    start: float
+    """The earliest time from which every event is kept."""
+    now: float
+    gaps: Sequence[tuple[float, float]]
+    """The stretches of time whose events were lost on the way."""
+
+    @property
+    @abstractmethod
+    def agents(self) -> Collection[str]:
+        """In order of appearance."""
+
+    @abstractmethod
+    def track(self, agent: str, t: float | None = None) -> Track:
+        """The agent's lanes; of a long past, perhaps only those around `t`."""
+
+    @abstractmethod
+    def roster(self, t: float | None = None) -> list[RosterLine]:
+        """Of the agents that have appeared by `t`."""
+
+    @abstractmethod
+    def markers(self, t: float | None = None) -> tuple[Marker, ...]:
+        """The map, by the latest sample up to `t`."""
+
+    @abstractmethod
+    def decisions(self) -> tuple[int, Iterator[Moment]]:
+        """How many decisions there are, and the moment that each led to, oldest first.
+
+        The count may be a few short for a recording that was not closed.
+        """
+
+    @abstractmethod
+    def entries(self, agent: str | None = None) -> Iterator[tuple[Event, Moment]]:
+        """Every event known now, with the moment that it led to. Another thread may take them."""
+
+    def moment(self, agent: str, t: float | None = None) -> Moment:
+        t = self.now if t is None else t
+        moment = self._seek(agent, t)
+        started = moment.step_started
+        sample = None if started is None else self._sample(t)
+        if sample is None or started is None or sample.t < started:
+            return replace(moment, t=t)
+        return replace(moment, t=t, progress=sample.progress.get(agent))
+
+    def events(
+        self,
+        text: str = "",
+        *,
+        agent: str | None = None,
+        kind: type[Event] | None = None,
+        after: float = -math.inf,
+        before: float = math.inf,
+        newest_first: bool = False,
+    ) -> Iterator[Event]:
+        """Those whose agent, kind or narration has every word of `text`, in any case.
+
+        `DebugEvent`s are left out unless `kind` covers them. The events are those known now, and
+        another thread may take them.
+        """
+        words = tuple(filter(None, (word.strip(_PUNCTUATION) for word in text.casefold().split())))
+        return self._select(EventQuery(words, agent, kind, after, before, newest_first))
+
+    def previous_change(self, agent: str, fact: str, t: float) -> FactsChanged | None:
+        """The latest that was reported before `t`; with an empty `fact`, of any fact."""
+        for event in self.events(fact, agent=agent, kind=FactsChanged, before=t, newest_first=True):
+            if isinstance(event, FactsChanged) and (fact in event.facts if fact else event.facts):
+                return event
+        return None
+
+    def next_decision_time(self, agent: str, t: float, direction: int) -> float | None:
+        """The time of the agent's next decision after `t` (1), or of its last before `t` (-1)."""
+        if direction > 0:
+            found = self.events(agent=agent, kind=Decided, after=t)
+        else:
+            found = self.events(agent=agent, kind=Decided, before=t, newest_first=True)
+        return next((event.t for event in found), None)
+
+    def series(
+        self, measure: Metric, start: float | None = None, end: float | None = None
+    ) -> Series:
+        """The measure over time, in bins that widen with the span."""
+        first, last = self._bin_range(start, end)
+        # A power of two, so that the edges of bins stay put while the span grows or scrolls.
+        width = 1 << (max(last - first, 0) // _MOST_POINTS).bit_length()
+        first, last = first // width, last // width
+        values: dict[str, list[float]] = {}
+        reported = [False] * (last - first + 1)
+        for index, key, amount in self._bins(measure, first * width, (last + 1) * width - 1, width):
+            if key not in values:
+                values[key] = [0.0] * (last - first + 1)
+            values[key][index - first] = measure.combine(values[key][index - first], amount)
+            reported[index - first] = True
+        step = width * BIN_SECONDS
+        return Series([index * step for index in range(first, last + 1)], step, values, reported)
+
+    def totals(
+        self, measure: Metric, start: float | None = None, end: float | None = None
+    ) -> dict[str, float]:
+        """By key, the largest first. With no bounds, of all that was ever taken in."""
+        if start is None and end is None:
+            found = self._totals(measure)
+        else:
+            first, last = self._bin_range(start, end)
+            found = {}
+            for _, key, amount in self._bins(measure, first, last, last + 1):
+                found[key] = measure.combine(found.get(key, 0.0), amount)
+        return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+    def unreliable_actions(self) -> list[UnreliableAction]:
+        """The actions whose effects often fail to appear, the worst first."""
+        return find_unreliable_actions(self.totals)
+
+    def _bin_range(self, start: float | None, end: float | None) -> tuple[int, int]:
+        return (
+            bin_of(self.start if start is None else min(max(start, self.start), self.now)),
+            bin_of(self.now if end is None else min(max(end, self.start), self.now)),
+        )
+
+    @abstractmethod
+    def _seek(self, agent: str, t: float) -> Moment: ...
+
+    @abstractmethod
+    def _sample(self, t: float) -> Sample | None:
+        """The latest up to `t`. It need not have its markers."""
+
+    @abstractmethod
+    def _select(self, query: EventQuery) -> Iterator[Event]: ...
+
+    @abstractmethod
+    def _totals(self, measure: Metric) -> dict[str, float]: ...
+
+    @abstractmethod
+    def _bins(
+        self, measure: Metric, first: int, last: int, width: int
+    ) -> Iterable[tuple[int, str, float]]:
+        """`bin // width`, key and amount, for the bins from `first` to `last`; not yet combined."""

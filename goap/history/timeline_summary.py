@@ -1,0 +1,126 @@
+"""An agent's lanes, reduced to what can be told apart at one scale of time."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
+from itertools import groupby
+from typing import Final, TypeVar
+
+from goap.agent import events
+from goap.errors import CancelledError
+from goap.history.apply_event import apply_event, snapshot_of
+from goap.history.moment import Choice, Moment
+from goap.history.source import HistorySource
+from goap.history.timeline import FactChange, Lanes, Span, SpanOutcome
+
+T = TypeVar("T", Choice, FactChange, events.Noted, events.StepChecked)
+
+_EVENTS_A_BATCH: Final = 5000
+_LONGEST_PAUSE: Final = 0.25
+"""Seconds between two steps that still count as repeats."""
+_ROUTINE: Final = None, events.Reason.NO_PLAN, events.Reason.GOAL_COMPLETED
+
+
+def summarise_lanes(lanes: Lanes, resolution: float) -> Lanes:
+    """`lanes` with repeated steps folded, and a few items for each `resolution` seconds.
+
+    Time that was spent stays covered, a failure stays a failure, and a number keeps its extremes.
+    """
+    summary = copy(lanes)
+    summary.log = deque()
+    summary.modes = deque(_merged(lanes.modes, resolution))
+    summary.goals = deque(_merged(lanes.goals, resolution))
+    summary.actions = deque(_merged(_folded(lanes.actions), resolution))
+    summary.choices = deque(max(some, key=_importance) for some in _bins(lanes.choices, resolution))
+    summary.notes = deque(some[0] for some in _bins(lanes.notes, resolution))
+    summary.missed_effects = deque(some[0] for some in _bins(lanes.missed_effects, resolution))
+    summary.changes = {
+        fact: deque(each for some in _bins(changes, resolution) for each in _extremes(some))
+        for fact, changes in lanes.changes.items()
+    }
+    return summary
+
+
+def read_summary(
+    past: HistorySource,
+    first: Moment,
+    end: float,
+    resolution: float,
+    cancelled: Callable[[], bool] = bool,
+) -> Lanes:
+    """The summarised lanes of an agent, from its moment `first` to `end`.
+
+    It may run on any thread, and its memory does not grow with the number of events.
+    """
+    lanes, moment = Lanes(), first
+    lanes.extend(snapshot_of(first), first)
+    until = math.nextafter(end, math.inf)
+    found = past.events(agent=first.agent, kind=events.Event, after=first.t, before=until)
+    for count, event in enumerate(found, 1):
+        if cancelled():
+            raise CancelledError("reading the run was cancelled")
+        moment = apply_event(moment, event)
+        lanes.extend(event, moment)
+        if count % _EVENTS_A_BATCH == 0:
+            lanes = summarise_lanes(lanes, resolution)
+    return summarise_lanes(lanes, resolution)
+
+
+def _bins(items: Iterable[T], resolution: float) -> Iterator[list[T]]:
+    return (list(some) for _, some in groupby(items, lambda item: item.t // resolution))
+
+
+def _importance(choice: Choice) -> tuple[bool, bool]:
+    return bool(choice.plan.goal) and not choice.plan, choice.reason not in _ROUTINE
+
+
+def _extremes(changes: list[FactChange]) -> list[FactChange]:
+    """The first and the last; and between them a number's least and greatest."""
+    numbers = {at: c.value for at, c in enumerate(changes) if isinstance(c.value, int | float)}
+    kept = {0, len(changes) - 1}
+    if numbers:
+        kept |= {min(numbers, key=numbers.__getitem__), max(numbers, key=numbers.__getitem__)}
+    return [changes[at] for at in sorted(kept)]
+
+
+def _folded(spans: Iterable[Span]) -> list[Span]:
+    """Steps in a row that take the same action and succeed become one span."""
+    folded: list[Span] = []
+    for span in spans:
+        last = folded[-1] if folded else None
+        if (
+            last is not None
+            and last.end is not None
+            and span.start - last.end <= _LONGEST_PAUSE
+            and (last.name, last.mixed, span.mixed) == (span.name, False, False)
+            and last.outcome is span.outcome is SpanOutcome.SUCCEEDED
+        ):
+            folded[-1] = replace(last, end=span.end, count=last.count + span.count)
+        else:
+            folded.append(span)
+    return folded
+
+
+def _merged(spans: Iterable[Span], resolution: float) -> Iterator[Span]:
+    """The short spans that begin in one bin become one, named for the longest."""
+
+    def bin_of(span: Span) -> float | int:
+        is_short = span.end is not None and _length(span) < resolution
+        return span.start // resolution + 0.5 if is_short else id(span)
+
+    for _, group in groupby(spans, bin_of):
+        some = list(group)
+        if len(some) == 1:
+            yield some[0]
+            continue
+        longest = max(some, key=_length)
+        failed = any(span.outcome is SpanOutcome.FAILED for span in some)
+        outcome = SpanOutcome.FAILED if failed else longest.outcome
+        count = sum(span.count for span in some)
+        yield Span(longest.name, some[0].start, some[-1].end, outcome, count, mixed=True)
+
+
+def _length(span: Span) -> float:
+    return math.inf if span.end is None else span.end - span.start

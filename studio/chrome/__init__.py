@@ -1,1 +1,0 @@
-"""What surrounds the views: commands, menus, the toolbar and the notice."""

@@ -1,0 +1,138 @@
+"""How a search's nodes and steps are put into words."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Final
+
+from goap.analysis.notation import format_short
+from goap.expr.values import Value
+from goap.search.heuristics.table import Heuristic
+from goap.search.result import Plan, Status, format_gap, format_rounded
+from studio.models.debugger.problem import SteppedProblem
+from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
+from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
+from studio.models.rows import ColourRole
+
+_MOST_NAMES: Final = 8
+_HEURISTICS: Final = {
+    Heuristic.HMAX: "h_max",
+    Heuristic.LMCUT: "LM-cut",
+    Heuristic.COUNT: "goal count",
+    Heuristic.DEMAND: "shopping list",
+    Heuristic.OWN: "the goal’s own",
+}
+
+
+def heuristic_name(heuristic: Heuristic) -> str:
+    return _HEURISTICS.get(heuristic, heuristic)
+
+
+@lru_cache(maxsize=4096)
+def format_amount(number: float) -> str:
+    """A cost or a count."""
+    if math.isinf(number):
+        return "∞"
+    return f"{number:,.0f}" if number >= 1000 else format_rounded(float(number))
+
+
+def format_short_amount(cost: float) -> str:
+    """A cost with fewer decimals the larger it is, for a greedy or beam run's cards and lists."""
+    return format_amount(cost if cost < 10 else round(cost, int(cost < 100)))
+
+
+def join_names(names: Sequence[str], joint: str) -> str:
+    more = [f"{len(names) - _MOST_NAMES:,} more"] if len(names) > _MOST_NAMES else []
+    return joint.join([*names[:_MOST_NAMES], *more])
+
+
+def keep_repeats_together(text: str) -> str:
+    """`text`, with no line break allowed inside `Chop ×8`."""
+    return text.replace(" ×", "\N{NO-BREAK SPACE}×")
+
+
+def cost_text(plan: Plan) -> str:
+    """`Plan.cost_text`, with the cost rounded as the debugger shows it."""
+    cost = plan.cost or 0
+    return f"cost {format_amount(cost)}" + (
+        "" if plan.optimal else f", {format_gap(cost, plan.bound)}"
+    )
+
+
+def run_name(tree: SearchTree) -> str:
+    if (beam := tree.trace.beam) is not None:
+        return f"beam of {beam.width:,}, {'listed' if beam.listed_only else 'all'} actions"
+    if tree.is_greedy:
+        return "greedy search"
+    return f"A* with {heuristic_name(tree.trace.options.heuristic)}"
+
+
+def stop_reason_text(search: SearchSnapshot, result: Plan) -> str:
+    """Of an anytime search that ended with a plan."""
+    options = search.trees[0].trace.options
+    limit = options.limits.max_expansions or 0
+    if result.optimal:
+        return "It stopped on proving that no plan is cheaper."
+    if search.bounds[-1][1] >= search.plans[-1].cost:
+        return "It stopped on proving that no plan is cheaper with the targets that nearest kept."
+    if options.first:
+        return "It stopped at its first plan, as it was asked to."
+    if result.expanded >= limit:
+        return f"It stopped at max_expansions, {limit:,}."
+    return (
+        "It stopped early: no further beam was worth the work, "
+        f"and a proof was unlikely within {limit:,} expansions."
+    )
+
+
+def node_status_text(step: TreeStep, node: int) -> tuple[str, ColourRole]:
+    match step.status(node):
+        case NodeStatus.CURRENT if step.found_plan:
+            return "plan found", "plan"
+        case NodeStatus.CURRENT:
+            return NodeStatus.CUT if step.is_cut(node) else "expanding", "plan"
+        case NodeStatus.OPEN:
+            return "next" if step.next == node else "open", "selection"
+        case NodeStatus.DEAD_END | NodeStatus.CUT as standing:
+            return standing, "fails"
+        case standing:
+            return standing, "dim"
+
+
+def improvement_text(tree: SearchTree, node: int) -> str:
+    """`improved` or `reopened`, for a better way to a state that was known."""
+    olds = tree.replaced_nodes(node)
+    closed = any(tree.expanded_at[old] <= tree.created_at[node] for old in olds)
+    return "reopened" if closed else "improved" if olds else ""
+
+
+def node_change_text(problem: SteppedProblem, tree: SearchTree, node: int) -> str:
+    """What a forward node's action changed, or a backward node's open conditions."""
+    trace, parent = tree.trace, tree.parent_of(node)
+    if trace.backward:
+        return ", ".join(map(format_short, trace.conditions(node))) or "nothing more"
+    if parent is None:
+        return f"toward {tree.goal}"
+    changes = tree.state(node).changes(tree.state(parent))
+    shown = problem.domain.facts.keys() - trace.task.set_aside.facts
+    return "  ".join(_change(fact, value) for fact, value in changes.items() if fact in shown)
+
+
+def step_text(position: SearchPosition, result: Plan | None) -> str:
+    step, tree, ending = position.step, position.step.tree, ""
+    if position.is_last and result is not None and not (result and position.search.is_single_run):
+        ending = f" That ends it: {cost_text(result) if result else result}."
+    if account := step.expansion(step.node):
+        return f"{account.headline}\n{account.summary}{ending}"
+    if result is not None and result.status is Status.SATISFIED:
+        return f"{result.goal} already holds, so there is nothing to search for."
+    if step.status(0) is NodeStatus.DEAD_END:
+        said = f"It is a dead end at once: no chain of actions from the start meets {tree.goal}."
+        return f"{said}\nThe Why tab follows that chain down to its cause."
+    return f"The open list holds only the {tree.name(0)}, with f {format_amount(tree.costs(0)[2])}.{ending}"
+
+
+def _change(fact: str, value: Value) -> str:
+    if isinstance(value, bool):
+        return f"{'+' if value else '−'}{fact}"
+    return f"{fact} = {format_rounded(value)}"

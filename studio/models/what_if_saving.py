@@ -1,0 +1,188 @@
+"""Keeps a game's decision as a test, in a domain file or else as a line of Python."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
+from typing import NamedTuple
+
+from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.notation import format_symbols
+from goap.errors import GoapError, Place
+from goap.expr.callables import stand_in_note
+from goap.formats.document import python_only_callables, to_document
+from goap.formats.edit import add_entry, set_cost
+from goap.formats.saving import TextFile, write_atomically
+from goap.formats.writer import dumps
+from goap.history.recorded_problem import Setting
+from goap.model.domain import Domain
+from goap.model.scenarios import DomainTest
+from goap.model.state import NO_CONTEXT
+from goap.search.problem import WhatIf
+from goap.search.result import Plan
+from studio.models.jobs import CancelToken
+from studio.models.notifier import Question
+from studio.models.opening import open_beside_game
+from studio.models.session import Session
+from studio.models.source import DomainSource
+from studio.models.what_if import save_test_question
+from studio.models.wording import assumption_text, plan_text, seconds
+
+# MERGED: Carries the costs that were tried into the text of the file, where the user may save them.
+
+
+def can_write_costs(session: Session) -> object:
+    document, trial = session.document, session.what_if
+    writable = document and document.source.is_data and not document.diagnostics.errors
+    return writable and trial and trial.changes.costs
+
+
+def write_costs(session: Session) -> None:
+    if (document := session.document) is None or (trial := session.what_if) is None:
+        return
+    buffers, costs = document.editor.buffers, trial.changes.costs
+    places = {action: session.place_of(GraphNode(Role.ACTION, action)) for action in costs}
+    before = {name: buffer.text for name, buffer in buffers.items()}
+
+    def show(texts: dict[str, str]) -> None:
+        if any(buffers[name].text != before[name] for name in texts):
+            write_costs(session)
+            return
+        for name, text in texts.items():
+            document.editor.edit(name, text)
+        name, text = next(iter(texts.items()))
+        session.show_source(_end_of_change(name, before[name], text))
+
+    work = partial(_repriced, before, places, dict(costs))
+    session.jobs.start("Writing costs", work, show, session.show_error)
+    session.changed()
+
+
+def _end_of_change(file: str, old: str, new: str) -> Place:
+    """So that the editor scrolls far enough along a long line to show it."""
+    kept = sum(takewhile(bool, map(eq, reversed(old), reversed(new))))
+    lines = new[: len(new) - kept].split("\n")
+    return Place(file, len(lines), len(lines[-1]) + 1)
+
+
+def _repriced(
+    before: dict[str, str], places: dict[str, Place | None], costs: dict[str, float], _: object
+) -> Iterator[dict[str, str]]:
+    texts: dict[str, str] = {}
+    for action, place in places.items():
+        if place is None:
+            raise GoapError(f"no open file declares the action '{action}'")
+        file = place.file
+        texts[file] = set_cost(texts.get(file, before[file]), file, action, costs[action])
+    yield texts
+
+
+AskPath = Callable[[Path, Callable[[Path], None]], None]
+"""Has the user choose a file, given a name to suggest, and passes it on."""
+
+
+def save_game_test(session: Session, ask_path: AskPath) -> None:
+    """Of the decision in view. It goes into the file at hand, or else one that the user names."""
+    experiment = session.live and session.live.begin_what_if(on_the_decision=True)
+    if not experiment:
+        return
+    domain, choice = experiment.model.domain, experiment.moment.choice
+
+    def ask_name(draft: DraftTest) -> None:
+        name = f"{experiment.game_moment.agent} at {seconds(experiment.game_moment.t)}"
+        session.ask(save_test_question(draft.test, draft.text, name, keep))
+
+    def keep(test: DomainTest) -> None:
+        document = session.document
+        if needs_code(domain):
+            text = "This domain has callables, so its tests belong in its code. Copy this there."
+            entry = "Python", as_python(domain, test)
+            session.ask(Question("Save as a test", text, {"Done": str}, entry, risky=False))
+        elif document and document.is_writable and not document.source.is_sample:
+            document.add(test)
+        else:
+            ask_path(Path(f"{domain.name}.yaml"), partial(write, test))
+
+    def write(test: DomainTest, path: Path) -> None:
+        session.jobs.start(
+            "Saving the test", partial(write_test, path, domain, test), saved, session.show_error
+        )
+        session.changed()
+
+    def saved(path: Path) -> None:
+        remark = f"Saved the test in {path.name}"
+        open_beside_game(session, DomainSource.of(str(path)), partial(session.show_status, remark))
+
+    work = partial(
+        draft_test,
+        domain,
+        experiment.setting,
+        experiment.model.changes,
+        choice.plan if choice else None,
+    )
+    session.jobs.start("Preparing the test", work, ask_name, session.show_error)
+    session.changed()
+
+
+class DraftTest(NamedTuple):
+    test: DomainTest
+    """Not yet named."""
+    text: str
+    """What the user is told that it expects."""
+
+
+def draft_test(
+    domain: Domain, setting: Setting, what_if: WhatIf, seen: Plan | None, cancelled: CancelToken
+) -> Iterator[DraftTest]:
+    """A test that gives the plan that was `seen`, planned just as `goap check` will plan it.
+
+    A test cannot hold an agent's bias or cooldowns. Where they decided, it names the goal.
+    """
+    situation = what_if.applied_to(domain, setting)
+    context = replace(situation.context, start=None) if needs_code(domain) else NO_CONTEXT
+    situation = replace(situation, bias={}, context=context)
+    plan, remarks = situation.plan(cancelled), []
+    if seen and seen.goal != plan.goal:
+        what_if = replace(what_if, goal=seen.goal)
+        plan = replace(situation, goal=seen.goal).plan(cancelled)
+        remarks.append(f"It asks for {seen.goal}, which the facts alone would not choose.")
+    if seen is not None and (seen.steps, seen.cost) != (plan.steps, plan.cost):
+        remarks.append(f"That is not quite what you see here, which is {plan_text(seen)}.")
+    if not needs_code(domain) and (note := stand_in_note(domain.callables)):
+        remarks.append(format_symbols(note))
+    if situation.assumed:
+        remarks.append(assumption_text(situation.assumed))
+    expected = f"The test holds this moment’s set-up, and expects this:\n{plan_text(plan)}"
+    text = "\n\n".join([expected, *remarks])
+    yield DraftTest(what_if.over(setting).as_test("", plan), text)
+
+
+def needs_code(domain: Domain) -> bool:
+    """It has callables that no file declares, so no file can hold it."""
+    return domain.memo.keep(needs_code, lambda: bool(python_only_callables(to_document(domain))))
+
+
+def as_python(domain: Domain, test: DomainTest) -> str:
+    """The call of `DomainBuilder.test` that declares `test`."""
+    keys = to_document(replace(domain, tests={test.name: test}))["tests"][test.name]
+    written = {key: repr(value) for key, value in keys.items()}
+    if test.targets:
+        kinds = (
+            f"{kind!r}: [{', '.join(f'goap.Target({n!r}, **{a!r})' for n, a in some.items())}]"
+            for kind, some in keys["targets"].items()
+        )
+        written["targets"] = f"{{{', '.join(kinds)}}}"
+    arguments = "".join(f", {key}={value}" for key, value in written.items())
+    return f"builder.test({test.name!r}{arguments})"
+
+
+def write_test(path: Path, domain: Domain, test: DomainTest, _: CancelToken) -> Iterator[Path]:
+    """Adds `test` to a file. One that does not exist yet begins as `domain`."""
+    if path.exists():
+        file = TextFile.read(path)
+        file.save(add_entry(file.text, str(path), test))
+    else:
+        write_atomically(path, add_entry(dumps(domain, str(path)), str(path), test).encode())
+    yield path

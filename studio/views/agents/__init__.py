@@ -1,1 +1,0 @@
-"""The agents of the simulation, and what each is doing."""

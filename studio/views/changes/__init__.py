@@ -1,1 +1,0 @@
-"""What if: the changes that are being tried."""

@@ -1,1 +1,0 @@
-"""The whole search as curves, with a cursor at the current step."""

@@ -1,1 +1,0 @@
-"""The latest decision: why the agent planned, and how each goal fared."""

@@ -1,1 +1,0 @@
-"""What happened to the agent, or to all of them, newest first."""

@@ -1,1 +1,0 @@
-"""The open and closed lists at the current step."""

@@ -1,1 +1,0 @@
-"""The selected action, fact or goal, as it stands at the moment."""

@@ -1,0 +1,52 @@
+"""Its mode, memories, reservations, restraints and the ages of its sensors."""
+
+from goap.history.moment import Moment
+from studio.models.rows import PanelRow, RowStyle, heading, note, section
+from studio.models.session import Session
+from studio.models.wording import RESTRICTION_TEXTS, seconds
+from studio.widgets.row_list_view import RowListView
+
+
+class MindView(RowListView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Mind")
+
+    def rows(self) -> list[PanelRow]:
+        moment = self.session.game_moment
+        if moment is None:
+            return []
+        place = f"{moment.domain.name} · {moment.mode}" if moment.mode else moment.domain.name
+        nothing = note("It remembers nothing, has reserved nothing, and has no sensor.")
+        return [heading(moment.agent or "", place), *(_rows(moment) or [nothing])]
+
+
+def _rows(moment: Moment) -> list[PanelRow]:
+    def left(until: float | None) -> str:
+        return "" if until is None else f"{seconds(until - moment.t)} left"
+
+    memory = (
+        _row(f"{each.kind}: {each.source}", f"{each.confidence_at(moment.t):.0%}")
+        for each in moment.memory
+    )
+    claims = (_row(target, left(until) or "held") for target, until in moment.claims.items())
+    restraints = (
+        PanelRow(
+            each.name or "Planning",
+            ", ".join(filter(None, (RESTRICTION_TEXTS[each.bar], left(each.until)))),
+        )
+        for each in moment.restrictions
+    )
+    sensors = (
+        _row(name, "never ran" if age is None else f"{seconds(age)} ago")
+        for name, age in moment.sensor_ages.items()
+    )
+    return [
+        *section("Memory", memory),
+        *section("Reservations", claims),
+        *section("Held back", restraints),
+        *section("Sensors", sensors),
+    ]
+
+
+def _row(text: str, value: str) -> PanelRow:
+    return PanelRow(text, value, style=RowStyle.ENTRY)

@@ -1,0 +1,76 @@
+"""Scores the goals afresh at the moment in view, and names what held the agent."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Final
+
+from goap.analysis.graph.model import Role
+from goap.history.moment import Moment
+from goap.history.reaction import ReactionCause, ReactionReport, explain_reaction
+from goap.search.decision import Verdict
+from studio.models.game.live import SCORING_JOB
+from studio.models.notifier import BackgroundResult
+from studio.models.rows import PanelRow, heading, note, section
+from studio.models.session import Session
+from studio.models.variants import node_for
+from studio.models.wording import score_text, seconds
+from studio.widgets.row_list_view import RowListView
+
+_CAUSES: Final = {
+    ReactionCause.PREEMPTION_OFF: "Preemption is off",
+    ReactionCause.NO_PLAN: "A goal has no plan",
+    ReactionCause.MARGIN: "The switch margin",
+    ReactionCause.UNINTERRUPTIBLE: "An uninterruptible step",
+    ReactionCause.MODE: "Its mode",
+    ReactionCause.BACKOFF: "A back-off",
+    ReactionCause.QUEUE: "The budget queue",
+    ReactionCause.STALE_SENSOR: "A stale sensor",
+    ReactionCause.TIMER: "It is about to",
+    ReactionCause.REMOVED: "Taken away by the game",
+    ReactionCause.STOPPED: "It is stopped",
+    ReactionCause.CHEAPER_OFF: "It does not look for cheaper plans",
+    ReactionCause.CHECK_AHEAD_OFF: "It does not check ahead",
+}
+
+
+class ReactionView(RowListView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Why didn’t it react?")
+        self._scored: BackgroundResult[list[PanelRow]] = BackgroundResult(session, SCORING_JOB)
+
+    def rows(self) -> list[PanelRow]:
+        live, moment = self.session.live, self.session.game_moment
+        if live is None or moment is None:
+            return []
+        if moment.planner:
+            return [note(f"{moment.planner} plans for itself, so only it knows when it replans.")]
+
+        def work(_: object) -> Iterator[list[PanelRow]]:
+            yield _rows(explain_reaction(moment), moment)
+
+        version = moment.t * 2 // 1 if live.is_running and live.follows_time else moment
+        rows = self._scored.get((live.history, moment.agent), work, version)
+        return rows or [note(self._scored.error or "Scoring…")]
+
+
+def _rows(reaction: ReactionReport, moment: Moment) -> list[PanelRow]:
+    decision, table, holds = reaction.decision, [], []
+    for row in sorted(
+        decision.rows, key=lambda row: (row.verdict is not Verdict.CHOSEN, not row.plan)
+    ):
+        said, ink = score_text(row, decision.selection)
+        held = "  held" if row.goal == moment.goal else ""
+        table.append(
+            PanelRow(
+                row.goal, said + held, ink, target=node_for(moment.domain, Role.GOAL, row.goal)
+            )
+        )
+    for cause, alike in groupby(reaction.blockers, key=lambda hold: hold.cause):
+        holds += [PanelRow(_CAUSES[cause], colour="fails"), *(note(hold.text) for hold in alike)]
+    return [
+        heading("Why didn’t it react?", f"at {seconds(moment.t)}"),
+        note(reaction.summary, "text"),
+        *holds,
+        *map(note, reaction.assumed),
+        *section("Scored afresh", table),
+    ]

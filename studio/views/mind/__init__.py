@@ -1,1 +1,0 @@
-"""What the followed agent holds besides its facts."""

@@ -1,1 +1,0 @@
-"""The domain's modes, as a state diagram."""

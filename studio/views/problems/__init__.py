@@ -1,1 +1,0 @@
-"""Why the text does not load, and what the checks have found."""

@@ -1,1 +1,0 @@
-"""What makes a search slow, and how the heuristics compare on it."""

@@ -1,1 +1,0 @@
-"""Why the agent kept to its plan."""

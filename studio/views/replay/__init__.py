@@ -1,1 +1,0 @@
-"""The decisions that an edited domain would make otherwise."""

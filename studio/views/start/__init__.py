@@ -1,1 +1,0 @@
-"""What the studio shows while nothing is open."""

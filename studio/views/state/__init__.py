@@ -1,1 +1,0 @@
-"""Every fact with its value: at the moment, or at a node of the search."""

@@ -1,1 +1,0 @@
-"""The past of the agent, in lanes: modes, goals, actions, replans, notes and facts."""

@@ -1,1 +1,0 @@
-"""Charts across all the agents of a game."""

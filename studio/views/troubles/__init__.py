@@ -1,1 +1,0 @@
-"""What is going wrong in a game: flagged agents, and effects that fail to appear."""

@@ -1,1 +1,0 @@
-"""Answers to why, and to why not."""

@@ -1,0 +1,81 @@
+"""An action that took no part is told apart by its true reason."""
+
+from dataclasses import replace
+
+import pytest
+
+import goap
+from goap.explain import excluded_actions
+from goap.explain.no_plan import why_no_plan
+from goap.explain.probe import Probe
+from goap.explain.why_not import why_not_action
+from goap.model.targets import BlockedCandidate
+
+DOMAIN = goap.loads("""
+facts: {At: {type: target}, Tool: true, Crate: {values: [Unseen, Found, Rigged], initial: Found}}
+targets:
+  Wreck: {near: {position: [1, 0]}, far: {position: [9, 0]}}
+  Boat: {boat: {position: [0, 0]}}
+reserve: {Wreck: {penalty: barred}}
+actions:
+  Swim: {target: Wreck, nearest: 1, effects: At = target}
+  Row: {target: Boat, effects: At = target}
+  Search: {target: Wreck, effects: Crate = Found}
+  Rig: {target: Wreck, effects: Crate = Rigged}
+  TakeTool: {requires: not Tool, effects: Tool}
+  Hide: {effects: Tool}
+goals: {Salvage: {wants: Crate == Rigged}, Visit: {wants: At == far}}
+modes: {Work: {goals: [Salvage, Visit]}, Danger: {actions: Hide}}
+""")
+
+
+def case(goal, game=None, disabled=(), **given):
+    domain = DOMAIN.given(**given)
+    options = goap.Options(disabled=frozenset(disabled))
+    return replace(Probe.of(domain, domain.initial, goal, options), game=game)
+
+
+def providers(case):
+    return {name: below.detail for name, below in why_no_plan(case).obstacle.providers}
+
+
+def test_only_an_action_that_gives_the_value_is_a_provider():
+    assert providers(case("Salvage", targets={"Wreck": {}})) == {"Rig": "no Wreck is on offer"}
+
+
+def test_claimed_targets_are_named_with_their_holders_where_those_are_known():
+    listed = case("Salvage", claims={"near": 1, "far": 1})
+    assert providers(listed) == {"Rig": "every Wreck is claimed: near, far"}
+    game = excluded_actions.RuntimeExclusions([BlockedCandidate("near", "Wreck", ("Al", "Bo"))], {})
+    reported = case("Salvage", game, targets={"Wreck": {}})
+    assert providers(reported) == {"Rig": "every Wreck is claimed: near by Al and Bo"}
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({}, "far is not within its `nearest: 1`"),
+        ({"claims": {"far": 1}}, "far is claimed"),
+    ],
+)
+def test_a_named_target_is_missed_only_by_actions_of_its_kind(given, expected):
+    assert providers(case("Visit", **given)) == {"Swim": expected}
+    assert why_not_action(case("Visit", **given), "Swim(far)").detail == expected
+
+
+def test_an_action_that_is_left_out_says_by_what():
+    def summary(action, **keys):
+        return why_not_action(case("Salvage", **keys), action).summary
+
+    assert summary("Hide") == "It is only in the mode Danger."
+    assert summary("Rig", disabled=["Rig"]) == "It is switched off."
+    game = excluded_actions.RuntimeExclusions(
+        (), {"Rig": "cooling down", "Swim(near)": "backing off"}
+    )
+    assert summary("Rig", disabled=["Rig"], game=game) == "It is cooling down."
+    assert summary("Swim", game=game, targets={"Wreck": {}}).endswith("near is backing off.")
+
+
+def test_an_action_whose_effect_is_already_had_is_not_called_impossible():
+    answer = why_not_action(case("Salvage"), "TakeTool")
+    assert answer.summary == "It is not needed: its effects hold already."
