@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.search.heuristics.table import Heuristic
 from studio import theme
 from studio.main_window import MainWindow
@@ -44,8 +44,8 @@ def columns(session: Session) -> None:
 
 def what_if(session: Session) -> None:
     trial = opened(session, "guard_post").what_if
-    trial.set_from_text(GraphNode(Role.FACT, "Stamina"), "15")
-    trial.set_from_text(GraphNode(Role.ACTION, "Lean"), "9")
+    trial.set_from_text(GraphNode(NodeKind.FACT, "Stamina"), "15")
+    trial.set_from_text(GraphNode(NodeKind.ACTION, "Lean"), "9")
 
 
 def decision_map(session: Session) -> None:

@@ -6,7 +6,7 @@ from typing import Final
 
 from PySide6.QtWidgets import QWidget
 
-from goap.analysis.graph.model import Role
+from goap.analysis.graph.model import NodeKind
 from studio.commands.command import ChoiceCommand, MenuCommand, MenuOption, ToggleCommand
 from studio.models.debugger.breakpoints import (
     SearchBreakpoint,
@@ -163,7 +163,7 @@ class SearchMenu:
     def _begin(self) -> None:
         """With a goal selected, its own search; otherwise that of the plan."""
         moment, node = self._session.moment, self._session.selection
-        row = decision_row(moment, node) if moment and node and node.role is Role.GOAL else None
+        row = decision_row(moment, node) if moment and node and node.kind is NodeKind.GOAL else None
         self._session.step_search(row.goal if row else "")
 
     def _stepping(self) -> bool:
@@ -294,7 +294,7 @@ class WhyMenu:
             return session.moment and session.moment.choice
 
         def on_an_action() -> object:
-            return decided() and session.selection and session.selection.role is Role.ACTION
+            return decided() and session.selection and session.selection.kind is NodeKind.ACTION
 
         def why_not() -> None:
             session.explanations.action = session.selection.name if session.selection else None

@@ -6,7 +6,7 @@ from typing import Final
 
 from PySide6.QtWidgets import QWidget
 
-from goap.analysis.graph.model import GraphNode, Role, declarations
+from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.errors import Place
 from studio.commands.command import ChoiceCommand, MenuCommand, MenuOption, ToggleCommand
 from studio.commands.palette import CommandPalette, PaletteEntry
@@ -102,10 +102,12 @@ class ViewMenu:
 
     def _nodes(self) -> Iterator[PaletteEntry]:
         if domain := self._session.domain:
-            for role in (Role.GOAL, Role.ACTION, Role.FACT):
+            for role in (NodeKind.GOAL, NodeKind.ACTION, NodeKind.FACT):
                 for name in declarations(domain, role):
                     reveal = partial(self._session.reveal, GraphNode(role, name))
-                    yield PaletteEntry(name, role, reveal, "goal" if role is Role.GOAL else "text")
+                    yield PaletteEntry(
+                        name, role, reveal, "goal" if role is NodeKind.GOAL else "text"
+                    )
 
     def _lines(self) -> Iterator[PaletteEntry]:
         editor = self._session.document.editor if self._session.document else None

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from goap.analysis.graph.model import Role
+from goap.analysis.graph.model import NodeKind
 from goap.model.domain import Domain
 from studio.commands import dialogs
 from studio.commands.command import ChoiceCommand, MenuCommand, MenuOption
@@ -24,9 +24,9 @@ class WhatIfMenu:
         self._window, self._session = window, session
         new, set_up = partial(MenuCommand, window), self._set_up
 
-        def selected(*roles: Role) -> bool:
+        def selected(*roles: NodeKind) -> bool:
             node = session.selection
-            return session.page is not Page.SEARCH and node is not None and node.role in roles
+            return session.page is not Page.SEARCH and node is not None and node.kind in roles
 
         def switch(trial: WhatIfModel) -> None:
             if session.selection is not None:
@@ -65,14 +65,14 @@ class WhatIfMenu:
                 "F2",
                 "pencil-outline",
                 edit,
-                lambda: selected(Role.FACT, Role.ACTION),
+                lambda: selected(NodeKind.FACT, NodeKind.ACTION),
             ),
             new(
                 "Switch it off or on",
                 "Ctrl+D",
                 "power",
                 partial(session.change_what_if, switch),
-                lambda: selected(Role.ACTION),
+                lambda: selected(NodeKind.ACTION),
             ),
         ]
         undo = on_trial("Undo", "Ctrl+Z", "undo", WhatIfModel.undo, lambda trial: trial.undo_stack)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity, check
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.errors import Place, Problem
 from goap.model.domain import Domain
 from studio.models.jobs import LAYOUT_JOB, CancelToken, run_in_process
@@ -65,7 +65,11 @@ def group_by_node(findings: Iterable[Finding]) -> dict[GraphNode, list[Finding]]
 
 
 def node_of(finding: Finding) -> GraphNode | None:
-    return GraphNode(Role(finding.kind), finding.subject) if finding.kind in set(Role) else None
+    return (
+        GraphNode(NodeKind(finding.kind), finding.subject)
+        if finding.kind in set(NodeKind)
+        else None
+    )
 
 
 def _check_afresh(source: DomainSource, drafts: Mapping[str, str]) -> Sequence[Finding]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.layout import Point
-from goap.analysis.graph.model import EdgeKind, GraphNode, Role, declarations
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, declarations
 from goap.history.moment import Moment
 from studio.models.settings import SettingsStore
 
@@ -35,7 +35,7 @@ class GraphViewState:
     def update(self, moment: Moment) -> None:
         """A lens on a plan's steps moves on to the next plan, and a focus ends with its node."""
         focus = self.filter.focus
-        if focus is not None and focus.name not in declarations(moment.domain, focus.role):
+        if focus is not None and focus.name not in declarations(moment.domain, focus.kind):
             self.filter = replace(self.filter, focus=None)
         if self.filter.steps is not None and (steps := planned_actions(moment)):
             self.filter = replace(self.filter, steps=steps)
@@ -48,7 +48,7 @@ class GraphViewState:
 
     def activate(self, node: GraphNode) -> None:
         """Open a bundle; focus on anything else, or leave that focus."""
-        if node.role is Role.BUNDLE:
+        if node.kind is NodeKind.BUNDLE:
             self.set_filter(opened=self.filter.opened | {node.name})
         else:
             self.set_filter(focus=None if node == self.filter.focus else node, steps=None)
@@ -60,9 +60,9 @@ class GraphViewState:
         for entry in stored if isinstance(stored, list) else []:
             match entry:
                 case [str(role), str(name), str() | None as value, bool(echo), x, y] if (
-                    role in set(Role) and _is_place(x) and _is_place(y)
+                    role in set(NodeKind) and _is_place(x) and _is_place(y)
                 ):
-                    found[GraphNode(Role(role), name, value, echo)] = x, y
+                    found[GraphNode(NodeKind(role), name, value, echo)] = x, y
         return found
 
     def pin(self, lens: GraphFilter, node: GraphNode, centre: Point) -> None:
@@ -97,7 +97,7 @@ def _name_of(lens: GraphFilter) -> str:
     """Stored, so the wording must not change."""
     parts = (
         "columns" if lens.columns else "flow",
-        lens.focus and f"focus {lens.focus.role} {lens.focus.name}",
+        lens.focus and f"focus {lens.focus.kind} {lens.focus.name}",
         lens.steps is not None and f"steps {sorted(lens.steps)}",
         lens.folding and f"by {lens.folding} but {sorted(lens.opened)}",
         not lens.hubs and "with hubs",

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import PurePath
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short
 from goap.errors import CallbackError, Place
 from goap.expr.terms import Callback, Const, Effect, Op, Term, reads
@@ -100,7 +100,7 @@ def editable_fact(fact: FactSpec, value: Value) -> EditableValue | None:
     options = ("false", "true") if fact.type.kind is Kind.BOOL else fact.type.values
     options += ("none",) if options and fact.type.optional else ()
     return (
-        EditableValue(GraphNode(Role.FACT, fact.name), format_value(value), options)
+        EditableValue(GraphNode(NodeKind.FACT, fact.name), format_value(value), options)
         if fact.belief is None
         else None
     )
@@ -129,7 +129,7 @@ def condition_row(condition: Term, state: State, context: Context = DISPLAY_CONT
         format_rounded(state[name]) if len(names) == 1 else f"{name} {format_rounded(state[name])}"
         for name in names
     )
-    target = GraphNode(Role.FACT, names[0]) if names else None
+    target = GraphNode(NodeKind.FACT, names[0]) if names else None
     try:
         holds = state.evaluate(condition, context)
     except UndefinedError as error:
@@ -147,4 +147,4 @@ def effect_row(effect: Effect, state: State, context: Context = DISPLAY_CONTEXT)
     except UndefinedError as error:
         change = f"? {error}"
     text = name if isinstance(effect.value, Const) else format_short(effect)
-    return PanelRow(text, change, target=GraphNode(Role.FACT, name))
+    return PanelRow(text, change, target=GraphNode(NodeKind.FACT, name))

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Final
 
-from goap.analysis.graph.model import GraphNode, Role, declarations
+from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.errors import Place
 from goap.history.moment import Moment
 from goap.history.recording import Recording
@@ -128,7 +128,9 @@ class Session(Notifier):
 
     @property
     def selected_fact(self) -> str | None:
-        return self.selection.name if self.selection and self.selection.role is Role.FACT else None
+        return (
+            self.selection.name if self.selection and self.selection.kind is NodeKind.FACT else None
+        )
 
     @property
     def checkup(self) -> LiveDiagnostics:
@@ -255,7 +257,7 @@ class Session(Notifier):
         """Where `node` is declared, if that file is open."""
         if node is None or self.document is None:
             return None
-        item = declarations(self.document.domain, node.role).get(node.name)
+        item = declarations(self.document.domain, node.kind).get(node.name)
         place = item.place if item else None
         return place if place and place.file in self.document.editor.buffers else None
 

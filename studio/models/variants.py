@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from goap.analysis.graph.model import GraphNode, Role, declarations
+from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.compiler.grounding import listed_candidates
 from goap.expr.terms import Callback
 from goap.expr.values import UndefinedError, Value
@@ -21,7 +21,7 @@ from studio.models.rows import DISPLAY_CONTEXT
 T = TypeVar("T")
 
 
-def node_for(domain: Domain, role: Role, name: str) -> GraphNode:
+def node_for(domain: Domain, role: NodeKind, name: str) -> GraphNode:
     """The action or goal behind `name`."""
     return GraphNode(role, split_variant(name, declarations(domain, role))[0])
 
@@ -29,13 +29,13 @@ def node_for(domain: Domain, role: Role, name: str) -> GraphNode:
 def decision_row(moment: Moment, goal: GraphNode) -> GoalRow | None:
     """Of a goal's variants, the one being pursued, or else one that has a plan."""
     rows = moment.decision.rows if moment.decision else ()
-    own = (row for row in rows if node_for(moment.domain, Role.GOAL, row.goal) == goal)
+    own = (row for row in rows if node_for(moment.domain, NodeKind.GOAL, row.goal) == goal)
     return min(own, key=lambda row: (row.goal != moment.goal, not row.plan), default=None)
 
 
 def target_of(moment: Moment, node: GraphNode) -> str | None:
     """The target of an action's next step in the plan, or of a goal's `decision_row`."""
-    if node.role is Role.GOAL:
+    if node.kind is NodeKind.GOAL:
         row = decision_row(moment, node)
         return split_variant(row.goal, moment.domain.goals)[1] if row else None
     if moment.plan is None or (at := _step_of(moment, node)) is None:
@@ -68,7 +68,7 @@ def planned_cost(moment: Moment, node: GraphNode) -> float | None:
 def _step_of(moment: Moment, node: GraphNode) -> int | None:
     steps, done = moment.plan.steps if moment.plan else (), moment.position or 0
     order = (*range(done, len(steps)), *reversed(range(done)))
-    return next((at for at in order if node_for(moment.domain, node.role, steps[at]) == node), None)
+    return next((at for at in order if node_for(moment.domain, node.kind, steps[at]) == node), None)
 
 
 def _step_costs(moment: Moment) -> list[float]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Final
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.errors import GoapError
 from goap.expr.terms import Const
 from goap.expr.values import Value
@@ -62,8 +62,10 @@ class WhatIfModel:
     @property
     def changed_nodes(self) -> set[GraphNode]:
         what_if = self.changes
-        actions = {GraphNode(Role.ACTION, name) for name in (*what_if.costs, *self.toggled_actions)}
-        return actions | {GraphNode(Role.FACT, name) for name in what_if.state}
+        actions = {
+            GraphNode(NodeKind.ACTION, name) for name in (*what_if.costs, *self.toggled_actions)
+        }
+        return actions | {GraphNode(NodeKind.FACT, name) for name in what_if.state}
 
     def situation(self) -> PlanningProblem:
         return self.changes.applied_to(self.domain, self.setting)
@@ -93,7 +95,7 @@ class WhatIfModel:
     def set_from_text(self, node: GraphNode, text: str) -> None:
         """A fact's value or an action's cost, as the user wrote it."""
         try:
-            if node.role is Role.FACT:
+            if node.kind is NodeKind.FACT:
                 fact, domain = self.domain.schema.fact(node.name), self.situation().domain
                 self.set_facts({node.name: parse_value(fact, text, domain)})
             else:

@@ -8,7 +8,7 @@ from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
 from goap.errors import GoapError, Place
 from goap.expr.callables import stand_in_note
@@ -43,7 +43,7 @@ def write_costs(session: Session) -> None:
     if (document := session.document) is None or (trial := session.what_if) is None:
         return
     buffers, costs = document.editor.buffers, trial.changes.costs
-    places = {action: session.place_of(GraphNode(Role.ACTION, action)) for action in costs}
+    places = {action: session.place_of(GraphNode(NodeKind.ACTION, action)) for action in costs}
     before = {name: buffer.text for name, buffer in buffers.items()}
 
     def show(texts: dict[str, str]) -> None:

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsPathItem, QHBoxLayout, QWidget
 
 from goap.analysis.axes import Axis
-from goap.analysis.graph.model import Role
+from goap.analysis.graph.model import NodeKind
 from goap.analysis.sweep import Cell, Sweep
 from goap.model.domain import Domain
 from goap.search.result import Plan, Status, format_rounded
@@ -66,7 +66,9 @@ def regions_of(sweep: Sweep, domain: Domain, measure: MapColouring) -> list[Regi
         return np.array(wanted).reshape(len(sweep.rows), -1)
 
     if measure is MapColouring.GOAL:
-        winners = [node_for(domain, Role.GOAL, plan.goal or "") if plan else None for plan in plans]
+        winners = [
+            node_for(domain, NodeKind.GOAL, plan.goal or "") if plan else None for plan in plans
+        ]
         series, order = theme.colours().series, list(domain.goals)
         won = sorted(set(filter(None, winners)), key=lambda goal: order.index(goal.name))
         places = range(len(won)) if len(order) > len(series) else [order.index(g.name) for g in won]
@@ -90,7 +92,9 @@ def regions_of(sweep: Sweep, domain: Domain, measure: MapColouring) -> list[Regi
     regions.append(Region(NO_GOAL, theme.colours().panel, idle, hatching="edge"))
     regions.append(Region(NO_PLAN, theme.colours().fails_ground, stuck, hatching="fails"))
     regions.append(Region(UNDECIDED, theme.colours().line, undecided))
-    goals = [node_for(domain, Role.GOAL, cell.blocked) if cell.blocked else None for cell in every]
+    goals = [
+        node_for(domain, NodeKind.GOAL, cell.blocked) if cell.blocked else None for cell in every
+    ]
     for goal in filter(None, dict.fromkeys(goals)):
         where = cells([each == goal for each in goals])
         regions.append(Region(f"{goal.name}: {NO_PLAN}", None, where, goal, "fails"))

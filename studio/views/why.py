@@ -10,7 +10,7 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QSplitter, QVBoxLayout, QWidget
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short, format_symbols
 from goap.explain.goals import explain_verdict
 from goap.explain.no_plan import NoPlan, StateFix, describe_limit
@@ -139,7 +139,7 @@ def account_rows(account: GoalExplanation, domain: Domain, *, chosen: bool) -> I
     folds = fold_purposes(account.purposes)
     for fold, purpose in folds[:_MOST_STEPS]:
         said = format_symbols(describe_purpose(purpose, plan.steps, goal))
-        node = node_for(domain, Role.ACTION, purpose.action)
+        node = node_for(domain, NodeKind.ACTION, purpose.action)
         yield PanelRow(f"{format_step_numbers(fold)}. {fold}", said, target=node)
     if len(folds) > _MOST_STEPS:
         yield note(f"and {len(folds) - _MOST_STEPS:,} more")
@@ -313,8 +313,8 @@ class WhyView(View):
             return
         self.view_frame.show_message("")
         choice, selection = moment.choice, self.session.selection
-        if selection is not None and selection.role is Role.GOAL:
-            own = inquiry.goal and node_for(moment.domain, Role.GOAL, inquiry.goal) == selection
+        if selection is not None and selection.kind is NodeKind.GOAL:
+            own = inquiry.goal and node_for(moment.domain, NodeKind.GOAL, inquiry.goal) == selection
             row = decision_row(moment, selection)
             inquiry.goal = inquiry.goal if own else row and row.goal
         goal = inquiry.goal_to_explain(choice)
@@ -323,7 +323,7 @@ class WhyView(View):
             self._lines = lines
             self._share_the_height()
         self.why.show_rows([*self._why(subject)], About(goal or ""))
-        asked = GraphNode(Role.ACTION, inquiry.action or "")
+        asked = GraphNode(NodeKind.ACTION, inquiry.action or "")
         self.why_not.show_rows([*self._why_not(subject)], asked)
         if self._shown != (now := (asked, len(self.why_not.rows))):
             self._shown = now
@@ -371,7 +371,7 @@ class WhyView(View):
         for name in [*sorted(unused, key=lambda n: closeness(known.get(n))), *used]:
             answer = known.get(name)
             said = "in the plan" if name in used else verdict_of(answer) if answer else ""
-            yield PanelRow(name, said, target=GraphNode(Role.ACTION, name))
+            yield PanelRow(name, said, target=GraphNode(NodeKind.ACTION, name))
             if name == inquiry.action and goal is not None:
                 rows = answer and why_not_rows(answer, domain.min_cost)
                 yield from (row.indented() for row in rows or [_pending(inquiry.why_not)])
@@ -381,14 +381,14 @@ class WhyView(View):
         try_out = partial(session.change_what_if, on_the_decision=True)
         if isinstance(target, About):
             session.explanations.goal, self._every_goal = target.goal, False
-            session.select(session.domain and node_for(session.domain, Role.GOAL, target.goal))
+            session.select(session.domain and node_for(session.domain, NodeKind.GOAL, target.goal))
         elif isinstance(target, Unfold):
             self._every_goal = target.everything
             self.refresh()
         elif isinstance(target, TryFacts):
             try_out(lambda trial: trial.set_facts(dict(target.values)))
         elif isinstance(target, TryCost):
-            action = GraphNode(Role.ACTION, target.action)
+            action = GraphNode(NodeKind.ACTION, target.action)
             try_out(lambda trial: trial.set_from_text(action, str(target.cost)))
         elif isinstance(target, GraphNode):
             if asking:

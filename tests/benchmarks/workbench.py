@@ -22,7 +22,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from goap.analysis.graph import layout
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from studio import app, theme
 from studio.main_window import MainWindow
 from studio.models.opening import open_source
@@ -146,7 +146,7 @@ def measure(window, path):
         found[f"repainting all, {name}, frames/s"] = frame_rate(
             lambda _: canvas.viewport().update()
         )
-    stall("selecting", lambda: session.select(GraphNode(Role.ACTION, "Make3x2")))
+    stall("selecting", lambda: session.select(GraphNode(NodeKind.ACTION, "Make3x2")))
     stall("changing a fact", lambda: session.document.what_if.set_facts({"Energy": 50}))
     stall("finding", lambda: window.commands.view.find_anything.trigger())
     window.commands.view.palette.hide()

@@ -12,7 +12,7 @@ import networkx as nx
 
 from goap.analysis.child_process import run_python
 from goap.analysis.graph.flow import flow_graph
-from goap.analysis.graph.model import EdgeKind, GraphNode, Role, domain_graph
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, domain_graph
 from goap.analysis.notation import format_short
 from goap.errors import GoapError, excerpt
 from goap.expr.values import format_value
@@ -40,10 +40,10 @@ class _Look(NamedTuple):
 
 
 _LOOKS: Final = {
-    Role.ACTION: _Look('shape=box style="filled,rounded"', ("(", ")"), "#eef1f5"),
-    Role.FACT: _Look("shape=ellipse style=filled margin=0.02", ("([", "])"), "#ffffff"),
-    Role.GOAL: _Look("shape=hexagon style=filled margin=0", ("{{", "}}"), "#ece4ff"),
-    Role.BUNDLE: _Look("shape=folder style=filled", ("[[", "]]"), "#eef1f5"),
+    NodeKind.ACTION: _Look('shape=box style="filled,rounded"', ("(", ")"), "#eef1f5"),
+    NodeKind.FACT: _Look("shape=ellipse style=filled margin=0.02", ("([", "])"), "#ffffff"),
+    NodeKind.GOAL: _Look("shape=hexagon style=filled margin=0", ("{{", "}}"), "#ece4ff"),
+    NodeKind.BUNDLE: _Look("shape=folder style=filled", ("[[", "]]"), "#eef1f5"),
 }
 _ARROWS: Final = {
     EdgeKind.REQUIRES: (f'color="{_DIM}" arrowhead=vee', "-->"),
@@ -67,13 +67,13 @@ def to_dot(domain: Domain, flow: "nx.DiGraph[GraphNode]", state: State, plan: Se
         small = (f'<font point-size="10" color="{_DIM}">{note}</font>' for note in notes)
         rows = "".join(f"<tr><td>{row}</td></tr>" for row in (title, *small))
         label = f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
-        look = _LOOKS[node.role]
+        look = _LOOKS[node.kind]
         accent = f' color="{_PLAN}" penwidth=2.5' if _steps(node, plan) else ""
         lines.append(f'n{index} [{look.dot} fillcolor="{look.fill}"{accent} label={label}]')
     for tail, head, data in flow.edges(data=True):
         label = f" label=<{_for_dot(data['label'])}>" if data["label"] else ""
         lines.append(f"n{number[tail]} -> n{number[head]} [{_ARROWS[data['kind']][0]}{label}]")
-    goals = " ".join(f"n{index}" for node, index in number.items() if node.role is Role.GOAL)
+    goals = " ".join(f"n{index}" for node, index in number.items() if node.kind is NodeKind.GOAL)
     lines.append(f"{{rank=sink {goals}}}")
     return "digraph domain {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
@@ -84,15 +84,15 @@ def to_mermaid(
     number = {node: index for index, node in enumerate(flow)}
     lines = []
     for node, index in number.items():
-        opening, closing = _LOOKS[node.role].brackets
+        opening, closing = _LOOKS[node.kind].brackets
         label = "<br/>".join(map(_for_mermaid, _caption(domain, flow, node, state, plan)))
-        lines.append(f'n{index}{opening}"{label}"{closing}:::{node.role}')
+        lines.append(f'n{index}{opening}"{label}"{closing}:::{node.kind}')
         if _steps(node, plan):
             lines.append(f"style n{index} stroke:{_PLAN},stroke-width:3px")
     for tail, head, data in flow.edges(data=True):
         label = f'|"{_for_mermaid(data["label"])}"|' if data["label"] else ""
         lines.append(f"n{number[tail]} {_ARROWS[data['kind']][1]}{label} n{number[head]}")
-    for role in dict.fromkeys(node.role for node in flow):
+    for role in dict.fromkeys(node.kind for node in flow):
         lines.append(f"classDef {role} fill:{_LOOKS[role].fill},stroke:{_DIM},color:{_INK}")
     return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
 
@@ -108,17 +108,17 @@ def _caption(
     steps = _steps(node, plan)
     title = node.name if node.value is None else f"{node.name} = {node.value}"
     yield f"{steps}. {title}" if steps else title
-    if node.role is Role.ACTION:
+    if node.kind is NodeKind.ACTION:
         yield f"cost {format_short(domain.actions[node.name].cost)}"
-    elif node.role is Role.GOAL:
+    elif node.kind is NodeKind.GOAL:
         yield f"priority {format_short(domain.goals[node.name].priority)}"
-    elif node.role is Role.FACT and node.value is None:
+    elif node.kind is NodeKind.FACT and node.value is None:
         yield format_value(state[node.name])
     yield from flow.nodes[node]["badges"]
 
 
 def _steps(node: GraphNode, plan: Sequence[str]) -> str:
-    taken = (at for at, step in enumerate(plan, 1) if GraphNode(Role.ACTION, step) == node)
+    taken = (at for at, step in enumerate(plan, 1) if GraphNode(NodeKind.ACTION, step) == node)
     return ", ".join(map(str, taken))
 
 

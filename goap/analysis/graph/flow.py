@@ -18,8 +18,8 @@ from goap.analysis.graph.model import (
     EdgeKind,
     Folding,
     GraphNode,
+    NodeKind,
     Relation,
-    Role,
     dependencies,
 )
 from goap.analysis.notation import edge_label, format_short
@@ -50,10 +50,10 @@ def bundle_members(
 
     Goals are never folded, as they are what a drawing leads to.
     """
-    named = {n: data[folding] for n, data in graph.nodes(data=True) if n.role is not Role.GOAL}
+    named = {n: data[folding] for n, data in graph.nodes(data=True) if n.kind is not NodeKind.GOAL}
     found: defaultdict[str, list[GraphNode]] = defaultdict(list)
     for node, name in named.items():
-        if node.role is Role.FACT and not name:
+        if node.kind is NodeKind.FACT and not name:
             users = {named.get(user, "") for user in nx.all_neighbors(graph, node)}
             name = users.pop() if len(users) == 1 else ""
         if name:
@@ -63,8 +63,10 @@ def bundle_members(
 
 def _connected_to(focus: GraphNode, chains: Sequence[Dependency]) -> list[Dependency]:
     """The ties of `chains` that `GraphFilter.focus` keeps."""
-    back = _reached(focus, ((t.target, t.source) for t in chains if focus.role is not Role.FACT))
-    on = _reached(focus, ((t.source, t.target) for t in chains if focus.role is not Role.GOAL))
+    back = _reached(
+        focus, ((t.target, t.source) for t in chains if focus.kind is not NodeKind.FACT)
+    )
+    on = _reached(focus, ((t.source, t.target) for t in chains if focus.kind is not NodeKind.GOAL))
     return [tie for tie in chains if tie.target in back or tie.source in on]
 
 
@@ -114,7 +116,9 @@ def flow_graph(
     for tie in drawn if lens.columns or lens.focus or homes else _fold_chains(drawn):
         grouped.setdefault((_home(tie.source, homes), _home(tie.target, homes)), []).append(tie)
     for (tail, head), found in grouped.items():
-        labels = () if Role.BUNDLE in (tail.role, head.role) else dict.fromkeys(map(_label, found))
+        labels = (
+            () if NodeKind.BUNDLE in (tail.kind, head.kind) else dict.fromkeys(map(_label, found))
+        )
         label = ", ".join(filter(None, labels))
         flow.add_edge(tail, head, ties=found, kind=found[0].kind, label=label)
 
@@ -138,13 +142,13 @@ def _in_view(
         drawn = _connected_to(focus, drawn)
         kept = {focus, *(end.base for tie in drawn for end in tie[:2])}
     elif steps is not None:
-        made = {t.fact for t in drawn if t.owner.role is Role.ACTION and t.owner.name in steps}
+        made = {t.fact for t in drawn if t.owner.kind is NodeKind.ACTION and t.owner.name in steps}
         drawn = [
             tie
             for tie in drawn
-            if (tie.owner.name in steps if tie.owner.role is Role.ACTION else tie.fact in made)
+            if (tie.owner.name in steps if tie.owner.kind is NodeKind.ACTION else tie.fact in made)
         ]
-        kept = {GraphNode(Role.ACTION, name) for name in steps}
+        kept = {GraphNode(NodeKind.ACTION, name) for name in steps}
         kept |= {end.base for tie in drawn for end in tie[:2]}
     if lens.columns:
         drawn = [
@@ -154,14 +158,16 @@ def _in_view(
             and (tie.relation is not Relation.WEIGHS or tie.kind is EdgeKind.CALLABLE)
         ]
     lone = {focus, *nx.isolates(graph)} - {tie.source.base for tie in drawn}
-    nodes = [n for n in graph if n in kept and (lens.columns or n.role != Role.FACT or n in lone)]
+    nodes = [
+        n for n in graph if n in kept and (lens.columns or n.kind != NodeKind.FACT or n in lone)
+    ]
     return nodes, drawn
 
 
 def _homes(graph: "nx.MultiDiGraph[GraphNode]", lens: GraphFilter) -> dict[GraphNode, GraphNode]:
     found = bundle_members(graph, lens.folding) if lens.folding else {}
     return {
-        member: GraphNode(Role.BUNDLE, name)
+        member: GraphNode(NodeKind.BUNDLE, name)
         for name, members in found.items()
         if name not in lens.opened
         for member in members
@@ -187,7 +193,7 @@ def _part_hubs(
 
     def is_badge(tie: Dependency) -> bool:
         fact, owner = tie.fact, tie.owner
-        if fact.base in homes or owner in homes or owner.role is Role.FACT:
+        if fact.base in homes or owner in homes or owner.kind is NodeKind.FACT:
             return False
         vital = tie.relation is Relation.WANTS or (
             tie.relation is Relation.PRODUCES and (fact in wanted or lens.columns)
@@ -221,7 +227,7 @@ def _fold_chains(drawn: list[Dependency]) -> list[Dependency]:
     if not chains or len(nx.dag_longest_path(nx.condensation(chains))) <= LONGEST_CHAIN:
         return drawn
     return [
-        tie._replace(source=tie.source._replace(echo=True))
+        tie._replace(source=tie.source._replace(duplicate=True))
         if tie.relation is Relation.REQUIRES and tie.source in wanted and chains.pred[tie.source]
         else tie
         for tie in drawn

@@ -17,7 +17,7 @@ from typing import Any, Final, TypeAlias
 import networkx as nx
 
 from goap.analysis.child_process import run_python
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 
 # MERGED: Where a drawing's boxes and edges are: what every layout gives, and the parts that they sh
 
@@ -145,7 +145,7 @@ def _depths(flow: "nx.DiGraph[GraphNode]") -> dict[GraphNode, int]:
             node: max(beyond) + 1
             for node in members
             if (beyond := [depths[later] for later in flow.succ[node] if later not in loop])
-        } or {members[0]: int(members[0].role is not Role.GOAL)}
+        } or {members[0]: int(members[0].kind is not NodeKind.GOAL)}
         depths |= exits
         queue = deque(exits)
         while queue:
@@ -166,13 +166,13 @@ LANE_HEIGHT: Final = 15
 """An action or a goal needs this much height for each of its edges."""
 _GAP: Final = 150
 _BESIDE_LABEL: Final = 16
-_COLUMNS: Final = ((Role.ACTION, Role.BUNDLE), (Role.FACT,), (Role.GOAL,))
+_COLUMNS: Final = ((NodeKind.ACTION, NodeKind.BUNDLE), (NodeKind.FACT,), (NodeKind.GOAL,))
 
 
 def lay_out_columns(
     flow: "nx.DiGraph[GraphNode]", sizes: Mapping[GraphNode, Size], label_sizes: Mapping[Edge, Size]
 ) -> GraphLayout:
-    actions, facts, goals = ([n for n in flow if n.role in roles] for roles in _COLUMNS)
+    actions, facts, goals = ([n for n in flow if n.kind in roles] for roles in _COLUMNS)
     ys = _align_rows(flow, [actions, facts, goals], sizes)
     lane = max((width for width, _ in label_sizes.values()), default=0) + _BESIDE_LABEL
     side = max((sizes[fact][0] for fact in facts), default=0) / 2 + _GAP + lane
@@ -183,7 +183,7 @@ def lay_out_columns(
     )
     routes: dict[Edge, EdgeRoute] = {}
     for owner in (*actions, *goals):
-        heading = -1 if owner.role is Role.GOAL else 1
+        heading = -1 if owner.kind is NodeKind.GOAL else 1
         for edge, fact, y in _lanes(flow, owner, ys):
             offset = 0 if edge[0] == owner else 4  # Readers leave a fact below where writers land.
             ends = (-heading * side, y), (-heading * sizes[fact][0] / 2, ys[fact] + offset)
@@ -197,8 +197,8 @@ def lay_out_columns(
 def _lanes(
     flow: "nx.DiGraph[GraphNode]", owner: GraphNode, ys: Mapping[GraphNode, float]
 ) -> Iterator[tuple[Edge, GraphNode, float]]:
-    edges = [((fact, owner), fact) for fact in flow.pred[owner] if fact.role is Role.FACT]
-    edges += [((owner, fact), fact) for fact in flow.succ[owner] if fact.role is Role.FACT]
+    edges = [((fact, owner), fact) for fact in flow.pred[owner] if fact.kind is NodeKind.FACT]
+    edges += [((owner, fact), fact) for fact in flow.succ[owner] if fact.kind is NodeKind.FACT]
     edges.sort(key=lambda pair: (ys[pair[1]], pair[0][0] != owner))
     for number, (edge, fact) in enumerate(edges):
         yield edge, fact, ys[owner] + (number - (len(edges) - 1) / 2) * LANE_HEIGHT
@@ -277,7 +277,9 @@ def _source(
     flow: "nx.DiGraph[GraphNode]", sizes: Mapping[GraphNode, Size], label_sizes: Mapping[Edge, Size]
 ) -> str:
     """Only numbers go in, so no name needs quoting and no font is consulted."""
-    number = {node: n for n, node in enumerate(flow) if flow.degree[node] or node.role is Role.GOAL}
+    number = {
+        node: n for n, node in enumerate(flow) if flow.degree[node] or node.kind is NodeKind.GOAL
+    }
     depth = _depths(flow)
     loop_of = nx.condensation(flow).graph["mapping"] if flow else {}
     spacing = _TANGLED if flow.number_of_edges() > _TANGLE * len(flow) else _TIGHT
@@ -298,22 +300,22 @@ def _source(
             attributes.append("minlen=0")
         elif loop_of[tail] != loop_of[head]:
             attributes.append("tailport=e headport=w")
-        if flow.pred[tail] or tail.role is not Role.FACT:
+        if flow.pred[tail] or tail.kind is not NodeKind.FACT:
             attributes.append("weight=4")  # Chains stay short and straight; given facts stretch.
         if depth[tail] < depth[head]:  # So a loop is broken where it leads away from the goals.
             lines.append(f"{number[head]} -> {number[tail]} [dir=back {' '.join(attributes)}]")
         else:
             lines.append(f"{number[tail]} -> {number[head]} [{' '.join(attributes)}]")
-    goals = " ".join(str(index) for node, index in number.items() if node.role is Role.GOAL)
+    goals = " ".join(str(index) for node, index in number.items() if node.kind is NodeKind.GOAL)
     return "\n".join(("digraph {", *lines, f"{{rank=max {goals}}}", "}"))
 
 
 def _is_lone_input(flow: "nx.DiGraph[GraphNode]", fact: GraphNode, reader: GraphNode) -> bool:
     """A given fact that is all an action needs may stand over it, which saves a column."""
-    given = fact.role is Role.FACT and not flow.pred[fact]
+    given = fact.kind is NodeKind.FACT and not flow.pred[fact]
     return (
         given
-        and reader.role is Role.ACTION
+        and reader.kind is NodeKind.ACTION
         and len(flow.pred[reader]) == 1
         and len(flow) <= _ROOMY_UP_TO
     )

@@ -16,7 +16,7 @@ from goap.model.domain import Domain, callbacks_without_reads, count_observed_re
 from goap.model.facts import FactSpec
 
 
-class Role(StrEnum):
+class NodeKind(StrEnum):
     ACTION = "action"
     FACT = "fact"
     GOAL = "goal"
@@ -31,16 +31,16 @@ class Folding(StrEnum):
 
 
 class GraphNode(NamedTuple):
-    role: Role
+    kind: NodeKind
     name: str
     value: str | None = None
     """In a flow, the one value of an enum or a target that this node stands for."""
-    echo: bool = False
+    duplicate: bool = False
     """In a flow, a fact's second appearance, where a folded chain goes on."""
 
     @property
     def base(self) -> "GraphNode":
-        return GraphNode(self.role, self.name)
+        return GraphNode(self.kind, self.name)
 
 
 class Relation(StrEnum):
@@ -107,11 +107,11 @@ def domain_graph(domain: Domain) -> "nx.MultiDiGraph[GraphNode]":
     return graph
 
 
-def declarations(domain: Domain, role: Role) -> Mapping[str, Action | FactSpec | Goal]:
+def declarations(domain: Domain, role: NodeKind) -> Mapping[str, Action | FactSpec | Goal]:
     """The domain's actions, facts or goals, by name."""
-    if role is Role.ACTION:
+    if role is NodeKind.ACTION:
         return domain.actions
-    return domain.facts if role is Role.FACT else domain.goals if role is Role.GOAL else {}
+    return domain.facts if role is NodeKind.FACT else domain.goals if role is NodeKind.GOAL else {}
 
 
 def bundle_names(domain: Domain, folding: Folding) -> dict[GraphNode, str]:
@@ -119,11 +119,11 @@ def bundle_names(domain: Domain, folding: Folding) -> dict[GraphNode, str]:
     names: dict[GraphNode, str] = {}
     if folding is Folding.MODE:
         for mode in domain.modes.values():
-            for node in (GraphNode(Role.ACTION, name) for name in mode.actions):
+            for node in (GraphNode(NodeKind.ACTION, name) for name in mode.actions):
                 names[node] = f"{names[node]}, {mode.name}" if node in names else mode.name
         return names
     main = domain.place.file if domain.place else None
-    for role in (Role.ACTION, Role.FACT):
+    for role in (NodeKind.ACTION, NodeKind.FACT):
         for name, item in declarations(domain, role).items():
             if folding is Folding.GROUP and item.group:
                 names[GraphNode(role, name)] = item.group
@@ -135,7 +135,7 @@ def bundle_names(domain: Domain, folding: Folding) -> dict[GraphNode, str]:
 def _build(domain: Domain) -> "nx.MultiDiGraph[GraphNode]":
     graph: nx.MultiDiGraph[GraphNode] = nx.MultiDiGraph()
     names = {folding.value: bundle_names(domain, folding) for folding in Folding}
-    for role in (Role.ACTION, Role.FACT, Role.GOAL):
+    for role in (NodeKind.ACTION, NodeKind.FACT, NodeKind.GOAL):
         for node in (GraphNode(role, name) for name in declarations(domain, role)):
             graph.add_node(node, **{key: found.get(node, "") for key, found in names.items()})
     readings = list(_readings(domain))
@@ -158,25 +158,25 @@ def _readings(domain: Domain) -> Iterator[Dependency]:
     def reading(reader: GraphNode, relation: Relation, *terms: Term) -> Iterator[Dependency]:
         for term in terms:
             for name in observed_reads(domain, term):
-                yield Dependency(GraphNode(Role.FACT, name), reader, relation, term)
+                yield Dependency(GraphNode(NodeKind.FACT, name), reader, relation, term)
 
     wanted = {name for goal in domain.goals.values() for name in reads(*goal.wants)}
     for action in domain.actions.values():
-        node = GraphNode(Role.ACTION, action.name)
+        node = GraphNode(NodeKind.ACTION, action.name)
         for condition in action.requires:
             guards = _guards(condition, action, wanted)
             yield from reading(node, Relation.GUARDS if guards else Relation.REQUIRES, condition)
         yield from reading(node, Relation.ABORTS, *action.abort_when)
         yield from reading(node, Relation.WEIGHS, action.cost, *(e.value for e in action.effects))
     for goal in domain.goals.values():
-        node = GraphNode(Role.GOAL, goal.name)
+        node = GraphNode(NodeKind.GOAL, goal.name)
         yield from reading(node, Relation.WANTS, *goal.wants)
         yield from reading(node, Relation.WHEN, *goal.when, *goal.keep_while or ())
         yield from reading(node, Relation.WEIGHS, goal.priority)
     for fact in domain.facts.values():
         if fact.belief is not None:
             yield from reading(
-                GraphNode(Role.FACT, fact.name), Relation.DERIVES, *conjuncts(fact.belief)
+                GraphNode(NodeKind.FACT, fact.name), Relation.DERIVES, *conjuncts(fact.belief)
             )
 
 
@@ -211,12 +211,12 @@ def _writings(domain: Domain, readings: list[Dependency]) -> Iterator[Dependency
         return name in feeding or any(may_help(effect, need) for need in needs[name])
 
     for action in domain.actions.values():
-        node = GraphNode(Role.ACTION, action.name)
+        node = GraphNode(NodeKind.ACTION, action.name)
         for effect in action.effects:
             relation = Relation.PRODUCES if helps(effect) else Relation.ALTERS
-            yield Dependency(node, GraphNode(Role.FACT, effect.fact.name), relation, effect)
-    for role, owners in ((Role.ACTION, domain.actions), (Role.GOAL, domain.goals)):
+            yield Dependency(node, GraphNode(NodeKind.FACT, effect.fact.name), relation, effect)
+    for role, owners in ((NodeKind.ACTION, domain.actions), (NodeKind.GOAL, domain.goals)):
         for name, owner in owners.items():
             for effect in owner.then:
-                fact = GraphNode(Role.FACT, effect.fact.name)
+                fact = GraphNode(NodeKind.FACT, effect.fact.name)
                 yield Dependency(GraphNode(role, name), fact, Relation.THEN, effect)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from goap.agent.events import Reason
-from goap.analysis.graph.model import Role
+from goap.analysis.graph.model import NodeKind
 from goap.analysis.notation import format_symbols
 from goap.explain.decision_replay import ReplayedDecision
 from goap.explain.goals import cheaper_plan_note
@@ -158,7 +158,7 @@ def _table(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iter
             said = f"{said}: {obstacle}"
         elif row.detail and row.plan is None:
             said = format_symbols(row.detail)
-        yield PanelRow(row.goal, said, ink, target=node_for(moment.domain, Role.GOAL, row.goal))
+        yield PanelRow(row.goal, said, ink, target=node_for(moment.domain, NodeKind.GOAL, row.goal))
         if row.verdict is Verdict.CHOSEN and (plan := row.plan) and gap_text(plan):
             if is_useful_bound(plan.cost, plan.bound):
                 yield note(cost_text(plan), indent=1)

@@ -13,8 +13,8 @@ from goap.analysis.graph.flow import bundle_members
 from goap.analysis.graph.model import (
     Dependency,
     GraphNode,
+    NodeKind,
     Relation,
-    Role,
     declarations,
     dependencies,
     domain_graph,
@@ -76,7 +76,7 @@ def domain_page(moment: Moment, mode: str | None) -> list[PanelRow]:
         for fold in fold_steps(moment.plan.steps):
             end = fold.first + fold.repeats
             cost = format_rounded(sum(costs[fold.first : end])) if end <= len(costs) else "?"
-            target = node_for(domain, Role.ACTION, fold.action)
+            target = node_for(domain, NodeKind.ACTION, fold.action)
             rows.append(
                 PanelRow(f"{format_step_numbers(fold)}   {fold}", cost, "text", target=target)
             )
@@ -90,7 +90,7 @@ def domain_page(moment: Moment, mode: str | None) -> list[PanelRow]:
 def action_page(moment: Moment, node: GraphNode, *, off: bool = False) -> list[PanelRow]:
     action, state, aim = moment.domain.actions[node.name], moment.state, target_of(moment, node)
     context = context_for(moment, aim)
-    running = moment.action and node_for(moment.domain, Role.ACTION, moment.action) == node
+    running = moment.action and node_for(moment.domain, NodeKind.ACTION, moment.action) == node
     status: tuple[str, ColourRole] = "✓ can run", "holds"
     if off:
         status = "switched off", "changed"
@@ -159,8 +159,8 @@ def fact_page(moment: Moment, node: GraphNode, declared: Domain) -> list[PanelRo
 
 def bundle_page(node: GraphNode, members: list[GraphNode]) -> list[PanelRow]:
     rows = _opening("Folded", title(node.name), "Double-click its card to open it.")
-    for role in (Role.ACTION, Role.FACT):
-        own = [PanelRow(each.name, target=each) for each in members if each.role is role]
+    for role in (NodeKind.ACTION, NodeKind.FACT):
+        own = [PanelRow(each.name, target=each) for each in members if each.kind is role]
         rows += section(format_count(len(own), role), _first(own, len(own)))
     return rows
 
@@ -190,7 +190,7 @@ def _tie_rows(found: list[Dependency]) -> list[PanelRow]:
 
 def _tie_row(tie: Dependency) -> PanelRow:
     named = tie.relation in (Relation.WHEN, Relation.THEN, Relation.ABORTS)
-    ink: ColourRole = "goal" if tie.owner.role is Role.GOAL else "text"
+    ink: ColourRole = "goal" if tie.owner.kind is NodeKind.GOAL else "text"
     said = (f"{tie.relation} " if named else "") + format_short(tie.expression)
     return PanelRow(tie.owner.name, said, colour=ink, target=tie.owner)
 
@@ -213,13 +213,13 @@ _MOST_CHANGES: Final = 4
 
 
 def past_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
-    if node.role is Role.ACTION:
+    if node.kind is NodeKind.ACTION:
         return [
             note(f"⚠ {each}", "fails")
             for each in live.unreliable_actions
             if each.action == node.name
         ]
-    if node.role is not Role.FACT or (track := live.track) is None:
+    if node.kind is not NodeKind.FACT or (track := live.track) is None:
         return []
     changes = track.changes(node.name)
     end = bisect_right(changes, live.time, key=lambda change: change.t)
@@ -255,14 +255,18 @@ class InspectorView(RowListView):
         moment, domain, document = session.moment, session.domain, session.document
         if moment is None or domain is None:
             return []
-        if node and node.role is Role.BUNDLE and (folding := session.graph_state.filter.folding):
+        if (
+            node
+            and node.kind is NodeKind.BUNDLE
+            and (folding := session.graph_state.filter.folding)
+        ):
             return bundle_page(
                 node, bundle_members(domain_graph(domain), folding).get(node.name, [])
             )
-        if node is None or node.name not in declarations(domain, node.role):
+        if node is None or node.name not in declarations(domain, node.kind):
             if moment.action is None:
                 return domain_page(moment, session.mode)
-            node = node_for(domain, Role.ACTION, moment.action)
+            node = node_for(domain, NodeKind.ACTION, moment.action)
         what_if = session.what_if.changes if session.what_if else WhatIf()
         rows = list(_with_knobs(self._page(moment, domain, node, what_if), what_if, moment, node))
         if session.live is not None:
@@ -298,10 +302,12 @@ class InspectorView(RowListView):
     def _page(
         self, moment: Moment, domain: Domain, node: GraphNode, what_if: WhatIf
     ) -> list[PanelRow]:
-        if node.role is Role.ACTION:
+        if node.kind is NodeKind.ACTION:
             return action_page(moment, node, off=node.name in what_if.disabled)
         return (
-            fact_page(moment, node, domain) if node.role is Role.FACT else goal_page(moment, node)
+            fact_page(moment, node, domain)
+            if node.kind is NodeKind.FACT
+            else goal_page(moment, node)
         )
 
 
@@ -309,11 +315,11 @@ def _with_knobs(
     rows: list[PanelRow], what_if: WhatIf, moment: Moment, node: GraphNode
 ) -> Iterator[PanelRow]:
     for row in rows:
-        if node.role is Role.FACT and row.style is RowStyle.TITLE:
+        if node.kind is NodeKind.FACT and row.style is RowStyle.TITLE:
             knob = editable_fact(moment.domain.facts[node.name], moment.state[node.name])
             ink = "changed" if node.name in what_if.state else row.value_colour
             yield replace(row, editable=knob, value_colour=ink)
-        elif node.role is Role.ACTION and (row.text, row.style, row.target) == _COST:
+        elif node.kind is NodeKind.ACTION and (row.text, row.style, row.target) == _COST:
             cost = moment.domain.actions[node.name].cost
             knob = EditableValue(node, format_value(cost.value) if isinstance(cost, Const) else "")
             yield replace(

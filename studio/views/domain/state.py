@@ -6,7 +6,7 @@ otherwise as a what if.
 
 from collections.abc import Hashable, Iterator
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.expr.values import format_value
 from goap.link.messages import Control
 from goap.model.state import State
@@ -57,7 +57,7 @@ class StateView(RowListView):
         changed = self.session.what_if.changes.state if self.session.what_if else {}
         for fact, value, old in zip(state.schema.facts, state.row, before.row, strict=True):
             ink = "changed" if fact.name in changed else colour_of_value(value)
-            node, knob = GraphNode(Role.FACT, fact.name), editable_fact(fact, value)
+            node, knob = GraphNode(NodeKind.FACT, fact.name), editable_fact(fact, value)
             yield PanelRow(
                 fact.name, format_value(value), ink, target=node, marked=value != old, editable=knob
             )

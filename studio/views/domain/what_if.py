@@ -6,7 +6,7 @@ from typing import Final
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short
 from goap.expr.terms import Const
 from goap.expr.values import format_value
@@ -45,16 +45,19 @@ class WhatIfView(RowListView):
             return []
         domain, what_if, before = trial.domain, trial.changes, trial.base_state
         changes = [
-            (GraphNode(Role.FACT, name), f"{format_value(before[name])} → {format_value(value)}")
+            (
+                GraphNode(NodeKind.FACT, name),
+                f"{format_value(before[name])} → {format_value(value)}",
+            )
             for name, value in what_if.state.items()
         ]
         for name, cost in what_if.costs.items():
             own = domain.actions[name].cost
             was = f"{format_short(own)} " if isinstance(own, Const) else ""
-            changes.append((GraphNode(Role.ACTION, name), f"cost {was}→ {format_value(cost)}"))
+            changes.append((GraphNode(NodeKind.ACTION, name), f"cost {was}→ {format_value(cost)}"))
         for name in sorted(trial.toggled_actions):
             changes.append(
-                (GraphNode(Role.ACTION, name), "off" if name in what_if.disabled else "on")
+                (GraphNode(NodeKind.ACTION, name), "off" if name in what_if.disabled else "on")
             )
         rows = (
             PanelRow(n.name, said, "changed", style=RowStyle.ENTRY, target=n) for n, said in changes

@@ -24,7 +24,7 @@ from goap.analysis.graph.layout import (
     lay_out,
     lay_out_columns,
 )
-from goap.analysis.graph.model import EdgeKind, GraphNode, Role, domain_graph
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, domain_graph
 from goap.expr.values import Kind
 from goap.model.domain import Domain
 from studio import theme
@@ -41,9 +41,9 @@ _WIDEST_TEXT: Final = 280
 _WIDEST_LABEL: Final = 120
 _MOST_BADGES: Final = 2
 _ROOM_FOR_DETAIL: Final = {
-    Role.ACTION: "cost 88 ———",
-    Role.GOAL: "888 − 88 = 888",
-    Role.BUNDLE: "888 actions · 88 facts",
+    NodeKind.ACTION: "cost 88 ———",
+    NodeKind.GOAL: "888 − 88 = 888",
+    NodeKind.BUNDLE: "888 actions · 88 facts",
 }
 
 
@@ -74,7 +74,7 @@ def build_diagram(domain: Domain, lens: GraphFilter, cancelled: CancelToken) -> 
     if not lens.columns:
         return Diagram(domain, lens, flow, sizes, labels, lay_out(flow, sizes, labels, cancelled))
     for node, (width, height) in sizes.items():
-        if node.role is not Role.FACT:
+        if node.kind is not NodeKind.FACT:
             sizes[node] = width, max(height, flow.degree[node] * LANE_HEIGHT + 4)
     return Diagram(domain, lens, flow, sizes, labels, lay_out_columns(flow, sizes, labels))
 
@@ -104,15 +104,15 @@ def _label_size(label: str) -> Size:
 
 
 def _size(domain: Domain, node: GraphNode, badges: tuple[str, ...]) -> Size:
-    if node.role is Role.FACT:
+    if node.kind is NodeKind.FACT:
         name = min(text_width(name_of(node), theme.font()), _WIDEST_TEXT)
         return name + value_width(domain, node) + 2 * PADDING + 7, PILL_HEIGHT
-    lines = (_ROOM_FOR_DETAIL[node.role], *shown_badges(list(badges)))
+    lines = (_ROOM_FOR_DETAIL[node.kind], *shown_badges(list(badges)))
     widths = [text_width(line, theme.font(theme.SMALL)) for line in lines]
     text = min(
         max(text_width(node.name, theme.font(theme.LARGE, bold=True)), *widths), _WIDEST_TEXT
     )
-    point = BANNER_POINT - PADDING / 2 if node.role is Role.GOAL else 0
+    point = BANNER_POINT - PADDING / 2 if node.kind is NodeKind.GOAL else 0
     return text + 2 * PADDING + point, TITLE_HEIGHT + LINE_HEIGHT * len(lines) + 16
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPainterPath, QPen
 
 from goap.analysis.checks import Severity
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from studio import theme
 from studio.views.graph import drawing as metrics
 from studio.views.graph.drawing import Diagram
@@ -16,8 +16,8 @@ from studio.views.graph.style import NodeStyle
 from studio.widgets import shapes
 from studio.widgets.text import elide, text_width
 
-_OUTLINES: Final = {Role.FACT: shapes.pill_path, Role.GOAL: shapes.banner_path}
-_GROUNDS: Final = {Role.FACT: "panel", Role.GOAL: "goal_ground"}
+_OUTLINES: Final = {NodeKind.FACT: shapes.pill_path, NodeKind.GOAL: shapes.banner_path}
+_GROUNDS: Final = {NodeKind.FACT: "panel", NodeKind.GOAL: "goal_ground"}
 _DISC: Final = 20
 _RECEDED: Final = 0.5
 _LEFT, MIDDLE, _RIGHT = (
@@ -33,16 +33,16 @@ _LEFT, MIDDLE, _RIGHT = (
 def paint_node(painter: QPainter, diagram: Diagram, node: GraphNode, look: NodeStyle) -> None:
     """With its top left corner at the origin."""
     size = diagram.sizes[node]
-    box, outline = QRectF(0, 0, *size), outline_of(node.role, *size)
+    box, outline = QRectF(0, 0, *size), outline_of(node.kind, *size)
     painter.setPen(_border(look))
     painter.setBrush(
-        theme.colour("plan_ground" if look.running else _GROUNDS.get(node.role, "card"))
+        theme.colour("plan_ground" if look.running else _GROUNDS.get(node.kind, "card"))
     )
-    if node.role is Role.BUNDLE:
+    if node.kind is NodeKind.BUNDLE:
         painter.drawPath(outline.translated(4, 4))
     painter.drawPath(outline)
     inner = box.adjusted(metrics.PADDING, 0, -metrics.PADDING, 0)
-    if node.role is Role.FACT:
+    if node.kind is NodeKind.FACT:
         value = metrics.value_width(diagram.domain, node)
         write(painter, inner.adjusted(0, 0, -value, 0), metrics.name_of(node), theme.font(), "text")
         slot = inner.adjusted(inner.width() - value - 4, 0, 0, 0)
@@ -53,12 +53,12 @@ def paint_node(painter: QPainter, diagram: Diagram, node: GraphNode, look: NodeS
         _paint_steps(painter, look)
     if look.mark:
         _paint_mark(
-            painter, look, box.width() - (shapes.BANNER_POINT if node.role is Role.GOAL else 4)
+            painter, look, box.width() - (shapes.BANNER_POINT if node.kind is NodeKind.GOAL else 4)
         )
 
 
 @lru_cache(maxsize=4096)
-def outline_of(role: Role, width: float, height: float) -> QPainterPath:
+def outline_of(role: NodeKind, width: float, height: float) -> QPainterPath:
     return _OUTLINES.get(role, shapes.card_path)(QRectF(0, 0, width, height))
 
 
@@ -82,11 +82,11 @@ def _paint_lines(painter: QPainter, node: GraphNode, look: NodeStyle, inner: QRe
     small = theme.font(theme.SMALL)
     height = metrics.TITLE_HEIGHT + metrics.LINE_HEIGHT * (1 + len(look.badges))
     top = QRectF(inner.left(), (inner.height() - height) / 2, inner.width(), metrics.TITLE_HEIGHT)
-    name_ink = "goal" if node.role is Role.GOAL else "dim" if look.done or look.off else "text"
+    name_ink = "goal" if node.kind is NodeKind.GOAL else "dim" if look.done or look.off else "text"
     write(painter, top, node.name, theme.font(theme.LARGE, bold=True), name_ink)
     line = QRectF(top.left(), top.bottom(), top.width(), metrics.LINE_HEIGHT)
     detail = look.detail
-    if node.role is Role.GOAL and text_width(detail, small) > line.width():
+    if node.kind is NodeKind.GOAL and text_width(detail, small) > line.width():
         detail = re.sub(r".* = ", "score ", detail)
     write(painter, line, detail, small, look.detail_ink)
     if look.progress is not None:

@@ -63,7 +63,7 @@ def paint_close(painter: QPainter, looks: GraphStyle, area: QRectF, glide: Glide
         if look.faded:  # Or edges would show through it.
             painter.setOpacity(1)
             painter.fillPath(
-                outline_of(node.role, *diagram.sizes[node]), theme.colour("background")
+                outline_of(node.kind, *diagram.sizes[node]), theme.colour("background")
             )
         appeared = glide.share if glide and node not in glide.offsets else 1.0
         painter.setOpacity(appeared * _opacity(look.faded, look.planned))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.history.moment import Moment
 from goap.search.result import FoldedStep, Status, format_step_progress
 from studio import theme
@@ -48,14 +48,17 @@ def plan_words(moment: Moment) -> list[StripItem]:
         return [StripItem(said + advice, "dim" if plan or plan.goal is None else "fails")]
     words = [
         StripItem(
-            f"{plan.goal}:", "goal", node_for(moment.domain, Role.GOAL, plan.goal or ""), bold=True
+            f"{plan.goal}:",
+            "goal",
+            node_for(moment.domain, NodeKind.GOAL, plan.goal or ""),
+            bold=True,
         )
     ]
     first = 0
     for action, repeats in groupby(plan.steps):  # Room is short, so even a short plan is folded.
         fold = FoldedStep(action, len(list(repeats)), first)
         first += fold.repeats
-        text, target = str(fold), node_for(moment.domain, Role.ACTION, fold.action)
+        text, target = str(fold), node_for(moment.domain, NodeKind.ACTION, fold.action)
         if moment.position is None or fold.first + fold.repeats <= moment.position:
             words.append(StripItem(text if moment.position is None else f"✓ {text}", "dim", target))
         elif moment.action is not None and fold.first <= moment.position:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QMargins, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from studio import theme
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.drawing import OVERHANG, Drawing
@@ -54,7 +54,7 @@ class OffscreenIndicator(QAbstractButton):
         if looks is None or not self._canvas.is_auto_framing:
             return None
         sight, boxes = self._canvas.visible_rect(), looks.drawing.boxes
-        goals = (node for node in looks.planned if node.role is Role.GOAL)
+        goals = (node for node in looks.planned if node.kind is NodeKind.GOAL)
         return next((goal for goal in goals if not sight.contains(boxes[goal].center())), None)
 
     def _point_at(self, goal: GraphNode) -> None:

@@ -10,7 +10,7 @@ import networkx as nx
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.graph.flow import PLAN_RELATIONS
 from goap.analysis.graph.layout import Edge
-from goap.analysis.graph.model import GraphNode, Role, domain_graph
+from goap.analysis.graph.model import GraphNode, NodeKind, domain_graph
 from goap.history.moment import Moment
 from goap.search.problem import WhatIf
 from goap.search.result import format_count, format_rounded
@@ -45,13 +45,13 @@ def _readers(
 ) -> Iterator[tuple[GraphNode, list[Edge]]]:
     """The actions and goals that `node` leads to through facts alone, each with the way there."""
     flow = diagram.flow
-    for origin in (node, node._replace(echo=True)):
+    for origin in (node, node._replace(duplicate=True)):
         tail = diagram.home(origin)
         for head, data in flow.succ[tail].items() if tail in flow else ():
             for tie in data["ties"]:
                 if tie.source != origin or tie.relation not in PLAN_RELATIONS:
                     continue
-                if tie.target.role is Role.FACT:
+                if tie.target.kind is NodeKind.FACT:
                     yield from _readers(diagram, tie.target, [*path, (tail, head)])
                 else:
                     yield tie.target, [*path, (tail, head)]
@@ -100,8 +100,8 @@ class GraphStyle:
         self._subjects = [hovered] if hovered and hovered in drawing.centres else chosen
         """The nodes whose neighbours stay clear while all the rest fades."""
         steps = moment.plan.steps if moment.plan else ()
-        self._steps = [node_for(moment.domain, Role.ACTION, step) for step in steps]
-        goals = [node_for(moment.domain, Role.GOAL, moment.goal)] if moment.goal else []
+        self._steps = [node_for(moment.domain, NodeKind.ACTION, step) for step in steps]
+        goals = [node_for(moment.domain, NodeKind.GOAL, moment.goal)] if moment.goal else []
         self._stops = [*self._steps, *goals]
         self._outside = moment.domain.excluded_by_mode(session.mode)[0]
         self.afar = drawing, theme.colours(), self._findings, self.selected, self._stops
@@ -144,7 +144,7 @@ class GraphStyle:
 
     def description(self, node: GraphNode) -> list[str]:
         findings = (finding.message for finding in self._marked.get(node.base, ()))
-        hint = ["Double-click to open it."] if node.role is Role.BUNDLE else []
+        hint = ["Double-click to open it."] if node.kind is NodeKind.BUNDLE else []
         return [name_of(node), *self.drawing.diagram.badges(node), *findings, *hint]
 
     def shows(self, edge: Edge) -> bool:
@@ -196,7 +196,7 @@ class GraphStyle:
     def inks(self) -> dict[GraphNode, str]:
         """Of the nodes that stand out from afar."""
         errors = (n for n, found in self._marked.items() if found[0].severity is Severity.ERROR)
-        goals = (GraphNode(Role.GOAL, name) for name in self.drawing.diagram.domain.goals)
+        goals = (GraphNode(NodeKind.GOAL, name) for name in self.drawing.diagram.domain.goals)
         inks = dict.fromkeys(goals, "goal") | dict.fromkeys(errors, "fails")
         inks |= dict.fromkeys(self.planned, "plan")
         return inks | dict.fromkeys(self.selected, "selection")
@@ -205,16 +205,16 @@ class GraphStyle:
         return bool(self._subjects) and node not in self._near
 
     def _own(self, node: GraphNode) -> NodeStyle:
-        if node.role is Role.GOAL:
+        if node.kind is NodeKind.GOAL:
             return replace(_goal(node, self._moment), planned=node in self._stops)
-        if node.role is Role.FACT:
+        if node.kind is NodeKind.FACT:
             value = self._moment.state[node.name]
             value = value if node.value is None else value == node.value
             shown = ("✓" if value else "✗") if isinstance(value, bool) else format_rounded(value)
             ink = "changed" if node.base in self._changed else colour_of_value(value)
             return NodeStyle(shown, ink, planned=node in self.planned)
         return self._numbered(
-            node, self._action(node) if node.role is Role.ACTION else self._bundle(node)
+            node, self._action(node) if node.kind is NodeKind.ACTION else self._bundle(node)
         )
 
     def _action(self, node: GraphNode) -> NodeStyle:
@@ -232,7 +232,7 @@ class GraphStyle:
 
     def _bundle(self, node: GraphNode) -> NodeStyle:
         homes = self.drawing.diagram.flow.graph["homes"]
-        sizes = Counter(member.role for member, home in homes.items() if home == node)
+        sizes = Counter(member.kind for member, home in homes.items() if home == node)
         return NodeStyle(" · ".join(format_count(count, role) for role, count in sizes.items()))
 
     def _numbered(self, node: GraphNode, look: NodeStyle) -> NodeStyle:

@@ -6,7 +6,7 @@ from typing import Final
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from studio import theme
 from studio.views.graph.drawing import name_of
 from studio.views.graph.node_painting import MIDDLE, write
@@ -21,10 +21,10 @@ _MOST_TRIED: Final = 200
 def name_tags(looks: GraphStyle, zoom: float) -> list[tuple[GraphNode, QRectF]]:
     """Each with its place in the drawing, times `zoom`. None overlaps, and panning moves none."""
     boxes = looks.drawing.boxes
-    goals = [node for node in boxes if node.role is Role.GOAL] if zoom >= _LEAST_ZOOM else []
+    goals = [node for node in boxes if node.kind is NodeKind.GOAL] if zoom >= _LEAST_ZOOM else []
     rest = list(boxes) if goals and len(boxes) <= _MOST_TRIED else []
     wanted = dict.fromkeys([*looks.selected, *looks.planned, *goals, *rest])
-    named = sorted(wanted, key=lambda n: n.role is Role.FACT and n not in looks.selected)
+    named = sorted(wanted, key=lambda n: n.kind is NodeKind.FACT and n not in looks.selected)
     return _placed(tuple((node, boxes[node].getRect()) for node in named[:_MOST_TRIED]), zoom)
 
 
@@ -35,7 +35,7 @@ def paint_tags(painter: QPainter, looks: GraphStyle, zoom: float) -> None:
     for node, box in name_tags(looks, zoom):
         ink = looks.inks.get(node)
         painter.setPen(theme.pen(ink or "line"))
-        painter.setBrush(theme.colour("background" if node.role is Role.FACT else "card"))
+        painter.setBrush(theme.colour("background" if node.kind is NodeKind.FACT else "card"))
         painter.drawRoundedRect(box, 3, 3)
         plain = "dim" if looks.fades(node) else "text"
         write(painter, box, name_of(node), theme.font(_FONT_SIZE), ink or plain, MIDDLE)

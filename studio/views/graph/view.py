@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
 
 from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.layout import Point
-from goap.analysis.graph.model import EdgeKind, GraphNode, Role
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from goap.history.moment import Moment
 from goap.model.domain import Domain, count_observed_reads
 from goap.model.state import State
@@ -162,7 +162,7 @@ class BaseGraphView(View):
         """A running step stays in sight. With nothing to dwell on, it begins at a goal."""
         drawing = looks.drawing
         joined = [node for node in nodes if drawing.diagram.flow.degree[node]]
-        goals = [node for node in drawing.centres if node.role is Role.GOAL]
+        goals = [node for node in drawing.centres if node.kind is NodeKind.GOAL]
         boxes = [drawing.boxes[node] for node in joined or nodes or goals[:1]]
         focus, core = reduce(QRectF.united, boxes, QRectF()), boxes[0] if boxes else None
         if running := next((node for node in nodes if looks.of(node).running), None):

@@ -9,7 +9,7 @@ from typing import Final
 
 from goap.agent import events
 from goap.analysis.checks import Finding, Severity
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
 from goap.explain.oscillation import explain_dithering
 from goap.expr.values import format_value
@@ -62,7 +62,7 @@ def _planless(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> I
     ):
         said = obstacles.get(row.goal) or goal_outcome_text(choice, row)[0]
         yield PanelRow(
-            row.goal, said, colour="goal", target=node_for(moment.domain, Role.GOAL, row.goal)
+            row.goal, said, colour="goal", target=node_for(moment.domain, NodeKind.GOAL, row.goal)
         )
 
 
@@ -108,7 +108,7 @@ def _prediction(moment: Moment) -> Iterator[PanelRow]:
     yield heading("Predicted against sensed", f"at {seconds(step.t)}")
     yield note(f"After {step.action}:")
     for fact, value in step.predicted.items():
-        node = GraphNode(Role.FACT, fact)
+        node = GraphNode(NodeKind.FACT, fact)
         if fact in step.missed:
             yield PanelRow(
                 fact,
@@ -144,7 +144,7 @@ def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) ->
     )
     actions = []
     for each in live.unreliable_actions:
-        node = GraphNode(Role.ACTION, each.action)
+        node = GraphNode(NodeKind.ACTION, each.action)
         actions += [PanelRow(f"⚠ {each.action}", colour="fails", target=node), note(str(each))]
     return [
         *section(moment.agent or "", own),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Final
 
-from goap.analysis.graph.model import Role
+from goap.analysis.graph.model import NodeKind
 from goap.history.moment import Moment
 from goap.history.reaction import ReactionCause, ReactionReport, explain_reaction
 from goap.search.decision import Verdict
@@ -62,7 +62,7 @@ def _rows(reaction: ReactionReport, moment: Moment) -> list[PanelRow]:
         held = "  held" if row.goal == moment.goal else ""
         table.append(
             PanelRow(
-                row.goal, said + held, ink, target=node_for(moment.domain, Role.GOAL, row.goal)
+                row.goal, said + held, ink, target=node_for(moment.domain, NodeKind.GOAL, row.goal)
             )
         )
     for cause, alike in groupby(reaction.blockers, key=lambda hold: hold.cause):

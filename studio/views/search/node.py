@@ -7,7 +7,7 @@ from typing import Final
 
 from PySide6.QtGui import QAction
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short, format_symbols
 from goap.explain.estimates import EstimateShare, ShoppingListLine
 from goap.explain.excluded_actions import why_excluded
@@ -393,7 +393,7 @@ class NodeStateView(RowListView):
                     else f"{format_rounded(old)} → {format_rounded(new)}",
                     colour_of_value(new),
                     "dim" if fact in aside else "text",
-                    target=GraphNode(Role.FACT, fact),
+                    target=GraphNode(NodeKind.FACT, fact),
                     marked=old != new,
                 )
             )

@@ -5,7 +5,7 @@ from typing import Final
 
 from PySide6.QtWidgets import QHBoxLayout
 
-from goap.analysis.graph.model import GraphNode, Role, declarations
+from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.explain.profile import MAX_PROFILED_NODES, SearchProfile
 from goap.model.domain import Domain
 from goap.search.result import format_count
@@ -34,7 +34,7 @@ class ProfileView(View):
 
     def _reveal(self, node: GraphNode) -> None:
         domain = self.session.domain
-        if domain is not None and node.name in declarations(domain, node.role):
+        if domain is not None and node.name in declarations(domain, node.kind):
             self.session.reveal(node)
 
     def refresh(self) -> None:
@@ -72,7 +72,7 @@ def _actions(profile: SearchProfile) -> Iterator[PanelRow]:
     yield _header("Action", "nodes", "share", "expanded", "in plan")
     for name, made, expanded, in_plan in profile.actions:
         cells = f"{made:,}", f"{made / profile.nodes:.0%}", f"{expanded:,}", str(in_plan or "–")
-        yield _entry(GraphNode(Role.ACTION, name), *cells)
+        yield _entry(GraphNode(NodeKind.ACTION, name), *cells)
 
 
 def _facts(profile: SearchProfile, domain: Domain) -> Iterator[PanelRow]:
@@ -80,7 +80,7 @@ def _facts(profile: SearchProfile, domain: Domain) -> Iterator[PanelRow]:
     facts = [fact for fact in profile.facts if fact.fact in domain.facts]
     telling = [fact for fact in facts if fact.factor >= _LEAST_FACTOR]
     for name, values, factor, _ in telling:
-        yield _entry(GraphNode(Role.FACT, name), f"{values:,}", f"× {factor:.1f}")
+        yield _entry(GraphNode(NodeKind.FACT, name), f"{values:,}", f"× {factor:.1f}")
     if tied := len(facts) - len(telling):
         yield note(
             f"Changing only along with others, and adding no states: {format_count(tied, 'fact')}."

@@ -4,8 +4,8 @@ from goap.analysis.graph.model import (
     EdgeKind,
     Folding,
     GraphNode,
+    NodeKind,
     Relation,
-    Role,
     dependencies,
     domain_graph,
 )
@@ -21,11 +21,11 @@ def edges(flow):
 
 
 def badges(flow, action):
-    return flow.nodes[GraphNode(Role.ACTION, action)]["badges"]
+    return flow.nodes[GraphNode(NodeKind.ACTION, action)]["badges"]
 
 
 def test_the_whole_graph_knows_every_reader_and_writer_of_a_fact():
-    found = dependencies(domain_graph(sample("woodcutter")), GraphNode(Role.FACT, "Energy"))
+    found = dependencies(domain_graph(sample("woodcutter")), GraphNode(NodeKind.FACT, "Energy"))
     assert {(tie.source.name, tie.relation, tie.target.name) for tie in found} == {
         ("Sleep", Relation.PRODUCES, "Energy"),
         ("ChopWood", Relation.ALTERS, "Energy"),
@@ -85,8 +85,10 @@ def test_a_long_chain_folds_at_a_fact_that_a_goal_wants():
     actions = ", ".join(f"A{n}: {{requires: F{n}, effects: F{n + 1}}}" for n in range(6))
     goals = "Half: {wants: F3}, All: {wants: F6}"
     flow = flow_of(f"facts: {{{facts}}}\nactions: {{{actions}}}\ngoals: {{{goals}}}")
-    assert list(flow.succ[GraphNode(Role.FACT, "F3")]) == [GraphNode(Role.GOAL, "Half")]
-    assert list(flow.pred[GraphNode(Role.ACTION, "A3")]) == [GraphNode(Role.FACT, "F3", echo=True)]
+    assert list(flow.succ[GraphNode(NodeKind.FACT, "F3")]) == [GraphNode(NodeKind.GOAL, "Half")]
+    assert list(flow.pred[GraphNode(NodeKind.ACTION, "A3")]) == [
+        GraphNode(NodeKind.FACT, "F3", duplicate=True)
+    ]
 
 
 def test_a_hub_fact_becomes_badges():
@@ -94,7 +96,7 @@ def test_a_hub_fact_becomes_badges():
     flow = flow_of(
         f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}\ngoals: {{G: {{wants: Won}}}}"
     )
-    assert GraphNode(Role.FACT, "Awake") not in flow
+    assert GraphNode(NodeKind.FACT, "Awake") not in flow
     assert badges(flow, "A0") == ("if Awake",)
     assert ("A0", "Won") in edges(flow)
 
@@ -106,7 +108,7 @@ def names(flow):
 def test_a_hub_keeps_its_edges_on_request_and_when_it_is_the_focus():
     actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(HUB_DEGREE + 1))
     text = f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}"
-    for lens in (GraphFilter(hubs=False), GraphFilter(focus=GraphNode(Role.FACT, "Awake"))):
+    for lens in (GraphFilter(hubs=False), GraphFilter(focus=GraphNode(NodeKind.FACT, "Awake"))):
         assert ("Awake", "A0") in edges(flow_of(text, lens))
 
 
@@ -143,8 +145,8 @@ ERRANDS = """
 
 
 def test_focus_keeps_what_leads_to_a_goal_or_follows_from_a_fact():
-    to_rest = flow_of(ERRANDS, GraphFilter(focus=GraphNode(Role.GOAL, "Rest")))
-    from_paid = flow_of(ERRANDS, GraphFilter(focus=GraphNode(Role.FACT, "Paid")))
+    to_rest = flow_of(ERRANDS, GraphFilter(focus=GraphNode(NodeKind.GOAL, "Rest")))
+    from_paid = flow_of(ERRANDS, GraphFilter(focus=GraphNode(NodeKind.FACT, "Paid")))
     assert names(to_rest) == {"Retire", "Bed", "Sleep", "Slept", "Rest"}
     assert names(from_paid) == {"Paid", "Buy", "Fed", "Eat"}
 
@@ -164,8 +166,8 @@ def test_a_group_folds_with_the_facts_that_only_it_uses():
 def test_a_hub_of_the_domain_stays_a_badge_when_only_a_plan_is_drawn():
     steps = frozenset({"WalkTo", "TakeAxe", "Chop", "Saw", "StorePlanks"})
     flow = flow_graph(domain_graph(goap.sample("village")), GraphFilter(steps=steps))
-    assert GraphNode(Role.FACT, "At") not in flow
-    assert "if At = target" in flow.nodes[GraphNode(Role.ACTION, "Saw")]["badges"]
+    assert GraphNode(NodeKind.FACT, "At") not in flow
+    assert "if At = target" in flow.nodes[GraphNode(NodeKind.ACTION, "Saw")]["badges"]
 
 
 def test_a_stock_leads_from_what_fills_it_to_what_spends_it():

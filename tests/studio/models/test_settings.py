@@ -3,7 +3,7 @@ import json
 import pytest
 
 from goap.analysis.graph.flow import GraphFilter
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from studio.models.graph_state import GraphViewState
 from studio.models.settings import Preferences, SettingsStore, Theme
 
@@ -21,9 +21,11 @@ def test_positions_written_by_the_first_release_are_read(tmp_path):
     )
     viewpoint = GraphViewState(store_in(tmp_path), print)
     viewpoint.reset("woodcutter")
-    assert viewpoint.pins(GraphFilter()) == {GraphNode(Role.ACTION, "Sleep"): (12.5, -40)}
-    focused = GraphFilter(columns=True, focus=GraphNode(Role.GOAL, "Rest"))
-    assert viewpoint.pins(focused) == {GraphNode(Role.FACT, "At", "Home", echo=True): (1, 2)}
+    assert viewpoint.pins(GraphFilter()) == {GraphNode(NodeKind.ACTION, "Sleep"): (12.5, -40)}
+    focused = GraphFilter(columns=True, focus=GraphNode(NodeKind.GOAL, "Rest"))
+    assert viewpoint.pins(focused) == {
+        GraphNode(NodeKind.FACT, "At", "Home", duplicate=True): (1, 2)
+    }
 
 
 def test_a_file_of_a_later_release_is_left_alone(tmp_path):

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import goap
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.history.moment import Moment
 from goap.search.problem import WhatIf
 from studio.models.rows import value_text
@@ -23,7 +23,7 @@ def errand():
 def test_a_step_costs_what_the_plan_paid_for_it_wherever_the_agent_is_now():
     moment = errand()
     assert step_costs(moment) == [6, 2, 3, 6]
-    lift = GraphNode(Role.ACTION, "Lift")
+    lift = GraphNode(NodeKind.ACTION, "Lift")
     assert [planned_cost(replace(moment, position=done), lift) for done in (0, 2, 4)] == [2, 3, 3]
 
 

@@ -1,6 +1,6 @@
 """What the studio says of an agent that others have left nothing for, in a flawed domain."""
 
-from goap.analysis.graph.model import GraphNode, Role
+from goap.analysis.graph.model import GraphNode, NodeKind
 from studio.models.session import Page
 from tests.support.games import Game
 
@@ -27,11 +27,11 @@ def test_errors_come_first_claims_are_named_and_a_cached_search_has_its_own_fact
     user.show_pane("Flags")
     user.wait(lambda: window.troubles.row_list.rows[0].text == "ERRORS IN ITS DOMAIN")
     assert (
-        GraphNode(Role.GOAL, "Shine")
+        GraphNode(NodeKind.GOAL, "Shine")
         in session.explanations.checkup(session.live, session.domain).by_node
     )
 
-    session.select(GraphNode(Role.GOAL, "Salvage"))
+    session.select(GraphNode(NodeKind.GOAL, "Salvage"))
     session.turn_to(Page.WHY)
     user.settle()
     said = {row.text: row.value for row in window.why.why.rows}
