@@ -13,9 +13,9 @@ from goap.errors import DomainError, Problem, ProblemCollector
 from goap.expr.callables import find_callbacks, missing_function_message
 from goap.expr.terms import Callback, Const, Effect, TargetRead, leaves
 from goap.model.builder import GoalKeys, TermConverter
+from goap.model.cache import BoundedCache
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain, location_facts, target_parameters
-from goap.model.memo import Memo
 from goap.model.state import Frame
 from goap.model.targets import Target, TargetParameter
 from goap.model.validation import validate_domain
@@ -151,7 +151,7 @@ class CompiledBrain:
         self.sensors = tuple(parts.sensors.values())
         self._extended: WeakValueDictionary[tuple[Goal, ...], CompiledBrain] = WeakValueDictionary()
         """This wiring with other goals, for as long as some agent has them."""
-        self.memo = Memo()
+        self.memo: BoundedCache[tuple[object, ...], Any] = BoundedCache()
         """Where its agents keep work that they can share."""
         self.senses = bool(self.columns.bound or self.sensors or parts.retentions)
         """Whether any fact comes from a binding, a sensor or a memory."""

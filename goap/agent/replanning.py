@@ -218,7 +218,8 @@ class GoalWatcher:
         )
         if out:
             self._open = self._open_except(out)
-        self._rivals = rivals = wiring.memo.keep(goals, lambda: _Rivals(goals, wiring))
+        rivals: _Rivals = wiring.memo.get_or_create(goals, lambda: _Rivals(goals, wiring))
+        self._rivals = rivals
         self._frame, self._were_open = body.facts.frame(NO_CONTEXT), ()
         self.inputs, self.due = rivals.inputs, repertoire.next_change(t)
         if rivals.polled:

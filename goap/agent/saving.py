@@ -22,6 +22,7 @@ from goap.errors import CallbackError, DomainError, GoapError, look_up
 from goap.expr.callables import describe_exception, find_callbacks
 from goap.expr.printer import to_source
 from goap.expr.values import Value, to_builtin
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import Goal
 from goap.model.domain import Domain
 from goap.model.ids import id_of, text_of
@@ -83,16 +84,11 @@ def save(mind: AgentController) -> dict[str, Any]:
         raise GoapError(f"cannot save '{mind.body.report.agent}': {error}") from error
 
 
+@cached_per_domain
 def fingerprint(domain: Domain) -> str:
     """A checksum of the facts' types and ranges and the modes' names, to detect an edit."""
-
-    def checksum() -> str:
-        facts = [
-            (f.name, str(f.type), f.type.optional, f.min, f.max) for f in domain.facts.values()
-        ]
-        return f"{zlib.crc32(ascii((facts, list(domain.modes))).encode()):08x}"
-
-    return domain.memo.keep(fingerprint, checksum)
+    facts = [(f.name, str(f.type), f.type.optional, f.min, f.max) for f in domain.facts.values()]
+    return f"{zlib.crc32(ascii((facts, list(domain.modes))).encode()):08x}"
 
 
 def _saved(mind: AgentController) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from dataclasses import fields, is_dataclass
 
 from goap.expr.terms import COMPARISONS, Const, Effect, Op, Ref, Term, leaves
 from goap.expr.values import Value
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 
 
@@ -32,17 +33,14 @@ def subterms(item: Term | Effect) -> Iterator[Term]:
         yield from subterms(arg)
 
 
+@cached_per_domain
 def thresholds(domain: Domain) -> Mapping[str, tuple[Value, ...]]:
     """For each fact, the constants that it is compared with or set to, and its curves' corners."""
-
-    def find() -> dict[str, tuple[Value, ...]]:
-        found: defaultdict[str, dict[Value, None]] = defaultdict(dict)
-        for item in all_expressions(domain):
-            for fact, value in _thresholds_in(item):
-                found[fact][value] = None
-        return {name: tuple(found[name]) for name in domain.facts}
-
-    return domain.memo.keep(thresholds, find)
+    found: defaultdict[str, dict[Value, None]] = defaultdict(dict)
+    for item in all_expressions(domain):
+        for fact, value in _thresholds_in(item):
+            found[fact][value] = None
+    return {name: tuple(found[name]) for name in domain.facts}
 
 
 def _thresholds_in(item: Term | Effect) -> Iterator[tuple[str, Value]]:

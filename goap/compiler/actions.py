@@ -27,6 +27,7 @@ from goap.expr.values import (
     cost_units,
     to_micro,
 )
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action
 from goap.model.domain import Domain
 
@@ -183,8 +184,9 @@ class DomainAnalysis:
         self.actions = tuple(map(self._analyse, domain.actions.values()))
 
     @staticmethod
+    @cached_per_domain
     def of(domain: Domain) -> "DomainAnalysis":
-        return domain.memo.keep(DomainAnalysis, lambda: DomainAnalysis(domain))
+        return DomainAnalysis(domain)
 
     def variable(self, ref: Ref) -> Variable:
         key = (ref.name, ref.at_start)

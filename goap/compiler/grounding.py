@@ -31,6 +31,7 @@ from goap.expr.terms import (
     substitute,
 )
 from goap.expr.values import BOOL, FLOAT, TARGET, Kind, Type, Value
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain, target_parameters
 from goap.model.facts import FactSpec
@@ -182,9 +183,12 @@ def either(condition: Term, then: Coordinates, otherwise: Coordinates) -> Coordi
 
 def ground_listed(domain: Domain) -> Domain:
     """`domain` with the same facts, and with `Chop(oak)` and `Chop(elm)` in place of `Chop`."""
-    if not domain.has_targets:
-        return domain
-    return domain.memo.keep(ground_listed, lambda: _Listed(domain).domain)
+    return _ground_listed(domain) if domain.has_targets else domain
+
+
+@cached_per_domain
+def _ground_listed(domain: Domain) -> Domain:
+    return _Listed(domain).domain
 
 
 class _Listed(Grounder):
@@ -300,13 +304,14 @@ class TargetSlots(Grounder):
         self._vacant = self.domain.initial.row[len(domain.facts) :]
 
     @staticmethod
+    @cached_per_domain
     def of(domain: Domain, shape: SlotShape) -> "TargetSlots":
-        return domain.memo.keep((TargetSlots, shape), lambda: TargetSlots(domain, shape))
+        return TargetSlots(domain, shape)
 
     @staticmethod
     def for_candidates(domain: Domain, scene: CandidateSet) -> "TargetSlots":
         """With seats enough. They come in powers of two, so a game needs few seatings."""
-        least = domain.memo.keep(_least_seats, lambda: _least_seats(domain))
+        least = _least_seats(domain)
         named: dict[str, dict[str, Target]] = {kind: {} for kind in least}
         for role, offers in scene.candidates.items():
             for target, _, _ in offers:
@@ -423,6 +428,7 @@ class TargetSlots(Grounder):
         return self._facts[column].ref
 
 
+@cached_per_domain
 def _least_seats(domain: Domain) -> dict[str, int]:
     least: dict[str, int] = {}
     for role in target_parameters(domain):
@@ -476,11 +482,12 @@ def listed_candidates(
     return CandidateSet(domain.position, offers, known, capped=frozenset(capped))
 
 
+@cached_per_domain
 def capped_parameters(domain: Domain) -> frozenset[TargetParameter]:
     """The roles for which `nearest` leaves out some of the domain's listed targets."""
     if not domain.has_targets:
         return frozenset()
-    return domain.memo.keep(capped_parameters, lambda: listed_candidates(domain).capped)
+    return listed_candidates(domain).capped
 
 
 def dropped_candidates(domain: Domain) -> dict[TargetParameter, list[str]]:
@@ -496,10 +503,11 @@ def dropped_candidates(domain: Domain) -> dict[TargetParameter, list[str]]:
 
 def without_nearest(domain: Domain) -> Domain:
     """`domain` with every listed candidate on offer."""
+    return _uncapped(domain) if capped_parameters(domain) else domain
 
-    def uncapped() -> Domain:
-        actions = {name: replace(each, nearest=None) for name, each in domain.actions.items()}
-        goals = {name: replace(each, nearest=None) for name, each in domain.goals.items()}
-        return replace(domain, actions=actions, goals=goals)
 
-    return domain.memo.keep(without_nearest, uncapped) if capped_parameters(domain) else domain
+@cached_per_domain
+def _uncapped(domain: Domain) -> Domain:
+    actions = {name: replace(each, nearest=None) for name, each in domain.actions.items()}
+    goals = {name: replace(each, nearest=None) for name, each in domain.goals.items()}
+    return replace(domain, actions=actions, goals=goals)

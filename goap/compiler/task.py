@@ -15,6 +15,7 @@ from goap.compiler.resources import Resources
 from goap.compiler.variables import StateLayout
 from goap.expr.terms import reads
 from goap.expr.values import Value
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 
 
@@ -69,9 +70,7 @@ class Task:
 
     @staticmethod
     def of(domain: Domain, goal: str, *, keep_counters: bool = False) -> "Task":
-        return domain.memo.keep(
-            (Task, goal, keep_counters), lambda: Task(domain, goal, keep_counters=keep_counters)
-        )
+        return _compile_task(domain, goal, keep_counters)
 
     def without(self, disabled: frozenset[str]) -> "Task":
         """The same task, less the actions in `disabled` and those that only served them."""
@@ -164,3 +163,8 @@ class Task:
             variable.has_room(row[variable.index], most * steps)
             for variable, most in self.counters.items()
         )
+
+
+@cached_per_domain
+def _compile_task(domain: Domain, goal: str, keep_counters: bool) -> Task:
+    return Task(domain, goal, keep_counters=keep_counters)

@@ -19,6 +19,7 @@ from goap.expr.values import UndefinedError, format_value
 from goap.formats.document import to_document
 from goap.history.moment import Moment
 from goap.history.source import HistorySource
+from goap.model.cache import cache_of, cached_per_domain
 from goap.model.declarations import Action, Goal, Mode, ModeTransition
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
@@ -47,8 +48,10 @@ def undo_renames(old: Domain, edited: Domain) -> UndoneRenames:
     Facts pair up if they have one type and are used in the same places. Actions, goals and modes
     pair up if all else about them is the same.
     """
-    # The entry holds `old`, so that its id is not used again.
-    return edited.memo.keep((UndoneRenames, id(old)), lambda: (old, _renaming(old, edited)))[1]
+    # A domain is not hashable, so its schema is the key.
+    return cache_of(undo_renames, edited).get_or_create(
+        (old.schema,), lambda: _renaming(old, edited)
+    )
 
 
 def _renaming(old: Domain, edited: Domain) -> UndoneRenames:
@@ -112,9 +115,14 @@ def _refs_in(value: object) -> list[Ref]:
     return found
 
 
+@cached_per_domain
+def _document_of(domain: Domain) -> dict[str, Any]:
+    return to_document(domain)
+
+
 def _sameness(old: Domain, new: Domain, section: str) -> Callable[[str, str], float]:
     def body(domain: Domain, name: str) -> dict[str, Any]:
-        keys = domain.memo.keep(_sameness, lambda: to_document(domain))[section][name]
+        keys = _document_of(domain)[section][name]
         return {key: value for key, value in keys.items() if key not in _NOT_COMPARED}
 
     return lambda was, now: body(old, was) == body(new, now)

@@ -13,6 +13,7 @@ from goap.errors import CancelledError
 from goap.explain.excluded_actions import RuntimeExclusions, why_excluded
 from goap.expr.terms import Effect, Term, constant
 from goap.expr.values import BOOL
+from goap.model.cache import cache_of
 from goap.model.domain import Domain, Limits
 from goap.model.facts import FactSpec
 from goap.model.state import NO_CONTEXT, Context, State
@@ -89,9 +90,8 @@ class Probe:
         """With other conditions for its goal, and so without the goal's own heuristic."""
         goal = replace(self.domain.goals[self.goal], wants=tuple(conditions), heuristic=None)
         domain = replace(self.domain, goals={self.goal: goal})
-        domain.memo[DomainAnalysis] = DomainAnalysis.of(
-            self.domain
-        )  # The facts and actions are the same.
+        # The facts and actions are the same, so their analysis is too.
+        cache_of(DomainAnalysis.of, domain).add((), DomainAnalysis.of(self.domain))
         return replace(self, domain=domain)
 
     def using(self, names: Iterable[str], price: float | None = None) -> Self:

@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from goap.errors import excerpt
 from goap.formats.document import to_document
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 
 _NOT_RUN: Final = ("tests", "scenarios", "description", "observed")
@@ -49,15 +50,12 @@ def join_names(names: Sequence[str], most: int = _MOST_NAMED) -> str:
     return f"{shown} and {len(names) - most} more" if len(names) > most else shown
 
 
+@cached_per_domain
 def _essence(domain: Domain) -> dict[str, dict[str, str]]:
     """The text of each declaration, by section; and under no name, that of each other key."""
-
-    def written() -> dict[str, dict[str, str]]:
-        rest = {key: item for key, item in to_document(domain).items() if key not in _NOT_RUN}
-        sections = {key: rest.pop(key, {}) for key in _BY_NAME} | {"": rest}
-        return {
-            key: {name: json.dumps(item) for name, item in section.items()}
-            for key, section in sections.items()
-        }
-
-    return domain.memo.keep(_essence, written)
+    rest = {key: item for key, item in to_document(domain).items() if key not in _NOT_RUN}
+    sections = {key: rest.pop(key, {}) for key in _BY_NAME} | {"": rest}
+    return {
+        key: {name: json.dumps(item) for name, item in section.items()}
+        for key, section in sections.items()
+    }

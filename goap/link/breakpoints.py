@@ -13,6 +13,7 @@ from goap.expr.parser import parse_expression
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import Value
 from goap.link.messages import BreakpointHit, GameBreakpoint, Trigger
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 from goap.model.state import Frame
 
@@ -78,7 +79,7 @@ class _Watch:
         self._tests = {}
         for each in conditions:
             try:
-                self._tests[each] = _test(each.subject, domain)
+                self._tests[each] = _test(domain, each.subject)
             except DomainError:
                 continue  # It is meant for the agents of another domain.
         self._holding = self._those_that_hold()
@@ -122,14 +123,12 @@ def _matches(wanted: GameBreakpoint, event: events.Event) -> bool:
     return wanted.on is trigger and named and wanted.agent in (None, event.agent)
 
 
-def _test(expression: str, domain: Domain) -> Callable[[Frame], bool]:
-    def compiled() -> Callable[[Frame], bool]:
-        checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
-        return false_if_undefined(
-            domain.schema.evaluator(checker.condition(parse_expression(expression)))
-        )
-
-    return domain.memo.keep((_test, expression), compiled)
+@cached_per_domain
+def _test(domain: Domain, expression: str) -> Callable[[Frame], bool]:
+    checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
+    return false_if_undefined(
+        domain.schema.evaluator(checker.condition(parse_expression(expression)))
+    )
 
 
 def _validate(wanted: GameBreakpoint, domains: Iterable[Domain]) -> None:
@@ -138,7 +137,7 @@ def _validate(wanted: GameBreakpoint, domains: Iterable[Domain]) -> None:
     for domain in domains:
         try:
             if wanted.on is Trigger.CONDITION:
-                _test(wanted.subject, domain)
+                _test(domain, wanted.subject)
             elif wanted.subject:
                 (domain.action if wanted.on is Trigger.ACTION else domain.goal)(wanted.subject)
         except DomainError as error:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from goap.errors import Place, look_up
 from goap.expr.callables import CallableSpec, supply_functions
 from goap.expr.terms import Callback, Ref, TargetRead, Term, leaves, reads
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import (
     Action,
     Goal,
@@ -18,7 +19,6 @@ from goap.model.declarations import (
     Template,
 )
 from goap.model.facts import FactSpec
-from goap.model.memo import Memo
 from goap.model.scenarios import DomainTest, Scenario
 from goap.model.state import Schema, State
 from goap.model.targets import (
@@ -99,11 +99,6 @@ class Domain:
         return State(self.schema, tuple(row))
 
     @cached_property
-    def memo(self) -> Memo:
-        """Where other packages keep work that depends on the domain alone."""
-        return Memo()
-
-    @cached_property
     def has_targets(self) -> bool:
         """Whether it has to be grounded before it is searched."""
         users: list[Action | Goal] = [*self.actions.values(), *self.goals.values()]
@@ -132,12 +127,16 @@ class Domain:
         domain = self
         if mode is not None:
             name = look_up("mode", mode, self.modes).name
-            domain = self.memo.keep((Mode, name), lambda: replace(self, mode=name))
+            domain = self._in_mode(name)
         if not targets and not claims:
             return domain
         return replace(
             domain, targets={**self.targets, **(targets or {})}, claims=claims or self.claims
         )
+
+    @cached_per_domain
+    def _in_mode(self, mode: str) -> "Domain":
+        return replace(self, mode=mode)
 
     def excluded_by_mode(self, mode: str | None) -> tuple[frozenset[str], frozenset[str]]:
         """The actions and the goals that belong only to other modes than `mode`."""
@@ -170,8 +169,9 @@ class Domain:
 # MERGED: Casting: which candidates each targeted action and goal is planned with.
 
 
+@cached_per_domain
 def target_parameters(domain: Domain) -> tuple[TargetParameter, ...]:
-    return domain.memo.keep(TargetParameter, lambda: tuple(_target_parameters(domain)))
+    return tuple(_target_parameters(domain))
 
 
 def _target_parameters(domain: Domain) -> Iterator[TargetParameter]:
@@ -204,20 +204,17 @@ def location_facts(domain: Domain) -> set[str]:
 # MERGED: What callables have been seen to read. It serves only to draw the graph, never to search.
 
 
+@cached_per_domain
 def callbacks_without_reads(domain: Domain) -> list[Callback]:
     """The callables that did not say what they read, and so are taken to read every fact."""
-
-    def find() -> list[Callback]:
-        users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
-        found = (leaf for user in users for term in user.terms for leaf in leaves(term))
-        return [leaf for leaf in found if isinstance(leaf, Callback) and _is_vague(domain, leaf)]
-
-    return domain.memo.keep(callbacks_without_reads, find)
+    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+    found = (leaf for user in users for term in user.terms for leaf in leaves(term))
+    return [leaf for leaf in found if isinstance(leaf, Callback) and _is_vague(domain, leaf)]
 
 
 def count_observed_reads(domain: Domain) -> int:
     """A count that grows when one of them is seen to read another fact, once they are known."""
-    return sum(len(callback.observed) for callback in domain.memo.get(callbacks_without_reads, ()))
+    return sum(len(callback.observed) for callback in callbacks_without_reads(domain))
 
 
 def observed_reads(domain: Domain, term: Term) -> list[str]:

@@ -12,9 +12,9 @@ from goap.expr.evaluate import Evaluator, compile_term, false_if_undefined
 from goap.expr.python_api import Fact
 from goap.expr.terms import Callback, Effect, Leaf, TargetRead, Term, reads
 from goap.expr.values import Kind, UndefinedError, Value, format_value, to_builtin
+from goap.model.cache import BoundedCache
 from goap.model.facts import FactSpec
 from goap.model.ids import id_of
-from goap.model.memo import Memo
 from goap.model.targets import Point, Target, distance
 
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class Schema:
         self.promised = frozenset(written) & beliefs.keys()
         """Beliefs that an action sets: ordinary facts within a search."""
         self._inputs = {name: [self.index[n] for n in reads(t)] for name, t in beliefs.items()}
-        self._evaluators = Memo()
+        self._evaluators: BoundedCache[Term, Evaluator[Frame]] = BoundedCache(4096)
 
     def __reduce__(self) -> tuple[type["Schema"], tuple[object, ...]]:
         return Schema, (self.facts, self.promised)
@@ -79,8 +79,7 @@ class Schema:
 
     def evaluator(self, term: Term) -> Evaluator[Frame]:
         """`term` as a function of a frame. Finding it hashes the term, so hot code keeps it."""
-        found: Evaluator[Frame] | None = self._evaluators.get(term)
-        return found or self._evaluators.keep(term, lambda: self.compiled(term))
+        return self._evaluators.get(term) or self._evaluators.add(term, self.compiled(term))
 
     def compiled(self, term: Term) -> Evaluator[Frame]:
         """Likewise, but made anew and not stored, for a caller that keeps it."""

@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 from goap.expr.printer import to_source
 from goap.expr.terms import Callback, Ref, Term, leaves, reads
 from goap.expr.values import MICRO, UndefinedError, Value, format_value, to_micro
+from goap.model.cache import BoundedCache, cached_per_domain
 from goap.model.declarations import Goal, SelectionRule
 from goap.model.domain import Domain
 from goap.model.state import Context, Schema, State
@@ -135,9 +136,7 @@ class GoalQuery:
         self.name = goal.name
         self.declared = domain.goal(goal.name).name
         self.in_mode = self.declared not in domain.excluded_by_mode(mode)[1]
-        self.filter = ground.memo.keep(
-            (GoalFilter, goal.name), lambda: GoalFilter(goal, ground.schema, domain.selection)
-        )
+        self.filter = _goal_filter(ground, goal.name)
         self.options = restrict_actions(domain, ground, self.declared, options, mode, capped)
         self._ground = ground
         self._declared_facts = len(domain.facts)
@@ -221,9 +220,19 @@ def goal_queries(
     capped: frozenset[TargetParameter],
 ) -> GoalQueries:
     """A query for each goal of `ground`, which is `domain` without its targets."""
-    return domain.memo.keep(
-        (goal_queries, ground.schema, options, mode, capped),
+    return _query_cache(domain).get_or_create(
+        (ground.schema, options, mode, capped),
         lambda: GoalQueries(
             GoalQuery(domain, ground, goal, options, mode, capped) for goal in ground.goals.values()
         ),
     )
+
+
+@cached_per_domain
+def _query_cache(_: Domain) -> BoundedCache[Hashable, GoalQueries]:
+    return BoundedCache()
+
+
+@cached_per_domain
+def _goal_filter(ground: Domain, goal: str) -> GoalFilter:
+    return GoalFilter(ground.goals[goal], ground.schema, ground.selection)

@@ -12,6 +12,7 @@ from typing import Any, Final, NamedTuple, cast
 from goap.compiler.grounding import TargetSlots, capped_parameters, ground_listed, listed_candidates
 from goap.errors import CancelledError, DomainError
 from goap.expr.values import to_micro
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import SelectionRule
 from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT, Context, State
@@ -358,18 +359,17 @@ def searches_as_agent(domain: Domain, options: Options) -> bool:
     return same_limit and replace(options, limits=agent.limits, disabled=agent.disabled) == agent
 
 
+@cached_per_domain
 def _agent_scene(domain: Domain, disabled: frozenset[str]) -> CandidateSet | None:
     """The listed targets as an agent sees them. None if there are none, or too many for one."""
-
-    def scene() -> CandidateSet | None:
-        listed = listed_candidates(domain, nearest_first=True, barred=disabled)
-        try:
-            TargetSlots.for_candidates(domain, listed)
-        except DomainError:
-            return None
-        return listed
-
-    return domain.memo.keep((_agent_scene, disabled), scene) if domain.has_targets else None
+    if not domain.has_targets:
+        return None
+    listed = listed_candidates(domain, nearest_first=True, barred=disabled)
+    try:
+        TargetSlots.for_candidates(domain, listed)
+    except DomainError:
+        return None
+    return listed
 
 
 def _is_conclusive(search: Search) -> bool:

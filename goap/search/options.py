@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Final
 
 from goap.compiler.grounding import capped_parameters, ground_listed
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, in_group
 from goap.model.domain import Domain, Limits
 from goap.model.targets import TargetParameter
@@ -53,8 +54,13 @@ class GroundedOptions(Options):
 
 def agent_options(domain: Domain, limits: Limits = _NO_LIMITS) -> Options:
     """What an agent searches with: its `limits` over the domain's, over an agent's default."""
+    return _agent_options(domain, limits)
+
+
+@cached_per_domain
+def _agent_options(domain: Domain, limits: Limits) -> Options:
     layered = limits.with_defaults(domain.limits).with_defaults(Limits(AGENT_MAX_EXPANSIONS))
-    return domain.memo.keep((agent_options, limits), lambda: Options(limits=layered))
+    return Options(limits=layered)
 
 
 def ground_goal(domain: Domain, goal: str, options: Options) -> tuple[Domain, Options]:

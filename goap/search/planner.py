@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 from goap.compiler.task import Task
 from goap.errors import GoapError
 from goap.expr.values import Value
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, State
 from goap.search import compiled
@@ -89,7 +90,7 @@ class Planner:
         )
         """Starts its A* from the fields of a `RunStart`."""
         if self.compiled:
-            self._program = _program_of(task)
+            self._program = _program_of(task.domain, task)
             self.start = partial(kernel.AStar, self._program, self.heuristic.value, self.max_depth)
         self.opening = self._opening()
         """The expansions after which its A* hands over to the anytime search."""
@@ -101,17 +102,15 @@ class Planner:
             self.shortcut = kernel.Shortcut(self._program, *settings).run
 
     @staticmethod
+    @cached_per_domain
     def of(domain: Domain, goal: str, options: Options) -> "Planner":
-        def planner() -> Planner:
-            if not isinstance(options, GroundedOptions):
-                ground, restricted = ground_goal(domain, goal, options)
-                if restricted is not options:
-                    return Planner.of(ground, goal, restricted)
-            for name in options.disabled:
-                domain.action(name)
-            return Planner(_masked(Task.of(domain, goal), options.disabled), options)
-
-        return domain.memo.keep((Planner, goal, options), planner)
+        if not isinstance(options, GroundedOptions):
+            ground, restricted = ground_goal(domain, goal, options)
+            if restricted is not options:
+                return Planner.of(ground, goal, restricted)
+        for name in options.disabled:
+            domain.action(name)
+        return Planner(_masked(domain, Task.of(domain, goal), options.disabled), options)
 
     @cached_property
     def plain_options(self) -> Options:
@@ -122,7 +121,7 @@ class Planner:
     def with_counters(self) -> "Planner":
         """The same planner for a start state in which a counter could overflow."""
         task = Task.of(self.task.domain, self.goal, keep_counters=True)
-        return Planner(_masked(task, self.task.disabled), self.options)
+        return Planner(_masked(task.domain, task, self.task.disabled), self.options)
 
     def compile(self) -> None:
         """Compile now all that a search would otherwise compile when it first needs it."""
@@ -135,8 +134,7 @@ class Planner:
     def start_astar(self, start: RunStart, heuristic: Heuristic) -> AStarKernel:
         """A forward A* with another heuristic."""
         options = replace(self.options, heuristic=heuristic, backward=False, optimal=False)
-        task = self.task
-        return task.domain.memo.keep((task, options), lambda: Planner(task, options)).start(*start)
+        return _planner_of(self.task.domain, self.task, options).start(*start)
 
     def start_guided(self, start: RunStart, beam: Beam | None) -> GuidedKernel:
         """A beam search, or without `beam` a greedy one."""
@@ -221,13 +219,20 @@ class Planner:
         return CallbackCache(self.task, self.task.domain.initial, NO_CONTEXT)
 
 
-def _masked(task: Task, disabled: frozenset[str]) -> Task:
-    return task.domain.memo.keep((task, disabled), lambda: task.without(disabled))
+@cached_per_domain
+def _planner_of(_: Domain, task: Task, options: Options) -> Planner:
+    return Planner(task, options)
 
 
-def _program_of(task: Task) -> "kernel.Program":
-    whole = None if task is task.unmasked else _program_of(task.unmasked)
-    return task.domain.memo.keep((kernel.Program, task), lambda: kernel.Program(task, whole))
+@cached_per_domain
+def _masked(_: Domain, task: Task, disabled: frozenset[str]) -> Task:
+    return task.without(disabled)
+
+
+@cached_per_domain
+def _program_of(domain: Domain, task: Task) -> "kernel.Program":
+    whole = None if task is task.unmasked else _program_of(domain, task.unmasked)
+    return kernel.Program(task, whole)
 
 
 def _resolve_heuristic(task: Task, options: Options) -> Heuristic:

@@ -1,12 +1,12 @@
 """`goap.plan`, which searches for one goal or chooses among them."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any, Final, Literal
 
 from goap.compiler.grounding import without_nearest
 from goap.errors import GoapError, look_up
 from goap.expr.terms import Const
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.search.goal_selection import GoalSelection, searches_as_agent
@@ -49,44 +49,53 @@ def plan(
     elif type(state) is not State:
         state = domain.state(state)
     context = NO_CONTEXT if owner is None else Context(owner)
-    # A small search takes less time than making its `Options` would, so the arguments are the key.
-    key = (
-        goal,
-        heuristic,
-        backward,
-        max_expansions,
-        max_depth,
-        first,
-        optimal,
-        frozenset(disabled) if disabled else None,
+    excluded = frozenset(disabled) if disabled else None
+    planner = _prepare(
+        domain, goal, heuristic, backward, max_expansions, max_depth, first, optimal, excluded
     )
-    planner = domain.memo.get(key)
-    if planner is None:
-        chosen = look_up("heuristic", heuristic, {option.value: option for option in Heuristic})
-        options = Options(
-            chosen,
-            backward,
-            Limits(max_expansions, max_depth),
-            key[-1] or frozenset(),
-            first=first,
-            optimal=optimal,
-        )
+    if not isinstance(planner, Planner):
         searched = without_nearest(domain) if optimal else domain
-        name = _only_candidate(domain) if goal is None else goal
-        as_live = domain.has_targets and searches_as_agent(domain, options)
-        if (
-            name is None
-            or as_live
-            or searched is not domain
-            or goal_variants(domain, name) != [name]
-        ):
-            goals = None if goal is None else ()
-            return GoalSelection(searched, state, options, context, goals=goals, goal=goal).plan
-        ground, options = ground_goal(domain, name, options)
-        planner = domain.memo.keep(key, partial(Planner.of, ground, name, options))
+        goals = None if goal is None else ()
+        return GoalSelection(searched, state, planner, context, goals=goals, goal=goal).plan
     begun = planner.shortcut(state)
     result = begun if isinstance(begun, Plan) else solve(planner, state, context, begun)
     return Plan(Status.NO_GOAL) if goal is None and result.status is _SATISFIED else result
+
+
+@cached_per_domain
+def _prepare(
+    domain: Domain,
+    goal: str | None,
+    heuristic: str,
+    backward: bool,
+    max_expansions: int | None,
+    max_depth: int | None,
+    first: bool,
+    optimal: bool,
+    disabled: frozenset[str] | None,
+) -> Planner | Options:
+    """Return the planner for the goal, or only the options if a goal must first be selected.
+
+    A small search takes less time than making its `Options` would, so the arguments are the key.
+    """
+    options = Options(
+        look_up("heuristic", heuristic, {option.value: option for option in Heuristic}),
+        backward,
+        Limits(max_expansions, max_depth),
+        disabled or frozenset(),
+        first=first,
+        optimal=optimal,
+    )
+    name = _only_candidate(domain) if goal is None else goal
+    if (
+        name is None
+        or (domain.has_targets and searches_as_agent(domain, options))
+        or (optimal and without_nearest(domain) is not domain)
+        or goal_variants(domain, name) != [name]
+    ):
+        return options
+    ground, options = ground_goal(domain, name, options)
+    return Planner.of(ground, name, options)
 
 
 def _only_candidate(domain: Domain) -> str | None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import partial
 from typing import Any, Final, Self, TypeVar
 
 from goap.errors import CancelledError, DomainError
@@ -11,6 +10,7 @@ from goap.explain.limits import higher_limit_note
 from goap.expr.terms import constant
 from goap.expr.values import MAX_FLOAT, Value
 from goap.history.recorded_problem import Setting
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain, Limits
 from goap.model.scenarios import DomainTest, Scenario
 from goap.model.state import NO_CONTEXT, Context, State
@@ -168,8 +168,7 @@ class WhatIf:
         for goal in filter(None, (self.goal, self.current_goal)):
             domain.goal(goal)
         if self.costs:
-            key = (WhatIf, frozenset(self.costs.items()))
-            domain = domain.memo.keep(key, partial(_repriced, domain, self.costs))
+            domain = _repriced(domain, tuple(self.costs.items()))
         domain = domain.given(mode=self.mode, targets=self.targets, claims=self.claims)
         options = replace(agent_options(domain), disabled=self.disabled)
         asked = options, self.goal, self.current_goal
@@ -231,9 +230,10 @@ def run_cancellable(work: Work, cancelled: Cancelled) -> Work:
     raise CancelledError("planning was cancelled")
 
 
-def _repriced(domain: Domain, costs: Mapping[str, float]) -> Domain:
+@cached_per_domain
+def _repriced(domain: Domain, costs: tuple[tuple[str, float], ...]) -> Domain:
     actions = dict(domain.actions)
-    for name, cost in costs.items():
+    for name, cost in costs:
         if not abs(cost) <= MAX_FLOAT:
             raise DomainError.at(None, f"the cost of '{name}' must be within ±1e9, not {cost}")
         action = domain.action(name)

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 from goap.analysis.checks import Finding, Severity, check
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.errors import Place, Problem
+from goap.model.cache import cache_of
 from goap.model.domain import Domain
 from studio.models.jobs import LAYOUT_JOB, CancelToken, run_in_process
 from studio.models.notifier import Notifier
@@ -107,4 +108,4 @@ def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDi
         warnings = tuple(each for each in findings if each.severity is not Severity.ERROR)
         return LiveDiagnostics(errors, warnings, group_by_node(findings))
 
-    yield domain.memo.keep(LiveDiagnostics, make)
+    yield cache_of(make, domain).get_or_create((), make)

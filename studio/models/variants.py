@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.compiler.grounding import listed_candidates
@@ -10,6 +10,7 @@ from goap.expr.terms import Callback
 from goap.expr.values import UndefinedError, Value
 from goap.history.moment import Choice, Moment
 from goap.history.recorded_problem import Setting
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 from goap.model.state import Context, State
 from goap.model.targets import CandidateSet, Point, Target, split_variant
@@ -102,8 +103,18 @@ def _answers(moment: Moment) -> Callable[[Callback, State], Value]:
 def _scene_of(moment: Moment) -> CandidateSet:
     domain = moment.domain
     if moment.agent is None:
-        return domain.memo.keep(listed_candidates, lambda: listed_candidates(domain))
+        return _listed_candidates(domain)
     return _for_the_choice(moment, _offered_scene)
+
+
+@cached_per_domain
+def _listed_candidates(domain: Domain) -> CandidateSet:
+    return listed_candidates(domain)
+
+
+@cached_per_domain
+def _latest_result(_: Domain, _work_out: object) -> list[tuple[Choice | None, Any]]:
+    return []
 
 
 def _offered_scene(moment: Moment) -> CandidateSet:
@@ -114,7 +125,7 @@ def _offered_scene(moment: Moment) -> CandidateSet:
 
 def _for_the_choice(moment: Moment, work_out: Callable[[Moment], T]) -> T:
     """The latest result is kept, since a choice lasts for many frames."""
-    latest: list[tuple[Choice | None, T]] = moment.domain.memo.keep(work_out, list)
+    latest: list[tuple[Choice | None, T]] = _latest_result(moment.domain, work_out)
     if not latest or latest[0][0] is not moment.choice:
         latest[:] = [(moment.choice, work_out(moment))]
     return latest[0][1]

@@ -17,6 +17,7 @@ from goap.formats.edit import add_entry, set_cost
 from goap.formats.saving import TextFile, write_atomically
 from goap.formats.writer import dumps
 from goap.history.recorded_problem import Setting
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 from goap.model.scenarios import DomainTest
 from goap.model.state import NO_CONTEXT
@@ -159,9 +160,10 @@ def draft_test(
     yield DraftTest(what_if.over(setting).as_test("", plan), text)
 
 
+@cached_per_domain
 def needs_code(domain: Domain) -> bool:
     """It has callables that no file declares, so no file can hold it."""
-    return domain.memo.keep(needs_code, lambda: bool(python_only_callables(to_document(domain))))
+    return bool(python_only_callables(to_document(domain)))
 
 
 def as_python(domain: Domain, test: DomainTest) -> str:

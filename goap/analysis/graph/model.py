@@ -11,8 +11,9 @@ import networkx as nx
 
 from goap.analysis.influence import consumes, increases, may_help, value_after
 from goap.expr.terms import Const, Effect, Op, Ref, TargetRead, Term, conjuncts, leaves, reads
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, Goal
-from goap.model.domain import Domain, callbacks_without_reads, count_observed_reads, observed_reads
+from goap.model.domain import Domain, count_observed_reads, observed_reads
 from goap.model.facts import FactSpec
 
 
@@ -102,8 +103,12 @@ def domain_graph(domain: Domain) -> "nx.MultiDiGraph[GraphNode]":
 
     Under each `Folding`, a node has the name of its bundle, which is empty if it has none.
     """
-    key = domain_graph, len(callbacks_without_reads(domain)), count_observed_reads(domain)
-    graph: nx.MultiDiGraph[GraphNode] = domain.memo.keep(key, lambda: nx.freeze(_build(domain)))
+    return _frozen_graph(domain, count_observed_reads(domain))
+
+
+@cached_per_domain
+def _frozen_graph(domain: Domain, _observed_reads: int) -> "nx.MultiDiGraph[GraphNode]":
+    graph: nx.MultiDiGraph[GraphNode] = nx.freeze(_build(domain))
     return graph
 
 
