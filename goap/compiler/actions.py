@@ -1,4 +1,4 @@
-"""A domain's actions and goals in terms of variables: done once, and shared by all its tasks."""
+"""Analyses a domain's actions in terms of variables, once for all of its goals."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -31,7 +31,8 @@ from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action
 from goap.model.domain import Domain
 
-# MERGED: What can be told about an effect without knowing the state.
+_NAMES_FROM_CALLABLES: Final = 2**31
+"""Where a callable gives target names, every node may need a new one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ class AnalysedEffect:
     """What it always adds to the code, up to the ends of the range."""
 
     def can_enter(self, spans: Spans) -> bool:
-        """Whether it can move the variable from outside `spans` to inside."""
+        """Return True if the effect can move its variable from outside `spans` to inside."""
         if self.change is not None:
             falls, rises = self.change[0] < 0, self.change[1] > 0
             spans = tuple(
@@ -69,15 +70,15 @@ class AnalysedEffect:
         return (fact.max if (self.step or 0) > 0 else fact.min) is not None
 
 
-def analyse_effect(variable: Variable, result: Term, world: FactIntervals) -> AnalysedEffect:
-    """`world` holds the states in which the effect's action can run."""
+def analyse_effect(variable: Variable, result: Term, intervals: FactIntervals) -> AnalysedEffect:
+    """Analyse `variable = result`. `intervals` cover the states in which the action can run."""
     fact = variable.fact
-    outcome = stored_interval(interval_of(result, world), fact)
+    outcome = stored_interval(interval_of(result, intervals), fact)
     if isinstance(result, Const) and not outcome.undefined:
         code = variable.encode(fact.store(result.value))
         return AnalysedEffect(variable, result, ((code, code),), fallible=False, constant=code)
     codes = _codes(variable, outcome)
-    amount = _amount(variable, result, world)
+    amount = _amount(variable, result, intervals)
     if amount is None:
         return AnalysedEffect(variable, result, codes, outcome.undefined)
     change = _raw_change(variable, amount)
@@ -86,6 +87,7 @@ def analyse_effect(variable: Variable, result: Term, world: FactIntervals) -> An
 
 
 def _codes(variable: Variable, values: Interval) -> Spans:
+    """Return the codes of the values in an interval."""
     spans = [(0, 0)] if values.none else []
     if values.empty:
         return tuple(spans)
@@ -94,11 +96,11 @@ def _codes(variable: Variable, values: Interval) -> Spans:
     return union([*spans, (variable.encode(values.low), variable.encode(values.high))])
 
 
-def _amount(variable: Variable, result: Term, world: FactIntervals) -> Interval | None:
-    """The values of `e` in `F = F + e`, if it is of that form and `e` always has a value."""
+def _amount(variable: Variable, result: Term, intervals: FactIntervals) -> Interval | None:
+    """Return the values of `e` in `F = F + e`; None if `result` differs or `e` can lack a value."""
     match result:
         case Op("+" | "-" as sign, (Ref(name, at_start=False), term)) if name == variable.fact.name:
-            amount = interval_of(term, world)
+            amount = interval_of(term, intervals)
             if amount.undefined or amount.none or amount.empty:
                 return None
             if max(-amount.low, amount.high) > variable.fact.limit:
@@ -109,11 +111,12 @@ def _amount(variable: Variable, result: Term, world: FactIntervals) -> Interval 
 
 
 def _raw_change(variable: Variable, amount: Interval) -> tuple[int, int]:
+    """Return the least and the most that adding `amount` adds to the variable's code."""
     if variable.fact.type.kind is Kind.INT:
         return int(amount.low), int(amount.high)
 
     def outward(end: float, direction: int) -> int:
-        """An amount that is no whole millionth may round either way."""
+        """Round away from zero, since an amount between two millionths may round either way."""
         exact = to_micro(end) / MICRO == end
         return to_micro(end) + (0 if exact or math.copysign(1, end) != direction else direction)
 
@@ -125,13 +128,9 @@ def _raw_change(variable: Variable, amount: Interval) -> tuple[int, int]:
 
 
 def _steps_exactly(variable: Variable, step: int) -> bool:
-    """A sum that overflows 64 bits is unavailable even where a clamp would have caught it."""
+    """Return False if the step can overflow 64 bits, which fails even where a clamp applies."""
     end = variable.fact.max if step > 0 else variable.fact.min
     return end is None or abs(end + step) <= MAX_INT
-
-
-_NAMES_FROM_CALLABLES: Final = 2**31
-"""Room for a new name in every node."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +145,7 @@ class Condition:
 
 @dataclass(frozen=True, slots=True)
 class AnalysedAction:
-    """An action, with its beliefs written out and its constants folded."""
+    """An action in terms of variables, with beliefs inlined and constants folded."""
 
     name: str
     conditions: tuple[Condition, ...]
@@ -189,19 +188,20 @@ class DomainAnalysis:
         return DomainAnalysis(domain)
 
     def variable(self, ref: Ref) -> Variable:
+        """Return the variable for a fact, or for its `start()` value."""
         key = (ref.name, ref.at_start)
         if key not in self._variables:
             fact, index = self.domain.facts[ref.name], self.domain.schema.index[ref.name]
-            made = Variable.of(fact, index, ref.at_start, self.names, self._spare_names)
-            self._variables.setdefault(key, made)
+            created = Variable.of(fact, index, ref.at_start, self.names, self._spare_names)
+            self._variables.setdefault(key, created)
         return self._variables[key]
 
     def declared_interval(self, ref: Ref) -> Interval:
-        """Every value that a fact can hold."""
+        """Return the interval of all values that a fact can hold."""
         return self._declared[ref.name]
 
     def inputs(self, term: Term) -> Iterator[Variable]:
-        """The variables that a prepared term depends on, through its callables too."""
+        """Yield the variables that a simplified term depends on, also through callables."""
         for leaf in leaves(term):
             if isinstance(leaf, Ref):
                 yield self.variable(leaf)
@@ -210,6 +210,7 @@ class DomainAnalysis:
                     yield from self.inputs(self.simplify(self.domain.facts[name].ref))
 
     def simplify(self, term: Term) -> Term:
+        """Return `term` with beliefs inlined and constants folded."""
         if isinstance(term, Ref) and not term.at_start:
             return self._beliefs.get(term.name, term)
         if not isinstance(term, Op) or isinstance(term, PositionTable):
@@ -221,6 +222,7 @@ class DomainAnalysis:
         return term
 
     def conditions(self, terms: Iterable[Term]) -> tuple[Condition, ...]:
+        """Simplify conditions, and split them at each `and`."""
         parts = (part for term in terms for part in conjuncts(self.simplify(term)))
         return tuple(map(self._condition, parts))
 
@@ -233,15 +235,15 @@ class DomainAnalysis:
 
     def _analyse(self, action: Action) -> AnalysedAction:
         conditions = self.conditions(action.requires)
-        world = narrow_intervals(
+        intervals = narrow_intervals(
             self.declared_interval, (condition.term for condition in conditions)
         )
         writes = tuple(
-            analyse_effect(self.variable(effect.fact), self.simplify(effect.result), world)
+            analyse_effect(self.variable(effect.fact), self.simplify(effect.result), intervals)
             for effect in action.effects
         )
         cost = self.simplify(action.cost)
-        costs = interval_of(cost, world)
+        costs = interval_of(cost, intervals)
         least = cost_units(min(max(costs.low, 0), MAX_FLOAT), self.min_cost)
         fixed = (
             isinstance(cost, Const) and not costs.undefined and -math.inf < costs.high <= MAX_FLOAT
@@ -259,12 +261,12 @@ class DomainAnalysis:
 
 
 def has_callback(term: Term) -> bool:
-    """Whether evaluating `term` can call a user's callable."""
+    """Return True if evaluating `term` can call a user's callable."""
     return any(isinstance(leaf, Callback) for leaf in leaves(term))
 
 
 def _target_sources(domain: Domain) -> Iterator[Const | Callback]:
-    """The constants and the callables that give the names of targets."""
+    """Yield the constants and the callables that give the names of targets."""
     if not any(fact.type.kind is Kind.TARGET for fact in domain.facts.values()):
         return
     pending: list[Term | None] = [*domain.schema.beliefs.values()]

@@ -1,8 +1,8 @@
-"""Conditions in negation normal form, over sets of codes.
+"""Converts conditions to formulas in negation normal form, and back.
 
-A comparison of one fact with constants becomes a `Test`, exactly. Anything else is an `Opaque`
-leaf. Wherever a condition is true its formula is too, and the reverse holds as well unless the
-condition can be undefined.
+A comparison of one fact with constants becomes a `Test` on the fact's code. Anything else becomes
+an `Opaque` leaf. Wherever a condition is true its formula is true. The reverse holds too, unless
+the condition can be undefined.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +16,7 @@ from goap.expr.values import BOOL, MAX_FLOAT, MICRO, NONE, Kind, Value, to_micro
 
 
 class Test(NamedTuple):
-    """The variable's code is in `spans`."""
+    """A formula that holds when the variable's code is in `spans`."""
 
     variable: Variable
     spans: Spans
@@ -24,16 +24,22 @@ class Test(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Opaque:
+    """A formula that is not analysed: it holds when its term is true."""
+
     term: Term
 
 
 @dataclass(frozen=True, slots=True)
 class AllOf:
+    """A conjunction of formulas."""
+
     parts: tuple["Formula", ...]
 
 
 @dataclass(frozen=True, slots=True)
 class AnyOf:
+    """A disjunction of formulas."""
+
     parts: tuple["Formula", ...]
 
 
@@ -46,6 +52,7 @@ _FACT_ORDER: Final = attrgetter("variable.index", "variable.at_start")
 
 
 def to_formula(term: Term, variables: Variables, *, positive: bool = True) -> Formula:
+    """Convert a condition to a formula; with `positive` false, convert its negation."""
     match term:
         case Const(value):
             return TRUE if bool(value) == positive else FALSE
@@ -65,17 +72,20 @@ def to_formula(term: Term, variables: Variables, *, positive: bool = True) -> Fo
 
 
 def make_test(variable: Variable, spans: Spans) -> Formula:
+    """Return a `Test`, or `TRUE` or `FALSE` if `spans` hold every code or none."""
     if spans == ((0, variable.top),):
         return TRUE
     return Test(variable, spans) if spans else FALSE
 
 
 def all_of(formulas: Iterable[Formula]) -> Formula:
-    return _joined(AllOf, formulas, intersection, FALSE)
+    """Return the simplified conjunction of formulas."""
+    return _join(AllOf, formulas, intersection, FALSE)
 
 
 def any_of(formulas: Iterable[Formula]) -> Formula:
-    return _joined(AnyOf, formulas, lambda first, second: union(first + second), TRUE)
+    """Return the simplified disjunction of formulas."""
+    return _join(AnyOf, formulas, lambda first, second: union(first + second), TRUE)
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
@@ -83,6 +93,7 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
 
 
 def atoms(formula: Formula) -> Iterator[Test | Opaque]:
+    """Yield the leaves of a formula."""
     if isinstance(formula, Test | Opaque):
         yield formula
     else:
@@ -90,13 +101,16 @@ def atoms(formula: Formula) -> Iterator[Test | Opaque]:
             yield from atoms(part)
 
 
-def _joined(
+def _join(
     kind: type[AllOf | AnyOf],
     formulas: Iterable[Formula],
     combine: Callable[[Spans, Spans], Spans],
     decisive: Formula,
 ) -> Formula:
-    """Flattens, and makes one test of those on one variable; tests come first, in fact order."""
+    """Join formulas: flatten them, and merge the tests on each variable.
+
+    Tests come first, in the order of their facts. One `decisive` part decides the result.
+    """
     tests: dict[Variable, Test] = {}
     others: dict[Formula, None] = {}
     for formula in formulas:
@@ -114,6 +128,7 @@ def _joined(
 
 
 def _test_of(term: Term, variables: Variables) -> Test | None:
+    """Return the term as a `Test` if it compares one fact with constants."""
     options: tuple[Term, ...]
     match term:
         case Ref():
@@ -126,24 +141,24 @@ def _test_of(term: Term, variables: Variables) -> Test | None:
             operator, options = MIRRORED[written], (other,)
         case _:
             return None
-    values = [option.value for option in options if _is_modest_constant(option)]  # type: ignore[union-attr]
+    values = [option.value for option in options if _is_exact_constant(option)]  # type: ignore[union-attr]
     if len(values) < len(options):
         return None
     variable = variables(ref)
-    return Test(variable, union(s for v in values for s in _compared(variable, operator, v)))
+    return Test(variable, union(s for v in values for s in _codes_where(variable, operator, v)))
 
 
-def _is_modest_constant(term: Term) -> bool:
-    """Past the range of floats, millionths are too coarse to give a comparison's exact edge."""
+def _is_exact_constant(term: Term) -> bool:
+    """Return True for a constant that is small enough to compare exactly in millionths."""
     return isinstance(term, Const) and (
         not isinstance(term.value, float) or abs(term.value) <= MAX_FLOAT
     )
 
 
-def _compared(variable: Variable, operator: str, value: Value) -> Spans:
-    """The codes for which `variable operator value` is true."""
+def _codes_where(variable: Variable, operator: str, value: Value) -> Spans:
+    """Return the codes for which `variable operator value` is true."""
     if operator == "!=":
-        return complement(_compared(variable, "==", value), variable.top)
+        return complement(_codes_where(variable, "==", value), variable.top)
     if value is None:
         return union([(0, variable.lowest - 1)]) if operator == "==" else ()
     if isinstance(value, float) and variable.fact.type.kind is Kind.INT:
@@ -163,18 +178,19 @@ def _compared(variable: Variable, operator: str, value: Value) -> Spans:
 
 
 def formula_to_expr(formula: Formula) -> Term:
+    """Convert a formula back to a readable condition."""
     match formula:
         case Opaque(term):
             return term
         case AllOf(parts):
-            return _joined_terms("and", [formula_to_expr(part) for part in parts])
+            return _join_terms("and", [formula_to_expr(part) for part in parts])
         case AnyOf(parts):
-            return _joined_terms("or", [formula_to_expr(part) for part in parts])
+            return _join_terms("or", [formula_to_expr(part) for part in parts])
         case Test():
-            return _test(formula)
+            return _test_to_expr(formula)
 
 
-def _test(test: Test) -> Term:
+def _test_to_expr(test: Test) -> Term:
     variable, spans = test.variable, test.spans
     ref = replace(variable.fact.ref, at_start=variable.at_start)
     if ref.type == BOOL:
@@ -187,17 +203,15 @@ def _test(test: Test) -> Term:
         numbers = [
             (max(low, variable.lowest), high) for low, high in spans if high >= variable.lowest
         ]
-        return _joined_terms("or", nones + [_between(ref, variable, span) for span in numbers])
-    # A target's last codes have no names until a search begins, so they are said by exclusion.
+        return _join_terms("or", nones + [_between(ref, variable, span) for span in numbers])
+    # A target's last codes have no names until a search begins, so the others are excluded.
     if ref.type.kind is Kind.TARGET:
         by_exclusion = contains(spans, variable.top)
     else:
         by_exclusion = len(_codes(outside)) < len(_codes(spans))
     if by_exclusion:
-        return _joined_terms(
-            "and", [_compare(ref, "!=", variable, code) for code in _codes(outside)]
-        )
-    return _joined_terms("or", [_compare(ref, "==", variable, code) for code in _codes(spans)])
+        return _join_terms("and", [_compare(ref, "!=", variable, code) for code in _codes(outside)])
+    return _join_terms("or", [_compare(ref, "==", variable, code) for code in _codes(spans)])
 
 
 def _codes(spans: Spans) -> list[int]:
@@ -210,11 +224,11 @@ def _between(ref: Ref, variable: Variable, span: Span) -> Term:
         return _compare(ref, "==", variable, low)
     ends = [_bound(ref, ">", variable, low)] if low > variable.lowest else []
     ends += [_bound(ref, "<", variable, high)] if high < variable.top else []
-    return _joined_terms("and", ends) if ends else _compare(ref, "!=", variable, 0)
+    return _join_terms("and", ends) if ends else _compare(ref, "!=", variable, 0)
 
 
 def _bound(ref: Ref, side: str, variable: Variable, code: int) -> Term:
-    """`< 30` rather than `<= 29.999999`."""
+    """Return a comparison with one end of a span: `< 30` rather than `<= 29.999999`."""
     beyond = code + (1 if side == "<" else -1)
     if ref.type.kind is Kind.FLOAT and (beyond + variable.base) % 10 == 0:
         return _compare(ref, side, variable, beyond)
@@ -227,7 +241,7 @@ def _compare(ref: Ref, operator: str, variable: Variable, code: int) -> Term:
     return Op(operator, (ref, Const(value, type=type_)), type=BOOL)
 
 
-def _joined_terms(operator: str, parts: list[Term]) -> Term:
+def _join_terms(operator: str, parts: list[Term]) -> Term:
     if not parts:
         return constant(operator == "and")
     return parts[0] if len(parts) == 1 else Op(operator, tuple(parts), type=BOOL)

@@ -1,7 +1,8 @@
-"""Conditions and actions as operations on a packed state.
+"""Lowers conditions and actions to operations on a packed state.
 
-The common forms need no expression: equality with a constant is a mask, a comparison with one is
-a `RangeTest`, and effects that set or add a constant are bits and `Increment`s. The rest stay terms.
+The common forms need no expression. Equality with a constant is a bit mask, and a comparison with
+one is a `RangeTest`. An effect that sets a constant is a bit mask, and one that adds a constant is
+an `Increment`. The rest stay terms.
 """
 
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ from goap.expr.terms import Term
 
 
 class RangeTest(NamedTuple):
-    """Holds if `((state >> shift) - first) & mask <= width`. It may wrap, as `!=` does."""
+    """A test of one field: `((state >> shift) - first) & mask <= width`. For `!=` it wraps."""
 
     shift: int
     mask: int
@@ -23,7 +24,7 @@ class RangeTest(NamedTuple):
 
 
 class PackedCondition(NamedTuple):
-    """Holds if `state & mask == bits`, and so do all of `ranges` and then of `terms`."""
+    """A condition on a packed state: `state & mask == bits`, then `ranges`, then `terms`."""
 
     mask: int
     bits: int
@@ -32,7 +33,11 @@ class PackedCondition(NamedTuple):
 
 
 class Increment(NamedTuple):
-    """Adds `delta` to a code. From none it fails; past an end it stops if `clamped`, or fails."""
+    """An effect that adds `delta` to one field.
+
+    It fails if the field is none. Past an end of the range it stops if `clamped`, and fails
+    otherwise.
+    """
 
     shift: int
     mask: int
@@ -43,7 +48,11 @@ class Increment(NamedTuple):
 
 
 class Operator(NamedTuple):
-    """Leads to `state & ~erased | constants`, with the fields of `steps` and `results` filled."""
+    """An action on a packed state.
+
+    If `guard` holds, the next state is `state & ~erased | constants`, with the fields of `steps`
+    and `results` then filled in.
+    """
 
     guard: PackedCondition
     erased: int
@@ -60,11 +69,12 @@ class Operator(NamedTuple):
 
     @property
     def plain(self) -> bool:
-        """Whether masks and constants say all of it."""
+        """Whether bit masks alone describe the operator."""
         return not (self.guard.ranges or self.steps or self.terms)
 
 
 def pack_test(test: Test, layout: StateLayout) -> RangeTest | None:
+    """Lower a test to a `RangeTest`; None if its codes are not one range or all but one range."""
     variable = test.variable
     match test.spans:
         case ((first, last),):
@@ -77,6 +87,7 @@ def pack_test(test: Test, layout: StateLayout) -> RangeTest | None:
 
 
 def pack_conditions(conditions: Iterable[Condition], layout: StateLayout) -> PackedCondition:
+    """Lower the conjunction of conditions."""
     mask = bits = 0
     ranges, terms = [], []
     for condition in conditions:
@@ -99,11 +110,12 @@ def _range_or_none(formula: Formula, layout: StateLayout) -> RangeTest | None:
 
 
 def _term_of(condition: Condition) -> Term:
-    """An exact condition is written from its formula, which names only variables in the layout."""
+    """Return a term for a condition that reads only variables which are in the layout."""
     return formula_to_expr(condition.formula) if condition.exact else condition.term
 
 
 def pack_action(action: AnalysedAction, layout: StateLayout) -> Operator:
+    """Lower an action. Effects on variables that are not in the layout are dropped."""
     erased = constants = 0
     steps, results = [], []
     for write in action.writes:

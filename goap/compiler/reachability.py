@@ -1,9 +1,9 @@
-"""Proves a goal unreachable from the intervals that numbers can range over.
+"""Proves a goal unreachable, by interval analysis of the values that facts can take.
 
-Each variable's interval grows by what any action that may run could leave in it. An end that
-keeps moving is thrown out to the end of the fact's range, so this stops even while a counter
-grows for ever; going over the actions again then pulls in the ends that their conditions bound.
-At every stage after the growth, the intervals cover every reachable state.
+Each variable's interval grows by whatever an action that may run could store in it. An end that
+keeps moving is widened to the end of the fact's range, so the analysis stops even if a counter
+grows for ever. More passes over the actions then narrow the ends that their preconditions bound.
+After the growth, the intervals always cover every reachable state.
 """
 
 import math
@@ -31,8 +31,8 @@ _Ranges: TypeAlias = dict[Variable, Interval]
 
 
 def is_goal_unreachable(task: Task, state: State, start: State) -> bool:
-    """True only if no sequence of actions, however long, reaches the goal from `state`."""
-    if any(_stepped_over(task, part, state) for part in conjuncts(task.formula)):
+    """Return True only if no sequence of actions, however long, reaches the goal from `state`."""
+    if any(_skips_over(task, part, state) for part in conjuncts(task.formula)):
         return True
     first = {
         variable: exact_interval(
@@ -40,22 +40,22 @@ def is_goal_unreachable(task: Task, state: State, start: State) -> bool:
         )
         for variable in task.variables
     }
-    ranges, widened = _grown(task, first)
+    ranges, widened = _grow(task, first)
     for _ in range(_NARROWING_ROUNDS if widened else 0):
-        if _where(task, task.conditions, ranges) is None:
+        if _narrow(task, task.conditions, ranges) is None:
             return True
         tighter = dict(first)
         for action in task.enabled_actions:
-            for variable, values in _written(task, action, ranges):
+            for variable, values in _possible_writes(task, action, ranges):
                 tighter[variable] = tighter[variable].join(values)
         if tighter == ranges:
             return False
         ranges = tighter
-    return _where(task, task.conditions, ranges) is None
+    return _narrow(task, task.conditions, ranges) is None
 
 
-def _stepped_over(task: Task, wanted: Formula, state: State) -> bool:
-    """Whether a number moves only in multiples of one stride, and none lands in `wanted`."""
+def _skips_over(task: Task, wanted: Formula, state: State) -> bool:
+    """Return True if a number moves only in multiples of one stride, and none lands in `wanted`."""
     if not isinstance(wanted, Test):
         return False
     variable = wanted.variable
@@ -67,8 +67,8 @@ def _stepped_over(task: Task, wanted: Formula, state: State) -> bool:
     return all((here - low) % stride > high - low for low, high in wanted.spans)
 
 
-def _grown(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
-    """Ranges that no action leads out of, and whether any had to be widened."""
+def _grow(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
+    """Return ranges that no action leads out of, and whether any had to be widened."""
     readers: dict[Variable, dict[int, None]] = defaultdict(dict)
     for index, action in enumerate(task.enabled_actions):
         for term in (*(c.term for c in action.conditions), *(w.result for w in action.writes)):
@@ -78,40 +78,40 @@ def _grown(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
     pending = dict.fromkeys(range(len(task.enabled_actions)))
     while pending:
         del pending[index := next(iter(pending))]
-        for variable, values in _written(task, task.enabled_actions[index], ranges):
+        for variable, values in _possible_writes(task, task.enabled_actions[index], ranges):
             old = ranges[variable]
             if (new := old.join(values)) != old:
                 moved[variable] += 1
-                restless = moved[variable] > _MOVES_BEFORE_WIDENING
-                ranges[variable] = _widened(variable, old, new) if restless else new
+                keeps_moving = moved[variable] > _MOVES_BEFORE_WIDENING
+                ranges[variable] = _widen(variable, old, new) if keeps_moving else new
                 pending |= readers[variable]
     return ranges, max(moved.values(), default=0) > _MOVES_BEFORE_WIDENING
 
 
-def _written(
+def _possible_writes(
     task: Task, action: AnalysedAction, ranges: _Ranges
 ) -> list[tuple[Variable, Interval]]:
-    """Whatever `action` can write from a state within `ranges`."""
-    world = _where(task, action.conditions, ranges)
+    """Return the values that `action` can store in each variable, from a state within `ranges`."""
+    intervals = _narrow(task, action.conditions, ranges)
     return [
         (write.variable, values._replace(undefined=False))
         for write in action.writes
-        if world and write.variable in ranges
-        for values in [stored_interval(interval_of(write.result, world), write.variable.fact)]
+        if intervals and write.variable in ranges
+        for values in [stored_interval(interval_of(write.result, intervals), write.variable.fact)]
     ]
 
 
-def _where(task: Task, conditions: tuple[Condition, ...], ranges: _Ranges) -> FactIntervals | None:
-    """The part of `ranges` in which all of `conditions` may hold, if there is one."""
+def _narrow(task: Task, conditions: tuple[Condition, ...], ranges: _Ranges) -> FactIntervals | None:
+    """Narrow `ranges` to where all of `conditions` may hold; None if they never do."""
 
     def within_ranges(ref: Ref) -> Interval:
         return ranges.get(task.analysis.variable(ref)) or task.analysis.declared_interval(ref)
 
-    world = narrow_intervals(within_ranges, (condition.term for condition in conditions))
-    return world if all(interval_of(c.term, world).may_hold for c in conditions) else None
+    intervals = narrow_intervals(within_ranges, (condition.term for condition in conditions))
+    return intervals if all(interval_of(c.term, intervals).may_hold for c in conditions) else None
 
 
-def _widened(variable: Variable, old: Interval, new: Interval) -> Interval:
-    whole = declared_interval(variable.fact)
-    low = whole.low if new.low < old.low else new.low
-    return Interval(low, whole.high if new.high > old.high else new.high, new.none)
+def _widen(variable: Variable, old: Interval, new: Interval) -> Interval:
+    declared = declared_interval(variable.fact)
+    low = declared.low if new.low < old.low else new.low
+    return Interval(low, declared.high if new.high > old.high else new.high, new.none)

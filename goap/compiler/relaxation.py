@@ -1,12 +1,12 @@
-"""The task with nothing ever becoming false: what h_max and LM-cut reason about.
+"""The delete relaxation of a task, in which nothing ever becomes false. Heuristics read it.
 
-An atom is a test on one variable, an opaque comparison, or a disjunction, which a free rule
-reaches from each of its options. An action's rule adds every atom that it could turn from false
-to true, at the least that the action can cost. Callables are taken as true. So each real plan is
-a plan here too, and no dearer.
+An atom is a test on one variable, an opaque comparison, or a disjunction. Each action becomes a
+rule, which adds every atom that the action could turn from false to true, at the least that the
+action can cost. A disjunction is added by a free rule for each of its options. Callables are taken
+as true. So every real plan is also a plan of the relaxation, and costs no more there.
 
-A `StepCounter` sharpens h_max for a threshold that steps must climb to: whichever step comes first,
-all of them together cost at least what it takes to close the gap at the best rate.
+A `StepCounter` sharpens h_max for a threshold that takes many increments to reach: together they
+cost at least what it takes to close the gap at the best rate.
 """
 
 import copy
@@ -34,7 +34,10 @@ class Rule(NamedTuple):
 
 
 class StepCounter(NamedTuple):
-    """The steps toward one threshold. Positions are codes, from the top if it is below."""
+    """The increments that move a variable toward one threshold.
+
+    Positions are codes. If the variable must fall, they are counted from the top.
+    """
 
     atom: int
     variable: Variable
@@ -84,15 +87,15 @@ class Relaxation:
         return len(self._ids)
 
     def atom_formulas(self) -> list[Formula | None]:
-        """What each atom stands for."""
+        """Return the formula of each atom; None for `ALWAYS`."""
         return list(self._ids)
 
     def rules_by_precondition(self) -> list[list[int]]:
-        """For each atom, the rules that need it."""
+        """Return, for each atom, the rules that need it."""
         return self._by_atom(rule.needs for rule in self.rules)
 
     def rules_by_effect(self) -> list[list[int]]:
-        """For each atom, the rules that add it."""
+        """Return, for each atom, the rules that add it."""
         return self._by_atom(rule.adds + rule.climbs for rule in self.rules)
 
     def _by_atom(self, atoms_by_rule: Iterable[tuple[int, ...]]) -> list[list[int]]:
@@ -103,24 +106,24 @@ class Relaxation:
         return rules
 
     def without(self, rules: frozenset[int]) -> "Relaxation":
-        """A view in which `rules` are masked."""
+        """Return a copy in which `rules` never fire."""
         view = copy.copy(self)
         view.masked = rules
         return view
 
     def with_goal(self, goal: Formula) -> "Relaxation":
-        """A copy whose `goal` is an atom that one free rule reaches from `goal`'s own."""
-        aimed = copy.copy(self)
+        """Return a copy with one more atom, `goal`, that is reached when the formula holds."""
+        extended = copy.copy(self)
         for name in ("_ids", "ranges", "terms", "counters", "rules"):
-            setattr(aimed, name, getattr(self, name).copy())
-        aimed.goal = aimed._atom(AnyOf((goal,)))
-        return aimed
+            setattr(extended, name, getattr(self, name).copy())
+        extended.goal = extended._atom(AnyOf((goal,)))
+        return extended
 
     def _needs(self, formula: Formula) -> tuple[int, ...]:
         return tuple(dict.fromkeys(self._atoms(formula))) or (self.ALWAYS,)
 
     def _atoms(self, formula: Formula) -> list[int]:
-        """Atoms that all hold wherever `formula` does."""
+        """Return atoms that are all true wherever `formula` is."""
         match formula:
             case AllOf(parts):
                 return [atom for part in parts for atom in self._atoms(part)]
@@ -140,6 +143,7 @@ class Relaxation:
         return any(write.change for _, write in self._writers[variable])
 
     def _atom(self, formula: Test | Opaque | AnyOf) -> int:
+        """Return the number of a formula's atom. A new atom is linked to the rules that add it."""
         if formula in self._ids:
             return self._ids[formula]
         atom = self._ids[formula] = len(self._ids)
@@ -189,6 +193,7 @@ class Relaxation:
         self._link_counter(atom, variable, achievers, rising, other, strict=symbol in ("<", ">"))
 
     def _is_threshold(self, symbol: str, ref: Ref, other: Term) -> bool:
+        """Return True if `ref symbol other` compares a number with a term that no action changes."""
         comparable = ref.type.kind is Kind.FLOAT or ref.type.kind is other.type.kind is Kind.INT
         unchanging = not any(self._writers[v] for v in self._analysis.inputs(other))
         return symbol in ORDERINGS and comparable and unchanging
@@ -203,6 +208,7 @@ class Relaxation:
         *,
         strict: bool = False,
     ) -> None:
+        """Link a threshold's atom to its achievers, and add its `StepCounter` if any increments."""
         self._link(atom, [rule for rule, write in achievers if write.change is None])
         if not any(write.change for _, write in achievers):
             return
@@ -245,5 +251,5 @@ class Relaxation:
 
 
 def _stride(change: tuple[int, int], rising: bool) -> int:
-    """The most that a change can move a variable toward a threshold."""
+    """Return the most that a change can move a variable toward a threshold."""
     return change[1] if rising else -change[0]

@@ -34,7 +34,10 @@ _Need: TypeAlias = Test | _Direction | Variable
 
 
 class Relevance:
-    """The `variables` and `actions` that matter. With `keep_counters`, overflow matters too."""
+    """The `variables` and `actions` that can matter to a goal.
+
+    With `keep_counters`, a number that could overflow matters too.
+    """
 
     def __init__(
         self,
@@ -72,11 +75,12 @@ class Relevance:
                 self.counters[write.variable] = most
 
     def _is_exact(self, variable: Variable) -> bool:
-        """Whether the search holds the variable, and no action that writes it is set aside."""
+        """Return True if the variable is kept, and so is every action that writes it."""
         writers = (action.name for action, _ in self._writers[variable])
         return variable in self.variables and self._chosen.issuperset(writers)
 
     def _follow(self, need: _Need) -> None:
+        """Choose the actions that can meet a need."""
         writers = self._writers[need if isinstance(need, Variable) else need.variable]
         if isinstance(need, Variable):
             for action, write in writers:
@@ -94,6 +98,7 @@ class Relevance:
                     self._choose(action)
 
     def _choose(self, action: AnalysedAction) -> None:
+        """Keep an action, and add what it depends on to the needs."""
         if action.name in self._chosen:
             return
         self._chosen.add(action.name)
@@ -124,7 +129,7 @@ class Relevance:
 
 
 def _direction(test: Test, writes: list[AnalysedEffect]) -> _Direction | None:
-    """The way in which the test's variable is never worse, if its effects keep that order."""
+    """Return the direction in which the test's variable is never worse, if there is one."""
     variable, (low, high) = test.variable, test.spans[0]
     keeps_order = all(write.constant is not None or write.step is not None for write in writes)
     if not keeps_order or len(test.spans) > 1 or variable.fact.type.optional:

@@ -1,9 +1,9 @@
-"""A task's numeric conditions as resources that its actions produce and consume.
+"""Models a task's numeric conditions as resources that its actions produce and consume.
 
 A resource is a weighted sum of variables that some condition wants to be high enough. An upper
-bound has its sign turned, so `Load <= 5` asks for at least -5 of the resource `-Load`, and
-`Logs + Stones < 5` for at least -4 of `-Logs - Stones`. Weights and thresholds are whole numbers
-over raw values. The demand estimate and the counting bound both read this model.
+bound is negated, so `Load <= 5` asks for at least -5 of the resource `-Load`, and `Logs + Stones <
+5` for at least -4 of `-Logs - Stones`. Weights and thresholds are integers over raw values. The
+demand heuristic and the counting bound both read this model.
 """
 
 import math
@@ -97,13 +97,13 @@ class Resources:
         for rule, action in enumerate(actions):
             for write in action.writes:
                 self._writers[write.variable].append((rule, write))
-        meanings = relaxation.atom_formulas()
+        formulas = relaxation.atom_formulas()
         self.achievers = relaxation.rules_by_effect()
         """By atom, the rules that add it."""
         found = {
             atom: inequality
             for atom in self._atoms_from_goal(relaxation.goal)
-            if (inequality := self._inequality(meanings[atom]))
+            if (inequality := self._inequality(formulas[atom]))
         }
         in_order = dict.fromkeys(weights for weights, _, _ in found.values())
         self.weights = sorted(in_order, key=lambda weights: self._count_producers(weights) > 1)
@@ -123,11 +123,12 @@ class Resources:
                 self.flows[flow.rule].append(flow)
         self.input_costs = self._price_inputs()
         """By rule, a rough cost of producing what one use consumes."""
-        self.single_use = [self._is_single_use(rule, meanings) for rule in range(len(self._rules))]
-        contexts = [self._context(rule.needs, meanings) for rule in self._rules]
-        numbers = {atoms: number for number, atoms in enumerate(dict.fromkeys(contexts))}
-        self.contexts = [
-            EnumCombination(numbers[atoms], atoms, self._switch_cost(atoms)) for atoms in contexts
+        self.single_use = [self._is_single_use(rule, formulas) for rule in range(len(self._rules))]
+        combinations = [self._combination_atoms(rule.needs, formulas) for rule in self._rules]
+        numbers = {atoms: number for number, atoms in enumerate(dict.fromkeys(combinations))}
+        self.combinations = [
+            EnumCombination(numbers[atoms], atoms, self._switch_cost(atoms))
+            for atoms in combinations
         ]
         """By rule."""
         self.costs = [a.cost if a.cost and not has_callback(a.cost) else None for a in actions]
@@ -137,10 +138,11 @@ class Resources:
         dearest = max(rule.cost for rule in self._rules)
         self.penalty = float(_PENALTY_STEPS * dearest)
         """The cost that an estimate gives a shortage which nothing can meet."""
-        self.assigners = [self._assigner(meaning) for meaning in meanings]
+        self.assigners = [self._assigner(meaning) for meaning in formulas]
         """By atom of the form `x == y`, the rule with the effect `x = y`."""
 
     def _atoms_from_goal(self, goal: int) -> list[int]:
+        """Return the atoms that the goal depends on, nearest first."""
         atoms, seen = [goal], {goal}
         for atom in atoms:
             for rule in self.achievers[atom]:
@@ -150,7 +152,7 @@ class Resources:
         return atoms
 
     def _inequality(self, formula: Formula | None) -> tuple[Weights, int, bool] | None:
-        """The parts of a `Threshold`, if `formula` is one on a number that actions compute."""
+        """Return (weights, amount, exact) if `formula` is a threshold on a computed number."""
         weights: Weights
         match formula:
             case Test(variable, ((low, high),)) if variable.fact.type.numeric:
@@ -170,6 +172,7 @@ class Resources:
         return (weights, amount, exact) if any(w.constant is None for w in writes) else None
 
     def _scaled_inequality(self, term: Term) -> tuple[Weights, int] | None:
+        """Rewrite a linear comparison as `weights · variables >= amount`, in integers."""
         negated = isinstance(term, Op) and term.operator == "not"
         comparison = term.args[0] if isinstance(term, Op) and negated else term
         if not isinstance(comparison, Op) or comparison.operator not in ORDERINGS:
@@ -192,6 +195,7 @@ class Resources:
         return weights, math.floor(edge) + 1 if strict else math.ceil(edge)
 
     def _linear(self, term: Term) -> _Linear | None:
+        """Return the coefficients of a term; None if it is not linear."""
         match term:
             case Const(int() | float() as value) if math.isfinite(value):
                 return {None: Fraction(str(value + 0))}
@@ -232,6 +236,7 @@ class Resources:
         return (each for each in self.thresholds.values() if each.resource == resource)
 
     def _flow(self, rule: int, resource: int, writes: list[tuple[AnalysedEffect, int]]) -> Flow:
+        """Describe what one action's effects do to one resource."""
         action = self._actions[rule]
         required = filter(None, map(self.thresholds.get, self._rules[rule].needs))
         guard = max((each for each in required if each.resource == resource), default=None)
@@ -262,7 +267,7 @@ class Resources:
     def _transfer(
         self, action: AnalysedAction, write: AnalysedEffect, weight: int
     ) -> tuple[int, float] | None:
-        """The `source` and `rate` of a flow, if `write` adds a variable that the action resets."""
+        """Return a flow's `source` and `rate`, if `write` adds a variable that the action resets."""
         form = self._linear(write.result) or {}
         own = Fraction(1, _raw_scale(write.variable))
         others = [v for v in form if v is not None and v is not write.variable]
@@ -274,16 +279,17 @@ class Resources:
         return (source, float(rate)) if source is not None and emptied and rate > 0 else None
 
     def _price_inputs(self) -> list[float]:
+        """Estimate, for each rule, the cost of producing what one use of it consumes."""
         inputs: list[list[tuple[int, float]]] = []
         for flows in self.flows:
             # Eating uses hunger up, but nobody pays to become hungry.
-            made = {_negated(self.weights[flow.resource]) for flow in flows if flow.may_produce}
+            produced = {_negated(self.weights[flow.resource]) for flow in flows if flow.may_produce}
             used = (flow for flow in flows if flow.needed is not None and flow.change < 0)
             inputs.append(
                 [
                     (f.resource, float(-f.change))
                     for f in used
-                    if self.weights[f.resource] not in made
+                    if self.weights[f.resource] not in produced
                 ]
             )
         costs = [0.0] * len(self._rules)
@@ -302,24 +308,27 @@ class Resources:
             costs = [math.fsum(prices[r] * amount for r, amount in used) for used in inputs]
         return costs
 
-    def _is_single_use(self, rule: int, meanings: list[Formula | None]) -> bool:
-        """Whether the rule's action makes false a condition of its own that nothing restores."""
+    def _is_single_use(self, rule: int, formulas: list[Formula | None]) -> bool:
+        """Return True if the action falsifies one of its own preconditions, and none restores it."""
         writes = self._actions[rule].writes if rule < len(self._actions) else ()
         constants = {write.variable: write.constant for write in writes}
         return any(
-            isinstance(test := meanings[atom], Test)
+            isinstance(test := formulas[atom], Test)
             and not self.achievers[atom]
             and (code := constants.get(test.variable)) is not None
             and not any(low <= code <= high for low, high in test.spans)
             for atom in self._rules[rule].needs
         )
 
-    def _context(self, needs: tuple[int, ...], meanings: list[Formula | None]) -> tuple[int, ...]:
+    def _combination_atoms(
+        self, needs: tuple[int, ...], formulas: list[Formula | None]
+    ) -> tuple[int, ...]:
+        """Return the atoms of the rule's `EnumCombination`."""
         atoms = tuple(
             atom
             for atom in needs
-            if isinstance(test := meanings[atom], Test)
-            and test.variable.words
+            if isinstance(test := formulas[atom], Test)
+            and test.variable.value_names
             and test.spans[0][0] == test.spans[-1][1]
             and self.achievers[atom]
         )
@@ -330,14 +339,18 @@ class Resources:
         return max(costs, default=0)
 
     def _travel_costs(self) -> Iterator[tuple[int, int]]:
-        """Travel is a cost that reads a fact which its action assigns, or one of several roads."""
+        """Yield (rule, least cost of arriving) for each action that moves the agent.
+
+        Such an action has a cost that reads a fact which it assigns, or is one of several roads to
+        the same value of an enum.
+        """
         for rule, action in enumerate(self._actions):
             assigned = {write.variable for write in action.writes if write.change is None}
             if action.cost and assigned.intersection(self._analysis.inputs(action.cost)):
                 yield rule, action.least_cost
         for variable, writers in self._writers.items():
             roads: dict[int, list[int]] = defaultdict(list)
-            for rule, write in writers if variable.words else ():
+            for rule, write in writers if variable.value_names else ():
                 low, high = _codes_before(self._actions[rule], variable)
                 if write.constant is not None and low == high and not self._actions[rule].cost:
                     roads[write.constant].append(rule)
@@ -346,6 +359,7 @@ class Resources:
                 yield from ((rule, least) for rule in rules)
 
     def _assigner(self, formula: Formula | None) -> int:
+        """Return the rule with the effect `x = y`, if `formula` is `x == y`; otherwise `NONE`."""
         match formula:
             case Opaque(Op("==", (first, second))):
                 for ref, value in ((first, second), (second, first)):
@@ -386,7 +400,7 @@ def _has_no_float(term: Term) -> bool:
 
 
 def _assigned_change(flow: Flow, lowest: int) -> int:
-    """An assignment refills a resource, or uses it up if it leaves less than it required."""
+    """Return the change that an assignment usually makes: a refill, or a use of the stock."""
     level = flow.level or 0
     if flow.needed is not None and level < flow.needed:
         return level - flow.needed
@@ -394,14 +408,14 @@ def _assigned_change(flow: Flow, lowest: int) -> int:
 
 
 def _change_term(write: AnalysedEffect, weight: int) -> Term:
-    """What `write` adds to a resource in which its variable has `weight`, before any clamp."""
+    """Return a term for what `write` adds to a resource, before any clamp."""
     difference = Op("-", (write.result, write.variable.fact.ref), type=write.variable.fact.type)
     factor = Const(float(weight * _raw_scale(write.variable)), type=FLOAT)
     return Op("*", (difference, factor), type=FLOAT)
 
 
 def _codes_before(action: AnalysedAction, variable: Variable) -> tuple[int, int]:
-    """The least and the greatest code of `variable` with which `action` can run."""
+    """Return the least and the greatest code of `variable` with which `action` can run."""
     for part in conjuncts(action.formula):
         if isinstance(part, Test) and part.variable is variable:
             return part.spans[0][0], part.spans[-1][1]
@@ -418,7 +432,7 @@ def _may_clamp(action: AnalysedAction, write: AnalysedEffect) -> bool:
 
 
 def _greatest_change(action: AnalysedAction, write: AnalysedEffect, weight: int) -> int:
-    """An upper bound, never below 0, on what `write` adds to a resource."""
+    """Return an upper bound, never below 0, on what `write` adds to a resource."""
     if write.change is not None:
         return max(0, *(end * weight for end in write.change))
     if not write.codes:

@@ -1,4 +1,4 @@
-"""The compiled form of one goal: all of a search that does not depend on where it starts."""
+"""The compiled form of one goal: the part of a search that does not depend on its start state."""
 
 import copy
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from goap.model.domain import Domain
 
 
 class SetAside(NamedTuple):
-    """What cannot matter to a goal, and so takes no part in its search."""
+    """The facts and actions that cannot matter to a goal, and so take no part in its search."""
 
     facts: tuple[str, ...]
     actions: tuple[str, ...]
@@ -73,21 +73,21 @@ class Task:
         return _compile_task(domain, goal, keep_counters)
 
     def without(self, disabled: frozenset[str]) -> "Task":
-        """The same task, less the actions in `disabled` and those that only served them."""
-        whole = self.unmasked
+        """Return this task with the `disabled` actions, and those that only serve them, masked."""
+        unmasked = self.unmasked
         if not disabled:
-            return whole
-        task = copy.copy(whole)
+            return unmasked
+        task = copy.copy(unmasked)
         for name, member in vars(Task).items():
             if isinstance(member, cached_property):
                 vars(task).pop(name, None)
         task.disabled = disabled
-        if not disabled.isdisjoint(whole.names):
-            relevance = self._relevance([a for a in whole.actions if a.name not in disabled])
+        if not disabled.isdisjoint(unmasked.names):
+            relevance = self._relevance([a for a in unmasked.actions if a.name not in disabled])
             kept = {action.name for action in relevance.actions}
-            task.enabled = tuple(index for index, name in enumerate(whole.names) if name in kept)
-            task.variables = tuple(v for v in whole.variables if v in relevance.variables)
-            task.counters = relevance.counters | whole.counters
+            task.enabled = tuple(index for index, name in enumerate(unmasked.names) if name in kept)
+            task.variables = tuple(v for v in unmasked.variables if v in relevance.variables)
+            task.counters = relevance.counters | unmasked.counters
         return task
 
     def _relevance(self, actions: Sequence[AnalysedAction]) -> Relevance:
@@ -100,7 +100,7 @@ class Task:
 
     @cached_property
     def frozen_bits(self) -> int:
-        """The fields of a packed state that are not among `variables`."""
+        """A mask of the packed fields that a search leaves unchanged: those not in `variables`."""
         shifts = self.layout.shifts
         return sum(v.mask << shifts[v] for v in shifts.keys() - set(self.variables))
 
@@ -117,6 +117,7 @@ class Task:
 
     @cached_property
     def set_aside(self) -> SetAside:
+        """The facts and actions of the domain that this task leaves out."""
         names = [action.name for action in self.enabled_actions]
         terms = [
             *self.domain.goals[self.goal_name].wants,
@@ -131,23 +132,26 @@ class Task:
 
     @cached_property
     def has_arithmetic(self) -> bool:
-        """Whether it does more than test and set constants, which the relaxation covers."""
+        """Whether the task computes values, rather than only testing and setting constants."""
         return bool(self.relaxation.terms) or any(op.steps or op.results for op in self.operators)
 
     @cached_property
     def relaxed_actions(self) -> Relaxation:
+        """The delete relaxation of the actions, without a goal."""
         if self is self.unmasked:
             return Relaxation(self.analysis, self.actions, self.layout)
         return self.unmasked.relaxed_actions.without(self.masked)
 
     @cached_property
     def relaxation(self) -> Relaxation:
+        """The delete relaxation of the actions and the goal."""
         if self is self.unmasked:
             return self.relaxed_actions.with_goal(self.formula)
         return self.unmasked.relaxation.without(self.masked)
 
     @cached_property
     def resources(self) -> Resources:
+        """The task's numeric conditions, modelled as resources."""
         if self is self.unmasked:
             return Resources(self.analysis, self.actions, self.relaxation)
         return self.unmasked.resources
@@ -158,7 +162,7 @@ class Task:
         return frozenset(range(len(self.actions))).difference(self.enabled)
 
     def counters_have_room(self, row: Sequence[Value], steps: int) -> bool:
-        """Whether no plan of this many steps from `row` can overflow one of `counters`."""
+        """Return True if no plan of `steps` steps from `row` can overflow one of `counters`."""
         return all(
             variable.has_room(row[variable.index], most * steps)
             for variable, most in self.counters.items()

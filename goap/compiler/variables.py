@@ -1,8 +1,9 @@
-"""Facts as small unsigned integers, sets of those, and states packed from them.
+"""Encodes facts as small unsigned integers, and packs a state into one integer.
 
-Every value has a raw integer: a bool's 0 or 1, an int itself, a float's millionths, a word's
-position. Its code is `raw - base`, so codes keep the order of values and start at 0; in an
-optional fact, 0 is none and the values start at 1.
+Every value has a raw integer: a bool's 0 or 1, an int itself, a float's millionths, or the position
+of an enum value or a target's name. Its code is `raw - base`, so codes keep the order of values and
+start at 0. In an optional fact, code 0 is none and the values start at 1. A set of codes is a
+sorted tuple of spans.
 """
 
 from collections.abc import Iterable, Sequence
@@ -27,24 +28,28 @@ class Variable:
     base: int
     top: int
     """The greatest code."""
-    words: tuple[str, ...]
+    value_names: tuple[str, ...]
     """An enum's values; for a target, the names that the domain mentions."""
 
     @classmethod
     def of(
         cls, fact: FactSpec, index: int, at_start: bool, names: tuple[str, ...], spare: int
     ) -> "Variable":
-        """`spare` is how many names beyond `names` a start state can bring."""
-        words = names if fact.type.kind is Kind.TARGET else fact.type.values
+        """Create the variable of a fact.
+
+        `names` are the target names that the domain mentions, and `spare` is how many more a search
+        can meet.
+        """
+        value_names = names if fact.type.kind is Kind.TARGET else fact.type.values
         if fact.type.numeric:
             low = raw_number(fact, -fact.limit if fact.min is None else fact.min)
             high = raw_number(fact, fact.limit if fact.max is None else fact.max)
         elif fact.type.kind is Kind.BOOL:
             low, high = 0, 1
         else:
-            low, high = 0, len(words) - 1 + (spare if fact.type.kind is Kind.TARGET else 0)
+            low, high = 0, len(value_names) - 1 + (spare if fact.type.kind is Kind.TARGET else 0)
         base = low - fact.type.optional
-        return cls(fact, index, at_start, base, high - base, words)
+        return cls(fact, index, at_start, base, high - base, value_names)
 
     def __repr__(self) -> str:
         return f"start({self.fact.name})" if self.at_start else self.fact.name
@@ -56,10 +61,11 @@ class Variable:
 
     @property
     def mask(self) -> int:
+        """A mask as wide as the variable's field in a packed state."""
         return (1 << max(1, self.top.bit_length())) - 1
 
     def encode(self, value: Any, names: Sequence[str] = ()) -> int:
-        """`names` are a search's target names: `words`, then those that its start state adds."""
+        """Return the code of a value. `names` are the target names of the search."""
         if value is None:
             return 0
         if isinstance(value, str):
@@ -67,6 +73,7 @@ class Variable:
         return raw_number(self.fact, value) - self.base
 
     def decode(self, code: int, names: Sequence[str] = ()) -> Value:
+        """Return the value of a code. `names` are the target names of the search."""
         if code < self.lowest:
             return None
         raw = code + self.base
@@ -81,15 +88,16 @@ class Variable:
                 return self._vocabulary(names)[raw]
 
     def has_room(self, value: Any, change: int) -> bool:
-        """Whether a number can move `change` codes either way without overflowing."""
+        """Return True if `value` can move by `change` codes either way without overflowing."""
         limit = raw_number(self.fact, self.fact.limit)
         return value is None or abs(raw_number(self.fact, value)) + change <= limit
 
     def _vocabulary(self, names: Sequence[str]) -> Sequence[str]:
-        return names if names and self.fact.type.kind is Kind.TARGET else self.words
+        return names if names and self.fact.type.kind is Kind.TARGET else self.value_names
 
 
 def raw_number(fact: FactSpec, number: float) -> int:
+    """Return a number as an integer: itself for an int fact, and its millionths for a float."""
     return to_micro(number) if fact.type.kind is Kind.FLOAT else int(number)
 
 
@@ -118,15 +126,16 @@ class StateLayout:
         self._others = [variable for variable in self.shifts if variable not in flags]
 
     def names(self, state: State, start: State) -> list[str]:
-        """The target names of a search: the domain's, then those that its start brings."""
+        """Return a search's target names: those in the domain, then those in its start state."""
         if not self.targets:
             return []
         held = ((start if v.at_start else state).row[v.index] for v in self.targets)
         return list(
-            dict.fromkeys((*self.targets[0].words, *(n for n in held if isinstance(n, str))))
+            dict.fromkeys((*self.targets[0].value_names, *(n for n in held if isinstance(n, str))))
         )
 
     def pack(self, row: Sequence[Value], start_row: Sequence[Value], names: Sequence[str]) -> int:
+        """Return the packed state for a row of values. `start()` reads `start_row`."""
         packed = sum(bit for index, bit in self._flags if row[index])
         for variable in self._others:
             value = (start_row if variable.at_start else row)[variable.index]
@@ -134,7 +143,7 @@ class StateLayout:
         return packed
 
     def unpack(self, packed: int, rest: State, names: Sequence[str]) -> State:
-        """The state that `packed` stands for; facts that are set aside are as in `rest`."""
+        """Return the state that `packed` encodes. Facts with no field are copied from `rest`."""
         row = list(rest.row)
         for variable in self.shifts:
             if not variable.at_start:
@@ -143,6 +152,7 @@ class StateLayout:
         return State(rest.schema, tuple(row))
 
     def code(self, packed: int, variable: Variable) -> int:
+        """Return the code of one variable in a packed state."""
         return packed >> self.shifts[variable] & variable.mask
 
 
@@ -152,7 +162,7 @@ Spans: TypeAlias = tuple[Span, ...]
 
 
 def union(spans: Iterable[Span]) -> Spans:
-    """The union of spans in any order; empty ones are dropped."""
+    """Return the union of spans, sorted and merged. Empty spans are dropped."""
     result: list[Span] = []
     for low, high in sorted(span for span in spans if span[0] <= span[1]):
         if result and low <= result[-1][1] + 1:
@@ -167,7 +177,7 @@ def intersection(first: Spans, second: Spans) -> Spans:
 
 
 def complement(spans: Spans, top: int) -> Spans:
-    """The integers from 0 to `top` that are not in `spans`."""
+    """Return the integers from 0 to `top` that are not in `spans`."""
     lows = (0, *(high + 1 for _, high in spans))
     highs = (*(low - 1 for low, _ in spans), top)
     return union(zip(lows, highs, strict=True))
@@ -178,6 +188,7 @@ def contains(spans: Spans, number: int) -> bool:
 
 
 def declared_interval(fact: FactSpec) -> Interval:
+    """Return the interval of all values that a fact can hold."""
     if not fact.type.numeric:
         return full_interval(fact.type)._replace(undefined=False)
     low = -fact.limit if fact.min is None else fact.min
@@ -185,15 +196,15 @@ def declared_interval(fact: FactSpec) -> Interval:
 
 
 def stored_interval(result: Interval, fact: FactSpec) -> Interval:
-    """`result` as an effect leaves it in `fact`."""
+    """Return the values that `fact` can hold after an effect stores `result` in it."""
     undefined = result.undefined or (result.none and not fact.type.optional)
-    whole = declared_interval(fact)
+    declared = declared_interval(fact)
     low, high = result.low, result.high
     if fact.type.numeric and not result.empty:
-        undefined |= (low < whole.low and fact.min is None) or (
-            high > whole.high and fact.max is None
+        undefined |= (low < declared.low and fact.min is None) or (
+            high > declared.high and fact.max is None
         )
-        low, high = (min(max(end, whole.low), whole.high) for end in (low, high))
+        low, high = (min(max(end, declared.low), declared.high) for end in (low, high))
         if fact.type.kind is Kind.FLOAT:
             low, high = to_micro(low) / MICRO, to_micro(high) / MICRO
     return Interval(low, high, result.none and fact.type.optional, undefined)

@@ -65,7 +65,7 @@ class _ShoppingList:
                 condition = formula_to_expr(self._meanings[item.atom])
                 yield ShoppingListLine(self._list.costs[item.rule] / MICRO, uses, condition)
             else:
-                atoms = self._task.resources.contexts[item.rule].atoms
+                atoms = self._task.resources.combinations[item.rule].atoms
                 condition = formula_to_expr(all_of(self._meanings[atom] for atom in atoms))
                 yield ShoppingListLine(item.switch_cost / MICRO, uses, condition, is_switch=True)
 

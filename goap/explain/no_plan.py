@@ -125,7 +125,7 @@ def _other_values(variable: Variable, edges: set[int], current: Value) -> list[V
     fact = variable.fact
     nones: list[Value] = [None] if fact.type.optional else []
     if not fact.type.numeric:
-        values = [*((False, True) if fact.type.kind is Kind.BOOL else variable.words), *nones]
+        values = [*((False, True) if fact.type.kind is Kind.BOOL else variable.value_names), *nones]
         return [value for value in values if value != current]
     inner = (
         code

@@ -1,1 +1,1 @@
-"""A domain compiled for one goal, the A* kernels, heuristics, the trace, and choosing a goal."""
+"""Searches for plans, and chooses among goals."""

@@ -1,4 +1,4 @@
-"""The answers of users' callables during one search: each asked once, and kept for its record."""
+"""Calls users' callables during a search, and answers for them when a search is repeated."""
 
 from typing import Final, TypeAlias
 
@@ -13,7 +13,10 @@ CallKey: TypeAlias = tuple[str, tuple[Value, ...]]
 
 
 class CallbackCache:
-    """What a kernel cannot know from its task: callables' answers, and targets' names."""
+    """The answers of callables during one search. Each question is asked once.
+
+    It also holds the search's target names, since a callable may give a new one.
+    """
 
     __slots__ = ("_context", "_state", "_task", "answers", "names")
 
@@ -26,15 +29,16 @@ class CallbackCache:
         """The names of targets, by position: the domain's, the start's, then callables'."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
-        question = call_key(callback, state)
-        if question not in self.answers:
+        key = call_key(callback, state)
+        if key not in self.answers:
             try:
-                self.answers[question] = state.call(callback, self._context)
+                self.answers[key] = state.call(callback, self._context)
             except CallbackError as error:
                 raise CallbackError(f"{self._user_of(callback)}: {error}") from error.__cause__
-        return self.answers[question]
+        return self.answers[key]
 
     def ask(self, callback: Callback, packed: int) -> Value:
+        """Return a callable's answer in a packed state."""
         answer = self(callback, self._task.layout.unpack(packed, self._state, self.names))
         if (
             callback.type.kind is Kind.TARGET
@@ -45,6 +49,7 @@ class CallbackCache:
         return answer
 
     def _user_of(self, callback: Callback) -> str:
+        """Name the action or the goal that uses a callable, for an error message."""
         for action in self._task.domain.actions.values():
             terms = (*action.requires, action.cost, *(effect.value for effect in action.effects))
             if any(callback in leaves(term) for term in terms):
@@ -53,20 +58,24 @@ class CallbackCache:
 
 
 class RecordedAnswers:
-    """Answers from a record. One that it lacks is its stand-in, or as heuristics assume it."""
+    """Answers callables from a search record, where there is no game to ask.
+
+    A missing answer is the callable's stand-in. With no stand-in, a condition is assumed to be true
+    and a number to be 0.
+    """
 
     _ASSUMED: Final[dict[Kind, Value]] = {Kind.BOOL: True, Kind.FLOAT: 0.0}
 
     def __init__(self, answers: dict[CallKey, Value], *, asking: bool = False) -> None:
-        """With `asking`, a callable that is at hand is asked what the record lacks."""
+        """With `asking`, a callable that has a function is called for a missing answer."""
         self._answers, self._asking = answers, asking
         self.assumed: set[str] = set()
         """The callables that were asked something which the record does not hold."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
-        question = call_key(callback, state)
-        if question in self._answers:
-            return self._answers[question]
+        key = call_key(callback, state)
+        if key in self._answers:
+            return self._answers[key]
         if self._asking and (callback.function or callback.stand_in):
             return state.call(callback, NO_CONTEXT)
         self.assumed.add(callback.name)
@@ -78,4 +87,5 @@ class RecordedAnswers:
 
 
 def call_key(callback: Callback, state: State) -> CallKey:
+    """Return the key under which a callable's answer in `state` is stored."""
     return callback.name, tuple(state[name] for name in callback.reads or ())

@@ -1,4 +1,4 @@
-"""The table of a choice among goals: who won, and why each of the others lost."""
+"""The result of a choice among goals: which goal won, and why each of the others lost."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +9,8 @@ from goap.search.result import Plan, Status
 
 
 class Verdict(StrEnum):
+    """The outcome for one goal in a decision."""
+
     CHOSEN = "chosen"
     IRRELEVANT = "irrelevant"
     SATISFIED = "satisfied"
@@ -23,6 +25,8 @@ _CLOSED: Final = (Verdict.IRRELEVANT, Verdict.SATISFIED)
 
 
 class GoalRow(NamedTuple):
+    """One goal's line in a decision: its verdict, priority, plan and score."""
+
     goal: str
     verdict: Verdict
     priority: float | None = None
@@ -38,12 +42,14 @@ class GoalRow(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        """Whether the goal was in the running: relevant and unmet."""
+        """Whether the goal was a contender: relevant and not yet met."""
         return self.verdict not in _CLOSED
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """A choice among goals, with a row for each goal."""
+
     selection: SelectionRule
     rows: tuple[GoalRow, ...]
     """One for each goal or variant, in the order of declaration; last, those with no candidate."""
@@ -57,7 +63,7 @@ class Decision:
 
     @property
     def plan(self) -> Plan:
-        """The winner's plan; or the failed search of the most urgent goal; or `no_goal`."""
+        """The chosen goal's plan; else the failed search of the most urgent goal, or `no_goal`."""
         if (row := self.chosen) is None:
             tried = (row for row in self.rows if row.plan is not None)
             row = max(tried, key=lambda row: row.priority or 0, default=None)
@@ -77,7 +83,7 @@ class Decision:
         ]
 
     def could_win(self, row: GoalRow) -> bool:
-        """Whether a goal that lost would win with a plan that costs only its lower bound."""
+        """Return True if a losing goal would win with a plan that costs only its lower bound."""
         chosen, plan = self.chosen, row.plan
         if chosen is None or chosen.score is None or row.score is None or row is chosen:
             return False

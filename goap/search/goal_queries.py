@@ -1,4 +1,4 @@
-"""Each goal as a choice among goals sees it: its filter, its planner and its cache key."""
+"""Prepares each goal for goal selection: its filter, its planner and its cache key."""
 
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -24,14 +24,14 @@ _UTILITY, _PRIORITY = SelectionRule.UTILITY, SelectionRule.PRIORITY
 
 
 class GoalOverride(NamedTuple):
-    """One agent's own view of a goal. None leaves a number as the domain has it."""
+    """One agent's own priority or weight for a goal. None keeps the domain's number."""
 
     priority: float | None = None
     weight: float | None = None
 
 
 class GoalFilter:
-    """Gives a goal's row before any search. Rows are cached by the facts that the goal reads."""
+    """Decides whether a goal is worth a search. Results are cached by the facts that it reads."""
 
     def __init__(self, goal: Goal, schema: Schema, selection: SelectionRule) -> None:
         self.goal = goal
@@ -53,11 +53,14 @@ class GoalFilter:
         bias: float,
         override: GoalOverride | None,
     ) -> GoalRow:
-        """A goal that is in the running starts out as pruned, with the best score it could have."""
+        """Return the goal's row before any search.
+
+        A relevant, unmet goal starts as `PRUNED`, with the best score that it could have.
+        """
         key = (self._inputs(state.row), running, bias, override)
         row = self._rows.get(key)
         if row is None:
-            row = self._judge(state, context, running, bias, override)
+            row = self._evaluate(state, context, running, bias, override)
             if len(self._rows) >= _MOST_ROWS_KEPT:
                 self._rows = {}
             if self.is_cacheable:
@@ -67,6 +70,7 @@ class GoalFilter:
     def score(
         self, priority: float, bias: float, cost: float, override: GoalOverride | None
     ) -> float:
+        """Return the goal's score, by the selection rule, if its plan costs `cost`."""
         if self._selection is _UTILITY:
             score = priority + bias - cost
         elif self._selection is _PRIORITY:
@@ -75,7 +79,7 @@ class GoalFilter:
             score = cost * ((override and override.weight) or self.goal.weight) - bias
         return round(score, 6) if score % 1 else score  # Rounding takes longer than all the rest.
 
-    def _judge(
+    def _evaluate(
         self,
         state: State,
         context: Context,
@@ -88,7 +92,9 @@ class GoalFilter:
             return GoalRow(goal.name, Verdict.IRRELEVANT, detail=describe_unmet(failed, state))
         try:
             given = override and override.priority
-            priority = _rounded(state.evaluate(goal.priority, context) if given is None else given)
+            priority = _round_priority(
+                state.evaluate(goal.priority, context) if given is None else given
+            )
         except UndefinedError as error:
             return GoalRow(
                 goal.name, Verdict.IRRELEVANT, detail=f"its priority has no value: {error}"
@@ -100,12 +106,12 @@ class GoalFilter:
 
 
 def column_getter(indices: Iterable[int]) -> Callable[[Sequence[Value]], Hashable]:
-    """A function that picks these values out of a row, to use them as a key."""
+    """Return a function that picks these columns out of a row, for use as a key."""
     return itemgetter(*wanted) if (wanted := tuple(indices)) else len
 
 
 def describe_unmet(condition: Term, state: State) -> str:
-    """A failed condition with the values that failed it: `needs Energy < 45, is 75`."""
+    """Describe a failed condition with the values that it read: `needs Energy < 45, is 75`."""
     names, source = reads(condition), to_source(condition)
     if len(names) == 1 and source.replace("`", "") not in (names[0], f"not {names[0]}"):
         return f"needs {source}, is {format_value(state[names[0]])}"
@@ -115,7 +121,7 @@ def describe_unmet(condition: Term, state: State) -> str:
     return f"needs {source}{values}"
 
 
-def _rounded(priority: float | None) -> float:
+def _round_priority(priority: float | None) -> float:
     if priority is None:
         raise UndefinedError("it is none")
     return to_micro(priority) / MICRO
@@ -162,30 +168,31 @@ class GoalQuery:
         return weakref.ref(self.planner)
 
     @cached_property
-    def _matter(self) -> tuple[Callable[[Sequence[Value]], Hashable], ...]:
+    def _key_getters(self) -> tuple[Callable[[Sequence[Value]], Hashable], ...]:
+        """Getters of the columns that matter: now, at the goal's start, and for `retry_key`."""
         variables = self.planner.task.variables
         now = [variable for variable in variables if not variable.at_start]
-        firm = (v for v in now if v.index < self._declared_facts or not v.fact.type.numeric)
+        stable = (v for v in now if v.index < self._declared_facts or not v.fact.type.numeric)
         return (
             column_getter(variable.index for variable in now),
             column_getter(variable.index for variable in variables if variable.at_start),
-            column_getter(variable.index for variable in firm),
+            column_getter(variable.index for variable in stable),
         )
 
     def cache_key(self, state: State, start: State | None) -> CacheKey:
-        """Equal for two searches that are identical in all that can matter to the goal."""
-        now, began, _ = self._matter
+        """Return a key that is equal for two searches which agree in all that matters."""
+        now, at_start, _ = self._key_getters
         task, row = self.planner.task, state.row
-        roomy = not task.counters or task.counters_have_room(row, self.planner.longest_plan)
-        return self._planner_key, now(row), began(row if start is None else start.row), roomy
+        has_room = not task.counters or task.counters_have_room(row, self.planner.longest_plan)
+        return self._planner_key, now(row), at_start(row if start is None else start.row), has_room
 
     def retry_key(self, state: State) -> Hashable:
-        """Likewise, but blind to the numbers of live targets, which drift all the time."""
-        return self.planner, self._matter[2](state.row)
+        """Return a key like `cache_key`, but ignore live targets' numbers, which keep drifting."""
+        return self.planner, self._key_getters[2](state.row)
 
 
 class GoalTable(NamedTuple):
-    """The table of goals before any search."""
+    """The rows of all goals before any search, and the order in which to search them."""
 
     rows: tuple[GoalRow, ...]
     open: tuple[tuple[tuple[float, int], GoalQuery], ...]
@@ -194,22 +201,22 @@ class GoalTable(NamedTuple):
 
 
 class GoalQueries(list[GoalQuery]):
-    """A query for each goal, with their screenings by the facts that the goals read."""
+    """A query for each goal, and a cache of `GoalTable`s by the facts that the goals read."""
 
     def __init__(self, queries: Iterable[GoalQuery]) -> None:
         super().__init__(queries)
         self.is_cacheable = all(query.filter.is_cacheable for query in self)
         """The goals read nothing but the present state."""
         self._inputs = column_getter({column for query in self for column in query.filter.columns})
-        self._screenings: dict[Hashable, GoalTable] = {}
+        self._tables: dict[Hashable, GoalTable] = {}
 
     def find(self, state: State, running: str | None) -> GoalTable | None:
-        return self._screenings.get((self._inputs(state.row), running))
+        return self._tables.get((self._inputs(state.row), running))
 
-    def keep(self, state: State, running: str | None, screening: GoalTable) -> None:
-        if len(self._screenings) >= _MOST_ROWS_KEPT:
-            self._screenings = {}
-        self._screenings[self._inputs(state.row), running] = screening
+    def keep(self, state: State, running: str | None, table: GoalTable) -> None:
+        if len(self._tables) >= _MOST_ROWS_KEPT:
+            self._tables = {}
+        self._tables[self._inputs(state.row), running] = table
 
 
 def goal_queries(
@@ -219,7 +226,7 @@ def goal_queries(
     mode: str | None,
     capped: frozenset[TargetParameter],
 ) -> GoalQueries:
-    """A query for each goal of `ground`, which is `domain` without its targets."""
+    """Return a query for each goal of `ground`, which is `domain` with its targets grounded."""
     return _query_cache(domain).get_or_create(
         (ground.schema, options, mode, capped),
         lambda: GoalQueries(

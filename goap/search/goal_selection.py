@@ -90,27 +90,27 @@ class GoalSelection:
         self.searched = self.cache_hits = self.failed = 0
         """How many goals have been searched, answered from the cache, and left with no plan."""
         if domain.has_targets and overrides.scene is None and searches_as_agent(domain, options):
-            overrides = overrides._replace(scene=_agent_scene(domain, options.disabled))
+            overrides = overrides._replace(scene=_agent_candidates(domain, options.disabled))
         self._options, self._overrides = options, overrides
         self._goal, self._asked = goal, [] if goal is None else goal_variants(domain, goal)
-        self._seating: TargetSlots | None = None
+        self._slots: TargetSlots | None = None
         if overrides.scene is None:
             self._ground = ground_listed(domain) if domain.has_targets else domain
         else:
-            self._seating = TargetSlots.for_candidates(domain, overrides.scene)
-            self._ground = self._seating.domain
-            state, seats = self._seating.fill(state, overrides.scene)
-            began = context.start and State(
+            self._slots = TargetSlots.for_candidates(domain, overrides.scene)
+            self._ground = self._slots.domain
+            state, slot_targets = self._slots.fill(state, overrides.scene)
+            start = context.start and State(
                 state.schema, context.start.row + state.row[len(context.start.row) :]
             )
-            context = Context(context.owner, began, slot_targets=seats)
+            context = Context(context.owner, start, slot_targets=slot_targets)
         self._state, self._running = state, running
         self._context = context
         self._records: dict[str, SearchRecord] = {}
         """Those that are in the cache. A search that asked a callable never is."""
         self._small: list[tuple[str, GoalQuery, Plan]] = []
         """The searches that ended without a `Search` being made."""
-        self._screening = self._screen(goals, bias)
+        self._table = self._goal_table(goals, bias)
         self._work = self._select(exhaustive)
         self._current: Search | None = None
         self._spent = self._until = 0
@@ -121,20 +121,20 @@ class GoalSelection:
 
     @property
     def plan(self) -> Plan:
-        """For `goal`, or the cheapest of its variants; without one, the decision's."""
+        """The plan for `goal` or its cheapest variant; with no `goal`, the decision's plan."""
         decision = self.run()
         if self._goal is None:
             return decision.plan
-        plans = [self._labelled(self.searches[name].run()) for name in self._asked]
+        plans = [self._name_targets(self.searches[name].run()) for name in self._asked]
         return cheapest_plan(self.domain, self._goal, plans)
 
     @property
     def inconclusive(self) -> list[str]:
-        """The goals whose search has ended, and could give a better answer with a higher limit."""
+        """The goals whose search has ended, but could do better with a higher limit."""
         return [name for name, search in self.searches.items() if not _is_conclusive(search)]
 
     def advance(self, expansions: int) -> Decision | None:
-        """Expand at most this many more nodes in all. Gives the decision once it is made."""
+        """Expand at most this many more nodes. Return the decision once it is made."""
         self._until = until = (self.expanded if self._current else self._spent) + expansions
         while self.result is None:
             if search := self._current:
@@ -147,28 +147,32 @@ class GoalSelection:
         return self.result
 
     def run(self) -> Decision:
+        """Finish the selection, and return the decision."""
         while (decision := self.advance(2**62)) is None:
             pass
         return decision
 
     def records(self) -> dict[str, SearchRecord]:
-        """By goal, once the decision is made. A cache hit repeats the original, from this state."""
+        """Return the record of each goal's search, once the decision is made.
+
+        For a cache hit, this is the original record with this selection's state.
+        """
         rest = {n: SearchRecord.of(s) for n, s in self.searches.items() if n not in self._records}
-        records, seating = self._records | rest, self._seating
+        records, slots = self._records | rest, self._slots
         for name in self._records.keys() - self.searches.keys():
             start = self._context_of(name).start
             records[name] = replace(records[name], state=self._state, start=start)
         for name, query, plan in self._small:
             records[name] = self._record(name, query, query.planner.plain_options, plan)
         return (
-            {n: record.with_target_names(seating) for n, record in records.items()}
-            if seating
+            {n: record.with_target_names(slots) for n, record in records.items()}
+            if slots
             else records
         )
 
     def retry_keys(self) -> tuple[Hashable, ...]:
-        """One item for each open goal. While they stay the same, so does having no plan."""
-        in_order = sorted(self._screening.open, key=lambda each: each[0][1])
+        """Return a key for each open goal. A failed selection fails again until one changes."""
+        in_order = sorted(self._table.open, key=lambda each: each[0][1])
         return tuple(query.retry_key(self._state) for _, query in in_order)
 
     def _queries(self, mode: str | None) -> GoalQueries:
@@ -176,35 +180,37 @@ class GoalSelection:
         capped = capped_parameters(self.domain) if scene is None else scene.capped
         return goal_queries(self.domain, self._ground, self._options, mode, capped)
 
-    def _labelled(self, plan: Plan) -> Plan:
-        """The plan with its variants named for their targets."""
-        if self._seating is None:
+    def _name_targets(self, plan: Plan) -> Plan:
+        """Return the plan with its variants named for their targets."""
+        if self._slots is None:
             return plan
-        label, state = self._seating.label, self._state
+        label, state = self._slots.label, self._state
         steps = tuple([label(step, state) for step in plan.steps])
         return plan._replace(goal=label(plan.goal or "", state), steps=steps)
 
     def _context_of(self, goal: str) -> Context:
-        """Only the running goal has a `start`."""
+        """Return the context for a goal's expressions. Only the running goal has a `start`."""
         context = self._context
         if goal == self._running or context.start is None:
             return context
         return Context(context.owner, None, context.answers, slot_targets=context.slot_targets)
 
-    def _screen(self, goals: Iterable[str] | None, bias: Mapping[str, float] | None) -> GoalTable:
-        """The table before any search. Unless an agent has its own say, it follows from facts."""
+    def _goal_table(
+        self, goals: Iterable[str] | None, bias: Mapping[str, float] | None
+    ) -> GoalTable:
+        """Return the goals' rows before any search, from the cache if only facts decide them."""
         domain, overrides = self.domain, self._overrides
         mode = overrides.mode or (domain.initial_mode if domain.modes else None)
         queries = self._queries(mode)
         own = goals is not None or bias or overrides.excused or overrides.emphasis
-        reusable = queries.is_cacheable and not own and self._seating is None
+        reusable = queries.is_cacheable and not own and self._slots is None
         if reusable and (known := queries.find(self._state, self._running)):
             return known
         wanted = None if goals is None else {domain.goal(goal).name for goal in goals}
-        screening = self._filter_goals(queries, mode, wanted, bias or {})
+        table = self._filter_goals(queries, mode, wanted, bias or {})
         if reusable:
-            queries.keep(self._state, self._running, screening)
-        return screening
+            queries.keep(self._state, self._running, table)
+        return table
 
     def _filter_goals(
         self,
@@ -213,7 +219,7 @@ class GoalSelection:
         wanted: set[str] | None,
         bias: Mapping[str, float],
     ) -> GoalTable:
-        state, seating, contexts = self._state, self._seating, (self._context_of(""), self._context)
+        state, slots, contexts = self._state, self._slots, (self._context_of(""), self._context)
         excused, emphasis = self._overrides.excused, self._overrides.emphasis
         sign = 1 if self.domain.selection is _WEIGHTED else -1
         rows: list[GoalRow] = []
@@ -222,19 +228,19 @@ class GoalSelection:
             name, declared = query.name, query.declared
             if wanted is not None and declared not in wanted:
                 continue
-            if seating is not None and name != declared:
-                if not state.row[seating.presence[name]]:
+            if slots is not None and name != declared:
+                if not state.row[slots.presence[name]]:
                     continue
-                name = seating.label(name, state)
+                name = slots.label(name, state)
             if not query.in_mode:
                 row = GoalRow(name, Verdict.IRRELEVANT, detail=f"not a goal of the mode {mode}")
             elif excused and declared in excused:
                 row = GoalRow(name, Verdict.IRRELEVANT, detail=excused[declared])
             else:
                 running = name == self._running
-                leaning = bias.get(name, bias.get(declared, 0.0)) if bias else 0.0
+                goal_bias = bias.get(name, bias.get(declared, 0.0)) if bias else 0.0
                 own = emphasis.get(declared) if emphasis else None
-                row = query.filter.row(state, contexts[running], running, leaning, own)
+                row = query.filter.row(state, contexts[running], running, goal_bias, own)
                 if row.verdict is _PRUNED:
                     ranked.append(((sign * (row.score or 0), len(rows)), query))
             rows.append(row if name is query.name else row._replace(goal=name))
@@ -251,11 +257,11 @@ class GoalSelection:
         ]
 
     def _select(self, exhaustive: bool) -> Generator[Search, None, None]:
-        """Sets `result`. Yields each search that takes time, and goes on once that has ended."""
-        rows, selection = list(self._screening.rows), self.domain.selection
+        """Search the open goals and set `result`. Yield each search that must be advanced."""
+        rows, selection = list(self._table.rows), self.domain.selection
         sign = 1 if selection is _WEIGHTED else -1
         leader: tuple[float, int] | None = None
-        for rank, query in self._screening.open:
+        for rank, query in self._table.open:
             if leader is not None and rank > leader and not exhaustive:
                 break
             at = rank[1]
@@ -264,7 +270,7 @@ class GoalSelection:
             if isinstance(plan, Search):
                 yield plan
                 plan = self._finish(name, query, plan)
-            row = rows[at] = self._weighed(rows[at], query, plan, cached=self.cache_hits > hits)
+            row = rows[at] = self._score_row(rows[at], query, plan, cached=self.cache_hits > hits)
             if row.score is not None and (leader is None or (sign * row.score, at) < leader):
                 leader = sign * row.score, at
         if leader is not None:
@@ -277,18 +283,21 @@ class GoalSelection:
         self.result = Decision(selection, tuple(rows))
 
     def _search_for(self, goal: str) -> Search:
-        """Unless the domain is `given` a mode, the search is in the first that has the goal."""
-        domain, state, seating = self.domain, self._state, self._seating
+        """Create the search for a goal that was asked for by name.
+
+        Unless the domain is `given` a mode, the search is in the first mode that has the goal.
+        """
+        domain, state, slots = self.domain, self._state, self._slots
         declared = domain.goal(goal).name
-        having = (mode for mode in domain.modes if declared not in domain.excluded_by_mode(mode)[1])
-        queries = self._queries(domain.mode or next(having, None))
+        modes = (mode for mode in domain.modes if declared not in domain.excluded_by_mode(mode)[1])
+        queries = self._queries(domain.mode or next(modes, None))
         query = next(
-            q for q in queries if goal == (seating.label(q.name, state) if seating else q.name)
+            q for q in queries if goal == (slots.label(q.name, state) if slots else q.name)
         )
         return Search(self._ground, state, query.name, query.options, self._context_of(goal))
 
     def _plan_or_search(self, name: str, query: GoalQuery) -> Plan | Search:
-        """A goal's plan, from the cache or from a small search; otherwise its search, begun."""
+        """Return a goal's plan if it is cached or found at once; otherwise its unfinished search."""
         state, overrides = self._state, self._overrides
         start = self._context.start if query.reads_start and name == self._running else None
         cache = overrides.cache
@@ -324,11 +333,11 @@ class GoalSelection:
     def _keep(self, cache: PlanCache, query: GoalQuery, record: SearchRecord) -> None:
         cache.add(query.cache_key(self._state, cast(State | None, record.start)), record)
 
-    def _weighed(self, row: GoalRow, query: GoalQuery, plan: Plan, *, cached: bool) -> GoalRow:
-        """A goal's row, now that its search has given `plan`."""
+    def _score_row(self, row: GoalRow, query: GoalQuery, plan: Plan, *, cached: bool) -> GoalRow:
+        """Return a goal's row, scored by the plan that its search gave."""
         name, priority, bias = row.goal, row.priority, row.bias
-        if self._seating is not None:
-            plan = self._labelled(plan)
+        if self._slots is not None:
+            plan = self._name_targets(plan)
         if plan.cost is None:
             self.failed += 1
             state = self._state
@@ -348,20 +357,20 @@ def decide(
     context: Context = NO_CONTEXT,
     **choices: Any,
 ) -> Decision:
-    """A whole `GoalSelection`."""
+    """Run a whole `GoalSelection`, and return its decision."""
     return GoalSelection(domain, state, options, context, **choices).run()
 
 
 def searches_as_agent(domain: Domain, options: Options) -> bool:
-    """Whether `options` ask for the default search, with the limit of a default agent."""
+    """Return True if `options` ask for the default search, with a default agent's limit."""
     agent = agent_options(domain)
     same_limit = options.limits.max_expansions == agent.limits.max_expansions
     return same_limit and replace(options, limits=agent.limits, disabled=agent.disabled) == agent
 
 
 @cached_per_domain
-def _agent_scene(domain: Domain, disabled: frozenset[str]) -> CandidateSet | None:
-    """The listed targets as an agent sees them. None if there are none, or too many for one."""
+def _agent_candidates(domain: Domain, disabled: frozenset[str]) -> CandidateSet | None:
+    """Return the listed targets as an agent would see them; None if there are none or too many."""
     if not domain.has_targets:
         return None
     listed = listed_candidates(domain, nearest_first=True, barred=disabled)
@@ -397,7 +406,7 @@ def compile_goals(domain: Domain, options: Options) -> None:
 
 
 def cheapest_plan(domain: Domain, goal: str, plans: list[Plan]) -> Plan:
-    """The best of the plans for the variants of `goal`, with a bound that covers them all."""
+    """Return the best of the plans for the variants of `goal`, with a bound that covers all."""
     best = min(plans, key=lambda plan: (not plan, plan.cost or 0), default=Plan(Status.NO_GOAL))
     if not best.steps:
         return best
@@ -407,6 +416,8 @@ def cheapest_plan(domain: Domain, goal: str, plans: list[Plan]) -> Plan:
         for plan in plans
         if plan or plan.status is Status.EXPANSION_LIMIT
     ]
-    if any(role.declaration is domain.goals.get(goal) for role in capped_parameters(domain)):
+    if any(
+        parameter.declaration is domain.goals.get(goal) for parameter in capped_parameters(domain)
+    ):
         bounds.append(least)
     return best._replace(bound=min(bounds), optimal=best.optimal and min(bounds) == best.cost)

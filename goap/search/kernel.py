@@ -54,7 +54,7 @@ class Beam(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """A copy of a trace as flat arrays; `numpy.asarray` wraps each without another copy."""
+    """A copy of a run as flat arrays. `numpy.asarray` wraps each without another copy."""
 
     parent: "array[int]"
     action: "array[int]"
@@ -71,7 +71,10 @@ class Columns(NamedTuple):
 
 
 class Kernel(Protocol):
-    """One run. Another thread may read it while it advances, and sees whole expansions only."""
+    """One run of a search algorithm.
+
+    Another thread may read it while it advances, and sees whole expansions only.
+    """
 
     interrupted: bool
     """Set from any thread, it makes `advance` return soon."""
@@ -84,21 +87,21 @@ class Kernel(Protocol):
     def size(self) -> int: ...
 
     def advance(self, until: int, /) -> int:
-        """Search until `expanded` reaches `until`, or the run ends. Return which."""
+        """Search until `expanded` reaches `until` or the run ends, and return the outcome."""
 
     def solution(self) -> Solution:
-        """The plan, once `advance` has returned `AT_GOAL`."""
+        """Return the plan, once `advance` has returned `AT_GOAL`."""
 
     def node(self, node: int) -> NodeRow: ...
     def state(self, node: int) -> Hashable: ...
     def repeats(self, node: int) -> int:
-        """How many times the node's action was taken from its parent."""
+        """Return how many times the node's action was taken from its parent."""
 
     def expansion(self, index: int) -> tuple[int, int]:
-        """The entries of `order` and `generated`."""
+        """Return the node of an expansion, and how many nodes there were after it."""
 
     def arrivals(self, state: Hashable) -> list[int]:
-        """The nodes that hold `state`, oldest first."""
+        """Return the nodes that hold `state`, oldest first."""
 
     def columns(self) -> Columns: ...
 
@@ -107,7 +110,7 @@ class AStarKernel(Kernel, Protocol):
     """A run of A*, which expands the open node with the least (f, h, number)."""
 
     def lowest_f(self) -> int:
-        """The f of the next node, after `advance` has returned `RUNNING`."""
+        """Return the f of the next node, after `advance` has returned `RUNNING`."""
 
 
 class GuidedKernel(Kernel, Protocol):
@@ -115,12 +118,12 @@ class GuidedKernel(Kernel, Protocol):
 
     @property
     def steps_tried(self) -> int:
-        """How many steps it has worked out for successors, every repeat included."""
+        """The number of actions that it has applied to make successors, counting every repeat."""
 
     def layer(self, node: int) -> int: ...
     def rank(self, index: int) -> int:
-        """Why an expansion took its node.
+        """Return why an expansion took its node.
 
-        In a beam, the node's place in its layer, from 1. In greedy search, 1 if the node came
-        from the queue of those that followed the shopping list, and otherwise 0.
+        In a beam, this is the node's place in its layer, from 1. In greedy search, it is 1 if the
+        node came from the queue of those that followed the shopping list, and otherwise 0.
         """

@@ -17,7 +17,7 @@ _NO_LIMITS: Final = Limits()
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """How to search."""
+    """The settings of a search: its heuristic, direction, limits and disabled actions."""
 
     heuristic: Heuristic = Heuristic.AUTO
     backward: bool = False
@@ -33,7 +33,7 @@ class Options:
     """Accept only a plan that is proved the cheapest."""
 
     def __hash__(self) -> int:
-        """Of the fields that differ most, as every choice among goals looks its options up."""
+        """Hash only the fields that differ most, since every goal selection looks options up."""
         return hash((self.limits.max_expansions, self.disabled))
 
 
@@ -53,7 +53,7 @@ class GroundedOptions(Options):
 
 
 def agent_options(domain: Domain, limits: Limits = _NO_LIMITS) -> Options:
-    """What an agent searches with: its `limits` over the domain's, over an agent's default."""
+    """Return an agent's options: its `limits`, else the domain's, else the default for agents."""
     return _agent_options(domain, limits)
 
 
@@ -64,14 +64,14 @@ def _agent_options(domain: Domain, limits: Limits) -> Options:
 
 
 def ground_goal(domain: Domain, goal: str, options: Options) -> tuple[Domain, Options]:
-    """The domain and the options with which `goal` is searched when there is no game.
+    """Return the grounded domain and the options for searching `goal` with no game.
 
     Unless the domain is `given` a mode, the mode is the first that has the goal.
     """
     name = domain.goal(goal).name
-    having = (mode for mode in domain.modes if name not in domain.excluded_by_mode(mode)[1])
+    modes = (mode for mode in domain.modes if name not in domain.excluded_by_mode(mode)[1])
     ground = ground_listed(domain)
-    mode = domain.mode or next(having, None)
+    mode = domain.mode or next(modes, None)
     return ground, restrict_actions(domain, ground, name, options, mode, capped_parameters(domain))
 
 
@@ -83,7 +83,7 @@ def restrict_actions(
     mode: str | None,
     capped: frozenset[TargetParameter],
 ) -> Options:
-    """`options`, with every action of `ground` disabled that may not serve `goal` in `mode`."""
+    """Return `options` with every action disabled that may not serve `goal` in `mode`."""
     within = domain.goals[goal].within
     if ground is domain and mode is None and not within:
         return options
@@ -97,9 +97,9 @@ def restrict_actions(
 
     disabled = frozenset(name for name, action in ground.actions.items() if is_off(action))
     cut = [
-        role.declaration
-        for role in capped
-        if isinstance(role.declaration, Action) and not is_off(role.declaration)
+        parameter.declaration
+        for parameter in capped
+        if isinstance(parameter.declaration, Action) and not is_off(parameter.declaration)
     ]
     return replace(
         GroundedOptions.of(options, disabled),
@@ -109,7 +109,7 @@ def restrict_actions(
 
 
 def goal_variants(domain: Domain, goal: str) -> list[str]:
-    """The goals that `goal` stands for: itself, or one for each of its candidates."""
+    """Return the grounded names of a goal: its own, or one for each of its candidates."""
     if goal in ground_listed(domain).goals or goal not in domain.goals:
         ground_listed(domain).goal(goal)
         return [goal]

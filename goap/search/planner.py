@@ -1,4 +1,4 @@
-"""A task with its options resolved: all of a search that serves from one start to the next."""
+"""Resolves the options of a search for one task, and starts its runs on the right kernel."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -43,7 +43,7 @@ _LEAST_LIMIT_FOR_BLIND: Final = 100_000
 
 
 class RunStart(NamedTuple):
-    """What a run starts from."""
+    """The start state of a run, and the cache that answers its callables."""
 
     row: _Values
     start_row: _Values
@@ -52,7 +52,7 @@ class RunStart(NamedTuple):
 
 
 class Planner:
-    """Starts the runs of a search, on whichever kernel the options call for."""
+    """A task with its options resolved. It is reused by every search with the same options."""
 
     def __init__(self, task: Task, options: Options) -> None:
         self.task = task
@@ -110,7 +110,7 @@ class Planner:
                 return Planner.of(ground, goal, restricted)
         for name in options.disabled:
             domain.action(name)
-        return Planner(_masked(domain, Task.of(domain, goal), options.disabled), options)
+        return Planner(_masked_task(domain, Task.of(domain, goal), options.disabled), options)
 
     @cached_property
     def plain_options(self) -> Options:
@@ -119,12 +119,12 @@ class Planner:
 
     @cached_property
     def with_counters(self) -> "Planner":
-        """The same planner for a start state in which a counter could overflow."""
+        """The same planner, for a start state in which a counter could overflow."""
         task = Task.of(self.task.domain, self.goal, keep_counters=True)
-        return Planner(_masked(task.domain, task, self.task.disabled), self.options)
+        return Planner(_masked_task(task.domain, task, self.task.disabled), self.options)
 
     def compile(self) -> None:
-        """Compile now all that a search would otherwise compile when it first needs it."""
+        """Compile everything that a search would otherwise compile when it first needs it."""
         if self.compiled:
             self._program.compile()
         else:
@@ -132,12 +132,12 @@ class Planner:
         _ = self.task.has_arithmetic
 
     def start_astar(self, start: RunStart, heuristic: Heuristic) -> AStarKernel:
-        """A forward A* with another heuristic."""
+        """Start a forward A* with another heuristic."""
         options = replace(self.options, heuristic=heuristic, backward=False, optimal=False)
         return _planner_of(self.task.domain, self.task, options).start(*start)
 
     def start_guided(self, start: RunStart, beam: Beam | None) -> GuidedKernel:
-        """A beam search, or without `beam` a greedy one."""
+        """Start a beam search, or without `beam` a greedy search."""
         if self.compiled:
             return kernel.GuidedSearch(
                 self._program, self.max_depth, self.longest_plan, beam, *start
@@ -154,6 +154,7 @@ class Planner:
         )
 
     def counting_bound(self, start: RunStart) -> int:
+        """Return the counting lower bound on the cost of a plan from `start`, in millionths."""
         packed, reader = (
             self._pack(start),
             PackedReader(self.task, start.callbacks or self._no_callbacks),
@@ -162,7 +163,7 @@ class Planner:
         return counting_bound(self.task, packed, set(true_atoms))
 
     def node_work(self, heuristic: Heuristic) -> float:
-        """About how many expansions of a blind search take as long as estimating one node."""
+        """Return about how many blind expansions take as long as estimating one node."""
         work = 0.25 + self._expressions / 16
         if heuristic not in (Heuristic.HMAX, Heuristic.LMCUT, Heuristic.DEMAND):
             return work
@@ -178,6 +179,7 @@ class Planner:
         return sum(len(self.task.operators[index].terms) for index in self.task.enabled)
 
     def _opening(self) -> int:
+        """Return the number of expansions after which A* hands over to the anytime search."""
         if self.options.heuristic != Heuristic.AUTO or self.backward:
             return DEAD_END
         if self.heuristic is Heuristic.OWN and not self.options.first:
@@ -215,7 +217,7 @@ class Planner:
 
     @cached_property
     def _no_callbacks(self) -> CallbackCache:
-        """For a task that never asks one."""
+        """An empty cache, for a task that calls no callable."""
         return CallbackCache(self.task, self.task.domain.initial, NO_CONTEXT)
 
 
@@ -225,18 +227,18 @@ def _planner_of(_: Domain, task: Task, options: Options) -> Planner:
 
 
 @cached_per_domain
-def _masked(_: Domain, task: Task, disabled: frozenset[str]) -> Task:
+def _masked_task(_: Domain, task: Task, disabled: frozenset[str]) -> Task:
     return task.without(disabled)
 
 
 @cached_per_domain
 def _program_of(domain: Domain, task: Task) -> "kernel.Program":
-    whole = None if task is task.unmasked else _program_of(domain, task.unmasked)
-    return kernel.Program(task, whole)
+    unmasked = None if task is task.unmasked else _program_of(domain, task.unmasked)
+    return kernel.Program(task, unmasked)
 
 
 def _resolve_heuristic(task: Task, options: Options) -> Heuristic:
-    """The heuristic of the search's A*. Raises `GoapError` for options that cannot be met."""
+    """Return the heuristic of the search's A*. Raise `GoapError` if the options conflict."""
     if options.first and options.optimal:
         raise GoapError("a search cannot both stop at its first plan and prove it the cheapest")
     heuristic = Heuristic(options.heuristic)

@@ -34,9 +34,9 @@ def plan(
     first: bool = False,
     optimal: bool = False,
 ) -> Plan:
-    """The best plan found within the limits, from `state` or the domain's initial state.
+    """Return the best plan found within the limits, from `state` or the domain's initial state.
 
-    A plain mapping is laid over the initial state. Without `goal` the domain's selection rule
+    A plain mapping overrides the initial state. Without `goal` the domain's selection rule
     chooses one; with it, the goal's `when` is not consulted. `disabled` names actions to leave
     out, and `owner` is handed to callables. `first` stops at the first plan, and `optimal`
     accepts only one that is proved the cheapest, so it ignores `nearest`.
@@ -86,7 +86,7 @@ def _prepare(
         first=first,
         optimal=optimal,
     )
-    name = _only_candidate(domain) if goal is None else goal
+    name = _only_goal(domain) if goal is None else goal
     if (
         name is None
         or (domain.has_targets and searches_as_agent(domain, options))
@@ -98,8 +98,8 @@ def _prepare(
     return Planner.of(ground, name, options)
 
 
-def _only_candidate(domain: Domain) -> str | None:
-    """The goal that every rule would choose in any state where it is unmet, if there is one."""
+def _only_goal(domain: Domain) -> str | None:
+    """Return the domain's only goal, if it would be chosen in every state where it is unmet."""
     if len(domain.goals) != 1 or domain.modes:
         return None
     (only,) = domain.goals.values()

@@ -104,7 +104,10 @@ _Turns: TypeAlias = Generator[int, int, None]
 
 
 class PortfolioSearch:
-    """Advances like a kernel. `astar` is the run that the search began with."""
+    """The anytime search: several runs that take turns. It is advanced like a kernel.
+
+    `astar` is the run that the search began with.
+    """
 
     def __init__(self, planner: Planner, start: RunStart, astar: AStarKernel) -> None:
         self.runs = [SearchRun(astar, planner.heuristic)]
@@ -222,11 +225,11 @@ class PortfolioSearch:
                 yield from self._astar_turn(Phase.FIRST_PLAN, share)
 
     def _beams(self) -> Iterator[Beam]:
-        """Beams of two kinds in turn, each as wide as the work that is left allows.
+        """Yield beams of two kinds in turn, each as wide as the remaining work allows.
 
-        One keeps to the shopping list, and weighs h by how far it fell short of the best plan's
-        cost. The other tries every action, so it can find what the estimate overlooks. The kind
-        that last improved the plan goes first.
+        One kind keeps to the shopping list, and weighs h by how far it fell short of the best
+        plan's cost. The other tries every action, so it can find what the estimate overlooks. The
+        kind that last improved the plan goes first.
         """
         root_h = self.runs[1].kernel.node(0)[3]
         most_width, work_per_width, favourite = _FIRST_WIDTH, {True: 1.0, False: 1.0}, True
@@ -247,7 +250,10 @@ class PortfolioSearch:
             most_width *= _WIDTH_GROWTH
 
     def _work_per_width(self, width: int) -> float:
-        """From the last beam. A wider one may go on to the goal where that one died out."""
+        """Estimate a beam's work for each unit of width, from the last beam.
+
+        A wider beam may reach the goal where that one ran out of nodes.
+        """
         expanded = max(self.runs[-1].kernel.expanded, 1)
         moves = len(fold_steps(self.improvements[-1].steps))
         return self._work(-1) / expanded * max(expanded / width, _LAYERS_PER_MOVE * moves)
@@ -276,7 +282,7 @@ class PortfolioSearch:
             yield from self._astar_turn(Phase.PROVE, max(self._astar.expanded // 8, 16))
 
     def _may_prove(self) -> bool:
-        """Whether A* may reach the best cost within the limit, if its f keeps rising as it has.
+        """Return True if A* may reach the best cost within the limit, as its f has risen so far.
 
         The effort of A* grows about exponentially with f, so each doubling adds about as much.
         """
@@ -294,7 +300,7 @@ class PortfolioSearch:
         return f + math.ceil(_OPTIMISM * gain * doublings_left) >= self._best
 
     def _work(self, run: int) -> float:
-        """What a run has done so far. A guided run estimates a node again when it expands it."""
+        """Return the work that a run has done. A guided run estimates each expanded node twice."""
         kernel, heuristic, guided, _ = self.runs[run]
         node_work = self._planner.node_work(heuristic)
         work = kernel.size * node_work + kernel.expanded
@@ -304,6 +310,7 @@ class PortfolioSearch:
         return work
 
     def _turn(self, phase: Phase, run: int, expansions: int) -> Generator[int, int, int]:
+        """Give a run this many expansions, note any cheaper plan, and return the run's outcome."""
         kernel = self.runs[run].kernel
         kernel.ceiling = self._best
         if self.turns[-1][:2] != (phase, run):
@@ -326,6 +333,7 @@ class PortfolioSearch:
             self._raise_bound(self._best)
 
     def _advance_blind(self, until: int) -> None:
+        """Advance the blind A* to `until` expansions. If it ends first, it replaces all runs."""
         until = min(until, self._blind_limit)
         if until <= 0:
             return

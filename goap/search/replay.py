@@ -1,4 +1,4 @@
-"""Carries out actions on plain states, using nothing of the search: the judge of every plan."""
+"""Runs a plan step by step on plain states. It shares no code with the search that it checks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from goap.model.state import NO_CONTEXT, Context, State
 
 @dataclass(frozen=True, slots=True)
 class ActionResult:
-    """An action can run: the state that it leads to, and its cost in millionths."""
+    """The result of an action that can run: the next state, and the cost in millionths."""
 
     state: State
     units: int
@@ -26,7 +26,7 @@ class ActionResult:
 
 @dataclass(frozen=True, slots=True)
 class ActionRefusal:
-    """An action cannot run: the first condition that fails, or else why it is unavailable."""
+    """The reason that an action cannot run, with the first precondition that fails, if any."""
 
     reason: str
     condition: Term | None = None
@@ -35,7 +35,7 @@ class ActionRefusal:
 def try_action(
     domain: Domain, action: Action, state: State, context: Context = NO_CONTEXT
 ) -> ActionResult | ActionRefusal:
-    """What comes of taking `action` in `state`."""
+    """Return the result of taking `action` in `state`, or the reason that it cannot run."""
     try:
         for condition in action.requires:
             if not state.evaluate(condition, context):
@@ -48,7 +48,7 @@ def try_action(
 
 @dataclass(frozen=True, slots=True)
 class Replay:
-    """How far a plan got."""
+    """The result of running a plan step by step: its states, its costs and its first fault."""
 
     states: tuple[State, ...]
     """The start, then the state after each step that could be taken."""

@@ -1,4 +1,4 @@
-"""The result of a search, and how a plan is put into words."""
+"""The result of a search, and the text for plans, costs and counts."""
 
 import math
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class FoldedStep(NamedTuple):
 
 
 def fold_steps(steps: Sequence[str]) -> list[FoldedStep]:
-    """The steps as they are shown: one by one in a short plan, and `Chop ×8` in a long one."""
+    """Group the steps for display: one by one in a short plan, and as `Chop ×8` in a long one."""
     if len(steps) <= MAX_UNFOLDED_STEPS:
         return [FoldedStep(action, 1, at) for at, action in enumerate(steps)]
     folded, first = [], 0
@@ -55,12 +55,12 @@ def format_steps(steps: Sequence[str]) -> str:
 
 
 def is_useful_bound(cost: float | None, bound: float | None) -> bool:
-    """Whether a lower bound is near enough to a cost to say anything about it."""
+    """Return True if a lower bound is near enough to a cost to be worth showing."""
     return cost is not None and bound is not None and bound > 0 and cost <= 20 * bound
 
 
 def format_gap(cost: float, bound: float | None) -> str:
-    """What a lower bound says of a cost: `at most 8% over the cheapest`. It is rounded up."""
+    """Describe a cost by its lower bound, rounded up: `at most 8% over the cheapest`."""
     if bound is not None and bound >= cost:
         return "the cheapest"
     if not bound or not is_useful_bound(cost, bound):
@@ -70,7 +70,7 @@ def format_gap(cost: float, bound: float | None) -> str:
 
 
 class Plan(NamedTuple):
-    """The answer to a planning question. It is true if the goal is reached or already holds."""
+    """The result of a search. It is true if it reaches the goal, or the goal already holds."""
 
     status: Status
     goal: str | None = None
@@ -90,7 +90,7 @@ class Plan(NamedTuple):
 
     @property
     def cost_text(self) -> str:
-        """`cost 7` for an optimal plan; otherwise `cost 334, at most 8% over the cheapest`."""
+        """The cost as text: `cost 7` if optimal, or `cost 334, at most 8% over the cheapest`."""
         if self.optimal or self.cost is None:
             return f"cost {format_value(self.cost)}"
         return f"cost {format_value(self.cost)}, {format_gap(self.cost, self.bound)}"
@@ -114,27 +114,25 @@ class Plan(NamedTuple):
                 return "no goal is both relevant and unmet"
 
 
-# MERGED: Numbers and folded steps, as they are said in a sentence.
-
-
 def format_rounded(value: Value) -> str:
-    """A float keeps two decimals, unless that would make it 0."""
+    """Format a value. A float keeps two decimals, unless that would make it 0."""
     return format_value(
         round(value, 2) if isinstance(value, float) and abs(value) >= 0.01 else value
     )
 
 
 def format_count(count: int, noun: str) -> str:
+    """Format a count with its noun: `1 step`, `1,200 steps`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def format_step_numbers(fold: FoldedStep) -> str:
-    """Its place in the plan, from 1: `3`, or `3-10`."""
+    """Format a folded step's place in its plan, counted from 1: `3`, or `3-10`."""
     return f"{fold.first + 1}" + (f"-{fold.first + fold.repeats}" if fold.repeats > 1 else "")
 
 
 def format_step_progress(fold: FoldedStep, position: int) -> str:
-    """`Chop 3/8`, for the fold that holds the step at `position`."""
+    """Format the progress through a folded step at the plan's `position`: `Chop 3/8`."""
     if fold.repeats == 1:
         return fold.action
     return f"{fold.action} {position - fold.first + 1}/{fold.repeats}"

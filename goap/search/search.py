@@ -1,4 +1,4 @@
-"""One search for a plan. It can be advanced in slices, keeps its trace, and says why it ended."""
+"""One search for a plan, which can be advanced in slices and inspected afterwards."""
 
 from bisect import bisect_left
 from dataclasses import replace
@@ -29,7 +29,7 @@ _FAILURES: Final = {
 
 
 class Search:
-    """Finds a plan for `goal` from `state`, whether or not the goal is relevant.
+    """A search for a plan for `goal` from `state`, whether or not the goal is relevant.
 
     It begins as one run of A*. By default, a search that is not small goes on as a
     `PortfolioSearch` of several runs. Steps count the expansions of all runs, from 1.
@@ -51,7 +51,7 @@ class Search:
     def of(
         cls, planner: Planner, state: State, context: Context, kernel: AStarKernel | None
     ) -> "Search":
-        """A search for a caller that has its planner. `kernel` is an A* to go on with."""
+        """Create a search from its planner. `kernel` is an A* that has already begun, or None."""
         search = cls.__new__(cls)
         search._begin(planner, state, context, kernel)
         return search
@@ -110,7 +110,7 @@ class Search:
 
     @property
     def runs(self) -> list[SearchRun]:
-        """The first is A*."""
+        """The runs so far. The first is A*."""
         kernel = self._kernel
         if isinstance(kernel, PortfolioSearch):
             return kernel.runs
@@ -131,7 +131,7 @@ class Search:
 
     @property
     def bounds(self) -> list[tuple[int, int]]:
-        """Each (step, lower bound in millionths) at which it rose, for the candidates on offer."""
+        """Each (step, lower bound in millionths) at which the lower bound rose."""
         kernel, plan = self._kernel, self.result
         if isinstance(kernel, PortfolioSearch):
             return kernel.bounds
@@ -139,7 +139,7 @@ class Search:
 
     @property
     def trace(self) -> Trace:
-        """The run that found the best plan. With no plan, A* or the run that ruled one out."""
+        """The trace of the run that found the best plan or proved that none exists; else of A*."""
         if improvements := self.improvements:
             return self.trace_of(improvements[-1].run)
         ruled_out = self.result is not None and self.result.status is Status.UNREACHABLE
@@ -153,23 +153,24 @@ class Search:
         return Trace(self.runs[run], task, state, options, context, self._callbacks)
 
     def locate(self, step: int) -> tuple[Turn, int]:
-        """The turn in which a step was taken, and the step's number in that turn's run."""
+        """Return the turn in which a step was taken, and the step's number in that turn's run."""
         turns = self.turns
         turn = turns[max(bisect_left(turns, step, key=lambda each: each.steps_before) - 1, 0)]
         return turn, turn.run_steps_before + step - turn.steps_before
 
     def advance(self, expansions: int) -> Status | None:
-        """Expand at most this many more nodes. Gives the status once the search has ended."""
+        """Expand at most this many more nodes. Return the status once the search has ended."""
         result = self._advance(
             min(self.expanded + max(expansions, 0), self._planner.max_expansions)
         )
         return None if result is None else result.status
 
     def run(self) -> Plan:
+        """Finish the search, and return its result."""
         return self._advance(self._planner.max_expansions)  # type: ignore[return-value]
 
     def cancel(self) -> None:
-        """From any thread: make `advance` and `run` raise `CancelledError`. The trace stays."""
+        """Make `advance` and `run` raise `CancelledError`. Any thread may call this."""
         self._kernel.interrupted = True
 
     def _advance(self, until: int) -> Plan | None:
@@ -205,7 +206,7 @@ class Search:
         return result
 
     def _what_is_proved(self, cost: int) -> tuple[bool, float]:
-        """Whether a plan of this cost is the cheapest, and a lower bound."""
+        """Return whether a plan of this cost is proved the cheapest, and a lower bound."""
         if self._planner.capped:
             least = self._planner.task.analysis.min_cost
             return cost <= least, least / MICRO
@@ -214,13 +215,13 @@ class Search:
         return False, self._root_hmax() / MICRO
 
     def _after_pause(self, outcome: int, until: int) -> Plan | None:
-        """Test for a hopeless goal, hand over to the anytime search, or end, as each is due."""
+        """Do whichever is due: test for an unreachable goal, start the anytime search, or end."""
         planner, kernel, expanded = self._planner, self._kernel, self.expanded
         if kernel.interrupted:
             return self._advance(until)
         at_limit = outcome == CUT_SHORT or expanded >= planner.max_expansions
         untested = self._pause <= PROOF_AFTER and (at_limit or expanded >= PROOF_AFTER)
-        if outcome != EXHAUSTED and untested and not self.improvements and self._is_hopeless():
+        if outcome != EXHAUSTED and untested and not self.improvements and self._is_unreachable():
             outcome = EXHAUSTED
         if outcome == EXHAUSTED or at_limit:
             self.result = Plan(
@@ -241,7 +242,7 @@ class Search:
     def _root_hmax(self) -> int:
         return self._planner.start_astar(self._start, Heuristic.HMAX).node(0)[3]
 
-    def _is_hopeless(self) -> bool:
+    def _is_unreachable(self) -> bool:
         planner, state = self._planner, self._state
         informed = planner.heuristic in (Heuristic.HMAX, Heuristic.LMCUT)
         if not informed and self._root_hmax() == DEAD_END:
@@ -253,5 +254,5 @@ class Search:
 
 
 def solve(planner: Planner, state: State, context: Context, kernel: AStarKernel | None) -> Plan:
-    """Run a whole search, for a caller that has its planner. `kernel` is an A* to go on with."""
+    """Run a whole search from its planner. `kernel` is an A* that has already begun, or None."""
     return Search.of(planner, state, context, kernel).run()

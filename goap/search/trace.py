@@ -1,4 +1,4 @@
-"""A search's storage, read as the record of what it did."""
+"""Reads the nodes and expansions of one run of a search, for the debugger and explanations."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -42,7 +42,7 @@ class SearchNode(NamedTuple):
 
 
 class Expansion(NamedTuple):
-    """One step of a run: the node that it took, and the nodes that it made."""
+    """One step of a run: the node that it expanded, and the nodes that it generated."""
 
     node: int
     children: range
@@ -103,6 +103,7 @@ class Trace:
         return self.kernel.columns()
 
     def expansion(self, step: int) -> Expansion:
+        """Return the expansion of one step, counted from 1."""
         if not 1 <= step <= self.steps:
             raise IndexError(f"step {step} of a search that has taken {self.steps}")
         node, size = self.kernel.expansion(step - 1)
@@ -123,25 +124,25 @@ class Trace:
         )
 
     def path(self, id: int) -> list[SearchNode]:
-        """The nodes from the root to this one."""
+        """Return the nodes from the root to this one."""
         nodes = [self.node(id)]
         while (parent := nodes[-1].parent) is not None:
             nodes.append(self.node(parent))
         return nodes[::-1]
 
     def depth(self, id: int) -> int:
-        """How many actions lead to a node, with each repeat counted."""
+        """Return the number of actions that lead to a node, counting every repeat."""
         kernel, depth = self.kernel, 0
         while id:
             id, depth = kernel.node(id)[0], depth + kernel.repeats(id)
         return depth
 
     def shopping_list(self, id: int) -> ShoppingList:
-        """The demand estimate of a forward node."""
+        """Return the demand heuristic's estimate for a forward node, item by item."""
         return self._demand.shopping_list(cast(int, self.kernel.state(id)))
 
     def state(self, id: int) -> State:
-        """A forward node's state, with the facts that were set aside worked out along its path."""
+        """Return a forward node's whole state, including the facts that were set aside."""
         if self.backward:
             raise GoapError("a node of a backward search has conditions, not a state")
         if self._stores_all:
@@ -150,17 +151,17 @@ class Trace:
         return self._replay(id)
 
     def nodes_with_state(self, state: State) -> list[int]:
-        """The forward nodes that reached `state`, in all that matters to the goal; oldest first."""
+        """Return the forward nodes that equal `state` in all that matters, oldest first."""
         return self.kernel.arrivals(self.pack(state))
 
     def pack(self, state: State) -> int:
-        """`state` as the kernel would hold it."""
-        began, frozen = self.context.start or self.start, self.task.frozen_bits
-        packed = self.task.layout.pack(state.row, began.row, self.callbacks.names)
+        """Return `state` packed as the kernel would hold it."""
+        start, frozen = self.context.start or self.start, self.task.frozen_bits
+        packed = self.task.layout.pack(state.row, start.row, self.callbacks.names)
         return packed & ~frozen | self.packed_start & frozen
 
     def conditions(self, id: int) -> tuple[Term, ...]:
-        """A backward node's open conditions."""
+        """Return a backward node's open conditions."""
         if not self.backward:
             raise GoapError("a node of a forward search has a state, not conditions")
         return tuple(map(formula_to_expr, conjuncts(self.formula(id))))
@@ -170,8 +171,8 @@ class Trace:
 
     @property
     def packed_start(self) -> int:
-        began = self.context.start or self.start
-        return self.task.layout.pack(self.start.row, began.row, self.callbacks.names)
+        start = self.context.start or self.start
+        return self.task.layout.pack(self.start.row, start.row, self.callbacks.names)
 
     @cached_property
     def _demand(self) -> DemandHeuristic:
@@ -179,25 +180,25 @@ class Trace:
 
     @cached_property
     def _stores_all(self) -> bool:
-        """The kernel's own state tells every fact that an action can change."""
+        """Whether a packed state holds every fact that an action can change."""
         task = self.task
         written = {write.variable for action in task.enabled_actions for write in action.writes}
         beliefs = task.schema.beliefs.values()
         return written.issubset(task.variables) and not any(map(has_callback, beliefs))
 
     def _replay(self, id: int) -> State:
-        """From the nearest state that is remembered, as neighbours share most of their paths."""
+        """Compute a node's state by applying its actions, from the nearest cached ancestor."""
         if len(self._replayed) > _MOST_STATES_KEPT:
             self._replayed = {0: self.start}
-        known, way = self._replayed, [self.node(id)]
-        while way[-1].id not in known:
-            way.append(self.node(way[-1].parent or 0))
-        state = known[way.pop().id]
-        while way:
-            node = way.pop()
+        known, path = self._replayed, [self.node(id)]
+        while path[-1].id not in known:
+            path.append(self.node(path[-1].parent or 0))
+        state = known[path.pop().id]
+        while path:
+            node = path.pop()
             effects = self.task.domain.actions[node.action or ""].effects
             for _ in range(node.repeats):
                 state = state.after(effects, self.context)
-            if len(way) < _CHECKPOINT_EVERY or len(way) % _CHECKPOINT_EVERY == 0:
+            if len(path) < _CHECKPOINT_EVERY or len(path) % _CHECKPOINT_EVERY == 0:
                 known[node.id] = state
         return state

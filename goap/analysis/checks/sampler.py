@@ -110,7 +110,7 @@ class StateSampler:
         fact = variable.fact
 
         def code(value: Value) -> int:
-            unnamed = isinstance(value, str) and value not in variable.words
+            unnamed = isinstance(value, str) and value not in variable.value_names
             return variable.top if unnamed else variable.encode(value)
 
         inside = [value for value in self._telling(fact) if contains(spans, code(value))]

@@ -1,4 +1,4 @@
-"""The compiled kernel: the reference kernel's twin, built where there is a C compiler."""
+"""The compiled kernel: the reference kernel in Cython, built where there is a C compiler."""
 
 from importlib.util import find_spec
 from typing import Final

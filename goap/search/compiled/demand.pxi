@@ -23,7 +23,7 @@ cdef struct RuleState:
     int64_t setup
     Word shortages
     int32_t unmet
-    bint visited  # The context with this number has been counted.
+    bint visited  # The combination with this number has been counted.
 
 cdef struct AtomState:
     int64_t reached
@@ -205,10 +205,10 @@ cdef void meet_demand(ShoppingList* work) noexcept nogil:
 
 
 cdef inline void achieve(ShoppingList* work, int32_t atom) noexcept nogil:
-    cdef const Lists* makers = &work.model.relaxation.makers
+    cdef const Lists* achievers = &work.model.relaxation.achievers
     cdef int32_t rule, assigner = work.model.assigners[atom]
     if assigner == NONE:
-        for rule in makers.items[makers.starts[atom]:makers.starts[atom + 1]]:
+        for rule in achievers.items[achievers.starts[atom]:achievers.starts[atom + 1]]:
             if work.uses[rule]:
                 return
     elif work.uses[assigner]:
@@ -288,16 +288,16 @@ cdef inline void use(ShoppingList* work, int32_t rule, double uses, bint at_end)
         stock.leftover = min(stock.leftover, model.flows[number].needed + change)
 
 
-cdef inline void enter_context(ShoppingList* work, int32_t rule) noexcept nogil:
-    cdef const Lists* atoms = &work.model.context_atoms
-    cdef RuleState* context = &work.rules[work.model.context_of[rule]]
+cdef inline void enter_combination(ShoppingList* work, int32_t rule) noexcept nogil:
+    cdef const Lists* atoms = &work.model.combination_atoms
+    cdef RuleState* combination = &work.rules[work.model.combination_of[rule]]
     cdef int32_t atom
-    if context.visited:
+    if combination.visited:
         return
-    context.visited = True
+    combination.visited = True
     for atom in atoms.items[atoms.starts[rule]:atoms.starts[rule + 1]]:
         if work.atoms[atom].supporter != TRUE_ALREADY:
-            work.total += work.model.context_costs[rule]
+            work.total += work.model.combination_costs[rule]
             return
 
 
@@ -306,7 +306,7 @@ cdef inline void require(ShoppingList* work, int32_t rule, bint at_end) noexcept
     cdef const Lists* needs = &model.relaxation.needs
     cdef int32_t atom, resource
     cdef double* demand
-    enter_context(work, rule)
+    enter_combination(work, rule)
     for atom in needs.items[needs.starts[rule]:needs.starts[rule + 1]]:
         if (resource := model.resource_of[atom]) != NONE:
             demand = &work.stocks[resource].final if at_end else &work.stocks[resource].peak

@@ -1,4 +1,4 @@
-# Evaluates expression trees: the twin of goap.model.evaluation.
+# Evaluates expression trees: the twin of goap.expr.evaluate.
 #
 # A tree is lowered so that each operator knows whether its operands are WHOLE or REAL.
 

@@ -66,8 +66,8 @@ cdef class GuidedSearch(Run):
         cdef int32_t number
         self.work = 0
         while self.goal == NO_NODE:
-            self.drop_spent(&self.opened)
-            self.drop_spent(&self.listed)
+            self.drop_stale(&self.opened)
+            self.drop_stale(&self.listed)
             if self.opened.size == 0:
                 return CUT_SHORT if self.cut else EXHAUSTED
             if self.expansions.size >= last or self.work >= work:
@@ -78,11 +78,11 @@ cdef class GuidedSearch(Run):
             (<Expansion*>append_item(&self.expansions))[0] = Expansion(number, self.nodes.items.size)
         return AT_GOAL
 
-    cdef inline void drop_spent(self, Heap* queue) noexcept nogil:
-        while queue.size and self.is_spent(queue.entries[0].node):
+    cdef inline void drop_stale(self, Heap* queue) noexcept nogil:
+        while queue.size and self.is_stale(queue.entries[0].node):
             pop_entry(queue)
 
-    cdef inline bint is_spent(self, int32_t number) noexcept nogil:
+    cdef inline bint is_stale(self, int32_t number) noexcept nogil:
         cdef const Node* node = node_at(&self.nodes, number)
         cdef const Move* move = self.move(number)
         if move.closed or replacement(&self.nodes, node) != NO_NODE:

@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False, binding=False
-"""The forward searches in C. Each expands the same nodes, in the same order, as the reference kernel.
+"""The forward searches in C. Each expands the same nodes as the reference kernel, in order.
 
 The parts are included rather than imported, so that the C compiler inlines across them.
 """

@@ -105,7 +105,7 @@ cdef inline int64_t spread(
 cdef inline Word* schedule(
     Word* end, int64_t cost, Word* added, const Word* reached, int words
 ) noexcept nogil:
-    """AnalysedAction `added` to a new entry at `end`, if it holds anything new. Gives the new end."""
+    """Move `added` to a new entry at `end`, if it holds anything new. Return the new end."""
     cdef Word news = 0
     cdef int word
     end[0] = min(cost, MAX_TOTAL)
@@ -119,7 +119,7 @@ cdef inline Word* schedule(
 cdef inline Word* take_due(
     Word* due, Word* end, int64_t* now, Word* reached, int words
 ) noexcept nogil:
-    """Reach the earliest entries and drop those that are spent. Gives the new end."""
+    """Reach the earliest entries and drop those that are spent. Return the new end."""
     cdef Word* entry = due
     cdef Word* kept = due
     cdef Word news, earliest = DEAD_END

@@ -1,5 +1,5 @@
 # LM-cut. The reference recomputes h_max for each round; here it is repaired from the rules that
-# became cheaper. A rule's dearest need is the first of those that cost most, so both agree.
+# became cheaper. A rule's costliest need is the first of those that cost most, so both agree.
 
 
 cdef int64_t lmcut(Workspace* work, const Word* state, void* search) except -1 nogil:
@@ -30,14 +30,14 @@ cdef inline void fire(Workspace* work, int32_t rule) noexcept nogil:
         arrive(work, atom, cost)
 
 
-cdef inline int64_t find_dearest(Workspace* work, int32_t rule) noexcept nogil:
+cdef inline int64_t find_costliest(Workspace* work, int32_t rule) noexcept nogil:
     cdef const Lists* needs = &work.task.needs
-    cdef int32_t atom, dearest = 0
+    cdef int32_t atom, costliest = 0
     cdef int64_t most = -1
     for atom in needs.items[needs.starts[rule]:needs.starts[rule + 1]]:
-        dearest = atom if work.reached[atom] > most else dearest
+        costliest = atom if work.reached[atom] > most else costliest
         most = max(most, work.reached[atom])
-    work.dearest[rule] = dearest
+    work.costliest[rule] = costliest
     return most
 
 
@@ -45,13 +45,13 @@ cdef int explore(Workspace* work, const Word* state, void* search) except -1 nog
     cdef const Relaxation* task = work.task
     cdef int32_t atom, rule
     memcpy(work.costs, task.costs, task.rule_count * sizeof(int64_t))
-    memset(work.dearest, -1, task.rule_count * sizeof(int32_t))
+    memset(work.costliest, -1, task.rule_count * sizeof(int32_t))
     seed(work, state, search)
     while (atom := next_atom(work)) != -1:
         for rule in task.waiting.items[task.waiting.starts[atom]:task.waiting.starts[atom + 1]]:
             work.unmet[rule] -= 1
             if work.unmet[rule] == 0:
-                work.ready[rule] = find_dearest(work, rule)
+                work.ready[rule] = find_costliest(work, rule)
                 fire(work, rule)
     return 0
 
@@ -62,8 +62,8 @@ cdef void repair(Workspace* work) noexcept nogil:
     cdef int64_t ready
     while (atom := next_atom(work)) != -1:
         for rule in waiting.items[waiting.starts[atom]:waiting.starts[atom + 1]]:
-            if work.dearest[rule] == atom:
-                ready = find_dearest(work, rule)
+            if work.costliest[rule] == atom:
+                ready = find_costliest(work, rule)
                 if ready < work.ready[rule]:
                     work.ready[rule] = ready
                     fire(work, rule)
@@ -71,20 +71,20 @@ cdef void repair(Workspace* work) noexcept nogil:
 
 cdef int32_t find_cut(Workspace* work) noexcept nogil:
     """Fill `work.cut` with the rules that lead into the goal's zone, and count them."""
-    cdef const Lists* makers = &work.task.makers
-    cdef int32_t atom, rule, dearest, visited = 0, zone_size = 1, entries = 0, size = 0
+    cdef const Lists* achievers = &work.task.achievers
+    cdef int32_t atom, rule, costliest, visited = 0, zone_size = 1, entries = 0, size = 0
     work.zone[0] = work.task.goal
     work.in_zone[work.task.goal] = True
     while visited < zone_size:
         atom = work.zone[visited]
         visited += 1
-        for rule in makers.items[makers.starts[atom]:makers.starts[atom + 1]]:
-            dearest = work.dearest[rule]
-            if dearest == -1 or work.in_zone[dearest]:
+        for rule in achievers.items[achievers.starts[atom]:achievers.starts[atom + 1]]:
+            costliest = work.costliest[rule]
+            if costliest == -1 or work.in_zone[costliest]:
                 continue
             if work.costs[rule] == 0:
-                work.in_zone[dearest] = True
-                work.zone[zone_size] = dearest
+                work.in_zone[costliest] = True
+                work.zone[zone_size] = costliest
                 zone_size += 1
             elif work.unmet[rule] == 0:  # Borrowed, to list each rule once.
                 work.unmet[rule] = 1
@@ -93,7 +93,7 @@ cdef int32_t find_cut(Workspace* work) noexcept nogil:
     for rule in work.cut[:entries]:
         work.unmet[rule] = 0
         work.cut[size] = rule
-        size += not work.in_zone[work.dearest[rule]]
+        size += not work.in_zone[work.costliest[rule]]
     for atom in work.zone[:zone_size]:
         work.in_zone[atom] = False
     return size

@@ -124,20 +124,20 @@ cdef inline Node* add_node(
 
 cdef inline bint displace(Nodes* nodes, Node* first, int64_t g, int32_t depth) noexcept nogil:
     """Link the next node after the nodes of its state, unless one is no worse in cost and depth."""
-    cdef Node* rival = first
+    cdef Node* other = first
     cdef Capped* capped
     while True:
-        if rival.g <= g and not (nodes.capped and cap_of(nodes, rival).depth > depth):
+        if other.g <= g and not (nodes.capped and cap_of(nodes, other).depth > depth):
             return False
-        if rival.later == NO_NODE:
+        if other.later == NO_NODE:
             break
-        rival = node_at(nodes, rival.later)
+        other = node_at(nodes, other.later)
     while nodes.capped:
         capped = cap_of(nodes, first)
         if g <= first.g and depth <= capped.depth and capped.replaced_by == NO_NODE:
             capped.replaced_by = nodes.items.size
-        if first == rival:
+        if first == other:
             break
         first = node_at(nodes, first.later)
-    rival.later = nodes.items.size
+    other.later = nodes.items.size
     return True

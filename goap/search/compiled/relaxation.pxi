@@ -36,7 +36,7 @@ cdef struct Relaxation:
     Lists needs  # By rule.
     Lists adds
     Lists waiting  # By atom.
-    Lists makers
+    Lists achievers
     Layers* layers  # Or NULL.
 
 
@@ -80,7 +80,7 @@ cdef Relaxation* build_relaxation(Lowering lowering, source) except NULL:
     relaxation.needs = lists_of(arena, [rule.needs for rule in rules])
     relaxation.adds = lists_of(arena, [rule.adds + rule.climbs for rule in rules])
     relaxation.waiting = lists_of(arena, source.rules_by_precondition())
-    relaxation.makers = lists_of(arena, source.rules_by_effect())
+    relaxation.achievers = lists_of(arena, source.rules_by_effect())
     relaxation.need_counts = ints_of(arena, [len(rule.needs) for rule in rules])
     relaxation.first_climb = ints_of(arena, [len(rule.adds) for rule in rules])
     relaxation.costs = <int64_t*>arena.take(len(rules), sizeof(int64_t))

@@ -15,7 +15,7 @@ cdef struct Workspace:
     int64_t* costs  # By rule.
     int64_t* ready
     int32_t* unmet
-    int32_t* dearest
+    int32_t* costliest
     int32_t* cut
     # A priority queue in two parts. Arrivals that come in order, as all do when costs are
     # equal, wait in a line; only the others pay for a heap.
@@ -46,8 +46,8 @@ cdef Workspace* new_workspace(const Relaxation* task) except NULL nogil:
     work.costs = work.climbs + atoms
     work.ready = work.costs + rules
     work.unmet = <int32_t*>(work.ready + rules)
-    work.dearest = work.unmet + rules
-    work.cut = work.dearest + rules
+    work.costliest = work.unmet + rules
+    work.cut = work.costliest + rules
     work.zone = work.cut + adds
     work.in_zone = <uint8_t*>(work.zone + atoms)
     memset(work.in_zone, 0, atoms)

@@ -37,9 +37,9 @@ cdef struct Resources:
     double* input_costs  # By rule.
     int64_t* travel_costs
     int32_t* single_use
-    int32_t* context_of
-    double* context_costs
-    Lists context_atoms
+    int32_t* combination_of
+    double* combination_costs
+    Lists combination_atoms
     Lists varying  # The rules with computed costs; those that are travel; the computed flows.
 
 
@@ -85,11 +85,11 @@ cdef Resources* build_resources(
     model.travel_costs = <int64_t*>arena.take(relaxation.rule_count, sizeof(int64_t))
     for index, cost in source.travel_costs.items():
         model.travel_costs[index] = cost
-    model.context_of = ints_of(arena, [context.number for context in source.contexts])
-    model.context_atoms = lists_of(arena, [context.atoms for context in source.contexts])
-    model.context_costs = <double*>arena.take(relaxation.rule_count, sizeof(double))
-    for index, context in enumerate(source.contexts):
-        model.context_costs[index] = float(context.cost)
+    model.combination_of = ints_of(arena, [combination.number for combination in source.combinations])
+    model.combination_atoms = lists_of(arena, [combination.atoms for combination in source.combinations])
+    model.combination_costs = <double*>arena.take(relaxation.rule_count, sizeof(double))
+    for index, combination in enumerate(source.combinations):
+        model.combination_costs[index] = float(combination.cost)
     model.varying = lists_of(
         arena,
         [

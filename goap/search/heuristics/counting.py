@@ -23,14 +23,17 @@ _PASSES: Final = 8
 
 
 class _Need(NamedTuple):
-    """The uses of `rules` beyond the forced ones, each times its gain, add up to `amount`."""
+    """A constraint: the further uses of rules, each times its gain, add up to `amount`."""
 
     amount: int
     gains: dict[int, int]
 
 
 def counting_bound(task: Task, state: int, true_atoms: set[int]) -> int:
-    """In millionths. `state` is packed, and `true_atoms` are those of the relaxation it has."""
+    """Return a lower bound on the cost of a plan from a packed state, in millionths.
+
+    `true_atoms` are the atoms of the relaxation that hold in that state.
+    """
     counts = _Counts(task, state, true_atoms)
     counts.force()
     rules = task.relaxation.rules
@@ -45,7 +48,7 @@ def counting_bound(task: Task, state: int, true_atoms: set[int]) -> int:
 
 
 def _price(needs: list[_Need], costs: list[int]) -> int:
-    """Give each need, in turn, the highest price that the rules' remaining costs allow."""
+    """Price each need in turn, as high as the rules' remaining costs allow. Return the total."""
     remaining, total = costs.copy(), 0
     for amount, gains in needs:
         prices = [remaining[rule] // gain for rule, gain in gains.items() if gain > 0]
@@ -62,7 +65,7 @@ class _Counts:
     def __init__(self, task: Task, state: int, true_atoms: set[int]) -> None:
         relaxation, model = task.relaxation, task.resources
         self._relaxation, self._model, self._true = relaxation, model, true_atoms
-        self._makers = relaxation.rules_by_effect() if relaxation.masked else model.achievers
+        self._achievers = relaxation.rules_by_effect() if relaxation.masked else model.achievers
         self._stocks = [
             sum(weight * (task.layout.code(state, v) + v.base) for v, weight in weights)
             for weights in model.weights
@@ -85,12 +88,16 @@ class _Counts:
         self._pending: dict[int, None] = {}
 
     def force(self) -> None:
+        """Propagate the forced uses from the goal until no more are found."""
         steps = _PASSES * len(self._relaxation.rules)
         while self._fresh or (self._pending and steps):
             if self._fresh:
                 atom = self._fresh.pop()
-                if len(makers := set(self._makers[atom])) == 1 and not makers & self.uses.keys():
-                    self._add(makers.pop(), 1, at_end=atom == self._relaxation.goal)
+                if (
+                    len(achievers := set(self._achievers[atom])) == 1
+                    and not achievers & self.uses.keys()
+                ):
+                    self._add(achievers.pop(), 1, at_end=atom == self._relaxation.goal)
                 continue
             del self._pending[resource := next(iter(self._pending))]
             producers = [pair for pair in self._gains[resource].items() if pair[1] > 0]
@@ -99,15 +106,15 @@ class _Counts:
                 self._add(producers[0][0], -(-shortage // producers[0][1]), at_end=False)
 
     def open_needs(self) -> tuple[list[_Need], list[_Need]]:
-        """What the forced uses leave open, stated in two ways, each in the order of pricing.
+        """Return the needs that the forced uses leave open, in two forms, in pricing order.
 
-        The first has only the shortages. The second has their inputs before them, so that the
-        price of an input passes to what is made of it. Stock to spare then lowers the bound.
+        The first has only the shortages. The second has their inputs before them, so that the price
+        of an input passes to what is made of it. Stock to spare then lowers the bound.
         """
         atoms = [
-            _Need(1, dict.fromkeys(self._makers[atom], 1))
+            _Need(1, dict.fromkeys(self._achievers[atom], 1))
             for atom in self._atoms
-            if self.uses.keys().isdisjoint(self._makers[atom])
+            if self.uses.keys().isdisjoint(self._achievers[atom])
         ]
         demanded = sorted(self._peaks.keys() | self._finals.keys())
         shortages = {r: amount for r in demanded if (amount := self._shortage(r)) > 0}
@@ -131,7 +138,7 @@ class _Counts:
         self._pending |= {flow.resource: None for flow in self._model.flows[rule] if flow.most < 0}
 
     def _shortage(self, resource: int) -> int:
-        """The least that must be produced beyond the forced uses; 0 or less if nothing must."""
+        """Return the least that must be produced beyond the forced uses; 0 or less if nothing."""
         supply = balance = self._stocks[resource]
         ends = []
         for rule, gain in self._gains[resource].items():
@@ -148,7 +155,7 @@ class _Counts:
         )
 
     def _balance(self, resource: int) -> _Need:
-        """The need that holds whichever consumers a plan adds to the forced ones."""
+        """Return the need that holds whichever consumers a plan adds to the forced ones."""
         gains, leftovers = self._gains[resource], self._leftovers[resource]
         stock = self._stocks[resource]
         consumed = not self.uses.keys().isdisjoint(leftovers)
@@ -157,7 +164,7 @@ class _Counts:
         return _Need(max(end, self._finals.get(resource, end)) - balance, gains)
 
     def _inputs_first(self, resources: list[int]) -> list[int]:
-        """`resources` and all that they are made from, each after its own inputs."""
+        """Return `resources` and all that they are made from, each after its own inputs."""
         order: list[int] = []
         seen: set[int] = set()
         stack = [(resource, False) for resource in resources]

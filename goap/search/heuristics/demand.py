@@ -37,10 +37,12 @@ class ShoppingListItem(NamedTuple):
     resource: int = NONE
     shortage: float = 0.0
     switch_cost: int = 0
-    """In place of the others: the cost of getting into the rule's context."""
+    """In place of the others: the cost of reaching the rule's `EnumCombination`."""
 
 
 class ShoppingList(NamedTuple):
+    """The demand estimate of one state: the actions that it still needs, and their cost."""
+
     cost: int
     """In millionths, or `DEAD_END`."""
     uses: list[float]
@@ -51,7 +53,7 @@ class ShoppingList(NamedTuple):
 
 
 class DemandHeuristic:
-    """Makes the shopping list of a packed state."""
+    """The demand heuristic: it estimates a packed state by the cost of its shopping list."""
 
     def __init__(self, task: Task, reader: PackedReader) -> None:
         relaxation, self.resources = task.relaxation, task.resources
@@ -108,7 +110,7 @@ class DemandHeuristic:
         return stocks
 
     def _explore(self, state: int, costs: list[int]) -> "_Reach":
-        """h_add, by Dijkstra's method. True atoms come first, and ties go by number."""
+        """Compute h_add by Dijkstra's method. True atoms come first, and ties go by number."""
         true = self._true_in(state)
         atoms, rules = len(self._waiting), len(self.rules)
         reached, supporter, behind = [DEAD_END] * atoms, [_UNREACHED] * atoms, [0] * atoms
@@ -161,7 +163,7 @@ def _change_in(state: int, change: Callable[[int], float | None]) -> float:
 
 
 class _Demand:
-    """The running stock and demand while one list is made."""
+    """The running supply and demand of each resource while one shopping list is made."""
 
     def __init__(
         self,
@@ -185,7 +187,7 @@ class _Demand:
         self._uses = [0.0] * len(costs)
         self._listed = [False] * len(reach.supporter)
         self._visited = [False] * len(costs)
-        """By context."""
+        """By `EnumCombination`."""
         self._atoms = [self._goal]
         self._pending = 0
         """A bit for each resource that may be short."""
@@ -193,6 +195,7 @@ class _Demand:
         self._total = 0.0
 
     def meet(self) -> ShoppingList:
+        """Meet the goal's demand, and return the shopping list."""
         choices = PASSES * len(self._rules)
         while self._atoms or (self._pending and choices):
             if self._atoms:
@@ -207,6 +210,7 @@ class _Demand:
         return ShoppingList(total, self._uses, self._costs, self._items)
 
     def _achieve(self, atom: int) -> None:
+        """Add a rule that makes an atom true, unless the list has one."""
         if any(self._uses[rule] for rule in self._achievers(atom)):
             return
         assigner = self._model.assigners[atom]
@@ -229,6 +233,7 @@ class _Demand:
         return self._changes[flow.rule, flow.resource] if flow.computed else float(flow.change)
 
     def _produce(self, resource: int, shortage: float) -> None:
+        """Add enough uses of the cheapest producer to cover a shortage."""
         flow = self._cheapest_producer(resource, shortage)
         if flow is None:
             self._total += self._model.penalty
@@ -247,7 +252,7 @@ class _Demand:
         self._use(flow.rule, uses, at_end=False)
 
     def _cheapest_producer(self, resource: int, shortage: float) -> Flow | None:
-        """If possible, one whose own conditions do not wait for the same resource."""
+        """Choose a resource's producer; if possible, one that does not itself need the resource."""
         reach, model, peak = self._reach, self._model, self._peak[resource]
         chosen, best = None, (True, math.inf)
         for flow in model.producers[resource]:
@@ -268,6 +273,7 @@ class _Demand:
         return float(math.ceil(min(shortage / gain, MOST_USES))) if gain > 0 else 1.0
 
     def _use(self, rule: int, uses: float, *, at_end: bool) -> None:
+        """Add uses of a rule, with what they produce and consume."""
         if not self._uses[rule]:
             self._require(rule, at_end)
         self._uses[rule] += uses
@@ -285,7 +291,8 @@ class _Demand:
                 )
 
     def _require(self, rule: int, at_end: bool) -> None:
-        number, atoms, cost = self._model.contexts[rule]
+        """Add a rule's preconditions to the demand."""
+        number, atoms, cost = self._model.combinations[rule]
         if atoms and not self._visited[number]:
             self._visited[number] = True
             if any(self._reach.supporter[atom] != _TRUE for atom in atoms):

@@ -1,4 +1,4 @@
-"""h_max and LM-cut."""
+"""The admissible heuristics h_max and LM-cut, computed on the delete relaxation."""
 
 from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
@@ -11,7 +11,7 @@ from goap.search.reference.packed import PackedReader
 
 
 class RelaxedHeuristic:
-    """The admissible estimates of a packed state that a relaxed task gives."""
+    """Computes h_max and LM-cut for the packed states of one task."""
 
     def __init__(self, relaxation: Relaxation, layout: StateLayout, reader: PackedReader) -> None:
         self._relaxation = relaxation
@@ -27,21 +27,22 @@ class RelaxedHeuristic:
         self._costs = [rule.cost for rule in self._rules]
         self._needs = [len(rule.needs) for rule in self._rules]
         self._waiting = relaxation.rules_by_precondition()
-        self._makers = relaxation.rules_by_effect()
+        self._achievers = relaxation.rules_by_effect()
 
     def hmax(self, state: int) -> int:
-        """The cost of the dearest chain of rules that the goal needs."""
+        """Return the cost of the most expensive chain of rules that the goal needs."""
         return self.atom_costs(state, self._goal)[self._goal]
 
     def atom_costs(self, state: int, until: int | None = None) -> list[int]:
-        """The h_max of each atom. With `until`, only that one's is sure to be final."""
+        """Return the h_max of each atom. With `until`, only that atom's is sure to be final."""
         return self._reach(self._true_in(state), self._costs, self.climbs(state), until)
 
     def climbs(self, state: int) -> dict[int, int]:
-        """By atom, the least that the steps to its threshold cost together."""
+        """Return, by atom, the least total cost of the increments to its threshold."""
         return {counter.atom: self._climb(counter, state) for counter in self._relaxation.counters}
 
     def lmcut(self, state: int) -> int:
+        """Return the sum of the landmarks' costs, or h_max where counters make that higher."""
         total = 0
         for _, cost in self.landmarks(state):
             if cost == DEAD_END:
@@ -50,10 +51,11 @@ class RelaxedHeuristic:
         return max(total, self.hmax(state)) if self._relaxation.counters else total
 
     def landmarks(self, state: int) -> Iterator[tuple[set[int], int]]:
-        """Sets of rules, one of each of which any plan takes, with costs that may be added up.
+        """Yield sets of rules, one of each of which every plan takes, with additive costs.
 
-        Each round finds the atoms from which the goal is free by way of every rule's dearest
-        need. Any plan must enter that zone, so the rules that lead into it are such a set.
+        Each round finds the goal zone: the atoms from which the goal is free, by way of each rule's
+        most expensive precondition. Every plan must enter that zone, so the rules that lead into it
+        are such a set.
         """
         true, costs = self._true_in(state), self._costs.copy()
         while (reached := self._reach(true, costs, {}, None))[self._goal]:
@@ -70,20 +72,20 @@ class RelaxedHeuristic:
         zone = [self._goal]
         entries = {}
         for atom in zone:
-            for rule in self._makers[atom]:
-                dearest = max(self._rules[rule].needs, key=reached.__getitem__)
-                if reached[dearest] == DEAD_END:
+            for rule in self._achievers[atom]:
+                costliest = max(self._rules[rule].needs, key=reached.__getitem__)
+                if reached[costliest] == DEAD_END:
                     continue
                 if costs[rule]:
-                    entries[rule] = dearest
-                elif dearest not in zone:
-                    zone.append(dearest)
-        return {rule for rule, dearest in entries.items() if dearest not in zone}
+                    entries[rule] = costliest
+                elif costliest not in zone:
+                    zone.append(costliest)
+        return {rule for rule, costliest in entries.items() if costliest not in zone}
 
     def _reach(
         self, true: list[int], costs: list[int], climbs: Mapping[int, int], until: int | None
     ) -> list[int]:
-        """The h_max of each atom, by Dijkstra's method; it stops early at the atom `until`."""
+        """Compute the h_max of each atom by Dijkstra's method, and stop at the atom `until`."""
         reached = [DEAD_END] * len(self._waiting)
         for atom in true:
             reached[atom] = 0
@@ -110,7 +112,7 @@ class RelaxedHeuristic:
         return reached
 
     def _climb(self, counter: StepCounter, state: int) -> int:
-        """The least that steps can cost to carry a counter to its threshold."""
+        """Return the least that increments can cost to carry a counter to its threshold."""
         variable = counter.variable
         code = self._layout.code(state, variable)
         position = max(code if counter.rising else variable.top - code, counter.head_start)
@@ -125,7 +127,7 @@ class RelaxedHeuristic:
         return min(max(by_count, by_rate), MAX_TOTAL)
 
     def _position(self, counter: StepCounter, state: int) -> int:
-        """Where a computed threshold lies, or 0 if it is not within the fact's range."""
+        """Return the position of a computed threshold, or 0 if it is outside the fact's range."""
         variable = counter.variable
         try:
             value = self._thresholds[counter.atom](state)

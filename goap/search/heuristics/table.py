@@ -1,4 +1,4 @@
-"""The heuristics by name, each with what it promises and its reference implementation."""
+"""The table of heuristics: each one's name, properties and Python implementation."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -21,7 +21,7 @@ _FEW_CONDITIONS: Final = 8
 
 
 class Heuristic(StrEnum):
-    """What guides a search. Any but `AUTO` asks for plain A* with that heuristic."""
+    """The name of a heuristic. Any but `AUTO` asks for plain A* with that heuristic."""
 
     AUTO = "auto"
     """The anytime search. Its A* has the goal's own heuristic, or one that suits the task."""
@@ -34,12 +34,12 @@ class Heuristic(StrEnum):
 
     @property
     def admissible(self) -> bool:
-        """It never overestimates, so its plans are the cheapest."""
+        """Whether it never overestimates, so that A* with it finds the cheapest plan."""
         return self in HEURISTICS and HEURISTICS[self].admissible
 
 
 class HeuristicSpec(NamedTuple):
-    """One row of `HEURISTICS`."""
+    """The properties of one heuristic, and the function that builds it for a task."""
 
     admissible: bool
     backward: bool
@@ -88,7 +88,7 @@ HEURISTICS: Final = {
 
 
 def suited_heuristic(task: Task, *, backward: bool) -> Heuristic:
-    """An admissible heuristic that suits the task. The choice depends on counts alone."""
+    """Choose an admissible heuristic for a task, from its size alone."""
     if sum(variable.mask.bit_length() for variable in task.variables) <= _FEW_BITS:
         return Heuristic.BLIND
     small = (

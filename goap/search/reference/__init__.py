@@ -1,1 +1,1 @@
-"""The reference kernel: plain Python, and the definition of what the compiled one must do."""
+"""The reference kernel, in plain Python. It defines what the compiled kernel must do."""

@@ -21,13 +21,13 @@ class Space(Protocol):
 
     def is_goal(self, state: Any, /) -> bool: ...
     def successors(self, state: Any, /) -> Iterable[tuple[int, Any, int]]:
-        """Each (operator, next state, cost)."""
+        """Return (operator, next state, cost) for each action that can run."""
 
     def estimate(self, state: Any, /) -> int: ...
 
 
 class AStar(NodeStore):
-    """An `AStarKernel`."""
+    """A run of A* in Python. It implements `AStarKernel`."""
 
     def __init__(
         self, space: Space, root: Any, names: tuple[str, ...], max_depth: int | None
@@ -75,13 +75,13 @@ class AStar(NodeStore):
             g, new = so_far + cost, len(nodes)
             if g > MAX_TOTAL:
                 continue
-            rivals = self._arrivals.get(successor)
-            if rivals is None:
+            same_state = self._arrivals.get(successor)
+            if same_state is None:
                 h = space.estimate(successor)
                 self._arrivals[successor] = [new]
             else:
-                h = nodes[rivals[0]][4]
-                if h == DEAD_END or not self._displace(rivals, g, depth):
+                h = nodes[same_state[0]][4]
+                if h == DEAD_END or not self._displace(same_state, g, depth):
                     continue
             nodes.append((successor, node, operator, g, h, depth))
             if h != DEAD_END:

@@ -1,9 +1,9 @@
-"""The space of open conditions, from the goal's toward the start state.
+"""The search space of a backward search, from the goal toward the start state.
 
 A node is a formula: what must hold for the actions on its path, read from the node back to the
-root, to reach the goal. Regressing it through an action gives exactly the states from which that
-action runs and leads into it. Only actions that can make one of its tests true are tried, since
-the last step of a shortest cheapest plan into the formula must do so.
+root, to reach the goal. Regressing it through an action gives exactly the states in which that
+action runs and leads into it. Only actions that can make one of its tests true are tried, since the
+last step of a shortest cheapest plan into the formula must do so.
 """
 
 from collections.abc import Mapping, Sequence
@@ -46,7 +46,7 @@ class BackwardSpace:
         reader: PackedReader,
         steps: int,
     ) -> None:
-        """`packed` is the start state's `row`, and `steps` bounds the length of a plan."""
+        """`packed` is `row` as a packed state, and `steps` bounds the length of a plan."""
         self._task = task
         self._heuristic = heuristic
         self._start = packed
@@ -56,7 +56,7 @@ class BackwardSpace:
             {write.variable: write for write in action.writes if write.variable in variables}
             for action in task.actions
         ]
-        # Where overflow is out of reach it is left unsaid, or every node would mention it.
+        # Where overflow is out of reach it is left out, or every node would mention it.
         self._tight = {
             variable
             for writes in self._writes
@@ -89,15 +89,16 @@ class BackwardSpace:
         return found
 
     def helpful(self, formula: Formula) -> set[int]:
+        """Return the operators that can make one of the formula's tests true."""
         return {operator for atom in atoms(formula) for operator in self._achievers(atom)}
 
     def before(self, operator: int, formula: Formula) -> Formula:
-        """The states from which `operator` runs, and leads into `formula`."""
+        """Return the formula for the states in which `operator` runs and leads into `formula`."""
         return all_of((self._runs[operator], self.regressed(operator, formula)))
 
     def regressed(self, operator: int, formula: Formula) -> Formula:
-        """The states from which its effects alone would."""
-        return _regressed(formula, self._writes[operator])
+        """Return the formula that the operator's effects turn into `formula`."""
+        return _regress(formula, self._writes[operator])
 
     def estimate(self, formula: Formula) -> int:
         if self._heuristic is Heuristic.BLIND:
@@ -120,7 +121,7 @@ class BackwardSpace:
         ]
 
     def _can_step(self, write: AnalysedEffect) -> Formula:
-        """A step must neither start at none nor overflow."""
+        """Return the condition under which an increment neither starts at none nor overflows."""
         variable, step = write.variable, write.step
         if step is None:
             return TRUE
@@ -130,17 +131,17 @@ class BackwardSpace:
         return make_test(variable, numbers)
 
 
-def _regressed(after: Formula, writes: Mapping[Variable, AnalysedEffect]) -> Formula:
+def _regress(after: Formula, writes: Mapping[Variable, AnalysedEffect]) -> Formula:
     if isinstance(after, Test) and after.variable in writes:
         return make_test(after.variable, _preimage(writes[after.variable], after.spans))
     if isinstance(after, (AllOf, AnyOf)):
         join = all_of if isinstance(after, AllOf) else any_of
-        return join([_regressed(part, writes) for part in after.parts])
+        return join([_regress(part, writes) for part in after.parts])
     return after
 
 
 def _preimage(write: AnalysedEffect, spans: Spans) -> Spans:
-    """The codes from which `write` leads into `spans`, taking both ends of the range as clamps."""
+    """Return the codes from which `write` leads into `spans`. Both ends of the range clamp."""
     lowest, top = write.variable.lowest, write.variable.top
     if write.constant is not None:
         return ((0, top),) if contains(spans, write.constant) else ()

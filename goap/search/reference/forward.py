@@ -1,4 +1,4 @@
-"""The space of packed states, from the start toward the goal."""
+"""The search space of a forward search, whose states are packed integers."""
 
 from collections.abc import Callable
 from functools import partial
@@ -35,7 +35,7 @@ class ForwardSpace:
         self.estimate = HEURISTICS[heuristic].build(task, self._reader)
 
     def successors(self, state: int) -> list[tuple[int, int, int]]:
-        """Each (operator, next state, cost)."""
+        """Return (operator, next state, cost) for each action that can run."""
         found = []
         for index, mask, bits, kept, constants, cost, finish in self._operators.values():
             if state & mask != bits:
@@ -49,7 +49,7 @@ class ForwardSpace:
         return found
 
     def apply(self, operator: int, state: int) -> tuple[int, int] | None:
-        """The next state and the cost, if the operator can run."""
+        """Return the next state and the cost; None if the operator cannot run."""
         _, mask, bits, kept, constants, cost, finish = self._operators[operator]
         if state & mask != bits:
             return None

@@ -34,7 +34,7 @@ from goap.search.reference.nodes import NodeStore
 
 
 class GuidedSearch(NodeStore):
-    """A `GuidedKernel`: a beam search, or without `beam` a greedy one."""
+    """A run of beam search, or without `beam` of greedy search. It implements `GuidedKernel`."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class GuidedSearch(NodeStore):
     def advance(self, until: int) -> int:
         while self._goal == NO_NODE:
             for queue in (self._open, self._listed):
-                while queue and self._is_spent(queue[0][2]):
+                while queue and self._is_stale(queue[0][2]):
                     heappop(queue)
             if not self._open:
                 return CUT_SHORT if self._cut else EXHAUSTED
@@ -85,7 +85,8 @@ class GuidedSearch(NodeStore):
             self.expanded += 1
         return AT_GOAL
 
-    def _is_spent(self, node: int) -> bool:
+    def _is_stale(self, node: int) -> bool:
+        """Return True if an open node must be skipped: closed, replaced or outside the beam."""
         if node in self._closed or node in self._replaced_by:
             return True
         if self._beam is None or self.layer(node) == GOAL_LAYER:
@@ -117,7 +118,7 @@ class GuidedSearch(NodeStore):
             self._admit(node, operator, repeats, successor, cost, listed)
 
     def _successors(self, state: int, room: int) -> Iterator[tuple[int, int, int, int, bool]]:
-        """Each (operator, repeats, next state, cost, whether it does what the list says)."""
+        """Yield (operator, repeats, next state, cost, whether it follows the shopping list)."""
         uses = self._demand.shopping_list(state).uses
         for operator, successor, cost in list(self._space.successors(state)):
             if not uses[operator] and self._beam and self._beam.listed_only:
@@ -136,19 +137,20 @@ class GuidedSearch(NodeStore):
     def _admit(
         self, parent: int, operator: int, repeats: int, state: int, cost: int, listed: bool
     ) -> None:
+        """Store and open a successor, unless it is too costly or its state has a better node."""
         nodes, new = self._nodes, len(self._nodes)
         g, steps = nodes[parent][3] + cost, self._moves[parent][1] + repeats
         depth = steps if self._capped else 0
         if g > MAX_TOTAL or g >= self.ceiling:
             return
-        rivals = self._arrivals.get(state)
-        if rivals is None:
+        same_state = self._arrivals.get(state)
+        if same_state is None:
             h = self._demand(state)
             self._arrivals[state] = [new]
         else:
-            h = nodes[rivals[0]][4]
-            reopens = self._beam is not None or self._capped or rivals[-1] not in self._closed
-            if h == DEAD_END or not reopens or not self._displace(rivals, g, depth):
+            h = nodes[same_state[0]][4]
+            reopens = self._beam is not None or self._capped or same_state[-1] not in self._closed
+            if h == DEAD_END or not reopens or not self._displace(same_state, g, depth):
                 return
         nodes.append((state, parent, operator, g, h, depth))
         layer = 0

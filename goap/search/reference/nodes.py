@@ -26,16 +26,19 @@ class NodeStore:
     def size(self) -> int:
         return self._expansions[self.expanded - 1][1] if self.expanded else 1
 
-    def _displace(self, rivals: list[int], g: int, depth: int) -> bool:
-        """Let the next node join `rivals`, unless one of them is no worse in cost and depth."""
+    def _displace(self, same_state: list[int], g: int, depth: int) -> bool:
+        """Add the next node to those with the same state, and mark the ones that it replaces.
+
+        Return False instead if one of them is no worse in cost and depth.
+        """
         nodes = self._nodes
-        for rival in rivals:
-            if nodes[rival][3] <= g and nodes[rival][5] <= depth:
+        for other in same_state:
+            if nodes[other][3] <= g and nodes[other][5] <= depth:
                 return False
-        for rival in rivals:
-            if g <= nodes[rival][3] and depth <= nodes[rival][5]:
-                self._replaced_by.setdefault(rival, len(nodes))
-        rivals.append(len(nodes))
+        for other in same_state:
+            if g <= nodes[other][3] and depth <= nodes[other][5]:
+                self._replaced_by.setdefault(other, len(nodes))
+        same_state.append(len(nodes))
         return True
 
     def solution(self) -> Solution:

@@ -1,4 +1,4 @@
-"""Guards and expressions as Python functions of a packed state."""
+"""Compiles conditions and expressions to Python functions of a packed state."""
 
 from collections.abc import Callable
 
@@ -11,16 +11,18 @@ from goap.search.callbacks import CallbackCache
 
 
 class PackedReader:
-    """Makes the functions for one search: its start gives target names and callables' answers."""
+    """Creates functions that read packed states, using one search's names and callables."""
 
     def __init__(self, task: Task, callbacks: CallbackCache) -> None:
         self._task = task
         self._callbacks = callbacks
 
     def value(self, term: Term) -> Evaluator[int]:
+        """Return a function that evaluates `term`."""
         return compile_term(term, self._leaf)
 
     def holds(self, guard: PackedCondition) -> Callable[[int], bool]:
+        """Return a function that tests `guard`."""
         mask, bits, ranges, terms = guard
         if not ranges and not terms:
             return lambda state: state & mask == bits
@@ -35,6 +37,7 @@ class PackedReader:
         return holds
 
     def true_atoms(self, relaxation: Relaxation) -> Callable[[int], list[int]]:
+        """Return a function that lists the atoms of `relaxation` that are true."""
         ranges = relaxation.ranges
         terms = [(atom, false_if_undefined(self.value(term))) for atom, term in relaxation.terms]
 
