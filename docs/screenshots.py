@@ -107,7 +107,7 @@ def afar(session: Session) -> None:
     wait_until(lambda: not session.jobs.running)
     assert session.stepper.step is not None
     session.stepper.go_to(len(session.stepper.step.tree.order) // 3)
-    session.stepper.set_overview(afar=True)
+    session.stepper.set_overview(shown=True)
 
 
 def why(session: Session) -> None:

@@ -207,9 +207,9 @@ class Workspace(Catalogue):
         ):
             widget.setVisible(bool(wanted))
         decided = session.moment is not None and session.moment.choice is not None
-        self.decision.fit_height(snug=low and decided and not live)
-        self.inspector.fit_height(snug=bool(editing and faulty))
-        self.problems.fit_height(snug=low and not editing)
+        self.decision.fit_height(to_rows=low and decided and not live)
+        self.inspector.fit_height(to_rows=bool(editing and faulty))
+        self.problems.fit_height(to_rows=low and not editing)
         self.notice.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

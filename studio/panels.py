@@ -23,15 +23,14 @@ from studio.views.live.flags import FlagsView
 from studio.views.live.mind import MindView
 from studio.views.live.reaction import ReactionView
 from studio.views.live.replay import ReplayView
-from studio.views.live.timeline.view import TimelineView, TimeSliderView
+from studio.views.live.timeline import TimelineView, TimeSliderView
 from studio.views.live.world import WorldView
-from studio.views.search.breakpoints import SearchBreakpointsView
 from studio.views.search.charts import SearchChartsView
 from studio.views.search.heuristics import HeuristicsView
-from studio.views.search.node import NodeStateView, NodeView
-from studio.views.search.node_lists import NodeListView
+from studio.views.search.lists import NodeListView, NodeStateView, SearchBreakpointsView
+from studio.views.search.node import NodeView
 from studio.views.search.profile import ProfileView
-from studio.views.search.search_tree.view import SearchView
+from studio.views.search.tree import SearchView
 from studio.views.start import StartView
 from studio.views.why import WhyView
 from studio.widgets.canvas import Canvas

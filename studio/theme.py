@@ -188,7 +188,7 @@ _STYLE: Final = Template("""
 QWidget { color: $text; font-size: ${body}px; }
 QMainWindow, QDialog, QMenuBar, QToolBar, QTabBar, QListView, #panel { background: $panel; }
 QListView, QGraphicsView, QScrollArea, QTabWidget::pane { border: none; outline: none; }
-#stage { background: $background; }
+#view_frame { background: $background; }
 #strip { background: $panel; border: 1px solid $line; border-radius: 8px; }
 #strip QListView, #page QListView { background: transparent; }
 #notice { background: $fails_ground; border-bottom: 1px solid $fails; }
@@ -234,7 +234,7 @@ QLineEdit { placeholder-text-color: $dim; }
 QLineEdit { selection-background-color: $selection; selection-color: $background; }
 QLineEdit:focus { border-color: $selection; }
 QLineEdit QToolButton { background: none; border: none; padding: 0; min-height: 0; }
-QLineEdit#knob { padding: 0 4px; border-radius: 5px; }
+QLineEdit#value_editor { padding: 0 4px; border-radius: 5px; }
 QPlainTextEdit { background: $background; border: none; font-size: ${large}px; }
 #palette { background: $panel; border: 1px solid $edge; border-radius: 8px; }
 #palette QLineEdit { font-size: ${large}px; padding: 8px; }

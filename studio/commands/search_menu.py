@@ -13,10 +13,10 @@ from studio.models.debugger.breakpoints import (
     SearchBreakpointKind,
     breakpoint_error,
 )
-from studio.models.debugger.node_lists import SortColumn, SortOrder
 from studio.models.debugger.snapshot import SearchSnapshot
 from studio.models.debugger.stepper import SPEEDS
 from studio.models.debugger.text import format_amount, heuristic_name, run_name
+from studio.models.debugger.tree import SortColumn, SortOrder
 from studio.models.notifier import Question
 from studio.models.session import Page, Session
 from studio.models.variants import decision_row
@@ -121,7 +121,7 @@ class SearchMenu:
                 "Whole tree",
                 "Shift+F11",
                 "chart-scatter-plot",
-                lambda: stepper.set_overview(afar=not stepper.shows_overview),
+                lambda: stepper.set_overview(shown=not stepper.shows_overview),
                 stepping,
                 lambda: stepper.shows_overview,
             ),

@@ -33,11 +33,10 @@ from studio.models.rows import PanelRow, RowStyle, heading
 from studio.models.session import Session
 from studio.models.variants import node_for
 from studio.models.wording import assumption_text, plan_text
-from studio.widgets.containers import ViewFrame
+from studio.widgets.containers import ViewFrame, tool_button
 from studio.widgets.plot import Plot
 from studio.widgets.row_list import RowList
 from studio.widgets.text import ElidedLabel, elide, text_width, tooltip
-from studio.widgets.toolbars import tool_button
 from studio.widgets.view import View
 
 # MERGED: A sweep as colours, with their legend.
@@ -172,7 +171,7 @@ class MapPlot(Plot):
 
     def __init__(self) -> None:
         self._shown: tuple[Sweep, list[Region]] | None = None
-        super().__init__("Decision map", ground="background")
+        super().__init__("Decision map", background="background")
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.image = pg.ImageItem(axisOrder="row-major")
         self.marker = pg.ScatterPlotItem(size=13)
@@ -301,7 +300,7 @@ class DecisionMapView(View):
         super().__init__(session, "Decision map")
         self.plot = MapPlot()
         self.legend = RowList("Legend")
-        self.legend.setObjectName("stage")
+        self.legend.setObjectName("view_frame")
         self.legend.setFixedWidth(_LEGEND_WIDTH)
         self.readout = ElidedLabel()
         row = QHBoxLayout(both := QWidget())

@@ -29,7 +29,7 @@ class StartView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Start")
         stage = QFrame()
-        stage.setObjectName("stage")
+        stage.setObjectName("view_frame")
         self.column.addWidget(stage)
         self._grid = QGridLayout(stage)
         self._grid.setSpacing(16)

@@ -82,7 +82,7 @@ class CodeEditor(QPlainTextEdit):
         self.setAccessibleName("Source text")
         self.setFont(theme.code_font())
         self.setViewportMargins(_GUTTER, 0, 0, 0)
-        self.remarks: dict[int, LineMessage] = {}
+        self.messages: dict[int, LineMessage] = {}
         """By line; an error before a warning."""
         self._file = ""
         self._names: Container[str] = ()
@@ -137,7 +137,7 @@ class CodeEditor(QPlainTextEdit):
 
     def annotate(self, file: str, names: Container[str], remarks: Sequence[LineMessage]) -> None:
         self._file, self._names = file, names
-        self.remarks = {remark.place.line or 1: remark for remark in reversed(remarks)}
+        self.messages = {remark.place.line or 1: remark for remark in reversed(remarks)}
         self.viewport().update()
 
     def go_to(self, line: int, column: int) -> None:
@@ -161,7 +161,7 @@ class CodeEditor(QPlainTextEdit):
                 self._highlight(block)
                 if block == self.textCursor().block():
                     painter.fillRect(line, theme.colour("card"))
-                if remark := self.remarks.get(block.blockNumber() + 1):
+                if remark := self.messages.get(block.blockNumber() + 1):
                     self._paint_remark(painter, remark, block, line)
         super().paintEvent(event)
 
@@ -188,7 +188,7 @@ class CodeEditor(QPlainTextEdit):
             style.setForeground(theme.colour(ink))
             style.setFontWeight(700 if bold else 400)
             ranges.append(_range(text, start, end, style))
-        if (remark := self.remarks.get(block.blockNumber() + 1)) and remark.place.column:
+        if (remark := self.messages.get(block.blockNumber() + 1)) and remark.place.column:
             start = remark.place.column - 1
             word = re.match(r"\W?\w*", text[start:])
             style = QTextCharFormat()
@@ -222,7 +222,7 @@ class _Gutter(QWidget):
             painter.setFont(self._edit.font())
             for block, line in self._edit.lines_in_sight():
                 number = block.blockNumber() + 1
-                remark = self._edit.remarks.get(number)
+                remark = self._edit.messages.get(number)
                 box = QRectF(8, line.top(), _GUTTER - 18, line.height())
                 painter.setPen(
                     theme.colour("fails" if remark and remark.severity is Severity.ERROR else "dim")

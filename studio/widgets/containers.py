@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Final
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
+    QLineEdit,
     QSplitter,
     QStackedLayout,
     QToolButton,
@@ -18,7 +19,10 @@ from PySide6.QtWidgets import (
 from studio import theme
 from studio.widgets.text import plain_label, text_width
 
-# MERGED: Keeps a view's place until it is first shown. Most of them never are, in any one run.
+_FINE: Final = 100
+"""Qt reads sizes as shares only if none is below its widget's minimum."""
+_AROUND_A_TEXT: Final = 42
+"""A tool's icon, padding and share of the margins."""
 
 
 class LazyWidget(QWidget):
@@ -34,12 +38,6 @@ class LazyWidget(QWidget):
             self._column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMaximumSize)
             view.resize(self.size())
             view.show()
-
-
-# MERGED: Shares a width or a height among parts that come and go.
-
-_FINE: Final = 100
-"""Qt reads sizes as shares only if none is below its widget's minimum."""
 
 
 class ProportionalSplitter(QSplitter):
@@ -65,15 +63,11 @@ class ProportionalSplitter(QSplitter):
         self.set_shares([round(size * scale) or share for share, size in parts])
 
 
-_AROUND_A_TEXT: Final = 42
-"""A tool's icon, padding and share of the margins."""
-
-
 class ViewFrame(QFrame):
     def __init__(self, drawing: QWidget, *strip: QWidget) -> None:
         """The first widget of `strip` takes the spare width."""
         super().__init__()
-        self.setObjectName("stage")
+        self.setObjectName("view_frame")
         self.message = plain_label(name="dim", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedLayout()
@@ -139,3 +133,48 @@ class ViewFrame(QFrame):
             )
         if shown:
             self._aside.setVisible(spare >= self._aside.sizeHint().width())
+
+
+class FilterBar(QWidget):
+    def __init__(self, prompt: str, typed: Callable[[str], object], *tools: QAction) -> None:
+        super().__init__()
+        self.line = QLineEdit(placeholderText=prompt, clearButtonEnabled=True)
+        self.line.setAccessibleName(prompt)
+        self.line.setMinimumWidth(1)
+        # Or it would begin with the focus, and take Undo and the like for itself.
+        self.line.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.line.textEdited.connect(typed)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 6, 6, 4)
+        row.setSpacing(2)
+        row.addWidget(self.line, stretch=1)
+        for tool in tools:
+            row.addWidget(button := QToolButton())
+            button.setObjectName("tool")
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setDefaultAction(tool)
+
+    def show_text(self, text: str) -> None:
+        if text != self.line.text():
+            self.line.setText(text)
+
+    def take_focus(self) -> None:
+        self.line.setFocus()
+        self.line.selectAll()
+
+
+def tool_button(action: QAction) -> QToolButton:
+    button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setDefaultAction(action)
+    return button
+
+
+def button_row(*actions: QAction) -> QHBoxLayout:
+    """For the foot of a panel."""
+    row = QHBoxLayout()
+    row.setContentsMargins(theme.MARGIN, 8, theme.MARGIN, 10)
+    row.setSpacing(6)
+    for action in actions:
+        row.addWidget(tool_button(action))
+    row.addStretch(1)
+    return row

@@ -13,7 +13,7 @@ from studio import theme
 class Plot(pg.GraphicsView):  # type: ignore[misc]
     """A view box and two axes. `pg.PlotWidget` would add a hidden menu of fifty widgets."""
 
-    def __init__(self, name: str, ground: str = "panel", across: str = "bottom") -> None:
+    def __init__(self, name: str, background: str = "panel", across: str = "bottom") -> None:
         """The horizontal axis is at the `bottom` or the `top`."""
         super().__init__()
         self.setAccessibleName(name)
@@ -32,7 +32,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.grid.setColumnStretchFactor(1, 100)
         for axis in (self.y_axis, self.x_axis):
             axis.linkToView(self.view_box)
-        self._ground = ground
+        self._background = background
         self._colours: theme.Colours | None = None
 
     def restyle(self) -> None:
@@ -46,7 +46,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return made
 
     def _apply_theme(self) -> None:
-        self.setBackground(theme.colour(self._ground))
+        self.setBackground(theme.colour(self._background))
         for axis in (self.y_axis, self.x_axis):
             axis.setPen(pg.mkPen(None))
             axis.setTickPen(pg.mkPen(theme.colour("line")))

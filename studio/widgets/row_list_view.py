@@ -33,9 +33,9 @@ class RowListView(View):
         """All that `rows` depends on, where they are slow to make: then they are kept."""
         return None
 
-    def fit_height(self, *, snug: bool) -> None:
+    def fit_height(self, *, to_rows: bool) -> None:
         """Be no taller than the rows. That suits only those whose number seldom changes."""
-        self._is_snug = snug
+        self._is_snug = to_rows
         self._give_up_spare_room()
 
     def selected(self) -> Hashable:

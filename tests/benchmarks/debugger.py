@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication
 from studio import app, theme
 from studio.main_window import MainWindow
 from studio.models.debugger.breakpoints import SearchBreakpoint, SearchBreakpointKind
-from studio.models.debugger.node_lists import SortColumn, SortOrder
+from studio.models.debugger.tree import SortColumn, SortOrder
 from studio.models.opening import open_source
 from studio.models.session import Page, Session
 from studio.models.source import DomainSource
@@ -54,7 +54,7 @@ def on_the_command_line(path):
 def to_the_end(session):
     """From asking for the search, to its last step on the screen."""
     stepper, began = session.stepper, workbench.clock()
-    stepper.drop()
+    stepper.reset()
     stepper.initial_step = sys.maxsize
     session.turn_to(Page.SEARCH)
     run_until(lambda: stepper.position and stepper.position.is_last)
@@ -87,9 +87,9 @@ def frame_rates(window):
         yield f"scrubbing at random, {name}, frames/s", scrub
 
     yield from measure("as cards")
-    stepper.look(afar=True)
+    stepper.set_overview(shown=True)
     yield from measure("from afar")
-    stepper.look(afar=False)
+    stepper.set_overview(shown=False)
     stepper.sort("closed", SortOrder(SortColumn.G, descending=True))
     yield from measure("the closed list sorted")
 

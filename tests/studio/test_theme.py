@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QColor
 
 from studio import theme
-from studio.views.live.timeline.plot import BAR_TINT
+from studio.views.live.timeline_plot import BAR_TINT
 
 INKS = ["text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"]
 GROUNDS = ["background", "panel", "card", "rule"] + [

@@ -17,11 +17,10 @@ from goap.search.heuristics.table import Heuristic
 from goap.search.record import ALGORITHM
 from goap.search.result import Plan
 from studio.models.debugger.breakpoints import SearchBreakpoint, SearchBreakpoints
-from studio.models.debugger.node_lists import SortOrder
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.stats import SearchStats
-from studio.models.debugger.tree import NEVER, TreeStep
+from studio.models.debugger.tree import NEVER, SortOrder, TreeStep
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Notifier
 
@@ -166,10 +165,10 @@ class Stepper:
         if self.position is not None:
             self.go_to(self.position.number + steps)
 
-    def go_to_run_step(self, number: int, picked: int | None = None) -> None:
+    def go_to_run_step(self, number: int, select: int | None = None) -> None:
         """To a step of the present run, by that run's own count."""
         if self.position is not None:
-            self.go_to(self.position.step_in_search(number), picked)
+            self.go_to(self.position.step_in_search(number), select)
 
     def run_to_end(self) -> None:
         self.go_to(_END)
@@ -180,13 +179,13 @@ class Stepper:
             tree = self.step.tree
             taken = tree.expanded_at[node] != NEVER
             at = int((tree.expanded_at if taken else tree.created_at)[node])
-            self.go_to_run_step(at, picked=None if taken else node)
+            self.go_to_run_step(at, select=None if taken else node)
 
-    def go_to(self, number: int, picked: int | None = None) -> None:
+    def go_to(self, number: int, select: int | None = None) -> None:
         if self.position is not None:
             self._wanted, self._motion, self.hit = max(number, 0), None, None
             self._show(self.position.search)
-            self.selected_node = picked
+            self.selected_node = select
             self._host.changed()
 
     def select_node(self, node: object) -> None:
@@ -222,8 +221,8 @@ class Stepper:
             self._motion = None
         return self.position is not at or not self.is_moving
 
-    def set_overview(self, *, afar: bool) -> None:
-        self.shows_overview = afar
+    def set_overview(self, *, shown: bool) -> None:
+        self.shows_overview = shown
         self._host.changed()
 
     def sort(self, kind: str, order: SortOrder) -> None:

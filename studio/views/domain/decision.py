@@ -32,8 +32,8 @@ from studio.models.wording import (
     seconds,
     steps_text,
 )
+from studio.widgets.containers import button_row
 from studio.widgets.row_list_view import RowListView
-from studio.widgets.toolbars import button_row
 
 _RULES: Final = {
     SelectionRule.UTILITY: "priority − cost",

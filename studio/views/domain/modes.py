@@ -17,7 +17,7 @@ from studio.models.rows import heading
 from studio.models.session import Session
 from studio.models.what_if import WhatIfModel
 from studio.widgets import shapes
-from studio.widgets.row_painting import paint_row, row_height
+from studio.widgets.row_list import paint_row, row_height
 from studio.widgets.text import elide, tooltip
 from studio.widgets.view import View
 

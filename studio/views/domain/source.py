@@ -13,9 +13,8 @@ from studio.models.game.live import LiveModel
 from studio.models.session import Session
 from studio.models.what_if_saving import needs_code
 from studio.widgets.code_editor import CodeEditor
-from studio.widgets.containers import ViewFrame
+from studio.widgets.containers import ViewFrame, tool_button
 from studio.widgets.text import plain_label
-from studio.widgets.toolbars import tool_button
 from studio.widgets.view import View
 
 # MERGED: The line under the editor: how its text compares with the disk, and with the game.

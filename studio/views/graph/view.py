@@ -27,9 +27,8 @@ from studio.views.graph.minimap import Minimap
 from studio.views.graph.plan_strip import PlanStrip, plan_summaries, plan_words
 from studio.views.graph.signpost import OffscreenIndicator
 from studio.views.graph.style import GraphStyle
-from studio.widgets.containers import ViewFrame
+from studio.widgets.containers import ViewFrame, tool_button
 from studio.widgets.text import plain_label, text_width
-from studio.widgets.toolbars import tool_button
 from studio.widgets.view import View
 
 # MERGED: The base of the views that draw a moment on its domain's graph.

@@ -13,9 +13,9 @@ from studio.models.game.live import LiveModel, ThrottledCache
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session
 from studio.models.wording import running_count
+from studio.widgets.containers import FilterBar
 from studio.widgets.row_list import LazyRowList
 from studio.widgets.text import ElidedLabel, elide, text_width
-from studio.widgets.toolbars import FilterBar
 from studio.widgets.view import View
 
 _PADDING, _LEAST_ACTION = 50, 30

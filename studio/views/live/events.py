@@ -15,8 +15,8 @@ from studio.models.notifier import BackgroundResult
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session
 from studio.models.wording import event_text, seconds
+from studio.widgets.containers import FilterBar
 from studio.widgets.row_list import LazyRowList
-from studio.widgets.toolbars import FilterBar
 from studio.widgets.view import View
 
 _MOST_SHOWN, _MOST_FOUND = 100, 1000

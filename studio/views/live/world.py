@@ -15,10 +15,9 @@ from goap.search.result import format_count
 from studio import theme
 from studio.models.session import Session
 from studio.widgets.canvas import Canvas
-from studio.widgets.containers import ViewFrame
+from studio.widgets.containers import ViewFrame, tool_button
 from studio.widgets.icons import has_icon, icon
 from studio.widgets.text import ElidedLabel, elide, text_width
-from studio.widgets.toolbars import tool_button
 from studio.widgets.view import View
 
 # MERGED: How each kind of marker is drawn. No two kinds differ by colour alone.

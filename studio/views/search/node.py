@@ -7,14 +7,13 @@ from typing import Final
 
 from PySide6.QtGui import QAction
 
-from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short, format_symbols
 from goap.explain.estimates import EstimateShare, ShoppingListLine
 from goap.explain.excluded_actions import why_excluded
 from goap.explain.expansion import ActionAttempt, AttemptOutcome, repeated_action_label
 from goap.explain.steps import PlanChange
 from goap.expr.terms import reads
-from goap.expr.values import MICRO, format_value
+from goap.expr.values import MICRO
 from goap.search.callbacks import RecordedAnswers
 from goap.search.goal_queries import describe_unmet
 from goap.search.heuristics.table import Heuristic
@@ -25,7 +24,6 @@ from goap.search.result import (
     Status,
     fold_steps,
     format_count,
-    format_rounded,
 )
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
@@ -45,7 +43,6 @@ from studio.models.explanations import runtime_exclusions
 from studio.models.rows import (
     ColourRole,
     PanelRow,
-    colour_of_value,
     condition_row,
     heading,
     note,
@@ -53,8 +50,8 @@ from studio.models.rows import (
     title,
 )
 from studio.models.session import Session
+from studio.widgets.containers import button_row
 from studio.widgets.row_list_view import RowListView
-from studio.widgets.toolbars import button_row
 
 # MERGED: The rows that say where a node's h comes from.
 
@@ -366,35 +363,3 @@ def _unable(trials: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
 def _trial(trial: ActionAttempt) -> PanelRow:
     mark, ink = _MARKS[trial.outcome]
     return PanelRow(trial.label, mark + format_symbols(trial.detail), ink, target=trial.node)
-
-
-class NodeStateView(RowListView):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "State at the node")
-
-    def rows(self) -> list[PanelRow]:
-        stepper = self.session.stepper
-        if stepper.step is None or stepper.problem is None:
-            return []
-        tree, node = stepper.step.tree, stepper.node
-        trace = tree.trace
-        if trace.backward:
-            rows = [condition_row(c, trace.start, trace.context) for c in trace.conditions(node)]
-            return [heading("Open conditions", "at the start"), *(rows or [note("None.")])]
-        state, before = tree.state(node), tree.state(tree.parent_of(node) or 0)
-        aside, rows = set(trace.task.set_aside.facts), []
-        for fact in stepper.problem.domain.facts:
-            old, new = before[fact], state[fact]
-            rows.append(
-                PanelRow(
-                    fact,
-                    format_value(new)
-                    if old == new
-                    else f"{format_rounded(old)} → {format_rounded(new)}",
-                    colour_of_value(new),
-                    "dim" if fact in aside else "text",
-                    target=GraphNode(NodeKind.FACT, fact),
-                    marked=old != new,
-                )
-            )
-        return [heading("State at the node"), *sorted(rows, key=lambda row: not row.marked)]

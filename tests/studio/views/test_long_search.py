@@ -85,7 +85,7 @@ def test_a_node_that_a_beam_gave_up_is_not_open_and_says_why(user, search):
     stage = next(s for s in search.stages if len(search.trees[s.run].pruned))
     tree = search.trees[stage.run]
     node = int(tree.pruned[0])
-    stepper.go_to(int(tree.removed_at[node]) + stage.offset, picked=node)
+    stepper.go_to(int(tree.removed_at[node]) + stage.offset, select=node)
     assert stepper.step.status(node) is NodeStatus.PRUNED
     assert (tree.name(node), "pruned") in cards(user)
     assert "Pruned: " in user.says(user.window.node)

@@ -13,9 +13,8 @@ from studio.models.debugger.breakpoints import (
     SearchBreakpointKind,
     SearchBreakpoints,
 )
-from studio.models.debugger.node_lists import SortOrder, first_open_nodes
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
-from studio.models.debugger.tree import NodeStatus
+from studio.models.debugger.tree import NodeStatus, SortOrder, first_open_nodes
 from tests.support.random_workshops import random_workshop
 from tests.support.seeds import seeds
 

@@ -9,16 +9,17 @@ import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search
-from studio.models.debugger.node_lists import (
-    SortColumn,
-    SortOrder,
-    first_closed_nodes,
-    first_open_nodes,
-)
 from studio.models.debugger.snapshot import SearchSnapshot
 from studio.models.debugger.stats import TreeLayout
 from studio.models.debugger.text import improvement_text
-from studio.models.debugger.tree import NodeStatus, TreeStep
+from studio.models.debugger.tree import (
+    NodeStatus,
+    SortColumn,
+    SortOrder,
+    TreeStep,
+    first_closed_nodes,
+    first_open_nodes,
+)
 from tests.support.dials import dials
 from tests.support.random_domains import random_domain
 from tests.support.seeds import seeds

@@ -26,7 +26,7 @@ def test_findings_are_listed_marked_on_the_graph_and_put_on_their_lines(user, do
     user.click_row(user.window.problems.row_list, "✗ no-effects")
     assert user.look("Idle").selected
     user.keys("Alt+5")
-    assert "Idle" in user.window.source.edit.remarks[4].message
+    assert "Idle" in user.window.source.edit.messages[4].message
 
 
 def test_a_large_domain_is_checked_too(user, domain_file):

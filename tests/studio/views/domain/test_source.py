@@ -62,10 +62,10 @@ def test_a_broken_file_keeps_the_last_good_graph_and_has_its_error_on_its_line(u
     user.click_row(user.window.problems.row_list, "✗ error")
     edit = user.window.source.edit
     assert edit.textCursor().blockNumber() == 3
-    assert "unknown fact 'Litt'" in edit.remarks[4].message
+    assert "unknown fact 'Litt'" in edit.messages[4].message
 
     lamp.write_text(LAMP, "utf-8")
-    user.wait(lambda: not edit.remarks)
+    user.wait(lambda: not edit.messages)
     assert edit.text == LAMP
 
 
@@ -79,7 +79,7 @@ def test_a_focus_ends_when_its_node_is_renamed(user, lamp):
 def test_a_file_that_is_broken_from_the_first_opens_on_its_text(user, domain_file):
     user.open(domain_file(LAMP.replace("wants: Lit", "wants: Litt")))
     assert user.window.source.isVisible()
-    assert list(user.window.source.edit.remarks) == [4]
+    assert list(user.window.source.edit.messages) == [4]
 
 
 def test_a_change_to_an_included_file_reloads(user, domain_file):

@@ -15,8 +15,8 @@ from studio import theme
 from studio.models.game.live import LiveModel, ThrottledCache
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
-from studio.views.live.timeline.lanes import Lane, LaneLoader, build_lanes, power_of_two
-from studio.views.live.timeline.plot import AXIS_HEIGHT, NAMES_WIDTH, LanesPlot
+from studio.views.live.timeline_lanes import Lane, LaneLoader, build_lanes, power_of_two
+from studio.views.live.timeline_plot import AXIS_HEIGHT, NAMES_WIDTH, LanesPlot
 from studio.widgets.plot import round_ticks
 from studio.widgets.text import ElidedLabel, elide
 from studio.widgets.view import View

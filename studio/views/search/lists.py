@@ -1,19 +1,33 @@
 """The head of the open list or of the closed one. A click on a column's name sorts by it."""
 
 from collections.abc import Hashable
-from typing import Final
+from typing import Final, NamedTuple
 
+from PySide6.QtWidgets import QSizePolicy
+
+from goap.analysis.graph.model import GraphNode
+from goap.expr.values import format_value
 from goap.search.kernel import GOAL_LAYER
+from goap.search.result import format_rounded
 from studio import theme
-from studio.models.debugger.node_lists import (
+from studio.models.debugger.breakpoints import SearchBreakpoint, breakpoint_error
+from studio.models.debugger.text import format_amount, format_short_amount
+from studio.models.debugger.tree import (
+    SearchTree,
     SortColumn,
     SortOrder,
     first_closed_nodes,
     first_open_nodes,
 )
-from studio.models.debugger.text import format_amount, format_short_amount
-from studio.models.debugger.tree import SearchTree
-from studio.models.rows import ColourRole, PanelRow, RowStyle, note
+from studio.models.rows import (
+    ColourRole,
+    PanelRow,
+    RowStyle,
+    colour_of_value,
+    condition_row,
+    heading,
+    note,
+)
 from studio.models.session import Session
 from studio.widgets.row_list_view import RowListView
 
@@ -21,6 +35,7 @@ _FIRST_LISTED: Final = 16
 _MORE: Final = "more"
 _GAP, _DIGIT = 16, 7
 _NUMBERS: Final = SortColumn.G, SortColumn.H, SortColumn.F
+_MOST_IN_SIGHT: Final = 4
 
 
 class NodeListView(RowListView):
@@ -104,3 +119,77 @@ def _cell(cost: float, tree: SearchTree) -> str:
         if tree.trace.guided
         else format_amount(cost if cost < 10 else round(cost, 1))
     )
+
+
+class _Removal(NamedTuple):
+    point: SearchBreakpoint
+
+
+class SearchBreakpointsView(RowListView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Breakpoints")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.row_list.setFixedHeight(self.row_list.height_for_rows(1 + _MOST_IN_SIGHT))
+
+    def inputs(self) -> object:
+        stepper = self.session.stepper
+        return stepper.step and stepper.step.tree, [*stepper.breakpoints.enabled.items()]
+
+    def rows(self) -> list[PanelRow]:
+        points = self.session.stepper.breakpoints.enabled
+        return [heading("Breakpoints"), *(self._row(*pair) for pair in points.items())]
+
+    def selected(self) -> Hashable:
+        return self.session.stepper.hit
+
+    def choose(self, target: Hashable) -> None:
+        breakpoints = self.session.stepper.breakpoints
+        if isinstance(target, _Removal):
+            breakpoints.remove(target.point)
+        elif isinstance(target, SearchBreakpoint):
+            breakpoints.toggle(target)
+        self.session.changed()
+
+    def _row(self, point: SearchBreakpoint, enabled: bool) -> PanelRow:
+        step = self.session.stepper.step
+        fault = breakpoint_error(point, step.tree) if step else ""
+        text = f"⚠ {point}: {fault}" if fault else f"{'●' if enabled else '○'} {point}"
+        ink: ColourRole = "fails" if enabled and not fault else "dim"
+        return PanelRow(
+            text, "✕", "dim", ink, RowStyle.ENTRY, target=point, cells=(_Removal(point),)
+        )
+
+
+class NodeStateView(RowListView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "State at the node")
+
+    def rows(self) -> list[PanelRow]:
+        stepper = self.session.stepper
+        if stepper.step is None or stepper.problem is None:
+            return []
+        tree, node = stepper.step.tree, stepper.node
+        trace = tree.trace
+        if trace.backward:
+            rows = [condition_row(c, trace.start, trace.context) for c in trace.conditions(node)]
+            return [heading("Open conditions", "at the start"), *(rows or [note("None.")])]
+        state, before = tree.state(node), tree.state(tree.parent_of(node) or 0)
+        aside, rows = set(trace.task.set_aside.facts), []
+        for fact in stepper.problem.domain.facts:
+            old, new = before[fact], state[fact]
+            rows.append(
+                PanelRow(
+                    fact,
+                    format_value(new)
+                    if old == new
+                    else f"{format_rounded(old)} → {format_rounded(new)}",
+                    colour_of_value(new),
+                    "dim" if fact in aside else "text",
+                    target=GraphNode(NodeKind.FACT, fact),
+                    marked=old != new,
+                )
+            )
+        return [heading("State at the node"), *sorted(rows, key=lambda row: not row.marked)]

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QToolTip
 from goap.expr.values import format_value
 from studio import theme
 from studio.models.wording import seconds
-from studio.views.live.timeline.lanes import Lane, LaneBar, LaneMark, LanePoint, describe_replan
+from studio.views.live.timeline_lanes import Lane, LaneBar, LaneMark, LanePoint, describe_replan
 from studio.widgets.icons import icon
 from studio.widgets.plot import ScrubPlot
 from studio.widgets.text import draw_text_line, elide, text_width, tooltip
