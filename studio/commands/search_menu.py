@@ -233,7 +233,7 @@ class SearchMenu:
     def _orders(self) -> Iterator[MenuOption]:
         for kind, order in self._stepper.sort_orders.items():
             for column in SortColumn:
-                again = column is order.column and column is not SortColumn.TURN
+                again = column is order.column and column is not SortColumn.SEARCH_ORDER
                 new = SortOrder(column, descending=again and not order.descending)
                 choose = partial(self._stepper.sort, kind, new)
                 yield MenuOption(f"The {kind} list by {column}", choose, column is order.column)

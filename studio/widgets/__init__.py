@@ -1,1 +1,1 @@
-"""Small parts that views share."""
+"""The widgets and painting helpers that several views use."""

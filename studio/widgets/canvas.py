@@ -1,4 +1,4 @@
-"""A drawing that pans, zooms and fits, and whose parts can be clicked."""
+"""The base of the drawings that can be panned and zoomed."""
 
 from collections.abc import Hashable
 from typing import Final
@@ -10,31 +10,32 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsScene, QGrap
 from studio import theme
 
 READABLE_ZOOM: Final = 0.72
-"""The least zoom at which names can be read."""
+"""The smallest zoom at which names can be read."""
 ZOOM_STEP: Final = 1.25
 
-_LEAST_ZOOM, _MOST_FITTED_ZOOM, _MOST_ZOOM = 0.005, 1.1, 4.0
-_EASY_ZOOM: Final = 0.9
-_SQUEEZE: Final = 0.9
-"""To show everything, it may go this far below its least zoom."""
+_MIN_ZOOM, _MAX_FIT_ZOOM, _MAX_ZOOM = 0.005, 1.1, 4.0
+_COMFORTABLE_ZOOM: Final = 0.9
+_FIT_TOLERANCE: Final = 0.9
+"""To fit the whole drawing, the zoom may fall to this fraction of the readable zoom."""
 _BORDER: Final = 18
-_WORLD: Final = QRectF(-1e6, -1e6, 2e6, 2e6)
+_SCENE_RECT: Final = QRectF(-1e6, -1e6, 2e6, 2e6)
 _WHEEL_NOTCH: Final = 120
 
 
 class Canvas(QGraphicsView):
-    picked = Signal(object)
-    """The key of the item that was clicked; None for the background."""
-    moved = Signal()
-    """It shows another part of the drawing, or at another zoom."""
+    """A graphics view that pans, zooms, frames its drawing and reports clicks on items."""
 
-    def __init__(self, name: str, least_zoom: float = READABLE_ZOOM) -> None:
-        """Below `least_zoom` its text is hard to read."""
+    picked = Signal(object)
+    """Emitted with the key of the clicked item, or None for the background."""
+    moved = Signal()
+    """Emitted when the visible area or the zoom changes."""
+
+    def __init__(self, name: str, readable_zoom: float = READABLE_ZOOM) -> None:
         super().__init__()
-        self._least_zoom = least_zoom
+        self._readable_zoom = readable_zoom
         self.setAccessibleName(name)
         self.setScene(QGraphicsScene(self))
-        self.setSceneRect(_WORLD)
+        self.setSceneRect(_SCENE_RECT)
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
         self.setResizeAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
@@ -43,9 +44,9 @@ class Canvas(QGraphicsView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setBackgroundBrush(theme.colour("background"))
         self.keys: dict[QGraphicsItem, Hashable] = {}
-        """Every top-level item, with what a click on it means."""
+        """Each top-level item, with the key that `picked` reports for it."""
         self._focus: QRectF | None = None
-        """What to keep in view when the size changes; None once the user has taken over."""
+        """The area to keep in view on a resize. None once the user has panned or zoomed."""
         self._core: QRectF | None = None
         self._pressed_at = QPoint()
 
@@ -55,11 +56,11 @@ class Canvas(QGraphicsView):
 
     @property
     def is_auto_framing(self) -> bool:
-        """It frames the drawing by itself, as the user has not panned or zoomed."""
+        """Whether the canvas still chooses what to show, as the user has not panned or zoomed."""
         return self._focus is not None
 
     def bounds(self) -> QRectF:
-        """Of the whole drawing."""
+        """Return the rectangle around the whole drawing, in scene coordinates."""
         return self.scene().itemsBoundingRect()
 
     def visible_rect(self) -> QRectF:
@@ -80,58 +81,52 @@ class Canvas(QGraphicsView):
         self.scene().addItem(item)
 
     def fit(self) -> None:
-        """Show everything, however small that makes it."""
+        """Zoom to show the whole drawing, even if its text becomes too small to read."""
         bounds = self.bounds()
         self._focus = None
-        self._look(bounds.center(), self._zoom_for(bounds))
+        self._set_view(bounds.center(), self._zoom_to_fit(bounds))
 
     def auto_frame(self, focus: QRectF, core: QRectF | None = None) -> None:
-        """Show everything if it can be read so, and otherwise as much as fits around `focus`.
+        """Show the whole drawing if it stays readable, or else as much as fits around `focus`.
 
-        Of a focus that is too large, the part around `core` is shown, or else its top left.
+        If even `focus` does not fit, show the part around `core`, or else its top left corner.
         """
         self._focus, self._core = focus, core
-        core = QRectF(focus.topLeft(), focus.topLeft()) if core is None else core
         bounds = self.bounds()
-        zoom = self._zoom_for(bounds)
-        if zoom < self._least_zoom * _SQUEEZE:
-            full_height = self._zoom_for(QRectF(0, 0, 1, bounds.height()))
-            easiest = _EASY_ZOOM if full_height < self._least_zoom else min(full_height, _EASY_ZOOM)
-            zoom = max(min(self._zoom_for(focus), easiest), self._least_zoom)
-        width, height = (side / zoom for side in self._room())
-        x = _centre(
-            width, (bounds.left(), bounds.right()), (focus.left(), focus.right()), core.center().x()
-        )
-        y = _centre(
-            height,
-            (bounds.top(), bounds.bottom()),
-            (focus.top(), focus.bottom()),
-            core.center().y(),
-        )
-        self._look(QPointF(x, y), zoom)
+        zoom = self._zoom_to_fit(bounds)
+        if zoom < self._readable_zoom * _FIT_TOLERANCE:
+            full_height = self._zoom_to_fit(QRectF(0, 0, 1, bounds.height()))
+            zoom = min(self._zoom_to_fit(focus), _COMFORTABLE_ZOOM)
+            if full_height >= self._readable_zoom:
+                zoom = min(zoom, full_height)
+            zoom = max(zoom, self._readable_zoom)
+        width, height = (side / zoom for side in self._usable_size())
+        middle = focus.topLeft() if core is None else core.center()
+        x = _centre(width, bounds.left(), bounds.right(), focus.left(), focus.right(), middle.x())
+        y = _centre(height, bounds.top(), bounds.bottom(), focus.top(), focus.bottom(), middle.y())
+        self._set_view(QPointF(x, y), zoom)
 
     def reveal(self, focus: QRectF) -> None:
-        """Bring `focus` into view, keeping any zoom that the user chose."""
+        """Scroll `focus` into view, and keep any zoom that the user chose."""
         if self._focus is not None:
             self.auto_frame(focus)
         else:
             self.ensureVisible(focus, _BORDER, _BORDER)
 
     def zoom_by(self, factor: float, anchor: QPoint | None = None) -> None:
-        """Zoom, while the point under `anchor`, or else the middle, stays where it is."""
+        """Multiply the zoom by `factor`, around the pixel `anchor` or else the view's centre."""
         anchor = self.viewport().rect().center() if anchor is None else anchor
-        zoom = min(max(self.zoom * factor, _LEAST_ZOOM), _MOST_ZOOM)
+        zoom = min(max(self.zoom * factor, _MIN_ZOOM), _MAX_ZOOM)
         offset = QPointF(self.viewport().rect().center() - anchor) / zoom
         self._focus = None
-        self._look(self.mapToScene(anchor) + offset, zoom)
+        self._set_view(self.mapToScene(anchor) + offset, zoom)
 
     def stop_auto_framing(self) -> None:
-        """Stop framing the drawing by itself."""
         self._focus = None
 
     def pan_to(self, centre: QPointF) -> None:
         self._focus = None
-        self._look(centre, self.zoom)
+        self._set_view(centre, self.zoom)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
@@ -165,28 +160,29 @@ class Canvas(QGraphicsView):
         moved = event.position().toPoint() - self._pressed_at
         return moved.manhattanLength() >= QApplication.startDragDistance()
 
-    def _room(self) -> tuple[float, float]:
+    def _usable_size(self) -> tuple[float, float]:
         size = self.viewport().size()
         return max(size.width() - 2 * _BORDER, 1), max(size.height() - 2 * _BORDER, 1)
 
-    def _zoom_for(self, bounds: QRectF) -> float:
-        width, height = self._room()
+    def _zoom_to_fit(self, bounds: QRectF) -> float:
+        width, height = self._usable_size()
         exact = min(width / max(bounds.width(), 1), height / max(bounds.height(), 1))
-        return min(max(exact, _LEAST_ZOOM), _MOST_FITTED_ZOOM)
+        return min(max(exact, _MIN_ZOOM), _MAX_FIT_ZOOM)
 
-    def _look(self, centre: QPointF, zoom: float) -> None:
+    def _set_view(self, centre: QPointF, zoom: float) -> None:
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.centerOn(centre)
         self.moved.emit()
 
 
-def _centre(
-    room: float, whole: tuple[float, float], focus: tuple[float, float], core: float
-) -> float:
-    """Along one axis: on the focus, or near its core if it is too long, and wasting no room."""
-    if whole[1] - whole[0] <= room:
-        return sum(whole) / 2
-    wanted = sum(focus) / 2
-    if focus[1] - focus[0] > room:
-        wanted = min(max(core, focus[0] + room / 2), focus[1] - room / 2)
-    return min(max(wanted, whole[0] + room / 2), whole[1] - room / 2)
+def _centre(size: float, start: float, end: float, low: float, high: float, core: float) -> float:
+    """Return where to centre a view of `size` on one axis of a drawing from `start` to `end`.
+
+    The view shows the focus from `low` to `high`, or else the part of it that is nearest to `core`.
+    """
+    if end - start <= size:
+        return (start + end) / 2
+    wanted = (low + high) / 2
+    if high - low > size:
+        wanted = min(max(core, low + size / 2), high - size / 2)
+    return min(max(wanted, start + size / 2), end - size / 2)

@@ -1,4 +1,4 @@
-"""A code editor with line numbers. Only the lines in sight are highlighted."""
+"""The text editor of the Source tab."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -27,13 +27,11 @@ from studio.models.diagnostics import LineMessage
 from studio.models.rows import ColourRole
 from studio.widgets.text import elide, text_width
 
-# MERGED: Picks the words of one line out by their kind. No line depends on another.
-
 _STRING: Final = r"""(?P<string>"(?:\\.|[^"\\])*"|(?<!\w)'[^']*')"""
 _NUMBER: Final = r"(?P<constant>(?<![\w-])-?\d+(?:\.\d+)?\b|\b(?i:true|false|none|null)\b)"
 _WORD: Final = r"(?P<word>[^\W\d]\w*)"
 _PROSE: Final = r"(?P<prose>(?<=description:)[^#,}]*$|(?<=description:)[^#}]*(?=$|\s#))"
-_DATA: Final = re.compile(
+_YAML_OR_JSON: Final = re.compile(
     r"(?P<comment>(?<!\S)#.*)"
     r"""|(?P<key>"(?:\\.|[^"\\])*+"(?=\s*:)|(?<![\w=])[^\W\d][\w ]{0,80}+(?=:(?:\s|$)))"""
     rf"|{_PROSE}|{_STRING}|{_NUMBER}|(?P<keyword>\b(?:and|or|not|if|else|in|is|target)\b)|{_WORD}"
@@ -48,7 +46,7 @@ _LANGUAGES: Final = {
         r"|from|if|import|in|is|lambda|not|or|return|while|with)\b)"
     ),
 }
-_INKS: Final[dict[str | None, ColourRole]] = {
+_TOKEN_COLOURS: Final[dict[str | None, ColourRole]] = {
     "comment": "dim",
     "prose": "dim",
     "key": "selection",
@@ -56,34 +54,25 @@ _INKS: Final[dict[str | None, ColourRole]] = {
     "constant": "holds",
     "keyword": "goal",
 }
-_LONGEST_LINE: Final = 2000
-
-
-def spans(
-    line: str, file: str, names: Container[str]
-) -> Iterator[tuple[int, int, ColourRole, bool]]:
-    """Start, end, ink and boldness. `names` are of actions and goals, whose keys stand out."""
-    language = _LANGUAGES.get(PurePath(file).suffix.lower(), _DATA)
-    for match in language.finditer(line, 0, _LONGEST_LINE):
-        if match.lastgroup == "key" and match[0].strip('"') in names:
-            yield *match.span(), "text", True
-        elif ink := _INKS.get(match.lastgroup):
-            yield *match.span(), ink, False
-
-
-_GUTTER: Final = 64
+_MAX_HIGHLIGHTED_LENGTH: Final = 2000
+_GUTTER_WIDTH: Final = 64
 _INDENT: Final = "  "
-_BEFORE_A_REMARK: Final = 24
+_MESSAGE_GAP: Final = 24
 
 
 class CodeEditor(QPlainTextEdit):
+    """A text editor with line numbers, syntax colours and error messages beside their lines.
+
+    Only the visible lines are highlighted, so a large file stays fast.
+    """
+
     def __init__(self) -> None:
         super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.setAccessibleName("Source text")
         self.setFont(theme.code_font())
-        self.setViewportMargins(_GUTTER, 0, 0, 0)
+        self.setViewportMargins(_GUTTER_WIDTH, 0, 0, 0)
         self.messages: dict[int, LineMessage] = {}
-        """By line; an error before a warning."""
+        """The message to show on each line, by line number. An error hides a warning."""
         self._file = ""
         self._names: Container[str] = ()
         self._positions: dict[QTextDocument, tuple[QTextCursor, int]] = {}
@@ -93,11 +82,11 @@ class CodeEditor(QPlainTextEdit):
 
     @property
     def text(self) -> str:
-        """`toPlainText` would turn no-break spaces into plain ones."""
+        """The exact text. `toPlainText` would turn no-break spaces into ordinary ones."""
         return self.document().toRawText().replace("\N{PARAGRAPH SEPARATOR}", "\n")
 
     def new_document(self, text: str) -> QTextDocument:
-        """A document with an undo history of its own, for `switch_to`."""
+        """Return a new document with its own undo history. Pass it to `switch_to` to show it."""
         document = QTextDocument(self)
         document.setDocumentLayout(QPlainTextDocumentLayout(document))
         document.setDefaultFont(self.font())
@@ -106,7 +95,7 @@ class CodeEditor(QPlainTextEdit):
         return document
 
     def switch_to(self, document: QTextDocument) -> None:
-        """Show `document` with the cursor and the scrolling that it was left with."""
+        """Show `document`, and restore the cursor and scroll position that it last had."""
         if self.document() in self._positions:
             self._positions[self.document()] = self.textCursor(), self.verticalScrollBar().value()
         cursor, top = self._positions[document]
@@ -119,35 +108,38 @@ class CodeEditor(QPlainTextEdit):
         document.deleteLater()
 
     def replace_text(self, text: str) -> None:
-        """Change only the part that differs, as one step that can be undone. The view stays."""
-        old, own, top = self.text, self.textCursor(), self.verticalScrollBar().value()
-        head = _common_length(old, text)
-        tail = _common_length(old[head:][::-1], text[head:][::-1])
+        """Set the text in one undoable edit, and keep the cursor and the scroll position."""
+        old, user_cursor, top = self.text, self.textCursor(), self.verticalScrollBar().value()
+        head = _common_prefix_length(old, text)
+        tail = _common_prefix_length(old[head:][::-1], text[head:][::-1])
         start, end = (_utf16_length(old[:at]) for at in (head, len(old) - tail))
-        position, cursor = own.position(), QTextCursor(self.document())
+        position, cursor = user_cursor.position(), QTextCursor(self.document())
         cursor.setPosition(start)
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         cursor.beginEditBlock()
         cursor.insertText(text[head : len(text) - tail])
         cursor.endEditBlock()
         if start <= position <= end:
-            own.setPosition(min(position, cursor.position()))
-            self.setTextCursor(own)
+            user_cursor.setPosition(min(position, cursor.position()))
+            self.setTextCursor(user_cursor)
         self.verticalScrollBar().setValue(top)
 
-    def annotate(self, file: str, names: Container[str], remarks: Sequence[LineMessage]) -> None:
+    def annotate(self, file: str, names: Container[str], messages: Sequence[LineMessage]) -> None:
+        """Set the file name that selects the syntax, the names to embolden, and the messages."""
         self._file, self._names = file, names
-        self.messages = {remark.place.line or 1: remark for remark in reversed(remarks)}
+        self.messages = {message.place.line or 1: message for message in reversed(messages)}
         self.viewport().update()
 
     def go_to(self, line: int, column: int) -> None:
+        """Move the cursor to a line and column, both counted from 1, and scroll to it."""
         block = self.document().findBlockByNumber(min(max(line, 1), self.blockCount()) - 1)
         cursor = QTextCursor(block)
         cursor.setPosition(block.position() + min(max(column, 1), block.length()) - 1)
         self.setTextCursor(cursor)
         self.centerCursor()
 
-    def lines_in_sight(self) -> Iterator[tuple[QTextBlock, QRectF]]:
+    def visible_lines(self) -> Iterator[tuple[QTextBlock, QRectF]]:
+        """Yield each line that is on screen, with its rectangle in the viewport."""
         block = self.firstVisibleBlock()
         top = self.blockBoundingGeometry(block).translated(self.contentOffset()).top()
         while block.isValid() and top < self.viewport().height():
@@ -157,20 +149,20 @@ class CodeEditor(QPlainTextEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            for block, line in list(self.lines_in_sight()):
+            for block, line in list(self.visible_lines()):
                 self._highlight(block)
                 if block == self.textCursor().block():
                     painter.fillRect(line, theme.colour("card"))
-                if remark := self.messages.get(block.blockNumber() + 1):
-                    self._paint_remark(painter, remark, block, line)
+                if message := self.messages.get(block.blockNumber() + 1):
+                    self._paint_message(painter, message, block, line)
         super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._gutter.setGeometry(0, 0, _GUTTER, self.viewport().height())
+        self._gutter.setGeometry(0, 0, _GUTTER_WIDTH, self.viewport().height())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """YAML forbids tabs, and a new line keeps the indentation of the last."""
+        """Insert spaces for Tab, since YAML forbids tabs, and keep the indentation on Enter."""
         cursor = self.textCursor()
         before = cursor.block().text()[: cursor.positionInBlock()]
         if event.key() == Qt.Key.Key_Tab and not cursor.hasSelection():
@@ -183,66 +175,84 @@ class CodeEditor(QPlainTextEdit):
 
     def _highlight(self, block: QTextBlock) -> None:
         text, ranges = block.text(), []
-        for start, end, ink, bold in spans(text, self._file, self._names):
+        for start, end, colour, bold in _highlight_spans(text, self._file, self._names):
             style = QTextCharFormat()
-            style.setForeground(theme.colour(ink))
+            style.setForeground(theme.colour(colour))
             style.setFontWeight(700 if bold else 400)
-            ranges.append(_range(text, start, end, style))
-        if (remark := self.messages.get(block.blockNumber() + 1)) and remark.place.column:
-            start = remark.place.column - 1
+            ranges.append(_format_range(text, start, end, style))
+        if (message := self.messages.get(block.blockNumber() + 1)) and message.place.column:
+            start = message.place.column - 1
             word = re.match(r"\W?\w*", text[start:])
             style = QTextCharFormat()
             style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
             style.setUnderlineColor(theme.colour("fails"))
-            ranges.append(_range(text, start, start + (word.end() if word else 1), style))
+            ranges.append(_format_range(text, start, start + (word.end() if word else 1), style))
         if ranges != block.layout().formats():
             block.layout().setFormats(ranges)
 
-    def _paint_remark(
-        self, painter: QPainter, remark: LineMessage, block: QTextBlock, line: QRectF
+    def _paint_message(
+        self, painter: QPainter, message: LineMessage, block: QTextBlock, line: QRectF
     ) -> None:
-        error = remark.severity is Severity.ERROR
+        error = message.severity is Severity.ERROR
         painter.fillRect(line, theme.colour("fails_ground" if error else "card"))
-        end = self.contentOffset().x() + text_width(block.text(), self.font()) + _BEFORE_A_REMARK
-        room = line.adjusted(end, 0, -theme.MARGIN, 0)
+        end = self.contentOffset().x() + text_width(block.text(), self.font()) + _MESSAGE_GAP
+        box = line.adjusted(end, 0, -theme.MARGIN, 0)
         painter.setFont(theme.font())
         painter.setPen(theme.colour("fails" if error else "dim"))
-        said = elide(remark.message, theme.font(), room.width())
-        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, said)
+        text = elide(message.message, theme.font(), box.width())
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class _Gutter(QWidget):
-    def __init__(self, edit: CodeEditor) -> None:
-        super().__init__(edit)
-        self._edit = edit
+    """The editor's left margin, which shows line numbers and error marks."""
+
+    def __init__(self, editor: CodeEditor) -> None:
+        super().__init__(editor)
+        self._editor = editor
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("background"))
-            painter.setFont(self._edit.font())
-            for block, line in self._edit.lines_in_sight():
+            painter.setFont(self._editor.font())
+            for block, line in self._editor.visible_lines():
                 number = block.blockNumber() + 1
-                remark = self._edit.messages.get(number)
-                box = QRectF(8, line.top(), _GUTTER - 18, line.height())
-                painter.setPen(
-                    theme.colour("fails" if remark and remark.severity is Severity.ERROR else "dim")
-                )
+                message = self._editor.messages.get(number)
+                box = QRectF(8, line.top(), _GUTTER_WIDTH - 18, line.height())
+                is_error = message is not None and message.severity is Severity.ERROR
+                painter.setPen(theme.colour("fails" if is_error else "dim"))
                 painter.drawText(box, Qt.AlignmentFlag.AlignRight, str(number))
-                if remark:
-                    painter.drawText(box, "✗" if remark.severity is Severity.ERROR else "!")
+                if message:
+                    painter.drawText(box, "✗" if is_error else "!")
 
 
-def _common_length(first: str, second: str) -> int:
+def _highlight_spans(
+    line: str, file: str, names: Container[str]
+) -> Iterator[tuple[int, int, ColourRole, bool]]:
+    """Yield the start, end, colour and boldness of each token to highlight in one line.
+
+    A key that is in `names` is bold. No line's result depends on another line.
+    """
+    language = _LANGUAGES.get(PurePath(file).suffix.lower(), _YAML_OR_JSON)
+    for match in language.finditer(line, 0, _MAX_HIGHLIGHTED_LENGTH):
+        if match.lastgroup == "key" and match[0].strip('"') in names:
+            yield *match.span(), "text", True
+        elif colour := _TOKEN_COLOURS.get(match.lastgroup):
+            yield *match.span(), colour, False
+
+
+def _common_prefix_length(first: str, second: str) -> int:
     return sum(takewhile(bool, map(eq, first, second)))
 
 
 def _utf16_length(text: str) -> int:
-    """Qt counts in UTF-16."""
+    """Return the length of `text` in UTF-16 units, which Qt uses for positions."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def _range(text: str, start: int, end: int, style: QTextCharFormat) -> QTextLayout.FormatRange:
+def _format_range(
+    text: str, start: int, end: int, style: QTextCharFormat
+) -> QTextLayout.FormatRange:
     first, last = (_utf16_length(text[:at]) for at in (start, end))
-    found = QTextLayout.FormatRange()
-    found.start, found.length, found.format = first, last - first, style
-    return found
+    result = QTextLayout.FormatRange()
+    result.start, result.length, result.format = first, last - first, style
+    return result

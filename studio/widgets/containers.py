@@ -1,4 +1,4 @@
-"""The frame of a central view: a drawing, or what to do instead, over a strip of text."""
+"""Widgets that arrange other widgets: frames, splitters and rows of buttons."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Final
@@ -19,29 +19,31 @@ from PySide6.QtWidgets import (
 from studio import theme
 from studio.widgets.text import plain_label, text_width
 
-_FINE: Final = 100
-"""Qt reads sizes as shares only if none is below its widget's minimum."""
-_AROUND_A_TEXT: Final = 42
-"""A tool's icon, padding and share of the margins."""
+_SHARE_SCALE: Final = 100
+"""Shares are multiplied by this, as Qt keeps proportions only for sizes above the minimums."""
+_TOOL_PADDING: Final = 42
+"""The width of a tool button without its text: its icon, padding and margins."""
 
 
 class LazyWidget(QWidget):
-    def __init__(self, view: Callable[[], QWidget]) -> None:
+    """A placeholder that creates its widget when it is first shown, to keep start-up fast."""
+
+    def __init__(self, factory: Callable[[], QWidget]) -> None:
         super().__init__()
-        self._view = view
+        self._factory = factory
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._column.count():
-            self._column.addWidget(view := self._view())
+            self._column.addWidget(view := self._factory())
             self._column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMaximumSize)
             view.resize(self.size())
             view.show()
 
 
 class ProportionalSplitter(QSplitter):
-    """A drag changes only the shares of the parts in sight, so that the others keep theirs."""
+    """A splitter that divides its space by shares, and remembers those of hidden widgets."""
 
     def __init__(
         self, name: str, orientation: Qt.Orientation, shares: Mapping[QWidget, int]
@@ -50,22 +52,24 @@ class ProportionalSplitter(QSplitter):
         self.setObjectName(name)
         for widget in shares:
             self.addWidget(widget)
-        self.set_shares([share * _FINE for share in shares.values()])
-        self.splitterMoved.connect(self._dragged)
+        self.set_shares([share * _SHARE_SCALE for share in shares.values()])
+        self.splitterMoved.connect(self._update_shares)
 
     def set_shares(self, shares: Sequence[int]) -> None:
         self.shares = list(shares)
         self.setSizes(self.shares)
 
-    def _dragged(self) -> None:
+    def _update_shares(self) -> None:
         parts = list(zip(self.shares, self.sizes(), strict=True))
         scale = sum(share for share, size in parts if size) / sum(self.sizes())
         self.set_shares([round(size * scale) or share for share, size in parts])
 
 
 class ViewFrame(QFrame):
+    """The frame of a central view: tool buttons, a drawing or a message, and a strip below."""
+
     def __init__(self, drawing: QWidget, *strip: QWidget) -> None:
-        """The first widget of `strip` takes the spare width."""
+        """`strip` holds the widgets below the drawing. The first one takes the spare width."""
         super().__init__()
         self.setObjectName("view_frame")
         self.message = plain_label(name="dim", wrap=True)
@@ -87,7 +91,7 @@ class ViewFrame(QFrame):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        self._tools, self._aside = QHBoxLayout(), QWidget(self, visible=False)
+        self._tools, self._right_tools = QHBoxLayout(), QWidget(self, visible=False)
         self._buttons: Sequence[QToolButton] = ()
         column.addLayout(self._tools)
         column.addLayout(self._stack, stretch=1)
@@ -96,7 +100,10 @@ class ViewFrame(QFrame):
         self._stack.addWidget(self.message)
 
     def add_tools(self, left: Sequence[QToolButton], right: Sequence[QWidget] = ()) -> None:
-        """A row over the drawing. Short of room it drops `right`, and then the texts of `left`."""
+        """Add a row of tools above the drawing.
+
+        When the frame is too narrow, it hides `right` first, and then the texts of `left`.
+        """
         self._buttons = left
         self._tools.setContentsMargins(8, 6, 8, 2)
         self._tools.setSpacing(2)
@@ -104,15 +111,15 @@ class ViewFrame(QFrame):
             button.setObjectName("tool")
             self._tools.addWidget(button)
         self._tools.addStretch(1)
-        self._tools.addWidget(self._aside)
-        aside = QHBoxLayout(self._aside)
-        aside.setContentsMargins(0, 0, 0, 0)
-        aside.setSpacing(2)
+        self._tools.addWidget(self._right_tools)
+        right_row = QHBoxLayout(self._right_tools)
+        right_row.setContentsMargins(0, 0, 0, 0)
+        right_row.setSpacing(2)
         for widget in right:
-            aside.addWidget(widget)
+            right_row.addWidget(widget)
 
     def show_message(self, message: str) -> None:
-        """Show `message` in place of the drawing; with none, show the drawing."""
+        """Show `message` in place of the drawing. An empty message shows the drawing again."""
         self.message.setText(message)
         self._stack.setCurrentIndex(int(bool(message)))
         self._strip.setVisible(self._has_strip and not message)
@@ -124,7 +131,7 @@ class ViewFrame(QFrame):
     def _fit_tools(self) -> None:
         shown = [button for button in self._buttons if not button.isHidden()]
         spare = self.width() - sum(
-            _AROUND_A_TEXT + text_width(b.text(), theme.font()) for b in shown
+            _TOOL_PADDING + text_width(b.text(), theme.font()) for b in shown
         )
         style = Qt.ToolButtonStyle
         for button in shown:
@@ -132,18 +139,20 @@ class ViewFrame(QFrame):
                 style.ToolButtonTextBesideIcon if spare >= 0 else style.ToolButtonIconOnly
             )
         if shown:
-            self._aside.setVisible(spare >= self._aside.sizeHint().width())
+            self._right_tools.setVisible(spare >= self._right_tools.sizeHint().width())
 
 
 class FilterBar(QWidget):
-    def __init__(self, prompt: str, typed: Callable[[str], object], *tools: QAction) -> None:
+    """A text box that filters the list below it, with that list's tool buttons beside it."""
+
+    def __init__(self, prompt: str, on_edit: Callable[[str], object], *tools: QAction) -> None:
         super().__init__()
         self.line = QLineEdit(placeholderText=prompt, clearButtonEnabled=True)
         self.line.setAccessibleName(prompt)
         self.line.setMinimumWidth(1)
-        # Or it would begin with the focus, and take Undo and the like for itself.
+        # Otherwise it has the focus at start-up, and takes shortcuts such as Undo.
         self.line.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.line.textEdited.connect(typed)
+        self.line.textEdited.connect(on_edit)
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 6, 6, 4)
         row.setSpacing(2)
@@ -170,7 +179,7 @@ def tool_button(action: QAction) -> QToolButton:
 
 
 def button_row(*actions: QAction) -> QHBoxLayout:
-    """For the foot of a panel."""
+    """Return a row with a button for each action, to put at the bottom of a panel."""
     row = QHBoxLayout()
     row.setContentsMargins(theme.MARGIN, 8, theme.MARGIN, 10)
     row.setSpacing(6)

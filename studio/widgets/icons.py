@@ -1,4 +1,4 @@
-"""Icons: the studio's own, and Material Design's by name."""
+"""The application's icon, and Material Design icons by name."""
 
 from functools import cache
 from importlib.resources import files
@@ -9,15 +9,19 @@ from PySide6.QtGui import QIcon
 from studio import theme
 
 
-def icon(name: str, ink: str = "dim") -> QIcon:
-    """In the colours of the moment: ask again when the theme changes."""
-    return _icon(name, theme.colour(ink).name(), theme.colour("line").name())
+def studio_icon() -> QIcon:
+    return QIcon(str(files("goap.resources") / "icons" / "studio.svg"))
+
+
+def icon(name: str, colour: str = "dim") -> QIcon:
+    """Return the Material Design icon `name`, in a colour of the current theme."""
+    return _icon(name, theme.colour(colour).name(), theme.colour("line").name())
 
 
 def has_icon(name: str) -> bool:
     try:
         qtawesome.charmap(f"mdi6.{name}")
-    except (KeyError, ValueError):  # The second is for a name with a dot.
+    except (KeyError, ValueError):  # A name with a dot raises ValueError.
         return False
     return True
 
@@ -25,7 +29,3 @@ def has_icon(name: str) -> bool:
 @cache
 def _icon(name: str, colour: str, disabled: str) -> QIcon:
     return QIcon(qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=disabled))
-
-
-def studio_icon() -> QIcon:
-    return QIcon(str(files("goap.resources") / "icons" / "studio.svg"))

@@ -11,23 +11,23 @@ from studio import theme
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """A view box and two axes. `pg.PlotWidget` would add a hidden menu of fifty widgets."""
+    """A pyqtgraph view box with two axes. (`pg.PlotWidget` adds a hidden menu of fifty widgets.)"""
 
-    def __init__(self, name: str, background: str = "panel", across: str = "bottom") -> None:
-        """The horizontal axis is at the `bottom` or the `top`."""
+    def __init__(self, name: str, background: str = "panel", x_axis_side: str = "bottom") -> None:
+        """`background` names a theme colour. `x_axis_side` is `bottom` or `top`."""
         super().__init__()
         self.setAccessibleName(name)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.view_box = pg.ViewBox(enableMenu=False, enableMouse=False)
         self.view_box.disableAutoRange()
-        self.y_axis, self.x_axis = pg.AxisItem("left"), pg.AxisItem(across)
+        self.y_axis, self.x_axis = pg.AxisItem("left"), pg.AxisItem(x_axis_side)
         self.setCentralItem(frame := pg.GraphicsWidget())
         self.grid = QGraphicsGridLayout(frame)
         self.grid.setContentsMargins(4, 4, theme.MARGIN, 4)
         self.grid.setSpacing(0)
         self.grid.addItem(self.y_axis, 1, 0)
         self.grid.addItem(self.view_box, 1, 1)
-        self.grid.addItem(self.x_axis, 2 if across == "bottom" else 0, 1)
+        self.grid.addItem(self.x_axis, 2 if x_axis_side == "bottom" else 0, 1)
         self.grid.setRowStretchFactor(1, 100)
         self.grid.setColumnStretchFactor(1, 100)
         for axis in (self.y_axis, self.x_axis):
@@ -36,14 +36,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._colours: theme.Colours | None = None
 
     def restyle(self) -> None:
+        """Apply the theme's colours, if they changed since the last call."""
         if self._colours is not theme.colours():
             self._colours = theme.colours()
             self._apply_theme()
 
     def pen(self, colour: QColor, width: float = 1.0) -> QPen:
-        """pyqtgraph's pens count the screen's own pixels, and would thin out on a dense one."""
-        made: QPen = pg.mkPen(colour, width=width * self.devicePixelRatioF())
-        return made
+        """Return a pen `width` logical pixels wide. pyqtgraph's own pens count device pixels."""
+        return QPen(pg.mkPen(colour, width=width * self.devicePixelRatioF()))
 
     def _apply_theme(self) -> None:
         self.setBackground(theme.colour(self._background))
@@ -57,14 +57,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
 
 class ScrubPlot(Plot):
-    """With a cursor that is moved by clicking and dragging."""
+    """A plot with a vertical cursor line that the user moves by clicking or dragging."""
 
     scrubbed = Signal(float)
+    """Emitted with the x value that the user clicked or dragged to."""
     wheeled = Signal(float)
-    """By so many notches, away from the user."""
+    """Emitted with the notches that the mouse wheel turned. Away from the user is positive."""
 
-    def __init__(self, name: str, across: str = "bottom") -> None:
-        super().__init__(name, across=across)
+    def __init__(self, name: str, x_axis_side: str = "bottom") -> None:
+        super().__init__(name, x_axis_side=x_axis_side)
         self.setAntialiasing(True)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.cursor_line = pg.InfiniteLine()
@@ -86,9 +87,9 @@ class ScrubPlot(Plot):
         self.wheeled.emit(event.angleDelta().y() / 120)
 
 
-def round_ticks(low: float, high: float, *, most: int, least_step: float = 1e-6) -> list[float]:
-    """Up to about `most` multiples of 1, 2 or 5 times a power of ten, from `low` to `high`."""
-    rough = max((high - low) / most, least_step)
+def round_ticks(low: float, high: float, *, max_count: int, min_step: float = 1e-6) -> list[float]:
+    """Return at most about `max_count` evenly spaced round values from `low` to `high`."""
+    rough = max((high - low) / max_count, min_step)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
     return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -1,4 +1,4 @@
-"""Outlines and arrowheads for a canvas."""
+"""The outlines of nodes, and the curves and arrowheads of edges."""
 
 import math
 from collections.abc import Sequence
@@ -12,9 +12,12 @@ from goap.analysis.graph.layout import ARROWHEAD
 from studio import theme
 
 BANNER_POINT: Final = 16
+"""The width of a banner's pointed end, in pixels."""
 
 
 class ArrowheadStyle(Enum):
+    """How an edge ends: in two strokes, a filled triangle or a crossbar."""
+
     OPEN = auto()
     FULL = auto()
     BAR = auto()
@@ -31,6 +34,7 @@ def pill_path(rect: QRectF) -> QPainterPath:
 
 
 def banner_path(rect: QRectF) -> QPainterPath:
+    """Return the outline of a rectangle whose right side ends in a point."""
     body = rect.adjusted(0, 0, -BANNER_POINT, 0)
     point = QPointF(rect.right(), rect.center().y())
     path = QPainterPath()
@@ -40,7 +44,7 @@ def banner_path(rect: QRectF) -> QPainterPath:
 
 
 def curve_path(points: Sequence[QPointF]) -> QPainterPath:
-    """`points` are a start, then three for each cubic segment."""
+    """Return a Bézier path. `points` holds the start, then three points for each segment."""
     path = QPainterPath(points[0])
     for at in range(1, len(points) - 2, 3):
         path.cubicTo(points[at], points[at + 1], points[at + 2])
@@ -48,26 +52,26 @@ def curve_path(points: Sequence[QPointF]) -> QPainterPath:
 
 
 def paint_arrowhead(
-    painter: QPainter, head: ArrowheadStyle, end: QPointF, tip: QPointF, ink: str, width: float
+    painter: QPainter, style: ArrowheadStyle, end: QPointF, tip: QPointF, colour: str, width: float
 ) -> None:
-    """From the `end` of a line to its `tip`."""
-    left, _, right = corners = _corners(end, tip)
-    if head is ArrowheadStyle.FULL:
+    """Paint an arrowhead that continues a line from its `end` to `tip`."""
+    left, _, right = corners = _arrowhead_corners(end, tip)
+    if style is ArrowheadStyle.FULL:
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(ink))
+        painter.setBrush(theme.colour(colour))
         painter.drawPolygon(corners)
         return
-    painter.setPen(theme.pen(ink, width or 1.2))
-    if head is ArrowheadStyle.OPEN:
+    painter.setPen(theme.pen(colour, width or 1.2))
+    if style is ArrowheadStyle.OPEN:
         painter.drawLines([QLineF(end, tip), QLineF(left, tip), QLineF(right, tip)])
     else:
         ahead = (tip - (left + right) / 2) * 0.7
         painter.drawLines([QLineF(end, (left + right) / 2 + ahead)])
-        painter.setPen(theme.pen(ink, 2))
+        painter.setPen(theme.pen(colour, 2))
         painter.drawLines([QLineF(left + ahead, right + ahead)])
 
 
-def _corners(end: QPointF, tip: QPointF) -> list[QPointF]:
+def _arrowhead_corners(end: QPointF, tip: QPointF) -> list[QPointF]:
     along = tip - end
     along *= ARROWHEAD / (math.hypot(along.x(), along.y()) or 1)
     across = QPointF(-along.y(), along.x()) * 0.45

@@ -1,4 +1,7 @@
-"""Users' text stays text: Qt would read `<b>` in a label or a tooltip, and `&` in a menu."""
+"""Helpers that measure, shorten and show text.
+
+They keep a user's text plain. Qt would read `<b>` in a label or tooltip, and `&` in a menu.
+"""
 
 import html
 from functools import lru_cache
@@ -11,18 +14,20 @@ from studio import theme
 
 
 def plain_label(text: str = "", name: str = "", *, wrap: bool = False) -> QLabel:
-    """`name` picks a style of the theme."""
+    """Return a label that never reads markup. `name` selects a style of the theme."""
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     label.setObjectName(name)
     return label
 
 
 def tooltip(*lines: str) -> str:
+    """Return tooltip markup that shows each non-empty line exactly as it is written."""
     escaped = "<br>".join(html.escape(line) for line in lines if line)
     return f"<qt>{escaped}</qt>" if escaped else ""
 
 
 def menu_text(text: str) -> str:
+    """Escape `text` so that a menu does not read a shortcut in it."""
     return text.replace("&", "&&").replace("\t", " ")
 
 
@@ -33,45 +38,39 @@ def text_width(text: str, font: QFont) -> float:
 
 @lru_cache(maxsize=16384)
 def elide(text: str, font: QFont, width: float) -> str:
-    """`text` on one line, cut to `width`."""
+    """Return `text` as one line, shortened with an ellipsis if it is wider than `width`."""
     line = text.replace("\n", " ")
     return QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideRight, width + 1)
 
 
 def draw_text_line(
-    painter: QPainter, box: QRect | QRectF, text: str, font: QFont, side: float = 0
+    painter: QPainter, box: QRect | QRectF, text: str, font: QFont, align: float = 0
 ) -> None:
-    """One line, centred in the height of `box`; `side` runs from 0, its left, to 1, its right.
+    """Draw one line of text, vertically centred in `box`. `font` must be the painter's font.
 
-    `font` must be the painter's. Shaping a text takes far longer than drawing it, so that is kept.
+    `align` is 0 for left, 0.5 for centre and 1 for right. This is faster than `drawText`, because
+    the shaped text is cached.
     """
-    shaped, width, height = _shaped(text, font)
-    left, top = box.x() + side * (box.width() - width), box.y() + (box.height() - height) / 2
+    shaped, width, height = _static_text(text, font)
+    left, top = box.x() + align * (box.width() - width), box.y() + (box.height() - height) / 2
     painter.drawStaticText(QPointF(left, round(top)), shaped)
 
 
-@lru_cache(maxsize=4096)
-def _shaped(text: str, font: QFont) -> tuple[QStaticText, float, float]:
-    shaped = QStaticText(text)
-    shaped.setTextFormat(Qt.TextFormat.PlainText)
-    return shaped, text_width(text, font), QFontMetricsF(font).height()
-
-
 class ElidedLabel(QWidget):
-    """One line that takes whatever width is spare."""
+    """A one-line label that takes the spare width, and shortens text that does not fit."""
 
-    def __init__(self, side: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+    def __init__(self, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setMinimumSize(1, theme.ROW_HEIGHT)
-        self._side, self._text, self._ink = side, "", "dim"
+        self._alignment, self._text, self._colour = alignment, "", "dim"
 
     def text(self) -> str:
         return self._text
 
-    def set_text(self, text: str, ink: str) -> None:
-        if (text, ink) != (self._text, self._ink):
-            self._text, self._ink = text, ink
+    def set_text(self, text: str, colour: str) -> None:
+        if (text, colour) != (self._text, self._colour):
+            self._text, self._colour = text, colour
             self.setAccessibleName(text)
             self.setToolTip(tooltip(text))
             self.update()
@@ -80,6 +79,13 @@ class ElidedLabel(QWidget):
         box = self.contentsRect().adjusted(0, 0, -6, 0)
         with QPainter(self) as painter:
             painter.setFont(theme.font())
-            painter.setPen(theme.colour(self._ink))
+            painter.setPen(theme.colour(self._colour))
             shown = elide(self._text, theme.font(), box.width() - 1)
-            painter.drawText(box, self._side | Qt.AlignmentFlag.AlignVCenter, shown)
+            painter.drawText(box, self._alignment | Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+@lru_cache(maxsize=4096)
+def _static_text(text: str, font: QFont) -> tuple[QStaticText, float, float]:
+    shaped = QStaticText(text)
+    shaped.setTextFormat(Qt.TextFormat.PlainText)
+    return shaped, text_width(text, font), QFontMetricsF(font).height()

@@ -1,1 +1,1 @@
-"""The search debugger: a trace, a cursor in it, and what is worked out from both."""
+"""The search debugger's model: a recorded search, a cursor in it, and data derived from both."""

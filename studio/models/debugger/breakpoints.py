@@ -1,4 +1,4 @@
-"""Where running or playing a search stops: at a step that takes a node of some kind."""
+"""The search debugger's breakpoints, which stop Run and Play when a matching node is expanded."""
 
 import time
 from collections.abc import Callable
@@ -15,11 +15,13 @@ from goap.formats.scalars import parse_literal
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.tree import SearchTree
 
-_SECONDS_A_FRAME: Final = 0.06
-_STEPS_AT_ONCE: Final = 128
+_SCAN_SECONDS: Final = 0.06
+_STEPS_PER_CLOCK_CHECK: Final = 128
 
 
 class SearchBreakpointKind(StrEnum):
+    """What a breakpoint tests. Each value is the start of the breakpoint's label."""
+
     CONDITION = "when"
     ACTION = "on"
     DEPTH = "depth ≥"
@@ -29,7 +31,7 @@ class SearchBreakpointKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class SearchBreakpoint:
-    """It is kept as it was typed, and so outlives edits to the domain."""
+    """One breakpoint. It holds the text that the user typed, so it survives edits to the domain."""
 
     kind: SearchBreakpointKind
     text: str = ""
@@ -39,15 +41,15 @@ class SearchBreakpoint:
 
     @property
     def stop_text(self) -> str:
-        """To follow `_Rejection`."""
-        return (
-            f"at {self}"
-            if self.kind in (SearchBreakpointKind.DEPTH, SearchBreakpointKind.COST)
-            else str(self)
-        )
+        """The words that follow "Stopped" in the step's description: `at depth ≥ 2`."""
+        is_limit = self.kind in (SearchBreakpointKind.DEPTH, SearchBreakpointKind.COST)
+        return f"at {self}" if is_limit else str(self)
 
     def node_test(self, tree: SearchTree) -> Callable[[int], object]:
-        """Of a node. Raises `GoapError` if the text means nothing in this search."""
+        """Return a function that tells whether a node of `tree` hits this breakpoint.
+
+        Raise `GoapError` if the breakpoint's text is not valid for this search.
+        """
         match self.kind:
             case SearchBreakpointKind.CONDITION:
                 return node_filter(tree.trace, self.text)
@@ -75,9 +77,11 @@ class SearchBreakpoint:
 
 
 class SearchBreakpoints:
+    """All of the search debugger's breakpoints."""
+
     def __init__(self) -> None:
         self.enabled: dict[SearchBreakpoint, bool] = {}
-        """All of them, in the order in which they were set."""
+        """Each breakpoint and whether it is on, in the order in which they were added."""
 
     def toggle(self, point: SearchBreakpoint) -> None:
         self.enabled[point] = not self.enabled[point]
@@ -88,8 +92,12 @@ class SearchBreakpoints:
     def scan(
         self, search: SearchSnapshot, after: int, until: int
     ) -> tuple[int, SearchBreakpoint | None]:
-        """The first step with a hit, or else as far toward `until` as a frame's time allows."""
-        deadline, hit = time.monotonic() + _SECONDS_A_FRAME, None
+        """Return the first step past `after` that hits a breakpoint, and that breakpoint.
+
+        With no hit, return the last step tested and None. That step is `until`, or an earlier one
+        if the time for one frame ran out.
+        """
+        deadline, hit = time.monotonic() + _SCAN_SECONDS, None
         while after < until and hit is None:
             position = SearchPosition(search, after + 1)
             offset = position.number - position.step.number
@@ -107,8 +115,8 @@ class SearchBreakpoints:
         for point in filter(self.enabled.get, self.enabled):
             with suppress(GoapError):
                 tests[point] = point.node_test(tree)
-        for first in range(after, until, _STEPS_AT_ONCE) if tests else ():
-            last = min(first + _STEPS_AT_ONCE, until)
+        for first in range(after, until, _STEPS_PER_CLOCK_CHECK) if tests else ():
+            last = min(first + _STEPS_PER_CLOCK_CHECK, until)
             for step, node in enumerate(tree.order[first:last].tolist(), first + 1):
                 for point, test in tests.items():
                     if test(node):
@@ -119,7 +127,7 @@ class SearchBreakpoints:
 
 
 def breakpoint_error(point: SearchBreakpoint, tree: SearchTree) -> str:
-    """Why it does not apply to this search; nothing if it does."""
+    """Return why a breakpoint is not valid for this search, or an empty string if it is."""
     try:
         point.node_test(tree)
     except GoapError as error:

@@ -1,4 +1,4 @@
-"""What is being stepped: a recorded search, and the ways in which the user has varied it."""
+"""The search that the debugger steps through."""
 
 from dataclasses import dataclass, replace
 
@@ -15,50 +15,55 @@ from goap.search.search import Search
 
 @dataclass(frozen=True, eq=False)
 class SteppedProblem:
+    """A recorded search, with the user's changes to its heuristic, direction or start state."""
+
     domain: Domain
-    """As it is declared. The search's own may have variants, and facts that describe targets."""
+    """The domain as declared. The search adds variants, and facts that describe targets."""
     record: SearchRecord
     from_game: bool
     heuristic: Heuristic
     backward: bool
     state: State | None = None
-    """To start from, in place of the record's."""
+    """The state to start from, or None for the recorded start."""
     prior_actions: tuple[str, ...] = ()
-    """The actions that led to that state."""
+    """The actions that lead from the recorded start to `state`."""
     cached: bool = False
-    """The agent did not search, but was given the result of a search just like this one."""
+    """Whether the agent took this search's result from the plan cache."""
 
     @classmethod
     def of(cls, domain: Domain, choice: Choice, record: SearchRecord) -> "SteppedProblem":
-        """`record` is one of the searches of `choice`."""
+        """Return the unchanged problem for `record`, which is one of the searches of `choice`."""
         cached = any(row.cached and row.goal == record.goal for row in choice.decision.rows)
         options, from_game = record.options, choice.reason is not None
         return cls(domain, record, from_game, options.heuristic, options.backward, cached=cached)
 
     def as_recorded(self) -> "SteppedProblem":
+        """Return this problem without the user's changes."""
         heuristic, backward = self.record.options.heuristic, self.record.options.backward
         return replace(self, heuristic=heuristic, backward=backward, state=None, prior_actions=())
 
     @property
     def is_varied(self) -> bool:
+        """Whether the user changed the heuristic, the direction or the start state."""
         options = self.record.options
         same = (self.heuristic, self.backward) == (options.heuristic, options.backward)
         return not same or self.state is not None
 
     @property
     def heuristics(self) -> list[Heuristic]:
+        """The heuristics that can be used for this goal and direction."""
         has_own = self.domain.goal(self.record.goal).heuristic is not None
-        able = (h for h, spec in HEURISTICS.items() if spec.backward or not self.backward)
-        return [Heuristic.AUTO, *(h for h in able if has_own or h is not Heuristic.OWN)]
+        usable = (h for h, spec in HEURISTICS.items() if spec.backward or not self.backward)
+        return [Heuristic.AUTO, *(h for h in usable if has_own or h is not Heuristic.OWN)]
 
     @property
     def can_reverse(self) -> bool:
-        """A backward search needs targets that are constants, and only a file has those."""
+        """Whether it can be searched backward. A game's targets prevent that; a file's do not."""
         return self.record.slot_shape is None or not self.from_game
 
     @property
-    def _source(self) -> SearchRecord:
-        """The record to run again: backward, with the file's targets as constants."""
+    def _record_to_run(self) -> SearchRecord:
+        """The record to run again. A backward search gets the file's targets as constants."""
         record = self.record
         if record.slot_shape is None or not self.backward:
             return record
@@ -67,38 +72,41 @@ class SteppedProblem:
 
     @property
     def unused_variants(self) -> frozenset[str]:
-        """The names that variants have while no target sits in their seat."""
-        seats = self.record.slot_shape
-        return frozenset(TargetSlots.of(self.domain, seats).variants if seats else ())
+        """The placeholder names of the variants whose slots hold no target."""
+        shape = self.record.slot_shape
+        return frozenset(TargetSlots.of(self.domain, shape).variants if shape else ())
 
     def as_declared(self, term: Term, state: State) -> Term:
-        """`term`, with the values that `state` has for the facts that only describe targets."""
+        """Return `term` with each fact that describes a target replaced by its value in `state`."""
 
-        def swap(leaf: Leaf) -> Term:
-            extra = isinstance(leaf, Ref) and leaf.name not in self.domain.facts
-            return Const(state[leaf.name], type=leaf.type) if extra else leaf
+        def to_constant(leaf: Leaf) -> Term:
+            is_target_fact = isinstance(leaf, Ref) and leaf.name not in self.domain.facts
+            return Const(state[leaf.name], type=leaf.type) if is_target_fact else leaf
 
-        return term if self.record.slot_shape is None else substitute(term, swap)
+        return term if self.record.slot_shape is None else substitute(term, to_constant)
 
     def search(self, max_expansions: int | None = None) -> Search:
-        """Not yet advanced. A game's callables answer from the record; a file's are asked."""
-        first = self._source.rerun(self.domain).trace
-        limits = first.options.limits
+        """Return a new search of this problem, which has not yet expanded a node.
+
+        A game's callables answer from the record. A file's callables are really called.
+        """
+        original = self._record_to_run.rerun(self.domain).trace
+        limits = original.options.limits
         if max_expansions is not None:
             limits = replace(limits, max_expansions=max_expansions)
         can_prove = self.heuristic is Heuristic.AUTO or self.heuristic.admissible
         options = replace(
-            first.options,
+            original.options,
             heuristic=self.heuristic,
             backward=self.backward,
             limits=limits,
-            optimal=first.options.optimal and can_prove,
+            optimal=original.options.optimal and can_prove,
         )
         answers = RecordedAnswers(self.record.answers, asking=not self.from_game)
-        context = replace(first.original_context, start=first.context.start, answers=answers)
-        state, schema = first.start, first.start.schema
+        context = replace(original.original_context, start=original.context.start, answers=answers)
+        state, schema = original.start, original.start.schema
         if self.state is not None:
-            # The facts that describe targets come last, and only some searches have them.
+            # The facts that describe targets come last in a row. Only some searches have them.
             row = (*self.state.row, *state.row[len(self.state.row) :])
             state = State(schema, row[: len(schema.facts)])
-        return Search(first.task.domain, state, self.record.goal, options, context)
+        return Search(original.task.domain, state, self.record.goal, options, context)

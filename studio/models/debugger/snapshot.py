@@ -1,4 +1,8 @@
-"""A whole search as far as it has got, with a tree for each run; and a position in it."""
+"""A copy of a search in progress, and a position in it.
+
+A long search is made of several runs (A*, greedy search, beam searches), which can take turns. A
+step is one expansion. The whole search numbers its steps, and each run also numbers its own.
+"""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -14,19 +18,19 @@ from studio.models.debugger.tree import SearchTree, TreeStep
 
 
 class SearchStage(NamedTuple):
-    """Consecutive steps of one run in one phase: a `Turn` that expanded something."""
+    """The steps that one run takes in a row, in one phase of the search."""
 
     phase: Phase
     run: int
     first: int
     last: int
-    """Both are steps of the whole search."""
+    """`first` and `last` are step numbers of the whole search."""
     offset: int
-    """Subtract it from such a step to get the run's own."""
+    """Subtract this from a step number of the whole search to get the run's own number."""
 
 
 class SearchSnapshot:
-    """A copy of a search that is paused or has ended. Costs are in millionths."""
+    """A copy of a paused or finished search, with a tree for each run. Costs are in millionths."""
 
     def __init__(self, search: Search) -> None:
         self.result, self.steps = search.result, search.expanded
@@ -43,11 +47,11 @@ class SearchSnapshot:
 
     @property
     def is_single_run(self) -> bool:
-        """Whether all of it is one run of A*."""
+        """Whether the whole search is one run of A*."""
         return len(self.stages) == 1
 
     def changes(self, index: int) -> list[PlanChange]:
-        """How one of `plans` differs from the one before it."""
+        """Return how `plans[index]` differs from the plan before it."""
         if index not in self._changes:
             self._changes[index] = plan_changes(self._path(index - 1), self._path(index))
         return self._changes[index]
@@ -57,15 +61,17 @@ class SearchSnapshot:
         return tree.trace.path(next(reversed(tree.plan)))
 
     def _tree(self, search: Search, run: int) -> SearchTree:
-        began = next((stage.first for stage in self.stages if stage.run == run), 0)
-        ceiling = min((plan.cost for plan in self.plans if plan.step < began), default=DEAD_END)
+        first_step = next((stage.first for stage in self.stages if stage.run == run), 0)
+        best_known_cost = min(
+            (plan.cost for plan in self.plans if plan.step < first_step), default=DEAD_END
+        )
         number = next((n for n, plan in enumerate(self.plans, 1) if plan.run == run), None)
-        return SearchTree(search.trace_of(run), ceiling, number)
+        return SearchTree(search.trace_of(run), best_known_cost, number)
 
 
 @dataclass(frozen=True)
 class SearchPosition:
-    """The whole search after `number` expansions."""
+    """The whole search as it was after `number` expansions."""
 
     search: SearchSnapshot
     number: int
@@ -77,7 +83,7 @@ class SearchPosition:
 
     @cached_property
     def step(self) -> TreeStep:
-        """The same moment, in the run that made the latest expansion."""
+        """This position within the run that made the latest expansion."""
         return TreeStep(self.search.trees[self.stage.run], self.number - self.stage.offset)
 
     @property
@@ -86,19 +92,21 @@ class SearchPosition:
 
     @property
     def plans(self) -> list[Improvement]:
-        """Those that were found by now."""
+        """The plans that were found up to this position."""
         return [plan for plan in self.search.plans if plan.step <= self.number]
 
     @property
     def best(self) -> int | None:
+        """The cost of the cheapest plan found so far, or None if there is no plan yet."""
         return min((plan.cost for plan in self.plans), default=None)
 
     @property
     def bound(self) -> int:
+        """The highest lower bound on a plan's cost that was proved so far."""
         return max(bound for step, bound in self.search.bounds if step <= self.number)
 
     def step_in_search(self, run_step: int) -> int:
-        """The step of the whole search that is, or is nearest to, a step of the present run."""
-        own = [stage for stage in self.search.stages if stage.run == self.stage.run]
-        stage = next((each for each in own if run_step + each.offset <= each.last), own[-1])
+        """Convert a step number of the current run to the nearest one of the whole search."""
+        stages = [stage for stage in self.search.stages if stage.run == self.stage.run]
+        stage = next((each for each in stages if run_step + each.offset <= each.last), stages[-1])
         return min(max(run_step + stage.offset, stage.first if stage.run else 0), stage.last)

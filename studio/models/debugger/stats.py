@@ -1,4 +1,4 @@
-"""What is worked out about a whole search when a view first asks: shape, profile and rivals."""
+"""Data about a whole search that is computed in the background when a view first needs it."""
 
 import time
 from collections.abc import Iterator
@@ -20,25 +20,30 @@ from studio.models.debugger.tree import IntArray, SearchTree, sums_along_paths
 from studio.models.jobs import CancelToken
 from studio.models.notifier import BackgroundResult, Notifier
 
-# MERGED: The whole tree from afar: a column for each depth, as tall as that depth is crowded.
+SECONDS_PER_HEURISTIC: Final = 5.0
+"""The processor time that each heuristic gets in the comparison."""
+_MIN_EXPANSIONS_PER_SLICE: Final = 200
 
 
 @dataclass(frozen=True, eq=False)
 class TreeLayout:
-    """Within a column, nodes are in their parents' order, so no two branches cross."""
+    """The position of every node in the picture of the whole tree, with one column for each depth.
+
+    Within a column, nodes are in the order of their parents, so no two branches cross.
+    """
 
     depth: IntArray
-    """A repeated action counts once."""
+    """Each node's column. A move that repeats an action counts as one level."""
     height: NDArray[np.float32]
-    """Of each node, from 0 at the top to 1."""
+    """Each node's vertical position, from 0 at the top to 1 at the bottom."""
     counts: IntArray
-    """How many nodes there are at each depth."""
+    """The number of nodes in each column."""
 
     @classmethod
     def of(cls, tree: SearchTree) -> "TreeLayout":
         depth, size = tree.level, len(tree.parent)
         counts = np.bincount(depth)
-        in_order = np.argsort(depth.astype(np.int64) * size + _places(tree.parent))
+        in_order = np.argsort(depth.astype(np.int64) * size + _depth_first_numbers(tree.parent))
         rank = np.empty(size, np.float32)
         rank[in_order] = np.arange(size) - np.repeat(np.cumsum(counts) - counts, counts)
         # The square root keeps narrow columns visible beside wide ones.
@@ -47,52 +52,35 @@ class TreeLayout:
         return cls(depth, 0.5 + (rank - middle[depth]) * pitch[depth], counts)
 
     def nearest(self, depth: int, height: float) -> int:
+        """Return the node in column `depth` that is nearest to `height`."""
         nodes = np.flatnonzero(self.depth == min(max(depth, 0), len(self.counts) - 1))
         return int(nodes[np.abs(self.height[nodes] - height).argmin()])
 
 
-def _places(parent: IntArray) -> IntArray:
-    """Each node's number in a depth-first walk. Siblings are neighbours in a trace."""
-    size, above = len(parent), parent
-    below = np.ones(size)
-    while len(lower := np.flatnonzero(above >= 0)):
-        below += np.bincount(above[lower], below[lower], size)
-        above = np.where(above >= 0, above[above], above)
-    before = (np.cumsum(below) - below).astype(np.int64)
-    eldest = np.where(np.diff(parent, prepend=-2) != 0, np.arange(size), 0)
-    own = before - before[np.maximum.accumulate(eldest)] + 1
-    own[0] = 0
-    return sums_along_paths(parent, own)
-
-
-SECONDS_PER_HEURISTIC: Final = 5.0
-"""A heuristic is given this much of the processor's time in the comparison."""
-_SLICE: Final = 200
-
-
 class HeuristicRun(NamedTuple):
-    """One heuristic on the problem."""
+    """The result of searching the problem with one heuristic."""
 
     heuristic: Heuristic
     result: Plan | None
-    """None if it ran out of time."""
+    """None if the search ran out of time."""
     expanded: int
     seconds: float
 
 
 class SearchStats:
-    def __init__(self, host: Notifier) -> None:
-        self._shape: BackgroundResult[TreeLayout] = BackgroundResult(host, "Drawing the search")
-        self._profile: BackgroundResult[SearchProfile] = BackgroundResult(host, "Profiling")
-        self._runs: BackgroundResult[tuple[HeuristicRun, ...]] = BackgroundResult(
-            host, "Comparing heuristics"
-        )
+    """Computes a search's tree layout, profile and comparison of heuristics in background jobs."""
+
+    def __init__(self, notifier: Notifier) -> None:
+        self._layout = BackgroundResult[TreeLayout](notifier, "Drawing the search")
+        self._profile = BackgroundResult[SearchProfile](notifier, "Profiling")
+        self._runs = BackgroundResult[tuple[HeuristicRun, ...]](notifier, "Comparing heuristics")
 
     def layout(self, tree: SearchTree) -> TreeLayout | None:
-        return self._shape.get(tree, lambda _: iter([TreeLayout.of(tree)]))
+        """Return the layout of `tree`, or None while it is being computed."""
+        return self._layout.get(tree, lambda _: iter([TreeLayout.of(tree)]))
 
     def profile(self, problem: SteppedProblem, search: SearchSnapshot) -> SearchProfile | None:
-        """None, too, while the search goes on."""
+        """Return the search's profile, or None until the search and the profiling have ended."""
         if (result := search.result) is None:
             return None
 
@@ -104,31 +92,47 @@ class SearchStats:
         return self._profile.get(search, lambda cancelled: iter([work(cancelled)]))
 
     def heuristic_runs(self, problem: SteppedProblem) -> tuple[HeuristicRun, ...]:
-        """Those that have ended so far."""
+        """Start comparing the heuristics on `problem`, and return the results so far."""
         key = id(problem.record), problem.backward, problem.prior_actions
-        return self._runs.get(key, partial(_compared, problem)) or ()
+        return self._runs.get(key, partial(_compare_heuristics, problem)) or ()
 
     def clear(self, *, runs: bool = True) -> None:
-        self._shape.clear()
+        """Discard the results. With `runs` false, keep the comparison of heuristics."""
+        self._layout.clear()
         self._profile.clear()
         if runs:
             self._runs.clear()
 
 
-def _compared(
+def _depth_first_numbers(parent: IntArray) -> IntArray:
+    """Return each node's number in a depth-first walk. Siblings must have consecutive ids."""
+    size, ancestor = len(parent), parent
+    subtree_size = np.ones(size)
+    while len(descendants := np.flatnonzero(ancestor >= 0)):
+        subtree_size += np.bincount(ancestor[descendants], subtree_size[descendants], size)
+        ancestor = np.where(ancestor >= 0, ancestor[ancestor], ancestor)
+    before = (np.cumsum(subtree_size) - subtree_size).astype(np.int64)
+    first_sibling = np.where(np.diff(parent, prepend=-2) != 0, np.arange(size), 0)
+    offset = before - before[np.maximum.accumulate(first_sibling)] + 1
+    offset[0] = 0
+    return sums_along_paths(parent, offset)
+
+
+def _compare_heuristics(
     problem: SteppedProblem, cancelled: CancelToken
 ) -> Iterator[tuple[HeuristicRun, ...]]:
+    """Search with each heuristic in turn. After each one, yield all the results so far."""
     runs: tuple[HeuristicRun, ...] = ()
     limit = problem.record.options.limits.max_expansions or DEFAULT_MAX_EXPANSIONS
+    limit = min(limit, 10 * DEFAULT_MAX_EXPANSIONS)
     for heuristic in problem.heuristics:
-        rival = replace(problem, heuristic=heuristic)
-        search = rival.search(min(limit, 10 * DEFAULT_MAX_EXPANSIONS))
+        search = replace(problem, heuristic=heuristic).search(limit)
         cancelled.on_cancel(search.cancel)
         spent = 0.0
         while search.result is None and spent < SECONDS_PER_HEURISTIC:
             if cancelled():
                 return
-            began = time.thread_time()
-            search.advance(_SLICE + search.expanded // 8)
-            spent += time.thread_time() - began
+            started = time.thread_time()
+            search.advance(_MIN_EXPANSIONS_PER_SLICE + search.expanded // 8)
+            spent += time.thread_time() - started
         yield (runs := (*runs, HeuristicRun(heuristic, search.result, search.expanded, spent)))

@@ -1,4 +1,4 @@
-"""How a search's nodes and steps are put into words."""
+"""The search debugger's labels and sentences for costs, nodes and steps."""
 
 import math
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
 from studio.models.rows import ColourRole
 
-_MOST_NAMES: Final = 8
-_HEURISTICS: Final = {
+_MAX_NAMES: Final = 8
+_HEURISTIC_NAMES: Final = {
     Heuristic.HMAX: "h_max",
     Heuristic.LMCUT: "LM-cut",
     Heuristic.COUNT: "goal count",
@@ -25,41 +25,42 @@ _HEURISTICS: Final = {
 
 
 def heuristic_name(heuristic: Heuristic) -> str:
-    return _HEURISTICS.get(heuristic, heuristic)
+    return _HEURISTIC_NAMES.get(heuristic, heuristic)
 
 
 @lru_cache(maxsize=4096)
 def format_amount(number: float) -> str:
-    """A cost or a count."""
+    """Format a cost or a count: `2.5`, `12,000` or `∞`."""
     if math.isinf(number):
         return "∞"
     return f"{number:,.0f}" if number >= 1000 else format_rounded(float(number))
 
 
 def format_short_amount(cost: float) -> str:
-    """A cost with fewer decimals the larger it is, for a greedy or beam run's cards and lists."""
+    """Format a cost for a narrow column: one decimal from 10 up, and none from 100 up."""
     return format_amount(cost if cost < 10 else round(cost, int(cost < 100)))
 
 
-def join_names(names: Sequence[str], joint: str) -> str:
-    more = [f"{len(names) - _MOST_NAMES:,} more"] if len(names) > _MOST_NAMES else []
-    return joint.join([*names[:_MOST_NAMES], *more])
+def join_names(names: Sequence[str], separator: str) -> str:
+    """Join the first few names with `separator`, and say how many more there are."""
+    more = [f"{len(names) - _MAX_NAMES:,} more"] if len(names) > _MAX_NAMES else []
+    return separator.join([*names[:_MAX_NAMES], *more])
 
 
 def keep_repeats_together(text: str) -> str:
-    """`text`, with no line break allowed inside `Chop ×8`."""
+    """Return `text` with a no-break space in each label such as `Chop ×8`."""
     return text.replace(" ×", "\N{NO-BREAK SPACE}×")
 
 
 def cost_text(plan: Plan) -> str:
-    """`Plan.cost_text`, with the cost rounded as the debugger shows it."""
+    """Return `plan.cost_text`, but with the cost rounded by `format_amount`."""
     cost = plan.cost or 0
-    return f"cost {format_amount(cost)}" + (
-        "" if plan.optimal else f", {format_gap(cost, plan.bound)}"
-    )
+    gap = "" if plan.optimal else f", {format_gap(cost, plan.bound)}"
+    return f"cost {format_amount(cost)}{gap}"
 
 
 def run_name(tree: SearchTree) -> str:
+    """Return the name of a run's algorithm, such as `A* with h_max`."""
     if (beam := tree.trace.beam) is not None:
         return f"beam of {beam.width:,}, {'listed' if beam.listed_only else 'all'} actions"
     if tree.is_greedy:
@@ -68,7 +69,7 @@ def run_name(tree: SearchTree) -> str:
 
 
 def stop_reason_text(search: SearchSnapshot, result: Plan) -> str:
-    """Of an anytime search that ended with a plan."""
+    """Return a sentence on why a search of several runs stopped, given that it found a plan."""
     options = search.trees[0].trace.options
     limit = options.limits.max_expansions or 0
     if result.optimal:
@@ -86,6 +87,7 @@ def stop_reason_text(search: SearchSnapshot, result: Plan) -> str:
 
 
 def node_status_text(step: TreeStep, node: int) -> tuple[str, ColourRole]:
+    """Return the label and the colour for a node's status at `step`."""
     match step.status(node):
         case NodeStatus.CURRENT if step.found_plan:
             return "plan found", "plan"
@@ -93,21 +95,21 @@ def node_status_text(step: TreeStep, node: int) -> tuple[str, ColourRole]:
             return NodeStatus.CUT if step.is_cut(node) else "expanding", "plan"
         case NodeStatus.OPEN:
             return "next" if step.next == node else "open", "selection"
-        case NodeStatus.DEAD_END | NodeStatus.CUT as standing:
-            return standing, "fails"
-        case standing:
-            return standing, "dim"
+        case NodeStatus.DEAD_END | NodeStatus.CUT as status:
+            return status, "fails"
+        case status:
+            return status, "dim"
 
 
 def improvement_text(tree: SearchTree, node: int) -> str:
-    """`improved` or `reopened`, for a better way to a state that was known."""
-    olds = tree.replaced_nodes(node)
-    closed = any(tree.expanded_at[old] <= tree.created_at[node] for old in olds)
-    return "reopened" if closed else "improved" if olds else ""
+    """Return `improved` or `reopened` for a better path to a known state, else an empty string."""
+    replaced = tree.replaced_nodes(node)
+    closed = any(tree.expanded_at[old] <= tree.created_at[node] for old in replaced)
+    return "reopened" if closed else "improved" if replaced else ""
 
 
 def node_change_text(problem: SteppedProblem, tree: SearchTree, node: int) -> str:
-    """What a forward node's action changed, or a backward node's open conditions."""
+    """Describe the facts that a node's action changed, or a backward node's open conditions."""
     trace, parent = tree.trace, tree.parent_of(node)
     if trace.backward:
         return ", ".join(map(format_short, trace.conditions(node))) or "nothing more"
@@ -115,24 +117,28 @@ def node_change_text(problem: SteppedProblem, tree: SearchTree, node: int) -> st
         return f"toward {tree.goal}"
     changes = tree.state(node).changes(tree.state(parent))
     shown = problem.domain.facts.keys() - trace.task.set_aside.facts
-    return "  ".join(_change(fact, value) for fact, value in changes.items() if fact in shown)
+    return "  ".join(
+        _fact_change_text(fact, value) for fact, value in changes.items() if fact in shown
+    )
 
 
 def step_text(position: SearchPosition, result: Plan | None) -> str:
+    """Describe the step at `position`: which node it expanded, why, and with what result."""
     step, tree, ending = position.step, position.step.tree, ""
     if position.is_last and result is not None and not (result and position.search.is_single_run):
         ending = f" That ends it: {cost_text(result) if result else result}."
-    if account := step.expansion(step.node):
-        return f"{account.headline}\n{account.summary}{ending}"
+    if report := step.expansion(step.node):
+        return f"{report.headline}\n{report.summary}{ending}"
     if result is not None and result.status is Status.SATISFIED:
         return f"{result.goal} already holds, so there is nothing to search for."
     if step.status(0) is NodeStatus.DEAD_END:
-        said = f"It is a dead end at once: no chain of actions from the start meets {tree.goal}."
-        return f"{said}\nThe Why tab follows that chain down to its cause."
-    return f"The open list holds only the {tree.name(0)}, with f {format_amount(tree.costs(0)[2])}.{ending}"
+        cause = f"It is a dead end at once: no chain of actions from the start meets {tree.goal}."
+        return f"{cause}\nThe Why tab follows that chain down to its cause."
+    f = format_amount(tree.costs(0)[2])
+    return f"The open list holds only the {tree.name(0)}, with f {f}.{ending}"
 
 
-def _change(fact: str, value: Value) -> str:
+def _fact_change_text(fact: str, value: Value) -> str:
     if isinstance(value, bool):
         return f"{'+' if value else '−'}{fact}"
     return f"{fact} = {format_rounded(value)}"

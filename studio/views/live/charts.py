@@ -113,7 +113,7 @@ class MeasurePlot(ScrubPlot):
         self._hatching.setBrush(QBrush(theme.colour("line"), Qt.BrushStyle.BDiagPattern))
         self.setToolTip(tooltip("Hatched: not reported by the game." * bool(reading.unreported)))
         margin = (end - start) / 12
-        ticks = round_ticks(start + margin, end - margin, most=4, least_step=1)
+        ticks = round_ticks(start + margin, end - margin, max_count=4, min_step=1)
         self.x_axis.setTicks([[(t, f"{t:g} s") for t in ticks]])
 
 

@@ -122,7 +122,7 @@ class TimelineView(View):
             self.plot.view_box.setXRange(self._left, right, padding=0)
             most = min(max(width // _TICK_PITCH, 2), 10)
             last = past.now if live.client is None else right - lead / 2
-            ticks = round_ticks(max(self._left, 0), min(last, right - lead / 2), most=most)
+            ticks = round_ticks(max(self._left, 0), min(last, right - lead / 2), max_count=most)
             self.plot.x_axis.setTicks([[(t, f"{t:g} s") for t in ticks]])
 
     def _has_note_in_view(self, lanes: Lanes) -> bool:

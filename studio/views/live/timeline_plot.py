@@ -191,7 +191,7 @@ class LanesPlot(ScrubPlot):
     """The button beside a replan was clicked: its time."""
 
     def __init__(self) -> None:
-        super().__init__("Timeline", across="top")
+        super().__init__("Timeline", x_axis_side="top")
         self.item = LanesItem()
         self.view_box.addItem(self.item)
         self.view_box.invertY()

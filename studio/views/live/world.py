@@ -111,7 +111,7 @@ Points = NDArray[np.float64]
 
 class WorldCanvas(Canvas):
     def __init__(self) -> None:
-        super().__init__("World", least_zoom=0)
+        super().__init__("World", readable_zoom=0)
         self.setViewportUpdateMode(Canvas.ViewportUpdateMode.FullViewportUpdate)
         self.markers: Sequence[Marker] = ()
         self._symbols = MarkerSymbols()

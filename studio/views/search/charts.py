@@ -108,7 +108,7 @@ class Chart(QWidget):
     def scale_to(self, top: float, bottom: float = 0, most_ticks: int = 5) -> None:
         """Set the range of the vertical axis."""
         self.plot.view_box.setYRange(bottom, top, padding=0.07)
-        heights = round_ticks(bottom, top, most=most_ticks, least_step=1 if top >= 1 else 0.001)
+        heights = round_ticks(bottom, top, max_count=most_ticks, min_step=1 if top >= 1 else 0.001)
         self.plot.y_axis.setTicks([[(tick, format_amount(tick)) for tick in heights]])
 
     def tell(self, series: str, value: float | None) -> None:
@@ -141,7 +141,7 @@ class RunChart(Chart):
         last = max(last, self._first + 1)
         self.plot.view_box.setXRange(self._first, last, padding=0.025)
         self.scale_to(max(float(values.max(initial=0)) for values in sampled.values()) or 1)
-        steps = round_ticks(self._first, last, most=8, least_step=1)
+        steps = round_ticks(self._first, last, max_count=8, min_step=1)
         self.plot.x_axis.setTicks([[(tick, format_amount(tick)) for tick in steps]])
 
     def point_at(self, step: int) -> None:

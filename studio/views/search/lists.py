@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from PySide6.QtWidgets import QSizePolicy
 
-from goap.analysis.graph.model import GraphNode
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.expr.values import format_value
 from goap.search.kernel import GOAL_LAYER
 from goap.search.result import format_rounded
@@ -62,7 +62,10 @@ class NodeListView(RowListView):
         pitch = _GAP + _DIGIT * max((len(cell) for row in cells for cell in row), default=0)
         inks: tuple[ColourRole, ColourRole] = ("selection", "text") if is_open else ("dim", "dim")
         rows = [_header(f"{self._kind.upper()} · {count:,}", order, columns, pitch)]
-        in_layers, layer = is_open and tree.trace.beam and order.column is SortColumn.TURN, None
+        in_layers, layer = (
+            is_open and tree.trace.beam and order.column is SortColumn.SEARCH_ORDER,
+            None,
+        )
         for node, numbers in zip(nodes, cells, strict=True):
             if in_layers and tree.layer[node] != layer:
                 layer = int(tree.layer[node])

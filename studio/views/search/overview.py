@@ -183,7 +183,7 @@ class TreeOverview(QWidget):
         painter.setPen(theme.colour("dim"))
         line = QRectF(theme.MARGIN, area.bottom() + 4, _AXIS_NAME_WIDTH, _AXIS_HEIGHT)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
-        for depth in round_ticks(0, columns - 1, most=14, least_step=1):
+        for depth in round_ticks(0, columns - 1, max_count=14, min_step=1):
             x = area.left() + (depth + 0.5) * area.width() / columns
             box = QRectF(x - 40, line.top(), 80, _AXIS_HEIGHT)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"{depth:,.0f}")

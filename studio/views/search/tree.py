@@ -50,7 +50,7 @@ _LEFT, _MIDDLE, _RIGHT = 0.0, 0.5, 1.0
 class SearchView(View):
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Search")
-        self.canvas, self.overview = Canvas("Search tree", least_zoom=0.85), TreeOverview()
+        self.canvas, self.overview = Canvas("Search tree", readable_zoom=0.85), TreeOverview()
         self._pictures = QStackedWidget()
         self._pictures.addWidget(self.canvas)
         self._pictures.addWidget(self.overview)
