@@ -110,7 +110,7 @@ class CompiledConditions:
     __slots__ = ("_tests", "inputs", "volatile")
 
     def __init__(self, terms: tuple[Term, ...], columns: FactLayout) -> None:
-        self._tests = [(term, columns.schema.compiled(term)) for term in terms]
+        self._tests = [(term, columns.schema.compile(term)) for term in terms]
         self.inputs = columns.mask(terms)
         self.volatile = any(
             bool(leaf.ends or leaf.attribute)

@@ -226,7 +226,7 @@ class RuntimeBlackboard(Blackboard):
         columns = self._columns
         bound = [e for e in effects if columns[e.fact.name].binding] if columns.bound else ()
         unbound = [e for e in effects if not columns[e.fact.name].binding] if bound else effects
-        values = self.state.results(unbound, context)
+        values = self.state.effect_values(unbound, context)
         if bound:
             writes = writes_to_apply(bound, columns, self.state, context, self._owner)
             values |= {write.fact: view_of(columns[write.fact], write.new) for write in writes}

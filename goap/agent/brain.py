@@ -17,9 +17,9 @@ from goap.agent.timers import check_interval
 from goap.errors import DomainError, GoapError, Problem, unknown_name_message
 from goap.expr.python_api import Fact
 from goap.expr.values import BOOL, FLOAT, TARGET, Kind, Type
-from goap.model.domain import Domain, target_parameters
+from goap.model.domain import Domain
 from goap.model.state import name_of
-from goap.model.targets import Target
+from goap.model.targets import Target, target_parameters
 
 Owner = TypeVar("Owner")
 T = TypeVar("T")

@@ -15,9 +15,9 @@ from goap.expr.terms import Callback, Const, Effect, TargetRead, leaves
 from goap.model.builder import GoalKeys, TermConverter
 from goap.model.cache import BoundedCache
 from goap.model.declarations import Action, Goal
-from goap.model.domain import Domain, location_facts, target_parameters
+from goap.model.domain import Domain
 from goap.model.state import Frame
-from goap.model.targets import Target, TargetParameter
+from goap.model.targets import Target, TargetParameter, location_facts, target_parameters
 from goap.model.validation import validate_domain
 from goap.search.goal_selection import compile_goals
 from goap.search.options import agent_options

@@ -24,7 +24,7 @@ from goap.agent.scheduler import PlanningLoad, PlanningQueue
 from goap.agent.timers import check_interval, phase_of
 from goap.errors import CallbackError, GoapError, look_up
 from goap.model.domain import Domain
-from goap.model.ids import ById, id_of, text_of
+from goap.model.ids import MappingById, id_of, text_of
 from goap.model.state import name_of
 from goap.search.cache import PlanCache
 
@@ -66,7 +66,7 @@ class Crowd:
     @property
     def agents(self) -> Mapping[Any, Agent[Any]]:
         """By name. An id's text, as events give it, finds the agent too."""
-        return ById(self._agents)
+        return MappingById(self._agents)
 
     @property
     def claims(self) -> Mapping[Any, tuple[Any, ...]]:

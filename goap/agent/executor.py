@@ -215,7 +215,7 @@ class PlanExecutor:
         values = body.facts.apply(routine.effects, context, step)
         if routine.hopes and body.commons.stream.subscribers:
             with suppress(UndefinedError):
-                values |= self._before.results(routine.hopes, context)
+                values |= self._before.effect_values(routine.hopes, context)
         if routine.then:
             body.sense()
         return values

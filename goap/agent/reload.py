@@ -115,7 +115,10 @@ def _with_code(domain: Domain, old: BrainConfig, faults: list[str]) -> Domain:
     known: dict[str, Callback] = {}
     vague: list[Callback] = []
     for source in (old.declared, old.domain):
-        found = [*(spec.called() for spec in source.callables.values()), *find_callbacks(source)]
+        found = [
+            *(spec.to_callback() for spec in source.callables.values()),
+            *find_callbacks(source),
+        ]
         known |= {callback.name: callback for callback in found if callback.function}
         vague += callbacks_without_reads(source)
 

@@ -288,10 +288,10 @@ class GoalWatcher:
         state = self.state
         with suppress(UndefinedError):
             for position, routine in enumerate(pursuit.routines[: pursuit.position]):
-                state = state.after(routine.action.effects, pursuit.context(position))
+                state = state.apply_effects(routine.action.effects, pursuit.context(position))
             if pursuit.performance is not None:
                 hopes = pursuit.routines[pursuit.position].hopes
-                state = state.after(hopes, pursuit.context(pursuit.position))
+                state = state.apply_effects(hopes, pursuit.context(pursuit.position))
         if state is self.state:
             return set()
         before, after = (self._open_names(rival, Frame(each.row)) for each in (self.state, state))

@@ -48,7 +48,7 @@ class Step:
 
     def __init__(self, action: Action, target: Target | None, body: AgentContext) -> None:
         self.action = action
-        self.target: Any = target and target.as_given()
+        self.target: Any = target and target.with_game_id()
         """The `Target` that it was planned with; None if the action takes none."""
         self.dt = 0.0
         """Seconds since the behaviour last ran; 0 in the tick in which it starts."""

@@ -83,7 +83,7 @@ def is_valid(body: AgentContext, kind: str, provider: Provider | None, target: T
     try:
         if provider.valid is None:
             return _is_among(target.name, provider.provide(body.owner))
-        return bool(provider.valid(body.owner, target.as_given()))
+        return bool(provider.valid(body.owner, target.with_game_id()))
     except Exception as error:
         what = "provider" if provider.valid is None else "validator"
         raise failure(f"the {what} of {kind}", error) from error
@@ -107,7 +107,7 @@ def _provided(owner: object, kind: str, provider: Provider) -> dict[str, Target]
     for given in provider.provide(owner):
         if not isinstance(given, Target):
             raise TypeError(f"it gave {type(given).__name__}, not goap.Target")
-        target = given if type(given.name) is str else given.renamed(text_of(given.name))
+        target = given if type(given.name) is str else given.with_name(text_of(given.name))
         first = found.setdefault(target.name, target)
         if first is not target and (first.thing is not target.thing or first != target):
             raise CallbackError(f"the provider of {kind} gave two targets named '{target.name}'")

@@ -7,7 +7,7 @@ import click
 from goap.errors import DomainError, GoapError
 from goap.expr.callables import stand_in_note
 from goap.expr.values import Value
-from goap.formats.load import open_source
+from goap.formats.load import load_any
 from goap.formats.scalars import parse_setting
 from goap.model.domain import Domain
 from goap.model.state import State
@@ -41,7 +41,7 @@ ABOUT_FILE = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, o
 
 def open_domain(source: Iterable[str]) -> Domain:
     """The domain to plan in. If stand-ins will answer for its callables, stderr is told."""
-    domain = open_source(*source)
+    domain = load_any(*source)
     if note := stand_in_note(domain.callables):
         click.echo(note, err=True)
     return domain

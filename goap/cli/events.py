@@ -13,7 +13,7 @@ from goap.errors import look_up
 from goap.explain.decision_replay import DecisionReplay, ReplayedDecision
 from goap.explain.edits import EditAnalysis
 from goap.explain.why import format_section
-from goap.formats.load import open_source
+from goap.formats.load import load_any
 from goap.history.recording import Recording
 from goap.history.source import HistorySource
 from goap.model.domain import Domain
@@ -47,7 +47,7 @@ def command(path: Path, agent: str | None, find: str, against: str | None, as_js
             show = printer(as_json=as_json)
             for event in recording.events(find, agent=agent):
                 show(event)
-        elif _print_changes(recording, open_source(against), agent, as_json):
+        elif _print_changes(recording, load_any(against), agent, as_json):
             sys.exit(1)
 
 

@@ -174,7 +174,7 @@ class DomainAnalysis:
         self._declared = {name: declared_interval(fact) for name, fact in domain.facts.items()}
         self._beliefs: dict[str, Term] = {}
         for name, belief in domain.schema.beliefs.items():
-            if name not in domain.schema.promised:
+            if name not in domain.schema.written_beliefs:
                 term = self.simplify(belief)
                 values = interval_of(term, self.declared_interval)
                 for operator in ["holds"] if values.undefined else ["not", "not"] * values.none:

@@ -33,7 +33,7 @@ from goap.expr.terms import (
 from goap.expr.values import BOOL, FLOAT, TARGET, Kind, Type, Value
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, Goal
-from goap.model.domain import Domain, target_parameters
+from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.state import State
 from goap.model.targets import (
@@ -44,6 +44,7 @@ from goap.model.targets import (
     Target,
     TargetParameter,
     rank_candidates,
+    target_parameters,
     variant_name,
 )
 
@@ -460,7 +461,7 @@ def listed_candidates(
         return domain.claims.get(name, 0) >= capacity
 
     def is_offered(name: str) -> bool:
-        return name not in barred and name not in (domain.not_offered or ())
+        return name not in barred and name not in (domain.excluded_variants or ())
 
     offers, capped = {}, set()
     for role in target_parameters(domain):
@@ -475,7 +476,9 @@ def listed_candidates(
         kept = {offer.target.name: offer for offer in best[: role.declaration.nearest]}
         declared = (kept[target.name] for target in candidates if target.name in kept)
         offers[role] = list(kept.values() if nearest_first else declared)
-        may_have_more = domain.not_offered is not None and len(kept) == role.declaration.nearest
+        may_have_more = (
+            domain.excluded_variants is not None and len(kept) == role.declaration.nearest
+        )
         if may_have_more or len(kept) < len(best):
             capped.add(role)
     known = {name: target for some in domain.targets.values() for name, target in some.items()}

@@ -148,7 +148,7 @@ class StateLayout:
         for variable in self.shifts:
             if not variable.at_start:
                 row[variable.index] = variable.decode(self.code(packed, variable), names)
-        rest.schema.update_beliefs(row, since=rest.row, keep=rest.schema.promised)
+        rest.schema.update_beliefs(row, since=rest.row, keep=rest.schema.written_beliefs)
         return State(rest.schema, tuple(row))
 
     def code(self, packed: int, variable: Variable) -> int:

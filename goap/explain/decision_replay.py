@@ -15,9 +15,9 @@ from goap.history.moment import Choice, Moment
 from goap.history.recorded_problem import Rescoring, Setting
 from goap.history.source import HistorySource
 from goap.model.declarations import Action, Goal
-from goap.model.domain import Domain, Limits, target_parameters
+from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
-from goap.model.targets import CandidateSet, split_variant
+from goap.model.targets import CandidateSet, split_variant, target_parameters
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
 from goap.search.goal_selection import AgentOverrides, GoalSelection

@@ -264,7 +264,7 @@ class _Relaxed:
         if inputs & self._changing or any(isinstance(leaf, Callback) for leaf in found):
             return False
         try:
-            after = trace.start.after(written.values(), trace.context)
+            after = trace.start.apply_effects(written.values(), trace.context)
         except UndefinedError:
             return False
         return not after.holds([condition], trace.context)

@@ -77,7 +77,7 @@ def nearest_note(case: Probe) -> str:
 
 def may_lack_candidates(case: Probe) -> bool:
     """Whether `nearest` dropped any that could matter. In a game, any cap that is full may have."""
-    if case.declared.not_offered is None:
+    if case.declared.excluded_variants is None:
         return bool(dropped_variants(case))
     return bool(capped_parameters(case.declared))
 

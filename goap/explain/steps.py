@@ -59,7 +59,7 @@ def _broken_without(
     for index, action in enumerate(actions[skipped + 1 :], skipped + 1):
         yield from (CausalLink(term, index) for term in state.unmet(action.requires, context))
         try:
-            state = state.after(action.effects, context)
+            state = state.apply_effects(action.effects, context)
         except UndefinedError:
             return
     yield from (CausalLink(term, None) for term in state.unmet(case.wants, context))

@@ -160,7 +160,9 @@ def _lack(case: Probe, name: str) -> str:
 def _changes_nothing(case: Probe, name: str) -> bool:
     effects = case.domain.actions[name].effects
     try:
-        return bool(effects) and not case.state.after(effects, case.context).changes(case.state)
+        return bool(effects) and not case.state.apply_effects(effects, case.context).changes(
+            case.state
+        )
     except UndefinedError:
         return False
 

@@ -27,7 +27,7 @@ class CallableSpec:
     function: Callable[..., Value] | None = None
     place: Place | None = field(default=None, compare=False, repr=False)
 
-    def called(self, place: Place | None = None) -> Callback:
+    def to_callback(self, place: Place | None = None) -> Callback:
         return Callback(self.name, self.reads, self.function, stand_in=self.stand_in, place=place)
 
 

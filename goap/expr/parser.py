@@ -181,7 +181,7 @@ class _ExpressionParser(TokenStream):
             self.require("(")
             if not self.accept(")"):
                 raise self.error(f"{function.text}() takes no arguments; it `reads` facts")
-            return self._opaque[function.text].called(function.place)
+            return self._opaque[function.text].to_callback(function.place)
         name = function.text.lower()
         if name not in FUNCTIONS:
             known = (*FUNCTIONS, *self._opaque)

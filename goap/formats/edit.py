@@ -14,7 +14,7 @@ from goap.formats.document import to_document
 from goap.formats.load import ReadText, is_json, loads_with, parse, read_text
 from goap.formats.nodes import DocumentNode, ListNode, MappingNode, ScalarNode
 from goap.formats.writer import Spelling
-from goap.model.scenarios import DomainTest, Scenario
+from goap.model.declarations import DomainTest, Scenario
 from goap.model.validation import validate_domain
 
 _JSON_TOKEN: Final = re.compile(r'(?P<note>//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|\S', re.DOTALL)

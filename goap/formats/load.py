@@ -189,7 +189,7 @@ def runs_code(source: str) -> bool:
     return _IN_CODE.fullmatch(source) is not None
 
 
-def open_source(source: str, *more: str, read: ReadText = read_text) -> Domain:
+def load_any(source: str, *more: str, read: ReadText = read_text) -> Domain:
     """`read` gives the text of each YAML, JSON or PDDL file, except a sample's."""
     if len(more) > 1:
         raise DomainError.at(None, f"expected one domain, but was also given '{more[-1]}'")

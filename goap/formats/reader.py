@@ -29,18 +29,19 @@ from goap.formats.scalars import (
     read_string,
 )
 from goap.model.declarations import (
+    NO_CHOICE,
     Action,
+    DomainTest,
     Goal,
     Mode,
     ModeTransition,
     Replan,
+    Scenario,
     SelectionRule,
     Template,
 )
-from goap.model.domain import Domain, Limits
+from goap.model.domain import Domain, Limits, merge_domains
 from goap.model.facts import FactSpec, infer_type
-from goap.model.merge import merge_domains
-from goap.model.scenarios import NO_CHOICE, DomainTest, Scenario
 from goap.model.targets import BARRED, Point, Reserve, Target, TargetsByKind, to_point
 from goap.model.validation import validate_domain
 

@@ -10,9 +10,16 @@ from goap.expr.terms import Callback, Term, leaves
 from goap.expr.values import MICRO, Kind, Value
 from goap.history.moment import Choice, Moment
 from goap.model.declarations import Action, Goal, in_group
-from goap.model.domain import Domain, Limits, target_parameters
+from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
-from goap.model.targets import Target, TargetParameter, TargetsByKind, split_variant, variant_name
+from goap.model.targets import (
+    Target,
+    TargetParameter,
+    TargetsByKind,
+    split_variant,
+    target_parameters,
+    variant_name,
+)
 from goap.search.callbacks import CallKey, RecordedAnswers
 from goap.search.decision import Decision, Verdict
 from goap.search.goal_queries import GoalOverride
@@ -66,7 +73,7 @@ class Setting:
     def with_offers(self, domain: Domain) -> Domain:
         """`domain`, which lists `targets`, with only the variants that the agent had."""
         missing = self.actions_not_offered | self.goals_not_offered
-        return replace(domain, not_offered=missing) if self.targets else domain
+        return replace(domain, excluded_variants=missing) if self.targets else domain
 
     def context(self) -> Context:
         """Its `answers.assumed` names the callables that are asked something new."""

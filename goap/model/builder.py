@@ -13,18 +13,18 @@ from goap.expr.terms import Effect, Op, Ref, Term, all_of
 from goap.expr.values import BOOL, TARGET, word_of
 from goap.model.declarations import (
     Action,
+    DomainTest,
     Goal,
     Mode,
     ModeTransition,
     Replan,
+    Scenario,
     SelectionRule,
     Template,
 )
-from goap.model.domain import Domain, Limits
+from goap.model.domain import Domain, Limits, merge_domains
 from goap.model.facts import FactSpec, infer_type
 from goap.model.ids import text_of
-from goap.model.merge import merge_domains
-from goap.model.scenarios import DomainTest, Scenario
 from goap.model.state import name_of
 from goap.model.targets import BARRED, Reserve, Target, to_point
 from goap.model.validation import validate_domain
@@ -429,7 +429,7 @@ class DomainBuilder(FactBuilder):
 
 
 def _named_by_text(target: Target) -> Target:
-    return target.renamed(text_of(target.name))
+    return target.with_name(text_of(target.name))
 
 
 def _by_name(values: Mapping[Any, Any]) -> dict[str, Any]:

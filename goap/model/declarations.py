@@ -3,10 +3,12 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, Final
 
 from goap.errors import DomainError, Place, Problem, unknown_name_message
 from goap.expr.terms import Callback, Effect, Name, Op, Ref, TargetRead, Term, constant
+from goap.expr.values import Value
+from goap.model.targets import TargetsByKind
 
 # MERGED: An action: what it needs, what it changes and what it costs.
 
@@ -208,3 +210,49 @@ def _wired(term: Term, wiring: Mapping[str, str]) -> Term:
 def in_group(group: str, wanted: str) -> bool:
     """Groups nest with slashes: `combat/melee` is in `combat`, and in `melee`."""
     return f"/{wanted}/" in f"/{group}/"
+
+
+NO_CHOICE: Final = ""
+"""As a test's `chosen`: no goal is chosen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    name: str
+    values: Mapping[str, Value]
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class DomainTest:
+    """An entry of a file's `tests`: a set-up, and what planning should then give."""
+
+    name: str
+    scenario: str | None = None
+    state: Mapping[str, Value] = field(default_factory=dict)
+    mode: str | None = None
+    goal: str | None = None
+    current_goal: str | None = None
+    disabled: tuple[str, ...] = ()
+    costs: Mapping[str, float] = field(default_factory=dict)
+    targets: TargetsByKind = field(default_factory=dict)
+    claims: Mapping[str, int] = field(default_factory=dict)
+    """With `mode` and `targets`, the arguments of `Domain.given`."""
+    chosen: str | None = None
+    status: str | None = None
+    cost: float | None = None
+    plan: tuple[str, ...] | None = None
+    uses: tuple[str, ...] = ()
+    avoids: tuple[str, ...] = ()
+    description: str = ""
+    group: str = ""
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """Every action, or variant of one, that it names."""
+        return (*self.disabled, *self.costs, *(self.plan or ()), *self.uses, *self.avoids)
+
+    @property
+    def goals(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.goal, self.current_goal, self.chosen)))

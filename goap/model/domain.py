@@ -1,31 +1,31 @@
 """A domain: everything that a kind of agent knows, can do and can want."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
-from goap.errors import Place, look_up
+from goap.errors import Place, ProblemCollector, look_up
 from goap.expr.callables import CallableSpec, supply_functions
-from goap.expr.terms import Callback, Ref, TargetRead, Term, leaves, reads
+from goap.expr.terms import Callback, TargetRead, Term, leaves, reads
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import (
     Action,
+    DomainTest,
     Goal,
     Mode,
     ModeTransition,
     Replan,
+    Scenario,
     SelectionRule,
     Template,
 )
 from goap.model.facts import FactSpec
-from goap.model.scenarios import DomainTest, Scenario
 from goap.model.state import Schema, State
 from goap.model.targets import (
     ORIGIN,
     Point,
     Reserve,
-    TargetParameter,
     TargetsByKind,
     split_variant,
 )
@@ -70,7 +70,7 @@ class Domain:
     reserve: Mapping[str, Reserve] = field(default_factory=dict, repr=False)
     claims: Mapping[str, int] = field(default_factory=dict, repr=False)
     """With no game: how many others hold each target."""
-    not_offered: frozenset[str] | None = field(default=None, repr=False)
+    excluded_variants: frozenset[str] | None = field(default=None, repr=False)
     """Only for a game's decision that is made again: the variants that its agent was not offered.
 
     The game may have had more targets than are listed, so every full `nearest` counts as a cap.
@@ -166,41 +166,6 @@ class Domain:
         return look_up("goal", split_variant(name, self.goals)[0], self.goals)
 
 
-# MERGED: Casting: which candidates each targeted action and goal is planned with.
-
-
-@cached_per_domain
-def target_parameters(domain: Domain) -> tuple[TargetParameter, ...]:
-    return tuple(_target_parameters(domain))
-
-
-def _target_parameters(domain: Domain) -> Iterator[TargetParameter]:
-    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
-    for user in (user for user in users if user.target):
-        found = [
-            leaf for term in user.terms for leaf in leaves(term) if isinstance(leaf, TargetRead)
-        ]
-        attributes = {each.attribute: each.type for each in found if each.attribute}
-        located = any(isinstance(end, TargetRead) for each in found for end in each.ends)
-        yield from (TargetParameter(user, kind, attributes, located) for kind in user.target)
-
-
-def location_facts(domain: Domain) -> set[str]:
-    """The facts that say where the agent is.
-
-    `At` is one if an action has both `At = target` and `distance(At, target)`.
-    """
-    found = set()
-    for action in domain.actions.values():
-        lookups = (x for term in action.terms for x in leaves(term) if isinstance(x, TargetRead))
-        measured = [{e.name for e in x.ends if isinstance(e, Ref | TargetRead)} for x in lookups]
-        for effect in action.effects:
-            fact, value = effect.fact.name, effect.value
-            if isinstance(value, TargetRead) and {fact, value.name} in measured:
-                found.add(fact)
-    return found
-
-
 # MERGED: What callables have been seen to read. It serves only to draw the graph, never to search.
 
 
@@ -229,4 +194,63 @@ def observed_reads(domain: Domain, term: Term) -> list[str]:
 def _is_vague(domain: Domain, callback: Callback) -> bool:
     return (
         not isinstance(callback, TargetRead) and len(callback.reads or ()) == len(domain.facts) > 1
+    )
+
+
+_SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "position", "claims")
+_DEFAULTS: Final = Domain("")
+
+
+def merge_domains(
+    whole: Domain, part: Domain, stated: Container[str], problems: ProblemCollector
+) -> Domain:
+    """`whole` with what `part` declares, and with its settings where `whole` has `stated` none.
+
+    Both may declare a fact, a callable, a candidate or a rule for reserving, if they agree on it.
+    """
+
+    def joined(
+        what: str, ours: Mapping[str, T], theirs: Mapping[str, T], *, shared: bool = False
+    ) -> dict[str, T]:
+        for name, item in theirs.items():
+            if name in ours and not (shared and ours[name] == item):
+                first = getattr(ours[name], "place", None)
+                clash = f"{what} '{name}' of '{part.name}' is already declared"
+                where = f" at {first}" if first else ""
+                problems.add(getattr(item, "place", None) or part.place, clash + where)
+        return {**ours, **{name: item for name, item in theirs.items() if name not in ours}}
+
+    def grouped(items: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: replace(item, group="/".join(filter(None, (part.name, item.group))))
+            for name, item in items.items()
+        }
+
+    settings = {}
+    for key in (key for key in _SETTINGS if key not in stated):
+        ours, theirs, default = (getattr(each, key) for each in (whole, part, _DEFAULTS))
+        if ours == default:
+            settings[key] = theirs
+        elif theirs not in (ours, default):
+            clash = f"'{part.name}' and an earlier include differ in `{key}`"
+            problems.add(whole.place, f"{clash}; set it in '{whole.name}'")
+    return replace(
+        whole,
+        **settings,
+        callables=joined("callable", whole.callables, part.callables, shared=True),
+        facts=joined("fact", whole.facts, part.facts, shared=True),
+        actions=joined("action", whole.actions, grouped(part.actions)),
+        goals=joined("goal", whole.goals, grouped(part.goals)),
+        templates=joined("template", whole.templates, part.templates, shared=True),
+        modes=joined("mode", whole.modes, part.modes),
+        mode=whole.mode or (None if whole.modes else part.mode),
+        transitions=(*whole.transitions, *part.transitions),
+        scenarios=joined("scenario", whole.scenarios, part.scenarios),
+        reserve=joined("the reserve of", whole.reserve, part.reserve, shared=True),
+        targets={
+            kind: joined(
+                "target", whole.targets.get(kind, {}), part.targets.get(kind, {}), shared=True
+            )
+            for kind in {**whole.targets, **part.targets}
+        },
     )

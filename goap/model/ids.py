@@ -48,7 +48,7 @@ def _plain_id(id_: object) -> object:
     return tuple(map(_plain_id, id_)) if type(id_) is tuple else to_builtin(id_)
 
 
-class ById(Mapping[Any, T]):
+class MappingById(Mapping[Any, T]):
     """A read-only view of a mapping that is keyed by `text_of`. It takes ids or their text."""
 
     __slots__ = ("_by_text",)

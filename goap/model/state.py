@@ -64,13 +64,13 @@ class Schema:
         order = TopologicalSorter({name: reads(term) for name, term in beliefs.items()})
         self.beliefs = {name: beliefs[name] for name in order.static_order() if name in beliefs}
         """Each belief's condition, after those of the beliefs that it reads."""
-        self.promised = frozenset(written) & beliefs.keys()
+        self.written_beliefs = frozenset(written) & beliefs.keys()
         """Beliefs that an action sets: ordinary facts within a search."""
         self._inputs = {name: [self.index[n] for n in reads(t)] for name, t in beliefs.items()}
         self._evaluators: BoundedCache[Term, Evaluator[Frame]] = BoundedCache(4096)
 
     def __reduce__(self) -> tuple[type["Schema"], tuple[object, ...]]:
-        return Schema, (self.facts, self.promised)
+        return Schema, (self.facts, self.written_beliefs)
 
     def fact(self, name: str) -> FactSpec:
         if name not in self.index:
@@ -79,9 +79,9 @@ class Schema:
 
     def evaluator(self, term: Term) -> Evaluator[Frame]:
         """`term` as a function of a frame. Finding it hashes the term, so hot code keeps it."""
-        return self._evaluators.get(term) or self._evaluators.add(term, self.compiled(term))
+        return self._evaluators.get(term) or self._evaluators.add(term, self.compile(term))
 
-    def compiled(self, term: Term) -> Evaluator[Frame]:
+    def compile(self, term: Term) -> Evaluator[Frame]:
         """Likewise, but made anew and not stored, for a caller that keeps it."""
         return compile_term(term, self._reader)
 
@@ -181,7 +181,9 @@ class State(Mapping[str, Value]):
     def holds(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> bool:
         return next(self.unmet(conditions, context), None) is None
 
-    def results(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> dict[str, Value]:
+    def effect_values(
+        self, effects: Iterable[Effect], context: Context = NO_CONTEXT
+    ) -> dict[str, Value]:
         """The value that each effect gives its fact. Raises `UndefinedError` if one has none."""
         return {
             effect.fact.name: self.schema.fact(effect.fact.name).store(
@@ -190,12 +192,12 @@ class State(Mapping[str, Value]):
             for effect in effects
         }
 
-    def after(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> "State":
+    def apply_effects(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> "State":
         """The state that the planner predicts, in which promised beliefs are ordinary facts."""
         row = list(self.row)
-        for name, value in self.results(effects, context).items():
+        for name, value in self.effect_values(effects, context).items():
             row[self.schema.index[name]] = value
-        self.schema.update_beliefs(row, context, since=self.row, keep=self.schema.promised)
+        self.schema.update_beliefs(row, context, since=self.row, keep=self.schema.written_beliefs)
         return State(self.schema, tuple(row))
 
     def call(self, callback: Callback, context: Context) -> Value:
@@ -210,10 +212,10 @@ class State(Mapping[str, Value]):
                 raise UndefinedError(f"only the game can answer {callback.name}()")
             if context.owner is not None:
                 raise CallbackError(missing_function_message(callback.name.partition("[")[0]))
-            return self.stand_in(callback)
+            return self.evaluate_stand_in(callback)
         subject = callback.target or context.target
         target = (context.slot_targets or {}).get(subject) if isinstance(subject, str) else subject
-        given = target.as_given() if isinstance(target, Target) else target
+        given = target.with_game_id() if isinstance(target, Target) else target
         try:
             answer = function(_Declared(self, callback), context.owner, given)
             return _checked_answer(callback, to_builtin(answer))
@@ -223,7 +225,7 @@ class State(Mapping[str, Value]):
             cause = describe_exception(error)
             raise CallbackError(f"{callback.name}() failed with {cause}, in {self}") from error
 
-    def stand_in(self, callback: Callback) -> Value:
+    def evaluate_stand_in(self, callback: Callback) -> Value:
         """What a callable that a file declares gives where there is no game."""
         assert callback.stand_in is not None
         return _checked_answer(callback, self.evaluate(callback.stand_in))

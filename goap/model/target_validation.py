@@ -14,15 +14,16 @@ from typing import Final, TypeAlias
 from goap.errors import DomainError, Place, Problem, closest_name, unknown_name_message
 from goap.expr.terms import Const, Effect, Op, TargetRead, Term, constant
 from goap.expr.values import FLOAT, NONE, Kind, Type, Value
-from goap.model.domain import Domain, target_parameters
+from goap.model.declarations import DomainTest
+from goap.model.domain import Domain
 from goap.model.facts import FactSpec
-from goap.model.scenarios import DomainTest
 from goap.model.targets import (
     MAX_GROUND_ACTIONS,
     Target,
     TargetParameter,
     TargetsByKind,
     split_variant,
+    target_parameters,
 )
 
 # MERGED: Checks a domain's candidates, and tells the types of their attributes.

@@ -1,15 +1,20 @@
 """Targets: the things in the world that an action or a goal can be aimed at."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Final, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
 
 from goap.errors import DomainError, Place
+from goap.expr.terms import Ref, TargetRead, leaves
 from goap.expr.values import BUILT_IN, MAX_FLOAT, Type, Value, to_builtin
-from goap.model.declarations import Action, Goal
+from goap.model.cache import cached_per_domain
 from goap.model.ids import id_of
+
+if TYPE_CHECKING:
+    from goap.model.declarations import Action, Goal
+    from goap.model.domain import Domain
 
 Point: TypeAlias = tuple[float, ...]
 
@@ -49,7 +54,7 @@ class Target:
         _set(self, "attributes", attributes)
         _set(self, "thing", thing)
 
-    def renamed(self, name: Hashable) -> "Target":
+    def with_name(self, name: Hashable) -> "Target":
         """This target under another name; the same object if it has that name already."""
         if name is self.name:
             return self
@@ -57,9 +62,9 @@ class Target:
         _set(other, "name", name)
         return other
 
-    def as_given(self) -> "Target":
+    def with_game_id(self) -> "Target":
         """This target as the game knows it: named by its id, not by the id's text."""
-        return self if type(self.name) is str else self.renamed(id_of(self.name))
+        return self if type(self.name) is str else self.with_name(id_of(self.name))
 
     def attribute(self, name: str, seen_from: Point) -> Value:
         """None if it has no such attribute. Unless `distance` is given, it is measured."""
@@ -118,7 +123,7 @@ def split_variant(name: str, among: Mapping[str, Any]) -> tuple[str, str | None]
 class TargetParameter:
     """An action's or a goal's need for targets of one kind."""
 
-    declaration: Action | Goal
+    declaration: "Action | Goal"
     kind: str
     attributes: Mapping[str, Type]
     """Those that its expressions read."""
@@ -193,3 +198,38 @@ def rank_candidates(
         elif rule.penalty != BARRED:
             taken.append(Candidate(target, rule.penalty, taken=True))
     return free + taken
+
+
+# MERGED: Casting: which candidates each targeted action and goal is planned with.
+
+
+@cached_per_domain
+def target_parameters(domain: "Domain") -> tuple[TargetParameter, ...]:
+    return tuple(_target_parameters(domain))
+
+
+def _target_parameters(domain: "Domain") -> Iterator[TargetParameter]:
+    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+    for user in (user for user in users if user.target):
+        found = [
+            leaf for term in user.terms for leaf in leaves(term) if isinstance(leaf, TargetRead)
+        ]
+        attributes = {each.attribute: each.type for each in found if each.attribute}
+        located = any(isinstance(end, TargetRead) for each in found for end in each.ends)
+        yield from (TargetParameter(user, kind, attributes, located) for kind in user.target)
+
+
+def location_facts(domain: "Domain") -> set[str]:
+    """The facts that say where the agent is.
+
+    `At` is one if an action has both `At = target` and `distance(At, target)`.
+    """
+    found = set()
+    for action in domain.actions.values():
+        lookups = (x for term in action.terms for x in leaves(term) if isinstance(x, TargetRead))
+        measured = [{e.name for e in x.ends if isinstance(e, Ref | TargetRead)} for x in lookups]
+        for effect in action.effects:
+            fact, value = effect.fact.name, effect.value
+            if isinstance(value, TargetRead) and {fact, value.name} in measured:
+                found.add(fact)
+    return found

@@ -22,10 +22,9 @@ from goap.expr.terms import (
 )
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import MAX_FLOAT, Kind, Value
-from goap.model.declarations import Action, Goal, Mode, ModeTransition, in_group
-from goap.model.domain import Domain, target_parameters
+from goap.model.declarations import Action, DomainTest, Goal, Mode, ModeTransition, in_group
+from goap.model.domain import Domain
 from goap.model.facts import FactSpec
-from goap.model.scenarios import DomainTest
 from goap.model.target_validation import (
     attribute_types,
     cast_problems,
@@ -33,7 +32,7 @@ from goap.model.target_validation import (
     target_problems,
     variant_problems,
 )
-from goap.model.targets import split_variant
+from goap.model.targets import split_variant, target_parameters
 
 # MERGED: Checks the ranges of facts, and how beliefs rest on each other.
 

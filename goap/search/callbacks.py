@@ -80,7 +80,7 @@ class RecordedAnswers:
             return state.call(callback, NO_CONTEXT)
         self.assumed.add(callback.name)
         if callback.stand_in is not None:
-            return state.stand_in(callback)
+            return state.evaluate_stand_in(callback)
         if callback.type.kind not in self._ASSUMED:
             raise UndefinedError(f"only the game can answer {callback.name}()")
         return self._ASSUMED[callback.type.kind]

@@ -11,8 +11,8 @@ from goap.expr.terms import constant
 from goap.expr.values import MAX_FLOAT, Value
 from goap.history.recorded_problem import Setting
 from goap.model.cache import cached_per_domain
+from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain, Limits
-from goap.model.scenarios import DomainTest, Scenario
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.targets import TargetsByKind, split_variant
 from goap.search.callbacks import RecordedAnswers

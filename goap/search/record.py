@@ -195,10 +195,10 @@ def _restored(domain: Domain, values: Mapping[str, Value]) -> State:
     schema = domain.schema
     state = domain.state({name: values[name] for name in values if name not in schema.beliefs})
     row = [
-        bool(values[name]) if name in schema.promised and name in values else state[name]
+        bool(values[name]) if name in schema.written_beliefs and name in values else state[name]
         for name in state
     ]
-    schema.update_beliefs(row, keep=schema.promised)
+    schema.update_beliefs(row, keep=schema.written_beliefs)
     return State(schema, tuple(row))
 
 

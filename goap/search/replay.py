@@ -41,7 +41,7 @@ def try_action(
             if not state.evaluate(condition, context):
                 return ActionRefusal(f"needs {to_source(condition)}", condition)
         units = cost_units(state.evaluate(action.cost, context), to_micro(domain.min_cost))
-        return ActionResult(state.after(action.effects, context), units)
+        return ActionResult(state.apply_effects(action.effects, context), units)
     except UndefinedError as error:
         return ActionRefusal(f"unavailable: {error}")
 

@@ -198,7 +198,7 @@ class Trace:
             node = path.pop()
             effects = self.task.domain.actions[node.action or ""].effects
             for _ in range(node.repeats):
-                state = state.after(effects, self.context)
+                state = state.apply_effects(effects, self.context)
             if len(path) < _CHECKPOINT_EVERY or len(path) % _CHECKPOINT_EVERY == 0:
                 known[node.id] = state
         return state

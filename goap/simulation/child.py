@@ -17,7 +17,7 @@ from typing import Any, Final
 
 from goap.errors import GoapError
 from goap.formats.document import from_document
-from goap.formats.load import open_source
+from goap.formats.load import load_any
 from goap.simulation.demos import DEMOS
 from goap.simulation.headless import HeadlessSimulation
 
@@ -36,7 +36,7 @@ def _run(order: dict[str, Any]) -> None:
     if "demo" in order:
         DEMOS[order["demo"]].play(order["agents"], math.inf)
         return
-    domain = open_source(*order["source"]) if "source" in order else from_document(order["domain"])
+    domain = load_any(*order["source"]) if "source" in order else from_document(order["domain"])
     domain = domain.given(mode=order["mode"])
     start = domain.state(scenario=order["scenario"])
     facts = {**start, **order["facts"]}

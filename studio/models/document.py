@@ -9,8 +9,8 @@ from typing import Any, Final
 
 from goap.errors import GoapError
 from goap.history.moment import Moment
+from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain
-from goap.model.scenarios import DomainTest, Scenario
 from goap.search.problem import WhatIf
 from studio.models.diagnostics import Diagnostics
 from studio.models.editor import RELOAD_JOB, Editor

@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Final, TypeVar
 
 from goap.errors import DomainError, Place
-from goap.formats.diff import join_names
+from goap.formats.document import join_names
 from goap.formats.edit import add_entry
 from goap.formats.saving import ConflictError, TextFile, is_same_file
-from goap.model.scenarios import DomainTest, Scenario
+from goap.model.declarations import DomainTest, Scenario
 from studio.models.notifier import Notifier, Question
 from studio.models.source import DraftReader, FileStamp, LoadResult, file_stamp
 

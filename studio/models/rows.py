@@ -143,7 +143,7 @@ def effect_row(effect: Effect, state: State, context: Context = DISPLAY_CONTEXT)
     """An effect as before → after."""
     name = effect.fact.name
     try:
-        change = f"{format_rounded(state[name])} → {format_rounded(state.results([effect], context)[name])}"
+        change = f"{format_rounded(state[name])} → {format_rounded(state.effect_values([effect], context)[name])}"
     except UndefinedError as error:
         change = f"? {error}"
     text = name if isinstance(effect.value, Const) else format_short(effect)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 from goap.errors import DomainError, GoapError, Problem
-from goap.formats.load import declaring_files, open_source, read_text, runs_code, sample_names
+from goap.formats.load import declaring_files, load_any, read_text, runs_code, sample_names
 from goap.formats.saving import TextFile, is_same_file
 from goap.history.recording import SUFFIX
 from goap.model.domain import Domain
@@ -117,7 +117,7 @@ def load_source(
     domain = None
     errors: tuple[Problem, ...] = ()
     try:
-        domain = open_source(
+        domain = load_any(
             *(source.root_files if source.is_sample else source.arguments), read=reader
         )
         names = declaring_files(domain)

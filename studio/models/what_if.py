@@ -12,8 +12,8 @@ from goap.expr.values import Value
 from goap.formats.scalars import parse_literal, parse_value
 from goap.history.moment import Moment
 from goap.history.recorded_problem import Setting
+from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
-from goap.model.scenarios import DomainTest
 from goap.model.state import State
 from goap.search.decision import Verdict
 from goap.search.problem import PlanningProblem, WhatIf

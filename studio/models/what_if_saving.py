@@ -18,8 +18,8 @@ from goap.formats.saving import TextFile, write_atomically
 from goap.formats.writer import dumps
 from goap.history.recorded_problem import Setting
 from goap.model.cache import cached_per_domain
+from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
-from goap.model.scenarios import DomainTest
 from goap.model.state import NO_CONTEXT
 from goap.search.problem import WhatIf
 from goap.search.result import Plan

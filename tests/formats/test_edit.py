@@ -4,7 +4,7 @@ import pytest
 
 import goap
 from goap.formats.edit import add_entry, set_cost
-from goap.model.scenarios import DomainTest, Scenario
+from goap.model.declarations import DomainTest, Scenario
 
 TIRED = Scenario("tired", {"Energy": 5})
 HEAD = "facts:\n  Energy: 9  # full\n"

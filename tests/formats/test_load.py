@@ -6,7 +6,7 @@ import pytest
 import goap
 from goap.analysis.checks import check
 from goap.formats.document import from_document, to_document
-from goap.formats.load import open_source, sample_names
+from goap.formats.load import load_any, sample_names
 from goap.formats.writer import dumps
 from tests.support.random_domains import random_domain
 
@@ -104,10 +104,10 @@ def test_a_domain_built_in_code_opens_by_name_and_its_errors_have_a_line(tmp_pat
     module.write_text(
         "import goap; print(1)\nfarm = goap.DomainBuilder('farm')\ndef bad():\n    1 / 0\n"
     )
-    assert open_source(f"{module}:farm").name == "farm"
+    assert load_any(f"{module}:farm").name == "farm"
     assert capsys.readouterr().out == ""
     with pytest.raises(goap.DomainError, match=r"game\.py:4: ZeroDivisionError"):
-        open_source(f"{module}:bad")
+        load_any(f"{module}:bad")
 
 
 @pytest.mark.parametrize("file", ["out.yaml", "out.json"])

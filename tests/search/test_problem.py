@@ -5,7 +5,7 @@ import pytest
 
 import goap
 from goap.formats.edit import add_entry
-from goap.model.scenarios import Scenario
+from goap.model.declarations import Scenario
 from goap.model.targets import Target
 from goap.search.problem import WhatIf
 from goap.testing import assert_tests_pass

@@ -160,7 +160,7 @@ def successors(domain, state):
 
     Tests search many edited copies of a domain, so outcomes are kept by action and not by domain.
     """
-    schema, promised = domain.schema, frozenset(domain.schema.promised)
+    schema, promised = domain.schema, frozenset(domain.schema.written_beliefs)
     for action in domain.actions.values():
         _, outcomes = _OUTCOMES.setdefault((id(action), promised), (action, {}))
         if state.row not in outcomes:

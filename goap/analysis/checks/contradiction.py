@@ -94,7 +94,7 @@ def _always_undefined(action: Action, survey: CheckContext) -> str | None:
         values = stored_interval(interval_of(result, world), fact)
         try:
             if not any(leaves(result)):
-                initial.results([effect])
+                initial.effect_values([effect])
             no_value = values.empty and not values.none
         except UndefinedError:
             no_value = True

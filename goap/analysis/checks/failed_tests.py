@@ -9,7 +9,7 @@ from goap.analysis.thresholds import all_expressions, subterms
 from goap.errors import CallbackError, unknown_name_message
 from goap.expr.terms import Callback
 from goap.expr.values import format_value, to_micro
-from goap.model.scenarios import NO_CHOICE, DomainTest
+from goap.model.declarations import NO_CHOICE, DomainTest
 from goap.search.problem import Cancelled, PlanningProblem, WhatIf
 from goap.search.result import Status, format_steps
 

@@ -67,7 +67,7 @@ def _drops(survey: CheckContext, goal: Goal, start: State, plan: Plan) -> str | 
         outcome = try_action(domain, domain.actions[name], state, context)
         if not isinstance(outcome, ActionResult):
             break
-        state = outcome.state.after(domain.actions[name].then, context)
+        state = outcome.state.apply_effects(domain.actions[name].then, context)
         if state.holds(goal.wants, context):
             break
         for broken in state.unmet(kept, context):

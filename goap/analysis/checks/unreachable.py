@@ -91,7 +91,7 @@ def _findings(
             advice = "Put that effect among the `effects` of an action that the goal can use."
         else:
             continue
-        for belief in filter(survey.domain.schema.promised.__contains__, reads(want)):
+        for belief in filter(survey.domain.schema.written_beliefs.__contains__, reads(want)):
             advice = f"An action sets the belief '{belief}', so no search derives it. {advice}"
         message = f"Goal '{goal.name}' wants {quoted(want)}, which is false at first, and {cause}."
         yield Finding(Code.UNREACHABLE_GOAL, "goal", goal.name, message, advice, goal.place)

@@ -8,7 +8,7 @@ from goap.errors import GoapError
 from goap.expr.parser import parse_expression
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import format_value
-from goap.formats.diff import DomainDiff, diff_domains, join_names
+from goap.formats.document import DomainDiff, diff_domains, join_names
 from goap.formats.scalars import parse_setting, parse_value
 from goap.link.messages import GameBreakpoint, Trigger
 from goap.model.domain import Domain

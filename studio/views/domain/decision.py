@@ -14,7 +14,8 @@ from goap.explain.goals import cheaper_plan_note
 from goap.explain.oscillation import advice_on_own_step
 from goap.history.moment import Choice, Moment
 from goap.model.declarations import SelectionRule
-from goap.model.domain import Domain, target_parameters
+from goap.model.domain import Domain
+from goap.model.targets import target_parameters
 from goap.search.decision import Verdict
 from goap.search.result import format_rounded, is_useful_bound
 from studio.models.game.live import LiveModel

@@ -30,11 +30,11 @@ def states(domain, *terms):
     """Every combination of the facts that `terms` depend on, promised beliefs among them."""
     schema, names = domain.schema, set(reads(*terms))
     for belief, condition in reversed(schema.beliefs.items()):
-        if belief in names - schema.promised:
+        if belief in names - schema.written_beliefs:
             names = names - {belief} | set(reads(condition))
     for values in itertools.product(*(VALUES[name] for name in sorted(names))):
         row = list((dict(domain.initial) | dict(zip(sorted(names), values, strict=True))).values())
-        schema.update_beliefs(row, keep=schema.promised)
+        schema.update_beliefs(row, keep=schema.written_beliefs)
         yield State(schema, tuple(row))
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import goap
-from goap.formats.diff import diff_domains
+from goap.formats.document import diff_domains
 
 OLD = """
 facts: {A: false}
