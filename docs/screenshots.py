@@ -50,7 +50,7 @@ def what_if(session: Session) -> None:
 
 def decision_map(session: Session) -> None:
     opened(session, "village")
-    session.turn_to(Page.MAP)
+    session.navigation.turn_to(Page.MAP)
     for axis, fact in enumerate(("Hunger", "Energy")):
         session.decision_map.set_axis(axis, fact)
 
@@ -62,12 +62,12 @@ def source(session: Session) -> None:
     text = editor.buffers[editor.main_file].text.replace("Energy >= 25", "Energy >= 125")
     editor.edit(editor.main_file, text)
     document.reload()
-    session.turn_to(Page.SOURCE)
+    session.navigation.turn_to(Page.SOURCE)
 
 
 def search(session: Session) -> None:
     opened(session, "woodcutter")
-    session.turn_to(Page.SEARCH)
+    session.navigation.turn_to(Page.SEARCH)
     wait_until(lambda: not session.jobs.running)
     session.stepper.go_to(2)
 
@@ -87,7 +87,7 @@ def cheaper_plan(session: Session) -> None:
 
 def shipyard(session: Session) -> SearchSnapshot:
     opened(session, str(IMAGES.with_name("shipyard.yaml")))
-    session.turn_to(Page.SEARCH)
+    session.navigation.turn_to(Page.SEARCH)
     wait_until(lambda: not session.jobs.running)
     assert session.stepper.position is not None
     return session.stepper.position.search
@@ -101,7 +101,7 @@ def afar(session: Session) -> None:
     document.reload()
     wait_until(lambda: not session.jobs.running)
     document.what_if.update(goal="StockUp")
-    session.turn_to(Page.SEARCH)
+    session.navigation.turn_to(Page.SEARCH)
     wait_until(lambda: not session.jobs.running)
     session.stepper.vary(heuristic=Heuristic.HMAX)
     wait_until(lambda: not session.jobs.running)
@@ -114,7 +114,7 @@ def why(session: Session) -> None:
     trial = opened(session, "soldier").what_if
     trial.update(scenario="no weapon")
     trial.toggle_action("Melee")
-    session.turn_to(Page.WHY)
+    session.navigation.turn_to(Page.WHY)
 
 
 def live(session: Session) -> None:

@@ -19,6 +19,7 @@ from studio.crash_handler import handle_crashes
 from studio.display import check_display
 from studio.models.game import launching
 from studio.models.game.connection import wait_for_game
+from studio.models.opening import open_recording
 from studio.models.session import Page, Session
 from studio.models.settings import Theme, settings_folder
 from studio.models.source import DomainSource, load_source
@@ -99,19 +100,21 @@ def open_from_arguments(session: Session, given: argparse.Namespace) -> None:
         what_if.applied_to(domain)
         session.open_document(reading, what_if)
     elif given.recording:
-        session.play(recording := Recording(Path(given.recording).absolute()))
+        open_recording(session, recording := Recording(Path(given.recording).absolute()))
         if given.agent:
-            session.follow(look_up("agent", given.agent, {name: name for name in recording.agents}))
-        session.seek(given.at)
+            session.navigation.follow(
+                look_up("agent", given.agent, {name: name for name in recording.agents})
+            )
+        session.navigation.seek(given.at)
     elif given.attach is not None:
         launching.attach(session, wait_for_game(given.attach))
     elif given.demo is not None:
         launching.run_demo(session, given.demo)
     if given.view == "search" or given.step is not None:
         session.stepper.initial_step = 1 if given.step is None else given.step
-        session.turn_to(Page.SEARCH)
+        session.navigation.turn_to(Page.SEARCH)
     elif given.view:
-        session.turn_to(_VIEWS[given.view])
+        session.navigation.turn_to(_VIEWS[given.view])
 
 
 _SWITCH_SECONDS: Final = 0.0005

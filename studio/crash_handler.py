@@ -40,7 +40,9 @@ def handle_crashes(
             return
         summary, _, details = report_unexpected("The studio", error).partition("\n")
         logged = f" It is logged in {folder / LOG_NAME}." if folder else ""
-        session.error = f"{summary.rstrip('.')}.{logged} {keep_text()}".strip() + f"\n{details}"
+        session.notifier.error = (
+            f"{summary.rstrip('.')}.{logged} {keep_text()}".strip() + f"\n{details}"
+        )
         show()
 
     with ExitStack() as stack:

@@ -82,9 +82,9 @@ class MainWindow(Workspace):
         edited = "• " if document and document.editor.unsaved else ""
         self.setWindowTitle(f"{edited}{domain.name} – GOAP Studio" if domain else "GOAP Studio")
         self.bars.refresh()
-        if session.question is not None and session.question is not self._asked:
-            self._asked = session.question
-            dialogs.QuestionDialog(self, session, session.question)
+        if session.notifier.question is not None and session.notifier.question is not self._asked:
+            self._asked = session.notifier.question
+            dialogs.QuestionDialog(self, session, session.notifier.question)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if (document := self.session.document) and document.editor.unsaved:

@@ -80,11 +80,11 @@ class Tabbed(View, Generic[Tab]):
 
 class PageTabs(Tabbed[Page]):
     def refresh(self) -> None:
-        self.offer(self.session.pages, self.session.page)
+        self.offer(self.session.navigation.pages, self.session.navigation.page)
 
     def turn(self, name: Page) -> None:
-        if name is not self.session.page:
-            self.session.turn_to(name)
+        if name is not self.session.navigation.page:
+            self.session.navigation.turn_to(name)
 
 
 # MERGED: Views of a game's past that share one place, under tabs.
@@ -100,7 +100,7 @@ class GameTabs(Tabbed[Pane]):
         offered = live.panes
         self.offer(offered, next(pane for pane in offered if pane in self.names))
         if Pane.FLAGS in self.names:
-            troubled = live.unreliable_actions or self.session.checkup.errors
+            troubled = live.unreliable_actions or self.session.live_diagnostics.errors
             at, said = self.names.index(Pane.FLAGS), Pane.FLAGS + " ⚠" * bool(troubled)
             if said != self.bar.tabText(at):
                 self.bar.setTabText(at, said)
@@ -126,8 +126,10 @@ class ErrorBanner(QFrame):
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setMinimumWidth(1)
         self.copy, self.dismiss = QPushButton("Copy"), QPushButton("Dismiss")
-        self.copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(session.error))
-        self.dismiss.clicked.connect(lambda: session.show_error(""))
+        self.copy.clicked.connect(
+            lambda: QGuiApplication.clipboard().setText(session.notifier.error)
+        )
+        self.dismiss.clicked.connect(lambda: session.notifier.show_error(""))
         row = QHBoxLayout(self)
         row.setContentsMargins(theme.MARGIN, 8, theme.MARGIN, 8)
         row.addWidget(self.label, stretch=1)
@@ -137,9 +139,9 @@ class ErrorBanner(QFrame):
 
     def refresh(self) -> None:
         """Of a long one it shows the first line and the last few, which end a traceback."""
-        if self._session.error == self._shown:
+        if self._session.notifier.error == self._shown:
             return
-        self._shown = self._session.error
+        self._shown = self._session.notifier.error
         lines = self._shown.splitlines()
         if (extra := len(lines) - _MOST_LINES) > 0:
             lines[1 : extra + 2] = [f"…{extra + 1} more lines, which Copy includes…"]
@@ -159,7 +161,7 @@ class Workspace(Catalogue):
         super().__init__(session)
         theme.apply(self, theme.scheme(session.preferences.theme))  # Or each view is styled twice.
         # First of the watchers, so that a view which is about to be hidden is not refreshed.
-        session.watch(self.refresh)
+        session.notifier.subscribe(self.refresh)
         self.notice = ErrorBanner(session)
         self._nodes, self._node = self._search_lists(), LazyWidget(lambda: self.node)
         self._left, self._details = self._state_column(), self._details_column()
@@ -182,9 +184,12 @@ class Workspace(Catalogue):
         live, low = session.live is not None, self.height() < _ROOMY_HEIGHT
         roomy = not (live and low)
         faulty = document and document.diagnostics.has_problems
-        editing, mapping = session.page is Page.SOURCE, session.page is Page.MAP
-        stepping = session.page is Page.SEARCH and session.stepper.problem is not None
-        panels = not session.is_page_alone
+        editing, mapping = (
+            session.navigation.page is Page.SOURCE,
+            session.navigation.page is Page.MAP,
+        )
+        stepping = session.navigation.page is Page.SEARCH and session.stepper.problem is not None
+        panels = not session.navigation.is_page_alone
         peopled = session.live is None or session.live.history.agents
         for widget, wanted in (
             (self._agents, live),
@@ -202,8 +207,8 @@ class Workspace(Catalogue):
             *((each, panels and stepping) for each in (self._nodes, self._node, self.studies)),
             (self._past, live and not stepping),
             (self._bottom, panels and (live or stepping) and peopled),
-            (self.start, not session.pages),
-            (self._work, session.pages),
+            (self.start, not session.navigation.pages),
+            (self._work, session.navigation.pages),
         ):
             widget.setVisible(bool(wanted))
         decided = session.moment is not None and session.moment.choice is not None

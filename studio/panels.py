@@ -47,7 +47,7 @@ class Catalogue(QMainWindow):
         menu.searching_events.connect(lambda: self.events.filter.take_focus())
 
     def _canvas(self) -> Canvas | None:
-        match self.session.moment and self.session.page:
+        match self.session.moment and self.session.navigation.page:
             case Page.GRAPH:
                 return self.graph.canvas
             case Page.SEARCH:

@@ -26,15 +26,15 @@ def take(window: MainWindow, path: Path, *, force: bool = False) -> None:
     session = window.session
     window.resize(*theme.WINDOW_SIZE)
     window.show()
-    wait_until(lambda: not session.chores)
+    wait_until(lambda: not session.jobs.blocking)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     wait_until(lambda: _has_history(session) or time.monotonic() > deadline)
-    session.changed()
-    wait_until(lambda: not session.chores)
+    session.notifier.changed()
+    wait_until(lambda: not session.jobs.blocking)
     if session.live is not None and session.moment is None:
-        raise GoapError(session.error or f"{session.live.name} reports no agent")
-    if session.error and not (session.live and session.live.connection):
-        raise GoapError(session.error)
+        raise GoapError(session.notifier.error or f"{session.live.name} reports no agent")
+    if session.notifier.error and not (session.live and session.live.connection):
+        raise GoapError(session.notifier.error)
     save(window, path, force=force)
 
 

@@ -20,10 +20,10 @@ class Colours:
     background: str
     panel: str
     card: str
-    plan_ground: str
-    goal_ground: str
-    selection_ground: str
-    fails_ground: str
+    plan_fill: str
+    goal_fill: str
+    selection_fill: str
+    fails_fill: str
     # Strokes
     rule: str
     line: str
@@ -51,10 +51,10 @@ DARK: Final = Colours(
     background="#14171c",
     panel="#1b1f26",
     card="#262c36",
-    plan_ground="#3a2e17",
-    goal_ground="#2e2747",
-    selection_ground="#22344b",
-    fails_ground="#47262b",
+    plan_fill="#3a2e17",
+    goal_fill="#2e2747",
+    selection_fill="#22344b",
+    fails_fill="#47262b",
     rule="#2a303a",
     line="#39414e",
     edge="#6b7789",
@@ -75,10 +75,10 @@ LIGHT: Final = Colours(
     background="#f2f4f7",
     panel="#fbfcfd",
     card="#ffffff",
-    plan_ground="#fff1d4",
-    goal_ground="#eee8ff",
-    selection_ground="#dfecfd",
-    fails_ground="#fde5e5",
+    plan_fill="#fff1d4",
+    goal_fill="#eee8ff",
+    selection_fill="#dfecfd",
+    fails_fill="#fde5e5",
     rule="#dde2e9",
     line="#c3cad5",
     edge="#7f8a9c",
@@ -177,7 +177,7 @@ def apply(window: QWidget, chosen: Colours) -> None:
         palette.setColor(part, colour("text"))
     palette.setColor(role.Base, colour("panel"))
     palette.setColor(role.PlaceholderText, colour("dim"))
-    palette.setColor(role.Highlight, colour("selection_ground"))
+    palette.setColor(role.Highlight, colour("selection_fill"))
     palette.setColor(role.HighlightedText, colour("text"))
     QGuiApplication.setPalette(palette)
     sizes = {"body": BODY, "small": SMALL, "large": LARGE, "hero": HERO}
@@ -191,7 +191,7 @@ QListView, QGraphicsView, QScrollArea, QTabWidget::pane { border: none; outline:
 #view_frame { background: $background; }
 #strip { background: $panel; border: 1px solid $line; border-radius: 8px; }
 #strip QListView, #page QListView { background: transparent; }
-#notice { background: $fails_ground; border-bottom: 1px solid $fails; }
+#notice { background: $fails_fill; border-bottom: 1px solid $fails; }
 #hero { font-size: ${hero}px; font-weight: 600; }
 #fails { color: $fails; }
 #dim { color: $dim; }
@@ -202,7 +202,7 @@ QMenuBar::item { color: $dim; padding: 4px 9px; border-radius: 5px; }
 QMenuBar::item:selected { color: $text; background: $card; }
 QMenu { background: $card; border: 1px solid $line; padding: 5px; menu-scrollable: 1; }
 QMenu::item { padding: 6px 22px 6px 10px; border-radius: 5px; }
-QMenu::item:selected { background: $selection_ground; }
+QMenu::item:selected { background: $selection_fill; }
 QMenu::item:disabled { color: $edge; }
 QMenu::separator { height: 1px; background: $line; margin: 5px 6px; }
 QToolTip { color: $text; background: $card; border: 1px solid $line; padding: 5px; }
@@ -214,19 +214,19 @@ QToolButton, QPushButton {
     min-height: 18px;
 }
 QPushButton { padding: 5px 14px; }
-QPushButton:default { background: $selection_ground; }
+QPushButton:default { background: $selection_fill; }
 QToolButton:hover, QPushButton:hover, QToolButton:focus, QPushButton:focus {
     border-color: $selection;
 }
-QToolButton:pressed, QPushButton:pressed { background: $selection_ground; }
+QToolButton:pressed, QPushButton:pressed { background: $selection_fill; }
 QToolButton:disabled { color: $edge; background: transparent; border-color: $rule; }
 QToolButton#square, QFileDialog QToolButton { padding: 4px 4px 4px 5px; }
 QToolButton#bare { background: none; border-color: transparent; padding: 3px; }
 QToolButton#bare:hover { background: $card; }
-QToolButton#bare:checked { background: $selection_ground; }
+QToolButton#bare:checked { background: $selection_fill; }
 QToolButton#tool { background: none; border-color: transparent; padding: 2px 0 2px 4px; }
 QToolButton#tool:hover, QToolButton#tool:focus { border-color: $line; }
-QToolButton#tool:checked { background: $selection_ground; }
+QToolButton#tool:checked { background: $selection_fill; }
 QToolButton#finder { color: $dim; background: $background; padding-right: 8px; }
 QToolButton#qt_toolbar_ext_button { padding: 0; }
 QLineEdit { background: $background; border: 1px solid $line; border-radius: 6px; padding: 5px; }

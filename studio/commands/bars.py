@@ -58,7 +58,7 @@ class Bars:
     def _buttons(self) -> list[MenuCommand | None]:
         session, commands = self._session, self._commands
         what_if, menu, live = commands.what_if, commands.live, session.live
-        stepping = session.page is Page.SEARCH
+        stepping = session.navigation.page is Page.SEARCH
         groups: list[list[MenuCommand]] = [[commands.file.open, menu.attach]]
         if live is not None:
             groups.append([commands.timeline.go_live] if live.connection else [])
@@ -79,7 +79,7 @@ class Bars:
     def _fitted(self, buttons: list[MenuCommand | None]) -> list[MenuCommand | None]:
         """Short of room, buttons lose their texts, and at last the game's fold into a menu."""
         menu, room = self._commands.live, self._window.width() - _RESERVED
-        if self._session.live is not None and self._session.page is Page.SEARCH:
+        if self._session.live is not None and self._session.navigation.page is Page.SEARCH:
             room -= _VERDICT
         file, priority = self._commands.file, QAction.Priority
         rarer = menu.record, menu.breakpoints, file.open, menu.tick, menu.attach, menu.replay

@@ -145,8 +145,8 @@ class QuestionDialog(QDialog):
         self.accept()
 
     def _report(self, session: Session) -> None:
-        if session.question is self.question:
-            session.answer(self._answer, self.line.text())
+        if session.notifier.question is self.question:
+            session.notifier.answer(self._answer, self.line.text())
 
 
 def _choose(window: QWidget, session: Session, title: str, kinds: str, take: Take) -> None:

@@ -86,7 +86,7 @@ class FileMenu:
     def _files(self) -> Iterator[MenuOption]:
         if document := self._session.document:
             for name, buffer in document.editor.buffers.items():
-                show = partial(self._session.show_source, Place(name))
+                show = partial(self._session.navigation.show_source, Place(name))
                 text = Path(name).name + " •" * buffer.is_unsaved
                 yield MenuOption(text, show, name == document.editor.shown_file)
 

@@ -77,16 +77,16 @@ class GraphMenu:
         return self._session.graph_state.filter
 
     def _is_shown(self) -> bool:
-        return self._session.page is Page.GRAPH and self._session.moment is not None
+        return self._session.navigation.page is Page.GRAPH and self._session.moment is not None
 
     def _is_focused(self) -> bool:
         return self._lens.focus is not None
 
     def _can_focus(self) -> object:
-        return self._is_shown() and (self._session.selection or self._lens.focus)
+        return self._is_shown() and (self._session.navigation.selection or self._lens.focus)
 
     def _focus(self) -> None:
-        if node := self._session.selection or self._lens.focus:
+        if node := self._session.navigation.selection or self._lens.focus:
             self._session.graph_state.activate(node)
 
     def _is_on_plan(self) -> bool:

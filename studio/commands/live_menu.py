@@ -194,12 +194,14 @@ class LiveMenu:
 
         text = "For a game on another machine, give TOKEN@HOST:PORT. The link is not encrypted."
         answers, entry = {"Attach": attach}, ("Address", self._address)
-        self._session.ask(Question("Attach", text, answers, entry, risky=False, validate=fault))
+        self._session.notifier.ask(
+            Question("Attach", text, answers, entry, risky=False, validate=fault)
+        )
 
     def _play_or_pause(self) -> None:
         if self._session.live is not None:
             self._session.live.play_or_pause()
-            self._session.changed()
+            self._session.notifier.changed()
 
     def _speed(self) -> str:
         live = self._session.live
@@ -211,14 +213,14 @@ class LiveMenu:
                 live.playback.speed = speed
             elif live and live.client:
                 live.client.set_speed(speed)
-            self._session.changed()
+            self._session.notifier.changed()
 
         for speed in _SPEEDS:
             yield MenuOption(f"{speed:g}×", partial(choose, speed), f"{speed:g}×" == self._speed())
 
     def _flip_scope(self) -> None:
         self._only_its_own = not self._only_its_own
-        self._session.changed()
+        self._session.notifier.changed()
 
     def _breakpoints(self) -> Iterator[MenuOption]:
         live, domain = self._session.live, self._session.domain
@@ -240,7 +242,7 @@ class LiveMenu:
     def _choose_file(self, then: Callable[[], object] | None = None) -> None:
         session = self._session
         take = partial(
-            open_beside_game, session, then=then or partial(session.turn_to, Page.SOURCE)
+            open_beside_game, session, then=then or partial(session.navigation.turn_to, Page.SOURCE)
         )
         dialogs.choose_domain(self._window, session, "Open the game’s domain", take)
 
@@ -256,19 +258,19 @@ class LiveMenu:
         def begin(path: Path) -> None:
             try:
                 connection.record(path, live.run)
-                session.changed()
+                session.notifier.changed()
             except GoapError as error:
-                session.show_error(str(error))
+                session.notifier.show_error(str(error))
 
         def chosen(path: Path) -> None:
-            confirm_replacing(session, path, partial(begin, path))
+            confirm_replacing(session.notifier, path, partial(begin, path))
 
         if connection.recorder is None:
             name = Path(live.name + SUFFIX)
             dialogs.choose_output(self._window, "Record", name, {SUFFIX: "Recording"}, chosen)
         else:
             connection.stop_recording()
-            session.changed()
+            session.notifier.changed()
 
     def _game_command(self, number: int, name: str) -> MenuCommand:
         def run() -> None:

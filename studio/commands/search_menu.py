@@ -62,7 +62,7 @@ class SearchMenu:
 
         def remove_all() -> None:
             stepper.breakpoints.enabled.clear()
-            session.changed()
+            session.notifier.changed()
 
         def said(text: Callable[[], str]) -> Callable[[], str]:
             return lambda: text() if stepper.problem else ""
@@ -162,12 +162,12 @@ class SearchMenu:
 
     def _begin(self) -> None:
         """With a goal selected, its own search; otherwise that of the plan."""
-        moment, node = self._session.moment, self._session.selection
+        moment, node = self._session.moment, self._session.navigation.selection
         row = decision_row(moment, node) if moment and node and node.kind is NodeKind.GOAL else None
-        self._session.step_search(row.goal if row else "")
+        self._session.navigation.step_search(row.goal if row else "")
 
     def _stepping(self) -> bool:
-        return self._session.page is Page.SEARCH and self._stepper.problem is not None
+        return self._session.navigation.page is Page.SEARCH and self._stepper.problem is not None
 
     def _is_long(self) -> bool:
         position = self._stepper.position
@@ -216,7 +216,9 @@ class SearchMenu:
     def _goals(self) -> Iterator[MenuOption]:
         made = self._session.moment and self._session.moment.choice
         for goal in made.searches if made else ():
-            yield MenuOption(goal, partial(self._session.step_search, goal), goal == self._goal())
+            yield MenuOption(
+                goal, partial(self._session.navigation.step_search, goal), goal == self._goal()
+            )
 
     def _heuristics(self) -> Iterator[MenuOption]:
         problem = self._stepper.problem
@@ -265,7 +267,9 @@ class SearchMenu:
         def fault(typed: str) -> str:
             return breakpoint_error(SearchBreakpoint(kind, typed.strip()), tree)
 
-        self._session.ask(Question(f"Break {title.lower()}", text, answers, entry, False, fault))
+        self._session.notifier.ask(
+            Question(f"Break {title.lower()}", text, answers, entry, False, fault)
+        )
 
     def _toggle(self) -> None:
         stepper = self._stepper
@@ -275,7 +279,7 @@ class SearchMenu:
             )
             if stepper.breakpoints.enabled.pop(point, None) is None:
                 stepper.breakpoints.enabled[point] = True
-            self._session.changed()
+            self._session.notifier.changed()
 
 
 def _phase_starts(search: SearchSnapshot) -> list[int]:
@@ -294,13 +298,19 @@ class WhyMenu:
             return session.moment and session.moment.choice
 
         def on_an_action() -> object:
-            return decided() and session.selection and session.selection.kind is NodeKind.ACTION
+            return (
+                decided()
+                and session.navigation.selection
+                and session.navigation.selection.kind is NodeKind.ACTION
+            )
 
         def why_not() -> None:
-            session.explanations.action = session.selection.name if session.selection else None
-            session.turn_to(Page.WHY)
+            session.explanations.action = (
+                session.navigation.selection.name if session.navigation.selection else None
+            )
+            session.navigation.turn_to(Page.WHY)
 
-        turn = partial(session.turn_to, Page.WHY)
+        turn = partial(session.navigation.turn_to, Page.WHY)
         self.why = new("Why?", "F4", "help-circle-outline", turn, decided)
         self.why_not = new(
             "Why not this action?", "Shift+F4", "help-rhombus", why_not, on_an_action

@@ -46,7 +46,7 @@ class TimelineMenu(QObject):
                 text,
                 keys,
                 symbol,
-                partial(session.guarded, partial(go, session, way)),
+                partial(session.notifier.guard, partial(go, session, way)),
                 attached,
             )
 
@@ -57,7 +57,12 @@ class TimelineMenu(QObject):
             )
 
         self.go_live = MenuCommand(
-            window, "Go live", "F8", "broadcast", partial(session.show_run, None), in_the_past
+            window,
+            "Go live",
+            "F8",
+            "broadcast",
+            partial(session.navigation.show_run, None),
+            in_the_past,
         )
         self.runs = ChoiceCommand(
             window,
@@ -107,7 +112,7 @@ class TimelineMenu(QObject):
             "Alt+D",
             "flip-vertical",
             self._flip_y,
-            lambda: session.page is Page.WORLD,
+            lambda: session.navigation.page is Page.WORLD,
             lambda: session.preferences.y_down,
         )
         self.tools = [*replans, lanes, *zoom]
@@ -117,7 +122,7 @@ class TimelineMenu(QObject):
                 "Previous change of the fact",
                 "F3",
                 "history",
-                lambda _: session.guarded(partial(control.to_previous_change, session)),
+                lambda _: session.notifier.guard(partial(control.to_previous_change, session)),
             ),
             jump("Earlier", "Alt+Left", "rewind", _stride, -1),
             jump("Later", "Alt+Right", "fast-forward", _stride, 1),
@@ -148,7 +153,7 @@ class TimelineMenu(QObject):
 
     def _flip_y(self) -> None:
         self._session.preferences.y_down ^= True
-        self._session.changed()
+        self._session.notifier.changed()
 
     def _run_in_view(self) -> str:
         if (live := self._session.live) is None:
@@ -163,14 +168,14 @@ class TimelineMenu(QObject):
 
         def drop(*runs: EndedRun) -> None:
             live.drop_runs(*runs)
-            session.show_status("")
+            session.notifier.show_status("")
 
         for number, run in enumerate(live.earlier_runs, 1):
             ended = time.strftime("%H:%M:%S", time.localtime(run.ended_at))
             text = f"Run {number}: {run.name}, {seconds(run.history.now)}, ended at {ended}"
-            yield MenuOption(text, partial(session.show_run, run), run is live.run)
+            yield MenuOption(text, partial(session.navigation.show_run, run), run is live.run)
         text = f"Run {len(live.earlier_runs) + 1}: the latest"
-        yield MenuOption(text, partial(session.show_run, None), live.run is None)
+        yield MenuOption(text, partial(session.navigation.show_run, None), live.run is None)
         if live.run is not None:
             yield MenuOption("Drop the run in view", partial(drop, live.run))
         yield MenuOption("Drop all earlier runs", partial(drop, *live.earlier_runs))
@@ -185,7 +190,7 @@ class TimelineMenu(QObject):
 
         def choose(order: AgentOrder) -> None:
             live.agent_filter.order = order
-            self._session.changed()
+            self._session.notifier.changed()
 
         for order in AgentOrder:
             yield MenuOption(order, partial(choose, order), order is live.agent_filter.order)
@@ -207,4 +212,4 @@ class TimelineMenu(QObject):
 
 def _stride(session: Session, direction: int) -> None:
     if session.live is not None:
-        session.seek(session.live.time + direction * _STRIDE_SECONDS)
+        session.navigation.seek(session.live.time + direction * _STRIDE_SECONDS)

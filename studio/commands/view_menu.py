@@ -47,11 +47,17 @@ class ViewMenu:
             return new(text, keys, symbol, run, canvas)
 
         def page(number: int, page: Page) -> MenuCommand:
-            turn = partial(session.turn_to, page)
-            return new(page, f"Alt+{number}", _PAGES[page], turn, lambda: page in session.pages)
+            turn = partial(session.navigation.turn_to, page)
+            return new(
+                page, f"Alt+{number}", _PAGES[page], turn, lambda: page in session.navigation.pages
+            )
 
         def place() -> Place | None:
-            return session.place_of(session.selection)
+            return (
+                session.document.place_of(session.navigation.selection)
+                if session.document
+                else None
+            )
 
         zoom = [
             on_canvas("Zoom out", "Ctrl+-", "minus", lambda shown: shown.zoom_by(1 / ZOOM_STEP)),
@@ -60,7 +66,11 @@ class ViewMenu:
         ]
         self.find_anything = new("Find anything…", "Ctrl+K", "magnify", self._find_anything)
         self.show_source = new(
-            "Go to its source", "F12", "code-braces", lambda: session.show_source(place()), place
+            "Go to its source",
+            "F12",
+            "code-braces",
+            lambda: session.navigation.show_source(place()),
+            place,
         )
         alone = ToggleCommand(
             window,
@@ -68,18 +78,24 @@ class ViewMenu:
             "Alt+0",
             "dock-right",
             self._flip_panels,
-            lambda: session.pages,
-            lambda: session.is_page_alone,
+            lambda: session.navigation.pages,
+            lambda: session.navigation.is_page_alone,
         )
         self.tools = [*zoom, alone]
-        deselect = partial(session.select, None)
+        deselect = partial(session.navigation.select, None)
         self.entries: list[MenuCommand | None] = [
             *(page(number, each) for number, each in enumerate(_PAGES, 1)),
             None,
             self.find_anything,
             new("Find…", "Ctrl+F", "text-search", self._find, lambda: session.moment),
             self.show_source,
-            new("Clear selection", "Esc", "selection-off", deselect, lambda: session.selection),
+            new(
+                "Clear selection",
+                "Esc",
+                "selection-off",
+                deselect,
+                lambda: session.navigation.selection,
+            ),
             None,
             *self.tools,
             None,
@@ -87,15 +103,15 @@ class ViewMenu:
         ]
 
     def _flip_panels(self) -> None:
-        self._session.is_page_alone ^= True
-        self._session.changed()
+        self._session.navigation.is_page_alone ^= True
+        self._session.notifier.changed()
 
     def _find_anything(self) -> None:
         prompt = "Find a command, an action, a fact or a goal"
         self.palette.offer(prompt, [*self._nodes(), *self._commands()])
 
     def _find(self) -> None:
-        if self._session.page is Page.SOURCE:
+        if self._session.navigation.page is Page.SOURCE:
             self.palette.offer("Find a line", self._lines())
         else:
             self.palette.offer("Find an action, a fact or a goal", self._nodes())
@@ -104,7 +120,7 @@ class ViewMenu:
         if domain := self._session.domain:
             for role in (NodeKind.GOAL, NodeKind.ACTION, NodeKind.FACT):
                 for name in declarations(domain, role):
-                    reveal = partial(self._session.reveal, GraphNode(role, name))
+                    reveal = partial(self._session.navigation.reveal, GraphNode(role, name))
                     yield PaletteEntry(
                         name, role, reveal, "goal" if role is NodeKind.GOAL else "text"
                     )
@@ -114,13 +130,15 @@ class ViewMenu:
         if editor is not None and editor.shown_file in editor.buffers:
             for number, line in enumerate(editor.buffers[editor.shown_file].text.split("\n"), 1):
                 if text := line.strip():
-                    show = partial(self._session.show_source, Place(editor.shown_file, number, 1))
+                    show = partial(
+                        self._session.navigation.show_source, Place(editor.shown_file, number, 1)
+                    )
                     yield PaletteEntry(text, f"line {number}", show)
 
     def _themes(self) -> Iterator[MenuOption]:
         def choose(theme: Theme) -> None:
             self._session.preferences.theme = theme
-            self._session.changed()
+            self._session.notifier.changed()
 
         for theme in Theme:
             yield MenuOption(

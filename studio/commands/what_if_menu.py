@@ -25,12 +25,16 @@ class WhatIfMenu:
         new, set_up = partial(MenuCommand, window), self._set_up
 
         def selected(*roles: NodeKind) -> bool:
-            node = session.selection
-            return session.page is not Page.SEARCH and node is not None and node.kind in roles
+            node = session.navigation.selection
+            return (
+                session.navigation.page is not Page.SEARCH
+                and node is not None
+                and node.kind in roles
+            )
 
         def switch(trial: WhatIfModel) -> None:
-            if session.selection is not None:
-                trial.toggle_action(session.selection.name)
+            if session.navigation.selection is not None:
+                trial.toggle_action(session.navigation.selection.name)
 
         def on_trial(
             text: str,
@@ -166,7 +170,7 @@ class MapMenu:
         survey = session.decision_map
 
         def is_shown() -> bool:
-            return session.page is Page.MAP and len(survey.facts) == 2
+            return session.navigation.page is Page.MAP and len(survey.facts) == 2
 
         def axis(number: int, name: str, keys: str, symbol: str) -> ChoiceCommand:
             def current() -> str:

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
-from goap.errors import GoapError
+from goap.analysis.graph.model import GraphNode, declarations
+from goap.errors import GoapError, Place
 from goap.history.moment import Moment
 from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain
@@ -70,6 +71,12 @@ class Document:
         texts = {name: file.text for name, file in reading.files.items()} | dict(reading.drafts)
         buffers = self.editor.buffers.items()
         return all(each.text == texts.get(name) for name, each in buffers if name in reading.used)
+
+    def place_of(self, node: GraphNode | None) -> Place | None:
+        """Return where `node` is declared, or None if that file is not open in the editor."""
+        item = declarations(self.domain, node.kind).get(node.name) if node else None
+        place = item.place if item else None
+        return place if place and place.file in self.editor.buffers else None
 
     def poll(self) -> bool:
         """Notice changes to the text. Says whether the moment has changed."""

@@ -16,12 +16,13 @@ from operator import eq
 from pathlib import Path
 from typing import Final, TypeVar
 
+
 from goap.errors import DomainError, Place
 from goap.formats.document import join_names
 from goap.formats.edit import add_entry
 from goap.formats.saving import ConflictError, TextFile, is_same_file
 from goap.model.declarations import DomainTest, Scenario
-from studio.models.notifier import Notifier, Question
+from studio.models.notifier import Notifier, Question, Topic
 from studio.models.source import DraftReader, FileStamp, LoadResult, file_stamp
 
 T = TypeVar("T")
@@ -125,7 +126,7 @@ class Editor:
         buffer.text, buffer.edited = text, text != buffer.file.text
         self._needs_reading |= not self._source.runs_code or buffer.outdated
         self._next_look = time.monotonic() + _TYPING_PAUSE_SECONDS
-        self._host.changed()
+        self._host.changed(Topic.TEXT)
 
     def restore(self, name: str, base: TextFile, text: str) -> None:
         """Take up text that was edited from `base` in an earlier run, and go to its first edit."""

@@ -22,9 +22,9 @@ from goap.search.problem import PlanningProblem
 from goap.search.replay import replay
 from goap.search.result import Plan
 from studio.models.diagnostics import NO_DIAGNOSTICS, LiveDiagnostics, check_live_domain
-from studio.models.game.live import LIVE_CHECK_JOB, OBSTACLES_JOB, LiveModel
-from studio.models.jobs import CancelToken
-from studio.models.notifier import BackgroundResult, Notifier
+from studio.models.game.live import LiveModel
+from studio.models.jobs import LIVE_CHECK_JOB, OBSTACLES_JOB, BackgroundResult, CancelToken
+from studio.models.notifier import Notifier
 from studio.models.wording import RESTRICTION_TEXTS
 
 T = TypeVar("T")
@@ -73,17 +73,25 @@ class ExplanationModel:
         self.action: str | None = None
         self.steps = ""
         """A sequence of actions, as it was typed."""
-        self.goal_result: BackgroundResult[GoalExplanation] = BackgroundResult(host, "Explaining")
-        self.why_not: BackgroundResult[dict[str, WhyNot]] = BackgroundResult(host, "Asking why not")
+        self.goal_result: BackgroundResult[GoalExplanation] = BackgroundResult(
+            host.jobs, "Explaining"
+        )
+        self.why_not: BackgroundResult[dict[str, WhyNot]] = BackgroundResult(
+            host.jobs, "Asking why not"
+        )
         self._unasked: BackgroundResult[dict[str, WhyNot]] = BackgroundResult(
-            host, "Weighing the other actions"
+            host.jobs, "Weighing the other actions"
         )
         self.comparison: BackgroundResult[PlanComparison] = BackgroundResult(
-            host, "Trying the sequence"
+            host.jobs, "Trying the sequence"
         )
-        self._checkup: BackgroundResult[LiveDiagnostics] = BackgroundResult(host, LIVE_CHECK_JOB)
-        self._notes: BackgroundResult[list[str]] = BackgroundResult(host, "Searching further")
-        self._obstacles: BackgroundResult[dict[str, str]] = BackgroundResult(host, OBSTACLES_JOB)
+        self._checkup: BackgroundResult[LiveDiagnostics] = BackgroundResult(
+            host.jobs, LIVE_CHECK_JOB
+        )
+        self._notes: BackgroundResult[list[str]] = BackgroundResult(host.jobs, "Searching further")
+        self._obstacles: BackgroundResult[dict[str, str]] = BackgroundResult(
+            host.jobs, OBSTACLES_JOB
+        )
 
     def obstacles(self, subject: ExplainedDecision | None) -> dict[str, str]:
         """What keeps each unreachable goal out of reach, as far as that is known yet."""
@@ -104,15 +112,16 @@ class ExplanationModel:
 
         return (self._obstacles.get(choice, job) if goals else None) or {}
 
-    def notes(self, situation: PlanningProblem, choice: Choice) -> list[str]:
+    def notes(self, subject: ExplainedDecision) -> list[str]:
         """What `nearest` left out, and what a higher limit finds, as far as they are known."""
+        situation, choice, _ = subject
         plans = [row.plan for row in choice.decision.rows if row.plan is not None]
         if all(plan.optimal for plan in (choice.plan, *plans) if plan.goal):
             self._notes.clear()
             return []
         return self._notes.get(choice, partial(_notes, situation, choice.plan)) or []
 
-    def checkup(self, live: LiveModel, domain: Domain) -> LiveDiagnostics:
+    def live_diagnostics(self, live: LiveModel, domain: Domain) -> LiveDiagnostics:
         """Of a game's domain; empty until the checker is done."""
         return (
             self._checkup.get((live.history, id(domain)), partial(check_live_domain, domain))

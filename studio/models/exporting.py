@@ -45,13 +45,15 @@ def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
 
     def finished(written: bool) -> None:
         if written:
-            session.show_status(f"Exported {path.name}")
+            session.notifier.show_status(f"Exported {path.name}")
         else:
             text = f"{path.name} is not an earlier export, or was edited since."
-            _ask_to_replace(session, text, partial(export_graph, session, path, force=True))
+            _ask_to_replace(
+                session.notifier, text, partial(export_graph, session, path, force=True)
+            )
 
-    session.jobs.start("Exporting", work, finished, session.show_error)
-    session.changed()
+    session.jobs.start("Exporting", work, finished, session.notifier.show_error)
+    session.notifier.changed()
 
 
 def save_copy(session: Session, path: Path) -> None:
@@ -60,7 +62,9 @@ def save_copy(session: Session, path: Path) -> None:
         return
     editor = session.document.editor
     if any(is_same_file(path, buffer.file.path) for buffer in editor.buffers.values()):
-        session.show_error(f"{path.name} is part of the open domain; give the copy another name.")
+        session.notifier.show_error(
+            f"{path.name} is part of the open domain; give the copy another name."
+        )
         return
     buffer = editor.buffers[editor.main_file]
     copy, text = TextFile(path, buffer.file.data), buffer.text
@@ -75,10 +79,10 @@ def save_copy(session: Session, path: Path) -> None:
         open_beside_game(session, source) if session.live else open_source(session, source)
 
     def write() -> None:
-        session.jobs.start("Saving a copy", work, saved, session.show_error)
-        session.changed()
+        session.jobs.start("Saving a copy", work, saved, session.notifier.show_error)
+        session.notifier.changed()
 
-    confirm_replacing(session, path, write)
+    confirm_replacing(session.notifier, path, write)
 
 
 def _ask_to_replace(host: Notifier, reason: str, write: Callable[[], object]) -> None:

@@ -1,4 +1,4 @@
-"""Work that runs off the UI thread, and hands its results back when it is pumped."""
+"""Background jobs: work that runs off the UI thread, and whose results are delivered on it."""
 
 import logging
 import os
@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from queue import SimpleQueue
-from typing import Final, TypeVar
+from typing import Final, Generic, TypeVar
 
 from goap.analysis.child_process import run_python
 from goap.errors import GoapError
@@ -19,53 +19,74 @@ from goap.errors import GoapError
 T = TypeVar("T")
 
 LAYOUT_JOB: Final = "Laying out"
-"""The job that the user is waiting for while there is no graph."""
+"""Lays out the main graph. Other jobs wait for it, since nothing is drawn until it ends."""
+EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB = "Searching events", "Scoring goals", "Checking the plan"
+OBSTACLES_JOB, SUMMARY_JOB = "Tracing obstacles", "Reading the run"
+LIVE_CHECK_JOB: Final = "Checking the game’s domain"
+ROUTINE_JOBS: Final = frozenset(
+    (EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB, LIVE_CHECK_JOB, OBSTACLES_JOB, SUMMARY_JOB)
+)
+"""These run again and again while a game runs, so the status line does not show them."""
 
-_PARTING_SECONDS: Final = 3.0
-_NAP_SECONDS: Final = 0.01
+_CLOSE_TIMEOUT_SECONDS: Final = 3.0
+_POLL_SECONDS: Final = 0.01
 _log: Final = logging.getLogger("studio")
 
 
 class CancelToken:
-    """A job calls this to learn whether it is still wanted, or else leaves a way to stop it."""
+    """Tells a job whether it has been cancelled. The job calls it often, and stops on True.
+
+    The call blocks while the jobs are paused, and while a job that must finish first is running.
+    """
 
     def __init__(
-        self, right_of_way: AbstractContextManager[object], must_wait: Callable[[], bool]
+        self, pause_lock: AbstractContextManager[object], must_wait: Callable[[], bool]
     ) -> None:
-        self._right_of_way, self._must_wait = right_of_way, must_wait
+        self._pause_lock, self._must_wait = pause_lock, must_wait
         self.is_set = False
         self._stop: Callable[[], object] = lambda: None
 
     def __call__(self) -> bool:
         while True:
-            with self._right_of_way:
+            with self._pause_lock:
                 if self.is_set or not self._must_wait():
                     return self.is_set
-            time.sleep(_NAP_SECONDS)
+            time.sleep(_POLL_SECONDS)
 
     def on_cancel(self, stop: Callable[[], object]) -> None:
-        """Have `stop` called, perhaps twice and on any thread, when the job is cancelled."""
+        """Call `stop` when the job is cancelled. It may be called twice, and on any thread."""
         self._stop = stop
         if self.is_set:
             stop()
 
     def set(self) -> None:
+        """Cancel the job."""
         self.is_set = True
         self._stop()
 
 
 class Jobs:
-    """At most one job of each name counts: starting another cancels it and drops its results.
+    """Runs named jobs on threads. A new job cancels the one of its name, and drops its results.
 
     Every method, and every callback, runs on the thread that owns this object.
     """
 
     def __init__(self) -> None:
-        self._current: dict[str, CancelToken] = {}
-        self._right_of_way = threading.RLock()
-        self._due: list[Callable[[], None]] = []
+        self._running: dict[str, CancelToken] = {}
+        self._pause_lock = threading.RLock()
+        self._unstarted: list[Callable[[], None]] = []
         self._threads: list[threading.Thread] = []
-        self._mail: SimpleQueue[tuple[CancelToken, Callable[[], object]]] = SimpleQueue()
+        self._results: SimpleQueue[tuple[CancelToken, Callable[[], object]]] = SimpleQueue()
+
+    @property
+    def running(self) -> tuple[str, ...]:
+        """The names of the jobs that have not finished."""
+        return tuple(self._running)
+
+    @property
+    def blocking(self) -> list[str]:
+        """The names of the running jobs that the user is waiting for."""
+        return [name for name in self._running if name not in ROUTINE_JOBS]
 
     def start(
         self,
@@ -76,92 +97,128 @@ class Jobs:
         *,
         after: Collection[str] = (),
     ) -> None:
-        """Run `work` on a thread. Each result that it yields goes to `deliver`.
+        """Run `work` on a thread. Pass each result that it yields to `deliver`, an error to `fail`.
 
-        Threads share one interpreter. So it begins at the next `pump`, once the change that caused
-        it has been drawn; and it waits for the jobs named in `after`, as it begins and each time
-        that it asks whether it is cancelled.
+        Threads share one interpreter, so the job begins only at the next `pump`, once the change
+        that caused it has been drawn. It also waits for the jobs named in `after`: as it begins,
+        and each time that it calls its token.
         """
         self.cancel(name)
-        cancelled = self._current[name] = CancelToken(
-            self._right_of_way, lambda: any(other in self._current for other in after)
+        cancelled = self._running[name] = CancelToken(
+            self._pause_lock, lambda: any(other in self._running for other in after)
         )
 
         def run() -> None:
             try:
                 for result in () if cancelled() else work(cancelled):
-                    self._mail.put((cancelled, partial(deliver, result)))
+                    self._results.put((cancelled, partial(deliver, result)))
             except GoapError as error:
-                self._mail.put((cancelled, partial(fail, str(error))))
+                self._results.put((cancelled, partial(fail, str(error))))
             except (Exception, SystemExit) as error:  # A domain in Python may raise anything.
-                self._mail.put((cancelled, partial(fail, report_unexpected(name, error))))
-            self._mail.put((cancelled, partial(self._current.pop, name)))
+                self._results.put((cancelled, partial(fail, report_unexpected(name, error))))
+            self._results.put((cancelled, partial(self._running.pop, name)))
 
-        self._due.append(run)
+        self._unstarted.append(run)
 
-    def start_thread(self, errand: Callable[[], None]) -> None:
-        """Run something on a thread that has no result, and cannot be cancelled."""
-        thread = threading.Thread(target=errand, name="studio job", daemon=True)
+    def start_thread(self, target: Callable[[], None]) -> None:
+        """Call `target` on a new thread, at once. It has no result and cannot be cancelled."""
+        thread = threading.Thread(target=target, name="studio job", daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
         thread.start()
 
     def cancel(self, *names: str) -> None:
         for name in names:
-            if cancelled := self._current.pop(name, None):
-                cancelled.set()
+            if token := self._running.pop(name, None):
+                token.set()
 
     def paused(self) -> AbstractContextManager[object]:
-        """Meanwhile, each job waits the next time that it asks whether it is cancelled.
+        """Return a context in which each job blocks the next time that it calls its token.
 
-        Qt lets go of the GIL in many calls, and winning it back from a busy thread every time
-        slows a redraw down.
+        Qt releases the GIL in many calls, and winning it back from a busy thread each time slows
+        a redraw down.
         """
-        return self._right_of_way
-
-    @property
-    def running(self) -> tuple[str, ...]:
-        return tuple(self._current)
+        return self._pause_lock
 
     def pump(self) -> bool:
-        """Set new jobs going, deliver what has arrived, and say whether there was anything."""
-        while self._due:
-            self.start_thread(self._due.pop(0))
+        """Start new jobs and deliver the results that have arrived. Return True if any had."""
+        while self._unstarted:
+            self.start_thread(self._unstarted.pop(0))
         delivered = False
-        while not self._mail.empty():
-            cancelled, callback = self._mail.get()
-            if not cancelled.is_set:
+        while not self._results.empty():
+            token, callback = self._results.get()
+            if not token.is_set:
                 callback()
                 delivered = True
         return delivered
 
     def close(self) -> None:
-        """Cancel everything, and give the threads a moment to end their child processes."""
-        self.cancel(*self._current)
-        deadline = time.monotonic() + _PARTING_SECONDS
+        """Cancel every job, and give the threads a few seconds to end their child processes."""
+        self.cancel(*self._running)
+        deadline = time.monotonic() + _CLOSE_TIMEOUT_SECONDS
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
 
 
+class BackgroundResult(Generic[T]):
+    """A cache of one value that a background job computes when a view asks for it."""
+
+    def __init__(self, jobs: Jobs, job_name: str) -> None:
+        self._jobs, self._job_name = jobs, job_name
+        self._key: object = None
+        self._version: object = None
+        self._result: T | None = None
+        self.error = ""
+        """Why the job for the current key failed, if it did."""
+
+    def get(
+        self, key: object, work: Callable[[CancelToken], Iterator[T]], version: object = None
+    ) -> T | None:
+        """Return the latest result for `key`, or None until there is one. Start `work` if needed.
+
+        A new `key` drops the result. A new `version` keeps it until the next one arrives, and lets
+        a running job finish first, so that a game that never pauses still gets results.
+        """
+        if key is not self._key and key != self._key:
+            self.clear()
+        elif version == self._version or self._job_name in self._jobs.running:
+            return self._result
+        self._key, self._version = key, version
+        self._jobs.start(self._job_name, work, self._set_result, self._set_error)
+        return self._result
+
+    def clear(self) -> None:
+        self._jobs.cancel(self._job_name)
+        self._key, self._result, self.error = None, None, ""
+
+    def _set_result(self, result: T) -> None:
+        self._result = result
+
+    def _set_error(self, message: str) -> None:
+        self.error = message
+
+
+def single_result(
+    function: Callable[..., T], *arguments: object
+) -> Callable[[CancelToken], Iterator[T]]:
+    """Return the work for a job whose only result is `function(*arguments)`."""
+    return lambda _: iter([function(*arguments)])
+
+
 def report_unexpected(what: str, error: BaseException) -> str:
-    """Logs an error that nobody foresaw, and says what it was and then where it came from."""
+    """Log an unexpected error. Return a message for the user: a summary line, then a traceback."""
     _log.error("%s failed unexpectedly", what, exc_info=error)
     summary = f"{what} failed unexpectedly. {type(error).__name__}: {error}"
     return "\n".join((summary, "".join(traceback.format_exception(error)).rstrip()))
 
 
-# MERGED: Calls a function in a process of its own, where it cannot slow the UI thread's interpreter
-
-R = TypeVar("R")
-
-
-def run_in_process(call: Callable[[], R], cancelled: Callable[[], bool]) -> R:
-    """`call` and its result must pickle."""
+def run_in_process(call: Callable[[], T], cancelled: Callable[[], bool]) -> T:
+    """Return `call()`, run in a child process so that it cannot slow the UI. Both must pickle."""
     answer = run_python(["-m", __name__], pickle.dumps(call), cancelled, task="A child process")
-    result: R = pickle.loads(answer)
+    result: T = pickle.loads(answer)
     return result
 
 
-if __name__ == "__main__":
+if __name__ == "__main__":  # The child of `run_in_process`.
     if hasattr(os, "nice"):
         os.nice(10)
     pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)

@@ -1,66 +1,114 @@
-"""A result that a view asks for, and that a job works out."""
+"""How the models tell the window what changed, show messages and ask the user questions."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from enum import Flag, auto
+from typing import TypeVar
 
 from goap.history.recording import RecordingError
 from studio.models.jobs import CancelToken, Jobs
 
-# MERGED: What every part of a session shares: its jobs, its watchers, and a voice toward the user.
+T = TypeVar("T")
+
+
+class Topic(Flag):
+    """A part of the session that changes often, and on its own.
+
+    Every other change is announced as `ALL`, which refreshes every view: opening something, a
+    job's result, a message, another page, another agent, and so on. `ALL` is also the default, both
+    for a change and for a view, so a forgotten topic costs time but never leaves a view stale.
+    """
+
+    MOMENT = auto()
+    """`Session.moment`, and the domain, what-if and decision that go with it."""
+    SELECTION = auto()
+    """The selected fact, action or goal."""
+    TEXT = auto()
+    """The text in the editor, as it is typed. It reaches the moment only once it has loaded."""
+    SEARCH = auto()
+    """The search debugger's position, selected node and settings."""
+    GAME = auto()
+    """The history, time and controls of the game or recording that is being followed."""
+    ALL = MOMENT | SELECTION | TEXT | SEARCH | GAME
+    FRAME = auto()
+    """The game's time, in every frame between two `GAME` changes. It is for smooth animation."""
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """Cancel is always an answer, and does nothing."""
+    """A dialog for the user to answer. It always has a Cancel button too, which does nothing."""
 
     title: str
     text: str
     answers: Mapping[str, Callable[[str], object]]
-    """By its button's text. Each is given what was typed."""
+    """The function to call for each button, by its label. It is given the text that was typed."""
     entry: tuple[str, str] | None = None
-    """The label and the first text of a line to type in."""
+    """The label and the initial text of an input field, if the dialog has one."""
     risky: bool = True
-    """Enter cancels, where otherwise it gives the first answer."""
+    """If true, Enter cancels. If false, Enter gives the first answer."""
     validate: Callable[[str], str] | None = None
-    """What is wrong with the typed text, if anything. The question stays open while there is."""
+    """Returns an error message for the typed text, or "". An error keeps the dialog open."""
 
 
 class Notifier:
-    def __init__(self) -> None:
-        self.jobs = Jobs()
+    """Announces changes to subscribers, and holds the current error, status and question."""
+
+    def __init__(self, jobs: Jobs, update: Callable[[Topic], Topic]) -> None:
+        """`update` runs before a change is announced, and returns the topics to announce."""
+        self.jobs = jobs
         self.error = ""
-        """The latest error. What was open before it stays open."""
+        """The latest error message. What was open before the error stays open."""
         self.status, self.status_time = "", 0.0
-        """The latest thing that went well."""
+        """The latest message of success, and when it was shown."""
         self.question: Question | None = None
-        self._watchers: list[Callable[[], None]] = []
+        self._update = update
+        self._subscribers: list[tuple[Callable[[], None], Topic]] = []
 
-    def watch(self, watcher: Callable[[], None]) -> None:
-        self._watchers.append(watcher)
+    def subscribe(self, callback: Callable[[], None], topics: Topic = Topic.ALL) -> None:
+        """Call `callback` after each change to any of `topics`, in order of subscription."""
+        self._subscribers.append((callback, topics))
 
-    def changed(self) -> None:
+    def changed(self, topics: Topic = Topic.ALL) -> None:
+        """Bring the session up to date after a change to `topics`, and announce the change."""
         with self.jobs.paused():
-            for watcher in [*self._watchers]:
-                self.guarded(watcher)
+            self.announce(self.guard(lambda: self._update(topics)) or Topic.ALL)
 
-    def guarded(self, read: Callable[[], object]) -> object:
-        """Damage deep in a recording shows only when that part is read. Then this gives None."""
+    def announce(self, topics: Topic) -> None:
+        """Call the subscribers to `topics`, without updating the session first."""
+        for callback, wanted in [*self._subscribers]:
+            if wanted & topics:
+                self.guard(callback)
+
+    def close(self) -> None:
+        """Stop updating the session and calling subscribers."""
+        self._update = lambda topics: topics
+        self._subscribers.clear()
+
+    def guard(self, call: Callable[[], T]) -> T | None:
+        """Return `call()`. If it reads a damaged part of a recording, show that and return None."""
         try:
-            return read()
+            return call()
         except RecordingError as error:
             if not self.error:
                 self.show_error(str(error))
             return None
 
-    def show_error(self, problem: str) -> None:
-        self.error, self.status = problem, "" if problem else self.status
+    def start_job(
+        self, name: str, work: Callable[[CancelToken], Iterator[T]], deliver: Callable[[T], None]
+    ) -> None:
+        """Start a job that the user waits for: show its name now, and its error if it fails."""
+        self.jobs.start(name, work, deliver, self.show_error)
         self.changed()
 
-    def show_status(self, remark: str) -> None:
-        """Something went well, so the latest error is over."""
-        self.status, self.status_time = remark, time.monotonic()
+    def show_error(self, message: str) -> None:
+        """Show an error in place of the status. An empty message dismisses the error."""
+        self.error, self.status = message, "" if message else self.status
+        self.changed()
+
+    def show_status(self, message: str) -> None:
+        """Show a message of success, or none if it is empty, and dismiss the error."""
+        self.status, self.status_time = message, time.monotonic()
         self.show_error("")
 
     def ask(self, question: Question) -> None:
@@ -68,49 +116,8 @@ class Notifier:
         self.changed()
 
     def answer(self, answer: str | None, typed: str = "") -> None:
-        """None cancels."""
+        """Close the question with the button labelled `answer`. None cancels it."""
         question, self.question = self.question, None
         if question is not None and answer is not None:
             question.answers[answer](typed)
         self.changed()
-
-
-T = TypeVar("T")
-
-
-class BackgroundResult(Generic[T]):
-    """Holds the latest result for one key. Asking with another key starts afresh."""
-
-    def __init__(self, host: Notifier, job: str) -> None:
-        self._host, self._job = host, job
-        self._key: object = None
-        self._version: object = None
-        self._result: T | None = None
-        self.error = ""
-        """Why the work for the present key failed."""
-
-    def get(
-        self, key: object, work: Callable[[CancelToken], Iterator[T]], version: object = None
-    ) -> T | None:
-        """None until `work` has yielded something.
-
-        A new `version` keeps the last result, and waits for the job that is running, so that a
-        game which never rests cannot starve it.
-        """
-        if key is not self._key and key != self._key:
-            self.clear()
-        elif version == self._version or self._job in self._host.jobs.running:
-            return self._result
-        self._key, self._version = key, version
-        self._host.jobs.start(self._job, work, self._take, self._fail)
-        return self._result
-
-    def clear(self) -> None:
-        self._host.jobs.cancel(self._job)
-        self._key, self._result, self.error = None, None, ""
-
-    def _take(self, result: T) -> None:
-        self._result = result
-
-    def _fail(self, problem: str) -> None:
-        self.error = problem

@@ -8,6 +8,7 @@ from typing import Final
 from goap.errors import GoapError
 from goap.history.recording import Recording
 from goap.search.problem import WhatIf
+from studio.models.game.live import Playback
 from studio.models.notifier import Question
 from studio.models.recovery import Backup
 from studio.models.session import Page, Session
@@ -28,15 +29,25 @@ def open_source(session: Session, source: DomainSource) -> None:
             reading.source.root_files.keys() - reading.files.keys(),
         )
         if reading.domain is None and (busy or unread):
-            session.show_error("\n".join(map(str, reading.errors)))
+            session.notifier.show_error("\n".join(map(str, reading.errors)))
         else:
             session.close(partial(session.open_document, reading, WhatIf()))
 
     if source.is_recording:
-        session.jobs.start(_JOB, work, session.play, session.show_error)
-        session.show_status("")
+        session.jobs.start(
+            _JOB, work, partial(open_recording, session), session.notifier.show_error
+        )
+        session.notifier.show_status("")
     else:
         _read(session, source, show)
+
+
+def open_recording(session: Session, recording: Recording) -> None:
+    """Show a recording in place of the game that is being followed, if any."""
+    session.preferences.add_recent(DomainSource.of(str(recording.path)))
+    session.prepare_attach()
+    session.attach(Playback(recording))
+    session.notifier.changed()
 
 
 def open_beside_game(
@@ -50,7 +61,7 @@ def open_beside_game(
 
     def loaded(reading: LoadResult) -> None:
         if reading.domain is None:
-            session.show_error("\n".join(map(str, reading.errors)))
+            session.notifier.show_error("\n".join(map(str, reading.errors)))
         else:
             session.confirm_unsaved(partial(place, reading))
 
@@ -78,7 +89,7 @@ def ask_to_restore(session: Session, backup: Backup) -> None:
         "File › Recover unsaved text" + (f", with {others} more." if others else "."),
     )
     answers = {"Restore": lambda _: _restore(session, backup), "Discard": discard}
-    session.ask(Question("Recover unsaved text", "\n\n".join(lines), answers, risky=False))
+    session.notifier.ask(Question("Recover unsaved text", "\n\n".join(lines), answers, risky=False))
 
 
 def _restore(session: Session, backup: Backup) -> None:
@@ -87,7 +98,7 @@ def _restore(session: Session, backup: Backup) -> None:
         try:
             session.recovery.adopt(backup)
         except GoapError as error:
-            session.show_error(str(error))
+            session.notifier.show_error(str(error))
             return
         if reading is not None:
             (session.set_document if session.live else session.open_document)(reading, WhatIf())
@@ -95,7 +106,7 @@ def _restore(session: Session, backup: Backup) -> None:
         for name, (base, text) in backup.drafts.items():
             session.document.editor.restore(name, base, text)
         session.document.reload()
-        session.turn_to(Page.SOURCE)
+        session.navigation.turn_to(Page.SOURCE)
 
     if session.document is not None and session.document.source == backup.source:
         session.confirm_unsaved(partial(place, None))
@@ -109,7 +120,9 @@ def _read(session: Session, source: DomainSource, take: Callable[[LoadResult], N
     """Opening Python runs it, so the user is asked first."""
 
     def load(source: DomainSource) -> None:
-        session.jobs.start(_JOB, lambda _: iter([load_source(source)]), take, session.show_error)
-        session.show_status("")
+        session.jobs.start(
+            _JOB, lambda _: iter([load_source(source)]), take, session.notifier.show_error
+        )
+        session.notifier.show_status("")
 
-    confirm_running_code(session, source, load) if source.runs_code else load(source)
+    confirm_running_code(session.notifier, source, load) if source.runs_code else load(source)

@@ -10,16 +10,16 @@ from studio.models.wording import seconds
 
 def status_line(session: Session) -> tuple[str, ColourRole]:
     document, live = session.document, session.live
-    if session.chores:
-        return f"{session.chores[0]}…", "selection"
+    if session.jobs.blocking:
+        return f"{session.jobs.blocking[0]}…", "selection"
     if document is not None and (deleted := document.editor.deleted_names):
         return f"✗ {deleted} was deleted", "fails"
     if document is not None and document.diagnostics.errors:
         return f"✗ {document.source.title} does not load", "fails"
     if live is not None:
         return _of_a_game(session, live)
-    if session.status:
-        return session.status, "holds"
+    if session.notifier.status:
+        return session.notifier.status, "holds"
     if document is not None:
         clean = document.diagnostics.findings == ()
         return document.source.title + (" · ✓ no problems" if clean else ""), "dim"
@@ -27,10 +27,10 @@ def status_line(session: Session) -> tuple[str, ColourRole]:
 
 
 def _of_a_game(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
-    name, connection, remark = live.name, live.connection, session.status
+    name, connection, remark = live.name, live.connection, session.notifier.status
     if live.run is not None and not remark:
         number = f"run {live.earlier_runs.index(live.run) + 1}"
-        if session.page is not Page.SEARCH and live.what_if is None:
+        if session.navigation.page is not Page.SEARCH and live.what_if is None:
             return f"Restarted since {number} · F8 goes live", "selection"
         text, ink = _of_a_moment(session, live)
         return f"{text} · {number}", ink
@@ -67,7 +67,7 @@ def _of_a_moment(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
     ink: ColourRole = "selection"
     if live.what_if is not None and not live.what_if.model.is_untouched:
         parts, ink = ["What if", *parts], "changed"
-    elif session.page is Page.SEARCH and problem and not problem.is_varied:
+    elif session.navigation.page is Page.SEARCH and problem and not problem.is_varied:
         if live.audit is not None:
             parts.append("the studio’s own search")
         elif session.stepper.cannot_repeat:

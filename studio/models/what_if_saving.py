@@ -44,7 +44,7 @@ def write_costs(session: Session) -> None:
     if (document := session.document) is None or (trial := session.what_if) is None:
         return
     buffers, costs = document.editor.buffers, trial.changes.costs
-    places = {action: session.place_of(GraphNode(NodeKind.ACTION, action)) for action in costs}
+    places = {action: document.place_of(GraphNode(NodeKind.ACTION, action)) for action in costs}
     before = {name: buffer.text for name, buffer in buffers.items()}
 
     def show(texts: dict[str, str]) -> None:
@@ -54,11 +54,11 @@ def write_costs(session: Session) -> None:
         for name, text in texts.items():
             document.editor.edit(name, text)
         name, text = next(iter(texts.items()))
-        session.show_source(_end_of_change(name, before[name], text))
+        session.navigation.show_source(_end_of_change(name, before[name], text))
 
     work = partial(_repriced, before, places, dict(costs))
-    session.jobs.start("Writing costs", work, show, session.show_error)
-    session.changed()
+    session.jobs.start("Writing costs", work, show, session.notifier.show_error)
+    session.notifier.changed()
 
 
 def _end_of_change(file: str, old: str, new: str) -> Place:
@@ -93,14 +93,16 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
 
     def ask_name(draft: DraftTest) -> None:
         name = f"{experiment.game_moment.agent} at {seconds(experiment.game_moment.t)}"
-        session.ask(save_test_question(draft.test, draft.text, name, keep))
+        session.notifier.ask(save_test_question(draft.test, draft.text, name, keep))
 
     def keep(test: DomainTest) -> None:
         document = session.document
         if needs_code(domain):
             text = "This domain has callables, so its tests belong in its code. Copy this there."
             entry = "Python", as_python(domain, test)
-            session.ask(Question("Save as a test", text, {"Done": str}, entry, risky=False))
+            session.notifier.ask(
+                Question("Save as a test", text, {"Done": str}, entry, risky=False)
+            )
         elif document and document.is_writable and not document.source.is_sample:
             document.add(test)
         else:
@@ -108,13 +110,18 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
 
     def write(test: DomainTest, path: Path) -> None:
         session.jobs.start(
-            "Saving the test", partial(write_test, path, domain, test), saved, session.show_error
+            "Saving the test",
+            partial(write_test, path, domain, test),
+            saved,
+            session.notifier.show_error,
         )
-        session.changed()
+        session.notifier.changed()
 
     def saved(path: Path) -> None:
         remark = f"Saved the test in {path.name}"
-        open_beside_game(session, DomainSource.of(str(path)), partial(session.show_status, remark))
+        open_beside_game(
+            session, DomainSource.of(str(path)), partial(session.notifier.show_status, remark)
+        )
 
     work = partial(
         draft_test,
@@ -123,8 +130,8 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
         experiment.model.changes,
         choice.plan if choice else None,
     )
-    session.jobs.start("Preparing the test", work, ask_name, session.show_error)
-    session.changed()
+    session.jobs.start("Preparing the test", work, ask_name, session.notifier.show_error)
+    session.notifier.changed()
 
 
 class DraftTest(NamedTuple):

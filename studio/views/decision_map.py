@@ -29,6 +29,7 @@ from goap.model.domain import Domain
 from goap.search.result import Plan, Status, format_rounded
 from studio import theme
 from studio.models.decision_map import MapColouring
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading
 from studio.models.session import Session
 from studio.models.variants import node_for
@@ -89,7 +90,7 @@ def regions_of(sweep: Sweep, domain: Domain, measure: MapColouring) -> list[Regi
     undecided = cells([cell.undecided is not None for cell in every])
     stuck = cells([not plan for plan in plans]) & ~idle & ~undecided
     regions.append(Region(NO_GOAL, theme.colours().panel, idle, hatching="edge"))
-    regions.append(Region(NO_PLAN, theme.colours().fails_ground, stuck, hatching="fails"))
+    regions.append(Region(NO_PLAN, theme.colours().fails_fill, stuck, hatching="fails"))
     regions.append(Region(UNDECIDED, theme.colours().line, undecided))
     goals = [
         node_for(domain, NodeKind.GOAL, cell.blocked) if cell.blocked else None for cell in every
@@ -296,6 +297,8 @@ _HINT: Final = "Click a state to make it the current one, which the dot marks."
 
 
 class DecisionMapView(View):
+    depends_on = Topic.MOMENT
+
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Decision map")
         self.plot = MapPlot()
@@ -314,7 +317,7 @@ class DecisionMapView(View):
         self._drawn: tuple[Sweep, MapColouring, theme.Colours] | None = None
         self.plot.picked.connect(self._pick)
         self.plot.pointed.connect(self._read_out)
-        self.legend.chosen.connect(session.select)
+        self.legend.chosen.connect(session.navigation.select)
 
     def refresh(self) -> None:
         domain, moment, survey = self.session.domain, self.session.moment, self.session.decision_map
@@ -325,9 +328,9 @@ class DecisionMapView(View):
             self.view_frame.show_message(
                 "A map needs two facts that can be set. Declare them under Source."
             )
-        elif sweep is None and (self._drawn is None or self.session.error):
+        elif sweep is None and (self._drawn is None or self.session.notifier.error):
             self.view_frame.show_message(
-                self.session.error.partition("\n")[0] or "Planning in every state…"
+                self.session.notifier.error.partition("\n")[0] or "Planning in every state…"
             )
         elif sweep is not None:
             self.view_frame.show_message("")

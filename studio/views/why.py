@@ -31,7 +31,8 @@ from goap.search.result import (
 )
 from studio import theme
 from studio.models.explanations import ExplainedDecision, GoalExplanation
-from studio.models.notifier import BackgroundResult
+from studio.models.jobs import BackgroundResult
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, heading, note
 from studio.models.session import Session
 from studio.models.variants import decision_row, node_for
@@ -242,6 +243,8 @@ _LINES_ABOVE_THE_ACTIONS: Final = 7
 
 
 class WhyView(View):
+    depends_on = Topic.MOMENT | Topic.SELECTION
+
     def __init__(self, session: Session, graph: QWidget) -> None:
         super().__init__(session, "Why")
         self.why, self.why_not = RowList("Why"), RowList("Why not this action")
@@ -301,18 +304,18 @@ class WhyView(View):
     def refresh(self) -> None:
         moment, subject, inquiry = (
             self.session.moment,
-            self.session.subject,
+            self.session.decision,
             self.session.explanations,
         )
         if moment is None or moment.choice is None:
             self.view_frame.show_message(
-                "Planning…" if self.session.chores else "No decision has been made yet."
+                "Planning…" if self.session.jobs.blocking else "No decision has been made yet."
             )
             return
         if subject is None:  # A change is being planned for, and the last answers may stay.
             return
         self.view_frame.show_message("")
-        choice, selection = moment.choice, self.session.selection
+        choice, selection = moment.choice, self.session.navigation.selection
         if selection is not None and selection.kind is NodeKind.GOAL:
             own = inquiry.goal and node_for(moment.domain, NodeKind.GOAL, inquiry.goal) == selection
             row = decision_row(moment, selection)
@@ -381,7 +384,9 @@ class WhyView(View):
         try_out = partial(session.change_what_if, on_the_decision=True)
         if isinstance(target, About):
             session.explanations.goal, self._every_goal = target.goal, False
-            session.select(session.domain and node_for(session.domain, NodeKind.GOAL, target.goal))
+            session.navigation.select(
+                session.domain and node_for(session.domain, NodeKind.GOAL, target.goal)
+            )
         elif isinstance(target, Unfold):
             self._every_goal = target.everything
             self.refresh()
@@ -393,7 +398,7 @@ class WhyView(View):
         elif isinstance(target, GraphNode):
             if asking:
                 session.explanations.action = target.name
-            session.select(target)
+            session.navigation.select(target)
 
 
 def _pending(answer: BackgroundResult[Any]) -> PanelRow:

@@ -194,7 +194,7 @@ class CodeEditor(QPlainTextEdit):
         self, painter: QPainter, message: LineMessage, block: QTextBlock, line: QRectF
     ) -> None:
         error = message.severity is Severity.ERROR
-        painter.fillRect(line, theme.colour("fails_ground" if error else "card"))
+        painter.fillRect(line, theme.colour("fails_fill" if error else "card"))
         end = self.contentOffset().x() + text_width(block.text(), self.font()) + _MESSAGE_GAP
         box = line.adjusted(end, 0, -theme.MARGIN, 0)
         painter.setFont(theme.font())

@@ -137,7 +137,7 @@ class RowList(QListView):
                 row = self.rows[number]
                 box = QRect(0, top, width, height := row_height(row, width))
                 is_selected = row.target is not None and row.target == self.selected
-                background = "selection_ground" if is_selected else "rule" if row.marked else None
+                background = "selection_fill" if is_selected else "rule" if row.marked else None
                 is_clickable = row.target is not None or row.editable is not None
                 paint_row(
                     painter, row, box, background, outlined=is_clickable and number in outlined_rows

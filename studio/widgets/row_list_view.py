@@ -39,10 +39,10 @@ class RowListView(View):
         self._give_up_spare_room()
 
     def selected(self) -> Hashable:
-        return self.session.selection
+        return self.session.navigation.selection
 
     def choose(self, target: Hashable) -> None:
-        self.session.select(target)
+        self.session.navigation.select(target)
 
     def edit(self, key: Hashable, text: str) -> None:
         """A knob was turned: by default, that of a fact's value or an action's cost."""

@@ -56,7 +56,7 @@ def to_the_end(session):
     stepper, began = session.stepper, workbench.clock()
     stepper.reset()
     stepper.initial_step = sys.maxsize
-    session.turn_to(Page.SEARCH)
+    session.navigation.turn_to(Page.SEARCH)
     run_until(lambda: stepper.position and stepper.position.is_last)
     QApplication.processEvents()
     return workbench.clock() - began

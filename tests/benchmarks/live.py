@@ -53,18 +53,18 @@ def work_the_window(session, frames):
 
     def scrub():
         earlier = live.time - 0.05
-        session.seek(earlier if earlier > live.history.start else live.history.now)
+        session.navigation.seek(earlier if earlier > live.history.start else live.history.now)
 
     print(f"{'':<28}{'mean ms':>8}{'95%':>8}{'worst':>8}{'frames/s':>10}{'game s':>8}")
     measure("graph, timeline, events", session, frames)
-    session.turn_to(Page.WORLD)
+    session.navigation.turn_to(Page.WORLD)
     measure("world, timeline, events", session, frames)
     live.bring_up(Pane.CHARTS)
     live.bring_up(Pane.FLAGS)
     measure("world, charts, flags", session, frames)
     live.bring_up(Pane.TIMELINE)
     live.bring_up(Pane.EVENTS)
-    session.turn_to(Page.GRAPH)
+    session.navigation.turn_to(Page.GRAPH)
     measure("scrubbing", session, frames, scrub)
     print(f"gaps in the stream: {len(live.history.gaps)}")
 
@@ -87,10 +87,10 @@ def main():
             while demo.endpoint() is None:
                 frame(session)
             launching.attach(session, demo.endpoint())
-            while session.live.history.now < WARM_UP_SECONDS or session.chores:
+            while session.live.history.now < WARM_UP_SECONDS or session.jobs.blocking:
                 frame(session)
-                if session.error:
-                    raise SystemExit(session.error)
+                if session.notifier.error:
+                    raise SystemExit(session.notifier.error)
             print(f"{len(session.live.history.agents):,} agents")
             work_the_window(session, given.frames)
             window.close()

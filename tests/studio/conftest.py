@@ -89,7 +89,7 @@ class User:
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def settle(self):
-        self.wait(lambda: not (self.session.chores or self.window.graph.canvas.gliding))
+        self.wait(lambda: not (self.session.jobs.blocking or self.window.graph.canvas.gliding))
 
     def open(self, *source):
         open_source(self.session, DomainSource.of(*map(str, source)))
@@ -276,7 +276,7 @@ class HostedGame:
         """And wait until the studio has all of it."""
         self.advance(seconds)
         self.user.wait(lambda: self.user.session.live.history.now >= self.crowd.time - 1e-6)
-        self.user.session.changed()
+        self.user.session.notifier.changed()
 
     def end(self):
         self._idle.stop()

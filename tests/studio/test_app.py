@@ -33,7 +33,7 @@ def test_a_screenshot_needs_no_display_and_waits_for_the_plan(tmp_path, words):
     centre = {
         picture.pixelColor(x, y).name() for x in range(250, 1250, 9) for y in range(120, 650, 9)
     }
-    assert theme.DARK.plan_ground in centre
+    assert theme.DARK.plan_fill in centre
 
 
 def test_the_options_set_up_the_state_the_goal_and_the_view():
@@ -43,7 +43,7 @@ def test_the_options_set_up_the_state_the_goal_and_the_view():
     while session.jobs.running:
         session.pump()
     assert (session.moment.state["Energy"], session.moment.plan.cost) == (30, 9)
-    assert (session.page, session.stepper.step.number) == (Page.SEARCH, 2)
+    assert (session.navigation.page, session.stepper.step.number) == (Page.SEARCH, 2)
     session.shut_down()
 
 
@@ -53,7 +53,7 @@ def test_two_files_are_a_pddl_pair(domain_file):
     pair = domain_file(actions, "d.pddl"), domain_file(problem, "p.pddl")
     session = Session()
     app.open_from_arguments(session, app.parse_arguments([*map(str, pair), "--view", "source"]))
-    assert (list(session.domain.actions), session.page) == (["light"], Page.SOURCE)
+    assert (list(session.domain.actions), session.navigation.page) == (["light"], Page.SOURCE)
     assert len(session.document.editor.buffers) == 2
     session.shut_down()
 

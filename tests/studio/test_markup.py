@@ -45,8 +45,8 @@ def test_no_page_reads_a_name_as_markup(user, domain_file):
     user.open(domain_file(json.dumps(DOMAIN), "names.json"))
     user.click_node(ACTION)
     seen = set()
-    for page in user.session.pages:
-        user.session.turn_to(page)
+    for page in user.session.navigation.pages:
+        user.session.navigation.turn_to(page)
         user.settle()
         for tip in tooltips(user.window):
             assert not any(name in tip for name in NAMES), (page, tip)
@@ -55,7 +55,7 @@ def test_no_page_reads_a_name_as_markup(user, domain_file):
         assert {label.textFormat() for label in labels if label.text()} <= {Qt.PlainText}
     assert seen >= {FACT, ACTION, GOAL, "<idle>"}
 
-    user.session.turn_to(user.session.pages[0])
+    user.session.navigation.turn_to(user.session.navigation.pages[0])
     user.press("Scenario")
     menu = next(filter(QMenu.isVisible, user.window.findChildren(QMenu)))
     assert "<a>&&s" in [action.text() for action in menu.actions()]

@@ -21,7 +21,7 @@ from studio.main_window import MainWindow
 
 def type_in(window):
     for name, typed in zip(list(window.session.document.editor.buffers), sys.argv[2:]):
-        window.session.show_source(Place(name))
+        window.session.navigation.show_source(Place(name))
         window.source.edit.moveCursor(QTextCursor.MoveOperation.End)
         window.source.edit.insertPlainText(typed)
     print("typed", flush=True)
@@ -90,7 +90,7 @@ def test_a_running_studio_keeps_its_own_text(studio, qtbot, files, backups):
         qtbot.waitUntil(lambda: bool(backups()), timeout=9000)
         with studio() as user:
             user.open(files[0])
-            assert user.session.question is None
+            assert user.session.notifier.question is None
             user.append("# mine")
             user.wait(lambda: len(backups()) == 2)
             user.keys("Ctrl+W")
@@ -167,7 +167,7 @@ def test_text_that_is_on_disk_by_now_is_not_offered(studio, abandon, files, back
     files[0].write_text(MAIN + "# mine")
     with studio() as user:
         user.wait(lambda: not backups())
-        assert user.session.question is None
+        assert user.session.notifier.question is None
 
 
 def test_a_damaged_or_later_backup_is_left_alone(studio, abandon, files, backups):
@@ -177,5 +177,5 @@ def test_a_damaged_or_later_backup_is_left_alone(studio, abandon, files, backups
     backup.with_name("cut short.json").write_text('{"version": 1, "sou')
     with studio() as user:
         user.open(files[0])
-        assert user.session.question is None
+        assert user.session.notifier.question is None
     assert len(backups()) == 2

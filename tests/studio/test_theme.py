@@ -8,7 +8,7 @@ from studio.views.live.timeline_plot import BAR_TINT
 
 INKS = ["text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"]
 GROUNDS = ["background", "panel", "card", "rule"] + [
-    f"{name}_ground" for name in ("plan", "goal", "selection", "fails")
+    f"{name}_fill" for name in ("plan", "goal", "selection", "fails")
 ]
 schemes = pytest.mark.parametrize("scheme", [theme.DARK, theme.LIGHT], ids=["dark", "light"])
 

@@ -111,7 +111,7 @@ def test_an_unsaved_include_is_pushed_and_only_then_does_the_game_have_it(user, 
     assert standing(user) == "The game has this version."
     said = []
     user.append(SPARK[:1], "part.yaml")
-    user.session.watch(lambda: said.append(standing(user)))
+    user.session.notifier.subscribe(lambda: said.append(standing(user)))
     user.type(SPARK[1:], enter=False)
     user.wait(lambda: "adds Spark" in standing(user))
     assert not [line for line in said if "has this version" in line]

@@ -17,8 +17,8 @@ from goap.search.result import Plan
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchSnapshot
 from studio.models.debugger.tree import IntArray, SearchTree, sums_along_paths
-from studio.models.jobs import CancelToken
-from studio.models.notifier import BackgroundResult, Notifier
+from studio.models.jobs import BackgroundResult, CancelToken
+from studio.models.notifier import Notifier
 
 SECONDS_PER_HEURISTIC: Final = 5.0
 """The processor time that each heuristic gets in the comparison."""
@@ -71,9 +71,11 @@ class SearchStats:
     """Computes a search's tree layout, profile and comparison of heuristics in background jobs."""
 
     def __init__(self, notifier: Notifier) -> None:
-        self._layout = BackgroundResult[TreeLayout](notifier, "Drawing the search")
-        self._profile = BackgroundResult[SearchProfile](notifier, "Profiling")
-        self._runs = BackgroundResult[tuple[HeuristicRun, ...]](notifier, "Comparing heuristics")
+        self._layout = BackgroundResult[TreeLayout](notifier.jobs, "Drawing the search")
+        self._profile = BackgroundResult[SearchProfile](notifier.jobs, "Profiling")
+        self._runs = BackgroundResult[tuple[HeuristicRun, ...]](
+            notifier.jobs, "Comparing heuristics"
+        )
 
     def layout(self, tree: SearchTree) -> TreeLayout | None:
         """Return the layout of `tree`, or None while it is being computed."""

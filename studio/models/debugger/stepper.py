@@ -22,7 +22,7 @@ from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.stats import SearchStats
 from studio.models.debugger.tree import NEVER, SortOrder, TreeStep
 from studio.models.jobs import CancelToken
-from studio.models.notifier import Notifier
+from studio.models.notifier import Notifier, Topic
 
 SPEEDS: Final = (1, 2, 5, 20, 100, 1_000, 10_000, 100_000)
 """In steps a second."""
@@ -152,7 +152,7 @@ class Stepper:
         else:
             trail = (*self.problem.prior_actions, *tree.actions_to(node))
             self._begin(replace(self.problem, state=tree.trace.state(node), prior_actions=trail))
-        self._host.changed()
+        self._host.changed(Topic.SEARCH)
 
     # Where in it
 
@@ -186,7 +186,7 @@ class Stepper:
             self._wanted, self._motion, self.hit = max(number, 0), None, None
             self._show(self.position.search)
             self.selected_node = select
-            self._host.changed()
+            self._host.changed(Topic.SEARCH)
 
     def select_node(self, node: object) -> None:
         """A node that does not exist yet is run to."""
@@ -194,7 +194,7 @@ class Stepper:
             self.run_to(node)
             return
         self.selected_node = node if isinstance(node, int) else None
-        self._host.changed()
+        self._host.changed(Topic.SEARCH)
 
     def run(self) -> None:
         """To the next breakpoint, or the end."""
@@ -206,7 +206,7 @@ class Stepper:
 
     def set_speed(self, speed: int) -> None:
         self.speed = speed
-        self._set_off(speed) if self.is_moving else self._host.changed()
+        self._set_off(speed) if self.is_moving else self._host.changed(Topic.SEARCH)
 
     def poll(self) -> bool:
         """Move on, if it is playing or running. Says whether anything changed."""
@@ -223,15 +223,15 @@ class Stepper:
 
     def set_overview(self, *, shown: bool) -> None:
         self.shows_overview = shown
-        self._host.changed()
+        self._host.changed(Topic.SEARCH)
 
     def sort(self, kind: str, order: SortOrder) -> None:
         self.sort_orders[kind] = order
-        self._host.changed()
+        self._host.changed(Topic.SEARCH)
 
     def add_breakpoint(self, point: SearchBreakpoint) -> None:
         self.breakpoints.enabled[point] = True
-        self._host.changed()
+        self._host.changed(Topic.SEARCH)
 
     def _set_off(self, speed: int | None) -> None:
         if self.position is not None:
@@ -240,7 +240,7 @@ class Stepper:
                 None,
             )
             self.poll()
-            self._host.changed()
+            self._host.changed(Topic.SEARCH)
 
     def _begin(self, problem: SteppedProblem | None) -> None:
         self._host.jobs.cancel(_JOB)

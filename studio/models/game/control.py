@@ -31,7 +31,7 @@ def set_fact(session: Session, fact: str, text: str) -> None:
                 fact, parse_value(domain.schema.fact(fact), text, domain), live.agent
             )
         except GoapError as error:
-            session.show_error(str(error))
+            session.notifier.show_error(str(error))
 
 
 def ask_for_fact(session: Session) -> None:
@@ -42,10 +42,15 @@ def ask_for_fact(session: Session) -> None:
         if live.client is not None:
             live.client.set_fact(*parse_setting(domain, typed), live.agent)
 
-    entry = "Fact = value", f"{session.selected_fact} = " if session.selected_fact else ""
+    entry = (
+        "Fact = value",
+        f"{session.navigation.selected_fact} = " if session.navigation.selected_fact else "",
+    )
     text = f"This changes {live.agent} in the game. A sensor or a binding may write it again."
     fault = _fault_of(partial(parse_setting, domain))
-    session.ask(Question("Set a fact", text, {"Set": answer}, entry, risky=False, validate=fault))
+    session.notifier.ask(
+        Question("Set a fact", text, {"Set": answer}, entry, risky=False, validate=fault)
+    )
 
 
 def ask_for_condition(session: Session, agent: str | None) -> None:
@@ -60,9 +65,9 @@ def ask_for_condition(session: Session, agent: str | None) -> None:
 
     checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
     text = "The game pauses when this becomes true. Write it as a condition in a domain file."
-    entry = "Expression", session.selected_fact or ""
+    entry = "Expression", session.navigation.selected_fact or ""
     fault = _fault_of(lambda typed: checker.condition(parse_expression(typed)))
-    session.ask(
+    session.notifier.ask(
         Question("Break on facts", text, {"Add": answer}, entry, risky=False, validate=fault)
     )
 
@@ -96,7 +101,7 @@ def push_domain(session: Session) -> None:
     def send(domain: Domain, replaces: str | None, _: str = "") -> None:
         if session.live is not None and session.live.client is not None:
             session.live.client.push_domain(domain, replaces)
-            session.show_status(f"Sent {domain.name} to the game")
+            session.notifier.show_status(f"Sent {domain.name} to the game")
 
     def confirm(domain: Domain) -> None:
         if session.live is None or session.domain is None:
@@ -108,9 +113,11 @@ def push_domain(session: Session) -> None:
         if agent is None:
             text = f"The game has no domain named {domain.name}. Put it in the place of {own.name}?"
             answers = {"Replace": partial(send, domain, own.name)}
-            session.ask(Question("Push the domain", f"{text} {loss}".rstrip(), answers))
+            session.notifier.ask(Question("Push the domain", f"{text} {loss}".rstrip(), answers))
         elif loss:
-            session.ask(Question("Push the domain", loss, {"Push": partial(send, domain, None)}))
+            session.notifier.ask(
+                Question("Push the domain", loss, {"Push": partial(send, domain, None)})
+            )
         else:
             send(domain, None)
 
@@ -134,7 +141,7 @@ def _loss(own: Domain, pushed: Domain) -> str:
 def start_replay(session: Session) -> None:
     def begin(title: str, domain: Domain) -> None:
         if (live := session.live) is not None:
-            live.replay = ReplayModel(session, live.history, domain, title)
+            live.replay = ReplayModel(session.notifier, live.history, domain, title)
             live.show_tab(Pane.REPLAY)
 
     if session.document is not None:
@@ -145,26 +152,28 @@ def to_replan(session: Session, direction: int) -> None:
     if (live := session.live) is not None and live.agent is not None:
         t = live.history.next_decision_time(live.agent, live.time, direction)
         if t is None or t < live.history.start:
-            session.show_status(f"No {'later' if direction > 0 else 'earlier'} replan")
+            session.notifier.show_status(f"No {'later' if direction > 0 else 'earlier'} replan")
         else:
-            session.seek(t)
+            session.navigation.seek(t)
 
 
 def to_previous_change(session: Session) -> None:
     """Of the selected fact, or else of any."""
     if (live := session.live) is None or live.agent is None:
         return
-    fact = session.selected_fact
+    fact = session.navigation.selected_fact
     if (change := live.history.previous_change(live.agent, fact or "", live.time)) is None:
-        session.show_status(f"No earlier change of {fact or 'a fact'}")
+        session.notifier.show_status(f"No earlier change of {fact or 'a fact'}")
         return
     fact = fact or next(iter(change.facts))
-    session.seek(change.t)
-    session.show_status(f"{fact} became {format_value(change.facts[fact])}, by {change.writer}")
+    session.navigation.seek(change.t)
+    session.notifier.show_status(
+        f"{fact} became {format_value(change.facts[fact])}, by {change.writer}"
+    )
 
 
 def to_agent(session: Session, direction: int) -> None:
     """The next in the list, as it is filtered and sorted."""
     if (live := session.live) is not None and (names := [each.agent for each in live.agents()]):
         at = names.index(live.agent) + direction if live.agent in names else 0
-        session.follow(names[at % len(names)])
+        session.navigation.follow(names[at % len(names)])

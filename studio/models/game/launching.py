@@ -11,7 +11,7 @@ from goap.simulation.process import DemoProcess, DomainProcess, SimulationProces
 from studio.models.game.connection import Connection, wait_for_game, wait_for_process
 from studio.models.jobs import CancelToken
 from studio.models.opening import open_beside_game
-from studio.models.session import STARTING, Session
+from studio.models.session import START_JOB, Session
 from studio.models.source import DomainSource
 
 
@@ -26,8 +26,10 @@ def attach_to(session: Session, address: str) -> None:
     def work(cancelled: CancelToken) -> Iterator[Endpoint]:
         yield wait_for_game(address, cancelled)
 
-    session.jobs.start("Looking for the game", work, partial(attach, session), session.show_error)
-    session.show_status("")
+    session.jobs.start(
+        "Looking for the game", work, partial(attach, session), session.notifier.show_error
+    )
+    session.notifier.show_status("")
 
 
 def run_demo(session: Session, name: str) -> None:
@@ -56,7 +58,7 @@ def run(session: Session) -> None:
                 DomainProcess(source, scenario=tried.scenario, facts=tried.state, mode=tried.mode),
             )
         except GoapError as error:
-            session.show_error(str(error))
+            session.notifier.show_error(str(error))
 
     document.load_latest(start)
 
@@ -68,9 +70,11 @@ def _await(session: Session, process: SimulationProcess, file: DomainSource | No
             open_beside_game(session, file)
 
     session.process = process
-    session.jobs.start(STARTING, partial(wait_for_process, process), started, session.show_error)
+    session.jobs.start(
+        START_JOB, partial(wait_for_process, process), started, session.notifier.show_error
+    )
 
 
 def _connect(session: Session, listing: Endpoint) -> None:
-    session.enter(connection := Connection(session, listing))
-    session.show_error(connection.client.error or "")
+    session.attach(connection := Connection(session.notifier, listing))
+    session.notifier.show_error(connection.client.error or "")

@@ -23,7 +23,8 @@ from studio.models.game import replay
 from studio.models.game.agent_filter import AgentFilter
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.replay import ReplayModel
-from studio.models.notifier import BackgroundResult, Notifier
+from studio.models.jobs import AUDIT_JOB, ROUTINE_JOBS, BackgroundResult
+from studio.models.notifier import Notifier
 from studio.models.what_if import LiveWhatIf
 
 # MERGED: A recording as the source of a past, and the clock by which it is played.
@@ -66,18 +67,6 @@ class Playback:
         self.recording.close()
 
 
-EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB = "Searching events", "Scoring goals", "Checking the plan"
-LIVE_CHECK_JOB: Final = "Checking the game’s domain"
-OBSTACLES_JOB, SUMMARY_JOB = "Tracing obstacles", "Reading the run"
-ROUTINE_JOBS: Final = (
-    EVENT_SEARCH_JOB,
-    SCORING_JOB,
-    AUDIT_JOB,
-    LIVE_CHECK_JOB,
-    OBSTACLES_JOB,
-    SUMMARY_JOB,
-)
-"""They run again and again while a game does, so the user is not told of them."""
 GAME_JOBS: Final = (*ROUTINE_JOBS, what_if.LIVE_PLANNING_JOB, replay.REPLAY_JOB)
 
 
@@ -113,7 +102,7 @@ class LiveModel:
         self.lanes: frozenset[str] = frozenset()
         """The facts that the user picked for the timeline."""
         self._panes = list(Pane)
-        self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(host, AUDIT_JOB)
+        self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(host.jobs, AUDIT_JOB)
         self._hit: BreakpointHit | None = None
         self._awaited: str | None = None
         """The agent that was followed before a restart, until it appears again."""

@@ -19,6 +19,7 @@ from goap.model.targets import target_parameters
 from goap.search.decision import Verdict
 from goap.search.result import format_rounded, is_useful_bound
 from studio.models.game.live import LiveModel
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
@@ -44,6 +45,8 @@ _RULES: Final = {
 
 
 class DecisionView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
+
     def __init__(self, session: Session, on_a_game: Sequence[QAction]) -> None:
         super().__init__(session, "Decision")
         self._foot = QWidget()
@@ -60,17 +63,16 @@ class DecisionView(RowListView):
             moment.choice,
             moment.stopped,
             self._notes(),
-            self.session.explanations.obstacles(self.session.subject),
+            self.session.explanations.obstacles(self.session.decision),
             live and (live.audit, _ruling(live, moment)),
         )
 
     def _notes(self) -> list[str]:
         """Of a file's decision. A game does not report the candidates that it dropped."""
         session = self.session
-        choice = session.moment.choice if session.moment else None
-        if session.live is not None or choice is None or (situation := session.situation) is None:
+        if session.live is not None or (decision := session.decision) is None:
             return []
-        return session.explanations.notes(situation, choice)
+        return session.explanations.notes(decision)
 
     def rows(self) -> list[PanelRow]:
         moment, live = self.session.moment, self.session.live
@@ -78,7 +80,7 @@ class DecisionView(RowListView):
             return [heading("Decision"), note("None yet.")]
         compared = "the game’s" if live and moment.agent is None else "the last"
         table = list(
-            _table(moment, choice, self.session.explanations.obstacles(self.session.subject))
+            _table(moment, choice, self.session.explanations.obstacles(self.session.decision))
         )
         notes = self._notes()
         if not any(said.startswith("`nearest`") for said in notes):

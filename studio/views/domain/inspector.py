@@ -32,6 +32,7 @@ from goap.search.result import fold_steps, format_count, format_rounded, format_
 from studio.models.document import Document
 from studio.models.game.control import file_differs
 from studio.models.game.live import LiveModel
+from studio.models.notifier import Topic
 from studio.models.rows import (
     ColourRole,
     EditableValue,
@@ -247,11 +248,13 @@ class _Power(NamedTuple):
 
 
 class InspectorView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME | Topic.TEXT
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Inspector")
 
     def rows(self) -> list[PanelRow]:
-        session, node = self.session, self.session.selection
+        session, node = self.session, self.session.navigation.selection
         moment, domain, document = session.moment, session.domain, session.document
         if moment is None or domain is None:
             return []
@@ -278,20 +281,20 @@ class InspectorView(RowListView):
             return rows
         found = () if file_differs(session) else document.diagnostics.by_node.get(node, ())
         findings = (note(format_symbols(finding.message), "fails") for finding in found)
-        source = _source_rows(document, session.place_of(node))
+        source = _source_rows(document, document.place_of(node))
         return [*rows, *section("Problems", findings), *source]
 
     def edit_selection(self) -> None:
         """Begin to change the selected fact's value, or the selected action's cost."""
-        self.row_list.edit_value(self.session.selection)
+        self.row_list.edit_value(self.session.navigation.selection)
 
     def choose(self, target: Hashable) -> None:
         if isinstance(target, Place):
-            self.session.show_source(target)
+            self.session.navigation.show_source(target)
         else:
-            self.session.seek(target.t) if isinstance(target, FactChange) else super().choose(
-                target
-            )
+            self.session.navigation.seek(target.t) if isinstance(
+                target, FactChange
+            ) else super().choose(target)
 
     def edit(self, key: Hashable, text: str) -> None:
         if isinstance(key, _Power):

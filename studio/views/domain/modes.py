@@ -13,6 +13,7 @@ from goap.expr.terms import all_of
 from goap.model.declarations import ModeTransition
 from goap.model.domain import Domain
 from studio import theme
+from studio.models.notifier import Topic
 from studio.models.rows import heading
 from studio.models.session import Session
 from studio.models.what_if import WhatIfModel
@@ -28,6 +29,8 @@ _ANY: Final = None
 
 
 class ModesView(View):
+    depends_on = Topic.MOMENT
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Modes")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -61,7 +64,7 @@ class ModesView(View):
                     self._paint_transition(painter, mode, transition.to)
                 box, current = self.box_of(mode), mode == self.current
                 painter.setPen(theme.pen("selection" if current else "edge", dashed=mode is _ANY))
-                painter.setBrush(theme.colour("selection_ground" if current else "panel"))
+                painter.setBrush(theme.colour("selection_fill" if current else "panel"))
                 painter.drawPath(shapes.card_path(box, 5))
                 painter.setFont(font := theme.font(bold=current))
                 painter.setPen(theme.colour("dim" if mode is _ANY else "text"))

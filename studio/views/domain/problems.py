@@ -8,6 +8,7 @@ from goap.analysis.notation import format_symbols
 from goap.errors import Place
 from goap.search.result import format_count
 from studio.models.diagnostics import node_of
+from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, place_text
 from studio.models.session import Page, Session
 from studio.widgets.row_list_view import RowListView
@@ -20,6 +21,8 @@ class _StateOf(NamedTuple):
 
 
 class ProblemsView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Problems")
 
@@ -54,10 +57,12 @@ class ProblemsView(RowListView):
             case _StateOf(finding) if session.document is not None:
                 state = dict(finding.state or {})
                 session.document.what_if.update(scenario=None, mode=finding.mode, state=state)
-            case Finding() if (node := node_of(target)) and session.page is not Page.SOURCE:
-                session.reveal(node)
+            case Finding() if (
+                node := node_of(target)
+            ) and session.navigation.page is not Page.SOURCE:
+                session.navigation.reveal(node)
             case Finding(place=place) | (Place() as place):
-                session.show_source(place)
+                session.navigation.show_source(place)
 
 
 def _head(text: str, place: Place | None, target: Hashable, ink: ColourRole = "fails") -> PanelRow:

@@ -10,6 +10,7 @@ from studio.models.document import Document
 from studio.models.editor import Buffer
 from studio.models.game.control import file_changes
 from studio.models.game.live import LiveModel
+from studio.models.notifier import Topic
 from studio.models.session import Session
 from studio.models.what_if_saving import needs_code
 from studio.widgets.code_editor import CodeEditor
@@ -78,6 +79,8 @@ _NO_FILE_AT_HAND = (
 
 
 class SourceView(View):
+    depends_on = Topic.MOMENT | Topic.GAME | Topic.TEXT
+
     def __init__(
         self, session: Session, choose_file: QAction, save: QAction, on_a_game: Sequence[QAction]
     ) -> None:

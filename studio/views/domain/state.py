@@ -11,12 +11,15 @@ from goap.expr.values import format_value
 from goap.link.messages import Control
 from goap.model.state import State
 from studio.models.game import control
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, colour_of_value, editable_fact, heading, note
 from studio.models.session import Session
 from studio.widgets.row_list_view import RowListView
 
 
 class StateView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "State")
 

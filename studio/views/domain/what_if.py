@@ -10,6 +10,7 @@ from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short
 from goap.expr.terms import Const
 from goap.expr.values import format_value
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading
 from studio.models.session import Session
 from studio.models.what_if_saving import can_write_costs
@@ -20,6 +21,8 @@ _MOST_IN_SIGHT: Final = 4
 
 
 class WhatIfView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION
+
     def __init__(self, session: Session, commands: Sequence[QAction]) -> None:
         super().__init__(session, "What if")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

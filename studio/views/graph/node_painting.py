@@ -17,7 +17,7 @@ from studio.widgets import shapes
 from studio.widgets.text import elide, text_width
 
 _OUTLINES: Final = {NodeKind.FACT: shapes.pill_path, NodeKind.GOAL: shapes.banner_path}
-_GROUNDS: Final = {NodeKind.FACT: "panel", NodeKind.GOAL: "goal_ground"}
+_GROUNDS: Final = {NodeKind.FACT: "panel", NodeKind.GOAL: "goal_fill"}
 _DISC: Final = 20
 _RECEDED: Final = 0.5
 _LEFT, MIDDLE, _RIGHT = (
@@ -35,9 +35,7 @@ def paint_node(painter: QPainter, diagram: Diagram, node: GraphNode, look: NodeS
     size = diagram.sizes[node]
     box, outline = QRectF(0, 0, *size), outline_of(node.kind, *size)
     painter.setPen(_border(look))
-    painter.setBrush(
-        theme.colour("plan_ground" if look.running else _GROUNDS.get(node.kind, "card"))
-    )
+    painter.setBrush(theme.colour("plan_fill" if look.running else _GROUNDS.get(node.kind, "card")))
     if node.kind is NodeKind.BUNDLE:
         painter.drawPath(outline.translated(4, 4))
     painter.drawPath(outline)
@@ -106,7 +104,7 @@ def _paint_steps(painter: QPainter, look: NodeStyle) -> None:
         -_DISC / 2 + 2, -_DISC / 2 - 1, max(_DISC, text_width(look.steps, font) + 11), _DISC
     )
     painter.setPen(theme.pen("plan", 1.4, alpha=_RECEDED) if look.done else Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour("plan_ground" if look.done else "plan"))
+    painter.setBrush(theme.colour("plan_fill" if look.done else "plan"))
     painter.drawRoundedRect(box, _DISC / 2, _DISC / 2)
     opacity = painter.opacity()
     painter.setOpacity(opacity if look.done else 1)  # The number is a hole in the disc.

@@ -44,7 +44,7 @@ class OffscreenIndicator(QAbstractButton):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             pointed = self.underMouse() or self.hasFocus()
             painter.setPen(theme.pen("selection" if pointed else "plan", dashed=True))
-            painter.setBrush(theme.colour("goal_ground"))
+            painter.setBrush(theme.colour("goal_fill"))
             painter.drawPath(shapes.card_path(box))
             line = box.adjusted(_PADDING / 2, 0, -_PADDING / 2, 0)
             write(painter, line, self.label, theme.font(theme.SMALL, bold=True), "goal", MIDDLE)

@@ -88,14 +88,20 @@ class GraphStyle:
         found = (
             document.diagnostics.by_node
             if document and not session.live
-            else session.checkup.by_node
+            else session.live_diagnostics.by_node
         )
         self._findings: Mapping[GraphNode, list[Finding]] = found
         self._hidden = session.graph_state.hidden_edges
-        self.selected = drawing.shown_as(session.selection)
+        self.selected = drawing.shown_as(session.navigation.selection)
         graph = domain_graph(drawing.diagram.domain)
-        badged = [session.selection] if session.selection and session.selection in graph else []
-        focused = session.selection == drawing.diagram.lens.focus  # Then all of it is of interest.
+        badged = (
+            [session.navigation.selection]
+            if session.navigation.selection and session.navigation.selection in graph
+            else []
+        )
+        focused = (
+            session.navigation.selection == drawing.diagram.lens.focus
+        )  # Then all of it is of interest.
         chosen = [] if focused else self.selected or badged
         self._subjects = [hovered] if hovered and hovered in drawing.centres else chosen
         """The nodes whose neighbours stay clear while all the rest fades."""

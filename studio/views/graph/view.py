@@ -19,6 +19,7 @@ from studio import theme
 from studio.models.debugger.tree import SearchTree
 from studio.models.graph_state import planned_actions
 from studio.models.jobs import LAYOUT_JOB, CancelToken
+from studio.models.notifier import Topic
 from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.drawing import Drawing, build_diagram
@@ -47,6 +48,8 @@ class _Request:
 class BaseGraphView(View):
     """A subclass places `canvas`, and calls `draw`."""
 
+    depends_on = Topic.MOMENT | Topic.SELECTION
+
     def __init__(self, session: Session, name: str, job: str) -> None:
         """The layout is worked out by a job of the name `job`."""
         super().__init__(session, name)
@@ -57,7 +60,7 @@ class BaseGraphView(View):
         """It has arrived, and is yet to be shown."""
         self._followed: tuple[object, object] | None = None
         """The plan with its running step, and the selection, that the canvas last moved to show."""
-        self.canvas.picked.connect(session.select)
+        self.canvas.picked.connect(session.navigation.select)
         self.canvas.pointed.connect(self.refresh)
         self.canvas.entered.connect(session.graph_state.activate)
 
@@ -73,7 +76,7 @@ class BaseGraphView(View):
         self._ask_for(domain)
         drawing, self._fresh = self._fresh or self.canvas.drawing, None
         if drawing is None:
-            return "" if self.session.error else "Laying out the graph…"
+            return "" if self.session.notifier.error else "Laying out the graph…"
         lens = (
             self.session.graph_state.filter
         )  # Another plan's numbers would be wrong on these steps.
@@ -107,7 +110,7 @@ class BaseGraphView(View):
         def work(cancelled: CancelToken) -> Iterator[Drawing]:
             yield Drawing(build_diagram(domain, request.lens, cancelled), pins)
 
-        self.session.jobs.start(self._job, work, self._take, self.session.show_error)
+        self.session.jobs.start(self._job, work, self._take, self.session.notifier.show_error)
 
     def _take(self, drawing: Drawing) -> None:
         self._fresh = drawing
@@ -126,7 +129,7 @@ class BaseGraphView(View):
             return
         places = self.canvas.places()
         self._show(looks)
-        self._followed = (moment.plan, moment.action), self.session.selection
+        self._followed = (moment.plan, moment.action), self.session.navigation.selection
         if old is None or old.diagram.lens != drawing.diagram.lens or self.canvas.is_auto_framing:
             self._present(looks, self.opening(looks))
         else:
@@ -146,11 +149,11 @@ class BaseGraphView(View):
         """Move to a new plan, step or selection, but let no agent undo the user's own panning."""
         before, self._followed = (
             self._followed,
-            ((moment.plan, moment.action), self.session.selection),
+            ((moment.plan, moment.action), self.session.navigation.selection),
         )
         if before is None or before == self._followed:
             return
-        if before[1] != self.session.selection:
+        if before[1] != self.session.navigation.selection:
             self._bring_into_sight(looks, looks.selected)
         elif looks.planned and self.canvas.is_auto_framing:
             self._present(looks, looks.planned)
@@ -202,7 +205,7 @@ class GraphView(BaseGraphView):
         self.view_frame.add_tools([*map(tool_button, tools)], [*self.legend.values()])
         self.column.addWidget(self.view_frame)
         self.canvas.dropped.connect(self._pin)
-        self.plan.chosen.connect(session.select)
+        self.plan.chosen.connect(session.navigation.select)
 
     def refresh(self) -> None:
         moment, old = self.session.moment, self.canvas.drawing
@@ -265,6 +268,8 @@ class PlanGraph(BaseGraphView):
 
 
 class PathOnGraphView(PlanGraph):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.SEARCH
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "the path")
 

@@ -10,6 +10,7 @@ from goap.history.roster import Flag, RosterLine
 from studio import theme
 from studio.models.game.agent_filter import activity_text
 from studio.models.game.live import LiveModel, ThrottledCache
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session
 from studio.models.wording import running_count
@@ -23,11 +24,13 @@ _FOOT, _TALLEST = 8, 10_000
 
 
 class AgentsView(View):
+    depends_on = Topic.MOMENT | Topic.GAME
+
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Agents")
         self.filter = FilterBar("Filter agents", self._filter, *tools)
         self.row_list, self.count = LazyRowList("Agents"), ElidedLabel()
-        self.row_list.chosen.connect(session.follow)
+        self.row_list.chosen.connect(session.navigation.follow)
         self.count.setContentsMargins(14, 0, 0, 0)
         self.row_list.setMinimumHeight(theme.ROW_HEIGHT)
         self.column.addWidget(self.filter)
@@ -75,7 +78,7 @@ class AgentsView(View):
     def _filter(self, text: str) -> None:
         if self.session.live is not None:
             self.session.live.agent_filter.text = text
-            self.session.changed()
+            self.session.notifier.changed()
 
     def _row(self, t: float, followed: Moment | None, line: RosterLine) -> PanelRow:
         """A flag leaves the action as much room as is spare. Only trouble is red."""

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from goap.link.messages import BreakpointHit, GameBreakpoint
+from studio.models.notifier import Topic
 from studio.models.rows import EditableValue, PanelRow, RowStyle, heading, note
 from studio.models.session import Session
 from studio.models.wording import seconds
@@ -10,6 +11,8 @@ from studio.widgets.row_list_view import RowListView
 
 
 class LiveBreakpointsView(RowListView):
+    depends_on = Topic.SELECTION | Topic.GAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Breakpoints")
 
@@ -35,7 +38,7 @@ class LiveBreakpointsView(RowListView):
 
     def choose(self, target: Hashable) -> None:
         if isinstance(target, BreakpointHit):
-            self.session.visit(target.agent, target.t)
+            self.session.navigation.visit(target.agent, target.t)
 
     def edit(self, key: Hashable, text: str) -> None:
         live = self.session.live

@@ -16,6 +16,7 @@ from goap.history.stats import Metric, Series
 from goap.search.result import format_rounded
 from studio import theme
 from studio.models.game.live import LiveModel, ThrottledCache
+from studio.models.notifier import Topic
 from studio.models.session import Session
 from studio.widgets.plot import ScrubPlot, round_ticks
 from studio.widgets.text import ElidedLabel, elide, text_width, tooltip
@@ -165,6 +166,8 @@ _TALLIES: Final = {
 
 
 class LiveChartsView(View):
+    depends_on = Topic.GAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Charts")
         self.curves = {
@@ -209,7 +212,7 @@ class LiveChartsView(View):
             grid.addLayout(captions, at, 0)
             grid.addWidget(plot, at, 1)
             grid.setRowStretch(at, 3 if plot.x_axis.isVisible() else 2)
-            plot.scrubbed.connect(self.session.seek)
+            plot.scrubbed.connect(self.session.navigation.seek)
         return grid
 
     def _draw(self, live: LiveModel) -> None:

@@ -10,8 +10,9 @@ from typing import Final
 from PySide6.QtGui import QAction
 
 from goap.agent.events import ActionStarted, ActionSucceeded, Event, FactsChanged
-from studio.models.game.live import EVENT_SEARCH_JOB, LiveModel, ThrottledCache
-from studio.models.notifier import BackgroundResult
+from studio.models.game.live import LiveModel, ThrottledCache
+from studio.models.jobs import EVENT_SEARCH_JOB, BackgroundResult
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session
 from studio.models.wording import event_text, seconds
@@ -26,17 +27,21 @@ _MOST_AHEAD: Final = 3
 
 
 class EventsView(View):
+    depends_on = Topic.GAME
+
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Events")
         self.filter, self.row_list = (
             FilterBar("Search events", self._search, *tools),
             LazyRowList("Events"),
         )
-        self.row_list.chosen.connect(lambda target: session.visit(*target))
+        self.row_list.chosen.connect(lambda target: session.navigation.visit(*target))
         self.column.addWidget(self.filter)
         self.column.addWidget(self.row_list, stretch=1)
         self._recent: ThrottledCache[list[Event]] = ThrottledCache()
-        self._found: BackgroundResult[list[Event]] = BackgroundResult(session, EVENT_SEARCH_JOB)
+        self._found: BackgroundResult[list[Event]] = BackgroundResult(
+            session.jobs, EVENT_SEARCH_JOB
+        )
         self._shown: object = None
 
     def refresh(self) -> None:
@@ -86,7 +91,7 @@ class EventsView(View):
     def _search(self, text: str) -> None:
         if self.session.live is not None:
             self.session.live.event_query = text
-            self.session.changed()
+            self.session.notifier.changed()
 
 
 def _folded(events: Iterable[Event]) -> Iterator[Event]:

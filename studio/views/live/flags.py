@@ -20,6 +20,7 @@ from goap.search.decision import Verdict
 from goap.search.result import format_count
 from studio.models.diagnostics import node_of
 from studio.models.game.live import LiveModel, ThrottledCache
+from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
@@ -70,6 +71,8 @@ _MOST_FINDINGS = 30
 
 
 class FlagsView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Flags")
         self._flags: ThrottledCache[list[PanelRow]] = ThrottledCache()
@@ -81,11 +84,11 @@ class FlagsView(RowListView):
         revision = live.throttled_revision(2), live.held_at
         is_the_games = self.session.moment is moment
         obstacles = (
-            self.session.explanations.obstacles(self.session.subject) if is_the_games else {}
+            self.session.explanations.obstacles(self.session.decision) if is_the_games else {}
         )
         make = partial(_flag_rows, live, moment, obstacles)
         flags = self._flags.get(live, revision, make, live.agent, *obstacles.items())
-        errors, warnings, _ = self.session.explanations.checkup(live, moment.domain)
+        errors, warnings, _ = self.session.explanations.live_diagnostics(live, moment.domain)
         calm = [heading("In the game"), note("No agent and no action is flagged.")]
         return [
             *section("Errors in its domain", map(_finding_row, errors[:_MOST_FINDINGS])),
@@ -97,7 +100,7 @@ class FlagsView(RowListView):
     def choose(self, target: Hashable) -> None:
         if isinstance(target, Flag) and self.session.live is not None:
             self.session.live.agent_filter.text = target.value
-            self.session.changed()
+            self.session.notifier.changed()
         else:
             super().choose(target)
 

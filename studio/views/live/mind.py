@@ -1,6 +1,7 @@
 """Its mode, memories, reservations, restraints and the ages of its sensors."""
 
 from goap.history.moment import Moment
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading, note, section
 from studio.models.session import Session
 from studio.models.wording import RESTRICTION_TEXTS, seconds
@@ -8,6 +9,8 @@ from studio.widgets.row_list_view import RowListView
 
 
 class MindView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Mind")
 

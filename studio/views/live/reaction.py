@@ -8,8 +8,8 @@ from goap.analysis.graph.model import NodeKind
 from goap.history.moment import Moment
 from goap.history.reaction import ReactionCause, ReactionReport, explain_reaction
 from goap.search.decision import Verdict
-from studio.models.game.live import SCORING_JOB
-from studio.models.notifier import BackgroundResult
+from studio.models.jobs import SCORING_JOB, BackgroundResult
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
@@ -34,9 +34,11 @@ _CAUSES: Final = {
 
 
 class ReactionView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Why didn’t it react?")
-        self._scored: BackgroundResult[list[PanelRow]] = BackgroundResult(session, SCORING_JOB)
+        self._scored: BackgroundResult[list[PanelRow]] = BackgroundResult(session.jobs, SCORING_JOB)
 
     def rows(self) -> list[PanelRow]:
         live, moment = self.session.live, self.session.game_moment

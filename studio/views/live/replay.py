@@ -7,6 +7,7 @@ from goap.explain.decision_replay import ReplayedDecision
 from goap.explain.edits import EditReport
 from goap.search.result import format_count
 from studio.models.game.replay import ReplayModel
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, note
 from studio.models.session import Session
 from studio.models.wording import seconds
@@ -21,6 +22,8 @@ class _Kind(NamedTuple):
 
 
 class ReplayView(RowListView):
+    depends_on = Topic.SELECTION | Topic.GAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Replay")
         self._opened: _Kind | None = None
@@ -50,9 +53,9 @@ class ReplayView(RowListView):
         if isinstance(target, _Kind) and live is not None and live.replay is not None:
             self._opened = None if target == self._opened else target
             first = live.replay.groups[target][0]
-            self.session.visit(first.agent, first.t)
+            self.session.navigation.visit(first.agent, first.t)
         elif isinstance(target, tuple):
-            self.session.visit(*target)
+            self.session.navigation.visit(*target)
 
     def _rows(self, kind: _Kind, rulings: list[ReplayedDecision]) -> Iterator[PanelRow]:
         mark = "▾" if kind == self._opened else "▸"

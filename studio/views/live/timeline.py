@@ -13,6 +13,7 @@ from goap.history.timeline import Lanes, Track
 from goap.history.timeline_summary import summarise_lanes
 from studio import theme
 from studio.models.game.live import LiveModel, ThrottledCache
+from studio.models.notifier import Topic
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
 from studio.views.live.timeline_lanes import Lane, LaneLoader, build_lanes, power_of_two
@@ -36,25 +37,26 @@ _LEAD: Final = 34
 
 
 class TimelineView(View):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME | Topic.FRAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Timeline")
         self.plot, self.scroller = LanesPlot(), QScrollBar()
         self.item = self.plot.item
         self.plot.setMinimumHeight(AXIS_HEIGHT + 3 * _LANE_HEIGHT)
-        self.plot.scrubbed.connect(lambda t: session.seek(self.plot.snapped(t)))
+        self.plot.scrubbed.connect(lambda t: session.navigation.seek(self.plot.snapped(t)))
         self.plot.wheeled.connect(self.zoom)
         self.plot.stepped.connect(self._step)
         self.scroller.valueChanged.connect(lambda _: self._place_lanes())
         self.column.addLayout(row := QHBoxLayout())
         row.addWidget(self.plot)
         row.addWidget(self.scroller)
-        session.animate(self._refresh_if_shown)
         self._left, self._span = 0.0, _FIRST
         self._zoomed = False
         self._shows_all = False
         """Zoomed out as far as it goes, it widens as the past grows."""
         self._past: HistorySource | None = None
-        self._source = LaneLoader(session)
+        self._source = LaneLoader(session.notifier)
         self._lanes: ThrottledCache[list[Lane]] = ThrottledCache()
 
     def refresh(self) -> None:
@@ -136,7 +138,7 @@ class TimelineView(View):
         """Where lanes are few, notes take one only while some note is in view."""
         old, resolution = self.item.lanes, power_of_two(_BIN_PIXELS * self._span / self._width)
         with_notes = self._room > _FEW_LANES or self._has_note_in_view(source)
-        settings = self._room, live.lanes, self.session.selected_fact
+        settings = self._room, live.lanes, self.session.navigation.selected_fact
 
         def cut() -> list[Lane]:
             return build_lanes(
@@ -164,14 +166,16 @@ class TimelineView(View):
         self.plot.view_box.setYRange(first, first + max(len(shown), self._room - 1), padding=0)
 
     def _step(self, replan: float) -> None:
-        self.session.seek(replan)
-        self.session.turn_to(Page.SEARCH)
+        self.session.navigation.seek(replan)
+        self.session.navigation.turn_to(Page.SEARCH)
 
 
 _STEPS: Final = 10_000
 
 
 class TimeSliderView(View):
+    depends_on = Topic.GAME
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "The whole past")
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -200,4 +204,4 @@ class TimeSliderView(View):
     def _seek(self, value: int) -> None:
         if (live := self.session.live) is not None:
             t = live.history.start + (live.history.now - live.history.start) * value / _STEPS
-            self.session.seek(None if value == _STEPS else t)
+            self.session.navigation.seek(None if value == _STEPS else t)

@@ -15,9 +15,9 @@ from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.targets import split_variant
 from goap.search.result import FoldedStep, format_rounded
-from studio.models.game.live import SUMMARY_JOB, LiveModel
-from studio.models.jobs import CancelToken
-from studio.models.notifier import BackgroundResult, Notifier
+from studio.models.game.live import LiveModel
+from studio.models.jobs import SUMMARY_JOB, BackgroundResult, CancelToken
+from studio.models.notifier import Notifier
 from studio.models.wording import (
     cause_text,
     is_failure,
@@ -198,7 +198,7 @@ class LaneLoader:
     """A recording's track holds only the events near the cursor. For more, a job reads the file."""
 
     def __init__(self, host: Notifier) -> None:
-        self._summary: BackgroundResult[LaneRange] = BackgroundResult(host, SUMMARY_JOB)
+        self._summary: BackgroundResult[LaneRange] = BackgroundResult(host.jobs, SUMMARY_JOB)
 
     def stretch(self, live: LiveModel, track: Track, left: float, right: float) -> LaneRange:
         """From `left` to `right`; or the track alone, until the rest has been read."""

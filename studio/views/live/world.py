@@ -13,6 +13,7 @@ from goap.history.samples import Marker
 from goap.history.source import HistorySource
 from goap.search.result import format_count
 from studio import theme
+from studio.models.notifier import Topic
 from studio.models.session import Session
 from studio.widgets.canvas import Canvas
 from studio.widgets.containers import ViewFrame, tool_button
@@ -217,7 +218,7 @@ class WorldCanvas(Canvas):
             followed = marker.agent is not None and marker.agent == self._followed
             symbol = self._symbols.of(marker)
             painter.setPen(theme.pen("selection", 2) if followed else theme.pen("line"))
-            painter.setBrush(theme.colour("selection_ground" if marker.agent else "card"))
+            painter.setBrush(theme.colour("selection_fill" if marker.agent else "card"))
             painter.drawEllipse(at, _RADIUS, _RADIUS)
             box = QRectF(at.x() - 9, at.y() - 9, 18, 18).toRect()
             icon(symbol.icon, symbol.ink).paint(painter, box)
@@ -292,14 +293,17 @@ _NO_MARKERS = (
 
 
 class WorldView(View):
+    depends_on = Topic.GAME | Topic.FRAME
+
     def __init__(self, session: Session, y_down: QAction) -> None:
         super().__init__(session, "World")
         self.canvas, self._caption = WorldCanvas(), ElidedLabel()
-        self.canvas.picked.connect(lambda agent: session.follow(agent) if agent else None)
+        self.canvas.picked.connect(
+            lambda agent: session.navigation.follow(agent) if agent else None
+        )
         self.view_frame = ViewFrame(self.canvas, self._caption, flip := tool_button(y_down))
         flip.setObjectName("tool")
         self.column.addWidget(self.view_frame)
-        session.animate(self._refresh_if_shown)
         self._subject: tuple[HistorySource, bool] | None = None
 
     def refresh(self) -> None:

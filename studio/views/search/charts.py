@@ -18,6 +18,7 @@ from studio import theme
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.text import cost_text, format_amount
 from studio.models.debugger.tree import SearchTree
+from studio.models.notifier import Topic
 from studio.models.session import Session
 from studio.widgets.plot import ScrubPlot, round_ticks
 from studio.widgets.text import ElidedLabel, draw_text_line, elide
@@ -251,6 +252,8 @@ _WIDTH_FOR_THREE: Final = 1500
 
 class SearchChartsView(View):
     """Two charts of the present run and, for an anytime search, one of all its runs."""
+
+    depends_on = Topic.SEARCH
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Charts")

@@ -6,6 +6,7 @@ from typing import Final
 from goap.search.heuristics.table import Heuristic
 from studio.models.debugger.stats import HeuristicRun
 from studio.models.debugger.text import format_amount, heuristic_name
+from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle
 from studio.models.session import Session
 from studio.widgets.row_list_view import RowListView
@@ -24,6 +25,8 @@ _COLUMNS: Final = "expansions\ttime\tplan’s cost\talways cheapest"
 
 
 class HeuristicsView(RowListView):
+    depends_on = Topic.SELECTION | Topic.SEARCH
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Heuristics")
 

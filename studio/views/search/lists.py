@@ -19,6 +19,7 @@ from studio.models.debugger.tree import (
     first_closed_nodes,
     first_open_nodes,
 )
+from studio.models.notifier import Topic
 from studio.models.rows import (
     ColourRole,
     PanelRow,
@@ -39,6 +40,8 @@ _MOST_IN_SIGHT: Final = 4
 
 
 class NodeListView(RowListView):
+    depends_on = Topic.SEARCH
+
     def __init__(self, session: Session, kind: str) -> None:
         """`kind` is `open` or `closed`."""
         super().__init__(session, f"The {kind} list")
@@ -129,6 +132,8 @@ class _Removal(NamedTuple):
 
 
 class SearchBreakpointsView(RowListView):
+    depends_on = Topic.SELECTION | Topic.SEARCH
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Breakpoints")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -154,7 +159,7 @@ class SearchBreakpointsView(RowListView):
             breakpoints.remove(target.point)
         elif isinstance(target, SearchBreakpoint):
             breakpoints.toggle(target)
-        self.session.changed()
+        self.session.notifier.changed()
 
     def _row(self, point: SearchBreakpoint, enabled: bool) -> PanelRow:
         step = self.session.stepper.step
@@ -167,6 +172,8 @@ class SearchBreakpointsView(RowListView):
 
 
 class NodeStateView(RowListView):
+    depends_on = Topic.SELECTION | Topic.SEARCH
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "State at the node")
 

@@ -40,6 +40,7 @@ from studio.models.debugger.text import (
 )
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
 from studio.models.explanations import runtime_exclusions
+from studio.models.notifier import Topic
 from studio.models.rows import (
     ColourRole,
     PanelRow,
@@ -228,6 +229,8 @@ _TODAYS: Final = note(
 
 
 class NodeView(RowListView):
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.SEARCH
+
     def __init__(self, session: Session, on_a_node: Sequence[QAction]) -> None:
         super().__init__(session, "Node")
         self.column.addLayout(button_row(*on_a_node))

@@ -9,6 +9,7 @@ from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.explain.profile import MAX_PROFILED_NODES, SearchProfile
 from goap.model.domain import Domain
 from goap.search.result import format_count
+from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading, note
 from studio.models.session import Session
 from studio.widgets.row_list import RowList
@@ -19,6 +20,8 @@ _LEAST_FACTOR: Final = 1.05
 
 
 class ProfileView(View):
+    depends_on = Topic.SEARCH
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Profile")
         self.action_list, self.fact_list = RowList("Nodes by action"), RowList("States by fact")
@@ -35,7 +38,7 @@ class ProfileView(View):
     def _reveal(self, node: GraphNode) -> None:
         domain = self.session.domain
         if domain is not None and node.name in declarations(domain, node.kind):
-            self.session.reveal(node)
+            self.session.navigation.reveal(node)
 
     def refresh(self) -> None:
         stepper = self.session.stepper

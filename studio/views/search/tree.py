@@ -26,6 +26,7 @@ from studio.models.debugger.text import (
     step_text,
 )
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
+from studio.models.notifier import Topic
 from studio.models.rows import ColourRole
 from studio.models.session import Session
 from studio.views.search.overview import TreeOverview
@@ -48,6 +49,8 @@ _LEFT, _MIDDLE, _RIGHT = 0.0, 0.5, 1.0
 
 
 class SearchView(View):
+    depends_on = Topic.MOMENT | Topic.SEARCH
+
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Search")
         self.canvas, self.overview = Canvas("Search tree", readable_zoom=0.85), TreeOverview()
@@ -108,8 +111,8 @@ class SearchView(View):
             return session.live.no_moment_text
         if session.jobs.running or session.moment is None:
             return "Searching…"
-        if session.error:
-            return session.error
+        if session.notifier.error:
+            return session.notifier.error
         if session.domain is not None and not session.domain.goals:
             return "This domain has no goal to search for. Write one under Source."
         advice = " Choose a goal or another scenario." if session.document else ""
@@ -274,7 +277,7 @@ class CardItem(QGraphicsRectItem):
         outline = "selection" if self._selected else card.ink if card.ink != "dim" else "line"
         strong = self._selected or card.current
         painter.setPen(theme.pen(outline, 2.4 if strong else 1, dashed=card.discarded))
-        ground = "plan_ground" if card.current else "background" if card.discarded else "card"
+        ground = "plan_fill" if card.current else "background" if card.discarded else "card"
         painter.setBrush(theme.colour(ground))
         painter.drawRoundedRect(_FACE, theme.RADIUS, theme.RADIUS)
 

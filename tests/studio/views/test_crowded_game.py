@@ -23,22 +23,22 @@ def test_errors_come_first_claims_are_named_and_a_cached_search_has_its_own_fact
         game.run(0.2)
         first.crowd.add(first.brain, first, name=name).facts["Air"] = air
     game.run(0.2)
-    session.follow("Cy")
+    session.navigation.follow("Cy")
     user.show_pane("Flags")
     user.wait(lambda: window.troubles.row_list.rows[0].text == "ERRORS IN ITS DOMAIN")
     assert (
         GraphNode(NodeKind.GOAL, "Shine")
-        in session.explanations.checkup(session.live, session.domain).by_node
+        in session.explanations.live_diagnostics(session.live, session.domain).by_node
     )
 
-    session.select(GraphNode(NodeKind.GOAL, "Salvage"))
-    session.turn_to(Page.WHY)
+    session.navigation.select(GraphNode(NodeKind.GOAL, "Salvage"))
+    session.navigation.turn_to(Page.WHY)
     user.settle()
     said = {row.text: row.value for row in window.why.why.rows}
     assert said["Salvage"] == "no plan: every Wreck is claimed"
     assert said["Loot needs a target"] == "✗ every Wreck is claimed: galleon by Ama"
 
-    session.turn_to(Page.SEARCH)
+    session.navigation.turn_to(Page.SEARCH)
     user.wait(lambda: session.stepper.matches_record)
     assert session.stepper.step.tree.state(0)["Air"] == 66
     user.wait(lambda: "From the cache" in user.says(window.node))

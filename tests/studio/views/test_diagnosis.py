@@ -155,7 +155,7 @@ def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, 
     user.wait(lambda: "file differs" in user.status())
     user.press("Push the domain")
     user.answer("Push")
-    user.wait(lambda: user.session.error.startswith("The game refused"))
+    user.wait(lambda: user.session.notifier.error.startswith("The game refused"))
     assert "file differs" in user.status()
 
     file.write_text(text.replace("cost: 8", "cost: 9"))
@@ -191,7 +191,7 @@ def test_a_screenshot_waits_for_the_past_of_a_game_that_is_under_way(user, host,
     game = host("village", 4)
     game.advance(30)
     shown, session = [], user.session
-    session.watch(lambda: session.moment and shown.append(session.moment.t))
+    session.notifier.subscribe(lambda: session.moment and shown.append(session.moment.t))
     launching.attach(session, game.link.listing)
     screenshot.take(user.window, tmp_path / "late.png")
     assert min(shown) > game.crowd.time - 1

@@ -34,7 +34,7 @@ def test_a_villagers_targets_claims_and_switches_go_into_a_new_file(user, host, 
     plan = user.session.moment.choice.plan
     user.keys("Ctrl+T")
     user.dialog()
-    assert plan_text(plan) in user.session.question.text
+    assert plan_text(plan) in user.session.notifier.question.text
     user.answer("Save", "as in the game")
     user.name_files(file := tmp_path / "new.yaml")
     user.wait(lambda: user.session.document)

@@ -133,7 +133,7 @@ def test_a_game_with_no_agent_says_so_and_its_panels_come_with_the_first(user, h
     launching.attach(user.session, game.link.listing)
     for page, view in ((Page.SEARCH, window.search), (Page.GRAPH, window.graph)):
         user.wait(lambda: user.session.live)
-        user.session.turn_to(page)
+        user.session.navigation.turn_to(page)
         user.wait(lambda view=view: "first agent" in view.view_frame.message.text())
     panels = window.state, window.inspector, window.timeline, window.events
     assert not any(panel.isVisible() for panel in panels)

@@ -46,7 +46,7 @@ def test_zoomed_out_the_timeline_shows_the_whole_recording_and_ends_with_it(user
     with goap.record(game.crowd, path := tmp_path / "long.goaprec"):
         game.tick(3000)
     user.open(path)
-    user.session.seek(at)
+    user.session.navigation.seek(at)
     user.wait(lambda: actions(user))
     timeline.zoom(-40)
     user.wait(lambda: actions(user)[0].start < 1 and actions(user)[-1].start > 295)

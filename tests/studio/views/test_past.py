@@ -160,7 +160,7 @@ def test_why_it_did_not_react_names_what_held_it(user, host):
 
 def test_a_click_in_the_world_follows_that_agent(user, host):
     host("village", 3).attach().run(0.1)
-    user.session.turn_to(user.session.pages[-1])
+    user.session.navigation.turn_to(user.session.navigation.pages[-1])
     canvas = user.window.world.canvas
     user.wait(lambda: canvas.markers)
     marker = next(each for each in canvas.markers if each.agent == "Villager 3")
@@ -172,5 +172,5 @@ def test_a_gap_is_drawn_across_the_lanes(user, host):
     host(Game(goap.sample("farmer")).crowd).attach().run(1)
     before = user.window.timeline.grab().toImage()
     user.session.live.history.gaps.append((0.2, 0.8))
-    user.session.changed()
+    user.session.notifier.changed()
     assert user.window.timeline.grab().toImage() != before

@@ -80,10 +80,10 @@ def test_the_findings_of_an_edited_file_are_not_pinned_on_the_games_domain(
     text = dumps(goap.sample("woodcutter"), "domain.yaml")
     user.open(domain_file(text.replace("Energy >= 25", "Energy >= 250")))
     user.click_node("ChopWood")
-    selection = user.session.selection
+    selection = user.session.navigation.selection
     assert "PROBLEMS" in user.read(user.window.inspector)
     user.open(recording)
-    user.session.select(selection)
+    user.session.navigation.select(selection)
     assert "PROBLEMS" not in user.read(user.window.inspector)
 
 

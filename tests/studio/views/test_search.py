@@ -244,7 +244,7 @@ def test_a_domain_that_cannot_be_searched_backward_says_why_and_stays_forward(us
     user.keys("F10")
     user.press("Backward")
     user.settle()
-    assert user.session.error.startswith("cannot search backward: action")
+    assert user.session.notifier.error.startswith("cannot search backward: action")
     assert counter(user).startswith("2 of ")
 
 

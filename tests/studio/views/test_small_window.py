@@ -45,7 +45,7 @@ def test_notes_give_their_lane_to_a_fact_while_none_is_in_view(user, host):
     game.run(35)
     user.wait(lambda: "Notes" not in user.lanes())
     assert len(user.lanes()) == count
-    user.session.seek(0.5)
+    user.session.navigation.seek(0.5)
     user.wait(lambda: "Notes" in user.lanes())
 
 
@@ -56,7 +56,7 @@ def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_legend(user
 
     host("village", 12).attach().run(0.1)
     user.wait(lambda: agents.row_list.height() > 4 * theme.ROW_HEIGHT)
-    user.session.turn_to(Page.WORLD)
+    user.session.navigation.turn_to(Page.WORLD)
     user.wait(lambda: world.markers)
     assert [symbol.name for symbol in world.legend if symbol.ink == "holds"] == ["field", "tree"]
 
@@ -76,7 +76,7 @@ def test_a_name_on_the_map_keeps_clear_of_the_dot(user, domain_file):
     facts = "X: {type: int, min: 0, max: 8}, Y: {type: int, min: 0, max: 8}, Done: false"
     rest = "actions: {Do: {effects: Done, cost: 1 + X + Y}}\ngoals: {Finish: {wants: Done}}"
     user.open(domain_file(f"facts: {{{facts}}}\n{rest}"))
-    user.session.turn_to(Page.MAP)
+    user.session.navigation.turn_to(Page.MAP)
     user.settle()
     plot = user.window.map.plot
     (name,) = (item for item in plot.view_box.allChildren() if hasattr(item, "textItem"))
@@ -94,7 +94,7 @@ def test_every_view_of_an_empty_domain_says_what_to_do(user, domain_file):
         (Page.SEARCH, window.search),
         (Page.MAP, window.map),
     ):
-        user.session.turn_to(page)
+        user.session.navigation.turn_to(page)
         user.settle()
         assert view.view_frame.message.text().endswith("under Source.")
     assert "no facts" in user.says(window.state)

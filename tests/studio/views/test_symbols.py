@@ -32,7 +32,7 @@ def test_the_legend_is_drawn_close_up_with_the_agents_first(user, host):
     host(Game("facts: {Idle: true}", None, name="Al").crowd, markers=lambda: markers).attach().run(
         0.3
     )
-    user.session.turn_to(Page.WORLD)
+    user.session.navigation.turn_to(Page.WORLD)
     canvas = user.window.world.canvas
     user.wait(lambda: [each.name for each in canvas.legend] == ["porter", "smith", "anvil"])
     drawn = canvas.grab().toImage()
