@@ -97,7 +97,7 @@ def open_from_arguments(session: Session, given: argparse.Namespace) -> None:
             raise DomainError(*reading.errors)
         values = dict(parse_setting(domain, text) for text in given.set)
         what_if = WhatIf(given.scenario, values, goal=given.goal, mode=given.mode)
-        what_if.applied_to(domain)
+        what_if.apply(domain)
         session.open_document(reading, what_if)
     elif given.recording:
         open_recording(session, recording := Recording(Path(given.recording).absolute()))

@@ -11,7 +11,6 @@ from typing import Final, NamedTuple, TypeAlias
 from goap.analysis.axes import Axis
 from goap.errors import CancelledError, GoapError
 from goap.expr.values import Value
-from goap.history.recorded_problem import Setting
 from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, Context
 from goap.search.options import AGENT_MAX_EXPANSIONS
@@ -43,7 +42,7 @@ class Sweep:
     rows: tuple[Row, ...]
     """`rows[j][i]` is for `x.values[i]` and `y.values[j]`."""
     assumed: tuple[str, ...] = ()
-    """The callables that were asked what the `setting` does not record, in this process."""
+    """The callables that were asked what the `base` does not record, in this process."""
 
     def values_at(self, i: int, j: int) -> dict[str, Value]:
         """The two facts' values in a cell."""
@@ -56,7 +55,7 @@ def sweep(
     y: Axis,
     what_if: WhatIf = _UNCHANGED,
     *,
-    setting: Setting | None = None,
+    base: PlanningProblem | None = None,
     context: Context = NO_CONTEXT,
     executor: Executor | None = None,
     max_expansions: int = AGENT_MAX_EXPANSIONS,
@@ -69,15 +68,15 @@ def sweep(
     `progress` is told, on that thread, how many rows are done out of how many. No search goes
     past `max_expansions`, or past a default agent's limit. Once `cancelled()` is true, rows that
     have not begun are withdrawn and `CancelledError` is raised. `context` is for callables;
-    or `setting` is an agent's moment, with their recorded answers.
+    or `base` is an agent's problem, with their recorded answers.
     """
     if x.fact == y.fact:
         raise GoapError(f"a sweep needs two facts, but was given '{x.fact}' twice")
-    situation = what_if.applied_to(domain, setting)
+    situation = what_if.apply(base or domain)
     options = situation.options
     if hasty := max_expansions < (options.limits.max_expansions or 0):
         options = replace(options, limits=Limits(max_expansions))
-    context = situation.context if setting else context
+    context = situation.context if base else context
     situation = replace(situation, options=options, context=context)
     tasks = [partial(_row, situation, hasty, x, {y.fact: value}) for value in y.values]
     if executor is None:
@@ -106,7 +105,7 @@ def _row(
 
 def _cell(situation: PlanningProblem, hasty: bool, cancelled: Cancelled) -> Cell:
     """`hasty` says that the limit on expansions is the sweep's, and not an agent's."""
-    selection = run_cancellable(situation.selection(goal_only=True), cancelled)
+    selection = run_cancellable(situation.start_selection(goal_only=True), cancelled)
     if hasty and (stopped := selection.inconclusive):
         return Cell(selection.plan, undecided=stopped[0])
     return Cell(selection.plan, next((row.goal for row in selection.run().blocked), None))

@@ -20,6 +20,7 @@ from goap.search.goal_selection import GoalSelection
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import Options
 from goap.search.planning import plan
+from goap.search.problem import PlanningProblem
 from goap.search.replay import replay
 from goap.search.result import Plan, Status, fold_steps, format_rounded, format_step_numbers
 from goap.search.search import Search
@@ -144,7 +145,8 @@ def command(
         print(_as_json(result, seconds))
     else:
         print(_as_text(domain, state, options, result, seconds), flush=True)
-        case = result.goal and Probe.of(domain, state, result.goal, options).with_plan(result)
+        problem = PlanningProblem(domain, state, options)
+        case = result.goal and Probe.of(problem, result.goal).with_plan(result)
         notes = case and nearest_note(case), agent_limit_note(domain, state, goal, limits, result)
         for note in filter(None, notes):
             print(note)

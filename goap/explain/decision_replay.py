@@ -1,4 +1,4 @@
-"""A past's decisions, made again in an edited domain."""
+"""Makes the recorded decisions of agents again in an edited domain, to show which would change."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from goap.explain.edits import undo_renames
 from goap.expr.printer import to_source
 from goap.expr.terms import Callback, leaves, reads
 from goap.history.moment import Choice, Moment
-from goap.history.recorded_problem import Rescoring, Setting
+from goap.history.recorded_problem import excluded_goals, goal_overrides, recorded_problem
 from goap.history.source import HistorySource
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain, Limits
@@ -20,29 +20,30 @@ from goap.model.state import Context, State
 from goap.model.targets import CandidateSet, split_variant, target_parameters
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
-from goap.search.goal_selection import AgentOverrides, GoalSelection
+from goap.search.goal_selection import AgentOverrides
 from goap.search.options import Options, agent_options
+from goap.search.problem import PlanningProblem, replaced_targets
 from goap.search.result import Plan, Status
 
-_OUT: Final = Verdict.IRRELEVANT, Verdict.SATISFIED
+_NOT_OPEN: Final = Verdict.IRRELEVANT, Verdict.SATISFIED
 
 
 class ReplayedDecision(NamedTuple):
-    """What one decision was, and what it would be."""
+    """The plan of one recorded decision, and the plan that the edited domain gives instead."""
 
     agent: str
     t: float
     before: Plan
     after: Plan
     changed: bool
-    """The edit leads to another goal or to other steps. A cost alone is no change."""
+    """True if the edit leads to another goal or to other steps. A new cost alone is no change."""
     assumed: tuple[str, ...]
-    """The callables that were asked something which the game never answered."""
+    """The callables whose answers were guessed, because the game was never asked the question."""
     keeps_plan: bool = False
-    """The agent would not have decided at all, but gone on with its plan, which is `after`."""
+    """True if the agent would not have replanned, but kept its running plan, which is `after`."""
 
     def __str__(self) -> str:
-        before, after = _described(self.before), _described(self.after)
+        before, after = _describe(self.before), _describe(self.after)
         outcome = f"{before}  would become  {after}" if self.changed else f"{before}  would stay"
         if self.keeps_plan:
             outcome = f"{before}  would not be started: it keeps to {self.after.goal}"
@@ -51,134 +52,148 @@ class ReplayedDecision(NamedTuple):
 
 
 class DecisionReplay:
-    """Iterate it, once and on any thread, for a `ReplayedDecision` on each decision, oldest first.
+    """Yields a `ReplayedDecision` for each decision in a history, oldest first.
 
-    Each is made in the state that was recorded: what an earlier change would have led to cannot
-    be known. Of several domains, only the one that `edited` is named after is tried.
+    Iterate it once, on any thread. Each decision is made in its recorded state, because nobody
+    can know what an earlier change would have led to. If the history has several domains, only
+    the one with the name of `edited` is replayed. With `agent`, only that agent's decisions are.
     """
 
-    def __init__(self, past: HistorySource, edited: Domain, agent: str | None = None) -> None:
-        """With `agent`, only its decisions are tried."""
-        names = sorted({line.domain for line in past.roster()})
+    def __init__(self, history: HistorySource, edited: Domain, agent: str | None = None) -> None:
+        names = sorted({row.domain for row in history.roster()})
         if len(names) > 1 and edited.name not in names:
             known = ", ".join(names)
             raise GoapError(f"no agent has a domain named '{edited.name}'; theirs are: {known}")
-        self._edited, self._agent = edited, agent
-        self._only = edited.name if len(names) > 1 else None
-        self.total, self._moments = past.decisions()
-        """How many decisions there are to read, those of other domains included."""
+        self._edited, self._agent, self._has_one_domain = edited, agent, len(names) <= 1
+        self.total, self._moments = history.decisions()
+        """The number of decisions to read, including those of other domains and agents."""
         self.done = 0
 
     def __iter__(self) -> Iterator[ReplayedDecision]:
         for moment in self._moments:
             self.done += 1
-            wanted = self._only in (None, moment.domain.name) and self._agent in (
-                None,
-                moment.agent,
-            )
-            if wanted and moment.choice is not None:
-                yield self._ruling(moment, moment.choice)
+            is_edited = self._has_one_domain or moment.domain.name == self._edited.name
+            if is_edited and self._agent in (None, moment.agent) and moment.choice is not None:
+                edited = undo_renames(moment.domain, self._edited).domain
+                yield _RecordedDecision(moment, moment.choice).replay(edited)
 
-    def _ruling(self, moment: Moment, choice: Choice) -> ReplayedDecision:
-        """What the unedited domain would now do otherwise too is not the edit's doing: the game
-        may have a planner of its own, say.
+
+class _RecordedDecision:
+    """One recorded decision, which can be made again in another version of its domain."""
+
+    def __init__(self, moment: Moment, choice: Choice) -> None:
+        self._moment, self._choice, self._domain = moment, choice, moment.domain
+        self._recorded = recorded_problem(moment)
+
+    def replay(self, edited: Domain) -> ReplayedDecision:
+        """Make the decision in `edited`, and compare it with the recorded one.
+
+        A difference that the unedited domain also gives does not count as a change. That happens
+        when the game has its own planner, for example.
         """
-        setting, before = Setting.of(moment), choice.plan
-        edited = undo_renames(moment.domain, self._edited).domain
-        if choice.previous and _keeps_its_plan(edited, moment, choice, setting):
-            return ReplayedDecision(
-                moment.agent or "", choice.t, before, choice.previous, True, (), True
-            )
-        after, assumed = _decided(edited, moment, choice, setting)
-        changed = _differ(before, after)
-        changed = changed and _differ(_decided(moment.domain, moment, choice, setting)[0], after)
-        return ReplayedDecision(moment.agent or "", choice.t, before, after, changed, assumed)
+        agent, choice = self._moment.agent or "", self._choice
+        if choice.previous and self._keeps_plan(edited, choice.previous):
+            return ReplayedDecision(agent, choice.t, choice.plan, choice.previous, True, (), True)
+        problem = self._problem_in(edited)
+        after = problem.solve()
+        changed = _differ(choice.plan, after)
+        changed = changed and _differ(self._problem_in(self._domain).solve(), after)
+        return ReplayedDecision(agent, choice.t, choice.plan, after, changed, problem.assumed)
+
+    def _keeps_plan(self, edited: Domain, plan: Plan) -> bool:
+        """Return True if the edit removes the reason for which the agent dropped `plan`."""
+        goal, reason = _known_goal(plan.goal, edited), self._choice.reason
+        if goal is None:
+            return False
+        if reason is Reason.GOAL_NO_LONGER_VALID:
+            return self._stays_open(goal, edited) and not self._stays_open(goal, self._domain)
+        if reason is not Reason.HIGHER_PRIORITY_GOAL or self._moment.planner:
+            return False
+        old, new, bias = self._domain.replan, edited.replan, dict(self._recorded.bias)
+        if new.preempt_every is None and not (new.on_new_goal and self._may_be_new(edited)):
+            return True
+        bias[goal] = bias.get(goal, 0) - old.switch_margin + new.switch_margin
+        return replace(self._problem_in(edited), current_goal=goal, bias=bias).solve().goal == goal
+
+    def _stays_open(self, goal: str, domain: Domain) -> bool:
+        """Return True if `goal`, as the current goal, is still relevant and unmet in `domain`."""
+        rows = replace(self._problem_in(domain), current_goal=goal).start_selection().run().rows
+        return any(row.goal == goal and row.verdict not in _NOT_OPEN for row in rows)
+
+    def _may_be_new(self, edited: Domain) -> bool:
+        """Return True if the winning goal may have become relevant since the previous decision."""
+        name = _known_goal(self._choice.plan.goal, edited)
+        if name is None:
+            return True
+        goal = edited.goal(name)
+        terms = (*goal.when, *goal.wants)
+        input_changed = not self._choice.changes.keys().isdisjoint(reads(*terms))
+        has_callable = any(isinstance(leaf, Callback) for term in terms for leaf in leaves(term))
+        return bool(goal.target or goal.cooldown or input_changed or has_callable)
+
+    def _problem_in(self, domain: Domain) -> PlanningProblem:
+        """Return the recorded problem, carried over to another version of the domain."""
+        recorded, start = self._recorded, self._recorded.context.start
+        disabled = recorded.options.disabled.intersection(domain.actions)
+        return PlanningProblem(
+            domain,
+            _migrate(recorded.state, self._domain, domain),
+            Options(limits=self._limits_in(domain), disabled=disabled),
+            current_goal=_known_goal(recorded.current_goal, domain),
+            context=Context(
+                start=start and _migrate(start, self._domain, domain),
+                answers=RecordedAnswers(self._choice.answers),
+            ),
+            bias=recorded.bias,
+            overrides=self._overrides_in(domain),
+        )
+
+    def _limits_in(self, domain: Domain) -> Limits:
+        """Return the agent's own limits if it had any, and otherwise those of `domain`."""
+        default = agent_options(self._domain).limits
+        used = next((record.options.limits for record in self._choice.searches.values()), default)
+        return agent_options(domain, Limits() if used == default else used).limits
+
+    def _overrides_in(self, domain: Domain) -> AgentOverrides:
+        """Return the agent's mode, restrictions, priorities and candidates.
+
+        What a callable said about a goal is kept unless its `when` or its priority was edited.
+        A goal that the decision did not consider stays out.
+        """
+        moment, old, mode = self._moment, self._domain.goals, self._recorded.domain.mode
+        kept = {each.name for each in moment.restrictions}
+        kept.update(each.goal for each in moment.details.goal_overrides)
+        kept.update(n for n in old if n in domain.goals and _same_rules(old[n], domain.goals[n]))
+        considered = {self._domain.goal(row.goal).name for row in self._choice.decision.rows}
+        excluded = excluded_goals(moment, moment.restrictions).items()
+        return AgentOverrides(
+            mode if mode in domain.modes else None,
+            dict.fromkeys(old.keys() - considered, "not considered")
+            | {goal: reason for goal, reason in excluded if goal in kept},
+            {goal: numbers for goal, numbers in goal_overrides(moment).items() if goal in kept},
+            self._candidates_in(domain) if domain.has_targets else None,
+        )
+
+    def _candidates_in(self, domain: Domain) -> CandidateSet:
+        """Return the recorded candidates as live ones, so `domain` is compiled only once.
+
+        A variant that the agent was not offered stays out, unless its `nearest` was edited.
+        """
+        old, recorded = self._domain, self._recorded.domain
+        listed = domain.given(targets=replaced_targets(recorded, old), claims=recorded.claims)
+        owners: dict[str, Action | Goal] = {**old.goals, **old.actions}
+        caps = {p.declaration.name: p.declaration.nearest for p in target_parameters(domain)}
+        same_cap = {n: owner for n, owner in owners.items() if caps.get(n, 0) == owner.nearest}
+        left_out = {name for name in recorded.excluded_variants or () if split_variant(name, same_cap)[1]}
+        found = listed_candidates(listed, barred=left_out)
+        pairs = zip(target_parameters(domain), target_parameters(listed), strict=True)
+        return found._replace(candidates={own: found.candidates[copy] for own, copy in pairs})
 
 
-def _keeps_its_plan(edited: Domain, moment: Moment, choice: Choice, setting: Setting) -> bool:
-    """Whether the edit takes away the cause for which a goal was left."""
-    goal = _known_goal(choice.previous.goal if choice.previous else None, edited)
-    if goal is None:
-        return False
-    held = replace(setting, current_goal=goal)
-    if choice.reason is Reason.GOAL_NO_LONGER_VALID:
-
-        def is_relevant(domain: Domain) -> bool:
-            rows = _deliberation(domain, moment, choice, held)[0].run().rows
-            return any(row.goal == goal and row.verdict not in _OUT for row in rows)
-
-        return is_relevant(edited) and not is_relevant(moment.domain)
-    if choice.reason is not Reason.HIGHER_PRIORITY_GOAL or moment.planner:
-        return False
-    old, new = moment.domain.replan, edited.replan
-    bias = setting.bias.get(goal, 0) - old.switch_margin + new.switch_margin
-    held = replace(held, bias={**setting.bias, goal: bias})
-    reviews = new.preempt_every is not None or (new.on_new_goal and _may_be_new(edited, choice))
-    return not reviews or _decided(edited, moment, choice, held)[0].goal == goal
-
-
-def _may_be_new(edited: Domain, choice: Choice) -> bool:
-    """Whether the goal that took over could have become relevant since the choice before."""
-    name = _known_goal(choice.plan.goal, edited)
-    if name is None:
-        return True
-    goal = edited.goal(name)
-    terms = (*goal.when, *goal.wants)
-    inputs = {*reads(*terms)}
-    return bool(goal.target or goal.cooldown or inputs & choice.changes.keys()) or any(
-        isinstance(leaf, Callback) for term in terms for leaf in leaves(term)
-    )
-
-
-def _decided(
-    domain: Domain, moment: Moment, choice: Choice, setting: Setting
-) -> tuple[Plan, tuple[str, ...]]:
-    """The plan, and the callables whose answers were assumed."""
-    selection, answers = _deliberation(domain, moment, choice, setting)
-    return selection.plan, tuple(sorted(answers.assumed))
-
-
-def _deliberation(
-    domain: Domain, moment: Moment, choice: Choice, setting: Setting
-) -> tuple[GoalSelection, RecordedAnswers]:
-    answers = RecordedAnswers(dict(setting.answers))
-    state = _carried(setting.state, moment.domain, domain)
-    start = setting.start and _carried(setting.start, moment.domain, domain)
-    weighed = {moment.domain.goal(row.goal).name for row in choice.decision.rows}
-    selection = GoalSelection(
-        domain,
-        state,
-        Options(
-            limits=_limits(domain, moment.domain, choice),
-            disabled=setting.disabled.intersection(domain.actions),
-        ),
-        Context(start=start, answers=answers),
-        goals=[goal for goal in domain.goals if goal in weighed or goal not in moment.domain.goals],
-        running=_known_goal(setting.current_goal, domain),
-        bias=setting.bias,
-        overrides=_overrides(domain, moment, setting),
-    )
-    return selection, answers
-
-
-def _overrides(domain: Domain, moment: Moment, setting: Setting) -> AgentOverrides:
-    """What callables said of a goal is known only from its row, and holds unless it was edited."""
-    scores, old = Rescoring(moment), moment.domain.goals
-    own = {each.name for each in moment.restrictions}
-    own.update(each.goal for each in moment.details.goal_overrides)
-    kept = own | {
-        n for n, goal in domain.goals.items() if n in old and _gate(old[n]) == _gate(goal)
-    }
-    return AgentOverrides(
-        setting.mode if setting.mode in domain.modes else None,
-        {goal: why for goal, why in scores.excused(moment.restrictions).items() if goal in kept},
-        {goal: numbers for goal, numbers in scores.emphasis().items() if goal in kept},
-        _scene(domain, moment.domain, setting),
-    )
-
-
-def _gate(goal: Goal) -> list[str]:
-    return [to_source(term) for term in (*goal.when, goal.priority)]
+def _same_rules(first: Goal, second: Goal) -> bool:
+    """Return True if two goals have the same `when` and the same priority."""
+    old, new = ([to_source(t) for t in (*goal.when, goal.priority)] for goal in (first, second))
+    return old == new
 
 
 def _differ(first: Plan, second: Plan) -> bool:
@@ -187,7 +202,7 @@ def _differ(first: Plan, second: Plan) -> bool:
     return (first.goal, first.steps) != (second.goal, second.steps)
 
 
-def _described(plan: Plan) -> str:
+def _describe(plan: Plan) -> str:
     return f"{plan.goal}: {plan}" if plan.status is Status.FOUND else str(plan)
 
 
@@ -195,40 +210,23 @@ def _known_goal(goal: str | None, domain: Domain) -> str | None:
     return goal if goal and split_variant(goal, domain.goals)[0] in domain.goals else None
 
 
-def _limits(domain: Domain, recorded: Domain, choice: Choice) -> Limits:
-    """Those that the agent had of its own stay; the rest follow the domain."""
-    usual = agent_options(recorded, Limits()).limits
-    used = next((record.options.limits for record in choice.searches.values()), usual)
-    return agent_options(domain, Limits() if used == usual else used).limits
+def _migrate(state: State, old: Domain, new: Domain) -> State:
+    """Return `state` as a state of the domain `new`.
 
-
-def _scene(domain: Domain, recorded: Domain, setting: Setting) -> CandidateSet | None:
-    """Live targets, since listing them in the domain would have it compiled for each decision."""
-    if not domain.has_targets:
-        return None
-    listed = domain.given(targets=setting.targets, claims=setting.claims)
-    old: dict[str, Action | Goal] = {**recorded.goals, **recorded.actions}
-    caps = {role.declaration.name: role.declaration.nearest for role in target_parameters(domain)}
-    same_cap = {n: user for n, user in old.items() if n in caps and caps[n] == user.nearest}
-    missing = setting.actions_not_offered | setting.goals_not_offered
-    scene = listed_candidates(listed, barred={n for n in missing if split_variant(n, same_cap)[1]})
-    pairs = zip(target_parameters(domain), target_parameters(listed), strict=True)
-    return scene._replace(candidates={role: scene.candidates[twin] for role, twin in pairs})
-
-
-def _carried(state: State, old: Domain, new: Domain) -> State:
-    """As in a running game; and a belief that was not edited may be a promise, so it stays."""
+    An unedited belief keeps its recorded value, because an effect or a callable may have set it.
+    """
     row = list(migrate_state(state, new).row)
-    kept = {b for b in new.schema.beliefs if b in state and _belief(old, b) == _belief(new, b)}
+    beliefs = (name for name in new.schema.beliefs if name in state)
+    kept = frozenset(name for name in beliefs if _definition(old, name) == _definition(new, name))
     for name in kept:
         row[new.schema.index[name]] = state[name]
-    new.schema.update_beliefs(row, keep=frozenset(kept))
+    new.schema.update_beliefs(row, keep=kept)
     return State(new.schema, tuple(row))
 
 
-def _belief(domain: Domain, name: str) -> tuple[object, ...]:
-    """Its definition, with those of the beliefs that it reads, in a form that can be compared."""
-    belief = domain.facts[name].belief
+def _definition(domain: Domain, fact: str) -> tuple[object, ...]:
+    """Return the source of a belief and of the beliefs that it reads. Empty for any other fact."""
+    belief = domain.facts[fact].belief
     if belief is None:
         return ()
-    return to_source(belief), *(_belief(domain, read) for read in reads(belief))
+    return to_source(belief), *(_definition(domain, name) for name in reads(belief))

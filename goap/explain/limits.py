@@ -10,8 +10,9 @@ from goap.model.declarations import Action
 from goap.model.domain import Domain, Limits
 from goap.model.state import State
 from goap.model.targets import variant_name
-from goap.search.goal_selection import GoalSelection, cheapest_plan
+from goap.search.goal_selection import cheapest_plan
 from goap.search.options import AGENT_MAX_EXPANSIONS, Options, agent_options, goal_variants
+from goap.search.problem import Cancelled, PlanningProblem, never_cancelled
 from goap.search.result import Plan
 
 
@@ -27,14 +28,19 @@ def agent_limit_note(
     is_higher = limit is None or limit > (options.limits.max_expansions or 0)
     if not plan.steps or not is_higher or limits.max_depth is not None:
         return ""
-    agent = GoalSelection(domain, state, options, goals=() if goal else None, goal=goal).plan
+    agent = PlanningProblem(domain, state, options, goal).solve()
     if not _is_other_answer(plan, agent):
         return ""
     return f"An agent with default limits {_outcome(agent, plan)}."
 
 
-def higher_limit_note(agent: Plan, plan: Plan) -> str:
+def higher_limit_note(
+    problem: PlanningProblem, agent: Plan, cancelled: Cancelled = never_cancelled
+) -> str:
     """What `goap plan` finds instead of an agent's plan. Empty if that is no better."""
+    if problem.domain.limits.max_expansions is not None:
+        return ""  # Agents and `goap plan` both use the domain's limit.
+    plan = replace(problem, options=replace(problem.options, limits=Limits())).solve(cancelled)
     if not _is_other_answer(plan, agent):
         return ""
     return f"With its higher limit, `goap plan` {_outcome(plan, agent)}."
@@ -114,8 +120,8 @@ def _plan_with_all(case: Probe) -> Plan:
     capped = len(goal_variants(whole, goal)) > len(goal_variants(declared, goal))
     names = goal_variants(whole, goal) if capped else [case.goal]
     limit = max(AGENT_MAX_EXPANSIONS // len(names), _LEAST_EXPANSIONS)
-    cases = (Probe.of(whole, case.state, name, options, case.context) for name in names)
-    plans = [replace(each, cancelled=case.cancelled).at_most(limit).plan for each in cases]
+    problem = PlanningProblem(whole, case.state, options, context=case.context)
+    plans = [Probe.of(problem, name, case.cancelled).with_at_most(limit).plan for name in names]
     return cheapest_plan(whole, goal, plans)
 
 

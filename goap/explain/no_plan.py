@@ -51,7 +51,7 @@ def smallest_fixes(case: Probe) -> list[StateFix]:
     fix so far merely grants the goal, and the effort is bounded, so the list may be incomplete.
     """
     options = _values_to_try(case)
-    probe = case.at_most(_EXPANSIONS_EACH).first_plan_only()
+    probe = case.with_at_most(_EXPANSIONS_EACH).with_first_plan()
     fixes: list[StateFix] = []
     searches = expansions = 0
     most_expansions = _TOTAL_WORK // max(len(case.task.enabled), 10)
@@ -204,7 +204,7 @@ def why_no_plan(case: Probe) -> NoPlan:
 def _closest(case: Probe) -> ClosestState:
     """Counting unmet conditions never calls a state a dead end, so this search goes on."""
     options = replace(case.options, heuristic=Heuristic.COUNT, backward=False)
-    search = replace(case, options=options).limited(_NODES_LOOKED_AT).search
+    search = replace(case, options=options).with_limits(_NODES_LOOKED_AT).search
     search.run()
     trace = search.trace
     columns = trace.columns()
@@ -219,8 +219,8 @@ def _shortfall(case: Probe) -> LimitReached:
     limits = case.search.options.limits
     expansions = limits.max_expansions or 0
     more = max(min(_RAISE * expansions, _MOST_EXPANSIONS), expansions, _NODES_LOOKED_AT)
-    raised = case.limited(more, limits.max_depth if limits.max_depth is None else _ANY_DEPTH)
-    raised = raised.first_plan_only()
+    raised = case.with_limits(more, limits.max_depth if limits.max_depth is None else _ANY_DEPTH)
+    raised = raised.with_first_plan()
     by_depth = case.plan.status is Status.DEPTH_LIMIT
     limit, value = ("max_depth", limits.max_depth) if by_depth else ("max_expansions", expansions)
     growing = None if raised.plan else _growing(raised.search.trace)

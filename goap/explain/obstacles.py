@@ -106,7 +106,7 @@ def obstacle_to_action(case: Probe, action: str) -> Obstacle | None:
 
 class _Tracer:
     def __init__(self, case: Probe) -> None:
-        self._case = case.limited(_PROBE_EXPANSIONS).first_plan_only()
+        self._case = case.with_limits(_PROBE_EXPANSIONS).with_first_plan()
         self._analysis = DomainAnalysis.of(case.domain)
         self._ruled_out: dict[tuple[Term, ...], bool] = {}
         self._traced: set[Term] = set()
@@ -127,12 +127,12 @@ class _Tracer:
         case, action = self._case, self._case.domain.actions[name]
         if obstacle := self.obstacle(action.requires, above):
             return obstacle
-        approach = case.wanting(action.requires).plan
+        approach = case.with_wants(action.requires).plan
         state = replay(case.domain, approach.steps, case.state, context=case.context).states[-1]
         outcome = try_action(case.domain, action, state, case.context)
         if not approach or isinstance(outcome, ActionResult):
             return None
-        if case.wanting(()).using([name]).plan.status is not Status.UNREACHABLE:
+        if case.with_wants(()).with_required([name]).plan.status is not Status.UNREACHABLE:
             return None
         inputs = reads(action.cost, *(effect.result for effect in action.effects))
         values = "".join(f", {fact} is {format_value(state[fact])}" for fact in inputs[:3])
@@ -142,7 +142,9 @@ class _Tracer:
         helps, case = self._helpfulness(condition), self._case
         able = [move.name for move in self._analysis.actions if any(map(helps, move.writes))]
         names = [name for name in able if name not in case.options.disabled]
-        left_out = {case.declared.action(n).name: case.exclusion(n) for n in able if n not in names}
+        left_out = {
+            case.declared.action(n).name: case.why_excluded(n) for n in able if n not in names
+        }
         off = ", ".join([f"{name} ({why})" for name, why in left_out.items()][:_MOST_LEFT_OUT])
         aimless = tuple(self._aimless(condition, helps))
         if not names and not aimless:
@@ -174,7 +176,9 @@ class _Tracer:
             if named and _is_aimed(effect):
                 reasons = [self._omission(action, target, variants) for target in named]
             else:
-                reasons = [] if variants else [why_no_target(case.declared, action, case.game)]
+                reasons = (
+                    [] if variants else [why_no_target(case.declared, action, case.exclusions)]
+                )
             if said := "; ".join(filter(None, reasons)):
                 yield action.name, Obstacle((), ObstacleCause.NO_TARGET, detail=said)
 
@@ -183,7 +187,7 @@ class _Tracer:
         return (
             ""
             if offered
-            else why_target_missing(self._case.declared, action, target, self._case.game)
+            else why_target_missing(self._case.declared, action, target, self._case.exclusions)
         )
 
     def _may_help(self, effect: Effect, helps: Callable[[AnalysedEffect], bool]) -> bool:

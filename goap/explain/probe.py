@@ -1,56 +1,63 @@
-"""One planning problem, and the variations on it that explanations are confirmed by."""
+"""The planning problem that is being explained, and the variations that confirm explanations."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Final, Self
+from typing import Self
 
 from goap.compiler.actions import DomainAnalysis
 from goap.compiler.grounding import listed_candidates
 from goap.compiler.task import Task
-from goap.errors import CancelledError
 from goap.explain.excluded_actions import RuntimeExclusions, why_excluded
 from goap.expr.terms import Effect, Term, constant
 from goap.expr.values import BOOL
 from goap.model.cache import cache_of
 from goap.model.domain import Domain, Limits
 from goap.model.facts import FactSpec
-from goap.model.state import NO_CONTEXT, Context, State
+from goap.model.state import State
 from goap.model.targets import variant_name
-from goap.search.options import Options, ground_goal
+from goap.search.options import ground_goal
 from goap.search.planner import Planner
+from goap.search.problem import Cancelled, PlanningProblem, never_cancelled, run_cancellable
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
-_SLICE: Final = 500
 
+@dataclass(frozen=True, kw_only=True)
+class Probe(PlanningProblem):
+    """A planning problem for one goal, which explanations change and search to test their claims.
 
-@dataclass(frozen=True)
-class Probe:
+    Its domain is grounded, and its options disable every action that the mode leaves out.
+    It searches at most once; each `with_...` method returns a probe with a search of its own.
+    """
+
+    goal: str = field()
     declared: Domain
-    domain: Domain
-    """Grounded; `options` switch off whatever the mode leaves out."""
-    state: State
-    goal: str
-    options: Options
-    context: Context = NO_CONTEXT
-    cancelled: Callable[[], bool] = bool
-    """Asked now and then by every search, which raises `CancelledError` once it is true."""
-    game: RuntimeExclusions | None = None
+    """The domain before it was grounded."""
+    cancelled: Cancelled = never_cancelled
+    exclusions: RuntimeExclusions | None = None
 
     @classmethod
     def of(
         cls,
-        domain: Domain,
-        state: State,
+        problem: PlanningProblem,
         goal: str,
-        options: Options | None = None,
-        context: Context = NO_CONTEXT,
+        cancelled: Cancelled = never_cancelled,
+        exclusions: RuntimeExclusions | None = None,
     ) -> Self:
-        """`goal` is a goal without a target, or one variant of one with."""
-        ground, options = ground_goal(domain, goal, options or Options())
-        return cls(domain, ground, state, goal, options, context)
+        """Ground `problem` for `goal`. A goal that takes a target must be named by one variant."""
+        domain, options = ground_goal(problem.domain, goal, problem.options)
+        return cls(
+            domain,
+            problem.state,
+            options,
+            goal=goal,
+            context=problem.context,
+            declared=problem.domain,
+            cancelled=cancelled,
+            exclusions=exclusions,
+        )
 
     @cached_property
     def search(self) -> Search:
@@ -58,10 +65,7 @@ class Probe:
 
     @cached_property
     def plan(self) -> Plan:
-        while not self.cancelled():
-            if self.search.advance(_SLICE) is not None:
-                return self.search.run()
-        raise CancelledError("the explanation was cancelled")
+        return run_cancellable(self.search, self.cancelled).run()
 
     @property
     def task(self) -> Task:
@@ -73,29 +77,33 @@ class Probe:
 
     @property
     def penalties(self) -> dict[str, float]:
-        """What each variant whose target others have claimed costs, over the action's own cost."""
-        offers = listed_candidates(self.declared).candidates.items() if self.declared.claims else ()
+        """The extra cost of each variant whose target is reserved by other agents."""
+        listed = listed_candidates(self.declared).candidates.items() if self.declared.claims else ()
         return {
-            variant_name(role.declaration.name, offer.target.name): offer.penalty
-            for role, some in offers
-            for offer in some
-            if offer.penalty
+            variant_name(parameter.declaration.name, candidate.target.name): candidate.penalty
+            for parameter, candidates in listed
+            for candidate in candidates
+            if candidate.penalty
         }
 
-    def exclusion(self, action: str) -> str:
-        """Why an action that `options` switch off is left out."""
-        return why_excluded(self.declared, self.goal, action, self.game)
+    def why_excluded(self, action: str) -> str:
+        """Return the reason why a disabled action is left out of the search."""
+        return why_excluded(self.declared, self.goal, action, self.exclusions)
 
-    def wanting(self, conditions: Iterable[Term]) -> Self:
-        """With other conditions for its goal, and so without the goal's own heuristic."""
+    def rules_out(self, conditions: Iterable[Term]) -> bool:
+        """Return True if a search proves that no plan makes all of `conditions` true."""
+        return self.with_wants(conditions).with_first_plan().plan.status is Status.UNREACHABLE
+
+    def with_wants(self, conditions: Iterable[Term]) -> Self:
+        """Return a probe whose goal wants `conditions` instead, and has no heuristic of its own."""
         goal = replace(self.domain.goals[self.goal], wants=tuple(conditions), heuristic=None)
         domain = replace(self.domain, goals={self.goal: goal})
-        # The facts and actions are the same, so their analysis is too.
+        # The facts and actions are the same, so their analysis is shared.
         cache_of(DomainAnalysis.of, domain).add((), DomainAnalysis.of(self.domain))
         return replace(self, domain=domain)
 
-    def using(self, names: Iterable[str], price: float | None = None) -> Self:
-        """With a goal that also wants one of these actions to have run, at `price` if given."""
+    def with_required(self, names: Iterable[str], price: float | None = None) -> Self:
+        """Return a probe whose plans must use one of these actions. `price` replaces their cost."""
         domain = self.domain
         name = next(name for n in count() if (name := f"used {n}") not in domain.facts)
         used = FactSpec(name, BOOL, False)
@@ -108,38 +116,35 @@ class Probe:
         facts = {**domain.facts, used.name: used}
         domain = replace(domain, facts=facts, actions=actions, goals={self.goal: goal})
 
-        def widened(state: State) -> State:
+        def extend(state: State) -> State:
             return State(domain.schema, (*state.row, False))
 
         start = self.context.start
-        context = replace(self.context, start=None if start is None else widened(start))
-        return replace(self, domain=domain, state=widened(self.state), context=context)
+        context = replace(self.context, start=None if start is None else extend(start))
+        return replace(self, domain=domain, state=extend(self.state), context=context)
 
-    def limited(self, max_expansions: int, max_depth: int | None = None) -> Self:
+    def with_limits(self, max_expansions: int, max_depth: int | None = None) -> Self:
+        """Return a probe with these limits. If `max_depth` is None, that limit is unchanged."""
         limits = Limits(max_expansions, max_depth).with_defaults(self.options.limits)
         return replace(self, options=replace(self.options, limits=limits))
 
-    def at_most(self, max_expansions: int) -> Self:
-        """With this limit, unless its own is lower."""
-        return self.limited(min(max_expansions, self.search.options.limits.max_expansions or 0))
+    def with_at_most(self, max_expansions: int) -> Self:
+        """Return a probe with this expansion limit, or with its own if that is lower."""
+        return self.with_limits(min(max_expansions, self.search.options.limits.max_expansions or 0))
 
-    def first_plan_only(self) -> Self:
-        """For asking only whether there is a plan."""
+    def with_first_plan(self) -> Self:
+        """Return a probe whose search stops at the first plan, to learn whether there is one."""
         return replace(self, options=replace(self.options, first=True, optimal=False))
 
     def with_plan(self, plan: Plan) -> Self:
-        """With the answer that was already given to it. Its variations still search."""
-        case = replace(self)
-        vars(case)["plan"] = plan
-        return case
-
-    def rules_out(self, conditions: Iterable[Term]) -> bool:
-        """Whether it is proved that no sequence of actions makes all of `conditions` hold."""
-        return self.wanting(conditions).first_plan_only().plan.status is Status.UNREACHABLE
+        """Return a probe whose `plan` is this known result. Its variations still search."""
+        probe = replace(self)
+        vars(probe)["plan"] = plan
+        return probe
 
 
 def action_variants(domain: Domain, action: str) -> set[str]:
-    """The action of this name; or else those named `action(...)`, as variants and PDDL's are."""
+    """Return `action` if the domain has that name; otherwise all names like `action(...)`."""
     if action in domain.actions:
         return {action}
     return {name for name in domain.actions if name.startswith(f"{action}(")}

@@ -127,7 +127,7 @@ def why_not_plan(case: Probe, steps: Sequence[str]) -> PlanComparison:
     result = replay(case.domain, steps, case.state, goal=case.goal, context=case.context)
     for number, name in enumerate(steps[: len(result.states)], 1):
         if name in case.options.disabled:
-            return PlanComparison(f"step {number}, {name}: {case.exclusion(name)}", None, None)
+            return PlanComparison(f"step {number}, {name}: {case.why_excluded(name)}", None, None)
     if not result.valid:
         return PlanComparison(result.fault, None, None)
     best = case.plan.cost

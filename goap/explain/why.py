@@ -20,8 +20,8 @@ from goap.explain.why_not import WhyNot, WhyNotVerdict, why_not_action
 from goap.expr.values import Value
 from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
-from goap.search.goal_selection import GoalSelection
 from goap.search.options import Options
+from goap.search.problem import PlanningProblem
 from goap.search.result import format_step_numbers
 
 
@@ -38,23 +38,21 @@ def why(
     """Explain what `goap.plan` gives for the same arguments."""
     start = state if isinstance(state, State) else domain.state(state)
     options = Options(limits=Limits(max_expansions, max_depth), disabled=frozenset(disabled))
-    return Why(domain, start, goal, options, Context(owner))
+    return Why(PlanningProblem(domain, start, options, goal, context=Context(owner)))
 
 
 class Why:
     """Each answer is worked out when it is first asked for."""
 
-    def __init__(
-        self, domain: Domain, state: State, goal: str | None, options: Options, context: Context
-    ) -> None:
-        selection = GoalSelection(domain, state, options, context, goal=goal, exhaustive=True)
+    def __init__(self, problem: PlanningProblem) -> None:
+        selection = problem.start_selection(exhaustive=True)
         self.decision = selection.run()
         self.plan = selection.plan
         """For the goal that was named, or else for the one that is chosen."""
-        self._domain, goal = domain, self.plan.goal
-        case = None if goal is None else Probe.of(domain, state, goal, options, context)
+        self._domain, goal = problem.domain, self.plan.goal
+        case = None if goal is None else Probe.of(problem, goal)
         self._case = case and case.with_plan(self.plan)
-        self._case_of = partial(Probe.of, domain, state, options=options, context=context)
+        self._case_of = partial(Probe.of, problem)
 
     def __str__(self) -> str:
         width = max(map(len, self.goals), default=0)

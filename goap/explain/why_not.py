@@ -102,11 +102,11 @@ def why_not_action(case: Probe, action: str) -> WhyNot:
     if not names:
         return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=_lack(case, action))
     if not enabled:
-        return WhyNot(action, WhyNotVerdict.DISABLED, detail=case.exclusion(min(names)))
+        return WhyNot(action, WhyNotVerdict.DISABLED, detail=case.why_excluded(min(names)))
     plan, capped = case.plan, may_lack_candidates(case)
     in_plan = not enabled.isdisjoint(plan.steps)
     probe = _probe(case)
-    plan_with = probe.using(enabled).plan
+    plan_with = probe.with_required(enabled).plan
     if in_plan and not plan_with.optimal:
         return WhyNot(action, WhyNotVerdict.IN_PLAN, plan, capped=capped)
     if plan_with.status is Status.UNREACHABLE:
@@ -143,11 +143,11 @@ def _probe(case: Probe) -> Probe:
     if isinstance(options, GroundedOptions):
         case = replace(case, options=replace(options, capped_facts=frozenset()))
     effort = _EFFORT_FACTOR * plan.expanded if plan.optimal else 0
-    return case.at_most(max(effort, AGENT_MAX_EXPANSIONS))
+    return case.with_at_most(max(effort, AGENT_MAX_EXPANSIONS))
 
 
 def _lack(case: Probe, name: str) -> str:
-    domain, game = case.declared, case.game
+    domain, game = case.declared, case.exclusions
     action, target = domain.action(name), split_variant(name, domain.actions)[1]
     if target is None:
         return why_no_target(domain, action, game)
@@ -169,12 +169,12 @@ def _changes_nothing(case: Probe, name: str) -> bool:
 
 def _break_even(case: Probe, names: frozenset[str]) -> float | None:
     options = replace(case.options, disabled=case.options.disabled | names)
-    without = replace(case, options=options).wanting(case.wants).plan
+    without = replace(case, options=options).with_wants(case.wants).plan
     if without.cost is None or not without.optimal:
         return None
     least = price = to_micro(case.domain.min_cost)
     while price <= to_micro(MAX_FLOAT):
-        plan = case.using(names, price / MICRO).plan
+        plan = case.with_required(names, price / MICRO).plan
         if plan.cost is None or not plan.optimal:
             return None
         saving = to_micro(without.cost) - to_micro(plan.cost)

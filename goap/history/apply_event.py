@@ -8,7 +8,7 @@ from goap.agent import events
 from goap.agent.events import AgentSnapshot, Decided, StepChecked
 from goap.errors import GoapError, look_up
 from goap.expr.values import Value
-from goap.history.contention import contended_goals
+from goap.history.contention import waiting_goals
 from goap.history.moment import AgentDetails, Choice, Moment
 from goap.model.domain import Domain
 from goap.model.state import State
@@ -149,7 +149,7 @@ def _choice(event: events.Decided, domain: Domain, mode: str | None, last: Choic
         current_goal=event.held,
         mode=mode,
         blocked_candidates=event.withheld,
-        waiting_goals=contended_goals(event, domain, state),
+        waiting_goals=waiting_goals(event, domain, state),
         margin=domain.replan.switch_margin if _reviewed_rivals(event, domain) else 0.0,
     )
 

@@ -1,8 +1,7 @@
-"""Tells a goal that merely waits for a claimed target from one whose lack of a plan is a fault."""
-
-from collections.abc import Iterator, Mapping
+"""Finds the goals that have no plan only because other agents have reserved their targets."""
 
 from goap.agent.events import Decided
+from goap.history.slots import kinds_without_candidates
 from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT, State
 from goap.model.targets import split_variant
@@ -17,53 +16,49 @@ from goap.search.record import SearchRecord
 from goap.search.reference.packed import PackedReader
 
 
-def contended_goals(decided: Decided, domain: Domain, state: State) -> dict[str, tuple[str, ...]]:
-    """The goals with no plan for want of a free target, each with the kinds that are all taken.
+def waiting_goals(decided: Decided, domain: Domain, state: State) -> dict[str, tuple[str, ...]]:
+    """Return the goals that wait for a free target, each with the kinds that are all reserved.
 
-    The targets that were barred are not known in full, so this asks h_max of the domain as it is
-    declared, in which any target will do: the goal must be in reach with the actions that had no
-    target, and out of reach without them.
+    The reserved targets are not known in full, so this uses h_max on the ungrounded domain, where
+    any target will do. A goal waits if it is reachable with the actions that had no target, and
+    unreachable without them.
     """
-    taken = {each.kind for each in decided.withheld}
-    contended = {}
-    for row in decided.decision.rows if taken else ():
+    reserved = {each.kind for each in decided.withheld}
+    waiting = {}
+    for row in decided.decision.rows if reserved else ():
         if row.verdict is Verdict.NO_PLAN and (record := decided.searches.get(row.goal)):
-            goal, columns = domain.goal(row.goal).name, record.state_with_slots(domain)
-            if kinds := tuple(_awaited(domain, state, goal, record, columns, taken)):
-                contended[row.goal] = kinds
-    return contended
+            goal = domain.goal(row.goal).name
+            if kinds := _awaited_kinds(domain, state, goal, record, reserved):
+                waiting[row.goal] = kinds
+    return waiting
 
 
-def _awaited(
-    domain: Domain,
-    state: State,
-    goal: str,
-    record: SearchRecord,
-    columns: Mapping[str, object],
-    taken: set[str],
-) -> Iterator[str]:
-    named = (split_variant(name, domain.actions)[0] for name in record.options.disabled)
-    off = frozenset(name for name in named if name in domain.actions)
-    starved = {
-        action.name: taken.intersection(action.target)
-        for action in domain.actions.values()
-        if action.target and all(columns.get(f"{kind}#0") is None for kind in action.target)
-    }
+def _awaited_kinds(
+    domain: Domain, state: State, goal: str, record: SearchRecord, reserved: set[str]
+) -> tuple[str, ...]:
+    """Return a minimal set of the `reserved` kinds that must be freed to reach `goal`."""
+    names = (split_variant(name, domain.actions)[0] for name in record.options.disabled)
+    disabled = frozenset(name for name in names if name in domain.actions)
+    empty = kinds_without_candidates(domain, record)
+    without_target = [a for a in domain.actions.values() if a.target and empty.issuperset(a.target)]
 
-    def in_reach(freed: set[str]) -> bool:
-        without = off.union(name for name, kinds in starved.items() if not kinds & freed)
-        return _is_in_reach(domain, state, goal, without)
+    def is_reachable(freed: set[str]) -> bool:
+        blocked = (action.name for action in without_target if freed.isdisjoint(action.target))
+        return _is_relaxed_reachable(domain, state, goal, disabled.union(blocked))
 
-    if in_reach(taken) and not in_reach(set()):
-        needed = set(taken)
-        for kind in sorted(taken):
-            if len(needed) > 1 and in_reach(needed - {kind}):
-                needed.remove(kind)
-        yield from sorted(needed)
+    if not is_reachable(reserved) or is_reachable(set()):
+        return ()
+    needed = set(reserved)
+    for kind in sorted(reserved):
+        if len(needed) > 1 and is_reachable(needed - {kind}):
+            needed.remove(kind)
+    return tuple(sorted(needed))
 
 
-def _is_in_reach(domain: Domain, state: State, goal: str, disabled: frozenset[str]) -> bool:
-    """A search would evaluate what reads a target. The relaxation takes that as true."""
+def _is_relaxed_reachable(
+    domain: Domain, state: State, goal: str, disabled: frozenset[str]
+) -> bool:
+    """Return True if h_max is finite. Unlike a search, it takes conditions on targets as true."""
     task = Planner.of(domain, goal, GroundedOptions(Heuristic.HMAX, disabled=disabled)).task
     callbacks = CallbackCache(task, state, NO_CONTEXT)
     heuristic = RelaxedHeuristic(task.relaxation, task.layout, PackedReader(task, callbacks))

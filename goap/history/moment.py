@@ -18,6 +18,7 @@ from goap.expr.values import Value
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.model.targets import BlockedCandidate
+from goap.search.callbacks import CallKey
 from goap.search.decision import Decision, GoalRow
 from goap.search.goal_selection import GoalSelection
 from goap.search.record import SearchRecord
@@ -67,6 +68,11 @@ class Choice:
         """`every Wreck is claimed`; nothing for a goal that is not contended."""
         kinds = self.waiting_goals.get(goal)
         return f"every {' and '.join(kinds)} is claimed" if kinds else ""
+
+    @property
+    def answers(self) -> dict[CallKey, Value]:
+        """The answers that callables gave in all of the searches."""
+        return {call: v for record in self.searches.values() for call, v in record.answers.items()}
 
     @property
     def search(self) -> SearchRecord | None:

@@ -10,7 +10,8 @@ from goap.agent.replanning import beats
 from goap.expr.terms import Term, reads
 from goap.expr.values import UndefinedError, format_value
 from goap.history.moment import Moment
-from goap.history.recorded_problem import Rescoring
+from goap.history.recorded_problem import excluded_goals
+from goap.history.rescoring import Rescoring
 from goap.model.declarations import ModeTransition, SelectionRule
 from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.goal_queries import GoalFilter, describe_unmet
@@ -93,14 +94,14 @@ class _Inquiry:
     def __init__(self, moment: Moment) -> None:
         self._moment, self._domain = moment, moment.domain
         self._scores = Rescoring(moment)
-        self._table = self._scores.table()
+        self._table = self._scores.decide()
         self._rival = self._rival_in(self._table)
         self._best = self._rival or self._held(self._table)
 
     def reaction(self) -> ReactionReport:
         moment, rival = self._moment, self._rival and self._rival.goal
         holds = () if moment.planner else (*self._on_the_plan(), *self._on_other_goals())
-        assumed = self._scores.assumed
+        assumed = self._scores.assumptions
         if moment.planner:
             assumed += (f"{moment.planner} may choose by other rules than these.",)
         if rival is not None:
@@ -157,7 +158,7 @@ class _Inquiry:
             return
         margin, timed = replan.switch_margin, replan.preempt_every is not None
         weighed = timed or (replan.on_new_goal and self._opened_since_choice(rival))
-        if weighed and margin and not self._rival_in(self._scores.table(margin=margin)):
+        if weighed and margin and not self._rival_in(self._scores.decide(margin=margin)):
             text = f"{rival.goal} does not lead {held.goal} by more than the margin, {format_value(margin)}."
             yield ReactionBlocker(ReactionCause.MARGIN, text, rival.goal)
         elif not timed and not self._awaits_review(rival):
@@ -177,7 +178,7 @@ class _Inquiry:
         if moment.last_change is not None:
             (when, before), pace = moment.last_change, moment.details.tick_interval
             goal = domain.goal(rival.goal)
-            context = replace(self._scores.context, start=None)
+            context = replace(self._scores.problem.context, start=None)
             unseen = moment.t <= when + (pace.every if pace else 0.0) and not goal.target
             if unseen and (
                 not before.holds(goal.when, context) or before.holds(goal.wants, context)
@@ -227,7 +228,7 @@ class _Inquiry:
 
     def _by_restraints(self) -> Iterator[ReactionBlocker]:
         restraints = [each for each in self._moment.restrictions if each.bar not in _ON_THE_AGENT]
-        free = self._scores.table(lifting=list(RestrictionKind)).chosen if restraints else None
+        free = self._scores.decide(ignoring=list(RestrictionKind)).chosen if restraints else None
         if free is None or not free.plan:
             return
         own = next((row.plan for row in self._table.rows if row.goal == free.goal), None)
@@ -251,7 +252,7 @@ class _Inquiry:
         if mode is None:
             return
         actions, goals = domain.excluded_by_mode(mode)
-        for row in self._scores.table(any_mode=True).rows:
+        for row in self._scores.decide(any_mode=True).rows:
             if not (row.plan and self._would_win(row.score)):
                 continue
             steps = (domain.action(step).name for step in row.plan.steps)
@@ -271,7 +272,7 @@ class _Inquiry:
         if way is None:
             return "no transition leads to one that does"
         for condition in self._unmet(way.when):
-            return f"going to {way.to} {describe_unmet(condition, self._scores.state)}"
+            return f"going to {way.to} {describe_unmet(condition, self._scores.problem.state)}"
         least = self._domain.modes[mode].min_time
         wait = f"its `min_time` of {format_value(least)} s, or " if least else ""
         return f"going to {way.to} waits for {wait}its turn among the transitions"
@@ -279,7 +280,7 @@ class _Inquiry:
     def _by_sensors(self) -> Iterator[ReactionBlocker]:
         domain, step = self._domain, self._moment.action
         out = {
-            *self._scores.excused(self._moment.restrictions),
+            *excluded_goals(self._moment, self._moment.restrictions),
             *domain.excluded_by_mode(self._moment.mode)[1],
         }
         for row in self._table.rows:
@@ -298,7 +299,7 @@ class _Inquiry:
 
     def _could_win(self, row: GoalRow) -> bool:
         """With a free plan; a priority that has no value here might be anything."""
-        goal, scores = self._domain.goal(row.goal), self._scores
+        goal, scores = self._domain.goal(row.goal), self._scores.problem
         try:
             priority = row.priority
             if priority is None:
@@ -309,7 +310,7 @@ class _Inquiry:
         return priority is None or self._would_win(screen.score(priority, row.bias, 0, None))
 
     def _unmet(self, conditions: Iterable[Term]) -> list[Term]:
-        return list(self._scores.state.unmet(conditions, self._scores.context))
+        return list(self._scores.problem.state.unmet(conditions, self._scores.problem.context))
 
     def _stale(self, conditions: Iterable[Term], what: str) -> Iterator[ReactionBlocker]:
         facts, beliefs = list(reads(*conditions)), self._domain.schema.beliefs

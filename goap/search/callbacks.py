@@ -68,14 +68,14 @@ class RecordedAnswers:
 
     def __init__(self, answers: dict[CallKey, Value], *, asking: bool = False) -> None:
         """With `asking`, a callable that has a function is called for a missing answer."""
-        self._answers, self._asking = answers, asking
+        self.recorded, self._asking = answers, asking
         self.assumed: set[str] = set()
         """The callables that were asked something which the record does not hold."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
         key = call_key(callback, state)
-        if key in self._answers:
-            return self._answers[key]
+        if key in self.recorded:
+            return self.recorded[key]
         if self._asking and (callback.function or callback.stand_in):
             return state.call(callback, NO_CONTEXT)
         self.assumed.add(callback.name)

@@ -1,32 +1,33 @@
-"""A set-up to plan in: what the studio's "what if" holds, and the first half of a file's test."""
+"""A planning problem, and a what-if: a set of changes to a problem.
+
+The studio, the checker, sweeps and explanations all say what to plan for with these two types.
+"""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Final, Self, TypeVar
+from typing import Any, Final, Self, TypeAlias, TypeVar
 
 from goap.errors import CancelledError, DomainError
-from goap.explain.limits import higher_limit_note
 from goap.expr.terms import constant
 from goap.expr.values import MAX_FLOAT, Value
-from goap.history.recorded_problem import Setting
+from goap.model.domain import Domain
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import DomainTest, Scenario
-from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.targets import TargetsByKind, split_variant
 from goap.search.callbacks import RecordedAnswers
-from goap.search.goal_selection import GoalSelection
+from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options, agent_options, ground_goal
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
 Work = TypeVar("Work", Search, GoalSelection)
-Cancelled = Callable[[], bool]
-"""Asked now and then during long work, which raises `CancelledError` once it is true."""
+Cancelled: TypeAlias = Callable[[], bool]
+"""A function that long work calls regularly. If it returns True, `CancelledError` is raised."""
 
-_SLICE: Final = 200
-"""Expansions between two such questions."""
+_EXPANSIONS_PER_SLICE: Final = 200
+"""How many nodes are expanded between two checks for cancellation."""
 
 
 def never_cancelled() -> bool:
@@ -35,154 +36,143 @@ def never_cancelled() -> bool:
 
 @dataclass(frozen=True, slots=True)
 class PlanningProblem:
-    """All that a search is given."""
+    """Everything that is needed to choose a goal and plan for it."""
 
     domain: Domain
-    """In the chosen mode, with the changed costs, targets and claims."""
+    """It carries the mode, the targets and the claims; see `Domain.given`."""
     state: State
-    options: Options
+    options: Options = field(default_factory=Options)
     goal: str | None = None
-    """None leaves it to the domain's selection rule."""
+    """The goal to plan for, relevant or not. If None, the domain's selection rule chooses."""
     current_goal: str | None = None
+    """The goal that the agent is pursuing. It is tested by its `keep_while`, not its `when`."""
     context: Context = NO_CONTEXT
-    """For callables: the game's object, or recorded answers."""
+    """What callables get: the game's object, or recorded answers."""
     bias: Mapping[str, float] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, domain: Domain, setting: Setting) -> "PlanningProblem":
-        """An agent's decision, to be made again with no game."""
-        return WhatIf.within(setting).applied_to(domain, setting)
+    """An amount in favour of each goal, from the game's policy and the switch margin."""
+    overrides: AgentOverrides = field(default_factory=AgentOverrides)
+    """What one agent changes about its goals and candidates."""
 
     @property
     def assumed(self) -> tuple[str, ...]:
-        """The callables that have so far been asked something that the game never answered."""
+        """The callables whose answers were guessed so far, because none were recorded."""
         answers = self.context.answers
         return tuple(sorted(answers.assumed)) if isinstance(answers, RecordedAnswers) else ()
 
-    def selection(self, *, exhaustive: bool = False, goal_only: bool = False) -> GoalSelection:
-        """The choice among goals, not yet advanced. It searches `goal` as well, for its `plan`.
+    def solve(self, cancelled: Cancelled = never_cancelled) -> Plan:
+        """Return the plan for `goal`, or for the goal that wins if `goal` is None."""
+        return run_cancellable(self.start_selection(goal_only=True), cancelled).plan
 
-        With `goal_only` and a `goal`, no other goal is weighed.
+    def start_selection(
+        self, *, exhaustive: bool = False, goal_only: bool = False
+    ) -> GoalSelection:
+        """Return a new goal selection for this problem, which the caller advances.
+
+        It also plans for `goal`. With `goal_only`, it plans for no other goal if `goal` is set.
+        With `exhaustive`, it searches even the goals that cannot win.
         """
-        given = self.domain, self.state, self.options, self.context
         return GoalSelection(
-            *given,
+            self.domain,
+            self.state,
+            self.options,
+            self.context,
             goals=() if goal_only and self.goal else None,
             running=self.current_goal,
             goal=self.goal,
             bias=self.bias,
             exhaustive=exhaustive,
+            overrides=self.overrides,
         )
 
-    def search(self, goal: str) -> Search:
-        """The search for one goal or one variant, relevant or not, not yet advanced."""
+    def start_search(self, goal: str) -> Search:
+        """Return a new search for one goal or goal variant, which the caller advances."""
         ground, options = ground_goal(self.domain, goal, self.options)
         return Search(ground, self.state, goal, options, self.context)
-
-    def plan(self, cancelled: Cancelled = never_cancelled) -> Plan:
-        """The plan for `goal`, or else for the goal that is chosen."""
-        return run_cancellable(self.selection(goal_only=True), cancelled).plan
-
-    def higher_limit_note(self, plan: Plan, cancelled: Cancelled = never_cancelled) -> str:
-        """What `goap plan` finds instead of this situation's `plan`; empty if nothing better."""
-        if self.domain.limits.max_expansions is not None:
-            return ""  # Agents and `goap plan` both keep to it.
-        higher = replace(self, options=replace(self.options, limits=Limits()))
-        return higher_limit_note(plan, higher.plan(cancelled))
 
 
 @dataclass(frozen=True, slots=True)
 class WhatIf:
-    """Changes to look at a domain under. Immutable, so a list of them is an undo stack.
+    """Changes to a planning problem: other facts, costs, disabled actions, targets or goal.
 
-    Names and values are checked by `applied_to`. Use `dataclasses.replace` for the plain fields.
+    It is immutable, so a list of them is an undo stack. A field that is None or empty changes
+    nothing, except `disabled`. Names and values are not checked until `apply`.
     """
 
     scenario: str | None = None
+    """Start from this scenario's facts."""
     state: Mapping[str, Value] = field(default_factory=dict)
-    """Changed facts, laid over the scenario."""
+    """New values for facts. They override the scenario's."""
     costs: Mapping[str, float] = field(default_factory=dict)
-    """By action. One with a target has one cost for all its variants."""
+    """New constant costs, by action. All variants of an action get the same cost."""
     disabled: frozenset[str] = frozenset()
+    """All disabled actions. It replaces the problem's set, so it can also enable an action."""
     goal: str | None = None
-    """Plan for this goal, relevant or not."""
     current_goal: str | None = None
-    """The goal that is running, and so is judged by its `keep_while`."""
     mode: str | None = None
-    """None is the initial mode; or, for a `goal`, the first mode that has it."""
+    """If no mode is set, the initial mode is used; for a `goal`, the first mode that has it."""
     targets: TargetsByKind = field(default_factory=dict)
-    """For some kinds, the candidates that replace those listed."""
+    """New candidates, by kind. Other kinds keep theirs."""
     claims: Mapping[str, int] = field(default_factory=dict)
-    """How many others hold each target."""
+    """How many other agents have reserved each target."""
 
     @classmethod
     def of(cls, test: DomainTest) -> Self:
-        """A test's set-up."""
-        return cls(**_set_up(test, disabled=frozenset(test.disabled)))
+        """Return the set-up of a domain's test."""
+        return cls(**_shared_fields(test, disabled=frozenset(test.disabled)))
 
-    @classmethod
-    def within(cls, setting: Setting) -> Self:
-        """All of `setting` but its facts, which stay apart from the changes laid over them."""
-        return cls(
-            disabled=setting.disabled,
-            current_goal=setting.current_goal,
-            mode=setting.mode,
-            targets=setting.targets,
-            claims=setting.claims,
-        )
+    def apply(self, base: PlanningProblem | Domain) -> PlanningProblem:
+        """Return `base` with these changes.
 
-    def over(self, setting: Setting) -> Self:
-        """With the facts of `setting` written out, so that it stands alone.
-
-        The variants of actions that the agent was not offered are switched off.
+        A domain stands for the problem of a default agent in the domain's initial state.
+        Raises `DomainError` for an unknown name, or for a value that does not fit its fact.
         """
-        beliefs = setting.state.schema.beliefs
-        facts = {name: value for name, value in setting.state.items() if name not in beliefs}
-        disabled = self.disabled | setting.actions_not_offered
-        return replace(self, state=facts | dict(self.state), disabled=disabled)
-
-    def with_fact(self, fact: str, value: Value) -> Self:
-        return replace(self, state={**self.state, fact: value})
-
-    def without_fact(self, fact: str) -> Self:
-        """With the fact back at the scenario's value."""
-        return replace(self, state={name: v for name, v in self.state.items() if name != fact})
-
-    def with_cost(self, action: str, cost: float | None) -> Self:
-        """None brings back the action's own cost."""
-        others = {name: old for name, old in self.costs.items() if name != action}
-        return replace(self, costs=others if cost is None else others | {action: cost})
-
-    def with_action(self, action: str, *, enabled: bool) -> Self:
-        disabled = self.disabled - {action} if enabled else self.disabled | {action}
-        return replace(self, disabled=disabled)
-
-    def applied_to(self, domain: Domain, setting: Setting | None = None) -> PlanningProblem:
-        """With a `setting`, its facts stand in for the scenario, and its answers for callables.
-
-        The options are those of a default agent.
-        Raises `DomainError` for a name that `domain` lacks, or a value that does not fit.
-        """
+        if isinstance(base, Domain):
+            base = PlanningProblem(base, base.initial, agent_options(base))
+        domain, context = base.domain, base.context
         for action in sorted(self.disabled):
             domain.action(action)
         for goal in filter(None, (self.goal, self.current_goal)):
             domain.goal(goal)
         if self.costs:
-            domain = _repriced(domain, tuple(self.costs.items()))
+            domain = _with_costs(domain, tuple(self.costs.items()))
         domain = domain.given(mode=self.mode, targets=self.targets, claims=self.claims)
-        options = replace(agent_options(domain), disabled=self.disabled)
-        asked = options, self.goal, self.current_goal
-        if setting is None:
-            return PlanningProblem(domain, domain.state(self.state, scenario=self.scenario), *asked)
-        context = setting.context()
-        state = State(domain.schema, setting.state.row).replace(self.state, context)
-        return PlanningProblem(setting.with_offers(domain), state, *asked, context, setting.bias)
+        if isinstance(context.answers, RecordedAnswers):  # Each problem has its own `assumed`.
+            context = replace(context, answers=RecordedAnswers(context.answers.recorded))
+        state = base.state if self.scenario is None else domain.state(scenario=self.scenario)
+        return replace(
+            base,
+            domain=domain,
+            state=State(domain.schema, state.row).replace(self.state, context),
+            options=replace(base.options, disabled=self.disabled),
+            goal=self.goal or base.goal,
+            current_goal=self.current_goal or base.current_goal,
+            context=context,
+        )
 
-    def fitted_to(self, domain: Domain) -> Self:
-        """As much of this set-up as applies to `domain`: for a file that has changed."""
+    def rebase(self, base: PlanningProblem, domain: Domain) -> Self:
+        """Return a what-if that gives, applied to `domain`, what this one gives applied to `base`.
 
-        def known(name: str | None, among: Mapping[str, object]) -> bool:
-            return name is not None and split_variant(name, among)[0] in among
+        `base` is a recorded problem of `domain`. The action variants that the agent was not
+        offered become disabled. Bias and recorded answers are lost: a what-if cannot hold them.
+        """
+        recorded, beliefs = base.domain, base.state.schema.beliefs
+        facts = {name: value for name, value in base.state.items() if name not in beliefs}
+        not_offered = (v for v in recorded.excluded_variants or () if split_variant(v, domain.actions)[1])
+        return replace(
+            self,
+            state=facts | dict(self.state),
+            disabled=self.disabled.union(not_offered),
+            current_goal=self.current_goal or base.current_goal,
+            mode=self.mode or recorded.mode,
+            targets={**replaced_targets(recorded, domain), **self.targets},
+            claims=self.claims or recorded.claims,
+        )
+
+    def fit_to(self, domain: Domain) -> Self:
+        """Return this what-if without the changes that do not apply to an edited `domain`."""
+
+        def is_known(name: str | None, declared: Mapping[str, object]) -> bool:
+            return name is not None and split_variant(name, declared)[0] in declared
 
         state = {}
         for name, value in self.state.items():
@@ -192,25 +182,41 @@ class WhatIf:
             self,
             scenario=self.scenario if self.scenario in domain.scenarios else None,
             state=state,
-            costs={name: cost for name, cost in self.costs.items() if known(name, domain.actions)},
-            disabled=frozenset(name for name in self.disabled if known(name, domain.actions)),
-            goal=self.goal if known(self.goal, domain.goals) else None,
-            current_goal=self.current_goal if known(self.current_goal, domain.goals) else None,
+            costs={n: cost for n, cost in self.costs.items() if is_known(n, domain.actions)},
+            disabled=frozenset(name for name in self.disabled if is_known(name, domain.actions)),
+            goal=self.goal if is_known(self.goal, domain.goals) else None,
+            current_goal=self.current_goal if is_known(self.current_goal, domain.goals) else None,
             mode=self.mode if self.mode in domain.modes else None,
         )
 
+    def with_fact(self, fact: str, value: Value) -> Self:
+        return replace(self, state={**self.state, fact: value})
+
+    def without_fact(self, fact: str) -> Self:
+        """Return a copy that no longer changes `fact`."""
+        return replace(self, state={name: v for name, v in self.state.items() if name != fact})
+
+    def with_cost(self, action: str, cost: float | None) -> Self:
+        """Return a copy that gives `action` this cost. None restores the action's own cost."""
+        others = {name: old for name, old in self.costs.items() if name != action}
+        return replace(self, costs=others if cost is None else others | {action: cost})
+
+    def with_action(self, action: str, *, enabled: bool) -> Self:
+        disabled = self.disabled - {action} if enabled else self.disabled | {action}
+        return replace(self, disabled=disabled)
+
     def as_scenario(self, name: str, domain: Domain) -> Scenario:
-        """The facts that differ from the initial ones. A scenario can hold nothing else."""
+        """Return a scenario of the facts that differ from the initial state; it holds no more."""
         changes = domain.state(self.state, scenario=self.scenario).changes(domain.initial)
         beliefs = domain.schema.beliefs
         return Scenario(name, {fact: v for fact, v in changes.items() if fact not in beliefs})
 
     def as_test(self, name: str, plan: Plan) -> DomainTest:
-        """A test that this set-up gives `plan`."""
+        """Return a domain test that has these changes as its set-up, and expects `plan`."""
         found = plan.status is Status.FOUND
         return DomainTest(
             name,
-            **_set_up(self, disabled=tuple(sorted(self.disabled))),
+            **_shared_fields(self, disabled=tuple(sorted(self.disabled))),
             chosen=plan.goal if found and self.goal is None else None,
             status=None if found else plan.status.value,
             cost=plan.cost if found else None,
@@ -218,20 +224,26 @@ class WhatIf:
         )
 
 
-def _set_up(source: WhatIf | DomainTest, **others: object) -> dict[str, Any]:
-    """The fields that a set-up and a test have in common."""
-    return {key.name: getattr(source, key.name) for key in fields(WhatIf)} | others
-
-
 def run_cancellable(work: Work, cancelled: Cancelled) -> Work:
+    """Run a search or a goal selection to its end, and return it. See `Cancelled`."""
     while not cancelled():
-        if work.advance(_SLICE) is not None:
+        if work.advance(_EXPANSIONS_PER_SLICE) is not None:
             return work
     raise CancelledError("planning was cancelled")
 
 
+def replaced_targets(domain: Domain, original: Domain) -> TargetsByKind:
+    """Return the kinds of target, with their candidates, that `given` replaced in `original`."""
+    return {k: some for k, some in domain.targets.items() if some is not original.targets.get(k)}
+
+
+def _shared_fields(source: WhatIf | DomainTest, **overrides: object) -> dict[str, Any]:
+    """Return the fields that a what-if and a domain test both have."""
+    return {key.name: getattr(source, key.name) for key in fields(WhatIf)} | overrides
+
+
 @cached_per_domain
-def _repriced(domain: Domain, costs: tuple[tuple[str, float], ...]) -> Domain:
+def _with_costs(domain: Domain, costs: tuple[tuple[str, float], ...]) -> Domain:
     actions = dict(domain.actions)
     for name, cost in costs:
         if not abs(cost) <= MAX_FLOAT:

@@ -9,9 +9,8 @@ from typing import Final, NamedTuple
 from goap.analysis.axes import axis_of
 from goap.analysis.sweep import Sweep, sweep
 from goap.expr.terms import reads
-from goap.history.recorded_problem import Setting
 from goap.model.domain import Domain
-from goap.search.problem import WhatIf
+from goap.search.problem import PlanningProblem, WhatIf
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Notifier
 from studio.models.what_if import WhatIfModel
@@ -28,7 +27,7 @@ class MapColouring(StrEnum):
 class _Subject(NamedTuple):
     domain: Domain
     what_if: WhatIf
-    setting: Setting | None
+    base: PlanningProblem | None
     facts: tuple[str, ...]
 
 
@@ -66,7 +65,7 @@ class DecisionMapModel:
             self.facts = tuple(dict.fromkeys([*kept, *known]))[:2]
         for fact in self.facts:
             what_if = what_if.without_fact(fact)
-        new = self._subject = _Subject(domain, what_if, trial.setting, self.facts)
+        new = self._subject = _Subject(domain, what_if, trial.base, self.facts)
         if old is not None and old.domain is domain and old[1:] == new[1:]:
             return
         self.sweep = None
@@ -99,10 +98,10 @@ def axis_candidates(domain: Domain) -> list[str]:
 
 
 def _sweeps(subject: _Subject, cancelled: CancelToken) -> Iterator[Sweep]:
-    domain, what_if, setting, facts = subject
-    state, done = what_if.applied_to(domain, setting).state, None
+    domain, what_if, base, facts = subject
+    state, done = what_if.apply(base or domain).state, None
     for steps in _STEPS:
         x, y = axes = [axis_of(domain, fact, state, steps=steps) for fact in facts]
         if axes != done:
-            yield sweep(domain, x, y, what_if, setting=setting, cancelled=cancelled)
+            yield sweep(domain, x, y, what_if, base=base, cancelled=cancelled)
         done = axes

@@ -120,7 +120,7 @@ class Document:
     def save_as_scenario(self, trial: WhatIfModel) -> None:
         """Of its own trial, or of one on a game's moment."""
         what_if, domain = trial.changes, self.domain
-        what_if = what_if.over(trial.setting).fitted_to(domain) if trial.setting else what_if
+        what_if = what_if.rebase(trial.base, trial.domain).fit_to(domain) if trial.base else what_if
         text = "The facts as they are now will be added to the file’s scenarios."
         if what_if.costs or what_if.disabled:
             text += " Changed costs and switched-off actions can be kept only in a test."

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple, TypeVar
 from goap.analysis.notation import format_symbols
 from goap.explain.excluded_actions import RuntimeExclusions
 from goap.explain.goals import unreachable_goals
-from goap.explain.limits import nearest_note
+from goap.explain.limits import higher_limit_note, nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.obstacles import obstacle_summary
 from goap.explain.probe import Probe
@@ -214,10 +214,9 @@ class ExplanationModel:
 def _notes(situation: PlanningProblem, plan: Plan, cancelled: CancelToken) -> Iterator[list[str]]:
     notes = []
     if plan.goal is not None:
-        given = situation.domain, situation.state, plan.goal, situation.options, situation.context
-        notes.append(nearest_note(replace(Probe.of(*given), cancelled=cancelled).with_plan(plan)))
+        notes.append(nearest_note(Probe.of(situation, plan.goal, cancelled).with_plan(plan)))
         yield [*filter(None, notes)]
-    notes.append(situation.higher_limit_note(plan, cancelled))
+    notes.append(higher_limit_note(situation, plan, cancelled))
     yield [*filter(None, notes)]
 
 
@@ -232,5 +231,4 @@ def _case(subject: ExplainedDecision, goal: str, cancelled: CancelToken) -> Prob
         options = replace(options, limits=record.options.limits, heuristic=heuristic)
     if goal != situation.current_goal:
         context = replace(context, start=None)
-    case = Probe.of(situation.domain, situation.state, goal, options, context)
-    return replace(case, cancelled=cancelled, game=game)
+    return Probe.of(replace(situation, options=options, context=context), goal, cancelled, game)

@@ -9,13 +9,14 @@ from goap.compiler.grounding import listed_candidates
 from goap.expr.terms import Callback
 from goap.expr.values import UndefinedError, Value
 from goap.history.moment import Choice, Moment
-from goap.history.recorded_problem import Setting
 from goap.model.cache import cached_per_domain
+from goap.history.recorded_problem import recorded_problem
 from goap.model.domain import Domain
 from goap.model.state import Context, State
 from goap.model.targets import CandidateSet, Point, Target, split_variant
 from goap.search.callbacks import call_key
 from goap.search.decision import GoalRow
+from goap.search.problem import replaced_targets
 from goap.search.replay import ActionRefusal, try_action
 from studio.models.rows import DISPLAY_CONTEXT
 
@@ -73,7 +74,7 @@ def _step_of(moment: Moment, node: GraphNode) -> int | None:
 
 
 def _step_costs(moment: Moment) -> list[float]:
-    domain, state, costs = moment.domain, Setting.of(moment).state, []
+    domain, state, costs = moment.domain, recorded_problem(moment).state, []
     for step in moment.choice.plan.steps if moment.choice else ():
         name, aim = split_variant(step, domain.actions)
         if name not in domain.actions:
@@ -88,7 +89,7 @@ def _step_costs(moment: Moment) -> list[float]:
 
 def _answers(moment: Moment) -> Callable[[Callback, State], Value]:
     """As the choice was answered. A stand-in must not pass for what a game would say."""
-    recorded, in_a_game = Setting.of(moment).answers, moment.agent is not None
+    recorded, in_a_game = moment.choice.answers if moment.choice else {}, moment.agent is not None
 
     def answer(callback: Callback, state: State) -> Value:
         if (question := call_key(callback, state)) in recorded:
@@ -118,7 +119,8 @@ def _latest_result(_: Domain, _work_out: object) -> list[tuple[Choice | None, An
 
 
 def _offered_scene(moment: Moment) -> CandidateSet:
-    offered = Setting.of(moment).targets or moment.domain.targets
+    domain = moment.domain
+    offered = replaced_targets(recorded_problem(moment).domain, domain) or domain.targets
     known = {name: target for some in offered.values() for name, target in some.items()}
     return CandidateSet(moment.domain.position, {}, known)
 

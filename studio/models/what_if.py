@@ -11,8 +11,8 @@ from goap.expr.terms import Const
 from goap.expr.values import Value
 from goap.formats.scalars import parse_literal, parse_value
 from goap.history.moment import Moment
-from goap.history.recorded_problem import Setting
 from goap.model.declarations import DomainTest
+from goap.history.recorded_problem import current_problem, recorded_problem
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.search.decision import Verdict
@@ -35,11 +35,11 @@ class WhatIfModel:
         what_if: WhatIf,
         plan: Callable[[], None],
         fail: Callable[[str], None],
-        setting: Setting | None = None,
+        base: PlanningProblem | None = None,
     ) -> None:
-        """With a `setting`, the changes are laid over an agent's moment in place of a scenario."""
-        self.domain, self.changes, self.setting = domain, what_if, setting
-        self._plain = WhatIf.within(setting) if setting else WhatIf()
+        """With a `base`, the changes are laid over an agent's moment in place of a scenario."""
+        self.domain, self.changes, self.base = domain, what_if, base
+        self._plain = WhatIf(disabled=base.options.disabled) if base else WhatIf()
         self._plan, self._fail = plan, fail
         self.undo_stack: list[WhatIf] = []
         self.redo_stack: list[WhatIf] = []
@@ -51,8 +51,7 @@ class WhatIfModel:
     @property
     def base_state(self) -> State:
         """The facts that the changes are laid over."""
-        setting = self.setting
-        return setting.state if setting else self.domain.state(scenario=self.changes.scenario)
+        return self.base.state if self.base else self.domain.state(scenario=self.changes.scenario)
 
     @property
     def toggled_actions(self) -> frozenset[str]:
@@ -68,11 +67,11 @@ class WhatIfModel:
         return actions | {GraphNode(NodeKind.FACT, name) for name in what_if.state}
 
     def situation(self) -> PlanningProblem:
-        return self.changes.applied_to(self.domain, self.setting)
+        return self.changes.apply(self.base or self.domain)
 
     def set_domain(self, domain: Domain) -> None:
         """Keep as much of the changes as applies to a new version, and is not part of it."""
-        self.domain, self.changes = domain, self.changes.fitted_to(domain)
+        self.domain, self.changes = domain, self.changes.fit_to(domain)
         for action, cost in self.changes.costs.items():
             self.changes = self.changes.with_cost(action, self._unless_own(action, cost))
 
@@ -126,7 +125,7 @@ class WhatIfModel:
 
     def _try(self, change: Callable[[], WhatIf]) -> None:
         try:
-            (what_if := change()).applied_to(self.domain, self.setting)
+            (what_if := change()).apply(self.base or self.domain)
         except GoapError as error:
             self._fail(str(error))
             return
@@ -137,7 +136,7 @@ class WhatIfModel:
     def _step(self, source: list[WhatIf], sink: list[WhatIf]) -> None:
         if source:
             sink.append(self.changes)
-            self.changes = source.pop().fitted_to(self.domain)
+            self.changes = source.pop().fit_to(self.domain)
             self._plan()
 
 
@@ -162,7 +161,7 @@ def save_test_question(
 
 def plan_moment(situation: PlanningProblem, cancelled: CancelToken) -> Iterator[Moment]:
     """Search every open goal, and the one that was asked for."""
-    selection = situation.selection(exhaustive=True)
+    selection = situation.start_selection(exhaustive=True)
     while not cancelled():
         if selection.advance(_SLICE) is not None:
             yield Moment.of(selection)
@@ -178,10 +177,9 @@ class LiveWhatIf:
         if deciding and origin.choice is not None:
             origin = replace(origin, state=origin.choice.state)
         self._host, self.game_moment = host, origin
-        self.setting = Setting.of(origin) if deciding else Setting.now(origin)
-        self.model = WhatIfModel(
-            origin.domain, WhatIf.within(self.setting), self._plan, host.show_error, self.setting
-        )
+        self.base = recorded_problem(origin) if deciding else current_problem(origin)
+        unchanged = WhatIf(disabled=self.base.options.disabled)
+        self.model = WhatIfModel(origin.domain, unchanged, self._plan, host.show_error, self.base)
         self.moment = origin
         """The game's own, for as long as nothing is changed."""
         self.situation = self.model.situation()

@@ -16,12 +16,11 @@ from goap.formats.document import python_only_callables, to_document
 from goap.formats.edit import add_entry, set_cost
 from goap.formats.saving import TextFile, write_atomically
 from goap.formats.writer import dumps
-from goap.history.recorded_problem import Setting
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT
-from goap.search.problem import WhatIf
+from goap.search.problem import PlanningProblem, WhatIf
 from goap.search.result import Plan
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Question
@@ -126,7 +125,7 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
     work = partial(
         draft_test,
         domain,
-        experiment.setting,
+        experiment.base,
         experiment.model.changes,
         choice.plan if choice else None,
     )
@@ -142,19 +141,23 @@ class DraftTest(NamedTuple):
 
 
 def draft_test(
-    domain: Domain, setting: Setting, what_if: WhatIf, seen: Plan | None, cancelled: CancelToken
+    domain: Domain,
+    base: PlanningProblem,
+    what_if: WhatIf,
+    seen: Plan | None,
+    cancelled: CancelToken,
 ) -> Iterator[DraftTest]:
     """A test that gives the plan that was `seen`, planned just as `goap check` will plan it.
 
     A test cannot hold an agent's bias or cooldowns. Where they decided, it names the goal.
     """
-    situation = what_if.applied_to(domain, setting)
+    situation = what_if.apply(base)
     context = replace(situation.context, start=None) if needs_code(domain) else NO_CONTEXT
     situation = replace(situation, bias={}, context=context)
-    plan, remarks = situation.plan(cancelled), []
+    plan, remarks = situation.solve(cancelled), []
     if seen and seen.goal != plan.goal:
         what_if = replace(what_if, goal=seen.goal)
-        plan = replace(situation, goal=seen.goal).plan(cancelled)
+        plan = replace(situation, goal=seen.goal).solve(cancelled)
         remarks.append(f"It asks for {seen.goal}, which the facts alone would not choose.")
     if seen is not None and (seen.steps, seen.cost) != (plan.steps, plan.cost):
         remarks.append(f"That is not quite what you see here, which is {plan_text(seen)}.")
@@ -164,7 +167,7 @@ def draft_test(
         remarks.append(assumption_text(situation.assumed))
     expected = f"The test holds this moment’s set-up, and expects this:\n{plan_text(plan)}"
     text = "\n\n".join([expected, *remarks])
-    yield DraftTest(what_if.over(setting).as_test("", plan), text)
+    yield DraftTest(what_if.rebase(base, domain).as_test("", plan), text)
 
 
 @cached_per_domain

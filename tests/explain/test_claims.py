@@ -13,13 +13,14 @@ from goap.explain.why_not import WhyNotVerdict, why_not_action
 from goap.expr.terms import constant
 from goap.search.decision import Verdict
 from goap.search.goal_selection import decide
+from goap.search.problem import PlanningProblem
 from tests.support.random_domains import cheapest, random_domain
 from tests.support.seeds import seeds
 
 
 def cases(count):
     domains = map(random_domain, range(count))
-    return [Probe.of(domain, domain.initial, "Goal") for domain in domains]
+    return [Probe.of(PlanningProblem(domain, domain.initial), "Goal") for domain in domains]
 
 
 def changed(domain, action, **keys):

@@ -1,7 +1,5 @@
 """An action that took no part is told apart by its true reason."""
 
-from dataclasses import replace
-
 import pytest
 
 import goap
@@ -10,6 +8,7 @@ from goap.explain.no_plan import why_no_plan
 from goap.explain.probe import Probe
 from goap.explain.why_not import why_not_action
 from goap.model.targets import BlockedCandidate
+from goap.search.problem import PlanningProblem
 
 DOMAIN = goap.loads("""
 facts: {At: {type: target}, Tool: true, Crate: {values: [Unseen, Found, Rigged], initial: Found}}
@@ -32,7 +31,7 @@ modes: {Work: {goals: [Salvage, Visit]}, Danger: {actions: Hide}}
 def case(goal, game=None, disabled=(), **given):
     domain = DOMAIN.given(**given)
     options = goap.Options(disabled=frozenset(disabled))
-    return replace(Probe.of(domain, domain.initial, goal, options), game=game)
+    return Probe.of(PlanningProblem(domain, domain.initial, options), goal, exclusions=game)
 
 
 def providers(case):

@@ -4,6 +4,7 @@ import goap
 from goap import Limits, Options
 from goap.explain.no_plan import why_no_plan
 from goap.explain.probe import Probe
+from goap.search.problem import PlanningProblem
 
 DOMAIN = goap.loads("""
 facts: {Signed: false, Sent: false, Egg: false, Hen: false, Coins: 0, Debt: 0}
@@ -21,7 +22,7 @@ goals:
 
 
 def explained(goal, *limits):
-    case = Probe.of(DOMAIN, DOMAIN.initial, goal, Options(limits=Limits(*limits)))
+    case = Probe.of(PlanningProblem(DOMAIN, DOMAIN.initial, Options(limits=Limits(*limits))), goal)
     return list(why_no_plan(case).lines())
 
 
@@ -65,7 +66,7 @@ def test_a_fix_supplies_as_much_of_a_number_as_the_plan_uses_up():
         actions: {Nail: {requires: Nails >= 2, effects: [Nails -= 2, Planks += 1]}}
         goals: {Fence: {wants: Planks >= 5}}
     """)
-    fixes = why_no_plan(Probe.of(domain, domain.initial, "Fence")).fixes
+    fixes = why_no_plan(Probe.of(PlanningProblem(domain, domain.initial), "Fence")).fixes
     assert [fix.changes for fix in fixes] == [{"Nails": 10}, {"Planks": 5}]
 
 
@@ -84,7 +85,9 @@ def test_a_fix_supplies_as_much_of_a_number_as_the_plan_uses_up():
 def test_a_provider_that_is_unavailable_or_left_out_is_named_as_such(rest, expected):
     facts = "facts: {Done: false, Gap: {type: float, optional: true}}"
     domain = goap.loads(f"{facts}\ngoals: {{G: {{wants: Done}}}}\n{rest}")
-    assert expected in "\n".join(why_no_plan(Probe.of(domain, domain.initial, "G")).lines())
+    assert expected in "\n".join(
+        why_no_plan(Probe.of(PlanningProblem(domain, domain.initial), "G")).lines()
+    )
 
 
 @pytest.mark.parametrize(

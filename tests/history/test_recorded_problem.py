@@ -10,10 +10,14 @@ from goap.explain.probe import Probe
 from goap.explain.steps import why_each_step
 from goap.formats.document import from_document, to_document
 from goap.history.history import History
-from goap.history.recorded_problem import Setting
-from goap.search.problem import PlanningProblem, WhatIf
+from goap.history.recorded_problem import recorded_problem
+from goap.search.problem import WhatIf
 from goap.simulation.demos import DEMOS
 from tests.support.games import Game
+
+
+def as_what_if(problem, domain):
+    return WhatIf(disabled=problem.options.disabled).rebase(problem, domain)
 
 
 def decisions(history):
@@ -31,8 +35,8 @@ def test_each_decision_of_a_demo_is_made_again_as_a_test_would_make_it(demo, age
     moments = [moment for moment in decisions(history) if moment.choice.plan]
     assert len(moments) > 3
     for moment in moments:
-        setting, plan = Setting.of(moment), moment.choice.plan
-        again = WhatIf.within(setting).over(setting).applied_to(moment.domain).plan()
+        problem, plan = recorded_problem(moment), moment.choice.plan
+        again = as_what_if(problem, moment.domain).apply(moment.domain).solve()
         assert (again.goal, again.cost) == (plan.goal, pytest.approx(plan.cost))
 
 
@@ -70,10 +74,10 @@ def fetching(at, wire=None, *, late=False):
 )
 def test_a_decision_is_made_again_with_the_variants_that_the_agent_had(at, wire):
     history, moment = fetching(at, wire)
-    setting, plan = Setting.of(moment), moment.choice.plan
+    problem, plan = recorded_problem(moment), moment.choice.plan
     assert plan.steps[-2] == ("Draw(cave)" if wire else "Draw(new)")
-    again = PlanningProblem.of(moment.domain, setting).plan()
-    as_a_test = WhatIf.within(setting).over(setting).applied_to(moment.domain).plan()
+    again = problem.solve()
+    as_a_test = as_what_if(problem, moment.domain).apply(moment.domain).solve()
     [ruling] = DecisionReplay(history, moment.domain)
     for each in (again, as_a_test, ruling.after):
         assert (each.steps, each.cost) == (plan.steps, pytest.approx(plan.cost))
@@ -83,9 +87,8 @@ def test_a_decision_is_made_again_with_the_variants_that_the_agent_had(at, wire)
 @pytest.mark.parametrize("wire", [None, own_wells])
 def test_steps_are_explained_with_no_record_of_the_search(wire):
     moment = fetching(None, wire, late=True)[1]
-    given = PlanningProblem.of(moment.domain, Setting.of(moment))
-    case = Probe.of(given.domain, given.state, "Fetch", given.options, given.context)
-    assert all(purpose.links for purpose in why_each_step(case, moment.choice.plan.steps))
+    probe = Probe.of(recorded_problem(moment), "Fetch")
+    assert all(purpose.links for purpose in why_each_step(probe, moment.choice.plan.steps))
 
 
 def test_an_answer_that_the_game_never_gave_is_assumed_and_named():
@@ -105,9 +108,10 @@ def test_an_answer_that_the_game_never_gave_is_assumed_and_named():
     crowd.add(brain, None, name="Ada").disable("Dig")
     crowd.tick(0.1)
     moment = history.moment("Ada")
-    remote, setting = from_document(to_document(moment.domain)), Setting.of(moment)
+    remote = from_document(to_document(moment.domain))
 
-    same = PlanningProblem.of(remote, setting)
-    assert (same.plan().steps, same.assumed) == (("Climb",), ())
-    other = WhatIf.within(setting).with_fact("Key", True).applied_to(remote, setting)
-    assert (other.plan().steps, other.assumed) == (("Leave",), ("path_is_clear",))
+    same = recorded_problem(replace(moment, domain=remote))
+    assert (same.solve().steps, same.assumed) == (("Climb",), ())
+    other = WhatIf(state={"Key": True}, disabled=same.options.disabled).apply(same)
+    assert (other.solve().steps, other.assumed) == (("Leave",), ("path_is_clear",))
+    assert same.assumed == ()

@@ -15,7 +15,7 @@ CHOPS, GATHERS = ("GetAxe", "ChopWood", "DeliverWood"), ("GatherBranches", "Deli
 
 
 def steps(what_if, domain=WOODCUTTER):
-    return what_if.applied_to(domain).plan().steps
+    return what_if.apply(domain).solve().steps
 
 
 def test_each_change_shows_in_the_plan_and_can_be_taken_back():
@@ -59,9 +59,9 @@ def test_current_goal_is_judged_by_its_keep_while():
 )
 def test_what_does_not_fit_is_refused_or_on_request_dropped(what_if, cause):
     with pytest.raises(goap.DomainError, match=cause):
-        what_if.applied_to(WOODCUTTER)
+        what_if.apply(WOODCUTTER)
     if "Sleep" not in what_if.costs:
-        assert what_if.with_fact("HasAxe", True).fitted_to(WOODCUTTER) == WhatIf(
+        assert what_if.with_fact("HasAxe", True).fit_to(WOODCUTTER) == WhatIf(
             state={"HasAxe": True}
         )
 
@@ -75,17 +75,17 @@ def test_scenario_holds_the_changed_facts_but_no_beliefs():
 
 def test_saved_test_holds_the_set_up_and_what_came_of_it():
     what_if = WhatIf("no axe", {"Energy": 90}, {"DeliverWood": 2}, frozenset({"Sleep"}))
-    test = what_if.as_test("t", what_if.applied_to(WOODCUTTER).plan())
+    test = what_if.as_test("t", what_if.apply(WOODCUTTER).solve())
     assert (WhatIf.of(test), test.chosen, test.plan, test.cost) == (what_if, "Deliver", GATHERS, 10)
     stuck = what_if.with_action("GatherBranches", enabled=False)
-    assert stuck.as_test("t", stuck.applied_to(WOODCUTTER).plan()).status == "unreachable"
+    assert stuck.as_test("t", stuck.apply(WOODCUTTER).solve()).status == "unreachable"
 
 
 def test_mode_narrows_the_choice():
     guard = goap.sample("guard_post")
-    assert WhatIf().applied_to(guard).plan().goal == "DoRounds"
-    assert WhatIf(mode="Alert").applied_to(guard).plan().goal == "CatchIntruder"
-    assert WhatIf(mode="Alert").fitted_to(WOODCUTTER) == WhatIf()
+    assert WhatIf().apply(guard).solve().goal == "DoRounds"
+    assert WhatIf(mode="Alert").apply(guard).solve().goal == "CatchIntruder"
+    assert WhatIf(mode="Alert").fit_to(WOODCUTTER) == WhatIf()
 
 
 def test_goal_with_a_target_is_planned_for_its_cheapest_candidate():
@@ -98,7 +98,7 @@ def test_goal_with_a_target_is_planned_for_its_cheapest_candidate():
     what_if = WhatIf(goal="Visit")
     assert steps(what_if, domain) == ("Go(near)",)
     assert steps(what_if.with_action("Go(near)", enabled=False), domain) == ("Go(far)",)
-    assert what_if.with_cost("Go", 5).applied_to(domain).plan().cost == 5
+    assert what_if.with_cost("Go", 5).apply(domain).solve().cost == 5
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_goal_with_a_target_is_planned_for_its_cheapest_candidate():
 )
 def test_set_up_saved_into_its_file_is_a_test_that_passes(sample, what_if):
     source = (files("goap.resources") / "samples" / f"{sample}.yaml").read_text(encoding="utf-8")
-    test = what_if.as_test("saved", what_if.applied_to(goap.loads(source)).plan())
+    test = what_if.as_test("saved", what_if.apply(goap.loads(source)).solve())
     saved = goap.loads(add_entry(source, "domain.yaml", test))
     assert test.plan
     assert WhatIf.of(saved.tests["saved"]) == what_if
@@ -120,4 +120,4 @@ def test_set_up_saved_into_its_file_is_a_test_that_passes(sample, what_if):
 
 def test_planning_can_be_cancelled():
     with pytest.raises(goap.CancelledError):
-        WhatIf().applied_to(WOODCUTTER).plan(cancelled=lambda: True)
+        WhatIf().apply(WOODCUTTER).solve(cancelled=lambda: True)

@@ -7,6 +7,7 @@ from goap import events
 from goap.explain.no_plan import why_no_plan
 from goap.explain.probe import Probe
 from goap.history.history import History
+from goap.search.problem import PlanningProblem
 from tests.support.outside_data import ROOT
 
 
@@ -36,7 +37,9 @@ def test_actions_that_need_each_other_are_drawn_and_explained_once(user):
     assert [value for _, value in why_page(user)].count("✗ it is needed to get itself") == 1
 
     domain = goap.load(path)
-    lines = list(why_no_plan(Probe.of(domain, domain.initial, "Both")).obstacle.lines())
+    lines = list(
+        why_no_plan(Probe.of(PlanningProblem(domain, domain.initial), "Both")).obstacle.lines()
+    )
     assert [line.strip() for line in lines[1::2]] == ["MakeAxe needs", "Chop needs"]
 
 

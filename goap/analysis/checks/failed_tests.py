@@ -7,6 +7,7 @@ from goap.analysis.checks.context import CheckContext
 from goap.analysis.checks.findings import Code, Finding
 from goap.analysis.thresholds import all_expressions, subterms
 from goap.errors import CallbackError, unknown_name_message
+from goap.explain.limits import higher_limit_note
 from goap.expr.terms import Callback
 from goap.expr.values import format_value, to_micro
 from goap.model.declarations import NO_CHOICE, DomainTest
@@ -19,7 +20,7 @@ def failed_tests(survey: CheckContext) -> Iterator[Finding]:
     if any(type(term) is Callback and not (term.function or term.stand_in) for term in terms):
         return  # The domain came from another process, and its callables stayed there.
     for test in survey.each(survey.domain.tests.values()):
-        situation = WhatIf.of(test).applied_to(survey.domain)
+        situation = WhatIf.of(test).apply(survey.domain)
         situation = replace(situation, context=replace(situation.context, owner=survey.owner))
         try:
             complaint = _complaint(test, situation, survey.cancelled)
@@ -38,14 +39,14 @@ def failed_tests(survey: CheckContext) -> Iterator[Finding]:
 def _complaint(test: DomainTest, situation: PlanningProblem, cancelled: Cancelled) -> str | None:
     if test.status not in (None, *Status):
         return f"expects an {unknown_name_message('status', test.status or '', Status)}."
-    plan = choice = situation.plan(cancelled)
+    plan = choice = situation.solve(cancelled)
     if test.chosen is not None and test.goal is not None:
-        choice = replace(situation, goal=None).plan(cancelled)
+        choice = replace(situation, goal=None).solve(cancelled)
     domain, chosen = situation.domain, choice.goal if choice else NO_CHOICE
     if test.chosen not in (None, chosen, chosen and domain.goal(chosen).name):
         actual = f"'{chosen}' is: {choice}" if chosen else f"none is: {choice}"
         expected = f"'{test.chosen}'" if test.chosen else "no goal"
-        note = replace(situation, goal=None).higher_limit_note(choice, cancelled)
+        note = higher_limit_note(replace(situation, goal=None), choice, cancelled)
         return _sentences(f"expects {expected} to be chosen, but {actual}", note)
     # `Chop` stands for any of its variants, and `Chop(oak)` for that one alone.
     steps = [{step, domain.action(step).name} for step in plan.steps]
@@ -62,7 +63,7 @@ def _complaint(test: DomainTest, situation: PlanningProblem, cancelled: Cancelle
     outcome = plan if test.status is None else f"{plan.status}: {plan}"
     if not missed:
         return None
-    note = situation.higher_limit_note(plan, cancelled)
+    note = higher_limit_note(situation, plan, cancelled)
     return _sentences(f"expects {' and '.join(missed)}, but gets {outcome}", note)
 
 

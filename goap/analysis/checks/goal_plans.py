@@ -162,7 +162,7 @@ class _GoalProbe:
         situation = PlanningProblem(self._domain, state, options, context=NO_GAME)
         with suppress(CallbackError, UndefinedError):
             if is_open(self._goal, state):
-                search = situation.search(self._goal.name)
+                search = situation.start_search(self._goal.name)
                 search.advance(self._slice)
                 self._left -= search.expanded
                 return self._judge(state, search.result) if search.result else None

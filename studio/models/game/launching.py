@@ -51,7 +51,7 @@ def run(session: Session) -> None:
     def start(domain: Domain) -> None:
         session.detach(keep_runs=True)
         source = document.source.arguments if document.source.runs_code else domain
-        tried = document.what_if.changes.fitted_to(domain)
+        tried = document.what_if.changes.fit_to(domain)
         try:
             _await(
                 session,

@@ -9,7 +9,7 @@ from typing import Final, Generic, TypeVar
 
 from goap.explain.audit import PlanAudit, audit_plan
 from goap.history.moment import Choice, Moment
-from goap.history.recorded_problem import Setting
+from goap.history.recorded_problem import recorded_problem
 from goap.history.recording import Recording
 from goap.history.roster import RosterLine
 from goap.history.source import HistorySource
@@ -228,7 +228,7 @@ class LiveModel:
         if self.what_if is not None and moment is not self.what_if.game_moment:
             return self.what_if.situation
         if self._situation is None or self._situation[0] is not moment.choice:
-            self._situation = moment.choice, PlanningProblem.of(moment.domain, Setting.of(moment))
+            self._situation = moment.choice, recorded_problem(moment)
         return self._situation[1]
 
     def poll(self) -> bool:

@@ -17,7 +17,7 @@ def errand():
     weight = goap.computed(lambda state: 2 + state["Sacks"], reads=["Sacks"])
     builder.action("Lift", requires="At == mill", effects="Sacks += 1", cost=weight)
     builder.goal("Fetch", wants=["Sacks == 2", "At == home"])
-    return Moment.of(WhatIf().applied_to(builder.build()).selection())
+    return Moment.of(WhatIf().apply(builder.build()).start_selection())
 
 
 def test_a_step_costs_what_the_plan_paid_for_it_wherever_the_agent_is_now():
