@@ -184,7 +184,9 @@ class _RecordedDecision:
         owners: dict[str, Action | Goal] = {**old.goals, **old.actions}
         caps = {p.declaration.name: p.declaration.nearest for p in target_parameters(domain)}
         same_cap = {n: owner for n, owner in owners.items() if caps.get(n, 0) == owner.nearest}
-        left_out = {name for name in recorded.excluded_variants or () if split_variant(name, same_cap)[1]}
+        left_out = {
+            name for name in recorded.excluded_variants or () if split_variant(name, same_cap)[1]
+        }
         found = listed_candidates(listed, barred=left_out)
         pairs = zip(target_parameters(domain), target_parameters(listed), strict=True)
         return found._replace(candidates={own: found.candidates[copy] for own, copy in pairs})

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Final
 
 from goap.agent.events import Restriction, RestrictionKind
-from goap.agent.replanning import beats
+from goap.search.replan_rules import preempting_goal
 from goap.expr.terms import Term, reads
 from goap.expr.values import UndefinedError, format_value
 from goap.history.moment import Moment
@@ -120,10 +120,7 @@ class _Inquiry:
         return next((row for row in table.rows if row.goal == self._moment.goal), None)
 
     def _rival_in(self, table: Decision) -> GoalRow | None:
-        winner, held = table.chosen, self._held(table)
-        if winner is None or winner is held:
-            return None
-        return winner if held is None or beats(winner, held, table.selection) else None
+        return preempting_goal(table, self._moment.goal)
 
     def _would_win(self, score: float | None) -> bool:
         best = self._best and self._best.score

@@ -15,9 +15,14 @@ from goap.history.moment import Choice, Moment
 from goap.history.slots import read_targets
 from goap.model.declarations import Action, Goal, in_group
 from goap.model.domain import Domain
-from goap.model.targets import target_parameters
 from goap.model.state import Context, State
-from goap.model.targets import Target, TargetParameter, split_variant, variant_name
+from goap.model.targets import (
+    Target,
+    TargetParameter,
+    split_variant,
+    target_parameters,
+    variant_name,
+)
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
 from goap.search.goal_queries import GoalOverride

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from goap.agent.events import RestrictionKind
 from goap.compiler.grounding import ground_listed
-from goap.expr.values import MICRO
 from goap.history.moment import Moment
 from goap.history.recorded_problem import (
     ACTION_RESTRICTIONS,
@@ -18,7 +17,7 @@ from goap.model.domain import Limits
 from goap.search.decision import Decision
 from goap.search.goal_selection import AgentOverrides
 from goap.search.options import agent_options
-from goap.search.replay import ActionRefusal, try_action
+from goap.search.replan_rules import remaining_cost
 
 
 class Rescoring:
@@ -72,22 +71,18 @@ class Rescoring:
 
     def rest_of_plan(self) -> float | str | None:
         """Return the cost of the remaining steps, or why they fail. None if that is not known."""
-        moment, ground, units = self._moment, ground_listed(self.problem.domain), 0
-        state, context = self.problem.state, self.problem.context
-        steps = moment.plan.steps[moment.position :] if moment.plan else ()
-        goal = ground.goals.get(moment.goal or "")
-        if goal is None or not all(step in ground.actions for step in steps):
+        moment, ground = self._moment, ground_listed(self.problem.domain)
+        names = moment.plan.steps[moment.position :] if moment.plan else ()
+        goal, context = ground.goals.get(moment.goal or ""), self.problem.context
+        if goal is None or not all(name in ground.actions for name in names):
             return None
-        for number, step in enumerate(steps):
-            action = ground.actions[step]
-            if number == 0 and moment.action is not None:
-                action = replace(action, requires=())
-            outcome = try_action(ground, action, state, context)
-            if isinstance(outcome, ActionRefusal):
-                return f"{step} {outcome.reason}"
-            state, units = outcome.state, units + outcome.units
-        reached = state.holds(goal.wants, context)
-        return units / MICRO if reached else f"it would end short of {goal.name}"
+        return remaining_cost(
+            ground,
+            self.problem.state,
+            [(name, ground.actions[name], context) for name in names],
+            (goal.name, goal, context),
+            first_is_running=moment.action is not None,
+        )
 
 
 def _policy_bias(moment: Moment) -> dict[str, float]:

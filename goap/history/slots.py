@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from goap.expr.values import Kind
 from goap.model.domain import Domain
-from goap.model.targets import target_parameters
 from goap.model.state import State
-from goap.model.targets import Target, TargetsByKind, variant_name
+from goap.model.targets import Target, TargetsByKind, target_parameters, variant_name
 from goap.search.record import SearchRecord
 
 

@@ -11,9 +11,9 @@ from typing import Any, Final, Self, TypeAlias, TypeVar
 from goap.errors import CancelledError, DomainError
 from goap.expr.terms import constant
 from goap.expr.values import MAX_FLOAT, Value
-from goap.model.domain import Domain
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import DomainTest, Scenario
+from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.targets import TargetsByKind, split_variant
 from goap.search.callbacks import RecordedAnswers
@@ -50,7 +50,7 @@ class PlanningProblem:
     """What callables get: the game's object, or recorded answers."""
     bias: Mapping[str, float] = field(default_factory=dict)
     """An amount in favour of each goal, from the game's policy and the switch margin."""
-    overrides: AgentOverrides = field(default_factory=AgentOverrides)
+    overrides: AgentOverrides | None = None
     """What one agent changes about its goals and candidates."""
 
     @property
@@ -81,7 +81,7 @@ class PlanningProblem:
             goal=self.goal,
             bias=self.bias,
             exhaustive=exhaustive,
-            overrides=self.overrides,
+            overrides=self.overrides or AgentOverrides(),
         )
 
     def start_search(self, goal: str) -> Search:
@@ -157,11 +157,13 @@ class WhatIf:
         """
         recorded, beliefs = base.domain, base.state.schema.beliefs
         facts = {name: value for name, value in base.state.items() if name not in beliefs}
-        not_offered = (v for v in recorded.excluded_variants or () if split_variant(v, domain.actions)[1])
+        excluded_variants = (
+            v for v in recorded.excluded_variants or () if split_variant(v, domain.actions)[1]
+        )
         return replace(
             self,
             state=facts | dict(self.state),
-            disabled=self.disabled.union(not_offered),
+            disabled=self.disabled.union(excluded_variants),
             current_goal=self.current_goal or base.current_goal,
             mode=self.mode or recorded.mode,
             targets={**replaced_targets(recorded, domain), **self.targets},

@@ -9,8 +9,8 @@ from goap.compiler.grounding import listed_candidates
 from goap.expr.terms import Callback
 from goap.expr.values import UndefinedError, Value
 from goap.history.moment import Choice, Moment
-from goap.model.cache import cached_per_domain
 from goap.history.recorded_problem import recorded_problem
+from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 from goap.model.state import Context, State
 from goap.model.targets import CandidateSet, Point, Target, split_variant

@@ -11,8 +11,8 @@ from goap.expr.terms import Const
 from goap.expr.values import Value
 from goap.formats.scalars import parse_literal, parse_value
 from goap.history.moment import Moment
-from goap.model.declarations import DomainTest
 from goap.history.recorded_problem import current_problem, recorded_problem
+from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.search.decision import Verdict
