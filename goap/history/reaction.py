@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import Final
 
 from goap.agent.events import Restriction, RestrictionKind
-from goap.search.replan_rules import preempting_goal
 from goap.expr.terms import Term, reads
 from goap.expr.values import UndefinedError, format_value
 from goap.history.moment import Moment
@@ -15,6 +14,7 @@ from goap.history.rescoring import Rescoring
 from goap.model.declarations import ModeTransition, SelectionRule
 from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.goal_queries import GoalFilter, describe_unmet
+from goap.search.replan_rules import preempting_goal
 
 STALE_SECONDS: Final = 0.25
 """A reading that is younger is not blamed."""

@@ -16,7 +16,6 @@ from operator import eq
 from pathlib import Path
 from typing import Final, TypeVar
 
-
 from goap.errors import DomainError, Place
 from goap.formats.document import join_names
 from goap.formats.edit import add_entry
