@@ -1,4 +1,4 @@
-"""The manual's examples run and say the truth, and its links lead somewhere."""
+"""The manual's examples run and give the results that they show, and its links work."""
 
 import re
 import runpy
@@ -8,7 +8,7 @@ import pytest
 
 import goap
 from goap.testing import assert_no
-from tests.support.manual import PAGES, blocks, programs
+from tests.support.manual import PAGES, ROOT, anchors, blocks, links, programs
 
 PROGRAMS = {
     f"{page}-{number}": program
@@ -19,7 +19,7 @@ PROGRAMS = {
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Runs a program in an empty folder, and gives its variables."""
+    """Return a function that runs a program in an empty folder and returns its variables."""
 
     def run(program):
         Path("example.py").write_text(program, encoding="utf-8")
@@ -32,8 +32,8 @@ def run(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_example_runs_and_prints_what_its_comments_say(name, run, capsys):
     run(PROGRAMS[name])
-    said = re.findall(r"(?m)^print\(.*\)  # (.*)$", PROGRAMS[name])
-    assert [line for line in capsys.readouterr().out.splitlines() if line in said] == said
+    expected = re.findall(r"(?m)^print\(.*\)  # (.*)$", PROGRAMS[name])
+    assert [line for line in capsys.readouterr().out.splitlines() if line in expected] == expected
 
 
 @pytest.mark.parametrize("page", ["agent.md", "quick-start.md"])
@@ -45,11 +45,7 @@ def test_first_agent_takes_under_twenty_lines():
     assert len(programs("agent.md")[0].splitlines()) < 20
 
 
-@pytest.mark.parametrize(
-    "text",
-    [blocks("domain-files.md", "yaml")[0], *blocks("composing.md", "yaml")],
-    ids=lambda _: "domain",
-)
+@pytest.mark.parametrize("text", blocks("domain-files.md", "yaml"), ids=lambda _: "domain")
 def test_example_domain_has_a_plan_and_passes_its_own_tests(text):
     domain = goap.loads(text)
     assert goap.plan(domain).steps
@@ -57,7 +53,12 @@ def test_example_domain_has_a_plan_and_passes_its_own_tests(text):
 
 
 @pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
-def test_every_link_leads_to_a_file(page):
-    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
-    links = re.findall(r"\]\((?!http)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_every_link_leads_to_a_file_and_to_its_heading(page):
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path)
+
+
+def test_the_readme_links_to_every_page():
+    linked = {path for path, _ in links(PAGES["README.md"])}
+    assert linked >= set(ROOT.glob("docs/*.md"))

@@ -55,7 +55,7 @@ def test_against_lists_what_would_change_and_says_so_in_its_status(path, tmp_pat
 
 
 def test_the_manuals_example_records_a_game(tmp_path, monkeypatch):
-    (tmp_path / "example.py").write_text(programs("recordings.md")[0], encoding="utf-8")
+    (tmp_path / "example.py").write_text(programs("live.md")[0], encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     runpy.run_path("example.py")
     assert "Ada  completed Deliver" in goap_says("events", "camp.goaprec").stdout

@@ -12,8 +12,9 @@ def blocks(page, language):
 
 
 def programs(page):
-    """A `python` block that begins with an import starts a program, and any other continues it.
+    """Return the Python programs on a page.
 
+    A `python` block that begins with an import starts a program, and any other continues it.
     A fragment that cannot run is marked `py`.
     """
     found = []
@@ -22,3 +23,20 @@ def programs(page):
             found.append("")
         found[-1] += block
     return found
+
+
+def links(path):
+    """Return the file and the anchor of each local link in a Markdown file."""
+    prose = re.sub(r"`[^`]*`", "", _without_blocks(path))
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose)
+    return [(path.parent / file if file else path, anchor) for file, anchor in found]
+
+
+def anchors(path):
+    """Return the anchors that GitHub gives the headings of a Markdown file."""
+    headings = re.findall(r"(?m)^#+ (.*)$", _without_blocks(path))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def _without_blocks(path):
+    return re.sub(r"(?s)```.*?```", "", path.read_text(encoding="utf-8"))
