@@ -1,13 +1,19 @@
-"""The base of every view."""
+"""The base classes of the views."""
 
-from typing import ClassVar
+from collections.abc import Hashable
+from typing import ClassVar, Final
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from goap.analysis.graph.model import GraphNode
 from studio.models.notifier import Topic
+from studio.models.rows import PanelRow
 from studio.models.session import Session
+from studio.widgets.row_list import RowList
+
+_MAX_HEIGHT: Final = 10_000
 
 
 class View(QWidget):
@@ -42,3 +48,58 @@ class View(QWidget):
     def _refresh_if_shown(self) -> None:
         if self.isVisible():
             self.refresh()
+
+
+class RowListView(View):
+    """A view that is one list of rows. A subclass implements `rows`."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session, name)
+        self.row_list = RowList(name)
+        self.row_list.chosen.connect(self.choose)
+        self.row_list.edited.connect(self.edit)
+        self.column.addWidget(self.row_list)
+        self._inputs: object = None
+        self._fits_rows = False
+
+    def rows(self) -> list[PanelRow]:
+        raise NotImplementedError
+
+    def inputs(self) -> object:
+        """Return all that `rows` depends on, so that it is called only when this changes.
+
+        The default, None, calls `rows` at every refresh.
+        """
+        return None
+
+    def fit_height(self, *, to_rows: bool) -> None:
+        """Set whether the view shrinks to its rows. Use it only if their number rarely changes."""
+        self._fits_rows = to_rows
+        self._limit_height()
+
+    def selected(self) -> Hashable:
+        """Return the target whose rows are highlighted. By default it is the selection."""
+        return self.session.navigation.selection
+
+    def choose(self, target: Hashable) -> None:
+        """Handle a click on the row with `target`. By default, select it."""
+        self.session.navigation.select(target)
+
+    def edit(self, key: Hashable, text: str) -> None:
+        """Handle an edited value. By default, set that fact or action cost in the what-if."""
+        if isinstance(key, GraphNode):
+            self.session.change_what_if(lambda what_if: what_if.set_from_text(key, text))
+
+    def refresh(self) -> None:
+        inputs = self.inputs()
+        rows = self.row_list.rows if inputs is not None and inputs == self._inputs else self.rows()
+        self._inputs = inputs
+        self.row_list.show_rows(rows, self.selected())
+        self._limit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._limit_height()
+
+    def _limit_height(self) -> None:
+        wanted = self.row_list.height_for_rows() if self._fits_rows else _MAX_HEIGHT
+        self.setMaximumHeight(min(max(wanted, self.minimumSizeHint().height()), _MAX_HEIGHT))

@@ -1,7 +1,7 @@
-"""The cursor of the search debugger.
+"""The search debugger's cursor.
 
-The recorded search is run again to its end, off the UI thread, and reported as ever larger
-snapshots. Stepping either way then only moves a number.
+A background job runs the recorded search again to its end, and reports ever larger snapshots.
+Stepping forward or back then only changes a step number.
 """
 
 import sys
@@ -25,64 +25,63 @@ from studio.models.jobs import CancelToken
 from studio.models.notifier import Notifier, Topic
 
 SPEEDS: Final = (1, 2, 5, 20, 100, 1_000, 10_000, 100_000)
-"""In steps a second."""
+"""The speeds that Play offers, in steps per second."""
 
 _JOB: Final = "Searching"
-_FIRST_SNAPSHOT, _GROWTH = 500, 8
-"""A snapshot costs as much as the trace is long, so each is this many times the last."""
+_FIRST_SNAPSHOT_STEPS, _SNAPSHOT_GROWTH = 500, 8
+"""A snapshot copies the whole search, so each waits for several times as many steps as the last."""
 _END: Final = sys.maxsize
 
 
 class _Motion(NamedTuple):
-    """The cursor moves by itself: from step `origin` at the time `began`."""
+    """Where and when Play or Run started, and how fast it moves."""
 
-    origin: int
-    began: float
+    start_step: int
+    start_time: float
     speed: int | None
-    """None is as fast as it can."""
+    """In steps per second. None is as fast as possible."""
 
 
 class Stepper:
-    def __init__(self, host: Notifier) -> None:
-        self._host = host
+    """The state of the search debugger: which search it shows, and at which step."""
+
+    def __init__(self, notifier: Notifier) -> None:
+        self._notifier = notifier
         self.problem: SteppedProblem | None = None
         self.position: SearchPosition | None = None
         self.selected_node: int | None = None
-        """A node that the user chose to look at, in place of the step's own."""
+        """The node that the user selected, or None to show the one just expanded."""
         self.breakpoints = SearchBreakpoints()
         self.hit: SearchBreakpoint | None = None
-        """The breakpoint that stopped the cursor where it is."""
-        self.stats = SearchStats(host)
+        """The breakpoint that stopped the cursor at its current step."""
+        self.stats = SearchStats(notifier)
         self.goal: str | None = None
-        """Step this goal's search, if the choice made one, in place of the winner's."""
+        """The goal whose search to show. If it was not searched, the chosen goal's is shown."""
         self.speed = SPEEDS[1]
         self.sort_orders = {"open": SortOrder(), "closed": SortOrder()}
         self.shows_overview = False
-        """The tree is shown whole, and not as cards."""
+        """Whether the whole tree is shown in place of the cards."""
         self.initial_step = 1
-        """Where the cursor starts on the next search."""
+        """The step at which the cursor starts in the next search."""
         self._preferred: dict[str, Any] = {}
-        """The user's heuristic and direction. They carry over to any search but a game's."""
-        self._before: tuple[SteppedProblem, int] | None = None
-        """What was stepped, and where, until it was varied."""
+        """The user's heuristic and direction. They apply to later searches, except a game's."""
+        self._before_change: tuple[SteppedProblem, int] | None = None
+        """The problem and step before the last `vary`, to return to if the new search fails."""
         self._motion: _Motion | None = None
-        self._wanted = 0
-        """Where the cursor is to be, once the search has got that far."""
+        self._target_step = 0
+        """The step to show as soon as the background search has reached it."""
 
     @property
     def step(self) -> TreeStep | None:
-        """The cursor, within the run that it is in."""
+        """The cursor's position within the current run."""
         return self.position.step if self.position else None
 
     @property
     def node(self) -> int:
-        return (
-            self.selected_node
-            if self.selected_node is not None
-            else self.step.node
-            if self.step
-            else 0
-        )
+        """The node that the views show: the selected one, or else the one just expanded."""
+        if self.selected_node is not None:
+            return self.selected_node
+        return self.step.node if self.step else 0
 
     @property
     def is_moving(self) -> bool:
@@ -98,7 +97,7 @@ class Stepper:
 
     @property
     def cannot_repeat(self) -> bool:
-        """Another version of the planner made the record, and today's search differs from it."""
+        """Whether the record is from another version of the planner, and this search differs."""
         problem = self.problem
         if problem is None or problem.is_varied or problem.record.algorithm == ALGORITHM:
             return False
@@ -106,55 +105,63 @@ class Stepper:
 
     @property
     def result(self) -> Plan | None:
-        """How the search ends. Only the record knows if `nearest` kept a game from a proof."""
+        """The search's final result, or None until it has ended.
+
+        The recorded result is preferred, as only it knows whether `nearest` left out any targets.
+        """
         if self.problem and not self.problem.is_varied and self.matches_record:
             recorded = self.problem.record.result
             if recorded and recorded.bound is not None:
                 return recorded
         return self.position.search.result if self.position else None
 
-    # Which search
+    # Choosing the search
 
     def load(self, domain: Domain, choice: Choice | None) -> None:
-        """Step the search that made `choice`, unless it is being stepped already."""
+        """Start debugging the search that made `choice`, unless it is already loaded."""
         record = choice.searches.get(self.goal or "", choice.search) if choice else None
         if choice is None or record is None:
-            self._begin(None)
+            self._start_search(None)
         elif self.problem is None or self.problem.record is not record:
             problem = SteppedProblem.of(domain, choice, record)
             self.stats.clear()
-            self._begin(problem if problem.from_game else replace(problem, **self._preferred))
+            self._start_search(
+                problem if problem.from_game else replace(problem, **self._preferred)
+            )
 
     def reset(self) -> None:
-        self._begin(None)
+        """Unload the search, and forget the breakpoints and the user's choices."""
+        self._start_search(None)
         self._preferred, self.goal, self.shows_overview = {}, None, False
-        self._before = None
+        self._before_change = None
         self.breakpoints.enabled.clear()
 
     def vary(self, **fields: Any) -> None:
-        """Search again with another `heuristic`, or `backward`."""
+        """Search again with other values of `heuristic` or `backward`."""
         if self.problem is not None:
             problem = replace(self.problem, **fields)
             if problem.heuristic not in problem.heuristics:
                 problem = replace(problem, heuristic=Heuristic.HMAX)
             self._preferred |= fields
-            self._before = self.problem, self._wanted
-            self._begin(problem)
-            self._host.show_status("")
+            self._before_change = self.problem, self._target_step
+            self._start_search(problem)
+            self._notifier.show_status("")
 
     def search_from(self, node: int | None) -> None:
-        """Start anew at a forward node; None returns to the first start."""
+        """Search again from the state at a forward node. None returns to the recorded start."""
         if self.problem is None or self.step is None:
             return
         tree = self.step.tree
         if node is None:
-            self._begin(replace(self.problem, state=None, prior_actions=()))
+            self._start_search(replace(self.problem, state=None, prior_actions=()))
         else:
-            trail = (*self.problem.prior_actions, *tree.actions_to(node))
-            self._begin(replace(self.problem, state=tree.trace.state(node), prior_actions=trail))
-        self._host.changed(Topic.SEARCH)
+            actions = (*self.problem.prior_actions, *tree.actions_to(node))
+            self._start_search(
+                replace(self.problem, state=tree.trace.state(node), prior_actions=actions)
+            )
+        self._notifier.changed(Topic.SEARCH)
 
-    # Where in it
+    # Moving the cursor
 
     def can_move(self, direction: int) -> bool:
         if self.position is None:
@@ -166,7 +173,7 @@ class Stepper:
             self.go_to(self.position.number + steps)
 
     def go_to_run_step(self, number: int, select: int | None = None) -> None:
-        """To a step of the present run, by that run's own count."""
+        """Go to a step of the current run, by that run's own numbering."""
         if self.position is not None:
             self.go_to(self.position.step_in_search(number), select)
 
@@ -174,105 +181,113 @@ class Stepper:
         self.go_to(_END)
 
     def run_to(self, node: int) -> None:
-        """To the step that expands it; if none does, to the one that made it."""
+        """Go to the step that expands `node`, or if none does, to the step that creates it."""
         if self.step is not None:
             tree = self.step.tree
-            taken = tree.expanded_at[node] != NEVER
-            at = int((tree.expanded_at if taken else tree.created_at)[node])
-            self.go_to_run_step(at, select=None if taken else node)
+            is_expanded = tree.expanded_at[node] != NEVER
+            at = int((tree.expanded_at if is_expanded else tree.created_at)[node])
+            self.go_to_run_step(at, select=None if is_expanded else node)
 
     def go_to(self, number: int, select: int | None = None) -> None:
+        """Stop playing, go to step `number` of the whole search, and select the node `select`."""
         if self.position is not None:
-            self._wanted, self._motion, self.hit = max(number, 0), None, None
-            self._show(self.position.search)
+            self._target_step, self._motion, self.hit = max(number, 0), None, None
+            self._update_position(self.position.search)
             self.selected_node = select
-            self._host.changed(Topic.SEARCH)
+            self._notifier.changed(Topic.SEARCH)
 
     def select_node(self, node: object) -> None:
-        """A node that does not exist yet is run to."""
+        """Select a node, or none. If the node does not exist yet at this step, run to it."""
         if isinstance(node, int) and self.step is not None and node >= self.step.size:
             self.run_to(node)
             return
         self.selected_node = node if isinstance(node, int) else None
-        self._host.changed(Topic.SEARCH)
+        self._notifier.changed(Topic.SEARCH)
 
     def run(self) -> None:
-        """To the next breakpoint, or the end."""
-        self._set_off(None)
+        """Move as fast as possible to the next breakpoint, or to the end."""
+        self._start_moving(None)
 
     def play(self) -> None:
-        """At `speed`, until a breakpoint; or pause, if it is moving."""
-        self.move(0) if self.is_moving else self._set_off(self.speed)
+        """Start moving at `speed` until a breakpoint, or stop if the cursor is already moving."""
+        if self.is_moving:
+            self.move(0)
+        else:
+            self._start_moving(self.speed)
 
     def set_speed(self, speed: int) -> None:
         self.speed = speed
-        self._set_off(speed) if self.is_moving else self._host.changed(Topic.SEARCH)
+        if self.is_moving:
+            self._start_moving(speed)
+        else:
+            self._notifier.changed(Topic.SEARCH)
 
     def poll(self) -> bool:
-        """Move on, if it is playing or running. Says whether anything changed."""
+        """Advance the cursor if it is playing or running. Return True if anything changed."""
         if self._motion is None or (at := self.position) is None:
             return False
-        origin, began, speed = self._motion
-        due = _END if speed is None else origin + 1 + int((time.monotonic() - began) * speed)
+        start_step, start_time, speed = self._motion
+        due = (
+            _END if speed is None else start_step + 1 + int((time.monotonic() - start_time) * speed)
+        )
         until = min(due, at.search.steps)
-        self._wanted, self.hit = self.breakpoints.scan(at.search, at.number, until)
-        self._show(at.search)
+        self._target_step, self.hit = self.breakpoints.scan(at.search, at.number, until)
+        self._update_position(at.search)
         if self.hit or not self.can_move(1):
             self._motion = None
         return self.position is not at or not self.is_moving
 
     def set_overview(self, *, shown: bool) -> None:
         self.shows_overview = shown
-        self._host.changed(Topic.SEARCH)
+        self._notifier.changed(Topic.SEARCH)
 
     def sort(self, kind: str, order: SortOrder) -> None:
+        """Set the order of the `open` or the `closed` list."""
         self.sort_orders[kind] = order
-        self._host.changed(Topic.SEARCH)
+        self._notifier.changed(Topic.SEARCH)
 
     def add_breakpoint(self, point: SearchBreakpoint) -> None:
         self.breakpoints.enabled[point] = True
-        self._host.changed(Topic.SEARCH)
+        self._notifier.changed(Topic.SEARCH)
 
-    def _set_off(self, speed: int | None) -> None:
+    def _start_moving(self, speed: int | None) -> None:
         if self.position is not None:
-            self._motion, self.selected_node = (
-                _Motion(self.position.number, time.monotonic(), speed),
-                None,
-            )
+            self._motion = _Motion(self.position.number, time.monotonic(), speed)
+            self.selected_node = None
             self.poll()
-            self._host.changed(Topic.SEARCH)
+            self._notifier.changed(Topic.SEARCH)
 
-    def _begin(self, problem: SteppedProblem | None) -> None:
-        self._host.jobs.cancel(_JOB)
+    def _start_search(self, problem: SteppedProblem | None) -> None:
+        self._notifier.jobs.cancel(_JOB)
         self.stats.clear(runs=problem is None)
-        self.problem, self.position, self.selected_node, self._motion, self.hit = (
-            problem,
-            *[None] * 4,
-        )
+        self.problem = problem
+        self.position = self.selected_node = self._motion = self.hit = None
         if problem is not None:
-            self._wanted, self.initial_step = self.initial_step, 1
-            self._host.jobs.start(_JOB, partial(_snapshots, problem), self._show, self._failed)
+            self._target_step, self.initial_step = self.initial_step, 1
+            self._notifier.jobs.start(
+                _JOB, partial(_snapshots, problem), self._update_position, self._on_failure
+            )
 
-    def _failed(self, why: str) -> None:
-        """A variation that cannot be searched gives way to what it was made from."""
+    def _on_failure(self, error: str) -> None:
+        """Report the error. If the user's change caused it, return to the previous search."""
         if (problem := self.problem) is not None and problem.is_varied:
-            before, self._before, self._preferred = self._before, None, {}
+            before, self._before_change, self._preferred = self._before_change, None, {}
             same = before is not None and before[0].record is problem.record
             problem, self.initial_step = before if before and same else (problem.as_recorded(), 1)
-            self._begin(problem)
-        self._host.show_error(why)
+            self._start_search(problem)
+        self._notifier.show_error(error)
 
-    def _show(self, search: SearchSnapshot) -> None:
-        old, new = self.position, SearchPosition(search, min(self._wanted, search.steps))
+    def _update_position(self, search: SearchSnapshot) -> None:
+        old, new = self.position, SearchPosition(search, min(self._target_step, search.steps))
         if old is not None and old.step.tree.trace.kernel is not new.step.tree.trace.kernel:
             self.selected_node = None  # Each run numbers its own nodes.
         self.position = old if new == old else new
 
 
 def _snapshots(problem: SteppedProblem, cancelled: CancelToken) -> Iterator[SearchSnapshot]:
-    search, due = problem.search(), _FIRST_SNAPSHOT
+    search, due = problem.search(), _FIRST_SNAPSHOT_STEPS
     cancelled.on_cancel(search.cancel)
     while search.result is None:
         search.advance(due - search.expanded)
         yield SearchSnapshot(search)
-        due *= _GROWTH
+        due *= _SNAPSHOT_GROWTH

@@ -75,7 +75,7 @@ def stop_reason_text(search: SearchSnapshot, result: Plan) -> str:
     if result.optimal:
         return "It stopped on proving that no plan is cheaper."
     if search.bounds[-1][1] >= search.plans[-1].cost:
-        return "It stopped on proving that no plan is cheaper with the targets that nearest kept."
+        return "It stopped on proving that no plan is cheaper with the nearest targets."
     if options.first:
         return "It stopped at its first plan, as it was asked to."
     if result.expanded >= limit:

@@ -35,7 +35,7 @@ from studio.models.wording import (
     steps_text,
 )
 from studio.widgets.containers import button_row
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 _RULES: Final = {
     SelectionRule.UTILITY: "priority − cost",

@@ -59,7 +59,7 @@ from studio.models.variants import (
     target_of,
 )
 from studio.models.wording import goal_outcome_text, seconds, steps_text
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 # MERGED: What the inspector says about each kind of thing.
 

@@ -11,7 +11,7 @@ from studio.models.diagnostics import node_of
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, place_text
 from studio.models.session import Page, Session
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 _MOST_LISTED: Final = 100
 

@@ -14,7 +14,7 @@ from studio.models.game import control
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, colour_of_value, editable_fact, heading, note
 from studio.models.session import Session
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 
 class StateView(RowListView):

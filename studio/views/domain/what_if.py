@@ -15,7 +15,7 @@ from studio.models.rows import PanelRow, RowStyle, heading
 from studio.models.session import Session
 from studio.models.what_if_saving import can_write_costs
 from studio.widgets.containers import tool_button
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 _MOST_IN_SIGHT: Final = 4
 

@@ -1,1 +1,1 @@
-"""TODO: say what this package holds."""
+"""The views of a running game or a recording."""

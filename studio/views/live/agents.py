@@ -1,4 +1,4 @@
-"""A click on an agent makes every view follow it."""
+"""The Agents panel."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +9,7 @@ from goap.history.moment import Moment
 from goap.history.roster import Flag, RosterLine
 from studio import theme
 from studio.models.game.agent_filter import activity_text
-from studio.models.game.live import LiveModel, ThrottledCache
+from studio.models.game.live import ThrottledCache
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session
@@ -19,16 +19,18 @@ from studio.widgets.row_list import LazyRowList
 from studio.widgets.text import ElidedLabel, elide, text_width
 from studio.widgets.view import View
 
-_PADDING, _LEAST_ACTION = 50, 30
-_FOOT, _TALLEST = 8, 10_000
+_ROW_PADDING, _MIN_ACTION_WIDTH = 50, 30
+_BOTTOM_MARGIN, _MAX_HEIGHT = 8, 10_000
 
 
 class AgentsView(View):
+    """Lists a game's agents, with their actions and flags. A click makes every view follow one."""
+
     depends_on = Topic.MOMENT | Topic.GAME
 
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Agents")
-        self.filter = FilterBar("Filter agents", self._filter, *tools)
+        self.filter = FilterBar("Filter agents", self._set_filter, *tools)
         self.row_list, self.count = LazyRowList("Agents"), ElidedLabel()
         self.row_list.chosen.connect(session.navigation.follow)
         self.count.setContentsMargins(14, 0, 0, 0)
@@ -36,73 +38,63 @@ class AgentsView(View):
         self.column.addWidget(self.filter)
         self.column.addWidget(self.row_list, stretch=1)
         self.column.addWidget(self.count)
-        self._listed: ThrottledCache[list[RosterLine]] = ThrottledCache()
+        self._cache: ThrottledCache[list[RosterLine]] = ThrottledCache()
         self._shown: list[RosterLine] = []
         self._followed: str | None = None
 
     def refresh(self) -> None:
         if (live := self.session.live) is None:
             return
-        roster = live.agent_filter
+        agent_filter = live.agent_filter
         revision = live.throttled_revision(4), live.revision, live.held_at
-        listed = self._listed.get(live, revision, live.agents, roster.text, roster.order)
-        self.filter.show_text(roster.text)
-        self._take_no_spare_room(len(live.history.agents) + bool(roster.text))
-        if listed is not self._shown or live.agent != self._followed:
-            self._shown = listed
+        agents = self._cache.get(live, revision, live.agents, agent_filter.text, agent_filter.order)
+        self.filter.show_text(agent_filter.text)
+        total = len(live.history.agents)
+        self._limit_height(total + bool(agent_filter.text))
+        if agents is not self._shown or live.agent != self._followed:
+            self._shown = agents
             row = partial(self._row, live.time, self.session.game_moment)
-            self.row_list.show_items(listed, row, live.agent)
-            self._count(live)
+            self.row_list.show_items(agents, row, live.agent)
+            self.count.setVisible(bool(agent_filter.text))
+            self.count.set_text(f"{len(agents):,} of {total:,} agents match", "dim")
         if live.agent != self._followed:
             self._followed = live.agent
-            self._show_the_followed()
+            self._scroll_to_followed()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_the_followed()
+        self._scroll_to_followed()
 
-    def _show_the_followed(self) -> None:
+    def _scroll_to_followed(self) -> None:
         for at in (at for at, each in enumerate(self._shown) if each.agent == self._followed):
             self.row_list.scrollTo(self.row_list.model().index(at, 0))
 
-    def _take_no_spare_room(self, lines: int) -> None:
-        """What a few agents leave goes to the facts below them."""
-        height = self.filter.sizeHint().height() + lines * theme.ROW_HEIGHT + _FOOT
-        self.setMaximumHeight(min(max(height, self.minimumSizeHint().height()), _TALLEST))
+    def _limit_height(self, lines: int) -> None:
+        """Limit the height to `lines` rows, so that the panel below gets the spare space."""
+        height = self.filter.sizeHint().height() + lines * theme.ROW_HEIGHT + _BOTTOM_MARGIN
+        self.setMaximumHeight(min(max(height, self.minimumSizeHint().height()), _MAX_HEIGHT))
 
-    def _count(self, live: LiveModel) -> None:
-        self.count.setVisible(bool(live.agent_filter.text))
-        self.count.set_text(
-            f"{len(self._shown):,} of {len(live.history.agents):,} agents match", "dim"
-        )
-
-    def _filter(self, text: str) -> None:
+    def _set_filter(self, text: str) -> None:
         if self.session.live is not None:
             self.session.live.agent_filter.text = text
             self.session.notifier.changed()
 
     def _row(self, t: float, followed: Moment | None, line: RosterLine) -> PanelRow:
-        """A flag leaves the action as much room as is spare. Only trouble is red."""
-        name, absent = line.agent, line.removed or line.stopped
-        said = activity_text(line).partition("(")[0] or activity_text(line)
-        if followed is not None and followed.agent == name and not absent:
-            said += running_count(followed)
-        if absent or not (flags := line.flags(t)):
-            return PanelRow(
-                name, said, colour="dim" if absent else "text", style=RowStyle.ENTRY, target=name
-            )
-        first = max(flags, key=lambda flag: flag.is_trouble)
-        flagged = f"{'✗' if first is Flag.NO_PLAN else '⚠'} {first}" + "+" * (len(flags) > 1)
-        font = theme.font()
-        room = self.row_list.viewport().width() - text_width(name, font) - _PADDING
-        if not first.is_trouble:
-            whole = f"{said} · goal {first}"
-            return PanelRow(
-                name,
-                whole if text_width(whole, font) <= room else said,
-                style=RowStyle.ENTRY,
-                target=name,
-            )
-        spare = room - text_width(flagged, font)
-        if line.action and spare >= _LEAST_ACTION:
-            flagged = f"{elide(said, font, spare)}  {flagged}"
-        return PanelRow(name, flagged, "fails", style=RowStyle.ENTRY, target=name)
+        """Return an agent's row: its name, then its action and its most serious flag."""
+        row = partial(PanelRow, line.agent, style=RowStyle.ENTRY, target=line.agent)
+        activity = activity_text(line).partition("(")[0] or activity_text(line)
+        if line.removed or line.stopped:
+            return row(activity, colour="dim")
+        if followed is not None and followed.agent == line.agent:
+            activity += running_count(followed)
+        if not (flags := line.flags(t)):
+            return row(activity)
+        flag, font = max(flags, key=lambda flag: flag.is_trouble), theme.font()
+        width = self.row_list.viewport().width() - text_width(line.agent, font) - _ROW_PADDING
+        if not flag.is_trouble:
+            with_flag = f"{activity} · goal {flag}"
+            return row(with_flag if text_width(with_flag, font) <= width else activity)
+        warning = f"{'✗' if flag is Flag.NO_PLAN else '⚠'} {flag}" + "+" * (len(flags) > 1)
+        spare = width - text_width(warning, font)
+        if line.action and spare >= _MIN_ACTION_WIDTH:
+            warning = f"{elide(activity, font, spare)}  {warning}"
+        return row(warning, "fails")

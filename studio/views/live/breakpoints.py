@@ -1,4 +1,4 @@
-"""A click on what hit goes to its moment; one on `remove` takes a breakpoint away."""
+"""The Breakpoints tab of a running game."""
 
 from collections.abc import Hashable
 
@@ -7,11 +7,13 @@ from studio.models.notifier import Topic
 from studio.models.rows import EditableValue, PanelRow, RowStyle, heading, note
 from studio.models.session import Session
 from studio.models.wording import seconds
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 
 class LiveBreakpointsView(RowListView):
-    depends_on = Topic.SELECTION | Topic.GAME
+    """Lists a game's breakpoints, and the hit that paused it. A click on the hit goes there."""
+
+    depends_on = Topic.GAME
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Breakpoints")
@@ -21,20 +23,17 @@ class LiveBreakpointsView(RowListView):
             return []
         controls, rows = self.session.live.controls, []
         if (hit := controls.hit) is not None:
-            rows += [
-                heading("Paused by a breakpoint", f"at {seconds(hit.t)}"),
-                PanelRow(
-                    f"{hit.agent}: {hit.detail}", colour="fails", style=RowStyle.NOTE, target=hit
-                ),
-            ]
+            rows.append(heading("Paused by a breakpoint", f"at {seconds(hit.t)}"))
+            text = f"{hit.agent}: {hit.detail}"
+            rows.append(PanelRow(text, colour="fails", style=RowStyle.NOTE, target=hit))
         rows.append(heading("Pause the game when"))
         for point in controls.breakpoints:
-            knob = EditableValue(point, "set", ("set", "removed"))
+            toggle = EditableValue(point, "set", ("set", "removed"))
             marked = hit is not None and hit.breakpoint == point
             rows.append(
-                PanelRow(str(point), "remove", style=RowStyle.ENTRY, editable=knob, marked=marked)
+                PanelRow(str(point), "remove", style=RowStyle.ENTRY, editable=toggle, marked=marked)
             )
-        return rows if controls.breakpoints else [*rows, note("None is set.")]
+        return rows if controls.breakpoints else [*rows, note("No breakpoint is set.")]
 
     def choose(self, target: Hashable) -> None:
         if isinstance(target, BreakpointHit):

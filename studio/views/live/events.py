@@ -1,4 +1,4 @@
-"""A click on an event goes back to its moment, and to its agent."""
+"""The Events tab."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,21 +20,21 @@ from studio.widgets.containers import FilterBar
 from studio.widgets.row_list import LazyRowList
 from studio.widgets.view import View
 
-_MOST_SHOWN, _MOST_FOUND = 100, 1000
-_LEAST_FOLDED: Final = 3
-_MOST_AHEAD: Final = 3
-"""In the past, this many later events are listed above the moment's own."""
+_MAX_SHOWN, _MAX_FOUND = 100, 1000
+_MIN_REPEATS_TO_FOLD: Final = 3
+_MAX_LATER_EVENTS: Final = 3
+"""When the user goes back in time, this many later events are listed too."""
 
 
 class EventsView(View):
+    """Lists and searches the events of one agent or of all. A click goes to an event's time."""
+
     depends_on = Topic.GAME
 
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Events")
-        self.filter, self.row_list = (
-            FilterBar("Search events", self._search, *tools),
-            LazyRowList("Events"),
-        )
+        self.filter = FilterBar("Search events", self._set_query, *tools)
+        self.row_list = LazyRowList("Events")
         self.row_list.chosen.connect(lambda target: session.navigation.visit(*target))
         self.column.addWidget(self.filter)
         self.column.addWidget(self.row_list, stretch=1)
@@ -48,57 +48,56 @@ class EventsView(View):
         if (live := self.session.live) is None:
             return
         self.filter.show_text(live.event_query)
-        events = self._matches(live) if live.event_query.strip() else self._around(live)
+        events = (
+            self._matching_events(live) if live.event_query.strip() else self._recent_events(live)
+        )
         selected = live.agent, live.held_at
         if (events, selected) == self._shown:
             return
         self._shown = events, selected
         if events:
-            self.row_list.show_items(events, partial(_row, named=live.shows_all_events), selected)
-        else:
-            said = "None matches." if live.event_query else ""
-            said = self._found.error or "Searching…" if events is None else said
             self.row_list.show_items(
-                [PanelRow(said or "None yet.", colour="dim")], lambda row: row, None
+                events, partial(_row, with_agent=live.shows_all_events), selected
             )
+        else:
+            text = "No event matches." if live.event_query else "No events yet."
+            if events is None:
+                text = self._found.error or "Searching…"
+            self.row_list.show_items([text], partial(PanelRow, colour="dim"), None)
 
-    def _around(self, live: LiveModel) -> list[Event]:
+    def _recent_events(self, live: LiveModel) -> list[Event]:
+        """Return the events around the time in view, the newest first."""
         agent = None if live.shows_all_events else live.agent
 
         def make() -> list[Event]:
-            later = islice(live.history.events(agent=agent, after=live.time), _MOST_AHEAD)
+            later = islice(live.history.events(agent=agent, after=live.time), _MAX_LATER_EVENTS)
             until = nextafter(live.time, inf)
             earlier = live.history.events(agent=agent, before=until, newest_first=True)
-            return [
-                *reversed(list(later)),
-                *islice(_calmed(_folded(islice(earlier, _MOST_FOUND))), _MOST_SHOWN),
-            ]
+            condensed = _drop_numeric_updates(_fold_repeats(islice(earlier, _MAX_FOUND)))
+            return [*reversed(list(later)), *islice(condensed, _MAX_SHOWN)]
 
         revision = live.throttled_revision(4) if live.shows_all_events else live.revision
         return self._recent.get(live, revision, make, agent, live.held_at) if live.agent else []
 
-    def _matches(self, live: LiveModel) -> list[Event] | None:
-        """From the whole past, wherever the moment is."""
+    def _matching_events(self, live: LiveModel) -> list[Event] | None:
+        """Search the whole history in the background. Return None until there is a result."""
         agent = None if live.shows_all_events else live.agent
         events = live.history.events(live.event_query, agent=agent, newest_first=True)
 
         def work(_: object) -> Iterator[list[Event]]:
-            yield list(islice(events, _MOST_FOUND))
+            yield list(islice(events, _MAX_FOUND))
 
         version = live.throttled_revision(1)
         return self._found.get((live.history, live.event_query, agent), work, version)
 
-    def _search(self, text: str) -> None:
+    def _set_query(self, text: str) -> None:
         if self.session.live is not None:
             self.session.live.event_query = text
             self.session.notifier.changed()
 
 
-def _folded(events: Iterable[Event]) -> Iterator[Event]:
-    """Of a step that is repeated, the latest events, with one success for all: `Chop ×8`.
-
-    `events` come newest first.
-    """
+def _fold_repeats(events: Iterable[Event]) -> Iterator[Event]:
+    """Merge the events of a repeated action into one, such as `Chop ×8`. The newest comes first."""
 
     def step(event: Event) -> object:
         if isinstance(event, ActionStarted | ActionSucceeded):
@@ -108,7 +107,7 @@ def _folded(events: Iterable[Event]) -> Iterator[Event]:
     for _, group in groupby(events, step):
         run = list(group)
         successes = [event for event in run if isinstance(event, ActionSucceeded)]
-        if len(successes) < _LEAST_FOLDED:
+        if len(successes) < _MIN_REPEATS_TO_FOLD:
             yield from run
             continue
         latest, at = successes[0], run.index(successes[0])
@@ -117,22 +116,20 @@ def _folded(events: Iterable[Event]) -> Iterator[Event]:
         yield from (event for event in run[at + 1 : at + 2] if isinstance(event, FactsChanged))
 
 
-def _calmed(events: Iterable[Event]) -> Iterator[Event]:
-    """Of a run in which one writer only moves numbers, the first. A search finds them all."""
+def _drop_numeric_updates(events: Iterable[Event]) -> Iterator[Event]:
+    """Keep only the first of consecutive events in which one writer changes only numbers."""
 
-    def drift(event: Event) -> object:
-        if isinstance(event, FactsChanged) and all(
-            type(v) in (int, float) for v in event.facts.values()
-        ):
+    def group_key(event: Event) -> object:
+        if isinstance(event, FactsChanged) and {*map(type, event.facts.values())} <= {int, float}:
             return event.agent, event.writer
         return id(event)
 
-    return (next(run) for _, run in groupby(events, drift))
+    return (next(run) for _, run in groupby(events, group_key))
 
 
-def _row(event: Event, *, named: bool) -> PanelRow:
-    text, ink = event_text(event)
-    text = f"{event.agent}: {text}" if named else text
+def _row(event: Event, *, with_agent: bool) -> PanelRow:
+    text, colour = event_text(event)
+    text = f"{event.agent}: {text}" if with_agent else text
     return PanelRow(
-        text, seconds(event.t), colour=ink, style=RowStyle.ENTRY, target=(event.agent, event.t)
+        text, seconds(event.t), colour=colour, style=RowStyle.ENTRY, target=(event.agent, event.t)
     )

@@ -1,7 +1,8 @@
-"""Errors in the game's domain first, then the followed agent's troubles, then everyone's."""
+"""The Flags tab."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from math import inf, nextafter
@@ -21,56 +22,23 @@ from goap.search.result import format_count
 from studio.models.diagnostics import node_of
 from studio.models.game.live import LiveModel, ThrottledCache
 from studio.models.notifier import Topic
-from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, section
+from studio.models.rows import ColourRole, PanelRow, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
 from studio.models.wording import event_text, goal_outcome_text, seconds
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
-# MERGED: What an agent's flag rests on, and what to do about it.
-
-_MOST_READ: Final = 50
-_MOST_SHOWN: Final = 3
-
-
-def evidence(
-    flag: Flag, moment: Moment, past: HistorySource, obstacles: Mapping[str, str]
-) -> Iterator[PanelRow]:
-    if flag is Flag.FAILING:
-        yield from _failures(moment, past)
-    elif flag is Flag.DITHERING:
-        swaps = [*islice(explain_dithering(past, moment.agent or "", moment.t), _MOST_SHOWN)]
-        yield from (note(format_symbols(swap.cause), "text") for swap in swaps)
-        yield from map(note, dict.fromkeys(format_symbols(swap.advice) for swap in swaps))
-    elif moment.choice is not None:
-        yield from islice(_planless(moment, moment.choice, obstacles), _MOST_SHOWN)
-
-
-def _failures(moment: Moment, past: HistorySource) -> Iterator[PanelRow]:
-    since, until = moment.t - FAILING_SECONDS, nextafter(moment.t, inf)
-    found = past.events(
-        agent=moment.agent, kind=events.ActionFailed, newest_first=True, after=since, before=until
-    )
-    failures = dict.fromkeys(event_text(event)[0] for event in islice(found, _MOST_READ))
-    return (note(text, "text") for text in islice(failures, _MOST_SHOWN))
-
-
-def _planless(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iterator[PanelRow]:
-    """The most urgent first, but those that merely wait for a target last."""
-    rows = (row for row in choice.decision.rows if row.verdict is Verdict.NO_PLAN)
-    for row in sorted(
-        rows, key=lambda row: (row.goal in choice.waiting_goals, -(row.priority or 0))
-    ):
-        said = obstacles.get(row.goal) or goal_outcome_text(choice, row)[0]
-        yield PanelRow(
-            row.goal, said, colour="goal", target=node_for(moment.domain, NodeKind.GOAL, row.goal)
-        )
-
-
-_MOST_FINDINGS = 30
+_MAX_FAILURES_READ: Final = 50
+_MAX_EVIDENCE: Final = 3
+_MAX_FINDINGS: Final = 30
 
 
 class FlagsView(RowListView):
+    """Lists what looks wrong in a game: errors in its domain, and flagged agents and actions.
+
+    A click on a flag filters the Agents panel by it.
+    """
+
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
 
     def __init__(self, session: Session) -> None:
@@ -82,19 +50,19 @@ class FlagsView(RowListView):
         if live is None or moment is None:
             return []
         revision = live.throttled_revision(2), live.held_at
-        is_the_games = self.session.moment is moment
+        is_unchanged = self.session.moment is moment
         obstacles = (
-            self.session.explanations.obstacles(self.session.decision) if is_the_games else {}
+            self.session.explanations.obstacles(self.session.decision) if is_unchanged else {}
         )
         make = partial(_flag_rows, live, moment, obstacles)
         flags = self._flags.get(live, revision, make, live.agent, *obstacles.items())
         errors, warnings, _ = self.session.explanations.live_diagnostics(live, moment.domain)
-        calm = [heading("In the game"), note("No agent and no action is flagged.")]
+        no_flags = [heading("In the game"), note("No agent and no action is flagged.")]
         return [
-            *section("Errors in its domain", map(_finding_row, errors[:_MOST_FINDINGS])),
-            *(flags or calm),
-            *_prediction(moment),
-            *section("The checker, on its domain", map(_finding_row, warnings[:_MOST_FINDINGS])),
+            *section("Errors in its domain", map(_finding_row, errors[:_MAX_FINDINGS])),
+            *(flags or no_flags),
+            *_prediction_rows(moment),
+            *section("Warnings in its domain", map(_finding_row, warnings[:_MAX_FINDINGS])),
         ]
 
     def choose(self, target: Hashable) -> None:
@@ -105,44 +73,18 @@ class FlagsView(RowListView):
             super().choose(target)
 
 
-def _prediction(moment: Moment) -> Iterator[PanelRow]:
-    if (step := moment.check) is None:
-        return
-    yield heading("Predicted against sensed", f"at {seconds(step.t)}")
-    yield note(f"After {step.action}:")
-    for fact, value in step.predicted.items():
-        node = GraphNode(NodeKind.FACT, fact)
-        if fact in step.missed:
-            yield PanelRow(
-                fact,
-                f"✗ {format_value(step.missed[fact])}, not {format_value(value)}",
-                "fails",
-                target=node,
-            )
-        else:
-            yield PanelRow(fact, f"✓ {format_value(value)}", "holds", target=node)
-
-
-def _finding_row(finding: Finding) -> PanelRow:
-    error = finding.severity is Severity.ERROR
-    text = f"{'✗' if error else '!'} {format_symbols(finding.message)} {finding.advice}"
-    return PanelRow(
-        text, colour="fails" if error else "text", style=RowStyle.NOTE, target=node_of(finding)
-    )
-
-
-def _ink(flag: Flag) -> ColourRole:
-    return "fails" if flag.is_trouble else "text"
-
-
 def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) -> list[PanelRow]:
+    """Return the followed agent's flags, the number of agents with each, and unreliable actions."""
     flags = {line.agent: line.flags(live.time) for line in live.history.roster(live.held_at)}
     counts = Counter(flag for raised in flags.values() for flag in raised)
-    own = []
+    followed = []
     for flag in flags.get(moment.agent or "", ()):
-        own += [note(flag.meaning, _ink(flag)), *evidence(flag, moment, live.history, obstacles)]
+        followed += [
+            note(flag.meaning, _flag_colour(flag)),
+            *_evidence_rows(flag, moment, live.history, obstacles),
+        ]
     agents = (
-        PanelRow(f.capitalize(), format_count(n, "agent"), _ink(f), target=f)
+        PanelRow(f.capitalize(), format_count(n, "agent"), _flag_colour(f), target=f)
         for f, n in counts.items()
     )
     actions = []
@@ -150,7 +92,70 @@ def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) ->
         node = GraphNode(NodeKind.ACTION, each.action)
         actions += [PanelRow(f"⚠ {each.action}", colour="fails", target=node), note(str(each))]
     return [
-        *section(moment.agent or "", own),
+        *section(moment.agent or "", followed),
         *section("Flagged agents", agents),
-        *section("Effects that fail to appear", actions),
+        *section("Effects that often fail", actions),
     ]
+
+
+def _evidence_rows(
+    flag: Flag, moment: Moment, history: HistorySource, obstacles: Mapping[str, str]
+) -> Iterator[PanelRow]:
+    """Yield rows that say why the agent has `flag`, and what to do about it."""
+    if flag is Flag.FAILING:
+        yield from _failure_rows(moment, history)
+    elif flag is Flag.DITHERING:
+        oscillations = [
+            *islice(explain_dithering(history, moment.agent or "", moment.t), _MAX_EVIDENCE)
+        ]
+        yield from (note(format_symbols(each.cause), "text") for each in oscillations)
+        yield from map(note, dict.fromkeys(format_symbols(each.advice) for each in oscillations))
+    elif moment.choice is not None:
+        yield from islice(_no_plan_rows(moment, moment.choice, obstacles), _MAX_EVIDENCE)
+
+
+def _failure_rows(moment: Moment, history: HistorySource) -> Iterator[PanelRow]:
+    since, until = moment.t - FAILING_SECONDS, nextafter(moment.t, inf)
+    found = history.events(
+        agent=moment.agent, kind=events.ActionFailed, newest_first=True, after=since, before=until
+    )
+    failures = dict.fromkeys(event_text(event)[0] for event in islice(found, _MAX_FAILURES_READ))
+    return (note(text, "text") for text in islice(failures, _MAX_EVIDENCE))
+
+
+def _no_plan_rows(
+    moment: Moment, choice: Choice, obstacles: Mapping[str, str]
+) -> Iterator[PanelRow]:
+    """Yield a row for each goal with no plan, by priority. Goals that wait for a target go last."""
+    rows = (row for row in choice.decision.rows if row.verdict is Verdict.NO_PLAN)
+    waiting = choice.waiting_goals
+    for row in sorted(rows, key=lambda row: (row.goal in waiting, -(row.priority or 0))):
+        cause = obstacles.get(row.goal) or goal_outcome_text(choice, row)[0]
+        yield PanelRow(
+            row.goal, cause, colour="goal", target=node_for(moment.domain, NodeKind.GOAL, row.goal)
+        )
+
+
+def _prediction_rows(moment: Moment) -> Iterator[PanelRow]:
+    """Yield rows that compare the last step's predicted effects with the sensed values."""
+    if (step := moment.check) is None:
+        return
+    yield heading("Predicted and sensed values", f"at {seconds(step.t)}")
+    yield note(f"After {step.action}:")
+    for fact, value in step.predicted.items():
+        node = GraphNode(NodeKind.FACT, fact)
+        if fact in step.missed:
+            sensed = format_value(step.missed[fact])
+            yield PanelRow(fact, f"✗ {sensed}, not {format_value(value)}", "fails", target=node)
+        else:
+            yield PanelRow(fact, f"✓ {format_value(value)}", "holds", target=node)
+
+
+def _finding_row(finding: Finding) -> PanelRow:
+    error = finding.severity is Severity.ERROR
+    text = f"{'✗' if error else '!'} {format_symbols(finding.message)} {finding.advice}"
+    return replace(note(text, "fails" if error else "text"), target=node_of(finding))
+
+
+def _flag_colour(flag: Flag) -> ColourRole:
+    return "fails" if flag.is_trouble else "text"

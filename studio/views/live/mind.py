@@ -1,15 +1,17 @@
-"""Its mode, memories, reservations, restraints and the ages of its sensors."""
+"""The Details tab."""
 
 from goap.history.moment import Moment
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading, note, section
 from studio.models.session import Session
 from studio.models.wording import RESTRICTION_TEXTS, seconds
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 
 class MindView(RowListView):
-    depends_on = Topic.MOMENT | Topic.SELECTION
+    """Lists an agent's memories, reservations, cooldowns, back-offs and last sensor runs."""
+
+    depends_on = Topic.MOMENT
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Mind")
@@ -18,24 +20,26 @@ class MindView(RowListView):
         moment = self.session.game_moment
         if moment is None:
             return []
-        place = f"{moment.domain.name} · {moment.mode}" if moment.mode else moment.domain.name
-        nothing = note("It remembers nothing, has reserved nothing, and has no sensor.")
-        return [heading(moment.agent or "", place), *(_rows(moment) or [nothing])]
+        subtitle = f"{moment.domain.name} · {moment.mode}" if moment.mode else moment.domain.name
+        nothing = note("This agent has no memories, reservations, restrictions or sensors.")
+        return [heading(moment.agent or "", subtitle), *(_rows(moment) or [nothing])]
 
 
 def _rows(moment: Moment) -> list[PanelRow]:
-    def left(until: float | None) -> str:
+    def time_left(until: float | None) -> str:
         return "" if until is None else f"{seconds(until - moment.t)} left"
 
     memory = (
         _row(f"{each.kind}: {each.source}", f"{each.confidence_at(moment.t):.0%}")
         for each in moment.memory
     )
-    claims = (_row(target, left(until) or "held") for target, until in moment.claims.items())
-    restraints = (
+    reservations = (
+        _row(target, time_left(until) or "reserved") for target, until in moment.claims.items()
+    )
+    restrictions = (
         PanelRow(
             each.name or "Planning",
-            ", ".join(filter(None, (RESTRICTION_TEXTS[each.bar], left(each.until)))),
+            ", ".join(filter(None, (RESTRICTION_TEXTS[each.bar], time_left(each.until)))),
         )
         for each in moment.restrictions
     )
@@ -45,8 +49,8 @@ def _rows(moment: Moment) -> list[PanelRow]:
     )
     return [
         *section("Memory", memory),
-        *section("Reservations", claims),
-        *section("Held back", restraints),
+        *section("Reservations", reservations),
+        *section("Restrictions", restrictions),
         *section("Sensors", sensors),
     ]
 

@@ -1,4 +1,4 @@
-"""Scores the goals afresh at the moment in view, and names what held the agent."""
+"""The Reaction tab."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -14,7 +14,7 @@ from studio.models.rows import PanelRow, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
 from studio.models.wording import score_text, seconds
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
 _CAUSES: Final = {
     ReactionCause.PREEMPTION_OFF: "Preemption is off",
@@ -23,17 +23,19 @@ _CAUSES: Final = {
     ReactionCause.UNINTERRUPTIBLE: "An uninterruptible step",
     ReactionCause.MODE: "Its mode",
     ReactionCause.BACKOFF: "A back-off",
-    ReactionCause.QUEUE: "The budget queue",
-    ReactionCause.STALE_SENSOR: "A stale sensor",
-    ReactionCause.TIMER: "It is about to",
-    ReactionCause.REMOVED: "Taken away by the game",
+    ReactionCause.QUEUE: "It is waiting for its turn to plan",
+    ReactionCause.STALE_SENSOR: "A sensor is out of date",
+    ReactionCause.TIMER: "It is about to replan",
+    ReactionCause.REMOVED: "Removed by the game",
     ReactionCause.STOPPED: "It is stopped",
     ReactionCause.CHEAPER_OFF: "It does not look for cheaper plans",
-    ReactionCause.CHECK_AHEAD_OFF: "It does not check ahead",
+    ReactionCause.CHECK_AHEAD_OFF: "It does not check the rest of its plan",
 }
 
 
 class ReactionView(RowListView):
+    """Scores the goals at the moment in view, and says what kept the agent on its current plan."""
+
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
 
     def __init__(self, session: Session) -> None:
@@ -50,29 +52,26 @@ class ReactionView(RowListView):
         def work(_: object) -> Iterator[list[PanelRow]]:
             yield _rows(explain_reaction(moment), moment)
 
+        # While time moves, score twice for each second of it.
         version = moment.t * 2 // 1 if live.is_running and live.follows_time else moment
         rows = self._scored.get((live.history, moment.agent), work, version)
         return rows or [note(self._scored.error or "Scoring…")]
 
 
 def _rows(reaction: ReactionReport, moment: Moment) -> list[PanelRow]:
-    decision, table, holds = reaction.decision, [], []
-    for row in sorted(
-        decision.rows, key=lambda row: (row.verdict is not Verdict.CHOSEN, not row.plan)
-    ):
-        said, ink = score_text(row, decision.selection)
-        held = "  held" if row.goal == moment.goal else ""
-        table.append(
-            PanelRow(
-                row.goal, said + held, ink, target=node_for(moment.domain, NodeKind.GOAL, row.goal)
-            )
-        )
-    for cause, alike in groupby(reaction.blockers, key=lambda hold: hold.cause):
-        holds += [PanelRow(_CAUSES[cause], colour="fails"), *(note(hold.text) for hold in alike)]
+    decision, scores, blockers = reaction.decision, [], []
+    ranked = sorted(decision.rows, key=lambda r: (r.verdict is not Verdict.CHOSEN, not r.plan))
+    for row in ranked:
+        score, colour = score_text(row, decision.selection)
+        mark = "  (current)" if row.goal == moment.goal else ""
+        node = node_for(moment.domain, NodeKind.GOAL, row.goal)
+        scores.append(PanelRow(row.goal, score + mark, colour, target=node))
+    for cause, alike in groupby(reaction.blockers, key=lambda each: each.cause):
+        blockers += [PanelRow(_CAUSES[cause], colour="fails"), *(note(each.text) for each in alike)]
     return [
         heading("Why didn’t it react?", f"at {seconds(moment.t)}"),
         note(reaction.summary, "text"),
-        *holds,
+        *blockers,
         *map(note, reaction.assumed),
-        *section("Scored afresh", table),
+        *section("Goals, scored at this moment", scores),
     ]

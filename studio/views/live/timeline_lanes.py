@@ -1,4 +1,4 @@
-"""Finds an agent's lanes for the stretch of time in view, however long that is."""
+"""Loads an agent's history, and turns it into the lanes that the timeline draws."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -29,23 +29,26 @@ from studio.models.wording import (
     steps_text,
 )
 
-# MERGED: An agent's summarised lanes, cut into the bars, marks and curves that the timeline draws.
-
 REPLANS: Final = "Replans"
+_BINS_PER_BLOCK: Final = 1024
 
 
 class LaneBar(NamedTuple):
+    """A time span in a lane, such as one goal or one action."""
+
     start: float
     end: float | None
-    """None while it lasts."""
+    """None if the span has not ended."""
     label: str
     colour: str
-    """One of the theme's inks."""
+    """The name of a theme colour."""
     series: int | None = None
-    """Of the theme's grounds, which then stands in for the ink."""
+    """The number of one of the theme's series colours, to use in place of `colour`."""
 
 
 class LaneMark(NamedTuple):
+    """An instant in a lane, such as a replan or a note."""
+
     t: float
     label: str
     """Empty for a routine replan."""
@@ -53,28 +56,77 @@ class LaneMark(NamedTuple):
 
 
 class LanePoint(NamedTuple):
+    """One value in the curve of a numeric fact."""
+
     t: float
     height: float
-    """From 0 to 1."""
+    """From 0 for the fact's lowest value to 1 for its highest."""
     label: str
 
 
 @dataclass(frozen=True, slots=True)
 class Lane:
+    """One row of the timeline. It has bars, marks or a curve."""
+
     name: str
     bars: tuple[LaneBar, ...] = ()
     marks: tuple[LaneMark, ...] = ()
     levels: tuple[LanePoint, ...] = ()
     choices: Sequence[Choice] = ()
-    """One for each mark, in the lane of replans."""
+    """In the lane of replans, the decision at each mark."""
     changes: Sequence[FactChange] = ()
-    """In a fact's lane."""
+    """In a fact's lane, the changes to that fact."""
+
+
+class LaneRange(NamedTuple):
+    """An agent's lanes, and the time range that they cover."""
+
+    lanes: Lanes
+    start: float
+    end: float
+
+
+class LaneLoader:
+    """Loads an agent's lanes for a time range.
+
+    A recording keeps in memory only the events near the cursor. A background job reads the rest.
+    """
+
+    def __init__(self, notifier: Notifier) -> None:
+        self._summary: BackgroundResult[LaneRange] = BackgroundResult(notifier.jobs, SUMMARY_JOB)
+
+    def load(self, live: LiveModel, track: Track, left: float, right: float) -> LaneRange:
+        """Return the lanes from `left` to `right`, or those in memory until the rest are read."""
+        history = live.history
+        start = track.start if track.has_earlier else -math.inf
+        in_memory = LaneRange(track.lanes, start, math.inf if track.end is None else track.end)
+        if in_memory.start <= left and right <= in_memory.end:
+            return in_memory
+        # Read whole blocks of time, so that a small pan or zoom needs no new read.
+        block = power_of_two(right - left)
+        start, end = left // block * block, (right // block + 1) * block
+        first = history.moment(track.name, max(start, history.start))
+
+        def job(cancelled: CancelToken) -> Iterator[LaneRange]:
+            lanes = read_summary(history, first, end, block / _BINS_PER_BLOCK, cancelled)
+            yield LaneRange(lanes, start, end)
+
+        return self._summary.get((history, track.name, start, end), job, history.now) or in_memory
 
 
 def build_lanes(
-    summary: Lanes, room: int, picked: Collection[str], selected: str | None, *, with_notes: bool
+    summary: Lanes,
+    max_lanes: int,
+    picked: Collection[str],
+    selected: str | None,
+    *,
+    with_notes: bool,
 ) -> list[Lane]:
-    """Unless facts are `picked`, those that changed most fill whatever is left of `room` lanes."""
+    """Return the timeline's lanes: mode, goal, action, replans, notes, and then facts.
+
+    The facts are those `picked` and the one `selected`. With none picked, the facts that changed
+    most are added until there are `max_lanes` lanes.
+    """
     if (latest := summary.latest) is None:
         return []
     choices = list(summary.choices)
@@ -83,7 +135,9 @@ def build_lanes(
         Lane("Action", tuple(_action_bars(summary.actions, latest))),
         Lane(REPLANS, marks=tuple(map(_replan_mark, choices)), choices=choices),
     ]
-    if modes := tuple(LaneBar(span.start, span.end, _label(span), "dim") for span in summary.modes):
+    if modes := tuple(
+        LaneBar(span.start, span.end, _span_label(span), "dim") for span in summary.modes
+    ):
         lanes.insert(0, Lane("Mode", modes))
     notes = [LaneMark(note.t, note.text, "text") for note in summary.notes]
     notes += map(_missed_mark, summary.missed_effects)
@@ -93,25 +147,30 @@ def build_lanes(
     changes = {name: list(summary.changes.get(name, ())) for name in facts}
     shown = {name for name in facts if name in picked}
     if not shown:
-        keenest = sorted(facts, key=lambda name: (name != selected, -_instants(changes[name])))
-        shown = set(keenest[: max(room - len(lanes), 1)])
+        most_changed = sorted(
+            facts, key=lambda name: (name != selected, -_count_changes(changes[name]))
+        )
+        shown = set(most_changed[: max(max_lanes - len(lanes), 1)])
     wanted = (fact for name, fact in facts.items() if name in shown or name == selected)
     return lanes + [_fact_lane(fact, changes[fact.name]) for fact in wanted]
 
 
 def describe_replan(choice: Choice) -> list[str]:
-    """Why the agent planned, what it chose, and how that differs from its last plan."""
+    """Return lines that say why the agent planned, what it chose, and how its plan changed."""
     plan = choice.plan
     outcome = f"{plan.goal}: {steps_text(plan.steps)}" if plan.steps else str(plan)
     return [cause_text(choice), outcome, *(text for text, _ in plan_changes(choice))]
 
 
+def power_of_two(seconds: float) -> float:
+    """Return the smallest power of two that is at least `seconds`."""
+    return 2.0 ** math.ceil(math.log2(seconds))
+
+
 def _replan_mark(choice: Choice) -> LaneMark:
     if not choice.plan and choice.plan.goal:
-        said = filter(
-            None, (f"no plan for {choice.plan.goal}", choice.wait_reason(choice.plan.goal))
-        )
-        return LaneMark(choice.t, ": ".join(said), "fails")
+        parts = f"no plan for {choice.plan.goal}", choice.wait_reason(choice.plan.goal)
+        return LaneMark(choice.t, ": ".join(filter(None, parts)), "fails")
     if choice.reason is None or is_routine(choice.reason):
         if blocked := choice.blocked_goal:
             return LaneMark(choice.t, f"no plan for {blocked.goal}", "dim")
@@ -129,27 +188,27 @@ def _missed_mark(check: StepChecked) -> LaneMark:
     return LaneMark(check.t, f"after {check.action}, {missed}", "fails")
 
 
-def _instants(changes: list[FactChange]) -> int:
-    """A flag that is set and cleared within a tick has nothing to show."""
-    settled = {change.t: change.value for change in changes}
-    return sum(1 for _ in groupby(settled.values()))
+def _count_changes(changes: list[FactChange]) -> int:
+    """Count a fact's visible changes. One that is undone within the same tick is not counted."""
+    last_by_time = {change.t: change.value for change in changes}
+    return sum(1 for _ in groupby(last_by_time.values()))
 
 
-def _label(span: Span) -> str:
+def _span_label(span: Span) -> str:
     if span.mixed:
         return f"{span.name} and {span.count - 1:,} more"
     return str(FoldedStep(span.name, span.count, 0))
 
 
 def _goal_bar(span: Span, domain: Domain) -> LaneBar:
-    """In its goal's own colour, so that bars too short for a name still show a swap."""
+    """Return a goal's bar in that goal's own colour, so a switch shows even with no label."""
     name = split_variant(span.name, domain.goals)[0]
     series = list(domain.goals).index(name) if name in domain.goals else None
-    return LaneBar(span.start, span.end, _label(span), "goal", series)
+    return LaneBar(span.start, span.end, _span_label(span), "goal", series)
 
 
 def _action_bars(spans: Sequence[Span], latest: Moment) -> list[LaneBar]:
-    """A running step that repeats those before it shares their bar: `Chop 3/8`."""
+    """Return the bars of actions. A running repeat joins the bar before it, as `Chop 3/8`."""
     bars = [*map(_action_bar, spans)]
     if bars and bars[-1].end is None and (count := running_count(latest)):
         running = bars.pop()
@@ -162,14 +221,16 @@ def _action_bars(spans: Sequence[Span], latest: Moment) -> list[LaneBar]:
 def _action_bar(span: Span) -> LaneBar:
     if span.outcome in (SpanOutcome.FAILED, SpanOutcome.CANCELLED):
         colour = "fails" if span.outcome is SpanOutcome.FAILED else "dim"
-        return LaneBar(span.start, span.end, f"✗ {_label(span)}", colour)
-    return LaneBar(span.start, span.end, _label(span), "plan" if span.end is None else "selection")
+        return LaneBar(span.start, span.end, f"✗ {_span_label(span)}", colour)
+    return LaneBar(
+        span.start, span.end, _span_label(span), "plan" if span.end is None else "selection"
+    )
 
 
 def _fact_lane(fact: FactSpec, changes: list[FactChange]) -> Lane:
     if fact.type.numeric:
         numbers = [(c.t, c.value) for c in changes if isinstance(c.value, int | float)]
-        low, high = (pick((n for _, n in numbers), default=0) for pick in (min, max))
+        low, high = (extreme((n for _, n in numbers), default=0) for extreme in (min, max))
         levels = (
             LanePoint(t, (n - low) / (high - low or 1), format_rounded(n)) for t, n in numbers
         )
@@ -182,43 +243,3 @@ def _fact_lane(fact: FactSpec, changes: list[FactChange]) -> Lane:
         if change.value
     )
     return Lane(fact.name, tuple(bars), changes=changes)
-
-
-_BINS_A_BLOCK: Final = 1024
-
-
-class LaneRange(NamedTuple):
-    lanes: Lanes
-    start: float
-    end: float
-    """The lanes say nothing of the time outside these two."""
-
-
-class LaneLoader:
-    """A recording's track holds only the events near the cursor. For more, a job reads the file."""
-
-    def __init__(self, host: Notifier) -> None:
-        self._summary: BackgroundResult[LaneRange] = BackgroundResult(host.jobs, SUMMARY_JOB)
-
-    def stretch(self, live: LiveModel, track: Track, left: float, right: float) -> LaneRange:
-        """From `left` to `right`; or the track alone, until the rest has been read."""
-        past = live.history
-        start = track.start if track.has_earlier else -math.inf
-        own = LaneRange(track.lanes, start, math.inf if track.end is None else track.end)
-        if own.start <= left and right <= own.end:
-            return own
-        # Whole blocks, so that one reading serves while the view moves or zooms a little.
-        block = power_of_two(right - left)
-        start, end = left // block * block, (right // block + 1) * block
-        first = past.moment(track.name, max(start, past.start))
-
-        def job(cancelled: CancelToken) -> Iterator[LaneRange]:
-            lanes = read_summary(past, first, end, block / _BINS_A_BLOCK, cancelled)
-            yield LaneRange(lanes, start, end)
-
-        return self._summary.get((past, track.name, start, end), job, past.now) or own
-
-
-def power_of_two(seconds: float) -> float:
-    """The least that is not below `seconds`."""
-    return 2.0 ** math.ceil(math.log2(seconds))

@@ -1,1 +1,1 @@
-"""A search at one step: the tree close up, and what the step did."""
+"""The views of the search debugger."""

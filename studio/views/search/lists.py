@@ -1,6 +1,7 @@
-"""The head of the open list or of the closed one. A click on a column's name sorts by it."""
+"""The lists at the left of the search debugger: state, open list, closed list and breakpoints."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Final, NamedTuple
 
 from PySide6.QtWidgets import QSizePolicy
@@ -30,27 +31,69 @@ from studio.models.rows import (
     note,
 )
 from studio.models.session import Session
-from studio.widgets.row_list_view import RowListView
+from studio.widgets.view import RowListView
 
-_FIRST_LISTED: Final = 16
+_INITIAL_ROWS: Final = 16
 _MORE: Final = "more"
-_GAP, _DIGIT = 16, 7
-_NUMBERS: Final = SortColumn.G, SortColumn.H, SortColumn.F
-_MOST_IN_SIGHT: Final = 4
+_COLUMN_GAP, _DIGIT_WIDTH = 16, 7
+_COST_COLUMNS: Final = SortColumn.G, SortColumn.H, SortColumn.F
+_MAX_VISIBLE_BREAKPOINTS: Final = 4
+
+
+class NodeStateView(RowListView):
+    """Lists the facts at the selected node, those that its action changed first.
+
+    For a node of a backward search, it lists the conditions that are still open.
+    """
+
+    depends_on = Topic.SELECTION | Topic.SEARCH
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "State at the node")
+
+    def rows(self) -> list[PanelRow]:
+        stepper = self.session.stepper
+        if stepper.step is None or stepper.problem is None:
+            return []
+        tree, node = stepper.step.tree, stepper.node
+        trace = tree.trace
+        if trace.backward:
+            rows = [condition_row(c, trace.start, trace.context) for c in trace.conditions(node)]
+            return [heading("Open conditions", "at the start"), *(rows or [note("None.")])]
+        state, before = tree.state(node), tree.state(tree.parent_of(node) or 0)
+        irrelevant, rows = set(trace.task.set_aside.facts), []
+        for fact in stepper.problem.domain.facts:
+            old, new = before[fact], state[fact]
+            change = f"{format_rounded(old)} → {format_rounded(new)}" if old != new else ""
+            value = change or format_value(new)
+            colour: ColourRole = "dim" if fact in irrelevant else "text"
+            target = GraphNode(NodeKind.FACT, fact)
+            rows.append(
+                PanelRow(
+                    fact, value, colour_of_value(new), colour, target=target, marked=old != new
+                )
+            )
+        return [heading("State at the node"), *sorted(rows, key=lambda row: not row.marked)]
 
 
 class NodeListView(RowListView):
+    """Lists the first nodes of the open or closed list. A click on a column's name sorts by it."""
+
     depends_on = Topic.SEARCH
 
     def __init__(self, session: Session, kind: str) -> None:
         """`kind` is `open` or `closed`."""
         super().__init__(session, f"The {kind} list")
         self.setMinimumWidth(theme.LIST_WIDTH)
-        self._kind, self._most = kind, _FIRST_LISTED
-        self.row_list.verticalScrollBar().actionTriggered.connect(self._scrolled)
+        self._kind, self._max_rows = kind, _INITIAL_ROWS
+        self.row_list.verticalScrollBar().actionTriggered.connect(self._resize_on_scroll)
 
     def inputs(self) -> object:
-        return self.session.stepper.step, self.session.stepper.sort_orders[self._kind], self._most
+        return (
+            self.session.stepper.step,
+            self.session.stepper.sort_orders[self._kind],
+            self._max_rows,
+        )
 
     def rows(self) -> list[PanelRow]:
         step, order = self.session.stepper.step, self.session.stepper.sort_orders[self._kind]
@@ -58,13 +101,20 @@ class NodeListView(RowListView):
             return []
         is_open = self._kind == "open"
         count = len(step.open if is_open else step.closed)
-        nodes = (first_open_nodes if is_open else first_closed_nodes)(step, order, self._most)
+        nodes = (first_open_nodes if is_open else first_closed_nodes)(step, order, self._max_rows)
         tree = step.tree
-        columns = _NUMBERS[:2] if tree.is_greedy else _NUMBERS
-        cells = [[_cell(cost, tree) for cost in tree.costs(node)[: len(columns)]] for node in nodes]
-        pitch = _GAP + _DIGIT * max((len(cell) for row in cells for cell in row), default=0)
-        inks: tuple[ColourRole, ColourRole] = ("selection", "text") if is_open else ("dim", "dim")
-        rows = [_header(f"{self._kind.upper()} · {count:,}", order, columns, pitch)]
+        columns = _COST_COLUMNS[:2] if tree.is_greedy else _COST_COLUMNS
+        cells = [
+            [_format_cost(cost, tree) for cost in tree.costs(node)[: len(columns)]]
+            for node in nodes
+        ]
+        width = _COLUMN_GAP + _DIGIT_WIDTH * max(
+            (len(cell) for row in cells for cell in row), default=0
+        )
+        colours: tuple[ColourRole, ColourRole] = (
+            ("selection", "text") if is_open else ("dim", "dim")
+        )
+        rows = [_header(f"{self._kind} · {count:,}", order, columns, width)]
         in_layers, layer = (
             is_open and tree.trace.beam and order.column is SortColumn.SEARCH_ORDER,
             None,
@@ -75,7 +125,7 @@ class NodeListView(RowListView):
                 name = "at the goal" if layer == GOAL_LAYER else f"layer {layer:,}"
                 rows.append(PanelRow(name, colour="goal", style=RowStyle.ENTRY))
             name, value = tree.name(node), "\t".join(numbers)
-            rows.append(PanelRow(name, value, *inks, RowStyle.ENTRY, node, column_width=pitch))
+            rows.append(PanelRow(name, value, *colours, RowStyle.ENTRY, node, column_width=width))
         if count > len(nodes):
             rows.append(PanelRow(f"and {count - len(nodes):,} more", colour="dim", target=_MORE))
         return rows if count else [*rows, note("Empty.")]
@@ -88,51 +138,30 @@ class NodeListView(RowListView):
         if isinstance(target, SortColumn):
             stepper.sort(self._kind, stepper.sort_orders[self._kind].after_click(target))
         elif target == _MORE:
-            self._most *= 2
+            self._max_rows *= 2
             self.refresh()
         else:
             stepper.select_node(target)
 
-    def _scrolled(self) -> None:
-        """The list grows as it is scrolled to its end, and shrinks again at its head."""
+    def _resize_on_scroll(self) -> None:
+        """List more nodes when the user scrolls to the end, and fewer again at the top."""
         bar = self.row_list.verticalScrollBar()
         if bar.sliderPosition() == bar.maximum() and self.row_list.rows[-1].target == _MORE:
             self.choose(_MORE)
         elif bar.sliderPosition() == 0:
-            self._most = _FIRST_LISTED
-
-
-def _header(text: str, order: SortOrder, columns: tuple[SortColumn, ...], pitch: int) -> PanelRow:
-    def mark(column: SortColumn) -> str:
-        return ("▾" if order.descending else "▴") if column is order.column else ""
-
-    names = "\t".join(mark(column) + column for column in columns)
-    text = f"{text} {mark(SortColumn.NAME)}".strip()
-    return PanelRow(
-        text,
-        names,
-        colour="dim",
-        style=RowStyle.HEADING,
-        target=SortColumn.NAME,
-        cells=columns,
-        column_width=pitch,
-    )
-
-
-def _cell(cost: float, tree: SearchTree) -> str:
-    return (
-        format_short_amount(cost)
-        if tree.trace.guided
-        else format_amount(cost if cost < 10 else round(cost, 1))
-    )
+            self._max_rows = _INITIAL_ROWS
 
 
 class _Removal(NamedTuple):
+    """The target of the cross that removes a breakpoint."""
+
     point: SearchBreakpoint
 
 
 class SearchBreakpointsView(RowListView):
-    depends_on = Topic.SELECTION | Topic.SEARCH
+    """Lists the search's breakpoints. A click turns one on or off, and its cross removes it."""
+
+    depends_on = Topic.SEARCH
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Breakpoints")
@@ -140,7 +169,7 @@ class SearchBreakpointsView(RowListView):
 
     def refresh(self) -> None:
         super().refresh()
-        self.row_list.setFixedHeight(self.row_list.height_for_rows(1 + _MOST_IN_SIGHT))
+        self.row_list.setFixedHeight(self.row_list.height_for_rows(1 + _MAX_VISIBLE_BREAKPOINTS))
 
     def inputs(self) -> object:
         stepper = self.session.stepper
@@ -159,47 +188,28 @@ class SearchBreakpointsView(RowListView):
             breakpoints.remove(target.point)
         elif isinstance(target, SearchBreakpoint):
             breakpoints.toggle(target)
-        self.session.notifier.changed()
+        self.session.notifier.changed(Topic.SEARCH)
 
     def _row(self, point: SearchBreakpoint, enabled: bool) -> PanelRow:
         step = self.session.stepper.step
-        fault = breakpoint_error(point, step.tree) if step else ""
-        text = f"⚠ {point}: {fault}" if fault else f"{'●' if enabled else '○'} {point}"
-        ink: ColourRole = "fails" if enabled and not fault else "dim"
+        error = breakpoint_error(point, step.tree) if step else ""
+        text = f"⚠ {point}: {error}" if error else f"{'●' if enabled else '○'} {point}"
+        colour: ColourRole = "fails" if enabled and not error else "dim"
         return PanelRow(
-            text, "✕", "dim", ink, RowStyle.ENTRY, target=point, cells=(_Removal(point),)
+            text, "✕", "dim", colour, RowStyle.ENTRY, target=point, cells=(_Removal(point),)
         )
 
 
-class NodeStateView(RowListView):
-    depends_on = Topic.SELECTION | Topic.SEARCH
+def _header(text: str, order: SortOrder, columns: tuple[SortColumn, ...], width: int) -> PanelRow:
+    def mark(column: SortColumn) -> str:
+        return ("▾" if order.descending else "▴") if column is order.column else ""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "State at the node")
+    names = "\t".join(mark(column) + column for column in columns)
+    text = f"{text} {mark(SortColumn.NAME)}".strip()
+    return replace(heading(text, names), target=SortColumn.NAME, cells=columns, column_width=width)
 
-    def rows(self) -> list[PanelRow]:
-        stepper = self.session.stepper
-        if stepper.step is None or stepper.problem is None:
-            return []
-        tree, node = stepper.step.tree, stepper.node
-        trace = tree.trace
-        if trace.backward:
-            rows = [condition_row(c, trace.start, trace.context) for c in trace.conditions(node)]
-            return [heading("Open conditions", "at the start"), *(rows or [note("None.")])]
-        state, before = tree.state(node), tree.state(tree.parent_of(node) or 0)
-        aside, rows = set(trace.task.set_aside.facts), []
-        for fact in stepper.problem.domain.facts:
-            old, new = before[fact], state[fact]
-            rows.append(
-                PanelRow(
-                    fact,
-                    format_value(new)
-                    if old == new
-                    else f"{format_rounded(old)} → {format_rounded(new)}",
-                    colour_of_value(new),
-                    "dim" if fact in aside else "text",
-                    target=GraphNode(NodeKind.FACT, fact),
-                    marked=old != new,
-                )
-            )
-        return [heading("State at the node"), *sorted(rows, key=lambda row: not row.marked)]
+
+def _format_cost(cost: float, tree: SearchTree) -> str:
+    if tree.trace.guided:
+        return format_short_amount(cost)
+    return format_amount(cost if cost < 10 else round(cost, 1))

@@ -1,4 +1,4 @@
-"""The whole search as one picture. Nodes are dots while they are few, and then binned in pixels."""
+"""The picture of a whole search tree."""
 
 from typing import Final
 
@@ -14,72 +14,7 @@ from studio.models.debugger.tree import IntArray, NodeStatus, SearchTree, TreeSt
 from studio.widgets.plot import round_ticks
 from studio.widgets.text import text_width
 
-# MERGED: Counts a search's nodes into pixels, and colours each by what its nodes are at a step.
-
-
-class PixelBins:
-    """A step costs as much as the nodes that were made or taken since the last one drawn."""
-
-    def __init__(self, shape: TreeLayout, tree: SearchTree, room: tuple[int, int]) -> None:
-        self.shape, self.room = shape, room
-        self._tree = tree
-        columns = len(shape.counts)
-        self._width, self._height = min(columns, room[0]), min(int(shape.counts.max()), room[1])
-        self._height = max(self._height, min(room[1] // 4, 100))
-        across = (shape.depth * np.float32(self._width / columns)).astype(np.int32)
-        down = np.minimum((shape.height * self._height).astype(np.int32), self._height - 1)
-        self._cell = down * self._width + np.minimum(across, self._width - 1)
-        self._cell_taken = self._cell[tree.order]
-        self._all = self._count(self._cell)
-        self._filled = np.flatnonzero(self._all)
-        self._shown = self._spread()
-        self._number = 0
-        self._made = self._count(self._cell[:1])
-        self._taken = self._count(self._cell[:0])
-
-    def picture(self, step: TreeStep) -> NDArray[np.uint8]:
-        """Rows of RGB pixels."""
-        tree, cell = self._tree, self._cell
-        low, high = sorted((self._number, step.number))
-        sign, self._number = (1 if step.number > low else -1), step.number
-        self._made += sign * self._count(cell[tree.sizes[low] : tree.sizes[high]])
-        self._taken += sign * self._count(self._cell_taken[low:high])
-        dead = self._count(cell[tree.dead_ends[: np.searchsorted(tree.dead_ends, step.size)]])
-        replaced = self._count(cell[tree.replaced[tree.replaced_at <= step.number]])
-        pruned = self._count(cell[tree.pruned[tree.removed_at[tree.pruned] <= step.number]])
-        shares = {
-            "rule": self._all - self._made,
-            "edge": self._taken,
-            "selection": self._made - self._taken - dead - replaced - pruned,
-            "fails": dead,
-            "goal": replaced,
-            "uses_up": pruned,
-        }
-        # A few open nodes among many closed ones should still show.
-        weights = np.sqrt(
-            np.stack([share[self._filled] for share in shares.values()], 1), dtype="f"
-        )
-        colours = np.array([_rgb(ink) for ink in shares], np.float32)
-        mixed = np.rint(weights @ colours / weights.sum(axis=1, keepdims=True))
-        return np.vstack((mixed, _rgb("background"))).astype(np.uint8)[self._shown]
-
-    def _spread(self) -> IntArray:
-        """The filled cell that each pixel shows, or -1. Gaps in a column would shimmer."""
-        own = np.full((self._height, self._width), -1)
-        own.flat[self._filled] = np.arange(len(self._filled))
-        more_below = np.maximum.accumulate(own[::-1])[::-1] >= 0
-        return np.where(more_below, np.maximum.accumulate(own), -1)
-
-    def _count(self, cells: IntArray) -> IntArray:
-        return np.bincount(cells, minlength=self._width * self._height)
-
-
-def _rgb(ink: str) -> tuple[int, int, int]:
-    colour = theme.colour(ink)
-    return colour.red(), colour.green(), colour.blue()
-
-
-_INKS: Final = {
+_STATUS_COLOURS: Final = {
     NodeStatus.OPEN: "selection",
     NodeStatus.CLOSED: "edge",
     NodeStatus.CUT: "fails",
@@ -91,22 +26,25 @@ _INKS: Final = {
 _LEGEND: Final = {
     "open": "selection",
     "closed": "edge",
-    "dead end, or cut": "fails",
+    "dead end or too deep": "fails",
     "replaced": "goal",
     NodeStatus.PRUNED: "uses_up",
-    "yet to come": "line",
-    "the path; dashed, the plan": "plan",
+    "not created yet": "line",
+    "path (dashed: the plan)": "plan",
 }
-_MOST_DOTS: Final = 600
-_MOST_ON_A_PATH: Final = 2000
+_MAX_DOTS: Final = 600
+_MAX_PATH_POINTS: Final = 2000
 _AXIS_HEIGHT: Final = 24
 _AXIS_NAME_WIDTH: Final = 40
 
 
 class TreeOverview(QWidget):
+    """Draws every node of a run, coloured by status: as dots if few, or else binned into pixels."""
+
     picked = Signal(object)
+    """Emitted with the node that is nearest to a click."""
     zoom_requested = Signal()
-    """The user wants to look closer."""
+    """Emitted when the user asks for the close-up view, by double click, wheel or Enter."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -117,8 +55,8 @@ class TreeOverview(QWidget):
         self._shown: tuple[TreeLayout, TreeStep, int] | None = None
         self._bins: PixelBins | None = None
 
-    def show_step(self, shape: TreeLayout, step: TreeStep, node: int) -> None:
-        self._shown = shape, step, node
+    def show_step(self, layout: TreeLayout, step: TreeStep, node: int) -> None:
+        self._shown = layout, step, node
         self.update()
 
     def clear(self) -> None:
@@ -126,6 +64,7 @@ class TreeOverview(QWidget):
         self.update()
 
     def point_of(self, node: int) -> QPointF:
+        """Return the pixel at which `node` is drawn."""
         return self._points(np.array([node]))[0]
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -133,13 +72,13 @@ class TreeOverview(QWidget):
             painter.fillRect(self.rect(), theme.colour("background"))
             if self._shown is None:
                 return
-            shape, step, node = self._shown
-            self._paint_axis(painter, "moves" if step.tree.trace.guided else "depth", shape)
+            layout, step, node = self._shown
+            self._paint_axis(painter, "moves" if step.tree.trace.guided else "depth", layout)
             self._paint_legend(painter, step)
-            if len(shape.depth) <= _MOST_DOTS:
-                self._paint_dots(painter, shape, step)
+            if len(layout.depth) <= _MAX_DOTS:
+                self._paint_dots(painter, layout, step)
             else:
-                self._paint_bins(painter, shape, step)
+                self._paint_bins(painter, layout, step)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if step.tree.plan:
                 self._paint_path(painter, step, next(reversed(step.tree.plan)), "plan", dashed=True)
@@ -149,9 +88,9 @@ class TreeOverview(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._shown is not None and event.button() is Qt.MouseButton.LeftButton:
-            shape, area, at = self._shown[0], self._area(), event.position()
-            depth = int((at.x() - area.left()) / area.width() * len(shape.counts))
-            self.picked.emit(shape.nearest(depth, (at.y() - area.top()) / area.height()))
+            layout, area, at = self._shown[0], self._area(), event.position()
+            depth = int((at.x() - area.left()) / area.width() * len(layout.counts))
+            self.picked.emit(layout.nearest(depth, (at.y() - area.top()) / area.height()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.zoom_requested.emit()
@@ -161,24 +100,25 @@ class TreeOverview(QWidget):
             self.zoom_requested.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        self.zoom_requested.emit() if entering else super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.zoom_requested.emit()
+        else:
+            super().keyPressEvent(event)
 
     def _area(self) -> QRectF:
         left = theme.MARGIN + _AXIS_NAME_WIDTH
-        return QRectF(self.rect()).adjusted(
-            left, _AXIS_HEIGHT + 8, -theme.MARGIN, -_AXIS_HEIGHT - 4
-        )
+        top, bottom = _AXIS_HEIGHT + 8, _AXIS_HEIGHT + 4
+        return QRectF(self.rect()).adjusted(left, top, -theme.MARGIN, -bottom)
 
     def _points(self, nodes: IntArray) -> list[QPointF]:
         assert self._shown is not None
-        shape, area = self._shown[0], self._area()
-        across = area.left() + (shape.depth[nodes] + 0.5) * area.width() / len(shape.counts)
-        down: NDArray[np.float32] = area.top() + shape.height[nodes] * area.height()
-        return [*map(QPointF, across.tolist(), down.tolist())]
+        layout, area = self._shown[0], self._area()
+        x = area.left() + (layout.depth[nodes] + 0.5) * area.width() / len(layout.counts)
+        y: NDArray[np.float32] = area.top() + layout.height[nodes] * area.height()
+        return [*map(QPointF, x.tolist(), y.tolist())]
 
-    def _paint_axis(self, painter: QPainter, name: str, shape: TreeLayout) -> None:
-        area, columns = self._area(), len(shape.counts)
+    def _paint_axis(self, painter: QPainter, name: str, layout: TreeLayout) -> None:
+        area, columns = self._area(), len(layout.counts)
         painter.setFont(theme.font(theme.SMALL))
         painter.setPen(theme.colour("dim"))
         line = QRectF(theme.MARGIN, area.bottom() + 4, _AXIS_NAME_WIDTH, _AXIS_HEIGHT)
@@ -190,53 +130,123 @@ class TreeOverview(QWidget):
 
     def _paint_legend(self, painter: QPainter, step: TreeStep) -> None:
         line = QRectF(theme.MARGIN, 0, self.width(), _AXIS_HEIGHT)
-        for name, ink in _LEGEND.items():
+        for name, colour in _LEGEND.items():
             if name == NodeStatus.PRUNED and step.tree.trace.beam is None:
                 continue
             if line.left() + text_width(f"●  {name}", theme.font(theme.SMALL)) > self.width():
                 break
-            for text, colour, gap in (("●", ink, 5), (name, "dim", 16)):
-                painter.setPen(theme.colour(colour))
+            for text, pen, gap in (("●", colour, 5), (name, "dim", 16)):
+                painter.setPen(theme.colour(pen))
                 painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
                 line.moveLeft(line.left() + text_width(text, theme.font(theme.SMALL)) + gap)
 
-    def _paint_dots(self, painter: QPainter, shape: TreeLayout, step: TreeStep) -> None:
-        points, parents = self._points(np.arange(len(shape.depth))), step.tree.parent.tolist()
+    def _paint_dots(self, painter: QPainter, layout: TreeLayout, step: TreeStep) -> None:
+        points, parents = self._points(np.arange(len(layout.depth))), step.tree.parent.tolist()
         lines = [QLineF(points[parents[n]], points[n]) for n in range(1, len(points))]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for ink, some in (("rule", lines[step.size - 1 :]), ("edge", lines[: step.size - 1])):
-            painter.setPen(theme.pen(ink, 0))
-            painter.drawLines(some)
-        size = min(max(self._area().height() / int(shape.counts.max()) - 1, 3), 11)
+        for colour, branches in (
+            ("rule", lines[step.size - 1 :]),
+            ("edge", lines[: step.size - 1]),
+        ):
+            painter.setPen(theme.pen(colour, 0))
+            painter.drawLines(branches)
+        size = min(max(self._area().height() / int(layout.counts.max()) - 1, 3), 11)
         for node, point in enumerate(points):
-            painter.setPen(
-                theme.pen(_INKS[step.status(node)] if node < step.size else "line", size)
-            )
+            colour = _STATUS_COLOURS[step.status(node)] if node < step.size else "line"
+            painter.setPen(theme.pen(colour, size))
             painter.drawPoint(point)
 
-    def _paint_bins(self, painter: QPainter, shape: TreeLayout, step: TreeStep) -> None:
+    def _paint_bins(self, painter: QPainter, layout: TreeLayout, step: TreeStep) -> None:
         area = self._area()
-        room = max(int(area.width()), 1), max(int(area.height()), 1)
-        if self._bins is None or (self._bins.shape, self._bins.room) != (shape, room):
-            self._bins = PixelBins(shape, step.tree, room)
+        size = max(int(area.width()), 1), max(int(area.height()), 1)
+        if self._bins is None or (self._bins.layout, self._bins.size) != (layout, size):
+            self._bins = PixelBins(layout, step.tree, size)
         pixels = self._bins.picture(step)
         height, width, _ = pixels.shape
         image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         painter.drawImage(area, image.convertToFormat(QImage.Format.Format_RGB32))
-        if (pitch := area.width() / width) >= 8:
+        if (column_width := area.width() / width) >= 8:
             for column in range(width + 1):
-                gap = QRectF(area.left() + (column - 0.06) * pitch, area.top(), 0.12 * pitch, 0)
+                gap = QRectF(
+                    area.left() + (column - 0.06) * column_width, area.top(), 0.12 * column_width, 0
+                )
                 gap.setHeight(area.height() + 1)
                 painter.fillRect(gap, theme.colour("background"))
 
     def _paint_path(
-        self, painter: QPainter, step: TreeStep, node: int, ink: str, *, dashed: bool
+        self, painter: QPainter, step: TreeStep, node: int, colour: str, *, dashed: bool
     ) -> None:
         path = step.tree.path(node)
-        points = self._points(np.array([*path[:: 1 + len(path) // _MOST_ON_A_PATH], node]))
-        painter.setPen(theme.pen(ink, 1.4 if dashed else 2.4, dashed=dashed))
+        points = self._points(np.array([*path[:: 1 + len(path) // _MAX_PATH_POINTS], node]))
+        painter.setPen(theme.pen(colour, 1.4 if dashed else 2.4, dashed=dashed))
         painter.drawLines([*map(QLineF, points, points[1:])])
         if not dashed:
             painter.setPen(theme.pen("background", 2))
-            painter.setBrush(theme.colour(ink))
+            painter.setBrush(theme.colour(colour))
             painter.drawEllipse(points[-1], 6, 6)
+
+
+class PixelBins:
+    """Counts the nodes of a large tree in each pixel, and mixes their colours.
+
+    Counts are updated from the last step drawn, so a small move of the cursor is cheap.
+    """
+
+    def __init__(self, layout: TreeLayout, tree: SearchTree, size: tuple[int, int]) -> None:
+        self.layout, self.size = layout, size
+        self._tree = tree
+        columns = len(layout.counts)
+        self._width, self._height = min(columns, size[0]), min(int(layout.counts.max()), size[1])
+        self._height = max(self._height, min(size[1] // 4, 100))
+        x = (layout.depth * np.float32(self._width / columns)).astype(np.int32)
+        y = np.minimum((layout.height * self._height).astype(np.int32), self._height - 1)
+        self._cell = y * self._width + np.minimum(x, self._width - 1)
+        self._expanded_cells = self._cell[tree.order]
+        self._all = self._count(self._cell)
+        self._filled = np.flatnonzero(self._all)
+        self._shown = self._fill_gaps()
+        self._number = 0
+        self._created = self._count(self._cell[:1])
+        self._expanded = self._count(self._cell[:0])
+
+    def picture(self, step: TreeStep) -> NDArray[np.uint8]:
+        """Return the tree at `step` as rows of RGB pixels."""
+        tree, cell = self._tree, self._cell
+        low, high = sorted((self._number, step.number))
+        sign, self._number = (1 if step.number > low else -1), step.number
+        self._created += sign * self._count(cell[tree.sizes[low] : tree.sizes[high]])
+        self._expanded += sign * self._count(self._expanded_cells[low:high])
+        dead = self._count(cell[tree.dead_ends[: np.searchsorted(tree.dead_ends, step.size)]])
+        replaced = self._count(cell[tree.replaced[tree.replaced_at <= step.number]])
+        pruned = self._count(cell[tree.pruned[tree.removed_at[tree.pruned] <= step.number]])
+        shares = {
+            "rule": self._all - self._created,
+            "edge": self._expanded,
+            "selection": self._created - self._expanded - dead - replaced - pruned,
+            "fails": dead,
+            "goal": replaced,
+            "uses_up": pruned,
+        }
+        counts = np.stack([share[self._filled] for share in shares.values()], 1)
+        weights = np.sqrt(counts, dtype="f")  # So that a few open nodes show among many closed.
+        colours = np.array([_rgb(colour) for colour in shares], np.float32)
+        mixed = np.rint(weights @ colours / weights.sum(axis=1, keepdims=True))
+        return np.vstack((mixed, _rgb("background"))).astype(np.uint8)[self._shown]
+
+    def _fill_gaps(self) -> IntArray:
+        """Return the index of the filled cell that each pixel shows, or -1 for background.
+
+        An empty pixel inside a column shows the cell above it, as gaps would shimmer.
+        """
+        cells = np.full((self._height, self._width), -1)
+        cells.flat[self._filled] = np.arange(len(self._filled))
+        more_below = np.maximum.accumulate(cells[::-1])[::-1] >= 0
+        return np.where(more_below, np.maximum.accumulate(cells), -1)
+
+    def _count(self, cells: IntArray) -> IntArray:
+        return np.bincount(cells, minlength=self._width * self._height)
+
+
+def _rgb(name: str) -> tuple[int, int, int]:
+    colour = theme.colour(name)
+    return colour.red(), colour.green(), colour.blue()

@@ -1,6 +1,7 @@
-"""Three tables side by side: the actions, the facts, and what to change."""
+"""The search debugger's Profile tab."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Final
 
 from PySide6.QtWidgets import QHBoxLayout
@@ -15,11 +16,14 @@ from studio.models.session import Session
 from studio.widgets.row_list import RowList
 from studio.widgets.view import View
 
-_PITCH, _LEAST_NAME = 72, 100
-_LEAST_FACTOR: Final = 1.05
+_COLUMN_WIDTH, _MIN_NAME_WIDTH = 72, 100
+_MIN_FACTOR: Final = 1.05
+"""A fact is listed only if it multiplies the number of states by at least this."""
 
 
 class ProfileView(View):
+    """Shows which actions and facts make the search large, and what to change in the domain."""
+
     depends_on = Topic.SEARCH
 
     def __init__(self, session: Session) -> None:
@@ -28,11 +32,11 @@ class ProfileView(View):
         self.advice_list = RowList("What to change")
         row = QHBoxLayout()
         self.column.addLayout(row)
-        for sheet, share in ((self.action_list, 5), (self.fact_list, 3), (self.advice_list, 3)):
-            sheet.chosen.connect(self._reveal)
-            row.addWidget(sheet, stretch=share)
-        self.action_list.setMinimumWidth(4 * _PITCH + _LEAST_NAME)
-        self.fact_list.setMinimumWidth(2 * _PITCH + _LEAST_NAME)
+        for row_list, share in ((self.action_list, 5), (self.fact_list, 3), (self.advice_list, 3)):
+            row_list.chosen.connect(self._reveal)
+            row.addWidget(row_list, stretch=share)
+        self.action_list.setMinimumWidth(4 * _COLUMN_WIDTH + _MIN_NAME_WIDTH)
+        self.fact_list.setMinimumWidth(2 * _COLUMN_WIDTH + _MIN_NAME_WIDTH)
         self._shown: SearchProfile | None = None
 
     def _reveal(self, node: GraphNode) -> None:
@@ -42,51 +46,49 @@ class ProfileView(View):
 
     def refresh(self) -> None:
         stepper = self.session.stepper
-        at, problem = stepper.position, stepper.problem
-        profile = stepper.stats.profile(problem, at.search) if at and problem else None
-        tables: tuple[list[PanelRow], list[PanelRow], list[PanelRow]]
+        position, problem = stepper.position, stepper.problem
+        profile = stepper.stats.profile(problem, position.search) if position and problem else None
         if profile is None or problem is None:
-            tables = [heading("Action"), note("Once the search has ended…")], [], []
+            self.action_list.show_rows([heading("Action"), note("Waiting for the search to end…")])
+            self.fact_list.show_rows([])
+            self.advice_list.show_rows([])
         elif profile is not self._shown:
-            advice = [heading("What to change"), *(note(n, "text") for n in profile.advice())]
-            tables = [*_actions(profile)], [*_facts(profile, problem.domain)], advice
-        else:
-            return
+            self.action_list.show_rows([*_action_rows(profile)])
+            self.fact_list.show_rows([*_fact_rows(profile, problem.domain)])
+            advice = (note(text, "text") for text in profile.advice())
+            self.advice_list.show_rows([heading("What to change"), *advice])
         self._shown = profile
-        for sheet, rows in zip(
-            (self.action_list, self.fact_list, self.advice_list), tables, strict=True
-        ):
-            sheet.show_rows(rows)
 
 
 def _header(text: str, *columns: str) -> PanelRow:
-    return PanelRow(
-        text.upper(), "\t".join(columns), colour="dim", style=RowStyle.HEADING, column_width=_PITCH
-    )
+    return replace(heading(text, "\t".join(columns)), column_width=_COLUMN_WIDTH)
 
 
 def _entry(node: GraphNode, *cells: str) -> PanelRow:
-    return PanelRow(
-        node.name, "\t".join(cells), "text", style=RowStyle.ENTRY, target=node, column_width=_PITCH
-    )
+    row = PanelRow(node.name, "\t".join(cells), "text", style=RowStyle.ENTRY, target=node)
+    return replace(row, column_width=_COLUMN_WIDTH)
 
 
-def _actions(profile: SearchProfile) -> Iterator[PanelRow]:
+def _action_rows(profile: SearchProfile) -> Iterator[PanelRow]:
     yield _header("Action", "nodes", "share", "expanded", "in plan")
-    for name, made, expanded, in_plan in profile.actions:
-        cells = f"{made:,}", f"{made / profile.nodes:.0%}", f"{expanded:,}", str(in_plan or "–")
+    for name, generated, expanded, in_plan in profile.actions:
+        cells = (
+            f"{generated:,}",
+            f"{generated / profile.nodes:.0%}",
+            f"{expanded:,}",
+            str(in_plan or "–"),
+        )
         yield _entry(GraphNode(NodeKind.ACTION, name), *cells)
 
 
-def _facts(profile: SearchProfile, domain: Domain) -> Iterator[PanelRow]:
+def _fact_rows(profile: SearchProfile, domain: Domain) -> Iterator[PanelRow]:
     yield _header("Fact", "values", "states")
     facts = [fact for fact in profile.facts if fact.fact in domain.facts]
-    telling = [fact for fact in facts if fact.factor >= _LEAST_FACTOR]
-    for name, values, factor, _ in telling:
+    significant = [fact for fact in facts if fact.factor >= _MIN_FACTOR]
+    for name, values, factor, _ in significant:
         yield _entry(GraphNode(NodeKind.FACT, name), f"{values:,}", f"× {factor:.1f}")
-    if tied := len(facts) - len(telling):
-        yield note(
-            f"Changing only along with others, and adding no states: {format_count(tied, 'fact')}."
-        )
+    if dependent := len(facts) - len(significant):
+        count = format_count(dependent, "fact")
+        yield note(f"Not listed: {count} that other facts determine, which adds no states.")
     if profile.nodes > MAX_PROFILED_NODES:
         yield note(f"Among the first {MAX_PROFILED_NODES:,} nodes.")

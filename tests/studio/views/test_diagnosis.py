@@ -137,9 +137,9 @@ def test_a_large_domain_opens_on_the_plan_with_its_step_in_sight_and_its_target_
 
     user.keys("Alt+6")
     canvas = window.world.canvas
-    assert canvas.place_of((0, 5)).y() < canvas.place_of((0, 0)).y()
+    assert canvas.pixel_of((0, 5)).y() < canvas.pixel_of((0, 0)).y()
     user.press("Y grows downward")
-    assert canvas.place_of((0, 5)).y() > canvas.place_of((0, 0)).y()
+    assert canvas.pixel_of((0, 5)).y() > canvas.pixel_of((0, 0)).y()
 
 
 def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, host, tmp_path):

@@ -57,7 +57,7 @@ def test_each_phase_says_why_it_took_its_node_and_steps_back_into_the_one_before
     user.keys("F10")
     assert re.search(r": place 1 of \d+ in layer \d+, by g \+ [\d.]+ × h\.", sentence(user))
     assert user.window.open_list.row_list.rows[1].text.startswith("layer ")
-    assert "Not tried, as they are off the shopping list" in user.says(user.window.node)
+    assert "Not tried, as they are not on the shopping list" in user.says(user.window.node)
     user.keys("Alt+[")
     user.keys("Shift+F10")
     assert "plan found" in dict(cards(user)).values()
@@ -192,6 +192,6 @@ def test_a_search_of_another_version_is_said_to_be_todays(user, recording, monke
     user.click_timeline(2)
     user.press("Step this search")
     user.settle()
-    assert user.window.node.row_list.rows[0].text.startswith("This is today’s search")
+    assert user.window.node.row_list.rows[0].text.startswith("This is a new search")
     assert user.read(user.window.node)["The game’s search"] == "cannot be repeated"
     assert user.status().startswith("Today’s search, not the game’s")

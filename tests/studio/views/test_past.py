@@ -83,9 +83,9 @@ def test_a_change_names_its_writer_and_one_key_goes_back_to_it(user, host):
     user.click_row(window.state.row_list, "HasAxe")
     user.wait(lambda: len(user.lanes()["Replans"].marks) == 2)
     assert "true, by GetAxe" in user.read(window.inspector)
-    told = window.timeline.plot.description(QPointF(user.timeline_point(2.5, "HasAxe")))
+    told = window.timeline.plot.tooltip_lines(QPointF(user.timeline_point(2.5, "HasAxe")))
     assert told[1].startswith("Written by GetAxe")
-    told = window.timeline.plot.description(QPointF(user.timeline_point(3, "Replans")))
+    told = window.timeline.plot.tooltip_lines(QPointF(user.timeline_point(3, "Replans")))
     assert "+ GatherBranches" in told
 
     user.keys("F3")
@@ -164,7 +164,7 @@ def test_a_click_in_the_world_follows_that_agent(user, host):
     canvas = user.window.world.canvas
     user.wait(lambda: canvas.markers)
     marker = next(each for each in canvas.markers if each.agent == "Villager 3")
-    user.click(canvas.viewport(), canvas.place_of(marker.position).toPoint())
+    user.click(canvas.viewport(), canvas.pixel_of(marker.position).toPoint())
     assert user.session.moment.agent == "Villager 3"
 
 

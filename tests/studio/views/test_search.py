@@ -325,12 +325,12 @@ limits: {max_depth: 3}
 def test_an_overestimate_is_flagged_and_the_heuristics_are_compared(user, domain_file):
     step_through(user, domain_file(OVERESTIMATE))
     assert card(user, "start").card.tag == "h too high"
-    assert "⚠ h overestimates: the plan’s rest costs only 9." in user.read(user.window.node)
+    assert "⚠ h overestimates: the rest of the plan costs only 9." in user.read(user.window.node)
 
     study(user, "Heuristics")
     sheet = user.window.heuristics.row_list
     costs = {row.text.split(" –")[0]: row.value.split("\t")[2] for row in sheet.rows[1:]}
-    assert (costs["h_max"], costs["the goal’s own"]) == ("3", "9 (dearer)")
+    assert (costs["h_max"], costs["the goal’s own"]) == ("3", "9 (not the best)")
     user.click_row(sheet, "h_max")
     user.settle()
     assert (card(user, "start").card.tag, card(user, "Walk").card.tag) == ("", "in the plan")
