@@ -273,7 +273,7 @@ class Workspace(Catalogue):
         }
         narrow = {
             Pane.EVENTS: LazyWidget(lambda: self.events),
-            Pane.MIND: LazyWidget(lambda: self.mind),
+            Pane.DETAILS: LazyWidget(lambda: self.details),
             Pane.FLAGS: LazyWidget(lambda: self.troubles),
             Pane.REACTION: LazyWidget(lambda: self.reaction),
             Pane.BREAKPOINTS: LazyWidget(lambda: self.halts),

@@ -18,9 +18,9 @@ from studio.views.graph.view import GraphView, PathOnGraphView, PlanGraph
 from studio.views.live.agents import AgentsView
 from studio.views.live.breakpoints import LiveBreakpointsView
 from studio.views.live.charts import LiveChartsView
+from studio.views.live.details import DetailsView
 from studio.views.live.events import EventsView
 from studio.views.live.flags import FlagsView
-from studio.views.live.mind import MindView
 from studio.views.live.reaction import ReactionView
 from studio.views.live.replay import ReplayView
 from studio.views.live.timeline import TimelineView, TimeSliderView
@@ -179,8 +179,8 @@ class Catalogue(QMainWindow):
         return EventsView(self.session, [self.commands.timeline.everyone])
 
     @cached_property
-    def mind(self) -> MindView:
-        return MindView(self.session)
+    def details(self) -> DetailsView:
+        return DetailsView(self.session)
 
     @cached_property
     def troubles(self) -> FlagsView:

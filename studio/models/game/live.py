@@ -74,10 +74,10 @@ class Pane(StrEnum):
     TIMELINE = "Timeline"
     CHARTS = "Charts"
     EVENTS = "Events"
-    MIND = "Mind"
+    DETAILS = "Details"
     FLAGS = "Flags"
     REACTION = "Reaction"
-    BREAKPOINTS = "Breaks"
+    BREAKPOINTS = "Breakpoints"
     REPLAY = "Replay"
 
 

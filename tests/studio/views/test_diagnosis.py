@@ -96,7 +96,7 @@ def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host)
     game, window = host(Game(DITHERING).crowd).attach(), user.window
     game.run(4)
     user.show_pane("Flags")
-    user.wait(lambda: "THE CHECKER, ON ITS DOMAIN" in user.read(window.troubles))
+    user.wait(lambda: "WARNINGS IN ITS DOMAIN" in user.read(window.troubles))
     for words in ("Left Air for Earn", "Left Earn for Air", "give Air a keep_while"):
         assert words in user.says(window.troubles)
     assert "Tighten" not in user.says(window.troubles)

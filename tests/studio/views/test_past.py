@@ -109,14 +109,14 @@ def test_lanes_are_picked_and_notes_have_their_own(user, host):
 
 def test_the_mind_shows_memory_sensor_ages_and_reservations(user, host):
     post = host("guard_post").attach()
-    user.show_pane("Mind")
+    user.show_pane("Details")
     user.press("Throw a stone")
-    user.wait(lambda: post.run(0.1) or "MEMORY" in user.read(user.window.mind))
-    assert " s ago" in user.says(user.window.mind)
+    user.wait(lambda: post.run(0.1) or "MEMORY" in user.read(user.window.details))
+    assert " s ago" in user.says(user.window.details)
 
     host("village").attach().run(1)
-    user.show_pane("Mind")
-    assert "RESERVATIONS" in user.read(user.window.mind)
+    user.show_pane("Details")
+    assert "RESERVATIONS" in user.read(user.window.details)
 
 
 def test_events_are_searched_across_agents_and_lead_to_their_moment(user, host):

@@ -58,7 +58,7 @@ def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_legend(user
     user.wait(lambda: agents.row_list.height() > 4 * theme.ROW_HEIGHT)
     user.session.navigation.turn_to(Page.WORLD)
     user.wait(lambda: world.markers)
-    assert [symbol.name for symbol in world.legend if symbol.ink == "holds"] == ["field", "tree"]
+    assert [symbol.name for symbol in world.legend if symbol.colour == "holds"] == ["field", "tree"]
 
 
 def test_no_tool_or_column_is_cut_in_the_least_window(user):

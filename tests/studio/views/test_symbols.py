@@ -10,7 +10,7 @@ def test_a_games_own_kinds_of_marker_are_told_apart_and_keep_their_looks(qapp):
     symbols = MarkerSymbols()
     looks = [symbols.of(marker) for marker in markers]
     assert (looks[0].icon, looks[3].icon) == ("shark", "pine-tree")
-    assert len({look.ink for look in looks[:3]}) == 3
+    assert len({look.colour for look in looks[:3]}) == 3
     assert [symbols.of(marker) for marker in reversed(markers)] == looks[::-1]
 
 
@@ -19,7 +19,7 @@ def test_kinds_of_agent_and_of_place_differ_in_shape_close_up_and_from_afar(qapp
     places = [Marker((0, 0), "", f"site {n}") for n in range(20)]
     legend = MarkerSymbols().legend([*agents, *places])
     assert len({each.icon for each in legend if has_icon(each.icon)}) == 28
-    assert len({each.dot for each in MarkerSymbols().legend([*agents, *places[:8]])}) == 16
+    assert len({each.pattern for each in MarkerSymbols().legend([*agents, *places[:8]])}) == 16
     assert "fails" not in {each.colour for each in legend}
 
 

@@ -8,13 +8,13 @@ from studio.models.wording import RESTRICTION_TEXTS, seconds
 from studio.widgets.view import RowListView
 
 
-class MindView(RowListView):
+class DetailsView(RowListView):
     """Lists an agent's memories, reservations, cooldowns, back-offs and last sensor runs."""
 
     depends_on = Topic.MOMENT
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Mind")
+        super().__init__(session, "Details")
 
     def rows(self) -> list[PanelRow]:
         moment = self.session.game_moment
