@@ -62,3 +62,12 @@ def test_every_link_leads_to_a_file_and_to_its_heading(page):
 def test_the_readme_links_to_every_page():
     linked = {path for path, _ in links(PAGES["README.md"])}
     assert linked >= set(ROOT.glob("docs/*.md"))
+
+
+@pytest.mark.parametrize("page", ["studio.md", "live.md"])
+def test_every_bold_label_is_in_the_studio(page):
+    files = ROOT.glob("studio/**/*.py")
+    source = "".join(path.read_text(encoding="utf-8") for path in files).lower()
+    labels = re.findall(r"\*\*(?:\w+ › )?(.+?)\*\*", PAGES[page].read_text(encoding="utf-8"))
+    demo_commands = {"Break axe"}
+    assert {label for label in labels if f'"{label.lower()}' not in source} <= demo_commands
