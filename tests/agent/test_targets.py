@@ -10,8 +10,8 @@ from goap.compiler.grounding import TargetSlots
 from goap.formats.document import from_document, to_document
 from goap.model.cache import cache_of
 from goap.search.planner import Planner
-from goap.search.record import SearchRecord
 from tests.support.games import Game
+from tests.support.records import round_trip
 
 WOOD = """
 facts: {At: {type: target}, Wood: 0, Home: false}
@@ -190,11 +190,8 @@ def test_target_that_keeps_failing_gives_the_next_its_turn():
 def test_search_with_live_targets_reruns_exactly_from_its_data():
     game = wood([tree("oak", 1 / 3, girth=1), tree("elm", 5), tree("ash", 7)])
     game.tick()
-    data = json.dumps(
-        [game.seen(events.Decided)[0].searches["Fetch"].to_data(), to_document(game.domain)]
-    )
-    record, document = json.loads(data)
-    search = SearchRecord.from_data(record).rerun(from_document(document))
+    record = round_trip(game.seen(events.Decided)[0].searches["Fetch"])
+    search = record.rerun(from_document(json.loads(json.dumps(to_document(game.domain)))))
     assert search.run() == game.agent.plan
     assert "Chop(ash)" in search.trace.actions
 

@@ -10,7 +10,7 @@ from typing import get_args
 
 from goap.agent.events import EVENT_TYPES
 from goap.history.apply_event import Keyframe
-from goap.history.codec.schema import is_object, schema
+from goap.history.codec import is_object, schema
 from goap.history.recording.database import TABLES
 from goap.link.discovery import Endpoint
 from goap.link.messages import GAME_MESSAGES, REQUESTS

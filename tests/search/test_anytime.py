@@ -1,7 +1,6 @@
 """The default search where it is not small: first plan, improvement, bound and proof."""
 
 import itertools
-import json
 import random
 from collections import Counter
 from dataclasses import replace
@@ -14,6 +13,7 @@ from goap.search import compiled
 from goap.search.portfolio import Phase
 from goap.search.record import SearchRecord
 from tests.support.random_workshops import random_workshop
+from tests.support.records import round_trip
 from tests.support.seeds import seeds
 
 needs_speed = pytest.mark.skipif(not compiled.INSTALLED, reason="too slow for the reference kernel")
@@ -139,7 +139,7 @@ def test_slices_and_a_record_both_repeat_it():
                 break
             assert sliced.expanded == before + size
         assert story(sliced) == story(whole), seed
-        record = SearchRecord.from_data(json.loads(json.dumps(SearchRecord.of(whole).to_data())))
+        record = round_trip(SearchRecord.of(whole))
         again = record.rerun(domain)
         assert record.matches(again.run()), seed
         assert again.turns == whole.turns, seed

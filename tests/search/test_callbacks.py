@@ -9,6 +9,7 @@ from goap import Options, Search
 from goap.formats.document import from_document, to_document
 from goap.model.state import Context
 from goap.search.record import SearchRecord
+from tests.support.records import round_trip
 
 pytestmark = pytest.mark.parametrize("reference", [False, True])
 
@@ -76,9 +77,8 @@ def test_a_record_repeats_the_search_where_the_callables_are_not(reference):
     domain = climb(cost=lambda state: 1 if state["Rope"] else float("inf"))
     original = begin(domain, reference)
     original.run()
-    sent = json.dumps([to_document(domain), SearchRecord.of(original).to_data()], allow_nan=False)
-    document, data = json.loads(sent)
-    record = SearchRecord.from_data(data)
+    document = json.loads(json.dumps(to_document(domain), allow_nan=False))
+    record = round_trip(SearchRecord.of(original))
     again = record.rerun(from_document(document))
     assert record.matches(again.run())
     assert again.trace.columns() == original.trace.columns()

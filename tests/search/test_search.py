@@ -1,7 +1,5 @@
 """How a search ends, and what it sets aside."""
 
-import json
-
 import pytest
 
 import goap
@@ -10,6 +8,7 @@ from goap.search import compiled
 from goap.search.planner import PROOF_AFTER
 from goap.search.record import SearchRecord
 from tests.support.dials import dials
+from tests.support.records import round_trip
 
 both_kernels = pytest.mark.parametrize("reference", [False, True])
 
@@ -182,7 +181,7 @@ def test_auto_hands_over_to_a_blind_search_when_lmcut_drags_on():
         pass
     assert (whole.run(), whole.heuristic) == (sliced.result, Heuristic.BLIND)
     assert whole.result.status is Status.UNREACHABLE
-    record = SearchRecord.from_data(json.loads(json.dumps(SearchRecord.of(whole).to_data())))
+    record = round_trip(SearchRecord.of(whole))
     assert record.matches(record.rerun(domain).run())
     assert goap.plan(domain, goal="Even").cost == 7
 

@@ -8,6 +8,7 @@ import goap
 from goap.history.history import History
 from goap.history.recording import Recording
 from goap.simulation.headless import HeadlessSimulation, ScheduledChange
+from tests.support.records import encode_record
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def told(moment):
     A moment that is read from a keyframe does not know its last change.
     """
     if choice := moment.choice:
-        searches = {goal: record.to_data() for goal, record in choice.searches.items()}
+        searches = {goal: encode_record(record) for goal, record in choice.searches.items()}
         moment = replace(moment, choice=replace(choice, searches=searches))
     names = set(moment.__dataclass_fields__) - {"domain", "last_change", "progress"}
     return moment.domain.name, {name: getattr(moment, name) for name in names}
