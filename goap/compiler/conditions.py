@@ -192,7 +192,7 @@ def formula_to_expr(formula: Formula) -> Term:
 
 def _test_to_expr(test: Test) -> Term:
     variable, spans = test.variable, test.spans
-    ref = replace(variable.fact.ref, at_start=variable.at_start)
+    ref = variable.ref
     if ref.type == BOOL:
         return ref if contains(spans, 1) else Op("not", (ref,), type=BOOL)
     outside = complement(spans, variable.top)

@@ -208,7 +208,7 @@ class Relaxation:
         *,
         strict: bool = False,
     ) -> None:
-        """Link a threshold's atom to its achievers, and add its `StepCounter` if any increments."""
+        """Link a threshold's atom to its achievers, and add a `StepCounter` for increments."""
         self._link(atom, [rule for rule, write in achievers if write.change is None])
         if not any(write.change for _, write in achievers):
             return

@@ -6,10 +6,12 @@ bound is negated, so `Load <= 5` asks for at least -5 of the resource `-Load`, a
 demand heuristic and the counting bound both read this model.
 """
 
+import copy
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.compiler.actions import AnalysedAction, AnalysedEffect, DomainAnalysis, has_callback
@@ -105,7 +107,7 @@ class Resources:
             for atom in self._atoms_from_goal(relaxation.goal)
             if (inequality := self._inequality(formulas[atom]))
         }
-        in_order = dict.fromkeys(weights for weights, _, _ in found.values())
+        in_order = self._with_sources([weights for weights, _, _ in found.values()])
         self.weights = sorted(in_order, key=lambda weights: self._count_producers(weights) > 1)
         self._numbers = {weights: number for number, weights in enumerate(self.weights)}
         self.thresholds = {
@@ -121,6 +123,7 @@ class Resources:
             self.producers.append([flow for flow in flows if flow.may_produce])
             for flow in flows:
                 self.flows[flow.rule].append(flow)
+        self.rule_costs = [rule.cost for rule in self._rules]
         self.input_costs = self._price_inputs()
         """By rule, a rough cost of producing what one use consumes."""
         self.single_use = [self._is_single_use(rule, formulas) for rule in range(len(self._rules))]
@@ -141,6 +144,16 @@ class Resources:
         self.assigners = [self._assigner(meaning) for meaning in formulas]
         """By atom of the form `x == y`, the rule with the effect `x = y`."""
 
+    def with_unit_costs(self) -> "Resources":
+        """Return a copy in which every action costs 1, so that an estimate counts steps."""
+        unit, actions = copy.copy(self), len(self._actions)
+        unit.rule_costs = [MICRO * (rule < actions) for rule in range(len(self._rules))]
+        unit.input_costs = unit._price_inputs()
+        unit.combinations = [each._replace(cost=MICRO) for each in self.combinations]
+        unit.costs, unit.travel_costs = [None] * actions, {}
+        unit.penalty = float(_PENALTY_STEPS * MICRO)
+        return unit
+
     def _atoms_from_goal(self, goal: int) -> list[int]:
         """Return the atoms that the goal depends on, nearest first."""
         atoms, seen = [goal], {goal}
@@ -150,6 +163,17 @@ class Resources:
                 seen.update(fresh)
                 atoms += fresh
         return atoms
+
+    def _with_sources(self, resources: list[Weights]) -> list[Weights]:
+        """Add each variable that an action empties into a resource, as a resource of its own."""
+        resources = list(dict.fromkeys(resources))
+        for weights in resources:
+            for variable, weight in weights:
+                for rule, write in self._writers[variable]:
+                    transfer = self._transfer(self._actions[rule], write, weight)
+                    if transfer and transfer[0] not in resources:
+                        resources.append(transfer[0])
+        return resources
 
     def _inequality(self, formula: Formula | None) -> tuple[Weights, int, bool] | None:
         """Return (weights, amount, exact) if `formula` is a threshold on a computed number."""
@@ -226,11 +250,29 @@ class Resources:
                 writes[rule].append((write, weight))
         flows = [self._flow(rule, resource, writes[rule]) for rule in sorted(writes)]
         leftovers = [f.needed + f.change for f in flows if f.needed is not None and f.change < 0]
-        lowest = min(leftovers or (t.amount - 1 for t in self._thresholds_on(resource)))
+        lowest = min(leftovers or (t.amount - 1 for t in self._thresholds_on(resource)), default=0)
         return [
-            flow if flow.level is None else flow._replace(change=_assigned_change(flow, lowest))
+            flow if flow.level is None else self._assignment(flow, writes[flow.rule], lowest)
             for flow in flows
         ]
+
+    def _assignment(
+        self, flow: Flow, writes: list[tuple[AnalysedEffect, int]], lowest: int
+    ) -> Flow:
+        """Give a flow that sets constants its usual change, from the `lowest` usual stock.
+
+        If the resource has other variables, as `Capacity - Load` has beside `Load = 0`, the change
+        depends on their values.
+        """
+        written, level = {write.variable for write, _ in writes}, flow.level or 0
+        others = [pair for pair in self.weights[flow.resource] if pair[0] not in written]
+        if others:
+            terms = [_weighted(variable.ref, variable, weight) for variable, weight in others]
+            computed = _sum([Const(float(level - lowest), type=FLOAT), *terms])
+            return flow._replace(level=None, computed=computed)
+        uses_up = flow.needed is not None and level < flow.needed
+        change = level - (flow.needed or 0) if uses_up else max(level - lowest, 0)
+        return flow._replace(change=change)
 
     def _thresholds_on(self, resource: int) -> Iterator[Threshold]:
         return (each for each in self.thresholds.values() if each.resource == resource)
@@ -248,35 +290,26 @@ class Resources:
             return Flow(rule, resource, change, change if certain else max(most, 0), needed)
         flow = Flow(rule, resource, 0, max(most, 0), needed)
         if all(write.constant is not None for write, _ in writes):
-            codes = {write.variable: write.constant or 0 for write, _ in writes}
-            level = sum(
-                weight * (codes.get(v, v.top if weight > 0 else v.lowest) + v.base)
-                for v, weight in self.weights[resource]
-            )
+            level = sum(weight * ((w.constant or 0) + w.variable.base) for w, weight in writes)
             return flow._replace(level=level)
         if any(has_callback(write.result) for write, _ in writes):
             return flow._replace(unknown=True)
         if len(writes) == 1 and (transfer := self._transfer(action, *writes[0])):
-            return flow._replace(source=transfer[0], rate=transfer[1])
-        parts = [_change_term(write, weight) for write, weight in writes]
-        total = parts[0]
-        for part in parts[1:]:
-            total = Op("+", (total, part), type=FLOAT)
-        return flow._replace(computed=total)
+            return flow._replace(source=self._numbers[transfer[0]], rate=transfer[1])
+        return flow._replace(computed=_sum([_change_term(*each) for each in writes]))
 
     def _transfer(
         self, action: AnalysedAction, write: AnalysedEffect, weight: int
-    ) -> tuple[int, float] | None:
-        """Return a flow's `source` and `rate`, if `write` adds a variable that the action resets."""
+    ) -> tuple[Weights, float] | None:
+        """Return a flow's source and rate, if `write` adds a variable that the action resets."""
         form = self._linear(write.result) or {}
         own = Fraction(1, _raw_scale(write.variable))
         others = [v for v in form if v is not None and v is not write.variable]
         if form.get(write.variable) != own or len(others) != 1:
             return None
-        source = self._numbers.get(((others[0], 1),))
         rate = form[others[0]] / own * weight
         emptied = any(w.variable is others[0] and w.step is None for w in action.writes)
-        return (source, float(rate)) if source is not None and emptied and rate > 0 else None
+        return (((others[0], 1),), float(rate)) if emptied and rate > 0 else None
 
     def _price_inputs(self) -> list[float]:
         """Estimate, for each rule, the cost of producing what one use of it consumes."""
@@ -297,7 +330,7 @@ class Resources:
             prices = [
                 min(
                     (
-                        (self._rules[f.rule].cost + costs[f.rule]) / f.change
+                        (self.rule_costs[f.rule] + costs[f.rule]) / f.change
                         for f in flows
                         if f.change
                     ),
@@ -309,7 +342,7 @@ class Resources:
         return costs
 
     def _is_single_use(self, rule: int, formulas: list[Formula | None]) -> bool:
-        """Return True if the action falsifies one of its own preconditions, and none restores it."""
+        """Return True if the action falsifies one of its own preconditions for good."""
         writes = self._actions[rule].writes if rule < len(self._actions) else ()
         constants = {write.variable: write.constant for write in writes}
         return any(
@@ -399,19 +432,19 @@ def _has_no_float(term: Term) -> bool:
     return term.type.kind is not Kind.FLOAT and all(map(_has_no_float, args))
 
 
-def _assigned_change(flow: Flow, lowest: int) -> int:
-    """Return the change that an assignment usually makes: a refill, or a use of the stock."""
-    level = flow.level or 0
-    if flow.needed is not None and level < flow.needed:
-        return level - flow.needed
-    return max(level - lowest, 0)
-
-
 def _change_term(write: AnalysedEffect, weight: int) -> Term:
     """Return a term for what `write` adds to a resource, before any clamp."""
     difference = Op("-", (write.result, write.variable.fact.ref), type=write.variable.fact.type)
-    factor = Const(float(weight * _raw_scale(write.variable)), type=FLOAT)
-    return Op("*", (difference, factor), type=FLOAT)
+    return _weighted(difference, write.variable, weight)
+
+
+def _weighted(term: Term, variable: Variable, weight: int) -> Term:
+    """Return `term`, which is in the units of `variable`, in the units of a resource."""
+    return Op("*", (term, Const(float(weight * _raw_scale(variable)), type=FLOAT)), type=FLOAT)
+
+
+def _sum(terms: list[Term]) -> Term:
+    return reduce(lambda total, term: Op("+", (total, term), type=FLOAT), terms)
 
 
 def _codes_before(action: AnalysedAction, variable: Variable) -> tuple[int, int]:

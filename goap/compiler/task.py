@@ -157,6 +157,13 @@ class Task:
         return self.unmasked.resources
 
     @cached_property
+    def unit_resources(self) -> Resources:
+        """The same resources, with every action costing 1."""
+        if self is self.unmasked:
+            return self.resources.with_unit_costs()
+        return self.unmasked.unit_resources
+
+    @cached_property
     def masked(self) -> frozenset[int]:
         """The operators that are not `enabled`."""
         return frozenset(range(len(self.actions))).difference(self.enabled)

@@ -7,10 +7,11 @@ sorted tuple of spans.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from goap.expr.intervals import Interval, full_interval
+from goap.expr.terms import Ref
 from goap.expr.values import BOOL, MICRO, Kind, Value, to_micro
 from goap.model.facts import FactSpec
 from goap.model.state import State
@@ -53,6 +54,11 @@ class Variable:
 
     def __repr__(self) -> str:
         return f"start({self.fact.name})" if self.at_start else self.fact.name
+
+    @property
+    def ref(self) -> Ref:
+        """The term that reads this variable."""
+        return replace(self.fact.ref, at_start=self.at_start)
 
     @property
     def lowest(self) -> int:

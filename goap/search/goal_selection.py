@@ -297,7 +297,7 @@ class GoalSelection:
         return Search(self._ground, state, query.name, query.options, self._context_of(goal))
 
     def _plan_or_search(self, name: str, query: GoalQuery) -> Plan | Search:
-        """Return a goal's plan if it is cached or found at once; otherwise its unfinished search."""
+        """Return a goal's plan if it is cached or found at once; else its unfinished search."""
         state, overrides = self._state, self._overrides
         start = self._context.start if query.reads_start and name == self._running else None
         cache = overrides.cache

@@ -18,14 +18,14 @@ NO_NODE: Final = -1
 DEAD_END: Final = 2**62
 """The h of a node from which the goal cannot be reached. Such a node is never opened."""
 MAX_TOTAL: Final = 2**61
-"""No g or h is greater: a step that would pass it is unavailable."""
+"""No g or h is greater: a step that would pass it is left out."""
 
 RUNNING: Final = 0
 AT_GOAL: Final = 1
 EXHAUSTED: Final = 2
 """No plan costs less than `ceiling`, if the estimate is admissible or there is no ceiling."""
 CUT_SHORT: Final = 3
-"""Out of nodes, but only because the depth cap or a beam's width hid some state."""
+"""Out of nodes, but only because the depth cap, `MAX_TOTAL` or a beam's width hid some state."""
 
 MOST_REPEATS: Final = 1024
 """The most times that one node repeats its action."""

@@ -136,17 +136,21 @@ class Planner:
         options = replace(self.options, heuristic=heuristic, backward=False, optimal=False)
         return _planner_of(self.task.domain, self.task, options).start(*start)
 
-    def start_guided(self, start: RunStart, beam: Beam | None) -> GuidedKernel:
+    def start_guided(
+        self, start: RunStart, beam: Beam | None, *, unit_costs: bool = False
+    ) -> GuidedKernel:
         """Start a beam search, or without `beam` a greedy search."""
         if self.compiled:
             return kernel.GuidedSearch(
-                self._program, self.max_depth, self.longest_plan, beam, *start
+                self._program, self.max_depth, self.longest_plan, beam, unit_costs, *start
             )
         task, callbacks = self.task, start.callbacks
         space = self._space(callbacks)
         demand = (
-            DemandHeuristic(task, PackedReader(task, callbacks))
-            if callbacks
+            DemandHeuristic(
+                task, PackedReader(task, callbacks or self._no_callbacks), unit_costs=unit_costs
+            )
+            if callbacks or unit_costs
             else self._shared_demand
         )
         return GuidedSearch(

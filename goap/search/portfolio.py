@@ -3,7 +3,8 @@
 It gives turns to several runs, in four phases:
 
 1. A* goes on for a while, unless only a first plan is wanted.
-2. Greedy search finds a first plan. If that is slow, A* gets turns as well.
+2. Greedy search finds a first plan. If that is slow, beam searches and A* get turns as well. So
+   does, under a depth cap, a greedy search that counts steps instead of cost.
 3. Beam searches of growing width look for cheaper plans.
 4. A* raises the lower bound, for as long as it is likely to reach the best plan's cost.
 
@@ -44,6 +45,7 @@ _OVERRUN: Final = 0.1  # What the last of them may take beyond that, before it i
 _MOST_IMPROVING_WORK: Final = 300_000
 _STEP_WORK: Final = 0.1  # The work of one repeat of an action.
 
+_FIRST_PLAN_WIDTHS: Final = (24, 96)
 _FIRST_WIDTH: Final = 3
 _WIDTH_GROWTH: Final = 8
 _LAYERS: Final = 40
@@ -77,6 +79,8 @@ class SearchRun(NamedTuple):
     guided: bool = False
     """Its kernel is a `GuidedKernel`."""
     beam: Beam | None = None
+    unit_costs: bool = False
+    """Its estimate counts steps instead of cost."""
 
 
 class Turn(NamedTuple):
@@ -211,18 +215,50 @@ class PortfolioSearch:
             yield from self._astar_turn(Phase.ASTAR, expansions)
 
     def _find_first_plan(self) -> _Turns:
-        greedy = self._planner.start_guided(self._start, None)
-        self.runs.append(SearchRun(greedy, Heuristic.DEMAND, guided=True))
-        expansions, greedy_ended = max(MOST_OPENING, self._limit // 32), False
-        while not self.improvements and not self._finished:
-            if not greedy_ended:
-                outcome = yield from self._turn(Phase.FIRST_PLAN, 1, expansions)
-                greedy_ended = outcome != RUNNING
+        expansions = max(MOST_OPENING, self._limit // 32)
+        ended: set[int] = set()
+        for run, share in self._first_plan_turns(expansions):
+            if run == 0:
+                yield from self._astar_turn(Phase.FIRST_PLAN, share)
+            elif run not in ended:
+                outcome = yield from self._turn(Phase.FIRST_PLAN, run, share)
+                if outcome != RUNNING:
+                    ended.add(run)
                 if outcome == EXHAUSTED:
                     self._failure = EXHAUSTED
-            share = expansions // 8 if self._planner.options.first else expansions
-            if not self.improvements and not self._finished:
-                yield from self._astar_turn(Phase.FIRST_PLAN, share)
+            if self.improvements or self._finished:
+                return
+
+    def _first_plan_turns(self, expansions: int) -> Iterator[tuple[int, int]]:
+        """Yield (run, expansions) for each turn of the first-plan phase, starting runs as needed.
+
+        Greedy search is complete, but can lose itself where the estimate is flat. A beam cannot.
+        """
+        greedy = [self._add_guided(None)]
+        yield greedy[0], expansions
+        if self._planner.max_depth is not None:
+            greedy.append(self._add_guided(None, unit_costs=True))
+            yield greedy[1], expansions
+        layer_size = max(self._root_estimate // _LAYERS, 1)
+        for width in _FIRST_PLAN_WIDTHS:
+            yield (
+                self._add_guided(Beam(width, 2 * _LEAST_WEIGHT, layer_size, False)),
+                2 * expansions,
+            )
+        while True:
+            yield 0, expansions // 8 if self._planner.options.first else expansions
+            yield from ((run, expansions) for run in greedy)
+
+    def _add_guided(self, beam: Beam | None, *, unit_costs: bool = False) -> int:
+        """Start a beam search or a greedy search, and return the number of its run."""
+        kernel = self._planner.start_guided(self._start, beam, unit_costs=unit_costs)
+        self.runs.append(SearchRun(kernel, Heuristic.DEMAND, True, beam, unit_costs))
+        return len(self.runs) - 1
+
+    @property
+    def _root_estimate(self) -> int:
+        """The demand estimate of the start state, once greedy search has begun."""
+        return self.runs[1].kernel.node(0)[3]
 
     def _beams(self) -> Iterator[Beam]:
         """Yield beams of two kinds in turn, each as wide as the remaining work allows.
@@ -231,7 +267,7 @@ class PortfolioSearch:
         plan's cost. The other tries every action, so it can find what the estimate overlooks. The
         kind that last improved the plan goes first.
         """
-        root_h = self.runs[1].kernel.node(0)[3]
+        root_h = self._root_estimate
         most_width, work_per_width, favourite = _FIRST_WIDTH, {True: 1.0, False: 1.0}, True
         while True:
             runs_before = len(self.runs)
@@ -259,13 +295,10 @@ class PortfolioSearch:
         return self._work(-1) / expanded * max(expanded / width, _LAYERS_PER_MOVE * moves)
 
     def _improve(self, beam: Beam) -> _Turns:
-        kernel = self._planner.start_guided(self._start, beam)
-        self.runs.append(SearchRun(kernel, Heuristic.DEMAND, guided=True, beam=beam))
+        run = self._add_guided(beam)
         allowed = self._improving_work + _OVERRUN * self._limit
         while self._work(-1) < allowed and not self._finished:
-            if (
-                yield from self._turn(Phase.IMPROVE, len(self.runs) - 1, 4 * beam.width)
-            ) != RUNNING:
+            if (yield from self._turn(Phase.IMPROVE, run, 4 * beam.width)) != RUNNING:
                 break
         self._improving_work -= self._work(-1)
 
@@ -301,7 +334,7 @@ class PortfolioSearch:
 
     def _work(self, run: int) -> float:
         """Return the work that a run has done. A guided run estimates each expanded node twice."""
-        kernel, heuristic, guided, _ = self.runs[run]
+        kernel, heuristic, guided = self.runs[run][:3]
         node_work = self._planner.node_work(heuristic)
         work = kernel.size * node_work + kernel.expanded
         if guided:

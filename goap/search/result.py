@@ -10,6 +10,7 @@ from goap.expr.values import Value, format_value
 
 MAX_UNFOLDED_STEPS: Final = 6
 """A plan with more steps than this is shown with its repeats folded."""
+_LONGEST_CYCLE: Final = 16
 
 
 class Status(StrEnum):
@@ -50,8 +51,29 @@ def fold_steps(steps: Sequence[str]) -> list[FoldedStep]:
 
 
 def format_steps(steps: Sequence[str]) -> str:
-    """`GoForest > Chop ×8 > GoCamp`."""
-    return " > ".join(map(str, fold_steps(steps)))
+    """Format a plan with its repeats folded: `GetAxe > (GoForest > Chop ×8 > GoCamp) ×3`."""
+    parts = [str(fold) for fold in fold_steps(steps)]
+    if len(steps) <= MAX_UNFOLDED_STEPS:
+        return " > ".join(parts)
+    folded, at = [], 0
+    while at < len(parts):
+        length, rounds = _longest_cycle(parts, at)
+        cycle = " > ".join(parts[at : at + length])
+        folded.append(cycle if rounds == 1 else f"({cycle}) ×{rounds}")
+        at += length * rounds
+    return " > ".join(folded)
+
+
+def _longest_cycle(parts: list[str], first: int) -> tuple[int, int]:
+    """Return (length, rounds) of the repeated sequence at `first` that covers the most parts."""
+    best = 1, 1
+    for length in range(2, _LONGEST_CYCLE + 1):
+        cycle, rounds = parts[first : first + length], 1
+        while parts[first + rounds * length : first + (rounds + 1) * length] == cycle:
+            rounds += 1
+        if rounds > 1 and length * rounds > best[0] * best[1]:
+            best = length, rounds
+    return best
 
 
 def is_useful_bound(cost: float | None, bound: float | None) -> bool:

@@ -224,9 +224,9 @@ class Search:
         if outcome != EXHAUSTED and untested and not self.improvements and self._is_unreachable():
             outcome = EXHAUSTED
         if outcome == EXHAUSTED or at_limit:
-            self.result = Plan(
-                _FAILURES[outcome], self.goal, expanded=expanded, compiled=planner.compiled
-            )
+            too_costly = outcome == CUT_SHORT and planner.max_depth is None
+            status = Status.EXPANSION_LIMIT if too_costly else _FAILURES[outcome]
+            self.result = Plan(status, self.goal, expanded=expanded, compiled=planner.compiled)
         elif expanded >= self._pause:
             self._pause = min(n for n in (planner.opening, PROOF_AFTER, DEAD_END) if n > expanded)
             if expanded == planner.opening and not isinstance(kernel, PortfolioSearch):

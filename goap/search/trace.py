@@ -69,6 +69,7 @@ class Trace:
         self.guided = cast(GuidedKernel, run.kernel) if run.guided else None
         """The kernel again, if the run is a greedy search or a beam search."""
         self.beam = run.beam
+        self.unit_costs = run.unit_costs
         self.task = task
         self.start = start
         self.options = options
@@ -176,7 +177,8 @@ class Trace:
 
     @cached_property
     def _demand(self) -> DemandHeuristic:
-        return DemandHeuristic(self.task, PackedReader(self.task, self.callbacks))
+        reader = PackedReader(self.task, self.callbacks)
+        return DemandHeuristic(self.task, reader, unit_costs=self.unit_costs)
 
     @cached_property
     def _stores_all(self) -> bool:

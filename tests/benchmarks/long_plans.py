@@ -48,8 +48,9 @@ def best_known(domain, goal):
         run.ceiling = round(min(costs) * 1e6)
         if run.advance(2_000_000) == AT_GOAL:
             costs.append(checked(domain, goal, run.solution()[0]))
-    if steps := peers.kairos(domain, goal, improve_for=3)[1]:
-        costs.append(checked(domain, goal, steps))
+    theirs = goap.replay(domain, peers.kairos(domain, goal, improve_for=3)[1] or (), goal=goal)
+    if theirs.valid:
+        costs.append(theirs.cost)
     return min(costs)
 
 

@@ -320,3 +320,49 @@ def test_a_plan_is_not_optimal_if_nearest_dropped_a_candidate_that_could_matter(
     assert capped.bound <= whole.cost
     assert goap.plan(domain, goal="Song").optimal
     assert not goap.plan(domain, goal="Visit").optimal
+
+
+def test_a_plan_that_fits_the_depth_cap_is_found_although_cheaper_ones_do_not_fit():
+    recipes = "".join(
+        f"  Make{n}: {{requires: R{n - 1} >= 3, effects: [R{n - 1} -= 3, R{n} += 1]}}\n"
+        for n in range(1, 6)
+    )
+    domain = goap.loads(
+        "facts: {R0: 0, R1: 0, R2: 0, R3: 0, R4: 0, R5: 0}\nactions:\n"
+        "  Pick: {effects: R0 += 1}\n  Shovel: {effects: R0 += 3, cost: 9}\n"
+        f"{recipes}goals: {{Goal: {{wants: R5 >= 1}}}}"
+    )
+    plan = goap.plan(domain, max_depth=250, max_expansions=10_000, first=True)
+    assert 202 <= len(plan.steps) <= 250
+    assert goap.replay(domain, plan.steps, goal="Goal").valid
+
+
+HAUL = """
+facts: {AtForest: false, Capacity: 10, Load: 0, Stored: 0}
+actions:
+  Walk: {effects: AtForest = not AtForest, cost: 5}
+  Chop: {requires: [AtForest, Load < Capacity], effects: Load += 1}
+  Drop: {requires: not AtForest, effects: [Stored += Load, Load = 0]}
+  Scrounge: {effects: Stored += 1, cost: 9}
+goals: {Goal: {wants: Stored >= 150}}
+"""
+
+
+def test_the_estimate_asks_for_what_is_hauled_and_for_a_drop_for_each_full_load():
+    domain = goap.loads(HAUL)
+    search = search_of(domain, Options(heuristic=Heuristic.DEMAND))
+    uses = dict(zip(search.trace.actions, search.trace.shopping_list(0).uses, strict=False))
+    assert (uses["Chop"], uses["Scrounge"]) == (150, 0)
+    assert uses["Drop"] >= 14
+    plan = goap.plan(domain, first=True)
+    assert str(plan).startswith("(Walk > Chop ×10 > Walk > Drop) ×15 (cost 315")
+
+
+@pytest.mark.parametrize("reference", [False, True])
+def test_a_plan_too_costly_to_add_up_is_not_called_unreachable(reference):
+    domain = goap.loads(
+        "facts: {X: 0}\nactions: {Add: {effects: X += 1, cost: 1000000000}}\n"
+        "goals: {Goal: {wants: X >= 3000}}"
+    )
+    plan = search_of(domain, Options(reference=reference)).run()
+    assert plan.status is Status.EXPANSION_LIMIT

@@ -3,7 +3,7 @@
 import pytest
 
 from goap import Plan, Status
-from goap.search.result import format_gap
+from goap.search.result import format_gap, format_steps
 
 
 def test_only_a_long_plan_folds_its_repeats():
@@ -25,3 +25,8 @@ def test_only_a_long_plan_folds_its_repeats():
 )
 def test_the_gap_is_never_understated(cost, bound, text):
     assert format_gap(cost, bound) == text
+
+
+def test_a_long_plan_folds_a_repeated_sequence():
+    steps = ["Axe", *["Out", "Chop", "Chop", "Back"] * 3, "Out", "Chop", "Back"]
+    assert format_steps(steps) == "Axe > (Out > Chop ×2 > Back) ×3 > Out > Chop > Back"

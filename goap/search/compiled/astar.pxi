@@ -62,6 +62,8 @@ cdef class AStar(Run):
                 self.cut |= slot_for(&self.nodes, state, successor.hashed)[0] == 0
             elif (g := node.g + successor.cost) <= MAX_TOTAL:
                 self.admit(state, successor.hashed, number, successor.operator, g, depth + 1)
+            else:
+                self.cut = True
         return 0
 
     cdef inline int admit(

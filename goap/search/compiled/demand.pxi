@@ -71,7 +71,9 @@ cdef ShoppingList* new_shopping_list(const Resources* model) except NULL nogil:
     work.queue = Heap(<Entry*>(work.pending + pending), 0, queue)
     work.stack = <int32_t*>(work.queue.entries + queue)
     for index in range(rules):
-        work.fresh_rules[index] = RuleState(task.costs[index], 0, 0, task.need_counts[index], False)
+        work.fresh_rules[index] = RuleState(
+            model.rule_costs[index], 0, 0, task.need_counts[index], False
+        )
     for index in range(<size_t>model.flow_count):
         work.changes[index] = model.flows[index].change
     return work
@@ -233,6 +235,7 @@ cdef inline void produce(ShoppingList* work, int32_t resource, double shortage) 
         uses = 0 if work.uses[flow.rule] else 1
         if flow.source != NONE:
             work.stocks[flow.source].consumed += shortage / flow.rate
+            work.stocks[flow.source].final = max(work.stocks[flow.source].final, 0)
             mark_pending(work, flow.source)
     mark_pending(work, resource)
     use(work, flow.rule, uses, False)

@@ -25,9 +25,10 @@ cdef class GuidedSearch(Run):
     cdef double* wanted  # By successor, its uses on the shopping list of the node being expanded.
 
     def __cinit__(
-        self, Program program not None, max_depth, longest_plan, beam, tuple row not None,
-        tuple start_row not None, callbacks,
+        self, Program program not None, max_depth, longest_plan, beam, bint unit_costs,
+        tuple row not None, tuple start_row not None, callbacks,
     ):
+        self.unit_costs = unit_costs
         cdef const Word* root = self.begin(program, "demand", max_depth, row, start_row, callbacks)
         cdef Word hashed = hash_of(root, program.words)
         cdef int64_t h = self.estimate(root)
@@ -172,6 +173,7 @@ cdef class GuidedSearch(Run):
         cdef int64_t h, g = node_at(&self.nodes, parent).g + cost
         cdef int32_t steps = self.move(parent).steps + repeats, number = self.nodes.items.size
         cdef int32_t first
+        self.cut |= g > MAX_TOTAL
         if g > MAX_TOTAL or g >= self.ceiling:
             return 0
         cdef Word hashed = hash_of(state, self.nodes.words)

@@ -6,7 +6,7 @@ from goap.search.kernel import Beam, Columns, NodeRow, Solution
 from goap.search.result import Plan
 
 class Program:
-    def __init__(self, task: Task, whole: Program | None) -> None: ...
+    def __init__(self, task: Task, unmasked: Program | None) -> None: ...
     def compile(self) -> None: ...
 
 class Run:
@@ -50,6 +50,7 @@ class GuidedSearch(Run):
         max_depth: int | None,
         longest_plan: int,
         beam: Beam | None,
+        unit_costs: bool,
         row: tuple[Value, ...],
         start_row: tuple[Value, ...],
         callbacks: CallbackCache | None,

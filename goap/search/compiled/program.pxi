@@ -29,29 +29,29 @@ cdef class Program:
     cdef Guard* wants
     cdef Expression* own
     cdef Relaxation* relaxation
-    cdef Resources* resources
+    cdef Resources* resources[2]  # With the actions' own costs, and with unit costs.
     cdef bint ties_at_floor
-    # A program with a mask shares the memory of `whole`, and has an arena for the mask.
+    # A program with a mask shares the memory of `unmasked`, and has an arena for the mask.
     cdef object task
-    cdef Program whole
+    cdef Program unmasked
     cdef Arena arena
     cdef Word* frozen
 
-    def __cinit__(self, task, Program whole):
-        self.task, self.whole, self.names, self.words = task, whole, task.names, task.layout.words
+    def __cinit__(self, task, Program unmasked):
+        self.task, self.unmasked, self.names, self.words = task, unmasked, task.names, task.layout.words
         self.min_cost, self.least_cost = task.analysis.min_cost, task.least_cost
         self.operator_count, self.want_count = len(task.operators), len(task.wants)
         self.source_count, self.row_size = len(task.layout.shifts), len(task.domain.facts)
         self.ties_at_floor = task.unmasked.ties_at_floor
-        if whole is None:
+        if unmasked is None:
             self.build(task)
         else:
-            self.mask(task, whole)
+            self.mask(task, unmasked)
 
-    cdef int mask(self, task, Program whole) except -1:
-        self.arena, self.lowering, self.vocabularies = Arena(), whole.lowering, whole.vocabularies
-        self.sources, self.operators, self.sieve = whole.sources, whole.operators, whole.sieve
-        self.goal, self.wants, self.own = whole.goal, whole.wants, whole.own
+    cdef int mask(self, task, Program unmasked) except -1:
+        self.arena, self.lowering, self.vocabularies = Arena(), unmasked.lowering, unmasked.vocabularies
+        self.sources, self.operators, self.sieve = unmasked.sources, unmasked.operators, unmasked.sieve
+        self.goal, self.wants, self.own = unmasked.goal, unmasked.wants, unmasked.own
         mask_sieve(&self.sieve, self.arena, task.masked)
         if task.frozen_bits:
             self.frozen = <Word*>self.arena.take(self.words, sizeof(Word))
@@ -84,25 +84,26 @@ cdef class Program:
 
     def compile(self):
         """Build now the parts that are otherwise built when a heuristic first needs them."""
-        self.demand()
+        self.demand(False)
 
     cdef Relaxation* relaxed(self) except NULL:
-        if self.relaxation == NULL and self.whole is None:
+        if self.relaxation == NULL and self.unmasked is None:
             self.relaxation = build_relaxation(self.lowering, self.task.relaxation)
         elif self.relaxation == NULL:
-            self.relaxation = mask_relaxation(self.whole.relaxed(), self.arena, self.task.masked)
+            self.relaxation = mask_relaxation(self.unmasked.relaxed(), self.arena, self.task.masked)
         return self.relaxation
 
-    cdef Resources* demand(self) except NULL:
-        cdef Resources* resources
-        if self.resources == NULL and self.whole is None:
-            self.resources = build_resources(self.lowering, self.relaxed(), self.operators)
-        elif self.resources == NULL:
+    cdef Resources* demand(self, bint unit_costs) except NULL:
+        cdef Resources* resources = self.resources[unit_costs]
+        if resources == NULL and self.unmasked is None:
+            source = self.task.unit_resources if unit_costs else self.task.resources
+            resources = build_resources(self.lowering, source, self.relaxed(), self.operators)
+        elif resources == NULL:
             resources = <Resources*>self.arena.take(1, sizeof(Resources))
-            resources[0] = self.whole.demand()[0]
+            resources[0] = self.unmasked.demand(unit_costs)[0]
             resources.relaxation = self.relaxed()
-            self.resources = resources
-        return self.resources
+        self.resources[unit_costs] = resources
+        return resources
 
     cdef int pack(self, tuple row, tuple start_row, names, Word* state) except -1:
         cdef const Source* source

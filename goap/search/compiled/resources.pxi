@@ -34,7 +34,8 @@ cdef struct Resources:
     double* amounts  # By atom.
     Word* bits
     int32_t* assigners
-    double* input_costs  # By rule.
+    int64_t* rule_costs  # By rule.
+    double* input_costs
     int64_t* travel_costs
     int32_t* single_use
     int32_t* combination_of
@@ -44,12 +45,12 @@ cdef struct Resources:
 
 
 cdef Resources* build_resources(
-    Lowering lowering, const Relaxation* relaxation, const Operator* operators
+    Lowering lowering, source, const Relaxation* relaxation, const Operator* operators
 ) except NULL:
     cdef Arena arena = lowering.arena
     cdef Resources* model = <Resources*>arena.take(1, sizeof(Resources))
     cdef int index, atoms = relaxation.atom_count
-    task, source = lowering.task, lowering.task.resources
+    task = lowering.task
     model.relaxation, model.operators, model.min_cost = relaxation, operators, task.analysis.min_cost
     model.penalty = source.penalty
     model.count, model.action_count = len(source.weights), len(task.actions)
@@ -79,6 +80,9 @@ cdef Resources* build_resources(
         model.bits[index] = <Word>1 << model.resource_of[index] % 64
     model.assigners = ints_of(arena, source.assigners)
     model.single_use = ints_of(arena, source.single_use)
+    model.rule_costs = <int64_t*>arena.take(relaxation.rule_count, sizeof(int64_t))
+    for index, cost in enumerate(source.rule_costs):
+        model.rule_costs[index] = cost
     model.input_costs = <double*>arena.take(relaxation.rule_count, sizeof(double))
     for index, cost in enumerate(source.input_costs):
         model.input_costs[index] = cost

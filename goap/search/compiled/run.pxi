@@ -32,7 +32,7 @@ cdef class Run:
     cdef Estimate heuristic
     cdef int32_t max_depth, goal
     cdef int64_t work, estimate_work
-    cdef bint cut, busy
+    cdef bint cut, busy, unit_costs
     cdef cython.pymutex index_lock
     cdef int readers_waiting
     cdef Nodes nodes
@@ -64,7 +64,7 @@ cdef class Run:
             self.workspace = new_workspace(program.relaxed())
             self.estimate_work += program.relaxation.rule_count >> 3 * (self.heuristic == HMAX)
         elif self.heuristic == DEMAND:
-            self.shopping = new_shopping_list(program.demand())
+            self.shopping = new_shopping_list(program.demand(self.unit_costs))
             self.estimate_work += program.relaxation.rule_count >> 1
         program.pack(row, start_row, callbacks and callbacks.names, self.successor_states)
         make_room(&self.nodes, 1)

@@ -55,8 +55,10 @@ class ShoppingList(NamedTuple):
 class DemandHeuristic:
     """The demand heuristic: it estimates a packed state by the cost of its shopping list."""
 
-    def __init__(self, task: Task, reader: PackedReader) -> None:
-        relaxation, self.resources = task.relaxation, task.resources
+    def __init__(self, task: Task, reader: PackedReader, *, unit_costs: bool = False) -> None:
+        """With `unit_costs`, it estimates the number of steps instead of their cost."""
+        relaxation = task.relaxation
+        self.resources = task.unit_resources if unit_costs else task.resources
         self.rules, self.goal = relaxation.rules, relaxation.goal
         self._true_in, self._waiting = (
             reader.true_atoms(relaxation),
@@ -64,7 +66,6 @@ class DemandHeuristic:
         )
         self._adds = [rule.adds + rule.climbs for rule in self.rules]
         self._unmet = [len(rule.needs) for rule in self.rules]
-        self._least_costs = [rule.cost for rule in self.rules]
         self._min_cost = task.analysis.min_cost
         costs = enumerate(self.resources.costs)
         self._costs = [(rule, reader.value(term)) for rule, term in costs if term]
@@ -86,7 +87,7 @@ class DemandHeuristic:
         return self.shopping_list(state).cost
 
     def shopping_list(self, state: int) -> ShoppingList:
-        costs = self._least_costs.copy()
+        costs = self.resources.rule_costs.copy()
         for rule, cost in self._costs:
             try:
                 costs[rule] = min(cost_units(cost(state), self._min_cost), MAX_TOTAL)
@@ -246,6 +247,7 @@ class _Demand:
             uses = 0.0 if self._uses[flow.rule] else 1.0
             if flow.source != NONE:
                 self._consumed[flow.source] += shortage / flow.rate
+                self._final[flow.source] = max(self._final[flow.source], 0.0)
                 self._pending |= 1 << flow.source
         self._items.append(ShoppingListItem(flow.rule, uses, NONE, resource, shortage))
         self._pending |= 1 << resource

@@ -74,6 +74,7 @@ class AStar(NodeStore):
         for operator, successor, cost in space.successors(state):
             g, new = so_far + cost, len(nodes)
             if g > MAX_TOTAL:
+                self._cut = True
                 continue
             same_state = self._arrivals.get(successor)
             if same_state is None:

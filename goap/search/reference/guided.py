@@ -141,6 +141,7 @@ class GuidedSearch(NodeStore):
         nodes, new = self._nodes, len(self._nodes)
         g, steps = nodes[parent][3] + cost, self._moves[parent][1] + repeats
         depth = steps if self._capped else 0
+        self._cut |= g > MAX_TOTAL
         if g > MAX_TOTAL or g >= self.ceiling:
             return
         same_state = self._arrivals.get(state)
