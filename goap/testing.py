@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from goap.analysis.checks import Code, check
+from goap.analysis.checks import CHECKS, check
 from goap.formats.load import load
 from goap.model.domain import Domain
 
@@ -19,7 +19,7 @@ def assert_clean(
 
     Each entry of `ignore` is a code, or `code:Subject`. `owner` is handed to callables.
     """
-    assert_no(domain, *Code, ignore=ignore, owner=owner)
+    assert_no(domain, *CHECKS, ignore=ignore, owner=owner)
 
 
 def assert_no(
@@ -40,7 +40,7 @@ def assert_tests_pass(domain: Domain | str | os.PathLike[str], *, owner: object 
     domain = _loaded(domain)
     if not domain.tests:
         raise AssertionError(f"the domain '{domain.name}' has no tests")
-    assert_no(domain, Code.TEST_FAILED, owner=owner)
+    assert_no(domain, "test-failed", owner=owner)
 
 
 def _loaded(domain: Domain | str | os.PathLike[str]) -> Domain:

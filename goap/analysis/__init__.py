@@ -1,1 +1,1 @@
-"""A domain as a graph, and that graph laid out."""
+"""Tools that study a domain without running an agent: checks, graphs and sweeps."""

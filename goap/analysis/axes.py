@@ -1,10 +1,10 @@
-"""The values that a sweep gives one fact."""
+"""Chooses the values of a fact that a sweep tries."""
 
 import math
 from dataclasses import dataclass
 from typing import Final
 
-from goap.analysis.thresholds import thresholds
+from goap.analysis.expressions import thresholds
 from goap.errors import DomainError
 from goap.expr.values import MICRO, Kind, Value
 from goap.model.domain import Domain
@@ -12,20 +12,22 @@ from goap.model.facts import FactSpec
 from goap.model.state import State
 
 _MARGIN: Final = 0.25
-"""Of the landmarks' span, shown beyond them."""
+"""How far an axis extends past a fact's thresholds, as a fraction of their range."""
 _OUTLIER: Final = 10
-"""A value this many times any landmark, such as a distance of 999 for "far", is left off."""
+"""An axis omits a value over this many n the largest threshold, such as 999 for "far"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Axis:
+    """One axis of a sweep: a fact, and the values to try for it."""
+
     fact: str
     values: tuple[Value, ...]
-    """In order, after none if the fact is optional. Numbers are round and evenly spaced, but
-    for the two ends."""
+    """In order, with None first if the fact is optional. Numbers are round and evenly spaced,
+    except for the two ends."""
 
     def nearest(self, value: Value) -> int | None:
-        """The position that stands for `value`; None if it is off the axis."""
+        """Return the index of the value nearest to `value`, or None if it is outside the axis."""
         if value in self.values:
             return self.values.index(value)
         numbers = [number for number in self.values if isinstance(number, int | float)]
@@ -43,18 +45,18 @@ def axis_of(
     low: float | None = None,
     high: float | None = None,
 ) -> Axis:
-    """All the values of a bool, an enum or a target, or about `steps` values of a number.
+    """Return an axis with every value of a fact, or with about `steps` values if it is a number.
 
-    A number runs from `low` to `high`. They default to its `min` and `max`, and where it has
-    none, to a little past what the domain compares it with and what it is in `state`.
+    A number runs from `low` to `high`, which default to its `min` and `max`. Without those, the
+    axis covers the constants that the fact is compared with and its value in `state`, and a margin.
     Raises `DomainError` for a belief, which cannot be set.
     """
     spec = domain.schema.fact(fact)
     spec.accept(spec.initial)
     states = [domain.initial if state is None else state]
     states += (domain.state(scenario=name) for name in domain.scenarios)
-    held = [known[fact] for known in states if known[fact] is not None]
-    marks = thresholds(domain)[fact]
+    seen = [known[fact] for known in states if known[fact] is not None]
+    constants = thresholds(domain)[fact]
     values: list[Value]
     match spec.type.kind:
         case Kind.BOOL:
@@ -62,34 +64,37 @@ def axis_of(
         case Kind.ENUM:
             values = [*spec.type.values]
         case Kind.TARGET:
-            values = [*sorted({name for name in (*marks, *held) if isinstance(name, str)})]
+            values = [*sorted({name for name in (*constants, *seen) if isinstance(name, str)})]
         case _:
-            least, most = _extent(spec, [m for m in marks if isinstance(m, int | float)], held)
+            numbers = [number for number in constants if isinstance(number, int | float)]
+            least, most = _default_range(spec, numbers, seen)
             least, most = least if low is None else low, most if high is None else high
             if not (least <= most and math.isfinite(most - least) and steps > 0):
                 message = f"'{fact}' cannot go from {least} to {most} in {steps} steps"
                 raise DomainError.at(None, message)
-            values = [*dict.fromkeys(map(spec.sense, _spaced(spec, least, most, steps)))]
+            values = [*dict.fromkeys(map(spec.sense, _round_values(spec, least, most, steps)))]
     return Axis(fact, (None, *values) if spec.type.optional else tuple(values))
 
 
-def _extent(fact: FactSpec, marks: list[float], held: list[float]) -> tuple[float, float]:
-    marks = [mark for mark in marks if abs(mark) <= fact.limit]
-    reach = _OUTLIER * max(map(abs, marks), default=0) or math.inf
+def _default_range(fact: FactSpec, constants: list[float], seen: list[float]) -> tuple[float, float]:
+    """Return the ends of a number's axis, from its thresholds and the values seen in states."""
+    constants = [number for number in constants if abs(number) <= fact.limit]
+    cutoff = _OUTLIER * max(map(abs, constants), default=0) or math.inf
     bounds = [bound for bound in (fact.min, fact.max) if bound is not None]
-    known = [*(bounds or [0]), *marks, *(value for value in held if abs(value) <= reach)]
+    known = [*(bounds or [0]), *constants, *(value for value in seen if abs(value) <= cutoff)]
     least, most = min(known), max(known)
     margin = _MARGIN * (most - least) or 10
-    low = least - margin if least < 0 or 0 in marks or fact.max == least else least
+    low = least - margin if least < 0 or 0 in constants or fact.max == least else least
     return low if fact.min is None else fact.min, most + margin if fact.max is None else fact.max
 
 
-def _spaced(fact: FactSpec, low: float, high: float, steps: int) -> list[float]:
-    whole = fact.type.kind is Kind.INT
-    least = max((high - low) / steps, 1 if whole else fact.step or 1 / MICRO)
-    power = 10 ** math.floor(math.log10(least))
-    step = next(power * times for times in (1, 2, 5, 10) if power * times >= least * (1 - 1e-9))
-    if whole:
+def _round_values(fact: FactSpec, low: float, high: float, steps: int) -> list[float]:
+    """Return `low`, `high`, and the multiples of a round step between them."""
+    is_int = fact.type.kind is Kind.INT
+    min_step = max((high - low) / steps, 1 if is_int else fact.step or 1 / MICRO)
+    power = 10 ** math.floor(math.log10(min_step))
+    step = next(power * n for n in (1, 2, 5, 10) if power * n >= min_step * (1 - 1e-9))
+    if is_int:
         low, high = math.floor(low), math.ceil(high)
     first, last = math.ceil(low / step), math.floor(high / step)
-    return [low, *(step * times for times in range(first, last + 1)), high]
+    return [low, *(step * n for n in range(first, last + 1)), high]

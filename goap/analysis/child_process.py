@@ -10,17 +10,20 @@ from goap.errors import CancelledError, GoapError
 
 _POLL_SECONDS: Final = 0.05
 _NO_WINDOW: Final = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-"""Or Windows would flash a console, for a studio that has none."""
+"""Stops Windows from opening a console window for the child of a windowed program."""
 
 
 def run_python(
-    arguments: Sequence[str], given: bytes, cancelled: Callable[[], bool], *, task: str
+    arguments: Sequence[str], input_data: bytes, cancelled: Callable[[], bool], *, task: str
 ) -> bytes:
-    """What the child prints when it is `given` this input. `task` names the work in errors."""
+    """Run Python with `arguments` and `input_data`, and return its standard output.
+
+    The child is killed once `cancelled()` returns True. `task` names the work in error messages.
+    """
     command, pipe = [sys.executable, "-P", *arguments], subprocess.PIPE
     try:
-        with TemporaryFile() as stdin:  # A pipe could not be written across the timeouts below.
-            stdin.write(given)
+        with TemporaryFile() as stdin:  # A write to a pipe would not resume after a timeout.
+            stdin.write(input_data)
             stdin.seek(0)
             child = subprocess.Popen(
                 command, stdin=stdin, stdout=pipe, stderr=pipe, creationflags=_NO_WINDOW
@@ -30,12 +33,12 @@ def run_python(
     with child:
         while not cancelled():
             try:
-                output, complaint = child.communicate(timeout=_POLL_SECONDS)
+                output, stderr = child.communicate(timeout=_POLL_SECONDS)
             except subprocess.TimeoutExpired:
                 continue
             if child.returncode != 0:
-                said = complaint.decode(errors="replace").strip()
-                raise GoapError(f"{task} ended with status {child.returncode}.\n{said}".strip())
+                details = stderr.decode(errors="replace").strip()
+                raise GoapError(f"{task} ended with status {child.returncode}.\n{details}".strip())
             return output
         child.kill()
     raise CancelledError(f"{task} was cancelled")

@@ -1,4 +1,4 @@
-"""Conditions and effects in the short form that fits on a diagram."""
+"""Formats conditions and effects in a short form for diagrams and panels."""
 
 import re
 from typing import Final
@@ -8,34 +8,36 @@ from goap.expr.terms import Const, Effect, Op, Ref, Term, reads
 
 _SIGNS: Final = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " == ": " = ", " * ": " × "}
 _NAME_OR_SIGN: Final = re.compile("|".join(("`(?:[^`]|``)*`", "'[^']*'", *map(re.escape, _SIGNS))))
-_AMOUNTS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
+_EFFECT_SIGNS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
 
 
 def format_short(item: Term | Effect) -> str:
-    """`Energy ≥ 25`, `Energy − 25`, `not HasAxe`."""
+    """Format a condition or an effect briefly, as in `Energy ≥ 25` or `Energy − 25`."""
     match item:
         case Effect(fact, "=", Const(bool(value))):
             return fact.name if value else f"not {fact.name}"
         case Effect(fact, operator, Op("+" | "-" | "if") as value) if operator != "=":
-            return f"{fact.name} {_AMOUNTS[operator]} ({format_short(value)})"
+            return f"{fact.name} {_EFFECT_SIGNS[operator]} ({format_short(value)})"
         case Effect(fact, operator, value):
-            return f"{fact.name} {_AMOUNTS[operator]} {format_short(value)}"
+            return f"{fact.name} {_EFFECT_SIGNS[operator]} {format_short(value)}"
     return format_symbols(to_source(item))
 
 
-def _in_print(match: re.Match[str]) -> str:
-    """A name loses its backticks, and nothing inside one, or inside quotes, is a sign."""
-    found = match[0]
-    return found[1:-1].replace("``", "`") if found[0] == "`" else _SIGNS.get(found, found)
+def format_symbols(text: str) -> str:
+    """Replace operators such as `>=` by symbols such as `≥`, and remove backticks around names.
 
+    Text inside backticks or quotes is left as it is.
+    """
 
-def format_symbols(written: str) -> str:
-    """`written`, with the signs of print for those of code, and its names bare."""
-    return _NAME_OR_SIGN.sub(_in_print, written)
+    def convert(match: re.Match[str]) -> str:
+        found = match[0]
+        return found[1:-1].replace("``", "`") if found[0] == "`" else _SIGNS.get(found, found)
+
+    return _NAME_OR_SIGN.sub(convert, text)
 
 
 def edge_label(item: Term | Effect, fact: str) -> str:
-    """What `item` says of `fact`, less its name: `≥ 25`, `not`; nothing for a plain truth."""
+    """Format `item` without the name of `fact`, as in `≥ 25` or `not`. Empty means "is true"."""
     match item:
         case Effect(_, "=", Const(bool(value))):
             return "" if value else "not"

@@ -1,4 +1,4 @@
-"""Which goal wins, and what its plan costs, across the ranges of two facts."""
+"""Plans for every pair of values of two facts, to show where each goal wins."""
 
 import pickle
 from collections.abc import Callable, Generator, Sequence
@@ -22,14 +22,16 @@ _UNCHANGED: Final = WhatIf()
 
 
 class Cell(NamedTuple):
+    """The decision for one pair of values in a sweep."""
+
     plan: Plan
-    """A true one has the winning `goal` and its `cost`. A false one has the status `NO_GOAL` if no
-    goal is relevant and unmet there; any other status says why its `goal` has no plan."""
+    """The winning goal's plan. If there is none, this is false, and its status is `NO_GOAL` if no
+    goal is relevant and unmet; any other status says why its `goal` has no plan."""
     blocked: str | None = None
-    """A goal of higher priority than the winner's, which has no plan there."""
+    """A goal that has a higher priority than the winner, but no plan."""
     undecided: str | None = None
-    """A goal whose search was cut short by the sweep's limit, which is lower than an agent's.
-    An agent might then choose otherwise, or find a cheaper plan."""
+    """A goal whose search stopped at the sweep's limit. An agent has a higher limit, so it might
+    choose another goal or find a cheaper plan."""
 
 
 Row: TypeAlias = tuple[Cell, ...]
@@ -37,15 +39,17 @@ Row: TypeAlias = tuple[Cell, ...]
 
 @dataclass(frozen=True, slots=True)
 class Sweep:
+    """The result of `sweep`: a grid with one decision for each pair of values."""
+
     x: Axis
     y: Axis
     rows: tuple[Row, ...]
     """`rows[j][i]` is for `x.values[i]` and `y.values[j]`."""
     assumed: tuple[str, ...] = ()
-    """The callables that were asked what the `base` does not record, in this process."""
+    """The callables whose answers were not recorded in `base`. Other processes add none."""
 
     def values_at(self, i: int, j: int) -> dict[str, Value]:
-        """The two facts' values in a cell."""
+        """Return the values of the two facts in column `i` and row `j`, by name."""
         return {self.x.fact: self.x.values[i], self.y.fact: self.y.values[j]}
 
 
@@ -62,66 +66,66 @@ def sweep(
     cancelled: Cancelled = never_cancelled,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Sweep:
-    """Plan in every pair of the axes' values (see `axis_of`), with all else as in `what_if`.
+    """Choose a goal and plan for every pair of values on the axes `x` and `y` (see `axis_of`).
 
-    Each row is one task for `executor`; with none, the work is done on the calling thread.
-    `progress` is told, on that thread, how many rows are done out of how many. No search goes
-    past `max_expansions`, or past a default agent's limit. Once `cancelled()` is true, rows that
-    have not begun are withdrawn and `CancelledError` is raised. `context` is for callables;
-    or `base` is an agent's problem, with their recorded answers.
+    Everything else is as in the domain, or in an agent's recorded problem `base`, with `what_if`
+    applied. Callables are given `context`, unless `base` has their answers. A search stops at
+    `max_expansions`, or at a default agent's limit if that is lower.
+
+    Each row is one task for `executor`, or runs on the calling thread if there is none.
+    `progress(done, total)` is called on the calling thread after each row. Once `cancelled()`
+    returns True, rows that have not started are dropped and `CancelledError` is raised.
     """
     if x.fact == y.fact:
         raise GoapError(f"a sweep needs two facts, but was given '{x.fact}' twice")
-    situation = what_if.apply(base or domain)
-    options = situation.options
-    if hasty := max_expansions < (options.limits.max_expansions or 0):
+    problem = what_if.apply(base or domain)
+    options = problem.options
+    if limit_lowered := max_expansions < (options.limits.max_expansions or 0):
         options = replace(options, limits=Limits(max_expansions))
-    context = situation.context if base else context
-    situation = replace(situation, options=options, context=context)
-    tasks = [partial(_row, situation, hasty, x, {y.fact: value}) for value in y.values]
+    context = problem.context if base else context
+    problem = replace(problem, options=options, context=context)
+    tasks = [partial(_plan_row, problem, limit_lowered, x, {y.fact: value}) for value in y.values]
     if executor is None:
-        results = ((at, task(cancelled)) for at, task in enumerate(tasks))
+        results = ((index, task(cancelled)) for index, task in enumerate(tasks))
     else:
-        results = _farmed_out(tasks, executor, cancelled)
+        results = _run_in_parallel(tasks, executor, cancelled)
     rows: dict[int, Row] = {}
     with closing(results):
-        for at, row in results:
-            rows[at] = row
+        for index, row in results:
+            rows[index] = row
             progress(len(rows), len(tasks))
-    return Sweep(x, y, tuple(rows[at] for at in range(len(tasks))), situation.assumed)
+    return Sweep(x, y, tuple(rows[index] for index in range(len(tasks))), problem.assumed)
 
 
-def _row(
-    situation: PlanningProblem,
-    hasty: bool,
-    x: Axis,
-    y: dict[str, Value],
-    cancelled: Cancelled = never_cancelled,
+def _plan_row(
+    problem: PlanningProblem,
+    limit_lowered: bool, x: Axis, y: dict[str, Value], cancelled: Cancelled = never_cancelled
 ) -> Row:
-    start, context = situation.state, situation.context
+    start, context = problem.state, problem.context
     states = (start.replace(y | {x.fact: value}, context) for value in x.values)
-    return tuple(_cell(replace(situation, state=state), hasty, cancelled) for state in states)
+    return tuple(_plan_cell(replace(problem, state=state), limit_lowered, cancelled) for state in states)
 
 
-def _cell(situation: PlanningProblem, hasty: bool, cancelled: Cancelled) -> Cell:
-    """`hasty` says that the limit on expansions is the sweep's, and not an agent's."""
-    selection = run_cancellable(situation.start_selection(goal_only=True), cancelled)
-    if hasty and (stopped := selection.inconclusive):
+def _plan_cell(problem: PlanningProblem, limit_lowered: bool, cancelled: Cancelled) -> Cell:
+    """Make the decision for one cell. `limit_lowered` means that an agent would search for longer."""
+    selection = run_cancellable(problem.start_selection(goal_only=True), cancelled)
+    if limit_lowered and (stopped := selection.inconclusive):
         return Cell(selection.plan, undecided=stopped[0])
     return Cell(selection.plan, next((row.goal for row in selection.run().blocked), None))
 
 
-def _farmed_out(
+def _run_in_parallel(
     tasks: Sequence[Callable[[], Row]], executor: Executor, cancelled: Cancelled
 ) -> Generator[tuple[int, Row], None, None]:
-    pending = {executor.submit(task): at for at, task in enumerate(tasks)}
+    """Run the tasks on `executor`, and yield each one's index and result as it finishes."""
+    pending = {executor.submit(task): index for index, task in enumerate(tasks)}
     try:
         while pending:
             if cancelled():
                 raise CancelledError("the sweep was cancelled")
             for future in wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done:
                 yield pending.pop(future), future.result()
-    except (pickle.PicklingError, AttributeError) as error:  # The second is for a local function.
+    except (pickle.PicklingError, AttributeError) as error:  # The second: a local function.
         if "pickle" not in str(error):
             raise
         advice = "define its callables at the top of a module, or use threads"

@@ -79,19 +79,19 @@ def test_the_sweeps_own_limit_leaves_a_cell_undecided_and_the_domains_does_not(g
 
 def test_a_winner_is_in_doubt_if_another_goals_search_was_cut_short():
     what_if = WhatIf(state={"Safe": False}, costs={"Hide": 60})
-    hasty, patient = (sweep(DOMAIN, X, Y, what_if, max_expansions=n).rows[1][3] for n in (2, 99))
-    assert (hasty.plan.goal, hasty.undecided) == ("Flee", "Eat")
-    assert (patient.plan.goal, patient.undecided) == ("Eat", None)
+    limited, complete = (sweep(DOMAIN, X, Y, what_if, max_expansions=n).rows[1][3] for n in (2, 99))
+    assert (limited.plan.goal, limited.undecided) == ("Flee", "Eat")
+    assert (complete.plan.goal, complete.undecided) == ("Eat", None)
 
 
 def test_threads_and_processes_give_the_same_map_and_progress(processes):
     what_if = WhatIf(costs={"Nibble": 0.5})
     with ThreadPoolExecutor(2) as threads:
         for executor in (None, threads, processes):
-            told = {}
-            result = sweep(DOMAIN, X, Y, what_if, executor=executor, progress=told.__setitem__)
+            reports = {}
+            result = sweep(DOMAIN, X, Y, what_if, executor=executor, progress=reports.__setitem__)
             assert result == sweep(DOMAIN, X, Y, what_if)
-            assert told == {1: 2, 2: 2}
+            assert reports == {1: 2, 2: 2}
 
 
 def test_callable_that_cannot_be_pickled_is_explained(processes):
@@ -117,7 +117,7 @@ def test_cancelling_withdraws_the_rows_that_have_not_begun():
 def test_sweep_on_the_calling_thread_can_be_cancelled():
     done = []
     with pytest.raises(goap.CancelledError):
-        sweep(DOMAIN, X, Y, progress=lambda *told: done.append(told), cancelled=lambda: bool(done))
+        sweep(DOMAIN, X, Y, progress=lambda *reports: done.append(reports), cancelled=lambda: bool(done))
     assert done == [(1, 2)]
 
 

@@ -132,7 +132,7 @@ def measure(window, path):
             settle()
 
     def opening():
-        layout._KEPT.clear()  # Or every run but the first would be spared its layout.
+        layout._dot_cache.clear()  # Or every run but the first would be spared its layout.
         began = clock() + children_time()
         open_source(session, DomainSource.of(str(path)))
         run_until(lambda: canvas.drawing and canvas.drawing.diagram.domain is session.domain)

@@ -5,9 +5,9 @@ from goap.formats.document import from_document, to_document
 
 def dashed(domain):
     return {
-        tie.source.name
-        for tie in dependencies(domain_graph(domain))
-        if tie.kind is EdgeKind.CALLABLE
+        dep.source.name
+        for dep in dependencies(domain_graph(domain))
+        if dep.kind is EdgeKind.CALLABLE
     }
 
 

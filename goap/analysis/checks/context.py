@@ -1,4 +1,4 @@
-"""What the checks share while they look at one domain."""
+"""The analysis and the helpers that all checks of one domain share."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ from goap.compiler.conditions import Formula, all_of
 from goap.compiler.grounding import ground_listed
 from goap.compiler.relevance import Relevance
 from goap.errors import CallbackError, CancelledError
+from goap.expr.intervals import FactIntervals, narrow_intervals
 from goap.expr.printer import to_source
 from goap.expr.terms import Callback, Effect, Term
 from goap.expr.values import Value
-from goap.model.declarations import Goal, in_group
+from goap.model.declarations import Action, Goal, ModeTransition, in_group
 from goap.model.domain import Domain
 from goap.model.state import Context, State
 from goap.search.problem import Cancelled
@@ -23,31 +24,33 @@ from goap.search.problem import Cancelled
 T = TypeVar("T")
 
 
-def _refuse(callback: Callback, state: State, /) -> Value:
+def _refuse_call(callback: Callback, state: State, /) -> Value:
     raise CallbackError(f"only the game can answer {callback.name}()")
 
 
-NO_GAME: Final = Context(answers=_refuse)
-"""What a callable would answer is unknown, so a sample that needs one proves nothing: evaluating
-it in this context raises `CallbackError`, and the check passes over it."""
+NO_GAME: Final = Context(answers=_refuse_call)
+"""An evaluation context in which every callable raises `CallbackError`. Only the game knows what
+a callable returns, so a check skips any sample that needs one."""
 
 
 @dataclass(frozen=True, slots=True)
 class GoalScope:
-    """Goals, and the actions that their searches can use."""
+    """Goals of one mode whose plans can use the same actions, with those actions."""
 
     mode: str | None
     actions: tuple[AnalysedAction, ...]
     goals: tuple[Goal, ...]
 
     @property
-    def where(self) -> str:
+    def mode_text(self) -> str:
         return f" in mode '{self.mode}'" if self.mode else ""
 
 
 class CheckContext:
-    """Proofs look at `domain` as it is declared, where a target is as opaque as a callable; so
-    they hold whatever candidates a game supplies. Samples are tried in the survey `on_the_ground`.
+    """What every check is given: the domain, a condition solver and a state sampler.
+
+    A check that proves something uses the domain as declared, where nothing is known about
+    targets, so the proof holds for any candidates. A check that samples states uses `grounded`.
     """
 
     def __init__(
@@ -55,78 +58,86 @@ class CheckContext:
     ) -> None:
         self.domain = domain
         self.declared = declared or domain
+        """The domain before grounding."""
         self.owner = owner
         self.cancelled = cancelled
         self.analysis = DomainAnalysis.of(domain)
-        self.logic = ConditionSolver(self.analysis)
-        self.sampler = StateSampler(domain, self.logic)
+        self.solver = ConditionSolver(self.analysis)
+        self.sampler = StateSampler(domain, self.solver)
 
     @cached_property
-    def on_the_ground(self) -> "CheckContext":
-        """Of the domain with its listed targets written in."""
-        ground = ground_listed(self.domain)
-        return (
-            self
-            if ground is self.domain
-            else CheckContext(ground, self.owner, self.cancelled, self.domain)
-        )
+    def grounded(self) -> "CheckContext":
+        """The context of the domain that has one variant for each candidate listed in the file."""
+        grounded = ground_listed(self.domain)
+        if grounded is self.domain:
+            return self
+        return CheckContext(grounded, self.owner, self.cancelled, self.domain)
 
-    def each(self, items: Iterable[T]) -> Iterator[T]:
-        """`items`, for as long as the check is wanted."""
+    @cached_property
+    def scopes(self) -> tuple[GoalScope, ...]:
+        """One scope for each pair of a mode and a `within` group that its goals use."""
+        modes = self.declared.modes or [None]
+        return tuple(scope for mode in modes for scope in self._scopes_of(mode))
+
+    @cached_property
+    def conflicts(self) -> dict[str, tuple[Term, ...]]:
+        """The preconditions that cannot hold together, for each action that has such."""
+        actions = self.cancellable(self.domain.actions.values())
+        return {a.name: found for a in actions if (found := self.solver.find_conflict(a.requires))}
+
+    def cancellable(self, items: Iterable[T]) -> Iterator[T]:
+        """Yield the items, but raise `CancelledError` once the caller has cancelled the check."""
         for item in items:
             if self.cancelled():
                 raise CancelledError("the check was cancelled")
             yield item
 
-    @cached_property
-    def scopes(self) -> tuple[GoalScope, ...]:
-        """One for each mode, and within that for each group that a goal is confined to."""
-        return tuple(scope for mode in self.declared.modes or [None] for scope in self._in(mode))
+    def relevance(self, conditions: Iterable[Term], actions: Iterable[AnalysedAction]) -> Relevance:
+        """Return the actions and variables that can matter to a plan for `conditions`."""
+        wanted = self.analysis.conditions(conditions)
+        return Relevance(self.analysis, list(actions), wanted, None, keep_counters=False)
 
-    def _in(self, mode: str | None) -> Iterator[GoalScope]:
+    def intervals_when_runnable(self, action: Action) -> FactIntervals:
+        """Return the range that each fact can have while the action's preconditions hold."""
+        preconditions = map(self.analysis.simplify, action.requires)
+        return narrow_intervals(self.analysis.declared_interval, preconditions)
+
+    def needs_plan_formula(self, goal: Goal) -> Formula:
+        """Return a formula that is true where the goal is relevant and unmet."""
+        return all_of((self.solver.all_hold(goal.when), self.solver.any_fails(goal.wants)))
+
+    def _scopes_of(self, mode: str | None) -> Iterator[GoalScope]:
         declared = self.declared
-        other_actions, other_goals = declared.excluded_by_mode(mode)
+        excluded_actions, excluded_goals = declared.excluded_by_mode(mode)
         first_variants: dict[str, Goal] = {}
         for name, goal in self.domain.goals.items():
             first_variants.setdefault(declared.goal(name).name, goal)
-        goals = [goal for name, goal in first_variants.items() if name not in other_goals]
-        actions = [(move, declared.action(move.name)) for move in self.analysis.actions]
+        goals = [goal for name, goal in first_variants.items() if name not in excluded_goals]
+        pairs = [(analysed, declared.action(analysed.name)) for analysed in self.analysis.actions]
         for within in dict.fromkeys(goal.within for goal in goals):
-            moves = (
-                move
-                for move, action in actions
-                if action.name not in other_actions
+            actions = tuple(
+                analysed
+                for analysed, action in pairs
+                if action.name not in excluded_actions
                 and (not within or in_group(action.group, within))
             )
-            yield GoalScope(
-                mode, tuple(moves), tuple(goal for goal in goals if goal.within == within)
-            )
-
-    @cached_property
-    def clashes(self) -> dict[str, tuple[Term, ...]]:
-        """For each action whose conditions can never hold, those of them that clash."""
-        actions = self.each(self.domain.actions.values())
-        return {a.name: clash for a in actions if (clash := self.logic.clash(a.requires))}
-
-    def bearing_on(self, conditions: Iterable[Term], moves: Iterable[AnalysedAction]) -> Relevance:
-        """The moves and the variables that can matter to `conditions`."""
-        wanted = self.analysis.conditions(conditions)
-        return Relevance(self.analysis, list(moves), wanted, None, keep_counters=False)
-
-    def open_where(self, goal: Goal) -> Formula:
-        """True wherever the goal is relevant and unmet."""
-        return all_of((self.logic.holding(goal.when), self.logic.failing(goal.wants)))
+            yield GoalScope(mode, actions, tuple(goal for goal in goals if goal.within == within))
 
 
-def is_open(goal: Goal, state: State) -> bool:
-    """Whether the goal is relevant and unmet, whatever callables would answer."""
+def needs_plan(goal: Goal, state: State) -> bool:
+    """Return True if the goal is relevant and unmet; False if not, or if a callable decides it."""
     try:
         return state.holds(goal.when, NO_GAME) and not state.holds(goal.wants, NO_GAME)
     except CallbackError:
         return False
 
 
-def quoted(*items: Term | Effect) -> str:
-    """`` `A` ``, or `` `A`, `B` and `C` ``."""
+def transitions_from(domain: Domain, *modes: str) -> list[ModeTransition]:
+    """Return the domain's global transitions, then those of `modes`: the order of testing."""
+    return [*domain.transitions, *(t for mode in modes for t in domain.modes[mode].transitions)]
+
+
+def quote(*items: Term | Effect) -> str:
+    """Format expressions for a message: each in backticks, joined by commas and "and"."""
     *most, last = (f"`{to_source(item)}`" for item in items)
     return f"{', '.join(most)} and {last}" if most else last

@@ -1,11 +1,11 @@
-"""`test-failed`: runs a domain's own `tests`, with the limits of a default agent."""
+"""The `test-failed` check."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from goap.analysis.checks.context import CheckContext
-from goap.analysis.checks.findings import Code, Finding
-from goap.analysis.thresholds import all_expressions, subterms
+from goap.analysis.checks.findings import Finding
+from goap.analysis.expressions import all_terms
 from goap.errors import CallbackError, unknown_name_message
 from goap.explain.limits import higher_limit_note
 from goap.expr.terms import Callback
@@ -15,42 +15,42 @@ from goap.search.problem import Cancelled, PlanningProblem, WhatIf
 from goap.search.result import Status, format_steps
 
 
-def failed_tests(survey: CheckContext) -> Iterator[Finding]:
-    terms = (part for item in all_expressions(survey.domain) for part in subterms(item))
-    if any(type(term) is Callback and not (term.function or term.stand_in) for term in terms):
-        return  # The domain came from another process, and its callables stayed there.
-    for test in survey.each(survey.domain.tests.values()):
-        situation = WhatIf.of(test).apply(survey.domain)
-        situation = replace(situation, context=replace(situation.context, owner=survey.owner))
+def find_failed_tests(context: CheckContext) -> Iterator[Finding]:
+    """Run the domain's own `tests` with a default agent's limits, and report each that fails."""
+    callbacks = (term for term in all_terms(context.domain) if type(term) is Callback)
+    if not all(callback.function or callback.stand_in for callback in callbacks):
+        return  # The domain came from another process, without the code of its callables.
+    for test in context.cancellable(context.domain.tests.values()):
+        problem = WhatIf.of(test).apply(context.domain)
+        problem = replace(problem, context=replace(problem.context, owner=context.owner))
         try:
-            complaint = _complaint(test, situation, survey.cancelled)
-            advice = "Mend the domain, or if the new result is right, the test."
+            failure = _run_test(test, problem, context.cancelled)
+            advice = "Fix the domain, or update the test if the new result is right."
         except CallbackError as error:
-            complaint = f"could not run: {error}."
+            failure = f"could not run: {error}."
             advice = "If the callable needs the game's object, check from Python with `owner=`."
-        if complaint:
-            message = f"Test '{test.name}' {complaint}"
-            state = survey.sampler.changes(situation.state)
-            yield Finding(
-                Code.TEST_FAILED, "test", test.name, message, advice, test.place, state, test.mode
-            )
+        if failure:
+            message = f"Test '{test.name}' {failure}".rstrip()
+            state = context.sampler.changes(problem.state)
+            yield Finding("test", test.name, message, advice, test.place, state, test.mode)
 
 
-def _complaint(test: DomainTest, situation: PlanningProblem, cancelled: Cancelled) -> str | None:
+def _run_test(test: DomainTest, problem: PlanningProblem, cancelled: Cancelled) -> str | None:
+    """Return how the test fails, as words that follow its name, or None if it passes."""
     if test.status not in (None, *Status):
         return f"expects an {unknown_name_message('status', test.status or '', Status)}."
-    plan = choice = situation.solve(cancelled)
+    plan = choice = problem.solve(cancelled)
     if test.chosen is not None and test.goal is not None:
-        choice = replace(situation, goal=None).solve(cancelled)
-    domain, chosen = situation.domain, choice.goal if choice else NO_CHOICE
+        choice = replace(problem, goal=None).solve(cancelled)
+    domain, chosen = problem.domain, choice.goal if choice else NO_CHOICE
     if test.chosen not in (None, chosen, chosen and domain.goal(chosen).name):
         actual = f"'{chosen}' is: {choice}" if chosen else f"none is: {choice}"
         expected = f"'{test.chosen}'" if test.chosen else "no goal"
-        note = higher_limit_note(replace(situation, goal=None), choice, cancelled)
-        return _sentences(f"expects {expected} to be chosen, but {actual}", note)
-    # `Chop` stands for any of its variants, and `Chop(oak)` for that one alone.
+        note = higher_limit_note(replace(problem, goal=None), choice, cancelled)
+        return f"expects {expected} to be chosen, but {actual}. {note}"
+    # `Chop` matches any of its variants, and `Chop(oak)` only that one.
     steps = [{step, domain.action(step).name} for step in plan.steps]
-    taken = {name for names in steps for name in names}
+    used = {name for names in steps for name in names}
     missed = []
     if test.status not in (None, plan.status):
         missed.append(f"the status {test.status}")
@@ -58,17 +58,13 @@ def _complaint(test: DomainTest, situation: PlanningProblem, cancelled: Cancelle
         missed.append(f"the plan {format_steps(test.plan)}" if test.plan else "an empty plan")
     if test.cost is not None and (plan.cost is None or to_micro(test.cost) != to_micro(plan.cost)):
         missed.append(f"the cost {format_value(test.cost)}")
-    missed += (f"a plan with '{name}'" for name in test.uses if name not in taken)
-    missed += (f"a plan without '{name}'" for name in test.avoids if name in taken)
-    outcome = plan if test.status is None else f"{plan.status}: {plan}"
+    missed += (f"a plan with '{name}'" for name in test.uses if name not in used)
+    missed += (f"a plan without '{name}'" for name in test.avoids if name in used)
     if not missed:
         return None
-    note = higher_limit_note(situation, plan, cancelled)
-    return _sentences(f"expects {' and '.join(missed)}, but gets {outcome}", note)
-
-
-def _sentences(complaint: str, note: str) -> str:
-    return f"{complaint}. {note}".rstrip()
+    outcome = plan if test.status is None else f"{plan.status}: {plan}"
+    note = higher_limit_note(problem, plan, cancelled)
+    return f"expects {' and '.join(missed)}, but gets {outcome}. {note}"
 
 
 def _matches(expected: tuple[str, ...], steps: list[set[str]]) -> bool:

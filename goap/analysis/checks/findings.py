@@ -1,4 +1,4 @@
-"""What a check reports."""
+"""The result type of the checks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,74 +10,45 @@ from goap.expr.values import Value
 
 
 class Severity(StrEnum):
+    """How serious a finding is."""
+
     ERROR = "error"
     """Something that the domain declares can never work."""
     WARNING = "warning"
-    """True, but it may be what the author meant."""
-
-
-class Code(StrEnum):
-    NO_EFFECTS = "no-effects"
-    NO_CONDITIONS = "no-conditions"
-    CONTRADICTION = "contradiction"
-    UNREACHABLE_GOAL = "unreachable-goal"
-    DEAD_ACTION = "dead-action"
-    TEST_FAILED = "test-failed"
-    USELESS_ACTION = "useless-action"
-    DOMINATED_ACTION = "dominated-action"
-    NEVER_PROVIDED = "never-provided"
-    UNUSED_FACT = "unused-fact"
-    UNBOUNDED_GROWTH = "unbounded-growth"
-    OVERESTIMATING_HEURISTIC = "overestimating-heuristic"
-    NEGATIVE_COST = "negative-cost"
-    GOAL_GAP = "goal-gap"
-    GOAL_DROPS_ITSELF = "goal-drops-itself"
-    UNREACHABLE_MODE = "unreachable-mode"
-    SHORT_TIMEOUT = "short-timeout"
-
-
-_ERRORS = {
-    Code.NO_EFFECTS,
-    Code.NO_CONDITIONS,
-    Code.CONTRADICTION,
-    Code.UNREACHABLE_GOAL,
-    Code.DEAD_ACTION,
-    Code.TEST_FAILED,
-}
+    """It looks like a mistake, but the author may have meant it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    code: Code
+    """One mistake that a check found in a domain, with advice on how to fix it."""
+
     kind: Literal["action", "fact", "goal", "mode", "test", "domain"]
-    """What `subject` is the name of."""
+    """The kind of thing that `subject` names."""
     subject: str
     message: str
-    """What is wrong: a whole sentence, which names the subject and shows `state`."""
+    """A full sentence that says what is wrong. It names the subject and shows `state`."""
     advice: str
-    """What to try."""
     place: Place | None = None
-    """None for a domain that was built in Python."""
+    """The place in the file. None for a domain that was built in Python."""
     state: Mapping[str, Value] | None = field(default=None, hash=False)
-    """The state that it rests on, as the facts that differ from the initial ones."""
+    """A state in which the mistake shows, as the facts that differ from the initial state."""
     mode: str | None = None
-    """The mode that it rests on."""
+    """The mode in which the mistake shows."""
     sampled: bool = False
-    """`state` was found by sampling: the finding is true there, but a game may never get there."""
-
-    @property
-    def severity(self) -> Severity:
-        return Severity.ERROR if self.code in _ERRORS else Severity.WARNING
+    """True if `state` was found by sampling, so a game may never reach it."""
+    code: str = ""
+    """The check's name, such as `unused-fact`. `check` fills in this and `severity`."""
+    severity: Severity = Severity.WARNING
 
     @property
     def line(self) -> int | None:
         return (self.place.line or None) if self.place else None
 
     def to_data(self) -> dict[str, Any]:
-        """As `goap check --json` prints it."""
+        """Return the finding as the JSON object that `goap check --json` prints."""
         return {
             "severity": self.severity.value,
-            "code": self.code.value,
+            "code": self.code,
             "subject": self.subject,
             "message": self.message,
             "line": self.line,

@@ -1,12 +1,12 @@
-"""States to try a claim in: the author's own first, then the edges of every comparison."""
+"""Makes sample states for the checks that cannot prove their result."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Final
+from typing import Final, TypeAlias
 
 from goap.analysis.checks.solver import Box, ConditionSolver
-from goap.analysis.thresholds import thresholds
+from goap.analysis.expressions import thresholds
 from goap.compiler.conditions import Formula
 from goap.compiler.variables import Spans, Variable, contains
 from goap.expr.terms import reads
@@ -15,104 +15,106 @@ from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.state import State
 
-Claim = Callable[[State], object]
+StateFilter: TypeAlias = Callable[[State], object]
 
-_MOST_BOXES: Final = 16
-_MIXTURES: Final = 200
-_STRANGER: Final = "something else"
-"""A target that the domain never names."""
+_MAX_BOXES: Final = 16
+_RANDOM_STATES: Final = 200
+_UNNAMED_TARGET: Final = "something else"
 
 
 class StateSampler:
-    """Every sequence of states is the same from run to run."""
+    """Generates states of a domain that are likely to show a mistake, the same on every run."""
 
-    def __init__(self, domain: Domain, logic: ConditionSolver) -> None:
+    def __init__(self, domain: Domain, solver: ConditionSolver) -> None:
         self._domain = domain
-        self._logic = logic
+        self._solver = solver
         scenarios = (domain.state(scenario=name) for name in domain.scenarios)
         tests = (domain.state(test.state, scenario=test.scenario) for test in domain.tests.values())
-        self._known = list(dict.fromkeys([domain.initial, *scenarios, *tests]))
+        self._declared_states = list(dict.fromkeys([domain.initial, *scenarios, *tests]))
 
-    def likely(self, formula: Formula, suits: Claim) -> list[State]:
-        """Of the states that the file names, and those nearest the first in which `formula` may
-        be true, the ones that `suits` accepts."""
-        solved = map(self._inside, islice(self._logic.boxes(formula), _MOST_BOXES))
-        return list(filter(suits, dict.fromkeys(chain(self._known, solved))))
+    def likely_states(self, formula: Formula, accept: StateFilter) -> list[State]:
+        """Return a few realistic states that pass `accept`.
 
-    def varied(self, formula: Formula, suits: Claim, facts: Iterable[str]) -> Iterator[State]:
-        """The `likely` states, then more in which `facts` take each of their telling values."""
-        likely = self.likely(formula, suits)
+        They come from the initial state, the scenarios, the tests, and the solutions of `formula`
+        that are nearest to the initial state.
+        """
+        solutions = map(self._state_in, islice(self._solver.solve(formula), _MAX_BOXES))
+        return list(filter(accept, dict.fromkeys(chain(self._declared_states, solutions))))
+
+    def varied_states(self, formula: Formula, accept: StateFilter, facts: Iterable[str]) -> Iterator[State]:
+        """Yield the `likely_states`, then copies that pass `accept` with other values of `facts`."""
+        likely = self.likely_states(formula, accept)
         yield from likely
         seen = set(likely)
-        for state in self._variations(likely or self._known, self._settable(facts)):
-            if state not in seen and suits(state):
+        for state in self._vary(likely or self._declared_states, self._settable_facts(facts)):
+            if state not in seen and accept(state):
                 yield state
             seen.add(state)
 
-    def simplest(self, state: State, claim: Claim) -> State:
-        """`state`, with each fact back at its initial value unless `claim` needs it."""
+    def simplify(self, state: State, accept: StateFilter) -> State:
+        """Return `state` with each fact reset to its initial value if it then still passes."""
         for name in self.changes(state):
-            if claim(simpler := state.replace({name: self._domain.initial[name]})):
+            if accept(simpler := state.replace({name: self._domain.initial[name]})):
                 state = simpler
         return state
 
     def changes(self, state: State) -> dict[str, Value]:
-        """What to set to get from the initial state to `state`."""
+        """Return the facts of `state` that differ from the initial state, except beliefs."""
         changed = state.changes(self._domain.initial)
         return {name: value for name, value in changed.items() if name not in state.schema.beliefs}
 
-    def phrase(self, state: State) -> str:
-        """`In the initial state`, or `With Energy = 45 and all else as at first`."""
-        values = ", ".join(
-            f"{name} = {format_value(value)}" for name, value in self.changes(state).items()
-        )
-        return f"With {values} and all else as at first" if values else "In the initial state"
+    def describe(self, state: State) -> str:
+        """Return words that start a message about `state`, such as "In the initial state"."""
+        values = [f"{name} = {format_value(value)}" for name, value in self.changes(state).items()]
+        return "In the initial state" + (f" but with {', '.join(values)}" if values else "")
 
-    def _variations(self, bases: list[State], facts: list[FactSpec]) -> Iterator[State]:
-        choices = {fact.name: self._telling(fact) for fact in facts}
+    def _vary(self, bases: list[State], facts: list[FactSpec]) -> Iterator[State]:
+        """Yield states that change one fact at a time, then random mixtures of such changes."""
+        choices = {fact.name: self._sample_values(fact) for fact in facts}
         for name, values in choices.items():
             yield from (bases[0].replace({name: value}) for value in values)
-        chance = random.Random(0)
-        for _ in range(_MIXTURES if facts else 0):
-            some = chance.sample(list(choices), chance.randint(1, len(choices)))
-            yield chance.choice(bases).replace({n: chance.choice(choices[n]) for n in some})
+        rng = random.Random(0)
+        for _ in range(_RANDOM_STATES if facts else 0):
+            names = rng.sample(list(choices), rng.randint(1, len(choices)))
+            yield rng.choice(bases).replace({name: rng.choice(choices[name]) for name in names})
 
-    def _settable(self, names: Iterable[str]) -> list[FactSpec]:
-        """The named facts in the order of declaration, with beliefs traded for their inputs."""
+    def _settable_facts(self, names: Iterable[str]) -> list[FactSpec]:
+        """Return the named facts, with each belief replaced by the facts that it reads."""
         wanted = set(names)
         for name, belief in reversed(self._domain.schema.beliefs.items()):
             if name in wanted:
                 wanted.update(reads(belief))
         return [f for f in self._domain.facts.values() if f.name in wanted and f.belief is None]
 
-    def _telling(self, fact: FactSpec) -> list[Value]:
-        """A number's landmarks, their neighbours and its ends; all the values of anything else."""
-        marks = [*thresholds(self._domain)[fact.name], *(state[fact.name] for state in self._known)]
+    def _sample_values(self, fact: FactSpec) -> list[Value]:
+        """Return a number's thresholds and bounds with their neighbours, or else every value."""
+        known = [*thresholds(self._domain)[fact.name]]
+        known += (state[fact.name] for state in self._declared_states)
         values: list[Value]
         if fact.type.numeric:
-            grain = 1 if fact.type.kind is Kind.INT else fact.step or 1 / MICRO
-            numbers = [n for n in (*marks, fact.min, fact.max) if isinstance(n, int | float)] or [0]
+            step = 1 if fact.type.kind is Kind.INT else fact.step or 1 / MICRO
+            numbers = [n for n in (*known, fact.min, fact.max) if isinstance(n, int | float)] or [0]
             numbers = [n for n in numbers if abs(n) <= fact.limit]
-            whole = round if fact.type.kind is Kind.INT else float
-            values = [fact.sense(whole(n) + side * grain) for n in numbers for side in (0, -1, 1)]
+            convert = round if fact.type.kind is Kind.INT else float
+            values = [fact.sense(convert(n) + side * step) for n in numbers for side in (0, -1, 1)]
         elif fact.type.kind is Kind.TARGET:
-            values = [*filter(None, marks), _STRANGER]
+            values = [*filter(None, known), _UNNAMED_TARGET]
         else:
             values = [*fact.type.values] or [False, True]
         return list(dict.fromkeys([*values, None] if fact.type.optional else values))
 
-    def _inside(self, box: Box) -> State:
+    def _state_in(self, box: Box) -> State:
         free = (v for v in box if not v.at_start and v.fact.belief is None)
-        return self._domain.state({v.fact.name: self._nearest(v, box[v]) for v in free})
+        return self._domain.state({v.fact.name: self._nearest_value(v, box[v]) for v in free})
 
-    def _nearest(self, variable: Variable, spans: Spans) -> Value:
-        """The value in `spans` that is nearest the initial one, and that a sensor could give."""
+    def _nearest_value(self, variable: Variable, spans: Spans) -> Value:
+        """Return the sample value in `spans` that is nearest to the fact's initial value."""
         fact = variable.fact
 
-        def code(value: Value) -> int:
+        def encode(value: Value) -> int:
             unnamed = isinstance(value, str) and value not in variable.value_names
             return variable.top if unnamed else variable.encode(value)
 
-        inside = [value for value in self._telling(fact) if contains(spans, code(value))]
-        first = code(fact.initial)
-        return min(inside, key=lambda value: abs(code(value) - first), default=fact.initial)
+        inside = [value for value in self._sample_values(fact) if contains(spans, encode(value))]
+        initial = encode(fact.initial)
+        return min(inside, key=lambda value: abs(encode(value) - initial), default=fact.initial)

@@ -1,14 +1,14 @@
-"""Which conditions can hold together, in any state that the facts' ranges allow.
+"""Decides whether conditions can hold together, in any state that the facts' ranges allow.
 
-A formula is split into cases until each is a box (a set of codes for each variable) and some
-opaque terms. A case is dropped only where it is proved empty, so `impossible` is never wrong;
-where the terms are too hard, or the cases too many, it merely says no.
+A formula is split at its `or`s until each branch is a box and choice terms that a box cannot
+express. A branch is dropped only if it is proved empty. So an answer of "impossible" is always
+right, and a formula that is too hard counts as possible.
 """
 
 from collections.abc import Iterable, Iterator
 from typing import Final, TypeAlias
 
-from goap.analysis.thresholds import all_expressions, subterms
+from goap.analysis.expressions import all_terms
 from goap.compiler.actions import DomainAnalysis
 from goap.compiler.conditions import (
     FALSE,
@@ -29,8 +29,9 @@ from goap.expr.terms import COMPARISONS, MIRRORED, Const, Op, Ref, Term
 from goap.expr.values import BOOL, Kind
 
 Box: TypeAlias = dict[Variable, Spans]
+"""A set of states, given as the encoded values that each variable may have."""
 
-_MOST_STEPS: Final = 2000
+_MAX_STEPS: Final = 2000
 _ALLOWED: Final = {
     "<": {"less"},
     "<=": {"less", "equal"},
@@ -39,68 +40,73 @@ _ALLOWED: Final = {
     "==": {"equal", "both none"},
     "!=": {"less", "more", "one none"},
 }
+"""For each comparison, the relations between its two sides that make it true."""
 _RELATIONS: Final = _ALLOWED["=="] | _ALLOWED["!="]
 
 
 class ConditionSolver:
+    """Turns the conditions of one domain into formulas, and finds the states that satisfy them."""
+
     def __init__(self, analysis: DomainAnalysis) -> None:
         self._analysis = analysis
         self._variables: dict[tuple[str, bool], Variable] = {}
-        # A search knows only the targets that plans can meet, and not those in a `when`.
-        named = (part for item in all_expressions(analysis.domain) for part in subterms(item))
-        targets = (t.value for t in named if isinstance(t, Const) and t.type.kind is Kind.TARGET)
-        self._names = tuple(dict.fromkeys(map(str, targets)))
+        # The search's own variables omit targets that are named only in a `when`.
+        terms = all_terms(analysis.domain)
+        targets = (t.value for t in terms if isinstance(t, Const) and t.type.kind is Kind.TARGET)
+        self._target_names = tuple(dict.fromkeys(map(str, targets)))
 
-    def holding(self, conditions: Iterable[Term]) -> Formula:
-        """True wherever all of the conditions hold."""
-        prepared = map(self._analysis.simplify, conditions)
-        return all_of(to_formula(term, self._variable) for term in prepared)
+    def all_hold(self, conditions: Iterable[Term]) -> Formula:
+        """Return a formula that is true where all the conditions hold."""
+        simplified = map(self._analysis.simplify, conditions)
+        return all_of(to_formula(term, self._variable) for term in simplified)
 
-    def failing(self, conditions: Iterable[Term]) -> Formula:
-        """True wherever one of the conditions does not hold, if only for having no value."""
-        return any_of(map(self._failing, map(self._analysis.simplify, conditions)))
+    def any_fails(self, conditions: Iterable[Term]) -> Formula:
+        """Return a formula that is true where choice condition is false or has no value."""
+        return any_of(map(self._negate, map(self._analysis.simplify, conditions)))
 
-    def impossible(self, *formulas: Formula) -> bool:
-        return next(self.boxes(all_of(formulas)), None) is None
+    def is_impossible(self, *formulas: Formula) -> bool:
+        """Return True if it is proved that no state satisfies all the formulas."""
+        return next(self.solve(all_of(formulas)), None) is None
 
     def implies(self, given: Iterable[Term], conditions: Iterable[Term]) -> bool:
+        """Return True if it is proved that `conditions` hold wherever `given` holds."""
         given = tuple(given)
         rest = [condition for condition in conditions if condition not in given]
-        return self.impossible(self.holding(given), self.failing(rest))
+        return self.is_impossible(self.all_hold(given), self.any_fails(rest))
 
-    def clash(self, conditions: Iterable[Term]) -> tuple[Term, ...]:
-        """Some of the conditions that cannot hold together, none to spare; or none."""
+    def find_conflict(self, conditions: Iterable[Term]) -> tuple[Term, ...]:
+        """Return a minimal subset of the conditions that cannot hold together; empty if none."""
         kept = list(dict.fromkeys(conditions))
-        if not self.impossible(self.holding(kept)):
+        if not self.is_impossible(self.all_hold(kept)):
             return ()
         for condition in reversed(tuple(kept)):
             fewer = [other for other in kept if other is not condition]
-            if self.impossible(self.holding(fewer)):
+            if self.is_impossible(self.all_hold(fewer)):
                 kept = fewer
         return tuple(kept)
 
-    def boxes(self, formula: Formula) -> Iterator[Box]:
-        """Boxes that between them cover every state in which `formula` is true."""
-        cases: list[tuple[Formula, Box]] = [(formula, {})]
-        for _ in range(_MOST_STEPS):
-            if not cases:
+    def solve(self, formula: Formula) -> Iterator[Box]:
+        """Yield boxes that together contain every state in which `formula` is true."""
+        branches: list[tuple[Formula, Box]] = [(formula, {})]
+        for _ in range(_MAX_STEPS):
+            if not branches:
                 return
-            formula, box = cases.pop()
-            open_parts = conjuncts(_given(formula, box))
-            choices = [part for part in open_parts if isinstance(part, AnyOf)]
+            formula, box = branches.pop()
+            parts = conjuncts(_restrict(formula, box))
+            choices = [part for part in parts if isinstance(part, AnyOf)]
             if FALSE in choices:
                 continue
-            if tests := {p.variable: p.spans for p in open_parts if isinstance(p, Test)}:
-                cases.append((AllOf(open_parts), box | tests))
+            if tests := {p.variable: p.spans for p in parts if isinstance(p, Test)}:
+                branches.append((AllOf(parts), box | tests))
             elif choices:
-                choice = min(choices, key=lambda some: len(some.parts))
-                rest = tuple(part for part in open_parts if part is not choice)
-                cases += [(AllOf((*rest, option)), box) for option in reversed(choice.parts)]
-            elif self._may_hold([p.term for p in open_parts if isinstance(p, Opaque)], box):
+                choice = min(choices, key=lambda choice: len(choice.parts))
+                rest = tuple(part for part in parts if part is not choice)
+                branches += [(AllOf((*rest, option)), box) for option in reversed(choice.parts)]
+            elif self._may_hold([p.term for p in parts if isinstance(p, Opaque)], box):
                 yield box
-        yield from (box for _, box in cases)
+        yield from (box for _, box in branches)
 
-    def _failing(self, term: Term) -> Formula:
+    def _negate(self, term: Term) -> Formula:
         if interval_of(term, self._analysis.declared_interval).undefined:
             return Opaque(Op("not", (Op("holds", (term,), type=BOOL),), type=BOOL))
         return to_formula(term, self._variable, positive=False)
@@ -112,31 +118,32 @@ class ConditionSolver:
                 return self._analysis.declared_interval(ref)
             return _hull(variable, box[variable])
 
-        world = narrow_intervals(within_box, terms)
-        return all(interval_of(term, world).may_hold for term in terms) and _agree(terms)
+        intervals = narrow_intervals(within_box, terms)
+        return all(interval_of(term, intervals).may_hold for term in terms) and _comparisons_agree(terms)
 
     def _variable(self, ref: Ref) -> Variable:
         key, domain = (ref.name, ref.at_start), self._analysis.domain
         if key not in self._variables:
             fact, index = domain.facts[ref.name], domain.schema.index[ref.name]
-            self._variables[key] = Variable.of(fact, index, ref.at_start, self._names, spare=1)
+            self._variables[key] = Variable.of(fact, index, ref.at_start, self._target_names, spare=1)
         return self._variables[key]
 
 
-def _given(formula: Formula, box: Box) -> Formula:
-    """What is left to decide of `formula` inside `box`."""
+def _restrict(formula: Formula, box: Box) -> Formula:
+    """Return `formula` simplified for the states in `box`."""
     match formula:
         case Test(variable, spans) if variable in box:
             left = intersection(spans, box[variable])
             return TRUE if left == box[variable] else Test(variable, left) if left else FALSE
         case AllOf(members):
-            return all_of(_given(member, box) for member in members)
+            return all_of(_restrict(member, box) for member in members)
         case AnyOf(members):
-            return any_of(_given(member, box) for member in members)
+            return any_of(_restrict(member, box) for member in members)
     return formula
 
 
 def _hull(variable: Variable, spans: Spans) -> Interval:
+    """Return the smallest interval that contains all the values encoded in `spans`."""
     first, last = spans[0][0], spans[-1][1]
     codes = (first, min(max(first, variable.lowest), last), last)
     low, middle, high = (
@@ -145,8 +152,8 @@ def _hull(variable: Variable, spans: Spans) -> Interval:
     return low.join(middle).join(high)
 
 
-def _agree(terms: list[Term]) -> bool:
-    """Whether the terms that speak of the same two sides allow them some one relation."""
+def _comparisons_agree(terms: list[Term]) -> bool:
+    """Return False if two comparisons of the same sides conflict, such as `A < B` and `A > B`."""
     allowed: dict[tuple[Term, ...], set[str]] = {}
     for term in terms:
         negated = isinstance(term, Op) and term.operator == "not"

@@ -1,7 +1,14 @@
-"""`unbounded-growth`: a number that gives a goal's search no end of states.
+"""The `unbounded-growth` check.
 
-A counter with no `max` is not enough: a search sets it aside unless it matters to the goal, a
-condition may bound it, and the goal may be met on the way. It takes a loop that never ends.
+A counter with no `max` is not a mistake in itself: it may not matter to the goal, a precondition
+may limit it, or the goal may be met on the way. So the check looks for an endless loop of steps:
+
+1. It searches real states for a lap that leaves all relevant facts unchanged, except for numbers
+   that drift in a direction with no bound.
+2. If a second lap drifts by the same amount, and no other value is computed from the drifting
+   numbers, then every later lap does the same.
+3. Interval arithmetic then shows that, for all the values to come, the steps' preconditions hold
+   and the goal does not.
 """
 
 from collections import deque
@@ -11,8 +18,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Final, NamedTuple, TypeAlias
 
-from goap.analysis.checks.context import NO_GAME, CheckContext, GoalScope, is_open
-from goap.analysis.checks.findings import Code, Finding
+from goap.analysis.checks.context import NO_GAME, CheckContext, GoalScope, needs_plan
+from goap.analysis.checks.findings import Finding
 from goap.compiler.actions import AnalysedAction, AnalysedEffect, DomainAnalysis
 from goap.compiler.conditions import all_of
 from goap.compiler.relevance import Relevance
@@ -24,25 +31,106 @@ from goap.model.declarations import Goal
 from goap.model.state import State
 from goap.search.replay import ActionResult, replay, try_action
 
-# MERGED: Finds steps that can be repeated for ever, each time to reach a new state.
-# MERGED: A loop is looked for in real states: after one lap, all that matters is as it was, but for
-# MERGED: that have drifted toward an open end. If a second lap drifts as far, then no clamp was met
-# MERGED: if what drifts feeds no other value, every lap will do the same. It remains to show, by in
-# MERGED: that the steps' conditions hold, and the goal does not, for all the values that lie ahead.
+_Drift: TypeAlias = dict[Variable, float]
+"""The amount that one lap adds to each variable that it changes."""
+_Path: TypeAlias = tuple[tuple[State, ...], tuple[AnalysedAction, ...]]
 
-Drift: TypeAlias = dict[Variable, float]
-"""What one lap adds to each variable that it changes."""
+_MAX_LOOP_STEPS: Final = 8
+_ATTEMPT_BUDGET: Final = 30_000
+"""How often an action may be tried in a state. Suspects share it, but each gets 2 expansions."""
+_MAX_EXPANSIONS: Final = 100
+_MAX_START_STATES: Final = 8
 
-_LONGEST: Final = 8
+
+class _Suspect(NamedTuple):
+    """An action that may raise or lower a variable without limit in the search for a goal."""
+
+    scope: GoalScope
+    goal: Goal
+    relevance: Relevance
+    action: AnalysedAction
+    variable: Variable
 
 
-class Loop(NamedTuple):
+class _Loop(NamedTuple):
+    """Steps that can be repeated, and what one lap of them changes."""
+
     actions: Sequence[AnalysedAction]
-    drift: Drift
+    drift: _Drift
 
 
-class LoopFinder:
-    """For one goal, taken up in `start`. Only `variables` matter to it."""
+def find_unbounded_growth(context: CheckContext) -> Iterator[Finding]:
+    """Report each number that a plan can raise or lower for ever, so that a search never ends."""
+    context, reported = context.grounded, set()
+    suspects = list(_find_suspects(context))
+    for suspect in context.cancellable(suspects):
+        attempts = _ATTEMPT_BUDGET // len(suspects)
+        if suspect.variable not in reported and (finding := _confirm(context, suspect, attempts)):
+            reported.add(suspect.variable)
+            yield finding
+
+
+def _find_suspects(context: CheckContext) -> Iterator[_Suspect]:
+    for scope in context.scopes:
+        if not any(_is_unbounded(write) for action in scope.actions for write in action.writes):
+            continue
+        for goal in context.cancellable(scope.goals):
+            relevance = context.relevance(goal.wants, scope.actions)
+            for action in relevance.actions:
+                for write in filter(_is_unbounded, action.writes):
+                    if write.variable in relevance.variables:
+                        yield _Suspect(scope, goal, relevance, action, write.variable)
+
+
+def _is_unbounded(write: AnalysedEffect) -> bool:
+    """Return True if the effect moves a number in a direction in which nothing limits it."""
+    if write.change is None or not write.codes:
+        return False
+    variable = write.variable
+    rises = write.change[1] > 0 and write.codes[-1][1] == variable.top
+    falls = write.change[0] < 0 and write.codes[0][0] <= variable.lowest
+    return (rises and variable.fact.max is None) or (falls and variable.fact.min is None)
+
+
+def _confirm(context: CheckContext, suspect: _Suspect, attempts: int) -> Finding | None:
+    """Return a finding if an endless loop that ends with the suspect's action is found."""
+    _, goal, relevance, action, variable = suspect
+    requires = context.domain.actions[action.name].requires
+    others = [a for a in context.relevance(requires, relevance.actions).actions if a is not action]
+    formula = all_of((context.needs_plan_formula(goal), context.solver.all_hold(requires)))
+    starts = context.sampler.likely_states(formula, partial(needs_plan, goal))
+    expansions = attempts // (1 + len(others))
+    starts = starts[: min(_MAX_START_STATES, 1 + expansions // _MAX_START_STATES)]
+    for start in starts:
+        finder = _LoopFinder(context.analysis, goal, relevance.variables, start)
+        share = min(max(expansions // len(starts), 2), _MAX_EXPANSIONS)
+        with suppress(CallbackError):
+            for loop in finder.find_loops(action, others, share):
+                if variable in loop.drift:
+                    return _report(context, suspect, start, loop)
+    return None
+
+
+def _report(context: CheckContext, suspect: _Suspect, start: State, loop: _Loop) -> Finding:
+    fact, scope = suspect.variable.fact, suspect.scope
+    verb, bound = ("rises", "max") if loop.drift[suspect.variable] > 0 else ("falls", "min")
+    steps = " > ".join(action.name for action in loop.actions)
+    return Finding(
+        "fact",
+        fact.name,
+        f"{context.sampler.describe(start)}, goal '{suspect.goal.name}'{scope.mode_text} has "
+        f"endless states to search: a plan can repeat {steps} for ever while '{fact.name}' {verb}.",
+        f"Give '{fact.name}' a `{bound}`, or '{suspect.action.name}' a condition that stops it. "
+        "Otherwise a search with no plan to find may run to its limit.",
+        fact.place,
+        context.sampler.changes(start),
+        scope.mode,
+        sampled=True,
+    )
+
+
+class _LoopFinder:
+    """Searches from `start` for endless loops that never meet a goal. It compares `variables`."""
 
     def __init__(
         self, analysis: DomainAnalysis, goal: Goal, variables: set[Variable], start: State
@@ -51,43 +139,41 @@ class LoopFinder:
         self._wants = [condition.term for condition in analysis.conditions(goal.wants)]
         self._variables = {variable for variable in variables if not variable.at_start}
         self._start = start
-        self._context = replace(NO_GAME, start=start)
+        self._no_game = replace(NO_GAME, start=start)
 
-    def loops(
+    def find_loops(
         self, last: AnalysedAction, others: Sequence[AnalysedAction], expansions: int
-    ) -> Iterator[Loop]:
-        """Loops that end with `last`, breadth first. Raises `CallbackError` at a callable."""
-        domain = self._analysis.domain
-        paths: deque[tuple[tuple[State, ...], tuple[AnalysedAction, ...]]] = deque(
-            [((self._start,), ())]
-        )
+    ) -> Iterator[_Loop]:
+        """Yield loops that end with `last`, breadth first. A callable raises `CallbackError`."""
+        domain, keep = self._analysis.domain, _MAX_LOOP_STEPS
+        paths: deque[_Path] = deque([((self._start,), ())])
         seen = {self._start}
         for _ in range(expansions):
             if not paths:
                 return
             states, steps = paths.popleft()
-            for move in (last, *others):
-                outcome = try_action(domain, domain.actions[move.name], states[-1], self._context)
+            for action in (last, *others):
+                outcome = try_action(domain, domain.actions[action.name], states[-1], self._no_game)
                 if not isinstance(outcome, ActionResult) or outcome.state in seen:
                     continue
                 seen.add(outcome.state)
-                if not outcome.state.holds(self._wants, self._context):
-                    paths.append(((*states[-_LONGEST:], outcome.state), (*steps[-_LONGEST:], move)))
-                    if move is last and (loop := self._closing(*paths[-1])):
+                if not outcome.state.holds(self._wants, self._no_game):
+                    paths.append(((*states[-keep:], outcome.state), (*steps[-keep:], action)))
+                    if action is last and (loop := self._loop_at_end(paths[-1])):
                         yield loop
 
-    def _closing(self, states: Sequence[State], steps: Sequence[AnalysedAction]) -> Loop | None:
-        """The shortest loop at the end of a path, if it goes on for ever."""
-        for back in range(1, len(states)):
-            if drift := self._drift(states[-1 - back], states[-1]):
-                loop = Loop(steps[-back:], drift)
-                return (
-                    loop if self._feeds_nothing(loop) and self._goes_on(loop, states[-1]) else None
-                )
+    def _loop_at_end(self, path: _Path) -> _Loop | None:
+        """Return the shortest loop at the end of the path, if it can repeat for ever."""
+        states, steps = path
+        for length in range(1, len(states)):
+            if drift := self._drift(states[-1 - length], states[-1]):
+                loop = _Loop(steps[-length:], drift)
+                endless = self._is_drift_isolated(loop) and self._repeats_for_ever(loop, states[-1])
+                return loop if endless else None
         return None
 
-    def _drift(self, before: State, after: State) -> Drift:
-        """Empty unless all that changed is numbers with room to go on."""
+    def _drift(self, before: State, after: State) -> _Drift:
+        """Return the changes between two states, or nothing unless all are of unbounded numbers."""
         drift = {}
         for variable in self._variables:
             fact = variable.fact
@@ -101,119 +187,31 @@ class LoopFinder:
             drift[variable] = round(new - old, 6)
         return drift
 
-    def _feeds_nothing(self, loop: Loop) -> bool:
-        writes = (w for move in loop.actions for w in move.writes if w.variable in self._variables)
-        for write in writes:
-            fed_by = [v for v in self._analysis.inputs(write.result) if v in loop.drift]
-            if fed_by and (fed_by != [write.variable] or write.change is None):
+    def _is_drift_isolated(self, loop: _Loop) -> bool:
+        """Return True if the loop's effects read a drifting number only in order to add to it."""
+        for write in (w for a in loop.actions for w in a.writes if w.variable in self._variables):
+            inputs = [v for v in self._analysis.inputs(write.result) if v in loop.drift]
+            if inputs and (inputs != [write.variable] or write.change is None):
                 return False
         return True
 
-    def _goes_on(self, loop: Loop, state: State) -> bool:
-        names = [move.name for move in loop.actions]
-        lap = replay(self._analysis.domain, names, state, context=self._context)
+    def _repeats_for_ever(self, loop: _Loop, state: State) -> bool:
+        names = [action.name for action in loop.actions]
+        lap = replay(self._analysis.domain, names, state, context=self._no_game)
         if not lap.valid or self._drift(state, lap.states[-1]) != loop.drift:
             return False
-        for move, before in zip(loop.actions, lap.states, strict=False):
-            ahead = partial(self._ahead, before, loop.drift)
-            if any(interval_of(condition.term, ahead).may_fail for condition in move.conditions):
+        for action, before in zip(loop.actions, lap.states, strict=False):
+            future = partial(self._future_values, before, loop.drift)
+            if any(interval_of(condition.term, future).may_fail for condition in action.conditions):
                 return False
-            if all(interval_of(want, ahead).may_hold for want in self._wants):
+            if all(interval_of(want, future).may_hold for want in self._wants):
                 return False
         return True
 
-    def _ahead(self, state: State, drift: Drift, ref: Ref) -> Interval:
-        """The values that a fact has at this point of all the laps to come."""
+    def _future_values(self, state: State, drift: _Drift, ref: Ref) -> Interval:
+        """Return the range of values that a fact has at this step in all later laps."""
         now = exact_interval((self._start if ref.at_start else state)[ref.name], ref.type)
-        change, whole = (
-            drift.get(self._analysis.variable(ref), 0),
-            self._analysis.declared_interval(ref),
-        )
-        if change:
-            return now._replace(high=whole.high) if change > 0 else now._replace(low=whole.low)
+        if change := drift.get(self._analysis.variable(ref), 0):
+            full = self._analysis.declared_interval(ref)
+            return now._replace(high=full.high) if change > 0 else now._replace(low=full.low)
         return now
-
-
-_ATTEMPTS_IN_ALL: Final = 30_000
-"""Of actions in states. The suspects share them equally, down to two expansions each."""
-_MOST_EXPANSIONS: Final = 100
-_MOST_STARTS: Final = 8
-
-
-class _Suspect(NamedTuple):
-    """A move that may carry a variable off, in the search for a goal."""
-
-    scope: GoalScope
-    goal: Goal
-    relevance: Relevance
-    move: AnalysedAction
-    variable: Variable
-
-
-def unbounded_growth(survey: CheckContext) -> Iterator[Finding]:
-    survey = survey.on_the_ground
-    suspects = list(_suspects(survey))
-    reported = set()
-    for suspect in survey.each(suspects):
-        share = _ATTEMPTS_IN_ALL // len(suspects)
-        if suspect.variable not in reported and (finding := _tried(suspect, share, survey)):
-            reported.add(suspect.variable)
-            yield finding
-
-
-def _suspects(survey: CheckContext) -> Iterator[_Suspect]:
-    for scope in survey.scopes:
-        if not any(_is_open_ended(write) for move in scope.actions for write in move.writes):
-            continue
-        for goal in survey.each(scope.goals):
-            relevance = survey.bearing_on(goal.wants, scope.actions)
-            for move in relevance.actions:
-                for write in filter(_is_open_ended, move.writes):
-                    if write.variable in relevance.variables:
-                        yield _Suspect(scope, goal, relevance, move, write.variable)
-
-
-def _is_open_ended(write: AnalysedEffect) -> bool:
-    if write.change is None or not write.codes:
-        return False
-    variable = write.variable
-    rises = write.change[1] > 0 and write.codes[-1][1] == variable.top
-    falls = write.change[0] < 0 and write.codes[0][0] <= variable.lowest
-    return (rises and variable.fact.max is None) or (falls and variable.fact.min is None)
-
-
-def _tried(suspect: _Suspect, attempts: int, survey: CheckContext) -> Finding | None:
-    _, goal, relevance, move, variable = suspect
-    requires = survey.domain.actions[move.name].requires
-    helpers = [m for m in survey.bearing_on(requires, relevance.actions).actions if m is not move]
-    formula = all_of((survey.open_where(goal), survey.logic.holding(requires)))
-    starts = survey.sampler.likely(formula, partial(is_open, goal))
-    expansions = attempts // (1 + len(helpers))
-    starts = starts[: min(_MOST_STARTS, 1 + expansions // _MOST_STARTS)]
-    for start in starts:
-        finder = LoopFinder(survey.analysis, goal, relevance.variables, start)
-        share = min(max(expansions // len(starts), 2), _MOST_EXPANSIONS)
-        with suppress(CallbackError):
-            for loop in finder.loops(move, helpers, share):
-                if variable in loop.drift:
-                    return _finding(suspect, start, loop, survey)
-    return None
-
-
-def _finding(suspect: _Suspect, start: State, loop: Loop, survey: CheckContext) -> Finding:
-    fact, scope = suspect.variable.fact, suspect.scope
-    moves, bound = ("rises", "max") if loop.drift[suspect.variable] > 0 else ("falls", "min")
-    steps = " > ".join(move.name for move in loop.actions)
-    return Finding(
-        Code.UNBOUNDED_GROWTH,
-        "fact",
-        fact.name,
-        f"{survey.sampler.phrase(start)}, goal '{suspect.goal.name}'{scope.where} has no end of "
-        f"states to search: a plan can repeat {steps} for ever while '{fact.name}' {moves}.",
-        f"Give '{fact.name}' a `{bound}`, or '{suspect.move.name}' a condition that stops it, "
-        "or a search with no plan to find may run to its limit.",
-        fact.place,
-        survey.sampler.changes(start),
-        scope.mode,
-        sampled=True,
-    )

@@ -1,140 +1,43 @@
-"""`unreachable-mode`: no chain of transitions that can fire leads to it."""
+"""Checks for what can never be reached: `unreachable-goal`, `unreachable-mode`, `never-provided`.
+
+An action's preconditions only narrow the values that its effects can write. These checks never ask
+whether a plan can meet them, because the game may change any fact.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
-from goap.analysis.checks.context import NO_GAME, CheckContext, quoted
-from goap.analysis.checks.findings import Code, Finding
-from goap.analysis.influence import may_help
+from goap.analysis.checks.context import NO_GAME, CheckContext, quote, transitions_from
+from goap.analysis.checks.findings import Finding
+from goap.analysis.expressions import may_help
 from goap.compiler.actions import AnalysedEffect, Condition, analyse_effect, has_callback
 from goap.compiler.conditions import Opaque, Test, atoms
 from goap.expr.terms import Effect, Ref, Term, reads
-from goap.model.declarations import Action, Goal, ModeTransition
-from goap.model.domain import Domain
+from goap.model.declarations import Action, Goal
 
-# MERGED: `unreachable-goal` and `never-provided`: what is false at first, and no effect can make tr
-# MERGED: An action's conditions count only for the values that its effects can leave. Whether they
-# MERGED: met is another matter, since the world may change any fact.
-
-Change = tuple[Effect, AnalysedEffect]
+_Write: TypeAlias = tuple[Effect, AnalysedEffect]
 
 
-def unreachable_goals(survey: CheckContext) -> Iterator[Finding]:
-    planned, everything = _changes(survey)
-    for goal in survey.each(survey.domain.goals.values()):
-        scopes = (scope for scope in survey.scopes if goal in scope.goals)
-        own = [
-            change for scope in scopes for move in scope.actions for change in planned[move.name]
-        ]
-        yield from _findings(goal, own, everything, survey)
+def find_unreachable_goals(context: CheckContext) -> Iterator[Finding]:
+    """Report each condition that a goal wants, is initially false, and no plan can make true."""
+    by_action, all_writes = _collect_writes(context)
+    for goal in context.cancellable(context.domain.goals.values()):
+        scopes = (scope for scope in context.scopes if goal in scope.goals)
+        usable = [w for scope in scopes for action in scope.actions for w in by_action[action.name]]
+        yield from _check_goal(context, goal, usable, all_writes)
 
 
-def never_provided(survey: CheckContext) -> Iterator[Finding]:
-    """A fact that no effect touches is the world's, and so is one that a goal or a mode watches."""
-    domain, writers = survey.domain, defaultdict(list)
-    for change in _changes(survey)[1]:
-        writers[change[0].fact.name].append(change)
-    transitions = (t for mode in domain.modes.values() for t in mode.transitions)
-    watchers = [t for goal in domain.goals.values() for t in goal.terms]
-    watchers += (t for each in (*domain.transitions, *transitions) for t in each.when)
-    suspects = writers.keys() - {*reads(*watchers, *domain.schema.beliefs.values())}
-    for action in survey.each(domain.actions.values()):
-        own = (t for t in action.requires if isinstance(t, Ref) and t.name in suspects)
-        for need in (t for t in own if not domain.initial[t.name] and not t.at_start):
-            if not _may_turn_true(need, writers[need.name], survey):
-                suspects.discard(need.name)
-                message = (
-                    f"Action '{action.name}' needs '{need.name}', which is false at first; "
-                    "effects use it up, but none makes it true."
-                )
-                advice = "Add the effect to the action that should give it, unless the game does."
-                place = action.place
-                yield Finding(Code.NEVER_PROVIDED, "fact", need.name, message, advice, place)
-
-
-def _changes(survey: CheckContext) -> tuple[dict[str, list[Change]], list[Change]]:
-    """Those that searches see, by action; and those together with the rest."""
-    domain, analysis = survey.domain, survey.analysis
-    planned = {
-        move.name: list(zip(domain.actions[move.name].effects, move.writes, strict=True))
-        for move in analysis.actions
-    }
-    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
-    unseen = [*(user.then for user in users), *(mode.on_enter for mode in domain.modes.values())]
-    unplanned = [
-        (
-            e,
-            analyse_effect(
-                analysis.variable(e.fact), analysis.simplify(e.result), analysis.declared_interval
-            ),
-        )
-        for effects in unseen
-        for e in effects
-    ]
-    return planned, [*unplanned, *(change for changes in planned.values() for change in changes)]
-
-
-def _findings(
-    goal: Goal, own: Sequence[Change], everything: Sequence[Change], survey: CheckContext
-) -> Iterator[Finding]:
-    """What only the world can bring about may be wanted, if a plan has something else to do."""
-    beyond_plans = [want for want in goal.wants if not _may_turn_true(want, own, survey)]
-    unmet = survey.domain.initial.unmet((w for w in beyond_plans if not has_callback(w)), NO_GAME)
-    for want in unmet:
-        if survey.logic.implies(goal.when, [want]):
-            continue
-        if not _may_turn_true(want, everything, survey):
-            cause = "no effect can make it true"
-            advice = "Add an action that does; if only the world can, require it in `when` too."
-        elif len(beyond_plans) == len(goal.wants):
-            cause = "only an effect that its search never sees can make it true"
-            advice = "Put that effect among the `effects` of an action that the goal can use."
-        else:
-            continue
-        for belief in filter(survey.domain.schema.written_beliefs.__contains__, reads(want)):
-            advice = f"An action sets the belief '{belief}', so no search derives it. {advice}"
-        message = f"Goal '{goal.name}' wants {quoted(want)}, which is false at first, and {cause}."
-        yield Finding(Code.UNREACHABLE_GOAL, "goal", goal.name, message, advice, goal.place)
-
-
-def _may_turn_true(want: Term, changes: Sequence[Change], survey: CheckContext) -> bool:
-    """A belief may stand for several conditions: each that is false at first must turn."""
-    if survey.logic.impossible(survey.logic.holding([want])):
-        return False
-    conditions = survey.analysis.conditions([want])
-    initial = survey.domain.initial
-    unmet = [c for c in conditions if not has_callback(c.term) and not initial.holds([c.term])]
-    if unmet:
-        return all(_is_helped(condition, changes) for condition in unmet)
-    return any(has_callback(c.term) or _is_helped(c, changes) for c in conditions)
-
-
-def _is_helped(condition: Condition, changes: Iterable[Change]) -> bool:
-    read = set(reads(condition.term))
-    changes = [(effect, write) for effect, write in changes if effect.fact.name in read]
-    if condition.exact:
-        tests = [atom for atom in atoms(condition.formula) if isinstance(atom, Test)]
-        return any(
-            write.variable is test.variable and write.can_enter(test.spans)
-            for _, write in changes
-            for test in tests
-        )
-    if isinstance(condition.formula, Opaque):
-        return any(may_help(effect, condition.term) for effect, _ in changes)
-    return bool(changes)
-
-
-def unreachable_modes(survey: CheckContext) -> Iterator[Finding]:
-    domain = survey.domain
+def find_unreachable_modes(context: CheckContext) -> Iterator[Finding]:
+    """Report each mode that no chain of possible transitions leads to from the initial mode."""
+    domain = context.domain
     reached = [*filter(None, [domain.initial_mode])]
-    for source in survey.each(reached):
-        reached += (to for to in dict.fromkeys(_successors(source, survey)) if to not in reached)
+    for source in context.cancellable(reached):
+        reached += (to for to in dict.fromkeys(_next_modes(context, source)) if to not in reached)
     for name, mode in domain.modes.items():
         if name in reached:
             continue
-        sources = {
-            other for other in domain.modes for way in transitions(domain, other) if way.to == name
-        }
+        sources = {m for m in domain.modes for t in transitions_from(domain, m) if t.to == name}
         if not sources:
             cause, advice = "no transition leads to it", "Add one, unless the game sets this mode"
         elif sources.isdisjoint(reached):
@@ -143,18 +46,110 @@ def unreachable_modes(survey: CheckContext) -> Iterator[Finding]:
             cause = "its transitions can never fire, or an earlier one always fires first"
             advice = "Put the narrower transition first, or correct its `when`"
         message = f"Mode '{name}' is never entered: {cause}."
-        yield Finding(Code.UNREACHABLE_MODE, "mode", name, message, f"{advice}.", mode.place)
+        yield Finding("mode", name, message, f"{advice}.", mode.place)
 
 
-def transitions(domain: Domain, mode: str) -> tuple[ModeTransition, ...]:
-    """In the order in which they are tested. One that leads to `mode` itself stops the rest."""
-    return (*domain.transitions, *domain.modes[mode].transitions)
+def find_facts_never_provided(context: CheckContext) -> Iterator[Finding]:
+    """Report each fact that actions require and use up, but that no effect makes true.
+
+    The game is assumed to set a fact that no effect writes, or that a goal, a transition or a
+    belief reads.
+    """
+    domain, writes = context.domain, defaultdict(list)
+    for effect, analysed in _collect_writes(context)[1]:
+        writes[effect.fact.name].append((effect, analysed))
+    watched = [term for goal in domain.goals.values() for term in goal.terms]
+    watched += (term for t in transitions_from(domain, *domain.modes) for term in t.when)
+    suspects = writes.keys() - {*reads(*watched, *domain.schema.beliefs.values())}
+    for action in context.cancellable(domain.actions.values()):
+        required = (t for t in action.requires if isinstance(t, Ref) and t.name in suspects)
+        for fact in (t for t in required if not domain.initial[t.name] and not t.at_start):
+            if not _may_become_true(context, fact, writes[fact.name]):
+                suspects.discard(fact.name)
+                message = (
+                    f"Action '{action.name}' needs '{fact.name}', which is initially false; "
+                    "effects use it up, but none makes it true."
+                )
+                advice = "Add the effect to the action that should give it, unless the game does."
+                yield Finding("fact", fact.name, message, advice, action.place)
 
 
-def _successors(mode: str, survey: CheckContext) -> Iterator[str]:
-    logic, ways = survey.logic, transitions(survey.domain, mode)
-    for at, way in enumerate(ways):
-        if not logic.impossible(
-            logic.holding(way.when), *(logic.failing(w.when) for w in ways[:at])
-        ):
-            yield way.to
+def _collect_writes(context: CheckContext) -> tuple[dict[str, list[_Write]], list[_Write]]:
+    """Return each action's `effects`, and a list of all effects, with `then` and `on_enter`."""
+    domain, analysis = context.domain, context.analysis
+    by_action = {
+        action.name: list(zip(domain.actions[action.name].effects, action.writes, strict=True))
+        for action in analysis.actions
+    }
+    owners: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
+    unplanned = [effect for owner in owners for effect in owner.then]
+    unplanned += (effect for mode in domain.modes.values() for effect in mode.on_enter)
+    all_writes = [write for writes in by_action.values() for write in writes]
+    for effect in unplanned:
+        variable, result = analysis.variable(effect.fact), analysis.simplify(effect.result)
+        all_writes.append((effect, analyse_effect(variable, result, analysis.declared_interval)))
+    return by_action, all_writes
+
+
+def _check_goal(
+    context: CheckContext, goal: Goal, usable: Sequence[_Write], all_writes: Sequence[_Write]
+) -> Iterator[Finding]:
+    """Report what the goal wants but cannot get, given the effects that its plans can use.
+
+    A condition that only other effects can meet is allowed if a plan has something else to do.
+    """
+    unplannable = [want for want in goal.wants if not _may_become_true(context, want, usable)]
+    unmet = context.domain.initial.unmet((w for w in unplannable if not has_callback(w)), NO_GAME)
+    for want in unmet:
+        if context.solver.implies(goal.when, [want]):
+            continue
+        if not _may_become_true(context, want, all_writes):
+            cause = "no effect can make it true"
+            advice = "Add an action that does; if only the world can, require it in `when` too."
+        elif len(unplannable) == len(goal.wants):
+            cause = "only an effect that its search never sees can make it true"
+            advice = "Put that effect among the `effects` of an action that the goal can use."
+        else:
+            continue
+        for belief in filter(context.domain.schema.written_beliefs.__contains__, reads(want)):
+            advice = f"An action sets the belief '{belief}', so no search derives it. {advice}"
+        message = f"Goal '{goal.name}' wants {quote(want)}, which is initially false, and {cause}."
+        yield Finding("goal", goal.name, message, advice, goal.place)
+
+
+def _may_become_true(context: CheckContext, term: Term, writes: Sequence[_Write]) -> bool:
+    """Return False if the effects in `writes` can never make `term` true.
+
+    A belief may expand to several conditions. Then each that is initially false needs an effect.
+    """
+    if context.solver.is_impossible(context.solver.all_hold([term])):
+        return False
+    conditions, initial = context.analysis.conditions([term]), context.domain.initial
+    unmet = [c for c in conditions if not has_callback(c.term) and not initial.holds([c.term])]
+    if unmet:
+        return all(_any_write_helps(writes, condition) for condition in unmet)
+    return any(has_callback(c.term) or _any_write_helps(writes, c) for c in conditions)
+
+
+def _any_write_helps(writes: Sequence[_Write], condition: Condition) -> bool:
+    facts = set(reads(condition.term))
+    writes = [(effect, analysed) for effect, analysed in writes if effect.fact.name in facts]
+    if condition.exact:
+        tests = [atom for atom in atoms(condition.formula) if isinstance(atom, Test)]
+        return any(
+            analysed.variable is test.variable and analysed.can_enter(test.spans)
+            for _, analysed in writes
+            for test in tests
+        )
+    if isinstance(condition.formula, Opaque):
+        return any(may_help(effect, condition.term) for effect, _ in writes)
+    return bool(writes)
+
+
+def _next_modes(context: CheckContext, mode: str) -> Iterator[str]:
+    """Yield the destination of each transition that can be the first to fire in `mode`."""
+    solver, transitions = context.solver, transitions_from(context.domain, mode)
+    for index, transition in enumerate(transitions):
+        earlier_fail = (solver.any_fails(earlier.when) for earlier in transitions[:index])
+        if not solver.is_impossible(solver.all_hold(transition.when), *earlier_fail):
+            yield transition.to

@@ -1,168 +1,160 @@
-"""`dominated-action`: another has the same effects, needs no more and costs no more."""
+"""Checks for actions and facts that could be removed.
+
+The codes are `useless-action`, `dominated-action`, `no-effects` and `unused-fact`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import filterfalse
 
-from goap.analysis.checks.context import CheckContext, GoalScope, quoted
-from goap.analysis.checks.findings import Code, Finding
-from goap.analysis.thresholds import all_expressions, subterms
+from goap.analysis.checks.context import CheckContext, GoalScope, quote
+from goap.analysis.checks.findings import Finding
+from goap.analysis.expressions import all_terms
 from goap.compiler.actions import AnalysedAction, AnalysedEffect
 from goap.compiler.conditions import Test, atoms
 from goap.compiler.variables import Variable
-from goap.expr.intervals import interval_of, narrow_intervals
+from goap.expr.intervals import interval_of
 from goap.expr.terms import Callback, Ref, Term
 from goap.expr.values import MAX_FLOAT
 from goap.model.declarations import Action
 
-# MERGED: What plays no part: `no-effects`, `useless-action` and `unused-fact`.
+
+def find_useless_actions(context: CheckContext) -> Iterator[Finding]:
+    """Report each action whose effects help no plan for any goal."""
+    if not context.domain.goals:
+        return
+    useful = set()
+    for scope in context.cancellable(context.scopes):
+        wants = [want for goal in scope.goals for want in goal.wants]
+        actions = _without_harmful_effects(context, scope, wants)
+        useful |= {action.name for action in context.relevance(wants, actions).actions}
+    for name, action in context.domain.actions.items():
+        if action.effects and name not in useful and name not in context.conflicts:
+            effects = quote(*action.effects)
+            message = f"Action '{name}' helps no goal: no plan has a use for {effects}."
+            advice = "Have a goal want its result, or a useful action require it; or remove it."
+            yield Finding("action", name, message, advice, action.place)
 
 
-def no_effects(survey: CheckContext) -> Iterator[Finding]:
-    for action in survey.domain.actions.values():
+def find_dominated_actions(context: CheckContext) -> Iterator[Finding]:
+    """Report each action that another can always replace, with the same effects and no more cost."""
+    by_effects: defaultdict[object, list[Action]] = defaultdict(list)
+    for action in context.domain.actions.values():
+        if action.effects and action.name not in context.conflicts:
+            by_effects[frozenset(action.effects), frozenset(action.then)].append(action)
+    can_replace = _Dominance(context).can_replace
+    for actions in by_effects.values():
+        for index, action in context.cancellable(enumerate(actions)):
+            # A search takes the first of two equally good actions.
+            earlier = (other for other in actions[:index] if can_replace(other, action))
+            later = (
+                other
+                for other in actions[index + 1 :]
+                if can_replace(other, action) and not can_replace(action, other)
+            )
+            if better := next(earlier, None) or next(later, None):
+                message = (
+                    f"Action '{action.name}' is never needed: wherever it can run so can "
+                    f"'{better.name}', which has the same effects and costs no more."
+                )
+                advice = (
+                    f"Give '{better.name}' a condition or '{action.name}' a lower cost, "
+                    "unless it is a fallback for when the other fails or is switched off."
+                )
+                yield Finding("action", action.name, message, advice, action.place)
+
+
+def find_actions_without_effects(context: CheckContext) -> Iterator[Finding]:
+    for action in context.domain.actions.values():
         if not action.effects:
-            message = f"Action '{action.name}' has no effects, so no plan ever holds it."
+            message = f"Action '{action.name}' has no effects, so no plan ever uses it."
             advice = "Give it an effect that a goal wants, or that another action requires."
             if action.then:
                 advice = "The planner does not see `then`: move what it needs to `effects`."
-            yield Finding(Code.NO_EFFECTS, "action", action.name, message, advice, action.place)
+            yield Finding("action", action.name, message, advice, action.place)
 
 
-def useless_actions(survey: CheckContext) -> Iterator[Finding]:
-    if not survey.domain.goals:
-        return
-    useful = set()
-    for scope in survey.each(survey.scopes):
-        wants = [want for goal in scope.goals for want in goal.wants]
-        moves = _without_setbacks(scope, wants, survey)
-        useful |= {move.name for move in survey.bearing_on(wants, moves).actions}
-    for name, action in survey.domain.actions.items():
-        if action.effects and name not in useful and name not in survey.clashes:
-            effects = quoted(*action.effects)
-            message = f"Action '{name}' helps no goal: no plan has a use for {effects}."
-            advice = "Have a goal want its result, or a useful action require it; or remove it."
-            yield Finding(Code.USELESS_ACTION, "action", name, message, advice, action.place)
-
-
-def unused_facts(survey: CheckContext) -> Iterator[Finding]:
-    """One that is only written is a tally, or a message to the game, and so has a use."""
-    used = {fact for action in survey.domain.actions.values() for fact in action.wiring.values()}
-    for part in (part for item in all_expressions(survey.domain) for part in subterms(item)):
-        if isinstance(part, Ref):
-            used.add(part.name)
-        elif isinstance(part, Callback):
-            used.update(part.reads or ())
-    for name, fact in survey.domain.facts.items():
+def find_unused_facts(context: CheckContext) -> Iterator[Finding]:
+    """Report each fact that is neither read nor written. The game may read a written fact."""
+    used = {fact for action in context.domain.actions.values() for fact in action.wiring.values()}
+    for term in all_terms(context.domain):
+        if isinstance(term, Ref):
+            used.add(term.name)
+        elif isinstance(term, Callback):
+            used.update(term.reads or ())
+    for name, fact in context.domain.facts.items():
         if name not in used:
             message = f"Fact '{name}' is neither read nor written."
-            advice = "Remove it, unless the game reads it; or add the condition that was meant to."
-            yield Finding(Code.UNUSED_FACT, "fact", name, message, advice, fact.place)
+            advice = "Remove it, unless the game reads it or a condition on it is missing."
+            yield Finding("fact", name, message, advice, fact.place)
 
 
-def _without_setbacks(
-    scope: GoalScope, wants: list[Term], survey: CheckContext
+def _without_harmful_effects(
+    context: CheckContext, scope: GoalScope, wants: list[Term]
 ) -> list[AnalysedAction]:
-    """The moves, less the steps that lower a number of which more is never worse, or the reverse.
+    """Return the scope's actions without the effects that only move a number the wrong way.
 
-    A search keeps those, as it must know the number's exact value; but they help nobody.
+    An example is spending energy when more energy is never worse. A search needs such an effect
+    to know the exact value, but it does not make its action useful.
     """
-    analysis = survey.analysis
-    may_pay: defaultdict[Variable, set[bool]] = defaultdict(set)  # True: to rise. False: to fall.
-    computed = [move.cost for move in scope.actions if move.cost]
-    computed += (w.result for move in scope.actions for w in move.writes if w.step is None)
-    for condition in (
-        *analysis.conditions(wants),
-        *(c for m in scope.actions for c in m.conditions),
-    ):
+    analysis, actions = context.analysis, scope.actions
+    helpful_signs: defaultdict[Variable, set[int]] = defaultdict(set)
+    opaque_terms = [action.cost for action in actions if action.cost]
+    opaque_terms += (w.result for action in actions for w in action.writes if w.step is None)
+    for condition in (*analysis.conditions(wants), *(c for a in actions for c in a.conditions)):
         if not condition.exact:
-            computed.append(condition.term)
+            opaque_terms.append(condition.term)
         for test in (atom for atom in atoms(condition.formula) if isinstance(atom, Test)):
             if test.spans[-1][0] > 0:
-                may_pay[test.variable].add(True)
+                helpful_signs[test.variable].add(1)
             if test.spans[0][1] < test.variable.top:
-                may_pay[test.variable].add(False)
-    for variable in (variable for term in computed for variable in analysis.inputs(term)):
-        may_pay[variable] |= {True, False}
+                helpful_signs[test.variable].add(-1)
+    for variable in (variable for term in opaque_terms for variable in analysis.inputs(term)):
+        helpful_signs[variable] |= {1, -1}
 
-    def is_setback(write: AnalysedEffect) -> bool:
-        # A step from none fails, so it still matters what gives the number a value.
-        plain = write.step is not None and not write.variable.fact.type.optional
-        return plain and ((write.step or 0) > 0) not in may_pay[write.variable]
+    def may_help(write: AnalysedEffect) -> bool:
+        # Adding to none fails, so the action that gives an optional number its value matters.
+        if write.step is None or write.variable.fact.type.optional:
+            return True
+        return (1 if write.step > 0 else -1) in helpful_signs[write.variable]
 
-    return [replace(m, writes=tuple(filterfalse(is_setback, m.writes))) for m in scope.actions]
-
-
-def dominated_actions(survey: CheckContext) -> Iterator[Finding]:
-    alike: defaultdict[object, list[Action]] = defaultdict(list)
-    for action in survey.domain.actions.values():
-        if action.effects and action.name not in survey.clashes:
-            alike[frozenset(action.effects), frozenset(action.then)].append(action)
-    rivalry = _Rivalry(survey)
-    for actions in alike.values():
-        for at, action in survey.each(enumerate(actions)):
-            # Of two that are as good as each other, a search takes the first.
-            earlier = (rival for rival in actions[:at] if rivalry.covers(rival, action))
-            later = (
-                rival
-                for rival in actions[at + 1 :]
-                if rivalry.covers(rival, action) and not rivalry.covers(action, rival)
-            )
-            if rival := next(earlier, None) or next(later, None):
-                yield _finding(action, rival)
+    return [replace(action, writes=tuple(filter(may_help, action.writes))) for action in actions]
 
 
-class _Rivalry:
-    def __init__(self, survey: CheckContext) -> None:
-        self._survey = survey
+class _Dominance:
+    """Decides whether one action can replace another that has the same effects."""
+
+    def __init__(self, context: CheckContext) -> None:
+        self._context = context
         self._scopes: defaultdict[str, set[int]] = defaultdict(set)
-        for at, scope in enumerate(survey.scopes):
-            for move in scope.actions:
-                self._scopes[move.name].add(at)
-        inputs = survey.analysis.inputs
-        self._tested = {
-            move.name: {variable for c in move.conditions for variable in inputs(c.term)}
-            for move in survey.analysis.actions
+        for index, scope in enumerate(context.scopes):
+            for action in scope.actions:
+                self._scopes[action.name].add(index)
+        inputs = context.analysis.inputs
+        self._tested_variables = {
+            action.name: {variable for c in action.conditions for variable in inputs(c.term)}
+            for action in context.analysis.actions
         }
 
-    def covers(self, rival: Action, action: Action) -> bool:
-        """Whether `rival` can stand in for `action` wherever that can run, at no more cost."""
+    def can_replace(self, other: Action, action: Action) -> bool:
+        """Return True if `other` can run wherever `action` can, as reliably and at no more cost."""
         return (
-            self._tested[rival.name] <= self._tested[action.name]
-            and self._scopes[rival.name] >= self._scopes[action.name]
-            and _is_as_reliable(rival, action)
-            and self._is_no_dearer(rival, action)
-            and self._survey.logic.implies(action.requires, rival.requires)
+            self._tested_variables[other.name] <= self._tested_variables[action.name]
+            and self._scopes[other.name] >= self._scopes[action.name]
+            and not other.cooldown
+            and (not other.target or (other.target, other.nearest) == (action.target, action.nearest))
+            and other.abort_when in ((), action.abort_when)
+            and other.timeout in (None, action.timeout)
+            and self._costs_no_more(other, action)
+            and self._context.solver.implies(action.requires, other.requires)
         )
 
-    def _is_no_dearer(self, rival: Action, action: Action) -> bool:
-        analysis = self._survey.analysis
-        world = narrow_intervals(
-            analysis.declared_interval, map(analysis.simplify, action.requires)
+    def _costs_no_more(self, other: Action, action: Action) -> bool:
+        context = self._context
+        intervals = context.intervals_when_runnable(action)
+        theirs, own = (
+            interval_of(context.analysis.simplify(a.cost), intervals) for a in (other, action)
         )
-        theirs, own = (interval_of(analysis.simplify(a.cost), world) for a in (rival, action))
-        always = not (theirs.undefined or theirs.none) and theirs.high <= MAX_FLOAT
-        least = max(own.low, self._survey.domain.min_cost)
-        return rival.cost == action.cost or (always and theirs.high <= least)
-
-
-def _is_as_reliable(rival: Action, action: Action) -> bool:
-    """Nothing but its conditions keeps `rival` away, or stops it, when `action` would do."""
-    return (
-        not rival.cooldown
-        and (not rival.target or (rival.target, rival.nearest) == (action.target, action.nearest))
-        and rival.abort_when in ((), action.abort_when)
-        and rival.timeout in (None, action.timeout)
-    )
-
-
-def _finding(action: Action, rival: Action) -> Finding:
-    message = (
-        f"Action '{action.name}' is never needed: wherever it can run so can '{rival.name}', "
-        "which has the same effects and costs no more."
-    )
-    advice = (
-        f"Give '{rival.name}' a condition or '{action.name}' a lower cost, "
-        "unless it is a fallback for when the other fails or is switched off."
-    )
-    return Finding(Code.DOMINATED_ACTION, "action", action.name, message, advice, action.place)
+        is_defined = not (theirs.undefined or theirs.none) and theirs.high <= MAX_FLOAT
+        lowest = max(own.low, context.domain.min_cost)
+        return other.cost == action.cost or (is_defined and theirs.high <= lowest)

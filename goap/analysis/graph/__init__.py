@@ -1,1 +1,1 @@
-"""TODO: say what this package holds."""
+"""The graph of a domain's actions, facts and goals: building, filtering, layout and export."""

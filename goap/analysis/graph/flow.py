@@ -1,20 +1,21 @@
-"""The part of a domain's graph that is worth drawing: what leads to what.
+"""Reduces the domain graph to a flow graph: the nodes and edges that are worth drawing.
 
-Drawing every tie buries the chains in crossings. So only the edges that carry a plan forward
-stay, and the others that matter become badges on their action or goal. An enum that is only set
-to and compared with constants gets a node for each value, which untangles "go there, do this".
-Where chains are too long to take in, they fold at each fact that a goal wants.
+A drawing of every dependency has too many crossings to read. So a flow graph keeps the edges that
+move a plan forward, and turns other important ones into badges: short lines of text on their
+action or goal. An enum that is only set to constants and compared with them gets one node for each
+value. Very long chains are cut at each fact that a goal wants.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, TypeAlias
 
 import networkx as nx
 
 from goap.analysis.graph.model import (
     Dependency,
+    DomainGraph,
     EdgeKind,
     Folding,
     GraphNode,
@@ -25,260 +26,254 @@ from goap.analysis.graph.model import (
 from goap.analysis.notation import edge_label, format_short
 from goap.expr.terms import Const, Effect, Op, Ref
 
-# MERGED: How much of a domain is drawn: all of it, what bears on one node, or some of it folded.
+FlowGraph: TypeAlias = "nx.DiGraph[GraphNode]"
+
+HUB_DEGREE: Final = 6
+"""A fact with more edges than this is a hub. Half as many are enough if nothing writes it."""
+_HUB_DEGREE_IN_PLAN: Final = 4
+"""The lower limit for a drawing of one plan, which should stay a narrow chain."""
+_MAX_CHAIN_NODES: Final = 9
+PLAN_RELATIONS: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
+"""The relations through which a step can enable a later step or meet a goal."""
 
 
 @dataclass(frozen=True, slots=True)
 class GraphFilter:
+    """Options that choose which part of a domain is drawn, and in how much detail."""
+
     columns: bool = False
-    """For the layout in three columns, which has room for every tie."""
+    """Keep every dependency as an edge, for the three-column layout."""
     focus: GraphNode | None = None
-    """Only what leads to this goal, follows from this fact, or does either for this action."""
+    """Keep only what leads to this goal, follows from this fact, or does either for this action."""
     steps: frozenset[str] | None = None
-    """Only these actions, and what they touch."""
+    """Keep only these actions, and the facts and goals that they are connected to."""
     folding: Folding | None = None
     opened: frozenset[str] = frozenset()
-    """The bundles that are not folded."""
+    """The names of the bundles that are not folded."""
     hubs: bool = True
-    """Whether the edges of a fact that has too many become badges."""
+    """Turn the edges of a hub, a fact with very many edges, into badges."""
 
 
-def bundle_members(
-    graph: "nx.MultiDiGraph[GraphNode]", folding: Folding
-) -> dict[str, list[GraphNode]]:
-    """The members of each bundle. A fact with no bundle joins the only one that uses it.
-
-    Goals are never folded, as they are what a drawing leads to.
-    """
-    named = {n: data[folding] for n, data in graph.nodes(data=True) if n.kind is not NodeKind.GOAL}
-    found: defaultdict[str, list[GraphNode]] = defaultdict(list)
-    for node, name in named.items():
-        if node.kind is NodeKind.FACT and not name:
-            users = {named.get(user, "") for user in nx.all_neighbors(graph, node)}
-            name = users.pop() if len(users) == 1 else ""
-        if name:
-            found[name].append(node)
-    return dict(found)
+_NO_FILTER: Final = GraphFilter()
 
 
-def _connected_to(focus: GraphNode, chains: Sequence[Dependency]) -> list[Dependency]:
-    """The ties of `chains` that `GraphFilter.focus` keeps."""
-    back = _reached(
-        focus, ((t.target, t.source) for t in chains if focus.kind is not NodeKind.FACT)
-    )
-    on = _reached(focus, ((t.source, t.target) for t in chains if focus.kind is not NodeKind.GOAL))
-    return [tie for tie in chains if tie.target in back or tie.source in on]
+def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGraph:
+    """Return the graph to draw for a domain graph.
 
-
-def _reached(start: GraphNode, links: Iterable[tuple[GraphNode, GraphNode]]) -> set[GraphNode]:
-    following: defaultdict[GraphNode, list[GraphNode]] = defaultdict(list)
-    for tail, head in links:
-        following[tail].append(head)
-    waiting = [node for node in following if node.base == start]
-    reached = set(waiting)
-    while waiting:
-        fresh = set(following[waiting.pop()]) - reached
-        reached |= fresh
-        waiting += fresh
-    return reached
-
-
-HUB_DEGREE: Final = 6
-"""A fact with more edges than this has them folded into badges; half as many, if none writes it."""
-_HUB_DEGREE_IN_A_PLAN: Final = 4
-"""A plan is a long thin chain, which more edges from one fact would fan out."""
-LONGEST_CHAIN: Final = 9
-"""In nodes, before chains are folded."""
-
-PLAN_RELATIONS: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
-_WHOLE: Final = GraphFilter()
-
-
-def flow_graph(
-    graph: "nx.MultiDiGraph[GraphNode]", lens: GraphFilter = _WHOLE
-) -> "nx.DiGraph[GraphNode]":
-    """Nodes have `badges` and their `badge_kinds`, and edges `ties`, a `kind` and a `label`.
-
-    The graph's `homes` maps each folded node to its bundle; ties keep their own ends.
+    Each node has `badges`, a dict from text to `EdgeKind`. Each edge has a `kind`, a `label` and
+    the `dependencies` that it represents. `graph["bundle_of"]` maps folded nodes to their bundle.
     """
     everything = dependencies(graph)
-    nodes, drawn = _in_view(graph, everything, lens)
-    badged = [tie for tie in everything if not lens.columns and _is_worth_a_badge(graph, tie)]
-    homes = _homes(graph, lens)
-    drawn = [tie for tie in drawn if _home(tie.source, homes) != _home(tie.target, homes)]
-    if lens.hubs:
-        drawn, of_hubs = _part_hubs(drawn, lens, homes)
-        badged += of_hubs
+    nodes, drawn = _apply_filter(graph, everything, options)
+    badged = [dep for dep in everything if not options.columns and _needs_badge(graph, dep)]
+    bundle_of = _folded_nodes(graph, options)
 
-    flow: nx.DiGraph[GraphNode] = nx.DiGraph(homes=homes)
-    flow.add_nodes_from(_home(node, homes) for node in nodes)
-    grouped: dict[tuple[GraphNode, GraphNode], list[Dependency]] = {}
-    for tie in drawn if lens.columns or lens.focus or homes else _fold_chains(drawn):
-        grouped.setdefault((_home(tie.source, homes), _home(tie.target, homes)), []).append(tie)
-    for (tail, head), found in grouped.items():
-        labels = (
-            () if NodeKind.BUNDLE in (tail.kind, head.kind) else dict.fromkeys(map(_label, found))
-        )
-        label = ", ".join(filter(None, labels))
-        flow.add_edge(tail, head, ties=found, kind=found[0].kind, label=label)
+    def shown(node: GraphNode) -> GraphNode:
+        return bundle_of.get(node.base, node)
 
-    badges: dict[GraphNode, dict[str, EdgeKind]] = {node: {} for node in flow}
-    for tie in sorted(badged, key=lambda tie: tie.relation is not Relation.REQUIRES):
-        if tie.owner in badges:
-            badges[tie.owner][_badge(graph, tie)] = tie.kind
-    for node, kinds in badges.items():
-        flow.nodes[node].update(badges=tuple(kinds), badge_kinds=tuple(kinds.values()))
+    drawn = [dep for dep in drawn if shown(dep.source) != shown(dep.target)]
+    if options.hubs:
+        drawn, hub_edges = _separate_hub_edges(drawn, options, bundle_of)
+        badged += hub_edges
+    if not (options.columns or options.focus or bundle_of):
+        drawn = _cut_long_chains(drawn)
+
+    flow: FlowGraph = nx.DiGraph(bundle_of=bundle_of)
+    flow.add_nodes_from(map(shown, nodes))
+    parallel: defaultdict[tuple[GraphNode, GraphNode], list[Dependency]] = defaultdict(list)
+    for dep in drawn:
+        parallel[shown(dep.source), shown(dep.target)].append(dep)
+    for (tail, head), deps in parallel.items():
+        labels = () if NodeKind.BUNDLE in (tail.kind, head.kind) else map(_label, deps)
+        label = ", ".join(filter(None, dict.fromkeys(labels)))
+        flow.add_edge(tail, head, dependencies=deps, kind=deps[0].kind, label=label)
+
+    for node in flow:
+        flow.nodes[node]["badges"] = {}
+    for dep in sorted(badged, key=lambda dep: dep.relation is not Relation.REQUIRES):
+        if dep.owner in flow:
+            flow.nodes[dep.owner]["badges"][_badge_text(graph, dep)] = dep.kind
     return flow
 
 
-def _in_view(
-    graph: "nx.MultiDiGraph[GraphNode]", everything: list[Dependency], lens: GraphFilter
+def bundle_members(graph: DomainGraph, folding: Folding) -> dict[str, list[GraphNode]]:
+    """Return the actions and facts of each bundle, by the bundle's name. Goals are never folded.
+
+    A fact with no bundle of its own joins a bundle if only that bundle uses it.
+    """
+    names = {n: data[folding] for n, data in graph.nodes(data=True) if n.kind is not NodeKind.GOAL}
+    members: defaultdict[str, list[GraphNode]] = defaultdict(list)
+    for node, name in names.items():
+        if node.kind is NodeKind.FACT and not name:
+            users = {names.get(user, "") for user in nx.all_neighbors(graph, node)}
+            name = users.pop() if len(users) == 1 else ""
+        if name:
+            members[name].append(node)
+    return dict(members)
+
+
+def _apply_filter(
+    graph: DomainGraph, everything: list[Dependency], options: GraphFilter
 ) -> tuple[list[GraphNode], list[Dependency]]:
-    """The nodes that are drawn even if they have no edge, and the ties that may be edges."""
-    focus, steps = lens.focus, lens.steps
-    drawn = _split_by_value([t for t in everything if t.source == focus or _carries(graph, t)])
+    """Return the nodes to draw even if they have no edge, and the dependencies to draw as edges."""
+    focus, steps = options.focus, options.steps
+    drawn = _split_by_value([d for d in everything if d.source == focus or _is_edge(graph, d)])
     kept = set(graph)
     if focus is not None:
         drawn = _connected_to(focus, drawn)
-        kept = {focus, *(end.base for tie in drawn for end in tie[:2])}
+        kept = {focus, *(end.base for dep in drawn for end in (dep.source, dep.target))}
     elif steps is not None:
-        made = {t.fact for t in drawn if t.owner.kind is NodeKind.ACTION and t.owner.name in steps}
+        actions = {GraphNode(NodeKind.ACTION, name) for name in steps}
+        facts = {dep.fact for dep in drawn if dep.owner in actions}
         drawn = [
-            tie
-            for tie in drawn
-            if (tie.owner.name in steps if tie.owner.kind is NodeKind.ACTION else tie.fact in made)
+            dep
+            for dep in drawn
+            if (dep.owner in actions if dep.owner.kind is NodeKind.ACTION else dep.fact in facts)
         ]
-        kept = {GraphNode(NodeKind.ACTION, name) for name in steps}
-        kept |= {end.base for tie in drawn for end in tie[:2]}
-    if lens.columns:
-        drawn = [
-            tie
-            for tie in everything
-            if {tie.source, tie.target} <= kept
-            and (tie.relation is not Relation.WEIGHS or tie.kind is EdgeKind.CALLABLE)
+        kept = {*actions, *(end.base for dep in drawn for end in (dep.source, dep.target))}
+    if options.columns:
+        return [node for node in graph if node in kept], [
+            dep
+            for dep in everything
+            if {dep.source, dep.target} <= kept
+            and (dep.relation is not Relation.COMPUTES or dep.kind is EdgeKind.CALLABLE)
         ]
-    lone = {focus, *nx.isolates(graph)} - {tie.source.base for tie in drawn}
-    nodes = [
-        n for n in graph if n in kept and (lens.columns or n.kind != NodeKind.FACT or n in lone)
-    ]
-    return nodes, drawn
+    lone = {focus, *nx.isolates(graph)} - {dep.source.base for dep in drawn}
+    return [n for n in graph if n in kept and (n.kind is not NodeKind.FACT or n in lone)], drawn
 
 
-def _homes(graph: "nx.MultiDiGraph[GraphNode]", lens: GraphFilter) -> dict[GraphNode, GraphNode]:
-    found = bundle_members(graph, lens.folding) if lens.folding else {}
-    return {
-        member: GraphNode(NodeKind.BUNDLE, name)
-        for name, members in found.items()
-        if name not in lens.opened
-        for member in members
-        if member != lens.focus
-    }
+def _is_edge(graph: DomainGraph, dep: Dependency) -> bool:
+    """Return True if the dependency can move a plan forward, or is a callable reading a fact."""
+    if dep.relation is Relation.DERIVES:
+        readers = (later for later in dependencies(graph, dep.target) if later.source == dep.target)
+        return any(_is_edge(graph, later) for later in readers)
+    return dep.relation in PLAN_RELATIONS or dep.kind is EdgeKind.CALLABLE
 
 
-def _home(node: GraphNode, homes: dict[GraphNode, GraphNode]) -> GraphNode:
-    return homes.get(node.base, node)
+def _split_by_value(deps: list[Dependency]) -> list[Dependency]:
+    """Connect edges to one node for each value of an enum or target fact, where that is possible.
+
+    A precondition that names no value to have, such as `Load != Nothing`, keeps the fact's node.
+    """
+    split = {d.fact for d in deps if _named_values(d) and not isinstance(d.expression, Effect)}
+    split -= {d.fact for d in deps if not _named_values(d) and d.relation is not Relation.REQUIRES}
+
+    def reconnect(dep: Dependency) -> Iterator[Dependency]:
+        if dep.fact not in split or not _named_values(dep):
+            yield dep
+            return
+        for node in (dep.fact._replace(value=value) for value in _named_values(dep)):
+            is_write = isinstance(dep.expression, Effect)
+            yield dep._replace(target=node) if is_write else dep._replace(source=node)
+
+    return [part for dep in deps for part in reconnect(dep)]
 
 
-def _part_hubs(
-    candidates: list[Dependency], lens: GraphFilter, homes: dict[GraphNode, GraphNode]
-) -> tuple[list[Dependency], list[Dependency]]:
-    """Those that stay edges, and those that become badges."""
-    degree = Counter(
-        fact for fact, _ in {(tie.fact, _home(tie.owner, homes)) for tie in candidates}
-    )
-    written = {tie.target for tie in candidates}
-    split = {tie.fact.base for tie in candidates if tie.fact.value is not None}
-    wanted = {tie.source for tie in candidates if tie.relation is Relation.WANTS}
-    crowd = HUB_DEGREE if lens.steps is None else _HUB_DEGREE_IN_A_PLAN
-
-    def is_badge(tie: Dependency) -> bool:
-        fact, owner = tie.fact, tie.owner
-        if fact.base in homes or owner in homes or owner.kind is NodeKind.FACT:
-            return False
-        vital = tie.relation is Relation.WANTS or (
-            tie.relation is Relation.PRODUCES and (fact in wanted or lens.columns)
-        )
-        most = 0 if fact in split else crowd if fact in written else HUB_DEGREE // 2
-        return degree[fact] > most and not vital and fact.base != lens.focus
-
-    parts: tuple[list[Dependency], list[Dependency]] = [], []
-    for tie in candidates:
-        parts[is_badge(tie)].append(tie)
-    return parts
-
-
-def _carries(graph: "nx.MultiDiGraph[GraphNode]", tie: Dependency) -> bool:
-    if tie.relation is Relation.DERIVES:
-        readers = (later for later in dependencies(graph, tie.target) if later.source == tie.target)
-        return any(_carries(graph, later) for later in readers)
-    return tie.relation in PLAN_RELATIONS or tie.kind is EdgeKind.CALLABLE
-
-
-def _is_worth_a_badge(graph: "nx.MultiDiGraph[GraphNode]", tie: Dependency) -> bool:
-    """A fact that many set and none reads, such as an animation, would only be noise."""
-    if tie.relation is Relation.ALTERS:
-        return bool(graph.succ[tie.target]) or len(graph.pred[tie.target]) <= HUB_DEGREE
-    return tie.relation is Relation.WHEN and tie.kind is not EdgeKind.CALLABLE
-
-
-def _fold_chains(drawn: list[Dependency]) -> list[Dependency]:
-    wanted = {tie.source for tie in drawn if tie.relation is Relation.WANTS}
-    chains: nx.DiGraph[GraphNode] = nx.DiGraph([(tie.source, tie.target) for tie in drawn])
-    if not chains or len(nx.dag_longest_path(nx.condensation(chains))) <= LONGEST_CHAIN:
-        return drawn
-    return [
-        tie._replace(source=tie.source._replace(duplicate=True))
-        if tie.relation is Relation.REQUIRES and tie.source in wanted and chains.pred[tie.source]
-        else tie
-        for tie in drawn
-    ]
-
-
-def _words(tie: Dependency) -> list[str]:
-    """The values of an enum or a target that the tie sets or asks for outright."""
-    match tie.expression:
-        case Effect(_, "=", Const(str(word))):
-            return [word]
-        case Op("==" | "in", (Ref(), *options)):
-            words = [o.value for o in options if isinstance(o, Const) and isinstance(o.value, str)]
-            return words if len(words) == len(options) else []
+def _named_values(dep: Dependency) -> list[str]:
+    """Return the enum or target values that the expression sets, or tests with `==` or `in`."""
+    match dep.expression:
+        case Effect(_, "=", Const(str(value))):
+            return [value]
+        case Op("==" | "in", (Ref(), *args)):
+            values = [a.value for a in args if isinstance(a, Const) and isinstance(a.value, str)]
+            return values if len(values) == len(args) else []
     return []
 
 
-def _split_by_value(carrying: list[Dependency]) -> list[Dependency]:
-    """An action's other conditions on such a fact, as `Load != Nothing`, go to the whole fact."""
-    worded = {
-        tie.fact for tie in carrying if _words(tie) and not isinstance(tie.expression, Effect)
+def _connected_to(focus: GraphNode, deps: Sequence[Dependency]) -> list[Dependency]:
+    """Return the dependencies that `GraphFilter.focus` keeps."""
+    backward = ((dep.target, dep.source) for dep in deps if focus.kind is not NodeKind.FACT)
+    forward = ((dep.source, dep.target) for dep in deps if focus.kind is not NodeKind.GOAL)
+    before, after = _reachable(focus, backward), _reachable(focus, forward)
+    return [dep for dep in deps if dep.target in before or dep.source in after]
+
+
+def _reachable(start: GraphNode, edges: Iterable[tuple[GraphNode, GraphNode]]) -> set[GraphNode]:
+    """Return the nodes that `edges` lead to from `start`, or from one of its values."""
+    graph: FlowGraph = nx.DiGraph(list(edges))
+    sources = [node for node in graph if node.base == start]
+    return {node for layer in nx.bfs_layers(graph, sources) for node in layer}
+
+
+def _folded_nodes(graph: DomainGraph, options: GraphFilter) -> dict[GraphNode, GraphNode]:
+    """Return the bundle node for each node that is folded into one."""
+    bundles = bundle_members(graph, options.folding) if options.folding else {}
+    return {
+        member: GraphNode(NodeKind.BUNDLE, name)
+        for name, members in bundles.items()
+        if name not in options.opened
+        for member in members
+        if member != options.focus
     }
-    worded -= {t.fact for t in carrying if not _words(t) and t.relation is not Relation.REQUIRES}
-
-    def split(tie: Dependency) -> Iterator[Dependency]:
-        if tie.fact not in worded or not _words(tie):
-            yield tie
-            return
-        for node in (tie.fact._replace(value=word) for word in _words(tie)):
-            writes = isinstance(tie.expression, Effect)
-            yield tie._replace(target=node) if writes else tie._replace(source=node)
-
-    return [part for tie in carrying for part in split(tie)]
 
 
-def _label(tie: Dependency) -> str:
-    if tie.fact.value is not None:
+def _separate_hub_edges(
+    deps: list[Dependency], options: GraphFilter, bundle_of: dict[GraphNode, GraphNode]
+) -> tuple[list[Dependency], list[Dependency]]:
+    """Return the dependencies that stay edges, and those of hub facts, which become badges."""
+    links = {(dep.fact, bundle_of.get(dep.owner, dep.owner)) for dep in deps}
+    degree = Counter(fact for fact, _ in links)
+    written = {dep.target for dep in deps}
+    split = {dep.fact.base for dep in deps if dep.fact.value is not None}
+    wanted = {dep.source for dep in deps if dep.relation is Relation.WANTS}
+    hub_degree = HUB_DEGREE if options.steps is None else _HUB_DEGREE_IN_PLAN
+
+    def is_badge(dep: Dependency) -> bool:
+        fact, owner = dep.fact, dep.owner
+        if fact.base in bundle_of or owner in bundle_of or owner.kind is NodeKind.FACT:
+            return False
+        essential = dep.relation is Relation.WANTS or (
+            dep.relation is Relation.PRODUCES and (fact in wanted or options.columns)
+        )
+        limit = 0 if fact in split else hub_degree if fact in written else HUB_DEGREE // 2
+        return degree[fact] > limit and not essential and fact.base != options.focus
+
+    parts: tuple[list[Dependency], list[Dependency]] = [], []
+    for dep in deps:
+        parts[is_badge(dep)].append(dep)
+    return parts
+
+
+def _cut_long_chains(deps: list[Dependency]) -> list[Dependency]:
+    """If some chain is too long, make actions read a duplicate of each fact that a goal wants."""
+    wanted = {dep.source for dep in deps if dep.relation is Relation.WANTS}
+    chains: FlowGraph = nx.DiGraph([(dep.source, dep.target) for dep in deps])
+    if not chains or len(nx.dag_longest_path(nx.condensation(chains))) <= _MAX_CHAIN_NODES:
+        return deps
+    return [
+        dep._replace(source=dep.source._replace(duplicate=True))
+        if dep.relation is Relation.REQUIRES and dep.source in wanted and chains.pred[dep.source]
+        else dep
+        for dep in deps
+    ]
+
+
+def _label(dep: Dependency) -> str:
+    if dep.fact.value is not None:
         return ""
-    label = edge_label(tie.expression, tie.fact.name)
-    if tie.relation in (Relation.WHEN, Relation.ABORTS, Relation.THEN):
-        return f"{tie.relation} {label}".strip()
-    return "" if tie.kind is EdgeKind.USES_UP and label == "not" else label
+    label = edge_label(dep.expression, dep.fact.name)
+    if dep.relation in (Relation.WHEN, Relation.ABORTS, Relation.THEN):
+        return f"{dep.relation} {label}".strip()
+    return "" if dep.kind is EdgeKind.USES_UP and label == "not" else label
 
 
-def _badge(graph: "nx.MultiDiGraph[GraphNode]", tie: Dependency) -> str:
-    match tie:
+def _needs_badge(graph: DomainGraph, dep: Dependency) -> bool:
+    """Return True for a goal's `when`, and for an effect that helps no condition.
+
+    An effect on a fact that many actions set and nothing reads, such as an animation, gets none.
+    """
+    if dep.relation is Relation.ALTERS:
+        return bool(graph.succ[dep.target]) or len(graph.pred[dep.target]) <= HUB_DEGREE
+    return dep.relation is Relation.WHEN and dep.kind is not EdgeKind.CALLABLE
+
+
+def _badge_text(graph: DomainGraph, dep: Dependency) -> str:
+    match dep:
         case Dependency(_, _, Relation.REQUIRES | Relation.GUARDS, condition):
             return f"if {format_short(condition)}"
         case Dependency(_, _, Relation.WHEN | Relation.ABORTS, condition):
-            return f"{tie.relation} {format_short(condition)}"
+            return f"{dep.relation} {format_short(condition)}"
         case Dependency(action, fact, _, Effect(_, "=", Const(bool(value)))):
             verb = "sets" if value else "uses up" if graph.has_edge(fact, action) else "clears"
             return f"{verb} {fact.name}"
-    return format_short(tie.expression)
+    return format_short(dep.expression)

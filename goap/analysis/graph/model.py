@@ -1,15 +1,15 @@
-"""Every tie between a domain's actions, facts and goals, as a networkx graph."""
+"""The full dependency graph of a domain: which actions and goals read and write each fact."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from functools import cache
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import networkx as nx
 
-from goap.analysis.influence import consumes, increases, may_help, value_after
+from goap.analysis.expressions import consumes, increases, may_help, value_after
 from goap.expr.terms import Const, Effect, Op, Ref, TargetRead, Term, conjuncts, leaves, reads
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, Goal
@@ -18,53 +18,68 @@ from goap.model.facts import FactSpec
 
 
 class NodeKind(StrEnum):
+    """What a graph node represents. The values are stored in the user's settings."""
+
     ACTION = "action"
     FACT = "fact"
     GOAL = "goal"
     BUNDLE = "bundle"
-    """In a flow, the actions and facts of a group, an include or a mode, folded into one."""
+    """Several actions and facts that are folded into one node."""
 
 
 class Folding(StrEnum):
+    """What decides which actions and facts are folded into the same bundle."""
+
     GROUP = "group"
     INCLUDE = "include"
     MODE = "mode"
 
 
 class GraphNode(NamedTuple):
+    """Identifies an action, a fact, a goal or a bundle. The studio's selection is one too."""
+
     kind: NodeKind
     name: str
     value: str | None = None
-    """In a flow, the one value of an enum or a target that this node stands for."""
+    """Set if a drawing has one node for each value of this enum or target fact."""
     duplicate: bool = False
-    """In a flow, a fact's second appearance, where a folded chain goes on."""
+    """True for a second copy of a fact, which a drawing uses to cut a long chain in two."""
 
     @property
     def base(self) -> "GraphNode":
+        """This node as the domain graph has it: with no `value`, and not a `duplicate`."""
         return GraphNode(self.kind, self.name)
+
+    @property
+    def title(self) -> str:
+        return self.name if self.value is None else f"{self.name} = {self.value}"
+
+
+DomainGraph: TypeAlias = "nx.MultiDiGraph[GraphNode]"
 
 
 class Relation(StrEnum):
-    """Why an edge is there. Edges run from a fact to its reader, and from a writer to its fact."""
+    """How an action, a goal or a belief uses a fact."""
 
     REQUIRES = "requires"
     GUARDS = "guards"
-    """A condition that only stops an action from repeating itself: `not HasAxe`, for GetAxe."""
+    """A precondition that only stops an action from repeating, such as `not HasAxe` for GetAxe."""
     WANTS = "wants"
     WHEN = "when"
     ABORTS = "abort when"
-    WEIGHS = "weighs"
-    """Read by a cost, a priority or the value of an effect."""
+    COMPUTES = "computes"
+    """A cost, a priority or the value of an effect is computed from the fact."""
     DERIVES = "derives"
+    """A belief is derived from the fact."""
     PRODUCES = "produces"
-    """An effect that can help to meet a condition."""
+    """An effect that can help to meet some condition."""
     ALTERS = "alters"
-    """An effect that helps none: it undoes, uses up or merely counts."""
+    """An effect that helps no condition: it undoes, uses up or counts something."""
     THEN = "then"
 
 
 class EdgeKind(StrEnum):
-    """What a drawing tells apart."""
+    """The kinds of edge that a drawing shows in different styles."""
 
     REQUIRES = "requires"
     PRODUCES = "produces"
@@ -73,6 +88,8 @@ class EdgeKind(StrEnum):
 
 
 class Dependency(NamedTuple):
+    """One edge of the domain graph: from a fact to its reader, or from a writer to the fact."""
+
     source: GraphNode
     target: GraphNode
     relation: Relation
@@ -90,37 +107,40 @@ class Dependency(NamedTuple):
     @property
     def kind(self) -> EdgeKind:
         if isinstance(self.expression, Effect):
-            spent = self.relation is not Relation.PRODUCES and consumes(self.expression)
-            return EdgeKind.USES_UP if spent else EdgeKind.PRODUCES
+            uses_up = self.relation is not Relation.PRODUCES and consumes(self.expression)
+            return EdgeKind.USES_UP if uses_up else EdgeKind.PRODUCES
         if isinstance(self.expression, Ref):
             return EdgeKind.REQUIRES
-        seen = (leaf for leaf in leaves(self.expression) if isinstance(leaf, Ref | TargetRead))
-        return EdgeKind.REQUIRES if self.source.name in reads(*seen) else EdgeKind.CALLABLE
+        direct = (leaf for leaf in leaves(self.expression) if isinstance(leaf, Ref | TargetRead))
+        return EdgeKind.REQUIRES if self.source.name in reads(*direct) else EdgeKind.CALLABLE
 
 
-def domain_graph(domain: Domain) -> "nx.MultiDiGraph[GraphNode]":
-    """Nodes are `GraphNode`s, and each edge carries its `Dependency` as `tie`. Frozen, and kept.
+def domain_graph(domain: Domain) -> DomainGraph:
+    """Return the domain's dependency graph, which is cached and read-only.
 
-    Under each `Folding`, a node has the name of its bundle, which is empty if it has none.
+    Read its edges with `dependencies`. Each node has one attribute for each `Folding`: the name
+    of its bundle, or "".
     """
-    return _frozen_graph(domain, count_observed_reads(domain))
+    return _build_graph(domain, count_observed_reads(domain))
 
 
-@cached_per_domain
-def _frozen_graph(domain: Domain, _observed_reads: int) -> "nx.MultiDiGraph[GraphNode]":
-    graph: nx.MultiDiGraph[GraphNode] = nx.freeze(_build(domain))
-    return graph
+def dependencies(graph: DomainGraph, node: GraphNode | None = None) -> list[Dependency]:
+    """Return the edges into and out of `node`, or all edges if no node is given."""
+    if node is None:
+        return [data["dependency"] for _, _, data in graph.edges(data=True)]
+    edges = (*graph.in_edges(node, data=True), *graph.out_edges(node, data=True))
+    return [data["dependency"] for _, _, data in edges]
 
 
-def declarations(domain: Domain, role: NodeKind) -> Mapping[str, Action | FactSpec | Goal]:
-    """The domain's actions, facts or goals, by name."""
-    if role is NodeKind.ACTION:
+def declarations(domain: Domain, kind: NodeKind) -> Mapping[str, Action | FactSpec | Goal]:
+    """Return the domain's actions, facts or goals by name, depending on `kind`."""
+    if kind is NodeKind.ACTION:
         return domain.actions
-    return domain.facts if role is NodeKind.FACT else domain.goals if role is NodeKind.GOAL else {}
+    return domain.facts if kind is NodeKind.FACT else domain.goals if kind is NodeKind.GOAL else {}
 
 
 def bundle_names(domain: Domain, folding: Folding) -> dict[GraphNode, str]:
-    """For the actions and facts that have a group, are in an included file, or belong to modes."""
+    """Return the name of the group, included file or modes of each action and fact that has one."""
     names: dict[GraphNode, str] = {}
     if folding is Folding.MODE:
         for mode in domain.modes.values():
@@ -128,39 +148,32 @@ def bundle_names(domain: Domain, folding: Folding) -> dict[GraphNode, str]:
                 names[node] = f"{names[node]}, {mode.name}" if node in names else mode.name
         return names
     main = domain.place.file if domain.place else None
-    for role in (NodeKind.ACTION, NodeKind.FACT):
-        for name, item in declarations(domain, role).items():
+    for kind in (NodeKind.ACTION, NodeKind.FACT):
+        for name, item in declarations(domain, kind).items():
             if folding is Folding.GROUP and item.group:
-                names[GraphNode(role, name)] = item.group
+                names[GraphNode(kind, name)] = item.group
             elif folding is Folding.INCLUDE and main and item.place and item.place.file != main:
-                names[GraphNode(role, name)] = PurePath(item.place.file).stem
+                names[GraphNode(kind, name)] = PurePath(item.place.file).stem
     return names
 
 
-def _build(domain: Domain) -> "nx.MultiDiGraph[GraphNode]":
-    graph: nx.MultiDiGraph[GraphNode] = nx.MultiDiGraph()
+@cached_per_domain
+def _build_graph(domain: Domain, _observed_reads: int) -> DomainGraph:
+    """Build the graph. `_observed_reads` renews the cache once a callable reads another fact."""
+    graph: DomainGraph = nx.MultiDiGraph()
     names = {folding.value: bundle_names(domain, folding) for folding in Folding}
-    for role in (NodeKind.ACTION, NodeKind.FACT, NodeKind.GOAL):
-        for node in (GraphNode(role, name) for name in declarations(domain, role)):
+    for kind in (NodeKind.ACTION, NodeKind.FACT, NodeKind.GOAL):
+        for node in (GraphNode(kind, name) for name in declarations(domain, kind)):
             graph.add_node(node, **{key: found.get(node, "") for key, found in names.items()})
-    readings = list(_readings(domain))
-    for tie in (*readings, *_writings(domain, readings)):
-        graph.add_edge(tie.source, tie.target, tie=tie)
+    read_edges = list(_read_edges(domain))
+    for edge in (*read_edges, *_write_edges(domain, read_edges)):
+        graph.add_edge(edge.source, edge.target, dependency=edge)
+    nx.freeze(graph)
     return graph
 
 
-def dependencies(
-    graph: "nx.MultiDiGraph[GraphNode]", node: GraphNode | None = None
-) -> list[Dependency]:
-    """The ties into and out of `node`, or all of them."""
-    if node is None:
-        return [data["tie"] for _, _, data in graph.edges(data=True)]
-    edges = (*graph.in_edges(node, data=True), *graph.out_edges(node, data=True))
-    return [data["tie"] for _, _, data in edges]
-
-
-def _readings(domain: Domain) -> Iterator[Dependency]:
-    def reading(reader: GraphNode, relation: Relation, *terms: Term) -> Iterator[Dependency]:
+def _read_edges(domain: Domain) -> Iterator[Dependency]:
+    def edges(reader: GraphNode, relation: Relation, *terms: Term) -> Iterator[Dependency]:
         for term in terms:
             for name in observed_reads(domain, term):
                 yield Dependency(GraphNode(NodeKind.FACT, name), reader, relation, term)
@@ -169,24 +182,27 @@ def _readings(domain: Domain) -> Iterator[Dependency]:
     for action in domain.actions.values():
         node = GraphNode(NodeKind.ACTION, action.name)
         for condition in action.requires:
-            guards = _guards(condition, action, wanted)
-            yield from reading(node, Relation.GUARDS if guards else Relation.REQUIRES, condition)
-        yield from reading(node, Relation.ABORTS, *action.abort_when)
-        yield from reading(node, Relation.WEIGHS, action.cost, *(e.value for e in action.effects))
+            is_guard = _is_guard(condition, action, wanted)
+            yield from edges(node, Relation.GUARDS if is_guard else Relation.REQUIRES, condition)
+        yield from edges(node, Relation.ABORTS, *action.abort_when)
+        yield from edges(node, Relation.COMPUTES, action.cost, *(e.value for e in action.effects))
     for goal in domain.goals.values():
         node = GraphNode(NodeKind.GOAL, goal.name)
-        yield from reading(node, Relation.WANTS, *goal.wants)
-        yield from reading(node, Relation.WHEN, *goal.when, *goal.keep_while or ())
-        yield from reading(node, Relation.WEIGHS, goal.priority)
-    for fact in domain.facts.values():
+        yield from edges(node, Relation.WANTS, *goal.wants)
+        yield from edges(node, Relation.WHEN, *goal.when, *goal.keep_while or ())
+        yield from edges(node, Relation.COMPUTES, goal.priority)
+    for name, fact in domain.facts.items():
         if fact.belief is not None:
-            yield from reading(
-                GraphNode(NodeKind.FACT, fact.name), Relation.DERIVES, *conjuncts(fact.belief)
-            )
+            node = GraphNode(NodeKind.FACT, name)
+            yield from edges(node, Relation.DERIVES, *conjuncts(fact.belief))
 
 
-def _guards(condition: Term, action: Action, wanted: set[str]) -> bool:
-    """What the action uses up is no guard: a flag, a value, or a stock that no goal reads."""
+def _is_guard(condition: Term, action: Action, wanted: set[str]) -> bool:
+    """Return True if the precondition only stops the action from repeating.
+
+    A precondition on what the action uses up is a real one: a flag, an enum value, or an amount
+    that is not among the facts `wanted` by goals.
+    """
     match condition:
         case Op("<" | "<=", (Ref() as fact, Const())) if any(
             effect.fact == fact and increases(effect) for effect in action.effects
@@ -199,29 +215,29 @@ def _guards(condition: Term, action: Action, wanted: set[str]) -> bool:
     return False
 
 
-def _writings(domain: Domain, readings: list[Dependency]) -> Iterator[Dependency]:
-    needs: defaultdict[str, set[Term]] = defaultdict(set)
-    for tie in readings:
-        if tie.relation in (Relation.REQUIRES, Relation.WANTS):
-            assert not isinstance(tie.expression, Effect)
-            needs[tie.source.name].add(tie.expression)
-    feeding: set[str] = set()
-    for name, condition in reversed(domain.schema.beliefs.items()):
-        if name in needs or name in feeding:
-            feeding.update(reads(condition))
+def _write_edges(domain: Domain, read_edges: list[Dependency]) -> Iterator[Dependency]:
+    conditions: defaultdict[str, set[Term]] = defaultdict(set)
+    for edge in read_edges:
+        if edge.relation in (Relation.REQUIRES, Relation.WANTS):
+            assert not isinstance(edge.expression, Effect)
+            conditions[edge.source.name].add(edge.expression)
+    belief_inputs: set[str] = set()
+    for name, belief in reversed(domain.schema.beliefs.items()):
+        if name in conditions or name in belief_inputs:
+            belief_inputs.update(reads(belief))
 
     @cache
     def helps(effect: Effect) -> bool:
         name = effect.fact.name
-        return name in feeding or any(may_help(effect, need) for need in needs[name])
+        return name in belief_inputs or any(may_help(effect, term) for term in conditions[name])
 
     for action in domain.actions.values():
         node = GraphNode(NodeKind.ACTION, action.name)
         for effect in action.effects:
             relation = Relation.PRODUCES if helps(effect) else Relation.ALTERS
             yield Dependency(node, GraphNode(NodeKind.FACT, effect.fact.name), relation, effect)
-    for role, owners in ((NodeKind.ACTION, domain.actions), (NodeKind.GOAL, domain.goals)):
+    for kind, owners in ((NodeKind.ACTION, domain.actions), (NodeKind.GOAL, domain.goals)):
         for name, owner in owners.items():
             for effect in owner.then:
                 fact = GraphNode(NodeKind.FACT, effect.fact.name)
-                yield Dependency(GraphNode(role, name), fact, Relation.THEN, effect)
+                yield Dependency(GraphNode(kind, name), fact, Relation.THEN, effect)

@@ -58,12 +58,11 @@ class Diagram:
 
     def home(self, node: GraphNode) -> GraphNode:
         """The bundle that `node` is folded into, or else the node itself."""
-        found: GraphNode = self.flow.graph["homes"].get(node.base, node)
+        found: GraphNode = self.flow.graph["bundle_of"].get(node.base, node)
         return found
 
     def badges(self, node: GraphNode, hidden: frozenset[EdgeKind] = frozenset()) -> list[str]:
-        data = self.flow.nodes[node]
-        pairs = zip(data["badges"], data["badge_kinds"], strict=True)
+        pairs = self.flow.nodes[node]["badges"].items()
         return [badge for badge, kind in pairs if kind not in hidden]
 
 

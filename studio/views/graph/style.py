@@ -48,7 +48,7 @@ def _readers(
     for origin in (node, node._replace(duplicate=True)):
         tail = diagram.home(origin)
         for head, data in flow.succ[tail].items() if tail in flow else ():
-            for tie in data["ties"]:
+            for tie in data["dependencies"]:
                 if tie.source != origin or tie.relation not in PLAN_RELATIONS:
                     continue
                 if tie.target.kind is NodeKind.FACT:
@@ -237,7 +237,7 @@ class GraphStyle:
         return NodeStyle(f"cost {cost}", "changed" if node.name in self._what_if.costs else "text")
 
     def _bundle(self, node: GraphNode) -> NodeStyle:
-        homes = self.drawing.diagram.flow.graph["homes"]
+        homes = self.drawing.diagram.flow.graph["bundle_of"]
         sizes = Counter(member.kind for member, home in homes.items() if home == node)
         return NodeStyle(" · ".join(format_count(count, role) for role, count in sizes.items()))
 

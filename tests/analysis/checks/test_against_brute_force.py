@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 import goap
-from goap.analysis.checks import Code, check
+from goap.analysis.checks import check
 from goap.expr.terms import constant, reads
 from goap.model.state import Context, State
 from goap.search.replay import ActionResult, try_action
@@ -71,12 +71,12 @@ def start_of(domain):
 
 
 CLAIMS = {
-    Code.CONTRADICTION: never_runs,
-    Code.DEAD_ACTION: never_runs,
-    Code.NO_CONDITIONS: always_met,
-    Code.UNREACHABLE_GOAL: has_no_plan,
-    Code.USELESS_ACTION: is_never_needed,
-    Code.DOMINATED_ACTION: is_never_needed,
+    "contradiction": never_runs,
+    "dead-action": never_runs,
+    "no-conditions": always_met,
+    "unreachable-goal": has_no_plan,
+    "useless-action": is_never_needed,
+    "dominated-action": is_never_needed,
 }
 
 
@@ -91,7 +91,7 @@ def test_every_proof_holds_in_every_state():
     tried = Counter()
     for seed in SEEDS:
         whole = random_domain(seed, plain=seed % 3 == 0)
-        of_goals = [Code.NO_CONDITIONS, Code.UNREACHABLE_GOAL]
+        of_goals = ["no-conditions", "unreachable-goal"]
         for domain, codes in ((whole, of_goals), (with_rivals(whole), CLAIMS)):
             for finding in check(domain, only=codes):
                 assert CLAIMS[finding.code](domain, finding), f"seed {seed}: {finding}"
@@ -102,7 +102,7 @@ def test_every_proof_holds_in_every_state():
 def test_plain_conditions_that_never_hold_are_never_missed():
     for seed in SEEDS[::3]:
         domain = random_domain(seed, plain=True)
-        found = check(domain, only=[Code.CONTRADICTION, Code.DEAD_ACTION])
+        found = check(domain, only=["contradiction", "dead-action"])
         for name, action in domain.actions.items():
             possible = any(s.holds(action.requires) for s in states(domain, *action.requires))
             assert possible or name in [finding.subject for finding in found], f"seed {seed}"
@@ -118,7 +118,7 @@ def test_gap_is_found_exactly_where_there_is_one():
         )
         everywhere = states(domain, *(want for goal in sides for want in goal.wants))
         has_gap = any(not any(state.holds(g.wants) for g in sides) for state in everywhere)
-        gaps = check(domain, only=[Code.GOAL_GAP])
+        gaps = check(domain, only=["goal-gap"])
         assert bool(gaps) == has_gap, f"seed {seed}"
         assert not any(domain.state(gap.state).holds(g.wants) for gap in gaps for g in sides)
         verdicts.add(has_gap)
@@ -129,7 +129,7 @@ def test_loop_that_is_said_to_go_on_does():
     loops = 0
     for seed in SEEDS:
         domain = random_domain(seed, plain=seed % 2 == 0, unbounded=True)
-        for finding in check(domain, only=[Code.UNBOUNDED_GROWTH]):
+        for finding in check(domain, only=["unbounded-growth"]):
             start = domain.state(finding.state)
             loop = finding.message.partition("repeat ")[2].partition(" for ever")[0].split(" > ")
             laps = (goap.replay(domain, loop * 30, state) for state in reachable(domain, start))

@@ -3,7 +3,7 @@
 import pytest
 
 import goap
-from goap.analysis.checks import Code, check
+from goap.analysis.checks import CHECKS, check
 
 FACTS = """
 facts:
@@ -32,7 +32,7 @@ def twins(first, second):
 
 # A domain, its one finding's subject, and a part of that finding's text.
 FIRES = {
-    Code.SHORT_TIMEOUT: [
+    "short-timeout": [
         ("actions: {P: {effects: A, duration: 10, timeout: 1}}", "P", "fails it after 1 s"),
         (
             TREES + "reserve: {Tree: {timeout: 2}}\n"
@@ -41,30 +41,30 @@ FIRES = {
             "frees its Tree after 2 s",
         ),
     ],
-    Code.NEGATIVE_COST: [("actions: {P: {effects: A, cost: E - 10}}", "P", "raised to the floor")],
-    Code.NO_EFFECTS: [
+    "negative-cost": [("actions: {P: {effects: A, cost: E - 10}}", "P", "raised to the floor")],
+    "no-effects": [
         ("actions: {Idle: {}}", "Idle", "has no effects"),
         ("actions: {Idle: {then: A}}", "Idle", "does not see `then`"),
     ],
-    Code.NO_CONDITIONS: [
+    "no-conditions": [
         ("goals: {G: {priority: 1}}", "G", "wants nothing"),
         ("goals: {G: {wants: E >= 0}}", "G", "`E >= 0`, which always holds"),
     ],
-    Code.CONTRADICTION: [
+    "contradiction": [
         ("actions: {P: {requires: [A, B, not A]}}", "P", "requires `A` and `not A`, which"),
         ("actions: {P: {requires: [A or B, not A or C, not B, not C]}}", "P", "together"),
         ("actions: {P: {requires: [N > 1, N < 2]}}", "P", "`N > 1` and `N < 2`"),
         ("actions: {P: {requires: [N > M, M >= N]}}", "P", "`N > M` and `M >= N`"),
         ("actions: {P: {requires: [N + M > 9, N < 5, M < 5]}}", "P", "together"),
         ("actions: {P: {requires: [Tired, E > 50]}}", "P", "Tired means `E < 45`"),
-        ("actions: {P: {abort_when: [A, not A]}}", "P", "aborted only given"),
+        ("actions: {P: {abort_when: [A, not A]}}", "P", "aborted only when"),
         ("goals: {G: {wants: [Maybe is none, Maybe > 0]}}", "G", "wants"),
-        ("goals: {G: {wants: A, when: [At == oak, At == elm]}}", "G", "relevant only given"),
+        ("goals: {G: {wants: A, when: [At == oak, At == elm]}}", "G", "relevant only when"),
         ("goals: {G: {wants: A, keep_while: E > 100}}", "G", "E is at least 0 and at most 100"),
         ("goals: {G: {wants: E >= 40, when: not Tired}}", "G", "is then already met"),
         ("modes: {P: {transitions: {to: Q, when: [A, not A]}}, Q: {}}", "Q", "A transition"),
     ],
-    Code.UNREACHABLE_GOAL: [
+    "unreachable-goal": [
         ("actions: {P: {effects: [B, not A]}}\ngoals: {G: {wants: [B, A]}}", "G", "wants `A`,"),
         (CLIMB + "goals: {G: {wants: N < 0}}", "G", "no effect can make it true"),
         (CLIMB + "goals: {G: {wants: N < start(N)}}", "G", "`N < start(N)`"),
@@ -74,13 +74,13 @@ FIRES = {
         ("actions: {P: {effects: B, then: A}}\n" + WANT_A, "G", "its search never sees"),
         (TWO_STEPS + WANT_A + "\nmodes: {P: {goals: G}, Q: {actions: One}}", "G", "never sees"),
     ],
-    Code.DEAD_ACTION: [
+    "dead-action": [
         ("actions: {P: {requires: [A, E > 100]}}", "P", "requires `E > 100`, which can never"),
         ("actions: {P: {requires: E * 2 < -1}}", "P", "can never run"),
         ("actions: {P: {cost: 1 / 0}}", "P", "its cost"),
         ("actions: {P: {effects: N = 1 // 0}}", "P", "its effect"),
     ],
-    Code.USELESS_ACTION: [
+    "useless-action": [
         ("actions: {P: {effects: A}, Q: {requires: not B, effects: B}}\n" + WANT_A, "Q", "`B = t"),
         ("actions: {P: {effects: not A}}\n" + WANT_A, "P", "helps no goal"),
         (SPEND + "goals: {G: {wants: not Tired}}", "Work", "`E -= 25`"),
@@ -90,14 +90,14 @@ FIRES = {
             "",
         ),
     ],
-    Code.DOMINATED_ACTION: [
+    "dominated-action": [
         (twins("cost: 2", "cost: 1"), "P", "so can 'Q'"),
         (twins("cost: 1", "cost: 1"), "Q", "so can 'P'"),
         (twins("requires: [E > 50, B]", "requires: not Tired"), "P", "never needed"),
         (twins("cost: 2 + E / 10", "cost: 2"), "P", "costs no more"),
     ],
-    Code.NEVER_PROVIDED: [(f"actions: {{{EAT}}}\ngoals: {{G: {{wants: B}}}}", "A", "use it up")],
-    Code.UNUSED_FACT: [
+    "never-provided": [(f"actions: {{{EAT}}}\ngoals: {{G: {{wants: B}}}}", "A", "use it up")],
+    "unused-fact": [
         (
             "actions: {P: {requires: [A, Tired], effects: B, then: N += 1, cost: X}}\n"
             "goals: {G: {when: At == oak, wants: M > start(Maybe)}}",
@@ -105,7 +105,7 @@ FIRES = {
             "neither read nor written",
         )
     ],
-    Code.UNBOUNDED_GROWTH: [
+    "unbounded-growth": [
         (
             "actions: {Up: {effects: N += 2}}\ngoals: {G: {wants: N == 7}}",
             "N",
@@ -118,24 +118,24 @@ FIRES = {
             "Get > Owe for ever while 'N' falls",
         ),
     ],
-    Code.OVERESTIMATING_HEURISTIC: [
+    "overestimating-heuristic": [
         (CLIMB + "goals: {G: {wants: N >= 3, heuristic: 9 - 3 * N}}", "G", "gives 9, but a plan"),
         (
             CLIMB + "goals: {G: {wants: N >= 300, heuristic: 3}}",
             "G",
-            "With N = 299 and all else as at first",
+            "In the initial state but with N = 299,",
         ),
     ],
-    Code.GOAL_GAP: [
+    "goal-gap": [
         ("", "domain", "has no goals"),
-        ("goals: {G: {when: A}}", "domain", "In the initial state"),
-        ("goals: {G: {when: Tired}, H: {when: E > 45}}", "domain", "With E = 45 and all"),
-        ("goals: {G: {when: X <= 1}, H: {when: X >= 2}}", "domain", "With X = 1.5 and"),
+        ("goals: {G: {when: A}}", "domain", "In the initial state,"),
+        ("goals: {G: {when: Tired}, H: {when: E > 45}}", "domain", "but with E = 45,"),
+        ("goals: {G: {when: X <= 1}, H: {when: X >= 2}}", "domain", "but with X = 1.5,"),
         ("goals: {G: {when: not A or not B}, H: {when: N != 7}}", "domain", "B = true, N = 7"),
         ("goals: {G: {when: At in (none, oak)}}", "domain", "At = something else"),
         ("goals: {G: {}, H: {when: A}}\nmodes: {P: {goals: G}, Q: {goals: H}}", "Q", "mode 'Q'"),
     ],
-    Code.GOAL_DROPS_ITSELF: [
+    "goal-drops-itself": [
         (SPEND + "goals: {G: {wants: E <= 15, when: not Tired}}", "G", "after step 3 of 4"),
         (SPEND + "goals: {G: {wants: E <= 0, when: E < 30, keep_while: E > 4}}", "G", "`E > 4`"),
         (
@@ -152,7 +152,7 @@ FIRES = {
             "'Go(oak)' makes",
         ),
     ],
-    Code.UNREACHABLE_MODE: [
+    "unreachable-mode": [
         ("modes: {P: {}, Q: {transitions: {to: P}}}", "Q", "no transition leads to it"),
         ("modes: {P: {transitions: {to: Q, when: E > 100}}, Q: {}}", "Q", "can never fire"),
         ("transitions: {to: P}\nmodes: {P: {transitions: {to: Q}}, Q: {}}", "Q", "an earlier one"),
@@ -163,7 +163,7 @@ FIRES = {
             "an earlier one",
         ),
     ],
-    Code.TEST_FAILED: [
+    "test-failed": [
         (TWO_STEPS + f"goals: {{G: {{wants: B}}, H: {{}}}}\ntests: {{t: {{{test}}}}}", "t", text)
         for test, text in {
             "cost: 3": "expects the cost 3, but gets One > Two (cost 2)",
@@ -179,21 +179,21 @@ FIRES = {
 }
 
 SILENT = {
-    Code.SHORT_TIMEOUT: [
+    "short-timeout": [
         "actions: {P: {effects: A, duration: 10, timeout: 10}}",
         TREES + "reserve: {Tree: {timeout: 2}}\nactions: {P: {effects: A, duration: 3}}",
     ],
-    Code.NEGATIVE_COST: ["actions: {P: {requires: E >= 10, effects: A, cost: E - 10}}"],
-    Code.NO_EFFECTS: [SPEND],
-    Code.NO_CONDITIONS: [WANT_A, "goals: {G: {wants: Maybe >= Maybe}}"],
-    Code.CONTRADICTION: [
+    "negative-cost": ["actions: {P: {requires: E >= 10, effects: A, cost: E - 10}}"],
+    "no-effects": [SPEND],
+    "no-conditions": [WANT_A, "goals: {G: {wants: Maybe >= Maybe}}"],
+    "contradiction": [
         "actions: {P: {requires: [X > 1, X < 2, A or B, not A]}}",
         "actions: {P: {requires: [not Maybe > N, not Maybe <= N]}}",
         "actions: {P: {requires: [At != oak, At != elm, At != none]}}",
         "goals: {G: {wants: N > start(N), when: N > 0}}",
         SPEND + "goals: {G: {wants: E <= 15, when: not Tired}}",
     ],
-    Code.UNREACHABLE_GOAL: [
+    "unreachable-goal": [
         "actions: {P: {requires: C, effects: A}}\n" + WANT_A,
         "goals: {G: {wants: not A}}",
         SPEND + "goals: {G: {wants: Tired}}",
@@ -203,19 +203,19 @@ SILENT = {
         "actions: {P: {effects: B, then: A}}\ngoals: {G: {wants: [A, B]}}",
         "actions: {Go: {target: Tree, effects: At = target}}\ngoals: {G: {wants: At == ash}}",
     ],
-    Code.DEAD_ACTION: [
+    "dead-action": [
         "actions: {P: {requires: [C, E >= 100], effects: [Maybe += 1, E += 500], cost: 1 / N}}",
         "actions: {P: {effects: Maybe = none}}",
         TREES + "actions: {P: {target: Tree, requires: target.distance > 50}}",
     ],
-    Code.USELESS_ACTION: [
+    "useless-action": [
         TWO_STEPS + "goals: {G: {wants: B}}",
         SPEND + "goals: {G: {wants: E == 50}}",
         "actions: {Oil: {effects: B}, P: {effects: A, cost: 1 if B else 9}}\n" + WANT_A,
         "actions: {Arm: {effects: Maybe = 0}, P: {effects: [A, Maybe += 1]}}\n" + WANT_A,
         "actions: {Jump: {effects: N = 3}, Up: {effects: N += 1}}\ngoals: {G: {wants: N > 5}}",
     ],
-    Code.DOMINATED_ACTION: [
+    "dominated-action": [
         twins("cost: 2", "cost: 1, requires: B"),
         twins("cost: 2", "cost: E / 10"),
         twins("cost: 2", "cost: 1, then: B"),
@@ -224,41 +224,41 @@ SILENT = {
         twins("cost: 2", "cost: 1, abort_when: B"),
         twins("cost: 2", "cost: 1") + WANT_A + "\nmodes: {R: {actions: Q}, S: {}}",
     ],
-    Code.NEVER_PROVIDED: [
+    "never-provided": [
         f"actions: {{{EAT}, Cook: {{effects: A}}}}",
         f"actions: {{{EAT}, Cook: {{effects: C, then: A}}}}",
         f"actions: {{{EAT}}}\ngoals: {{G: {{wants: B, when: A}}}}",
         "actions: {Eat: {requires: A, effects: B}}",
     ],
-    Code.UNUSED_FACT: [
+    "unused-fact": [
         "actions: {P: {requires: [A, Tired], abort_when: B, cost: 'X + distance(At, none)'}}\n"
         "modes: {Q: {on_enter: N = M, transitions: {to: R, when: [C, Maybe > 1]}}, R: {}}"
     ],
-    Code.UNBOUNDED_GROWTH: [
+    "unbounded-growth": [
         "actions: {P: {effects: [B, N += 1]}, Q: {requires: B, effects: A}}\n" + WANT_A,
         CLIMB + "goals: {G: {wants: N >= 1000}}",
         "actions: {Up: {requires: N < 1000, effects: N += 2}}\ngoals: {G: {wants: N == 7}}",
         "actions: {Up: {requires: E > 0, effects: [N += 2, E -= 1]}}\ngoals: {G: {wants: N == 7}}",
     ],
-    Code.OVERESTIMATING_HEURISTIC: [CLIMB + "goals: {G: {wants: N >= 3, heuristic: 6 - 2 * N}}"],
-    Code.GOAL_GAP: [
+    "overestimating-heuristic": [CLIMB + "goals: {G: {wants: N >= 3, heuristic: 6 - 2 * N}}"],
+    "goal-gap": [
         "goals: {G: {when: Tired}, H: {when: E >= 45}}",
         "goals: {G: {when: X <= 1}, H: {when: X >= 1.5}}",
         "goals: {G: {when: N > M}, H: {when: N <= M}}",
         TREES + "goals: {G: {target: Tree, when: target.distance > 50}}",
         "goals: {G: {when: A}}\nmodes: {P: {goals: G, transitions: {to: Q, when: not A}}, Q: {}}",
     ],
-    Code.GOAL_DROPS_ITSELF: [
+    "goal-drops-itself": [
         SPEND + "goals: {G: {wants: E <= 15, when: not Tired, keep_while: true}}",
         TWO_STEPS + "goals: {G: {wants: B, when: not B}}",
         "actions: {One: {effects: [A, C], then: not C}, Two: {requires: A, effects: B}}\n"
         "goals: {G: {wants: B, when: not C}}",
     ],
-    Code.UNREACHABLE_MODE: [
+    "unreachable-mode": [
         "modes: {P: {transitions: {to: Q, when: A}}, Q: {transitions: {to: R}}, R: {}}",
         "transitions: {to: P, when: A}\nmodes: {P: {transitions: {to: Q, when: A or B}}, Q: {}}",
     ],
-    Code.TEST_FAILED: [
+    "test-failed": [
         TWO_STEPS + "goals: {G: {wants: B}}\n"
         "tests: {t: {costs: {One: 0.1, Two: 0.2}, chosen: G, cost: 0.3, plan: [One, Two]}}",
         twins("cost: 1", "cost: 2") + WANT_A + "\nmodes: {R: {actions: P}, S: {actions: Q}}\n"
@@ -273,7 +273,7 @@ SILENT = {
 
 
 def test_every_code_has_cases_of_both_kinds():
-    assert FIRES.keys() == SILENT.keys() == set(Code)
+    assert FIRES.keys() == SILENT.keys() == CHECKS.keys()
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from goap.analysis.graph.model import (
 from goap.formats.load import loads, sample
 
 
-def flow_of(text, lens=None):
-    return flow_graph(domain_graph(loads(text, "case.yaml")), lens or GraphFilter())
+def flow_of(text, options=None):
+    return flow_graph(domain_graph(loads(text, "case.yaml")), options or GraphFilter())
 
 
 def edges(flow):
@@ -21,12 +21,12 @@ def edges(flow):
 
 
 def badges(flow, action):
-    return flow.nodes[GraphNode(NodeKind.ACTION, action)]["badges"]
+    return tuple(flow.nodes[GraphNode(NodeKind.ACTION, action)]["badges"])
 
 
 def test_the_whole_graph_knows_every_reader_and_writer_of_a_fact():
     found = dependencies(domain_graph(sample("woodcutter")), GraphNode(NodeKind.FACT, "Energy"))
-    assert {(tie.source.name, tie.relation, tie.target.name) for tie in found} == {
+    assert {(dep.source.name, dep.relation, dep.target.name) for dep in found} == {
         ("Sleep", Relation.PRODUCES, "Energy"),
         ("ChopWood", Relation.ALTERS, "Energy"),
         ("Energy", Relation.REQUIRES, "ChopWood"),
@@ -80,7 +80,7 @@ def test_a_chain_runs_through_a_belief():
     assert edges(flow) == {("Mine", "Gold"): "+ 1", ("Gold", "Rich"): "> 9", ("Rich", "Retire"): ""}
 
 
-def test_a_long_chain_folds_at_a_fact_that_a_goal_wants():
+def test_a_long_chain_is_cut_at_a_fact_that_a_goal_wants():
     facts = ", ".join(f"F{n}: false" for n in range(7))
     actions = ", ".join(f"A{n}: {{requires: F{n}, effects: F{n + 1}}}" for n in range(6))
     goals = "Half: {wants: F3}, All: {wants: F6}"
@@ -108,11 +108,11 @@ def names(flow):
 def test_a_hub_keeps_its_edges_on_request_and_when_it_is_the_focus():
     actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(HUB_DEGREE + 1))
     text = f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}"
-    for lens in (GraphFilter(hubs=False), GraphFilter(focus=GraphNode(NodeKind.FACT, "Awake"))):
-        assert ("Awake", "A0") in edges(flow_of(text, lens))
+    for options in (GraphFilter(hubs=False), GraphFilter(focus=GraphNode(NodeKind.FACT, "Awake"))):
+        assert ("Awake", "A0") in edges(flow_of(text, options))
 
 
-def test_columns_draw_every_tie_with_its_kind():
+def test_columns_draw_every_dependency_with_its_kind():
     flow = flow_graph(domain_graph(sample("woodcutter")), GraphFilter(columns=True))
     kinds = {(a.name, b.name): kind for a, b, kind in flow.edges(data="kind")}
     assert kinds["Energy", "ChopWood"] is EdgeKind.REQUIRES
@@ -151,7 +151,7 @@ def test_focus_keeps_what_leads_to_a_goal_or_follows_from_a_fact():
     assert names(from_paid) == {"Paid", "Buy", "Fed", "Eat"}
 
 
-def test_a_lens_on_some_steps_leaves_out_the_other_actions():
+def test_a_filter_on_some_steps_leaves_out_the_other_actions():
     flow = flow_of(ERRANDS, GraphFilter(steps=frozenset({"Retire", "Sleep"})))
     assert names(flow) == {"Retire", "Bed", "Sleep", "Slept", "Rest"}
 

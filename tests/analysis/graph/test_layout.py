@@ -49,7 +49,7 @@ def test_an_empty_domain_is_laid_out():
     assert lay_out(nx.DiGraph(), {}, {}).centres == {}
 
 
-def test_a_layout_can_be_called_off_unless_it_was_made_before():
+def test_a_layout_can_be_cancelled_unless_it_was_made_before():
     flow = nx.DiGraph([(GraphNode(NodeKind.FACT, "Lit"), GraphNode(NodeKind.GOAL, "See"))])
     sizes = dict.fromkeys(flow, (17, 19))
     with pytest.raises(CancelledError, match="cancelled"):

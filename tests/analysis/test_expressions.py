@@ -1,6 +1,6 @@
 import pytest
 
-from goap.analysis.influence import may_help
+from goap.analysis.expressions import may_help
 from goap.formats.load import loads
 
 

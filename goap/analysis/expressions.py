@@ -1,0 +1,119 @@
+"""Static analysis of expressions: the values they test, and how effects move conditions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, is_dataclass
+
+from goap.expr.evaluate import compile_term, false_if_undefined
+from goap.expr.terms import COMPARISONS, ORDERINGS, Const, Effect, Leaf, Op, Ref, Term, leaves, reads
+from goap.expr.values import Value
+from goap.model.cache import cached_per_domain
+from goap.model.domain import Domain
+
+
+def all_terms(domain: Domain) -> Iterator[Term]:
+    """Yield every term in the domain, including the terms inside other terms and effects."""
+    return (term for item in _expressions(domain) for term in _subterms(item))
+
+
+@cached_per_domain
+def thresholds(domain: Domain) -> Mapping[str, tuple[Value, ...]]:
+    """Return, for each fact, the values at which the domain's behaviour may change.
+
+    These are the constants that the fact is compared with or set to, and the x values of the
+    curves that read it.
+    """
+    found: defaultdict[str, dict[Value, None]] = defaultdict(dict)
+    for item in _expressions(domain):
+        for fact, value in _thresholds_in(item):
+            found[fact][value] = None
+    return {name: tuple(found[name]) for name in domain.facts}
+
+
+def value_after(effects: Iterable[Effect], condition: Term) -> bool | None:
+    """Return the condition's value after the effects, or None if it depends on the state too."""
+    assigned: dict[Leaf, Value] = {
+        effect.fact: effect.value.value
+        for effect in effects
+        if effect.operator == "=" and isinstance(effect.value, Const)
+    }
+    if not all(leaf in assigned for leaf in leaves(condition)):
+        return None
+    return false_if_undefined(compile_term(condition, lambda leaf: lambda _: assigned[leaf]))(None)
+
+
+def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
+    """Return False if the effect can never move the condition toward the value `wanted`."""
+    if isinstance(condition, Ref) and isinstance(effect.value, Const):
+        return condition == effect.fact and bool(effect.value.value) is wanted
+    if effect.fact.name not in reads(condition):
+        return False
+    if (outcome := value_after([effect], condition)) is not None:
+        return outcome is wanted
+    match condition:
+        case Op("not", (inner,)):
+            return may_help(effect, inner, wanted=not wanted)
+        case Op("and" | "or", parts):
+            return any(may_help(effect, part, wanted=wanted) for part in parts)
+        case Op(operator, (left, right)) if operator in ORDERINGS:
+            upward = increases(effect)
+            if upward is not None and left == effect.fact and effect.fact.name not in reads(right):
+                return (upward == operator.startswith(">")) is wanted
+            if upward is not None and right == effect.fact and effect.fact.name not in reads(left):
+                return (upward == operator.startswith("<")) is wanted
+    return True
+
+
+def consumes(effect: Effect) -> bool:
+    """Return True if the effect lowers its fact, or sets it to zero, false or none."""
+    if effect.operator == "=":
+        return isinstance(effect.value, Const) and effect.value.value in (False, None)
+    upward = increases(effect)
+    return effect.operator == "-=" if upward is None else not upward
+
+
+def increases(effect: Effect) -> bool | None:
+    """Return True if the effect raises its fact by a constant, False if it lowers it, else None."""
+    match effect:
+        case Effect(_, "+=" | "-=", Const(int(amount) | float(amount))):
+            return (amount > 0) == (effect.operator == "+=")
+    return None
+
+
+def _expressions(item: object) -> Iterator[Term | Effect]:
+    """Yield every top-level expression and effect in a domain, or in any part of a domain."""
+    if isinstance(item, Term | Effect):
+        yield item
+    elif isinstance(item, Mapping | tuple):
+        for part in item.values() if isinstance(item, Mapping) else item:
+            yield from _expressions(part)
+    elif is_dataclass(item):
+        for field in fields(item):
+            if field.compare:
+                yield from _expressions(getattr(item, field.name))
+
+
+def _subterms(item: Term | Effect) -> Iterator[Term]:
+    if isinstance(item, Effect):
+        yield item.fact
+        item = item.value
+    yield item
+    for arg in item.args if isinstance(item, Op) else ():
+        yield from _subterms(arg)
+
+
+def _thresholds_in(item: Term | Effect) -> Iterator[tuple[str, Value]]:
+    if isinstance(item, Effect) and item.operator == "=" and isinstance(item.value, Const):
+        yield item.fact.name, item.value.value
+    for term in _subterms(item):
+        if isinstance(term, Op) and term.operator in (*COMPARISONS, "in", "curve"):
+            args = term.args[1::2] if term.operator == "curve" else term.args
+            facts = [leaf for leaf in leaves(term) if isinstance(leaf, Ref)]
+            for const in (arg for arg in args if isinstance(arg, Const)):
+                yield from ((fact.name, const.value) for fact in facts if _comparable(const, fact))
+
+
+def _comparable(const: Const, fact: Ref) -> bool:
+    if fact.type.numeric:
+        return const.type.numeric
+    return (const.type.kind, const.type.values) == (fact.type.kind, fact.type.values)
