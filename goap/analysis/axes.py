@@ -76,7 +76,9 @@ def axis_of(
     return Axis(fact, (None, *values) if spec.type.optional else tuple(values))
 
 
-def _default_range(fact: FactSpec, constants: list[float], seen: list[float]) -> tuple[float, float]:
+def _default_range(
+    fact: FactSpec, constants: list[float], seen: list[float]
+) -> tuple[float, float]:
     """Return the ends of a number's axis, from its thresholds and the values seen in states."""
     constants = [number for number in constants if abs(number) <= fact.limit]
     cutoff = _OUTLIER * max(map(abs, constants), default=0) or math.inf

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 
 from goap.expr.evaluate import compile_term, false_if_undefined
-from goap.expr.terms import COMPARISONS, ORDERINGS, Const, Effect, Leaf, Op, Ref, Term, leaves, reads
+from goap.expr.terms import (
+    COMPARISONS,
+    ORDERINGS,
+    Const,
+    Effect,
+    Leaf,
+    Op,
+    Ref,
+    Term,
+    leaves,
+    reads,
+)
 from goap.expr.values import Value
 from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain

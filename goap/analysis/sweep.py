@@ -99,15 +99,20 @@ def sweep(
 
 def _plan_row(
     problem: PlanningProblem,
-    limit_lowered: bool, x: Axis, y: dict[str, Value], cancelled: Cancelled = never_cancelled
+    limit_lowered: bool,
+    x: Axis,
+    y: dict[str, Value],
+    cancelled: Cancelled = never_cancelled,
 ) -> Row:
     start, context = problem.state, problem.context
     states = (start.replace(y | {x.fact: value}, context) for value in x.values)
-    return tuple(_plan_cell(replace(problem, state=state), limit_lowered, cancelled) for state in states)
+    return tuple(
+        _plan_cell(replace(problem, state=state), limit_lowered, cancelled) for state in states
+    )
 
 
 def _plan_cell(problem: PlanningProblem, limit_lowered: bool, cancelled: Cancelled) -> Cell:
-    """Make the decision for one cell. `limit_lowered` means that an agent would search for longer."""
+    """Make the decision for one cell. `limit_lowered` means an agent would search longer."""
     selection = run_cancellable(problem.start_selection(goal_only=True), cancelled)
     if limit_lowered and (stopped := selection.inconclusive):
         return Cell(selection.plan, undecided=stopped[0])

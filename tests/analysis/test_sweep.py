@@ -117,7 +117,13 @@ def test_cancelling_withdraws_the_rows_that_have_not_begun():
 def test_sweep_on_the_calling_thread_can_be_cancelled():
     done = []
     with pytest.raises(goap.CancelledError):
-        sweep(DOMAIN, X, Y, progress=lambda *reports: done.append(reports), cancelled=lambda: bool(done))
+        sweep(
+            DOMAIN,
+            X,
+            Y,
+            progress=lambda *reports: done.append(reports),
+            cancelled=lambda: bool(done),
+        )
     assert done == [(1, 2)]
 
 

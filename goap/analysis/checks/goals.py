@@ -139,7 +139,9 @@ def _has_heuristic(context: CheckContext, scope: GoalScope, goal: Goal) -> bool:
     return goal.heuristic is not None
 
 
-def _describe_overestimate(context: CheckContext, goal: Goal, start: State, plan: Plan) -> str | None:
+def _describe_overestimate(
+    context: CheckContext, goal: Goal, start: State, plan: Plan
+) -> str | None:
     assert goal.heuristic is not None
     estimate = start.evaluate(goal.heuristic, Context(context.owner))
     if plan.cost is None or estimate is None or to_micro(estimate) <= to_micro(plan.cost):
@@ -168,13 +170,15 @@ def _check_plans(context: CheckContext, check: _PlanCheck) -> Iterator[Finding]:
             state, fault = found
             message = f"{context.sampler.describe(state)},{scope.mode_text} {fault}."
             changes, advice = context.sampler.changes(state), check.advice
-            yield Finding("goal", name, message, advice, goal.place, changes, scope.mode, sampled=True)
+            yield Finding(
+                "goal", name, message, advice, goal.place, changes, scope.mode, sampled=True
+            )
 
 
 def _find_fault(
     context: CheckContext, check: _PlanCheck, scope: GoalScope, goal: Goal, budget: int
 ) -> tuple[State, str | None] | None:
-    """Plan from sampled states until `budget` is spent. Return the first bad state and its fault."""
+    """Plan from sampled states until `budget` is spent. Return a bad state and its fault."""
     domain = context.declared.given(mode=scope.mode)
     relevance = context.relevance(goal.wants, scope.actions)
     expansions_left = budget // max(len(relevance.actions), 10) ** 2

@@ -40,7 +40,9 @@ def find_negative_costs(context: CheckContext) -> Iterator[Finding]:
         )
         changes = sampler.changes(state)
         sampled = bool(changes)
-        yield Finding("action", declared.name, message, _ADVICE, declared.place, changes, sampled=sampled)
+        yield Finding(
+            "action", declared.name, message, _ADVICE, declared.place, changes, sampled=sampled
+        )
 
 
 def _can_run(action: Action, state: State) -> bool:

@@ -41,8 +41,10 @@ class StateSampler:
         solutions = map(self._state_in, islice(self._solver.solve(formula), _MAX_BOXES))
         return list(filter(accept, dict.fromkeys(chain(self._declared_states, solutions))))
 
-    def varied_states(self, formula: Formula, accept: StateFilter, facts: Iterable[str]) -> Iterator[State]:
-        """Yield the `likely_states`, then copies that pass `accept` with other values of `facts`."""
+    def varied_states(
+        self, formula: Formula, accept: StateFilter, facts: Iterable[str]
+    ) -> Iterator[State]:
+        """Yield the `likely_states`, then more that pass `accept`, with `facts` varied."""
         likely = self.likely_states(formula, accept)
         yield from likely
         seen = set(likely)

@@ -119,13 +119,17 @@ class ConditionSolver:
             return _hull(variable, box[variable])
 
         intervals = narrow_intervals(within_box, terms)
-        return all(interval_of(term, intervals).may_hold for term in terms) and _comparisons_agree(terms)
+        return all(interval_of(term, intervals).may_hold for term in terms) and _comparisons_agree(
+            terms
+        )
 
     def _variable(self, ref: Ref) -> Variable:
         key, domain = (ref.name, ref.at_start), self._analysis.domain
         if key not in self._variables:
             fact, index = domain.facts[ref.name], domain.schema.index[ref.name]
-            self._variables[key] = Variable.of(fact, index, ref.at_start, self._target_names, spare=1)
+            self._variables[key] = Variable.of(
+                fact, index, ref.at_start, self._target_names, spare=1
+            )
         return self._variables[key]
 
 

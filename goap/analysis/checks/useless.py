@@ -37,7 +37,7 @@ def find_useless_actions(context: CheckContext) -> Iterator[Finding]:
 
 
 def find_dominated_actions(context: CheckContext) -> Iterator[Finding]:
-    """Report each action that another can always replace, with the same effects and no more cost."""
+    """Report each action that another with the same effects can always replace at no more cost."""
     by_effects: defaultdict[object, list[Action]] = defaultdict(list)
     for action in context.domain.actions.values():
         if action.effects and action.name not in context.conflicts:
@@ -142,7 +142,9 @@ class _Dominance:
             self._tested_variables[other.name] <= self._tested_variables[action.name]
             and self._scopes[other.name] >= self._scopes[action.name]
             and not other.cooldown
-            and (not other.target or (other.target, other.nearest) == (action.target, action.nearest))
+            and (
+                not other.target or (other.target, other.nearest) == (action.target, action.nearest)
+            )
             and other.abort_when in ((), action.abort_when)
             and other.timeout in (None, action.timeout)
             and self._costs_no_more(other, action)

@@ -110,9 +110,7 @@ def to_dot(domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str]) -
     return "digraph domain {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def to_mermaid(
-    domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str]
-) -> str:
+def to_mermaid(domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str]) -> str:
     ids = {node: index for index, node in enumerate(flow)}
     lines = []
     for node, index in ids.items():
@@ -130,9 +128,7 @@ def to_mermaid(
 
 
 def _caption(
-    domain: Domain,
-    flow: FlowGraph,
-    node: GraphNode, state: State, plan: Sequence[str]
+    domain: Domain, flow: FlowGraph, node: GraphNode, state: State, plan: Sequence[str]
 ) -> Iterator[str]:
     """Yield a node's title, then the lines of text under it."""
     steps = _step_numbers(node, plan)
@@ -147,7 +143,9 @@ def _caption(
 
 
 def _step_numbers(node: GraphNode, plan: Sequence[str]) -> str:
-    numbers = (number for number, step in enumerate(plan, 1) if GraphNode(NodeKind.ACTION, step) == node)
+    numbers = (
+        number for number, step in enumerate(plan, 1) if GraphNode(NodeKind.ACTION, step) == node
+    )
     return ", ".join(map(str, numbers))
 
 

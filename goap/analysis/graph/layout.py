@@ -147,7 +147,7 @@ def direct_route(edge: Edge, centres: Centres, sizes: Sizes) -> EdgeRoute:
 
 
 def stack_boxes(preferred: Sequence[float], heights: Sequence[float], gap: float) -> list[float]:
-    """Return a y for each box in a column: in order, `gap` apart, and as near `preferred` as can be.
+    """Return a y for each box in a column: in order, `gap` apart, and closest to `preferred`.
 
     After subtracting each box's offset in a tight stack, this is an isotonic regression. It is
     solved with the pool-adjacent-violators algorithm.
@@ -175,7 +175,9 @@ def run_graphviz(source: str, output_format: str, cancelled: Cancelled) -> bytes
 
 def _dot_source(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> str:
     """Return DOT source with only numbers in it, so that it needs no quoting and no fonts."""
-    ids = {node: n for n, node in enumerate(flow) if flow.degree[node] or node.kind is NodeKind.GOAL}
+    ids = {
+        node: n for n, node in enumerate(flow) if flow.degree[node] or node.kind is NodeKind.GOAL
+    }
     depth = _depths(flow)
     component = nx.condensation(flow).graph["mapping"] if flow else {}
     is_small = len(flow) <= _MAX_SMALL_NODES
@@ -215,7 +217,9 @@ def _parse_point(text: str) -> Point:
     return float(x), -float(y)
 
 
-def _place_isolated(nodes: list[GraphNode], placed: Centres, sizes: Sizes) -> dict[GraphNode, Point]:
+def _place_isolated(
+    nodes: list[GraphNode], placed: Centres, sizes: Sizes
+) -> dict[GraphNode, Point]:
     """Place nodes that have no edges in rows below the others. `dot` would scatter them."""
     left = min((x - sizes[node][0] / 2 for node, (x, _) in placed.items()), default=0)
     right = max((x + sizes[node][0] / 2 for node, (x, _) in placed.items()), default=0)
@@ -285,7 +289,7 @@ def _lane_route(
 ) -> EdgeRoute:
     """Return a route that follows a lane beside an action or a goal, then curves to a fact.
 
-    `direction` is 1 if the fact is to the right, or -1. `outward` is True if the arrow points to it.
+    `direction` is 1 if the fact is to the right, or -1. `outward` means the arrow points to it.
     """
 
     def ahead(point: Point, distance: float) -> Point:
