@@ -1,6 +1,7 @@
-"""Makes the pictures in docs/images by working the real studio: `python docs/screenshots.py`.
+"""Makes the pictures in docs/images with the real studio: `python docs/screenshots.py`.
 
-Given names, such as `search afar`, it makes only those.
+Each function in `SCENES` sets up the picture that has its name. Pass names, such as `search why`,
+to make only those pictures.
 """
 
 import os
@@ -23,58 +24,46 @@ from studio.models.source import DomainSource
 from studio.screenshot import save, wait_until
 
 IMAGES = Path(__file__).parent / "images"
-EVERYTHING = "  StockUp: {wants: [TimberStored, StoneStored, IronStored], when: false}\n"
-
-
-def opened(session: Session, source: str) -> Document:
-    open_source(session, DomainSource.of(source))
-    wait_until(lambda: not session.jobs.running)
-    assert session.document is not None
-    return session.document
+STOCK_UP_GOAL = "  StockUp: {wants: [TimberStored, StoneStored, IronStored], when: false}\n"
 
 
 def graph(session: Session) -> None:
-    opened(session, "soldier")
+    _open(session, "soldier")
 
 
 def columns(session: Session) -> None:
-    opened(session, "woodcutter")
+    _open(session, "woodcutter")
     session.graph_state.set_filter(columns=True)
 
 
 def what_if(session: Session) -> None:
-    trial = opened(session, "guard_post").what_if
-    trial.set_from_text(GraphNode(NodeKind.FACT, "Stamina"), "15")
-    trial.set_from_text(GraphNode(NodeKind.ACTION, "Lean"), "9")
+    model = _open(session, "guard_post").what_if
+    model.set_from_text(GraphNode(NodeKind.FACT, "Stamina"), "15")
+    model.set_from_text(GraphNode(NodeKind.ACTION, "Lean"), "9")
 
 
 def decision_map(session: Session) -> None:
-    opened(session, "village")
+    _open(session, "village")
     session.navigation.turn_to(Page.MAP)
     for axis, fact in enumerate(("Hunger", "Energy")):
         session.decision_map.set_axis(axis, fact)
 
 
 def source(session: Session) -> None:
-    """An edit that leaves an action unable to run."""
-    document = opened(session, "woodcutter")
-    editor = document.editor
-    text = editor.buffers[editor.main_file].text.replace("Energy >= 25", "Energy >= 125")
-    editor.edit(editor.main_file, text)
-    document.reload()
+    """Show an edit that leaves an action unable to run."""
+    _edit(_open(session, "woodcutter"), "Energy >= 25", "Energy >= 125")
     session.navigation.turn_to(Page.SOURCE)
 
 
 def search(session: Session) -> None:
-    opened(session, "woodcutter")
-    session.navigation.turn_to(Page.SEARCH)
-    wait_until(lambda: not session.jobs.running)
+    _open(session, "woodcutter")
+    _show_search(session)
     session.stepper.go_to(2)
 
 
 def long_search(session: Session) -> None:
-    """Greedy search, as it takes its first repeated step."""
-    search = shipyard(session)
+    """Show greedy search as it expands its first repeated action."""
+    search = _step_shipyard(session)
     greedy = search.stages[1]
     tree = search.trees[greedy.run]
     step = next(n for n, node in enumerate(tree.order, 1) if tree.trace.node(node).repeats > 1)
@@ -82,43 +71,31 @@ def long_search(session: Session) -> None:
 
 
 def cheaper_plan(session: Session) -> None:
-    session.stepper.go_to(shipyard(session).plans[1].step)
+    session.stepper.go_to(_step_shipyard(session).plans[1].step)
 
 
-def shipyard(session: Session) -> SearchSnapshot:
-    opened(session, str(IMAGES.with_name("shipyard.yaml")))
-    session.navigation.turn_to(Page.SEARCH)
-    wait_until(lambda: not session.jobs.running)
-    assert session.stepper.position is not None
-    return session.stepper.position.search
-
-
-def afar(session: Session) -> None:
-    document = opened(session, "village")
-    editor = document.editor
-    text = editor.buffers[editor.main_file].text.replace("\ngoals:\n", f"\ngoals:\n{EVERYTHING}")
-    editor.edit(editor.main_file, text)
-    document.reload()
-    wait_until(lambda: not session.jobs.running)
+def whole_tree(session: Session) -> None:
+    document = _open(session, "village")
+    _edit(document, "\ngoals:\n", f"\ngoals:\n{STOCK_UP_GOAL}")
+    _wait(session)
     document.what_if.update(goal="StockUp")
-    session.navigation.turn_to(Page.SEARCH)
-    wait_until(lambda: not session.jobs.running)
+    _show_search(session)
     session.stepper.vary(heuristic=Heuristic.HMAX)
-    wait_until(lambda: not session.jobs.running)
+    _wait(session)
     assert session.stepper.step is not None
     session.stepper.go_to(len(session.stepper.step.tree.order) // 3)
     session.stepper.set_overview(shown=True)
 
 
 def why(session: Session) -> None:
-    trial = opened(session, "soldier").what_if
-    trial.update(scenario="no weapon")
-    trial.toggle_action("Melee")
+    model = _open(session, "soldier").what_if
+    model.update(scenario="no weapon")
+    model.toggle_action("Melee")
     session.navigation.turn_to(Page.WHY)
 
 
 def live(session: Session) -> None:
-    """Two deliveries go well; then the axe breaks, and he turns to branches."""
+    """Show the woodcutter gathering branches, after his axe broke on his third trip."""
 
     def reach(action: str, deliveries: int, progress: float) -> None:
         wait_until(
@@ -137,7 +114,7 @@ def live(session: Session) -> None:
     reach("GatherBranches", deliveries=2, progress=0.75)
 
 
-STAGES = (
+SCENES = (
     graph,
     columns,
     what_if,
@@ -146,7 +123,7 @@ STAGES = (
     search,
     long_search,
     cheaper_plan,
-    afar,
+    whole_tree,
     why,
     live,
 )
@@ -161,17 +138,46 @@ def main() -> None:
         window.resize(*theme.WINDOW_SIZE)
         window.show()
         try:
-            for stage in STAGES:
-                if sys.argv[1:] and stage.__name__ not in sys.argv[1:]:
+            for scene in SCENES:
+                if sys.argv[1:] and scene.__name__ not in sys.argv[1:]:
                     continue
-                stage(window.session)
-                wait_until(lambda: not window.session.jobs.running)
-                save(window, IMAGES / f"{stage.__name__}.png", force=True)
+                scene(window.session)
+                _wait(window.session)
+                save(window, IMAGES / f"{scene.__name__}.png", force=True)
                 window.session.graph_state.set_filter(columns=False)
                 if document := window.session.document:
                     document.editor.discard()
         finally:
             window.close()
+
+
+def _open(session: Session, source: str) -> Document:
+    open_source(session, DomainSource.of(source))
+    _wait(session)
+    assert session.document is not None
+    return session.document
+
+
+def _step_shipyard(session: Session) -> SearchSnapshot:
+    _open(session, str(IMAGES.with_name("shipyard.yaml")))
+    _show_search(session)
+    assert session.stepper.position is not None
+    return session.stepper.position.search
+
+
+def _edit(document: Document, old: str, new: str) -> None:
+    editor = document.editor
+    editor.edit(editor.main_file, editor.buffers[editor.main_file].text.replace(old, new))
+    document.reload()
+
+
+def _show_search(session: Session) -> None:
+    session.navigation.turn_to(Page.SEARCH)
+    _wait(session)
+
+
+def _wait(session: Session) -> None:
+    wait_until(lambda: not session.jobs.running)
 
 
 if __name__ == "__main__":

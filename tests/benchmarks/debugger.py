@@ -88,7 +88,7 @@ def frame_rates(window):
 
     yield from measure("as cards")
     stepper.set_overview(shown=True)
-    yield from measure("from afar")
+    yield from measure("as the whole tree")
     stepper.set_overview(shown=False)
     stepper.sort("closed", SortOrder(SortColumn.G, descending=True))
     yield from measure("the closed list sorted")

@@ -21,21 +21,21 @@ from tests.support.seeds import seeds
 KEPT = AttemptOutcome.NEW, AttemptOutcome.IMPROVED, AttemptOutcome.REOPENED, AttemptOutcome.DEAD_END
 
 
-def begun(seed, *, reference=False):
+def start_search(seed, *, reference=False):
     domain = random_workshop(seed)
     limits = Limits(1500, 14 if seed % 4 == 0 else None)
     return Search(domain, domain.initial, "Goal", Options(limits=limits, reference=reference))
 
 
 @cache
-def finished(seed):
-    search = begun(seed)
+def finished_search(seed):
+    search = start_search(seed)
     search.run()
     return SearchSnapshot(search)
 
 
 def guided_positions(seed):
-    search = finished(seed)
+    search = finished_search(seed)
     stages = (stage for stage in search.stages if stage.run)
     return [
         SearchPosition(search, n) for stage in stages for n in range(stage.first, stage.last + 1)
@@ -45,33 +45,33 @@ def guided_positions(seed):
 def test_the_open_list_of_a_guided_run_is_its_kernels_queue():
     seen = Counter()
     for seed in seeds(10):
-        fresh = begun(seed, reference=True)
+        fresh = start_search(seed, reference=True)
         for position in guided_positions(seed)[:150]:
             fresh.advance(position.number - fresh.expanded)
             step, kernel = position.step, fresh.runs[position.stage.run].kernel
-            queue = [node for *_, node in sorted(kernel._open) if not kernel._is_spent(node)]
+            queue = [node for *_, node in sorted(kernel._open) if not kernel._is_stale(node)]
             if step.tree.is_greedy and step.next is not None:
                 queue.sort(key=lambda node: node != step.next)
             assert first_open_nodes(step, SortOrder(), 10**6) == queue, (seed, position.number)
             assert step.next is None or step.next == queue[0]
             assert step.tree.open_sizes[step.number] == len(queue)
-            standings = [*map(step.status, range(step.size))]
-            assert standings.count(NodeStatus.OPEN) == len(queue)
-            seen.update(standings)
+            statuses = [*map(step.status, range(step.size))]
+            assert statuses.count(NodeStatus.OPEN) == len(queue)
+            seen.update(statuses)
     assert seen[NodeStatus.PRUNED] > 0 < seen[NodeStatus.REPLACED]
 
 
-def test_every_move_of_a_guided_run_is_accounted_for():
+def test_every_move_of_a_guided_run_is_explained():
     seen = set()
     for seed in seeds(16):
         for position in guided_positions(seed)[:200]:
             step = position.step
-            trials = step.attempts(step.node)
-            kept = [trial for trial in trials if trial.outcome in KEPT]
-            assert sorted(trial.node for trial in kept) == list(step.children(step.node))
-            assert all(trial.label == step.tree.name(trial.node) for trial in kept)
-            assert not any("total cost overflows" in trial.detail for trial in trials)
-            seen |= {(trial.outcome, trial.repeats > 1) for trial in trials}
+            attempts = step.attempts(step.node)
+            kept = [attempt for attempt in attempts if attempt.outcome in KEPT]
+            assert sorted(attempt.node for attempt in kept) == list(step.children(step.node))
+            assert all(attempt.label == step.tree.name(attempt.node) for attempt in kept)
+            assert not any("total cost overflows" in attempt.detail for attempt in attempts)
+            seen |= {(attempt.outcome, attempt.repeats > 1) for attempt in attempts}
     once = (
         AttemptOutcome.NEW,
         AttemptOutcome.DUPLICATE,
@@ -79,7 +79,7 @@ def test_every_move_of_a_guided_run_is_accounted_for():
         AttemptOutcome.OFF_LIST,
         AttemptOutcome.IMPROVED,
     )
-    assert seen >= {(fate, False) for fate in once} | {
+    assert seen >= {(outcome, False) for outcome in once} | {
         (AttemptOutcome.NEW, True),
         (AttemptOutcome.DUPLICATE, True),
     }
@@ -100,7 +100,7 @@ def test_each_shopping_list_adds_up_to_h_and_is_never_called_too_high():
 
 def test_the_changes_from_one_plan_to_the_next_account_for_its_steps_and_its_saving():
     compared = 0
-    for search in map(finished, seeds(60)):
+    for search in map(finished_search, seeds(60)):
         for index in range(1, len(search.plans)):
             old, new = search.plans[index - 1 : index + 1]
             changes, steps = search.changes(index), Counter(old.steps)
@@ -113,10 +113,13 @@ def test_the_changes_from_one_plan_to_the_next_account_for_its_steps_and_its_sav
 
 def test_steps_of_the_search_and_of_its_runs_correspond():
     for seed in seeds(10):
-        search = begun(seed)
+        search = start_search(seed)
         search.run()
         for number in range(1, search.expanded + 1, 3):
-            position, (turn, own) = SearchPosition(finished(seed), number), search.locate(number)
+            position, (turn, own) = (
+                SearchPosition(finished_search(seed), number),
+                search.locate(number),
+            )
             assert (position.stage.run, position.step.number) == (turn.run, own)
             assert position.step_in_search(own) == number
 
@@ -124,7 +127,7 @@ def test_steps_of_the_search_and_of_its_runs_correspond():
 def test_a_depth_breakpoint_counts_repeats_and_stops_in_every_run():
     points, hits_in = SearchBreakpoints(), set()
     points.enabled[SearchBreakpoint(SearchBreakpointKind.DEPTH, "9")] = True
-    for search in map(finished, seeds(6)):
+    for search in map(finished_search, seeds(6)):
         steps = {n: SearchPosition(search, n).step for n in range(1, search.steps + 1)}
         deep = [n for n, step in steps.items() if len(step.tree.actions_to(step.node)) >= 9]
         hits, at = [], 0

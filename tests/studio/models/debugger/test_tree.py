@@ -27,7 +27,7 @@ from tests.support.seeds import seeds
 HEURISTICS = Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT, Heuristic.COUNT
 
 
-def grown(domain, options):
+def searched_tree(domain, options):
     search = Search(domain, domain.initial, "Goal", options)
     search.run()
     return SearchSnapshot(search).trees[0]
@@ -42,7 +42,7 @@ def view_at(step):
         "marks": [(step.status(n), improvement_text(tree, n), step.children(n)) for n in nodes],
         "lists": [head(step, SortOrder(), 1000) for head in (first_open_nodes, first_closed_nodes)],
         "sizes": tree.open_sizes[: step.number + 1].tolist(),
-        "told": step.expansion(step.node),
+        "expansion": step.expansion(step.node),
     }
 
 
@@ -55,7 +55,7 @@ def test_the_view_at_step_n_equals_a_fresh_search_stopped_at_n(kind):
         options = Options(
             HEURISTICS[seed % 4], kind == "backward", limits, reference=kind == "reference"
         )
-        whole = grown(domain, options)
+        whole = searched_tree(domain, options)
         for number in range(len(whole.order) + 1):
             fresh = Search(domain, domain.initial, "Goal", options)
             fresh.advance(number)
@@ -78,7 +78,7 @@ def test_the_view_at_step_n_equals_a_fresh_search_stopped_at_n(kind):
 def test_a_node_has_the_state_that_its_path_leads_to():
     for seed in seeds(80):
         domain = random_domain(seed)
-        tree = grown(domain, Options(Heuristic.BLIND, limits=Limits(8)))
+        tree = searched_tree(domain, Options(Heuristic.BLIND, limits=Limits(8)))
         for node in range(len(tree.parent)):
             steps = [*map(tree.name, tree.path(node)[1:])]
             assert tree.trace.state(node) == goap.replay(domain, steps).states[-1]
@@ -86,7 +86,7 @@ def test_a_node_has_the_state_that_its_path_leads_to():
 
 @pytest.mark.parametrize(("column", "descending"), [*product(list(SortColumn)[1:], [False, True])])
 def test_the_head_of_a_list_is_the_head_of_the_whole_list_sorted(column, descending):
-    tree = grown(dials(3), Options(Heuristic.COUNT))
+    tree = searched_tree(dials(3), Options(Heuristic.COUNT))
     step = TreeStep(tree, len(tree.order) // 2)
 
     def key(node):
@@ -100,13 +100,13 @@ def test_the_head_of_a_list_is_the_head_of_the_whole_list_sorted(column, descend
         assert head(step, SortOrder(column, descending), 7) == everything[:7]
 
 
-def test_from_afar_no_two_nodes_meet_and_no_two_branches_cross():
-    tree = grown(dials(3), Options(Heuristic.COUNT))
-    shape = TreeLayout.of(tree)
-    assert shape.depth.tolist() == [len(tree.path(n)) - 1 for n in range(len(tree.parent))]
-    for depth in range(1, len(shape.counts)):
-        column = sorted(np.flatnonzero(shape.depth == depth), key=shape.height.__getitem__)
+def test_in_the_layout_no_two_nodes_meet_and_no_two_branches_cross():
+    tree = searched_tree(dials(3), Options(Heuristic.COUNT))
+    layout = TreeLayout.of(tree)
+    assert layout.depth.tolist() == [len(tree.path(n)) - 1 for n in range(len(tree.parent))]
+    for depth in range(1, len(layout.counts)):
+        column = sorted(np.flatnonzero(layout.depth == depth), key=layout.height.__getitem__)
         for upper, lower in pairwise(column):
-            assert 0 < shape.height[upper] < shape.height[lower] < 1
-            assert shape.height[tree.parent[upper]] <= shape.height[tree.parent[lower]]
-            assert shape.nearest(depth, shape.height[lower]) == lower
+            assert 0 < layout.height[upper] < layout.height[lower] < 1
+            assert layout.height[tree.parent[upper]] <= layout.height[tree.parent[lower]]
+            assert layout.nearest(depth, layout.height[lower]) == lower

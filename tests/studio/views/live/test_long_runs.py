@@ -57,7 +57,7 @@ def test_zoomed_out_the_timeline_shows_the_whole_recording_and_ends_with_it(user
     assert -6 < left < 0 < 300 < right < 315
 
 
-def test_zoomed_out_on_a_game_the_timeline_widens_with_its_past(user, host):
+def test_zoomed_out_on_a_game_the_timeline_widens_with_its_history(user, host):
     game, timeline = host(Game(BUSY).crowd).attach(), user.window.timeline
     game.run(12)
     timeline.zoom(-40)

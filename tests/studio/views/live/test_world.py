@@ -1,3 +1,5 @@
+"""The World tab's symbols and legend."""
+
 from goap.link import Marker
 from studio.models.session import Page
 from studio.views.live.world import MarkerSymbols
@@ -5,16 +7,16 @@ from studio.widgets.icons import has_icon
 from tests.support.games import Game
 
 
-def test_a_games_own_kinds_of_marker_are_told_apart_and_keep_their_looks(qapp):
+def test_a_games_own_kinds_of_marker_are_told_apart_and_keep_their_symbols(qapp):
     markers = [Marker((0, 0), "", kind) for kind in ("Shark", "wreck site", "a.b", "tree")]
     symbols = MarkerSymbols()
-    looks = [symbols.of(marker) for marker in markers]
-    assert (looks[0].icon, looks[3].icon) == ("shark", "pine-tree")
-    assert len({look.colour for look in looks[:3]}) == 3
-    assert [symbols.of(marker) for marker in reversed(markers)] == looks[::-1]
+    found = [symbols.of(marker) for marker in markers]
+    assert (found[0].icon, found[3].icon) == ("shark", "pine-tree")
+    assert len({symbol.colour for symbol in found[:3]}) == 3
+    assert [symbols.of(marker) for marker in reversed(markers)] == found[::-1]
 
 
-def test_kinds_of_agent_and_of_place_differ_in_shape_close_up_and_from_afar(qapp):
+def test_kinds_of_agent_and_of_place_differ_in_icon_and_in_pattern(qapp):
     agents = [Marker((0, 0), "", f"class {n}", agent="Al") for n in range(8)]
     places = [Marker((0, 0), "", f"site {n}") for n in range(20)]
     legend = MarkerSymbols().legend([*agents, *places])

@@ -1,4 +1,4 @@
-"""Reading a game's past: its agents, the timeline, events, charts and the map."""
+"""Reading a game's history: its agents, the timeline, events, details and the world map."""
 
 from PySide6.QtCore import QPointF
 
@@ -107,7 +107,7 @@ def test_lanes_are_picked_and_notes_have_their_own(user, host):
     assert [mark.label for mark in user.lanes()["Notes"].marks] == ["<b>boss fight</b>"]
 
 
-def test_the_mind_shows_memory_sensor_ages_and_reservations(user, host):
+def test_details_shows_memory_sensor_ages_and_reservations(user, host):
     post = host("guard_post").attach()
     user.show_pane("Details")
     user.press("Throw a stone")
@@ -145,7 +145,7 @@ def test_an_action_whose_effect_does_not_appear_is_flagged(user, host):
     assert len(user.window.trends.curves[Metric.PLANNING].line.getData()[0]) > 1
 
 
-def test_why_it_did_not_react_names_what_held_it(user, host):
+def test_why_it_did_not_react_names_what_kept_it_on_its_plan(user, host):
     sentry = Game(SENTRY)
     game = host(sentry.crowd).attach()
     game.run(1)

@@ -26,7 +26,7 @@ def test_a_what_if_on_the_past_replans_and_leaves_the_game_alone(user, host):
     assert not window.changes.isVisible()
 
 
-def test_a_villagers_targets_claims_and_switches_go_into_a_new_file(user, host, tmp_path):
+def test_a_villagers_targets_reservations_and_switches_go_into_a_new_file(user, host, tmp_path):
     game = host("village", 8)
     game.crowd.agents["Villager 8"].disable("TakeRod")
     game.attach().run(12)

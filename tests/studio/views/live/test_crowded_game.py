@@ -16,7 +16,7 @@ goals:
 """
 
 
-def test_errors_come_first_claims_are_named_and_a_cached_search_has_its_own_facts(user, host):
+def test_errors_come_first_reservations_are_named_and_a_cached_search_has_its_own_facts(user, host):
     first, window, session = Game(DOMAIN, name="Ama"), user.window, user.session
     game = host(first.crowd).attach()
     for name, air in (("Bo", 53), ("Cy", 66)):

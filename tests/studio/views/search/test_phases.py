@@ -11,9 +11,9 @@ from PySide6.QtCore import QPointF
 from goap.search.record import ALGORITHM
 from studio.models.debugger import stepper as stepping
 from studio.models.debugger.tree import NodeStatus
-from tests.studio.views.test_search import add_breakpoint, cards, step_through, study
+from tests.studio.views.search.test_stepping import add_breakpoint, cards, show_tab, step_through
 
-SHIPYARD = Path(__file__).parents[3] / "docs" / "shipyard.yaml"
+SHIPYARD = Path(__file__).parents[4] / "docs" / "shipyard.yaml"
 
 
 @pytest.fixture
@@ -45,12 +45,12 @@ def test_each_phase_says_why_it_took_its_node_and_steps_back_into_the_one_before
     user.keys("Alt+]")
     assert "Phase: first plan ▾" in user.buttons()
     assert sentence(user).startswith("Took the start: greedy search begins there")
-    said = []
+    queues = []
     for _ in range(3):
         user.keys("F10")
-        said.append(re.search(r"lowest h, \d+, of (.*)\.\n", sentence(user))[1])
-    assert said[-1] == "all open nodes"
-    assert "the nodes that follow the shopping list" in said
+        queues.append(re.search(r"lowest h, \d+, of (.*)\.\n", sentence(user))[1])
+    assert queues[-1] == "all open nodes"
+    assert "the nodes that follow the shopping list" in queues
     assert user.window.open_list.row_list.rows[0].value == "g\th"
 
     user.choose("Phase", "improve")
@@ -80,7 +80,7 @@ def test_a_repeated_step_is_one_card_beside_the_single_step(user, search):
     assert user.session.stepper.problem.prior_actions[-6:] == ("Fell",) * 6
 
 
-def test_a_node_that_a_beam_gave_up_is_not_open_and_says_why(user, search):
+def test_a_node_that_a_beam_pruned_is_not_open_and_says_why(user, search):
     stepper = user.session.stepper
     stage = next(s for s in search.stages if len(search.trees[s.run].pruned))
     tree = search.trees[stage.run]
@@ -97,7 +97,7 @@ def test_a_node_that_a_beam_gave_up_is_not_open_and_says_why(user, search):
     assert stepper.selected_node is None
 
 
-def test_each_plan_is_told_against_the_one_before(user, search):
+def test_each_plan_is_compared_with_the_one_before(user, search):
     first, second = (plan.cost // 10**6 for plan in search.plans[:2])
     user.keys("Alt+.")
     assert "THE FIRST PLAN" in user.read(user.window.node)
@@ -126,7 +126,7 @@ def test_a_click_on_the_chart_goes_to_that_step_and_the_end_says_why_it_stopped(
     assert user.read(user.window.node)["Ends with"] == search.result.cost_text
     assert "over the cheapest" in sentence(user)
     assert "It stopped" in user.says(user.window.node)
-    study(user, "Profile")
+    show_tab(user, "Profile")
     expanded = (row.value.split("\t")[2] for row in user.window.profile.action_list.rows[1:])
     assert sum(int(n.replace(",", "")) for n in expanded) == search.steps - len(search.trees)
 
@@ -184,7 +184,7 @@ def test_a_live_search_is_repeated_and_confirmed(user):
             game.terminate()
 
 
-def test_a_search_of_another_version_is_said_to_be_todays(user, recording, monkeypatch):
+def test_a_search_of_another_version_is_marked_as_not_repeatable(user, recording, monkeypatch):
     """The studio stands for a later release, whose beams are narrower."""
     monkeypatch.setattr(stepping, "ALGORITHM", ALGORITHM + 1)
     monkeypatch.setattr("goap.search.portfolio._FIRST_WIDTH", 2)

@@ -70,7 +70,7 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
     assert (failed.returncode, "gathers once the axe breaks" in failed.stdout) == (1, True)
 
 
-def test_a_demo_started_here_has_its_sample_at_hand_and_ends_with_its_session(user, children):
+def test_a_demo_started_here_has_its_sample_open_and_ends_with_its_session(user, children):
     user.click_row(user.window.start.demos, "woodcutter")
     user.wait(lambda: user.session.live and user.session.document)
     assert user.session.document.source.title == "woodcutter"
@@ -105,7 +105,7 @@ def test_run_starts_the_open_file_from_its_what_if_and_takes_its_edits(user, dom
     assert (user.session.live, user.session.document.source.title) == (None, file.name)
 
 
-def test_a_game_that_is_killed_leaves_its_past_and_says_so(user, children):
+def test_a_game_that_is_killed_leaves_its_history_and_says_so(user, children):
     with DemoProcess("woodcutter") as demo:
         user.wait(demo.endpoint)
         user.choose("Attach", "woodcutter at")

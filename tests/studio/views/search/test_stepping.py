@@ -1,4 +1,4 @@
-"""The third use: step a search, forward and back."""
+"""Stepping through a search, forward and back."""
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QPainter
@@ -37,7 +37,7 @@ def add_breakpoint(user, kind, typed):
     user.answer("Add", typed)
 
 
-def study(user, name):
+def show_tab(user, name):
     tabs = user.window.studies
     bar, index = tabs.tabBar(), [tabs.tabText(n) for n in range(tabs.count())].index(name)
     user.click(bar, bar.tabRect(index).center())
@@ -84,7 +84,7 @@ def test_the_slider_and_the_charts_scrub(user):
     assert (search.counter.text(), plot.step) == ("2 of 4", 2)
 
 
-def test_any_node_can_be_looked_at(user):
+def test_any_node_can_be_selected(user):
     step_through(user, "woodcutter")
     search = user.window.search
     user.click_item(
@@ -97,7 +97,7 @@ def test_any_node_can_be_looked_at(user):
     assert user.read(user.window.node)["ChopWood"] == "✓ would reach g 6"
 
 
-def test_another_heuristic_or_scenario_searches_afresh(user):
+def test_another_heuristic_or_scenario_searches_again(user):
     step_through(user, "soldier")
     user.choose("Heuristic", "h_max")
     informed = int(user.read(user.window.node)["Expansions"])
@@ -125,7 +125,7 @@ def test_with_no_open_goal_it_says_what_to_do(user, domain_file):
     assert user.window.search.sentence.text().startswith("Retire already holds")
 
 
-def test_a_large_search_draws_only_a_few_cards_and_from_afar_all_its_nodes(user, domain_file):
+def test_a_large_search_draws_only_a_few_cards_and_the_whole_tree_all_its_nodes(user, domain_file):
     step_through(user, domain_file(switches(12)))
     user.keys("F5")
     assert user.window.search.counter.text() == "4,096 of 4,096"
@@ -141,8 +141,8 @@ def test_a_large_search_draws_only_a_few_cards_and_from_afar_all_its_nodes(user,
     def colour_at(node):
         return search.overview.grab().toImage().pixelColor(search.overview.point_of(node).toPoint())
 
-    closed, opened, unborn = 500, 1400, 3500
-    assert [*map(colour_at, (closed, opened, unborn))] == [
+    closed, opened, not_created = 500, 1400, 3500
+    assert [*map(colour_at, (closed, opened, not_created))] == [
         *map(theme.colour, ("edge", "selection", "rule"))
     ]
     stepper.go_to(100)
@@ -171,7 +171,7 @@ def test_play_moves_at_the_chosen_speed_until_it_is_stopped_or_ends(user, domain
 def test_run_stops_at_each_kind_of_breakpoint(user):
     step_through(user, "woodcutter")
     panel = user.window.breakpoints
-    for kind, typed, step, said in (
+    for kind, typed, step, expected in (
         ("When a condition", "HasWood && Energy < 100", 3, "when HasWood && Energy < 100"),
         ("When a condition", "Deliveries == 0", 2, "when Deliveries == 0"),
         ("On an action", "GetAxe", 2, "on GetAxe"),
@@ -183,7 +183,7 @@ def test_run_stops_at_each_kind_of_breakpoint(user):
         user.keys("F5")
         user.wait(lambda: not user.session.stepper.is_moving)
         assert counter(user) == f"{step} of 4"
-        assert user.window.search.sentence.text().startswith(f"● Stopped {said}. Took")
+        assert user.window.search.sentence.text().startswith(f"● Stopped {expected}. Took")
         user.click_row(panel.row_list, "●", on_value=True)
         assert not panel.isVisible()
 
@@ -213,7 +213,7 @@ def test_breakpoints_stop_play_can_be_switched_off_and_are_passed_by_end(user):
     assert (counter(user), "○ on GetAxe" in user.read(user.window.breakpoints)) == ("4 of 4", True)
 
 
-def test_a_breakpoint_that_means_nothing_is_refused_with_the_cause(user):
+def test_a_breakpoint_that_is_not_valid_is_refused_with_the_cause(user):
     step_through(user, "woodcutter")
     for kind, typed, cause in (
         ("When a condition", "Enrgy < 3", "did you mean 'Energy'"),
@@ -285,21 +285,21 @@ def test_it_runs_to_a_node_and_searches_anew_from_one(user):
 def test_a_click_on_a_column_sorts_a_list_up_then_down(user):
     step_through(user, "woodcutter")
     user.keys("F10")
-    sheet = user.window.open_list.row_list
+    row_list = user.window.open_list.row_list
 
     def after_a_click_on_g():
-        box = sheet.visualRect(sheet.model().index(0, 0))
-        g = box.right() - theme.MARGIN - 2 * sheet.rows[0].column_width - 3
-        user.click(sheet.viewport(), QPoint(g, box.bottom() - 8))
+        box = row_list.visualRect(row_list.model().index(0, 0))
+        g = box.right() - theme.MARGIN - 2 * row_list.rows[0].column_width - 3
+        user.click(row_list.viewport(), QPoint(g, box.bottom() - 8))
         return [numbers.split()[0] for _, numbers in open_list(user)]
 
     assert after_a_click_on_g() == ["6", "8", "10"]
     assert after_a_click_on_g() == ["10", "8", "6"]
 
 
-def test_the_path_is_lit_on_the_graph_and_h_is_accounted_for(user):
+def test_the_path_is_highlighted_on_the_graph_and_h_is_explained(user):
     step_through(user, "woodcutter")
-    study(user, "Path on the graph")
+    show_tab(user, "Path on the graph")
     user.keys("F10")
     assert user.read(user.window.node)["HasWood, by ChopWood"] == "4"
     user.keys("F10")
@@ -327,11 +327,11 @@ def test_an_overestimate_is_flagged_and_the_heuristics_are_compared(user, domain
     assert card(user, "start").card.tag == "h too high"
     assert "⚠ h overestimates: the rest of the plan costs only 9." in user.read(user.window.node)
 
-    study(user, "Heuristics")
-    sheet = user.window.heuristics.row_list
-    costs = {row.text.split(" –")[0]: row.value.split("\t")[2] for row in sheet.rows[1:]}
+    show_tab(user, "Heuristics")
+    row_list = user.window.heuristics.row_list
+    costs = {row.text.split(" –")[0]: row.value.split("\t")[2] for row in row_list.rows[1:]}
     assert (costs["h_max"], costs["the goal’s own"]) == ("3", "9 (not the best)")
-    user.click_row(sheet, "h_max")
+    user.click_row(row_list, "h_max")
     user.settle()
     assert (card(user, "start").card.tag, card(user, "Walk").card.tag) == ("", "in the plan")
 
@@ -350,7 +350,7 @@ def test_the_tree_marks_what_was_improved_and_what_the_depth_cut(user, domain_fi
 
 def test_the_profile_says_what_to_change(user, domain_file):
     step_through(user, domain_file(switches(8)))
-    study(user, "Profile")
+    show_tab(user, "Profile")
     profile = user.window.profile
     assert profile.action_list.rows[1].value.split("\t")[:2] == ["128", "50%"]
     assert profile.fact_list.rows[1].value == "2\t× 2.0"
@@ -365,7 +365,7 @@ def test_the_branches_of_the_tree_are_no_fainter_on_a_dense_screen(user):
     option = QStyleOptionGraphicsItem()
     option.exposedRect = area = branches.rect()
 
-    def ink(density):
+    def coverage(density):
         image = QImage(area.size().toSize() * density, QImage.Format.Format_ARGB32)
         image.setDevicePixelRatio(density)
         image.fill(0)
@@ -376,4 +376,4 @@ def test_the_branches_of_the_tree_are_no_fainter_on_a_dense_screen(user):
         across = round((sum(gap) / 2 - area.left()) * density)
         return sum(image.pixelColor(across, y).alphaF() for y in range(image.height())) / density
 
-    assert ink(2) > 0.8 * ink(1) > 0
+    assert coverage(2) > 0.8 * coverage(1) > 0

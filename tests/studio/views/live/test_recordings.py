@@ -25,7 +25,7 @@ def recording(tmp_path):
     return path
 
 
-def test_the_studio_records_the_past_that_it_holds_and_what_follows(user, host, tmp_path):
+def test_the_studio_records_the_history_that_it_holds_and_what_follows(user, host, tmp_path):
     game = host("woodcutter").attach()
     game.run(2)
     user.keys("Shift+F8")
@@ -64,7 +64,7 @@ def test_the_command_line_opens_a_recording_on_an_agent_and_a_time(user, recordi
 
 
 @pytest.mark.parametrize(("sample", "stays"), [("woodcutter", True), ("farmer", False)])
-def test_the_open_file_stays_at_hand_if_it_is_the_games(user, host, recording, sample, stays):
+def test_the_open_file_stays_open_if_it_is_the_games(user, host, recording, sample, stays):
     user.open(sample)
     user.open(recording)
     assert (user.session.document is not None) is stays
