@@ -64,7 +64,7 @@ def run_name(tree: SearchTree) -> str:
     if (beam := tree.trace.beam) is not None:
         return f"beam of {beam.width:,}, {'listed' if beam.listed_only else 'all'} actions"
     if tree.is_greedy:
-        return "greedy search"
+        return "greedy search, counting actions" if tree.trace.unit_costs else "greedy search"
     return f"A* with {heuristic_name(tree.trace.options.heuristic)}"
 
 

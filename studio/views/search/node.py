@@ -59,6 +59,8 @@ _MAX_LINE_LENGTH: Final = 36
 _ESTIMATE_NOTES: Final = {
     Heuristic.BLIND: "The goal is not met, so at least the cheapest action is needed.",
     Heuristic.COUNT: "One for each condition that is not met.",
+    Heuristic.DEMAND: "This is not a plan. It ignores the order of actions, and meets each "
+    "condition only once, so h can be too low or too high.",
 }
 _MAX_PATH_LENGTH: Final = 6
 _MARKS: Final[dict[AttemptOutcome, tuple[str, ColourRole]]] = {
@@ -255,11 +257,13 @@ def _estimate_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iter
         yield note("The heuristic sees nothing left to do.")
     elif heuristic in _ESTIMATE_NOTES:
         yield note(_ESTIMATE_NOTES[heuristic])
+    if tree.trace.unit_costs:
+        yield note("In this run h counts actions, not cost, to stay within max_depth.")
     for share in shares:
         term = share.condition and problem.as_declared(share.condition, tree.trace.start)
         condition = format_short(term) if term else ""
         if isinstance(share, ShoppingListLine):
-            yield from _shopping_list_rows(share, condition)
+            yield from _shopping_list_rows(share, condition, is_travel=_is_travel(tree, share))
         else:
             yield from _share_rows(share, condition, problem.unused_variants)
     if rest:
@@ -267,6 +271,16 @@ def _estimate_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iter
     varying = {action.name for action in tree.trace.task.actions if action.cost is not None}
     if any(isinstance(s, EstimateShare) and varying.intersection(s.actions) for s in shares):
         yield note("Where a cost or an effect can vary, h assumes the best case.")
+    if any(isinstance(s, ShoppingListLine) and _is_travel(tree, s) for s in shares):
+        yield note("Travel counts as one trip to each place, at the lowest possible cost.")
+
+
+def _is_travel(tree: SearchTree, line: ShoppingListLine) -> bool:
+    """Return True if `line` prices an action at its lowest cost from any starting place."""
+    if tree.trace.unit_costs or line.is_switch:
+        return False
+    task, used = tree.trace.task, dict(line.uses)
+    return any(task.names[rule] in used for rule in task.resources.travel_costs)
 
 
 def _share_rows(share: EstimateShare, condition: str, unused: frozenset[str]) -> Iterator[PanelRow]:
@@ -280,8 +294,10 @@ def _share_rows(share: EstimateShare, condition: str, unused: frozenset[str]) ->
         yield note(f"Priced as {share.priced_as}: h does not tell them apart.", indent=1)
 
 
-def _shopping_list_rows(need: ShoppingListLine, condition: str) -> Iterator[PanelRow]:
-    cost = format_amount(need.cost)
+def _shopping_list_rows(
+    need: ShoppingListLine, condition: str, *, is_travel: bool
+) -> Iterator[PanelRow]:
+    cost = "at least " * is_travel + format_amount(need.cost)
     if not need.uses:
         yield PanelRow("a penalty for what no action provides", cost, "text")
     elif need.is_switch:
