@@ -1,6 +1,6 @@
-"""Goal-oriented action planning. The names in `__all__` are the promised API.
+"""Goal-oriented action planning. The names in `__all__` are the stable public API.
 
-Each is imported when it is first used, so a program that only plans loads no agent and no link.
+Each name is imported on first use, so a program that only plans does not load the agent code.
 """
 
 from importlib import import_module
@@ -83,8 +83,8 @@ __all__ = [
     "why",
 ]
 
-_MODULES = {"events": "agent.events", "link": "link"}
-_HOMES = {
+_SUBMODULES = {"events": "agent.events", "link": "link"}
+_NAMES_BY_MODULE = {
     "agent.agent": ("Agent",),
     "agent.blackboard": ("Blackboard", "Key"),
     "agent.brain": ("Brain",),
@@ -111,14 +111,14 @@ _HOMES = {
     "search.trace": ("Trace",),
 }
 
-if not TYPE_CHECKING:  # A type checker would take it to mean that any name exists.
+if not TYPE_CHECKING:  # With `__getattr__`, a type checker would accept any name.
 
     def __getattr__(name):
-        if name in _MODULES:
-            return globals().setdefault(name, import_module(f"goap.{_MODULES[name]}"))
-        for home, names in _HOMES.items():
+        if name in _SUBMODULES:
+            return globals().setdefault(name, import_module(f"goap.{_SUBMODULES[name]}"))
+        for module, names in _NAMES_BY_MODULE.items():
             if name in names:
-                return globals().setdefault(name, getattr(import_module(f"goap.{home}"), name))
+                return globals().setdefault(name, getattr(import_module(f"goap.{module}"), name))
         raise AttributeError(f"module 'goap' has no attribute '{name}'")
 
     def __dir__():

@@ -1,4 +1,4 @@
-"""Errors that name a place and a cause."""
+"""Exceptions that name a place and a cause, and helpers for their messages."""
 
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -10,21 +10,24 @@ from typing import Final, TypeVar
 T = TypeVar("T")
 
 MAX_PROBLEMS: Final = 200
+_MAX_NAMES_LISTED: Final = 8
+_MAX_EXCERPT_LENGTH: Final = 120
 
 
 class GoapError(Exception):
-    """Bad input or misuse. The message is fit to show to the user as it is."""
+    """The base class of errors from bad input or misuse. The message can be shown to users."""
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A position in a file; lines and columns count from 1, and 0 means unknown."""
+    """A position in a file. Lines and columns count from 1, and 0 means unknown."""
 
     file: str
     line: int = 0
     column: int = 0
 
     def shifted(self, columns: int) -> "Place":
+        """Return the place that is `columns` further right on the same line."""
         return Place(self.file, self.line, self.column + columns) if self.column else self
 
     def __str__(self) -> str:
@@ -33,7 +36,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """One thing that is wrong with a domain."""
+    """One mistake in a domain, with its place in the file if that is known."""
 
     message: str
     place: Place | None = None
@@ -43,7 +46,7 @@ class Problem:
 
 
 class DomainError(GoapError):
-    """A domain, or a name or value meant for one, is wrong. Holds every problem found."""
+    """A domain, or a name or value given for it, is wrong. `problems` lists every mistake."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
@@ -51,6 +54,7 @@ class DomainError(GoapError):
 
     @classmethod
     def at(cls, place: Place | None, message: str) -> "DomainError":
+        """Create an error with a single problem."""
         return cls(Problem(message, place))
 
     def __str__(self) -> str:
@@ -58,47 +62,50 @@ class DomainError(GoapError):
 
 
 class CallbackError(GoapError):
-    """A user's callable raised, or returned the wrong type."""
+    """A user's callable raised an exception or returned the wrong type."""
 
 
 class CancelledError(GoapError):
-    """A search was cancelled, or was asked to go on after an error had stopped it."""
+    """A search was cancelled, or was asked to continue after an error had stopped it."""
 
 
-class _TooManyError(DomainError):
-    """Ends the gathering: each suggestion of a spelling takes a look at every name."""
+class _TooManyProblemsError(DomainError):
+    """Stops the collection of problems, because each spelling suggestion scans every name."""
 
 
 class ProblemCollector:
-    """Gathers problems, so that all of them are reported together."""
+    """Collects the problems in a domain, so that they can all be reported together."""
 
     def __init__(self) -> None:
         self._found: dict[Problem, None] = {}
-        self._echoes: tuple[str, ...] = ()
+        self._ignored_prefixes: tuple[str, ...] = ()
         self.places: dict[Hashable, Place | None] = {}
-        """Where things that carry no place of their own were declared."""
+        """Where each object without a `place` field, such as a target, was declared."""
 
     @property
     def count(self) -> int:
         return len(self._found)
 
     def add(self, place: Place | None, message: str) -> None:
-        if not message.startswith(self._echoes):
+        if not message.startswith(self._ignored_prefixes):
             self._found[Problem(message, place)] = None
         if self.count > MAX_PROBLEMS:
             last = Problem(f"stopped after {MAX_PROBLEMS} problems; there are more")
-            raise _TooManyError(*self._in_order()[:MAX_PROBLEMS], last)
+            raise _TooManyProblemsError(*self._sorted()[:MAX_PROBLEMS], last)
 
     def ignore_unknown(self, what: str, name: str) -> None:
-        """A declaration was refused: its uses are not further problems."""
-        self._echoes += (unknown_name_message(what, name, ()),)
+        """Do not report `name` as unknown. Use it when its declaration already had a problem."""
+        self._ignored_prefixes += (unknown_name_message(what, name, ()),)
 
     @contextmanager
     def collect(self, place: Place | None = None, subject: str = "") -> Iterator[None]:
-        """Keep what the block raises. A problem with no place gets `place`, or else `subject`."""
+        """Catch a `DomainError` from the `with` block and store its problems.
+
+        A problem without a place gets `place`. If that is None too, `subject` starts its message.
+        """
         try:
             yield
-        except _TooManyError:
+        except _TooManyProblemsError:
             raise
         except DomainError as error:
             for problem in error.problems:
@@ -107,10 +114,11 @@ class ProblemCollector:
                 self.add(where, prefix + problem.message)
 
     def raise_any(self) -> None:
+        """Raise one `DomainError` with all the problems in file order, if there are any."""
         if self._found:
-            raise DomainError(*self._in_order())
+            raise DomainError(*self._sorted())
 
-    def _in_order(self) -> list[Problem]:
+    def _sorted(self) -> list[Problem]:
         def position(problem: Problem) -> tuple[str, int, int]:
             place = problem.place or Place("")
             return place.file, place.line, place.column
@@ -118,52 +126,49 @@ class ProblemCollector:
         return sorted(self._found, key=position)
 
 
-_MOST_NAMES_LISTED: Final = 8
-_LONGEST_QUOTED: Final = 120
-
-
-def closest_name(name: str, known: Iterable[str]) -> str | None:
-    """The one of `known` that `name` is most like, if it is much like any."""
-    return _nearest(name, tuple(known))
-
-
-@lru_cache(maxsize=32)
-def _nearest(name: str, known: tuple[str, ...]) -> str | None:
-    """Remembered, since a fact that was renamed is unknown wherever it is used."""
-    from difflib import get_close_matches
-
-    spellings = {_folded(candidate): candidate for candidate in known}
-    found = get_close_matches(_folded(name), spellings, n=1)
-    return spellings[found[0]] if found else None
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name[:_LONGEST_QUOTED]).casefold()
+def look_up(what: str, name: str, items: Mapping[str, T]) -> T:
+    """Return `items[name]`, or raise a `DomainError` that suggests a similar name."""
+    if name not in items:
+        raise DomainError.at(None, unknown_name_message(what, name, items))
+    return items[name]
 
 
 def unknown_name_message(what: str, name: str, known: Iterable[str]) -> str:
-    """The message for a name that does not exist, with the nearest spelling."""
+    """Return the error message for a name that does not exist, with a spelling suggestion."""
     names = list(dict.fromkeys(known))
     message = f"unknown {what} '{excerpt(name)}'"
-    if (meant := closest_name(name, names)) is not None:
-        return f"{message}; did you mean '{meant}'?"
-    if 0 < len(names) <= _MOST_NAMES_LISTED:
+    if (suggestion := closest_name(name, names)) is not None:
+        return f"{message}; did you mean '{suggestion}'?"
+    if 0 < len(names) <= _MAX_NAMES_LISTED:
         return f"{message}; expected one of: {', '.join(names)}"
     return message
 
 
+def closest_name(name: str, known: Iterable[str]) -> str | None:
+    """Return the name in `known` that is most similar to `name`, or None if none is close."""
+    return _closest_name(name, tuple(known))
+
+
 def decimal_comma_message(number: str) -> str:
-    """The message for a decimal comma, or one between thousands."""
+    """Return the error message for a number that contains a comma, such as `0,5` or `1,000`."""
     return f"'{number}' has a comma; write a point, no separator, or a space between two numbers"
 
 
 def excerpt(text: str) -> str:
-    """A user's text, fit to quote in a message of one line."""
-    line = " ".join(text[: _LONGEST_QUOTED + 1].splitlines())
-    return line if len(text) <= _LONGEST_QUOTED else f"{line[: _LONGEST_QUOTED - 3]}..."
+    """Shorten a user's text to one line that can be quoted in a message."""
+    line = " ".join(text[: _MAX_EXCERPT_LENGTH + 1].splitlines())
+    return line if len(text) <= _MAX_EXCERPT_LENGTH else f"{line[: _MAX_EXCERPT_LENGTH - 3]}..."
 
 
-def look_up(what: str, name: str, among: Mapping[str, T]) -> T:
-    if name not in among:
-        raise DomainError.at(None, unknown_name_message(what, name, among))
-    return among[name]
+@lru_cache(maxsize=32)
+def _closest_name(name: str, known: tuple[str, ...]) -> str | None:
+    """Find the most similar name. Cached, because a renamed fact is unknown at every use."""
+    from difflib import get_close_matches
+
+    spellings = {_fold_case(candidate): candidate for candidate in known}
+    found = get_close_matches(_fold_case(name), spellings, n=1)
+    return spellings[found[0]] if found else None
+
+
+def _fold_case(name: str) -> str:
+    return unicodedata.normalize("NFKC", name[:_MAX_EXCERPT_LENGTH]).casefold()

@@ -1,1 +1,1 @@
-"""TODO: say what this package holds."""
+"""The expression language of conditions, effects and costs: parsing, types and evaluation."""

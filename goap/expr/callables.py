@@ -1,38 +1,39 @@
-"""Callables that a file declares by name, and the functions that a game gives them."""
+"""Callables that a domain file declares by name, and the functions that a game supplies."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Final, TypeVar
 
-from goap.errors import DomainError, Place, unknown_name_message
+from goap.errors import DomainError, Place, look_up
 from goap.expr.python_api import adapt_arguments
 from goap.expr.terms import Callback, Term
 from goap.expr.values import NONE, Value
 
 T = TypeVar("T")
 
-_LONGEST_MESSAGE: Final = 2000
+_MAX_MESSAGE_LENGTH: Final = 2000
 
 
 @dataclass(frozen=True, slots=True)
 class CallableSpec:
-    """An entry of `callables`. Each `name()` in an expression is a `Callback` made from it."""
+    """The declaration of a callable, from the `callables` section of a domain file."""
 
     name: str
     reads: tuple[str, ...] | None = None
     stand_in: Term | None = None
-    """Unchecked: its type is that of the place where it is used."""
+    """The expression used when there is no game. It is type-checked separately at each call."""
     description: str = ""
     group: str = ""
     function: Callable[..., Value] | None = None
     place: Place | None = field(default=None, compare=False, repr=False)
 
     def to_callback(self, place: Place | None = None) -> Callback:
+        """Return the term for one call, `name()`, in an expression."""
         return Callback(self.name, self.reads, self.function, stand_in=self.stand_in, place=place)
 
 
 def find_callbacks(item: object) -> list[Callback]:
-    """Each use of a callable in a domain, or in any part of one. A template is not a use."""
+    """Return every call of a callable in a domain or in a part of one, except in templates."""
     found: list[Callback] = []
 
     def note(callback: Callback) -> Callback:
@@ -46,25 +47,24 @@ def find_callbacks(item: object) -> list[Callback]:
 def supply_functions(
     item: T, declared: Mapping[str, CallableSpec], functions: Mapping[str, Callable[..., object]]
 ) -> T:
-    """`item` with these functions behind the `declared` callables of their names."""
+    """Return a copy of `item` in which the `declared` callables run the given `functions`."""
     for name, function in functions.items():
-        if name not in declared:
-            raise DomainError.at(None, unknown_name_message("callable", name, declared))
+        look_up("callable", name, declared)
         if not callable(function):
             raise DomainError.at(None, f"{name}() needs a function, not {function!r}")
-    code = {name: adapt_arguments(function) for name, function in functions.items()}
+    adapted = {name: adapt_arguments(function) for name, function in functions.items()}
 
     def supply(each: Any) -> Any:
-        return replace(each, function=code[each.name]) if each.name in code else each
+        return replace(each, function=adapted[each.name]) if each.name in adapted else each
 
     result: T = replace_nodes(item, supply, (Callback, CallableSpec))
     return result
 
 
 def describe_exception(error: Exception) -> str:
-    """The type and message of an exception from the game's code. This never raises."""
+    """Return the type and message of an exception from the game's code. This never raises."""
     try:
-        return f"{type(error).__name__}: {error}"[:_LONGEST_MESSAGE]
+        return f"{type(error).__name__}: {error}"[:_MAX_MESSAGE_LENGTH]
     except Exception:
         return type(error).__name__
 
@@ -74,17 +74,20 @@ def missing_function_message(name: str) -> str:
 
 
 def stand_in_note(declared: Mapping[str, CallableSpec]) -> str:
-    """Says which callables have no function, if any has none."""
+    """Return a sentence that lists the callables without a function, or "" if there are none."""
     names = ", ".join(f"{name}()" for name, spec in declared.items() if spec.function is None)
     return names and f"With no game, the file's `stand_in` answers for {names}."
 
 
 def replace_nodes(
-    value: Any, swap: Callable[[Any], Any], kinds: tuple[type, ...] = (Callback,)
+    value: Any, transform: Callable[[Any], Any], kinds: tuple[type, ...] = (Callback,)
 ) -> Any:
-    """`value` with `swap` applied to each callable in it; the same object if none changes."""
+    """Apply `transform` to every object of one of `kinds` inside `value`, and return the result.
+
+    It searches tuples, mappings and dataclasses. If nothing changes, it returns `value` itself.
+    """
     if type(value) in kinds:
-        return swap(value)
+        return transform(value)
     if isinstance(value, tuple):
         parts: dict[Any, Any] = dict(enumerate(value))
     elif isinstance(value, Mapping):
@@ -94,7 +97,9 @@ def replace_nodes(
     else:
         return value
     changed = {
-        k: new for k, old in parts.items() if (new := replace_nodes(old, swap, kinds)) is not old
+        k: new
+        for k, old in parts.items()
+        if (new := replace_nodes(old, transform, kinds)) is not old
     }
     if not changed:
         return value

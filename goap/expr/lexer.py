@@ -1,20 +1,18 @@
-"""A position in an expression's tokens: what is next, and how to say that it is wrong."""
+"""Splits an expression into tokens. C-style operators such as `&&` become Python's."""
 
 import re
 from typing import Final, Literal, NamedTuple
 
 from goap.errors import DomainError, Place, decimal_comma_message, excerpt
 
-# MERGED: Splits an expression into tokens, reading C-style spellings as their Python ones.
-
 MAX_LENGTH: Final = 100_000
 WORD_OPERATORS: Final = frozenset({"and", "or", "not", "if", "else", "in", "is"})
 WORD: Final = r"[^\W\d][^\s\x00-/:-@\[-^`{-\x7f≤≥≠−–×]*"
-"""A letter or underscore, then anything but spaces and symbols: so combining accents too."""
+"""The pattern of a word: a letter or underscore, then anything except spaces and symbols."""
 
-_SPELLINGS: Final = {"&&": "and", "||": "or", "!": "not", "≤": "<=", "≥": ">=", "≠": "!="}
+_OPERATOR_ALIASES: Final = {"&&": "and", "||": "or", "!": "not", "≤": "<=", "≥": ">=", "≠": "!="}
 _SIGNS: Final = str.maketrans("−–×", "--*")
-_INSTEAD: Final = {
+_SUGGESTIONS: Final = {
     "&": "'and' or '&&'",
     "|": "'or' or '||'",
     "~": "'not' or '!'",
@@ -35,16 +33,20 @@ _TOKEN: Final = re.compile(
     | (?P<word>    {WORD} )
     | (?P<escaped> `(?:[^`]|``)++` )
     | (?P<text>    '(?:[^']|'')*+' | "(?:[^"]|"")*+" )
-    | (?P<foreign> [=!]== | =[<>] | <> | \*\* )
+    | (?P<invalid> [=!]== | =[<>] | <> | \*\* )
     | (?P<symbol>  // | && | \|\| | [-+−–*×/<>=!]= | [-+*/%<>=!(),.\[\]≤≥≠−–×] )
     | (?P<space>   \s+ | ;\s*\Z )
     | (?P<stray>   . )
     """,
     re.VERBOSE,
 )
+_COMMA_IN_A_NUMBER: Final = re.compile(r"(?<![\w.])[0-9]+(,)[0-9]+(?![.0-9])")
+_MAX_DIGITS: Final = 20
 
 
 class Token(NamedTuple):
+    """One token of an expression, with its place in the file and its offset in the expression."""
+
     kind: Literal["number", "word", "escaped", "text", "symbol", "end"]
     text: str
     place: Place | None
@@ -52,7 +54,7 @@ class Token(NamedTuple):
 
 
 def tokenize(source: str, start: Place | None) -> list[Token]:
-    """The tokens of `source`, which begins at `start`; the last one is of kind `end`."""
+    """Split `source`, which begins at `start`, into tokens. The last one has the kind `end`."""
     if len(source) > MAX_LENGTH:
         raise DomainError.at(start, f"the expression is over {MAX_LENGTH:,} characters long")
     tokens = []
@@ -67,29 +69,22 @@ def tokenize(source: str, start: Place | None) -> list[Token]:
             case "word":
                 tokens.append(Token("symbol" if text in WORD_OPERATORS else "word", text, *where))
             case "escaped":
-                tokens.append(Token("escaped", _unquoted(text), *where))
+                tokens.append(Token("escaped", _unquote(text), *where))
             case "text":
-                tokens.append(Token("text", _unquoted(text), *where))
+                tokens.append(Token("text", _unquote(text), *where))
             case "symbol":
-                tokens.append(
-                    Token("symbol", _SPELLINGS.get(text) or text.translate(_SIGNS), *where)
-                )
+                symbol = _OPERATOR_ALIASES.get(text) or text.translate(_SIGNS)
+                tokens.append(Token("symbol", symbol, *where))
             case _:
                 cause = f"{text} is never closed" if text in "`'\"" else f"unexpected {text!r}"
-                advice = f"; write {_INSTEAD[text]}" if text in _INSTEAD else ""
+                advice = f"; write {_SUGGESTIONS[text]}" if text in _SUGGESTIONS else ""
                 raise DomainError.at(where[0], f"{cause} in '{excerpt(source)}'{advice}")
     return [*tokens, Token("end", "", start and start.shifted(len(source)), len(source))]
 
 
-def _unquoted(text: str) -> str:
-    return text[1:-1].replace(text[0] * 2, text[0])
-
-
-_COMMA_IN_A_NUMBER: Final = re.compile(r"(?<![\w.])[0-9]+(,)[0-9]+(?![.0-9])")
-_LONGEST_DIGITS: Final = 20
-
-
 class TokenStream:
+    """The tokens of an expression that the parser has not consumed yet."""
+
     def __init__(self, source: str, place: Place | None) -> None:
         self._source = source
         self._tokens = tokenize(source, place)[::-1]
@@ -101,24 +96,28 @@ class TokenStream:
     def take(self) -> Token:
         return self._tokens.pop()
 
-    def written(self, spellings: str | tuple[str, ...], offset: int) -> bool:
-        """Whether the source has one of `spellings` at `offset`, spaces and all."""
+    def source_has(self, spellings: str | tuple[str, ...], offset: int) -> bool:
+        """Return True if the source has one of `spellings` at `offset`, including any spaces."""
         return self._source.startswith(spellings, offset)
 
     def accept(self, *symbols: str) -> Token | None:
+        """Consume and return the next token if it is one of `symbols`."""
         if self.next.kind == "symbol" and self.next.text in symbols:
             return self._tokens.pop()
         return None
+
+    def at(self, symbol: str) -> bool:
+        return self.next[:2] == ("symbol", symbol)
 
     def _at_word(self, *words: str) -> bool:
         return self.next.kind == "word" and self.next.text.lower() in words
 
     def accept_word(self, word: str) -> Token | None:
-        """`AND` or `Or`, which are names wherever an operator cannot stand."""
+        """Consume an operator in other letter case, such as `AND`, which could also be a name."""
         return self._tokens.pop() if self._at_word(word) else None
 
     def accept_not(self) -> Token | None:
-        """`not`, or a `NOT` with an operand. `Not Hungry` is left to be a name."""
+        """Consume `not`, or a `NOT` that has an operand. `Not Hungry` is a name, so it stays."""
         if self.next[:2] == ("word", "NOT"):
             after = self._tokens[-2]
             if after.kind in ("word", "escaped") or after[:2] == ("symbol", "("):
@@ -126,6 +125,7 @@ class TokenStream:
         return self.accept("not")
 
     def require(self, *symbols: str) -> Token:
+        """Consume and return the next token, which must be one of `symbols`."""
         if token := self.accept(*symbols):
             return token
         raise self.expected(f"'{symbols[0]}'")
@@ -137,17 +137,22 @@ class TokenStream:
     def error(self, message: str) -> DomainError:
         return DomainError.at(self.next.place, f"{message}, in '{excerpt(self._source)}'")
 
-    def whole_name(self) -> Token:
-        """Words side by side are one name, which has spaces."""
+    def take_name(self) -> Token:
+        """Consume a name. Several words in a row are one name that contains spaces."""
         first = self._tokens.pop()
         words = [first.text]
         while first.kind == self.next.kind == "word" and not self._at_word("and", "or"):
             words.append(self._tokens.pop().text)
         return first if len(words) == 1 else first._replace(text=" ".join(words))
 
-    def refuse_a_decimal_comma(self, commas: list[Token]) -> None:
+    def reject_decimal_comma(self, commas: list[Token]) -> None:
+        """Raise `DomainError` if one of `commas` is inside a number, as in `0,5`."""
         for comma in commas:
-            nearby = max(0, comma.offset - _LONGEST_DIGITS), comma.offset + _LONGEST_DIGITS
+            nearby = max(0, comma.offset - _MAX_DIGITS), comma.offset + _MAX_DIGITS
             for number in _COMMA_IN_A_NUMBER.finditer(self._source, *nearby):
                 if number.start(1) == comma.offset:
                     raise DomainError.at(comma.place, decimal_comma_message(number[0]))
+
+
+def _unquote(text: str) -> str:
+    return text[1:-1].replace(text[0] * 2, text[0])

@@ -1,4 +1,4 @@
-"""Parses expressions and effects by recursive descent, with Python's precedence."""
+"""Parses expressions and effects by recursive descent, with Python's operator precedence."""
 
 from collections.abc import Callable, Mapping
 from typing import Final, TypeAlias
@@ -21,17 +21,18 @@ from goap.expr.terms import (
 
 MAX_NESTING: Final = 40
 FUNCTIONS: Final = ("min", "max", "abs", "clamp", "hypot", "curve", "start", "distance")
-_LONGEST_INT: Final = 19
+_MAX_INT_DIGITS: Final = 19
 _MATH_CLASSES: Final = ("math", "mathf", "fmath")
 
 CallableSpecs: TypeAlias = Mapping[str, CallableSpec]
-"""The callables that may be named, as `name()`."""
+"""The callables that an expression may call, by name."""
 
 
 def parse_expression(
-    source: str, place: Place | None = None, opaque: CallableSpecs | None = None
+    source: str, place: Place | None = None, callables: CallableSpecs | None = None
 ) -> Term:
-    parser = _ExpressionParser(source, place, opaque or {})
+    """Parse `source`, which begins at `place`, into an unchecked term. Raises `DomainError`."""
+    parser = _ExpressionParser(source, place, callables or {})
     term = parser.expression()
     parser.finish()
     check_term_size(term)
@@ -39,41 +40,45 @@ def parse_expression(
 
 
 def parse_effect(
-    source: str, place: Place | None = None, opaque: CallableSpecs | None = None
+    source: str, place: Place | None = None, callables: CallableSpecs | None = None
 ) -> Effect:
-    parser = _ExpressionParser(source, place, opaque or {})
+    """Parse an effect such as `Logs += 1`, `Armed` or `not Armed`. Raises `DomainError`."""
+    parser = _ExpressionParser(source, place, callables or {})
     effect = parser.effect()
     parser.finish()
     check_term_size(effect.value)
     return effect
 
 
-class _ExpressionParser(TokenStream):
-    def __init__(self, source: str, place: Place | None, opaque: CallableSpecs) -> None:
-        super().__init__(source, place)
-        self._opaque = opaque
+class _ExpressionParser:
+    """A parser with one method for each grammar rule, from the lowest precedence to the highest."""
+
+    def __init__(self, source: str, place: Place | None, callables: CallableSpecs) -> None:
+        self._tokens = TokenStream(source, place)
+        self._callables = callables
         self._nesting = 0
 
     def effect(self) -> Effect:
-        negated = self.accept_not()
-        if self.next.kind not in ("word", "escaped"):
-            raise self.expected("a fact's name")
-        token = self.whole_name()
+        tokens = self._tokens
+        negated = tokens.accept_not()
+        if tokens.next.kind not in ("word", "escaped"):
+            raise tokens.expected("a fact's name")
+        token = tokens.take_name()
         fact = Ref(token.text, place=token.place)
-        if negated or self.next[:2] in (("end", ""), ("symbol", ",")):
+        if negated or tokens.next.kind == "end" or tokens.at(","):
             return Effect(fact, "=", constant(not negated, token.place))
-        if self.written(("++", "--"), self.next.offset):
-            sign, _ = self.take(), self.accept("+", "-")
+        if tokens.source_has(("++", "--"), tokens.next.offset):
+            sign, _ = tokens.take(), tokens.accept("+", "-")
             return Effect(fact, f"{sign.text}=", constant(1, sign.place))
-        if self.next.text == "==":
-            raise self.error("'==' compares; an effect assigns, with '='")
-        operator = self.accept("=", "+=", "-=", "*=", "/=")
+        if tokens.next.text == "==":
+            raise tokens.error("'==' compares; an effect assigns, with '='")
+        operator = tokens.accept("=", "+=", "-=", "*=", "/=")
         if operator is None:
-            raise self.expected("=, +=, -= or *=")
-        if (operator.text, self.next.text) == ("=", "+"):
-            raise self.error("write '+=' to add, or drop the '+' to set")
-        if self.written(" =-", operator.offset - 1):
-            raise self.error("write '-=' to subtract, or '= -' to set")
+            raise tokens.expected("=, +=, -= or *=")
+        if (operator.text, tokens.next.text) == ("=", "+"):
+            raise tokens.error("write '+=' to add, or drop the '+' to set")
+        if tokens.source_has(" =-", operator.offset - 1):
+            raise tokens.error("write '-=' to subtract, or '= -' to set")
         if operator.text == "/=":
             return Effect(fact, "=", Op("/", (fact, self.expression()), place=fact.place))
         return Effect(fact, operator.text, self.expression())
@@ -82,61 +87,64 @@ class _ExpressionParser(TokenStream):
         return self._nested(self._conditional)
 
     def finish(self) -> None:
-        if self.next.text == ",":
-            self.refuse_a_decimal_comma([self.next])
-            raise self.error("several conditions or effects go in a list, as [A, B]")
-        if self.next.kind != "end":
-            raise self.expected("an operator or the end")
+        """Raise `DomainError` if any tokens remain."""
+        if self._tokens.next.text == ",":
+            self._tokens.reject_decimal_comma([self._tokens.next])
+            raise self._tokens.error("several conditions or effects go in a list, as [A, B]")
+        if self._tokens.next.kind != "end":
+            raise self._tokens.expected("an operator or the end")
 
     def _conditional(self) -> Term:
-        then = self._joined("or", lambda: self._joined("and", self._negation))
-        if not self.accept("if"):
+        then = self._logical("or", lambda: self._logical("and", self._negation))
+        if not self._tokens.accept("if"):
             return then
         condition = self.expression()
-        self.require("else")
+        self._tokens.require("else")
         return Op("if", (condition, then, self.expression()), place=then.place)
 
-    def _joined(self, operator: str, operand: Callable[[], Term]) -> Term:
+    def _logical(self, operator: str, operand: Callable[[], Term]) -> Term:
         parts = [operand()]
-        while self.accept(operator) or self.accept_word(operator):
+        while self._tokens.accept(operator) or self._tokens.accept_word(operator):
             parts.append(operand())
         return parts[0] if len(parts) == 1 else Op(operator, tuple(parts), place=parts[0].place)
 
     def _negation(self) -> Term:
-        if token := self.accept_not():
+        if token := self._tokens.accept_not():
             return Op("not", (self._nested(self._negation),), place=token.place)
         return self._comparison()
 
     def _comparison(self) -> Term:
         left = self._sum()
-        if token := self.accept("in", "not"):
+        if token := self._tokens.accept("in", "not"):
             if token.text == "not":
-                self.require("in")
-            member = Op("in", (left, *self._sequence(self.expression)), place=left.place)
+                self._tokens.require("in")
+            member = Op("in", (left, *self._sequence()), place=left.place)
             return member if token.text == "in" else Op("not", (member,), place=left.place)
-        links: list[Term] = []
-        while token := self.accept(*COMPARISONS, "=", "is"):
+        comparisons: list[Term] = []
+        while token := self._tokens.accept(*COMPARISONS, "=", "is"):
             operator = token.text if token.text in COMPARISONS else "=="
-            if token.text == "is" and self.accept("not"):
+            if token.text == "is" and self._tokens.accept("not"):
                 operator = "!="
             right = self._sum()
-            links.append(Op(operator, (left, right), place=left.place))
+            comparisons.append(Op(operator, (left, right), place=left.place))
             left = right
-        if len(links) > 1:
-            return Op("and", tuple(links), place=links[0].place)
-        return links[0] if links else left
+        if len(comparisons) > 1:
+            return Op("and", tuple(comparisons), place=comparisons[0].place)
+        return comparisons[0] if comparisons else left
 
     def _sum(self) -> Term:
-        return self._folded(("+", "-"), lambda: self._folded(("*", "/", "//", "%"), self._signed))
+        return self._left_associative(
+            ("+", "-"), lambda: self._left_associative(("*", "/", "//", "%"), self._signed)
+        )
 
-    def _folded(self, operators: tuple[str, ...], operand: Callable[[], Term]) -> Term:
+    def _left_associative(self, operators: tuple[str, ...], operand: Callable[[], Term]) -> Term:
         term = operand()
-        while token := self.accept(*operators):
+        while token := self._tokens.accept(*operators):
             term = Op(token.text, (term, operand()), place=term.place)
         return term
 
     def _signed(self) -> Term:
-        sign = self.accept("-", "+")
+        sign = self._tokens.accept("-", "+")
         if sign is None:
             return self._atom()
         term = self._nested(self._signed)
@@ -147,54 +155,54 @@ class _ExpressionParser(TokenStream):
         return Op("neg", (term,), place=sign.place)
 
     def _atom(self) -> Term:
-        if self.accept("("):
+        tokens = self._tokens
+        if tokens.accept("("):
             term = self.expression()
-            self.require(")")
+            tokens.require(")")
             return term
-        if self.next.kind in ("symbol", "end"):
-            raise self.expected("a value")
-        if self.next.kind == "number":
-            return _number(self.take())
-        if self.next.kind == "text":
-            return constant(self.next.text, self.take().place)
-        token = self.whole_name()
-        if self.accept("."):
+        if tokens.next.kind in ("symbol", "end"):
+            raise tokens.expected("a value")
+        if tokens.next.kind == "number":
+            return _number(tokens.take())
+        if tokens.next.kind == "text":
+            return constant(tokens.next.text, tokens.take().place)
+        token = tokens.take_name()
+        if tokens.accept("."):
             return self._dotted(token)
-        if token.kind == "word" and self.next[:2] == ("symbol", "("):
+        if token.kind == "word" and tokens.at("("):
             return self._call(token)
         return Name(token.text, token.kind == "escaped", place=token.place)
 
     def _dotted(self, owner: Token) -> Term:
-        """`target.girth`, `Mathf.Max(a, b)` or `Alert.Hunting`."""
-        if self.next.kind not in ("word", "escaped"):
-            raise self.expected("a name after the dot")
-        member = self.whole_name()
+        """Parse the part after a dot: `target.girth`, `Mathf.Max(a, b)` or `Alert.Hunting`."""
+        if self._tokens.next.kind not in ("word", "escaped"):
+            raise self._tokens.expected("a name after the dot")
+        member = self._tokens.take_name()
         if owner[:2] == ("word", "target"):
             attribute = "distance" if member.text.lower() == "distance" else member.text
             return TargetRead("target", (), attribute=attribute, place=owner.place)
-        if owner.text.lower() in _MATH_CLASSES and self.next[:2] == ("symbol", "("):
+        if owner.text.lower() in _MATH_CLASSES and self._tokens.at("("):
             return self._call(member)
         return Name(member.text, enum=owner.text, place=owner.place)
 
     def _call(self, function: Token) -> Term:
-        if function.text in self._opaque:
-            self.require("(")
-            if not self.accept(")"):
-                raise self.error(f"{function.text}() takes no arguments; it `reads` facts")
-            return self._opaque[function.text].to_callback(function.place)
+        if function.text in self._callables:
+            self._tokens.require("(")
+            if not self._tokens.accept(")"):
+                raise self._tokens.error(f"{function.text}() takes no arguments; it `reads` facts")
+            return self._callables[function.text].to_callback(function.place)
         name = function.text.lower()
         if name not in FUNCTIONS:
-            known = (*FUNCTIONS, *self._opaque)
+            known = (*FUNCTIONS, *self._callables)
             if closest_name(function.text, known):
-                raise DomainError.at(
-                    function.place, unknown_name_message("function", function.text, known)
-                )
-            advice = f"declare your own under `callables`, or use one of: {', '.join(known)}"
-            message = f"{unknown_name_message('function', function.text, ())}; {advice}"
+                message = unknown_name_message("function", function.text, known)
+            else:
+                advice = f"declare your own under `callables`, or use one of: {', '.join(known)}"
+                message = f"{unknown_name_message('function', function.text, ())}; {advice}"
             raise DomainError.at(function.place, message)
         if name == "curve":
             return Op("curve", self._curve_arguments(), place=function.place)
-        args = self._sequence(self.expression, any_number=name in ("min", "max", "hypot"))
+        args = self._sequence(variadic=name in ("min", "max", "hypot"))
         if name == "distance":
             return TargetRead("distance", (), ends=args, place=function.place)
         if name != "start":
@@ -204,34 +212,35 @@ class _ExpressionParser(TokenStream):
         return Ref(args[0].name, at_start=True, place=args[0].place)
 
     def _curve_arguments(self) -> tuple[Term, ...]:
-        self.require("(")
+        self._tokens.require("(")
         args = [self.expression()]
-        while self.accept(","):
-            place = self.next.place
-            point = self._sequence(self.expression)
+        while self._tokens.accept(","):
+            place = self._tokens.next.place
+            point = self._sequence()
             if len(point) != 2:
                 raise DomainError.at(place, "a point of a curve is (x, y)")
             args += point
-        self.require(")")
+        self._tokens.require(")")
         return tuple(args)
 
-    def _sequence(self, item: Callable[[], Term], *, any_number: bool = False) -> tuple[Term, ...]:
-        """Where `any_number` of items will do, `min(0,5, x)` would pass for three."""
-        closing = "]" if self.require("(", "[").text == "[" else ")"
-        items, commas = [item()], []
-        while (comma := self.accept(",")) and self.next[:2] != ("symbol", closing):
+    def _sequence(self, *, variadic: bool = False) -> tuple[Term, ...]:
+        """Parse a list in brackets. If `variadic`, reject `min(0,5, x)`, which hides 0.5."""
+        closing = "]" if self._tokens.require("(", "[").text == "[" else ")"
+        items, commas = [self.expression()], []
+        while (comma := self._tokens.accept(",")) and not self._tokens.at(closing):
             commas.append(comma)
-            items.append(item())
-        if any_number and any(self.written(", ", comma.offset) for comma in commas):
-            self.refuse_a_decimal_comma(commas)
-        self.require(closing)
+            items.append(self.expression())
+        if variadic and any(self._tokens.source_has(", ", comma.offset) for comma in commas):
+            self._tokens.reject_decimal_comma(commas)
+        self._tokens.require(closing)
         return tuple(items)
 
     def _nested(self, rule: Callable[[], Term]) -> Term:
+        """Apply a recursive rule, and raise `DomainError` if the nesting is too deep."""
         self._nesting += 1
         if self._nesting > MAX_NESTING:
             message = f"the expression is nested more than {MAX_NESTING} deep"
-            raise DomainError.at(self.next.place, message)
+            raise DomainError.at(self._tokens.next.place, message)
         term = rule()
         self._nesting -= 1
         return term
@@ -240,6 +249,6 @@ class _ExpressionParser(TokenStream):
 def _number(token: Token) -> Const:
     if not token.text.isdigit():
         return constant(float(token.text.rstrip("fF")), token.place)
-    if len(token.text) > _LONGEST_INT:
+    if len(token.text) > _MAX_INT_DIGITS:
         raise DomainError.at(token.place, "this number does not fit in 64 bits")
     return constant(int(token.text), token.place)

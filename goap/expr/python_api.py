@@ -1,4 +1,4 @@
-"""Typed handles: Python operators that build the same trees as the parser."""
+"""Expressions written in Python, with operators that build the same trees as the parser."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -71,10 +71,10 @@ class Expr(Generic[T_co]):
         return _apply("not", self)
 
     def choose(self: Logical, then: "T | Expr[T]", otherwise: "T | Expr[T]") -> "Expr[T]":
-        """`then if self else otherwise`."""
+        """Return the expression `then if self else otherwise`."""
         return _apply("if", self, then, otherwise)
 
-    # Whether arithmetic gives an int or a float is settled when the domain is built.
+    # Whether arithmetic gives an int or a float is decided when the domain is built.
 
     def __add__(self: Numeric, other: Operand) -> "Expr[Any]":
         return _apply("+", self, other)
@@ -128,12 +128,12 @@ class Expr(Generic[T_co]):
         return _apply("clamp", self, low, high)
 
     def curve(self: Numeric, *points: tuple[float, float]) -> "Expr[float]":
-        """Piecewise linear through `points`, and flat past the ends."""
+        """Map this value through straight lines between (x, y) `points`, flat past the ends."""
         return _apply("curve", self, *(number for point in points for number in point))
 
 
 class Fact(Expr[T]):
-    """A handle on a fact: an expression for its value, and the maker of effects on it."""
+    """A handle to a fact. Use it as an expression, or call its methods to create effects."""
 
     __slots__ = ("name",)
 
@@ -142,7 +142,7 @@ class Fact(Expr[T]):
         self.name = name
 
     def at_start(self) -> Expr[T]:
-        """In a goal: the value when the goal was taken up."""
+        """Return the value that the fact had when the goal was chosen. Only goals may use it."""
         return Expr(Ref(self.name, at_start=True))
 
     def set(self, value: "Computed[T]") -> Effect:
@@ -159,7 +159,7 @@ class Fact(Expr[T]):
 
 
 class TargetExpr(Expr[str]):
-    """The target of the action or the goal in which it is used."""
+    """An expression for the target of the action or goal in which it is used."""
 
     __slots__ = ()
 
@@ -167,7 +167,7 @@ class TargetExpr(Expr[str]):
         return Expr(TargetRead("target", (), attribute=name))
 
     def distance_from(self, place: "Fact[str | None] | str | None" = None) -> Expr[float]:
-        """From what a target fact holds, from a named target, or from the agent."""
+        """Return the target's distance from a target fact, a named target, or else the agent."""
         return Expr(TargetRead("distance", (), ends=(to_term(place), self.term)))
 
 
@@ -177,10 +177,10 @@ TARGET: Final = TargetExpr(TargetRead("target", ()))
 def computed(
     function: Callable[..., T], *, reads: Iterable["Fact[Any] | str"] | None = None
 ) -> Expr[T]:
-    """A Python callable as a condition, a cost, a priority, a heuristic or an effect's value.
+    """Wrap a Python function as a condition, cost, priority, heuristic or effect value.
 
-    It is called with as many of (state, owner, target) as it requires, once per search for each
-    combination of the facts that it `reads`: all of them, unless it says which.
+    It is called with as many of (state, owner, target) as it requires. A search calls it once for
+    each combination of values of the facts in `reads`, which defaults to all facts.
     """
     names = None if reads is None else tuple(f if isinstance(f, str) else f.name for f in reads)
     name = getattr(function, "__name__", "")
@@ -190,30 +190,16 @@ def computed(
 
 
 def adapt_arguments(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function of (state, owner, target), which passes on as many as `function` requires."""
-    count = sum(
-        3
-        if p.kind is p.VAR_POSITIONAL
-        else p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
-        for p in inspect.signature(function).parameters.values()
-    )
-    return _Call(function, count)
-
-
-@dataclass(frozen=True, slots=True)
-class _Call:
-    function: Callable[..., Any]
-    argument_count: int
-
-    def __call__(self, *arguments: object) -> Any:
-        return self.function(*arguments[: self.argument_count])
-
-    def __hash__(self) -> int:
-        return self.argument_count  # The function may be an object that cannot be hashed.
+    """Wrap `function` to accept (state, owner, target) and pass on only those it requires."""
+    parameters = inspect.signature(function).parameters.values()
+    if any(p.kind is p.VAR_POSITIONAL for p in parameters):
+        return _AdaptedFunction(function, 3)
+    required = sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
+    return _AdaptedFunction(function, required)
 
 
 def to_term(item: object) -> Term:
-    """The tree for a handle, a callable or a plain value; a string is a word, not source."""
+    """Convert an `Expr`, a function or a value to a term. A string is a constant, not parsed."""
     if not isinstance(item, Expr):
         item = to_builtin(item)
     match item:
@@ -231,6 +217,20 @@ def to_term(item: object) -> Term:
             return computed(item).term
         case _:
             raise TypeError(f"{item!r} cannot be part of an expression")
+
+
+@dataclass(frozen=True, slots=True)
+class _AdaptedFunction:
+    """A function that is called with only the first `argument_count` arguments."""
+
+    function: Callable[..., Any]
+    argument_count: int
+
+    def __call__(self, *arguments: object) -> Any:
+        return self.function(*arguments[: self.argument_count])
+
+    def __hash__(self) -> int:
+        return self.argument_count  # The function may be an object that cannot be hashed.
 
 
 def _apply(operator: str, *operands: object) -> Expr[Any]:

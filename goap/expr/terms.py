@@ -1,7 +1,7 @@
-"""The expression tree.
+"""The expression tree, whose nodes are called terms.
 
-The parser and the Python operators both build unchecked trees. The checker returns the same
-kind of tree with every `Name` resolved and every `type` filled in; a domain holds only those.
+The parser and the Python operators both build unchecked trees. The type checker returns a tree with
+every `Name` resolved and every `type` filled in. A domain holds only checked trees.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,38 +13,44 @@ from goap.expr.values import BOOL, FLOAT, INT, NONE, TARGET, Type, Value
 
 MAX_DEPTH: Final = 100
 MAX_SIZE: Final = 10_000
-"""The operators and operands in one expression."""
+"""The maximum number of operators and operands in one expression."""
 
 ORDERINGS: Final = ("<", "<=", ">", ">=")
 COMPARISONS: Final = ("==", "!=", *ORDERINGS)
+MIRRORED: Final = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+"""For each comparison, the one that means the same when the two sides are swapped."""
 ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%")
 
 
 @dataclass(frozen=True, slots=True)
 class _Node:
+    """The fields that every term has."""
+
     type: Type = field(default=NONE, kw_only=True)
     place: Place | None = field(default=None, kw_only=True, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Const(_Node):
+    """A constant value."""
+
     value: Value
 
 
 @dataclass(frozen=True, slots=True)
 class Name(_Node):
-    """A word not yet known to be a fact, an enum's value, a target or a keyword."""
+    """A word in an unchecked tree. It may be a fact, an enum value, a target or a keyword."""
 
     name: str
     escaped: bool = False
-    """Written in backticks, so never a keyword."""
+    """Whether it was written in backticks. If so, it is never a keyword."""
     enum: str = ""
-    """The `Alert` of `Alert.Hunting`."""
+    """The part before the dot, such as `Alert` in `Alert.Hunting`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ref(_Node):
-    """A fact's value; with `at_start`, its value when the goal was taken up."""
+    """The value of a fact. With `at_start`, it is the value from when the goal was chosen."""
 
     name: str
     at_start: bool = False
@@ -52,11 +58,11 @@ class Ref(_Node):
 
 @dataclass(frozen=True, slots=True)
 class Op(_Node):
-    """An operator or a function.
+    """An operator or a built-in function, applied to arguments.
 
-    `if` takes (condition, then, otherwise), `in` takes (value, *options), `curve` takes
-    (x, x0, y0, x1, y1, ...), `neg` is unary minus, and `holds` is its one argument, but false
-    where that is undefined.
+    `if` takes (condition, then, otherwise), `in` takes (value, *options), and `curve` takes (x, x0,
+    y0, x1, y1, ...). `neg` is unary minus. `holds` gives its argument, or false where that is
+    undefined.
     """
 
     operator: str
@@ -65,10 +71,10 @@ class Op(_Node):
 
 @dataclass(frozen=True, slots=True)
 class PositionTable(Op):
-    """A tree of `if`s that gives a number, from `low` to `high`, for each name in a target fact.
+    """A tree of `if` terms that maps each target name in a fact to a coordinate.
 
-    It is long, and every variant of an action holds it. A walk that needs only its range or what
-    it reads may stop at `args[0]`, which tests the fact against all of the names.
+    The coordinates lie from `low` to `high`. The tree is large and every variant of an action holds
+    it. Code that needs only the fact it reads can stop at `args[0]`, which tests all the names.
     """
 
     low: float
@@ -77,27 +83,27 @@ class PositionTable(Op):
 
 @dataclass(frozen=True, slots=True)
 class Callback(_Node):
-    """A user's callable: an opaque leaf."""
+    """A call to a user's callable. The planner cannot see inside it."""
 
     name: str
     reads: tuple[str, ...] | None
-    """The facts that it may read. None stands for all of them until the tree is checked."""
+    """The facts that it may read. In an unchecked tree, None means all facts."""
     function: Callable[..., Value] | None = None
-    """None in a domain that came from another process, or from a file."""
+    """None if the domain came from a file or from another process."""
     target: object = field(default=None, compare=False, repr=False)
-    """In a variant: its target, or the key of that in `Context.seats`."""
+    """In a variant: the target, or its key in `Context.slot_targets`."""
     observed: set[str] = field(default_factory=set, compare=False, repr=False, kw_only=True)
-    """The facts that it has been seen to read. Its variants share the set."""
+    """The facts that it has actually read so far. All its variants share this set."""
     stand_in: "Term | None" = field(default=None, kw_only=True)
-    """What it gives where there is no game. Only one that a file declares has this."""
+    """The expression that replaces the call when there is no game, if a file declares one."""
 
 
 @dataclass(frozen=True, slots=True)
 class TargetRead(Callback):
-    """`target`, `target.attribute`, or the `distance` between two `ends`.
+    """A use of `target`, of `target.attribute`, or of the `distance` between two `ends`.
 
-    Like a callable it is opaque: its value comes from outside the state. A domain is grounded
-    before it is searched, which leaves none of these.
+    Like a callable, it gets its value from outside the state. Grounding replaces all of these terms
+    before a search.
     """
 
     attribute: str = ""
@@ -110,7 +116,7 @@ Leaf: TypeAlias = Ref | Callback
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    """`fact = value`, or `+=`, `-=`, `*=`."""
+    """A change to one fact: `fact = value`, or the same with `+=`, `-=` or `*=`."""
 
     fact: Ref
     operator: str
@@ -118,24 +124,24 @@ class Effect:
 
     @property
     def result(self) -> Term:
-        """The fact's new value, before clamping."""
+        """The expression for the fact's new value, before it is clamped to the fact's range."""
         if self.operator == "=":
             return self.value
         return Op(self.operator[0], (self.fact, self.value), type=Type(self.fact.type.kind))
 
 
 def constant(value: Value, place: Place | None = None) -> Const:
-    """A constant of the type that its value suggests; the checker ties words to their enum."""
+    """Create a constant. A string has the target type until the type checker finds its enum."""
     types = {bool: BOOL, int: INT, float: FLOAT, str: TARGET}
     found = next((type_ for class_, type_ in types.items() if isinstance(value, class_)), NONE)
     return Const(value, type=found, place=place)
 
 
 def check_term_size(term: Term) -> None:
-    """Refuses a term that is too large, without the recursion that its limits make safe."""
+    """Raise `DomainError` if a term is too large or too deep for recursive code to handle."""
     level, size = [term], 1
     for _ in range(MAX_DEPTH):
-        level = [part for node in level for part in _parts(node)]
+        level = [part for node in level for part in _children(node)]
         if not level:
             return
         if (size := size + len(level)) > MAX_SIZE:
@@ -144,19 +150,15 @@ def check_term_size(term: Term) -> None:
     raise DomainError.at(term.place, f"the expression is more than {MAX_DEPTH} operators deep")
 
 
-def _parts(term: Term) -> tuple[Term, ...]:
-    return term.args if isinstance(term, Op) else term.ends if isinstance(term, TargetRead) else ()
-
-
 def all_of(conditions: tuple[Term, ...]) -> Term:
-    """One condition that holds when all of `conditions` do."""
+    """Join conditions with `and` into one condition."""
     if not conditions:
         return constant(True)
     return conditions[0] if len(conditions) == 1 else Op("and", conditions, type=BOOL)
 
 
 def conjuncts(condition: Term) -> Iterator[Term]:
-    """The parts of a condition, split at each `and`."""
+    """Yield the parts of a condition, split at each `and`. A constant `true` is left out."""
     if isinstance(condition, Op) and condition.operator == "and":
         for part in condition.args:
             yield from conjuncts(part)
@@ -165,6 +167,7 @@ def conjuncts(condition: Term) -> Iterator[Term]:
 
 
 def leaves(term: Term) -> Iterator[Leaf]:
+    """Yield every fact reference, callable and target read in a term, from left to right."""
     if isinstance(term, Op):
         for arg in term.args[:1] if type(term) is PositionTable else term.args:
             yield from leaves(arg)
@@ -173,7 +176,7 @@ def leaves(term: Term) -> Iterator[Leaf]:
 
 
 def reads(*terms: Term) -> tuple[str, ...]:
-    """The facts whose current values the terms depend on, in order of appearance."""
+    """Return the facts whose current values the terms depend on, in order of appearance."""
     names: dict[str, None] = {}
     for leaf in (leaf for term in terms for leaf in leaves(term)):
         if isinstance(leaf, Callback):
@@ -183,11 +186,12 @@ def reads(*terms: Term) -> tuple[str, ...]:
     return tuple(names)
 
 
-def substitute(term: Term, swap: Callable[[Leaf], Term]) -> Term:
-    """`term` with each leaf replaced by `swap(leaf)`."""
+def substitute(term: Term, replacement: Callable[[Leaf], Term]) -> Term:
+    """Return a copy of `term` in which each leaf is replaced by `replacement(leaf)`."""
     if isinstance(term, Op):
-        return replace(term, args=tuple(substitute(arg, swap) for arg in term.args))
-    return swap(term) if isinstance(term, Ref | Callback) else term
+        return replace(term, args=tuple(substitute(arg, replacement) for arg in term.args))
+    return replacement(term) if isinstance(term, Ref | Callback) else term
 
 
-MIRRORED: Final = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+def _children(term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, Op) else term.ends if isinstance(term, TargetRead) else ()

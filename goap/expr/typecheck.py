@@ -1,7 +1,7 @@
 """Resolves the names in an expression and checks its types.
 
-A bare word may be a fact, a value of an enum or a target's name. The type that the context
-expects decides, so each check hands a `hint` down to the words below it.
+A word without quotes may be a fact, an enum value or a target's name. The type that the context
+expects decides which, so each check passes that type down as a `hint`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,101 +31,35 @@ from goap.expr.terms import (
 )
 from goap.expr.values import BOOL, BOOL_WORDS, FLOAT, INT, MAX_INT, NONE, TARGET, Kind, Type, Value
 
-# MERGED: What to make of a word in an expression that is not simply a fact's name.
-
 KEYWORDS: Final[dict[str, Value]] = {"true": True, "false": False, "none": None, "null": None}
-
-
-def enum_of(term: Name, hint: Type, facts: Mapping[str, Type]) -> Type:
-    """The type of `Alert.Hunting`. A game's name for the enum may stand where the fact's would."""
-    type_, written = facts.get(term.enum, hint), f"{term.enum}.{term.name}"
-    if term.enum.lower() == "target" and term.enum not in facts:
-        raise DomainError.at(term.place, f"write 'target.{term.name}', in lower case")
-    if type_.kind is Kind.ENUM:
-        return type_
-    if written in facts or term.enum not in facts:
-        raise DomainError.at(term.place, unknown_word(written, hint, facts))
-    raise DomainError.at(term.place, f"'{term.enum}' is {type_}, so it has no '.{term.name}'")
-
-
-def refuse_a_bare_value(term: Name, facts: Mapping[str, Type]) -> None:
-    """In `Lamp == On or Off`, the `Off` is not false."""
-    owners = (fact for fact, type_ in facts.items() if term.name in type_.values)
-    if term.name.lower() not in KEYWORDS and (fact := next(owners, None)):
-        message = f"'{term.name}' is a value, not a condition; write '{fact} == {term.name}'"
-        raise DomainError.at(term.place, message)
-
-
-def unknown_word(name: str, hint: Type, facts: Mapping[str, Type]) -> str:
-    if hint.kind is Kind.TARGET and " " in name:
-        return f"a target's name with spaces goes in quotes, as '{name}'"
-    meant = closest_name(name, facts)
-    if meant is not None and not all(map(is_bare_word, meant.split(" "))):
-        return f"{unknown_name_message('fact', name, ())}; did you mean `{meant}`, in backticks?"
-    return unknown_name_message("fact", name, facts)
-
-
-# MERGED: Gives each use of a callable its name, its type and the facts that it reads.
-
-
-class _CallableRegistry:
-    """Of the callables in one domain. Those that a file has `declared` keep their names."""
-
-    def __init__(self, facts: Iterable[str], declared: Iterable[str]) -> None:
-        self._facts = tuple(facts)
-        self._identities: dict[str, object] = dict.fromkeys((*FUNCTIONS, *declared), ())
-        self._types: dict[str, Type] = {}
-        self._observed: dict[str, set[str]] = {}
-
-    def checked(self, term: Callback, type_: Type) -> Callback:
-        """`term` in a place that needs this type. Its stand-in, if any, is checked already."""
-        if type_.kind is Kind.NONE:
-            raise DomainError.at(term.place, f"the type of {to_source(term)} cannot be told here")
-        term = replace(term, type=type_, reads=self._facts if term.reads is None else term.reads)
-        name = self._free_name(term) if term.stand_in is None else self._declared_name(term)
-        return replace(term, name=name, observed=self._observed.setdefault(name, set()))
-
-    def _free_name(self, term: Callback) -> str:
-        """Other processes know a callable by its name alone, so different ones get their own."""
-        identity = (term.function, term.reads, term.type.kind)
-        names = chain([term.name], (f"{term.name}_{number}" for number in count(2)))
-        return next(n for n in names if self._identities.setdefault(n, identity) == identity)
-
-    def _declared_name(self, term: Callback) -> str:
-        for leaf in leaves(term.stand_in) if term.stand_in else ():
-            if not isinstance(leaf, Ref) or leaf.at_start or leaf.name not in (term.reads or ()):
-                message = f"a stand-in can use only the facts that {to_source(term)} `reads`"
-                raise DomainError.at(leaf.place, f"{message}, and not '{to_source(leaf)}'")
-        first = self._types.setdefault(term.name, term.type)
-        if first.kind is not term.type.kind:
-            message = f"{to_source(term)} is used as {term.type} here, and as {first} elsewhere"
-            raise DomainError.at(term.place, f"{message}; declare one callable for each")
-        return term.name
-
-
 _ARITY: Final = {"abs": "1", "clamp": "3", **dict.fromkeys(("min", "max", "hypot"), "2 or more")}
 
 
 class TypeChecker:
-    """Checks terms against the types of a domain's facts."""
+    """Checks terms against the types of a domain's facts. Its methods raise `DomainError`."""
 
     def __init__(self, types: Mapping[str, Type], callables: Iterable[str] = ()) -> None:
         self._types = types
-        self._uses = _CallableRegistry(types, callables)
+        self._callables = _CallableRegistry(types, callables)
         self.in_goal = False
-        self.targeted = False
+        """Whether the terms belong to a goal, and so may use `start()`."""
+        self.has_target = False
+        """Whether the terms belong to an action or a goal that has a target."""
         self.attributes: Mapping[str, Type] | None = None
-        """The types of the target's attributes; None leaves each to its context."""
+        """The types of the target's attributes. If None, each is inferred from its context."""
 
     def condition(self, term: Term) -> Term:
+        """Check that `term` is a bool, and return it with its names and types resolved."""
         check_term_size(term)
         return self._bool(term)
 
     def number(self, term: Term) -> Term:
+        """Check that `term` is a number, and return it with its names and types resolved."""
         check_term_size(term)
         return self._number(term)
 
     def effect(self, effect: Effect) -> Effect:
+        """Check that an effect's value fits its fact, and return the resolved effect."""
         check_term_size(effect.value)
         fact = self._ref(effect.fact)
         if effect.operator == "=":
@@ -134,10 +68,10 @@ class TypeChecker:
             self._number(fact)
             value = self._number(effect.value, fact.type)
         if fact.type.kind is Kind.INT and value.type.kind is Kind.FLOAT:
-            value = _whole(value, fact)
+            value = _to_int_constant(value, fact)
         if value.type.kind is Kind.NONE and not fact.type.optional:
             raise DomainError.at(value.place, f"'{fact.name}' cannot be none: it is not optional")
-        if _common(fact.type, value.type) is None:
+        if _common_type(fact.type, value.type) is None:
             raise _mismatch(value, f"'{fact.name}' is {fact.type}")
         return Effect(fact, effect.operator, value)
 
@@ -150,23 +84,23 @@ class TypeChecker:
             case Ref():
                 return self._ref(term)
             case TargetRead():
-                return self._distance(term) if term.ends else self._aim(term, hint)
+                return self._distance(term) if term.ends else self._target_read(term, hint)
             case Callback():
                 return self._callback(term, hint)
             case Op():
                 args, result = self._operation(term, hint)
-                return _plain(replace(term, args=tuple(args), type=result))
+                return _simplify_bool_test(replace(term, args=tuple(args), type=result))
 
     def _operation(self, term: Op, hint: Type) -> tuple[Sequence[Term], Type]:
         operator = term.operator
         if operator in ("and", "or", "not"):
             return [self._bool(arg) for arg in term.args], BOOL
         if operator == "if":
-            branches, result = self._alike(term.args[1:], hint)
+            branches, result = self._check_same_type(term.args[1:], hint)
             return [self._bool(term.args[0]), *branches], result
         if operator in (*COMPARISONS, "in"):
-            args, shared = self._alike(term.args, NONE)
-            if shared.kind in (Kind.ENUM, Kind.TARGET) and all(map(_is_fixed, args)):
+            args, shared = self._check_same_type(term.args, NONE)
+            if shared.kind in (Kind.ENUM, Kind.TARGET) and all(map(_is_constant, args)):
                 message = f"'{to_source(term)}' compares only values; one side must be a fact"
                 raise DomainError.at(term.place, message)
             if operator in ORDERINGS and not (shared.numeric or shared.kind is Kind.ENUM):
@@ -174,25 +108,24 @@ class TypeChecker:
             return args, BOOL
         match term:
             case Op("//", (_, Name(name) as words)) if name not in self._types:
-                message = f"{unknown_name_message('fact', name, ())}; // divides, and a comment starts with #"
+                unknown = unknown_name_message("fact", name, ())
+                message = f"{unknown}; // divides, and a comment starts with #"
                 raise DomainError.at(words.place, message)
         args = [self._number(arg) for arg in term.args]
         _check_arguments(term, args)
-        whole = operator not in ("/", "hypot", "curve") and all(
-            a.type.kind is Kind.INT for a in args
-        )
-        return args, INT if whole else FLOAT
+        all_ints = all(arg.type.kind is Kind.INT for arg in args)
+        return args, INT if all_ints and operator not in ("/", "hypot", "curve") else FLOAT
 
-    def _alike(self, terms: Sequence[Term], hint: Type) -> tuple[list[Term], Type]:
-        """Check terms that must share a type; those that stand alone tell the rest which."""
+    def _check_same_type(self, terms: Sequence[Term], hint: Type) -> tuple[list[Term], Type]:
+        """Check terms that must share a type. Those that need no hint go first and set it."""
         checked: dict[int, Term] = {}
         shared = NONE
         for index in sorted(range(len(terms)), key=lambda at: self._needs_hint(terms[at])):
             wanted = hint if shared.kind is Kind.NONE else shared
             if type(terms[index]) is Callback and wanted.numeric and hint.kind is not Kind.INT:
-                wanted = replace(wanted, kind=Kind.FLOAT)  # Beside an int, it may be a fraction.
+                wanted = replace(wanted, kind=Kind.FLOAT)  # It may return a fraction.
             term = self._check(terms[index], wanted)
-            common = _common(shared, term.type) if checked else term.type
+            common = _common_type(shared, term.type) if checked else term.type
             if common is None:
                 raise _mismatch(term, f"'{to_source(next(iter(checked.values())))}' is {shared}")
             checked[index], shared = term, common
@@ -213,7 +146,12 @@ class TypeChecker:
 
     def _bool(self, term: Term) -> Term:
         if isinstance(term, Name) and term.name not in self._types:
-            refuse_a_bare_value(term, self._types)
+            # In `Lamp == On or Off`, the `Off` is an enum value and does not mean false.
+            enums = (fact for fact, type_ in self._types.items() if term.name in type_.values)
+            if term.name.lower() not in KEYWORDS and (fact := next(enums, None)):
+                advice = f"write '{fact} == {term.name}'"
+                message = f"'{term.name}' is a value, not a condition; {advice}"
+                raise DomainError.at(term.place, message)
         checked = self._check(term, BOOL)
         if checked.type.kind is not Kind.BOOL:
             raise _mismatch(checked, "a condition must be true or false")
@@ -228,13 +166,13 @@ class TypeChecker:
     def _name(self, term: Name, hint: Type) -> Term:
         name, fact = term.name, self._types.get(term.name)
         if term.enum:
-            return _constant(constant(name, term.place), enum_of(term, hint, self._types))
+            return _constant(constant(name, term.place), self._enum_type(term, hint))
         if name in hint.values and (fact is None or fact.values != hint.values):
             return _constant(constant(name, term.place), hint)
         if not term.escaped and name.lower() in KEYWORDS:
             return _constant(constant(KEYWORDS[name.lower()], term.place), hint)
-        if name == "target" and not term.escaped and (self.targeted or fact is None):
-            return self._aim(TargetRead(name, (), place=term.place), hint)
+        if name == "target" and not term.escaped and (self.has_target or fact is None):
+            return self._target_read(TargetRead(name, (), place=term.place), hint)
         if fact is not None:
             return Ref(name, type=fact, place=term.place)
         if hint.kind is Kind.BOOL and name.lower() in BOOL_WORDS:
@@ -243,7 +181,26 @@ class TypeChecker:
             return constant(name, term.place)
         if hint.kind is Kind.ENUM:
             raise DomainError.at(term.place, unknown_name_message("value", name, hint.values))
-        raise DomainError.at(term.place, unknown_word(name, hint, self._types))
+        raise DomainError.at(term.place, self._unknown_word_message(name, hint))
+
+    def _enum_type(self, term: Name, hint: Type) -> Type:
+        """Return the type of `Alert.Hunting`. If `Alert` is not a fact, `hint` gives the enum."""
+        type_, written = self._types.get(term.enum, hint), f"{term.enum}.{term.name}"
+        if term.enum.lower() == "target" and term.enum not in self._types:
+            raise DomainError.at(term.place, f"write 'target.{term.name}', in lower case")
+        if type_.kind is Kind.ENUM:
+            return type_
+        if written in self._types or term.enum not in self._types:
+            raise DomainError.at(term.place, self._unknown_word_message(written, hint))
+        raise DomainError.at(term.place, f"'{term.enum}' is {type_}, so it has no '.{term.name}'")
+
+    def _unknown_word_message(self, name: str, hint: Type) -> str:
+        if hint.kind is Kind.TARGET and " " in name:
+            return f"a target's name with spaces goes in quotes, as '{name}'"
+        fact = closest_name(name, self._types)
+        if fact is not None and not all(map(is_bare_word, fact.split(" "))):
+            return f"{unknown_name_message('fact', name, ())}; did you mean `{fact}`, in backticks?"
+        return unknown_name_message("fact", name, self._types)
 
     def _ref(self, term: Ref) -> Ref:
         if term.name not in self._types:
@@ -252,8 +209,8 @@ class TypeChecker:
             raise DomainError.at(term.place, "start() can only be used in a goal")
         return replace(term, type=self._types[term.name])
 
-    def _aim(self, term: TargetRead, hint: Type) -> TargetRead:
-        if not self.targeted:
+    def _target_read(self, term: TargetRead, hint: Type) -> TargetRead:
+        if not self.has_target:
             raise DomainError.at(term.place, "only an action or a goal with a `target` has one")
         if not term.attribute:
             return replace(term, type=TARGET)
@@ -261,32 +218,69 @@ class TypeChecker:
             guess = FLOAT if hint.kind is Kind.NONE else replace(hint, optional=False)
             return replace(term, type=guess)
         if term.attribute not in self.attributes:
-            raise DomainError.at(
-                term.place, unknown_name_message("attribute", term.attribute, self.attributes)
-            )
+            message = unknown_name_message("attribute", term.attribute, self.attributes)
+            raise DomainError.at(term.place, message)
         type_ = self.attributes[term.attribute]
         is_word = type_.kind is Kind.TARGET and hint.kind is Kind.ENUM
         return replace(term, type=replace(hint, optional=False) if is_word else type_)
 
     def _distance(self, term: TargetRead) -> TargetRead:
         ends = tuple(self._check(end, TARGET) for end in term.ends)
-        if len(ends) != 2 or not all(map(_is_place, ends)):
+        if len(ends) != 2 or not all(map(_is_distance_end, ends)):
             message = "distance() takes two of: `target`, a target fact, a target's name, none"
             raise DomainError.at(term.place, message)
         return replace(term, ends=ends, reads=reads(*ends), type=FLOAT)
 
     def _callback(self, term: Callback, hint: Type) -> Callback:
-        """Where its place does not tell its type, its stand-in does."""
+        """Check a callable. If its context gives no type, it takes the type of its stand-in."""
         if term.stand_in is None:
             for name in term.reads or ():
                 self._ref(Ref(name, place=term.place))
-            return self._uses.checked(term, hint)
+            return self._callables.register(term, hint)
         stand_in = self._check(term.stand_in, hint)
         if hint.kind is Kind.NONE:
             hint = replace(own, kind=Kind.FLOAT) if (own := stand_in.type).numeric else own
-        if _common(hint, stand_in.type) != hint:
+        if _common_type(hint, stand_in.type) != hint:
             raise _mismatch(stand_in, f"{to_source(term)} is used as {hint}")
-        return self._uses.checked(replace(term, stand_in=stand_in), hint)
+        return self._callables.register(replace(term, stand_in=stand_in), hint)
+
+
+class _CallableRegistry:
+    """Gives each use of a callable in one domain its name, its type and the facts it reads."""
+
+    def __init__(self, facts: Iterable[str], declared: Iterable[str]) -> None:
+        self._facts = tuple(facts)
+        self._identities: dict[str, object] = dict.fromkeys((*FUNCTIONS, *declared), ())
+        self._types: dict[str, Type] = {}
+        self._observed: dict[str, set[str]] = {}
+
+    def register(self, term: Callback, type_: Type) -> Callback:
+        """Return `term` with this type and its final name. Its stand-in must be checked first."""
+        if type_.kind is Kind.NONE:
+            raise DomainError.at(
+                term.place, f"the type of {to_source(term)} cannot be inferred here"
+            )
+        term = replace(term, type=type_, reads=self._facts if term.reads is None else term.reads)
+        name = self._unique_name(term) if term.stand_in is None else self._check_declared(term)
+        return replace(term, name=name, observed=self._observed.setdefault(name, set()))
+
+    def _unique_name(self, term: Callback) -> str:
+        """Return a name that no other callable has, as other processes know only the name."""
+        identity = (term.function, term.reads, term.type.kind)
+        names = chain([term.name], (f"{term.name}_{number}" for number in count(2)))
+        return next(n for n in names if self._identities.setdefault(n, identity) == identity)
+
+    def _check_declared(self, term: Callback) -> str:
+        """Check a use of a callable that a file declares, and return its unchanged name."""
+        for leaf in leaves(term.stand_in) if term.stand_in else ():
+            if not isinstance(leaf, Ref) or leaf.at_start or leaf.name not in (term.reads or ()):
+                message = f"a stand-in can use only the facts that {to_source(term)} `reads`"
+                raise DomainError.at(leaf.place, f"{message}, and not '{to_source(leaf)}'")
+        first = self._types.setdefault(term.name, term.type)
+        if first.kind is not term.type.kind:
+            message = f"{to_source(term)} is used as {term.type} here, and as {first} elsewhere"
+            raise DomainError.at(term.place, f"{message}; declare one callable for each")
+        return term.name
 
 
 def _constant(term: Const, hint: Type) -> Const:
@@ -303,13 +297,13 @@ def _constant(term: Const, hint: Type) -> Const:
             return term
 
 
-def _is_fixed(term: Term) -> bool:
+def _is_constant(term: Term) -> bool:
     if isinstance(term, Op) and term.operator == "if":
-        return all(map(_is_fixed, term.args[1:]))
+        return all(map(_is_constant, term.args[1:]))
     return isinstance(term, Const)
 
 
-def _is_place(term: Term) -> bool:
+def _is_distance_end(term: Term) -> bool:
     match term:
         case Const() | Ref(at_start=False) | TargetRead(attribute=""):
             return term.type.kind in (Kind.TARGET, Kind.NONE)
@@ -317,8 +311,8 @@ def _is_place(term: Term) -> bool:
             return False
 
 
-def _plain(term: Op) -> Term:
-    """`F == true` is `F`, and `F == false` is `not F`."""
+def _simplify_bool_test(term: Op) -> Term:
+    """Rewrite `F == true` as `F`, and `F == false` as `not F`."""
     match term:
         case Op("==" | "!=", (Ref() as fact, Const(bool(wanted)))) if fact.type == BOOL:
             positive = wanted == (term.operator == "==")
@@ -327,8 +321,8 @@ def _plain(term: Op) -> Term:
             return term
 
 
-def _common(first: Type, second: Type) -> Type | None:
-    """The type that holds the values of both, if there is one."""
+def _common_type(first: Type, second: Type) -> Type | None:
+    """Return the type that can hold the values of both types, or None if there is none."""
     optional = first.optional or second.optional
     if Kind.NONE in (first.kind, second.kind):
         return replace(second if first.kind is Kind.NONE else first, optional=True)
@@ -337,7 +331,7 @@ def _common(first: Type, second: Type) -> Type | None:
     return replace(FLOAT, optional=optional) if first.numeric and second.numeric else None
 
 
-def _whole(value: Term, fact: Ref) -> Const:
+def _to_int_constant(value: Term, fact: Ref) -> Const:
     if isinstance(value, Const) and isinstance(value.value, float) and value.value.is_integer():
         return _constant(constant(int(value.value), value.place), INT)
     raise DomainError.at(

@@ -1,4 +1,4 @@
-"""The types of values, and the rules of arithmetic that every part shares."""
+"""The types of values, and the rules for rounding and formatting them."""
 
 from dataclasses import dataclass
 from enum import Enum, StrEnum
@@ -9,7 +9,7 @@ Value: TypeAlias = bool | int | float | str | None
 MAX_INT: Final = 2**63 - 1
 MAX_FLOAT: Final = 1e9
 MICRO: Final = 1_000_000
-"""Floats and costs are stored and compared as whole millionths."""
+"""Floats and costs are stored and compared as whole numbers of millionths."""
 
 BUILT_IN: Final = frozenset((bool, int, float, str, type(None)))
 
@@ -20,6 +20,8 @@ BOOL_WORDS: Final = {
 
 
 class Kind(StrEnum):
+    """The basic type of a value."""
+
     BOOL = "bool"
     INT = "int"
     FLOAT = "float"
@@ -30,10 +32,13 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Type:
+    """The type of a fact or an expression."""
+
     kind: Kind
     values: tuple[str, ...] = ()
-    """An enum's values, in order."""
+    """The values of an enum, in order."""
     optional: bool = False
+    """Whether the value may be none."""
 
     @property
     def numeric(self) -> bool:
@@ -59,36 +64,39 @@ NONE: Final = Type(Kind.NONE, optional=True)
 
 
 class UndefinedError(ArithmeticError):
-    """An expression has no value here, which makes its action unavailable."""
+    """An expression has no value in this state, as in a division by zero.
+
+    An action with such an expression is unavailable.
+    """
 
 
 def to_builtin(value: Any) -> Any:
-    """A NumPy scalar as the built-in value that it holds. Anything else is returned as it is."""
+    """Convert a NumPy scalar to a built-in Python value. Return any other value unchanged."""
     if type(value) in BUILT_IN or getattr(value, "ndim", None) != 0:
         return value
     return value.item()
 
 
 def to_micro(number: float) -> int:
-    """`number` in whole millionths, halves to even."""
+    """Convert a number to whole millionths, rounding halves to even."""
     try:
         return round(float(number) * MICRO)
     except (OverflowError, ValueError):
         raise UndefinedError("not a finite number") from None
 
 
-def cost_units(cost: float | None, least: int) -> int:
-    """A step's cost in millionths, at least `least`."""
+def cost_units(cost: float | None, minimum: int) -> int:
+    """Convert a step's cost to millionths, raising it to `minimum` if it is lower."""
     if cost is None:
         raise UndefinedError("the cost is none")
     units = to_micro(cost)
     if cost > MAX_FLOAT:
         raise UndefinedError("the cost overflows")
-    return max(units, least)
+    return max(units, minimum)
 
 
 def format_value(value: Value) -> str:
-    """A value as people read it: `true`, `none`, `12.5`, and `3` for 3.0."""
+    """Format a value for people to read: `true`, `none`, `12.5`, and `3` for 3.0."""
     if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
@@ -97,5 +105,5 @@ def format_value(value: Value) -> str:
 
 
 def word_of(given: str | Enum) -> str:
-    """A word, or the member of a Python enum that stands for it by its name."""
+    """Return the name of a Python enum member. Return a string unchanged."""
     return given.name if isinstance(given, Enum) else given

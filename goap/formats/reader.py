@@ -429,7 +429,7 @@ class _DomainReader:
         if "use" in keys:
             template = look_up("template", keys.pop("use"), self._templates)
             wired = keys.pop("with", {})
-            return template.instance(name.text, wired, self._facts, place=name.place, **keys)
+            return template.instantiate(name.text, wired, self._facts, place=name.place, **keys)
         if "with" in keys:
             raise DomainError.at(name.place, "`with` wires a template's slots, so it needs `use`")
         return Action(name.text, place=name.place, **keys)

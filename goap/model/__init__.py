@@ -1,1 +1,1 @@
-"""Facts, expressions, actions, goals, domains and states, as immutable values."""
+"""Facts, actions, goals, targets, domains and states, as immutable values."""

@@ -1,4 +1,4 @@
-"""Builds a domain in Python."""
+"""Builds a domain in Python code."""
 
 import builtins
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -31,15 +31,18 @@ from goap.model.validation import validate_domain
 
 T = TypeVar("T")
 
-# MERGED: What Python code may write where a file has conditions, effects or an expression.
 
 Condition: TypeAlias = Expr[bool | None] | Callable[..., bool] | str | bool
 Conditions: TypeAlias = Condition | Sequence[Condition] | Mapping[Any, object]
 Effects: TypeAlias = Effect | str | Sequence[Effect | str] | Mapping[Any, object]
 Amount: TypeAlias = Expr[float | None] | Callable[..., float] | str | float
+_CONDITION_KEYS: Final = ("requires", "abort_when", "wants", "when", "keep_while")
+Scalar = TypeVar("Scalar", bool, int, float)
 
 
 class _SharedKeys(TypedDict, total=False):
+    """The keyword arguments that actions and goals have in common."""
+
     then: Effects
     cooldown: float
     target: str | Sequence[str]
@@ -49,6 +52,8 @@ class _SharedKeys(TypedDict, total=False):
 
 
 class ActionKeys(_SharedKeys, total=False):
+    """The keyword arguments of an action. They are the same as its keys in a domain file."""
+
     requires: Conditions
     effects: Effects
     cost: Amount
@@ -60,6 +65,8 @@ class ActionKeys(_SharedKeys, total=False):
 
 
 class GoalKeys(_SharedKeys, total=False):
+    """The keyword arguments of a goal. They are the same as its keys in a domain file."""
+
     wants: Conditions
     when: Conditions
     keep_while: Conditions | None
@@ -69,89 +76,64 @@ class GoalKeys(_SharedKeys, total=False):
     within: str
 
 
-_CONDITIONS: Final = ("requires", "abort_when", "wants", "when", "keep_while")
+class DomainBuilder:
+    """Declares facts, actions and goals. `build` checks them and reports all mistakes at once.
 
+    The keys are those of a domain file. An expression may be built from fact handles, be a
+    callable, or be a string in the syntax of domain files. A setting that is left out comes from an
+    included domain, or else has its default.
+    """
 
-class TermConverter:
-    """Turns handles, callables and strings into terms, and gathers the mistakes in them."""
-
-    def __init__(self, problems: ProblemCollector) -> None:
-        self._problems = problems
-
-    def fields(self, subject: str, given: Mapping[str, Any], allowed: type) -> dict[str, Any]:
-        """The fields of an action or a goal. `allowed` is `ActionKeys` or `GoalKeys`."""
-        found: dict[str, Any] = {}
-        for key, value in given.items():
-            if key not in allowed.__annotations__:
-                message = unknown_name_message("key", key, allowed.__annotations__)
-                self._problems.add(None, f"{subject}: {message}")
-            elif value is not None:
-                found[key] = self._field(subject, key, value)
-        return found
-
-    def conditions(self, subject: str, given: Conditions) -> tuple[Term, ...]:
-        if isinstance(given, Mapping):
-            return tuple(Op("==", pair) for pair in _pairs(given))
-        return self._each(subject, given, _term)
-
-    def effects(self, subject: str, given: Effects) -> tuple[Effect, ...]:
-        if isinstance(given, Mapping):
-            return tuple(Effect(fact, "=", value) for fact, value in _pairs(given))
-        return self._each(subject, given, _effect)
-
-    def _field(self, subject: str, key: str, value: Any) -> object:
-        if key in _CONDITIONS:
-            return self.conditions(subject, value)
-        if key in ("effects", "then"):
-            return self.effects(subject, value)
-        if key in ("cost", "priority", "heuristic"):
-            return next(iter(self._each(subject, [value], _term)), to_term(0))
-        return names(value) if key == "target" else value
-
-    def _each(self, subject: str, given: object, read: Callable[[object], T]) -> tuple[T, ...]:
-        several = isinstance(given, Iterable) and not isinstance(given, str)
-        items = []
-        for item in given if several else [given]:  # type: ignore[attr-defined]
-            with self._problems.collect(subject=subject):
-                items.append(read(item))
-        return tuple(items)
-
-
-def _pairs(values: Mapping[Any, object]) -> list[tuple[Ref, Term]]:
-    """The mapping form of files: facts, by name or handle, and their values."""
-    return [(Ref(name_of(fact)), to_term(value)) for fact, value in values.items()]
-
-
-def _term(item: object) -> Term:
-    if isinstance(item, Effect):
-        raise DomainError.at(
-            None, f"an effect on '{item.fact.name}' stands where a value is needed"
-        )
-    return parse_expression(item) if isinstance(item, str) else to_term(item)
-
-
-def _effect(item: object) -> Effect:
-    if isinstance(item, str):
-        return parse_effect(item)
-    if not isinstance(item, Effect):
-        raise DomainError.at(None, f"{item!r} is not an effect; write fact.set(...) or .add(...)")
-    return item
-
-
-def names(given: str | Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
-
-
-# MERGED: The part of the builder that declares facts, and gives typed handles on them.
-
-Scalar = TypeVar("Scalar", bool, int, float)
-
-
-class FactBuilder:
-    def __init__(self) -> None:
-        self._facts: dict[str, FactSpec] = {}
+    def __init__(
+        self,
+        name: str,
+        *,
+        description: str = "",
+        selection: Literal["utility", "priority", "weighted"] | None = None,
+        min_cost: float | None = None,
+        max_expansions: int | None = None,
+        max_depth: int | None = None,
+        replan: Replan | None = None,
+        position: Iterable[float] | None = None,
+    ) -> None:
         self._problems = ProblemCollector()
-        self._phrases = TermConverter(self._problems)
+        self._converter = TermConverter(self._problems)
+        self._facts: dict[str, FactSpec] = {}
+        self._actions: dict[str, Action] = {}
+        self._goals: dict[str, Goal] = {}
+        self._scenarios: dict[str, Scenario] = {}
+        self._tests: dict[str, DomainTest] = {}
+        self._templates: dict[str, Template] = {}
+        self._modes: dict[str, Mode] = {}
+        self._targets: dict[str, dict[str, Target]] = {}
+        self._reserve: dict[str, Reserve] = {}
+        self._included: list[Domain] = []
+        rules = {rule.value: rule for rule in SelectionRule}
+        limits = Limits(max_expansions, max_depth)
+        settings: dict[str, Any] = {
+            "selection": None if selection is None else look_up("selection", selection, rules),
+            "limits": None if limits == Limits() else limits,
+            "min_cost": min_cost,
+            "replan": replan,
+            "position": None if position is None else to_point(position),
+        }
+        self._explicit_settings = {
+            key: value for key, value in settings.items() if value is not None
+        }
+        self._draft = Domain(
+            name,
+            self._facts,
+            self._actions,
+            self._goals,
+            self._scenarios,
+            self._tests,
+            modes=self._modes,
+            targets=self._targets,
+            reserve=self._reserve,
+            templates=self._templates,
+            description=description,
+            **self._explicit_settings,
+        )
 
     def fact(
         self,
@@ -164,14 +146,13 @@ class FactBuilder:
         description: str = "",
         group: str = "",
     ) -> Fact[Scalar]:
-        """A bool, an int or a float, by the type of `initial`."""
+        """Declare a bool, int or float fact. The type of `initial` decides which."""
         type_ = infer_type(initial, values=(), optional=False)
         if type_ is None:
-            message = f"fact '{name}': {initial!r} is no bool or number; see enum(), target()"
+            message = f"fact '{name}': {initial!r} is not a bool or a number; see enum(), target()"
             raise DomainError.at(None, f"{message} and optional()")
-        return self._declare(
-            FactSpec(name, type_, initial, min, max, step, None, description, group)
-        )
+        fact = FactSpec(name, type_, initial, min, max, step, None, description, group)
+        return self._add_fact(fact)
 
     def optional(
         self,
@@ -185,13 +166,12 @@ class FactBuilder:
         description: str = "",
         group: str = "",
     ) -> Fact[Scalar | None]:
-        """A bool, an int or a float that may also be None."""
+        """Declare a bool, int or float fact that may also be None."""
         type_ = infer_type(type(), values=(), optional=True)
         if type_ is None:
             raise DomainError.at(None, f"fact '{name}': the type must be bool, int or float")
-        return self._declare(
-            FactSpec(name, type_, initial, min, max, step, None, description, group)
-        )
+        fact = FactSpec(name, type_, initial, min, max, step, None, description, group)
+        return self._add_fact(fact)
 
     @overload
     def enum(
@@ -225,106 +205,44 @@ class FactBuilder:
         description: str = "",
         group: str = "",
     ) -> Fact[Any]:
-        """One of some ordered words; at first the first of them, or None if it is optional."""
+        """Declare a fact that holds one of the ordered `values`.
+
+        Without `initial`, it starts as the first value, or as None if it is optional.
+        """
         words = tuple(map(word_of, values))
         type_ = infer_type(None, values=words, optional=optional)
         if type_ is None:
             raise DomainError.at(None, f"fact '{name}': an enum needs at least one value")
         first = word_of(initial) if initial is not None else None if optional else words[0]
-        return self._declare(FactSpec(name, type_, first, description=description, group=group))
+        return self._add_fact(FactSpec(name, type_, first, description=description, group=group))
 
     def target(
         self, name: str, initial: str | None = None, *, description: str = "", group: str = ""
     ) -> Fact[str | None]:
-        """The name of something in the world, or None."""
-        return self._declare(FactSpec(name, TARGET, initial, description=description, group=group))
+        """Declare a fact that holds the name of a target, or None."""
+        return self._add_fact(FactSpec(name, TARGET, initial, description=description, group=group))
 
     def belief(
         self, name: str, condition: Conditions, *, description: str = "", group: str = ""
     ) -> Fact[bool]:
-        """A bool that is derived from other facts."""
-        belief = all_of(self._phrases.conditions(f"fact '{name}'", condition))
-        return self._declare(
-            FactSpec(name, BOOL, False, belief=belief, description=description, group=group)
-        )
-
-    def _declare(self, fact: FactSpec) -> Fact[Any]:
-        self._add("fact", self._facts, fact.name, fact)
-        return Fact(fact.name)
-
-    def _add(self, what: str, declared: dict[str, T], name: str, item: T) -> None:
-        if declared.setdefault(name, item) is not item:
-            self._problems.add(None, f"{what} '{name}' is declared twice")
-
-
-class DomainBuilder(FactBuilder):
-    """Declares facts, actions and goals; `build` checks them and reports every mistake at once.
-
-    The keys are those of a domain file. Wherever an expression goes, it may be built from
-    handles, be a callable, or be a string in the syntax of domain files. A setting that is left
-    out is that of an included domain, or else the default.
-    """
-
-    def __init__(
-        self,
-        name: str,
-        *,
-        description: str = "",
-        selection: Literal["utility", "priority", "weighted"] | None = None,
-        min_cost: float | None = None,
-        max_expansions: int | None = None,
-        max_depth: int | None = None,
-        replan: Replan | None = None,
-        position: Iterable[float] | None = None,
-    ) -> None:
-        super().__init__()
-        self._actions: dict[str, Action] = {}
-        self._goals: dict[str, Goal] = {}
-        self._scenarios: dict[str, Scenario] = {}
-        self._tests: dict[str, DomainTest] = {}
-        self._templates: dict[str, Template] = {}
-        self._modes: dict[str, Mode] = {}
-        self._targets: dict[str, dict[str, Target]] = {}
-        self._reserve: dict[str, Reserve] = {}
-        self._parts: list[Domain] = []
-        rules = {rule.value: rule for rule in SelectionRule}
-        limits = Limits(max_expansions, max_depth)
-        settings: dict[str, Any] = {
-            "selection": None if selection is None else look_up("selection", selection, rules),
-            "limits": None if limits == Limits() else limits,
-            "min_cost": min_cost,
-            "replan": replan,
-            "position": None if position is None else to_point(position),
-        }
-        self._stated = {key: value for key, value in settings.items() if value is not None}
-        self._draft = Domain(
-            name,
-            self._facts,
-            self._actions,
-            self._goals,
-            self._scenarios,
-            self._tests,
-            modes=self._modes,
-            targets=self._targets,
-            reserve=self._reserve,
-            templates=self._templates,
-            description=description,
-            **self._stated,
-        )
+        """Declare a bool fact whose value is computed from other facts."""
+        belief = all_of(self._converter.conditions(f"fact '{name}'", condition))
+        fact = FactSpec(name, BOOL, False, belief=belief, description=description, group=group)
+        return self._add_fact(fact)
 
     def action(self, name: str, **keys: Unpack[ActionKeys]) -> None:
-        fields = self._phrases.fields(f"action '{name}'", keys, ActionKeys)
+        fields = self._converter.fields(f"action '{name}'", keys, ActionKeys)
         self._add("action", self._actions, name, Action(name, **fields))
 
     def goal(self, name: str, **keys: Unpack[GoalKeys]) -> None:
-        fields = self._phrases.fields(f"goal '{name}'", keys, GoalKeys)
+        fields = self._converter.fields(f"goal '{name}'", keys, GoalKeys)
         self._add("goal", self._goals, name, Goal(name, **fields))
 
     def template(
         self, name: str, slots: Iterable[Fact[Any] | str], **keys: Unpack[ActionKeys]
     ) -> None:
-        """An action whose expressions name `slots` as if they were facts."""
-        action = Action(name, **self._phrases.fields(f"template '{name}'", keys, ActionKeys))
+        """Declare a reusable action whose expressions name `slots` as if they were facts."""
+        action = Action(name, **self._converter.fields(f"template '{name}'", keys, ActionKeys))
         self._add("template", self._templates, name, Template(tuple(map(name_of, slots)), action))
 
     def use(
@@ -334,18 +252,18 @@ class DomainBuilder(FactBuilder):
         wiring: Mapping[Any, Fact[Any] | str],
         **keys: Unpack[ActionKeys],
     ) -> None:
-        """An action made from `template`, with a fact in each slot. `keys` replace its own."""
-        subject, known = f"action '{name}'", self._whole()
+        """Declare an action from a template. `wiring` gives each slot a fact; `keys` override."""
+        subject, known = f"action '{name}'", self._merged_draft()
         wired = {name_of(slot): name_of(fact) for slot, fact in wiring.items()}
-        fields = self._phrases.fields(subject, keys, ActionKeys)
+        fields = self._converter.fields(subject, keys, ActionKeys)
         with self._problems.collect(subject=subject):
             source = look_up("template", template, known.templates)
-            action = source.instance(name, wired, known.facts, **fields)
+            action = source.instantiate(name, wired, known.facts, **fields)
             self._add("action", self._actions, name, action)
 
     def include(self, domain: Domain) -> None:
         """Merge in another domain. Its actions and goals are grouped under its name."""
-        self._parts.append(domain)
+        self._included.append(domain)
 
     def mode(
         self,
@@ -358,15 +276,17 @@ class DomainBuilder(FactBuilder):
         description: str = "",
         group: str = "",
     ) -> None:
-        """The first mode that is declared is the initial one."""
-        effects = self._phrases.effects(f"mode '{name}'", on_enter)
-        mode = Mode(name, names(actions), names(goals), (), min_time, effects, description, group)
+        """Declare a mode. The first mode declared is the initial one."""
+        effects = self._converter.effects(f"mode '{name}'", on_enter)
+        mode = Mode(
+            name, _to_names(actions), _to_names(goals), (), min_time, effects, description, group
+        )
         self._add("mode", self._modes, name, mode)
 
     def transition(self, source: str | None, to: str, *, when: Conditions = ()) -> None:
-        """From the mode `source`, or from any mode if that is None."""
+        """Declare a switch to the mode `to` from `source`, or from any mode if that is None."""
         subject = f"transition to '{to}'"
-        transition = ModeTransition(to, self._phrases.conditions(subject, when))
+        transition = ModeTransition(to, self._converter.conditions(subject, when))
         if source is None:
             self._draft = replace(self._draft, transitions=(*self._draft.transitions, transition))
             return
@@ -375,9 +295,9 @@ class DomainBuilder(FactBuilder):
             self._modes[source] = replace(mode, transitions=(*mode.transitions, transition))
 
     def targets(self, kind: str, *candidates: Target) -> None:
-        """The candidates of one kind, for planning with no game."""
+        """List the targets of one kind, for planning without a game."""
         listed = self._targets.setdefault(kind, {})
-        for target in map(_named_by_text, candidates):
+        for target in map(_with_text_name, candidates):
             self._add("target", listed, text_of(target.name), target)
 
     def reserve(
@@ -388,12 +308,12 @@ class DomainBuilder(FactBuilder):
         penalty: float | Literal["barred"] = 100.0,
         timeout: float | None = None,
     ) -> None:
-        """Have plans claim the targets of this kind."""
+        """Make agents reserve the targets of this kind that their plans use."""
         rule = Reserve(capacity, BARRED if penalty == "barred" else penalty, timeout)
         self._add("the reserve of", self._reserve, kind, rule)
 
     def scenario(self, name: str, values: Mapping[Any, Any]) -> None:
-        """A named state: values for some facts, by name or handle."""
+        """Declare a named start state, with values for some facts by name or handle."""
         self._add("scenario", self._scenarios, name, Scenario(name, _by_name(values)))
 
     def test(
@@ -404,31 +324,111 @@ class DomainBuilder(FactBuilder):
         targets: Mapping[str, Iterable[Target]] | None = None,
         **keys: Any,
     ) -> None:
-        """An entry of `tests`, with the keys that it has in a domain file."""
+        """Declare a test of the planner's result, with the same keys as in a domain file."""
         keys = {key: tuple(item) if isinstance(item, list) else item for key, item in keys.items()}
         listed = {
-            kind: {text_of(t.name): _named_by_text(t) for t in some}
+            kind: {text_of(t.name): _with_text_name(t) for t in some}
             for kind, some in (targets or {}).items()
         }
         test = DomainTest(name, state=_by_name(state or {}), targets=listed, **keys)
         self._add("test", self._tests, name, test)
 
     def build(self) -> Domain:
-        whole = self._whole()
-        copies = {kind: dict(some) for kind, some in whole.targets.items()}
-        own = replace(
-            whole, targets=copies, reserve=dict(whole.reserve), templates=dict(whole.templates)
-        )
-        return validate_domain(own, self._problems)
+        """Return the validated domain. Raises one `DomainError` that lists every mistake."""
+        # The draft shares its dictionaries with this builder, which may be changed later.
+        draft = self._merged_draft()
+        targets = {kind: dict(by_name) for kind, by_name in draft.targets.items()}
+        draft = replace(draft, reserve=dict(draft.reserve), templates=dict(draft.templates))
+        return validate_domain(replace(draft, targets=targets), self._problems)
 
-    def _whole(self) -> Domain:
-        whole = self._draft
-        for part in self._parts:
-            whole = merge_domains(whole, part, self._stated, self._problems)
-        return whole
+    def _add_fact(self, fact: FactSpec) -> Fact[Any]:
+        self._add("fact", self._facts, fact.name, fact)
+        return Fact(fact.name)
+
+    def _add(self, what: str, declared: dict[str, T], name: str, item: T) -> None:
+        if declared.setdefault(name, item) is not item:
+            self._problems.add(None, f"{what} '{name}' is declared twice")
+
+    def _merged_draft(self) -> Domain:
+        draft = self._draft
+        for included in self._included:
+            draft = merge_domains(draft, included, self._explicit_settings, self._problems)
+        return draft
 
 
-def _named_by_text(target: Target) -> Target:
+class TermConverter:
+    """Converts handles, callables and strings to terms, and collects the mistakes in them."""
+
+    def __init__(self, problems: ProblemCollector) -> None:
+        self._problems = problems
+
+    def fields(self, subject: str, given: Mapping[str, Any], allowed: type) -> dict[str, Any]:
+        """Convert keyword arguments to fields. `allowed` is `ActionKeys` or `GoalKeys`."""
+        found: dict[str, Any] = {}
+        for key, value in given.items():
+            if key not in allowed.__annotations__:
+                message = unknown_name_message("key", key, allowed.__annotations__)
+                self._problems.add(None, f"{subject}: {message}")
+            elif value is not None:
+                found[key] = self._convert_field(subject, key, value)
+        return found
+
+    def conditions(self, subject: str, given: Conditions) -> tuple[Term, ...]:
+        if isinstance(given, Mapping):
+            return tuple(Op("==", pair) for pair in _pairs(given))
+        return self._convert_each(subject, given, _to_term)
+
+    def effects(self, subject: str, given: Effects) -> tuple[Effect, ...]:
+        if isinstance(given, Mapping):
+            return tuple(Effect(fact, "=", value) for fact, value in _pairs(given))
+        return self._convert_each(subject, given, _to_effect)
+
+    def _convert_field(self, subject: str, key: str, value: Any) -> object:
+        if key in _CONDITION_KEYS:
+            return self.conditions(subject, value)
+        if key in ("effects", "then"):
+            return self.effects(subject, value)
+        if key in ("cost", "priority", "heuristic"):
+            return next(iter(self._convert_each(subject, [value], _to_term)), to_term(0))
+        return _to_names(value) if key == "target" else value
+
+    def _convert_each(
+        self, subject: str, given: object, convert: Callable[[object], T]
+    ) -> tuple[T, ...]:
+        items = []
+        for item in (
+            given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        ):
+            with self._problems.collect(subject=subject):
+                items.append(convert(item))
+        return tuple(items)
+
+
+def _pairs(values: Mapping[Any, object]) -> list[tuple[Ref, Term]]:
+    """Convert a `{fact: value}` mapping to pairs of terms."""
+    return [(Ref(name_of(fact)), to_term(value)) for fact, value in values.items()]
+
+
+def _to_term(item: object) -> Term:
+    if isinstance(item, Effect):
+        message = f"an effect on '{item.fact.name}' stands where a value is needed"
+        raise DomainError.at(None, message)
+    return parse_expression(item) if isinstance(item, str) else to_term(item)
+
+
+def _to_effect(item: object) -> Effect:
+    if isinstance(item, str):
+        return parse_effect(item)
+    if not isinstance(item, Effect):
+        raise DomainError.at(None, f"{item!r} is not an effect; write fact.set(...) or .add(...)")
+    return item
+
+
+def _to_names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _with_text_name(target: Target) -> Target:
     return target.with_name(text_of(target.name))
 
 

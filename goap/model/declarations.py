@@ -1,6 +1,9 @@
-"""A template: an action written in terms of slots, which each use of it wires to facts."""
+"""What a domain declares: actions, goals, modes, templates, scenarios and tests.
 
-from collections.abc import Container, Mapping
+The field names are the keys of a domain file.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Final
@@ -10,49 +13,87 @@ from goap.expr.terms import Callback, Effect, Name, Op, Ref, TargetRead, Term, c
 from goap.expr.values import Value
 from goap.model.targets import TargetsByKind
 
-# MERGED: An action: what it needs, what it changes and what it costs.
+NO_CHOICE: Final = ""
+"""The value of `DomainTest.chosen` that expects no goal to be chosen."""
 
 
 @dataclass(frozen=True, slots=True)
 class Action:
+    """Something that an agent can do, with its preconditions (`requires`), effects and cost."""
+
     name: str
     requires: tuple[Term, ...] = ()
     effects: tuple[Effect, ...] = ()
     cost: Term = field(default=constant(1))
     duration: float = 1.0
-    """Seconds that it takes when run without a game."""
+    """How many seconds it takes in a run without a game."""
     then: tuple[Effect, ...] = ()
-    """Applied to the world after it succeeds, unseen by the planner."""
+    """Effects that are applied after it succeeds. The planner does not see them."""
     interruptible: bool = True
     recheck: bool = True
-    """False if `requires` is checked only as it starts."""
+    """If False, `requires` is checked only when the action starts."""
     abort_when: tuple[Term, ...] = ()
-    """It is cancelled once all of these hold; with none, never."""
+    """The action is cancelled when all of these hold. If there are none, it never is."""
     timeout: float | None = None
     cooldown: float = 0.0
     target: tuple[str, ...] = ()
-    """Kinds of target. It is planned as one variant for each candidate."""
+    """The kinds of target that it takes. It is planned as one variant for each candidate."""
     nearest: int | None = None
-    """The most candidates of each kind."""
+    """The maximum number of candidates of each kind."""
     use: str = ""
-    """The template that it was made from."""
+    """The name of the template that it was made from, if any."""
     wiring: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """The fact in each of that template's slots."""
+    """The fact that fills each slot of that template."""
     description: str = ""
     group: str = ""
     place: Place | None = field(default=None, compare=False, repr=False)
 
     @property
     def terms(self) -> tuple[Term, ...]:
+        """Every expression in the action, including the values of its effects."""
         values = (effect.value for effect in (*self.effects, *self.then))
         return (*self.requires, self.cost, *self.abort_when, *values)
 
 
-# MERGED: A goal: what it wants, when it matters and how much.
+@dataclass(frozen=True, slots=True)
+class Goal:
+    """Conditions that an agent `wants` to make true, with `when` they matter and how much."""
+
+    name: str
+    wants: tuple[Term, ...] = ()
+    when: tuple[Term, ...] = ()
+    keep_while: tuple[Term, ...] | None = None
+    """Replaces `when` while the goal is running. If None, `when` still applies."""
+    priority: Term = field(default=constant(0))
+    weight: float = 1.0
+    heuristic: Term | None = None
+    """The domain author's own estimate of the remaining cost."""
+    then: tuple[Effect, ...] = ()
+    """Effects that are applied when the goal is completed."""
+    cooldown: float = 0.0
+    target: tuple[str, ...] = ()
+    """The kinds of target that it takes. Each candidate gives one variant of the goal."""
+    nearest: int | None = None
+    """The maximum number of candidates of each kind."""
+    within: str = ""
+    """If set, plans may use only the actions of this group, such as an included domain."""
+    description: str = ""
+    group: str = ""
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """Every expression in the goal, including the values of its effects."""
+        values = (self.priority, *filter(None, [self.heuristic]), *(e.value for e in self.then))
+        return (*self.wants, *self.when, *(self.keep_while or ()), *values)
+
+    def relevance_conditions(self, *, running: bool) -> tuple[Term, ...]:
+        """Return the conditions under which the goal is relevant: `when` or `keep_while`."""
+        return self.keep_while if running and self.keep_while is not None else self.when
 
 
 class SelectionRule(StrEnum):
-    """The rule that chooses among goals."""
+    """The rule by which an agent chooses among its goals."""
 
     UTILITY = "utility"
     PRIORITY = "priority"
@@ -60,44 +101,9 @@ class SelectionRule(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Goal:
-    name: str
-    wants: tuple[Term, ...] = ()
-    when: tuple[Term, ...] = ()
-    keep_while: tuple[Term, ...] | None = None
-    """Replaces `when` once the goal is running; None keeps `when`."""
-    priority: Term = field(default=constant(0))
-    weight: float = 1.0
-    heuristic: Term | None = None
-    """The author's own estimate of the cost that remains."""
-    then: tuple[Effect, ...] = ()
-    """Applied to the world once the goal is completed."""
-    cooldown: float = 0.0
-    target: tuple[str, ...] = ()
-    """Kinds of target. It is weighed as one variant for each candidate."""
-    nearest: int | None = None
-    """The most candidates of each kind."""
-    within: str = ""
-    """The group, such as an included domain, whose actions alone may serve it."""
-    description: str = ""
-    group: str = ""
-    place: Place | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def terms(self) -> tuple[Term, ...]:
-        values = (self.priority, *filter(None, [self.heuristic]), *(e.value for e in self.then))
-        return (*self.wants, *self.when, *(self.keep_while or ()), *values)
-
-    def relevance_conditions(self, *, running: bool) -> tuple[Term, ...]:
-        """The conditions under which the goal is worth pursuing."""
-        return self.keep_while if running and self.keep_while is not None else self.when
-
-
-# MERGED: Modes, which narrow what an agent considers, and the rules by which it reconsiders.
-
-
-@dataclass(frozen=True, slots=True)
 class ModeTransition:
+    """A rule that switches an agent to the mode `to` when all the conditions in `when` hold."""
+
     to: str
     when: tuple[Term, ...] = ()
     description: str = ""
@@ -107,7 +113,10 @@ class ModeTransition:
 
 @dataclass(frozen=True, slots=True)
 class Mode:
-    """An action or a goal that no mode names belongs to all of them."""
+    """A named set of actions and goals, such as combat, that an agent can be limited to.
+
+    An action or a goal that no mode lists is available in every mode.
+    """
 
     name: str
     actions: tuple[str, ...] = ()
@@ -122,7 +131,7 @@ class Mode:
 
 @dataclass(frozen=True, slots=True)
 class Replan:
-    """When an agent questions a plan that has neither ended nor broken. Times are in seconds."""
+    """Settings for when an agent reconsiders a plan that is still valid. Times are in seconds."""
 
     preempt_every: float | None = None
     switch_margin: float = 0.0
@@ -131,93 +140,55 @@ class Replan:
     cheaper_every: float | None = None
     transitions_every: float = 0.1
     on_new_goal: bool = True
-    """Weigh the goals as soon as another one becomes relevant."""
+    """Whether to select a goal again as soon as another goal becomes relevant."""
 
 
 @dataclass(frozen=True, slots=True)
 class Template:
+    """A reusable action that names slots in place of facts. Each use fills the slots."""
+
     slots: tuple[str, ...]
     action: Action
-    """Unchecked: its types are known only once its slots are wired."""
+    """Not type-checked, because its types are known only when the slots are filled."""
 
-    def instance(
+    def instantiate(
         self, name: str, wiring: Mapping[str, str], facts: Mapping[str, object], **keys: Any
     ) -> Action:
-        """The action that `wiring` makes of it. `keys` replace the template's own."""
+        """Create an action by filling each slot with its fact from `wiring`.
+
+        `keys` replace the template's own fields. Raises `DomainError` if `wiring` does not fit.
+        """
         messages = [
+            *(unknown_name_message("slot", s, self.slots) for s in wiring if s not in self.slots),
+            *(unknown_name_message("fact", f, facts) for f in wiring.values() if f not in facts),
             *(
-                unknown_name_message("slot", slot, self.slots)
-                for slot in wiring
-                if slot not in self.slots
+                f"'{name}' leaves the slot '{slot}' of {self.action.name} unwired"
+                for slot in self.slots
+                if slot not in wiring
             ),
-            *(
-                unknown_name_message("fact", fact, facts)
-                for fact in wiring.values()
-                if fact not in facts
-            ),
-            *self._unwired(name, wiring),
         ]
         if messages:
             raise DomainError(*map(Problem, messages))
         action = replace(self.action, name=name, use=self.action.name, wiring=dict(wiring), **keys)
 
-        def terms(given: tuple[Term, ...]) -> tuple[Term, ...]:
-            return tuple(_wired(term, wiring) for term in given)
-
-        def effects(given: tuple[Effect, ...]) -> tuple[Effect, ...]:
-            return tuple(
-                Effect(
-                    replace(each.fact, name=wiring.get(each.fact.name, each.fact.name)),
-                    each.operator,
-                    _wired(each.value, wiring),
-                )
-                for each in given
-            )
+        def fill_effect(effect: Effect) -> Effect:
+            fact = replace(effect.fact, name=wiring.get(effect.fact.name, effect.fact.name))
+            return Effect(fact, effect.operator, _fill_slots(effect.value, wiring))
 
         return replace(
             action,
-            requires=terms(action.requires),
-            abort_when=terms(action.abort_when),
-            cost=_wired(action.cost, wiring),
-            effects=effects(action.effects),
-            then=effects(action.then),
+            requires=tuple(_fill_slots(term, wiring) for term in action.requires),
+            abort_when=tuple(_fill_slots(term, wiring) for term in action.abort_when),
+            cost=_fill_slots(action.cost, wiring),
+            effects=tuple(map(fill_effect, action.effects)),
+            then=tuple(map(fill_effect, action.then)),
         )
-
-    def _unwired(self, name: str, wired: Container[str]) -> list[str]:
-        return [
-            f"'{name}' leaves the slot '{slot}' of {self.action.name} unwired"
-            for slot in self.slots
-            if slot not in wired
-        ]
-
-
-def _wired(term: Term, wiring: Mapping[str, str]) -> Term:
-    match term:
-        case Name(enum=enum) if enum:
-            return replace(term, enum=wiring.get(enum, enum))
-        case Name(name) | Ref(name) if name in wiring:
-            return Ref(wiring[name], place=term.place)
-        case Op():
-            return replace(term, args=tuple(_wired(arg, wiring) for arg in term.args))
-        case TargetRead():
-            return replace(term, ends=tuple(_wired(end, wiring) for end in term.ends))
-        case Callback(reads=tuple(reads), stand_in=None):
-            return replace(term, reads=tuple(wiring.get(name, name) for name in reads))
-        case _:
-            return term
-
-
-def in_group(group: str, wanted: str) -> bool:
-    """Groups nest with slashes: `combat/melee` is in `combat`, and in `melee`."""
-    return f"/{wanted}/" in f"/{group}/"
-
-
-NO_CHOICE: Final = ""
-"""As a test's `chosen`: no goal is chosen."""
 
 
 @dataclass(frozen=True, slots=True)
 class Scenario:
+    """A named start state, given as values for some of the facts."""
+
     name: str
     values: Mapping[str, Value]
     place: Place | None = field(default=None, compare=False, repr=False)
@@ -225,7 +196,7 @@ class Scenario:
 
 @dataclass(frozen=True, slots=True)
 class DomainTest:
-    """An entry of a file's `tests`: a set-up, and what planning should then give."""
+    """An entry of a domain's `tests`: a set-up, and the result that planning should give."""
 
     name: str
     scenario: str | None = None
@@ -237,7 +208,7 @@ class DomainTest:
     costs: Mapping[str, float] = field(default_factory=dict)
     targets: TargetsByKind = field(default_factory=dict)
     claims: Mapping[str, int] = field(default_factory=dict)
-    """With `mode` and `targets`, the arguments of `Domain.given`."""
+    """Passed to `Domain.given`, together with `mode` and `targets`."""
     chosen: str | None = None
     status: str | None = None
     cost: float | None = None
@@ -250,9 +221,31 @@ class DomainTest:
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """Every action, or variant of one, that it names."""
+        """Every action or variant that the test names."""
         return (*self.disabled, *self.costs, *(self.plan or ()), *self.uses, *self.avoids)
 
     @property
     def goals(self) -> tuple[str, ...]:
+        """Every goal or variant that the test names."""
         return tuple(filter(None, (self.goal, self.current_goal, self.chosen)))
+
+
+def in_group(group: str, wanted: str) -> bool:
+    """Return True if the path `group` contains `wanted`. `combat/melee` is in both groups."""
+    return f"/{wanted}/" in f"/{group}/"
+
+
+def _fill_slots(term: Term, wiring: Mapping[str, str]) -> Term:
+    match term:
+        case Name(enum=enum) if enum:
+            return replace(term, enum=wiring.get(enum, enum))
+        case Name(name) | Ref(name) if name in wiring:
+            return Ref(wiring[name], place=term.place)
+        case Op():
+            return replace(term, args=tuple(_fill_slots(arg, wiring) for arg in term.args))
+        case TargetRead():
+            return replace(term, ends=tuple(_fill_slots(end, wiring) for end in term.ends))
+        case Callback(reads=tuple(reads), stand_in=None):
+            return replace(term, reads=tuple(wiring.get(name, name) for name in reads))
+        case _:
+            return term

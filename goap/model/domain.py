@@ -1,13 +1,13 @@
-"""A domain: everything that a kind of agent knows, can do and can want."""
+"""The domain: all the facts, actions and goals of one kind of agent."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Final, TypeVar
 
 from goap.errors import Place, ProblemCollector, look_up
 from goap.expr.callables import CallableSpec, supply_functions
-from goap.expr.terms import Callback, TargetRead, Term, leaves, reads
+from goap.expr.terms import Callback, Leaf, TargetRead, Term, leaves, reads
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import (
     Action,
@@ -31,16 +31,18 @@ from goap.model.targets import (
 )
 
 T = TypeVar("T")
+_SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "position", "claims")
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """Bounds on a search. None leaves a bound to the next layer, and in the end to the default."""
+    """Limits on a search. None means that the domain's limit, or else the default, applies."""
 
     max_expansions: int | None = None
     max_depth: int | None = None
 
     def with_defaults(self, fallback: "Limits") -> "Limits":
+        """Return these limits, with each None replaced by the value from `fallback`."""
         return Limits(
             fallback.max_expansions if self.max_expansions is None else self.max_expansions,
             fallback.max_depth if self.max_depth is None else self.max_depth,
@@ -49,7 +51,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Domain:
-    """An immutable, checked domain. Get one from `goap.load` or a `DomainBuilder`."""
+    """An immutable, validated domain. Get one from `goap.load` or a `DomainBuilder`."""
 
     name: str
     facts: Mapping[str, FactSpec] = field(default_factory=dict, repr=False)
@@ -63,23 +65,24 @@ class Domain:
     replan: Replan = field(default_factory=Replan, repr=False)
     modes: Mapping[str, Mode] = field(default_factory=dict, repr=False)
     transitions: tuple[ModeTransition, ...] = field(default=(), repr=False)
-    """Tested in every mode, before the mode's own."""
+    """Transitions that are tested in every mode, before the mode's own."""
     mode: str | None = field(default=None, repr=False)
-    """The initial mode, if it is not the first."""
+    """The initial mode. If None, it is the first mode."""
     targets: TargetsByKind = field(default_factory=dict, repr=False)
     reserve: Mapping[str, Reserve] = field(default_factory=dict, repr=False)
     claims: Mapping[str, int] = field(default_factory=dict, repr=False)
-    """With no game: how many others hold each target."""
+    """For planning without a game: how many other agents have reserved each target."""
     excluded_variants: frozenset[str] | None = field(default=None, repr=False)
-    """Only for a game's decision that is made again: the variants that its agent was not offered.
+    """Set only to replay a game's decision: the variants that were not available to the agent.
 
-    The game may have had more targets than are listed, so every full `nearest` counts as a cap.
+    The game may have had unlisted targets, so a parameter with `nearest` candidates counts as
+    capped.
     """
     position: Point = field(default=ORIGIN, repr=False)
-    """With no game: where the agent is."""
+    """For planning without a game: the agent's position."""
     templates: Mapping[str, Template] = field(default_factory=dict, compare=False, repr=False)
     callables: Mapping[str, CallableSpec] = field(default_factory=dict, compare=False, repr=False)
-    """Those that a file declares."""
+    """The callables that the domain's file declares."""
     description: str = ""
     group: str = ""
     place: Place | None = field(default=None, compare=False, repr=False)
@@ -94,16 +97,21 @@ class Domain:
 
     @cached_property
     def initial(self) -> State:
+        """The state in which every fact has its initial value."""
         row = [fact.initial for fact in self.facts.values()]
         self.schema.update_beliefs(row)
         return State(self.schema, tuple(row))
 
     @cached_property
     def has_targets(self) -> bool:
-        """Whether it has to be grounded before it is searched."""
-        users: list[Action | Goal] = [*self.actions.values(), *self.goals.values()]
-        found = (leaf for user in users for term in user.terms for leaf in leaves(term))
-        return any(user.target for user in users) or any(isinstance(x, TargetRead) for x in found)
+        """Whether the domain uses targets, and so must be grounded before a search."""
+        return any(each.target for each in self.actions_and_goals) or any(
+            isinstance(leaf, TargetRead) for leaf in _all_leaves(self)
+        )
+
+    @property
+    def actions_and_goals(self) -> list[Action | Goal]:
+        return [*self.actions.values(), *self.goals.values()]
 
     @property
     def initial_mode(self) -> str | None:
@@ -117,29 +125,28 @@ class Domain:
         claims: Mapping[str, int] | None = None,
         callables: Mapping[str, Callable[..., object]] | None = None,
     ) -> "Domain":
-        """This domain in another mode, with other candidates of some kinds, or with some taken.
+        """Return this domain with another initial mode, other targets or other reservations.
 
-        `callables` are the functions, by name, of those that its file declares.
+        `targets` replaces the candidates of the kinds that it names. `callables` supplies, by name,
+        the functions for the callables that the domain's file declares.
         """
         if callables:
-            whole = supply_functions(self, self.callables, callables)
-            return whole.given(mode=mode, targets=targets, claims=claims)
+            supplied = supply_functions(self, self.callables, callables)
+            return supplied.given(mode=mode, targets=targets, claims=claims)
         domain = self
         if mode is not None:
-            name = look_up("mode", mode, self.modes).name
-            domain = self._in_mode(name)
+            domain = self._in_mode(look_up("mode", mode, self.modes).name)
         if not targets and not claims:
             return domain
-        return replace(
-            domain, targets={**self.targets, **(targets or {})}, claims=claims or self.claims
-        )
+        all_targets = {**self.targets, **(targets or {})}
+        return replace(domain, targets=all_targets, claims=claims or self.claims)
 
     @cached_per_domain
     def _in_mode(self, mode: str) -> "Domain":
         return replace(self, mode=mode)
 
     def excluded_by_mode(self, mode: str | None) -> tuple[frozenset[str], frozenset[str]]:
-        """The actions and the goals that belong only to other modes than `mode`."""
+        """Return the names of the actions, and of the goals, that are unavailable in `mode`."""
         if mode is None:
             return frozenset(), frozenset()
         own, modes = look_up("mode", mode, self.modes), self.modes.values()
@@ -151,106 +158,106 @@ class Domain:
     def state(
         self, values: Mapping[Any, object] | None = None, *, scenario: str | None = None
     ) -> State:
-        """The initial state, changed by `scenario` and then by `values` (by name or handle)."""
+        """Return the initial state, changed first by `scenario` and then by `values`."""
         state = self.initial
         if scenario is not None:
             state = state.replace(look_up("scenario", scenario, self.scenarios).values)
         return state.replace(values) if values else state
 
     def action(self, name: str) -> Action:
-        """The action of this name; for a variant, such as `Chop(oak)`, the one behind it."""
+        """Return the action with this name. For a variant such as `Chop(oak)`, return `Chop`."""
         return look_up("action", split_variant(name, self.actions)[0], self.actions)
 
     def goal(self, name: str) -> Goal:
-        """The goal of this name; for a variant, the one behind it."""
+        """Return the goal with this name. For a variant such as `Guard(gate)`, return `Guard`."""
         return look_up("goal", split_variant(name, self.goals)[0], self.goals)
 
 
-# MERGED: What callables have been seen to read. It serves only to draw the graph, never to search.
-
-
-@cached_per_domain
-def callbacks_without_reads(domain: Domain) -> list[Callback]:
-    """The callables that did not say what they read, and so are taken to read every fact."""
-    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
-    found = (leaf for user in users for term in user.terms for leaf in leaves(term))
-    return [leaf for leaf in found if isinstance(leaf, Callback) and _is_vague(domain, leaf)]
-
-
-def count_observed_reads(domain: Domain) -> int:
-    """A count that grows when one of them is seen to read another fact, once they are known."""
-    return sum(len(callback.observed) for callback in callbacks_without_reads(domain))
-
-
-def observed_reads(domain: Domain, term: Term) -> list[str]:
-    """Like `reads`, but an undeclared callable counts only for what it has been seen to read."""
-    names: dict[str, None] = {}
-    for leaf in leaves(term):
-        seen = leaf.observed if isinstance(leaf, Callback) and _is_vague(domain, leaf) else None
-        names.update({name: None for name in reads(leaf) if seen is None or name in seen})
-    return list(names)
-
-
-def _is_vague(domain: Domain, callback: Callback) -> bool:
-    return (
-        not isinstance(callback, TargetRead) and len(callback.reads or ()) == len(domain.facts) > 1
-    )
-
-
-_SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "position", "claims")
-_DEFAULTS: Final = Domain("")
-
-
 def merge_domains(
-    whole: Domain, part: Domain, stated: Container[str], problems: ProblemCollector
+    base: Domain, included: Domain, explicit_settings: Container[str], problems: ProblemCollector
 ) -> Domain:
-    """`whole` with what `part` declares, and with its settings where `whole` has `stated` none.
+    """Add the declarations of `included` to `base`, and report name clashes to `problems`.
 
-    Both may declare a fact, a callable, a candidate or a rule for reserving, if they agree on it.
+    Both may declare the same fact, callable, template, target or reservation rule if they agree on
+    it. Settings that are not in `explicit_settings` come from `included`.
     """
 
-    def joined(
+    def merge(
         what: str, ours: Mapping[str, T], theirs: Mapping[str, T], *, shared: bool = False
     ) -> dict[str, T]:
         for name, item in theirs.items():
             if name in ours and not (shared and ours[name] == item):
                 first = getattr(ours[name], "place", None)
-                clash = f"{what} '{name}' of '{part.name}' is already declared"
+                clash = f"{what} '{name}' of '{included.name}' is already declared"
                 where = f" at {first}" if first else ""
-                problems.add(getattr(item, "place", None) or part.place, clash + where)
+                problems.add(getattr(item, "place", None) or included.place, clash + where)
         return {**ours, **{name: item for name, item in theirs.items() if name not in ours}}
 
-    def grouped(items: Mapping[str, Any]) -> dict[str, Any]:
+    def with_group_prefix(items: Mapping[str, Any]) -> dict[str, Any]:
         return {
-            name: replace(item, group="/".join(filter(None, (part.name, item.group))))
+            name: replace(item, group="/".join(filter(None, (included.name, item.group))))
             for name, item in items.items()
         }
 
-    settings = {}
-    for key in (key for key in _SETTINGS if key not in stated):
-        ours, theirs, default = (getattr(each, key) for each in (whole, part, _DEFAULTS))
+    settings, defaults = {}, Domain("")
+    for key in (key for key in _SETTINGS if key not in explicit_settings):
+        ours, theirs, default = (getattr(each, key) for each in (base, included, defaults))
         if ours == default:
             settings[key] = theirs
         elif theirs not in (ours, default):
-            clash = f"'{part.name}' and an earlier include differ in `{key}`"
-            problems.add(whole.place, f"{clash}; set it in '{whole.name}'")
+            clash = f"'{included.name}' and an earlier include differ in `{key}`"
+            problems.add(base.place, f"{clash}; set it in '{base.name}'")
     return replace(
-        whole,
+        base,
         **settings,
-        callables=joined("callable", whole.callables, part.callables, shared=True),
-        facts=joined("fact", whole.facts, part.facts, shared=True),
-        actions=joined("action", whole.actions, grouped(part.actions)),
-        goals=joined("goal", whole.goals, grouped(part.goals)),
-        templates=joined("template", whole.templates, part.templates, shared=True),
-        modes=joined("mode", whole.modes, part.modes),
-        mode=whole.mode or (None if whole.modes else part.mode),
-        transitions=(*whole.transitions, *part.transitions),
-        scenarios=joined("scenario", whole.scenarios, part.scenarios),
-        reserve=joined("the reserve of", whole.reserve, part.reserve, shared=True),
+        callables=merge("callable", base.callables, included.callables, shared=True),
+        facts=merge("fact", base.facts, included.facts, shared=True),
+        actions=merge("action", base.actions, with_group_prefix(included.actions)),
+        goals=merge("goal", base.goals, with_group_prefix(included.goals)),
+        templates=merge("template", base.templates, included.templates, shared=True),
+        modes=merge("mode", base.modes, included.modes),
+        mode=base.mode or (None if base.modes else included.mode),
+        transitions=(*base.transitions, *included.transitions),
+        scenarios=merge("scenario", base.scenarios, included.scenarios),
+        reserve=merge("the reserve of", base.reserve, included.reserve, shared=True),
         targets={
-            kind: joined(
-                "target", whole.targets.get(kind, {}), part.targets.get(kind, {}), shared=True
+            kind: merge(
+                "target", base.targets.get(kind, {}), included.targets.get(kind, {}), shared=True
             )
-            for kind in {**whole.targets, **part.targets}
+            for kind in {**base.targets, **included.targets}
         },
     )
+
+
+@cached_per_domain
+def callbacks_without_reads(domain: Domain) -> list[Callback]:
+    """Return the callables that declare no `reads`, and so are assumed to read every fact."""
+    callbacks = (leaf for leaf in _all_leaves(domain) if isinstance(leaf, Callback))
+    return [callback for callback in callbacks if _reads_every_fact(domain, callback)]
+
+
+def count_observed_reads(domain: Domain) -> int:
+    """Count the facts that callables without `reads` have read so far. The count only grows."""
+    return sum(len(callback.observed) for callback in callbacks_without_reads(domain))
+
+
+def observed_reads(domain: Domain, term: Term) -> list[str]:
+    """Return the facts that `term` reads, for drawing the graph. Never use this in a search.
+
+    For a callable without `reads`, only the facts that it has actually read so far are included.
+    """
+    names: list[str] = []
+    for leaf in leaves(term):
+        if isinstance(leaf, Callback) and _reads_every_fact(domain, leaf):
+            names += (name for name in reads(leaf) if name in leaf.observed)
+        else:
+            names += reads(leaf)
+    return list(dict.fromkeys(names))
+
+
+def _reads_every_fact(domain: Domain, callback: Callback) -> bool:
+    return type(callback) is Callback and len(callback.reads or ()) == len(domain.facts) > 1
+
+
+def _all_leaves(domain: Domain) -> Iterator[Leaf]:
+    return (leaf for each in domain.actions_and_goals for t in each.terms for leaf in leaves(t))

@@ -1,6 +1,6 @@
 """Ids: the game's own names for agents, targets and sources of stimuli.
 
-An id is any hashable value. Plans, events and recordings use its text; the game gets the id back.
+An id is any hashable value. Plans, events and recordings use its text. The game gets the id back.
 """
 
 from collections.abc import Hashable, Iterator, Mapping
@@ -13,26 +13,26 @@ T = TypeVar("T")
 
 
 class IdText(str):
-    """The text of an id that is not a plain string. It keeps the id."""
+    """The text of an id that is not a plain string. It remembers the original id."""
 
     __slots__ = ("id",)
     id: Hashable
 
     def __new__(cls, text: str, id_: Hashable) -> Self:
-        made = super().__new__(cls, text)
-        made.id = id_
-        return made
+        instance = super().__new__(cls, text)
+        instance.id = id_
+        return instance
 
     def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        """A copy is plain text, because the id may be an object that cannot be pickled."""
+        """Pickle as a plain string, because the id may be an object that cannot be pickled."""
         return str, (str(self),)
 
 
 def text_of(id_: object) -> str:
-    """The text that stands for an id. Raises `TypeError` if the id is not hashable."""
+    """Return the text that represents an id. Raises `TypeError` if the id is not hashable."""
     if type(id_) is str or type(id_) is IdText:
         return id_
-    id_ = _plain_id(id_)
+    id_ = _to_builtin_id(id_)
     if isinstance(id_, str):
         return id_ if type(id_) is str else IdText(str.__str__(id_), id_)
     hash(id_)
@@ -40,16 +40,12 @@ def text_of(id_: object) -> str:
 
 
 def id_of(value: object) -> Any:
-    """The id behind a result of `text_of`. Any other value is returned as it is."""
+    """Return the original id of a text from `text_of`. Return any other value unchanged."""
     return value.id if type(value) is IdText else value
 
 
-def _plain_id(id_: object) -> object:
-    return tuple(map(_plain_id, id_)) if type(id_) is tuple else to_builtin(id_)
-
-
 class MappingById(Mapping[Any, T]):
-    """A read-only view of a mapping that is keyed by `text_of`. It takes ids or their text."""
+    """A read-only view of a mapping whose keys are id texts. Look up by id or by its text."""
 
     __slots__ = ("_by_text",)
 
@@ -67,3 +63,7 @@ class MappingById(Mapping[Any, T]):
 
     def __repr__(self) -> str:
         return repr(dict(self))
+
+
+def _to_builtin_id(id_: object) -> object:
+    return tuple(map(_to_builtin_id, id_)) if type(id_) is tuple else to_builtin(id_)

@@ -1,4 +1,4 @@
-"""A state: one value for each fact, and what expressions and actions mean in it."""
+"""States, which give each fact one value, and the evaluation of expressions in them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,26 +21,26 @@ T = TypeVar("T")
 
 
 class CallbackAnswers(Protocol):
-    """Answers for callables, in place of calling them: a recording, say."""
+    """A function that supplies the results of callables without running them, as in a replay."""
 
     def __call__(self, callback: Callback, state: "State", /) -> Value: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """What an expression can see besides the state."""
+    """Everything besides the state that evaluating an expression may need."""
 
     owner: object = None
-    """The game's object, which callables are given."""
+    """The game's object for the agent, which is passed to callables."""
     start: "State | None" = None
-    """The state in which the goal was taken up; None means the state at hand."""
+    """The state in which the goal was chosen. None means the state being evaluated."""
     answers: CallbackAnswers | None = None
     target: Target | None = None
-    """Of the action or the goal whose expressions are being evaluated."""
+    """The target of the action or goal whose expressions are evaluated."""
     locate: Callable[[Value], Point] | None = None
-    """Gives the position of a target by its name, and the agent's for none."""
+    """Returns the position of a named target, or the agent's position for None."""
     slot_targets: Mapping[str, Target] | None = None
-    """In a search with live targets: the candidate in each seat."""
+    """In a search with a game's targets: the candidate in each target slot."""
 
 
 NO_CONTEXT = Context()
@@ -48,24 +48,28 @@ NO_CONTEXT = Context()
 
 @dataclass(slots=True)
 class Frame:
-    """The argument of a schema's evaluators. `row` may be a list that its owner changes."""
+    """The argument of a compiled expression: fact values and a context.
+
+    `row` may be a list that the frame's owner keeps changing.
+    """
 
     row: Sequence[Value]
     context: Context = NO_CONTEXT
 
 
 class Schema:
-    """The order of a domain's facts in a state's row, and how its beliefs follow from them."""
+    """The order of a domain's facts in a state's row, and the rules that compute its beliefs."""
 
     def __init__(self, facts: Iterable[FactSpec], written: Iterable[str]) -> None:
         self.facts = tuple(facts)
         self.index = {fact.name: index for index, fact in enumerate(self.facts)}
         beliefs = {fact.name: fact.belief for fact in self.facts if fact.belief is not None}
+        """The condition of each belief. A belief comes after the beliefs that it reads."""
         order = TopologicalSorter({name: reads(term) for name, term in beliefs.items()})
         self.beliefs = {name: beliefs[name] for name in order.static_order() if name in beliefs}
         """Each belief's condition, after those of the beliefs that it reads."""
         self.written_beliefs = frozenset(written) & beliefs.keys()
-        """Beliefs that an action sets: ordinary facts within a search."""
+        """The beliefs that some action's effect sets. A search treats them as ordinary facts."""
         self._inputs = {name: [self.index[n] for n in reads(t)] for name, t in beliefs.items()}
         self._evaluators: BoundedCache[Term, Evaluator[Frame]] = BoundedCache(4096)
 
@@ -73,17 +77,21 @@ class Schema:
         return Schema, (self.facts, self.written_beliefs)
 
     def fact(self, name: str) -> FactSpec:
+        """Return the declaration of a fact. Raises `DomainError` if the name is unknown."""
         if name not in self.index:
             raise DomainError.at(None, unknown_name_message("fact", name, self.index))
         return self.facts[self.index[name]]
 
     def evaluator(self, term: Term) -> Evaluator[Frame]:
-        """`term` as a function of a frame. Finding it hashes the term, so hot code keeps it."""
+        """Return `term` compiled to a function, from a cache.
+
+        The lookup hashes the whole term, so frequently run code should keep the result.
+        """
         return self._evaluators.get(term) or self._evaluators.add(term, self.compile(term))
 
     def compile(self, term: Term) -> Evaluator[Frame]:
-        """Likewise, but made anew and not stored, for a caller that keeps it."""
-        return compile_term(term, self._reader)
+        """Compile `term` to a function of a frame, without using the cache."""
+        return compile_term(term, self._compile_leaf)
 
     def update_beliefs(
         self,
@@ -93,18 +101,20 @@ class Schema:
         since: Sequence[Value] | None = None,
         keep: frozenset[str] = frozenset(),
     ) -> None:
-        """Recompute in `row` the beliefs whose inputs differ from `since`, but not `keep`."""
+        """Recompute the beliefs in `row`, except those in `keep`.
+
+        If the earlier row `since` is given, only beliefs whose inputs have changed are recomputed.
+        """
         for name, condition in self.beliefs.items():
             stale = since is None or any(row[at] != since[at] for at in self._inputs[name])
             if stale and name not in keep:
-                row[self.index[name]] = false_if_undefined(self.evaluator(condition))(
-                    Frame(row, context)
-                )
+                holds = false_if_undefined(self.evaluator(condition))
+                row[self.index[name]] = holds(Frame(row, context))
 
-    def _reader(self, leaf: Leaf) -> Evaluator[Frame]:
+    def _compile_leaf(self, leaf: Leaf) -> Evaluator[Frame]:
         if isinstance(leaf, TargetRead):
             ends = [self.evaluator(end) for end in leaf.ends]
-            return lambda frame: _look_up(leaf, [end(frame) for end in ends], frame.context)
+            return lambda frame: _read_target(leaf, [end(frame) for end in ends], frame.context)
         if isinstance(leaf, Callback):
             return lambda frame: State(self, tuple(frame.row)).call(leaf, frame.context)
         index = self.index[leaf.name]
@@ -144,12 +154,11 @@ class State(Mapping[str, Value]):
         return hash(self.row)
 
     def __repr__(self) -> str:
-        return (
-            f"State({', '.join(f'{name}={format_value(value)}' for name, value in self.items())})"
-        )
+        values = ", ".join(f"{name}={format_value(value)}" for name, value in self.items())
+        return f"State({values})"
 
     def replace(self, values: Mapping[Any, object], context: Context = NO_CONTEXT) -> "State":
-        """This state with other values for some facts, by name or handle; beliefs follow."""
+        """Return a state with new values for some facts, and with its beliefs recomputed."""
         row = list(self.row)
         for key, value in values.items():
             fact = self.schema.fact(name_of(key))
@@ -158,33 +167,27 @@ class State(Mapping[str, Value]):
         return State(self.schema, tuple(row))
 
     def changes(self, before: "State") -> dict[str, Value]:
-        """The facts whose values differ from `before`."""
-        return {
-            name: new
-            for name, old, new in zip(self, before.row, self.row, strict=True)
-            if old != new
-        }
+        """Return the facts whose values differ from those in `before`, with their new values."""
+        values = zip(self, before.row, self.row, strict=True)
+        return {name: new for name, old, new in values if old != new}
 
     def evaluate(self, term: Term, context: Context = NO_CONTEXT) -> Any:
-        """`term`'s value. Raises `UndefinedError` if it has none here."""
+        """Return the value of `term` in this state. Raises `UndefinedError` if it has none."""
         return self.schema.evaluator(term)(Frame(self.row, context))
 
     def unmet(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> Iterator[Term]:
-        """The conditions that do not hold; an undefined one does not."""
-        frame = Frame(self.row, context)
-        return (
-            term
-            for term in conditions
-            if not false_if_undefined(self.schema.evaluator(term))(frame)
-        )
+        """Yield the conditions that are false or undefined in this state."""
+        frame, evaluator = Frame(self.row, context), self.schema.evaluator
+        return (term for term in conditions if not false_if_undefined(evaluator(term))(frame))
 
     def holds(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> bool:
+        """Return True if all the conditions are true in this state."""
         return next(self.unmet(conditions, context), None) is None
 
     def effect_values(
         self, effects: Iterable[Effect], context: Context = NO_CONTEXT
     ) -> dict[str, Value]:
-        """The value that each effect gives its fact. Raises `UndefinedError` if one has none."""
+        """Return the new value of each fact that `effects` change. May raise `UndefinedError`."""
         return {
             effect.fact.name: self.schema.fact(effect.fact.name).store(
                 self.evaluate(effect.result, context)
@@ -193,7 +196,10 @@ class State(Mapping[str, Value]):
         }
 
     def apply_effects(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> "State":
-        """The state that the planner predicts, in which promised beliefs are ordinary facts."""
+        """Return the state that the planner predicts after `effects`.
+
+        Beliefs that some action sets are treated as ordinary facts, and are not recomputed.
+        """
         row = list(self.row)
         for name, value in self.effect_values(effects, context).items():
             row[self.schema.index[name]] = value
@@ -201,7 +207,7 @@ class State(Mapping[str, Value]):
         return State(self.schema, tuple(row))
 
     def call(self, callback: Callback, context: Context) -> Value:
-        """A callable's answer, checked against the type that its place expects."""
+        """Run a user's callable in this state, and return its result in the expected type."""
         if isinstance(callback, TargetRead):
             raise GoapError("a domain with targets is searched through `goap.plan`, or grounded")
         if context.answers is not None:
@@ -217,8 +223,8 @@ class State(Mapping[str, Value]):
         target = (context.slot_targets or {}).get(subject) if isinstance(subject, str) else subject
         given = target.with_game_id() if isinstance(target, Target) else target
         try:
-            answer = function(_Declared(self, callback), context.owner, given)
-            return _checked_answer(callback, to_builtin(answer))
+            answer = function(_CallbackState(self, callback), context.owner, given)
+            return _convert_answer(callback, to_builtin(answer))
         except UndefinedError:
             raise
         except Exception as error:
@@ -226,13 +232,18 @@ class State(Mapping[str, Value]):
             raise CallbackError(f"{callback.name}() failed with {cause}, in {self}") from error
 
     def evaluate_stand_in(self, callback: Callback) -> Value:
-        """What a callable that a file declares gives where there is no game."""
+        """Evaluate the expression that replaces a callable when there is no game."""
         assert callback.stand_in is not None
-        return _checked_answer(callback, self.evaluate(callback.stand_in))
+        return _convert_answer(callback, self.evaluate(callback.stand_in))
 
 
-class _Declared(State):
-    """What a callable sees: reading a fact that it did not declare would corrupt the search."""
+def name_of(fact: Fact[Any] | str) -> str:
+    """Return the name of a fact that is given by name or by handle."""
+    return fact if isinstance(fact, str) else fact.name
+
+
+class _CallbackState(State):
+    """The state given to a callable. It rejects undeclared reads, which would corrupt a search."""
 
     __slots__ = ("_observed", "_reads")
 
@@ -255,22 +266,18 @@ class _Declared(State):
         return len(self._reads)
 
 
-def _look_up(lookup: TargetRead, ends: Sequence[Value], context: Context) -> Value:
+def _read_target(term: TargetRead, ends: Sequence[Value], context: Context) -> Value:
     target, locate = context.target, context.locate
     if locate is not None and ends:
         return distance(*map(locate, ends))
     if locate is None or target is None:
         raise UndefinedError("it depends on the target")
-    return target.attribute(lookup.attribute, locate(None)) if lookup.attribute else target.name
+    return target.attribute(term.attribute, locate(None)) if term.attribute else target.name
 
 
-def _checked_answer(callback: Callback, answer: Any) -> Value:
+def _convert_answer(callback: Callback, answer: Any) -> Value:
     if answer is not None and callback.type.kind is Kind.BOOL:
         return bool(answer)
     if isinstance(answer, Real) and callback.type.kind is Kind.FLOAT:
-        return float(answer)  # Not a fact's range: NaN and infinity mean "unavailable".
+        return float(answer)  # Not range-checked, as NaN and infinity mean "unavailable".
     return FactSpec("its answer", callback.type).accept(answer)
-
-
-def name_of(fact: Fact[Any] | str) -> str:
-    return fact if isinstance(fact, str) else fact.name

@@ -1,7 +1,10 @@
-"""Targets: the things in the world that an action or a goal can be aimed at."""
+"""Targets: the things in the world that an action or a goal can apply to.
+
+An action with a target is planned as one variant for each candidate, such as `Chop(oak)`.
+"""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
@@ -20,23 +23,24 @@ Point: TypeAlias = tuple[float, ...]
 
 ORIGIN: Final[Point] = (0.0, 0.0)
 BARRED: Final = math.inf
+"""The reservation penalty that forbids the use of a taken target."""
 MAX_GROUND_ACTIONS: Final = 100_000
-"""The variants that listed targets, or PDDL's objects, may make."""
+"""The maximum number of variants that listed targets or PDDL objects may create."""
 
-_set: Final = object.__setattr__
-"""Looked up once, because a provider may make its targets anew in every tick."""
+_set_field: Final = object.__setattr__
+"""Sets a field of a frozen class. Bound once, as a game may create its targets in every tick."""
 
 
 @dataclass(frozen=True, slots=True, init=False)
 class Target:
-    """A candidate. Expressions read its attributes, which are fixed during a search."""
+    """A thing that an action or a goal can apply to. Its attributes are fixed during a search."""
 
     name: str
     """A game may give any hashable id, and gets it back. The planner sees the id's text."""
     position: Point | None
     attributes: Mapping[str, Value] = field(hash=False)
     thing: Any = field(compare=False, repr=False)
-    """The game's own object."""
+    """The game's own object for this target."""
 
     def __init__(
         self,
@@ -49,47 +53,105 @@ class Target:
         for key, value in attributes.items():
             if type(value) not in BUILT_IN:
                 attributes[key] = to_builtin(value)
-        _set(self, "name", name)
-        _set(self, "position", None if position is None else to_point(position))
-        _set(self, "attributes", attributes)
-        _set(self, "thing", thing)
+        _set_field(self, "name", name)
+        _set_field(self, "position", None if position is None else to_point(position))
+        _set_field(self, "attributes", attributes)
+        _set_field(self, "thing", thing)
 
     def with_name(self, name: Hashable) -> "Target":
-        """This target under another name; the same object if it has that name already."""
+        """Return this target with another name, or the same object if the name is the same."""
         if name is self.name:
             return self
         other = copy(self)
-        _set(other, "name", name)
+        _set_field(other, "name", name)
         return other
 
     def with_game_id(self) -> "Target":
-        """This target as the game knows it: named by its id, not by the id's text."""
+        """Return this target named by the game's original id instead of the id's text."""
         return self if type(self.name) is str else self.with_name(id_of(self.name))
 
     def attribute(self, name: str, seen_from: Point) -> Value:
-        """None if it has no such attribute. Unless `distance` is given, it is measured."""
+        """Return an attribute, or None. `distance` defaults to the distance from `seen_from`."""
         if name == "distance" and name not in self.attributes and self.position is not None:
             return distance(seen_from, self.position)
         return self.attributes.get(name)
 
 
 TargetsByKind: TypeAlias = Mapping[str, Mapping[str, Target]]
-"""By kind, then by name."""
+"""Targets by their kind, and then by their name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reserve:
-    """How the targets of one kind are shared out."""
+    """The rule for how agents reserve the targets of one kind."""
 
     capacity: int = 1
+    """How many agents can reserve one target before it counts as taken."""
     penalty: float = 100.0
-    """Added to each step on a target that is taken; `BARRED` forbids the step."""
+    """The extra cost of each step on a taken target. `BARRED` forbids the step."""
     timeout: float | None = None
     place: Place | None = field(default=None, compare=False, repr=False)
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class TargetParameter:
+    """One kind of target that an action or a goal takes, and what it reads from such a target."""
+
+    declaration: "Action | Goal"
+    kind: str
+    attributes: Mapping[str, Type]
+    """The attributes that the declaration's expressions read."""
+    needs_position: bool
+    """Whether an expression measures a distance to the target."""
+
+    def missing_attribute(self, target: Target) -> str | None:
+        """Return the name of a needed attribute that `target` lacks, or None if it has all."""
+        if self.needs_position and target.position is None:
+            return "position"
+        for name in self.attributes:
+            if target.attributes.get(name) is None and (name != "distance" or not target.position):
+                return name
+        return None
+
+
+class Candidate(NamedTuple):
+    """A target that the planner may use, with the extra cost of using it."""
+
+    target: Target
+    penalty: float = 0.0
+    taken: bool = False
+    """Whether other agents have reserved the target up to its capacity."""
+
+
+class BlockedCandidate(NamedTuple):
+    """A target that the planner may not use, because other agents have reserved it."""
+
+    target: str
+    kind: str
+    holders: tuple[str, ...] = ()
+
+
+class CandidateSet(NamedTuple):
+    """All the targets that are available to one decision of an agent."""
+
+    position: Point
+    """The agent's position."""
+    candidates: Mapping[TargetParameter, list[Candidate]]
+    known: Mapping[str, Target]
+    """Every target by name, including those that are not candidates."""
+    barred: tuple[BlockedCandidate, ...] = ()
+    """The targets that reservations block in a game. Their `holders` are not filled in."""
+    capped: frozenset[TargetParameter] = frozenset()
+    """The parameters for which `nearest` left some candidates out."""
+
+    def locate(self, name: object) -> Point:
+        """Return the position of the named target, or the agent's position if it has none."""
+        target = self.known.get(name) if isinstance(name, str) else None
+        return (target and target.position) or self.position
+
+
 def to_point(given: Iterable[float]) -> Point:
-    """Plain floats, copied from a vector that the game may go on to change."""
+    """Copy a game's vector to a tuple of two or three floats. Raises `DomainError` if invalid."""
     try:
         point = tuple(map(float, given))
     except (TypeError, ValueError):
@@ -100,78 +162,27 @@ def to_point(given: Iterable[float]) -> Point:
 
 
 def distance(first: Point, second: Point) -> float:
-    """A point with no third coordinate has it at 0."""
+    """Return the distance between two points. A missing third coordinate counts as 0."""
     if len(first) == len(second):
         return math.dist(first, second)
     return math.dist((*first, 0.0)[:3], (*second, 0.0)[:3])
 
 
 def variant_name(name: str, target: str) -> str:
+    """Return the name of an action or a goal applied to a target, such as `Chop(oak)`."""
     return f"{name}({target})"
 
 
 def split_variant(name: str, among: Mapping[str, Any]) -> tuple[str, str | None]:
-    """`Chop(oak)` as `Chop` and `oak`, if one of `among` is a `Chop` that takes a target."""
+    """Split `Chop(oak)` into `Chop` and `oak`, if `among` has a `Chop` that takes a target.
+
+    Return any other name unchanged, with None as its target.
+    """
     if name not in among and name.endswith(")"):
         for at in (at for at, char in enumerate(name) if char == "("):
             if name[:at] in among and among[name[:at]].target:
                 return name[:at], name[at + 1 : -1]
     return name, None
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class TargetParameter:
-    """An action's or a goal's need for targets of one kind."""
-
-    declaration: "Action | Goal"
-    kind: str
-    attributes: Mapping[str, Type]
-    """Those that its expressions read."""
-    needs_position: bool
-    """It measures a distance to its target."""
-
-    def missing_attribute(self, target: Target) -> str | None:
-        """What `target` would need, and has not, to play this role."""
-        if self.needs_position and target.position is None:
-            return "position"
-        for name in self.attributes:
-            if target.attributes.get(name) is None and (name != "distance" or not target.position):
-                return name
-        return None
-
-
-class Candidate(NamedTuple):
-    target: Target
-    penalty: float = 0.0
-    taken: bool = False
-    """Others hold as much of it as its kind allows."""
-
-
-class BlockedCandidate(NamedTuple):
-    """A candidate that is barred, as others hold it."""
-
-    target: str
-    kind: str
-    holders: tuple[str, ...] = ()
-
-
-class CandidateSet(NamedTuple):
-    """The targets of one decision."""
-
-    position: Point
-    """The agent's."""
-    candidates: Mapping[TargetParameter, list[Candidate]]
-    known: Mapping[str, Target]
-    """Every candidate, offered or not."""
-    barred: tuple[BlockedCandidate, ...] = ()
-    """In a game; without their holders."""
-    capped: frozenset[TargetParameter] = frozenset()
-    """The roles for which `nearest` left candidates out."""
-
-    def locate(self, name: object) -> Point:
-        """Where a target is; for none, and for a name without a position, where the agent is."""
-        target = self.known.get(name) if isinstance(name, str) else None
-        return (target and target.position) or self.position
 
 
 def rank_candidates(
@@ -180,19 +191,19 @@ def rank_candidates(
     rule: Reserve | None,
     is_taken: Callable[[str, int], bool],
 ) -> list[Candidate]:
-    """The candidates that are not barred: the free ones first, and of those the nearest.
+    """Sort targets into candidates: free before taken, then nearest first. Drop barred ones.
 
-    `is_taken` says whether others hold a target at least so many times.
+    `is_taken(name, capacity)` says whether other agents hold that many reservations on a target.
     """
 
-    def remoteness(target: Target) -> float:
+    def distance_to(target: Target) -> float:
         given = target.attributes.get("distance")
         if isinstance(given, int | float):
             return given
         return math.inf if target.position is None else distance(position, target.position)
 
     free, taken = [], []
-    for target in sorted(candidates, key=remoteness):
+    for target in sorted(candidates, key=distance_to):
         if rule is None or not is_taken(target.name, rule.capacity):
             free.append(Candidate(target))
         elif rule.penalty != BARRED:
@@ -200,36 +211,36 @@ def rank_candidates(
     return free + taken
 
 
-# MERGED: Casting: which candidates each targeted action and goal is planned with.
-
-
 @cached_per_domain
 def target_parameters(domain: "Domain") -> tuple[TargetParameter, ...]:
-    return tuple(_target_parameters(domain))
-
-
-def _target_parameters(domain: "Domain") -> Iterator[TargetParameter]:
-    users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
-    for user in (user for user in users if user.target):
-        found = [
-            leaf for term in user.terms for leaf in leaves(term) if isinstance(leaf, TargetRead)
-        ]
-        attributes = {each.attribute: each.type for each in found if each.attribute}
-        located = any(isinstance(end, TargetRead) for each in found for end in each.ends)
-        yield from (TargetParameter(user, kind, attributes, located) for kind in user.target)
+    """Return one parameter for each kind of target that each action and goal takes."""
+    parameters = []
+    for declaration in (each for each in domain.actions_and_goals if each.target):
+        target_reads = _target_reads(declaration)
+        attributes = {read.attribute: read.type for read in target_reads if read.attribute}
+        measured = any(isinstance(end, TargetRead) for read in target_reads for end in read.ends)
+        for kind in declaration.target:
+            parameters.append(TargetParameter(declaration, kind, attributes, measured))
+    return tuple(parameters)
 
 
 def location_facts(domain: "Domain") -> set[str]:
-    """The facts that say where the agent is.
+    """Return the facts that say where the agent is.
 
-    `At` is one if an action has both `At = target` and `distance(At, target)`.
+    `At` is such a fact if one action has both `At = target` and `distance(At, target)`.
     """
     found = set()
     for action in domain.actions.values():
-        lookups = (x for term in action.terms for x in leaves(term) if isinstance(x, TargetRead))
-        measured = [{e.name for e in x.ends if isinstance(e, Ref | TargetRead)} for x in lookups]
+        measured = [
+            {end.name for end in read.ends if isinstance(end, Ref | TargetRead)}
+            for read in _target_reads(action)
+        ]
         for effect in action.effects:
             fact, value = effect.fact.name, effect.value
             if isinstance(value, TargetRead) and {fact, value.name} in measured:
                 found.add(fact)
     return found
+
+
+def _target_reads(declaration: "Action | Goal") -> list[TargetRead]:
+    return [x for term in declaration.terms for x in leaves(term) if isinstance(x, TargetRead)]

@@ -1,4 +1,4 @@
-"""Checks a draft domain. The file reader and the Python builder both end here."""
+"""Validates a draft domain. Both the file reader and the Python builder use this."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -25,19 +25,228 @@ from goap.expr.values import MAX_FLOAT, Kind, Value
 from goap.model.declarations import Action, DomainTest, Goal, Mode, ModeTransition, in_group
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
-from goap.model.target_validation import (
-    attribute_types,
-    cast_problems,
-    name_problems,
-    target_problems,
-    variant_problems,
-)
+from goap.model.target_validation import attribute_types, target_problems, target_problems_in_test
 from goap.model.targets import split_variant, target_parameters
 
-# MERGED: Checks the ranges of facts, and how beliefs rest on each other.
+T = TypeVar("T")
+
+_COST_TOO_HIGH: Final = "a cost cannot be over 1e9"
 
 
-def belief_problems(facts: Mapping[str, FactSpec]) -> Iterator[Problem]:
+def validate_domain(draft: Domain, problems: ProblemCollector) -> Domain:
+    """Check a draft domain, and return it with every expression resolved and typed.
+
+    Raises one `DomainError` with all the problems found here and those already in `problems`.
+    """
+    domain = _Validator(draft, problems).validate()
+    problems.raise_any()
+    return domain
+
+
+class _Validator:
+    """Checks each declaration of a draft domain and collects the problems.
+
+    A method that is named after a kind of declaration returns the checked copy of one.
+    """
+
+    def __init__(self, draft: Domain, problems: ProblemCollector) -> None:
+        self._draft = draft
+        self._problems = problems
+        types = {name: fact.type for name, fact in draft.facts.items()}
+        self._checker = TypeChecker(types, draft.callables)
+        self._groups = dict.fromkeys(filter(None, (a.group for a in draft.actions.values())))
+        self._subject = self._message_suffix = ""
+        self._place: Place | None = None
+
+    def validate(self) -> Domain:
+        draft = self._draft
+        facts = {name: self._fact(fact) for name, fact in draft.facts.items()}
+        self._begin("domain", draft.name, draft.place)
+        self._report(_belief_problems(facts))
+        self._require(0 <= draft.min_cost <= MAX_FLOAT, "min_cost must be from 0 to 1e9")
+        for key in ("max_expansions", "max_depth"):
+            self._require((getattr(draft.limits, key) or 0) >= 0, f"{key} cannot be negative")
+        for key in ("preempt_every", "switch_margin", "cheaper_every", "transitions_every"):
+            self._require_non_negative(key, getattr(draft.replan, key) or 0)
+        self._check_names("mode", (draft.mode,), draft.modes)
+        transitions = tuple(map(self._transition, draft.transitions))
+        for spec in draft.callables.values():
+            self._begin("callable", spec.name, spec.place)
+            self._check_names("fact", spec.reads or (), draft.facts)
+        scenarios = {}
+        for name, scenario in draft.scenarios.items():
+            self._begin("scenario", name, scenario.place)
+            scenarios[name] = replace(scenario, values=self._values(scenario.values))
+        domain = replace(
+            draft,
+            facts=facts,
+            actions={name: self._action(action) for name, action in draft.actions.items()},
+            goals={name: self._goal(goal) for name, goal in draft.goals.items()},
+            scenarios=scenarios,
+            tests={name: self._test(test) for name, test in draft.tests.items()},
+            modes={name: self._mode(mode) for name, mode in draft.modes.items()},
+            transitions=transitions,
+        )
+        self._begin("domain", draft.name, draft.place)
+        places = self._problems.places
+        self._report(target_problems(domain, places))
+        for test in domain.tests.values():
+            self._begin("test", test.name, test.place)
+            self._report(target_problems_in_test(domain, test, places))
+        return domain
+
+    def _mode(self, mode: Mode) -> Mode:
+        self._begin("mode", mode.name, mode.place)
+        self._require_non_negative("min_time", mode.min_time)
+        self._check_names("action", mode.actions, self._draft.actions)
+        self._check_names("goal", mode.goals, self._draft.goals)
+        on_enter = self._effects(mode.on_enter)
+        transitions = tuple(map(self._transition, mode.transitions))
+        return replace(mode, on_enter=on_enter, transitions=transitions)
+
+    def _transition(self, transition: ModeTransition) -> ModeTransition:
+        self._begin("transition to", transition.to, transition.place)
+        self._check_names("mode", (transition.to,), self._draft.modes)
+        return replace(transition, when=self._conditions(transition.when))
+
+    def _check_shared_keys(self, declaration: Action | Goal) -> None:
+        """Check the keys that actions and goals share, and set the type checker's target."""
+        self._checker.has_target = bool(declaration.target)
+        self._checker.attributes = attribute_types(self._draft, declaration.target)
+        self._require_non_negative("cooldown", declaration.cooldown)
+        self._require(
+            len(set(declaration.target)) == len(declaration.target), "`target` lists a kind twice"
+        )
+        if declaration.nearest is not None:
+            self._require(
+                bool(declaration.target), "`nearest` caps candidates, so it needs a `target`"
+            )
+            self._require(declaration.nearest >= 1, "nearest must be 1 or more")
+
+    def _fact(self, fact: FactSpec) -> FactSpec:
+        self._begin("fact", fact.name, fact.place)
+        if fact.belief is not None:
+            return replace(fact, belief=self._try_check(self._belief, fact.belief))
+        values = fact.type.values
+        self._require(len(set(values)) == len(values), f"'{fact.name}' lists a value twice")
+        if fact.step is not None:
+            self._require(fact.type.kind is Kind.FLOAT, "only a float can have a step")
+            self._require(0 < fact.step <= MAX_FLOAT, "step must be positive")
+        return self._try_check(_check_range, fact)
+
+    def _belief(self, term: Term) -> Term:
+        if any(isinstance(leaf, Callback) for leaf in leaves(term)):
+            raise DomainError.at(None, "a belief cannot be a callable or a distance; sense it")
+        return self._checker.condition(term)
+
+    def _action(self, action: Action) -> Action:
+        self._begin("action", action.name, action.place)
+        self._message_suffix = _describe_wiring(action)
+        self._check_shared_keys(action)
+        self._require_non_negative("duration", action.duration)
+        self._require(action.timeout is None or action.timeout > 0, "timeout must be positive")
+        return replace(
+            action,
+            requires=self._conditions(action.requires),
+            effects=self._effects(action.effects),
+            cost=self._try_check(self._cost, action.cost),
+            then=self._effects(action.then),
+            abort_when=self._conditions(action.abort_when),
+        )
+
+    def _cost(self, term: Term) -> Term:
+        """Check a cost. Infinity means "unavailable", but a huge finite cost is an error."""
+        cost = self._checker.number(term)
+        if isinstance(cost, Const) and MAX_FLOAT < float(cost.value or 0) < math.inf:
+            raise DomainError.at(cost.place, _COST_TOO_HIGH)
+        return cost
+
+    def _goal(self, goal: Goal) -> Goal:
+        self._begin("goal", goal.name, goal.place)
+        self._require(0 < goal.weight < math.inf, "weight must be positive")
+        self._check_shared_keys(goal)
+        if goal.within and not any(in_group(group, goal.within) for group in self._groups):
+            self._check_names("group", (goal.within,), self._groups)
+        return replace(
+            goal,
+            wants=self._conditions(goal.wants),
+            when=self._conditions(goal.when),
+            keep_while=goal.keep_while and self._conditions(goal.keep_while),
+            priority=self._try_check(self._checker.number, goal.priority),
+            heuristic=goal.heuristic and self._try_check(self._checker.number, goal.heuristic),
+            then=self._effects(goal.then),
+        )
+
+    def _test(self, test: DomainTest) -> DomainTest:
+        self._begin("test", test.name, test.place)
+        draft = self._draft
+        self._check_names("action", _base_names(test.actions, draft.actions), draft.actions)
+        self._check_names("goal", _base_names(test.goals, draft.goals), draft.goals)
+        too_high = any(MAX_FLOAT < cost < math.inf for cost in test.costs.values())
+        self._require(not too_high, _COST_TOO_HIGH)
+        self._check_names("mode", (test.mode,), draft.modes)
+        kinds = (parameter.kind for parameter in target_parameters(draft))
+        self._check_names("kind of target", test.targets, dict.fromkeys(kinds))
+        self._check_names("scenario", (test.scenario,), draft.scenarios)
+        return replace(test, state=self._values(test.state))
+
+    def _check_names(
+        self, what: str, names: Iterable[str | None], among: Mapping[str, object]
+    ) -> None:
+        for name in filter(None, names):
+            with self._problems.collect(self._place, self._subject):
+                look_up(what, name, among)
+
+    def _conditions(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        checked = (self._try_check(self._checker.condition, term) for term in terms)
+        return tuple(part for term in checked for part in conjuncts(term))
+
+    def _effects(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
+        seen = set()
+        for effect in effects:
+            if effect.fact.name in seen:
+                message = f"two effects change '{effect.fact.name}'; combine them into one"
+                self._report([Problem(message, effect.fact.place)])
+            seen.add(effect.fact.name)
+        return tuple(self._try_check(self._checker.effect, effect) for effect in effects)
+
+    def _values(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        accepted = {}
+        for name, value in values.items():
+            with self._problems.collect(self._place, self._subject):
+                accepted[name] = look_up("fact", name, self._draft.facts).accept(value)
+        return accepted
+
+    def _begin(self, what: str, name: str, place: Place | None) -> None:
+        """Start a declaration. Later problems without a place of their own refer to it."""
+        self._subject, self._place, self._message_suffix = f"{what} '{name}'", place, ""
+        self._checker.in_goal, self._checker.has_target = what == "goal", False
+        self._require(bool(name.strip()), f"this {what} has no name")
+
+    def _require(self, condition: bool, message: str) -> None:
+        if not condition:
+            self._report([Problem(message)])
+
+    def _require_non_negative(self, key: str, amount: float) -> None:
+        self._require(0 <= amount < math.inf, f"{key} cannot be negative or infinite")
+
+    def _report(self, problems: Iterable[Problem]) -> None:
+        with self._problems.collect(self._place, self._subject):
+            raise DomainError(*problems)
+
+    def _try_check(self, check: Callable[[T], T], item: T) -> T:
+        """Return `check(item)`. If that fails, report its problems and return `item`."""
+        try:
+            return check(item)
+        except DomainError as error:
+            self._report(
+                replace(p, message=p.message + self._message_suffix) for p in error.problems
+            )
+            return item
+
+
+def _belief_problems(facts: Mapping[str, FactSpec]) -> Iterator[Problem]:
+    """Yield a problem if beliefs form a cycle, or if one is too large when expanded."""
     beliefs = {name: fact.belief for name, fact in facts.items() if fact.belief is not None}
     try:
         order = list(TopologicalSorter({n: reads(t) for n, t in beliefs.items()}).static_order())
@@ -46,17 +255,17 @@ def belief_problems(facts: Mapping[str, FactSpec]) -> Iterator[Problem]:
         message = f"beliefs depend on each other in a cycle: {' > '.join(cycle)}"
         yield Problem(message, facts[cycle[0]].place)
         return
-    extents: dict[str, tuple[int, int]] = {}
+    sizes: dict[str, tuple[int, int]] = {}
     for name in filter(beliefs.__contains__, order):
-        size, depth = extents[name] = _extent(beliefs[name], extents)
+        size, depth = sizes[name] = _size_and_depth(beliefs[name], sizes)
         if size > MAX_SIZE or depth > MAX_DEPTH:
             message = f"'{name}' is too large once the beliefs that it reads are written out"
             yield Problem(message, facts[name].place)
             return
 
 
-def ranged(fact: FactSpec) -> FactSpec:
-    """`fact` with its bounds and its initial value in its own type."""
+def _check_range(fact: FactSpec) -> FactSpec:
+    """Check a fact's min, max and initial value, and convert them to the fact's type."""
     if not fact.type.numeric and (fact.min, fact.max) != (None, None):
         raise DomainError.at(None, f"'{fact.name}' is {fact.type}, so it has no min or max")
     unbounded = replace(fact, min=None, max=None)
@@ -71,231 +280,20 @@ def ranged(fact: FactSpec) -> FactSpec:
     return replace(fact, initial=fact.accept(fact.initial))
 
 
-def _extent(term: Term, beliefs: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
-    """The size and depth of `term`, given those of the beliefs that it reads."""
+def _size_and_depth(term: Term, beliefs: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
+    """Return the size and depth of `term`, given those of the beliefs that it reads."""
     if not isinstance(term, Op):
         return beliefs.get(term.name, (1, 1)) if isinstance(term, Ref) else (1, 1)
-    sizes, depths = zip(*(_extent(arg, beliefs) for arg in term.args), strict=True)
+    sizes, depths = zip(*(_size_and_depth(arg, beliefs) for arg in term.args), strict=True)
     return 1 + sum(sizes), 1 + max(depths)
 
 
-T = TypeVar("T")
-
-_TOO_DEAR: Final = "a cost cannot be over 1e9"
-
-
-def validate_domain(draft: Domain, problems: ProblemCollector) -> Domain:
-    """`draft` with every expression checked. Raises with these and all earlier `problems`."""
-    domain = _Validation(draft, problems).domain()
-    problems.raise_any()
-    return domain
-
-
-class _Validation:
-    def __init__(self, draft: Domain, problems: ProblemCollector) -> None:
-        self._draft = draft
-        self._problems = problems
-        types = {name: fact.type for name, fact in draft.facts.items()}
-        self._checker = TypeChecker(types, draft.callables)
-        self._groups = dict.fromkeys(filter(None, (a.group for a in draft.actions.values())))
-        self._subject = self._aside = ""
-        self._place: Place | None = None
-
-    def domain(self) -> Domain:
-        draft = self._draft
-        facts = {name: self._fact(fact) for name, fact in draft.facts.items()}
-        self._about("domain", draft.name, draft.place)
-        self._report(belief_problems(facts))
-        self._require(0 <= draft.min_cost <= MAX_FLOAT, "min_cost must be from 0 to 1e9")
-        for key in ("max_expansions", "max_depth"):
-            self._require((getattr(draft.limits, key) or 0) >= 0, f"{key} cannot be negative")
-        self._check_replan()
-        self._check_names("mode", (draft.mode,), draft.modes)
-        transitions = tuple(map(self._transition, draft.transitions))
-        for spec in draft.callables.values():
-            self._about("callable", spec.name, spec.place)
-            self._check_names("fact", spec.reads or (), draft.facts)
-        scenarios = {}
-        for name, scenario in draft.scenarios.items():
-            self._about("scenario", name, scenario.place)
-            scenarios[name] = replace(scenario, values=self._values(scenario.values))
-        domain = replace(
-            draft,
-            facts=facts,
-            actions={name: self._action(action) for name, action in draft.actions.items()},
-            goals={name: self._goal(goal) for name, goal in draft.goals.items()},
-            scenarios=scenarios,
-            tests={name: self._test(test) for name, test in draft.tests.items()},
-            modes={name: self._mode(mode) for name, mode in draft.modes.items()},
-            transitions=transitions,
-        )
-        self._about("domain", draft.name, draft.place)
-        places = self._problems.places
-        self._report(target_problems(domain, places))
-        self._report(name_problems(domain))
-        for test in domain.tests.values():
-            self._about("test", test.name, test.place)
-            self._report(cast_problems(domain, test.targets, test.claims, places))
-            self._report(variant_problems(domain, test))
-        return domain
-
-    def _check_replan(self) -> None:
-        replan = self._draft.replan
-        for key in ("preempt_every", "switch_margin", "cheaper_every", "transitions_every"):
-            self._require_amount(key, getattr(replan, key) or 0)
-
-    def _mode(self, mode: Mode) -> Mode:
-        self._about("mode", mode.name, mode.place)
-        self._require_amount("min_time", mode.min_time)
-        self._check_names("action", mode.actions, self._draft.actions)
-        self._check_names("goal", mode.goals, self._draft.goals)
-        on_enter = self._effects(mode.on_enter)
-        transitions = tuple(map(self._transition, mode.transitions))
-        return replace(mode, on_enter=on_enter, transitions=transitions)
-
-    def _transition(self, transition: ModeTransition) -> ModeTransition:
-        self._about("transition to", transition.to, transition.place)
-        self._check_names("mode", (transition.to,), self._draft.modes)
-        return replace(transition, when=self._conditions(transition.when))
-
-    def _aim(self, user: Action | Goal) -> None:
-        """Checks what actions and goals share, and lets their expressions read the target."""
-        self._checker.targeted = bool(user.target)
-        self._checker.attributes = attribute_types(self._draft, user.target)
-        self._require_amount("cooldown", user.cooldown)
-        self._require(len(set(user.target)) == len(user.target), "`target` lists a kind twice")
-        if user.nearest is not None:
-            self._require(bool(user.target), "`nearest` caps candidates, so it needs a `target`")
-            self._require(user.nearest >= 1, "nearest must be 1 or more")
-
-    def _fact(self, fact: FactSpec) -> FactSpec:
-        self._about("fact", fact.name, fact.place)
-        if fact.belief is not None:
-            return replace(fact, belief=self._checked(self._belief, fact.belief))
-        values = fact.type.values
-        self._require(len(set(values)) == len(values), f"'{fact.name}' lists a value twice")
-        if fact.step is not None:
-            self._require(fact.type.kind is Kind.FLOAT, "only a float can have a step")
-            self._require(0 < fact.step <= MAX_FLOAT, "step must be positive")
-        return self._checked(ranged, fact)
-
-    def _belief(self, term: Term) -> Term:
-        if any(isinstance(leaf, Callback) for leaf in leaves(term)):
-            raise DomainError.at(None, "a belief cannot be a callable or a distance; sense it")
-        return self._checker.condition(term)
-
-    def _action(self, action: Action) -> Action:
-        self._about("action", action.name, action.place)
-        self._aside = _wiring_of(action)
-        self._aim(action)
-        self._require_amount("duration", action.duration)
-        self._require(action.timeout is None or action.timeout > 0, "timeout must be positive")
-        return replace(
-            action,
-            requires=self._conditions(action.requires),
-            effects=self._effects(action.effects),
-            cost=self._checked(self._cost, action.cost),
-            then=self._effects(action.then),
-            abort_when=self._conditions(action.abort_when),
-        )
-
-    def _cost(self, term: Term) -> Term:
-        """Infinity is how to say "unavailable"; a large number is meant as a last resort."""
-        cost = self._checker.number(term)
-        if isinstance(cost, Const) and MAX_FLOAT < float(cost.value or 0) < math.inf:
-            raise DomainError.at(cost.place, _TOO_DEAR)
-        return cost
-
-    def _goal(self, goal: Goal) -> Goal:
-        self._about("goal", goal.name, goal.place)
-        self._require(0 < goal.weight < math.inf, "weight must be positive")
-        self._aim(goal)
-        if goal.within and not any(in_group(group, goal.within) for group in self._groups):
-            self._check_names("group", (goal.within,), self._groups)
-        checker = self._checker
-        return replace(
-            goal,
-            wants=self._conditions(goal.wants),
-            when=self._conditions(goal.when),
-            keep_while=goal.keep_while and self._conditions(goal.keep_while),
-            priority=self._checked(checker.number, goal.priority),
-            heuristic=goal.heuristic and self._checked(checker.number, goal.heuristic),
-            then=self._effects(goal.then),
-        )
-
-    def _test(self, test: DomainTest) -> DomainTest:
-        self._about("test", test.name, test.place)
-        draft = self._draft
-        self._check_names("action", _declared(test.actions, draft.actions), draft.actions)
-        self._check_names("goal", _declared(test.goals, draft.goals), draft.goals)
-        self._require(
-            all(not MAX_FLOAT < cost < math.inf for cost in test.costs.values()), _TOO_DEAR
-        )
-        self._check_names("mode", (test.mode,), draft.modes)
-        kinds = (role.kind for role in target_parameters(draft))
-        self._check_names("kind of target", test.targets, dict.fromkeys(kinds))
-        self._check_names("scenario", (test.scenario,), draft.scenarios)
-        return replace(test, state=self._values(test.state))
-
-    def _check_names(
-        self, what: str, names: Iterable[str | None], among: Mapping[str, object]
-    ) -> None:
-        for name in filter(None, names):
-            with self._problems.collect(self._place, self._subject):
-                look_up(what, name, among)
-
-    def _conditions(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
-        checked = (self._checked(self._checker.condition, term) for term in terms)
-        return tuple(part for term in checked for part in conjuncts(term))
-
-    def _effects(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
-        seen = set()
-        for effect in effects:
-            with self._problems.collect(effect.fact.place or self._place, self._subject):
-                if effect.fact.name in seen:
-                    message = f"two effects change '{effect.fact.name}'; combine them into one"
-                    raise DomainError.at(None, message)
-            seen.add(effect.fact.name)
-        return tuple(self._checked(self._checker.effect, effect) for effect in effects)
-
-    def _values(self, values: Mapping[str, Value]) -> dict[str, Value]:
-        accepted = {}
-        for name, value in values.items():
-            with self._problems.collect(self._place, self._subject):
-                accepted[name] = look_up("fact", name, self._draft.facts).accept(value)
-        return accepted
-
-    def _about(self, what: str, name: str, place: Place | None) -> None:
-        self._subject, self._place, self._aside = f"{what} '{name}'", place, ""
-        self._checker.in_goal, self._checker.targeted = what == "goal", False
-        self._require(bool(name.strip()), f"this {what} has no name")
-
-    def _require(self, rule_holds: bool, message: str) -> None:
-        if not rule_holds:
-            with self._problems.collect(self._place, self._subject):
-                raise DomainError.at(None, message)
-
-    def _require_amount(self, key: str, amount: float) -> None:
-        self._require(0 <= amount < math.inf, f"{key} cannot be negative or infinite")
-
-    def _report(self, problems: Iterable[Problem]) -> None:
-        with self._problems.collect(self._place, self._subject):
-            raise DomainError(*problems)
-
-    def _checked(self, check: Callable[[T], T], item: T) -> T:
-        try:
-            return check(item)
-        except DomainError as error:
-            self._report(replace(p, message=p.message + self._aside) for p in error.problems)
-            return item
-
-
-def _wiring_of(action: Action) -> str:
-    """A mistake's place may be in a template, which is right for its other uses."""
+def _describe_wiring(action: Action) -> str:
+    """Describe how an action fills its template's slots, for an error inside the template."""
     wires = ", ".join(f"{slot} to {fact}" for slot, fact in action.wiring.items())
     line = f" on line {action.place.line}" if action.place else ""
     return f" ('{action.name}'{line} wires {wires})" if wires else ""
 
 
-def _declared(names: Iterable[str], among: Mapping[str, object]) -> list[str]:
+def _base_names(names: Iterable[str], among: Mapping[str, object]) -> list[str]:
     return [split_variant(name, among)[0] for name in names]
