@@ -45,7 +45,7 @@ def main() -> int:
 
 
 def install_system_packages() -> None:
-    """Where this cannot be done, the studio says at its start what is missing."""
+    """Install missing Debian packages. If that fails, the studio lists them when it starts."""
     if not shutil.which("apt-get"):
         return
     from studio.system_packages import FOR_A_WINDOW, FOR_ANY_USE
@@ -69,7 +69,7 @@ def install_system_packages() -> None:
 
 
 def install_project(*, with_tools: bool) -> None:
-    """Install once, and again whenever the dependencies or the compiled kernel's source change."""
+    """Install the project into .venv, unless its dependencies and kernel source are unchanged."""
     inputs = [ROOT / "pyproject.toml", ROOT / "setup.py", *sorted(ROOT.glob("goap/**/*.p[xy][ix]"))]
     digest = hashlib.sha256(b"".join([bytes(ROOT), *map(Path.read_bytes, inputs)])).hexdigest()
     stamp = VENV / "installed"
@@ -80,8 +80,8 @@ def install_project(*, with_tools: bool) -> None:
     subprocess.check_call([sys.executable, "-m", "venv", str(VENV)])
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
     project = ".[dev]" if with_tools else "."
-    unwatched = [] if sys.stdout.isatty() else ["--quiet"]
-    subprocess.check_call([*pip, *unwatched, "install", "--editable", project], cwd=ROOT)
+    quiet = [] if sys.stdout.isatty() else ["--quiet"]
+    subprocess.check_call([*pip, *quiet, "install", "--editable", project], cwd=ROOT)
     stamp.write_text(wanted)
 
 

@@ -1,11 +1,11 @@
-"""The `goap` command."""
+"""The entry point of the `goap` command."""
 
 import errno
 import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, Final, NoReturn
 
@@ -14,47 +14,7 @@ import click
 from goap.errors import GoapError, unknown_name_message
 from goap.version import VERSION
 
-# MERGED: Standard output that takes any character, and says why when it cannot be written.
-
-_READER_GONE: Final = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
-
-
-class _Outlet(io.FileIO):
-    """Once a write has failed, drops the rest: flushing on the way out must not fail again."""
-
-    _failed = False
-
-    def write(self, data: Any, /) -> int:
-        if self._failed:
-            return len(data)
-        try:
-            return super().write(data)
-        except OSError as error:
-            self._failed = True
-            cause = "its reader has closed it" if error.errno in _READER_GONE else error.strerror
-            raise GoapError(f"the output cannot be written: {cause}") from None
-
-
-@contextmanager
-def guarded_stdout() -> Iterator[None]:
-    """A file or a pipe gets UTF-8, where Windows would use a code page that lacks most scripts.
-
-    A failed write raises `GoapError`, which no handler of some other file's `OSError` will take.
-    """
-    given = sys.stdout
-    if not isinstance(given, io.TextIOWrapper) or given is not sys.__stdout__:
-        yield
-        return
-    given.reconfigure(errors="backslashreplace")
-    if given.isatty():
-        yield
-        return
-    outlet = io.BufferedWriter(_Outlet(given.fileno(), "w", closefd=False))
-    encoding = given.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
-    stream = io.TextIOWrapper(outlet, encoding, given.errors, line_buffering=given.write_through)
-    with stream, redirect_stdout(stream):
-        yield
-
+_PIPE_CLOSED: Final = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 COMMANDS: Final = (
     "plan",
@@ -67,11 +27,11 @@ COMMANDS: Final = (
     "demo",
     "events",
 )
-"""Each is the `command` of the module of that name."""
+"""The subcommands. Each is the function `command` in the module of the same name."""
 
 
 class _LazyGroup(click.Group):
-    """Imports only the command that is run: imports are most of what a small plan takes."""
+    """A command group that imports only the command being run, to keep start-up fast."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -81,6 +41,10 @@ class _LazyGroup(click.Group):
             ctx.fail(unknown_name_message("command", cmd_name, COMMANDS))
         command: click.Command = import_module(f"goap.cli.{cmd_name}").command
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _exit_on_output_error():  # Click would exit with 1, which means "no plan".
+            return super().invoke(ctx)
 
 
 def _print_version(context: click.Context, _: click.Parameter, asked: bool) -> None:
@@ -105,17 +69,42 @@ def app() -> None:
 
 
 def main() -> None:
+    """Run the command line. An error prints one message and exits with status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # For a file or a pipe, Windows would use a code page that lacks most characters.
+        keep_encoding = sys.stdout.isatty() or os.environ.get("PYTHONIOENCODING")
+        sys.stdout.reconfigure(
+            encoding=None if keep_encoding else "utf-8", errors="backslashreplace"
+        )
     try:
-        with guarded_stdout():
+        with _exit_on_output_error():
             # On Windows, Click would expand `*`, `~` and `%NAME%`, in names and values too.
             app(prog_name="goap", windows_expand_args=False)
     except GoapError as error:
-        _refuse(str(error))
+        _fail(str(error))
     except MemoryError:
-        _refuse("out of memory; lower --max-expansions")
+        _fail("out of memory; lower --max-expansions")
 
 
-def _refuse(message: str) -> NoReturn:
-    with suppress(OSError):  # It may go to the same closed pipe.
+@contextmanager
+def _exit_on_output_error() -> Iterator[None]:
+    """Exit with status 2 if standard output cannot be written; silently if its pipe is closed."""
+    try:
+        try:
+            yield
+        finally:
+            print(end="", flush=True)
+    except OSError as error:
+        if error.filename is not None:
+            raise
+        # Python flushes again as it exits, and that must not fail.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno in _PIPE_CLOSED:
+            sys.exit(2)
+        _fail(f"the output cannot be written: {error.strerror}")
+
+
+def _fail(message: str) -> NoReturn:
+    with suppress(OSError):  # stderr may be a closed pipe too.
         print(message, file=sys.stderr)
     sys.exit(2)

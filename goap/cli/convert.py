@@ -1,17 +1,17 @@
-"""`goap convert`."""
+"""`goap convert`: writes a domain as YAML or JSON."""
 
 import click
 
-from goap.cli import arguments
+from goap.cli import common
 from goap.formats.load import declaring_files, is_json, load_any, read_text, runs_code
 from goap.formats.saving import write_generated
 from goap.formats.writer import dumps
 
 
-@click.command(epilog=arguments.ABOUT_FILE)
-@arguments.source
+@click.command(epilog=common.FILE_HELP)
+@common.source
 @click.option("--out", "-o", required=True, metavar="OUT", help="A .yaml or .json file.")
-@arguments.force
+@common.force
 def command(source: tuple[str, ...], out: str, force: bool) -> None:
     """Write the domain as YAML or JSON. Comments are not carried over."""
     inputs: list[str] = []

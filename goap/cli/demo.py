@@ -1,4 +1,4 @@
-"""`goap demo`: a bundled simulation for the studio to attach to."""
+"""`goap demo`: runs a bundled simulation that the studio can attach to."""
 
 import math
 from collections.abc import Iterator
@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from goap.cli import event_output
-from goap.cli.run import agents_option, seconds_option
+from goap.cli.run import agents_option, force_option, record_option, recording, seconds_option
 from goap.errors import look_up
 from goap.simulation.demos import DEMOS, Game
 
@@ -17,12 +16,12 @@ from goap.simulation.demos import DEMOS, Game
 @click.argument("name", required=False)
 @agents_option
 @seconds_option
-@event_output.record_option
-@event_output.force_option
+@record_option
+@force_option
 def command(
     name: str | None, agents: int | None, seconds: float | None, out: Path | None, force: bool
 ) -> None:
-    """Run a bundled simulation in real time, listening. With no name, list them."""
+    """Run a bundled simulation that the studio can attach to. Without NAME, list them."""
     if name is None:
         if out is not None:
             raise click.UsageError(f"--record needs the NAME of a demo: {', '.join(DEMOS)}.")
@@ -32,7 +31,7 @@ def command(
 
     @contextmanager
     def around(game: Game) -> Iterator[None]:
-        with event_output.recording(game.crowd, game.markers, out, force):
+        with recording(game.crowd, game.markers, out, force):
             advice = "Watch it with `goap-studio --attach`; Ctrl+C ends it."
             print(f"Running {name}. {advice}", flush=True)
             yield

@@ -1,6 +1,5 @@
-"""`goap plan`."""
+"""`goap plan`: searches for a plan and prints it."""
 
-import itertools
 import json
 import sys
 import time
@@ -8,7 +7,7 @@ from typing import Final
 
 import click
 
-from goap.cli import arguments
+from goap.cli import common
 from goap.compiler.actions import DomainAnalysis
 from goap.compiler.grounding import ground_listed, without_nearest
 from goap.explain.limits import agent_limit_note, nearest_note
@@ -25,56 +24,12 @@ from goap.search.replay import replay
 from goap.search.result import Plan, Status, fold_steps, format_rounded, format_step_numbers
 from goap.search.search import Search
 
-# MERGED: Shows, on a terminal, that a long search is getting somewhere.
-
 _QUIET_SECONDS: Final = 0.3
 _REDRAW_SECONDS: Final = 0.05
 
 
-def plan_with_progress(selection: GoalSelection) -> Plan:
-    """The selection's plan, with a display on stderr if it takes a while."""
-    _watch(selection)
-    return selection.plan
-
-
-def _watch(work: GoalSelection) -> None:
-    if _advance_for(work, _QUIET_SECONDS):
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("")
-        while not _advance_for(work, _REDRAW_SECONDS):
-            goal, search = [*work.searches.items()][-1]
-            done, limit = search.expanded, search.options.limits.max_expansions
-            progress.update(bar, description=_summary(goal, search), completed=done, total=limit)
-
-
-def _advance_for(work: GoalSelection, seconds: float) -> bool:
-    """Work for about this long, in slices that double. True once the work is done."""
-    deadline = time.perf_counter() + seconds
-    expansions = 64
-    while work.advance(expansions) is None:
-        if time.perf_counter() > deadline:
-            return False
-        expansions *= 2
-    return True
-
-
-def _summary(goal: str, search: Search) -> str:
-    """`Build: 4,096 expanded, phase improve, best cost 334, bound 310`."""
-    parts = [f"{search.expanded:,} expanded", f"phase {search.turns[-1].phase}"]
-    if search.improvements:
-        parts.append(f"best cost {format_rounded(search.improvements[-1].cost / MICRO)}")
-    if bound := search.bounds[-1][1]:
-        parts.append(f"bound {format_rounded(bound / MICRO)}")
-    return f"{goal}: {', '.join(parts)}"
-
-
-@click.command(epilog=arguments.ABOUT_FILE)
-@arguments.source
+@click.command(epilog=common.FILE_HELP)
+@common.source
 @click.option("--goal", metavar="G", help="Plan for this goal, relevant or not.")
 @click.option(
     "--heuristic",
@@ -85,8 +40,8 @@ def _summary(goal: str, search: Search) -> str:
 @click.option("--backward", is_flag=True, help="Search from the goal toward the state.")
 @click.option("--first", is_flag=True, help="Stop at the first plan.")
 @click.option("--optimal", is_flag=True, help="Accept only a plan that is proved the cheapest.")
-@arguments.max_expansions
-@arguments.max_depth
+@common.max_expansions
+@common.max_depth
 @click.option(
     "--repeat",
     type=click.IntRange(1),
@@ -94,10 +49,10 @@ def _summary(goal: str, search: Search) -> str:
     metavar="N",
     help="Search N times, and report the median time.",
 )
-@arguments.scenario
-@arguments.mode
-@arguments.settings
-@arguments.as_json
+@common.scenario
+@common.mode
+@common.settings
+@common.as_json
 def command(
     source: tuple[str, ...],
     goal: str | None,
@@ -114,18 +69,20 @@ def command(
     as_json: bool,
 ) -> None:
     """Find the best plan within the limit."""
-    domain = arguments.open_domain(source).given(mode=mode)
-    state = arguments.start_state(domain, scenario, settings)
+    domain = common.open_domain(source).given(mode=mode)
+    state = common.start_state(domain, scenario, settings)
     domain = without_nearest(domain) if optimal else domain
     limits = Limits(max_expansions, max_depth)
     options = Options(heuristic, backward, limits, first=first, optimal=optimal)
-    DomainAnalysis.of(ground_listed(domain))  # The end of loading: it knows neither goal nor state.
+    DomainAnalysis.of(ground_listed(domain))  # Part of loading, so it is not timed.
     times = []
-    for watched in itertools.chain([sys.stderr.isatty()], itertools.repeat(False, repeat - 1)):
-        began = time.perf_counter()
-        if watched:
+    for number in range(repeat):
+        on_terminal = number == 0 and sys.stderr.isatty()
+        start = time.perf_counter()
+        if on_terminal:
             selection = GoalSelection(domain, state, options, goals=() if goal else None, goal=goal)
-            result = plan_with_progress(selection)
+            _show_progress(selection)
+            result = selection.plan
         else:
             result = plan(
                 domain,
@@ -138,19 +95,57 @@ def command(
                 first=first,
                 optimal=optimal,
             )
-        times.append(time.perf_counter() - began)
+        times.append(time.perf_counter() - start)
     times.sort()
-    seconds = (times[repeat // 2] + times[~(repeat // 2)]) / 2  # The median.
+    median = (times[repeat // 2] + times[~(repeat // 2)]) / 2  # `statistics` is slow to import.
     if as_json:
-        print(_as_json(result, seconds))
+        print(_as_json(result, median))
     else:
-        print(_as_text(domain, state, options, result, seconds), flush=True)
+        print(_as_text(domain, state, options, result, median), flush=True)
         problem = PlanningProblem(domain, state, options)
-        case = result.goal and Probe.of(problem, result.goal).with_plan(result)
-        notes = case and nearest_note(case), agent_limit_note(domain, state, goal, limits, result)
-        for note in filter(None, notes):
+        probe = result.goal and Probe.of(problem, result.goal).with_plan(result)
+        limit_note = agent_limit_note(domain, state, goal, limits, result)
+        for note in filter(None, (probe and nearest_note(probe), limit_note)):
             print(note)
     sys.exit(0 if result else 1)
+
+
+def _show_progress(selection: GoalSelection) -> None:
+    """Run the selection to its end, with a progress bar on stderr if it takes a while."""
+    if _advance_for(selection, _QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("")
+        while not _advance_for(selection, _REDRAW_SECONDS):
+            goal, search = [*selection.searches.items()][-1]
+            done, limit = search.expanded, search.options.limits.max_expansions
+            text = _progress_text(goal, search)
+            progress.update(bar, description=text, completed=done, total=limit)
+
+
+def _advance_for(selection: GoalSelection, seconds: float) -> bool:
+    """Search for about `seconds`, in steps that double in size. Return True when finished."""
+    deadline = time.perf_counter() + seconds
+    expansions = 64
+    while selection.advance(expansions) is None:
+        if time.perf_counter() > deadline:
+            return False
+        expansions *= 2
+    return True
+
+
+def _progress_text(goal: str, search: Search) -> str:
+    """Return a line such as `Build: 4,096 expanded, phase improve, best cost 334, bound 310`."""
+    parts = [f"{search.expanded:,} expanded", f"phase {search.turns[-1].phase}"]
+    if search.improvements:
+        parts.append(f"best cost {format_rounded(search.improvements[-1].cost / MICRO)}")
+    if bound := search.bounds[-1][1]:
+        parts.append(f"bound {format_rounded(bound / MICRO)}")
+    return f"{goal}: {', '.join(parts)}"
 
 
 def _as_json(result: Plan, seconds: float) -> str:

@@ -1,20 +1,26 @@
-"""`goap run`: agents with no game."""
+"""`goap run`: runs agents without a game and prints their events."""
 
 import math
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Final
 
 import click
 
-from goap.cli import arguments, event_output
+from goap.agent.crowd import Crowd
+from goap.cli import common
 from goap.errors import GoapError
+from goap.history.recording import record
+from goap.history.samples import Marker
 from goap.model.domain import Domain
 from goap.simulation.headless import HeadlessSimulation, ScheduledChange, silence_tracebacks
 
 DEFAULT_SECONDS: Final = 30.0
 
 
-def _not_nan(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
+def _reject_nan(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
     if seconds is not None and math.isnan(seconds):
         raise click.BadParameter("nan is not a number of seconds.")
     return seconds
@@ -24,19 +30,24 @@ seconds_option = click.option(
     "--seconds",
     type=click.FloatRange(0),
     metavar="S",
-    callback=_not_nan,
+    callback=_reject_nan,
     help="Stop at this simulated time.",
 )
 agents_option = click.option(
     "--agents", type=click.IntRange(1, 100_000), metavar="N", help="How many agents."
 )
-traceback_option = click.option(
-    "--traceback", is_flag=True, help="Show the traceback of a callable that raises."
+record_option = click.option(
+    "--record",
+    "out",
+    metavar="OUT",
+    type=click.Path(readable=False, path_type=Path),
+    help="Write a recording; its name ends in .goaprec.",
 )
+force_option = click.option("--force", is_flag=True, help="Let --record replace a recording.")
 
 
-@click.command(epilog=arguments.ABOUT_FILE)
-@arguments.source
+@click.command(epilog=common.FILE_HELP)
+@common.source
 @seconds_option
 @click.option(
     "--at",
@@ -46,13 +57,13 @@ traceback_option = click.option(
 )
 @agents_option
 @click.option("--listen", is_flag=True, help="Run in real time, and let the studio attach.")
-@event_output.record_option
-@event_output.force_option
-@traceback_option
-@arguments.scenario
-@arguments.mode
-@arguments.settings
-@arguments.as_json
+@record_option
+@force_option
+@click.option("--traceback", is_flag=True, help="Show the traceback of a callable that raises.")
+@common.scenario
+@common.mode
+@common.settings
+@common.as_json
 def command(
     source: tuple[str, ...],
     seconds: float | None,
@@ -67,30 +78,47 @@ def command(
     settings: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Run agents with no game, and print their events.
+    """Run agents without a game, and print their events.
 
-    An action takes its duration, then its effects become real. Without --seconds it runs for 30
-    simulated seconds, or with --listen until it is interrupted.
+    An action takes its duration, and then its effects are applied. Without --seconds the run lasts
+    30 simulated seconds, or with --listen until it is interrupted.
     """
     if not traceback:
         silence_tracebacks()
-    domain = arguments.open_domain(source).given(mode=mode)
-    state = arguments.start_state(domain, scenario, settings)
-    rehearsal = HeadlessSimulation(
+    domain = common.open_domain(source).given(mode=mode)
+    state = common.start_state(domain, scenario, settings)
+    simulation = HeadlessSimulation(
         domain,
         facts={name: state[name] for name in state if name not in domain.schema.beliefs},
         agents=agents or 1,
-        disturbances=[_disturbance(domain, text) for text in at],
+        disturbances=[_parse_change(domain, text) for text in at],
     )
-    with event_output.recording(rehearsal.crowd, rehearsal.markers, out, force):
-        rehearsal.crowd.subscribe(event_output.printer(as_json=as_json, flush=listen))
+    with recording(simulation.crowd, simulation.markers, out, force):
+        simulation.crowd.subscribe(common.event_printer(as_json=as_json, flush=listen))
         if listen:
-            rehearsal.run_listening(math.inf if seconds is None else seconds)
+            simulation.run_listening(math.inf if seconds is None else seconds)
         else:
-            rehearsal.run(DEFAULT_SECONDS if seconds is None else seconds)
+            simulation.run(DEFAULT_SECONDS if seconds is None else seconds)
 
 
-def _disturbance(domain: Domain, text: str) -> ScheduledChange:
+@contextmanager
+def recording(
+    crowd: Crowd, markers: Callable[[], Iterable[Marker]], out: Path | None, force: bool
+) -> Iterator[None]:
+    """Record the `with` block to `out`, if given. Raises `GoapError` if recording stops early."""
+    if out is None:
+        yield
+        return
+    if os.path.lexists(out) and not force:
+        raise GoapError(f"{out}: it exists already; give --force to replace it")
+    with record(crowd, out, markers=markers, overwrite=force) as recorder:
+        yield
+    if recorder.error is not None:
+        raise GoapError(recorder.error)
+
+
+def _parse_change(domain: Domain, text: str) -> ScheduledChange:
+    """Parse the `T:FACT=VALUE` of an `--at` option."""
     time, colon, setting = text.partition(":")
     try:
         t = float(time)
@@ -98,4 +126,4 @@ def _disturbance(domain: Domain, text: str) -> ScheduledChange:
         t = math.nan
     if not colon or not 0 <= t < math.inf:
         raise GoapError(f"--at {text}: expected T:FACT=VALUE, where T is 0 or more seconds")
-    return ScheduledChange(t, *arguments.assignment(domain, setting, f"--at {time}:"))
+    return ScheduledChange(t, *common.parse_assignment(domain, setting, f"--at {time}:"))

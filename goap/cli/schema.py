@@ -1,16 +1,16 @@
-"""`goap schema`."""
+"""`goap schema`: prints the JSON Schema of domain files."""
 
 from importlib.resources import files
 
 import click
 
-from goap.cli import arguments
+from goap.cli import common
 from goap.formats.saving import add_signature, write_generated
 
 
 @click.command()
 @click.option("--out", "-o", metavar="OUT", help="Write it to this file.")
-@arguments.force
+@common.force
 def command(out: str | None, force: bool) -> None:
     """Print the JSON Schema of domain files, for editors."""
     schema = (files("goap.resources") / "domain.schema.json").read_text(encoding="utf-8").encode()

@@ -65,7 +65,7 @@ class _ExpressionParser:
             raise tokens.expected("a fact's name")
         token = tokens.take_name()
         fact = Ref(token.text, place=token.place)
-        if negated or tokens.next.kind == "end" or tokens.at(","):
+        if negated or tokens.next[:2] in (("end", ""), ("symbol", ",")):
             return Effect(fact, "=", constant(not negated, token.place))
         if tokens.source_has(("++", "--"), tokens.next.offset):
             sign, _ = tokens.take(), tokens.accept("+", "-")

@@ -1,1 +1,1 @@
-"""Domain files: text in, model out, and back."""
+"""Reads and writes domain files: YAML, JSON and PDDL."""

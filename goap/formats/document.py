@@ -1,4 +1,7 @@
-"""A domain as plain data, the shape of its file: for writing files, and for other processes."""
+"""Converts a domain to and from a document: plain data with the shape of a domain file.
+
+Documents are written to files, sent to other processes, and compared to find what an edit changed.
+"""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,13 +22,17 @@ from goap.model.domain import Domain, callbacks_without_reads
 from goap.model.facts import FactSpec
 from goap.model.targets import BARRED, Reserve, Target
 
+_KEYS_WITHOUT_EFFECT: Final = ("tests", "scenarios", "description", "observed")
+_NAMED_SECTIONS: Final = ("actions", "goals", "facts", "modes", "callables", "templates")
+
 
 def to_document(domain: Domain) -> dict[str, Any]:
-    """`domain` as JSON-ready data. Callables appear by name, listed under `callables`.
+    """Convert a domain to data that can be written as JSON.
 
-    One that a file declares is listed as it is there; any other, as just the facts that it reads.
+    `callables` lists each callable by name. One that a file declares has its full declaration. A
+    Python callable has only the list of facts that it reads.
     """
-    writer = _Writer(domain)
+    writer = _DocumentWriter(domain)
     document = {"goap": FORMAT_VERSION, "name": domain.name, **writer.keys(domain)}
     if writer.callables:
         document["callables"] = document.get("callables", {}) | writer.callables
@@ -36,13 +43,8 @@ def to_document(domain: Domain) -> dict[str, Any]:
     return document
 
 
-def python_only_callables(document: Mapping[str, Any]) -> list[str]:
-    """The callables that have no stand-in, which no file can hold."""
-    return [name for name, item in document.get("callables", {}).items() if isinstance(item, list)]
-
-
 def from_document(document: object) -> Domain:
-    """The domain that `to_document` described. Its callables have names, but no code."""
+    """Rebuild a domain from the result of `to_document`. Its callables have no functions."""
     if not isinstance(document, Mapping):
         raise DomainError.at(None, "a domain must be a mapping")
     rest = dict(document)
@@ -50,22 +52,66 @@ def from_document(document: object) -> Domain:
     if isinstance(callables, Mapping):
         rest["callables"] = {name: c for name, c in callables.items() if isinstance(c, Mapping)}
         callables = {name: c for name, c in callables.items() if name not in rest["callables"]}
-    opaque = {n: CallableSpec(n, reads) for n, reads in _facts_by("callables", callables).items()}
-    seen = _facts_by("observed", observed)
-    domain = read_domain(from_data(rest), "domain", opaque)
+    reads, seen = _read_fact_lists("callables", callables), _read_fact_lists("observed", observed)
+    specs = {name: CallableSpec(name, facts) for name, facts in reads.items()}
+    domain = read_domain(from_data(rest), "domain", specs)
     for callback in callbacks_without_reads(domain) if seen else ():
         callback.observed.update(seen.get(callback.name, ()))
     return domain
 
 
-def _facts_by(key: str, given: object) -> dict[str, tuple[str, ...]]:
+def python_only_callables(document: Mapping[str, Any]) -> list[str]:
+    """Return the names of the callables without a stand-in, which a file cannot hold."""
+    return [name for name, item in document.get("callables", {}).items() if isinstance(item, list)]
+
+
+class DomainDiff(NamedTuple):
+    """What differs between two domains: the names of declarations, and top-level keys."""
+
+    removed: list[str]
+    added: list[str]
+    changed: list[str]
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+    def __str__(self) -> str:
+        """Return a summary such as `removes Knife; changes Cut, Pry, Rig and 2 more`."""
+        lists = zip(("removes", "adds", "changes"), self, strict=True)
+        return "; ".join(f"{verb} {join_names(names)}" for verb, names in lists if names)
+
+
+def diff_domains(old: Domain, new: Domain) -> DomainDiff:
+    """Compare two versions of a domain, ignoring tests, scenarios and its description."""
+    before, after = _comparable_sections(old), _comparable_sections(new)
+    found = DomainDiff([], [], [])
+    for key in _NAMED_SECTIONS:
+        old_items, new_items = before[key], after[key]
+        kept = [name for name in old_items if name in new_items]
+        found.removed.extend(name for name in old_items if name not in new_items)
+        found.added.extend(name for name in new_items if name not in old_items)
+        found.changed.extend(name for name in kept if old_items[name] != new_items[name])
+        if kept != [name for name in new_items if name in old_items]:
+            found.changed.append(f"the order of {key}")  # The order breaks ties.
+    old_items, new_items = before[""], after[""]
+    found.changed.extend(k for k in old_items | new_items if old_items.get(k) != new_items.get(k))
+    return found
+
+
+def join_names(names: Sequence[str], most: int = 3) -> str:
+    """Join the first `most` names with commas, and say how many more there are."""
+    shown = ", ".join(map(excerpt, names[:most]))
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def _read_fact_lists(key: str, given: object) -> dict[str, tuple[str, ...]]:
     if not isinstance(given, Mapping) or not all(isinstance(r, list) for r in given.values()):
         raise DomainError.at(None, f"`{key}` must map each name to the facts that it reads")
     return {name: tuple(map(str, reads)) for name, reads in given.items()}
 
 
-class _Writer:
-    """A file's keys are the fields of the model's classes, so one walk writes them all."""
+class _DocumentWriter:
+    """Converts the model's objects to data. Their field names are the keys of a domain file."""
 
     def __init__(self, domain: Domain) -> None:
         self._facts = domain.facts
@@ -73,8 +119,9 @@ class _Writer:
         self.callables: dict[str, list[str]] = {}
 
     def keys(self, item: Any) -> dict[str, Any]:
-        stated = sorted(_stated(item), key=lambda pair: pair[0] != "description")
-        return {key: self._data(value) for key, value in stated}
+        """Convert the non-default fields of a dataclass, with `description` first."""
+        entries = sorted(_non_default_fields(item), key=lambda pair: pair[0] != "description")
+        return {key: self._data(value) for key, value in entries}
 
     def _data(self, value: Any) -> Any:
         match value:
@@ -89,7 +136,7 @@ class _Writer:
             case Template():
                 return {"slots": list(value.slots), **self.keys(value.action)}
             case Action() if value.use:
-                return self._instance(value)
+                return self._template_use(value)
             case Target():
                 position = {"position": list(value.position)} if value.position else {}
                 return {**value.attributes, **position}
@@ -110,9 +157,9 @@ class _Writer:
                 self.callables[leaf.name] = list(self._facts if leaf.reads is None else leaf.reads)
         return to_source(item, self._facts)
 
-    def _instance(self, action: Action) -> dict[str, Any]:
-        """An action made from a template, written out in full, with any key that it resets."""
-        inherited = (key for key, _ in _stated(self._templates[action.use].action))
+    def _template_use(self, action: Action) -> dict[str, Any]:
+        """Write out an action made from a template, including keys that it resets."""
+        inherited = (key for key, _ in _non_default_fields(self._templates[action.use].action))
         keys = {key: self._data(getattr(action, key)) for key in inherited} | self.keys(action)
         return {"with" if key == "wiring" else key: value for key, value in keys.items()}
 
@@ -129,8 +176,8 @@ class _Writer:
         return ({"values": list(values)} if values else {"type": fact.type.kind.value}) | keys
 
 
-def _stated(item: Any) -> Iterator[tuple[str, Any]]:
-    """The fields that differ from their defaults, and are not written another way."""
+def _non_default_fields(item: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the fields that differ from their defaults, except those written elsewhere."""
     for field in fields(item):
         default = field.default if field.default_factory is MISSING else field.default_factory()
         value = getattr(item, field.name)
@@ -138,52 +185,11 @@ def _stated(item: Any) -> Iterator[tuple[str, Any]]:
             yield field.name, value
 
 
-_NOT_RUN: Final = ("tests", "scenarios", "description", "observed")
-_BY_NAME: Final = ("actions", "goals", "facts", "modes", "callables", "templates")
-_MOST_NAMED: Final = 3
-
-
-class DomainDiff(NamedTuple):
-    """Declarations by their names, and the other keys of a file as themselves."""
-
-    removed: list[str]
-    added: list[str]
-    changed: list[str]
-
-    def __bool__(self) -> bool:
-        return any(self)
-
-    def __str__(self) -> str:
-        """`removes Knife; changes Cut, Pry, Rig and 2 more`."""
-        lists = zip(("removes", "adds", "changes"), self, strict=True)
-        return "; ".join(f"{verb} {join_names(names)}" for verb, names in lists if names)
-
-
-def diff_domains(old: Domain, new: Domain) -> DomainDiff:
-    found, before, after = DomainDiff([], [], []), _essence(old), _essence(new)
-    for key in _BY_NAME:
-        was, now = before[key], after[key]
-        kept = [name for name in was if name in now]
-        found.removed.extend(name for name in was if name not in now)
-        found.added.extend(name for name in now if name not in was)
-        found.changed.extend(name for name in kept if was[name] != now[name])
-        if kept != [name for name in now if name in was]:
-            found.changed.append(f"the order of {key}")  # It settles ties.
-    was, now = before[""], after[""]
-    found.changed.extend(key for key in was | now if was.get(key) != now.get(key))
-    return found
-
-
-def join_names(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    shown = ", ".join(map(excerpt, names[:most]))
-    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
-
-
 @cached_per_domain
-def _essence(domain: Domain) -> dict[str, dict[str, str]]:
-    """The text of each declaration, by section; and under no name, that of each other key."""
-    rest = {key: item for key, item in to_document(domain).items() if key not in _NOT_RUN}
-    sections = {key: rest.pop(key, {}) for key in _BY_NAME} | {"": rest}
+def _comparable_sections(domain: Domain) -> dict[str, dict[str, str]]:
+    """Return each declaration as JSON text, by section. Other keys are in the section ""."""
+    rest = {k: item for k, item in to_document(domain).items() if k not in _KEYS_WITHOUT_EFFECT}
+    sections = {key: rest.pop(key, {}) for key in _NAMED_SECTIONS} | {"": rest}
     return {
         key: {name: json.dumps(item) for name, item in section.items()}
         for key, section in sections.items()

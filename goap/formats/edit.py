@@ -1,25 +1,29 @@
-"""Adds a scenario, a test or a cost to a domain file's text, leaving every other character alone.
+"""Adds a scenario, a test or a cost to the text of a domain file, changing nothing else.
 
-Finding the place takes some guessing about how the file is laid out. So the result is read
-again, and given back only if that one thing has changed.
+Finding the right position needs some guesses about the file's layout. So the edited text is loaded
+again, and is returned only if exactly the intended thing has changed.
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, Final
 
 from goap.errors import DomainError, Place, ProblemCollector
 from goap.formats.document import to_document
 from goap.formats.load import ReadText, is_json, loads_with, parse, read_text
 from goap.formats.nodes import DocumentNode, ListNode, MappingNode, ScalarNode
-from goap.formats.writer import Spelling
+from goap.formats.saving import usual_newline
+from goap.formats.writer import dump_inline
 from goap.model.declarations import DomainTest, Scenario
 from goap.model.validation import validate_domain
 
-_JSON_TOKEN: Final = re.compile(r'(?P<note>//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|\S', re.DOTALL)
+_MAX_LINE_LENGTH: Final = 100
+_JSON_TOKEN: Final = re.compile(r'(?P<comment>//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|\S', re.DOTALL)
 _YAML_TOKEN: Final = re.compile(
-    r"""(?P<note>(?<!\S)#[^\n]*)|"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|`[^`\n]*`|\S""", re.DOTALL
+    r"""(?P<comment>(?<!\S)#[^\n]*)|"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|`[^`\n]*`|\S""", re.DOTALL
 )
 _NEXT_SECTION: Final = re.compile(r"(?!#|-\s)\S")
 
@@ -27,10 +31,10 @@ _NEXT_SECTION: Final = re.compile(r"(?!#|-\s)\S")
 def add_entry(
     source: str, file: str, entry: Scenario | DomainTest, read: ReadText = read_text
 ) -> str:
-    """`source` with `entry` as the last of its `scenarios` or `tests`.
+    """Return `source` with `entry` added at the end of its `scenarios` or `tests`.
 
-    `file` and `read` are as for `loads_with`. Raises `DomainError` if `source` does not load, if
-    the name is taken, or if the entry does not fit the domain.
+    `file` names the source, and `read` returns the text of included files. Raises `DomainError` if
+    `source` does not load, if the name is taken, or if the entry does not fit the domain.
     """
     section = "scenarios" if isinstance(entry, Scenario) else "tests"
     domain = loads_with(read, source, file)
@@ -40,87 +44,114 @@ def add_entry(
     addition: dict[str, Any] = {section: {**present, entry.name: entry}}
     wanted = replace(domain, **addition)
     data = to_document(wanted)[section][entry.name]
-    text = _Text(source, file)
-    spliced = text.with_entry(section, entry.name, data)
+    editor = _TextEditor(source, file)
+    edited = editor.with_entry(section, entry.name, data)
     with suppress(DomainError):
-        if loads_with(read, spliced, file) == wanted:
-            return spliced
+        if loads_with(read, edited, file) == wanted:
+            return edited
     validate_domain(wanted, ProblemCollector())
-    line = text.spelling.inline_entry(entry.name, data)
+    line = editor.inline_entry(entry.name, data)
     message = f"cannot add to `{section}` as it is written here; add this by hand: {line}"
     raise DomainError.at(Place(file), message)
 
 
 def set_cost(source: str, file: str, action: str, cost: float) -> str:
-    """`source` with a constant cost for an action that it declares. Raises `DomainError`."""
-    text = _Text(source, file)
-    written, actions = text.spelling.inline(cost), _actions(text.root)
+    """Return `source` with the cost of `action` set to a constant. Raises `DomainError`."""
+    editor = _TextEditor(source, file)
+    written, actions = editor.inline(cost), _action_nodes(editor.root)
     if isinstance(declared := actions.get(action), MappingNode):
-        wanted = {name: _outline(node) for name, node in actions.items()}
+        wanted = {name: _to_plain(node) for name, node in actions.items()}
         wanted[action]["cost"] = written
-        spliced = text.with_key(declared, "cost", written)
+        edited = editor.with_key(declared, "cost", written)
         with suppress(DomainError):
-            after = _actions(parse(spliced, file))
-            if {name: _outline(node) for name, node in after.items()} == wanted:
-                return spliced
+            after = _action_nodes(parse(edited, file))
+            if {name: _to_plain(node) for name, node in after.items()} == wanted:
+                return edited
     message = f"cannot set the cost of '{action}' as it is written here; write `cost: {written}`"
     raise DomainError.at(declared.place if declared else Place(file), message)
 
 
-class _Text:
+class _TextEditor:
+    """Makes edited copies of a YAML or JSON text, in the style of the surrounding lines."""
+
     def __init__(self, source: str, file: str) -> None:
         self._source = source
-        self._newline = "\r\n" if 2 * source.count("\r\n") > source.count("\n") else "\n"
+        self._newline = usual_newline(source)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
         self._tokens = _JSON_TOKEN if is_json(file) else _YAML_TOKEN
         root = parse(source, file)
         assert isinstance(root, MappingNode)
         self.root = root
-        self.spelling = Spelling(is_json(file), self._indentation_step())
+        self._indent = self._indentation_step()
+        self.inline = partial(dump_inline, as_json=is_json(file))
 
     def with_entry(self, section: str, name: str, data: dict[str, Any]) -> str:
-        root, spelling = self.root, self.spelling
-        key, node = _entry(root, section) or (None, root)
+        """Return the text with a new entry at the end of a top-level section."""
+        root = self.root
+        key, node = _find_entry(root, section) or (None, root)
         if key is None and self._is_bracketed(root):
-            return self._in_brackets(root, spelling.nested(section, name, data))
+            entry = self._indent + self.inline_entry(name, data)
+            return self._append_in_brackets(root, [f"{self.inline(section)}: {{", entry, "}"])
         if key is None:
-            lines = spelling.block_entry(name, data, self._margin(root) + spelling.step)
+            lines = self._block_entry(name, data, self._margin(root) + self._indent)
             gap = [""] if re.search(r"\n\r?\n\S", self._source) else []
-            return self._after_block(root, [*gap, f"{self._margin(root)}{section}:", *lines])
-        listed = isinstance(node, ListNode)
+            return self._append_to_block(root, [*gap, f"{self._margin(root)}{section}:", *lines])
+        is_list = isinstance(node, ListNode)
         if self._is_bracketed(node):
-            one = spelling.inline({"name": name} | data) if listed else None
-            return self._in_brackets(node, [one or spelling.inline_entry(name, data)])
+            one = self.inline({"name": name} | data) if is_list else None
+            return self._append_in_brackets(node, [one or self.inline_entry(name, data)])
         if isinstance(node, ScalarNode) and (node.text or self._is_bracketed(root)):
             at = self._offset(node)
-            return self._edited(at, at + len(node.text), spelling.inline({name: data}))
+            return self._splice(at, at + len(node.text), self.inline({name: data}))
         members = _members(node)
-        margin = self._margin(members[0]) if members else self._margin(key) + spelling.step
+        margin = self._margin(members[0]) if members else self._margin(key) + self._indent
         last = node.entries[-1][1] if isinstance(node, MappingNode) and members else node
         spread = isinstance(last, MappingNode) and not self._is_bracketed(last)
-        if listed:
-            return self._after_block(key, spelling.block_item(name, data, self._margin(node)))
-        return self._after_block(key, spelling.block_entry(name, data, margin, spread=spread))
+        if is_list:
+            margin = self._margin(node)
+            first = f"{margin}- {self.inline_entry('name', name)}"
+            return self._append_to_block(key, [first, *self._block_keys(data, f"{margin}  ")])
+        return self._append_to_block(key, self._block_entry(name, data, margin, spread=spread))
 
     def with_key(self, owner: MappingNode, name: str, value: str) -> str:
-        key, old = _entry(owner, name) or (None, None)
+        """Return the text with the key `name` of the mapping `owner` set to `value`."""
+        key, old = _find_entry(owner, name) or (None, None)
         if key and key.text not in owner.inherited and isinstance(old, ScalarNode):
             at = self._offset(old)
             quotes = 2 * old.quoted
-            return self._edited(at, at + len(old.text) + quotes, value)
-        line = f"{self.spelling.inline(name)}: {value}"
+            return self._splice(at, at + len(old.text) + quotes, value)
+        line = f"{self.inline(name)}: {value}"
         if self._is_bracketed(owner) or not owner.entries:
-            return self._in_brackets(owner, [line])
+            return self._append_in_brackets(owner, [line])
         last = owner.entries[-1][0]
-        column = self._offset(last) - self._line_starts[_line(last) - 1]
+        column = self._offset(last) - self._line_starts[_line_of(last) - 1]
         rest = re.compile(rf"[^\r\n]*(?:(?:\r?\n *)*\r?\n {{{column}}}[ -][^\r\n]*)*")
         at = next(rest.finditer(self._source, self._offset(last))).end()
-        return self._edited(at, at, f"\n{' ' * column}{line}")
+        return self._splice(at, at, f"\n{' ' * column}{line}")
 
-    def _after_block(self, start: DocumentNode, lines: list[str]) -> str:
-        """After the last line of a section, or of the root. What heads the next one stays put."""
+    def inline_entry(self, name: str, data: Any) -> str:
+        return f"{self.inline(name)}: {self.inline(data)}"
+
+    def _block_entry(
+        self, name: str, data: dict[str, Any], margin: str, *, spread: bool = False
+    ) -> list[str]:
+        """Format a YAML mapping entry, with one line for each key if `spread` or too long."""
+        line = margin + self.inline_entry(name, data)
+        if not data or (len(line) <= _MAX_LINE_LENGTH and not spread):
+            return [line]
+        return [f"{margin}{self.inline(name)}:", *self._block_keys(data, margin + self._indent)]
+
+    def _block_keys(self, data: dict[str, Any], margin: str) -> Iterator[str]:
+        for key, value in data.items():
+            if isinstance(value, dict):
+                yield from self._block_entry(key, value, margin)
+            else:
+                yield margin + self.inline_entry(key, value)
+
+    def _append_to_block(self, start: DocumentNode, lines: list[str]) -> str:
+        """Add lines at the end of a section or of the root, before the next one's comments."""
         margin = len(self._margin(start))
-        at = end = self._line_starts[_line(start) - 1]
+        at = end = self._line_starts[_line_of(start) - 1]
         for number, line in enumerate(self._source[at:].split("\n")):
             at += len(line) + 1
             if number and line.startswith(("---", "...")):
@@ -130,48 +161,48 @@ class _Text:
             if line.strip() and (start is self.root or not line.startswith("#", margin)):
                 end = at
         if end > len(self._source):
-            return self._edited(end, end, "".join(f"\n{line}" for line in lines))
-        return self._edited(end, end, "".join(f"{line}\n" for line in lines))
+            return self._splice(end, end, "".join(f"\n{line}" for line in lines))
+        return self._splice(end, end, "".join(f"{line}\n" for line in lines))
 
-    def _in_brackets(self, node: DocumentNode, lines: list[str]) -> str:
-        """After the last member: on lines of its own if that one is, and else beside it."""
+    def _append_in_brackets(self, node: DocumentNode, lines: list[str]) -> str:
+        """Add lines after the last member, on new lines only if that member has its own."""
         last, closing = self._last_tokens(node)
         members, trailing = _members(node), self._source[last - 1] == ","
         comma = "," if members and not trailing else ""
         lines = [*lines[:-1], lines[-1] + "," * trailing]
-        if members and _line(members[-1]) <= _line(node):
+        if members and _line_of(members[-1]) <= _line_of(node):
             margin = None
         elif members:
             margin = self._margin(members[-1])
         else:
             spread = "\n" in self._source[last:closing]
-            margin = self._margin(node) + self.spelling.step if spread else None
+            margin = self._margin(node) + self._indent if spread else None
         if margin is None:
-            beside = "".join(line.strip() for line in lines)
-            return self._edited(last, last, f"{comma} {beside}" if members else beside)
+            joined = "".join(line.strip() for line in lines)
+            return self._splice(last, last, f"{comma} {joined}" if members else joined)
         end = self._end_of_line(last, closing)
         added = "".join(f"\n{margin}{line}" for line in lines)
-        return self._source[:last] + comma + self._edited(end, end, added)[last:]
+        return self._source[:last] + comma + self._splice(end, end, added)[last:]
 
     def _last_tokens(self, node: DocumentNode) -> tuple[int, int]:
-        """Where the last token before the closing bracket ends, and where that bracket is."""
+        """Return the offsets of the end of the last member's text and of the closing bracket."""
         depth = last = 0
         for token in self._tokens.finditer(self._source, self._offset(node)):
             depth += (token[0] in "{[") - (token[0] in "}]")
             if depth == 0 and token[0] in "}]":
                 return last, token.start()
-            last = last if token["note"] else token.end()
+            last = last if token["comment"] else token.end()
         return last, len(self._source)
 
     def _end_of_line(self, at: int, limit: int) -> int:
-        """Past the comments that start on the line of `at`; `at` if the line goes on to `limit`."""
-        for note in self._tokens.finditer(self._source, at, limit):
-            if "\n" in self._source[at : note.start()]:
+        """Return the offset after any comments that follow `at` on its line, before `limit`."""
+        for comment in self._tokens.finditer(self._source, at, limit):
+            if "\n" in self._source[at : comment.start()]:
                 break
-            at = note.start() + len(note[0].rstrip("\r"))
+            at = comment.start() + len(comment[0].rstrip("\r"))
         return at
 
-    def _edited(self, start: int, end: int, text: str) -> str:
+    def _splice(self, start: int, end: int, text: str) -> str:
         return self._source[:start] + text.replace("\n", self._newline) + self._source[end:]
 
     def _indentation_step(self) -> str:
@@ -186,36 +217,37 @@ class _Text:
         return opening is not None and not isinstance(node, ScalarNode)
 
     def _margin(self, node: DocumentNode) -> str:
-        line = self._source[self._line_starts[_line(node) - 1] : self._offset(node)]
+        """Return the indentation of the line on which `node` starts."""
+        line = self._source[self._line_starts[_line_of(node) - 1] : self._offset(node)]
         return line.removesuffix(line.lstrip())
 
     def _offset(self, node: DocumentNode) -> int:
         assert node.place is not None
-        return self._line_starts[_line(node) - 1] + node.place.column - 1
+        return self._line_starts[_line_of(node) - 1] + node.place.column - 1
 
 
-def _entry(node: DocumentNode, name: str) -> tuple[ScalarNode, DocumentNode] | None:
+def _find_entry(node: DocumentNode, name: str) -> tuple[ScalarNode, DocumentNode] | None:
     entries = reversed(node.entries) if isinstance(node, MappingNode) else ()
     return next((entry for entry in entries if entry[0].text.lower() == name), None)
 
 
-def _actions(root: DocumentNode) -> dict[str, DocumentNode]:
-    """Of a mapping by name, or of a list whose items carry their names."""
-    _, section = _entry(root, "actions") or (None, None)
+def _action_nodes(root: DocumentNode) -> dict[str, DocumentNode]:
+    """Return the node of each action by name, whether `actions` is a mapping or a list."""
+    _, section = _find_entry(root, "actions") or (None, None)
     if isinstance(section, MappingNode):
         return {key.text: node for key, node in section.entries}
-    named = ((_entry(item, "name"), item) for item in _members(section or ListNode()))
+    named = ((_find_entry(item, "name"), item) for item in _members(section or ListNode()))
     return {name[1].text: item for name, item in named if name and isinstance(name[1], ScalarNode)}
 
 
-def _outline(node: DocumentNode) -> Any:
-    """What it says, without where."""
+def _to_plain(node: DocumentNode) -> Any:
+    """Convert a node to plain data without places, so that it can be compared."""
     if isinstance(node, MappingNode):
-        return {key.text.lower(): _outline(value) for key, value in node.entries}
-    return node.text if isinstance(node, ScalarNode) else [*map(_outline, node.items)]
+        return {key.text.lower(): _to_plain(value) for key, value in node.entries}
+    return node.text if isinstance(node, ScalarNode) else [*map(_to_plain, node.items)]
 
 
-def _line(node: DocumentNode) -> int:
+def _line_of(node: DocumentNode) -> int:
     assert node.place is not None
     return node.place.line
 

@@ -1,4 +1,4 @@
-"""JSON text to nodes. The standard parser gives no places; this one also allows comments."""
+"""Parses JSON into nodes. Unlike the `json` module, it records places and allows comments."""
 
 import json
 import re
@@ -18,7 +18,7 @@ from goap.formats.nodes import (
 
 T = TypeVar("T")
 
-_BLANK: Final = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_SPACE_AND_COMMENTS: Final = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _LITERAL: Final = re.compile(r"(?:true|false|null|-?[0-9.][0-9.e+-]*f?)(?!\w)", re.IGNORECASE)
 _AFTER_A_COMMA: Final = re.compile(r",[0-9]+")
 _WORD: Final = re.compile(r"\w{1,30}|.")
@@ -30,11 +30,13 @@ def parse_json(source: str, file: str) -> DocumentNode:
 
 
 class _JsonParser:
+    """A recursive descent parser for JSON with comments and trailing commas."""
+
     def __init__(self, source: str, file: str) -> None:
         self._source = source
         self._file = file
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
-        self._at = 0
+        self._offset = 0
 
     def document(self) -> DocumentNode:
         node = self._node(0) if self._peek() else ScalarNode("", Place(self._file))
@@ -42,25 +44,25 @@ class _JsonParser:
             raise self._expected("the end of the file")
         return node
 
-    def _node(self, depth: int, *, keyed: bool = False) -> DocumentNode:
+    def _node(self, depth: int, *, after_key: bool = False) -> DocumentNode:
         first, place = self._peek(), self._place()
         check_nesting(depth, place)
         if first == "{":
-            return MappingNode(self._listed("}", lambda: self._entry(depth + 1)), place)
+            return MappingNode(self._items("}", lambda: self._entry(depth + 1)), place)
         if first == "[":
-            return ListNode(self._listed("]", lambda: self._node(depth + 1)), place)
+            return ListNode(self._items("]", lambda: self._node(depth + 1)), place)
         if first == '"':
             return self._string()
-        literal = _LITERAL.match(self._source, self._at)
+        literal = _LITERAL.match(self._source, self._offset)
         if literal is None:
             raise self._expected("a value")
-        self._at = literal.end()
-        if keyed and (rest := _AFTER_A_COMMA.match(self._source, self._at)):
+        self._offset = literal.end()
+        if after_key and (rest := _AFTER_A_COMMA.match(self._source, self._offset)):
             raise DomainError.at(place, decimal_comma_message(literal.group() + rest.group()))
         return ScalarNode(literal.group().lower(), place)
 
-    def _listed(self, closing: str, item: Callable[[], T]) -> list[T]:
-        self._at += 1
+    def _items(self, closing: str, item: Callable[[], T]) -> list[T]:
+        self._offset += 1
         items = []
         while not self._accept(closing):
             items.append(item())
@@ -74,34 +76,34 @@ class _JsonParser:
         key = self._string()
         if not self._accept(":"):
             raise self._expected("':'")
-        return key, self._node(depth, keyed=True)
+        return key, self._node(depth, after_key=True)
 
     def _string(self) -> ScalarNode:
         place = self._place()
         try:
-            text, self._at = _DECODER.raw_decode(self._source, self._at)
+            text, self._offset = _DECODER.raw_decode(self._source, self._offset)
             text.encode()
         except (json.JSONDecodeError, UnicodeEncodeError):
-            raise DomainError.at(
-                place, "this string is never closed, or has a bad escape"
-            ) from None
+            message = "this string is never closed, or has a bad escape"
+            raise DomainError.at(place, message) from None
         return make_scalar(text, place, quoted=True)
 
     def _peek(self) -> str:
-        if blank := _BLANK.match(self._source, self._at):
-            self._at = blank.end()
-        return self._source[self._at : self._at + 1]
+        """Skip spaces and comments, and return the next character, or "" at the end."""
+        if blank := _SPACE_AND_COMMENTS.match(self._source, self._offset):
+            self._offset = blank.end()
+        return self._source[self._offset : self._offset + 1]
 
     def _accept(self, symbol: str) -> bool:
         found = self._peek() == symbol
-        self._at += found
+        self._offset += found
         return found
 
     def _place(self) -> Place:
-        line = bisect_right(self._line_starts, self._at)
-        return Place(self._file, line, self._at - self._line_starts[line - 1] + 1)
+        line = bisect_right(self._line_starts, self._offset)
+        return Place(self._file, line, self._offset - self._line_starts[line - 1] + 1)
 
     def _expected(self, what: str) -> DomainError:
-        word = self._peek() and _WORD.match(self._source, self._at)
+        word = self._peek() and _WORD.match(self._source, self._offset)
         found = repr(word[0]) if word else "the end of the file"
         return DomainError.at(self._place(), f"expected {what} but found {found}")

@@ -1,4 +1,4 @@
-"""Opens whatever a user names as a domain: a file, a bundled sample, or `module.py:name`."""
+"""Loads a domain from a file, from a bundled sample, or from Python code (`module.py:name`)."""
 
 import codecs
 import os
@@ -16,33 +16,82 @@ from goap.formats.nodes import DocumentNode, normalize_document, normalize_text
 from goap.formats.reader import read_domain
 from goap.model.domain import Domain
 
-# MERGED: Loads domain files.
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
 
 ReadText: TypeAlias = Callable[[str], str]
-"""Gives the text of the file with that name, or raises `DomainError`."""
+"""A function that returns the text of a named file, or raises `DomainError`."""
 
 MAX_FILE_BYTES: Final = 16 * 2**20
 
 _ENCODINGS: Final = {
     codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",  # Ahead of UTF-16's mark, with which it starts.
+    codecs.BOM_UTF32_LE: "utf-32-le",  # Must come before UTF-16, whose mark is its prefix.
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
     b"": "utf-8",
 }
+_MODULE_REFERENCE: Final = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE)
 
 
 def load(path: str | os.PathLike[str], problem: str | os.PathLike[str] | None = None) -> Domain:
-    """The domain in a YAML or JSON file, or in a PDDL domain and its `problem`.
+    """Load the domain in a YAML or JSON file, or in a PDDL domain file and its `problem`.
 
     Raises `DomainError` with every problem found.
     """
     return load_with(read_text, *(os.fspath(file) for file in (path, problem) if file is not None))
 
 
+def loads(source: str, file: str = "domain.yaml") -> Domain:
+    """Load a domain from YAML or JSON text. `file` names it in errors and selects the syntax."""
+    return loads_with(read_text, source, file)
+
+
+def sample(name: str) -> Domain:
+    """Load a bundled example domain, such as `woodcutter`."""
+    if name not in sample_names():
+        raise DomainError.at(None, unknown_name_message("sample", name, sample_names()))
+    file = _samples_folder() / f"{name}.yaml"
+    return loads(file.read_text(encoding="utf-8"), file.name)
+
+
+def sample_names() -> list[str]:
+    names = (file.name for file in _samples_folder().iterdir())
+    return sorted(name.removesuffix(".yaml") for name in names if name.endswith(".yaml"))
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    r"""Return the text of a file, with `\r\n` converted to `\n`. Raises `DomainError`."""
+    return decode_text(read_bytes(path), os.fspath(path)).replace("\r\n", "\n")
+
+
+def load_any(source: str, *more: str, read: ReadText = read_text) -> Domain:
+    """Load what a user names: a domain file, a PDDL pair, `module.py:name` or a sample.
+
+    `read` is called for the text of each file, except for samples and modules.
+    """
+    if len(more) > 1:
+        raise DomainError.at(None, f"expected one domain, but was also given '{more[-1]}'")
+    if more:
+        return load_with(read, source, *more)
+    if reference := _MODULE_REFERENCE.fullmatch(source):
+        return _load_from_module(Path(reference[1]), reference[2])
+    path = Path(source)
+    if path.suffix.lower() == ".py":
+        raise DomainError.at(Place(source), f"say which domain in it to open: {source}:NAME")
+    if not path.suffix and source == path.name and not os.path.isfile(source):  # noqa: PTH113
+        if source in sample_names():
+            return sample(source)
+        if not os.path.isdir(source):  # noqa: PTH112 - pathlib raises for a name that is too long.
+            message = unknown_name_message("file or sample", source, sample_names())
+            raise DomainError.at(None, message)
+    return load_with(read, str(path))
+
+
 def load_with(read: ReadText, *files: str) -> Domain:
-    """As `load`, but `read` gives the text of each file, included ones too."""
+    """Load one domain file or a PDDL pair, calling `read` for the text of every file."""
     pddl = [Path(file).suffix.lower() == ".pddl" for file in files]
     if pddl == [False]:
         return loads_with(read, read(files[0]), files[0])
@@ -54,13 +103,8 @@ def load_with(read: ReadText, *files: str) -> Domain:
     return translate(*((normalize_document(read(file)), file) for file in files))
 
 
-def loads(source: str, file: str = "domain.yaml") -> Domain:
-    """The domain in `source`. `file` names it in errors, and is JSON if it ends in `.json`."""
-    return loads_with(read_text, source, file)
-
-
 def loads_with(read: ReadText, source: str, file: str) -> Domain:
-    """As `loads`, but `read` gives the text of each included file."""
+    """Load a domain from text, calling `read` for the text of each included file."""
     return read_domain(
         parse(source, file),
         normalize_text(Path(file).stem),
@@ -68,11 +112,20 @@ def loads_with(read: ReadText, source: str, file: str) -> Domain:
     )
 
 
-def is_json(file: str) -> bool:
-    return Path(file).suffix.lower() in (".json", ".jsonc")
+def runs_code(source: str) -> bool:
+    """Return True if `source` is `module.py:name`, so loading it would run Python code."""
+    return _MODULE_REFERENCE.fullmatch(source) is not None
+
+
+def declaring_files(domain: Domain) -> list[str]:
+    """Return the names of the files that declare the domain's facts, actions and goals."""
+    sections = domain.facts, domain.actions, domain.goals
+    places = (item.place for section in sections for item in section.values())
+    return list(dict.fromkeys(place.file for place in places if place))
 
 
 def parse(source: str, file: str) -> DocumentNode:
+    """Parse text into nodes: as JSON if `file` ends in `.json` or `.jsonc`, else as YAML."""
     check_size(len(source), file)
     source = normalize_document(source)
     if is_json(file):
@@ -87,17 +140,17 @@ def parse(source: str, file: str) -> DocumentNode:
     return parse_yaml(source, file)
 
 
+def is_json(file: str) -> bool:
+    return Path(file).suffix.lower() in (".json", ".jsonc")
+
+
 def check_size(size: int, file: str) -> None:
     if size > MAX_FILE_BYTES:
         raise DomainError.at(Place(file), f"a domain file cannot be over {MAX_FILE_BYTES >> 20} MB")
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    r"""A text file's contents, with `\n` for `\r\n`."""
-    return decode_text(read_bytes(path), os.fspath(path)).replace("\r\n", "\n")
-
-
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """Return the bytes of a file. Raises `DomainError` if it is unreadable or too large."""
     place = Place(os.fspath(path))
     try:
         if Path(path).is_dir():  # Windows would say that permission is denied.
@@ -112,12 +165,13 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
 
 
 def encoding_of(data: bytes) -> tuple[bytes, str]:
-    """The byte order mark that `data` starts with, and the encoding: UTF-8 if there is none."""
+    """Return the byte order mark that `data` starts with, and its encoding (else UTF-8)."""
     mark = next(filter(data.startswith, _ENCODINGS))
     return mark, _ENCODINGS[mark]
 
 
 def decode_text(data: bytes, file: str) -> str:
+    """Decode a file's bytes by their byte order mark. Raises `DomainError` if they are not text."""
     mark, encoding = encoding_of(data)
     body = data.removeprefix(mark)
     if not mark and b"\0" in body:
@@ -131,19 +185,16 @@ def decode_text(data: bytes, file: str) -> str:
         raise DomainError.at(place, message) from None
 
 
-# MERGED: Opens a domain that is built in code: `module.py:name`.
-
-
 def _load_from_module(path: Path, name: str) -> Domain:
-    """Run a module and take a domain, a builder, or a function that returns either."""
-    from goap.model.builder import DomainBuilder  # Loading a file need not wait for it.
+    """Run a module and return its domain `name`, which may also be a builder or a function."""
+    from goap.model.builder import DomainBuilder  # Imported here to keep start-up fast.
 
     place = Place(str(path))
     if not path.is_file():
         raise DomainError.at(place, "there is no such file")
     sys.path.insert(0, folder := str(path.resolve().parent))
     try:
-        with redirect_stdout(sys.stderr):  # What the module prints is no part of our output.
+        with redirect_stdout(sys.stderr):  # Keep the module's prints out of a command's output.
             names = runpy.run_path(str(path), run_name=path.stem)
             if name not in names:
                 public = (known for known in names if not known.startswith("_"))
@@ -164,60 +215,7 @@ def _load_from_module(path: Path, name: str) -> Domain:
     return found
 
 
-if TYPE_CHECKING:
-    from importlib.resources.abc import Traversable
-
-_IN_CODE: Final = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE)
-
-
-def sample_names() -> list[str]:
-    return sorted(
-        Path(file.name).stem for file in _samples().iterdir() if file.name.endswith(".yaml")
-    )
-
-
-def sample(name: str) -> Domain:
-    """A bundled domain, such as `woodcutter`."""
-    if name not in sample_names():
-        raise DomainError.at(None, unknown_name_message("sample", name, sample_names()))
-    file = _samples() / f"{name}.yaml"
-    return loads(file.read_text(encoding="utf-8"), file.name)
-
-
-def runs_code(source: str) -> bool:
-    """Whether opening `source` would execute Python."""
-    return _IN_CODE.fullmatch(source) is not None
-
-
-def load_any(source: str, *more: str, read: ReadText = read_text) -> Domain:
-    """`read` gives the text of each YAML, JSON or PDDL file, except a sample's."""
-    if len(more) > 1:
-        raise DomainError.at(None, f"expected one domain, but was also given '{more[-1]}'")
-    if more:
-        return load_with(read, source, *more)
-    if in_code := _IN_CODE.fullmatch(source):
-        return _load_from_module(Path(in_code[1]), in_code[2])
-    path = Path(source)
-    if path.suffix.lower() == ".py":
-        raise DomainError.at(Place(source), f"say which domain in it to open: {source}:NAME")
-    if not path.suffix and source == path.name and not os.path.isfile(source):  # noqa: PTH113
-        if source in sample_names():
-            return sample(source)
-        if not os.path.isdir(source):  # noqa: PTH112 - pathlib raises for a name that is too long.
-            raise DomainError.at(
-                None, unknown_name_message("file or sample", source, sample_names())
-            )
-    return load_with(read, str(path))
-
-
-def declaring_files(domain: Domain) -> list[str]:
-    """The files that declare its facts, actions and goals, such as those that its code loaded."""
-    sections = domain.facts, domain.actions, domain.goals
-    places = (item.place for section in sections for item in section.values())
-    return list(dict.fromkeys(place.file for place in places if place))
-
-
-def _samples() -> "Traversable":
-    from importlib.resources import files  # Slow to import, and a file needs none of it.
+def _samples_folder() -> "Traversable":
+    from importlib.resources import files  # Imported here to keep start-up fast.
 
     return files("goap.resources") / "samples"

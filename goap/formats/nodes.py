@@ -1,7 +1,7 @@
-"""A document as a tree of text with places, whichever syntax it was written in.
+"""The syntax tree of a YAML, JSON or PDDL document, with the place of each node.
 
-Scalars stay text, because only the reader knows what one means: `Off` is a bool for one fact
-and a word for another.
+Scalars stay text, because only the domain reader knows what they mean: `Off` is a bool for one fact
+and an enum value for another.
 """
 
 import json
@@ -14,41 +14,53 @@ from typing import Final, TypeAlias
 from goap.errors import DomainError, Place
 
 MAX_NESTING: Final = 64
+_ODD_SPACE: Final = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
+_ZERO_WIDTH: Final = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_BLANK_LINE: Final = re.compile(r"^[ \t]+$", re.MULTILINE)
+_OPENING_FENCE: Final = re.compile(r"\A(\s*+)```\w*[ \t]*(?=\n)")
 
 
 @dataclass(frozen=True, slots=True)
 class ScalarNode:
+    """A single value in a document, as text."""
+
     text: str
     place: Place | None = None
     quoted: bool = False
-    lead: int | None = 0
-    """The columns from `place` to the text; None if the text runs over several lines."""
+    text_offset: int | None = 0
+    """The number of columns from `place` to the text. None if the text spans several lines."""
 
     @property
     def empty(self) -> bool:
+        """Whether the value is missing or null."""
         return not self.quoted and self.text in ("", "~", "null", "Null", "NULL")
 
     @property
     def text_place(self) -> Place | None:
-        if self.place is None or self.lead == 0:
+        """The place where the text starts, after any quote and spaces."""
+        if self.place is None or self.text_offset == 0:
             return self.place
-        if self.lead is None:
+        if self.text_offset is None:
             return Place(self.place.file, self.place.line)
-        return self.place.shifted(self.lead)
+        return self.place.shifted(self.text_offset)
 
 
 @dataclass(frozen=True, slots=True)
 class ListNode:
+    """A list in a document."""
+
     items: list["DocumentNode"] = field(default_factory=list)
     place: Place | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class MappingNode:
+    """A mapping in a document. Its entries are in order, and may repeat a key."""
+
     entries: list[tuple[ScalarNode, "DocumentNode"]] = field(default_factory=list)
     place: Place | None = None
     inherited: frozenset[str] = frozenset()
-    """The keys that a merge brought, which come first and may be overridden."""
+    """The keys that came from a YAML merge (`<<`). They come first and may be overridden."""
 
 
 DocumentNode: TypeAlias = ScalarNode | ListNode | MappingNode
@@ -60,27 +72,21 @@ def check_nesting(depth: int, place: Place | None) -> None:
 
 
 def from_data(data: object, depth: int = 0) -> DocumentNode:
-    """The tree for what `json.loads` gives."""
+    """Convert plain data, such as the result of `json.loads`, to nodes without places."""
     check_nesting(depth, None)
     if isinstance(data, Mapping):
-        return MappingNode(
-            [(ScalarNode(str(key)), from_data(data[key], depth + 1)) for key in data]
-        )
+        entries = [(ScalarNode(str(key)), from_data(data[key], depth + 1)) for key in data]
+        return MappingNode(entries)
     if isinstance(data, list | tuple):
         return ListNode([from_data(item, depth + 1) for item in data])
     return ScalarNode(data, quoted=True) if isinstance(data, str) else ScalarNode(json.dumps(data))
 
 
-# MERGED: Undoes what editors, browsers and chat windows do to text without showing it.
-
-_ODD_SPACE: Final = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
-_ZERO_WIDTH: Final = re.compile("[\u00ad\u200b\u2060\ufeff]")
-_BLANK_LINE: Final = re.compile(r"^[ \t]+$", re.MULTILINE)
-_OPENING_FENCE: Final = re.compile(r"\A(\s*+)```\w*[ \t]*(?=\n)")
-
-
 def normalize_document(source: str) -> str:
-    """`source` ready to parse, with each word still on its line and in its column."""
+    """Remove what editors and chat windows add to text, such as odd spaces and code fences.
+
+    Every word stays on its line and in its column.
+    """
     source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     source = _BLANK_LINE.sub("", _ODD_SPACE.sub(" ", source))
     unfenced, fences = _OPENING_FENCE.subn(r"\1", source)
@@ -88,13 +94,13 @@ def normalize_document(source: str) -> str:
 
 
 def normalize_text(text: str) -> str:
-    """One spelling for texts that look alike: `é` may be one character or two, for instance."""
+    """Return one standard form for texts that look the same, such as the two forms of `é`."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ZERO_WIDTH.sub("", _ODD_SPACE.sub(" ", text)))
     return text.strip()
 
 
-def make_scalar(text: str, place: Place, *, quoted: bool, folded: bool = False) -> ScalarNode:
-    """A scalar as a file has it. A `folded` one runs over several lines there."""
-    lead = quoted + len(text) - len(text.lstrip())
-    return ScalarNode(normalize_text(text), place, quoted, None if folded else lead)
+def make_scalar(text: str, place: Place, *, quoted: bool, multiline: bool = False) -> ScalarNode:
+    """Create a scalar node for text from a file, with the text normalized."""
+    text_offset = quoted + len(text) - len(text.lstrip())
+    return ScalarNode(normalize_text(text), place, quoted, None if multiline else text_offset)

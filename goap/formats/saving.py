@@ -1,4 +1,8 @@
-"""Saves a file whole or not at all, in the form that it had, and over nobody else's work."""
+"""Saves files safely: completely or not at all, and never over someone else's changes.
+
+A generated file contains a signature: the command that wrote it and a checksum of the rest. This
+tells it apart from a file that a person wrote or edited, even in a copy or another checkout.
+"""
 
 import hashlib
 import os
@@ -6,7 +10,6 @@ import re
 import secrets
 import shutil
 import struct
-import time
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,142 +20,7 @@ from typing import Final, Self
 from goap.errors import GoapError
 from goap.formats.load import decode_text, encoding_of, read_bytes
 
-_WAITS_FOR_A_LOCK: Final = (0.02, 0.05, 0.1, 0.2) if os.name == "nt" else ()
-
-
-class ConflictError(GoapError):
-    """The file is no longer what was read. Saving with `force` overwrites it all the same."""
-
-
-@dataclass(frozen=True, slots=True)
-class TextFile:
-    """A text file as it was when it was read or last saved."""
-
-    path: Path
-    data: bytes = field(repr=False)
-
-    @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> Self:
-        """Refuses, with a `DomainError`, what `goap.load` would not read as text."""
-        data = read_bytes(path)
-        decode_text(data, os.fspath(path))
-        return cls(Path(path), data)
-
-    @property
-    def text(self) -> str:
-        r"""Without a byte order mark, and with `\n` for every line ending."""
-        return self._verbatim.replace("\r\n", "\n")
-
-    def changed_on_disk(self) -> bool:
-        """Whether the file's bytes differ now, or it has gone. Its times do not count."""
-        try:
-            return self.path.read_bytes() != self.data
-        except OSError:
-            return True
-
-    def save(self, text: str, *, force: bool = False) -> Self:
-        """Write `text` in this file's encoding and line endings, and give the file as it is now.
-
-        Raises `ConflictError` if it has changed on disk, and `GoapError` if it cannot be written.
-        Either way it is left as it was.
-        """
-        mark, encoding = encoding_of(self.data)
-        try:
-            data = mark + _with_endings(text, self._verbatim).encode(encoding)
-        except UnicodeEncodeError as error:
-            line = error.object.count("\n", 0, error.start) + 1
-            raise _failure(self.path, f"line {line} holds half of a character") from None
-        if not force and self.changed_on_disk():
-            raise ConflictError(f"{self.path}: was changed on disk after it was read")
-        write_atomically(self.path, data)
-        return type(self)(self.path, data)
-
-    @property
-    def _verbatim(self) -> str:
-        return decode_text(self.data, str(self.path))
-
-
-def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
-    """Whether two paths lead to one file, through links or in another letter case too."""
-    try:
-        return Path(first).samefile(second)
-    except OSError:
-        return os.path.realpath(first) == os.path.realpath(second)
-
-
-def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
-    """Create or replace a file, keeping its permissions and any symbolic link that leads to it.
-
-    Raises `GoapError`, having changed nothing, if that cannot be done.
-    """
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".goap-{secrets.token_hex(4)}.tmp"
-    try:
-        exists = target.exists()
-        if exists and not target.is_file():
-            raise _failure(path, "it is not a regular file")
-        # A rename asks only the folder's leave, so it would get round the file's own protection.
-        if exists and not os.access(target, os.W_OK):
-            raise _failure(path, "it is read-only")
-        with draft.open("xb") as stream:
-            if exists:
-                _copy_permissions(target, draft)
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        _replace(draft, target)
-    except OSError as error:
-        raise _failure(path, error.strerror or str(error)) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-def _replace(draft: Path, target: Path) -> None:
-    """Windows refuses while another program, such as a virus scanner, has either file open."""
-    for seconds in _WAITS_FOR_A_LOCK:
-        with suppress(PermissionError):
-            draft.replace(target)
-            return
-        time.sleep(seconds)
-    draft.replace(target)
-
-
-def _copy_permissions(original: Path, copy: Path) -> None:
-    """As far as the user's rights and the file system allow."""
-    if hasattr(os, "chown"):
-        status = original.stat()
-        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
-            with suppress(OSError):
-                os.chown(copy, owner, group)
-    with suppress(PermissionError):
-        shutil.copymode(original, copy)
-
-
-def _with_endings(text: str, original: str) -> str:
-    """The lines before and after the edit keep their own endings; the rest get the usual one."""
-    *old, _ = original.split("\n")
-    *new, last = text.replace("\r\n", "\n").split("\n")
-    usual = "\r" if 2 * original.count("\r\n") > len(old) else ""
-    lines = [line + usual for line in new]
-    shared = min(len(old), len(new))
-    for places in (range(-1, -shared - 1, -1), range(shared)):
-        for at in places:
-            if old[at].removesuffix("\r") != new[at]:
-                break
-            lines[at] = old[at]
-    return "\n".join((*lines, last))
-
-
-def _failure(path: str | os.PathLike[str], cause: str) -> GoapError:
-    return GoapError(f"{os.fspath(path)}: cannot be saved: {cause}")
-
-
-# MERGED: Writes generated files, and tells them from files that a person wrote or has edited.
-# MERGED: A generated file carries a signature: the command that made it, and a checksum of the rest
-# MERGED: in the file itself, so it still holds in a copy or in another checkout.
-
-_LINES: Final = {
+_SIGNATURE_LINES: Final = {
     "yaml": b"# %s\n",
     "json": b'  "x-generated": "%s",\n',
     "json-schema": b'  "$comment": "%s",\n',
@@ -160,17 +28,95 @@ _LINES: Final = {
     "dot": b"// %s\n",
     "mmd": b"%%%% %s\n",
 }
-"""The line that holds the signature, by format. A PNG holds it in a text chunk."""
+"""For each text format, the line that holds the signature. A PNG has it in a text chunk."""
 _SIGNATURE: Final = re.compile(rb"Generated by [a-z -]+, checksum [0-9a-f]{16}")
 _PNG_START: Final = b"\x89PNG"
 _PNG_HEADER_BYTES: Final = 33
 
 
+class ConflictError(GoapError):
+    """The file changed on disk after it was read. Save with `force` to overwrite it anyway."""
+
+
 class OverwriteError(GoapError):
-    """The output would replace something that cannot be generated again."""
+    """Writing the output would replace a file that cannot be generated again."""
 
     def __init__(self, path: str | os.PathLike[str], reason: str) -> None:
         super().__init__(f"{os.fspath(path)}: {reason}; give --force to replace it")
+
+
+@dataclass(frozen=True, slots=True)
+class TextFile:
+    """The contents of a text file at the time when it was read or last saved."""
+
+    path: Path
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a file. Raises `DomainError` if `goap.load` would not accept it as text."""
+        data = read_bytes(path)
+        decode_text(data, os.fspath(path))
+        return cls(Path(path), data)
+
+    @property
+    def text(self) -> str:
+        r"""The text, without a byte order mark and with `\r\n` converted to `\n`."""
+        return decode_text(self.data, str(self.path)).replace("\r\n", "\n")
+
+    def changed_on_disk(self) -> bool:
+        """Return True if the file's bytes have changed or it is gone. Timestamps are ignored."""
+        try:
+            return self.path.read_bytes() != self.data
+        except OSError:
+            return True
+
+    def save(self, text: str, *, force: bool = False) -> Self:
+        """Write `text` with this file's encoding and line ending, and return the new `TextFile`.
+
+        Raises `ConflictError` if the file has changed on disk, and `GoapError` if it cannot be
+        written. In both cases the file stays as it was.
+        """
+        mark, encoding = encoding_of(self.data)
+        newline = usual_newline(decode_text(self.data, str(self.path)))
+        try:
+            data = mark + re.sub(r"\r?\n", newline, text).encode(encoding)
+        except UnicodeEncodeError as error:
+            line = error.object.count("\n", 0, error.start) + 1
+            raise _save_error(self.path, f"line {line} holds half of a character") from None
+        if not force and self.changed_on_disk():
+            raise ConflictError(f"{self.path}: was changed on disk after it was read")
+        write_atomically(self.path, data)
+        return type(self)(self.path, data)
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Create or replace a file, keeping its permissions and any symbolic link to it.
+
+    If that fails, it raises `GoapError` and the file stays as it was.
+    """
+    target = Path(os.path.realpath(path))
+    temporary = target.parent / f".goap-{secrets.token_hex(4)}.tmp"
+    try:
+        exists = target.exists()
+        if exists and not target.is_file():
+            raise _save_error(path, "it is not a regular file")
+        # A rename needs only permission for the folder, so it would replace a read-only file.
+        if exists and not os.access(target, os.W_OK):
+            raise _save_error(path, "it is read-only")
+        with temporary.open("xb") as stream:
+            if exists:
+                with suppress(PermissionError):  # Some file systems have no permissions.
+                    shutil.copymode(target, temporary)
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        temporary.replace(target)
+    except OSError as error:
+        raise _save_error(path, error.strerror or str(error)) from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def write_generated(
@@ -182,22 +128,49 @@ def write_generated(
     inputs: Iterable[str | os.PathLike[str]] = (),
     force: bool = False,
 ) -> None:
-    """Sign `data`, which is in `format_`, as the output of `command`, and write it.
+    """Write `data`, which is in `format_`, with a signature that says `command` generated it.
 
-    Without `force`, raises `OverwriteError` if `path` is one of `inputs`, or holds anything but
-    the same data or an unedited output of the same command.
+    Without `force`, raises `OverwriteError` if `path` is one of `inputs`, or if it holds anything
+    except the same data or an unedited output of the same command.
     """
     if not force:
         if any(is_same_file(path, each) for each in inputs):
             raise OverwriteError(path, "the domain is read from this file")
-        present = _contents(path)
-        if present not in (b"", data) and not _is_output_of(command, present):
+        existing = _read_existing(path)
+        if existing not in (b"", data) and not _is_output_of(command, existing):
             raise OverwriteError(path, f"it was not written by {command}, or was edited since")
     write_atomically(path, add_signature(data, format_, command))
 
 
-def _contents(path: str | os.PathLike[str]) -> bytes:
-    r"""Empty if there is no such file. Text has `\n` for `\r\n`, which git may have put in."""
+def add_signature(data: bytes, format_: str, command: str) -> bytes:
+    """Return `data`, which is in `format_`, with the signature of `command` inserted."""
+    signature = f"Generated by {command}, checksum {hashlib.sha256(data).hexdigest()[:16]}"
+    if format_ == "png":
+        at = _PNG_HEADER_BYTES
+    else:
+        at = data.find(b"\n") + 1 if format_.startswith("json") else len(data)
+    return data[:at] + _wrap_signature(signature.encode(), format_) + data[at:]
+
+
+def usual_newline(text: str) -> str:
+    """Return the line ending that most lines of `text` have."""
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+
+
+def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+    """Return True if two paths lead to one file, even through links or in other letter case."""
+    try:
+        return Path(first).samefile(second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _save_error(path: str | os.PathLike[str], cause: str) -> GoapError:
+    return GoapError(f"{os.fspath(path)}: cannot be saved: {cause}")
+
+
+def _read_existing(path: str | os.PathLike[str]) -> bytes:
+    r"""Return a file's bytes, or b"" if it is missing. In text, undo git's `\r\n` endings."""
     try:
         data = Path(path).read_bytes() if os.path.isfile(path) else b""  # noqa: PTH113
     except OSError as error:
@@ -206,26 +179,18 @@ def _contents(path: str | os.PathLike[str]) -> bytes:
 
 
 def _is_output_of(command: str, data: bytes) -> bool:
+    """Return True if `data` has a valid signature of `command`, and so was not edited."""
     return any(
-        add_signature(data.replace(_wrapped(signature, format_), b"", 1), format_, command) == data
+        add_signature(data.replace(_wrap_signature(signature, format_), b"", 1), format_, command)
+        == data
         for signature in set(_SIGNATURE.findall(data))
-        for format_ in (*_LINES, "png")
+        for format_ in (*_SIGNATURE_LINES, "png")
     )
 
 
-def add_signature(data: bytes, format_: str, command: str) -> bytes:
-    """`data`, which is in `format_`, with the signature of `command`."""
-    signature = f"Generated by {command}, checksum {hashlib.sha256(data).hexdigest()[:16]}"
-    if format_ == "png":
-        at = _PNG_HEADER_BYTES
-    else:
-        at = data.find(b"\n") + 1 if format_.startswith("json") else len(data)
-    return data[:at] + _wrapped(signature.encode(), format_) + data[at:]
-
-
-def _wrapped(signature: bytes, format_: str) -> bytes:
+def _wrap_signature(signature: bytes, format_: str) -> bytes:
     if format_ != "png":
-        return _LINES[format_] % signature
+        return _SIGNATURE_LINES[format_] % signature
     text = b"Comment\0" + signature
     chunk = b"tEXt" + text
     return struct.pack(">I", len(text)) + chunk + struct.pack(">I", zlib.crc32(chunk))

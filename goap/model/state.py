@@ -64,10 +64,9 @@ class Schema:
         self.facts = tuple(facts)
         self.index = {fact.name: index for index, fact in enumerate(self.facts)}
         beliefs = {fact.name: fact.belief for fact in self.facts if fact.belief is not None}
-        """The condition of each belief. A belief comes after the beliefs that it reads."""
         order = TopologicalSorter({name: reads(term) for name, term in beliefs.items()})
         self.beliefs = {name: beliefs[name] for name in order.static_order() if name in beliefs}
-        """Each belief's condition, after those of the beliefs that it reads."""
+        """The condition of each belief. A belief comes after the beliefs that it reads."""
         self.written_beliefs = frozenset(written) & beliefs.keys()
         """The beliefs that some action's effect sets. A search treats them as ordinary facts."""
         self._inputs = {name: [self.index[n] for n in reads(t)] for name, t in beliefs.items()}

@@ -8,25 +8,25 @@ import pytest
 PLAN = [sys.executable, "-m", "goap", "plan"]
 
 
-def ended(command, stdout=subprocess.PIPE, **environment):
+def run_process(command, stdout=subprocess.PIPE, **environment):
     kept = {key: value for key, value in os.environ.items() if key != "PYTHONIOENCODING"}
     streams = {"stdout": stdout, "stderr": subprocess.PIPE}
     return subprocess.run(command, env=kept | environment, timeout=120, **streams)
 
 
-def test_a_closed_pipe_gives_a_message():
+@pytest.mark.parametrize("command", [["plan", "farmer"], ["run", "farmer", "--seconds", "9999"]])
+def test_a_closed_pipe_ends_the_command_silently(command):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as pipe:
-        result = ended([*PLAN, "farmer"], pipe)
-    assert result.returncode == 2
-    assert result.stderr.strip() == b"the output cannot be written: its reader has closed it"
+        result = run_process([*PLAN[:-1], *command], pipe)
+    assert (result.returncode, result.stderr) == (2, b"")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk_gives_a_message():
     with Path("/dev/full").open("wb") as full:
-        result = ended([*PLAN, "farmer"], full)
+        result = run_process([*PLAN, "farmer"], full)
     assert result.returncode == 2
     assert result.stderr.strip() == b"the output cannot be written: No space left on device"
 
@@ -36,12 +36,12 @@ def test_names_reach_a_pipe_as_they_are_in_utf8_whatever_the_locale(tmp_path):
     source = f"facts: {{A: no}}\nactions: {{'{name}': {{effects: A}}}}\ngoals: {{G: {{wants: A}}}}"
     (tmp_path / "d.yaml").write_text(source, encoding="utf-8")
     legacy = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    assert name in ended([*PLAN, tmp_path / "d.yaml"], **legacy).stdout.decode()
+    assert name in run_process([*PLAN, tmp_path / "d.yaml"], **legacy).stdout.decode()
 
 
 def test_planning_imports_nothing_that_it_does_not_need():
-    report = ended([sys.executable, "-X", "importtime", *PLAN[1:], "farmer"]).stderr.decode()
+    report = run_process([sys.executable, "-X", "importtime", *PLAN[1:], "farmer"]).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "goap.search.planning" in imported
-    spare = {"goap.agent", "goap.analysis", "goap.link", "goap.model.builder", "rich", "sqlite3"}
-    assert not imported & spare
+    unneeded = {"goap.agent", "goap.analysis", "goap.link", "goap.model.builder", "rich", "sqlite3"}
+    assert not imported & unneeded

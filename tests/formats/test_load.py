@@ -31,7 +31,7 @@ def test_every_problem_is_reported_at_once_with_file_line_and_column():
         "  late: {Energy: high}\n"
     ) == [
         "d.yaml:2:3: 'Energy' must be at most 5, so it cannot be 7",
-        "d.yaml:3:3: the type of 'Odd' cannot be told; give it true, false or a number, "
+        "d.yaml:3:3: the type of 'Odd' cannot be inferred; give it true, false or a number, "
         "or write {values: [A, B]}, {type: target} or {type: float, optional: true}",
         "d.yaml:6:25: unknown fact 'Enrgy'; did you mean 'Energy'?",
         "d.yaml:7:5: unknown key 'cots'; did you mean 'cost'?",

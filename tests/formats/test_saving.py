@@ -5,7 +5,6 @@ import stat
 import pytest
 
 import goap
-from goap.formats import saving
 from goap.formats.saving import ConflictError, TextFile, write_atomically
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
@@ -31,10 +30,10 @@ def test_encoding_and_line_endings_are_kept(path, mark, encoding, newline):
     assert path.read_bytes() == f"{mark}né{newline}斧{newline}".encode(encoding)
 
 
-def test_mixed_line_endings_stay_on_the_lines_around_an_edit(path):
-    path.write_bytes(b"a\nb\r\nc\r\nd\ne\r\n")
-    TextFile.read(path).save("a\nb\nnew\nc\nd\ne\n")
-    assert path.read_bytes() == b"a\nb\r\nnew\r\nc\r\nd\ne\r\n"
+def test_mixed_line_endings_become_the_most_common_one(path):
+    path.write_bytes(b"a\nb\r\nc\r\n")
+    TextFile.read(path).save("a\nb\nnew\nc\n")
+    assert path.read_bytes() == b"a\r\nb\r\nnew\r\nc\r\n"
 
 
 @posix
@@ -75,18 +74,6 @@ def test_full_disk_loses_nothing_and_leaves_nothing(path, monkeypatch):
     assert [(file.name, file.read_bytes()) for file in path.parent.iterdir()] == [
         ("farm.yaml", b"old\n")
     ]
-
-
-def test_file_that_windows_holds_for_a_moment_is_saved_all_the_same(path, monkeypatch):
-    def held_once(*paths):
-        monkeypatch.setattr(os, "replace", replace)
-        raise PermissionError(errno.EACCES, "Access is denied")
-
-    replace = os.replace
-    monkeypatch.setattr(os, "replace", held_once)
-    monkeypatch.setattr(saving, "_WAITS_FOR_A_LOCK", (0,))
-    write_atomically(path, b"new")
-    assert path.read_bytes() == b"new"
 
 
 @posix

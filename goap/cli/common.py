@@ -1,6 +1,8 @@
-"""The arguments that several commands share, each as a decorator."""
+"""The arguments, options and helpers that several commands share."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +13,9 @@ from goap.formats.load import load_any
 from goap.formats.scalars import parse_setting
 from goap.model.domain import Domain
 from goap.model.state import State
+
+if TYPE_CHECKING:
+    from goap.agent.events import Event
 
 source = click.argument("source", nargs=-1, required=True, metavar="FILE")
 scenario = click.option("--scenario", metavar="NAME", help="Start from this scenario.")
@@ -26,7 +31,7 @@ max_expansions = click.option(
     "--max-expansions",
     type=click.IntRange(0),
     metavar="N",
-    help="Give up a search after this many nodes.",
+    help="Give up a search after this many expansions.",
 )
 max_depth = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="The most steps that a plan may have."
@@ -36,11 +41,11 @@ force = click.option(
     "--force", is_flag=True, help="Replace OUT even if it was written or edited by hand."
 )
 
-ABOUT_FILE = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or a sample's name."
+FILE_HELP = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or a sample's name."
 
 
 def open_domain(source: Iterable[str]) -> Domain:
-    """The domain to plan in. If stand-ins will answer for its callables, stderr is told."""
+    """Load the domain that FILE names. If stand-ins replace its callables, say so on stderr."""
     domain = load_any(*source)
     if note := stand_in_note(domain.callables):
         click.echo(note, err=True)
@@ -48,13 +53,34 @@ def open_domain(source: Iterable[str]) -> Domain:
 
 
 def start_state(domain: Domain, scenario: str | None, settings: Iterable[str]) -> State:
-    values = dict(assignment(domain, setting, "--set") for setting in settings)
+    """Return the domain's initial state, changed by `--scenario` and then by each `--set`."""
+    values = dict(parse_assignment(domain, setting, "--set") for setting in settings)
     return domain.state(values, scenario=scenario)
 
 
-def assignment(domain: Domain, text: str, flag: str) -> tuple[str, Value]:
-    """The fact and the value in `FACT=VALUE`, which was given to `flag`."""
+def parse_assignment(domain: Domain, text: str, flag: str) -> tuple[str, Value]:
+    """Parse the `FACT=VALUE` that was given to the option `flag`."""
     try:
         return parse_setting(domain, text)
     except DomainError as error:
         raise GoapError(f"{flag} {text}: {error}") from None
+
+
+def event_printer(*, as_json: bool, flush: bool = False) -> Callable[["Event"], None]:
+    """Return a function that prints each event on one line, except debugger events."""
+    # Imported here, because `goap plan` starts faster without the agent's code.
+    from goap.agent.describe import describe_event
+    from goap.agent.events import DebugEvent
+    from goap.history.codec import Encoder
+
+    encoder = Encoder()
+
+    def show(event: "Event") -> None:
+        if isinstance(event, DebugEvent):
+            return
+        if as_json:
+            print(json.dumps(encoder.encode(event)), flush=flush)
+        else:
+            print(f"{event.t:7.2f}  {event.agent}  {describe_event(event)}", flush=flush)
+
+    return show
