@@ -48,9 +48,13 @@ def install_system_packages() -> None:
     """Install missing Debian packages. If that fails, the studio lists them when it starts."""
     if not shutil.which("apt-get"):
         return
-    from studio.system_packages import FOR_A_WINDOW, FOR_ANY_USE
+    from studio.display import BASE_PACKAGES, WINDOW_PACKAGES
 
-    wanted = [*FOR_ANY_USE, *FOR_A_WINDOW, *([] if find_spec("ensurepip") else ["python3-venv"])]
+    wanted = [
+        *BASE_PACKAGES,
+        *WINDOW_PACKAGES,
+        *([] if find_spec("ensurepip") else ["python3-venv"]),
+    ]
     query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
     listing = subprocess.run(query, capture_output=True, text=True, check=False).stdout
     installed = (line for line in listing.splitlines() if line.startswith("installed "))

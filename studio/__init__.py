@@ -1,1 +1,1 @@
-"""The desktop debugger."""
+"""GOAP Studio: the Qt debugger for domains, searches and running games."""

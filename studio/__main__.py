@@ -1,4 +1,4 @@
-"""`python -m studio`."""
+"""The entry point of `python -m studio`."""
 
 from studio.app import main
 

@@ -1,4 +1,4 @@
-"""`goap-studio`: checks the input and the display, then opens the window or takes its picture."""
+"""The `goap-studio` command: reads its arguments, then opens the window or takes a screenshot."""
 
 import argparse
 import gc
@@ -8,7 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Final
+from typing import Final, NoReturn
 
 from goap.errors import DomainError, GoapError, look_up
 from goap.formats.scalars import parse_setting
@@ -16,15 +16,13 @@ from goap.history.recording import Recording
 from goap.search.problem import WhatIf
 from goap.version import VERSION
 from studio.crash_handler import handle_crashes
-from studio.display import check_display
+from studio.display import start_qt
 from studio.models.game import launching
 from studio.models.game.connection import wait_for_game
 from studio.models.opening import open_recording
 from studio.models.session import Page, Session
 from studio.models.settings import Theme, settings_folder
 from studio.models.source import DomainSource, load_source
-
-# MERGED: The command line of `goap-studio`, and what it asks to have open. No Qt.
 
 _VIEWS: Final = {
     "graph": Page.GRAPH,
@@ -35,9 +33,36 @@ _VIEWS: Final = {
     "live": Page.GRAPH,
     "world": Page.WORLD,
 }
+_SWITCH_SECONDS: Final = 0.0005
+"""How long a searching thread may keep the interpreter from the UI thread, which needs it often."""
+_GC_THRESHOLDS: Final = 10_000, 5, 200
+"""A full collection stops every thread, and by default loading a large domain causes dozens."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the studio, and return its exit status: 2 for bad input, or if Qt cannot start."""
+    args = parse_arguments(argv)
+    if args.screenshot:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        if sys.platform == "win32":  # There, the offscreen platform finds no fonts by itself.
+            fonts = Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts")
+            os.environ.setdefault("QT_QPA_FONTDIR", str(fonts))
+    tune_interpreter()
+    session = Session(None if args.screenshot else settings_folder())
+    try:
+        open_from_arguments(session, args)
+        return _run_window(session, args.screenshot, force=args.force)
+    except GoapError as error:
+        print(f"goap-studio: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    finally:
+        session.shut_down()
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Parse and check the command line. A recording is moved from `file` to `recording`."""
     parser = argparse.ArgumentParser(
         prog="goap-studio",
         description="See a GOAP domain, follow a running game, and step a search.",
@@ -62,113 +87,90 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     option("--theme", choices=("dark", "light"), help="choose a theme")
     option("--version", action="version", version=f"%(prog)s {VERSION}")
 
-    given = parser.parse_args(argv)
-    recorded = bool(given.file) and DomainSource(tuple(given.file)).is_recording
-    given.recording, given.file = (given.file[0], []) if recorded else (None, given.file)
-    live = recorded or given.attach is not None or given.demo is not None
-    if not recorded and (given.agent or given.at is not None):
+    args = parser.parse_args(argv)
+    recorded = bool(args.file) and DomainSource(tuple(args.file)).is_recording
+    args.recording, args.file = (args.file[0], []) if recorded else (None, args.file)
+    live = recorded or args.attach is not None or args.demo is not None
+    if not recorded and (args.agent or args.at is not None):
         parser.error("--agent and --at need a RECORDING")
-    if given.at is not None and not math.isfinite(given.at):
+    if args.at is not None and not math.isfinite(args.at):
         parser.error("--at takes a time in seconds")
-    if not given.file and (given.goal or given.scenario or given.mode or given.set):
+    if not args.file and (args.goal or args.scenario or args.mode or args.set):
         parser.error("--goal, --scenario, --mode and --set need a FILE")
-    if given.view == "source" and not given.file:
+    if args.view == "source" and not args.file:
         parser.error("--view source needs a FILE")
-    if given.view in ("live", "world") and not live:
-        parser.error(f"--view {given.view} needs --attach or --demo, or a RECORDING")
-    if given.step is not None and (given.step < 0 or given.view not in (None, "search")):
+    if args.view in ("live", "world") and not live:
+        parser.error(f"--view {args.view} needs --attach or --demo, or a RECORDING")
+    if args.step is not None and (args.step < 0 or args.view not in (None, "search")):
         parser.error("--step takes a number from 0 up, and goes with --view search")
-    if not given.file and not live and (given.view or given.step is not None):
+    if not args.file and not live and (args.view or args.step is not None):
         parser.error("--view and --step need a FILE, --attach or --demo")
-    if given.screenshot and given.screenshot.suffix.lower() != ".png":
+    if args.screenshot and args.screenshot.suffix.lower() != ".png":
         parser.error("--screenshot writes a PNG: give a name that ends in .png")
-    if given.force and not given.screenshot:
+    if args.force and not args.screenshot:
         parser.error("--force goes with --screenshot")
-    return given
+    return args
 
 
-def open_from_arguments(session: Session, given: argparse.Namespace) -> None:
-    """Open what was asked for. Bad input raises `GoapError` here, before there is a window."""
-    if given.theme:
-        session.preferences.theme = Theme(given.theme)
-    if given.file:
-        reading = load_source(DomainSource.of(*given.file))
-        if (domain := reading.domain) is None:
-            raise DomainError(*reading.errors)
-        values = dict(parse_setting(domain, text) for text in given.set)
-        what_if = WhatIf(given.scenario, values, goal=given.goal, mode=given.mode)
+def open_from_arguments(session: Session, args: argparse.Namespace) -> None:
+    """Open what the command line names, before there is a window. Bad input raises `GoapError`."""
+    if args.theme:
+        session.preferences.theme = Theme(args.theme)
+    if args.file:
+        loaded = load_source(DomainSource.of(*args.file))
+        if (domain := loaded.domain) is None:
+            raise DomainError(*loaded.errors)
+        values = dict(parse_setting(domain, text) for text in args.set)
+        what_if = WhatIf(args.scenario, values, goal=args.goal, mode=args.mode)
         what_if.apply(domain)
-        session.open_document(reading, what_if)
-    elif given.recording:
-        open_recording(session, recording := Recording(Path(given.recording).absolute()))
-        if given.agent:
+        session.open_document(loaded, what_if)
+    elif args.recording:
+        open_recording(session, recording := Recording(Path(args.recording).absolute()))
+        if args.agent:
             session.navigation.follow(
-                look_up("agent", given.agent, {name: name for name in recording.agents})
+                look_up("agent", args.agent, {name: name for name in recording.agents})
             )
-        session.navigation.seek(given.at)
-    elif given.attach is not None:
-        launching.attach(session, wait_for_game(given.attach))
-    elif given.demo is not None:
-        launching.run_demo(session, given.demo)
-    if given.view == "search" or given.step is not None:
-        session.stepper.initial_step = 1 if given.step is None else given.step
+        session.navigation.seek(args.at)
+    elif args.attach is not None:
+        launching.attach(session, wait_for_game(args.attach))
+    elif args.demo is not None:
+        launching.run_demo(session, args.demo)
+    if args.view == "search" or args.step is not None:
+        session.stepper.initial_step = 1 if args.step is None else args.step
         session.navigation.turn_to(Page.SEARCH)
-    elif given.view:
-        session.navigation.turn_to(_VIEWS[given.view])
-
-
-_SWITCH_SECONDS: Final = 0.0005
-"""How long a searching thread may keep the interpreter from the UI, which asks for it often."""
-_COLLECT_AFTER: Final = 10_000, 5, 200
-"""A full collection stops every thread, and by default loading a large domain causes dozens."""
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    given = parse_arguments(argv)
-    if given.screenshot:
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        if sys.platform == "win32":  # There that platform finds no fonts by itself.
-            fonts = Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts")
-            os.environ.setdefault("QT_QPA_FONTDIR", str(fonts))
-    tune_interpreter()
-    session = Session(None if given.screenshot else settings_folder())
-    try:
-        open_from_arguments(session, given)
-        check_display()
-        return _run(session, given.screenshot, force=given.force)
-    except GoapError as error:
-        print(f"goap-studio: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    finally:
-        session.shut_down()
+    elif args.view:
+        session.navigation.turn_to(_VIEWS[args.view])
 
 
 def tune_interpreter() -> None:
-    """So that work on other threads does not hold up the UI's."""
+    """Set Python's thread switching and garbage collection so that jobs do not stall the UI."""
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.set_threshold(*_COLLECT_AFTER)
+    gc.set_threshold(*_GC_THRESHOLDS)
 
 
-def _run(session: Session, picture: Path | None, *, force: bool) -> int:
-    # Qt is imported only now that it is known to load.
-    from PySide6.QtWidgets import QApplication
+def _run_window(session: Session, picture: Path | None, *, force: bool) -> int:
+    """Show the window until it is closed, or only save its screenshot to `picture`."""
 
+    def abort(message: str) -> NoReturn:
+        print(f"goap-studio: {message}", file=sys.stderr, flush=True)
+        session.shut_down()
+        os._exit(2)
+
+    application = start_qt(abort)
+    application.setStyle("Fusion")
+    # These import Qt, which is only now known to load.
     from studio import screenshot
     from studio.main_window import MainWindow
 
-    application = QApplication(["goap-studio"])
-    application.setStyle("Fusion")
     window = MainWindow(session)
     if picture is not None:
         screenshot.take(window, picture, force=force)
         return 0
-    endings = [signal.SIGINT, signal.SIGTERM]
+    signals = [signal.SIGINT, signal.SIGTERM]
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        endings.append(signal.SIGHUP)
-    for number in endings:
+        signals.append(signal.SIGHUP)
+    for number in signals:
         signal.signal(number, lambda *_: application.exit())
-    with handle_crashes(session, settings_folder(), window.notice.refresh):
+    with handle_crashes(session, settings_folder(), window.error_banner.refresh):
         window.show()
         return application.exec()

@@ -1,4 +1,4 @@
-"""What happens when the studio itself fails: the error is shown and logged, and edits are kept."""
+"""Handles bugs in the studio itself: shows and logs the exception, and backs up unsaved text."""
 
 import logging
 import sys
@@ -23,46 +23,46 @@ _log: Final = logging.getLogger("studio")
 def handle_crashes(
     session: Session, folder: Path | None, show: Callable[[], None]
 ) -> Iterator[None]:
-    """Qt hands an exception in a slot or an event to `sys.excepthook`, and then carries on.
+    """Within this context, report uncaught exceptions, and log them to a file in `folder`.
 
-    `show` must put `session.problem` on the screen by itself, since any view may be the one at
-    fault. On leaving, by a signal say, edits that are still unsaved are kept as well.
+    Qt passes an exception from a slot or an event to `sys.excepthook`, and then carries on. `show`
+    must display the session's error without the help of any view, since any view may be the broken
+    one. Unsaved text is backed up on each exception, and on leaving, as after a signal.
     """
-    last = ""
+    previous = ""
 
-    def keep_text() -> str:
+    def back_up() -> str:
         return session.recovery.flush(session.document)
 
-    def caught(_: object, error: BaseException, __: object) -> None:
-        nonlocal last
-        if last == (last := "".join(traceback.format_exception(error))):
-            keep_text()  # A fault in drawing comes back with every frame.
+    def on_exception(_: object, error: BaseException, __: object) -> None:
+        nonlocal previous
+        if previous == (previous := "".join(traceback.format_exception(error))):
+            back_up()  # A bug in drawing comes back with every frame: report it once.
             return
         summary, _, details = report_unexpected("The studio", error).partition("\n")
         logged = f" It is logged in {folder / LOG_NAME}." if folder else ""
-        session.notifier.error = (
-            f"{summary.rstrip('.')}.{logged} {keep_text()}".strip() + f"\n{details}"
-        )
+        headline = f"{summary.rstrip('.')}.{logged} {back_up()}".strip()
+        session.notifier.error = f"{headline}\n{details}"
         show()
 
     with ExitStack() as stack:
         stack.callback(setattr, sys, "excepthook", sys.excepthook)
         stack.callback(setattr, threading, "excepthook", threading.excepthook)
-        sys.excepthook = caught
+        sys.excepthook = on_exception
         threading.excepthook = lambda it: _log.error("a thread failed", exc_info=it.exc_value)
-        for handler in (logging.StreamHandler(), *_log_file(folder)):
+        for handler in (logging.StreamHandler(), *_file_handlers(folder)):
             logging.root.addHandler(handler)
             stack.callback(handler.close)
             stack.callback(logging.root.removeHandler, handler)
         try:
             yield
         finally:
-            if kept := keep_text():
-                _log.warning(kept)
+            if message := back_up():
+                _log.warning(message)
 
 
-def _log_file(folder: Path | None) -> Iterator[logging.Handler]:
-    """None where the folder cannot be written."""
+def _file_handlers(folder: Path | None) -> Iterator[logging.Handler]:
+    """Yield a handler for the log file in `folder`, or nothing if it cannot be written."""
     if folder is not None:
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)

@@ -1,59 +1,96 @@
-"""Finds out, before Qt can abort the process, whether a window can be opened here.
+"""Starts Qt, or explains what this machine lacks: a display, or a system library.
 
-Qt aborts when its platform plugin fails, so on Linux the attempt is first made in a child
-process. Nothing here imports Qt.
+`run.py` imports this module before anything is installed, so Qt is imported only when needed.
 """
 
 import os
 import re
-import subprocess
 import sys
-from typing import Final
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Final, NoReturn
 
 from goap.errors import GoapError
-from studio.system_packages import FOR_A_WINDOW, FOR_ANY_USE
 
-_PROBE: Final = "from PySide6.QtWidgets import QApplication; QApplication([]); import pygraphviz"
-_NO_CORE_FILE: Final = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+BASE_PACKAGES: Final = (
+    "libegl1",
+    "libgl1",
+    "libglib2.0-0",
+    "libxkbcommon0",
+    "libdbus-1-3",
+    "libfontconfig1",
+    "libxext6",
+    "libxrender1",
+    "fonts-dejavu-core",
+)
+"""The Debian and Ubuntu packages that Qt and Graphviz need, even with no display."""
+WINDOW_PACKAGES: Final = (
+    "libxkbcommon-x11-0",
+    "libx11-xcb1",
+    "libxcb-cursor0",
+    "libxcb-icccm4",
+    "libxcb-keysyms1",
+    "libxcb-image0",
+    "libxcb-util1",
+    "libxcb-randr0",
+    "libxcb-render-util0",
+    "libxcb-shape0",
+    "libxcb-xkb1",
+)
+"""The further packages that Qt needs to open a window."""
+
+_DISPLAY_VARIABLES: Final = "QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"
 _MISSING: Final = re.compile(r"(lib[\w.+-]+\.so[\d.]*): (?:cannot open|file too short|invalid)")
-_WITHOUT_A_DISPLAY: Final = (
+_ADVICE: Final = (
     "Run it on a desktop or under xvfb-run, or take a picture, which needs no display:\n"
     "  goap-studio --demo woodcutter --screenshot studio.png"
 )
 
 
-class DisplayError(GoapError):
-    """Qt cannot start. The message says what to do."""
+def start_qt(abort: Callable[[str], NoReturn]) -> "QApplication":
+    """Create the Qt application. Raise `GoapError`, with advice, if it cannot be created.
+
+    If Qt's platform plugin fails, Qt ends the process and nothing can be raised. In that case
+    `abort` is called with the advice just before, and must exit.
+    """
+    given = ", ".join(f"{n}={os.environ[n]}" for n in _DISPLAY_VARIABLES if os.environ.get(n))
+    if sys.platform == "linux" and not given:
+        raise GoapError(f"there is no display to open a window on.\n{_ADVICE}")
+    try:
+        from PySide6.QtCore import QLoggingCategory, QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+
+        import_module("pygraphviz")
+    except ImportError as error:
+        advice = _install_advice(str(error)) or f"a library could not be imported: {error}"
+        raise GoapError(advice) from None
+    log: list[str] = []
+
+    def on_message(kind: QtMsgType, _: object, message: str) -> None:
+        log.append(message)
+        if kind is QtMsgType.QtFatalMsg:
+            no_window = f"Qt could not open a window with {given}.\n{_ADVICE}"
+            abort(_install_advice("\n".join(log)) or no_window)
+
+    QLoggingCategory.setFilterRules("qt.core.library=true")  # Only this names a missing library.
+    qInstallMessageHandler(on_message)
+    application = QApplication(["goap-studio"])
+    qInstallMessageHandler(None)
+    QLoggingCategory.setFilterRules("")
+    return application
 
 
-def check_display() -> None:
-    if sys.platform != "linux":
-        return
-    platform = os.environ.get("QT_QPA_PLATFORM", "")
-    if not (platform or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        raise DisplayError(f"there is no display to open a window on.\n{_WITHOUT_A_DISPLAY}")
-    probe = subprocess.run(
-        [sys.executable, "-P", "-c", f"{_NO_CORE_FILE}; {_PROBE}"],
-        env=os.environ | {"QT_DEBUG_PLUGINS": "1", "QT_FORCE_STDERR_LOGGING": "1"},
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
+def _install_advice(log: str) -> str:
+    """Return what to install if `log` says that a system library did not load, or else ""."""
+    if not (missing := _MISSING.search(log)):
+        return ""
+    is_offscreen = os.environ.get("QT_QPA_PLATFORM") == "offscreen"
+    packages = BASE_PACKAGES if is_offscreen else BASE_PACKAGES + WINDOW_PACKAGES
+    return (
+        f"the studio needs the system library {missing[1]}, which could not be loaded.\n"
+        "On Debian or Ubuntu, this installs all that it needs:\n"
+        f"  sudo apt-get install {' '.join(packages)}"
     )
-    if probe.returncode != 0:
-        raise DisplayError(_diagnosis(probe.stderr, platform))
-
-
-def _diagnosis(complaint: str, platform: str) -> str:
-    if missing := _MISSING.search(complaint):
-        packages = FOR_ANY_USE if platform == "offscreen" else FOR_ANY_USE + FOR_A_WINDOW
-        return (
-            f"the studio needs the system library {missing[1]}, which could not be loaded.\n"
-            f"On Debian or Ubuntu, this installs all that it needs:\n"
-            f"  sudo apt-get install {' '.join(packages)}"
-        )
-    if "Traceback" in complaint:
-        return f"a library could not be imported: {complaint.strip().splitlines()[-1]}"
-    names = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
-    settings = ", ".join(f"{name}={os.environ[name]}" for name in names if os.environ.get(name))
-    return f"Qt could not open a window with {settings}.\n{_WITHOUT_A_DISPLAY}"

@@ -1,19 +1,17 @@
-"""Puts the views in their places, and shows those that have something to show.
+"""Arranges the docks in the window, fills them from the registry, and shows or hides each panel.
 
-The side that has most to tell runs the window's whole height: a search's lists, or else the
-inspector and the decision.
+The side that has most to show takes the window's whole height: a search's lists while it is being
+stepped, and otherwise the inspector and the decision.
 """
 
-from collections.abc import Container, Iterable, Mapping
-from enum import StrEnum
-from typing import Final, Generic, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Final
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
-    QFrame,
     QHBoxLayout,
-    QPushButton,
     QStackedWidget,
     QTabBar,
     QTabWidget,
@@ -23,38 +21,141 @@ from PySide6.QtWidgets import (
 )
 
 from studio import theme
-from studio.models.game.live import Pane
-from studio.models.session import Page, Session
-from studio.panels import Catalogue
+from studio.models.session import Page
+from studio.panels import PATH_TAB, Dock, LayoutState, Panel, Panels
 from studio.widgets.containers import LazyWidget, ProportionalSplitter
-from studio.widgets.text import plain_label
-from studio.widgets.view import View
+from studio.widgets.view import RowListView
 
-# MERGED: Views that share one place, under tabs; and the central ones among them.
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_PATH_HEIGHT_SHARE: Final = 0.41
+"""The share of the window's height for the path on the graph, which needs more than a chart."""
+_MAX_TABS_WIDTH_SHARE: Final = 0.31
+"""The labels of a game's tabs are elided if they need more than this share of the window."""
 
-Tab = TypeVar("Tab", bound=StrEnum)
+
+class Workspace(QWidget):
+    """The area below the toolbar: the start page, or else the current page and its panels.
+
+    The names of the splitters are keys in the settings file, so they must not change.
+    """
+
+    def __init__(self, panels: Panels) -> None:
+        super().__init__()
+        self._panels, self._session = panels, panels.session
+        self._column_widgets: dict[Panel[QWidget], QWidget] = {}
+        self._pages = self._tabs(Dock.PAGES, tools=panels.menus.view.tools)
+        self._pages.bar.currentChanged.connect(self._on_page_chosen)
+        self._left = self._column(Dock.LEFT, "lists", theme.LEFT_WIDTH)
+        self._right = self._column(Dock.RIGHT, "details", theme.RIGHT_WIDTH)
+        self._search_left = self._column(Dock.SEARCH_LEFT, "nodes", 0)
+        self._search_right = self._column(Dock.SEARCH_RIGHT, "node", theme.RIGHT_WIDTH)
+        self.search_tabs = QTabWidget()
+        for panel in Panels.in_docks(Dock.SEARCH_TABS):
+            self.search_tabs.addTab(self._widget(panel), panel.title)
+        self.search_tabs.currentChanged.connect(self._fit_search_tabs)
+        wide = self._tabs(Dock.GAME_WIDE_TABS, panels.time_slider, panels.menus.timeline.tools)
+        self._game_tabs = wide, self._tabs(Dock.GAME_NARROW_TABS)
+        for tabs in self._game_tabs:
+            tabs.bar.currentChanged.connect(partial(self._on_game_tab_chosen, tabs))
+        self._game = ProportionalSplitter("past", _ACROSS, {wide: 67, self._game_tabs[1]: 33})
+        self._bottom = vertical_box({self._game: 1, self.search_tabs: 1})
+        columns = {self._left: 29, self._pages: 131, self._search_right: 42}
+        top = ProportionalSplitter("columns", _ACROSS, columns)
+        rows = ProportionalSplitter("rows", _DOWN, {top: 70, self._bottom: 30})
+        sides = {self._search_left: 36, rows: 160, self._right: 40}
+        self._docks = ProportionalSplitter("sides", _ACROSS, sides)
+        vertical_box({panels.start: 1, self._docks: 1}, self)
+
+    def refresh(self) -> None:
+        """Show the docks, panels and tabs that suit what is open, and hide the others."""
+        state, navigation = self._panels.layout_state(), self._session.navigation
+        for panel, widget in self._column_widgets.items():
+            widget.setVisible(bool(panel.shows(state)))
+        self._show_docks(state)
+        for panel, view in self._panels.views.items():
+            if panel.fits_rows and isinstance(view, RowListView):
+                view.fit_height(to_rows=bool(panel.fits_rows(state)))
+        self._pages.update_tabs(state, [navigation.page], navigation.pages)
+        for index, panel in enumerate(Panels.in_docks(Dock.SEARCH_TABS)):
+            self.search_tabs.setTabVisible(index, bool(panel.shows(state)))
+        self._fit_search_tabs()
+        if state.live is not None and self._game.isVisibleTo(self):
+            widest = round(_MAX_TABS_WIDTH_SHARE * self.window().width())
+            for tabs in self._game_tabs:
+                tabs.update_tabs(state, state.live.raised_tabs, tabs.titles)
+                # Qt does not make room for a tab that has just appeared.
+                tabs.bar.setMinimumWidth(min(tabs.bar.sizeHint().width(), widest))
+
+    def _show_docks(self, state: LayoutState) -> None:
+        navigation, live = self._session.navigation, state.live
+        has_panels = not navigation.is_page_alone
+        is_stepping = state.page is Page.SEARCH and self._session.stepper.problem is not None
+        has_agent = live is None or live.history.agents
+        search_docks = self._search_left, self._search_right, self.search_tabs
+        for widget, shows in (
+            (self._left, has_panels and not is_stepping and has_agent),
+            (self._right, has_panels and not is_stepping and (has_agent or state.is_fixing)),
+            *((dock, has_panels and is_stepping) for dock in search_docks),
+            (self._game, live and not is_stepping),
+            (self._bottom, has_panels and (live or is_stepping) and has_agent),
+            (self._panels.start, not navigation.pages),
+            (self._docks, navigation.pages),
+        ):
+            widget.setVisible(bool(shows))
+
+    def _widget(self, panel: Panel[QWidget]) -> QWidget:
+        """Return the panel's view, or a placeholder that creates it when it is first shown."""
+        view = partial(panel.__get__, self._panels)
+        return view() if panel.eager else LazyWidget(view)
+
+    def _column(self, dock: Dock, name: str, min_width: int) -> QWidget:
+        """Return a dock's panels in a column: a splitter, and those with no share below it."""
+        widgets = {panel: self._widget(panel) for panel in Panels.in_docks(dock)}
+        self._column_widgets |= widgets
+        shares = {widget: panel.share for panel, widget in widgets.items() if panel.share}
+        splitter = ProportionalSplitter(name, _DOWN, shares)
+        splitter.setMinimumWidth(min_width)
+        return vertical_box({splitter: 1} | {w: 0 for w in widgets.values() if w not in shares})
+
+    def _tabs(
+        self, dock: Dock, beside: QWidget | None = None, tools: Iterable[QAction] = ()
+    ) -> "_PanelTabs":
+        return _PanelTabs({p: self._widget(p) for p in Panels.in_docks(dock)}, beside, tools)
+
+    def _on_page_chosen(self, index: int) -> None:
+        self._session.navigation.turn_to(Page(self._pages.titles[index]))
+
+    def _on_game_tab_chosen(self, tabs: "_PanelTabs", index: int) -> None:
+        if self._session.live is not None:
+            self._session.live.show_tab(tabs.titles[index])
+
+    def _fit_search_tabs(self) -> None:
+        is_path = self.search_tabs.tabText(self.search_tabs.currentIndex()) == PATH_TAB
+        share = _PATH_HEIGHT_SHARE if is_path else 0
+        self.search_tabs.setMinimumHeight(round(share * self.window().height()))
 
 
-class Tabbed(View, Generic[Tab]):
-    """A subclass's `refresh` calls `offer`, and its `turn` tells the session of a click."""
+class _PanelTabs(QWidget):
+    """Panels under a row of tabs. The row may also hold a widget `beside` them, and buttons."""
 
     def __init__(
         self,
-        session: Session,
-        views: Mapping[Tab, QWidget],
-        beside: QWidget | None = None,
-        tools: Iterable[QAction] = (),
+        widgets: Mapping[Panel[QWidget], QWidget],
+        beside: QWidget | None,
+        tools: Iterable[QAction],
     ) -> None:
-        super().__init__(session, ", ".join(views))
-        self.names = list(views)
+        super().__init__()
+        self._panels, self.titles = list(widgets), [panel.title for panel in widgets]
+        self.setAccessibleName(", ".join(self.titles))
         self.bar = QTabBar(expanding=False, usesScrollButtons=False)
         self.bar.setElideMode(Qt.TextElideMode.ElideRight)
         self._stack = QStackedWidget()
-        for name, view in views.items():
-            self.bar.addTab(name)
-            self._stack.addWidget(view)
-        row = QHBoxLayout()
+        for panel, widget in widgets.items():
+            self.bar.addTab(panel.title)
+            self._stack.addWidget(widget)
+        row = QHBoxLayout(header := QWidget())
         row.setContentsMargins(0, 0, 8, 0)
+        row.setSpacing(0)
         row.addWidget(self.bar, stretch=int(beside is None))
         if beside is not None:
             row.addWidget(beside, stretch=1)
@@ -62,233 +163,31 @@ class Tabbed(View, Generic[Tab]):
             row.addWidget(button := QToolButton())
             button.setObjectName("bare")
             button.setDefaultAction(tool)
-        self.column.addLayout(row)
-        self.column.addWidget(self._stack, stretch=1)
-        self.bar.currentChanged.connect(lambda index: self.turn(self.names[index]))
+        vertical_box({header: 0, self._stack: 1}, self)
 
-    def turn(self, name: Tab) -> None:
-        raise NotImplementedError
-
-    def offer(self, names: Container[Tab], current: Tab) -> None:
+    def update_tabs(
+        self, state: LayoutState, preferred: Sequence[str], allowed: Sequence[str]
+    ) -> None:
+        """Show the `allowed` tabs that have something to show, and open the first `preferred`."""
+        shown = [p.title for p in self._panels if p.title in allowed and p.shows(state)]
+        current = next((title for title in (*preferred, *shown) if title in shown), self.titles[0])
         with QSignalBlocker(self.bar):
-            for at, name in enumerate(self.names):
-                if self.bar.isTabVisible(at) != (wanted := name in names):
-                    self.bar.setTabVisible(at, wanted)
-            self.bar.setCurrentIndex(self.names.index(current))
-        self._stack.setCurrentIndex(self.names.index(current))
+            for index, panel in enumerate(self._panels):
+                if self.bar.isTabVisible(index) != (panel.title in shown):
+                    self.bar.setTabVisible(index, panel.title in shown)
+                if self.bar.tabText(index) != (
+                    text := panel.title + " ⚠" * bool(panel.warns(state))
+                ):
+                    self.bar.setTabText(index, text)
+            self.bar.setCurrentIndex(self.titles.index(current))
+        self._stack.setCurrentIndex(self.titles.index(current))
 
 
-class PageTabs(Tabbed[Page]):
-    def refresh(self) -> None:
-        self.offer(self.session.navigation.pages, self.session.navigation.page)
-
-    def turn(self, name: Page) -> None:
-        if name is not self.session.navigation.page:
-            self.session.navigation.turn_to(name)
-
-
-# MERGED: Views of a game's past that share one place, under tabs.
-
-_MOST_OF_THE_WINDOW: Final = 0.31
-"""Past this share of its width, the tabs are elided."""
-
-
-class GameTabs(Tabbed[Pane]):
-    def refresh(self) -> None:
-        if (live := self.session.live) is None:
-            return
-        offered = live.panes
-        self.offer(offered, next(pane for pane in offered if pane in self.names))
-        if Pane.FLAGS in self.names:
-            troubled = live.unreliable_actions or self.session.live_diagnostics.errors
-            at, said = self.names.index(Pane.FLAGS), Pane.FLAGS + " ⚠" * bool(troubled)
-            if said != self.bar.tabText(at):
-                self.bar.setTabText(at, said)
-        most = round(_MOST_OF_THE_WINDOW * self.window().width())
-        self.bar.setMinimumWidth(min(self.bar.sizeHint().width(), most))  # Qt overlooks a new tab.
-
-    def turn(self, name: Pane) -> None:
-        if self.session.live is not None:
-            self.session.live.show_tab(name)
-
-
-# MERGED: The latest error, in a band over the views, which stay as they were.
-
-_MOST_LINES: Final = 6
-
-
-class ErrorBanner(QFrame):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.setObjectName("notice")
-        self._session = session
-        self.label = plain_label(wrap=True)
-        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.label.setMinimumWidth(1)
-        self.copy, self.dismiss = QPushButton("Copy"), QPushButton("Dismiss")
-        self.copy.clicked.connect(
-            lambda: QGuiApplication.clipboard().setText(session.notifier.error)
-        )
-        self.dismiss.clicked.connect(lambda: session.notifier.show_error(""))
-        row = QHBoxLayout(self)
-        row.setContentsMargins(theme.MARGIN, 8, theme.MARGIN, 8)
-        row.addWidget(self.label, stretch=1)
-        for button in (self.copy, self.dismiss):
-            row.addWidget(button, alignment=Qt.AlignmentFlag.AlignTop)
-        self._shown: str | None = None
-
-    def refresh(self) -> None:
-        """Of a long one it shows the first line and the last few, which end a traceback."""
-        if self._session.notifier.error == self._shown:
-            return
-        self._shown = self._session.notifier.error
-        lines = self._shown.splitlines()
-        if (extra := len(lines) - _MOST_LINES) > 0:
-            lines[1 : extra + 2] = [f"…{extra + 1} more lines, which Copy includes…"]
-        self.label.setText("\n".join(lines))
-        self.setVisible(bool(lines))
-
-
-_ROOMY_HEIGHT: Final = 900
-"""In a lower window no panel keeps spare room, and a game's lists displace minimap and modes."""
-_PATH_SHARE: Final = 0.41
-"""Of the window's height, since a graph needs more of it than a chart does."""
-_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-
-
-class Workspace(Catalogue):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        theme.apply(self, theme.scheme(session.preferences.theme))  # Or each view is styled twice.
-        # First of the watchers, so that a view which is about to be hidden is not refreshed.
-        session.notifier.subscribe(self.refresh)
-        self.notice = ErrorBanner(session)
-        self._nodes, self._node = self._search_lists(), LazyWidget(lambda: self.node)
-        self._left, self._details = self._state_column(), self._details_column()
-        self._past, self.studies = self._game_docks(), self._search_studies()
-        self._bottom = _stack(self._past, self.studies, stretching=(0, 1))
-        self._node.setMinimumWidth(theme.RIGHT_WIDTH)
-        top = ProportionalSplitter(
-            "columns", _ACROSS, {self._left: 29, self._pages(): 131, self._node: 42}
-        )
-        rows = ProportionalSplitter("rows", _DOWN, {top: 70, self._bottom: 30})
-        self._work = ProportionalSplitter(
-            "sides", _ACROSS, {self._nodes: 36, rows: 160, self._details: 40}
-        )
-        self.setCentralWidget(_stack(self.notice, self.start, self._work, stretching=(1, 2)))
-
-    def refresh(self) -> None:
-        session, document, domain = self.session, self.session.document, self.session.domain
-        if (scheme := theme.scheme(session.preferences.theme)) is not theme.colours():
-            theme.apply(self, scheme)
-        live, low = session.live is not None, self.height() < _ROOMY_HEIGHT
-        roomy = not (live and low)
-        faulty = document and document.diagnostics.has_problems
-        editing, mapping = (
-            session.navigation.page is Page.SOURCE,
-            session.navigation.page is Page.MAP,
-        )
-        stepping = session.navigation.page is Page.SEARCH and session.stepper.problem is not None
-        panels = not session.navigation.is_page_alone
-        peopled = session.live is None or session.live.history.agents
-        for widget, wanted in (
-            (self._agents, live),
-            (self.modes, domain and domain.modes and roomy),
-            (self._overview, roomy),
-            (
-                self.changes,
-                (trial := session.what_if) and (trial.changed_nodes or (live and not mapping)),
-            ),
-            (self.breakpoints, session.stepper.breakpoints.enabled),
-            (self.decision, not (editing and faulty)),
-            (self.problems, faulty and (editing or not live)),
-            (self._left, panels and not stepping and peopled),
-            (self._details, panels and not stepping and (peopled or (editing and faulty))),
-            *((each, panels and stepping) for each in (self._nodes, self._node, self.studies)),
-            (self._past, live and not stepping),
-            (self._bottom, panels and (live or stepping) and peopled),
-            (self.start, not session.navigation.pages),
-            (self._work, session.navigation.pages),
-        ):
-            widget.setVisible(bool(wanted))
-        decided = session.moment is not None and session.moment.choice is not None
-        self.decision.fit_height(to_rows=low and decided and not live)
-        self.inspector.fit_height(to_rows=bool(editing and faulty))
-        self.problems.fit_height(to_rows=low and not editing)
-        self.notice.refresh()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._make_room_for_the_path()
-        self.refresh()
-
-    def _pages(self) -> PageTabs:
-        pages = {
-            Page.GRAPH: self.graph,
-            Page.SEARCH: LazyWidget(lambda: self.search),
-            Page.WHY: LazyWidget(lambda: self.why),
-            Page.MAP: LazyWidget(lambda: self.map),
-            Page.SOURCE: LazyWidget(lambda: self.source),
-            Page.WORLD: LazyWidget(lambda: self.world),
-        }
-        return PageTabs(self.session, pages, tools=self.commands.view.tools)
-
-    def _state_column(self) -> QWidget:
-        self._agents, self._overview = LazyWidget(lambda: self.agents), _stack(self.graph.minimap)
-        lists = ProportionalSplitter("lists", _DOWN, {self._agents: 34, self.state: 50})
-        lists.setMinimumWidth(theme.LEFT_WIDTH)
-        return _stack(lists, self.modes, self._overview, self.changes)
-
-    def _details_column(self) -> QWidget:
-        shares: dict[QWidget, int] = {self.inspector: 44, self.decision: 42, self.problems: 30}
-        details = ProportionalSplitter("details", _DOWN, shares)
-        details.setMinimumWidth(theme.RIGHT_WIDTH)
-        return details
-
-    def _search_lists(self) -> QWidget:
-        shares: dict[QWidget, int] = {
-            LazyWidget(lambda: self.node_state): 38,
-            LazyWidget(lambda: self.open_list): 36,
-            LazyWidget(lambda: self.closed_list): 26,
-        }
-        return _stack(ProportionalSplitter("nodes", _DOWN, shares), self.breakpoints)
-
-    def _search_studies(self) -> QTabWidget:
-        self._path = LazyWidget(lambda: self.path)
-        studies = QTabWidget()
-        studies.addTab(LazyWidget(lambda: self.charts), "Charts")
-        studies.addTab(self._path, "Path on the graph")
-        studies.addTab(LazyWidget(lambda: self.profile), "Profile")
-        studies.addTab(LazyWidget(lambda: self.heuristics), "Heuristics")
-        studies.currentChanged.connect(self._make_room_for_the_path)
-        return studies
-
-    def _make_room_for_the_path(self) -> None:
-        wanted = self.studies.currentWidget() is self._path
-        self.studies.setMinimumHeight(round(_PATH_SHARE * self.height()) if wanted else 0)
-
-    def _game_docks(self) -> QWidget:
-        wide = {
-            Pane.TIMELINE: LazyWidget(lambda: self.timeline),
-            Pane.CHARTS: LazyWidget(lambda: self.trends),
-        }
-        narrow = {
-            Pane.EVENTS: LazyWidget(lambda: self.events),
-            Pane.DETAILS: LazyWidget(lambda: self.details),
-            Pane.FLAGS: LazyWidget(lambda: self.troubles),
-            Pane.REACTION: LazyWidget(lambda: self.reaction),
-            Pane.BREAKPOINTS: LazyWidget(lambda: self.halts),
-            Pane.REPLAY: LazyWidget(lambda: self.replay),
-        }
-        lanes = GameTabs(self.session, wide, self.seeker, self.commands.timeline.tools)
-        return ProportionalSplitter(
-            "past", _ACROSS, {lanes: 67, GameTabs(self.session, narrow): 33}
-        )
-
-
-def _stack(*widgets: QWidget, stretching: tuple[int, ...] = (0,)) -> QWidget:
-    column = QVBoxLayout(stack := QWidget())
+def vertical_box(stretches: Mapping[QWidget, int], box: QWidget | None = None) -> QWidget:
+    """Return `box`, or a new widget, with these widgets from top to bottom and no gaps."""
+    column = QVBoxLayout(box := box or QWidget())
     column.setContentsMargins(0, 0, 0, 0)
     column.setSpacing(0)
-    for at, widget in enumerate(widgets):
-        column.addWidget(widget, stretch=int(at in stretching))
-    return stack
+    for widget, stretch in stretches.items():
+        column.addWidget(widget, stretch)
+    return box

@@ -1,10 +1,17 @@
-"""Every view, with the commands that it offers. Each is made when it is first asked for."""
+"""The registry of panels: for each view, how it is made, where it goes and when it shows.
 
-from functools import cached_property
+To add a panel, write its `View` under `studio/views`, and add one `Panel` to `Panels`.
+"""
 
-from PySide6.QtWidgets import QMainWindow
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, auto
+from typing import Final, Generic, TypeVar, cast
+
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from studio.commands.menus import Menus
+from studio.models.game.live import GameTab
 from studio.models.session import Page, Session
 from studio.views.decision_map import DecisionMapView
 from studio.views.domain.decision import DecisionView
@@ -35,18 +42,231 @@ from studio.views.start import StartView
 from studio.views.why import WhyView
 from studio.widgets.canvas import Canvas
 
+V = TypeVar("V", bound=QWidget, covariant=True)
 
-class Catalogue(QMainWindow):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
-        self.commands = Menus(self, session, self._canvas, lambda: self.inspector.edit_selection())
-        menu = self.commands.timeline
-        menu.zooming.connect(lambda notches: self.timeline.zoom(notches))
-        menu.filtering_agents.connect(lambda: self.agents.filter.take_focus())
-        menu.searching_events.connect(lambda: self.events.filter.take_focus())
+PATH_TAB: Final = "Path on the graph"
 
-    def _canvas(self) -> Canvas | None:
+_SHORT_HEIGHT: Final = 900
+
+
+class Dock(Enum):
+    """A place in the window that holds panels, in the order in which they are registered."""
+
+    PAGES = auto()
+    """Tabs in the centre. The title of each is a `Page`."""
+    LEFT = auto()
+    RIGHT = auto()
+    """The columns beside the page, unless a search is being stepped."""
+    SEARCH_LEFT = auto()
+    SEARCH_RIGHT = auto()
+    """The columns beside a search that is being stepped."""
+    SEARCH_TABS = auto()
+    """Tabs below a search that is being stepped."""
+    GAME_WIDE_TABS = auto()
+    GAME_NARROW_TABS = auto()
+    """Tabs below the page while a game or a recording is open: on the left, and on the right."""
+
+
+class LayoutState:
+    """The facts about the session and the window that decide which panels show."""
+
+    def __init__(self, session: Session, window_height: int) -> None:
+        self.session, self.live, self.page = session, session.live, session.navigation.page
+        self.is_short = window_height < _SHORT_HEIGHT
+        """The window has no height to spare."""
+        self.is_crowded = self.is_short and self.live is not None
+        """The window is short, and a game's lists need the room of the minimap and the modes."""
+        self.is_editing = self.page is Page.SOURCE
+        self.has_problems = bool(session.document and session.document.diagnostics.has_problems)
+        self.is_fixing = self.is_editing and self.has_problems
+        """The user is editing text that has problems."""
+
+
+@dataclass(eq=False)
+class Panel(Generic[V]):
+    """An entry of the registry. Read from a `Panels` object, it gives the view, created once."""
+
+    dock: Dock | None
+    """None for the few views that the workspace places by itself."""
+    create: Callable[["Panels"], V]
+    title: str = ""
+    """The label of its tab, in a dock that has tabs."""
+    _: KW_ONLY
+    share: int = 0
+    """Its initial share of a column's height. With 0, it is at the bottom, at its own height."""
+    shows: Callable[[LayoutState], object] = lambda _: True
+    """Whether it shows while its dock does."""
+    fits_rows: Callable[[LayoutState], object] | None = None
+    """Whether a list of rows gives up the height that its rows do not need."""
+    warns: Callable[[LayoutState], object] = lambda _: False
+    """Whether its tab has a warning sign."""
+    eager: bool = False
+    """It is created with the window. Other panels are created when they first show."""
+
+    def __get__(self, panels: "Panels", owner: object = None) -> V:
+        if self not in panels.views:
+            panels.views[self] = self.create(panels)
+        return cast(V, panels.views[self])
+
+
+def _graph(panels: "Panels") -> GraphView:
+    menus = panels.menus
+    graph, search = menus.graph, menus.search
+    on_node = graph.focus, *menus.what_if.node_tools, search.why_not, menus.view.show_source
+    on_plan = search.why, search.begin
+    return GraphView(panels.session, graph.tools, graph.edge_toggles, on_node, on_plan)
+
+
+def _minimap(panels: "Panels") -> QWidget:
+    """Return a box around the graph's minimap, which hides itself while the whole graph shows."""
+    column = QVBoxLayout(box := QWidget())
+    column.setContentsMargins(0, 0, 0, 0)
+    column.addWidget(panels.graph.minimap)
+    return box
+
+
+def _source(panels: "Panels") -> SourceView:
+    file, live = panels.menus.file, panels.menus.live
+    game_tools = live.choose_file, live.push, live.replay
+    return SourceView(panels.session, file.show_file, file.save, game_tools)
+
+
+def _has_what_if(state: LayoutState) -> object:
+    what_if = state.session.what_if
+    return what_if and (what_if.changed_nodes or (state.live and state.page is not Page.MAP))
+
+
+def _is_decision_final(state: LayoutState) -> object:
+    """Return whether there is a decision whose rows stay as they are, which a game's do not."""
+    return state.live is None and state.session.moment and state.session.moment.choice
+
+
+def _has_flags(state: LayoutState) -> object:
+    return state.live and (state.live.unreliable_actions or state.session.live_diagnostics.errors)
+
+
+class Panels:
+    """The views of one window, as attributes, and the menus whose commands they offer."""
+
+    session: Session
+    menus: Menus
+
+    start = Panel(None, lambda p: StartView(p.session))
+    time_slider = Panel(None, lambda p: TimeSliderView(p.session))
+
+    graph = Panel(Dock.PAGES, _graph, Page.GRAPH, eager=True)
+    search = Panel(
+        Dock.PAGES, lambda p: SearchView(p.session, p.menus.search.tree_tools), Page.SEARCH
+    )
+    why = Panel(Dock.PAGES, lambda p: WhyView(p.session, PlanGraph(p.session)), Page.WHY)
+    decision_map = Panel(
+        Dock.PAGES, lambda p: DecisionMapView(p.session, p.menus.what_if.map_tools), Page.MAP
+    )
+    source = Panel(Dock.PAGES, _source, Page.SOURCE)
+    world = Panel(Dock.PAGES, lambda p: WorldView(p.session, p.menus.timeline.y_down), Page.WORLD)
+
+    agents = Panel(
+        Dock.LEFT,
+        lambda p: AgentsView(p.session, [p.menus.timeline.sort]),
+        share=34,
+        shows=lambda s: s.live,
+    )
+    state = Panel(Dock.LEFT, lambda p: StateView(p.session), share=50, eager=True)
+    modes = Panel(
+        Dock.LEFT,
+        lambda p: ModesView(p.session),
+        shows=lambda s: s.session.domain and s.session.domain.modes and not s.is_crowded,
+        eager=True,
+    )
+    minimap = Panel(Dock.LEFT, _minimap, shows=lambda s: not s.is_crowded, eager=True)
+    what_if = Panel(
+        Dock.LEFT,
+        lambda p: WhatIfView(p.session, p.menus.what_if.change_tools),
+        shows=_has_what_if,
+        eager=True,
+    )
+
+    inspector = Panel(
+        Dock.RIGHT,
+        lambda p: InspectorView(p.session),
+        share=44,
+        fits_rows=lambda s: s.is_fixing,
+        eager=True,
+    )
+    decision = Panel(
+        Dock.RIGHT,
+        lambda p: DecisionView(p.session, p.menus.what_if.decision_tools),
+        share=42,
+        shows=lambda s: not s.is_fixing,
+        fits_rows=lambda s: s.is_short and _is_decision_final(s),
+        eager=True,
+    )
+    problems = Panel(
+        Dock.RIGHT,
+        lambda p: ProblemsView(p.session),
+        share=30,
+        shows=lambda s: s.has_problems and (s.is_editing or not s.live),
+        fits_rows=lambda s: s.is_short and not s.is_editing,
+        eager=True,
+    )
+
+    node_state = Panel(Dock.SEARCH_LEFT, lambda p: NodeStateView(p.session), share=38)
+    open_list = Panel(Dock.SEARCH_LEFT, lambda p: NodeListView(p.session, "open"), share=36)
+    closed_list = Panel(Dock.SEARCH_LEFT, lambda p: NodeListView(p.session, "closed"), share=26)
+    search_breakpoints = Panel(
+        Dock.SEARCH_LEFT,
+        lambda p: SearchBreakpointsView(p.session),
+        shows=lambda s: s.session.stepper.breakpoints.enabled,
+        eager=True,
+    )
+    node = Panel(
+        Dock.SEARCH_RIGHT, lambda p: NodeView(p.session, p.menus.search.node_tools), share=40
+    )
+    search_charts = Panel(Dock.SEARCH_TABS, lambda p: SearchChartsView(p.session), "Charts")
+    path = Panel(Dock.SEARCH_TABS, lambda p: PathOnGraphView(p.session), PATH_TAB)
+    profile = Panel(Dock.SEARCH_TABS, lambda p: ProfileView(p.session), "Profile")
+    heuristics = Panel(Dock.SEARCH_TABS, lambda p: HeuristicsView(p.session), "Heuristics")
+
+    timeline = Panel(Dock.GAME_WIDE_TABS, lambda p: TimelineView(p.session), GameTab.TIMELINE)
+    game_charts = Panel(Dock.GAME_WIDE_TABS, lambda p: LiveChartsView(p.session), "Charts")
+    events = Panel(
+        Dock.GAME_NARROW_TABS,
+        lambda p: EventsView(p.session, [p.menus.timeline.all_events]),
+        GameTab.EVENTS,
+    )
+    details = Panel(Dock.GAME_NARROW_TABS, lambda p: DetailsView(p.session), "Details")
+    flags = Panel(Dock.GAME_NARROW_TABS, lambda p: FlagsView(p.session), "Flags", warns=_has_flags)
+    reaction = Panel(Dock.GAME_NARROW_TABS, lambda p: ReactionView(p.session), GameTab.REACTION)
+    game_breakpoints = Panel(
+        Dock.GAME_NARROW_TABS,
+        lambda p: LiveBreakpointsView(p.session),
+        GameTab.BREAKPOINTS,
+        shows=lambda s: s.live and s.live.controls.breakpoints,
+    )
+    replay = Panel(
+        Dock.GAME_NARROW_TABS,
+        lambda p: ReplayView(p.session),
+        GameTab.REPLAY,
+        shows=lambda s: s.live and s.live.replay,
+    )
+
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        self._window, self.session = window, session
+        self.views: dict[Panel[QWidget], QWidget] = {}
+        """The views that have been created so far."""
+        self.menus = Menus(window, session, self)
+
+    @classmethod
+    def in_docks(cls, *docks: Dock) -> list[Panel[QWidget]]:
+        """Return the panels that are registered for `docks`, in order."""
+        return [p for p in vars(cls).values() if isinstance(p, Panel) and p.dock in docks]
+
+    def layout_state(self) -> LayoutState:
+        return LayoutState(self.session, self._window.height())
+
+    # What commands can ask of the panels: see `PanelActions`.
+
+    def canvas(self) -> Canvas | None:
         match self.session.moment and self.session.navigation.page:
             case Page.GRAPH:
                 return self.graph.canvas
@@ -56,144 +276,18 @@ class Catalogue(QMainWindow):
                 return self.world.canvas
         return None
 
-    # The pages
+    def game_tabs(self) -> list[str]:
+        panels = self.in_docks(Dock.GAME_WIDE_TABS, Dock.GAME_NARROW_TABS)
+        return [panel.title for panel in panels if panel.shows(self.layout_state())]
 
-    @cached_property
-    def graph(self) -> GraphView:
-        commands = self.commands
-        graph, why = commands.graph, commands.why
-        on_a_node = graph.focus, *commands.what_if.on_a_node, why.why_not, commands.view.show_source
-        on_the_plan = why.why, commands.search.begin
-        return GraphView(self.session, graph.tools, graph.kinds, on_a_node, on_the_plan)
+    def edit_selection(self) -> None:
+        self.inspector.edit_selection()
 
-    @cached_property
-    def source(self) -> SourceView:
-        file, live = self.commands.file, self.commands.live
-        on_a_game = live.choose_file, live.push, live.replay
-        return SourceView(self.session, file.file, file.save, on_a_game)
+    def zoom_timeline(self, notches: float) -> None:
+        self.timeline.zoom(notches)
 
-    @cached_property
-    def start(self) -> StartView:
-        return StartView(self.session)
+    def focus_agent_filter(self) -> None:
+        self.agents.filter.take_focus()
 
-    @cached_property
-    def search(self) -> SearchView:
-        return SearchView(self.session, self.commands.search.on_the_tree)
-
-    @cached_property
-    def why(self) -> WhyView:
-        return WhyView(self.session, PlanGraph(self.session))
-
-    @cached_property
-    def map(self) -> DecisionMapView:
-        return DecisionMapView(self.session, self.commands.map.tools)
-
-    @cached_property
-    def world(self) -> WorldView:
-        return WorldView(self.session, self.commands.timeline.y_down)
-
-    # Beside any page
-
-    @cached_property
-    def state(self) -> StateView:
-        return StateView(self.session)
-
-    @cached_property
-    def modes(self) -> ModesView:
-        return ModesView(self.session)
-
-    @cached_property
-    def changes(self) -> WhatIfView:
-        return WhatIfView(self.session, self.commands.what_if.on_changes)
-
-    @cached_property
-    def inspector(self) -> InspectorView:
-        return InspectorView(self.session)
-
-    @cached_property
-    def decision(self) -> DecisionView:
-        return DecisionView(self.session, self.commands.what_if.on_a_decision)
-
-    @cached_property
-    def problems(self) -> ProblemsView:
-        return ProblemsView(self.session)
-
-    # Around a search
-
-    @cached_property
-    def node(self) -> NodeView:
-        return NodeView(self.session, self.commands.search.on_a_node)
-
-    @cached_property
-    def node_state(self) -> NodeStateView:
-        return NodeStateView(self.session)
-
-    @cached_property
-    def open_list(self) -> NodeListView:
-        return NodeListView(self.session, "open")
-
-    @cached_property
-    def closed_list(self) -> NodeListView:
-        return NodeListView(self.session, "closed")
-
-    @cached_property
-    def breakpoints(self) -> SearchBreakpointsView:
-        return SearchBreakpointsView(self.session)
-
-    @cached_property
-    def charts(self) -> SearchChartsView:
-        return SearchChartsView(self.session)
-
-    @cached_property
-    def path(self) -> PathOnGraphView:
-        return PathOnGraphView(self.session)
-
-    @cached_property
-    def profile(self) -> ProfileView:
-        return ProfileView(self.session)
-
-    @cached_property
-    def heuristics(self) -> HeuristicsView:
-        return HeuristicsView(self.session)
-
-    # Around a game
-
-    @cached_property
-    def agents(self) -> AgentsView:
-        return AgentsView(self.session, [self.commands.timeline.sort])
-
-    @cached_property
-    def seeker(self) -> TimeSliderView:
-        return TimeSliderView(self.session)
-
-    @cached_property
-    def timeline(self) -> TimelineView:
-        return TimelineView(self.session)
-
-    @cached_property
-    def trends(self) -> LiveChartsView:
-        return LiveChartsView(self.session)
-
-    @cached_property
-    def events(self) -> EventsView:
-        return EventsView(self.session, [self.commands.timeline.everyone])
-
-    @cached_property
-    def details(self) -> DetailsView:
-        return DetailsView(self.session)
-
-    @cached_property
-    def troubles(self) -> FlagsView:
-        return FlagsView(self.session)
-
-    @cached_property
-    def reaction(self) -> ReactionView:
-        return ReactionView(self.session)
-
-    @cached_property
-    def halts(self) -> LiveBreakpointsView:
-        return LiveBreakpointsView(self.session)
-
-    @cached_property
-    def replay(self) -> ReplayView:
-        return ReplayView(self.session)
+    def focus_event_search(self) -> None:
+        self.events.filter.take_focus()

@@ -1,4 +1,4 @@
-"""Takes the window's picture once its view has its data."""
+"""Saves the window as a PNG file, once its views have their data."""
 
 import time
 from collections.abc import Callable
@@ -16,18 +16,18 @@ from studio.models.session import Session
 
 _SETTLE_MS: Final = 60
 _HISTORY_SECONDS: Final = 3.0
-"""A game is watched until its timeline has this much to show."""
-_PATIENCE_SECONDS: Final = 6.0
-"""How long to wait for that from a game that is paused, slow or silent."""
+"""A screenshot of a game waits until the timeline is this long."""
+_TIMEOUT_SECONDS: Final = 6.0
+"""The longest wait for that timeline, since a game may be paused, slow or silent."""
 
 
 def take(window: MainWindow, path: Path, *, force: bool = False) -> None:
-    """Raises `GoapError` if the view met a problem, or the file cannot be written."""
+    """Show the window, wait for its data, and save it. Raise `GoapError` if either one fails."""
     session = window.session
     window.resize(*theme.WINDOW_SIZE)
     window.show()
     wait_until(lambda: not session.jobs.blocking)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     wait_until(lambda: _has_history(session) or time.monotonic() > deadline)
     session.notifier.changed()
     wait_until(lambda: not session.jobs.blocking)
@@ -39,7 +39,7 @@ def take(window: MainWindow, path: Path, *, force: bool = False) -> None:
 
 
 def wait_until(condition: Callable[[], object]) -> None:
-    """Keep the window running until `condition` has held for long enough to be drawn."""
+    """Run the event loop until `condition` has been true for long enough to be drawn."""
     held = 0
     while held < 2:
         loop = QEventLoop()
@@ -49,8 +49,8 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 def save(window: MainWindow, path: Path, *, force: bool = False) -> None:
-    """Only with `force` does it replace a file that is not an earlier, unedited screenshot."""
-    wait_until(lambda: not window.graph.canvas.gliding)
+    """Save the window as a PNG. Without `force`, replace only an earlier, unedited screenshot."""
+    wait_until(lambda: not window.panels.graph.canvas.gliding)
     smooth = Qt.TransformationMode.SmoothTransformation
     picture = window.grab().toImage().scaled(window.size(), mode=smooth)
     QImageWriter(png := QBuffer(), b"png").write(picture)
@@ -58,8 +58,11 @@ def save(window: MainWindow, path: Path, *, force: bool = False) -> None:
 
 
 def _has_history(session: Session) -> bool:
+    """Return True once there is enough of a game to show, or no more can come."""
     live = session.live
     if live is None or live.connection is None or live.connection.client.closed:
         return not session.jobs.running
-    lived = live.history.now - live.history.start
-    return live.connection.has_caught_up and bool(live.history.agents) and lived >= _HISTORY_SECONDS
+    length = live.history.now - live.history.start
+    return (
+        live.connection.has_caught_up and bool(live.history.agents) and length >= _HISTORY_SECONDS
+    )

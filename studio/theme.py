@@ -14,9 +14,9 @@ from studio.models.settings import Theme
 
 @dataclass(frozen=True, slots=True)
 class Colours:
-    """Every ink reads on every ground at 4.5:1 or better."""
+    """A colour scheme. Every text colour has a contrast of 4.5:1 or more on every background."""
 
-    # Grounds
+    # Backgrounds
     background: str
     panel: str
     card: str
@@ -24,27 +24,27 @@ class Colours:
     goal_fill: str
     selection_fill: str
     fails_fill: str
-    # Strokes
+    # Lines
     rule: str
     line: str
     edge: str
     produces: str
     uses_up: str
-    # Inks
+    # Text
     text: str
     dim: str
     plan: str
-    """Means "the plan", and nothing else."""
+    """Used for the plan, and for nothing else."""
     holds: str
     fails: str
     selection: str
     goal: str
     changed: str
-    """What the user has changed, to see what would come of it."""
+    """Used for what the user has changed in a what-if."""
     series: tuple[str, ...]
-    """Grounds that tell goals apart."""
+    """Backgrounds that tell goals apart."""
     ramp: tuple[str, ...]
-    """From cheap to dear."""
+    """A gradient from low cost to high cost."""
 
 
 DARK: Final = Colours(
@@ -104,33 +104,34 @@ ROW_HEIGHT: Final = 24
 WINDOW_SIZE: Final = (1600, 1000)
 MIN_WINDOW_SIZE: Final = (1024, 600)
 LEFT_WIDTH, LIST_WIDTH, RIGHT_WIDTH = 200, 264, 296
-"""The least widths of the side panels, and of a search's lists."""
+"""The minimum widths of the left panels, the search's lists and the right panels."""
 
 _current = DARK
 
 
 def colours() -> Colours:
+    """Return the scheme that is in use."""
     return _current
 
 
 def scheme(choice: Theme) -> Colours:
-    """Left to the system, it is dark unless that asks for light."""
+    """Return the scheme for a theme setting. The system's is dark unless it asks for light."""
     light = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Light
     return LIGHT if choice is Theme.LIGHT or (choice is Theme.SYSTEM and light) else DARK
 
 
 def colour(name: str, alpha: float = 1.0) -> QColor:
-    """A colour of the current scheme, by the name of its field. Shared: do not change it."""
+    """Return the current scheme's colour called `name`. The object is shared: do not change it."""
     return _colour(getattr(_current, name), alpha)
 
 
 def series_colour(number: int) -> QColor:
-    """Of the scheme's series, which begins again after its last."""
+    """Return the colour for series `number` of a chart. The colours repeat after the last."""
     return _colour(_current.series[number % len(_current.series)], 1.0)
 
 
 def pen(name: str, width: float = 1.0, *, dashed: bool = False, alpha: float = 1.0) -> QPen:
-    """A width of 0 is one pixel at any zoom, which is by far the quickest to draw."""
+    """Return a pen in the colour `name`. Width 0 is one pixel at any zoom, and draws fastest."""
     return _pen(getattr(_current, name), width, dashed, alpha)
 
 
@@ -143,10 +144,12 @@ def _colour(code: str, alpha: float) -> QColor:
 
 @cache
 def _pen(code: str, width: float, dashed: bool, alpha: float) -> QPen:
-    made = QPen(_colour(code, alpha), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    result = QPen(
+        _colour(code, alpha), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin
+    )
     if dashed:
-        made.setDashPattern([4, 3])
-    return made
+        result.setDashPattern([4, 3])
+    return result
 
 
 @cache
@@ -159,7 +162,7 @@ def code_font() -> QFont:
 
 @cache
 def font(size: int = BODY, *, bold: bool = False) -> QFont:
-    """The system's face. Unhinted, so that text keeps its width at any zoom."""
+    """Return the system font. It is not hinted, so that text keeps its width at any zoom."""
     face = QFont(QGuiApplication.font())
     face.setPixelSize(size)
     face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -168,7 +171,7 @@ def font(size: int = BODY, *, bold: bool = False) -> QFont:
 
 
 def apply(window: QWidget, chosen: Colours) -> None:
-    """Dress `window` in `chosen`. Its widgets hear of it through a style change."""
+    """Make `chosen` the current scheme, and style `window`. Its widgets get a `StyleChange`."""
     global _current
     _current = chosen
     role = QPalette.ColorRole
@@ -191,7 +194,7 @@ QListView, QGraphicsView, QScrollArea, QTabWidget::pane { border: none; outline:
 #view_frame { background: $background; }
 #strip { background: $panel; border: 1px solid $line; border-radius: 8px; }
 #strip QListView, #page QListView { background: transparent; }
-#notice { background: $fails_fill; border-bottom: 1px solid $fails; }
+#error_banner { background: $fails_fill; border-bottom: 1px solid $fails; }
 #hero { font-size: ${hero}px; font-weight: 600; }
 #fails { color: $fails; }
 #dim { color: $dim; }
@@ -227,7 +230,7 @@ QToolButton#bare:checked { background: $selection_fill; }
 QToolButton#tool { background: none; border-color: transparent; padding: 2px 0 2px 4px; }
 QToolButton#tool:hover, QToolButton#tool:focus { border-color: $line; }
 QToolButton#tool:checked { background: $selection_fill; }
-QToolButton#finder { color: $dim; background: $background; padding-right: 8px; }
+QToolButton#find_button { color: $dim; background: $background; padding-right: 8px; }
 QToolButton#qt_toolbar_ext_button { padding: 0; }
 QLineEdit { background: $background; border: 1px solid $line; border-radius: 6px; padding: 5px; }
 QLineEdit { placeholder-text-color: $dim; }

@@ -1,99 +1,112 @@
-"""A command, and a choice among options: each is one menu entry, one shortcut and one button."""
+"""The base class of menus, and the kinds of command. A command has an entry, keys and a button."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from PySide6.QtGui import QAction, QCursor, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
 
 from studio import theme
 from studio.commands.palette import CommandPalette, PaletteEntry
+from studio.models.session import Session
+from studio.widgets.canvas import Canvas
 from studio.widgets.icons import icon
 from studio.widgets.text import elide, menu_text, tooltip
 
-_WIDEST_NAME, _MOST_IN_A_MENU = 190, 20
+Thunk: TypeAlias = Callable[[], object]
+C = TypeVar("C", bound="MenuCommand")
+
+_MAX_VALUE_WIDTH: Final = 190
+_MAX_MENU_OPTIONS: Final = 20
+
+
+class PanelActions(Protocol):
+    """What commands can ask of the window's panels, which they may not import."""
+
+    def canvas(self) -> Canvas | None:
+        """Return the drawing on the current page, if it has one that can be zoomed."""
+
+    def game_tabs(self) -> list[str]:
+        """Return the titles of the game's tabs that have something to show."""
+
+    def edit_selection(self) -> None:
+        """Start editing the selected fact's value or action's cost, in the inspector."""
+
+    def zoom_timeline(self, notches: float) -> None:
+        """Zoom the timeline, as by this many notches of a mouse wheel."""
+
+    def focus_agent_filter(self) -> None: ...
+
+    def focus_event_search(self) -> None: ...
+
+
+class MenuOption(NamedTuple):
+    """One of the options that a `ChoiceCommand` offers."""
+
+    text: str
+    choose: Thunk | None
+    """None for a line that only informs, and cannot be chosen."""
+    current: bool = False
 
 
 class MenuCommand(QAction):
+    """A command that calls a function. It is enabled while `enabled()` is true."""
+
     def __init__(
-        self,
-        window: QWidget,
-        text: str,
-        keys: str,
-        symbol: str,
-        run: Callable[[], object],
-        enabled: Callable[[], object] = lambda: True,
+        self, window: QWidget, text: str, keys: str, symbol: str, run: Thunk, enabled: Thunk | None
     ) -> None:
+        """`keys` is its shortcut, and `symbol` is the name of its Material Design icon."""
         super().__init__(window)
         self.setShortcut(QKeySequence(keys))
         # Or macOS would take a game's command that is named Exit or Setup for its own.
         self.setMenuRole(QAction.MenuRole.NoRole)
         self.triggered.connect(lambda: run())
         window.addAction(self)
-        self._enabled = enabled
-        self._was_enabled = True
-        self._symbol, self._text = symbol, ""
-        self._look: tuple[str, theme.Colours] | None = None
-        self.rename(text)
-
-    def rename(self, text: str, symbol: str | None = None, ink: str = "dim") -> None:
-        self._symbol, self._ink = symbol or self._symbol, ink
-        if text == self._text:
-            return
-        self.setText(menu_text(text))
-        self.setIconText(menu_text(text.removesuffix("…")))
-        self._text = text
-        self.setToolTip(tooltip(f"{text} ({self.keys})" if self.keys else text))
+        self._enabled, self._was_enabled = enabled, True
+        self._text = ""
+        self._icon_key: tuple[str, theme.Colours] | None = None
+        self.rename(text, symbol)
 
     @property
     def keys(self) -> str:
+        """The shortcut, as this platform writes it."""
         return self.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
-    def entries(self) -> Iterator[PaletteEntry]:
-        """How it is found by name."""
+    def rename(self, text: str, symbol: str, colour: str = "dim") -> None:
+        """Change the label now, and the icon at the next `refresh`."""
+        self._symbol, self._colour = symbol, colour
+        if text != self._text:
+            self._text = text
+            self.setText(menu_text(text))
+            self.setIconText(menu_text(text.removesuffix("…")))
+            self.setToolTip(tooltip(f"{text} ({self.keys})" if self.keys else text))
+
+    def palette_entries(self) -> Iterator[PaletteEntry]:
+        """Yield the lines by which the command palette finds this command."""
         yield PaletteEntry(self._text, self.keys, self.trigger, "selection")
 
     def refresh(self) -> None:
-        if (enabled := bool(self._enabled())) != self._was_enabled:
+        """Update the enabled state and the icon."""
+        if self._enabled and (enabled := bool(self._enabled())) != self._was_enabled:
             self._was_enabled = enabled
             self.setEnabled(enabled)
-        if self._look != (self._symbol, theme.colours()):
-            self._look = self._symbol, theme.colours()
-            self.setIcon(icon(self._symbol, self._ink))
+        if self._icon_key != (key := (self._symbol, theme.colours())):
+            self._icon_key = key
+            self.setIcon(icon(self._symbol, self._colour))
 
 
 class ToggleCommand(MenuCommand):
-    """Something that is on or off. The session says which, and not the button."""
+    """A command that switches something on or off. The state is read from `is_on`, not kept."""
 
-    def __init__(
-        self,
-        window: QWidget,
-        text: str,
-        keys: str,
-        symbol: str,
-        flip: Callable[[], object],
-        enabled: Callable[[], object],
-        is_on: Callable[[], bool],
-    ) -> None:
-        super().__init__(window, text, keys, symbol, flip, enabled)
-        self.setCheckable(True)
-        self.setIconVisibleInMenu(False)
-        self._is_on = is_on
+    is_on: Thunk
 
     def refresh(self) -> None:
         super().refresh()
-        self.setChecked(self._is_on())
-
-
-class MenuOption(NamedTuple):
-    text: str
-    choose: Callable[[], object] | None
-    """None for a remark, which cannot be chosen."""
-    current: bool = False
+        self.setChecked(bool(self.is_on()))
 
 
 class ChoiceCommand(MenuCommand):
-    """Opens a menu of options, which are gathered as it opens; or for many, a list to type in."""
+    """A command that pops up a menu of options, or the command palette if there are many."""
 
     def __init__(
         self,
@@ -102,47 +115,101 @@ class ChoiceCommand(MenuCommand):
         keys: str,
         symbol: str,
         options: Callable[[], Iterable[MenuOption]],
-        enabled: Callable[[], object] = lambda: True,
-        current: Callable[[], str] = str,
-        *,
-        in_full: str = "",
+        enabled: Thunk | None,
+        current: Callable[[], str],
     ) -> None:
-        """`in_full` is for the menu, where a button's short name would not say enough."""
-        super().__init__(window, f"{in_full or name}…", keys, symbol, self._pop_up, enabled)
-        self._window, self.options = window, QMenu(window)
-        self._name, self._gather, self._current = name, options, current
+        """`options` is called each time that it pops up. Its button shows `current()`."""
+        super().__init__(window, f"{name}…", keys, symbol, self._pop_up, enabled)
+        self._window, self._menu = window, QMenu(window)
+        self._name, self._options, self._current = name, options, current
         self._shown: str | None = None
 
     def refresh(self) -> None:
         super().refresh()
         if (current := self._current()) != self._shown:
             self._shown = current
-            said = f": {elide(current, theme.font(), _WIDEST_NAME)}" if current else ""
-            self.setIconText(menu_text(f"{self._name}{said} ▾"))
+            value = f": {elide(current, theme.font(), _MAX_VALUE_WIDTH)}" if current else ""
+            self.setIconText(menu_text(f"{self._name}{value} ▾"))
 
-    def entries(self) -> Iterator[PaletteEntry]:
-        for option in self._gather():
-            if option.choose is not None:
-                yield PaletteEntry(
-                    f"{self._name}: {option.text}", self.keys, option.choose, "selection"
-                )
+    def palette_entries(self) -> Iterator[PaletteEntry]:
+        for text, choose, _ in self._options():
+            if choose is not None:
+                yield PaletteEntry(f"{self._name}: {text}", self.keys, choose, "selection")
 
     def _pop_up(self) -> None:
-        options = list(self._gather())
-        if len(options) > _MOST_IN_A_MENU and (palette := self._window.findChild(CommandPalette)):
-            found = (PaletteEntry(o.text, "✓" * o.current, o.choose) for o in options if o.choose)
-            palette.offer(f"{self._name}…", found)
+        options = list(self._options())
+        if len(options) > _MAX_MENU_OPTIONS and (palette := self._window.findChild(CommandPalette)):
+            entries = (PaletteEntry(o.text, "✓" * o.current, o.choose) for o in options if o.choose)
+            palette.offer(f"{self._name}…", entries)
             return
-        self.options.clear()
+        self._menu.clear()
         for option in options:
-            entry = self.options.addAction(menu_text(option.text))
+            entry = self._menu.addAction(menu_text(option.text))
             entry.setEnabled(option.choose is not None)
             entry.triggered.connect(lambda _=False, choose=option.choose: choose())
             if option.current:
                 entry.setIcon(icon("check", "selection"))
-                self.options.setActiveAction(entry)
+                self._menu.setActiveAction(entry)
         buttons = (b for b in self.associatedObjects() if isinstance(b, QToolButton))
         button = next((button for button in buttons if button.isVisible()), None)
-        self.options.popup(
-            button.mapToGlobal(button.rect().bottomLeft()) if button else QCursor.pos()
-        )
+        corner = button.mapToGlobal(button.rect().bottomLeft()) if button else QCursor.pos()
+        self._menu.popup(corner)
+
+
+class Menu:
+    """One menu of the menu bar. A subclass adds its commands in the order in which they show."""
+
+    def __init__(self, window: QMainWindow, session: Session, title: str) -> None:
+        self._window, self._session = window, session
+        self._menu = window.menuBar().addMenu(title)
+        self.commands: list[MenuCommand] = []
+
+    def add(
+        self, text: str, keys: str, symbol: str, run: Thunk, enabled: Thunk | None = None
+    ) -> MenuCommand:
+        """Add a command that calls `run`."""
+        return self._append(MenuCommand(self._window, text, keys, symbol, run, enabled))
+
+    def add_toggle(
+        self, text: str, keys: str, symbol: str, toggle: Thunk, enabled: Thunk, is_on: Thunk
+    ) -> ToggleCommand:
+        """Add a command that calls `toggle`, and has a check mark while `is_on()` is true."""
+        command = ToggleCommand(self._window, text, keys, symbol, toggle, enabled)
+        command.is_on = is_on
+        command.setCheckable(True)
+        command.setIconVisibleInMenu(False)
+        return self._append(command)
+
+    def add_choice(
+        self,
+        name: str,
+        keys: str,
+        symbol: str,
+        options: Callable[[], Iterable[MenuOption]],
+        enabled: Thunk | None = None,
+        current: Callable[[], str] = str,
+        *,
+        long_name: str = "",
+    ) -> ChoiceCommand:
+        """Add a choice among `options`. The menu shows `long_name`, if any, in place of `name`."""
+        command = ChoiceCommand(self._window, name, keys, symbol, options, enabled, current)
+        command.rename(f"{long_name or name}…", symbol)
+        return self._append(command)
+
+    def add_separator(self) -> None:
+        self._menu.addSeparator()
+
+    def refresh(self) -> None:
+        for command in self.commands:
+            command.refresh()
+
+    def _append(self, command: C) -> C:
+        self.commands.append(command)
+        self._menu.addAction(command)
+        return command
+
+    def _remove(self, command: MenuCommand) -> None:
+        self.commands.remove(command)
+        self._menu.removeAction(command)
+        self._window.removeAction(command)
+        command.deleteLater()

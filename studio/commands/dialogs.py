@@ -1,8 +1,9 @@
-"""File dialogs, and the session's questions. None blocks: a simulation stays attached meanwhile."""
+"""File dialogs and question dialogs. None of them blocks, so a game is still followed meanwhile."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Final, TypeAlias
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -19,17 +20,18 @@ from PySide6.QtWidgets import (
 
 from goap.history.recording import SUFFIX
 from goap.version import VERSION
-from studio.models.notifier import Question
+from studio.models.notifier import Notifier, Question
 from studio.models.opening import open_source
 from studio.models.session import Session
 from studio.models.source import DomainSource
 from studio.widgets.icons import icon
 from studio.widgets.text import plain_label
 
-Take = Callable[[DomainSource], object]
+Opener: TypeAlias = Callable[[DomainSource], object]
+Writer: TypeAlias = Callable[[Path], object]
 
-_DOMAINS = "*.yaml *.yml *.json *.pddl *.py"
-_SYMBOLS = {
+_DOMAINS: Final = "*.yaml *.yml *.json *.pddl *.py"
+_SYMBOLS: Final = {
     "backButton": "arrow-left",
     "forwardButton": "arrow-right",
     "toParentButton": "arrow-up",
@@ -40,65 +42,56 @@ _SYMBOLS = {
 
 
 def choose_source(window: QWidget, session: Session) -> None:
+    """Ask for a domain or a recording, and open it."""
     title = "Open a domain, a PDDL domain and its problem, or a recording"
-    _choose(
-        window,
-        session,
-        title,
-        f"Domains and recordings ({_DOMAINS} *{SUFFIX})",
-        partial(open_source, session),
-    )
+    types = f"Domains and recordings ({_DOMAINS} *{SUFFIX})"
+    _choose_inputs(window, session, title, types, partial(open_source, session))
 
 
-def choose_domain(window: QWidget, session: Session, title: str, take: Take) -> None:
-    _choose(window, session, title, f"Domains ({_DOMAINS})", take)
+def choose_domain(window: QWidget, session: Session, title: str, opener: Opener) -> None:
+    """Ask for a domain, and pass it to `opener`."""
+    _choose_inputs(window, session, title, f"Domains ({_DOMAINS})", opener)
 
 
-def open_files(window: QWidget, take: Take, paths: Sequence[str]) -> None:
-    """Half of a PDDL pair asks for the other."""
+def open_files(window: QWidget, opener: Opener, paths: Sequence[str]) -> None:
+    """Pass `paths` to `opener`. For a single PDDL file, first ask for the other of the pair."""
     first = Path(paths[0])
     if len(paths) > 1 or first.suffix.lower() != ".pddl":
-        take(DomainSource.of(*paths))
+        opener(DomainSource.of(*paths))
         return
     title = f"Open the problem, or the domain, that goes with {first.name}"
     dialog = QFileDialog(window, title, str(first.parent), "PDDL (*.pddl)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.fileSelected.connect(lambda other: take(DomainSource.of(paths[0], other)))
+    dialog.fileSelected.connect(lambda other: opener(DomainSource.of(paths[0], other)))
     _show(dialog)
 
 
-def choose_test_file(window: QWidget, name: Path, write: Callable[[Path], object]) -> None:
-    """Nothing is replaced, so the dialog does not ask."""
+def choose_test_file(window: QWidget, name: Path, write: Writer) -> None:
+    """Ask for the file to add a test to, suggesting `name`, and pass it to `write`."""
     title = "Add the test to the game’s domain file, or name a new file"
-    dialog = QFileDialog(window, title, str(name), "Domains (*.yaml *.yml *.json)")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-    dialog.setDefaultSuffix(name.suffix)
-    dialog.fileSelected.connect(lambda path: write(Path(path)))
-    _show(dialog)
+    _show_save_dialog(window, title, name, {"Domains (*.yaml *.yml *.json)": name.suffix}, write)
 
 
 def choose_output(
-    window: QWidget, title: str, name: Path, kinds: dict[str, str], write: Callable[[Path], object]
+    window: QWidget, title: str, name: Path, formats: dict[str, str], write: Writer
 ) -> None:
-    """`kinds` are descriptions by suffix. `write` must ask before it replaces a file."""
-    suffixes = {f"{said} (*{suffix})": suffix for suffix, said in kinds.items()}
-    dialog = QFileDialog(window, title, str(name), ";;".join(suffixes))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
-    dialog.fileSelected.connect(lambda path: write(Path(path)))
-    _show(dialog)
+    """Ask for a file to write, and pass it to `write`, which must ask before it replaces one.
+
+    `formats` maps each allowed suffix to the name of its format.
+    """
+    suffixes = {f"{label} (*{suffix})": suffix for suffix, label in formats.items()}
+    _show_save_dialog(window, title, name, suffixes, write)
 
 
-def about(window: QWidget) -> None:
+def show_about(window: QWidget) -> None:
     text = f"GOAP Studio {VERSION}\n\nA debugger for goal-oriented action planning. MIT licence."
     _show(QMessageBox(QMessageBox.Icon.NoIcon, "About", text, parent=window))
 
 
 class QuestionDialog(QDialog):
-    def __init__(self, window: QWidget, session: Session, question: Question) -> None:
+    """A dialog that shows a `Question` as soon as it is created, and reports the answer."""
+
+    def __init__(self, window: QWidget, notifier: Notifier, question: Question) -> None:
         super().__init__(window)
         self.setWindowTitle(question.title)
         self.setMinimumWidth(440)
@@ -118,56 +111,67 @@ class QuestionDialog(QDialog):
             self.line.setAccessibleName(label)
             self.line.setText(text)
             self.line.selectAll()
-        self.fault = plain_label(name="fails", wrap=True)
-        column.addWidget(self.fault)
-        self.fault.hide()
+        self.error_label = plain_label(name="fails", wrap=True)
+        column.addWidget(self.error_label)
+        self.error_label.hide()
         column.addWidget(buttons := QDialogButtonBox())
         role = QDialogButtonBox.ButtonRole
         answers = [buttons.addButton(answer, role.ActionRole) for answer in question.answers]
         for button, answer in zip(answers, question.answers, strict=True):
-            button.clicked.connect(partial(self._give, answer))
+            button.clicked.connect(partial(self._on_answer, answer))
         cancel = buttons.addButton("Cancel", role.RejectRole)
         cancel.clicked.connect(self.reject)
         default = cancel if question.risky else answers[0]
         default.setDefault(True)
         (self.line if question.entry else default).setFocus()
-        self.finished.connect(lambda _: self._report(session))
+        self.finished.connect(lambda _: self._report(notifier))
         _show(self)
 
-    def _give(self, answer: str) -> None:
-        if self.question.validate and (fault := self.question.validate(self.line.text())):
-            self.fault.setText(fault)
-            self.fault.show()
+    def _on_answer(self, answer: str) -> None:
+        if self.question.validate and (error := self.question.validate(self.line.text())):
+            self.error_label.setText(error)
+            self.error_label.show()
             self.resize(self.width(), self.heightForWidth(self.width()))
             self.line.setFocus()
             return
         self._answer = answer
         self.accept()
 
-    def _report(self, session: Session) -> None:
-        if session.notifier.question is self.question:
-            session.notifier.answer(self._answer, self.line.text())
+    def _report(self, notifier: Notifier) -> None:
+        if notifier.question is self.question:
+            notifier.answer(self._answer, self.line.text())
 
 
-def _choose(window: QWidget, session: Session, title: str, kinds: str, take: Take) -> None:
+def _choose_inputs(
+    window: QWidget, session: Session, title: str, types: str, opener: Opener
+) -> None:
     recent = [path for source in session.preferences.recent for path in source.root_files.values()]
     folder = str(recent[0].parent) if recent else ""
-    dialog = QFileDialog(window, title, folder, f"{kinds};;All files (*)")
+    dialog = QFileDialog(window, title, folder, f"{types};;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-    dialog.filesSelected.connect(partial(open_files, window, take))
+    dialog.filesSelected.connect(partial(open_files, window, opener))
     _show(dialog)
 
 
-def _dress(dialog: QFileDialog) -> None:
-    """Qt's own dialog, where the desktop has none, has black arrows whatever the theme."""
-    dialog.setViewMode(QFileDialog.ViewMode.List)
-    for button in dialog.findChildren(QToolButton):
-        if symbol := _SYMBOLS.get(button.objectName()):
-            button.setIcon(icon(symbol, "text"))
+def _show_save_dialog(
+    window: QWidget, title: str, name: Path, suffixes: dict[str, str], write: Writer
+) -> None:
+    """Ask for a path to save to. `suffixes` maps each of Qt's name filters to its suffix."""
+    dialog = QFileDialog(window, title, str(name), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+    dialog.fileSelected.connect(lambda path: write(Path(path)))
+    _show(dialog)
 
 
 def _show(dialog: QDialog) -> None:
     if isinstance(dialog, QFileDialog):
-        _dress(dialog)
+        dialog.setViewMode(QFileDialog.ViewMode.List)
+        # Where the desktop has no file dialog, Qt's own has black icons whatever the theme.
+        for button in dialog.findChildren(QToolButton):
+            if symbol := _SYMBOLS.get(button.objectName()):
+                button.setIcon(icon(symbol, "text"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()

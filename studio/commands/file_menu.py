@@ -1,64 +1,52 @@
-"""Opening, saving and exporting."""
+"""The File menu: open, save, export and close."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from goap.errors import Place
 from studio.commands import dialogs
-from studio.commands.command import ChoiceCommand, MenuCommand, MenuOption
-from studio.models import exporting
+from studio.commands.command import Menu, MenuCommand, MenuOption
+from studio.models import saving
 from studio.models.opening import ask_to_restore, open_source
 from studio.models.session import Session
 
-_PICTURES: Final = {".svg": "SVG", ".png": "PNG", ".dot": "Graphviz", ".mmd": "Mermaid"}
+_EXPORT_FORMATS: Final = {".svg": "SVG", ".png": "PNG", ".dot": "Graphviz", ".mmd": "Mermaid"}
 
 
-class FileMenu:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
-        new = partial(MenuCommand, window)
-        choose = partial(dialogs.choose_source, window, session)
-        self.open = new("Open…", "Ctrl+O", "folder-open-outline", choose)
-        self.save = new("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
-        self.file = ChoiceCommand(
-            window,
+class FileMenu(Menu):
+    """The commands that open, save and close files."""
+
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        super().__init__(window, session, "&File")
+        add, choose = self.add, partial(dialogs.choose_source, window, session)
+        self.open = add("Open…", "Ctrl+O", "folder-open-outline", choose)
+        self.add_choice("Recent", "Ctrl+Shift+O", "history", self._recent)
+        self.add_choice("Recover unsaved text", "Ctrl+Shift+X", "file-restore", self._backups)
+        self.show_file = self.add_choice(
             "File",
             "Ctrl+P",
             "file-outline",
             self._files,
-            self._is_open,
+            lambda: session.document,
             self._shown_file,
-            in_full="Show an included file",
+            long_name="Show an included file",
         )
-        quit_ = new("Quit", "Ctrl+Q", "exit-to-app", window.close)
-        quit_.setMenuRole(MenuCommand.MenuRole.QuitRole)
-        self.entries: list[MenuCommand | None] = [
-            self.open,
-            ChoiceCommand(window, "Recent", "Ctrl+Shift+O", "history", self._recent),
-            ChoiceCommand(
-                window, "Recover unsaved text", "Ctrl+Shift+X", "file-restore", self._backups
-            ),
-            self.file,
-            new("Reload", "Ctrl+R", "refresh", self._reload, self._is_open),
-            None,
-            self.save,
-            new("Save a copy…", "Ctrl+Shift+S", "content-copy", self._save_copy, self._is_data),
-            new(
-                "Export the graph…", "Ctrl+Shift+E", "export", self._export, lambda: session.moment
-            ),
-            None,
-            new("Close", "Ctrl+W", "close", session.close, self._can_close),
-            quit_,
-        ]
+        add("Reload", "Ctrl+R", "refresh", self._reload, lambda: session.document)
+        self.add_separator()
+        self.save = add("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
+        add("Save a copy…", "Ctrl+Shift+S", "content-copy", self._save_copy, self._can_copy)
+        add("Export the graph…", "Ctrl+Shift+E", "export", self._export, lambda: session.moment)
+        self.add_separator()
+        add("Close", "Ctrl+W", "close", session.close, self._can_close)
+        add("Quit", "Ctrl+Q", "exit-to-app", window.close).setMenuRole(
+            MenuCommand.MenuRole.QuitRole
+        )
 
-    def _is_open(self) -> object:
-        return self._session.document
-
-    def _is_data(self) -> object:
+    def _can_copy(self) -> object:
         return self._session.document and self._session.document.is_writable
 
     def _can_save(self) -> object:
@@ -81,7 +69,7 @@ class FileMenu:
         for backup in backups:
             yield MenuOption(backup.description, partial(ask_to_restore, self._session, backup))
         if not backups:
-            yield MenuOption("No earlier run left any", None)
+            yield MenuOption("There is no unsaved text to recover", None)
 
     def _files(self) -> Iterator[MenuOption]:
         if document := self._session.document:
@@ -104,10 +92,10 @@ class FileMenu:
     def _save_copy(self) -> None:
         if document := self._session.document:
             name = Path(document.editor.main_file)
-            write = partial(exporting.save_copy, self._session)
+            write = partial(saving.save_copy, self._session)
             dialogs.choose_output(self._window, "Save a copy", name, {name.suffix: "Domain"}, write)
 
     def _export(self) -> None:
         if domain := self._session.domain:
-            write = partial(exporting.export_graph, self._session)
-            dialogs.choose_output(self._window, "Export", Path(domain.name), _PICTURES, write)
+            write = partial(saving.export_graph, self._session)
+            dialogs.choose_output(self._window, "Export", Path(domain.name), _EXPORT_FORMATS, write)

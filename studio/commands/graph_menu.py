@@ -1,113 +1,98 @@
-"""The graph's layout, focus, folding and edges."""
+"""The Graph menu: the graph's layout, focus, folding and edges."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import Final
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
-from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.model import EdgeKind, Folding, bundle_names
-from studio.commands.command import ChoiceCommand, MenuCommand, MenuOption, ToggleCommand
+from studio.commands.command import Menu, MenuOption, ToggleCommand
 from studio.models.graph_state import planned_actions
 from studio.models.session import Page, Session
 
 _EDGE_KEYS: Final = dict(zip(EdgeKind, ("Alt+R", "Alt+P", "Alt+U", "Alt+C"), strict=True))
 
 
-class GraphMenu:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._session = session
-        viewpoint, shown = session.graph_state, self._is_shown
+class GraphMenu(Menu):
+    """The commands that change what the Graph page shows, and how it is laid out."""
 
-        def lens_switch(text: str, keys: str, symbol: str, field: str) -> ToggleCommand:
-            def is_on() -> bool:
-                return bool(getattr(viewpoint.filter, field))
-
-            def flip() -> None:
-                viewpoint.set_filter(**{field: not is_on()})
-
-            return ToggleCommand(window, text, keys, symbol, flip, shown, is_on)
-
-        def edge_switch(kind: EdgeKind) -> ToggleCommand:
-            def is_on() -> bool:
-                return kind not in viewpoint.hidden_edges
-
-            text, flip = f"Edges: {kind}", partial(viewpoint.toggle_edges, kind)
-            return ToggleCommand(
-                window, text, _EDGE_KEYS[kind], "ray-start-arrow", flip, shown, is_on
-            )
-
-        columns = lens_switch("Columns", "Ctrl+Shift+C", "view-column-outline", "columns")
-        self.focus = ToggleCommand(
-            window, "Focus", "Ctrl+.", "target", self._focus, self._can_focus, self._is_focused
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        super().__init__(window, session, "&Graph")
+        self._graph = graph = session.graph_state
+        toggle, shown = self.add_toggle, self._is_shown
+        self._add_filter_toggle("Columns", "Ctrl+Shift+C", "view-column-outline", "columns")
+        self.focus = toggle(
+            "Focus", "Ctrl+.", "target", self._toggle_focus, self._can_focus, self._is_focused
         )
-        plan = ToggleCommand(
-            window, "Plan only", "Ctrl+,", "routes", self._plan, self._has_plan, self._is_on_plan
+        toggle("Plan only", "Ctrl+,", "routes", self._toggle_plan, self._has_plan, self._is_on_plan)
+        self.add_choice(
+            "Fold", "Ctrl+Shift+F", "arrow-collapse-all", self._foldings, shown, self._folding
         )
-        fold = ChoiceCommand(
-            window,
-            "Fold",
-            "Ctrl+Shift+F",
-            "arrow-collapse-all",
-            self._foldings,
-            shown,
-            self._folding,
+        self.tools = [*self.commands]
+        self._add_filter_toggle("Hub facts as badges", "Ctrl+Shift+H", "label-outline", "hubs")
+        self.add_separator()
+        self.edge_toggles = {kind: self._add_edge_toggle(kind) for kind in EdgeKind}
+        self.add_separator()
+        self.add(
+            "Forget dragged positions",
+            "Ctrl+Shift+R",
+            "pin-off-outline",
+            graph.unpin,
+            lambda: shown() and graph.pins(graph.filter),
         )
-        self.tools: list[MenuCommand] = [columns, self.focus, plan, fold]
-        self.kinds = {kind: edge_switch(kind) for kind in EdgeKind}
-        self.entries: list[MenuCommand | None] = [
-            *self.tools,
-            lens_switch("Hub facts as badges", "Ctrl+Shift+H", "label-outline", "hubs"),
-            None,
-            *self.kinds.values(),
-            None,
-            MenuCommand(
-                window,
-                "Forget dragged positions",
-                "Ctrl+Shift+R",
-                "pin-off-outline",
-                viewpoint.unpin,
-                lambda: shown() and viewpoint.pins(viewpoint.filter),
-            ),
-        ]
 
-    @property
-    def _lens(self) -> GraphFilter:
-        return self._session.graph_state.filter
+    def _add_filter_toggle(self, text: str, keys: str, symbol: str, field: str) -> None:
+        """Add a command that flips a boolean `field` of the graph's filter."""
+
+        def is_on() -> object:
+            return getattr(self._graph.filter, field)
+
+        def toggle() -> None:
+            self._graph.set_filter(**{field: not is_on()})
+
+        self.add_toggle(text, keys, symbol, toggle, self._is_shown, is_on)
+
+    def _add_edge_toggle(self, kind: EdgeKind) -> ToggleCommand:
+        def is_on() -> bool:
+            return kind not in self._graph.hidden_edges
+
+        text, keys = f"Edges: {kind}", _EDGE_KEYS[kind]
+        toggle = partial(self._graph.toggle_edges, kind)
+        return self.add_toggle(text, keys, "ray-start-arrow", toggle, self._is_shown, is_on)
 
     def _is_shown(self) -> bool:
         return self._session.navigation.page is Page.GRAPH and self._session.moment is not None
 
     def _is_focused(self) -> bool:
-        return self._lens.focus is not None
+        return self._graph.filter.focus is not None
 
     def _can_focus(self) -> object:
-        return self._is_shown() and (self._session.navigation.selection or self._lens.focus)
+        return self._is_shown() and (self._session.navigation.selection or self._is_focused())
 
-    def _focus(self) -> None:
-        if node := self._session.navigation.selection or self._lens.focus:
-            self._session.graph_state.activate(node)
+    def _toggle_focus(self) -> None:
+        if node := self._session.navigation.selection or self._graph.filter.focus:
+            self._graph.activate(node)
 
     def _is_on_plan(self) -> bool:
-        return self._lens.steps is not None
+        return self._graph.filter.steps is not None
 
     def _has_plan(self) -> object:
         return self._is_shown() and (self._is_on_plan() or planned_actions(self._session.moment))
 
-    def _plan(self) -> None:
+    def _toggle_plan(self) -> None:
         steps = None if self._is_on_plan() else planned_actions(self._session.moment)
-        self._session.graph_state.set_filter(steps=steps, focus=None)
+        self._graph.set_filter(steps=steps, focus=None)
 
     def _folding(self) -> str:
-        return self._lens.folding or ""
+        return self._graph.filter.folding or ""
 
     def _foldings(self) -> Iterator[MenuOption]:
-        domain, adjust = self._session.domain, self._session.graph_state.set_filter
-        yield MenuOption("nothing", partial(adjust, folding=None), self._lens.folding is None)
+        domain, current = self._session.domain, self._graph.filter.folding
+        yield MenuOption("nothing", partial(self._graph.set_filter, folding=None), current is None)
         for folding in Folding:
             if domain is not None and bundle_names(domain, folding):
-                choose = partial(adjust, folding=folding, opened=frozenset())
-                yield MenuOption(f"by {folding}", choose, folding is self._lens.folding)
+                choose = partial(self._graph.set_filter, folding=folding, opened=frozenset())
+                yield MenuOption(f"by {folding}", choose, folding is current)
             else:
                 yield MenuOption(f"by {folding}: this domain has none", None)

@@ -1,11 +1,11 @@
-"""Finding or starting a simulation, and controlling it as far as it allows."""
+"""The Live menu: attach to a game or start one, and control it as far as it allows."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from goap.errors import GoapError
 from goap.history.recording import SUFFIX
@@ -14,189 +14,160 @@ from goap.link.discovery import list_endpoints
 from goap.link.messages import Control, GameBreakpoint, Trigger
 from goap.simulation.demos import DEMOS
 from studio.commands import dialogs
-from studio.commands.command import ChoiceCommand, MenuCommand, MenuOption, ToggleCommand
-from studio.models.exporting import confirm_replacing
-from studio.models.game import control as steering
-from studio.models.game import launching
-from studio.models.game.live import LiveModel
+from studio.commands.command import Menu, MenuCommand, MenuOption, Thunk
+from studio.models.game import control, launching
 from studio.models.notifier import Question
 from studio.models.opening import open_beside_game
+from studio.models.saving import confirm_replacing
 from studio.models.session import Page, Session
 
 _NUMBERED_COMMANDS: Final = 9
-_ON_ANY_GOAL: Final = Trigger.PLAN_FAILED, Trigger.PLAN_DROPPED, Trigger.GOAL_CHANGED
+"""This many of a game's own commands get a shortcut: Ctrl+1 and up."""
+_UNNAMED_TRIGGERS: Final = Trigger.PLAN_FAILED, Trigger.PLAN_DROPPED, Trigger.GOAL_CHANGED
 _SPEEDS: Final = (0.1, 0.25, 0.5, 1, 2, 4, 8)
+_GAME_ICON: Final = "lightning-bolt-outline"
 
 
-class LiveMenu:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
-        new, choice, allowed = (
-            partial(MenuCommand, window),
-            partial(ChoiceCommand, window),
-            self._allowed,
-        )
-        can_pause, can_pace = (self._playable(c) for c in (Control.PAUSE, Control.SPEED))
+class LiveMenu(Menu):
+    """The commands that act on a running game, followed by those that the game registers."""
 
-        def live() -> LiveModel | None:
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        super().__init__(window, session, "&Live")
+        self.game_commands: list[MenuCommand] = []
+        self._game_command_names: tuple[str, ...] = ()
+        self._is_agent_only = False
+        """New breakpoints apply to the followed agent alone."""
+        self._address = ""
+        """As it was last typed. It holds a token, so it is never stored."""
+        add, choice, allowed = self.add, self.add_choice, self._allowed
+        can_pause, can_break = self._can_play(Control.PAUSE), allowed(Control.PAUSE)
+
+        def attached() -> object:
             return session.live
 
-        self.attach = choice("Attach", "Ctrl+L", "access-point", self._simulations)
-        self.run = new(
-            "Run",
-            "Ctrl+Return",
-            "play-circle-outline",
-            partial(launching.run, session),
-            lambda: session.document,
+        self.attach = choice("Attach", "Ctrl+L", "access-point", self._games)
+        add("Attach to an address…", "Ctrl+Shift+J", "lan-connect", self._ask_for_address)
+        run = partial(launching.run_document, session)
+        self.run = add("Run", "Ctrl+Return", "play-circle-outline", run, lambda: session.document)
+        add("Detach", "Ctrl+Shift+L", "lan-disconnect", session.detach, attached)
+        self.add_separator()
+        self.pause = add("Pause", "F6", "pause", self._play_or_pause, can_pause)
+        self.tick = add("Step tick", "F7", "debug-step-over", self._sender(Client.step), can_break)
+        self.speed = choice(
+            "Speed",
+            "Shift+F6",
+            "speedometer",
+            self._speeds,
+            self._can_play(Control.SPEED),
+            self._speed,
         )
-        self.pause = new("Pause", "F6", "pause", self._play_or_pause, can_pause)
-        self.tick = self._request("Step tick", "F7", "debug-step-over", Control.PAUSE, Client.step)
-        self.speed = choice("Speed", "Shift+F6", "speedometer", self._speeds, can_pace, self._speed)
+        set_fact = partial(control.ask_for_fact, session)
+        add("Set a fact…", "Shift+F2", "pencil-outline", set_fact, allowed(Control.SET_FACT))
+        replan = self._sender(lambda client: client.replan(self._agent))
+        add("Force a replan", "Shift+F7", "reload", replan, allowed(Control.REPLAN))
+        self.add_separator()
         self.breakpoints = choice(
-            "Break when",
-            "Ctrl+B",
-            "pause-octagon-outline",
-            self._breakpoints,
-            allowed(Control.PAUSE),
+            "Break when", "Ctrl+B", "pause-octagon-outline", self._breakpoints, can_break
         )
-        self._only_its_own = False
-        self._address = ""
-        """As last typed. It holds a token, so it is never stored."""
-        push, replay = (
-            partial(self._with_file, act) for act in (steering.push_domain, steering.start_replay)
+        self.add_toggle(
+            "New breakpoints are for this agent only",
+            "Alt+B",
+            "account-outline",
+            self._toggle_agent_only,
+            can_break,
+            lambda: self._is_agent_only,
         )
-        self.push = new(
-            "Push the domain", "Ctrl+Shift+P", "upload", push, allowed(Control.PUSH_DOMAIN)
+        clear = self._sender(lambda client: client.set_breakpoints(()))
+        add("Clear the breakpoints", "Ctrl+Shift+B", "close-octagon-outline", clear, can_break)
+        self.add_separator()
+        self.choose_file = add(
+            "Open its domain file…",
+            "Ctrl+Shift+I",
+            "file-link-outline",
+            self._choose_file,
+            attached,
         )
-        self.replay = new("Replay with edits", "Ctrl+Shift+Y", "compare-horizontal", replay, live)
-        self.record = new(
-            "Record…",
-            "Shift+F8",
-            "record-circle-outline",
-            self._record,
-            lambda: session.live and session.live.connection,
+        push, can_push = partial(self._with_file, control.push_domain), allowed(Control.PUSH_DOMAIN)
+        self.push = add("Push the domain", "Ctrl+Shift+P", "upload", push, can_push)
+        replay = partial(self._with_file, control.start_replay)
+        self.replay = add(
+            "Replay with edits", "Ctrl+Shift+Y", "compare-horizontal", replay, attached
         )
-        self.game: list[MenuCommand] = []
-        """The commands that the attached game registers."""
-        self.folded = choice(
+        self.record = add(
+            "Record…", "Shift+F8", "record-circle-outline", self._record, self._can_record
+        )
+        self.add_separator()
+        self.game_choice = choice(
             "Game",
             "Ctrl+Shift+G",
-            "lightning-bolt-outline",
+            _GAME_ICON,
             self._game_options,
-            lambda: self.game,
-            in_full="The game’s commands",
+            lambda: self.game_commands,
+            long_name="The game’s commands",
         )
-        """The same, for a toolbar with no room for them."""
-        self._names: tuple[str, ...] = ()
-        self.choose_file = new(
-            "Open its domain file…", "Ctrl+Shift+I", "file-link-outline", self._choose_file, live
-        )
-        self._own: list[MenuCommand | None] = [
-            self.attach,
-            new("Attach to an address…", "Ctrl+Shift+J", "lan-connect", self._ask_address),
-            self.run,
-            new("Detach", "Ctrl+Shift+L", "lan-disconnect", session.detach, live),
-            *(None, self.pause, self.tick, self.speed),
-            new(
-                "Set a fact…",
-                "Shift+F2",
-                "pencil-outline",
-                partial(steering.ask_for_fact, session),
-                allowed(Control.SET_FACT),
-            ),
-            self._request(
-                "Force a replan",
-                "Shift+F7",
-                "reload",
-                Control.REPLAN,
-                lambda client: client.replan(session.live.agent if session.live else None),
-            ),
-            *(None, self.breakpoints),
-            ToggleCommand(
-                window,
-                "New breakpoints are for this agent only",
-                "Alt+B",
-                "account-outline",
-                self._flip_scope,
-                allowed(Control.PAUSE),
-                lambda: self._only_its_own,
-            ),
-            self._request(
-                "Clear the breakpoints",
-                "Ctrl+Shift+B",
-                "close-octagon-outline",
-                Control.PAUSE,
-                lambda client: client.set_breakpoints(()),
-            ),
-            None,
-            *(self.choose_file, self.push, self.replay, self.record),
-        ]
-
-    @property
-    def entries(self) -> list[MenuCommand | None]:
-        return [*self._own, None, self.folded, *self.game]
+        """The game's commands under one button, for a toolbar that has no room for them."""
 
     def refresh(self) -> None:
         live = self._session.live
         if live and live.playback and not live.playback.playing:
             self.pause.rename("Play", "play")
+        elif live and live.controls.paused:
+            self.pause.rename("Resume", "play")
         else:
-            self.pause.rename(
-                *(("Resume", "play") if live and live.controls.paused else ("Pause", "pause"))
-            )
+            self.pause.rename("Pause", "pause")
         if live and live.connection and live.connection.recorder:
             self.record.rename("Stop recording", "stop-circle", "fails")
         else:
             self.record.rename("Record…", "record-circle-outline")
-        if (names := live.controls.commands if live else ()) != self._names:
-            self._names = names
-            for command in self.game:
-                self._window.removeAction(command)
-                command.deleteLater()
-            self.game = [self._game_command(*pair) for pair in enumerate(names, 1)]
+        if (names := live.controls.commands if live else ()) != self._game_command_names:
+            self._game_command_names = names
+            for command in self.game_commands:
+                self._remove(command)
+            self.game_commands = [self._add_game_command(*pair) for pair in enumerate(names, 1)]
+        super().refresh()
 
-    def _allowed(self, control: Control) -> Callable[[], object]:
-        return lambda: self._session.live and self._session.live.allows(control)
+    @property
+    def _agent(self) -> str | None:
+        return self._session.live.agent if self._session.live else None
 
-    def _playable(self, control: Control) -> Callable[[], object]:
-        return lambda: (live := self._session.live) and (live.playback or live.allows(control))
+    def _allowed(self, kind: Control) -> Thunk:
+        """Return a test of whether the game allows this kind of control."""
+        return lambda: self._session.live and self._session.live.allows(kind)
 
-    def _request(
-        self, text: str, keys: str, symbol: str, control: Control, ask: Callable[[Client], object]
-    ) -> MenuCommand:
-        def run() -> None:
-            if (live := self._session.live) and live.client:
-                ask(live.client)
+    def _can_play(self, kind: Control) -> Thunk:
+        """Return a test like `_allowed`, which a recording always passes."""
+        return lambda: (live := self._session.live) and (live.playback or live.allows(kind))
 
-        return MenuCommand(self._window, text, keys, symbol, run, self._allowed(control))
+    def _sender(self, send: Callable[[Client], object]) -> Thunk:
+        """Return a function that calls `send` on the game's client, if it is connected."""
+        return lambda: (live := self._session.live) and live.client and send(live.client)
 
-    def _simulations(self) -> Iterator[MenuOption]:
-        session, found = self._session, list_endpoints()
+    def _games(self) -> Iterator[MenuOption]:
+        session, endpoints = self._session, list_endpoints()
         client = session.live.client if session.live else None
-        for listing in found:
-            attached = client is not None and client.endpoint == listing
-            choose = partial(launching.attach, session, listing)
-            yield MenuOption(f"{listing.name} at {listing.address}", choose, attached)
-        if not found:
+        for endpoint in endpoints:
+            is_attached = client is not None and client.endpoint == endpoint
+            choose = partial(launching.attach, session, endpoint)
+            yield MenuOption(f"{endpoint.name} at {endpoint.address}", choose, is_attached)
+        if not endpoints:
             yield MenuOption("No simulation is listening", None)
         for name in DEMOS:
             yield MenuOption(f"Start the {name} demo", partial(launching.run_demo, session, name))
 
-    def _ask_address(self) -> None:
-        def fault(typed: str) -> str:
-            lacking = ":" in typed and "@" not in typed
-            listed = any(each.address == typed.strip() for each in list_endpoints())
-            return "Put the game’s token and an @ before the host." * (lacking and not listed)
+    def _ask_for_address(self) -> None:
+        def validate(typed: str) -> str:
+            lacks_token = ":" in typed and "@" not in typed
+            is_local = any(each.address == typed.strip() for each in list_endpoints())
+            return "Put the game’s token and an @ before the host." * (lacks_token and not is_local)
 
         def attach(typed: str) -> None:
             self._address = typed.strip()
-            launching.attach_to(self._session, self._address)
+            launching.attach_to_address(self._session, self._address)
 
         text = "For a game on another machine, give TOKEN@HOST:PORT. The link is not encrypted."
         answers, entry = {"Attach": attach}, ("Address", self._address)
-        self._session.notifier.ask(
-            Question("Attach", text, answers, entry, risky=False, validate=fault)
-        )
+        question = Question("Attach", text, answers, entry, risky=False, validate=validate)
+        self._session.notifier.ask(question)
 
     def _play_or_pause(self) -> None:
         if self._session.live is not None:
@@ -218,20 +189,19 @@ class LiveMenu:
         for speed in _SPEEDS:
             yield MenuOption(f"{speed:g}×", partial(choose, speed), f"{speed:g}×" == self._speed())
 
-    def _flip_scope(self) -> None:
-        self._only_its_own = not self._only_its_own
+    def _toggle_agent_only(self) -> None:
+        self._is_agent_only ^= True
         self._session.notifier.changed()
 
     def _breakpoints(self) -> Iterator[MenuOption]:
         live, domain = self._session.live, self._session.domain
         if live is None or live.connection is None or domain is None:
             return
-        agent = live.agent if self._only_its_own else None
-        yield MenuOption(
-            "facts come true…", partial(steering.ask_for_condition, self._session, agent)
-        )
+        agent = live.agent if self._is_agent_only else None
+        ask = partial(control.ask_for_condition, self._session, agent)
+        yield MenuOption("facts come true…", ask)
         points = (
-            *(GameBreakpoint(trigger, agent=agent) for trigger in _ON_ANY_GOAL),
+            *(GameBreakpoint(trigger, agent=agent) for trigger in _UNNAMED_TRIGGERS),
             *(GameBreakpoint(Trigger.GOAL, name, agent) for name in domain.goals),
             *(GameBreakpoint(Trigger.ACTION, name, agent) for name in domain.actions),
         )
@@ -239,46 +209,47 @@ class LiveMenu:
             is_set = point in live.controls.breakpoints
             yield MenuOption(str(point), partial(live.connection.toggle_breakpoint, point), is_set)
 
-    def _choose_file(self, then: Callable[[], object] | None = None) -> None:
-        session = self._session
-        take = partial(
-            open_beside_game, session, then=then or partial(session.navigation.turn_to, Page.SOURCE)
-        )
-        dialogs.choose_domain(self._window, session, "Open the game’s domain", take)
+    def _choose_file(self, then: Thunk | None = None) -> None:
+        """Ask for the game's domain file and open it. Then call `then`, or else show its source."""
+        then = then or partial(self._session.navigation.turn_to, Page.SOURCE)
+        open_file = partial(open_beside_game, self._session, then=then)
+        dialogs.choose_domain(self._window, self._session, "Open the game’s domain", open_file)
 
-    def _with_file(self, act: Callable[[Session], None]) -> None:
-        run = partial(act, self._session)
+    def _with_file(self, action: Callable[[Session], None]) -> None:
+        """Call `action`, after asking for the game's domain file if no document is open."""
+        run = partial(action, self._session)
         run() if self._session.document else self._choose_file(run)
 
+    def _can_record(self) -> object:
+        return self._session.live and self._session.live.connection
+
     def _record(self) -> None:
-        session, live = self._session, self._session.live
+        notifier, live = self._session.notifier, self._session.live
         if live is None or (connection := live.connection) is None:
             return
 
         def begin(path: Path) -> None:
             try:
                 connection.record(path, live.run)
-                session.notifier.changed()
+                notifier.changed()
             except GoapError as error:
-                session.notifier.show_error(str(error))
+                notifier.show_error(str(error))
 
-        def chosen(path: Path) -> None:
-            confirm_replacing(session.notifier, path, partial(begin, path))
+        def on_chosen(path: Path) -> None:
+            confirm_replacing(notifier, path, partial(begin, path))
 
         if connection.recorder is None:
             name = Path(live.name + SUFFIX)
-            dialogs.choose_output(self._window, "Record", name, {SUFFIX: "Recording"}, chosen)
+            dialogs.choose_output(self._window, "Record", name, {SUFFIX: "Recording"}, on_chosen)
         else:
             connection.stop_recording()
-            session.notifier.changed()
+            notifier.changed()
 
-    def _game_command(self, number: int, name: str) -> MenuCommand:
-        def run() -> None:
-            if (live := self._session.live) and live.client:
-                live.client.command(name, live.agent)
-
+    def _add_game_command(self, number: int, name: str) -> MenuCommand:
         keys = f"Ctrl+{number}" if number <= _NUMBERED_COMMANDS else ""
-        return MenuCommand(self._window, name, keys, "lightning-bolt-outline", run)
+        send = self._sender(lambda client: client.command(name, self._agent))
+        return self.add(name, keys, _GAME_ICON, send)
 
     def _game_options(self) -> Iterator[MenuOption]:
-        return (MenuOption(name, c.trigger) for name, c in zip(self._names, self.game, strict=True))
+        for name, command in zip(self._game_command_names, self.game_commands, strict=True):
+            yield MenuOption(name, command.trigger)

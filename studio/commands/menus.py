@@ -1,74 +1,49 @@
-"""All the menus together."""
+"""The menu bar: every menu in order, and the Help menu."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from studio.commands import dialogs
-from studio.commands.command import MenuCommand
+from studio.commands.command import Menu, MenuCommand, PanelActions
 from studio.commands.file_menu import FileMenu
 from studio.commands.graph_menu import GraphMenu
 from studio.commands.live_menu import LiveMenu
 from studio.commands.palette import PaletteEntry
-from studio.commands.search_menu import SearchMenu, WhyMenu
+from studio.commands.search_menu import SearchMenu
 from studio.commands.timeline_menu import TimelineMenu
 from studio.commands.view_menu import ViewMenu
-from studio.commands.what_if_menu import MapMenu, WhatIfMenu
+from studio.commands.what_if_menu import WhatIfMenu
 from studio.models.session import Session
-from studio.widgets.canvas import Canvas
 
 
 class Menus:
-    def __init__(
-        self,
-        window: QWidget,
-        session: Session,
-        canvas: Callable[[], Canvas | None],
-        edit_selection: Callable[[], None],
-    ) -> None:
-        self.file = FileMenu(window, session)
-        self.view = ViewMenu(window, session, canvas, self._findable)
-        self.graph = GraphMenu(window, session)
-        self.what_if = WhatIfMenu(window, session, edit_selection)
-        self.map = MapMenu(window, session)
-        self.search = SearchMenu(window, session)
-        self.why = WhyMenu(window, session)
-        self.live = LiveMenu(window, session)
-        self.timeline = TimelineMenu(window, session)
-        about = partial(dialogs.about, window)
-        self._keys = MenuCommand(window, "Commands and keys", "F1", "keyboard-outline", self._list)
-        self._about = MenuCommand(window, "About", "Shift+F1", "information-outline", about)
-        self._about.setMenuRole(MenuCommand.MenuRole.AboutRole)
+    """All the menus of a window. The toolbar and the panels take their buttons from these."""
 
-    @property
-    def menus(self) -> dict[str, list[MenuCommand | None]]:
-        """None stands for a separator."""
-        return {
-            "&File": self.file.entries,
-            "&View": self.view.entries,
-            "&Graph": self.graph.entries,
-            "&What if": [*self.what_if.entries, None, *self.map.tools],
-            "&Search": [*self.why.entries, None, *self.search.entries],
-            "&Live": self.live.entries,
-            "&Timeline": self.timeline.entries,
-            "&Help": [self._keys, self._about],
-        }
+    def __init__(self, window: QMainWindow, session: Session, panels: PanelActions) -> None:
+        self.file = FileMenu(window, session)
+        self.view = ViewMenu(window, session, panels, self._palette_entries)
+        self.graph = GraphMenu(window, session)
+        self.what_if = WhatIfMenu(window, session, panels)
+        self.search = SearchMenu(window, session)
+        self.live = LiveMenu(window, session)
+        self.timeline = TimelineMenu(window, session, panels)
+        self.help = Menu(window, session, "&Help")
+        self.help.add("Commands and keys", "F1", "keyboard-outline", self._list_commands)
+        about = partial(dialogs.show_about, window)
+        command = self.help.add("About", "Shift+F1", "information-outline", about)
+        command.setMenuRole(MenuCommand.MenuRole.AboutRole)
+        self._menus: list[Menu] = [*vars(self).values()]
 
     def refresh(self) -> None:
-        self.live.refresh()
-        self.search.refresh()
-        for command in self._all():
-            command.refresh()
+        for menu in self._menus:
+            menu.refresh()
 
-    def _all(self) -> Iterator[MenuCommand]:
-        return filter(None, chain(*self.menus.values()))
+    def _list_commands(self) -> None:
+        self.view.palette.offer("What can be done here", self._palette_entries())
 
-    def _list(self) -> None:
-        self.view.palette.offer("What can be done here", self._findable())
-
-    def _findable(self) -> Iterator[PaletteEntry]:
-        return (
-            entry for command in self._all() if command.isEnabled() for entry in command.entries()
-        )
+    def _palette_entries(self) -> Iterator[PaletteEntry]:
+        for menu in self._menus:
+            for command in filter(MenuCommand.isEnabled, menu.commands):
+                yield from command.palette_entries()

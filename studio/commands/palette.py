@@ -1,4 +1,4 @@
-"""Type to find: a list over the window that narrows with each key."""
+"""The command palette: a list over the window, which is filtered as the user types."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable
@@ -13,66 +13,53 @@ from studio import theme
 from studio.models.rows import ColourRole, PanelRow, RowStyle, note
 from studio.widgets.row_list import RowList
 
-# MERGED: Ranks names against what the user has typed.
-
-_MOST_FOUND: Final = 60
+_WIDTH, _TOP = 620, 76
+_MAX_MATCHES: Final = 60
+_MAX_VISIBLE_ROWS: Final = 12
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PaletteEntry:
+    """A line of the command palette: its text, a hint at the right, and what choosing it does."""
+
     text: str
     hint: str
     run: Callable[[], object]
-    ink: ColourRole = "text"
-
-
-def rank_entries(query: str, entries: Iterable[PaletteEntry]) -> list[PaletteEntry]:
-    """The whole name first, then its start, a part of it, its words, and its letters in order."""
-    query = query.casefold().strip()
-    words = query.split()
-    letters = re.compile("".join(f"[^{c}]*+{c}" for c in map(re.escape, "".join(words))))
-    tiers: list[list[PaletteEntry]] = [[], [], [], [], []]
-    for entry in entries:
-        text = entry.text.casefold()
-        if letters.match(text) or all(word in text for word in words):
-            tests = text == query, text.startswith(query), query in text
-            tiers[[*tests, all(word in text for word in words), True].index(True)].append(entry)
-    return [entry for tier in tiers for entry in tier][:_MOST_FOUND]
-
-
-_WIDTH, _TOP = 620, 76
-_MOST_IN_SIGHT: Final = 12
+    colour: ColourRole = "text"
 
 
 class CommandPalette(QFrame):
+    """A search field over a list of entries. Enter runs the current entry, and Escape closes it."""
+
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setObjectName("palette")
         self._window = window
         self.query = QLineEdit()
         self.query.setAccessibleName("Find")
-        self.sheet = RowList("Found")
-        self.sheet.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.row_list = RowList("Found")
+        self.row_list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 8, 8, 8)
         column.addWidget(self.query)
-        column.addWidget(self.sheet)
+        column.addWidget(self.row_list)
         self._entries: list[PaletteEntry] = []
-        self._found: list[PaletteEntry] = []
-        self._at = 0
-        self._came_from: QWidget | None = None
-        self.query.textChanged.connect(self._narrow)
+        self._matches: list[PaletteEntry] = []
+        self._index = 0
+        self._previous_focus: QWidget | None = None
+        self.query.textChanged.connect(self._filter)
         self.query.installEventFilter(self)
-        self.sheet.chosen.connect(self._run)
+        self.row_list.chosen.connect(self._run)
         self.hide()
 
     def offer(self, prompt: str, entries: Iterable[PaletteEntry]) -> None:
+        """Open the palette on `entries`, with `prompt` in its empty search field."""
         self._entries = list(entries)
         if not self.isVisible():
-            self._came_from = self._window.focusWidget()
+            self._previous_focus = self._window.focusWidget()
         self.query.setPlaceholderText(prompt)
         self.query.clear()
-        self._narrow()
+        self._filter()
         self.show()
         self.raise_()
         self.query.setFocus()
@@ -89,33 +76,50 @@ class CommandPalette(QFrame):
         if event.type() is QEvent.Type.ShortcutOverride:
             event.accept()
         elif key in moves:
-            self._point_at(self._at + moves[key])
+            self._highlight(self._index + moves[key])
         else:
-            self._run(self._found[self._at] if self._found and key in enters else None)
+            self._run(self._matches[self._index] if self._matches and key in enters else None)
         return True
 
-    def _narrow(self) -> None:
-        self._found = rank_entries(self.query.text(), self._entries)
-        lines = min(max(len(self._found), 1), _MOST_IN_SIGHT)
-        self.sheet.setFixedHeight(lines * theme.ROW_HEIGHT + 2)
+    def _filter(self) -> None:
+        self._matches = _rank(self.query.text(), self._entries)
+        lines = min(max(len(self._matches), 1), _MAX_VISIBLE_ROWS)
+        self.row_list.setFixedHeight(lines * theme.ROW_HEIGHT + 2)
         self.setFixedWidth(_WIDTH)
         self.adjustSize()
         self.move((self._window.width() - _WIDTH) // 2, _TOP)
-        self._point_at(0)
+        self._highlight(0)
 
-    def _point_at(self, at: int) -> None:
-        self._at = at % len(self._found) if self._found else 0
+    def _highlight(self, index: int) -> None:
+        self._index = index % len(self._matches) if self._matches else 0
         rows = [
-            PanelRow(e.text, e.hint, colour=e.ink, style=RowStyle.ENTRY, target=e)
-            for e in self._found
+            PanelRow(e.text, e.hint, colour=e.colour, style=RowStyle.ENTRY, target=e)
+            for e in self._matches
         ]
-        chosen = self._found[self._at] if rows else None
-        self.sheet.show_rows(rows or [note("Nothing has that name.")], chosen)
-        self.sheet.scrollTo(self.sheet.model().index(self._at, 0))
+        chosen = self._matches[self._index] if rows else None
+        self.row_list.show_rows(rows or [note("Nothing has that name.")], chosen)
+        self.row_list.scrollTo(self.row_list.model().index(self._index, 0))
 
     def _run(self, entry: Hashable) -> None:
         self.hide()
-        if self._came_from is not None:
-            self._came_from.setFocus()
+        if self._previous_focus is not None:
+            self._previous_focus.setFocus()
         if isinstance(entry, PaletteEntry):
             entry.run()
+
+
+def _rank(query: str, entries: Iterable[PaletteEntry]) -> list[PaletteEntry]:
+    """Return the entries that match `query`, best first.
+
+    The whole name is best, then its start, a part of it, all the words, and the letters in order.
+    """
+    query = query.casefold().strip()
+    words = query.split()
+    letters = re.compile("".join(f"[^{c}]*+{c}" for c in map(re.escape, "".join(words))))
+    tiers: list[list[PaletteEntry]] = [[], [], [], [], []]
+    for entry in entries:
+        text = entry.text.casefold()
+        if letters.match(text) or all(word in text for word in words):
+            tests = text == query, text.startswith(query), query in text
+            tiers[[*tests, all(word in text for word in words), True].index(True)].append(entry)
+    return [entry for tier in tiers for entry in tier][:_MAX_MATCHES]

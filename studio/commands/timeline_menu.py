@@ -1,190 +1,148 @@
-"""Moving about a game's past and among its agents, and what is shown of them."""
+"""The Timeline menu: move through a game's history and agents, and choose what its tabs show."""
 
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
-from studio.commands.command import ChoiceCommand, MenuCommand, MenuOption, ToggleCommand
+from studio.commands.command import Menu, MenuCommand, MenuOption, PanelActions, Thunk
 from studio.models.game import control
-from studio.models.game.agent_filter import AgentOrder
 from studio.models.game.connection import EndedRun
-from studio.models.game.live import LiveModel, Pane
+from studio.models.game.live import AgentOrder, GameTab
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
 
-_STRIDE_SECONDS: Final = 0.5
+_STEP_SECONDS: Final = 0.5
 
 
-class TimelineMenu(QObject):
-    filtering_agents, searching_events = Signal(), Signal()
-    zooming = Signal(float)
-    """By so many notches of a wheel."""
+class TimelineMenu(Menu):
+    """The commands that look at a game or a recording without changing it."""
 
-    def __init__(self, window: QWidget, session: Session) -> None:
-        super().__init__(window)
-        self._session = session
+    def __init__(self, window: QMainWindow, session: Session, panels: PanelActions) -> None:
+        super().__init__(window, session, "&Timeline")
+        self._panels = panels
+        choice, toggle = self.add_choice, self.add_toggle
 
         def attached() -> object:
             return session.live
 
-        def new(
-            text: str, keys: str, symbol: str, run: Callable[[LiveModel], object]
-        ) -> MenuCommand:
-            return MenuCommand(
-                window, text, keys, symbol, lambda: session.live and run(session.live), attached
-            )
+        def add(text: str, keys: str, symbol: str, run: Thunk) -> MenuCommand:
+            return self.add(text, keys, symbol, partial(session.notifier.guard, run), attached)
 
         def jump(
             text: str, keys: str, symbol: str, go: Callable[[Session, int], None], way: int
         ) -> MenuCommand:
-            return MenuCommand(
-                window,
-                text,
-                keys,
-                symbol,
-                partial(session.notifier.guard, partial(go, session, way)),
-                attached,
-            )
+            return add(text, keys, symbol, partial(go, session, way))
 
-        def in_the_past() -> bool:
-            return session.live is not None and (session.live.held_at, session.live.run) != (
-                None,
-                None,
-            )
-
-        self.go_live = MenuCommand(
-            window,
-            "Go live",
-            "F8",
-            "broadcast",
-            partial(session.navigation.show_run, None),
-            in_the_past,
-        )
-        self.runs = ChoiceCommand(
-            window,
+        go_live = partial(session.navigation.show_run, None)
+        self.go_live = self.add("Go live", "F8", "broadcast", go_live, self._is_in_history)
+        self.runs = choice(
             "Runs",
             "Ctrl+F8",
             "history",
             self._runs,
-            lambda: (live := session.live) and live.connection and live.earlier_runs,
-            self._run_in_view,
-            in_full="Earlier runs",
+            self._has_runs,
+            self._run_number,
+            long_name="Earlier runs",
         )
-        replans = [
-            jump("Previous replan", "Ctrl+[", "chevron-left", control.to_replan, -1),
-            jump("Next replan", "Ctrl+]", "chevron-right", control.to_replan, 1),
+        self.tools = [
+            jump("Previous replan", "Ctrl+[", "chevron-left", control.seek_replan, -1),
+            jump("Next replan", "Ctrl+]", "chevron-right", control.seek_replan, 1),
         ]
-        zoom = [
-            new("Show more time", "Alt+-", "minus", lambda _: self.zooming.emit(-2)),
-            new("Show less time", "Alt+=", "plus", lambda _: self.zooming.emit(2)),
-        ]
-        lanes = ChoiceCommand(
-            window,
-            "Lanes",
-            "Ctrl+Shift+K",
-            "playlist-edit",
-            self._lanes,
-            lambda: session.live and session.moment,
-        )
-        self.sort = ChoiceCommand(window, "Sort agents", "Alt+O", "sort", self._orders, attached)
-        self.everyone = ToggleCommand(
-            window,
+        previous_change = partial(control.seek_previous_change, session)
+        add("Previous change of the fact", "F3", "history", previous_change)
+        jump("Earlier", "Alt+Left", "rewind", _step_time, -1)
+        jump("Later", "Alt+Right", "fast-forward", _step_time, 1)
+        self.add_separator()
+        jump("Previous agent", "Ctrl+PgUp", "arrow-up", control.follow_next_agent, -1)
+        jump("Next agent", "Ctrl+PgDown", "arrow-down", control.follow_next_agent, 1)
+        add("Filter agents", "Ctrl+Shift+A", "account-search-outline", panels.focus_agent_filter)
+        self.sort = choice("Sort agents", "Alt+O", "sort", self._agent_orders, attached)
+        self.add_separator()
+        add("Search events", "Alt+E", "text-search", self._search_events)
+        self.all_events = toggle(
             "Every agent’s events",
             "Alt+Shift+E",
             "account-multiple-outline",
-            self._flip_everyone,
+            self._toggle_all_events,
             attached,
-            lambda: session.live is not None and session.live.shows_all_events,
+            lambda: session.live and session.live.shows_all_events,
         )
-        self.react = new(
-            "Why didn’t it react?",
-            "Ctrl+Shift+W",
-            "sleep",
-            lambda live: live.show_tab(Pane.REACTION),
-        )
-        self.y_down = ToggleCommand(
-            window,
+        show_reaction = partial(self._show_tab, GameTab.REACTION)
+        add("Why didn’t it react?", "Ctrl+Shift+W", "sleep", show_reaction)
+        choice("Bring up a tab", "Ctrl+J", "dock-bottom", self._tabs, attached)
+        self.add_separator()
+        self.tools += [
+            choice(
+                "Lanes", "Ctrl+Shift+K", "playlist-edit", self._lanes, lambda: session.game_moment
+            ),
+            add("Show more time", "Alt+-", "minus", partial(panels.zoom_timeline, -2)),
+            add("Show less time", "Alt+=", "plus", partial(panels.zoom_timeline, 2)),
+        ]
+        self.add_separator()
+        self.y_down = toggle(
             "Y grows downward",
             "Alt+D",
             "flip-vertical",
-            self._flip_y,
+            self._toggle_y_down,
             lambda: session.navigation.page is Page.WORLD,
             lambda: session.preferences.y_down,
         )
-        self.tools = [*replans, lanes, *zoom]
-        self.entries: list[MenuCommand | None] = [
-            *(self.go_live, self.runs, *replans),
-            new(
-                "Previous change of the fact",
-                "F3",
-                "history",
-                lambda _: session.notifier.guard(partial(control.to_previous_change, session)),
-            ),
-            jump("Earlier", "Alt+Left", "rewind", _stride, -1),
-            jump("Later", "Alt+Right", "fast-forward", _stride, 1),
-            None,
-            jump("Previous agent", "Ctrl+PgUp", "arrow-up", control.to_agent, -1),
-            jump("Next agent", "Ctrl+PgDown", "arrow-down", control.to_agent, 1),
-            new(
-                "Filter agents",
-                "Ctrl+Shift+A",
-                "account-search-outline",
-                lambda _: self.filtering_agents.emit(),
-            ),
-            *(self.sort, None),
-            new("Search events", "Alt+E", "text-search", self._search_events),
-            *(self.everyone, self.react),
-            ChoiceCommand(window, "Bring up a tab", "Ctrl+J", "dock-bottom", self._panes, attached),
-            *(None, lanes, *zoom, None, self.y_down),
-        ]
 
-    def _search_events(self, live: LiveModel) -> None:
-        live.show_tab(Pane.EVENTS)
-        self.searching_events.emit()
+    def _is_in_history(self) -> object:
+        return (live := self._session.live) and (live.held_at is not None or live.run)
 
-    def _flip_everyone(self) -> None:
+    def _show_tab(self, title: str) -> None:
+        if self._session.live is not None:
+            self._session.live.show_tab(title)
+
+    def _search_events(self) -> None:
+        self._show_tab(GameTab.EVENTS)
+        self._panels.focus_event_search()
+
+    def _toggle_all_events(self) -> None:
         if (live := self._session.live) is not None:
-            live.shows_all_events = not live.shows_all_events
-            live.show_tab(Pane.EVENTS)
+            live.shows_all_events ^= True
+            live.show_tab(GameTab.EVENTS)
 
-    def _flip_y(self) -> None:
+    def _toggle_y_down(self) -> None:
         self._session.preferences.y_down ^= True
         self._session.notifier.changed()
 
-    def _run_in_view(self) -> str:
+    def _has_runs(self) -> object:
+        return (live := self._session.live) and live.connection and live.earlier_runs
+
+    def _run_number(self) -> str:
         if (live := self._session.live) is None:
             return ""
         runs = [*live.earlier_runs, None]
         return f"{runs.index(live.run) + 1} of {len(runs)}"
 
     def _runs(self) -> Iterator[MenuOption]:
-        session, live = self._session, self._session.live
-        if live is None:
+        show = self._session.navigation.show_run
+        if (live := self._session.live) is None:
             return
 
         def drop(*runs: EndedRun) -> None:
             live.drop_runs(*runs)
-            session.notifier.show_status("")
+            self._session.notifier.show_status("")
 
         for number, run in enumerate(live.earlier_runs, 1):
             ended = time.strftime("%H:%M:%S", time.localtime(run.ended_at))
             text = f"Run {number}: {run.name}, {seconds(run.history.now)}, ended at {ended}"
-            yield MenuOption(text, partial(session.navigation.show_run, run), run is live.run)
+            yield MenuOption(text, partial(show, run), run is live.run)
         text = f"Run {len(live.earlier_runs) + 1}: the latest"
-        yield MenuOption(text, partial(session.navigation.show_run, None), live.run is None)
+        yield MenuOption(text, partial(show, None), live.run is None)
         if live.run is not None:
             yield MenuOption("Drop the run in view", partial(drop, live.run))
         yield MenuOption("Drop all earlier runs", partial(drop, *live.earlier_runs))
 
-    def _panes(self) -> Iterator[MenuOption]:
-        if (live := self._session.live) is not None:
-            yield from (MenuOption(p, partial(live.show_tab, p)) for p in Pane if p in live.panes)
+    def _tabs(self) -> Iterator[MenuOption]:
+        return (MenuOption(t, partial(self._show_tab, t)) for t in self._panels.game_tabs())
 
-    def _orders(self) -> Iterator[MenuOption]:
+    def _agent_orders(self) -> Iterator[MenuOption]:
         if (live := self._session.live) is None:
             return
 
@@ -202,7 +160,7 @@ class TimelineMenu(QObject):
 
         def choose(lanes: frozenset[str]) -> None:
             live.lanes = lanes
-            live.show_tab(Pane.TIMELINE)
+            live.show_tab(GameTab.TIMELINE)
 
         yield MenuOption("those that change most", partial(choose, frozenset()), not live.lanes)
         yield MenuOption("every fact", partial(choose, frozenset(domain.facts)))
@@ -210,6 +168,6 @@ class TimelineMenu(QObject):
             yield MenuOption(fact, partial(choose, live.lanes ^ {fact}), fact in live.lanes)
 
 
-def _stride(session: Session, direction: int) -> None:
+def _step_time(session: Session, direction: int) -> None:
     if session.live is not None:
-        session.navigation.seek(session.live.time + direction * _STRIDE_SECONDS)
+        session.navigation.seek(session.live.time + direction * _STEP_SECONDS)

@@ -21,7 +21,6 @@ from goap.simulation.process import DemoProcess
 from studio import app, theme
 from studio.main_window import MainWindow
 from studio.models.game import launching
-from studio.models.game.live import Pane
 from studio.models.session import Page, Session
 
 FRAME_SECONDS = 1 / 30
@@ -59,11 +58,11 @@ def work_the_window(session, frames):
     measure("graph, timeline, events", session, frames)
     session.navigation.turn_to(Page.WORLD)
     measure("world, timeline, events", session, frames)
-    live.bring_up(Pane.CHARTS)
-    live.bring_up(Pane.FLAGS)
+    live.show_tab("Charts")
+    live.show_tab("Flags")
     measure("world, charts, flags", session, frames)
-    live.bring_up(Pane.TIMELINE)
-    live.bring_up(Pane.EVENTS)
+    live.show_tab("Timeline")
+    live.show_tab("Events")
     session.navigation.turn_to(Page.GRAPH)
     measure("scrubbing", session, frames, scrub)
     print(f"gaps in the stream: {len(live.history.gaps)}")

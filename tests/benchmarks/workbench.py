@@ -99,9 +99,9 @@ def frame_rate(frame):
 
 def panning(window):
     """A diagonal drag, there and back."""
-    viewport = window.graph.canvas.viewport()
+    viewport = window.panels.graph.canvas.viewport()
     places = (QPoint(x, 4) for x in range(4, viewport.width()))
-    start = next(at for at in places if window.graph.canvas.key_at(at) is None)
+    start = next(at for at in places if window.panels.graph.canvas.key_at(at) is None)
     QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=start)
 
     def drag(number):
@@ -113,7 +113,7 @@ def panning(window):
 
 
 def measure(window, path):
-    session, canvas = window.session, window.graph.canvas
+    session, canvas = window.session, window.panels.graph.canvas
     found, stalls = {}, {}
 
     def settle():
@@ -148,12 +148,12 @@ def measure(window, path):
         )
     stall("selecting", lambda: session.navigation.select(GraphNode(NodeKind.ACTION, "Make3x2")))
     stall("changing a fact", lambda: session.document.what_if.set_facts({"Energy": 50}))
-    stall("finding", lambda: window.commands.view.find_anything.trigger())
-    window.commands.view.palette.hide()
-    stall("turning to columns", lambda: session.graph_state.adjust(columns=True))
+    stall("finding", lambda: window.menus.view.find_anything.trigger())
+    window.menus.view.palette.hide()
+    stall("turning to columns", lambda: session.graph_state.set_filter(columns=True))
     stall("turning to the source", lambda: session.navigation.turn_to(Page.SOURCE))
     stall("reloading", session.document.reload)
-    session.graph_state.adjust(columns=False)
+    session.graph_state.set_filter(columns=False)
     session.close()
     settle()
     return found | {f"longest stall {name}, ms": gaps[0] for name, gaps in stalls.items()}

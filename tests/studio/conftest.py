@@ -89,7 +89,9 @@ class User:
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def settle(self):
-        self.wait(lambda: not (self.session.jobs.blocking or self.window.graph.canvas.gliding))
+        self.wait(
+            lambda: not (self.session.jobs.blocking or self.window.panels.graph.canvas.gliding)
+        )
 
     def open(self, *source):
         open_source(self.session, DomainSource.of(*map(str, source)))
@@ -129,7 +131,7 @@ class User:
 
     def pick(self, option):
         """From the menu that is open, or the list that stands in for a long one."""
-        if self.window.commands.view.palette.isVisible():
+        if self.window.menus.view.palette.isVisible():
             self.type(option)
             self.settle()
             return
@@ -186,7 +188,7 @@ class User:
 
     def looks(self):
         """Of every node on the graph, by name."""
-        looks = self.window.graph.canvas.graph_style
+        looks = self.window.panels.graph.canvas.graph_style
         return {node.name: looks.of(node) for node in looks.drawing.centres} if looks else {}
 
     def look(self, name):
@@ -194,18 +196,18 @@ class User:
 
     def box(self, name):
         """Where a node is on the canvas."""
-        canvas = self.window.graph.canvas
+        canvas = self.window.panels.graph.canvas
         box = next(box for node, box in canvas.drawing.boxes.items() if node.name == name)
         return canvas.mapFromScene(box).boundingRect()
 
     def sees(self, name):
-        return self.window.graph.canvas.viewport().rect().contains(self.box(name))
+        return self.window.panels.graph.canvas.viewport().rect().contains(self.box(name))
 
     def click_node(self, name):
-        self.click(self.window.graph.canvas.viewport(), self.box(name).center())
+        self.click(self.window.panels.graph.canvas.viewport(), self.box(name).center())
 
     def drag(self, start, end):
-        viewport = self.window.graph.canvas.viewport()
+        viewport = self.window.panels.graph.canvas.viewport()
         self.qtbot.mousePress(viewport, Qt.MouseButton.LeftButton, pos=start)
         self.qtbot.mouseMove(viewport, end)
         self.qtbot.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=end)
@@ -217,21 +219,21 @@ class User:
     def lit(self):
         return {
             (a.value or a.name, b.value or b.name)
-            for a, b in self.window.graph.canvas.graph_style.lit
+            for a, b in self.window.panels.graph.canvas.graph_style.lit
         }
 
     def says(self, panel):
         return " ".join(f"{row.text} {row.value}" for row in panel.row_list.rows)
 
     def lanes(self):
-        return {lane.name: lane for lane in self.window.timeline.item.lanes}
+        return {lane.name: lane for lane in self.window.panels.timeline.item.lanes}
 
     def timeline_point(self, t, lane):
-        plot, row = self.window.timeline.plot, list(self.lanes()).index(lane)
+        plot, row = self.window.panels.timeline.plot, list(self.lanes()).index(lane)
         return plot.mapFromScene(plot.view_box.mapViewToScene(QPointF(t, row + 0.5)))
 
     def click_timeline(self, t, lane="Action"):
-        self.click(self.window.timeline.plot.viewport(), self.timeline_point(t, lane))
+        self.click(self.window.panels.timeline.plot.viewport(), self.timeline_point(t, lane))
 
     def show_pane(self, name):
         self.keys("Ctrl+J")
@@ -242,15 +244,15 @@ class User:
         self.keys("Alt+5")
         if file is not None:
             self.choose("File", file)
-        self.window.source.edit.setFocus()
+        self.window.panels.source.edit.setFocus()
         self.keys("Ctrl+End")
         self.type(text, enter=False)
 
     def status(self):
-        return self.window.bars.status.text()
+        return self.window.toolbar.status.text()
 
     def strip(self):
-        return " ".join(word.text for word in self.window.graph.plan.words)
+        return " ".join(word.text for word in self.window.panels.graph.plan.words)
 
 
 class HostedGame:
@@ -317,7 +319,7 @@ def studio(qtbot, children, tmp_path):
     def run(*size):
         before = set(QApplication.allWidgets())
         window = MainWindow(Session(tmp_path / "settings"))
-        window.graph.canvas.glide.setDuration(1)
+        window.panels.graph.canvas.glide.setDuration(1)
         if size:
             window.resize(*size)
         with qtbot.waitActive(window):

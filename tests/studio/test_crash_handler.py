@@ -16,7 +16,7 @@ def edit(user, path):
 
 
 def break_a_view(user, monkeypatch):
-    monkeypatch.setattr(user.window.state, "refresh", lambda: 1 / 0)
+    monkeypatch.setattr(user.window.panels.state, "refresh", lambda: 1 / 0)
     user.click_node("Light")
 
 
@@ -30,12 +30,12 @@ def test_it_is_shown_and_logged_once_and_unsaved_text_survives(
     user, domain_file, tmp_path, monkeypatch
 ):
     edit(user, path := domain_file(LAMP))
-    with handle_crashes(user.session, tmp_path / "home", user.window.notice.refresh):
+    with handle_crashes(user.session, tmp_path / "home", user.window.error_banner.refresh):
         break_a_view(user, monkeypatch)
         user.click_node("Light")
-        said = user.window.notice.label.text()
+        said = user.window.error_banner.label.text()
         assert "ZeroDivisionError: division by zero. It is logged in" in said
-        assert user.window.notice.isVisible()
+        assert user.window.error_banner.isVisible()
         assert copies(tmp_path) == [LAMP + "# my précious thought\n"]
         assert path.read_text("utf-8") == LAMP
 
@@ -53,7 +53,7 @@ def test_with_nowhere_to_write_it_says_to_save(user, domain_file, tmp_path, monk
     (tmp_path / "settings").mkdir()
     (tmp_path / "settings" / "unsaved").touch()
     edit(user, path := domain_file(LAMP))
-    with handle_crashes(user.session, path / "below a file", user.window.notice.refresh):
+    with handle_crashes(user.session, path / "below a file", user.window.error_banner.refresh):
         break_a_view(user, monkeypatch)
         monkeypatch.undo()
-    assert "so save it now" in user.window.notice.label.text()
+    assert "so save it now" in user.window.error_banner.label.text()

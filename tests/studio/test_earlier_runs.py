@@ -9,7 +9,7 @@ from goap.history.recording import Recording
 def restarted(user, host):
     """A game in its third run, after runs of 3 s and 5 s."""
     game = host("woodcutter", 2).attach()
-    user.click_row(user.window.agents.row_list, "Worker 2")
+    user.click_row(user.window.panels.agents.row_list, "Worker 2")
     for seconds in (3, 5):
         game.run(seconds)
         game.end()
@@ -22,7 +22,7 @@ def test_each_earlier_run_can_be_studied_while_the_game_goes_on(user, restarted)
     user.choose("Runs: 3 of 3", "Run 1: woodcutter, 3")
     assert (user.session.moment.agent, user.session.moment.t) == ("Worker 2", pytest.approx(3))
     assert user.status() == "Restarted since run 1 · F8 goes live"
-    assert not user.window.commands.live.push.isEnabled()
+    assert not user.window.menus.live.push.isEnabled()
     restarted.advance(1)
     user.click_timeline(2)
     assert user.session.moment.t == pytest.approx(2, abs=0.1)
@@ -30,7 +30,7 @@ def test_each_earlier_run_can_be_studied_while_the_game_goes_on(user, restarted)
     assert user.session.moment.t == pytest.approx(5)
     user.keys("F8")
     user.wait(lambda: user.session.moment.t == pytest.approx(1))
-    assert user.window.commands.live.push.isEnabled()
+    assert user.window.menus.live.push.isEnabled()
 
 
 def test_runs_are_dropped_one_by_one_or_all_at_once(user, restarted):

@@ -53,7 +53,7 @@ def test_a_dropped_json_file_opens(user, domain_file):
 def test_a_broken_file_does_not_take_the_place_of_what_is_open(user, domain_file):
     user.open("woodcutter")
     drop(user, domain_file(LAMP.replace("wants: Lit", "wants: Litt")))
-    assert "domain.yaml:3:22: unknown fact 'Litt'" in user.window.notice.label.text()
+    assert "domain.yaml:3:22: unknown fact 'Litt'" in user.window.error_banner.label.text()
     assert "GetAxe" in user.steps()
 
 
@@ -71,7 +71,7 @@ def test_a_python_domain_runs_only_with_consent(user, domain_file, tmp_path):
 
     (tmp_path / "ran").unlink()
     user.keys("Ctrl+W")
-    user.click_row(user.window.start.games, "built.py")
+    user.click_row(user.window.panels.start.games, "built.py")
     user.answer("Cancel")
     assert not (tmp_path / "ran").exists()
 
@@ -85,9 +85,9 @@ def test_a_callable_that_raises_is_reported_and_the_graph_still_works(user, doma
     )
     user.open(path)
     user.answer("Run and open")
-    assert "TypeError" in user.window.notice.label.text()
+    assert "TypeError" in user.window.error_banner.label.text()
     user.click_node("Light")
-    assert user.read(user.window.inspector)["Cost"].endswith("= ?")
+    assert user.read(user.window.panels.inspector)["Cost"].endswith("= ?")
 
 
 def test_what_an_undeclared_callable_was_seen_to_read_is_drawn_dashed(user, domain_file, qtbot):
@@ -102,7 +102,7 @@ def test_what_an_undeclared_callable_was_seen_to_read_is_drawn_dashed(user, doma
     user.answer("Run and open")
 
     def dashed():
-        kinds = user.window.graph.canvas.drawing.kinds
+        kinds = user.window.panels.graph.canvas.drawing.kinds
         return [source.name for (source, _), kind in kinds.items() if kind is EdgeKind.CALLABLE]
 
     qtbot.waitUntil(lambda: dashed() == ["Dry"], timeout=30_000)
@@ -112,7 +112,7 @@ def test_markup_in_names_stays_text(user, domain_file):
     name = "<b>R&D</b>"
     user.open(domain_file(LAMP.replace("Light", f"'{name}'").replace("See", f"'{name}!'")))
     tip = QTextDocument()
-    tip.setHtml(user.window.graph.plan.toolTip())
+    tip.setHtml(user.window.panels.graph.plan.toolTip())
     assert name in tip.toPlainText()
     user.choose("Goal", "<b>R&&D</b>!")
     user.keys("Ctrl+T")
@@ -128,8 +128,9 @@ def test_every_command_has_a_menu_entry_and_a_shortcut_of_its_own(user):
     assert set(commands) <= listed
     assert all(shortcuts)
     assert len(set(shortcuts)) == len(commands) > 50
-    mnemonics = {f"Alt+{name[1]}" for name in user.window.commands.menus}
-    assert len(mnemonics) == len(user.window.commands.menus)
+    titles = [menu.text() for menu in user.window.menuBar().actions()]
+    mnemonics = {f"Alt+{title[1]}" for title in titles}
+    assert len(mnemonics) == len(titles) > 5
     assert not mnemonics.intersection(shortcuts)
     assert not [keys for keys in shortcuts if "Ctrl+Alt" in keys]  # That is AltGr on Windows.
 
@@ -151,7 +152,7 @@ def test_escape_closes_the_finder_and_keeps_the_selection(user):
     user.keys("Ctrl+F")
     user.type("Chop", enter=False)
     user.keys("Esc")
-    assert not user.window.commands.view.palette.isVisible()
+    assert not user.window.menus.view.palette.isVisible()
     assert user.look("Sleep").selected
 
 
@@ -163,14 +164,14 @@ def test_the_graph_is_exported_as_it_is_focused(user, tmp_path):
     user.name_files(tmp_path / "rest.svg")
     picture = (tmp_path / "rest.svg").read_text(encoding="utf-8")
     assert ("Sleep" in picture, "GetAxe" in picture) == (True, False)
-    assert user.window.bars.status.text() == "Exported rest.svg"
+    assert user.window.toolbar.status.text() == "Exported rest.svg"
 
 
 def test_closing_returns_to_the_start_page_even_while_work_is_running(user):
     open_source(user.session, DomainSource.of("soldier"))
     user.wait(lambda: user.session.document)
     user.keys("Ctrl+W")
-    assert user.window.start.isVisible()
+    assert user.window.panels.start.isVisible()
     user.open("soldier")
     assert "Attack" in user.steps()
 
@@ -183,8 +184,8 @@ def test_the_next_run_has_the_recent_file_the_theme_and_the_window(studio, domai
         user.window.resize(1111, 666)
     with studio() as user:
         assert user.window.size().toTuple() == (1111, 666)
-        user.click_row(user.window.start.games, "domain.yaml")
+        user.click_row(user.window.panels.start.games, "domain.yaml")
         user.settle()
-        picture = user.window.graph.canvas.viewport().grab().toImage()
+        picture = user.window.panels.graph.canvas.viewport().grab().toImage()
         assert picture.pixelColor(2, 2).name() == theme.LIGHT.background
         assert user.steps() == {"Light": "1"}

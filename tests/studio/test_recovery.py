@@ -22,8 +22,8 @@ from studio.main_window import MainWindow
 def type_in(window):
     for name, typed in zip(list(window.session.document.editor.buffers), sys.argv[2:]):
         window.session.navigation.show_source(Place(name))
-        window.source.edit.moveCursor(QTextCursor.MoveOperation.End)
-        window.source.edit.insertPlainText(typed)
+        window.panels.source.edit.moveCursor(QTextCursor.MoveOperation.End)
+        window.panels.source.edit.insertPlainText(typed)
     print("typed", flush=True)
 
 MainWindow.showEvent = lambda window, _: QTimer.singleShot(0, lambda: type_in(window))
@@ -76,8 +76,8 @@ def test_the_text_of_every_file_comes_back_after_a_signal(studio, qtbot, files, 
     with studio() as user:
         assert "main.yaml, part.yaml" in user.dialog().question.text
         user.answer("Restore")
-        assert user.window.source.edit.text == PART + SPARK
-        assert user.window.source.edit.textCursor().block().text() == SPARK
+        assert user.window.panels.source.edit.text == PART + SPARK
+        assert user.window.panels.source.edit.textCursor().block().text() == SPARK
         assert user.session.moment.plan.steps == ("Spark",)
         assert [file.read_text() for file in files] == [MAIN, PART]
         user.keys("Ctrl+S")
@@ -105,10 +105,10 @@ def test_only_one_of_two_studios_restores_it(studio, abandon, files):
         first.dialog()
         with studio() as second:
             second.answer("Restore")
-            assert second.window.source.edit.text == MAIN + "# mine"
+            assert second.window.panels.source.edit.text == MAIN + "# mine"
             second.session.shut_down()
         first.answer("Restore")
-        assert "Another studio" in first.window.notice.label.text()
+        assert "Another studio" in first.window.error_banner.label.text()
 
 
 def test_cancel_keeps_it_for_later_and_discard_removes_it(studio, abandon, files, backups):
@@ -128,7 +128,7 @@ def test_restored_text_survives_a_second_crash(studio, abandon, files):
     for _ in range(2):
         with studio() as user:
             user.answer("Restore")
-            assert user.window.source.edit.text == MAIN + "# mine"
+            assert user.window.panels.source.edit.text == MAIN + "# mine"
             user.session.shut_down()
 
 
@@ -137,10 +137,10 @@ def test_a_file_that_changed_since_loses_neither_version(studio, abandon, files)
     files[0].write_text(MAIN + "# theirs")
     with studio() as user:
         user.answer("Restore")
-        assert "changed on disk" in user.window.source.status.text()
+        assert "changed on disk" in user.window.panels.source.status.text()
         user.keys("Ctrl+S")
         user.answer("Keep both")
-        user.wait(lambda: user.window.source.edit.text == MAIN + "# theirs")
+        user.wait(lambda: user.window.panels.source.edit.text == MAIN + "# theirs")
     assert files[0].read_text() == MAIN + "# theirs"
     assert files[0].with_name("main.mine.yaml").read_text() == MAIN + "# mine"
 
@@ -159,7 +159,7 @@ def test_edits_to_a_sample_come_back(studio, abandon):
     abandon("woodcutter", "# mine")
     with studio() as user:
         user.answer("Restore")
-        assert user.window.source.edit.text.endswith("# mine")
+        assert user.window.panels.source.edit.text.endswith("# mine")
 
 
 def test_text_that_is_on_disk_by_now_is_not_offered(studio, abandon, files, backups):

@@ -20,7 +20,7 @@ def report(name):
 def why_page(user):
     user.press("Why?")
     user.settle()
-    return [(row.text, row.value) for row in user.window.why.why.rows]
+    return [(row.text, row.value) for row in user.window.panels.why.why.rows]
 
 
 def test_a_failure_names_the_goal_the_condition_and_that_nothing_provides_it(user):
@@ -32,7 +32,7 @@ def test_a_failure_names_the_goal_the_condition_and_that_nothing_provides_it(use
 
 def test_actions_that_need_each_other_are_drawn_and_explained_once(user):
     user.open(path := report("crashkonijn_90_circular_needs"))
-    drawn = [node.name for node in user.window.graph.canvas.drawing.centres]
+    drawn = [node.name for node in user.window.panels.graph.canvas.drawing.centres]
     assert sorted(drawn) == ["Both", "Chop", "HasAxe", "HasWood", "MakeAxe"]
     assert [value for _, value in why_page(user)].count("✗ it is needed to get itself") == 1
 
@@ -46,11 +46,11 @@ def test_actions_that_need_each_other_are_drawn_and_explained_once(user):
 def test_an_action_shows_its_conditions_and_effects_and_every_value_has_its_name(user):
     user.open("woodcutter")
     user.click_node("ChopWood")
-    shown = user.read(user.window.inspector)
+    shown = user.read(user.window.panels.inspector)
     assert (shown["HasAxe"], shown["Energy ≥ 25"]) == ("✗ false", "✓ 100")
     assert (shown["HasWood"], shown["Energy"]) == ("false → true", "100 → 75")
     assert all(text for text, value in shown.items() if value)
-    assert user.read(user.window.state).keys() >= user.session.domain.facts.keys()
+    assert user.read(user.window.panels.state).keys() >= user.session.domain.facts.keys()
 
 
 GUARD = """

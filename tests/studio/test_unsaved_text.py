@@ -24,15 +24,15 @@ def files(user, domain_file, tmp_path):
 
 
 def text(user):
-    return user.window.source.edit.text
+    return user.window.panels.source.edit.text
 
 
 def standing(user):
-    return user.window.source.status.text()
+    return user.window.panels.source.status.text()
 
 
 def undo(user):
-    user.window.source.edit.setFocus()
+    user.window.panels.source.edit.setFocus()
     user.keys("Ctrl+Z")
 
 
@@ -53,8 +53,8 @@ def test_saving_an_entry_writes_only_that_entry_and_keeps_undo(user, files, keys
     assert text(user) == MAIN + "name: mine"
     undo(user)
     assert text(user) == MAIN
-    user.window.source.edit.redo()
-    user.window.source.edit.redo()
+    user.window.panels.source.edit.redo()
+    user.window.panels.source.edit.redo()
     user.keys("Ctrl+S")
     user.settle()
     assert main.read_text() == text(user) != MAIN
@@ -86,7 +86,7 @@ def test_written_costs_can_be_undone_and_so_can_the_typing_before_them(user, fil
     user.append("# mine", "part.yaml")
     user.keys("Alt+1")
     user.click_node("Light")
-    user.change(user.window.inspector, "Cost", "9")
+    user.change(user.window.panels.inspector, "Cost", "9")
     user.press("Write costs")
     user.wait(lambda: "cost: 9" in text(user))
     undo(user)
@@ -168,7 +168,7 @@ def test_each_file_keeps_its_edits_its_cursor_and_its_undo(user, files):
     user.append("# one")
     user.append("# two", "part.yaml")
     user.choose("File", "main.yaml •")
-    assert user.window.source.edit.textCursor().atEnd()
+    assert user.window.panels.source.edit.textCursor().atEnd()
     undo(user)
     assert text(user) == MAIN
     user.choose("File", "part.yaml •")
@@ -248,7 +248,7 @@ def test_a_conflict_in_one_file_leaves_the_edits_of_another_alone(user, files, a
 def test_a_copy_never_replaces_an_included_file_and_asks_about_any_other(user, files, domain_file):
     user.keys("Ctrl+Shift+S")
     user.name_files(files[1])
-    assert "part of the open domain" in user.window.notice.label.text()
+    assert "part of the open domain" in user.window.error_banner.label.text()
     user.keys("Ctrl+Shift+S")
     user.name_files(other := domain_file("# precious"))
     assert (files[1].read_text(), other.read_text()) == (PART, "# precious")
@@ -262,7 +262,7 @@ def test_an_export_asks_unless_it_replaces_an_earlier_one(user, files, domain_fi
     assert picture.read_text() == "digraph { mine }"
     user.answer("Replace")
     first = picture.read_text()
-    user.change(user.window.state, "Lit")
+    user.change(user.window.panels.state, "Lit")
     user.keys("Ctrl+Shift+E")
     user.name_files(picture)
     assert picture.read_text() not in (first, "digraph { mine }")

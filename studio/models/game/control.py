@@ -12,7 +12,7 @@ from goap.formats.document import DomainDiff, diff_domains, join_names
 from goap.formats.scalars import parse_setting, parse_value
 from goap.link.messages import GameBreakpoint, Trigger
 from goap.model.domain import Domain
-from studio.models.game.live import Pane
+from studio.models.game.live import GameTab
 from studio.models.game.replay import ReplayModel
 from studio.models.notifier import Question
 from studio.models.session import Session
@@ -142,13 +142,13 @@ def start_replay(session: Session) -> None:
     def begin(title: str, domain: Domain) -> None:
         if (live := session.live) is not None:
             live.replay = ReplayModel(session.notifier, live.history, domain, title)
-            live.show_tab(Pane.REPLAY)
+            live.show_tab(GameTab.REPLAY)
 
     if session.document is not None:
         session.document.load_latest(partial(begin, session.document.source.title))
 
 
-def to_replan(session: Session, direction: int) -> None:
+def seek_replan(session: Session, direction: int) -> None:
     if (live := session.live) is not None and live.agent is not None:
         t = live.history.next_decision_time(live.agent, live.time, direction)
         if t is None or t < live.history.start:
@@ -157,7 +157,7 @@ def to_replan(session: Session, direction: int) -> None:
             session.navigation.seek(t)
 
 
-def to_previous_change(session: Session) -> None:
+def seek_previous_change(session: Session) -> None:
     """Of the selected fact, or else of any."""
     if (live := session.live) is None or live.agent is None:
         return
@@ -172,7 +172,7 @@ def to_previous_change(session: Session) -> None:
     )
 
 
-def to_agent(session: Session, direction: int) -> None:
+def follow_next_agent(session: Session, direction: int) -> None:
     """The next in the list, as it is filtered and sorted."""
     if (live := session.live) is not None and (names := [each.agent for each in live.agents()]):
         at = names.index(live.agent) + direction if live.agent in names else 0

@@ -22,7 +22,7 @@ def attach(session: Session, listing: Endpoint) -> None:
         _connect(session, listing)
 
 
-def attach_to(session: Session, address: str) -> None:
+def attach_to_address(session: Session, address: str) -> None:
     def work(cancelled: CancelToken) -> Iterator[Endpoint]:
         yield wait_for_game(address, cancelled)
 
@@ -43,7 +43,7 @@ def run_demo(session: Session, name: str) -> None:
     session.close(start)
 
 
-def run(session: Session) -> None:
+def run_document(session: Session) -> None:
     """Start the open domain as a simulation, from the facts and the mode that are being tried."""
     if (document := session.document) is None:
         return

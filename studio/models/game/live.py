@@ -1,11 +1,13 @@
-"""A game or a recording that is being followed: which agent, at what time, and how it is shown."""
+"""The game or recording that is being followed: which agent, at what time, and how it shows."""
 
+import re
 import time
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from time import monotonic
-from typing import Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 from goap.explain.audit import PlanAudit, audit_plan
 from goap.history.moment import Choice, Moment
@@ -20,7 +22,6 @@ from goap.link.messages import BreakpointHit, Control, Controls
 from goap.search.problem import PlanningProblem
 from studio.models import what_if
 from studio.models.game import replay
-from studio.models.game.agent_filter import AgentFilter
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.replay import ReplayModel
 from studio.models.jobs import AUDIT_JOB, ROUTINE_JOBS, BackgroundResult
@@ -70,12 +71,11 @@ class Playback:
 GAME_JOBS: Final = (*ROUTINE_JOBS, what_if.LIVE_PLANNING_JOB, replay.REPLAY_JOB)
 
 
-class Pane(StrEnum):
+class GameTab(StrEnum):
+    """The titles of those tabs of a game that commands and models bring to the front."""
+
     TIMELINE = "Timeline"
-    CHARTS = "Charts"
     EVENTS = "Events"
-    DETAILS = "Details"
-    FLAGS = "Flags"
     REACTION = "Reaction"
     BREAKPOINTS = "Breakpoints"
     REPLAY = "Replay"
@@ -101,7 +101,8 @@ class LiveModel:
         self.event_query, self.shows_all_events = "", False
         self.lanes: frozenset[str] = frozenset()
         """The facts that the user picked for the timeline."""
-        self._panes = list(Pane)
+        self.raised_tabs: list[str] = []
+        """The titles of the tabs that were brought to the front, the latest first."""
         self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(host.jobs, AUDIT_JOB)
         self._hit: BreakpointHit | None = None
         self._awaited: str | None = None
@@ -189,14 +190,9 @@ class LiveModel:
     def agent_count(self) -> int:
         return len(self.history.agents) - self._counted()[1]
 
-    @property
-    def panes(self) -> list[Pane]:
-        """Those that have something to show, the latest to be brought up first."""
-        wanted = {Pane.REPLAY: self.replay, Pane.BREAKPOINTS: self.controls.breakpoints}
-        return [pane for pane in self._panes if wanted.get(pane, True)]
-
-    def show_tab(self, pane: Pane) -> None:
-        self._panes.sort(key=lambda each: each is not pane)
+    def show_tab(self, title: str) -> None:
+        """Bring the tab with this title to the front."""
+        self.raised_tabs = list(dict.fromkeys([title, *self.raised_tabs]))
         self._host.changed()
 
     def has_domain(self, name: str) -> bool:
@@ -248,7 +244,7 @@ class LiveModel:
             self._hit = hit
             if hit is not None and self.held_at is None:
                 self.follow(hit.agent)
-                self.show_tab(Pane.BREAKPOINTS)
+                self.show_tab(GameTab.BREAKPOINTS)
         return changed
 
     def show_run(self, run: EndedRun | None) -> None:
@@ -369,3 +365,50 @@ class ThrottledCache(Generic[T]):
         self._kept = subject, revision, made
         self._rests_until = began + took * _REST_PER_SECOND_OF_WORK * (took > _UNNOTICED_SECONDS)
         return made
+
+
+class AgentOrder(StrEnum):
+    APPEARANCE = "Order of appearance"
+    TROUBLE = "Flagged first"
+    NAME = "Name"
+    GOAL = "Goal"
+    ACTION = "Action"
+    DOMAIN = "Domain"
+
+
+@dataclass(slots=True)
+class AgentFilter:
+    text: str = ""
+    """Each of its words must occur in an agent's name, domain, mode, goal, action or flags."""
+    order: AgentOrder = AgentOrder.APPEARANCE
+
+    def apply(self, lines: list[RosterLine], t: float) -> list[RosterLine]:
+        if words := self.text.casefold().split():
+            lines = [each for each in lines if _mentions(each, t, words)]
+        keys: dict[AgentOrder, Callable[[RosterLine], Any]] = {
+            AgentOrder.TROUBLE: lambda each: -sum(1 + flag.is_trouble for flag in each.flags(t)),
+            AgentOrder.NAME: lambda each: _naturally(each.agent),
+            AgentOrder.GOAL: lambda each: (each.goal is None, each.goal or ""),
+            AgentOrder.ACTION: lambda each: (each.action is None, each.action or ""),
+            AgentOrder.DOMAIN: lambda each: each.domain,
+        }
+        return sorted(lines, key=keys[self.order]) if self.order in keys else lines
+
+
+def activity_text(line: RosterLine) -> str:
+    if line.removed or line.stopped:
+        return "gone" if line.removed else "stopped"
+    return line.action or line.goal or "idle"
+
+
+def _mentions(line: RosterLine, t: float, words: Iterable[str]) -> bool:
+    parts = line.agent, line.domain, line.mode, line.goal, activity_text(line)
+    said = " ".join(filter(None, (*parts, *line.flags(t)))).casefold()
+    return all(word in said for word in words)
+
+
+@lru_cache(maxsize=16384)
+def _naturally(name: str) -> tuple[str, ...]:
+    """`Guard 9` comes before `Guard 10`."""
+    parts = re.split(r"(\d+)", name.casefold())
+    return tuple(part.zfill(20) if at % 2 else part for at, part in enumerate(parts))

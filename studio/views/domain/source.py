@@ -11,8 +11,8 @@ from studio.models.editor import Buffer
 from studio.models.game.control import file_changes
 from studio.models.game.live import LiveModel
 from studio.models.notifier import Topic
+from studio.models.saving import needs_code
 from studio.models.session import Session
-from studio.models.what_if_saving import needs_code
 from studio.widgets.code_editor import CodeEditor
 from studio.widgets.containers import ViewFrame, tool_button
 from studio.widgets.text import plain_label

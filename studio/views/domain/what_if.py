@@ -12,8 +12,8 @@ from goap.expr.terms import Const
 from goap.expr.values import format_value
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading
+from studio.models.saving import can_write_costs
 from studio.models.session import Session
-from studio.models.what_if_saving import can_write_costs
 from studio.widgets.containers import tool_button
 from studio.widgets.view import RowListView
 

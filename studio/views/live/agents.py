@@ -8,8 +8,7 @@ from PySide6.QtGui import QAction, QResizeEvent
 from goap.history.moment import Moment
 from goap.history.roster import Flag, RosterLine
 from studio import theme
-from studio.models.game.agent_filter import activity_text
-from studio.models.game.live import ThrottledCache
+from studio.models.game.live import ThrottledCache, activity_text
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session

@@ -29,47 +29,50 @@ def fire(user, domain_file):
 
 def test_a_changed_fact_replans_is_marked_and_can_be_undone_and_redone(user, fire):
     window = user.window
-    user.change(window.state, "Wood", "0")
-    assert (user.strip(), user.read(window.decision)["Thaw"]) == ("Thaw: Run", "10 − 5 = 5  chosen")
-    assert (user.look("Wood").changed, user.read(window.changes)["Wood"]) == (True, "2 → 0")
+    user.change(window.panels.state, "Wood", "0")
+    assert (user.strip(), user.read(window.panels.decision)["Thaw"]) == (
+        "Thaw: Run",
+        "10 − 5 = 5  chosen",
+    )
+    assert (user.look("Wood").changed, user.read(window.panels.what_if)["Wood"]) == (True, "2 → 0")
 
     user.press("Undo")
     user.settle()
     assert (user.strip(), user.look("Wood").changed) == ("Thaw: Burn", False)
-    assert not window.changes.isVisible()
+    assert not window.panels.what_if.isVisible()
     user.keys("Ctrl+Shift+Z")
     user.settle()
     assert user.strip() == "Thaw: Run"
 
 
 def test_a_bool_toggles_and_an_enum_offers_its_values(user, fire):
-    user.change(user.window.state, "Sky")
+    user.change(user.window.panels.state, "Sky")
     user.pick("Rain")
     assert user.strip() == "Thaw: Run"
-    user.change(user.window.state, "Warm")
-    assert user.read(user.window.decision)["Thaw"] == "already met"
-    user.change(user.window.state, "Warm")
-    assert list(user.read(user.window.changes)) == ["WHAT IF", "Sky"]
+    user.change(user.window.panels.state, "Warm")
+    assert user.read(user.window.panels.decision)["Thaw"] == "already met"
+    user.change(user.window.panels.state, "Warm")
+    assert list(user.read(user.window.panels.what_if)) == ["WHAT IF", "Sky"]
 
 
 def test_a_cost_is_changed_and_an_action_switched_off_without_moving_the_graph(user, fire):
-    drawing = user.window.graph.canvas.drawing
+    drawing = user.window.panels.graph.canvas.drawing
     user.click_node("Run")
     user.keys("F2")
     user.type("1")
     user.settle()
     assert (user.strip(), user.look("Run").detail) == ("Thaw: Run", "cost 1")
 
-    user.change(user.window.inspector, "Switched")
+    user.change(user.window.panels.inspector, "Switched")
     assert (user.strip(), user.look("Run").detail) == ("Thaw: Burn", "switched off")
     user.press("Reset")
     user.settle()
     assert user.look("Run").detail == "cost 5"
-    assert user.window.graph.canvas.drawing is drawing
+    assert user.window.panels.graph.canvas.drawing is drawing
 
 
 def test_an_action_is_switched_off_from_its_context_menu(user, fire):
-    viewport, at = user.window.graph.canvas.viewport(), user.box("Burn").center()
+    viewport, at = user.window.panels.graph.canvas.viewport(), user.box("Burn").center()
     user.qtbot.mouseClick(viewport, Qt.MouseButton.RightButton, pos=at)
     asked = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, viewport.mapToGlobal(at))
     QApplication.sendEvent(viewport, asked)
@@ -78,21 +81,21 @@ def test_an_action_is_switched_off_from_its_context_menu(user, fire):
 
 
 def test_a_value_that_does_not_fit_is_refused_with_the_reason(user, fire):
-    user.change(user.window.state, "Wood", "9")
-    assert "from 0 to 5" in user.window.notice.label.text()
+    user.change(user.window.panels.state, "Wood", "9")
+    assert "from 0 to 5" in user.window.error_banner.label.text()
     user.click_node("Run")
-    user.change(user.window.inspector, "Cost", "cheap")
-    assert "must be a number" in user.window.notice.label.text()
-    assert not user.window.changes.isVisible()
+    user.change(user.window.panels.inspector, "Cost", "cheap")
+    assert "must be a number" in user.window.error_banner.label.text()
+    assert not user.window.panels.what_if.isVisible()
 
 
 def test_a_tried_cost_is_written_into_the_text_for_the_user_to_save(user, fire):
     user.click_node("Run")
-    user.change(user.window.inspector, "Cost", "1")
+    user.change(user.window.panels.inspector, "Cost", "1")
     user.press("Write costs")
-    user.wait(lambda: not user.window.changes.isVisible())
-    assert user.window.source.edit.text == FIRE.replace("cost: 5", "cost: 1")
-    cursor = user.window.source.edit.textCursor()
+    user.wait(lambda: not user.window.panels.what_if.isVisible())
+    assert user.window.panels.source.edit.text == FIRE.replace("cost: 5", "cost: 1")
+    cursor = user.window.panels.source.edit.textCursor()
     assert cursor.block().text()[: cursor.positionInBlock()].endswith("cost: 1")
     assert fire.read_text(encoding="utf-8") == FIRE
     user.settle()
@@ -100,13 +103,13 @@ def test_a_tried_cost_is_written_into_the_text_for_the_user_to_save(user, fire):
 
 
 def test_changes_are_saved_as_a_scenario_beside_the_comments(user, fire):
-    user.change(user.window.state, "Wood", "0")
+    user.change(user.window.panels.state, "Wood", "0")
     user.press("Save as a scenario")
     user.answer("Save", "no wood")
     assert fire.read_text(encoding="utf-8").startswith(FIRE)
     assert goap.load(fire).scenarios["no wood"].values == {"Wood": 0}
     assert "Scenario: no wood ▾" in user.buttons()
-    assert (user.strip(), user.window.changes.isVisible()) == ("Thaw: Run", False)
+    assert (user.strip(), user.window.panels.what_if.isVisible()) == ("Thaw: Run", False)
 
 
 def test_changes_are_saved_as_a_test_that_passes(user, fire):
@@ -126,5 +129,5 @@ def test_a_name_that_is_taken_is_refused_and_the_file_stays(user, domain_file):
     user.open(path := domain_file(text := FIRE + "scenarios: {wet: {Sky: Rain}}\n"))
     user.keys("Ctrl+Shift+N")
     user.answer("Save", "wet")
-    assert "already a scenario named 'wet'" in user.window.notice.label.text()
+    assert "already a scenario named 'wet'" in user.window.error_banner.label.text()
     assert path.read_text(encoding="utf-8") == text

@@ -31,7 +31,7 @@ def plot(user, domain_file):
     user.open(domain_file(CAMP))
     user.keys("Alt+4")
     user.settle()
-    return user.window.map.plot
+    return user.window.panels.decision_map.plot
 
 
 def place(plot, i, j):
@@ -39,7 +39,7 @@ def place(plot, i, j):
 
 
 def legend(user):
-    return {row.text: row.value for row in user.window.map.legend.rows[1:]}
+    return {row.text: row.value for row in user.window.panels.decision_map.legend.rows[1:]}
 
 
 def test_the_map_tells_a_winner_from_no_goal_and_no_plan(user, plot):
@@ -50,17 +50,17 @@ def test_the_map_tells_a_winner_from_no_goal_and_no_plan(user, plot):
     )
 
     user.qtbot.mouseMove(plot.viewport(), place(plot, 7, 0))
-    user.wait(lambda: "Hunger = 7, Food = 0" in user.window.map.readout.text())
-    assert "no plan" in user.window.map.readout.text()
+    user.wait(lambda: "Hunger = 7, Food = 0" in user.window.panels.decision_map.readout.text())
+    assert "no plan" in user.window.panels.decision_map.readout.text()
 
 
 def test_a_click_makes_that_state_current_and_needs_no_new_sweep(user, plot):
     sweep = user.session.decision_map.sweep
     user.click(plot.viewport(), place(plot, 8, 3))
     user.settle()
-    state = user.read(user.window.state)
+    state = user.read(user.window.panels.state)
     assert (state["Hunger"], state["Food"], plot.current) == ("8", "3", (8, 3))
-    assert user.read(user.window.decision)["Feed"].endswith("chosen")
+    assert user.read(user.window.panels.decision)["Feed"].endswith("chosen")
     assert user.session.decision_map.sweep is sweep
 
 
@@ -69,7 +69,7 @@ def test_the_map_follows_its_facts_its_colouring_and_the_other_facts(user, plot)
     assert list(legend(user))[:4] == ["1", "2", "3", "4"]
     user.choose("Up", "Raining")
     assert legend(user) == {"no goal": "75%", "no plan": "25%"}
-    user.change(user.window.state, "Food", "4")
+    user.change(user.window.panels.state, "Food", "4")
     assert legend(user) == {"1": "25%", "no goal": "75%"}
 
 
@@ -82,12 +82,12 @@ def test_a_games_moment_is_mapped_with_the_goals_that_it_passes_over(user, host)
     user.settle()
     assert legend(user) == {"Feed": "40%", "Idle": "60%", "Feed: no plan": "10%"}
 
-    plot = user.window.map.plot
+    plot = user.window.panels.decision_map.plot
     user.qtbot.mouseMove(plot.viewport(), place(plot, 7, 0))
-    user.wait(lambda: "no plan for Feed, so Idle" in user.window.map.readout.text())
+    user.wait(lambda: "no plan for Feed, so Idle" in user.window.panels.decision_map.readout.text())
     user.click(plot.viewport(), place(plot, 8, 3))
     user.settle()
-    assert user.read(user.window.decision)["Feed"].endswith("chosen")
+    assert user.read(user.window.panels.decision)["Feed"].endswith("chosen")
     assert game.agent.facts["Hunger"] == 0
 
 
@@ -96,7 +96,7 @@ def test_a_look_at_a_games_map_leaves_no_what_if_open(user, host):
     for keys in ("Alt+4", "Alt+1"):
         user.keys(keys)
         user.settle()
-    assert not user.window.changes.isVisible()
+    assert not user.window.panels.what_if.isVisible()
 
 
 def test_a_search_too_long_for_the_map_is_not_called_no_plan(user, domain_file):
@@ -105,13 +105,15 @@ def test_a_search_too_long_for_the_map_is_not_called_no_plan(user, domain_file):
     user.settle()
     assert legend(user) == {"Arrive": "50%", "undecided": "25%", "no plan": "25%"}
 
-    plot = user.window.map.plot
+    plot = user.window.panels.decision_map.plot
     user.qtbot.mouseMove(plot.viewport(), place(plot, *plot.current))
-    user.wait(lambda: "Arrive needs a longer search" in user.window.map.readout.text())
-    assert user.read(user.window.decision)["Arrive"].endswith("chosen")
+    user.wait(
+        lambda: "Arrive needs a longer search" in user.window.panels.decision_map.readout.text()
+    )
+    assert user.read(user.window.panels.decision)["Arrive"].endswith("chosen")
 
 
 def test_a_domain_with_one_fact_says_why_it_has_no_map(user, domain_file):
     user.open(domain_file("facts: {Lit: false}"))
     user.keys("Alt+4")
-    assert "needs two facts" in user.window.map.view_frame.message.text()
+    assert "needs two facts" in user.window.panels.decision_map.view_frame.message.text()

@@ -26,21 +26,21 @@ def clear(user):
 
 
 def painted(user):
-    return user.window.graph.canvas.viewport().grab().toImage()
+    return user.window.panels.graph.canvas.viewport().grab().toImage()
 
 
 def test_a_sample_opens_from_the_start_page_with_its_cheapest_plan_lit(user):
     window = user.window
-    user.click_row(window.start.samples, "woodcutter")
+    user.click_row(window.panels.start.samples, "woodcutter")
     user.settle()
 
-    assert not window.start.isVisible()
+    assert not window.panels.start.isVisible()
     assert user.steps() == {"GetAxe": "1", "ChopWood": "2", "DeliverWood": "3"}
     assert user.strip() == "Deliver: GetAxe › ChopWood › DeliverWood"
-    assert window.graph.summary.text() == "cost 7 · the cheapest"
+    assert window.panels.graph.summary.text() == "cost 7 · the cheapest"
     assert {("HasAxe", "ChopWood"), ("WoodDelivered", "Deliver")} <= user.lit()
     assert ("GatherBranches", "HasWood") not in user.lit()
-    assert user.read(window.decision)["Deliver"] == "40 − 7 = 33  chosen"
+    assert user.read(window.panels.decision)["Deliver"] == "40 − 7 = 33  chosen"
     assert all(map(user.sees, user.looks()))
     inside = user.box("Sleep").bottomRight() - QPoint(8, 8)
     assert painted(user).pixelColor(inside).name() == theme.DARK.card
@@ -50,7 +50,7 @@ def test_the_plan_follows_the_scenario_and_the_goal(user):
     user.open("woodcutter")
     user.choose("Scenario", "no axe")
     assert user.steps() == {"GatherBranches": "1", "DeliverWood": "2"}
-    assert user.read(user.window.state)["AxeOnRack"] == "false"
+    assert user.read(user.window.panels.state)["AxeOnRack"] == "false"
 
     user.choose("Scenario", "tired")
     assert user.strip() == "Rest: Sleep"
@@ -71,13 +71,13 @@ def test_no_plan_is_said_in_the_strip_and_the_table(user, domain_file):
         )
     )
     assert user.strip() == "No plan: Retire cannot be reached"
-    assert user.read(user.window.decision)["Retire"].startswith("unreachable")
-    assert user.read(user.window.decision)["Spend"] == "needs Gold ≥ 5, is 0"
+    assert user.read(user.window.panels.decision)["Retire"].startswith("unreachable")
+    assert user.read(user.window.panels.decision)["Spend"] == "needs Gold ≥ 5, is 0"
 
 
 def test_an_empty_domain_says_so(user, domain_file):
     user.open(domain_file("name: empty"))
-    assert "no actions or goals" in user.window.graph.view_frame.message.text()
+    assert "no actions or goals" in user.window.panels.graph.view_frame.message.text()
 
 
 def test_columns_put_actions_then_facts_then_goals(user):
@@ -95,7 +95,7 @@ def test_columns_put_actions_then_facts_then_goals(user):
 
 def test_nodes_glide_to_a_new_layout(user):
     user.open("woodcutter")
-    canvas = user.window.graph.canvas
+    canvas = user.window.panels.graph.canvas
     canvas.glide.setDuration(10**8)
     before = user.box("Sleep").center()
     user.press("Columns")
@@ -118,7 +118,7 @@ def test_each_kind_of_edge_is_hidden_from_the_legend_and_nothing_moves(user, dom
     user.answer("Run and open")
     user.press("Columns")
     user.settle()
-    graph, place, pictures = user.window.graph, user.box("Light"), [painted(user)]
+    graph, place, pictures = user.window.panels.graph, user.box("Light"), [painted(user)]
     assert set(graph.canvas.drawing.kinds.values()) == set(EdgeKind)
     for entry in graph.legend.values():
         user.click(entry, entry.rect().center())
@@ -137,12 +137,12 @@ def test_hiding_what_is_used_up_hides_its_badges(user):
 
 def test_hovering_or_selecting_fades_all_but_the_neighbours(user):
     user.open("woodcutter")
-    viewport, everything = user.window.graph.canvas.viewport(), set(user.looks())
+    viewport, everything = user.window.panels.graph.canvas.viewport(), set(user.looks())
     user.qtbot.mouseMove(viewport, user.box("HasWood").center())
     user.wait(lambda: clear(user) == {"HasWood", "ChopWood", "GatherBranches", "DeliverWood"})
     user.qtbot.mouseMove(viewport, QPoint(3, 3))
     user.wait(lambda: clear(user) == everything)
-    user.click_row(user.window.state.row_list, "Energy")
+    user.click_row(user.window.panels.state.row_list, "Energy")
     assert clear(user) == {"Energy", "Sleep", "ChopWood", "Rest"}
 
 
@@ -155,7 +155,7 @@ def test_a_hub_is_a_badge_until_its_edges_are_asked_for(user, domain_file):
         )
     )
     assert (user.look("A0").badges, "Awake" in user.looks()) == (("if Awake",), False)
-    user.click_row(user.window.state.row_list, "Awake")
+    user.click_row(user.window.panels.state.row_list, "Awake")
     assert clear(user) == {f"A{n}" for n in range(7)}
     user.keys("Ctrl+Shift+H")
     user.settle()
@@ -168,10 +168,10 @@ def test_focus_shows_what_leads_to_a_goal_or_follows_from_a_fact(user):
     user.press("Focus")
     user.settle()
     assert set(user.looks()) == {"Sleep", "Energy", "Rest"}
-    user.qtbot.mouseMove(user.window.graph.canvas.viewport(), QPoint(1, 1))
+    user.qtbot.mouseMove(user.window.panels.graph.canvas.viewport(), QPoint(1, 1))
     assert not user.look("Sleep").faded
 
-    user.click_row(user.window.state.row_list, "HasWood")
+    user.click_row(user.window.panels.state.row_list, "HasWood")
     user.keys("Ctrl+.")
     user.settle()
     assert set(user.looks()) == {"HasWood", "DeliverWood", "WoodDelivered", "Deliver"}
@@ -198,7 +198,7 @@ def test_groups_fold_with_their_steps_and_open_on_a_double_click(user):
     assert ("gathering", "Log") in user.lit()
     assert ("gathering", "Ore") not in user.lit()
 
-    viewport = user.window.graph.canvas.viewport()
+    viewport = user.window.panels.graph.canvas.viewport()
     user.qtbot.mouseDClick(viewport, Qt.MouseButton.LeftButton, pos=user.box("gathering").center())
     user.settle()
     assert (user.steps()["Chop"], user.steps()["tools"]) == ("4", "2")
@@ -215,12 +215,12 @@ def test_an_included_file_folds(user, domain_file):
     user.choose("Fold", "by include")
     assert set(user.looks()) == {"lamps", "Wait", "See"}
     user.click_node("lamps")
-    assert {"Light", "Lit"} <= user.read(user.window.inspector).keys()
+    assert {"Light", "Lit"} <= user.read(user.window.panels.inspector).keys()
 
 
 def test_modes_fold_and_are_entered_from_their_diagram(user):
     user.open("guard_post")
-    modes = user.window.modes
+    modes = user.window.panels.modes
     assert [way.to for way in modes.exits["Patrol"]] == ["Investigate"]
     user.choose("Fold", "by mode")
     assert user.steps() == {"Patrol": "1–4"}
@@ -228,28 +228,30 @@ def test_modes_fold_and_are_entered_from_their_diagram(user):
     user.click(modes, modes.box_of("Investigate").center().toPoint())
     user.settle()
     assert (modes.current, user.steps()) == ("Investigate", {"Investigate": "1, 2"})
-    assert "TO PATROL WHEN" in user.read(user.window.inspector)
+    assert "TO PATROL WHEN" in user.read(user.window.panels.inspector)
 
 
 def test_variants_light_their_action_and_can_be_stepped(user):
     user.open("village")
     assert "Chop(oak)" in user.strip()
     assert (user.steps()["Chop"], user.look("Chop").detail) == ("4", "cost 2")
-    user.click_row(user.window.inspector.row_list, "4   Chop(oak)")
-    shown = user.read(user.window.inspector)
+    user.click_row(user.window.panels.inspector.row_list, "4   Chop(oak)")
+    shown = user.read(user.window.panels.inspector)
     assert (shown["Target"], shown["At = target"]) == ("oak", "✗ none")
 
     user.press("Step this search")
     user.settle()
     user.keys("F5")
-    assert "Chop(oak)" in " ".join(user.read(user.window.node))
+    assert "Chop(oak)" in " ".join(user.read(user.window.panels.node))
 
 
 def test_a_dragged_node_is_there_next_time_and_the_file_is_untouched(studio, domain_file):
     path = domain_file(chain(2))
 
     def height_over_the_rest(user):
-        centres = {node.name: at for node, at in user.window.graph.canvas.drawing.centres.items()}
+        centres = {
+            node.name: at for node, at in user.window.panels.graph.canvas.drawing.centres.items()
+        }
         return centres["End"][1] - centres["A1"][1]
 
     with studio() as user:
@@ -277,13 +279,13 @@ def test_the_arrow_keys_walk_along_a_chain(user):
 
 def test_a_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(user, domain_file):
     user.open(domain_file(chain(20)))
-    assert user.window.graph.canvas.zoom >= READABLE_ZOOM
+    assert user.window.panels.graph.canvas.zoom >= READABLE_ZOOM
     assert (user.sees("A0"), user.sees("End")) == (True, False)
     user.drag(QPoint(700, 40), QPoint(100, 40))
     assert not user.sees("A0")
     user.keys("Ctrl+0")
     assert (user.sees("A0"), user.sees("End")) == (True, True)
-    canvas = user.window.graph.canvas
+    canvas = user.window.panels.graph.canvas
     tags = dict(name_tags(canvas.graph_style, canvas.zoom))
     assert canvas.zoom < MIN_TEXT_ZOOM
     assert {"A0", "End"} <= {node.name for node in tags}
@@ -294,7 +296,7 @@ def test_a_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(u
 
 def test_a_long_chain_has_a_minimap_that_pans_and_covers_nothing(user, domain_file):
     user.open(domain_file(chain(20)))
-    minimap, canvas = user.window.graph.minimap, user.window.graph.canvas
+    minimap, canvas = user.window.panels.graph.minimap, user.window.panels.graph.canvas
     assert minimap.mapToGlobal(minimap.rect().topRight()).x() < canvas.mapToGlobal(QPoint()).x()
     user.click(minimap, QPoint(minimap.width() - 16, minimap.height() // 2))
     assert user.sees("End")
@@ -308,5 +310,5 @@ def test_a_game_sized_domain_has_no_overlap_and_its_plan_in_sight(user):
     user.choose("Scenario", "anomaly")
     assert list(user.steps().values()) == ["1", "2", "3"]
     assert all(map(user.sees, user.steps()))
-    for first, second in combinations(user.window.graph.canvas.drawing.boxes.values(), 2):
+    for first, second in combinations(user.window.panels.graph.canvas.drawing.boxes.values(), 2):
         assert not first.intersects(second)

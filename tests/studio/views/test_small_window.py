@@ -19,7 +19,7 @@ def user(studio):
 
 def test_a_signpost_leads_to_a_goal_that_is_out_of_sight(user):
     user.open("village")
-    graph, post = user.window.graph, user.window.graph.goal_indicator
+    graph, post = user.window.panels.graph, user.window.panels.graph.goal_indicator
     assert not user.sees("SupplyTimber")
     assert post.isVisible()
     assert post.label == "SupplyTimber →"
@@ -50,7 +50,7 @@ def test_notes_give_their_lane_to_a_fact_while_none_is_in_view(user, host):
 
 
 def test_a_lone_agent_leaves_its_room_to_the_facts_and_a_crowd_has_a_legend(user, host):
-    agents, world = user.window.agents, user.window.world.canvas
+    agents, world = user.window.panels.agents, user.window.panels.world.canvas
     host("woodcutter").attach().run(0.1)
     user.wait(lambda: agents.row_list.height() < 2 * theme.ROW_HEIGHT)
 
@@ -68,8 +68,8 @@ def test_no_tool_or_column_is_cut_in_the_least_window(user):
         user.keys(keys)
         user.settle()
         user.wait(lambda: all(b.width() >= b.sizeHint().width() for b in user.buttons().values()))
-    user.window.studies.setCurrentIndex(2)
-    user.wait(lambda: user.window.profile.action_list.width() > 350)
+    user.window.workspace.search_tabs.setCurrentIndex(2)
+    user.wait(lambda: user.window.panels.profile.action_list.width() > 350)
 
 
 def test_a_name_on_the_map_keeps_clear_of_the_dot(user, domain_file):
@@ -78,7 +78,7 @@ def test_a_name_on_the_map_keeps_clear_of_the_dot(user, domain_file):
     user.open(domain_file(f"facts: {{{facts}}}\n{rest}"))
     user.session.navigation.turn_to(Page.MAP)
     user.settle()
-    plot = user.window.map.plot
+    plot = user.window.panels.decision_map.plot
     (name,) = (item for item in plot.view_box.allChildren() if hasattr(item, "textItem"))
     for row in range(9):
         plot.mark((4, row))
@@ -90,32 +90,32 @@ def test_every_view_of_an_empty_domain_says_what_to_do(user, domain_file):
     user.open(domain_file("goap: 1\nname: blank"))
     window = user.window
     for page, view in (
-        (Page.GRAPH, window.graph),
-        (Page.SEARCH, window.search),
-        (Page.MAP, window.map),
+        (Page.GRAPH, window.panels.graph),
+        (Page.SEARCH, window.panels.search),
+        (Page.MAP, window.panels.decision_map),
     ):
         user.session.navigation.turn_to(page)
         user.settle()
         assert view.view_frame.message.text().endswith("under Source.")
-    assert "no facts" in user.says(window.state)
-    assert "no goal" in user.says(window.decision)
+    assert "no facts" in user.says(window.panels.state)
+    assert "no goal" in user.says(window.panels.decision)
 
 
 def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     user.open("woodcutter")
-    window, canvas = user.window, user.window.graph.canvas
+    window, canvas = user.window, user.window.panels.graph.canvas
     user.click_node("GetAxe")
-    user.wait(lambda: window.decision.height() < 5 * theme.ROW_HEIGHT)
-    user.wait(lambda: not window.inspector.row_list.verticalScrollBar().maximum())
+    user.wait(lambda: window.panels.decision.height() < 5 * theme.ROW_HEIGHT)
+    user.wait(lambda: not window.panels.inspector.row_list.verticalScrollBar().maximum())
 
     handle, width = (
         window.findChild(ProportionalSplitter, "columns").handle(1),
-        window.state.width(),
+        window.panels.state.width(),
     )
     user.qtbot.mousePress(handle, Qt.MouseButton.LeftButton, pos=QPoint(2, 9))
     user.qtbot.mouseMove(handle, QPoint(42, 9))
     user.qtbot.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=QPoint(2, 9))
-    assert window.state.width() == pytest.approx(width + 40, abs=2)
+    assert window.panels.state.width() == pytest.approx(width + 40, abs=2)
 
     small = canvas.zoom
     user.keys("Alt+0")
@@ -126,9 +126,9 @@ def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     user.keys("F11")
     user.settle()
     user.session.stepper.go_to(2)
-    window.studies.setCurrentIndex(1)
+    window.workspace.search_tabs.setCurrentIndex(1)
     user.settle()
-    path = window.path.canvas
+    path = window.panels.path.canvas
     ends = [box for node, box in path.drawing.boxes.items() if node.name in ("GetAxe", "Deliver")]
     user.wait(lambda: all(map(path.visible_rect().contains, ends)))
     assert path.height() > window.height() / 3
@@ -140,4 +140,6 @@ def test_the_status_says_in_full_when_the_game_ran_the_search_that_is_shown(user
     user.press("Step this search")
     user.wait(lambda: user.status().startswith("✓"))
     assert user.status() == "✓ As in the game · Worker 1 at 0.0 s"
-    assert user.window.bars.status.width() > text_width(f"{user.status()} · paused", theme.font())
+    assert user.window.toolbar.status.width() > text_width(
+        f"{user.status()} · paused", theme.font()
+    )

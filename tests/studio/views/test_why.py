@@ -16,7 +16,7 @@ def ask(user, source):
     user.open(source)
     user.press("Why?")
     user.settle()
-    return user.window.why
+    return user.window.panels.why
 
 
 def said(sheet):
@@ -35,7 +35,7 @@ def test_an_unused_action_has_its_price_and_one_click_tries_a_winning_one(user):
     user.click_node("GatherBranches")
     user.keys("Shift+F4")
     user.settle()
-    sheet = user.window.why.why_not
+    sheet = user.window.panels.why.why_not
     shown = said(sheet)
     assert shown["The cheapest plan with it"] == "cost 9"
     assert shown["It wins while it costs less than"] == "6"
@@ -118,7 +118,7 @@ def test_it_opens_on_the_selected_goal_and_says_when_that_was_not_chosen(user):
     user.click_node("Rest")
     user.press("Why?")
     user.settle()
-    sheet = user.window.why.why
+    sheet = user.window.panels.why.why
     assert "Rest was not chosen. This is the plan that it would have had." in said(sheet)
 
     user.keys("Alt+1")
@@ -136,8 +136,8 @@ actions: {Chop: {target: Tree, nearest: 1, effects: Wood += 1, cost: target.size
 goals: {Stock: {wants: Wood >= 8}}
 """
     assert "1-8. Chop(near) ×8" in said(ask(user, domain_file(text)).why)
-    user.wait(lambda: "nearest left out far (for Chop)" in user.says(user.window.decision))
-    assert user.says(user.window.decision).count("nearest") == 1
+    user.wait(lambda: "nearest left out far (for Chop)" in user.says(user.window.panels.decision))
+    assert user.says(user.window.panels.decision).count("nearest") == 1
 
 
 WELLS = """
@@ -156,9 +156,9 @@ def test_a_games_steps_are_explained_where_the_nearest_target_is_not_the_files(u
     game.position, game.facts["At"] = (8, 0), "old"
     host(game.crowd).attach().run(0.3)
     user.press("Why?")
-    why = user.window.why
+    why = user.window.panels.why
     user.wait(lambda: said(why.why).get("2. Draw(new)") == "gives Water ≥ 1 for Fetch")
     assert "does not run here" not in " ".join(said(why.why))
-    decision = user.says(user.window.decision)
+    decision = user.says(user.window.panels.decision)
     assert decision.count("Only the nearest targets were tried.") == 1
     assert "could win" not in decision + str(said(why.why))

@@ -27,7 +27,7 @@ def on_disk(path):
 
 def test_keys_values_and_comments_are_highlighted(user, lamp):
     user.keys("Alt+5")
-    edit = user.window.source.edit
+    edit = user.window.panels.source.edit
     edit.grab()
     line = edit.document().firstBlock()
     inks = {
@@ -40,16 +40,16 @@ def test_keys_values_and_comments_are_highlighted(user, lamp):
 
 
 def test_a_change_on_disk_reloads_and_keeps_the_view_the_selection_and_the_changes(user, lamp):
-    user.change(user.window.state, "Lit")
+    user.change(user.window.panels.state, "Lit")
     user.click_node("Light")
     user.keys("Ctrl+=")
     user.drag(QPoint(20, 20), QPoint(90, 120))
-    place, zoom = user.box("Light"), user.window.graph.canvas.zoom
+    place, zoom = user.box("Light"), user.window.panels.graph.canvas.zoom
 
     lamp.write_text(LAMP.replace("  Light", "  Wait: {effects: Lit, cost: 9}\n  Light"), "utf-8")
     user.wait(lambda: "Wait" in user.looks())
     assert (user.look("Light").selected, user.look("Lit").changed) == (True, True)
-    assert user.window.graph.canvas.zoom == zoom
+    assert user.window.panels.graph.canvas.zoom == zoom
     assert (user.box("Light").center() - place.center()).manhattanLength() <= 4
 
 
@@ -57,10 +57,10 @@ def test_a_broken_file_keeps_the_last_good_graph_and_has_its_error_on_its_line(u
     lamp.write_text(LAMP.replace("wants: Lit", "wants: Litt"), "utf-8")
     user.wait(lambda: user.session.document.diagnostics.errors)
     assert user.steps() == {"Light": "1"}
-    assert user.window.bars.status.text() == "✗ domain.yaml does not load"
+    assert user.window.toolbar.status.text() == "✗ domain.yaml does not load"
 
-    user.click_row(user.window.problems.row_list, "✗ error")
-    edit = user.window.source.edit
+    user.click_row(user.window.panels.problems.row_list, "✗ error")
+    edit = user.window.panels.source.edit
     assert edit.textCursor().blockNumber() == 3
     assert "unknown fact 'Litt'" in edit.messages[4].message
 
@@ -78,8 +78,8 @@ def test_a_focus_ends_when_its_node_is_renamed(user, lamp):
 
 def test_a_file_that_is_broken_from_the_first_opens_on_its_text(user, domain_file):
     user.open(domain_file(LAMP.replace("wants: Lit", "wants: Litt")))
-    assert user.window.source.isVisible()
-    assert list(user.window.source.edit.messages) == [4]
+    assert user.window.panels.source.isVisible()
+    assert list(user.window.panels.source.edit.messages) == [4]
 
 
 def test_a_change_to_an_included_file_reloads(user, domain_file):
@@ -106,7 +106,7 @@ def test_find_goes_to_a_line(user, lamp):
     user.keys("Alt+5")
     user.keys("Ctrl+F")
     user.type("cost")
-    assert user.window.source.edit.textCursor().blockNumber() == 2
+    assert user.window.panels.source.edit.textCursor().blockNumber() == 2
 
 
 @pytest.mark.parametrize(
@@ -121,10 +121,10 @@ def test_find_goes_to_a_line(user, lamp):
 def test_an_outside_change_meets_an_edit_and_the_user_decides(user, lamp, answer, kept, shown):
     user.append("# mine")
     lamp.write_text(LAMP + "# theirs", "utf-8")
-    user.wait(lambda: "changed on disk" in user.window.source.status.text())
+    user.wait(lambda: "changed on disk" in user.window.panels.source.status.text())
     user.keys("Ctrl+S")
     user.answer(answer)
-    user.wait(lambda: user.window.source.edit.text == shown)
+    user.wait(lambda: user.window.panels.source.edit.text == shown)
     assert on_disk(lamp) == kept
 
 
@@ -133,12 +133,12 @@ def test_nothing_drops_an_unsaved_edit_without_asking(user, lamp, keys):
     user.append("# mine")
     user.keys(keys)
     user.answer("Cancel")
-    assert user.window.source.isVisible()
-    assert user.window.source.edit.text.endswith("# mine")
+    assert user.window.panels.source.isVisible()
+    assert user.window.panels.source.edit.text.endswith("# mine")
     user.keys(keys)
     user.answer("Save")
     assert on_disk(lamp) == LAMP + "# mine"
-    user.wait(lambda: user.window.source.isVisible() is (keys == "Ctrl+R"))
+    user.wait(lambda: user.window.panels.source.isVisible() is (keys == "Ctrl+R"))
 
 
 def test_opening_another_domain_asks_about_an_unsaved_edit(user, lamp):
@@ -150,7 +150,7 @@ def test_opening_another_domain_asks_about_an_unsaved_edit(user, lamp):
 
 def test_a_sample_is_saved_as_a_copy(user, tmp_path):
     user.open("woodcutter")
-    user.change(user.window.state, "Energy", "7")
+    user.change(user.window.panels.state, "Energy", "7")
     user.press("Save as a scenario")
     user.answer("Save", "spent")
     user.keys("Ctrl+S")

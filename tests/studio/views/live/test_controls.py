@@ -18,12 +18,12 @@ def complaint(user):
 def test_a_game_that_allows_nothing_is_offered_no_control(user, host):
     game = host("woodcutter", allow=()).attach()
     game.run(1)
-    menu = user.window.commands.live
+    menu = user.window.menus.live
     controls = menu.pause, menu.tick, menu.speed, menu.breakpoints, menu.push
     assert not any(command.isEnabled() for command in controls)
     assert "Pause" not in user.buttons()
 
-    user.change(user.window.state, "HasAxe")
+    user.change(user.window.panels.state, "HasAxe")
     assert user.status().startswith("What if")
     assert game.crowd.agents["Worker 1"].facts["HasAxe"] is False
 
@@ -43,16 +43,16 @@ def test_pausing_stepping_and_pacing_reach_the_game(user, host):
 def test_a_fact_is_set_and_a_replan_forced_for_the_followed_agent_alone(user, host):
     game = host("woodcutter", 2).attach()
     game.run(0.5)
-    user.click_row(user.window.agents.row_list, "Worker 2")
-    user.change(user.window.state, "Energy", "60")
-    user.wait(lambda: user.read(user.window.state)["Energy"] == "60")
+    user.click_row(user.window.panels.agents.row_list, "Worker 2")
+    user.change(user.window.panels.state, "Energy", "60")
+    user.wait(lambda: user.read(user.window.panels.state)["Energy"] == "60")
     assert [agent.facts["Energy"] for agent in game.crowd.agents.values()] == [100, 60]
 
     user.keys("Shift+F7")
-    user.wait(lambda: "It was told to" in user.says(user.window.decision))
+    user.wait(lambda: "It was told to" in user.says(user.window.panels.decision))
     user.keys("Shift+F2")
     user.answer("Set", "Energy = 30")
-    user.wait(lambda: user.read(user.window.state)["Energy"] == "30")
+    user.wait(lambda: user.read(user.window.panels.state)["Energy"] == "30")
     user.keys("Shift+F2")
     user.answer("Set", "Enrgy = 3")
     assert "did you mean 'Energy'" in complaint(user)
@@ -67,10 +67,10 @@ def test_a_breakpoint_on_facts_pauses_the_game_on_the_agent_that_hit_it(user, ho
     game.crowd.agents["Worker 2"].owner.energy = 65
     user.wait(lambda: user.status().startswith("At a breakpoint"))
     assert user.session.moment.agent == "Worker 2"
-    assert "Paused by a breakpoint".upper() in user.read(user.window.halts)
+    assert "Paused by a breakpoint".upper() in user.read(user.window.panels.game_breakpoints)
 
-    user.click_row(user.window.halts.row_list, "Energy < 70", on_value=True)
-    user.wait(lambda: not user.window.halts.isVisible())
+    user.click_row(user.window.panels.game_breakpoints.row_list, "Energy < 70", on_value=True)
+    user.wait(lambda: not user.window.panels.game_breakpoints.isVisible())
     user.keys("Ctrl+B")
     user.pick("facts come true")
     user.answer("Add", "Enrgy < 70")
@@ -80,7 +80,7 @@ def test_a_breakpoint_on_facts_pauses_the_game_on_the_agent_that_hit_it(user, ho
 def test_a_restarted_game_is_followed_with_its_breakpoints_but_not_out_of_the_past(user, host):
     first = host("woodcutter", 2).attach()
     first.run(3)
-    user.click_row(user.window.agents.row_list, "Worker 2")
+    user.click_row(user.window.panels.agents.row_list, "Worker 2")
     user.keys("Ctrl+B")
     user.pick("Sleep starts")
     user.wait(lambda: user.session.live.controls.breakpoints)
@@ -93,7 +93,7 @@ def test_a_restarted_game_is_followed_with_its_breakpoints_but_not_out_of_the_pa
     user.keys("F8")
     user.wait(lambda: user.session.live.controls.breakpoints and user.session.moment)
     assert (user.session.live.history.now, user.session.moment.agent) == (0, "Worker 2")
-    assert not user.window.notice.isVisible()
+    assert not user.window.error_banner.isVisible()
 
 
 def test_pushing_asks_for_the_file_and_before_a_rename_or_a_removal(user, host, tmp_path):
@@ -110,7 +110,7 @@ def test_pushing_asks_for_the_file_and_before_a_rename_or_a_removal(user, host, 
     kept = {name: action for name, action in lumber.actions.items() if name != "GetAxe"}
     file.write_text(dumps(replace(lumber, actions=kept, tests={}), file.name))
     user.keys("Alt+5")
-    user.wait(lambda: "This file removes GetAxe." in user.window.source.status.text())
+    user.wait(lambda: "This file removes GetAxe." in user.window.panels.source.status.text())
     user.wait(lambda: user.status() == "● Live · file differs")
     user.keys("Ctrl+Shift+P")
     texts = [label.text() for label in user.dialog().findChildren(QLabel)]
@@ -122,7 +122,7 @@ def test_pushing_asks_for_the_file_and_before_a_rename_or_a_removal(user, host, 
 def test_the_toolbar_fits_a_small_window_however_many_commands_a_game_has(user, host):
     game, pressed = host("woodcutter").attach(), []
     user.window.resize(1280, 720)
-    bar = user.window.bars.toolbar
+    bar = user.window.toolbar
 
     def fits():
         return all(bar.widgetForAction(action).isVisible() for action in bar.actions())

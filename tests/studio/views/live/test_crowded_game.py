@@ -25,7 +25,7 @@ def test_errors_come_first_reservations_are_named_and_a_cached_search_has_its_ow
     game.run(0.2)
     session.navigation.follow("Cy")
     user.show_pane("Flags")
-    user.wait(lambda: window.troubles.row_list.rows[0].text == "ERRORS IN ITS DOMAIN")
+    user.wait(lambda: window.panels.flags.row_list.rows[0].text == "ERRORS IN ITS DOMAIN")
     assert (
         GraphNode(NodeKind.GOAL, "Shine")
         in session.explanations.live_diagnostics(session.live, session.domain).by_node
@@ -34,16 +34,16 @@ def test_errors_come_first_reservations_are_named_and_a_cached_search_has_its_ow
     session.navigation.select(GraphNode(NodeKind.GOAL, "Salvage"))
     session.navigation.turn_to(Page.WHY)
     user.settle()
-    said = {row.text: row.value for row in window.why.why.rows}
+    said = {row.text: row.value for row in window.panels.why.why.rows}
     assert said["Salvage"] == "no plan: every Wreck is claimed"
     assert said["Loot needs a target"] == "✗ every Wreck is claimed: galleon by Ama"
 
     session.navigation.turn_to(Page.SEARCH)
     user.wait(lambda: session.stepper.matches_record)
     assert session.stepper.step.tree.state(0)["Air"] == 66
-    user.wait(lambda: "From the cache" in user.says(window.node))
+    user.wait(lambda: "From the cache" in user.says(window.panels.node))
 
     user.keys("Alt+1")
-    user.change(window.state, "Air", "12")
+    user.change(window.panels.state, "Air", "12")
     assert session.moment.agent is None
-    assert user.read(window.decision)["Salvage"] == "every Wreck is claimed"
+    assert user.read(window.panels.decision)["Salvage"] == "every Wreck is claimed"

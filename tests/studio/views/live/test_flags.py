@@ -33,15 +33,15 @@ def test_an_urgent_goal_with_no_plan_is_flagged_and_named_everywhere(user, host,
         for hunger in range(1, 4):
             starving.facts["Hunger"] = hunger
             game.run(0.2)
-    user.wait(lambda: user.read(window.agents)["Al"] == "Work · goal blocked")
+    user.wait(lambda: user.read(window.panels.agents)["Al"] == "Work · goal blocked")
     user.wait(lambda: user.lanes()["Replans"].marks[0].label == "no plan for Dine")
-    user.wait(lambda: "Hunger = 3, by game" in user.read(window.events))
-    assert "Hunger = 2, by game" not in user.read(window.events)
+    user.wait(lambda: "Hunger = 3, by game" in user.read(window.panels.events))
+    assert "Hunger = 2, by game" not in user.read(window.panels.events)
     user.show_pane("Flags")
-    assert "Dine" in user.read(window.troubles)
+    assert "Dine" in user.read(window.panels.flags)
     user.show_pane("Reaction")
-    user.wait(lambda: "A goal has no plan" in user.read(window.reaction))
-    assert "Dine" in window.reaction.row_list.rows[1].text
+    user.wait(lambda: "A goal has no plan" in user.read(window.panels.reaction))
+    assert "Dine" in window.panels.reaction.row_list.rows[1].text
     with Recording(path) as recording:
         assert recording.roster()[0].flags(recording.now) == (Flag.BLOCKED,)
 
@@ -68,20 +68,33 @@ def red_rows(*views):
 def test_an_unreachable_goal_names_its_obstacle_and_a_working_agent_is_not_red(user, host):
     window, obstacle = user.window, "needs not Watched, which no action provides"
     host(Game(WATCHED, name="Al").crowd).attach().run(0.5)
-    user.wait(lambda: user.read(window.decision).get("Smuggle") == f"unreachable: {obstacle}")
-    user.wait(lambda: any("No plan for Smuggle" in text for text in user.read(window.events)))
+    user.wait(
+        lambda: user.read(window.panels.decision).get("Smuggle") == f"unreachable: {obstacle}"
+    )
+    user.wait(
+        lambda: any("No plan for Smuggle" in text for text in user.read(window.panels.events))
+    )
     user.show_pane("Flags")
-    user.wait(lambda: user.read(window.troubles).get("Smuggle") == obstacle)
-    assert red_rows(window.agents, window.decision, window.events, window.troubles) == []
+    user.wait(lambda: user.read(window.panels.flags).get("Smuggle") == obstacle)
+    assert (
+        red_rows(
+            window.panels.agents, window.panels.decision, window.panels.events, window.panels.flags
+        )
+        == []
+    )
     assert user.lanes()["Replans"].marks[0].colour != "fails"
     user.press("Why?")
-    user.wait(lambda: f"no plan: {obstacle}" in [row.value for row in window.why.why.rows])
+    user.wait(lambda: f"no plan: {obstacle}" in [row.value for row in window.panels.why.why.rows])
 
 
 def test_an_agent_that_is_left_with_nothing_to_do_is_red(user, host):
     stuck = WATCHED.replace("Paid: false", "Paid: true")
     host(Game(stuck, name="Al").crowd).attach().run(0.5)
-    user.wait(lambda: red_rows(user.window.agents, user.window.decision) == ["Al", "Smuggle"])
+    user.wait(
+        lambda: (
+            red_rows(user.window.panels.agents, user.window.panels.decision) == ["Al", "Smuggle"]
+        )
+    )
 
 
 def test_the_decision_advises_keep_while_the_first_time_that_a_step_ends_its_goal(user, host):
@@ -89,21 +102,21 @@ def test_the_decision_advises_keep_while_the_first_time_that_a_step_ends_its_goa
     game = host(Game(text.replace("Smuggle: {", "Smuggle: {when: not Loot, ")).crowd)
     game.attach().run(1.5)
     advice = "Its own step Steal ended Smuggle. To finish its plan, give Smuggle a keep_while"
-    user.wait(lambda: advice in user.says(user.window.decision))
+    user.wait(lambda: advice in user.says(user.window.panels.decision))
 
 
 def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host):
     game, window = host(Game(DITHERING).crowd).attach(), user.window
     game.run(4)
     user.show_pane("Flags")
-    user.wait(lambda: "WARNINGS IN ITS DOMAIN" in user.read(window.troubles))
+    user.wait(lambda: "WARNINGS IN ITS DOMAIN" in user.read(window.panels.flags))
     for words in ("Left Air for Earn", "Left Earn for Air", "give Air a keep_while"):
-        assert words in user.says(window.troubles)
-    assert "Tighten" not in user.says(window.troubles)
+        assert words in user.says(window.panels.flags)
+    assert "Tighten" not in user.says(window.panels.flags)
     labels = {"Air took over", "for Air, Outside became false"}
     user.wait(lambda: labels <= {mark.label for mark in user.lanes()["Replans"].marks})
     user.show_pane("Events")
-    assert "Earn abandoned for Air" in user.read(window.events)
+    assert "Earn abandoned for Air" in user.read(window.panels.events)
     past = user.session.live.history
     for event in past.events(after=3):
         assert event in past.events(event_text(event)[0])
@@ -126,17 +139,17 @@ def test_a_large_domain_opens_on_the_plan_with_its_step_in_sight_and_its_target_
     user.wait(lambda: user.session.graph_state.filter.steps and len(user.looks()) < 30)
     user.settle()
     assert user.sees("WalkTo")
-    assert "?" not in user.says(window.inspector)
+    assert "?" not in user.says(window.panels.inspector)
     window.resize(1280, 720)
-    user.wait(lambda: window.graph.plan.shown()[-1].endswith("…"))
+    user.wait(lambda: window.panels.graph.plan.shown()[-1].endswith("…"))
 
     user.keys("Ctrl+B")
-    assert window.commands.view.palette.isVisible()
+    assert window.menus.view.palette.isVisible()
     user.pick("Quarry")
     user.wait(lambda: user.session.live.controls.breakpoints)
 
     user.keys("Alt+6")
-    canvas = window.world.canvas
+    canvas = window.panels.world.canvas
     assert canvas.pixel_of((0, 5)).y() < canvas.pixel_of((0, 0)).y()
     user.press("Y grows downward")
     assert canvas.pixel_of((0, 5)).y() > canvas.pixel_of((0, 0)).y()
@@ -144,7 +157,7 @@ def test_a_large_domain_opens_on_the_plan_with_its_step_in_sight_and_its_target_
 
 def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, host, tmp_path):
     host("woodcutter").attach()
-    file, standing = tmp_path / "woodcutter.yaml", user.window.source.status
+    file, standing = tmp_path / "woodcutter.yaml", user.window.panels.source.status
     file.write_text(text := dumps(goap.sample("woodcutter"), file.name))
     user.keys("Alt+5")
     user.press("Open its domain file")
@@ -165,7 +178,7 @@ def test_it_says_whether_the_game_has_the_file_and_when_a_push_is_refused(user, 
 
 def test_after_a_restart_it_waits_for_the_same_agent(user, host):
     first = host("woodcutter", 2).attach()
-    user.click_row(user.window.agents.row_list, "Worker 2")
+    user.click_row(user.window.panels.agents.row_list, "Worker 2")
     first.end()
     second = host("woodcutter", 1)
     user.wait(lambda: user.session.live.client and user.session.live.agent == "Worker 1")
@@ -178,7 +191,7 @@ def test_a_test_can_be_saved_without_its_tried_cost_to_fail_until_the_file_is_me
 ):
     user.open(file := domain_file(dumps(goap.sample("woodcutter"), "domain.yaml")))
     user.click_node("GatherBranches")
-    user.change(user.window.inspector, "Cost", "3")
+    user.change(user.window.panels.inspector, "Cost", "3")
     user.keys("Ctrl+T")
     assert "passes whatever the file says" in user.dialog().question.text
     user.answer("Save without", "gathers")

@@ -22,14 +22,14 @@ goals: {Tidy: {wants: Swept, priority: 5}, Flee: {wants: Safe, when: Alarm, prio
 
 
 def names(user):
-    return list(user.read(user.window.agents))
+    return list(user.read(user.window.panels.agents))
 
 
 def test_agents_are_flagged_filtered_and_sorted_and_the_graph_follows_their_domain(user, host):
     game = host("woodcutter", 10)
     Game(STUCK, behaviour=None, crowd=game.crowd, name="Prisoner")
     game.attach().run(1)
-    user.wait(lambda: user.read(user.window.agents)["Prisoner"] == "✗ no plan")
+    user.wait(lambda: user.read(user.window.panels.agents)["Prisoner"] == "✗ no plan")
     user.keys("Alt+O")
     user.pick("Name")
     assert names(user)[:3] + names(user)[-1:] == ["Prisoner", "Worker 1", "Worker 2", "Worker 10"]
@@ -50,13 +50,16 @@ def test_a_stopped_agent_is_marked_and_shows_the_same_each_time(user, host):
     def seen():
         game.run(1)
         for name in ("Worker 2", "Worker 1"):
-            user.click_row(user.window.agents.row_list, name)
+            user.click_row(user.window.panels.agents.row_list, name)
         window = user.window
-        return [*map(user.says, (window.state, window.decision, window.inspector)), user.strip()]
+        return [
+            *map(user.says, (window.panels.state, window.panels.decision, window.panels.inspector)),
+            user.strip(),
+        ]
 
     assert seen() == seen()
-    user.wait(lambda: user.read(user.window.agents)["Worker 1"] == "stopped")
-    assert "STOPPED" in user.read(user.window.decision)
+    user.wait(lambda: user.read(user.window.panels.agents)["Worker 1"] == "stopped")
+    assert "STOPPED" in user.read(user.window.panels.decision)
 
 
 def test_scrubbing_moves_every_view_while_the_game_goes_on(user, host):
@@ -65,10 +68,10 @@ def test_scrubbing_moves_every_view_while_the_game_goes_on(user, host):
     user.wait(lambda: len(user.lanes()["Action"].bars) == 3)
     user.click_timeline(1)
     game.run(1)
-    assert user.read(window.state)["HasAxe"] == "false"
-    user.wait(lambda: user.read(window.agents)["Worker 1"] == "GetAxe")
+    assert user.read(window.panels.state)["HasAxe"] == "false"
+    user.wait(lambda: user.read(window.panels.agents)["Worker 1"] == "GetAxe")
     assert user.look("GetAxe").running
-    window.seeker.slider.setValue(window.seeker.slider.maximum() // 2)
+    window.panels.time_slider.slider.setValue(window.panels.time_slider.slider.maximum() // 2)
     assert user.look("ChopWood").running
     user.press("Go live")
     assert user.status().startswith("● Live")
@@ -78,14 +81,14 @@ def test_a_change_names_its_writer_and_one_key_goes_back_to_it(user, host):
     game, window = host("woodcutter").attach(), user.window
     game.run(3)
     user.press("Break axe")
-    user.wait(lambda: user.read(window.state)["HasAxe"] == "false")
+    user.wait(lambda: user.read(window.panels.state)["HasAxe"] == "false")
     game.run(1)
-    user.click_row(window.state.row_list, "HasAxe")
+    user.click_row(window.panels.state.row_list, "HasAxe")
     user.wait(lambda: len(user.lanes()["Replans"].marks) == 2)
-    assert "true, by GetAxe" in user.read(window.inspector)
-    told = window.timeline.plot.tooltip_lines(QPointF(user.timeline_point(2.5, "HasAxe")))
+    assert "true, by GetAxe" in user.read(window.panels.inspector)
+    told = window.panels.timeline.plot.tooltip_lines(QPointF(user.timeline_point(2.5, "HasAxe")))
     assert told[1].startswith("Written by GetAxe")
-    told = window.timeline.plot.tooltip_lines(QPointF(user.timeline_point(3, "Replans")))
+    told = window.panels.timeline.plot.tooltip_lines(QPointF(user.timeline_point(3, "Replans")))
     assert "+ GatherBranches" in told
 
     user.keys("F3")
@@ -111,16 +114,16 @@ def test_details_shows_memory_sensor_ages_and_reservations(user, host):
     post = host("guard_post").attach()
     user.show_pane("Details")
     user.press("Throw a stone")
-    user.wait(lambda: post.run(0.1) or "MEMORY" in user.read(user.window.details))
-    assert " s ago" in user.says(user.window.details)
+    user.wait(lambda: post.run(0.1) or "MEMORY" in user.read(user.window.panels.details))
+    assert " s ago" in user.says(user.window.panels.details)
 
     host("village").attach().run(1)
     user.show_pane("Details")
-    assert "RESERVATIONS" in user.read(user.window.details)
+    assert "RESERVATIONS" in user.read(user.window.panels.details)
 
 
 def test_events_are_searched_across_agents_and_lead_to_their_moment(user, host):
-    game, events = host("woodcutter", 2).attach(), user.window.events
+    game, events = host("woodcutter", 2).attach(), user.window.panels.events
     game.run(3)
     user.keys("Alt+Shift+E")
     user.keys("Alt+E")
@@ -135,14 +138,14 @@ def test_an_action_whose_effect_does_not_appear_is_flagged(user, host):
     leaky = Game(BUCKET, wire=lambda brain: brain.bind("Full", read=lambda _: False))
     host(leaky.crowd).attach().run(30)
     user.show_pane("Flags")
-    user.wait(lambda: "⚠ Draw" in user.read(user.window.troubles))
-    assert user.read(user.window.troubles)["Full"] == "✗ false, not true"
+    user.wait(lambda: "⚠ Draw" in user.read(user.window.panels.flags))
+    assert user.read(user.window.panels.flags)["Full"] == "✗ false, not true"
     user.wait(lambda: "Notes" in user.lanes())
     assert user.lanes()["Notes"].marks[0].label == "after Draw, Full is false"
 
     user.show_pane("Charts")
-    assert user.window.trends.bar_charts[Metric.REPLANS].counts["goal not met"] > 1
-    assert len(user.window.trends.curves[Metric.PLANNING].line.getData()[0]) > 1
+    assert user.window.panels.game_charts.bar_charts[Metric.REPLANS].counts["goal not met"] > 1
+    assert len(user.window.panels.game_charts.curves[Metric.PLANNING].line.getData()[0]) > 1
 
 
 def test_why_it_did_not_react_names_what_kept_it_on_its_plan(user, host):
@@ -152,16 +155,16 @@ def test_why_it_did_not_react_names_what_kept_it_on_its_plan(user, host):
     sentry.facts["Alarm"] = True
     game.run(1)
     user.keys("Ctrl+Shift+W")
-    user.wait(lambda: "Preemption is off" in user.read(user.window.reaction))
-    assert user.read(user.window.reaction)["Flee"] == "50 − 1 = 49"
+    user.wait(lambda: "Preemption is off" in user.read(user.window.panels.reaction))
+    assert user.read(user.window.panels.reaction)["Flee"] == "50 − 1 = 49"
     user.click_timeline(0.6)
-    user.wait(lambda: user.read(user.window.reaction).get("Flee") == "not relevant")
+    user.wait(lambda: user.read(user.window.panels.reaction).get("Flee") == "not relevant")
 
 
 def test_a_click_in_the_world_follows_that_agent(user, host):
     host("village", 3).attach().run(0.1)
     user.session.navigation.turn_to(user.session.navigation.pages[-1])
-    canvas = user.window.world.canvas
+    canvas = user.window.panels.world.canvas
     user.wait(lambda: canvas.markers)
     marker = next(each for each in canvas.markers if each.agent == "Villager 3")
     user.click(canvas.viewport(), canvas.pixel_of(marker.position).toPoint())
@@ -170,7 +173,7 @@ def test_a_click_in_the_world_follows_that_agent(user, host):
 
 def test_a_gap_is_drawn_across_the_lanes(user, host):
     host(Game(goap.sample("farmer")).crowd).attach().run(1)
-    before = user.window.timeline.grab().toImage()
+    before = user.window.panels.timeline.grab().toImage()
     user.session.live.history.gaps.append((0.2, 0.8))
     user.session.notifier.changed()
-    assert user.window.timeline.grab().toImage() != before
+    assert user.window.panels.timeline.grab().toImage() != before

@@ -29,20 +29,20 @@ def test_the_running_step_of_a_fold_is_counted_and_finished_ones_are_folded(user
     game, window = host(Game(CHOPPING, name="Al").crowd).attach(), user.window
     game.run(2.5)
     user.wait(lambda: user.strip() == "Settle: Chop 3/8 › Build")
-    user.wait(lambda: user.read(window.agents) == {"Al": "Chop 3/8"})
+    user.wait(lambda: user.read(window.panels.agents) == {"Al": "Chop 3/8"})
     user.wait(lambda: [bar.label for bar in actions(user)] == ["Chop 3/8"])
 
     game.run(6)
     user.wait(lambda: user.strip() == "Settle: ✓ Chop ×8 › Build")
     user.wait(lambda: [bar.label for bar in actions(user)] == ["Chop ×8", "Build"])
-    user.wait(lambda: "Chop ×8 succeeded" in user.read(window.events))
-    assert "Chop started" not in user.read(window.events)
-    assert "Plan: Chop ×8 › Build" in user.read(window.events)
+    user.wait(lambda: "Chop ×8 succeeded" in user.read(window.panels.events))
+    assert "Chop started" not in user.read(window.panels.events)
+    assert "Plan: Chop ×8 › Build" in user.read(window.panels.events)
 
 
 @pytest.mark.parametrize("at", [None, 0, 150])
 def test_zoomed_out_the_timeline_shows_the_whole_recording_and_ends_with_it(user, tmp_path, at):
-    game, timeline = Game(BUSY), user.window.timeline
+    game, timeline = Game(BUSY), user.window.panels.timeline
     with goap.record(game.crowd, path := tmp_path / "long.goaprec"):
         game.tick(3000)
     user.open(path)
@@ -58,7 +58,7 @@ def test_zoomed_out_the_timeline_shows_the_whole_recording_and_ends_with_it(user
 
 
 def test_zoomed_out_on_a_game_the_timeline_widens_with_its_history(user, host):
-    game, timeline = host(Game(BUSY).crowd).attach(), user.window.timeline
+    game, timeline = host(Game(BUSY).crowd).attach(), user.window.panels.timeline
     game.run(12)
     timeline.zoom(-40)
     game.run(30)

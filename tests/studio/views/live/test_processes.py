@@ -20,8 +20,8 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
     window, file = user.window, tmp_path / "woodcutter.yaml"
     file.write_text(dumps(goap.sample("woodcutter"), file.name))
     with DemoProcess("woodcutter"):
-        user.wait(lambda: any(row.target for row in window.start.games.rows))
-        user.click_row(window.start.games, "woodcutter")
+        user.wait(lambda: any(row.target for row in window.panels.start.games.rows))
+        user.click_row(window.panels.start.games, "woodcutter")
         user.wait(lambda: "Break axe" in user.buttons() and user.session.moment)
         # However slow this machine is, the game waits at the tree with an axe and an empty rack.
         user.keys("Ctrl+B")
@@ -40,19 +40,19 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
 
         while user.session.live.time > replan.t:
             user.keys("Ctrl+[")
-        assert "A required fact changed: HasAxe" in user.says(window.decision)
-        assert "+ GatherBranches" in user.says(window.decision)
+        assert "A required fact changed: HasAxe" in user.says(window.panels.decision)
+        assert "+ GatherBranches" in user.says(window.panels.decision)
         assert "✗ ChopWood" in [bar.label for bar in user.lanes()["Action"].bars]
 
-        user.wait(lambda: replan.t in window.timeline.item.buttons)
-        button = window.timeline.item.buttons[replan.t]
-        user.click(window.timeline.plot.viewport(), button.center().toPoint())
+        user.wait(lambda: replan.t in window.panels.timeline.item.buttons)
+        button = window.panels.timeline.item.buttons[replan.t]
+        user.click(window.panels.timeline.plot.viewport(), button.center().toPoint())
         user.settle()
         user.keys("Shift+F5")
-        user.wait(lambda: "the same" in user.says(window.node))
+        user.wait(lambda: "the same" in user.says(window.panels.node))
         user.wait(lambda: re.fullmatch("✓ As in the game · .* · paused", user.status()))
         assert "Worker 1 at " in user.status()
-        on_plan = [item.card.title for item in window.search.cards if item.card.on_path]
+        on_plan = [item.card.title for item in window.panels.search.cards if item.card.on_path]
         assert on_plan == ["start", "GatherBranches", "DeliverWood"]
 
         user.press("Save as a test")
@@ -71,7 +71,7 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
 
 
 def test_a_demo_started_here_has_its_sample_open_and_ends_with_its_session(user, children):
-    user.click_row(user.window.start.demos, "woodcutter")
+    user.click_row(user.window.panels.start.demos, "woodcutter")
     user.wait(lambda: user.session.live and user.session.document)
     assert user.session.document.source.title == "woodcutter"
     user.keys("Ctrl+W")
@@ -87,14 +87,14 @@ def test_run_starts_the_open_file_from_its_what_if_and_takes_its_edits(user, dom
         goals: {Eat: {wants: Fed, when: Hungry, priority: 9}}
     """
     user.open(file := domain_file(text))
-    user.change(user.window.state, "Hungry")
+    user.change(user.window.panels.state, "Hungry")
     user.press("Run")
     user.wait(lambda: running(user) == ["Cook"])
 
     file.write_text(text.replace("cost: 1", "cost: 3"))
     user.keys("Ctrl+Shift+P")
     user.wait(lambda: running(user) == ["Order"])
-    assert user.read(user.window.state)["Hungry"] == "true"
+    assert user.read(user.window.panels.state)["Hungry"] == "true"
     user.wait(lambda: "Notes" in user.lanes())
     user.keys("Ctrl+[")
     user.keys("Ctrl+[")
@@ -111,7 +111,7 @@ def test_a_game_that_is_killed_leaves_its_history_and_says_so(user, children):
         user.choose("Attach", "woodcutter at")
         user.wait(lambda: running(user))
         children[0].kill()
-        user.wait(user.window.notice.isVisible)
+        user.wait(user.window.error_banner.isVisible)
     assert user.status() == "Disconnected · woodcutter"
     assert "Break axe" not in user.buttons()
     assert user.steps()
@@ -121,7 +121,12 @@ def test_a_wrong_token_leaves_the_start_page_and_the_address_to_correct(user, ho
     port = host("woodcutter", token="0123456789abcdef").link.listing.port
     user.keys("Ctrl+Shift+J")
     user.answer("Attach", typed := f"0123456789abcdeX@127.0.0.1:{port}")
-    user.wait(lambda: "token" in user.window.notice.label.text() and user.window.start.isVisible())
+    user.wait(
+        lambda: (
+            "token" in user.window.error_banner.label.text()
+            and user.window.panels.start.isVisible()
+        )
+    )
     user.keys("Ctrl+Shift+J")
     assert user.dialog().line.text() == typed
     user.answer("Attach", typed.replace("X", "f"))
@@ -131,11 +136,16 @@ def test_a_wrong_token_leaves_the_start_page_and_the_address_to_correct(user, ho
 def test_a_game_with_no_agent_says_so_and_its_panels_come_with_the_first(user, host):
     window, game = user.window, host(goap.Crowd())
     launching.attach(user.session, game.link.listing)
-    for page, view in ((Page.SEARCH, window.search), (Page.GRAPH, window.graph)):
+    for page, view in ((Page.SEARCH, window.panels.search), (Page.GRAPH, window.panels.graph)):
         user.wait(lambda: user.session.live)
         user.session.navigation.turn_to(page)
         user.wait(lambda view=view: "first agent" in view.view_frame.message.text())
-    panels = window.state, window.inspector, window.timeline, window.events
+    panels = (
+        window.panels.state,
+        window.panels.inspector,
+        window.panels.timeline,
+        window.panels.events,
+    )
     assert not any(panel.isVisible() for panel in panels)
 
     Game(goap.sample("woodcutter"), crowd=game.crowd)
@@ -144,7 +154,7 @@ def test_a_game_with_no_agent_says_so_and_its_panels_come_with_the_first(user, h
 
 
 def test_a_game_that_ends_with_no_agent_is_not_waited_for(user, host):
-    game, message = host(goap.Crowd()), user.window.graph.view_frame.message
+    game, message = host(goap.Crowd()), user.window.panels.graph.view_frame.message
     launching.attach(user.session, game.link.listing)
     user.wait(lambda: "first agent" in message.text())
     game.end()

@@ -41,7 +41,7 @@ def test_the_studio_records_the_history_that_it_holds_and_what_follows(user, hos
 def test_a_recording_opens_like_a_game_and_plays(user, recording):
     user.keys("Ctrl+O")
     user.name_files(recording)
-    assert list(user.read(user.window.agents)) == ["Worker 1", "Worker 2"]
+    assert list(user.read(user.window.panels.agents)) == ["Worker 1", "Worker 2"]
     assert user.session.preferences.recent[0].title == "camp.goaprec"
     user.click_timeline(3)
     assert user.look("ChopWood").running
@@ -51,7 +51,7 @@ def test_a_recording_opens_like_a_game_and_plays(user, recording):
     user.press("Step this search")
     user.settle()
     user.keys("Shift+F5")
-    user.wait(lambda: "the same" in user.says(user.window.node))
+    user.wait(lambda: "the same" in user.says(user.window.panels.node))
     assert not user.session.live.playback.playing
 
 
@@ -81,17 +81,17 @@ def test_the_findings_of_an_edited_file_are_not_pinned_on_the_games_domain(
     user.open(domain_file(text.replace("Energy >= 25", "Energy >= 250")))
     user.click_node("ChopWood")
     selection = user.session.navigation.selection
-    assert "PROBLEMS" in user.read(user.window.inspector)
+    assert "PROBLEMS" in user.read(user.window.panels.inspector)
     user.open(recording)
     user.session.navigation.select(selection)
-    assert "PROBLEMS" not in user.read(user.window.inspector)
+    assert "PROBLEMS" not in user.read(user.window.panels.inspector)
 
 
 def test_a_foreign_file_is_refused_and_what_was_open_stays(user, tmp_path):
     user.open("woodcutter")
     (path := tmp_path / "notes.goaprec").write_text("not a recording")
     user.open(path)
-    assert "notes.goaprec" in user.window.notice.label.text()
+    assert "notes.goaprec" in user.window.error_banner.label.text()
     assert (user.session.domain.name, path.read_text()) == ("woodcutter", "not a recording")
 
 
@@ -99,10 +99,10 @@ def test_damage_that_shows_only_when_it_is_read_is_reported(user, recording):
     with closing(sqlite3.connect(recording)) as file, file:
         file.execute("UPDATE events SET body = '{' WHERE agent = 1 AND t > 1")
     user.open(recording)
-    assert not user.window.notice.isVisible()
-    user.click_row(user.window.agents.row_list, "Worker 2")
+    assert not user.window.error_banner.isVisible()
+    user.click_row(user.window.panels.agents.row_list, "Worker 2")
     user.keys("Ctrl+[")
-    user.wait(lambda: "camp.goaprec" in user.window.notice.label.text())
+    user.wait(lambda: "camp.goaprec" in user.window.error_banner.label.text())
 
 
 def test_replay_lists_the_decisions_that_an_edit_would_change(user, recording, tmp_path):
@@ -112,12 +112,14 @@ def test_replay_lists_the_decisions_that_an_edit_would_change(user, recording, t
     user.press("Replay with edits")
     user.name_files(file)
     user.wait(lambda: user.session.live.replay and user.session.live.replay.finished)
-    user.wait(lambda: user.says(user.window.replay).startswith("With woodcutter.yaml, 2 of "))
-    user.click_row(user.window.replay.row_list, "▸ 2 decisions")
-    assert "+ Deliver: GatherBranches › DeliverWood" in user.read(user.window.replay)
-    user.click_row(user.window.replay.row_list, "Worker 2")
+    user.wait(
+        lambda: user.says(user.window.panels.replay).startswith("With woodcutter.yaml, 2 of ")
+    )
+    user.click_row(user.window.panels.replay.row_list, "▸ 2 decisions")
+    assert "+ Deliver: GatherBranches › DeliverWood" in user.read(user.window.panels.replay)
+    user.click_row(user.window.panels.replay.row_list, "Worker 2")
     assert (user.session.moment.agent, user.session.moment.choice.t) == ("Worker 2", 0.1)
-    assert "Deliver: GatherBranches › DeliverWood" in user.read(user.window.decision)
+    assert "Deliver: GatherBranches › DeliverWood" in user.read(user.window.panels.decision)
 
 
 def test_replay_lists_a_timeout_that_would_have_struck(user, recording, tmp_path):
@@ -126,8 +128,10 @@ def test_replay_lists_a_timeout_that_would_have_struck(user, recording, tmp_path
     user.open(recording)
     user.press("Replay with edits")
     user.name_files(file)
-    user.wait(lambda: "ChopWood's timeout: unset → 0.2; affects" in user.says(user.window.replay))
-    user.click_row(user.window.replay.row_list, "ChopWood's timeout")
+    user.wait(
+        lambda: "ChopWood's timeout: unset → 0.2; affects" in user.says(user.window.panels.replay)
+    )
+    user.click_row(user.window.panels.replay.row_list, "ChopWood's timeout")
     assert user.session.moment.action == "ChopWood"
 
 
@@ -148,12 +152,12 @@ def test_a_plan_from_another_planner_is_checked_and_the_search_is_the_studios(
     history.add(events.AgentSnapshot(0, "Ada", domain, {}, decided, 0, planner="ReGoap"))
     Recorder.from_history(history, path := tmp_path / "unity.goaprec", "unity").close()
     user.open(path)
-    user.wait(lambda: remark in user.says(user.window.decision))
-    assert "the game planned with ReGoap" in user.says(user.window.decision)
+    user.wait(lambda: remark in user.says(user.window.panels.decision))
+    assert "the game planned with ReGoap" in user.says(user.window.panels.decision)
 
     user.press("Step this search")
     user.settle()
     user.keys("Shift+F5")
-    user.wait(lambda: "cost 7" in user.says(user.window.node))
-    assert "the studio's own" in user.says(user.window.node)
-    assert "the same" not in user.says(user.window.node)
+    user.wait(lambda: "cost 7" in user.says(user.window.panels.node))
+    assert "the studio's own" in user.says(user.window.panels.node)
+    assert "the same" not in user.says(user.window.panels.node)

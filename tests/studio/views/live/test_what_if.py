@@ -14,23 +14,23 @@ def test_a_what_if_on_the_past_replans_and_leaves_the_game_alone(user, host):
     game, window = host("woodcutter").attach(), user.window
     game.run(1)
     user.keys("Ctrl+[")
-    user.change(window.state, "AxeOnRack")
+    user.change(window.panels.state, "AxeOnRack")
     assert user.steps() == {"GatherBranches": "1", "DeliverWood": "2"}
-    assert user.read(window.changes)["AxeOnRack"] == "true → false"
-    assert "− GetAxe, ChopWood" in user.read(window.decision)
+    assert user.read(window.panels.what_if)["AxeOnRack"] == "true → false"
+    assert "− GetAxe, ChopWood" in user.read(window.panels.decision)
     assert game.crowd.agents["Worker 1"].action == "GetAxe"
 
     user.keys("Ctrl+Z")
     assert user.session.moment.agent == "Worker 1"
     user.keys("F8")
-    assert not window.changes.isVisible()
+    assert not window.panels.what_if.isVisible()
 
 
 def test_a_villagers_targets_reservations_and_switches_go_into_a_new_file(user, host, tmp_path):
     game = host("village", 8)
     game.crowd.agents["Villager 8"].disable("TakeRod")
     game.attach().run(12)
-    user.click_row(user.window.agents.row_list, "Villager 8")
+    user.click_row(user.window.panels.agents.row_list, "Villager 8")
     plan = user.session.moment.choice.plan
     user.keys("Ctrl+T")
     user.dialog()
@@ -52,7 +52,7 @@ def test_a_villagers_targets_reservations_and_switches_go_into_a_new_file(user, 
     user.keys("F11")
     user.settle()
     user.keys("Shift+F5")
-    user.wait(lambda: "the same" in user.says(user.window.node))
+    user.wait(lambda: "the same" in user.says(user.window.panels.node))
 
 
 def test_a_goal_that_only_a_bias_chose_is_named_in_the_test(user, host, tmp_path):
@@ -89,15 +89,15 @@ def yard():
 def test_an_answer_that_was_never_recorded_is_said_to_be_assumed(user, host):
     host(Game(yard().build()).crowd).attach().run(1)
     user.press("What if")
-    assert "ASSUMED" not in user.read(user.window.decision)
-    user.change(user.window.state, "Key")
+    assert "ASSUMED" not in user.read(user.window.panels.decision)
+    user.change(user.window.panels.state, "Key")
     assert user.steps() == {"Leave": "1"}
-    assert "path_is_clear()" in user.says(user.window.decision)
+    assert "path_is_clear()" in user.says(user.window.panels.decision)
 
     user.keys("F11")
     user.settle()
     user.keys("Shift+F5")
-    user.wait(lambda: "cost 1" in user.says(user.window.node))
+    user.wait(lambda: "cost 1" in user.says(user.window.panels.node))
 
     user.keys("Ctrl+T")
     assert "assumed" in user.dialog().question.text

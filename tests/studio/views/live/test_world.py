@@ -35,7 +35,7 @@ def test_the_legend_is_drawn_close_up_with_the_agents_first(user, host):
         0.3
     )
     user.session.navigation.turn_to(Page.WORLD)
-    canvas = user.window.world.canvas
+    canvas = user.window.panels.world.canvas
     user.wait(lambda: [each.name for each in canvas.legend] == ["porter", "smith", "anvil"])
     drawn = canvas.grab().toImage()
     canvas.legend = []

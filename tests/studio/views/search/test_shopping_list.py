@@ -22,7 +22,7 @@ goals: {Stock: {wants: Stored >= 40}}
 def shopping_list_at_the_start(user, source):
     step_through(user, source)
     user.choose("Heuristic", "shopping list")
-    return user.read(user.window.node)
+    return user.read(user.window.panels.node)
 
 
 def test_a_walk_is_said_to_be_priced_at_its_lowest_cost_for_one_trip(user, domain_file):
@@ -44,6 +44,6 @@ def test_a_run_that_counts_actions_says_that_its_h_is_no_cost(user, domain_file)
     text = SHIPYARD.read_text().replace("wants: Afloat", "wants: Afloat and Flax * Rope == 797")
     step_through(user, domain_file(text + "limits: {max_depth: 200, max_expansions: 2000}"))
     user.press("End")
-    shown = user.read(user.window.node)
+    shown = user.read(user.window.panels.node)
     assert shown["Run"] == "greedy search, counting actions"
     assert "In this run h counts actions, not cost, to stay within max_depth." in shown
