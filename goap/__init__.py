@@ -4,84 +4,57 @@ Each name is imported on first use, so a program that only plans does not load t
 """
 
 from importlib import import_module
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from goap.version import VERSION as __version__  # noqa: N811
+from goap.version import VERSION
 
 if TYPE_CHECKING:
-    from goap import link
-    from goap.agent import events
-    from goap.agent.agent import Agent
-    from goap.agent.blackboard import Blackboard, Key
-    from goap.agent.brain import Brain
-    from goap.agent.crowd import Crowd
-    from goap.agent.memory import Memory
-    from goap.agent.perception import RadiusSensor, VisionCone
-    from goap.agent.step import Report, Step, Ticket
-    from goap.errors import CallbackError, CancelledError, DomainError, GoapError
-    from goap.explain.why import Why, why
-    from goap.expr.python_api import TARGET, Expr, Fact, computed
-    from goap.formats.load import load, loads, sample
-    from goap.history.recording import Recorder, record
-    from goap.model.builder import DomainBuilder
-    from goap.model.declarations import Replan
-    from goap.model.domain import Domain, Limits
-    from goap.model.state import State
-    from goap.model.targets import Target
-    from goap.search.heuristics.table import Heuristic
-    from goap.search.options import Options
-    from goap.search.planning import plan
-    from goap.search.replay import Replay, replay
-    from goap.search.result import Plan, Status
-    from goap.search.search import Search
-    from goap.search.trace import Trace
+    from goap import link as link
+    from goap.agent import events as events
+    from goap.agent.agent import Agent as Agent
+    from goap.agent.blackboard import Blackboard as Blackboard
+    from goap.agent.blackboard import Key as Key
+    from goap.agent.brain import Brain as Brain
+    from goap.agent.crowd import Crowd as Crowd
+    from goap.agent.memory import Memory as Memory
+    from goap.agent.perception import RadiusSensor as RadiusSensor
+    from goap.agent.perception import VisionCone as VisionCone
+    from goap.agent.step import Report as Report
+    from goap.agent.step import Step as Step
+    from goap.agent.step import Ticket as Ticket
+    from goap.errors import CallbackError as CallbackError
+    from goap.errors import CancelledError as CancelledError
+    from goap.errors import DomainError as DomainError
+    from goap.errors import GoapError as GoapError
+    from goap.explain.why import Why as Why
+    from goap.explain.why import why as why
+    from goap.expr.python_api import TARGET as TARGET
+    from goap.expr.python_api import Expr as Expr
+    from goap.expr.python_api import Fact as Fact
+    from goap.expr.python_api import computed as computed
+    from goap.formats.load import load as load
+    from goap.formats.load import loads as loads
+    from goap.formats.load import sample as sample
+    from goap.history.recording import Recorder as Recorder
+    from goap.history.recording import record as record
+    from goap.model.builder import DomainBuilder as DomainBuilder
+    from goap.model.declarations import Replan as Replan
+    from goap.model.domain import Domain as Domain
+    from goap.model.domain import Limits as Limits
+    from goap.model.state import State as State
+    from goap.model.targets import Target as Target
+    from goap.search.heuristics.table import Heuristic as Heuristic
+    from goap.search.options import Options as Options
+    from goap.search.planning import plan as plan
+    from goap.search.replay import Replay as Replay
+    from goap.search.replay import replay as replay
+    from goap.search.result import Plan as Plan
+    from goap.search.result import Status as Status
+    from goap.search.search import Search as Search
+    from goap.search.trace import Trace as Trace
 
-__all__ = [
-    "TARGET",
-    "Agent",
-    "Blackboard",
-    "Brain",
-    "CallbackError",
-    "CancelledError",
-    "Crowd",
-    "Domain",
-    "DomainBuilder",
-    "DomainError",
-    "Expr",
-    "Fact",
-    "GoapError",
-    "Heuristic",
-    "Key",
-    "Limits",
-    "Memory",
-    "Options",
-    "Plan",
-    "RadiusSensor",
-    "Recorder",
-    "Replan",
-    "Replay",
-    "Report",
-    "Search",
-    "State",
-    "Status",
-    "Step",
-    "Target",
-    "Ticket",
-    "Trace",
-    "VisionCone",
-    "Why",
-    "__version__",
-    "computed",
-    "events",
-    "link",
-    "load",
-    "loads",
-    "plan",
-    "record",
-    "replay",
-    "sample",
-    "why",
-]
+__version__ = VERSION
 
 _SUBMODULES = {"events": "agent.events", "link": "link"}
 _NAMES_BY_MODULE = {
@@ -112,6 +85,7 @@ _NAMES_BY_MODULE = {
 }
 
 if not TYPE_CHECKING:  # With `__getattr__`, a type checker would accept any name.
+    __all__ = sorted(chain(["__version__"], _SUBMODULES, *_NAMES_BY_MODULE.values()))
 
     def __getattr__(name):
         if name in _SUBMODULES:

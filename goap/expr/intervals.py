@@ -74,7 +74,7 @@ def interval_of(term: Term, facts: FactIntervals) -> Interval:
     if isinstance(term, PositionTable):
         return Interval(term.low, term.high)
     args = [interval_of(arg, facts) for arg in term.args]
-    result = _operation(term, args)
+    result = _operation_interval(term, args)
     undefined = result.undefined or any(arg.undefined for arg in args)
     return result._replace(undefined=undefined and term.operator != "holds")
 
@@ -137,7 +137,7 @@ def _narrow(values: Interval, symbol: str, other: Interval, *, is_int: bool) -> 
     return Interval(low, high, none) if low <= high else Interval(none=none)
 
 
-def _operation(term: Op, args: list[Interval]) -> Interval:
+def _operation_interval(term: Op, args: list[Interval]) -> Interval:
     first = args[0]
     match term.operator:
         case "not":
@@ -157,10 +157,10 @@ def _operation(term: Op, args: list[Interval]) -> Interval:
         case symbol if symbol in (*COMPARISONS, "in"):
             if any(arg.type.kind is Kind.FLOAT for arg in term.args):
                 args = [_convert_ends(arg, to_micro) for arg in args]
-            tests = [_comparison(symbol, args[0], other) for other in args[1:]]
+            tests = [_comparison_interval(symbol, args[0], other) for other in args[1:]]
             return _bool_interval(any(t.may_hold for t in tests), all(t.may_fail for t in tests))
         case _:
-            return _calculation(term, args)
+            return _arithmetic_interval(term, args)
 
 
 def _bool_interval(may_hold: bool, may_fail: bool) -> Interval:
@@ -175,9 +175,9 @@ def _convert_ends(values: Interval, convert: Callable[[float], float]) -> Interv
     return values._replace(low=convert(values.low), high=convert(values.high))
 
 
-def _comparison(symbol: str, left: Interval, right: Interval) -> Interval:
+def _comparison_interval(symbol: str, left: Interval, right: Interval) -> Interval:
     if symbol in (">", ">="):
-        return _comparison(MIRRORED[symbol], right, left)
+        return _comparison_interval(MIRRORED[symbol], right, left)
     either_none = left.none or right.none
     if symbol == "<":
         return _bool_interval(left.low < right.high, either_none or left.high >= right.low)
@@ -188,7 +188,7 @@ def _comparison(symbol: str, left: Interval, right: Interval) -> Interval:
     return _bool_interval(differ, equal) if symbol == "!=" else _bool_interval(equal, differ)
 
 
-def _calculation(term: Op, args: list[Interval]) -> Interval:
+def _arithmetic_interval(term: Op, args: list[Interval]) -> Interval:
     if any(arg.empty for arg in args):
         return Interval(undefined=True)
     is_int = term.type.kind is Kind.INT

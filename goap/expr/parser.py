@@ -84,7 +84,7 @@ class _ExpressionParser:
         return Effect(fact, operator.text, self.expression())
 
     def expression(self) -> Term:
-        return self._nested(self._conditional)
+        return self._parse_nested(self._parse_conditional)
 
     def finish(self) -> None:
         """Raise `DomainError` if any tokens remain."""
@@ -94,67 +94,67 @@ class _ExpressionParser:
         if self._tokens.next.kind != "end":
             raise self._tokens.expected("an operator or the end")
 
-    def _conditional(self) -> Term:
-        then = self._logical("or", lambda: self._logical("and", self._negation))
+    def _parse_conditional(self) -> Term:
+        then = self._parse_logical("or", lambda: self._parse_logical("and", self._parse_negation))
         if not self._tokens.accept("if"):
             return then
         condition = self.expression()
         self._tokens.require("else")
         return Op("if", (condition, then, self.expression()), place=then.place)
 
-    def _logical(self, operator: str, operand: Callable[[], Term]) -> Term:
+    def _parse_logical(self, operator: str, operand: Callable[[], Term]) -> Term:
         parts = [operand()]
         while self._tokens.accept(operator) or self._tokens.accept_word(operator):
             parts.append(operand())
         return parts[0] if len(parts) == 1 else Op(operator, tuple(parts), place=parts[0].place)
 
-    def _negation(self) -> Term:
+    def _parse_negation(self) -> Term:
         if token := self._tokens.accept_not():
-            return Op("not", (self._nested(self._negation),), place=token.place)
-        return self._comparison()
+            return Op("not", (self._parse_nested(self._parse_negation),), place=token.place)
+        return self._parse_comparison()
 
-    def _comparison(self) -> Term:
-        left = self._sum()
+    def _parse_comparison(self) -> Term:
+        left = self._parse_sum()
         if token := self._tokens.accept("in", "not"):
             if token.text == "not":
                 self._tokens.require("in")
-            member = Op("in", (left, *self._sequence()), place=left.place)
+            member = Op("in", (left, *self._parse_sequence()), place=left.place)
             return member if token.text == "in" else Op("not", (member,), place=left.place)
         comparisons: list[Term] = []
         while token := self._tokens.accept(*COMPARISONS, "=", "is"):
             operator = token.text if token.text in COMPARISONS else "=="
             if token.text == "is" and self._tokens.accept("not"):
                 operator = "!="
-            right = self._sum()
+            right = self._parse_sum()
             comparisons.append(Op(operator, (left, right), place=left.place))
             left = right
         if len(comparisons) > 1:
             return Op("and", tuple(comparisons), place=comparisons[0].place)
         return comparisons[0] if comparisons else left
 
-    def _sum(self) -> Term:
-        return self._left_associative(
-            ("+", "-"), lambda: self._left_associative(("*", "/", "//", "%"), self._signed)
+    def _parse_sum(self) -> Term:
+        return self._parse_chain(
+            ("+", "-"), lambda: self._parse_chain(("*", "/", "//", "%"), self._parse_signed)
         )
 
-    def _left_associative(self, operators: tuple[str, ...], operand: Callable[[], Term]) -> Term:
+    def _parse_chain(self, operators: tuple[str, ...], operand: Callable[[], Term]) -> Term:
         term = operand()
         while token := self._tokens.accept(*operators):
             term = Op(token.text, (term, operand()), place=term.place)
         return term
 
-    def _signed(self) -> Term:
+    def _parse_signed(self) -> Term:
         sign = self._tokens.accept("-", "+")
         if sign is None:
-            return self._atom()
-        term = self._nested(self._signed)
+            return self._parse_atom()
+        term = self._parse_nested(self._parse_signed)
         if sign.text == "+":
             return term
         if isinstance(term, Const) and isinstance(term.value, int | float):
             return constant(-term.value, sign.place)
         return Op("neg", (term,), place=sign.place)
 
-    def _atom(self) -> Term:
+    def _parse_atom(self) -> Term:
         tokens = self._tokens
         if tokens.accept("("):
             term = self.expression()
@@ -163,17 +163,17 @@ class _ExpressionParser:
         if tokens.next.kind in ("symbol", "end"):
             raise tokens.expected("a value")
         if tokens.next.kind == "number":
-            return _number(tokens.take())
+            return _parse_number(tokens.take())
         if tokens.next.kind == "text":
             return constant(tokens.next.text, tokens.take().place)
         token = tokens.take_name()
         if tokens.accept("."):
-            return self._dotted(token)
+            return self._parse_dotted(token)
         if token.kind == "word" and tokens.at("("):
-            return self._call(token)
+            return self._parse_call(token)
         return Name(token.text, token.kind == "escaped", place=token.place)
 
-    def _dotted(self, owner: Token) -> Term:
+    def _parse_dotted(self, owner: Token) -> Term:
         """Parse the part after a dot: `target.girth`, `Mathf.Max(a, b)` or `Alert.Hunting`."""
         if self._tokens.next.kind not in ("word", "escaped"):
             raise self._tokens.expected("a name after the dot")
@@ -182,10 +182,10 @@ class _ExpressionParser:
             attribute = "distance" if member.text.lower() == "distance" else member.text
             return TargetRead("target", (), attribute=attribute, place=owner.place)
         if owner.text.lower() in _MATH_CLASSES and self._tokens.at("("):
-            return self._call(member)
+            return self._parse_call(member)
         return Name(member.text, enum=owner.text, place=owner.place)
 
-    def _call(self, function: Token) -> Term:
+    def _parse_call(self, function: Token) -> Term:
         if function.text in self._callables:
             self._tokens.require("(")
             if not self._tokens.accept(")"):
@@ -201,8 +201,8 @@ class _ExpressionParser:
                 message = f"{unknown_name_message('function', function.text, ())}; {advice}"
             raise DomainError.at(function.place, message)
         if name == "curve":
-            return Op("curve", self._curve_arguments(), place=function.place)
-        args = self._sequence(variadic=name in ("min", "max", "hypot"))
+            return Op("curve", self._parse_curve_arguments(), place=function.place)
+        args = self._parse_sequence(variadic=name in ("min", "max", "hypot"))
         if name == "distance":
             return TargetRead("distance", (), ends=args, place=function.place)
         if name != "start":
@@ -211,19 +211,19 @@ class _ExpressionParser:
             raise DomainError.at(function.place, "start() takes the name of one fact")
         return Ref(args[0].name, at_start=True, place=args[0].place)
 
-    def _curve_arguments(self) -> tuple[Term, ...]:
+    def _parse_curve_arguments(self) -> tuple[Term, ...]:
         self._tokens.require("(")
         args = [self.expression()]
         while self._tokens.accept(","):
             place = self._tokens.next.place
-            point = self._sequence()
+            point = self._parse_sequence()
             if len(point) != 2:
                 raise DomainError.at(place, "a point of a curve is (x, y)")
             args += point
         self._tokens.require(")")
         return tuple(args)
 
-    def _sequence(self, *, variadic: bool = False) -> tuple[Term, ...]:
+    def _parse_sequence(self, *, variadic: bool = False) -> tuple[Term, ...]:
         """Parse a list in brackets. If `variadic`, reject `min(0,5, x)`, which hides 0.5."""
         closing = "]" if self._tokens.require("(", "[").text == "[" else ")"
         items, commas = [self.expression()], []
@@ -235,7 +235,7 @@ class _ExpressionParser:
         self._tokens.require(closing)
         return tuple(items)
 
-    def _nested(self, rule: Callable[[], Term]) -> Term:
+    def _parse_nested(self, rule: Callable[[], Term]) -> Term:
         """Apply a recursive rule, and raise `DomainError` if the nesting is too deep."""
         self._nesting += 1
         if self._nesting > MAX_NESTING:
@@ -246,7 +246,7 @@ class _ExpressionParser:
         return term
 
 
-def _number(token: Token) -> Const:
+def _parse_number(token: Token) -> Const:
     if not token.text.isdigit():
         return constant(float(token.text.rstrip("fF")), token.place)
     if len(token.text) > _MAX_INT_DIGITS:

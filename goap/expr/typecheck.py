@@ -51,22 +51,22 @@ class TypeChecker:
     def condition(self, term: Term) -> Term:
         """Check that `term` is a bool, and return it with its names and types resolved."""
         check_term_size(term)
-        return self._bool(term)
+        return self._check_bool(term)
 
     def number(self, term: Term) -> Term:
         """Check that `term` is a number, and return it with its names and types resolved."""
         check_term_size(term)
-        return self._number(term)
+        return self._check_number(term)
 
     def effect(self, effect: Effect) -> Effect:
         """Check that an effect's value fits its fact, and return the resolved effect."""
         check_term_size(effect.value)
-        fact = self._ref(effect.fact)
+        fact = self._check_ref(effect.fact)
         if effect.operator == "=":
             value = self._check(effect.value, fact.type)
         else:
-            self._number(fact)
-            value = self._number(effect.value, fact.type)
+            self._check_number(fact)
+            value = self._check_number(effect.value, fact.type)
         if fact.type.kind is Kind.INT and value.type.kind is Kind.FLOAT:
             value = _to_int_constant(value, fact)
         if value.type.kind is Kind.NONE and not fact.type.optional:
@@ -78,26 +78,28 @@ class TypeChecker:
     def _check(self, term: Term, hint: Type) -> Term:
         match term:
             case Name():
-                return self._name(term, hint)
+                return self._check_name(term, hint)
             case Const():
-                return _constant(term, hint)
+                return _check_constant(term, hint)
             case Ref():
-                return self._ref(term)
+                return self._check_ref(term)
             case TargetRead():
-                return self._distance(term) if term.ends else self._target_read(term, hint)
+                return (
+                    self._check_distance(term) if term.ends else self._check_target_read(term, hint)
+                )
             case Callback():
-                return self._callback(term, hint)
+                return self._check_callback(term, hint)
             case Op():
-                args, result = self._operation(term, hint)
+                args, result = self._check_operation(term, hint)
                 return _simplify_bool_test(replace(term, args=tuple(args), type=result))
 
-    def _operation(self, term: Op, hint: Type) -> tuple[Sequence[Term], Type]:
+    def _check_operation(self, term: Op, hint: Type) -> tuple[Sequence[Term], Type]:
         operator = term.operator
         if operator in ("and", "or", "not"):
-            return [self._bool(arg) for arg in term.args], BOOL
+            return [self._check_bool(arg) for arg in term.args], BOOL
         if operator == "if":
             branches, result = self._check_same_type(term.args[1:], hint)
-            return [self._bool(term.args[0]), *branches], result
+            return [self._check_bool(term.args[0]), *branches], result
         if operator in (*COMPARISONS, "in"):
             args, shared = self._check_same_type(term.args, NONE)
             if shared.kind in (Kind.ENUM, Kind.TARGET) and all(map(_is_constant, args)):
@@ -111,7 +113,7 @@ class TypeChecker:
                 unknown = unknown_name_message("fact", name, ())
                 message = f"{unknown}; // divides, and a comment starts with #"
                 raise DomainError.at(words.place, message)
-        args = [self._number(arg) for arg in term.args]
+        args = [self._check_number(arg) for arg in term.args]
         _check_arguments(term, args)
         all_ints = all(arg.type.kind is Kind.INT for arg in args)
         return args, INT if all_ints and operator not in ("/", "hypot", "curve") else FLOAT
@@ -144,7 +146,7 @@ class TypeChecker:
             case _:
                 return isinstance(term, Const | Callback)
 
-    def _bool(self, term: Term) -> Term:
+    def _check_bool(self, term: Term) -> Term:
         if isinstance(term, Name) and term.name not in self._types:
             # In `Lamp == On or Off`, the `Off` is an enum value and does not mean false.
             enums = (fact for fact, type_ in self._types.items() if term.name in type_.values)
@@ -157,22 +159,22 @@ class TypeChecker:
             raise _mismatch(checked, "a condition must be true or false")
         return checked
 
-    def _number(self, term: Term, hint: Type = FLOAT) -> Term:
+    def _check_number(self, term: Term, hint: Type = FLOAT) -> Term:
         checked = self._check(term, hint)
         if not checked.type.numeric:
             raise _mismatch(checked, "a number is needed here")
         return checked
 
-    def _name(self, term: Name, hint: Type) -> Term:
+    def _check_name(self, term: Name, hint: Type) -> Term:
         name, fact = term.name, self._types.get(term.name)
         if term.enum:
-            return _constant(constant(name, term.place), self._enum_type(term, hint))
+            return _check_constant(constant(name, term.place), self._enum_type(term, hint))
         if name in hint.values and (fact is None or fact.values != hint.values):
-            return _constant(constant(name, term.place), hint)
+            return _check_constant(constant(name, term.place), hint)
         if not term.escaped and name.lower() in KEYWORDS:
-            return _constant(constant(KEYWORDS[name.lower()], term.place), hint)
+            return _check_constant(constant(KEYWORDS[name.lower()], term.place), hint)
         if name == "target" and not term.escaped and (self.has_target or fact is None):
-            return self._target_read(TargetRead(name, (), place=term.place), hint)
+            return self._check_target_read(TargetRead(name, (), place=term.place), hint)
         if fact is not None:
             return Ref(name, type=fact, place=term.place)
         if hint.kind is Kind.BOOL and name.lower() in BOOL_WORDS:
@@ -202,14 +204,14 @@ class TypeChecker:
             return f"{unknown_name_message('fact', name, ())}; did you mean `{fact}`, in backticks?"
         return unknown_name_message("fact", name, self._types)
 
-    def _ref(self, term: Ref) -> Ref:
+    def _check_ref(self, term: Ref) -> Ref:
         if term.name not in self._types:
             raise DomainError.at(term.place, unknown_name_message("fact", term.name, self._types))
         if term.at_start and not self.in_goal:
             raise DomainError.at(term.place, "start() can only be used in a goal")
         return replace(term, type=self._types[term.name])
 
-    def _target_read(self, term: TargetRead, hint: Type) -> TargetRead:
+    def _check_target_read(self, term: TargetRead, hint: Type) -> TargetRead:
         if not self.has_target:
             raise DomainError.at(term.place, "only an action or a goal with a `target` has one")
         if not term.attribute:
@@ -224,18 +226,18 @@ class TypeChecker:
         is_word = type_.kind is Kind.TARGET and hint.kind is Kind.ENUM
         return replace(term, type=replace(hint, optional=False) if is_word else type_)
 
-    def _distance(self, term: TargetRead) -> TargetRead:
+    def _check_distance(self, term: TargetRead) -> TargetRead:
         ends = tuple(self._check(end, TARGET) for end in term.ends)
         if len(ends) != 2 or not all(map(_is_distance_end, ends)):
             message = "distance() takes two of: `target`, a target fact, a target's name, none"
             raise DomainError.at(term.place, message)
         return replace(term, ends=ends, reads=reads(*ends), type=FLOAT)
 
-    def _callback(self, term: Callback, hint: Type) -> Callback:
+    def _check_callback(self, term: Callback, hint: Type) -> Callback:
         """Check a callable. If its context gives no type, it takes the type of its stand-in."""
         if term.stand_in is None:
             for name in term.reads or ():
-                self._ref(Ref(name, place=term.place))
+                self._check_ref(Ref(name, place=term.place))
             return self._callables.register(term, hint)
         stand_in = self._check(term.stand_in, hint)
         if hint.kind is Kind.NONE:
@@ -283,7 +285,7 @@ class _CallableRegistry:
         return term.name
 
 
-def _constant(term: Const, hint: Type) -> Const:
+def _check_constant(term: Const, hint: Type) -> Const:
     match term.value:
         case None:
             return replace(term, type=replace(NONE, values=hint.values))
@@ -333,7 +335,7 @@ def _common_type(first: Type, second: Type) -> Type | None:
 
 def _to_int_constant(value: Term, fact: Ref) -> Const:
     if isinstance(value, Const) and isinstance(value.value, float) and value.value.is_integer():
-        return _constant(constant(int(value.value), value.place), INT)
+        return _check_constant(constant(int(value.value), value.place), INT)
     raise DomainError.at(
         value.place,
         f"'{fact.name}' is an int, and '{to_source(value)}' can be a fraction; "

@@ -121,49 +121,51 @@ class _DocumentWriter:
     def keys(self, item: Any) -> dict[str, Any]:
         """Convert the non-default fields of a dataclass, with `description` first."""
         entries = sorted(_non_default_fields(item), key=lambda pair: pair[0] != "description")
-        return {key: self._data(value) for key, value in entries}
+        return {key: self._convert_data(value) for key, value in entries}
 
-    def _data(self, value: Any) -> Any:
+    def _convert_data(self, value: Any) -> Any:
         match value:
             case Const(bool() | int() | float() as plain) if isfinite(plain):
                 return plain
             case _ if isinstance(value, Term | Effect):
-                return self._source(value)
+                return self._convert_source(value)
             case FactSpec():
-                return self._fact(value)
+                return self._convert_fact(value)
             case Scenario():
                 return dict(value.values)
             case Template():
                 return {"slots": list(value.slots), **self.keys(value.action)}
             case Action() if value.use:
-                return self._template_use(value)
+                return self._convert_template_use(value)
             case Target():
                 position = {"position": list(value.position)} if value.position else {}
                 return {**value.attributes, **position}
             case Reserve() if value.penalty == BARRED:
                 return self.keys(value) | {"penalty": "barred"}
             case Mapping():
-                return {name: self._data(item) for name, item in value.items()}
+                return {name: self._convert_data(item) for name, item in value.items()}
             case tuple():
-                return [self._data(item) for item in value]
+                return [self._convert_data(item) for item in value]
             case _ if is_dataclass(value):
                 return self.keys(value)
             case _:
                 return str(value) if isinstance(value, str) else value
 
-    def _source(self, item: Term | Effect) -> str:
+    def _convert_source(self, item: Term | Effect) -> str:
         for leaf in leaves(item.value if isinstance(item, Effect) else item):
             if type(leaf) is Callback and leaf.stand_in is None:
                 self.callables[leaf.name] = list(self._facts if leaf.reads is None else leaf.reads)
         return to_source(item, self._facts)
 
-    def _template_use(self, action: Action) -> dict[str, Any]:
+    def _convert_template_use(self, action: Action) -> dict[str, Any]:
         """Write out an action made from a template, including keys that it resets."""
         inherited = (key for key, _ in _non_default_fields(self._templates[action.use].action))
-        keys = {key: self._data(getattr(action, key)) for key in inherited} | self.keys(action)
+        keys = {key: self._convert_data(getattr(action, key)) for key in inherited} | self.keys(
+            action
+        )
         return {"with" if key == "wiring" else key: value for key, value in keys.items()}
 
-    def _fact(self, fact: FactSpec) -> Any:
+    def _convert_fact(self, fact: FactSpec) -> Any:
         keys = self.keys(fact)
         if fact.belief is not None:
             del keys["initial"]

@@ -39,20 +39,20 @@ class _JsonParser:
         self._offset = 0
 
     def document(self) -> DocumentNode:
-        node = self._node(0) if self._peek() else ScalarNode("", Place(self._file))
+        node = self._parse_node(0) if self._peek() else ScalarNode("", Place(self._file))
         if self._peek():
             raise self._expected("the end of the file")
         return node
 
-    def _node(self, depth: int, *, after_key: bool = False) -> DocumentNode:
+    def _parse_node(self, depth: int, *, after_key: bool = False) -> DocumentNode:
         first, place = self._peek(), self._place()
         check_nesting(depth, place)
         if first == "{":
-            return MappingNode(self._items("}", lambda: self._entry(depth + 1)), place)
+            return MappingNode(self._parse_items("}", lambda: self._parse_entry(depth + 1)), place)
         if first == "[":
-            return ListNode(self._items("]", lambda: self._node(depth + 1)), place)
+            return ListNode(self._parse_items("]", lambda: self._parse_node(depth + 1)), place)
         if first == '"':
-            return self._string()
+            return self._parse_string()
         literal = _LITERAL.match(self._source, self._offset)
         if literal is None:
             raise self._expected("a value")
@@ -61,7 +61,7 @@ class _JsonParser:
             raise DomainError.at(place, decimal_comma_message(literal.group() + rest.group()))
         return ScalarNode(literal.group().lower(), place)
 
-    def _items(self, closing: str, item: Callable[[], T]) -> list[T]:
+    def _parse_items(self, closing: str, item: Callable[[], T]) -> list[T]:
         self._offset += 1
         items = []
         while not self._accept(closing):
@@ -70,15 +70,15 @@ class _JsonParser:
                 raise self._expected(f"',' or '{closing}'")
         return items
 
-    def _entry(self, depth: int) -> tuple[ScalarNode, DocumentNode]:
+    def _parse_entry(self, depth: int) -> tuple[ScalarNode, DocumentNode]:
         if self._peek() != '"':
             raise self._expected("a key in double quotes")
-        key = self._string()
+        key = self._parse_string()
         if not self._accept(":"):
             raise self._expected("':'")
-        return key, self._node(depth, after_key=True)
+        return key, self._parse_node(depth, after_key=True)
 
-    def _string(self) -> ScalarNode:
+    def _parse_string(self) -> ScalarNode:
         place = self._place()
         try:
             text, self._offset = _DECODER.raw_decode(self._source, self._offset)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any, Final, TypeVar
+from typing import Any, Final, TypeAlias, TypeVar
 
 from goap.errors import DomainError, ProblemCollector, excerpt, look_up, unknown_name_message
 from goap.expr.parser import CallableSpecs, parse_effect, parse_expression
@@ -13,6 +13,8 @@ from goap.formats.scalars import parse_fact_text, parse_literal
 from goap.model.facts import FactSpec
 
 T = TypeVar("T")
+ReadNamed: TypeAlias = Callable[[ScalarNode, DocumentNode], T]
+"""A function that reads one declaration, given its name and its body."""
 
 
 _SEPARATORS: Final = str.maketrans("", "", "_- ")
@@ -136,9 +138,11 @@ class NodeReader:
                     found[name] = readers[name](value)
         return found
 
-    def declarations(
-        self, node: DocumentNode, what: str, read: Callable[[ScalarNode, DocumentNode], T]
-    ) -> dict[str, T]:
+    def mapping(self, node: DocumentNode, read: Callable[[DocumentNode], T]) -> dict[str, T]:
+        """Read a mapping with any keys, applying `read` to each value."""
+        return {key.text: read(value) for key, value in self.entries(node)}
+
+    def declarations(self, node: DocumentNode, what: str, read: ReadNamed[T]) -> dict[str, T]:
         """Read named items, written as a mapping or as a list whose entries each have a `name`."""
         if isinstance(node, ListNode):
             node = MappingNode(list(self.read_items(node, _named_entry)), node.place)
@@ -195,16 +199,16 @@ class ExpressionReader:
         def equals(fact: Ref, value: Term) -> Term:
             return Op("==", (fact, value), place=fact.place)
 
-        return self._clauses(node, self.expression, equals)
+        return self._read_clauses(node, self.expression, equals)
 
     def effects(self, node: DocumentNode) -> tuple[Effect, ...]:
         def parse(node: DocumentNode) -> Effect:
             source = read_scalar(node, "an effect")
             return parse_effect(source.text, source.text_place, self._callables)
 
-        return self._clauses(node, parse, lambda fact, value: Effect(fact, "=", value))
+        return self._read_clauses(node, parse, lambda fact, value: Effect(fact, "=", value))
 
-    def _clauses(
+    def _read_clauses(
         self,
         node: DocumentNode,
         parse: Callable[[DocumentNode], T],
@@ -219,12 +223,12 @@ class ExpressionReader:
             for key, value in self._nodes.entries(item):
                 with self._nodes.problems.collect(value.place):
                     fact = Ref(key.text, place=key.place)
-                    found.append(make_pair(fact, self._operand(key, value)))
+                    found.append(make_pair(fact, self._read_operand(key, value)))
             return found
 
         return tuple(clause for some in self._nodes.read_items(node, clauses) for clause in some)
 
-    def _operand(self, name: ScalarNode, node: DocumentNode) -> Term:
+    def _read_operand(self, name: ScalarNode, node: DocumentNode) -> Term:
         """Read the value in `fact: value`, as a constant if possible or else an expression."""
         fact, source = self._facts.get(name.text), read_scalar(node)
         if re.match(r"\+(?!=)", source.text):

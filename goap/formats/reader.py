@@ -1,4 +1,4 @@
-"""Reads a domain from the nodes of a YAML or JSON document. All the file's keys are here."""
+"""Reads a domain from the nodes of a YAML or JSON document. It defines the format's keys."""
 
 import re
 from collections import Counter
@@ -12,12 +12,13 @@ from typing import Any, Final, TypeAlias, TypeVar
 from goap.errors import DomainError, ProblemCollector, closest_name, decimal_comma_message, look_up
 from goap.expr.callables import CallableSpec
 from goap.expr.parser import FUNCTIONS, CallableSpecs
-from goap.expr.terms import Term, all_of
+from goap.expr.terms import all_of
 from goap.expr.values import BOOL, Kind, Type, Value
 from goap.formats.includes import IncludedFile, read_includes
 from goap.formats.node_reader import (
     ExpressionReader,
     NodeReader,
+    ReadNamed,
     is_empty,
     mapping_error,
     normalize_key,
@@ -78,10 +79,7 @@ def read_domain(
 
 
 class _DomainReader:
-    """Reads a domain file and the files that it includes into one draft domain.
-
-    A method that is named after a kind of declaration reads one such declaration.
-    """
+    """Reads a domain file and the files that it includes into one draft domain."""
 
     def __init__(self, nodes: NodeReader, python_callables: CallableSpecs | None) -> None:
         self._nodes = nodes
@@ -90,58 +88,44 @@ class _DomainReader:
         self._callables = dict(python_callables or {})
         self._expressions = ExpressionReader(nodes, self._facts, self._callables)
         self._names = nodes.names
-        self._fact = partial(_read_fact, nodes, self._expressions.conditions)
+        self._shared: dict[tuple[int, str], object] = {}
+        """The sections that `_read_shared` has read, by the file's id and what they declare."""
 
     def read_draft(self, root: IncludedFile) -> Domain:
         """Return the merged domain, which is not validated yet."""
         files = root.all_files()
         # Any file may use the facts, callables and templates of any other, so those come first.
-        facts = [self._read_shared(f, "fact", self._fact, self._facts) for f in files]
-        callables = [
-            self._read_shared(f, "callable", self._callable, self._callables) for f in files
-        ]
-        templates = [
-            self._read_shared(f, "template", self._template, self._templates) for f in files
-        ]
-        shared = zip(files, facts, callables, templates, strict=True)
-        keys = {id(file): self._top_level_keys(file, *own) for file, *own in shared}
+        self._read_shared(files, "fact", self._read_fact, self._facts)
+        self._read_shared(files, "callable", self._read_callable, self._callables)
+        self._read_shared(files, "template", self._read_template, self._templates)
+        keys = {id(file): self._read_top_level_keys(file) for file in files}
+        problems = self._nodes.problems
 
         def merge_includes(file: IncludedFile) -> Domain:
             own_keys = keys[id(file)]
             domain = Domain(**{"name": file.name, **own_keys}, place=file.document.place)
             for included in file.includes:
-                domain = merge_domains(
-                    domain, merge_includes(included), own_keys, self._nodes.problems
-                )
+                domain = merge_domains(domain, merge_includes(included), own_keys, problems)
             return domain
 
         return merge_includes(root)
 
     def _read_shared(
-        self,
-        file: IncludedFile,
-        what: str,
-        read: Callable[[ScalarNode, DocumentNode], T],
-        known: dict[str, T],
-    ) -> dict[str, T]:
-        """Read one section of `file` early, and add its declarations to `known`."""
-        found: dict[str, T] = {}
-        for key, node in file.document.entries:
-            if normalize_key(key.text) == f"{what}s" and not found:
-                with self._nodes.problems.collect(node.place):
-                    found = self._nodes.declarations(node, what, read)
-        known.update(found | known)
-        return found
+        self, files: list[IncludedFile], what: str, read: ReadNamed[T], known: dict[str, T]
+    ) -> None:
+        """Read one section of every file early, and add its declarations to `known`."""
+        for file in files:
+            found: dict[str, T] = {}
+            for key, node in file.document.entries:
+                if normalize_key(key.text) == f"{what}s" and not found:
+                    with self._nodes.problems.collect(node.place):
+                        found = self._nodes.declarations(node, what, read)
+            self._shared[id(file), what] = found
+            known.update(found | known)
 
-    def _top_level_keys(
-        self, file: IncludedFile, facts: object, callables: object, templates: object
-    ) -> dict[str, Any]:
-        nodes = self._nodes
-
-        def section(
-            what: str, read: Callable[[ScalarNode, DocumentNode], T]
-        ) -> Callable[[DocumentNode], dict[str, T]]:
-            return lambda node: nodes.declarations(node, what, read)
+    def _read_top_level_keys(self, file: IncludedFile) -> dict[str, Any]:
+        def section(what: str, read: ReadNamed[T]) -> Callable[[DocumentNode], dict[str, T]]:
+            return lambda node: self._nodes.declarations(node, what, read)
 
         rules = {rule.value: rule for rule in SelectionRule}
         readers: Readers = {
@@ -149,32 +133,67 @@ class _DomainReader:
             "$schema": read_string,
             "include": self._names,
             "name": read_string,
-            "facts": lambda _: facts,
-            "callables": lambda _: callables,
-            "templates": lambda _: templates,
-            "actions": section("action", self._action),
-            "goals": section("goal", self._goal),
-            "modes": section("mode", self._mode),
-            "transitions": self._transitions,
+            "facts": lambda _: self._shared[id(file), "fact"],
+            "callables": lambda _: self._shared[id(file), "callable"],
+            "templates": lambda _: self._shared[id(file), "template"],
+            "actions": section("action", self._read_action),
+            "goals": section("goal", self._read_goal),
+            "modes": section("mode", self._read_mode),
+            "transitions": self._read_transitions,
             "mode": read_string,
-            "targets": partial(_read_targets, nodes),
-            "reserve": section("reserve", partial(_read_reserve, nodes)),
-            "claims": partial(_read_claims, nodes),
-            "position": partial(_read_point, nodes),
-            "scenarios": section("scenario", self._scenario),
-            "tests": section("test", partial(_read_test, nodes, self._expressions)),
+            "targets": self._read_targets,
+            "reserve": section("reserve", self._read_reserve),
+            "claims": self._read_claims,
+            "position": self._read_point,
+            "scenarios": section("scenario", self._read_scenario),
+            "tests": section("test", self._read_test),
             "selection": lambda node: read_choice("selection", node, rules),
-            "limits": self._limits,
-            "replan": self._replan,
+            "limits": self._read_limits,
+            "replan": self._read_replan,
             "min_cost": read_number,
             **_COMMON_KEYS,
         }
-        keys = nodes.fields(file.document, readers)
+        keys = self._nodes.fields(file.document, readers)
         for key in ("goap", "$schema", "include"):
             keys.pop(key, None)
         return keys
 
-    def _callable(self, name: ScalarNode, node: DocumentNode) -> CallableSpec:
+    def _read_fact(self, name: ScalarNode, node: DocumentNode) -> FactSpec:
+        """Read a fact, which is either an initial value alone or a mapping."""
+        readers: Readers = {
+            "type": lambda node: read_choice("type", node, _KINDS),
+            "values": lambda node: self._names(node, lambda value: read_scalar(value).text),
+            "optional": read_bool,
+            "initial": read_scalar,
+            "min": read_number,
+            "max": read_number,
+            "step": read_number,
+            "belief": lambda node: all_of(self._expressions.conditions(node)),
+        }
+        if isinstance(node, MappingNode):
+            earlier = self._nodes.problems.count
+            keys = self._nodes.fields(node, readers | _COMMON_KEYS)
+            if self._nodes.problems.count > earlier:
+                raise DomainError  # Already reported; checking the other keys would mislead.
+        else:
+            expected = "a bool, a number or a mapping such as {values: [A, B]}"
+            keys = {"initial": read_scalar(node, expected)}
+        if "belief" in keys:
+            if keys.get("type") is Kind.BOOL:
+                del keys["type"]
+            if extra := keys.keys() - {"belief", *_COMMON_KEYS}:
+                raise DomainError.at(
+                    name.place, f"a belief is derived, so it has no '{min(extra)}'"
+                )
+            return FactSpec(name.text, BOOL, False, place=name.place, **keys)
+        type_ = _pop_type(name.text, keys)
+        initial = keys.pop("initial", None)
+        fact = FactSpec(name.text, type_, place=name.place, **keys)
+        if initial is None:
+            return replace(fact, initial=_default_value(fact))
+        return replace(fact, initial=parse_fact_text(fact, initial.text, quoted=initial.quoted))
+
+    def _read_callable(self, name: ScalarNode, node: DocumentNode) -> CallableSpec:
         """Read a callable. One with a mistake is still declared, so its uses add no errors."""
         problems, keys = self._nodes.problems, {}
         if not name.text.isidentifier() or name.text.lower() in FUNCTIONS:
@@ -185,11 +204,11 @@ class _DomainReader:
             readers: Readers = {"reads": self._names, "stand_in": self._expressions.expression}
             keys = self._nodes.fields(node, readers | _COMMON_KEYS)
         if "stand_in" not in keys and problems.count == before:
-            message = f"{name.text}() needs a `stand_in`, which it gives where there is no game"
+            message = f"{name.text}() needs a `stand_in`, which is its value when there is no game"
             problems.add(name.place, f"{message}: {{reads: [FACT, ...], stand_in: EXPRESSION}}")
         return CallableSpec(name.text, place=name.place, **keys)
 
-    def _action_keys(self, node: DocumentNode, more: Readers) -> dict[str, Any]:
+    def _read_action_keys(self, node: DocumentNode, more: Readers) -> dict[str, Any]:
         readers: Readers = {
             **dict.fromkeys(("requires", "abort_when"), self._expressions.conditions),
             **dict.fromkeys(("effects", "then"), self._expressions.effects),
@@ -201,11 +220,9 @@ class _DomainReader:
         }
         return self._nodes.fields(node, readers | more | _COMMON_KEYS)
 
-    def _action(self, name: ScalarNode, node: DocumentNode) -> Action:
-        def wiring(node: DocumentNode) -> dict[str, str]:
-            return {slot.text: read_string(fact) for slot, fact in self._nodes.entries(node)}
-
-        keys = self._action_keys(node, {"use": read_string, "with": wiring})
+    def _read_action(self, name: ScalarNode, node: DocumentNode) -> Action:
+        read_wiring = partial(self._nodes.mapping, read=read_string)
+        keys = self._read_action_keys(node, {"use": read_string, "with": read_wiring})
         if "use" in keys:
             template = look_up("template", keys.pop("use"), self._templates)
             wired = keys.pop("with", {})
@@ -214,11 +231,11 @@ class _DomainReader:
             raise DomainError.at(name.place, "`with` wires a template's slots, so it needs `use`")
         return Action(name.text, place=name.place, **keys)
 
-    def _template(self, name: ScalarNode, node: DocumentNode) -> Template:
-        keys = self._action_keys(node, {"slots": self._names})
+    def _read_template(self, name: ScalarNode, node: DocumentNode) -> Template:
+        keys = self._read_action_keys(node, {"slots": self._names})
         return Template(keys.pop("slots", ()), Action(name.text, place=name.place, **keys))
 
-    def _goal(self, name: ScalarNode, node: DocumentNode) -> Goal:
+    def _read_goal(self, name: ScalarNode, node: DocumentNode) -> Goal:
         readers: Readers = {
             **dict.fromkeys(("wants", "when", "keep_while"), self._expressions.conditions),
             **dict.fromkeys(("priority", "heuristic"), self._expressions.expression),
@@ -230,16 +247,16 @@ class _DomainReader:
         }
         return Goal(name.text, place=name.place, **self._nodes.fields(node, readers | _COMMON_KEYS))
 
-    def _mode(self, name: ScalarNode, node: DocumentNode) -> Mode:
+    def _read_mode(self, name: ScalarNode, node: DocumentNode) -> Mode:
         readers: Readers = {
             **dict.fromkeys(("actions", "goals"), self._names),
-            "transitions": self._transitions,
+            "transitions": self._read_transitions,
             "min_time": read_number,
             "on_enter": self._expressions.effects,
         }
         return Mode(name.text, place=name.place, **self._nodes.fields(node, readers | _COMMON_KEYS))
 
-    def _transitions(self, node: DocumentNode) -> tuple[ModeTransition, ...]:
+    def _read_transitions(self, node: DocumentNode) -> tuple[ModeTransition, ...]:
         def transition(node: DocumentNode) -> ModeTransition:
             readers: Readers = {"to": read_string, "when": self._expressions.conditions}
             keys = self._nodes.fields(node, readers | _COMMON_KEYS)
@@ -249,20 +266,95 @@ class _DomainReader:
 
         return self._nodes.read_items(node, transition)
 
-    def _scenario(self, name: ScalarNode, node: DocumentNode) -> Scenario:
+    def _read_scenario(self, name: ScalarNode, node: DocumentNode) -> Scenario:
         return Scenario(name.text, self._expressions.values(node), name.place)
 
-    def _limits(self, node: DocumentNode) -> Limits:
+    def _read_limits(self, node: DocumentNode) -> Limits:
         readers = dict.fromkeys(("max_expansions", "max_depth"), read_count)
         return Limits(**self._nodes.fields(node, readers))
 
-    def _replan(self, node: DocumentNode) -> Replan:
+    def _read_replan(self, node: DocumentNode) -> Replan:
         numbers = ("preempt_every", "switch_margin", "cheaper_every", "transitions_every")
         readers: Readers = {
             **dict.fromkeys(numbers, read_number),
             **dict.fromkeys(("on_new_goal", "on_sensor_refresh", "check_ahead"), read_bool),
         }
         return Replan(**self._nodes.fields(node, readers))
+
+    def _read_test(self, name: ScalarNode, node: DocumentNode) -> DomainTest:
+        readers: Readers = {
+            **dict.fromkeys(("scenario", "mode", "goal", "current_goal"), read_string),
+            **dict.fromkeys(("disabled", "uses", "avoids"), self._names),
+            **_COMMON_KEYS,
+            "state": self._expressions.values,
+            "costs": lambda node: self._nodes.mapping(node, read_number),
+            "targets": self._read_targets,
+            "claims": self._read_claims,
+            "chosen": lambda n: NO_CHOICE if _is_none(n) else read_scalar(n, "a goal").text,
+            "status": _read_status,
+            "plan": lambda node: self._names(_require_value(node)),
+            "cost": lambda node: read_number(_require_value(node)),
+        }
+        keys = self._nodes.fields(node, readers, nullable=("chosen", "plan", "cost"))
+        return DomainTest(name.text, place=name.place, **keys)
+
+    def _read_targets(self, node: DocumentNode) -> TargetsByKind:
+        return self._nodes.declarations(node, "kind of target", self._read_target_list)
+
+    def _read_target_list(self, _kind: ScalarNode, node: DocumentNode) -> dict[str, Target]:
+        if isinstance(node, ListNode) and all(isinstance(item, ScalarNode) for item in node.items):
+            node = MappingNode([(read_scalar(item), MappingNode()) for item in node.items])
+        return self._nodes.declarations(node, "target", self._read_target)
+
+    def _read_target(self, name: ScalarNode, node: DocumentNode) -> Target:
+        entries = [(_normalize_target_key(*entry), entry[1]) for entry in self._nodes.entries(node)]
+        position, attributes = None, {}
+        for key, value in self._nodes.entries(MappingNode(entries)):
+            if key.text == "position":
+                position = self._read_point(value)
+            else:
+                attributes[key.text] = _read_attribute(key, value)
+        target = Target(name.text, position, None, **attributes)
+        self._nodes.problems.places[target] = name.place
+        return target
+
+    def _read_point(self, node: DocumentNode) -> Point:
+        """Read a position, written as `[4, 1]` or `{x: 4, y: 1}`."""
+        if isinstance(node, MappingNode):
+            axes = self._nodes.fields(node, dict.fromkeys("xyz", read_number))
+            if "".join(axes) in ("xy", "xyz"):
+                return to_point(list(axes.values()))
+        if not isinstance(node, ListNode):
+            raise DomainError.at(node.place, "a position is a list, such as [4, 1]")
+        point = [read_number(item) for item in node.items]
+        pairs = list(pairwise(map(read_scalar, node.items)))
+        joined = [pair for pair in pairs if _only_a_comma_between(*pair)]
+        if 0 < len(joined) < len(pairs):
+            first, second = joined[0]
+            raise DomainError.at(first.place, decimal_comma_message(f"{first.text},{second.text}"))
+        return to_point(point)
+
+    def _read_reserve(self, kind: ScalarNode, node: DocumentNode) -> Reserve:
+        def penalty(node: DocumentNode) -> float:
+            if normalize_key(word := read_string(node)) == "barred":
+                return BARRED
+            if isinstance(parse_literal(word), str):
+                raise DomainError.at(node.place, f"a penalty is a number or 'barred', not '{word}'")
+            return read_number(node)
+
+        readers: Readers = {"capacity": read_count, "penalty": penalty, "timeout": read_number}
+        return Reserve(**self._nodes.fields(node, readers), place=kind.place)
+
+    def _read_claims(self, node: DocumentNode) -> dict[str, int]:
+        """Read reservations: a list of targets, or a mapping from each to a count or holders."""
+
+        def count_holders(node: DocumentNode) -> int:
+            value = parse_literal(node.text) if isinstance(node, ScalarNode) else None
+            return read_count(node) if isinstance(value, int | float) else len(self._names(node))
+
+        if isinstance(node, MappingNode):
+            return self._nodes.mapping(node, count_holders)
+        return dict(Counter(self._names(node)))
 
 
 def _check_document(document: DocumentNode) -> MappingNode:
@@ -290,45 +382,6 @@ def _read_version(node: DocumentNode) -> float:
     except DomainError:
         message = f"`goap` is the version of the format, which is {FORMAT_VERSION}"
         raise DomainError.at(node.place, message) from None
-
-
-def _read_fact(
-    nodes: NodeReader,
-    conditions: Callable[[DocumentNode], tuple[Term, ...]],
-    name: ScalarNode,
-    node: DocumentNode,
-) -> FactSpec:
-    """Read a fact, which is either an initial value alone or a mapping."""
-    readers: Readers = {
-        "type": lambda node: read_choice("type", node, _KINDS),
-        "values": lambda node: nodes.names(node, lambda value: read_scalar(value).text),
-        "optional": read_bool,
-        "initial": read_scalar,
-        "min": read_number,
-        "max": read_number,
-        "step": read_number,
-        "belief": lambda node: all_of(conditions(node)),
-    }
-    if isinstance(node, MappingNode):
-        earlier = nodes.problems.count
-        keys = nodes.fields(node, readers | _COMMON_KEYS)
-        if nodes.problems.count > earlier:
-            raise DomainError  # Already reported; checking the other keys would mislead.
-    else:
-        expected = "a bool, a number or a mapping such as {values: [A, B]}"
-        keys = {"initial": read_scalar(node, expected)}
-    if "belief" in keys:
-        if keys.get("type") is Kind.BOOL:
-            del keys["type"]
-        if extra := keys.keys() - {"belief", *_COMMON_KEYS}:
-            raise DomainError.at(name.place, f"a belief is derived, so it has no '{min(extra)}'")
-        return FactSpec(name.text, BOOL, False, place=name.place, **keys)
-    type_ = _pop_type(name.text, keys)
-    initial = keys.pop("initial", None)
-    fact = FactSpec(name.text, type_, place=name.place, **keys)
-    if initial is None:
-        return replace(fact, initial=_default_value(fact))
-    return replace(fact, initial=parse_fact_text(fact, initial.text, quoted=initial.quoted))
 
 
 def _pop_type(name: str, keys: dict[str, Any]) -> Type:
@@ -360,68 +413,6 @@ def _default_value(fact: FactSpec) -> Value:
     return fact.store(0) if fact.type.numeric else False
 
 
-def _read_targets(nodes: NodeReader, node: DocumentNode) -> TargetsByKind:
-    def kind(_: ScalarNode, node: DocumentNode) -> dict[str, Target]:
-        if isinstance(node, ListNode) and all(isinstance(item, ScalarNode) for item in node.items):
-            node = MappingNode([(read_scalar(item), MappingNode()) for item in node.items])
-        return nodes.declarations(node, "target", target)
-
-    def target(name: ScalarNode, node: DocumentNode) -> Target:
-        entries = [(_normalize_target_key(key, value), value) for key, value in nodes.entries(node)]
-        position, attributes = None, {}
-        for key, value in nodes.entries(MappingNode(entries)):
-            if key.text == "position":
-                position = _read_point(nodes, value)
-            else:
-                attributes[key.text] = _read_attribute(key, value)
-        result = Target(name.text, position, None, **attributes)
-        nodes.problems.places[result] = name.place
-        return result
-
-    return nodes.declarations(node, "kind of target", kind)
-
-
-def _read_point(nodes: NodeReader, node: DocumentNode) -> Point:
-    """Read a position, written as `[4, 1]` or `{x: 4, y: 1}`."""
-    if isinstance(node, MappingNode):
-        axes = nodes.fields(node, dict.fromkeys("xyz", read_number))
-        if "".join(axes) in ("xy", "xyz"):
-            return to_point(list(axes.values()))
-    if not isinstance(node, ListNode):
-        raise DomainError.at(node.place, "a position is a list, such as [4, 1]")
-    point = [read_number(item) for item in node.items]
-    pairs = list(pairwise(map(read_scalar, node.items)))
-    joined = [(first, second) for first, second in pairs if _only_a_comma_between(first, second)]
-    if 0 < len(joined) < len(pairs):
-        first, second = joined[0]
-        raise DomainError.at(first.place, decimal_comma_message(f"{first.text},{second.text}"))
-    return to_point(point)
-
-
-def _read_reserve(nodes: NodeReader, kind: ScalarNode, node: DocumentNode) -> Reserve:
-    def penalty(node: DocumentNode) -> float:
-        if normalize_key(word := read_string(node)) == "barred":
-            return BARRED
-        if isinstance(parse_literal(word), str):
-            raise DomainError.at(node.place, f"a penalty is a number or 'barred', not '{word}'")
-        return read_number(node)
-
-    readers: Readers = {"capacity": read_count, "penalty": penalty, "timeout": read_number}
-    return Reserve(**nodes.fields(node, readers), place=kind.place)
-
-
-def _read_claims(nodes: NodeReader, node: DocumentNode) -> dict[str, int]:
-    """Read reservations: a list of targets, or a mapping from each to a count or its holders."""
-
-    def holders(node: DocumentNode) -> int:
-        counted = isinstance(node, ScalarNode) and isinstance(parse_literal(node.text), int | float)
-        return read_count(node) if counted else len(nodes.names(node))
-
-    if isinstance(node, MappingNode):
-        return {key.text: holders(value) for key, value in nodes.entries(node)}
-    return dict(Counter(nodes.names(node)))
-
-
 def _normalize_target_key(key: ScalarNode, value: DocumentNode) -> ScalarNode:
     """Accept `position` and `distance` in any letter case. Other attributes keep theirs."""
     own = "distance" if isinstance(value, ScalarNode) else "position"
@@ -443,26 +434,6 @@ def _only_a_comma_between(first: ScalarNode, second: ScalarNode) -> bool:
     whole_numbers = first.text.lstrip("-").isdigit() and second.text.isdigit()
     end = first.place and first.place.shifted(len(first.text) + 1)
     return whole_numbers and end is not None and end == second.place
-
-
-def _read_test(
-    nodes: NodeReader, expressions: ExpressionReader, name: ScalarNode, node: DocumentNode
-) -> DomainTest:
-    readers: Readers = {
-        **dict.fromkeys(("scenario", "mode", "goal", "current_goal"), read_string),
-        **dict.fromkeys(("disabled", "uses", "avoids"), nodes.names),
-        **_COMMON_KEYS,
-        "state": expressions.values,
-        "costs": lambda node: {key.text: read_number(cost) for key, cost in nodes.entries(node)},
-        "targets": partial(_read_targets, nodes),
-        "claims": partial(_read_claims, nodes),
-        "chosen": lambda node: NO_CHOICE if _is_none(node) else read_scalar(node, "a goal").text,
-        "status": _read_status,
-        "plan": lambda node: nodes.names(_require_value(node)),
-        "cost": lambda node: read_number(_require_value(node)),
-    }
-    keys = nodes.fields(node, readers, nullable=("chosen", "plan", "cost"))
-    return DomainTest(name.text, place=name.place, **keys)
 
 
 def _is_none(node: DocumentNode) -> bool:

@@ -88,7 +88,7 @@ class _NodeBuilder:
 
     def document(self) -> DocumentNode:
         nodes = [
-            self._node(next(self._events), 0)
+            self._build_node(next(self._events), 0)
             for event in self._events
             if isinstance(event, yaml.DocumentStartEvent)
         ]
@@ -97,27 +97,27 @@ class _NodeBuilder:
             raise DomainError.at(nodes[1].place, "a second document starts here; one is allowed")
         return nodes[0] if nodes else ScalarNode("", Place(self._file))
 
-    def _node(self, event: Any, depth: int, *, in_list: bool = False) -> DocumentNode:
+    def _build_node(self, event: Any, depth: int, *, in_list: bool = False) -> DocumentNode:
         place = Place(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
         check_nesting(depth, place)
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(str(event.anchor), place, depth)
+            return self._resolve_alias(str(event.anchor), place, depth)
         size_before, deepest_before = self._size, self._deepest
         self._size, self._deepest = size_before + 1, depth
         node: DocumentNode
         if isinstance(event, yaml.ScalarEvent):
-            node = self._scalar(event, place, in_list=in_list)
+            node = self._build_scalar(event, place, in_list=in_list)
         elif isinstance(event, yaml.SequenceStartEvent):
-            node = ListNode(self._children(depth, in_list=True), place)
+            node = ListNode(self._build_children(depth, in_list=True), place)
         else:
-            node = _merge_mapping(self._children(depth, in_list=False), place)
+            node = _merge_mapping(self._build_children(depth, in_list=False), place)
         if event.anchor:
             size, height = self._size - size_before, self._deepest - depth
             self._anchors[event.anchor] = _Anchor(node, size, height)
         self._deepest = max(self._deepest, deepest_before)
         return node
 
-    def _scalar(self, event: Any, place: Place, *, in_list: bool) -> ScalarNode:
+    def _build_scalar(self, event: Any, place: Place, *, in_list: bool) -> ScalarNode:
         start, end, quoted = event.start_mark, event.end_mark, bool(event.style)
         multiline = end.line > start.line
         if multiline and in_list and not quoted:
@@ -133,13 +133,13 @@ class _NodeBuilder:
                 place = Place(self._file, number, line.index("-") + 1)
                 raise DomainError.at(place, "this item is indented further than the one above")
 
-    def _children(self, depth: int, *, in_list: bool) -> list[DocumentNode]:
+    def _build_children(self, depth: int, *, in_list: bool) -> list[DocumentNode]:
         children = []
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            children.append(self._node(event, depth + 1, in_list=in_list))
+            children.append(self._build_node(event, depth + 1, in_list=in_list))
         return children
 
-    def _alias(self, name: str, place: Place, depth: int) -> DocumentNode:
+    def _resolve_alias(self, name: str, place: Place, depth: int) -> DocumentNode:
         if name not in self._anchors:
             raise DomainError.at(place, f"no anchor &{name} is complete before this alias")
         node, size, height = self._anchors[name]

@@ -22,13 +22,7 @@ from goap.model.declarations import (
 )
 from goap.model.facts import FactSpec
 from goap.model.state import Schema, State
-from goap.model.targets import (
-    ORIGIN,
-    Point,
-    Reserve,
-    TargetsByKind,
-    split_variant,
-)
+from goap.model.targets import ORIGIN, Point, Reserve, TargetsByKind, split_variant
 
 T = TypeVar("T")
 _SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "position", "claims")

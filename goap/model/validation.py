@@ -44,10 +44,7 @@ def validate_domain(draft: Domain, problems: ProblemCollector) -> Domain:
 
 
 class _Validator:
-    """Checks each declaration of a draft domain and collects the problems.
-
-    A method that is named after a kind of declaration returns the checked copy of one.
-    """
+    """Checks each declaration of a draft domain and collects the problems."""
 
     def __init__(self, draft: Domain, problems: ProblemCollector) -> None:
         self._draft = draft
@@ -60,7 +57,7 @@ class _Validator:
 
     def validate(self) -> Domain:
         draft = self._draft
-        facts = {name: self._fact(fact) for name, fact in draft.facts.items()}
+        facts = {name: self._check_fact(fact) for name, fact in draft.facts.items()}
         self._begin("domain", draft.name, draft.place)
         self._report(_belief_problems(facts))
         self._require(0 <= draft.min_cost <= MAX_FLOAT, "min_cost must be from 0 to 1e9")
@@ -69,22 +66,22 @@ class _Validator:
         for key in ("preempt_every", "switch_margin", "cheaper_every", "transitions_every"):
             self._require_non_negative(key, getattr(draft.replan, key) or 0)
         self._check_names("mode", (draft.mode,), draft.modes)
-        transitions = tuple(map(self._transition, draft.transitions))
+        transitions = tuple(map(self._check_transition, draft.transitions))
         for spec in draft.callables.values():
             self._begin("callable", spec.name, spec.place)
             self._check_names("fact", spec.reads or (), draft.facts)
         scenarios = {}
         for name, scenario in draft.scenarios.items():
             self._begin("scenario", name, scenario.place)
-            scenarios[name] = replace(scenario, values=self._values(scenario.values))
+            scenarios[name] = replace(scenario, values=self._check_values(scenario.values))
         domain = replace(
             draft,
             facts=facts,
-            actions={name: self._action(action) for name, action in draft.actions.items()},
-            goals={name: self._goal(goal) for name, goal in draft.goals.items()},
+            actions={name: self._check_action(action) for name, action in draft.actions.items()},
+            goals={name: self._check_goal(goal) for name, goal in draft.goals.items()},
             scenarios=scenarios,
-            tests={name: self._test(test) for name, test in draft.tests.items()},
-            modes={name: self._mode(mode) for name, mode in draft.modes.items()},
+            tests={name: self._check_test(test) for name, test in draft.tests.items()},
+            modes={name: self._check_mode(mode) for name, mode in draft.modes.items()},
             transitions=transitions,
         )
         self._begin("domain", draft.name, draft.place)
@@ -95,19 +92,19 @@ class _Validator:
             self._report(target_problems_in_test(domain, test, places))
         return domain
 
-    def _mode(self, mode: Mode) -> Mode:
+    def _check_mode(self, mode: Mode) -> Mode:
         self._begin("mode", mode.name, mode.place)
         self._require_non_negative("min_time", mode.min_time)
         self._check_names("action", mode.actions, self._draft.actions)
         self._check_names("goal", mode.goals, self._draft.goals)
-        on_enter = self._effects(mode.on_enter)
-        transitions = tuple(map(self._transition, mode.transitions))
+        on_enter = self._check_effects(mode.on_enter)
+        transitions = tuple(map(self._check_transition, mode.transitions))
         return replace(mode, on_enter=on_enter, transitions=transitions)
 
-    def _transition(self, transition: ModeTransition) -> ModeTransition:
+    def _check_transition(self, transition: ModeTransition) -> ModeTransition:
         self._begin("transition to", transition.to, transition.place)
         self._check_names("mode", (transition.to,), self._draft.modes)
-        return replace(transition, when=self._conditions(transition.when))
+        return replace(transition, when=self._check_conditions(transition.when))
 
     def _check_shared_keys(self, declaration: Action | Goal) -> None:
         """Check the keys that actions and goals share, and set the type checker's target."""
@@ -123,10 +120,10 @@ class _Validator:
             )
             self._require(declaration.nearest >= 1, "nearest must be 1 or more")
 
-    def _fact(self, fact: FactSpec) -> FactSpec:
+    def _check_fact(self, fact: FactSpec) -> FactSpec:
         self._begin("fact", fact.name, fact.place)
         if fact.belief is not None:
-            return replace(fact, belief=self._try_check(self._belief, fact.belief))
+            return replace(fact, belief=self._try_check(self._check_belief, fact.belief))
         values = fact.type.values
         self._require(len(set(values)) == len(values), f"'{fact.name}' lists a value twice")
         if fact.step is not None:
@@ -134,12 +131,12 @@ class _Validator:
             self._require(0 < fact.step <= MAX_FLOAT, "step must be positive")
         return self._try_check(_check_range, fact)
 
-    def _belief(self, term: Term) -> Term:
+    def _check_belief(self, term: Term) -> Term:
         if any(isinstance(leaf, Callback) for leaf in leaves(term)):
             raise DomainError.at(None, "a belief cannot be a callable or a distance; sense it")
         return self._checker.condition(term)
 
-    def _action(self, action: Action) -> Action:
+    def _check_action(self, action: Action) -> Action:
         self._begin("action", action.name, action.place)
         self._message_suffix = _describe_wiring(action)
         self._check_shared_keys(action)
@@ -147,21 +144,21 @@ class _Validator:
         self._require(action.timeout is None or action.timeout > 0, "timeout must be positive")
         return replace(
             action,
-            requires=self._conditions(action.requires),
-            effects=self._effects(action.effects),
-            cost=self._try_check(self._cost, action.cost),
-            then=self._effects(action.then),
-            abort_when=self._conditions(action.abort_when),
+            requires=self._check_conditions(action.requires),
+            effects=self._check_effects(action.effects),
+            cost=self._try_check(self._check_cost, action.cost),
+            then=self._check_effects(action.then),
+            abort_when=self._check_conditions(action.abort_when),
         )
 
-    def _cost(self, term: Term) -> Term:
+    def _check_cost(self, term: Term) -> Term:
         """Check a cost. Infinity means "unavailable", but a huge finite cost is an error."""
         cost = self._checker.number(term)
         if isinstance(cost, Const) and MAX_FLOAT < float(cost.value or 0) < math.inf:
             raise DomainError.at(cost.place, _COST_TOO_HIGH)
         return cost
 
-    def _goal(self, goal: Goal) -> Goal:
+    def _check_goal(self, goal: Goal) -> Goal:
         self._begin("goal", goal.name, goal.place)
         self._require(0 < goal.weight < math.inf, "weight must be positive")
         self._check_shared_keys(goal)
@@ -169,15 +166,15 @@ class _Validator:
             self._check_names("group", (goal.within,), self._groups)
         return replace(
             goal,
-            wants=self._conditions(goal.wants),
-            when=self._conditions(goal.when),
-            keep_while=goal.keep_while and self._conditions(goal.keep_while),
+            wants=self._check_conditions(goal.wants),
+            when=self._check_conditions(goal.when),
+            keep_while=goal.keep_while and self._check_conditions(goal.keep_while),
             priority=self._try_check(self._checker.number, goal.priority),
             heuristic=goal.heuristic and self._try_check(self._checker.number, goal.heuristic),
-            then=self._effects(goal.then),
+            then=self._check_effects(goal.then),
         )
 
-    def _test(self, test: DomainTest) -> DomainTest:
+    def _check_test(self, test: DomainTest) -> DomainTest:
         self._begin("test", test.name, test.place)
         draft = self._draft
         self._check_names("action", _base_names(test.actions, draft.actions), draft.actions)
@@ -188,7 +185,7 @@ class _Validator:
         kinds = (parameter.kind for parameter in target_parameters(draft))
         self._check_names("kind of target", test.targets, dict.fromkeys(kinds))
         self._check_names("scenario", (test.scenario,), draft.scenarios)
-        return replace(test, state=self._values(test.state))
+        return replace(test, state=self._check_values(test.state))
 
     def _check_names(
         self, what: str, names: Iterable[str | None], among: Mapping[str, object]
@@ -197,11 +194,11 @@ class _Validator:
             with self._problems.collect(self._place, self._subject):
                 look_up(what, name, among)
 
-    def _conditions(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+    def _check_conditions(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         checked = (self._try_check(self._checker.condition, term) for term in terms)
         return tuple(part for term in checked for part in conjuncts(term))
 
-    def _effects(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
+    def _check_effects(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
         seen = set()
         for effect in effects:
             if effect.fact.name in seen:
@@ -210,7 +207,7 @@ class _Validator:
             seen.add(effect.fact.name)
         return tuple(self._try_check(self._checker.effect, effect) for effect in effects)
 
-    def _values(self, values: Mapping[str, Value]) -> dict[str, Value]:
+    def _check_values(self, values: Mapping[str, Value]) -> dict[str, Value]:
         accepted = {}
         for name, value in values.items():
             with self._problems.collect(self._place, self._subject):

@@ -34,7 +34,7 @@ def test_json_is_one_event_a_line_and_the_same_every_time():
 @pytest.mark.parametrize(
     ("at", "cause"), [("HasAxe=false", "expected T:FACT=VALUE"), ("1:HasAx=true", "'HasAxe'?")]
 )
-def test_bad_disturbance_is_refused_before_anything_runs(at, cause):
+def test_a_bad_scheduled_change_is_refused_before_anything_runs(at, cause):
     result = run("woodcutter", "--at", at)
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr

@@ -54,13 +54,13 @@ def test_with_no_game_the_stand_in_answers():
         assert_tests_pass(goap.loads(FIGHT.replace("cost: 3", "cost: 4")))
 
 
-def test_a_games_function_answers_in_its_place():
+def test_a_games_function_replaces_the_stand_in():
     domain = goap.loads(FIGHT).given(callables={"risk": risk})
     assert goap.plan(domain, owner=0.25).cost == 2.25
     assert crowd_in(domain)[1].plan.cost == 2.5
 
 
-def test_a_game_that_forgets_or_misspells_one_is_told():
+def test_a_missing_or_misspelt_function_is_reported():
     domain, advice = goap.loads(FIGHT), r"risk\(\) has no function; supply it with domain.given"
     with pytest.raises(goap.DomainError, match=advice):
         crowd_in(domain)
@@ -73,13 +73,13 @@ def test_a_game_that_forgets_or_misspells_one_is_told():
 
 
 @pytest.mark.parametrize("use", ["risk() > 2", "2 < risk()", "Fatigue > risk()"])
-def test_compared_with_an_int_it_may_give_a_fraction(use):
+def test_a_callable_compared_with_an_int_may_return_a_fraction(use):
     domain = goap.loads(FIGHT.replace("cost: risk()", f"requires: {use}"))
     assert goap.plan(domain).steps == ("Knife",)
     assert goap.plan(domain.given(callables={"risk": lambda: 2.5})).steps == ("Knife",)
 
 
-def test_it_serves_templates_targets_and_includes(tmp_path):
+def test_callables_work_with_templates_targets_and_includes(tmp_path):
     (tmp_path / "part.yaml").write_text("callables: {toll: {reads: [], stand_in: 2}}")
     source = """
     include: part.yaml
@@ -118,14 +118,14 @@ def test_a_mistake_is_reported_once_with_its_place(old, new, message):
     assert problem.place.line
 
 
-def test_one_that_is_used_as_two_types_is_refused():
+def test_a_callable_used_as_two_types_is_refused():
     source = FIGHT.replace("1 + Fatigue / 10", "1").replace("Safe, cost: 5", "Gold = risk()")
     with pytest.raises(goap.DomainError, match="as an int here, and as a float elsewhere"):
         goap.loads(source)
 
 
 @pytest.mark.parametrize("file", ["d.yaml", "d.json"])
-def test_it_is_written_without_its_function(file):
+def test_a_callable_is_written_without_its_function(file):
     bare = goap.loads(FIGHT)
     again = goap.loads(dumps(bare.given(callables={"risk": risk}), file), file)
     assert (again, again.callables) == (bare, bare.callables)
@@ -156,7 +156,7 @@ def test_a_pushed_file_keeps_the_games_functions():
         push("[Fatigue], stand_in: 1 + Fatigue / 10", "[], stand_in: 1")
 
 
-def test_a_run_with_no_game_takes_a_new_one():
+def test_a_run_with_no_game_accepts_a_new_callable():
     crowd = HeadlessSimulation(goap.loads(FIGHT)).crowd
     crowd.reload(goap.loads(FIGHT.replace("cost: 5", "requires: spare()")))
     crowd.tick(0.01)

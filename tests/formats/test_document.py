@@ -20,6 +20,6 @@ goals: {Open: {wants: A}}
         ("A: false", "A: false, B: 0, C: 0, D: 0, E: 0, F: 0", "adds B, C, D and 2 more"),
     ],
 )
-def test_they_are_named(old, new, phrase):
+def test_a_diff_names_what_was_removed_added_and_changed(old, new, phrase):
     found = diff_domains(goap.loads(OLD), goap.loads(OLD.replace(old, new)))
     assert (str(found), bool(found)) == (phrase, bool(phrase))

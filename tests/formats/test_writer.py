@@ -29,7 +29,7 @@ def quoted(name, quote):
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(st.lists(NAMES.filter(bool), min_size=7, max_size=7, unique=True))
-def test_whatever_things_are_called(names):
+def test_a_domain_with_any_names_loads_again_as_an_equal_one(names):
     fact, enum, first, second, action, target, word = names
     document = {
         "name": word,
@@ -54,6 +54,6 @@ def test_whatever_things_are_called(names):
 
 
 @pytest.mark.parametrize("file", ["out.yaml", "out.json"])
-def test_whichever_keys_are_used(file):
+def test_a_domain_with_every_key_loads_again_as_an_equal_one(file):
     domain = goap.load(Path(__file__).with_name("format1") / "every_key.yaml")
     assert goap.loads(dumps(domain, file), file) == domain

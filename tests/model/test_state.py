@@ -39,12 +39,12 @@ def test_beliefs_follow_their_inputs_through_other_beliefs():
     assert after("Sprint", "Swap")["Spent"] is True
 
 
-def test_a_promised_belief_is_an_ordinary_fact_to_the_planner():
+def test_a_belief_that_an_action_sets_is_an_ordinary_fact_to_the_planner():
     assert after("Flee", "Creep")["Safe"] is True
     assert goap.plan(DOMAIN).steps == ("Flee", "Rest")
 
 
-def test_a_promise_holds_in_the_world_until_an_input_changes():
+def test_a_belief_that_an_action_set_keeps_its_value_until_an_input_changes():
     assert after("Flee").replace({"Left": 5})["Safe"] is True
     assert after("Flee").replace({"Range": 3})["Safe"] is False
 

@@ -130,15 +130,15 @@ class _PddlReader:
         readers: dict[str, Callable[[DocumentNode], object]] = {
             ":requirements": _items,
             ":domain": _items,
-            ":types": self._types,
-            ":constants": self._objects,
-            ":objects": self._objects,
-            ":predicates": lambda section: self._signatures(section, self._predicates),
-            ":functions": lambda section: self._signatures(section, self._functions),
-            ":action": self._action,
-            ":init": self._init,
-            ":goal": self._goal,
-            ":metric": self._metric,
+            ":types": self._read_types,
+            ":constants": self._read_objects,
+            ":objects": self._read_objects,
+            ":predicates": lambda section: self._read_signatures(section, self._predicates),
+            ":functions": lambda section: self._read_signatures(section, self._functions),
+            ":action": self._read_action,
+            ":init": self._read_init,
+            ":goal": self._read_goal,
+            ":metric": self._read_metric,
         }
         sections = domain.items[2:] + problem.items[2:]
         for section in sections:
@@ -150,14 +150,14 @@ class _PddlReader:
             raise DomainError.at(problem.place, "the problem has no (:goal ...)")
         return self._problem
 
-    def _types(self, section: DocumentNode) -> None:
+    def _read_types(self, section: DocumentNode) -> None:
         supertypes = self._problem.supertypes
         for name, above in _typed_names(_items(section)[1:]):
             supertypes.setdefault(_word(name), []).extend(map(_word, above))
             for type_ in above:
                 supertypes.setdefault(_word(type_), [])
 
-    def _typed(self, nodes: list[DocumentNode]) -> dict[str, list[str]]:
+    def _read_typed_names(self, nodes: list[DocumentNode]) -> dict[str, list[str]]:
         typed: dict[str, list[str]] = {}
         for name, types in _typed_names(nodes):
             typed.setdefault(_word(name), []).extend(self._types_in(types))
@@ -166,18 +166,18 @@ class _PddlReader:
     def _types_in(self, nodes: list[DocumentNode]) -> list[str]:
         return [_known_name("type", node, self._problem.supertypes) for node in nodes] or ["object"]
 
-    def _objects(self, section: DocumentNode) -> None:
-        for name, types in self._typed(_items(section)[1:]).items():
+    def _read_objects(self, section: DocumentNode) -> None:
+        for name, types in self._read_typed_names(_items(section)[1:]).items():
             self._problem.objects.setdefault(name, []).extend(types)
 
-    def _signatures(self, section: DocumentNode, signatures: Signatures) -> None:
+    def _read_signatures(self, section: DocumentNode, signatures: Signatures) -> None:
         for signature, results in _typed_names(_items(section)[1:]):
             if results and _word(results[0]) != "number":
                 raise _unsupported(results[0], f"a function of type {_word(results[0])}")
             typed = _typed_names(_items(signature)[1:])
             signatures[_head(signature)] = [self._types_in(types) for _, types in typed]
 
-    def _action(self, section: DocumentNode) -> None:
+    def _read_action(self, section: DocumentNode) -> None:
         _, *rest = _items(section)
         if len(rest) % 2 == 0:
             raise DomainError.at(section.place, "an action is a name, then :key value pairs")
@@ -191,22 +191,22 @@ class _PddlReader:
             if _word(key) not in parts:
                 raise _unsupported(key, _word(key))
             parts[_word(key)] = value
-        parameters = self._typed(_items(parts[":parameters"]))
+        parameters = self._read_typed_names(_items(parts[":parameters"]))
         if not all(variable.startswith("?") for variable in parameters):
             raise DomainError.at(parts[":parameters"].place, "a parameter starts with '?'")
-        conditions = [self._literal(n, parameters) for n in _conjuncts(parts[":precondition"])]
+        conditions = [self._read_literal(n, parameters) for n in _conjuncts(parts[":precondition"])]
         effects, costs = [], []
         for node in _conjuncts(parts[":effect"]):
             if _head(node) == "increase":
-                costs.append(self._cost(node, parameters))
+                costs.append(self._read_increase(node, parameters))
             else:
-                effects.append(self._literal(node, parameters))
+                effects.append(self._read_literal(node, parameters))
                 if effects[-1].atom[0] == "=":
                     raise DomainError.at(node.place, "an effect cannot change '='")
         schema = ActionSchema(name, parameters, conditions, effects, costs, section.place)
         self._problem.schemas[name] = schema
 
-    def _cost(self, node: DocumentNode, variables: TypesByName) -> float | Atom:
+    def _read_increase(self, node: DocumentNode, variables: TypesByName) -> float | Atom:
         function, amount = _arguments(node, 2)
         if (_head(function),) != _TOTAL_COST:
             raise _unsupported(node, f"increase ({_head(function)})")
@@ -214,34 +214,36 @@ class _PddlReader:
             return _read_cost(amount)
         if (_head(amount),) == _TOTAL_COST:
             raise _unsupported(amount, "a cost that reads total-cost")
-        return self._atom(amount, variables, "function", self._functions)
+        return self._read_atom(amount, variables, "function", self._functions)
 
-    def _init(self, section: DocumentNode) -> None:
+    def _read_init(self, section: DocumentNode) -> None:
         for node in _items(section)[1:]:
             if _head(node) == "=":
                 function, value = _arguments(node, 2)
-                atom = self._atom(function, {}, "function", self._functions)
+                atom = self._read_atom(function, {}, "function", self._functions)
                 self._problem.values[atom] = _read_cost(value)
             elif _head(node) == "at" and isinstance(_items(node)[-1], ListNode):
                 raise _unsupported(node, "a timed initial literal")
-            elif (literal := self._literal(node, {})).positive:
+            elif (literal := self._read_literal(node, {})).positive:
                 self._problem.initial[literal.atom] = None
 
-    def _goal(self, section: DocumentNode) -> None:
-        self._problem.goal = [self._literal(n, {}) for n in _conjuncts(_arguments(section, 1)[0])]
+    def _read_goal(self, section: DocumentNode) -> None:
+        self._problem.goal = [
+            self._read_literal(n, {}) for n in _conjuncts(_arguments(section, 1)[0])
+        ]
 
-    def _metric(self, section: DocumentNode) -> None:
+    def _read_metric(self, section: DocumentNode) -> None:
         direction, measure = _arguments(section, 2)
         if _word(direction) != "minimize" or (_head(measure),) != _TOTAL_COST:
             raise _unsupported(section, f":metric {_word(direction)} ({_head(measure)})")
         self._problem.has_metric = True
 
-    def _literal(self, node: DocumentNode, variables: TypesByName) -> Literal:
+    def _read_literal(self, node: DocumentNode, variables: TypesByName) -> Literal:
         positive = _head(node) != "not"
         atom = node if positive else _arguments(node, 1)[0]
-        return Literal(self._atom(atom, variables, "predicate", self._predicates), positive)
+        return Literal(self._read_atom(atom, variables, "predicate", self._predicates), positive)
 
-    def _atom(
+    def _read_atom(
         self, node: DocumentNode, variables: TypesByName, what: str, signatures: Signatures
     ) -> Atom:
         if not _items(node):

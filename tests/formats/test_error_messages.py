@@ -57,7 +57,7 @@ def refusal(source, file="d.yaml"):
         ("description: first: second", "a value that holds ': ' needs quotes"),
     ],
 )
-def test_a_slip_in_an_action(typed, cause):
+def test_a_mistake_in_an_action_is_reported_with_its_line_and_cause(typed, cause):
     line, message = refusal(f"{HEAD}actions:\n  Go:\n    {typed}\n")
     assert line == 5
     assert cause in message
@@ -100,7 +100,7 @@ def test_a_slip_in_an_action(typed, cause):
         ),
     ],
 )
-def test_a_slip_in_a_document(source, line, cause):
+def test_a_mistake_in_a_document_is_reported_with_its_line_and_cause(source, line, cause):
     found = refusal(source)
     assert found[0] == line
     assert cause in found[1]
@@ -115,7 +115,7 @@ def test_a_slip_in_a_document(source, line, cause):
         ('{"name": "a",\n"name": "b"}', 2, "'name' is given twice"),
     ],
 )
-def test_a_slip_in_json(source, line, cause):
+def test_a_mistake_in_json_is_reported_with_its_line_and_cause(source, line, cause):
     found = refusal(source, "d.json")
     assert found[0] == line
     assert cause in found[1]
@@ -130,7 +130,7 @@ def test_a_slip_in_json(source, line, cause):
         "{target: Tree, requires: target != 'tree'} \n  Plant: {effects: At = tree}",
     ],
 )
-def test_a_name_that_is_not_listed_is_no_slip_if_it_is_plainly_another(action):
+def test_an_unlisted_target_name_is_accepted_unless_it_looks_like_a_typo(action):
     assert "Go" in goap.loads(f"{HEAD}actions:\n  Go: {action}").actions
 
 
@@ -145,7 +145,7 @@ def test_a_name_that_is_not_listed_is_no_slip_if_it_is_plainly_another(action):
         ("Wood", "expected FACT=VALUE"),
     ],
 )
-def test_a_slip_in_a_setting(text, cause):
+def test_a_mistake_in_a_setting_is_reported_with_its_cause(text, cause):
     with pytest.raises(goap.DomainError, match=cause):
         parse_setting(goap.loads(HEAD), text)
 
@@ -153,7 +153,7 @@ def test_a_slip_in_a_setting(text, cause):
 @pytest.mark.parametrize(
     ("name", "cause"), [(".", "a folder"), ("a\0.yaml", "cannot be read"), ("a" * 999, "cannot be")]
 )
-def test_a_path_that_is_no_file(tmp_path, name, cause):
+def test_a_path_that_is_not_a_file_is_refused(tmp_path, name, cause):
     with pytest.raises(goap.DomainError, match=cause):
         goap.load(tmp_path / name)
 
