@@ -62,7 +62,8 @@ def cost_text(plan: Plan) -> str:
 def run_name(tree: SearchTree) -> str:
     """Return the name of a run's algorithm, such as `A* with h_max`."""
     if (beam := tree.trace.beam) is not None:
-        return f"beam of {beam.width:,}, {'listed' if beam.listed_only else 'all'} actions"
+        actions = "shopping list only" if beam.listed_only else "all actions"
+        return f"beam of width {beam.width:,}, {actions}"
     if tree.is_greedy:
         return "greedy search, counting actions" if tree.trace.unit_costs else "greedy search"
     return f"A* with {heuristic_name(tree.trace.options.heuristic)}"
@@ -81,8 +82,8 @@ def stop_reason_text(search: SearchSnapshot, result: Plan) -> str:
     if result.expanded >= limit:
         return f"It stopped at max_expansions, {limit:,}."
     return (
-        "It stopped early: no further beam was worth the work, "
-        f"and a proof was unlikely within {limit:,} expansions."
+        "It stopped early: another beam search was not worth its time, "
+        f"and it was unlikely to prove a plan the cheapest within {limit:,} expansions."
     )
 
 
@@ -126,7 +127,7 @@ def step_text(position: SearchPosition, result: Plan | None) -> str:
     """Describe the step at `position`: which node it expanded, why, and with what result."""
     step, tree, ending = position.step, position.step.tree, ""
     if position.is_last and result is not None and not (result and position.search.is_single_run):
-        ending = f" That ends it: {cost_text(result) if result else result}."
+        ending = f" The search ends: {cost_text(result) if result else result}."
     if report := step.expansion(step.node):
         return f"{report.headline}\n{report.summary}{ending}"
     if result is not None and result.status is Status.SATISFIED:

@@ -18,13 +18,7 @@ from goap.search.callbacks import RecordedAnswers
 from goap.search.goal_queries import describe_unmet
 from goap.search.heuristics.table import Heuristic
 from goap.search.portfolio import Improvement
-from goap.search.result import (
-    MAX_UNFOLDED_STEPS,
-    Plan,
-    Status,
-    fold_steps,
-    format_count,
-)
+from goap.search.result import MAX_UNFOLDED_STEPS, Plan, Status, fold_steps, format_count
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.text import (
@@ -41,15 +35,7 @@ from studio.models.debugger.text import (
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
 from studio.models.explanations import runtime_exclusions
 from studio.models.notifier import Topic
-from studio.models.rows import (
-    ColourRole,
-    PanelRow,
-    condition_row,
-    heading,
-    note,
-    section,
-    title,
-)
+from studio.models.rows import ColourRole, PanelRow, condition_row, heading, note, section, title
 from studio.models.session import Session
 from studio.widgets.containers import button_row
 from studio.widgets.view import RowListView
@@ -109,7 +95,7 @@ class NodeView(RowListView):
             return []
         step, has_phases = position.step, not position.search.is_single_run
         tree, report = step.tree, step.expansion(node)
-        taken = f"taken at step {position.step_in_search(report.step):,}" if report else ""
+        when = f"expanded at step {position.step_in_search(report.step):,}" if report else ""
         estimate = [*_estimate_rows(problem, tree, node)]
         outcome = section("The whole search", _outcome_rows(self.session))
         outcome_first = has_phases and position.is_last and stepper.selected_node is None
@@ -124,7 +110,7 @@ class NodeView(RowListView):
             *([_NOT_REPEATABLE] if stepper.cannot_repeat else []),
             *(outcome if outcome_first else []),
             *(_new_plan_rows(position) if has_phases and stepper.selected_node is None else []),
-            heading("Node", taken),
+            heading("Node", when),
             title(tree.name(node), *node_status_text(step, node)),
             *([_CACHED] if problem.cached and not problem.is_varied else []),
             *_path_rows(problem, tree, node),
@@ -252,7 +238,7 @@ def _inapplicable_rows(attempts: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
 def _estimate_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iterator[PanelRow]:
     """Yield the rows that say how the heuristic arrived at a node's h."""
     (shares, rest), heuristic = tree.estimate(node), tree.trace.options.heuristic
-    yield heading(f"Why h is {format_amount(tree.costs(node)[1])}", heuristic_name(heuristic))
+    yield heading(f"Estimate: {format_amount(tree.costs(node)[1])}", heuristic_name(heuristic))
     if not shares:
         yield note("The heuristic sees nothing left to do.")
     elif heuristic in _ESTIMATE_NOTES:

@@ -89,6 +89,6 @@ def _fact_rows(profile: SearchProfile, domain: Domain) -> Iterator[PanelRow]:
         yield _entry(GraphNode(NodeKind.FACT, name), f"{values:,}", f"× {factor:.1f}")
     if dependent := len(facts) - len(significant):
         count = format_count(dependent, "fact")
-        yield note(f"Not listed: {count} that other facts determine, which adds no states.")
+        yield note(f"Not listed: {count}. A fact that changes only with others adds no states.")
     if profile.nodes > MAX_PROFILED_NODES:
         yield note(f"Among the first {MAX_PROFILED_NODES:,} nodes.")
