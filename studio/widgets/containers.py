@@ -130,14 +130,12 @@ class ViewFrame(QFrame):
 
     def _fit_tools(self) -> None:
         shown = [button for button in self._buttons if not button.isHidden()]
-        spare = self.width() - sum(
-            _TOOL_PADDING + text_width(b.text(), theme.font()) for b in shown
-        )
-        style = Qt.ToolButtonStyle
+        widths = (_TOOL_PADDING + text_width(button.text(), theme.font()) for button in shown)
+        spare = self.width() - sum(widths)
+        styles = Qt.ToolButtonStyle
+        style = styles.ToolButtonTextBesideIcon if spare >= 0 else styles.ToolButtonIconOnly
         for button in shown:
-            button.setToolButtonStyle(
-                style.ToolButtonTextBesideIcon if spare >= 0 else style.ToolButtonIconOnly
-            )
+            button.setToolButtonStyle(style)
         if shown:
             self._right_tools.setVisible(spare >= self._right_tools.sizeHint().width())
 

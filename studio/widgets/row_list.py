@@ -100,10 +100,8 @@ class RowList(QListView):
 
     def height_for_rows(self, rows: int = _BATCH) -> int:
         """Return the height that the list needs to show its first `rows` rows."""
-        return (
-            sum(row_height(row, self.viewport().width()) for row in self.rows[:rows])
-            + _BOTTOM_MARGIN
-        )
+        width = self.viewport().width()
+        return sum(row_height(row, width) for row in self.rows[:rows]) + _BOTTOM_MARGIN
 
     def scroll_to_target(self, target: Hashable) -> None:
         """Scroll the row with `target` to the top, unless it is already in the upper half."""
@@ -128,7 +126,7 @@ class RowList(QListView):
         first = self.indexAt(area.topLeft())
         if not first.isValid():
             return
-        outlined_rows = {self.currentIndex().row() if self.hasFocus() else -1, self._hovered}
+        pointed_at = {self.currentIndex().row() if self.hasFocus() else -1, self._hovered}
         width, top = viewport.width(), self.visualRect(first).top()
         with QPainter(viewport) as painter:
             for number in range(first.row(), len(self.rows)):
@@ -137,11 +135,9 @@ class RowList(QListView):
                 row = self.rows[number]
                 box = QRect(0, top, width, height := row_height(row, width))
                 is_selected = row.target is not None and row.target == self.selected
-                background = "selection_fill" if is_selected else "rule" if row.marked else None
-                is_clickable = row.target is not None or row.editable is not None
-                paint_row(
-                    painter, row, box, background, outlined=is_clickable and number in outlined_rows
-                )
+                fill = "selection_fill" if is_selected else "rule" if row.marked else None
+                clickable = row.target is not None or row.editable is not None
+                paint_row(painter, row, box, fill, outlined=clickable and number in pointed_at)
                 top += height
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -203,15 +199,15 @@ def row_height(row: PanelRow, width: int) -> int:
 
 
 def paint_row(
-    painter: QPainter, row: PanelRow, rect: QRect, background: str | None, *, outlined: bool
+    painter: QPainter, row: PanelRow, rect: QRect, fill: str | None, *, outlined: bool
 ) -> None:
-    """Paint `row` in `rect`. `background` names a theme colour, or is None for no fill."""
+    """Paint `row` in `rect`. `fill` names a theme colour, or is None for no fill."""
     painter.save()
     top = _HEADING_SPACE if row.style is RowStyle.HEADING else 0
-    if background or outlined:
+    if fill or outlined:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(theme.pen("edge") if outlined else Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(background) if background else Qt.BrushStyle.NoBrush)
+        painter.setBrush(theme.colour(fill) if fill else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(QRectF(rect).adjusted(6.5, top + 1.5, -6.5, -0.5), 5, 5)
     area = rect.adjusted(theme.MARGIN + row.indent * _INDENT, top, -theme.MARGIN, 0)
     line = QRect(area.x(), area.y(), area.width(), theme.ROW_HEIGHT)

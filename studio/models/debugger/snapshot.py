@@ -62,11 +62,11 @@ class SearchSnapshot:
 
     def _tree(self, search: Search, run: int) -> SearchTree:
         first_step = next((stage.first for stage in self.stages if stage.run == run), 0)
-        best_known_cost = min(
+        ceiling = min(
             (plan.cost for plan in self.plans if plan.step < first_step), default=DEAD_END
         )
         number = next((n for n, plan in enumerate(self.plans, 1) if plan.run == run), None)
-        return SearchTree(search.trace_of(run), best_known_cost, number)
+        return SearchTree(search.trace_of(run), ceiling, number)
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,7 @@ from goap.search.result import Plan
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchSnapshot
 from studio.models.debugger.tree import IntArray, SearchTree, sums_along_paths
-from studio.models.jobs import BackgroundResult, CancelToken
-from studio.models.notifier import Notifier
+from studio.models.jobs import BackgroundResult, CancelToken, Jobs, single_result
 
 SECONDS_PER_HEURISTIC: Final = 5.0
 """The processor time that each heuristic gets in the comparison."""
@@ -47,9 +46,9 @@ class TreeLayout:
         rank = np.empty(size, np.float32)
         rank[in_order] = np.arange(size) - np.repeat(np.cumsum(counts) - counts, counts)
         # The square root keeps narrow columns visible beside wide ones.
-        pitch = (1 / np.sqrt(counts * float(counts.max()))).astype(np.float32)
+        spacing = (1 / np.sqrt(counts * float(counts.max()))).astype(np.float32)
         middle = ((counts - 1) / 2).astype(np.float32)
-        return cls(depth, 0.5 + (rank - middle[depth]) * pitch[depth], counts)
+        return cls(depth, 0.5 + (rank - middle[depth]) * spacing[depth], counts)
 
     def nearest(self, depth: int, height: float) -> int:
         """Return the node in column `depth` that is nearest to `height`."""
@@ -70,16 +69,14 @@ class HeuristicRun(NamedTuple):
 class SearchStats:
     """Computes a search's tree layout, profile and comparison of heuristics in background jobs."""
 
-    def __init__(self, notifier: Notifier) -> None:
-        self._layout = BackgroundResult[TreeLayout](notifier.jobs, "Drawing the search")
-        self._profile = BackgroundResult[SearchProfile](notifier.jobs, "Profiling")
-        self._runs = BackgroundResult[tuple[HeuristicRun, ...]](
-            notifier.jobs, "Comparing heuristics"
-        )
+    def __init__(self, jobs: Jobs) -> None:
+        self._layout = BackgroundResult[TreeLayout](jobs, "Drawing the search")
+        self._profile = BackgroundResult[SearchProfile](jobs, "Profiling")
+        self._runs = BackgroundResult[tuple[HeuristicRun, ...]](jobs, "Comparing heuristics")
 
     def layout(self, tree: SearchTree) -> TreeLayout | None:
         """Return the layout of `tree`, or None while it is being computed."""
-        return self._layout.get(tree, lambda _: iter([TreeLayout.of(tree)]))
+        return self._layout.get(tree, single_result(TreeLayout.of, tree))
 
     def profile(self, problem: SteppedProblem, search: SearchSnapshot) -> SearchProfile | None:
         """Return the search's profile, or None until the search and the profiling have ended."""

@@ -54,7 +54,7 @@ class Stepper:
         self.breakpoints = SearchBreakpoints()
         self.hit: SearchBreakpoint | None = None
         """The breakpoint that stopped the cursor at its current step."""
-        self.stats = SearchStats(notifier)
+        self.stats = SearchStats(notifier.jobs)
         self.goal: str | None = None
         """The goal whose search to show. If it was not searched, the chosen goal's is shown."""
         self.speed = SPEEDS[1]
@@ -121,17 +121,15 @@ class Stepper:
         """Start debugging the search that made `choice`, unless it is already loaded."""
         record = choice.searches.get(self.goal or "", choice.search) if choice else None
         if choice is None or record is None:
-            self._start_search(None)
+            self._start(None)
         elif self.problem is None or self.problem.record is not record:
             problem = SteppedProblem.of(domain, choice, record)
             self.stats.clear()
-            self._start_search(
-                problem if problem.from_game else replace(problem, **self._preferred)
-            )
+            self._start(problem if problem.from_game else replace(problem, **self._preferred))
 
     def reset(self) -> None:
         """Unload the search, and forget the breakpoints and the user's choices."""
-        self._start_search(None)
+        self._start(None)
         self._preferred, self.goal, self.shows_overview = {}, None, False
         self._before_change = None
         self.breakpoints.enabled.clear()
@@ -144,7 +142,7 @@ class Stepper:
                 problem = replace(problem, heuristic=Heuristic.HMAX)
             self._preferred |= fields
             self._before_change = self.problem, self._target_step
-            self._start_search(problem)
+            self._start(problem)
             self._notifier.show_status("")
 
     def search_from(self, node: int | None) -> None:
@@ -153,12 +151,10 @@ class Stepper:
             return
         tree = self.step.tree
         if node is None:
-            self._start_search(replace(self.problem, state=None, prior_actions=()))
+            self._start(replace(self.problem, state=None, prior_actions=()))
         else:
             actions = (*self.problem.prior_actions, *tree.actions_to(node))
-            self._start_search(
-                replace(self.problem, state=tree.trace.state(node), prior_actions=actions)
-            )
+            self._start(replace(self.problem, state=tree.trace.state(node), prior_actions=actions))
         self._notifier.changed(Topic.SEARCH)
 
     # Moving the cursor
@@ -227,9 +223,8 @@ class Stepper:
         if self._motion is None or (at := self.position) is None:
             return False
         start_step, start_time, speed = self._motion
-        due = (
-            _END if speed is None else start_step + 1 + int((time.monotonic() - start_time) * speed)
-        )
+        elapsed = time.monotonic() - start_time
+        due = _END if speed is None else start_step + 1 + int(elapsed * speed)
         until = min(due, at.search.steps)
         self._target_step, self.hit = self.breakpoints.scan(at.search, at.number, until)
         self._update_position(at.search)
@@ -257,16 +252,15 @@ class Stepper:
             self.poll()
             self._notifier.changed(Topic.SEARCH)
 
-    def _start_search(self, problem: SteppedProblem | None) -> None:
+    def _start(self, problem: SteppedProblem | None) -> None:
         self._notifier.jobs.cancel(_JOB)
         self.stats.clear(runs=problem is None)
         self.problem = problem
         self.position = self.selected_node = self._motion = self.hit = None
         if problem is not None:
             self._target_step, self.initial_step = self.initial_step, 1
-            self._notifier.jobs.start(
-                _JOB, partial(_snapshots, problem), self._update_position, self._on_failure
-            )
+            work = partial(_snapshots, problem)
+            self._notifier.jobs.start(_JOB, work, self._update_position, self._on_failure)
 
     def _on_failure(self, error: str) -> None:
         """Report the error. If the user's change caused it, return to the previous search."""
@@ -274,7 +268,7 @@ class Stepper:
             before, self._before_change, self._preferred = self._before_change, None, {}
             same = before is not None and before[0].record is problem.record
             problem, self.initial_step = before if before and same else (problem.as_recorded(), 1)
-            self._start_search(problem)
+            self._start(problem)
         self._notifier.show_error(error)
 
     def _update_position(self, search: SearchSnapshot) -> None:

@@ -118,9 +118,7 @@ def node_change_text(problem: SteppedProblem, tree: SearchTree, node: int) -> st
         return f"toward {tree.goal}"
     changes = tree.state(node).changes(tree.state(parent))
     shown = problem.domain.facts.keys() - trace.task.set_aside.facts
-    return "  ".join(
-        _fact_change_text(fact, value) for fact, value in changes.items() if fact in shown
-    )
+    return "  ".join(_change_text(fact, value) for fact, value in changes.items() if fact in shown)
 
 
 def step_text(position: SearchPosition, result: Plan | None) -> str:
@@ -139,7 +137,7 @@ def step_text(position: SearchPosition, result: Plan | None) -> str:
     return f"The open list holds only the {tree.name(0)}, with f {f}.{ending}"
 
 
-def _fact_change_text(fact: str, value: Value) -> str:
+def _change_text(fact: str, value: Value) -> str:
     if isinstance(value, bool):
         return f"{'+' if value else '−'}{fact}"
     return f"{fact} = {format_rounded(value)}"

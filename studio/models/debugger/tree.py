@@ -83,9 +83,8 @@ class SearchTree:
         self.pruned = np.setdiff1d(self.pruned, self.replaced)
         # These caches must not refer to the tree: a cycle would delay freeing its arrays.
         self.state = lru_cache(256)(self.trace.state)
-        self.expansion = lru_cache(8)(
-            partial(_explain_step, trace, self.expanded_at, self.ceilings)
-        )
+        explain = partial(_explain_step, trace, self.expanded_at, self.ceilings)
+        self.expansion = lru_cache(8)(explain)
         self.preview = lru_cache(8)(partial(preview_actions, self.trace))
         self.estimate = lru_cache(8)(partial(explain_estimate, self.trace))
 
@@ -102,9 +101,8 @@ class SearchTree:
         # Layers are expanded in order, so one is full `width` steps after it began, if ever.
         expanded_layers = np.append(self.layer[self.order], GOAL_LAYER)
         layer_full_at = np.searchsorted(expanded_layers, self.layer) + beam.width
-        layer_full_at[
-            expanded_layers[np.minimum(layer_full_at, len(expanded_layers)) - 1] != self.layer
-        ] = NEVER
+        last_taken = np.minimum(layer_full_at, len(expanded_layers)) - 1
+        layer_full_at[expanded_layers[last_taken] != self.layer] = NEVER
         when = np.minimum(too_costly_at, layer_full_at)
         pruned = (when < len(self.sizes)) & ~at_goal & (self.removed_at == NEVER)
         self.removed_at[pruned] = when[pruned]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import reduce
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Final, NamedTuple
 
 import pyqtgraph as pg
@@ -119,13 +119,10 @@ class MetricCurve(NamedTuple):
 def metric_curve(history: HistorySource, metric: Metric) -> MetricCurve:
     """Return the curve of `metric` over the whole of `history`."""
     series = history.series(metric)
-    first = next(
-        (t for t, reported in zip(series.times, series.reported, strict=True) if reported), None
-    )
-    started_late = first is None or first > history.start + _MIN_BIN_SECONDS
-    unreported = [(history.start, history.now if first is None else first)] * started_late + [
-        *history.gaps
-    ]
+    first = next(compress(series.times, series.reported), None)
+    unreported = [*history.gaps]
+    if first is None or first > history.start + _MIN_BIN_SECONDS:
+        unreported.insert(0, (history.start, history.now if first is None else first))
     series = _merge_bins(series, metric)
     is_rate = metric is Metric.CACHE
     levels, caption = _cache_hit_rates(series) if is_rate else _scale_to_peak(series, metric)
@@ -203,10 +200,8 @@ class BarChart(QWidget):
                 painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, number)
                 name_width = line.width() - text_width(number, font) - 8
                 painter.drawText(line, middle, elide(name, font, name_width))
-                bar = QRectF(
-                    0, line.bottom(), max(line.width() * count / largest, 2 * bool(count)), 4
-                )
-                painter.fillRect(bar, theme.colour(self._colour))
+                length = max(line.width() * count / largest, 2 * bool(count))
+                painter.fillRect(QRectF(0, line.bottom(), length, 4), theme.colour(self._colour))
 
 
 def _scale_to_peak(series: Series, metric: Metric) -> tuple[list[float], str]:

@@ -1,5 +1,7 @@
 """The Details tab."""
 
+from functools import partial
+
 from goap.history.moment import Moment
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading, note, section
@@ -29,31 +31,20 @@ def _rows(moment: Moment) -> list[PanelRow]:
     def time_left(until: float | None) -> str:
         return "" if until is None else f"{seconds(until - moment.t)} left"
 
-    memory = (
-        _row(f"{each.kind}: {each.source}", f"{each.confidence_at(moment.t):.0%}")
-        for each in moment.memory
-    )
-    reservations = (
-        _row(target, time_left(until) or "reserved") for target, until in moment.claims.items()
-    )
-    restrictions = (
-        PanelRow(
-            each.name or "Planning",
-            ", ".join(filter(None, (RESTRICTION_TEXTS[each.bar], time_left(each.until)))),
-        )
-        for each in moment.restrictions
-    )
-    sensors = (
-        _row(name, "never ran" if age is None else f"{seconds(age)} ago")
-        for name, age in moment.sensor_ages.items()
-    )
+    entry = partial(PanelRow, style=RowStyle.ENTRY)
+    memory, reservations, restrictions, sensors = [], [], [], []
+    for item in moment.memory:
+        memory.append(entry(f"{item.kind}: {item.source}", f"{item.confidence_at(moment.t):.0%}"))
+    for target, until in moment.claims.items():
+        reservations.append(entry(target, time_left(until) or "reserved"))
+    for each in moment.restrictions:
+        parts = RESTRICTION_TEXTS[each.bar], time_left(each.until)
+        restrictions.append(PanelRow(each.name or "Planning", ", ".join(filter(None, parts))))
+    for name, age in moment.sensor_ages.items():
+        sensors.append(entry(name, "never ran" if age is None else f"{seconds(age)} ago"))
     return [
         *section("Memory", memory),
         *section("Reservations", reservations),
         *section("Restrictions", restrictions),
         *section("Sensors", sensors),
     ]
-
-
-def _row(text: str, value: str) -> PanelRow:
-    return PanelRow(text, value, style=RowStyle.ENTRY)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QAction
 
 from goap.agent.events import ActionStarted, ActionSucceeded, Event, FactsChanged
 from studio.models.game.live import LiveModel, ThrottledCache
-from studio.models.jobs import EVENT_SEARCH_JOB, BackgroundResult
+from studio.models.jobs import EVENT_SEARCH_JOB, BackgroundResult, single_result
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session
@@ -39,33 +39,28 @@ class EventsView(View):
         self.column.addWidget(self.filter)
         self.column.addWidget(self.row_list, stretch=1)
         self._recent: ThrottledCache[list[Event]] = ThrottledCache()
-        self._found: BackgroundResult[list[Event]] = BackgroundResult(
-            session.jobs, EVENT_SEARCH_JOB
-        )
+        self._found = BackgroundResult[list[Event]](session.jobs, EVENT_SEARCH_JOB)
         self._shown: object = None
 
     def refresh(self) -> None:
         if (live := self.session.live) is None:
             return
         self.filter.show_text(live.event_query)
-        events = (
-            self._matching_events(live) if live.event_query.strip() else self._recent_events(live)
-        )
+        events = self._search(live) if live.event_query.strip() else self._list_recent(live)
         selected = live.agent, live.held_at
         if (events, selected) == self._shown:
             return
         self._shown = events, selected
         if events:
-            self.row_list.show_items(
-                events, partial(_row, with_agent=live.shows_all_events), selected
-            )
+            make_row = partial(_row, with_agent=live.shows_all_events)
+            self.row_list.show_items(events, make_row, selected)
         else:
             text = "No event matches." if live.event_query else "No events yet."
             if events is None:
                 text = self._found.error or "Searching…"
             self.row_list.show_items([text], partial(PanelRow, colour="dim"), None)
 
-    def _recent_events(self, live: LiveModel) -> list[Event]:
+    def _list_recent(self, live: LiveModel) -> list[Event]:
         """Return the events around the time in view, the newest first."""
         agent = None if live.shows_all_events else live.agent
 
@@ -79,14 +74,11 @@ class EventsView(View):
         revision = live.throttled_revision(4) if live.shows_all_events else live.revision
         return self._recent.get(live, revision, make, agent, live.held_at) if live.agent else []
 
-    def _matching_events(self, live: LiveModel) -> list[Event] | None:
+    def _search(self, live: LiveModel) -> list[Event] | None:
         """Search the whole history in the background. Return None until there is a result."""
         agent = None if live.shows_all_events else live.agent
         events = live.history.events(live.event_query, agent=agent, newest_first=True)
-
-        def work(_: object) -> Iterator[list[Event]]:
-            yield list(islice(events, _MAX_FOUND))
-
+        work = single_result(lambda: list(islice(events, _MAX_FOUND)))
         version = live.throttled_revision(1)
         return self._found.get((live.history, live.event_query, agent), work, version)
 
@@ -130,6 +122,5 @@ def _drop_numeric_updates(events: Iterable[Event]) -> Iterator[Event]:
 def _row(event: Event, *, with_agent: bool) -> PanelRow:
     text, colour = event_text(event)
     text = f"{event.agent}: {text}" if with_agent else text
-    return PanelRow(
-        text, seconds(event.t), colour=colour, style=RowStyle.ENTRY, target=(event.agent, event.t)
-    )
+    target = event.agent, event.t
+    return PanelRow(text, seconds(event.t), colour=colour, style=RowStyle.ENTRY, target=target)

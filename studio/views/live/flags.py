@@ -50,10 +50,9 @@ class FlagsView(RowListView):
         if live is None or moment is None:
             return []
         revision = live.throttled_revision(2), live.held_at
-        is_unchanged = self.session.moment is moment
-        obstacles = (
-            self.session.explanations.obstacles(self.session.decision) if is_unchanged else {}
-        )
+        obstacles: Mapping[str, str] = {}
+        if self.session.moment is moment:  # Otherwise a what-if has replaced the game's decision.
+            obstacles = self.session.explanations.obstacles(self.session.decision)
         make = partial(_flag_rows, live, moment, obstacles)
         flags = self._flags.get(live, revision, make, live.agent, *obstacles.items())
         errors, warnings, _ = self.session.explanations.live_diagnostics(live, moment.domain)
@@ -131,9 +130,8 @@ def _no_plan_rows(
     waiting = choice.waiting_goals
     for row in sorted(rows, key=lambda row: (row.goal in waiting, -(row.priority or 0))):
         cause = obstacles.get(row.goal) or goal_outcome_text(choice, row)[0]
-        yield PanelRow(
-            row.goal, cause, colour="goal", target=node_for(moment.domain, NodeKind.GOAL, row.goal)
-        )
+        node = node_for(moment.domain, NodeKind.GOAL, row.goal)
+        yield PanelRow(row.goal, cause, colour="goal", target=node)
 
 
 def _prediction_rows(moment: Moment) -> Iterator[PanelRow]:

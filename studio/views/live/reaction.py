@@ -1,6 +1,5 @@
 """The Reaction tab."""
 
-from collections.abc import Iterator
 from itertools import groupby
 from typing import Final
 
@@ -8,7 +7,7 @@ from goap.analysis.graph.model import NodeKind
 from goap.history.moment import Moment
 from goap.history.reaction import ReactionCause, ReactionReport, explain_reaction
 from goap.search.decision import Verdict
-from studio.models.jobs import SCORING_JOB, BackgroundResult
+from studio.models.jobs import SCORING_JOB, BackgroundResult, single_result
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, heading, note, section
 from studio.models.session import Session
@@ -40,7 +39,7 @@ class ReactionView(RowListView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Why didn’t it react?")
-        self._scored: BackgroundResult[list[PanelRow]] = BackgroundResult(session.jobs, SCORING_JOB)
+        self._scored = BackgroundResult[list[PanelRow]](session.jobs, SCORING_JOB)
 
     def rows(self) -> list[PanelRow]:
         live, moment = self.session.live, self.session.game_moment
@@ -48,10 +47,7 @@ class ReactionView(RowListView):
             return []
         if moment.planner:
             return [note(f"{moment.planner} plans for itself, so only it knows when it replans.")]
-
-        def work(_: object) -> Iterator[list[PanelRow]]:
-            yield _rows(explain_reaction(moment), moment)
-
+        work = single_result(lambda: _rows(explain_reaction(moment), moment))
         # While time moves, score twice for each second of it.
         version = moment.t * 2 // 1 if live.is_running and live.follows_time else moment
         rows = self._scored.get((live.history, moment.agent), work, version)

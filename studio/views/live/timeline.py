@@ -60,7 +60,7 @@ class TimelineView(View):
         self._shows_all = False
         """Whether the user zoomed all the way out. The span then grows with the history."""
         self._history: HistorySource | None = None
-        self._loader = LaneLoader(session.notifier)
+        self._loader = LaneLoader(session.jobs)
         self._lanes: ThrottledCache[list[Lane]] = ThrottledCache()
 
     def refresh(self) -> None:
@@ -129,10 +129,8 @@ class TimelineView(View):
         if self.plot.view_box.viewRange()[0] != [self._left, right]:
             self.plot.view_box.setXRange(self._left, right, padding=0)
             max_ticks = min(max(width // _TICK_SPACING, 2), 10)
-            last = history.now if live.client is None else right - margin / 2
-            ticks = round_ticks(
-                max(self._left, 0), min(last, right - margin / 2), max_count=max_ticks
-            )
+            last = min(history.now if live.client is None else right, right - margin / 2)
+            ticks = round_ticks(max(self._left, 0), last, max_count=max_ticks)
             self.plot.x_axis.setTicks([[(t, f"{t:g} s") for t in ticks]])
 
     def _has_note_in_view(self, lanes: Lanes) -> bool:
@@ -152,9 +150,8 @@ class TimelineView(View):
             summary = summarise_lanes(source, resolution)
             return build_lanes(summary, *settings, with_notes=with_notes)
 
-        lanes = self._lanes.get(
-            live, track.revision, build, source, resolution, with_notes, *settings
-        )
+        inputs = source, resolution, with_notes, *settings
+        lanes = self._lanes.get(live, track.revision, build, *inputs)
         if lanes is old:
             return
         self.item.lanes, names = lanes, [lane.name for lane in lanes]
@@ -170,9 +167,8 @@ class TimelineView(View):
         shown = list(enumerate(self.item.lanes))[first : first + self._lane_count]
         names = [(n + 0.5, elide(lane.name, font, NAMES_WIDTH - 14)) for n, lane in shown]
         self.plot.y_axis.setTicks([names])
-        self.plot.view_box.setYRange(
-            first, first + max(len(shown), self._lane_count - 1), padding=0
-        )
+        height = max(len(shown), self._lane_count - 1)
+        self.plot.view_box.setYRange(first, first + height, padding=0)
 
     def _step_search(self, replan: float) -> None:
         self.session.navigation.seek(replan)

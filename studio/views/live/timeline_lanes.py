@@ -16,8 +16,7 @@ from goap.model.facts import FactSpec
 from goap.model.targets import split_variant
 from goap.search.result import FoldedStep, format_rounded
 from studio.models.game.live import LiveModel
-from studio.models.jobs import SUMMARY_JOB, BackgroundResult, CancelToken
-from studio.models.notifier import Notifier
+from studio.models.jobs import SUMMARY_JOB, BackgroundResult, CancelToken, Jobs
 from studio.models.wording import (
     cause_text,
     is_failure,
@@ -92,8 +91,8 @@ class LaneLoader:
     A recording keeps in memory only the events near the cursor. A background job reads the rest.
     """
 
-    def __init__(self, notifier: Notifier) -> None:
-        self._summary: BackgroundResult[LaneRange] = BackgroundResult(notifier.jobs, SUMMARY_JOB)
+    def __init__(self, jobs: Jobs) -> None:
+        self._summary = BackgroundResult[LaneRange](jobs, SUMMARY_JOB)
 
     def load(self, live: LiveModel, track: Track, left: float, right: float) -> LaneRange:
         """Return the lanes from `left` to `right`, or those in memory until the rest are read."""
@@ -147,10 +146,8 @@ def build_lanes(
     changes = {name: list(summary.changes.get(name, ())) for name in facts}
     shown = {name for name in facts if name in picked}
     if not shown:
-        most_changed = sorted(
-            facts, key=lambda name: (name != selected, -_count_changes(changes[name]))
-        )
-        shown = set(most_changed[: max(max_lanes - len(lanes), 1)])
+        ranked = sorted(facts, key=lambda name: (name != selected, -_count_changes(changes[name])))
+        shown = set(ranked[: max(max_lanes - len(lanes), 1)])
     wanted = (fact for name, fact in facts.items() if name in shown or name == selected)
     return lanes + [_fact_lane(fact, changes[fact.name]) for fact in wanted]
 
@@ -219,21 +216,18 @@ def _action_bars(spans: Sequence[Span], latest: Moment) -> list[LaneBar]:
 
 
 def _action_bar(span: Span) -> LaneBar:
+    label, colour = _span_label(span), "plan" if span.end is None else "selection"
     if span.outcome in (SpanOutcome.FAILED, SpanOutcome.CANCELLED):
-        colour = "fails" if span.outcome is SpanOutcome.FAILED else "dim"
-        return LaneBar(span.start, span.end, f"✗ {_span_label(span)}", colour)
-    return LaneBar(
-        span.start, span.end, _span_label(span), "plan" if span.end is None else "selection"
-    )
+        label, colour = f"✗ {label}", "fails" if span.outcome is SpanOutcome.FAILED else "dim"
+    return LaneBar(span.start, span.end, label, colour)
 
 
 def _fact_lane(fact: FactSpec, changes: list[FactChange]) -> Lane:
     if fact.type.numeric:
         numbers = [(c.t, c.value) for c in changes if isinstance(c.value, int | float)]
         low, high = (extreme((n for _, n in numbers), default=0) for extreme in (min, max))
-        levels = (
-            LanePoint(t, (n - low) / (high - low or 1), format_rounded(n)) for t, n in numbers
-        )
+        extent = high - low or 1
+        levels = (LanePoint(t, (n - low) / extent, format_rounded(n)) for t, n in numbers)
         return Lane(fact.name, levels=tuple(levels), changes=changes)
     is_bool = fact.type.kind is Kind.BOOL
     ends = [*(change.t for change in changes[1:]), None]

@@ -100,9 +100,8 @@ class LanesPlot(ScrubPlot):
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return bool(super().viewportEvent(event))
-        QToolTip.showText(
-            event.globalPos(), tooltip(*self.tooltip_lines(QPointF(event.pos()))), self
-        )
+        lines = self.tooltip_lines(QPointF(event.pos()))
+        QToolTip.showText(event.globalPos(), tooltip(*lines), self)
         return True
 
     def _lane_and_time_at(self, at: QPointF) -> tuple[Lane | None, float]:

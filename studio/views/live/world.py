@@ -136,9 +136,8 @@ class MarkerSymbols:
             *map(_pattern_cells, _PATTERNS if is_agent else (*_PATTERNS[2:], *_PATTERNS[:2]))
         ]
         pattern = min(patterns, key=[each.pattern for each in known].count)
-        return MarkerSymbol(
-            kind or ("agent" if is_agent else "other"), icon, colour, pattern, is_agent
-        )
+        name = kind or ("agent" if is_agent else "other")
+        return MarkerSymbol(name, icon, colour, pattern, is_agent)
 
 
 class WorldCanvas(Canvas):
@@ -189,10 +188,8 @@ class WorldCanvas(Canvas):
     def bounds(self) -> QRectF:
         corners = np.array(self._extent.getCoords()).reshape(2, 2)
         (left, top), (right, bottom) = np.sort((corners - self._origin) * self._scale, axis=0)
-        border = _BORDER * max(right - left, bottom - top)
-        return QRectF(left, top, right - left, bottom - top).adjusted(
-            -border, -border, border, border
-        )
+        pad = _BORDER * max(right - left, bottom - top)
+        return QRectF(left, top, right - left, bottom - top).adjusted(-pad, -pad, pad, pad)
 
     def pixel_of(self, position: tuple[float, float]) -> QPointF:
         """Convert a position in the game's world to a point in the viewport."""
@@ -218,9 +215,8 @@ class WorldCanvas(Canvas):
             _paint_dots(painter, grid.reshape(2, -1).T.astype(float), "rule", 2)
             self._paint_icons(painter, [self.markers[index] for index in visible.tolist()])
         else:
-            cell = min(
-                max(round(math.sqrt(area.width() * area.height() / len(visible)) / 14), 1), 3
-            )
+            spacing = math.sqrt(area.width() * area.height() / len(visible))
+            cell = min(max(round(spacing / 14), 1), 3)
             for at, symbol in reversed([*enumerate(self.legend)]):
                 _paint_patterns(painter, pixels[visible[self._kinds[visible] == at]], symbol, cell)
             if (followed_index := self._followed_index()) is not None:

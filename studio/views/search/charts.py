@@ -233,9 +233,8 @@ class RunChart(Chart):
     def set_cursor(self, step: int) -> None:
         self.plot.set_cursor(step)
         for name, values in self._series.items():
-            self.show_value(
-                name, float(values(step)) if self._first <= step <= self._last else None
-            )
+            is_in_run = self._first <= step <= self._last
+            self.show_value(name, float(values(step)) if is_in_run else None)
 
 
 class ProgressChart(Chart):

@@ -65,14 +65,9 @@ class NodeStateView(RowListView):
         for fact in stepper.problem.domain.facts:
             old, new = before[fact], state[fact]
             change = f"{format_rounded(old)} → {format_rounded(new)}" if old != new else ""
-            value = change or format_value(new)
             colour: ColourRole = "dim" if fact in irrelevant else "text"
-            target = GraphNode(NodeKind.FACT, fact)
-            rows.append(
-                PanelRow(
-                    fact, value, colour_of_value(new), colour, target=target, marked=old != new
-                )
-            )
+            row = PanelRow(fact, change or format_value(new), colour_of_value(new), colour)
+            rows.append(replace(row, target=GraphNode(NodeKind.FACT, fact), marked=old != new))
         return [heading("State at the node"), *sorted(rows, key=lambda row: not row.marked)]
 
 
@@ -89,11 +84,8 @@ class NodeListView(RowListView):
         self.row_list.verticalScrollBar().actionTriggered.connect(self._resize_on_scroll)
 
     def inputs(self) -> object:
-        return (
-            self.session.stepper.step,
-            self.session.stepper.sort_orders[self._kind],
-            self._max_rows,
-        )
+        stepper = self.session.stepper
+        return stepper.step, stepper.sort_orders[self._kind], self._max_rows
 
     def rows(self) -> list[PanelRow]:
         step, order = self.session.stepper.step, self.session.stepper.sort_orders[self._kind]
@@ -104,21 +96,15 @@ class NodeListView(RowListView):
         nodes = (first_open_nodes if is_open else first_closed_nodes)(step, order, self._max_rows)
         tree = step.tree
         columns = _COST_COLUMNS[:2] if tree.is_greedy else _COST_COLUMNS
-        cells = [
-            [_format_cost(cost, tree) for cost in tree.costs(node)[: len(columns)]]
-            for node in nodes
-        ]
-        width = _COLUMN_GAP + _DIGIT_WIDTH * max(
-            (len(cell) for row in cells for cell in row), default=0
-        )
+        cells = [[_format_cost(c, tree) for c in tree.costs(n)[: len(columns)]] for n in nodes]
+        digits = max((len(cell) for row in cells for cell in row), default=0)
+        width = _COLUMN_GAP + _DIGIT_WIDTH * digits
         colours: tuple[ColourRole, ColourRole] = (
             ("selection", "text") if is_open else ("dim", "dim")
         )
         rows = [_header(f"{self._kind} · {count:,}", order, columns, width)]
-        in_layers, layer = (
-            is_open and tree.trace.beam and order.column is SortColumn.SEARCH_ORDER,
-            None,
-        )
+        in_layers = is_open and tree.trace.beam and order.column is SortColumn.SEARCH_ORDER
+        layer = None
         for node, numbers in zip(nodes, cells, strict=True):
             if in_layers and tree.layer[node] != layer:
                 layer = int(tree.layer[node])
@@ -195,9 +181,8 @@ class SearchBreakpointsView(RowListView):
         error = breakpoint_error(point, step.tree) if step else ""
         text = f"⚠ {point}: {error}" if error else f"{'●' if enabled else '○'} {point}"
         colour: ColourRole = "fails" if enabled and not error else "dim"
-        return PanelRow(
-            text, "✕", "dim", colour, RowStyle.ENTRY, target=point, cells=(_Removal(point),)
-        )
+        cells = (_Removal(point),)
+        return PanelRow(text, "✕", "dim", colour, RowStyle.ENTRY, target=point, cells=cells)
 
 
 def _header(text: str, order: SortOrder, columns: tuple[SortColumn, ...], width: int) -> PanelRow:

@@ -50,16 +50,16 @@ _ESTIMATE_NOTES: Final = {
 }
 _MAX_PATH_LENGTH: Final = 6
 _MARKS: Final[dict[AttemptOutcome, tuple[str, ColourRole]]] = {
-    AttemptOutcome.NEW: ("✓ ", "holds"),
-    AttemptOutcome.IMPROVED: ("✓ ", "holds"),
-    AttemptOutcome.REOPENED: ("✓ ", "holds"),
-    AttemptOutcome.WAITING: ("✓ ", "selection"),
-    AttemptOutcome.DUPLICATE: ("✓ ", "dim"),
-    AttemptOutcome.DEAD_END: ("✗ ", "fails"),
-    AttemptOutcome.TOO_DEAR: ("✗ ", "dim"),
-    AttemptOutcome.TOO_DEEP: ("✗ ", "fails"),
-    AttemptOutcome.BLOCKED: ("✗ ", "fails"),
-    AttemptOutcome.UNAVAILABLE: ("✗ ", "fails"),
+    AttemptOutcome.NEW: ("✓", "holds"),
+    AttemptOutcome.IMPROVED: ("✓", "holds"),
+    AttemptOutcome.REOPENED: ("✓", "holds"),
+    AttemptOutcome.WAITING: ("✓", "selection"),
+    AttemptOutcome.DUPLICATE: ("✓", "dim"),
+    AttemptOutcome.DEAD_END: ("✗", "fails"),
+    AttemptOutcome.TOO_DEAR: ("✗", "dim"),
+    AttemptOutcome.TOO_DEEP: ("✗", "fails"),
+    AttemptOutcome.BLOCKED: ("✗", "fails"),
+    AttemptOutcome.UNAVAILABLE: ("✗", "fails"),
 }
 _SKIPPED_REASONS: Final = {
     AttemptOutcome.UNHELPFUL: "Not tried, as they achieve no open condition",
@@ -100,11 +100,8 @@ class NodeView(RowListView):
         outcome = section("The whole search", _outcome_rows(self.session))
         outcome_first = has_phases and position.is_last and stepper.selected_node is None
         unused = problem.unused_variants
-        attempts = [
-            _with_declared_condition(problem, tree, node, t)
-            for t in step.attempts(node)
-            if t.action not in unused
-        ]
+        attempts = [each for each in step.attempts(node) if each.action not in unused]
+        attempts = [_with_declared_condition(problem, tree, node, each) for each in attempts]
         applicable = [attempt for attempt in attempts if attempt.g is not None]
         return [
             *([_NOT_REPEATABLE] if stepper.cannot_repeat else []),
@@ -131,9 +128,7 @@ class NodeView(RowListView):
     ) -> Iterator[PanelRow]:
         """Yield a note for each reason that actions were left out of the search, naming them."""
         session, groups = self.session, defaultdict[str, list[str]](list)
-        if names := [
-            attempt.action for attempt in attempts if attempt.outcome is AttemptOutcome.DISABLED
-        ]:
+        if names := [each.action for each in attempts if each.outcome is AttemptOutcome.DISABLED]:
             choice, domain = session.moment and session.moment.choice, problem.domain
             domain = domain.given(mode=choice.mode) if choice else domain
             exclusions = runtime_exclusions(session.live, session.game_moment)
@@ -190,18 +185,16 @@ def _note_rows(step: TreeStep, node: int) -> Iterator[PanelRow]:
         was = f"was {format_amount(tree.costs(old)[0])}, by {tree.name(old)}"
         yield PanelRow(how.capitalize(), was, "holds", target=old)
     if (rest := tree.overestimate(node)) is not None:
-        yield note(
-            f"⚠ h overestimates: the rest of the plan costs only {format_amount(rest)}.", "fails"
-        )
+        cost = format_amount(rest)
+        yield note(f"⚠ h overestimates: the rest of the plan costs only {cost}.", "fails")
 
 
 def _goal_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iterator[PanelRow]:
     """Yield the goal's conditions at a forward node, the unmet ones first."""
     if not (trace := tree.trace).backward:
         yield heading("Goal", tree.goal)
-        wants = (
-            problem.as_declared(t, trace.start) for t in trace.task.domain.goals[tree.goal].wants
-        )
+        goal = trace.task.domain.goals[tree.goal]
+        wants = (problem.as_declared(term, trace.start) for term in goal.wants)
         rows = (condition_row(term, tree.state(node), trace.context) for term in wants)
         yield from sorted(rows, key=lambda row: row.value_colour == "holds")
 
@@ -219,17 +212,12 @@ def _with_declared_condition(
 
 def _attempt_row(attempt: ActionAttempt) -> PanelRow:
     mark, colour = _MARKS[attempt.outcome]
-    return PanelRow(
-        attempt.label, mark + format_symbols(attempt.detail), colour, target=attempt.node
-    )
+    detail = f"{mark} {format_symbols(attempt.detail)}"
+    return PanelRow(attempt.label, detail, colour, target=attempt.node)
 
 
 def _inapplicable_rows(attempts: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
-    yield from (
-        _attempt_row(attempt)
-        for attempt in attempts
-        if attempt.g is None and attempt.outcome in _MARKS
-    )
+    yield from (_attempt_row(a) for a in attempts if a.g is None and a.outcome in _MARKS)
     for outcome, reason in _SKIPPED_REASONS.items():
         if names := [attempt.action for attempt in attempts if attempt.outcome is outcome]:
             yield note(f"{reason}: {join_names(names, ', ')}.")
@@ -261,11 +249,11 @@ def _estimate_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iter
         yield note("Travel counts as one trip to each place, at the lowest possible cost.")
 
 
-def _is_travel(tree: SearchTree, line: ShoppingListLine) -> bool:
+def _is_travel(tree: SearchTree, whole_line: ShoppingListLine) -> bool:
     """Return True if `line` prices an action at its lowest cost from any starting place."""
-    if tree.trace.unit_costs or line.is_switch:
+    if tree.trace.unit_costs or whole_line.is_switch:
         return False
-    task, used = tree.trace.task, dict(line.uses)
+    task, used = tree.trace.task, dict(whole_line.uses)
     return any(task.names[rule] in used for rule in task.resources.travel_costs)
 
 
@@ -281,19 +269,19 @@ def _share_rows(share: EstimateShare, condition: str, unused: frozenset[str]) ->
 
 
 def _shopping_list_rows(
-    need: ShoppingListLine, condition: str, *, is_travel: bool
+    line: ShoppingListLine, condition: str, *, is_travel: bool
 ) -> Iterator[PanelRow]:
-    cost = "at least " * is_travel + format_amount(need.cost)
-    if not need.uses:
+    cost = "at least " * is_travel + format_amount(line.cost)
+    if not line.uses:
         yield PanelRow("a penalty for what no action provides", cost, "text")
-    elif need.is_switch:
-        yield PanelRow(f"preparing for {need.uses[0][0]}", cost, "text")
+    elif line.is_switch:
+        yield PanelRow(f"preparing for {line.uses[0][0]}", cost, "text")
         yield note(f"needs {condition} at the same time", indent=1)
     else:
-        what = f"needs {need.shortage or condition}"
-        how = ", ".join(f"{count:,} × {name}" if count > 1 else name for name, count in need.uses)
-        if len(line := f"{what}: {how}") <= _MAX_LINE_LENGTH:
-            yield PanelRow(line, cost, "text")
+        what = f"needs {line.shortage or condition}"
+        how = ", ".join(f"{count:,} × {name}" if count > 1 else name for name, count in line.uses)
+        if len(whole_line := f"{what}: {how}") <= _MAX_LINE_LENGTH:
+            yield PanelRow(whole_line, cost, "text")
         else:
             yield PanelRow(what, cost, "text")
             yield note(how, indent=1)

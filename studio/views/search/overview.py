@@ -167,10 +167,8 @@ class TreeOverview(QWidget):
         painter.drawImage(area, image.convertToFormat(QImage.Format.Format_RGB32))
         if (column_width := area.width() / width) >= 8:
             for column in range(width + 1):
-                gap = QRectF(
-                    area.left() + (column - 0.06) * column_width, area.top(), 0.12 * column_width, 0
-                )
-                gap.setHeight(area.height() + 1)
+                left = area.left() + (column - 0.06) * column_width
+                gap = QRectF(left, area.top(), 0.12 * column_width, area.height() + 1)
                 painter.fillRect(gap, theme.colour("background"))
 
     def _paint_path(

@@ -72,12 +72,8 @@ def _entry(node: GraphNode, *cells: str) -> PanelRow:
 def _action_rows(profile: SearchProfile) -> Iterator[PanelRow]:
     yield _header("Action", "nodes", "share", "expanded", "in plan")
     for name, generated, expanded, in_plan in profile.actions:
-        cells = (
-            f"{generated:,}",
-            f"{generated / profile.nodes:.0%}",
-            f"{expanded:,}",
-            str(in_plan or "–"),
-        )
+        share = f"{generated / profile.nodes:.0%}"
+        cells = f"{generated:,}", share, f"{expanded:,}", str(in_plan or "–")
         yield _entry(GraphNode(NodeKind.ACTION, name), *cells)
 
 

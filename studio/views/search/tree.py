@@ -101,9 +101,7 @@ class SearchView(View):
             kernel = step.tree.trace.kernel
             is_new_run = self._drawn is None or self._drawn[0].tree.trace.kernel is not kernel
             self._drawn = step, stepper.node, theme.colours()
-            focus, node_rect = self._draw_cards(
-                stepper.problem, step, stepper.node, stepper.selected_node
-            )
+            focus, node_rect = self._draw_cards(stepper.problem, step)
             if is_new_run or self.canvas.is_auto_framing:
                 self.canvas.auto_frame(focus, node_rect)
             else:
@@ -136,10 +134,9 @@ class SearchView(View):
         if self.canvas.zoom < _MIN_CARD_ZOOM and self._drawn is not None:
             self.session.stepper.set_overview(shown=True)
 
-    def _draw_cards(
-        self, problem: SteppedProblem, step: TreeStep, node: int, selected_node: int | None
-    ) -> tuple[QRectF, QRectF | None]:
-        """Draw the cards. Return the rectangle around `node` and its children, and its own."""
+    def _draw_cards(self, problem: SteppedProblem, step: TreeStep) -> tuple[QRectF, QRectF | None]:
+        """Draw the cards. Return the area of the shown node with its children, and without them."""
+        node, selected_node = self.session.stepper.node, self.session.stepper.selected_node
         self.canvas.clear()
         self.cards = []
         by_node: dict[int | None, CardItem] = {}
