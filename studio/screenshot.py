@@ -50,7 +50,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 def save(window: MainWindow, path: Path, *, force: bool = False) -> None:
     """Save the window as a PNG. Without `force`, replace only an earlier, unedited screenshot."""
-    wait_until(lambda: not window.panels.graph.canvas.gliding)
+    wait_until(lambda: not window.panels.graph.canvas.is_animating)
     smooth = Qt.TransformationMode.SmoothTransformation
     picture = window.grab().toImage().scaled(window.size(), mode=smooth)
     QImageWriter(png := QBuffer(), b"png").write(picture)

@@ -326,7 +326,7 @@ class DecisionMapView(View):
             self.view_frame.show_message("There is no state to map yet.")
         elif len(survey.facts) < 2:
             self.view_frame.show_message(
-                "A map needs two facts that can be set. Declare them under Source."
+                "A map needs two facts that can be set. Declare them on the Source tab."
             )
         elif sweep is None and (self._drawn is None or self.session.notifier.error):
             self.view_frame.show_message(

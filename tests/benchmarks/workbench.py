@@ -122,7 +122,7 @@ def measure(window, path):
         run_until(
             lambda: (
                 time.perf_counter() > until
-                and not ({*session.jobs.running} - {"Checking"} or canvas.gliding)
+                and not ({*session.jobs.running} - {"Checking"} or canvas.is_animating)
             )
         )
 
@@ -135,7 +135,7 @@ def measure(window, path):
         layout._dot_cache.clear()  # Or every run but the first would be spared its layout.
         began = clock() + children_time()
         open_source(session, DomainSource.of(str(path)))
-        run_until(lambda: canvas.drawing and canvas.drawing.diagram.domain is session.domain)
+        run_until(lambda: canvas.drawing and canvas.drawing.domain is session.domain)
         canvas.viewport().repaint()
         found["open to a drawn graph, s"] = clock() + children_time() - began
 

@@ -90,7 +90,7 @@ class User:
 
     def settle(self):
         self.wait(
-            lambda: not (self.session.jobs.blocking or self.window.panels.graph.canvas.gliding)
+            lambda: not (self.session.jobs.blocking or self.window.panels.graph.canvas.is_animating)
         )
 
     def open(self, *source):
@@ -219,7 +219,7 @@ class User:
     def lit(self):
         return {
             (a.value or a.name, b.value or b.name)
-            for a, b in self.window.panels.graph.canvas.graph_style.lit
+            for a, b in self.window.panels.graph.canvas.graph_style.plan_edges
         }
 
     def says(self, panel):
@@ -252,7 +252,7 @@ class User:
         return self.window.toolbar.status.text()
 
     def strip(self):
-        return " ".join(word.text for word in self.window.panels.graph.plan.words)
+        return " ".join(word.text for word in self.window.panels.graph.plan.items)
 
 
 class HostedGame:
@@ -319,7 +319,7 @@ def studio(qtbot, children, tmp_path):
     def run(*size):
         before = set(QApplication.allWidgets())
         window = MainWindow(Session(tmp_path / "settings"))
-        window.panels.graph.canvas.glide.setDuration(1)
+        window.panels.graph.canvas.animation.setDuration(1)
         if size:
             window.resize(*size)
         with qtbot.waitActive(window):

@@ -1,1 +1,1 @@
-"""The domain as actions → facts → goals, with the moment's plan lit on it."""
+"""The Graph page: a domain's actions, facts and goals, with the current plan highlighted."""

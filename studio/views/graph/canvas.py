@@ -1,5 +1,7 @@
-"""The graph's canvas: pointing at nodes, dragging them, walking them by key, and gliding."""
+"""The widget that paints the graph and handles the mouse and keyboard on it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final
 
 from PySide6.QtCore import (
@@ -25,15 +27,19 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from goap.analysis.graph.model import GraphNode
 from studio import theme
-from studio.views.graph.drawing import OVERHANG, Drawing
-from studio.views.graph.painting import MIN_TEXT_ZOOM, Glide, paint_afar, paint_close
+from studio.views.graph.drawing import Drawing
+from studio.views.graph.painting import (
+    MIN_TEXT_ZOOM,
+    AnimationFrame,
+    paint_detailed,
+    paint_overview,
+)
 from studio.views.graph.style import GraphStyle
 from studio.widgets.canvas import Canvas
 from studio.widgets.text import tooltip
 
-_GLIDE_MS: Final = 260
-_MOST_PARTS: Final = 4
-_HEADINGS: Final[dict[int, tuple[int, int]]] = {
+_MAX_DIRTY_RECTS: Final = 4
+_DIRECTIONS: Final[dict[int, tuple[int, int]]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1),
@@ -42,24 +48,25 @@ _HEADINGS: Final[dict[int, tuple[int, int]]] = {
 
 
 class GraphCanvas(Canvas):
-    pointed = Signal()
-    """`hovered` has changed."""
-    entered = Signal(object)
-    """A node was double-clicked, or entered from the keyboard."""
-    dropped = Signal(object, object)
-    """A node was dragged to a centre."""
+    """A canvas on which the user can hover over, select and drag the nodes of the graph."""
+
+    hover_changed = Signal()
+    node_activated = Signal(object)
+    """Emitted with a node on a double click, or on Enter."""
+    node_dropped = Signal(object, object)
+    """Emitted with a node and its new centre at the end of a drag."""
 
     def __init__(self) -> None:
         super().__init__("Actions, facts and goals")
         self.viewport().setMouseTracking(True)
         self.graph_style: GraphStyle | None = None
         self.hovered: GraphNode | None = None
-        self.glide = QVariantAnimation(self, duration=_GLIDE_MS, startValue=0.0, endValue=1.0)
-        self.glide.setEasingCurve(QEasingCurve.Type.OutCubic)
-        self.glide.valueChanged.connect(lambda _: self.viewport().update())
+        self.animation = QVariantAnimation(self, duration=260, startValue=0.0, endValue=1.0)
+        self.animation.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self.animation.valueChanged.connect(lambda _: self.viewport().update())
         self._offsets: dict[GraphNode, QPointF] = {}
-        self._held: tuple[GraphNode, QPoint, QPointF] | None = None
-        """The node under the button, where the press was, and where the node was."""
+        self._pressed: tuple[GraphNode, QPoint, QPointF] | None = None
+        """While a button is down on a node: the node, the press position and the node's centre."""
         self._dragging = False
         self._menu = QMenu(self)
 
@@ -68,8 +75,8 @@ class GraphCanvas(Canvas):
         return self.graph_style.drawing if self.graph_style else None
 
     @property
-    def gliding(self) -> bool:
-        return self.glide.state() is QVariantAnimation.State.Running
+    def is_animating(self) -> bool:
+        return self.animation.state() is QVariantAnimation.State.Running
 
     def bounds(self) -> QRectF:
         return self.drawing.bounds if self.drawing else QRectF()
@@ -78,142 +85,140 @@ class GraphCanvas(Canvas):
         node = self._node_at(at)
         return node.base if node else None
 
-    def show_looks(self, looks: GraphStyle | None) -> None:
-        """While a game runs little changes from frame to frame, and only that is painted."""
-        old, self.graph_style = self.graph_style, looks
-        if old is None or looks is None or old.overall != looks.overall:
+    def set_graph_style(self, style: GraphStyle | None) -> None:
+        """Show `style`. If only some nodes differ, as in most frames of a game, repaint those."""
+        old, self.graph_style = self.graph_style, style
+        if old is None or style is None or old.repaint_key != style.repaint_key:
             self.viewport().update()
         elif self.zoom >= MIN_TEXT_ZOOM:
-            looks.take_over(old)
-            for node in looks.drawing.nodes_in(self.visible_rect()):
-                if old.of(node) != looks.of(node):
-                    box = looks.drawing.boxes[node].adjusted(
-                        -OVERHANG, -OVERHANG, OVERHANG, OVERHANG
-                    )
-                    self.viewport().update(self.mapFromScene(box).boundingRect())
+            style.reuse_cache(old)
+            for node in style.drawing.nodes_in(self.visible_rect()):
+                if old.of(node) != style.of(node):
+                    box = self.mapFromScene(style.drawing.outer_box(node))
+                    self.viewport().update(box.boundingRect())
 
-    def places(self) -> dict[GraphNode, QPoint]:
-        """Where on the screen the nodes in sight are."""
-        if (drawing := self.drawing) is None:
-            return {}
-        nodes = drawing.nodes_in(self.visible_rect())
-        return {node: self.mapFromScene(*drawing.centres[node]) for node in nodes}
-
-    def glide_from(self, places: dict[GraphNode, QPoint]) -> None:
-        if (drawing := self.drawing) and places and self.zoom >= MIN_TEXT_ZOOM:
+    @contextmanager
+    def animated(self) -> Iterator[list[GraphNode]]:
+        """Animate the nodes to where the `with` block moves them. It gets the visible nodes."""
+        old = self.drawing
+        nodes = old.nodes_in(self.visible_rect()) if old else []
+        on_screen = {node: self.mapFromScene(*old.centres[node]) for node in nodes} if old else {}
+        yield nodes
+        if (drawing := self.drawing) and nodes and self.zoom >= MIN_TEXT_ZOOM:
             self._offsets = {
-                node: self.mapToScene(place) - QPointF(*drawing.centres[node])
-                for node, place in places.items()
+                node: self.mapToScene(point) - QPointF(*drawing.centres[node])
+                for node, point in on_screen.items()
                 if node in drawing.centres
             }
-            self.glide.stop()
-            self.glide.start()
+            self.animation.stop()
+            self.animation.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        glide = Glide(self._offsets, self.glide.currentValue()) if self.gliding else None
-        # After a pan, only the strips that came into sight. The stubs omit that a region iterates.
-        parts: list[QRect] = list(event.region())  # type: ignore[call-overload]
-        for part in parts if len(parts) <= _MOST_PARTS else [event.rect()]:
+        progress = self.animation.currentValue()
+        frame = AnimationFrame(self._offsets, progress) if self.is_animating else None
+        # After a pan, paint only the strips that came into view. The stubs lack QRegion.__iter__.
+        rects: list[QRect] = list(event.region())  # type: ignore[call-overload]
+        for rect in rects if len(rects) <= _MAX_DIRTY_RECTS else [event.rect()]:
             with QPainter(self.viewport()) as painter:
-                painter.setClipRect(part)
-                painter.fillRect(part, theme.colour("background"))
+                painter.setClipRect(rect)
+                painter.fillRect(rect, theme.colour("background"))
                 painter.setRenderHints(self.renderHints())
                 painter.setTransform(self.viewportTransform())
-                area = self.mapToScene(part.adjusted(-2, -2, 2, 2)).boundingRect()
+                area = self.mapToScene(rect.adjusted(-2, -2, 2, 2)).boundingRect()
                 if self.graph_style and self.zoom >= MIN_TEXT_ZOOM:
-                    paint_close(painter, self.graph_style, area, glide)
+                    paint_detailed(painter, self.graph_style, area, frame)
                 elif self.graph_style:
-                    paint_afar(painter, self.graph_style, area, self.zoom)
+                    paint_overview(painter, self.graph_style, area, self.zoom)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.graph_style:
             node = self._node_at(event.pos())
-            text = tooltip(*self.graph_style.description(node)) if node else ""
+            text = tooltip(*self.graph_style.tooltip_lines(node)) if node else ""
             QToolTip.showText(event.globalPos(), text, self)
             return True
         if event.type() is QEvent.Type.Leave:
-            self._hover(None)
+            self._set_hovered(None)
         return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        at = event.position().toPoint()
-        node = self._node_at(at)
+        point = event.position().toPoint()
+        node = self._node_at(point)
         if event.button() is Qt.MouseButton.RightButton:
-            self.picked.emit(self.key_at(at))
+            self.picked.emit(self.key_at(point))
         elif node and self.drawing and event.button() is Qt.MouseButton.LeftButton:
-            self._held = node, at, QPointF(*self.drawing.centres[node])
+            self._pressed = node, point, QPointF(*self.drawing.centres[node])
         else:
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = event.position().toPoint()
-        if self._held is None or self.drawing is None:
+        point = event.position().toPoint()
+        if self._pressed is None or self.drawing is None:
             super().mouseMoveEvent(event)
             if not event.buttons():
-                self._hover(self._node_at(at))
+                self._set_hovered(self._node_at(point))
             return
-        node, pressed_at, origin = self._held
-        self._dragging |= (at - pressed_at).manhattanLength() >= QApplication.startDragDistance()
+        node, pressed_at, origin = self._pressed
+        self._dragging |= (point - pressed_at).manhattanLength() >= QApplication.startDragDistance()
         if self._dragging and node in self.drawing.centres:
-            centre = origin + QPointF(at - pressed_at) / self.zoom
+            centre = origin + QPointF(point - pressed_at) / self.zoom
             self.drawing.move(node, (centre.x(), centre.y()))
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, dragged = self._held, self._dragging
-        self._held, self._dragging = None, False
-        if held is None:
+        pressed, dragged = self._pressed, self._dragging
+        self._pressed, self._dragging = None, False
+        if pressed is None:
             super().mouseReleaseEvent(event)
         elif not dragged:
-            self.picked.emit(held[0].base)
-        elif self.drawing and held[0] in self.drawing.centres:
+            self.picked.emit(pressed[0].base)
+        elif self.drawing and pressed[0] in self.drawing.centres:
             self.stop_auto_framing()
-            self.dropped.emit(held[0], self.drawing.centres[held[0]])
+            self.node_dropped.emit(pressed[0], self.drawing.centres[pressed[0]])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
-        if self._held is not None:
-            self.entered.emit(self._held[0].base)
+        if self._pressed is not None:
+            self.node_activated.emit(self._pressed[0].base)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """Offers those of its `actions` that apply to the selection."""
+        """Open a menu of the widget's enabled `actions`."""
         self._menu.clear()
         self._menu.addActions([action for action in self.actions() if action.isEnabled()])
         if not self._menu.isEmpty():
             self._menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """With a selection the arrows walk from node to node; with none they pan."""
-        here = next(iter(self.graph_style.selected), None) if self.graph_style else None
-        if here and event.key() in _HEADINGS:
-            self.picked.emit(self._next_to(here, *_HEADINGS[event.key()]).base)
-        elif here and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.entered.emit(here.base)
+        """Move the selection with the arrow keys. With nothing selected, they pan."""
+        current = next(iter(self.graph_style.selected), None) if self.graph_style else None
+        if current and event.key() in _DIRECTIONS:
+            self.picked.emit(self._nearest_node(current, *_DIRECTIONS[event.key()]).base)
+        elif current and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.node_activated.emit(current.base)
         else:
             super().keyPressEvent(event)
 
-    def _next_to(self, here: GraphNode, across: int, down: int) -> GraphNode:
-        """The nearest that way. Across, one that an edge leads to is preferred."""
+    def _nearest_node(self, current: GraphNode, right: int, down: int) -> GraphNode:
+        """Return the nearest node in a direction. Left and right prefer a connected node."""
         assert self.drawing is not None
-        centres, flow = self.drawing.centres, self.drawing.diagram.flow
-        x, y = centres[here]
+        centres, flow = self.drawing.centres, self.drawing.flow
+        x, y = centres[current]
 
-        def remoteness(node: GraphNode) -> tuple[bool, float]:
+        def distance(node: GraphNode) -> tuple[bool, float]:
             dx, dy = abs(centres[node][0] - x), abs(centres[node][1] - y)
-            joined = flow.has_edge(here, node) or flow.has_edge(node, here)
-            return (not joined, dx + 3 * dy) if across else (True, 3 * dx + dy)
+            connected = flow.has_edge(current, node) or flow.has_edge(node, current)
+            return (not connected, dx + 3 * dy) if right else (True, 3 * dx + dy)
 
         ahead = (
             node
             for node, (x1, y1) in centres.items()
-            if (x1 - x) * across + (y1 - y) * down > 1 and node.base != here.base
+            if (x1 - x) * right + (y1 - y) * down > 1 and node.base != current.base
         )
-        return min(ahead, key=remoteness, default=here)
+        return min(ahead, key=distance, default=current)
 
-    def _node_at(self, at: QPoint) -> GraphNode | None:
-        return self.drawing.node_at(self.mapToScene(at)) if self.drawing else None
+    def _node_at(self, point: QPoint) -> GraphNode | None:
+        return self.drawing.node_at(self.mapToScene(point)) if self.drawing else None
 
-    def _hover(self, node: GraphNode | None) -> None:
+    def _set_hovered(self, node: GraphNode | None) -> None:
         if node != self.hovered:
             self.hovered = node
-            self.pointed.emit()
+            self.hover_changed.emit()

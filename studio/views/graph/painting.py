@@ -1,127 +1,277 @@
-"""Paints the part of a drawing that lies in a rectangle.
+"""Paints the part of the graph that is in a rectangle.
 
-Nothing is made for what is out of sight, so opening, selecting and panning cost the same however
-large the graph is. From afar, where much is in sight, boxes and edges go in a few batches.
+No Qt item is made for a node or an edge, so opening, selecting and panning take the same time for
+a graph of any size. When zoomed out, plain boxes and lines are painted in a few batches.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Final
+from functools import lru_cache
+from typing import Final, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFont, QPainter, QPainterPath, QPen
 
+from goap.analysis.checks import Severity
 from goap.analysis.graph.layout import Edge
-from goap.analysis.graph.model import EdgeKind, GraphNode
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from studio import theme
-from studio.views.graph.drawing import Drawing
-from studio.views.graph.node_painting import MIDDLE, outline_of, paint_node, write
-from studio.views.graph.style import GraphStyle
-from studio.views.graph.tags import paint_tags
+from studio.views.graph.drawing import LINE_HEIGHT, PADDING, TITLE_HEIGHT, Drawing
+from studio.views.graph.style import GraphStyle, NodeStyle
 from studio.widgets import shapes
+from studio.widgets.text import elide, text_width
 
 MIN_TEXT_ZOOM: Final = 0.45
-_FADED, _FADED_PLAN = 0.38, 0.72
-"""The plan stays legible, since a change to the selection shows in it."""
-_MOST_FINE_EDGES: Final = 150
-"""A graph with more edges has its plain ones as hairlines."""
-STROKES: Final = {
+"""Below this zoom, use `paint_overview` instead of `paint_detailed`."""
+EDGE_STYLES: Final = {
     EdgeKind.REQUIRES: ("edge", shapes.ArrowheadStyle.OPEN),
     EdgeKind.PRODUCES: ("produces", shapes.ArrowheadStyle.FULL),
     EdgeKind.USES_UP: ("uses_up", shapes.ArrowheadStyle.BAR),
     EdgeKind.CALLABLE: ("edge", shapes.ArrowheadStyle.OPEN),
 }
-"""Each kind differs in shape as well as in ink; the last is dashed."""
+"""The colour and arrowhead of each kind of edge. The last is dashed, so all differ in shape."""
+_LEFT, CENTRED, _RIGHT = (
+    int(horizontal | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip)
+    for horizontal in (
+        Qt.AlignmentFlag.AlignLeft,
+        Qt.AlignmentFlag.AlignHCenter,
+        Qt.AlignmentFlag.AlignRight,
+    )
+)
+_OUTLINES: Final = {NodeKind.FACT: shapes.pill_path, NodeKind.GOAL: shapes.banner_path}
+_FILLS: Final = {NodeKind.FACT: "panel", NodeKind.GOAL: "goal_fill"}
+_PAINT_ORDER: Final = "line", "edge", "goal", "fails", "plan", "selection"
+_FADED_OPACITY, _FADED_PLAN_OPACITY, _DONE_OPACITY = 0.38, 0.72, 0.5
+"""A faded plan stays readable, because editing the selected node changes it."""
+_MAX_THICK_EDGES: Final = 150
+"""A graph with more edges paints its ordinary edges one pixel wide, which is faster."""
+_STEP_DISC: Final = 20
+_TAG_FONT_SIZE, _TAG_HEIGHT, _TAG_PADDING, _MAX_TAG_WIDTH = 10, 14, 3, 120
+_MIN_TAG_ZOOM: Final = 0.1
+_MAX_TAGS: Final = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Glide:
-    """Nodes on their way from an earlier layout."""
+class AnimationFrame(NamedTuple):
+    """One frame of the animation that moves nodes from their old positions to their new ones."""
 
     offsets: Mapping[GraphNode, QPointF]
-    share: float
-    """Of the way that is behind them."""
+    """Each node's old position, relative to its new one."""
+    progress: float
+    """From 0 to 1."""
 
 
-def paint_close(painter: QPainter, looks: GraphStyle, area: QRectF, glide: Glide | None) -> None:
-    drawing, diagram = looks.drawing, looks.drawing.diagram
-    arrived = glide.share**4 if glide else 1.0
-    edges = [edge for edge in drawing.edges_in(area) if looks.shows(edge)]
-    for edge in sorted(edges, key=looks.edge_weight):
-        painter.setOpacity(arrived * _opacity(looks.edge_fades(edge), edge in looks.lit))
-        _paint_edge(painter, looks, edge)
-    for edge in edges:
-        if (at := drawing.routes[edge].label) is not None:
-            painter.setOpacity(arrived * _opacity(looks.edge_fades(edge), edge in looks.lit))
-            _paint_label(painter, drawing, edge, QPointF(*at))
+def paint_detailed(
+    painter: QPainter, style: GraphStyle, area: QRectF, frame: AnimationFrame | None
+) -> None:
+    """Paint the edges, labels and nodes in `area` with all their text."""
+    drawing, small = style.drawing, theme.font(theme.SMALL)
+    offsets, progress = frame or ({}, 1.0)
+    opacities = {
+        edge: progress**4 * _opacity(style.is_edge_faded(edge), edge in style.plan_edges)
+        for edge in filter(style.is_edge_visible, drawing.edges_in(area))
+    }
+    for edge in sorted(opacities, key=style.edge_weight):
+        painter.setOpacity(opacities[edge])
+        _paint_edge(painter, style, edge)
+    for edge, opacity in opacities.items():
+        if (box := drawing.label_box(edge)) is not None:
+            painter.setOpacity(opacity)
+            painter.fillRect(box.adjusted(0, 3, 0, -3), theme.colour("background"))
+            draw_text(painter, box, drawing.labels[edge], small, "dim", CENTRED)
     for node in drawing.nodes_in(area):
-        look, corner = looks.of(node), drawing.boxes[node].topLeft()
-        if glide and node in glide.offsets:
-            corner += glide.offsets[node] * (1 - glide.share)
+        node_style, corner = style.of(node), drawing.boxes[node].topLeft()
+        if node in offsets:
+            corner += offsets[node] * (1 - progress)
         painter.translate(corner)
-        if look.faded:  # Or edges would show through it.
+        if node_style.faded:  # Hides the edges that would show through the node.
             painter.setOpacity(1)
-            painter.fillPath(
-                outline_of(node.kind, *diagram.sizes[node]), theme.colour("background")
-            )
-        appeared = glide.share if glide and node not in glide.offsets else 1.0
-        painter.setOpacity(appeared * _opacity(look.faded, look.planned))
-        paint_node(painter, diagram, node, look)
+            painter.fillPath(_outline(node.kind, *drawing.sizes[node]), theme.colour("background"))
+        fade_in = 1.0 if node in offsets else progress
+        painter.setOpacity(fade_in * _opacity(node_style.faded, node_style.planned))
+        _paint_node(painter, drawing, node, node_style)
         painter.translate(-corner)
 
 
-def paint_afar(painter: QPainter, looks: GraphStyle, area: QRectF, zoom: float) -> None:
-    drawing = looks.drawing
-    lines: defaultdict[tuple[bool, str], list[QLineF]] = defaultdict(list)
-    for edge in filter(looks.shows, drawing.edges_in(area)):
-        lines[looks.edge_weight(edge) > 0, looks.edge_ink(edge) or "line"].append(
-            drawing.chords[edge]
-        )
+def paint_overview(painter: QPainter, style: GraphStyle, area: QRectF, zoom: float) -> None:
+    """Paint the zoomed-out graph in `area`: straight lines, plain boxes and a few name tags."""
+    drawing = style.drawing
+    batches: defaultdict[tuple[bool, str], list[QLineF]] = defaultdict(list)
+    for edge in filter(style.is_edge_visible, drawing.edges_in(area)):
+        colour = "plan" if edge in style.plan_edges else "line"
+        batches[style.edge_weight(edge) > 0, colour].append(drawing.straight_lines[edge])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(drawing.routes) <= 1000)
-    for (_, ink), batch in sorted(lines.items()):
-        painter.setPen(theme.pen(ink, 0))
-        painter.drawLines(batch)
+    for (_, colour), lines in sorted(batches.items()):
+        painter.setPen(theme.pen(colour, 0))
+        painter.drawLines(lines)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, on=False)
-    paint_boxes(painter, looks, drawing.nodes_in(area), thin=zoom < 0.1, fading=True)
-    paint_tags(painter, looks, zoom)
+    paint_boxes(painter, style, drawing.nodes_in(area), outlined=zoom < 0.1, fading=True)
+    _paint_tags(painter, style, zoom)
 
 
 def paint_boxes(
-    painter: QPainter, looks: GraphStyle, nodes: list[GraphNode], *, thin: bool, fading: bool
+    painter: QPainter, style: GraphStyle, nodes: list[GraphNode], *, outlined: bool, fading: bool
 ) -> None:
-    """Each in the one ink that stands for it. `thin` ones are outlined, so that none vanishes."""
-    boxes: defaultdict[str, list[QRectF]] = defaultdict(list)
-    inks, places = looks.inks, looks.drawing.boxes
+    """Paint nodes as plain coloured boxes. `outlined` keeps boxes under a pixel high visible."""
+    batches: defaultdict[str, list[QRectF]] = defaultdict(list)
+    colours, boxes = style.overview_colours, style.drawing.boxes
     for node in nodes:
-        ink = inks.get(node) or ("line" if fading and looks.fades(node) else "edge")
-        boxes[ink].append(places[node])
-    for ink in sorted(boxes, key=("line", "edge", "goal", "fails", "plan", "selection").index):
-        painter.setPen(theme.pen(ink, 0) if thin else Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(ink))
-        painter.drawRects(boxes[ink])
+        colour = colours.get(node) or ("line" if fading and style.is_faded(node) else "edge")
+        batches[colour].append(boxes[node])
+    for colour in sorted(batches, key=_PAINT_ORDER.index):
+        painter.setPen(theme.pen(colour, 0) if outlined else Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour(colour))
+        painter.drawRects(batches[colour])
+
+
+def name_tags(style: GraphStyle, zoom: float) -> list[tuple[GraphNode, QRectF]]:
+    """Choose which nodes show their names when zoomed out. Return each with its zoomed box.
+
+    As on a map, the most important come first, tags never overlap, and panning changes none.
+    """
+    boxes = style.drawing.boxes
+    goals = [node for node in boxes if node.kind is NodeKind.GOAL] if zoom >= _MIN_TAG_ZOOM else []
+    others = list(boxes) if goals and len(boxes) <= _MAX_TAGS else []
+    nodes = [*dict.fromkeys([*style.selected, *style.planned, *goals, *others])]
+    nodes.sort(key=lambda node: node.kind is NodeKind.FACT and node not in style.selected)
+    return _place_tags(tuple((node, boxes[node].getRect()) for node in nodes[:_MAX_TAGS]), zoom)
+
+
+def draw_text(
+    painter: QPainter, box: QRectF, text: str, font: QFont, colour: str, alignment: int = _LEFT
+) -> None:
+    """Draw one line of text in `box`, shortened with an ellipsis if it is too wide."""
+    painter.setFont(font)
+    painter.setPen(theme.colour(colour))
+    painter.drawText(box, alignment, elide(text, font, box.width()))
 
 
 def _opacity(faded: bool, planned: bool) -> float:
-    return 1 if not faded else _FADED_PLAN if planned else _FADED
+    return 1 if not faded else _FADED_PLAN_OPACITY if planned else _FADED_OPACITY
 
 
-def _paint_edge(painter: QPainter, looks: GraphStyle, edge: Edge) -> None:
-    drawing = looks.drawing
+def _paint_edge(painter: QPainter, style: GraphStyle, edge: Edge) -> None:
+    drawing = style.drawing
     route, kind = drawing.routes[edge], drawing.kinds[edge]
-    ink, head = STROKES[kind]
-    ink = looks.edge_ink(edge) or ink
-    plain = 1.2 if len(drawing.routes) <= _MOST_FINE_EDGES else 0
-    width = (plain, 1.6, 2.2)[looks.edge_weight(edge)]
-    painter.strokePath(drawing.path(edge), theme.pen(ink, width, dashed=kind is EdgeKind.CALLABLE))
-    shapes.paint_arrowhead(
-        painter, head, QPointF(*route.curve[-1]), QPointF(*route.tip), ink, width
-    )
+    colour, head = EDGE_STYLES[kind]
+    colour = "plan" if edge in style.plan_edges else colour
+    ordinary = 1.2 if len(drawing.routes) <= _MAX_THICK_EDGES else 0
+    width = (ordinary, 1.6, 2.2)[style.edge_weight(edge)]
+    pen = theme.pen(colour, width, dashed=kind is EdgeKind.CALLABLE)
+    painter.strokePath(drawing.path(edge), pen)
+    end, tip = QPointF(*route.curve[-1]), QPointF(*route.tip)
+    shapes.paint_arrowhead(painter, head, end, tip, colour, width)
 
 
-def _paint_label(painter: QPainter, drawing: Drawing, edge: Edge, at: QPointF) -> None:
-    box = QRectF(0, 0, *drawing.diagram.label_sizes[edge])
-    box.moveCenter(at)
-    painter.fillRect(box.adjusted(0, 3, 0, -3), theme.colour("background"))
-    text = drawing.diagram.flow.edges[edge]["label"]
-    write(painter, box, text, theme.font(theme.SMALL), "dim", MIDDLE)
+def _paint_node(painter: QPainter, drawing: Drawing, node: GraphNode, style: NodeStyle) -> None:
+    """Paint one node with its top left corner at the origin."""
+    width, height = drawing.sizes[node]
+    outline = _outline(node.kind, width, height)
+    painter.setPen(_border_pen(style))
+    painter.setBrush(theme.colour("plan_fill" if style.running else _FILLS.get(node.kind, "card")))
+    if node.kind is NodeKind.BUNDLE:
+        painter.drawPath(outline.translated(4, 4))
+    painter.drawPath(outline)
+    inner = QRectF(PADDING, 0, width - 2 * PADDING, height)
+    if node.kind is NodeKind.FACT:
+        value_width = drawing.value_width(node)
+        draw_text(painter, inner.adjusted(0, 0, -value_width, 0), node.title, theme.font(), "text")
+        value = inner.adjusted(inner.width() - value_width - 4, 0, 0, 0)
+        draw_text(painter, value, style.detail, theme.font(bold=True), style.detail_colour, _RIGHT)
+    else:
+        _paint_card_text(painter, node, style, inner)
+    if style.steps:
+        _paint_step_numbers(painter, style)
+    if style.severity:
+        inset = shapes.BANNER_POINT if node.kind is NodeKind.GOAL else 4
+        _paint_problem_mark(painter, style.severity, width - inset)
+
+
+@lru_cache(maxsize=4096)
+def _outline(kind: NodeKind, width: float, height: float) -> QPainterPath:
+    return _OUTLINES.get(kind, shapes.card_path)(QRectF(0, 0, width, height))
+
+
+def _border_pen(style: NodeStyle) -> QPen:
+    if style.selected:
+        return theme.pen("selection", 2.4)
+    if style.planned:
+        alpha = _DONE_OPACITY if style.done else 1
+        return theme.pen("plan", 2.6 if style.running else 1.4, alpha=alpha)
+    return theme.pen("changed", 1.4, dashed=True) if style.changed else theme.pen("line", 1.2)
+
+
+def _paint_card_text(painter: QPainter, node: GraphNode, style: NodeStyle, inner: QRectF) -> None:
+    """Paint the title, detail line, progress bar and badges of an action, a goal or a bundle."""
+    small, is_goal = theme.font(theme.SMALL), node.kind is NodeKind.GOAL
+    height = TITLE_HEIGHT + LINE_HEIGHT * (1 + len(style.badges))
+    title = QRectF(inner.left(), (inner.height() - height) / 2, inner.width(), TITLE_HEIGHT)
+    title_colour = "goal" if is_goal else "dim" if style.done or style.disabled else "text"
+    draw_text(painter, title, node.name, theme.font(theme.LARGE, bold=True), title_colour)
+    line, detail = QRectF(title.left(), title.bottom(), title.width(), LINE_HEIGHT), style.detail
+    if is_goal and text_width(detail, small) > line.width():
+        detail = re.sub(r".* = ", "score ", detail)
+    draw_text(painter, line, detail, small, style.detail_colour)
+    if style.progress is not None:
+        left, y = min(line.left() + text_width(detail, small) + 10, line.right()), line.center().y()
+        bar = QLineF(left, y, line.right(), y)
+        for colour, fraction in (("line", 1.0), ("plan", min(max(style.progress, 0), 1))):
+            painter.setPen(theme.pen(colour, 5))
+            painter.drawLine(bar.p1(), bar.pointAt(fraction))
+    for badge in style.badges:
+        line.translate(0, LINE_HEIGHT)
+        draw_text(painter, line, badge, small, "dim")
+
+
+def _paint_step_numbers(painter: QPainter, style: NodeStyle) -> None:
+    font, radius = theme.font(theme.SMALL, bold=True), _STEP_DISC / 2
+    width = max(_STEP_DISC, text_width(style.steps, font) + 11)
+    box = QRectF(2 - radius, -1 - radius, width, _STEP_DISC)
+    painter.setPen(theme.pen("plan", 1.4, alpha=_DONE_OPACITY) if style.done else Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour("plan_fill" if style.done else "plan"))
+    painter.drawRoundedRect(box, radius, radius)
+    opacity = painter.opacity()
+    painter.setOpacity(opacity if style.done else 1)  # Text in the background colour never fades.
+    draw_text(painter, box, style.steps, font, "plan" if style.done else "background", CENTRED)
+    painter.setOpacity(opacity)
+
+
+def _paint_problem_mark(painter: QPainter, severity: Severity, x: float) -> None:
+    """Paint a filled disc with a cross for an error, or a ring with "!" for a warning."""
+    is_error, box = severity is Severity.ERROR, QRectF(x - 9, -10, 18, 18)
+    painter.setPen(theme.pen("fails" if is_error else "dim", 1.4))
+    painter.setBrush(theme.colour("fails" if is_error else "card"))
+    painter.drawEllipse(box)
+    sign, colour = ("✗", "background") if is_error else ("!", "text")
+    draw_text(painter, box, sign, theme.font(theme.SMALL, bold=True), colour, CENTRED)
+
+
+def _paint_tags(painter: QPainter, style: GraphStyle, zoom: float) -> None:
+    painter.save()
+    painter.scale(1 / zoom, 1 / zoom)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for node, box in name_tags(style, zoom):
+        colour = style.overview_colours.get(node)
+        painter.setPen(theme.pen(colour or "line"))
+        painter.setBrush(theme.colour("background" if node.kind is NodeKind.FACT else "card"))
+        painter.drawRoundedRect(box, 3, 3)
+        colour = colour or ("dim" if style.is_faded(node) else "text")
+        draw_text(painter, box, node.title, theme.font(_TAG_FONT_SIZE), colour, CENTRED)
+    painter.restore()
+
+
+@lru_cache(maxsize=4)
+def _place_tags(
+    nodes: tuple[tuple[GraphNode, tuple[float, ...]], ...], zoom: float
+) -> list[tuple[GraphNode, QRectF]]:
+    """Centre a tag on each node's rectangle, but skip any that would overlap an earlier tag."""
+    placed: list[tuple[GraphNode, QRectF]] = []
+    for node, rect in nodes:
+        zoomed = QRectF(*(side * zoom for side in rect))
+        width = min(text_width(node.title, theme.font(_TAG_FONT_SIZE)), _MAX_TAG_WIDTH)
+        box = QRectF(0, 0, width + 2 * _TAG_PADDING, _TAG_HEIGHT)
+        box.moveCenter(zoomed.center())
+        box |= zoomed
+        if not any(box.intersects(other) for _, other in placed):
+            placed.append((node, box))
+    return placed

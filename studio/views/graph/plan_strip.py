@@ -1,4 +1,4 @@
-"""The plan on one line: its goal, its steps, and its cost."""
+"""The line under the graph that shows the plan's goal, steps and cost."""
 
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -20,8 +20,10 @@ _SPACE: Final = 8
 
 
 class StripItem(NamedTuple):
+    """One piece of text in the strip. A click on it selects `target`."""
+
     text: str
-    ink: ColourRole
+    colour: ColourRole
     target: GraphNode | None = None
     bold: bool = False
 
@@ -34,45 +36,39 @@ class StripItem(NamedTuple):
         return text_width(self.text, self.font) + _SPACE
 
 
-_THEN: Final = StripItem("›", "dim")
-_LEFT_OUT: Final = StripItem("…", "dim")
+_SEPARATOR: Final = StripItem("›", "dim")
+_ELLIPSIS: Final = StripItem("…", "dim")
 
 
-def plan_words(moment: Moment) -> list[StripItem]:
+def plan_items(moment: Moment) -> list[StripItem]:
+    """Return the goal and the steps of the moment's plan, or a message if there is no plan."""
     if moment.choice is None:
         return [StripItem("No decision yet" if moment.agent else "Planning…", "dim")]
     plan = moment.choice.plan
     if plan.status is not Status.FOUND:
-        said = str(plan) if plan else str(plan)[0].upper() + str(plan)[1:]
+        message = str(plan) if plan else str(plan)[0].upper() + str(plan)[1:]
         advice = "" if plan.goal or moment.agent else ". Choose a goal or another scenario."
-        return [StripItem(said + advice, "dim" if plan or plan.goal is None else "fails")]
-    words = [
-        StripItem(
-            f"{plan.goal}:",
-            "goal",
-            node_for(moment.domain, NodeKind.GOAL, plan.goal or ""),
-            bold=True,
-        )
-    ]
+        return [StripItem(message + advice, "dim" if plan or plan.goal is None else "fails")]
+    goal = node_for(moment.domain, NodeKind.GOAL, plan.goal or "")
+    items = [StripItem(f"{plan.goal}:", "goal", goal, bold=True)]
     first = 0
-    for action, repeats in groupby(plan.steps):  # Room is short, so even a short plan is folded.
+    for action, repeats in groupby(plan.steps):  # Repeated steps are always merged, to save room.
         fold = FoldedStep(action, len(list(repeats)), first)
         first += fold.repeats
         text, target = str(fold), node_for(moment.domain, NodeKind.ACTION, fold.action)
         if moment.position is None or fold.first + fold.repeats <= moment.position:
-            words.append(StripItem(text if moment.position is None else f"✓ {text}", "dim", target))
+            items.append(StripItem(text if moment.position is None else f"✓ {text}", "dim", target))
         elif moment.action is not None and fold.first <= moment.position:
-            words.append(
-                StripItem(format_step_progress(fold, moment.position), "plan", target, bold=True)
-            )
+            text = format_step_progress(fold, moment.position)
+            items.append(StripItem(text, "plan", target, bold=True))
         else:
-            words.append(StripItem(text, "text", target))
-        words.append(_THEN)
-    return words[:-1]
+            items.append(StripItem(text, "text", target))
+        items.append(_SEPARATOR)
+    return items[:-1]
 
 
 def plan_summaries(moment: Moment) -> tuple[str, str]:
-    """In full, and for where room is short. A caveat is never left out."""
+    """Return a long and a short text for the plan's cost. Both say if it may not be optimal."""
     if moment.choice is None or not moment.choice.plan:
         return "", ""
     cost = cost_text(moment.choice.plan)
@@ -85,6 +81,8 @@ def plan_summaries(moment: Moment) -> tuple[str, str]:
 
 
 class PlanStrip(QWidget):
+    """A row of clickable text items that shows as much of a plan as fits."""
+
     chosen = Signal(object)
 
     def __init__(self) -> None:
@@ -92,50 +90,48 @@ class PlanStrip(QWidget):
         self.setAccessibleName("Plan")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setMinimumHeight(theme.ROW_HEIGHT)
-        self.words: list[StripItem] = []
+        self.items: list[StripItem] = []
 
-    def show_words(self, words: list[StripItem]) -> None:
-        if words != self.words:
-            self.words = words
-            sentence = " ".join(word.text for word in words)
+    def set_items(self, items: list[StripItem]) -> None:
+        if items != self.items:
+            self.items = items
+            sentence = " ".join(item.text for item in items)
             self.setToolTip(tooltip(sentence))
             self.setAccessibleDescription(sentence)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            for word, box in self._placed():
-                painter.setFont(word.font)
-                painter.setPen(theme.colour(word.ink))
-                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, word.text)
+            for item, box in self._lay_out():
+                painter.setFont(item.font)
+                painter.setPen(theme.colour(item.colour))
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, item.text)
 
     def shown(self) -> list[str]:
-        return [word.text for word, _ in self._placed()]
+        return [item.text for item, _ in self._lay_out()]
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        for word, box in self._placed():
-            if word.target is not None and box.contains(event.position()):
-                self.chosen.emit(word.target)
+        for item, box in self._lay_out():
+            if item.target is not None and box.contains(event.position()):
+                self.chosen.emit(item.target)
 
-    def _placed(self) -> list[tuple[StripItem, QRectF]]:
-        """What fits. Finished steps give way first, and then the end, for an ellipsis."""
-        words = self.words
-        finished = sum(word.text.startswith("✓") for word in words)
+    def _lay_out(self) -> list[tuple[StripItem, QRectF]]:
+        """Return the items that fit, with their boxes. Finished steps are dropped first."""
+        items = self.items
+        finished = sum(item.text.startswith("✓") for item in items)
         for dropped in range(1, finished + 1):
-            if sum(word.width for word in words) <= self.width():
+            if sum(item.width for item in items) <= self.width():
                 break
-            words = [self.words[0], _LEFT_OUT, *self.words[2 * dropped :]]
+            items = [self.items[0], _ELLIPSIS, *self.items[2 * dropped :]]
         placed: list[tuple[StripItem, QRectF]] = []
         x = 0.0
-        for at, word in enumerate(words):
-            room = self.width() - x - (_LEFT_OUT.width if at < len(words) - 1 else 0)
-            if word.width - _SPACE > room:
-                start = "" if word is _THEN else word.text
-                cut = elide(f"{start}…", word.font, self.width() - x - 1) or "…"
-                return [
-                    *placed,
-                    (word._replace(text=cut), QRectF(x, 0, self.width() - x, self.height())),
-                ]
-            placed.append((word, QRectF(x, 0, word.width, self.height())))
-            x += word.width
+        for index, item in enumerate(items):
+            room = self.width() - x - (_ELLIPSIS.width if index < len(items) - 1 else 0)
+            if item.width - _SPACE > room:
+                start = "" if item is _SEPARATOR else item.text
+                cut = elide(f"{start}…", item.font, self.width() - x - 1) or "…"
+                box = QRectF(x, 0, self.width() - x, self.height())
+                return [*placed, (item._replace(text=cut), box)]
+            placed.append((item, QRectF(x, 0, item.width, self.height())))
+            x += item.width
         return placed

@@ -1,4 +1,4 @@
-"""The first use: open a domain, and understand it."""
+"""The Graph page."""
 
 from itertools import combinations
 
@@ -7,8 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from goap.analysis.graph.model import EdgeKind
 from studio import theme
-from studio.views.graph.painting import MIN_TEXT_ZOOM
-from studio.views.graph.tags import name_tags
+from studio.views.graph.painting import MIN_TEXT_ZOOM, name_tags
 from studio.widgets.canvas import READABLE_ZOOM
 from tests.support.outside_data import ROOT
 
@@ -21,7 +20,7 @@ def chain(length):
     return f"facts: {{{facts}}}\nactions: {{{actions}}}\ngoals: {{End: {{wants: F{length}}}}}"
 
 
-def clear(user):
+def unfaded(user):
     return {name for name, look in user.looks().items() if not look.faded}
 
 
@@ -29,7 +28,7 @@ def painted(user):
     return user.window.panels.graph.canvas.viewport().grab().toImage()
 
 
-def test_a_sample_opens_from_the_start_page_with_its_cheapest_plan_lit(user):
+def test_a_sample_opens_from_the_start_page_with_its_cheapest_plan_highlighted(user):
     window = user.window
     user.click_row(window.panels.start.samples, "woodcutter")
     user.settle()
@@ -64,7 +63,7 @@ def test_a_repeated_step_carries_all_its_numbers(user):
     assert user.strip() == "Work: WalkToField › Harvest ×4"
 
 
-def test_no_plan_is_said_in_the_strip_and_the_table(user, domain_file):
+def test_no_plan_is_shown_in_the_strip_and_the_table(user, domain_file):
     user.open(
         domain_file(
             "facts: {Gold: 0}\ngoals: {Retire: {wants: Gold > 0}, Spend: {when: Gold >= 5}}"
@@ -93,15 +92,15 @@ def test_columns_put_actions_then_facts_then_goals(user):
     assert {("GetAxe", "HasAxe"), ("HasAxe", "ChopWood")} <= user.lit()
 
 
-def test_nodes_glide_to_a_new_layout(user):
+def test_nodes_are_animated_to_a_new_layout(user):
     user.open("woodcutter")
     canvas = user.window.panels.graph.canvas
-    canvas.glide.setDuration(10**8)
+    canvas.animation.setDuration(10**8)
     before = user.box("Sleep").center()
     user.press("Columns")
-    user.wait(lambda: canvas.gliding)
+    user.wait(lambda: canvas.is_animating)
     assert painted(user).pixelColor(before + QPoint(25, 10)).name() == theme.DARK.card
-    canvas.glide.stop()
+    canvas.animation.stop()
     assert not user.box("Sleep").contains(before)
 
 
@@ -124,7 +123,7 @@ def test_each_kind_of_edge_is_hidden_from_the_legend_and_nothing_moves(user, dom
         user.click(entry, entry.rect().center())
         assert painted(user) not in pictures
         pictures.append(painted(user))
-    assert not any(map(graph.canvas.graph_style.shows, graph.canvas.drawing.routes))
+    assert not any(map(graph.canvas.graph_style.is_edge_visible, graph.canvas.drawing.routes))
     assert user.box("Light") == place
 
 
@@ -139,11 +138,11 @@ def test_hovering_or_selecting_fades_all_but_the_neighbours(user):
     user.open("woodcutter")
     viewport, everything = user.window.panels.graph.canvas.viewport(), set(user.looks())
     user.qtbot.mouseMove(viewport, user.box("HasWood").center())
-    user.wait(lambda: clear(user) == {"HasWood", "ChopWood", "GatherBranches", "DeliverWood"})
+    user.wait(lambda: unfaded(user) == {"HasWood", "ChopWood", "GatherBranches", "DeliverWood"})
     user.qtbot.mouseMove(viewport, QPoint(3, 3))
-    user.wait(lambda: clear(user) == everything)
+    user.wait(lambda: unfaded(user) == everything)
     user.click_row(user.window.panels.state.row_list, "Energy")
-    assert clear(user) == {"Energy", "Sleep", "ChopWood", "Rest"}
+    assert unfaded(user) == {"Energy", "Sleep", "ChopWood", "Rest"}
 
 
 def test_a_hub_is_a_badge_until_its_edges_are_asked_for(user, domain_file):
@@ -156,7 +155,7 @@ def test_a_hub_is_a_badge_until_its_edges_are_asked_for(user, domain_file):
     )
     assert (user.look("A0").badges, "Awake" in user.looks()) == (("if Awake",), False)
     user.click_row(user.window.panels.state.row_list, "Awake")
-    assert clear(user) == {f"A{n}" for n in range(7)}
+    assert unfaded(user) == {f"A{n}" for n in range(7)}
     user.keys("Ctrl+Shift+H")
     user.settle()
     assert (user.look("A0").badges, "Awake" in user.looks()) == ((), True)
@@ -231,7 +230,7 @@ def test_modes_fold_and_are_entered_from_their_diagram(user):
     assert "TO PATROL WHEN" in user.read(user.window.panels.inspector)
 
 
-def test_variants_light_their_action_and_can_be_stepped(user):
+def test_variants_highlight_their_action_and_can_be_stepped(user):
     user.open("village")
     assert "Chop(oak)" in user.strip()
     assert (user.steps()["Chop"], user.look("Chop").detail) == ("4", "cost 2")

@@ -20,7 +20,7 @@ def test_findings_are_listed_marked_on_the_graph_and_put_on_their_lines(user, do
     shown = user.read(user.window.panels.problems)
     assert shown["✗ no-effects"] == "domain.yaml:4"
     assert any(text.startswith("Try: ") for text in shown)
-    marks = {name: look.mark for name, look in user.looks().items() if look.mark}
+    marks = {name: look.severity for name, look in user.looks().items() if look.severity}
     assert marks == {"Idle": Severity.ERROR, "Spare": Severity.WARNING}
 
     user.click_row(user.window.panels.problems.row_list, "✗ no-effects")
