@@ -347,7 +347,7 @@ class WhyView(View):
         obstacles, everything = inquiry.obstacles(subject), self._every_goal
         yield from goal_rows(choice, games_choice, goal, obstacles, everything=everything)
         if not situation.domain.goals:
-            yield note("This domain has no goals yet. Write one under Source.")
+            yield note("This domain has no goals yet. Write one on the Source tab.")
         elif goal is None:
             yield note("No goal is both relevant and unmet. Click one to plan for it all the same.")
         elif account := inquiry.explain_goal(subject):
