@@ -1,1 +1,1 @@
-"""The runtime: agents that sense, choose, plan, act and report, a tick at a time."""
+"""The agent runtime. Start with `controller`, which has the states and the order of a tick."""

@@ -1,16 +1,17 @@
-"""An agent, as the game sees it."""
+"""`Agent`: the game's interface to one agent."""
 
 from collections.abc import Mapping
 from typing import Any, Final, Generic, TypeVar, Unpack
 
+from goap.agent.availability import checked_override
 from goap.agent.blackboard import Blackboard
-from goap.agent.controller import AgentController
+from goap.agent.controller import STOPPED, AgentController
 from goap.agent.describe import describe_agent
 from goap.agent.events import Noted, Reason
 from goap.agent.executor import EndReason
 from goap.agent.goal_selector import checked_limits
 from goap.agent.memory import Memory
-from goap.agent.saving import checked_override, restore, save
+from goap.agent.saving import restore, save
 from goap.errors import look_up
 from goap.model.builder import GoalKeys
 from goap.model.domain import Domain
@@ -24,174 +25,166 @@ _MANUAL: Final = EndReason(Reason.MANUAL)
 
 
 class Agent(Generic[Owner]):
-    """One character in a crowd. `Crowd.add` makes it, and `Crowd.tick` runs it."""
+    """One character in a crowd. `Crowd.add` creates it, and `Crowd.tick` runs it."""
 
-    __slots__ = ("_mind", "name", "owner")
+    __slots__ = ("_context", "_controller", "name", "owner")
 
-    def __init__(self, owner: Owner, mind: AgentController) -> None:
-        self.name: Any = mind.body.name
-        """The string or other id that `Crowd.add` was given."""
+    def __init__(self, owner: Owner, controller: AgentController) -> None:
+        self.name: Any = controller.context.id
+        """The string or other id that was given to `Crowd.add`."""
         self.owner = owner
-        """The game's object."""
-        self._mind = mind
+        """The game's object that the agent controls."""
+        self._controller = controller
+        self._context = controller.context
 
     def __repr__(self) -> str:
         return f"<Agent {self.name}: {self.action or 'idle'}>"
 
     @property
     def domain(self) -> Domain:
-        """With the goals that it has been given, and as it was last reloaded."""
-        return self._mind.body.wiring.domain
+        """The agent's domain, as last reloaded, with any goals that `add_goal` has declared."""
+        return self._context.brain.domain
 
     @property
     def facts(self) -> Blackboard:
-        return self._mind.body.facts
+        return self._context.facts
 
     @property
     def memory(self) -> Memory:
-        return self._mind.body.memory
+        return self._context.memory
 
     @property
     def position(self) -> Point:
-        return self._mind.body.position()
+        return self._context.position()
 
     @property
     def mode(self) -> str | None:
-        return self._mind.modes.mode
+        return self._controller.mode
 
     @property
     def stopped(self) -> bool:
-        return self._mind.stopped
+        return self._controller.state is STOPPED
 
     @property
     def decision(self) -> Decision | None:
-        """The table of its latest choice: every goal, and why it won or lost."""
-        return self._mind.will.decision
+        """The result of the latest goal selection: every goal, and why it won or lost."""
+        return self._controller.selector.decision
 
     @property
     def plan(self) -> Plan | None:
-        """The plan that it is following, finished steps included."""
-        pursuit = self._mind.will.pursuit
-        return pursuit.plan if pursuit else None
+        """The plan that the agent is following, including the steps that are finished."""
+        executor = self._controller.executor
+        return executor.plan if executor else None
 
     @property
     def goal(self) -> str | None:
-        return self._mind.will.chooser.goal
+        return self._controller.selector.goal
 
     @property
     def action(self) -> str | None:
-        """The running step."""
-        pursuit = self._mind.will.pursuit
-        return pursuit.plan.steps[pursuit.position] if pursuit and pursuit.performance else None
+        """The name of the running step, such as `Chop(oak)`."""
+        executor = self._controller.executor
+        return executor.running.name if executor and executor.running else None
 
     @property
     def progress(self) -> float | None:
-        """Of the running step, from 0 to 1, if its behaviour reports it."""
-        pursuit = self._mind.will.pursuit
-        return pursuit.performance.fraction if pursuit and pursuit.performance else None
+        """The progress of the running step, from 0 to 1, if its behaviour reports it."""
+        executor = self._controller.executor
+        return executor.running.fraction if executor and executor.running else None
 
     def explain(self) -> str:
-        """Its state, its plan and the table of its latest choice, ready to print."""
-        return describe_agent(self._mind)
+        """Return the agent's facts, plan and latest decision as text, ready to print."""
+        return describe_agent(self._controller)
 
     def note(self, text: str) -> None:
-        """Put a note on its timeline."""
-        self._mind.body.report(Noted, str(text))
+        """Put a note on the agent's timeline."""
+        self._context.report(Noted, str(text))
 
     def replan(self, *, max_expansions: int | None = None, max_depth: int | None = None) -> None:
-        """At the next tick, drop the plan and choose again, this once within these limits."""
-        self._mind.will.chooser.once = checked_limits(max_expansions, max_depth)
-        self._mind.will.pending = self._mind.will.pending or _MANUAL
+        """End the plan in the next tick, and select a goal again. The limits apply only once."""
+        self._controller.selector.limit_next_selection(checked_limits(max_expansions, max_depth))
+        self._controller.request_end(_MANUAL)
 
     def refresh(self, sensor: str | None = None) -> None:
-        """Run this sensor now, or all of them."""
-        body = self._mind.body
-        wanted = sensor and look_up("sensor", sensor, body.wiring.parts.sensors)
-        body.expire(lambda each: wanted in (None, each))
-        body.sense()
+        """Run the named sensor now, or all sensors if no name is given."""
+        wanted = sensor and look_up("sensor", sensor, self._context.brain.config.sensors)
+        self._context.sensors.make_due(lambda each: wanted in (None, each))
+        self._context.sense()
 
     def add_goal(self, goal: str, **keys: Unpack[GoalKeys]) -> None:
-        """Put a goal in the running. With `keys`, it is declared anew for this agent alone."""
-        mind = self._mind
+        """Let the agent pursue a goal. With `keys`, declare that goal for this agent alone."""
         if keys:
-            wiring = mind.body.wiring.with_goal(goal, keys)
-            if goal in mind.body.wiring.domain.goals:
+            brain = self._context.brain.with_goal(goal, keys)
+            if goal in self.domain.goals:
                 self.remove_goal(goal)
-            mind.body.wiring = wiring
-            mind.body.report.stream.publish(mind.snapshot())
-        mind.will.repertoire.removed -= {self._goal(goal)}
-        self._rethink()
+            self._context.brain = brain
+            self._controller.publish_snapshot()
+        self._context.availability.add_goal(self._goal_name(goal))
+        self._controller.discard_selection()
 
     def remove_goal(self, goal: str) -> None:
-        """Take a goal out of the running. If it is being pursued, that ends at the next tick."""
-        mind = self._mind
-        mind.will.repertoire.removed |= {self._goal(goal)}
-        self._rethink()
-        if self.goal is not None and mind.body.wiring.domain.goal(self.goal).name == goal:
-            mind.will.pending = EndReason(Reason.GOAL_NO_LONGER_VALID, f"{goal} was removed")
+        """Stop the agent from pursuing a goal. A plan for that goal ends in the next tick."""
+        self._context.availability.remove_goal(self._goal_name(goal))
+        self._controller.discard_selection()
+        if self.goal is not None and self.domain.goal(self.goal).name == goal:
+            end = EndReason(Reason.GOAL_NO_LONGER_VALID, f"{goal} was removed")
+            self._controller.request_end(end, replace=True)
 
     def reweigh(
         self, goal: str, *, priority: float | None = None, weight: float | None = None
     ) -> None:
-        """Give a goal its own numbers from the next choice on. None brings back the domain's."""
-        will = self._mind.will
-        own = {self._goal(goal): checked_override(priority, weight)}
-        will.repertoire.emphasis = {**will.repertoire.emphasis, **own}
-        self._rethink()
+        """Override a goal's priority and weight for this agent. None uses the domain's value."""
+        name, override = self._goal_name(goal), checked_override(priority, weight)
+        self._context.availability.override_goal(name, override)
+        self._controller.discard_selection()
 
     def enable(self, action: str) -> None:
-        will = self._mind.will
-        will.repertoire.disabled -= {self._action(action)}
-        self._rethink()
+        """Undo `disable`."""
+        self._context.availability.enable_action(self._action_name(action))
+        self._controller.discard_selection()
 
     def disable(self, action: str) -> None:
-        """Leave an action out of its plans. One that still needs it ends at the next tick."""
-        mind, pursuit = self._mind, self._mind.will.pursuit
-        mind.will.repertoire.disabled |= {self._action(action)}
-        self._rethink()
-        if pursuit and any(r.action.name == action for r in pursuit.routines[pursuit.position :]):
-            mind.will.pending = mind.will.pending or EndReason(
-                Reason.MANUAL, f"{action} was switched off"
-            )
+        """Leave an action out of new plans. A plan that still needs it ends in the next tick."""
+        self._context.availability.disable_action(self._action_name(action))
+        self._controller.discard_selection()
+        executor = self._controller.executor
+        if executor and any(
+            step.action.name == action for step in executor.steps[executor.index :]
+        ):
+            self._controller.request_end(EndReason(Reason.MANUAL, f"{action} was switched off"))
 
     def stop(self) -> None:
-        """Cancel what it is doing, and tick it no more. In a tick, this waits for its end."""
-        self._set_stopped(stopped=True)
+        """End the plan, and stop ticking the agent. During a tick, this happens at its end."""
+        self._context.crowd.defer(lambda: self._set_stopped(stopped=True))
 
     def resume(self) -> None:
-        self._set_stopped(stopped=False)
+        """Undo `stop`. During a tick, this happens at its end."""
+        self._context.crowd.defer(lambda: self._set_stopped(stopped=False))
 
     def save(self) -> dict[str, Any]:
-        """Its state as JSON-ready data. `GoapError` names any value that cannot be saved."""
-        return save(self._mind)
+        """Return the agent's state as JSON-ready data. `GoapError` names any unsaveable value."""
+        return save(self._controller)
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        """Go back to what `save` gave, and plan afresh. On `GoapError`, nothing has changed."""
-        restore(self._mind.body.commons, [(self._mind, saved)])
+        """Load the data that `save` returned, and plan again. On `GoapError`, nothing changes."""
+        restore(self._context.crowd, [(self._controller, saved)])
 
     def _set_stopped(self, *, stopped: bool) -> None:
-        mind = self._mind
+        if self.stopped == stopped or self._context.is_removed:
+            return
+        if stopped:
+            self._controller.stop(EndReason(Reason.MANUAL, "the agent was stopped"))
+        else:
+            self._controller.resume()
+        self._controller.publish_snapshot()
 
-        def change() -> None:
-            if mind.stopped != stopped and mind.body.agent is self:
-                if stopped:
-                    mind.halt(EndReason(Reason.MANUAL, "the agent was stopped"))
-                else:
-                    mind.wake()
-                mind.body.commons.stream.publish(mind.snapshot())
+    def _goal_name(self, name: str) -> str:
+        """Check a goal's name. A goal that a reload has removed is still accepted."""
+        original = self._context.brain.config.original_domain
+        return name if name in original.goals else look_up("goal", name, self.domain.goals).name
 
-        mind.body.commons.when_at_rest(change)
-
-    def _rethink(self) -> None:
-        self._mind.will.rethink()
-        self._mind.restraints_changed()
-
-    def _goal(self, name: str) -> str:
-        declared = self._mind.body.wiring.parts.declared
-        return name if name in declared.goals else look_up("goal", name, self.domain.goals).name
-
-    def _action(self, name: str) -> str:
-        declared = self._mind.body.wiring.parts.declared
-        return (
-            name if name in declared.actions else look_up("action", name, self.domain.actions).name
-        )
+    def _action_name(self, name: str) -> str:
+        """Check an action's name. An action that a reload has removed is still accepted."""
+        if name in self._context.brain.config.original_domain.actions:
+            return name
+        return look_up("action", name, self.domain.actions).name

@@ -1,4 +1,4 @@
-"""Which goals and actions one agent may use for now."""
+"""Which goals and actions one agent may use: the game's settings, cooldowns and back-offs."""
 
 import math
 from collections.abc import Mapping
@@ -8,117 +8,156 @@ from typing import Any, Final
 from goap.agent.event_stream import Reporter
 from goap.agent.events import GoalOverrideEntry, Restriction, RestrictionKind
 from goap.agent.timers import Backoff
+from goap.errors import GoapError
 from goap.model.domain import Domain
 from goap.search.goal_queries import GoalOverride
 
-_NONE: Final[frozenset[str]] = frozenset()
+_NO_NAMES: Final[frozenset[str]] = frozenset()
 _EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
-_TOLERATED_ON_ONE_TARGET: Final = 1
-_TOLERATED_OVER_TARGETS: Final = 5
-_GRUDGE_SECONDS: Final = 120.0
-"""A failure older than this is forgotten, as the target that it names may be long gone."""
+_FREE_FAILURES_OF_A_VARIANT: Final = 1
+_FREE_FAILURES_OVER_ALL_TARGETS: Final = 5
+_FORGET_FAILURES_AFTER_SECONDS: Final = 120.0
+"""Old failures are dropped, because the targets that they name may be long gone."""
 
 
 class Availability:
-    """Its collections are replaced, never changed, so that all agents share the empty ones."""
+    """Tracks the goals and actions that one agent cannot use now, and its goal overrides.
 
-    __slots__ = ("_cooling", "_failing", "_report", "disabled", "emphasis", "removed")
+    Its collections are replaced and never changed in place, so all agents share the empty ones.
+    """
 
-    def __init__(self, removed: frozenset[str], report: Reporter) -> None:
+    __slots__ = (
+        "_backoffs", "_cooldowns", "_report", "disabled_actions", "goal_overrides", "removed_goals",
+    )  # fmt: skip
+
+    def __init__(self, removed_goals: frozenset[str], report: Reporter) -> None:
+        self.removed_goals = removed_goals or _NO_NAMES
+        self.disabled_actions = _NO_NAMES
+        self.goal_overrides: Mapping[str, GoalOverride] = _EMPTY
         self._report = report
-        self.removed = removed or _NONE
-        """Goals."""
-        self.disabled = _NONE
-        """Actions."""
-        self.emphasis: Mapping[str, GoalOverride] = _EMPTY
-        self._cooling: Mapping[tuple[str, str], float] = _EMPTY
-        self._failing: Mapping[str, Backoff] = _EMPTY
+        self._cooldowns: Mapping[tuple[RestrictionKind, str], float] = _EMPTY
+        """When the cooldown of each goal or action ends."""
+        self._backoffs: Mapping[str, Backoff] = _EMPTY
+        """For each action or variant that has failed since it last succeeded."""
+
+    def add_goal(self, goal: str) -> None:
+        self.removed_goals -= {goal}
+        self._report.restrictions_changed()
+
+    def remove_goal(self, goal: str) -> None:
+        self.removed_goals |= {goal}
+        self._report.restrictions_changed()
+
+    def override_goal(self, goal: str, override: GoalOverride) -> None:
+        self.goal_overrides = {**self.goal_overrides, goal: override}
+        self._report.restrictions_changed()
+
+    def enable_action(self, action: str) -> None:
+        self.disabled_actions -= {action}
+        self._report.restrictions_changed()
+
+    def disable_action(self, action: str) -> None:
+        self.disabled_actions |= {action}
+        self._report.restrictions_changed()
+
+    def adapt_to(self, domain: Domain) -> None:
+        """Drop the settings for names that `domain` lacks, and end all cooldowns and back-offs."""
+        self.reset(domain, self.removed_goals, self.disabled_actions, self.goal_overrides)
+
+    def reset(
+        self,
+        domain: Domain,
+        removed_goals: frozenset[str],
+        disabled_actions: frozenset[str],
+        overrides: Mapping[str, GoalOverride],
+    ) -> None:
+        """Use these settings, for the names in `domain`, with no cooldowns or back-offs."""
+        self.removed_goals = removed_goals.intersection(domain.goals) or _NO_NAMES
+        self.disabled_actions = disabled_actions.intersection(domain.actions) or _NO_NAMES
+        self.goal_overrides = {g: o for g, o in overrides.items() if g in domain.goals} or _EMPTY
+        self._cooldowns = self._backoffs = _EMPTY
+
+    def start_cooldown(self, kind: RestrictionKind, name: str, t: float, seconds: float) -> None:
+        """Make a goal or an action unavailable for `seconds`. `kind` says which of them it is."""
+        if seconds:
+            self._cooldowns = {**self._cooldowns, (kind, name): round(t + seconds, 6)}
+            self._report.restrictions_changed()
+
+    def record_failure(self, action: str, variant: str, t: float) -> None:
+        """Count a failed step. Its variant starts to back off sooner than the whole action."""
+        oldest = t - _FORGET_FAILURES_AFTER_SECONDS
+        backoffs = {name: each for name, each in self._backoffs.items() if each.until > oldest}
+        backoffs.setdefault(variant, Backoff()).fail(t, _FREE_FAILURES_OF_A_VARIANT)
+        if variant != action:
+            backoffs.setdefault(action, Backoff()).fail(t, _FREE_FAILURES_OVER_ALL_TARGETS)
+        self._backoffs = backoffs
+        self._report.restrictions_changed()
+
+    def record_success(self, action: str, variant: str) -> None:
+        """Forget the failures of an action and its variant."""
+        if self._backoffs and (action in self._backoffs or variant in self._backoffs):
+            self._backoffs = {n: b for n, b in self._backoffs.items() if n not in (action, variant)}
+            self._report.restrictions_changed()
 
     @property
     def has_cooldowns(self) -> bool:
-        return bool(self._cooling)
+        return bool(self._cooldowns)
 
-    def cool(self, what: str, name: str, t: float, seconds: float) -> None:
-        """`what` is `action` or `goal`."""
-        if seconds:
-            self._cooling = {**self._cooling, (what, name): round(t + seconds, 6)}
-            self._report.restraints_changed()
+    def unavailable_actions(self, t: float) -> frozenset[str]:
+        """Return the actions and variants that a new plan must not use."""
+        if not self._cooldowns and not self._backoffs:
+            return self.disabled_actions
+        backing_off = (name for name, backoff in self._backoffs.items() if t < backoff.until)
+        cooling_down = self._cooling_down(RestrictionKind.ACTION_COOLDOWN, t)
+        return self.disabled_actions.union(backing_off, cooling_down)
 
-    def failed(self, action: str, step: str, t: float) -> None:
-        """`step` is the action's variant, which backs off sooner than the whole action."""
-        failing = {k: b for k, b in self._failing.items() if t < b.until + _GRUDGE_SECONDS}
-        failing.setdefault(step, Backoff()).fail(t, _TOLERATED_ON_ONE_TARGET)
-        if step != action:
-            failing.setdefault(action, Backoff()).fail(t, _TOLERATED_OVER_TARGETS)
-        self._failing = failing
-        self._report.restraints_changed()
-
-    def succeeded(self, action: str, step: str) -> None:
-        if self._failing and (action in self._failing or step in self._failing):
-            self._failing = {k: b for k, b in self._failing.items() if k not in (action, step)}
-            self._report.restraints_changed()
-
-    def fit(self, domain: Domain) -> None:
-        """Keep what the game has set for names that `domain` has, and give the rest a new start."""
-        self.removed = self.removed.intersection(domain.goals) or _NONE
-        self.disabled = self.disabled.intersection(domain.actions) or _NONE
-        self.emphasis = {g: own for g, own in self.emphasis.items() if g in domain.goals} or _EMPTY
-        self._cooling = self._failing = _EMPTY
-
-    def restraints(self, t: float) -> list[Restriction]:
-        if not (self.removed or self.disabled or self._cooling or self._failing):
-            return []
-        cooldowns = {
-            "goal": RestrictionKind.GOAL_COOLDOWN,
-            "action": RestrictionKind.ACTION_COOLDOWN,
-        }
-        found = [
-            *(Restriction(RestrictionKind.GOAL_REMOVED, goal) for goal in sorted(self.removed)),
-            *(
-                Restriction(RestrictionKind.ACTION_DISABLED, action)
-                for action in sorted(self.disabled)
-            ),
-            *(
-                Restriction(cooldowns[w], name, until=end)
-                for (w, name), end in self._cooling.items()
-            ),
-            *(
-                Restriction(RestrictionKind.ACTION_BACKOFF, n, until=b.until)
-                for n, b in self._failing.items()
-            ),
-        ]
-        return [restraint for restraint in found if restraint.is_active(t)]
-
-    def reweighings(self) -> tuple[GoalOverrideEntry, ...]:
-        return tuple([GoalOverrideEntry(goal, *own) for goal, own in self.emphasis.items()])
-
-    def barred(self, t: float) -> frozenset[str]:
-        """The actions, and variants, that a new plan must do without."""
-        if not self._cooling and not self._failing:
-            return self.disabled
-        failing = (name for name, backoff in self._failing.items() if t < backoff.until)
-        return self.disabled.union(failing, self._cooling_down("action", t))
-
-    def objection(self, action: str, t: float) -> str | None:
-        """Why a step that is already planned cannot start."""
-        if action in self.disabled:
+    def why_unavailable(self, action: str, t: float) -> str | None:
+        """Return why a step that is already planned cannot start, or None if it can."""
+        if action in self.disabled_actions:
             return f"{action} is switched off"
-        if self._cooling and t < self._cooling.get(("action", action), t):
+        if self._cooldowns and t < self._cooldowns.get(
+            (RestrictionKind.ACTION_COOLDOWN, action), t
+        ):
             return f"{action} is cooling down"
         return None
 
-    def excused(self, t: float) -> dict[str, str]:
-        """The goals that are out of the running, and why."""
-        if not self._cooling and not self.removed:
+    def unavailable_goals(self, t: float) -> dict[str, str]:
+        """Return the goals that must not be selected, each with the reason."""
+        if not self._cooldowns and not self.removed_goals:
             return {}
-        cooling = self._cooling_down("goal", t)
-        return dict.fromkeys(cooling, "cooling down") | dict.fromkeys(self.removed, "removed")
+        cooling = dict.fromkeys(
+            self._cooling_down(RestrictionKind.GOAL_COOLDOWN, t), "cooling down"
+        )
+        return cooling | dict.fromkeys(self.removed_goals, "removed")
 
-    def next_change(self, t: float) -> float:
-        if not self._cooling and not self._failing:
+    def next_expiry(self, t: float) -> float:
+        """Return the time at which the next cooldown or back-off ends, or infinity."""
+        if not self._cooldowns and not self._backoffs:
             return math.inf
-        ends = (*self._cooling.values(), *(backoff.until for backoff in self._failing.values()))
+        ends = (*self._cooldowns.values(), *(each.until for each in self._backoffs.values()))
         return min((end for end in ends if t < end), default=math.inf)
 
-    def _cooling_down(self, wanted: str, t: float) -> list[str]:
-        return [name for (what, name), end in self._cooling.items() if what == wanted and t < end]
+    def restrictions(self, t: float) -> list[Restriction]:
+        """Return all that is unavailable at `t`, in the form that events carry."""
+        if not (self.removed_goals or self.disabled_actions or self._cooldowns or self._backoffs):
+            return []
+        kinds = RestrictionKind
+        found = [Restriction(kinds.GOAL_REMOVED, name) for name in sorted(self.removed_goals)]
+        found += [Restriction(kinds.ACTION_DISABLED, n) for n in sorted(self.disabled_actions)]
+        found += [Restriction(*key, until=end) for key, end in self._cooldowns.items()]
+        for name, backoff in self._backoffs.items():
+            found.append(Restriction(kinds.ACTION_BACKOFF, name, until=backoff.until))
+        return [each for each in found if each.is_active(t)]
+
+    def override_entries(self) -> tuple[GoalOverrideEntry, ...]:
+        return tuple([GoalOverrideEntry(goal, *each) for goal, each in self.goal_overrides.items()])
+
+    def _cooling_down(self, wanted: RestrictionKind, t: float) -> list[str]:
+        return [name for (kind, name), end in self._cooldowns.items() if kind is wanted and t < end]
+
+
+def checked_override(priority: float | None, weight: float | None) -> GoalOverride:
+    """Return a goal override of plain floats. Raise `GoapError` if a number is out of range."""
+    if not math.isfinite(priority or 0) or not (weight is None or 0 < weight < math.inf):
+        raise GoapError("a priority must be finite, and a weight positive")
+    return GoalOverride(*(None if each is None else float(each) for each in (priority, weight)))

@@ -1,4 +1,8 @@
-"""A binding: how a fact is read from the game's object, and written to it."""
+"""Bindings: facts that are read from the agent's owner, and written back to it.
+
+The blackboard holds a *view* of each bound value: clamped, stepped and rounded to fit its fact.
+Effects are computed from the game's own value, and the view is never written back.
+"""
 
 import logging
 import math
@@ -9,55 +13,57 @@ from enum import Enum
 from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
-from goap.agent.callbacks import call, failure
+from goap.agent.callbacks import call, callback_error
 from goap.errors import CallbackError, DomainError
-from goap.expr.evaluate import false_if_undefined
-from goap.expr.terms import Effect, Ref, TargetRead, Term, leaves, reads
+from goap.expr.terms import Effect, reads
 from goap.expr.values import MAX_INT, Kind, UndefinedError, Value, to_builtin
 from goap.model.facts import FactSpec
 from goap.model.ids import id_of
-from goap.model.state import Context, Frame, Schema, State
+from goap.model.state import Context, State
+
+_INT: Final = Kind.INT
+_log: Final = logging.getLogger("goap")
 
 
 @dataclass(frozen=True, slots=True)
 class Binding:
+    """The functions that read a fact from the owner, and write it to the owner."""
+
     read: Callable[[Any], object]
     write: Callable[[Any, Any], object] | None = None
-    """None if the fact is the game's alone to change."""
+    """None for a read-only binding: only the game changes the value."""
     path: str | None = None
-    """The attribute that `read` gives, if that is all it does."""
+    """The attribute that `read` returns, if that is all that it does."""
 
     @classmethod
     def to_attribute(cls, path: str) -> "Binding":
-        """A two-way binding to `energy`, or to `stats.energy`."""
+        """Return a two-way binding to an attribute, such as `energy` or `stats.energy`."""
         read = attrgetter(path)
         parent, _, name = path.rpartition(".")
 
         def write(owner: object, value: object) -> None:
-            held = read(owner)
-            if isinstance(held, Enum) and isinstance(value, str) and not isinstance(value, Enum):
-                value = type(held)[value]
+            current = read(owner)
+            if isinstance(current, Enum) and isinstance(value, str) and not isinstance(value, Enum):
+                value = type(current)[value]
             setattr(attrgetter(parent)(owner) if parent else owner, name, value)
 
         return cls(read, write, path)
 
 
-# MERGED: How a brain's facts are laid out on its agents' blackboards. Sets of facts are bit masks.
-
-_INT: Final = Kind.INT
-
-
 @dataclass(frozen=True, slots=True)
 class FactColumn:
+    """One fact of a brain: its place on the blackboard, and where its value comes from."""
+
     fact: FactSpec
     index: int
     bit: int
+    """Its bit in a mask of facts."""
     binding: Binding | None
-    fed: bool
-    """A sensor, a memory or a read-only binding gives its value, so effects only hope for one."""
+    is_sensed: bool
+    """A sensor, the memory or a read-only binding gives its value, so effects are not written."""
 
-    def reading(self, given: object) -> Value:
-        """The view of a value from the game. For an int fact, a fraction is rounded."""
+    def to_view(self, given: object) -> Value:
+        """Convert a value from the game to one that fits the fact: clamped, stepped and rounded."""
         fact = self.fact
         if fact.type.kind is _INT and type(given) is not int:
             given = to_builtin(given)
@@ -66,94 +72,8 @@ class FactColumn:
         return fact.sense(given, strict=True)
 
 
-@dataclass(frozen=True, slots=True)
-class BeliefColumn:
-    column: FactColumn
-    inputs: int
-    holds: Callable[[Frame], bool]
-
-
-class FactLayout(dict[str, FactColumn]):
-    def __init__(self, schema: Schema, bindings: Mapping[str, Binding], fed: set[str]) -> None:
-        for index, fact in enumerate(schema.facts):
-            binding = bindings.get(fact.name)
-            is_fed = fact.name in fed or (binding is not None and binding.write is None)
-            self[fact.name] = FactColumn(fact, index, 1 << index, binding, is_fed)
-        self.schema = schema
-        self.beliefs = [
-            BeliefColumn(self[name], self.mask([term]), false_if_undefined(schema.evaluator(term)))
-            for name, term in schema.beliefs.items()
-        ]
-        self.belief_inputs = self.mask(schema.beliefs.values())
-        paths = {name: binding.path for name, binding in bindings.items() if binding.path}
-        others = {name: binding.read for name, binding in bindings.items() if not binding.path}
-        self.bound = [self[name] for name in (*paths, *others)]
-        self.read = _reader(list(paths.values()), list(others.values()))
-        """Gives the game's value for each of `bound`."""
-
-    def of(self, mask: int) -> list[tuple[str, int]]:
-        """The name and the index of each fact in `mask`."""
-        facts, found = self.schema.facts, []
-        while mask:
-            index = (mask & -mask).bit_length() - 1
-            found.append((facts[index].name, index))
-            mask &= mask - 1
-        return found
-
-    def mask(self, terms: Iterable[Term]) -> int:
-        return sum(self[name].bit for name in reads(*terms))
-
-
-class CompiledConditions:
-    """Conditions made ready to be checked every tick."""
-
-    __slots__ = ("_tests", "inputs", "volatile")
-
-    def __init__(self, terms: tuple[Term, ...], columns: FactLayout) -> None:
-        self._tests = [(term, columns.schema.compile(term)) for term in terms]
-        self.inputs = columns.mask(terms)
-        self.volatile = any(
-            bool(leaf.ends or leaf.attribute)
-            if isinstance(leaf, TargetRead)
-            else type(leaf) is not Ref
-            for term in terms
-            for leaf in leaves(term)
-        )
-        """They can change though none of `inputs` does."""
-
-    def unmet(self, frame: Frame) -> Term | None:
-        """The first that does not hold; an undefined one does not."""
-        for term, holds in self._tests:
-            try:
-                if not holds(frame):
-                    return term
-            except UndefinedError:
-                return term
-        return None
-
-
-def _reader(
-    paths: list[str], functions: list[Callable[[Any], object]]
-) -> Callable[[Any], tuple[object, ...]]:
-    """One `attrgetter` reads all the attributes several times faster than one for each."""
-    if len(paths) < 2:
-        each: list[Callable[[Any], object]] = [*map(attrgetter, paths), *functions]
-        return lambda owner: tuple([read(owner) for read in each])
-    attributes: Callable[[Any], tuple[object, ...]] = attrgetter(*paths)
-    if not functions:
-        return attributes
-    return lambda owner: attributes(owner) + tuple([read(owner) for read in functions])
-
-
-# MERGED: Reads and changes the game's own values for bound facts.
-# MERGED: The blackboard holds a view of each: clamped, stepped and rounded. Effects are computed fr
-# MERGED: game's own value, and the view is never written back.
-
-_log: Final = logging.getLogger("goap")
-
-
 class BindingWrite(NamedTuple):
-    """One change to the game's object, with the value that undoes it."""
+    """One change to the owner, with the old value so that it can be undone."""
 
     fact: str
     write: Callable[[Any, Any], object]
@@ -178,24 +98,25 @@ def write_all(writes: Iterable[BindingWrite]) -> None:
         raise
 
 
-def own_value(column: FactColumn, owner: object) -> Any:
-    """The game's present value for a bound fact."""
+def read_game_value(column: FactColumn, owner: object) -> Any:
+    """Return the game's own value for a bound fact, as it is now."""
     assert column.binding is not None
     read = column.binding.read
     return call("reading a binding", lambda: to_builtin(read(owner)))
 
 
-def view_of(column: FactColumn, own: object) -> Value:
-    """What the game's value reads as. Raises `CallbackError` if the fact cannot hold it."""
+def checked_view(column: FactColumn, game_value: object) -> Value:
+    """Return the view of a game's value. Raise `CallbackError` if the fact cannot hold it."""
     try:
-        return column.reading(own)
+        return column.to_view(game_value)
     except Exception as error:
-        raise bad_reading(error) from error
+        raise reading_error(error) from error
 
 
-def bad_reading(error: Exception) -> CallbackError:
+def reading_error(error: Exception) -> CallbackError:
+    """Return the error to report when a bound value could not be converted to its fact."""
     if not isinstance(error, DomainError):
-        return failure("reading a binding", error)
+        return callback_error("reading a binding", error)
     advice = "convert it with `read=`, or declare the fact with another type"
     return CallbackError(f"reading a binding: {error}; {advice}")
 
@@ -203,37 +124,42 @@ def bad_reading(error: Exception) -> CallbackError:
 def writes_to_set(
     column: FactColumn, owner: object, value: object, *, exact: bool
 ) -> list[BindingWrite]:
-    """The write that gives the game's object `value`; none if it has that already.
+    """Return the write that gives the owner `value`, or no write if it has that value already.
 
-    Unless `exact`, a number that reads the same as `value` counts as the same.
+    Unless `exact` is set, a number that has the same view as `value` counts as the same.
     """
-    old = own_value(column, owner)
+    old = read_game_value(column, owner)
     with suppress(CallbackError):  # The object may have no usable value yet.
-        same_view = view_of(column, old) == column.reading(value)
+        same_view = checked_view(column, old) == column.to_view(value)
         if same_view and (not exact or not column.fact.type.numeric or old == value):
             return []
-    return [_write(column, owner, old, value)]
+    return [_make_write(column, owner, old, value)]
 
 
 def writes_to_apply(
-    effects: Sequence[Effect], columns: FactLayout, state: State, context: Context, owner: object
+    effects: Sequence[Effect],
+    columns: Mapping[str, FactColumn],
+    state: State,
+    context: Context,
+    owner: object,
 ) -> list[BindingWrite]:
-    """The writes for effects on bound facts. They read every bound fact as the game has it."""
-    row, own = list(state.row), {}
+    """Return the writes for effects on bound facts, computed from the game's own values."""
+    row, game_values = list(state.row), {}
     for name in reads(*(term for effect in effects for term in (effect.fact, effect.value))):
         if (column := columns[name]).binding is not None:
-            own[name] = value = own_value(column, owner)
-            view = view_of(column, value)
+            game_values[name] = value = read_game_value(column, owner)
+            view = checked_view(column, value)
             row[column.index] = value if _is_finite_number(column.fact, value) else view
     exact, writes = State(state.schema, tuple(row)), []
     for effect in effects:
-        column, old = columns[effect.fact.name], own[effect.fact.name]
+        column, old = columns[effect.fact.name], game_values[effect.fact.name]
         new = _new_value(column.fact, effect, old, exact.evaluate(effect.result, context))
-        writes.append(_write(column, owner, old, new))
+        writes.append(_make_write(column, owner, old, new))
     return writes
 
 
 def _new_value(fact: FactSpec, effect: Effect, old: Any, result: Any) -> object:
+    """Return the value to write to the owner, when `effect` turns `old` into `result`."""
     if result is None or old is None or not fact.type.numeric:
         return fact.store(result)
     if _is_finite_number(fact, old):
@@ -242,9 +168,9 @@ def _new_value(fact: FactSpec, effect: Effect, old: Any, result: Any) -> object:
 
 
 def _changed_number(fact: FactSpec, old: float, result: float) -> float:
-    """The game's new value when an effect turns its `old` one into `result`.
+    """Return the number to write to the owner, when an effect turns `old` into `result`.
 
-    A bound of the fact applies only if the game's value was within it. The value keeps its type
+    The fact's `min` or `max` applies only if the old value was within it. The number keeps its type
     where it can, and any digits beyond a millionth. Raises `UndefinedError` on overflow.
     """
     if not math.isfinite(result):
@@ -266,7 +192,7 @@ def _is_finite_number(fact: FactSpec, value: Any) -> bool:
     return fact.type.numeric and value is not None and abs(value) != math.inf
 
 
-def _write(column: FactColumn, owner: object, old: object, new: object) -> BindingWrite:
+def _make_write(column: FactColumn, owner: object, old: object, new: object) -> BindingWrite:
     assert column.binding is not None
     assert column.binding.write is not None
     return BindingWrite(column.fact.name, column.binding.write, owner, old, new)

@@ -1,45 +1,48 @@
-"""What one agent believes, kept in step with the game's object."""
+"""The blackboard: one agent's facts, kept in step with its owner."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import compress, count
-from operator import is_not
+from operator import attrgetter, is_not
 from typing import Any, Generic, TypeVar, overload
 
 from goap.agent.bindings import (
+    Binding,
     FactColumn,
-    FactLayout,
-    bad_reading,
-    view_of,
+    checked_view,
+    reading_error,
     write_all,
     writes_to_apply,
     writes_to_set,
 )
-from goap.agent.callbacks import failure
+from goap.agent.callbacks import callback_error
 from goap.agent.event_stream import Reporter
 from goap.agent.events import FactsChanged
 from goap.errors import DomainError, GoapError, unknown_name_message
+from goap.expr.evaluate import false_if_undefined
 from goap.expr.python_api import Fact
-from goap.expr.terms import Effect
+from goap.expr.terms import Effect, Term, reads
 from goap.expr.values import Value, to_builtin
 from goap.model.ids import id_of
-from goap.model.state import Context, Frame, State
+from goap.model.state import Context, Frame, Schema, State
 
 T = TypeVar("T")
-
-# MERGED: Keys: what a blackboard holds besides facts.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Key(Generic[T]):
-    """A value that is never searched, such as a position or an object. It is None until set."""
+    """Names a blackboard value that is not a fact, such as a position or an object.
+
+    The planner never sees it. Its value is None until it is set.
+    """
 
     name: str
     type: type[T]
     saved: bool = field(default=True, kw_only=True)
-    """False leaves it out of `save` and `restore`."""
+    """If False, `save` and `restore` leave the value out."""
 
     def accept(self, given: Any) -> T | None:
+        """Return `given` as the key's type. Raise `GoapError` if it has another type."""
         if given is not None and not isinstance(given, self.type):
             if isinstance(scalar := to_builtin(given), self.type):
                 return scalar
@@ -49,38 +52,93 @@ class Key(Generic[T]):
         return given
 
 
+@dataclass(frozen=True, slots=True)
+class BeliefColumn:
+    """A belief, with the mask of the facts that it reads and its compiled condition."""
+
+    column: FactColumn
+    inputs: int
+    holds: Callable[[Frame], bool]
+
+
+class FactLayout(dict[str, FactColumn]):
+    """The column of each fact of a brain, by name. A set of facts is a bit mask over them."""
+
+    def __init__(self, schema: Schema, bindings: Mapping[str, Binding], sensed: set[str]) -> None:
+        for index, fact in enumerate(schema.facts):
+            binding = bindings.get(fact.name)
+            is_sensed = fact.name in sensed or (binding is not None and binding.write is None)
+            self[fact.name] = FactColumn(fact, index, 1 << index, binding, is_sensed)
+        self.schema = schema
+        self.beliefs = [
+            BeliefColumn(self[name], self.mask([term]), false_if_undefined(schema.evaluator(term)))
+            for name, term in schema.beliefs.items()
+        ]
+        self.belief_inputs = self.mask(schema.beliefs.values())
+        paths = {name: binding.path for name, binding in bindings.items() if binding.path}
+        others = {name: binding.read for name, binding in bindings.items() if not binding.path}
+        self.bound = [self[name] for name in (*paths, *others)]
+        self.read_bound = _make_reader(list(paths.values()), list(others.values()))
+        """A function that takes the owner, and returns the game's value for each fact in
+        `bound`."""
+
+    def facts_in(self, mask: int) -> list[tuple[str, int]]:
+        """Return the name and the index of each fact in `mask`."""
+        facts, found = self.schema.facts, []
+        while mask:
+            index = (mask & -mask).bit_length() - 1
+            found.append((facts[index].name, index))
+            mask &= mask - 1
+        return found
+
+    def mask(self, terms: Iterable[Term]) -> int:
+        """Return the mask of the facts that `terms` read."""
+        return sum(self[name].bit for name in reads(*terms))
+
+    def with_belief_inputs(self, facts: Iterable[str]) -> frozenset[str]:
+        """Return `facts`, and all the facts from which the beliefs among them are derived."""
+        mask = sum(self[name].bit for name in facts)
+        for belief in reversed(self.beliefs):
+            mask |= belief.inputs if mask & belief.column.bit else 0
+        return frozenset(name for name, _ in self.facts_in(mask))
+
+
 class Blackboard:
-    """An agent's facts, by name or handle. A wrong name, type or range is refused on writing."""
+    """An agent's facts, read and written as `facts[name]`, or with a `Fact` or a `Key`.
+
+    Writing an unknown name, a wrong type or a number out of range raises an error.
+    """
 
     __slots__ = (
-        "_columns", "_dirty", "_keys", "_news", "_owner", "_readings", "_report", "_restored",
-        "_revision", "_row", "_sensing", "_state",
+        "_changed", "_external_revision", "_keys", "_layout", "_owner", "_readings", "_report",
+        "_restored_keys", "_revision", "_row", "_sensing", "_state",
     )  # fmt: skip
 
-    def __init__(self, state: State, owner: object, columns: FactLayout, report: Reporter) -> None:
+    def __init__(self, state: State, owner: object, layout: FactLayout, report: Reporter) -> None:
         self._row = list(state.row)
         self._state: State | None = state
         self._keys: dict[Key[Any] | str, object] | None = None
-        """With them, by name, the facts that a reloaded domain no longer has."""
-        self._restored: dict[str, object] | None = None
+        """The values of keys; and, by name, those of the facts that a reload has removed."""
+        self._restored_keys: dict[str, object] | None = None
         """Keys' values from a save, by name. Each moves to `_keys` when its key is first used."""
         self._owner = owner
-        self._columns = columns
+        self._layout = layout
         self._report = report
         self._sensing = False
         self._readings: tuple[object, ...] | None = None
-        self._revision = self._news = self._dirty = 0
+        """The game's values for the bound facts when they were last read."""
+        self._revision = self._external_revision = self._changed = 0
 
     @property
     def state(self) -> State:
-        """Every fact as it is now. It is another object only once a value has changed."""
+        """All facts as they are now. The same object is returned until a value changes."""
         if self._state is None:
-            self._state = State(self._columns.schema, tuple(self._row))
+            self._state = State(self._layout.schema, tuple(self._row))
         return self._state
 
     @property
     def revision(self) -> int:
-        """Moves only when a fact's value has changed."""
+        """A number that grows each time that a fact's value changes."""
         return self._revision
 
     @overload
@@ -91,12 +149,12 @@ class Blackboard:
     def __getitem__(self, fact: str) -> Any: ...
     def __getitem__(self, fact: Fact[Any] | Key[Any] | str) -> Any:
         if isinstance(fact, Key):
-            if self._restored and fact.saved and fact.name in self._restored:
-                self[fact] = self._restored[fact.name]
+            if self._restored_keys and fact.saved and fact.name in self._restored_keys:
+                self[fact] = self._restored_keys[fact.name]
             return self._keys.get(fact) if self._keys else None
         name = fact if isinstance(fact, str) else fact.name
-        column = self._columns.get(name)
-        return self._retired(name)[name] if column is None else id_of(self._row[column.index])
+        column = self._layout.get(name)
+        return self._removed_facts(name)[name] if column is None else id_of(self._row[column.index])
 
     @overload
     def __setitem__(self, fact: Fact[T], value: T) -> None: ...
@@ -108,35 +166,38 @@ class Blackboard:
         if isinstance(fact, Key):
             self._keys = self._keys or {}
             self._keys[fact] = fact.accept(value)
-            if self._restored and fact.saved:
-                self._restored.pop(fact.name, None)
+            if self._restored_keys and fact.saved:
+                self._restored_keys.pop(fact.name, None)
             return
         name = fact if isinstance(fact, str) else fact.name
-        column = self._columns.get(name)
+        column = self._layout.get(name)
         if column is None:
-            self._retired(name)[name] = value
+            self._removed_facts(name)[name] = value
             return
-        accepted = column.reading(value) if self._sensing else column.fact.accept(value)
+        accepted = column.to_view(value) if self._sensing else column.fact.accept(value)
         if column.binding is not None:
             is_reading = self._sensing and column.fact.type.numeric
             self._set_in_game(column, to_builtin(value) if is_reading else accepted)
-        self._news += self._store([(column, accepted)], self._report.stream.author)
+        self._external_revision += self._store([(column, accepted)], self._report.stream.writer)
 
-    def _retired(self, name: str) -> dict[Key[Any] | str, object]:
-        """The game's code may go on using a fact that a reload took away, and must not fail."""
+    def _removed_facts(self, name: str) -> dict[Key[Any] | str, object]:
+        """Return the dict with `name`, a fact that a reload removed but the game still uses."""
         if self._keys is None or name not in self._keys:
-            raise DomainError.at(None, unknown_name_message("fact", name, self._columns))
+            raise DomainError.at(None, unknown_name_message("fact", name, self._layout))
         return self._keys
 
     def _set_in_game(self, column: FactColumn, value: object) -> None:
-        """Write an assigned value to the game's object, unless the fact already reads as that."""
+        """Write an assigned value to the owner, unless the owner's value has the same view."""
         if column.binding is None or column.binding.write is None:
             raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
         self._readings = None
         write_all(writes_to_set(column, self._owner, value, exact=False))
 
     def _store(self, values: list[tuple[FactColumn, Value]], writer: str) -> bool:
-        """A belief is recomputed when an input changes, unless it is itself among `values`."""
+        """Store values and report the changes. Return True if anything changed.
+
+        A belief is recomputed when one of its inputs changes, unless it is itself among `values`.
+        """
         row, changed = self._row, 0
         for column, value in values:
             if row[column.index] != value:
@@ -144,9 +205,9 @@ class Blackboard:
                 changed |= column.bit
         if not changed:
             return False
-        if changed & self._columns.belief_inputs:
+        if changed & self._layout.belief_inputs:
             frame, given = Frame(row), sum(column.bit for column, _ in values)
-            for belief in self._columns.beliefs:
+            for belief in self._layout.beliefs:
                 column = belief.column
                 stale = changed & belief.inputs and not given & column.bit
                 if stale and (value := belief.holds(frame)) != row[column.index]:
@@ -154,101 +215,125 @@ class Blackboard:
                     changed |= column.bit
         self._state = None
         self._revision += 1
-        self._dirty |= changed
+        self._changed |= changed
         if self._report.stream.subscribers:
-            self._report(FactsChanged, {n: row[at] for n, at in self._columns.of(changed)}, writer)
+            self._report(
+                FactsChanged, {n: row[at] for n, at in self._layout.facts_in(changed)}, writer
+            )
         return True
 
 
 class RuntimeBlackboard(Blackboard):
-    """A blackboard, with what only the runtime does to it."""
+    """A blackboard with the extra operations that only the runtime may use."""
 
     __slots__ = ()
 
     @property
-    def news(self) -> int:
-        """Counts the changes that did not come from the agent's own effects."""
-        return self._news
+    def external_revision(self) -> int:
+        """Like `revision`, but changes by the agent's own effects are not counted."""
+        return self._external_revision
 
     def frame(self, context: Context) -> Frame:
-        """Always shows the present values."""
+        """Return a frame for evaluating expressions, which always shows the current values."""
         return Frame(self._row, context)
 
     def take_changed(self) -> int:
-        """The mask of the facts that have changed since the last call."""
-        dirty, self._dirty = self._dirty, 0
-        return dirty
+        """Return the mask of the facts that have changed since the last call."""
+        changed, self._changed = self._changed, 0
+        return changed
 
     def begin_sensing(self, writer: str) -> str:
-        """What is written now is `writer`'s reading: stepped and clamped. Gives the last author."""
+        """Treat writes as readings by `writer`, which are stepped and clamped, until `end_sensing`.
+
+        Returns the previous writer, to be passed to `end_sensing`.
+        """
         stream, self._sensing = self._report.stream, True
-        outer, stream.author = stream.author, writer
+        outer, stream.writer = stream.writer, writer
         return outer
 
     def end_sensing(self, outer: str) -> None:
-        self._report.stream.author, self._sensing = outer, False
+        self._report.stream.writer, self._sensing = outer, False
 
-    def lay_out(self, state: State, columns: FactLayout) -> None:
-        """Hold the facts of another domain."""
-        retired = {name: value for name, value in self.state.items() if name not in state}
-        if retired:
+    def change_layout(self, state: State, layout: FactLayout) -> None:
+        """Switch to the facts of a reloaded domain. Removed facts keep their last values."""
+        removed = {name: value for name, value in self.state.items() if name not in state}
+        if removed:
             self._keys = self._keys or {}
-            self._keys.update(retired.items())
-        self._row, self._state, self._columns, self._readings = [*state.row], state, columns, None
+            self._keys.update(removed.items())
+        self._row, self._state, self._layout, self._readings = [*state.row], state, layout, None
         self._revision += 1
 
     def read_bindings(self, writer: str = "binding") -> None:
-        columns, last = self._columns, self._readings
+        """Update the bound facts from the owner."""
+        layout, last = self._layout, self._readings
         try:
-            if not columns.bound or (readings := columns.read(self._owner)) == last:
+            if not layout.bound or (readings := layout.read_bound(self._owner)) == last:
                 return
         except Exception as error:
-            raise failure("reading a binding", error) from error
-        bound = columns.bound
+            raise callback_error("reading a binding", error) from error
+        bound = layout.bound
         fresh = (
             range(len(bound)) if last is None else compress(count(), map(is_not, readings, last))
         )
         try:
-            values = [(bound[at], bound[at].reading(readings[at])) for at in fresh]
+            values = [(bound[at], bound[at].to_view(readings[at])) for at in fresh]
         except Exception as error:
-            raise bad_reading(error) from error
+            raise reading_error(error) from error
         self._readings = readings
-        self._news += self._store(values, writer)
+        self._external_revision += self._store(values, writer)
 
     def apply(self, effects: Iterable[Effect], context: Context, writer: str) -> dict[str, Value]:
         """Apply all of `effects` or none, and return the facts' new values.
 
-        They all read the state before any. One on a bound fact is computed from the game's own
-        values, not from their views.
+        Every effect reads the state from before any of them. An effect on a bound fact is computed
+        from the game's own values, not from their views.
         """
         if not effects:
             return {}
-        columns = self._columns
-        bound = [e for e in effects if columns[e.fact.name].binding] if columns.bound else ()
-        unbound = [e for e in effects if not columns[e.fact.name].binding] if bound else effects
+        layout = self._layout
+        bound = [e for e in effects if layout[e.fact.name].binding] if layout.bound else ()
+        unbound = [e for e in effects if not layout[e.fact.name].binding] if bound else effects
         values = self.state.effect_values(unbound, context)
         if bound:
-            writes = writes_to_apply(bound, columns, self.state, context, self._owner)
-            values |= {write.fact: view_of(columns[write.fact], write.new) for write in writes}
+            writes = writes_to_apply(bound, layout, self.state, context, self._owner)
+            values |= {write.fact: checked_view(layout[write.fact], write.new) for write in writes}
             write_all(writes)
         self.store(values, writer)
         return values
 
     def store(self, values: Mapping[str, Value], writer: str) -> None:
-        """Change the blackboard alone, not the game's object."""
-        pairs = [(self._columns[name], value) for name, value in values.items()]
+        """Change facts on the blackboard only, and not on the owner."""
+        pairs = [(self._layout[name], value) for name, value in values.items()]
         if any(column.binding for column, _ in pairs):
             self._readings = None
         self._store(pairs, writer)
 
-    def keys_by_name(self) -> list[tuple[str, object]]:
-        """The keys that have a value and are to be saved."""
-        held = (self._keys or {}).items()
-        named = [(k.name, v) for k, v in held if isinstance(k, Key) and k.saved and v is not None]
-        return [*named, *(self._restored or {}).items()]
+    def saved_keys(self) -> list[tuple[str, object]]:
+        """Return the name and value of each key that has a value and is to be saved."""
+        entries = (self._keys or {}).items()
+        named = [
+            (k.name, v) for k, v in entries if isinstance(k, Key) and k.saved and v is not None
+        ]
+        return [*named, *(self._restored_keys or {}).items()]
 
     def restore_keys(self, values: Mapping[str, object]) -> None:
         """Replace the values of all keys that are saved."""
-        held = (self._keys or {}).items()
-        self._keys = {k: v for k, v in held if not (isinstance(k, Key) and k.saved)} or None
-        self._restored = dict(values) or None
+        entries = (self._keys or {}).items()
+        self._keys = {k: v for k, v in entries if not (isinstance(k, Key) and k.saved)} or None
+        self._restored_keys = dict(values) or None
+
+
+def _make_reader(
+    paths: list[str], functions: list[Callable[[Any], object]]
+) -> Callable[[Any], tuple[object, ...]]:
+    """Return a function that reads these attribute paths, and then these functions, from an owner.
+
+    One `attrgetter` for all attributes is several times faster than one for each.
+    """
+    if len(paths) < 2:
+        each: list[Callable[[Any], object]] = [*map(attrgetter, paths), *functions]
+        return lambda owner: tuple([read(owner) for read in each])
+    attributes: Callable[[Any], tuple[object, ...]] = attrgetter(*paths)
+    if not functions:
+        return attributes
+    return lambda owner: attributes(owner) + tuple([read(owner) for read in functions])

@@ -1,4 +1,4 @@
-"""A brain: a domain wired to a game, shared by every agent of a kind."""
+"""`Brain`: connects a domain to a game. All agents of one kind share a brain."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -28,7 +28,7 @@ K = TypeVar("K")
 Decorator: TypeAlias = Callable[[T], T]
 Name: TypeAlias = Fact[Any] | str
 
-_REMEMBERED: Final = {
+_MEMORY_FACT_TYPES: Final = {
     "known": BOOL,
     "confidence": FLOAT,
     "distance": Type(Kind.FLOAT, optional=True),
@@ -37,11 +37,12 @@ _REMEMBERED: Final = {
 
 
 class Brain(Generic[Owner]):
-    """Says where a domain's facts come from, and how its actions are carried out.
+    """Connects a domain to a game: where its facts come from, and how its actions are carried out.
 
-    `Owner` is the type of the game's object. `position` tells where one is, if its own `position`
-    does not. In a game, beliefs are always recomputed; with `keep_promises`, for running without
-    one, an effect on a belief holds until an input changes.
+    `Owner` is the type of the game's object that an agent controls. `position` returns an owner's
+    position, if it has no `position` attribute. In a game, beliefs are always recomputed. With
+    `keep_promises`, which is for running without a game, an effect on a belief holds until one of
+    the belief's inputs changes.
     """
 
     def __init__(
@@ -52,10 +53,11 @@ class Brain(Generic[Owner]):
         keep_promises: bool = False,
     ) -> None:
         self.domain = domain
-        self._parts = BrainConfig(domain, domain, keep_promises, position)
+        self._config = BrainConfig(domain, domain, keep_promises, position)
         self._mistakes: list[str] = []
-        self._wiring: CompiledBrain | None = None
-        self._check_code("`position`", position, may_yield=True)
+        """Mistakes are collected, so that the first `Crowd.add` can raise them all together."""
+        self._compiled: CompiledBrain | None = None
+        self._check_functions("`position`", position, may_yield=True)
 
     @overload
     def bind(self, fact: Name, *, attribute: str) -> None: ...
@@ -75,32 +77,32 @@ class Brain(Generic[Owner]):
         read: Callable[[Owner], object] | None = None,
         write: Callable[[Owner, Any], object] | None = None,
     ) -> None:
-        """Read `fact` from the game's object every tick.
+        """Read `fact` from the owner in every tick.
 
-        With `attribute` or `write`, effects on the fact are written back to the object. With
-        `read` alone they are only hoped for: the game makes the change, or does not.
+        With `attribute` or `write`, effects on the fact are written back to the owner. With `read`
+        alone, the planner assumes the effect, and the game decides the real value.
         """
-        name = self._fact(fact)
+        name = self._fact_name(fact)
         if attribute is not None and read is None and write is None:
             binding = Binding.to_attribute(attribute)
         elif attribute is None and read is not None:
             binding = Binding(read, write)
-            self._check_code(f"the binding of '{name}'", read, write)
+            self._check_functions(f"the binding of '{name}'", read, write)
         else:
             raise GoapError(f"bind '{name}' either to an `attribute`, or with `read` and `write`")
-        self._wire(self._parts.bindings, name, binding, f"fact '{name}' is bound twice")
+        self._register(self._config.bindings, name, binding, f"fact '{name}' is bound twice")
 
     def sensor(
         self, *facts: Name, every: float = 0.0, name: str | None = None
     ) -> Decorator[Callable[[Owner, Agent[Owner]], object]]:
-        """Decorates a function that writes `facts`, or to the memory, every so many seconds."""
-        return lambda run: self._sensor(run, facts, every, name, shared=False)
+        """Register a function that writes `facts`, or to the memory, every `every` seconds."""
+        return lambda run: self._add_sensor(run, facts, every, name, is_global=False)
 
     def global_sensor(
         self, *facts: Name, every: float = 0.0, name: str | None = None
     ) -> Decorator[Callable[[], Mapping[Any, object]]]:
-        """Decorates a function that runs once for a whole crowd, and returns values for `facts`."""
-        return lambda run: self._sensor(run, facts, every, name, shared=True)
+        """Register a function that runs once for the whole crowd and returns values for `facts`."""
+        return lambda run: self._add_sensor(run, facts, every, name, is_global=True)
 
     def remember(
         self,
@@ -114,45 +116,43 @@ class Brain(Generic[Owner]):
         source: Fact[str | None] | str | None = None,
         position: Key[Any] | None = None,
     ) -> None:
-        """Keep stimuli of this kind for `seconds`, and feed these facts from the best of them.
+        """Remember stimuli of this kind for `seconds`, and set the given facts from the best one.
 
-        The best has the most confidence; one that is `reach` away counts half.
+        The best stimulus has the most confidence. One that is `reach` away counts half.
         """
         if not (0 < seconds < math.inf and reach > 0):
             raise GoapError(f"remembering '{kind}' needs positive `seconds` and `reach`")
         given = {"known": known, "confidence": confidence, "distance": distance, "source": source}
-        facts = {what: self._fact(fact) for what, fact in given.items() if fact is not None}
+        facts = {what: self._fact_name(fact) for what, fact in given.items() if fact is not None}
         for what, name in facts.items():
-            wanted, fact = _REMEMBERED[what], self.domain.facts.get(name)
+            wanted, fact = _MEMORY_FACT_TYPES[what], self.domain.facts.get(name)
             if fact and (fact.type.kind is not wanted.kind or wanted.optional > fact.type.optional):
-                rule = f"{wanted}{' that may be none' * wanted.optional}"
-                self._mistakes.append(f"'{name}' must be {rule}, to be a memory's `{what}`")
-        retention = MemoryRule(float(seconds), float(reach), facts, position)
-        self._wire(self._parts.retentions, kind, retention, f"'{kind}' is remembered twice")
+                type_ = f"{wanted}{' that may be none' * wanted.optional}"
+                self._mistakes.append(f"'{name}' must be {type_}, to be a memory's `{what}`")
+        rule = MemoryRule(float(seconds), float(reach), facts, position)
+        self._register(self._config.memory_rules, kind, rule, f"'{kind}' is remembered twice")
 
     def provider(
         self, kind: str, *only: str, valid: Callable[[Owner, Target], object] | None = None
     ) -> Decorator[Callable[[Owner], Iterable[Target]]]:
-        """Decorates the function that gives the candidates of a kind, for all or `only` these.
+        """Register the function that lists the targets of a kind.
 
-        A plan ends once `valid` rejects one of its targets. Without a validator the provider is
-        asked every tick, and a target is gone once it is no longer among them.
+        It serves the actions and goals named in `only`, or else all. A plan ends when `valid`
+        rejects one of its targets. Without `valid`, the provider is asked in every tick, and a plan
+        ends when one of its targets is no longer listed.
         """
-        users = [
-            role.declaration.name for role in target_parameters(self.domain) if role.kind == kind
-        ]
-        self._known("kind of target", kind, [role.kind for role in target_parameters(self.domain)])
+        parameters = target_parameters(self.domain)
+        users = [each.declaration.name for each in parameters if each.kind == kind]
+        self._check_name("kind of target", kind, [each.kind for each in parameters])
         for name in only if users else ():
-            self._known(f"user of {kind}", name, users)
+            self._check_name(f"user of {kind}", name, users)
 
         def register(provide: Callable[..., Any]) -> Callable[..., Any]:
-            self._check_code(f"the provider of {kind}", provide, may_yield=True)
-            self._check_code(f"the validator of {kind}", valid)
-            provider = Provider(provide, valid)
+            self._check_functions(f"the provider of {kind}", provide, may_yield=True)
+            self._check_functions(f"the validator of {kind}", valid)
+            provider, if_taken = Provider(provide, valid), f"'{kind}' has two providers"
             for user in only or [None]:
-                self._wire(
-                    self._parts.providers, (kind, user), provider, f"'{kind}' has two providers"
-                )
+                self._register(self._config.providers, (kind, user), provider, if_taken)
             return provide
 
         return register
@@ -160,20 +160,23 @@ class Brain(Generic[Owner]):
     def behaviour(
         self, *actions: str, mirror: bool = True
     ) -> Decorator[Callable[[Owner, Step], Any]]:
-        """Decorates the function, generator or `async def` that carries out these actions.
+        """Register the function, generator or `async def` that carries out these actions.
 
         The action succeeds when it returns, unless it returns False or `Report.FAILURE`. A
         template's name stands for all of its actions that have no behaviour of their own, and `*`
-        for all that are left. Without `mirror` the effects are not written to bound facts, for a
-        world that makes the change itself.
+        for all that are left. With `mirror=False`, effects are not written to bound facts: use that
+        if the game makes the change itself.
         """
-        return self._carried_out(actions, mirror, None)
+        return self._behaviour_decorator(actions, mirror, None)
 
     def command(
         self, *actions: str, mirror: bool = True
     ) -> Decorator[Callable[[Owner, Step], Any]]:
-        """Decorates a function that gives a command for each tick to return, or None once done."""
-        return self._carried_out(actions, mirror, command_behaviour)
+        """Register a function that returns an action's command for each tick, or None when done.
+
+        `Crowd.tick` returns the commands to the game.
+        """
+        return self._behaviour_decorator(actions, mirror, command_behaviour)
 
     def ticket(
         self,
@@ -181,24 +184,24 @@ class Brain(Generic[Owner]):
         mirror: bool = True,
         cancel: Callable[[Owner, Ticket], object] | None = None,
     ) -> Decorator[Callable[[Owner, Ticket], object]]:
-        """Decorates the function that hands the game a ticket, on which it reports later.
+        """Register a function that receives a `Ticket` for an action. The game reports on it later.
 
-        `cancel` is called if the action ends before the game has ended it.
+        `cancel` is called if the action ends before the game has given a final report.
         """
-        self._check_code("a ticket's `cancel`", cancel)
-        return self._carried_out(
+        self._check_functions("a ticket's `cancel`", cancel)
+        return self._behaviour_decorator(
             actions, mirror, lambda dispatch: ticket_behaviour(dispatch, cancel)
         )
 
     def after(self, *names: str) -> Decorator[Callable[[Owner, Agent[Owner]], object]]:
-        """Decorates a function to be called once one of these actions or goals has succeeded."""
+        """Register a function to call when one of these actions succeeds or goals completes."""
 
         def register(hook: Callable[..., object]) -> Callable[..., object]:
-            self._check_open()
-            self._check_code(f"the hook after {', '.join(names)}", hook)
+            self._check_not_compiled()
+            self._check_functions(f"the hook after {', '.join(names)}", hook)
             for name in names:
-                self._known("action or goal", name, [*self.domain.actions, *self.domain.goals])
-                self._parts.hooks.append((name, hook))
+                self._check_name("action or goal", name, [*self.domain.actions, *self.domain.goals])
+                self._config.hooks.append((name, hook))
             return hook
 
         return register
@@ -209,74 +212,78 @@ class Brain(Generic[Owner]):
         bias: Callable[[Agent[Owner], str], float] | None = None,
         abandon: Callable[[Agent[Owner]], str | bool | None] | None = None,
     ) -> None:
-        """`bias` is added to a goal's score. `abandon`, asked every tick, may give a reason."""
-        self._check_open()
-        self._check_code("the policy", bias, abandon)
-        if bias is not None:
-            self._parts.bias = lambda agent, goal: _checked_bias(bias(agent, goal))
-        if abandon is not None:
-            self._parts.abandon = lambda agent: _checked_reason(abandon(agent))
+        """Register functions that influence an agent's choice of goal.
 
-    def _carried_out(
+        The result of `bias` is added to a goal's score. `abandon` is asked in every tick, and ends
+        the plan by returning True or a reason.
+        """
+        self._check_not_compiled()
+        self._check_functions("the policy", bias, abandon)
+        if bias is not None:
+            self._config.bias = lambda agent, goal: _checked_bias(bias(agent, goal))
+        if abandon is not None:
+            self._config.abandon = lambda agent: _checked_reason(abandon(agent))
+
+    def _behaviour_decorator(
         self, actions: tuple[str, ...], mirror: bool, adapt: Callable[[Any], Any] | None
     ) -> Decorator[Any]:
+        """Return a decorator that registers a behaviour. `adapt` converts a command or ticket."""
         if not actions or not all(isinstance(action, str) for action in actions):
             raise GoapError('name the action: @brain.behaviour("Harvest")')
 
         def register(run: Any) -> Any:
             what, waits = f"the behaviour of {', '.join(actions)}", adapt is None
-            self._check_code(what, run, may_yield=waits, may_await=waits)
+            self._check_functions(what, run, may_yield=waits, may_await=waits)
             behaviour = run if adapt is None else adapt(run)
             for name in actions:
                 if name != ANY_ACTION:
-                    self._known("action", name, [*self.domain.actions, *self.domain.templates])
-                clash = f"action '{name}' has two behaviours"
-                self._wire(self._parts.behaviours, name, Behaviour(behaviour, mirror), clash)
+                    self._check_name("action", name, [*self.domain.actions, *self.domain.templates])
+                if_taken = f"action '{name}' has two behaviours"
+                self._register(
+                    self._config.behaviours, name, Behaviour(behaviour, mirror), if_taken
+                )
             return run
 
         return register
 
-    def _sensor(
-        self, run: Any, facts: Iterable[Name], every: float, name: str | None, *, shared: bool
+    def _add_sensor(
+        self, run: Any, facts: Iterable[Name], every: float, name: str | None, *, is_global: bool
     ) -> Any:
         name = str(name or getattr(run, "__name__", type(run).__name__))
-        self._check_code(f"the sensor {name}", run, may_yield=shared)
+        self._check_functions(f"the sensor {name}", run, may_yield=is_global)
         own = [run.fact] if isinstance(run, RadiusSensor) and run.fact is not None else []
-        fed = tuple(dict.fromkeys(map(self._fact, (*facts, *own))))
-        clash = f"two sensors are called '{name}'; give one a `name`"
-        self._wire(
-            self._parts.sensors,
-            name,
-            Sensor(name, run, fed, float(check_interval(every)), shared),
-            clash,
-        )
+        sensed = tuple(dict.fromkeys(map(self._fact_name, (*facts, *own))))
+        if_taken = f"two sensors are called '{name}'; give one a `name`"
+        sensor = Sensor(name, run, sensed, float(check_interval(every)), is_global)
+        self._register(self._config.sensors, name, sensor, if_taken)
         return run
 
-    def _fact(self, fact: Name) -> str:
+    def _fact_name(self, fact: Name) -> str:
+        """Return the name of `fact`. Note a mistake if it is unknown or is a belief."""
         name = name_of(fact)
-        self._known("fact", name, self.domain.facts)
+        self._check_name("fact", name, self.domain.facts)
         if name in self.domain.schema.beliefs:
             self._mistakes.append(f"'{name}' is a belief; wire the facts that it is derived from")
         return name
 
-    def _check_code(
+    def _check_functions(
         self, what: str, *functions: object, may_yield: bool = False, may_await: bool = False
     ) -> None:
         for function in (function for function in functions if function is not None):
             if why := why_unusable(function, may_yield=may_yield, may_await=may_await):
                 self._mistakes.append(f"{what} {why}")
 
-    def _known(self, what: str, name: str, among: Iterable[str]) -> None:
+    def _check_name(self, what: str, name: str, among: Iterable[str]) -> None:
         if name not in among:
             self._mistakes.append(unknown_name_message(what, name, among))
 
-    def _wire(self, wired: dict[K, T], name: K, item: T, clash: str) -> None:
-        self._check_open()
-        if wired.setdefault(name, item) is not item:
-            self._mistakes.append(clash)
+    def _register(self, registry: dict[K, T], name: K, item: T, if_taken: str) -> None:
+        self._check_not_compiled()
+        if registry.setdefault(name, item) is not item:
+            self._mistakes.append(if_taken)
 
-    def _check_open(self) -> None:
-        if self._wiring is not None:
+    def _check_not_compiled(self) -> None:
+        if self._compiled is not None:
             raise GoapError("wire a brain before it is given to an agent")
 
 
@@ -291,9 +298,12 @@ def _checked_reason(reason: object) -> str | bool:
 
 
 def compile_brain(brain: Brain[Any]) -> CompiledBrain:
-    """Ends the wiring of `brain`. Raises `DomainError` with every mistake in it."""
-    if brain._wiring is None:
-        if mistakes := [*brain._mistakes, *brain._parts.gaps()]:
+    """Return the compiled form of `brain`, which can then no longer be changed.
+
+    Raises `DomainError` with every mistake in it.
+    """
+    if brain._compiled is None:
+        if mistakes := [*brain._mistakes, *brain._config.find_mistakes()]:
             raise DomainError(*(Problem(f"{brain.domain.name}: {text}") for text in mistakes))
-        brain._wiring = CompiledBrain(brain._parts)
-    return brain._wiring
+        brain._compiled = CompiledBrain(brain._config)
+    return brain._compiled

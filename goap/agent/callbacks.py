@@ -1,8 +1,8 @@
 """The boundary between the runtime and the game's code.
 
-Every call into the game goes through `call`, together with the checks on its result. Code that
-runs in every tick may instead catch the exception itself and raise `failure`, to save a call. The
-agent turns the `CallbackError` into a `callable_failed` event, so the other agents go on.
+Every call into the game goes through `call`, together with the checks on its result. Code that runs
+in every tick may catch the exception itself and raise `callback_error`, to save a call. The agent
+turns the `CallbackError` into a `callable_failed` event, so the other agents go on.
 """
 
 import inspect
@@ -17,27 +17,29 @@ T = TypeVar("T")
 
 
 def call(what: str, function: Callable[P, T], *args: P.args, **keys: P.kwargs) -> T:
-    """Return `function`'s result. Whatever it raises becomes a `CallbackError` about `what`."""
+    """Call `function` and return its result. If it raises, raise a `CallbackError` about `what`."""
     try:
         return function(*args, **keys)
     except CallbackError:
         raise
     except Exception as error:
-        raise failure(what, error) from error
+        raise callback_error(what, error) from error
 
 
-def failure(what: str, error: Exception) -> CallbackError:
+def callback_error(what: str, error: Exception) -> CallbackError:
+    """Return the error that says that `what`, a function of the game, raised `error`."""
     return CallbackError(f"{what} failed with {describe_exception(error)}")
 
 
 def as_callback_error(error: Exception) -> CallbackError:
-    """The error to report for anything that was raised while an agent ran.
+    """Return the error to report for any exception that was raised while an agent ran.
 
-    A value from the game may pass the checks and fail later. That too stays with its agent.
+    A value from the game may pass the checks and cause an exception later. That, too, must affect
+    only its own agent.
     """
     if isinstance(error, CallbackError):
         return error
-    wrapped = failure("the agent", error)
+    wrapped = callback_error("the agent", error)
     wrapped.__cause__ = error
     return wrapped
 
@@ -45,7 +47,7 @@ def as_callback_error(error: Exception) -> CallbackError:
 def why_unusable(
     function: object, *, may_yield: bool = False, may_await: bool = False
 ) -> str | None:
-    """Say why calling `function` would not run its body, or return None if it would."""
+    """Return why a call to `function` would not run its body, or None if it would."""
     if not callable(function):
         return f"is {function!r}, not a function"
     forms = function, type(function).__call__

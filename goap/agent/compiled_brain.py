@@ -1,17 +1,19 @@
-"""A brain as its agents use it: checked, made ready, and no longer changing."""
+"""A brain in the form that its agents run: checked, precomputed and no longer changing."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 from weakref import WeakValueDictionary
 
-from goap.agent.bindings import Binding, CompiledConditions, FactLayout
+from goap.agent.bindings import Binding
+from goap.agent.blackboard import FactLayout
 from goap.agent.memory import MemoryRule
 from goap.agent.sensors import Sensor
 from goap.errors import DomainError, Problem, ProblemCollector
 from goap.expr.callables import find_callbacks, missing_function_message
-from goap.expr.terms import Callback, Const, Effect, TargetRead, leaves
+from goap.expr.terms import Callback, Const, Effect, Ref, TargetRead, Term, leaves
+from goap.expr.values import UndefinedError
 from goap.model.builder import GoalKeys, TermConverter
 from goap.model.cache import BoundedCache
 from goap.model.declarations import Action, Goal
@@ -19,214 +21,266 @@ from goap.model.domain import Domain
 from goap.model.state import Frame
 from goap.model.targets import Target, TargetParameter, location_facts, target_parameters
 from goap.model.validation import validate_domain
+from goap.search.goal_queries import column_getter
 from goap.search.goal_selection import compile_goals
 from goap.search.options import agent_options
 
 ANY_ACTION: Final = "*"
 
+Hook: TypeAlias = Callable[[Any, Any], object]
+"""A function that was given to `Brain.after`. It takes the owner and the agent."""
+
 
 @dataclass(frozen=True, slots=True)
 class Behaviour:
+    """The game's function for an action, and whether effects are written to bound facts."""
+
     run: Callable[[Any, Any], object]
     mirror: bool
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Provider:
+    """The game's functions that list the targets of one kind, and tell if one is still valid."""
+
     provide: Callable[[Any], Iterable[Target]]
     valid: Callable[[Any, Target], object] | None
 
 
 @dataclass(slots=True)
 class BrainConfig:
-    """What a brain has been given so far."""
+    """Everything that the game has registered on a `Brain`."""
 
     domain: Domain
-    declared: Domain
-    """The brain's own. After a reload, the game's code may still use the names in it."""
+    original_domain: Domain
+    """The domain that the brain was created with. After a reload, the game still uses its names."""
     keep_promises: bool
     position: Callable[[Any], Iterable[float]] | None
     bindings: dict[str, Binding] = field(default_factory=dict)
     behaviours: dict[str, Behaviour] = field(default_factory=dict)
-    """By action, or by template."""
+    """By the name of an action or a template, or `ANY_ACTION`."""
     sensors: dict[str, Sensor] = field(default_factory=dict)
-    retentions: dict[str, MemoryRule] = field(default_factory=dict)
+    memory_rules: dict[str, MemoryRule] = field(default_factory=dict)
     providers: dict[tuple[str, str | None], Provider] = field(default_factory=dict)
-    """By kind, and by the action or goal that it is for; None stands for the rest."""
-    hooks: list[tuple[str, Callable[[Any, Any], object]]] = field(default_factory=list)
+    """By the kind of target, and by the action or goal; None stands for all the others."""
+    hooks: list[tuple[str, Hook]] = field(default_factory=list)
     bias: Callable[[Any, str], float] | None = None
     abandon: Callable[[Any], object] | None = None
 
     @property
-    def fed(self) -> set[str]:
+    def sensed_facts(self) -> set[str]:
+        """The facts that a sensor or the memory writes."""
         sensed = {fact for sensor in self.sensors.values() for fact in sensor.facts}
-        return sensed.union(*(rule.facts.values() for rule in self.retentions.values()))
+        return sensed.union(*(rule.facts.values() for rule in self.memory_rules.values()))
 
     def behaviour_of(self, action: Action) -> Behaviour | None:
         find = self.behaviours.get
         return find(action.name) or find(action.use) or find(ANY_ACTION)
 
-    def provider_of(self, role: TargetParameter) -> Provider | None:
-        providers = self.providers
-        return providers.get((role.kind, role.declaration.name)) or providers.get((role.kind, None))
+    def provider_of(self, parameter: TargetParameter) -> Provider | None:
+        find, kind = self.providers.get, parameter.kind
+        return find((kind, parameter.declaration.name)) or find((kind, None))
 
-    def gaps(self) -> Iterator[str]:
-        """The mistakes that show only once everything is wired."""
-        for action in self.domain.actions.values():
+    def hooks_of(self, name: str) -> list[Hook]:
+        return [hook for subject, hook in self.hooks if subject == name]
+
+    def find_mistakes(self) -> Iterator[str]:
+        """Yield a message for each mistake that shows only once everything is registered."""
+        domain = self.domain
+        for action in domain.actions.values():
             if self.behaviour_of(action) is None:
                 yield f"action '{action.name}' has no behaviour"
-        lacking = (
-            role.kind for role in target_parameters(self.domain) if self.provider_of(role) is None
-        )
+        lacking = (p.kind for p in target_parameters(domain) if self.provider_of(p) is None)
         for kind in dict.fromkeys(lacking):
-            if kind not in self.domain.targets and not self.keep_promises:
+            if kind not in domain.targets and not self.keep_promises:
                 yield f"targets of the kind '{kind}' have no provider"
-        if self.domain.callables and not self.keep_promises:
-            bare = (c.name for c in find_callbacks(self.domain) if c.stand_in and not c.function)
-            yield from map(missing_function_message, dict.fromkeys(bare))
-        for fact in sorted(self.fed.intersection(self.bindings)):
+        if domain.callables and not self.keep_promises:
+            missing = (c.name for c in find_callbacks(domain) if c.stand_in and not c.function)
+            yield from map(missing_function_message, dict.fromkeys(missing))
+        for fact in sorted(self.sensed_facts.intersection(self.bindings)):
             yield f"fact '{fact}' is bound, and also fed by a sensor or a memory"
 
 
-class BoundAction:
-    """An action, made ready to run."""
+class CompiledConditions:
+    """A list of conditions, compiled so that it is cheap to check in every tick."""
 
-    def __init__(self, action: Action, behaviour: Behaviour, wiring: "CompiledBrain") -> None:
+    __slots__ = ("_tests", "inputs", "volatile")
+
+    def __init__(self, terms: tuple[Term, ...], layout: FactLayout) -> None:
+        self._tests = [(term, layout.schema.compile(term)) for term in terms]
+        self.inputs = layout.mask(terms)
+        """The mask of the facts that the conditions read."""
+        self.volatile = any(
+            bool(leaf.ends or leaf.attribute)
+            if isinstance(leaf, TargetRead)
+            else type(leaf) is not Ref
+            for term in terms
+            for leaf in leaves(term)
+        )
+        """True if they read a callable or a target, and so can change while no fact does."""
+
+    def first_unmet(self, frame: Frame) -> Term | None:
+        """Return the first condition that is false or has no value, or None if all hold."""
+        for term, holds in self._tests:
+            try:
+                if not holds(frame):
+                    return term
+            except UndefinedError:
+                return term
+        return None
+
+
+class BoundAction:
+    """An action with its behaviour, its hooks and its compiled conditions."""
+
+    def __init__(self, action: Action, behaviour: Behaviour, brain: "CompiledBrain") -> None:
         self.action = action
         self.behaviour = behaviour.run
-        self.requires = CompiledConditions(action.requires, wiring.columns)
-        self.abort_when = CompiledConditions(action.abort_when, wiring.columns)
-        checked = (self.abort_when, self.requires) if action.recheck else (self.abort_when,)
-        self.watched = checked[0].inputs | checked[-1].inputs
-        """The facts whose change can end it while it runs."""
-        self.volatile = any(conditions.volatile for conditions in checked)
-        self.effects = wiring.real(action.effects, mirror=behaviour.mirror)
-        self.then = wiring.real(action.then)
-        self.hopes = tuple(
+        self.hooks = brain.config.hooks_of(action.name)
+        self.requires = CompiledConditions(action.requires, brain.layout)
+        self.abort_when = CompiledConditions(action.abort_when, brain.layout)
+        self.watched_facts = self.abort_when.inputs | (self.requires.inputs * action.recheck)
+        """The mask of the facts whose change can end the action while it runs."""
+        self.volatile = self.abort_when.volatile or (self.requires.volatile and action.recheck)
+        self.effects = brain.written_effects(action.effects, mirror=behaviour.mirror)
+        self.then = brain.written_effects(action.then)
+        self.sensed_effects = tuple(
             effect
             for effect in action.effects
             if effect not in self.effects
             and not any(type(leaf) is Callback for leaf in leaves(effect.value))
         )
-        """The effects that the world must bring about. Watching an agent calls no callable."""
-        self.hoped = wiring.behind(effect.fact.name for effect in action.effects)
-        """The facts to be sensed afresh once it has succeeded."""
-        self.hooks = wiring.hooks(action.name)
-        self.leaves = tuple(e.fact.name for e in self.effects if e.fact.name in wiring.locations)
-        """The location facts that it sets. They are wrong from when it starts until it succeeds."""
+        """The effects that the planner assumes but the game must cause. Those with a callable are
+        left out, so that observing an agent never calls the game's code."""
+        self.sensed_facts = brain.layout.with_belief_inputs(e.fact.name for e in action.effects)
+        """The facts whose sensors run again when the action succeeds."""
+        written = (effect.fact.name for effect in self.effects)
+        self.location_facts = tuple(name for name in written if name in brain.location_facts)
+        """The location facts that it sets. They are wrong from its start until it succeeds."""
 
 
 class BoundGoal:
-    """A goal, made ready to be judged."""
+    """A goal with its hooks and its compiled conditions."""
 
-    def __init__(self, goal: Goal, wiring: "CompiledBrain") -> None:
+    def __init__(self, goal: Goal, brain: "CompiledBrain") -> None:
         self.goal = goal
-        self.wants = CompiledConditions(goal.wants, wiring.columns)
-        self.keep_while = CompiledConditions(
-            goal.relevance_conditions(running=True), wiring.columns
-        )
+        self.hooks = brain.config.hooks_of(goal.name)
+        self.then = brain.written_effects(goal.then)
+        self.wants = CompiledConditions(goal.wants, brain.layout)
+        self.when = CompiledConditions(goal.when, brain.layout)
+        self.keep_while = CompiledConditions(goal.relevance_conditions(running=True), brain.layout)
         self.volatile = self.wants.volatile or self.keep_while.volatile
-        self.then = wiring.real(goal.then)
-        self.hooks = wiring.hooks(goal.name)
-        self.when = CompiledConditions(goal.when, wiring.columns)
-        self.polled = bool(goal.target) or self.when.volatile or self.wants.volatile
-        """It can become relevant though no fact has changed."""
-        given = goal.priority.value if isinstance(goal.priority, Const) else None
-        self.most_priority = given if isinstance(given, int | float) else math.inf
+        """True if a plan for the goal can end while no fact changes."""
+        self.must_poll = bool(goal.target) or self.when.volatile or self.wants.volatile
+        """True if the goal can become open while no fact changes."""
+        constant = goal.priority.value if isinstance(goal.priority, Const) else None
+        self.max_priority = constant if isinstance(constant, int | float) else math.inf
 
     def is_open(self, frame: Frame) -> bool:
-        """Whether it is relevant and unmet, for an agent that is not pursuing it."""
-        return self.when.unmet(frame) is None and self.wants.unmet(frame) is not None
+        """Return True if the goal is relevant and unmet, for an agent that is not pursuing it."""
+        return self.when.first_unmet(frame) is None and self.wants.first_unmet(frame) is not None
+
+
+class GoalGroup:
+    """Several goals that are tested together. Agents that watch the same goals share a group."""
+
+    def __init__(self, goals: tuple[BoundGoal, ...], layout: FactLayout) -> None:
+        self.goals = goals
+        self.must_poll = any(goal.must_poll for goal in goals)
+        self.inputs = layout.mask(term for g in goals for term in (*g.goal.when, *g.goal.wants))
+        self._read_inputs = column_getter(index for _, index in layout.facts_in(self.inputs))
+        self._flags: BoundedCache[Hashable, tuple[bool, ...]] = BoundedCache(256)
+
+    def open_flags(self, frame: Frame) -> tuple[bool, ...]:
+        """Return whether each goal is open. Results are cached by facts, so not if `must_poll`."""
+        flags = self._flags.get(key := self._read_inputs(frame.row))
+        if flags is None:
+            flags = self._flags.add(key, tuple([goal.is_open(frame) for goal in self.goals]))
+        return flags
 
 
 class CompiledBrain:
-    def __init__(self, parts: BrainConfig, base: "CompiledBrain | None" = None) -> None:
-        self.parts = parts
-        self.domain = domain = parts.domain
-        self.columns: FactLayout = (
-            base.columns if base else FactLayout(domain.schema, parts.bindings, parts.fed)
-        )
+    """A domain joined to the game's functions, with all that its agents can compute in advance."""
+
+    def __init__(self, config: BrainConfig, base: "CompiledBrain | None" = None) -> None:
+        self.config = config
+        self.domain = domain = config.domain
         self.base: CompiledBrain = base or self
-        """The brain's own wiring, without the goals that an agent was given later."""
-        self.sensors = tuple(parts.sensors.values())
-        self._extended: WeakValueDictionary[tuple[Goal, ...], CompiledBrain] = WeakValueDictionary()
-        """This wiring with other goals, for as long as some agent has them."""
-        self.memo: BoundedCache[tuple[object, ...], Any] = BoundedCache()
-        """Where its agents keep work that they can share."""
-        self.senses = bool(self.columns.bound or self.sensors or parts.retentions)
-        """Whether any fact comes from a binding, a sensor or a memory."""
-        self.locations = {f for f in location_facts(domain) if self.columns[f].binding is None}
-        """The facts that say where the agent is, and that the game does not keep itself."""
-        self.routines = {
+        """This brain without the goals that `Agent.add_goal` has declared."""
+        self.layout: FactLayout = (
+            base.layout if base else FactLayout(domain.schema, config.bindings, config.sensed_facts)
+        )
+        self.sensors = tuple(config.sensors.values())
+        self.has_sensing = bool(self.layout.bound or self.sensors or config.memory_rules)
+        """True if any fact comes from a binding, a sensor or the memory."""
+        self.location_facts = {f for f in location_facts(domain) if self.layout[f].binding is None}
+        """The facts that say where the agent is, except those that are bound to the owner."""
+        self.actions = {
             name: BoundAction(action, behaviour, self)
             for name, action in domain.actions.items()
-            if (behaviour := parts.behaviour_of(action))
+            if (behaviour := config.behaviour_of(action))
         }
-        self.purposes = {name: BoundGoal(goal, self) for name, goal in domain.goals.items()}
+        self.goals = {name: BoundGoal(goal, self) for name, goal in domain.goals.items()}
         watched = domain.goals.values() if domain.replan.on_new_goal else ()
-        self.goal_inputs = self.columns.mask(t for g in watched for t in (*g.when, *g.wants))
-        """The facts whose change can make a goal take over."""
+        self.goal_inputs = self.layout.mask(t for g in watched for t in (*g.when, *g.wants))
+        """The mask of the facts whose change can make another goal take over."""
+        self.always_poll = any(
+            goal.target or CompiledConditions(goal.terms, self.layout).volatile
+            for goal in domain.goals.values()
+        )
+        """True if a goal selection can give another result while no fact changes."""
         self.transitions = {
             name: [
-                (transition, CompiledConditions(transition.when, self.columns))
+                (transition, CompiledConditions(transition.when, self.layout))
                 for transition in (*domain.transitions, *mode.transitions)
             ]
             for name, mode in domain.modes.items()
         }
-        self.providers = {role: parts.provider_of(role) for role in target_parameters(domain)}
-        """None where the domain's own list serves."""
+        self.providers = {each: config.provider_of(each) for each in target_parameters(domain)}
+        """The provider for each target parameter; None where the domain lists the targets."""
         users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
         found = (leaf for user in users for term in user.terms for leaf in leaves(term))
         ends = (end for leaf in found if isinstance(leaf, TargetRead) for end in leaf.ends)
-        self.landmarks = {str(end.value) for end in ends if isinstance(end, Const)}
-        """The targets that distances name outright."""
-        self.restless = any(
-            goal.target or CompiledConditions(goal.terms, self.columns).volatile
-            for goal in domain.goals.values()
-        )
-        """A goal may come into the running though no fact has changed."""
+        self.named_targets = {str(end.value) for end in ends if isinstance(end, Const)}
+        """The targets that a `distance(...)` refers to by name."""
+        self._goal_groups: BoundedCache[tuple[BoundGoal, ...], GoalGroup] = BoundedCache()
+        self._extended: WeakValueDictionary[tuple[Goal, ...], CompiledBrain] = WeakValueDictionary()
+        """The results of `with_goals`, each for as long as some agent uses it."""
         compile_goals(domain, agent_options(domain))
 
+    @property
+    def own_goals(self) -> dict[str, Goal]:
+        """The goals that `with_goals` has added to the base brain, or replaced in it."""
+        shared = self.base.domain.goals
+        return {name: goal for name, goal in self.domain.goals.items() if goal != shared.get(name)}
+
     def with_goal(self, name: str, keys: Mapping[str, object]) -> "CompiledBrain":
-        """With one goal more, or another of that name. Agents with the same goals share one."""
+        """Return this brain with one goal added or replaced, given the keys that declare it."""
         problems = ProblemCollector()
         goal = Goal(name, **TermConverter(problems).fields(f"goal '{name}'", keys, GoalKeys))
         return self.with_goals({name: goal}, problems)
 
-    @property
-    def own_goals(self) -> dict[str, Goal]:
-        """Those that its brain does not have."""
-        shared = self.base.domain.goals
-        return {name: goal for name, goal in self.domain.goals.items() if goal != shared.get(name)}
-
     def with_goals(self, goals: Mapping[str, Goal], problems: ProblemCollector) -> "CompiledBrain":
-        base = self.base
-        domain = validate_domain(
-            replace(self.domain, goals={**self.domain.goals, **goals}), problems
-        )
-        parts = replace(self.parts, domain=domain)
-        if gaps := list(parts.gaps()):
-            raise DomainError(*map(Problem, gaps))
-        key = tuple(domain.goals.values())
-        return base._extended.get(key) or base._extended.setdefault(key, CompiledBrain(parts, base))
+        """Return this brain with goals added or replaced. Agents with equal goals share one."""
+        domain = replace(self.domain, goals={**self.domain.goals, **goals})
+        config = replace(self.config, domain=validate_domain(domain, problems))
+        if mistakes := list(config.find_mistakes()):
+            raise DomainError(*map(Problem, mistakes))
+        key, extended = tuple(config.domain.goals.values()), self.base._extended
+        return extended.get(key) or extended.setdefault(key, CompiledBrain(config, self.base))
 
-    def real(self, effects: Iterable[Effect], *, mirror: bool = True) -> tuple[Effect, ...]:
-        """Those of `effects` that are written, and not just hoped for."""
+    def goal_group(self, goals: tuple[BoundGoal, ...]) -> GoalGroup:
+        return self._goal_groups.get_or_create(goals, lambda: GoalGroup(goals, self.layout))
 
-        def is_real(name: str) -> bool:
-            column = self.columns[name]
+    def written_effects(
+        self, effects: Iterable[Effect], *, mirror: bool = True
+    ) -> tuple[Effect, ...]:
+        """Return the effects that the runtime writes itself. The game must cause the others."""
+
+        def is_written(name: str) -> bool:
+            column = self.layout[name]
             if column.fact.belief is not None:
-                return self.parts.keep_promises
-            return not column.fed and (mirror or column.binding is None)
+                return self.config.keep_promises
+            return not column.is_sensed and (mirror or column.binding is None)
 
-        return tuple(effect for effect in effects if is_real(effect.fact.name))
-
-    def behind(self, facts: Iterable[str]) -> frozenset[str]:
-        """`facts`, and all that the beliefs among them are derived from."""
-        mask = sum(self.columns[name].bit for name in facts)
-        for belief in reversed(self.columns.beliefs):
-            mask |= belief.inputs if mask & belief.column.bit else 0
-        return frozenset(name for name, column in self.columns.items() if mask & column.bit)
-
-    def hooks(self, name: str) -> list[Callable[[Any, Any], object]]:
-        return [hook for subject, hook in self.parts.hooks if subject == name]
+        return tuple(effect for effect in effects if is_written(effect.fact.name))

@@ -1,120 +1,140 @@
-"""An agent's game object, with the facts, memory and sensors that follow it."""
+"""The data that the parts of the runtime share: one context for a crowd, and one for each agent."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from goap.agent.availability import Availability
 from goap.agent.blackboard import RuntimeBlackboard
 from goap.agent.callbacks import call
-from goap.agent.compiled_brain import CompiledBrain
+from goap.agent.compiled_brain import CompiledBrain, Hook
 from goap.agent.event_stream import EventStream, Reporter
 from goap.agent.memory import RuntimeMemory
 from goap.agent.reservations import Reservations
 from goap.agent.scheduler import PlanningQueue
-from goap.agent.sensors import GlobalSensorCache, Sensor, SensorRunner
+from goap.agent.sensors import GlobalSensorCache, SensorRunner
 from goap.model.ids import id_of
 from goap.model.state import State
 from goap.model.targets import Point, to_point
 from goap.search.cache import PlanCache
 
-# MERGED: What the agents of one crowd share.
-
 
 @dataclass(slots=True)
 class CrowdContext:
+    """What all the agents of one crowd share."""
+
     queue: PlanningQueue
     cache: PlanCache | None
     stream: EventStream = field(default_factory=EventStream)
     reservations: Reservations = field(default_factory=Reservations)
-    bulletins: GlobalSensorCache = field(default_factory=GlobalSensorCache)
+    global_sensors: GlobalSensorCache = field(default_factory=GlobalSensorCache)
     commands: dict[str, object] = field(default_factory=dict)
-    """Of this tick, by agent."""
+    """The commands that were issued in this tick, by the agent's id."""
     busy: bool = False
-    """Agents are running, so a behaviour may be in the middle of its work."""
+    """True while agents are running, when a behaviour may be in the middle of its code."""
     searches: int = 0
     cache_hits: int = 0
-    """Both count this tick's."""
-    _postponed: list[Callable[[], None]] = field(default_factory=list)
+    """How many goals were searched, and how many were found in the cache, in this tick."""
+    _deferred: list[Callable[[], None]] = field(default_factory=list)
 
-    def when_at_rest(self, change: Callable[[], None]) -> None:
-        """Make a change that may cancel a behaviour: now, or at the end of the tick."""
-        self._postponed.append(change)
+    def count_searches(self, searches: int, cache_hits: int) -> None:
+        self.searches += searches
+        self.cache_hits += cache_hits
+
+    def defer(self, change: Callable[[], None]) -> None:
+        """Make a change that may cancel a behaviour: now if that is safe, or at the tick's end."""
+        self._deferred.append(change)
         if not self.busy:
-            self.settle()
+            self.run_deferred()
 
-    def settle(self) -> None:
-        if self._postponed:
+    def run_deferred(self) -> None:
+        if self._deferred:
             with self.stream:
                 self.busy = True
                 try:
-                    while self._postponed:
-                        self._postponed.pop(0)()
+                    while self._deferred:
+                        self._deferred.pop(0)()
                 finally:
                     self.busy = False
 
 
 class AgentContext:
+    """One agent's data: its owner, brain, facts, memory, sensors and available actions."""
+
     __slots__ = (
-        "agent", "commons", "facts", "memory", "name", "owner", "phase", "report", "senses",
-        "wiring",
+        "availability", "brain", "crowd", "facts", "id", "memory", "name", "owner", "phase",
+        "public", "report", "sensors", "stream",
     )  # fmt: skip
 
     def __init__(
         self,
-        wiring: CompiledBrain,
-        commons: CrowdContext,
+        brain: CompiledBrain,
+        crowd: CrowdContext,
         name: str,
         owner: Any,
         state: State,
         phase: float,
+        removed_goals: frozenset[str],
     ) -> None:
-        self.wiring = wiring
-        self.commons = commons
-        self.name = id_of(name)
-        """As the game gave it. Events use its text, `report.agent`."""
+        self.brain = brain
+        self.crowd = crowd
+        self.stream = crowd.stream
+        self.id = id_of(name)
+        """The agent's id as the game gave it. `name` is its text, which events use."""
+        self.name = name
         self.owner = owner
         self.phase = phase
-        self.agent: Any = None
-        """What the game's sensors, hooks and policies are given."""
-        self.report = Reporter(commons.stream, name)
-        self.facts = RuntimeBlackboard(state, owner, wiring.columns, self.report)
-        self.memory = RuntimeMemory(wiring.parts.retentions, commons.stream, self.position)
-        self.senses = SensorRunner(wiring.sensors, self.facts, commons.bulletins, phase)
+        """The fraction of an interval by which the agent's timers are late, to spread the load."""
+        self.public: Any = None
+        """The `Agent` that sensors, hooks and policies receive. None once it has been removed."""
+        self.report = Reporter(crowd.stream, name)
+        self.facts = RuntimeBlackboard(state, owner, brain.layout, self.report)
+        self.memory = RuntimeMemory(brain.config.memory_rules, crowd.stream, self.position)
+        self.sensors = SensorRunner(brain.sensors, self.facts, crowd.global_sensors, phase)
+        self.availability = Availability(removed_goals, self.report)
+
+    @property
+    def is_removed(self) -> bool:
+        return self.public is None
 
     def position(self) -> Point:
-        """What the brain's `position` gives, or else the object's, or else the domain's."""
-        return call("`position`", self._locate)
+        """Return the position from the brain's function, or else the owner, or else the domain."""
+        return call("`position`", self._read_position)
 
-    def _locate(self) -> Point:
-        locate = self.wiring.parts.position
+    def sense(self) -> None:
+        """Update facts from bindings, due sensors and memory."""
+        brain = self.brain
+        if brain.layout.bound:
+            self.facts.read_bindings()
+        if brain.sensors:
+            self.sensors.run_due(self.stream.t, self.owner, self.public, self.report)
+        if brain.config.memory_rules:
+            call("the memory", self.memory.update_facts, self.facts, self.report)
+
+    def run_hooks(self, name: str, hooks: Iterable[Hook]) -> None:
+        """Call the `Brain.after` functions of the action or goal `name`."""
+        for hook in hooks:
+            with self.stream.writing(name):
+                call(f"the hook after {name}", hook, self.owner, self.public)
+
+    def change_domain(self, brain: CompiledBrain, state: State) -> None:
+        """Switch to the brain of a reloaded domain, with `state` as the facts."""
+        self.brain = brain
+        self.facts.change_layout(state, brain.layout)
+        self.sensors.make_due()
+        self.availability.adapt_to(brain.domain)
+
+    def mark_removed(self) -> None:
+        """Detach the agent from its crowd, so that nothing more is reported about it."""
+        self.public = None
+        self.report.stream = EventStream()
+
+    def _read_position(self) -> Point:
+        locate = self.brain.config.position
         if locate is not None:
             return to_point(locate(self.owner))
         if isinstance(getattr(type(self.owner), "position", None), property):
             given = self.owner.position  # A default would hide an AttributeError in the property.
         else:
             given = getattr(self.owner, "position", None)
-        return self.wiring.domain.position if given is None else to_point(given)
-
-    def sense(self) -> None:
-        """Update facts from bindings, due sensors and memory."""
-        wiring = self.wiring
-        if wiring.columns.bound:
-            self.facts.read_bindings()
-        if wiring.sensors:
-            self.senses.run(self.commons.stream.t, self.owner, self.agent, self.report)
-        if wiring.parts.retentions:
-            call("the memory", self.memory.feed, self.facts, self.report)
-
-    def expire(self, wanted: Callable[[Sensor], object]) -> None:
-        """Have the next `sense` run these sensors."""
-        self.senses.expire(wanted)
-
-    def leave(self) -> None:
-        """The agent has been removed: whatever the game still does to it is no longer reported."""
-        self.agent = None
-        self.report.stream = EventStream()
-
-    def run_hooks(self, name: str, hooks: Iterable[Callable[[Any, Any], object]]) -> None:
-        for hook in hooks:
-            with self.commons.stream.signed(name):
-                call(f"the hook after {name}", hook, self.owner, self.agent)
+        return self.brain.domain.position if given is None else to_point(given)

@@ -1,22 +1,56 @@
-"""One agent's tick: sense, change mode, act, and queue for a plan when it needs one."""
+"""The state machine of one agent, and the order of its tick.
+
+States
+------
+SELECTING  The agent has no plan. It waits in the crowd's planning queue to select a goal.
+IDLE       The agent has no plan, because the last selection found none.
+EXECUTING  The agent follows a plan. From time to time it may *review* the plan: it runs a goal
+           selection while the plan goes on, to see whether another plan should replace it.
+FAULTED    The game's code raised an error. The agent does nothing until a back-off ends.
+STOPPED    The game stopped or removed the agent.
+
+Transitions
+-----------
+    SELECTING -> EXECUTING   the selection found a plan that can still start
+    SELECTING -> IDLE        the selection found no plan
+    IDLE      -> SELECTING   something relevant changed, or the retry back-off ended
+    EXECUTING -> SELECTING   the plan ended, for any `Reason`; a review then starts its own plan
+    any other -> FAULTED     the game's code raised an error
+    FAULTED   -> SELECTING   the back-off ended
+    any other -> STOPPED     `stop` or `suspend`
+    STOPPED   -> SELECTING   `resume`; nothing else leaves STOPPED
+
+Invariants
+----------
+1. `executor` is set in EXECUTING and in no other state. The one exception is an agent that is
+   removed during a tick: it is STOPPED at once, but keeps its plan until the tick ends.
+2. Every plan ends in `_end_plan`, which cancels the running step and releases all reservations.
+3. A selection finishes at most once a tick, so no domain can make a tick endless.
+4. An error from the game's code never leaves a method that the crowd calls during a tick.
+
+Order of a tick
+---------------
+`Crowd.tick` first calls `tick` on every agent; its numbered comments give the order. Then the
+planning queue calls `should_retry`, `select_goal` and `continue_plan`, in that order, on the agents
+that have joined it. Last, the crowd makes deferred changes and delivers the events.
+"""
 
 import logging
 import math
+from enum import Enum, auto
 from functools import partial
-from typing import Final, TypeAlias
+from typing import Final
 
 from goap.agent import events
-from goap.agent.availability import Availability
 from goap.agent.callbacks import as_callback_error, call
 from goap.agent.compiled_brain import CompiledBrain
 from goap.agent.context import AgentContext
 from goap.agent.events import Reason, Restriction, RestrictionKind, TickInterval
 from goap.agent.executor import EndReason, PlanExecutor
-from goap.agent.goal_selector import NO_LIMITS, GoalSelector, PendingSelection, report_blocked_goals
-from goap.agent.modes import ModeMachine
+from goap.agent.goal_selector import GoalSelector, PendingSelection
 from goap.agent.reload import migrate_state
 from goap.agent.replanning import GoalWatcher, ReplanPolicy
-from goap.agent.targets import PlanTargets, with_holders
+from goap.agent.targets import PlanTargets
 from goap.agent.timers import Backoff, next_due
 from goap.errors import CallbackError
 from goap.expr.printer import to_source
@@ -25,446 +59,398 @@ from goap.expr.values import UndefinedError
 from goap.model.declarations import ModeTransition
 from goap.model.domain import Limits
 from goap.model.state import Context, State
-from goap.model.targets import BlockedCandidate
-from goap.search.decision import Decision, Verdict
+from goap.search.decision import Decision
 from goap.search.result import Plan
 
-# MERGED: An agent's plan: how one is taken up, followed, questioned and left.
 
-_IDLE: Final = EndReason(Reason.NO_PLAN)
-_COMPLETED, _PREEMPTED = Reason.GOAL_COMPLETED, Reason.HIGHER_PRIORITY_GOAL
-_GOAL_ENDINGS: Final = (_COMPLETED, Reason.GOAL_NO_LONGER_VALID)
+class AgentState(Enum):
+    """The states of an `AgentController`. The module's docstring describes them."""
 
-_Unreported: TypeAlias = tuple[float, EndReason, State, Decision, str | None]
-"""What a `Decided` event is made from, if a snapshot needs one that had no subscriber."""
-
-
-class Will:
-    __slots__ = (
-        "_announced", "_blocked", "_body", "_cause", "_choosing", "_decided", "_doubts",
-        "_postponed", "_watcher", "chooser", "decision", "pending", "pursuit", "repertoire",
-        "spent",
-    )  # fmt: skip
-
-    def __init__(self, body: AgentContext, repertoire: Availability, limits: Limits) -> None:
-        self.repertoire = repertoire
-        self.chooser = GoalSelector(body, repertoire, limits)
-        self.pursuit: PlanExecutor | None = None
-        self._decided: events.Decided | _Unreported | None = None
-        self.decision: Decision | None = None
-        """The latest table, perhaps of a review that changed nothing."""
-        self.pending: EndReason | None = None
-        """What the game has asked for. It is done in the next tick, unless the plan ends first."""
-        self.spent = 0
-        """Expansions, in its latest turn."""
-        self._body = body
-        self._doubts = ReplanPolicy(body)
-        self._watcher = GoalWatcher(body, repertoire)
-        self._choosing: PendingSelection | None = None
-        self._postponed: PendingSelection | None = None
-        """A review that ended during a step that cannot be interrupted."""
-        self._cause = _IDLE
-        """Why the next choice will be made."""
-        self._announced: str | None = None
-        self._blocked: tuple[str, ...] = ()
-        """The goals that have been reported as blocked."""
-
-    @property
-    def decided(self) -> events.Decided | None:
-        """The latest choice that was acted on."""
-        if isinstance(self._decided, tuple):
-            t, (reason, detail), state, decision, held = self._decided
-            agent = self._body.report.agent
-            self._decided = events.Decided(t, agent, reason, detail, state, decision, held=held)
-        return self._decided
-
-    @property
-    def state(self) -> State:
-        """The facts from which a new plan would start."""
-        return self.pursuit.state_if_abandoned() if self.pursuit else self._body.facts.state
-
-    def act(self, dt: float, t: float) -> bool:
-        """Follow the plan for one tick. True if a choice is wanted."""
-        pursuit = self.pursuit
-        if pursuit is not None:
-            changed, watcher = self._body.facts.take_changed(), self._watcher
-            ending = pursuit.advance(dt, changed)
-            if ending is None:
-                if pursuit.performance is None:
-                    changed |= self._body.facts.take_changed()
-                if (changed & watcher.inputs or t >= watcher.due) and watcher.check(pursuit, t):
-                    self._goal_opened(t)
-                if pursuit.performance is None:
-                    ending = self._doubts.between_steps(pursuit)
-                    if ending is None and t < self._doubts.due:
-                        ending = pursuit.start()
-                if ending is None:
-                    return t >= self._doubts.due and pursuit.interruptible
-            self.end(ending)
-        return self._choosing is not None or self.chooser.due(t)
-
-    def carry_on(self, t: float) -> bool:
-        """Go on between two steps, though the review that is due has not ended in this tick.
-
-        Returns True if an earlier review has served in its place.
-        """
-        pursuit, earlier = self.pursuit, self._postponed
-        if pursuit is None or pursuit.performance is not None:
-            return False
-        if earlier is not None:
-            self._choosing = None
-            self._reconsider(pursuit, earlier, earlier.selection.run(), t)
-        elif ending := pursuit.review() or pursuit.start():
-            self.end(ending)
-        return earlier is not None
-
-    def deliberate(self, mode: str | None, expansions: int, t: float) -> bool:
-        """Go on with the choice. True once it is made, and has been acted on."""
-        self.spent = 0
-        if self._body.wiring.senses:
-            self._body.sense()  # The other agents have run since this one did.
-        choosing = self._choosing = self._choosing or self._begin(mode, t)
-        selection = choosing.selection
-        before = selection.expanded
-        try:
-            decision = selection.advance(expansions)
-        finally:
-            self.spent = selection.expanded - before
-        if decision is not None:
-            commons = self._body.commons
-            commons.searches += selection.searched
-            commons.cache_hits += selection.cache_hits
-            self._choosing, self.decision, self.chooser.once = None, decision, NO_LIMITS
-            if selection.failed or self._blocked:
-                self._blocked = report_blocked_goals(
-                    self._body, decision, choosing.scene, self._blocked
-                )
-            if self.pursuit is None:
-                self._conclude(choosing, decision, t)
-            else:
-                self._reconsider(self.pursuit, choosing, decision, t)
-        return decision is not None
-
-    def rethink(self) -> None:
-        """What the agent may want or do has changed, so no earlier choice stands."""
-        self._choosing = self._postponed = None
-        self.chooser.reconsider()
-        if self.pursuit is not None:
-            self._watcher.goals_changed()
-
-    def forget(self) -> None:
-        """The agent has no plan, and a domain in which its earlier choices mean nothing."""
-        self._decided = self.decision = self._announced = None
-        self._blocked = ()
-        self.repertoire.fit(self._body.wiring.domain)
-        self.chooser.start_afresh()
-
-    def end(self, ending: EndReason) -> None:
-        """Stop following the plan, if there is one."""
-        pursuit, self.pursuit, self._cause = self.pursuit, None, ending
-        body, self.pending = self._body, None
-        self.rethink()
-        if ending.reason in _GOAL_ENDINGS:
-            self.chooser.hold(None, None, body.commons.stream.t)
-        if pursuit is None:
-            return
-        reason, detail = ending
-        pursuit.abandon(f"{detail} took over" if reason is _PREEMPTED else detail or str(reason))
-        goal = pursuit.plan.goal or ""
-        if reason is not _COMPLETED:
-            if body.commons.stream.subscribers:
-                body.report(events.PlanInvalidated, goal, reason, detail)
-            return
-        body.report(events.PlanCompleted, goal)
-        try:
-            body.facts.apply(pursuit.purpose.then, pursuit.context(-1), goal)
-        except UndefinedError as error:
-            raise CallbackError(f"`then` of {goal} has no value: {error}") from None
-        body.run_hooks(goal, pursuit.purpose.hooks)
-
-    def _goal_opened(self, t: float) -> None:
-        """A review that began before a goal opened is dropped, unless it is for a new goal too."""
-        if self._doubts.goal_opened(t):
-            self._choosing = self._postponed = None
-
-    def _begin(self, mode: str | None, t: float) -> PendingSelection:
-        body = self._body
-        if self.pursuit is None:
-            return self.chooser.begin(body.facts.state, mode, t)
-        if not self._doubts.weighs_rivals(t):
-            return self.chooser.begin(self.state, mode, t, only=self.pursuit.plan.goal)
-        return self.chooser.begin(self.state, mode, t, body.wiring.domain.replan.switch_margin)
-
-    def _conclude(self, choosing: PendingSelection, decision: Decision, t: float) -> None:
-        plan = decision.plan
-        if plan.cost is None:
-            self._publish(choosing, decision, t)
-            self.chooser.give_up(choosing, t)
-            self._announced = None
-            if plan.goal is not None:
-                self._body.report(events.PlanFailed, plan.goal, plan.status)
-        elif pursuit := self._prepared(plan, choosing):
-            self._take_up(pursuit, choosing, decision, t)
-
-    def _reconsider(
-        self, old: PlanExecutor, choosing: PendingSelection, decision: Decision, t: float
-    ) -> None:
-        """Act on a review. If the winner's plan is out of date, the review stays due."""
-        self._postponed = None if old.interruptible else choosing
-        if self._postponed is not None:
-            return
-        ending = self._doubts.verdict(old, decision, choosing.t)
-        if ending is None:
-            self._doubts.reviewed(choosing.t, t)
-        elif new := self._prepared(decision.plan, choosing):
-            self.end(ending)
-            self._take_up(new, choosing, decision, t)
-            return
-        if old.performance is None and (ending := old.review() or old.start()):
-            self.end(ending)
-
-    def _prepared(self, plan: Plan, choosing: PendingSelection) -> PlanExecutor | None:
-        """None if the world has moved on since the search began, or a rival has its target."""
-        body, chooser = self._body, self.chooser
-        itinerary = None if choosing.scene is None else PlanTargets(body, plan, choosing.scene)
-        context = chooser.context
-        if plan.goal != chooser.goal:
-            context = Context(body.owner, choosing.selection.state)
-        pursuit = PlanExecutor(body, self.repertoire, plan, context, itinerary)
-        if itinerary is not None and not itinerary.is_free():
-            return None
-        stale = choosing.revision != body.facts.revision or choosing.t != body.commons.stream.t
-        return None if stale and not pursuit.can_start(self.state) else pursuit
-
-    def _take_up(
-        self, pursuit: PlanExecutor, choosing: PendingSelection, decision: Decision, t: float
-    ) -> None:
-        body, plan, reason = self._body, pursuit.plan, self._cause.reason
-        goal = plan.goal or ""
-        self._publish(choosing, decision, t)
-        self.chooser.hold(goal, pursuit.base_context, t)
-        self.chooser.reconsider()
-        if body.commons.stream.subscribers:
-            if goal != self._announced:
-                body.report(events.GoalChanged, goal)
-            bound = None if plan.optimal else plan.bound
-            body.report(events.PlanStarted, goal, plan.steps, plan.cost or 0.0, reason, bound)
-        self.pursuit, self._announced = pursuit, goal
-        self._doubts.restart(t)
-        self._watcher.state = choosing.selection.state
-        if choosing.of_all_goals:
-            self._watcher.start(decision, choosing.scene, choosing.mode)
-        if unchanged := choosing.revision == body.facts.revision:
-            body.facts.take_changed()
-        else:
-            self._watcher.goals_changed()
-        if pursuit.itinerary is not None:
-            pursuit.itinerary.claim()
-        # From these very facts, the choice has tested all but targets and `keep_while`.
-        purpose = pursuit.purpose
-        tested = unchanged and not (
-            pursuit.itinerary or purpose.volatile or purpose.goal.keep_while
-        )
-        if ending := (None if tested else pursuit.review()) or pursuit.start():
-            self.end(ending)
-
-    def _publish(self, choosing: PendingSelection, decision: Decision, t: float) -> None:
-        report, selection = self._body.report, choosing.selection
-        cause, self._cause, held = self._cause, _IDLE, self.chooser.goal
-        if not report.stream.subscribers:
-            self._decided = t, cause, selection.state, decision, held
-            return
-        searches, withheld = selection.records(), self._withheld(choosing, decision)
-        self._decided = events.Decided(
-            t, report.agent, *cause, selection.state, decision, searches, held, withheld
-        )
-        report.stream.publish(self._decided)
-
-    def _withheld(
-        self, choosing: PendingSelection, decision: Decision
-    ) -> tuple[BlockedCandidate, ...]:
-        if (scene := choosing.scene) is None or not scene.barred:
-            return ()
-        planless = any(row.verdict is Verdict.NO_PLAN for row in decision.rows)
-        missed = planless or not all(scene.candidates.values())
-        return with_holders(self._body, scene.barred) if missed else ()
+    SELECTING = auto()
+    IDLE = auto()
+    EXECUTING = auto()
+    FAULTED = auto()
+    STOPPED = auto()
 
 
+# Python reads a module's global several times faster than an enum's member.
+SELECTING, IDLE, EXECUTING, FAULTED, STOPPED = AgentState
+
+_NO_PLAN: Final = EndReason(Reason.NO_PLAN)
+_ENDS_THE_GOAL: Final = (Reason.GOAL_COMPLETED, Reason.GOAL_NO_LONGER_VALID)
 _log: Final = logging.getLogger("goap")
 
 
 class AgentController:
-    """Joins the parts. It chooses at most once a tick, so no domain can make a tick endless."""
+    """Runs one agent: it senses, changes mode, executes the plan and asks for a new one."""
 
-    __slots__ = ("_every", "_fault", "_owed", "_wake", "body", "modes", "will")
+    __slots__ = (
+        "_agent", "_fault", "_interval", "_last_end", "_next_mode_check", "_next_tick", "_policy",
+        "_postponed_review", "_requested_end", "_selection", "_skipped_seconds", "_watcher",
+        "executor", "mode", "selector", "state",
+    )  # fmt: skip
 
-    def __init__(self, body: AgentContext, will: Will, modes: ModeMachine, every: float) -> None:
-        self.body = body
-        self.will = will
-        self.modes = modes
-        self._every = every
-        self._wake = body.commons.stream.t + every * body.phase
-        self._owed = 0.0
+    def __init__(
+        self, agent: AgentContext, limits: Limits, mode: str | None, interval: float
+    ) -> None:
+        self.state = SELECTING
+        self.selector = GoalSelector(agent, limits)
+        self.executor: PlanExecutor | None = None
+        self._agent = agent
+        self._policy = ReplanPolicy(agent)
+        self._watcher = GoalWatcher(agent)
+        self._selection: PendingSelection | None = None
+        """A selection that has begun, and needs more turns in the planning queue."""
+        self._postponed_review: PendingSelection | None = None
+        """A review that finished during a step that cannot be interrupted."""
+        self._requested_end: EndReason | None = None
+        self._last_end = _NO_PLAN
+        """Why the last plan ended. It is reported as the reason for the next selection."""
         self._fault: Backoff | None = None
+        self._interval = interval
+        """Seconds between the agent's ticks; 0 if it runs in every tick of the crowd."""
+        self._next_tick = agent.stream.t + interval * agent.phase
+        self._skipped_seconds = 0.0
+        self.enter_mode(mode)
 
-    @property
-    def stopped(self) -> bool:
-        return self._wake == math.inf
+    # What the crowd and its planning queue call in a tick.
 
     def tick(self, dt: float, t: float) -> None:
-        if t < self._wake:
-            self._owed += dt
+        """Run the agent for `dt` seconds, up to the time `t`. This never searches."""
+        if t < self._next_tick:
+            self._skipped_seconds += dt
             return
-        if self._every:
-            dt, self._owed = dt + self._owed, 0.0
-            self._wake = next_due(t, self._every, self.body.phase)
-        body, will = self.body, self.will
+        agent = self._agent
+        if self._interval:
+            dt, self._skipped_seconds = dt + self._skipped_seconds, 0.0
+            self._next_tick = next_due(t, self._interval, agent.phase)
+        if self.state is FAULTED:
+            self.state = SELECTING
         try:
-            if body.wiring.senses:
-                body.sense()
-            if t >= self.modes.due and (transition := self.modes.fired(t)):
+            # 1. Update facts from bindings, due sensors and memory.
+            if agent.brain.has_sensing:
+                agent.sense()
+            # 2. Change mode, which ends the plan.
+            if t >= self._next_mode_check and (transition := self._find_transition(t)):
                 self._change_mode(transition)
-            if will.pending is not None:
-                self.interrupt(will.pending)
-            abandon = body.wiring.parts.abandon
-            if abandon and will.pursuit and (why := call("the policy", abandon, body.agent)):
-                self.interrupt(
-                    EndReason(Reason.ABORTED, why if isinstance(why, str) else "the policy")
-                )
-            if will.act(dt, t) and not self.stopped:
-                body.commons.queue.waiting[self] = None
-                if will.pursuit is not None and will.pursuit.performance is None:
-                    body.commons.queue.between_steps.append(self)
-            elif will.pursuit is None and will.chooser.should_look(t):
-                body.commons.queue.watching[self] = None
+            # 3. End the plan if the game has asked for that, or its policy does now.
+            if self._requested_end is not None:
+                self.interrupt(self._requested_end)
+            abandon = agent.brain.config.abandon
+            if abandon and self.executor and (why := call("the policy", abandon, agent.public)):
+                detail = why if isinstance(why, str) else "the policy"
+                self.interrupt(EndReason(Reason.ABORTED, detail))
+            # 4. Check the plan, run its step, and start the next one.
+            if self.executor is not None and (end := self._execute(self.executor, dt, t)):
+                self._end_plan(end)
+            # 5. Join the planning queue, to review the plan or to find one.
+            if self.state is not EXECUTING or t >= self._policy.review_due:
+                self._join_queue(t)
         except Exception as error:
-            self._recover(error, t)
+            self._enter_fault(error, t)
 
-    def deliberate(self, expansions: int) -> tuple[int, bool]:
-        """Its turn in the planning queue."""
-        t = self.body.commons.stream.t
+    def should_retry(self) -> bool:
+        """Return True if anything relevant has changed since a selection found no plan."""
+        t = self._agent.stream.t
         try:
-            done = self.will.deliberate(self.modes.mode, expansions, t)
+            if self.state is IDLE and self.selector.problem_changed(self.mode, t):
+                self._set_state(SELECTING)
+                return True
         except Exception as error:
-            self._recover(error, t)
-            done = True
-        return self.will.spent, done
+            self._enter_fault(error, t)
+        return False
 
-    def carry_on(self) -> bool:
-        """Start the next step without waiting for a review. True if it no longer needs a turn."""
-        t = self.body.commons.stream.t
-        try:
-            return self.will.carry_on(t)
-        except Exception as error:
-            self._recover(error, t)
-            return True
+    def select_goal(self, expansions: int) -> tuple[int, bool]:
+        """Search for at most `expansions`, and act on the decision if that completes it.
 
-    def look(self) -> bool:
-        """Its turn among those that watch."""
-        t = self.body.commons.stream.t
+        Returns the expansions that were used, and whether the agent can leave the queue.
+        """
+        agent, t, used = self._agent, self._agent.stream.t, 0
         try:
-            return not self.stopped and self.will.chooser.look(self.modes.mode, t)
+            if agent.brain.has_sensing:
+                agent.sense()  # The other agents have run since this one did.
+            pending = self._selection = self._selection or self._begin_selection(t)
+            before = pending.selection.expanded
+            try:
+                decision = pending.selection.advance(expansions)
+            finally:
+                used = pending.selection.expanded - before
+            if decision is None:
+                return used, False
+            self._selection = None
+            self.selector.finish(pending, decision)
+            if self.executor is not None:
+                self._apply_review(self.executor, pending, decision, t)
+            elif decision.plan.cost is None:
+                self.selector.accept_no_plan(pending, decision, self._last_end)
+                self._last_end = _NO_PLAN
+                self._set_state(IDLE)
+            elif executor := self._prepare_plan(decision.plan, pending):
+                self._start_plan(executor, pending, decision, t)
         except Exception as error:
-            self._recover(error, t)
+            self._enter_fault(error, t)
+        return used, True
+
+    def continue_plan(self) -> bool:
+        """Start the next step, although the review that is due has not finished in this tick.
+
+        Returns True if the agent can leave the queue, because a postponed review was used instead.
+        """
+        executor, postponed, t = self.executor, self._postponed_review, self._agent.stream.t
+        if executor is None or executor.running is not None:
             return False
-
-    def sense(self) -> None:
-        """Update the facts outside its own tick. A failure is reported, not raised."""
-        commons = self.body.commons
         try:
-            self.body.sense()
-        except CallbackError as error:
-            commons.when_at_rest(partial(self._recover, error, commons.stream.t))
+            if postponed is not None:
+                self._selection = None
+                self._apply_review(executor, postponed, postponed.selection.run(), t)
+            elif end := executor.check() or executor.start_step():
+                self._end_plan(end)
+        except Exception as error:
+            self._enter_fault(error, t)
+            return True
+        return postponed is not None
 
-    def interrupt(self, ending: EndReason) -> None:
-        """Drop the plan, and any choice that is under way."""
-        self.body.commons.queue.waiting.pop(self, None)
-        self.will.end(ending)
+    def restrictions_changed(self) -> None:
+        self._agent.report.restrictions_changed()
+
+    # What the game does to the agent.
+
+    def request_end(self, end: EndReason, *, replace: bool = False) -> None:
+        """End the plan in the next tick. An earlier request wins, unless `replace` is set."""
+        if replace or self._requested_end is None:
+            self._requested_end = end
+
+    def interrupt(self, end: EndReason) -> None:
+        """End the plan now and leave the planning queue. No behaviour may be running."""
+        self._agent.crowd.queue.waiting.pop(self, None)
+        self._end_plan(end)
+
+    def discard_selection(self) -> None:
+        """Forget selections that are unfinished or found no plan, as their inputs have changed."""
+        self._selection = self._postponed_review = None
+        self.selector.clear_failure()
+        if self.state is IDLE:
+            self.state = SELECTING
+        elif self.executor is not None:
+            self._watcher.goals_changed()
 
     def suspend(self) -> None:
-        """Tick no more. Unlike `halt`, this is safe while one of its behaviours is running."""
-        self._wake = math.inf
-        self.body.commons.queue.waiting.pop(self, None)
+        """Stop ticking, but keep the plan. Unlike `stop`, this is safe while a behaviour runs."""
+        self.state, self._next_tick = STOPPED, math.inf
+        self._agent.crowd.queue.waiting.pop(self, None)
 
-    def halt(self, ending: EndReason) -> None:
+    def stop(self, end: EndReason) -> None:
         self.suspend()
-        self.interrupt(ending)
+        self._end_plan(end)
 
-    def wake(self) -> None:
-        self._wake = self._owed = 0.0
+    def resume(self) -> None:
+        self.state, self._next_tick, self._skipped_seconds = SELECTING, 0.0, 0.0
+
+    def enter_mode(self, mode: str | None) -> None:
+        """Set the mode without running its `on_enter`. It is None in a domain with no modes."""
+        min_time = math.inf if mode is None else self._agent.brain.domain.modes[mode].min_time
+        self.mode, self._next_mode_check = mode, round(self._agent.stream.t + min_time, 6)
+
+    def sense(self) -> None:
+        """Update the facts outside the agent's own tick. An error is reported, not raised."""
+        try:
+            self._agent.sense()
+        except CallbackError as error:
+            self._agent.crowd.defer(partial(self._enter_fault, error, self._agent.stream.t))
+
+    def reload(self, brain: CompiledBrain) -> None:
+        """End the plan, and go on with the brain of an edited domain."""
+        agent, domain = self._agent, brain.domain
+        self.interrupt(EndReason(Reason.MANUAL, "the domain was reloaded"))
+        agent.change_domain(brain, migrate_state(agent.facts.state, domain))
+        self.selector.reset()
+        if self.mode not in domain.modes:
+            self.enter_mode(domain.initial_mode)
+        self.publish_snapshot()
+        agent.report(events.Noted, f"the domain {domain.name} was reloaded")
+
+    # What the agent tells about itself.
+
+    @property
+    def context(self) -> AgentContext:
+        return self._agent
+
+    def planning_state(self) -> State:
+        """Return the facts from which a new plan would start."""
+        return self.executor.state_if_cancelled() if self.executor else self._agent.facts.state
 
     def snapshot(self) -> events.AgentSnapshot:
-        body, pursuit = self.body, self.will.pursuit
+        agent, executor = self._agent, self.executor
         return events.AgentSnapshot(
-            body.commons.stream.t,
-            body.report.agent,
-            body.wiring.domain,
-            body.facts.state,
-            self.will.decided,
-            pursuit.position if pursuit else None,
-            pursuit.performance.started if pursuit and pursuit.performance else None,
-            self.modes.mode,
-            self.stopped,
-            body.memory.traces() if body.wiring.parts.retentions else (),
-            pursuit.itinerary.claims() if pursuit and pursuit.itinerary else {},
-            self._restraints(),
-            self.will.repertoire.reweighings(),
-            body.senses.schedules(),
-            TickInterval(self._every, body.phase) if self._every else None,
+            agent.stream.t,
+            agent.name,
+            agent.brain.domain,
+            agent.facts.state,
+            self.selector.decided_event(),
+            executor.index if executor else None,
+            executor.running.started if executor and executor.running else None,
+            self.mode,
+            self.state is STOPPED,
+            agent.memory.snapshot() if agent.brain.config.memory_rules else (),
+            executor.targets.reservations() if executor and executor.targets else {},
+            self.restrictions(),
+            agent.availability.override_entries(),
+            agent.sensors.schedules(),
+            TickInterval(self._interval, agent.phase) if self._interval else None,
         )
 
-    def restraints_changed(self) -> None:
-        self.body.report.restraints_changed()
+    def publish_snapshot(self) -> None:
+        self._agent.report.stream.publish(self.snapshot())
 
-    def report_restraints(self) -> None:
-        reweighings = self.will.repertoire.reweighings()
-        self.body.report(events.RestrictionsChanged, self._restraints(), reweighings)
-
-    def rewire(self, wiring: CompiledBrain) -> None:
-        """Go on with an edited domain, and plan afresh."""
-        body, domain, mode = self.body, wiring.domain, self.modes.mode
-        self.interrupt(EndReason(Reason.MANUAL, "the domain was reloaded"))
-        body.wiring = wiring
-        body.facts.lay_out(migrate_state(body.facts.state, domain), wiring.columns)
-        body.expire(lambda _: True)
-        self.will.forget()
-        if mode not in domain.modes:
-            self.modes.enter(domain.initial_mode)
-        body.report.stream.publish(self.snapshot())
-        body.report(events.Noted, f"the domain {domain.name} was reloaded")
-
-    def _restraints(self) -> tuple[Restriction, ...]:
-        commons = self.body.commons
-        t, found = commons.stream.t, self.will.repertoire.restraints(commons.stream.t)
-        for bar, rest in (
-            (RestrictionKind.RETRY, self.will.chooser.retry),
-            (RestrictionKind.FAULT, self._fault),
-        ):
-            if rest is not None and t < rest.until:
-                found.append(Restriction(bar, since=rest.since, until=rest.until))
-        if self in commons.queue.overdue:
-            found.append(Restriction(RestrictionKind.QUEUE, since=commons.queue.overdue[self]))
+    def restrictions(self) -> tuple[Restriction, ...]:
+        """Return everything that limits the agent now: cooldowns, back-offs, the queue, ..."""
+        t, overdue = self._agent.stream.t, self._agent.crowd.queue.overdue
+        found = self._agent.availability.restrictions(t)
+        backoffs = {RestrictionKind.RETRY: self.selector.retry, RestrictionKind.FAULT: self._fault}
+        for kind, backoff in backoffs.items():
+            if backoff is not None and t < backoff.until:
+                found.append(Restriction(kind, since=backoff.since, until=backoff.until))
+        if self in overdue:
+            found.append(Restriction(RestrictionKind.QUEUE, since=overdue[self]))
         return tuple(found)
 
+    # The parts of a tick.
+
+    def _find_transition(self, t: float) -> ModeTransition | None:
+        """Return the first transition whose conditions hold, unless it leads to the same mode."""
+        agent = self._agent
+        self._next_mode_check = next_due(t, agent.brain.domain.replan.transitions_every, 0.0)
+        frame = agent.facts.frame(Context(agent.owner))
+        for transition, when in agent.brain.transitions[self.mode or ""]:
+            if when.first_unmet(frame) is None:
+                return None if transition.to == self.mode else transition
+        return None
+
     def _change_mode(self, transition: ModeTransition) -> None:
-        body, mode = self.body, self.body.wiring.domain.modes[transition.to]
+        agent, mode = self._agent, self._agent.brain.domain.modes[transition.to]
         when = to_source(all_of(transition.when))
-        body.report(events.ModeChanged, mode.name, self.modes.mode or "", when)
-        self.modes.enter(mode.name)
+        agent.report(events.ModeChanged, mode.name, self.mode or "", when)
+        self.enter_mode(mode.name)
         self.interrupt(EndReason(Reason.MODE_CHANGED, mode.name))
         try:
-            body.facts.apply(body.wiring.real(mode.on_enter), Context(body.owner), mode.name)
+            effects = agent.brain.written_effects(mode.on_enter)
+            agent.facts.apply(effects, Context(agent.owner), mode.name)
         except UndefinedError as error:
             raise CallbackError(f"`on_enter` of {mode.name} has no value: {error}") from None
 
-    def _recover(self, raised: Exception, t: float) -> None:
-        """Report it, and rest for longer each time that it happens again at once."""
+    def _execute(self, executor: PlanExecutor, dt: float, t: float) -> EndReason | None:
+        """Follow the plan for one tick. Return why it has ended, or None if it goes on."""
+        facts, watcher = self._agent.facts, self._watcher
+        changed = facts.take_changed()
+        if end := executor.advance(dt, changed):
+            return end
+        between_steps = executor.running is None
+        if between_steps:
+            changed |= facts.take_changed()
+        may_have_opened = changed & watcher.inputs or t >= watcher.check_due
+        if may_have_opened and watcher.rival_opened(executor, t) and self._policy.request_review(t):
+            self._selection = self._postponed_review = None  # They began before the goal opened.
+        if not between_steps:
+            return None
+        end = self._policy.check_between_steps(executor)
+        # If a review is due, the next step waits for it, but only until `continue_plan`.
+        return end if end or t >= self._policy.review_due else executor.start_step()
+
+    def _join_queue(self, t: float) -> None:
+        queue, executor = self._agent.crowd.queue, self.executor
+        if self.state is IDLE and self.selector.is_retry_due(t):
+            self.state = SELECTING
+        if self.state is SELECTING:
+            queue.waiting[self] = None
+        elif self.state is IDLE and self.selector.problem_may_have_changed(t):
+            queue.watching[self] = None
+        elif self.state is EXECUTING and executor is not None and executor.interruptible:
+            queue.waiting[self] = None
+            if executor.running is None:
+                queue.between_steps.append(self)
+
+    def _begin_selection(self, t: float) -> PendingSelection:
+        if self.executor is None:
+            return self.selector.begin(self._agent.facts.state, self.mode, t)
+        state = self.executor.state_if_cancelled()
+        if not self._policy.reviews_other_goals(t):
+            return self.selector.begin(state, self.mode, t, only=self.executor.plan.goal)
+        margin = self._agent.brain.domain.replan.switch_margin
+        return self.selector.begin(state, self.mode, t, margin)
+
+    def _apply_review(
+        self, current: PlanExecutor, pending: PendingSelection, decision: Decision, t: float
+    ) -> None:
+        """Keep or replace the plan. If the new plan can no longer start, the review stays due."""
+        if not current.interruptible:
+            self._postponed_review = pending
+            return
+        self._postponed_review = None
+        end = self._policy.reason_to_replace(current, decision, pending.t)
+        if end is None:
+            self._policy.review_finished(pending.t, t)
+        elif replacement := self._prepare_plan(decision.plan, pending):
+            self._end_plan(end)
+            self._start_plan(replacement, pending, decision, t)
+            return
+        if current.running is None and (end := current.check() or current.start_step()):
+            self._end_plan(end)
+
+    def _prepare_plan(self, plan: Plan, pending: PendingSelection) -> PlanExecutor | None:
+        """Return an executor for `plan`, or None if changes since the search have spoiled it."""
+        agent, candidates = self._agent, pending.candidates
+        targets = None if candidates is None else PlanTargets(agent, plan, candidates)
+        executor = PlanExecutor(agent, plan, self.selector.context_for(plan.goal, pending), targets)
+        if targets is not None and not targets.are_free():
+            return None
+        outdated = pending.revision != agent.facts.revision or pending.t != agent.stream.t
+        return None if outdated and not executor.can_start(self.planning_state()) else executor
+
+    # The transitions.
+
+    def _set_state(self, state: AgentState) -> None:
+        """Change the state, unless the game's code has just removed the agent."""
+        if self.state is not STOPPED:
+            self.state = state
+
+    def _start_plan(
+        self, executor: PlanExecutor, pending: PendingSelection, decision: Decision, t: float
+    ) -> None:
+        """Go from SELECTING to EXECUTING, and start the first step."""
+        facts = self._agent.facts
+        self.selector.accept_plan(pending, decision, self._last_end, executor)
+        self.executor, self._last_end = executor, _NO_PLAN
+        self._set_state(EXECUTING)
+        self._policy.restart(t)
+        self._watcher.restart(pending, decision)
+        if facts_unchanged := pending.revision == facts.revision:
+            facts.take_changed()
+        else:
+            self._watcher.goals_changed()
+        if end := executor.start_plan(facts_unchanged=facts_unchanged):
+            self._end_plan(end)
+
+    def _end_plan(self, end: EndReason) -> None:
+        """Go from EXECUTING or IDLE to SELECTING. FAULTED and STOPPED stay as they are."""
+        executor, self.executor = self.executor, None
+        self._last_end, self._requested_end = end, None
+        if self.state is EXECUTING:
+            self.state = SELECTING
+        self.discard_selection()
+        if end.reason in _ENDS_THE_GOAL:
+            self.selector.drop_goal()
+        if executor is not None:
+            executor.end_plan(end)
+
+    def _enter_fault(self, raised: Exception, t: float) -> None:
+        """Go to FAULTED, and report the error. The back-off grows if errors follow each other."""
         error = as_callback_error(raised)
-        _log.error("%s: %s", self.body.report.agent, error, exc_info=error.__cause__)
-        self.body.report(events.CallableFailed, str(error))
+        _log.error("%s: %s", self._agent.name, error, exc_info=error.__cause__)
+        self._agent.report(events.CallableFailed, str(error))
         self.interrupt(EndReason(Reason.ABORTED, str(error)))
-        if self._fault is None or t > self._fault.until + max(1.0, self._every):
+        if self._fault is None or t > self._fault.until + max(1.0, self._interval):
             self._fault = Backoff()
         self._fault.fail(t)
-        self.restraints_changed()
-        self._wake = max(self._wake, self._fault.until)
+        self.restrictions_changed()
+        self._next_tick = max(self._next_tick, self._fault.until)
+        self._set_state(FAULTED)

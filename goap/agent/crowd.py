@@ -1,4 +1,4 @@
-"""A crowd: the agents of one game, their clock, their budget and their event stream."""
+"""`Crowd`: the agents of one game, with their clock, planning budget and event stream."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -8,17 +8,15 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from goap.agent.agent import Agent
-from goap.agent.availability import Availability
 from goap.agent.brain import Brain, compile_brain
 from goap.agent.context import AgentContext, CrowdContext
-from goap.agent.controller import AgentController, Will
+from goap.agent.controller import STOPPED, AgentController
 from goap.agent.event_stream import Subscriber
-from goap.agent.events import AgentRemoved, AgentSnapshot, Reason
+from goap.agent.events import AgentRemoved, AgentSnapshot, Reason, RestrictionsChanged
 from goap.agent.executor import EndReason
-from goap.agent.gc_threshold import CrowdSize
+from goap.agent.gc_threshold import ThresholdShare
 from goap.agent.goal_selector import checked_limits
-from goap.agent.modes import ModeMachine
-from goap.agent.reload import BrainVersions, migrate_state, successor_of
+from goap.agent.reload import BrainVersions, migrate_state, replacement_for
 from goap.agent.saving import restore
 from goap.agent.scheduler import PlanningLoad, PlanningQueue
 from goap.agent.timers import check_interval, phase_of
@@ -34,10 +32,10 @@ Owner = TypeVar("Owner")
 class Crowd:
     """Runs agents, of one domain or of several, in the order in which they were added.
 
-    In each tick every agent senses and acts; then those that want a plan search, in turn, until
-    the budget is spent: a turn counts as 100 expansions, besides those that it makes. With no
-    budget given, a crowd of more than 32 gets one that follows the game time that passes.
-    `cache_size` is how many searches are kept for reuse.
+    In each tick, every agent senses and acts. Then those that need a plan search in turn, until the
+    budget is spent. A turn counts as 100 expansions, besides those that it makes. If no budget is
+    given, a crowd of more than 32 agents gets one in proportion to the game time that passes.
+    `cache_size` is how many search results are kept for reuse.
     """
 
     def __init__(
@@ -48,47 +46,48 @@ class Crowd:
         cache_size: int = 1024,
     ) -> None:
         queue = PlanningQueue(expansions_per_tick, agents_per_tick)
-        self._commons = CrowdContext(queue, PlanCache(cache_size) if cache_size > 0 else None)
+        self._context = CrowdContext(queue, PlanCache(cache_size) if cache_size > 0 else None)
         self._agents: dict[str, Agent[Any]] = {}
-        self._minds: dict[str, AgentController] = {}
+        self._controllers: dict[str, AgentController] = {}
         self._gates: list[Callable[[], bool]] = []
         self._numbers, self._serials = count(1), count()
         self._seconds = 0.0
-        self._ticks, self._expansions, self._planning = 0, 0, 0.0
-        self._editions = BrainVersions()
-        self._size = CrowdSize()
+        self._ticks, self._expansions, self._planning_seconds = 0, 0, 0.0
+        self._brains = BrainVersions()
+        self._gc_share = ThresholdShare()
 
     @property
     def time(self) -> float:
-        """The sum of the ticks so far, to the microsecond."""
-        return self._commons.stream.t
+        """The game time in seconds: the sum of all ticks so far, to the microsecond."""
+        return self._context.stream.t
 
     @property
     def agents(self) -> Mapping[Any, Agent[Any]]:
-        """By name. An id's text, as events give it, finds the agent too."""
+        """The agents by name. The text of an id, as events give it, finds the agent too."""
         return MappingById(self._agents)
 
     @property
     def claims(self) -> Mapping[Any, tuple[Any, ...]]:
         """The agents that hold each reserved target."""
-        held = self._commons.reservations.held(self.time)
-        return {id_of(target): tuple(map(id_of, agents)) for target, agents in held.items()}
+        active = self._context.reservations.active(self.time)
+        return {id_of(target): tuple(map(id_of, agents)) for target, agents in active.items()}
 
     @property
     def load(self) -> PlanningLoad:
-        commons = self._commons
-        counts = len(commons.queue.waiting), commons.searches, commons.cache_hits
-        return PlanningLoad(self._expansions, *counts, self._planning, self._ticks)
+        """How much planning the latest tick did."""
+        context = self._context
+        counts = len(context.queue.waiting), context.searches, context.cache_hits
+        return PlanningLoad(self._expansions, *counts, self._planning_seconds, self._ticks)
 
     @property
     def progress(self) -> dict[str, float]:
-        """By agent, to three places: how far each running step has got, if it says."""
+        """The progress of each agent's running step, to three decimals, if the step reports it."""
         return {
             name: int(done * 1000 + 0.5) / 1000
-            for name, mind in self._minds.items()
-            if (pursuit := mind.will.pursuit)
-            and (performance := pursuit.performance)
-            and (done := performance.fraction) is not None
+            for name, controller in self._controllers.items()
+            if (executor := controller.executor)
+            and (running := executor.running)
+            and (done := running.fraction) is not None
         }
 
     def add(
@@ -104,69 +103,60 @@ class Crowd:
         max_expansions: int | None = None,
         max_depth: int | None = None,
     ) -> Agent[Owner]:
-        """Give the game's object a mind.
+        """Create an agent that controls the game's object `owner`.
 
-        `facts`, by name or handle, replace initial values. `goals` are those that it starts with,
-        if not all. With `every`, it ticks only that often, and is given the time that has built up.
+        `facts`, by name or handle, replace initial values. `goals` limits the goals that it starts
+        with. With `every`, the agent ticks only at that interval, and gets all the time since its
+        last tick.
         """
-        wiring = self._editions.latest(own := compile_brain(brain))
-        domain = wiring.domain
-        if name is None:
-            names = (f"{domain.name} {number}" for number in self._numbers)
-            name = next(free for free in names if free not in self._agents)
-        name = text_of(name)
+        original = compile_brain(brain)
+        latest = self._brains.latest(original)
+        domain, declared = latest.domain, brain.domain  # They differ after a reload.
+        name = self._new_name(domain) if name is None else text_of(name)
         if name in self._agents:
             raise GoapError(f"there is already an agent named '{name}'")
-        declared = brain.domain  # After a reload, the game still speaks of this one.
-        kept = (
-            declared.goals
-            if goals is None
-            else {look_up("goal", g, declared.goals).name for g in goals}
-        )
+        kept = declared.goals if goals is None else goals
+        kept = {look_up("goal", goal, declared.goals).name for goal in kept}
         mode = declared.given(mode=mode).mode
         limits, state = checked_limits(max_expansions, max_depth), declared.state(facts)
-        body = AgentContext(own, self._commons, name, owner, state, phase_of(next(self._serials)))
-        repertoire = Availability(frozenset(declared.goals).difference(kept), body.report)
-        if wiring is not own:
-            given = {name_of(fact) for fact in facts or ()}
-            body.wiring = wiring
-            body.facts.lay_out(migrate_state({n: state[n] for n in given}, domain), wiring.columns)
-            repertoire.fit(domain)
-        modes = ModeMachine(body, mode if mode in domain.modes else domain.initial_mode)
-        mind = AgentController(
-            body, Will(body, repertoire, limits), modes, float(check_interval(every))
-        )
-        body.agent = agent = Agent(owner, mind)
-        self._agents[name], self._minds[name] = agent, mind
-        self._commons.stream.publish(mind.snapshot())
+        removed, phase = frozenset(declared.goals) - kept, phase_of(next(self._serials))
+        context = AgentContext(original, self._context, name, owner, state, phase, removed)
+        if latest is not original:
+            given = {fact: state[fact] for fact in map(name_of, facts or ())}
+            context.change_domain(latest, migrate_state(given, domain))
+        mode = mode if mode in domain.modes else domain.initial_mode
+        controller = AgentController(context, limits, mode, float(check_interval(every)))
+        context.public = agent = Agent(owner, controller)
+        self._agents[name], self._controllers[name] = agent, controller
+        controller.publish_snapshot()
         return agent
 
     def remove(self, agent: Agent[Any]) -> None:
-        """Cancel what it is doing, and forget it. During a tick, this waits for the tick's end."""
+        """End the agent's plan, and remove the agent. During a tick, this happens at its end."""
         name = text_of(agent.name)
         if self._agents.get(name) is not agent:
             raise GoapError(f"'{name}' is not in this crowd")
 
-        def see_off() -> None:
+        def finish_removal() -> None:
             if self._agents.get(name) is agent:
                 del self._agents[name]
-                mind = self._minds.pop(name)
-                mind.halt(EndReason(Reason.ABORTED, "the agent was removed"))
-                self._commons.stream.publish(AgentRemoved(self.time, name))
-                mind.body.leave()
+                controller = self._controllers.pop(name)
+                controller.stop(EndReason(Reason.ABORTED, "the agent was removed"))
+                self._context.stream.publish(AgentRemoved(self.time, name))
+                controller.context.mark_removed()
 
-        self._minds[name].suspend()
-        self._commons.when_at_rest(see_off)
+        self._controllers[name].suspend()
+        self._context.defer(finish_removal)
 
     def tick(self, dt: float) -> Mapping[Any, Any]:
-        """Let `dt` seconds pass. Gives the commands that were issued, by agent.
+        """Run every agent for `dt` seconds. Return the commands that were issued, by agent.
 
-        Subscribers are told what happened once every agent has run.
+        Subscribers receive the events after all agents have run.
         """
-        commons = self._commons
+        context = self._context
         if not 0 <= dt < math.inf:
             raise GoapError(f"a tick takes a finite number of seconds, 0 or more, not {dt}")
-        if commons.busy:
+        if context.busy:
             raise GoapError("a crowd cannot be ticked from within its own tick")
         if self._gates and False in [gate() for gate in self._gates]:
             return {}
@@ -174,51 +164,48 @@ class Crowd:
         self._seconds += dt
         self._ticks += 1
         commands: dict[str, object] = {}
-        commons.commands = commands
-        commons.stream.t = t = round(self._seconds * 1e6) / 1e6
-        if len(self._minds) != self._size.agents:
-            self._size.set(len(self._minds))
-        with commons.stream:
-            commons.busy = True
+        context.commands = commands
+        context.stream.t = t = round(self._seconds * 1e6) / 1e6
+        if len(self._controllers) != self._gc_share.agents:
+            self._gc_share.resize(len(self._controllers))
+        with context.stream:
+            context.busy = True
             try:
-                for mind in list(self._minds.values()):
-                    mind.tick(dt, t)
-                commons.searches = commons.cache_hits = self._expansions = 0
-                self._planning = 0.0
-                if commons.queue.waiting or commons.queue.watching:
-                    self._plan(dt)
+                for controller in list(self._controllers.values()):
+                    controller.tick(dt, t)
+                self._plan(dt)
             finally:
-                commons.busy = False
-            commons.settle()
-            if commons.queue.waiting or commons.queue.overdue:
-                commons.queue.note_overdue(t)
-            if commons.stream.restrained:
-                self._report_restraints()
+                context.busy = False
+            context.run_deferred()
+            if context.queue.waiting or context.queue.overdue:
+                context.queue.update_overdue(t)
+            if context.stream.restricted_agents:
+                self._report_restrictions()
         return commands
 
     def reload(self, domain: Domain, *, replaces: str | None = None) -> None:
-        """Give an edited domain to the agents of the one with its name, or the name `replaces`.
+        """Give an edited domain to the agents whose domain has its name, or the name `replaces`.
 
-        They drop their plans, and keep their facts by name. So do agents that are added later. If
-        anything that a brain has wired would stop working, `DomainError` says what, and nothing
-        changes. During a tick, this waits for the tick's end.
+        They end their plans, and keep their facts by name. Agents that are added later get the
+        edited domain too. If anything registered on a brain would stop working, `DomainError` says
+        what, and nothing changes. During a tick, this happens at its end.
         """
-        in_use = {mind.body.wiring for mind in self._minds.values()}
-        successors = self._editions.succeed(replaces or domain.name, domain, in_use)
+        in_use = {controller.context.brain for controller in self._controllers.values()}
+        replacements = self._brains.reload(replaces or domain.name, domain, in_use)
 
         def change() -> None:
-            for mind in list(self._minds.values()):
-                if new := successor_of(mind.body.wiring, successors):
-                    mind.rewire(new)
+            for controller in list(self._controllers.values()):
+                if new := replacement_for(controller.context.brain, replacements):
+                    controller.reload(new)
 
-        self._commons.when_at_rest(change)
+        self._context.defer(change)
 
     @contextmanager
     def writing(self, writer: str) -> Iterator[None]:
-        """Name `writer` for the facts that the block changes, through bindings too."""
+        """Name `writer` in the events for all facts that the block changes, bound ones too."""
         writer = str(writer)
         self._read_bindings("binding")
-        with self._commons.stream.signed(writer):
+        with self._context.stream.writing(writer):
             yield
         self._read_bindings(writer)
 
@@ -228,66 +215,80 @@ class Crowd:
             agent.stop()
 
     def resume(self) -> None:
+        """Resume every agent."""
         for agent in list(self._agents.values()):
             agent.resume()
 
     def refresh(self, sensor: str) -> None:
-        """Run a sensor now, for every agent that has it. A global one runs once."""
-        bodies = [mind.body for mind in self._minds.values()]
-        look_up("sensor", sensor, {s.name: s for body in bodies for s in body.wiring.sensors})
-        for body in bodies:
-            body.expire(lambda each: each.name == sensor)
-        for mind in list(self._minds.values()):
-            mind.sense()
+        """Run a sensor now, for every agent that has it. A global sensor runs once."""
+        agents = [controller.context for controller in self._controllers.values()]
+        look_up("sensor", sensor, {s.name: s for agent in agents for s in agent.brain.sensors})
+        for agent in agents:
+            agent.sensors.make_due(lambda each: each.name == sensor)
+        for controller in list(self._controllers.values()):
+            controller.sense()
 
     def save(self) -> dict[str, Any]:
-        """What `Agent.save` gives, by agent."""
+        """Return the result of `Agent.save` for every agent, by name."""
         return {str(name): agent.save() for name, agent in self._agents.items()}
 
     def restore(self, saved: Mapping[Any, Any]) -> None:
         """Restore all the agents that `saved` names, or raise `GoapError` and restore none."""
         if not isinstance(saved, Mapping):
             raise GoapError(f"this is not a saved crowd, but a {type(saved).__name__}")
-        minds = [look_up("agent", text_of(name), self._minds) for name in saved]
-        restore(self._commons, zip(minds, saved.values(), strict=True))
+        controllers = [look_up("agent", text_of(name), self._controllers) for name in saved]
+        restore(self._context, zip(controllers, saved.values(), strict=True))
 
     def subscribe(self, subscriber: Subscriber) -> Callable[[], None]:
         """Call `subscriber` with a snapshot of each agent, then with every event from now on.
 
         Returns the function that ends the subscription.
         """
-        self._commons.stream.subscribe(subscriber, self.snapshots())
-        return lambda: self._commons.stream.unsubscribe(subscriber)
+        self._context.stream.subscribe(subscriber, self.snapshots())
+        return lambda: self._context.stream.unsubscribe(subscriber)
 
     def snapshots(self) -> list[AgentSnapshot]:
-        return [mind.snapshot() for mind in self._minds.values()]
+        """Return an event with the whole current state of each agent."""
+        return [controller.snapshot() for controller in self._controllers.values()]
 
-    def add_tick_gate(self, ask: Callable[[], bool]) -> Callable[[], None]:
-        """Call `ask` before every tick, and skip the tick if it returns False.
+    def add_tick_gate(self, gate: Callable[[], bool]) -> Callable[[], None]:
+        """Call `gate` before every tick, and skip the tick if it returns False.
 
-        This is how the link is pumped. Returns the function that takes the gate away.
+        The debugger's link uses this to handle requests and to pause. Returns the function that
+        removes the gate.
         """
-        self._gates = [*self._gates, ask]
+        self._gates = [*self._gates, gate]
 
         def remove() -> None:
-            self._gates = [gate for gate in self._gates if gate is not ask]
+            self._gates = [each for each in self._gates if each is not gate]
 
         return remove
 
-    def _plan(self, dt: float) -> None:
-        began = perf_counter()
-        self._expansions = self._commons.queue.serve(self.time, dt, len(self._minds))
-        self._planning = perf_counter() - began
+    def _new_name(self, domain: Domain) -> str:
+        names = (f"{domain.name} {number}" for number in self._numbers)
+        return next(name for name in names if name not in self._agents)
 
-    def _report_restraints(self) -> None:
-        stream = self._commons.stream
-        names, stream.restrained = stream.restrained, {}
-        for mind in filter(None, map(self._minds.get, names)):
-            mind.report_restraints()
+    def _plan(self, dt: float) -> None:
+        """Serve the planning queue, and measure its load."""
+        context, queue = self._context, self._context.queue
+        context.searches = context.cache_hits = self._expansions = 0
+        self._planning_seconds = 0.0
+        if queue.waiting or queue.watching:
+            began = perf_counter()
+            self._expansions = queue.serve(self.time, dt, len(self._controllers))
+            self._planning_seconds = perf_counter() - began
+
+    def _report_restrictions(self) -> None:
+        stream = self._context.stream
+        names, stream.restricted_agents = stream.restricted_agents, {}
+        for controller in filter(None, map(self._controllers.get, names)):
+            agent = controller.context
+            overrides = agent.availability.override_entries()
+            agent.report(RestrictionsChanged, controller.restrictions(), overrides)
 
     def _read_bindings(self, writer: str) -> None:
-        with self._commons.stream:
-            for mind in list(self._minds.values()):
-                if not mind.stopped:
+        with self._context.stream:
+            for controller in list(self._controllers.values()):
+                if controller.state is not STOPPED:
                     with suppress(CallbackError):  # The agent reports it in its next tick.
-                        mind.body.facts.read_bindings(writer)
+                        controller.context.facts.read_bindings(writer)

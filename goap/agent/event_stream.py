@@ -1,4 +1,4 @@
-"""The one stream through which events leave a crowd."""
+"""The stream that delivers a crowd's events to its subscribers."""
 
 import logging
 from collections import deque
@@ -8,49 +8,6 @@ from dataclasses import dataclass
 from typing import Any, Final, TypeAlias, TypeVarTuple
 
 from goap.agent.events import Event
-
-# MERGED: Events that are kept in case anyone asks, without the cost of building them.
-
-
-class LazyEventBuffer:
-    """A subscriber. While it is the only one, it is given fields in place of events.
-
-    They lie in one flat list, each run after its maker and its length, so that keeping an event
-    leaves the garbage collector no object to trace.
-    """
-
-    __slots__ = ("cells", "count")
-
-    def __init__(self) -> None:
-        self.cells: list[Any] = []
-        self.count = 0
-
-    def __call__(self, event: Event) -> None:
-        self.cells += _as_it_is, 1, event
-        self.count += 1
-
-    def __iter__(self) -> Iterator[Event]:
-        """Those that it holds now, built one at a time, whatever happens to it meanwhile."""
-        return _built(self.cells, len(self.cells))
-
-    def move_to(self, other: "LazyEventBuffer") -> None:
-        other.cells += self.cells
-        other.count += self.count
-        self.cells, self.count = [], 0
-
-
-def _as_it_is(event: Event) -> Event:
-    return event
-
-
-def _built(cells: list[Any], end: int) -> Iterator[Event]:
-    at = 0
-    while at < end:
-        make: Callable[..., Event] = cells[at]
-        first = at + 2
-        at = first + cells[at + 1]
-        yield make(*cells[first:at])
-
 
 Fields = TypeVarTuple("Fields")
 
@@ -64,29 +21,31 @@ _log: Final = logging.getLogger("goap")
 class EventStream:
     """Delivers events in order, and never in the middle of a tick.
 
-    A subscriber therefore sees agents at rest, and may do to them whatever the game may. If one
-    raises, that is logged once and delivery goes on. An `OSError` means that its output is being
-    lost, so it is raised, once the other subscribers have had their events.
+    So a subscriber may do anything to an agent that the game may. If a subscriber raises, that is
+    logged once and delivery goes on. An `OSError` means that its output is being lost, so it is
+    raised again, after the other subscribers have had their events.
     """
 
     def __init__(self) -> None:
         self.t = 0.0
+        """The crowd's time, in seconds."""
         self.subscribers: list[Subscriber] = []
-        self.journal: LazyEventBuffer | None = None
-        """The only subscriber, if it is a journal and has been told everything so far."""
-        self.author = _GAME
-        """Whose code is running, and so is the writer of any fact that it sets."""
-        self.restrained: dict[str, None] = {}
-        """The agents whose restraints have changed, to be reported once at the tick's end."""
+        self.buffer: LazyEventBuffer | None = None
+        """Set while the only subscriber is a `LazyEventBuffer` that has had every event so far."""
+        self.writer = _GAME
+        """Whose code is running. It is named as the writer of any fact that changes."""
+        self.restricted_agents: dict[str, None] = {}
+        """The agents whose restrictions have changed. Each is reported once, at the tick's end."""
         self._pending: deque[tuple[Subscriber, Event]] = deque()
         self._holds = 0
         self._logged: list[Subscriber] = []
         """The subscribers whose failure has been logged."""
 
     def subscribe(self, subscriber: Subscriber, first: Iterable[Event]) -> None:
+        """Add a subscriber, and send it the events `first` before any others."""
         self.subscribers.append(subscriber)
         self._pending.extend((subscriber, event) for event in first)
-        self._find_journal()
+        self._find_buffer()
         if not self._holds:
             self._deliver()
 
@@ -95,11 +54,11 @@ class EventStream:
             self.subscribers.remove(subscriber)
             self._logged = [each for each in self._logged if each != subscriber]
             self._pending = deque(entry for entry in self._pending if entry[0] != subscriber)
-            self._find_journal()
+            self._find_buffer()
 
     def publish(self, event: Event) -> None:
-        if self.journal is not None:
-            self.journal(event)
+        if self.buffer is not None:
+            self.buffer(event)
             return
         for subscriber in self.subscribers:
             self._pending.append((subscriber, event))
@@ -107,15 +66,16 @@ class EventStream:
             self._deliver()
 
     @contextmanager
-    def signed(self, author: str) -> Iterator[None]:
-        outer, self.author = self.author, author
+    def writing(self, writer: str) -> Iterator[None]:
+        """Name `writer` as the writer of the facts that change inside the block."""
+        outer, self.writer = self.writer, writer
         try:
             yield
         finally:
-            self.author = outer
+            self.writer = outer
 
     def __enter__(self) -> None:
-        """What the block publishes is delivered only after it."""
+        """Hold back the events that are published in the block, until the block ends."""
         self._holds += 1
 
     def __exit__(self, error: object, *_: object) -> None:
@@ -125,7 +85,7 @@ class EventStream:
 
     def _deliver(self) -> None:
         self._holds += 1
-        outer, self.author = self.author, _GAME
+        outer, self.writer = self.writer, _GAME
         lost: OSError | None = None
         try:
             while self._pending:
@@ -139,21 +99,24 @@ class EventStream:
                         self._logged.append(subscriber)
                         _log.exception("a subscriber raised; its later errors are not logged")
         finally:
-            self.author = outer
+            self.writer = outer
             self._holds -= 1
         if self.subscribers:
-            self._find_journal()
+            self._find_buffer()
         if lost is not None:
             raise lost
 
-    def _find_journal(self) -> None:
+    def _find_buffer(self) -> None:
         only = self.subscribers[0] if len(self.subscribers) == 1 and not self._pending else None
-        self.journal = only if isinstance(only, LazyEventBuffer) else None
+        self.buffer = only if isinstance(only, LazyEventBuffer) else None
 
 
 @dataclass(slots=True)
 class Reporter:
-    """One agent's voice: `report(GoalChanged, "Work")`. With no subscriber, nothing is built."""
+    """Publishes one agent's events: `report(GoalChanged, "Work")`.
+
+    It adds the time and the agent's name. With no subscriber, no event is built.
+    """
 
     stream: EventStream
     agent: str
@@ -162,12 +125,55 @@ class Reporter:
         stream = self.stream
         if not stream.subscribers:
             return
-        if (journal := stream.journal) is None:
+        if (buffer := stream.buffer) is None:
             stream.publish(type_(stream.t, self.agent, *fields))
         else:
-            journal.cells += type_, 2 + len(fields), stream.t, self.agent, *fields
-            journal.count += 1
+            buffer.cells += type_, 2 + len(fields), stream.t, self.agent, *fields
+            buffer.count += 1
 
-    def restraints_changed(self) -> None:
+    def restrictions_changed(self) -> None:
+        """Have a `RestrictionsChanged` event published at the end of the tick."""
         if self.stream.subscribers:
-            self.stream.restrained[self.agent] = None
+            self.stream.restricted_agents[self.agent] = None
+
+
+class LazyEventBuffer:
+    """A subscriber that stores events, and builds them only if they are read.
+
+    While it is the only subscriber, it receives fields instead of events. `cells` is one flat list:
+    for each event its class, its number of fields, and the fields. So storing an event creates no
+    object for the garbage collector to trace.
+    """
+
+    __slots__ = ("cells", "count")
+
+    def __init__(self) -> None:
+        self.cells: list[Any] = []
+        self.count = 0
+
+    def __call__(self, event: Event) -> None:
+        self.cells += _same_event, 1, event
+        self.count += 1
+
+    def __iter__(self) -> Iterator[Event]:
+        """Build the events that are stored now, one at a time. Later changes have no effect."""
+        return _build_events(self.cells, len(self.cells))
+
+    def move_to(self, other: "LazyEventBuffer") -> None:
+        """Append all stored events to `other`, and empty this buffer."""
+        other.cells += self.cells
+        other.count += self.count
+        self.cells, self.count = [], 0
+
+
+def _same_event(event: Event) -> Event:
+    return event
+
+
+def _build_events(cells: list[Any], end: int) -> Iterator[Event]:
+    at = 0
+    while at < end:
+        make: Callable[..., Event] = cells[at]
+        first = at + 2
+        at = first + cells[at + 1]
+        yield make(*cells[first:at])

@@ -1,7 +1,8 @@
-"""Everything that an agent reports.
+"""The events that agents report.
 
-Events are immutable and hold no timings, so a run that repeats gives the same events. Those that
-are `DebugEvent`s carry what only a debugger needs, and are left out of printed logs.
+Events are immutable and hold no measured times, so a repeated run gives the same events. A
+`DebugEvent` carries what only a debugger needs, and is left out of printed logs. The names of the
+fields are the keys in the protocol and in recordings, so they must not change.
 """
 
 import math
@@ -18,104 +19,15 @@ from goap.search.decision import Decision
 from goap.search.record import SearchRecord
 from goap.search.result import Status
 
-# MERGED: What shapes an agent's choices besides its facts, as values that events can carry.
-
-
-@dataclass(frozen=True, slots=True)
-class RememberedStimulus:
-    """A stimulus in the memory."""
-
-    kind: str
-    source: str
-    confidence: float
-    """When it was last noticed."""
-    noticed: float
-    until: float
-    """When it will have faded away."""
-    position: Point | None = None
-
-    def confidence_at(self, t: float) -> float:
-        if t >= self.until:
-            return 0.0
-        return self.confidence * (self.until - t) / max(self.until - self.noticed, self.until - t)
-
-
-@dataclass(frozen=True, slots=True)
-class SensorSchedule:
-    """When one of an agent's sensors runs, so that runs which keep to it need not be reported."""
-
-    name: str
-    facts: tuple[str, ...] = ()
-    every: float = 0.0
-    phase: float = 0.0
-    """The share of `every` by which its runs are late."""
-    ran: float | None = None
-    """The latest run that was reported; None before the first."""
-
-    def age(self, t: float, pace: "TickInterval | None" = None) -> float | None:
-        """Seconds since it ran, in an agent with this `pace`. It may be out by one of its ticks."""
-        if self.ran is None:
-            return None
-        every, phase = (pace.every, pace.phase) if pace else (0.0, 0.0)
-        due = last_due(last_due(t, every, phase), self.every, self.phase)
-        return round(max(t - max(self.ran, first_due(due, every, phase)), 0.0), 6)
-
-
-@dataclass(frozen=True, slots=True)
-class TickInterval:
-    """Of an agent that does not take part in every tick."""
-
-    every: float
-    phase: float = 0.0
-
-
-class RestrictionKind(StrEnum):
-    """What a restraint keeps an agent from."""
-
-    GOAL_REMOVED = "goal_removed"
-    GOAL_COOLDOWN = "goal_cooldown"
-    ACTION_DISABLED = "action_disabled"
-    ACTION_COOLDOWN = "action_cooldown"
-    ACTION_BACKOFF = "action_backoff"
-    """The action, or one variant of it, has kept failing."""
-    RETRY = "retry"
-    """No goal had a plan, so it chooses again only when something that matters has changed."""
-    FAULT = "fault"
-    """One of the game's functions raised, so it does nothing at all."""
-    QUEUE = "queue"
-    """It wants to choose, and the crowd's budget has not reached it."""
-
-
-@dataclass(frozen=True, slots=True)
-class Restriction:
-    bar: RestrictionKind
-    name: str = ""
-    """Of the goal or the action."""
-    since: float | None = None
-    until: float | None = None
-    """None if it does not end by itself."""
-
-    def is_active(self, t: float) -> bool:
-        return t < (math.inf if self.until is None else self.until)
-
-
-@dataclass(frozen=True, slots=True)
-class GoalOverrideEntry:
-    """One agent's own numbers for a goal."""
-
-    goal: str
-    priority: float | None = None
-    weight: float | None = None
-
 
 class Reason(StrEnum):
-    """Why an agent planned."""
+    """Why a plan ended, and so why the agent planned again."""
 
     NO_PLAN = "no_plan"
-    """It was idle, with a goal to pursue."""
+    """The agent had no plan, and a goal to pursue."""
     GOAL_COMPLETED = "goal_completed"
     GOAL_NOT_MET = "goal_not_met"
-    """The plan ran out, and the sensed state falls short."""
+    """Every step has succeeded, but the goal does not hold in the sensed state."""
     GOAL_NO_LONGER_VALID = "goal_no_longer_valid"
     REQUIRED_FACT_CHANGED = "required_fact_changed"
     TARGET_INVALIDATED = "target_invalidated"
@@ -131,6 +43,8 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """Something that happened to one agent at one time."""
+
     kind: ClassVar[str]
     """The event's name in JSON."""
     t: float
@@ -140,12 +54,16 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class GoalChanged(Event):
+    """The agent began to pursue another goal."""
+
     kind = "goal_changed"
     goal: str
 
 
 @dataclass(frozen=True, slots=True)
 class PlanStarted(Event):
+    """The agent started a new plan. `reason` says why it planned."""
+
     kind = "plan_started"
     goal: str
     plan: tuple[str, ...]
@@ -157,7 +75,7 @@ class PlanStarted(Event):
 
 @dataclass(frozen=True, slots=True)
 class PlanCompleted(Event):
-    """The goal holds, perhaps before the last step."""
+    """The plan's goal holds, perhaps before its last step."""
 
     kind = "plan_completed"
     goal: str
@@ -176,7 +94,7 @@ class PlanFailed(Event):
 class GoalBlocked(Event):
     """A goal outranks the `chosen` one, but has no plan.
 
-    It is reported again only after that goal has had a plan, or has been out of the running.
+    It is reported again only after that goal has had a plan, or has been irrelevant or met.
     """
 
     kind = "goal_blocked"
@@ -187,7 +105,7 @@ class GoalBlocked(Event):
 
 @dataclass(frozen=True, slots=True)
 class PlanInvalidated(Event):
-    """A plan was abandoned."""
+    """A plan ended before its goal was met."""
 
     kind = "plan_invalidated"
     goal: str
@@ -197,36 +115,46 @@ class PlanInvalidated(Event):
 
 @dataclass(frozen=True, slots=True)
 class ActionEvent(Event):
-    """An action that starts ends exactly once: it succeeds, fails or is cancelled."""
+    """A step started or ended. Each ends exactly once: it succeeds, fails or is cancelled."""
 
     action: str
-    """As in the plan: `Chop(oak)`."""
+    """The step's name in the plan, such as `Chop(oak)`."""
     detail: str = ""
     target: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class ActionStarted(ActionEvent):
+    """A step's behaviour is about to run for the first time."""
+
     kind = "action_started"
 
 
 @dataclass(frozen=True, slots=True)
 class ActionSucceeded(ActionEvent):
+    """A step finished, and its effects have been applied."""
+
     kind = "action_succeeded"
 
 
 @dataclass(frozen=True, slots=True)
 class ActionFailed(ActionEvent):
+    """A step failed, so its effects were not applied. `detail` says why."""
+
     kind = "action_failed"
 
 
 @dataclass(frozen=True, slots=True)
 class ActionCancelled(ActionEvent):
+    """A step was stopped because its plan ended."""
+
     kind = "action_cancelled"
 
 
 @dataclass(frozen=True, slots=True)
 class ModeChanged(Event):
+    """A transition moved the agent to another mode."""
+
     kind = "mode_changed"
     mode: str
     from_: str
@@ -237,9 +165,11 @@ class ModeChanged(Event):
 
 @dataclass(frozen=True, slots=True)
 class FactsChanged(Event):
+    """Some of the agent's facts changed."""
+
     kind = "facts_changed"
     facts: Mapping[str, Value]
-    """The new values, with those of the beliefs that followed."""
+    """The new values, including those of the beliefs that changed with them."""
     writer: str
     """The name of an action, a goal, a mode or a sensor; `binding`, `memory`, `game` or `studio`;
     or what the game gave to `Crowd.writing`."""
@@ -247,7 +177,7 @@ class FactsChanged(Event):
 
 @dataclass(frozen=True, slots=True)
 class CallableFailed(Event):
-    """One of the game's functions raised. The agent drops its plan and backs off."""
+    """One of the game's functions raised. The agent ends its plan and backs off."""
 
     kind = "callable_failed"
     detail: str
@@ -261,14 +191,106 @@ class Noted(Event):
     text: str
 
 
+# The values that debug events carry.
+
+
+@dataclass(frozen=True, slots=True)
+class RememberedStimulus:
+    """A stimulus in an agent's memory."""
+
+    kind: str
+    source: str
+    confidence: float
+    """The confidence at the time `noticed`, when it was last noticed."""
+    noticed: float
+    until: float
+    """The time at which the confidence reaches 0."""
+    position: Point | None = None
+
+    def confidence_at(self, t: float) -> float:
+        if t >= self.until:
+            return 0.0
+        return self.confidence * (self.until - t) / max(self.until - self.noticed, self.until - t)
+
+
+@dataclass(frozen=True, slots=True)
+class TickInterval:
+    """The interval and phase of an agent that does not run in every tick of its crowd."""
+
+    every: float
+    phase: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class SensorSchedule:
+    """When one of an agent's sensors runs. Runs that follow the schedule are not reported."""
+
+    name: str
+    facts: tuple[str, ...] = ()
+    every: float = 0.0
+    phase: float = 0.0
+    """The fraction of `every` by which its runs are late."""
+    ran: float | None = None
+    """The time of the latest run that was reported; None before the first."""
+
+    def age(self, t: float, interval: TickInterval | None = None) -> float | None:
+        """Return the seconds since the sensor last ran, to within one of the agent's ticks."""
+        if self.ran is None:
+            return None
+        every, phase = (interval.every, interval.phase) if interval else (0.0, 0.0)
+        due = last_due(last_due(t, every, phase), self.every, self.phase)
+        return round(max(t - max(self.ran, first_due(due, every, phase)), 0.0), 6)
+
+
+class RestrictionKind(StrEnum):
+    """The ways in which an agent can be kept from a goal, from an action or from planning."""
+
+    GOAL_REMOVED = "goal_removed"
+    GOAL_COOLDOWN = "goal_cooldown"
+    ACTION_DISABLED = "action_disabled"
+    ACTION_COOLDOWN = "action_cooldown"
+    ACTION_BACKOFF = "action_backoff"
+    """The action, or one variant of it, has kept failing."""
+    RETRY = "retry"
+    """No goal had a plan, so the agent waits until something relevant changes."""
+    FAULT = "fault"
+    """One of the game's functions raised, so the agent does nothing at all."""
+    QUEUE = "queue"
+    """The agent is waiting for its turn in the planning queue."""
+
+
+@dataclass(frozen=True, slots=True)
+class Restriction:
+    """Something other than facts that limits an agent, such as a cooldown. `bar` is its kind."""
+
+    bar: RestrictionKind
+    name: str = ""
+    """The goal or action that it applies to, if any."""
+    since: float | None = None
+    until: float | None = None
+    """None if it does not end by itself."""
+
+    def is_active(self, t: float) -> bool:
+        return t < (math.inf if self.until is None else self.until)
+
+
+@dataclass(frozen=True, slots=True)
+class GoalOverrideEntry:
+    """The priority and weight that `Agent.reweigh` has set for one goal."""
+
+    goal: str
+    priority: float | None = None
+    weight: float | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class DebugEvent(Event):
-    """Detail for a debugger."""
+    """An event with details that only a debugger needs."""
 
 
 @dataclass(frozen=True, slots=True)
 class Decided(DebugEvent):
-    """The agent weighed its goals. `PlanStarted` or `PlanFailed` follows, unless none was open."""
+    """The agent selected a goal. `PlanStarted` or `PlanFailed` follows, unless no goal was open."""
 
     kind = "decided"
     reason: Reason
@@ -277,29 +299,30 @@ class Decided(DebugEvent):
     """The whole state in which it decided."""
     decision: Decision
     searches: Mapping[str, SearchRecord] = field(default_factory=dict)
-    """By goal; empty if nobody was subscribed at the time, or the game has its own planner."""
+    """The search for each goal. Empty if there was no subscriber, or the game has its own
+    planner."""
     held: str | None = None
-    """The goal that it had taken up before, which was judged by its `keep_while`."""
+    """The goal that the agent was pursuing, which was judged by its `keep_while`."""
     withheld: tuple[BlockedCandidate, ...] = ()
-    """The candidates that others' claims barred, if a goal had no plan or an action no target."""
+    """The candidates that others had reserved, if a goal had no plan or an action no target."""
 
 
 @dataclass(frozen=True, slots=True)
 class StepChecked(DebugEvent):
-    """A step has succeeded, and the world has been sensed afresh."""
+    """After a step succeeded, its predicted effects were compared with the sensed facts."""
 
     kind = "step_checked"
     action: str
-    """As in the plan."""
+    """The step's name in the plan."""
     predicted: Mapping[str, Value]
-    """What its effects give the facts, by the planner's reckoning."""
+    """The values that the planner expected the step's effects to give."""
     missed: Mapping[str, Value] = field(default_factory=dict)
-    """The sensed values of those that turned out otherwise."""
+    """The sensed values of the facts that differ from the prediction."""
 
 
 @dataclass(frozen=True, slots=True)
 class MemoryChanged(DebugEvent):
-    """Something was noticed, or forgotten on purpose. Fading is not reported."""
+    """The agent noticed a stimulus, or was told to forget some. Fading is not reported."""
 
     kind = "memory_changed"
     memory: tuple[RememberedStimulus, ...]
@@ -307,14 +330,16 @@ class MemoryChanged(DebugEvent):
 
 @dataclass(frozen=True, slots=True)
 class ClaimsChanged(DebugEvent):
+    """The agent reserved or released targets."""
+
     kind = "claims_changed"
     claims: Mapping[str, float | None]
-    """The targets that it has reserved, and when each claim times out."""
+    """The targets that it has reserved now, and when each reservation times out."""
 
 
 @dataclass(frozen=True, slots=True)
 class RestrictionsChanged(DebugEvent):
-    """One that ends at its `until` is not reported again."""
+    """The agent's restrictions or goal overrides changed. Reaching `until` is not reported."""
 
     kind = "restraints_changed"
     restraints: tuple[Restriction, ...]
@@ -323,7 +348,7 @@ class RestrictionsChanged(DebugEvent):
 
 @dataclass(frozen=True, slots=True)
 class SensorRan(DebugEvent):
-    """Out of its `SensorSchedule`: for the first time, on request, or to check an effect."""
+    """A sensor ran outside its schedule: for the first time, on request, or to check an effect."""
 
     kind = "sensor_ran"
     sensor: str
@@ -331,10 +356,10 @@ class SensorRan(DebugEvent):
 
 @dataclass(frozen=True, slots=True)
 class AgentSnapshot(DebugEvent):
-    """All that is needed to follow an agent from here on.
+    """The whole state of an agent: all that is needed to follow its events from here on.
 
-    It is every agent's first event, and comes again when one is stopped, resumed or restored, or
-    is given another domain.
+    It is every agent's first event. It comes again when the agent is stopped, resumed or restored,
+    or gets another domain.
     """
 
     kind = "snapshot"
@@ -351,7 +376,9 @@ class AgentSnapshot(DebugEvent):
     memory: tuple[RememberedStimulus, ...] = ()
     claims: Mapping[str, float | None] = field(default_factory=dict)
     restraints: tuple[Restriction, ...] = ()
+    """Its restrictions."""
     reweighings: tuple[GoalOverrideEntry, ...] = ()
+    """Its goal overrides."""
     sensors: tuple[SensorSchedule, ...] = ()
     pace: TickInterval | None = None
     planner: str = ""
@@ -360,6 +387,8 @@ class AgentSnapshot(DebugEvent):
 
 @dataclass(frozen=True, slots=True)
 class AgentRemoved(DebugEvent):
+    """The agent was removed from its crowd. This is its last event."""
+
     kind = "agent_removed"
 
 

@@ -1,13 +1,12 @@
-"""Acting: one plan, carried out a step at a time until it ends for a named reason."""
+"""Executes one plan, a step at a time, until it ends for a named reason."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from goap.agent import events
-from goap.agent.availability import Availability
 from goap.agent.compiled_brain import BoundAction
 from goap.agent.context import AgentContext
-from goap.agent.events import Reason
+from goap.agent.events import Reason, RestrictionKind
 from goap.agent.step import Report, RunningAction
 from goap.agent.targets import PlanTargets
 from goap.errors import CallbackError
@@ -19,253 +18,275 @@ from goap.model.targets import Point
 from goap.search.goal_queries import describe_unmet
 from goap.search.result import Plan
 
+GOAL_INDEX: Final = -1
+"""Stands for the goal where a method takes the index of a step."""
+
+_COMPLETED, _PREEMPTED = Reason.GOAL_COMPLETED, Reason.HIGHER_PRIORITY_GOAL
+
 
 class EndReason(NamedTuple):
+    """Why a plan ends, with any detail for the event that reports it."""
+
     reason: Reason
     detail: str = ""
 
 
 class PlanExecutor:
-    """No step starts or goes on while a condition of it is false, and each one ends once.
+    """Runs the steps of one plan. Its methods return an `EndReason` when the plan must end.
 
-    While a step runs, its conditions and the goal's are evaluated only when a fact that they read
-    has changed.
+    No step starts or continues while one of its preconditions is false, and each step ends exactly
+    once. While a step runs, conditions are evaluated only when a fact that they read has changed.
     """
 
     __slots__ = (
-        "_before", "_body", "_frame",
-        "_origin", "_repertoire", "_volatile", "_watched", "base_context", "itinerary", "news",
-        "performance", "plan", "position", "purpose", "routines",
+        "_agent", "_check_every_tick", "_frame", "_step_start_position", "_step_start_state",
+        "_watched_facts", "external_revision", "goal", "goal_context", "index", "plan", "running",
+        "steps", "targets",
     )  # fmt: skip
 
     def __init__(
-        self,
-        body: AgentContext,
-        repertoire: Availability,
-        plan: Plan,
-        context: Context,
-        itinerary: PlanTargets | None,
+        self, agent: AgentContext, plan: Plan, goal_context: Context, targets: PlanTargets | None
     ) -> None:
-        wiring = body.wiring
+        brain, goal, actions = agent.brain, plan.goal or "", plan.steps
+        if targets is not None:  # Only then can a name be that of a variant.
+            goal = brain.domain.goal(goal).name
+            actions = tuple([brain.domain.action(step).name for step in actions])
         self.plan = plan
-        goal, steps = plan.goal or "", plan.steps
-        if itinerary is not None:  # Only then can a name be that of a variant.
-            goal = wiring.domain.goal(goal).name
-            steps = tuple([wiring.domain.action(step).name for step in steps])
-        self.purpose = wiring.purposes[goal]
-        self.routines = tuple(map(wiring.routines.__getitem__, steps))
-        self.itinerary = itinerary
-        self.position = 0
-        self.performance: RunningAction | None = None
-        """Of the step at `position`, once it has started."""
-        self.news = body.facts.news
-        """The blackboard's, when the plan was taken up."""
-        self._body = body
-        self._repertoire = repertoire
-        self.base_context = context
-        """The game's object, and the state in which the goal was taken up."""
-        self._frame = None if itinerary else body.facts.frame(context)
-        """Without targets, this one serves the goal and every step."""
-        self._before = wiring.domain.initial
-        """The state in which the running step began, if it hopes for anything."""
-        self._origin: Point | None = None
-        """Where the agent was when the running step began, if that is a walk."""
-        self._watched = 0
-        self._volatile = False
+        self.goal = brain.goals[goal]
+        self.steps = tuple(map(brain.actions.__getitem__, actions))
+        self.targets = targets
+        self.index = 0
+        """The index of the step that is running, or that starts next."""
+        self.running: RunningAction | None = None
+        """The running step; None between steps."""
+        self.goal_context = goal_context
+        """Holds the owner, and the state in which the goal was first selected."""
+        self.external_revision = agent.facts.external_revision
+        """The blackboard's `external_revision` when the plan was made."""
+        self._agent = agent
+        self._frame = None if targets else agent.facts.frame(goal_context)
+        """In a plan without targets, this one frame serves the goal and every step."""
+        self._step_start_state = brain.domain.initial
+        """The state in which the running step began. It is set only for sensed effects."""
+        self._step_start_position: Point | None = None
+        """Where the running step began. It is set only if the step changes a location fact."""
+        self._watched_facts = 0
+        self._check_every_tick = False
 
     @property
     def interruptible(self) -> bool:
-        return self.performance is None or self.performance.action.interruptible
+        return self.running is None or self.running.action.interruptible
 
-    def context(self, position: int) -> Context:
-        """For a step's expressions; at -1, for the goal's."""
-        base, itinerary = self.base_context, self.itinerary
-        if itinerary is None:
+    def context(self, index: int) -> Context:
+        """Return the context for the expressions of a step, or of the goal at `GOAL_INDEX`."""
+        base, targets = self.goal_context, self.targets
+        if targets is None:
             return base
-        return Context(base.owner, base.start, None, itinerary.target(position), itinerary.locate)
+        return Context(base.owner, base.start, None, targets.target(index), targets.locate)
 
-    def state_if_abandoned(self) -> State:
-        """The facts as they would be if the plan ended now."""
-        state = self._body.facts.state
-        return state.replace(left) if (left := self._places_left()) else state
+    def state_if_cancelled(self) -> State:
+        """Return the facts as they would be if the plan ended now."""
+        state = self._agent.facts.state
+        return state.replace(cleared) if (cleared := self._outdated_locations()) else state
 
     def can_start(self, state: State) -> bool:
-        """Whether the goal is still wanted in `state`, and the first step can run there."""
-        purpose, goal = self.purpose, Frame(state.row, self.context(-1))
+        """Return True if the goal is relevant and unmet in `state`, and the first step can run."""
+        frame = Frame(state.row, self.context(GOAL_INDEX))
         return (
-            bool(self.routines)
-            and purpose.wants.unmet(goal) is not None
-            and purpose.keep_while.unmet(goal) is None
-            and self._lost_target() is None
-            and self.routines[0].requires.unmet(Frame(state.row, self.context(0))) is None
+            bool(self.steps)
+            and self.goal.wants.first_unmet(frame) is not None
+            and self.goal.keep_while.first_unmet(frame) is None
+            and self._check_targets() is None
+            and self.steps[0].requires.first_unmet(Frame(state.row, self.context(0))) is None
         )
+
+    def start_plan(self, *, facts_unchanged: bool) -> EndReason | None:
+        """Reserve the plan's targets, and start its first step."""
+        if self.targets is not None:
+            self.targets.reserve()
+        # With the same facts, the search has checked all but targets, callables and `keep_while`.
+        goal = self.goal
+        checked = facts_unchanged and not (self.targets or goal.volatile or goal.goal.keep_while)
+        return (None if checked else self.check()) or self.start_step()
 
     def advance(self, dt: float, changed: int) -> EndReason | None:
-        """Check the plan against the `changed` facts, and give the running step its time."""
-        performance = self.performance
-        if performance is None:
-            return self.review()
-        ending = None
-        if changed & self._watched or self._volatile:
-            ending = None if performance.settled else self.review()
-        elif changed & (keep_while := self.purpose.keep_while).inputs:
-            holds = self._frame is not None and keep_while.unmet(self._frame) is None
-            ending = None if holds or performance.settled else self.review()
-        elif self.itinerary is not None and not performance.settled:
-            ending = self._lost_target()
-        if ending is None and performance.advance(dt):
-            return self._finish(performance)
-        return ending
+        """Check the plan against the mask of `changed` facts, and run the step for `dt` seconds."""
+        running = self.running
+        if running is None:
+            return self.check()
+        end = None
+        if changed & self._watched_facts or self._check_every_tick:
+            end = None if running.has_result else self.check()
+        elif changed & (keep_while := self.goal.keep_while).inputs:
+            holds = self._frame is not None and keep_while.first_unmet(self._frame) is None
+            end = None if holds or running.has_result else self.check()
+        elif self.targets is not None and not running.has_result:
+            end = self._check_targets()
+        if end is None and running.advance(dt):
+            return self._finish_step(running)
+        return end
 
-    def review(self) -> EndReason | None:
-        """Why the plan cannot go on as it is, if it cannot."""
-        facts, purpose = self._body.facts, self.purpose
-        frame = self._frame or facts.frame(self.context(-1))
-        wanting = purpose.wants.unmet(frame)
-        if wanting is None:
+    def check(self) -> EndReason | None:
+        """Check the goal, the targets and the current step's conditions, in that order."""
+        facts, goal = self._agent.facts, self.goal
+        frame = self._frame or facts.frame(self.context(GOAL_INDEX))
+        unmet = goal.wants.first_unmet(frame)
+        if unmet is None:
             if self.interruptible:
-                return EndReason(Reason.GOAL_COMPLETED)
-        elif self.position == len(self.routines):
-            return EndReason(Reason.GOAL_NOT_MET, _breach(wanting, facts.state, "is"))
-        elif lapsed := purpose.keep_while.unmet(frame):
-            return EndReason(Reason.GOAL_NO_LONGER_VALID, _breach(lapsed, facts.state, "became"))
-        lost = None if self.itinerary is None else self._lost_target()
-        return lost or self._review_step(self.routines[self.position])
+                return EndReason(_COMPLETED)
+        elif self.index == len(self.steps):
+            return EndReason(Reason.GOAL_NOT_MET, _describe_false(unmet, facts.state, "is"))
+        elif broken := goal.keep_while.first_unmet(frame):
+            detail = _describe_false(broken, facts.state, "became")
+            return EndReason(Reason.GOAL_NO_LONGER_VALID, detail)
+        end = None if self.targets is None else self._check_targets()
+        return end or self._check_step(self.steps[self.index])
 
-    def start(self) -> EndReason | None:
-        """Start the next step, which `review` has just passed, and run it for no time."""
-        body, routine = self._body, self.routines[self.position]
-        action = routine.action
-        if objection := self._repertoire.objection(action.name, body.commons.stream.t):
-            return EndReason(Reason.REQUIRED_FACT_CHANGED, objection)
-        self._watched = self.purpose.wants.inputs | routine.watched
-        self._volatile = self.purpose.volatile or routine.volatile
-        target = self.itinerary.target(self.position) if self.itinerary else None
-        if routine.hopes:
-            self._before = body.facts.state
-        self._origin = body.position() if routine.leaves else None
-        step = self.plan.steps[self.position]
-        self.performance = performance = RunningAction(
-            routine.behaviour, step, action, target, body
-        )
-        self._tell(events.ActionStarted, performance)
-        return self._finish(performance) if performance.advance(0.0) else None
+    def start_step(self) -> EndReason | None:
+        """Start the next step, and run it for zero seconds. `check` must have just passed."""
+        agent, step = self._agent, self.steps[self.index]
+        if why := agent.availability.why_unavailable(step.action.name, agent.stream.t):
+            return EndReason(Reason.REQUIRED_FACT_CHANGED, why)
+        self._watched_facts = self.goal.wants.inputs | step.watched_facts
+        self._check_every_tick = self.goal.volatile or step.volatile
+        if step.sensed_effects:
+            self._step_start_state = agent.facts.state
+        self._step_start_position = agent.position() if step.location_facts else None
+        name = self.plan.steps[self.index]
+        target = self.targets.target(self.index) if self.targets else None
+        self.running = running = RunningAction(step.behaviour, name, step.action, target, agent)
+        self._report_step(events.ActionStarted, running)
+        return self._finish_step(running) if running.advance(0.0) else None
 
-    def abandon(self, detail: str) -> None:
-        """Stop the running step, if there is one, and let go of every target."""
-        if (performance := self.performance) is not None:
-            performance.close()
-            self._body.commons.commands.pop(self._body.name, None)
-            self._cut_short(events.ActionCancelled, performance, detail)
-        if self.itinerary:
-            self.itinerary.release()
+    def end_plan(self, end: EndReason) -> None:
+        """Cancel the running step and release all targets. Run a completed goal's `then`."""
+        agent, goal, (reason, detail) = self._agent, self.plan.goal or "", end
+        if (running := self.running) is not None:
+            running.close()
+            agent.crowd.commands.pop(agent.id, None)
+            why = f"{detail} took over" if reason is _PREEMPTED else detail or str(reason)
+            self._abort_step(events.ActionCancelled, running, why)
+        if self.targets:
+            self.targets.release()
+        if reason is not _COMPLETED:
+            if agent.stream.subscribers:
+                agent.report(events.PlanInvalidated, goal, reason, detail)
+            return
+        agent.report(events.PlanCompleted, goal)
+        try:
+            agent.facts.apply(self.goal.then, self.context(GOAL_INDEX), goal)
+        except UndefinedError as error:
+            raise CallbackError(f"`then` of {goal} has no value: {error}") from None
+        agent.run_hooks(goal, self.goal.hooks)
 
-    def _lost_target(self) -> EndReason | None:
-        """A step that is not rechecked may use up its own target."""
-        running = self.performance
-        spared = running.candidate if running and not running.action.recheck else None
-        lost = self.itinerary and self.itinerary.lost(spared)
+    def _check_targets(self) -> EndReason | None:
+        running = self.running
+        # A step with `recheck: false` may use up its own target.
+        ignored = running.candidate if running and not running.action.recheck else None
+        lost = self.targets and self.targets.first_invalid(ignored)
         return EndReason(Reason.TARGET_INVALIDATED, f"{lost} is gone") if lost else None
 
-    def _review_step(self, routine: BoundAction) -> EndReason | None:
-        facts, action, running = self._body.facts, routine.action, self.performance is not None
-        frame = self._frame or facts.frame(self.context(self.position))
-        if (action.recheck or not running) and (broken := routine.requires.unmet(frame)):
-            detail = _breach(broken, facts.state, "became" if running else "is")
+    def _check_step(self, step: BoundAction) -> EndReason | None:
+        facts, action, started = self._agent.facts, step.action, self.running is not None
+        frame = self._frame or facts.frame(self.context(self.index))
+        if (action.recheck or not started) and (broken := step.requires.first_unmet(frame)):
+            detail = _describe_false(broken, facts.state, "became" if started else "is")
             return EndReason(Reason.REQUIRED_FACT_CHANGED, detail)
-        if running and action.abort_when and routine.abort_when.unmet(frame) is None:
+        if started and action.abort_when and step.abort_when.first_unmet(frame) is None:
             return EndReason(Reason.ABORTED, to_source(all_of(action.abort_when)))
         return None
 
-    def _finish(self, performance: RunningAction) -> EndReason | None:
-        body, routine = self._body, self.routines[self.position]
-        step = self.plan.steps[self.position]
-        if performance.status is Report.CANCELLED:
-            return EndReason(Reason.ABORTED, performance.detail)
-        if performance.status is not Report.SUCCESS:
-            return self._fail(performance, performance.detail)
-        context = self.context(self.position)
+    def _finish_step(self, running: RunningAction) -> EndReason | None:
+        """Handle a behaviour that has ended. After a success come effects, `then` and hooks."""
+        if running.status is Report.CANCELLED:
+            return EndReason(Reason.ABORTED, running.detail)
+        if running.status is not Report.SUCCESS:
+            return self._fail_step(running, running.detail)
+        agent, step, context = self._agent, self.steps[self.index], self.context(self.index)
         try:
-            predicted = self._apply(routine, context, step)
-            midway = body.facts.state if routine.then else None
-            body.facts.apply(routine.then, context, step)
+            predicted = self._apply_effects(step, context, running.name)
+            before_then = agent.facts.state if step.then else None
+            agent.facts.apply(step.then, context, running.name)
         except UndefinedError as error:
-            return self._fail(performance, f"an effect has no value: {error}")
-        self._repertoire.succeeded(routine.action.name, step)
-        self._close(events.ActionSucceeded, performance)
-        self.position += 1
-        if self.itinerary:
-            self.itinerary.release(self.position)
-        body.run_hooks(step, routine.hooks)
-        body.sense()
-        if body.commons.stream.subscribers:
-            self._check(step, predicted, midway)
-        return self.review()
+            return self._fail_step(running, f"an effect has no value: {error}")
+        agent.availability.record_success(step.action.name, running.name)
+        self._close_step(events.ActionSucceeded, running)
+        self.index += 1
+        if self.targets:
+            self.targets.release(self.index)
+        agent.run_hooks(running.name, step.hooks)
+        agent.sense()
+        if agent.stream.subscribers:
+            self._report_effects(running.name, predicted, before_then)
+        return self.check()
 
-    def _fail(self, performance: RunningAction, why: str) -> EndReason:
-        step = performance.name
-        self._repertoire.failed(performance.action.name, step, self._body.commons.stream.t)
-        self._cut_short(events.ActionFailed, performance, why)
-        return EndReason(Reason.ACTION_FAILED, f"{step}: {why}")
-
-    def _apply(self, routine: BoundAction, context: Context, step: str) -> dict[str, Value]:
-        """Make a finished action's effects real. Gives their values, and any that are hoped for."""
-        body = self._body
-        body.expire(lambda sensor: not routine.hoped.isdisjoint(sensor.facts))
-        values = body.facts.apply(routine.effects, context, step)
-        if routine.hopes and body.commons.stream.subscribers:
+    def _apply_effects(self, step: BoundAction, context: Context, name: str) -> dict[str, Value]:
+        """Write a step's effects. Return the values that they and the sensed effects predict."""
+        agent = self._agent
+        agent.sensors.make_due(lambda sensor: not step.sensed_facts.isdisjoint(sensor.facts))
+        predicted = agent.facts.apply(step.effects, context, name)
+        if step.sensed_effects and agent.stream.subscribers:
             with suppress(UndefinedError):
-                values |= self._before.effect_values(routine.hopes, context)
-        if routine.then:
-            body.sense()
-        return values
+                predicted |= self._step_start_state.effect_values(step.sensed_effects, context)
+        if step.then:
+            agent.sense()
+        return predicted
 
-    def _check(self, step: str, predicted: dict[str, Value], midway: State | None) -> None:
-        """An effect that had appeared `midway`, before `then` was applied, has not been missed."""
-        facts = self._body.facts
+    def _report_effects(
+        self, step: str, predicted: dict[str, Value], before_then: State | None
+    ) -> None:
+        """Report which predicted values did not appear. One that `then` changed again did."""
+        state = self._agent.facts.state
         missed = {
-            name: sensed
-            for name, value in predicted.items()
-            if (sensed := facts.state[name]) != value and (midway is None or midway[name] != value)
+            fact: state[fact]
+            for fact, value in predicted.items()
+            if state[fact] != value and (before_then is None or before_then[fact] != value)
         }
-        self._body.report(events.StepChecked, step, predicted, missed)
+        self._agent.report(events.StepChecked, step, predicted, missed)
 
-    def _places_left(self) -> dict[str, Value]:
-        """None for each location fact that the running step has made untrue."""
-        body = self._body
-        if self.performance is None or self._origin is None:
-            return {}
-        # An object with no position is given the domain's, which says nothing of its movement.
-        if self._origin is not body.wiring.domain.position:
-            with suppress(CallbackError):
-                if body.position() == self._origin:
-                    return {}
-        return dict.fromkeys(self.routines[self.position].leaves)
+    def _fail_step(self, running: RunningAction, why: str) -> EndReason:
+        agent = self._agent
+        agent.availability.record_failure(running.action.name, running.name, agent.stream.t)
+        self._abort_step(events.ActionFailed, running, why)
+        return EndReason(Reason.ACTION_FAILED, f"{running.name}: {why}")
 
-    def _cut_short(
-        self, type_: type[events.ActionEvent], ended: RunningAction, detail: str
+    def _abort_step(self, event: type[events.ActionEvent], step: RunningAction, why: str) -> None:
+        """End a step that did not succeed. If it was a walk, the agent has left its old place."""
+        if self._step_start_position is not None and (cleared := self._outdated_locations()):
+            self._agent.facts.store(cleared, step.name)
+        self._close_step(event, step, why)
+
+    def _close_step(
+        self, event: type[events.ActionEvent], step: RunningAction, detail: str = ""
     ) -> None:
-        if self._origin is not None and (left := self._places_left()):
-            self._body.facts.store(left, ended.name)
-        self._close(type_, ended, detail)
-
-    def _close(
-        self, type_: type[events.ActionEvent], ended: RunningAction, detail: str = ""
-    ) -> None:
-        self.performance = None
-        action = ended.action
+        self.running, action = None, step.action
         if action.cooldown:
-            t = self._body.commons.stream.t
-            self._repertoire.cool("action", action.name, t, action.cooldown)
-        self._tell(type_, ended, detail)
+            self._agent.availability.start_cooldown(
+                RestrictionKind.ACTION_COOLDOWN, action.name, self._agent.stream.t, action.cooldown
+            )
+        self._report_step(event, step, detail)
 
-    def _tell(self, type_: type[events.ActionEvent], step: RunningAction, detail: str = "") -> None:
-        if self._body.commons.stream.subscribers:
-            self._body.report(type_, step.name, detail, step.candidate and step.candidate.name)
+    def _report_step(
+        self, event: type[events.ActionEvent], step: RunningAction, detail: str = ""
+    ) -> None:
+        if self._agent.stream.subscribers:
+            self._agent.report(event, step.name, detail, step.candidate and step.candidate.name)
+
+    def _outdated_locations(self) -> dict[str, Value]:
+        """Return `{fact: None}` for each location fact that the running walk has made untrue."""
+        agent, start = self._agent, self._step_start_position
+        if self.running is None or start is None:
+            return {}
+        # An owner with no position has the domain's, which does not show whether it has moved.
+        if start is not agent.brain.domain.position:
+            with suppress(CallbackError):
+                if agent.position() == start:
+                    return {}
+        return dict.fromkeys(self.steps[self.index].location_facts)
 
 
-def _breach(condition: Term, state: State, verb: str) -> str:
-    """A false condition, in words: `HasAxe became false`, `needs Ammo > 0, is 0`."""
+def _describe_false(condition: Term, state: State, verb: str) -> str:
+    """Describe a false condition: `HasAxe became false`, or `needs Ammo > 0, is 0`."""
     negated = isinstance(condition, Op) and condition.operator == "not"
     bare = condition.args[0] if isinstance(condition, Op) and negated else condition
     if isinstance(bare, Ref) and not bare.at_start:

@@ -1,7 +1,7 @@
 """Scales the threshold of Python's garbage collector with the number of agents.
 
-Each tick of a large crowd frees and makes thousands of objects. At Python's own threshold that
-swing looks like growth, so every few seconds a full collection stops the game, and finds nothing.
+Each tick of a large crowd frees and creates thousands of objects. At Python's default threshold
+that looks like growth, so every few seconds a full collection stops the game and finds nothing.
 """
 
 import gc
@@ -9,16 +9,16 @@ import threading
 import weakref
 from typing import Final
 
-LEAST_AGENTS: Final = 500
-"""With fewer in the process, the threshold is left as it was."""
-OBJECTS_PER_AGENT: Final = 64
-"""More than an agent holds, so only real growth, or real garbage, starts a collection."""
+_MIN_AGENTS: Final = 500
+"""With fewer agents than this in the process, the threshold is not changed."""
+_OBJECTS_PER_AGENT: Final = 64
+"""More objects than an agent holds, so that only real growth or garbage starts a collection."""
 
 _ORIGINAL: Final = gc.get_threshold()[0]
 
 
 class _Threshold:
-    """The one threshold of the process. If the game sets its own, that stays."""
+    """Sets the threshold for the whole process, unless the game has set its own."""
 
     def __init__(self) -> None:
         self._agents = 0
@@ -29,7 +29,7 @@ class _Threshold:
         with self._lock:
             self._agents += count
             if _ORIGINAL and gc.get_threshold()[0] == self._last_set:
-                scaled = self._agents * OBJECTS_PER_AGENT if self._agents >= LEAST_AGENTS else 0
+                scaled = self._agents * _OBJECTS_PER_AGENT if self._agents >= _MIN_AGENTS else 0
                 self._last_set = max(scaled, _ORIGINAL)
                 gc.set_threshold(self._last_set)
 
@@ -37,15 +37,15 @@ class _Threshold:
 _threshold: Final = _Threshold()
 
 
-class CrowdSize:
-    """One crowd's share of the threshold, which is given back when this object goes."""
+class ThresholdShare:
+    """Counts one crowd's agents towards the threshold, until this object is freed."""
 
     def __init__(self) -> None:
         self.agents = 0
-        self._give_back = weakref.finalize(self, _threshold.add_agents, 0)
+        self._finalizer = weakref.finalize(self, _threshold.add_agents, 0)
 
-    def set(self, agents: int) -> None:
-        self._give_back.detach()
+    def resize(self, agents: int) -> None:
+        self._finalizer.detach()
         _threshold.add_agents(agents - self.agents)
         self.agents = agents
-        self._give_back = weakref.finalize(self, _threshold.add_agents, -agents)
+        self._finalizer = weakref.finalize(self, _threshold.add_agents, -agents)

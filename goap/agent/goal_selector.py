@@ -1,220 +1,287 @@
-"""Choosing: when an agent without a plan should think again, and which goal it then holds."""
+"""Begins an agent's goal selections, reports their results, and decides when to retry one."""
 
 import logging
 from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 
 from goap.agent import events
-from goap.agent.availability import Availability
 from goap.agent.callbacks import call
 from goap.agent.context import AgentContext
-from goap.agent.targets import collect_candidates
+from goap.agent.events import RestrictionKind
+from goap.agent.executor import EndReason, PlanExecutor
+from goap.agent.targets import collect_candidates, with_holders
 from goap.agent.timers import Backoff
 from goap.errors import CallbackError, DomainError, GoapError
 from goap.model.domain import Limits
 from goap.model.state import Context, State
-from goap.model.targets import CandidateSet
+from goap.model.targets import BlockedCandidate, CandidateSet
 from goap.search.decision import Decision, Verdict
 from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options, agent_options
 from goap.search.result import Status
 
-# MERGED: Reports, once, each goal that outranks the chosen one but has no plan.
-
+_NO_LIMITS: Final = Limits()
+_new_tuple: Final = tuple.__new__
+"""Creates a named tuple in a third of the time that its constructor takes."""
 _log: Final = logging.getLogger("goap")
 
-
-def report_blocked_goals(
-    body: AgentContext, decision: Decision, scene: CandidateSet | None, reported: tuple[str, ...]
-) -> tuple[str, ...]:
-    """Report the blocked goals that are not in `reported`, and return its new value.
-
-    Goals are named as they are declared, so the variants of one are reported once between them.
-    """
-    domain, chosen = body.wiring.domain, decision.chosen
-    verdicts: dict[str, set[Verdict]] = {}
-    for row in decision.rows:
-        verdicts.setdefault(domain.goal(row.goal).name, set()).add(row.verdict)
-    reported = tuple(goal for goal in reported if goal not in verdicts or _is_stuck(verdicts[goal]))
-    for row in decision.blocked:
-        goal = domain.goal(row.goal).name
-        if chosen and row.plan is not None and goal not in reported and _is_stuck(verdicts[goal]):
-            reported += (goal,)
-            body.report(events.GoalBlocked, row.goal, row.plan.status, chosen.goal)
-            waiting = row.plan.status is Status.UNREACHABLE and _waits_for_a_target(scene)
-            level = logging.INFO if waiting else logging.WARNING
-            _log.log(level, "%s: %s, so it pursues %s", body.report.agent, row.plan, chosen.goal)
-    return reported
-
-
-def _is_stuck(verdicts: set[Verdict]) -> bool:
-    """Whether a goal whose variants have these verdicts is in the running, with no plan."""
-    in_the_running = not verdicts.isdisjoint((Verdict.NO_PLAN, Verdict.PRUNED))
-    return in_the_running and verdicts.isdisjoint((Verdict.CHOSEN, Verdict.OUTSCORED))
-
-
-def _waits_for_a_target(scene: CandidateSet | None) -> bool:
-    """Whether other agents hold every candidate of some kind, which is no fault of the domain."""
-    if scene is None:
-        return False
-    claimed = {each.kind for each in scene.barred}
-    return any(role.kind in claimed and not offers for role, offers in scene.candidates.items())
-
-
-NO_LIMITS: Final = Limits()
-_new_tuple: Final = tuple.__new__
-"""Makes a named tuple in a third of the time of its constructor."""
-
-
-def checked_limits(max_expansions: int | None, max_depth: int | None) -> Limits:
-    if max_expansions is max_depth is None:
-        return NO_LIMITS
-    if min(max_expansions or 0, max_depth or 0) < 0:
-        raise GoapError("max_expansions and max_depth cannot be negative")
-    return Limits(max_expansions, max_depth)
+_DecidedFields: TypeAlias = tuple[float, EndReason, State, Decision, str | None]
+"""The fields of a `Decided` event that had no subscriber. A snapshot may still need the event."""
 
 
 class PendingSelection(NamedTuple):
-    """A choice that is under way."""
+    """A goal selection that has begun, with the circumstances in which it began."""
 
     selection: GoalSelection
-    scene: CandidateSet | None
+    candidates: CandidateSet | None
     revision: int
-    """The blackboard's, when it began."""
+    """The blackboard's revision."""
     t: float
     mode: str | None
-    of_all_goals: bool
+    has_all_goals: bool
+    """False if it only looks for a cheaper plan for the current goal."""
 
 
-@dataclass(slots=True)
-class _FailedSelection:
-    """The circumstances of a choice that gave no plan."""
+class _FailedSelection(NamedTuple):
+    """What is kept of a selection that found no plan, to tell when a retry could succeed."""
 
-    prospects: tuple[Hashable, ...]
+    retry_keys: tuple[Hashable, ...]
     revision: int
-    until: float
-    """When a cooldown or a back-off ends."""
+    next_expiry: float
+    """When the next cooldown or back-off ends."""
 
 
 class GoalSelector:
+    """Holds an agent's current goal, and the results of its latest goal selection."""
+
     __slots__ = (
-        "_body", "_impasse", "_limits", "_options", "_repertoire", "context", "goal",
-        "once", "retry",
+        "_agent", "_decided", "_failed", "_goal_context", "_limits", "_next_limits", "_options",
+        "_reported_blocked", "_reported_goal", "decision", "goal", "retry",
     )  # fmt: skip
 
-    def __init__(self, body: AgentContext, repertoire: Availability, limits: Limits) -> None:
-        self.goal: str | None = None
-        """Held across replans, until it is completed, dropped or beaten."""
-        self.context = Context(body.owner)
-        """Its `start` is the state in which `goal` was taken up."""
-        self.once = NO_LIMITS
-        """For the next choice alone."""
-        self._body = body
-        self._repertoire = repertoire
+    def __init__(self, agent: AgentContext, limits: Limits) -> None:
+        self._agent = agent
         self._limits = limits
-        self._options = agent_options(body.wiring.domain, limits)
-        self._impasse: _FailedSelection | None = None
+        self._next_limits = _NO_LIMITS
+        self._failed: _FailedSelection | None = None
         self.retry: Backoff | None = None
+        """The wait before a selection that found no plan is repeated, even if nothing changes."""
+        self.reset()
 
-    def due(self, t: float) -> bool:
-        """False after a choice that gave no plan, until its back-off ends or `look` sees cause."""
-        return self._impasse is None or (self.retry is not None and t >= self.retry.until)
+    def reset(self) -> None:
+        """Forget the current goal and all decisions, after a reload or a restore."""
+        self.goal: str | None = None
+        """The current goal. It outlasts a failed plan, until it is completed or replaced."""
+        self.decision: Decision | None = None
+        """The latest decision, which may be that of a review that changed nothing."""
+        self._goal_context = Context(self._agent.owner)
+        self._options = agent_options(self._agent.brain.domain, self._limits)
+        self._decided: events.Decided | _DecidedFields | None = None
+        self._reported_goal: str | None = None
+        self._reported_blocked: tuple[str, ...] = ()
 
-    def should_look(self, t: float) -> bool:
-        """Whether anything may have changed since a choice that gave no plan."""
-        last, wiring = self._impasse, self._body.wiring
-        if last is None:
-            return False
-        watchful = wiring.restless or bool(last.prospects and wiring.providers)
-        return watchful or self._body.facts.revision != last.revision or t >= last.until
-
-    def look(self, mode: str | None, t: float) -> bool:
-        """True, and a choice is due, if it would no longer just repeat the last one."""
-        if (last := self._impasse) is None:
-            return False
-        choosing = self.begin(self._body.facts.state, mode, t)
-        self._impasse = self._impasse_of(choosing)
-        if self._impasse.prospects == last.prospects:
-            return False
-        self._impasse = None
-        return True
+    def limit_next_selection(self, limits: Limits) -> None:
+        self._next_limits = limits
 
     def begin(
-        self,
-        state: State,
-        mode: str | None,
-        t: float,
-        margin: float = 0.0,
-        only: str | None = None,
+        self, state: State, mode: str | None, t: float, margin: float = 0.0, only: str | None = None
     ) -> PendingSelection:
-        """`margin` favours the goal that is held. With `only`, no other goal is weighed."""
-        body, repertoire, options = self._body, self._repertoire, self._options
-        domain, barred = body.wiring.domain, repertoire.barred(t)
+        """Set up a selection. `margin` favours the current goal; `only` leaves out all others."""
+        agent, availability, options = self._agent, self._agent.availability, self._options
+        domain, unavailable = agent.brain.domain, availability.unavailable_actions(t)
         if state.schema is not domain.schema:  # The agent has goals of its own.
             state = State(domain.schema, state.row)
-        scene = collect_candidates(body, barred) if domain.has_targets else None
-        if barred or self.once is not NO_LIMITS:
-            limits = self.once.with_defaults(options.limits)
-            options = Options(limits=limits, disabled=barred.intersection(domain.actions))
-        own = mode, repertoire.excused(t), repertoire.emphasis, scene, body.commons.cache, True
+        candidates = collect_candidates(agent, unavailable) if domain.has_targets else None
+        if unavailable or self._next_limits is not _NO_LIMITS:
+            limits = self._next_limits.with_defaults(options.limits)
+            options = Options(limits=limits, disabled=unavailable.intersection(domain.actions))
+        excluded, cache = availability.unavailable_goals(t), agent.crowd.cache
+        overrides = mode, excluded, availability.goal_overrides, candidates, cache, True
         try:
             selection = GoalSelection(
                 domain,
                 state,
                 options,
-                self.context,
+                self._goal_context,
                 goals=None if only is None else [only],
                 running=self.goal,
-                bias=self._bias(margin) if margin or body.wiring.parts.bias else None,
-                overrides=_new_tuple(AgentOverrides, own),
+                bias=self._bias(margin) if margin or agent.brain.config.bias else None,
+                overrides=_new_tuple(AgentOverrides, overrides),
             )
         except DomainError as error:
             raise CallbackError(f"the targets cannot be planned with: {error}") from error
-        return _new_tuple(
-            PendingSelection, (selection, scene, body.facts.revision, t, mode, only is None)
-        )
+        fields = selection, candidates, agent.facts.revision, t, mode, only is None
+        return _new_tuple(PendingSelection, fields)
 
-    def hold(self, goal: str | None, context: Context | None, t: float) -> None:
-        """Take up `goal`, unless it is held already. The one before it starts to cool down."""
+    def finish(self, pending: PendingSelection, decision: Decision) -> None:
+        """Record the decision of a finished selection, whether or not the agent acts on it."""
+        selection = pending.selection
+        self._agent.crowd.count_searches(selection.searched, selection.cache_hits)
+        self.decision, self._next_limits = decision, _NO_LIMITS
+        if selection.failed or self._reported_blocked:
+            self._report_blocked_goals(decision, pending.candidates)
+
+    def context_for(self, goal: str | None, pending: PendingSelection) -> Context:
+        """Return the context for a plan for `goal`. The current goal keeps its `start()` state."""
+        if goal == self.goal:
+            return self._goal_context
+        return Context(self._agent.owner, pending.selection.state)
+
+    def accept_plan(
+        self, pending: PendingSelection, decision: Decision, cause: EndReason, new: PlanExecutor
+    ) -> None:
+        """Make the goal of the `new` plan the current one, and report the plan."""
+        agent, plan, goal = self._agent, new.plan, new.plan.goal or ""
+        self._report_decision(pending, decision, cause)
         if goal != self.goal:
-            if self.goal is not None:
-                declared = self._body.wiring.domain.goal(self.goal)
-                self._repertoire.cool("goal", declared.name, t, declared.cooldown)
-            self.goal, self.context = goal, context or Context(self._body.owner)
+            self.drop_goal()
+            self.goal, self._goal_context = goal, new.goal_context
+        self.clear_failure()
+        if agent.stream.subscribers:
+            if goal != self._reported_goal:
+                agent.report(events.GoalChanged, goal)
+            cost, bound = plan.cost or 0.0, None if plan.optimal else plan.bound
+            agent.report(events.PlanStarted, goal, plan.steps, cost, cause.reason, bound)
+        self._reported_goal = goal
 
-    def give_up(self, choosing: PendingSelection, t: float) -> None:
-        """Note that `choosing` gave no plan."""
-        self.hold(None, None, t)
-        self._impasse = self._impasse_of(choosing)
-        if self._impasse.prospects or self.retry:
-            self._body.report.restraints_changed()
-        if self._impasse.prospects:
+    def accept_no_plan(
+        self, pending: PendingSelection, decision: Decision, cause: EndReason
+    ) -> None:
+        """Drop the current goal, start the retry back-off, and report that there is no plan."""
+        agent, plan = self._agent, decision.plan
+        self._report_decision(pending, decision, cause)
+        self.drop_goal()
+        self._failed, self._reported_goal = self._summarize(pending), None
+        if self._failed.retry_keys or self.retry:
+            agent.report.restrictions_changed()
+        if self._failed.retry_keys:
             self.retry = self.retry or Backoff()
-            self.retry.fail(t)
+            self.retry.fail(agent.stream.t)
         else:
-            self.retry = None
+            self.retry = None  # Every goal is met or irrelevant, so there is nothing to retry.
+        if plan.goal is not None:
+            agent.report(events.PlanFailed, plan.goal, plan.status)
 
-    def reconsider(self) -> None:
-        """Make a choice due, whatever came of the last one."""
+    def drop_goal(self) -> None:
+        """Give up the current goal, if there is one, and start its cooldown."""
+        if self.goal is not None:
+            agent, goal = self._agent, self._agent.brain.domain.goal(self.goal)
+            kind = RestrictionKind.GOAL_COOLDOWN
+            agent.availability.start_cooldown(kind, goal.name, agent.stream.t, goal.cooldown)
+            self.goal, self._goal_context = None, Context(agent.owner)
+
+    def is_retry_due(self, t: float) -> bool:
+        return self.retry is not None and t >= self.retry.until
+
+    def problem_may_have_changed(self, t: float) -> bool:
+        """Return False if `problem_changed` certainly would. This test is much cheaper."""
+        failed, brain = self._failed, self._agent.brain
+        if failed is None:
+            return False
+        must_poll = brain.always_poll or bool(failed.retry_keys and brain.providers)
+        return must_poll or self._agent.facts.revision != failed.revision or t >= failed.next_expiry
+
+    def problem_changed(self, mode: str | None, t: float) -> bool:
+        """Return True if a new selection would not just repeat the one that found no plan."""
+        if (before := self._failed) is None:
+            return False
+        self._failed = self._summarize(self.begin(self._agent.facts.state, mode, t))
+        return self._failed.retry_keys != before.retry_keys
+
+    def clear_failure(self) -> None:
+        """Forget that a selection found no plan, and end its back-off."""
         if self.retry is not None:
-            self._body.report.restraints_changed()
-        self._impasse = self.retry = None
+            self._agent.report.restrictions_changed()
+        self._failed = self.retry = None
 
-    def start_afresh(self) -> None:
-        """Hold no goal, and owe nothing to the domain that the agent had before."""
-        self.goal, self.context = None, Context(self._body.owner)
-        self._options = agent_options(self._body.wiring.domain, self._limits)
+    def decided_event(self) -> events.Decided | None:
+        """Return the event for the latest decision that the agent acted on."""
+        if isinstance(self._decided, tuple):
+            t, cause, state, decision, held = self._decided
+            self._decided = events.Decided(t, self._agent.name, *cause, state, decision, held=held)
+        return self._decided
 
-    def _impasse_of(self, choosing: PendingSelection) -> _FailedSelection:
-        until = self._repertoire.next_change(choosing.t)
-        return _FailedSelection(choosing.selection.retry_keys(), choosing.revision, until)
+    def _summarize(self, pending: PendingSelection) -> _FailedSelection:
+        next_expiry = self._agent.availability.next_expiry(pending.t)
+        return _FailedSelection(pending.selection.retry_keys(), pending.revision, next_expiry)
 
     def _bias(self, margin: float) -> dict[str, float]:
-        body, bias = self._body, {}
-        if (policy := body.wiring.parts.bias) is not None:
-            goals = body.wiring.domain.goals
-            bias = call("the policy", lambda: {g: float(policy(body.agent, g)) for g in goals})
+        """Return each goal's bias from the game's policy, plus `margin` for the current goal."""
+        agent, domain, bias = self._agent, self._agent.brain.domain, {}
+        if (policy := agent.brain.config.bias) is not None:
+            goals = domain.goals
+            bias = call("the policy", lambda: {g: float(policy(agent.public, g)) for g in goals})
         if margin and self.goal is not None:
-            bias[self.goal] = bias.get(body.wiring.domain.goal(self.goal).name, 0.0) + margin
+            bias[self.goal] = bias.get(domain.goal(self.goal).name, 0.0) + margin
         return bias
+
+    def _report_decision(
+        self, pending: PendingSelection, decision: Decision, cause: EndReason
+    ) -> None:
+        agent, state, stream = self._agent, pending.selection.state, self._agent.stream
+        if not stream.subscribers:
+            self._decided = stream.t, cause, state, decision, self.goal
+            return
+        searches = pending.selection.records()
+        blocked = _blocked_candidates(agent, pending.candidates, decision)
+        self._decided = events.Decided(
+            stream.t, agent.name, *cause, state, decision, searches, self.goal, blocked
+        )
+        stream.publish(self._decided)
+
+    def _report_blocked_goals(self, decision: Decision, candidates: CandidateSet | None) -> None:
+        """Report each goal that outranks the chosen one but has no plan.
+
+        A goal is reported once while it stays blocked, however many variants it has.
+        """
+        agent, domain, chosen = self._agent, self._agent.brain.domain, decision.chosen
+        verdicts: dict[str, set[Verdict]] = {}
+        for row in decision.rows:
+            verdicts.setdefault(domain.goal(row.goal).name, set()).add(row.verdict)
+        reported = [
+            g for g in self._reported_blocked if g not in verdicts or _is_stuck(verdicts[g])
+        ]
+        for row in decision.blocked:
+            goal, plan = domain.goal(row.goal).name, row.plan
+            if chosen and plan is not None and goal not in reported and _is_stuck(verdicts[goal]):
+                reported.append(goal)
+                agent.report(events.GoalBlocked, row.goal, plan.status, chosen.goal)
+                expected = plan.status is Status.UNREACHABLE and _waits_for_a_target(candidates)
+                level = logging.INFO if expected else logging.WARNING
+                _log.log(level, "%s: %s, so it pursues %s", agent.name, plan, chosen.goal)
+        self._reported_blocked = tuple(reported)
+
+
+def checked_limits(max_expansions: int | None, max_depth: int | None) -> Limits:
+    """Return these search limits. Raise `GoapError` if one is negative."""
+    if max_expansions is max_depth is None:
+        return _NO_LIMITS
+    if min(max_expansions or 0, max_depth or 0) < 0:
+        raise GoapError("max_expansions and max_depth cannot be negative")
+    return Limits(max_expansions, max_depth)
+
+
+def _blocked_candidates(
+    agent: AgentContext, candidates: CandidateSet | None, decision: Decision
+) -> tuple[BlockedCandidate, ...]:
+    """Return the candidates that other agents have reserved, if they may explain a missing plan."""
+    if candidates is None or not candidates.barred:
+        return ()
+    goal_has_no_plan = any(row.verdict is Verdict.NO_PLAN for row in decision.rows)
+    if goal_has_no_plan or not all(candidates.candidates.values()):
+        return with_holders(agent, candidates.barred)
+    return ()
+
+
+def _is_stuck(verdicts: set[Verdict]) -> bool:
+    """Return True if a goal whose variants have these verdicts is open, but has no plan."""
+    is_open = not verdicts.isdisjoint((Verdict.NO_PLAN, Verdict.PRUNED))
+    return is_open and verdicts.isdisjoint((Verdict.CHOSEN, Verdict.OUTSCORED))
+
+
+def _waits_for_a_target(candidates: CandidateSet | None) -> bool:
+    """Return True if other agents have reserved every candidate of some kind."""
+    if candidates is None:
+        return False
+    reserved = {each.kind for each in candidates.barred}
+    return any(p.kind in reserved and not free for p, free in candidates.candidates.items())

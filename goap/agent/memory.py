@@ -1,4 +1,4 @@
-"""Recollection: stimuli that an agent remembers with fading confidence."""
+"""An agent's memory: stimuli that it has noticed, whose confidence fades with time."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -13,23 +13,25 @@ from goap.model.targets import Point, distance, to_point
 
 
 class Recollection(NamedTuple):
+    """A remembered stimulus, as `Memory.recall` returns it."""
+
     kind: str
     source: Any
-    """The id that `notice` was given."""
+    """The id that was given to `notice`."""
     position: Point | None
     confidence: float
-    """It falls steadily from what it was when last noticed to 0."""
+    """It falls steadily to 0, from the confidence with which it was last noticed."""
 
 
 @dataclass(frozen=True, slots=True)
 class MemoryRule:
-    """How a kind of stimulus is remembered, and what the best of them feeds."""
+    """How long one kind of stimulus is remembered, and which facts the best one sets."""
 
     seconds: float
     reach: float
-    """The distance at which a recollection counts half."""
+    """The distance at which a stimulus counts half, when the best one is picked."""
     facts: Mapping[str, str]
-    """By what they are given: `known`, `confidence`, `distance` or `source`."""
+    """The fact that receives each of `known`, `confidence`, `distance` and `source`."""
     position: Key[Any] | None
 
 
@@ -43,18 +45,20 @@ class SavedStimulus(NamedTuple):
     age: float
 
 
-class _Trace(NamedTuple):
+class _Stimulus(NamedTuple):
     position: Point | None
     confidence: float
     noticed: float
 
 
-_NO_TRACES: Final[dict[str, dict[str, _Trace]]] = {}
-"""Shared by the agents that remember nothing, so nothing is ever put in it."""
+_NO_STIMULI: Final[dict[str, dict[str, _Stimulus]]] = {}
+"""Shared by all agents that have no memory rules, so it always stays empty."""
 
 
 class Memory:
-    __slots__ = ("_clock", "_locate", "_news", "_rules", "_traces")
+    """The stimuli that one agent remembers. `Brain.remember` declares their kinds."""
+
+    __slots__ = ("_changed", "_clock", "_locate", "_rules", "_stimuli")
 
     def __init__(
         self, rules: Mapping[str, MemoryRule], clock: EventStream, locate: Callable[[], Point]
@@ -62,9 +66,9 @@ class Memory:
         self._rules = rules
         self._clock = clock
         self._locate = locate
-        self._news = False
-        self._traces: dict[str, dict[str, _Trace]] = {kind: {} for kind in rules} or _NO_TRACES
-        """A kind stays here until its facts have been told that nothing of it is left."""
+        self._changed = False
+        self._stimuli: dict[str, dict[str, _Stimulus]] = {kind: {} for kind in rules} or _NO_STIMULI
+        """By kind and source. An empty kind stays here until its facts have been reset."""
 
     def notice(
         self,
@@ -73,27 +77,28 @@ class Memory:
         position: Iterable[float] | None = None,
         confidence: float = 1.0,
     ) -> None:
-        """Remember a stimulus. One from the same source is refreshed."""
+        """Remember a stimulus. It replaces an earlier one of the same kind and source."""
         look_up("kind of stimulus", kind, self._rules)
         if not 0 < confidence <= 1:
             raise GoapError(f"a confidence is above 0 and at most 1, not {confidence}")
         point = None if position is None else to_point(position)
-        trace = _Trace(point, float(confidence), self._clock.t)
-        self._traces.setdefault(kind, {})[text_of(source)] = trace
-        self._news = True
+        stimulus = _Stimulus(point, float(confidence), self._clock.t)
+        self._stimuli.setdefault(kind, {})[text_of(source)] = stimulus
+        self._changed = True
 
     def forget(self, kind: str) -> None:
+        """Forget every stimulus of this kind."""
         look_up("kind of stimulus", kind, self._rules)
-        self._news |= bool(self._traces.get(kind))
-        self._traces[kind] = {}
+        self._changed |= bool(self._stimuli.get(kind))
+        self._stimuli[kind] = {}
 
     def recall(self, kind: str) -> list[Recollection]:
-        """What is still remembered; first the best, by confidence and nearness."""
+        """Return the remembered stimuli of a kind, the best first by confidence and nearness."""
         rule = look_up("kind of stimulus", kind, self._rules)
         found = [
-            Recollection(kind, id_of(source), trace.position, trace.confidence * left)
-            for source, trace in self._traces.get(kind, {}).items()
-            if (left := round(1 - (self._clock.t - trace.noticed) / rule.seconds, 9)) > 0
+            Recollection(kind, id_of(source), stimulus.position, stimulus.confidence * left)
+            for source, stimulus in self._stimuli.get(kind, {}).items()
+            if (left := round(1 - (self._clock.t - stimulus.noticed) / rule.seconds, 9)) > 0
         ]
         return sorted(found, key=lambda r: -r.confidence / (1 + self._distance(r) / rule.reach))
 
@@ -103,49 +108,54 @@ class Memory:
 
 
 class RuntimeMemory(Memory):
-    """A memory, with what only the runtime does to it."""
+    """A memory with the extra operations that only the runtime may use."""
 
     __slots__ = ()
 
-    def feed(self, board: RuntimeBlackboard, report: Reporter) -> None:
-        """Let go of what has faded, and write the best of the rest to the blackboard."""
-        if self._news and report.stream.subscribers:
-            report(MemoryChanged, self.traces())
-        self._news = False
-        for kind, traces in list(self._traces.items()):
+    def update_facts(self, facts: RuntimeBlackboard, report: Reporter) -> None:
+        """Drop the stimuli that have faded, and set facts from the best one of each kind."""
+        if self._changed and report.stream.subscribers:
+            report(MemoryChanged, self.snapshot())
+        self._changed = False
+        for kind, by_source in list(self._stimuli.items()):
             kept = self.recall(kind)
             if not kept:
-                del self._traces[kind]
-            elif len(kept) < len(traces):
+                del self._stimuli[kind]
+            elif len(kept) < len(by_source):
                 alive = {text_of(each.source) for each in kept}
-                self._traces[kind] = {name: t for name, t in traces.items() if name in alive}
-            self._tell(board, kind, kept[0] if kept else None)
+                self._stimuli[kind] = {n: each for n, each in by_source.items() if n in alive}
+            self._write_facts(facts, kind, kept[0] if kept else None)
 
-    def traces(self) -> tuple[RememberedStimulus, ...]:
+    def snapshot(self) -> tuple[RememberedStimulus, ...]:
+        """Return the remembered stimuli, in the form that events carry."""
         return tuple(
             RememberedStimulus(kind, source, confidence, noticed, until, position)
-            for kind, traces in self._traces.items()
-            for source, (position, confidence, noticed) in traces.items()
+            for kind, by_source in self._stimuli.items()
+            for source, (position, confidence, noticed) in by_source.items()
             if self._clock.t < (until := round(noticed + self._rules[kind].seconds, 6))
         )
 
-    def stimuli(self) -> list[SavedStimulus]:
+    def save(self) -> list[SavedStimulus]:
         now = self._clock.t
         return [
             SavedStimulus(
-                kind, source, trace.position, trace.confidence, round(now - trace.noticed, 6)
+                kind,
+                source,
+                stimulus.position,
+                stimulus.confidence,
+                round(now - stimulus.noticed, 6),
             )
-            for kind, traces in self._traces.items()
-            for source, trace in traces.items()
+            for kind, by_source in self._stimuli.items()
+            for source, stimulus in by_source.items()
         ]
 
     def restore(self, stimuli: Iterable[SavedStimulus]) -> None:
-        """Remember these and nothing else."""
-        self._traces = {kind: {} for kind in self._rules} or _NO_TRACES
+        """Replace all that is remembered with `stimuli`."""
+        self._stimuli = {kind: {} for kind in self._rules} or _NO_STIMULI
         for kind, source, position, confidence, age in stimuli:
-            self._traces[kind][source] = _Trace(position, confidence, self._clock.t - age)
+            self._stimuli[kind][source] = _Stimulus(position, confidence, self._clock.t - age)
 
-    def _tell(self, board: RuntimeBlackboard, kind: str, best: Recollection | None) -> None:
+    def _write_facts(self, facts: RuntimeBlackboard, kind: str, best: Recollection | None) -> None:
         rule = self._rules[kind]
         values = {
             "known": best is not None,
@@ -153,11 +163,11 @@ class RuntimeMemory(Memory):
             "distance": self._distance(best) if best and best.position else None,
             "source": None if best is None or best.source is None else text_of(best.source),
         }
-        outer = board.begin_sensing("memory")
+        outer = facts.begin_sensing("memory")
         try:
             for what, fact in rule.facts.items():
-                board[fact] = values[what]
+                facts[fact] = values[what]
             if rule.position is not None:
-                board[rule.position] = best.position if best else None
+                facts[rule.position] = best.position if best else None
         finally:
-            board.end_sensing(outer)
+            facts.end_sensing(outer)

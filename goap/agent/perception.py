@@ -14,16 +14,17 @@ Owner = TypeVar("Owner")
 
 @dataclass(frozen=True, kw_only=True)
 class RadiusSensor(Generic[Owner]):
-    """Notices the things within `radius` of the agent. Give it to `Brain.sensor`."""
+    """A sensor that notices the things within `radius` of the agent. Give it to `Brain.sensor`."""
 
     things: Callable[[Owner], Iterable[Target]]
+    """Returns everything that the agent might notice."""
     radius: float
     fact: Fact[bool] | str | None = None
-    """Is set to whether it notices any."""
+    """A fact that is set to whether anything is noticed."""
     stimulus: str | None = None
-    """The kind under which each is remembered."""
+    """The kind of stimulus under which each noticed thing is remembered."""
     clear: Callable[[Owner, Target], bool] | None = None
-    """Whether nothing is in the way; asked only of things that would be noticed otherwise."""
+    """Returns True if nothing is in the way. It is asked only about things that are in range."""
 
     def __call__(self, owner: Owner, agent: Agent[Any]) -> None:
         here = agent.position
@@ -46,11 +47,11 @@ class RadiusSensor(Generic[Owner]):
 
 @dataclass(frozen=True, kw_only=True)
 class VisionCone(RadiusSensor[Owner]):
-    """Likewise, but only within a cone around the direction in which the agent is `facing`."""
+    """A `RadiusSensor` that notices things only within a cone in the direction `facing`."""
 
     facing: Callable[[Owner], Iterable[float]]
     degrees: float
-    """From one edge of the cone to the other."""
+    """The angle from one edge of the cone to the other."""
 
     def _covers(self, owner: Owner, here: Point, there: Point) -> bool:
         gap = distance(here, there)

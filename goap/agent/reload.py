@@ -1,4 +1,4 @@
-"""Gives running agents an edited domain, if all that the game has wired still fits it."""
+"""Reloading: gives running agents an edited domain, if the game's code still fits it."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -19,60 +19,57 @@ _log: Final = logging.getLogger("goap")
 
 
 class BrainVersions:
-    """For each brain in one crowd, the wiring that its agents have now."""
+    """Maps each brain in one crowd to its latest version, which a reload may have replaced."""
 
     def __init__(self) -> None:
         self._latest: WeakKeyDictionary[CompiledBrain, CompiledBrain | None] = WeakKeyDictionary()
-        """None for a brain that has not been reloaded. An entry goes when its brain does."""
+        """None for a brain that has not been reloaded. An entry is freed with its brain."""
 
-    def latest(self, own: CompiledBrain) -> CompiledBrain:
-        return self._latest.setdefault(own, None) or own
+    def latest(self, original: CompiledBrain) -> CompiledBrain:
+        return self._latest.setdefault(original, None) or original
 
-    def succeed(
+    def reload(
         self, name: str, domain: Domain, in_use: set[CompiledBrain]
     ) -> dict[CompiledBrain, CompiledBrain]:
-        """Put `domain` in place of those called `name`, for all or none. Gives the successors."""
-        latest = {own: new or own for own, new in self._latest.items()}
-        current = dict.fromkeys([*latest.values(), *(wiring.base for wiring in in_use)])
-        look_up("domain", name, {wiring.domain.name: wiring for wiring in current})
-        bases = {w: _rewired(w, domain) for w in current if w.domain.name == name}
+        """Recompile with `domain` every brain whose domain is called `name`.
+
+        Returns the replacement for each. If one of them does not fit, this raises and changes
+        nothing.
+        """
+        latest = {first: new or first for first, new in self._latest.items()}
+        current = dict.fromkeys([*latest.values(), *(brain.base for brain in in_use)])
+        look_up("domain", name, {brain.domain.name: brain for brain in current})
+        bases = {each: _recompile(each, domain) for each in current if each.domain.name == name}
         extended = {
             old: bases[old.base].with_goals(old.own_goals, ProblemCollector())
             for old in in_use.difference(bases)
             if old.base in bases
         }
-        self._latest.update({own: bases[old] for own, old in latest.items() if old in bases})
+        self._latest.update({first: bases[old] for first, old in latest.items() if old in bases})
         return bases | extended
 
 
-def successor_of(
-    wiring: CompiledBrain, successors: Mapping[CompiledBrain, CompiledBrain]
+def replacement_for(
+    brain: CompiledBrain, replacements: Mapping[CompiledBrain, CompiledBrain]
 ) -> CompiledBrain | None:
-    """The wiring that replaces `wiring` in a reload, or None if it is of another domain.
+    """Return the brain that replaces `brain` in a reload, or None if it has another domain.
 
-    An agent may have been given goals while the reload waited for the end of the tick.
+    An agent may have been given new goals while the reload waited for the end of the tick.
     """
-    if wiring in successors or wiring.base not in successors:
-        return successors.get(wiring)
+    if brain in replacements or brain.base not in replacements:
+        return replacements.get(brain)
     try:
-        return successors[wiring.base].with_goals(wiring.own_goals, ProblemCollector())
+        return replacements[brain.base].with_goals(brain.own_goals, ProblemCollector())
     except DomainError as error:
         _log.warning("an agent's own goals do not fit the reloaded domain: %s", error)
-        return successors[wiring.base]
-
-
-def _rewired(old: CompiledBrain, domain: Domain) -> CompiledBrain:
-    """A brain's wiring for `domain`. Raises `DomainError` with all that would stop working."""
-    faults: list[str] = []
-    parts = replace(old.parts, domain=_with_code(domain, old.parts, faults))
-    faults += [*parts.gaps(), *_misfits(old.parts, domain)]
-    if faults:
-        raise DomainError(*(Problem(f"{domain.name}: {text}") for text in dict.fromkeys(faults)))
-    return CompiledBrain(parts)
+        return replacements[brain.base]
 
 
 def migrate_state(state: Mapping[str, Value], domain: Domain) -> State:
-    """By name. A number is clamped to its new range; any other value that does not fit is reset."""
+    """Return a state of `domain` with the values of `state`, matched by the facts' names.
+
+    A number is clamped to its new range. Any other value that does not fit is reset.
+    """
     values = {}
     for name, fact in domain.facts.items():
         if name in state and fact.belief is None:
@@ -83,19 +80,30 @@ def migrate_state(state: Mapping[str, Value], domain: Domain) -> State:
     return domain.state(values)
 
 
-def _misfits(parts: BrainConfig, domain: Domain) -> Iterator[str]:
-    """The game goes on writing the values that it wrote before, so they must all still fit."""
-    wired = parts.fed.union(parts.bindings)
-    for name, before in parts.domain.facts.items():
+def _recompile(old: CompiledBrain, domain: Domain) -> CompiledBrain:
+    """Return `old` compiled for `domain`. Raise `DomainError` with all that would stop working."""
+    faults: list[str] = []
+    config = replace(old.config, domain=_attach_functions(domain, old.config, faults))
+    faults += [*config.find_mistakes(), *_incompatible_facts(old.config, domain)]
+    if faults:
+        raise DomainError(*(Problem(f"{domain.name}: {text}") for text in dict.fromkeys(faults)))
+    return CompiledBrain(config)
+
+
+def _incompatible_facts(config: BrainConfig, domain: Domain) -> Iterator[str]:
+    """Yield a message for each fact that could no longer hold what the game writes to it."""
+    from_game = config.sensed_facts.union(config.bindings)
+    for name, before in config.domain.facts.items():
         after = domain.facts.get(name)
-        if after is None and name in wired:
+        if after is None and name in from_game:
             yield f"fact '{name}' cannot be removed: the game binds or senses it"
-        used = name in wired or not parts.keep_promises
-        if after and used and (loss := _loss(before, after, clamped=name in wired)):
-            yield f"fact '{name}' cannot {loss} while the game runs; add another in its place"
+        used = name in from_game or not config.keep_promises
+        if after and used and (narrowing := _narrowing(before, after, clamped=name in from_game)):
+            yield f"fact '{name}' cannot {narrowing} while the game runs; add another in its place"
 
 
-def _loss(before: FactSpec, after: FactSpec, *, clamped: bool) -> str | None:
+def _narrowing(before: FactSpec, after: FactSpec, *, clamped: bool) -> str | None:
+    """Describe an edit after which a fact cannot hold all its old values, or return None."""
     old, new = before.type, after.type
     if before.belief is None and after.belief is not None:
         return "become a belief"
@@ -110,36 +118,48 @@ def _loss(before: FactSpec, after: FactSpec, *, clamped: bool) -> str | None:
     return "have a narrower range" if (raised or lowered) and not clamped else None
 
 
-def _with_code(domain: Domain, old: BrainConfig, faults: list[str]) -> Domain:
-    """A domain from a file or from another process has only its callables' names."""
+def _attach_functions(domain: Domain, old: BrainConfig, faults: list[str]) -> Domain:
+    """Return `domain` with the old brain's functions behind its callables.
+
+    A domain from a file or from another process has only their names. Whatever does not fit is
+    added to `faults`.
+    """
     known: dict[str, Callback] = {}
-    vague: list[Callback] = []
-    for source in (old.declared, old.domain):
+    reads_unknown: list[Callback] = []
+    for source in (old.original_domain, old.domain):
         found = [
             *(spec.to_callback() for spec in source.callables.values()),
             *find_callbacks(source),
         ]
         known |= {callback.name: callback for callback in found if callback.function}
-        vague += callbacks_without_reads(source)
+        reads_unknown += callbacks_without_reads(source)
 
     def attach(callback: Callback) -> Callback:
-        own = known.get(callback.name)
+        existing = known.get(callback.name)
         if callback.function or callback.type == NONE:
             return callback
-        if own is None and callback.stand_in:
-            return callback  # A gap in the wiring, unless there is no game.
-        if own is None or own.type not in (callback.type, NONE):
+        if existing is None and callback.stand_in:
+            return callback  # `find_mistakes` reports this, unless there is no game.
+        if existing is None or existing.type not in (callback.type, NONE):
             faults.append(f"the game has no callable {callback.name}() that gives {callback.type}")
             return callback
-        needed = sorted(own.observed) if own in vague else own.reads or ()
+        needed = sorted(existing.observed) if existing in reads_unknown else existing.reads or ()
         for fact in (fact for fact in needed if fact not in domain.facts):
-            faults.append(f"fact '{fact}' cannot be removed: {own.name}() reads it")
+            faults.append(f"fact '{fact}' cannot be removed: {existing.name}() reads it")
         reads = callback.reads or ()
         if callback.stand_in is None:
-            reads = tuple(domain.facts) if own in vague or own.reads is None else own.reads
-        for fact in sorted(own.observed.intersection(domain.facts).difference(reads)):
-            faults.append(f"{own.name}() has read '{fact}', so that must stay among its `reads`")
-        return replace(callback, reads=reads, function=own.function, observed=own.observed)
+            reads = (
+                tuple(domain.facts)
+                if existing in reads_unknown or existing.reads is None
+                else existing.reads
+            )
+        for fact in sorted(existing.observed.intersection(domain.facts).difference(reads)):
+            faults.append(
+                f"{existing.name}() has read '{fact}', so that must stay among its `reads`"
+            )
+        return replace(
+            callback, reads=reads, function=existing.function, observed=existing.observed
+        )
 
     attached: Domain = replace_nodes(domain, attach)
     return attached

@@ -1,239 +1,205 @@
-"""Notices when a goal becomes relevant while the agent follows a plan for another."""
+"""Decides when an agent reviews a plan that could still go on, and whether to replace that plan.
+
+A goal is *open* if it is relevant, unmet and not cooling down. A *rival* is a goal that could beat
+the running plan.
+"""
 
 import math
-from collections.abc import Container, Hashable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Final
 
-from goap.agent.availability import Availability
-from goap.agent.compiled_brain import BoundGoal, CompiledBrain
+from goap.agent.compiled_brain import BoundGoal, GoalGroup
 from goap.agent.context import AgentContext
 from goap.agent.events import Reason
-from goap.agent.executor import EndReason, PlanExecutor
-from goap.agent.targets import candidates_of
+from goap.agent.executor import GOAL_INDEX, EndReason, PlanExecutor
+from goap.agent.goal_selector import PendingSelection
+from goap.agent.targets import provided_targets
 from goap.agent.timers import next_due
-from goap.expr.printer import to_source
-from goap.expr.values import MICRO, UndefinedError, Value, format_value
+from goap.expr.values import UndefinedError, Value, format_value
 from goap.model.declarations import SelectionRule
 from goap.model.state import NO_CONTEXT, Context, Frame
 from goap.model.targets import CandidateSet, Point, variant_name
-from goap.search.decision import Decision, GoalRow
-from goap.search.goal_queries import column_getter
-from goap.search.replay import ActionRefusal, try_action
+from goap.search.decision import Decision
+from goap.search.replan_rules import preempting_goal, remaining_cost
 
-# MERGED: The reasons for leaving a plan that could still go on, and when they are looked for.
+POLL_SECONDS: Final = 0.1
+"""How often a rival is tested if it depends on a callable or on targets, and not only on facts."""
 
 
 class ReplanPolicy:
-    """The timers of one plan. A review that is due waits until the plan can be interrupted."""
+    """Applies the domain's `replan` settings to the running plan."""
 
-    __slots__ = ("_body", "_cheaper", "_new_goal", "_preempt", "due")
+    __slots__ = ("_agent", "_cheaper_due", "_preempt_due", "_requested_at", "review_due")
 
-    def __init__(self, body: AgentContext) -> None:
-        self._body = body
-        self._preempt = self._cheaper = self._new_goal = self.due = math.inf
+    def __init__(self, agent: AgentContext) -> None:
+        self._agent = agent
+        self._preempt_due = self._cheaper_due = self._requested_at = math.inf
+        self.review_due = math.inf
+        """When the next review is due. It then waits until the plan can be interrupted."""
 
     def restart(self, t: float) -> None:
-        replan = self._body.wiring.domain.replan
-        self._preempt = self._cheaper = self._new_goal = self.due = math.inf
+        """Start the timers for a new plan."""
+        replan = self._agent.brain.domain.replan
+        self._preempt_due = self._cheaper_due = self._requested_at = self.review_due = math.inf
         if replan.preempt_every is not None or replan.cheaper_every is not None:
-            self._preempt = self._cheaper = t
-            self.reviewed(t, t)
+            self._preempt_due = self._cheaper_due = t
+            self.review_finished(t, t)
 
-    def goal_opened(self, t: float) -> bool:
-        """Make a review of all goals due. Returns False if an earlier goal has done so."""
-        first = self._new_goal == math.inf
-        self._new_goal, self.due = t, min(self.due, t)
-        return first
+    def request_review(self, t: float) -> bool:
+        """Make a review of all goals due now. Return False if one was already requested."""
+        is_first = self._requested_at == math.inf
+        self._requested_at, self.review_due = t, min(self.review_due, t)
+        return is_first
 
-    def reviewed(self, began: float, t: float) -> None:
-        """Set the timers after a review. A goal that has opened since it `began` needs another."""
-        replan, phase = self._body.wiring.domain.replan, self._body.phase
+    def review_finished(self, began: float, t: float) -> None:
+        """Restart the timers that have expired. A request made since `began` still stands."""
+        replan, phase = self._agent.brain.domain.replan, self._agent.phase
 
-        def after(due: float, every: float | None) -> float:
+        def restarted(due: float, every: float | None) -> float:
             return math.inf if every is None else due if t < due else next_due(t, every, phase)
 
-        self._preempt = after(self._preempt, replan.preempt_every)
-        self._cheaper = after(self._cheaper, replan.cheaper_every)
-        if self._new_goal <= began:
-            self._new_goal = math.inf
-        self.due = min(self._preempt, self._cheaper, self._new_goal)
+        self._preempt_due = restarted(self._preempt_due, replan.preempt_every)
+        self._cheaper_due = restarted(self._cheaper_due, replan.cheaper_every)
+        if self._requested_at <= began:
+            self._requested_at = math.inf
+        self.review_due = min(self._preempt_due, self._cheaper_due, self._requested_at)
 
-    def weighs_rivals(self, t: float) -> bool:
-        """Whether the review that is due looks at other goals."""
-        return t >= self._preempt or self._new_goal < math.inf
+    def reviews_other_goals(self, t: float) -> bool:
+        """Return False if the review that is due only looks for a cheaper plan."""
+        return t >= self._preempt_due or self._requested_at < math.inf
 
-    def between_steps(self, pursuit: PlanExecutor) -> EndReason | None:
-        replan = self._body.wiring.domain.replan
-        if replan.check_ahead and isinstance(fault := self._rest(pursuit), str):
+    def check_between_steps(self, executor: PlanExecutor) -> EndReason | None:
+        """Return a reason to end the plan under `check_ahead` or `on_sensor_refresh`, if any."""
+        replan, facts = self._agent.brain.domain.replan, self._agent.facts
+        if replan.check_ahead and isinstance(fault := self._remaining_cost(executor), str):
             return EndReason(Reason.PLAN_BROKEN, fault)
-        if replan.on_sensor_refresh and self._body.facts.news != pursuit.news:
+        if replan.on_sensor_refresh and facts.external_revision != executor.external_revision:
             return EndReason(Reason.SENSOR_REFRESH)
         return None
 
-    def verdict(self, pursuit: PlanExecutor, decision: Decision, t: float) -> EndReason | None:
-        """Why the plan that a review chose should replace the running one, if it should."""
-        winner = decision.chosen
-        if winner is None or winner.plan is None or winner.plan.cost is None:
+    def reason_to_replace(
+        self, executor: PlanExecutor, decision: Decision, t: float
+    ) -> EndReason | None:
+        """Return why the plan that a review chose should replace the running one, or None."""
+        new, current = decision.plan, executor.plan
+        if new.cost is None:
             return None
-        if winner.goal != pursuit.plan.goal:
-            held = next((row for row in decision.rows if row.goal == pursuit.plan.goal), None)
-            beaten = held is None or beats(winner, held, decision.selection)
-            rival = EndReason(Reason.HIGHER_PRIORITY_GOAL, winner.goal)
-            return rival if beaten and self.weighs_rivals(t) else None
-        if t < self._cheaper or winner.plan.steps == pursuit.plan.steps[pursuit.position :]:
+        if new.goal != current.goal:
+            rival = preempting_goal(decision, current.goal) if self.reviews_other_goals(t) else None
+            return None if rival is None else EndReason(Reason.HIGHER_PRIORITY_GOAL, rival.goal)
+        if t < self._cheaper_due or new.steps == current.steps[executor.index :]:
             return None
-        rest = self._rest(pursuit)
-        if isinstance(rest, str):
-            return EndReason(Reason.CHEAPER_PLAN, rest)
-        saving = f"{format_value(winner.plan.cost)} against {format_value(rest)}"
-        return EndReason(Reason.CHEAPER_PLAN, saving) if winner.plan.cost < rest else None
+        remaining = self._remaining_cost(executor)
+        if isinstance(remaining, str):
+            return EndReason(Reason.CHEAPER_PLAN, remaining)
+        costs = f"{format_value(new.cost)} against {format_value(remaining)}"
+        return EndReason(Reason.CHEAPER_PLAN, costs) if new.cost < remaining else None
 
-    def _rest(self, pursuit: PlanExecutor) -> float | str:
-        """What the rest of the plan costs from here, or why it no longer reaches the goal."""
-        state, units = self._body.facts.state, 0
-        for position in range(pursuit.position, len(pursuit.routines)):
-            action = pursuit.routines[position].action
-            if position == pursuit.position and pursuit.performance is not None:
-                action = replace(action, requires=())
-            outcome = try_action(self._body.wiring.domain, action, state, pursuit.context(position))
-            if isinstance(outcome, ActionRefusal):
-                return f"{pursuit.plan.steps[position]} {outcome.reason}"
-            state, units = outcome.state, units + outcome.units
-        for wanting in state.unmet(pursuit.purpose.goal.wants, pursuit.context(-1)):
-            return f"{pursuit.plan.goal} would still want {to_source(wanting)}"
-        return units / MICRO
-
-
-def beats(winner: GoalRow, held: GoalRow, selection: SelectionRule) -> bool:
-    """The margin is in the held goal's bias, and a tie keeps it.
-
-    It may have no plan from here just because its running step has used something up; then only a
-    goal that is more urgent takes over.
-    """
-    if held.score is not None:
-        return winner.score != held.score
-    if held.priority is None or selection is SelectionRule.WEIGHTED:
-        return True
-    return (winner.priority or 0) + winner.bias > held.priority + held.bias
-
-
-POLL_SECONDS: Final = 0.1
-"""How often a goal is tested if it depends on a callable or on targets, and not on facts alone."""
-_MOST_RESULTS_KEPT: Final = 256
-
-
-class _Rivals:
-    """The goals that could beat a plan. Agents with the same ones share this."""
-
-    def __init__(self, goals: tuple[BoundGoal, ...], wiring: CompiledBrain) -> None:
-        self.goals = goals
-        self.polled = any(goal.polled for goal in goals)
-        self.inputs = wiring.columns.mask(t for g in goals for t in (*g.goal.when, *g.goal.wants))
-        self._values = column_getter(index for _, index in wiring.columns.of(self.inputs))
-        self._results: dict[Hashable, tuple[bool, ...]] = {}
-
-    def are_open(self, frame: Frame) -> tuple[bool, ...]:
-        """For goals that are not polled. It is cached by the facts that they read."""
-        result = self._results.get(key := self._values(frame.row))
-        if result is None:
-            if len(self._results) >= _MOST_RESULTS_KEPT:
-                self._results = {}
-            result = self._results[key] = tuple([goal.is_open(frame) for goal in self.goals])
-        return result
+    def _remaining_cost(self, executor: PlanExecutor) -> float | str:
+        agent, plan = self._agent, executor.plan
+        steps = (
+            (plan.steps[index], executor.steps[index].action, executor.context(index))
+            for index in range(executor.index, len(plan.steps))
+        )
+        goal = plan.goal or "", executor.goal.goal, executor.context(GOAL_INDEX)
+        running = executor.running is not None
+        return remaining_cost(
+            agent.brain.domain, agent.facts.state, steps, goal, first_is_running=running
+        )
 
 
 class GoalWatcher:
-    """Tracks which rivals of one running plan are open: relevant, unmet and not cooling down.
+    """Notices when a rival of the running plan becomes open.
 
-    A rival is a goal that could beat the plan. Call `check` when a fact in `inputs` has changed,
-    and from the time `due`. The rivals are worked out at the first check, as many plans have none.
+    Call `rival_opened` when a fact in the mask `inputs` has changed, and from the time `check_due`.
+    The rivals are found at the first such call, because many plans never need them.
     """
 
     __slots__ = (
-        "_body", "_decision", "_frame", "_mode", "_open", "_repertoire", "_rivals", "_were_open",
-        "due", "inputs", "state",
+        "_agent", "_decision", "_frame", "_last_flags", "_mode", "_open", "_plan_start", "_rivals",
+        "check_due", "inputs",
     )  # fmt: skip
 
-    def __init__(self, body: AgentContext, repertoire: Availability) -> None:
+    def __init__(self, agent: AgentContext) -> None:
         self.inputs = 0
-        self.due = math.inf
-        self.state = body.wiring.domain.initial
-        """The state in which the plan was made."""
-        self._body = body
-        self._repertoire = repertoire
+        self.check_due = math.inf
+        self._agent = agent
+        self._plan_start = agent.brain.domain.initial
         self._mode: str | None = None
         self._decision: Decision
         self._frame: Frame
-        self._rivals: _Rivals | None = None
-        self._were_open: tuple[bool, ...] = ()
+        self._rivals: GoalGroup | None = None
+        self._last_flags: tuple[bool, ...] = ()
+        """For each rival, whether it was open at the last check. It lets most checks end early."""
         self._open: tuple[str, ...] | None = None
-        """The goals and variants that were open when they were last seen."""
+        """The goals and variants that were open when last seen; None if `_decision` tells."""
 
-    def start(self, decision: Decision, scene: CandidateSet | None, mode: str | None) -> None:
-        """Watch the goals that lost `decision`."""
-        wiring = self._body.wiring
-        self._decision, self._mode, self._open = decision, mode, None
-        self.inputs, self.due, self._rivals = wiring.goal_inputs, math.inf, None
-        if wiring.restless or self._repertoire.has_cooldowns:
+    def restart(self, pending: PendingSelection, decision: Decision) -> None:
+        """Start to watch for a new plan. A cheaper plan for the same goal keeps the same rivals."""
+        self._plan_start = pending.selection.state
+        if not pending.has_all_goals:
+            return
+        brain = self._agent.brain
+        self._decision, self._mode, self._open = decision, pending.mode, None
+        self.inputs, self.check_due, self._rivals = brain.goal_inputs, math.inf, None
+        if brain.always_poll or self._agent.availability.has_cooldowns:
             self.goals_changed()
-        if scene is not None and wiring.restless:
-            self._open = (*self._last_open(), *self._left_out(scene))  # Those are not new.
+        if pending.candidates is not None and brain.always_poll:
+            self._open = (*self._last_open(), *self._skipped_variants(pending.candidates))
 
     def goals_changed(self) -> None:
-        """Work out the rivals again in the next tick."""
-        if self._body.wiring.domain.replan.on_new_goal:
-            self.due, self._rivals = 0.0, None
+        """Find the rivals again in the next tick."""
+        if self._agent.brain.domain.replan.on_new_goal:
+            self.check_due, self._rivals = 0.0, None
 
-    def check(self, pursuit: PlanExecutor, t: float) -> bool:
-        """Return True if a rival has opened since the last check, other than as planned."""
+    def rival_opened(self, executor: PlanExecutor, t: float) -> bool:
+        """Return True if a rival has opened since the last call, but not by the plan's effects."""
         rivals = self._rivals
-        if rivals is None or t >= self.due:
-            rivals = self._find_rivals(pursuit, t)
+        if rivals is None or t >= self.check_due:
+            rivals = self._find_rivals(executor, t)
         frame = self._frame
-        if not rivals.polled:
-            if (are_open := rivals.are_open(frame)) == self._were_open:
+        if not rivals.must_poll:
+            if (flags := rivals.open_flags(frame)) == self._last_flags:
                 return False
-            self._were_open = are_open
+            self._last_flags = flags
         before, opened = set(self._last_open()), False
-        now = self._open_except({rival.goal.name for rival in rivals.goals})
+        now = self._last_open_except({rival.goal.name for rival in rivals.goals})
         for rival in rivals.goals:
-            now += (names := self._open_names(rival, frame))
+            now += (names := self._open_variants(rival, frame))
             if new := set(names) - before:
-                opened = opened or not new <= self._opened_by_plan(rival, pursuit)
+                opened = opened or not new <= self._opened_by_plan(rival, executor)
         self._open = now
         return opened
 
-    def _find_rivals(self, pursuit: PlanExecutor, t: float) -> _Rivals:
-        body, repertoire = self._body, self._repertoire
-        wiring, out = body.wiring, repertoire.excused(t)
-        other_modes = wiring.domain.excluded_by_mode(self._mode)[1]
-        least, own = self._priority_to_beat(pursuit), pursuit.purpose.goal.name
+    def _find_rivals(self, executor: PlanExecutor, t: float) -> GoalGroup:
+        agent, brain = self._agent, self._agent.brain
+        unavailable = agent.availability.unavailable_goals(t)
+        of_other_modes = brain.domain.excluded_by_mode(self._mode)[1]
+        to_beat = self._priority_to_beat(executor)
         goals = tuple(
             goal
-            for name, goal in wiring.purposes.items()
-            if goal.most_priority > least and name != own
-            if name not in other_modes and name not in out
+            for name, goal in brain.goals.items()
+            if goal.max_priority > to_beat and name != executor.goal.goal.name
+            if name not in of_other_modes and name not in unavailable
         )
-        if out:
-            self._open = self._open_except(out)
-        rivals: _Rivals = wiring.memo.get_or_create(goals, lambda: _Rivals(goals, wiring))
-        self._rivals = rivals
-        self._frame, self._were_open = body.facts.frame(NO_CONTEXT), ()
-        self.inputs, self.due = rivals.inputs, repertoire.next_change(t)
-        if rivals.polled:
-            self.due = min(self.due, next_due(t, POLL_SECONDS, body.phase))
+        if unavailable:
+            self._open = self._last_open_except(unavailable)
+        self._rivals = rivals = brain.goal_group(goals)
+        self._frame, self._last_flags = agent.facts.frame(NO_CONTEXT), ()
+        self.inputs, self.check_due = rivals.inputs, agent.availability.next_expiry(t)
+        if rivals.must_poll:
+            self.check_due = min(self.check_due, next_due(t, POLL_SECONDS, agent.phase))
         return rivals
 
-    def _priority_to_beat(self, pursuit: PlanExecutor) -> float:
-        """A goal with no more priority than this cannot win, even with a free plan."""
-        wiring, chosen = self._body.wiring, self._decision.chosen
+    def _priority_to_beat(self, executor: PlanExecutor) -> float:
+        """Return the priority that a goal must exceed to win, even with a plan that is free."""
+        brain, chosen = self._agent.brain, self._decision.chosen
         if (
-            wiring.domain.selection is SelectionRule.WEIGHTED
-            or wiring.parts.bias is not None
-            or self._repertoire.emphasis
-            or pursuit.purpose.most_priority == math.inf
+            brain.domain.selection is SelectionRule.WEIGHTED
+            or brain.config.bias is not None
+            or self._agent.availability.goal_overrides
+            or executor.goal.max_priority == math.inf
             or chosen is None
         ):
             return -math.inf
@@ -244,55 +210,57 @@ class GoalWatcher:
             return tuple([row.goal for row in self._decision.rows if row.is_open])
         return self._open
 
-    def _open_except(self, goals: Container[str]) -> tuple[str, ...]:
-        declared = self._body.wiring.domain.goal
-        return tuple([name for name in self._last_open() if declared(name).name not in goals])
+    def _last_open_except(self, goals: Container[str]) -> tuple[str, ...]:
+        domain = self._agent.brain.domain
+        return tuple([name for name in self._last_open() if domain.goal(name).name not in goals])
 
-    def _left_out(self, scene: CandidateSet) -> set[str]:
-        """The variants for candidates that the decision knew of and did not weigh."""
-        goals = (goal for goal in self._body.wiring.domain.goals.values() if goal.target)
-        known = {variant_name(goal.name, target) for goal in goals for target in scene.known}
+    def _skipped_variants(self, candidates: CandidateSet) -> set[str]:
+        """Return the variants that the decision left out. Their targets do not count as new."""
+        goals = (goal for goal in self._agent.brain.domain.goals.values() if goal.target)
+        known = {variant_name(goal.name, target) for goal in goals for target in candidates.known}
         return known.difference(row.goal for row in self._decision.rows)
 
-    def _open_names(self, rival: BoundGoal, frame: Frame) -> tuple[str, ...]:
-        if not rival.polled:
+    def _open_variants(self, rival: BoundGoal, frame: Frame) -> tuple[str, ...]:
+        """Return the names of the rival's open variants, or its own name if it takes no target."""
+        if not rival.must_poll:
             return (rival.goal.name,) if rival.is_open(frame) else ()
-        contexts = self._contexts(rival)
-        return tuple([name for name, each in contexts if rival.is_open(Frame(frame.row, each))])
+        variants = self._variants(rival)
+        return tuple([name for name, each in variants if rival.is_open(Frame(frame.row, each))])
 
-    def _contexts(self, rival: BoundGoal) -> Iterator[tuple[str, Context]]:
-        """The name of the goal, or of each of its variants, and what its conditions can see."""
-        body, goal = self._body, rival.goal
-
-        def locate(name: Value) -> Point:
-            for role, provider in body.wiring.providers.items() if name is not None else ():
-                target = candidates_of(body, role.kind, provider).get(str(name))
-                if target is not None and target.position:
-                    return target.position
-            return body.position()
-
+    def _variants(self, rival: BoundGoal) -> Iterator[tuple[str, Context]]:
+        """Yield the name of each of the rival's variants, with the context for its conditions."""
+        agent, goal = self._agent, rival.goal
         if not goal.target:
-            yield goal.name, Context(body.owner, locate=locate)
-        for role, provider in body.wiring.providers.items():
-            if role.declaration is goal:
-                for name, target in candidates_of(body, role.kind, provider).items():
-                    if not role.missing_attribute(target):
-                        context = Context(body.owner, target=target, locate=locate)
+            yield goal.name, Context(agent.owner, locate=self._locate)
+        for parameter, provider in agent.brain.providers.items():
+            if parameter.declaration is goal:
+                for name, target in provided_targets(agent, parameter.kind, provider).items():
+                    if not parameter.missing_attribute(target):
+                        context = Context(agent.owner, target=target, locate=self._locate)
                         yield variant_name(goal.name, name), context
 
-    def _opened_by_plan(self, rival: BoundGoal, pursuit: PlanExecutor) -> set[str]:
-        """What the plan's effects so far were predicted to open, with the running step's hopes.
+    def _locate(self, name: Value) -> Point:
+        """Return the position of the named target, or the agent's own if it has none."""
+        agent = self._agent
+        for parameter, provider in agent.brain.providers.items() if name is not None else ():
+            target = provided_targets(agent, parameter.kind, provider).get(str(name))
+            if target is not None and target.position:
+                return target.position
+        return agent.position()
+
+    def _opened_by_plan(self, rival: BoundGoal, executor: PlanExecutor) -> set[str]:
+        """Return the rival's variants that the plan's effects so far were predicted to open.
 
         A goal that took over for that would often undo the step, and the two would alternate.
         """
-        state = self.state
+        start = state = self._plan_start
         with suppress(UndefinedError):
-            for position, routine in enumerate(pursuit.routines[: pursuit.position]):
-                state = state.apply_effects(routine.action.effects, pursuit.context(position))
-            if pursuit.performance is not None:
-                hopes = pursuit.routines[pursuit.position].hopes
-                state = state.apply_effects(hopes, pursuit.context(pursuit.position))
-        if state is self.state:
+            for index, step in enumerate(executor.steps[: executor.index]):
+                state = state.apply_effects(step.action.effects, executor.context(index))
+            if executor.running is not None:
+                sensed_effects = executor.steps[executor.index].sensed_effects
+                state = state.apply_effects(sensed_effects, executor.context(executor.index))
+        if state is start:
             return set()
-        before, after = (self._open_names(rival, Frame(each.row)) for each in (self.state, state))
+        before, after = (self._open_variants(rival, Frame(each.row)) for each in (start, state))
         return set(after).difference(before)

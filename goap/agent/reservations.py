@@ -1,4 +1,4 @@
-"""Who has claimed which target."""
+"""Reservations: which agents are using which targets."""
 
 import math
 from collections.abc import Iterable
@@ -6,42 +6,48 @@ from itertools import islice
 
 
 class Reservations:
-    """A claim that has timed out no longer counts; it is erased when its plan lets go of it."""
+    """The reservations of one crowd.
+
+    One that has timed out no longer counts, but it is deleted only when its plan releases it.
+    """
 
     def __init__(self) -> None:
-        self._claims: dict[str, dict[str, float]] = {}
-        """By target, then by agent: when the claim times out."""
+        self._timeouts: dict[str, dict[str, float]] = {}
+        """When each reservation times out, by target and then by agent."""
 
-    def rivals(self, target: str, agent: str, t: float, most: int | None = None) -> tuple[str, ...]:
-        """The other agents that hold `target`, or the first `most`: there may be hundreds."""
-        if not (holders := self._claims.get(target)):
+    def other_holders(
+        self, target: str, agent: str, t: float, limit: int | None = None
+    ) -> tuple[str, ...]:
+        """Return the agents other than `agent` that have reserved `target`, at most `limit`."""
+        if not (holders := self._timeouts.get(target)):
             return ()
-        return tuple(islice((n for n, end in holders.items() if n != agent and t < end), most))
+        return tuple(islice((n for n, end in holders.items() if n != agent and t < end), limit))
 
-    def claim(self, target: str, agent: str, t: float, timeout: float | None) -> None:
+    def add(self, target: str, agent: str, t: float, timeout: float | None) -> None:
         end = math.inf if timeout is None else round(t + timeout, 6)
-        self._claims.setdefault(target, {})[agent] = end
+        self._timeouts.setdefault(target, {})[agent] = end
 
     def release(self, target: str, agent: str) -> bool:
-        """Whether there was such a claim."""
-        holders = self._claims.get(target)
+        """Delete a reservation. Return False if there was none."""
+        holders = self._timeouts.get(target)
         if holders is None or holders.pop(agent, None) is None:
             return False
         if not holders:
-            del self._claims[target]
+            del self._timeouts[target]
         return True
 
     def timeouts(self, targets: Iterable[str], agent: str) -> dict[str, float | None]:
-        """Of those among `targets` that `agent` has claimed."""
+        """Return when `agent`'s reservations of `targets` time out; None means never."""
         return {
             target: None if end == math.inf else end
             for target in targets
-            if (holders := self._claims.get(target)) and (end := holders.get(agent)) is not None
+            if (holders := self._timeouts.get(target)) and (end := holders.get(agent)) is not None
         }
 
-    def held(self, t: float) -> dict[str, tuple[str, ...]]:
+    def active(self, t: float) -> dict[str, tuple[str, ...]]:
+        """Return the agents that hold each reserved target at time `t`."""
         live = (
             (target, tuple(agent for agent, end in holders.items() if t < end))
-            for target, holders in self._claims.items()
+            for target, holders in self._timeouts.items()
         )
         return {target: agents for target, agents in live if agents}

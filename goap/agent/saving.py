@@ -1,4 +1,9 @@
-"""Writes an agent as JSON-ready data. `restoring` reads it back."""
+"""Saves agents as JSON-ready data, and restores them: all of them completely, or none.
+
+The domain may have been edited since the save. Then what it no longer has is dropped, a number is
+clamped to its new range, and any other value that no longer fits is reset. If the domain is the
+same, a value that does not fit means that the data is damaged, and it is refused.
+"""
 
 import logging
 import math
@@ -11,10 +16,17 @@ from enum import Enum
 from typing import Any, Final
 from uuid import UUID
 
-from goap.agent.bindings import BindingWrite, own_value, view_of, write_all, writes_to_set
+from goap.agent.availability import checked_override
+from goap.agent.bindings import (
+    BindingWrite,
+    checked_view,
+    read_game_value,
+    write_all,
+    writes_to_set,
+)
 from goap.agent.compiled_brain import CompiledBrain
-from goap.agent.context import CrowdContext
-from goap.agent.controller import AgentController
+from goap.agent.context import AgentContext, CrowdContext
+from goap.agent.controller import STOPPED, AgentController
 from goap.agent.events import CallableFailed, Reason, RestrictionKind
 from goap.agent.executor import EndReason
 from goap.agent.memory import SavedStimulus
@@ -28,138 +40,132 @@ from goap.model.domain import Domain
 from goap.model.ids import id_of, text_of
 from goap.model.state import State
 from goap.model.targets import to_point
-from goap.search.goal_queries import GoalOverride
 
-# MERGED: The game's values in a saved game: to JSON-ready data, and back with the same types.
-# MERGED: What JSON has is written as it is. Anything else is an object whose one key names the type
-# MERGED: `{"tuple": [3, 4]}`.
-
-_COLLECTIONS: Final[dict[str, Callable[[Any], object]]] = {
-    each.__name__: each for each in (tuple, set, frozenset, dict)
-}
-
-
-def encode(value: object) -> Any:
-    """Raises `TypeError` for a value that would not come back as it is."""
-    value = to_builtin(value)
-    kind = type(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"float": str(value)}
-    if value is None or kind in (bool, int, float, str):
-        return value
-    if kind is UUID:
-        return {"uuid": str(value)}
-    if isinstance(value, list | tuple | set | frozenset | dict) and kind.__module__ == "builtins":
-        parts = map(list, value.items()) if isinstance(value, dict) else value
-        items = [encode(part) for part in parts]
-        return items if kind is list else {kind.__name__: items}
-    raise TypeError(f"a {kind.__name__} cannot be saved")
-
-
-def decode(data: Any) -> Any:
-    if isinstance(data, list):
-        return [decode(item) for item in data]
-    if not isinstance(data, dict):
-        return data
-    [(kind, content)] = data.items()
-    if kind == "float":
-        return float(content)
-    return UUID(content) if kind == "uuid" else _COLLECTIONS[kind](decode(content))
-
-
-VERSION: Final = 2
+_VERSION: Final = 2
 """Version 1 has no `version` key, and only `facts`, `mode` and `memory`."""
 
 _COOLDOWNS: Final = {
     RestrictionKind.GOAL_COOLDOWN: "goal",
     RestrictionKind.ACTION_COOLDOWN: "action",
 }
+_COLLECTIONS: Final[dict[str, Callable[[Any], object]]] = {
+    each.__name__: each for each in (tuple, set, frozenset, dict)
+}
+_log: Final = logging.getLogger("goap")
 
 
-def save(mind: AgentController) -> dict[str, Any]:
-    """Raises `GoapError`, naming the agent and the value, if anything would be lost."""
+def save(controller: AgentController) -> dict[str, Any]:
+    """Return an agent's data. Raise `GoapError`, naming the value, if anything would be lost."""
     try:
-        return _saved(mind)
+        return _encode_agent(controller)
     except GoapError as error:
-        raise GoapError(f"cannot save '{mind.body.report.agent}': {error}") from error
+        raise GoapError(f"cannot save '{controller.context.name}': {error}") from error
+
+
+def restore(
+    crowd: CrowdContext, saves: Iterable[tuple[AgentController, Mapping[str, Any]]]
+) -> None:
+    """Check the data for each agent now, and apply it as soon as no agent is running."""
+    checked = [SavedAgent.read(controller, saved) for controller, saved in saves]
+    writer = crowd.stream.writer
+    if not crowd.busy:
+        crowd.defer(lambda: _apply(checked, writer))
+        return
+    copies = [(each.controller, deepcopy(each.data)) for each in checked]
+
+    def apply_later() -> None:
+        """Check again, as a reload or a removal may have come first. Errors become events."""
+        present = [
+            (controller, data) for controller, data in copies if not controller.context.is_removed
+        ]
+        try:
+            _apply([SavedAgent.read(controller, data) for controller, data in present], writer)
+        except GoapError as error:
+            _log.error("nothing was restored: %s", error, exc_info=error.__cause__)
+            for controller, _ in present:
+                controller.context.report(CallableFailed, f"nothing was restored: {error}")
+
+    crowd.defer(apply_later)
 
 
 @cached_per_domain
-def fingerprint(domain: Domain) -> str:
-    """A checksum of the facts' types and ranges and the modes' names, to detect an edit."""
+def _fingerprint(domain: Domain) -> str:
+    """Return a checksum of the facts' types and ranges and the modes' names, to detect an edit."""
     facts = [(f.name, str(f.type), f.type.optional, f.min, f.max) for f in domain.facts.values()]
     return f"{zlib.crc32(ascii((facts, list(domain.modes))).encode()):08x}"
 
 
-def _saved(mind: AgentController) -> dict[str, Any]:
-    body, repertoire = mind.body, mind.will.repertoire
-    domain, state, t = body.wiring.domain, mind.will.state, body.commons.stream.t
+def _encode_agent(controller: AgentController) -> dict[str, Any]:
+    agent, availability = controller.context, controller.context.availability
+    domain, state, t = agent.brain.domain, controller.planning_state(), agent.stream.t
     return {
-        "version": VERSION,
-        "fingerprint": fingerprint(domain),
-        "facts": {n: _fact(mind, state, n) for n in state if n not in domain.schema.beliefs},
-        "keys": _keys(mind),
-        "mode": mind.modes.mode,
+        "version": _VERSION,
+        "fingerprint": _fingerprint(domain),
+        "facts": {
+            n: _encode_fact(agent, state, n) for n in state if n not in domain.schema.beliefs
+        },
+        "keys": _encode_keys(agent),
+        "mode": controller.mode,
         "memory": [
             each._asdict()
-            | {"source": _id(each.source), "position": each.position and list(each.position)}
-            for each in body.memory.stimuli()
+            | {"source": _encode_id(each.source), "position": each.position and list(each.position)}
+            for each in agent.memory.save()
         ],
-        "stopped": mind.stopped,
+        "stopped": controller.state is STOPPED,
         "goals": {
-            name: _goal(goal, domain)
-            for name, goal in body.wiring.own_goals.items()
-            if name not in repertoire.removed
+            name: _encode_goal(goal, domain)
+            for name, goal in agent.brain.own_goals.items()
+            if name not in availability.removed_goals
         },
-        "removed": sorted(repertoire.removed),
-        "disabled": sorted(repertoire.disabled),
-        "reweighed": {goal: list(own) for goal, own in repertoire.emphasis.items()},
+        "removed": sorted(availability.removed_goals),
+        "disabled": sorted(availability.disabled_actions),
+        "reweighed": {goal: list(own) for goal, own in availability.goal_overrides.items()},
         "cooldowns": [
             [_COOLDOWNS[each.bar], each.name, round(each.until - t, 6)]
-            for each in repertoire.restraints(t)
+            for each in availability.restrictions(t)
             if each.bar in _COOLDOWNS and each.until is not None
         ],
     }
 
 
-def _fact(mind: AgentController, state: State, name: str) -> Any:
-    """For a two-way binding, the game's own value as it is now."""
-    column = mind.body.wiring.columns[name]
+def _encode_fact(agent: AgentContext, state: State, name: str) -> Any:
+    """Encode a fact's value. For a two-way binding, that is the game's own current value."""
+    column = agent.brain.layout[name]
     if column.binding is None or column.binding.write is None:
-        return _id(state[name])
+        return _encode_id(state[name])
     try:
-        own = own_value(column, mind.body.owner)
-        view = view_of(column, own)
+        own = read_game_value(column, agent.owner)
+        view = checked_view(column, own)
         if column.fact.type.numeric and own is not None:
-            return encode(int(own) if isinstance(own, int) else float(own))
-        return encode(str(view) if isinstance(id_of(view), str | Enum) else id_of(view))
+            return _encode_value(int(own) if isinstance(own, int) else float(own))
+        return _encode_value(str(view) if isinstance(id_of(view), str | Enum) else id_of(view))
     except (CallbackError, TypeError) as error:
         raise GoapError(f"fact '{name}': {error}") from error
 
 
-def _id(value: object) -> Any:
-    """An id that JSON cannot hold is saved as its text, which is all that the agent goes by."""
+def _encode_id(value: object) -> Any:
+    """Encode an id. One that JSON cannot hold is saved as its text, which is all an agent needs."""
     try:
-        return encode(id_of(value))
+        return _encode_value(id_of(value))
     except TypeError:
         return str(value)
 
 
-def _keys(mind: AgentController) -> dict[str, Any]:
+def _encode_keys(agent: AgentContext) -> dict[str, Any]:
     saved: dict[str, Any] = {}
-    for name, value in mind.body.facts.keys_by_name():
+    for name, value in agent.facts.saved_keys():
         if name in saved:
             raise GoapError(f"two keys are named '{name}'")
         try:
-            saved[name] = encode(value)
+            saved[name] = _encode_value(value)
         except (TypeError, RecursionError) as error:
             advice = "store an id instead, or make the key with `saved=False`"
             raise GoapError(f"key '{name}': {error}; {advice}") from None
     return saved
 
 
-def _goal(goal: Goal, domain: Domain) -> dict[str, Any]:
-    """The keys with which `Agent.add_goal` would make `goal` again."""
+def _encode_goal(goal: Goal, domain: Domain) -> dict[str, Any]:
+    """Return the keys with which `Agent.add_goal` would declare `goal` again."""
     for callback in find_callbacks(goal):
         if callback.name not in domain.callables:
             advice = "declare the goal in the domain, or remove it first"
@@ -176,131 +182,106 @@ def _goal(goal: Goal, domain: Domain) -> dict[str, Any]:
     return keys
 
 
-# MERGED: Restores agents from what `saving` wrote: all of them whole, or none.
-# MERGED: The domain may have been edited since. What it no longer has is dropped, a number is clamp
-# MERGED: new range, and any other value that no longer fits is reset. If the domain is the same, a
-# MERGED: that does not fit means that the data is damaged, and it is refused.
-
-_log: Final = logging.getLogger("goap")
-
-
-def restore(
-    commons: CrowdContext, saves: Iterable[tuple[AgentController, Mapping[str, Any]]]
-) -> None:
-    """Check every save now, and apply them once no agent is running."""
-    checked = [SavedAgent.read(mind, saved) for mind, saved in saves]
-    author = commons.stream.author
-    if not commons.busy:
-        commons.when_at_rest(lambda: _apply(checked, author))
-        return
-    copies = [(each.mind, deepcopy(each.data)) for each in checked]
-
-    def apply_later() -> None:
-        """A reload or a removal may have come first, and there is no caller left to raise to."""
-        present = [(mind, data) for mind, data in copies if mind.body.agent is not None]
-        try:
-            _apply([SavedAgent.read(mind, data) for mind, data in present], author)
-        except GoapError as error:
-            _log.error("nothing was restored: %s", error, exc_info=error.__cause__)
-            for mind, _ in present:
-                mind.body.report(CallableFailed, f"nothing was restored: {error}")
-
-    commons.when_at_rest(apply_later)
-
-
-def _apply(agents: list["SavedAgent"], author: str) -> None:
-    """Only the writes to the game can fail, so they come first."""
-    write_all(write for agent in agents for write in agent.writes())
-    for agent in agents:
-        agent.mind.interrupt(EndReason(Reason.MANUAL, "the agent was restored"))
-    for agent in agents:
-        with suppress(CallbackError):  # A cancelled behaviour's `finally` may have changed them.
-            write_all(agent.writes())
-        agent.apply(author)
+def _apply(saves: list["SavedAgent"], writer: str) -> None:
+    """Apply checked saves. Only the writes to the owners can fail, so those come first."""
+    write_all(write for saved in saves for write in saved.writes())
+    for saved in saves:
+        saved.controller.interrupt(EndReason(Reason.MANUAL, "the agent was restored"))
+    for saved in saves:
+        # Write again, because a cancelled behaviour's `finally` may have changed the owner.
+        with suppress(CallbackError):
+            write_all(saved.writes())
+        saved.apply(writer)
 
 
 class SavedAgent:
-    """One agent's saved data, checked against its present domain."""
+    """One agent's saved data, checked against its current domain and ready to apply."""
 
-    def __init__(self, mind: AgentController, data: Mapping[str, Any]) -> None:
-        self.mind, self.data = mind, data
+    def __init__(self, controller: AgentController, data: Mapping[str, Any]) -> None:
+        self.controller, self.data, self._agent = controller, data, controller.context
         self._version = data.get("version", 1)
-        if self._version not in (1, VERSION):
-            raise GoapError(f"its version is {self._version!r}; this release reads up to {VERSION}")
-        self._edited = data.get("fingerprint") != fingerprint(mind.body.wiring.domain)
+        if self._version not in (1, _VERSION):
+            raise GoapError(
+                f"its version is {self._version!r}; this release reads up to {_VERSION}"
+            )
+        self._edited = data.get("fingerprint") != _fingerprint(controller.context.brain.domain)
         self._dropped: list[str] = []
         self._views: dict[str, Value] = {}
-        self._bound: dict[str, object] = {}
-        """The game's own values, for two-way bindings."""
+        self._game_values: dict[str, object] = {}
+        """The game's own values for the facts that have two-way bindings."""
         for name, value in data["facts"].items():
-            self._read_fact(name, decode(value))
+            self._read_fact(name, _decode_value(value))
         self._mode = self._read_mode(data["mode"])
         self._stimuli = self._read_memory(data["memory"])
         if self._version > 1:
-            self._wiring = self._read_goals(data["goals"])
-            self._keys = {name: decode(value) for name, value in data["keys"].items()}
+            self._brain = self._read_goals(data["goals"])
+            self._keys = {name: _decode_value(value) for name, value in data["keys"].items()}
             self._stopped = bool(data["stopped"])
-            self._removed, self._disabled = _names(data["removed"]), _names(data["disabled"])
-            self._reweighed = {g: checked_override(*own) for g, own in data["reweighed"].items()}
+            self._removed, self._disabled = (
+                _read_names(data["removed"]),
+                _read_names(data["disabled"]),
+            )
+            self._overrides = {g: checked_override(*own) for g, own in data["reweighed"].items()}
             self._cooldowns = [
-                (str(what), str(name), _seconds(left)) for what, name, left in data["cooldowns"]
+                (str(what), str(name), _read_seconds(left))
+                for what, name, left in data["cooldowns"]
             ]
 
     @classmethod
-    def read(cls, mind: AgentController, data: Mapping[str, Any]) -> "SavedAgent":
-        """Raises `GoapError`, naming the agent, if `data` cannot be restored."""
-        prefix = f"cannot restore '{mind.body.report.agent}'"
+    def read(cls, controller: AgentController, data: Mapping[str, Any]) -> "SavedAgent":
+        """Check `data`. Raise `GoapError`, naming the agent, if it cannot be restored."""
+        prefix = f"cannot restore '{controller.context.name}'"
         try:
-            return cls(mind, data)
+            return cls(controller, data)
         except GoapError as error:
             raise GoapError(f"{prefix}: {error}") from None
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise GoapError(
-                f"{prefix}: this is not a saved agent: {describe_exception(error)}"
-            ) from None
+            cause = describe_exception(error)
+            raise GoapError(f"{prefix}: this is not a saved agent: {cause}") from None
 
     def writes(self) -> list[BindingWrite]:
-        """The changes that the game's object needs. Version 1 saved only views of its values."""
-        body, exact = self.mind.body, self._version > 1
+        """Return the changes that the owner needs. Version 1 saved only views of its values."""
+        agent, exact = self._agent, self._version > 1
         return [
             write
-            for name, own in self._bound.items()
-            for write in writes_to_set(body.wiring.columns[name], body.owner, own, exact=exact)
+            for name, own in self._game_values.items()
+            for write in writes_to_set(agent.brain.layout[name], agent.owner, own, exact=exact)
         ]
 
-    def apply(self, author: str) -> None:
-        """Restore everything but the game's object. This cannot fail."""
-        mind, body = self.mind, self.mind.body
+    def apply(self, writer: str) -> None:
+        """Restore everything except the owner's values. This cannot fail."""
+        controller, agent = self.controller, self._agent
         if self._dropped:
             dropped = ", ".join(self._dropped)
-            _log.warning("%s: the domain has changed; not restored: %s", body.report.agent, dropped)
+            _log.warning("%s: the domain has changed; not restored: %s", agent.name, dropped)
         if self._version > 1:
             self._apply_settings()
-        mind.will.chooser.start_afresh()
-        body.facts.store(self._views, author)
-        body.memory.restore(self._stimuli)
-        body.expire(lambda _: True)
-        mind.modes.enter(self._mode)
-        body.report.stream.publish(mind.snapshot())
+        controller.selector.reset()
+        agent.facts.store(self._views, writer)
+        agent.memory.restore(self._stimuli)
+        agent.sensors.make_due()
+        controller.enter_mode(self._mode)
+        controller.publish_snapshot()
 
     def _apply_settings(self) -> None:
-        mind, body, repertoire = self.mind, self.mind.body, self.mind.will.repertoire
-        body.wiring = self._wiring
-        body.facts.restore_keys(self._keys)
-        repertoire.removed, repertoire.disabled = self._removed, self._disabled
-        repertoire.emphasis = self._reweighed
-        mind.will.forget()
-        domain = self._wiring.domain
+        """Restore the parts that version 1 did not save."""
+        agent, domain = self._agent, self._brain.domain
+        agent.brain = self._brain
+        agent.facts.restore_keys(self._keys)
+        agent.availability.reset(domain, self._removed, self._disabled, self._overrides)
         for what, name, left in self._cooldowns:
+            kind = (
+                RestrictionKind.GOAL_COOLDOWN if what == "goal" else RestrictionKind.ACTION_COOLDOWN
+            )
             if name in (domain.goals if what == "goal" else domain.actions):
-                repertoire.cool(what, name, body.commons.stream.t, left)
+                agent.availability.start_cooldown(kind, name, agent.stream.t, left)
         if self._stopped:
-            mind.suspend()
-        elif mind.stopped:
-            mind.wake()
+            self.controller.suspend()
+        elif self.controller.state is STOPPED:
+            self.controller.resume()
 
     def _read_fact(self, name: str, value: object) -> None:
-        column = self.mind.body.wiring.columns.get(name)
+        column = self._agent.brain.layout.get(name)
         if column is None or column.fact.belief is not None:
             self._dropped.append(f"fact '{name}'")
             return
@@ -311,18 +292,18 @@ class SavedAgent:
             elif binding is None:
                 self._views[name] = fact.accept(value)
             elif binding.write is not None:
-                self._views[name], self._bound[name] = column.reading(value), value
+                self._views[name], self._game_values[name] = column.to_view(value), value
         except DomainError:
             if not self._edited or self._version == 1:
                 raise
             self._dropped.append(f"fact '{name}'")
             if binding is None:
-                self._views[name] = self.mind.body.wiring.domain.initial[name]
+                self._views[name] = self._agent.brain.domain.initial[name]
 
     def _read_mode(self, mode: str | None) -> str | None:
-        domain = self.mind.body.wiring.domain
+        domain = self._agent.brain.domain
         if mode is None:
-            return self.mind.modes.mode
+            return self.controller.mode
         if self._edited and isinstance(mode, str) and mode not in domain.modes:
             self._dropped.append(f"mode '{mode}'")
             return domain.initial_mode
@@ -335,43 +316,67 @@ class SavedAgent:
             kind, position, confidence = each["kind"], each["position"], float(each["confidence"])
             if not 0 < confidence <= 1:
                 raise ValueError(f"a confidence of {confidence}")
-            if kind in self.mind.body.wiring.parts.retentions:
-                source = decode(each["source"])
+            if kind in self._agent.brain.config.memory_rules:
+                source = _decode_value(each["source"])
                 source = text_of(tuple(source) if isinstance(source, list) else source)
                 point = None if position is None else to_point(position)
                 stimuli.append(
-                    SavedStimulus(kind, source, point, confidence, _seconds(each["age"]))
+                    SavedStimulus(kind, source, point, confidence, _read_seconds(each["age"]))
                 )
             else:
                 self._dropped.append(f"a memory of '{kind}'")
         return stimuli
 
     def _read_goals(self, goals: Mapping[str, Mapping[str, object]]) -> CompiledBrain:
-        wiring = self.mind.body.wiring.base
+        brain = self._agent.brain.base
         for name, keys in goals.items():
             try:
-                wiring = wiring.with_goal(name, keys)
+                brain = brain.with_goal(name, keys)
             except DomainError:
                 if not self._edited:
                     raise
                 self._dropped.append(f"goal '{name}'")
-        return wiring
+        return brain
 
 
-def checked_override(priority: float | None, weight: float | None) -> GoalOverride:
-    """An agent's own priority and weight for a goal, as plain floats."""
-    if not math.isfinite(priority or 0) or not (weight is None or 0 < weight < math.inf):
-        raise GoapError("a priority must be finite, and a weight positive")
-    return GoalOverride(*(None if each is None else float(each) for each in (priority, weight)))
-
-
-def _names(saved: object) -> frozenset[str]:
+def _read_names(saved: object) -> frozenset[str]:
     if not isinstance(saved, list) or not all(isinstance(name, str) for name in saved):
         raise TypeError(f"expected a list of names, not {saved!r}")
     return frozenset(saved)
 
 
-def _seconds(saved: float) -> float:
+def _read_seconds(saved: float) -> float:
     if not 0 <= saved < math.inf:
         raise ValueError(f"a time of {saved}")
     return saved
+
+
+def _encode_value(value: object) -> Any:
+    """Convert a value to JSON-ready data. Raise `TypeError` if it would not come back the same.
+
+    A type that JSON lacks becomes an object whose one key names the type: `{"tuple": [3, 4]}`.
+    """
+    value = to_builtin(value)
+    kind = type(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    if value is None or kind in (bool, int, float, str):
+        return value
+    if kind is UUID:
+        return {"uuid": str(value)}
+    if isinstance(value, list | tuple | set | frozenset | dict) and kind.__module__ == "builtins":
+        parts = map(list, value.items()) if isinstance(value, dict) else value
+        items = [_encode_value(part) for part in parts]
+        return items if kind is list else {kind.__name__: items}
+    raise TypeError(f"a {kind.__name__} cannot be saved")
+
+
+def _decode_value(data: Any) -> Any:
+    if isinstance(data, list):
+        return [_decode_value(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    [(kind, content)] = data.items()
+    if kind == "float":
+        return float(content)
+    return UUID(content) if kind == "uuid" else _COLLECTIONS[kind](_decode_value(content))

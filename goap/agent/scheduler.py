@@ -1,4 +1,4 @@
-"""The queue of agents that want to plan, served within a budget each tick."""
+"""The queue of agents that need to plan, which is served within a budget in each tick."""
 
 import math
 import sys
@@ -7,53 +7,56 @@ from typing import Final, NamedTuple, Protocol
 
 from goap.errors import GoapError
 
-_LONGEST_TURN: Final = 1024
-"""In expansions. Most choices end within it, so a long queue does not leave them all half made."""
+_MAX_TURN: Final = 1024
+"""The most expansions in one turn. Most selections need fewer, so a long queue does not leave
+them all half finished."""
 
 OVERHEAD: Final = 100
-"""What a turn or a look counts for, in expansions, besides those that it makes: sensing, finding
-targets and screening goals take time even if every search is cached."""
+"""The expansions that a turn or a `should_retry` is charged besides those that it makes.
+Sensing, finding targets and filtering goals take time even if every search is cached."""
 
 SMALL_CROWD: Final = 32
-"""Up to this many agents have no default budget."""
+"""A crowd of up to this many agents has no default budget."""
 DEFAULT_RATE: Final = 500_000
 """The default budget, in expansions for each second of game time."""
-_LEAST_DEFAULT: Final = 15_000
-"""The default budget of a tick, however little time passes in it."""
+_MIN_DEFAULT_BUDGET: Final = 15_000
+"""The least default budget of a tick, however short the tick is."""
 _BURST_SECONDS: Final = 3.0
-"""A queue that has not emptied for this long is steady demand, which the default rises to meet."""
+"""If the queue has not been empty for this long, the default budget starts to rise."""
 _EASING_SECONDS: Final = 10.0
-"""How long a raised default takes to fall by `DEFAULT_RATE` while the queue is empty."""
+"""How long a raised budget takes to fall by `DEFAULT_RATE` while the queue is empty."""
 
 
 class PlanningLoad(NamedTuple):
     """How much planning the latest tick did."""
 
     expansions: int = 0
-    """Those that were made. The budget is also charged for each agent's turn."""
+    """The expansions that were made, without the overhead that each turn is charged."""
     waiting: int = 0
-    """Agents that are left in the queue for a plan."""
+    """How many agents are still in the queue."""
     searches: int = 0
     cache_hits: int = 0
-    """Searches that were spared; they are not among `searches`."""
+    """How many searches the cache answered. They are not counted in `searches`."""
     seconds: float = 0.0
-    """Of the wall clock. It is only reported: nothing that an agent does depends on it."""
+    """Real time spent on planning. It is only reported: no agent's behaviour depends on it."""
     tick: int = 0
     """How many ticks there have been."""
 
 
 class Schedulable(Protocol):
-    def deliberate(self, expansions: int) -> tuple[int, bool]:
-        """Search for at most this long. Gives the expansions used, and whether it is done."""
+    """What the planning queue needs from an agent. `AgentController` implements it."""
 
-    def look(self) -> bool:
-        """Whether choosing again could now give another result than no plan."""
+    def select_goal(self, expansions: int) -> tuple[int, bool]:
+        """Search for at most `expansions`. Return how many were used, and True if finished."""
 
-    def carry_on(self) -> bool:
-        """Start the next step without waiting for a review. True if it no longer needs a turn."""
+    def should_retry(self) -> bool:
+        """Return True if anything relevant has changed since a selection found no plan."""
 
-    def restraints_changed(self) -> None:
-        """It has joined `overdue`, or left it."""
+    def continue_plan(self) -> bool:
+        """Start the next step without waiting for a review. Return True to leave the queue."""
+
+    def restrictions_changed(self) -> None:
+        """Note that the agent has entered or left `PlanningQueue.overdue`."""
 
 
 class DefaultBudget:
@@ -64,21 +67,25 @@ class DefaultBudget:
         self._last_served = self._backlog_began = 0.0
 
     def for_tick(self, t: float, dt: float, agents: int, *, backlog: bool) -> float:
-        """In expansions. `backlog` says whether the last tick left agents waiting."""
+        """Return this tick's budget in expansions.
+
+        `backlog` is True if agents were left waiting.
+        """
         if not backlog:
             eased = DEFAULT_RATE * (t - self._last_served) / _EASING_SECONDS
             self._rate, self._backlog_began = max(self._rate - eased, DEFAULT_RATE), t
         elif t - self._backlog_began > _BURST_SECONDS:
             self._rate += DEFAULT_RATE * dt
         self._last_served = t
-        return math.inf if agents <= SMALL_CROWD else max(self._rate * dt, _LEAST_DEFAULT)
+        return math.inf if agents <= SMALL_CROWD else max(self._rate * dt, _MIN_DEFAULT_BUDGET)
 
 
 class PlanningQueue:
-    """First come, first served. Whoever is not done after a whole turn goes to the back.
+    """Gives agents turns to plan, first come, first served, until the tick's budget is spent.
 
-    A turn that the end of a tick's budget cuts short goes on in the next tick. Agents that
-    are `watching` share at most half of the budget, so neither line can starve the other.
+    An agent that has not finished after a whole turn goes to the back. A turn that the budget cuts
+    short continues in the next tick. The agents in `watching` share at most half of the budget, so
+    neither line can starve the other.
     """
 
     def __init__(self, expansions: float | None, agents: int | None) -> None:
@@ -88,62 +95,64 @@ class PlanningQueue:
         self._agents = agents or sys.maxsize
         self._default = DefaultBudget() if expansions is agents is None else None
         self._unfinished: dict[Schedulable, int] = {}
-        """What is left of the turn that was cut short, if one was."""
+        """The expansions that are left of the turn that the last tick cut short, if any."""
         self.waiting: OrderedDict[Schedulable, None] = OrderedDict()
+        """The agents that need a turn of `select_goal`."""
         self.watching: OrderedDict[Schedulable, None] = OrderedDict()
-        """Those with no plan that must look at their goals and targets to know whether to try."""
+        """The agents that found no plan, and need a call of `should_retry`."""
         self.between_steps: list[Schedulable] = []
-        """Those in `waiting` that have held back their next step in this tick, for a review."""
+        """The agents in `waiting` that have delayed their next step for a review in this tick."""
         self.overdue: dict[Schedulable, float] = {}
-        """Those that were left waiting at the end of a tick, and since when."""
+        """The agents that were still waiting at the end of a tick, and since when."""
 
     def serve(self, t: float, dt: float, agents: int) -> int:
-        """Plan for a tick of `dt` seconds in a crowd of `agents`. Gives the expansions made."""
+        """Run the planning of one tick, for a crowd of `agents`. Return the expansions made."""
         if self._default is not None:
             self._expansions = self._default.for_tick(t, dt, agents, backlog=bool(self.overdue))
         budget = int(min(self._expansions, sys.maxsize))
-        longest = budget if self._expansions == math.inf else min(budget, _LONGEST_TURN)
-        waiting, made, left = self.waiting, 0, budget - self._let_look(budget // 2)
+        full_turn = budget if self._expansions == math.inf else min(budget, _MAX_TURN)
+        left = budget - self._check_watching(budget // 2)
+        waiting, made = self.waiting, 0
         served: set[Schedulable] = set()
         unfinished, self._unfinished = self._unfinished, {}
         while waiting and left > 0:
-            thinker = next(iter(waiting))
-            if len(served) == self._agents and thinker not in served:
+            agent = next(iter(waiting))
+            if len(served) == self._agents and agent not in served:
                 break
-            served.add(thinker)
-            turn = unfinished.pop(thinker, longest) if unfinished else longest
+            served.add(agent)
+            turn = unfinished.pop(agent, full_turn) if unfinished else full_turn
             share = turn if turn < left else left
-            used, done = thinker.deliberate(share)
+            used, done = agent.select_goal(share)
             made += used
             left -= OVERHEAD + (used if done else share)
-            if done or thinker not in waiting:
-                waiting.pop(thinker, None)
+            if done or agent not in waiting:
+                waiting.pop(agent, None)
             elif share < turn:
-                self._unfinished = {thinker: turn - share}
+                self._unfinished = {agent: turn - share}
             else:
-                waiting.move_to_end(thinker)
-        held, self.between_steps = self.between_steps, []
-        for thinker in held:
-            if thinker in waiting and thinker.carry_on():
-                waiting.pop(thinker, None)
+                waiting.move_to_end(agent)
+        between_steps, self.between_steps = self.between_steps, []
+        for agent in between_steps:
+            if agent in waiting and agent.continue_plan():
+                waiting.pop(agent, None)
         return made
 
-    def note_overdue(self, t: float) -> None:
-        """Call this at the end of a tick."""
+    def update_overdue(self, t: float) -> None:
+        """Bring `overdue` up to date at the end of a tick."""
         waiting, overdue = self.waiting, self.overdue
-        for thinker in [thinker for thinker in overdue if thinker not in waiting]:
-            del overdue[thinker]
-            thinker.restraints_changed()
+        for agent in [agent for agent in overdue if agent not in waiting]:
+            del overdue[agent]
+            agent.restrictions_changed()
         if len(waiting) > len(overdue):
-            for thinker in [thinker for thinker in waiting if thinker not in overdue]:
-                overdue[thinker] = t
-                thinker.restraints_changed()
+            for agent in [agent for agent in waiting if agent not in overdue]:
+                overdue[agent] = t
+                agent.restrictions_changed()
 
-    def _let_look(self, half: int) -> int:
-        """Gives what that has taken of its half of the budget."""
-        looks = min(len(self.watching), max(1, half // OVERHEAD))
-        for _ in range(looks):
-            thinker = self.watching.popitem(last=False)[0]
-            if thinker.look():
-                self.waiting[thinker] = None
-        return min(looks * OVERHEAD, half)
+    def _check_watching(self, budget: int) -> int:
+        """Move the watching agents that should retry to `waiting`. Return the budget used."""
+        checks = min(len(self.watching), max(1, budget // OVERHEAD))
+        for _ in range(checks):
+            agent = self.watching.popitem(last=False)[0]
+            if agent.should_retry():
+                self.waiting[agent] = None
+        return min(checks * OVERHEAD, budget)

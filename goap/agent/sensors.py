@@ -1,4 +1,4 @@
-"""Sensors: functions that write to blackboards, each on an interval of its own."""
+"""Sensors: the game's functions that write facts, each at its own interval."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -17,34 +17,36 @@ _NOW: Final = -math.inf
 
 @dataclass(frozen=True, slots=True)
 class Sensor:
+    """A function of the game that writes `facts` every `every` seconds."""
+
     name: str
     run: Callable[..., Any]
     facts: tuple[str, ...]
     every: float
-    shared: bool
-    """It runs once for a whole crowd, and returns what it found."""
+    is_global: bool
+    """If True, it runs once for the whole crowd and returns the values, instead of writing them."""
 
 
 class GlobalSensorCache:
-    """The latest findings of a crowd's global sensors."""
+    """The latest values from a crowd's global sensors, and when each sensor is next due."""
 
     def __init__(self) -> None:
         self._latest: dict[Callable[..., Any], tuple[float, Mapping[Any, object]]] = {}
 
-    def findings(self, sensor: Sensor, t: float) -> Mapping[Any, object]:
-        """The same object for as long as the findings stay the same."""
+    def values(self, sensor: Sensor, t: float) -> Mapping[Any, object]:
+        """Return a sensor's values, running it if due. The object is the same until they change."""
         due, known = self._latest.get(sensor.run, (_NOW, {}))
         if t >= due:
-            known = call(f"the sensor {sensor.name}", _findings, sensor, known)
+            known = call(f"the sensor {sensor.name}", _run_global, sensor, known)
             self._latest[sensor.run] = next_due(t, sensor.every, 0.0), known
         return known
 
-    def expire(self, sensor: Sensor) -> None:
+    def make_due(self, sensor: Sensor) -> None:
         if sensor.run in self._latest:
             self._latest[sensor.run] = _NOW, self._latest[sensor.run][1]
 
 
-def _findings(sensor: Sensor, known: Mapping[Any, object]) -> Mapping[Any, object]:
+def _run_global(sensor: Sensor, known: Mapping[Any, object]) -> Mapping[Any, object]:
     """Run a global sensor. Return `known` itself if nothing has changed."""
     found = dict(sensor.run())
     with suppress(ValueError):  # Arrays, which keys may hold, do not compare to one bool.
@@ -54,62 +56,65 @@ def _findings(sensor: Sensor, known: Mapping[Any, object]) -> Mapping[Any, objec
 
 
 class SensorRunner:
-    """One agent's sensors. Each runs in the agent's first tick, and then on the agent's phase."""
+    """Runs one agent's sensors: each in the agent's first tick, and then at its interval."""
 
-    __slots__ = ("_board", "_bulletins", "_latest", "_phase", "_prompted", "_sensors")
+    __slots__ = ("_facts", "_global_sensors", "_latest", "_phase", "_sensors", "_unscheduled_runs")
 
     def __init__(
         self,
         sensors: Sequence[Sensor],
-        board: RuntimeBlackboard,
-        bulletins: GlobalSensorCache,
+        facts: RuntimeBlackboard,
+        global_sensors: GlobalSensorCache,
         phase: float,
     ) -> None:
         self._sensors = sensors
-        self._board = board
-        self._bulletins = bulletins
+        self._facts = facts
+        self._global_sensors = global_sensors
         self._phase = phase
         self._latest: list[Any] = [_NOW] * len(sensors)
-        """When each is next due; for a global sensor, the findings that were last taken in."""
-        self._prompted: tuple[float | None, ...] = (None,) * len(sensors)
-        """When each last ran out of its turn."""
+        """For each sensor, when it is next due; for a global one, the values last copied."""
+        self._unscheduled_runs: tuple[float | None, ...] = (None,) * len(sensors)
+        """For each sensor, when it last ran outside its schedule."""
 
     def schedules(self) -> tuple[SensorSchedule, ...]:
         return tuple(
-            SensorSchedule(s.name, s.facts, s.every, 0.0 if s.shared else self._phase, ran)
-            for s, ran in zip(self._sensors, self._prompted, strict=True)
+            SensorSchedule(s.name, s.facts, s.every, 0.0 if s.is_global else self._phase, ran)
+            for s, ran in zip(self._sensors, self._unscheduled_runs, strict=True)
         )
 
-    def expire(self, wanted: Callable[[Sensor], object]) -> None:
-        """Make these sensors due."""
-        for number, sensor in enumerate(self._sensors):
-            if wanted(sensor):
-                self._latest[number] = _NOW
-                if sensor.shared:
-                    self._bulletins.expire(sensor)
+    def make_due(self, wanted: Callable[[Sensor], object] | None = None) -> None:
+        """Have the sensors that `wanted` accepts run at the next chance; by default, all."""
+        for index, sensor in enumerate(self._sensors):
+            if wanted is None or wanted(sensor):
+                self._latest[index] = _NOW
+                if sensor.is_global:
+                    self._global_sensors.make_due(sensor)
 
-    def run(self, t: float, owner: object, agent: object, report: Reporter) -> None:
-        """Run those that are due."""
+    def run_due(self, t: float, owner: object, agent: object, report: Reporter) -> None:
         latest = self._latest
-        for number, sensor in enumerate(self._sensors):
-            if latest[number] is _NOW and (sensor.every or self._prompted[number] is None):
-                self._prompted = (*self._prompted[:number], t, *self._prompted[number + 1 :])
+        for index, sensor in enumerate(self._sensors):
+            if latest[index] is _NOW and (sensor.every or self._unscheduled_runs[index] is None):
+                self._unscheduled_runs = (
+                    *self._unscheduled_runs[:index],
+                    t,
+                    *self._unscheduled_runs[index + 1 :],
+                )
                 report(SensorRan, sensor.name)
-            if sensor.shared:
-                if (findings := self._bulletins.findings(sensor, t)) is not latest[number]:
-                    self._write(sensor, self._copy, findings)
-                    latest[number] = findings
-            elif t >= latest[number]:
-                latest[number] = next_due(t, sensor.every, self._phase)
+            if sensor.is_global:
+                if (values := self._global_sensors.values(sensor, t)) is not latest[index]:
+                    self._write(sensor, self._copy, values)
+                    latest[index] = values
+            elif t >= latest[index]:
+                latest[index] = next_due(t, sensor.every, self._phase)
                 self._write(sensor, sensor.run, owner, agent)
 
     def _write(self, sensor: Sensor, write: Callable[..., object], *arguments: object) -> None:
-        outer = self._board.begin_sensing(sensor.name)
+        outer = self._facts.begin_sensing(sensor.name)
         try:
             call(f"the sensor {sensor.name}", write, *arguments)
         finally:
-            self._board.end_sensing(outer)
+            self._facts.end_sensing(outer)
 
-    def _copy(self, findings: Mapping[Any, object]) -> None:
-        for fact, value in findings.items():
-            self._board[fact] = value
+    def _copy(self, values: Mapping[Any, object]) -> None:
+        for fact, value in values.items():
+            self._facts[fact] = value

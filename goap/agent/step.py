@@ -1,4 +1,8 @@
-"""A step: one action being carried out, as its behaviour sees it."""
+"""Running one action: the `Step` that a behaviour receives, and the code that drives it.
+
+Plain functions, generators, coroutines, commands and tickets are all run as one generator, which is
+resumed once in each tick.
+"""
 
 import inspect
 import logging
@@ -16,14 +20,35 @@ from goap.model.declarations import Action
 from goap.model.targets import Target, distance
 
 Ticks: TypeAlias = Generator[None, None, None]
-"""Work that is spread over ticks: each `yield` waits for the next one."""
+"""Work that is spread over ticks. Each `yield` waits for the next tick."""
 
 TIME_TOLERANCE: Final = 1e-6
-"""Ten ticks of 0.1 s make a second, whatever their sum is as floats."""
+"""Seconds of rounding error to ignore, so that ten ticks of 0.1 s make one second."""
+
+
+_log: Final = logging.getLogger("goap")
+
+
+class Report(StrEnum):
+    """The status of an action, as the game reports it."""
+
+    RUNNING = "running"
+    WAITING = "waiting"
+    """Running, but the time does not count towards its `timeout`."""
+    SUCCESS = "success"
+    FAILURE = "failure"
+    CANCELLED = "cancelled"
+    """The action was given up. This does not count as a failure, so it causes no back-off."""
+
+
+_UNDER_WAY: Final = (Report.RUNNING, Report.WAITING)
 
 
 class Waiting:
-    """Something that takes ticks: `await` it, `yield from` it, or return it."""
+    """Work that may take several ticks.
+
+    A behaviour can `await` it, `yield from` it, or return it.
+    """
 
     __slots__ = ("_ticks",)
 
@@ -38,53 +63,65 @@ class Waiting:
 
 
 class StepFailure(BaseException):
-    """Not an `Exception`, so that a behaviour's own handlers let it through."""
+    """Ends a behaviour at `Step.fail`. It is no `Exception`, so `except Exception` misses it."""
 
 
 class Step:
-    """What a behaviour is given, besides the game's object."""
+    """The running action, as its behaviour sees it. A behaviour takes the owner and a step."""
 
-    __slots__ = ("_body", "_failure", "_progress", "_running", "action", "dt", "elapsed", "target")
+    __slots__ = (
+        "_agent",
+        "_failure",
+        "_in_behaviour",
+        "_progress",
+        "action",
+        "dt",
+        "elapsed",
+        "target",
+    )
 
-    def __init__(self, action: Action, target: Target | None, body: AgentContext) -> None:
+    def __init__(self, action: Action, target: Target | None, agent: AgentContext) -> None:
         self.action = action
         self.target: Any = target and target.with_game_id()
-        """The `Target` that it was planned with; None if the action takes none."""
+        """The `Target` that the step was planned with; None if the action takes none."""
         self.dt = 0.0
         """Seconds since the behaviour last ran; 0 in the tick in which it starts."""
         self.elapsed = 0.0
-        """Seconds since it started."""
-        self._body = body
+        """Seconds since the step started."""
+        self._agent = agent
         self._progress: float | None = None
         self._failure: str | None = None
-        self._running = False
+        self._in_behaviour = False
 
     @property
     def facts(self) -> Blackboard:
-        return self._body.facts
+        return self._agent.facts
 
     @property
     def memory(self) -> Memory:
-        return self._body.memory
+        return self._agent.memory
 
     @property
     def slots(self) -> Mapping[str, str]:
-        """If the action was made from a template: the name of the fact in each slot."""
+        """For an action that was made from a template, the name of the fact in each slot."""
         return self.action.wiring
 
     def progress(self, fraction: float) -> None:
-        """Say how far the action has got, from 0 to 1."""
+        """Report how far the action has got, from 0 to 1."""
         self._progress = min(1.0, max(0.0, float(fraction)))
 
     def fail(self, reason: str) -> None:
-        """End the action without its effects. Within the behaviour, this does not return."""
+        """Fail the action, without its effects.
+
+        Called inside the behaviour, this does not return.
+        """
         self._failure = str(reason)
-        if self._running:
+        if self._in_behaviour:
             raise StepFailure
 
     def issue(self, command: object) -> None:
-        """Have this tick return `command` for the agent."""
-        self._body.commons.commands[self._body.name] = command
+        """Make this tick's `Crowd.tick` return `command` for the agent."""
+        self._agent.crowd.commands[self._agent.id] = command
 
     def instant(self, do: Callable[[], object]) -> Waiting:
         """Call `do`, and go on in the same tick."""
@@ -105,7 +142,7 @@ class Step:
         return Waiting(ticks())
 
     def sequence(self, *parts: Iterable[None]) -> Waiting:
-        """Each of these in turn."""
+        """Run each of `parts` to its end, one after the other."""
 
         def ticks() -> Ticks:
             for part in parts:
@@ -114,7 +151,7 @@ class Step:
         return Waiting(ticks())
 
     def wait(self, seconds: float, *, progress: float | None = None) -> Waiting:
-        """Let the game's time pass. Meanwhile the step's progress rises steadily to `progress`."""
+        """Wait for `seconds` of game time, while the step's progress rises to `progress`."""
 
         def ticks() -> Ticks:
             began, base = self.elapsed, self._progress or 0.0
@@ -128,17 +165,17 @@ class Step:
         return Waiting(ticks())
 
     def move_to(self, target: Any, *, progress: float | None = None) -> Waiting:
-        """Call the game object's `move_towards(point)` every tick, until it returns true.
+        """Call the owner's `move_towards(point)` every tick, until it returns true.
 
-        `target` is a point of whatever type the game uses, or a function that gives one afresh.
-        The step's progress rises to `progress` as the agent's position nears the point.
+        `target` is a point of whatever type the game uses, or a function that returns the current
+        point. The step's progress rises to `progress` as the agent gets nearer.
         """
 
         def ticks() -> Ticks:
-            body, base, furthest = self._body, self._progress or 0.0, 0.0
-            while not body.owner.move_towards(point := target() if callable(target) else target):
+            agent, base, furthest = self._agent, self._progress or 0.0, 0.0
+            while not agent.owner.move_towards(point := target() if callable(target) else target):
                 if progress is not None:
-                    left = distance(body.position(), tuple(point))
+                    left = distance(agent.position(), tuple(point))
                     furthest = max(furthest, left, TIME_TOLERANCE)
                     self.progress(progress - (progress - base) * left / furthest)
                 yield
@@ -148,30 +185,19 @@ class Step:
         return Waiting(ticks())
 
 
-# MERGED: Drives a behaviour. Functions, generators, coroutines, commands and tickets are one genera
-
-_log: Final = logging.getLogger("goap")
-
-
-class Report(StrEnum):
-    """How an action stands."""
-
-    RUNNING = "running"
-    WAITING = "waiting"
-    """Running, but the time does not count towards its `timeout`."""
-    SUCCESS = "success"
-    FAILURE = "failure"
-    CANCELLED = "cancelled"
-    """Given up, through no fault of the action."""
-
-
-_UNDER_WAY: Final = (Report.RUNNING, Report.WAITING)
-
-
 class RunningAction(Step):
-    """A step, with what only the runtime does to it."""
+    """A step with the extra state and operations that the executor needs to run its behaviour."""
 
-    __slots__ = ("_active", "_ticks", "candidate", "ended", "name", "reported", "started", "status")
+    __slots__ = (
+        "_active_seconds",
+        "_ticks",
+        "candidate",
+        "ended",
+        "ended_by_game",
+        "name",
+        "started",
+        "status",
+    )
 
     def __init__(
         self,
@@ -179,20 +205,21 @@ class RunningAction(Step):
         name: str,
         action: Action,
         target: Target | None,
-        body: AgentContext,
+        agent: AgentContext,
     ) -> None:
-        super().__init__(action, target, body)
+        super().__init__(action, target, agent)
         self.name = name
-        """As in the plan."""
+        """The step's name in the plan, such as `Chop(oak)`."""
         self.candidate = target
-        """`target` as the planner names it."""
-        self.started = body.commons.stream.t
+        """The same target as `target`, but named by the text of its id, as in the plan."""
+        self.started = agent.stream.t
         self.status = Report.RUNNING
         self.ended = False
-        self.reported = False
-        """It was the game that ended it."""
-        self._active = 0.0
-        self._ticks = _as_ticks(behaviour, body.owner, self)
+        self.ended_by_game = False
+        """True if the game has given a final report on the ticket."""
+        self._active_seconds = 0.0
+        """The time that counts towards the action's `timeout`."""
+        self._ticks = _as_ticks(behaviour, agent.owner, self)
 
     @property
     def fraction(self) -> float | None:
@@ -203,26 +230,27 @@ class RunningAction(Step):
         return self._failure or ""
 
     @property
-    def settled(self) -> bool:
-        """The game has said how it ended, though the agent has yet to hear."""
-        return self.reported or self._failure is not None
+    def has_result(self) -> bool:
+        """True if the game has already ended the step, though the agent may not have seen that."""
+        return self.ended_by_game or self._failure is not None
 
-    def settle(self, status: Report, detail: str) -> None:
-        if not self.ended and not self.settled:
+    def take_report(self, status: Report, detail: str) -> None:
+        """Record a report from a ticket, unless the step has already ended."""
+        if not self.ended and not self.has_result:
             if status in (Report.FAILURE, Report.CANCELLED):
                 self._failure = detail or f"the game reported {status}"
-            self.status, self.reported = status, status not in _UNDER_WAY
+            self.status, self.ended_by_game = status, status not in _UNDER_WAY
 
     def advance(self, dt: float) -> bool:
-        """Run the behaviour for one tick. True once it has ended, as `status` then says."""
+        """Run the behaviour for one tick. Return True if it has ended; `status` then says how."""
         self.dt = dt
         self.elapsed += dt
         if self._failure is None and self._resume():
             timeout = self.action.timeout
             if timeout is None or self.status is Report.WAITING:
                 return False
-            self._active += dt
-            if self._active < timeout - TIME_TOLERANCE:
+            self._active_seconds += dt
+            if self._active_seconds < timeout - TIME_TOLERANCE:
                 return False
             self._failure = f"timed out after {format_value(timeout)} s"
         if self.status is not Report.CANCELLED:
@@ -233,19 +261,19 @@ class RunningAction(Step):
     def close(self) -> None:
         """Stop the behaviour where it waits, which runs its `finally` blocks."""
         self.ended = True
-        stream = self._body.commons.stream
-        outer, stream.author = stream.author, self.name
+        stream = self._agent.stream
+        outer, stream.writer = stream.writer, self.name
         try:
             self._ticks.close()
         except Exception:
             _log.exception("the behaviour of %s raised when cancelled", self.action.name)
         finally:
-            stream.author = outer
+            stream.writer = outer
 
     def _resume(self) -> bool:
-        """True if the behaviour wants another tick."""
-        stream, self._running = self._body.commons.stream, True
-        outer, stream.author = stream.author, self.name
+        """Run the behaviour to its next `yield`. Return False if it ended instead."""
+        stream, self._in_behaviour = self._agent.stream, True
+        outer, stream.writer = stream.writer, self.name
         try:
             if (awaited := next(self._ticks)) is not None:
                 advice = "use `await` or `yield from` with step.wait() and step.move_to()"
@@ -253,18 +281,18 @@ class RunningAction(Step):
                 self._ticks.throw(refusal)
             return True
         except StopIteration as done:
-            self._returned(done.value)
+            self._take_result(done.value)
         except StepFailure:
             pass
         except Exception as error:
             _log.exception("the behaviour of %s raised", self.action.name)
             self._failure = describe_exception(error)
         finally:
-            stream.author, self._running = outer, False
+            stream.writer, self._in_behaviour = outer, False
         return False
 
-    def _returned(self, result: object) -> None:
-        """End as the behaviour's result says. Any result but False or a `Report` is a success."""
+    def _take_result(self, result: object) -> None:
+        """Record what the behaviour returned. Anything but False or a `Report` is a success."""
         if self._failure is not None:
             return
         if result is False:
@@ -274,6 +302,58 @@ class RunningAction(Step):
             self._failure = f"the behaviour returned {result}{advice}"
             if result is Report.CANCELLED:
                 self.status = result
+
+
+class Ticket:
+    """A request to the game to carry out one action. The game answers with `report`."""
+
+    __slots__ = ("_action",)
+
+    def __init__(self, action: RunningAction) -> None:
+        self._action = action
+
+    @property
+    def step(self) -> Step:
+        return self._action
+
+    @property
+    def stale(self) -> bool:
+        """True once the action has ended or been cancelled. Later reports are ignored."""
+        return self._action.ended or self._action.has_result
+
+    def report(self, status: Report | str, detail: str = "") -> None:
+        """Report the action's status, from any thread. The agent acts on it in its next tick."""
+        known = look_up("report", status, {r.value: r for r in Report})
+        self._action.take_report(known, str(detail) if detail else "")
+
+
+def command_behaviour(decide: Callable[[Any, Step], object]) -> Callable[[Any, Step], Ticks]:
+    """Return a behaviour that issues the result of `decide` in each tick, until that is None."""
+
+    def behaviour(owner: object, step: Step) -> Ticks:
+        while (command := decide(owner, step)) is not None:
+            step.issue(command)
+            yield
+
+    return behaviour
+
+
+def ticket_behaviour(
+    dispatch: Callable[[Any, Ticket], object], cancel: Callable[[Any, Ticket], object] | None
+) -> Callable[[Any, Any], Ticks]:
+    """Return a behaviour that gives a ticket to `dispatch`, and waits for its final report."""
+
+    def behaviour(owner: object, step: RunningAction) -> Ticks:
+        ticket = Ticket(step)
+        dispatch(owner, ticket)
+        try:
+            while not step.has_result:
+                yield
+        finally:
+            if cancel is not None and not step.ended_by_game:
+                cancel(owner, ticket)
+
+    return behaviour
 
 
 def _as_ticks(
@@ -291,58 +371,3 @@ def _as_ticks(
         else:
             return to_builtin(result)
     return None
-
-
-def command_behaviour(decide: Callable[[Any, Step], object]) -> Callable[[Any, Step], Ticks]:
-    """The behaviour that issues what `decide` returns each tick, until that is None."""
-
-    def behaviour(owner: object, step: Step) -> Ticks:
-        while (command := decide(owner, step)) is not None:
-            step.issue(command)
-            yield
-
-    return behaviour
-
-
-# MERGED: Tickets: actions that the game carries out in its own time, and reports on.
-
-
-class Ticket:
-    """One dispatch of one action."""
-
-    __slots__ = ("_performance",)
-
-    def __init__(self, performance: RunningAction) -> None:
-        self._performance = performance
-
-    @property
-    def step(self) -> Step:
-        return self._performance
-
-    @property
-    def stale(self) -> bool:
-        """Its action has ended, perhaps by being cancelled, so reports are ignored."""
-        return self._performance.ended or self._performance.settled
-
-    def report(self, status: Report | str, detail: str = "") -> None:
-        """From any thread. The agent hears of it in its next tick."""
-        known = look_up("report", status, {r.value: r for r in Report})
-        self._performance.settle(known, str(detail) if detail else "")
-
-
-def ticket_behaviour(
-    dispatch: Callable[[Any, Ticket], object], cancel: Callable[[Any, Ticket], object] | None
-) -> Callable[[Any, Any], Ticks]:
-    """The behaviour that dispatches a ticket, and waits for its last report."""
-
-    def behaviour(owner: object, step: RunningAction) -> Ticks:
-        ticket = Ticket(step)
-        dispatch(owner, ticket)
-        try:
-            while not step.settled:
-                yield
-        finally:
-            if cancel is not None and not step.reported:
-                cancel(owner, ticket)
-
-    return behaviour

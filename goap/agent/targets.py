@@ -1,11 +1,11 @@
-"""The targets of one plan: where they are, whether they still exist, and the claims on them."""
+"""Live targets: the candidates for a goal selection, and the targets of a running plan."""
 
 import math
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from goap.agent.callbacks import call, failure
+from goap.agent.callbacks import call, callback_error
 from goap.agent.compiled_brain import Provider
 from goap.agent.context import AgentContext
 from goap.agent.events import ClaimsChanged
@@ -26,83 +26,137 @@ from goap.model.targets import (
 )
 from goap.search.result import Plan
 
-# MERGED: Finds the candidates that one agent plans with, and tells when one has gone.
+
+class _PlannedTarget(NamedTuple):
+    """The target of one step, or of the goal."""
+
+    kind: str
+    provider: Provider | None
+    target: Target
+    was_taken: bool
+    """True if others had already reserved it, so the plan's cost includes the penalty."""
 
 
-def collect_candidates(body: AgentContext, barred: frozenset[str]) -> CandidateSet:
-    """Each provider is asked once. `barred` holds variants that are to be left out."""
-    position, domain = body.position(), body.wiring.domain
+class PlanTargets:
+    """The targets of one plan: their positions, whether they are valid, and their reservations."""
+
+    __slots__ = ("_agent", "_by_step", "_named", "_needed")
+
+    def __init__(self, agent: AgentContext, plan: Plan, candidates: CandidateSet) -> None:
+        domain, goal, known = agent.brain.domain, plan.goal or "", candidates.known
+        found = [_find_target(agent, step, domain.action(step), candidates) for step in plan.steps]
+        found.append(_find_target(agent, goal, domain.goal(goal), candidates))
+        self._agent = agent
+        self._by_step = tuple(found[found.index(each)] for each in found)
+        """One for each step, and last the goal's. Equal targets are the same object."""
+        self._needed = self._needed_from(0)
+        names = (*agent.facts.state.row, *agent.brain.named_targets)
+        self._named = tuple(known[str(name)] for name in names if name in known)
+        """The targets that a fact or a `distance(...)` names, whose positions may be needed."""
+
+    def target(self, index: int) -> Target | None:
+        """Return the target of the step at `index`, or of the goal at -1."""
+        planned = self._by_step[index]
+        return planned.target if planned else None
+
+    def locate(self, name: Value) -> Point:
+        """Return the position of the named target, or the agent's own if it has none."""
+        known = (*(each.target for each in self._by_step if each), *self._named)
+        points = (target.position for target in known if target.name == name)
+        return next(points, None) or self._agent.position()
+
+    def first_invalid(self, ignored: Target | None) -> str | None:
+        """Return the name of the first target that is still needed, but is gone or invalid."""
+        for kind, provider, target, _ in self._needed:
+            if target is not ignored and not _is_valid(self._agent, kind, provider, target):
+                return target.name
+        return None
+
+    def are_free(self) -> bool:
+        """Return False if another agent has reserved one of the targets since the search."""
+        rules = self._agent.brain.domain.reserve
+        return all(
+            was_taken or not _is_taken(self._agent, target.name, rules[kind].capacity)
+            for kind, _, target, was_taken in self._needed
+            if kind in rules
+        )
+
+    def reserve(self) -> None:
+        """Reserve every target whose kind has a `reserve` rule in the domain."""
+        agent, rules = self._agent, self._agent.brain.domain.reserve
+        for kind, _, target, _ in self._needed:
+            if rule := rules.get(kind):
+                agent.crowd.reservations.add(target.name, agent.name, agent.stream.t, rule.timeout)
+        if rules and agent.stream.subscribers and (reservations := self.reservations()):
+            agent.report(ClaimsChanged, reservations)
+
+    def reservations(self) -> dict[str, float | None]:
+        """Return the targets that the agent has reserved, each with the time of its timeout."""
+        names = [each.target.name for each in self._needed]
+        return self._agent.crowd.reservations.timeouts(names, self._agent.name)
+
+    def release(self, index: int | None = None) -> None:
+        """Release the targets that are not needed from the step at `index` on; by default, all."""
+        before, self._needed = self._needed, () if index is None else self._needed_from(index)
+        agent, released = self._agent, False
+        for name in {each.target.name for each in before} - {n.target.name for n in self._needed}:
+            released |= agent.crowd.reservations.release(name, agent.name)
+        if released and agent.stream.subscribers:
+            agent.report(ClaimsChanged, self.reservations())
+
+    def _needed_from(self, index: int) -> tuple[_PlannedTarget, ...]:
+        return tuple({id(each): each for each in self._by_step[index:] if each}.values())
+
+
+def collect_candidates(agent: AgentContext, excluded: frozenset[str]) -> CandidateSet:
+    """Ask each provider once, and return the candidates for every target parameter.
+
+    The variants that are named in `excluded` are left out.
+    """
+    position, domain = agent.position(), agent.brain.domain
     known: dict[str, Target] = {}
-    withheld: dict[str, BlockedCandidate] = {}
-    lists: dict[tuple[str, Provider | None], list[Candidate]] = {}
-    offers, capped, is_taken = {}, [], partial(taken, body)
-    for role, provider in body.wiring.providers.items():
-        best = lists.get((role.kind, provider))
-        if best is None:
-            candidates = candidates_of(body, role.kind, provider)
-            if known and not known.keys().isdisjoint(candidates):
-                _check_shared_names(body, role.kind, candidates, lists, known)
-            known.update(candidates)
-            best = rank_candidates(
-                candidates.values(), position, domain.reserve.get(role.kind), is_taken
-            )
-            lists[role.kind, provider] = best
-            if len(best) < len(candidates):
-                offered = {offer.target.name for offer in best}
-                withheld |= {
-                    n: BlockedCandidate(n, role.kind) for n in candidates if n not in offered
-                }
-        offers[role] = kept = _suitable(body, role, provider, best, barred)
-        if len(kept) == role.declaration.nearest and kept[-1] is not best[-1]:
-            capped.append(role)
-    for listed in domain.targets.values() if body.wiring.landmarks else ():
+    blocked: dict[str, BlockedCandidate] = {}
+    rankings: dict[tuple[str, Provider | None], list[Candidate]] = {}
+    candidates, capped, is_taken = {}, [], partial(_is_taken, agent)
+    for parameter, provider in agent.brain.providers.items():
+        kind = parameter.kind
+        ranked = rankings.get((kind, provider))
+        if ranked is None:
+            targets = provided_targets(agent, kind, provider)
+            if known and not known.keys().isdisjoint(targets):
+                _check_shared_names(agent, kind, targets, rankings, known)
+            known.update(targets)
+            ranked = rank_candidates(targets.values(), position, domain.reserve.get(kind), is_taken)
+            rankings[kind, provider] = ranked
+            if len(ranked) < len(targets):
+                free = {each.target.name for each in ranked}
+                blocked |= {n: BlockedCandidate(n, kind) for n in targets if n not in free}
+        candidates[parameter] = kept = _best_usable(agent, parameter, provider, ranked, excluded)
+        if len(kept) == parameter.declaration.nearest and kept[-1] is not ranked[-1]:
+            capped.append(parameter)
+    for listed in domain.targets.values() if agent.brain.named_targets else ():
         known = {**listed, **known}
-    return CandidateSet(position, offers, known, tuple(withheld.values()), frozenset(capped))
+    return CandidateSet(position, candidates, known, tuple(blocked.values()), frozenset(capped))
 
 
-def taken(body: AgentContext, target: str, capacity: int) -> bool:
-    """Whether at least `capacity` others hold `target`."""
-    commons = body.commons
-    rivals = commons.reservations.rivals(target, body.report.agent, commons.stream.t, capacity)
-    return len(rivals) + body.wiring.domain.claims.get(target, 0) >= capacity
+def provided_targets(
+    agent: AgentContext, kind: str, provider: Provider | None
+) -> Mapping[str, Target]:
+    """Return the targets of a kind by name: from its provider, or else from the domain's list."""
+    if provider is None:
+        return agent.brain.domain.targets.get(kind, {})
+    return call(f"the provider of {kind}", _ask_provider, agent.owner, kind, provider)
 
 
 def with_holders(
-    body: AgentContext, barred: Iterable[BlockedCandidate]
+    agent: AgentContext, blocked: Iterable[BlockedCandidate]
 ) -> tuple[BlockedCandidate, ...]:
-    rivals, agent, t = body.commons.reservations.rivals, body.report.agent, body.commons.stream.t
-    return tuple(
-        [BlockedCandidate(target, kind, rivals(target, agent, t)) for target, kind, _ in barred]
-    )
+    """Return the blocked candidates, each with the names of the agents that have reserved it."""
+    holders = partial(agent.crowd.reservations.other_holders, agent=agent.name, t=agent.stream.t)
+    return tuple([BlockedCandidate(target, kind, holders(target)) for target, kind, _ in blocked])
 
 
-def is_valid(body: AgentContext, kind: str, provider: Provider | None, target: Target) -> bool:
-    """By its provider's validator; without one, while the provider still gives it."""
-    if provider is None:
-        return True
-    try:
-        if provider.valid is None:
-            return _is_among(target.name, provider.provide(body.owner))
-        return bool(provider.valid(body.owner, target.with_game_id()))
-    except Exception as error:
-        what = "provider" if provider.valid is None else "validator"
-        raise failure(f"the {what} of {kind}", error) from error
-
-
-def _is_among(name: str, targets: Iterable[Target]) -> bool:
-    """This runs every tick, so it leaves the checks to `scout`."""
-    names = [target.name for target in targets]
-    return id_of(name) in names or name in map(text_of, names)
-
-
-def candidates_of(body: AgentContext, kind: str, provider: Provider | None) -> Mapping[str, Target]:
-    if provider is None:
-        return body.wiring.domain.targets.get(kind, {})
-    return call(f"the provider of {kind}", _provided, body.owner, kind, provider)
-
-
-def _provided(owner: object, kind: str, provider: Provider) -> dict[str, Target]:
-    """A provider's targets, each under the text of its id."""
+def _ask_provider(owner: object, kind: str, provider: Provider) -> dict[str, Target]:
     found: dict[str, Target] = {}
     for given in provider.provide(owner):
         if not isinstance(given, Target):
@@ -114,36 +168,79 @@ def _provided(owner: object, kind: str, provider: Provider) -> dict[str, Target]
     return found
 
 
+def _is_taken(agent: AgentContext, target: str, capacity: int) -> bool:
+    """Return True if at least `capacity` other agents have reserved `target`."""
+    others = agent.crowd.reservations.other_holders(target, agent.name, agent.stream.t, capacity)
+    return len(others) + agent.brain.domain.claims.get(target, 0) >= capacity
+
+
+def _is_valid(agent: AgentContext, kind: str, provider: Provider | None, target: Target) -> bool:
+    """Ask the provider's validator; without one, test whether the provider still has `target`."""
+    if provider is None:
+        return True
+    try:
+        if provider.valid is not None:
+            return bool(provider.valid(agent.owner, target.with_game_id()))
+        # This runs in every tick, so it skips the checks of `_ask_provider`.
+        names = [each.name for each in provider.provide(agent.owner)]
+        return id_of(target.name) in names or target.name in map(text_of, names)
+    except Exception as error:
+        what = "provider" if provider.valid is None else "validator"
+        raise callback_error(f"the {what} of {kind}", error) from error
+
+
 def _check_shared_names(
-    body: AgentContext,
+    agent: AgentContext,
     kind: str,
-    candidates: Mapping[str, Target],
-    asked: Iterable[tuple[str, Provider | None]],
+    targets: Mapping[str, Target],
+    already_asked: Iterable[tuple[str, Provider | None]],
     known: Mapping[str, Target],
 ) -> None:
-    """Refuse one name for two places, if the domain could take one of them for the other."""
-    domain = body.wiring.domain
+    """Raise `CallbackError` if one name means two places, and the domain could confuse them."""
+    brain, domain = agent.brain, agent.brain.domain
     if (
-        body.wiring.landmarks
+        brain.named_targets
         or (kind in domain.reserve and len(domain.reserve) > 1)
-        or any(other == kind for other, _ in asked)
-        or any(
-            kind == role.kind and len(role.declaration.target) > 1 for role in body.wiring.providers
-        )
+        or any(other == kind for other, _ in already_asked)
+        or any(kind == each.kind and len(each.declaration.target) > 1 for each in brain.providers)
         or any(fact.type.kind is Kind.TARGET for fact in domain.facts.values())
     ):
-        for name, target in candidates.items():
+        for name, target in targets.items():
             places = {target.position, known.get(name, target).position}
             if len(places) > 1 and None not in places:
                 advice = f"give each its own name, such as ('{kind}', {name})"
                 raise CallbackError(f"two targets in different places are named '{name}'; {advice}")
 
 
-def _fault(role: TargetParameter, target: Target) -> str | None:
-    """Why `target` cannot be planned with in this role, if it cannot."""
-    if missing := role.missing_attribute(target):
+def _best_usable(
+    agent: AgentContext,
+    parameter: TargetParameter,
+    provider: Provider | None,
+    ranked: list[Candidate],
+    excluded: frozenset[str],
+) -> list[Candidate]:
+    """Return the first of `ranked` that are valid and not excluded, up to the limit `nearest`."""
+    found: list[Candidate] = []
+    user, has_validator = parameter.declaration, provider is not None and provider.valid is not None
+    for candidate in ranked:
+        target = candidate.target
+        if fault := _attribute_fault(parameter, target):
+            about = f"{parameter.kind} '{target.name}', as a target of '{user.name}'"
+            raise CallbackError(f"{about}, {fault}")
+        if excluded and variant_name(user.name, target.name) in excluded:
+            continue
+        if not has_validator or _is_valid(agent, parameter.kind, provider, target):
+            found.append(candidate)
+            if len(found) == user.nearest:
+                break
+    return found
+
+
+def _attribute_fault(parameter: TargetParameter, target: Target) -> str | None:
+    """Describe an attribute that `parameter` needs and `target` lacks or has out of range."""
+    if missing := parameter.missing_attribute(target):
         return f"needs a '{missing}'"
-    for name, type_ in role.attributes.items():
+    for name, type_ in parameter.attributes.items():
         value = target.attributes.get(name)
         too_large = isinstance(value, int | float) and MAX_FLOAT < abs(value) < math.inf
         if too_large and type_.kind is Kind.FLOAT:
@@ -151,112 +248,14 @@ def _fault(role: TargetParameter, target: Target) -> str | None:
     return None
 
 
-def _suitable(
-    body: AgentContext,
-    role: TargetParameter,
-    provider: Provider | None,
-    best: list[Candidate],
-    barred: frozenset[str],
-) -> list[Candidate]:
-    found: list[Candidate] = []
-    validated = provider is not None and provider.valid is not None
-    for offer in best:
-        target = offer.target
-        if fault := _fault(role, target):
-            about = f"{role.kind} '{target.name}', as a target of '{role.declaration.name}'"
-            raise CallbackError(f"{about}, {fault}")
-        if barred and variant_name(role.declaration.name, target.name) in barred:
-            continue
-        if not validated or is_valid(body, role.kind, provider, target):
-            found.append(offer)
-            if len(found) == role.declaration.nearest:
-                break
-    return found
-
-
-class _Stop(NamedTuple):
-    kind: str
-    provider: Provider | None
-    target: Target
-    contested: bool
-    """It was taken when the plan was made, and the plan has paid for that."""
-
-
-class PlanTargets:
-    """The goal's target comes after those of the steps, so it is held until the plan ends."""
-
-    __slots__ = ("_ahead", "_body", "_landmarks", "_stops")
-
-    def __init__(self, body: AgentContext, plan: Plan, scene: CandidateSet) -> None:
-        domain, goal = body.wiring.domain, plan.goal or ""
-        users: list[tuple[str, Action | Goal]] = [
-            (step, domain.action(step)) for step in plan.steps
-        ]
-        stops = [_stop(body, *user, scene) for user in (*users, (goal, domain.goal(goal)))]
-        self._body = body
-        self._stops = tuple(stops[stops.index(stop)] for stop in stops)
-        """One for each step, with equal ones shared."""
-        self._ahead = self._distinct(0)
-        names = (*body.facts.state.row, *body.wiring.landmarks)
-        self._landmarks = tuple(scene.known[str(name)] for name in names if name in scene.known)
-
-    def target(self, position: int) -> Target | None:
-        """Of a step; at -1, of the goal."""
-        stop = self._stops[position]
-        return stop.target if stop else None
-
-    def locate(self, name: Value) -> Point:
-        known = (*(stop.target for stop in self._stops if stop), *self._landmarks)
-        points = (target.position for target in known if target.name == name)
-        return next(points, None) or self._body.position()
-
-    def lost(self, spared: Target | None) -> str | None:
-        """The first target that is still needed, and is gone or rejected."""
-        for kind, provider, target, _ in self._ahead:
-            if target is not spared and not is_valid(self._body, kind, provider, target):
-                return target.name
-        return None
-
-    def is_free(self) -> bool:
-        """False if another agent has taken one of the targets since the plan was made."""
-        reserve = self._body.wiring.domain.reserve
-        return all(
-            stop.contested or not taken(self._body, stop.target.name, reserve[stop.kind].capacity)
-            for stop in self._ahead
-            if stop.kind in reserve
-        )
-
-    def claim(self) -> None:
-        body = self._body
-        commons, reserve = body.commons, body.wiring.domain.reserve
-        for stop in self._ahead:
-            if rule := reserve.get(stop.kind):
-                name = stop.target.name
-                commons.reservations.claim(name, body.report.agent, commons.stream.t, rule.timeout)
-        if reserve and commons.stream.subscribers and (claims := self.claims()):
-            body.report(ClaimsChanged, claims)
-
-    def claims(self) -> dict[str, float | None]:
-        names = [stop.target.name for stop in self._ahead]
-        return self._body.commons.reservations.timeouts(names, self._body.report.agent)
-
-    def release(self, position: int | None = None) -> None:
-        """Let go of the targets that are not needed from this step on; by default, of all."""
-        held, self._ahead = self._ahead, () if position is None else self._distinct(position)
-        body, released = self._body, False
-        for name in {stop.target.name for stop in held} - {s.target.name for s in self._ahead}:
-            released |= body.commons.reservations.release(name, body.report.agent)
-        if released and body.commons.stream.subscribers:
-            body.report(ClaimsChanged, self.claims())
-
-    def _distinct(self, position: int) -> tuple[_Stop, ...]:
-        return tuple({id(stop): stop for stop in self._stops[position:] if stop}.values())
-
-
-def _stop(body: AgentContext, name: str, user: Action | Goal, scene: CandidateSet) -> _Stop | None:
-    wanted = split_variant(name, {user.name: user})[1]
-    for role, offers in scene.candidates.items() if wanted is not None else ():
-        for offer in offers if role.declaration is user else ():
-            if offer.target.name == wanted:
-                return _Stop(role.kind, body.wiring.providers[role], offer.target, offer.taken)
+def _find_target(
+    agent: AgentContext, variant: str, user: Action | Goal, candidates: CandidateSet
+) -> _PlannedTarget | None:
+    """Return the candidate that a variant such as `Chop(oak)` names, or None if it names none."""
+    wanted = split_variant(variant, {user.name: user})[1]
+    for parameter, offered in candidates.candidates.items() if wanted is not None else ():
+        for each in offered if parameter.declaration is user else ():
+            if each.target.name == wanted:
+                provider = agent.brain.providers[parameter]
+                return _PlannedTarget(parameter.kind, provider, each.target, each.taken)
     return None

@@ -91,7 +91,7 @@ def command(
         domain,
         facts={name: state[name] for name in state if name not in domain.schema.beliefs},
         agents=agents or 1,
-        disturbances=[_parse_change(domain, text) for text in at],
+        changes=[_parse_change(domain, text) for text in at],
     )
     with recording(simulation.crowd, simulation.markers, out, force):
         simulation.crowd.subscribe(common.event_printer(as_json=as_json, flush=listen))

@@ -1,1 +1,1 @@
-"""Agents with no game around them, and the demos."""
+"""Runs agents without a real game: headless simulations, and the demos."""

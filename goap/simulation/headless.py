@@ -1,4 +1,4 @@
-"""Runs a domain with no game: an action takes its `duration`, then its effects become real."""
+"""Runs a domain with no game: each action takes its `duration`, and then its effects apply."""
 
 import logging
 import math
@@ -17,34 +17,14 @@ from goap.link import Control, Listener, Marker, listen
 from goap.model.domain import Domain
 from goap.model.targets import split_variant
 
-# MERGED: Keeps a simulation's loop to real time.
-
-_MOST_SECONDS_BEHIND: Final = 0.25
-
-
-def real_time_ticks(dt: float, link: Listener) -> Iterator[float]:
-    """Yields the seconds of each tick for ever, at the link's speed, and none over `dt`.
-
-    After a stall it carries on; it does not race.
-    """
-    due = time.monotonic()
-    while True:
-        speed = link.speed
-        ticks = math.ceil(speed)
-        for _ in range(ticks):
-            yield dt * speed / ticks
-        now = time.monotonic()
-        due = max(due + dt, now - _MOST_SECONDS_BEHIND)
-        time.sleep(max(due - now, 0.0))
-
-
+_MAX_SECONDS_BEHIND: Final = 0.25
 TICK_SECONDS: Final = 0.05
 _NO_OUTPUT: Final = logging.NullHandler()
 
 
 @dataclass(frozen=True, slots=True)
 class ScheduledChange:
-    """At `t`, the world sets a fact of every agent."""
+    """Sets one fact of every agent at the time `t`."""
 
     t: float
     fact: str
@@ -52,7 +32,7 @@ class ScheduledChange:
 
 
 class HeadlessSimulation:
-    """Agents that each have their own facts. Subscribe to `crowd`, then `run`."""
+    """A crowd of agents with no game, each with its own facts. Subscribe to `crowd`, then `run`."""
 
     def __init__(
         self,
@@ -60,25 +40,25 @@ class HeadlessSimulation:
         *,
         facts: Mapping[str, Value] | None = None,
         agents: int = 1,
-        disturbances: Iterable[ScheduledChange] = (),
+        changes: Iterable[ScheduledChange] = (),
     ) -> None:
-        self._due = deque(sorted(disturbances, key=lambda disturbance: disturbance.t))
-        for disturbance in self._due:
-            domain.schema.fact(disturbance.fact).accept(disturbance.value)
+        self._changes = deque(sorted(changes, key=lambda change: change.t))
+        for change in self._changes:
+            domain.schema.fact(change.fact).accept(change.value)
         brain = Brain[None](domain, keep_promises=True)
-        brain.behaviour("*")(_take_its_time)
+        brain.behaviour("*")(_wait_for_duration)
         self.crowd = Crowd()
         for _ in range(agents):
             self.crowd.add(brain, None, facts=facts)
 
     def run(self, seconds: float) -> None:
-        """As fast as it can, until the crowd's time is `seconds`."""
+        """Run as fast as possible, until the crowd's time is `seconds`."""
         self._begin()
         while self._has_time(seconds):
             self._tick()
 
     def run_listening(self, seconds: float) -> None:
-        """Likewise, but in real time, and the studio can attach."""
+        """Run in real time until the crowd's time is `seconds`, and let the studio attach."""
         with listen(self.crowd, markers=self.markers, allow=Control) as link:
             self._begin()
             for dt in real_time_ticks(TICK_SECONDS, link):
@@ -87,7 +67,7 @@ class HeadlessSimulation:
                 self._tick(dt)
 
     def markers(self) -> Iterator[Marker]:
-        """The domain's targets that have a position, and with them the agents, who never move."""
+        """Yield markers for the targets that have a position and, if any do, for the agents."""
         agents = list(self.crowd.agents.values())
         kinds = agents[0].domain.targets if agents else {}
         places = {}
@@ -97,36 +77,54 @@ class HeadlessSimulation:
                     places[name] = target.position[0], target.position[1]
                     yield Marker(places[name], name, kind.lower())
         for agent in agents if places else ():
-            aim = places.get(split_variant(agent.action or "", agent.domain.actions)[1] or "")
+            destination = places.get(
+                split_variant(agent.action or "", agent.domain.actions)[1] or ""
+            )
             x, y, *_ = agent.position
-            yield Marker((x, y), agent.name, "worker", aim, agent.name)
+            yield Marker((x, y), agent.name, "worker", destination, agent.name)
 
     def _has_time(self, seconds: float, dt: float = TICK_SECONDS) -> bool:
         return round(self.crowd.time + dt, 6) <= seconds
 
     def _begin(self) -> None:
-        """Agents first plan at time 0, and know of the disturbances at that time."""
-        self._disturb()
+        """Apply the changes for time 0, and then let the agents make their first plans."""
+        self._apply_due_changes()
         self.crowd.tick(0.0)
 
     def _tick(self, dt: float = TICK_SECONDS) -> None:
         self.crowd.tick(dt)
-        self._disturb()
+        self._apply_due_changes()
 
-    def _disturb(self) -> None:
-        while self._due and self._due[0].t <= self.crowd.time:
-            disturbance = self._due.popleft()
+    def _apply_due_changes(self) -> None:
+        while self._changes and self._changes[0].t <= self.crowd.time:
+            change = self._changes.popleft()
             for agent in self.crowd.agents.values():
                 try:
-                    agent.facts[disturbance.fact] = disturbance.value
+                    agent.facts[change.fact] = change.value
                 except GoapError as error:  # The studio has pushed a domain that it does not fit.
                     agent.note(str(error))
 
 
+def real_time_ticks(dt: float, link: Listener) -> Iterator[float]:
+    """Yield the length of each tick for ever, sleeping to keep to real time at the link's speed.
+
+    No tick is longer than `dt`. After a stall, it does not hurry to catch up.
+    """
+    due = time.monotonic()
+    while True:
+        speed = link.speed
+        ticks = math.ceil(speed)
+        for _ in range(ticks):
+            yield dt * speed / ticks
+        now = time.monotonic()
+        due = max(due + dt, now - _MAX_SECONDS_BEHIND)
+        time.sleep(max(due - now, 0.0))
+
+
 def silence_tracebacks() -> None:
-    """Print no traceback for a callable that raises. Its event says what failed."""
+    """Stop printing tracebacks for callables that raise. Their events still say what failed."""
     logging.getLogger("goap").addHandler(_NO_OUTPUT)
 
 
-def _take_its_time(_: None, step: Step) -> Waiting:
+def _wait_for_duration(_: None, step: Step) -> Waiting:
     return step.wait(step.action.duration, progress=1)

@@ -139,13 +139,17 @@ def bytes_reached(roots, seen):
 def own_bytes(village):
     """An agent's share of what belongs neither to the game nor to the brain or the crowd."""
     agents = list(village.crowd.agents.values())
-    body = agents[0]._mind.body
-    seen = {id(each) for each in (village, village.crowd, body.commons, *village.villagers)}
-    bytes_reached([body.wiring, village.hamlets, body.commons.stream, body.commons.cache], seen)
-    wills = [agent._mind.will for agent in agents]
-    seen |= {id(will.decided) for will in wills} | {id(will.decision) for will in wills}
+    context = agents[0]._context
+    seen = {id(each) for each in (village, village.crowd, context.crowd, *village.villagers)}
+    bytes_reached([context.brain, village.hamlets, context.crowd.stream, context.crowd.cache], seen)
+    selectors = [agent._controller.selector for agent in agents]
+    seen |= {id(each.decided_event()) for each in selectors} | {
+        id(each.decision) for each in selectors
+    }
     state = bytes_reached(agents, seen)
-    records = [record for will in wills for record in (will.decided, will.decision) if record]
+    records = [
+        record for each in selectors for record in (each.decided_event(), each.decision) if record
+    ]
     table = bytes_reached(records, seen - set(map(id, records)))
     return state / len(agents), table / len(agents)
 

@@ -11,7 +11,7 @@ AGENT = "woodcutter 1"
 
 def recorded(seconds, **options):
     history = History(**options)
-    rehearsal = HeadlessSimulation(DOMAIN, disturbances=[ScheduledChange(3, "HasAxe", False)])
+    rehearsal = HeadlessSimulation(DOMAIN, changes=[ScheduledChange(3, "HasAxe", False)])
     rehearsal.crowd.subscribe(history.add)
     rehearsal.run(seconds)
     return history, rehearsal.crowd.agents[AGENT]
@@ -56,7 +56,7 @@ def test_lanes_that_are_kept_up_agree_with_lanes_that_are_read_afresh():
         return track.modes(), track.goals(), track.actions(), track.choices(), track.log()
 
     noises = [ScheduledChange(t, "Noise", 1.0) for t in (3, 20)]
-    rehearsal = HeadlessSimulation(goap.sample("guard_post"), disturbances=noises)
+    rehearsal = HeadlessSimulation(goap.sample("guard_post"), changes=noises)
     watched, unwatched, short = History(), History(), History(capacity=15)
     for history in (watched, unwatched, short):
         rehearsal.crowd.subscribe(history.add)

@@ -12,7 +12,7 @@ WOODCUTTER = goap.sample("woodcutter")
 
 def run(domain, seconds, *disturbances, only=events.PlanStarted, **facts):
     rehearsal = HeadlessSimulation(
-        domain, facts=facts, disturbances=[ScheduledChange(*d) for d in disturbances]
+        domain, facts=facts, changes=[ScheduledChange(*d) for d in disturbances]
     )
     log = []
     rehearsal.crowd.subscribe(log.append)

@@ -24,7 +24,7 @@ def kept(crowd, path, **options):
 def rehearsed(path, domain="woodcutter", seconds=20, agents=1, at=()):
     domain = goap.sample(domain) if isinstance(domain, str) else domain
     rehearsal = HeadlessSimulation(
-        domain, agents=agents, disturbances=[ScheduledChange(*each) for each in at]
+        domain, agents=agents, changes=[ScheduledChange(*each) for each in at]
     )
     with kept(rehearsal.crowd, path) as history:
         rehearsal.run(seconds)

@@ -1,4 +1,4 @@
-"""Small games, written against the public API alone."""
+"""The demos: small games that use only the public API."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -14,10 +14,12 @@ from goap.simulation.headless import real_time_ticks
 
 
 class Game(Protocol):
+    """What a demo's game must provide."""
+
     crowd: goap.Crowd
 
     def update(self, dt: float, commands: Mapping[str, Any]) -> None:
-        """Move the world on, given what `crowd.tick` returned."""
+        """Advance the world by `dt` seconds. `commands` is what `crowd.tick` returned."""
 
     def markers(self) -> Iterable[goap.link.Marker]: ...
     def add_buttons(self, link: goap.link.Listener) -> None: ...
@@ -25,22 +27,27 @@ class Game(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Demo:
+    """A demo that `goap demo` and the studio can run."""
+
     description: str
     game: Callable[[int], Game]
-    """Makes a world with that many agents."""
+    """Creates the game with the given number of agents."""
     agents: int = 1
-    """How many show it at its best."""
+    """The default number of agents."""
 
     def play(
         self,
         agents: int,
         seconds: float,
-        alongside: Callable[[Game], AbstractContextManager[object]] = nullcontext,
+        wrapper: Callable[[Game], AbstractContextManager[object]] = nullcontext,
     ) -> None:
-        """In real time, listening, for that many of the game's seconds, within `alongside`."""
+        """Run the game in real time for `seconds`, and let the studio attach.
+
+        The run happens inside the context manager that `wrapper` returns for the game.
+        """
         game = self.game(agents)
         with (
-            alongside(game),
+            wrapper(game),
             goap.link.listen(game.crowd, markers=game.markers, allow=goap.link.Control) as link,
         ):
             game.add_buttons(link)

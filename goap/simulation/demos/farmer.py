@@ -11,6 +11,8 @@ from goap.simulation.demos.walker import Point, Walker
 
 @dataclass(eq=False, kw_only=True)
 class Farmer(Walker):
+    """The owner of a farming agent. Its attributes are bound to facts."""
+
     home: Point
     field: Point
     energy: int = 100
@@ -21,11 +23,12 @@ class Farmer(Walker):
 
 
 def farmer_brain() -> goap.Brain[Farmer]:
+    """Return the brain that connects the sample domain `farmer` to a `Farmer`."""
     brain = goap.Brain[Farmer](goap.sample("farmer"))
-    # Two-way: the effects of Harvest are mirrored onto the farmer.
+    # Two-way: the effects of Harvest are written to the farmer.
     brain.bind("Energy", attribute="energy")
     brain.bind("Crops", attribute="crops")
-    # Read-only: a walk hopes to change these, and the farmer's legs do.
+    # Read-only: the planner assumes that a walk changes these; the position decides.
     brain.bind("DistanceToField", read=lambda farmer: math.dist(farmer.position, farmer.field))
     brain.bind("DistanceToHome", read=lambda farmer: math.dist(farmer.position, farmer.home))
 
@@ -53,6 +56,8 @@ def farmer_brain() -> goap.Brain[Farmer]:
 
 
 class Farm:
+    """The game: farmers, each with a home and a field."""
+
     def __init__(self, farmers: int) -> None:
         self.crowd = goap.Crowd()
         self.farmers: list[Farmer] = []

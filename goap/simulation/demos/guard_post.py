@@ -18,6 +18,8 @@ LAST_HEARD = goap.Key("LastHeard", tuple)
 
 @dataclass(eq=False)
 class Guardsman(Walker):
+    """The owner of a guard agent. It faces the way that it walks."""
+
     facing: Point = (1, 0)
 
     def walk(self, dt: float) -> None:
@@ -27,6 +29,8 @@ class Guardsman(Walker):
 
 
 class GuardPost:
+    """The game: guards patrol, and every 20 seconds a stone is thrown or a thief comes."""
+
     def __init__(self, guards: int) -> None:
         self.crowd = goap.Crowd()
         self.guards = [
@@ -34,19 +38,19 @@ class GuardPost:
         ]
         self.thief = Walker("Thief", HIDEOUT, speed=2.5)
         self.noise: Point | None = None
-        self._luck = random.Random(1)
-        self._quiet_at = 0.0
-        self._mischief_at = 12.0
-        brain = self._senses()
-        self._behaviours(brain)
+        self._random = random.Random(1)
+        self._noise_ends_at = 0.0
+        self._next_incident_at = 12.0
+        brain = self._brain_with_sensors()
+        self._add_behaviours(brain)
         for guard in self.guards:
             self.crowd.add(brain, guard, name=guard.name)
 
     def update(self, dt: float, commands: Mapping[str, object]) -> None:
-        if self.crowd.time >= self._mischief_at:
-            self._mischief_at += 20
-            self._luck.choice([self.throw_stone, self.send_thief])()
-        if self.crowd.time >= self._quiet_at:
+        if self.crowd.time >= self._next_incident_at:
+            self._next_incident_at += 20
+            self._random.choice([self.throw_stone, self.send_thief])()
+        if self.crowd.time >= self._noise_ends_at:
             self.noise = None
         if self.thief.heading is None:
             self.thief.move_towards(HIDEOUT)
@@ -54,10 +58,10 @@ class GuardPost:
             walker.walk(dt)
 
     def throw_stone(self) -> None:
-        self.noise, self._quiet_at = self._somewhere(), self.crowd.time + 0.5
+        self.noise, self._noise_ends_at = self._random_point(), self.crowd.time + 0.5
 
     def send_thief(self) -> None:
-        self.thief.move_towards(self._somewhere())
+        self.thief.move_towards(self._random_point())
 
     def add_buttons(self, link: goap.link.Listener) -> None:
         link.command("Throw a stone", self.throw_stone)
@@ -72,19 +76,21 @@ class GuardPost:
         yield from (guard.marker() for guard in self.guards)
 
     @property
-    def _abroad(self) -> bool:
+    def _thief_is_out(self) -> bool:
         return self.thief.position != HIDEOUT
 
     def _can_grab(self, guard: Guardsman) -> bool:
-        return self._abroad and math.dist(guard.position, self.thief.position) < 1.5
+        return self._thief_is_out and math.dist(guard.position, self.thief.position) < 1.5
 
-    def _somewhere(self) -> Point:
-        return self._luck.uniform(0, 14), self._luck.uniform(0, 8)
+    def _random_point(self) -> Point:
+        return self._random.uniform(0, 14), self._random.uniform(0, 8)
 
-    def _senses(self) -> goap.Brain[Guardsman]:
+    def _brain_with_sensors(self) -> goap.Brain[Guardsman]:
         brain = goap.Brain[Guardsman](goap.sample("guard_post"))
         sight = goap.VisionCone[Guardsman](
-            things=lambda _: [goap.Target("thief", self.thief.position)] if self._abroad else [],
+            things=lambda _: (
+                [goap.Target("thief", self.thief.position)] if self._thief_is_out else []
+            ),
             radius=9,
             degrees=120,
             facing=lambda guard: guard.facing,
@@ -103,7 +109,7 @@ class GuardPost:
         brain.bind("NearIntruder", read=self._can_grab)
         return brain
 
-    def _behaviours(self, brain: goap.Brain[Guardsman]) -> None:
+    def _add_behaviours(self, brain: goap.Brain[Guardsman]) -> None:
         @brain.behaviour("Walk")  # The template: it serves WalkToGate and WalkToTower.
         async def walk(guard: Guardsman, step: goap.Step) -> None:
             await step.move_to(GATE if step.slots["There"] == "AtGate" else TOWER, progress=1)
@@ -119,13 +125,13 @@ class GuardPost:
 
         @brain.behaviour("Chase")
         def chase(guard: Guardsman, step: goap.Step) -> Iterator[None]:
-            """He runs to where he last saw the thief, and gives up as the memory fades."""
+            """Run to where the thief was last seen. The plan ends when that memory fades."""
             while not step.facts["NearIntruder"]:
                 guard.move_towards(step.facts[LAST_SEEN] or guard.position)
                 yield
 
         @brain.after("LookAround")
-        def shrug(guard: Guardsman, agent: goap.Agent[Guardsman]) -> None:
+        def forget_noise(guard: Guardsman, agent: goap.Agent[Guardsman]) -> None:
             agent.memory.forget("noise")
 
         @brain.after("Arrest")

@@ -25,11 +25,15 @@ GOODS = {"StorePlanks": "Timber", "StoreBlocks": "Stone", "StoreIngot": "Iron", 
 
 @dataclass
 class Site:
-    spent_until: float = 0.0
+    """The game's object behind a target, such as a tree, which grows back after use."""
+
+    depleted_until: float = 0.0
 
 
 @dataclass(eq=False, kw_only=True)
 class Villager(Walker):
+    """The owner of a village agent. `job` is the ticket that it is working on."""
+
     hamlet: Mapping[str, list[goap.Target]]
     job: goap.Ticket | None = None
 
@@ -41,15 +45,17 @@ class Villager(Walker):
 
 
 class Village:
-    """Hamlets on a grid. A villager looks for work in his own, so his cost does not grow."""
+    """The game: hamlets on a grid. Villagers work only in their own, so any number can run."""
 
     def __init__(self, villagers: int) -> None:
         self.crowd = goap.Crowd()
         self.stock = dict.fromkeys(GOODS.values(), 0.0)
         self.rain_until = 0.0
         count = math.ceil(villagers / HAMLET_SIZE)
-        self.hamlets = [_hamlet(number, math.ceil(math.sqrt(count))) for number in range(count)]
-        self._sites = [pair for hamlet in self.hamlets for pair in _marked(hamlet)]
+        self.hamlets = [
+            _make_hamlet(number, math.ceil(math.sqrt(count))) for number in range(count)
+        ]
+        self._sites = [pair for hamlet in self.hamlets for pair in _site_markers(hamlet)]
         self.villagers: list[Villager] = []
         brain = self.brain()
         for index in range(villagers):
@@ -70,7 +76,7 @@ class Village:
             provide(kind)
 
         @brain.global_sensor("Raining", *(f"{good}Wanted" for good in self.stock), every=1)
-        def town_crier() -> dict[str, object]:
+        def village_needs() -> dict[str, object]:
             wanted = {f"{good}Wanted": round(10 - 10 * have) for good, have in self.stock.items()}
             return {"Raining": self.crowd.time < self.rain_until, **wanted}
 
@@ -90,22 +96,23 @@ class Village:
 
     def fell_the_woods(self) -> None:
         for tree in (tree for hamlet in self.hamlets for tree in hamlet["Tree"]):
-            tree.thing.spent_until = self.crowd.time + REGROWTH["Chop"]
+            tree.thing.depleted_until = self.crowd.time + REGROWTH["Chop"]
 
     def add_buttons(self, link: goap.link.Listener) -> None:
         link.command("Make it rain", self.make_rain)
         link.command("Fell the woods", self.fell_the_woods)
 
     def markers(self) -> Iterator[Marker]:
-        """A marker that is given again is sent as a number, so those of the sites are kept."""
+        """Yield the map markers. The sites' markers are reused, because that is cheaper to send."""
         now = self.crowd.time
-        yield from [marker for site, marker in self._sites if site.spent_until <= now]
+        yield from [marker for site, marker in self._sites if site.depleted_until <= now]
         yield from [villager.marker() for villager in self.villagers]
 
     def _is_ready(self, _: object, site: goap.Target) -> bool:
-        return bool(site.thing.spent_until <= self.crowd.time)
+        return bool(site.thing.depleted_until <= self.crowd.time)
 
     def _work(self, villager: Villager, ticket: goap.Ticket, dt: float) -> None:
+        """Carry out a ticket for `dt` seconds, and report success when it is finished."""
         step, action = ticket.step, ticket.step.action
         if action.name == "WalkTo":
             done = villager.move_towards(step.target.position)
@@ -118,14 +125,14 @@ class Village:
             step.progress(step.elapsed / (step.elapsed + left + dt or 1))
             return
         if action.name in REGROWTH:
-            step.target.thing.spent_until = self.crowd.time + REGROWTH[action.name]
+            step.target.thing.depleted_until = self.crowd.time + REGROWTH[action.name]
         if good := GOODS.get(action.name):
             self.stock[good] = min(1.0, self.stock[good] + 1 / len(self.villagers))
         villager.job = None
         ticket.report(goap.Report.SUCCESS)
 
 
-def _hamlet(number: int, across: int) -> dict[str, list[goap.Target]]:
+def _make_hamlet(number: int, across: int) -> dict[str, list[goap.Target]]:
     left, top = HAMLET_WIDTH * (number % across), -HAMLET_WIDTH * (number // across)
     return {
         kind: [
@@ -136,9 +143,9 @@ def _hamlet(number: int, across: int) -> dict[str, list[goap.Target]]:
     }
 
 
-def _marked(hamlet: Mapping[str, list[goap.Target]]) -> Iterator[tuple[Site, Marker]]:
+def _site_markers(hamlet: Mapping[str, list[goap.Target]]) -> Iterator[tuple[Site, Marker]]:
     for kind, sites in hamlet.items():
-        look = "building" if kind in ("Store", "Workshop", "Home") else kind.lower()
+        marker_kind = "building" if kind in ("Store", "Workshop", "Home") else kind.lower()
         for site in sites:
             x, y, *_ = site.position or ()
-            yield site.thing, Marker((x, y), kind * (len(sites) == 1), look)
+            yield site.thing, Marker((x, y), kind * (len(sites) == 1), marker_kind)

@@ -1,4 +1,4 @@
-"""What the demos' characters have in common: a place, and legs."""
+"""The base class of the demos' characters."""
 
 import math
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ Point = tuple[float, float]
 
 @dataclass(eq=False)
 class Walker:
+    """A character that has a position, and walks in a straight line to `heading`."""
+
     name: str
     position: Point
     speed: float = 4.0
@@ -17,7 +19,7 @@ class Walker:
     _marker: Marker | None = field(default=None, init=False, repr=False)
 
     def move_towards(self, point: Point) -> bool:
-        """`step.move_to` calls this every tick, until it says that he has arrived."""
+        """Head for `point`, and return True on arrival. `Step.move_to` calls this every tick."""
         self.heading = None if self.position == point else point
         return self.heading is None
 
@@ -33,7 +35,7 @@ class Walker:
             self.position = (x + share * (to_x - x), y + share * (to_y - y))
 
     def marker(self) -> Marker:
-        """The same one while he stands still, which costs the link next to nothing."""
+        """Return the map marker. It is the same object until it changes, so it is cheap to send."""
         last = self._marker
         if last is None or last.position != self.position or last.target != self.heading:
             last = self._marker = Marker(

@@ -18,20 +18,24 @@ SECONDS = {"GetAxe": 0.5, "ChopWood": 2, "GatherBranches": 4, "DeliverWood": 0.5
 
 
 class Walk(NamedTuple):
+    """The command to walk towards a point for one tick."""
+
     to: Point
 
 
-class Toil:
-    """Work, for this tick, where he stands."""
+class Work:
+    """The command to work in place for one tick."""
 
 
 @dataclass(eq=False)
 class Worker(Walker):
+    """The owner of a woodcutter agent. Its attributes are bound to facts."""
+
     has_axe: bool = False
     has_wood: bool = False
     energy: int = 100
     deliveries: int = 0
-    toiled: float = 0.0
+    seconds_worked: float = 0.0
 
     def break_axe(self) -> None:
         self.has_axe = False
@@ -41,6 +45,8 @@ class Worker(Walker):
 
 
 class Camp:
+    """The game: workers share a rack of axes, and carry out the crowd's commands."""
+
     def __init__(self, workers: int) -> None:
         self.axes_on_rack = workers
         self.crowd = goap.Crowd()
@@ -51,14 +57,14 @@ class Camp:
             self.workers[worker.name] = worker
             self.crowd.add(brain, worker, name=worker.name)
 
-    def update(self, dt: float, commands: Mapping[str, Walk | Toil]) -> None:
+    def update(self, dt: float, commands: Mapping[str, Walk | Work]) -> None:
         for name, command in commands.items():
             worker = self.workers[name]
             if isinstance(command, Walk):
                 worker.move_towards(command.to)
                 worker.walk(dt)
             else:
-                worker.toiled += dt
+                worker.seconds_worked += dt
 
     def restock_rack(self) -> None:
         self.axes_on_rack = len(self.workers)
@@ -94,16 +100,18 @@ class Camp:
         return brain
 
 
-def next_command(worker: Worker, step: goap.Step) -> Walk | Toil | None:
-    """Every action is the same: go somewhere, and work there for a while."""
+def next_command(worker: Worker, step: goap.Step) -> Walk | Work | None:
+    """Return the command for this tick. Every action walks to a place, then works there."""
     action = step.action.name
     tree = TREES[worker.deliveries % len(TREES)]
     places = {"GetAxe": RACK, "ChopWood": tree, "GatherBranches": THICKET, "DeliverWood": STOCKPILE}
     place = places.get(action, HUT)
     if step.elapsed == 0:
-        worker.toiled = 0.0
-    left = math.dist(worker.position, place) / worker.speed + SECONDS[action] - worker.toiled
+        worker.seconds_worked = 0.0
+    left = (
+        math.dist(worker.position, place) / worker.speed + SECONDS[action] - worker.seconds_worked
+    )
     if left <= 0:
         return None
     step.progress(step.elapsed / (step.elapsed + left))
-    return Toil() if worker.position == place else Walk(place)
+    return Work() if worker.position == place else Walk(place)
