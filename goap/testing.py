@@ -1,4 +1,4 @@
-"""The checker as assertions, for a game's own tests under any test runner."""
+"""Assertions that run the domain checks, for a game's own tests under any test runner."""
 
 import os
 from collections.abc import Iterable
@@ -15,9 +15,9 @@ __tracebackhide__ = __unittest = True  # Both runners then point at the caller's
 def assert_clean(
     domain: Domain | str | os.PathLike[str], *, ignore: Iterable[str] = (), owner: object = None
 ) -> None:
-    """No check finds anything, not even a warning, and the domain's `tests` pass.
+    """Assert that no check finds anything, not even a warning, and the domain's `tests` pass.
 
-    Each entry of `ignore` is a code, or `code:Subject`. `owner` is handed to callables.
+    Each entry of `ignore` is a check's code, or `code:Subject`. `owner` is passed to callables.
     """
     assert_no(domain, *CHECKS, ignore=ignore, owner=owner)
 
@@ -29,14 +29,14 @@ def assert_no(
     ignore: Iterable[str] = (),
     owner: object = None,
 ) -> None:
-    """The checks with these codes find nothing."""
+    """Assert that the checks with these codes find nothing."""
     ignore = [ignore] if isinstance(ignore, str) else ignore
     if findings := check(_loaded(domain), only=(code, *codes), ignore=ignore, owner=owner):
         raise AssertionError("\n".join(map(str, findings)))
 
 
 def assert_tests_pass(domain: Domain | str | os.PathLike[str], *, owner: object = None) -> None:
-    """The domain has `tests`, and they pass."""
+    """Assert that the domain has `tests`, and that they pass."""
     domain = _loaded(domain)
     if not domain.tests:
         raise AssertionError(f"the domain '{domain.name}' has no tests")

@@ -10,7 +10,7 @@ goals: {Finish: {wants: Done}}
 """)
 
 
-def test_every_mistake_in_the_wiring_is_reported_at_once():
+def test_every_mistake_in_a_brain_is_reported_at_once():
     brain = goap.Brain(DOMAIN)
     brain.bind("Opne", attribute="open")
     brain.bind("Ready", attribute="ready")

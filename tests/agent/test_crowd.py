@@ -116,7 +116,7 @@ def test_two_way_binding_receives_effects():
     assert game.done
 
 
-def test_effect_on_a_read_only_fact_is_only_hoped_for():
+def test_effect_on_a_read_only_fact_is_assumed_but_not_written():
     game = errand(instant, lambda brain: brain.bind("Done", read=lambda game: game.done))
     game.tick(2)
     assert [event.reason for event in game.seen(events.PlanStarted)] == ["no_plan", "goal_not_met"]

@@ -2,7 +2,7 @@ from goap.agent.event_stream import LazyEventBuffer
 from goap.simulation.demos.woodcutter import Camp
 
 
-def test_journal_gives_what_any_subscriber_gets_whoever_comes_and_goes():
+def test_buffer_gives_what_any_subscriber_gets_whoever_comes_and_goes():
     def play(subscriber):
         camp, leave = Camp(2), []
         camp.crowd.subscribe(subscriber)
@@ -13,7 +13,7 @@ def test_journal_gives_what_any_subscriber_gets_whoever_comes_and_goes():
                 leave.pop()()
             camp.update(0.1, camp.crowd.tick(0.1))
 
-    journal, log = LazyEventBuffer(), []
-    play(journal)
+    buffer, log = LazyEventBuffer(), []
+    play(buffer)
     play(log.append)
-    assert (list(journal), journal.count) == (log, len(log))
+    assert (list(buffer), buffer.count) == (log, len(log))

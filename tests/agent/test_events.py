@@ -19,7 +19,7 @@ def followed(crowd):
 
 
 @pytest.mark.parametrize("name", ["guard_post", "village"])
-def test_memory_claims_and_restraints_follow_the_game(name, monkeypatch):
+def test_memory_reservations_and_restrictions_follow_the_game(name, monkeypatch):
     monkeypatch.setattr(goap, "Crowd", partial(goap.Crowd, agents_per_tick=8))
     game = DEMOS[name].game(12 if name == "village" else 1)
     history, seen = followed(game.crowd), set()

@@ -49,7 +49,7 @@ def test_urgent_goal_takes_over_in_the_next_tick(escape, selection):
     assert game.endings == [("higher_priority_goal", "Escape")]
 
 
-def test_it_waits_for_a_firm_step_and_comes_before_the_next():
+def test_it_waits_for_an_uninterruptible_step_and_comes_before_the_next():
     game = working(begin="interruptible: false")
     assert goal_after_danger(game, 90) == "Work"
     game.tick()

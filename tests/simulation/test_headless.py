@@ -10,13 +10,13 @@ from goap.simulation.headless import HeadlessSimulation, ScheduledChange
 WOODCUTTER = goap.sample("woodcutter")
 
 
-def run(domain, seconds, *disturbances, only=events.PlanStarted, **facts):
-    rehearsal = HeadlessSimulation(
-        domain, facts=facts, changes=[ScheduledChange(*d) for d in disturbances]
+def run(domain, seconds, *changes, only=events.PlanStarted, **facts):
+    simulation = HeadlessSimulation(
+        domain, facts=facts, changes=[ScheduledChange(*d) for d in changes]
     )
     log = []
-    rehearsal.crowd.subscribe(log.append)
-    rehearsal.run(seconds)
+    simulation.crowd.subscribe(log.append)
+    simulation.run(seconds)
     return [event for event in log if isinstance(event, only)]
 
 

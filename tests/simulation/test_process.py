@@ -42,7 +42,7 @@ def test_game_that_is_killed_closes_the_client_which_finds_it_again_when_it_rest
     assert len(client.history.agents) == 24
     assert discovery.find_restarted(client.endpoint) is None
     with goap.link.listen(goap.Crowd(), "village") as again:
-        assert discovery.find_restarted(client.endpoint) == again.endpoint
+        assert discovery.find_restarted(client.endpoint) == again.listing
 
 
 def first_moment(simulation):

@@ -1,9 +1,10 @@
-"""Each reason for a new plan, and whether it interrupts a step that is not interruptible."""
+"""The agent's states and modes, and each reason for which it plans again."""
 
 import pytest
 
 import goap
 from goap import events
+from goap.agent.controller import AgentState
 from tests.support.games import Game
 
 TRIP = """
@@ -19,7 +20,7 @@ goals:
   PutOut: {wants: Out, when: Fire > 0, priority: Fire}
 replan: {%s}
 """
-FIRM = "interruptible: false"
+UNINTERRUPTIBLE = "interruptible: false"
 PREEMPT = "preempt_every: 0.5, switch_margin: 2"
 
 
@@ -46,7 +47,7 @@ def left(game):
     ],
 )
 def test_broken_plan_interrupts_any_step_in_the_next_tick(change, reason, detail):
-    game = trip(FIRM, **change)
+    game = trip(UNINTERRUPTIBLE, **change)
     assert left(game)[0] == (1.1, reason, detail)
     assert (game.seen(events.ActionCancelled)[0].t, game.facts["Halfway"]) == (1.1, False)
 
@@ -73,14 +74,14 @@ def test_callable_condition_is_asked_every_tick():
 
 
 def test_manual_replan_interrupts_any_step():
-    game = Game(TRIP % (FIRM, ""))
+    game = Game(TRIP % (UNINTERRUPTIBLE, ""))
     game.tick()
     game.agent.replan()
     game.tick()
     assert [event.reason for event in game.seen(events.PlanStarted)] == ["no_plan", "manual"]
 
 
-@pytest.mark.parametrize(("walk", "t"), [("", 1.1), (FIRM, 3.1)])
+@pytest.mark.parametrize(("walk", "t"), [("", 1.1), (UNINTERRUPTIBLE, 3.1)])
 def test_goal_that_is_met_early_is_completed_once_the_step_allows(walk, t):
     game = trip(walk, There=True)
     assert ([event.t for event in game.seen(events.PlanCompleted)], left(game)) == ([t], [])
@@ -96,11 +97,11 @@ def test_with_every_review_off_the_plan_is_kept():
     assert left(trip("", "on_new_goal: false", Fire=99, Ferry=True, Bridge=False, Gossip=1)) == []
 
 
-@pytest.mark.parametrize(("walk", "t"), [("", 1.5), (FIRM, 3.1)])
+@pytest.mark.parametrize(("walk", "t"), [("", 1.5), (UNINTERRUPTIBLE, 3.1)])
 def test_more_urgent_goal_takes_over_within_the_interval_and_then_gives_way(walk, t):
     game = trip(walk, f"{PREEMPT}, on_new_goal: false", Fire=99)
     assert left(game) == [(t, "higher_priority_goal", "PutOut")]
-    assert len(game.seen(events.ActionCancelled)) == (walk != FIRM)
+    assert len(game.seen(events.ActionCancelled)) == (walk != UNINTERRUPTIBLE)
     game.tick(50)
     assert [event.goal for event in game.seen(events.GoalChanged)] == ["Arrive", "PutOut", "Arrive"]
 
@@ -156,5 +157,100 @@ def test_cheaper_plan_is_weighed_against_the_running_step_at_its_full_cost():
 
 
 def test_cheaper_plan_waits_for_an_uninterruptible_step_and_is_then_no_longer_cheaper():
-    game = trip(FIRM, "cheaper_every: 2", Ferry=True)
+    game = trip(UNINTERRUPTIBLE, "cheaper_every: 2", Ferry=True)
     assert (left(game), game.agent.action) == ([], "Cross")
+
+
+POST = goap.sample("guard_post")
+
+
+def changes(game):
+    return [(event.t, event.from_, event.mode) for event in game.seen(events.ModeChanged)]
+
+
+def test_only_the_actions_and_goals_of_the_mode_are_searched():
+    domain = """
+        facts: {Done: false, Fled: false}
+        actions: {Run: {effects: Done}, Creep: {effects: Done, cost: 9}, Flee: {effects: Fled}}
+        goals: {Arrive: {wants: Done}, Escape: {wants: Fled, priority: 99}}
+        modes: {Quiet: {actions: [Creep]}, Loud: {actions: [Run], goals: [Escape]}}
+    """
+    quiet, loud = Game(domain), Game(domain, mode="Loud")
+    quiet.tick(30), loud.tick(30)
+    assert (quiet.plans, loud.plans) == ([("Creep",)], [("Flee",), ("Run",)])
+
+
+def test_transition_cancels_even_an_uninterruptible_step_and_applies_on_enter():
+    game = Game(POST.given(mode="Alert"), facts={"SeesIntruder": True, "AtGate": True})
+    game.tick(8)
+    game.agent.facts["AlarmRaised"] = False
+    game.tick(2)
+    assert game.agent.action == "RaiseAlarm"
+    game.facts["SeesIntruder"] = False
+    game.tick()
+    assert game.endings[-1] == ("mode_changed", "Patrol")
+    assert not game.facts["AtGate"]
+
+
+def test_mode_is_kept_for_its_min_time_and_shared_transitions_come_first():
+    game = Game(POST, facts={"SeesIntruder": True, "Noise": 1})
+    game.tick()
+    game.facts["SeesIntruder"] = False
+    game.tick(11)
+    assert changes(game) == [
+        (0.1, "Patrol", "Alert"),
+        (1.1, "Alert", "Patrol"),
+        (1.2, "Patrol", "Investigate"),
+    ]
+
+
+def test_transitions_are_tested_on_a_timer():
+    game = Game(POST)
+    game.crowd.tick(0.01)
+    game.facts["SeesIntruder"] = True
+    for _ in range(20):
+        game.crowd.tick(0.01)
+    assert changes(game) == [(0.1, "Patrol", "Alert")]
+
+
+def test_guard_goes_back_to_patrol_as_the_memory_of_a_sound_fades():
+    def wire(brain):
+        brain.remember("noise", seconds=2, confidence="Noise")
+
+    game = Game(POST, wire=wire)
+    game.agent.memory.notice("noise", "stone")
+    game.tick(30)
+    assert changes(game) == [(0.1, "Patrol", "Investigate"), (1.8, "Investigate", "Patrol")]
+
+
+def test_agent_goes_through_its_named_states():
+    source = """
+        facts: {Open: false, Out: false}
+        actions: {Leave: {requires: Open, effects: Out, duration: 9}}
+        goals: {Escape: {wants: Out}}
+    """
+    game = Game(source, wire=lambda brain: brain.policy(abandon=lambda a: 0 / (not a.owner.done)))
+    states = []
+
+    def tick(times=1):
+        game.tick(times)
+        states.append(game.agent._controller.state)
+
+    tick()
+    game.facts["Open"] = True
+    tick()
+    game.done = True
+    tick()
+    game.done = False
+    tick(10)
+    game.agent.stop()
+    tick()
+    game.agent.resume()
+    assert game.agent._controller.state is AgentState.SELECTING
+    assert [each.name for each in states] == [
+        "IDLE",
+        "EXECUTING",
+        "FAULTED",
+        "EXECUTING",
+        "STOPPED",
+    ]
