@@ -193,7 +193,7 @@ class Relaxation:
         self._link_counter(atom, variable, achievers, rising, other, strict=symbol in ("<", ">"))
 
     def _is_threshold(self, symbol: str, ref: Ref, other: Term) -> bool:
-        """Return True if `ref symbol other` compares a number with a term that no action changes."""
+        """Return True if `ref symbol other` compares a number with a term that never changes."""
         comparable = ref.type.kind is Kind.FLOAT or ref.type.kind is other.type.kind is Kind.INT
         unchanging = not any(self._writers[v] for v in self._analysis.inputs(other))
         return symbol in ORDERINGS and comparable and unchanging

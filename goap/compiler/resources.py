@@ -19,7 +19,7 @@ from goap.compiler.conditions import Formula, Opaque, Test, conjuncts
 from goap.compiler.relaxation import Relaxation
 from goap.compiler.variables import Variable
 from goap.expr.terms import ORDERINGS, Const, Op, Ref, Term
-from goap.expr.values import FLOAT, MICRO, Kind
+from goap.expr.values import BOOL, FLOAT, MICRO, Kind
 
 NONE: Final = -1
 """In place of the number of a resource or a rule."""
@@ -155,14 +155,14 @@ class Resources:
         return unit
 
     def _atoms_from_goal(self, goal: int) -> list[int]:
-        """Return the atoms that the goal depends on, nearest first."""
+        """Return all atoms: first those that the goal depends on, nearest first."""
         atoms, seen = [goal], {goal}
         for atom in atoms:
             for rule in self.achievers[atom]:
                 fresh = [need for need in self._rules[rule].needs if need not in seen]
                 seen.update(fresh)
                 atoms += fresh
-        return atoms
+        return atoms + [atom for atom in range(len(self.achievers)) if atom not in seen]
 
     def _with_sources(self, resources: list[Weights]) -> list[Weights]:
         """Add each variable that an action empties into a resource, as a resource of its own."""
@@ -187,6 +187,8 @@ class Resources:
                     weights, amount = ((variable, -1),), -high - variable.base
                 else:
                     return None
+            case Test(variable, ((code, _),)) if self._is_used_up(variable, code):
+                return ((variable, 1 if code else -1),), code, True
             case Opaque(term) if scaled := self._scaled_inequality(term):
                 weights, amount = scaled
                 exact = all(_is_whole(variable) for variable, _ in weights) and _has_no_float(term)
@@ -194,6 +196,24 @@ class Resources:
                 return None
         writes = (write for variable, _ in weights for _, write in self._writers[variable])
         return (weights, amount, exact) if any(w.constant is None for w in writes) else None
+
+    def _is_used_up(self, variable: Variable, code: int) -> bool:
+        """Return True if a bool must get this code again for each repeat of an action that counts.
+
+        `HasWood` is one, if `Deliver` requires it, clears it and adds to `Delivered`.
+        """
+        writers = self._writers[variable]
+        return (
+            variable.fact.type == BOOL
+            and all(write.constant is not None for _, write in writers)
+            and any(write.constant == code for _, write in writers)
+            and any(
+                write.constant != code
+                and _codes_before(self._actions[rule], variable) == (code, code)
+                and any(other.change for other in self._actions[rule].writes)
+                for rule, write in writers
+            )
+        )
 
     def _scaled_inequality(self, term: Term) -> tuple[Weights, int] | None:
         """Rewrite a linear comparison as `weights · variables >= amount`, in integers."""

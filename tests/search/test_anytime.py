@@ -366,3 +366,13 @@ def test_a_plan_too_costly_to_add_up_is_not_called_unreachable(reference):
     )
     plan = search_of(domain, Options(reference=reference)).run()
     assert plan.status is Status.EXPANSION_LIMIT
+
+
+def test_the_estimate_fetches_a_thing_again_for_each_time_that_it_is_used_up():
+    domain = goap.loads(
+        "facts: {HasWood: false, Stored: 0}\nactions:\n  Chop: {effects: HasWood}\n"
+        "  Drop: {requires: HasWood, effects: [not HasWood, Stored += 1]}\n"
+        "goals: {Goal: {wants: Stored >= 40}}"
+    )
+    trace = search_of(domain, Options(heuristic=Heuristic.DEMAND)).trace
+    assert trace.shopping_list(0).uses[:2] == [40, 40]
