@@ -1,1 +1,1 @@
-"""What is open, selected and current, and what there is to say about it. No Qt."""
+"""The state and logic behind the views. Nothing in this package imports Qt."""

@@ -1,4 +1,4 @@
-"""The decision map's two facts, and the sweep over them: a coarse one first, then a fine one."""
+"""The model of the Decision map page, which shows the decision for all values of two facts."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,15 +16,18 @@ from studio.models.notifier import Notifier
 from studio.models.what_if import WhatIfModel
 
 _JOB: Final = "Mapping"
-_STEPS: Final = (10, 50)
+_RESOLUTIONS: Final = (10, 50)
+"""The steps along each axis: a coarse sweep is shown first, and then a fine one."""
 
 
 class MapColouring(StrEnum):
+    """What the colours of the map stand for."""
     GOAL = "winning goal"
     COST = "cost of the plan"
 
 
-class _Subject(NamedTuple):
+class _SweepInputs(NamedTuple):
+    """All that a sweep depends on."""
     domain: Domain
     what_if: WhatIf
     base: PlanningProblem | None
@@ -32,75 +35,80 @@ class _Subject(NamedTuple):
 
 
 class DecisionMapModel:
-    def __init__(self, host: Notifier) -> None:
-        self._host = host
+    """The map's two facts and colouring, and the latest sweep over them, made in a job."""
+    def __init__(self, notifier: Notifier) -> None:
+        self._notifier = notifier
         self.clear()
 
     def clear(self) -> None:
         self.facts: tuple[str, ...] = ()
-        """Across and up; fewer if the domain has fewer that can be set."""
+        """The facts across and up. There are fewer if the domain has fewer that can be set."""
         self.colouring = MapColouring.GOAL
         self.sweep: Sweep | None = None
-        self._subject: _Subject | None = None
+        self._inputs: _SweepInputs | None = None
 
     def set_axis(self, axis: int, fact: str) -> None:
-        """Choosing the other axis's fact swaps the two."""
+        """Put `fact` on axis 0 (across) or 1 (up). If it is on the other axis, swap the two."""
         chosen = list(self.facts)
         if chosen[1 - axis] == fact:
             chosen.reverse()
         chosen[axis] = fact
         self.facts = tuple(chosen)
-        self._host.changed()
+        self._notifier.changed()
 
-    def set_colouring(self, measure: MapColouring) -> None:
-        self.colouring = measure
-        self._host.changed()
+    def set_colouring(self, colouring: MapColouring) -> None:
+        self.colouring = colouring
+        self._notifier.changed()
 
-    def update(self, trial: WhatIfModel) -> None:
-        """Sweep again if anything but the two facts' own values has changed."""
-        old, domain, what_if = self._subject, trial.domain, trial.changes
+    def update(self, model: WhatIfModel) -> None:
+        """Start a new sweep if anything but the values of the two facts has changed."""
+        old, domain, what_if = self._inputs, model.domain, model.changes
         if old is None or old.domain is not domain:
             known = axis_candidates(domain)
             kept = [fact for fact in self.facts if fact in known]
             self.facts = tuple(dict.fromkeys([*kept, *known]))[:2]
         for fact in self.facts:
             what_if = what_if.without_fact(fact)
-        new = self._subject = _Subject(domain, what_if, trial.base, self.facts)
+        new = self._inputs = _SweepInputs(domain, what_if, model.base, self.facts)
         if old is not None and old.domain is domain and old[1:] == new[1:]:
             return
         self.sweep = None
-        self._host.jobs.cancel(_JOB)
+        self._notifier.jobs.cancel(_JOB)
         if len(self.facts) == 2:
-            self._host.jobs.start(_JOB, partial(_sweeps, new), self._take, self._host.show_error)
+            self._notifier.jobs.start(_JOB, partial(_run_sweeps, new), self._set_sweep, self._notifier.show_error)
 
-    def _take(self, found: Sweep) -> None:
+    def _set_sweep(self, found: Sweep) -> None:
         self.sweep = found
 
 
 def axis_candidates(domain: Domain) -> list[str]:
-    """Those that can be set: numbers that goals are judged by first, then by how many read them."""
+    """Return the facts that can be an axis, best first.
 
-    def inputs(names: tuple[str, ...]) -> Iterator[str]:
+    Numbers that something reads come first. Ties go to the facts that more goals read, and then
+    more actions.
+    """
+
+    def sources(names: tuple[str, ...]) -> Iterator[str]:
         for name in names:
             belief = domain.facts[name].belief
-            yield from (name,) if belief is None else inputs(reads(belief))
+            yield from (name,) if belief is None else sources(reads(belief))
 
     goals, actions = domain.goals.values(), domain.actions.values()
-    judged = Counter(name for goal in goals for name in inputs(reads(*goal.when, goal.priority)))
-    needed = Counter(name for action in actions for name in reads(*action.requires, action.cost))
+    by_goals = Counter(name for goal in goals for name in sources(reads(*goal.when, goal.priority)))
+    by_actions = Counter(name for action in actions for name in reads(*action.requires, action.cost))
 
     def weight(name: str) -> tuple[bool, int, int]:
-        read = bool(judged[name] or needed[name])
-        return read and domain.facts[name].type.numeric, judged[name], needed[name]
+        read = bool(by_goals[name] or by_actions[name])
+        return read and domain.facts[name].type.numeric, by_goals[name], by_actions[name]
 
     settable = (name for name, fact in domain.facts.items() if fact.belief is None)
     return sorted(settable, key=weight, reverse=True)
 
 
-def _sweeps(subject: _Subject, cancelled: CancelToken) -> Iterator[Sweep]:
-    domain, what_if, base, facts = subject
+def _run_sweeps(inputs: _SweepInputs, cancelled: CancelToken) -> Iterator[Sweep]:
+    domain, what_if, base, facts = inputs
     state, done = what_if.apply(base or domain).state, None
-    for steps in _STEPS:
+    for steps in _RESOLUTIONS:
         x, y = axes = [axis_of(domain, fact, state, steps=steps) for fact in facts]
         if axes != done:
             yield sweep(domain, x, y, what_if, base=base, cancelled=cancelled)

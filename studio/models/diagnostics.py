@@ -1,4 +1,4 @@
-"""What the checker finds in a game's own domain, whether or not its file is open."""
+"""The problems in a domain: why its text does not load, and what the checks find in it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -13,27 +13,38 @@ from studio.models.jobs import LAYOUT_JOB, CancelToken, run_in_process
 from studio.models.notifier import Notifier
 from studio.models.source import DomainSource, LoadResult, load_source
 
-# MERGED: What is wrong with a document: why its text does not load, and what the checks find in it.
 
 _JOB: Final = "Checking"
-_MOST_CHECKED_HERE: Final = 60
-"""In actions. Checking more takes longer than starting a process does."""
+_MAX_ACTIONS_IN_THREAD: Final = 60
+"""A larger domain is checked in a child process: checking it takes longer than starting one."""
 
 
 class LineMessage(NamedTuple):
-    """An error or a finding, as it is shown on its line."""
+    """An error or a finding, to be shown beside its line in the editor."""
 
     place: Place
     severity: Severity
     message: str
 
 
+class LiveDiagnostics(NamedTuple):
+    """The findings in the domain that a game reported, whether or not its file is open."""
+    errors: tuple[Finding, ...]
+    warnings: tuple[Finding, ...]
+    by_node: Mapping[GraphNode, list[Finding]]
+    """The findings about each fact, action and goal, errors first."""
+
+
+NO_DIAGNOSTICS: Final = LiveDiagnostics((), (), {})
+
+
 class Diagnostics:
-    def __init__(self, host: Notifier) -> None:
-        self._host = host
+    """The load errors and the findings of an open document."""
+    def __init__(self, notifier: Notifier) -> None:
+        self._notifier = notifier
         self.errors: tuple[Problem, ...] = ()
         self.findings: tuple[Finding, ...] | None = None
-        """Of the last domain that loaded, errors first; None until one has been checked."""
+        """The findings in the last version that loaded, errors first. None until it is checked."""
         self.by_node: dict[GraphNode, list[Finding]] = {}
 
     @property
@@ -42,18 +53,19 @@ class Diagnostics:
 
     @property
     def line_messages(self) -> list[LineMessage]:
-        """The findings' lines are out of date while the text does not load."""
+        """The messages for the editor. Errors hide the findings, whose lines are then stale."""
         if self.errors:
             return [LineMessage(e.place, Severity.ERROR, e.message) for e in self.errors if e.place]
         return [LineMessage(f.place, f.severity, f.message) for f in self.findings or () if f.place]
 
-    def update(self, reading: LoadResult) -> None:
-        self.errors = reading.errors
-        if reading.domain is not None:
-            work = partial(_findings, reading)
-            self._host.jobs.start(_JOB, work, self._show, self._host.show_error, after=[LAYOUT_JOB])
+    def update(self, loaded: LoadResult) -> None:
+        """Take the errors of a new load, and start checking its domain if it has one."""
+        self.errors = loaded.errors
+        if loaded.domain is not None:
+            work = partial(_check_document, loaded)
+            self._notifier.jobs.start(_JOB, work, self._set_findings, self._notifier.show_error, after=[LAYOUT_JOB])
 
-    def _show(self, findings: tuple[Finding, ...]) -> None:
+    def _set_findings(self, findings: tuple[Finding, ...]) -> None:
         self.findings, self.by_node = findings, group_by_node(findings)
 
 
@@ -66,6 +78,7 @@ def group_by_node(findings: Iterable[Finding]) -> dict[GraphNode, list[Finding]]
 
 
 def node_of(finding: Finding) -> GraphNode | None:
+    """Return the fact, action or goal that a finding is about, or None for anything else."""
     return (
         GraphNode(NodeKind(finding.kind), finding.subject)
         if finding.kind in set(NodeKind)
@@ -73,34 +86,8 @@ def node_of(finding: Finding) -> GraphNode | None:
     )
 
 
-def _check_afresh(source: DomainSource, drafts: Mapping[str, str]) -> Sequence[Finding]:
-    domain = load_source(source, drafts).domain
-    return () if domain is None else check(domain)
-
-
-def _findings(reading: LoadResult, cancelled: CancelToken) -> Iterator[tuple[Finding, ...]]:
-    """Another process reads a large domain for itself, unless that would run its code again."""
-    source, domain = reading.source, reading.domain
-    assert domain is not None
-    if len(domain.actions) > _MOST_CHECKED_HERE and not source.runs_code:
-        found = run_in_process(partial(_check_afresh, source, reading.drafts), cancelled)
-    else:
-        found = check(domain, cancelled=cancelled)
-    yield tuple(found)
-
-
-class LiveDiagnostics(NamedTuple):
-    errors: tuple[Finding, ...]
-    warnings: tuple[Finding, ...]
-    by_node: Mapping[GraphNode, list[Finding]]
-    """Errors first."""
-
-
-NO_DIAGNOSTICS: Final = LiveDiagnostics((), (), {})
-
-
 def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDiagnostics]:
-    """A job. Each domain is checked once, however often the user turns to its agents."""
+    """Yield the findings in a game's domain. They are cached, so each domain is checked once."""
 
     def make() -> LiveDiagnostics:
         findings = check(domain, cancelled=cancelled)
@@ -108,4 +95,22 @@ def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDi
         warnings = tuple(each for each in findings if each.severity is not Severity.ERROR)
         return LiveDiagnostics(errors, warnings, group_by_node(findings))
 
-    yield cache_of(make, domain).get_or_create((), make)
+    yield cache_of(check_live_domain, domain).get_or_create((), make)
+
+
+def _load_and_check(source: DomainSource, drafts: Mapping[str, str]) -> Sequence[Finding]:
+    domain = load_source(source, drafts).domain
+    return () if domain is None else check(domain)
+
+
+def _check_document(loaded: LoadResult, cancelled: CancelToken) -> Iterator[tuple[Finding, ...]]:
+    """Yield the findings. A child process loads a large domain itself, unless that runs code."""
+    source, domain = loaded.source, loaded.domain
+    assert domain is not None
+    if len(domain.actions) > _MAX_ACTIONS_IN_THREAD and not source.runs_code:
+        found = run_in_process(partial(_load_and_check, source, loaded.drafts), cancelled)
+    else:
+        found = check(domain, cancelled=cancelled)
+    yield tuple(found)
+
+

@@ -1,13 +1,13 @@
-"""The text of a domain's files: edited, watched and saved.
+"""The text of a domain's files: holds the edits, watches the disk for changes, and saves.
 
-A change on disk never replaces an unsaved edit, and a save never replaces a change on disk,
-unless the user says so.
+A change on disk never replaces an unsaved edit, and a save never replaces a change on disk, unless
+the user says so.
 """
 
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,14 +21,15 @@ from goap.formats.document import join_names
 from goap.formats.edit import add_entry
 from goap.formats.saving import ConflictError, TextFile, is_same_file
 from goap.model.declarations import DomainTest, Scenario
+from studio.models.jobs import single_result
 from studio.models.notifier import Notifier, Question, Topic
 from studio.models.source import DraftReader, FileStamp, LoadResult, file_stamp
 
 T = TypeVar("T")
 
 RELOAD_JOB: Final = "Reading"
-_SAVING: Final = "Saving"
-_LOOK_EVERY_SECONDS: Final = 0.25
+_SAVE_JOB: Final = "Saving"
+_POLL_SECONDS: Final = 0.25
 _TYPING_PAUSE_SECONDS: Final = 0.4
 
 
@@ -37,7 +38,7 @@ class Buffer:
     """One file's text in the editor."""
 
     file: TextFile
-    """The version that the text was edited from."""
+    """The version on disk that the text was edited from."""
     text: str
     edited: bool = False
     outdated: bool = False
@@ -50,6 +51,7 @@ class Buffer:
         return self.edited or self.deleted
 
     def reset(self, file: TextFile) -> None:
+        """Drop any edits, and take the text of `file`."""
         self.file, self.text = file, file.text
         self.edited = self.outdated = self.deleted = False
 
@@ -57,18 +59,18 @@ class Buffer:
 class Editor:
     """Holds a buffer for each of a domain's files. It writes one file at a time, in order."""
 
-    def __init__(self, host: Notifier, reading: LoadResult) -> None:
-        self._host, self._source = host, reading.source
-        self.main_file = self.shown_file = next(iter(reading.source.root_files))
+    def __init__(self, notifier: Notifier, loaded: LoadResult) -> None:
+        self._notifier, self._source = notifier, loaded.source
+        self.main_file = self.shown_file = next(iter(loaded.source.root_files))
         self.buffers: dict[str, Buffer] = {}
         self.cursor: Place | None = None
-        """The last place that the user asked to be taken to."""
+        """The last place that the user asked to jump to."""
         self._stamps: dict[Path, FileStamp] = {}
-        self._next_look = 0.0
-        self._needs_reading = self._writing = False
+        self._next_poll = 0.0
+        self._needs_reload = self._is_writing = False
         self._waiting: deque[Callable[[], object]] = deque()
-        """What was asked for during a write."""
-        self.sync(reading)
+        """The operations that were requested during a write. They run when it ends."""
+        self.sync(loaded)
 
     @property
     def unsaved(self) -> dict[str, Buffer]:
@@ -76,79 +78,82 @@ class Editor:
 
     @property
     def unsaved_names(self) -> str:
+        """The names of the unsaved files, joined for a message."""
         return file_names(buffer.file.path for buffer in self.unsaved.values())
 
     @property
     def deleted_names(self) -> str:
+        """The names of the files that were deleted from the disk, joined for a message."""
         return file_names(buffer.file.path for buffer in self.buffers.values() if buffer.deleted)
 
     @property
     def drafts(self) -> dict[str, str]:
-        """The unsaved text to build the domain from, by file. Python runs only once it is saved."""
+        """The unsaved text to load the domain from, by file. Python runs only once it is saved."""
         return {} if self._source.runs_code else {n: b.text for n, b in self.unsaved.items()}
 
-    def sync(self, reading: LoadResult) -> None:
-        """Bring the buffers up to date with the files that were read."""
-        self._stamps = dict(reading.stamps)
-        for name, file in reading.files.items():
+    def sync(self, loaded: LoadResult) -> None:
+        """Update the buffers from the files that a load has read, keeping unsaved edits."""
+        self._stamps = dict(loaded.stamps)
+        for name, file in loaded.files.items():
             buffer = self._buffer_for(name, file)
             if buffer.edited and buffer.text != file.text:
                 buffer.outdated, buffer.deleted = file != buffer.file, False
             elif buffer.is_unsaved or file != buffer.file:
                 buffer.reset(file)
         for name, buffer in list(self.buffers.items()):
-            if name in reading.files or reading.stamps.get(buffer.file.path, True):
+            if name in loaded.files or loaded.stamps.get(buffer.file.path, True):
                 continue
-            if buffer.edited or reading.domain is None or name in reading.used:
-                self._needs_reading |= not buffer.is_unsaved
+            if buffer.edited or loaded.domain is None or name in loaded.used:
+                self._needs_reload |= not buffer.is_unsaved
                 buffer.outdated, buffer.deleted = False, True
             else:
                 self._forget(name)
 
     def poll(self) -> bool:
-        """Whether the domain should be read again: a file has changed, or typing has paused."""
-        if time.monotonic() < self._next_look or self._writing:
+        """Return True if the domain should be reloaded: a file changed, or typing has paused."""
+        if time.monotonic() < self._next_poll or self._is_writing:
             return False
-        self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
+        self._next_poll = time.monotonic() + _POLL_SECONDS
         stamps = {path: file_stamp(path) for path in self._stamps}
-        due = self._needs_reading or stamps != self._stamps
-        self._stamps, self._needs_reading = stamps, False
+        due = self._needs_reload or stamps != self._stamps
+        self._stamps, self._needs_reload = stamps, False
         return due
 
     def show(self, place: Place) -> None:
-        """With no line, the file is shown as it was left."""
+        """Show the file of `place`, and move the cursor there if `place` has a line."""
         if place.file in self.buffers:
             self.shown_file, self.cursor = place.file, Place(place.file, place.line, place.column)
 
     def edit(self, name: str, text: str) -> None:
+        """Replace the text in the buffer of the file `name`."""
         buffer = self.buffers[name]
         buffer.text, buffer.edited = text, text != buffer.file.text
-        self._needs_reading |= not self._source.runs_code or buffer.outdated
-        self._next_look = time.monotonic() + _TYPING_PAUSE_SECONDS
-        self._host.changed(Topic.TEXT)
+        self._needs_reload |= not self._source.runs_code or buffer.outdated
+        self._next_poll = time.monotonic() + _TYPING_PAUSE_SECONDS
+        self._notifier.changed(Topic.TEXT)
 
     def restore(self, name: str, base: TextFile, text: str) -> None:
-        """Take up text that was edited from `base` in an earlier run, and go to its first edit."""
+        """Put back text that an earlier run edited from `base`, and go to its first edit."""
         buffer = self._buffer_for(name, base)
         buffer.file, buffer.text, buffer.edited = base, text, True
         same_lines = takewhile(bool, map(eq, base.text.split("\n"), text.split("\n")))
         self.show(Place(name, sum(same_lines) + 1, 1))
 
     def discard(self, *names: str) -> None:
-        """Drop the unsaved text of these files, or of all."""
+        """Drop the unsaved text of the named files, or of every file if none is named."""
         for name in names or self.unsaved:
             buffer = self.buffers[name]
             self._forget(name) if buffer.deleted else buffer.reset(buffer.file)
-        self._needs_reading = True
+        self._needs_reload = True
 
     def confirm_unsaved(self, then: Callable[[], object]) -> None:
-        """Go on once no text is unsaved, asking what is to become of any that is."""
+        """Ask the user to save or discard any unsaved text, then call `then` unless they cancel."""
 
         def discard(_: str) -> None:
             self.discard()
             then()
 
-        if self._writing:
+        if self._is_writing:
             self._waiting.append(partial(self.confirm_unsaved, then))
         elif unsaved := self.unsaved.values():
             edited = file_names(each.file.path for each in unsaved if each.edited)
@@ -159,13 +164,13 @@ class Editor:
             )
             save = {} if self._source.is_sample else {"Save": lambda _: self.save(then)}
             text = "\n".join(filter(None, lines))
-            self._host.ask(Question("Unsaved edits", text, save | {"Discard": discard}))
+            self._notifier.ask(Question("Unsaved edits", text, save | {"Discard": discard}))
         else:
             then()
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         """Save each unsaved file in turn. `then` is called only once none is left."""
-        if self._writing:
+        if self._is_writing:
             self._waiting.append(partial(self.save, then))
         elif name := next(iter(self.unsaved), None):
             self._save_one(name, partial(self.save, then))
@@ -177,44 +182,41 @@ class Editor:
 
         If it fits only the unsaved text, it is added there alone.
         """
-        if self._writing:
+        if self._is_writing:
             self._waiting.append(partial(self.add, entry, then))
             return
-        main, buffer, reader = (
-            self.main_file,
-            self.buffers[self.main_file],
-            DraftReader(self._source, self.drafts),
-        )
+        main, buffer = self.main_file, self.buffers[self.main_file]
+        reader = DraftReader(self._source, self.drafts)
 
-        def splice() -> None:
+        def insert() -> None:
             before = buffer.text
-            self._write(partial(add_entry, before, main, entry, reader), partial(spliced, before))
+            self._write(partial(add_entry, before, main, entry, reader), partial(on_inserted, before))
 
-        def spliced(before: str, text: str) -> None:
+        def on_inserted(before: str, text: str) -> None:
             if buffer.text != before:
-                splice()
+                insert()
                 return
             self.edit(main, text)
             if self._source.is_sample:
                 then()
             else:
-                self._write(partial(_add_on_disk, main, entry), written)
+                self._write(partial(_add_on_disk, main, entry), on_written)
 
-        def written(versions: tuple[TextFile, TextFile] | None) -> None:
+        def on_written(versions: tuple[TextFile, TextFile] | None) -> None:
             if versions is None:
-                self._host.show_status(
+                self._notifier.show_status(
                     f"Added {entry.name} to your unsaved text only; save to keep both"
                 )
             else:
                 if versions[0] == buffer.file:
                     buffer.file, buffer.edited = versions[1], buffer.text != versions[1].text
-                self._host.show_status(f"Added {entry.name} to {buffer.file.path.name}")
+                self._notifier.show_status(f"Added {entry.name} to {buffer.file.path.name}")
             then()
 
-        splice()
+        insert()
 
     def _buffer_for(self, name: str, file: TextFile) -> Buffer:
-        """A file has one buffer, even if an include comes to spell its path another way."""
+        """Return the file's one buffer, even if an include now spells its path another way."""
         if name not in self.buffers:
             same = (n for n, b in self.buffers.items() if is_same_file(b.file.path, file.path))
             if (old := next(same, None)) is None:
@@ -233,16 +235,16 @@ class Editor:
         buffer = self.buffers[name]
         file, text = buffer.file, buffer.text
 
-        def written(saved: TextFile | None) -> None:
+        def on_written(saved: TextFile | None) -> None:
             if saved is None:
                 self._ask_about_conflict(name, then)
                 return
             buffer.file, buffer.edited = saved, buffer.text != text
             buffer.outdated = buffer.deleted = False
-            self._host.show_status(f"Saved {file.path.name}")
+            self._notifier.show_status(f"Saved {file.path.name}")
             then()
 
-        self._write(partial(_saved, file, text, force=force), written)
+        self._write(partial(_save_unless_changed, file, text, force=force), on_written)
 
     def _ask_about_conflict(self, name: str, then: Callable[[], object]) -> None:
         buffer = self.buffers[name]
@@ -253,12 +255,12 @@ class Editor:
             self.discard(name)
             then()
 
-        def copied(_: object) -> None:
-            self._host.show_status(f"Saved your version as {copy.path.name}")
+        def on_copied(_: object) -> None:
+            self._notifier.show_status(f"Saved your version as {copy.path.name}")
             discard(None)
 
         answers = {
-            "Keep both": lambda _: self._write(partial(copy.save, buffer.text, force=True), copied),
+            "Keep both": lambda _: self._write(partial(copy.save, buffer.text, force=True), on_copied),
             "Overwrite it": lambda _: self._save_one(name, then, force=True),
             "Discard my edits": discard,
         }
@@ -266,39 +268,37 @@ class Editor:
             f"{path.name} was changed on disk after you began to edit it. "
             f"Keep both leaves it as it is, and saves your version as {copy.path.name}."
         )
-        self._host.ask(Question("The file has changed", text, answers))
+        self._notifier.ask(Question("The file has changed", text, answers))
 
     def _write(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
-        """Run `work` off the UI thread. A reading from before it would be stale, and is redone."""
+        """Run `work` in a job, and pass its result to `done`. Then reload, as files changed."""
 
-        def finish(deliver: Callable[[T], object], result: T) -> None:
-            self._writing = False
-            self._host.jobs.cancel(RELOAD_JOB)
-            self._needs_reading = True
-            deliver(result)
-            while self._waiting and not self._writing:
+        def finish(result: T) -> None:
+            self._is_writing = False
+            self._notifier.jobs.cancel(RELOAD_JOB)
+            self._needs_reload = True
+            done(result)
+            while self._waiting and not self._is_writing:
                 self._waiting.popleft()()
 
-        def failed(problem: str) -> None:
-            self._writing = False
+        def on_failed(error: str) -> None:
+            self._is_writing = False
             self._waiting.clear()
-            self._host.show_error(problem)
+            self._notifier.show_error(error)
 
-        def job(_: object) -> Iterator[T]:
-            yield work()
-
-        self._writing = True
-        self._host.jobs.start(_SAVING, job, partial(finish, done), failed)
-        self._host.changed()
+        self._is_writing = True
+        self._notifier.jobs.start(_SAVE_JOB, single_result(work), finish, on_failed)
+        self._notifier.changed()
 
 
 def file_names(paths: Iterable[Path]) -> str:
+    """Return the names of these files, without their folders, joined for a message."""
     names = [path.name for path in paths]
     return join_names(names, len(names))
 
 
-def _saved(file: TextFile, text: str, *, force: bool) -> TextFile | None:
-    """None if the file has changed on disk. One that was deleted is made again, folder and all."""
+def _save_unless_changed(file: TextFile, text: str, *, force: bool) -> TextFile | None:
+    """Save, or return None if the file changed on disk. Recreate a deleted file and its folder."""
     deleted = not os.path.exists(file.path)  # noqa: PTH110 - pathlib raises for a locked folder.
     if deleted:
         with suppress(OSError):  # Saving gives the cause.
@@ -310,7 +310,7 @@ def _saved(file: TextFile, text: str, *, force: bool) -> TextFile | None:
 
 
 def _add_on_disk(name: str, entry: Scenario | DomainTest) -> tuple[TextFile, TextFile] | None:
-    """The file before and after; None if `entry` does not fit what is on disk."""
+    """Add `entry` to a file. Return the file before and after, or None if it does not fit."""
     try:
         file = TextFile.read(name)
         text = add_entry(file.text, name, entry)

@@ -1,4 +1,4 @@
-"""What the user is asking about a moment's decision, and the answers as they are worked out."""
+"""Explanations of a decision, for the Why page and the panels. Each is computed in a job."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -29,206 +29,194 @@ from studio.models.wording import RESTRICTION_TEXTS
 
 T = TypeVar("T")
 
-_MOST_UNASKED: Final = 40
-"""Of a domain's actions, and of its goals, this many are answered for before anyone asks."""
+_MAX_UNASKED: Final = 40
+"""At most this many actions, and this many goals, are explained before the user asks."""
 
 
 class ExplainedDecision(NamedTuple):
-    """A decision that is asked about."""
+    """A decision, with all that is needed to explain it."""
 
-    situation: PlanningProblem
+    problem: PlanningProblem
     choice: Choice
     game: RuntimeExclusions | None
-
-
-def runtime_exclusions(live: LiveModel | None, moment: Moment | None) -> RuntimeExclusions | None:
-    """What the game knew at the latest decision of `moment`, which is the game's own."""
-    if live is None or moment is None or moment.agent is None or moment.choice is None:
-        return None
-    t = moment.choice.t
-    then = moment if moment.t == t else live.history.moment(moment.agent, t)
-    bars = {
-        each.name: RESTRICTION_TEXTS[each.bar]
-        for each in then.restrictions
-        if each.bar in ACTION_RESTRICTIONS
-    }
-    return RuntimeExclusions(moment.choice.blocked_candidates, bars)
+    """The actions and candidates that the game had ruled out. None with no game."""
 
 
 class GoalExplanation(NamedTuple):
-    """Of one goal: what each step of its plan is for, or why it has none."""
+    """The explanation of one goal: what each step of its plan is for, or why it has no plan."""
 
     plan: Plan
     purposes: tuple[StepPurpose, ...] = ()
     no_plan: NoPlan | None = None
     fault: str | None = None
-    """Why the game's own plan does not run in the studio, which then explains its own."""
+    """Why the game's plan does not run in the studio, if so. `plan` is then the studio's own."""
 
 
 class ExplanationModel:
-    def __init__(self, host: Notifier) -> None:
-        self._host = host
-        self.goal: str | None = None
-        """Ask about this goal, if the decision weighed it, in place of the plan's."""
-        self.action: str | None = None
-        self.steps = ""
-        """A sequence of actions, as it was typed."""
-        self.goal_result: BackgroundResult[GoalExplanation] = BackgroundResult(
-            host.jobs, "Explaining"
-        )
-        self.why_not: BackgroundResult[dict[str, WhyNot]] = BackgroundResult(
-            host.jobs, "Asking why not"
-        )
-        self._unasked: BackgroundResult[dict[str, WhyNot]] = BackgroundResult(
-            host.jobs, "Weighing the other actions"
-        )
-        self.comparison: BackgroundResult[PlanComparison] = BackgroundResult(
-            host.jobs, "Trying the sequence"
-        )
-        self._checkup: BackgroundResult[LiveDiagnostics] = BackgroundResult(
-            host.jobs, LIVE_CHECK_JOB
-        )
-        self._notes: BackgroundResult[list[str]] = BackgroundResult(host.jobs, "Searching further")
-        self._obstacles: BackgroundResult[dict[str, str]] = BackgroundResult(
-            host.jobs, OBSTACLES_JOB
-        )
+    """The user's questions about a decision, and the cached answers.
 
-    def obstacles(self, subject: ExplainedDecision | None) -> dict[str, str]:
-        """What keeps each unreachable goal out of reach, as far as that is known yet."""
-        if subject is None:
+    No method blocks. Each starts a job if it needs one, and returns what is known so far.
+    """
+    def __init__(self, notifier: Notifier) -> None:
+        self._notifier = notifier
+        self.goal: str | None = None
+        """The goal to explain in place of the plan's, if the decision has it."""
+        self.action: str | None = None
+        """The action that the user asked "why not?" about."""
+        self.steps = ""
+        """A sequence of actions to compare with the plan, as the user typed it."""
+        jobs = notifier.jobs
+        self.goal_result = BackgroundResult[GoalExplanation](jobs, "Explaining")
+        self.why_not = BackgroundResult[dict[str, WhyNot]](jobs, "Asking why not")
+        self.comparison = BackgroundResult[PlanComparison](jobs, "Trying the sequence")
+        self._unasked = BackgroundResult[dict[str, WhyNot]](jobs, "Explaining the other actions")
+        self._live_diagnostics = BackgroundResult[LiveDiagnostics](jobs, LIVE_CHECK_JOB)
+        self._limit_notes = BackgroundResult[list[str]](jobs, "Searching further")
+        self._obstacles = BackgroundResult[dict[str, str]](jobs, OBSTACLES_JOB)
+
+    def obstacles(self, decision: ExplainedDecision | None) -> dict[str, str]:
+        """Return, for each unreachable goal, a summary of what blocks it."""
+        if decision is None:
             return {}
-        choice = subject.choice
+        choice = decision.choice
         goals = [
             goal for goal in unreachable_goals(choice.decision) if not choice.wait_reason(goal)
         ]
 
         def job(cancelled: CancelToken) -> Iterator[dict[str, str]]:
             found: dict[str, str] = {}
-            for goal in goals[:_MOST_UNASKED]:
-                found = found | {
-                    goal: format_symbols(obstacle_summary(_case(subject, goal, cancelled)))
-                }
+            for goal in goals[:_MAX_UNASKED]:
+                summary = obstacle_summary(_make_probe(decision, goal, cancelled))
+                found = found | {goal: format_symbols(summary)}
                 yield found
 
         return (self._obstacles.get(choice, job) if goals else None) or {}
 
-    def notes(self, subject: ExplainedDecision) -> list[str]:
-        """What `nearest` left out, and what a higher limit finds, as far as they are known."""
-        situation, choice, _ = subject
+    def notes(self, decision: ExplainedDecision) -> list[str]:
+        """Return notes on the limits: what `nearest` left out, and what a higher limit finds."""
+        problem, choice, _ = decision
         plans = [row.plan for row in choice.decision.rows if row.plan is not None]
         if all(plan.optimal for plan in (choice.plan, *plans) if plan.goal):
-            self._notes.clear()
+            self._limit_notes.clear()
             return []
-        return self._notes.get(choice, partial(_notes, situation, choice.plan)) or []
+        return self._limit_notes.get(choice, partial(_find_limit_notes, problem, choice.plan)) or []
 
     def live_diagnostics(self, live: LiveModel, domain: Domain) -> LiveDiagnostics:
-        """Of a game's domain; empty until the checker is done."""
-        return (
-            self._checkup.get((live.history, id(domain)), partial(check_live_domain, domain))
-            or NO_DIAGNOSTICS
-        )
+        """Return the findings in a game's domain. They are empty until the check has finished."""
+        key, work = (live.history, id(domain)), partial(check_live_domain, domain)
+        return self._live_diagnostics.get(key, work) or NO_DIAGNOSTICS
 
     def goal_to_explain(self, choice: Choice) -> str | None:
-        weighed = any(row.goal == self.goal for row in choice.decision.rows)
-        return self.goal if weighed else choice.plan.goal
+        is_in_decision = any(row.goal == self.goal for row in choice.decision.rows)
+        return self.goal if is_in_decision else choice.plan.goal
 
     def set_steps(self, steps: str) -> None:
         self.steps = steps
-        self._host.changed()
+        self._notifier.changed()
 
     def clear(self) -> None:
         self.goal, self.action, self.steps = None, None, ""
-        for answer in (
-            self.goal_result,
-            self.why_not,
-            self._unasked,
-            self.comparison,
-            self._checkup,
-        ):
-            answer.clear()
-        self._notes.clear()
-        self._obstacles.clear()
+        for result in vars(self).values():
+            if isinstance(result, BackgroundResult):
+                result.clear()
 
-    def explain_goal(self, subject: ExplainedDecision) -> GoalExplanation | None:
-        def work(case: Probe) -> Iterator[GoalExplanation]:
-            rows = subject.choice.decision.rows
-            plan = next((row.plan for row in rows if row.goal == case.goal), None)
+    def explain_goal(self, decision: ExplainedDecision) -> GoalExplanation | None:
+        """Return the explanation of the goal's plan, or of why it has none."""
+        def work(probe: Probe) -> Iterator[GoalExplanation]:
+            rows = decision.choice.decision.rows
+            plan = next((row.plan for row in rows if row.goal == probe.goal), None)
             fault = None
             if plan:
-                fault = replay(case.declared, plan.steps, case.state, context=case.context).fault
+                fault = replay(probe.declared, plan.steps, probe.state, context=probe.context).fault
             if not plan or fault:
-                plan = case.plan
+                plan = probe.plan
             if plan:
-                yield GoalExplanation(plan, why_each_step(case, plan.steps), fault=fault)
+                yield GoalExplanation(plan, why_each_step(probe, plan.steps), fault=fault)
             else:
-                yield GoalExplanation(plan, no_plan=why_no_plan(case), fault=fault)
+                yield GoalExplanation(plan, no_plan=why_no_plan(probe), fault=fault)
 
-        return self._answer(self.goal_result, subject, None, work)
+        return self._answer(self.goal_result, decision, None, work)
 
     def explain_actions(
-        self, subject: ExplainedDecision, unused: Sequence[str]
+        self, decision: ExplainedDecision, unused: Sequence[str]
     ) -> dict[str, WhyNot]:
-        """As far as they are known: for `action`, and for the first of those `unused`."""
+        """Return why the plan does not use `action`, nor the first actions of `unused`."""
 
-        account = self.explain_goal(subject)
-        shown = account.plan if account else None
+        explanation = self.explain_goal(decision)
+        shown = explanation.plan if explanation else None
 
-        def work(actions: Sequence[str], case: Probe) -> Iterator[dict[str, WhyNot]]:
-            if shown and shown.goal == case.goal:
-                case = case.with_plan(shown)
-            yield {action: why_not_action(case, action) for action in actions}
+        def work(actions: Sequence[str], probe: Probe) -> Iterator[dict[str, WhyNot]]:
+            if shown and shown.goal == probe.goal:
+                probe = probe.with_plan(shown)
+            yield {action: why_not_action(probe, action) for action in actions}
 
         def answers(
-            kept: BackgroundResult[dict[str, WhyNot]], actions: Sequence[str]
+            result: BackgroundResult[dict[str, WhyNot]], actions: Sequence[str]
         ) -> dict[str, WhyNot]:
-            return self._answer(kept, subject, actions, partial(work, actions)) or {}
+            return self._answer(result, decision, actions, partial(work, actions)) or {}
 
         asked = answers(self.why_not, [self.action]) if self.action else {}
-        return answers(self._unasked, unused[:_MOST_UNASKED]) | asked
+        return answers(self._unasked, unused[:_MAX_UNASKED]) | asked
 
-    def explain_steps(self, subject: ExplainedDecision) -> PlanComparison | None:
+    def explain_steps(self, decision: ExplainedDecision) -> PlanComparison | None:
+        """Return how the typed `steps` compare with the plan."""
         if not (typed := self.steps.strip()):
             return None
 
-        def work(case: Probe) -> Iterator[PlanComparison]:
-            yield why_not_plan(case, parse_steps(typed, case.domain))
+        def work(probe: Probe) -> Iterator[PlanComparison]:
+            yield why_not_plan(probe, parse_steps(typed, probe.domain))
 
-        return self._answer(self.comparison, subject, typed, work)
+        return self._answer(self.comparison, decision, typed, work)
 
     def _answer(
         self,
-        answer: BackgroundResult[T],
-        subject: ExplainedDecision,
+        result: BackgroundResult[T],
+        decision: ExplainedDecision,
         question: object,
         work: Callable[[Probe], Iterator[T]],
     ) -> T | None:
-        if (goal := self.goal_to_explain(subject.choice)) is None:
+        """Return the cached answer to `question`, or start `work` on the goal to find it."""
+        if (goal := self.goal_to_explain(decision.choice)) is None:
             return None
 
         def job(cancelled: CancelToken) -> Iterator[T]:
-            return work(_case(subject, goal, cancelled))
+            return work(_make_probe(decision, goal, cancelled))
 
-        return answer.get((subject.choice, goal, question), job)
+        return result.get((decision.choice, goal, question), job)
 
 
-def _notes(situation: PlanningProblem, plan: Plan, cancelled: CancelToken) -> Iterator[list[str]]:
+def runtime_exclusions(live: LiveModel | None, moment: Moment | None) -> RuntimeExclusions | None:
+    """Return what the game had ruled out at the moment's latest decision. None with no game."""
+    if live is None or moment is None or moment.agent is None or moment.choice is None:
+        return None
+    t = moment.choice.t
+    then = moment if moment.t == t else live.history.moment(moment.agent, t)
+    restrictions = {
+        each.name: RESTRICTION_TEXTS[each.bar]
+        for each in then.restrictions
+        if each.bar in ACTION_RESTRICTIONS
+    }
+    return RuntimeExclusions(moment.choice.blocked_candidates, restrictions)
+
+
+def _find_limit_notes(problem: PlanningProblem, plan: Plan, cancelled: CancelToken) -> Iterator[list[str]]:
     notes = []
     if plan.goal is not None:
-        notes.append(nearest_note(Probe.of(situation, plan.goal, cancelled).with_plan(plan)))
+        notes.append(nearest_note(Probe.of(problem, plan.goal, cancelled).with_plan(plan)))
         yield [*filter(None, notes)]
-    notes.append(higher_limit_note(situation, plan, cancelled))
+    notes.append(higher_limit_note(problem, plan, cancelled))
     yield [*filter(None, notes)]
 
 
-def _case(subject: ExplainedDecision, goal: str, cancelled: CancelToken) -> Probe:
-    """Under the limits that the goal was searched with, since those may be the answer."""
-    situation, choice, game = subject
-    options, context = situation.options, situation.context
+def _make_probe(decision: ExplainedDecision, goal: str, cancelled: CancelToken) -> Probe:
+    """Return a probe of `goal` with the limits that its search had, which may be the cause."""
+    problem, choice, game = decision
+    options, context = problem.options, problem.context
     if record := choice.searches.get(goal):
         used = record.options.heuristic
         fell_short = used.admissible and not record.result
         heuristic = used if fell_short else Heuristic.AUTO
         options = replace(options, limits=record.options.limits, heuristic=heuristic)
-    if goal != situation.current_goal:
+    if goal != problem.current_goal:
         context = replace(context, start=None)
-    return Probe.of(replace(situation, options=options, context=context), goal, cancelled, game)
+    return Probe.of(replace(problem, options=options, context=context), goal, cancelled, game)

@@ -1,4 +1,4 @@
-"""How the graph is looked at: its lens, the edges that are hidden, and where nodes were dragged."""
+"""How the graph is shown: its filter, its hidden edges, and where the user has dragged nodes."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,19 +13,21 @@ from studio.models.settings import SettingsStore
 
 
 class GraphViewState:
+    """The user's view settings for the graph. Dragged positions are stored between runs."""
     def __init__(self, store: SettingsStore, changed: Callable[[], None]) -> None:
         self._store, self._changed = store, changed
         self.filter = GraphFilter()
         self.hidden_edges: frozenset[EdgeKind] = frozenset()
         self.positions_key = ""
-        """What dragged positions are filed under: a domain's source, or a game's name."""
+        """The name that dragged positions are stored under: a domain's source or a game's name."""
         self.has_initial_filter = False
-        """The graph has chosen its first lens on this subject, and leaves the rest to the user."""
+        """The view has chosen a first filter for this domain. From now on, the user chooses."""
         self.unpin_count = 0
-        """How many times dragged positions were forgotten."""
+        """How often dragged positions were forgotten. Each time needs a new layout."""
 
-    def reset(self, subject: str) -> None:
-        self.positions_key, self.has_initial_filter = subject, False
+    def reset(self, key: str) -> None:
+        """Start on another domain or game. Keep only the choices of columns and of hubs."""
+        self.positions_key, self.has_initial_filter = key, False
         self.filter = GraphFilter(columns=self.filter.columns, hubs=self.filter.hubs)
 
     def set_filter(self, **fields: Any) -> None:
@@ -33,7 +35,7 @@ class GraphViewState:
         self._changed()
 
     def update(self, moment: Moment) -> None:
-        """A lens on a plan's steps moves on to the next plan, and a focus ends with its node."""
+        """Fit the filter to a new moment: follow its plan, and drop a focus on a removed node."""
         focus = self.filter.focus
         if focus is not None and focus.name not in declarations(moment.domain, focus.kind):
             self.filter = replace(self.filter, focus=None)
@@ -47,33 +49,35 @@ class GraphViewState:
         self._changed()
 
     def activate(self, node: GraphNode) -> None:
-        """Open a bundle; focus on anything else, or leave that focus."""
+        """Handle a double click: open a bundle, or else toggle the focus on the node."""
         if node.kind is NodeKind.BUNDLE:
             self.set_filter(opened=self.filter.opened | {node.name})
         else:
             self.set_filter(focus=None if node == self.filter.focus else node, steps=None)
 
-    def pins(self, lens: GraphFilter) -> dict[GraphNode, Point]:
-        """The dragged nodes' centres. Each lens gives another layout, and so has its own."""
-        stored = self._store.get(self._file, _name_of(lens))
+    def pins(self, graph_filter: GraphFilter) -> dict[GraphNode, Point]:
+        """Return the centres of the dragged nodes. Each filter has its own layout and positions."""
+        stored = self._store.get(self._file, _storage_key(graph_filter))
         found = {}
         for entry in stored if isinstance(stored, list) else []:
             match entry:
                 case [str(role), str(name), str() | None as value, bool(echo), x, y] if (
-                    role in set(NodeKind) and _is_place(x) and _is_place(y)
+                    role in set(NodeKind) and _is_coordinate(x) and _is_coordinate(y)
                 ):
                     found[GraphNode(NodeKind(role), name, value, echo)] = x, y
         return found
 
-    def pin(self, lens: GraphFilter, node: GraphNode, centre: Point) -> None:
-        pins = self.pins(lens) | {node: centre}
+    def pin(self, graph_filter: GraphFilter, node: GraphNode, centre: Point) -> None:
+        """Store the position that a node was dragged to, in the layout of this filter."""
+        pins = self.pins(graph_filter) | {node: centre}
         entries = [[*node, round(x, 1), round(y, 1)] for node, (x, y) in pins.items()]
         self._store.put(self._file, "subject", self.positions_key)
-        self._store.put(self._file, _name_of(lens), entries)
+        self._store.put(self._file, _storage_key(graph_filter), entries)
         self._changed()
 
     def unpin(self) -> None:
-        self._store.put(self._file, _name_of(self.filter), [])
+        """Forget the dragged positions of the current filter."""
+        self._store.put(self._file, _storage_key(self.filter), [])
         self.unpin_count += 1
         self._changed()
 
@@ -84,22 +88,23 @@ class GraphViewState:
 
 
 def planned_actions(moment: Moment | None) -> frozenset[str]:
+    """Return the names of the actions in the moment's plan, without their targets."""
     if moment is None or not moment.plan:
         return frozenset()
     return frozenset(moment.domain.action(step).name for step in moment.plan.steps)
 
 
-def _is_place(number: object) -> bool:
+def _is_coordinate(number: object) -> bool:
     return isinstance(number, int | float) and abs(number) < 1e6
 
 
-def _name_of(lens: GraphFilter) -> str:
-    """Stored, so the wording must not change."""
+def _storage_key(graph_filter: GraphFilter) -> str:
+    """Return the key of a filter in the positions file. It is stored, so it must not change."""
     parts = (
-        "columns" if lens.columns else "flow",
-        lens.focus and f"focus {lens.focus.kind} {lens.focus.name}",
-        lens.steps is not None and f"steps {sorted(lens.steps)}",
-        lens.folding and f"by {lens.folding} but {sorted(lens.opened)}",
-        not lens.hubs and "with hubs",
+        "columns" if graph_filter.columns else "flow",
+        graph_filter.focus and f"focus {graph_filter.focus.kind} {graph_filter.focus.name}",
+        graph_filter.steps is not None and f"steps {sorted(graph_filter.steps)}",
+        graph_filter.folding and f"by {graph_filter.folding} but {sorted(graph_filter.opened)}",
+        not graph_filter.hubs and "with hubs",
     )
     return ", ".join(part for part in parts if part)

@@ -1,49 +1,47 @@
-"""Reads a domain, a recording or recovered text off the UI thread, and hands it to the session."""
+"""Opens a domain, a recording or recovered text in the session. Files are read in a job."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeVar
 
 from goap.errors import GoapError
 from goap.history.recording import Recording
 from goap.search.problem import WhatIf
 from studio.models.game.live import Playback
+from studio.models.jobs import CancelToken, single_result
 from studio.models.notifier import Question
 from studio.models.recovery import Backup
 from studio.models.session import Page, Session
-from studio.models.source import DomainSource, LoadResult, confirm_running_code, load_source
+from studio.models.source import DomainSource, LoadResult, load_source
+
+T = TypeVar("T")
 
 _JOB: Final = "Opening"
 
 
 def open_source(session: Session, source: DomainSource) -> None:
-    """A broken file opens on its text, but does not take the place of something that works."""
+    """Open a domain or a recording.
 
-    def work(_: object) -> Iterator[Recording]:
-        yield Recording(Path(source.arguments[0]))
+    A domain with errors opens on its text, but only if nothing else is open.
+    """
 
-    def show(reading: LoadResult) -> None:
-        busy, unread = (
-            session.document or session.live,
-            reading.source.root_files.keys() - reading.files.keys(),
-        )
-        if reading.domain is None and (busy or unread):
-            session.notifier.show_error("\n".join(map(str, reading.errors)))
+    def on_loaded(loaded: LoadResult) -> None:
+        is_unreadable = loaded.source.root_files.keys() - loaded.files.keys()
+        if loaded.domain is None and (session.document or session.live or is_unreadable):
+            session.notifier.show_error(loaded.error_text)
         else:
-            session.close(partial(session.open_document, reading, WhatIf()))
+            session.close(partial(session.open_document, loaded, WhatIf()))
 
     if source.is_recording:
-        session.jobs.start(
-            _JOB, work, partial(open_recording, session), session.notifier.show_error
-        )
-        session.notifier.show_status("")
+        work = single_result(Recording, Path(source.arguments[0]))
+        _start(session, work, partial(open_recording, session))
     else:
-        _read(session, source, show)
+        _load(session, source, on_loaded)
 
 
 def open_recording(session: Session, recording: Recording) -> None:
-    """Show a recording in place of the game that is being followed, if any."""
+    """Show a recording in install of the game that is being followed, if any."""
     session.preferences.add_recent(DomainSource.of(str(recording.path)))
     session.prepare_attach()
     session.attach(Playback(recording))
@@ -53,29 +51,30 @@ def open_recording(session: Session, recording: Recording) -> None:
 def open_beside_game(
     session: Session, source: DomainSource, then: Callable[[], object] = lambda: None
 ) -> None:
-    """Open a domain beside the game, to be edited, pushed, replayed and given tests."""
+    """Open a domain and keep the game, then call `then`. It can be edited, pushed and replayed."""
 
-    def place(reading: LoadResult) -> None:
-        session.set_document(reading, WhatIf())
+    def install(loaded: LoadResult) -> None:
+        session.set_document(loaded, WhatIf())
         then()
 
-    def loaded(reading: LoadResult) -> None:
-        if reading.domain is None:
-            session.notifier.show_error("\n".join(map(str, reading.errors)))
+    def on_loaded(loaded: LoadResult) -> None:
+        if loaded.domain is None:
+            session.notifier.show_error(loaded.error_text)
         else:
-            session.confirm_unsaved(partial(place, reading))
+            session.confirm_unsaved(partial(install, loaded))
 
-    _read(session, source, loaded)
+    _load(session, source, on_loaded)
 
 
 def offer_recovery(session: Session) -> None:
-    """Ask about text that an earlier run left unsaved: the open domain's, or else the newest."""
+    """Offer to restore text that an earlier run left unsaved: the open domain's, or the newest."""
     if backups := session.recovery.abandoned():
         source = session.document.source if session.document else None
         ask_to_restore(session, next((b for b in backups if b.source == source), backups[0]))
 
 
 def ask_to_restore(session: Session, backup: Backup) -> None:
+    """Ask whether to put a backup of unsaved text back in the editor, or to discard it."""
     def discard(_: str) -> None:
         session.recovery.discard(backup)
         offer_recovery(session)
@@ -93,15 +92,15 @@ def ask_to_restore(session: Session, backup: Backup) -> None:
 
 
 def _restore(session: Session, backup: Backup) -> None:
-    def place(reading: LoadResult | None) -> None:
-        """With no `reading`, the text goes into the open document, which keeps its set-up."""
+    def install(loaded: LoadResult | None) -> None:
+        """Restore into a new document, or with None into the open one, which keeps its what-if."""
         try:
             session.recovery.adopt(backup)
         except GoapError as error:
             session.notifier.show_error(str(error))
             return
-        if reading is not None:
-            (session.set_document if session.live else session.open_document)(reading, WhatIf())
+        if loaded is not None:
+            (session.set_document if session.live else session.open_document)(loaded, WhatIf())
         assert session.document is not None
         for name, (base, text) in backup.drafts.items():
             session.document.editor.restore(name, base, text)
@@ -109,20 +108,32 @@ def _restore(session: Session, backup: Backup) -> None:
         session.navigation.turn_to(Page.SOURCE)
 
     if session.document is not None and session.document.source == backup.source:
-        session.confirm_unsaved(partial(place, None))
+        session.confirm_unsaved(partial(install, None))
     else:
-        _read(
-            session, backup.source, lambda reading: session.confirm_unsaved(partial(place, reading))
-        )
+        confirm = session.confirm_unsaved
+        _load(session, backup.source, lambda loaded: confirm(partial(install, loaded)))
 
 
-def _read(session: Session, source: DomainSource, take: Callable[[LoadResult], None]) -> None:
-    """Opening Python runs it, so the user is asked first."""
+def _load(session: Session, source: DomainSource, deliver: Callable[[LoadResult], None]) -> None:
+    """Load a domain in a job. Loading Python runs it, so ask first, and for the domain's name."""
+    if not source.runs_code:
+        _start(session, single_result(load_source, source), deliver)
+        return
+    [path] = source.root_files.values()
 
-    def load(source: DomainSource) -> None:
-        session.jobs.start(
-            _JOB, lambda _: iter([load_source(source)]), take, session.notifier.show_error
-        )
-        session.notifier.show_status("")
+    def run(name: str) -> None:
+        named = DomainSource((f"{path}:{name.strip()}",))
+        _start(session, single_result(load_source, named), deliver)
 
-    confirm_running_code(session.notifier, source, load) if source.runs_code else load(source)
+    name = source.arguments[0].removeprefix(str(path)).removeprefix(":") or "domain"
+    text = f"Opening {path.name} runs it as Python, now and whenever it changes. "
+    text += "Go on only if you trust it."
+    entry = "The domain’s name in it", name
+    session.notifier.ask(Question("Run this file?", text, {"Run and open": run}, entry))
+
+
+def _start(
+    session: Session, work: Callable[[CancelToken], Iterator[T]], deliver: Callable[[T], None]
+) -> None:
+    session.jobs.start(_JOB, work, deliver, session.notifier.show_error)
+    session.notifier.show_status("")

@@ -1,7 +1,7 @@
-"""Keeps a copy of unsaved text on disk, so that it outlives the studio however that ends.
+"""Backs up unsaved text on disk, so that it survives however the studio ends.
 
-Each studio has one backup file, and holds a lock beside it. The system frees the lock when the
-process dies, so a backup with a free lock is abandoned, and can be offered to the user.
+Each running studio has one backup file, and holds a lock file beside it. The system frees the lock
+when the process ends, so a backup with a free lock is abandoned, and can be offered to the user.
 """
 
 import base64
@@ -29,14 +29,15 @@ _WRITE_EVERY_SECONDS: Final = 0.5
 
 
 class UnsavedFile(NamedTuple):
+    """The edited text of one file."""
     base: TextFile
-    """The version that was edited, by which a later change on disk is noticed."""
+    """The version on disk that was edited. It shows whether the file has changed since."""
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Backup:
-    """The unsaved text of one domain."""
+    """The unsaved text of one domain, as it is stored in a backup file."""
 
     source: DomainSource
     drafts: Mapping[str, UnsavedFile]
@@ -51,49 +52,50 @@ class Backup:
 
 
 class Recovery:
-    def __init__(self, host: Notifier, settings: Path | None) -> None:
-        """With no `settings` folder, nothing is kept."""
-        self._host = host
+    """Writes this studio's backup file, and finds the backups that other runs left behind."""
+    def __init__(self, notifier: Notifier, settings: Path | None) -> None:
+        """Backups go under the `settings` folder. With None, there are no backups."""
+        self._notifier = notifier
         self.folder = settings and settings / "unsaved"
         self._path = (self.folder or Path()) / f"{secrets.token_hex(8)}.json"
         self._lock = _lock_of(self._path)
-        self._writing = threading.Lock()
+        self._write_lock = threading.Lock()
         self._wanted: Backup | None = None
         self._written: Backup | None = None
         self._next_write = 0.0
-        self._problem = self._reported = ""
+        self._error = self._shown_error = ""
 
     def poll(self, document: Document | None) -> None:
-        """Have the backup follow the text, off the UI thread. A failure is reported once."""
+        """Update the backup on a thread if the text has changed. Report each failure once."""
         if self.folder is None or time.monotonic() < self._next_write:
             return
         self._wanted = self._backup_of(document)
-        if self._wanted != self._written and not self._writing.locked():
+        if self._wanted != self._written and not self._write_lock.locked():
             self._next_write = time.monotonic() + _WRITE_EVERY_SECONDS
-            self._host.jobs.start_thread(self._write)
-        if self._problem != self._reported:
-            self._reported = self._problem
-            if self._reported:
-                self._host.show_error(self._reported)
+            self._notifier.jobs.start_thread(self._write)
+        if self._error != self._shown_error:
+            self._shown_error = self._error
+            if self._shown_error:
+                self._notifier.show_error(self._shown_error)
 
     def flush(self, document: Document | None) -> str:
-        """Write the backup now. Returns what to tell the user; nothing if no text is unsaved."""
+        """Write the backup now. Return a message for the user, or "" if no text is unsaved."""
         if self.folder is None:
             return ""
         self._wanted = self._backup_of(document)
         self._write()
-        kept = "Your unsaved text is kept, and will be offered at the next start."
-        return self._problem or (kept if self._wanted else "")
+        message = "Your unsaved text is message, and will be offered at the next start."
+        return self._error or (message if self._wanted else "")
 
     def close(self, document: Document | None) -> None:
-        """Leave what is still unsaved for the next start, and write no more."""
+        """Write a last backup of any unsaved text, for the next run, and stop writing."""
         self.flush(document)
-        with self._writing:
+        with self._write_lock:
             self.folder = None
             self._lock.release(force=True)
 
     def abandoned(self) -> list[Backup]:
-        """The backups of studios that have ended, newest first."""
+        """Return the backups of studios that have ended, newest first. Delete needless ones."""
         paths = self.folder.glob("*.json") if self.folder else ()
         found = []
         for backup in filter(None, map(_read, filter(_is_abandoned, paths))):
@@ -104,8 +106,8 @@ class Recovery:
         return sorted(found, key=lambda backup: -backup.written_at)
 
     def adopt(self, backup: Backup) -> None:
-        """Make an abandoned backup this studio's own. Raises `GoapError` if another was first."""
-        with self._writing:
+        """Take over an abandoned backup. Raise `GoapError` if another studio took it first."""
+        with self._write_lock:
             try:
                 self._lock.acquire()
                 backup.path.replace(self._path)
@@ -127,7 +129,7 @@ class Recovery:
         return Backup(document.source, drafts, self._path, time.time())
 
     def _write(self) -> None:
-        with self._writing:
+        with self._write_lock:
             backup = self._wanted
             if self.folder is None or backup == self._written:
                 return
@@ -140,11 +142,11 @@ class Recovery:
                     self.folder.mkdir(0o700, parents=True, exist_ok=True)
                     if not self._lock.is_locked:
                         self._lock.acquire()
-                    write_atomically(self._path, _encoded(backup))
+                    write_atomically(self._path, _encode(backup))
             except (OSError, GoapError) as error:
-                self._problem = f"Your unsaved text could not be copied ({error}), so save it now."
+                self._error = f"Your unsaved text could not be copied ({error}), so save it now."
             else:
-                self._written, self._problem = backup, ""
+                self._written, self._error = backup, ""
 
 
 def _lock_of(path: Path) -> FileLock:
@@ -165,13 +167,14 @@ def _is_abandoned(path: Path) -> bool:
 
 
 def _is_on_disk(draft: UnsavedFile) -> bool:
+    """Return True if the file on disk already has the draft's text."""
     try:
         return TextFile.read(draft.base.path).text == draft.text
     except GoapError:
         return False
 
 
-def _encoded(backup: Backup) -> bytes:
+def _encode(backup: Backup) -> bytes:
     files = {
         name: {"path": str(base.path), "text": text, "base": base64.b64encode(base.data).decode()}
         for name, (base, text) in backup.drafts.items()
@@ -181,7 +184,7 @@ def _encoded(backup: Backup) -> bytes:
 
 
 def _read(path: Path) -> Backup | None:
-    """None if it is damaged or of a later version. Such a file is left alone."""
+    """Return the backup in a file, or None if it is damaged or of a later version."""
     try:
         data = json.loads(path.read_bytes())
         if data["version"] > _VERSION:

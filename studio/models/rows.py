@@ -1,4 +1,4 @@
-"""The lines of a side panel, as data: what a `RowList` draws and a test reads."""
+"""The rows of a side panel, as plain data that a `RowList` draws and a test can read."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -18,41 +18,46 @@ from goap.search.result import format_rounded
 ColourRole: TypeAlias = Literal[
     "text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"
 ]
+"""The name of a text colour in the theme."""
 
 
-def _ask(callback: Callback, state: State) -> Value:
+def _call_for_display(callback: Callback, state: State) -> Value:
     try:
         return state.call(callback, NO_CONTEXT)
     except CallbackError as error:
         raise UndefinedError(f"{callback.name}() failed") from error
 
 
-DISPLAY_CONTEXT: Final = Context(answers=_ask)
-"""For showing values: a user's callable that raises merely has none."""
+DISPLAY_CONTEXT: Final = Context(answers=_call_for_display)
+"""The context for values that are only shown. A callable that raises has no value in it."""
 
 
 class RowStyle(Enum):
+    """How a row is laid out."""
     HEADING = auto()
     TITLE = auto()
     PAIR = auto()
+    """A text on the left and a value on the right."""
     ENTRY = auto()
-    """A pair that keeps to one line, and elides its text."""
+    """A pair that stays on one line, and shortens its text to fit."""
     NOTE = auto()
-    """Running text, which wraps."""
+    """A paragraph, which wraps."""
 
 
 class EditableValue(NamedTuple):
-    """Makes a row's value something that the user can change."""
+    """Marks a row's value as one that the user can change."""
 
     key: Hashable
+    """What is being changed. It is passed on with the new text."""
     text: str
     """The value, as it would be typed."""
     options: tuple[str, ...] = ()
-    """All that it can be. Two are toggled, more are offered in a menu, and none means typing."""
+    """The allowed values. A click toggles two, and opens a menu of more. With none, it is typed."""
 
 
 @dataclass(frozen=True, slots=True)
 class PanelRow:
+    """One row of a side panel: a text, an optional value, their colours, and what a click does."""
     text: str
     value: str = ""
     """Shown at the right, or below where both do not fit. Tabs divide it into columns."""
@@ -62,16 +67,16 @@ class PanelRow:
     target: Hashable = None
     """What a click on the row selects."""
     marked: bool = False
-    """It has just changed."""
+    """The row is highlighted, because it has just changed."""
     editable: EditableValue | None = None
     swatch: str = ""
     """A colour to show before the text, as in a legend."""
     indent: int = 0
-    """In levels of a hierarchy."""
+    """The row's depth in a hierarchy."""
     cells: tuple[Hashable, ...] = ()
     """What a click on each of the value's columns selects, in place of `target`."""
     column_width: int = 34
-    """The least width of a column."""
+    """The minimum width of each of the value's columns."""
 
     def indented(self) -> "PanelRow":
         return replace(self, indent=self.indent + 1)
@@ -81,22 +86,22 @@ def heading(text: str, value: str = "") -> PanelRow:
     return PanelRow(text.upper(), value, colour="dim", style=RowStyle.HEADING)
 
 
-def title(text: str, value: str = "", value_ink: ColourRole = "dim") -> PanelRow:
-    return PanelRow(text, value, value_ink, style=RowStyle.TITLE)
+def title(text: str, value: str = "", value_colour: ColourRole = "dim") -> PanelRow:
+    return PanelRow(text, value, value_colour, style=RowStyle.TITLE)
 
 
-def note(text: str, ink: ColourRole = "dim", indent: int = 0) -> PanelRow:
-    return PanelRow(text, colour=ink, style=RowStyle.NOTE, indent=indent)
+def note(text: str, colour: ColourRole = "dim", indent: int = 0) -> PanelRow:
+    return PanelRow(text, colour=colour, style=RowStyle.NOTE, indent=indent)
 
 
 def section(name: str, rows: Iterable[PanelRow]) -> list[PanelRow]:
-    """`rows` under a heading; nothing if there are none."""
+    """Return `rows` under a heading, or an empty list if there are no rows."""
     listed = list(rows)
     return [heading(name), *listed] if listed else []
 
 
 def editable_fact(fact: FactSpec, value: Value) -> EditableValue | None:
-    """None for a belief, which follows from other facts."""
+    """Return how to edit a fact's value, or None for a belief, which follows from other facts."""
     options = ("false", "true") if fact.type.kind is Kind.BOOL else fact.type.values
     options += ("none",) if options and fact.type.optional else ()
     return (
@@ -111,11 +116,12 @@ def colour_of_value(value: Value) -> ColourRole:
 
 
 def place_text(place: Place | None) -> str:
+    """Return a place as `file.yaml:12`, or "" if its line is not known."""
     return f"{PurePath(place.file).name}:{place.line}" if place and place.line else ""
 
 
 def value_text(term: Term, state: State, context: Context = DISPLAY_CONTEXT) -> str:
-    """`term`'s value; `?` if it has none here, or only the game knows it."""
+    """Return the value of `term` as text, or `?` if it has none or only the game knows it."""
     try:
         return format_rounded(state.evaluate(term, context))
     except UndefinedError:
@@ -123,7 +129,7 @@ def value_text(term: Term, state: State, context: Context = DISPLAY_CONTEXT) -> 
 
 
 def condition_row(condition: Term, state: State, context: Context = DISPLAY_CONTEXT) -> PanelRow:
-    """A condition, whether it holds, and the values that it reads."""
+    """Return a row that shows a condition, whether it holds, and the values that it reads."""
     names = reads(condition)
     values = ", ".join(
         format_rounded(state[name]) if len(names) == 1 else f"{name} {format_rounded(state[name])}"
@@ -140,11 +146,14 @@ def condition_row(condition: Term, state: State, context: Context = DISPLAY_CONT
 
 
 def effect_row(effect: Effect, state: State, context: Context = DISPLAY_CONTEXT) -> PanelRow:
-    """An effect as before → after."""
+    """Return a row that shows an effect, with its fact's value before and after."""
     name = effect.fact.name
     try:
-        change = f"{format_rounded(state[name])} → {format_rounded(state.effect_values([effect], context)[name])}"
+        after = state.effect_values([effect], context)[name]
+        change = f"{format_rounded(state[name])} → {format_rounded(after)}"
     except UndefinedError as error:
         change = f"? {error}"
     text = name if isinstance(effect.value, Const) else format_short(effect)
     return PanelRow(text, change, target=GraphNode(NodeKind.FACT, name))
+
+

@@ -116,9 +116,9 @@ class Session:
             return None
         if live is not None:
             exclusions = runtime_exclusions(live, self.game_moment)
-            return ExplainedDecision(live.situation_of(moment), moment.choice, exclusions)
+            return ExplainedDecision(live.problem_of(moment), moment.choice, exclusions)
         if document is not None and document.is_planned:
-            return ExplainedDecision(document.what_if.situation(), moment.choice, None)
+            return ExplainedDecision(document.what_if.problem(), moment.choice, None)
         return None
 
     @property

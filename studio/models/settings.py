@@ -1,4 +1,8 @@
-"""What the studio remembers from one run to the next: recent files, the theme and the window."""
+"""The settings that last from one run to the next: recent files, the theme and the window.
+
+They are JSON files, each with a version. A release reads every earlier version. It neither reads
+nor overwrites a file of a later version, and it keeps keys that it does not know.
+"""
 
 import json
 import logging
@@ -10,51 +14,51 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Final
 
+from platformdirs import user_config_path
+
 from goap.errors import GoapError
 from goap.formats.saving import write_atomically
 from studio.models.source import DomainSource
 
-# MERGED: Where the studio keeps what it remembers: JSON files, each with a version.
-# MERGED: A release reads every earlier version. A file of a later version is neither read nor overw
-# MERGED: and keys that this release does not know are kept.
 
 VERSION: Final = 1
 
+_FILE: Final = "settings.json"
+_MAX_RECENT: Final = 8
 _log: Final = logging.getLogger(__name__)
 
 
 def settings_folder() -> Path:
+    """Return the folder that holds this user's settings, backups and log."""
     if chosen := os.environ.get("GOAP_STUDIO_HOME"):
         return Path(chosen)
-    if sys.platform == "win32":
-        base = Path(os.environ.get("APPDATA") or Path.home())
-    elif sys.platform == "darwin":
-        base = Path.home() / "Library" / "Application Support"
-    else:
-        base = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return base / "goap-studio"
+    if sys.platform == "darwin":  # There, platformdirs follows XDG_CONFIG_HOME, and we never have.
+        return Path.home() / "Library/Application Support/goap-studio"
+    return user_config_path("goap-studio", appauthor=False, roaming=True)
 
 
 class SettingsStore:
+    """Reads and writes single keys of the JSON files in the settings folder, with a cache."""
     def __init__(self, folder: Path | None, dispatch: Callable[[Callable[[], None]], None]) -> None:
-        """With no `folder` it remembers only while it lives. `dispatch` runs the writing."""
+        """With no `folder`, values are kept in memory only. `dispatch` runs each write."""
         self._folder, self._dispatch = folder, dispatch
-        self._known: dict[str, dict[str, Any]] = {}
-        self._writing = threading.Lock()
+        self._files: dict[str, dict[str, Any]] = {}
+        self._write_lock = threading.Lock()
 
     def get(self, name: str, key: str) -> object:
-        """Whatever the file holds under `key`: the caller must check its shape."""
-        if name not in self._known:
-            self._known[name] = self._read(name) or {}
-        return self._known[name].get(key)
+        """Return the value of `key` in the file `name`, or None. The caller must check its type."""
+        if name not in self._files:
+            self._files[name] = self._read(name) or {}
+        return self._files[name].get(key)
 
     def put(self, name: str, key: str, value: object) -> None:
+        """Set `key` in the file `name`, and have the file written if the value is new."""
         if self.get(name, key) != value:
-            self._known[name][key] = value
+            self._files[name][key] = value
             self._dispatch(lambda: self._write(name, key))
 
     def _read(self, name: str) -> dict[str, Any] | None:
-        """Empty if it is missing or damaged; None if it is not ours to touch."""
+        """Return a file's data: empty if it is missing or damaged, None if it must not be used."""
         if self._folder is None:
             return None
         try:
@@ -64,29 +68,27 @@ class SettingsStore:
             return {}
 
     def _write(self, name: str, key: str) -> None:
-        """Into the file as it is now, which another window may have changed."""
-        with self._writing:
+        """Write one key into the file as it is now, since another window may have changed it."""
+        with self._write_lock:
             if self._folder is None or (data := self._read(name)) is None:
                 return
-            data |= {"version": VERSION, key: self._known[name][key]}
+            data |= {"version": VERSION, key: self._files[name][key]}
             try:
                 (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(self._folder / name, json.dumps(data, indent=1).encode())
             except (OSError, GoapError) as error:
-                _log.warning("a setting was not kept: %s", error)
-
-
-_FILE: Final = "settings.json"
-_MOST_RECENT: Final = 8
+                _log.warning("a setting was not saved: %s", error)
 
 
 class Theme(StrEnum):
+    """The user's choice of colour scheme."""
     SYSTEM = "system"
     DARK = "dark"
     LIGHT = "light"
 
 
 class Preferences:
+    """Typed access to `settings.json`. A missing or damaged value reads as its default."""
     def __init__(self, store: SettingsStore) -> None:
         self._store = store
 
@@ -101,7 +103,7 @@ class Preferences:
 
     @property
     def y_down(self) -> bool:
-        """On the map of a game, as in most 2D engines."""
+        """Whether y grows downward on the World page, as in most 2D engines."""
         return self._store.get(_FILE, "y down") is True
 
     @y_down.setter
@@ -110,7 +112,7 @@ class Preferences:
 
     @property
     def recent(self) -> list[DomainSource]:
-        """The latest first."""
+        """The files that were opened recently, the latest first."""
         stored = self._store.get(_FILE, "recent")
         return [
             DomainSource(tuple(words))
@@ -119,11 +121,11 @@ class Preferences:
         ]
 
     def add_recent(self, source: DomainSource) -> None:
-        recent = list(dict.fromkeys([source, *self.recent]))[:_MOST_RECENT]
+        recent = list(dict.fromkeys([source, *self.recent]))[:_MAX_RECENT]
         self._store.put(_FILE, "recent", [list(each.arguments) for each in recent])
 
     def numbers(self, key: str) -> list[int]:
-        """The window's place, or a divider's; empty if none was kept."""
+        """Return a stored list of integers, such as the window's geometry, or an empty list."""
         stored = self._store.get(_FILE, key)
         found = stored if isinstance(stored, list) else []
         return found if all(isinstance(n, int) and abs(n) < 2**24 for n in found) else []

@@ -1,6 +1,6 @@
-"""Where a domain comes from, and one reading of it: its files, and the domain or its errors."""
+"""Names the files that a domain comes from, and loads it from them and from unsaved text."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
@@ -12,19 +12,19 @@ from goap.formats.load import declaring_files, load_any, read_text, runs_code, s
 from goap.formats.saving import TextFile, is_same_file
 from goap.history.recording import SUFFIX
 from goap.model.domain import Domain
-from studio.models.notifier import Notifier, Question
 
 FileStamp: TypeAlias = tuple[int, int, int] | None
 
 
 @dataclass(frozen=True, slots=True)
 class DomainSource:
+    """What to open: a file, a PDDL pair, `module.py:name`, a sample or a recording."""
     arguments: tuple[str, ...]
-    """As on a command line: a file, a PDDL pair, `module.py:name`, a sample or a recording."""
+    """The words that name it on a command line."""
 
     @classmethod
     def of(cls, *words: str) -> Self:
-        """With whole paths, which mean the same in a later run."""
+        """Return the source for these words, with absolute paths so that it can be stored."""
         first = words[0]
         bare = not Path(first).suffix and first == Path(first).name and not Path(first).is_file()
         return cls(words if bare else tuple(str(Path(word).absolute()) for word in words))
@@ -43,7 +43,7 @@ class DomainSource:
 
     @property
     def is_data(self) -> bool:
-        """YAML or JSON."""
+        """Whether it is one YAML or JSON file."""
         return len(self.arguments) == 1 and not self.runs_code
 
     @property
@@ -56,7 +56,7 @@ class DomainSource:
 
     @property
     def root_files(self) -> dict[str, Path]:
-        """Its own files, by the names that errors call them."""
+        """The paths of its files, without includes, by the names that error messages use."""
         if self.is_sample:
             name = f"{self.arguments[0]}.yaml"
             return {name: Path(str(files("goap.resources") / "samples" / name))}
@@ -66,20 +66,25 @@ class DomainSource:
 
 @dataclass(frozen=True, slots=True)
 class LoadResult:
+    """The outcome of loading a domain once: the files that were read, and the domain or errors."""
     source: DomainSource
     drafts: Mapping[str, str]
-    """The unsaved text that stood in for files, by name."""
+    """The unsaved text that was used in place of files, by file name."""
     used: Collection[str]
-    """The names of the files that loading asked for."""
+    """The names of the files that the loader asked for."""
     files: Mapping[str, TextFile]
-    """Those that could be read: its own first, then those that it includes."""
+    """The files that could be read, by name: the root files first, then the included ones."""
     stamps: Mapping[Path, FileStamp]
     domain: Domain | None
     errors: tuple[Problem, ...]
 
+    @property
+    def error_text(self) -> str:
+        return "\n".join(map(str, self.errors))
+
 
 class DraftReader:
-    """Gives the loader the text of each file, or its draft, and keeps what it found on disk."""
+    """A file reader for the loader that prefers unsaved text, and records what is on disk."""
 
     def __init__(self, source: DomainSource, drafts: Mapping[str, str]) -> None:
         self._roots, self._drafts = source.root_files, drafts
@@ -95,7 +100,7 @@ class DraftReader:
         return file.text if file else read_text(self._path(name))
 
     def visit(self, name: str) -> TextFile | None:
-        """Read a file, once. It is stamped first, so that no later change goes unnoticed."""
+        """Read a file from disk, only once. Stamp it first, so that no later change is missed."""
         if name not in self.names:
             self.names.append(name)
             self.stamps[self._path(name)] = file_stamp(self._path(name))
@@ -110,7 +115,10 @@ class DraftReader:
 def load_source(
     source: DomainSource, drafts: Mapping[str, str] | None = None, also: Iterable[str] = ()
 ) -> LoadResult:
-    """`drafts` stand in for the files that they name. `also` are read even if not included."""
+    """Load a domain, with the text in `drafts` in place of the files that it names.
+
+    The files in `also` are read too, even if the domain no longer includes them.
+    """
     reader = DraftReader(source, drafts := drafts or {})
     for name in source.root_files:
         reader.visit(name)
@@ -132,20 +140,8 @@ def load_source(
     return LoadResult(source, drafts, used, reader.files, reader.stamps, domain, errors)
 
 
-def confirm_running_code(
-    host: Notifier, source: DomainSource, load: Callable[[DomainSource], None]
-) -> None:
-    """To run a Python file, and for the name of the domain in it."""
-    [path] = source.root_files.values()
-    name = source.arguments[0].removeprefix(str(path)).removeprefix(":") or "domain"
-    text = f"Opening {path.name} runs it as Python, now and whenever it changes. "
-    answers = {"Run and open": lambda name: load(DomainSource((f"{path}:{name.strip()}",)))}
-    entry = "The domain’s name in it", name
-    host.ask(Question("Run this file?", text + "Go on only if you trust it.", answers, entry))
-
-
 def file_stamp(path: Path) -> FileStamp:
-    """Differs once the file has been written, replaced or removed."""
+    """Return a value that changes when the file is written, replaced or removed."""
     try:
         status = path.stat()
     except (OSError, ValueError):

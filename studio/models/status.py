@@ -1,4 +1,4 @@
-"""The one line that says what is open and how it is doing. It is elided, so news is first."""
+"""The status line in the toolbar. A long one is cut short, so the most important part is first."""
 
 from goap.search.result import format_count
 from studio.models.game.control import file_differs
@@ -9,6 +9,7 @@ from studio.models.wording import seconds
 
 
 def status_line(session: Session) -> tuple[str, ColourRole]:
+    """Return the text and colour of the line that says what is open and how it is doing."""
     document, live = session.document, session.live
     if session.jobs.blocking:
         return f"{session.jobs.blocking[0]}…", "selection"
@@ -17,7 +18,7 @@ def status_line(session: Session) -> tuple[str, ColourRole]:
     if document is not None and document.diagnostics.errors:
         return f"✗ {document.source.title} does not load", "fails"
     if live is not None:
-        return _of_a_game(session, live)
+        return _game_status(session, live)
     if session.notifier.status:
         return session.notifier.status, "holds"
     if document is not None:
@@ -26,19 +27,19 @@ def status_line(session: Session) -> tuple[str, ColourRole]:
     return "", "dim"
 
 
-def _of_a_game(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
-    name, connection, remark = live.name, live.connection, session.notifier.status
-    if live.run is not None and not remark:
+def _game_status(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
+    name, connection, message = live.name, live.connection, session.notifier.status
+    if live.run is not None and not message:
         number = f"run {live.earlier_runs.index(live.run) + 1}"
         if session.navigation.page is not Page.SEARCH and live.what_if is None:
             return f"Restarted since {number} · F8 goes live", "selection"
-        text, ink = _of_a_moment(session, live)
-        return f"{text} · {number}", ink
+        text, colour = _moment_status(session, live)
+        return f"{text} · {number}", colour
     ended = connection is not None and connection.client.closed
-    if remark:
-        return (f"Disconnected · {remark}", "fails") if ended else (remark, "holds")
+    if message:
+        return (f"Disconnected · {message}", "fails") if ended else (message, "holds")
     if live.held_at is not None:
-        return _of_a_moment(session, live)
+        return _moment_status(session, live)
     if connection is None:
         return f"Recorded · {name} · {seconds(live.history.now - live.history.start)}", "text"
     if ended:
@@ -60,27 +61,27 @@ def _of_a_game(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
     )
 
 
-def _of_a_moment(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
-    """It may be all that names the agent, and says how the game is doing meanwhile."""
+def _moment_status(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
+    """Return the status for a time in the past: the agent, the time and the game's state."""
     parts, connection = [f"{live.agent} at {seconds(live.time)}"], live.connection
     problem, same = session.stepper.problem, session.stepper.matches_record
-    ink: ColourRole = "selection"
+    colour: ColourRole = "selection"
     if live.what_if is not None and not live.what_if.model.is_untouched:
-        parts, ink = ["What if", *parts], "changed"
+        parts, colour = ["What if", *parts], "changed"
     elif session.navigation.page is Page.SEARCH and problem and not problem.is_varied:
         if live.audit is not None:
             parts.append("the studio’s own search")
         elif session.stepper.cannot_repeat:
-            parts, ink = ["Today’s search, not the game’s", *parts], "changed"
+            parts, colour = ["Today’s search, not the game’s", *parts], "changed"
         elif same is not None and (moment := session.game_moment) and moment.choice:
             verdict = "✓ As in the game" if same else "✗ Unlike the game’s"
             parts = [verdict, f"{live.agent} at {seconds(moment.choice.t)}"]
-            ink = "holds" if same else "fails"
+            colour = "holds" if same else "fails"
     if connection is not None and live.run is None:
-        doings = {
+        states = {
             "disconnected": connection.client.closed,
             "paused": live.controls.paused,
             "recording": connection.recorder,
         }
-        parts += filter(doings.get, doings)
-    return " · ".join(parts), ink
+        parts += filter(states.get, states)
+    return " · ".join(parts), colour

@@ -1,4 +1,4 @@
-"""Plans name variants, such as `Chop(oak)`, where the graph and the inspector show `Chop`."""
+"""Relates a plan's variants, such as `Chop(oak)`, to the graph's nodes, such as `Chop`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,62 +24,66 @@ T = TypeVar("T")
 
 
 def node_for(domain: Domain, role: NodeKind, name: str) -> GraphNode:
-    """The action or goal behind `name`."""
+    """Return the graph node of the action or goal that has the variant `name`."""
     return GraphNode(role, split_variant(name, declarations(domain, role))[0])
 
 
 def decision_row(moment: Moment, goal: GraphNode) -> GoalRow | None:
-    """Of a goal's variants, the one being pursued, or else one that has a plan."""
+    """Return a goal's row in the decision. Of its variants, prefer the chosen, then a planned."""
     rows = moment.decision.rows if moment.decision else ()
     own = (row for row in rows if node_for(moment.domain, NodeKind.GOAL, row.goal) == goal)
     return min(own, key=lambda row: (row.goal != moment.goal, not row.plan), default=None)
 
 
 def target_of(moment: Moment, node: GraphNode) -> str | None:
-    """The target of an action's next step in the plan, or of a goal's `decision_row`."""
+    """Return the target of an action's next step in the plan, or of a goal's `decision_row`."""
     if node.kind is NodeKind.GOAL:
         row = decision_row(moment, node)
         return split_variant(row.goal, moment.domain.goals)[1] if row else None
-    if moment.plan is None or (at := _step_of(moment, node)) is None:
+    if moment.plan is None or (index := _step_index(moment, node)) is None:
         return None
-    return split_variant(moment.plan.steps[at], moment.domain.actions)[1]
+    return split_variant(moment.plan.steps[index], moment.domain.actions)[1]
 
 
 def context_for(moment: Moment, target: str | None) -> Context:
-    """To show values in. A game's targets are as they were when the agent decided."""
-    context = Context(answers=_for_the_choice(moment, _answers))
+    """Return the context in which to evaluate expressions about `target`, for display.
+
+    In a game, targets and callables have the values that they had when the agent decided.
+    """
+    context = Context(answers=_cached_per_choice(moment, _answerer))
     if not moment.domain.has_targets:
         return context
-    scene = _scene_of(moment)
-    if moment.agent is not None and target not in scene.known:
+    candidates = _candidates(moment)
+    if moment.agent is not None and target not in candidates.known:
         return replace(context, target=Target(target) if target else None, locate=_unknown)
-    return replace(context, target=scene.known.get(target or ""), locate=scene.locate)
+    return replace(context, target=candidates.known.get(target or ""), locate=candidates.locate)
 
 
 def step_costs(moment: Moment) -> list[float]:
-    """Each in the state that the plan foresaw for it, as far as they can be known."""
-    return _for_the_choice(moment, _step_costs)
+    """Return the cost of each step of the plan, up to the first whose cost cannot be known."""
+    return _cached_per_choice(moment, _step_costs)
 
 
 def planned_cost(moment: Moment, node: GraphNode) -> float | None:
-    """Of an action's next step in the plan, or else of its last."""
-    costs, at = step_costs(moment), _step_of(moment, node)
-    return costs[at] if at is not None and at < len(costs) else None
+    """Return the cost of an action's next step in the plan, or else of its last one, or None."""
+    costs, index = step_costs(moment), _step_index(moment, node)
+    return costs[index] if index is not None and index < len(costs) else None
 
 
-def _step_of(moment: Moment, node: GraphNode) -> int | None:
+def _step_index(moment: Moment, node: GraphNode) -> int | None:
+    """Return the index of the node's next step in the plan, or else of its latest past step."""
     steps, done = moment.plan.steps if moment.plan else (), moment.position or 0
     order = (*range(done, len(steps)), *reversed(range(done)))
-    return next((at for at in order if node_for(moment.domain, node.kind, steps[at]) == node), None)
+    return next((index for index in order if node_for(moment.domain, node.kind, steps[index]) == node), None)
 
 
 def _step_costs(moment: Moment) -> list[float]:
     domain, state, costs = moment.domain, recorded_problem(moment).state, []
     for step in moment.choice.plan.steps if moment.choice else ():
-        name, aim = split_variant(step, domain.actions)
+        name, target = split_variant(step, domain.actions)
         if name not in domain.actions:
             break
-        outcome = try_action(domain, domain.actions[name], state, context_for(moment, aim))
+        outcome = try_action(domain, domain.actions[name], state, context_for(moment, target))
         if isinstance(outcome, ActionRefusal):
             break
         state = outcome.state
@@ -87,13 +91,16 @@ def _step_costs(moment: Moment) -> list[float]:
     return costs
 
 
-def _answers(moment: Moment) -> Callable[[Callback, State], Value]:
-    """As the choice was answered. A stand-in must not pass for what a game would say."""
+def _answerer(moment: Moment) -> Callable[[Callback, State], Value]:
+    """Return a function that answers callables as they were answered for the decision.
+
+    In a game, one that has no recorded answer has no value: a stand-in would mislead.
+    """
     recorded, in_a_game = moment.choice.answers if moment.choice else {}, moment.agent is not None
 
     def answer(callback: Callback, state: State) -> Value:
-        if (question := call_key(callback, state)) in recorded:
-            return recorded[question]
+        if (key := call_key(callback, state)) in recorded:
+            return recorded[key]
         if in_a_game:
             raise UndefinedError("only the game knows")
         return state.call(callback, DISPLAY_CONTEXT)
@@ -101,11 +108,11 @@ def _answers(moment: Moment) -> Callable[[Callback, State], Value]:
     return answer
 
 
-def _scene_of(moment: Moment) -> CandidateSet:
+def _candidates(moment: Moment) -> CandidateSet:
     domain = moment.domain
     if moment.agent is None:
         return _listed_candidates(domain)
-    return _for_the_choice(moment, _offered_scene)
+    return _cached_per_choice(moment, _offered_candidates)
 
 
 @cached_per_domain
@@ -114,22 +121,22 @@ def _listed_candidates(domain: Domain) -> CandidateSet:
 
 
 @cached_per_domain
-def _latest_result(_: Domain, _work_out: object) -> list[tuple[Choice | None, Any]]:
+def _latest_result(_: Domain, _compute: object) -> list[tuple[Choice | None, Any]]:
     return []
 
 
-def _offered_scene(moment: Moment) -> CandidateSet:
+def _offered_candidates(moment: Moment) -> CandidateSet:
     domain = moment.domain
     offered = replaced_targets(recorded_problem(moment).domain, domain) or domain.targets
     known = {name: target for some in offered.values() for name, target in some.items()}
     return CandidateSet(moment.domain.position, {}, known)
 
 
-def _for_the_choice(moment: Moment, work_out: Callable[[Moment], T]) -> T:
-    """The latest result is kept, since a choice lasts for many frames."""
-    latest: list[tuple[Choice | None, T]] = _latest_result(moment.domain, work_out)
+def _cached_per_choice(moment: Moment, compute: Callable[[Moment], T]) -> T:
+    """Return `compute(moment)`, cached for the latest choice, which lasts for many frames."""
+    latest: list[tuple[Choice | None, T]] = _latest_result(moment.domain, compute)
     if not latest or latest[0][0] is not moment.choice:
-        latest[:] = [(moment.choice, work_out(moment))]
+        latest[:] = [(moment.choice, compute(moment))]
     return latest[0][1]
 
 

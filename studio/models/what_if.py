@@ -1,4 +1,4 @@
-"""What if, on a moment of a game. The game knows nothing of it."""
+"""What-ifs: changes to facts, costs and actions that the user tries, to see the plan they give."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -20,14 +20,15 @@ from goap.search.problem import PlanningProblem, WhatIf
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Notifier, Question
 
-# MERGED: What if: the changes that a domain is looked at under, with undo.
 
-_SLICE: Final = 500
-"""How many expansions are made between looks at whether a choice is still wanted."""
+LIVE_PLANNING_JOB: Final = "Planning the what-if"
+
+_EXPANSIONS_PER_POLL: Final = 500
+"""A planning job checks this often whether it has been cancelled."""
 
 
 class WhatIfModel:
-    """Only changes that apply to the domain are taken; the others go to `fail`."""
+    """The user's changes to a domain or to an agent's moment, with undo and redo."""
 
     def __init__(
         self,
@@ -37,50 +38,55 @@ class WhatIfModel:
         fail: Callable[[str], None],
         base: PlanningProblem | None = None,
     ) -> None:
-        """With a `base`, the changes are laid over an agent's moment in place of a scenario."""
+        """`plan` is called after each change, and `fail` with the error of an invalid one.
+
+        The changes apply to `base` if there is one, and otherwise to a scenario of the domain.
+        """
         self.domain, self.changes, self.base = domain, what_if, base
-        self._plain = WhatIf(disabled=base.options.disabled) if base else WhatIf()
+        self._unchanged = WhatIf(disabled=base.options.disabled) if base else WhatIf()
         self._plan, self._fail = plan, fail
         self.undo_stack: list[WhatIf] = []
         self.redo_stack: list[WhatIf] = []
 
     @property
     def is_untouched(self) -> bool:
-        return self.changes == self._plain
+        return self.changes == self._unchanged
 
     @property
     def base_state(self) -> State:
-        """The facts that the changes are laid over."""
+        """The state before any fact is changed."""
         return self.base.state if self.base else self.domain.state(scenario=self.changes.scenario)
 
     @property
     def toggled_actions(self) -> frozenset[str]:
         """The actions that the user has switched off, or on again."""
-        return self.changes.disabled ^ self._plain.disabled
+        return self.changes.disabled ^ self._unchanged.disabled
 
     @property
     def changed_nodes(self) -> set[GraphNode]:
+        """The facts and actions that the user has changed."""
         what_if = self.changes
         actions = {
             GraphNode(NodeKind.ACTION, name) for name in (*what_if.costs, *self.toggled_actions)
         }
         return actions | {GraphNode(NodeKind.FACT, name) for name in what_if.state}
 
-    def situation(self) -> PlanningProblem:
+    def problem(self) -> PlanningProblem:
+        """Return the planning problem with the changes applied."""
         return self.changes.apply(self.base or self.domain)
 
     def set_domain(self, domain: Domain) -> None:
-        """Keep as much of the changes as applies to a new version, and is not part of it."""
+        """Move to a new version of the domain. Drop the changes that it rejects or already has."""
         self.domain, self.changes = domain, self.changes.fit_to(domain)
         for action, cost in self.changes.costs.items():
-            self.changes = self.changes.with_cost(action, self._unless_own(action, cost))
+            self.changes = self.changes.with_cost(action, self._cost_override(action, cost))
 
     def update(self, **fields: Any) -> None:
-        """With another `scenario`, `mode` or `goal`."""
-        self._try(lambda: replace(self.changes, **fields))
+        """Replace fields of the changes, such as `scenario`, `mode` or `goal`."""
+        self._apply(lambda: replace(self.changes, **fields))
 
     def set_facts(self, values: dict[str, Value]) -> None:
-        """A fact that is set to the scenario's own value is no longer changed."""
+        """Change these facts. One that is set to its base value no longer counts as changed."""
 
         def change() -> WhatIf:
             what_if, own = self.changes, self.base_state
@@ -89,41 +95,44 @@ class WhatIfModel:
                 what_if = what_if.without_fact(fact) if same else what_if.with_fact(fact, value)
             return what_if
 
-        self._try(change)
+        self._apply(change)
 
     def set_from_text(self, node: GraphNode, text: str) -> None:
-        """A fact's value or an action's cost, as the user wrote it."""
+        """Set a fact's value or an action's cost from the text that the user typed."""
         try:
             if node.kind is NodeKind.FACT:
-                fact, domain = self.domain.schema.fact(node.name), self.situation().domain
+                fact, domain = self.domain.schema.fact(node.name), self.problem().domain
                 self.set_facts({node.name: parse_value(fact, text, domain)})
             else:
-                self._try(lambda: self.changes.with_cost(node.name, self._cost(node.name, text)))
+                self._apply(lambda: self.changes.with_cost(node.name, self._parse_cost(node.name, text)))
         except GoapError as error:
             self._fail(str(error))
 
     def toggle_action(self, action: str) -> None:
-        self._try(lambda: self.changes.with_action(action, enabled=action in self.changes.disabled))
+        self._apply(lambda: self.changes.with_action(action, enabled=action in self.changes.disabled))
 
     def reset(self) -> None:
-        self.update(state={}, costs={}, disabled=self._plain.disabled)
+        """Drop the changes to facts, costs and actions. Keep the scenario, mode and goal."""
+        self.update(state={}, costs={}, disabled=self._unchanged.disabled)
 
     def undo(self) -> None:
-        self._step(self.undo_stack, self.redo_stack)
+        self._pop_changes(self.undo_stack, self.redo_stack)
 
     def redo(self) -> None:
-        self._step(self.redo_stack, self.undo_stack)
+        self._pop_changes(self.redo_stack, self.undo_stack)
 
-    def _cost(self, action: str, text: str) -> float | None:
+    def _parse_cost(self, action: str, text: str) -> float | None:
         if isinstance(cost := parse_literal(text), bool | str):
             raise GoapError(f"the cost of '{action}' must be a number, not '{text}'")
-        return self._unless_own(action, cost)
+        return self._cost_override(action, cost)
 
-    def _unless_own(self, action: str, cost: float | None) -> float | None:
+    def _cost_override(self, action: str, cost: float | None) -> float | None:
+        """Return `cost`, or None if it is the cost that the domain already gives the action."""
         own = self.domain.action(action).cost
         return None if isinstance(own, Const) and own.value == cost else cost
 
-    def _try(self, change: Callable[[], WhatIf]) -> None:
+    def _apply(self, change: Callable[[], WhatIf]) -> None:
+        """Make `change()` the current changes, as a step to undo, if they are valid and new."""
         try:
             (what_if := change()).apply(self.base or self.domain)
         except GoapError as error:
@@ -131,78 +140,50 @@ class WhatIfModel:
             return
         if what_if != self.changes:
             self.redo_stack.clear()
-            self._step([what_if], self.undo_stack)
+            self._pop_changes([what_if], self.undo_stack)
 
-    def _step(self, source: list[WhatIf], sink: list[WhatIf]) -> None:
+    def _pop_changes(self, source: list[WhatIf], sink: list[WhatIf]) -> None:
+        """Take the current changes from the top of `source`, and push the old ones on `sink`."""
         if source:
             sink.append(self.changes)
             self.changes = source.pop().fit_to(self.domain)
             self._plan()
 
 
-def save_test_question(
-    test: DomainTest, text: str, name: str, keep: Callable[[DomainTest], None]
-) -> Question:
-    """Asks for its name. One that sets a cost guards nothing, so it can be kept without."""
-
-    def answer(test: DomainTest, typed: str) -> None:
-        keep(replace(test, name=typed.strip()))
-
-    answers = {"Save": partial(answer, test)}
-    if test.costs:
-        names = ", ".join(test.costs)
-        text += (
-            f"\n\nIt sets the cost of {names} itself, so it passes whatever the file says. "
-            "Without that it expects the same steps, and fails until you mend the file."
-        )
-        answers["Save without the cost"] = partial(answer, replace(test, costs={}, cost=None))
-    return Question("Save as a test", text, answers, ("Name", name), risky=False)
-
-
-def plan_moment(situation: PlanningProblem, cancelled: CancelToken) -> Iterator[Moment]:
-    """Search every open goal, and the one that was asked for."""
-    selection = situation.start_selection(exhaustive=True)
-    while not cancelled():
-        if selection.advance(_SLICE) is not None:
-            yield Moment.of(selection)
-            return
-
-
-LIVE_PLANNING_JOB: Final = "Planning afresh"
-
-
 class LiveWhatIf:
-    def __init__(self, host: Notifier, origin: Moment, *, deciding: bool) -> None:
-        """With `deciding` it begins from the facts of the moment's decision, not from its own."""
-        if deciding and origin.choice is not None:
-            origin = replace(origin, state=origin.choice.state)
-        self._host, self.game_moment = host, origin
-        self.base = recorded_problem(origin) if deciding else current_problem(origin)
+    """A what-if on one moment of a game. It is planned in the studio, and the game is not told."""
+    def __init__(self, notifier: Notifier, moment: Moment, *, at_decision: bool) -> None:
+        """With `at_decision`, it starts from the facts that the agent last decided on."""
+        if at_decision and moment.choice is not None:
+            moment = replace(moment, state=moment.choice.state)
+        self._notifier, self.game_moment = notifier, moment
+        self.base = recorded_problem(moment) if at_decision else current_problem(moment)
         unchanged = WhatIf(disabled=self.base.options.disabled)
-        self.model = WhatIfModel(origin.domain, unchanged, self._plan, host.show_error, self.base)
-        self.moment = origin
-        """The game's own, for as long as nothing is changed."""
-        self.situation = self.model.situation()
-        """What `moment` was planned in."""
+        self.model = WhatIfModel(moment.domain, unchanged, self._plan, notifier.show_error, self.base)
+        self.moment = moment
+        """The moment to show: the game's own, for as long as nothing is changed."""
+        self.problem = self.model.problem()
+        """The problem that `moment` was planned for."""
 
     @property
     def assumed(self) -> tuple[str, ...]:
-        """The callables whose answers the plan rests on, though the game never gave them."""
-        return () if self.moment is self.game_moment else self.situation.assumed
+        """The callables that the plan needed but the game never answered, so they were assumed."""
+        return () if self.moment is self.game_moment else self.problem.assumed
 
     def _plan(self) -> None:
-        situation = self.model.situation()
+        problem = self.model.problem()
         if self.model.is_untouched:
-            self._host.jobs.cancel(LIVE_PLANNING_JOB)
-            self.moment, self.situation = self.game_moment, situation
+            self._notifier.jobs.cancel(LIVE_PLANNING_JOB)
+            self.moment, self.problem = self.game_moment, problem
         else:
-            show = partial(self._show, situation)
-            self._host.jobs.start(
-                LIVE_PLANNING_JOB, partial(plan_moment, situation), show, self._host.show_error
+            work, show = partial(plan_moment, problem), partial(self._show, problem)
+            self._notifier.jobs.start(
+                LIVE_PLANNING_JOB, work, show, self._notifier.show_error
             )
-        self._host.show_status("")
+        self._notifier.show_status("")
 
-    def _show(self, situation: PlanningProblem, moment: Moment) -> None:
+    def _show(self, problem: PlanningProblem, moment: Moment) -> None:
+        """Show a planned moment, with what only the game knew about its own decision."""
         if moment.choice and (own := self.game_moment.choice):
             stuck = {r.goal for r in moment.choice.decision.rows if r.verdict is Verdict.NO_PLAN}
             waiting = {goal: kinds for goal, kinds in own.waiting_goals.items() if goal in stuck}
@@ -213,4 +194,37 @@ class LiveWhatIf:
                 waiting_goals=waiting,
             )
             moment = replace(moment, choice=choice)
-        self.moment, self.situation = moment, situation
+        self.moment, self.problem = moment, problem
+
+
+def save_test_question(
+    test: DomainTest, text: str, name: str, save: Callable[[DomainTest], None]
+) -> Question:
+    """Return the question that asks for a new test's name, and passes the test to `save`.
+
+    A test that sets a cost passes whatever cost the file has, so it can also be saved without.
+    """
+
+    def answer(test: DomainTest, typed: str) -> None:
+        save(replace(test, name=typed.strip()))
+
+    answers = {"Save": partial(answer, test)}
+    if test.costs:
+        names = ", ".join(test.costs)
+        text += (
+            f"\n\nIt sets the cost of {names} itself, so it passes whatever the file says. "
+            "Without that it expects the same steps, and fails until you fix the file."
+        )
+        answers["Save without the cost"] = partial(answer, replace(test, costs={}, cost=None))
+    return Question("Save as a test", text, answers, ("Name", name), risky=False)
+
+
+def plan_moment(problem: PlanningProblem, cancelled: CancelToken) -> Iterator[Moment]:
+    """Yield the moment with a decision for `problem`, in which every open goal is searched."""
+    selection = problem.start_selection(exhaustive=True)
+    while not cancelled():
+        if selection.advance(_EXPANSIONS_PER_POLL) is not None:
+            yield Moment.of(selection)
+            return
+
+

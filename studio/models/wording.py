@@ -1,4 +1,4 @@
-"""How decisions and events are put into words."""
+"""The short texts, and their colours, that several views use for plans, goals and events."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
@@ -19,23 +19,22 @@ from goap.search.result import (
     format_gap,
     format_rounded,
     format_step_progress,
-    is_useful_bound,
 )
 from studio.models.rows import ColourRole
 
 _REASONS: Final = {
     Reason.NO_PLAN: "It had no plan",
     Reason.GOAL_COMPLETED: "The last goal was met",
-    Reason.GOAL_NOT_MET: "The plan ran out short of its goal",
+    Reason.GOAL_NOT_MET: "The plan ended without meeting its goal",
     Reason.GOAL_NO_LONGER_VALID: "The goal stopped being relevant",
     Reason.REQUIRED_FACT_CHANGED: "A required fact changed",
     Reason.ACTION_FAILED: "An action failed",
     Reason.ABORTED: "The step was aborted",
-    Reason.MANUAL: "It was told to",
+    Reason.MANUAL: "The game asked for a replan",
     Reason.TARGET_INVALIDATED: "Its target was lost",
     Reason.MODE_CHANGED: "Its mode changed",
     Reason.HIGHER_PRIORITY_GOAL: "A better goal came up",
-    Reason.SENSOR_REFRESH: "A sensor had news",
+    Reason.SENSOR_REFRESH: "A sensor reported a change",
     Reason.PLAN_BROKEN: "The rest of its plan no longer worked",
     Reason.CHEAPER_PLAN: "A cheaper plan came up",
 }
@@ -67,19 +66,30 @@ _FAILURES: Final = {
     Status.DEPTH_LIMIT: "depth limit",
     Status.EXPANSION_LIMIT: "search limit",
 }
+_EVENT_COLOURS: Final[dict[type[events.Event], ColourRole]] = {
+    events.GoalChanged: "goal",
+    events.PlanStarted: "plan",
+    events.PlanCompleted: "holds",
+    events.PlanFailed: "fails",
+    events.ActionFailed: "fails",
+    events.CallableFailed: "fails",
+    events.FactsChanged: "dim",
+    events.ModeChanged: "selection",
+}
 
 
 def seconds(t: float) -> str:
+    """Return a time as text, such as `3.2 s`."""
     return f"{t:.1f} s"
 
 
 def is_routine(reason: Reason | None) -> bool:
-    """Nothing went wrong: the agent planned because it had nothing left to do."""
+    """Return True if the agent planned only because it had nothing left to do."""
     return reason in (None, Reason.NO_PLAN, Reason.GOAL_COMPLETED)
 
 
 def is_failure(reason: Reason | None) -> bool:
-    """A plan broke. Turning to another goal, or to a better plan, is no failure."""
+    """Return True if a plan broke. A switch to a better goal or a cheaper plan is no failure."""
     return reason in _FAILING_REASONS
 
 
@@ -88,21 +98,21 @@ def reason_text(reason: Reason) -> str:
 
 
 def cause_text(choice: Choice) -> str:
-    """Why an agent planned."""
+    """Return a sentence that says why the agent planned, or "" if no game made the choice."""
     if choice.reason is None:
         return ""
-    return reason_text(choice.reason) + (f": {said}." if (said := reason_detail(choice)) else ".")
+    return reason_text(choice.reason) + (f": {detail}." if (detail := reason_detail(choice)) else ".")
 
 
 def reason_detail(choice: Choice) -> str:
-    """Of its reason, with the goal that they are about."""
-    lapsed = choice.reason is Reason.GOAL_NO_LONGER_VALID and choice.detail
-    goal = f"for {choice.previous.goal}, " if lapsed and choice.previous else ""
+    """Return the details of why the agent planned, naming the goal if it became irrelevant."""
+    is_irrelevant = choice.reason is Reason.GOAL_NO_LONGER_VALID and choice.detail
+    goal = f"for {choice.previous.goal}, " if is_irrelevant and choice.previous else ""
     return goal + format_symbols(choice.detail)
 
 
 def plan_changes(choice: Choice) -> Iterator[tuple[str, ColourRole]]:
-    """How a choice's plan differs from the one before."""
+    """Yield lines, each with a colour, that say how the new plan differs from the previous one."""
     if choice.previous is None:
         return
     old, new = dict.fromkeys(choice.previous.steps), dict.fromkeys(choice.plan.steps)
@@ -120,18 +130,19 @@ def plan_changes(choice: Choice) -> Iterator[tuple[str, ColourRole]]:
 
 
 def plan_text(plan: Plan) -> str:
+    """Return a plan on one line: its goal, cost and steps, or why there is none."""
     if not plan.steps:
         return str(plan)
     return f"{plan.goal}, {cost_text(plan)}: {steps_text(plan.steps)}"
 
 
 def steps_text(steps: Sequence[str]) -> str:
-    """`GoForest › Chop ×8 › GoCamp`."""
+    """Return the steps on one line, with repeats counted: `GoForest › Chop ×8 › GoCamp`."""
     return " › ".join(map(str, fold_steps(steps)))
 
 
 def running_count(moment: Moment) -> str:
-    """` 3/8`, if the running step is one of several in a row that take the same action."""
+    """Return text such as ` 3/8` if the running step is one of several repeats, or else ""."""
     if moment.plan is None or moment.position is None or moment.action is None:
         return ""
     steps, at = moment.plan.steps, moment.position
@@ -142,7 +153,7 @@ def running_count(moment: Moment) -> str:
 
 
 def gap_text(plan: Plan) -> str:
-    """`at most 8% over the cheapest`; empty if the plan is optimal, or came with no bound."""
+    """Return text such as `at most 8% over the cheapest`. It is "" if optimal or with no bound."""
     if plan.optimal or plan.cost is None or plan.bound is None:
         return ""
     return format_gap(plan.cost, plan.bound)
@@ -153,74 +164,46 @@ def cost_text(plan: Plan) -> str:
 
 
 def assumption_text(callables: Iterable[str]) -> str:
+    """Return a sentence that says that the answers of these callables were assumed."""
     names = ", ".join(f"{name}()" for name in callables)
     return f"The game never answered {names} for these facts, so an answer was assumed."
 
 
 def score_text(row: GoalRow, selection: SelectionRule) -> tuple[str, ColourRole]:
-    """How a goal fared, in a few characters: its score worked out, or why it has none."""
+    """Return a goal's score with how it was computed, or why it has none, and a colour."""
     if row.verdict in _VERDICTS:
         return _VERDICTS[row.verdict], "dim"
     if not row.plan:
         return "no plan" if row.plan is None else _FAILURES.get(row.plan.status, "no plan"), "fails"
-    ink: ColourRole = "plan" if row.verdict is Verdict.CHOSEN else "dim"
+    colour: ColourRole = "plan" if row.verdict is Verdict.CHOSEN else "dim"
     match selection:
         case SelectionRule.UTILITY:
             worth = (row.priority or 0) + row.bias
-            sum_ = f"{format_rounded(worth)} − {format_rounded(row.plan.cost)} = {format_rounded(row.score)}"
-            return sum_.replace("-", "−"), ink
+            numbers = map(format_rounded, (worth, row.plan.cost, row.score))
+            return "{} − {} = {}".format(*numbers).replace("-", "−"), colour
         case SelectionRule.PRIORITY:
-            return f"priority {format_rounded(row.score)}", ink
+            return f"priority {format_rounded(row.score)}", colour
         case SelectionRule.WEIGHTED:
-            return f"weighted {format_rounded(row.score)}", ink
+            return f"weighted {format_rounded(row.score)}", colour
 
 
 def goal_outcome_text(choice: Choice, row: GoalRow) -> tuple[str, ColourRole]:
-    """An unreachable goal is trouble only if it leaves the agent with nothing to do."""
+    """Return a goal's score, or what the goal is waiting for, and a colour.
+
+    An unreachable goal is red only if it leaves the agent with nothing to do.
+    """
     if wait := choice.wait_reason(row.goal):
         return wait, "dim"
-    said, ink = score_text(row, choice.decision.selection)
+    text, colour = score_text(row, choice.decision.selection)
     unreachable = row.plan is not None and row.plan.status is Status.UNREACHABLE
-    return said, "text" if unreachable and choice.decision.chosen else ink
+    return text, "text" if unreachable and choice.decision.chosen else colour
 
 
-def event_text(event: events.Event) -> tuple[str, ColourRole]:
+def event_colour(event: events.Event) -> ColourRole:
+    """Return the colour for an event in a list. Only real failures are red."""
     match event:
-        case events.GoalChanged():
-            return f"Goal: {event.goal}", "goal"
-        case events.PlanStarted():
-            is_known = is_useful_bound(event.cost, event.bound)
-            gap = f" ({format_gap(event.cost, event.bound)})" if is_known else ""
-            return f"Plan: {steps_text(event.plan)}{gap}", "plan"
         case events.GoalBlocked():
-            failure = _FAILURES.get(event.status, "")
-            said = f"No plan for {event.goal}: {failure}; chose {event.chosen}"
-            return said, "text" if event.status is Status.UNREACHABLE else "fails"
-        case events.PlanCompleted():
-            return f"{event.goal} completed", "holds"
-        case events.PlanFailed():
-            return f"No plan for {event.goal}: {_FAILURES.get(event.status, '')}", "fails"
-        case events.PlanInvalidated(reason=Reason.HIGHER_PRIORITY_GOAL):
-            return f"{event.goal} abandoned for {event.detail}", "text"
+            return "text" if event.status is Status.UNREACHABLE else "fails"
         case events.PlanInvalidated():
-            said = f"{event.goal} abandoned: {event.detail or reason_text(event.reason)}"
-            return said, "fails" if is_failure(event.reason) else "text"
-        case events.ActionCancelled():  # The event that drops its plan says why.
-            return f"{event.action} cancelled", "text"
-        case events.ActionEvent():
-            outcome = f"{event.action} {event.kind.removeprefix('action_')}"
-            broke = isinstance(event, events.ActionFailed)
-            said = f"{outcome}: {event.detail}" if event.detail else outcome
-            return said, "fails" if broke else "text"
-        case events.FactsChanged():
-            facts = ", ".join(
-                f"{name} = {format_value(value)}" for name, value in event.facts.items()
-            )
-            return f"{facts}, by {event.writer}", "dim"
-        case events.ModeChanged():
-            return f"Mode: {event.from_} → {event.mode} ({format_symbols(event.when)})", "selection"
-        case events.Noted():
-            return f"Note: {event.text}", "text"
-        case events.CallableFailed():
-            return event.detail, "fails"
-    return event.kind.replace("_", " "), "text"
+            return "fails" if is_failure(event.reason) else "text"
+    return _EVENT_COLOURS.get(type(event), "text")

@@ -73,7 +73,7 @@ def the_checker_once_for_each_domain(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def a_hasty_editor(monkeypatch):
-    monkeypatch.setattr(editor, "_LOOK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr(editor, "_POLL_SECONDS", 0.05)
     monkeypatch.setattr(editor, "_TYPING_PAUSE_SECONDS", 0.1)
 
 

@@ -1,1 +1,1 @@
-"""Following a game or a recording: its connection, its time, and what can be done to it."""
+"""The models for a running game or a recording: connecting, moving in time, and controlling."""

@@ -1,4 +1,4 @@
-"""The studio's tie to a running game: its client, its recorder, and finding it again."""
+"""The connection to a running game: its client, its recorder, and reconnecting after a restart."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -16,81 +16,83 @@ from goap.simulation.process import SimulationProcess
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Notifier
 
-_PATIENCE_SECONDS: Final = 5.0
+_TIMEOUT_SECONDS: Final = 5.0
 _POLL_SECONDS: Final = 0.05
-_LOOK_EVERY_SECONDS: Final = 0.5
+_RETRY_SECONDS: Final = 0.5
 _READ_SECONDS: Final = 0.014
-"""The share of a frame that is spent on what the game has sent. The rest of it waits."""
+"""The most time in a frame for reading the game's messages. The rest wait for the next frame."""
 _CATCH_UP_SECONDS: Final = 0.06
-"""The same while its recent past arrives, of which nothing is drawn."""
+"""The same limit while the game's earlier history arrives, when nothing is drawn."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class EndedRun:
-    """The past of a game that has ended."""
+    """The history of a run of a game that has ended."""
 
     name: str
     history: History
     ended_at: float
-    """By the wall clock."""
+    """Wall-clock time, in seconds since 1970."""
 
 
 class Connection:
-    def __init__(self, host: Notifier, listing: Endpoint) -> None:
-        self._host = host
-        self.client = Client(listing)
-        self._unheard = self.client.controls
+    """A link to a running game, which can record it, and finds the game again if it restarts."""
+    def __init__(self, notifier: Notifier, endpoint: Endpoint) -> None:
+        self._notifier = notifier
+        self.client = Client(endpoint)
+        self._initial_controls = self.client.controls
         self.recorder: Recorder | None = None
         self.breakpoints: tuple[GameBreakpoint, ...] = ()
-        """As the game last confirmed them. Its next run gets them too."""
+        """The breakpoints that the game last confirmed. They are set on its next run too."""
         self.ended: EndedRun | None = None
-        """Set once the game has gone, if it reported any agent."""
-        self._was_welcomed, self._began = False, time.monotonic()
-        self._next_look = 0.0
-        self._next: Client | None = None
-        """Of the game's next run. It takes over only once it is attached."""
+        """The run's history, once the game has gone, if it reported any agent."""
+        self._was_welcomed, self._started_at = False, time.monotonic()
+        self._next_retry = 0.0
+        self._next_client: Client | None = None
+        """A client for the game's next run. It takes over only once it is attached."""
 
     @property
     def restarted(self) -> bool:
-        return self._next is not None and self._next.attached
+        """Whether the game is running again, so that `reconnect` can switch to its new run."""
+        return self._next_client is not None and self._next_client.attached
 
     @property
     def was_rejected(self) -> bool:
-        """It ended before the game had said anything of itself."""
+        """Whether the link closed before the game had sent anything."""
         return self.client.closed and not (self._was_welcomed or self.client.history.agents)
 
     @property
     def has_caught_up(self) -> bool:
-        """The past that a game sends on attaching has arrived: its controls come after that."""
-        return self.client.controls is not self._unheard
+        """Whether the game's earlier history has arrived. Its controls are sent after that."""
+        return self.client.controls is not self._initial_controls
 
     @property
     def is_catching_up(self) -> bool:
-        """Its past is still coming. A game that never sends controls is waited for only briefly."""
-        patient = time.monotonic() < self._began + _PATIENCE_SECONDS
-        return patient and self.client.attached and not self.has_caught_up
+        """Whether that history is still arriving. It times out if no controls ever come."""
+        is_in_time = time.monotonic() < self._started_at + _TIMEOUT_SECONDS
+        return is_in_time and self.client.attached and not self.has_caught_up
 
     def poll(self) -> bool:
-        """Whether anything has changed. What went wrong is told to the host, once."""
+        """Read the game's messages, and show each error once. Return True if anything changed."""
         client, was_closed = self.client, self.client.closed
         changed = client.poll(_CATCH_UP_SECONDS if self.is_catching_up else _READ_SECONDS)
         if client.attached:
             self.breakpoints, self._was_welcomed = client.controls.breakpoints, True
         if refusal := client.refusal:
             client.refusal = None
-            self._host.show_error(f"The game refused, and goes on as it was: {refusal}")
+            self._notifier.show_error(f"The game refused, and goes on as it was: {refusal}")
         if self.recorder is not None and (client.closed or self.recorder.error):
             self.stop_recording()
         if client.closed and not was_closed:
             if client.history.agents:
                 self.ended = EndedRun(client.name, client.history, time.time())
-            self._host.show_error(client.error or "")
-        return (client.closed and self._look_for_next_run()) or changed
+            self._notifier.show_error(client.error or "")
+        return (client.closed and self._poll_next_run()) or changed
 
     def reconnect(self) -> None:
-        """Time starts over in the next run, and so does the past."""
-        if self._next is not None:
-            self.client, self._next, self.ended = self._next, None, None
+        """Switch to the game's new run, whose time and history start over."""
+        if self._next_client is not None:
+            self.client, self._next_client, self.ended = self._next_client, None, None
             if self.breakpoints:
                 self.client.set_breakpoints(self.breakpoints)
 
@@ -99,13 +101,13 @@ class Connection:
         self.client.set_breakpoints(others if point in self.breakpoints else [*others, point])
 
     def record(self, path: Path, run: EndedRun | None = None) -> None:
-        """Record the past that is held and all that follows, or else an earlier `run`.
+        """Record the history so far and all that follows to `path`, or else an earlier `run`.
 
-        The user has agreed to replace `path`.
+        An existing file is replaced, so the caller must have asked the user.
         """
 
         def give_way() -> None:
-            with self._host.jobs.paused():
+            with self._notifier.jobs.paused():
                 pass
 
         game = run or self.client
@@ -125,8 +127,8 @@ class Connection:
     def close(self) -> None:
         if self.recorder is not None:
             self.recorder.stop()
-            self._host.jobs.start_thread(self.recorder.close)
-        for client in filter(None, (self.client, self._next)):
+            self._notifier.jobs.start_thread(self.recorder.close)
+        for client in filter(None, (self.client, self._next_client)):
             client.close()
 
     def _finish(self, recorder: Recorder) -> None:
@@ -138,37 +140,38 @@ class Connection:
                 raise LinkError(recorder.error)
             yield f"Recorded {Path(recorder.path).name}"
 
-        self._host.jobs.start_thread(recorder.close)  # The job may be cancelled; this may not.
-        self._host.jobs.start(
-            "Finishing the recording", work, self._host.show_status, self._host.show_error
+        self._notifier.jobs.start_thread(recorder.close)  # The job may be cancelled; this may not.
+        self._notifier.jobs.start(
+            "Finishing the recording", work, self._notifier.show_status, self._notifier.show_error
         )
 
-    def _look_for_next_run(self) -> bool:
-        """Whether `restarted` has changed."""
+    def _poll_next_run(self) -> bool:
+        """Look for the game's next run, and connect to it. Return True if `restarted` changed."""
         was = self.restarted
-        if self._next is not None and not self._next.closed:
-            self._next.poll(_READ_SECONDS)
-        elif time.monotonic() >= self._next_look:
-            self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
-            listing = find_restarted(self.client.endpoint)
-            self._next = Client(listing) if listing else None
+        if self._next_client is not None and not self._next_client.closed:
+            self._next_client.poll(_READ_SECONDS)
+        elif time.monotonic() >= self._next_retry:
+            self._next_retry = time.monotonic() + _RETRY_SECONDS
+            endpoint = find_restarted(self.client.endpoint)
+            self._next_client = Client(endpoint) if endpoint else None
         return self.restarted != was
 
 
 def wait_for_game(address: str | None, cancelled: Callable[[], bool] = lambda: False) -> Endpoint:
-    """The simulation at `address`, or the only one; it has a few seconds to appear."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while (listing := find(address)) is None:
+    """Return the game at `address`, or the only one. Raise `LinkError` if none appears in time."""
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
+    while (endpoint := find(address)) is None:
         if time.monotonic() > deadline or cancelled():
             where = f" at {address}" if address else ""
             raise LinkError(f"no simulation is listening{where}; start one with `goap demo NAME`")
         time.sleep(_POLL_SECONDS)
-    return listing
+    return endpoint
 
 
 def wait_for_process(process: SimulationProcess, cancelled: CancelToken) -> Iterator[Endpoint]:
+    """Yield the endpoint of a simulation that the studio started, once it is listening."""
     while not cancelled():
-        if listing := process.endpoint():
-            yield listing
+        if endpoint := process.endpoint():
+            yield endpoint
             return
         time.sleep(_POLL_SECONDS)

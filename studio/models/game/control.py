@@ -1,4 +1,4 @@
-"""Jumps about a past: to a replan, to a change of a fact, and to the next agent."""
+"""Operations on an attached game: set facts and breakpoints, push or replay a domain, and seek."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,24 +17,23 @@ from studio.models.game.replay import ReplayModel
 from studio.models.notifier import Question
 from studio.models.session import Session
 
-# MERGED: What the user does to a game, or tries on its past, with a typed line or the file at hand.
 
-_MOST_LOSSES_NAMED: Final = 8
+_MAX_LOSSES_NAMED: Final = 8
 
 
 def set_fact(session: Session, fact: str, text: str) -> None:
-    """In the game, for the followed agent."""
+    """Set a fact of the followed agent in the game, to the value that `text` gives."""
     live, domain = session.live, session.domain
     if live is not None and live.client is not None and domain is not None:
         try:
-            live.client.set_fact(
-                fact, parse_value(domain.schema.fact(fact), text, domain), live.agent
-            )
+            value = parse_value(domain.schema.fact(fact), text, domain)
+            live.client.set_fact(fact, value, live.agent)
         except GoapError as error:
             session.notifier.show_error(str(error))
 
 
 def ask_for_fact(session: Session) -> None:
+    """Ask the user for `FACT = VALUE`, and set it on the followed agent in the game."""
     if (domain := session.domain) is None or (live := session.live) is None:
         return
 
@@ -47,44 +46,31 @@ def ask_for_fact(session: Session) -> None:
         f"{session.navigation.selected_fact} = " if session.navigation.selected_fact else "",
     )
     text = f"This changes {live.agent} in the game. A sensor or a binding may write it again."
-    fault = _fault_of(partial(parse_setting, domain))
-    session.notifier.ask(
-        Question("Set a fact", text, {"Set": answer}, entry, risky=False, validate=fault)
-    )
+    validate = _validator(partial(parse_setting, domain))
+    question = Question("Set a fact", text, {"Set": answer}, entry, risky=False, validate=validate)
+    session.notifier.ask(question)
 
 
 def ask_for_condition(session: Session, agent: str | None) -> None:
+    """Ask the user for a condition, and add a breakpoint on it for `agent`, or for all if None."""
     if (domain := session.domain) is None:
         return
 
     def answer(typed: str) -> None:
         if session.live is not None and session.live.connection is not None:
-            session.live.connection.toggle_breakpoint(
-                GameBreakpoint(Trigger.CONDITION, typed.strip(), agent)
-            )
+            point = GameBreakpoint(Trigger.CONDITION, typed.strip(), agent)
+            session.live.connection.toggle_breakpoint(point)
 
     checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
     text = "The game pauses when this becomes true. Write it as a condition in a domain file."
     entry = "Expression", session.navigation.selected_fact or ""
-    fault = _fault_of(lambda typed: checker.condition(parse_expression(typed)))
-    session.notifier.ask(
-        Question("Break on facts", text, {"Add": answer}, entry, risky=False, validate=fault)
-    )
-
-
-def _fault_of(read: Callable[[str], object]) -> Callable[[str], str]:
-    def fault(typed: str) -> str:
-        try:
-            read(typed)
-        except GoapError as error:
-            return str(error)
-        return ""
-
-    return fault
+    validate = _validator(lambda typed: checker.condition(parse_expression(typed)))
+    title, answers = "Break on facts", {"Add": answer}
+    session.notifier.ask(Question(title, text, answers, entry, risky=False, validate=validate))
 
 
 def file_changes(session: Session) -> DomainDiff | None:
-    """What the file at hand changes in the version that the followed agent has, or had last."""
+    """Return how the open document differs from the followed agent's latest domain."""
     live, document = session.live, session.document
     if live is None or document is None or (track := live.track) is None:
         return None
@@ -96,7 +82,10 @@ def file_differs(session: Session) -> bool:
 
 
 def push_domain(session: Session) -> None:
-    """It asks first if the game would lose actions or goals, or has no domain of that name."""
+    """Send the open document's domain to the game.
+
+    Ask first if the game would lose actions or goals, or has no domain of that name.
+    """
 
     def send(domain: Domain, replaces: str | None, _: str = "") -> None:
         if session.live is not None and session.live.client is not None:
@@ -106,18 +95,16 @@ def push_domain(session: Session) -> None:
     def confirm(domain: Domain) -> None:
         if session.live is None or session.domain is None:
             return
-        past = session.live.history
-        agent = next((line.agent for line in past.roster() if line.domain == domain.name), None)
-        own = session.domain if agent is None else past.track(agent).latest.domain
-        loss = _loss(own, domain)
+        history, ask = session.live.history, session.notifier.ask
+        agent = next((line.agent for line in history.roster() if line.domain == domain.name), None)
+        old = session.domain if agent is None else history.track(agent).latest.domain
+        loss = _loss_warning(old, domain)
         if agent is None:
-            text = f"The game has no domain named {domain.name}. Put it in the place of {own.name}?"
-            answers = {"Replace": partial(send, domain, own.name)}
-            session.notifier.ask(Question("Push the domain", f"{text} {loss}".rstrip(), answers))
+            text = f"The game has no domain named {domain.name}. Put it in the place of {old.name}?"
+            answers = {"Replace": partial(send, domain, old.name)}
+            ask(Question("Push the domain", f"{text} {loss}".rstrip(), answers))
         elif loss:
-            session.notifier.ask(
-                Question("Push the domain", loss, {"Push": partial(send, domain, None)})
-            )
+            ask(Question("Push the domain", loss, {"Push": partial(send, domain, None)}))
         else:
             send(domain, None)
 
@@ -125,20 +112,8 @@ def push_domain(session: Session) -> None:
         session.document.load_latest(confirm)
 
 
-def _loss(own: Domain, pushed: Domain) -> str:
-    lost = {
-        "action": [name for name in own.actions if name not in pushed.actions],
-        "goal": [name for name in own.goals if name not in pushed.goals],
-    }
-    what = " and ".join(
-        f"the {noun}{'s' * (len(names) > 1)} {join_names(names, _MOST_LOSSES_NAMED)}"
-        for noun, names in lost.items()
-        if names
-    )
-    return what and f"The game will lose {what}, which the file lacks."
-
-
 def start_replay(session: Session) -> None:
+    """Make the game's past decisions again with the open document, and show the Replay tab."""
     def begin(title: str, domain: Domain) -> None:
         if (live := session.live) is not None:
             live.replay = ReplayModel(session.notifier, live.history, domain, title)
@@ -149,6 +124,7 @@ def start_replay(session: Session) -> None:
 
 
 def seek_replan(session: Session, direction: int) -> None:
+    """Go to the followed agent's next decision, or to its previous one if `direction` is -1."""
     if (live := session.live) is not None and live.agent is not None:
         t = live.history.next_decision_time(live.agent, live.time, direction)
         if t is None or t < live.history.start:
@@ -158,7 +134,7 @@ def seek_replan(session: Session, direction: int) -> None:
 
 
 def seek_previous_change(session: Session) -> None:
-    """Of the selected fact, or else of any."""
+    """Go back to the last change of the selected fact, or of any fact if none is selected."""
     if (live := session.live) is None or live.agent is None:
         return
     fact = session.navigation.selected_fact
@@ -173,7 +149,35 @@ def seek_previous_change(session: Session) -> None:
 
 
 def follow_next_agent(session: Session, direction: int) -> None:
-    """The next in the list, as it is filtered and sorted."""
+    """Follow the next agent in the filtered list, or the previous one if `direction` is -1."""
     if (live := session.live) is not None and (names := [each.agent for each in live.agents()]):
         at = names.index(live.agent) + direction if live.agent in names else 0
         session.navigation.follow(names[at % len(names)])
+
+
+def _validator(parse: Callable[[str], object]) -> Callable[[str], str]:
+    """Return a function that gives the error that `parse` raises for a text, or ""."""
+    def validate(typed: str) -> str:
+        try:
+            parse(typed)
+        except GoapError as error:
+            return str(error)
+        return ""
+
+    return validate
+
+
+def _loss_warning(old: Domain, pushed: Domain) -> str:
+    """Return a sentence that names the actions and goals that only `old` has, or ""."""
+    lost = {
+        "action": [name for name in old.actions if name not in pushed.actions],
+        "goal": [name for name in old.goals if name not in pushed.goals],
+    }
+    what = " and ".join(
+        f"the {noun}{'s' * (len(names) > 1)} {join_names(names, _MAX_LOSSES_NAMED)}"
+        for noun, names in lost.items()
+        if names
+    )
+    return what and f"The game will lose {what}, which the file lacks."
+
+

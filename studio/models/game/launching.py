@@ -1,4 +1,4 @@
-"""The ways to come to a running game: attaching to one, or starting one."""
+"""Attaches the session to a running game, or starts a simulation and attaches to that."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,66 +15,65 @@ from studio.models.session import START_JOB, Session
 from studio.models.source import DomainSource
 
 
-def attach(session: Session, listing: Endpoint) -> None:
+def attach(session: Session, endpoint: Endpoint) -> None:
+    """Attach to the game at `endpoint`, unless the session is attached to it already."""
     client = session.live.client if session.live else None
-    if client is None or client.endpoint != listing:
+    if client is None or client.endpoint != endpoint:
         session.prepare_attach()
-        _connect(session, listing)
+        _connect(session, endpoint)
 
 
 def attach_to_address(session: Session, address: str) -> None:
+    """Wait in a job for the game at `address`, and attach to it."""
     def work(cancelled: CancelToken) -> Iterator[Endpoint]:
         yield wait_for_game(address, cancelled)
 
-    session.jobs.start(
-        "Looking for the game", work, partial(attach, session), session.notifier.show_error
-    )
+    deliver = partial(attach, session)
+    session.jobs.start("Looking for the game", work, deliver, session.notifier.show_error)
     session.notifier.show_status("")
 
 
 def run_demo(session: Session, name: str) -> None:
-    """Its sample is opened beside it, to be edited and pushed."""
+    """Close what is open, start a demo, and open its sample beside it to be edited and pushed."""
 
     def start() -> None:
-        _await(
-            session, DemoProcess(name), DomainSource((name,)) if name in sample_names() else None
-        )
+        sample = DomainSource((name,)) if name in sample_names() else None
+        _attach_when_ready(session, DemoProcess(name), sample)
 
     session.close(start)
 
 
 def run_document(session: Session) -> None:
-    """Start the open domain as a simulation, from the facts and the mode that are being tried."""
+    """Start the open domain as a simulation, from the scenario, facts and mode of its what-if."""
     if (document := session.document) is None:
         return
 
     def start(domain: Domain) -> None:
         session.detach(keep_runs=True)
         source = document.source.arguments if document.source.runs_code else domain
-        tried = document.what_if.changes.fit_to(domain)
+        setup = document.what_if.changes.fit_to(domain)
         try:
-            _await(
-                session,
-                DomainProcess(source, scenario=tried.scenario, facts=tried.state, mode=tried.mode),
-            )
+            process = DomainProcess(source, scenario=setup.scenario, facts=setup.state, mode=setup.mode)
+            _attach_when_ready(session, process)
         except GoapError as error:
             session.notifier.show_error(str(error))
 
     document.load_latest(start)
 
 
-def _await(session: Session, process: SimulationProcess, file: DomainSource | None = None) -> None:
-    def started(listing: Endpoint) -> None:
-        _connect(session, listing)
+def _attach_when_ready(session: Session, process: SimulationProcess, file: DomainSource | None = None) -> None:
+    """Attach to `process` once it listens, and then open `file` beside it."""
+    def on_started(endpoint: Endpoint) -> None:
+        _connect(session, endpoint)
         if file is not None:
             open_beside_game(session, file)
 
     session.process = process
     session.jobs.start(
-        START_JOB, partial(wait_for_process, process), started, session.notifier.show_error
+        START_JOB, partial(wait_for_process, process), on_started, session.notifier.show_error
     )
 
 
-def _connect(session: Session, listing: Endpoint) -> None:
-    session.attach(connection := Connection(session.notifier, listing))
+def _connect(session: Session, endpoint: Endpoint) -> None:
+    session.attach(connection := Connection(session.notifier, endpoint))
     session.notifier.show_error(connection.client.error or "")

@@ -2,11 +2,10 @@
 
 import re
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
-from time import monotonic
 from typing import Any, Final, Generic, TypeVar
 
 from goap.explain.audit import PlanAudit, audit_plan
@@ -20,25 +19,31 @@ from goap.history.timeline import Track
 from goap.link.client import Client
 from goap.link.messages import BreakpointHit, Control, Controls
 from goap.search.problem import PlanningProblem
-from studio.models import what_if
-from studio.models.game import replay
 from studio.models.game.connection import Connection, EndedRun
-from studio.models.game.replay import ReplayModel
-from studio.models.jobs import AUDIT_JOB, ROUTINE_JOBS, BackgroundResult
+from studio.models.game.replay import REPLAY_JOB, ReplayModel
+from studio.models.jobs import AUDIT_JOB, ROUTINE_JOBS, BackgroundResult, single_result
 from studio.models.notifier import Notifier
-from studio.models.what_if import LiveWhatIf
+from studio.models.what_if import LIVE_PLANNING_JOB, LiveWhatIf
 
-# MERGED: A recording as the source of a past, and the clock by which it is played.
 
-_LOOK_EVERY_SECONDS: Final = 1.0
+T = TypeVar("T")
+
+GAME_JOBS: Final = (*ROUTINE_JOBS, LIVE_PLANNING_JOB, REPLAY_JOB)
+"""The jobs to cancel on leaving a game."""
+
+_POLL_SECONDS: Final = 1.0
+_QUICK_SECONDS: Final = 0.002
+_WAIT_FACTOR: Final = 25
+"""After a slow computation, `ThrottledCache` waits this many times as long before the next."""
 
 
 class Playback:
+    """An open recording, and the clock that plays it."""
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.speed = 1.0
         self._since: float | None = None
-        self._next_look = 0.0
+        self._next_poll = 0.0
 
     @property
     def playing(self) -> bool:
@@ -51,24 +56,21 @@ class Playback:
         self._since = None
 
     def elapsed(self) -> float:
-        """The recording's seconds that have been played since this was last asked."""
+        """Return how many seconds of the recording have been played since the last call."""
         if self._since is None:
             return 0.0
         before, self._since = self._since, time.monotonic()
         return (self._since - before) * self.speed
 
     def poll(self) -> bool:
-        """Whether the file has grown: its game may still be writing it."""
-        if time.monotonic() < self._next_look:
+        """Return True if the file has grown, since its game may still be writing it."""
+        if time.monotonic() < self._next_poll:
             return False
-        self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
+        self._next_poll = time.monotonic() + _POLL_SECONDS
         return self.recording.refresh()
 
     def close(self) -> None:
         self.recording.close()
-
-
-GAME_JOBS: Final = (*ROUTINE_JOBS, what_if.LIVE_PLANNING_JOB, replay.REPLAY_JOB)
 
 
 class GameTab(StrEnum):
@@ -81,52 +83,85 @@ class GameTab(StrEnum):
     REPLAY = "Replay"
 
 
+class AgentOrder(StrEnum):
+    """A sort order for the list of agents. The value is its label."""
+    APPEARANCE = "Order of appearance"
+    TROUBLE = "Flagged first"
+    NAME = "Name"
+    GOAL = "Goal"
+    ACTION = "Action"
+    DOMAIN = "Domain"
+
+
+@dataclass(slots=True)
+class AgentFilter:
+    """Which agents the list shows, and in what order."""
+    text: str = ""
+    """Each word must occur in an agent's name, domain, mode, goal, action or flags."""
+    order: AgentOrder = AgentOrder.APPEARANCE
+
+    def apply(self, lines: list[RosterLine], t: float) -> list[RosterLine]:
+        """Return the lines that match the text, sorted. Flags are those at time `t`."""
+        if words := self.text.casefold().split():
+            lines = [each for each in lines if _matches(each, t, words)]
+        keys: dict[AgentOrder, Callable[[RosterLine], Any]] = {
+            AgentOrder.TROUBLE: lambda each: -sum(1 + flag.is_trouble for flag in each.flags(t)),
+            AgentOrder.NAME: lambda each: _natural_key(each.agent),
+            AgentOrder.GOAL: lambda each: (each.goal is None, each.goal or ""),
+            AgentOrder.ACTION: lambda each: (each.action is None, each.action or ""),
+            AgentOrder.DOMAIN: lambda each: each.domain,
+        }
+        return sorted(lines, key=keys[self.order]) if self.order in keys else lines
+
+
 class LiveModel:
-    def __init__(self, host: Notifier, origin: Connection | Playback, runs: list[EndedRun]) -> None:
-        """`runs` outlives this object. Each run of the game that ends is added to it."""
-        self._host, self._origin = host, origin
+    """A game or a recording, with the agent and the time that the user is looking at."""
+    def __init__(self, notifier: Notifier, source: Connection | Playback, runs: list[EndedRun]) -> None:
+        """Each run of the game that ends is appended to `runs`, which outlives this object."""
+        self._notifier, self._source = notifier, source
         self.earlier_runs = runs
         self.run: EndedRun | None = None
-        """The earlier run that is in view, in place of the present one."""
-        self.connection = origin if isinstance(origin, Connection) else None
-        self.playback = origin if isinstance(origin, Playback) else None
+        """The earlier run that is in view, or None for the current one."""
+        self.connection = source if isinstance(source, Connection) else None
+        self.playback = source if isinstance(source, Playback) else None
         self.agent: str | None = next(iter(self.history.agents), None)
         self.held_at: float | None = None
-        """The time that the user went back to; None while following the present."""
+        """The time that the user went back to, or None while following the present."""
         self.what_if: LiveWhatIf | None = None
         self.replay: ReplayModel | None = None
         self.audit: PlanAudit | None = None
-        """Of the moment's plan, in a game with a planner of its own."""
+        """The studio's check of the moment's plan, if the game has a planner of its own."""
         self.agent_filter = AgentFilter()
         self.event_query, self.shows_all_events = "", False
         self.lanes: frozenset[str] = frozenset()
         """The facts that the user picked for the timeline."""
         self.raised_tabs: list[str] = []
         """The titles of the tabs that were brought to the front, the latest first."""
-        self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(host.jobs, AUDIT_JOB)
+        self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(notifier.jobs, AUDIT_JOB)
         self._hit: BreakpointHit | None = None
-        self._awaited: str | None = None
+        self._previous_agent: str | None = None
         """The agent that was followed before a restart, until it appears again."""
-        self._arrivals = 0
-        self._situation: tuple[Choice | None, PlanningProblem] | None = None
-        self._census: tuple[object, int, list[UnreliableAction]] = None, 0, []
+        self._update_count = 0
+        self._problem: tuple[Choice | None, PlanningProblem] | None = None
+        self._statistics_version: object = None
+        self._cached_statistics: tuple[int, list[UnreliableAction]] = 0, []
 
     @property
     def history(self) -> HistorySource:
         if self.run is not None:
             return self.run.history
-        origin = self._origin
-        return origin.client.history if isinstance(origin, Connection) else origin.recording
+        source = self._source
+        return source.client.history if isinstance(source, Connection) else source.recording
 
     @property
     def name(self) -> str:
-        origin = self._origin
-        present = origin.client if isinstance(origin, Connection) else origin.recording
+        source = self._source
+        present = source.client if isinstance(source, Connection) else source.recording
         return (self.run or present).name
 
     @property
     def client(self) -> Client | None:
-        """None for a recording, for a game that has ended, and while an earlier run is in view."""
+        """The connected client. None for a recording, an ended game, or an earlier run."""
         connection = None if self.run else self.connection
         return connection.client if connection and connection.client.attached else None
 
@@ -143,22 +178,23 @@ class LiveModel:
 
     @property
     def no_moment_text(self) -> str:
+        """The message for a view to show while there is no moment."""
         if self.is_catching_up:
-            return "Receiving its recent past…"
+            return "Receiving its recent history…"
         if self.connection is None or self.connection.client.closed:
             return "The simulation reported no agent."
         return "Waiting for the simulation’s first agent…"
 
     @property
     def is_running(self) -> bool:
-        """Another frame is sure to come."""
+        """Whether time is advancing, so that the views are sure to be refreshed again soon."""
         if self.playback is not None:
             return self.playback.playing
         return self.client is not None and not (self.client.controls.paused or self.client.silent)
 
     @property
     def follows_time(self) -> bool:
-        """The moment in view moves on by itself."""
+        """Whether the time in view advances by itself, rather than being held."""
         return self.held_at is None or (self.playback is not None and self.playback.playing)
 
     @property
@@ -167,42 +203,47 @@ class LiveModel:
 
     @property
     def track(self) -> Track | None:
+        """The followed agent's timeline, or None if there is no such agent yet."""
         known = self.agent is not None and self.agent in self.history.agents
         return self.history.track(self.agent or "", self.time) if known else None
 
     @property
     def revision(self) -> object:
-        """Moves whenever the followed agent's track does."""
+        """A value that changes whenever the followed agent's track does."""
         return (track := self.track) and (track, track.revision)
 
     def throttled_revision(self, per_second: float) -> tuple[int, int]:
-        """Moves with all that arrives; but while a game runs, only so often in a second."""
+        """Return a value that changes with the history, but only so often while a game runs."""
         if self.client is not None and self.is_running:
-            return 0, int(monotonic() * per_second)
-        return self._arrivals, 0
+            return 0, int(time.monotonic() * per_second)
+        return self._update_count, 0
 
     @property
     def unreliable_actions(self) -> list[UnreliableAction]:
         """The actions whose effects often fail to appear."""
-        return self._counted()[2]
+        return self._statistics()[1]
 
     @property
     def agent_count(self) -> int:
-        return len(self.history.agents) - self._counted()[1]
+        return len(self.history.agents) - self._statistics()[0]
 
     def show_tab(self, title: str) -> None:
         """Bring the tab with this title to the front."""
         self.raised_tabs = list(dict.fromkeys([title, *self.raised_tabs]))
-        self._host.changed()
+        self._notifier.changed()
 
     def has_domain(self, name: str) -> bool:
         return any(line.domain == name for line in self.history.roster())
 
     def agents(self) -> list[RosterLine]:
+        """Return the list of agents at the time in view, filtered and sorted."""
         return self.agent_filter.apply(self.history.roster(self.held_at), self.time)
 
     def moment(self) -> Moment | None:
-        """A plan from another planner is given the studio's own search, to be stepped."""
+        """Return the followed agent's moment at the time in view, or that of the what-if.
+
+        A plan from another planner is given the studio's own search, so that it can be stepped.
+        """
         if self.what_if is not None:
             return self.what_if.moment
         if self.agent is None or self.agent not in self.history.agents or self.is_catching_up:
@@ -211,28 +252,30 @@ class LiveModel:
         if not moment.planner or (choice := moment.choice) is None:
             return moment
 
-        def work(_: object) -> Iterator[PlanAudit | None]:
-            yield audit_plan(moment)
-
-        self.audit = self._audits.get((self.history, self.agent, choice.t), work)
+        key = self.history, self.agent, choice.t
+        self.audit = self._audits.get(key, single_result(audit_plan, moment))
         if self.audit is None:
             return moment
         searches = {choice.plan.goal or "": self.audit.search}
         return replace(moment, choice=replace(choice, searches=searches))
 
-    def situation_of(self, moment: Moment) -> PlanningProblem:
+    def problem_of(self, moment: Moment) -> PlanningProblem:
+        """Return the planning problem that the decision of `moment` was made for."""
         if self.what_if is not None and moment is not self.what_if.game_moment:
-            return self.what_if.situation
-        if self._situation is None or self._situation[0] is not moment.choice:
-            self._situation = moment.choice, recorded_problem(moment)
-        return self._situation[1]
+            return self.what_if.problem
+        if self._problem is None or self._problem[0] is not moment.choice:
+            self._problem = moment.choice, recorded_problem(moment)
+        return self._problem[1]
 
     def poll(self) -> bool:
-        """Whether to redraw. A game's next run comes into view unless the user is in the past."""
-        changed = self._origin.poll()
-        self._arrivals += changed
+        """Take in new history, and advance playback. Return True if anything changed.
+
+        After a restart, the game's new run comes into view, unless the user is looking at the past.
+        """
+        changed = self._source.poll()
+        self._update_count += changed
         if self.connection and self.connection.restarted:
-            self._take_next_run(self.connection)
+            self._switch_to_next_run(self.connection)
             changed = True
         if self.playback is not None and self.playback.playing:
             t, changed = self.time + self.playback.elapsed(), True
@@ -248,11 +291,11 @@ class LiveModel:
         return changed
 
     def show_run(self, run: EndedRun | None) -> None:
-        """Show an earlier run at its end; None returns to the present of the present run."""
+        """Show an earlier run at its end. None returns to the present of the current run."""
         if run is not self.run:
-            self._host.jobs.cancel(replay.REPLAY_JOB)
-            self.run, self.replay, self._awaited = run, None, self._awaited or self.agent
-            self._arrivals += 1
+            self._notifier.jobs.cancel(REPLAY_JOB)
+            self.run, self.replay, self._previous_agent = run, None, self._previous_agent or self.agent
+            self._update_count += 1
         self.hold(None)
         self._choose_agent()
 
@@ -262,14 +305,14 @@ class LiveModel:
         self.earlier_runs[:] = [run for run in self.earlier_runs if run not in runs]
 
     def follow(self, agent: str) -> None:
-        self._awaited = None
+        self._previous_agent = None
         if agent != self.agent and agent in self.history.agents:
-            self._end_experiment()
+            self._end_what_if()
             self.agent = agent
 
     def hold(self, t: float | None) -> None:
-        """None returns to the present."""
-        self._end_experiment()
+        """Stay at time `t`, and end any what-if. None returns to the present."""
+        self._end_what_if()
         self.held_at = None if t is None else min(max(t, self.history.start), self.history.now)
         if self.playback is not None:
             self.playback.pause()
@@ -284,24 +327,24 @@ class LiveModel:
                 self.playback.play()
 
     def begin_what_if(self, *, on_the_decision: bool = False) -> LiveWhatIf | None:
-        """On the moment in view, or on its decision. One with changes in it just goes on."""
+        """Begin a what-if at the time in view, or at its decision. Keep one that has changes."""
         if self.what_if is not None and not self.what_if.model.is_untouched:
             return self.what_if
         moment = self.what_if.game_moment if self.what_if else self.moment()
         if moment is None:
             return None
         choice = moment.choice
-        deciding = choice is not None and (on_the_decision or choice.t == moment.t)
-        self.hold(choice.t if choice and deciding else moment.t)
-        self.what_if = LiveWhatIf(self._host, self.moment() or moment, deciding=deciding)
+        at_decision = choice is not None and (on_the_decision or choice.t == moment.t)
+        self.hold(choice.t if choice and at_decision else moment.t)
+        self.what_if = LiveWhatIf(self._notifier, self.moment() or moment, at_decision=at_decision)
         return self.what_if
 
     def close(self) -> None:
         if self.connection and self.connection.ended:
             self.earlier_runs.append(self.connection.ended)
-        self._origin.close()
+        self._source.close()
 
-    def _take_next_run(self, connection: Connection) -> None:
+    def _switch_to_next_run(self, connection: Connection) -> None:
         if ended := connection.ended:
             self.earlier_runs.append(ended)
         self.run = self.run or ended
@@ -309,106 +352,77 @@ class LiveModel:
         connection.reconnect()
         if not stays:
             self.show_run(None)
-        self._host.show_status("" if stays else f"Reconnected to {self.name}")
+        self._notifier.show_status("" if stays else f"Reconnected to {self.name}")
 
     def _choose_agent(self) -> None:
+        """Follow the agent from before a restart once it appears, and until then the first one."""
         agents = self.history.agents
-        if self._awaited is not None and self._awaited in agents and self.held_at is None:
-            self.follow(self._awaited)
+        if self._previous_agent is not None and self._previous_agent in agents and self.held_at is None:
+            self.follow(self._previous_agent)
         elif self.agent not in agents and agents:
-            awaited = self._awaited
+            previous = self._previous_agent
             self.follow(next(iter(agents)))
-            self._awaited = awaited
+            self._previous_agent = previous
 
-    def _counted(self) -> tuple[object, int, list[UnreliableAction]]:
-        past = self.history
-        if self._census[0] != (version := (past, self.throttled_revision(0.5))):
-            gone = sum(line.removed for line in past.roster())
-            self._census = version, gone, past.unreliable_actions()
-        return self._census
+    def _statistics(self) -> tuple[int, list[UnreliableAction]]:
+        """Return the number of removed agents and the unreliable actions, from a cache."""
+        history = self.history
+        if self._statistics_version != (version := (history, self.throttled_revision(0.5))):
+            removed = sum(line.removed for line in history.roster())
+            self._cached_statistics = removed, history.unreliable_actions()
+            self._statistics_version = version
+        return self._cached_statistics
 
-    def _end_experiment(self) -> None:
-        self._host.jobs.cancel(what_if.LIVE_PLANNING_JOB)
+    def _end_what_if(self) -> None:
+        self._notifier.jobs.cancel(LIVE_PLANNING_JOB)
         self.what_if = None
 
 
-# MERGED: Something worked out from a game's past, and kept for as long as is reasonable.
-
-
-T = TypeVar("T")
-
-_UNNOTICED_SECONDS: Final = 0.002
-_REST_PER_SECOND_OF_WORK: Final = 25
 
 
 class ThrottledCache(Generic[T]):
-    """A busy game's past grows every frame, and takes ever longer to read. So a digest that was
-    slow to make is allowed to lag, as long as the game runs and another frame is sure to come.
+    """A cache of one value that is computed from a game's history, and may lag if that is slow.
+
+    A busy game's history grows every frame, and takes ever longer to read. The value lags only
+    while the game runs, when the view is sure to ask again.
     """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._kept: tuple[Hashable, Hashable, T] | None = None
-        self._rests_until = 0.0
+        self._entry: tuple[Hashable, Hashable, T] | None = None
+        self._valid_until = 0.0
 
     def get(
         self, live: LiveModel, revision: Hashable, make: Callable[[], T], *settings: Hashable
     ) -> T:
-        """`make()`, again when `revision` has moved. A change of `settings` is never put off."""
-        subject = live.history, live.is_running, settings
-        began, kept = self._clock(), self._kept
-        resting = live.is_running and began < self._rests_until
-        if kept and kept[0] == subject and (kept[1] == revision or resting):
-            return kept[2]
-        made = make()
+        """Return `make()`, computed again after `revision` changes, or at once if `settings` do."""
+        key = live.history, live.is_running, settings
+        began, entry = self._clock(), self._entry
+        may_lag = live.is_running and began < self._valid_until
+        if entry and entry[0] == key and (entry[1] == revision or may_lag):
+            return entry[2]
+        value = make()
         took = self._clock() - began
-        self._kept = subject, revision, made
-        self._rests_until = began + took * _REST_PER_SECOND_OF_WORK * (took > _UNNOTICED_SECONDS)
-        return made
-
-
-class AgentOrder(StrEnum):
-    APPEARANCE = "Order of appearance"
-    TROUBLE = "Flagged first"
-    NAME = "Name"
-    GOAL = "Goal"
-    ACTION = "Action"
-    DOMAIN = "Domain"
-
-
-@dataclass(slots=True)
-class AgentFilter:
-    text: str = ""
-    """Each of its words must occur in an agent's name, domain, mode, goal, action or flags."""
-    order: AgentOrder = AgentOrder.APPEARANCE
-
-    def apply(self, lines: list[RosterLine], t: float) -> list[RosterLine]:
-        if words := self.text.casefold().split():
-            lines = [each for each in lines if _mentions(each, t, words)]
-        keys: dict[AgentOrder, Callable[[RosterLine], Any]] = {
-            AgentOrder.TROUBLE: lambda each: -sum(1 + flag.is_trouble for flag in each.flags(t)),
-            AgentOrder.NAME: lambda each: _naturally(each.agent),
-            AgentOrder.GOAL: lambda each: (each.goal is None, each.goal or ""),
-            AgentOrder.ACTION: lambda each: (each.action is None, each.action or ""),
-            AgentOrder.DOMAIN: lambda each: each.domain,
-        }
-        return sorted(lines, key=keys[self.order]) if self.order in keys else lines
+        self._entry = key, revision, value
+        self._valid_until = began + took * _WAIT_FACTOR * (took > _QUICK_SECONDS)
+        return value
 
 
 def activity_text(line: RosterLine) -> str:
+    """Return what an agent is doing: its action or goal, or else gone, stopped or idle."""
     if line.removed or line.stopped:
         return "gone" if line.removed else "stopped"
     return line.action or line.goal or "idle"
 
 
-def _mentions(line: RosterLine, t: float, words: Iterable[str]) -> bool:
+def _matches(line: RosterLine, t: float, words: Iterable[str]) -> bool:
     parts = line.agent, line.domain, line.mode, line.goal, activity_text(line)
-    said = " ".join(filter(None, (*parts, *line.flags(t)))).casefold()
-    return all(word in said for word in words)
+    text = " ".join(filter(None, (*parts, *line.flags(t)))).casefold()
+    return all(word in text for word in words)
 
 
 @lru_cache(maxsize=16384)
-def _naturally(name: str) -> tuple[str, ...]:
-    """`Guard 9` comes before `Guard 10`."""
+def _natural_key(name: str) -> tuple[str, ...]:
+    """Return a sort key that puts `Guard 9` before `Guard 10`."""
     parts = re.split(r"(\d+)", name.casefold())
     return tuple(part.zfill(20) if at % 2 else part for at, part in enumerate(parts))

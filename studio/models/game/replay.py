@@ -1,4 +1,4 @@
-"""A past's decisions, made again with an edited domain."""
+"""The model of the Replay tab: a game's past decisions, made again with an edited domain."""
 
 import time
 from collections.abc import Iterator
@@ -18,20 +18,22 @@ _REPORT_EVERY_SECONDS: Final = 0.1
 
 
 class ReplayModel:
-    def __init__(self, host: Notifier, past: HistorySource, domain: Domain, title: str) -> None:
+    """Replays a history's decisions in a job, and collects those that would change."""
+    def __init__(self, notifier: Notifier, history: HistorySource, domain: Domain, title: str) -> None:
         """`title` names the file that `domain` came from."""
         self.domain, self.title = domain, title
-        self._retrial = DecisionReplay(past, domain)
-        self._comparison = EditAnalysis(past, domain)
+        self._decisions = DecisionReplay(history, domain)
+        self._edit_analysis = EditAnalysis(history, domain)
         self.edits: EditReport | None = None
-        """Those that act between decisions. They are known last."""
+        """The report on edits that take effect between decisions. It arrives last."""
         self.replayed_count = 0
         self.changed: dict[tuple[str, float], ReplayedDecision] = {}
-        """By agent and time."""
+        """The decisions that would change, by agent and time."""
         self.groups: dict[tuple[str, str], list[ReplayedDecision]] = {}
-        """The same, by the plan as it was and as it would be, whatever its targets."""
+        """The same decisions, grouped by the old plan and the new plan, ignoring targets."""
         self.assumed: set[str] = set()
-        host.jobs.start(REPLAY_JOB, self._batches, self._take, host.show_error)
+        """The callables that the game never answered, so that their answers were assumed."""
+        notifier.jobs.start(REPLAY_JOB, self._run, self._add_results, notifier.show_error)
 
     @property
     def finished(self) -> bool:
@@ -39,34 +41,35 @@ class ReplayModel:
 
     @property
     def remaining(self) -> int:
-        return self._retrial.total - self._retrial.done
+        return self._decisions.total - self._decisions.done
 
-    def _batches(self, cancelled: CancelToken) -> Iterator[list[ReplayedDecision] | EditReport]:
+    def _run(self, cancelled: CancelToken) -> Iterator[list[ReplayedDecision] | EditReport]:
         batch, due = [], 0.0
-        for ruling in self._retrial:
+        for decision in self._decisions:
             if cancelled():
                 return
-            batch.append(ruling)
+            batch.append(decision)
             if time.monotonic() >= due:
                 yield batch
                 batch, due = [], time.monotonic() + _REPORT_EVERY_SECONDS
         yield batch
-        yield self._comparison.run(cancelled)
+        yield self._edit_analysis.run(cancelled)
 
-    def _take(self, batch: list[ReplayedDecision] | EditReport) -> None:
+    def _add_results(self, batch: list[ReplayedDecision] | EditReport) -> None:
         if isinstance(batch, EditReport):
             self.edits = batch
             return
-        for ruling in batch:
+        for decision in batch:
             self.replayed_count += 1
-            self.assumed.update(ruling.assumed)
-            if ruling.changed:
-                self.changed[ruling.agent, ruling.t] = ruling
-                kind = _outline(ruling.before), _outline(ruling.after)
-                kind = (kind[0], f"keeps to {ruling.after.goal}") if ruling.keeps_plan else kind
-                self.groups.setdefault(kind, []).append(ruling)
+            self.assumed.update(decision.assumed)
+            if decision.changed:
+                self.changed[decision.agent, decision.t] = decision
+                key = _outline(decision.before), _outline(decision.after)
+                key = (key[0], f"keeps to {decision.after.goal}") if decision.keeps_plan else key
+                self.groups.setdefault(key, []).append(decision)
 
 
 def _outline(plan: Plan) -> str:
+    """Return a plan as text, without the targets of its steps."""
     steps = (step.partition("(")[0] or step for step in plan.steps)
     return f"{plan.goal}: {steps_text([*steps])}" if plan.steps else str(plan)
