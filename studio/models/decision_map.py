@@ -22,12 +22,14 @@ _RESOLUTIONS: Final = (10, 50)
 
 class MapColouring(StrEnum):
     """What the colours of the map stand for."""
+
     GOAL = "winning goal"
     COST = "cost of the plan"
 
 
 class _SweepInputs(NamedTuple):
     """All that a sweep depends on."""
+
     domain: Domain
     what_if: WhatIf
     base: PlanningProblem | None
@@ -36,6 +38,7 @@ class _SweepInputs(NamedTuple):
 
 class DecisionMapModel:
     """The map's two facts and colouring, and the latest sweep over them, made in a job."""
+
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
         self.clear()
@@ -75,7 +78,9 @@ class DecisionMapModel:
         self.sweep = None
         self._notifier.jobs.cancel(_JOB)
         if len(self.facts) == 2:
-            self._notifier.jobs.start(_JOB, partial(_run_sweeps, new), self._set_sweep, self._notifier.show_error)
+            self._notifier.jobs.start(
+                _JOB, partial(_run_sweeps, new), self._set_sweep, self._notifier.show_error
+            )
 
     def _set_sweep(self, found: Sweep) -> None:
         self.sweep = found
@@ -95,7 +100,9 @@ def axis_candidates(domain: Domain) -> list[str]:
 
     goals, actions = domain.goals.values(), domain.actions.values()
     by_goals = Counter(name for goal in goals for name in sources(reads(*goal.when, goal.priority)))
-    by_actions = Counter(name for action in actions for name in reads(*action.requires, action.cost))
+    by_actions = Counter(
+        name for action in actions for name in reads(*action.requires, action.cost)
+    )
 
     def weight(name: str) -> tuple[bool, int, int]:
         read = bool(by_goals[name] or by_actions[name])

@@ -13,7 +13,6 @@ from studio.models.jobs import LAYOUT_JOB, CancelToken, run_in_process
 from studio.models.notifier import Notifier
 from studio.models.source import DomainSource, LoadResult, load_source
 
-
 _JOB: Final = "Checking"
 _MAX_ACTIONS_IN_THREAD: Final = 60
 """A larger domain is checked in a child process: checking it takes longer than starting one."""
@@ -29,6 +28,7 @@ class LineMessage(NamedTuple):
 
 class LiveDiagnostics(NamedTuple):
     """The findings in the domain that a game reported, whether or not its file is open."""
+
     errors: tuple[Finding, ...]
     warnings: tuple[Finding, ...]
     by_node: Mapping[GraphNode, list[Finding]]
@@ -40,6 +40,7 @@ NO_DIAGNOSTICS: Final = LiveDiagnostics((), (), {})
 
 class Diagnostics:
     """The load errors and the findings of an open document."""
+
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
         self.errors: tuple[Problem, ...] = ()
@@ -63,7 +64,9 @@ class Diagnostics:
         self.errors = loaded.errors
         if loaded.domain is not None:
             work = partial(_check_document, loaded)
-            self._notifier.jobs.start(_JOB, work, self._set_findings, self._notifier.show_error, after=[LAYOUT_JOB])
+            self._notifier.jobs.start(
+                _JOB, work, self._set_findings, self._notifier.show_error, after=[LAYOUT_JOB]
+            )
 
     def _set_findings(self, findings: tuple[Finding, ...]) -> None:
         self.findings, self.by_node = findings, group_by_node(findings)
@@ -95,7 +98,7 @@ def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDi
         warnings = tuple(each for each in findings if each.severity is not Severity.ERROR)
         return LiveDiagnostics(errors, warnings, group_by_node(findings))
 
-    yield cache_of(check_live_domain, domain).get_or_create((), make)
+    yield cache_of(make, domain).get_or_create((), make)
 
 
 def _load_and_check(source: DomainSource, drafts: Mapping[str, str]) -> Sequence[Finding]:
@@ -112,5 +115,3 @@ def _check_document(loaded: LoadResult, cancelled: CancelToken) -> Iterator[tupl
     else:
         found = check(domain, cancelled=cancelled)
     yield tuple(found)
-
-

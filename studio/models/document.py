@@ -120,7 +120,7 @@ class Document:
         changes, domain = model.changes, self.domain
         if model.base:
             changes = changes.rebase(model.base, model.domain).fit_to(domain)
-        text = "The facts as they are now will be on_added to the file’s scenarios."
+        text = "The facts as they are now will be added to the file’s scenarios."
         if changes.costs or changes.disabled:
             text += " Changed costs and switched-off actions can be kept only in a test."
         answers = {"Save": lambda name: self.add(changes.as_scenario(name.strip(), domain))}
@@ -131,7 +131,9 @@ class Document:
         """Ask for a name, and add a test that expects the current plan in the current what-if."""
         if self.moment is not None and self.moment.choice is not None:
             plan = self.moment.choice.plan
-            text = f"This situation will be on_added to the file’s tests, expecting:\n{plan_text(plan)}"
+            text = (
+                f"This situation will be added to the file’s tests, expecting:\n{plan_text(plan)}"
+            )
             test = self.what_if.changes.as_test("", plan)
             self._notifier.ask(
                 save_test_question(test, text, _suggest_name(self.what_if, "test"), self.add)
@@ -139,6 +141,7 @@ class Document:
 
     def add(self, entry: Scenario | DomainTest) -> None:
         """Add a scenario or a test to the main file and reload. A new scenario is then selected."""
+
         def on_added() -> None:
             if isinstance(entry, Scenario):
                 self._changes_on_reload = {"scenario": entry.name, "state": {}}

@@ -190,7 +190,9 @@ class Editor:
 
         def insert() -> None:
             before = buffer.text
-            self._write(partial(add_entry, before, main, entry, reader), partial(on_inserted, before))
+            self._write(
+                partial(add_entry, before, main, entry, reader), partial(on_inserted, before)
+            )
 
         def on_inserted(before: str, text: str) -> None:
             if buffer.text != before:
@@ -260,7 +262,9 @@ class Editor:
             discard(None)
 
         answers = {
-            "Keep both": lambda _: self._write(partial(copy.save, buffer.text, force=True), on_copied),
+            "Keep both": lambda _: self._write(
+                partial(copy.save, buffer.text, force=True), on_copied
+            ),
             "Overwrite it": lambda _: self._save_one(name, then, force=True),
             "Discard my edits": discard,
         }

@@ -57,6 +57,7 @@ class ExplanationModel:
 
     No method blocks. Each starts a job if it needs one, and returns what is known so far.
     """
+
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
         self.goal: str | None = None
@@ -122,6 +123,7 @@ class ExplanationModel:
 
     def explain_goal(self, decision: ExplainedDecision) -> GoalExplanation | None:
         """Return the explanation of the goal's plan, or of why it has none."""
+
         def work(probe: Probe) -> Iterator[GoalExplanation]:
             rows = decision.choice.decision.rows
             plan = next((row.plan for row in rows if row.goal == probe.goal), None)
@@ -199,7 +201,9 @@ def runtime_exclusions(live: LiveModel | None, moment: Moment | None) -> Runtime
     return RuntimeExclusions(moment.choice.blocked_candidates, restrictions)
 
 
-def _find_limit_notes(problem: PlanningProblem, plan: Plan, cancelled: CancelToken) -> Iterator[list[str]]:
+def _find_limit_notes(
+    problem: PlanningProblem, plan: Plan, cancelled: CancelToken
+) -> Iterator[list[str]]:
     notes = []
     if plan.goal is not None:
         notes.append(nearest_note(Probe.of(problem, plan.goal, cancelled).with_plan(plan)))

@@ -14,6 +14,7 @@ from studio.models.settings import SettingsStore
 
 class GraphViewState:
     """The user's view settings for the graph. Dragged positions are stored between runs."""
+
     def __init__(self, store: SettingsStore, changed: Callable[[], None]) -> None:
         self._store, self._changed = store, changed
         self.filter = GraphFilter()

@@ -41,7 +41,7 @@ def open_source(session: Session, source: DomainSource) -> None:
 
 
 def open_recording(session: Session, recording: Recording) -> None:
-    """Show a recording in install of the game that is being followed, if any."""
+    """Show a recording in place of the game that is being followed, if any."""
     session.preferences.add_recent(DomainSource.of(str(recording.path)))
     session.prepare_attach()
     session.attach(Playback(recording))
@@ -75,6 +75,7 @@ def offer_recovery(session: Session) -> None:
 
 def ask_to_restore(session: Session, backup: Backup) -> None:
     """Ask whether to put a backup of unsaved text back in the editor, or to discard it."""
+
     def discard(_: str) -> None:
         session.recovery.discard(backup)
         offer_recovery(session)

@@ -30,6 +30,7 @@ _WRITE_EVERY_SECONDS: Final = 0.5
 
 class UnsavedFile(NamedTuple):
     """The edited text of one file."""
+
     base: TextFile
     """The version on disk that was edited. It shows whether the file has changed since."""
     text: str
@@ -53,6 +54,7 @@ class Backup:
 
 class Recovery:
     """Writes this studio's backup file, and finds the backups that other runs left behind."""
+
     def __init__(self, notifier: Notifier, settings: Path | None) -> None:
         """Backups go under the `settings` folder. With None, there are no backups."""
         self._notifier = notifier
@@ -84,7 +86,7 @@ class Recovery:
             return ""
         self._wanted = self._backup_of(document)
         self._write()
-        message = "Your unsaved text is message, and will be offered at the next start."
+        message = "Your unsaved text is kept, and will be offered at the next start."
         return self._error or (message if self._wanted else "")
 
     def close(self, document: Document | None) -> None:

@@ -34,6 +34,7 @@ DISPLAY_CONTEXT: Final = Context(answers=_call_for_display)
 
 class RowStyle(Enum):
     """How a row is laid out."""
+
     HEADING = auto()
     TITLE = auto()
     PAIR = auto()
@@ -58,6 +59,7 @@ class EditableValue(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class PanelRow:
     """One row of a side panel: a text, an optional value, their colours, and what a click does."""
+
     text: str
     value: str = ""
     """Shown at the right, or below where both do not fit. Tabs divide it into columns."""
@@ -155,5 +157,3 @@ def effect_row(effect: Effect, state: State, context: Context = DISPLAY_CONTEXT)
         change = f"? {error}"
     text = name if isinstance(effect.value, Const) else format_short(effect)
     return PanelRow(text, change, target=GraphNode(NodeKind.FACT, name))
-
-

@@ -33,13 +33,13 @@ from studio.models.source import DomainSource
 from studio.models.what_if import save_test_question
 from studio.models.wording import assumption_text, plan_text, seconds
 
-
 AskPath = Callable[[Path, Callable[[Path], None]], None]
 """Asks the user for a file, given a name to suggest, and passes the answer to a callback."""
 
 
 class _DraftTest(NamedTuple):
     """A test that has no name yet, and the text that tells the user what it expects."""
+
     test: DomainTest
     text: str
 
@@ -105,8 +105,6 @@ def save_copy(session: Session, path: Path) -> None:
 
     write = partial(session.notifier.start_job, "Saving a copy", work, on_saved)
     confirm_replacing(session.notifier, path, write)
-
-
 
 
 def can_write_costs(session: Session) -> object:
@@ -176,7 +174,7 @@ def _draft_test(
     base: PlanningProblem,
     what_if: WhatIf,
     seen: Plan | None,
-    cancelled: CancelToken
+    cancelled: CancelToken,
 ) -> Iterator[_DraftTest]:
     """Yield a test that expects the plan that was `seen`, planned as `goap check` will plan it.
 
@@ -254,5 +252,3 @@ def _set_costs(
         file = place.file
         texts[file] = set_cost(texts.get(file, before[file]), file, action, costs[action])
     return texts
-
-

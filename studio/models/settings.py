@@ -20,7 +20,6 @@ from goap.errors import GoapError
 from goap.formats.saving import write_atomically
 from studio.models.source import DomainSource
 
-
 VERSION: Final = 1
 
 _FILE: Final = "settings.json"
@@ -39,6 +38,7 @@ def settings_folder() -> Path:
 
 class SettingsStore:
     """Reads and writes single keys of the JSON files in the settings folder, with a cache."""
+
     def __init__(self, folder: Path | None, dispatch: Callable[[Callable[[], None]], None]) -> None:
         """With no `folder`, values are kept in memory only. `dispatch` runs each write."""
         self._folder, self._dispatch = folder, dispatch
@@ -82,6 +82,7 @@ class SettingsStore:
 
 class Theme(StrEnum):
     """The user's choice of colour scheme."""
+
     SYSTEM = "system"
     DARK = "dark"
     LIGHT = "light"
@@ -89,6 +90,7 @@ class Theme(StrEnum):
 
 class Preferences:
     """Typed access to `settings.json`. A missing or damaged value reads as its default."""
+
     def __init__(self, store: SettingsStore) -> None:
         self._store = store
 

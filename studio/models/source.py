@@ -19,6 +19,7 @@ FileStamp: TypeAlias = tuple[int, int, int] | None
 @dataclass(frozen=True, slots=True)
 class DomainSource:
     """What to open: a file, a PDDL pair, `module.py:name`, a sample or a recording."""
+
     arguments: tuple[str, ...]
     """The words that name it on a command line."""
 
@@ -67,6 +68,7 @@ class DomainSource:
 @dataclass(frozen=True, slots=True)
 class LoadResult:
     """The outcome of loading a domain once: the files that were read, and the domain or errors."""
+
     source: DomainSource
     drafts: Mapping[str, str]
     """The unsaved text that was used in place of files, by file name."""

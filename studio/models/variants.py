@@ -74,7 +74,9 @@ def _step_index(moment: Moment, node: GraphNode) -> int | None:
     """Return the index of the node's next step in the plan, or else of its latest past step."""
     steps, done = moment.plan.steps if moment.plan else (), moment.position or 0
     order = (*range(done, len(steps)), *reversed(range(done)))
-    return next((index for index in order if node_for(moment.domain, node.kind, steps[index]) == node), None)
+    return next(
+        (index for index in order if node_for(moment.domain, node.kind, steps[index]) == node), None
+    )
 
 
 def _step_costs(moment: Moment) -> list[float]:

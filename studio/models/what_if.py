@@ -20,7 +20,6 @@ from goap.search.problem import PlanningProblem, WhatIf
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Notifier, Question
 
-
 LIVE_PLANNING_JOB: Final = "Planning the what-if"
 
 _EXPANSIONS_PER_POLL: Final = 500
@@ -104,12 +103,16 @@ class WhatIfModel:
                 fact, domain = self.domain.schema.fact(node.name), self.problem().domain
                 self.set_facts({node.name: parse_value(fact, text, domain)})
             else:
-                self._apply(lambda: self.changes.with_cost(node.name, self._parse_cost(node.name, text)))
+                self._apply(
+                    lambda: self.changes.with_cost(node.name, self._parse_cost(node.name, text))
+                )
         except GoapError as error:
             self._fail(str(error))
 
     def toggle_action(self, action: str) -> None:
-        self._apply(lambda: self.changes.with_action(action, enabled=action in self.changes.disabled))
+        self._apply(
+            lambda: self.changes.with_action(action, enabled=action in self.changes.disabled)
+        )
 
     def reset(self) -> None:
         """Drop the changes to facts, costs and actions. Keep the scenario, mode and goal."""
@@ -152,6 +155,7 @@ class WhatIfModel:
 
 class LiveWhatIf:
     """A what-if on one moment of a game. It is planned in the studio, and the game is not told."""
+
     def __init__(self, notifier: Notifier, moment: Moment, *, at_decision: bool) -> None:
         """With `at_decision`, it starts from the facts that the agent last decided on."""
         if at_decision and moment.choice is not None:
@@ -159,7 +163,9 @@ class LiveWhatIf:
         self._notifier, self.game_moment = notifier, moment
         self.base = recorded_problem(moment) if at_decision else current_problem(moment)
         unchanged = WhatIf(disabled=self.base.options.disabled)
-        self.model = WhatIfModel(moment.domain, unchanged, self._plan, notifier.show_error, self.base)
+        self.model = WhatIfModel(
+            moment.domain, unchanged, self._plan, notifier.show_error, self.base
+        )
         self.moment = moment
         """The moment to show: the game's own, for as long as nothing is changed."""
         self.problem = self.model.problem()
@@ -177,9 +183,7 @@ class LiveWhatIf:
             self.moment, self.problem = self.game_moment, problem
         else:
             work, show = partial(plan_moment, problem), partial(self._show, problem)
-            self._notifier.jobs.start(
-                LIVE_PLANNING_JOB, work, show, self._notifier.show_error
-            )
+            self._notifier.jobs.start(LIVE_PLANNING_JOB, work, show, self._notifier.show_error)
         self._notifier.show_status("")
 
     def _show(self, problem: PlanningProblem, moment: Moment) -> None:
@@ -226,5 +230,3 @@ def plan_moment(problem: PlanningProblem, cancelled: CancelToken) -> Iterator[Mo
         if selection.advance(_EXPANSIONS_PER_POLL) is not None:
             yield Moment.of(selection)
             return
-
-

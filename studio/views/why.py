@@ -361,7 +361,7 @@ class WhyView(View):
             yield note(f"Assumed, where the game’s answer was never recorded: {names}.", "changed")
 
     def _why_not(self, subject: ExplainedDecision) -> Iterator[PanelRow]:
-        inquiry, domain = self.session.explanations, subject.situation.domain
+        inquiry, domain = self.session.explanations, subject.problem.domain
         yield heading("Why not this action?", "click one for more" if domain.actions else "")
         if not domain.actions:
             yield note("This domain has no actions yet.")

@@ -23,7 +23,7 @@ from studio.models.opening import open_source
 from studio.models.session import Session
 from studio.models.source import DomainSource
 
-PATIENCE_MS = 30_000
+TIMEOUT_MS = 30_000
 FINDINGS = {}
 
 
@@ -55,10 +55,10 @@ def children(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def the_checker_once_for_each_domain(monkeypatch):
-    """Most tests open the same few domains."""
+def cached_checks(monkeypatch):
+    """Check each domain only once, since most tests open the same few."""
 
-    def remembering(domain, **options):
+    def cached_check(domain, **options):
         if "callables" in (document := to_document(domain)):
             return check(domain, **options)
         parts = domain.facts, domain.actions, domain.goals, domain.tests
@@ -67,12 +67,11 @@ def the_checker_once_for_each_domain(monkeypatch):
             FINDINGS[key] = check(domain, **options)
         return FINDINGS[key]
 
-    for module in (diagnostics, diagnostics):
-        monkeypatch.setattr(module, "check", remembering)
+    monkeypatch.setattr(diagnostics, "check", cached_check)
 
 
 @pytest.fixture(autouse=True)
-def a_hasty_editor(monkeypatch):
+def quick_editor(monkeypatch):
     monkeypatch.setattr(editor, "_POLL_SECONDS", 0.05)
     monkeypatch.setattr(editor, "_TYPING_PAUSE_SECONDS", 0.1)
 
@@ -84,7 +83,7 @@ class User:
         self.qtbot, self.window, self.session = qtbot, window, window.session
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT_MS)
         # What has just been shown has no size until then.
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
@@ -105,7 +104,7 @@ class User:
         return {button.text(): button for button in found if button.isVisible()}
 
     def press(self, start):
-        """The button whose text begins so."""
+        """Click the toolbar button whose text begins with `start`."""
         QApplication.processEvents()
         buttons = self.buttons()
         button = buttons.get(start) or next(b for t, b in buttons.items() if t.startswith(start))
@@ -130,7 +129,7 @@ class User:
         self.pick(option)
 
     def pick(self, option):
-        """From the menu that is open, or the list that stands in for a long one."""
+        """Choose an option from the open menu, or from the palette that replaces a long one."""
         if self.window.menus.view.palette.isVisible():
             self.type(option)
             self.settle()
@@ -163,16 +162,18 @@ class User:
             dialog.fileSelected.emit(str(paths[0]))
         self.settle()
 
-    def click_row(self, sheet, start, *, on_value=False):
+    def click_row(self, row_list, start, *, on_value=False):
         QApplication.processEvents()
-        number = next(n for n, row in enumerate(sheet.rows) if row.text.startswith(start))
-        index = sheet.model().index(number, 0)
-        sheet.scrollTo(index)
-        box = sheet.visualRect(index)
-        self.click(sheet.viewport(), QPoint(box.right() - 16 if on_value else 30, box.center().y()))
+        number = next(n for n, row in enumerate(row_list.rows) if row.text.startswith(start))
+        index = row_list.model().index(number, 0)
+        row_list.scrollTo(index)
+        box = row_list.visualRect(index)
+        self.click(
+            row_list.viewport(), QPoint(box.right() - 16 if on_value else 30, box.center().y())
+        )
 
     def change(self, panel, name, typed=None):
-        """A row's value: with nothing typed, a click is all that it takes."""
+        """Click a row's value and type a new one. A value that toggles needs no text."""
         self.activate()
         self.click_row(panel.row_list, name, on_value=True)
         if typed is not None:
@@ -187,7 +188,7 @@ class User:
         return {row.text: row.value for row in panel.row_list.rows}
 
     def looks(self):
-        """Of every node on the graph, by name."""
+        """Return the style of every node on the graph, by name."""
         looks = self.window.panels.graph.canvas.graph_style
         return {node.name: looks.of(node) for node in looks.drawing.centres} if looks else {}
 
@@ -195,7 +196,7 @@ class User:
         return self.looks()[name]
 
     def box(self, name):
-        """Where a node is on the canvas."""
+        """Return a node's rectangle on the canvas."""
         canvas = self.window.panels.graph.canvas
         box = next(box for node, box in canvas.drawing.boxes.items() if node.name == name)
         return canvas.mapFromScene(box).boundingRect()
@@ -213,7 +214,7 @@ class User:
         self.qtbot.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=end)
 
     def steps(self):
-        """The numbered steps on the graph."""
+        """Return the step numbers that the graph shows, by action."""
         return {name: look.steps for name, look in self.looks().items() if look.steps}
 
     def lit(self):
@@ -275,7 +276,7 @@ class HostedGame:
             self._tick(0.1)
 
     def run(self, seconds):
-        """And wait until the studio has all of it."""
+        """Advance the game, and wait until the studio has received all of it."""
         self.advance(seconds)
         self.user.wait(lambda: self.user.session.live.history.now >= self.crowd.time - 1e-6)
         self.user.session.notifier.changed()

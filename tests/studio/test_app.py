@@ -108,6 +108,13 @@ def test_with_no_display_it_says_what_to_do():
 
 
 @on_linux
+def test_with_a_platform_that_cannot_start_it_says_what_to_do():
+    done = studio("woodcutter", QT_QPA_PLATFORM="missing")
+    assert done.returncode == 2
+    assert done.stderr.startswith("goap-studio: Qt could not open a window with QT_QPA_PLATFORM=")
+
+
+@on_linux
 @pytest.mark.parametrize(
     ("library", "platform", "package"),
     [("libEGL.so.1", "offscreen", "libegl1"), ("libxcb-cursor.so.0", "xcb", "libxcb-cursor0")],

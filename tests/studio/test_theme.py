@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor
 from studio import theme
 from studio.views.live.timeline_plot import BAR_TINT
 
-INKS = ["text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"]
-GROUNDS = ["background", "panel", "card", "rule"] + [
+TEXT_COLOURS = ["text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"]
+BACKGROUNDS = ["background", "panel", "card", "rule"] + [
     f"{name}_fill" for name in ("plan", "goal", "selection", "fails")
 ]
 schemes = pytest.mark.parametrize("scheme", [theme.DARK, theme.LIGHT], ids=["dark", "light"])
@@ -29,19 +29,19 @@ def contrast(first, second):
 
 
 @schemes
-def test_every_ink_reads_on_every_ground(scheme):
+def test_every_text_colour_is_readable_on_every_background(scheme):
     weak = [
-        (ink, ground)
-        for ink, ground in product(INKS, GROUNDS)
-        if contrast(channels(getattr(scheme, ink)), channels(getattr(scheme, ground))) < 4.5
+        (text, background)
+        for text, background in product(TEXT_COLOURS, BACKGROUNDS)
+        if contrast(channels(getattr(scheme, text)), channels(getattr(scheme, background))) < 4.5
     ]
     assert weak == []
 
 
 @schemes
 def test_text_reads_on_the_tinted_bars_of_the_timeline(scheme):
-    for ink in INKS:
-        pairs = zip(channels(getattr(scheme, ink)), channels(scheme.panel), strict=True)
+    for text in TEXT_COLOURS:
+        pairs = zip(channels(getattr(scheme, text)), channels(scheme.panel), strict=True)
         bar = [BAR_TINT * top + (1 - BAR_TINT) * under for top, under in pairs]
         assert contrast(channels(scheme.text), bar) >= 4.5
 

@@ -37,6 +37,7 @@ class EndedRun:
 
 class Connection:
     """A link to a running game, which can record it, and finds the game again if it restarts."""
+
     def __init__(self, notifier: Notifier, endpoint: Endpoint) -> None:
         self._notifier = notifier
         self.client = Client(endpoint)

@@ -17,7 +17,6 @@ from studio.models.game.replay import ReplayModel
 from studio.models.notifier import Question
 from studio.models.session import Session
 
-
 _MAX_LOSSES_NAMED: Final = 8
 
 
@@ -114,6 +113,7 @@ def push_domain(session: Session) -> None:
 
 def start_replay(session: Session) -> None:
     """Make the game's past decisions again with the open document, and show the Replay tab."""
+
     def begin(title: str, domain: Domain) -> None:
         if (live := session.live) is not None:
             live.replay = ReplayModel(session.notifier, live.history, domain, title)
@@ -157,6 +157,7 @@ def follow_next_agent(session: Session, direction: int) -> None:
 
 def _validator(parse: Callable[[str], object]) -> Callable[[str], str]:
     """Return a function that gives the error that `parse` raises for a text, or ""."""
+
     def validate(typed: str) -> str:
         try:
             parse(typed)
@@ -179,5 +180,3 @@ def _loss_warning(old: Domain, pushed: Domain) -> str:
         if names
     )
     return what and f"The game will lose {what}, which the file lacks."
-
-

@@ -25,6 +25,7 @@ def attach(session: Session, endpoint: Endpoint) -> None:
 
 def attach_to_address(session: Session, address: str) -> None:
     """Wait in a job for the game at `address`, and attach to it."""
+
     def work(cancelled: CancelToken) -> Iterator[Endpoint]:
         yield wait_for_game(address, cancelled)
 
@@ -53,7 +54,9 @@ def run_document(session: Session) -> None:
         source = document.source.arguments if document.source.runs_code else domain
         setup = document.what_if.changes.fit_to(domain)
         try:
-            process = DomainProcess(source, scenario=setup.scenario, facts=setup.state, mode=setup.mode)
+            process = DomainProcess(
+                source, scenario=setup.scenario, facts=setup.state, mode=setup.mode
+            )
             _attach_when_ready(session, process)
         except GoapError as error:
             session.notifier.show_error(str(error))
@@ -61,8 +64,11 @@ def run_document(session: Session) -> None:
     document.load_latest(start)
 
 
-def _attach_when_ready(session: Session, process: SimulationProcess, file: DomainSource | None = None) -> None:
+def _attach_when_ready(
+    session: Session, process: SimulationProcess, file: DomainSource | None = None
+) -> None:
     """Attach to `process` once it listens, and then open `file` beside it."""
+
     def on_started(endpoint: Endpoint) -> None:
         _connect(session, endpoint)
         if file is not None:

@@ -25,7 +25,6 @@ from studio.models.jobs import AUDIT_JOB, ROUTINE_JOBS, BackgroundResult, single
 from studio.models.notifier import Notifier
 from studio.models.what_if import LIVE_PLANNING_JOB, LiveWhatIf
 
-
 T = TypeVar("T")
 
 GAME_JOBS: Final = (*ROUTINE_JOBS, LIVE_PLANNING_JOB, REPLAY_JOB)
@@ -39,6 +38,7 @@ _WAIT_FACTOR: Final = 25
 
 class Playback:
     """An open recording, and the clock that plays it."""
+
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.speed = 1.0
@@ -85,6 +85,7 @@ class GameTab(StrEnum):
 
 class AgentOrder(StrEnum):
     """A sort order for the list of agents. The value is its label."""
+
     APPEARANCE = "Order of appearance"
     TROUBLE = "Flagged first"
     NAME = "Name"
@@ -96,6 +97,7 @@ class AgentOrder(StrEnum):
 @dataclass(slots=True)
 class AgentFilter:
     """Which agents the list shows, and in what order."""
+
     text: str = ""
     """Each word must occur in an agent's name, domain, mode, goal, action or flags."""
     order: AgentOrder = AgentOrder.APPEARANCE
@@ -116,7 +118,10 @@ class AgentFilter:
 
 class LiveModel:
     """A game or a recording, with the agent and the time that the user is looking at."""
-    def __init__(self, notifier: Notifier, source: Connection | Playback, runs: list[EndedRun]) -> None:
+
+    def __init__(
+        self, notifier: Notifier, source: Connection | Playback, runs: list[EndedRun]
+    ) -> None:
         """Each run of the game that ends is appended to `runs`, which outlives this object."""
         self._notifier, self._source = notifier, source
         self.earlier_runs = runs
@@ -137,7 +142,9 @@ class LiveModel:
         """The facts that the user picked for the timeline."""
         self.raised_tabs: list[str] = []
         """The titles of the tabs that were brought to the front, the latest first."""
-        self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(notifier.jobs, AUDIT_JOB)
+        self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(
+            notifier.jobs, AUDIT_JOB
+        )
         self._hit: BreakpointHit | None = None
         self._previous_agent: str | None = None
         """The agent that was followed before a restart, until it appears again."""
@@ -294,7 +301,11 @@ class LiveModel:
         """Show an earlier run at its end. None returns to the present of the current run."""
         if run is not self.run:
             self._notifier.jobs.cancel(REPLAY_JOB)
-            self.run, self.replay, self._previous_agent = run, None, self._previous_agent or self.agent
+            self.run, self.replay, self._previous_agent = (
+                run,
+                None,
+                self._previous_agent or self.agent,
+            )
             self._update_count += 1
         self.hold(None)
         self._choose_agent()
@@ -357,7 +368,11 @@ class LiveModel:
     def _choose_agent(self) -> None:
         """Follow the agent from before a restart once it appears, and until then the first one."""
         agents = self.history.agents
-        if self._previous_agent is not None and self._previous_agent in agents and self.held_at is None:
+        if (
+            self._previous_agent is not None
+            and self._previous_agent in agents
+            and self.held_at is None
+        ):
             self.follow(self._previous_agent)
         elif self.agent not in agents and agents:
             previous = self._previous_agent
@@ -376,8 +391,6 @@ class LiveModel:
     def _end_what_if(self) -> None:
         self._notifier.jobs.cancel(LIVE_PLANNING_JOB)
         self.what_if = None
-
-
 
 
 class ThrottledCache(Generic[T]):

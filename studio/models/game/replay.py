@@ -19,7 +19,10 @@ _REPORT_EVERY_SECONDS: Final = 0.1
 
 class ReplayModel:
     """Replays a history's decisions in a job, and collects those that would change."""
-    def __init__(self, notifier: Notifier, history: HistorySource, domain: Domain, title: str) -> None:
+
+    def __init__(
+        self, notifier: Notifier, history: HistorySource, domain: Domain, title: str
+    ) -> None:
         """`title` names the file that `domain` came from."""
         self.domain, self.title = domain, title
         self._decisions = DecisionReplay(history, domain)

@@ -9,13 +9,14 @@ from typing import Final
 
 from PySide6.QtGui import QAction
 
+from goap.agent.describe import describe_event
 from goap.agent.events import ActionStarted, ActionSucceeded, Event, FactsChanged
 from studio.models.game.live import LiveModel, ThrottledCache
 from studio.models.jobs import EVENT_SEARCH_JOB, BackgroundResult, single_result
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle
 from studio.models.session import Session
-from studio.models.wording import event_text, seconds
+from studio.models.wording import event_colour, seconds
 from studio.widgets.containers import FilterBar
 from studio.widgets.row_list import LazyRowList
 from studio.widgets.view import View
@@ -120,7 +121,7 @@ def _drop_numeric_updates(events: Iterable[Event]) -> Iterator[Event]:
 
 
 def _row(event: Event, *, with_agent: bool) -> PanelRow:
-    text, colour = event_text(event)
+    text, colour = describe_event(event), event_colour(event)
     text = f"{event.agent}: {text}" if with_agent else text
     target = event.agent, event.t
     return PanelRow(text, seconds(event.t), colour=colour, style=RowStyle.ENTRY, target=target)

@@ -9,6 +9,7 @@ from math import inf, nextafter
 from typing import Final
 
 from goap.agent import events
+from goap.agent.describe import describe_event
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
@@ -25,7 +26,7 @@ from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
-from studio.models.wording import event_text, goal_outcome_text, seconds
+from studio.models.wording import goal_outcome_text, seconds
 from studio.widgets.view import RowListView
 
 _MAX_FAILURES_READ: Final = 50
@@ -118,7 +119,7 @@ def _failure_rows(moment: Moment, history: HistorySource) -> Iterator[PanelRow]:
     found = history.events(
         agent=moment.agent, kind=events.ActionFailed, newest_first=True, after=since, before=until
     )
-    failures = dict.fromkeys(event_text(event)[0] for event in islice(found, _MAX_FAILURES_READ))
+    failures = dict.fromkeys(describe_event(event) for event in islice(found, _MAX_FAILURES_READ))
     return (note(text, "text") for text in islice(failures, _MAX_EVIDENCE))
 
 

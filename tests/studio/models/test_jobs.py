@@ -51,7 +51,7 @@ def test_a_newer_job_of_the_same_name_silences_the_older(jobs):
     assert seen == ["fresh"]
 
 
-def test_a_job_that_cannot_look_up_is_stopped_by_its_own_means(jobs):
+def test_a_job_that_never_polls_its_token_is_stopped_by_its_callback(jobs):
     begun, stop = threading.Event(), threading.Event()
 
     def work(cancelled):

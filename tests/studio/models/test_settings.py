@@ -1,15 +1,25 @@
 import json
+import sys
 
 import pytest
 
 from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.model import GraphNode, NodeKind
 from studio.models.graph_state import GraphViewState
-from studio.models.settings import Preferences, SettingsStore, Theme
+from studio.models.settings import Preferences, SettingsStore, Theme, settings_folder
 
 
 def store_in(folder):
     return SettingsStore(folder, lambda write: write())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Linux's folders")
+@pytest.mark.parametrize(("xdg", "parent"), [("", ".config"), ("{}/elsewhere", "elsewhere")])
+def test_the_settings_are_where_the_first_release_put_them(tmp_path, monkeypatch, xdg, parent):
+    monkeypatch.delenv("GOAP_STUDIO_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", xdg.format(tmp_path))
+    assert settings_folder() == tmp_path / parent / "goap-studio"
 
 
 def test_positions_written_by_the_first_release_are_read(tmp_path):
@@ -19,11 +29,11 @@ def test_positions_written_by_the_first_release_are_read(tmp_path):
         ' "flow": [["action", "Sleep", null, false, 12.5, -40], ["gadget", 3]],'
         ' "columns, focus goal Rest": [["fact", "At", "Home", true, 1, 2]]}'
     )
-    viewpoint = GraphViewState(store_in(tmp_path), print)
-    viewpoint.reset("woodcutter")
-    assert viewpoint.pins(GraphFilter()) == {GraphNode(NodeKind.ACTION, "Sleep"): (12.5, -40)}
+    graph_state = GraphViewState(store_in(tmp_path), print)
+    graph_state.reset("woodcutter")
+    assert graph_state.pins(GraphFilter()) == {GraphNode(NodeKind.ACTION, "Sleep"): (12.5, -40)}
     focused = GraphFilter(columns=True, focus=GraphNode(NodeKind.GOAL, "Rest"))
-    assert viewpoint.pins(focused) == {
+    assert graph_state.pins(focused) == {
         GraphNode(NodeKind.FACT, "At", "Home", duplicate=True): (1, 2)
     }
 

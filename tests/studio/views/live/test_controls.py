@@ -49,7 +49,7 @@ def test_a_fact_is_set_and_a_replan_forced_for_the_followed_agent_alone(user, ho
     assert [agent.facts["Energy"] for agent in game.crowd.agents.values()] == [100, 60]
 
     user.keys("Shift+F7")
-    user.wait(lambda: "It was told to" in user.says(user.window.panels.decision))
+    user.wait(lambda: "The game asked for a replan" in user.says(user.window.panels.decision))
     user.keys("Shift+F2")
     user.answer("Set", "Energy = 30")
     user.wait(lambda: user.read(user.window.panels.state)["Energy"] == "30")

@@ -1,12 +1,12 @@
 """What the studio points out in a game without being asked."""
 
 import goap
+from goap.agent.describe import describe_event
 from goap.formats.writer import dumps
 from goap.history.recording import Recording
 from goap.history.roster import Flag
 from studio import screenshot
 from studio.models.game import launching
-from studio.models.wording import event_text
 from tests.support.games import Game
 
 STARVING = """
@@ -35,8 +35,8 @@ def test_an_urgent_goal_with_no_plan_is_flagged_and_named_everywhere(user, host,
             game.run(0.2)
     user.wait(lambda: user.read(window.panels.agents)["Al"] == "Work · goal blocked")
     user.wait(lambda: user.lanes()["Replans"].marks[0].label == "no plan for Dine")
-    user.wait(lambda: "Hunger = 3, by game" in user.read(window.panels.events))
-    assert "Hunger = 2, by game" not in user.read(window.panels.events)
+    user.wait(lambda: "Hunger = 3 (by game)" in user.read(window.panels.events))
+    assert "Hunger = 2 (by game)" not in user.read(window.panels.events)
     user.show_pane("Flags")
     assert "Dine" in user.read(window.panels.flags)
     user.show_pane("Reaction")
@@ -72,7 +72,7 @@ def test_an_unreachable_goal_names_its_obstacle_and_a_working_agent_is_not_red(u
         lambda: user.read(window.panels.decision).get("Smuggle") == f"unreachable: {obstacle}"
     )
     user.wait(
-        lambda: any("No plan for Smuggle" in text for text in user.read(window.panels.events))
+        lambda: any("no plan for Smuggle" in text for text in user.read(window.panels.events))
     )
     user.show_pane("Flags")
     user.wait(lambda: user.read(window.panels.flags).get("Smuggle") == obstacle)
@@ -116,10 +116,10 @@ def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host)
     labels = {"Air took over", "for Air, Outside became false"}
     user.wait(lambda: labels <= {mark.label for mark in user.lanes()["Replans"].marks})
     user.show_pane("Events")
-    assert "Earn abandoned for Air" in user.read(window.panels.events)
+    assert "abandoned Earn for Air" in user.says(window.panels.events)
     past = user.session.live.history
     for event in past.events(after=3):
-        assert event in past.events(event_text(event)[0])
+        assert event in past.events(describe_event(event))
 
     for point, said in (("a plan is dropped", "abandoned"), ("the goal changes", "took up")):
         user.keys("Ctrl+B")

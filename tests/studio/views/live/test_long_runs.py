@@ -37,7 +37,7 @@ def test_the_running_step_of_a_fold_is_counted_and_finished_ones_are_folded(user
     user.wait(lambda: [bar.label for bar in actions(user)] == ["Chop ×8", "Build"])
     user.wait(lambda: "Chop ×8 succeeded" in user.read(window.panels.events))
     assert "Chop started" not in user.read(window.panels.events)
-    assert "Plan: Chop ×8 › Build" in user.read(window.panels.events)
+    assert "planned Chop ×8 > Build" in user.says(window.panels.events)
 
 
 @pytest.mark.parametrize("at", [None, 0, 150])

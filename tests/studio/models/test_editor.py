@@ -27,7 +27,7 @@ def text(user):
     return user.window.panels.source.edit.text
 
 
-def standing(user):
+def source_status(user):
     return user.window.panels.source.status.text()
 
 
@@ -47,7 +47,7 @@ def test_saving_an_entry_writes_only_that_entry_and_keeps_undo(user, files, keys
     assert list(getattr(goap.load(main), section)) == ["dark"]
     assert ("name: mine" in main.read_text(), part.read_text()) == (False, PART)
     assert ("name: mine" in text(user), "dark" in text(user)) == (True, True)
-    assert standing(user) == "Not saved yet: main.yaml, part.yaml."
+    assert source_status(user) == "Not saved yet: main.yaml, part.yaml."
 
     undo(user)
     assert text(user) == MAIN + "name: mine"
@@ -75,11 +75,11 @@ def test_an_entry_that_needs_unsaved_text_stays_unsaved_with_it(user, files):
 def test_an_entry_goes_into_a_file_that_changed_on_disk_and_loses_neither_version(user, files):
     user.append("# mine")
     files[0].write_text("# theirs\n" + MAIN)
-    user.wait(lambda: "changed on disk" in standing(user) and user.session.document.is_planned)
+    user.wait(lambda: "changed on disk" in source_status(user) and user.session.document.is_planned)
     user.keys("Ctrl+T")
     user.answer("Save", "dark")
     assert files[0].read_text().startswith("# theirs\n" + MAIN + "tests:")
-    assert ("# mine" in text(user), "changed on disk" in standing(user)) == (True, True)
+    assert ("# mine" in text(user), "changed on disk" in source_status(user)) == (True, True)
 
 
 def test_written_costs_can_be_undone_and_so_can_the_typing_before_them(user, files):
@@ -108,27 +108,27 @@ def test_an_unsaved_include_is_pushed_and_only_then_does_the_game_have_it(user, 
     [agent] = crowd.agents.values()
     game = host(crowd).attach()
     user.keys("Alt+5")
-    assert standing(user) == "The game has this version."
+    assert source_status(user) == "The game has this version."
     said = []
     user.append(SPARK[:1], "part.yaml")
-    user.session.notifier.subscribe(lambda: said.append(standing(user)))
+    user.session.notifier.subscribe(lambda: said.append(source_status(user)))
     user.type(SPARK[1:], enter=False)
-    user.wait(lambda: "adds Spark" in standing(user))
+    user.wait(lambda: "adds Spark" in source_status(user))
     assert not [line for line in said if "has this version" in line]
 
     user.keys("Ctrl+Shift+P")
-    user.wait(lambda: standing(user) == "The game has this version. Not saved yet.")
+    user.wait(lambda: source_status(user) == "The game has this version. Not saved yet.")
     assert "Spark" in agent.domain.actions
     assert files[1].read_text() == PART
     game.end()
-    user.wait(lambda: standing(user).startswith("The game had this version."))
+    user.wait(lambda: source_status(user).startswith("The game had this version."))
 
 
 def test_a_game_with_no_agent_is_not_said_to_have_the_file(user, files, host):
     launching.attach(user.session, host(goap.Crowd()).link.listing)
     user.wait(lambda: user.session.live.client)
     user.keys("Alt+5")
-    assert "reported no version" in standing(user)
+    assert "reported no version" in source_status(user)
 
 
 def test_checks_in_another_process_see_an_unsaved_include(user, files, monkeypatch):
@@ -157,7 +157,7 @@ def test_unsaved_python_is_saved_before_a_push_and_never_run_as_it_is_typed(
     user.answer("Run and open")
     host("woodcutter").attach()
     user.append("import dataclasses as d; domain = d.replace(domain, min_cost=0.5)")
-    assert standing(user).startswith("Python is compared with the game once it is saved.")
+    assert source_status(user).startswith("Python is compared with the game once it is saved.")
     user.keys("Ctrl+Shift+P")
     assert code.read_text() == before
     user.answer("Save and go on")
@@ -194,7 +194,9 @@ def test_edits_follow_a_file_whose_include_is_spelled_anew(user, files):
 def test_a_deleted_file_is_asked_about_and_saved_again(user, files, keys, typed):
     user.append(typed)
     files[0].unlink()
-    user.wait(lambda: "deleted" in standing(user) and not user.session.document.diagnostics.errors)
+    user.wait(
+        lambda: "deleted" in source_status(user) and not user.session.document.diagnostics.errors
+    )
     user.wait(lambda: user.status() == "✗ main.yaml was deleted")
     user.keys(keys)
     if keys != "Ctrl+S":

@@ -1,4 +1,4 @@
-"""The past of a game that crashed stays until the user drops it."""
+"""The history of a game that crashed stays until the user drops it."""
 
 import pytest
 
