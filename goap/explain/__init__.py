@@ -1,1 +1,1 @@
-"""Explanations as data: the command line prints them, and the studio draws them."""
+"""Explains goals, plans and searches. The results are data, which the CLI and the studio show."""

@@ -1,4 +1,4 @@
-"""A second opinion on a plan that a game made with a planner of its own."""
+"""Checks the plan of a game that has its own planner, by searching for the same goal."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,17 +6,18 @@ from typing import Final
 
 from goap.expr.values import format_value
 from goap.history.moment import Moment
-from goap.search.options import Options, ground_goal
+from goap.search.problem import PlanningProblem
 from goap.search.record import SearchRecord
 from goap.search.replay import replay
 from goap.search.result import Plan, Status, format_gap
-from goap.search.search import Search
 
 _TOLERANCE: Final = 1e-4
-"""Of a reported cost, in relative terms: engines add in 32-bit floats."""
+"""The relative error allowed in a reported cost, because engines add in 32-bit floats."""
 
 
 class AuditVerdict(StrEnum):
+    """How a game's plan compares with the result of the studio's search."""
+
     AGREES = "agrees"
     """The plan is valid and the cheapest; or there is none, as the game said."""
     INVALID = "invalid"
@@ -29,11 +30,13 @@ class AuditVerdict(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class PlanAudit:
+    """The result of checking one plan of a game's own planner."""
+
     search: SearchRecord
-    """The studio's own, for the same goal from the same state."""
+    """The studio's search for the same goal from the same state."""
     verdict: AuditVerdict
     notice: str
-    """Says whose search it is."""
+    """A sentence which says that the search is the studio's, not the game's."""
     summary: str
     """The verdict, in a sentence or two."""
 
@@ -43,37 +46,35 @@ class PlanAudit:
 
 
 def audit_plan(moment: Moment) -> PlanAudit | None:
-    """Of the moment's latest choice. None for this runtime's agents, and if no goal was tried."""
+    """Check the latest plan of `moment`. Return None unless the game's own planner tried a goal."""
     choice = moment.choice
     if not moment.planner or choice is None or (goal := choice.plan.goal) is None:
         return None
-    domain, options = ground_goal(moment.domain, goal, Options())
-    search = Search(domain, choice.state, goal, options)
+    search = PlanningProblem(moment.domain, choice.state).start_search(goal)
     ours, theirs = search.run(), choice.plan
     if theirs:
         replayed = replay(moment.domain, theirs.steps, choice.state, goal=goal)
-        verdict, remark = _on_a_plan(replayed.fault, replayed.cost, ours)
-        if replayed.valid and _differ(theirs.cost or 0.0, replayed.cost):
-            remark += (
+        verdict, summary = _judge_plan(replayed.fault, replayed.cost, ours)
+        error = abs((theirs.cost or 0.0) - replayed.cost)
+        if replayed.valid and error > _TOLERANCE * max(replayed.cost, 1.0):
+            summary += (
                 f" The game gave its cost as {format_value(theirs.cost)}, and by the domain that it"
                 f" reported it is {format_value(replayed.cost)}."
             )
     else:
-        verdict, remark = _on_no_plan(ours)
+        verdict, summary = _judge_no_plan(ours)
     notice = f"The search shown is the studio's own: the game planned with {moment.planner}."
-    return PlanAudit(SearchRecord.of(search), verdict, notice, remark)
+    return PlanAudit(SearchRecord.of(search), verdict, notice, summary)
 
 
-def _on_a_plan(fault: str | None, cost: float, ours: Plan) -> tuple[AuditVerdict, str]:
+def _judge_plan(fault: str | None, cost: float, ours: Plan) -> tuple[AuditVerdict, str]:
     if fault is not None:
         other = f" A valid one is {ours}." if ours.status is Status.FOUND else ""
         return AuditVerdict.INVALID, f"The game's plan is invalid: {fault}.{other}"
     if ours.cost is not None and ours.cost < cost:
         better = f"{ours} costs less" if ours.steps else str(ours)
-        return (
-            AuditVerdict.DEARER,
-            f"The game's plan (cost {format_value(cost)}) is not the cheapest: {better}.",
-        )
+        summary = f"The game's plan (cost {format_value(cost)}) is not the cheapest: {better}."
+        return AuditVerdict.DEARER, summary
     if ours.bound is not None and ours.bound >= cost:
         return AuditVerdict.AGREES, "The game's plan is valid, and none is cheaper."
     unknown = "whether it is the cheapest is not known"
@@ -81,14 +82,10 @@ def _on_a_plan(fault: str | None, cost: float, ours: Plan) -> tuple[AuditVerdict
     return AuditVerdict.UNDECIDED, f"The game's plan is valid; {known}."
 
 
-def _on_no_plan(ours: Plan) -> tuple[AuditVerdict, str]:
+def _judge_no_plan(ours: Plan) -> tuple[AuditVerdict, str]:
     if ours:
         better = f"there is one: {ours}" if ours.steps else str(ours)
         return AuditVerdict.MISSED, f"The game found no plan, but {better}."
     if ours.status is Status.UNREACHABLE:
         return AuditVerdict.AGREES, "The game found no plan, and there is none."
     return AuditVerdict.UNDECIDED, f"The game found no plan, and the studio found {ours}."
-
-
-def _differ(reported: float, cost: float) -> bool:
-    return abs(reported - cost) > _TOLERANCE * max(cost, 1.0)

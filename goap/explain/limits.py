@@ -1,4 +1,4 @@
-"""How the answer under an agent's limit differs from the one under the limit of `goap plan`."""
+"""Notes on how a result would differ with another expansion limit, or without `nearest`."""
 
 from dataclasses import replace
 from typing import Final
@@ -15,44 +15,72 @@ from goap.search.options import AGENT_MAX_EXPANSIONS, Options, agent_options, go
 from goap.search.problem import Cancelled, PlanningProblem, never_cancelled
 from goap.search.result import Plan
 
+_MIN_EXPANSIONS_PER_VARIANT: Final = 100
+
 
 def agent_limit_note(
     domain: Domain, state: State, goal: str | None, limits: Limits, plan: Plan
 ) -> str:
-    """What a default agent does instead of `plan`, which was found within `limits`.
+    """Return a sentence on what a default agent gets instead of `plan`, found within `limits`.
 
-    Empty if the agent does as well for the same goal, or if `limits` are tighter than its own.
+    It is empty if the agent does as well for the same goal, or if `limits` are below the agent's.
     """
     options = agent_options(domain)
     limit = limits.with_defaults(domain.limits).max_expansions
     is_higher = limit is None or limit > (options.limits.max_expansions or 0)
     if not plan.steps or not is_higher or limits.max_depth is not None:
         return ""
-    agent = PlanningProblem(domain, state, options, goal).solve()
-    if not _is_other_answer(plan, agent):
-        return ""
-    return f"An agent with default limits {_outcome(agent, plan)}."
+    other = PlanningProblem(domain, state, options, goal).solve()
+    note = f"An agent with default limits {_describe(other, plan)}."
+    return note if _is_better(plan, other) else ""
 
 
 def higher_limit_note(
-    problem: PlanningProblem, agent: Plan, cancelled: Cancelled = never_cancelled
+    problem: PlanningProblem, plan: Plan, cancelled: Cancelled = never_cancelled
 ) -> str:
-    """What `goap plan` finds instead of an agent's plan. Empty if that is no better."""
+    """Return a sentence on what `goap plan` finds instead of an agent's `plan`, if it is better."""
     if problem.domain.limits.max_expansions is not None:
         return ""  # Agents and `goap plan` both use the domain's limit.
-    plan = replace(problem, options=replace(problem.options, limits=Limits())).solve(cancelled)
-    if not _is_other_answer(plan, agent):
+    other = replace(problem, options=replace(problem.options, limits=Limits())).solve(cancelled)
+    note = f"With its higher limit, `goap plan` {_describe(other, plan)}."
+    return note if _is_better(other, plan) else ""
+
+
+def nearest_note(probe: Probe) -> str:
+    """Return a sentence that names the candidates which `nearest` left out and could matter."""
+    dropped = _dropped_variants(probe)
+    if not dropped:
         return ""
-    return f"With its higher limit, `goap plan` {_outcome(plan, agent)}."
+    plan, best = probe.plan, _plan_without_nearest(probe)
+    cheaper = best.cost is not None and (plan.cost is None or best.cost < plan.cost)
+    used = [dropped[name] for name in (best.goal, *best.steps) if name in dropped]
+    if cheaper and used:
+        return f"`nearest` left out {_format_dropped(used)}. Without that cap: {best.cost_text}."
+    text = f"`nearest` left out {_format_dropped([*dropped.values()])}"
+    if best.optimal and not cheaper:
+        return f"{text}; without that cap, no plan is cheaper."
+    return f"{text}, which could give a {'cheaper ' if plan else ''}plan."
 
 
-def _is_other_answer(plan: Plan, agent: Plan) -> bool:
+def may_lack_candidates(probe: Probe) -> bool:
+    """Return True if `nearest` may have left out a candidate that matters to the goal.
+
+    A game's other candidates are unknown, so in a recorded problem every full cap counts.
+    """
+    if probe.declared.excluded_variants is None:
+        return bool(_dropped_variants(probe))
+    return bool(capped_parameters(probe.declared))
+
+
+def _is_better(plan: Plan, other: Plan) -> bool:
+    """Return True if `plan` exists, and `other` is missing, costs more or is for another goal."""
     if plan.cost is None:
         return False
-    return agent.cost is None or plan.goal != agent.goal or plan.cost < agent.cost
+    return other.cost is None or plan.goal != other.goal or plan.cost < other.cost
 
 
-def _outcome(plan: Plan, other: Plan) -> str:
+def _describe(plan: Plan, other: Plan) -> str:
+    """Describe `plan`, and name its goal if that is not the goal of `other`."""
     if not plan:
         return f"finds {plan}"
     if plan.goal == other.goal:
@@ -60,76 +88,46 @@ def _outcome(plan: Plan, other: Plan) -> str:
     return f"chooses {plan.goal} ({plan.cost_text})"
 
 
-# MERGED: The candidates that `nearest` kept from a search, and whether they give a cheaper plan.
-
-_LEAST_EXPANSIONS: Final = 100
-
-
-def nearest_note(case: Probe) -> str:
-    """Name the dropped candidates that could matter to the goal. Empty if there are none."""
-    dropped = dropped_variants(case)
-    if not dropped:
-        return ""
-    plan, best = case.plan, _plan_with_all(case)
-    cheaper = best.cost is not None and (plan.cost is None or best.cost < plan.cost)
-    used = [dropped[name] for name in (best.goal, *best.steps) if name in dropped]
-    if cheaper and used:
-        return f"`nearest` left out {_named(used)}. Without that cap: {best.cost_text}."
-    said = f"`nearest` left out {_named([*dropped.values()])}"
-    if best.optimal and not cheaper:
-        return f"{said}; without that cap, no plan is cheaper."
-    return f"{said}, which could give a {'cheaper ' if plan else ''}plan."
-
-
-def may_lack_candidates(case: Probe) -> bool:
-    """Whether `nearest` dropped any that could matter. In a game, any cap that is full may have."""
-    if case.declared.excluded_variants is None:
-        return bool(dropped_variants(case))
-    return bool(capped_parameters(case.declared))
-
-
-def dropped_variants(case: Probe) -> dict[str, tuple[str, str]]:
-    """The action or goal and the target of each variant that `nearest` dropped and could matter."""
-    domain = case.declared
+def _dropped_variants(probe: Probe) -> dict[str, tuple[str, str]]:
+    """Return the left-out variants that could matter, each with its action or goal and target."""
+    domain = probe.declared
     if not domain.has_targets:
         return {}
-    facts = {variable.fact.name for variable in case.task.variables}
+    facts = {variable.fact.name for variable in probe.task.variables}
     found: dict[str, tuple[str, str]] = {}
-    for role, targets in dropped_candidates(domain).items():
-        user = role.declaration
-        if isinstance(user, Action):
-            allowed = action_variants(case.domain, user.name) - case.options.disabled
-            matters = bool(allowed) and any(effect.fact.name in facts for effect in user.effects)
+    for parameter, targets in dropped_candidates(domain).items():
+        owner = parameter.declaration
+        if isinstance(owner, Action):
+            enabled = action_variants(probe.domain, owner.name) - probe.options.disabled
+            matters = bool(enabled) and any(effect.fact.name in facts for effect in owner.effects)
         else:
-            matters = user is domain.goal(case.goal)
+            matters = owner is domain.goal(probe.goal)
         if matters:
-            found |= {variant_name(user.name, target): (user.name, target) for target in targets}
+            found |= {variant_name(owner.name, target): (owner.name, target) for target in targets}
     return found
 
 
-def _plan_with_all(case: Probe) -> Plan:
-    """The best plan with no cap. Where the goal itself is capped, that of any of its variants."""
-    declared, whole = case.declared, without_nearest(case.declared)
+def _plan_without_nearest(probe: Probe) -> Plan:
+    """Return the best plan with every candidate. If the goal is capped, any variant counts."""
+    declared, uncapped = probe.declared, without_nearest(probe.declared)
     disabled = frozenset(
         action
         for action in declared.actions
-        if (own := action_variants(case.domain, action)) and own <= case.options.disabled
+        if (own := action_variants(probe.domain, action)) and own <= probe.options.disabled
     )
-    options = Options(limits=case.options.limits, disabled=disabled)
-    goal = declared.goal(case.goal).name
-    capped = len(goal_variants(whole, goal)) > len(goal_variants(declared, goal))
-    names = goal_variants(whole, goal) if capped else [case.goal]
-    limit = max(AGENT_MAX_EXPANSIONS // len(names), _LEAST_EXPANSIONS)
-    problem = PlanningProblem(whole, case.state, options, context=case.context)
-    plans = [Probe.of(problem, name, case.cancelled).with_at_most(limit).plan for name in names]
-    return cheapest_plan(whole, goal, plans)
+    options = Options(limits=probe.options.limits, disabled=disabled)
+    goal = declared.goal(probe.goal).name
+    variants = goal_variants(uncapped, goal)
+    names = variants if len(variants) > len(goal_variants(declared, goal)) else [probe.goal]
+    limit = max(AGENT_MAX_EXPANSIONS // len(names), _MIN_EXPANSIONS_PER_VARIANT)
+    problem = PlanningProblem(uncapped, probe.state, options, context=probe.context)
+    plans = [Probe.of(problem, name, probe.cancelled).with_at_most(limit).plan for name in names]
+    return cheapest_plan(uncapped, goal, plans)
 
 
-def _named(dropped: list[tuple[str, str]]) -> str:
-    """`east (for Go and Fell), north (for Go)`."""
-    users: dict[str, dict[str, None]] = {}
-    for user, target in dropped:
-        users.setdefault(target, {})[user] = None
-    return format_first_few(
-        f"{target} (for {format_first_few(some)})" for target, some in users.items()
-    )
+def _format_dropped(dropped: list[tuple[str, str]]) -> str:
+    """Format pairs of an action and a target as `east (for Go, Fell), north (for Go)`."""
+    owners: dict[str, dict[str, None]] = {}
+    for owner, target in dropped:
+        owners.setdefault(target, {})[owner] = None
+    return format_first_few(f"{t} (for {format_first_few(some)})" for t, some in owners.items())

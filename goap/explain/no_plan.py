@@ -1,9 +1,9 @@
-"""Why no plan?"""
+"""Explains why a goal has no plan, and finds the smallest changes to the state that give one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, product
-from typing import Final
+from typing import Final, cast
 
 from goap.compiler.conditions import Test, atoms
 from goap.compiler.variables import Variable
@@ -17,140 +17,41 @@ from goap.search.heuristics.table import Heuristic
 from goap.search.result import Plan, Status, fold_steps, format_steps
 from goap.search.trace import Trace
 
-# MERGED: The smallest changes to the start state that would give a plan. Each is confirmed by a sea
-# MERGED: Every value of a bool or an enum is tried. For a number, the values tried are those on eit
-# MERGED: of each constant that it is compared with, those some steps short of them, and its bounds.
+_MAX_NODES_READ: Final = 2000
+_LIMIT_FACTOR: Final = 10
+_MAX_RAISED_EXPANSIONS: Final = 400_000
+_ANY_DEPTH: Final = 2**30
+_MANY_VALUES: Final = 12
+_MAX_STEPS_SHOWN: Final = 8
 
-MOST_FACTS: Final = 3
-MOST_FIXES: Final = 12
+_MAX_FACTS_PER_FIX: Final = 3
+_MAX_FIXES: Final = 12
 _STEP_COUNTS: Final = (*range(1, 17), 32, 64, 128, 256)
-_MOST_SEARCHES: Final = 3000
-_TOTAL_WORK: Final = 1_000_000
-"""Expansions of all searches, times the number of actions that each tries, or at least 10."""
-_EXPANSIONS_EACH: Final = 10_000
+_MAX_FIX_SEARCHES: Final = 3000
+_MAX_FIX_WORK: Final = 1_000_000
+"""The expansions of all searches for fixes, times the number of actions (at least 10)."""
+_EXPANSIONS_PER_FIX: Final = 10_000
 _PROOF_EXPANSIONS: Final = 500
-"""A search that stops at a limit also tries to prove its goal out of reach. That counts as this."""
+"""What is counted for the reachability test that a search makes when it stops at a limit."""
 
 
 @dataclass(frozen=True, slots=True)
 class StateFix:
+    """A change to the start state with which the goal has a plan."""
+
     changes: dict[str, Value]
     plan: Plan
-    """The first that was found, which may not be the cheapest."""
+    """The first plan that was found, which may not be the cheapest."""
     is_trivial: bool
-    """It simply makes true something that the goal wants."""
+    """True if the change itself makes one of the goal's conditions true."""
 
     def __str__(self) -> str:
         return ", ".join(f"{name} = {format_value(value)}" for name, value in self.changes.items())
 
 
-def smallest_fixes(case: Probe) -> list[StateFix]:
-    """Fewest facts first, those that merely grant the goal last among their size.
-
-    No fix changes all the facts that a smaller one does. Larger ones are sought only while every
-    fix so far merely grants the goal, and the effort is bounded, so the list may be incomplete.
-    """
-    options = _values_to_try(case)
-    probe = case.with_at_most(_EXPANSIONS_EACH).with_first_plan()
-    fixes: list[StateFix] = []
-    searches = expansions = 0
-    most_expansions = _TOTAL_WORK // max(len(case.task.enabled), 10)
-    for size in range(1, MOST_FACTS + 1):
-        for changes in _changes(options, size, fixes):
-            searches += 1
-            if searches > _MOST_SEARCHES or expansions > most_expansions:
-                break
-            state = case.state.replace(changes, case.context)
-            plan = replace(probe, state=state).plan
-            at_limit = plan.status in (Status.EXPANSION_LIMIT, Status.DEPTH_LIMIT)
-            expansions += plan.expanded + (_PROOF_EXPANSIONS if at_limit else 0)
-            if plan:
-                unmet = case.state.unmet(case.wants, case.context)
-                grants = any(state.holds([term], case.context) for term in unmet)
-                fixes.append(StateFix(changes, plan, grants))
-        if not all(fix.is_trivial for fix in fixes):
-            break
-    fixes.sort(key=lambda fix: (len(fix.changes), fix.is_trivial, fix.plan.cost))
-    return fixes[:MOST_FIXES]
-
-
-def _changes(
-    options: dict[str, list[Value]], size: int, found: list[StateFix]
-) -> Iterator[dict[str, Value]]:
-    """Each way to change `size` facts, until `found`, which grows meanwhile, covers those facts."""
-    for names in combinations(options, size):
-        for values in product(*(options[name] for name in names)):
-            if any(fix.changes.keys() <= set(names) and _says_enough(fix, size) for fix in found):
-                break
-            yield dict(zip(names, values, strict=True))
-
-
-def _says_enough(fix: StateFix, size: int) -> bool:
-    """Other values for the same facts are worth trying only if this one grants part of the goal."""
-    return len(fix.changes) < size or not (fix.is_trivial and fix.plan.steps)
-
-
-def _values_to_try(case: Probe) -> dict[str, list[Value]]:
-    """For each fact that matters and can be set, its other values, the nearest first."""
-    task, schema = case.task, case.domain.schema
-    analysis = task.analysis
-    names = {variable.fact.name for variable in task.variables}
-    conditions = [*task.conditions, *(c for move in task.enabled_actions for c in move.conditions)]
-    for name, belief in reversed(schema.beliefs.items()):
-        if name in names:
-            names.update(reads(belief))
-            conditions += analysis.conditions([belief])
-    edges: dict[str, set[int]] = {name: set() for name in schema.index if name in names}
-    for test in (a for c in conditions for a in atoms(c.formula) if isinstance(a, Test)):
-        inner = range(test.variable.lowest + 1, test.variable.top + 1)
-        starts = (code for low, high in test.spans for code in (low, high + 1) if code in inner)
-        ends = (code for start in starts for code in (start - 1, start))
-        edges.get(test.variable.fact.name, set()).update(ends)
-    writes = (write for move in task.enabled_actions for write in move.writes)
-    steps = {(write.variable.fact.name, write.step) for write in writes if write.step}
-    short = [
-        (name, [code - count * step for code in edges.get(name, ()) for count in _STEP_COUNTS])
-        for name, step in steps
-    ]
-    for name, codes in short:
-        edges.get(name, set()).update(codes)
-    return {
-        name: _other_values(analysis.variable(schema.fact(name).ref), codes, case.state[name])
-        for name, codes in edges.items()
-        if name not in schema.beliefs
-    }
-
-
-def _other_values(variable: Variable, edges: set[int], current: Value) -> list[Value]:
-    fact = variable.fact
-    nones: list[Value] = [None] if fact.type.optional else []
-    if not fact.type.numeric:
-        values = [*((False, True) if fact.type.kind is Kind.BOOL else variable.value_names), *nones]
-        return [value for value in values if value != current]
-    inner = (
-        code
-        for code in (*edges, *map(variable.encode, (0, 1)))
-        if variable.lowest < code < variable.top
-    )
-    bounds = (bound for bound in (fact.min, fact.max) if bound is not None)
-    here = variable.encode(current or 0)
-    codes = sorted(
-        {*inner, *map(variable.encode, bounds)}, key=lambda code: (abs(code - here), code)
-    )
-    return [value for value in (*map(variable.decode, codes), *nones) if value != current]
-
-
-_NODES_LOOKED_AT: Final = 2000
-_RAISE: Final = 10
-_MOST_EXPANSIONS: Final = 400_000
-_ANY_DEPTH: Final = 2**30
-_MANY_VALUES: Final = 12
-_MOST_STEPS_SHOWN: Final = 8
-
-
 @dataclass(frozen=True, slots=True)
 class ClosestState:
-    """Of the states nearest the start, one that leaves the fewest wanted conditions unmet."""
+    """A reachable state that leaves the fewest of the goal's conditions unmet."""
 
     steps: tuple[str, ...]
     state: State
@@ -159,96 +60,52 @@ class ClosestState:
 
 @dataclass(frozen=True, slots=True)
 class LimitReached:
+    """The limit that stopped a search, and what a search with higher limits finds."""
+
     limit: str
     value: int
     plan_with_higher_limit: Plan
-    """The first plan with no depth cap and ten times the expansions, up to 400,000."""
+    """The first plan with no depth limit and ten times the expansions, up to 400,000."""
     growing_fact: str | None
-    """The number that took the most values along the last path searched, if they were many."""
+    """A numeric fact that took many values along the last path searched, and may be unbounded."""
 
 
 @dataclass(frozen=True, slots=True)
 class NoPlan:
+    """The explanation of why a search found no plan."""
+
     obstacle: Obstacle | None
     closest: ClosestState
     fixes: tuple[StateFix, ...]
     limit_reached: LimitReached | None
-    """If a limit ended the search."""
 
     def lines(self) -> Iterator[str]:
         if self.limit_reached:
             yield from describe_limit(self.limit_reached)
         if self.obstacle:
             yield from self.obstacle.lines()
-        where = (
-            f"after {format_steps(self.closest.steps)}" if self.closest.steps else "at the start"
-        )
-        yield f"Closest: {where}, still wanting {', '.join(map(to_source, self.closest.unmet))}."
+        steps, unmet = self.closest.steps, ", ".join(map(to_source, self.closest.unmet))
+        where = f"after {format_steps(steps)}" if steps else "at the start"
+        yield f"Closest: {where}, still wanting {unmet}."
         if self.fixes:
             yield "There would be a plan from a start with:"
         for fix in self.fixes:
-            long = len(fold_steps(fix.plan.steps)) > _MOST_STEPS_SHOWN
+            is_long = len(fold_steps(fix.plan.steps)) > _MAX_STEPS_SHOWN
             summary = f"{len(fix.plan.steps):,} steps ({fix.plan.cost_text})"
-            yield f"  {fix}: {summary if long else fix.plan}"
+            yield f"  {fix}: {summary if is_long else fix.plan}"
 
 
-def why_no_plan(case: Probe) -> NoPlan:
-    """For a case whose search found none."""
-    proved = case.plan.status is Status.UNREACHABLE
-    shortfall = None if proved else _shortfall(case)
-    hopeless = shortfall is None or shortfall.plan_with_higher_limit.status is Status.UNREACHABLE
-    obstacle = obstacle_to(case, case.wants) if hopeless else None
-    return NoPlan(obstacle, _closest(case), tuple(smallest_fixes(case)), shortfall)
+def why_no_plan(probe: Probe) -> NoPlan:
+    """Explain why the search of `probe` found no plan."""
+    limit = None if probe.plan.status is Status.UNREACHABLE else _limit_reached(probe)
+    is_unreachable = limit is None or limit.plan_with_higher_limit.status is Status.UNREACHABLE
+    obstacle = obstacle_to(probe, probe.wants) if is_unreachable else None
+    return NoPlan(obstacle, _closest_state(probe), tuple(smallest_fixes(probe)), limit)
 
 
-def _closest(case: Probe) -> ClosestState:
-    """Counting unmet conditions never calls a state a dead end, so this search goes on."""
-    options = replace(case.options, heuristic=Heuristic.COUNT, backward=False)
-    search = replace(case, options=options).with_limits(_NODES_LOOKED_AT).search
-    search.run()
-    trace = search.trace
-    columns = trace.columns()
-    short = (node for node in range(len(columns.h)) if columns.h[node])
-    node = min(short, key=lambda node: (columns.h[node], columns.g[node]))
-    steps = tuple(filter(None, (step.action for step in trace.path(node))))
-    state = trace.state(node)
-    return ClosestState(steps, state, tuple(state.unmet(case.wants, trace.context)))
-
-
-def _shortfall(case: Probe) -> LimitReached:
-    limits = case.search.options.limits
-    expansions = limits.max_expansions or 0
-    more = max(min(_RAISE * expansions, _MOST_EXPANSIONS), expansions, _NODES_LOOKED_AT)
-    raised = case.with_limits(more, limits.max_depth if limits.max_depth is None else _ANY_DEPTH)
-    raised = raised.with_first_plan()
-    by_depth = case.plan.status is Status.DEPTH_LIMIT
-    limit, value = ("max_depth", limits.max_depth) if by_depth else ("max_expansions", expansions)
-    growing = None if raised.plan else _growing(raised.search.trace)
-    return LimitReached(limit, value or 0, raised.plan, growing)
-
-
-def _growing(trace: Trace) -> str | None:
-    if trace.backward:
-        return None
-    layout = trace.task.layout
-    path: list[object] = []
-    node = len(trace) - 1
-    while node and len(path) < _NODES_LOOKED_AT:
-        path.append(trace.kernel.state(node))
-        node = trace.node(node).parent or 0
-    counts = {
-        variable.fact.name: len(
-            {layout.code(state, variable) for state in path if isinstance(state, int)}
-        )
-        for variable in trace.task.variables
-        if variable.fact.type.numeric
-    }
-    name = max(counts, key=counts.__getitem__, default=None)
-    return name if name is not None and counts[name] >= _MANY_VALUES else None
-
-
-def describe_limit(shortfall: LimitReached) -> Iterator[str]:
-    plan = shortfall.plan_with_higher_limit
+def describe_limit(reached: LimitReached) -> Iterator[str]:
+    """Yield sentences that say which limit stopped a search, and whether raising it helps."""
+    plan, growing = reached.plan_with_higher_limit, reached.growing_fact
     if plan:
         found = f"{len(plan.steps):,} steps ({plan.cost_text}), in {plan.expanded:,} expansions"
         advice = f"Raising it helps: there is a plan of {found}."
@@ -256,6 +113,147 @@ def describe_limit(shortfall: LimitReached) -> Iterator[str]:
         advice = "Raising it would not help: the goal is out of reach."
     else:
         advice = f"There is still no plan after {plan.expanded:,} expansions."
-    yield f"The search stopped at {shortfall.limit} = {shortfall.value:,}. {advice}"
-    if shortfall.growing_fact:
-        yield f"{shortfall.growing_fact} kept growing; a min and a max on it would bound the search."
+    yield f"The search stopped at {reached.limit} = {reached.value:,}. {advice}"
+    if growing:
+        yield f"{growing} kept growing; a min and a max on it would bound the search."
+
+
+def smallest_fixes(probe: Probe) -> list[StateFix]:
+    """Return the smallest changes to the start state that give a plan. A search confirms each.
+
+    Fixes of fewer facts come first, and trivial ones come last among those of their size. No fix
+    changes all the facts that a smaller one does. Larger fixes are tried only while all so far are
+    trivial, and the effort is limited, so the list may be incomplete.
+    """
+    values = _values_to_try(probe)
+    quick = probe.with_at_most(_EXPANSIONS_PER_FIX).with_first_plan()
+    unmet = list(probe.state.unmet(probe.wants, probe.context))
+    fixes: list[StateFix] = []
+    searches = expansions = 0
+    max_expansions = _MAX_FIX_WORK // max(len(probe.task.enabled), 10)
+    for size in range(1, _MAX_FACTS_PER_FIX + 1):
+        for changes in _changes_to_try(values, size, fixes):
+            searches += 1
+            if searches > _MAX_FIX_SEARCHES or expansions > max_expansions:
+                break
+            state = probe.state.replace(changes, probe.context)
+            plan = replace(quick, state=state).plan
+            at_limit = plan.status in (Status.EXPANSION_LIMIT, Status.DEPTH_LIMIT)
+            expansions += plan.expanded + (_PROOF_EXPANSIONS if at_limit else 0)
+            if plan:
+                is_trivial = any(state.holds([term], probe.context) for term in unmet)
+                fixes.append(StateFix(changes, plan, is_trivial))
+        if not all(fix.is_trivial for fix in fixes):
+            break
+    fixes.sort(key=lambda fix: (len(fix.changes), fix.is_trivial, fix.plan.cost))
+    return fixes[:_MAX_FIXES]
+
+
+def _closest_state(probe: Probe) -> ClosestState:
+    """Search by the count of unmet conditions, which never gives up on a state as a dead end."""
+    options = replace(probe.options, heuristic=Heuristic.COUNT, backward=False)
+    search = replace(probe, options=options).with_limits(_MAX_NODES_READ).search
+    search.run()
+    trace = search.trace
+    columns = trace.columns()
+    unfinished = (node for node in range(len(columns.h)) if columns.h[node])
+    node = min(unfinished, key=lambda node: (columns.h[node], columns.g[node]))
+    steps = tuple(filter(None, (step.action for step in trace.path(node))))
+    state = trace.state(node)
+    return ClosestState(steps, state, tuple(state.unmet(probe.wants, trace.context)))
+
+
+def _limit_reached(probe: Probe) -> LimitReached:
+    limits = probe.search.options.limits
+    expansions = limits.max_expansions or 0
+    more = max(min(_LIMIT_FACTOR * expansions, _MAX_RAISED_EXPANSIONS), expansions, _MAX_NODES_READ)
+    raised = probe.with_limits(more, None if limits.max_depth is None else _ANY_DEPTH)
+    raised = raised.with_first_plan()
+    by_depth = probe.plan.status is Status.DEPTH_LIMIT
+    limit, value = ("max_depth", limits.max_depth) if by_depth else ("max_expansions", expansions)
+    growing = None if raised.plan else _growing_fact(raised.search.trace)
+    return LimitReached(limit, value or 0, raised.plan, growing)
+
+
+def _growing_fact(trace: Trace) -> str | None:
+    """Return the numeric fact with the most values on the path to the last node, if it has many."""
+    if trace.backward:
+        return None
+    code, node = trace.task.layout.code, len(trace) - 1
+    path: list[int] = []
+    while node and len(path) < _MAX_NODES_READ:
+        path.append(cast(int, trace.kernel.state(node)))
+        node = trace.node(node).parent or 0
+    numeric = (variable for variable in trace.task.variables if variable.fact.type.numeric)
+    counts = {v.fact.name: len({code(state, v) for state in path}) for v in numeric}
+    name = max(counts, key=counts.__getitem__, default=None)
+    return name if name is not None and counts[name] >= _MANY_VALUES else None
+
+
+def _changes_to_try(
+    values: dict[str, list[Value]], size: int, found: list[StateFix]
+) -> Iterator[dict[str, Value]]:
+    """Yield each way to change `size` facts. Skip the facts that a fix in `found` already covers.
+
+    `found` grows meanwhile. Other values for the same facts are tried only after a fix that
+    directly grants a part of the goal, because a better one may exist.
+    """
+
+    def covers(fix: StateFix, names: tuple[str, ...]) -> bool:
+        grants_part = len(fix.changes) == size and fix.is_trivial and fix.plan.steps
+        return fix.changes.keys() <= set(names) and not grants_part
+
+    for names in combinations(values, size):
+        for chosen in product(*(values[name] for name in names)):
+            if any(covers(fix, names) for fix in found):
+                break
+            yield dict(zip(names, chosen, strict=True))
+
+
+def _values_to_try(probe: Probe) -> dict[str, list[Value]]:
+    """Return other values for each fact that matters to the goal and is not a belief.
+
+    Every value of a bool or an enum is tried. For a number, the values are those on either side of
+    each constant that it is compared with, those some effects away from these, and its bounds.
+    """
+    task, schema = probe.task, probe.domain.schema
+    analysis, actions = task.analysis, task.enabled_actions
+    names = {variable.fact.name for variable in task.variables}
+    conditions = [*task.conditions, *(c for action in actions for c in action.conditions)]
+    for name, belief in reversed(schema.beliefs.items()):
+        if name in names:
+            names.update(reads(belief))
+            conditions += analysis.conditions([belief])
+    edges: dict[str, set[int]] = {name: set() for name in schema.index if name in names}
+    for test in (a for c in conditions for a in atoms(c.formula) if isinstance(a, Test)):
+        inner = range(test.variable.lowest + 1, test.variable.top + 1)
+        starts = (code for low, high in test.spans for code in (low, high + 1) if code in inner)
+        either_side = (code for start in starts for code in (start - 1, start))
+        edges.get(test.variable.fact.name, set()).update(either_side)
+    steps = {(w.variable.fact.name, w.step) for action in actions for w in action.writes if w.step}
+    before_edges = [
+        (name, [code - count * step for code in edges.get(name, ()) for count in _STEP_COUNTS])
+        for name, step in steps
+    ]
+    for name, codes in before_edges:
+        edges.get(name, set()).update(codes)
+    return {
+        name: _other_values(analysis.variable(schema.fact(name).ref), codes, probe.state[name])
+        for name, codes in edges.items()
+        if name not in schema.beliefs
+    }
+
+
+def _other_values(variable: Variable, edges: set[int], current: Value) -> list[Value]:
+    """Return the values to try instead of `current`. Numbers are sorted by their distance to it."""
+    fact = variable.fact
+    values: list[Value]
+    if fact.type.numeric:
+        codes = {*edges, *map(variable.encode, (0, 1))}
+        codes = {code for code in codes if variable.lowest < code < variable.top}
+        codes.update(variable.encode(bound) for bound in (fact.min, fact.max) if bound is not None)
+        here = variable.encode(current or 0)
+        values = [*map(variable.decode, sorted(codes, key=lambda code: (abs(code - here), code)))]
+    else:
+        values = [False, True] if fact.type.kind is Kind.BOOL else [*variable.value_names]
+    return [v for v in ([*values, None] if fact.type.optional else values) if v != current]

@@ -1,9 +1,10 @@
-"""Follows conditions that cannot be met down to what nothing provides. Each claim is a search."""
+"""Traces a condition that can never hold back to its cause. A search proves each claim."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Final
+from functools import cache
+from typing import Final, TypeAlias
 
 from goap.compiler.actions import AnalysedEffect, DomainAnalysis, analyse_effect
 from goap.compiler.conditions import Test, atoms
@@ -12,18 +13,21 @@ from goap.explain.probe import Probe, action_variants
 from goap.expr.printer import to_source
 from goap.expr.terms import Const, Effect, Op, TargetRead, Term, leaves, reads
 from goap.expr.values import Kind, format_value
-from goap.model.declarations import Action
 from goap.model.targets import variant_name
 from goap.search.replay import ActionResult, replay, try_action
 from goap.search.result import Status
 
-_PROBE_EXPANSIONS: Final = 20_000
-_MOST_OBSTACLES: Final = 40
-_MOST_LEFT_OUT: Final = 5
-_MOST_SUMMARISED: Final = 2
+_EffectTest: TypeAlias = Callable[[AnalysedEffect], bool]
+
+_EXPANSIONS_PER_PROOF: Final = 20_000
+_MAX_OBSTACLES: Final = 40
+_MAX_DISABLED_NAMED: Final = 5
+_MAX_CAUSES_IN_SUMMARY: Final = 2
 
 
 class ObstacleCause(StrEnum):
+    """Why conditions can never hold, or what an action lacks. The values are shown to the user."""
+
     NO_PROVIDER = "no action provides it"
     NOT_ALLOWED = "what provides it is left out"
     NO_TARGET = "a target"
@@ -50,18 +54,19 @@ _PHRASES: Final = {
 
 @dataclass(frozen=True, slots=True)
 class Obstacle:
-    """Conditions that are proved never to hold together; most often there is just one.
+    """Conditions that are proved never to hold together, and why. Usually there is one condition.
 
-    With none, `cause` is what an action needs besides its conditions.
+    If there is none, `cause` is something else that an action lacks, such as a target.
     """
 
     conditions: tuple[Term, ...]
     cause: ObstacleCause
     providers: tuple[tuple[str, "Obstacle | None"], ...] = ()
-    """The actions that could bring it about, each with what keeps it from ever running."""
+    """The actions that could make the condition true, each with what keeps it from running."""
     detail: str = ""
 
     def lines(self, indent: str = "") -> Iterator[str]:
+        """Yield this obstacle and those behind it, as an indented tree."""
         parts = " and ".join(map(to_source, self.conditions)), self.cause, self.detail
         yield indent + ": ".join(filter(None, parts))
         for action, obstacle in self.providers:
@@ -70,48 +75,54 @@ class Obstacle:
 
     @property
     def summary(self) -> str:
-        """The ends of the chain, in one line: `needs not Watched, which no action provides`."""
-        ends = list(self._ends(""))
-        firm = [said for cause, said in ends if cause not in _INDIRECT] or [ends[0][1]]
-        distinct = list(dict.fromkeys(firm))
-        more = len(distinct) - _MOST_SUMMARISED
-        return "; or ".join(distinct[:_MOST_SUMMARISED]) + (f"; or {more} more" if more > 0 else "")
+        """The root causes in one line, such as `needs not Watched, which no action provides`."""
+        roots = list(self._root_causes(""))
+        direct = [text for cause, text in roots if cause not in _INDIRECT] or [roots[0][1]]
+        texts = list(dict.fromkeys(direct))
+        if (more := len(texts) - _MAX_CAUSES_IN_SUMMARY) > 0:
+            texts[-more:] = [f"{more} more"]
+        return "; or ".join(texts)
 
-    def _ends(self, action: str) -> Iterator[tuple[ObstacleCause, str]]:
-        """`action` is the one that this obstacle keeps from running."""
+    def _root_causes(self, action: str) -> Iterator[tuple[ObstacleCause, str]]:
+        """Yield the leaves of the tree, with their text. This obstacle stops `action`."""
         if self.cause is ObstacleCause.BLOCKED:
             for name, below in self.providers:
-                yield from below._ends(name) if below else ()
+                yield from below._root_causes(name) if below else ()
         else:
             wanted = " and ".join(map(to_source, self.conditions))
             phrase = _PHRASES.get(self.cause, "needs {wanted}")
             yield self.cause, phrase.format(wanted=wanted, action=action, detail=self.detail)
 
 
-def obstacle_summary(case: Probe) -> str:
-    """What keeps an unreachable goal out of reach, in one line; empty if that is not proved."""
-    obstacle = obstacle_to(case, case.wants)
+def obstacle_summary(probe: Probe) -> str:
+    """Return one line on why the goal is unreachable. Empty if that cannot be proved."""
+    obstacle = obstacle_to(probe, probe.wants)
     return obstacle.summary if obstacle else ""
 
 
-def obstacle_to(case: Probe, conditions: Sequence[Term]) -> Obstacle | None:
-    """What keeps `conditions` from ever holding; None if they can, or if it cannot be proved."""
-    return _Tracer(case).obstacle(conditions, ())
+def obstacle_to(probe: Probe, conditions: Sequence[Term]) -> Obstacle | None:
+    """Return why `conditions` can never hold together, or None if that cannot be proved."""
+    return _ObstacleFinder(probe).for_conditions(conditions, ())
 
 
-def obstacle_to_action(case: Probe, action: str) -> Obstacle | None:
-    """What keeps `action` from ever running, if that can be proved."""
-    return _Tracer(case).hindrance(action, ())
+def obstacle_to_action(probe: Probe, action: str) -> Obstacle | None:
+    """Return why `action` can never run, or None if that cannot be proved."""
+    return _ObstacleFinder(probe).for_action(action, ())
 
 
-class _Tracer:
-    def __init__(self, case: Probe) -> None:
-        self._case = case.with_limits(_PROBE_EXPANSIONS).with_first_plan()
-        self._analysis = DomainAnalysis.of(case.domain)
-        self._ruled_out: dict[tuple[Term, ...], bool] = {}
+class _ObstacleFinder:
+    """Builds one tree of obstacles. `above` is always the conditions on the path from its root."""
+
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe.with_limits(_EXPANSIONS_PER_PROOF).with_first_plan()
+        self._rules_out = cache(self._probe.rules_out)
+        self._analysis = DomainAnalysis.of(probe.domain)
         self._traced: set[Term] = set()
 
-    def obstacle(self, conditions: Sequence[Term], above: tuple[Term, ...]) -> Obstacle | None:
+    def for_conditions(
+        self, conditions: Sequence[Term], above: tuple[Term, ...]
+    ) -> Obstacle | None:
+        """Trace the first condition that can never hold; or else find a minimal conflict."""
         for condition in conditions:
             if self._rules_out((condition,)):
                 return self._trace(condition, above)
@@ -123,109 +134,98 @@ class _Tracer:
                 core = rest
         return Obstacle(core, ObstacleCause.CONFLICT)
 
-    def hindrance(self, name: str, above: tuple[Term, ...]) -> Obstacle | None:
-        case, action = self._case, self._case.domain.actions[name]
-        if obstacle := self.obstacle(action.requires, above):
+    def for_action(self, name: str, above: tuple[Term, ...]) -> Obstacle | None:
+        """Find a precondition that can never hold, or a cost or effect that never has a value."""
+        probe, action = self._probe, self._probe.domain.actions[name]
+        if obstacle := self.for_conditions(action.requires, above):
             return obstacle
-        approach = case.with_wants(action.requires).plan
-        state = replay(case.domain, approach.steps, case.state, context=case.context).states[-1]
-        outcome = try_action(case.domain, action, state, case.context)
+        approach = probe.with_wants(action.requires).plan
+        state = replay(probe.domain, approach.steps, probe.state, context=probe.context).states[-1]
+        outcome = try_action(probe.domain, action, state, probe.context)
         if not approach or isinstance(outcome, ActionResult):
             return None
-        if case.with_wants(()).with_required([name]).plan.status is not Status.UNREACHABLE:
+        if probe.with_wants(()).with_required([name]).plan.status is not Status.UNREACHABLE:
             return None
         inputs = reads(action.cost, *(effect.result for effect in action.effects))
         values = "".join(f", {fact} is {format_value(state[fact])}" for fact in inputs[:3])
         return Obstacle((), ObstacleCause.UNAVAILABLE, detail=f"it is {outcome.reason}{values}")
 
     def _trace(self, condition: Term, above: tuple[Term, ...]) -> Obstacle:
-        helps, case = self._helpfulness(condition), self._case
-        able = [move.name for move in self._analysis.actions if any(map(helps, move.writes))]
-        names = [name for name in able if name not in case.options.disabled]
-        left_out = {
-            case.declared.action(n).name: case.why_excluded(n) for n in able if n not in names
-        }
-        off = ", ".join([f"{name} ({why})" for name, why in left_out.items()][:_MOST_LEFT_OUT])
-        aimless = tuple(self._aimless(condition, helps))
-        if not names and not aimless:
-            cause = ObstacleCause.NOT_ALLOWED if off else ObstacleCause.NO_PROVIDER
-            return Obstacle((condition,), cause, detail=off)
+        """Explain a condition that can never hold, by the actions that could provide it."""
+        helps, probe = self._effect_test(condition), self._probe
+        helpful = [each.name for each in self._analysis.actions if any(map(helps, each.writes))]
+        enabled = [name for name in helpful if name not in probe.options.disabled]
+        disabled = (name for name in helpful if name in probe.options.disabled)
+        reasons = {probe.declared.action(name).name: probe.why_excluded(name) for name in disabled}
+        left_out = ", ".join([f"{n} ({why})" for n, why in reasons.items()][:_MAX_DISABLED_NAMED])
+        without_target = tuple(self._providers_without_target(condition, helps))
+        if not enabled and not without_target:
+            cause = ObstacleCause.NOT_ALLOWED if left_out else ObstacleCause.NO_PROVIDER
+            return Obstacle((condition,), cause, detail=left_out)
         if condition in self._traced:
-            return Obstacle(
-                (condition,),
-                ObstacleCause.CIRCULAR if condition in above else ObstacleCause.EXPLAINED,
-            )
-        if len(self._traced) >= _MOST_OBSTACLES:
+            cause = ObstacleCause.CIRCULAR if condition in above else ObstacleCause.EXPLAINED
+            return Obstacle((condition,), cause)
+        if len(self._traced) >= _MAX_OBSTACLES:
             return Obstacle((condition,), ObstacleCause.UNTRACED)
         self._traced.add(condition)
-        providers = tuple((name, self.hindrance(name, (*above, condition))) for name in names)
+        providers = tuple((name, self.for_action(name, (*above, condition))) for name in enabled)
         blocked = all(obstacle for _, obstacle in providers)
         cause = ObstacleCause.BLOCKED if blocked else ObstacleCause.FALLS_SHORT
-        return Obstacle((condition,), cause, (*providers, *aimless), off and f"left out: {off}")
+        detail = left_out and f"left out: {left_out}"
+        return Obstacle((condition,), cause, (*providers, *without_target), detail)
 
-    def _aimless(
-        self, condition: Term, helps: Callable[[AnalysedEffect], bool]
+    def _providers_without_target(
+        self, condition: Term, helps: _EffectTest
     ) -> Iterator[tuple[str, Obstacle]]:
-        """The actions that could provide `condition`, if they had a target, or another one."""
-        case, named = self._case, [*_targets_in(condition)]
-        for action in case.declared.actions.values():
-            effects = (e for e in action.effects if action.target and self._may_help(e, helps))
+        """Yield the actions that could provide `condition` if they had a target, or another one."""
+        domain, game, named = (
+            self._probe.declared,
+            self._probe.exclusions,
+            [*_targets_in(condition)],
+        )
+        for action in domain.actions.values():
+            effects = (e for e in action.effects if action.target and helps(self._analyse(e)))
             if (effect := next(effects, None)) is None:
                 continue
-            variants = action_variants(case.domain, action.name)
-            if named and _is_aimed(effect):
-                reasons = [self._omission(action, target, variants) for target in named]
-            else:
-                reasons = (
-                    [] if variants else [why_no_target(case.declared, action, case.exclusions)]
+            variants = action_variants(self._probe.domain, action.name)
+            if named and _reads_target(effect):
+                missing = (
+                    name for name in named if variant_name(action.name, name) not in variants
                 )
-            if said := "; ".join(filter(None, reasons)):
-                yield action.name, Obstacle((), ObstacleCause.NO_TARGET, detail=said)
+                reasons = [why_target_missing(domain, action, name, game) for name in missing]
+            else:
+                reasons = [] if variants else [why_no_target(domain, action, game)]
+            if detail := "; ".join(filter(None, reasons)):
+                yield action.name, Obstacle((), ObstacleCause.NO_TARGET, detail=detail)
 
-    def _omission(self, action: Action, target: str, variants: set[str]) -> str:
-        offered = variant_name(action.name, target) in variants
-        return (
-            ""
-            if offered
-            else why_target_missing(self._case.declared, action, target, self._case.exclusions)
-        )
-
-    def _may_help(self, effect: Effect, helps: Callable[[AnalysedEffect], bool]) -> bool:
-        """Of a declared effect. One that reads its target is taken to give any value."""
+    def _analyse(self, effect: Effect) -> AnalysedEffect:
+        """Analyse an ungrounded effect. One that reads or names a target may give any value."""
         analysis = self._analysis
         variable = analysis.variable(effect.fact)
-        if _is_aimed(effect) or any(_targets_in(effect.result)):
-            return helps(
-                AnalysedEffect(variable, effect.result, ((0, variable.top),), fallible=False)
-            )
-        return helps(
-            analyse_effect(variable, analysis.simplify(effect.result), analysis.declared_interval)
-        )
+        if _reads_target(effect) or any(_targets_in(effect.result)):
+            return AnalysedEffect(variable, effect.result, ((0, variable.top),), fallible=False)
+        result = analysis.simplify(effect.result)
+        return analyse_effect(variable, result, analysis.declared_interval)
 
-    def _helpfulness(self, condition: Term) -> Callable[[AnalysedEffect], bool]:
-        """Whether an effect could turn `condition` from false to true."""
+    def _effect_test(self, condition: Term) -> _EffectTest:
+        """Return a test of whether an effect could turn `condition` from false to true."""
         parts = self._analysis.conditions([condition])
         tests = [a for part in parts for a in atoms(part.formula) if isinstance(a, Test)]
         inputs = {v for part in parts if not part.exact for v in self._analysis.inputs(part.term)}
-        return lambda write: (
-            write.variable in inputs
-            or any(
-                test.variable is write.variable and write.can_enter(test.spans) for test in tests
-            )
-        )
 
-    def _rules_out(self, conditions: tuple[Term, ...]) -> bool:
-        if conditions not in self._ruled_out:
-            self._ruled_out[conditions] = self._case.rules_out(conditions)
-        return self._ruled_out[conditions]
+        def helps(effect: AnalysedEffect) -> bool:
+            own = (test for test in tests if test.variable is effect.variable)
+            return effect.variable in inputs or any(effect.can_enter(test.spans) for test in own)
+
+        return helps
 
 
-def _is_aimed(effect: Effect) -> bool:
+def _reads_target(effect: Effect) -> bool:
     return any(isinstance(leaf, TargetRead) for leaf in leaves(effect.result))
 
 
 def _targets_in(term: Term) -> Iterator[str]:
-    """Those that it names outright."""
+    """Yield the targets that `term` names as constants."""
     if isinstance(term, Const) and term.type.kind is Kind.TARGET and term.value is not None:
         yield str(term.value)
     for arg in term.args if isinstance(term, Op) else ():

@@ -1,4 +1,4 @@
-"""Why an agent drops a goal or dithers, and the remedy that fits the events around it."""
+"""Explains why an agent drops a goal or keeps switching goals, and suggests a remedy."""
 
 from collections.abc import Iterator
 from math import inf, nextafter
@@ -21,54 +21,60 @@ from goap.search.decision import GoalRow, Verdict
 from goap.search.result import format_rounded
 
 _LOOK_BACK: Final = OSCILLATION_SWITCHES * OSCILLATION_SECONDS
-"""While the flag is up, this holds the latest swaps, each of which came in time to keep it so."""
+"""This many seconds of events hold all the switches that keep the `dithering` flag raised."""
+_IRRELEVANT: Final = Reason.GOAL_NO_LONGER_VALID
 _SENSING_SECONDS: Final = 1.0
-"""How long a sensor may take to see what a step did."""
+"""How long a sensor may take to report the result of a step."""
 
 
 class OscillationAdvice(NamedTuple):
+    """Why an agent keeps dropping one goal, and how to stop that."""
+
     cause: str
     advice: str
 
 
-def explain_dithering(past: HistorySource, agent: str, t: float) -> Iterator[OscillationAdvice]:
-    """One for each goal that the agent keeps giving up, as of `t`."""
-    swaps = OscillationDetector()
-    for event in past.events(agent=agent, after=t - _LOOK_BACK, before=nextafter(t, inf)):
+def explain_dithering(history: HistorySource, agent: str, t: float) -> Iterator[OscillationAdvice]:
+    """Yield the cause and a remedy for each goal that the agent keeps dropping at time `t`."""
+    detector = OscillationDetector()
+    for event in history.events(agent=agent, after=t - _LOOK_BACK, before=nextafter(t, inf)):
         started = isinstance(event, events.PlanStarted)
-        swaps.update(event, past.moment(agent, event.t).choice if started else None)
-    for dither in swaps.repeated(t):
-        drop = dither.drop
-        moment = past.moment(agent, drop.t)
-        lead = f"Left {drop.goal} for {dither.rival}"
-        if drop.reason is Reason.HIGHER_PRIORITY_GOAL and moment.choice is not None:
-            yield _preempted(lead, dither, past, moment.choice)
+        detector.update(event, history.moment(agent, event.t).choice if started else None)
+    for oscillation in detector.repeated(t):
+        drop = oscillation.drop
+        choice = history.moment(agent, drop.t).choice
+        lead = f"Left {drop.goal} for {oscillation.rival}"
+        cause = f"{lead}: {drop.detail or drop.reason.replace('_', ' ')}."
+        if drop.reason is Reason.HIGHER_PRIORITY_GOAL and choice is not None:
+            yield _explain_preemption(lead, oscillation, history, choice)
+        elif drop.reason is _IRRELEVANT:
+            yield OscillationAdvice(cause, _advise_on_irrelevance(history, drop))
         else:
-            yield _broken(lead, drop, past)
+            advice = f"The plan for {drop.goal} keeps ending early. See its replans."
+            yield OscillationAdvice(cause, advice)
 
 
-def advice_on_own_step(past: HistorySource, agent: str, t: float) -> str:
-    """For the goal that was last dropped up to `t`, if a step of its plan made it irrelevant."""
+def advice_on_own_step(history: HistorySource, agent: str, t: float) -> str:
+    """Return advice if the last goal dropped by time `t` was made irrelevant by its own plan."""
     until = nextafter(t, inf)
-    drops = past.events(agent=agent, kind=events.PlanInvalidated, before=until, newest_first=True)
+    drops = history.events(
+        agent=agent, kind=events.PlanInvalidated, before=until, newest_first=True
+    )
     drop = next(drops, None)
-    if not isinstance(drop, events.PlanInvalidated):
+    if not isinstance(drop, events.PlanInvalidated) or drop.reason is not _IRRELEVANT:
         return ""
-    if drop.reason is not Reason.GOAL_NO_LONGER_VALID:
-        return ""
-    cause = _own_step(past, drop)
-    return cause and f"{cause} {_keep_while(past, drop)}"
+    return _advise_on_irrelevance(history, drop) if _blame_own_step(history, drop) else ""
 
 
-def _own_step(past: HistorySource, drop: events.PlanInvalidated) -> str:
-    """Names the step that wrote a fact of the goal's condition, or ended just before it changed."""
-    moment = past.moment(drop.agent, nextafter(drop.t, -inf))
+def _blame_own_step(history: HistorySource, drop: events.PlanInvalidated) -> str:
+    """Return a sentence that names the step which made its own goal irrelevant, if one did."""
+    moment = history.moment(drop.agent, nextafter(drop.t, -inf))
     if moment.choice is None or moment.goal != drop.goal:
         return ""
     facts = set(reads(*moment.domain.goal(drop.goal).relevance_conditions(running=True)))
     since, until = moment.choice.t, nextafter(drop.t, inf)
     changed_at = None
-    for event in past.events(agent=drop.agent, after=since, before=until, newest_first=True):
+    for event in history.events(agent=drop.agent, after=since, before=until, newest_first=True):
         if changed_at is None:
             if isinstance(event, events.FactsChanged) and not facts.isdisjoint(event.facts):
                 if event.writer in moment.choice.plan.steps:
@@ -81,43 +87,39 @@ def _own_step(past: HistorySource, drop: events.PlanInvalidated) -> str:
     return ""
 
 
-def _keep_while(past: HistorySource, drop: events.PlanInvalidated) -> str:
-    goal = past.moment(drop.agent, drop.t).domain.goal(drop.goal)
+def _advise_on_irrelevance(history: HistorySource, drop: events.PlanInvalidated) -> str:
+    """Return advice for a goal that stopped being relevant before its plan ended."""
+    goal = history.moment(drop.agent, drop.t).domain.goal(drop.goal)
     if goal.keep_while is None:
-        return f"To finish its plan, give {goal.name} a keep_while, such as true."
-    return f"To finish its plan, loosen the keep_while of {goal.name}."
+        remedy = f"give {goal.name} a keep_while, such as true"
+    else:
+        remedy = f"loosen the keep_while of {goal.name}"
+    return f"{_blame_own_step(history, drop)} To finish its plan, {remedy}.".lstrip()
 
 
-def _lapsed(past: HistorySource, drop: events.PlanInvalidated) -> str:
-    return f"{_own_step(past, drop)} {_keep_while(past, drop)}".lstrip()
-
-
-def _preempted(
-    lead: str, dither: Oscillation, past: HistorySource, choice: Choice
+def _explain_preemption(
+    lead: str, oscillation: Oscillation, history: HistorySource, choice: Choice
 ) -> OscillationAdvice:
-    goal, rival = dither.drop.goal, dither.rival
-    held, winner = _row(choice, goal), _row(choice, rival)
-    if held and held.verdict is Verdict.NO_PLAN:
+    goal, rival, margin = oscillation.drop.goal, oscillation.rival, choice.margin
+    dropped, winner = _row(choice, goal), _row(choice, rival)
+    if dropped and dropped.verdict is Verdict.NO_PLAN:
         wait = choice.wait_reason(goal) or "it had no plan from there"
-        return OscillationAdvice(
-            f"{lead}, as {wait}.", f"Go to that replan, select {goal} and ask Why?"
-        )
+        advice = f"Go to that replan, select {goal} and ask Why?"
+        return OscillationAdvice(f"{lead}, as {wait}.", advice)
     gap = ""
-    if held and winner and held.score is not None and winner.score is not None:
-        least = "at least " if held.verdict is Verdict.PRUNED else ""
-        gap = f", which led by {least}{format_rounded(abs(winner.score - held.score) + choice.margin)}"
-        gap += (
-            f" against a switch_margin of {format_rounded(choice.margin)}" if choice.margin else ""
-        )
-    return OscillationAdvice(f"{lead}{gap}.", _advice_on_the_rival(dither, past, choice.margin))
+    if dropped and winner and dropped.score is not None and winner.score is not None:
+        least = "at least " if dropped.verdict is Verdict.PRUNED else ""
+        gap = f", which led by {least}{format_rounded(abs(winner.score - dropped.score) + margin)}"
+        gap += f" against a switch_margin of {format_rounded(margin)}" if margin else ""
+    return OscillationAdvice(f"{lead}{gap}.", _advise_on_rival(oscillation, history, margin))
 
 
-def _advice_on_the_rival(dither: Oscillation, past: HistorySource, margin: float) -> str:
-    """By how its last plan ended, and how it stood when the dropped goal was taken up."""
-    drop, rival = dither.drop, dither.rival
-    if lapse := _last_lapse(past, drop, rival):
-        return _lapsed(past, lapse)
-    before = past.moment(drop.agent, nextafter(drop.t, -inf))
+def _advise_on_rival(oscillation: Oscillation, history: HistorySource, margin: float) -> str:
+    """Return advice on the goal that takes over, based on why it was not chosen the time before."""
+    drop, rival = oscillation.drop, oscillation.rival
+    if earlier_drop := _last_irrelevant(history, drop, rival):
+        return _advise_on_irrelevance(history, earlier_drop)
+    before = history.moment(drop.agent, nextafter(drop.t, -inf))
     declared, earlier = before.domain.goal(rival), _row(before.choice, rival)
     match earlier and earlier.verdict:
         case Verdict.IRRELEVANT if when := " and ".join(map(to_source, declared.when)):
@@ -136,38 +138,27 @@ def _advice_on_the_rival(dither: Oscillation, past: HistorySource, margin: float
     return f"{advice}, or give {rival} a cooldown."
 
 
-def _last_lapse(
-    past: HistorySource, drop: events.PlanInvalidated, goal: str
+def _last_irrelevant(
+    history: HistorySource, drop: events.PlanInvalidated, goal: str
 ) -> events.PlanInvalidated | None:
-    """The last time before `drop` that `goal` stopped being relevant, unless it was met since."""
-    since = drop.t - _LOOK_BACK
-    for event in past.events(agent=drop.agent, after=since, before=drop.t, newest_first=True):
+    """Return the last time before `drop` that `goal` became irrelevant, unless it was met since."""
+    since, wanted = drop.t - _LOOK_BACK, (goal, _IRRELEVANT)
+    for event in history.events(agent=drop.agent, after=since, before=drop.t, newest_first=True):
         if isinstance(event, events.PlanCompleted) and event.goal == goal:
             return None
-        if not isinstance(event, events.PlanInvalidated):
-            continue
-        if event.goal == goal and event.reason is Reason.GOAL_NO_LONGER_VALID:
+        if isinstance(event, events.PlanInvalidated) and (event.goal, event.reason) == wanted:
             return event
     return None
 
 
 def _undoing_step(moment: Moment, goal: Goal) -> str | None:
-    """The first step begun so far that writes a fact which `goal` wants."""
+    """Return the first step started so far that changes a fact which `goal` wants."""
     wanted = set(reads(*goal.wants))
     steps = moment.plan.steps[: (moment.position or 0) + 1] if moment.plan else ()
     for action in map(moment.domain.action, steps):
         if any(effect.fact.name in wanted for effect in (*action.effects, *action.then)):
             return action.name
     return None
-
-
-def _broken(lead: str, drop: events.PlanInvalidated, past: HistorySource) -> OscillationAdvice:
-    cause = f"{lead}: {drop.detail or drop.reason.replace('_', ' ')}."
-    if drop.reason is Reason.GOAL_NO_LONGER_VALID:
-        return OscillationAdvice(cause, _lapsed(past, drop))
-    return OscillationAdvice(
-        cause, f"The plan for {drop.goal} keeps ending early. See its replans."
-    )
 
 
 def _row(choice: Choice | None, goal: str) -> GoalRow | None:

@@ -1,4 +1,4 @@
-"""What makes a search large: the actions that make its nodes, and the facts that multiply them."""
+"""Finds what makes a search large: which actions create nodes, and which facts multiply them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -9,21 +9,24 @@ from typing import Final, NamedTuple, cast
 from goap.compiler.conditions import Test, conjuncts
 from goap.compiler.variables import Variable
 from goap.errors import CancelledError
+from goap.search.problem import Cancelled, never_cancelled
 from goap.search.result import Plan
 from goap.search.trace import Trace
 
 MAX_PROFILED_NODES: Final = 20_000
-"""Facts are judged on the first so many nodes: unlike a sample's, they are neighbours."""
+"""Facts are measured on the first nodes, not on a random sample, because they need neighbours."""
 
-_SLICE: Final = 50_000
-_LARGE: Final = 200
+_NODES_PER_SLICE: Final = 50_000
+_MIN_NODES_FOR_ADVICE: Final = 200
 _MANY_VALUES: Final = 12
-_TELLING_FACTOR: Final = 1.5
-_TELLING_SHARE: Final = 0.1
-_MOST_ADVICE: Final = 3
+_MIN_FACTOR: Final = 1.5
+_MIN_SHARE: Final = 0.1
+_MAX_ADVICE: Final = 3
 
 
 class ActionStats(NamedTuple):
+    """How many nodes an action created, how many were expanded, and its uses in the plan."""
+
     action: str
     generated: int
     expanded: int
@@ -31,37 +34,40 @@ class ActionStats(NamedTuple):
 
 
 class FactStats(NamedTuple):
+    """How many values a fact took in a search, and how much it multiplied the states."""
+
     fact: str
     values: int
     factor: float
     """There would be this many times fewer distinct states if the fact were ignored."""
     wanted: bool
-    """The goal reads it."""
+    """True if the goal's conditions read the fact."""
 
 
 @dataclass(frozen=True, slots=True)
 class SearchProfile:
+    """The size of a search, broken down by action and by fact."""
+
     nodes: int
     actions: tuple[ActionStats, ...]
-    """Those that made the most nodes first; the variants of an action are counted together."""
+    """Sorted by nodes created, the most first. The variants of an action are counted together."""
     facts: tuple[FactStats, ...]
-    """Those that vary, the greatest factor first."""
+    """The facts that took several values, the greatest factor first."""
 
     def advice(self) -> Iterator[str]:
-        if self.nodes < _LARGE:
+        """Yield sentences on how to make the search smaller."""
+        if self.nodes < _MIN_NODES_FOR_ADVICE:
             yield "This search is small: there is nothing to gain."
             return
-        telling = [fact for fact in self.facts if fact.factor >= _TELLING_FACTOR]
-        for fact in sorted(telling, key=lambda fact: fact.wanted)[:_MOST_ADVICE]:
+        costly = [fact for fact in self.facts if fact.factor >= _MIN_FACTOR]
+        for fact in sorted(costly, key=lambda fact: fact.wanted)[:_MAX_ADVICE]:
             yield f"{fact.fact} multiplies the states by {fact.factor:.1f}. {_remedy(fact)}"
-        idle = [
-            a for a in self.actions if not a.in_plan and a.generated >= _TELLING_SHARE * self.nodes
-        ]
+        idle = [a for a in self.actions if not a.in_plan and a.generated >= _MIN_SHARE * self.nodes]
         unused = "not in the plan" if any(a.in_plan for a in self.actions) else "in no plan found"
-        for load in idle[:_MOST_ADVICE]:
-            share = f"{load.generated / self.nodes:.0%} of the nodes"
-            yield f"{load.action} makes {share} and is {unused}. Give it a condition."
-        if not telling and not idle:
+        for stats in idle[:_MAX_ADVICE]:
+            share = f"{stats.generated / self.nodes:.0%} of the nodes"
+            yield f"{stats.action} makes {share} and is {unused}. Give it a condition."
+        if not costly and not idle:
             yield "No one fact or action stands out. Try a stronger heuristic, or a nearer goal."
 
 
@@ -69,47 +75,44 @@ def profile_search(
     traces: Sequence[Trace],
     plan: Plan,
     declared_as: Callable[[str], str] = str,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Cancelled = never_cancelled,
 ) -> SearchProfile:
-    """Of the runs of a search that ended with `plan`. `declared_as` names a variant's action."""
+    """Profile the runs of a search that ended with `plan`. `declared_as` groups variants."""
 
-    def proceed() -> None:
+    def check_cancelled() -> None:
         if cancelled():
             raise CancelledError("profiling was cancelled")
 
     trace, made, expanded = traces[0], Counter[int](), Counter[int]()
     for columns in map(Trace.columns, traces):
-        for at in range(0, len(columns.action), _SLICE):
-            proceed()
-            made.update(columns.action[at : at + _SLICE])
-            expanded.update(map(columns.action.__getitem__, columns.order[at : at + _SLICE]))
-    planned, loads = Counter(map(declared_as, plan.steps)), dict[str, ActionStats]()
+        for at in range(0, len(columns.action), _NODES_PER_SLICE):
+            check_cancelled()
+            made.update(columns.action[at : at + _NODES_PER_SLICE])
+            expanded.update(
+                map(columns.action.__getitem__, columns.order[at : at + _NODES_PER_SLICE])
+            )
+    planned, actions = Counter(map(declared_as, plan.steps)), dict[str, ActionStats]()
     for index, name in enumerate(map(declared_as, trace.actions)):
-        old = loads.get(name, ActionStats(name, 0, 0, planned[name]))
-        loads[name] = old._replace(
-            generated=old.generated + made[index], expanded=old.expanded + expanded[index]
-        )
+        _, generated, taken, _ = actions.get(name, (name, 0, 0, 0))
+        generated, taken = generated + made[index], taken + expanded[index]
+        actions[name] = ActionStats(name, generated, taken, planned[name])
     every_state = (run.kernel.state(node) for run in traces for node in range(len(run)))
     states = set(islice(every_state, MAX_PROFILED_NODES))
     inputs = {v for c in trace.task.conditions for v in trace.task.analysis.inputs(c.term)}
     facts = []
     for variable in trace.task.variables:
-        proceed()
-        values, others = zip(*map(_parting(trace, variable), states), strict=True)
+        check_cancelled()
+        values, others = zip(*map(_splitter(trace, variable), states), strict=True)
         if (count := len(set(values))) > 1:
             factor = len(states) / len(set(others))
             facts.append(FactStats(variable.fact.name, count, factor, variable in inputs))
-    return SearchProfile(
-        made.total(),
-        tuple(
-            sorted((load for load in loads.values() if load.generated), key=lambda a: -a.generated)
-        ),
-        tuple(sorted(facts, key=lambda fact: (-fact.factor, -fact.values, fact.fact))),
-    )
+    used = sorted((a for a in actions.values() if a.generated), key=lambda a: -a.generated)
+    facts.sort(key=lambda fact: (-fact.factor, -fact.values, fact.fact))
+    return SearchProfile(made.total(), tuple(used), tuple(facts))
 
 
-def _parting(trace: Trace, variable: Variable) -> Callable[[object], tuple[object, object]]:
-    """Parts a node's state into what it says of `variable`, and all the rest."""
+def _splitter(trace: Trace, variable: Variable) -> Callable[[object], tuple[object, object]]:
+    """Return a function that splits a node's state into the value of `variable` and the rest."""
     mask = variable.mask << trace.task.layout.shifts[variable]
 
     def forward(state: object) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Why this step? And why not this plan?"""
+"""Explains what the steps of a plan are for, and compares a plan with other sequences."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ from goap.search.trace import SearchNode
 
 @dataclass(frozen=True, slots=True)
 class CausalLink:
-    """Without the step, this condition would fail."""
+    """A later condition that would be false without a certain step."""
 
     condition: Term
     step: int | None
@@ -31,74 +31,24 @@ class CausalLink:
 
 @dataclass(frozen=True, slots=True)
 class StepPurpose:
+    """What one step of a plan is needed for."""
+
     action: str
     links: tuple[CausalLink, ...]
-    """Empty for a step that only makes later ones cheaper, or able to have a value."""
+    """Empty if the step only changes what later steps cost or compute."""
     penalty: float = 0
-    """The part of its cost that is for a target which others have claimed."""
-
-
-def why_each_step(case: Probe, steps: Sequence[str]) -> tuple[StepPurpose, ...]:
-    """What each step of a valid plan is there for."""
-    actions = [case.domain.actions[name] for name in steps]
-    states = replay(case.domain, steps, case.state, context=case.context).states
-    penalties = case.penalties
-    return tuple(
-        StepPurpose(
-            name, tuple(_broken_without(case, actions, at, states[at])), penalties.get(name, 0)
-        )
-        for at, name in enumerate(steps)
-    )
-
-
-def _broken_without(
-    case: Probe, actions: list[Action], skipped: int, state: State
-) -> Iterator[CausalLink]:
-    """Later steps take effect all the same, so that one missing step is not blamed for all."""
-    context = replace(case.context, start=case.context.start or case.state)
-    for index, action in enumerate(actions[skipped + 1 :], skipped + 1):
-        yield from (CausalLink(term, index) for term in state.unmet(action.requires, context))
-        try:
-            state = state.apply_effects(action.effects, context)
-        except UndefinedError:
-            return
-    yield from (CausalLink(term, None) for term in state.unmet(case.wants, context))
-
-
-def fold_purposes(purposes: Sequence[StepPurpose]) -> list[tuple[FoldedStep, StepPurpose]]:
-    """Each fold of the plan, with what its steps do for those after it and for the goal."""
-    folded = []
-    for fold in fold_steps([purpose.action for purpose in purposes]):
-        end = fold.first + fold.repeats
-        services = (each for purpose in purposes[fold.first : end] for each in purpose.links)
-        later = tuple(each for each in services if each.step is None or each.step >= end)
-        folded.append((fold, replace(purposes[fold.first], links=later)))
-    return folded
-
-
-def describe_purpose(purpose: StepPurpose, steps: Sequence[str], goal: str) -> str:
-    """`gives HasAxe for step 2, ChopWood`: each condition with the first that needs it."""
-    first: dict[Term, int | None] = {}
-    for service in purpose.links:
-        first.setdefault(service.condition, service.step)
-    parts = (
-        f"{to_source(condition)} for {goal if step is None else f'step {step + 1}, {steps[step]}'}"
-        for condition, step in first.items()
-    )
-    said = f"gives {'; '.join(parts)}" if first else "changes what later steps cost or compute"
-    claimed = (
-        f"; costs {format_value(purpose.penalty)} more, as another agent has claimed its target"
-    )
-    return said + claimed if purpose.penalty else said
+    """The extra cost of the step because other agents have reserved its target."""
 
 
 @dataclass(frozen=True, slots=True)
 class PlanComparison:
+    """How a sequence of actions compares with the plan that the search found."""
+
     fault: str | None
-    """Where the sequence breaks or falls short; None if it reaches the goal."""
-    cost: float | None
-    extra: float | None
-    """How much dearer it is than the search's plan, if both exist."""
+    """Why the sequence is not a plan for the goal; None if it is one."""
+    cost: float | None = None
+    extra: float | None = None
+    """How much more the sequence costs than the search's plan, if both are plans."""
 
     def __str__(self) -> str:
         if self.fault is not None:
@@ -109,48 +59,74 @@ class PlanComparison:
         return f"It works, for {format_value(self.cost)}: {margin} the plan that was found."
 
 
-def parse_steps(typed: str, domain: Domain) -> list[str]:
-    """The actions in `A > B ×3`. A name that itself holds a `>` is found between spaced ones."""
-    steps = []
-    for part in re.split(r"\s+(?:-?>|›)\s+", typed.strip()):
-        steps += [part] if part in domain.actions else re.split(r"\s*(?:-?>|›)\s*", part)
-    return [each for step in steps if step for each in _unfolded(step, domain)]
-
-
-def _unfolded(step: str, domain: Domain) -> list[str]:
-    """`Chop ×3`, or `Chop x3`, as three steps."""
-    fold = None if step in domain.actions else re.fullmatch(r"(.+?)\s+[×x]([1-9]\d{0,3})", step)
-    return [fold[1]] * int(fold[2]) if fold else [step]
-
-
-def why_not_plan(case: Probe, steps: Sequence[str]) -> PlanComparison:
-    result = replay(case.domain, steps, case.state, goal=case.goal, context=case.context)
-    for number, name in enumerate(steps[: len(result.states)], 1):
-        if name in case.options.disabled:
-            return PlanComparison(f"step {number}, {name}: {case.why_excluded(name)}", None, None)
-    if not result.valid:
-        return PlanComparison(result.fault, None, None)
-    best = case.plan.cost
-    return PlanComparison(None, result.cost, None if best is None else round(result.cost - best, 6))
-
-
-# MERGED: How a cheaper plan differs from the one before it.
-
-
 class PlanChange(NamedTuple):
-    """What became of the steps that take one action."""
+    """How the use of one action differs between two plans."""
 
     action: str
     added: int
-    """Negative if steps were dropped."""
+    """The number of steps added; negative if steps were removed."""
     moved: int
-    """Steps that both plans have, in another order."""
+    """The number of steps that both plans have, but in another order."""
     saving: float
     """The savings of all changes add up to the difference in cost."""
 
 
+def why_each_step(probe: Probe, steps: Sequence[str]) -> tuple[StepPurpose, ...]:
+    """Return what each step of a valid plan is needed for."""
+    actions = [probe.domain.actions[name] for name in steps]
+    states = replay(probe.domain, steps, probe.state, context=probe.context).states
+    penalties = probe.penalties
+    links = [tuple(_causal_links(probe, actions, at, states[at])) for at in range(len(steps))]
+    return tuple(StepPurpose(n, links[at], penalties.get(n, 0)) for at, n in enumerate(steps))
+
+
+def fold_purposes(purposes: Sequence[StepPurpose]) -> list[tuple[FoldedStep, StepPurpose]]:
+    """Group repeated steps, and give each group its links to later steps and to the goal."""
+    folded = []
+    for fold in fold_steps([purpose.action for purpose in purposes]):
+        end = fold.first + fold.repeats
+        links = (each for purpose in purposes[fold.first : end] for each in purpose.links)
+        later = tuple(each for each in links if each.step is None or each.step >= end)
+        folded.append((fold, replace(purposes[fold.first], links=later)))
+    return folded
+
+
+def describe_purpose(purpose: StepPurpose, steps: Sequence[str], goal: str) -> str:
+    """Return text such as `gives HasAxe for step 2, ChopWood`, with each condition's first use."""
+    first: dict[Term, int | None] = {}
+    for link in purpose.links:
+        first.setdefault(link.condition, link.step)
+    parts = (
+        f"{to_source(condition)} for {goal if step is None else f'step {step + 1}, {steps[step]}'}"
+        for condition, step in first.items()
+    )
+    text = f"gives {'; '.join(parts)}" if first else "changes what later steps cost or compute"
+    claimed = f"costs {format_value(purpose.penalty)} more, as another agent has claimed its target"
+    return f"{text}; {claimed}" if purpose.penalty else text
+
+
+def parse_steps(text: str, domain: Domain) -> list[str]:
+    """Return the actions in text such as `A > B ×3`. If a name contains `>`, use spaces."""
+    steps = []
+    for part in re.split(r"\s+(?:-?>|›)\s+", text.strip()):
+        steps += [part] if part in domain.actions else re.split(r"\s*(?:-?>|›)\s*", part)
+    return [each for step in steps if step for each in _unfold(step, domain)]
+
+
+def why_not_plan(probe: Probe, steps: Sequence[str]) -> PlanComparison:
+    """Explain why the plan is not `steps`: where they fail, or how much more they cost."""
+    result = replay(probe.domain, steps, probe.state, goal=probe.goal, context=probe.context)
+    for number, name in enumerate(steps[: len(result.states)], 1):
+        if name in probe.options.disabled:
+            return PlanComparison(f"step {number}, {name}: {probe.why_excluded(name)}")
+    if not result.valid:
+        return PlanComparison(result.fault)
+    best = probe.plan.cost
+    return PlanComparison(None, result.cost, None if best is None else round(result.cost - best, 6))
+
+
 def plan_changes(old: Sequence[SearchNode], new: Sequence[SearchNode]) -> list[PlanChange]:
-    """Compare two paths from the root. The greatest saving comes first."""
+    """Return how a plan differs from an older one, the greatest saving first. Both are paths."""
     old_groups, new_groups = _groups(old), _groups(new)
     old_names, new_names = ([name for name, _ in groups] for groups in (old_groups, new_groups))
     in_place = Counter[str]()
@@ -173,14 +149,37 @@ def plan_changes(old: Sequence[SearchNode], new: Sequence[SearchNode]) -> list[P
     return sorted(real, key=lambda change: (not change.saving, -change.saving))
 
 
+def _causal_links(
+    probe: Probe, actions: list[Action], skipped: int, state: State
+) -> Iterator[CausalLink]:
+    """Yield the conditions that fail if one step is skipped. `state` is the state before it.
+
+    Later steps take effect even if their preconditions fail, so one step is not blamed for all.
+    """
+    context = replace(probe.context, start=probe.context.start or probe.state)
+    for index, action in enumerate(actions[skipped + 1 :], skipped + 1):
+        yield from (CausalLink(term, index) for term in state.unmet(action.requires, context))
+        try:
+            state = state.apply_effects(action.effects, context)
+        except UndefinedError:
+            return
+    yield from (CausalLink(term, None) for term in state.unmet(probe.wants, context))
+
+
+def _unfold(step: str, domain: Domain) -> list[str]:
+    """Return three steps for `Chop ×3` or `Chop x3`."""
+    fold = None if step in domain.actions else re.fullmatch(r"(.+?)\s+[×x]([1-9]\d{0,3})", step)
+    return [fold[1]] * int(fold[2]) if fold else [step]
+
+
 def _groups(path: Sequence[SearchNode]) -> list[tuple[str, int]]:
-    """Each action with the number of times that it is taken in a row."""
+    """Return each run of the same action on a path, with its length."""
     groups = groupby(path[1:], key=lambda node: node.action or "")
     return [(name, sum(node.repeats for node in nodes)) for name, nodes in groups]
 
 
 def _totals(path: Sequence[SearchNode]) -> tuple[Counter[str], Counter[str]]:
-    """By action, its steps and their cost in millionths."""
+    """Return each action's number of steps on a path, and their cost in millionths."""
     uses, costs = Counter[str](), Counter[str]()
     for parent, node in pairwise(path):
         uses[node.action or ""] += node.repeats

@@ -1,16 +1,16 @@
-"""Every question about one decision, in one place: what `goap explain` prints."""
+"""`goap.why`: why each goal won or lost a decision, and the other questions about that decision."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
-from goap.explain.goals import explain_verdict, unreachable_goals
 from goap.explain.limits import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.obstacles import obstacle_summary
 from goap.explain.probe import Probe, action_variants
 from goap.explain.steps import (
     PlanComparison,
+    StepPurpose,
     describe_purpose,
     fold_purposes,
     why_each_step,
@@ -18,11 +18,13 @@ from goap.explain.steps import (
 )
 from goap.explain.why_not import WhyNot, WhyNotVerdict, why_not_action
 from goap.expr.values import Value
+from goap.model.declarations import SelectionRule
 from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
+from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.options import Options
 from goap.search.problem import PlanningProblem
-from goap.search.result import format_step_numbers
+from goap.search.result import Status, format_rounded, format_step_numbers, is_useful_bound
 
 
 def why(
@@ -35,44 +37,39 @@ def why(
     disabled: Iterable[str] = (),
     owner: object = None,
 ) -> "Why":
-    """Explain what `goap.plan` gives for the same arguments."""
+    """Explain the result that `goap.plan` gives for the same arguments."""
     start = state if isinstance(state, State) else domain.state(state)
     options = Options(limits=Limits(max_expansions, max_depth), disabled=frozenset(disabled))
     return Why(PlanningProblem(domain, start, options, goal, context=Context(owner)))
 
 
 class Why:
-    """Each answer is worked out when it is first asked for."""
+    """The explanations of one decision and its plan. Each is computed when it is first read."""
 
     def __init__(self, problem: PlanningProblem) -> None:
         selection = problem.start_selection(exhaustive=True)
         self.decision = selection.run()
-        self.plan = selection.plan
-        """For the goal that was named, or else for the one that is chosen."""
-        self._domain, goal = problem.domain, self.plan.goal
-        case = None if goal is None else Probe.of(problem, goal)
-        self._case = case and case.with_plan(self.plan)
-        self._case_of = partial(Probe.of, problem)
+        self.plan = plan = selection.plan
+        """The plan for the goal that was named, or else for the chosen goal."""
+        self._problem = problem
+        self._probe = None if plan.goal is None else Probe.of(problem, plan.goal).with_plan(plan)
 
     def __str__(self) -> str:
-        width = max(map(len, self.goals), default=0)
-        table = format_section(
-            "Goals", (f"{goal:<{width}}  {said}" for goal, said in self.goals.items())
-        )
-        plan = self.plan
+        plan, width = self.plan, max(map(len, self.goals), default=0)
+        table = format_section("Goals", (f"{g:<{width}}  {why}" for g, why in self.goals.items()))
         if plan.goal is None:
             return f"{table}\n\nThere is nothing to plan: {plan}. Name one to ask about."
         if plan:
-            account = format_section(f"{plan.goal}: {plan}", self._numbered())
+            body = format_section(f"{plan.goal}: {plan}", self._numbered_steps(plan.goal))
         else:
-            account = format_section(f"Why no plan for {plan.goal}?", self.no_plan)
-        return "\n\n".join(filter(None, (table, account, self.nearest)))
+            body = format_section(f"Why no plan for {plan.goal}?", self.no_plan)
+        return "\n\n".join(filter(None, (table, body, self.nearest)))
 
     @cached_property
     def goals(self) -> dict[str, str]:
         """Why each goal won or lost."""
-        decision = self.decision
-        obstacles = {g: obstacle_summary(self._case_of(g)) for g in unreachable_goals(decision)}
+        decision, problem = self.decision, self._problem
+        obstacles = {g: obstacle_summary(Probe.of(problem, g)) for g in unreachable_goals(decision)}
         return {
             row.goal: explain_verdict(decision, row, obstacle=obstacles.get(row.goal, ""))
             for row in decision.rows
@@ -80,58 +77,111 @@ class Why:
 
     @property
     def steps(self) -> list[str]:
-        """What each step of the plan is there for."""
-        if (case := self._case) is None:
-            return []
-        steps = self.plan.steps
-        return [
-            describe_purpose(purpose, steps, case.goal) for purpose in why_each_step(case, steps)
-        ]
+        """What each step of the plan is needed for."""
+        return [describe_purpose(p, self.plan.steps, self.plan.goal or "") for p in self._purposes]
 
     @cached_property
     def nearest(self) -> str:
-        """The candidates that `nearest` dropped and that could matter; empty if there are none."""
-        return nearest_note(self._case) if self._case else ""
+        """A note on the candidates that `nearest` left out. Empty if none of them could matter."""
+        return nearest_note(self._probe) if self._probe else ""
 
     @property
     def no_plan(self) -> list[str]:
-        """Why there is no plan, line by line; empty if there is one."""
-        return [*self._failure.lines()] if self._failure else []
+        """Why there is no plan, line by line. Empty if there is a plan."""
+        return [*self._no_plan.lines()] if self._no_plan else []
 
     @property
     def fixes(self) -> list[dict[str, Value]]:
-        """With no plan: changes to the state that would give one, the smallest first."""
-        return [fix.changes for fix in self._failure.fixes] if self._failure else []
+        """If there is no plan: changes to the state that would give one, the smallest first."""
+        return [fix.changes for fix in self._no_plan.fixes] if self._no_plan else []
 
     def not_action(self, action: str) -> WhyNot:
-        self._require(action)
-        return (
-            why_not_action(self._case, action)
-            if self._case
-            else WhyNot(action, WhyNotVerdict.NO_GOAL)
-        )
+        """Explain why the plan does not use `action`."""
+        self._check_actions(action)
+        if self._probe is None:
+            return WhyNot(action, WhyNotVerdict.NO_GOAL)
+        return why_not_action(self._probe, action)
 
     def not_plan(self, steps: Sequence[str]) -> PlanComparison:
-        self._require(*steps)
-        if self._case is None:
-            return PlanComparison("there is no goal to reach", None, None)
-        return why_not_plan(self._case, steps)
+        """Explain why the plan is not this sequence of actions."""
+        self._check_actions(*steps)
+        if self._probe is None:
+            return PlanComparison("there is no goal to reach")
+        return why_not_plan(self._probe, steps)
 
     @cached_property
-    def _failure(self) -> NoPlan | None:
-        return why_no_plan(self._case) if self._case and not self.plan else None
+    def _no_plan(self) -> NoPlan | None:
+        return why_no_plan(self._probe) if self._probe and not self.plan else None
 
-    def _require(self, *actions: str) -> None:
+    @cached_property
+    def _purposes(self) -> tuple[StepPurpose, ...]:
+        return why_each_step(self._probe, self.plan.steps) if self._probe else ()
+
+    def _check_actions(self, *actions: str) -> None:
+        """Raise `DomainError` for a name that is neither an action nor a variant of one."""
         for action in actions:
-            if not action_variants(self._domain, action):
-                self._domain.action(action)
+            if not action_variants(self._problem.domain, action):
+                self._problem.domain.action(action)
 
-    def _numbered(self) -> Iterator[str]:
-        if (case := self._case) is not None:
-            steps = self.plan.steps
-            for fold, purpose in fold_purposes(why_each_step(case, steps)):
-                yield f"{format_step_numbers(fold)}. {fold} {describe_purpose(purpose, steps, case.goal)}"
+    def _numbered_steps(self, goal: str) -> Iterator[str]:
+        for fold, purpose in fold_purposes(self._purposes):
+            text = describe_purpose(purpose, self.plan.steps, goal)
+            yield f"{format_step_numbers(fold)}. {fold} {text}"
+
+
+def explain_verdict(decision: Decision, row: GoalRow, margin: float = 0, obstacle: str = "") -> str:
+    """Return a few words on why a goal won or lost.
+
+    `margin` is the part of its bias that is the switch margin. `obstacle` says why it has no plan.
+    """
+    winner = decision.chosen
+    match row.verdict:
+        case Verdict.IRRELEVANT:
+            return f"not relevant: {row.detail}"
+        case Verdict.SATISFIED:
+            return "already met"
+        case Verdict.NO_PLAN:
+            return f"no plan: {obstacle}" if obstacle else str(row.plan)
+        case Verdict.PRUNED:
+            return f"not searched: it could score {format_rounded(row.score)} at best"
+        case _ if winner is None or row is winner:
+            return f"chosen: {_format_score(decision.selection, row, margin)}"
+        case _:
+            outcome = "ties with the earlier" if row.score == winner.score else "loses to"
+            text = f"{_format_score(decision.selection, row, margin)} {outcome} {winner.goal}"
+            return "; ".join(filter(None, (text, cheaper_plan_note(decision, row))))
+
+
+def cheaper_plan_note(decision: Decision, row: GoalRow) -> str:
+    """Return a note if a goal lost, but would win at the lower bound of its plan's cost.
+
+    There is no note if the bound is so low that nearly every goal would win at it.
+    """
+    plan = row.plan
+    if plan is None or not decision.could_win(row) or not is_useful_bound(plan.cost, plan.bound):
+        return ""
+    bound = format_rounded(plan.bound)
+    return f"it could win with a cheaper plan, which may cost as little as {bound}"
+
+
+def unreachable_goals(decision: Decision) -> list[str]:
+    """Return the goals whose search proved that they have no plan."""
+    searched = (row.plan for row in decision.rows if row.plan is not None)
+    return [plan.goal for plan in searched if plan.goal and plan.status is Status.UNREACHABLE]
 
 
 def format_section(title: str, lines: Iterable[str]) -> str:
+    """Return a title with indented lines below it."""
     return "\n  ".join((title, *lines))
+
+
+def _format_score(rule: SelectionRule, row: GoalRow, margin: float) -> str:
+    """Return the calculation of a goal's score, such as `priority 50 - cost 7 = 43`."""
+    cost, score = format_rounded(row.plan.cost if row.plan else None), format_rounded(row.score)
+    parts = {"bias": round(row.bias - margin, 6), "switch margin": margin} if row.bias else {}
+    sign = "-" if rule is SelectionRule.WEIGHTED else "+"
+    bias = "".join(f" {sign} {name} {format_rounded(part)}" for name, part in parts.items() if part)
+    if rule is SelectionRule.WEIGHTED:
+        return f"cost {cost}, weighted{bias}{' =' if bias else ' to'} {score}"
+    priority = f"priority {format_rounded(row.priority)}{bias}"
+    return priority if rule is SelectionRule.PRIORITY else f"{priority} - cost {cost} = {score}"

@@ -1,10 +1,4 @@
-"""Why not this action?
-
-A plan that uses the action k times, and spends r on its other steps, beats the best plan without
-it, of cost w, while the action costs less than (w - r) / k. The break-even is the greatest such
-ratio. Searching at one ratio either finds a plan with a greater one or shows that there is none,
-so a few searches reach it. It is given only if each of them proves its cost.
-"""
+"""Explains why a plan does not use an action."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,42 +18,46 @@ _EFFORT_FACTOR: Final = 4
 
 
 class WhyNotVerdict(StrEnum):
+    """The reason why a plan does not use an action."""
+
     IN_PLAN = "in_plan"
     TIED = "tied"
     DEARER = "dearer"
-    """Proved: a lower bound on the plans with it is above the cost of the plan."""
+    """It is proved that every plan with the action costs more."""
     UNPROVED = "unproved"
-    """The best plan that was found with it is dearer, but a cheaper one is not ruled out."""
+    """The best plan found with the action costs more, but a cheaper one may exist."""
     DISABLED = "disabled"
-    """Switched off, or of another mode or group."""
+    """The action is disabled, or belongs to another mode or group."""
     NO_TARGET = "no_target"
     NEVER_RUNS = "never_runs"
     NO_PLAN_WITH = "no_plan_with"
-    """No sequence that contains it ends at the goal."""
+    """The action can run, but the goal cannot be reached afterwards."""
     NO_GOAL = "no_goal"
     LIMIT = "limit"
-    """A limit, or the goal's own heuristic, kept a search from telling."""
+    """A limit, or the goal's own heuristic, kept the search from finding the answer."""
 
 
 @dataclass(frozen=True, slots=True)
 class WhyNot:
+    """The explanation of why a plan does not use an action."""
+
     action: str
     verdict: WhyNotVerdict
     plan_with: Plan | None = None
     """The best sequence found that contains the action and ends with the goal true."""
     break_even: float | None = None
-    """The constant cost below which a plan with it beats every plan without it."""
+    """If the action cost less than this, a plan with it would beat every plan without it."""
     obstacle: Obstacle | None = None
     detail: str = ""
-    """Why it is left out, or has no target."""
+    """Why the action is left out, or has no target."""
     is_redundant: bool = False
-    """It never runs, but all that it would bring about is so already."""
+    """True if the action can never run, but its effects already hold."""
     capped: bool = False
-    """`nearest` dropped candidates that could matter. The answer is about those that it kept."""
+    """True if `nearest` left out candidates that could matter. The answer ignores those."""
 
     @property
     def is_cheapest(self) -> bool:
-        """Whether `plan_with` is proved the cheapest plan with the action."""
+        """True if `plan_with` is proved to be the cheapest plan with the action."""
         return self.plan_with is not None and self.plan_with.optimal and not self.capped
 
     @property
@@ -95,28 +93,26 @@ class WhyNot:
             yield f"It wins while it costs less than {format_value(self.break_even)}."
 
 
-def why_not_action(case: Probe, action: str) -> WhyNot:
-    """`action` may be one variant, such as `Chop(oak)`, or stand for all of them."""
-    names = action_variants(case.domain, action)
-    enabled = frozenset(names - case.options.disabled)
+def why_not_action(probe: Probe, action: str) -> WhyNot:
+    """Explain why the plan does not use `action`, which may be one variant such as `Chop(oak)`."""
+    names = action_variants(probe.domain, action)
+    enabled = frozenset(names - probe.options.disabled)
     if not names:
-        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=_lack(case, action))
+        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=_why_no_variant(probe, action))
     if not enabled:
-        return WhyNot(action, WhyNotVerdict.DISABLED, detail=case.why_excluded(min(names)))
-    plan, capped = case.plan, may_lack_candidates(case)
+        return WhyNot(action, WhyNotVerdict.DISABLED, detail=probe.why_excluded(min(names)))
+    plan, capped = probe.plan, may_lack_candidates(probe)
     in_plan = not enabled.isdisjoint(plan.steps)
-    probe = _probe(case)
-    plan_with = probe.with_required(enabled).plan
+    bounded = _with_bounded_effort(probe)
+    plan_with = bounded.with_required(enabled).plan
     if in_plan and not plan_with.optimal:
         return WhyNot(action, WhyNotVerdict.IN_PLAN, plan, capped=capped)
     if plan_with.status is Status.UNREACHABLE:
-        obstacles = [obstacle_to_action(probe, name) for name in sorted(enabled)]
-        if all(obstacles):
-            needless = all(_changes_nothing(case, name) for name in enabled)
-            return WhyNot(
-                action, WhyNotVerdict.NEVER_RUNS, obstacle=obstacles[0], is_redundant=needless
-            )
-        return WhyNot(action, WhyNotVerdict.NO_PLAN_WITH)
+        obstacles = [obstacle_to_action(bounded, name) for name in sorted(enabled)]
+        if not all(obstacles):
+            return WhyNot(action, WhyNotVerdict.NO_PLAN_WITH)
+        useless = all(_changes_nothing(probe, name) for name in enabled)
+        return WhyNot(action, WhyNotVerdict.NEVER_RUNS, obstacle=obstacles[0], is_redundant=useless)
     if plan_with.cost is None:
         return WhyNot(action, WhyNotVerdict.LIMIT)
     if in_plan:
@@ -126,55 +122,57 @@ def why_not_action(case: Probe, action: str) -> WhyNot:
     elif plan_with.cost == plan.cost:
         verdict = WhyNotVerdict.TIED
     else:
-        verdict = (
-            WhyNotVerdict.DEARER if (plan_with.bound or 0) > plan.cost else WhyNotVerdict.UNPROVED
-        )
-    break_even = _break_even(probe, enabled) if plan_with.optimal else None
+        is_proved = (plan_with.bound or 0) > plan.cost
+        verdict = WhyNotVerdict.DEARER if is_proved else WhyNotVerdict.UNPROVED
+    break_even = _break_even(bounded, enabled) if plan_with.optimal else None
     return WhyNot(action, verdict, plan_with, break_even, capped=capped)
 
 
-def _probe(case: Probe) -> Probe:
-    """The case to vary: its proofs are about the targets on offer, and its effort is bounded.
+def _with_bounded_effort(probe: Probe) -> Probe:
+    """Return a probe with a low expansion limit, whose proofs ignore what `nearest` left out.
 
-    A variation gets a few times the expansions that proved the plan. If the plan itself could not
-    be proved, a long search is unlikely to prove a variation.
+    It gets a few times the expansions that proved the plan. If the plan itself was not proved,
+    a long search is unlikely to prove a variation of it.
     """
-    plan, options = case.plan, case.options
+    plan, options = probe.plan, probe.options
     if isinstance(options, GroundedOptions):
-        case = replace(case, options=replace(options, capped_facts=frozenset()))
+        probe = replace(probe, options=replace(options, capped_facts=frozenset()))
     effort = _EFFORT_FACTOR * plan.expanded if plan.optimal else 0
-    return case.with_at_most(max(effort, AGENT_MAX_EXPANSIONS))
+    return probe.with_at_most(max(effort, AGENT_MAX_EXPANSIONS))
 
 
-def _lack(case: Probe, name: str) -> str:
-    domain, game = case.declared, case.exclusions
+def _why_no_variant(probe: Probe, name: str) -> str:
+    domain, game = probe.declared, probe.exclusions
     action, target = domain.action(name), split_variant(name, domain.actions)[1]
     if target is None:
         return why_no_target(domain, action, game)
-    return (
-        why_target_missing(domain, action, target, game)
-        or f"{target} is no {' or '.join(action.target)}"
-    )
+    reason = why_target_missing(domain, action, target, game)
+    return reason or f"{target} is no {' or '.join(action.target)}"
 
 
-def _changes_nothing(case: Probe, name: str) -> bool:
-    effects = case.domain.actions[name].effects
+def _changes_nothing(probe: Probe, name: str) -> bool:
+    """Return True if an action has effects, and the start state already has their results."""
+    effects, state = probe.domain.actions[name].effects, probe.state
     try:
-        return bool(effects) and not case.state.apply_effects(effects, case.context).changes(
-            case.state
-        )
+        return bool(effects) and not state.apply_effects(effects, probe.context).changes(state)
     except UndefinedError:
         return False
 
 
-def _break_even(case: Probe, names: frozenset[str]) -> float | None:
-    options = replace(case.options, disabled=case.options.disabled | names)
-    without = replace(case, options=options).with_wants(case.wants).plan
+def _break_even(probe: Probe, names: frozenset[str]) -> float | None:
+    """Return the cost below which these actions give a cheaper plan, if searches can prove it.
+
+    Let the best plan without them cost w. A plan that uses them k times, and spends r on its other
+    steps, beats it while their cost is below (w - r) / k. The answer is the greatest such ratio.
+    A search at one ratio finds a plan with a greater ratio, or shows that there is none.
+    """
+    options = replace(probe.options, disabled=probe.options.disabled | names)
+    without = replace(probe, options=options).with_wants(probe.wants).plan
     if without.cost is None or not without.optimal:
         return None
-    least = price = to_micro(case.domain.min_cost)
+    least = price = to_micro(probe.domain.min_cost)
     while price <= to_micro(MAX_FLOAT):
-        plan = case.with_required(names, price / MICRO).plan
+        plan = probe.with_required(names, price / MICRO).plan
         if plan.cost is None or not plan.optimal:
             return None
         saving = to_micro(without.cost) - to_micro(plan.cost)

@@ -1,1 +1,1 @@
-"""Moments, and the history of a simulation as a sequence of them."""
+"""The history of a simulation: each agent's moments, from a running game or a recording."""

@@ -98,7 +98,7 @@ class Encoder:
 
     def __init__(self, write_domain: Callable[[Domain], object] | None = None) -> None:
         self._domains: dict[int, tuple[int, Domain]] = {}
-        """Each domain's number, by its `id`. Holding the domain keeps its `id` from being reused."""
+        """Each domain's number, by `id`. Holding the domain keeps its `id` from being reused."""
         self._writers: dict[Any, _Converter] = {Domain: write_domain or self._write_domain}
 
     def encode(self, value: object) -> Any:

@@ -1,4 +1,4 @@
-"""The growing past of a whole simulation, in bounded memory."""
+"""The history of a running simulation, kept in a bounded amount of memory."""
 
 import math
 from bisect import bisect_right
@@ -23,7 +23,7 @@ _TIME: Final = attrgetter("t")
 
 
 class EventGap(NamedTuple):
-    """The events from `t` to `until` never came."""
+    """A period, from `t` to `until`, whose events were lost."""
 
     t: float
     until: float
@@ -33,11 +33,11 @@ HistoryItem: TypeAlias = Event | Sample | EventGap
 
 
 class History(HistorySource):
-    """Takes events and samples in order of time.
+    """The events and samples of a running simulation, which must be added in order of time.
 
-    A link's client keeps one. In the game's own process, `crowd.subscribe(history.add)` does.
-    Past `capacity` events the oldest are forgotten, but never the present of a living agent.
-    Past `capacity` markers and progress values, the older samples are thinned out.
+    A `Client` fills one from the link. In the game's process, use `crowd.subscribe(history.add)`.
+    Above `capacity` events, the oldest are dropped, but a living agent keeps its latest moment.
+    Above `capacity` markers and progress values, older samples are thinned out.
     """
 
     gaps: deque[EventGap]
@@ -49,53 +49,53 @@ class History(HistorySource):
         self.gaps = deque(maxlen=capacity)
         self._capacity = capacity
         self._entries: deque[TrackEntry] = deque()
-        """Those of every track but its oldest, in order."""
+        """The entries of all tracks, in order, without each track's oldest entry."""
         self._samples: list[Sample] = []
-        self._sampled = 0
-        self._tallies = {measure: MetricBins(measure) for measure in Metric}
-        self._followers: list[Callable[[HistoryItem], object]] = []
+        self._sample_size = 0
+        self._metrics = {metric: MetricBins(metric) for metric in Metric}
+        self._subscribers: list[Callable[[HistoryItem], object]] = []
 
     def add(self, event: Event) -> None:
-        """Raises `GoapError` if `event` does not fit the events so far."""
+        """Add an event. Raises `GoapError` if it does not fit the events so far."""
         if not self.tracks:
             self.start = event.t
         self._advance(event.t)
         if isinstance(event, AgentSnapshot) and event.agent not in self.tracks:
             self.tracks[event.agent] = Track(event)
-            self._take(event, ())
+            self._publish(event, ())
             return
         entry = look_up("agent", event.agent, self.tracks).append(event)
         self._entries.append(entry)
-        self._take(event, event_amounts(event, entry.moment.domain))
+        self._publish(event, event_amounts(event, entry.moment.domain))
         if len(self._entries) > self._capacity:
             self._forget_oldest()
 
     def add_sample(self, sample: Sample) -> None:
         self._advance(sample.t)
         self._samples.append(sample)
-        self._sampled += _weight(sample)
-        self._take(sample, sample_amounts(sample))
-        while self._sampled > self._capacity and len(self._samples) > 1:
+        self._sample_size += _size(sample)
+        self._publish(sample, sample_amounts(sample))
+        while self._sample_size > self._capacity and len(self._samples) > 1:
             self._thin_samples()
 
     def add_gap(self, until: float) -> None:
-        """Note that the events from `now` to `until` will never come."""
-        loss = EventGap(self.now, until)
+        """Record that the events from `now` to `until` were lost."""
+        gap = EventGap(self.now, until)
         self._advance(until)
-        self.gaps.append(loss)
-        self._take(loss, ())
+        self.gaps.append(gap)
+        self._publish(gap, ())
 
-    def subscribe(self, follower: Callable[[HistoryItem], object]) -> Callable[[], None]:
-        """Call `follower` with all that is added from now on. Returns the function that stops."""
-        self._followers = [*self._followers, follower]
+    def subscribe(self, subscriber: Callable[[HistoryItem], object]) -> Callable[[], None]:
+        """Call `subscriber` with each item added from now on. Return a function to unsubscribe."""
+        self._subscribers = [*self._subscribers, subscriber]
 
-        def stop() -> None:
-            self._followers = [each for each in self._followers if each is not follower]
+        def unsubscribe() -> None:
+            self._subscribers = [each for each in self._subscribers if each is not subscriber]
 
-        return stop
+        return unsubscribe
 
     def contents(self) -> Iterator[HistoryItem]:
-        """What would make another history like this one. Another thread may take it."""
+        """Return the items that would rebuild this history. Another thread may iterate them."""
         start, entries = self.start, list(self._entries)
         oldest = sorted((track.oldest for track in self.tracks.values()), key=_TIME)
         snapshots = (snapshot_of(replace(moment, t=max(moment.t, start))) for moment in oldest)
@@ -147,13 +147,13 @@ class History(HistorySource):
             and (not query.words or all(map(searchable_text(event).__contains__, query.words)))
         )
 
-    def _totals(self, measure: Metric) -> dict[str, float]:
-        return self._tallies[measure].totals
+    def _totals(self, metric: Metric) -> dict[str, float]:
+        return self._metrics[metric].totals
 
     def _bins(
-        self, measure: Metric, first: int, last: int, width: int
+        self, metric: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
-        bins = self._tallies[measure].bins(first, last)
+        bins = self._metrics[metric].bins(first, last)
         return ((index // width, key, amount) for index, key, amount in bins)
 
     def _advance(self, t: float) -> None:
@@ -161,11 +161,11 @@ class History(HistorySource):
             raise GoapError(f"time ran backwards, from {self.now} to {t}")
         self.now = t
 
-    def _take(self, happening: HistoryItem, amounts: Iterable[MetricAmount]) -> None:
-        for measure, key, amount in amounts:
-            self._tallies[measure].add(happening.t, key, amount)
-        for follower in self._followers:
-            follower(happening)
+    def _publish(self, item: HistoryItem, amounts: Iterable[MetricAmount]) -> None:
+        for metric, key, amount in amounts:
+            self._metrics[metric].add(item.t, key, amount)
+        for subscriber in self._subscribers:
+            subscriber(item)
 
     def _forget_oldest(self) -> None:
         event = self._entries.popleft().event
@@ -176,16 +176,17 @@ class History(HistorySource):
             del self.tracks[track.name]
 
     def _thin_samples(self) -> None:
-        """Drop those before `start`; then, of the older three quarters, the third whose going
-        leaves the shortest holes. The first and the last stay, while there is room for two.
+        """Drop the samples before `start`, and a third of the older three quarters of the rest.
+
+        Those that leave the shortest holes go. The first and the last stay if two samples fit.
         """
         samples = self._samples[max(bisect_right(self._samples, self.start, key=_TIME) - 1, 0) :]
         spare = range(1, len(samples) * 3 // 4, 2)
         by_hole = sorted(spare, key=lambda at: samples[at + 1].t - samples[at - 1].t)
         dropped = set(by_hole[: math.ceil(len(by_hole) * 2 / 3)] if len(samples) != 2 else [0])
         self._samples = [sample for at, sample in enumerate(samples) if at not in dropped]
-        self._sampled = sum(map(_weight, self._samples))
+        self._sample_size = sum(map(_size, self._samples))
 
 
-def _weight(sample: Sample) -> int:
+def _size(sample: Sample) -> int:
     return 1 + len(sample.markers) + len(sample.progress)

@@ -1,8 +1,7 @@
-"""A moment: what every view of the debugger draws, whether it comes from a file or from a game."""
+"""A moment: the state of one agent at one time. Every view of the debugger draws one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Final
 
 from goap.agent.events import (
     GoalOverrideEntry,
@@ -27,45 +26,46 @@ from goap.search.result import Plan
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """One occasion of planning: when, why, in what state, and what came of it."""
+    """One time that an agent planned: when and why, in which state, and with what result."""
 
     state: State
     decision: Decision
     plan: Plan
-    """False if no goal had a plan; its status then says why."""
+    """It is false if no goal had a plan, and its status then says why."""
     searches: Mapping[str, SearchRecord]
-    """By goal, for those that were searched. `record.rerun(domain)` steps that very search."""
+    """The record of each goal that was searched. `record.rerun(domain)` repeats the search."""
     t: float = 0.0
     reason: Reason | None = None
-    """None if no agent made the choice."""
+    """Why the agent planned; None if the choice was made with no agent."""
     detail: str = ""
-    """The particulars of `reason`, such as `HasAxe became false`."""
+    """Details of `reason`, such as `HasAxe became false`."""
     previous: Plan | None = None
     """The last plan that the agent followed before this choice."""
     changes: Mapping[str, Value] = field(default_factory=dict)
     """The facts that differ from those of the choice before."""
     current_goal: str | None = None
-    """The goal that had been taken up before, and was judged by its `keep_while`."""
+    """The goal that the agent was pursuing, which was tested by its `keep_while`."""
     mode: str | None = None
     blocked_candidates: tuple[BlockedCandidate, ...] = ()
-    """The candidates that others' claims barred."""
+    """The candidates that could not be used, because other agents had reserved them."""
     waiting_goals: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """The goals that lacked a plan only for those, each with the kinds of target it waits for."""
+    """The goals that had no plan only for that reason, each with the kinds of target it needs."""
     margin: float = 0.0
     """The part of the bias of `current_goal` that was the domain's `switch_margin`."""
 
     @property
     def blocked_goal(self) -> GoalRow | None:
-        """The most urgent goal above the chosen one that had no plan, and not just for a claim."""
+        """The most urgent goal above the chosen one with no plan, apart from `waiting_goals`."""
         return next(
             (row for row in self.decision.blocked if row.goal not in self.waiting_goals), None
         )
 
     def margin_of(self, goal: str) -> float:
+        """Return the part of a goal's bias that was the switch margin."""
         return self.margin if goal == self.current_goal else 0.0
 
     def wait_reason(self, goal: str) -> str:
-        """`every Wreck is claimed`; nothing for a goal that is not contended."""
+        """Return text such as `every Wreck is claimed`. It is empty unless the goal is waiting."""
         kinds = self.waiting_goals.get(goal)
         return f"every {' and '.join(kinds)} is claimed" if kinds else ""
 
@@ -82,7 +82,7 @@ class Choice:
 
 @dataclass(frozen=True, slots=True)
 class AgentDetails:
-    """What was last reported of an agent besides its facts. `Moment` says what still holds."""
+    """An agent's last reported state, apart from facts. `Moment` filters out what has expired."""
 
     memory: tuple[RememberedStimulus, ...] = ()
     claims: Mapping[str, float | None] = field(default_factory=dict)
@@ -93,12 +93,9 @@ class AgentDetails:
     stopped_at: float | None = None
 
 
-_ORDINARY: Final = AgentDetails()
-
-
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """A domain, a state, the latest choice, and the position in its plan. Immutable."""
+    """One agent at one time: its domain, facts, latest choice, and position in its plan."""
 
     domain: Domain
     state: State
@@ -107,18 +104,18 @@ class Moment:
     position: int | None = None
     """How many of the plan's steps are done; None if no plan is being followed."""
     agent: str | None = None
-    """None with no game."""
+    """The agent's name; None for a moment that was planned with no game."""
     t: float = 0.0
     step_started: float | None = None
     """When the running step started; None if none is running."""
     progress: float | None = None
-    """Of the running step, from 0 to 1, if its behaviour reports it."""
+    """The progress of the running step, from 0 to 1, if its behaviour reports it."""
     mode: str | None = None
     stopped: bool = False
-    """The game has stopped the agent."""
-    details: AgentDetails = _ORDINARY
+    """True if the game has stopped the agent."""
+    details: AgentDetails = AgentDetails()
     check: StepChecked | None = None
-    """Predicted against sensed facts, for the latest step that succeeded."""
+    """The predicted and the sensed facts after the latest step that succeeded."""
     planner: str = ""
     """The name of a game's own planner; empty for this runtime."""
     last_change: tuple[float, State] | None = field(default=None, compare=False)
@@ -126,7 +123,7 @@ class Moment:
 
     @classmethod
     def of(cls, selection: GoalSelection) -> "Moment":
-        """What an agent would decide. To work in slices, first advance it to its end."""
+        """Return the moment of an agent that has just made `selection`. Runs it to its end."""
         decision, plan, state = selection.run(), selection.plan, selection.state
         choice = Choice(state, decision, plan, selection.records())
         domain = selection.domain
@@ -154,27 +151,25 @@ class Moment:
 
     @property
     def memory(self) -> list[RememberedStimulus]:
-        """What has not faded yet. Ask each for its `confidence_at(moment.t)`."""
-        return [trace for trace in self.details.memory if self.t < trace.until]
+        """The stimuli that have not faded yet. Ask each for its `confidence_at(moment.t)`."""
+        return [stimulus for stimulus in self.details.memory if self.t < stimulus.until]
 
     @property
     def claims(self) -> dict[str, float | None]:
-        """The targets that it has reserved, and when each claim times out."""
+        """The targets that the agent has reserved, and when each reservation times out."""
         claims = self.details.claims.items()
         return {target: end for target, end in claims if end is None or self.t < end}
 
     @property
     def restrictions(self) -> list[Restriction]:
-        return [restraint for restraint in self.details.restrictions if restraint.is_active(self.t)]
+        """The cooldowns, back-offs and other restrictions that are in force."""
+        return [each for each in self.details.restrictions if each.is_active(self.t)]
 
     @property
     def sensor_ages(self) -> dict[str, float | None]:
         """Seconds since each sensor ran, to within a tick; None for one that never has."""
-        circumstances = self.details
-        rests = [each.since for each in self.restrictions if each.bar is RestrictionKind.FAULT]
-        awake = min(t for t in (self.t, circumstances.stopped_at, *rests) if t is not None)
-        ages = {
-            sensor.name: sensor.age(awake, circumstances.tick_interval)
-            for sensor in circumstances.sensors
-        }
-        return {n: None if a is None else round(a + self.t - awake, 6) for n, a in ages.items()}
+        details = self.details
+        faults = [each.since for each in self.restrictions if each.bar is RestrictionKind.FAULT]
+        ticked = min(t for t in (self.t, details.stopped_at, *faults) if t is not None)
+        ages = {each.name: each.age(ticked, details.tick_interval) for each in details.sensors}
+        return {n: None if a is None else round(a + self.t - ticked, 6) for n, a in ages.items()}

@@ -1,4 +1,4 @@
-"""Why didn't it react? What holds an agent to its plan at a moment, as data."""
+"""Explains why an agent has not reacted at a moment: what keeps it from a better goal or plan."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -6,35 +6,46 @@ from enum import StrEnum
 from typing import Final
 
 from goap.agent.events import Restriction, RestrictionKind
+from goap.compiler.grounding import ground_listed
 from goap.expr.terms import Term, reads
 from goap.expr.values import UndefinedError, format_value
 from goap.history.moment import Moment
-from goap.history.recorded_problem import excluded_goals
-from goap.history.rescoring import Rescoring
+from goap.history.recorded_problem import (
+    ACTION_RESTRICTIONS,
+    current_problem,
+    excluded_goals,
+    goal_overrides,
+    used_callables,
+)
 from goap.model.declarations import ModeTransition, SelectionRule
+from goap.model.domain import Limits
 from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.goal_queries import GoalFilter, describe_unmet
-from goap.search.replan_rules import preempting_goal
+from goap.search.goal_selection import AgentOverrides
+from goap.search.options import agent_options
+from goap.search.replan_rules import preempting_goal, remaining_cost
 
 STALE_SECONDS: Final = 0.25
-"""A reading that is younger is not blamed."""
+"""A sensor is blamed only if its last reading is at least this old."""
 
 
 class ReactionCause(StrEnum):
+    """The kind of thing that keeps an agent from reacting."""
+
     PREEMPTION_OFF = "preemption_off"
     MARGIN = "margin"
     UNINTERRUPTIBLE = "uninterruptible"
     MODE = "mode"
     BACKOFF = "backoff"
-    """A cooldown too."""
+    """A back-off or a cooldown."""
     QUEUE = "queue"
     STALE_SENSOR = "stale_sensor"
     NO_PLAN = "no_plan"
     """A goal that could win has no plan."""
     TIMER = "timer"
-    """It is about to react."""
+    """The agent will react at its next tick or review."""
     REMOVED = "removed"
-    """The game has taken a goal or an action away."""
+    """The game has removed a goal or disabled an action."""
     STOPPED = "stopped"
     CHEAPER_OFF = "cheaper_off"
     CHECK_AHEAD_OFF = "check_ahead_off"
@@ -42,6 +53,8 @@ class ReactionCause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class ReactionBlocker:
+    """One thing that keeps an agent from reacting."""
+
     cause: ReactionCause
     text: str
     subject: str = ""
@@ -50,277 +63,319 @@ class ReactionBlocker:
 
 @dataclass(frozen=True, slots=True)
 class ReactionReport:
+    """The explanation of why an agent has not reacted."""
+
     decision: Decision
-    """The goals scored afresh, in the agent's mode and under its restraints, with no margin."""
+    """The goals scored again, in the agent's mode and under its restrictions, with no margin."""
     rival: str | None
-    """The goal that wins by that table, if it is not the one being pursued."""
+    """The goal that wins that decision, if the agent is not pursuing it."""
     blockers: tuple[ReactionBlocker, ...]
-    """First what keeps it from `rival`, then what keeps other goals from winning."""
+    """First what keeps the agent from `rival`, then what keeps other goals from winning."""
     assumed: tuple[str, ...]
+    """Sentences that say what was guessed, or taken from the latest decision."""
     summary: str
 
 
-_RESTRAINTS: Final = {
-    RestrictionKind.GOAL_REMOVED: (ReactionCause.REMOVED, "the game has removed {name}"),
-    RestrictionKind.ACTION_DISABLED: (ReactionCause.REMOVED, "the game has switched {name} off"),
-    RestrictionKind.GOAL_COOLDOWN: (ReactionCause.BACKOFF, "{name} is cooling down{rest}"),
-    RestrictionKind.ACTION_COOLDOWN: (ReactionCause.BACKOFF, "{name} is cooling down{rest}"),
-    RestrictionKind.ACTION_BACKOFF: (
-        ReactionCause.BACKOFF,
-        "{name} kept failing, and is backed off{rest}",
-    ),
-    RestrictionKind.RETRY: (
-        ReactionCause.BACKOFF,
-        "It found no plan, and waits{rest} unless something changes",
-    ),
-    RestrictionKind.FAULT: (
-        ReactionCause.BACKOFF,
-        "One of the game's functions raised, so it rests{rest}",
-    ),
+_REMOVED, _BACKOFF, _QUEUE = ReactionCause.REMOVED, ReactionCause.BACKOFF, ReactionCause.QUEUE
+_GOAL_AND_ACTION_TEXTS: Final = {
+    RestrictionKind.GOAL_REMOVED: (_REMOVED, "the game has removed {name}"),
+    RestrictionKind.ACTION_DISABLED: (_REMOVED, "the game has switched {name} off"),
+    RestrictionKind.GOAL_COOLDOWN: (_BACKOFF, "{name} is cooling down{left}"),
+    RestrictionKind.ACTION_COOLDOWN: (_BACKOFF, "{name} is cooling down{left}"),
+    RestrictionKind.ACTION_BACKOFF: (_BACKOFF, "{name} kept failing, and is backed off{left}"),
+}
+_AGENT_TEXTS: Final = {
+    RestrictionKind.RETRY: (_BACKOFF, "It found no plan, and waits{left} unless something changes"),
+    RestrictionKind.FAULT: (_BACKOFF, "One of the game's functions raised, so it rests{left}"),
     RestrictionKind.QUEUE: (
-        ReactionCause.QUEUE,
+        _QUEUE,
         "It has been waiting{past} for its turn in the planning budget",
     ),
 }
-_ON_THE_AGENT: Final = (RestrictionKind.FAULT, RestrictionKind.QUEUE, RestrictionKind.RETRY)
 
 
 def explain_reaction(moment: Moment) -> ReactionReport:
-    """It searches every goal a few times, each within the agent's own limits."""
-    return _Inquiry(moment).reaction()
+    """Explain why the agent keeps to its plan, or stays idle, at `moment`.
+
+    This searches every goal a few times, each within the agent's own limits.
+    """
+    return _ReactionAnalysis(moment).report()
 
 
-class _Inquiry:
+class _ReactionAnalysis:
+    """Scores an agent's goals again at one moment, and finds what keeps it from the best one."""
+
     def __init__(self, moment: Moment) -> None:
         self._moment, self._domain = moment, moment.domain
-        self._scores = Rescoring(moment)
-        self._table = self._scores.decide()
-        self._rival = self._rival_in(self._table)
-        self._best = self._rival or self._held(self._table)
+        self._problem = replace(current_problem(moment), bias=_policy_bias(moment))
+        self._decision = self._decide(moment.restrictions)
+        self._current = next((row for row in self._decision.rows if row.goal == moment.goal), None)
+        self._rival = preempting_goal(self._decision, moment.goal)
+        self._best = self._rival or self._current
 
-    def reaction(self) -> ReactionReport:
+    def report(self) -> ReactionReport:
         moment, rival = self._moment, self._rival and self._rival.goal
-        holds = () if moment.planner else (*self._on_the_plan(), *self._on_other_goals())
-        assumed = self._scores.assumptions
-        if moment.planner:
-            assumed += (f"{moment.planner} may choose by other rules than these.",)
+        found = () if moment.planner else (*self._check_best_goal(), *self._check_other_goals())
+        blockers = tuple(dict.fromkeys(found))
         if rival is not None:
             summary = f"{rival} would win now, against {moment.goal or 'doing nothing'}."
-        elif thwarted := next(
-            (hold for hold in holds if hold.cause is ReactionCause.NO_PLAN), None
-        ):
-            summary = f"{thwarted.subject} could win, but it has no plan."
+        elif stuck := next((b for b in blockers if b.cause is ReactionCause.NO_PLAN), None):
+            summary = f"{stuck.subject} could win, but it has no plan."
         elif self._best is not None:
             summary = f"No goal that is open to it beats {self._best.goal}."
         else:
             summary = "No goal that is open to it has a plan."
-        return ReactionReport(self._table, rival, tuple(dict.fromkeys(holds)), assumed, summary)
+        return ReactionReport(self._decision, rival, blockers, (*self._assumptions(),), summary)
 
-    def _held(self, table: Decision) -> GoalRow | None:
-        return next((row for row in table.rows if row.goal == self._moment.goal), None)
+    def _decide(
+        self, restrictions: list[Restriction], *, margin: float = 0.0, any_mode: bool = False
+    ) -> Decision:
+        """Search every goal under these restrictions, and return the decision.
 
-    def _rival_in(self, table: Decision) -> GoalRow | None:
-        return preempting_goal(table, self._moment.goal)
+        `margin` is added to the current goal's bias. `any_mode` allows what any mode has.
+        """
+        moment, domain, bias = self._moment, self._problem.domain, dict(self._problem.bias)
+        if any_mode:
+            domain = replace(domain, modes={}, transitions=(), mode=None)
+        if moment.goal is not None and margin:
+            bias[moment.goal] = bias.get(moment.goal, 0.0) + margin
+        restricted = frozenset(r.name for r in restrictions if r.bar in ACTION_RESTRICTIONS)
+        # A restricted variant may no longer exist, because its target is gone.
+        disabled = restricted & {*domain.actions, *ground_listed(domain).actions}
+        searches = moment.choice.searches.values() if moment.choice else ()
+        limits = next((record.options.limits for record in searches), Limits())
+        options = replace(agent_options(domain, limits), disabled=disabled)
+        own = AgentOverrides(None, excluded_goals(moment, restrictions), goal_overrides(moment))
+        problem = replace(self._problem, domain=domain, options=options, bias=bias, overrides=own)
+        return problem.start_selection(exhaustive=True).run()
+
+    def _assumptions(self) -> Iterator[str]:
+        moment = self._moment
+        when = f"at {moment.choice.t:.2f} s" if moment.choice else "in the domain"
+        for name in self._problem.assumed:
+            yield f"The game never answered {name}(), so an answer is assumed."
+        if used_callables(moment):
+            yield f"Callables are taken to answer as they did {when}."
+        if self._domain.has_targets:
+            yield f"The targets, and their distances, are as they were {when}."
+        if self._problem.bias:
+            yield f"The policy's bias is as it was {when}."
+        if moment.planner:
+            yield f"{moment.planner} may choose by other rules than these."
+
+    def _check_best_goal(self) -> list[ReactionBlocker]:
+        """Return what keeps the agent from the goal that wins now, or from its best plan."""
+        moment, rival, current = self._moment, self._rival, self._current
+        blockers = [
+            self._describe(each) for each in moment.restrictions if each.bar in _AGENT_TEXTS
+        ]
+        if moment.stopped:
+            blockers.append(ReactionBlocker(ReactionCause.STOPPED, "The game has stopped it."))
+        if rival is None:
+            return [*blockers, *self._check_rest_of_plan()]
+        if current and current.verdict is not Verdict.IRRELEVANT:
+            blockers += self._check_preemption(rival, current)
+        every = None if self._is_review_due(rival) else self._domain.replan.preempt_every
+        needs_review = current and current.is_open and every
+        wait = f"review, which comes every {format_value(every)} s" if needs_review else "tick"
+        text = f"It will react at its next {wait}."
+        return blockers or [ReactionBlocker(ReactionCause.TIMER, text)]
+
+    def _check_preemption(self, rival: GoalRow, current: GoalRow) -> Iterator[ReactionBlocker]:
+        """Yield what keeps `rival` from taking over from the current goal."""
+        moment, replan, step = self._moment, self._domain.replan, self._moment.action
+        if step is not None and not self._domain.action(step).interruptible:
+            text = f"{step} cannot be interrupted."
+            yield ReactionBlocker(ReactionCause.UNINTERRUPTIBLE, text, step)
+        if current.verdict is Verdict.SATISFIED:
+            return
+        margin, has_timer = replan.switch_margin, replan.preempt_every is not None
+        is_compared = margin and (has_timer or (replan.on_new_goal and self._is_new(rival)))
+        decision = self._decide(moment.restrictions, margin=margin) if is_compared else None
+        if decision and not preempting_goal(decision, moment.goal):
+            lead = f"more than the margin, {format_value(margin)}"
+            text = f"{rival.goal} does not lead {current.goal} by {lead}."
+            yield ReactionBlocker(ReactionCause.MARGIN, text, rival.goal)
+        elif not has_timer and not self._is_review_due(rival):
+            why = "Without" if replan.on_new_goal else "With `on_new_goal` off and no"
+            text = f"{why} `preempt_every`, {rival.goal} waits for this plan to end."
+            yield ReactionBlocker(ReactionCause.PREEMPTION_OFF, text, rival.goal)
+
+    def _is_new(self, rival: GoalRow) -> bool:
+        """Return True if `rival` was irrelevant or already met in the agent's latest decision."""
+        rows = self._moment.decision.rows if self._moment.decision else ()
+        return not any(row.goal == rival.goal and row.is_open for row in rows)
+
+    def _is_review_due(self, rival: GoalRow) -> bool:
+        """Return True if `rival` has become relevant, and the agent could not yet consider it."""
+        moment, domain = self._moment, self._domain
+        if not domain.replan.on_new_goal:
+            return False
+        if moment.last_change is not None:
+            (when, before), interval = moment.last_change, moment.details.tick_interval
+            goal, context = domain.goal(rival.goal), replace(self._problem.context, start=None)
+            unseen = moment.t <= when + (interval.every if interval else 0.0) and not goal.target
+            if unseen and (
+                not before.holds(goal.when, context) or before.holds(goal.wants, context)
+            ):
+                return True
+        busy = moment.action is not None and not domain.action(moment.action).interruptible
+        queued = any(each.bar is RestrictionKind.QUEUE for each in moment.restrictions)
+        return (busy or queued) and self._is_new(rival)
+
+    def _check_rest_of_plan(self) -> Iterator[ReactionBlocker]:
+        """Yield why the agent keeps a plan that is broken further on, or is not the cheapest."""
+        replan, best = self._domain.replan, self._best and self._best.plan
+        rest = self._remaining_cost()
+        if isinstance(rest, str):
+            if not replan.check_ahead:
+                text = f"The rest of the plan is broken ({rest}), and `check_ahead` is off."
+                yield ReactionBlocker(ReactionCause.CHECK_AHEAD_OFF, text)
+        elif rest is not None and best and (best.cost or 0) < rest:
+            better = f"{best} beats the rest of this plan (cost {format_value(rest)})"
+            if replan.cheaper_every is None:
+                text = f"{better}, but `cheaper_every` is not set."
+                yield ReactionBlocker(ReactionCause.CHEAPER_OFF, text)
+            else:
+                text = f"{better}; it looks every {format_value(replan.cheaper_every)} s."
+                yield ReactionBlocker(ReactionCause.TIMER, text)
+
+    def _remaining_cost(self) -> float | str | None:
+        """Return the cost of the remaining steps, or why they fail. None if that is not known."""
+        moment, state, context = self._moment, self._problem.state, self._problem.context
+        ground = ground_listed(self._problem.domain)
+        names = moment.plan.steps[moment.position :] if moment.plan else ()
+        goal = ground.goals.get(moment.goal or "")
+        if goal is None or not all(name in ground.actions for name in names):
+            return None
+        steps = [(name, ground.actions[name], context) for name in names]
+        end, is_running = (goal.name, goal, context), moment.action is not None
+        return remaining_cost(ground, state, steps, end, first_is_running=is_running)
+
+    def _check_other_goals(self) -> Iterator[ReactionBlocker]:
+        """Yield what keeps other goals from beating the best one."""
+        explained = [*self._check_restrictions(), *self._check_mode()]
+        without_plan = (row for row in self._decision.rows if row.verdict is Verdict.NO_PLAN)
+        for row in sorted(without_plan, key=lambda row: -(row.priority or 0)):
+            is_explained = any(each.text.startswith(f"{row.goal} would win") for each in explained)
+            if not is_explained and row.goal != self._moment.goal and self._could_win(row):
+                wait = self._moment.choice and self._moment.choice.wait_reason(row.goal)
+                why = f"by its latest decision {wait}" if wait else f"there is {row.plan}"
+                text = f"{row.goal} could win, but {why}."
+                yield ReactionBlocker(ReactionCause.NO_PLAN, text, row.goal)
+        yield from explained
+        yield from self._check_sensors()
+
+    def _check_restrictions(self) -> Iterator[ReactionBlocker]:
+        """Yield the restrictions on the goal and the plan that would win if there were none."""
+        restrictions = [each for each in self._moment.restrictions if each.bar not in _AGENT_TEXTS]
+        free = self._decide([]).chosen if restrictions else None
+        if free is None or not free.plan:
+            return
+        now = next((row.plan for row in self._decision.rows if row.goal == free.goal), None)
+        cheaper = not now or (free.plan.cost or 0) < (now.cost or 0)
+        if self._would_win(free.score) or (cheaper and self._best and self._best.goal == free.goal):
+            used = {free.goal, self._domain.goal(free.goal).name, *free.plan.steps}
+            used.update(self._domain.action(step).name for step in free.plan.steps)
+            lead = f"{free.goal} would win by {free.plan}, but "
+            yield from (self._describe(each, lead) for each in restrictions if each.name in used)
+
+    def _describe(self, restriction: Restriction, lead: str = "") -> ReactionBlocker:
+        t, (cause, text) = self._moment.t, (_GOAL_AND_ACTION_TEXTS | _AGENT_TEXTS)[restriction.bar]
+        left = "" if restriction.until is None else f" for another {restriction.until - t:.2f} s"
+        past = "" if restriction.since is None else f" {t - restriction.since:.2f} s"
+        text = text.format(name=restriction.name, left=left, past=past)
+        return ReactionBlocker(cause, f"{lead}{text}.", restriction.name)
+
+    def _check_mode(self) -> Iterator[ReactionBlocker]:
+        """Yield a blocker for each goal that would win in another mode."""
+        domain, mode = self._domain, self._moment.mode
+        if mode is None:
+            return
+        actions, goals = domain.excluded_by_mode(mode)
+        for row in self._decide(self._moment.restrictions, any_mode=True).rows:
+            if not (row.plan and self._would_win(row.score)):
+                continue
+            needed = [domain.goal(row.goal).name, *(domain.action(s).name for s in row.plan.steps)]
+            if name := next((name for name in needed if name in (goals | actions)), None):
+                having = {m.name for m in domain.modes.values() if name in (*m.goals, *m.actions)}
+                transitions = (*domain.transitions, *domain.modes[mode].transitions)
+                way = next((each for each in transitions if each.to in having), None)
+                text = f"{row.goal} would win, but the mode {mode} does not have {name}"
+                text += f"; {self._why_no_transition(mode, way)}."
+                yield ReactionBlocker(ReactionCause.MODE, text, mode)
+                yield from self._stale_sensors(
+                    self._unmet(way.when if way else ()), f"Leaving {mode}"
+                )
+
+    def _why_no_transition(self, mode: str, transition: ModeTransition | None) -> str:
+        if transition is None:
+            return "no transition leads to one that does"
+        for condition in self._unmet(transition.when):
+            return f"going to {transition.to} {describe_unmet(condition, self._problem.state)}"
+        min_time = self._domain.modes[mode].min_time
+        wait = f"its `min_time` of {format_value(min_time)} s, or " if min_time else ""
+        return f"going to {transition.to} waits for {wait}its turn among the transitions"
+
+    def _check_sensors(self) -> Iterator[ReactionBlocker]:
+        """Yield the sensors whose old readings may hide a better goal, or a reason to stop."""
+        moment, domain = self._moment, self._domain
+        excluded = {*excluded_goals(moment, moment.restrictions)}
+        excluded.update(domain.excluded_by_mode(moment.mode)[1])
+        for row in self._decision.rows:
+            goal = domain.goal(row.goal)
+            if not row.is_open and goal.name not in excluded:
+                unmet = self._unmet(goal.when)
+                suspects = unmet or (goal.wants if row.verdict is Verdict.SATISFIED else ())
+                stale = [list(self._stale_sensors([term], row.goal)) for term in suspects]
+                if (all(stale) or not unmet) and self._could_win(row):
+                    yield from (blocker for blockers in stale for blocker in blockers)
+        if moment.action is not None:
+            action = domain.action(moment.action)
+            watched = (*(action.requires if action.recheck else ()), *action.abort_when)
+            yield from self._stale_sensors(watched, f"Going on with {moment.action}")
+
+    def _stale_sensors(self, conditions: Iterable[Term], subject: str) -> Iterator[ReactionBlocker]:
+        """Yield a blocker for each sensor with an old reading that `conditions` depend on."""
+        facts, beliefs = list(reads(*conditions)), self._domain.schema.beliefs
+        for fact in facts:  # The list grows by the facts behind each belief.
+            facts += [f for f in reads(beliefs[fact]) if f not in facts] if fact in beliefs else []
+        ages = self._moment.sensor_ages
+        for sensor in self._moment.details.sensors:
+            age, sensed = ages[sensor.name], [fact for fact in facts if fact in sensor.facts]
+            if sensed and age is not None and age >= STALE_SECONDS:
+                text = (
+                    f"{subject} depends on {', '.join(sensed)}, which {sensor.name} last read "
+                    f"{age:.2f} s ago (every {format_value(sensor.every)} s)."
+                )
+                yield ReactionBlocker(ReactionCause.STALE_SENSOR, text, sensor.name)
 
     def _would_win(self, score: float | None) -> bool:
+        """Return True if a goal with this score would beat the best goal."""
         best = self._best and self._best.score
         if score is None or best is None:
             return score is not None
         return score < best if self._domain.selection is SelectionRule.WEIGHTED else score > best
 
-    def _on_the_plan(self) -> list[ReactionBlocker]:
-        moment = self._moment
-        holds = [
-            self._restrained(each) for each in moment.restrictions if each.bar in _ON_THE_AGENT
-        ]
-        if moment.stopped:
-            holds.append(ReactionBlocker(ReactionCause.STOPPED, "The game has stopped it."))
-        if self._rival is None:
-            return [*holds, *self._on_the_route()]
-        held = self._held(self._table)
-        going_on = held is not None and held.verdict is not Verdict.IRRELEVANT
-        holds += self._on_switching(self._rival, held) if held and going_on else ()
-        every = None if self._awaits_review(self._rival) else self._domain.replan.preempt_every
-        reviewed = going_on and held and held.verdict is not Verdict.SATISFIED and every
-        wait = f"review, which comes every {format_value(every)} s" if reviewed else "tick"
-        return holds or [ReactionBlocker(ReactionCause.TIMER, f"It will react at its next {wait}.")]
-
-    def _on_switching(self, rival: GoalRow, held: GoalRow) -> Iterator[ReactionBlocker]:
-        replan, step = self._domain.replan, self._moment.action
-        if step is not None and not self._domain.action(step).interruptible:
-            yield ReactionBlocker(
-                ReactionCause.UNINTERRUPTIBLE, f"{step} cannot be interrupted.", step
-            )
-        if held.verdict is Verdict.SATISFIED:
-            return
-        margin, timed = replan.switch_margin, replan.preempt_every is not None
-        weighed = timed or (replan.on_new_goal and self._opened_since_choice(rival))
-        if weighed and margin and not self._rival_in(self._scores.decide(margin=margin)):
-            text = f"{rival.goal} does not lead {held.goal} by more than the margin, {format_value(margin)}."
-            yield ReactionBlocker(ReactionCause.MARGIN, text, rival.goal)
-        elif not timed and not self._awaits_review(rival):
-            why = "Without" if replan.on_new_goal else "With `on_new_goal` off and no"
-            text = f"{why} `preempt_every`, {rival.goal} waits for this plan to end."
-            yield ReactionBlocker(ReactionCause.PREEMPTION_OFF, text, rival.goal)
-
-    def _opened_since_choice(self, rival: GoalRow) -> bool:
-        rows = self._moment.decision.rows if self._moment.decision else ()
-        return not any(row.goal == rival.goal and row.is_open for row in rows)
-
-    def _awaits_review(self, rival: GoalRow) -> bool:
-        """Whether `rival` has become relevant, and the agent has had no chance to weigh it."""
-        moment, domain = self._moment, self._domain
-        if not domain.replan.on_new_goal:
-            return False
-        if moment.last_change is not None:
-            (when, before), pace = moment.last_change, moment.details.tick_interval
-            goal = domain.goal(rival.goal)
-            context = replace(self._scores.problem.context, start=None)
-            unseen = moment.t <= when + (pace.every if pace else 0.0) and not goal.target
-            if unseen and (
-                not before.holds(goal.when, context) or before.holds(goal.wants, context)
-            ):
-                return True
-        firm = moment.action is not None and not domain.action(moment.action).interruptible
-        queued = any(each.bar is RestrictionKind.QUEUE for each in moment.restrictions)
-        return (firm or queued) and self._opened_since_choice(rival)
-
-    def _on_the_route(self) -> Iterator[ReactionBlocker]:
-        """The goal is right, but its plan may not be."""
-        replan, fresh = self._domain.replan, self._best and self._best.plan
-        rest = self._scores.rest_of_plan()
-        if isinstance(rest, str):
-            if not replan.check_ahead:
-                text = f"The rest of the plan is broken ({rest}), and `check_ahead` is off."
-                yield ReactionBlocker(ReactionCause.CHECK_AHEAD_OFF, text)
-        elif rest is not None and fresh and (fresh.cost or 0) < rest:
-            better = f"{fresh} beats the rest of this plan (cost {format_value(rest)})"
-            if replan.cheaper_every is None:
-                yield ReactionBlocker(
-                    ReactionCause.CHEAPER_OFF, f"{better}, but `cheaper_every` is not set."
-                )
-            else:
-                yield ReactionBlocker(
-                    ReactionCause.TIMER,
-                    f"{better}; it looks every {format_value(replan.cheaper_every)} s.",
-                )
-
-    def _on_other_goals(self) -> Iterator[ReactionBlocker]:
-        explained = [*self._by_restraints(), *self._by_mode()]
-        yield from self._by_impasse(explained)
-        yield from explained
-        yield from self._by_sensors()
-
-    def _by_impasse(self, explained: list[ReactionBlocker]) -> Iterator[ReactionBlocker]:
-        """Goals with no plan, the most urgent first; but not those that another hold explains."""
-        rows = (row for row in self._table.rows if row.verdict is Verdict.NO_PLAN)
-        for row in sorted(rows, key=lambda row: -(row.priority or 0)):
-            known = any(hold.text.startswith(f"{row.goal} would win") for hold in explained)
-            if not known and row.goal != self._moment.goal and self._could_win(row):
-                wait = self._moment.choice and self._moment.choice.wait_reason(row.goal)
-                why = f"by its latest decision {wait}" if wait else f"there is {row.plan}"
-                yield ReactionBlocker(
-                    ReactionCause.NO_PLAN, f"{row.goal} could win, but {why}.", row.goal
-                )
-
-    def _by_restraints(self) -> Iterator[ReactionBlocker]:
-        restraints = [each for each in self._moment.restrictions if each.bar not in _ON_THE_AGENT]
-        free = self._scores.decide(ignoring=list(RestrictionKind)).chosen if restraints else None
-        if free is None or not free.plan:
-            return
-        own = next((row.plan for row in self._table.rows if row.goal == free.goal), None)
-        cheaper = not own or (free.plan.cost or 0) < (own.cost or 0)
-        if self._would_win(free.score) or (cheaper and self._best and self._best.goal == free.goal):
-            steps = free.plan.steps
-            used = {free.goal, *steps, *(self._domain.action(step).name for step in steps)}
-            used.add(self._domain.goal(free.goal).name)
-            for each in (each for each in restraints if each.name in used):
-                yield self._restrained(each, f"{free.goal} would win by {free.plan}, but ")
-
-    def _restrained(self, restraint: Restriction, lead: str = "") -> ReactionBlocker:
-        t, (cause, words) = self._moment.t, _RESTRAINTS[restraint.bar]
-        rest = "" if restraint.until is None else f" for another {restraint.until - t:.2f} s"
-        past = "" if restraint.since is None else f" {t - restraint.since:.2f} s"
-        text = words.format(name=restraint.name, rest=rest, past=past)
-        return ReactionBlocker(cause, f"{lead}{text}.", restraint.name)
-
-    def _by_mode(self) -> Iterator[ReactionBlocker]:
-        domain, mode = self._domain, self._moment.mode
-        if mode is None:
-            return
-        actions, goals = domain.excluded_by_mode(mode)
-        for row in self._scores.decide(any_mode=True).rows:
-            if not (row.plan and self._would_win(row.score)):
-                continue
-            steps = (domain.action(step).name for step in row.plan.steps)
-            wanted = [domain.goal(row.goal).name, *steps]
-            name = next((name for name in wanted if name in (goals | actions)), None)
-            if name is not None:
-                homes = {m.name for m in domain.modes.values() if name in (*m.goals, *m.actions)}
-                ways = (*domain.transitions, *domain.modes[mode].transitions)
-                way = next((each for each in ways if each.to in homes), None)
-                text = f"{row.goal} would win, but the mode {mode} does not have {name}"
-                yield ReactionBlocker(
-                    ReactionCause.MODE, f"{text}; {self._way_out(mode, way)}.", mode
-                )
-                yield from self._stale(self._unmet(way.when) if way else (), f"Leaving {mode}")
-
-    def _way_out(self, mode: str, way: ModeTransition | None) -> str:
-        if way is None:
-            return "no transition leads to one that does"
-        for condition in self._unmet(way.when):
-            return f"going to {way.to} {describe_unmet(condition, self._scores.problem.state)}"
-        least = self._domain.modes[mode].min_time
-        wait = f"its `min_time` of {format_value(least)} s, or " if least else ""
-        return f"going to {way.to} waits for {wait}its turn among the transitions"
-
-    def _by_sensors(self) -> Iterator[ReactionBlocker]:
-        domain, step = self._domain, self._moment.action
-        out = {
-            *excluded_goals(self._moment, self._moment.restrictions),
-            *domain.excluded_by_mode(self._moment.mode)[1],
-        }
-        for row in self._table.rows:
-            goal = domain.goal(row.goal)
-            dormant = row.verdict in (Verdict.IRRELEVANT, Verdict.SATISFIED)
-            if dormant and goal.name not in out:
-                unmet = self._unmet(goal.when)
-                suspects = unmet or (goal.wants if row.verdict is Verdict.SATISFIED else ())
-                blamed = [list(self._stale([term], row.goal)) for term in suspects]
-                if (all(blamed) or not unmet) and self._could_win(row):
-                    yield from (hold for holds in blamed for hold in holds)
-        if step is not None:
-            action = domain.action(step)
-            watched = (*(action.requires if action.recheck else ()), *action.abort_when)
-            yield from self._stale(watched, f"Going on with {step}")
-
     def _could_win(self, row: GoalRow) -> bool:
-        """With a free plan; a priority that has no value here might be anything."""
-        goal, scores = self._domain.goal(row.goal), self._scores.problem
+        """Return True if a goal would win with a plan of cost 0, or its priority is unknown."""
+        domain, goal, priority = self._domain, self._domain.goal(row.goal), row.priority
         try:
-            priority = row.priority
             if priority is None:
-                priority = scores.state.evaluate(goal.priority, scores.context)
+                priority = self._problem.state.evaluate(goal.priority, self._problem.context)
         except UndefinedError:
             return True
-        screen = GoalFilter(goal, self._domain.schema, self._domain.selection)
-        return priority is None or self._would_win(screen.score(priority, row.bias, 0, None))
+        scoring = GoalFilter(goal, domain.schema, domain.selection)
+        return priority is None or self._would_win(scoring.score(priority, row.bias, 0, None))
 
     def _unmet(self, conditions: Iterable[Term]) -> list[Term]:
-        return list(self._scores.problem.state.unmet(conditions, self._scores.problem.context))
+        return list(self._problem.state.unmet(conditions, self._problem.context))
 
-    def _stale(self, conditions: Iterable[Term], what: str) -> Iterator[ReactionBlocker]:
-        facts, beliefs = list(reads(*conditions)), self._domain.schema.beliefs
-        for fact in facts:  # It grows, by the facts behind each belief.
-            facts += [f for f in reads(beliefs[fact]) if f not in facts] if fact in beliefs else []
-        ages = self._moment.sensor_ages
-        for sensor in self._moment.details.sensors:
-            age, fed = ages[sensor.name], [fact for fact in facts if fact in sensor.facts]
-            if fed and age is not None and age >= STALE_SECONDS:
-                reading = f"{sensor.name} last read {age:.2f} s ago"
-                text = f"{what} depends on {', '.join(fed)}, which {reading}"
-                yield ReactionBlocker(
-                    ReactionCause.STALE_SENSOR,
-                    f"{text} (every {format_value(sensor.every)} s).",
-                    sensor.name,
-                )
+
+def _policy_bias(moment: Moment) -> dict[str, float]:
+    """Return each goal's bias in the latest decision, without the switch margin."""
+    if (choice := moment.choice) is None:
+        return {}
+    scored = (row for row in choice.decision.rows if row.priority is not None)
+    biases = ((row.goal, round(row.bias - choice.margin_of(row.goal), 6)) for row in scored)
+    return {goal: bias for goal, bias in biases if bias}

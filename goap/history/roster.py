@@ -1,6 +1,5 @@
-"""An agent's line in the roster: what it is doing, and whether it is in trouble."""
+"""The roster: one line for each agent, with what it is doing and the flags of its problems."""
 
-import math
 from collections import deque
 from collections.abc import Container
 from enum import IntEnum, StrEnum
@@ -11,85 +10,16 @@ from goap.agent import events
 from goap.history.moment import Choice, Moment
 from goap.search.result import Status
 
-# MERGED: Dithering: giving up one goal for the same other again and again, and never finishing it.
-
 OSCILLATION_SWITCHES: Final = 3
 OSCILLATION_SECONDS: Final = 30.0
-"""The swaps fall within this time, and the flag outlasts the latest by as long."""
-
-
-class Oscillation(NamedTuple):
-    rival: str
-    drop: events.PlanInvalidated
-    """The latest time that the goal was given up for `rival`."""
-    times: tuple[float, ...]
-    """Of the latest few."""
-    established: bool
-    """Enough of them came close together to raise the flag."""
-
-
-class OscillationDetector:
-    """Follows one agent's events.
-
-    Two kinds of swap are by design, and never count: one on a change of mode, and one to a goal
-    that was only waiting for a claimed target.
-    """
-
-    __slots__ = ("_awaited", "_drop", "_pairs", "until")
-
-    def __init__(self) -> None:
-        self.until = 0.0
-        """When the agent stops counting as dithering."""
-        self._awaited: Container[str] = ()
-        self._drop: events.PlanInvalidated | None = None
-        self._pairs: dict[tuple[str, str], Oscillation] = {}
-
-    def repeated(self, t: float) -> list[Oscillation]:
-        """The swaps that have been made again and again, and still count at `t`."""
-        recent = (each for each in self._pairs.values() if t < each.drop.t + OSCILLATION_SECONDS)
-        return [each for each in recent if each.times[0] > -inf]
-
-    def update(self, event: events.Event, choice: Choice | None) -> None:
-        """`choice` is the agent's latest, as of `event`."""
-        match event:
-            case events.PlanInvalidated():
-                self._drop = None if event.reason is events.Reason.MODE_CHANGED else event
-            case events.PlanStarted():
-                drop, self._drop = self._drop, None
-                if drop and drop.goal != event.goal and event.goal not in self._awaited:
-                    self._forget(event.t)
-                    self._count(drop, event.goal)
-                self._awaited = choice.waiting_goals if choice else ()
-            case events.PlanCompleted() if self._pairs:
-                self._forget(event.t, finished=event.goal)
-
-    def _count(self, drop: events.PlanInvalidated, rival: str) -> None:
-        last = self._pairs.get((drop.goal, rival)) or Oscillation(
-            rival, drop, (-inf,) * OSCILLATION_SWITCHES, False
-        )
-        times = (*last.times[1:], drop.t)
-        established = last.established or drop.t - times[0] <= OSCILLATION_SECONDS
-        self._pairs[drop.goal, rival] = Oscillation(rival, drop, times, established)
-        if established:
-            self.until = drop.t + OSCILLATION_SECONDS
-
-    def _forget(self, t: float, finished: str | None = None) -> None:
-        self._pairs = {
-            pair: each
-            for pair, each in self._pairs.items()
-            if each.drop.goal != finished and t < each.drop.t + OSCILLATION_SECONDS
-        }
-        ends = (
-            each.drop.t + OSCILLATION_SECONDS for each in self._pairs.values() if each.established
-        )
-        self.until = max(ends, default=0.0)
-
-
+"""The switches must all happen within this time. The flag stays this long after the last one."""
 FAILING_SECONDS: Final = 15.0
 _FAILURES: Final = 2
 
 
 class Flag(StrEnum):
+    """A problem that the roster marks an agent with."""
+
     NO_PLAN = "no plan"
     BLOCKED = "blocked"
     FAILING = "failing"
@@ -97,7 +27,7 @@ class Flag(StrEnum):
 
     @property
     def is_trouble(self) -> bool:
-        """An agent with a blocked goal is at work on another, which is often as designed."""
+        """False for `BLOCKED`: that agent works on another goal, which is often intended."""
         return self is not Flag.BLOCKED
 
     @property
@@ -114,7 +44,7 @@ class Flag(StrEnum):
 
 
 class PlanningFailure(IntEnum):
-    """Of an agent's latest decision. Recordings store the numbers."""
+    """Whether a goal lacked a plan in an agent's latest decision. Recordings store the numbers."""
 
     NONE = 0
     NO_PLAN = 1
@@ -122,6 +52,8 @@ class PlanningFailure(IntEnum):
 
 
 class RosterLine(NamedTuple):
+    """A summary of one agent. The fields are the columns of a recording's `lines` table."""
+
     agent: str
     domain: str
     mode: str | None
@@ -135,10 +67,9 @@ class RosterLine(NamedTuple):
     dithering_until: float
 
     def flags(self, t: float) -> tuple[Flag, ...]:
-        """Flags lapse with time, and so without a new line."""
-        if self.removed or not (
-            self.planning_failure or t < max(self.failing_until, self.dithering_until)
-        ):
+        """Return the flags that are raised at time `t`. Some expire without a new line."""
+        has_flag = self.planning_failure or t < self.failing_until or t < self.dithering_until
+        if self.removed or not has_flag:
             return ()
         raised = (
             self.planning_failure == PlanningFailure.NO_PLAN,
@@ -150,18 +81,18 @@ class RosterLine(NamedTuple):
 
 
 class RosterTracker:
-    """Follows one agent's events, and gives its line after each."""
+    """Keeps one agent's roster line up to date with its events."""
 
-    __slots__ = ("_failures", "_line", "_shortfall", "_swaps")
+    __slots__ = ("_failures", "_line", "_oscillations", "_planning_failure")
 
     def __init__(self) -> None:
         self._line: RosterLine | None = None
-        self._failures = deque([-math.inf] * _FAILURES, _FAILURES)
-        self._swaps = OscillationDetector()
-        self._shortfall = PlanningFailure.NONE
+        self._failures = deque([-inf] * _FAILURES, _FAILURES)
+        self._oscillations = OscillationDetector()
+        self._planning_failure = PlanningFailure.NONE
 
     def update(self, event: events.Event, moment: Moment) -> RosterLine:
-        """`moment` is the one that `event` led to. An unchanged line is the same object."""
+        """Return the line after `event`, which led to `moment`; the same object if unchanged."""
         last = self._line
         match event:
             case events.FactsChanged() if last is not None:
@@ -169,9 +100,9 @@ class RosterTracker:
             case events.ActionFailed() | events.CallableFailed():
                 self._failures.append(event.t)
             case _:
-                self._swaps.update(event, moment.choice)
+                self._oscillations.update(event, moment.choice)
         if last is None or isinstance(event, events.Decided | events.AgentSnapshot):
-            self._shortfall = _shortfall(moment.choice)
+            self._planning_failure = _planning_failure(moment.choice)
         line = RosterLine(
             event.agent,
             moment.domain.name,
@@ -180,15 +111,82 @@ class RosterTracker:
             moment.action,
             moment.stopped,
             isinstance(event, events.AgentRemoved),
-            self._shortfall,
+            self._planning_failure,
             max(self._failures[0] + FAILING_SECONDS, 0.0),
-            self._swaps.until,
+            self._oscillations.until,
         )
         self._line = last if last is not None and last == line else line
         return self._line
 
 
-def _shortfall(choice: Choice | None) -> PlanningFailure:
+class Oscillation(NamedTuple):
+    """The times that an agent dropped one goal, unfinished, for the same other goal."""
+
+    rival: str
+    drop: events.PlanInvalidated
+    """The latest event in which the goal was dropped for `rival`."""
+    times: tuple[float, ...]
+    """The times of the latest switches; `-inf` where there have not been enough."""
+    established: bool
+    """True if enough switches came close together to raise the `dithering` flag."""
+
+
+class OscillationDetector:
+    """Detects in one agent's events that it keeps dropping a goal for the same other goal.
+
+    Two kinds of switch are intended, and never count: one on a change of mode, and one to a goal
+    that was only waiting for a reserved target.
+    """
+
+    __slots__ = ("_drop", "_pairs", "_waiting_goals", "until")
+
+    def __init__(self) -> None:
+        self.until = 0.0
+        """When the agent stops counting as dithering."""
+        self._waiting_goals: Container[str] = ()
+        self._drop: events.PlanInvalidated | None = None
+        self._pairs: dict[tuple[str, str], Oscillation] = {}
+
+    def repeated(self, t: float) -> list[Oscillation]:
+        """Return the oscillations that have enough switches, and are recent at time `t`."""
+        recent = (each for each in self._pairs.values() if t < each.drop.t + OSCILLATION_SECONDS)
+        return [each for each in recent if each.times[0] > -inf]
+
+    def update(self, event: events.Event, choice: Choice | None) -> None:
+        """Process the agent's next event. `choice` is its latest choice after that event."""
+        match event:
+            case events.PlanInvalidated():
+                self._drop = None if event.reason is events.Reason.MODE_CHANGED else event
+            case events.PlanStarted():
+                drop, self._drop = self._drop, None
+                if drop and drop.goal != event.goal and event.goal not in self._waiting_goals:
+                    self._forget(event.t)
+                    self._count(drop, event.goal)
+                self._waiting_goals = choice.waiting_goals if choice else ()
+            case events.PlanCompleted() if self._pairs:
+                self._forget(event.t, finished=event.goal)
+
+    def _count(self, drop: events.PlanInvalidated, rival: str) -> None:
+        first = Oscillation(rival, drop, (-inf,) * OSCILLATION_SWITCHES, False)
+        last = self._pairs.get((drop.goal, rival), first)
+        times = (*last.times[1:], drop.t)
+        established = last.established or drop.t - times[0] <= OSCILLATION_SECONDS
+        self._pairs[drop.goal, rival] = Oscillation(rival, drop, times, established)
+        if established:
+            self.until = drop.t + OSCILLATION_SECONDS
+
+    def _forget(self, t: float, finished: str | None = None) -> None:
+        """Drop the oscillations that are too old at time `t`, and those of a finished goal."""
+        self._pairs = {
+            pair: each
+            for pair, each in self._pairs.items()
+            if each.drop.goal != finished and t < each.drop.t + OSCILLATION_SECONDS
+        }
+        drops = (each.drop for each in self._pairs.values() if each.established)
+        self.until = max((drop.t + OSCILLATION_SECONDS for drop in drops), default=0.0)
+
+
+def _planning_failure(choice: Choice | None) -> PlanningFailure:
     if choice is None or choice.plan.status is Status.NO_GOAL:
         return PlanningFailure.NONE
     if not choice.plan:

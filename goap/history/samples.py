@@ -1,4 +1,4 @@
-"""What changes too smoothly to be an event, and is sampled instead: places and progress."""
+"""Samples of what changes too often to be an event: positions, progress and planning load."""
 
 import logging
 import math
@@ -12,7 +12,12 @@ from goap.agent.scheduler import PlanningLoad
 from goap.errors import GoapError
 from goap.model.ids import text_of
 
-_FURTHEST: Final = 1e15
+SAMPLE_INTERVAL: Final = 0.03
+_ITEMS_PER_TICK: Final = 96
+"""The markers and progress values that one tick pays for. A larger sample delays the next."""
+_MAX_COORDINATE: Final = 1e15
+
+_log: Final = logging.getLogger("goap")
 
 
 class _Marker(NamedTuple):
@@ -23,7 +28,7 @@ class _Marker(NamedTuple):
     target: tuple[float, float] | None = None
     """A line is drawn to here."""
     agent: str | None = None
-    """The agent that it stands for."""
+    """The agent that the marker represents."""
 
 
 class Marker(_Marker):
@@ -42,41 +47,32 @@ class Marker(_Marker):
         target: Iterable[float] | None = None,
         agent: Hashable = None,
     ) -> Self:
-        aim = None if target is None else _point(target)
+        end = None if target is None else _point(target)
         name = None if agent is None else text_of(agent)
-        return tuple.__new__(cls, (_point(position), str(label), str(kind), aim, name))
-
-
-def _point(given: Iterable[float]) -> tuple[float, float]:
-    """Plain floats, copied from a vector that the game may go on to change."""
-    try:
-        x, y = given
-        if -_FURTHEST < x < _FURTHEST and -_FURTHEST < y < _FURTHEST:
-            return float(x), float(y)
-    except (TypeError, ValueError):
-        pass
-    raise GoapError(f"a marker's point must be two numbers within 1e15, not {reprlib.repr(given)}")
+        return tuple.__new__(cls, (_point(position), str(label), str(kind), end, name))
 
 
 @dataclass(frozen=True, slots=True)
 class Telemetry:
-    """The planning that the crowd did in the ticks since the sample before."""
+    """The planning that the crowd did in the ticks since the previous sample."""
 
     ticks: int
     seconds: float = 0.0
-    """Of the wall clock, in all."""
+    """The total wall-clock time."""
     longest: float = 0.0
-    """The most seconds in one tick."""
+    """The longest time in one tick, in seconds."""
     expansions: int = 0
     waiting: int = 0
-    """The longest that the queue for a plan was at the end of a tick."""
+    """The greatest number of agents that were waiting for a plan at the end of a tick."""
     searches: int = 0
     cache_hits: int = 0
-    """Searches that were spared; they are not among `searches`."""
+    """Searches that the plan cache answered. They are not counted in `searches`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
+    """The map, the progress of steps and the planning load at one time."""
+
     t: float
     markers: tuple[Marker, ...] = ()
     progress: Mapping[str, float] = field(default_factory=dict)
@@ -84,53 +80,45 @@ class Sample:
     telemetry: Telemetry | None = None
 
 
-# MERGED: Takes a crowd's samples, as often as a small share of each tick can pay for.
-
-
-SAMPLE_INTERVAL: Final = 0.03
-_ITEMS_A_TICK: Final = 96
-"""Markers and progress values: a sample with more is followed by a longer wait."""
-
-_log: Final = logging.getLogger("goap")
-
-
 class CrowdSampler:
+    """Takes samples of a crowd. A large crowd is sampled less often, to keep its ticks short."""
+
     def __init__(self, crowd: Crowd, markers: Callable[[], Iterable[Marker]] | None = None) -> None:
         self.interval = SAMPLE_INTERVAL
-        """The least time between samples, in the game's seconds."""
+        """The minimum time between samples, in seconds of game time."""
         self._crowd = crowd
         self._markers = markers
         self._loads: list[PlanningLoad] = []
-        self._tallied = crowd.load.tick
-        self._taken = -math.inf
+        self._counted_tick = crowd.load.tick
+        self._sample_time = -math.inf
         self._items = 0
         self._logged = False
 
     @property
     def due(self) -> bool:
-        paid = len(self._loads) * _ITEMS_A_TICK >= self._items
-        return paid and self._crowd.time - self._taken > self.interval
+        paid = len(self._loads) * _ITEMS_PER_TICK >= self._items
+        return paid and self._crowd.time - self._sample_time > self.interval
 
     @property
     def is_up_to_date(self) -> bool:
-        """No time has passed since the latest sample."""
-        return self._crowd.time == self._taken
+        """True if no game time has passed since the latest sample."""
+        return self._crowd.time == self._sample_time
 
     def count_tick(self) -> None:
-        """Count the latest tick, unless it has been counted."""
+        """Add the latest tick's planning load to the next sample, unless that was done."""
         load = self._crowd.load
-        if load.tick != self._tallied:
-            self._tallied = load.tick
+        if load.tick != self._counted_tick:
+            self._counted_tick = load.tick
             self._loads.append(load)
 
     def take(self) -> Sample:
-        markers, progress = self._drawn(), self._crowd.progress
+        markers, progress = self._collect_markers(), self._crowd.progress
         loads, self._loads = self._loads, []
-        self._taken, self._items = self._crowd.time, len(markers) + len(progress)
-        return Sample(self._taken, markers, progress, _telemetry(loads) if loads else None)
+        self._sample_time, self._items = self._crowd.time, len(markers) + len(progress)
+        return Sample(self._sample_time, markers, progress, _telemetry(loads) if loads else None)
 
-    def _drawn(self) -> tuple[Marker, ...]:
-        """The game's markers. If its function fails, those that it gave before that."""
+    def _collect_markers(self) -> tuple[Marker, ...]:
+        """Return the game's markers. If its function raises, return those that it gave so far."""
         markers: list[Marker] = []
         try:
             markers.extend(self._markers() if self._markers else ())
@@ -142,6 +130,17 @@ class CrowdSampler:
                 _log.exception("`markers` raised; its later errors are not logged")
             return tuple(marker for marker in markers if type(marker) is Marker)
         return tuple(markers)
+
+
+def _point(given: Iterable[float]) -> tuple[float, float]:
+    """Copy a vector of the game, which may change later, into plain floats."""
+    try:
+        x, y = given
+        if -_MAX_COORDINATE < x < _MAX_COORDINATE and -_MAX_COORDINATE < y < _MAX_COORDINATE:
+            return float(x), float(y)
+    except (TypeError, ValueError):
+        pass
+    raise GoapError(f"a marker's point must be two numbers within 1e15, not {reprlib.repr(given)}")
 
 
 def _telemetry(loads: list[PlanningLoad]) -> Telemetry:

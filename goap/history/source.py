@@ -1,4 +1,4 @@
-"""The past of a simulation: what a live connection and a recording have in common."""
+"""The interface for reading a simulation's history, from a live connection or a recording."""
 
 import math
 from abc import ABC, abstractmethod
@@ -21,9 +21,9 @@ from goap.history.stats import (
 )
 from goap.history.timeline import Track
 
-_MOST_POINTS: Final = 600
+_MAX_POINTS: Final = 600
 _PUNCTUATION: Final = ":,›→"
-"""Around a word that was copied from a list of events, which may punctuate otherwise."""
+"""Stripped from search words, because the user may copy them from a list with other punctuation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,48 +42,49 @@ class EventQuery:
 
 
 def searchable_text(event: Event) -> str:
-    """The text in which a query's words are looked for."""
+    """Return the text of an event that a query's words are searched in."""
     return f"{event.agent} {event.kind} {describe_event(event)}".casefold()
 
 
 class HistorySource(ABC):
-    """Gives any agent's moment at any time from `start` to `now`. No `t` means `now`."""
+    """Gives any agent's moment at any time from `start` to `now`. A `t` of None means `now`."""
 
     start: float
     """The earliest time from which every event is kept."""
     now: float
     gaps: Sequence[tuple[float, float]]
-    """The stretches of time whose events were lost on the way."""
+    """The periods whose events were lost."""
 
     @property
     @abstractmethod
     def agents(self) -> Collection[str]:
-        """In order of appearance."""
+        """The names of the agents, in order of appearance."""
 
     @abstractmethod
     def track(self, agent: str, t: float | None = None) -> Track:
-        """The agent's lanes; of a long past, perhaps only those around `t`."""
+        """Return an agent's track. For a long recording, it may hold only the part around `t`."""
 
     @abstractmethod
     def roster(self, t: float | None = None) -> list[RosterLine]:
-        """Of the agents that have appeared by `t`."""
+        """Return the roster line of each agent that has appeared by `t`."""
 
     @abstractmethod
     def markers(self, t: float | None = None) -> tuple[Marker, ...]:
-        """The map, by the latest sample up to `t`."""
+        """Return the map markers of the latest sample up to `t`."""
 
     @abstractmethod
     def decisions(self) -> tuple[int, Iterator[Moment]]:
-        """How many decisions there are, and the moment that each led to, oldest first.
+        """Return the number of decisions, and the moment after each, oldest first.
 
         The count may be a few short for a recording that was not closed.
         """
 
     @abstractmethod
     def entries(self, agent: str | None = None) -> Iterator[tuple[Event, Moment]]:
-        """Every event known now, with the moment that it led to. Another thread may take them."""
+        """Return each event so far with the moment after it. Another thread may iterate them."""
 
     def moment(self, agent: str, t: float | None = None) -> Moment:
+        """Return an agent's moment at time `t`, with the sampled progress of its step."""
         t = self.now if t is None else t
         moment = self._seek(agent, t)
         started = moment.step_started
@@ -102,23 +103,23 @@ class HistorySource(ABC):
         before: float = math.inf,
         newest_first: bool = False,
     ) -> Iterator[Event]:
-        """Those whose agent, kind or narration has every word of `text`, in any case.
+        """Return the events whose agent, kind or description has every word of `text`.
 
-        `DebugEvent`s are left out unless `kind` covers them. The events are those known now, and
-        another thread may take them.
+        Case is ignored. `DebugEvent`s are left out unless `kind` covers them. Events that arrive
+        later are not included, and another thread may iterate the result.
         """
         words = tuple(filter(None, (word.strip(_PUNCTUATION) for word in text.casefold().split())))
         return self._select(EventQuery(words, agent, kind, after, before, newest_first))
 
     def previous_change(self, agent: str, fact: str, t: float) -> FactsChanged | None:
-        """The latest that was reported before `t`; with an empty `fact`, of any fact."""
+        """Return the last change of `fact` before `t`. An empty `fact` stands for any fact."""
         for event in self.events(fact, agent=agent, kind=FactsChanged, before=t, newest_first=True):
             if isinstance(event, FactsChanged) and (fact in event.facts if fact else event.facts):
                 return event
         return None
 
     def next_decision_time(self, agent: str, t: float, direction: int) -> float | None:
-        """The time of the agent's next decision after `t` (1), or of its last before `t` (-1)."""
+        """Return the time of the first decision after `t` (direction 1) or the last before (-1)."""
         if direction > 0:
             found = self.events(agent=agent, kind=Decided, after=t)
         else:
@@ -126,38 +127,38 @@ class HistorySource(ABC):
         return next((event.t for event in found), None)
 
     def series(
-        self, measure: Metric, start: float | None = None, end: float | None = None
+        self, metric: Metric, start: float | None = None, end: float | None = None
     ) -> Series:
-        """The measure over time, in bins that widen with the span."""
+        """Return a metric over time, in bins that are wider for a longer period."""
         first, last = self._bin_range(start, end)
-        # A power of two, so that the edges of bins stay put while the span grows or scrolls.
-        width = 1 << (max(last - first, 0) // _MOST_POINTS).bit_length()
+        # A power of two, so that the edges of bins do not move while the period grows or scrolls.
+        width = 1 << (max(last - first, 0) // _MAX_POINTS).bit_length()
         first, last = first // width, last // width
         values: dict[str, list[float]] = {}
         reported = [False] * (last - first + 1)
-        for index, key, amount in self._bins(measure, first * width, (last + 1) * width - 1, width):
+        for index, key, amount in self._bins(metric, first * width, (last + 1) * width - 1, width):
             if key not in values:
                 values[key] = [0.0] * (last - first + 1)
-            values[key][index - first] = measure.combine(values[key][index - first], amount)
+            values[key][index - first] = metric.combine(values[key][index - first], amount)
             reported[index - first] = True
         step = width * BIN_SECONDS
         return Series([index * step for index in range(first, last + 1)], step, values, reported)
 
     def totals(
-        self, measure: Metric, start: float | None = None, end: float | None = None
+        self, metric: Metric, start: float | None = None, end: float | None = None
     ) -> dict[str, float]:
-        """By key, the largest first. With no bounds, of all that was ever taken in."""
+        """Return a metric's total for each key, largest first. With no bounds, of the whole run."""
         if start is None and end is None:
-            found = self._totals(measure)
+            found = self._totals(metric)
         else:
             first, last = self._bin_range(start, end)
             found = {}
-            for _, key, amount in self._bins(measure, first, last, last + 1):
-                found[key] = measure.combine(found.get(key, 0.0), amount)
+            for _, key, amount in self._bins(metric, first, last, last + 1):
+                found[key] = metric.combine(found.get(key, 0.0), amount)
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
     def unreliable_actions(self) -> list[UnreliableAction]:
-        """The actions whose effects often fail to appear, the worst first."""
+        """Return the actions whose effects often fail to appear, the worst first."""
         return find_unreliable_actions(self.totals)
 
     def _bin_range(self, start: float | None, end: float | None) -> tuple[int, int]:
@@ -171,16 +172,16 @@ class HistorySource(ABC):
 
     @abstractmethod
     def _sample(self, t: float) -> Sample | None:
-        """The latest up to `t`. It need not have its markers."""
+        """Return the latest sample up to `t`. It may lack its markers."""
 
     @abstractmethod
     def _select(self, query: EventQuery) -> Iterator[Event]: ...
 
     @abstractmethod
-    def _totals(self, measure: Metric) -> dict[str, float]: ...
+    def _totals(self, metric: Metric) -> dict[str, float]: ...
 
     @abstractmethod
     def _bins(
-        self, measure: Metric, first: int, last: int, width: int
+        self, metric: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
-        """`bin // width`, key and amount, for the bins from `first` to `last`; not yet combined."""
+        """Return (`bin // width`, key, amount) for bins `first` to `last`. Keys may repeat."""

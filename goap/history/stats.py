@@ -1,4 +1,4 @@
-"""What is counted across agents, in bins of time: the data of the charts."""
+"""Statistics over all agents, counted in bins of time. The charts show them."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -12,15 +12,14 @@ from goap.model.domain import Domain
 from goap.model.targets import split_variant
 
 BIN_SECONDS: Final = 0.25
-_MOST_BINS: Final = 7200
+_MAX_BINS: Final = 7200
 _LAST_BIN: Final = 2**62
-_LEAST_MISSES: Final = 2
-_LEAST_SHARE: Final = 0.25
-_BETWEEN: Final = "\n"
+_MIN_MISSES: Final = 2
+_MIN_SHARE: Final = 0.25
 
 
 class Metric(StrEnum):
-    """Each has an amount for each of its keys."""
+    """A statistic. Each has several keys, such as action names, and an amount for each key."""
 
     PLANNING = "planning"
     """`ms`: the longest that one tick spent on planning."""
@@ -29,21 +28,22 @@ class Metric(StrEnum):
     CACHE = "cache"
     """`hits` and `misses`."""
     REPLANS = "replans"
-    """By reason."""
+    """By reason: how often agents planned."""
     FAILURES = "failures"
-    """By action, with its variants merged, as in the rest."""
+    """By action: the steps that failed. In all metrics, variants count under their action."""
     STEPS = "steps"
     """By action: the steps that succeeded, and whose effects were checked."""
     MISSES = "misses"
     """By action: those steps after which an effect did not appear."""
     MISSED_FACTS = "missed_facts"
-    """By action and fact, a line each."""
+    """By action and fact, joined with a newline: how often that effect did not appear."""
 
     def combine(self, first: float, second: float) -> float:
         return max(first, second) if self.is_peak else first + second
 
     @property
     def is_peak(self) -> bool:
+        """True if amounts are combined by taking the maximum, and not the sum."""
         return self in (Metric.PLANNING, Metric.QUEUE)
 
 
@@ -51,12 +51,14 @@ MetricAmount: TypeAlias = tuple[Metric, str, float]
 
 
 class Series(NamedTuple):
+    """The values of one metric over time."""
+
     times: list[float]
     """The start of each bin."""
     step: float
-    """A bin's length."""
+    """The length of a bin, in seconds."""
     values: dict[str, list[float]]
-    """By key, one for each bin. A key that does not occur in the span is left out."""
+    """For each key that occurs in the period, one value for each bin."""
     reported: list[bool]
     """For each bin, whether anything was counted in it, even 0."""
 
@@ -68,7 +70,7 @@ class UnreliableAction(NamedTuple):
     missed: int
     runs: int
     facts: tuple[str, ...]
-    """Those that turned out otherwise, the most often first."""
+    """The facts that did not get their predicted value, the most frequent first."""
 
     def __str__(self) -> str:
         facts, share = ", ".join(self.facts), f"{self.missed:,} of {self.runs:,}"
@@ -80,6 +82,7 @@ def bin_of(t: float) -> int:
 
 
 def event_amounts(event: events.Event, domain: Domain) -> list[MetricAmount]:
+    """Return what an event adds to the metrics."""
     match event:
         case events.Decided():
             return [(Metric.REPLANS, event.reason.value, 1)]
@@ -90,20 +93,21 @@ def event_amounts(event: events.Event, domain: Domain) -> list[MetricAmount]:
             amounts: list[MetricAmount] = [(Metric.STEPS, action, 1)]
             if event.missed:
                 amounts.append((Metric.MISSES, action, 1))
-                amounts += [(Metric.MISSED_FACTS, action + _BETWEEN + f, 1) for f in event.missed]
+                amounts += [(Metric.MISSED_FACTS, f"{action}\n{fact}", 1) for fact in event.missed]
             return amounts
         case _:
             return []
 
 
 def sample_amounts(sample: Sample) -> list[MetricAmount]:
-    if (load := sample.telemetry) is None:
+    """Return what a sample adds to the metrics."""
+    if (telemetry := sample.telemetry) is None:
         return []
     return [
-        (Metric.PLANNING, "ms", load.longest * 1000),
-        (Metric.QUEUE, "waiting", load.waiting),
-        (Metric.CACHE, "hits", load.cache_hits),
-        (Metric.CACHE, "misses", load.searches),
+        (Metric.PLANNING, "ms", telemetry.longest * 1000),
+        (Metric.QUEUE, "waiting", telemetry.waiting),
+        (Metric.CACHE, "hits", telemetry.cache_hits),
+        (Metric.CACHE, "misses", telemetry.searches),
     ]
 
 
@@ -111,20 +115,20 @@ def find_unreliable_actions(totals: Callable[[Metric], dict[str, float]]) -> lis
     runs, facts = totals(Metric.STEPS), totals(Metric.MISSED_FACTS)
     found = []
     for action, missed in totals(Metric.MISSES).items():
-        ran, prefix = max(runs.get(action, 0), missed), action + _BETWEEN
-        if missed >= max(_LEAST_MISSES, _LEAST_SHARE * ran):
+        ran, prefix = max(runs.get(action, 0), missed), f"{action}\n"
+        if missed >= max(_MIN_MISSES, _MIN_SHARE * ran):
             named = tuple(key.removeprefix(prefix) for key in facts if key.startswith(prefix))
             found.append(UnreliableAction(action, int(missed), int(ran), named))
     return sorted(found, key=lambda each: -each.missed / each.runs)
 
 
 class MetricBins:
-    """The latest half hour's bins of one measure, and its totals since the start."""
+    """Stores one metric: its bins for the last half hour, and its totals since the start."""
 
-    def __init__(self, measure: Metric) -> None:
+    def __init__(self, metric: Metric) -> None:
         self.totals: dict[str, float] = {}
-        self._combine = measure.combine
-        self._bins: deque[tuple[int, dict[str, float]]] = deque(maxlen=_MOST_BINS)
+        self._combine = metric.combine
+        self._bins: deque[tuple[int, dict[str, float]]] = deque(maxlen=_MAX_BINS)
 
     def add(self, t: float, key: str, amount: float) -> None:
         index = bin_of(t)

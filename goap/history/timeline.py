@@ -1,4 +1,4 @@
-"""One agent's past: its moment at any time, and the lanes that a timeline draws."""
+"""One agent's history: its moment at any time, and the lanes that a timeline draws."""
 
 from bisect import bisect_right
 from collections import deque
@@ -9,45 +9,22 @@ from typing import Final, NamedTuple
 
 from goap.agent import events
 from goap.expr.values import Value
-from goap.history.apply_event import apply_event, moment_from_snapshot
+from goap.history.apply_event import apply_event
 from goap.history.moment import Choice, Moment
 from goap.history.roster import RosterLine, RosterTracker
 
-# MERGED: What a timeline draws of one agent, kept up to date an event at a time.
+_TIME: Final = attrgetter("t")
 
 
 class SpanOutcome(StrEnum):
+    """How a span ended."""
+
     RUNNING = "running"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     CANCELLED = "cancelled"
     UNKNOWN = "unknown"
-    """Its end fell into a gap."""
-
-
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A stretch of time spent on one mode, goal or action."""
-
-    name: str
-    start: float
-    end: float | None = None
-    """None while it lasts."""
-    outcome: SpanOutcome = SpanOutcome.RUNNING
-    count: int = 1
-    """In a summary: how many spans it stands for."""
-    mixed: bool = False
-    """Those may have had other names and outcomes. If any failed, so has this one."""
-
-
-@dataclass(frozen=True, slots=True)
-class FactChange:
-    """A fact has this value from `t` on."""
-
-    t: float
-    value: Value
-    writer: str
-    """Empty where the value was only observed, as the first one is."""
+    """The events of its end were lost."""
 
 
 _OUTCOMES: Final[dict[type[events.Event], SpanOutcome]] = {
@@ -60,21 +37,50 @@ _OUTCOMES: Final[dict[type[events.Event], SpanOutcome]] = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A period that an agent spent in one mode, goal or action."""
+
+    name: str
+    start: float
+    end: float | None = None
+    """None while it lasts."""
+    outcome: SpanOutcome = SpanOutcome.RUNNING
+    count: int = 1
+    """In a summary: how many spans it stands for."""
+    mixed: bool = False
+    """True if those spans may differ in name and outcome. If any failed, this one has failed."""
+
+
+@dataclass(frozen=True, slots=True)
+class FactChange:
+    """A fact has this value from `t` on."""
+
+    t: float
+    value: Value
+    writer: str
+    """Who changed the fact. Empty if that is unknown, as for the first value."""
+
+
 class Lanes:
+    """What a timeline draws of one agent. Each list is in order of time."""
+
     def __init__(self) -> None:
         self.log: deque[events.Event] = deque()
+        """The events, without the `DebugEvent`s."""
         self.notes: deque[events.Noted] = deque()
         self.missed_effects: deque[events.StepChecked] = deque()
         """The steps whose effects did not all appear."""
         self.choices: deque[Choice] = deque()
         self.modes: deque[Span] = deque()
         self.goals: deque[Span] = deque()
+        """Consecutive plans for the same goal are one span."""
         self.actions: deque[Span] = deque()
         self.changes: dict[str, deque[FactChange]] = {}
         self.latest: Moment | None = None
 
     def extend(self, event: events.Event, moment: Moment) -> None:
-        """`moment` is the one that `event` led to."""
+        """Add an event, and the moment that it led to."""
         last, self.latest = self.latest, moment
         if not isinstance(event, events.DebugEvent):
             self.log.append(event)
@@ -114,47 +120,30 @@ class Lanes:
                 known.popleft()
 
 
-def _switch(
-    spans: deque[Span], event: events.Event, name: str | None, start: float, *, join: bool = False
-) -> None:
-    """End the running span, and begin one for `name`; with `join`, go on with one just ended."""
-    if spans and spans[-1].end is None:
-        outcome = _OUTCOMES.get(type(event), SpanOutcome.UNKNOWN)
-        spans[-1] = replace(spans[-1], end=event.t, outcome=outcome)
-    if name is not None:
-        joined = join and spans and (spans[-1].name, spans[-1].end) == (name, start)
-        spans.append(Span(name, spans.pop().start if joined else start))
-
-
-__all__ = ["FactChange", "Span", "SpanOutcome", "Track", "TrackEntry"]
-
-
 class TrackEntry(NamedTuple):
+    """An event, with the agent's moment and roster line after it."""
+
     t: float
     event: events.Event
     moment: Moment
-    """The one that `event` led to."""
     line: RosterLine
 
 
-_TIME: Final = attrgetter("t")
-
-
 class Track:
-    """An agent's events, each with the moment that it led to. Lanes are kept once asked for."""
+    """An agent's events, each with the moment that it led to. Lanes are built on first use."""
 
     def __init__(self, first: events.AgentSnapshot, moment: Moment | None = None) -> None:
-        """`moment` is the one at `first`, where more is known of it than a snapshot says."""
+        """Start with a snapshot. Pass its `moment` if a keyframe gives more than the snapshot."""
         self.name = first.agent
         self.revision = 0
-        """Moves whenever the track does."""
+        """Increases whenever the track changes."""
         self.end: float | None = None
-        """Where it is cut off, if it is a window on a longer past."""
+        """The time at which the track is cut off, if it is a part of a longer recording."""
         self.has_earlier = False
-        """It is such a window, and the agent may have events before its `start`."""
-        self._watch = RosterTracker()
-        self._entries = deque([self._entry(first, moment or moment_from_snapshot(first, None))])
-        self._kept: Lanes | None = None
+        """True if it is such a part, and the agent may have events before `start`."""
+        self._roster = RosterTracker()
+        self._entries = deque([self._entry(first, moment or apply_event(None, first))])
+        self._lanes: Lanes | None = None
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -173,63 +162,50 @@ class Track:
 
     @property
     def removed(self) -> bool:
-        """The agent has left the simulation."""
+        """True if the agent has left the simulation."""
         return self._entries[-1].line.removed
+
+    @property
+    def lanes(self) -> Lanes:
+        if self._lanes is None:
+            self._lanes = Lanes()
+            for entry in self._entries:
+                self._lanes.extend(entry.event, entry.moment)
+        return self._lanes
 
     def append(self, event: events.Event) -> TrackEntry:
         moment = apply_event(self.latest, event)
         entry = self._entry(event, moment)
         self._entries.append(entry)
-        if self._kept is not None:
-            self._kept.extend(event, moment)
+        if self._lanes is not None:
+            self._lanes.extend(event, moment)
         self.revision += 1
         return entry
 
     def forget_oldest(self) -> None:
         event = self._entries.popleft().event
-        if self._kept is not None:
-            self._kept.forget(event, self.oldest)
+        if self._lanes is not None:
+            self._lanes.forget(event, self.oldest)
         self.revision += 1
 
     def at(self, t: float) -> Moment:
-        """The moment after every event up to `t`; before the first that is kept, that one."""
+        """Return the moment after all events up to `t`. Before `start`, return the oldest."""
         return (self._up_to(t) or self._entries[0]).moment
 
     def line(self, t: float) -> RosterLine | None:
-        """None before its `start`."""
+        """Return the roster line at time `t`, or None before `start`."""
         entry = self._up_to(t)
         return entry.line if entry else None
 
     def entries(self) -> list[TrackEntry]:
         return list(self._entries)
 
-    def log(self) -> list[events.Event]:
-        """The events, oldest first, without those that are only detail for a debugger."""
-        return list(self.lanes.log)
-
-    def notes(self) -> list[events.Noted]:
-        return list(self.lanes.notes)
-
-    def choices(self) -> list[Choice]:
-        """Every occasion of planning, oldest first."""
-        return list(self.lanes.choices)
-
-    def modes(self) -> list[Span]:
-        return list(self.lanes.modes)
-
-    def goals(self) -> list[Span]:
-        """The goals pursued. Plans that follow one another for the same goal are one span."""
-        return list(self.lanes.goals)
-
-    def actions(self) -> list[Span]:
-        return list(self.lanes.actions)
-
     def changes(self, fact: str) -> list[FactChange]:
-        """The values that `fact` has had, starting with the oldest that is known."""
+        """Return the values that `fact` has had, starting with the oldest that is known."""
         return list(self.lanes.changes.get(fact, ()))
 
     def _entry(self, event: events.Event, moment: Moment) -> TrackEntry:
-        return TrackEntry(event.t, event, moment, self._watch.update(event, moment))
+        return TrackEntry(event.t, event, moment, self._roster.update(event, moment))
 
     def _up_to(self, t: float) -> TrackEntry | None:
         if (last := self._entries[-1]).t <= t:
@@ -237,10 +213,14 @@ class Track:
         index = bisect_right(self._entries, t, key=_TIME)
         return self._entries[index - 1] if index else None
 
-    @property
-    def lanes(self) -> Lanes:
-        if self._kept is None:
-            self._kept = Lanes()
-            for entry in self._entries:
-                self._kept.extend(entry.event, entry.moment)
-        return self._kept
+
+def _switch(
+    spans: deque[Span], event: events.Event, name: str | None, start: float, *, join: bool = False
+) -> None:
+    """End the running span, and start one for `name`. `join` continues an equal span instead."""
+    if spans and spans[-1].end is None:
+        outcome = _OUTCOMES.get(type(event), SpanOutcome.UNKNOWN)
+        spans[-1] = replace(spans[-1], end=event.t, outcome=outcome)
+    if name is not None:
+        joined = join and spans and (spans[-1].name, spans[-1].end) == (name, start)
+        spans.append(Span(name, spans.pop().start if joined else start))

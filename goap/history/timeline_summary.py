@@ -1,8 +1,8 @@
-"""An agent's lanes, reduced to what can be told apart at one scale of time."""
+"""Reduces an agent's lanes to the items that a timeline can show at one zoom level."""
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import groupby
@@ -14,25 +14,26 @@ from goap.history.apply_event import apply_event, snapshot_of
 from goap.history.moment import Choice, Moment
 from goap.history.source import HistorySource
 from goap.history.timeline import FactChange, Lanes, Span, SpanOutcome
+from goap.search.problem import Cancelled, never_cancelled
 
 T = TypeVar("T", Choice, FactChange, events.Noted, events.StepChecked)
 
-_EVENTS_A_BATCH: Final = 5000
-_LONGEST_PAUSE: Final = 0.25
-"""Seconds between two steps that still count as repeats."""
+_EVENTS_PER_BATCH: Final = 5000
+_MAX_PAUSE: Final = 0.25
+"""Two steps count as repeats if at most this many seconds lie between them."""
 _ROUTINE: Final = None, events.Reason.NO_PLAN, events.Reason.GOAL_COMPLETED
 
 
 def summarise_lanes(lanes: Lanes, resolution: float) -> Lanes:
-    """`lanes` with repeated steps folded, and a few items for each `resolution` seconds.
+    """Return `lanes` with repeated steps folded, and only a few items per `resolution` seconds.
 
-    Time that was spent stays covered, a failure stays a failure, and a number keeps its extremes.
+    Spans still cover the same time, failures stay visible, and numbers keep their extremes.
     """
     summary = copy(lanes)
     summary.log = deque()
-    summary.modes = deque(_merged(lanes.modes, resolution))
-    summary.goals = deque(_merged(lanes.goals, resolution))
-    summary.actions = deque(_merged(_folded(lanes.actions), resolution))
+    summary.modes = deque(_merge_short(lanes.modes, resolution))
+    summary.goals = deque(_merge_short(lanes.goals, resolution))
+    summary.actions = deque(_merge_short(_fold_repeats(lanes.actions), resolution))
     summary.choices = deque(max(some, key=_importance) for some in _bins(lanes.choices, resolution))
     summary.notes = deque(some[0] for some in _bins(lanes.notes, resolution))
     summary.missed_effects = deque(some[0] for some in _bins(lanes.missed_effects, resolution))
@@ -44,26 +45,26 @@ def summarise_lanes(lanes: Lanes, resolution: float) -> Lanes:
 
 
 def read_summary(
-    past: HistorySource,
+    history: HistorySource,
     first: Moment,
     end: float,
     resolution: float,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Cancelled = never_cancelled,
 ) -> Lanes:
-    """The summarised lanes of an agent, from its moment `first` to `end`.
+    """Read an agent's events from its moment `first` to time `end`, and return summarised lanes.
 
     It may run on any thread, and its memory does not grow with the number of events.
     """
     lanes, moment = Lanes(), first
     lanes.extend(snapshot_of(first), first)
     until = math.nextafter(end, math.inf)
-    found = past.events(agent=first.agent, kind=events.Event, after=first.t, before=until)
+    found = history.events(agent=first.agent, kind=events.Event, after=first.t, before=until)
     for count, event in enumerate(found, 1):
         if cancelled():
             raise CancelledError("reading the run was cancelled")
         moment = apply_event(moment, event)
         lanes.extend(event, moment)
-        if count % _EVENTS_A_BATCH == 0:
+        if count % _EVENTS_PER_BATCH == 0:
             lanes = summarise_lanes(lanes, resolution)
     return summarise_lanes(lanes, resolution)
 
@@ -73,11 +74,12 @@ def _bins(items: Iterable[T], resolution: float) -> Iterator[list[T]]:
 
 
 def _importance(choice: Choice) -> tuple[bool, bool]:
+    """Rank a choice with no plan highest, and then one with an unusual reason."""
     return bool(choice.plan.goal) and not choice.plan, choice.reason not in _ROUTINE
 
 
 def _extremes(changes: list[FactChange]) -> list[FactChange]:
-    """The first and the last; and between them a number's least and greatest."""
+    """Return the first and the last change, and a number's minimum and maximum between them."""
     numbers = {at: c.value for at, c in enumerate(changes) if isinstance(c.value, int | float)}
     kept = {0, len(changes) - 1}
     if numbers:
@@ -85,15 +87,15 @@ def _extremes(changes: list[FactChange]) -> list[FactChange]:
     return [changes[at] for at in sorted(kept)]
 
 
-def _folded(spans: Iterable[Span]) -> list[Span]:
-    """Steps in a row that take the same action and succeed become one span."""
+def _fold_repeats(spans: Iterable[Span]) -> list[Span]:
+    """Join consecutive successful steps of the same action into one span."""
     folded: list[Span] = []
     for span in spans:
         last = folded[-1] if folded else None
         if (
             last is not None
             and last.end is not None
-            and span.start - last.end <= _LONGEST_PAUSE
+            and span.start - last.end <= _MAX_PAUSE
             and (last.name, last.mixed, span.mixed) == (span.name, False, False)
             and last.outcome is span.outcome is SpanOutcome.SUCCEEDED
         ):
@@ -103,8 +105,8 @@ def _folded(spans: Iterable[Span]) -> list[Span]:
     return folded
 
 
-def _merged(spans: Iterable[Span], resolution: float) -> Iterator[Span]:
-    """The short spans that begin in one bin become one, named for the longest."""
+def _merge_short(spans: Iterable[Span], resolution: float) -> Iterator[Span]:
+    """Join the short spans that start in the same bin into one, named after the longest."""
 
     def bin_of(span: Span) -> float | int:
         is_short = span.end is not None and _length(span) < resolution

@@ -1,4 +1,4 @@
-"""Watches the stream of events for what a client wants the game paused on."""
+"""Checks a game's events against the breakpoints that a client has set."""
 
 from collections.abc import Callable, Iterable
 from typing import Final
@@ -19,55 +19,66 @@ from goap.model.state import Frame
 
 MAX_BREAKPOINTS: Final = 64
 
-_FAILURES: Final = (
+_FAILURE_REASONS: Final = (
     Reason.ACTION_FAILED,
     Reason.GOAL_NOT_MET,
     Reason.PLAN_BROKEN,
     Reason.REQUIRED_FACT_CHANGED,
     Reason.TARGET_INVALIDATED,
 )
+_TRIGGER_EVENTS: Final = (
+    events.GoalChanged,
+    events.PlanFailed,
+    events.PlanInvalidated,
+    events.PlanStarted,
+    events.ActionStarted,
+)
 
 
 class BreakpointMonitor:
-    """Raises `GoapError` for one whose subject is in no domain of the agents that it concerns."""
+    """Finds the events that hit one client's breakpoints.
 
-    def __init__(self, wanted: tuple[GameBreakpoint, ...], crowd: Crowd) -> None:
-        if len(wanted) > MAX_BREAKPOINTS:
+    Creating it raises `GoapError` if a breakpoint's subject is in no domain of its agents.
+    """
+
+    def __init__(self, breakpoints: tuple[GameBreakpoint, ...], crowd: Crowd) -> None:
+        if len(breakpoints) > MAX_BREAKPOINTS:
             raise GoapError(f"there can be at most {MAX_BREAKPOINTS} breakpoints")
-        self.wanted = wanted
-        self._conditions = [each for each in wanted if each.on is Trigger.CONDITION]
-        self._watches: dict[str, _Watch] = {}
-        snapshots = crowd.snapshots() if wanted else []
-        for each in wanted:
+        self.breakpoints = breakpoints
+        self._conditions = [each for each in breakpoints if each.on is Trigger.CONDITION]
+        self._watchers: dict[str, _ConditionWatcher] = {}
+        snapshots = crowd.snapshots() if breakpoints else []
+        for each in breakpoints:
             concerned = (s.domain for s in snapshots if each.agent in (None, s.agent))
             _validate(each, {id(domain): domain for domain in concerned}.values())
         self.first_hit(snapshots)
 
-    def first_hit(self, happened: Iterable[events.Event]) -> BreakpointHit | None:
-        """Give it every event, so that it can follow the facts."""
+    def first_hit(self, new_events: Iterable[events.Event]) -> BreakpointHit | None:
+        """Return the first hit among `new_events`. Pass it every event, so it can track facts."""
         first = None
-        for event in happened if self.wanted else ():
+        for event in new_events if self.breakpoints else ():
             hit = self._turned_true(event) if self._conditions else None
-            if isinstance(event, _TRIGGERING):
-                hit = next((each for each in self.wanted if _matches(each, event)), None)
+            if isinstance(event, _TRIGGER_EVENTS):
+                hit = next((each for each in self.breakpoints if _matches(each, event)), None)
             if hit and first is None:
                 first = BreakpointHit(hit, event.agent, event.t, describe_event(event))
         return first
 
     def _turned_true(self, event: events.Event) -> GameBreakpoint | None:
+        """Return a condition breakpoint that `event` has made true."""
         match event:
             case events.AgentSnapshot():
                 own = (each for each in self._conditions if each.agent in (None, event.agent))
-                self._watches[event.agent] = _Watch(event, own)
-            case events.FactsChanged() if event.agent in self._watches:
-                return self._watches[event.agent].turned_true(event)
+                self._watchers[event.agent] = _ConditionWatcher(event, own)
+            case events.FactsChanged() if event.agent in self._watchers:
+                return self._watchers[event.agent].turned_true(event)
             case events.AgentRemoved():
-                self._watches.pop(event.agent, None)
+                self._watchers.pop(event.agent, None)
         return None
 
 
-class _Watch:
-    """One agent's facts as the events tell them, so a value that lasts no time is still seen."""
+class _ConditionWatcher:
+    """Tests conditions after each change to an agent's facts, so even a brief value is seen."""
 
     def __init__(
         self, snapshot: events.AgentSnapshot, conditions: Iterable[GameBreakpoint]
@@ -79,31 +90,22 @@ class _Watch:
         self._tests = {}
         for each in conditions:
             try:
-                self._tests[each] = _test(domain, each.subject)
+                self._tests[each] = _compile(domain, each.subject)
             except DomainError:
                 continue  # It is meant for the agents of another domain.
-        self._holding = self._those_that_hold()
+        self._true = self._true_conditions()
 
     def turned_true(self, change: events.FactsChanged) -> GameBreakpoint | None:
         for name, value in change.facts.items():
             self._row[self._index[name]] = value
-        before, self._holding = self._holding, self._those_that_hold()
-        return next((each for each in self._holding if each not in before), None)
+        before, self._true = self._true, self._true_conditions()
+        return next((each for each in self._true if each not in before), None)
 
-    def _those_that_hold(self) -> list[GameBreakpoint]:
+    def _true_conditions(self) -> list[GameBreakpoint]:
         return [each for each, holds in self._tests.items() if holds(self._frame)]
 
 
-_TRIGGERING: Final = (
-    events.GoalChanged,
-    events.PlanFailed,
-    events.PlanInvalidated,
-    events.PlanStarted,
-    events.ActionStarted,
-)
-
-
-def _matches(wanted: GameBreakpoint, event: events.Event) -> bool:
+def _matches(point: GameBreakpoint, event: events.Event) -> bool:
     match event:
         case events.ActionStarted():
             trigger, name = Trigger.ACTION, event.action
@@ -113,36 +115,35 @@ def _matches(wanted: GameBreakpoint, event: events.Event) -> bool:
             trigger, name = Trigger.PLAN_FAILED, event.goal
         case events.GoalChanged():
             trigger, name = Trigger.GOAL_CHANGED, event.goal
-        case events.PlanInvalidated() if wanted.on is Trigger.PLAN_DROPPED:
+        case events.PlanInvalidated() if point.on is Trigger.PLAN_DROPPED:
             trigger, name = Trigger.PLAN_DROPPED, event.goal
-        case events.PlanInvalidated() if event.reason in _FAILURES:
+        case events.PlanInvalidated() if event.reason in _FAILURE_REASONS:
             trigger, name = Trigger.PLAN_FAILED, event.goal
         case _:
             return False
-    named = wanted.subject in ("", name) or name.startswith(f"{wanted.subject}(")
-    return wanted.on is trigger and named and wanted.agent in (None, event.agent)
+    named = point.subject in ("", name) or name.startswith(f"{point.subject}(")
+    return point.on is trigger and named and point.agent in (None, event.agent)
 
 
 @cached_per_domain
-def _test(domain: Domain, expression: str) -> Callable[[Frame], bool]:
+def _compile(domain: Domain, expression: str) -> Callable[[Frame], bool]:
     checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
-    return false_if_undefined(
-        domain.schema.evaluator(checker.condition(parse_expression(expression)))
-    )
+    condition = checker.condition(parse_expression(expression))
+    return false_if_undefined(domain.schema.evaluator(condition))
 
 
-def _validate(wanted: GameBreakpoint, domains: Iterable[Domain]) -> None:
-    """It must make sense in one of `domains`."""
-    fault = None
+def _validate(point: GameBreakpoint, domains: Iterable[Domain]) -> None:
+    """Raise `GoapError` if there are domains, and the breakpoint is valid in none of them."""
+    first_error = None
     for domain in domains:
         try:
-            if wanted.on is Trigger.CONDITION:
-                _test(domain, wanted.subject)
-            elif wanted.subject:
-                (domain.action if wanted.on is Trigger.ACTION else domain.goal)(wanted.subject)
+            if point.on is Trigger.CONDITION:
+                _compile(domain, point.subject)
+            elif point.subject:
+                (domain.action if point.on is Trigger.ACTION else domain.goal)(point.subject)
         except DomainError as error:
-            fault = fault or error
+            first_error = first_error or error
         else:
             return
-    if fault is not None:
-        raise GoapError(f"cannot break when {wanted}: {fault}")
+    if first_error is not None:
+        raise GoapError(f"cannot break when {point}: {first_error}")

@@ -1,4 +1,4 @@
-"""The thin shell around the protocol: a socket that never blocks."""
+"""One connection of the link: the protocol on a socket that never blocks."""
 
 import math
 import os
@@ -16,7 +16,7 @@ from goap.link.messages import Message, Ping, Welcome
 from goap.link.protocol import LinkError, Protocol
 
 _BYTES_AT_ONCE: Final = 128 * 2**10
-_STRANGERS_BYTES_AT_ONCE: Final = 4 * 2**10
+_BYTES_AT_ONCE_BEFORE_HELLO: Final = 4 * 2**10
 _BATCH: Final = 32
 _PING_SECONDS: Final = 1.0
 
@@ -26,10 +26,10 @@ _DARWIN_SO_NOSIGPIPE: Final = 0x1022
 
 
 class Channel:
-    """Each call does a bounded amount of work, and raises `LinkError` once the peer is gone.
+    """Sends and receives messages. Each call is short, and raises `LinkError` if the peer is gone.
 
-    Messages wait in `outbox` as they are, and are encoded only when the socket has room: those
-    for a peer that does not read cost next to nothing, and can be dropped whole.
+    Messages wait in `outbox`, and are encoded only when the socket has room. So messages for a peer
+    that does not read cost almost nothing, and can be dropped whole.
     """
 
     def __init__(self, connection: socket.socket, *, game: bool) -> None:
@@ -41,14 +41,14 @@ class Channel:
         self.outbox: deque[Message] = deque()
         self._socket = connection
         self._protocol = Protocol(game=game)
-        self._past: Iterator[Message] = iter(())
+        self._backlog: Iterator[Message] = iter(())
         self._unsent = bytearray()
-        self._read_size = _STRANGERS_BYTES_AT_ONCE if game else _BYTES_AT_ONCE
-        self._heard = self._listened = self._pinged = monotonic()
+        self._read_size = _BYTES_AT_ONCE_BEFORE_HELLO if game else _BYTES_AT_ONCE
+        self._last_received = self._last_read = self._last_ping = monotonic()
 
     @classmethod
-    def dial(cls, host: str, port: int) -> "Channel":
-        """Begin to connect to a numeric address; `connected` says when that is done."""
+    def connect(cls, host: str, port: int) -> "Channel":
+        """Start to connect to a numeric address. `connected` says when that is done."""
         connection = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
         channel = cls(connection, game=False)
         try:
@@ -60,7 +60,7 @@ class Channel:
         return channel
 
     def connected(self) -> bool:
-        """Raises `OSError` if the attempt has failed."""
+        """Return True once the connection is made. Raises `OSError` if the attempt has failed."""
         with selectors.DefaultSelector() as selector:
             selector.register(self._socket, selectors.EVENT_WRITE)
             ended = bool(selector.select(0))
@@ -70,38 +70,39 @@ class Channel:
 
     @property
     def silence(self) -> float:
-        """Seconds from the peer's last word to the last time that we listened for one."""
-        return self._listened - self._heard
+        """For how many seconds the peer had sent nothing, as of the last `receive`."""
+        return self._last_read - self._last_received
 
-    def greet(self, welcome: Welcome, past: Iterator[Message]) -> None:
-        """The peer has given the token, so it may say more. `past` goes before the outbox."""
-        self._past = past
+    def greet(self, welcome: Welcome, backlog: Iterator[Message]) -> None:
+        """Accept a peer that has given the token. Send it `welcome`, `backlog`, then the outbox."""
+        self._backlog = backlog
         self._unsent += self._protocol.encode([welcome])
         self._read_size = _BYTES_AT_ONCE
         self._protocol.trust()
 
     def receive(self) -> Iterator[Message]:
-        """The messages that have arrived. Those that are not taken wait for the next call."""
+        """Yield the messages that have arrived. Those that are not read stay for the next call."""
         yield from self._protocol.messages()
-        self._listened = monotonic()
+        self._last_read = monotonic()
         try:
             received = self._socket.recv(self._read_size)
         except BlockingIOError:
             return
         except OSError as error:
-            raise _lost(error) from None
+            raise _connection_lost(error) from None
         if not received:
             raise LinkError("the connection was closed")
-        self._heard = self._listened
+        self._last_received = self._last_read
         self._protocol.feed(received)
         yield from self._protocol.messages()
 
     def send(self) -> None:
+        """Send as much as the socket takes now. An idle channel sends a ping once a second."""
         outbox, unsent, encode = self.outbox, self._unsent, self._protocol.encode
-        if not outbox and not unsent and (now := monotonic()) - self._pinged > _PING_SECONDS:
-            self._pinged = now
+        if not outbox and not unsent and (now := monotonic()) - self._last_ping > _PING_SECONDS:
+            self._last_ping = now
             outbox.append(Ping())
-        while len(unsent) < _BYTES_AT_ONCE and (batch := self._batch()):
+        while len(unsent) < _BYTES_AT_ONCE and (batch := self._next_batch()):
             unsent += encode(batch)
         try:
             if unsent:
@@ -109,25 +110,25 @@ class Channel:
         except BlockingIOError:
             return
         except OSError as error:
-            raise _lost(error) from None
+            raise _connection_lost(error) from None
 
     def drop_waiting(self) -> None:
-        """All but the welcome, and what has been encoded already."""
-        self._past = iter(())
+        """Drop the messages that have not been encoded yet. The welcome is always kept."""
+        self._backlog = iter(())
         self.outbox.clear()
 
     def close(self) -> None:
-        """Send what can be sent without waiting, and hang up."""
+        """Send what can be sent without waiting, and close the socket."""
         with self._socket, suppress(LinkError, OSError):
-            self._pinged = math.inf
+            self._last_ping = math.inf
             self.send()
-            # Closing over unread bytes resets the connection, and the peer may lose our last words.
+            # Closing with unread bytes resets the connection, which may lose our last messages.
             self._socket.recv(_BYTES_AT_ONCE)
 
-    def _batch(self) -> list[Message]:
-        past, outbox = list(islice(self._past, _BATCH)), self.outbox
-        return past or [outbox.popleft() for _ in range(min(len(outbox), _BATCH))]
+    def _next_batch(self) -> list[Message]:
+        backlog, outbox = list(islice(self._backlog, _BATCH)), self.outbox
+        return backlog or [outbox.popleft() for _ in range(min(len(outbox), _BATCH))]
 
 
-def _lost(error: OSError) -> LinkError:
+def _connection_lost(error: OSError) -> LinkError:
     return LinkError(f"the connection was lost ({error.strerror})")

@@ -24,36 +24,36 @@ _ENVELOPE_BYTES: Final = 64
 
 
 class Client:
-    """Follows one simulation. Call `poll` from a timer, also while paused, and read `history`.
+    """A connection to one game. Call `poll` from a timer, also while paused, and read `history`.
 
-    Nothing here waits for the game, and nothing that the game does or sends raises: the client
-    closes, `error` says why, and the history so far stays. A request that takes an `agent` acts on
-    all of them if it is given none.
+    No method waits for the game. Nothing that the game does or sends raises an exception: the
+    client closes, `error` says why, and the history is kept. A request whose `agent` is None acts
+    on all agents.
     """
 
-    def __init__(self, listing: Endpoint, history: History | None = None) -> None:
-        self.endpoint = listing
+    def __init__(self, endpoint: Endpoint, history: History | None = None) -> None:
+        self.endpoint = endpoint
         self.history = History() if history is None else history
-        self.name = listing.name
-        """What the game calls itself, once it has said."""
+        self.name = endpoint.name
+        """The game's name: from the endpoint at first, and from the game once attached."""
         self.attached = False
-        """The game has accepted the token, and the connection is still open."""
+        """True if the game has accepted the token, and the connection is still open."""
         self.error: str | None = None
         """Why the connection ended, unless `close` ended it."""
         self.controls = messages.Controls()
         self.refusal: str | None = None
         """Why the latest request was not carried out."""
         self.silent = False
-        """The game used to ping, and has said nothing for a while: it may be in a debugger."""
-        self._pings = False
-        self._dialled: float | None = monotonic()
+        """True if the game's pings have stopped for a while. It may be halted in a debugger."""
+        self._game_pings = False
+        self._connecting_since: float | None = monotonic()
         self._channel: Channel | None = None
         try:
-            self._channel = Channel.dial(listing.host, listing.port)
+            self._channel = Channel.connect(endpoint.host, endpoint.port)
         except OSError:
             self._give_up()
-        self._request(messages.Hello(messages.VERSION, listing.token))
-        self._connected()
+        self._request(messages.Hello(messages.VERSION, endpoint.token))
+        self._finish_connecting()
 
     def __enter__(self) -> Self:
         return self
@@ -66,24 +66,27 @@ class Client:
         return self._channel is None
 
     def poll(self, seconds: float = 0.02) -> bool:
-        """Send the requests made, and take in what has arrived. True if anything changed.
+        """Send the queued requests, and read what has arrived. Return True if anything changed.
 
-        After `seconds` it takes no further message, and the rest wait for the next call.
+        After `seconds` it reads no further message, and the rest wait for the next call.
         """
         channel = self._channel
-        if channel is None or not self._connected():
+        if channel is None or not self._finish_connecting():
             return channel is not self._channel
         changed = False
         try:
-            with suppress(LinkError):  # Its last words can still be read, and then the cause.
+            with suppress(LinkError):  # The game's last messages may still be readable.
                 channel.send()
-            for message in _arrivals(channel, perf_counter() + seconds):
-                changed |= self._take(message)
+            for message in _receive_until(channel, perf_counter() + seconds):
+                changed |= self._handle(message)
         except GoapError as error:
             self.close()
             self.error = f"{self.name}: {error}"
             return True
-        was_silent, self.silent = self.silent, self._pings and channel.silence > SECONDS_OF_SILENCE
+        was_silent, self.silent = (
+            self.silent,
+            self._game_pings and channel.silence > SECONDS_OF_SILENCE,
+        )
         return changed or self.silent != was_silent
 
     def pause(self) -> None:
@@ -109,7 +112,7 @@ class Client:
         self._request(messages.RequestReplan(agent))
 
     def push_domain(self, domain: Domain, replaces: str | None = None) -> None:
-        """In place of the game's domain with its name, or with the name `replaces`."""
+        """Ask the game to reload `domain`, in place of the one with its name or `replaces`."""
         document = to_document(domain)
         if len(to_json_line([document, replaces])) + _ENVELOPE_BYTES > MAX_REQUEST_BYTES:
             self.refusal = f"{domain.name} is over the {MAX_REQUEST_BYTES:,} bytes of a push"
@@ -117,7 +120,7 @@ class Client:
             self._request(messages.PushDomain(document, replaces))
 
     def set_breakpoints(self, breakpoints: Iterable[messages.GameBreakpoint]) -> None:
-        """In place of the earlier ones; if one of them is refused, those stay."""
+        """Replace this client's breakpoints. If the game refuses any, the old ones stay."""
         self._request(messages.SetBreakpoints(tuple(breakpoints)))
 
     def command(self, name: str, agent: str | None = None) -> None:
@@ -131,16 +134,16 @@ class Client:
         self.attached = self.silent = False
         self.controls = messages.Controls()
 
-    def _connected(self) -> bool:
-        if self._channel is not None and self._dialled is not None:
+    def _finish_connecting(self) -> bool:
+        if self._channel is not None and self._connecting_since is not None:
             try:
                 if self._channel.connected():
-                    self._dialled = None
-                elif monotonic() - self._dialled > SECONDS_TO_CONNECT:
+                    self._connecting_since = None
+                elif monotonic() - self._connecting_since > SECONDS_TO_CONNECT:
                     self._give_up()
             except OSError:
                 self._give_up()
-        return self._dialled is None
+        return self._connecting_since is None
 
     def _give_up(self) -> None:
         self.close()
@@ -151,8 +154,8 @@ class Client:
         if self._channel is not None:
             self._channel.outbox.append(request)
 
-    def _take(self, message: messages.Message) -> bool:
-        """Whether there is anything new to show."""
+    def _handle(self, message: messages.Message) -> bool:
+        """Process one message from the game. Return True if there is anything new to show."""
         match message:
             case Event() if self.attached:
                 self.history.add(message)
@@ -163,7 +166,7 @@ class Client:
             case _ if not self.attached:
                 raise LinkError(f"it does not speak version {messages.VERSION} of the protocol")
             case messages.Ping():
-                self._pings = True
+                self._game_pings = True
                 return False
             case Sample():
                 self.history.add_sample(message)
@@ -172,17 +175,18 @@ class Client:
             case messages.Refused():
                 self.refusal = message.message
             case messages.Gap():
-                self._bridge(message)
+                self._handle_gap(message)
         return True
 
-    def _bridge(self, gap: messages.Gap) -> None:
+    def _handle_gap(self, gap: messages.Gap) -> None:
+        """Record the gap, and remove the agents that left the game during it."""
         self.history.add_gap(gap.t)
         living = {name for name, track in self.history.tracks.items() if not track.removed}
         for name in sorted(living.difference(gap.agents)):
             self.history.add(AgentRemoved(gap.t, name))
 
 
-def _arrivals(channel: Channel, deadline: float) -> Iterator[messages.Message]:
+def _receive_until(channel: Channel, deadline: float) -> Iterator[messages.Message]:
     more = True
     while more:
         more = False

@@ -1,4 +1,4 @@
-"""What the two sides say to each other, besides events and samples. See docs/protocol.md."""
+"""The messages of the link, apart from events and samples. See docs/protocol.md."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,7 +15,7 @@ class Control(StrEnum):
     """What a game may allow the studio to do to it."""
 
     PAUSE = "pause"
-    """With it come stepping and breakpoints."""
+    """This also allows stepping and breakpoints."""
     SPEED = "speed"
     SET_FACT = "set_fact"
     REPLAN = "replan"
@@ -31,15 +31,17 @@ class Trigger(StrEnum):
     """A plan is abandoned, for whatever reason."""
     GOAL_CHANGED = "goal_changed"
     ACTION = "action"
-    """It starts."""
+    """An action starts."""
     GOAL = "goal"
-    """A plan for it starts."""
+    """A plan for a goal starts."""
     CONDITION = "condition"
     """An expression over the facts becomes true."""
 
 
 @dataclass(frozen=True, slots=True)
 class GameBreakpoint:
+    """A request to pause the game when something happens to an agent."""
+
     on: Trigger
     subject: str = ""
     """The expression, the action, or the plan's goal. Empty for any action or goal."""
@@ -50,7 +52,7 @@ class GameBreakpoint:
         goal = f" for {self.subject}" if self.subject else ""
         what = {
             Trigger.PLAN_FAILED: f"a plan{goal} fails",
-            Trigger.PLAN_DROPPED: f"a plan{f' for {self.subject}' * bool(self.subject)} is dropped",
+            Trigger.PLAN_DROPPED: f"a plan{goal} is dropped",
             Trigger.GOAL_CHANGED: f"the goal changes{f' to {self.subject}' * bool(self.subject)}",
             Trigger.ACTION: f"{self.subject or 'an action'} starts",
             Trigger.GOAL: f"a plan{goal} starts",
@@ -61,7 +63,7 @@ class GameBreakpoint:
 
 @dataclass(frozen=True, slots=True)
 class BreakpointHit:
-    """Why the game is paused."""
+    """The breakpoint that has paused the game, and the event that hit it."""
 
     breakpoint: GameBreakpoint
     agent: str
@@ -80,67 +82,80 @@ class Hello:
 
 @dataclass(frozen=True, slots=True)
 class Ping:
-    """Either side says this about once a second, to show that it is still there."""
+    """A message that each side sends about once a second, to show that it is still there."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pause:
+    """A request to pause or resume the game."""
+
     paused: bool
 
 
 @dataclass(frozen=True, slots=True)
 class StepTick:
-    """Pause, and let one tick through."""
+    """A request to pause the game, and let one tick run."""
 
 
 @dataclass(frozen=True, slots=True)
 class SetSpeed:
+    """A request to run the game at a multiple of its normal speed."""
+
     speed: float
 
 
 @dataclass(frozen=True, slots=True)
 class SetFact:
+    """A request to set a fact of one agent, or of every agent that has it if `agent` is None."""
+
     fact: str
     value: Value = None
     agent: str | None = None
-    """None for every agent that has the fact."""
 
 
 @dataclass(frozen=True, slots=True)
 class RequestReplan:
+    """A request that one agent plans again, or every agent if `agent` is None."""
+
     agent: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class PushDomain:
+    """A request to reload an edited domain in the game."""
+
     domain: dict[str, Any]
-    """Its document. The game reads it apart from the message, so that it can refuse it."""
+    """The domain as a document. It is read later, so a bad one does not end the connection."""
     replaces: str | None = None
     """The name of the game's domain, if the edit changed it."""
 
 
 @dataclass(frozen=True, slots=True)
 class SetBreakpoints:
-    """In place of this client's earlier ones."""
+    """A request to replace this client's breakpoints."""
 
     breakpoints: tuple[GameBreakpoint, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class RunCommand:
+    """A request to run one of the commands that the game has registered."""
+
     name: str
     agent: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Welcome:
+    """The game's first message, once it has accepted the token."""
+
     version: int
     name: str
 
 
 @dataclass(frozen=True, slots=True)
 class Controls:
-    """What the game lets a client do, and how things stand. Sent whenever it changes."""
+    """What the game lets a client do, and whether it is paused. It is sent whenever it changes."""
 
     commands: tuple[str, ...] = ()
     allowed: tuple[str, ...] = ()
@@ -148,7 +163,7 @@ class Controls:
     paused: bool = False
     speed: float = 1.0
     breakpoints: tuple[GameBreakpoint, ...] = ()
-    """This client's."""
+    """The breakpoints of this client only."""
     hit: BreakpointHit | None = None
 
     @property
@@ -158,16 +173,16 @@ class Controls:
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """The client fell behind, and events up to `t` were dropped. Snapshots follow."""
+    """Says that events up to `t` were dropped, because the client fell behind. Snapshots follow."""
 
     t: float
     agents: tuple[str, ...]
-    """Those that exist now."""
+    """The agents that exist now."""
 
 
 @dataclass(frozen=True, slots=True)
 class Refused:
-    """A request was not carried out. In place of `Welcome`, it ends the connection."""
+    """Says why a request was not carried out. In place of `Welcome`, it ends the connection."""
 
     message: str
 

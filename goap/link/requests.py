@@ -1,4 +1,4 @@
-"""Carries out clients' requests, as far as the game allows."""
+"""The game's side of attached clients: what each was sent, and how their requests are handled."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -19,24 +19,36 @@ from goap.link.channel import Channel
 from goap.link.messages import BreakpointHit, Control, Controls, Gap, Message
 from goap.model.ids import text_of
 
-# MERGED: The game's side of one attached client: what it has been told, and its hold on the game.
-
 SECONDS_OF_SILENCE: Final = 10.0
-"""After this long without a word, a client is taken to have hung or vanished."""
-_REQUESTS_A_TICK: Final = 16
+"""A client that sends nothing for this long is assumed to be hung or gone."""
+MIN_SPEED: Final = 0.01
+MAX_SPEED: Final = 100.0
+_REQUESTS_PER_TICK: Final = 16
+_WRITER: Final = "studio"
+_REQUIRED_CONTROLS: Final[dict[type, Control]] = {
+    messages.Pause: Control.PAUSE,
+    messages.StepTick: Control.PAUSE,
+    messages.SetBreakpoints: Control.PAUSE,
+    messages.SetSpeed: Control.SPEED,
+    messages.SetFact: Control.SET_FACT,
+    messages.RequestReplan: Control.REPLAN,
+    messages.PushDomain: Control.PUSH_DOMAIN,
+}
+
+_log: Final = logging.getLogger("goap")
 
 
 class ClientSession:
-    """A pause, a speed and breakpoints belong to the client that set them, and go with it."""
+    """One attached client. The pause, speed and breakpoints that it sets end when it leaves."""
 
     def __init__(self, channel: Channel, crowd: Crowd) -> None:
         self.channel = channel
         self.pausing = False
         self.hit: BreakpointHit | None = None
         self.speed: float | None = None
-        self.breakpoints = BreakpointMonitor((), crowd)
+        self.monitor = BreakpointMonitor((), crowd)
         self.wants_sample = True
-        """It has none that shows the world as it is, though no time may pass."""
+        """True if the client needs a new sample even though no game time may have passed."""
         self._crowd = crowd
         self._controls: Controls | None = None
         self._behind = False
@@ -46,20 +58,20 @@ class ClientSession:
         return self.channel.silence > SECONDS_OF_SILENCE
 
     def requests(self) -> Iterator[Message]:
-        """Those for this tick. If there has been none for long, its hold on the game ends."""
-        yield from islice(self.channel.receive(), _REQUESTS_A_TICK)
-        if (self.pausing or self.speed or self.breakpoints.wanted) and self.silent:
+        """Yield the requests for this tick. A silent client loses its control of the game."""
+        yield from islice(self.channel.receive(), _REQUESTS_PER_TICK)
+        if (self.pausing or self.speed or self.monitor.breakpoints) and self.silent:
             self.pausing, self.hit, self.speed = False, None, None
-            self.breakpoints = BreakpointMonitor((), self._crowd)
+            self.monitor = BreakpointMonitor((), self._crowd)
 
     @property
     def takes_samples(self) -> bool:
         return not self._behind
 
-    def send(self, controls: Controls, sample: Sample | None, most_waiting: int) -> None:
-        """Send what is new. A client that is behind gets no samples; one far behind, a gap."""
+    def send(self, controls: Controls, sample: Sample | None, max_waiting: int) -> None:
+        """Send what is new. A slow client gets no samples; above `max_waiting`, it gets a gap."""
         outbox, crowd = self.channel.outbox, self._crowd
-        if len(outbox) > most_waiting:
+        if len(outbox) > max_waiting:
             self.channel.drop_waiting()
             outbox.extend((Gap(crowd.time, tuple(map(text_of, crowd.agents))), *crowd.snapshots()))
             self._controls, self.wants_sample = None, True
@@ -73,29 +85,13 @@ class ClientSession:
         self._behind = bool(outbox)
 
 
-SLOWEST: Final = 0.01
-FASTEST: Final = 100.0
-
-_WRITER: Final = "studio"
-_NEEDS: Final[dict[type, Control]] = {
-    messages.Pause: Control.PAUSE,
-    messages.StepTick: Control.PAUSE,
-    messages.SetBreakpoints: Control.PAUSE,
-    messages.SetSpeed: Control.SPEED,
-    messages.SetFact: Control.SET_FACT,
-    messages.RequestReplan: Control.REPLAN,
-    messages.PushDomain: Control.PUSH_DOMAIN,
-}
-
-_log: Final = logging.getLogger("goap")
-
-
 class RequestHandler:
+    """Carries out the requests of clients, as far as the game allows them."""
+
     def __init__(self, crowd: Crowd, allow: Iterable[str], sessions: list[ClientSession]) -> None:
         known = {control.value: control for control in Control}
-        given = {
-            look_up("control", c, known) for c in ([allow] if isinstance(allow, str) else allow)
-        }
+        names = [allow] if isinstance(allow, str) else allow
+        given = {look_up("control", name, known) for name in names}
         self.commands: dict[str, Callable[[str | None], object]] = {}
         self._allowed = tuple(name for name, control in known.items() if control in given)
         self._crowd = crowd
@@ -112,34 +108,36 @@ class RequestHandler:
 
     def controls(self, session: ClientSession) -> Controls:
         hit = next((each.hit for each in self._sessions if each.hit), None)
-        wanted = session.breakpoints.wanted
-        return Controls(tuple(self.commands), self._allowed, self.paused, self.speed, wanted, hit)
+        breakpoints = session.monitor.breakpoints
+        return Controls(
+            tuple(self.commands), self._allowed, self.paused, self.speed, breakpoints, hit
+        )
 
-    def lets_tick(self) -> bool:
-        """Whether the next tick may go ahead, which uses up a step."""
+    def allow_tick(self) -> bool:
+        """Return True if the next tick may run. While paused, that uses up one requested step."""
         paused, steps = self.paused, self._steps
         self._steps = max(steps - 1, 0) if paused else 0
         return steps > 0 or not paused
 
-    def watch(self, happened: list[Event], session: ClientSession) -> None:
-        if (hit := session.breakpoints.first_hit(happened)) is not None:
-            self._hold(session)
+    def check_breakpoints(self, events: list[Event], session: ClientSession) -> None:
+        if (hit := session.monitor.first_hit(events)) is not None:
+            self._pause(session)
             session.hit, self._steps = hit, 0
 
     def agents(self, selected: str | None) -> list[Agent[Any]]:
-        """The one that is named, or else all."""
+        """Return the agent named `selected`, or all agents if that is None."""
         agents = self._crowd.agents
         if selected is None:
             return list(agents.values())
         return [look_up("agent", selected, {text_of(name): each for name, each in agents.items()})]
 
-    def obey(self, request: messages.Message, session: ClientSession) -> None:
-        """Raises `GoapError` to refuse, also where the game's own code raises."""
-        control = _NEEDS.get(type(request))
+    def handle(self, request: messages.Message, session: ClientSession) -> None:
+        """Carry out a request. Raises `GoapError` if it is refused, or the game's code raises."""
+        control = _REQUIRED_CONTROLS.get(type(request))
         if control is not None and control not in self._allowed:
             raise GoapError(f"this game does not allow the control '{control}'")
         try:
-            self._carry_out(request, session)
+            self._execute(request, session)
         except GoapError:
             raise
         except Exception as error:
@@ -147,7 +145,7 @@ class RequestHandler:
             _log.exception("the studio's request '%s' raised", what)
             raise GoapError(f"{what}: {describe_exception(error)}") from error
 
-    def _carry_out(self, request: messages.Message, session: ClientSession) -> None:
+    def _execute(self, request: messages.Message, session: ClientSession) -> None:
         match request:
             case messages.Pause(paused=True):
                 session.pausing = True
@@ -155,12 +153,12 @@ class RequestHandler:
                 for each in self._sessions:
                     each.pausing, each.hit = False, None
             case messages.StepTick():
-                self._hold(session)
+                self._pause(session)
                 self._steps += 1
             case messages.SetSpeed(speed):
                 self._set_speed(speed, session)
-            case messages.SetBreakpoints(wanted):
-                session.breakpoints = BreakpointMonitor(wanted, self._crowd)
+            case messages.SetBreakpoints(breakpoints):
+                session.monitor = BreakpointMonitor(breakpoints, self._crowd)
             case messages.SetFact():
                 self._set_fact(request)
             case messages.RequestReplan(selected):
@@ -175,28 +173,28 @@ class RequestHandler:
                 for each in self._sessions:
                     each.wants_sample = True
 
-    def _hold(self, session: ClientSession) -> None:
+    def _pause(self, session: ClientSession) -> None:
         session.pausing = True
         for each in self._sessions:
             each.hit = None
 
     def _set_speed(self, speed: float, session: ClientSession) -> None:
-        if not SLOWEST <= speed <= FASTEST:
-            raise GoapError(f"a speed is from {SLOWEST:g} to {FASTEST:g}, not {speed:g}")
+        if not MIN_SPEED <= speed <= MAX_SPEED:
+            raise GoapError(f"a speed is from {MIN_SPEED:g} to {MAX_SPEED:g}, not {speed:g}")
         for each in self._sessions:
             each.speed = speed if each is session else None
 
     def _set_fact(self, request: messages.SetFact) -> None:
         agents = self.agents(request.agent)
-        having = [agent for agent in agents if request.fact in agent.facts.state] or agents
-        for agent in having:
+        with_fact = [agent for agent in agents if request.fact in agent.facts.state] or agents
+        for agent in with_fact:
             agent.facts.state.schema.fact(request.fact).accept(request.value)
 
         def assign(agent: Agent[Any]) -> None:
             agent.facts[request.fact] = request.value
 
         with self._crowd.writing(_WRITER):
-            for_each(having, Control.SET_FACT, assign)
+            for_each(with_fact, Control.SET_FACT, assign)
 
 
 def for_each(agents: list[Agent[Any]], what: str, run: Callable[[Agent[Any]], object]) -> None:

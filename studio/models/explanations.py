@@ -7,12 +7,12 @@ from typing import Final, NamedTuple, TypeVar
 
 from goap.analysis.notation import format_symbols
 from goap.explain.excluded_actions import RuntimeExclusions
-from goap.explain.goals import unreachable_goals
 from goap.explain.limits import higher_limit_note, nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.obstacles import obstacle_summary
 from goap.explain.probe import Probe
 from goap.explain.steps import PlanComparison, StepPurpose, parse_steps, why_each_step, why_not_plan
+from goap.explain.why import unreachable_goals
 from goap.explain.why_not import WhyNot, why_not_action
 from goap.history.moment import Choice, Moment
 from goap.history.recorded_problem import ACTION_RESTRICTIONS

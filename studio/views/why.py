@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QSplitter, QVB
 
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short, format_symbols
-from goap.explain.goals import explain_verdict
 from goap.explain.no_plan import NoPlan, StateFix, describe_limit
 from goap.explain.obstacles import Obstacle, ObstacleCause
 from goap.explain.steps import describe_purpose, fold_purposes
+from goap.explain.why import explain_verdict
 from goap.explain.why_not import WhyNot, WhyNotVerdict
 from goap.expr.values import Value
 from goap.history.moment import Choice

@@ -6,7 +6,7 @@ import pytest
 
 import goap
 from goap import events
-from goap.history.apply_event import moment_from_snapshot
+from goap.history.apply_event import apply_event
 from goap.history.history import History
 from goap.simulation.demos import DEMOS
 from tests.support.games import Game, timed
@@ -28,7 +28,7 @@ def test_memory_reservations_and_restrictions_follow_the_game(name, monkeypatch)
         for snapshot in game.crowd.snapshots():
             moment, late = (
                 history.moment(snapshot.agent, snapshot.t),
-                moment_from_snapshot(snapshot, None),
+                apply_event(None, snapshot),
             )
             for what in ("memory", "claims", "restrictions", "sensor_ages"):
                 assert getattr(moment, what) == getattr(late, what)

@@ -107,7 +107,7 @@ def query(past, tries=60):
             for t in steps
         ],
     )
-    timed("lanes of another agent", anywhere(lambda a, t: past.track(a, t).actions()))
+    timed("lanes of another agent", anywhere(lambda a, t: past.track(a, t).lanes))
     timed("previous change", anywhere(lambda a, t: past.previous_change(a, "Tool", t)))
     timed("search an agent", anywhere(lambda a, _: [*past.events("pick", agent=a)]))
     timed("search all, first 200", [lambda: [*islice(past.events("pick", newest_first=True), 200)]])

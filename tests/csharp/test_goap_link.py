@@ -78,7 +78,7 @@ def hello(listing, **changes):
 def test_a_late_client_sees_the_domain_the_plan_and_the_map(client):
     moment = client.history.moment("Ada")
     assert list(client.history.agents) == ["Ada", ODD]
-    assert [note.text for note in client.history.track(ODD).notes()] == [ODD]
+    assert [note.text for note in client.history.track(ODD).lanes.notes] == [ODD]
     assert (moment.action, moment.progress, moment.plan.cost) == ("GetAxe", 0.5, 7.5)
     assert (moment.state["Energy"], moment.state["At"]) == (100.1, None)
     assert moment.decision.chosen.priority == 10
@@ -91,7 +91,7 @@ def test_facts_steps_and_replans_are_followed_and_can_be_recorded(client, tmp_pa
         moment = press(client, "work")
     assert [moment.state[fact] for fact in ("Energy", "Mood", "At")] == [99.9, "Cross", "rack"]
     assert (moment.choice.reason, moment.choice.detail) == ("target_invalidated", "the tree fell")
-    assert [(span.name, span.outcome) for span in client.history.track("Ada").actions()] == [
+    assert [(span.name, span.outcome) for span in client.history.track("Ada").lanes.actions] == [
         ("GetAxe", "succeeded"),
         ("Chop", "cancelled"),
         ("Chop", "succeeded"),
@@ -137,7 +137,7 @@ def test_the_studios_session_attaches_and_steps_a_search_of_its_own(game, tmp_pa
 def test_reports_that_make_no_sense_become_warnings_and_notes(game, client):
     press(client, "misuse")
     assert client.attached
-    assert [note.text.split(": ")[1] for note in client.history.track("Ada").notes()] == [
+    assert [note.text.split(": ")[1] for note in client.history.track("Ada").lanes.notes] == [
         "its domain has no fact 'Nope'",
         "the fact 'Energy' cannot be NaN (Single)",
         "the fact 'Delivered' cannot be 0.5 (Double)",

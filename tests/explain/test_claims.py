@@ -4,11 +4,11 @@ from dataclasses import replace
 from itertools import product
 
 import goap
-from goap.explain.goals import explain_verdict
 from goap.explain.no_plan import why_no_plan
 from goap.explain.obstacles import ObstacleCause
 from goap.explain.probe import Probe
 from goap.explain.steps import why_each_step, why_not_plan
+from goap.explain.why import explain_verdict
 from goap.explain.why_not import WhyNotVerdict, why_not_action
 from goap.expr.terms import constant
 from goap.search.decision import Verdict

@@ -2,8 +2,8 @@
 
 import pytest
 
-from goap.explain.goals import explain_verdict
 from goap.explain.oscillation import advice_on_own_step, explain_dithering
+from goap.explain.why import explain_verdict
 from goap.history.history import History
 from goap.history.roster import Flag
 from tests.support.games import Game

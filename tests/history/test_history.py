@@ -33,8 +33,8 @@ def test_any_past_moment_can_be_had():
 
 def test_lanes_show_what_ran_and_who_wrote():
     track = recorded(5)[0].tracks[AGENT]
-    assert track.goals() == [Span("Deliver", 0)]
-    assert track.actions() == [
+    assert list(track.lanes.goals) == [Span("Deliver", 0)]
+    assert list(track.lanes.actions) == [
         Span("GetAxe", 0, 2, "succeeded"),
         Span("ChopWood", 2, 3.05, "cancelled"),
         Span("GatherBranches", 3.05),
@@ -53,7 +53,8 @@ def test_old_events_are_forgotten_but_not_the_present():
 
 def test_lanes_that_are_kept_up_agree_with_lanes_that_are_read_afresh():
     def lanes(track):
-        return track.modes(), track.goals(), track.actions(), track.choices(), track.log()
+        lanes = track.lanes
+        return [*map(list, (lanes.modes, lanes.goals, lanes.actions, lanes.choices, lanes.log))]
 
     noises = [ScheduledChange(t, "Noise", 1.0) for t in (3, 20)]
     rehearsal = HeadlessSimulation(goap.sample("guard_post"), changes=noises)
@@ -64,6 +65,6 @@ def test_lanes_that_are_kept_up_agree_with_lanes_that_are_read_afresh():
     lanes(early), lanes(recent)
     rehearsal.run(30)
     assert lanes(early) == lanes(late)
-    assert [span.name for span in late.modes()] == ["Patrol", "Investigate"] * 2 + ["Patrol"]
+    assert [span.name for span in late.lanes.modes] == ["Patrol", "Investigate"] * 2 + ["Patrol"]
     for kept, whole in zip(lanes(recent), lanes(late), strict=True):
         assert kept == whole[-len(kept) :] != whole

@@ -22,7 +22,7 @@ def as_what_if(problem, domain):
 
 def decisions(history):
     for name, track in history.tracks.items():
-        for t in dict.fromkeys(choice.t for choice in track.choices()):
+        for t in dict.fromkeys(choice.t for choice in track.lanes.choices):
             yield history.moment(name, t)
 
 

@@ -89,10 +89,10 @@ def test_changes_and_replans_are_found_from_any_time(past_of):
     assert past.previous_change("Ada", "Lit", last.t).t < last.t
     assert past.previous_change("Ada", "Relit", 3.5).writer == "Light"
     assert past.previous_change("Ada", "Light", 3.5) is None
-    times = [choice.t for choice in past.track("Ada").choices()]
+    times = [choice.t for choice in past.track("Ada").lanes.choices]
     assert [past.next_decision_time("Ada", t, 1) for t in times] == [*times[1:], None]
     assert [past.next_decision_time("Ada", t, -1) for t in times] == [None, *times[:-1]]
-    assert [note.text for note in past.track("Ada").notes()] == ["The end"]
+    assert [note.text for note in past.track("Ada").lanes.notes] == ["The end"]
 
 
 def test_an_effect_that_often_fails_to_appear_is_reported(past_of):

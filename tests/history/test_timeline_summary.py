@@ -54,7 +54,7 @@ def test_it_covers_the_time_and_keeps_the_failure_and_the_peak(run):
 
 def test_a_recording_read_in_batches_gives_the_summary_of_the_whole(run, monkeypatch):
     history, path = run
-    monkeypatch.setattr(timeline_summary, "_EVENTS_A_BATCH", 100)
+    monkeypatch.setattr(timeline_summary, "_EVENTS_PER_BATCH", 100)
     with Recording(path) as recording:
         lanes = read_summary(recording, recording.moment("Ada", 0), math.inf, 8)
     expected = summarise_lanes(history.track("Ada").lanes, 8)

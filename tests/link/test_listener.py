@@ -325,7 +325,7 @@ def test_poll_that_has_no_time_takes_one_message_and_loses_none(game):
     seen = set()
     while 3 not in seen:
         until(lambda: client.poll(0))
-        seen.add(len(client.history.track("Worker 1").notes()))
+        seen.add(len(client.history.track("Worker 1").lanes.notes))
     assert seen >= {1, 2, 3}
 
 

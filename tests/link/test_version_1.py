@@ -110,8 +110,8 @@ def use_all_of(history):
         describe_event(event).encode()
     for agent in history.agents:
         track = history.track(agent)
-        assert all(span.start <= history.now for span in track.goals())
-        for choice in track.choices()[-2:]:
+        assert all(span.start <= history.now for span in track.lanes.goals)
+        for choice in list(track.lanes.choices)[-2:]:
             moment = history.moment(agent, choice.t)
             with suppress(goap.GoapError):
                 explain_reaction(moment)

@@ -1,4 +1,4 @@
-"""Recordings: the past of a simulation in one SQLite file. See docs/protocol.md."""
+"""Recordings: the history of a simulation in one SQLite file. See docs/protocol.md."""
 
 from goap.history.recording.database import SUFFIX, RecordingError
 from goap.history.recording.reader import Recording

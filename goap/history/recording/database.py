@@ -1,4 +1,4 @@
-"""Makes a recording's file, and opens one without changing it.
+"""The file of a recording: its tables, and how to create one, or open one without changing it.
 
 Even a read-only connection to a database in WAL mode leaves `-wal` and `-shm` files beside it,
 and fails where it cannot make them. An `immutable` one makes none, but ignores the log. So a file
@@ -18,11 +18,10 @@ from urllib.parse import quote
 from goap.errors import GoapError
 from goap.version import VERSION
 
-# MERGED: The format of a recording: its tables, and how a message is packed into a column.
-
+SUFFIX: Final = ".goaprec"
 APPLICATION_ID: Final = int.from_bytes(b"GOAP")
 FORMAT: Final = 1
-"""Raised whenever an older release would misread a new file."""
+"""Increase this whenever an older release would misread a new file."""
 
 TABLES: Final = {
     "about": "key TEXT, value TEXT",
@@ -54,32 +53,8 @@ INDEXES: Final = {
 TableRow: TypeAlias = tuple[str, tuple[object, ...]]
 """A table's name, and the values of its columns."""
 
-_PLAIN_BYTES: Final = 1024
-_MOST_BYTES: Final = 64 * 2**20
-
-
-def pack(text: str) -> str | bytes:
-    """As text if it is short, and otherwise compressed."""
-    return text if len(text) <= _PLAIN_BYTES else zlib.compress(text.encode(), 1)
-
-
-def unpack(body: str | bytes) -> str:
-    if isinstance(body, str):
-        return body
-    inflater = zlib.decompressobj()
-    text = inflater.decompress(body, _MOST_BYTES)
-    if not inflater.eof:
-        raise ValueError("a message is cut short, or too long")
-    return text.decode()
-
-
-def storable(text: str) -> str:
-    """SQLite takes only text that UTF-8 can spell, which a lone surrogate is not."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
-
-
-SUFFIX: Final = ".goaprec"
-
+_MAX_PLAIN_BYTES: Final = 1024
+_MAX_MESSAGE_BYTES: Final = 64 * 2**20
 _CHECKED_BYTES: Final = 8 * 2**20
 """A file up to this size has all its pages checked as it is opened."""
 
@@ -93,7 +68,7 @@ class RecordingError(GoapError):
 
 
 def create(path: Path, name: str, *, overwrite: bool) -> sqlite3.Connection:
-    """An empty recording, for one thread at a time to write."""
+    """Create an empty recording, and return a connection that one thread at a time may use."""
     if path.suffix.lower() != SUFFIX:
         raise RecordingError(f"{path}: a recording's name must end in {SUFFIX}")
     try:
@@ -102,43 +77,63 @@ def create(path: Path, name: str, *, overwrite: bool) -> sqlite3.Connection:
         path.resolve().touch(exist_ok=False)
         with ExitStack() as undo:
             undo.callback(_remove, path)
-            # The statements that insert are long, and seldom alike.
+            # The insert statements are long and rarely repeat, so they are not cached.
             database = undo.enter_context(closing(_connect(path, "mode=rw", cached_statements=0)))
-            _lay_out(database, name)
+            _create_tables(database, name)
             undo.pop_all()
     except FileExistsError:
         raise RecordingError(f"{path}: it exists already; pass overwrite=True") from None
     except (OSError, ValueError, sqlite3.Error) as error:
-        raise RecordingError(f"{path}: cannot record there: {_cause(error)}") from None
+        raise RecordingError(f"{path}: cannot record there: {_describe(error)}") from None
     return database
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:
+    """Open and check a recording. Raises `RecordingError` if it cannot be read."""
     try:
         size = _identify(path)
-        logged = _beside(path, "-wal").exists()
-        if logged:
+        if _side_file(path, "-wal").exists():
             with suppress(sqlite3.OperationalError):  # In a read-only folder, with no `-shm`.
-                return _checked(path, _connect(path, "mode=ro"), size)
-        return _checked(path, _connect(path, "immutable=1"), size)
+                return _check_tables(path, _connect(path, "mode=ro"), size)
+        return _check_tables(path, _connect(path, "immutable=1"), size)
     except sqlite3.Error as error:
-        if _code(error) == sqlite3.SQLITE_CANTOPEN:
+        if _error_code(error) == sqlite3.SQLITE_CANTOPEN:
             raise RecordingError(f"{path}: it cannot be opened; check its permissions") from None
         raise RecordingError.damaged(path, error) from None
     except (OSError, ValueError) as error:
-        raise RecordingError(f"{path}: {_cause(error)}") from None
+        raise RecordingError(f"{path}: {_describe(error)}") from None
+
+
+def pack(text: str) -> str | bytes:
+    """Return JSON text as it is stored: unchanged if it is short, and otherwise compressed."""
+    return text if len(text) <= _MAX_PLAIN_BYTES else zlib.compress(text.encode(), 1)
+
+
+def unpack(body: str | bytes) -> str:
+    """Undo `pack`. Raises `ValueError` for a body that is incomplete or too large."""
+    if isinstance(body, str):
+        return body
+    inflater = zlib.decompressobj()
+    text = inflater.decompress(body, _MAX_MESSAGE_BYTES)
+    if not inflater.eof:
+        raise ValueError("a message is cut short, or too long")
+    return text.decode()
+
+
+def storable(text: str) -> str:
+    """Return `text` with lone surrogates escaped, because SQLite takes only valid UTF-8."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
 def uri(path: PurePath, query: str) -> str:
-    """For an absolute path. SQLite refuses a host in the authority, so a share goes in the path."""
-    spelled = quote(os.fsencode(path.as_posix()), safe="/:")
-    return f"file://{'' if spelled.startswith('/') else '/'}{spelled}?{query}"
+    """Return the SQLite URI of an absolute path. A network share goes in the path, not the host."""
+    quoted = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{'' if quoted.startswith('/') else '/'}{quoted}?{query}"
 
 
 def _connect(path: Path, query: str, *, cached_statements: int = 32) -> sqlite3.Connection:
-    address = uri(path.resolve(), query)
     return sqlite3.connect(
-        address,
+        uri(path.resolve(), query),
         timeout=1.0,
         isolation_level=None,
         check_same_thread=False,
@@ -147,8 +142,8 @@ def _connect(path: Path, query: str, *, cached_statements: int = 32) -> sqlite3.
     )
 
 
-def _lay_out(database: sqlite3.Connection, name: str) -> None:
-    """All of it is in the main file before there is a log, so that file alone can be identified."""
+def _create_tables(database: sqlite3.Connection, name: str) -> None:
+    """Write the schema before WAL mode is on, so that the main file alone can be identified."""
     database.execute("PRAGMA synchronous = NORMAL")
     database.execute("BEGIN")
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -165,27 +160,27 @@ def _lay_out(database: sqlite3.Connection, name: str) -> None:
 
 
 def _remove(path: Path) -> None:
-    """With its log, which must never meet another file of that name."""
-    if _beside(path, "-wal").exists() and _in_use(path):
+    """Delete a recording and its log, which would corrupt a new file of the same name."""
+    if _side_file(path, "-wal").exists() and _is_in_use(path):
         raise RecordingError(f"{path}: it is being written or read, and cannot be replaced")
-    for ending in ("", "-wal", "-shm", "-journal"):
-        _beside(path, ending).unlink(missing_ok=True)
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        _side_file(path, suffix).unlink(missing_ok=True)
 
 
-def _in_use(path: Path) -> bool:
-    """In WAL mode every connection holds a shared lock for as long as it is open."""
+def _is_in_use(path: Path) -> bool:
+    """Return True if a connection is open. In WAL mode, each holds a shared lock."""
     try:
         with closing(_connect(path, "mode=rw")) as database:
             database.executescript(
                 "PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE"
             )
     except sqlite3.Error as error:
-        return _code(error) == sqlite3.SQLITE_BUSY
+        return _error_code(error) == sqlite3.SQLITE_BUSY
     return False
 
 
 def _identify(path: Path) -> int:
-    """Its size, if it is a recording that this release can read."""
+    """Check that the file is a recording in a format that this release reads. Return its size."""
     size, foreign = path.stat().st_size, RecordingError(f"{path}: this is not a GOAP recording")
     if not path.is_file():
         raise foreign
@@ -195,7 +190,7 @@ def _identify(path: Path) -> int:
         try:
             [(application,)] = database.execute("PRAGMA application_id")
         except sqlite3.DatabaseError as error:
-            if _code(error) == sqlite3.SQLITE_NOTADB:
+            if _error_code(error) == sqlite3.SQLITE_NOTADB:
                 raise foreign from None
             raise
         [(format_,)] = database.execute("PRAGMA user_version")
@@ -209,7 +204,8 @@ def _identify(path: Path) -> int:
     return size
 
 
-def _checked(path: Path, database: sqlite3.Connection, size: int) -> sqlite3.Connection:
+def _check_tables(path: Path, database: sqlite3.Connection, size: int) -> sqlite3.Connection:
+    """Return `database` if it is not damaged. Otherwise close it and raise `RecordingError`."""
     with ExitStack() as undo:
         undo.callback(database.close)
         database.execute("PRAGMA trusted_schema = OFF")
@@ -222,15 +218,15 @@ def _checked(path: Path, database: sqlite3.Connection, size: int) -> sqlite3.Con
     return database
 
 
-def _beside(path: Path, ending: str) -> Path:
-    """SQLite keeps its other files beside the real one, not beside a link to it."""
-    return Path(f"{path.resolve()}{ending}")
+def _side_file(path: Path, suffix: str) -> Path:
+    """Return the path of a file such as the log. It is beside the real file, not beside a link."""
+    return Path(f"{path.resolve()}{suffix}")
 
 
-def _code(error: sqlite3.Error) -> int | None:
-    """None for an error that is Python's own, such as text that is not UTF-8."""
+def _error_code(error: sqlite3.Error) -> int | None:
+    """Return SQLite's code; None for an error from Python, such as text that is not UTF-8."""
     return getattr(error, "sqlite_errorcode", None)
 
 
-def _cause(error: Exception) -> str:
+def _describe(error: Exception) -> str:
     return (error.strerror or "").lower() if isinstance(error, OSError) else str(error)

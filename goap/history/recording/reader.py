@@ -9,7 +9,7 @@ from typing import Final, NamedTuple, Self
 
 from goap.agent import events
 from goap.errors import look_up
-from goap.history.apply_event import Keyframe, _apply_change, moment_from_snapshot
+from goap.history.apply_event import Keyframe, apply_event
 from goap.history.moment import Moment
 from goap.history.recording.store import CrowdReader, RecordingStore
 from goap.history.roster import RosterLine
@@ -19,28 +19,29 @@ from goap.history.stats import Metric
 from goap.history.timeline import Track
 
 _REACH: Final = 1000
-"""An agent's events that a track holds on either side of the time asked for."""
+"""How many of an agent's events a track holds on each side of the requested time."""
 _MARGIN: Final = 250
-"""It is made anew once fewer than these are left on a side."""
-_SHAPING: Final = (
+"""A track is read again when fewer events than this are left on one side."""
+_DECISION_EVENTS: Final = (
     events.AgentSnapshot,
     events.ModeChanged,
     events.RestrictionsChanged,
     events.Decided,
     events.AgentRemoved,
 )
-"""Decisions, and the events that say under what terms they were made."""
+"""Decisions, and the events that set the domain, mode and restrictions for them."""
 
 
 class _Window(NamedTuple):
+    """A part of an agent's track. It serves the times from `low` up to, but not at, `high`."""
+
     track: Track
     low: float
     high: float
-    """It serves the times from `low` up to, but not including, `high`."""
 
 
 class Recording(HistorySource):
-    """Opens a `.goaprec` file, which it never changes.
+    """A `.goaprec` file, opened for reading. The file is never changed.
 
     Raises `RecordingError` if the file is missing, foreign, newer or damaged. In a large file,
     damage may show only when that part is read, and so any method may raise it.
@@ -51,15 +52,15 @@ class Recording(HistorySource):
         self.start, self.now, self.gaps = 0.0, 0.0, []
         self._store = RecordingStore(self.path)
         self._ids: dict[str, int] = {}
-        self._last = 0
-        """The id of the latest event that has been taken in."""
+        self._last_event = 0
+        """The id of the latest event that `refresh` has seen."""
         self._windows: dict[tuple[str, int], _Window] = {}
-        self._overview = CrowdReader(self._store)
+        self._crowd = CrowdReader(self._store)
         self._known_totals: dict[Metric, dict[str, float]] = {}
-        with ExitStack() as undo, self._store.guarded():
+        with ExitStack() as undo, self._store.checking():
             undo.callback(self.close)
             self.name = str(self._store.value("SELECT value FROM about WHERE key = 'name'"))
-            """What the game called itself."""
+            """The name of the recorded game."""
             self.refresh()
             undo.pop_all()
 
@@ -73,16 +74,16 @@ class Recording(HistorySource):
         self._store.close()
 
     def refresh(self) -> bool:
-        """Take in what a recorder has added since. True if there was anything."""
+        """Read what a recorder has added since the last call. Return True if it added anything."""
         store = self._store
-        with store.guarded():
+        with store.checking():
             [(last, first, *ends)] = store.rows(
                 "SELECT (SELECT max(id) FROM events), (SELECT min(t) FROM events),"
                 " (SELECT max(t) FROM events), (SELECT max(t) FROM samples)"
             )
-            start = _time(first or 0.0)
-            now = max(start, *(_time(end or 0.0) for end in ends))
-            if (last or 0, now) == (self._last, self.now):
+            start = _check_time(first or 0.0)
+            now = max(start, *(_check_time(end or 0.0) for end in ends))
+            if (last or 0, now) == (self._last_event, self.now):
                 return False
             store.read_new_domains()
             for id_, name in store.rows(
@@ -91,8 +92,10 @@ class Recording(HistorySource):
                 *(len(self._ids), last),
             ):
                 self._ids[str(name)] = id_
-            self.gaps = [(_time(a), _time(b)) for a, b in store.rows("SELECT * FROM gaps")]
-        self._last, self.start, self.now = last or 0, start, now
+            self.gaps = [
+                (_check_time(a), _check_time(b)) for a, b in store.rows("SELECT * FROM gaps")
+            ]
+        self._last_event, self.start, self.now = last or 0, start, now
         self._windows, self._known_totals = {}, {}
         return True
 
@@ -105,34 +108,31 @@ class Recording(HistorySource):
 
     def roster(self, t: float | None = None) -> list[RosterLine]:
         t = self.now if t is None else min(max(t, self.start), self.now)
-        with self._store.guarded():
-            return self._overview.roster(t, len(self._ids))
+        with self._store.checking():
+            return self._crowd.roster(t, len(self._ids))
 
     def markers(self, t: float | None = None) -> tuple[Marker, ...]:
-        with self._store.guarded():
-            return self._overview.markers(self.now if t is None else t)
+        with self._store.checking():
+            return self._crowd.markers(self.now if t is None else t)
 
     def decisions(self) -> tuple[int, Iterator[Moment]]:
-        with self._store.guarded():
+        with self._store.checking():
             count = round(sum(self._totals(Metric.REPLANS).values()))
-        entries = self._entries(_SHAPING, None, self._last)
+        entries = self._entries(_DECISION_EVENTS, None, self._last_event)
         return count, (moment for event, moment in entries if isinstance(event, events.Decided))
 
     def entries(self, agent: str | None = None) -> Iterator[tuple[events.Event, Moment]]:
         id_ = None if agent is None else look_up("agent", agent, self._ids)
-        return self._entries((events.Event,), id_, self._last)
+        return self._entries((events.Event,), id_, self._last_event)
 
     def _entries(
         self, kinds: tuple[type[events.Event], ...], agent: int | None, last: int
     ) -> Iterator[tuple[events.Event, Moment]]:
         moments: dict[str, Moment] = {}
         query = EventQuery((), None, kinds, -math.inf, math.inf, newest_first=False)
-        with self._store.guarded():
+        with self._store.checking():
             for event in self._store.select(query, agent, last):
-                if isinstance(event, events.AgentSnapshot):
-                    moment = moment_from_snapshot(event, moments.pop(event.agent, None))
-                else:
-                    moment = _apply_change(moments.pop(event.agent), event)
+                moment = apply_event(moments.pop(event.agent, None), event)
                 if not isinstance(event, events.AgentRemoved):
                     moments[event.agent] = moment
                 yield event, moment
@@ -144,20 +144,20 @@ class Recording(HistorySource):
         return self._window(agent, t, 1).track.at(t)
 
     def _window(self, agent: str, t: float, reach: int) -> _Window:
-        """The latest of each reach is kept."""
+        """Return a window that serves time `t`. The latest window of each `reach` is cached."""
         window = self._windows.get((agent, reach))
         if window is None or not window.low <= t < window.high:
             id_ = look_up("agent", agent, self._ids)
-            with self._store.guarded():
+            with self._store.checking():
                 window = self._read_window(id_, t, reach)
             others = {key: each for key, each in self._windows.items() if key[1] != reach}
             self._windows = others | {(agent, reach): window}
         return window
 
     def _read_window(self, agent: int, t: float, reach: int) -> _Window:
-        """From the keyframe before the `reach` events up to `t`, to the `reach` after it."""
+        """Read `reach` events on each side of `t`, starting at the keyframe before them."""
         select = "SELECT id, t FROM events WHERE agent = ? AND +id <= ? AND t"
-        values = agent, self._last, t, reach
+        values = agent, self._last_event, t, reach
         before = self._store.rows(f"{select} <= ? ORDER BY t DESC, id DESC LIMIT ?", *values)
         later = self._store.rows(f"{select} > ? ORDER BY t, id LIMIT ?", *values)
         around = [*reversed(before), *later]
@@ -190,35 +190,35 @@ class Recording(HistorySource):
         return track
 
     def _sample(self, t: float) -> Sample | None:
-        with self._store.guarded():
-            return self._overview.sample(t)
+        with self._store.checking():
+            return self._crowd.sample(t)
 
     def _select(self, query: EventQuery) -> Iterator[events.Event]:
         if query.agent is not None and query.agent not in self._ids:
             return iter(())
         agent = None if query.agent is None else self._ids[query.agent]
-        return self._store.select(query, agent, self._last)
+        return self._store.select(query, agent, self._last_event)
 
-    def _totals(self, measure: Metric) -> dict[str, float]:
-        if measure not in self._known_totals:
+    def _totals(self, metric: Metric) -> dict[str, float]:
+        if metric not in self._known_totals:
             first, last = self._bin_range(None, None)
-            bins = self._bins(measure, first, last, last + 1)
-            self._known_totals[measure] = {key: amount for _, key, amount in bins}
-        return self._known_totals[measure]
+            bins = self._bins(metric, first, last, last + 1)
+            self._known_totals[metric] = {key: amount for _, key, amount in bins}
+        return self._known_totals[metric]
 
     def _bins(
-        self, measure: Metric, first: int, last: int, width: int
+        self, metric: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
-        with self._store.guarded():
+        with self._store.checking():
             rows = self._store.rows(
-                f"SELECT bin / ?, key, {'max' if measure.is_peak else 'sum'}(amount) FROM tallies"
+                f"SELECT bin / ?, key, {'max' if metric.is_peak else 'sum'}(amount) FROM tallies"
                 " WHERE measure = ? AND bin BETWEEN ? AND ? GROUP BY 1, 2",
-                *(width, measure.value, first, last),
+                *(width, metric.value, first, last),
             )
             return [(int(index), str(key), float(amount)) for index, key, amount in rows]
 
 
-def _time(value: float) -> float:
+def _check_time(value: float) -> float:
     if not math.isfinite(value):
         raise ValueError(f"a time cannot be {value}")
     return float(value)

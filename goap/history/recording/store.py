@@ -1,4 +1,4 @@
-"""A recording's rows as values: the one place that asks its database."""
+"""Queries the database of a recording, and decodes its rows."""
 
 import json
 import sqlite3
@@ -23,9 +23,10 @@ T = TypeVar("T")
 
 _PAGE: Final = 256
 _STRIDE: Final = 20_000
-"""The most rows that one statement of a search looks at, and so keeps other threads waiting."""
-_MOST_WORDS: Final = 64
-_SIGNS_OF_DAMAGE: Final = (
+"""The most rows that one statement of a search scans. Other threads wait for that long."""
+_MAX_WORDS: Final = 64
+_IDS_PER_STATEMENT: Final = 500
+_DAMAGE_ERRORS: Final = (
     sqlite3.Error,
     zlib.error,
     GoapError,
@@ -35,11 +36,24 @@ _SIGNS_OF_DAMAGE: Final = (
     TypeError,
     ValueError,
 )
+_LINES_AT: Final = """
+    SELECT (
+        SELECT line FROM events WHERE agent = agents.id AND t <= ? ORDER BY t DESC, id DESC LIMIT 1
+    ) FROM agents WHERE id < ? ORDER BY id
+"""
+_LINES: Final = """
+    SELECT id, '' || coalesce(agent, ''), '' || coalesce(domain, ''), '' || mode, '' || goal,
+        '' || action, stopped IS 1, removed IS 1, (planless IS 1) + 2 * (planless IS 2),
+        coalesce(failing_until + 0.0, 0.0), coalesce(dithering_until + 0.0, 0.0)
+    FROM lines WHERE id IN
+"""
+"""Forces each column to its type, whatever a damaged file holds."""
 
 
 class RecordingStore:
-    """Threads may share it. No statement is left open, for that would hold up a writer's
-    checkpoints. Read its rows within `guarded`.
+    """A read-only connection to a recording, which threads may share. Use it within `checking`.
+
+    It leaves no statement open, because that would block the checkpoints of a writer.
     """
 
     def __init__(self, path: Path) -> None:
@@ -56,13 +70,13 @@ class RecordingStore:
             self._database = None
 
     @contextmanager
-    def guarded(self) -> Iterator[None]:
-        """A file may hold anything, so a row of the wrong shape is damage too."""
+    def checking(self) -> Iterator[None]:
+        """Turn any error that a damaged file can cause into a `RecordingError`."""
         try:
             yield
         except RecordingError:
             raise
-        except _SIGNS_OF_DAMAGE as error:
+        except _DAMAGE_ERRORS as error:
             raise RecordingError.damaged(self._path, error) from error
 
     def rows(self, statement: str, *values: object) -> list[Any]:
@@ -72,7 +86,7 @@ class RecordingStore:
             return self._database.execute(statement, values).fetchall()
 
     def value(self, statement: str, *values: object) -> Any:
-        """The first column of the first row, if there is one."""
+        """Return the first column of the first row, or None if there is no row."""
         rows = self.rows(f"{statement} LIMIT 1", *values)
         return rows[0][0] if rows else None
 
@@ -84,7 +98,7 @@ class RecordingStore:
         return self._decoder.decode(type_, json.loads(unpack(body)), type_.__name__.lower())
 
     def events(self, bodies: Iterable[str | bytes]) -> Iterator[Event]:
-        """Kinds that only a later release knows are left out."""
+        """Decode events, and skip the kinds that only a later release knows."""
         for body in bodies:
             if not isinstance(data := json.loads(unpack(body)), dict):
                 raise ValueError("an event is not a JSON object")
@@ -92,19 +106,19 @@ class RecordingStore:
                 yield event
 
     def select(self, query: EventQuery, agent: int | None, last: int) -> Iterator[Event]:
-        """Among the events up to the id `last`."""
+        """Yield the events that match `query`, among those with ids up to `last`."""
         kinds = [type_.kind for type_ in EVENT_TYPES if query.matches_kind(type_)]
-        words = [storable(word) for word in query.words[:_MOST_WORDS]]
+        words = [storable(word) for word in query.words[:_MAX_WORDS]]
         tests = [f"kind IN ({','.join('?' * len(kinds))})", *["instr(words, ?)"] * len(words)]
         sign, order = (-1, "DESC") if query.newest_first else (1, "ASC")
-        with self.guarded():
+        with self.checking():
             low = self._first_id("t > ?", query.after, last)
             high = self._first_id("t >= ?", query.before, last) - 1
             while low <= high:
                 near, far = (low, high)[::sign]
                 if agent is None:
                     far = near + sign * min(high - low, _STRIDE)
-                where, values = self._among(agent, *sorted((near, far)))
+                where, values = self._id_range(agent, *sorted((near, far)))
                 rows = self.rows(
                     f"SELECT id, body FROM events WHERE {' AND '.join([where, *tests])}"
                     f" ORDER BY {'' if agent is None else f't {order},'} id {order} LIMIT {_PAGE}",
@@ -115,8 +129,8 @@ class RecordingStore:
                 low, high = (low, reached - 1) if query.newest_first else (reached + 1, high)
 
     def bodies(self, agent: int, low: int, high: int) -> list[str | bytes]:
-        """Of the agent's events with ids from `low` to `high`."""
-        where, values = self._among(agent, low, high)
+        """Return the stored bodies of an agent's events with ids from `low` to `high`."""
+        where, values = self._id_range(agent, low, high)
         rows = self.rows(f"SELECT body FROM events WHERE {where} ORDER BY t, id", *values)
         return [body for (body,) in rows]
 
@@ -125,8 +139,11 @@ class RecordingStore:
             raise ValueError(f"there is no domain number {number!r:.20}")
         return self._domains[number]
 
-    def _among(self, agent: int | None, low: int, high: int) -> tuple[str, list[object]]:
-        """Time never falls as ids rise, so a range of ids is a range of the agent's index."""
+    def _id_range(self, agent: int | None, low: int, high: int) -> tuple[str, list[object]]:
+        """Return an SQL condition, and its values, for the events with ids from `low` to `high`.
+
+        Time never decreases as ids increase, so the condition can use the index by agent and time.
+        """
         if agent is None:
             return "id BETWEEN ? AND ?", [low, high]
         times = (self.value("SELECT t FROM events WHERE id = ?", id_) for id_ in (low, high))
@@ -137,26 +154,13 @@ class RecordingStore:
         return last + 1 if found is None else min(int(found), last + 1)
 
 
-# MERGED: What a recording says of the whole crowd at one time: the roster, progress and the map.
-# MERGED: Each has thousands of items, most of which are the same a moment later. So the latest are
-# MERGED: and only those that differ are decoded.
-
-_IDS_A_STATEMENT: Final = 500
-_LINES_AT: Final = """
-    SELECT (
-        SELECT line FROM events WHERE agent = agents.id AND t <= ? ORDER BY t DESC, id DESC LIMIT 1
-    ) FROM agents WHERE id < ? ORDER BY id
-"""
-_LINES: Final = """
-    SELECT id, '' || coalesce(agent, ''), '' || coalesce(domain, ''), '' || mode, '' || goal,
-        '' || action, stopped IS 1, removed IS 1, (planless IS 1) + 2 * (planless IS 2),
-        coalesce(failing_until + 0.0, 0.0), coalesce(dithering_until + 0.0, 0.0)
-    FROM lines WHERE id IN
-"""
-"""Each column comes out with its type, whatever a damaged file holds."""
-
-
 class CrowdReader:
+    """Reads the roster, the progress and the map of the whole crowd at one time.
+
+    Each may have thousands of items, most of which are the same a moment later. So the latest
+    items are cached, and only new ones are decoded.
+    """
+
     def __init__(self, store: RecordingStore) -> None:
         self._store = store
         self._lines: dict[int, RosterLine] = {}
@@ -165,19 +169,19 @@ class CrowdReader:
         self._markers: dict[str, Marker] = {}
 
     def roster(self, t: float, agents: int) -> list[RosterLine]:
-        """Of the first `agents`."""
+        """Return the roster lines at time `t` of the agents with ids below `agents`."""
         store, known = self._store, self._lines
         ids = [id_ for (id_,) in store.rows(_LINES_AT, t, agents) if id_ is not None]
         new = [id_ for id_ in ids if id_ not in known]
-        for first in range(0, len(new), _IDS_A_STATEMENT):
-            some = new[first : first + _IDS_A_STATEMENT]
+        for first in range(0, len(new), _IDS_PER_STATEMENT):
+            some = new[first : first + _IDS_PER_STATEMENT]
             rows = store.rows(f"{_LINES} ({','.join('?' * len(some))})", *some)
             known.update((row[0], RosterLine._make(row[1:])) for row in rows)
         self._lines = {id_: known[id_] for id_ in ids}
         return list(self._lines.values())
 
     def sample(self, t: float) -> Sample | None:
-        """Without its markers."""
+        """Return the latest sample up to `t`, without its markers."""
         id_ = self._sample_at(t)
         if id_ != self._sample[0]:
             body = self._store.value("SELECT body FROM samples WHERE rowid = ?", id_)

@@ -10,8 +10,8 @@ from goap.agent.events import Reason
 from goap.analysis.graph.model import NodeKind
 from goap.analysis.notation import format_symbols
 from goap.explain.decision_replay import ReplayedDecision
-from goap.explain.goals import cheaper_plan_note
 from goap.explain.oscillation import advice_on_own_step
+from goap.explain.why import cheaper_plan_note
 from goap.history.moment import Choice, Moment
 from goap.model.declarations import SelectionRule
 from goap.model.domain import Domain

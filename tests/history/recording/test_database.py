@@ -33,7 +33,7 @@ def alter(path, script):
 def read_all(path):
     with Recording(path) as recording:
         for agent in recording.agents:
-            recording.moment(agent, 100), recording.track(agent, 100).actions()
+            recording.moment(agent, 100), list(recording.track(agent, 100).lanes.actions)
         recording.roster(100), recording.markers(100), [*recording.events()]
         recording.series(Metric.REPLANS), recording.unreliable_actions()
         return [*recording.decisions()[1]]

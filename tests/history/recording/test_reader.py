@@ -39,7 +39,7 @@ def test_a_track_is_a_window_that_moves_only_near_its_edge(path):
         assert 0 < track.start < 150 < track.end < 300
         assert recording.track(agent, 150.5) is track
         assert recording.moment(agent, 150).choice is track.at(150).choice
-        assert set(track.actions()[:-1]) < set(history.track(agent).actions())
+        assert set(list(track.lanes.actions)[:-1]) < set(history.track(agent).lanes.actions)
         assert recording.track(agent).end is None
 
 

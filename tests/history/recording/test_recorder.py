@@ -104,7 +104,7 @@ def test_any_text_is_kept_as_it_is(path):
 
 
 def test_a_burst_that_takes_several_statements_is_written_whole(path, monkeypatch):
-    monkeypatch.setattr(spool, "_ROWS_A_STATEMENT", 7)
+    monkeypatch.setattr(spool, "_ROWS_PER_STATEMENT", 7)
     crowd, texts = HeadlessSimulation(WOODCUTTER).crowd, [str(number) for number in range(100)]
     with goap.record(crowd, path):
         for text in texts:
@@ -208,7 +208,7 @@ def test_a_stalled_disk_keeps_no_tick_waiting(path, monkeypatch):
     monkeypatch.setattr(
         spool.WriterThread, "_save", lambda self: (stalled.set(), freed.wait(), save(self))
     )
-    monkeypatch.setattr(spool, "_MOST_WAITING", 200)
+    monkeypatch.setattr(spool, "_MAX_WAITING", 200)
     rehearsal = HeadlessSimulation(WOODCUTTER)
     with goap.record(rehearsal.crowd, path) as recorder:
         stalled.wait()
