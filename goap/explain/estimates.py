@@ -19,7 +19,7 @@ from goap.search.reference.packed import PackedReader
 from goap.search.result import format_rounded
 from goap.search.trace import Trace
 
-_MAX_SHARES: Final = 10
+MAX_SHARES: Final = 10
 
 
 class ShoppingListLine(NamedTuple):
@@ -75,7 +75,7 @@ def explain_estimate(trace: Trace, node: int) -> EstimateBreakdown:
         shares = (EstimateShare(1, condition) for condition in _unmet(trace, node))
     else:
         shares = _RelaxationExplainer(trace, node).shares(h, heuristic)
-    shown = tuple(islice(shares, _MAX_SHARES))
+    shown = tuple(islice(shares, MAX_SHARES))
     rest = 0 if math.isinf(h) else to_micro(h) - sum(to_micro(share.cost) for share in shown)
     return EstimateBreakdown(shown, rest / MICRO)
 

@@ -18,7 +18,7 @@ from tests.support.random_domains import cheapest, random_domain
 from tests.support.seeds import seeds
 
 
-def cases(count):
+def probes(count):
     domains = map(random_domain, range(count))
     return [Probe.of(PlanningProblem(domain, domain.initial), "Goal") for domain in domains]
 
@@ -34,10 +34,10 @@ def wanting(domain, conditions):
 
 def test_cost_with_and_break_even():
     verdicts, priced = set(), 0
-    for case in cases(28):
-        domain = case.domain
+    for probe in probes(28):
+        domain = probe.domain
         for action in ("Act0", "Act1"):
-            answer = why_not_action(case, action)
+            answer = why_not_action(probe, action)
             verdicts.add(answer.verdict)
             assert answer.cost_with == cheapest(domain, using=action)
             without = cheapest(changed(domain, action, requires=(constant(False),)))
@@ -75,10 +75,12 @@ def check_obstacle(domain, obstacle):
 
 
 def test_obstacles_the_closest_state_and_fixes():
-    hopeless = [case for case in cases(len(seeds(200))) if not case.plan and is_small(case.domain)]
+    hopeless = [
+        probe for probe in probes(len(seeds(200))) if not probe.plan and is_small(probe.domain)
+    ]
     assert len(hopeless) > 5
-    for case in hopeless:
-        domain, explanation = case.domain, why_no_plan(case)
+    for probe in hopeless:
+        domain, explanation = probe.domain, why_no_plan(probe)
         check_obstacle(domain, explanation.obstacle)
         assert (
             goap.replay(domain, explanation.closest.steps).states[-1] == explanation.closest.state
@@ -95,10 +97,10 @@ def test_obstacles_the_closest_state_and_fixes():
 
 def test_a_step_that_serves_something_cannot_be_left_out():
     served = 0
-    for case in cases(100):
-        steps = case.plan.steps
-        for index, purpose in enumerate(why_each_step(case, steps)):
-            shorter = goap.replay(case.domain, steps[:index] + steps[index + 1 :], goal="Goal")
+    for probe in probes(100):
+        steps = probe.plan.steps
+        for index, purpose in enumerate(why_each_step(probe, steps)):
+            shorter = goap.replay(probe.domain, steps[:index] + steps[index + 1 :], goal="Goal")
             served += bool(purpose.links)
             assert not (purpose.links and shorter.valid)
             assert purpose.links or shorter.valid or "unavailable" in shorter.fault
@@ -107,10 +109,10 @@ def test_a_step_that_serves_something_cannot_be_left_out():
 
 def test_a_sequence_breaks_where_it_is_said_to_or_is_as_much_dearer():
     worked = broke = 0
-    for case in cases(40):
-        domain, best = case.domain, cheapest(case.domain)
-        for steps in (*product(list(domain.actions)[:3], repeat=2), (*case.plan.steps, "Act0")):
-            answer = why_not_plan(case, steps)
+    for probe in probes(40):
+        domain, best = probe.domain, cheapest(probe.domain)
+        for steps in (*product(list(domain.actions)[:3], repeat=2), (*probe.plan.steps, "Act0")):
+            answer = why_not_plan(probe, steps)
             runs = [goap.replay(domain, steps[:count]).valid for count in range(len(steps) + 1)]
             if not all(runs):
                 assert answer.fault.startswith(f"step {runs.index(False)}, ")
@@ -125,15 +127,15 @@ def test_a_sequence_breaks_where_it_is_said_to_or_is_as_much_dearer():
 
 def test_each_goal_lost_for_the_reason_that_is_given():
     verdicts = set()
-    for case in cases(40):
-        goal, parts = case.domain.goals["Goal"], [case.wants, case.wants[:1], case.wants[-1:]]
+    for probe in probes(40):
+        goal, parts = probe.domain.goals["Goal"], [probe.wants, probe.wants[:1], probe.wants[-1:]]
         goals = [
             replace(goal, name=f"Goal{n}", wants=wants, priority=constant(20 - 2 * n))
             for n, wants in enumerate(parts)
         ]
-        domain = replace(case.domain, goals={goal.name: goal for goal in goals})
+        domain = replace(probe.domain, goals={goal.name: goal for goal in goals})
         decision = decide(domain, domain.initial, exhaustive=True)
-        costs = [cheapest(wanting(case.domain, wants)) for wants in parts]
+        costs = [cheapest(wanting(probe.domain, wants)) for wants in parts]
         scores = [
             None if cost is None or domain.initial.holds(wants) else round(20 - 2 * n - cost, 6)
             for n, (cost, wants) in enumerate(zip(costs, parts, strict=True))

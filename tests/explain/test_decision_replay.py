@@ -9,7 +9,7 @@ from goap.history.recording import Recording
 from goap.simulation.demos import DEMOS
 from goap.simulation.headless import HeadlessSimulation
 from tests.support.games import Game
-from tests.support.pasts import kept, rehearsed
+from tests.support.histories import record_both, record_simulation
 
 
 @pytest.fixture
@@ -28,18 +28,24 @@ def edited(sample, *swaps):
 @pytest.mark.parametrize("name", DEMOS)
 def test_the_same_domain_makes_every_decision_as_the_game_did(path, name):
     game = DEMOS[name].game(2)
-    with kept(game.crowd, path) as history:
+    with record_both(game.crowd, path) as history:
         for _ in range(400):
             game.update(0.1, game.crowd.tick(0.1))
     with Recording(path) as recording:
-        retrial = DecisionReplay(recording, goap.sample(name))
-        rulings = [*retrial]
-    assert len(rulings) == retrial.total == retrial.done == history.decisions()[0] > 1
-    assert [r.after.steps for r in rulings] == [r.before.steps for r in rulings]
+        decision_replay = DecisionReplay(recording, goap.sample(name))
+        decisions = [*decision_replay]
+    assert (
+        len(decisions)
+        == decision_replay.total
+        == decision_replay.done
+        == history.decisions()[0]
+        > 1
+    )
+    assert [r.after.steps for r in decisions] == [r.before.steps for r in decisions]
 
 
-def test_only_the_decisions_that_an_edit_turns_are_changed(path):
-    history = rehearsed(path, seconds=12)
+def test_only_the_decisions_that_an_edit_affects_are_changed(path):
+    history = record_simulation(path, seconds=12)
     first, second = DecisionReplay(history, edited("woodcutter", "cost: 8", "cost: 5"))
     assert (first.changed, second.changed) == (True, False)
     assert str(first) == (
@@ -49,16 +55,18 @@ def test_only_the_decisions_that_an_edit_turns_are_changed(path):
 
 
 def test_a_cost_alone_is_no_change(path):
-    rulings = [*DecisionReplay(rehearsed(path), edited("woodcutter", "cost: 1\n", "cost: 1.5\n"))]
-    assert rulings[0].after.cost == 7.5
-    assert not any(ruling.changed for ruling in rulings)
+    decisions = [
+        *DecisionReplay(record_simulation(path), edited("woodcutter", "cost: 1\n", "cost: 1.5\n"))
+    ]
+    assert decisions[0].after.cost == 7.5
+    assert not any(replayed.changed for replayed in decisions)
 
 
 def test_facts_carry_over_by_name_and_new_ones_start_as_declared(path):
     swaps = "facts:\n", "facts:\n  Sharp: false\n", "[HasAxe, Energy >=", "[Sharp, Energy >="
     domain = edited("woodcutter", *swaps, "Deliveries: 0", "Deliveries: false", " += 1", "")
-    rulings = [*DecisionReplay(rehearsed(path, seconds=30), domain)]
-    assert {(ruling.after.steps[0], ruling.changed) for ruling in rulings} == {
+    decisions = [*DecisionReplay(record_simulation(path, seconds=30), domain)]
+    assert {(replayed.after.steps[0], replayed.changed) for replayed in decisions} == {
         ("GatherBranches", True),
         ("Sleep", False),
     }
@@ -70,9 +78,9 @@ def test_an_edited_belief_is_worked_out_afresh(path):
     actions: {Sleep: {effects: Slept}}
     goals: {Rest: {wants: Slept, when: Tired}}
     """
-    history = rehearsed(path, goap.loads(text.replace("LIMIT", "60")), seconds=0)
-    [ruling] = DecisionReplay(history, goap.loads(text.replace("LIMIT", "40")))
-    assert (ruling.changed, ruling.after.status) == (True, "no_goal")
+    history = record_simulation(path, goap.loads(text.replace("LIMIT", "60")), seconds=0)
+    [replayed] = DecisionReplay(history, goap.loads(text.replace("LIMIT", "40")))
+    assert (replayed.changed, replayed.after.status) == (True, "no_goal")
 
 
 def test_recorded_answers_are_used_and_missing_ones_are_said_to_be_assumed(path):
@@ -92,7 +100,7 @@ def test_recorded_answers_are_used_and_missing_ones_are_said_to_be_assumed(path)
         builder.goal("Cross", wants=[across])
         return builder.build()
 
-    rehearsed(path, build(with_boat=False), seconds=0)
+    record_simulation(path, build(with_boat=False), seconds=0)
     with Recording(path) as recording:
         [same], [other] = (DecisionReplay(recording, build(boat)) for boat in (False, True))
     assert (same.after.steps, same.assumed) == (("Swim",), ())
@@ -103,7 +111,7 @@ def test_of_several_domains_the_one_of_that_name_is_tried():
     history, crowd = History(), HeadlessSimulation(goap.sample("farmer")).crowd
     crowd.subscribe(history.add)
     Game(goap.sample("woodcutter"), crowd=crowd, name="Ada").tick()
-    assert [ruling.agent for ruling in DecisionReplay(history, goap.sample("woodcutter"))] == [
+    assert [replayed.agent for replayed in DecisionReplay(history, goap.sample("woodcutter"))] == [
         "Ada"
     ]
     with pytest.raises(goap.GoapError, match="theirs are: farmer, woodcutter"):
@@ -122,7 +130,7 @@ def test_a_priority_that_a_callable_gave_holds_until_it_is_edited(path):
             builder.goal(name, wants=[done], priority=number)
         return builder.build()
 
-    history = rehearsed(path, build(urgency), seconds=0)
+    history = record_simulation(path, build(urgency), seconds=0)
     [same], [other] = (DecisionReplay(history, build(priority)) for priority in (urgency, 5))
     assert (same.after.goal, same.changed) == ("Eat", False)
     assert (other.after.goal, other.changed) == ("Work", True)
@@ -160,6 +168,8 @@ def test_an_edit_against_dithering_is_seen_to_keep_the_agent_to_its_plan(old, ne
     crowd.add(brain, None)
     for _ in range(100):
         crowd.tick(0.1)
-    rulings = [*DecisionReplay(history, goap.loads(DIVER.replace(old, new)))]
-    assert len(rulings) > 4
-    assert {ruling.after.goal for ruling in rulings if ruling.changed and ruling.keeps_plan} == kept
+    decisions = [*DecisionReplay(history, goap.loads(DIVER.replace(old, new)))]
+    assert len(decisions) > 4
+    assert {
+        replayed.after.goal for replayed in decisions if replayed.changed and replayed.keeps_plan
+    } == kept

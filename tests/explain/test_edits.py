@@ -1,4 +1,4 @@
-"""Comparing a past with an edited domain: renames, and edits that act between decisions."""
+"""Comparing a history with an edited domain: renames, and edits that act between decisions."""
 
 import re
 
@@ -9,7 +9,7 @@ from goap.explain.decision_replay import DecisionReplay
 from goap.explain.edits import EditAnalysis
 from goap.history.recording import Recording
 from tests.support.commands import goap_says
-from tests.support.pasts import rehearsed
+from tests.support.histories import record_simulation
 
 KILN = """
 facts:
@@ -38,11 +38,13 @@ def path(tmp_path):
 
 def compared(path, edited, recorded=KILN, seconds=40):
     """The same from a history and from its recording."""
-    history, domain = rehearsed(path, goap.loads(recorded), seconds), goap.loads(edited)
+    history, domain = record_simulation(path, goap.loads(recorded), seconds), goap.loads(edited)
     found = EditAnalysis(history, domain).run()
     with Recording(path) as recording:
         assert EditAnalysis(recording, domain).run() == found
-        return found, [ruling for ruling in DecisionReplay(recording, domain) if ruling.changed]
+        return found, [
+            replayed for replayed in DecisionReplay(recording, domain) if replayed.changed
+        ]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_a_rename_is_no_change(path, names):
 def test_a_change_beside_a_rename_is_still_seen(path):
     found, changed = compared(path, KILN.replace("Heat", "Warmth").replace("cost: 99", "cost: 1"))
     assert found.renames == [("Heat", "Warmth")]
-    assert {ruling.after.steps for ruling in changed} == {("Wish",)}
+    assert {replayed.after.steps for replayed in changed} == {("Wish",)}
 
 
 def test_a_fact_that_is_used_elsewhere_is_no_rename(path):
@@ -88,7 +90,7 @@ def test_a_fact_that_is_used_elsewhere_is_no_rename(path):
         ("modes:", "replan: {check_ahead: true}\nmodes:", 1),
     ],
 )
-def test_an_edit_that_turns_no_decision_is_listed_with_what_it_affects(path, old, new, affected):
+def test_an_edit_that_changes_no_decision_is_listed_with_what_it_affects(path, old, new, affected):
     found, changed = compared(path, KILN.replace(old, new))
     assert ([edit.affected for edit in found.edits], changed) == ([affected], [])
 
@@ -100,7 +102,7 @@ def test_lifting_a_timeout_affects_the_steps_that_timed_out(path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "status", "said"),
+    ("old", "new", "status", "text"),
     [
         (
             "duration: 10",
@@ -112,10 +114,10 @@ def test_lifting_a_timeout_affects_the_steps_that_timed_out(path):
         ("Clay", "Mud", 0, "Taken as renamed, and shown by the old name: Clay → Mud."),
     ],
 )
-def test_against_says_so_in_its_output_and_its_status(path, old, new, status, said):
-    rehearsed(path, goap.loads(KILN), seconds=5)
+def test_against_says_so_in_its_output_and_its_status(path, old, new, status, text):
+    record_simulation(path, goap.loads(KILN), seconds=5)
     (file := path.with_suffix(".yaml")).write_text(KILN.replace(old, new))
     result = goap_says("events", path, "--against", file)
     assert result.exit_code == status
-    assert said in result.stdout
+    assert text in result.stdout
     assert goap_says("events", path, "--against", file, "--json").stdout == ""

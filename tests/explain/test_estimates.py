@@ -1,4 +1,4 @@
-"""TODO."""
+"""The parts into which a node's estimate is split add up, and name the right actions."""
 
 import math
 
@@ -6,7 +6,7 @@ import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search
-from goap.explain.estimates import MOST_SHARES, explain_estimate, shopping_list_lines
+from goap.explain.estimates import MAX_SHARES, explain_estimate, shopping_list_lines
 from goap.expr.printer import to_source
 from tests.support.dials import dials
 from tests.support.games import Game
@@ -18,7 +18,7 @@ def at_the_start(domain, goal, heuristic):
     return explain_estimate(Search(domain, domain.initial, goal, Options(heuristic)).trace, 0)
 
 
-def test_h_max_is_told_as_the_dearest_chain():
+def test_h_max_is_explained_by_its_costliest_chain():
     shares = at_the_start(goap.sample("woodcutter"), "Deliver", Heuristic.HMAX).shares
     assert [(to_source(share.condition), share.actions, share.cost) for share in shares] == [
         ("HasAxe", ("GetAxe",), 2),
@@ -29,7 +29,7 @@ def test_h_max_is_told_as_the_dearest_chain():
 
 def test_many_landmarks_are_summed_up():
     shares, rest = at_the_start(dials(2, style="bools"), "Goal", Heuristic.LMCUT)
-    assert (len(shares), rest) == (MOST_SHARES, 14 - MOST_SHARES)
+    assert (len(shares), rest) == (MAX_SHARES, 14 - MAX_SHARES)
 
 
 @pytest.mark.parametrize("backward", [False, True])
@@ -37,7 +37,7 @@ def test_many_landmarks_are_summed_up():
     "heuristic", [Heuristic.BLIND, Heuristic.HMAX, Heuristic.LMCUT, Heuristic.COUNT]
 )
 def test_the_shares_add_up_to_the_h_that_the_search_used(heuristic, backward):
-    told = 0
+    report = 0
     for seed in seeds(60):
         domain = random_domain(seed, plain=backward)
         search = Search(domain, domain.initial, "Goal", Options(heuristic, backward, Limits(5)))
@@ -45,10 +45,10 @@ def test_the_shares_add_up_to_the_h_that_the_search_used(heuristic, backward):
         trace = search.trace
         for node in range(len(trace)):
             shares, rest = explain_estimate(trace, node)
-            assert rest == 0 or len(shares) == MOST_SHARES
+            assert rest == 0 or len(shares) == MAX_SHARES
             assert sum(share.cost for share in shares) + rest == pytest.approx(trace.node(node).h)
-            told += bool(shares)
-    assert told > 50
+            report += bool(shares)
+    assert report > 50
 
 
 def test_a_dead_end_names_a_condition_that_is_unmet_and_the_goal_is_indeed_out_of_reach():
@@ -63,7 +63,7 @@ def test_a_dead_end_names_a_condition_that_is_unmet_and_the_goal_is_indeed_out_o
     assert dead > 3
 
 
-def test_a_strict_bound_on_a_float_is_told_as_it_was_written():
+def test_a_strict_bound_on_a_float_is_shown_as_it_was_written():
     domain = goap.loads("facts: {Hunger: 67.0}\ngoals: {Eat: {wants: Hunger < 30}}")
     (share,) = at_the_start(domain, "Eat", Heuristic.HMAX).shares
     assert to_source(share.condition) == "Hunger < 30.0"
@@ -144,6 +144,6 @@ def test_a_place_and_a_tool_that_are_needed_together_cost_a_switch():
         "Dig: {requires: [At == Mine, Tool == Pick], effects: Ore}",
         "Ore",
     )
-    told = {to_source(need.condition): (need.uses[0][0], need.is_switch) for need in found}
-    assert told["At == Mine"] == ("Walk", False)
-    assert told["At == Mine and Tool == Pick"] == ("Dig", True)
+    report = {to_source(need.condition): (need.uses[0][0], need.is_switch) for need in found}
+    assert report["At == Mine"] == ("Walk", False)
+    assert report["At == Mine and Tool == Pick"] == ("Dig", True)

@@ -28,25 +28,25 @@ modes: {Work: {goals: [Salvage, Visit]}, Danger: {actions: Hide}}
 """)
 
 
-def case(goal, game=None, disabled=(), **given):
+def probe(goal, game=None, disabled=(), **given):
     domain = DOMAIN.given(**given)
     options = goap.Options(disabled=frozenset(disabled))
     return Probe.of(PlanningProblem(domain, domain.initial, options), goal, exclusions=game)
 
 
-def providers(case):
-    return {name: below.detail for name, below in why_no_plan(case).obstacle.providers}
+def providers(probe):
+    return {name: below.detail for name, below in why_no_plan(probe).obstacle.providers}
 
 
 def test_only_an_action_that_gives_the_value_is_a_provider():
-    assert providers(case("Salvage", targets={"Wreck": {}})) == {"Rig": "no Wreck is on offer"}
+    assert providers(probe("Salvage", targets={"Wreck": {}})) == {"Rig": "no Wreck is on offer"}
 
 
 def test_claimed_targets_are_named_with_their_holders_where_those_are_known():
-    listed = case("Salvage", claims={"near": 1, "far": 1})
+    listed = probe("Salvage", claims={"near": 1, "far": 1})
     assert providers(listed) == {"Rig": "every Wreck is claimed: near, far"}
     game = excluded_actions.RuntimeExclusions([BlockedCandidate("near", "Wreck", ("Al", "Bo"))], {})
-    reported = case("Salvage", game, targets={"Wreck": {}})
+    reported = probe("Salvage", game, targets={"Wreck": {}})
     assert providers(reported) == {"Rig": "every Wreck is claimed: near by Al and Bo"}
 
 
@@ -58,13 +58,13 @@ def test_claimed_targets_are_named_with_their_holders_where_those_are_known():
     ],
 )
 def test_a_named_target_is_missed_only_by_actions_of_its_kind(given, expected):
-    assert providers(case("Visit", **given)) == {"Swim": expected}
-    assert why_not_action(case("Visit", **given), "Swim(far)").detail == expected
+    assert providers(probe("Visit", **given)) == {"Swim": expected}
+    assert why_not_action(probe("Visit", **given), "Swim(far)").detail == expected
 
 
 def test_an_action_that_is_left_out_says_by_what():
     def summary(action, **keys):
-        return why_not_action(case("Salvage", **keys), action).summary
+        return why_not_action(probe("Salvage", **keys), action).summary
 
     assert summary("Hide") == "It is only in the mode Danger."
     assert summary("Rig", disabled=["Rig"]) == "It is switched off."
@@ -76,5 +76,5 @@ def test_an_action_that_is_left_out_says_by_what():
 
 
 def test_an_action_whose_effect_is_already_had_is_not_called_impossible():
-    answer = why_not_action(case("Salvage"), "TakeTool")
+    answer = why_not_action(probe("Salvage"), "TakeTool")
     assert answer.summary == "It is not needed: its effects hold already."

@@ -9,7 +9,7 @@ from tests.support.seeds import seeds
 KEPT = AttemptOutcome.NEW, AttemptOutcome.IMPROVED, AttemptOutcome.REOPENED, AttemptOutcome.DEAD_END
 
 
-def told(trace, step):
+def report(trace, step):
     closed = {trace.expansion(n).node for n in range(1, step)}
     return explain_expansion(trace, step, closed.__contains__)
 
@@ -20,21 +20,21 @@ def traced(domain, goal, options=None):
     return search.trace
 
 
-def details(trials):
-    return {trial.action: trial.detail for trial in trials}
+def details(attempts):
+    return {attempt.action: attempt.detail for attempt in attempts}
 
 
 def test_a_step_tells_what_became_of_every_action():
     trace = traced(goap.sample("woodcutter"), "Deliver")
-    assert told(trace, 2).headline == "Took GetAxe: it has the lowest f, 7."
-    assert details(told(trace, 2).attempts) == {
+    assert report(trace, 2).headline == "Took GetAxe: it has the lowest f, 7."
+    assert details(report(trace, 2).attempts) == {
         "ChopWood": "new, f 7",
         "GatherBranches": "new, f 11",
         "Sleep": "already reached for 2",
         "GetAxe": "needs AxeOnRack",
         "DeliverWood": "needs HasWood",
     }
-    assert told(trace, 4).summary == "It meets Deliver: a plan of 3 steps that costs 7."
+    assert report(trace, 4).summary == "It meets Deliver: a plan of 3 steps that costs 7."
 
 
 def test_a_node_that_is_still_open_tells_what_could_run():
@@ -57,13 +57,13 @@ def test_a_backward_step_tells_what_would_break_and_what_is_ruled_out():
         "evening.yaml",
     )
     trace = traced(domain, "Evening", Options(backward=True))
-    assert details(told(trace, 1).attempts) == {
+    assert details(report(trace, 1).attempts) == {
         "Order": "new, f 3",
         "Cook": "would break Clean",
         "DineOut": "needs not Home, which is ruled out",
         "Leave": "provides no open condition",
     }
-    assert told(trace, 2).summary.startswith("Its conditions hold at the start: a plan of 1 step")
+    assert report(trace, 2).summary.startswith("Its conditions hold at the start: a plan of 1 step")
 
 
 def test_an_inconsistent_heuristic_reopens_a_closed_node():
@@ -78,23 +78,23 @@ def test_an_inconsistent_heuristic_reopens_a_closed_node():
         """,
         "hill.yaml",
     )
-    step = told(traced(domain, "Top"), 3)
+    step = report(traced(domain, "Top"), 3)
     assert step.summary == "1 action can run from here: Walk reopens a closed node."
 
 
 @pytest.mark.parametrize("backward", [False, True])
-def test_an_account_agrees_with_the_nodes_that_the_search_kept(backward):
+def test_a_report_agrees_with_the_nodes_that_the_search_kept(backward):
     seen = set()
     for seed in seeds(80):
         heuristic = Heuristic.HMAX if seed % 2 else Heuristic.BLIND
         options = Options(heuristic, backward, Limits(12, 3))
         trace = traced(random_domain(seed, plain=backward), "Goal", options)
         for step in range(1, trace.steps + 1):
-            trials = told(trace, step).attempts
-            kept = [trial for trial in trials if trial.outcome in KEPT]
-            assert sorted(trial.node for trial in kept) == list(trace.expansion(step).children)
-            assert not any("total cost overflows" in trial.detail for trial in trials)
-            seen |= {trial.outcome for trial in trials}
+            attempts = report(trace, step).attempts
+            kept = [attempt for attempt in attempts if attempt.outcome in KEPT]
+            assert sorted(attempt.node for attempt in kept) == list(trace.expansion(step).children)
+            assert not any("total cost overflows" in attempt.detail for attempt in attempts)
+            seen |= {attempt.outcome for attempt in attempts}
     own = (
         {AttemptOutcome.UNHELPFUL}
         if backward

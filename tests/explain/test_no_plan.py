@@ -22,8 +22,8 @@ goals:
 
 
 def explained(goal, *limits):
-    case = Probe.of(PlanningProblem(DOMAIN, DOMAIN.initial, Options(limits=Limits(*limits))), goal)
-    return list(why_no_plan(case).lines())
+    probe = Probe.of(PlanningProblem(DOMAIN, DOMAIN.initial, Options(limits=Limits(*limits))), goal)
+    return list(why_no_plan(probe).lines())
 
 
 def test_the_chain_ends_at_what_nothing_provides_and_granting_the_goal_comes_last():
@@ -91,7 +91,7 @@ def test_a_provider_that_is_unavailable_or_left_out_is_named_as_such(rest, expec
 
 
 @pytest.mark.parametrize(
-    ("actions", "said"),
+    ("actions", "text"),
     [
         ("Take: {requires: not Seen, effects: Key}", "needs not Seen, which no action provides"),
         ("Take: {target: Box, effects: Key}", "needs a target for Take: no Box is on offer"),
@@ -102,11 +102,11 @@ def test_a_provider_that_is_unavailable_or_left_out_is_named_as_such(rest, expec
         ),
     ],
 )
-def test_the_row_of_an_unreachable_goal_names_the_end_of_the_chain(actions, said):
+def test_the_row_of_an_unreachable_goal_names_the_end_of_the_chain(actions, text):
     domain = goap.loads(f"""
 facts: {{Seen: true, Key: false, Won: false, Gold: 0, Idle: false}}
 targets: {{Box: {{}}}}
 actions: {{{actions}, Open: {{requires: Key, effects: Won}}, Wait: {{effects: Idle}}}}
 goals: {{Win: {{wants: Won, priority: 9}}, Rest: {{wants: Idle}}}}
 """)
-    assert goap.why(domain).goals["Win"] == f"no plan: {said}"
+    assert goap.why(domain).goals["Win"] == f"no plan: {text}"

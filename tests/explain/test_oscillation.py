@@ -1,4 +1,4 @@
-"""Which swaps count as dithering, and the advice that each kind gets."""
+"""Which switches of goal count as dithering, and the advice that each kind gets."""
 
 import pytest
 
@@ -46,14 +46,14 @@ def is_dithering(history, t):
     return Flag.DITHERING in history.roster(t)[0].flags(t)
 
 
-def test_the_third_swap_raises_the_flag_and_finishing_the_goal_ends_it():
+def test_the_third_switch_raises_the_flag_and_finishing_the_goal_ends_it():
     game, history = played(DOMAIN)
     game.tick(100)
     assert [is_dithering(history, t) for t in (16, 18, 25, 28)] == [False, True, True, False]
 
 
 @pytest.mark.parametrize(("domain", "every"), [(DOMAIN, 11), (MODAL, 6)])
-def test_swaps_of_a_goal_that_gets_done_or_by_a_change_of_mode_are_not_dithering(domain, every):
+def test_switches_of_a_goal_that_gets_done_or_by_a_change_of_mode_are_not_dithering(domain, every):
     game, history = played(domain, every)
     assert len(game.endings) >= 3
     assert not any(is_dithering(history, t) for t in range(40))
@@ -130,7 +130,7 @@ def chased(domain):
         (CHASING.replace("when: Sees", "when: Sees, keep_while: Sees"), "loosen the keep_while"),
     ],
 )
-def test_a_goal_that_its_own_step_ends_is_given_keep_while_on_both_sides_of_the_swap(
+def test_a_goal_that_its_own_step_ends_is_given_keep_while_on_both_sides_of_the_switch(
     domain, advice
 ):
     history = chased(domain)
@@ -171,5 +171,5 @@ goals: {Hide: {wants: Inside, priority: 90}, Earn: {wants: Paid, priority: 40}}
 def test_the_margin_is_not_called_a_bias():
     choice = played(DOMAIN, times=1)[1].moment("Ada").choice
     earn = choice.decision.rows[0]
-    said = explain_verdict(choice.decision, earn, choice.margin_of("Earn"))
-    assert said == "priority 60 + switch margin 5 - cost 16 = 49 loses to Breathe"
+    text = explain_verdict(choice.decision, earn, choice.margin_of("Earn"))
+    assert text == "priority 60 + switch margin 5 - cost 16 = 49 loses to Breathe"

@@ -24,7 +24,7 @@ def profile(domain, goal, options):
     return profile_search([search.trace], plan), search
 
 
-def test_it_names_the_fact_and_the_action_that_swell_a_search():
+def test_it_names_the_fact_and_the_action_that_make_a_search_large():
     found, search = profile(CLUTTERED, "Arrive", Options(Heuristic.BLIND))
     assert sum(load.generated for load in found.actions) == len(search.trace) - 1
     assert sum(load.expanded for load in found.actions) == search.expanded - 1

@@ -5,7 +5,7 @@ from goap.history.apply_event import Keyframe
 from goap.history.reaction import explain_reaction
 from goap.history.roster import Flag
 from tests.support.games import Game
-from tests.support.pasts import assert_reads_as, kept
+from tests.support.histories import assert_reads_as, record_both
 
 DOMAIN = """
 facts: {At: {type: target}, Licensed: true, Paid: false, Rested: false}
@@ -20,9 +20,9 @@ goals: {Salvage: {wants: Paid, priority: 60}, Rest: {wants: Rested, priority: 30
 """
 
 
-def test_only_a_goal_that_would_have_a_plan_with_a_free_target_is_excused(tmp_path):
+def test_only_a_goal_that_would_have_a_plan_with_a_free_target_counts_as_waiting(tmp_path):
     first = Game(DOMAIN, name="Ama")
-    with kept(first.crowd, path := tmp_path / "game.goaprec") as history:
+    with record_both(first.crowd, path := tmp_path / "game.goaprec") as history:
         for name in ("Bo", "Cy", "Dee"):
             first.tick()
             Game(first.domain, crowd=first.crowd, name=name).facts["Licensed"] = name != "Dee"
@@ -41,7 +41,7 @@ def test_only_a_goal_that_would_have_a_plan_with_a_free_target_is_excused(tmp_pa
 def test_a_goal_that_reads_its_own_target_can_be_judged(tmp_path):
     domain = DOMAIN.replace("wants: Paid", "target: Bed, wants: [Paid, At != target]")
     first = Game(domain.replace(", Bed: {penalty: barred}", ""), name="Ama")
-    with kept(first.crowd, tmp_path / "game.goaprec") as history:
+    with record_both(first.crowd, tmp_path / "game.goaprec") as history:
         first.tick()
         Game(first.domain, crowd=first.crowd, name="Bo").tick()
     assert history.moment("Bo").choice.waiting_goals == {"Salvage(cot)": ("Wreck",)}
@@ -49,6 +49,6 @@ def test_a_goal_that_reads_its_own_target_can_be_judged(tmp_path):
 
 def test_a_kind_with_no_candidate_at_all_is_a_fault(tmp_path):
     game = Game(goap.loads(DOMAIN), wire=lambda brain: brain.provider("Wreck")(lambda _: []))
-    with kept(game.crowd, tmp_path / "game.goaprec") as history:
+    with record_both(game.crowd, tmp_path / "game.goaprec") as history:
         game.tick()
     assert history.roster()[0].flags(history.now) == (Flag.BLOCKED,)

@@ -11,10 +11,10 @@ AGENT = "woodcutter 1"
 
 def recorded(seconds, **options):
     history = History(**options)
-    rehearsal = HeadlessSimulation(DOMAIN, changes=[ScheduledChange(3, "HasAxe", False)])
-    rehearsal.crowd.subscribe(history.add)
-    rehearsal.run(seconds)
-    return history, rehearsal.crowd.agents[AGENT]
+    simulation = HeadlessSimulation(DOMAIN, changes=[ScheduledChange(3, "HasAxe", False)])
+    simulation.crowd.subscribe(history.add)
+    simulation.run(seconds)
+    return history, simulation.crowd.agents[AGENT]
 
 
 def test_moment_with_no_game_plans_for_the_goal_asked_for():
@@ -57,13 +57,13 @@ def test_lanes_that_are_kept_up_agree_with_lanes_that_are_read_afresh():
         return [*map(list, (lanes.modes, lanes.goals, lanes.actions, lanes.choices, lanes.log))]
 
     noises = [ScheduledChange(t, "Noise", 1.0) for t in (3, 20)]
-    rehearsal = HeadlessSimulation(goap.sample("guard_post"), changes=noises)
+    simulation = HeadlessSimulation(goap.sample("guard_post"), changes=noises)
     watched, unwatched, short = History(), History(), History(capacity=15)
     for history in (watched, unwatched, short):
-        rehearsal.crowd.subscribe(history.add)
+        simulation.crowd.subscribe(history.add)
     [early], [late], [recent] = (each.tracks.values() for each in (watched, unwatched, short))
     lanes(early), lanes(recent)
-    rehearsal.run(30)
+    simulation.run(30)
     assert lanes(early) == lanes(late)
     assert [span.name for span in late.lanes.modes] == ["Patrol", "Investigate"] * 2 + ["Patrol"]
     for kept, whole in zip(lanes(recent), lanes(late), strict=True):

@@ -57,7 +57,7 @@ class Watched(Game):
         return hold.text
 
 
-def test_nothing_holds_an_agent_that_is_right():
+def test_nothing_blocks_an_agent_that_is_right():
     reaction = guard().reaction()
     assert (reaction.rival, reaction.blockers, reaction.assumed) == (None, (), ())
     assert reaction.summary == "No goal that is open to it beats Labour."
@@ -72,7 +72,7 @@ def test_goal_that_has_just_become_relevant_waits_only_for_the_next_tick():
     assert game.only_hold(ReactionCause.TIMER) == "It will react at its next tick."
 
 
-def test_default_review_is_held_by_a_firm_step_or_the_margin_alone():
+def test_default_review_is_blocked_by_an_uninterruptible_step_or_the_margin_alone():
     firm, wide = guard(work="interruptible: false"), guard("replan: {switch_margin: 2}")
     firm.threaten()
     wide.threaten()

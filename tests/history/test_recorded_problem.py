@@ -78,8 +78,8 @@ def test_a_decision_is_made_again_with_the_variants_that_the_agent_had(at, wire)
     assert plan.steps[-2] == ("Draw(cave)" if wire else "Draw(new)")
     again = problem.solve()
     as_a_test = as_what_if(problem, moment.domain).apply(moment.domain).solve()
-    [ruling] = DecisionReplay(history, moment.domain)
-    for each in (again, as_a_test, ruling.after):
+    [replayed] = DecisionReplay(history, moment.domain)
+    for each in (again, as_a_test, replayed.after):
         assert (each.steps, each.cost) == (plan.steps, pytest.approx(plan.cost))
     assert not again.optimal
 

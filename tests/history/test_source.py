@@ -1,4 +1,4 @@
-"""What is derived from a past is the same whether it is live or recorded."""
+"""What is derived from a history is the same whether it is live or recorded."""
 
 from contextlib import ExitStack
 
@@ -11,7 +11,7 @@ from goap.history.roster import Flag
 from goap.history.samples import Marker, Sample, Telemetry
 from goap.history.stats import Metric
 from tests.support.games import Game, timed
-from tests.support.pasts import kept
+from tests.support.histories import record_both
 
 DOMAIN = """
 name: camp
@@ -26,12 +26,12 @@ goals:
 
 
 @pytest.fixture(params=["live", "recorded"])
-def past_of(request, tmp_path):
-    """Runs `play(game)`, and gives its past."""
+def source_after(request, tmp_path):
+    """Runs `play(game)`, and returns its history."""
 
-    def past_of(play, **options):
+    def source_after(play, **options):
         game = Game(DOMAIN, name="Ada", **options)
-        with kept(game.crowd, tmp_path / "game.goaprec") as history:
+        with record_both(game.crowd, tmp_path / "game.goaprec") as history:
             play(game)
             game.agent.note("The end")
         if request.param == "live":
@@ -39,72 +39,72 @@ def past_of(request, tmp_path):
         return stack.enter_context(Recording(tmp_path / "game.goaprec"))
 
     with ExitStack() as stack:
-        yield past_of
+        yield source_after
 
 
-def flags(past, t):
-    [line] = past.roster(t)
+def flags(source, t):
+    [line] = source.roster(t)
     return line.flags(t)
 
 
-def test_an_agent_with_no_plan_is_flagged_and_an_idle_one_is_not(past_of):
+def test_an_agent_with_no_plan_is_flagged_and_an_idle_one_is_not(source_after):
     def play(game):
         for fact in ("Flint", "Cold"):
             game.tick(15)
             game.facts[fact] = False
         game.tick(15)
 
-    past = past_of(play)
-    assert [flags(past, t) for t in (1, 2.5, 4.5)] == [(), (Flag.NO_PLAN,), ()]
-    assert past.roster(0.5)[0][:5] == ("Ada", "camp", None, "Warm", "Light")
+    source = source_after(play)
+    assert [flags(source, t) for t in (1, 2.5, 4.5)] == [(), (Flag.NO_PLAN,), ()]
+    assert source.roster(0.5)[0][:5] == ("Ada", "camp", None, "Warm", "Light")
 
 
-def test_failures_are_flagged_until_they_lapse_and_counted_by_action(past_of):
+def test_failures_are_flagged_until_they_lapse_and_counted_by_action(source_after):
     def behave(game, step):
         return step.fail("wet") if game.crowd.time < 1 else timed(game, step)
 
-    past = past_of(lambda game: game.tick(200), behaviour=behave)
-    assert Flag.FAILING in flags(past, 5)
-    assert flags(past, 20) == ()
-    failures = len([*past.events("Light failed wet", kind=goap.events.ActionEvent)])
-    assert past.totals(Metric.FAILURES) == {"Light": failures}
-    assert past.totals(Metric.FAILURES, 5, 20) == {}
-    assert sum(past.series(Metric.REPLANS).values["action_failed"]) == failures >= 2
+    source = source_after(lambda game: game.tick(200), behaviour=behave)
+    assert Flag.FAILING in flags(source, 5)
+    assert flags(source, 20) == ()
+    failures = len([*source.events("Light failed wet", kind=goap.events.ActionEvent)])
+    assert source.totals(Metric.FAILURES) == {"Light": failures}
+    assert source.totals(Metric.FAILURES, 5, 20) == {}
+    assert sum(source.series(Metric.REPLANS).values["action_failed"]) == failures >= 2
 
 
-def test_leaving_unfinished_goals_is_dithering(past_of):
+def test_leaving_unfinished_goals_is_dithering(source_after):
     def play(game):
         for turn in range(8):
             game.tick(5)
             game.facts["Cold"], game.facts["Hungry"] = turn % 2 == 1, turn % 2 == 0
 
-    past = past_of(play)
-    assert [flags(past, t) for t in (1.2, 4)] == [(), (Flag.DITHERING,)]
+    source = source_after(play)
+    assert [flags(source, t) for t in (1.2, 4)] == [(), (Flag.DITHERING,)]
 
 
-def test_changes_and_replans_are_found_from_any_time(past_of):
-    past = past_of(lambda game: game.tick(35))
-    last = past.previous_change("Ada", "Lit", 3.5)
+def test_changes_and_replans_are_found_from_any_time(source_after):
+    source = source_after(lambda game: game.tick(35))
+    last = source.previous_change("Ada", "Lit", 3.5)
     assert (last.facts, last.writer) == ({"Lit": False}, "Warm")
-    assert past.previous_change("Ada", "Lit", last.t).t < last.t
-    assert past.previous_change("Ada", "Relit", 3.5).writer == "Light"
-    assert past.previous_change("Ada", "Light", 3.5) is None
-    times = [choice.t for choice in past.track("Ada").lanes.choices]
-    assert [past.next_decision_time("Ada", t, 1) for t in times] == [*times[1:], None]
-    assert [past.next_decision_time("Ada", t, -1) for t in times] == [None, *times[:-1]]
-    assert [note.text for note in past.track("Ada").lanes.notes] == ["The end"]
+    assert source.previous_change("Ada", "Lit", last.t).t < last.t
+    assert source.previous_change("Ada", "Relit", 3.5).writer == "Light"
+    assert source.previous_change("Ada", "Light", 3.5) is None
+    times = [choice.t for choice in source.track("Ada").lanes.choices]
+    assert [source.next_decision_time("Ada", t, 1) for t in times] == [*times[1:], None]
+    assert [source.next_decision_time("Ada", t, -1) for t in times] == [None, *times[:-1]]
+    assert [note.text for note in source.track("Ada").lanes.notes] == ["The end"]
 
 
-def test_an_effect_that_often_fails_to_appear_is_reported(past_of):
+def test_an_effect_that_often_fails_to_appear_is_reported(source_after):
     def wire(brain):
         brain.bind("Lit", read=lambda game: False)
 
-    [light] = past_of(lambda game: game.tick(35), wire=wire).unreliable_actions()
+    [light] = source_after(lambda game: game.tick(35), wire=wire).unreliable_actions()
     assert str(light) == "Light did not have its predicted effect on Lit in 3 of 3 runs."
 
 
-def test_effects_that_appear_are_not_reported(past_of):
-    assert past_of(lambda game: game.tick(35)).unreliable_actions() == []
+def test_effects_that_appear_are_not_reported(source_after):
+    assert source_after(lambda game: game.tick(35)).unreliable_actions() == []
 
 
 def test_a_long_series_has_wider_bins_and_loses_nothing():

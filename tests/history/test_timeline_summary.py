@@ -10,7 +10,7 @@ from goap.history.recording import Recording
 from goap.history.timeline import SpanOutcome
 from goap.history.timeline_summary import read_summary, summarise_lanes
 from tests.support.games import Game
-from tests.support.pasts import kept
+from tests.support.histories import record_both
 
 BUSY = """
 facts: {Held: false, Stock: 0, Heat: 0}
@@ -31,7 +31,7 @@ def run(tmp_path):
         return step.wait(step.action.duration)
 
     game = Game(BUSY, behaviour, name="Ada")
-    with kept(game.crowd, path := tmp_path / "run.goaprec") as history:
+    with record_both(game.crowd, path := tmp_path / "run.goaprec") as history:
         game.tick(1000)
         game.facts["Heat"] = 99
         while not game.endings:

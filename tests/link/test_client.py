@@ -26,13 +26,13 @@ SNAPSHOT = {"t": 1, "agent": "A", "event": "snapshot", "domain": DOMAIN, "facts"
     ],
 )
 def test_garbled_game_closes_the_client_and_the_history_so_far_stays(changes, cause):
-    said = [WELCOME, {"type": "from a later version"}, SNAPSHOT, SNAPSHOT | changes]
+    text = [WELCOME, {"type": "from a later version"}, SNAPSHOT, SNAPSHOT | changes]
     with (
         socket.create_server((HOST, 0)) as server,
         Client(Endpoint("game", server.getsockname()[1], "token", os.getpid())) as client,
         server.accept()[0] as game,
     ):
-        game.sendall("".join(json.dumps(message) + "\n" for message in said).encode())
+        game.sendall("".join(json.dumps(message) + "\n" for message in text).encode())
         deadline = time.monotonic() + 10
         while not client.closed and time.monotonic() < deadline:
             client.poll()

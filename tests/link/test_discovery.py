@@ -38,11 +38,11 @@ def test_game_listens_on_one_loopback_address_unless_it_asks(keys, other_loopbac
 def test_game_that_asks_is_attached_by_address_and_token_and_again_after_a_restart(other_loopback):
     with linked_camp(host=other_loopback, token=TOKEN) as game:
         address = game.link.listing.address
-        listing = discovery.find(f"{TOKEN}@{address}")
-        assert game.attach(listing).name == "woodcutter"
+        endpoint = discovery.find(f"{TOKEN}@{address}")
+        assert game.attach(endpoint).name == "woodcutter"
         assert "the token is wrong" in game.attach(discovery.find(f"guess@{address}")).error
-    with linked_camp(host=other_loopback, port=listing.port, token=TOKEN) as game:
-        assert game.attach(discovery.find_restarted(listing)).attached
+    with linked_camp(host=other_loopback, port=endpoint.port, token=TOKEN) as game:
+        assert game.attach(discovery.find_restarted(endpoint)).attached
 
 
 def test_place_that_cannot_be_listened_on_is_a_clear_error_and_leaves_nothing(monkeypatch):
@@ -86,15 +86,15 @@ def test_files_that_no_listener_wrote_are_passed_over_and_left():
     assert len(list(discovery.directory().iterdir())) == len(texts) + 1
 
 
-def test_successor_has_the_name_and_is_newer():
+def test_restarted_game_has_the_same_name_and_is_newer():
     def start(name, started):
         return discovery.Endpoint(name, started, "token", os.getpid(), started=float(started))
 
-    elder, gone, other, heir = start("a", 1), start("a", 2), start("b", 4), start("a", 3)
-    with discovery.publish_endpoint(elder), discovery.publish_endpoint(other):
+    older, gone, other, newer = start("a", 1), start("a", 2), start("b", 4), start("a", 3)
+    with discovery.publish_endpoint(older), discovery.publish_endpoint(other):
         assert discovery.find_restarted(gone) is None
-        with discovery.publish_endpoint(heir):
-            assert discovery.find_restarted(gone) == heir
+        with discovery.publish_endpoint(newer):
+            assert discovery.find_restarted(gone) == newer
             assert discovery.find("b") == discovery.find("localhost:4") == other
             with pytest.raises(LinkError, match="several simulations"):
                 discovery.find("a")

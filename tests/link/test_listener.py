@@ -48,7 +48,7 @@ def heard_until_closed(game, peer):
     return [json.loads(line) for line in heard.splitlines()]
 
 
-def test_late_client_gets_the_present_and_a_bounded_past(game):
+def test_late_client_gets_the_present_and_a_bounded_backlog(game):
     for _ in range(2500):
         game.tick(1)
     client = game.attach()
@@ -124,7 +124,7 @@ def test_clients_past_the_limit_are_turned_away(game):
 
 
 @pytest.mark.parametrize(
-    ("said", "answer"),
+    ("text", "answer"),
     [
         (b'{"type":"pause","paused":true}\n', b"must be hello"),
         (b'{"type":"hello","version":9,"token":"TOKEN"}\n', b"version 1, not 9"),
@@ -134,15 +134,15 @@ def test_clients_past_the_limit_are_turned_away(game):
     ],
     ids=["no hello", "newer", "wrong type", "garbage", "too long"],
 )
-def test_bad_first_message_is_refused_with_its_cause(game, said, answer):
+def test_bad_first_message_is_refused_with_its_cause(game, text, answer):
     with dial(game) as peer:
-        peer.sendall(said.replace(b"TOKEN", game.link.listing.token.encode()))
+        peer.sendall(text.replace(b"TOKEN", game.link.listing.token.encode()))
         (refusal,) = heard_until_closed(game, peer)
     assert answer.decode() in refusal["message"]
     assert not game.link.paused
 
 
-def test_strangers_who_say_nothing_learn_nothing_and_cannot_bar_the_door(game):
+def test_connections_with_no_token_learn_nothing_and_cannot_block_others(game):
     with ExitStack() as stack:
         strangers = [stack.enter_context(dial(game)) for _ in range(MAX_UNAUTHENTICATED + 1)]
         assert heard_until_closed(game, strangers[0]) == []
@@ -150,7 +150,7 @@ def test_strangers_who_say_nothing_learn_nothing_and_cannot_bar_the_door(game):
 
 
 @pytest.mark.parametrize(
-    ("said", "answer"),
+    ("text", "answer"),
     [
         (b"[1]\n", "not a JSON object"),
         (b"[" * 100_000 + b"\n", "not a JSON object"),
@@ -160,12 +160,12 @@ def test_strangers_who_say_nothing_learn_nothing_and_cannot_bar_the_door(game):
     ],
     ids=["list", "deep", "nan", "value", "breakpoint"],
 )
-def test_client_that_garbles_is_dropped_with_its_pause_and_the_others_stay(game, said, answer):
+def test_client_that_garbles_is_dropped_with_its_pause_and_the_others_stay(game, text, answer):
     other = game.attach()
     with dial(game) as peer:
         peer.sendall(hello(game) + b'{"type":"new"}\n{"type":"pause","paused":true}\n')
         game.until(lambda: game.link.paused)
-        peer.sendall(said)
+        peer.sendall(text)
         assert answer in heard_until_closed(game, peer)[-1]["message"]
     game.until(lambda: not other.controls.paused and game.agrees_with(other))
 
@@ -244,7 +244,7 @@ def test_client_that_hangs_releases_them_and_one_that_pings_does_not(clock, game
     game.until(lambda: client.controls.speed == 1 and not client.controls.breakpoints)
 
 
-def test_silent_client_makes_way_when_all_places_are_taken(clock, game):
+def test_silent_client_is_dropped_when_all_places_are_taken(clock, game):
     first, *_ = attached = [game.attach() for _ in range(MAX_CLIENTS)]
     game.clients.clear()
     for _ in range(3):

@@ -135,7 +135,7 @@ def edited(domain, edit):
     return from_document(document)
 
 
-def test_pushed_domain_is_planned_with_and_the_past_keeps_the_old_one(game, client):
+def test_pushed_domain_is_planned_with_and_the_history_keeps_the_old_one(game, client):
     def edit(document):
         document["actions"]["GatherBranches"]["cost"] = 1
         document["facts"] = {"Fresh": 3, **document["facts"]}

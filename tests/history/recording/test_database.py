@@ -7,15 +7,15 @@ from pathlib import PurePosixPath, PureWindowsPath
 import pytest
 
 from goap.history.recording import Recording, RecordingError
-from goap.history.recording import database as file
+from goap.history.recording import database as database_module
 from goap.history.stats import Metric
-from tests.support.pasts import assert_reads_as, rehearsed
+from tests.support.histories import assert_reads_as, record_simulation
 
 
 @pytest.fixture(scope="module")
 def whole(tmp_path_factory):
     path = tmp_path_factory.mktemp("recorded") / "whole.goaprec"
-    rehearsed(path, seconds=200)
+    record_simulation(path, seconds=200)
     return path.read_bytes()
 
 
@@ -88,7 +88,7 @@ def test_a_file_that_is_cut_short_is_refused_untouched(path, whole, length):
 
 
 def test_damage_anywhere_gives_a_message_or_goes_unnoticed(path, whole, monkeypatch):
-    monkeypatch.setattr(file, "_CHECKED_BYTES", 0)
+    monkeypatch.setattr(database_module, "_CHECKED_BYTES", 0)
     chance, refused = random.Random(3), 0
     for _ in range(25):
         damaged = bytearray(whole)
@@ -123,7 +123,7 @@ def test_reading_makes_no_files_so_a_read_only_folder_will_do(path):
 )
 def test_any_name_that_the_system_allows_will_do(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
-    assert_reads_as(f"{name}.goaprec", rehearsed(f"{name}.goaprec", seconds=5))
+    assert_reads_as(f"{name}.goaprec", record_simulation(f"{name}.goaprec", seconds=5))
     assert [each.name for each in tmp_path.iterdir()] == [f"{name}.goaprec"]
 
 
@@ -136,4 +136,4 @@ def test_any_name_that_the_system_allows_will_do(tmp_path, monkeypatch, name):
     ],
 )
 def test_paths_are_spelled_as_sqlite_wants_them(path, address):
-    assert file.uri(path, "mode=ro") == f"{address}?mode=ro"
+    assert database_module.uri(path, "mode=ro") == f"{address}?mode=ro"

@@ -8,7 +8,7 @@ import pytest
 import goap
 from goap.history.recording import Recording, RecordingError, reader, recorder, store
 from goap.history.stats import Metric
-from tests.support.pasts import assert_reads_as, rehearsed, times_to_try
+from tests.support.histories import assert_reads_as, record_simulation, times_to_try
 
 NOISES = [(t, "Noise", 1.0) for t in range(3, 200, 17)]
 
@@ -25,11 +25,11 @@ def path(tmp_path, monkeypatch):
 
 
 def test_a_seek_from_a_keyframe_gives_the_moment_that_the_game_had(path):
-    assert_reads_as(path, rehearsed(path, "guard_post", 200, agents=2, at=NOISES))
+    assert_reads_as(path, record_simulation(path, "guard_post", 200, agents=2, at=NOISES))
 
 
 def test_a_track_is_a_window_that_moves_only_near_its_edge(path):
-    history, agent = rehearsed(path, seconds=300), "woodcutter 1"
+    history, agent = record_simulation(path, seconds=300), "woodcutter 1"
     with Recording(path) as recording:
         for t in times_to_try(history, 10):
             track = recording.track(agent, t)
@@ -44,28 +44,28 @@ def test_a_track_is_a_window_that_moves_only_near_its_edge(path):
 
 
 def test_searches_agree_with_those_of_a_history(path):
-    history = rehearsed(path, "guard_post", 60, agents=2, at=NOISES)
+    history = record_simulation(path, "guard_post", 60, agents=2, at=NOISES)
     queries = [("", {}), ("NOISE game", {}), ("start", {"after": 3, "before": 37})]
-    cases = product(queries, [None, "guard_post 2", "nobody"], [False, True])
+    probes = product(queries, [None, "guard_post 2", "nobody"], [False, True])
     with Recording(path) as recording:
-        for (text, bounds), agent, newest_first in cases:
+        for (text, bounds), agent, newest_first in probes:
             found, expected = (
-                [*past.events(text, agent=agent, newest_first=newest_first, **bounds)]
-                for past in (recording, history)
+                [*source.events(text, agent=agent, newest_first=newest_first, **bounds)]
+                for source in (recording, history)
             )
             assert found == expected, (text, agent, newest_first)
             assert bool(found) == (agent != "nobody")
 
 
 def test_telemetry_is_kept(path):
-    rehearsed(path, agents=3)
+    record_simulation(path, agents=3)
     with Recording(path) as recording:
         assert max(recording.series(Metric.PLANNING).values["ms"]) > 0
         assert recording.totals(Metric.CACHE)["hits"] >= 2
 
 
 def test_kinds_of_event_from_a_later_release_are_skipped(path):
-    history = rehearsed(path)
+    history = record_simulation(path)
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("UPDATE events SET body = replace(body, 'goal_changed', 'novelty')")
     with Recording(path) as recording:
@@ -73,7 +73,7 @@ def test_kinds_of_event_from_a_later_release_are_skipped(path):
 
 
 def test_a_closed_recording_says_so(path):
-    rehearsed(path)
+    record_simulation(path)
     with Recording(path) as recording:
         found = recording.events()
     with pytest.raises(RecordingError, match="has been closed"):

@@ -14,11 +14,11 @@ import goap
 from goap.formats.writer import dumps
 from goap.history.history import History
 from goap.history.recording import Recorder, Recording
-from goap.history.recording import recorder as spool
+from goap.history.recording import recorder as recorder_module
 from goap.history.samples import Marker, Sample
 from goap.simulation.demos import DEMOS
 from goap.simulation.headless import HeadlessSimulation
-from tests.support.pasts import assert_reads_as, kept, rehearsed, told
+from tests.support.histories import assert_reads_as, comparable, record_both, record_simulation
 
 WOODCUTTER = goap.sample("woodcutter")
 AGENT = "woodcutter 1"
@@ -49,7 +49,7 @@ def notes(recording):
 @pytest.mark.parametrize("name", DEMOS)
 def test_every_demo_is_recorded_whole(path, name):
     game = DEMOS[name].game(2)
-    with kept(game.crowd, path, markers=game.markers) as history:
+    with record_both(game.crowd, path, markers=game.markers) as history:
         for _ in range(400):
             game.update(0.1, game.crowd.tick(0.1))
     assert_reads_as(path, history)
@@ -63,7 +63,7 @@ def test_every_demo_is_recorded_whole(path, name):
 def test_both_versions_of_a_reloaded_domain_are_kept(path):
     edited = goap.loads(dumps(WOODCUTTER, "a.yaml").replace("cost: 8", "cost: 3"))
     crowd = HeadlessSimulation(WOODCUTTER).crowd
-    with kept(crowd, path) as history:
+    with record_both(crowd, path) as history:
         for tick in range(100):
             crowd.tick(0.1)
             if tick == 50:
@@ -77,7 +77,7 @@ def test_both_versions_of_a_reloaded_domain_are_kept(path):
 def test_agents_come_go_and_come_back(path):
     brain, crowd = goap.Brain(WOODCUTTER), goap.Crowd()
     brain.behaviour(*WOODCUTTER.actions)(lambda _, step: step.wait(0.3))
-    with kept(crowd, path) as history:
+    with record_both(crowd, path) as history:
         for name in ["Ada", "Bo", "Ada"]:
             agent = crowd.add(brain, None, name=name)
             for _ in range(10):
@@ -95,7 +95,7 @@ def test_agents_come_go_and_come_back(path):
 def test_any_text_is_kept_as_it_is(path):
     text = "'; DROP TABLE events; -- 100% \0 \ud800 Straße"
     crowd = HeadlessSimulation(WOODCUTTER).crowd
-    with kept(crowd, path, name=text):
+    with record_both(crowd, path, name=text):
         crowd.agents[AGENT].note(text)
     with Recording(path) as recording:
         assert notes(recording) == [text]
@@ -104,7 +104,7 @@ def test_any_text_is_kept_as_it_is(path):
 
 
 def test_a_burst_that_takes_several_statements_is_written_whole(path, monkeypatch):
-    monkeypatch.setattr(spool, "_ROWS_PER_STATEMENT", 7)
+    monkeypatch.setattr(recorder_module, "_ROWS_PER_STATEMENT", 7)
     crowd, texts = HeadlessSimulation(WOODCUTTER).crowd, [str(number) for number in range(100)]
     with goap.record(crowd, path):
         for text in texts:
@@ -114,24 +114,24 @@ def test_a_burst_that_takes_several_statements_is_written_whole(path, monkeypatc
 
 
 def test_a_history_is_recorded_from_its_oldest_event_on(path):
-    history, rehearsal = History(capacity=50), HeadlessSimulation(WOODCUTTER, agents=2)
-    rehearsal.crowd.subscribe(history.add)
-    rehearsal.run(60)
+    history, simulation = History(capacity=50), HeadlessSimulation(WOODCUTTER, agents=2)
+    simulation.crowd.subscribe(history.add)
+    simulation.run(60)
     history.add_sample(Sample(60, (Marker((1, 2)),)))
     start, held = history.start, [*history.events()]
     oldest = history.moment(AGENT, 59)
     go_on = threading.Event()
     with Recorder.from_history(history, path, "camp", give_way=go_on.wait):
         history.add_gap(60)
-        rehearsal.run(70)
+        simulation.run(70)
         go_on.set()
-    rehearsal.run(80)
+    simulation.run(80)
     with Recording(path) as recording:
         assert (recording.name, recording.start, recording.gaps) == ("camp", start, [(60, 60)])
         assert [*recording.events()][: len(held)] == held
         assert 60 < recording.now <= 70
         assert recording.markers(60) == (Marker((1, 2)),)
-        assert told(recording.moment(AGENT, 59)) == told(oldest)
+        assert comparable(recording.moment(AGENT, 59)) == comparable(oldest)
 
 
 def test_it_can_be_read_and_copied_alone_while_it_is_written(path, tmp_path):
@@ -179,9 +179,9 @@ def test_a_killed_game_loses_at_most_its_last_second(path):
         assert float(notes(recording)[-1]) > last - 1
         assert recording.moment(AGENT).goal
     assert path.read_bytes() == before
-    rehearsal = HeadlessSimulation(goap.sample("farmer"))
-    with kept(rehearsal.crowd, path, overwrite=True) as history:
-        rehearsal.run(5)
+    simulation = HeadlessSimulation(goap.sample("farmer"))
+    with record_both(simulation.crowd, path, overwrite=True) as history:
+        simulation.run(5)
     assert_reads_as(path, history)
 
 
@@ -204,15 +204,17 @@ def test_a_full_disk_stops_the_recording_and_not_the_game(path):
 
 def test_a_stalled_disk_keeps_no_tick_waiting(path, monkeypatch):
     stalled, freed = threading.Event(), threading.Event()
-    save = spool.WriterThread._save
+    save = recorder_module.WriterThread._save
     monkeypatch.setattr(
-        spool.WriterThread, "_save", lambda self: (stalled.set(), freed.wait(), save(self))
+        recorder_module.WriterThread,
+        "_save",
+        lambda self: (stalled.set(), freed.wait(), save(self)),
     )
-    monkeypatch.setattr(spool, "_MAX_WAITING", 200)
-    rehearsal = HeadlessSimulation(WOODCUTTER)
-    with goap.record(rehearsal.crowd, path) as recorder:
+    monkeypatch.setattr(recorder_module, "_MAX_WAITING", 200)
+    simulation = HeadlessSimulation(WOODCUTTER)
+    with goap.record(simulation.crowd, path) as recorder:
         stalled.wait()
-        rehearsal.run(100)
+        simulation.run(100)
         freed.set()
     assert recorder.error.endswith("the disk cannot keep up")
     with Recording(path) as recording:
@@ -220,7 +222,7 @@ def test_a_stalled_disk_keeps_no_tick_waiting(path, monkeypatch):
 
 
 def test_a_file_is_replaced_only_when_that_is_asked_for(path):
-    rehearsed(path)
+    record_simulation(path)
     before = path.read_bytes()
     with pytest.raises(goap.GoapError, match="exists already"):
         goap.record(goap.Crowd(), path)
@@ -242,7 +244,7 @@ def test_a_path_that_will_not_do_is_refused_at_once(tmp_path, name, message):
 
 
 def test_the_file_says_what_it_is(path):
-    rehearsed(path)
+    record_simulation(path)
     with closing(sqlite3.connect(path)) as database:
         pragmas = ("application_id", "user_version", "journal_mode")
         answers = [database.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas]

@@ -1,4 +1,4 @@
-"""Simulations whose past is kept twice: in a history, and in a recording."""
+"""Simulations that are recorded twice: in a `History`, and in a file."""
 
 import random
 from contextlib import contextmanager
@@ -12,8 +12,8 @@ from tests.support.records import encode_record
 
 
 @contextmanager
-def kept(crowd, path, **options):
-    """Gives the history. The recording is complete after the block."""
+def record_both(crowd, path, **options):
+    """Yield the history. The recording is complete after the block."""
     history = History()
     crowd.subscribe(history.add)
     with goap.record(crowd, path, **options) as recorder:
@@ -21,28 +21,28 @@ def kept(crowd, path, **options):
     assert recorder.error is None
 
 
-def rehearsed(path, domain="woodcutter", seconds=20, agents=1, at=()):
+def record_simulation(path, domain="woodcutter", seconds=20, agents=1, at=()):
     domain = goap.sample(domain) if isinstance(domain, str) else domain
-    rehearsal = HeadlessSimulation(
+    simulation = HeadlessSimulation(
         domain, agents=agents, changes=[ScheduledChange(*each) for each in at]
     )
-    with kept(rehearsal.crowd, path) as history:
-        rehearsal.run(seconds)
+    with record_both(simulation.crowd, path) as history:
+        simulation.run(seconds)
     return history
 
 
-def times_to_try(past, count=40):
+def times_to_try(source, count=40):
     """Both ends and beyond, the very times of events, and others; in no order."""
     chance = random.Random(7)
-    exact = [event.t for event in past.events()]
-    times = [past.start - 1, past.start, past.now, past.now + 1]
-    times += [chance.uniform(past.start, past.now) for _ in range(count)]
+    exact = [event.t for event in source.events()]
+    times = [source.start - 1, source.start, source.now, source.now + 1]
+    times += [chance.uniform(source.start, source.now) for _ in range(count)]
     times += chance.choices(exact, k=count)
     chance.shuffle(times)
     return times
 
 
-def told(moment):
+def comparable(moment):
     """All of a moment that can be compared between processes, but for its sampled progress.
 
     A moment that is read from a keyframe does not know its last change.
@@ -60,5 +60,5 @@ def assert_reads_as(path, history):
         assert list(recording.events()) == list(history.events())
         for number, t in enumerate(times_to_try(history)):
             agent = list(history.agents)[number % len(history.agents)]
-            assert told(recording.moment(agent, t)) == told(history.moment(agent, t))
+            assert comparable(recording.moment(agent, t)) == comparable(history.moment(agent, t))
             assert recording.roster(t) == history.roster(t)
