@@ -45,8 +45,7 @@ _MAX_LINE_LENGTH: Final = 36
 _ESTIMATE_NOTES: Final = {
     Heuristic.BLIND: "The goal is not met, so at least the cheapest action is needed.",
     Heuristic.COUNT: "One for each condition that is not met.",
-    Heuristic.DEMAND: "This is not a plan. It ignores the order of actions, and meets each "
-    "condition only once, so h can be too low or too high.",
+    Heuristic.DEMAND: "This is not a plan: it ignores order, so h can be too low or too high.",
 }
 _MAX_PATH_LENGTH: Final = 6
 _MARKS: Final[dict[AttemptOutcome, tuple[str, ColourRole]]] = {
