@@ -132,7 +132,7 @@ def test_a_game_with_no_agent_is_not_said_to_have_the_file(user, files, host):
 
 
 def test_checks_in_another_process_see_an_unsaved_include(user, files, monkeypatch):
-    monkeypatch.setattr(diagnostics, "_MOST_CHECKED_HERE", 0)
+    monkeypatch.setattr(diagnostics, "_MAX_ACTIONS_IN_THREAD", 0)
     user.append(SPARK, "part.yaml")
     found = user.session.document.diagnostics
     user.wait(lambda: "dominated-action" in [finding.code for finding in found.findings])
