@@ -11,9 +11,10 @@ from goap.explain.obstacles import Obstacle, obstacle_to
 from goap.explain.probe import Probe
 from goap.expr.printer import to_source
 from goap.expr.terms import Term, reads
-from goap.expr.values import Kind, Value, format_value
+from goap.expr.values import MAX_FLOAT, MICRO, Kind, Value, format_value, to_micro
 from goap.model.state import State
 from goap.search.heuristics.table import Heuristic
+from goap.search.kernel import MAX_TOTAL
 from goap.search.result import Plan, Status, fold_steps, format_steps
 from goap.search.trace import Trace
 
@@ -60,14 +61,17 @@ class ClosestState:
 
 @dataclass(frozen=True, slots=True)
 class LimitReached:
-    """The limit that stopped a search, and what a search with higher limits finds."""
+    """Why a search ended with no plan and no proof, and what it finds with higher limits."""
 
-    limit: str
-    value: int
+    limits: dict[str, int]
+    """The limits that stopped the search, by name. Empty if it ended before it reached any."""
+    expanded: int
     plan_with_higher_limit: Plan
-    """The first plan with no depth limit and ten times the expansions, up to 400,000."""
-    growing_fact: str | None
+    """The first plan with no depth limit, or ten times the expansions (up to 400,000), or both."""
+    growing_fact: str | None = None
     """A numeric fact that took many values along the last path searched, and may be unbounded."""
+    is_too_costly: bool = False
+    """True if the search had to drop paths whose cost was too high to count."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,14 +110,22 @@ def why_no_plan(probe: Probe) -> NoPlan:
 def describe_limit(reached: LimitReached) -> Iterator[str]:
     """Yield sentences that say which limit stopped a search, and whether raising it helps."""
     plan, growing = reached.plan_with_higher_limit, reached.growing_fact
+    if reached.is_too_costly:
+        most = MAX_TOTAL / MICRO
+        yield f"The search stopped at the highest cost that a plan can have, {most:.1e}."
+        return
+    raising = f"Raising {('its limits', 'it', 'both')[len(reached.limits)]}"
     if plan:
         found = f"{len(plan.steps):,} steps ({plan.cost_text}), in {plan.expanded:,} expansions"
-        advice = f"Raising it helps: there is a plan of {found}."
+        advice = f"{raising} helps: there is a plan of {found}."
     elif plan.status is Status.UNREACHABLE:
-        advice = "Raising it would not help: the goal is out of reach."
+        advice = f"{raising} would not help: the goal is out of reach."
     else:
         advice = f"There is still no plan after {plan.expanded:,} expansions."
-    yield f"The search stopped at {reached.limit} = {reached.value:,}. {advice}"
+    if limits := " and ".join(f"{name} = {value:,}" for name, value in reached.limits.items()):
+        yield f"The search stopped at {limits}. {advice}"
+    else:
+        yield f"The search had nothing more to try after {reached.expanded:,} expansions. {advice}"
     if growing:
         yield f"{growing} kept growing; a min and a max on it would bound the search."
 
@@ -164,15 +176,32 @@ def _closest_state(probe: Probe) -> ClosestState:
 
 
 def _limit_reached(probe: Probe) -> LimitReached:
-    limits = probe.search.options.limits
-    expansions = limits.max_expansions or 0
+    """Search with higher limits, and blame only those that keep the search from a plan.
+
+    The status alone does not tell: if every plan is longer than `max_depth`, a search can still
+    run out of expansions first.
+    """
+    plan, limits = probe.plan, probe.search.options.limits
+    expansions, depth = limits.max_expansions or 0, limits.max_depth
     more = max(min(_LIMIT_FACTOR * expansions, _MAX_RAISED_EXPANSIONS), expansions, _MAX_NODES_READ)
-    raised = probe.with_limits(more, None if limits.max_depth is None else _ANY_DEPTH)
-    raised = raised.with_first_plan()
-    by_depth = probe.plan.status is Status.DEPTH_LIMIT
-    limit, value = ("max_depth", limits.max_depth) if by_depth else ("max_expansions", expansions)
-    growing = None if raised.plan else _growing_fact(raised.search.trace)
-    return LimitReached(limit, value or 0, raised.plan, growing)
+    by_expansions = {"max_expansions": expansions} if plan.expanded >= expansions else {}
+    by_depth = {} if depth is None else {"max_depth": depth}
+    too_deep, first = plan.status is Status.DEPTH_LIMIT, probe.with_first_plan()
+    raised = first.with_limits(more, None if depth is None else _ANY_DEPTH)
+    if not raised.plan:
+        trace, blamed = raised.search.trace, by_depth if too_deep else by_expansions
+        too_costly = not blamed and max(trace.columns().g) > MAX_TOTAL - to_micro(MAX_FLOAT)
+        return LimitReached(blamed, plan.expanded, raised.plan, _growing_fact(trace), too_costly)
+    if depth is None:
+        return LimitReached(by_expansions, plan.expanded, raised.plan)
+    alone = [(by_depth, first.with_limits(expansions, _ANY_DEPTH))]
+    if not too_deep:  # Start with the limit that is more likely to blame.
+        fits = len(raised.plan.steps) <= depth
+        alone.insert(0 if fits else 1, (by_expansions, first.with_limits(more)))
+    for blamed, each in alone:
+        if each.plan:
+            return LimitReached(blamed, plan.expanded, each.plan)
+    return LimitReached({"max_expansions": expansions} | by_depth, plan.expanded, raised.plan)
 
 
 def _growing_fact(trace: Trace) -> str | None:

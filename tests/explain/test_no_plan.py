@@ -110,3 +110,47 @@ actions: {{{actions}, Open: {{requires: Key, effects: Won}}, Wait: {{effects: Id
 goals: {{Win: {{wants: Won, priority: 9}}, Rest: {{wants: Idle}}}}
 """)
     assert goap.why(domain).goals["Win"] == f"no plan: {text}"
+
+
+THREE_COUNTERS = goap.loads("""
+facts: {A: 0, B: 0, C: 0}
+actions: {IncA: {effects: A += 1}, IncB: {effects: B += 1}, IncC: {effects: C += 1}}
+goals: {G: {wants: [A >= 170, B >= 170, C >= 170]}}
+""")
+
+
+@pytest.mark.parametrize(
+    ("max_expansions", "max_depth", "expected"),
+    [
+        (2000, 500, "max_depth = 500. Raising it helps"),
+        (100, 600, "max_expansions = 100. Raising it helps"),
+        (100, 500, "max_expansions = 100 and max_depth = 500. Raising both helps"),
+    ],
+)
+def test_the_limit_that_is_named_is_the_one_that_hides_the_plan(
+    max_expansions, max_depth, expected
+):
+    answer = goap.why(THREE_COUNTERS, max_expansions=max_expansions, max_depth=max_depth)
+    assert answer.plan.status is goap.Status.EXPANSION_LIMIT
+    assert answer.no_plan[0].startswith(f"The search stopped at {expected}: there is a plan of 510")
+
+
+def test_a_plan_that_is_too_costly_to_count_is_not_blamed_on_max_expansions():
+    domain = goap.loads("""
+        facts: {A: 0}
+        actions: {Inc: {effects: A += 1, cost: 1000000000}}
+        goals: {G: {wants: A >= 5000}}
+    """)
+    first, second, *_ = goap.why(domain, max_expansions=20_000).no_plan
+    assert first == "The search stopped at the highest cost that a plan can have, 2.3e+12."
+    assert second.startswith("Closest")
+
+
+def test_a_search_that_ended_below_its_limit_is_not_said_to_have_stopped_there():
+    problem = PlanningProblem(DOMAIN, DOMAIN.initial, Options(limits=Limits(300)))
+    ended_early = goap.Plan(goap.Status.EXPANSION_LIMIT, "Ahead", expanded=120)
+    first, *_ = why_no_plan(Probe.of(problem, "Ahead").with_plan(ended_early)).lines()
+    assert first == (
+        "The search had nothing more to try after 120 expansions. "
+        "There is still no plan after 3,000 expansions."
+    )
