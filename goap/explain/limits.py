@@ -62,6 +62,22 @@ def nearest_note(probe: Probe) -> str:
     return f"{text}, which could give a {'cheaper ' if plan else ''}plan."
 
 
+def needed_candidates(probe: Probe) -> dict[str, str]:
+    """Return the actions and goals whose `nearest` left out a candidate that the best plan needs.
+
+    Each comes with a reason, such as ``oak is not within its `nearest: 1` ``.
+    """
+    dropped, domain = _dropped_variants(probe), probe.declared
+    if not dropped or not (best := _plan_without_nearest(probe)):
+        return {}
+    reasons: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for name in (best.goal or "", *best.steps) if name in dropped):
+        owner, target = dropped[name]
+        cap = (domain.goal(name) if name == best.goal else domain.action(name)).nearest
+        reasons.setdefault(owner, []).append(f"{target} is not within its `nearest: {cap}`")
+    return {owner: format_first_few(some, "; ") for owner, some in reasons.items()}
+
+
 def may_lack_candidates(probe: Probe) -> bool:
     """Return True if `nearest` may have left out a candidate that matters to the goal.
 

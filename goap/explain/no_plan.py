@@ -7,7 +7,8 @@ from typing import Final, cast
 
 from goap.compiler.conditions import Test, atoms
 from goap.compiler.variables import Variable
-from goap.explain.obstacles import Obstacle, obstacle_to
+from goap.explain.limits import may_lack_candidates
+from goap.explain.obstacles import Obstacle, obstacle_to_goal
 from goap.explain.probe import Probe
 from goap.expr.printer import to_source
 from goap.expr.terms import Term, reads
@@ -103,7 +104,9 @@ def why_no_plan(probe: Probe) -> NoPlan:
     """Explain why the search of `probe` found no plan."""
     limit = None if probe.plan.status is Status.UNREACHABLE else _limit_reached(probe)
     is_unreachable = limit is None or limit.plan_with_higher_limit.status is Status.UNREACHABLE
-    obstacle = obstacle_to(probe, probe.wants) if is_unreachable else None
+    obstacle = obstacle_to_goal(probe) if is_unreachable else None
+    if obstacle and may_lack_candidates(probe):
+        limit = None  # The offered targets give no plan, whatever the limits.
     return NoPlan(obstacle, _closest_state(probe), tuple(smallest_fixes(probe)), limit)
 
 
@@ -186,7 +189,7 @@ def _limit_reached(probe: Probe) -> LimitReached:
     more = max(min(_LIMIT_FACTOR * expansions, _MAX_RAISED_EXPANSIONS), expansions, _MAX_NODES_READ)
     by_expansions = {"max_expansions": expansions} if plan.expanded >= expansions else {}
     by_depth = {} if depth is None else {"max_depth": depth}
-    too_deep, first = plan.status is Status.DEPTH_LIMIT, probe.with_first_plan()
+    too_deep, first = plan.status is Status.DEPTH_LIMIT, probe.with_offered_only().with_first_plan()
     raised = first.with_limits(more, None if depth is None else _ANY_DEPTH)
     if not raised.plan:
         trace, blamed = raised.search.trace, by_depth if too_deep else by_expansions

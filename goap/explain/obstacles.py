@@ -1,6 +1,6 @@
 """Traces a condition that can never hold back to its cause. A search proves each claim."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -8,12 +8,15 @@ from typing import Final, TypeAlias
 
 from goap.compiler.actions import AnalysedEffect, DomainAnalysis, analyse_effect
 from goap.compiler.conditions import Test, atoms
+from goap.compiler.grounding import capped_parameters
 from goap.explain.excluded_actions import why_no_target, why_target_missing
+from goap.explain.limits import needed_candidates
 from goap.explain.probe import Probe, action_variants
 from goap.expr.printer import to_source
 from goap.expr.terms import Const, Effect, Op, TargetRead, Term, leaves, reads
 from goap.expr.values import Kind, format_value
-from goap.model.targets import variant_name
+from goap.model.declarations import Action, Goal
+from goap.model.targets import split_variant, variant_name
 from goap.search.replay import ActionResult, replay, try_action
 from goap.search.result import Status
 
@@ -31,6 +34,7 @@ class ObstacleCause(StrEnum):
     NO_PROVIDER = "no action provides it"
     NOT_ALLOWED = "what provides it is left out"
     NO_TARGET = "a target"
+    WRONG_TARGET = "it is false for its target"
     UNAVAILABLE = "a value for its cost and effects"
     BLOCKED = "it takes an action that can never run"
     FALLS_SHORT = "actions change it, but never to that"
@@ -45,6 +49,7 @@ _PHRASES: Final = {
     ObstacleCause.NO_PROVIDER: "needs {wanted}, which no action provides",
     ObstacleCause.NOT_ALLOWED: "needs {wanted}, from {detail}",
     ObstacleCause.NO_TARGET: "needs a target for {action}: {detail}",
+    ObstacleCause.WRONG_TARGET: "needs {wanted}, which is false for {detail}",
     ObstacleCause.UNAVAILABLE: "needs {action}, but {detail}",
     ObstacleCause.FALLS_SHORT: "needs {wanted}, which its actions never reach",
     ObstacleCause.CONFLICT: "needs {wanted}, which never hold together",
@@ -96,13 +101,24 @@ class Obstacle:
 
 def obstacle_summary(probe: Probe) -> str:
     """Return one line on why the goal is unreachable. Empty if that cannot be proved."""
-    obstacle = obstacle_to(probe, probe.wants)
+    obstacle = obstacle_to_goal(probe)
     return obstacle.summary if obstacle else ""
 
 
-def obstacle_to(probe: Probe, conditions: Sequence[Term]) -> Obstacle | None:
-    """Return why `conditions` can never hold together, or None if that cannot be proved."""
-    return _ObstacleFinder(probe).for_conditions(conditions, ())
+def obstacle_to_goal(probe: Probe) -> Obstacle | None:
+    """Return why the goal is unreachable with the offered targets, or None if that is not proved.
+
+    If a candidate that `nearest` left out would give a plan, the obstacle names that candidate.
+    """
+    goal = probe.declared.goal(probe.goal)
+    obstacle = _ObstacleFinder(probe).for_variant(probe.goal, goal, ())
+    needed = needed_candidates(probe) if obstacle else {}
+    if obstacle is None or not needed:
+        return obstacle
+    providers = [
+        (n, Obstacle((), ObstacleCause.NO_TARGET, detail=why)) for n, why in needed.items()
+    ]
+    return Obstacle(obstacle.conditions, ObstacleCause.BLOCKED, tuple(providers))
 
 
 def obstacle_to_action(probe: Probe, action: str) -> Obstacle | None:
@@ -114,19 +130,34 @@ class _ObstacleFinder:
     """Builds one tree of obstacles. `above` is always the conditions on the path from its root."""
 
     def __init__(self, probe: Probe) -> None:
-        self._probe = probe.with_limits(_EXPANSIONS_PER_PROOF).with_first_plan()
+        self._probe = probe.with_offered_only().with_limits(_EXPANSIONS_PER_PROOF).with_first_plan()
         self._rules_out = cache(self._probe.rules_out)
         self._analysis = DomainAnalysis.of(probe.domain)
         self._traced: set[Term] = set()
 
-    def for_conditions(
-        self, conditions: Sequence[Term], above: tuple[Term, ...]
+    def for_variant(
+        self, name: str, declared: Action | Goal, above: tuple[Term, ...]
     ) -> Obstacle | None:
-        """Trace the first condition that can never hold; or else find a minimal conflict."""
+        """Explain the conditions of a grounded action or goal, if they can never hold together.
+
+        Trace the first that can never hold by itself; or else find a minimal conflict.
+        """
+        ground = self._probe.domain
+        if isinstance(declared, Action):
+            conditions, written = ground.actions[name].requires, declared.requires
+        else:
+            conditions, written = ground.goals[name].wants, declared.wants
+        if target := split_variant(name, {declared.name: declared})[1]:
+            for condition, source in zip(conditions, written, strict=True):
+                # Grounding has turned `target.ripe` into `false`, which would explain nothing.
+                is_constant = next(leaves(condition), None) is None
+                if is_constant and not self._probe.state.holds([condition]):
+                    detail = target + self._cap_note(declared)
+                    return Obstacle((source,), ObstacleCause.WRONG_TARGET, detail=detail)
         for condition in conditions:
             if self._rules_out((condition,)):
                 return self._trace(condition, above)
-        core = tuple(conditions)
+        core = conditions
         if not self._rules_out(core):
             return None
         for condition in conditions:
@@ -137,7 +168,7 @@ class _ObstacleFinder:
     def for_action(self, name: str, above: tuple[Term, ...]) -> Obstacle | None:
         """Find a precondition that can never hold, or a cost or effect that never has a value."""
         probe, action = self._probe, self._probe.domain.actions[name]
-        if obstacle := self.for_conditions(action.requires, above):
+        if obstacle := self.for_variant(name, probe.declared.action(name), above):
             return obstacle
         approach = probe.with_wants(action.requires).plan
         state = replay(probe.domain, approach.steps, probe.state, context=probe.context).states[-1]
@@ -149,6 +180,13 @@ class _ObstacleFinder:
         inputs = reads(action.cost, *(effect.result for effect in action.effects))
         values = "".join(f", {fact} is {format_value(state[fact])}" for fact in inputs[:3])
         return Obstacle((), ObstacleCause.UNAVAILABLE, detail=f"it is {outcome.reason}{values}")
+
+    def _cap_note(self, declared: Action | Goal) -> str:
+        """Return a note if a game may have had more candidates than `nearest` let the agent see."""
+        domain = self._probe.declared
+        is_capped = any(each.declaration is declared for each in capped_parameters(domain))
+        note = f"; `nearest: {declared.nearest}` may have left out others"
+        return note if is_capped and domain.excluded_variants is not None else ""
 
     def _trace(self, condition: Term, above: tuple[Term, ...]) -> Obstacle:
         """Explain a condition that can never hold, by the actions that could provide it."""

@@ -9,15 +9,20 @@ from typing import Self
 from goap.compiler.actions import DomainAnalysis
 from goap.compiler.grounding import listed_candidates
 from goap.compiler.task import Task
-from goap.explain.excluded_actions import RuntimeExclusions, why_excluded
+from goap.explain.excluded_actions import (
+    RuntimeExclusions,
+    why_excluded,
+    why_no_target,
+    why_target_missing,
+)
 from goap.expr.terms import Effect, Term, constant
 from goap.expr.values import BOOL
 from goap.model.cache import cache_of
 from goap.model.domain import Domain, Limits
 from goap.model.facts import FactSpec
 from goap.model.state import State
-from goap.model.targets import variant_name
-from goap.search.options import ground_goal
+from goap.model.targets import split_variant, variant_name
+from goap.search.options import GroundedOptions, ground_goal
 from goap.search.planner import Planner
 from goap.search.problem import Cancelled, PlanningProblem, never_cancelled, run_cancellable
 from goap.search.result import Plan, Status
@@ -90,6 +95,15 @@ class Probe(PlanningProblem):
         """Return the reason why a disabled action is left out of the search."""
         return why_excluded(self.declared, self.goal, action, self.exclusions)
 
+    def why_no_variant(self, name: str) -> str:
+        """Return why the grounded domain lacks a variant, or every variant of an action."""
+        domain, game = self.declared, self.exclusions
+        action, target = domain.action(name), split_variant(name, domain.actions)[1]
+        if target is None:
+            return why_no_target(domain, action, game)
+        reason = why_target_missing(domain, action, target, game)
+        return reason or f"{target} is no {' or '.join(action.target)}"
+
     def rules_out(self, conditions: Iterable[Term]) -> bool:
         """Return True if a search proves that no plan makes all of `conditions` true."""
         return self.with_wants(conditions).with_first_plan().plan.status is Status.UNREACHABLE
@@ -135,6 +149,12 @@ class Probe(PlanningProblem):
     def with_first_plan(self) -> Self:
         """Return a probe whose search stops at the first plan, to learn whether there is one."""
         return replace(self, options=replace(self.options, first=True, optimal=False))
+
+    def with_offered_only(self) -> Self:
+        """Return a probe whose proofs ignore the candidates that `nearest` left out."""
+        if not isinstance(self.options, GroundedOptions):
+            return self
+        return replace(self, options=replace(self.options, capped_facts=frozenset()))
 
     def with_plan(self, plan: Plan) -> Self:
         """Return a probe whose `plan` is this known result. Its variations still search."""

@@ -115,10 +115,12 @@ def parse_steps(text: str, domain: Domain) -> list[str]:
 
 def why_not_plan(probe: Probe, steps: Sequence[str]) -> PlanComparison:
     """Explain why the plan is not `steps`: where they fail, or how much more they cost."""
-    result = replay(probe.domain, steps, probe.state, goal=probe.goal, context=probe.context)
+    result = replay(probe.declared, steps, probe.state, goal=probe.goal, context=probe.context)
     for number, name in enumerate(steps[: len(result.states)], 1):
         if name in probe.options.disabled:
             return PlanComparison(f"step {number}, {name}: {probe.why_excluded(name)}")
+        if name not in probe.domain.actions and name not in probe.declared.actions:
+            return PlanComparison(f"step {number}, {name}: {probe.why_no_variant(name)}")
     if not result.valid:
         return PlanComparison(result.fault)
     best = probe.plan.cost

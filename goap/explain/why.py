@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from goap.compiler.grounding import capped_parameters
 from goap.explain.limits import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.obstacles import obstacle_summary
@@ -69,7 +70,8 @@ class Why:
     def goals(self) -> dict[str, str]:
         """Why each goal won or lost."""
         decision, problem = self.decision, self._problem
-        obstacles = {g: obstacle_summary(Probe.of(problem, g)) for g in unreachable_goals(decision)}
+        unreachable = unreachable_goals(decision, problem.domain)
+        obstacles = {goal: obstacle_summary(Probe.of(problem, goal)) for goal in unreachable}
         return {
             row.goal: explain_verdict(decision, row, obstacle=obstacles.get(row.goal, ""))
             for row in decision.rows
@@ -164,10 +166,11 @@ def cheaper_plan_note(decision: Decision, row: GoalRow) -> str:
     return f"it could win with a cheaper plan, which may cost as little as {bound}"
 
 
-def unreachable_goals(decision: Decision) -> list[str]:
-    """Return the goals whose search proved that they have no plan."""
-    searched = (row.plan for row in decision.rows if row.plan is not None)
-    return [plan.goal for plan in searched if plan.goal and plan.status is Status.UNREACHABLE]
+def unreachable_goals(decision: Decision, domain: Domain) -> list[str]:
+    """Return the goals that are proved to have no plan, or may lack one because of `nearest`."""
+    failed = (row.plan for row in decision.rows if row.plan is not None and not row.plan)
+    capped = bool(capped_parameters(domain))
+    return [p.goal for p in failed if p.goal and (capped or p.status is Status.UNREACHABLE)]
 
 
 def format_section(title: str, lines: Iterable[str]) -> str:

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Final
 
-from goap.explain.excluded_actions import why_no_target, why_target_missing
-from goap.explain.limits import may_lack_candidates
+from goap.explain.limits import may_lack_candidates, needed_candidates
 from goap.explain.obstacles import Obstacle, obstacle_to_action
 from goap.explain.probe import Probe, action_variants
 from goap.expr.values import MAX_FLOAT, MICRO, UndefinedError, format_value, to_micro
-from goap.model.targets import split_variant
-from goap.search.options import AGENT_MAX_EXPANSIONS, GroundedOptions
+from goap.search.options import AGENT_MAX_EXPANSIONS
 from goap.search.result import Plan, Status
 
 _EFFORT_FACTOR: Final = 4
@@ -68,6 +66,7 @@ class WhyNot:
     def summary(self) -> str:
         if self.is_redundant:
             return "It is not needed: its effects hold already."
+        no_sequence = "No sequence of actions that contains it ends at the goal"
         among = ", among the targets that `nearest` keeps" if self.capped else ""
         return {
             WhyNotVerdict.IN_PLAN: "It is in the plan.",
@@ -76,8 +75,8 @@ class WhyNot:
             WhyNotVerdict.UNPROVED: "No plan as cheap was found with it, but one is not ruled out.",
             WhyNotVerdict.DISABLED: f"It is {self.detail}.",
             WhyNotVerdict.NO_TARGET: f"It has no target: {self.detail}.",
-            WhyNotVerdict.NEVER_RUNS: "It can never run from this state.",
-            WhyNotVerdict.NO_PLAN_WITH: "No sequence of actions that contains it ends at the goal.",
+            WhyNotVerdict.NEVER_RUNS: f"It can never run from this state{among}.",
+            WhyNotVerdict.NO_PLAN_WITH: f"{no_sequence}{among}.",
             WhyNotVerdict.NO_GOAL: "There is no goal to use it for.",
             WhyNotVerdict.LIMIT: "A limit or a heuristic kept the search from using it.",
         }[self.verdict]
@@ -98,7 +97,7 @@ def why_not_action(probe: Probe, action: str) -> WhyNot:
     names = action_variants(probe.domain, action)
     enabled = frozenset(names - probe.options.disabled)
     if not names:
-        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=_why_no_variant(probe, action))
+        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=probe.why_no_variant(action))
     if not enabled:
         return WhyNot(action, WhyNotVerdict.DISABLED, detail=probe.why_excluded(min(names)))
     plan, capped = probe.plan, may_lack_candidates(probe)
@@ -108,11 +107,7 @@ def why_not_action(probe: Probe, action: str) -> WhyNot:
     if in_plan and not plan_with.optimal:
         return WhyNot(action, WhyNotVerdict.IN_PLAN, plan, capped=capped)
     if plan_with.status is Status.UNREACHABLE:
-        obstacles = [obstacle_to_action(bounded, name) for name in sorted(enabled)]
-        if not all(obstacles):
-            return WhyNot(action, WhyNotVerdict.NO_PLAN_WITH)
-        useless = all(_changes_nothing(probe, name) for name in enabled)
-        return WhyNot(action, WhyNotVerdict.NEVER_RUNS, obstacle=obstacles[0], is_redundant=useless)
+        return replace(_why_unusable(bounded, action, enabled), capped=capped)
     if plan_with.cost is None:
         return WhyNot(action, WhyNotVerdict.LIMIT)
     if in_plan:
@@ -128,26 +123,26 @@ def why_not_action(probe: Probe, action: str) -> WhyNot:
     return WhyNot(action, verdict, plan_with, break_even, capped=capped)
 
 
+def _why_unusable(probe: Probe, action: str, variants: frozenset[str]) -> WhyNot:
+    """Explain an action that is proved to be in no plan with the offered targets."""
+    if reason := needed_candidates(probe).get(action):
+        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=reason)
+    obstacles = [obstacle_to_action(probe, name) for name in sorted(variants)]
+    if not all(obstacles):
+        return WhyNot(action, WhyNotVerdict.NO_PLAN_WITH)
+    useless = all(_changes_nothing(probe, name) for name in variants)
+    return WhyNot(action, WhyNotVerdict.NEVER_RUNS, obstacle=obstacles[0], is_redundant=useless)
+
+
 def _with_bounded_effort(probe: Probe) -> Probe:
     """Return a probe with a low expansion limit, whose proofs ignore what `nearest` left out.
 
     It gets a few times the expansions that proved the plan. If the plan itself was not proved,
     a long search is unlikely to prove a variation of it.
     """
-    plan, options = probe.plan, probe.options
-    if isinstance(options, GroundedOptions):
-        probe = replace(probe, options=replace(options, capped_facts=frozenset()))
+    plan = probe.plan
     effort = _EFFORT_FACTOR * plan.expanded if plan.optimal else 0
-    return probe.with_at_most(max(effort, AGENT_MAX_EXPANSIONS))
-
-
-def _why_no_variant(probe: Probe, name: str) -> str:
-    domain, game = probe.declared, probe.exclusions
-    action, target = domain.action(name), split_variant(name, domain.actions)[1]
-    if target is None:
-        return why_no_target(domain, action, game)
-    reason = why_target_missing(domain, action, target, game)
-    return reason or f"{target} is no {' or '.join(action.target)}"
+    return probe.with_offered_only().with_at_most(max(effort, AGENT_MAX_EXPANSIONS))
 
 
 def _changes_nothing(probe: Probe, name: str) -> bool:

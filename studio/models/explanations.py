@@ -80,9 +80,8 @@ class ExplanationModel:
         if decision is None:
             return {}
         choice = decision.choice
-        goals = [
-            goal for goal in unreachable_goals(choice.decision) if not choice.wait_reason(goal)
-        ]
+        unreachable = unreachable_goals(choice.decision, decision.problem.domain)
+        goals = [goal for goal in unreachable if not choice.wait_reason(goal)]
 
         def job(cancelled: CancelToken) -> Iterator[dict[str, str]]:
             found: dict[str, str] = {}

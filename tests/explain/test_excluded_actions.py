@@ -1,10 +1,13 @@
 """An action that took no part is told apart by its true reason."""
 
+from dataclasses import replace
+
 import pytest
 
 import goap
 from goap.explain import excluded_actions
 from goap.explain.no_plan import why_no_plan
+from goap.explain.obstacles import obstacle_summary
 from goap.explain.probe import Probe
 from goap.explain.why_not import why_not_action
 from goap.model.targets import BlockedCandidate
@@ -78,3 +81,69 @@ def test_an_action_that_is_left_out_says_by_what():
 def test_an_action_whose_effect_is_already_had_is_not_called_impossible():
     answer = why_not_action(probe("Salvage"), "TakeTool")
     assert answer.summary == "It is not needed: its effects hold already."
+
+
+def forest(requires="target.ripe", effects="Wood = 5", oak="ripe: true, girth: 5", more=""):
+    """A forest in which `nearest` keeps only a sapling, which is of no use."""
+    return goap.loads(f"""
+facts: {{Wood: 0}}
+targets:
+  Tree:
+    sapling: {{position: [1, 0], ripe: false, girth: 1}}
+    bush: {{position: [2, 0], ripe: false, girth: 1}}
+    oak: {{position: [9, 0], {oak}}}
+actions:
+  Chop: {{target: Tree, nearest: 1, requires: {requires}, effects: {effects}}}
+  {more}
+goals: {{Stock: {{wants: Wood >= 5}}}}
+""")
+
+
+@pytest.mark.parametrize("max_expansions", [None, 10_000])
+@pytest.mark.parametrize(
+    "keys",
+    [{}, {"requires": "target.girth >= 3"}, {"requires": "[]", "effects": "Wood = target.girth"}],
+)
+def test_the_only_useful_candidate_is_named_with_the_cap_that_dropped_it(keys, max_expansions):
+    answer = goap.why(forest(**keys), max_expansions=max_expansions)
+    reason = "oak is not within its `nearest: 1`"
+    assert answer.goals["Stock"] == f"no plan: needs a target for Chop: {reason}"
+    assert answer.no_plan[:3] == [
+        "Wood >= 5: it takes an action that can never run",
+        "  Chop needs",
+        f"    a target: {reason}",
+    ]
+    assert answer.not_action("Chop").summary == f"It has no target: {reason}."
+    assert answer.not_plan(["Chop(oak)"]).fault == f"step 1, Chop(oak): {reason}"
+
+
+def test_a_condition_on_the_target_is_shown_as_it_was_written():
+    answer = goap.why(forest(oak="ripe: false, girth: 1"))
+    assert answer.goals["Stock"] == "no plan: needs target.ripe, which is false for sapling"
+    assert answer.no_plan[2] == "    target.ripe: it is false for its target: sapling"
+
+
+def test_a_goals_condition_on_its_target_is_shown_as_it_was_written():
+    domain = goap.loads("""
+        facts: {Fed: false}
+        targets: {Bush: {holly: {edible: false}}}
+        actions: {Eat: {effects: Fed}}
+        goals: {Graze: {target: Bush, wants: [Fed, target.edible]}}
+    """)
+    reason = goap.why(domain).goals["Graze(holly)"]
+    assert reason == "no plan: needs target.edible, which is false for holly"
+
+
+def test_in_a_game_the_cap_is_named_though_the_dropped_candidates_are_unknown():
+    domain = replace(forest(), excluded_variants=frozenset({"Chop(bush)", "Chop(oak)"}))
+    probe = Probe.of(PlanningProblem(domain, domain.initial), "Stock")
+    assert obstacle_summary(probe) == (
+        "needs target.ripe, which is false for sapling; `nearest: 1` may have left out others"
+    )
+
+
+def test_an_action_that_only_a_dropped_candidate_could_run_is_not_called_impossible():
+    answer = goap.why(forest(more="Buy: {effects: Wood = 5, cost: 0.5}")).not_action("Chop")
+    assert answer.summary == (
+        "It can never run from this state, among the targets that `nearest` keeps."
+    )
