@@ -39,7 +39,7 @@ class AttemptOutcome(StrEnum):
     DEAD_END = "dead end"
     DUPLICATE = "duplicate"
     """Dropped, because another node reaches the same state at no greater cost."""
-    TOO_DEAR = "too dear"
+    TOO_COSTLY = "too costly"
     """Dropped by a beam search, because the path already costs as much as a known plan."""
     TOO_DEEP = "too deep"
     BLOCKED = "blocked"
@@ -60,7 +60,7 @@ _PHRASES: Final = {
     AttemptOutcome.REOPENED: ("reopens a closed node", "reopen closed nodes"),
     AttemptOutcome.DEAD_END: ("is a dead end", "are dead ends"),
     AttemptOutcome.DUPLICATE: ("leads to a node already reached", "lead to nodes already reached"),
-    AttemptOutcome.TOO_DEAR: ("costs as much as a known plan", "cost as much as a known plan"),
+    AttemptOutcome.TOO_COSTLY: ("costs as much as a known plan", "cost as much as a known plan"),
     AttemptOutcome.TOO_DEEP: ("is past max_depth", "are past max_depth"),
 }
 
@@ -234,8 +234,8 @@ class _AttemptFinder:
             )
             node, g = child.id, child.g
         elif g >= self._ceiling:
-            outcome = AttemptOutcome.TOO_DEAR
-            detail = f"too dear: a plan costs {format_rounded(self._ceiling)}"
+            outcome = AttemptOutcome.TOO_COSTLY
+            detail = f"too costly: a plan costs {format_rounded(self._ceiling)}"
         elif duplicate := self._find_duplicate(successor, g, self._made.stop):
             outcome, (detail, node) = AttemptOutcome.DUPLICATE, duplicate
         else:

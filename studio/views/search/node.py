@@ -55,7 +55,7 @@ _MARKS: Final[dict[AttemptOutcome, tuple[str, ColourRole]]] = {
     AttemptOutcome.WAITING: ("✓", "selection"),
     AttemptOutcome.DUPLICATE: ("✓", "dim"),
     AttemptOutcome.DEAD_END: ("✗", "fails"),
-    AttemptOutcome.TOO_DEAR: ("✗", "dim"),
+    AttemptOutcome.TOO_COSTLY: ("✗", "dim"),
     AttemptOutcome.TOO_DEEP: ("✗", "fails"),
     AttemptOutcome.BLOCKED: ("✗", "fails"),
     AttemptOutcome.UNAVAILABLE: ("✗", "fails"),

@@ -333,7 +333,7 @@ def _dropped_cards(step: TreeStep, node: int) -> list[NodeCard]:
     report = step.expansion(node)
     statuses = {
         AttemptOutcome.DUPLICATE: "dropped",
-        AttemptOutcome.TOO_DEAR: "too costly",
+        AttemptOutcome.TOO_COSTLY: "too costly",
         AttemptOutcome.TOO_DEEP: "too deep",
     }
     card = partial(NodeCard, parent=node, discarded=True)

@@ -75,7 +75,7 @@ def test_every_move_of_a_guided_run_is_explained():
     once = (
         AttemptOutcome.NEW,
         AttemptOutcome.DUPLICATE,
-        AttemptOutcome.TOO_DEAR,
+        AttemptOutcome.TOO_COSTLY,
         AttemptOutcome.OFF_LIST,
         AttemptOutcome.IMPROVED,
     )
