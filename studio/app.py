@@ -127,9 +127,8 @@ def open_from_arguments(session: Session, args: argparse.Namespace) -> None:
     elif args.recording:
         open_recording(session, recording := Recording(Path(args.recording).absolute()))
         if args.agent:
-            session.navigation.follow(
-                look_up("agent", args.agent, {name: name for name in recording.agents})
-            )
+            agents = {name: name for name in recording.agents}
+            session.navigation.follow(look_up("agent", args.agent, agents))
         session.navigation.seek(args.at)
     elif args.attach is not None:
         launching.attach(session, wait_for_game(args.attach))

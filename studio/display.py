@@ -68,9 +68,12 @@ def start_qt(abort: Callable[[str], NoReturn]) -> "QApplication":
         advice = _install_advice(str(error)) or f"a library could not be imported: {error}"
         raise GoapError(advice) from None
     log: list[str] = []
+    warnings: list[str] = []
 
     def on_message(kind: QtMsgType, _: object, message: str) -> None:
         log.append(message)
+        if kind is QtMsgType.QtWarningMsg:
+            warnings.append(message)
         if kind is QtMsgType.QtFatalMsg:
             no_window = f"Qt could not open a window with {given}.\n{_ADVICE}"
             abort(_install_advice("\n".join(log)) or no_window)
@@ -80,6 +83,8 @@ def start_qt(abort: Callable[[str], NoReturn]) -> "QApplication":
     application = QApplication(["goap-studio"])
     qInstallMessageHandler(None)
     QLoggingCategory.setFilterRules("")
+    for message in warnings:
+        print(message, file=sys.stderr)
     return application
 
 

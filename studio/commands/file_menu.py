@@ -42,9 +42,8 @@ class FileMenu(Menu):
         add("Export the graph…", "Ctrl+Shift+E", "export", self._export, lambda: session.moment)
         self.add_separator()
         add("Close", "Ctrl+W", "close", session.close, self._can_close)
-        add("Quit", "Ctrl+Q", "exit-to-app", window.close).setMenuRole(
-            MenuCommand.MenuRole.QuitRole
-        )
+        quit_command = add("Quit", "Ctrl+Q", "exit-to-app", window.close)
+        quit_command.setMenuRole(MenuCommand.MenuRole.QuitRole)
 
     def _can_copy(self) -> object:
         return self._session.document and self._session.document.is_writable

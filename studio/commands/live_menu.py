@@ -53,14 +53,8 @@ class LiveMenu(Menu):
         self.add_separator()
         self.pause = add("Pause", "F6", "pause", self._play_or_pause, can_pause)
         self.tick = add("Step tick", "F7", "debug-step-over", self._sender(Client.step), can_break)
-        self.speed = choice(
-            "Speed",
-            "Shift+F6",
-            "speedometer",
-            self._speeds,
-            self._can_play(Control.SPEED),
-            self._speed,
-        )
+        can_pace = self._can_play(Control.SPEED)
+        self.speed = choice("Speed", "Shift+F6", "speedometer", self._speeds, can_pace, self._speed)
         set_fact = partial(control.ask_for_fact, session)
         add("Set a fact…", "Shift+F2", "pencil-outline", set_fact, allowed(Control.SET_FACT))
         replan = self._sender(lambda client: client.replan(self._agent))
@@ -80,13 +74,8 @@ class LiveMenu(Menu):
         clear = self._sender(lambda client: client.set_breakpoints(()))
         add("Clear the breakpoints", "Ctrl+Shift+B", "close-octagon-outline", clear, can_break)
         self.add_separator()
-        self.choose_file = add(
-            "Open its domain file…",
-            "Ctrl+Shift+I",
-            "file-link-outline",
-            self._choose_file,
-            attached,
-        )
+        text, choose = "Open its domain file…", self._choose_file
+        self.choose_file = add(text, "Ctrl+Shift+I", "file-link-outline", choose, attached)
         push, can_push = partial(self._with_file, control.push_domain), allowed(Control.PUSH_DOMAIN)
         self.push = add("Push the domain", "Ctrl+Shift+P", "upload", push, can_push)
         replay = partial(self._with_file, control.start_replay)

@@ -37,23 +37,13 @@ class SearchMenu(Menu):
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__(window, session, "&Search")
         self._stepper = stepper = session.stepper
-        add, choice, toggle, stepping = (
-            self.add,
-            self.add_choice,
-            self.add_toggle,
-            self._is_stepping,
-        )
+        add, choice, stepping = self.add, self.add_choice, self._is_stepping
         can_rewind, can_advance = partial(self._can_move, -1), partial(self._can_move, 1)
 
         show_why = partial(session.navigation.turn_to, Page.WHY)
         self.why = add("Why?", "F4", "help-circle-outline", show_why, self._has_decision)
-        self.why_not = add(
-            "Why not this action?",
-            "Shift+F4",
-            "help-rhombus",
-            self._ask_why_not,
-            self._can_ask_why_not,
-        )
+        ask, can_ask = self._ask_why_not, self._can_ask_why_not
+        self.why_not = add("Why not this action?", "Shift+F4", "help-rhombus", ask, can_ask)
         self.add_separator()
         self.begin = add(
             "Step this search", "F11", "debug-step-into", self._begin, self._has_search
@@ -75,13 +65,7 @@ class SearchMenu(Menu):
         self._add_jump("Next plan", "Alt+.", "trending-down", _plan_steps, 1)
         self.add_separator()
         self.node_tools = [
-            add(
-                "Run to here",
-                "Ctrl+F10",
-                "ray-end",
-                lambda: stepper.run_to(stepper.node),
-                lambda: stepping() and stepper.selected_node is not None,
-            ),
+            add("Run to here", "Ctrl+F10", "ray-end", self._run_to_node, self._has_selected_node),
             add("Search from here", "Ctrl+F11", "source-branch", self._branch, self._can_branch),
         ]
         self.add_separator()
@@ -99,7 +83,7 @@ class SearchMenu(Menu):
                 stepping,
                 self._heuristic,
             ),
-            toggle(
+            self.add_toggle(
                 "Backward",
                 "Ctrl+Shift+U",
                 "swap-horizontal",
@@ -107,7 +91,7 @@ class SearchMenu(Menu):
                 lambda: stepping() and stepper.problem and stepper.problem.can_reverse,
                 self._is_backward,
             ),
-            toggle(
+            self.add_toggle(
                 "Whole tree",
                 "Shift+F11",
                 "chart-scatter-plot",
@@ -166,6 +150,12 @@ class SearchMenu(Menu):
 
     def _can_move(self, direction: int) -> bool:
         return self._is_stepping() and self._stepper.can_move(direction)
+
+    def _has_selected_node(self) -> bool:
+        return self._is_stepping() and self._stepper.selected_node is not None
+
+    def _run_to_node(self) -> None:
+        self._stepper.run_to(self._stepper.node)
 
     def _branch(self) -> None:
         self._stepper.search_from(self._stepper.node)

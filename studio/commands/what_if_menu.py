@@ -40,18 +40,11 @@ class WhatIfMenu(Menu):
         edit("Redo", "Ctrl+Shift+Z", "redo", WhatIfModel.redo, lambda w: w.redo_stack)
         reset = edit("Reset", "Alt+Z", "restore", WhatIfModel.reset, lambda w: w.changed_nodes)
         self.add_separator()
-        write, can_write = (
-            partial(saving.write_costs, session),
-            partial(saving.can_write_costs, session),
-        )
+        write = partial(saving.write_costs, session)
+        can_write = partial(saving.can_write_costs, session)
         costs = add("Write costs to the file", "Alt+Shift+W", "file-edit-outline", write, can_write)
-        scenario = add(
-            "Save as a scenario…",
-            "Ctrl+Shift+N",
-            "playlist-plus",
-            self._save_scenario,
-            self._can_save,
-        )
+        save, can_save = self._save_scenario, self._can_save
+        scenario = add("Save as a scenario…", "Ctrl+Shift+N", "playlist-plus", save, can_save)
         self.save_test = add(
             "Save as a test…", "Ctrl+T", "flask-outline", self._save_test, self._can_save_test
         )

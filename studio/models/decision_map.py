@@ -78,9 +78,7 @@ class DecisionMapModel:
         self.sweep = None
         self._notifier.jobs.cancel(_JOB)
         if len(self.facts) == 2:
-            self._notifier.jobs.start(
-                _JOB, partial(_run_sweeps, new), self._set_sweep, self._notifier.show_error
-            )
+            self._notifier.jobs.start(_JOB, partial(_run_sweeps, new), self._set_sweep)
 
     def _set_sweep(self, found: Sweep) -> None:
         self.sweep = found

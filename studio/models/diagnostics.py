@@ -64,9 +64,7 @@ class Diagnostics:
         self.errors = loaded.errors
         if loaded.domain is not None:
             work = partial(_check_document, loaded)
-            self._notifier.jobs.start(
-                _JOB, work, self._set_findings, self._notifier.show_error, after=[LAYOUT_JOB]
-            )
+            self._notifier.jobs.start(_JOB, work, self._set_findings, after=[LAYOUT_JOB])
 
     def _set_findings(self, findings: tuple[Finding, ...]) -> None:
         self.findings, self.by_node = findings, group_by_node(findings)
@@ -82,11 +80,8 @@ def group_by_node(findings: Iterable[Finding]) -> dict[GraphNode, list[Finding]]
 
 def node_of(finding: Finding) -> GraphNode | None:
     """Return the fact, action or goal that a finding is about, or None for anything else."""
-    return (
-        GraphNode(NodeKind(finding.kind), finding.subject)
-        if finding.kind in set(NodeKind)
-        else None
-    )
+    is_node = finding.kind in set(NodeKind)
+    return GraphNode(NodeKind(finding.kind), finding.subject) if is_node else None
 
 
 def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDiagnostics]:

@@ -135,9 +135,8 @@ class Document:
                 f"This situation will be added to the file’s tests, expecting:\n{plan_text(plan)}"
             )
             test = self.what_if.changes.as_test("", plan)
-            self._notifier.ask(
-                save_test_question(test, text, _suggest_name(self.what_if, "test"), self.add)
-            )
+            name = _suggest_name(self.what_if, "test")
+            self._notifier.ask(save_test_question(test, text, name, self.add))
 
     def add(self, entry: Scenario | DomainTest) -> None:
         """Add a scenario or a test to the main file and reload. A new scenario is then selected."""

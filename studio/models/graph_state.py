@@ -62,10 +62,10 @@ class GraphViewState:
         found = {}
         for entry in stored if isinstance(stored, list) else []:
             match entry:
-                case [str(role), str(name), str() | None as value, bool(echo), x, y] if (
-                    role in set(NodeKind) and _is_coordinate(x) and _is_coordinate(y)
+                case [str(kind), str(name), str() | None as value, bool(echo), x, y] if (
+                    kind in set(NodeKind) and _is_coordinate(x) and _is_coordinate(y)
                 ):
-                    found[GraphNode(NodeKind(role), name, value, echo)] = x, y
+                    found[GraphNode(NodeKind(kind), name, value, echo)] = x, y
         return found
 
     def pin(self, graph_filter: GraphFilter, node: GraphNode, centre: Point) -> None:

@@ -71,7 +71,9 @@ class Jobs:
     Every method, and every callback, runs on the thread that owns this object.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, show_error: Callable[[str], None]) -> None:
+        """`show_error` gets the message of each job that fails and has no `fail` of its own."""
+        self._show_error = show_error
         self._running: dict[str, CancelToken] = {}
         self._pause_lock = threading.RLock()
         self._unstarted: list[Callable[[], None]] = []
@@ -93,7 +95,7 @@ class Jobs:
         name: str,
         work: Callable[[CancelToken], Iterator[T]],
         deliver: Callable[[T], None],
-        fail: Callable[[str], None],
+        fail: Callable[[str], None] | None = None,
         *,
         after: Collection[str] = (),
     ) -> None:
@@ -104,6 +106,7 @@ class Jobs:
         and each time that it calls its token.
         """
         self.cancel(name)
+        fail = fail or self._show_error
         cancelled = self._running[name] = CancelToken(
             self._pause_lock, lambda: any(other in self._running for other in after)
         )

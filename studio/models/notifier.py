@@ -54,9 +54,9 @@ class Question:
 class Notifier:
     """Announces changes to subscribers, and holds the current error, status and question."""
 
-    def __init__(self, jobs: Jobs, update: Callable[[Topic], Topic]) -> None:
+    def __init__(self, update: Callable[[Topic], Topic]) -> None:
         """`update` runs before a change is announced, and returns the topics to announce."""
-        self.jobs = jobs
+        self.jobs = Jobs(self.show_error)
         self.error = ""
         """The latest error message. What was open before the error stays open."""
         self.status, self.status_time = "", 0.0
@@ -98,7 +98,7 @@ class Notifier:
         self, name: str, work: Callable[[CancelToken], Iterator[T]], deliver: Callable[[T], None]
     ) -> None:
         """Start a job that the user waits for: show its name now, and its error if it fails."""
-        self.jobs.start(name, work, deliver, self.show_error)
+        self.jobs.start(name, work, deliver)
         self.changed()
 
     def show_error(self, message: str) -> None:

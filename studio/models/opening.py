@@ -136,5 +136,5 @@ def _load(session: Session, source: DomainSource, deliver: Callable[[LoadResult]
 def _start(
     session: Session, work: Callable[[CancelToken], Iterator[T]], deliver: Callable[[T], None]
 ) -> None:
-    session.jobs.start(_JOB, work, deliver, session.notifier.show_error)
+    session.jobs.start(_JOB, work, deliver)
     session.notifier.show_status("")

@@ -106,11 +106,8 @@ def editable_fact(fact: FactSpec, value: Value) -> EditableValue | None:
     """Return how to edit a fact's value, or None for a belief, which follows from other facts."""
     options = ("false", "true") if fact.type.kind is Kind.BOOL else fact.type.values
     options += ("none",) if options and fact.type.optional else ()
-    return (
-        EditableValue(GraphNode(NodeKind.FACT, fact.name), format_value(value), options)
-        if fact.belief is None
-        else None
-    )
+    node = GraphNode(NodeKind.FACT, fact.name)
+    return EditableValue(node, format_value(value), options) if fact.belief is None else None
 
 
 def colour_of_value(value: Value) -> ColourRole:

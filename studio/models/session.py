@@ -20,7 +20,6 @@ from studio.models.explanations import ExplainedDecision, ExplanationModel, runt
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.live import GAME_JOBS, LiveModel, Playback
 from studio.models.graph_state import GraphViewState
-from studio.models.jobs import Jobs
 from studio.models.notifier import Notifier, Topic
 from studio.models.recovery import Recovery
 from studio.models.settings import Preferences, SettingsStore
@@ -60,8 +59,8 @@ class Session:
 
     def __init__(self, settings: Path | None = None) -> None:
         """`settings` is the folder for settings and backups. With None, none is read or written."""
-        self.jobs = Jobs()
-        self.notifier = Notifier(self.jobs, self._update)
+        self.notifier = Notifier(self._update)
+        self.jobs = self.notifier.jobs
         self.navigation = Navigation(self)
         store = SettingsStore(settings, self.jobs.start_thread)
         self.preferences = Preferences(store)

@@ -31,7 +31,7 @@ def settings_folder() -> Path:
     """Return the folder that holds this user's settings, backups and log."""
     if chosen := os.environ.get("GOAP_STUDIO_HOME"):
         return Path(chosen)
-    if sys.platform == "darwin":  # There, platformdirs follows XDG_CONFIG_HOME, and we never have.
+    if sys.platform == "darwin":  # platformdirs would move it there if XDG_CONFIG_HOME is set.
         return Path.home() / "Library/Application Support/goap-studio"
     return user_config_path("goap-studio", appauthor=False, roaming=True)
 

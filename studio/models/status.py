@@ -55,10 +55,8 @@ def _game_status(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
     state += " · recording" if paused and connection.recorder else ""
     if file_differs(session):
         return f"{state} · file differs", "changed"
-    return (
-        f"{state} · {name} · {format_count(live.agent_count, 'agent')}",
-        "text" if paused else "holds",
-    )
+    agents = format_count(live.agent_count, "agent")
+    return f"{state} · {name} · {agents}", "text" if paused else "holds"
 
 
 def _moment_status(session: Session, live: LiveModel) -> tuple[str, ColourRole]:

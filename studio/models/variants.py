@@ -23,9 +23,9 @@ from studio.models.rows import DISPLAY_CONTEXT
 T = TypeVar("T")
 
 
-def node_for(domain: Domain, role: NodeKind, name: str) -> GraphNode:
+def node_for(domain: Domain, kind: NodeKind, name: str) -> GraphNode:
     """Return the graph node of the action or goal that has the variant `name`."""
-    return GraphNode(role, split_variant(name, declarations(domain, role))[0])
+    return GraphNode(kind, split_variant(name, declarations(domain, kind))[0])
 
 
 def decision_row(moment: Moment, goal: GraphNode) -> GoalRow | None:
@@ -74,9 +74,7 @@ def _step_index(moment: Moment, node: GraphNode) -> int | None:
     """Return the index of the node's next step in the plan, or else of its latest past step."""
     steps, done = moment.plan.steps if moment.plan else (), moment.position or 0
     order = (*range(done, len(steps)), *reversed(range(done)))
-    return next(
-        (index for index in order if node_for(moment.domain, node.kind, steps[index]) == node), None
-    )
+    return next((i for i in order if node_for(moment.domain, node.kind, steps[i]) == node), None)
 
 
 def _step_costs(moment: Moment) -> list[float]:

@@ -65,9 +65,8 @@ class WhatIfModel:
     def changed_nodes(self) -> set[GraphNode]:
         """The facts and actions that the user has changed."""
         what_if = self.changes
-        actions = {
-            GraphNode(NodeKind.ACTION, name) for name in (*what_if.costs, *self.toggled_actions)
-        }
+        names = *what_if.costs, *self.toggled_actions
+        actions = {GraphNode(NodeKind.ACTION, name) for name in names}
         return actions | {GraphNode(NodeKind.FACT, name) for name in what_if.state}
 
     def problem(self) -> PlanningProblem:
@@ -110,9 +109,8 @@ class WhatIfModel:
             self._fail(str(error))
 
     def toggle_action(self, action: str) -> None:
-        self._apply(
-            lambda: self.changes.with_action(action, enabled=action in self.changes.disabled)
-        )
+        is_off = action in self.changes.disabled
+        self._apply(lambda: self.changes.with_action(action, enabled=is_off))
 
     def reset(self) -> None:
         """Drop the changes to facts, costs and actions. Keep the scenario, mode and goal."""
@@ -183,7 +181,7 @@ class LiveWhatIf:
             self.moment, self.problem = self.game_moment, problem
         else:
             work, show = partial(plan_moment, problem), partial(self._show, problem)
-            self._notifier.jobs.start(LIVE_PLANNING_JOB, work, show, self._notifier.show_error)
+            self._notifier.jobs.start(LIVE_PLANNING_JOB, work, show)
         self._notifier.show_status("")
 
     def _show(self, problem: PlanningProblem, moment: Moment) -> None:

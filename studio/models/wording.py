@@ -101,9 +101,8 @@ def cause_text(choice: Choice) -> str:
     """Return a sentence that says why the agent planned, or "" if no game made the choice."""
     if choice.reason is None:
         return ""
-    return reason_text(choice.reason) + (
-        f": {detail}." if (detail := reason_detail(choice)) else "."
-    )
+    detail = reason_detail(choice)
+    return reason_text(choice.reason) + (f": {detail}." if detail else ".")
 
 
 def reason_detail(choice: Choice) -> str:

@@ -142,9 +142,7 @@ class Connection:
             yield f"Recorded {Path(recorder.path).name}"
 
         self._notifier.jobs.start_thread(recorder.close)  # The job may be cancelled; this may not.
-        self._notifier.jobs.start(
-            "Finishing the recording", work, self._notifier.show_status, self._notifier.show_error
-        )
+        self._notifier.jobs.start("Finishing the recording", work, self._notifier.show_status)
 
     def _poll_next_run(self) -> bool:
         """Look for the game's next run, and connect to it. Return True if `restarted` changed."""

@@ -40,10 +40,8 @@ def ask_for_fact(session: Session) -> None:
         if live.client is not None:
             live.client.set_fact(*parse_setting(domain, typed), live.agent)
 
-    entry = (
-        "Fact = value",
-        f"{session.navigation.selected_fact} = " if session.navigation.selected_fact else "",
-    )
+    selected = session.navigation.selected_fact
+    entry = "Fact = value", f"{selected} = " if selected else ""
     text = f"This changes {live.agent} in the game. A sensor or a binding may write it again."
     validate = _validator(partial(parse_setting, domain))
     question = Question("Set a fact", text, {"Set": answer}, entry, risky=False, validate=validate)

@@ -29,8 +29,7 @@ def attach_to_address(session: Session, address: str) -> None:
     def work(cancelled: CancelToken) -> Iterator[Endpoint]:
         yield wait_for_game(address, cancelled)
 
-    deliver = partial(attach, session)
-    session.jobs.start("Looking for the game", work, deliver, session.notifier.show_error)
+    session.jobs.start("Looking for the game", work, partial(attach, session))
     session.notifier.show_status("")
 
 
@@ -75,9 +74,7 @@ def _attach_when_ready(
             open_beside_game(session, file)
 
     session.process = process
-    session.jobs.start(
-        START_JOB, partial(wait_for_process, process), on_started, session.notifier.show_error
-    )
+    session.jobs.start(START_JOB, partial(wait_for_process, process), on_started)
 
 
 def _connect(session: Session, endpoint: Endpoint) -> None:

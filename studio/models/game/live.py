@@ -142,9 +142,7 @@ class LiveModel:
         """The facts that the user picked for the timeline."""
         self.raised_tabs: list[str] = []
         """The titles of the tabs that were brought to the front, the latest first."""
-        self._audits: BackgroundResult[PlanAudit | None] = BackgroundResult(
-            notifier.jobs, AUDIT_JOB
-        )
+        self._audits = BackgroundResult[PlanAudit | None](notifier.jobs, AUDIT_JOB)
         self._hit: BreakpointHit | None = None
         self._previous_agent: str | None = None
         """The agent that was followed before a restart, until it appears again."""
@@ -301,11 +299,8 @@ class LiveModel:
         """Show an earlier run at its end. None returns to the present of the current run."""
         if run is not self.run:
             self._notifier.jobs.cancel(REPLAY_JOB)
-            self.run, self.replay, self._previous_agent = (
-                run,
-                None,
-                self._previous_agent or self.agent,
-            )
+            self.run, self.replay = run, None
+            self._previous_agent = self._previous_agent or self.agent
             self._update_count += 1
         self.hold(None)
         self._choose_agent()

@@ -36,7 +36,7 @@ class ReplayModel:
         """The same decisions, grouped by the old plan and the new plan, ignoring targets."""
         self.assumed: set[str] = set()
         """The callables that the game never answered, so that their answers were assumed."""
-        notifier.jobs.start(REPLAY_JOB, self._run, self._add_results, notifier.show_error)
+        notifier.jobs.start(REPLAY_JOB, self._run, self._add_results)
 
     @property
     def finished(self) -> bool:

@@ -13,7 +13,7 @@ from studio.models.jobs import Jobs, run_in_process
 
 @pytest.fixture
 def jobs():
-    jobs = Jobs()
+    jobs = Jobs(pytest.fail)
     yield jobs
     jobs.close()
 
