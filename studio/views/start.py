@@ -1,4 +1,4 @@
-"""Offers the demos, the simulations that are listening, and the samples."""
+"""The start page, which is shown while nothing is open."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
@@ -22,16 +22,22 @@ from studio.widgets.text import plain_label
 from studio.widgets.view import View
 
 _CARD_SIZE: Final = (340, 350)
-_LOOK_EVERY_MS: Final = 1000
+_POLL_MS: Final = 1000
+_NO_GAMES: Final = (
+    "No game is listening. A game appears here when it calls goap.link.listen(crowd), "
+    "or when you run goap demo in a terminal."
+)
 
 
 class StartView(View):
+    """Offers the demos, the samples, recent files and the running games that can be attached to."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Start")
-        stage = QFrame()
-        stage.setObjectName("view_frame")
-        self.column.addWidget(stage)
-        self._grid = QGridLayout(stage)
+        frame = QFrame()
+        frame.setObjectName("view_frame")
+        self.column.addWidget(frame)
+        self._grid = QGridLayout(frame)
         self._grid.setSpacing(16)
         logo = QLabel()
         logo.setPixmap(studio_icon().pixmap(64, 64))
@@ -39,75 +45,61 @@ class StartView(View):
             logo,
             plain_label("GOAP Studio", "hero"),
             plain_label(
-                "See what your agents plan, and why. Drop a domain or a recording here.",
-                "dim",
+                "See what your agents plan, and why. Drop a domain or a recording here.", "dim"
             ),
         )
         for row, widget in enumerate(lines, 1):
             self._grid.addWidget(widget, row, 1, 1, 3, Qt.AlignmentFlag.AlignHCenter)
         self._grid.setRowMinimumHeight(4, 8)
-        self.demos = self._card("Demos", 1, lambda name: launching.run_demo(session, str(name)))
-        self.samples = self._card(
+        self.demos = self._add_card("Demos", 1, lambda name: launching.run_demo(session, str(name)))
+        self.samples = self._add_card(
             "Samples", 2, lambda name: open_source(session, DomainSource((str(name),)))
         )
-        self.games = self._card("Yours", 3, self._take_up)
+        self.games = self._add_card("Recent files and games", 3, self._open_or_attach)
         for edge, stretch in ((0, 2), (6, 3)):
             self._grid.setRowStretch(edge, stretch)
         for edge in (0, 4):
             self._grid.setColumnStretch(edge, 1)
-        self._lookout = QTimer(self, interval=_LOOK_EVERY_MS)
-        self._lookout.timeout.connect(self.refresh)
+        self._poll_timer = QTimer(self, interval=_POLL_MS)
+        self._poll_timer.timeout.connect(self.refresh)
 
     def refresh(self) -> None:
         demos = {name: demo.description for name, demo in DEMOS.items()}
-        self.demos.show_rows([heading("Watch a demo"), *_offers(demos)])
-        self.samples.show_rows([heading("Open a sample"), *_offers(_sample_descriptions())])
-        listening = [
-            PanelRow(f"{x.name}  ›", x.address, colour="holds", target=x) for x in list_endpoints()
-        ]
-        nothing = note(
-            "None is listening. One appears here when it calls goap.link.listen(crowd), "
-            "or when you run goap demo in a terminal."
-        )
+        self.demos.show_rows([heading("Watch a demo"), *_link_rows(demos)])
+        self.samples.show_rows([heading("Open a sample"), *_link_rows(_sample_descriptions())])
         recent = (
-            PanelRow(
-                f"{source.title}  ›",
-                source.folder,
-                colour="selection",
-                style=RowStyle.ENTRY,
-                target=source,
-            )
-            for source in self.session.preferences.recent
+            PanelRow(f"{s.title}  ›", s.folder, colour="selection", style=RowStyle.ENTRY, target=s)
+            for s in self.session.preferences.recent
         )
-        rows = [
-            *section("Recent files", recent),
-            heading("Attach to a game"),
-            *(listening or [nothing]),
+        games = [
+            PanelRow(f"{e.name}  ›", e.address, colour="holds", target=e) for e in list_endpoints()
         ]
-        self.games.show_rows(rows)
+        rows = [heading("Attach to a game"), *(games or [note(_NO_GAMES)])]
+        self.games.show_rows([*section("Recent files", recent), *rows])
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._lookout.start()
+        self._poll_timer.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._lookout.stop()
+        self._poll_timer.stop()
 
-    def _card(self, name: str, column: int, choose: Callable[[Hashable], None]) -> RowList:
-        card, sheet = QFrame(), RowList(name)
+    def _add_card(self, name: str, column: int, choose: Callable[[Hashable], None]) -> RowList:
+        """Add a list in a frame to the grid. `choose` is called with a clicked row's target."""
+        card, row_list = QFrame(), RowList(name)
         card.setObjectName("strip")
         card.setMinimumWidth(_CARD_SIZE[0] * 2 // 3)
         card.setMaximumSize(*_CARD_SIZE)
         inside = QVBoxLayout(card)
         inside.setContentsMargins(4, 0, 4, 8)
-        inside.addWidget(sheet)
-        sheet.chosen.connect(choose)
+        inside.addWidget(row_list)
+        row_list.chosen.connect(choose)
         self._grid.addWidget(card, 5, column)
         self._grid.setColumnStretch(column, 100)
         self._grid.setRowStretch(5, 100)
-        return sheet
+        return row_list
 
-    def _take_up(self, target: Hashable) -> None:
+    def _open_or_attach(self, target: Hashable) -> None:
         if isinstance(target, DomainSource):
             open_source(self.session, target)
         elif isinstance(target, Endpoint):
@@ -119,6 +111,6 @@ def _sample_descriptions() -> dict[str, str]:
     return {name: sample(name).description for name in sample_names()}
 
 
-def _offers(descriptions: dict[str, str]) -> Iterator[PanelRow]:
+def _link_rows(descriptions: dict[str, str]) -> Iterator[PanelRow]:
     for name, description in descriptions.items():
         yield PanelRow(f"{name}  ›", description, colour="selection", target=name)

@@ -1,4 +1,4 @@
-"""At the left why, at the right why not, and under both the graph that they speak of."""
+"""The Why page: why this goal and these steps, and why not another action or plan."""
 
 import math
 from collections import Counter
@@ -18,7 +18,7 @@ from goap.explain.steps import describe_purpose, fold_purposes
 from goap.explain.why import explain_verdict
 from goap.explain.why_not import WhyNot, WhyNotVerdict
 from goap.expr.values import Value
-from goap.history.moment import Choice
+from goap.history.moment import Choice, Moment
 from goap.model.domain import Domain
 from goap.search.decision import Verdict
 from goap.search.result import (
@@ -41,208 +41,58 @@ from studio.widgets.containers import ViewFrame
 from studio.widgets.row_list import RowList
 from studio.widgets.view import View
 
-# MERGED: Explanations, as rows.
-
-_MOST_STEPS: Final = 200
-_MOST_IN_A_LINE: Final = 8
-_DEEPEST: Final = 10
+_MAX_STEPS: Final = 200
+_MAX_STEPS_IN_LINE: Final = 8
+_MAX_INDENT: Final = 10
 _LINES_FOR_NO_PLAN: Final = 10
-_MOST_GOALS: Final = 5
-_PROMINENCE: Final = Verdict.CHOSEN, Verdict.NO_PLAN, Verdict.OUTSCORED, Verdict.PRUNED
-_FOLDED: Final = {
+_MAX_GOALS: Final = 5
+_ANSWER_HEIGHT: Final = 40
+_HEIGHT_FOR_BOTH: Final = 700
+"""A view at least this tall always shows the graph, however long the answers are."""
+_MIN_GRAPH_HEIGHT: Final = 260
+_LINES_ABOVE_ACTIONS: Final = 7
+_VERDICT_ORDER: Final = Verdict.CHOSEN, Verdict.NO_PLAN, Verdict.OUTSCORED, Verdict.PRUNED
+_HIDDEN_GOAL_TEXTS: Final = {
     Verdict.NO_PLAN: "with no plan",
     Verdict.IRRELEVANT: "not relevant",
     Verdict.SATISFIED: "already met",
 }
-_VERDICTS: Final = {
-    WhyNotVerdict.IN_PLAN: "in a plan as cheap",
+_WHY_NOT_TEXTS: Final = {
+    WhyNotVerdict.IN_PLAN: "in an equally cheap plan",
     WhyNotVerdict.NO_PLAN_WITH: "in no plan",
     WhyNotVerdict.NO_GOAL: "no goal",
-    WhyNotVerdict.LIMIT: "past a limit",
+    WhyNotVerdict.LIMIT: "search limit reached",
 }
 
 
-class About(NamedTuple):
-    """As a row's target: ask about this goal."""
+class _AskAboutGoal(NamedTuple):
+    """A row target that explains another goal."""
 
     goal: str
 
 
-class Unfold(NamedTuple):
-    """As a row's target: list every goal, or only the foremost."""
+class _ShowAllGoals(NamedTuple):
+    """A row target that switches between listing all goals and only the first few."""
 
-    everything: bool
+    show_all: bool
 
 
-class TryFacts(NamedTuple):
+class _TryFacts(NamedTuple):
+    """A row target that sets facts in the what-if."""
+
     values: tuple[tuple[str, Value], ...]
 
 
-class TryCost(NamedTuple):
+class _TryCost(NamedTuple):
+    """A row target that sets an action's cost in the what-if."""
+
     action: str
     cost: float
 
 
-def goal_rows(
-    choice: Choice,
-    games: Choice | None,
-    asked: str | None,
-    obstacles: Mapping[str, str],
-    *,
-    everything: bool,
-) -> Iterator[PanelRow]:
-    """`games` is the game's own choice, if `choice` is that or a what if on it."""
-    decision = choice.decision
-    when = f"as decided at {seconds(choice.t)}" if choice.reason else "click one to ask about it"
-    yield heading("Why this goal?", when if decision.rows else "")
-    rank = {verdict: at for at, verdict in enumerate(_PROMINENCE)}
-    rows = sorted(decision.rows, key=lambda row: rank.get(row.verdict, len(rank)))
-    foremost = sorted(rows, key=lambda row: row.goal != asked)[: _MOST_GOALS - 1]
-    folds = len(rows) > _MOST_GOALS
-    for row in (row for row in rows if everything or not folds or row in foremost):
-        margin = games.margin_of(row.goal) if games else 0
-        said = format_symbols(explain_verdict(decision, row, margin, obstacles.get(row.goal, "")))
-        said = said.replace(" - ", " − ").replace(" = -", " = −")
-        ink = goal_outcome_text(choice, row)[1]
-        if wait := choice.wait_reason(row.goal):
-            said, ink = f"no plan: {wait}", "text"
-        yield PanelRow(row.goal, said, ink, target=About(row.goal))
-    if folds:
-        rest = Counter(_FOLDED.get(row.verdict, "outscored") for row in rows if row not in foremost)
-        said = ", ".join(f"{count:,} {verdict}" for verdict, count in rest.items())
-        label, said = ("Show fewer", "") if everything else (f"Show {rest.total():,} more", said)
-        yield PanelRow(label, said, colour="selection", target=Unfold(not everything))
-
-
-def lines_needed(choice: Choice) -> int:
-    """About how many rows the goals and their account take, before the account is known."""
-    account = len(fold_steps(choice.plan.steps)) if choice.plan else _LINES_FOR_NO_PLAN
-    return min(len(choice.decision.rows), _MOST_GOALS) + account + 3
-
-
-def account_rows(account: GoalExplanation, domain: Domain, *, chosen: bool) -> Iterator[PanelRow]:
-    plan = account.plan
-    goal = plan.goal or ""
-    if account.fault:
-        said = f"The game’s plan does not run here: {format_symbols(account.fault)}. This is the studio’s."
-        yield note(said, "changed")
-    if account.no_plan is not None:
-        yield heading("Why no plan?", goal)
-        yield from _no_plan(account.no_plan, goal)
-        return
-    yield heading("Why this step?", f"{goal}, cost {format_rounded(plan.cost)}")
-    if (gap := gap_text(plan)) and is_useful_bound(plan.cost, plan.bound):
-        yield note(f"This plan is {gap}.")
-    if plan.steps and not chosen:
-        yield note(f"{goal} was not chosen. This is the plan that it would have had.", "changed")
-    if not plan.steps:
-        yield note(f"{plan}.")
-    folds = fold_purposes(account.purposes)
-    for fold, purpose in folds[:_MOST_STEPS]:
-        said = format_symbols(describe_purpose(purpose, plan.steps, goal))
-        node = node_for(domain, NodeKind.ACTION, purpose.action)
-        yield PanelRow(f"{format_step_numbers(fold)}. {fold}", said, target=node)
-    if len(folds) > _MOST_STEPS:
-        yield note(f"and {len(folds) - _MOST_STEPS:,} more")
-
-
-def verdict_of(answer: WhyNot) -> str:
-    """In a few words."""
-    if answer.verdict is WhyNotVerdict.UNPROVED:
-        return f"the best found costs {format_rounded(answer.cost_with)}; not proved"
-    if answer.verdict in (WhyNotVerdict.DEARER, WhyNotVerdict.TIED):
-        limit = answer.break_even
-        wins = "" if limit is None else f"; it wins at under {format_rounded(limit)}"
-        best = (
-            "its best plan" if answer.plan_with and answer.plan_with.optimal else "the best found"
-        )
-        return f"{best} costs {format_rounded(answer.cost_with)}{wins}"
-    if answer.is_redundant:
-        return "its effects hold already"
-    if obstacle := answer.obstacle:
-        return f"cannot run: needs {_needs(obstacle)}"
-    return answer.detail.partition(": ")[0] or _VERDICTS[answer.verdict]
-
-
-def closeness(answer: WhyNot | None) -> tuple[bool, bool, float]:
-    """Sorts first the actions that another cost would let win, and those that can never run."""
-    if answer is None:
-        return True, True, math.inf
-    return answer.break_even is None, answer.verdict is WhyNotVerdict.DEARER, answer.cost_with or 0
-
-
-def why_not_rows(answer: WhyNot, least_cost: float) -> Iterator[PanelRow]:
-    yield note(answer.summary, "holds" if answer.verdict is WhyNotVerdict.IN_PLAN else "text")
-    if answer.obstacle:
-        yield from _obstacle(answer.obstacle, "It")
-    if answer.plan_with:
-        best = "The cheapest plan" if answer.is_cheapest else "The best plan found"
-        yield PanelRow(f"{best} with it", cost_text(answer.plan_with), "text")
-        yield note(_steps(answer.plan_with), indent=1)
-    if (limit := answer.break_even) is not None:
-        yield PanelRow("It wins while it costs less than", format_rounded(limit), "text")
-        if answer.verdict is not WhyNotVerdict.IN_PLAN:
-            cost = max(round(limit - min(limit / 10, 1), 2), least_cost)
-            said = f"Try it at cost {format_rounded(cost)}"
-            yield PanelRow(said, "›", "selection", "selection", target=TryCost(answer.action, cost))
-
-
-def _no_plan(answer: NoPlan, goal: str) -> Iterator[PanelRow]:
-    if answer.limit_reached:
-        yield from (note(line, "text") for line in describe_limit(answer.limit_reached))
-    if answer.obstacle:
-        yield from _obstacle(answer.obstacle, goal)
-    yield heading("The closest it gets")
-    steps = answer.closest.steps
-    yield note(steps_text(steps) if steps else "The start itself.", "text")
-    yield from (
-        PanelRow(format_short(term), "✗ still wanted", "fails") for term in answer.closest.unmet
-    )
-    yield heading("What would give a plan", "click one to try it" if answer.fixes else "")
-    yield from map(_fix, answer.fixes)
-    if not answer.fixes:
-        yield note("No change to three facts or fewer was found.")
-
-
-def _obstacle(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterator[PanelRow]:
-    """A link of the chain speaks for itself, so only its ends say their cause."""
-    if obstacle.conditions:
-        cause: str = "" if obstacle.cause is ObstacleCause.BLOCKED else obstacle.cause
-        said = ": ".join(filter(None, (cause, obstacle.detail)))
-    else:
-        cause = said = obstacle.detail
-    text = f"{subject} needs {_needs(obstacle)}"
-    yield PanelRow(text, f"✗ {said}" if cause else said, "fails" if cause else "dim", indent=indent)
-    for action, below in obstacle.providers:
-        if below:
-            yield from _obstacle(below, action, min(indent + 1, _DEEPEST))
-        else:
-            yield PanelRow(action, "may run", indent=min(indent + 1, _DEEPEST))
-
-
-def _needs(obstacle: Obstacle) -> str:
-    return " and ".join(map(format_short, obstacle.conditions)) or obstacle.cause
-
-
-def _fix(fix: StateFix) -> PanelRow:
-    outcome = f"{_steps(fix.plan)}, {cost_text(fix.plan)}"
-    said = outcome if fix.plan.steps else "grants the goal"
-    return PanelRow(str(fix), said, colour="selection", target=TryFacts(tuple(fix.changes.items())))
-
-
-def _steps(plan: Plan) -> str:
-    long = len(fold_steps(plan.steps)) > _MOST_IN_A_LINE
-    return format_count(len(plan.steps), "step") if long else steps_text(plan.steps)
-
-
-_ANSWER_HEIGHT: Final = 40
-_HEIGHT_FOR_BOTH: Final = 700
-"""From here up the graph has its share, however long the answers are."""
-_LEAST_GRAPH: Final = 260
-_LINES_ABOVE_THE_ACTIONS: Final = 7
-
-
 class WhyView(View):
+    """Explains the decision on the left and the alternatives on the right, above the graph."""
+
     depends_on = Topic.MOMENT | Topic.SELECTION
 
     def __init__(self, session: Session, graph: QWidget) -> None:
@@ -271,142 +121,134 @@ class WhyView(View):
         row.addWidget(self.why, stretch=1)
         row.addSpacing(16)
         row.addLayout(right, stretch=1)
-        rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=True, handleWidth=1)
-        rows.setObjectName("why")
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=True, handleWidth=1)
+        splitter.setObjectName("why")
         for widget in (page, graph):
-            rows.addWidget(widget)
-        rows.setSizes([5800, 4200])
-        self.view_frame = ViewFrame(rows)
+            splitter.addWidget(widget)
+        splitter.setSizes([5800, 4200])
+        self.view_frame = ViewFrame(splitter)
         self.column.addWidget(self.view_frame)
-        self._rows, self._graph = rows, graph
-        self._shown: object = None
+        self._splitter, self._graph = splitter, graph
+        self._scrolled_for: object = None
         self._lines = 0
-        self._every_goal = False
+        self._show_all_goals = False
         self.why.chosen.connect(self._choose)
-        self.why_not.chosen.connect(partial(self._choose, asking=True))
+        self.why_not.chosen.connect(partial(self._choose, asks_why_not=True))
 
     def showEvent(self, event: QShowEvent) -> None:
-        """It opens on the selected goal, or else on the plan's."""
+        """Start with the selected goal, or else with the chosen one."""
         self.session.explanations.goal = None
         super().showEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_the_height()
+        self._share_height()
 
-    def _share_the_height(self) -> None:
-        """In a low window, the graph gets only what the answers would leave empty."""
+    def _share_height(self) -> None:
+        """In a short window, give the graph only the height that the answers do not need."""
         height, needed = self.height(), self._lines * theme.ROW_HEIGHT
-        low, spare = height < _HEIGHT_FOR_BOTH, height - needed
-        self._graph.setVisible(not low or spare >= _LEAST_GRAPH)
-        if low and spare >= _LEAST_GRAPH:
-            self._rows.setSizes([needed, spare])
+        is_short, spare = height < _HEIGHT_FOR_BOTH, height - needed
+        self._graph.setVisible(not is_short or spare >= _MIN_GRAPH_HEIGHT)
+        if is_short and spare >= _MIN_GRAPH_HEIGHT:
+            self._splitter.setSizes([needed, spare])
 
     def refresh(self) -> None:
-        moment, subject, inquiry = (
-            self.session.moment,
-            self.session.decision,
-            self.session.explanations,
-        )
-        if moment is None or moment.choice is None:
-            self.view_frame.show_message(
-                "Planning…" if self.session.jobs.blocking else "No decision has been made yet."
-            )
+        session, explanations = self.session, self.session.explanations
+        moment, decision = session.moment, session.decision
+        if moment is None or (choice := moment.choice) is None:
+            message = "Planning…" if session.jobs.blocking else "No decision has been made yet."
+            self.view_frame.show_message(message)
             return
-        if subject is None:  # A change is being planned for, and the last answers may stay.
+        if decision is None:  # A new plan is on its way. The old answers stay until then.
             return
         self.view_frame.show_message("")
-        choice, selection = moment.choice, self.session.navigation.selection
-        if selection is not None and selection.kind is NodeKind.GOAL:
-            own = inquiry.goal and node_for(moment.domain, NodeKind.GOAL, inquiry.goal) == selection
-            row = decision_row(moment, selection)
-            inquiry.goal = inquiry.goal if own else row and row.goal
-        goal = inquiry.goal_to_explain(choice)
-        actions = len(moment.domain.actions) + _LINES_ABOVE_THE_ACTIONS
-        if self._lines != (lines := max(lines_needed(choice), actions)):
+        self._follow_selected_goal(moment)
+        goal = explanations.goal_to_explain(choice)
+        if self._lines != (lines := _estimate_lines(choice, moment.domain)):
             self._lines = lines
-            self._share_the_height()
-        self.why.show_rows([*self._why(subject)], About(goal or ""))
-        asked = GraphNode(NodeKind.ACTION, inquiry.action or "")
-        self.why_not.show_rows([*self._why_not(subject)], asked)
-        if self._shown != (now := (asked, len(self.why_not.rows))):
-            self._shown = now
+            self._share_height()
+        self.why.show_rows([*self._why_rows(decision)], _AskAboutGoal(goal or ""))
+        asked = GraphNode(NodeKind.ACTION, explanations.action or "")
+        self.why_not.show_rows([*self._why_not_rows(decision)], asked)
+        if self._scrolled_for != (key := (asked, len(self.why_not.rows))):
+            self._scrolled_for = key
             self.why_not.scroll_to_target(asked)
-        compared = inquiry.explain_steps(subject)
-        if compared is not None:
-            self.verdict.show_rows([note(str(compared), "fails" if compared.fault else "text")])
+        if (comparison := explanations.explain_steps(decision)) is not None:
+            self.verdict.show_rows([note(str(comparison), "fails" if comparison.fault else "text")])
+        elif explanations.steps.strip() and goal:
+            self.verdict.show_rows([_pending_row(explanations.comparison)])
         else:
-            waiting = inquiry.steps.strip() and goal
-            hint = note("Type actions in order, and press Enter.")
-            self.verdict.show_rows([_pending(inquiry.comparison) if waiting else hint])
-        self.line.offer([*moment.domain.actions], choice.plan.steps)
+            self.verdict.show_rows([note("Type actions in order, and press Enter.")])
+        self.line.set_options([*moment.domain.actions], choice.plan.steps)
 
-    def _why(self, subject: ExplainedDecision) -> Iterator[PanelRow]:
-        (situation, choice, _), inquiry = subject, self.session.explanations
-        games, goal = self.session.game_moment, inquiry.goal_to_explain(choice)
-        games_choice = games.choice if games else None
-        obstacles, everything = inquiry.obstacles(subject), self._every_goal
-        yield from goal_rows(choice, games_choice, goal, obstacles, everything=everything)
-        if not situation.domain.goals:
+    def _follow_selected_goal(self, moment: Moment) -> None:
+        """If a goal is selected, explain it, unless one of its variants is being explained."""
+        selection, explanations = self.session.navigation.selection, self.session.explanations
+        if selection is not None and selection.kind is NodeKind.GOAL:
+            goal = explanations.goal
+            if not goal or node_for(moment.domain, NodeKind.GOAL, goal) != selection:
+                row = decision_row(moment, selection)
+                explanations.goal = row and row.goal
+
+    def _why_rows(self, decision: ExplainedDecision) -> Iterator[PanelRow]:
+        (problem, choice, _), explanations = decision, self.session.explanations
+        game, goal = self.session.game_moment, explanations.goal_to_explain(choice)
+        game_choice, obstacles = game.choice if game else None, explanations.obstacles(decision)
+        yield from _goal_rows(choice, game_choice, goal, obstacles, show_all=self._show_all_goals)
+        if not problem.domain.goals:
             yield note("This domain has no goals yet. Write one on the Source tab.")
         elif goal is None:
-            yield note("No goal is both relevant and unmet. Click one to plan for it all the same.")
-        elif account := inquiry.explain_goal(subject):
-            yield from account_rows(
-                account, situation.domain, chosen=account.plan.goal == choice.plan.goal
-            )
+            yield note("No goal is both relevant and unmet. Click one to plan for it anyway.")
+        elif explanation := explanations.explain_goal(decision):
+            chosen = explanation.plan.goal == choice.plan.goal
+            yield from _plan_rows(explanation, problem.domain, chosen=chosen)
         else:
-            yield _pending(inquiry.goal_result)
-        if situation.assumed:
-            names = ", ".join(f"{name}()" for name in situation.assumed)
+            yield _pending_row(explanations.goal_result)
+        if problem.assumed:
+            names = ", ".join(f"{name}()" for name in problem.assumed)
             yield note(f"Assumed, where the game’s answer was never recorded: {names}.", "changed")
 
-    def _why_not(self, subject: ExplainedDecision) -> Iterator[PanelRow]:
-        inquiry, domain = self.session.explanations, subject.problem.domain
+    def _why_not_rows(self, decision: ExplainedDecision) -> Iterator[PanelRow]:
+        (problem, choice, _), explanations = decision, self.session.explanations
+        domain, goal = problem.domain, explanations.goal_to_explain(choice)
         yield heading("Why not this action?", "click one for more" if domain.actions else "")
         if not domain.actions:
             yield note("This domain has no actions yet.")
-        goal = inquiry.goal_to_explain(subject.choice)
-        account = inquiry.explain_goal(subject)
-        plan = account and account.plan
+        explanation = explanations.explain_goal(decision)
+        plan = explanation and explanation.plan
         used = dict.fromkeys(domain.action(step).name for step in (plan.steps if plan else ()))
         unused = [name for name in domain.actions if name not in used]
-        known = inquiry.explain_actions(subject, unused) if account else {}
-        for name in [*sorted(unused, key=lambda n: closeness(known.get(n))), *used]:
-            answer = known.get(name)
-            said = "in the plan" if name in used else verdict_of(answer) if answer else ""
-            yield PanelRow(name, said, target=GraphNode(NodeKind.ACTION, name))
-            if name == inquiry.action and goal is not None:
-                rows = answer and why_not_rows(answer, domain.min_cost)
-                yield from (row.indented() for row in rows or [_pending(inquiry.why_not)])
+        answers = explanations.explain_actions(decision, unused) if explanation else {}
+        for name in [*sorted(unused, key=lambda name: _why_not_order(answers.get(name))), *used]:
+            answer = answers.get(name)
+            text = "in the plan" if name in used else _why_not_summary(answer) if answer else ""
+            yield PanelRow(name, text, target=GraphNode(NodeKind.ACTION, name))
+            if name == explanations.action and goal is not None:
+                rows = answer and _why_not_details(answer, domain.min_cost)
+                yield from (row.indented() for row in rows or [_pending_row(explanations.why_not)])
 
-    def _choose(self, target: Hashable, *, asking: bool = False) -> None:
-        session = self.session
-        try_out = partial(session.change_what_if, on_the_decision=True)
-        if isinstance(target, About):
-            session.explanations.goal, self._every_goal = target.goal, False
-            session.navigation.select(
-                session.domain and node_for(session.domain, NodeKind.GOAL, target.goal)
-            )
-        elif isinstance(target, Unfold):
-            self._every_goal = target.everything
-            self.refresh()
-        elif isinstance(target, TryFacts):
-            try_out(lambda trial: trial.set_facts(dict(target.values)))
-        elif isinstance(target, TryCost):
-            action = GraphNode(NodeKind.ACTION, target.action)
-            try_out(lambda trial: trial.set_from_text(action, str(target.cost)))
-        elif isinstance(target, GraphNode):
-            if asking:
-                session.explanations.action = target.name
-            session.navigation.select(target)
-
-
-def _pending(answer: BackgroundResult[Any]) -> PanelRow:
-    return note(answer.error, "fails") if answer.error else note("Working it out…")
+    def _choose(self, target: Hashable, *, asks_why_not: bool = False) -> None:
+        session, select = self.session, self.session.navigation.select
+        change_what_if = partial(session.change_what_if, on_the_decision=True)
+        match target:
+            case _AskAboutGoal(goal):
+                session.explanations.goal, self._show_all_goals = goal, False
+                select(session.domain and node_for(session.domain, NodeKind.GOAL, goal))
+            case _ShowAllGoals(show_all):
+                self._show_all_goals = show_all
+                self.refresh()
+            case _TryFacts(values):
+                change_what_if(lambda what_if: what_if.set_facts(dict(values)))
+            case _TryCost(action, cost):
+                node = GraphNode(NodeKind.ACTION, action)
+                change_what_if(lambda what_if: what_if.set_from_text(node, str(cost)))
+            case GraphNode():
+                if asks_why_not:
+                    session.explanations.action = target.name
+                select(target)
 
 
 class _StepsLine(QLineEdit):
-    """Completes the name after the last `>`."""
+    """A text field for a sequence of actions, which completes the name after the last `>`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -418,7 +260,8 @@ class _StepsLine(QLineEdit):
         self.setCompleter(completer)
         self.textEdited.connect(self._complete)
 
-    def offer(self, names: list[str], example: tuple[str, ...]) -> None:
+    def set_options(self, names: list[str], example: tuple[str, ...]) -> None:
+        """Set the names to complete, and the steps to show as placeholder text."""
         self._names = names
         self.setPlaceholderText(" > ".join([*map(str, fold_steps(example)[:4])] or names[:2]))
 
@@ -426,3 +269,170 @@ class _StepsLine(QLineEdit):
         last = text.rpartition(">")[2].lstrip()
         before = text.removesuffix(last)
         self._options.setStringList([before + name for name in self._names] if last else [])
+
+
+def _goal_rows(
+    choice: Choice,
+    game_choice: Choice | None,
+    asked: str | None,
+    obstacles: Mapping[str, str],
+    *,
+    show_all: bool,
+) -> Iterator[PanelRow]:
+    """Yield the "Why this goal?" section. A long list is shortened, but keeps the goal `asked`.
+
+    `game_choice` is the game's real decision, if `choice` is that decision or a what-if of it.
+    """
+    decision = choice.decision
+    when = f"as decided at {seconds(choice.t)}" if choice.reason else "click one to ask about it"
+    yield heading("Why this goal?", when if decision.rows else "")
+    rank = {verdict: index for index, verdict in enumerate(_VERDICT_ORDER)}
+    rows = sorted(decision.rows, key=lambda row: rank.get(row.verdict, len(rank)))
+    first_rows = sorted(rows, key=lambda row: row.goal != asked)[: _MAX_GOALS - 1]
+    is_long = len(rows) > _MAX_GOALS
+    for row in (row for row in rows if show_all or not is_long or row in first_rows):
+        margin = game_choice.margin_of(row.goal) if game_choice else 0
+        text = format_symbols(explain_verdict(decision, row, margin, obstacles.get(row.goal, "")))
+        text = text.replace(" - ", " − ").replace(" = -", " = −")
+        colour = goal_outcome_text(choice, row)[1]
+        if wait := choice.wait_reason(row.goal):
+            text, colour = f"no plan: {wait}", "text"
+        yield PanelRow(row.goal, text, colour, target=_AskAboutGoal(row.goal))
+    if is_long:
+        hidden = (row.verdict for row in rows if row not in first_rows)
+        rest = Counter(_HIDDEN_GOAL_TEXTS.get(verdict, "outscored") for verdict in hidden)
+        text = ", ".join(f"{count:,} {verdict}" for verdict, count in rest.items())
+        label, text = ("Show fewer", "") if show_all else (f"Show {rest.total():,} more", text)
+        yield PanelRow(label, text, colour="selection", target=_ShowAllGoals(not show_all))
+
+
+def _estimate_lines(choice: Choice, domain: Domain) -> int:
+    """Estimate the rows that the longer column needs, before its answers are computed."""
+    steps = len(fold_steps(choice.plan.steps)) if choice.plan else _LINES_FOR_NO_PLAN
+    left = min(len(choice.decision.rows), _MAX_GOALS) + steps + 3
+    return max(left, len(domain.actions) + _LINES_ABOVE_ACTIONS)
+
+
+def _plan_rows(explanation: GoalExplanation, domain: Domain, *, chosen: bool) -> Iterator[PanelRow]:
+    """Yield what each step of a goal's plan is for, or why the goal has no plan."""
+    plan = explanation.plan
+    goal = plan.goal or ""
+    if explanation.fault:
+        text = f"The game’s plan does not run here: {format_symbols(explanation.fault)}."
+        yield note(f"{text} The studio’s own plan is shown instead.", "changed")
+    if explanation.no_plan is not None:
+        yield heading("Why no plan?", goal)
+        yield from _no_plan_rows(explanation.no_plan, goal)
+        return
+    yield heading("Why this step?", f"{goal}, cost {format_rounded(plan.cost)}")
+    if (gap := gap_text(plan)) and is_useful_bound(plan.cost, plan.bound):
+        yield note(f"This plan is {gap}.")
+    if plan.steps and not chosen:
+        yield note(f"{goal} was not chosen. This is the plan that it would have had.", "changed")
+    if not plan.steps:
+        yield note(f"{plan}.")
+    folds = fold_purposes(explanation.purposes)
+    for fold, purpose in folds[:_MAX_STEPS]:
+        text = format_symbols(describe_purpose(purpose, plan.steps, goal))
+        node = node_for(domain, NodeKind.ACTION, purpose.action)
+        yield PanelRow(f"{format_step_numbers(fold)}. {fold}", text, target=node)
+    if len(folds) > _MAX_STEPS:
+        yield note(f"and {len(folds) - _MAX_STEPS:,} more")
+
+
+def _why_not_summary(answer: WhyNot) -> str:
+    """Say in a few words why the plan does not use an action."""
+    if answer.verdict is WhyNotVerdict.UNPROVED:
+        return f"best plan found with it costs {format_rounded(answer.cost_with)}; not proved"
+    if answer.verdict in (WhyNotVerdict.DEARER, WhyNotVerdict.TIED):
+        limit = answer.break_even
+        wins = "" if limit is None else f"; it wins if it costs under {format_rounded(limit)}"
+        found = "" if answer.plan_with and answer.plan_with.optimal else " found"
+        return f"best plan{found} with it costs {format_rounded(answer.cost_with)}{wins}"
+    if answer.is_redundant:
+        return "its effects hold already"
+    if obstacle := answer.obstacle:
+        return f"cannot run: needs {_conditions_text(obstacle)}"
+    return answer.detail.partition(": ")[0] or _WHY_NOT_TEXTS[answer.verdict]
+
+
+def _why_not_order(answer: WhyNot | None) -> tuple[bool, bool, float]:
+    """Return a sort key: first actions that a lower cost would let win, then unusable ones."""
+    if answer is None:
+        return True, True, math.inf
+    return answer.break_even is None, answer.verdict is WhyNotVerdict.DEARER, answer.cost_with or 0
+
+
+def _why_not_details(answer: WhyNot, min_cost: float) -> Iterator[PanelRow]:
+    """Yield the full answer to "Why not this action?", with a link to try a winning cost."""
+    yield note(answer.summary, "holds" if answer.verdict is WhyNotVerdict.IN_PLAN else "text")
+    if answer.obstacle:
+        yield from _obstacle_rows(answer.obstacle, "It")
+    if answer.plan_with:
+        best = "The cheapest plan" if answer.is_cheapest else "The best plan found"
+        yield PanelRow(f"{best} with it", cost_text(answer.plan_with), "text")
+        yield note(_short_steps_text(answer.plan_with), indent=1)
+    if (limit := answer.break_even) is not None:
+        yield PanelRow("It wins while it costs less than", format_rounded(limit), "text")
+        if answer.verdict is not WhyNotVerdict.IN_PLAN:
+            cost = max(round(limit - min(limit / 10, 1), 2), min_cost)
+            text = f"Try it at cost {format_rounded(cost)}"
+            yield PanelRow(
+                text, "›", "selection", "selection", target=_TryCost(answer.action, cost)
+            )
+
+
+def _no_plan_rows(answer: NoPlan, goal: str) -> Iterator[PanelRow]:
+    if answer.limit_reached:
+        yield from (note(line, "text") for line in describe_limit(answer.limit_reached))
+    if answer.obstacle:
+        yield from _obstacle_rows(answer.obstacle, goal)
+    yield heading("The closest it gets")
+    steps = answer.closest.steps
+    yield note(steps_text(steps) if steps else "The start state.", "text")
+    yield from (
+        PanelRow(format_short(term), "✗ still wanted", "fails") for term in answer.closest.unmet
+    )
+    yield heading("What would give a plan", "click one to try it" if answer.fixes else "")
+    yield from map(_fix_row, answer.fixes)
+    if not answer.fixes:
+        yield note("No change to three facts or fewer was found.")
+
+
+def _obstacle_rows(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterator[PanelRow]:
+    """Yield an unmet condition, and under it why each action that could meet it cannot run."""
+    if obstacle.conditions:
+        cause: str = "" if obstacle.cause is ObstacleCause.BLOCKED else obstacle.cause
+        detail = ": ".join(filter(None, (cause, obstacle.detail)))
+    else:
+        cause = detail = obstacle.detail
+    text = f"{subject} needs {_conditions_text(obstacle)}"
+    mark = f"✗ {detail}" if cause else detail
+    yield PanelRow(text, mark, "fails" if cause else "dim", indent=indent)
+    for action, below in obstacle.providers:
+        if below:
+            yield from _obstacle_rows(below, action, min(indent + 1, _MAX_INDENT))
+        else:
+            yield PanelRow(action, "may run", indent=min(indent + 1, _MAX_INDENT))
+
+
+def _conditions_text(obstacle: Obstacle) -> str:
+    return " and ".join(map(format_short, obstacle.conditions)) or obstacle.cause
+
+
+def _fix_row(fix: StateFix) -> PanelRow:
+    outcome = f"{_short_steps_text(fix.plan)}, {cost_text(fix.plan)}"
+    text = outcome if fix.plan.steps else "meets the goal"
+    return PanelRow(
+        str(fix), text, colour="selection", target=_TryFacts(tuple(fix.changes.items()))
+    )
+
+
+def _short_steps_text(plan: Plan) -> str:
+    long = len(fold_steps(plan.steps)) > _MAX_STEPS_IN_LINE
+    return format_count(len(plan.steps), "step") if long else steps_text(plan.steps)
+
+
+def _pending_row(answer: BackgroundResult[Any]) -> PanelRow:
+    """Return the row to show in place of an answer that is not ready, or that failed."""
+    return note(answer.error, "fails") if answer.error else note("Computing…")

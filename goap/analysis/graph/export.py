@@ -143,9 +143,7 @@ def _caption(
 
 
 def _step_numbers(node: GraphNode, plan: Sequence[str]) -> str:
-    numbers = (
-        number for number, step in enumerate(plan, 1) if GraphNode(NodeKind.ACTION, step) == node
-    )
+    numbers = (n for n, step in enumerate(plan, 1) if GraphNode(NodeKind.ACTION, step) == node)
     return ", ".join(map(str, numbers))
 
 

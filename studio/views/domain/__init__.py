@@ -1,1 +1,1 @@
-"""TODO: say what this package holds."""
+"""The views that show and edit the open domain: its state, decision, problems and source."""

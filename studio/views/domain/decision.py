@@ -1,4 +1,4 @@
-"""The reason for a choice, how its plan differs from the last, and its table of goals."""
+"""The Decision panel: why the agent planned, how each goal scored, and how the plan changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final
@@ -45,127 +45,122 @@ _RULES: Final = {
 
 
 class DecisionView(RowListView):
+    """Lists the goals of the current decision with their scores, and notes on the decision."""
+
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
 
-    def __init__(self, session: Session, on_a_game: Sequence[QAction]) -> None:
+    def __init__(self, session: Session, game_commands: Sequence[QAction]) -> None:
         super().__init__(session, "Decision")
-        self._foot = QWidget()
-        self._foot.setLayout(button_row(*on_a_game))
-        self.column.addWidget(self._foot)
+        self._buttons = QWidget()
+        self._buttons.setLayout(button_row(*game_commands))
+        self.column.addWidget(self._buttons)
 
     def refresh(self) -> None:
         super().refresh()
-        self._foot.setVisible(self.session.live is not None)
+        self._buttons.setVisible(self.session.live is not None)
 
     def inputs(self) -> object:
         moment, live = self.session.moment, self.session.live
         return moment and (
             moment.choice,
             moment.stopped,
-            self._notes(),
+            self._limit_notes(),
             self.session.explanations.obstacles(self.session.decision),
-            live and (live.audit, _ruling(live, moment)),
+            live and (live.audit, _replayed_decision(live, moment)),
         )
-
-    def _notes(self) -> list[str]:
-        """Of a file's decision. A game does not report the candidates that it dropped."""
-        session = self.session
-        if session.live is not None or (decision := session.decision) is None:
-            return []
-        return session.explanations.notes(decision)
 
     def rows(self) -> list[PanelRow]:
         moment, live = self.session.moment, self.session.live
         if moment is None or (choice := moment.choice) is None:
             return [heading("Decision"), note("None yet.")]
-        compared = "the game’s" if live and moment.agent is None else "the last"
-        table = list(
-            _table(moment, choice, self.session.explanations.obstacles(self.session.decision))
-        )
-        notes = self._notes()
-        if not any(said.startswith("`nearest`") for said in notes):
-            notes = [*_unproved(choice, moment.domain), *notes]
+        other = "the game’s" if live and moment.agent is None else "the last"
+        obstacles = self.session.explanations.obstacles(self.session.decision)
+        notes = self._limit_notes()
+        if not any(text.startswith("`nearest`") for text in notes):
+            notes = [*_unproved_notes(choice, moment.domain), *notes]
         return [
-            *(_caveats(live, moment) if live else ()),
-            *_cause(choice),
-            *_lapse(live, moment),
+            *(_game_notices(live, moment) if live else ()),
+            *_reason_rows(live, moment, choice),
             heading("Decision", _RULES[choice.decision.selection]),
-            *(table or [note("There is no goal to weigh.")]),
-            *section("Limits", (note(said.replace("`", ""), "text") for said in notes)),
-            *section(f"Against {compared} plan", (note(*each) for each in plan_changes(choice))),
+            *([*_goal_rows(moment, choice, obstacles)] or [note("There is no goal to choose.")]),
+            *section("Limits", (note(text.replace("`", ""), "text") for text in notes)),
+            *section(f"Compared with {other} plan", (note(*row) for row in plan_changes(choice))),
         ]
 
+    def _limit_notes(self) -> list[str]:
+        """Return what the search's limits left out. A game does not report enough to know that."""
+        decision = None if self.session.live else self.session.decision
+        return self.session.explanations.notes(decision) if decision else []
 
-def _ruling(live: LiveModel, moment: Moment) -> ReplayedDecision | None:
-    """If the replay would make this decision otherwise."""
+
+def _replayed_decision(live: LiveModel, moment: Moment) -> ReplayedDecision | None:
+    """Return the decision that the replay makes at this moment, if it differs from the game's."""
     if live.replay is None or moment.agent is None or moment.choice is None:
         return None
     return live.replay.changed.get((moment.agent, moment.choice.t))
 
 
-def _caveats(live: LiveModel, moment: Moment) -> Iterator[PanelRow]:
-    """What must be known before the table is believed."""
+def _game_notices(live: LiveModel, moment: Moment) -> Iterator[PanelRow]:
+    """Yield the notices that go above the goals, because they affect how to read them."""
     if moment.stopped:
         yield from section("Stopped", [note("The game has stopped this agent.", "text")])
     if live.what_if is not None and live.what_if.assumed:
         yield from section("Assumed", [note(assumption_text(live.what_if.assumed), "changed")])
-    if live.replay is not None and (ruling := _ruling(live, moment)):
-        after = ruling.after
-        said = f"{after.goal}: {steps_text(after.steps)}" if after.steps else str(after)
-        said = (
-            f"It would not have planned, but kept to {after.goal}." if ruling.keeps_plan else said
-        )
-        yield from section(f"With {live.replay.title}", [note(said, "changed")])
+    if live.replay is not None and (replayed := _replayed_decision(live, moment)):
+        after = replayed.after
+        text = f"{after.goal}: {steps_text(after.steps)}" if after.steps else str(after)
+        if replayed.keeps_plan:
+            text = f"It would have kept its plan for {after.goal}."
+        yield from section(f"With {live.replay.title}", [note(text, "changed")])
     if moment.planner and (audit := live.audit) is not None:
-        remark = note(audit.summary, "text" if audit.is_ok else "fails")
-        yield from section("The game’s own planner", [remark, note(audit.notice)])
+        summary = note(audit.summary, "text" if audit.is_ok else "fails")
+        yield from section("The game’s own planner", [summary, note(audit.notice)])
 
 
-def _cause(choice: Choice) -> Iterator[PanelRow]:
+def _reason_rows(live: LiveModel | None, moment: Moment, choice: Choice) -> Iterator[PanelRow]:
+    """Yield why the agent planned, with advice if its own step made its goal irrelevant."""
     if choice.reason is not None:
         yield heading("Why it planned", f"at {seconds(choice.t)}")
         yield note(cause_text(choice), "fails" if is_failure(choice.reason) else "text")
-
-
-def _lapse(live: LiveModel | None, moment: Moment) -> Iterator[PanelRow]:
-    choice = moment.choice
-    if live and moment.agent and choice and choice.reason is Reason.GOAL_NO_LONGER_VALID:
+    if live and moment.agent and choice.reason is Reason.GOAL_NO_LONGER_VALID:
         advice = advice_on_own_step(live.history, moment.agent, choice.t)
         yield from [note(advice)] if advice else []
 
 
-def _unproved(choice: Choice, domain: Domain) -> Iterator[str]:
-    """One sentence for all the plans whose lower bound says nothing of their cost."""
+def _unproved_notes(choice: Choice, domain: Domain) -> Iterator[str]:
+    """Yield one warning if some plan may not be the cheapest and has no useful lower bound."""
     plans = (row.plan for row in choice.decision.rows if row.plan and gap_text(row.plan))
     bounds = [plan.bound or 0 for plan in plans if not is_useful_bound(plan.cost, plan.bound)]
-    capped = any(role.declaration.nearest for role in target_parameters(domain))
+    capped = any(parameter.declaration.nearest for parameter in target_parameters(domain))
     if bounds and capped and max(bounds) <= domain.min_cost:
         yield "Only the nearest targets were tried. Others may give cheaper plans."
     elif bounds:
         yield "The search stopped at its limit. There may be cheaper plans."
 
 
-def _table(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iterator[PanelRow]:
-    """The winner first, then those that were in the running, by their scores."""
+def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iterator[PanelRow]:
+    """Yield the rows of each goal: the chosen one first, then the others by verdict and score."""
     decision = choice.decision
     order = (Verdict.CHOSEN, Verdict.OUTSCORED, Verdict.PRUNED, Verdict.NO_PLAN)
-    rank = {verdict: at for at, verdict in enumerate(order)}
+    rank = {verdict: index for index, verdict in enumerate(order)}
     sign = 1 if decision.selection is SelectionRule.WEIGHTED else -1
     for row in sorted(
         decision.rows, key=lambda row: (rank.get(row.verdict, len(rank)), sign * (row.score or 0))
     ):
-        said, ink = goal_outcome_text(choice, row)
+        text, colour = goal_outcome_text(choice, row)
         if row.verdict is Verdict.CHOSEN:
-            said = f"{said}  {row.verdict}"
+            text = f"{text}  {row.verdict}"
         elif obstacle := obstacles.get(row.goal):
-            said = f"{said}: {obstacle}"
+            text = f"{text}: {obstacle}"
         elif row.detail and row.plan is None:
-            said = format_symbols(row.detail)
-        yield PanelRow(row.goal, said, ink, target=node_for(moment.domain, NodeKind.GOAL, row.goal))
+            text = format_symbols(row.detail)
+        yield PanelRow(
+            row.goal, text, colour, target=node_for(moment.domain, NodeKind.GOAL, row.goal)
+        )
         if row.verdict is Verdict.CHOSEN and (plan := row.plan) and gap_text(plan):
             if is_useful_bound(plan.cost, plan.bound):
                 yield note(cost_text(plan), indent=1)
-        elif said := cheaper_plan_note(decision, row):
-            yield note(said, indent=1)
+        elif text := cheaper_plan_note(decision, row):
+            yield note(text, indent=1)
         if row.score is not None and (margin := choice.margin_of(row.goal)):
             yield note(f"with the switch margin of {format_rounded(margin)}", indent=1)

@@ -1,12 +1,9 @@
-"""With nothing selected it shows the running step, or else the domain and its plan.
-
-It adds the knobs of "what if"; for a file, findings and the source line; and for a game, who wrote
-a fact, and whether an action does what it says.
-"""
+"""The Inspector panel: details of the selected action, fact or goal, with editable values."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import replace
+from itertools import chain
 from typing import Final, NamedTuple
 
 from goap.analysis.graph.flow import bundle_members
@@ -61,193 +58,19 @@ from studio.models.variants import (
 from studio.models.wording import goal_outcome_text, seconds, steps_text
 from studio.widgets.view import RowListView
 
-# MERGED: What the inspector says about each kind of thing.
-
-_MOST_LISTED: Final = 100
-
-
-def domain_page(moment: Moment, mode: str | None) -> list[PanelRow]:
-    domain = moment.domain
-    sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
-    rows = _opening("Domain", title(domain.name), domain.description)
-    rows.append(note(" · ".join(format_count(len(items), noun) for items, noun in sizes)))
-    if moment.plan and moment.plan.steps:
-        costs = step_costs(moment)
-        rows.append(heading("Plan", "cost"))
-        for fold in fold_steps(moment.plan.steps):
-            end = fold.first + fold.repeats
-            cost = format_rounded(sum(costs[fold.first : end])) if end <= len(costs) else "?"
-            target = node_for(domain, NodeKind.ACTION, fold.action)
-            rows.append(
-                PanelRow(f"{format_step_numbers(fold)}   {fold}", cost, "text", target=target)
-            )
-    if mode is not None:
-        for way in (*domain.transitions, *domain.modes[mode].transitions):
-            conditions = (condition_row(term, moment.state) for term in way.when)
-            rows += section(f"To {way.to} when", conditions) if way.to != mode else []
-    return rows
+_MAX_LISTED: Final = 100
+_MAX_FACT_CHANGES: Final = 4
 
 
-def action_page(moment: Moment, node: GraphNode, *, off: bool = False) -> list[PanelRow]:
-    action, state, aim = moment.domain.actions[node.name], moment.state, target_of(moment, node)
-    context = context_for(moment, aim)
-    running = moment.action and node_for(moment.domain, NodeKind.ACTION, moment.action) == node
-    status: tuple[str, ColourRole] = "✓ can run", "holds"
-    if off:
-        status = "switched off", "changed"
-    elif running and moment.step_started is not None:
-        status = f"running {seconds(moment.t - moment.step_started)}", "plan"
-    elif isinstance(outcome := try_action(moment.domain, action, state, context), ActionRefusal):
-        said = "depends on the target" if action.target else outcome.reason
-        status = ("✗ cannot run", "fails") if outcome.condition else (said, "dim")
-    planned = planned_cost(moment, node)
-    cost = value_text(action.cost, state, context) if planned is None else format_rounded(planned)
-    return [
-        *_opening("Action", title(node.name, *status), action.description),
-        *_target_rows(action.target, aim),
-        _number_row("Cost", action.cost, cost),
-        *section("Requires", (condition_row(term, state, context) for term in action.requires)),
-        *section("Effects", (effect_row(effect, state, context) for effect in action.effects)),
-        *section("Then", (effect_row(effect, state, context) for effect in action.then)),
-        *section("Abort when", (condition_row(term, state, context) for term in action.abort_when)),
-    ]
-
-
-def goal_page(moment: Moment, node: GraphNode) -> list[PanelRow]:
-    goal, state = moment.domain.goals[node.name], moment.state
-    row, aim = decision_row(moment, node), target_of(moment, node)
-    context = context_for(moment, aim)
-    head = title(node.name)
-    if row and moment.choice:
-        head = title(node.name, *goal_outcome_text(moment.choice, row))
-    steps = row.plan.steps if row and row.plan else ()
-    lists = {"Wants": goal.wants, "When": goal.when, "Keep while": goal.keep_while or ()}
-    rows = [
-        *_opening("Goal", head, goal.description),
-        *_target_rows(goal.target, aim),
-        _number_row("Priority", goal.priority, value_text(goal.priority, state, context)),
-    ]
-    for name, terms in lists.items():
-        rows += section(name, (condition_row(term, state, context) for term in terms))
-    rows += section("Then", (effect_row(effect, state, context) for effect in goal.then))
-    return rows + section("Its plan", [note(steps_text(steps), "text")] if steps else [])
-
-
-def fact_page(moment: Moment, node: GraphNode, declared: Domain) -> list[PanelRow]:
-    fact, value = moment.domain.facts[node.name], moment.state[node.name]
-    found = dependencies(domain_graph(declared), node)
-    bounds = (("from", fact.min), ("up to", fact.max))
-    kind = ", ".join(
-        [str(fact.type), *(f"{w} {format_value(n)}" for w, n in bounds if n is not None)]
-    )
-    writers = _tie_rows([tie for tie in found if isinstance(tie.expression, Effect)])
-    readers = _tie_rows([tie for tie in found if tie.source == node])
-    for row, writes in _mode_rows(declared, node.name):
-        (writers if writes else readers).append(row)
-    origin = section("Written by", writers or [note("No action: only the game changes it.")])
-    if fact.belief is not None:
-        belief = section("Believed when", [condition_row(fact.belief, moment.state)])
-        origin = belief + section("Promised by", writers)
-    return [
-        *_opening(
-            "Fact", title(node.name, format_value(value), colour_of_value(value)), fact.description
-        ),
-        PanelRow("Type", kind),
-        *origin,
-        *section("Read by", readers or [note("Nothing.")]),
-    ]
-
-
-def bundle_page(node: GraphNode, members: list[GraphNode]) -> list[PanelRow]:
-    rows = _opening("Folded", title(node.name), "Double-click its card to open it.")
-    for role in (NodeKind.ACTION, NodeKind.FACT):
-        own = [PanelRow(each.name, target=each) for each in members if each.kind is role]
-        rows += section(format_count(len(own), role), _first(own, len(own)))
-    return rows
-
-
-def _opening(kind: str, head: PanelRow, description: str) -> list[PanelRow]:
-    return [heading(kind), head, *([note(description)] if description else [])]
-
-
-def _target_rows(kinds: tuple[str, ...], aim: str | None) -> list[PanelRow]:
-    return [PanelRow("Target", aim or f"any {' or '.join(kinds)}", "text")] if kinds else []
-
-
-def _number_row(name: str, term: Term, value: str) -> PanelRow:
-    return PanelRow(
-        name, value if isinstance(term, Const) else f"{format_short(term)} = {value}", "text"
-    )
-
-
-def _first(rows: list[PanelRow], total: int) -> list[PanelRow]:
-    more = [note(f"…and {total - _MOST_LISTED:,} more")] if total > _MOST_LISTED else []
-    return rows[:_MOST_LISTED] + more
-
-
-def _tie_rows(found: list[Dependency]) -> list[PanelRow]:
-    return _first(list(dict.fromkeys(map(_tie_row, found[:_MOST_LISTED]))), len(found))
-
-
-def _tie_row(tie: Dependency) -> PanelRow:
-    named = tie.relation in (Relation.WHEN, Relation.THEN, Relation.ABORTS)
-    ink: ColourRole = "goal" if tie.owner.kind is NodeKind.GOAL else "text"
-    said = (f"{tie.relation} " if named else "") + format_short(tie.expression)
-    return PanelRow(tie.owner.name, said, colour=ink, target=tie.owner)
-
-
-def _mode_rows(domain: Domain, fact: str) -> Iterator[tuple[PanelRow, bool]]:
-    """Each with whether it writes the fact."""
-    ways = [*domain.transitions, *(way for m in domain.modes.values() for way in m.transitions)]
-    for way in ways:
-        if fact in reads(*way.when):
-            yield PanelRow(f"To {way.to}", f"when {format_short(all_of(way.when))}"), False
-    for mode in domain.modes.values():
-        for effect in mode.on_enter:
-            if effect.fact.name == fact:
-                yield PanelRow(f"Entering {mode.name}", format_short(effect)), True
-
-
-# MERGED: What a game's past says about the thing that is inspected.
-
-_MOST_CHANGES: Final = 4
-
-
-def past_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
-    if node.kind is NodeKind.ACTION:
-        return [
-            note(f"⚠ {each}", "fails")
-            for each in live.unreliable_actions
-            if each.action == node.name
-        ]
-    if node.kind is not NodeKind.FACT or (track := live.track) is None:
-        return []
-    changes = track.changes(node.name)
-    end = bisect_right(changes, live.time, key=lambda change: change.t)
-    rows = [
-        PanelRow(
-            f"{format_value(each.value)}, by {each.writer}",
-            seconds(each.t),
-            style=RowStyle.ENTRY,
-            target=each,
-        )
-        for each in reversed(changes[max(end - _MOST_CHANGES, 0) : end])
-        if each.writer
-    ]
-    return [heading("Latest changes", "F3 goes back"), *rows] if rows else []
-
-
-_COST: Final = "Cost", RowStyle.PAIR, None
-"""The text, style and target of the row that shows an action's cost."""
-
-
-class _Power(NamedTuple):
-    """The key of the knob that switches an action off."""
+class _EnabledKey(NamedTuple):
+    """Identifies the editable value that switches an action on or off."""
 
     action: str
 
 
 class InspectorView(RowListView):
+    """Shows the selected node, or else the running action, or else the domain and its plan."""
+
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME | Topic.TEXT
 
     def __init__(self, session: Session) -> None:
@@ -255,99 +78,221 @@ class InspectorView(RowListView):
 
     def rows(self) -> list[PanelRow]:
         session, node = self.session, self.session.navigation.selection
-        moment, domain, document = session.moment, session.domain, session.document
+        moment, domain, folding = session.moment, session.domain, session.graph_state.filter.folding
         if moment is None or domain is None:
             return []
-        if (
-            node
-            and node.kind is NodeKind.BUNDLE
-            and (folding := session.graph_state.filter.folding)
-        ):
-            return bundle_page(
-                node, bundle_members(domain_graph(domain), folding).get(node.name, [])
-            )
+        if node and node.kind is NodeKind.BUNDLE and folding:
+            members = bundle_members(domain_graph(domain), folding)
+            return _bundle_rows(node, members.get(node.name, []))
         if node is None or node.name not in declarations(domain, node.kind):
             if moment.action is None:
-                return domain_page(moment, session.mode)
+                return _domain_rows(moment, session.mode)
             node = node_for(domain, NodeKind.ACTION, moment.action)
         what_if = session.what_if.changes if session.what_if else WhatIf()
-        rows = list(_with_knobs(self._page(moment, domain, node, what_if), what_if, moment, node))
-        if session.live is not None:
-            opening = next(
-                (n for n, row in enumerate(rows) if n and row.style is RowStyle.HEADING), len(rows)
-            )
-            rows[opening:opening] = past_rows(session.live, node)
-        if document is None:
+        if node.kind is NodeKind.ACTION:
+            rows = _action_rows(moment, node, what_if)
+        elif node.kind is NodeKind.FACT:
+            rows = _fact_rows(moment, node, what_if, domain)
+        else:
+            rows = _goal_rows(moment, node)
+        if session.live is not None:  # The history goes before the second heading.
+            headings = (i for i, row in enumerate(rows) if i and row.style is RowStyle.HEADING)
+            index = next(headings, len(rows))
+            rows[index:index] = _history_rows(session.live, node)
+        if (document := session.document) is None:
             return rows
-        found = () if file_differs(session) else document.diagnostics.by_node.get(node, ())
-        findings = (note(format_symbols(finding.message), "fails") for finding in found)
-        source = _source_rows(document, document.place_of(node))
-        return [*rows, *section("Problems", findings), *source]
+        findings = () if file_differs(session) else document.diagnostics.by_node.get(node, ())
+        problems = (note(format_symbols(finding.message), "fails") for finding in findings)
+        return [*rows, *section("Problems", problems), *_source_rows(document, node)]
 
     def edit_selection(self) -> None:
-        """Begin to change the selected fact's value, or the selected action's cost."""
+        """Start editing the selected fact's value, or the selected action's cost."""
         self.row_list.edit_value(self.session.navigation.selection)
 
     def choose(self, target: Hashable) -> None:
         if isinstance(target, Place):
             self.session.navigation.show_source(target)
+        elif isinstance(target, FactChange):
+            self.session.navigation.seek(target.t)
         else:
-            self.session.navigation.seek(target.t) if isinstance(
-                target, FactChange
-            ) else super().choose(target)
+            super().choose(target)
 
     def edit(self, key: Hashable, text: str) -> None:
-        if isinstance(key, _Power):
-            self.session.change_what_if(lambda trial: trial.toggle_action(key.action))
+        if isinstance(key, _EnabledKey):
+            self.session.change_what_if(lambda what_if: what_if.toggle_action(key.action))
         else:
             super().edit(key, text)
 
-    def _page(
-        self, moment: Moment, domain: Domain, node: GraphNode, what_if: WhatIf
-    ) -> list[PanelRow]:
-        if node.kind is NodeKind.ACTION:
-            return action_page(moment, node, off=node.name in what_if.disabled)
-        return (
-            fact_page(moment, node, domain)
-            if node.kind is NodeKind.FACT
-            else goal_page(moment, node)
+
+def _domain_rows(moment: Moment, mode: str | None) -> list[PanelRow]:
+    domain = moment.domain
+    sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
+    rows = _header("Domain", title(domain.name), domain.description)
+    rows.append(note(" · ".join(format_count(len(items), noun) for items, noun in sizes)))
+    if moment.plan and moment.plan.steps:
+        costs = step_costs(moment)
+        rows.append(heading("Plan", "cost"))
+        for fold in fold_steps(moment.plan.steps):
+            end = fold.first + fold.repeats
+            cost = format_rounded(sum(costs[fold.first : end])) if end <= len(costs) else "?"
+            node = node_for(domain, NodeKind.ACTION, fold.action)
+            rows.append(
+                PanelRow(f"{format_step_numbers(fold)}   {fold}", cost, "text", target=node)
+            )
+    for transition in (*domain.transitions, *domain.modes[mode].transitions) if mode else ():
+        if transition.to != mode:
+            conditions = (condition_row(term, moment.state) for term in transition.when)
+            rows += section(f"To {transition.to} when", conditions)
+    return rows
+
+
+def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[PanelRow]:
+    action, state, target = moment.domain.actions[node.name], moment.state, target_of(moment, node)
+    context, is_disabled = context_for(moment, target), node.name in what_if.disabled
+    running = moment.action and node_for(moment.domain, NodeKind.ACTION, moment.action) == node
+    status: tuple[str, ColourRole] = "✓ can run", "holds"
+    if is_disabled:
+        status = "switched off", "changed"
+    elif running and moment.step_started is not None:
+        status = f"running {seconds(moment.t - moment.step_started)}", "plan"
+    elif isinstance(outcome := try_action(moment.domain, action, state, context), ActionRefusal):
+        reason = "depends on the target" if action.target else outcome.reason
+        status = ("✗ cannot run", "fails") if outcome.condition else (reason, "dim")
+    planned = planned_cost(moment, node)
+    cost = value_text(action.cost, state, context) if planned is None else format_rounded(planned)
+    constant_cost = format_value(action.cost.value) if isinstance(action.cost, Const) else ""
+    cost_colour: ColourRole = "changed" if node.name in what_if.costs else "text"
+    cost_editor = EditableValue(node, constant_cost)
+    enabled = EditableValue(_EnabledKey(node.name), "no" if is_disabled else "yes", ("yes", "no"))
+    return [
+        *_header("Action", title(node.name, *status), action.description),
+        *_target_rows(action.target, target),
+        PanelRow("Cost", _with_formula(action.cost, cost), cost_colour, editable=cost_editor),
+        PanelRow("Enabled", enabled.text, "changed" if is_disabled else "text", editable=enabled),
+        *section("Requires", (condition_row(term, state, context) for term in action.requires)),
+        *section("Effects", (effect_row(effect, state, context) for effect in action.effects)),
+        *section("Then", (effect_row(effect, state, context) for effect in action.then)),
+        *section("Abort when", (condition_row(term, state, context) for term in action.abort_when)),
+    ]
+
+
+def _goal_rows(moment: Moment, node: GraphNode) -> list[PanelRow]:
+    goal, state = moment.domain.goals[node.name], moment.state
+    row, target = decision_row(moment, node), target_of(moment, node)
+    context = context_for(moment, target)
+    outcome = goal_outcome_text(moment.choice, row) if row and moment.choice else ()
+    priority = _with_formula(goal.priority, value_text(goal.priority, state, context))
+    steps = row.plan.steps if row and row.plan else ()
+    return [
+        *_header("Goal", title(node.name, *outcome), goal.description),
+        *_target_rows(goal.target, target),
+        PanelRow("Priority", priority, "text"),
+        *section("Wants", (condition_row(term, state, context) for term in goal.wants)),
+        *section("When", (condition_row(term, state, context) for term in goal.when)),
+        *section("Keep while", (condition_row(t, state, context) for t in goal.keep_while or ())),
+        *section("Then", (effect_row(effect, state, context) for effect in goal.then)),
+        *section("Its plan", [note(steps_text(steps), "text")] if steps else []),
+    ]
+
+
+def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain) -> list[PanelRow]:
+    """Return a fact's value and type, and everything in `domain` that reads or writes it."""
+    fact, value = moment.domain.facts[node.name], moment.state[node.name]
+    colour = "changed" if node.name in what_if.state else colour_of_value(value)
+    head = replace(
+        title(node.name, format_value(value), colour), editable=editable_fact(fact, value)
+    )
+    bounds = (("from", fact.min), ("up to", fact.max))
+    limits = (f"{word} {format_value(bound)}" for word, bound in bounds if bound is not None)
+    deps = dependencies(domain_graph(domain), node)
+    writers = _dependency_rows([dep for dep in deps if isinstance(dep.expression, Effect)])
+    readers = _dependency_rows([dep for dep in deps if dep.source == node])
+    for mode in domain.modes.values():
+        effects = (effect for effect in mode.on_enter if effect.fact.name == node.name)
+        writers += (PanelRow(f"Entering {mode.name}", format_short(effect)) for effect in effects)
+    for t in chain(domain.transitions, *(mode.transitions for mode in domain.modes.values())):
+        if node.name in reads(*t.when):
+            readers.append(PanelRow(f"To {t.to}", f"when {format_short(all_of(t.when))}"))
+    if fact.belief is None:
+        origin = section("Written by", writers or [note("No action: only the game changes it.")])
+    else:
+        origin = section("Believed when", [condition_row(fact.belief, moment.state)])
+        origin += section("Written by", writers)
+    return [
+        *_header("Fact", head, fact.description),
+        PanelRow("Type", ", ".join([str(fact.type), *limits])),
+        *origin,
+        *section("Read by", readers or [note("Nothing.")]),
+    ]
+
+
+def _bundle_rows(node: GraphNode, members: list[GraphNode]) -> list[PanelRow]:
+    rows = _header("Folded", title(node.name), "Double-click it on the graph to open it.")
+    for kind in (NodeKind.ACTION, NodeKind.FACT):
+        listed = [PanelRow(member.name, target=member) for member in members if member.kind is kind]
+        rows += section(format_count(len(listed), kind), _truncate(listed, len(listed)))
+    return rows
+
+
+def _history_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
+    """Return what the game has shown: an action's unreliable effects, or a fact's last changes."""
+    if node.kind is NodeKind.ACTION:
+        warnings = (each for each in live.unreliable_actions if each.action == node.name)
+        return [note(f"⚠ {warning}", "fails") for warning in warnings]
+    if node.kind is not NodeKind.FACT or (track := live.track) is None:
+        return []
+    changes = track.changes(node.name)
+    end = bisect_right(changes, live.time, key=lambda change: change.t)
+    rows = [
+        PanelRow(
+            f"{format_value(c.value)}, by {c.writer}", seconds(c.t), style=RowStyle.ENTRY, target=c
         )
+        for c in reversed(changes[max(end - _MAX_FACT_CHANGES, 0) : end])
+        if c.writer
+    ]
+    return [heading("Latest changes", "F3 goes back"), *rows] if rows else []
 
 
-def _with_knobs(
-    rows: list[PanelRow], what_if: WhatIf, moment: Moment, node: GraphNode
-) -> Iterator[PanelRow]:
-    for row in rows:
-        if node.kind is NodeKind.FACT and row.style is RowStyle.TITLE:
-            knob = editable_fact(moment.domain.facts[node.name], moment.state[node.name])
-            ink = "changed" if node.name in what_if.state else row.value_colour
-            yield replace(row, editable=knob, value_colour=ink)
-        elif node.kind is NodeKind.ACTION and (row.text, row.style, row.target) == _COST:
-            cost = moment.domain.actions[node.name].cost
-            knob = EditableValue(node, format_value(cost.value) if isinstance(cost, Const) else "")
-            yield replace(
-                row, editable=knob, value_colour="changed" if node.name in what_if.costs else "text"
-            )
-            power = "off" if node.name in what_if.disabled else "on"
-            knob = EditableValue(_Power(node.name), power, ("on", "off"))
-            yield PanelRow(
-                "Switched", power, "changed" if power == "off" else "text", editable=knob
-            )
-        else:
-            yield row
+def _source_rows(document: Document, node: GraphNode) -> list[PanelRow]:
+    """Return a link to the node's declaration, and the text of that line.
 
-
-def _source_rows(document: Document, place: Place | None) -> list[PanelRow]:
-    """Lines are counted in the text that last loaded, so none is quoted while it does not."""
+    While the text has errors, line numbers are out of date, so the line is not quoted.
+    """
+    place = document.place_of(node)
     if place is None or not place.line:
         return []
     lines = document.editor.buffers[place.file].text.split("\n", place.line)
-    quoted = (
-        "" if document.diagnostics.errors else "".join(lines[place.line - 1 : place.line]).strip()
-    )
-    row = PanelRow(f"{place_text(place)}  ›", colour="selection", target=place)
+    line = "" if document.diagnostics.errors else "".join(lines[place.line - 1 : place.line])
     return [
         heading("Source"),
-        row,
-        PanelRow(quoted, colour="dim", style=RowStyle.ENTRY, target=place),
+        PanelRow(f"{place_text(place)}  ›", colour="selection", target=place),
+        PanelRow(line.strip(), colour="dim", style=RowStyle.ENTRY, target=place),
     ]
+
+
+def _header(kind: str, head: PanelRow, description: str) -> list[PanelRow]:
+    return [heading(kind), head, *([note(description)] if description else [])]
+
+
+def _target_rows(kinds: tuple[str, ...], target: str | None) -> list[PanelRow]:
+    return [PanelRow("Target", target or f"any {' or '.join(kinds)}", "text")] if kinds else []
+
+
+def _with_formula(term: Term, value: str) -> str:
+    return value if isinstance(term, Const) else f"{format_short(term)} = {value}"
+
+
+def _dependency_rows(deps: list[Dependency]) -> list[PanelRow]:
+    rows = []
+    for dep in deps[:_MAX_LISTED]:
+        is_named = dep.relation in (Relation.WHEN, Relation.THEN, Relation.ABORTS)
+        text = (f"{dep.relation} " if is_named else "") + format_short(dep.expression)
+        colour: ColourRole = "goal" if dep.owner.kind is NodeKind.GOAL else "text"
+        rows.append(PanelRow(dep.owner.name, text, colour=colour, target=dep.owner))
+    return _truncate(list(dict.fromkeys(rows)), len(deps))
+
+
+def _truncate(rows: list[PanelRow], total: int) -> list[PanelRow]:
+    """Return the first rows, and a note of how many of the `total` are left out."""
+    more = [note(f"…and {total - _MAX_LISTED:,} more")] if total > _MAX_LISTED else []
+    return rows[:_MAX_LISTED] + more

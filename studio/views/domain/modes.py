@@ -1,4 +1,4 @@
-"""Modes in a column. Transitions run down the right side and up the left. A click enters one."""
+"""The Modes panel: a state diagram of the domain's modes."""
 
 from functools import partial
 from typing import Final
@@ -22,13 +22,18 @@ from studio.widgets.row_list import paint_row, row_height
 from studio.widgets.text import elide, tooltip
 from studio.widgets.view import View
 
-_ROOMY, _TIGHT, _TALLEST = 32, 20, 220
-_SIDE: Final = 48
-_ANY: Final = None
-"""Stands for every mode, as the start of a top-level transition."""
+_MAX_ROW_HEIGHT, _MIN_ROW_HEIGHT, _PREFERRED_HEIGHT = 32, 20, 220
+_ARROW_MARGIN: Final = 48
+_ANY_MODE: Final = None
+"""The key of the "any mode" box, where the domain's global transitions start."""
 
 
 class ModesView(View):
+    """Draws the modes in a column, with transitions as arrows. A click plans in that mode.
+
+    Arrows that point down are on the right, and arrows that point up are on the left.
+    """
+
     depends_on = Topic.MOMENT
 
     def __init__(self, session: Session) -> None:
@@ -36,11 +41,11 @@ class ModesView(View):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.exits: dict[str | None, tuple[ModeTransition, ...]] = {}
         self.current: str | None = None
-        self._top = row_height(heading("Modes"), theme.LEFT_WIDTH)
+        self._heading_height = row_height(heading("Modes"), theme.LEFT_WIDTH)
 
     def refresh(self) -> None:
         domain, current = self.session.domain, self.session.mode
-        exits = _exits(domain) if domain else {}
+        exits = _transitions_by_mode(domain) if domain else {}
         if (exits, current) != (self.exits, self.current):
             self.exits, self.current = exits, current
             self.setAccessibleDescription(f"In {current}")
@@ -48,31 +53,37 @@ class ModesView(View):
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.LEFT_WIDTH, self._top + self._pitch * len(self.exits) + 6)
+        return QSize(
+            theme.LEFT_WIDTH, self._heading_height + self._row_height * len(self.exits) + 6
+        )
 
     def box_of(self, mode: str | None) -> QRectF:
-        top = self._top + self._pitch * list(self.exits).index(mode)
-        return QRectF(_SIDE, top + 1, self.width() - 2 * _SIDE, min(self._pitch - 3, 24))
+        top = self._heading_height + self._row_height * list(self.exits).index(mode)
+        return QRectF(
+            _ARROW_MARGIN, top + 1, self.width() - 2 * _ARROW_MARGIN, min(self._row_height - 3, 24)
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            title = self.rect().adjusted(0, 0, 0, self._top - self.height())
+            title = self.rect().adjusted(0, 0, 0, self._heading_height - self.height())
             paint_row(painter, heading("Modes"), title, None, outlined=False)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for mode, transitions in self.exits.items():
                 for transition in transitions:
                     self._paint_transition(painter, mode, transition.to)
                 box, current = self.box_of(mode), mode == self.current
-                painter.setPen(theme.pen("selection" if current else "edge", dashed=mode is _ANY))
+                painter.setPen(
+                    theme.pen("selection" if current else "edge", dashed=mode is _ANY_MODE)
+                )
                 painter.setBrush(theme.colour("selection_fill" if current else "panel"))
                 painter.drawPath(shapes.card_path(box, 5))
                 painter.setFont(font := theme.font(bold=current))
-                painter.setPen(theme.colour("dim" if mode is _ANY else "text"))
+                painter.setPen(theme.colour("dim" if mode is _ANY_MODE else "text"))
                 name = elide(mode or "any mode", font, box.width() - 10)
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        for mode in filter(None, self._at(event.position())):
+        for mode in filter(None, self._modes_at(event.position())):
             self.session.change_what_if(partial(WhatIfModel.update, mode=mode))
 
     def event(self, event: QEvent) -> bool:
@@ -80,41 +91,39 @@ class ModesView(View):
             return super().event(event)
         lines = [
             line
-            for mode in self._at(QPointF(event.pos()))
-            for line in (mode or "", *map(_said, self.exits[mode]))
+            for mode in self._modes_at(QPointF(event.pos()))
+            for line in (mode or "", *map(_describe, self.exits[mode]))
         ]
         QToolTip.showText(event.globalPos(), tooltip(*lines), self)
         return True
 
     @property
-    def _pitch(self) -> int:
-        return max(min(_TALLEST // max(len(self.exits), 1), _ROOMY), _TIGHT)
+    def _row_height(self) -> int:
+        height = _PREFERRED_HEIGHT // max(len(self.exits), 1)
+        return max(min(height, _MAX_ROW_HEIGHT), _MIN_ROW_HEIGHT)
 
-    def _at(self, point: QPointF) -> list[str | None]:
+    def _modes_at(self, point: QPointF) -> list[str | None]:
         return [mode for mode in self.exits if self.box_of(mode).contains(point)]
 
     def _paint_transition(self, painter: QPainter, mode: str | None, to: str) -> None:
         first, second = self.box_of(mode), self.box_of(to)
-        rows = (second.top() - first.top()) / self._pitch
-        way = 1 if rows >= 0 else -1
-        x = first.right() if way > 0 else first.left()
-        start, tip = (
-            QPointF(x, first.center().y() + 4 * way),
-            QPointF(x, second.center().y() - 4 * way),
-        )
-        reach = QPointF(way * min(14 + 12 * abs(rows), _SIDE), 0)
-        end = tip + QPointF(way * ARROWHEAD, 0)
-        ink = "selection" if mode in (self.current, _ANY) and to != self.current else "edge"
-        painter.strokePath(
-            shapes.curve_path([start, start + reach, tip + reach, end]), theme.pen(ink, 1.2)
-        )
-        shapes.paint_arrowhead(painter, shapes.ArrowheadStyle.FULL, end, tip, ink, 1.2)
+        rows = (second.top() - first.top()) / self._row_height
+        direction = 1 if rows >= 0 else -1
+        x = first.right() if direction > 0 else first.left()
+        start = QPointF(x, first.center().y() + 4 * direction)
+        tip = QPointF(x, second.center().y() - 4 * direction)
+        bend = QPointF(direction * min(14 + 12 * abs(rows), _ARROW_MARGIN), 0)
+        end = tip + QPointF(direction * ARROWHEAD, 0)
+        colour = "selection" if mode in (self.current, _ANY_MODE) and to != self.current else "edge"
+        path = shapes.curve_path([start, start + bend, tip + bend, end])
+        painter.strokePath(path, theme.pen(colour, 1.2))
+        shapes.paint_arrowhead(painter, shapes.ArrowheadStyle.FULL, end, tip, colour, 1.2)
 
 
-def _exits(domain: Domain) -> dict[str | None, tuple[ModeTransition, ...]]:
-    anywhere = [(_ANY, domain.transitions)] if domain.transitions else []
+def _transitions_by_mode(domain: Domain) -> dict[str | None, tuple[ModeTransition, ...]]:
+    anywhere = [(_ANY_MODE, domain.transitions)] if domain.transitions else []
     return dict([*((name, mode.transitions) for name, mode in domain.modes.items()), *anywhere])
 
 
-def _said(transition: ModeTransition) -> str:
+def _describe(transition: ModeTransition) -> str:
     return f"→ {transition.to} when {format_short(all_of(transition.when))}"

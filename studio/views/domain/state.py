@@ -1,8 +1,4 @@
-"""Marked facts differ from the initial state, or from the one planned in.
-
-A click on a value changes it: in the game if its present is in view and it allows that, and
-otherwise as a what if.
-"""
+"""The State panel: the value of every fact."""
 
 from collections.abc import Hashable, Iterator
 
@@ -18,16 +14,22 @@ from studio.widgets.view import RowListView
 
 
 class StateView(RowListView):
+    """Lists the facts, and marks those that differ from the initial state or the last decision's.
+
+    Editing a value sets it in the game, if the view is at the present and the game allows it.
+    Otherwise it changes the what-if.
+    """
+
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "State")
 
     def inputs(self) -> object:
-        moment, trial = self.session.moment, self.session.what_if
-        if moment is None or trial is None or self.session.live is not None:
+        moment, what_if = self.session.moment, self.session.what_if
+        if moment is None or what_if is None or self.session.live is not None:
             return None
-        return moment.state.schema, moment.state.row, trial.changes
+        return moment.state.schema, moment.state.row, what_if.changes
 
     def rows(self) -> list[PanelRow]:
         moment, live = self.session.moment, self.session.live
@@ -36,14 +38,12 @@ class StateView(RowListView):
         if not moment.state.row:
             return [heading("State"), note("This domain has no facts.")]
         if live is None:
-            return [
-                heading("State", "click to change"),
-                *self._facts(moment.state, moment.domain.initial),
-            ]
-        origin = self.session.game_moment or moment
-        before = origin.choice.state if origin.choice else origin.state
-        said = "set in the game" if self._sets_in_the_game else "click to try"
-        return [heading("State", said), *self._facts(moment.state, before)]
+            hint, before = "click to change", moment.domain.initial
+        else:
+            origin = self.session.game_moment or moment
+            before = origin.choice.state if origin.choice else origin.state
+            hint = "set in the game" if self._sets_in_the_game else "click to try"
+        return [heading("State", hint), *self._fact_rows(moment.state, before)]
 
     def edit(self, key: Hashable, text: str) -> None:
         if self._sets_in_the_game and isinstance(key, GraphNode):
@@ -56,11 +56,10 @@ class StateView(RowListView):
         live = self.session.live
         return live is not None and live.held_at is None and live.allows(Control.SET_FACT)
 
-    def _facts(self, state: State, before: State) -> Iterator[PanelRow]:
+    def _fact_rows(self, state: State, before: State) -> Iterator[PanelRow]:
         changed = self.session.what_if.changes.state if self.session.what_if else {}
         for fact, value, old in zip(state.schema.facts, state.row, before.row, strict=True):
-            ink = "changed" if fact.name in changed else colour_of_value(value)
-            node, knob = GraphNode(NodeKind.FACT, fact.name), editable_fact(fact, value)
-            yield PanelRow(
-                fact.name, format_value(value), ink, target=node, marked=value != old, editable=knob
-            )
+            colour = "changed" if fact.name in changed else colour_of_value(value)
+            node, editable = GraphNode(NodeKind.FACT, fact.name), editable_fact(fact, value)
+            shown, marked = format_value(value), value != old
+            yield PanelRow(fact.name, shown, colour, target=node, marked=marked, editable=editable)

@@ -1,4 +1,4 @@
-"""Each change as before → after, over the commands that undo or keep them."""
+"""The What if panel: the changes that the user is trying."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -17,10 +17,12 @@ from studio.models.session import Session
 from studio.widgets.containers import tool_button
 from studio.widgets.view import RowListView
 
-_MOST_IN_SIGHT: Final = 4
+_MAX_VISIBLE_ROWS: Final = 4
 
 
 class WhatIfView(RowListView):
+    """Lists each change with its old and new value, above buttons that undo or save them."""
+
     depends_on = Topic.MOMENT | Topic.SELECTION
 
     def __init__(self, session: Session, commands: Sequence[QAction]) -> None:
@@ -39,30 +41,26 @@ class WhatIfView(RowListView):
         super().refresh()
         write, *saving = self._buttons[2:]
         write.setVisible(bool(can_write_costs(self.session)))
-        for button in saving:  # Beside a game, a test is saved from its decision.
+        for button in saving:  # In a game, the Decision panel has the button to save a test.
             button.setVisible(self.session.live is None)
-        self.row_list.setFixedHeight(self.row_list.height_for_rows(1 + _MOST_IN_SIGHT))
+        self.row_list.setFixedHeight(self.row_list.height_for_rows(1 + _MAX_VISIBLE_ROWS))
 
     def rows(self) -> list[PanelRow]:
-        if (trial := self.session.what_if) is None:
+        if (model := self.session.what_if) is None:
             return []
-        domain, what_if, before = trial.domain, trial.changes, trial.base_state
-        changes = [
-            (
-                GraphNode(NodeKind.FACT, name),
-                f"{format_value(before[name])} → {format_value(value)}",
-            )
-            for name, value in what_if.state.items()
-        ]
+        what_if, rows = model.changes, []
+
+        def add(kind: NodeKind, name: str, text: str) -> None:
+            node = GraphNode(kind, name)
+            rows.append(PanelRow(name, text, "changed", style=RowStyle.ENTRY, target=node))
+
+        for name, value in what_if.state.items():
+            old = format_value(model.base_state[name])
+            add(NodeKind.FACT, name, f"{old} → {format_value(value)}")
         for name, cost in what_if.costs.items():
-            own = domain.actions[name].cost
-            was = f"{format_short(own)} " if isinstance(own, Const) else ""
-            changes.append((GraphNode(NodeKind.ACTION, name), f"cost {was}→ {format_value(cost)}"))
-        for name in sorted(trial.toggled_actions):
-            changes.append(
-                (GraphNode(NodeKind.ACTION, name), "off" if name in what_if.disabled else "on")
-            )
-        rows = (
-            PanelRow(n.name, said, "changed", style=RowStyle.ENTRY, target=n) for n, said in changes
-        )
-        return [heading("What if", "" if changes else "click a value"), *rows]
+            declared = model.domain.actions[name].cost
+            old = f"{format_short(declared)} " if isinstance(declared, Const) else ""
+            add(NodeKind.ACTION, name, f"cost {old}→ {format_value(cost)}")
+        for name in sorted(model.toggled_actions):
+            add(NodeKind.ACTION, name, "off" if name in what_if.disabled else "on")
+        return [heading("What if", "" if rows else "click a value"), *rows]

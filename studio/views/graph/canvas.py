@@ -99,7 +99,10 @@ class GraphCanvas(Canvas):
 
     @contextmanager
     def animated(self) -> Iterator[list[GraphNode]]:
-        """Animate the nodes to where the `with` block moves them. It gets the visible nodes."""
+        """Animate the change that a `with` block makes to the view or to the drawing.
+
+        The block is given the nodes that were visible before it.
+        """
         old = self.drawing
         nodes = old.nodes_in(self.visible_rect()) if old else []
         on_screen = {node: self.mapFromScene(*old.centres[node]) for node in nodes} if old else {}

@@ -39,7 +39,7 @@ def test_an_unused_action_has_its_price_and_one_click_tries_a_winning_one(user):
     shown = said(sheet)
     assert shown["The cheapest plan with it"] == "cost 9"
     assert shown["It wins while it costs less than"] == "6"
-    assert shown["Sleep"] == "its best plan costs 12"
+    assert shown["Sleep"] == "best plan with it costs 12"
 
     user.click_row(sheet, "Try it at cost")
     user.settle()
