@@ -91,7 +91,7 @@ def test_a_games_moment_is_mapped_with_the_goals_that_it_passes_over(user, host)
     assert game.agent.facts["Hunger"] == 0
 
 
-def test_a_look_at_a_games_map_leaves_no_what_if_open(user, host):
+def test_viewing_a_games_map_leaves_no_what_if_open(user, host):
     host(Game(goap.loads(CAMP)).crowd).attach().run(0.1)
     for keys in ("Alt+4", "Alt+1"):
         user.keys(keys)

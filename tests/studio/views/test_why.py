@@ -19,34 +19,34 @@ def ask(user, source):
     return user.window.panels.why
 
 
-def said(sheet):
-    return {row.text: row.value for row in sheet.rows}
+def row_texts(row_list):
+    return {row.text: row.value for row in row_list.rows}
 
 
 def test_it_says_why_this_goal_and_why_each_step(user):
-    shown = said(ask(user, "woodcutter").why)
+    shown = row_texts(ask(user, "woodcutter").why)
     assert shown["Deliver"] == "chosen: priority 40 − cost 7 = 33"
     assert shown["Rest"] == "not relevant: needs Energy < 45, is 100"
     assert shown["1. GetAxe"] == "gives HasAxe for step 2, ChopWood"
 
 
-def test_an_unused_action_has_its_price_and_one_click_tries_a_winning_one(user):
+def test_an_unused_action_has_its_cost_and_one_click_tries_a_winning_one(user):
     user.open("woodcutter")
     user.click_node("GatherBranches")
     user.keys("Shift+F4")
     user.settle()
-    sheet = user.window.panels.why.why_not
-    shown = said(sheet)
+    row_list = user.window.panels.why.why_not
+    shown = row_texts(row_list)
     assert shown["The cheapest plan with it"] == "cost 9"
     assert shown["It wins while it costs less than"] == "6"
     assert shown["Sleep"] == "best plan with it costs 12"
 
-    user.click_row(sheet, "Try it at cost")
+    user.click_row(row_list, "Try it at cost")
     user.settle()
     assert user.session.moment.plan.steps == ("GatherBranches", "DeliverWood")
 
 
-def test_a_typed_sequence_is_told_where_it_breaks_or_how_much_dearer_it_is(user):
+def test_a_typed_sequence_shows_where_it_breaks_or_how_much_more_it_costs(user):
     view = ask(user, "woodcutter")
     for typed, verdict in (
         ("GatherBranches>DeliverWood", "It works, for 9: 2 more than the plan that was found."),
@@ -60,28 +60,28 @@ def test_a_typed_sequence_is_told_where_it_breaks_or_how_much_dearer_it_is(user)
 
 
 def test_no_plan_shows_a_cycle_once_and_each_fix_is_one_click_to_try(user, domain_file):
-    sheet = ask(user, domain_file(CIRCLE)).why
-    chain = [(row.text, row.value) for row in sheet.rows if " needs " in row.text]
+    row_list = ask(user, domain_file(CIRCLE)).why
+    chain = [(row.text, row.value) for row in row_list.rows if " needs " in row.text]
     assert chain == [
         ("Rob needs Gold", ""),
         ("Loot needs Door", ""),
         ("Unlock needs Key", ""),
         ("FetchKey needs Door", "✗ it is needed to get itself"),
     ]
-    fixes = [row.text for row in sheet.rows if row.colour == "selection"]
+    fixes = [row.text for row in row_list.rows if row.colour == "selection"]
     assert fixes == ["Door = true", "Key = true", "Gold = true"]
 
-    user.click_row(sheet, "Key = true")
+    user.click_row(row_list, "Key = true")
     user.settle()
-    assert said(sheet)["1. Unlock"] == "gives Door for step 2, Loot"
+    assert row_texts(row_list)["1. Unlock"] == "gives Door for step 2, Loot"
 
 
 def test_a_provider_that_is_switched_off_is_named(user):
-    sheet = ask(user, "soldier").why
+    row_list = ask(user, "soldier").why
     user.session.what_if.toggle_action("Melee")
     user.choose("Scenario", "no weapon")
-    assert said(sheet)["KillTarget needs TargetDown"] == "left out: Melee (switched off)"
-    assert said(sheet)["MoveToWeapon needs WeaponNearby"] == "✗ no action provides it"
+    assert row_texts(row_list)["KillTarget needs TargetDown"] == "left out: Melee (switched off)"
+    assert row_texts(row_list)["MoveToWeapon needs WeaponNearby"] == "✗ no action provides it"
 
 
 def test_a_limit_is_named_and_any_goal_can_be_asked_about(user, domain_file):
@@ -91,24 +91,24 @@ def test_a_limit_is_named_and_any_goal_can_be_asked_about(user, domain_file):
     goals: {Retire: {wants: Gold >= 30, priority: 99}, Rest: {wants: Idle}}
     limits: {max_depth: 5}
     """
-    sheet = ask(user, domain_file(text)).why
-    assert "1. Nap" in said(sheet)
-    user.click_row(sheet, "Retire")
+    row_list = ask(user, domain_file(text)).why
+    assert "1. Nap" in row_texts(row_list)
+    user.click_row(row_list, "Retire")
     user.settle()
-    assert any("max_depth = 5. Raising it helps" in text for text in said(sheet))
+    assert any("max_depth = 5. Raising it helps" in text for text in row_texts(row_list))
 
 
 def test_many_goals_fold_to_leave_the_steps_in_sight(user, domain_file):
     idle = "".join(f"  Idle{n}: {{wants: Done, when: Done}}\n" for n in range(9))
     goals = f"goals:\n{idle}  Work: {{wants: Done}}"
     file = domain_file(f"facts: {{Done: false}}\nactions: {{Do: {{effects: Done}}}}\n{goals}")
-    sheet = ask(user, file).why
-    assert [*said(sheet)][1:6] == ["Work", "Idle0", "Idle1", "Idle2", "Show 6 more"]
-    assert said(sheet)["Show 6 more"] == "6 not relevant"
-    user.click_row(sheet, "Show 6 more")
-    user.click_row(sheet, "Idle8")
+    row_list = ask(user, file).why
+    assert [*row_texts(row_list)][1:6] == ["Work", "Idle0", "Idle1", "Idle2", "Show 6 more"]
+    assert row_texts(row_list)["Show 6 more"] == "6 not relevant"
+    user.click_row(row_list, "Show 6 more")
+    user.click_row(row_list, "Idle8")
     user.settle()
-    assert [*said(sheet)][1:6] == ["Work", "Idle0", "Idle1", "Idle8", "Show 6 more"]
+    assert [*row_texts(row_list)][1:6] == ["Work", "Idle0", "Idle1", "Idle8", "Show 6 more"]
 
 
 def test_it_opens_on_the_selected_goal_and_says_when_that_was_not_chosen(user):
@@ -118,14 +118,14 @@ def test_it_opens_on_the_selected_goal_and_says_when_that_was_not_chosen(user):
     user.click_node("Rest")
     user.press("Why?")
     user.settle()
-    sheet = user.window.panels.why.why
-    assert "Rest was not chosen. This is the plan that it would have had." in said(sheet)
+    row_list = user.window.panels.why.why
+    assert "Rest was not chosen. This is the plan that it would have had." in row_texts(row_list)
 
     user.keys("Alt+1")
     user.keys("Esc")
     user.press("Why?")
     user.settle()
-    assert "1. GetAxe" in said(sheet)
+    assert "1. GetAxe" in row_texts(row_list)
 
 
 def test_the_decision_says_what_nearest_left_out_and_the_plan_is_folded(user, domain_file):
@@ -135,7 +135,7 @@ targets: {Tree: {far: {position: [9, 0], size: 1}, near: {position: [1, 0], size
 actions: {Chop: {target: Tree, nearest: 1, effects: Wood += 1, cost: target.size}}
 goals: {Stock: {wants: Wood >= 8}}
 """
-    assert "1-8. Chop(near) ×8" in said(ask(user, domain_file(text)).why)
+    assert "1-8. Chop(near) ×8" in row_texts(ask(user, domain_file(text)).why)
     user.wait(lambda: "nearest left out far (for Chop)" in user.says(user.window.panels.decision))
     assert user.says(user.window.panels.decision).count("nearest") == 1
 
@@ -157,8 +157,8 @@ def test_a_games_steps_are_explained_where_the_nearest_target_is_not_the_files(u
     host(game.crowd).attach().run(0.3)
     user.press("Why?")
     why = user.window.panels.why
-    user.wait(lambda: said(why.why).get("2. Draw(new)") == "gives Water ≥ 1 for Fetch")
-    assert "does not run here" not in " ".join(said(why.why))
+    user.wait(lambda: row_texts(why.why).get("2. Draw(new)") == "gives Water ≥ 1 for Fetch")
+    assert "does not run here" not in " ".join(row_texts(why.why))
     decision = user.says(user.window.panels.decision)
     assert decision.count("Only the nearest targets were tried.") == 1
-    assert "could win" not in decision + str(said(why.why))
+    assert "could win" not in decision + str(row_texts(why.why))

@@ -35,7 +35,7 @@ def test_a_large_domain_is_checked_too(user, domain_file):
     assert user.read(user.window.panels.problems)["PROBLEMS"].startswith("71 errors")
 
 
-def test_a_finding_that_rests_on_a_sampled_state_says_so_and_leads_there(user, domain_file):
+def test_a_finding_about_a_sampled_state_says_so_and_leads_there(user, domain_file):
     user.open(domain_file(SMITH))
     assert any("sampling" in text for text in user.read(user.window.panels.problems))
     user.click_row(user.window.panels.problems.row_list, "Go to that state")

@@ -1,4 +1,4 @@
-"""What if."""
+"""The What if panel, and the values that can be edited."""
 
 import pytest
 from PySide6.QtCore import Qt
