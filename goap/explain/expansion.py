@@ -27,7 +27,7 @@ from goap.search.trace import SearchNode, Trace
 
 
 class AttemptOutcome(StrEnum):
-    """What happened when a search tried an action at a node, in the order in which it is listed."""
+    """What happened when a search tried an action at a node. Reports use this order."""
 
     NEW = "new"
     IMPROVED = "improved"

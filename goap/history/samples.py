@@ -21,6 +21,8 @@ _log: Final = logging.getLogger("goap")
 
 
 class _Marker(NamedTuple):
+    """The fields of `Marker`. A named tuple cannot define `__new__` itself."""
+
     position: tuple[float, float]
     label: str = ""
     kind: str = ""

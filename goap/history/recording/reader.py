@@ -57,7 +57,7 @@ class Recording(HistorySource):
         self._windows: dict[tuple[str, int], _Window] = {}
         self._crowd = CrowdReader(self._store)
         self._known_totals: dict[Metric, dict[str, float]] = {}
-        with ExitStack() as undo, self._store.checking():
+        with ExitStack() as undo, self._store.catch_damage():
             undo.callback(self.close)
             self.name = str(self._store.value("SELECT value FROM about WHERE key = 'name'"))
             """The name of the recorded game."""
@@ -76,7 +76,7 @@ class Recording(HistorySource):
     def refresh(self) -> bool:
         """Read what a recorder has added since the last call. Return True if it added anything."""
         store = self._store
-        with store.checking():
+        with store.catch_damage():
             [(last, first, *ends)] = store.rows(
                 "SELECT (SELECT max(id) FROM events), (SELECT min(t) FROM events),"
                 " (SELECT max(t) FROM events), (SELECT max(t) FROM samples)"
@@ -108,15 +108,15 @@ class Recording(HistorySource):
 
     def roster(self, t: float | None = None) -> list[RosterLine]:
         t = self.now if t is None else min(max(t, self.start), self.now)
-        with self._store.checking():
+        with self._store.catch_damage():
             return self._crowd.roster(t, len(self._ids))
 
     def markers(self, t: float | None = None) -> tuple[Marker, ...]:
-        with self._store.checking():
+        with self._store.catch_damage():
             return self._crowd.markers(self.now if t is None else t)
 
     def decisions(self) -> tuple[int, Iterator[Moment]]:
-        with self._store.checking():
+        with self._store.catch_damage():
             count = round(sum(self._totals(Metric.REPLANS).values()))
         entries = self._entries(_DECISION_EVENTS, None, self._last_event)
         return count, (moment for event, moment in entries if isinstance(event, events.Decided))
@@ -130,7 +130,7 @@ class Recording(HistorySource):
     ) -> Iterator[tuple[events.Event, Moment]]:
         moments: dict[str, Moment] = {}
         query = EventQuery((), None, kinds, -math.inf, math.inf, newest_first=False)
-        with self._store.checking():
+        with self._store.catch_damage():
             for event in self._store.select(query, agent, last):
                 moment = apply_event(moments.pop(event.agent, None), event)
                 if not isinstance(event, events.AgentRemoved):
@@ -148,7 +148,7 @@ class Recording(HistorySource):
         window = self._windows.get((agent, reach))
         if window is None or not window.low <= t < window.high:
             id_ = look_up("agent", agent, self._ids)
-            with self._store.checking():
+            with self._store.catch_damage():
                 window = self._read_window(id_, t, reach)
             others = {key: each for key, each in self._windows.items() if key[1] != reach}
             self._windows = others | {(agent, reach): window}
@@ -190,7 +190,7 @@ class Recording(HistorySource):
         return track
 
     def _sample(self, t: float) -> Sample | None:
-        with self._store.checking():
+        with self._store.catch_damage():
             return self._crowd.sample(t)
 
     def _select(self, query: EventQuery) -> Iterator[events.Event]:
@@ -209,7 +209,7 @@ class Recording(HistorySource):
     def _bins(
         self, metric: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
-        with self._store.checking():
+        with self._store.catch_damage():
             rows = self._store.rows(
                 f"SELECT bin / ?, key, {'max' if metric.is_peak else 'sum'}(amount) FROM tallies"
                 " WHERE measure = ? AND bin BETWEEN ? AND ? GROUP BY 1, 2",

@@ -51,7 +51,7 @@ _LINES: Final = """
 
 
 class RecordingStore:
-    """A read-only connection to a recording, which threads may share. Use it within `checking`.
+    """A read-only connection to a recording, which threads may share. Use it within `catch_damage`.
 
     It leaves no statement open, because that would block the checkpoints of a writer.
     """
@@ -70,7 +70,7 @@ class RecordingStore:
             self._database = None
 
     @contextmanager
-    def checking(self) -> Iterator[None]:
+    def catch_damage(self) -> Iterator[None]:
         """Turn any error that a damaged file can cause into a `RecordingError`."""
         try:
             yield
@@ -111,7 +111,7 @@ class RecordingStore:
         words = [storable(word) for word in query.words[:_MAX_WORDS]]
         tests = [f"kind IN ({','.join('?' * len(kinds))})", *["instr(words, ?)"] * len(words)]
         sign, order = (-1, "DESC") if query.newest_first else (1, "ASC")
-        with self.checking():
+        with self.catch_damage():
             low = self._first_id("t > ?", query.after, last)
             high = self._first_id("t >= ?", query.before, last) - 1
             while low <= high:
