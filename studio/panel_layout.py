@@ -175,6 +175,7 @@ class _PanelTabs(QWidget):
             for index, panel in enumerate(self._panels):
                 if self.bar.isTabVisible(index) != (panel.title in shown):
                     self.bar.setTabVisible(index, panel.title in shown)
+                    self.bar.updateGeometry()  # Or Qt keeps the size that it had with no tabs.
                 if self.bar.tabText(index) != (
                     text := panel.title + " ⚠" * bool(panel.warns(state))
                 ):

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTabBar
 
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.link.messages import GameBreakpoint, Trigger
@@ -31,6 +31,15 @@ def test_one_entry_in_the_registry_adds_a_panel(monkeypatch, request, dock):
     if dock is Dock.GAME_NARROW_TABS:
         user.show_pane("Name")
     assert user.read(user.window.panels.name) == {user.session.domain.name: ""}
+
+
+def test_the_tabs_of_the_pages_appear_once_something_is_open(user):
+    user.open("woodcutter")
+    [bar] = (bar for bar in user.window.findChildren(QTabBar) if bar.isVisible())
+    tab = bar.tabRect(list(Page).index(Page.SOURCE))
+    assert bar.rect().contains(tab)
+    user.click(bar, tab.center())
+    assert user.window.panels.source.isVisible()
 
 
 def test_a_view_is_not_refreshed_for_what_it_does_not_show(user, monkeypatch):
