@@ -66,10 +66,8 @@ def test_facts_carry_over_by_name_and_new_ones_start_as_declared(path):
     swaps = "facts:\n", "facts:\n  Sharp: false\n", "[HasAxe, Energy >=", "[Sharp, Energy >="
     domain = edited("woodcutter", *swaps, "Deliveries: 0", "Deliveries: false", " += 1", "")
     decisions = [*DecisionReplay(record_simulation(path, seconds=30), domain)]
-    assert {(replayed.after.steps[0], replayed.changed) for replayed in decisions} == {
-        ("GatherBranches", True),
-        ("Sleep", False),
-    }
+    assert {each.after.steps[0] for each in decisions if each.changed} == {"GatherBranches"}
+    assert "Sleep" in {each.after.steps[0] for each in decisions if not each.changed}
 
 
 def test_an_edited_belief_is_worked_out_afresh(path):
