@@ -30,8 +30,8 @@ class Cell(NamedTuple):
     blocked: str | None = None
     """A goal that has a higher priority than the winner, but no plan."""
     undecided: str | None = None
-    """A goal whose search stopped at the sweep's limit. An agent has a higher limit, so it might
-    choose another goal or find a cheaper plan."""
+    """A goal whose search was inconclusive under the sweep's limit. An agent has a higher limit,
+    so it might choose another goal or find a cheaper plan."""
 
 
 Row: TypeAlias = tuple[Cell, ...]

@@ -343,7 +343,8 @@ def _plan_rows(explanation: GoalExplanation, domain: Domain, *, chosen: bool) ->
 def _why_not_summary(answer: WhyNot) -> str:
     """Say in a few words why the plan does not use an action."""
     if answer.verdict is WhyNotVerdict.UNPROVED:
-        return f"best plan found with it costs {format_rounded(answer.cost_with)}; not proved"
+        cost = format_rounded(answer.cost_with)
+        return f"best plan found with it costs {cost}; a cheaper one may exist"
     if answer.verdict in (WhyNotVerdict.DEARER, WhyNotVerdict.TIED):
         limit = answer.break_even
         wins = "" if limit is None else f"; it wins if it costs under {format_rounded(limit)}"

@@ -135,7 +135,7 @@ def _unproved_notes(choice: Choice, domain: Domain) -> Iterator[str]:
     if bounds and capped and max(bounds) <= domain.min_cost:
         yield "Only the nearest targets were tried. Others may give cheaper plans."
     elif bounds:
-        yield "The search stopped at its limit. There may be cheaper plans."
+        yield "The search did not prove its plan the cheapest. There may be cheaper plans."
 
 
 def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iterator[PanelRow]:

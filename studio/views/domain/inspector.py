@@ -142,7 +142,7 @@ def _domain_rows(moment: Moment, mode: str | None) -> list[PanelRow]:
     for transition in (*domain.transitions, *domain.modes[mode].transitions) if mode else ():
         if transition.to != mode:
             conditions = (condition_row(term, moment.state) for term in transition.when)
-            rows += section(f"To {transition.to} when", conditions)
+            rows += section(f"Switches to {transition.to} when", conditions)
     return rows
 
 
@@ -212,7 +212,7 @@ def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain)
         writers += (PanelRow(f"Entering {mode.name}", format_short(effect)) for effect in effects)
     for t in chain(domain.transitions, *(mode.transitions for mode in domain.modes.values())):
         if node.name in reads(*t.when):
-            readers.append(PanelRow(f"To {t.to}", f"when {format_short(all_of(t.when))}"))
+            readers.append(PanelRow(f"Switch to {t.to}", f"when {format_short(all_of(t.when))}"))
     if fact.belief is None:
         origin = section("Written by", writers or [note("No action: only the game changes it.")])
     else:

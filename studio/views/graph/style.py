@@ -210,7 +210,7 @@ class GraphStyle:
         if node.name in self._what_if.disabled:
             return NodeStyle("switched off", "changed", disabled=True)
         if node.name in self._other_modes_actions and node not in self._steps:
-            return NodeStyle("not in this mode", disabled=True)
+            return NodeStyle("other mode", disabled=True)
         moment, action = self._moment, self._moment.domain.actions[node.name]
         if (planned := planned_cost(moment, node)) is not None:
             cost = format_rounded(planned)

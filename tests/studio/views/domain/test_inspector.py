@@ -28,6 +28,6 @@ def test_the_selection_is_shared_by_the_state_the_inspector_and_the_graph(user):
 def test_modes_are_among_the_readers_and_writers_of_a_fact(user):
     user.open("guard_post")
     user.click_row(user.window.panels.state.row_list, "SeesIntruder")
-    assert user.read(user.window.panels.inspector)["To Alert"] == "when SeesIntruder"
+    assert user.read(user.window.panels.inspector)["Switch to Alert"] == "when SeesIntruder"
     user.click_row(user.window.panels.state.row_list, "AlarmRaised")
     assert user.read(user.window.panels.inspector)["Entering Patrol"] == "not AlarmRaised"

@@ -227,7 +227,7 @@ def test_modes_fold_and_are_entered_from_their_diagram(user):
     user.click(modes, modes.box_of("Investigate").center().toPoint())
     user.settle()
     assert (modes.current, user.steps()) == ("Investigate", {"Investigate": "1, 2"})
-    assert "TO PATROL WHEN" in user.read(user.window.panels.inspector)
+    assert "SWITCHES TO PATROL WHEN" in user.read(user.window.panels.inspector)
 
 
 def test_variants_highlight_their_action_and_can_be_stepped(user):
