@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from operator import attrgetter
+from operator import add, attrgetter, floordiv, mul, sub, truediv
 from typing import Any, Final, NamedTuple
 
 from goap.agent.callbacks import call, callback_error
@@ -62,6 +62,10 @@ class FactColumn:
     is_sensed: bool
     """A sensor, the memory or a read-only binding gives its value, so effects are not written."""
 
+    @property
+    def is_two_way(self) -> bool:
+        return self.binding is not None and self.binding.write is not None
+
     def to_view(self, given: object) -> Value:
         """Convert a value from the game to one that fits the fact: clamped, stepped and rounded."""
         fact = self.fact
@@ -70,6 +74,55 @@ class FactColumn:
             if isinstance(given, float) and not math.isnan(given):
                 given = round(given if math.isfinite(given) else min(max(given, -MAX_INT), MAX_INT))
         return fact.sense(given, strict=True)
+
+
+class BoundNumber:
+    """The view of a bound number, which remembers the game's own value because the two differ.
+
+    It is an int or a float that equals the view. Arithmetic on it is also done on `game_value`, so
+    `facts["Gold"] -= 10` takes 10 from the owner's 500, and not from a view that is clamped to 100.
+    """
+
+    column: FactColumn
+    game_value: float
+    ndim = 0  # With `item`, this makes `to_builtin` convert it as it does a NumPy scalar.
+
+    @staticmethod
+    def of(column: FactColumn, view: Any, game_value: Any) -> Any:
+        """Return `view`; as a `BoundNumber` if both values are numbers, and they differ."""
+        are_numbers = type(view) in (int, float) and isinstance(game_value, int | float)
+        if not are_numbers or view == game_value:
+            return view
+        number = _BoundInt(view) if type(view) is int else _BoundFloat(view)
+        number.column, number.game_value = column, game_value
+        return number
+
+    def item(self: Any) -> float:
+        return int(self) if isinstance(self, int) else float(self)
+
+    @staticmethod
+    def _on_both(operation: Callable[[Any, Any], Any]) -> Any:
+        """Return a method that applies `operation` to the view and to the game's value."""
+
+        def method(self: "BoundNumber", other: Any) -> Any:
+            view = operation(self.item(), other := to_builtin(other))
+            if not isinstance(other, int | float):
+                return view
+            return self.of(self.column, view, operation(self.game_value, other))
+
+        return method
+
+    __add__, __sub__, __mul__ = _on_both(add), _on_both(sub), _on_both(mul)
+    __truediv__, __floordiv__ = _on_both(truediv), _on_both(floordiv)
+    __radd__, __rmul__ = _on_both(lambda a, b: b + a), _on_both(lambda a, b: b * a)
+
+
+class _BoundInt(BoundNumber, int):
+    pass
+
+
+class _BoundFloat(BoundNumber, float):
+    pass
 
 
 class BindingWrite(NamedTuple):
@@ -136,26 +189,48 @@ def writes_to_set(
     return [_make_write(column, owner, old, value)]
 
 
-def writes_to_apply(
+def compute_effects(
     effects: Sequence[Effect],
     columns: Mapping[str, FactColumn],
     state: State,
     context: Context,
     owner: object,
-) -> list[BindingWrite]:
-    """Return the writes for effects on bound facts, computed from the game's own values."""
+) -> tuple[dict[str, Value], list[BindingWrite]]:
+    """Return the facts' new values, and the writes to the owner. This changes nothing yet.
+
+    Every effect reads bound facts as the game has them, and not as their views.
+    """
     row, game_values = list(state.row), {}
     for name in reads(*(term for effect in effects for term in (effect.fact, effect.value))):
         if (column := columns[name]).binding is not None:
             game_values[name] = value = read_game_value(column, owner)
             view = checked_view(column, value)
             row[column.index] = value if _is_finite_number(column.fact, value) else view
-    exact, writes = State(state.schema, tuple(row)), []
+    exact, values, writes = State(state.schema, tuple(row)), {}, []
     for effect in effects:
-        column, old = columns[effect.fact.name], game_values[effect.fact.name]
-        new = _new_value(column.fact, effect, old, exact.evaluate(effect.result, context))
-        writes.append(_make_write(column, owner, old, new))
-    return writes
+        name, result = effect.fact.name, exact.evaluate(effect.result, context)
+        if (column := columns[name]).binding is None:
+            needs_rounding = column.fact.type.kind is _INT and _is_finite_number(
+                column.fact, result
+            )
+            values[name] = column.fact.store(round(result) if needs_rounding else result)
+        else:
+            new = _new_value(column.fact, effect, game_values[name], result)
+            values[name] = checked_view(column, new)
+            writes.append(_make_write(column, owner, game_values[name], new))
+    return values, writes
+
+
+def assign_number(owner: object, number: BoundNumber) -> Value:
+    """Write the result of arithmetic on a bound fact to the owner. Return its new view."""
+    column = number.column
+    old = new = read_game_value(column, owner)
+    if number.game_value != old:
+        new = number.game_value
+        if _is_finite_number(column.fact, old):
+            new = call(f"writing '{column.fact.name}'", _changed_number, column.fact, old, new)
+        write_all([_make_write(column, owner, old, new)])
+    return checked_view(column, new)
 
 
 def _new_value(fact: FactSpec, effect: Effect, old: Any, result: Any) -> object:

@@ -1,6 +1,7 @@
 """The blackboard: one agent's facts, kept in step with its owner."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import compress, count
 from operator import attrgetter, is_not
@@ -8,17 +9,19 @@ from typing import Any, Generic, TypeVar, overload
 
 from goap.agent.bindings import (
     Binding,
+    BoundNumber,
     FactColumn,
-    checked_view,
+    assign_number,
+    compute_effects,
+    read_game_value,
     reading_error,
     write_all,
-    writes_to_apply,
     writes_to_set,
 )
 from goap.agent.callbacks import callback_error
 from goap.agent.event_stream import Reporter
 from goap.agent.events import FactsChanged
-from goap.errors import DomainError, GoapError, unknown_name_message
+from goap.errors import CallbackError, DomainError, GoapError, unknown_name_message
 from goap.expr.evaluate import false_if_undefined
 from goap.expr.python_api import Fact
 from goap.expr.terms import Effect, Term, reads
@@ -154,7 +157,13 @@ class Blackboard:
             return self._keys.get(fact) if self._keys else None
         name = fact if isinstance(fact, str) else fact.name
         column = self._layout.get(name)
-        return self._removed_facts(name)[name] if column is None else id_of(self._row[column.index])
+        if column is None:
+            return self._removed_facts(name)[name]
+        value = self._row[column.index]
+        if column.is_two_way and column.fact.type.numeric:
+            with suppress(CallbackError):  # The agent reports that in its next tick.
+                return BoundNumber.of(column, value, read_game_value(column, self._owner))
+        return id_of(value)
 
     @overload
     def __setitem__(self, fact: Fact[T], value: T) -> None: ...
@@ -174,10 +183,13 @@ class Blackboard:
         if column is None:
             self._removed_facts(name)[name] = value
             return
-        accepted = column.to_view(value) if self._sensing else column.fact.accept(value)
-        if column.binding is not None:
-            is_reading = self._sensing and column.fact.type.numeric
-            self._set_in_game(column, to_builtin(value) if is_reading else accepted)
+        if isinstance(value, BoundNumber) and value.column is column:
+            accepted, self._readings = assign_number(self._owner, value), None
+        else:
+            accepted = column.to_view(value) if self._sensing else column.fact.accept(value)
+            if column.binding is not None:
+                is_reading = self._sensing and column.fact.type.numeric
+                self._set_in_game(column, to_builtin(value) if is_reading else accepted)
         self._external_revision += self._store([(column, accepted)], self._report.stream.writer)
 
     def _removed_facts(self, name: str) -> dict[Key[Any] | str, object]:
@@ -188,7 +200,7 @@ class Blackboard:
 
     def _set_in_game(self, column: FactColumn, value: object) -> None:
         """Write an assigned value to the owner, unless the owner's value has the same view."""
-        if column.binding is None or column.binding.write is None:
+        if not column.is_two_way:
             raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
         self._readings = None
         write_all(writes_to_set(column, self._owner, value, exact=False))
@@ -282,22 +294,20 @@ class RuntimeBlackboard(Blackboard):
         self._readings = readings
         self._external_revision += self._store(values, writer)
 
-    def apply(self, effects: Iterable[Effect], context: Context, writer: str) -> dict[str, Value]:
+    def apply(self, effects: Sequence[Effect], context: Context, writer: str) -> dict[str, Value]:
         """Apply all of `effects` or none, and return the facts' new values.
 
-        Every effect reads the state from before any of them. An effect on a bound fact is computed
-        from the game's own values, not from their views.
+        Every effect reads the state from before any of them, with bound facts as the game has them.
         """
         if not effects:
             return {}
-        layout = self._layout
-        bound = [e for e in effects if layout[e.fact.name].binding] if layout.bound else ()
-        unbound = [e for e in effects if not layout[e.fact.name].binding] if bound else effects
-        values = self.state.effect_values(unbound, context)
-        if bound:
-            writes = writes_to_apply(bound, layout, self.state, context, self._owner)
-            values |= {write.fact: checked_view(layout[write.fact], write.new) for write in writes}
+        if self._layout.bound:
+            values, writes = compute_effects(
+                effects, self._layout, self.state, context, self._owner
+            )
             write_all(writes)
+        else:
+            values = self.state.effect_values(effects, context)
         self.store(values, writer)
         return values
 

@@ -1,9 +1,13 @@
+import copy
+import json
 import math
+import operator
 from enum import StrEnum
 
 import numpy as np
 import pytest
 
+import goap
 from goap import events
 from tests.support.games import Game
 
@@ -19,7 +23,7 @@ def bound(fact, own, effects="X -= 1", rest="", **others):
         brain.bind("Y", attribute="y")
 
     domain = f"""
-    facts: {{X: {fact}, Y: 0, Done: false}}
+    facts: {{X: {fact}, Y: 0, Bank: 0, Done: false}}
     actions: {{Do: {{effects: [{effects}, Done]}}}}
     goals: {{Finish: {{wants: Done}}}}
     {rest}
@@ -61,6 +65,13 @@ def test_effect_reads_other_bound_facts_as_the_game_has_them():
     assert (game.x, game.y) == (0, 5000)
 
 
+@pytest.mark.parametrize(("fact", "own", "banked"), [(GOLD, 500, 500), ("0", 9.6, 10)])
+def test_effect_on_an_unbound_fact_reads_the_games_value(fact, own, banked):
+    game = bound(fact, own, "Bank += X, X = 0")
+    game.tick()
+    assert (game.x, game.facts["Bank"]) == (0, banked)
+
+
 def test_effect_applies_to_what_the_behaviour_left():
     def earn(owner, step):
         owner.x += 7
@@ -92,6 +103,50 @@ def test_assigning_a_fact_what_it_reads_as_leaves_the_game_alone():
     assert game.x == 5000
     game.facts["X"] = 40
     assert game.x == 40
+
+
+@pytest.mark.parametrize(
+    ("fact", "own", "change", "amount", "expected"),
+    [
+        (GOLD, 500, operator.isub, 10, 490),
+        (GOLD, 500, operator.iadd, 10, 510),
+        (GOLD, 500, operator.isub, 600, 0),
+        (GOLD, 500, operator.floordiv, 2, 250),
+        (GOLD, 500, lambda gold, n: n * gold - 1, 2, 999),
+        (GOLD, math.inf, operator.isub, 10, math.inf),
+        (STEPPED, 63.0, operator.isub, 1, 62.0),
+        ("0", 9.6, operator.isub, 1, 8.6),
+    ],
+)
+def test_arithmetic_on_a_bound_fact_changes_the_games_own_value(
+    fact, own, change, amount, expected
+):
+    game = bound(fact, own, "Y += 1")
+    game.tick()
+    game.facts["X"] = change(game.facts["X"], amount)
+    assert (game.x, type(game.x)) == (expected, type(expected))
+
+
+def test_arithmetic_keeps_a_change_that_the_game_made_since_the_last_tick():
+    game = bound(GOLD, 50, "Y += 1")
+    game.tick()
+    game.x = 70
+    game.facts["X"] -= 10
+    assert (game.x, game.facts["X"]) == (60, 60)
+
+
+def test_clamped_reading_is_an_ordinary_number_everywhere_else():
+    game = bound(GOLD, 500, "Y += 1")
+    game.tick()
+    gold = game.facts["X"]
+    game.facts["Bank"] = game.facts[goap.Key("Seen", int)] = gold
+    assert (json.dumps(gold), f"{gold!r}", copy.deepcopy(gold), gold / 8) == (
+        "100",
+        "100",
+        100,
+        12.5,
+    )
+    assert (game.facts["Bank"], game.agent.save()["keys"]) == (100, {"Seen": 100})
 
 
 def test_reload_leaves_the_game_alone():
