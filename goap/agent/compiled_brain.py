@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 from typing import Any, Final, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -12,14 +13,14 @@ from goap.agent.memory import MemoryRule
 from goap.agent.sensors import Sensor
 from goap.errors import DomainError, Problem, ProblemCollector
 from goap.expr.callables import find_callbacks, missing_function_message
-from goap.expr.terms import Callback, Const, Effect, Ref, TargetRead, Term, leaves
+from goap.expr.terms import Callback, Const, Effect, Op, Ref, TargetRead, Term, leaves
 from goap.expr.values import UndefinedError
 from goap.model.builder import GoalKeys, TermConverter
 from goap.model.cache import BoundedCache
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain
 from goap.model.state import Frame
-from goap.model.targets import Target, TargetParameter, location_facts, target_parameters
+from goap.model.targets import Target, TargetParameter, target_parameters
 from goap.model.validation import validate_domain
 from goap.search.goal_queries import column_getter
 from goap.search.goal_selection import compile_goals
@@ -213,7 +214,7 @@ class CompiledBrain:
         self.sensors = tuple(config.sensors.values())
         self.has_sensing = bool(self.layout.bound or self.sensors or config.memory_rules)
         """True if any fact comes from a binding, a sensor or the memory."""
-        self.location_facts = {f for f in location_facts(domain) if self.layout[f].binding is None}
+        self.location_facts = {f for f in _location_facts(domain) if self.layout[f].binding is None}
         """The facts that say where the agent is, except those that are bound to the owner."""
         self.actions = {
             name: BoundAction(action, behaviour, self)
@@ -284,3 +285,42 @@ class CompiledBrain:
             return not column.is_sensed and (mirror or column.binding is None)
 
         return tuple(effect for effect in effects if is_written(effect.fact.name))
+
+
+def _location_facts(domain: Domain) -> set[str]:
+    """Return the facts that say where the agent is.
+
+    `At` is one if an action has `At = target`, and measures the way with `distance(At, target)`.
+    `target.distance` is weaker evidence, as it also prices picking something up. So then a
+    precondition must compare `At` with a target, and nothing may test it for none or clear it.
+    """
+    actions = domain.actions.values()
+    pairs = [pair for a in actions for term in a.requires for pair in _comparisons(term)]
+    pairs += [(e.fact.name, e.value) for a in actions for e in a.effects if _is_none(e.value)]
+    places = {fact for fact, _ in pairs} - {fact for fact, other in pairs if _is_none(other)}
+    found = set()
+    for action in actions:
+        lookups = [x for term in action.terms for x in leaves(term) if isinstance(x, TargetRead)]
+        measured = [{e.name for e in x.ends if isinstance(e, Ref | TargetRead)} for x in lookups]
+        if any(lookup.attribute == "distance" for lookup in lookups):
+            measured += [{fact, "target"} for fact in places]
+        for effect in action.effects:
+            fact, value = effect.fact.name, effect.value
+            is_target = isinstance(value, TargetRead) and not value.attribute and not value.ends
+            if is_target and {fact, "target"} in measured:
+                found.add(fact)
+    return found
+
+
+def _comparisons(term: Term) -> Iterator[tuple[str, Term]]:
+    """Yield each fact that `term` tests for equality, with what it is compared to."""
+    if isinstance(term, Op):
+        if term.operator in ("==", "!=", "in"):
+            pairs = permutations(term.args, 2)
+            yield from ((fact.name, other) for fact, other in pairs if isinstance(fact, Ref))
+        for argument in term.args:
+            yield from _comparisons(argument)
+
+
+def _is_none(term: Term) -> bool:
+    return isinstance(term, Const) and term.value is None

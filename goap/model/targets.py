@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
 
 from goap.errors import DomainError, Place
-from goap.expr.terms import Ref, TargetRead, leaves
+from goap.expr.terms import TargetRead, leaves
 from goap.expr.values import BUILT_IN, MAX_FLOAT, Type, Value, to_builtin
 from goap.model.cache import cached_per_domain
 from goap.model.ids import id_of
@@ -222,24 +222,6 @@ def target_parameters(domain: "Domain") -> tuple[TargetParameter, ...]:
         for kind in declaration.target:
             parameters.append(TargetParameter(declaration, kind, attributes, measured))
     return tuple(parameters)
-
-
-def location_facts(domain: "Domain") -> set[str]:
-    """Return the facts that say where the agent is.
-
-    `At` is such a fact if one action has both `At = target` and `distance(At, target)`.
-    """
-    found = set()
-    for action in domain.actions.values():
-        measured = [
-            {end.name for end in read.ends if isinstance(end, Ref | TargetRead)}
-            for read in _target_reads(action)
-        ]
-        for effect in action.effects:
-            fact, value = effect.fact.name, effect.value
-            if isinstance(value, TargetRead) and {fact, value.name} in measured:
-                found.add(fact)
-    return found
 
 
 def _target_reads(declaration: "Action | Goal") -> list[TargetRead]:

@@ -67,3 +67,22 @@ def test_bound_location_is_left_to_the_game():
     game.position = (26, 0)
     game.agent.stop()
     assert game.at == "forge"
+
+
+def place_after_half_a_walk(smelt_requires):
+    source = FORGE.replace("distance(At, target)", "target.distance") % 9
+    source = source.replace("At != target", "true").replace("At == target", smelt_requires)
+    game = Game(source, facts={"At": "forge", "Holding": "forge"})
+    game.agent.add_goal("Leave", wants="At == vein", priority=90)
+    game.tick(5)
+    game.position = (26, 0)
+    game.agent.stop()
+    return game.facts["At"], game.facts["Holding"]
+
+
+@pytest.mark.parametrize(
+    "requires",
+    ["At == target", "At == forge", "[At == target, Holding is not none, Holding == forge]"],
+)
+def test_walk_that_is_priced_by_target_distance_leaves_the_old_place_too(requires):
+    assert place_after_half_a_walk(requires) == (None, "forge")
