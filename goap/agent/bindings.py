@@ -162,11 +162,11 @@ def checked_view(column: FactColumn, game_value: object) -> Value:
     """Return the view of a game's value. Raise `CallbackError` if the fact cannot hold it."""
     try:
         return column.to_view(game_value)
-    except Exception as error:
+    except BaseException as error:
         raise reading_error(error) from error
 
 
-def reading_error(error: Exception) -> CallbackError:
+def reading_error(error: BaseException) -> CallbackError:
     """Return the error to report when a bound value could not be converted to its fact."""
     if not isinstance(error, DomainError):
         return callback_error("reading a binding", error)

@@ -281,7 +281,7 @@ class RuntimeBlackboard(Blackboard):
         try:
             if not layout.bound or (readings := layout.read_bound(self._owner)) == last:
                 return
-        except Exception as error:
+        except BaseException as error:
             raise callback_error("reading a binding", error) from error
         bound = layout.bound
         fresh = (
@@ -289,7 +289,7 @@ class RuntimeBlackboard(Blackboard):
         )
         try:
             values = [(bound[at], bound[at].to_view(readings[at])) for at in fresh]
-        except Exception as error:
+        except BaseException as error:
             raise reading_error(error) from error
         self._readings = readings
         self._external_revision += self._store(values, writer)

@@ -22,16 +22,26 @@ def call(what: str, function: Callable[P, T], *args: P.args, **keys: P.kwargs) -
         return function(*args, **keys)
     except CallbackError:
         raise
-    except Exception as error:
+    except BaseException as error:
         raise callback_error(what, error) from error
 
 
-def callback_error(what: str, error: Exception) -> CallbackError:
-    """Return the error that says that `what`, a function of the game, raised `error`."""
+def reraise_exit(error: BaseException) -> None:
+    """Raise `error` again if it asks the program to exit. Nothing else may cross the boundary.
+
+    So the boundary catches `BaseException`: `asyncio.CancelledError`, for one, is no `Exception`.
+    """
+    if isinstance(error, KeyboardInterrupt | SystemExit):
+        raise error
+
+
+def callback_error(what: str, error: BaseException) -> CallbackError:
+    """Return the error that says that `what` raised `error`, unless that asks to exit."""
+    reraise_exit(error)
     return CallbackError(f"{what} failed with {describe_exception(error)}")
 
 
-def as_callback_error(error: Exception) -> CallbackError:
+def as_callback_error(error: BaseException) -> CallbackError:
     """Return the error to report for any exception that was raised while an agent ran.
 
     A value from the game may pass the checks and cause an exception later. That, too, must affect

@@ -146,7 +146,7 @@ class AgentController:
             # 5. Join the planning queue, to review the plan or to find one.
             if self.state is not EXECUTING or t >= self._policy.review_due:
                 self._join_queue(t)
-        except Exception as error:
+        except BaseException as error:
             self._enter_fault(error, t)
 
     def should_retry(self) -> bool:
@@ -156,7 +156,7 @@ class AgentController:
             if self.state is IDLE and self.selector.problem_changed(self.mode, t):
                 self._set_state(SELECTING)
                 return True
-        except Exception as error:
+        except BaseException as error:
             self._enter_fault(error, t)
         return False
 
@@ -187,7 +187,7 @@ class AgentController:
                 self._set_state(IDLE)
             elif executor := self._prepare_plan(decision.plan, pending):
                 self._start_plan(executor, pending, decision, t)
-        except Exception as error:
+        except BaseException as error:
             self._enter_fault(error, t)
         return used, True
 
@@ -205,7 +205,7 @@ class AgentController:
                 self._apply_review(executor, postponed, postponed.selection.run(), t)
             elif end := executor.check() or executor.start_step():
                 self._end_plan(end)
-        except Exception as error:
+        except BaseException as error:
             self._enter_fault(error, t)
             return True
         return postponed is not None
@@ -442,7 +442,7 @@ class AgentController:
         if executor is not None:
             executor.end_plan(end)
 
-    def _enter_fault(self, raised: Exception, t: float) -> None:
+    def _enter_fault(self, raised: BaseException, t: float) -> None:
         """Go to FAULTED, and report the error. The back-off grows if errors follow each other."""
         error = as_callback_error(raised)
         _log.error("%s: %s", self._agent.name, error, exc_info=error.__cause__)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Final, TypeAlias, TypeVarTuple
 
+from goap.agent.callbacks import reraise_exit
 from goap.agent.events import Event
 
 Fields = TypeVarTuple("Fields")
@@ -22,8 +23,7 @@ class EventStream:
     """Delivers events in order, and never in the middle of a tick.
 
     So a subscriber may do anything to an agent that the game may. If a subscriber raises, that is
-    logged once and delivery goes on. An `OSError` means that its output is being lost, so it is
-    raised again, after the other subscribers have had their events.
+    logged once and delivery goes on. One that must end the program raises `SystemExit`.
     """
 
     def __init__(self) -> None:
@@ -86,15 +86,13 @@ class EventStream:
     def _deliver(self) -> None:
         self._holds += 1
         outer, self.writer = self.writer, _GAME
-        lost: OSError | None = None
         try:
             while self._pending:
                 subscriber, event = self._pending.popleft()
                 try:
                     subscriber(event)
-                except OSError as error:
-                    lost = lost or error
-                except Exception:
+                except BaseException as error:
+                    reraise_exit(error)
                     if subscriber not in self._logged:
                         self._logged.append(subscriber)
                         _log.exception("a subscriber raised; its later errors are not logged")
@@ -103,8 +101,6 @@ class EventStream:
             self._holds -= 1
         if self.subscribers:
             self._find_buffer()
-        if lost is not None:
-            raise lost
 
     def _find_buffer(self) -> None:
         only = self.subscribers[0] if len(self.subscribers) == 1 and not self._pending else None

@@ -6,11 +6,12 @@ resumed once in each tick.
 
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Generator, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Generator, Mapping
 from enum import StrEnum
 from typing import Any, Final, TypeAlias
 
 from goap.agent.blackboard import Blackboard
+from goap.agent.callbacks import reraise_exit
 from goap.agent.context import AgentContext
 from goap.agent.memory import Memory
 from goap.errors import GoapError, look_up
@@ -19,7 +20,7 @@ from goap.expr.values import format_value, to_builtin
 from goap.model.declarations import Action
 from goap.model.targets import Target, distance
 
-Ticks: TypeAlias = Generator[None, None, None]
+Ticks: TypeAlias = Generator[None, None, Any]
 """Work that is spread over ticks. Each `yield` waits for the next tick."""
 
 TIME_TOLERANCE: Final = 1e-6
@@ -70,15 +71,9 @@ class Step:
     """The running action, as its behaviour sees it. A behaviour takes the owner and a step."""
 
     __slots__ = (
-        "_agent",
-        "_failure",
-        "_in_behaviour",
-        "_progress",
-        "action",
-        "dt",
-        "elapsed",
+        "_agent", "_failure", "_in_behaviour", "_progress", "_status", "action", "dt", "elapsed",
         "target",
-    )
+    )  # fmt: skip
 
     def __init__(self, action: Action, target: Target | None, agent: AgentContext) -> None:
         self.action = action
@@ -92,6 +87,7 @@ class Step:
         self._progress: float | None = None
         self._failure: str | None = None
         self._in_behaviour = False
+        self._status = Report.RUNNING
 
     @property
     def facts(self) -> Blackboard:
@@ -124,10 +120,10 @@ class Step:
         self._agent.crowd.commands[self._agent.id] = command
 
     def instant(self, do: Callable[[], object]) -> Waiting:
-        """Call `do`, and go on in the same tick."""
+        """Call `do`, and go on in the same tick. If it returns False, the action fails."""
 
         def ticks() -> Ticks:
-            do()
+            self._end_if_failed(do())
             yield from ()
 
         return Waiting(ticks())
@@ -141,12 +137,12 @@ class Step:
 
         return Waiting(ticks())
 
-    def sequence(self, *parts: Iterable[None]) -> Waiting:
-        """Run each of `parts` to its end, one after the other."""
+    def sequence(self, *parts: Any) -> Waiting:
+        """Run each of `parts` in turn. If one returns False, the action fails."""
 
         def ticks() -> Ticks:
             for part in parts:
-                yield from part
+                self._end_if_failed((yield from part))
 
         return Waiting(ticks())
 
@@ -184,20 +180,31 @@ class Step:
 
         return Waiting(ticks())
 
+    def _end_if_failed(self, result: object) -> None:
+        """End the behaviour here if a part of it has returned a failure."""
+        self._take_result(to_builtin(result))
+        if self._failure is not None:
+            raise StepFailure
+
+    def _take_result(self, result: object) -> None:
+        """Record what the behaviour returned. Anything but False or a `Report` is a success."""
+        if self._failure is not None:
+            return
+        if result is False:
+            self._failure = "the behaviour returned False"
+        elif isinstance(result, Report) and result is not Report.SUCCESS:
+            advice = "; to go on, `yield` or `await` instead" * (result in _UNDER_WAY)
+            self._failure = f"the behaviour returned {result}{advice}"
+            if result is Report.CANCELLED:
+                self._status = result
+
 
 class RunningAction(Step):
     """A step with the extra state and operations that the executor needs to run its behaviour."""
 
     __slots__ = (
-        "_active_seconds",
-        "_ticks",
-        "candidate",
-        "ended",
-        "ended_by_game",
-        "name",
-        "started",
-        "status",
-    )
+        "_active_seconds", "_ticks", "candidate", "ended", "ended_by_game", "name", "started",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -213,13 +220,16 @@ class RunningAction(Step):
         self.candidate = target
         """The same target as `target`, but named by the text of its id, as in the plan."""
         self.started = agent.stream.t
-        self.status = Report.RUNNING
         self.ended = False
         self.ended_by_game = False
         """True if the game has given a final report on the ticket."""
         self._active_seconds = 0.0
         """The time that counts towards the action's `timeout`."""
         self._ticks = _as_ticks(behaviour, agent.owner, self)
+
+    @property
+    def status(self) -> Report:
+        return self._status
 
     @property
     def fraction(self) -> float | None:
@@ -239,7 +249,7 @@ class RunningAction(Step):
         if not self.ended and not self.has_result:
             if status in (Report.FAILURE, Report.CANCELLED):
                 self._failure = detail or f"the game reported {status}"
-            self.status, self.ended_by_game = status, status not in _UNDER_WAY
+            self._status, self.ended_by_game = status, status not in _UNDER_WAY
 
     def advance(self, dt: float) -> bool:
         """Run the behaviour for one tick. Return True if it has ended; `status` then says how."""
@@ -247,14 +257,14 @@ class RunningAction(Step):
         self.elapsed += dt
         if self._failure is None and self._resume():
             timeout = self.action.timeout
-            if timeout is None or self.status is Report.WAITING:
+            if timeout is None or self._status is Report.WAITING:
                 return False
             self._active_seconds += dt
             if self._active_seconds < timeout - TIME_TOLERANCE:
                 return False
             self._failure = f"timed out after {format_value(timeout)} s"
-        if self.status is not Report.CANCELLED:
-            self.status = Report.SUCCESS if self._failure is None else Report.FAILURE
+        if self._status is not Report.CANCELLED:
+            self._status = Report.SUCCESS if self._failure is None else Report.FAILURE
         self.close()
         return True
 
@@ -265,7 +275,8 @@ class RunningAction(Step):
         outer, stream.writer = stream.writer, self.name
         try:
             self._ticks.close()
-        except Exception:
+        except BaseException as error:
+            reraise_exit(error)
             _log.exception("the behaviour of %s raised when cancelled", self.action.name)
         finally:
             stream.writer = outer
@@ -284,24 +295,13 @@ class RunningAction(Step):
             self._take_result(done.value)
         except StepFailure:
             pass
-        except Exception as error:
+        except BaseException as error:
+            reraise_exit(error)
             _log.exception("the behaviour of %s raised", self.action.name)
             self._failure = describe_exception(error)
         finally:
             stream.writer, self._in_behaviour = outer, False
         return False
-
-    def _take_result(self, result: object) -> None:
-        """Record what the behaviour returned. Anything but False or a `Report` is a success."""
-        if self._failure is not None:
-            return
-        if result is False:
-            self._failure = "the behaviour returned False"
-        elif isinstance(result, Report) and result is not Report.SUCCESS:
-            advice = "; to go on, `yield` or `await` instead" * (result in _UNDER_WAY)
-            self._failure = f"the behaviour returned {result}{advice}"
-            if result is Report.CANCELLED:
-                self.status = result
 
 
 class Ticket:

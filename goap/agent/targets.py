@@ -184,7 +184,7 @@ def _is_valid(agent: AgentContext, kind: str, provider: Provider | None, target:
         # This runs in every tick, so it skips the checks of `_ask_provider`.
         names = [each.name for each in provider.provide(agent.owner)]
         return id_of(target.name) in names or target.name in map(text_of, names)
-    except Exception as error:
+    except BaseException as error:
         what = "provider" if provider.valid is None else "validator"
         raise callback_error(f"the {what} of {kind}", error) from error
 

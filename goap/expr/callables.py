@@ -61,7 +61,7 @@ def supply_functions(
     return result
 
 
-def describe_exception(error: Exception) -> str:
+def describe_exception(error: BaseException) -> str:
     """Return the type and message of an exception from the game's code. This never raises."""
     try:
         return f"{type(error).__name__}: {error}"[:_MAX_MESSAGE_LENGTH]

@@ -1,5 +1,6 @@
 """Whatever the game's code raises or returns stays with the agent that called it."""
 
+import asyncio
 from types import SimpleNamespace
 
 import numpy as np
@@ -99,22 +100,41 @@ def test_refreshing_a_sensor_reaches_the_agents_after_one_that_fails():
     assert (len(game.seen(events.CallableFailed)), other.facts["Done"]) == (1, True)
 
 
-def test_subscriber_that_raises_is_logged_once_and_the_others_hear_everything(caplog):
+@pytest.mark.parametrize("error", [ZeroDivisionError, BrokenPipeError, asyncio.CancelledError])
+def test_subscriber_that_raises_is_logged_once_and_the_others_hear_everything(error, caplog):
     crowd = goap.Crowd()
-    crowd.subscribe(lambda _: 1 / 0)
+    crowd.subscribe(lambda _: throw(error()))
     game = Game(ERRAND, crowd=crowd)
     game.tick(12)
     assert (game.completed, len(caplog.records)) == (["Finish"], 1)
     caplog.clear()
 
 
-def test_subscriber_that_loses_its_output_raises_after_the_others_have_heard():
-    crowd = goap.Crowd()
-    crowd.subscribe(lambda event: event.t and throw(BrokenPipeError()))
-    game = Game(ERRAND, crowd=crowd)
-    with pytest.raises(BrokenPipeError):
-        game.tick()
-    assert game.plans == [("Do",)]
+RAISING = {
+    "behaviour": lambda brain, raiser: brain.behaviour("Do")(raiser),
+    "sensor": lambda brain, raiser: brain.sensor("Done")(raiser),
+    "binding": lambda brain, raiser: brain.bind("Done", read=raiser),
+    "hook": lambda brain, raiser: brain.after("Do")(raiser),
+    "policy": lambda brain, raiser: brain.policy(bias=raiser),
+}
+
+
+def raising(where, error):
+    return Game(ERRAND, wire=lambda b: RAISING[where](b, lambda *_: throw(error)), serves="*")
+
+
+@pytest.mark.parametrize("where", RAISING)
+def test_cancellation_in_the_games_code_stays_with_its_agent(where):
+    game = raising(where, asyncio.CancelledError())
+    game.tick(12)
+    assert "CancelledError" in game.seen((events.CallableFailed, events.ActionFailed))[0].detail
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, SystemExit])
+@pytest.mark.parametrize("where", RAISING)
+def test_request_to_exit_leaves_the_tick(where, error):
+    with pytest.raises(error):
+        raising(where, error()).tick(12)
 
 
 def returning(result):
@@ -126,10 +146,19 @@ def returning(result):
         await step.wait(0.1)
         return result
 
-    return lambda *_: result, generator, coroutine
+    def instant(owner, step):
+        return step.instant(lambda: result)
+
+    def in_a_sequence(owner, step):
+        return step.sequence(generator(owner, step), step.instant(lambda: None))
+
+    async def awaited(owner, step):
+        await instant(owner, step)
+
+    return lambda *_: result, generator, coroutine, instant, in_a_sequence, awaited
 
 
-@pytest.mark.parametrize("form", range(3))
+@pytest.mark.parametrize("form", range(6))
 @pytest.mark.parametrize(
     ("result", "ending"),
     [

@@ -1,5 +1,6 @@
 """A property test: agents whose code misbehaves at random harm no other agent, and no owner."""
 
+import asyncio
 import logging
 import math
 import random
@@ -61,7 +62,7 @@ class UnprintableError(Exception):
 ERRORS = [
     ValueError("\ud800\0"), StopIteration(), KeyError(1), AttributeError(), OverflowError(),
     RecursionError(), MemoryError(), OSError(), UnprintableError(), goap.GoapError("own"),
-    goap.DomainError(), goap.CallbackError("own"), goap.CancelledError(),
+    goap.DomainError(), goap.CallbackError("own"), goap.CancelledError(), asyncio.CancelledError(),
 ]  # fmt: skip
 NOT_NUMBERS = [
     None, "\ud800", b"x", [], [None], (1,), {"Day": 3}, object(), Hostile(), [Hostile()], 1j,
