@@ -1,5 +1,6 @@
 """Which goals and actions one agent may use: the game's settings, cooldowns and back-offs."""
 
+import logging
 import math
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -18,6 +19,7 @@ _FREE_FAILURES_OF_A_VARIANT: Final = 1
 _FREE_FAILURES_OVER_ALL_TARGETS: Final = 5
 _FORGET_FAILURES_AFTER_SECONDS: Final = 120.0
 """Old failures are dropped, because the targets that they name may be long gone."""
+_log: Final = logging.getLogger("goap")
 
 
 class Availability:
@@ -27,11 +29,16 @@ class Availability:
     """
 
     __slots__ = (
-        "_backoffs", "_cooldowns", "_report", "disabled_actions", "goal_overrides", "removed_goals",
+        "_backoffs", "_cooldowns", "_report", "disabled_actions", "goal_overrides", "listed_goals",
+        "removed_goals",
     )  # fmt: skip
 
-    def __init__(self, removed_goals: frozenset[str], report: Reporter) -> None:
-        self.removed_goals = removed_goals or _NO_NAMES
+    def __init__(
+        self, domain: Domain, listed_goals: frozenset[str] | None, report: Reporter
+    ) -> None:
+        self.listed_goals = listed_goals
+        """The only goals that the agent may have, if the game listed them. New ones stay out."""
+        self.removed_goals = self._unlisted(domain) or _NO_NAMES
         self.disabled_actions = _NO_NAMES
         self.goal_overrides: Mapping[str, GoalOverride] = _EMPTY
         self._report = report
@@ -42,6 +49,8 @@ class Availability:
 
     def add_goal(self, goal: str) -> None:
         self.removed_goals -= {goal}
+        if self.listed_goals is not None:
+            self.listed_goals |= {goal}
         self._report.restrictions_changed()
 
     def remove_goal(self, goal: str) -> None:
@@ -62,17 +71,26 @@ class Availability:
 
     def adapt_to(self, domain: Domain) -> None:
         """Drop the settings for names that `domain` lacks, and end all cooldowns and back-offs."""
-        self.reset(domain, self.removed_goals, self.disabled_actions, self.goal_overrides)
+        settings = self.listed_goals, self.removed_goals, self.disabled_actions, self.goal_overrides
+        self.reset(domain, *settings)
 
     def reset(
         self,
         domain: Domain,
+        listed_goals: frozenset[str] | None,
         removed_goals: frozenset[str],
         disabled_actions: frozenset[str],
         overrides: Mapping[str, GoalOverride],
     ) -> None:
         """Use these settings, for the names in `domain`, with no cooldowns or back-offs."""
-        self.removed_goals = removed_goals.intersection(domain.goals) or _NO_NAMES
+        lost = [f"disable({name!r})" for name in sorted(disabled_actions - domain.actions.keys())]
+        lost += [f"reweigh({name!r})" for name in overrides if name not in domain.goals]
+        if lost:
+            agent = self._report.agent
+            _log.warning("%s: the domain has changed; dropped: %s", agent, ", ".join(lost))
+        self.listed_goals = listed_goals
+        removed_goals = removed_goals.intersection(domain.goals) | self._unlisted(domain)
+        self.removed_goals = removed_goals or _NO_NAMES
         self.disabled_actions = disabled_actions.intersection(domain.actions) or _NO_NAMES
         self.goal_overrides = {g: o for g, o in overrides.items() if g in domain.goals} or _EMPTY
         self._cooldowns = self._backoffs = _EMPTY
@@ -151,6 +169,10 @@ class Availability:
 
     def override_entries(self) -> tuple[GoalOverrideEntry, ...]:
         return tuple([GoalOverrideEntry(goal, *each) for goal, each in self.goal_overrides.items()])
+
+    def _unlisted(self, domain: Domain) -> frozenset[str]:
+        listed = self.listed_goals
+        return _NO_NAMES if listed is None else frozenset(domain.goals) - listed
 
     def _cooling_down(self, wanted: RestrictionKind, t: float) -> list[str]:
         return [name for (kind, name), end in self._cooldowns.items() if kind is wanted and t < end]

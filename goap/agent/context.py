@@ -74,7 +74,7 @@ class AgentContext:
         owner: Any,
         state: State,
         phase: float,
-        removed_goals: frozenset[str],
+        listed_goals: frozenset[str] | None,
     ) -> None:
         self.brain = brain
         self.crowd = crowd
@@ -91,7 +91,7 @@ class AgentContext:
         self.facts = RuntimeBlackboard(state, owner, brain.layout, self.report)
         self.memory = RuntimeMemory(brain.config.memory_rules, crowd.stream, self.position)
         self.sensors = SensorRunner(brain.sensors, self.facts, crowd.global_sensors, phase)
-        self.availability = Availability(removed_goals, self.report)
+        self.availability = Availability(brain.domain, listed_goals, self.report)
 
     @property
     def is_removed(self) -> bool:

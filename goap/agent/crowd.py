@@ -115,12 +115,12 @@ class Crowd:
         name = self._new_name(domain) if name is None else text_of(name)
         if name in self._agents:
             raise GoapError(f"there is already an agent named '{name}'")
-        kept = declared.goals if goals is None else goals
-        kept = {look_up("goal", goal, declared.goals).name for goal in kept}
+        if goals is not None:
+            goals = frozenset(look_up("goal", goal, declared.goals).name for goal in goals)
         mode = declared.given(mode=mode).mode
         limits, state = checked_limits(max_expansions, max_depth), declared.state(facts)
-        removed, phase = frozenset(declared.goals) - kept, phase_of(next(self._serials))
-        context = AgentContext(original, self._context, name, owner, state, phase, removed)
+        phase = phase_of(next(self._serials))
+        context = AgentContext(original, self._context, name, owner, state, phase, goals)
         if latest is not original:
             given = {fact: state[fact] for fact in map(name_of, facts or ())}
             context.change_domain(latest, migrate_state(given, domain))

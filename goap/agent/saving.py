@@ -104,6 +104,7 @@ def _encode_agent(controller: AgentController) -> dict[str, Any]:
         "facts": {
             n: _encode_fact(agent, state, n) for n in state if n not in domain.schema.beliefs
         },
+        "bound": [name for name, column in agent.brain.layout.items() if column.is_two_way],
         "keys": _encode_keys(agent),
         "mode": controller.mode,
         "memory": [
@@ -117,6 +118,8 @@ def _encode_agent(controller: AgentController) -> dict[str, Any]:
             for name, goal in agent.brain.own_goals.items()
             if name not in availability.removed_goals
         },
+        "available": sorted(domain.goals.keys() - availability.removed_goals),
+        "listed": availability.listed_goals is not None,
         "removed": sorted(availability.removed_goals),
         "disabled": sorted(availability.disabled_actions),
         "reweighed": {goal: list(own) for goal, own in availability.goal_overrides.items()},
@@ -131,7 +134,7 @@ def _encode_agent(controller: AgentController) -> dict[str, Any]:
 def _encode_fact(agent: AgentContext, state: State, name: str) -> Any:
     """Encode a fact's value. For a two-way binding, that is the game's own current value."""
     column = agent.brain.layout[name]
-    if column.binding is None or column.binding.write is None:
+    if not column.is_two_way:
         return _encode_id(state[name])
     try:
         own = read_game_value(column, agent.owner)
@@ -209,6 +212,8 @@ class SavedAgent:
         self._views: dict[str, Value] = {}
         self._game_values: dict[str, object] = {}
         """The game's own values for the facts that have two-way bindings."""
+        self._were_bound = _read_names(data.get("bound", []))
+        """The facts that were saved as the game's own values. The others were saved as views."""
         for name, value in data["facts"].items():
             self._read_fact(name, _decode_value(value))
         self._mode = self._read_mode(data["mode"])
@@ -217,10 +222,9 @@ class SavedAgent:
             self._brain = self._read_goals(data["goals"])
             self._keys = {name: _decode_value(value) for name, value in data["keys"].items()}
             self._stopped = bool(data["stopped"])
-            self._removed, self._disabled = (
-                _read_names(data["removed"]),
-                _read_names(data["disabled"]),
-            )
+            self._removed = _read_names(data["removed"])
+            self._disabled = _read_names(data["disabled"])
+            self._listed = self._read_listed_goals(data)
             self._overrides = {g: checked_override(*own) for g, own in data["reweighed"].items()}
             self._cooldowns = [
                 (str(what), str(name), _read_seconds(left))
@@ -240,12 +244,12 @@ class SavedAgent:
             raise GoapError(f"{prefix}: this is not a saved agent: {cause}") from None
 
     def writes(self) -> list[BindingWrite]:
-        """Return the changes that the owner needs. Version 1 saved only views of its values."""
-        agent, exact = self._agent, self._version > 1
+        """Return the changes that the owner needs. A saved view leaves an equal reading alone."""
+        layout, owner, exact = self._agent.brain.layout, self._agent.owner, self._were_bound
         return [
             write
             for name, own in self._game_values.items()
-            for write in writes_to_set(agent.brain.layout[name], agent.owner, own, exact=exact)
+            for write in writes_to_set(layout[name], owner, own, exact=name in exact)
         ]
 
     def apply(self, writer: str) -> None:
@@ -268,7 +272,9 @@ class SavedAgent:
         agent, domain = self._agent, self._brain.domain
         agent.brain = self._brain
         agent.facts.restore_keys(self._keys)
-        agent.availability.reset(domain, self._removed, self._disabled, self._overrides)
+        agent.availability.reset(
+            domain, self._listed, self._removed, self._disabled, self._overrides
+        )
         for what, name, left in self._cooldowns:
             kind = (
                 RestrictionKind.GOAL_COOLDOWN if what == "goal" else RestrictionKind.ACTION_COOLDOWN
@@ -287,7 +293,9 @@ class SavedAgent:
             return
         fact, binding = column.fact, column.binding
         try:
-            if binding is None and self._edited:
+            if binding is None and name in self._were_bound:
+                self._views[name] = column.to_view(value)
+            elif binding is None and self._edited:
                 self._views[name] = replace(fact, step=None).sense(value, strict=True)
             elif binding is None:
                 self._views[name] = fact.accept(value)
@@ -326,6 +334,13 @@ class SavedAgent:
             else:
                 self._dropped.append(f"a memory of '{kind}'")
         return stimuli
+
+    def _read_listed_goals(self, data: Mapping[str, Any]) -> frozenset[str] | None:
+        """Return the agent's list of goals, if it had one when it was saved or has one now."""
+        listed_now = self._agent.availability.listed_goals
+        if "available" not in data or (listed_now is None and not data["listed"]):
+            return None
+        return _read_names(data["available"]).union(listed_now or ()) - self._removed
 
     def _read_goals(self, goals: Mapping[str, Mapping[str, object]]) -> CompiledBrain:
         brain = self._agent.brain.base

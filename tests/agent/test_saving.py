@@ -1,6 +1,7 @@
 import json
 import math
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -112,6 +113,71 @@ def test_save_loads_after_the_domain_has_been_edited(caplog):
     assert (again.facts["Stock"], again.facts["Mood"], again.mode) == (5, "Calm", "Dawn")
     assert again.owner.gold == 5000
     assert "not restored: fact 'Mood', fact 'At', mode 'Day', goal 'Leave'" in caplog.text
+
+
+def lone_trader(domain=TRADER, bound=False, **keys):
+    brain = goap.Brain(goap.loads(domain))
+    if bound:
+        brain.bind("Gold", attribute="gold")
+    brain.behaviour("*")(lambda _, step: step.wait(9))
+    crowd = goap.Crowd()
+    return crowd, crowd.add(brain, SimpleNamespace(gold=5000), name="Ada", **keys)
+
+
+WITH_NEW_GOAL = TRADER.replace("goals:", "goals:\n  Pout: {wants: Mood == Cross, priority: 99}")
+
+
+@pytest.mark.parametrize(
+    ("saved_with", "added_with", "goal"),
+    [
+        (["Fill"], ["Fill"], "Fill"),
+        (["Fill"], None, "Fill"),
+        (None, ["Fill"], "Fill"),
+        (["Fill"], ["Fill", "Pout"], "Pout"),
+        (None, None, "Pout"),
+    ],
+)
+def test_agent_with_a_list_of_goals_gains_none_that_is_new(saved_with, added_with, goal):
+    saved = through_json(lone_trader(goals=saved_with)[0])
+    crowd, ada = lone_trader(WITH_NEW_GOAL, goals=added_with)
+    crowd.restore(saved)
+    run(crowd, 1)
+    assert ada.goal == goal
+
+
+def test_agent_with_a_list_of_goals_gains_none_in_a_reload():
+    crowd, ada = lone_trader(goals=["Fill"])
+    crowd.reload(goap.loads(WITH_NEW_GOAL))
+    run(crowd, 1)
+    assert ada.goal == "Fill"
+
+
+@pytest.mark.parametrize("by_reload", [False, True])
+def test_setting_for_a_name_that_is_gone_is_logged(by_reload, caplog):
+    crowd, ada = lone_trader()
+    ada.disable("Sulk")
+    ada.reweigh("Brood", priority=3)
+    edited = TRADER.replace("Sulk", "Mope").replace("Brood", "Pout")
+    if by_reload:
+        crowd.reload(goap.loads(edited))
+    else:
+        lone_trader(edited)[0].restore(through_json(crowd))
+    assert "disable('Sulk'), reweigh('Brood')" in caplog.text
+
+
+@pytest.mark.parametrize(("gold", "restored"), [(9.6, 10), (5000, 100), (math.inf, 100)])
+def test_fact_that_is_no_longer_bound_gets_the_view_of_its_saved_value(gold, restored):
+    saved = through_json(traders("Ada", gold=gold))
+    crowd, ada = lone_trader()
+    crowd.restore(saved)
+    assert ada.facts["Gold"] == restored
+
+
+def test_fact_that_is_newly_bound_does_not_write_its_view_over_the_games_value():
+    saved = through_json(lone_trader(facts={"Gold": 100})[0])
+    crowd, ada = lone_trader(bound=True)
+    crowd.restore(saved)
+    assert ada.owner.gold == 5000
 
 
 @pytest.mark.parametrize(
