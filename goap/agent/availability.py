@@ -17,6 +17,7 @@ _NO_NAMES: Final[frozenset[str]] = frozenset()
 _EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
 _FREE_FAILURES_OF_A_VARIANT: Final = 1
 _FREE_FAILURES_OVER_ALL_TARGETS: Final = 5
+_PERSISTENT_FAILURES: Final = 6
 _FORGET_FAILURES_AFTER_SECONDS: Final = 120.0
 """Old failures are dropped, because the targets that they name may be long gone."""
 _log: Final = logging.getLogger("goap")
@@ -138,6 +139,11 @@ class Availability:
         ):
             return f"{action} is cooling down"
         return None
+
+    def keeps_failing(self, variant: str) -> bool:
+        """Return True if an action or variant has failed again after several back-offs."""
+        backoff = self._backoffs.get(variant)
+        return backoff is not None and backoff.failures >= _PERSISTENT_FAILURES
 
     def unavailable_goals(self, t: float) -> dict[str, str]:
         """Return the goals that must not be selected, each with the reason."""

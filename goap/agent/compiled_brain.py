@@ -240,7 +240,8 @@ class CompiledBrain:
         self.providers = {each: config.provider_of(each) for each in target_parameters(domain)}
         """The provider for each target parameter; None where the domain lists the targets."""
         users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
-        found = (leaf for user in users for term in user.terms for leaf in leaves(term))
+        found = [leaf for user in users for term in user.terms for leaf in leaves(term)]
+        self.has_callables = any(type(leaf) is Callback for leaf in found)
         ends = (end for leaf in found if isinstance(leaf, TargetRead) for end in leaf.ends)
         self.named_targets = {str(end.value) for end in ends if isinstance(end, Const)}
         """The targets that a `distance(...)` refers to by name."""

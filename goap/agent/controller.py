@@ -49,7 +49,7 @@ from goap.agent.events import Reason, Restriction, RestrictionKind, TickInterval
 from goap.agent.executor import EndReason, PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
 from goap.agent.reload import migrate_state
-from goap.agent.replanning import GoalWatcher, ReplanPolicy
+from goap.agent.replanning import ReplanPolicy
 from goap.agent.targets import PlanTargets
 from goap.agent.timers import Backoff, next_due
 from goap.errors import CallbackError
@@ -86,7 +86,7 @@ class AgentController:
 
     __slots__ = (
         "_agent", "_fault", "_interval", "_last_end", "_next_mode_check", "_next_tick", "_policy",
-        "_postponed_review", "_requested_end", "_selection", "_skipped_seconds", "_watcher",
+        "_postponed_review", "_requested_end", "_selection", "_skipped_seconds",
         "executor", "mode", "selector", "state",
     )  # fmt: skip
 
@@ -98,7 +98,6 @@ class AgentController:
         self.executor: PlanExecutor | None = None
         self._agent = agent
         self._policy = ReplanPolicy(agent)
-        self._watcher = GoalWatcher(agent)
         self._selection: PendingSelection | None = None
         """A selection that has begun, and needs more turns in the planning queue."""
         self._postponed_review: PendingSelection | None = None
@@ -124,8 +123,6 @@ class AgentController:
         if self._interval:
             dt, self._skipped_seconds = dt + self._skipped_seconds, 0.0
             self._next_tick = next_due(t, self._interval, agent.phase)
-        if self.state is FAULTED:
-            self.state = SELECTING
         try:
             # 1. Update facts from bindings, due sensors and memory.
             if agent.brain.has_sensing:
@@ -144,18 +141,29 @@ class AgentController:
             if self.executor is not None and (end := self._execute(self.executor, dt, t)):
                 self._end_plan(end)
             # 5. Join the planning queue, to review the plan or to find one.
-            if self.state is not EXECUTING or t >= self._policy.review_due:
+            policy = self._policy
+            if (
+                self.state is not EXECUTING
+                or t >= policy.review_due
+                or t >= policy.blocked.check_due
+            ):
                 self._join_queue(t)
         except BaseException as error:
             self._enter_fault(error, t)
 
     def should_retry(self) -> bool:
-        """Return True if anything relevant has changed since a selection found no plan."""
+        """Return True if anything relevant has changed since a goal was left with no plan."""
         t = self._agent.stream.t
         try:
             if self.state is IDLE and self.selector.problem_changed(self.mode, t):
                 self._set_state(SELECTING)
                 return True
+            executor, blocked = self.executor, self._policy.blocked
+            if self.state is EXECUTING and executor is not None:
+                state = executor.state_if_cancelled()
+                if blocked.problem_changed(self.selector, state, self.mode):
+                    self._policy.request_review(t)
+                    return executor.interruptible
         except BaseException as error:
             self._enter_fault(error, t)
         return False
@@ -181,7 +189,9 @@ class AgentController:
             self.selector.finish(pending, decision)
             if self.executor is not None:
                 self._apply_review(self.executor, pending, decision, t)
-            elif decision.plan.cost is None:
+                return used, True
+            self._policy.forget_closed_goals(decision)
+            if decision.plan.cost is None:
                 self.selector.accept_no_plan(pending, decision, self._last_end)
                 self._last_end = _NO_PLAN
                 self._set_state(IDLE)
@@ -232,7 +242,7 @@ class AgentController:
         if self.state is IDLE:
             self.state = SELECTING
         elif self.executor is not None:
-            self._watcher.goals_changed()
+            self._policy.goals_changed()
 
     def suspend(self) -> None:
         """Stop ticking, but keep the plan. Unlike `stop`, this is safe while a behaviour runs."""
@@ -340,30 +350,35 @@ class AgentController:
 
     def _execute(self, executor: PlanExecutor, dt: float, t: float) -> EndReason | None:
         """Follow the plan for one tick. Return why it has ended, or None if it goes on."""
-        facts, watcher = self._agent.facts, self._watcher
-        changed = facts.take_changed()
+        facts, policy = self._agent.facts, self._policy
+        changed, rivals = facts.take_changed(), policy.rivals
         if end := executor.advance(dt, changed):
             return end
-        between_steps = executor.running is None
-        if between_steps:
+        if executor.running is None:
             changed |= facts.take_changed()
-        may_have_opened = changed & watcher.inputs or t >= watcher.check_due
-        if may_have_opened and watcher.rival_opened(executor, t) and self._policy.request_review(t):
+        if (
+            (changed & rivals.inputs or t >= rivals.check_due)
+            and rivals.rival_opened(executor, t)
+            and policy.goal_opened(t)
+        ):
             self._selection = self._postponed_review = None  # They began before the goal opened.
-        if not between_steps:
+        if executor.running is not None:
             return None
-        end = self._policy.check_between_steps(executor)
+        end = policy.check_between_steps(executor)
         # If a review is due, the next step waits for it, but only until `continue_plan`.
-        return end if end or t >= self._policy.review_due else executor.start_step()
+        return end if end or t >= policy.review_due else executor.start_step()
 
     def _join_queue(self, t: float) -> None:
         queue, executor = self._agent.crowd.queue, self.executor
-        if self.state is IDLE and self.selector.is_retry_due(t):
+        if self.state is FAULTED or (self.state is IDLE and self.selector.is_retry_due(t)):
             self.state = SELECTING
         if self.state is SELECTING:
             queue.waiting[self] = None
         elif self.state is IDLE and self.selector.problem_may_have_changed(t):
             queue.watching[self] = None
+        elif self.state is EXECUTING and t < self._policy.review_due:
+            if self._policy.blocked.problem_may_have_changed(t):
+                queue.watching[self] = None
         elif self.state is EXECUTING and executor is not None and executor.interruptible:
             queue.waiting[self] = None
             if executor.running is None:
@@ -374,24 +389,27 @@ class AgentController:
             return self.selector.begin(self._agent.facts.state, self.mode, t)
         state = self.executor.state_if_cancelled()
         if not self._policy.reviews_other_goals(t):
-            return self.selector.begin(state, self.mode, t, only=self.executor.plan.goal)
+            return self.selector.begin(state, self.mode, t, only=[self.executor.plan.goal or ""])
         margin = self._agent.brain.domain.replan.switch_margin
-        return self.selector.begin(state, self.mode, t, margin)
+        ignored = self._policy.ignored_goals(t)
+        return self.selector.begin(state, self.mode, t, margin=margin, ignored=ignored)
 
     def _apply_review(
         self, current: PlanExecutor, pending: PendingSelection, decision: Decision, t: float
     ) -> None:
-        """Keep or replace the plan. If the new plan can no longer start, the review stays due."""
+        """Keep or replace the plan. If the new plan is refused, the review stays due."""
         if not current.interruptible:
             self._postponed_review = pending
             return
-        self._postponed_review = None
-        end = self._policy.reason_to_replace(current, decision, pending.t)
+        self._postponed_review, policy = None, self._policy
+        end = policy.reason_to_replace(current, decision, pending.t)
         if end is None:
-            self._policy.review_finished(pending.t, t)
-        elif replacement := self._prepare_plan(decision.plan, pending):
+            policy.review_finished(pending, decision, t)
+        elif (new := self._prepare_plan(decision.plan, pending)) and policy.approve_switch(
+            current, new, pending.t
+        ):
             self._end_plan(end)
-            self._start_plan(replacement, pending, decision, t)
+            self._start_plan(new, pending, decision, t)
             return
         if current.running is None and (end := current.check() or current.start_step()):
             self._end_plan(end)
@@ -421,12 +439,11 @@ class AgentController:
         self.selector.accept_plan(pending, decision, self._last_end, executor)
         self.executor, self._last_end = executor, _NO_PLAN
         self._set_state(EXECUTING)
-        self._policy.restart(t)
-        self._watcher.restart(pending, decision)
+        self._policy.restart(pending, decision, t)
         if facts_unchanged := pending.revision == facts.revision:
             facts.take_changed()
         else:
-            self._watcher.goals_changed()
+            self._policy.goals_changed()
         if end := executor.start_plan(facts_unchanged=facts_unchanged):
             self._end_plan(end)
 
@@ -438,6 +455,7 @@ class AgentController:
             self.state = SELECTING
         self.discard_selection()
         if end.reason in _ENDS_THE_GOAL:
+            self._policy.forget_takeovers(self.selector.goal)
             self.selector.drop_goal()
         if executor is not None:
             executor.end_plan(end)

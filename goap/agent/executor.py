@@ -89,6 +89,13 @@ class PlanExecutor:
         state = self._agent.facts.state
         return state.replace(cleared) if (cleared := self._outdated_locations()) else state
 
+    def predict(self, state: State, steps: int) -> State:
+        """Return `state` after the planned effects of the first `steps` steps."""
+        with suppress(UndefinedError):
+            for index, step in enumerate(self.steps[:steps]):
+                state = state.apply_effects(step.action.effects, self.context(index))
+        return state
+
     def can_start(self, state: State) -> bool:
         """Return True if the goal is relevant and unmet in `state`, and the first step can run."""
         frame = Frame(state.row, self.context(GOAL_INDEX))

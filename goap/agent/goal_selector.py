@@ -1,7 +1,7 @@
 """Begins an agent's goal selections, reports their results, and decides when to retry one."""
 
 import logging
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.agent import events
@@ -84,9 +84,19 @@ class GoalSelector:
         self._next_limits = limits
 
     def begin(
-        self, state: State, mode: str | None, t: float, margin: float = 0.0, only: str | None = None
+        self,
+        state: State,
+        mode: str | None,
+        t: float,
+        *,
+        margin: float = 0.0,
+        only: Iterable[str] | None = None,
+        ignored: Mapping[str, str] | None = None,
     ) -> PendingSelection:
-        """Set up a selection. `margin` favours the current goal; `only` leaves out all others."""
+        """Set up a selection among all goals, or `only` these.
+
+        `margin` favours the current goal. `ignored` has goals that must not win, and the reasons.
+        """
         agent, availability, options = self._agent, self._agent.availability, self._options
         domain, unavailable = agent.brain.domain, availability.unavailable_actions(t)
         if state.schema is not domain.schema:  # The agent has goals of its own.
@@ -96,6 +106,8 @@ class GoalSelector:
             limits = self._next_limits.with_defaults(options.limits)
             options = Options(limits=limits, disabled=unavailable.intersection(domain.actions))
         excluded, cache = availability.unavailable_goals(t), agent.crowd.cache
+        if ignored:
+            excluded |= ignored
         overrides = mode, excluded, availability.goal_overrides, candidates, cache, True
         try:
             selection = GoalSelection(
@@ -103,7 +115,7 @@ class GoalSelector:
                 state,
                 options,
                 self._goal_context,
-                goals=None if only is None else [only],
+                goals=only,
                 running=self.goal,
                 bias=self._bias(margin) if margin or agent.brain.config.bias else None,
                 overrides=_new_tuple(AgentOverrides, overrides),

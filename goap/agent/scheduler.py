@@ -50,7 +50,7 @@ class Schedulable(Protocol):
         """Search for at most `expansions`. Return how many were used, and True if finished."""
 
     def should_retry(self) -> bool:
-        """Return True if anything relevant has changed since a selection found no plan."""
+        """Return True if anything relevant has changed since a goal was left with no plan."""
 
     def continue_plan(self) -> bool:
         """Start the next step without waiting for a review. Return True to leave the queue."""
@@ -99,7 +99,7 @@ class PlanningQueue:
         self.waiting: OrderedDict[Schedulable, None] = OrderedDict()
         """The agents that need a turn of `select_goal`."""
         self.watching: OrderedDict[Schedulable, None] = OrderedDict()
-        """The agents that found no plan, and need a call of `should_retry`."""
+        """The agents that have a goal with no plan, and need a call of `should_retry`."""
         self.between_steps: list[Schedulable] = []
         """The agents in `waiting` that have delayed their next step for a review in this tick."""
         self.overdue: dict[Schedulable, float] = {}

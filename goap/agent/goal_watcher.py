@@ -1,0 +1,276 @@
+"""Watches the other goals while an agent follows a plan, to tell when one could take over.
+
+A goal is *open* if it is relevant, unmet and not cooling down. A *rival* is a goal that could beat
+the running plan. A goal is *blocked* if it is an open rival, but its search found no plan.
+"""
+
+import math
+from collections.abc import Container, Hashable, Iterator
+from contextlib import suppress
+from typing import Final
+
+from goap.agent.compiled_brain import BoundGoal, GoalGroup
+from goap.agent.context import AgentContext
+from goap.agent.executor import PlanExecutor
+from goap.agent.goal_selector import GoalSelector, PendingSelection
+from goap.agent.targets import provided_targets
+from goap.agent.timers import Backoff, next_due
+from goap.expr.values import UndefinedError, Value
+from goap.model.declarations import SelectionRule
+from goap.model.state import NO_CONTEXT, Context, Frame, State
+from goap.model.targets import CandidateSet, Point, variant_name
+from goap.search.decision import Decision, Verdict
+
+_POLL_SECONDS: Final = 0.1
+"""How often to test blocked goals, and rivals that read a callable or targets."""
+_SLOW_POLL_SECONDS: Final = 0.25
+"""How often providers and callables are asked whether a blocked goal can be planned."""
+_SECONDS_PER_FAILED_EXPANSION: Final = 1e-4
+"""A search that failed slowly waits longer, so that drifting facts cannot repeat it often."""
+_NO_GOALS: Final[frozenset[str]] = frozenset()
+
+
+class GoalWatcher:
+    """Notices when a rival of the running plan becomes open.
+
+    Call `rival_opened` when a fact in the mask `inputs` has changed, and from the time `check_due`.
+    The rivals are found at the first such call, because many plans never need them.
+    """
+
+    __slots__ = (
+        "_agent",
+        "_decision",
+        "_frame",
+        "_last_flags",
+        "_mode",
+        "_open",
+        "_rivals",
+        "check_due",
+        "inputs",
+        "opened_by_plan",
+        "plan_start",
+    )  # fmt: skip
+
+    def __init__(self, agent: AgentContext) -> None:
+        self.inputs = 0
+        self.check_due = math.inf
+        self._agent = agent
+        self.plan_start = agent.brain.domain.initial
+        """The state in which the running plan was made."""
+        self.opened_by_plan = _NO_GOALS
+        """The rivals and variants that last opened as the plan's own effects predicted."""
+        self._mode: str | None = None
+        self._decision: Decision
+        self._frame: Frame
+        self._rivals: GoalGroup | None = None
+        self._last_flags: tuple[bool, ...] = ()
+        """For each rival, whether it was open at the last check. It lets most checks end early."""
+        self._open: tuple[str, ...] | None = None
+        """The goals and variants that were open when last seen; None if `_decision` tells."""
+
+    def restart(self, pending: PendingSelection, decision: Decision) -> None:
+        """Start to watch for a new plan. A cheaper plan for the same goal keeps the same rivals."""
+        self.plan_start, self.opened_by_plan = pending.selection.state, _NO_GOALS
+        if not pending.has_all_goals:
+            return
+        brain = self._agent.brain
+        self._decision, self._mode, self._open = decision, pending.mode, None
+        self.inputs, self.check_due, self._rivals = brain.goal_inputs, math.inf, None
+        if brain.always_poll or self._agent.availability.has_cooldowns:
+            self.goals_changed()
+        if pending.candidates is not None and brain.always_poll:
+            self._open = (*self._last_open(), *self._skipped_variants(pending.candidates))
+
+    def goals_changed(self) -> None:
+        """Find the rivals again in the next tick."""
+        if self._agent.brain.domain.replan.on_new_goal:
+            self.check_due, self._rivals = 0.0, None
+
+    def rival_opened(self, executor: PlanExecutor, t: float) -> bool:
+        """Return True if a rival has opened since the last call."""
+        rivals = self._rivals
+        if rivals is None or t >= self.check_due:
+            rivals = self._find_rivals(executor, t)
+        frame = self._frame
+        if not rivals.must_poll:
+            if (flags := rivals.open_flags(frame)) == self._last_flags:
+                return False
+            self._last_flags = flags
+        before, opened = set(self._last_open()), False
+        now = self._last_open_except({rival.goal.name for rival in rivals.goals})
+        for rival in rivals.goals:
+            now += (names := self._open_variants(rival, frame))
+            if new := set(names) - before:
+                opened, predicted = True, self._predicted_to_open(rival, executor)
+                self.opened_by_plan = (self.opened_by_plan - new) | (new & predicted)
+        self._open = now
+        return opened
+
+    def _find_rivals(self, executor: PlanExecutor, t: float) -> GoalGroup:
+        agent, brain = self._agent, self._agent.brain
+        unavailable = agent.availability.unavailable_goals(t)
+        of_other_modes = brain.domain.excluded_by_mode(self._mode)[1]
+        to_beat = self._priority_to_beat(executor)
+        goals = tuple(
+            goal
+            for name, goal in brain.goals.items()
+            if goal.max_priority > to_beat and name != executor.goal.goal.name
+            if name not in of_other_modes and name not in unavailable
+        )
+        if unavailable:
+            self._open = self._last_open_except(unavailable)
+        self._rivals = rivals = brain.goal_group(goals)
+        self._frame, self._last_flags = agent.facts.frame(NO_CONTEXT), ()
+        self.inputs, self.check_due = rivals.inputs, agent.availability.next_expiry(t)
+        if rivals.must_poll:
+            self.check_due = min(self.check_due, next_due(t, _POLL_SECONDS, agent.phase))
+        return rivals
+
+    def _priority_to_beat(self, executor: PlanExecutor) -> float:
+        """Return the priority that a goal must exceed to win, even with a plan that is free."""
+        brain, chosen = self._agent.brain, self._decision.chosen
+        if (
+            brain.domain.selection is SelectionRule.WEIGHTED
+            or brain.config.bias is not None
+            or self._agent.availability.goal_overrides
+            or executor.goal.max_priority == math.inf
+            or chosen is None
+        ):
+            return -math.inf
+        return (chosen.score or 0.0) - chosen.bias
+
+    def _last_open(self) -> tuple[str, ...]:
+        if self._open is None:
+            return tuple([row.goal for row in self._decision.rows if row.is_open])
+        return self._open
+
+    def _last_open_except(self, goals: Container[str]) -> tuple[str, ...]:
+        domain = self._agent.brain.domain
+        return tuple([name for name in self._last_open() if domain.goal(name).name not in goals])
+
+    def _skipped_variants(self, candidates: CandidateSet) -> set[str]:
+        """Return the variants that the decision left out. Their targets do not count as new."""
+        goals = (goal for goal in self._agent.brain.domain.goals.values() if goal.target)
+        known = {variant_name(goal.name, target) for goal in goals for target in candidates.known}
+        return known.difference(row.goal for row in self._decision.rows)
+
+    def _open_variants(self, rival: BoundGoal, frame: Frame) -> tuple[str, ...]:
+        """Return the names of the rival's open variants, or its own name if it takes no target."""
+        if not rival.must_poll:
+            return (rival.goal.name,) if rival.is_open(frame) else ()
+        variants = self._variants(rival)
+        return tuple([name for name, each in variants if rival.is_open(Frame(frame.row, each))])
+
+    def _variants(self, rival: BoundGoal) -> Iterator[tuple[str, Context]]:
+        """Yield the name of each of the rival's variants, with the context for its conditions."""
+        agent, goal = self._agent, rival.goal
+        if not goal.target:
+            yield goal.name, Context(agent.owner, locate=self._locate)
+        for parameter, provider in agent.brain.providers.items():
+            if parameter.declaration is goal:
+                for name, target in provided_targets(agent, parameter.kind, provider).items():
+                    if not parameter.missing_attribute(target):
+                        context = Context(agent.owner, target=target, locate=self._locate)
+                        yield variant_name(goal.name, name), context
+
+    def _locate(self, name: Value) -> Point:
+        """Return the position of the named target, or the agent's own if it has none."""
+        agent = self._agent
+        for parameter, provider in agent.brain.providers.items() if name is not None else ():
+            target = provided_targets(agent, parameter.kind, provider).get(str(name))
+            if target is not None and target.position:
+                return target.position
+        return agent.position()
+
+    def _predicted_to_open(self, rival: BoundGoal, executor: PlanExecutor) -> set[str]:
+        """Return the rival's variants that the plan's effects so far were predicted to open."""
+        start, state = self.plan_start, executor.predict(self.plan_start, executor.index)
+        if executor.running is not None:
+            with suppress(UndefinedError):
+                sensed_effects = executor.steps[executor.index].sensed_effects
+                state = state.apply_effects(sensed_effects, executor.context(executor.index))
+        if state is start:
+            return set()
+        before, after = (self._open_variants(rival, Frame(each.row)) for each in (start, state))
+        return set(after).difference(before)
+
+
+class BlockedGoalWatcher:
+    """Notices when a blocked goal may have a plan again. Ask it from the time `check_due` on."""
+
+    __slots__ = (
+        "_agent", "_keys", "_next_look", "_next_search", "_retry", "_revision", "check_due",
+        "goals",
+    )  # fmt: skip
+
+    def __init__(self, agent: AgentContext) -> None:
+        self.goals = _NO_GOALS
+        """The blocked goals and variants."""
+        self.check_due = math.inf
+        self._agent = agent
+        self._keys: tuple[Hashable, ...] = ()
+        """While these stay the same, so does the result of searching the blocked goals."""
+        self._revision = 0
+        self._next_look = math.inf
+        """When to compare the keys even if no fact has changed."""
+        self._next_search = math.inf
+        """When to search even if the keys are the same: they omit callables and distances."""
+        self._retry: Backoff | None = None
+
+    def restart(self, pending: PendingSelection, decision: Decision, t: float) -> None:
+        """Watch the goals that have no plan in `decision`."""
+        if not pending.has_all_goals:
+            return
+        before, self.goals, self.check_due = self.goals, _NO_GOALS, math.inf
+        brain = self._agent.brain
+        if not (pending.selection.failed and brain.domain.replan.on_new_goal):
+            return
+        rows = [row for row in decision.rows if row.is_open]
+        self.goals = frozenset(row.goal for row in rows if row.verdict is Verdict.NO_PLAN)
+        declared = {brain.domain.goal(name).name for name in self.goals}
+        keys = zip(rows, pending.selection.retry_keys(), strict=True)
+        self._keys = tuple(key for row, key in keys if brain.domain.goal(row.goal).name in declared)
+        self._note_look(pending)
+        self._next_search = t + _SLOW_POLL_SECONDS if brain.has_callables else math.inf
+        if brain.providers and not brain.has_callables:
+            self._retry = self._retry if self._retry and self.goals == before else Backoff()
+            self._retry.fail(t)
+            self._next_search = self._retry.until
+        work = sum(
+            row.plan.expanded for row in rows if row.goal in self.goals and row.plan is not None
+        )
+        self.check_due = next_due(
+            t + work * _SECONDS_PER_FAILED_EXPANSION, _POLL_SECONDS, self._agent.phase
+        )
+
+    def check_soon(self) -> None:
+        """Compare the keys in the next tick, because the game has changed a setting."""
+        if self.goals:
+            self.check_due = self._next_look = 0.0
+
+    def problem_may_have_changed(self, t: float) -> bool:
+        """Return False if `problem_changed` certainly would. This test is much cheaper."""
+        self.check_due = next_due(t, _POLL_SECONDS, self._agent.phase)
+        facts_changed = self._agent.facts.revision != self._revision
+        return facts_changed or t >= self._next_look or t >= self._next_search
+
+    def problem_changed(self, selector: GoalSelector, state: State, mode: str | None) -> bool:
+        """Return True if searching the blocked goals again could give another result."""
+        t = self._agent.stream.t
+        if not self.goals:
+            return False
+        if t >= self._next_search:
+            return True
+        pending = selector.begin(state, mode, t, only=self.goals)
+        self._note_look(pending)
+        return pending.selection.retry_keys() != self._keys
+
+    def has_plan_in(self, decision: Decision) -> bool:
+        """Return True if `decision` found a plan for one of the blocked goals."""
+        return any(row.goal in self.goals and row.plan for row in decision.rows)
+
+    def _note_look(self, pending: PendingSelection) -> None:
+        agent, t, self._revision = self._agent, pending.t, pending.revision
+        self._next_look = agent.availability.next_expiry(t)
+        if agent.brain.providers:
+            self._next_look = min(self._next_look, next_due(t, _SLOW_POLL_SECONDS, agent.phase))
