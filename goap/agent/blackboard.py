@@ -183,13 +183,10 @@ class Blackboard:
         if column is None:
             self._removed_facts(name)[name] = value
             return
-        if isinstance(value, BoundNumber) and value.column is column:
-            accepted, self._readings = assign_number(self._owner, value), None
+        if column.binding is not None:
+            accepted = self._set_in_game(column, value)
         else:
             accepted = column.to_view(value) if self._sensing else column.fact.accept(value)
-            if column.binding is not None:
-                is_reading = self._sensing and column.fact.type.numeric
-                self._set_in_game(column, to_builtin(value) if is_reading else accepted)
         self._external_revision += self._store([(column, accepted)], self._report.stream.writer)
 
     def _removed_facts(self, name: str) -> dict[Key[Any] | str, object]:
@@ -198,12 +195,17 @@ class Blackboard:
             raise DomainError.at(None, unknown_name_message("fact", name, self._layout))
         return self._keys
 
-    def _set_in_game(self, column: FactColumn, value: object) -> None:
-        """Write an assigned value to the owner, unless the owner's value has the same view."""
+    def _set_in_game(self, column: FactColumn, value: object) -> Value:
+        """Write an assigned value to the owner, unless that has the same view. Return the view."""
         if not column.is_two_way:
             raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
         self._readings = None
-        write_all(writes_to_set(column, self._owner, value, exact=False))
+        if isinstance(value, BoundNumber) and value.column is column:
+            return assign_number(self._owner, value)
+        view = column.to_view(value) if self._sensing else column.fact.accept(value)
+        written = to_builtin(value) if self._sensing and column.fact.type.numeric else view
+        write_all(writes_to_set(column, self._owner, written, exact=False))
+        return view
 
     def _store(self, values: list[tuple[FactColumn, Value]], writer: str) -> bool:
         """Store values and report the changes. Return True if anything changed.

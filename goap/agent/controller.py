@@ -161,7 +161,7 @@ class AgentController:
             executor, blocked = self.executor, self._policy.blocked
             if self.state is EXECUTING and executor is not None:
                 state = executor.state_if_cancelled()
-                if blocked.problem_changed(self.selector, state, self.mode):
+                if blocked.may_have_plan(self.selector, state, self.mode):
                     self._policy.request_review(t)
                     return executor.interruptible
         except BaseException as error:
@@ -191,11 +191,11 @@ class AgentController:
                 self._apply_review(self.executor, pending, decision, t)
                 return used, True
             self._policy.forget_closed_goals(decision)
-            if decision.plan.cost is None:
+            if (plan := decision.plan).cost is None:
                 self.selector.accept_no_plan(pending, decision, self._last_end)
                 self._last_end = _NO_PLAN
                 self._set_state(IDLE)
-            elif executor := self._prepare_plan(decision.plan, pending):
+            elif executor := self._prepare_plan(plan, pending):
                 self._start_plan(executor, pending, decision, t)
         except BaseException as error:
             self._enter_fault(error, t)

@@ -13,6 +13,7 @@ from goap.agent.compiled_brain import BoundGoal, GoalGroup
 from goap.agent.context import AgentContext
 from goap.agent.executor import PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
+from goap.agent.scheduler import OVERHEAD
 from goap.agent.targets import provided_targets
 from goap.agent.timers import Backoff, next_due
 from goap.expr.values import UndefinedError, Value
@@ -23,7 +24,7 @@ from goap.search.decision import Decision, Verdict
 
 _POLL_SECONDS: Final = 0.1
 """How often to test blocked goals, and rivals that read a callable or targets."""
-_SLOW_POLL_SECONDS: Final = 0.25
+_SLOW_POLL_SECONDS: Final = 0.5
 """How often providers and callables are asked whether a blocked goal can be planned."""
 _SECONDS_PER_FAILED_EXPANSION: Final = 1e-4
 """A search that failed slowly waits longer, so that drifting facts cannot repeat it often."""
@@ -221,27 +222,21 @@ class BlockedGoalWatcher:
         """Watch the goals that have no plan in `decision`."""
         if not pending.has_all_goals:
             return
-        before, self.goals, self.check_due = self.goals, _NO_GOALS, math.inf
-        brain = self._agent.brain
-        if not (pending.selection.failed and brain.domain.replan.on_new_goal):
+        self.goals, self.check_due, self._retry = _NO_GOALS, math.inf, None
+        agent, domain = self._agent, self._agent.brain.domain
+        if not (pending.selection.failed and domain.replan.on_new_goal):
             return
         rows = [row for row in decision.rows if row.is_open]
-        self.goals = frozenset(row.goal for row in rows if row.verdict is Verdict.NO_PLAN)
-        declared = {brain.domain.goal(name).name for name in self.goals}
+        failed = {
+            r.goal: r.plan for r in rows if r.verdict is Verdict.NO_PLAN and r.plan is not None
+        }
+        declared = {domain.goal(name).name for name in failed}
         keys = zip(rows, pending.selection.retry_keys(), strict=True)
-        self._keys = tuple(key for row, key in keys if brain.domain.goal(row.goal).name in declared)
+        self.goals = frozenset(failed)
         self._note_look(pending)
-        self._next_search = t + _SLOW_POLL_SECONDS if brain.has_callables else math.inf
-        if brain.providers and not brain.has_callables:
-            self._retry = self._retry if self._retry and self.goals == before else Backoff()
-            self._retry.fail(t)
-            self._next_search = self._retry.until
-        work = sum(
-            row.plan.expanded for row in rows if row.goal in self.goals and row.plan is not None
-        )
-        self.check_due = next_due(
-            t + work * _SECONDS_PER_FAILED_EXPANSION, _POLL_SECONDS, self._agent.phase
-        )
+        self._note_failure(tuple(k for row, k in keys if domain.goal(row.goal).name in declared), t)
+        wait = sum(plan.expanded for plan in failed.values()) * _SECONDS_PER_FAILED_EXPANSION
+        self.check_due = next_due(t + wait, _POLL_SECONDS, agent.phase)
 
     def check_soon(self) -> None:
         """Compare the keys in the next tick, because the game has changed a setting."""
@@ -249,21 +244,28 @@ class BlockedGoalWatcher:
             self.check_due = self._next_look = 0.0
 
     def problem_may_have_changed(self, t: float) -> bool:
-        """Return False if `problem_changed` certainly would. This test is much cheaper."""
+        """Return False if `may_have_plan` certainly would. This test is much cheaper."""
         self.check_due = next_due(t, _POLL_SECONDS, self._agent.phase)
         facts_changed = self._agent.facts.revision != self._revision
         return facts_changed or t >= self._next_look or t >= self._next_search
 
-    def problem_changed(self, selector: GoalSelector, state: State, mode: str | None) -> bool:
-        """Return True if searching the blocked goals again could give another result."""
+    def may_have_plan(self, selector: GoalSelector, state: State, mode: str | None) -> bool:
+        """Return False if the blocked goals certainly still have no plan.
+
+        It searches only those goals, and only for as long as the planning queue charges it for.
+        """
         t = self._agent.stream.t
         if not self.goals:
             return False
-        if t >= self._next_search:
-            return True
         pending = selector.begin(state, mode, t, only=self.goals)
         self._note_look(pending)
-        return pending.selection.retry_keys() != self._keys
+        if (keys := pending.selection.retry_keys()) == self._keys and t < self._next_search:
+            return False
+        decision = pending.selection.advance(OVERHEAD)
+        if decision is None or self.has_plan_in(decision):
+            return True
+        self._note_failure(keys, t)
+        return False
 
     def has_plan_in(self, decision: Decision) -> bool:
         """Return True if `decision` found a plan for one of the blocked goals."""
@@ -274,3 +276,12 @@ class BlockedGoalWatcher:
         self._next_look = agent.availability.next_expiry(t)
         if agent.brain.providers:
             self._next_look = min(self._next_look, next_due(t, _SLOW_POLL_SECONDS, agent.phase))
+
+    def _note_failure(self, keys: tuple[Hashable, ...], t: float) -> None:
+        self._keys, self._next_search = keys, math.inf
+        if self._agent.brain.has_callables:
+            self._next_search = t + _SLOW_POLL_SECONDS
+        elif self._agent.brain.providers:
+            self._retry = self._retry or Backoff()
+            self._retry.fail(t)
+            self._next_search = self._retry.until

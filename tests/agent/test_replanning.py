@@ -202,7 +202,7 @@ def test_blocked_goal_takes_over_when_it_gets_a_target():
     doors = []
     game = blocked("target: Door", wire=lambda brain: brain.provider("Door")(lambda _: doors))
     doors.append(goap.Target("gate"))
-    game.tick(3)
+    game.tick(6)
     assert game.agent.action == "Flee(gate)"
 
 
@@ -211,7 +211,7 @@ def test_blocked_goal_takes_over_when_a_callable_allows_it():
     game = Game(goap.loads(source).given(callables={"clear": lambda _, game: game.done}))
     game.tick(50)
     game.done = True
-    game.tick(3)
+    game.tick(6)
     assert game.agent.goal == "Escape"
 
 
@@ -237,9 +237,17 @@ def test_goal_whose_action_always_fails_does_not_starve_the_others():
 
 
 def test_retry_that_finds_no_plan_lets_no_other_goal_take_over():
-    source = BLOCKED % ("requires: Noise > 999", "")
+    source = BLOCKED % (
+        "requires: Noise * Noise == 2 * Steps * Steps",
+        "limits: {max_expansions: 300}",
+    )
+    source = source.replace("Noise: 0", "Noise: 1, Steps: 0")
     source = source.replace("Noise < 0, priority: 1", "Open, priority: Noise")
-    game = Game(source.replace("actions:", "actions:\n  Knock: {effects: Open}"))
+    game = Game(
+        source.replace(
+            "actions:", "actions:\n  Knock: {effects: Open}\n  Pace: {effects: Steps += 1}"
+        )
+    )
     game.tick(5)
     game.facts["Noise"] = 50
     game.tick(20)
