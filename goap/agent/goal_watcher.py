@@ -22,7 +22,7 @@ from goap.model.state import NO_CONTEXT, Context, Frame, State
 from goap.model.targets import CandidateSet, Point, variant_name
 from goap.search.decision import Decision, Verdict
 
-_POLL_SECONDS: Final = 0.1
+POLL_SECONDS: Final = 0.1
 """How often to test blocked goals, and rivals that read a callable or targets."""
 _SLOW_POLL_SECONDS: Final = 0.5
 """How often providers and callables are asked whether a blocked goal can be planned."""
@@ -124,7 +124,7 @@ class GoalWatcher:
         self._frame, self._last_flags = agent.facts.frame(NO_CONTEXT), ()
         self.inputs, self.check_due = rivals.inputs, agent.availability.next_expiry(t)
         if rivals.must_poll:
-            self.check_due = min(self.check_due, next_due(t, _POLL_SECONDS, agent.phase))
+            self.check_due = min(self.check_due, next_due(t, POLL_SECONDS, agent.phase))
         return rivals
 
     def _priority_to_beat(self, executor: PlanExecutor) -> float:
@@ -236,7 +236,7 @@ class BlockedGoalWatcher:
         self._note_look(pending)
         self._note_failure(tuple(k for row, k in keys if domain.goal(row.goal).name in declared), t)
         wait = sum(plan.expanded for plan in failed.values()) * _SECONDS_PER_FAILED_EXPANSION
-        self.check_due = next_due(t + wait, _POLL_SECONDS, agent.phase)
+        self.check_due = next_due(t + wait, POLL_SECONDS, agent.phase)
 
     def check_soon(self) -> None:
         """Compare the keys in the next tick, because the game has changed a setting."""
@@ -245,7 +245,7 @@ class BlockedGoalWatcher:
 
     def problem_may_have_changed(self, t: float) -> bool:
         """Return False if `may_have_plan` certainly would. This test is much cheaper."""
-        self.check_due = next_due(t, _POLL_SECONDS, self._agent.phase)
+        self.check_due = next_due(t, POLL_SECONDS, self._agent.phase)
         facts_changed = self._agent.facts.revision != self._revision
         return facts_changed or t >= self._next_look or t >= self._next_search
 
