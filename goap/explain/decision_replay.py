@@ -70,20 +70,23 @@ class DecisionReplay:
         self.done = 0
 
     def __iter__(self) -> Iterator[ReplayedDecision]:
+        latest: dict[str | None, Choice] = {}
         for moment in self._moments:
             self.done += 1
             is_edited = self._has_one_domain or moment.domain.name == self._edited.name
             if is_edited and self._agent in (None, moment.agent) and moment.choice is not None:
                 edited = undo_renames(moment.domain, self._edited).domain
-                yield _RecordedDecision(moment, moment.choice).replay(edited)
+                earlier, latest[moment.agent] = latest.get(moment.agent), moment.choice
+                yield _RecordedDecision(moment, moment.choice, earlier).replay(edited)
 
 
 class _RecordedDecision:
     """One recorded decision, which can be made again in another version of its domain."""
 
-    def __init__(self, moment: Moment, choice: Choice) -> None:
+    def __init__(self, moment: Moment, choice: Choice, earlier: Choice | None) -> None:
         self._moment, self._choice, self._domain = moment, choice, moment.domain
         self._recorded = recorded_problem(moment)
+        self._earlier_rows = earlier.decision.rows if earlier else ()
 
     def replay(self, edited: Domain) -> ReplayedDecision:
         """Make the decision in `edited`, and compare it with the recorded one.
@@ -121,9 +124,10 @@ class _RecordedDecision:
         return any(row.goal == goal and row.verdict not in _NOT_OPEN for row in rows)
 
     def _may_be_new(self, edited: Domain) -> bool:
-        """Return True if the winning goal may have become relevant since the previous decision."""
+        """Return True if the winning goal may have become relevant, or got a plan, meanwhile."""
         name = _known_goal(self._choice.plan.goal, edited)
-        if name is None:
+        blocked = (row.goal for row in self._earlier_rows if row.verdict is Verdict.NO_PLAN)
+        if name is None or name in blocked:
             return True
         goal = edited.goal(name)
         terms = (*goal.when, *goal.wants)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Final
 
 from goap.agent.events import Restriction, RestrictionKind
+from goap.agent.goal_watcher import POLL_SECONDS
 from goap.compiler.grounding import ground_listed
 from goap.expr.terms import Term, reads
 from goap.expr.values import UndefinedError, format_value
@@ -202,19 +203,25 @@ class _ReactionAnalysis:
             yield ReactionBlocker(ReactionCause.PREEMPTION_OFF, text, rival.goal)
 
     def _is_new(self, rival: GoalRow) -> bool:
-        """Return True if `rival` was irrelevant or already met in the agent's latest decision."""
+        """Return True if `rival` was irrelevant, met or without a plan in the latest decision."""
+        return self._last_verdict(rival) not in (Verdict.CHOSEN, Verdict.OUTSCORED, Verdict.PRUNED)
+
+    def _last_verdict(self, rival: GoalRow) -> Verdict | None:
         rows = self._moment.decision.rows if self._moment.decision else ()
-        return not any(row.goal == rival.goal and row.is_open for row in rows)
+        return next((row.verdict for row in rows if row.goal == rival.goal), None)
 
     def _is_review_due(self, rival: GoalRow) -> bool:
-        """Return True if `rival` has become relevant, and the agent could not yet consider it."""
+        """Return True if `rival` has just become relevant or got a plan, and awaits a review."""
         moment, domain = self._moment, self._domain
         if not domain.replan.on_new_goal:
             return False
         if moment.last_change is not None:
             (when, before), interval = moment.last_change, moment.details.tick_interval
             goal, context = domain.goal(rival.goal), replace(self._problem.context, start=None)
-            unseen = moment.t <= when + (interval.every if interval else 0.0) and not goal.target
+            seen_by = when + (interval.every if interval else 0.0)
+            if self._last_verdict(rival) is Verdict.NO_PLAN and moment.t <= seen_by + POLL_SECONDS:
+                return True
+            unseen = moment.t <= seen_by and not goal.target
             if unseen and (
                 not before.holds(goal.when, context) or before.holds(goal.wants, context)
             ):

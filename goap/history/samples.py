@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple, Self
 
+from goap.agent.callbacks import reraise_exit
 from goap.agent.crowd import Crowd
 from goap.agent.scheduler import PlanningLoad
 from goap.errors import GoapError
@@ -126,7 +127,8 @@ class CrowdSampler:
             markers.extend(self._markers() if self._markers else ())
             for other in set(map(type, markers)) - {Marker}:
                 raise TypeError(f"it gave a {other.__name__}, not a Marker")
-        except Exception:
+        except BaseException as error:
+            reraise_exit(error)
             if not self._logged:
                 self._logged = True
                 _log.exception("`markers` raised; its later errors are not logged")

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Final
 
 from goap.agent.agent import Agent
-from goap.agent.callbacks import call
+from goap.agent.callbacks import call, reraise_exit
 from goap.agent.crowd import Crowd
 from goap.agent.events import Event
 from goap.errors import CallbackError, GoapError, look_up
@@ -140,7 +140,8 @@ class RequestHandler:
             self._execute(request, session)
         except GoapError:
             raise
-        except Exception as error:
+        except BaseException as error:
+            reraise_exit(error)
             what = request.name if isinstance(request, messages.RunCommand) else control
             _log.exception("the studio's request '%s' raised", what)
             raise GoapError(f"{what}: {describe_exception(error)}") from error

@@ -171,3 +171,15 @@ def test_an_edit_against_dithering_is_seen_to_keep_the_agent_to_its_plan(old, ne
     assert {
         replayed.after.goal for replayed in decisions if replayed.changed and replayed.keeps_plan
     } == kept
+
+
+def test_a_goal_that_took_over_once_it_had_a_plan_still_does(path):
+    domain = goap.loads("""
+        facts: {Worked: false, Armed: false, Safe: false}
+        actions: {Work: {effects: Worked, duration: 50}, Fight: {requires: Armed, effects: Safe}}
+        goals: {Labour: {wants: Worked, priority: 10}, Defend: {wants: Safe, priority: 20}}
+    """)
+    history = record_simulation(path, domain, seconds=1.5, at=[(1, "Armed", True)])
+    decisions = list(DecisionReplay(history, domain))
+    assert [each.before.goal for each in decisions[:2]] == ["Labour", "Defend"]
+    assert not any(each.changed for each in decisions)

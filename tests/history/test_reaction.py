@@ -49,12 +49,12 @@ class Watched(Game):
         return explain_reaction(self.history.moment(self.agent.name, self.crowd.time))
 
     def causes(self):
-        return [hold.cause for hold in self.reaction().blockers]
+        return [blocker.cause for blocker in self.reaction().blockers]
 
-    def only_hold(self, cause):
-        (hold,) = self.reaction().blockers
-        assert hold.cause is cause
-        return hold.text
+    def only_blocker(self, cause):
+        (blocker,) = self.reaction().blockers
+        assert blocker.cause is cause
+        return blocker.text
 
 
 def test_nothing_blocks_an_agent_that_is_right():
@@ -69,7 +69,7 @@ def test_goal_that_has_just_become_relevant_waits_only_for_the_next_tick():
     assert (game.agent.goal, game.causes()) == ("Escape", [])
     game = guard()
     game.facts["Threat"] = True
-    assert game.only_hold(ReactionCause.TIMER) == "It will react at its next tick."
+    assert game.only_blocker(ReactionCause.TIMER) == "It will react at its next tick."
 
 
 def test_default_review_is_blocked_by_an_uninterruptible_step_or_the_margin_alone():
@@ -88,14 +88,14 @@ def test_goal_that_lost_when_it_became_relevant_waits_for_preempt_every():
     game.threaten()
     game.facts["Armed"] = True
     game.tick()
-    assert game.only_hold(ReactionCause.PREEMPTION_OFF).startswith("Without `preempt_every`")
+    assert game.only_blocker(ReactionCause.PREEMPTION_OFF).startswith("Without `preempt_every`")
 
 
 def test_preemption_off():
     game = guard(NOT_WATCHING)
     game.threaten()
     assert (game.agent.goal, game.reaction().rival) == ("Labour", "Escape")
-    assert "preempt_every" in game.only_hold(ReactionCause.PREEMPTION_OFF)
+    assert "preempt_every" in game.only_blocker(ReactionCause.PREEMPTION_OFF)
 
 
 @pytest.mark.parametrize(("margin", "goal"), [(2, "Labour"), (1, "Labour"), (0.5, "Escape")])
@@ -110,13 +110,13 @@ def test_margin_is_named_just_when_it_holds(margin, goal):
 def test_uninterruptible_step():
     game = guard(PREEMPTING, work="interruptible: false")
     game.threaten()
-    assert game.only_hold(ReactionCause.UNINTERRUPTIBLE) == "Work cannot be interrupted."
+    assert game.only_blocker(ReactionCause.UNINTERRUPTIBLE) == "Work cannot be interrupted."
 
 
 def test_review_that_is_yet_to_come():
     game = guard("replan: {preempt_every: 5, on_new_goal: false}")
     game.threaten()
-    assert "every 5 s" in game.only_hold(ReactionCause.TIMER)
+    assert "every 5 s" in game.only_blocker(ReactionCause.TIMER)
     game.tick(50)
     assert (game.agent.goal, game.causes()) == ("Escape", [])
 
@@ -125,7 +125,7 @@ def test_mode_names_the_transition_that_does_not_fire():
     calm = "Calm: {goals: [Labour], transitions: [{to: Alert, when: Armed}]}"
     game = guard(f"{PREEMPTING}\nmodes: {{{calm}, Alert: {{goals: [Escape]}}}}")
     game.threaten()
-    assert game.only_hold(ReactionCause.MODE) == (
+    assert game.only_blocker(ReactionCause.MODE) == (
         "Escape would win, but the mode Calm does not have Escape; going to Alert needs Armed."
     )
 
@@ -137,7 +137,7 @@ def test_action_that_is_backed_off():
     game = guard(PREEMPTING, behaviour=behaviour)
     game.threaten(5)
     assert game.agent.goal == "Labour"
-    assert "Flee kept failing, and is backed off for another" in game.only_hold(
+    assert "Flee kept failing, and is backed off for another" in game.only_blocker(
         ReactionCause.BACKOFF
     )
 
@@ -148,12 +148,12 @@ def test_goal_that_is_cooling_down():
     game.facts["Threat"] = False
     game.tick(2)
     game.threaten()
-    assert "Escape is cooling down for another 28.90 s" in game.only_hold(ReactionCause.BACKOFF)
+    assert "Escape is cooling down for another 28.90 s" in game.only_blocker(ReactionCause.BACKOFF)
 
 
 def test_rest_after_a_sensor_raised():
     game = guard(wire=lambda brain: brain.sensor("Threat", name="eyes")(lambda *_: 1 / 0))
-    assert "raised, so it rests" in game.only_hold(ReactionCause.BACKOFF)
+    assert "raised, so it rests" in game.only_blocker(ReactionCause.BACKOFF)
 
 
 def test_budget_queue():
@@ -162,7 +162,7 @@ def test_budget_queue():
     last = [crowd.add(game.brain, game) for _ in range(5)][-1]
     game.agent = last
     game.tick(3)
-    assert "waiting 0.20 s for its turn" in game.only_hold(ReactionCause.QUEUE)
+    assert "waiting 0.20 s for its turn" in game.only_blocker(ReactionCause.QUEUE)
     game.tick(2)
     assert (last.goal, game.causes()) == ("Labour", [])
 
@@ -177,7 +177,7 @@ def test_stale_sensor():
     assert game.causes() == []
     game.done = True
     game.tick(20)
-    assert game.only_hold(ReactionCause.STALE_SENSOR) == (
+    assert game.only_blocker(ReactionCause.STALE_SENSOR) == (
         "Escape depends on Threat, which eyes last read 2.00 s ago (every 5 s)."
     )
 
@@ -186,7 +186,7 @@ def test_goal_that_the_game_removed_and_agent_that_it_stopped():
     game = guard(PREEMPTING)
     game.agent.remove_goal("Escape")
     game.threaten()
-    assert "the game has removed Escape" in game.only_hold(ReactionCause.REMOVED)
+    assert "the game has removed Escape" in game.only_blocker(ReactionCause.REMOVED)
     game.agent.stop()
     assert game.causes() == [ReactionCause.STOPPED, ReactionCause.REMOVED]
 
@@ -198,7 +198,7 @@ def test_goal_that_would_win_but_has_no_plan_is_the_headline():
     game.agent.replan()
     game.tick()
     assert game.reaction().summary == "Fight could win, but it has no plan."
-    assert "Fight cannot be reached" in game.only_hold(ReactionCause.NO_PLAN)
+    assert "Fight cannot be reached" in game.only_blocker(ReactionCause.NO_PLAN)
 
 
 def test_own_priority_counts():
@@ -211,11 +211,13 @@ def test_own_priority_counts():
 def test_restocked_rack_and_a_plan_that_is_broken_further_on():
     game = Watched(goap.sample("woodcutter"), facts={"AxeOnRack": False})
     game.facts["AxeOnRack"] = True
-    assert "GetAxe > ChopWood > DeliverWood (cost 7)" in game.only_hold(ReactionCause.CHEAPER_OFF)
+    assert "GetAxe > ChopWood > DeliverWood (cost 7)" in game.only_blocker(
+        ReactionCause.CHEAPER_OFF
+    )
     text = "facts: {A: false, B: false, Open: true}\ngoals: {G: {wants: B}}\n"
     game = Watched(text + "actions: {One: {effects: A}, Two: {requires: [A, Open], effects: B}}")
     game.facts["Open"] = False
-    assert "Two needs Open" in game.only_hold(ReactionCause.CHECK_AHEAD_OFF)
+    assert "Two needs Open" in game.only_blocker(ReactionCause.CHECK_AHEAD_OFF)
 
 
 def test_callables_answer_as_they_last_did_and_that_is_said():
@@ -265,4 +267,15 @@ def test_every_moment_of_a_demo_has_an_answer(name):
     for t in range(0, 30, 4):
         reaction = explain_reaction(history.moment(agent, t))
         assert reaction.blockers or reaction.rival is None
-        assert ReactionCause.CHECK_AHEAD_OFF not in [hold.cause for hold in reaction.blockers]
+        assert ReactionCause.CHECK_AHEAD_OFF not in [blocker.cause for blocker in reaction.blockers]
+
+
+def test_goal_that_has_just_got_a_plan_is_about_to_take_over():
+    source = GUARD % {"work": "", "escape": "", "rest": ""}
+    game = Watched(
+        source.replace("when: Threat,", "").replace("Flee: {", "Flee: {requires: Armed,")
+    )
+    game.facts["Armed"] = True
+    assert (game.agent.goal, game.causes()) == ("Labour", [ReactionCause.TIMER])
+    game.tick(3)
+    assert game.agent.goal == "Escape"

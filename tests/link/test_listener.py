@@ -1,3 +1,4 @@
+import asyncio
 import json
 import signal
 import socket
@@ -105,6 +106,16 @@ def test_markers_that_are_wrong_are_logged_once_and_the_game_goes_on(markers, ca
         client = game.attach()
         game.until(lambda: client.history.now > 1)
     assert caplog.text.count("`markers` raised") == 1
+
+
+def test_markers_that_are_cancelled_do_not_stop_the_game():
+    def markers():
+        raise asyncio.CancelledError
+
+    with Linked(DEMOS["farmer"].game(1).crowd, markers=markers) as game:
+        client = game.attach()
+        game.until(lambda: client.history.now > 1)
+        assert client.history.markers() == ()
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import asyncio
 from dataclasses import replace
 
 import pytest
@@ -127,6 +128,15 @@ def test_command_that_raises_is_refused_and_the_game_goes_on(game, client):
     game.link.command("Explode", lambda: 1 / 0)
     client.command("Explode")
     assert "Explode: ZeroDivisionError" in game.settle(client)
+
+
+def test_command_that_is_cancelled_is_refused_and_the_game_goes_on(game, client):
+    def wait():
+        raise asyncio.CancelledError
+
+    game.link.command("Wait", wait)
+    client.command("Wait")
+    assert "CancelledError" in game.settle(client)
 
 
 def edited(domain, edit):
