@@ -88,7 +88,7 @@ def main() -> None:
 
 @contextmanager
 def _exit_on_output_error() -> Iterator[None]:
-    """Exit with status 2 if standard output cannot be written; silently if its pipe is closed."""
+    """Flush standard output after the block, and exit if it cannot be written."""
     try:
         try:
             yield
@@ -97,11 +97,16 @@ def _exit_on_output_error() -> Iterator[None]:
     except OSError as error:
         if error.filename is not None:
             raise
-        # Python flushes again as it exits, and that must not fail.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if error.errno in _PIPE_CLOSED:
-            sys.exit(2)
-        _fail(f"the output cannot be written: {error.strerror}")
+        exit_for_output_error(error)
+
+
+def exit_for_output_error(error: OSError) -> NoReturn:
+    """Exit with status 2 because standard output failed; silently if its pipe is closed."""
+    # Python flushes again as it exits, and that must not fail.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if error.errno in _PIPE_CLOSED:
+        sys.exit(2)
+    _fail(f"the output cannot be written: {error.strerror}")
 
 
 def _fail(message: str) -> NoReturn:

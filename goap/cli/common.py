@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from goap.cli.app import exit_for_output_error
 from goap.errors import DomainError, GoapError
 from goap.expr.callables import stand_in_note
 from goap.expr.values import Value
@@ -79,8 +80,12 @@ def event_printer(*, as_json: bool, flush: bool = False) -> Callable[["Event"], 
         if isinstance(event, DebugEvent):
             return
         if as_json:
-            print(json.dumps(encoder.encode(event)), flush=flush)
+            line = json.dumps(encoder.encode(event))
         else:
-            print(f"{event.t:7.2f}  {event.agent}  {describe_event(event)}", flush=flush)
+            line = f"{event.t:7.2f}  {event.agent}  {describe_event(event)}"
+        try:
+            print(line, flush=flush)
+        except OSError as error:  # The crowd would only log it, and run on.
+            exit_for_output_error(error)
 
     return show
