@@ -13,7 +13,7 @@ from goap.agent.memory import MemoryRule
 from goap.agent.sensors import Sensor
 from goap.errors import DomainError, Problem, ProblemCollector
 from goap.expr.callables import find_callbacks, missing_function_message
-from goap.expr.terms import Callback, Const, Effect, Op, Ref, TargetRead, Term, leaves
+from goap.expr.terms import Callback, Const, Effect, Op, Ref, TargetRead, Term, leaves, reads
 from goap.expr.values import UndefinedError
 from goap.model.builder import GoalKeys, TermConverter
 from goap.model.cache import BoundedCache
@@ -245,6 +245,10 @@ class CompiledBrain:
         ends = (end for leaf in found if isinstance(leaf, TargetRead) for end in leaf.ends)
         self.named_targets = {str(end.value) for end in ends if isinstance(end, Const)}
         """The targets that a `distance(...)` refers to by name."""
+        searched = [term for action in domain.actions.values() for term in action.terms]
+        searched += [term for goal in domain.goals.values() for term in goal.wants]
+        self.search_inputs = column_getter(self.layout[name].index for name in reads(*searched))
+        """A function that takes a row of facts, and returns the values that a search can read."""
         self._goal_groups: BoundedCache[tuple[BoundGoal, ...], GoalGroup] = BoundedCache()
         self._extended: WeakValueDictionary[tuple[Goal, ...], CompiledBrain] = WeakValueDictionary()
         """The results of `with_goals`, each for as long as some agent uses it."""

@@ -5,16 +5,16 @@ the running plan. A goal is *blocked* if it is an open rival, but its search fou
 """
 
 import math
-from collections.abc import Container, Hashable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import Final
 
-from goap.agent.compiled_brain import BoundGoal, GoalGroup
+from goap.agent.compiled_brain import BoundGoal, GoalGroup, Provider
 from goap.agent.context import AgentContext
 from goap.agent.executor import PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
 from goap.agent.scheduler import OVERHEAD
-from goap.agent.targets import provided_targets
+from goap.agent.targets import has_usable_target, provided_targets
 from goap.agent.timers import Backoff, next_due
 from goap.expr.values import UndefinedError, Value
 from goap.model.declarations import SelectionRule
@@ -24,7 +24,7 @@ from goap.search.decision import Decision, Verdict
 
 POLL_SECONDS: Final = 0.1
 """How often to test blocked goals, and rivals that read a callable or targets."""
-_SLOW_POLL_SECONDS: Final = 0.5
+_SLOW_POLL_SECONDS: Final = 0.25
 """How often providers and callables are asked whether a blocked goal can be planned."""
 _SECONDS_PER_FAILED_EXPANSION: Final = 1e-4
 """A search that failed slowly waits longer, so that drifting facts cannot repeat it often."""
@@ -200,8 +200,8 @@ class BlockedGoalWatcher:
     """Notices when a blocked goal may have a plan again. Ask it from the time `check_due` on."""
 
     __slots__ = (
-        "_agent", "_keys", "_next_look", "_next_search", "_retry", "_revision", "check_due",
-        "goals",
+        "_agent", "_inputs", "_keys", "_lacking", "_next_expiry", "_next_poll", "_next_search",
+        "_retry", "check_due", "goals",
     )  # fmt: skip
 
     def __init__(self, agent: AgentContext) -> None:
@@ -211,11 +211,13 @@ class BlockedGoalWatcher:
         self._agent = agent
         self._keys: tuple[Hashable, ...] = ()
         """While these stay the same, so does the result of searching the blocked goals."""
-        self._revision = 0
-        self._next_look = math.inf
-        """When to compare the keys even if no fact has changed."""
+        self._inputs: Hashable = None
+        """The values of the facts that searches read, when the keys were last compared."""
+        self._lacking: Iterable[tuple[str, Provider | None]] = ()
+        """The kinds of target that had no candidate then, with their providers."""
+        self._next_expiry = self._next_poll = math.inf
         self._next_search = math.inf
-        """When to search even if the keys are the same: they omit callables and distances."""
+        """When to search even if the keys are the same: they omit callables and attributes."""
         self._retry: Backoff | None = None
 
     def restart(self, pending: PendingSelection, decision: Decision, t: float) -> None:
@@ -241,13 +243,19 @@ class BlockedGoalWatcher:
     def check_soon(self) -> None:
         """Compare the keys in the next tick, because the game has changed a setting."""
         if self.goals:
-            self.check_due = self._next_look = 0.0
+            self.check_due = self._next_expiry = 0.0
 
     def problem_may_have_changed(self, t: float) -> bool:
-        """Return False if `may_have_plan` certainly would. This test is much cheaper."""
-        self.check_due = next_due(t, POLL_SECONDS, self._agent.phase)
-        facts_changed = self._agent.facts.revision != self._revision
-        return facts_changed or t >= self._next_look or t >= self._next_search
+        """Return True if `may_have_plan` is worth asking. This test is much cheaper."""
+        agent = self._agent
+        self.check_due = next_due(t, POLL_SECONDS, agent.phase)
+        if t >= self._next_expiry or t >= self._next_search:
+            return True
+        if self._lacking and t >= self._next_poll:
+            self._next_poll = next_due(t, _SLOW_POLL_SECONDS, agent.phase)
+            if any(has_usable_target(agent, kind, provider) for kind, provider in self._lacking):
+                return True
+        return agent.brain.search_inputs(agent.facts.state.row) != self._inputs
 
     def may_have_plan(self, selector: GoalSelector, state: State, mode: str | None) -> bool:
         """Return False if the blocked goals certainly still have no plan.
@@ -272,10 +280,15 @@ class BlockedGoalWatcher:
         return any(row.goal in self.goals and row.plan for row in decision.rows)
 
     def _note_look(self, pending: PendingSelection) -> None:
-        agent, t, self._revision = self._agent, pending.t, pending.revision
-        self._next_look = agent.availability.next_expiry(t)
-        if agent.brain.providers:
-            self._next_look = min(self._next_look, next_due(t, _SLOW_POLL_SECONDS, agent.phase))
+        agent, t = self._agent, pending.t
+        # If facts have changed since the selection began, the next check must look again.
+        is_current = pending.revision == agent.facts.revision
+        self._inputs = agent.brain.search_inputs(agent.facts.state.row) if is_current else None
+        candidates = pending.candidates.candidates if pending.candidates else {}
+        lacking = (parameter for parameter, found in candidates.items() if not found)
+        self._lacking = dict.fromkeys((each.kind, agent.brain.providers[each]) for each in lacking)
+        self._next_expiry = agent.availability.next_expiry(t)
+        self._next_poll = next_due(t, _SLOW_POLL_SECONDS, agent.phase)
 
     def _note_failure(self, keys: tuple[Hashable, ...], t: float) -> None:
         self._keys, self._next_search = keys, math.inf

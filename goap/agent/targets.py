@@ -14,6 +14,7 @@ from goap.expr.values import MAX_FLOAT, Kind, Value
 from goap.model.declarations import Action, Goal
 from goap.model.ids import id_of, text_of
 from goap.model.targets import (
+    BARRED,
     BlockedCandidate,
     Candidate,
     CandidateSet,
@@ -137,6 +138,16 @@ def collect_candidates(agent: AgentContext, excluded: frozenset[str]) -> Candida
     for listed in domain.targets.values() if agent.brain.named_targets else ():
         known = {**listed, **known}
     return CandidateSet(position, candidates, known, tuple(blocked.values()), frozenset(capped))
+
+
+def has_usable_target(agent: AgentContext, kind: str, provider: Provider | None) -> bool:
+    """Return True if some target of this kind is valid, and not barred by reservations."""
+    rule = agent.brain.domain.reserve.get(kind)
+    return any(
+        not (rule and rule.penalty == BARRED and _is_taken(agent, name, rule.capacity))
+        and (provider is None or provider.valid is None or _is_valid(agent, kind, provider, target))
+        for name, target in provided_targets(agent, kind, provider).items()
+    )
 
 
 def provided_targets(

@@ -202,7 +202,7 @@ def test_blocked_goal_takes_over_when_it_gets_a_target():
     doors = []
     game = blocked("target: Door", wire=lambda brain: brain.provider("Door")(lambda _: doors))
     doors.append(goap.Target("gate"))
-    game.tick(6)
+    game.tick(3)
     assert game.agent.action == "Flee(gate)"
 
 
@@ -211,7 +211,7 @@ def test_blocked_goal_takes_over_when_a_callable_allows_it():
     game = Game(goap.loads(source).given(callables={"clear": lambda _, game: game.done}))
     game.tick(50)
     game.done = True
-    game.tick(6)
+    game.tick(3)
     assert game.agent.goal == "Escape"
 
 
