@@ -100,10 +100,10 @@ class Callback(_Node):
 
 @dataclass(frozen=True, slots=True)
 class TargetRead(Callback):
-    """A use of `target`, of `target.attribute`, or of the `distance` between two `ends`.
+    """A use of `target`, of an attribute, or of the `distance` between two `ends`.
 
-    Like a callable, it gets its value from outside the state. Grounding replaces all of these terms
-    before a search.
+    `target.x` has an `attribute` and no ends. `F.x` has an `attribute` and one end, the target fact
+    `F`. Like a callable, it gets its value from outside the facts.
     """
 
     attribute: str = ""
@@ -128,6 +128,32 @@ class Effect:
         if self.operator == "=":
             return self.value
         return Op(self.operator[0], (self.fact, self.value), type=Type(self.fact.type.kind))
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeEffect:
+    """A change to one attribute of an action's target, such as `target.logs -= 1`."""
+
+    attribute: TargetRead
+    operator: str
+    value: Term
+
+    @property
+    def result(self) -> Term:
+        """The expression for the attribute's new value."""
+        if self.operator == "=":
+            return self.value
+        type_ = Type(self.attribute.type.kind)
+        return Op(self.operator[0], (self.attribute, self.value), type=type_)
+
+
+AnyEffect: TypeAlias = Effect | AttributeEffect
+
+
+def attribute_of(fact: Ref, attribute: str) -> TargetRead:
+    """Create the term `fact.attribute`, which reads the candidate that a target fact names."""
+    name = f"{fact.name}.{attribute}"
+    return TargetRead(name, (fact.name,), attribute=attribute, ends=(fact,), place=fact.place)
 
 
 def constant(value: Value, place: Place | None = None) -> Const:

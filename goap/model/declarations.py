@@ -9,12 +9,29 @@ from enum import StrEnum
 from typing import Any, Final
 
 from goap.errors import DomainError, Place, Problem, unknown_name_message
-from goap.expr.terms import Callback, Effect, Name, Op, Ref, TargetRead, Term, constant
-from goap.expr.values import Value
+from goap.expr.terms import (
+    AttributeEffect,
+    Callback,
+    Effect,
+    Name,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+    constant,
+)
+from goap.expr.values import BOOL, FLOAT, TARGET, Value
 from goap.model.targets import TargetsByKind
 
 NO_CHOICE: Final = ""
 """The value of `DomainTest.chosen` that expects no goal to be chosen."""
+MEMORY_TYPES: Final = {
+    "known": BOOL,
+    "confidence": FLOAT,
+    "distance": replace(FLOAT, optional=True),
+    "source": TARGET,
+}
+"""The type of each value that a `MemoryRule` can write to a fact."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +41,9 @@ class Action:
     name: str
     requires: tuple[Term, ...] = ()
     effects: tuple[Effect, ...] = ()
+    """Its effects on facts."""
+    changes: tuple[AttributeEffect, ...] = field(default=(), kw_only=True)
+    """Its effects on its target's attributes. A file lists them under `effects` too."""
     cost: Term = field(default=constant(1))
     duration: float = 1.0
     """How many seconds it takes in a run without a game."""
@@ -40,6 +60,8 @@ class Action:
     """The kinds of target that it takes. It is planned as one variant for each candidate."""
     nearest: int | None = None
     """The maximum number of candidates of each kind."""
+    go: bool = field(default=False, kw_only=True)
+    """Whether it happens at its target, so that the agent first travels there."""
     use: str = ""
     """The name of the template that it was made from, if any."""
     wiring: Mapping[str, str] = field(default_factory=dict, hash=False)
@@ -50,9 +72,10 @@ class Action:
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        """Every expression in the action, including the values of its effects."""
+        """Every expression in the action, with its effects' values and the attributes they set."""
         values = (effect.value for effect in (*self.effects, *self.then))
-        return (*self.requires, self.cost, *self.abort_when, *values)
+        changes = (term for change in self.changes for term in (change.attribute, change.value))
+        return (*self.requires, self.cost, *self.abort_when, *values, *changes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +100,8 @@ class Goal:
     """The maximum number of candidates of each kind."""
     within: str = ""
     """If set, plans may use only the actions of this group, such as an included domain."""
+    hold: bool = field(default=False, kw_only=True)
+    """If True, no plan for a goal of lower priority may undo it while it is relevant and met."""
     description: str = ""
     group: str = ""
     place: Place | None = field(default=None, compare=False, repr=False)
@@ -141,6 +166,37 @@ class Replan:
     transitions_every: float = 0.1
     on_new_goal: bool = True
     """Whether to select a goal again as soon as another goal becomes relevant."""
+
+
+@dataclass(frozen=True, slots=True)
+class Travel:
+    """Settings for how an agent gets to the target of an action with `go`."""
+
+    cost: float = 1.0
+    """The cost of one unit of distance."""
+    speed: float = 4.0
+    """The distance covered in a second, in a run without a game."""
+    reach: float = 1.0
+    """The distance from a target within which the agent has arrived."""
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryRule:
+    """How long one kind of stimulus is remembered, and which facts the best one sets."""
+
+    seconds: float
+    reach: float = 10.0
+    """The distance at which a stimulus counts half, when the best one is picked."""
+    known: str | None = None
+    confidence: str | None = None
+    distance: str | None = None
+    source: str | None = None
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """The fact that receives each of `known`, `confidence`, `distance` and `source`, if any."""
+        return {key: fact for key in MEMORY_TYPES if (fact := getattr(self, key)) is not None}
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,19 +13,21 @@ from goap.model.declarations import (
     Action,
     DomainTest,
     Goal,
+    MemoryRule,
     Mode,
     ModeTransition,
     Replan,
     Scenario,
     SelectionRule,
     Template,
+    Travel,
 )
 from goap.model.facts import FactSpec
 from goap.model.state import Schema, State
 from goap.model.targets import ORIGIN, Point, Reserve, TargetsByKind, split_variant
 
 T = TypeVar("T")
-_SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "position", "claims")
+_SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "travel", "position", "claims")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +76,9 @@ class Domain:
     """
     position: Point = field(default=ORIGIN, repr=False)
     """For planning without a game: the agent's position."""
+    travel: Travel = field(default_factory=Travel, repr=False)
+    remember: Mapping[str, MemoryRule] = field(default_factory=dict, repr=False)
+    """The rule for each kind of stimulus that agents remember."""
     templates: Mapping[str, Template] = field(default_factory=dict, compare=False, repr=False)
     callables: Mapping[str, CallableSpec] = field(default_factory=dict, compare=False, repr=False)
     """The callables that the domain's file declares."""
@@ -172,8 +177,8 @@ def merge_domains(
 ) -> Domain:
     """Add the declarations of `included` to `base`, and report name clashes to `problems`.
 
-    Both may declare the same fact, callable, template, target or reservation rule if they agree on
-    it. Settings that are not in `explicit_settings` come from `included`.
+    Both may declare the same fact, callable, template, target, reservation rule or memory rule if
+    they agree on it. Settings that are not in `explicit_settings` come from `included`.
     """
 
     def merge(
@@ -214,6 +219,7 @@ def merge_domains(
         transitions=(*base.transitions, *included.transitions),
         scenarios=merge("scenario", base.scenarios, included.scenarios),
         reserve=merge("the reserve of", base.reserve, included.reserve, shared=True),
+        remember=merge("the memory of", base.remember, included.remember, shared=True),
         targets={
             kind: merge(
                 "target", base.targets.get(kind, {}), included.targets.get(kind, {}), shared=True
