@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from goap.history.recording import record as record
     from goap.model.builder import DomainBuilder as DomainBuilder
     from goap.model.declarations import Replan as Replan
+    from goap.model.declarations import Travel as Travel
     from goap.model.domain import Domain as Domain
     from goap.model.domain import Limits as Limits
     from goap.model.state import State as State
@@ -71,7 +72,7 @@ _NAMES_BY_MODULE = {
     "formats.load": ("load", "loads", "sample"),
     "history.recording": ("Recorder", "record"),
     "model.builder": ("DomainBuilder",),
-    "model.declarations": ("Replan",),
+    "model.declarations": ("Replan", "Travel"),
     "model.domain": ("Domain", "Limits"),
     "model.state": ("State",),
     "model.targets": ("Target",),

@@ -8,15 +8,18 @@ from goap.expr.callables import CallableSpec
 from goap.expr.lexer import Token, TokenStream
 from goap.expr.terms import (
     COMPARISONS,
+    AnyEffect,
     Const,
-    Effect,
     Name,
     Op,
     Ref,
     TargetRead,
     Term,
+    attribute_of,
     check_term_size,
     constant,
+    make_effect,
+    normalize_attribute,
 )
 
 MAX_NESTING: Final = 40
@@ -41,13 +44,21 @@ def parse_expression(
 
 def parse_effect(
     source: str, place: Place | None = None, callables: CallableSpecs | None = None
-) -> Effect:
-    """Parse an effect such as `Logs += 1`, `Armed` or `not Armed`. Raises `DomainError`."""
+) -> AnyEffect:
+    """Parse an effect such as `Logs += 1`, `not Armed` or `target.lit`. Raises `DomainError`."""
     parser = _ExpressionParser(source, place, callables or {})
     effect = parser.effect()
     parser.finish()
     check_term_size(effect.value)
     return effect
+
+
+def parse_subject(source: str, place: Place | None = None) -> Ref | TargetRead:
+    """Parse what an effect can change: a fact or an attribute. Raises `DomainError`."""
+    parser = _ExpressionParser(source, place, {})
+    subject = parser.subject()
+    parser.finish()
+    return subject
 
 
 class _ExpressionParser:
@@ -58,18 +69,15 @@ class _ExpressionParser:
         self._callables = callables
         self._nesting = 0
 
-    def effect(self) -> Effect:
+    def effect(self) -> AnyEffect:
         tokens = self._tokens
         negated = tokens.accept_not()
-        if tokens.next.kind not in ("word", "escaped"):
-            raise tokens.expected("a fact's name")
-        token = tokens.take_name()
-        fact = Ref(token.text, place=token.place)
+        subject = self.subject()
         if negated or tokens.next[:2] in (("end", ""), ("symbol", ",")):
-            return Effect(fact, "=", constant(not negated, token.place))
+            return make_effect(subject, "=", constant(not negated, subject.place))
         if tokens.source_has(("++", "--"), tokens.next.offset):
             sign, _ = tokens.take(), tokens.accept("+", "-")
-            return Effect(fact, f"{sign.text}=", constant(1, sign.place))
+            return make_effect(subject, f"{sign.text}=", constant(1, sign.place))
         if tokens.next.text == "==":
             raise tokens.error("'==' compares; an effect assigns, with '='")
         operator = tokens.accept("=", "+=", "-=", "*=", "/=")
@@ -80,8 +88,19 @@ class _ExpressionParser:
         if tokens.source_has(" =-", operator.offset - 1):
             raise tokens.error("write '-=' to subtract, or '= -' to set")
         if operator.text == "/=":
-            return Effect(fact, "=", Op("/", (fact, self.expression()), place=fact.place))
-        return Effect(fact, operator.text, self.expression())
+            quotient = Op("/", (subject, self.expression()), place=subject.place)
+            return make_effect(subject, "=", quotient)
+        return make_effect(subject, operator.text, self.expression())
+
+    def subject(self) -> Ref | TargetRead:
+        if self._tokens.next.kind not in ("word", "escaped"):
+            raise self._tokens.expected("a fact's name")
+        owner = self._tokens.take_name()
+        fact = Ref(owner.text, place=owner.place)
+        if not self._tokens.accept("."):
+            return fact
+        member = self._take_member()
+        return _target_attribute(owner, member) or attribute_of(fact, member.text)
 
     def expression(self) -> Term:
         return self._parse_nested(self._parse_conditional)
@@ -175,15 +194,17 @@ class _ExpressionParser:
 
     def _parse_dotted(self, owner: Token) -> Term:
         """Parse the part after a dot: `target.girth`, `Mathf.Max(a, b)` or `Alert.Hunting`."""
-        if self._tokens.next.kind not in ("word", "escaped"):
-            raise self._tokens.expected("a name after the dot")
-        member = self._tokens.take_name()
-        if owner[:2] == ("word", "target"):
-            attribute = "distance" if member.text.lower() == "distance" else member.text
-            return TargetRead("target", (), attribute=attribute, place=owner.place)
+        member = self._take_member()
+        if attribute := _target_attribute(owner, member):
+            return attribute
         if owner.text.lower() in _MATH_CLASSES and self._tokens.at("("):
             return self._parse_call(member)
         return Name(member.text, enum=owner.text, place=owner.place)
+
+    def _take_member(self) -> Token:
+        if self._tokens.next.kind not in ("word", "escaped"):
+            raise self._tokens.expected("a name after the dot")
+        return self._tokens.take_name()
 
     def _parse_call(self, function: Token) -> Term:
         if function.text in self._callables:
@@ -244,6 +265,13 @@ class _ExpressionParser:
         term = rule()
         self._nesting -= 1
         return term
+
+
+def _target_attribute(owner: Token, member: Token) -> TargetRead | None:
+    """Return the term for `target.member`, or None if `owner` is not the keyword `target`."""
+    if owner[:2] != ("word", "target"):
+        return None
+    return TargetRead("target", (), attribute=normalize_attribute(member.text), place=owner.place)
 
 
 def _parse_number(token: Token) -> Const:

@@ -6,7 +6,18 @@ from collections.abc import Container, Iterable
 from typing import Final
 
 from goap.expr.lexer import WORD, WORD_OPERATORS
-from goap.expr.terms import COMPARISONS, Callback, Const, Effect, Name, Op, Ref, TargetRead, Term
+from goap.expr.terms import (
+    COMPARISONS,
+    AnyEffect,
+    Callback,
+    Const,
+    Effect,
+    Name,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+)
 from goap.expr.values import Kind, format_value
 
 _RESERVED: Final = WORD_OPERATORS | {"true", "false", "none", "null", "target"}
@@ -20,11 +31,12 @@ _INFIX_PRECEDENCE: Final = {
 }
 
 
-def to_source(item: Term | Effect, facts: Container[str] = ()) -> str:
+def to_source(item: Term | AnyEffect, facts: Container[str] = ()) -> str:
     """Format a term or an effect as text. A constant with the name of one of `facts` is quoted."""
     printer = _Printer(facts)
-    if isinstance(item, Effect):
-        return f"{_format_name(item.fact.name)} {item.operator} {printer.format(item.value)}"
+    if isinstance(item, AnyEffect):
+        subject = item.fact if isinstance(item, Effect) else item.attribute
+        return f"{printer.format(subject)} {item.operator} {printer.format(item.value)}"
     return printer.format(item)
 
 
@@ -54,6 +66,8 @@ class _Printer:
                 return _format_name(name)
             case TargetRead(ends=(), attribute=attribute):
                 return f"target.{_format_name(attribute)}" if attribute else "target"
+            case TargetRead(ends=(fact,), attribute=attribute) if attribute:
+                return f"{self.format(fact)}.{_format_name(attribute)}"
             case TargetRead(ends=ends):
                 return f"distance({self._format_list(ends)})"
             case Callback(name):

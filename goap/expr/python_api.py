@@ -8,7 +8,17 @@ from numbers import Integral, Real
 from typing import Any, Final, Generic, NoReturn, TypeAlias, TypeVar
 
 from goap.expr.printer import to_source
-from goap.expr.terms import Callback, Effect, Op, Ref, TargetRead, Term, constant
+from goap.expr.terms import (
+    AttributeEffect,
+    Callback,
+    Effect,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+    attribute_of,
+    constant,
+)
 from goap.expr.values import to_builtin, word_of
 
 T = TypeVar("T")
@@ -145,6 +155,10 @@ class Fact(Expr[T]):
         """Return the value that the fact had when the goal was chosen. Only goals may use it."""
         return Expr(Ref(self.name, at_start=True))
 
+    def attribute(self: "Fact[str | None]", name: str) -> Expr[Any]:
+        """Return an attribute of the candidate that this target fact names."""
+        return Attribute(attribute_of(Ref(self.name), name))
+
     def set(self, value: "Computed[T]") -> Effect:
         return Effect(Ref(self.name), "=", to_term(value))
 
@@ -158,13 +172,32 @@ class Fact(Expr[T]):
         return Effect(Ref(self.name), "*=", to_term(factor))
 
 
+class Attribute(Expr[Any]):
+    """A handle to an attribute. Use it as an expression, or call its methods to create effects."""
+
+    __slots__ = ()
+    term: TargetRead
+
+    def set(self, value: object) -> AttributeEffect:
+        return AttributeEffect(self.term, "=", to_term(value))
+
+    def add(self, amount: "Computed[float]") -> AttributeEffect:
+        return AttributeEffect(self.term, "+=", to_term(amount))
+
+    def subtract(self, amount: "Computed[float]") -> AttributeEffect:
+        return AttributeEffect(self.term, "-=", to_term(amount))
+
+    def multiply(self, factor: "Computed[float]") -> AttributeEffect:
+        return AttributeEffect(self.term, "*=", to_term(factor))
+
+
 class TargetExpr(Expr[str]):
     """An expression for the target of the action or goal in which it is used."""
 
     __slots__ = ()
 
-    def attribute(self, name: str) -> Expr[Any]:
-        return Expr(TargetRead("target", (), attribute=name))
+    def attribute(self, name: str) -> Attribute:
+        return Attribute(TargetRead("target", (), attribute=name))
 
     def distance_from(self, place: "Fact[str | None] | str | None" = None) -> Expr[float]:
         """Return the target's distance from a target fact, a named target, or else the agent."""

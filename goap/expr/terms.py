@@ -4,7 +4,7 @@ The parser and the Python operators both build unchecked trees. The type checker
 every `Name` resolved and every `type` filled in. A domain holds only checked trees.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
 
@@ -45,7 +45,7 @@ class Name(_Node):
     escaped: bool = False
     """Whether it was written in backticks. If so, it is never a keyword."""
     enum: str = ""
-    """The part before the dot, such as `Alert` in `Alert.Hunting`."""
+    """The part before the dot: the enum in `Alert.Hunting`, or the fact in `Holding.weight`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,8 +152,39 @@ AnyEffect: TypeAlias = Effect | AttributeEffect
 
 def attribute_of(fact: Ref, attribute: str) -> TargetRead:
     """Create the term `fact.attribute`, which reads the candidate that a target fact names."""
+    attribute = normalize_attribute(attribute)
     name = f"{fact.name}.{attribute}"
     return TargetRead(name, (fact.name,), attribute=attribute, ends=(fact,), place=fact.place)
+
+
+def normalize_attribute(name: str) -> str:
+    """Accept `distance` in any letter case. Other attributes keep theirs."""
+    return "distance" if name.lower() == "distance" else name
+
+
+def split_effects(effects: Sequence[AnyEffect]) -> dict[str, tuple[AnyEffect, ...]]:
+    """Sort effects into the two fields of an action: `effects` on facts, and `changes`."""
+    return {
+        "effects": tuple(each for each in effects if isinstance(each, Effect)),
+        "changes": tuple(each for each in effects if isinstance(each, AttributeEffect)),
+    }
+
+
+def require_fact_effects(effects: Sequence[AnyEffect]) -> tuple[Effect, ...]:
+    """Return `effects`. Raises `DomainError` if one of them changes an attribute."""
+    for effect in effects:
+        if isinstance(effect, AttributeEffect):
+            rule = "only an action's `effects` can change an attribute"
+            message = f"{rule}, so '{effect.attribute.attribute}' cannot be changed here"
+            raise DomainError.at(effect.attribute.place, message)
+    return tuple(each for each in effects if isinstance(each, Effect))
+
+
+def make_effect(subject: Ref | TargetRead, operator: str, value: Term) -> AnyEffect:
+    """Create an effect on a fact or on an attribute."""
+    if isinstance(subject, Ref):
+        return Effect(subject, operator, value)
+    return AttributeEffect(subject, operator, value)
 
 
 def constant(value: Value, place: Place | None = None) -> Const:

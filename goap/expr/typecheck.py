@@ -16,6 +16,7 @@ from goap.expr.terms import (
     ARITHMETIC,
     COMPARISONS,
     ORDERINGS,
+    AttributeEffect,
     Callback,
     Const,
     Effect,
@@ -24,6 +25,7 @@ from goap.expr.terms import (
     Ref,
     TargetRead,
     Term,
+    attribute_of,
     check_term_size,
     constant,
     leaves,
@@ -32,6 +34,8 @@ from goap.expr.terms import (
 from goap.expr.values import BOOL, BOOL_WORDS, FLOAT, INT, MAX_INT, NONE, TARGET, Kind, Type, Value
 
 KEYWORDS: Final[dict[str, Value]] = {"true": True, "false": False, "none": None, "null": None}
+BUILT_IN_ATTRIBUTES: Final = ("position", "distance")
+ONE_TYPE_RULE: Final = "an attribute that is changed, or read through a fact, has one type"
 _ARITY: Final = {"abs": "1", "clamp": "3", **dict.fromkeys(("min", "max", "hypot"), "2 or more")}
 
 
@@ -43,10 +47,14 @@ class TypeChecker:
         self._callables = _CallableRegistry(types, callables)
         self.in_goal = False
         """Whether the terms belong to a goal, and so may use `start()`."""
+        self.in_action = False
+        """Whether the terms belong to an action. Only actions and goals may read attributes."""
         self.has_target = False
         """Whether the terms belong to an action or a goal that has a target."""
         self.attributes: Mapping[str, Type] | None = None
         """The types of the target's attributes. If None, each is inferred from its context."""
+        self.shared_attributes: Mapping[str, Type] = {}
+        """The attributes that have one type in the whole domain. These override `attributes`."""
 
     def condition(self, term: Term) -> Term:
         """Check that `term` is a bool, and return it with its names and types resolved."""
@@ -75,6 +83,35 @@ class TypeChecker:
             raise _mismatch(value, f"'{fact.name}' is {fact.type}")
         return Effect(fact, effect.operator, value)
 
+    def change(self, change: AttributeEffect) -> AttributeEffect:
+        """Check an effect on an attribute, and return the resolved effect."""
+        check_term_size(change.value)
+        self._check_changeable(change.attribute)
+        type_ = self.shared_attributes[change.attribute.attribute]
+        if change.operator == "=":
+            (attribute, value), _ = self._check_same_type((change.attribute, change.value), type_)
+        else:
+            attribute = self._check_number(change.attribute)
+            value = self._check_number(change.value, attribute.type)
+        if isinstance(value, Const) and value.value is None:
+            message = "an attribute cannot be none; use a value such as false, 0 or a word"
+            raise DomainError.at(value.place, message)
+        read = replace(change.attribute, type=attribute.type)
+        return AttributeEffect(read, change.operator, value)
+
+    def _check_changeable(self, term: TargetRead) -> None:
+        if term.ends:
+            fact = to_source(self._target_fact(term))
+            advice = f"require '{fact} == target', and change '{to_source(replace(term, ends=()))}'"
+            message = f"an action can change only its own `target`; {advice}"
+        elif not self.has_target:
+            message = f"only an action with a `target` can change '{to_source(term)}'"
+        elif term.attribute in BUILT_IN_ATTRIBUTES:
+            message = f"an effect cannot change a target's {term.attribute}"
+        else:
+            return
+        raise DomainError.at(term.place, message)
+
     def _check(self, term: Term, hint: Type) -> Term:
         match term:
             case Name():
@@ -83,10 +120,12 @@ class TypeChecker:
                 return _check_constant(term, hint)
             case Ref():
                 return self._check_ref(term)
+            case TargetRead(ends=()):
+                return self._check_target_read(term, hint)
+            case TargetRead(attribute=""):
+                return self._check_distance(term)
             case TargetRead():
-                return (
-                    self._check_distance(term) if term.ends else self._check_target_read(term, hint)
-                )
+                return self._check_fact_attribute(term, hint)
             case Callback():
                 return self._check_callback(term, hint)
             case Op():
@@ -122,7 +161,7 @@ class TypeChecker:
         """Check terms that must share a type. Those that need no hint go first and set it."""
         checked: dict[int, Term] = {}
         shared = NONE
-        for index in sorted(range(len(terms)), key=lambda at: self._needs_hint(terms[at])):
+        for index in sorted(range(len(terms)), key=lambda at: self._check_order(terms[at])):
             wanted = hint if shared.kind is Kind.NONE else shared
             if type(terms[index]) is Callback and wanted.numeric and hint.kind is not Kind.INT:
                 wanted = replace(wanted, kind=Kind.FLOAT)  # It may return a fraction.
@@ -133,6 +172,18 @@ class TypeChecker:
             checked[index], shared = term, common
         return [checked[index] for index in range(len(terms))], shared
 
+    def _check_order(self, term: Term) -> int:
+        """Rank an operand. A shared word may take an enum's type, and gives a bare word its own."""
+        if shared := self._known_shared_type(term):
+            return 1 if shared == TARGET else 0
+        return 2 if self._needs_hint(term) else 0
+
+    def _known_shared_type(self, term: Term) -> Type | None:
+        """Return the type of a term that reads a shared attribute, or None for any other term."""
+        if isinstance(term, Name) and self._types.get(term.enum) == TARGET:
+            return self.shared_attributes.get(term.name)
+        return self.shared_attributes.get(term.attribute) if isinstance(term, TargetRead) else None
+
     def _needs_hint(self, term: Term) -> bool:
         match term:
             case Name(enum=enum) if enum:
@@ -140,14 +191,17 @@ class TypeChecker:
             case Name(name):
                 return name not in self._types and name != "target"
             case TargetRead():
-                return bool(term.attribute) and self.attributes is None
+                guessed = self.attributes is None and term.attribute not in self.shared_attributes
+                return guessed and bool(term.attribute) and not term.ends
             case Op("if", (_, *branches)):
                 return all(map(self._needs_hint, branches))
             case _:
                 return isinstance(term, Const | Callback)
 
     def _check_bool(self, term: Term) -> Term:
-        if isinstance(term, Name) and term.name not in self._types:
+        if isinstance(term, Name) and not (
+            term.name in self._types or self._known_shared_type(term)
+        ):
             # In `Lamp == On or Off`, the `Off` is an enum value and does not mean false.
             enums = (fact for fact, type_ in self._types.items() if term.name in type_.values)
             if term.name.lower() not in KEYWORDS and (fact := next(enums, None)):
@@ -167,6 +221,9 @@ class TypeChecker:
 
     def _check_name(self, term: Name, hint: Type) -> Term:
         name, fact = term.name, self._types.get(term.name)
+        if self._types.get(term.enum) == TARGET:
+            owner = Ref(term.enum, place=term.place)
+            return self._check_fact_attribute(attribute_of(owner, name), hint)
         if term.enum:
             return _check_constant(constant(name, term.place), self._enum_type(term, hint))
         if name in hint.values and (fact is None or fact.values != hint.values):
@@ -187,14 +244,22 @@ class TypeChecker:
 
     def _enum_type(self, term: Name, hint: Type) -> Type:
         """Return the type of `Alert.Hunting`. If `Alert` is not a fact, `hint` gives the enum."""
-        type_, written = self._types.get(term.enum, hint), f"{term.enum}.{term.name}"
-        if term.enum.lower() == "target" and term.enum not in self._types:
-            raise DomainError.at(term.place, f"write 'target.{term.name}', in lower case")
-        if type_.kind is Kind.ENUM:
-            return type_
-        if written in self._types or term.enum not in self._types:
-            raise DomainError.at(term.place, self._unknown_word_message(written, hint))
-        raise DomainError.at(term.place, f"'{term.enum}' is {type_}, so it has no '.{term.name}'")
+        type_ = self._types.get(term.enum, NONE if term.enum.lower() == "target" else hint)
+        if type_.kind is not Kind.ENUM:
+            raise DomainError.at(term.place, self._no_member_message(term.enum, term.name))
+        return type_
+
+    def _no_member_message(self, owner: str, member: str) -> str:
+        """Return the error message for `owner.member`, where `owner` has no such members."""
+        written = f"{owner}.{member}"
+        if owner.lower() == "target" and owner not in self._types:
+            return f"write 'target.{member}', in lower case"
+        if owner in self._types and written not in self._types:
+            return f"'{owner}' is {self._types[owner]}, so it has no '.{member}'"
+        target_facts = [name for name, type_ in self._types.items() if type_ == TARGET]
+        if written not in self._types and closest_name(owner, target_facts):
+            return unknown_name_message("fact", owner, target_facts)
+        return self._unknown_word_message(written, NONE)
 
     def _unknown_word_message(self, name: str, hint: Type) -> str:
         if hint.kind is Kind.TARGET and " " in name:
@@ -216,15 +281,44 @@ class TypeChecker:
             raise DomainError.at(term.place, "only an action or a goal with a `target` has one")
         if not term.attribute:
             return replace(term, type=TARGET)
+        if self.attributes is not None and term.attribute not in self.attributes:
+            message = unknown_name_message("attribute", term.attribute, self.attributes)
+            raise DomainError.at(term.place, message)
+        if term.attribute in self.shared_attributes:
+            return replace(term, type=self._shared_type(term, hint))
         if self.attributes is None:
             guess = FLOAT if hint.kind is Kind.NONE else replace(hint, optional=False)
             return replace(term, type=guess)
-        if term.attribute not in self.attributes:
-            message = unknown_name_message("attribute", term.attribute, self.attributes)
-            raise DomainError.at(term.place, message)
         type_ = self.attributes[term.attribute]
         is_word = type_.kind is Kind.TARGET and hint.kind is Kind.ENUM
         return replace(term, type=replace(hint, optional=False) if is_word else type_)
+
+    def _check_fact_attribute(self, term: TargetRead, hint: Type) -> TargetRead:
+        term = attribute_of(self._target_fact(term), term.attribute)
+        if not (self.in_action or self.in_goal):
+            message = f"only an action or a goal can read an attribute, such as '{to_source(term)}'"
+            raise DomainError.at(term.place, message)
+        if term.attribute == "position":
+            advice = f"measure with distance({to_source(term.ends[0])}, ...)"
+            raise DomainError.at(term.place, f"a position is not a value; {advice}")
+        is_distance = term.attribute == "distance"
+        return replace(term, type=FLOAT if is_distance else self._shared_type(term, hint))
+
+    def _target_fact(self, term: TargetRead) -> Ref:
+        """Return the checked `F` of `F.x`."""
+        (name,) = reads(*term.ends)
+        if self._types.get(name) != TARGET:
+            raise DomainError.at(term.place, self._no_member_message(name, term.attribute))
+        return Ref(name, type=TARGET, place=term.place)
+
+    def _shared_type(self, term: TargetRead, hint: Type) -> Type:
+        """Return the type of a shared attribute, at a use that expects `hint`."""
+        type_ = self.shared_attributes[term.attribute]
+        if _common_type(hint, type_) is None:
+            used = f"'{to_source(term)}' is used as {describe_attribute_type(hint)} here"
+            message = f"{used}, but is {describe_attribute_type(type_)} elsewhere; {ONE_TYPE_RULE}"
+            raise DomainError.at(term.place, message)
+        return type_
 
     def _check_distance(self, term: TargetRead) -> TargetRead:
         ends = tuple(self._check(end, TARGET) for end in term.ends)
@@ -285,6 +379,11 @@ class _CallableRegistry:
         return term.name
 
 
+def describe_attribute_type(type_: Type) -> str:
+    """Name a type for a message. An attribute with the target type may hold any word."""
+    return "a word" if type_.kind is Kind.TARGET else "a number" if type_.numeric else str(type_)
+
+
 def _check_constant(term: Const, hint: Type) -> Const:
     match term.value:
         case None:
@@ -307,7 +406,7 @@ def _is_constant(term: Term) -> bool:
 
 def _is_distance_end(term: Term) -> bool:
     match term:
-        case Const() | Ref(at_start=False) | TargetRead(attribute=""):
+        case Const() | Ref(at_start=False) | TargetRead(attribute="", ends=()):
             return term.type.kind in (Kind.TARGET, Kind.NONE)
         case _:
             return False

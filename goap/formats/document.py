@@ -12,7 +12,7 @@ from typing import Any, Final, NamedTuple
 from goap.errors import DomainError, excerpt
 from goap.expr.callables import CallableSpec
 from goap.expr.printer import to_source
-from goap.expr.terms import Callback, Const, Effect, Term, leaves
+from goap.expr.terms import AnyEffect, Callback, Const, Term, leaves
 from goap.expr.values import Kind, Type
 from goap.formats.nodes import from_data
 from goap.formats.reader import FORMAT_VERSION, read_domain
@@ -23,6 +23,7 @@ from goap.model.facts import FactSpec
 from goap.model.targets import BARRED, Reserve, Target
 
 _KEYS_WITHOUT_EFFECT: Final = ("tests", "scenarios", "description", "observed")
+_FIELDS_WITHOUT_KEYS: Final = ("name", "type", "function", "place", "changes")
 _NAMED_SECTIONS: Final = ("actions", "goals", "facts", "modes", "callables", "templates")
 
 
@@ -127,7 +128,7 @@ class _DocumentWriter:
         match value:
             case Const(bool() | int() | float() as plain) if isfinite(plain):
                 return plain
-            case _ if isinstance(value, Term | Effect):
+            case _ if isinstance(value, Term | AnyEffect):
                 return self._convert_source(value)
             case FactSpec():
                 return self._convert_fact(value)
@@ -151,8 +152,8 @@ class _DocumentWriter:
             case _:
                 return str(value) if isinstance(value, str) else value
 
-    def _convert_source(self, item: Term | Effect) -> str:
-        for leaf in leaves(item.value if isinstance(item, Effect) else item):
+    def _convert_source(self, item: Term | AnyEffect) -> str:
+        for leaf in leaves(item.value if isinstance(item, AnyEffect) else item):
             if type(leaf) is Callback and leaf.stand_in is None:
                 self.callables[leaf.name] = list(self._facts if leaf.reads is None else leaf.reads)
         return to_source(item, self._facts)
@@ -160,9 +161,8 @@ class _DocumentWriter:
     def _convert_template_use(self, action: Action) -> dict[str, Any]:
         """Write out an action made from a template, including keys that it resets."""
         inherited = (key for key, _ in _non_default_fields(self._templates[action.use].action))
-        keys = {key: self._convert_data(getattr(action, key)) for key in inherited} | self.keys(
-            action
-        )
+        keys = {key: self._convert_data(_value_of(action, key)) for key in inherited}
+        keys |= self.keys(action)
         return {"with" if key == "wiring" else key: value for key, value in keys.items()}
 
     def _convert_fact(self, fact: FactSpec) -> Any:
@@ -182,9 +182,18 @@ def _non_default_fields(item: Any) -> Iterator[tuple[str, Any]]:
     """Yield the fields that differ from their defaults, except those written elsewhere."""
     for field in fields(item):
         default = field.default if field.default_factory is MISSING else field.default_factory()
-        value = getattr(item, field.name)
-        if field.name not in ("name", "type", "function", "place") and value != default:
+        if (
+            field.name not in _FIELDS_WITHOUT_KEYS
+            and (value := _value_of(item, field.name)) != default
+        ):
             yield field.name, value
+
+
+def _value_of(item: Any, key: str) -> Any:
+    """Return the value that a file holds under `key`. An action's `effects` include its changes."""
+    if key == "effects":
+        return (*item.effects, *item.changes)
+    return getattr(item, key)
 
 
 @cached_per_domain

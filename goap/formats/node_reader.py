@@ -5,8 +5,18 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, Final, TypeAlias, TypeVar
 
 from goap.errors import DomainError, ProblemCollector, excerpt, look_up, unknown_name_message
-from goap.expr.parser import CallableSpecs, parse_effect, parse_expression
-from goap.expr.terms import Effect, Op, Ref, Term, constant
+from goap.expr.parser import CallableSpecs, parse_effect, parse_expression, parse_subject
+from goap.expr.terms import (
+    AnyEffect,
+    Effect,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+    constant,
+    make_effect,
+    require_fact_effects,
+)
 from goap.expr.values import Kind, Value
 from goap.formats.nodes import DocumentNode, ListNode, MappingNode, ScalarNode
 from goap.formats.scalars import parse_fact_text, parse_literal
@@ -196,23 +206,28 @@ class ExpressionReader:
         return values
 
     def conditions(self, node: DocumentNode) -> tuple[Term, ...]:
-        def equals(fact: Ref, value: Term) -> Term:
-            return Op("==", (fact, value), place=fact.place)
+        def equals(subject: Ref | TargetRead, value: Term) -> Term:
+            return Op("==", (subject, value), place=subject.place)
 
         return self._read_clauses(node, self.expression, equals)
 
-    def effects(self, node: DocumentNode) -> tuple[Effect, ...]:
-        def parse(node: DocumentNode) -> Effect:
+    def fact_effects(self, node: DocumentNode) -> tuple[Effect, ...]:
+        return require_fact_effects(self.effects(node))
+
+    def effects(self, node: DocumentNode) -> tuple[AnyEffect, ...]:
+        def parse(node: DocumentNode) -> AnyEffect:
             source = read_scalar(node, "an effect")
             return parse_effect(source.text, source.text_place, self._callables)
 
-        return self._read_clauses(node, parse, lambda fact, value: Effect(fact, "=", value))
+        return self._read_clauses(
+            node, parse, lambda subject, value: make_effect(subject, "=", value)
+        )
 
     def _read_clauses(
         self,
         node: DocumentNode,
         parse: Callable[[DocumentNode], T],
-        make_pair: Callable[[Ref, Term], T],
+        make_pair: Callable[[Ref | TargetRead, Term], T],
     ) -> tuple[T, ...]:
         """Read a list of expressions, a mapping from facts to values, or a list with both."""
 
@@ -222,11 +237,17 @@ class ExpressionReader:
             found = []
             for key, value in self._nodes.entries(item):
                 with self._nodes.problems.collect(value.place):
-                    fact = Ref(key.text, place=key.place)
-                    found.append(make_pair(fact, self._read_operand(key, value)))
+                    found.append(make_pair(self._read_subject(key), self._read_operand(key, value)))
             return found
 
         return tuple(clause for some in self._nodes.read_items(node, clauses) for clause in some)
+
+    def _read_subject(self, key: ScalarNode) -> Ref | TargetRead:
+        """Read the key in `fact: value`, which may also be an attribute such as `target.lit`."""
+        owner, dot, _ = key.text.partition(".")
+        if dot and key.text not in self._facts and (owner == "target" or owner in self._facts):
+            return parse_subject(key.text, key.text_place)
+        return Ref(key.text, place=key.place)
 
     def _read_operand(self, name: ScalarNode, node: DocumentNode) -> Term:
         """Read the value in `fact: value`, as a constant if possible or else an expression."""

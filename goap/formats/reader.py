@@ -12,7 +12,7 @@ from typing import Any, Final, TypeAlias, TypeVar
 from goap.errors import DomainError, ProblemCollector, closest_name, decimal_comma_message, look_up
 from goap.expr.callables import CallableSpec
 from goap.expr.parser import FUNCTIONS, CallableSpecs
-from goap.expr.terms import all_of
+from goap.expr.terms import all_of, split_effects
 from goap.expr.values import BOOL, Kind, Type, Value
 from goap.formats.includes import IncludedFile, read_includes
 from goap.formats.node_reader import (
@@ -32,16 +32,19 @@ from goap.formats.node_reader import (
 from goap.formats.nodes import DocumentNode, ListNode, MappingNode, ScalarNode
 from goap.formats.scalars import parse_fact_text, parse_literal
 from goap.model.declarations import (
+    MEMORY_TYPES,
     NO_CHOICE,
     Action,
     DomainTest,
     Goal,
+    MemoryRule,
     Mode,
     ModeTransition,
     Replan,
     Scenario,
     SelectionRule,
     Template,
+    Travel,
 )
 from goap.model.domain import Domain, Limits, merge_domains
 from goap.model.facts import FactSpec, infer_type
@@ -145,6 +148,8 @@ class _DomainReader:
             "reserve": section("reserve", self._read_reserve),
             "claims": self._read_claims,
             "position": self._read_point,
+            "travel": self._read_travel,
+            "remember": section("memory", self._read_memory_rule),
             "scenarios": section("scenario", self._read_scenario),
             "tests": section("test", self._read_test),
             "selection": lambda node: read_choice("selection", node, rules),
@@ -211,14 +216,16 @@ class _DomainReader:
     def _read_action_keys(self, node: DocumentNode, more: Readers) -> dict[str, Any]:
         readers: Readers = {
             **dict.fromkeys(("requires", "abort_when"), self._expressions.conditions),
-            **dict.fromkeys(("effects", "then"), self._expressions.effects),
+            "effects": self._expressions.effects,
+            "then": self._expressions.fact_effects,
             "cost": self._expressions.expression,
             **dict.fromkeys(("duration", "timeout", "cooldown"), read_number),
-            **dict.fromkeys(("interruptible", "recheck"), read_bool),
+            **dict.fromkeys(("interruptible", "recheck", "go"), read_bool),
             "target": self._names,
             "nearest": read_count,
         }
-        return self._nodes.fields(node, readers | more | _COMMON_KEYS)
+        keys = self._nodes.fields(node, readers | more | _COMMON_KEYS)
+        return keys | split_effects(keys["effects"]) if "effects" in keys else keys
 
     def _read_action(self, name: ScalarNode, node: DocumentNode) -> Action:
         read_wiring = partial(self._nodes.mapping, read=read_string)
@@ -240,10 +247,11 @@ class _DomainReader:
             **dict.fromkeys(("wants", "when", "keep_while"), self._expressions.conditions),
             **dict.fromkeys(("priority", "heuristic"), self._expressions.expression),
             **dict.fromkeys(("weight", "cooldown"), read_number),
-            "then": self._expressions.effects,
+            "then": self._expressions.fact_effects,
             "target": self._names,
             "nearest": read_count,
             "within": read_string,
+            "hold": read_bool,
         }
         return Goal(name.text, place=name.place, **self._nodes.fields(node, readers | _COMMON_KEYS))
 
@@ -252,7 +260,7 @@ class _DomainReader:
             **dict.fromkeys(("actions", "goals"), self._names),
             "transitions": self._read_transitions,
             "min_time": read_number,
-            "on_enter": self._expressions.effects,
+            "on_enter": self._expressions.fact_effects,
         }
         return Mode(name.text, place=name.place, **self._nodes.fields(node, readers | _COMMON_KEYS))
 
@@ -280,6 +288,23 @@ class _DomainReader:
             **dict.fromkeys(("on_new_goal", "on_sensor_refresh", "check_ahead"), read_bool),
         }
         return Replan(**self._nodes.fields(node, readers))
+
+    def _read_travel(self, node: DocumentNode) -> Travel:
+        readers = dict.fromkeys(("cost", "speed", "reach"), read_number)
+        return Travel(**self._nodes.fields(node, readers))
+
+    def _read_memory_rule(self, kind: ScalarNode, node: DocumentNode) -> MemoryRule:
+        readers: Readers = {
+            **dict.fromkeys(("seconds", "reach"), read_number),
+            **dict.fromkeys(MEMORY_TYPES, read_string),
+        }
+        earlier = self._nodes.problems.count
+        keys = self._nodes.fields(node, readers)
+        if self._nodes.problems.count > earlier:
+            raise DomainError  # Already reported; `seconds` may only be misspelt.
+        if "seconds" not in keys:
+            raise DomainError.at(kind.place, f"remembering '{kind.text}' needs `seconds`")
+        return MemoryRule(**keys, place=kind.place)
 
     def _read_test(self, name: ScalarNode, node: DocumentNode) -> DomainTest:
         readers: Readers = {

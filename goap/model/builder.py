@@ -8,19 +8,33 @@ from typing import Any, Final, Literal, TypeAlias, TypedDict, TypeVar, Unpack, o
 
 from goap.errors import DomainError, ProblemCollector, look_up, unknown_name_message
 from goap.expr.parser import parse_effect, parse_expression
-from goap.expr.python_api import Expr, Fact, to_term
-from goap.expr.terms import Effect, Op, Ref, Term, all_of
+from goap.expr.printer import to_source
+from goap.expr.python_api import Attribute, Expr, Fact, to_term
+from goap.expr.terms import (
+    AnyEffect,
+    Effect,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+    all_of,
+    make_effect,
+    require_fact_effects,
+    split_effects,
+)
 from goap.expr.values import BOOL, TARGET, word_of
 from goap.model.declarations import (
     Action,
     DomainTest,
     Goal,
+    MemoryRule,
     Mode,
     ModeTransition,
     Replan,
     Scenario,
     SelectionRule,
     Template,
+    Travel,
 )
 from goap.model.domain import Domain, Limits, merge_domains
 from goap.model.facts import FactSpec, infer_type
@@ -34,7 +48,7 @@ T = TypeVar("T")
 
 Condition: TypeAlias = Expr[bool | None] | Callable[..., bool] | str | bool
 Conditions: TypeAlias = Condition | Sequence[Condition] | Mapping[Any, object]
-Effects: TypeAlias = Effect | str | Sequence[Effect | str] | Mapping[Any, object]
+Effects: TypeAlias = AnyEffect | str | Sequence[AnyEffect | str] | Mapping[Any, object]
 Amount: TypeAlias = Expr[float | None] | Callable[..., float] | str | float
 _CONDITION_KEYS: Final = ("requires", "abort_when", "wants", "when", "keep_while")
 Scalar = TypeVar("Scalar", bool, int, float)
@@ -62,6 +76,7 @@ class ActionKeys(_SharedKeys, total=False):
     recheck: bool
     abort_when: Conditions
     timeout: float | None
+    go: bool
 
 
 class GoalKeys(_SharedKeys, total=False):
@@ -74,6 +89,7 @@ class GoalKeys(_SharedKeys, total=False):
     weight: float
     heuristic: Amount | None
     within: str
+    hold: bool
 
 
 class DomainBuilder:
@@ -95,6 +111,7 @@ class DomainBuilder:
         max_depth: int | None = None,
         replan: Replan | None = None,
         position: Iterable[float] | None = None,
+        travel: Travel | None = None,
     ) -> None:
         self._problems = ProblemCollector()
         self._converter = TermConverter(self._problems)
@@ -107,6 +124,7 @@ class DomainBuilder:
         self._modes: dict[str, Mode] = {}
         self._targets: dict[str, dict[str, Target]] = {}
         self._reserve: dict[str, Reserve] = {}
+        self._remember: dict[str, MemoryRule] = {}
         self._included: list[Domain] = []
         rules = {rule.value: rule for rule in SelectionRule}
         limits = Limits(max_expansions, max_depth)
@@ -115,6 +133,7 @@ class DomainBuilder:
             "limits": None if limits == Limits() else limits,
             "min_cost": min_cost,
             "replan": replan,
+            "travel": travel,
             "position": None if position is None else to_point(position),
         }
         self._explicit_settings = {
@@ -130,6 +149,7 @@ class DomainBuilder:
             modes=self._modes,
             targets=self._targets,
             reserve=self._reserve,
+            remember=self._remember,
             templates=self._templates,
             description=description,
             **self._explicit_settings,
@@ -277,7 +297,7 @@ class DomainBuilder:
         group: str = "",
     ) -> None:
         """Declare a mode. The first mode declared is the initial one."""
-        effects = self._converter.effects(f"mode '{name}'", on_enter)
+        effects = self._converter.fact_effects(f"mode '{name}'", on_enter)
         mode = Mode(
             name, _to_names(actions), _to_names(goals), (), min_time, effects, description, group
         )
@@ -312,6 +332,25 @@ class DomainBuilder:
         rule = Reserve(capacity, BARRED if penalty == "barred" else penalty, timeout)
         self._add("the reserve of", self._reserve, kind, rule)
 
+    def remember(
+        self,
+        kind: str,
+        *,
+        seconds: float,
+        reach: float = 10.0,
+        known: Fact[bool] | str | None = None,
+        confidence: Fact[float] | str | None = None,
+        distance: Fact[float | None] | str | None = None,
+        source: Fact[str | None] | str | None = None,
+    ) -> None:
+        """Remember stimuli of this kind for `seconds`, and set the given facts from the best one.
+
+        The best stimulus has the most confidence. One that is `reach` away counts half.
+        """
+        given = {"known": known, "confidence": confidence, "distance": distance, "source": source}
+        facts: dict[str, Any] = {k: name_of(fact) for k, fact in given.items() if fact is not None}
+        self._add("the memory of", self._remember, kind, MemoryRule(seconds, reach, **facts))
+
     def scenario(self, name: str, values: Mapping[Any, Any]) -> None:
         """Declare a named start state, with values for some facts by name or handle."""
         self._add("scenario", self._scenarios, name, Scenario(name, _by_name(values)))
@@ -338,8 +377,10 @@ class DomainBuilder:
         # The draft shares its dictionaries with this builder, which may be changed later.
         draft = self._merged_draft()
         targets = {kind: dict(by_name) for kind, by_name in draft.targets.items()}
-        draft = replace(draft, reserve=dict(draft.reserve), templates=dict(draft.templates))
-        return validate_domain(replace(draft, targets=targets), self._problems)
+        copies: dict[str, Any] = {
+            key: dict(getattr(draft, key)) for key in ("reserve", "remember", "templates")
+        }
+        return validate_domain(replace(draft, targets=targets, **copies), self._problems)
 
     def _add_fact(self, fact: FactSpec) -> Fact[Any]:
         self._add("fact", self._facts, fact.name, fact)
@@ -369,6 +410,8 @@ class TermConverter:
             if key not in allowed.__annotations__:
                 message = unknown_name_message("key", key, allowed.__annotations__)
                 self._problems.add(None, f"{subject}: {message}")
+            elif key == "effects" and value is not None:
+                found |= split_effects(self._effects(subject, value))
             elif value is not None:
                 found[key] = self._convert_field(subject, key, value)
         return found
@@ -378,16 +421,21 @@ class TermConverter:
             return tuple(Op("==", pair) for pair in _pairs(given))
         return self._convert_each(subject, given, _to_term)
 
-    def effects(self, subject: str, given: Effects) -> tuple[Effect, ...]:
+    def fact_effects(self, subject: str, given: Effects) -> tuple[Effect, ...]:
+        with self._problems.collect(subject=subject):
+            return require_fact_effects(self._effects(subject, given))
+        return ()
+
+    def _effects(self, subject: str, given: Effects) -> tuple[AnyEffect, ...]:
         if isinstance(given, Mapping):
-            return tuple(Effect(fact, "=", value) for fact, value in _pairs(given))
+            return tuple(make_effect(changed, "=", value) for changed, value in _pairs(given))
         return self._convert_each(subject, given, _to_effect)
 
     def _convert_field(self, subject: str, key: str, value: Any) -> object:
         if key in _CONDITION_KEYS:
             return self.conditions(subject, value)
-        if key in ("effects", "then"):
-            return self.effects(subject, value)
+        if key == "then":
+            return self.fact_effects(subject, value)
         if key in ("cost", "priority", "heuristic"):
             return next(iter(self._convert_each(subject, [value], _to_term)), to_term(0))
         return _to_names(value) if key == "target" else value
@@ -404,22 +452,26 @@ class TermConverter:
         return tuple(items)
 
 
-def _pairs(values: Mapping[Any, object]) -> list[tuple[Ref, Term]]:
-    """Convert a `{fact: value}` mapping to pairs of terms."""
-    return [(Ref(name_of(fact)), to_term(value)) for fact, value in values.items()]
+def _pairs(values: Mapping[Any, object]) -> list[tuple[Ref | TargetRead, Term]]:
+    """Convert a mapping from facts or attributes to their values into pairs of terms."""
+    return [
+        (key.term if isinstance(key, Attribute) else Ref(name_of(key)), to_term(value))
+        for key, value in values.items()
+    ]
 
 
 def _to_term(item: object) -> Term:
-    if isinstance(item, Effect):
-        message = f"an effect on '{item.fact.name}' stands where a value is needed"
+    if isinstance(item, AnyEffect):
+        changed = item.fact.name if isinstance(item, Effect) else to_source(item.attribute)
+        message = f"an effect on '{changed}' stands where a value is needed"
         raise DomainError.at(None, message)
     return parse_expression(item) if isinstance(item, str) else to_term(item)
 
 
-def _to_effect(item: object) -> Effect:
+def _to_effect(item: object) -> AnyEffect:
     if isinstance(item, str):
         return parse_effect(item)
-    if not isinstance(item, Effect):
+    if not isinstance(item, AnyEffect):
         raise DomainError.at(None, f"{item!r} is not an effect; write fact.set(...) or .add(...)")
     return item
 

@@ -1,4 +1,4 @@
-"""What a domain declares: actions, goals, modes, templates, scenarios and tests.
+"""What a domain declares: actions, goals, modes, templates, scenarios, tests and settings.
 
 The field names are the keys of a domain file.
 """
@@ -237,6 +237,7 @@ class Template:
             abort_when=tuple(_fill_slots(term, wiring) for term in action.abort_when),
             cost=_fill_slots(action.cost, wiring),
             effects=tuple(map(fill_effect, action.effects)),
+            changes=tuple(replace(c, value=_fill_slots(c.value, wiring)) for c in action.changes),
             then=tuple(map(fill_effect, action.then)),
         )
 

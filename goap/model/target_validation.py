@@ -6,19 +6,20 @@ if it is one typo away from a listed target, and the domain does not both set an
 
 import math
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Mapping
 from itertools import takewhile
 from operator import eq
 from typing import Final, TypeAlias
 
 from goap.errors import DomainError, Place, Problem, closest_name, unknown_name_message
-from goap.expr.terms import Const, Effect, Op, TargetRead, Term, constant
-from goap.expr.values import FLOAT, NONE, Kind, Type, Value
+from goap.expr.terms import Const, Effect, Op, TargetRead, Term, leaves
+from goap.expr.typecheck import ONE_TYPE_RULE
+from goap.expr.values import NONE, Kind, Type, Value, format_value
+from goap.model.attributes import listed_attribute_types
 from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.targets import (
-    MAX_GROUND_ACTIONS,
     Target,
     TargetParameter,
     TargetsByKind,
@@ -27,22 +28,17 @@ from goap.model.targets import (
 )
 
 Places: TypeAlias = Mapping[Hashable, Place | None]
+_MAX_CANDIDATES: Final = 100_000
 _MIN_LENGTH_FOR_TYPO: Final = 3
 
 
-def attribute_types(domain: Domain, kinds: Iterable[str]) -> dict[str, Type] | None:
-    """Return the attribute types of the listed targets of `kinds`, or None if none is listed."""
-    listed = [target for kind in kinds for target in domain.targets.get(kind, {}).values()]
-    types = {"distance": FLOAT}
-    for name, value in (pair for target in listed for pair in target.attributes.items()):
-        type_ = constant(value).type
-        if types.setdefault(name, type_).numeric and type_ == FLOAT:
-            types[name] = FLOAT
-    return types if listed else None
+def target_problems(
+    domain: Domain, shared: Mapping[str, Type], places: Places
+) -> Iterator[Problem]:
+    """Yield the problems with the targets of a domain whose expressions are type-checked.
 
-
-def target_problems(domain: Domain, places: Places) -> Iterator[Problem]:
-    """Yield the problems with the targets of a domain whose expressions are type-checked."""
+    `shared` holds the types of the attributes that are changed, or read through a fact.
+    """
     used = {each.kind: each.declaration.place for each in target_parameters(domain)}
     for kind, place in used.items():
         if domain.targets and kind not in domain.targets and kind not in domain.reserve:
@@ -55,13 +51,16 @@ def target_problems(domain: Domain, places: Places) -> Iterator[Problem]:
             yield Problem(message, rule.place)
         if rule.timeout is not None and not 0 < rule.timeout < math.inf:
             yield Problem(f"the timeout for reserving {kind} must be positive", rule.place)
-    yield from _candidate_problems(domain, domain.targets, domain.claims, places)
+    yield from _candidate_problems(domain, domain.targets, domain.claims, shared, places)
+    yield from _unknown_fact_attributes(domain, used)
     yield from _misspelt_names(domain)
 
 
-def target_problems_in_test(domain: Domain, test: DomainTest, places: Places) -> Iterator[Problem]:
+def target_problems_in_test(
+    domain: Domain, test: DomainTest, shared: Mapping[str, Type], places: Places
+) -> Iterator[Problem]:
     """Yield the problems with the targets, reservations and variants that one test names."""
-    yield from _candidate_problems(domain, test.targets, test.claims, places)
+    yield from _candidate_problems(domain, test.targets, test.claims, shared, places)
     yield from _variant_problems(domain, test)
 
 
@@ -73,26 +72,20 @@ def value_problems(domain: Domain, name: Value) -> Iterator[Problem]:
 
 
 def _candidate_problems(
-    domain: Domain, targets: TargetsByKind, claims: Mapping[str, int], places: Places
+    domain: Domain,
+    targets: TargetsByKind,
+    claims: Mapping[str, int],
+    shared: Mapping[str, Type],
+    places: Places,
 ) -> Iterator[Problem]:
     if not targets and not claims:
         return
-    parameters = target_parameters(domain)
-    sizes = (len(targets.get(parameter.kind, ())) for parameter in parameters)
-    caps = (parameter.declaration.nearest or math.inf for parameter in parameters)
-    if sum(map(min, sizes, caps)) > MAX_GROUND_ACTIONS:
-        limit = f"more than {MAX_GROUND_ACTIONS:,} variants of actions and goals"
-        yield Problem(f"the targets make {limit}; cap them with `nearest`")
+    names = Counter(_target_names({**domain.targets, **targets}))
+    if names.total() > _MAX_CANDIDATES:
+        yield Problem(f"{names.total():,} targets are listed, but the limit is {_MAX_CANDIDATES:,}")
         return
-    for parameter in parameters:
-        kind, declaration, types = parameter.kind, parameter.declaration, parameter.attributes
-        # An attribute has no type if its expression had an error, which is already reported.
-        if (parameter.needs_position or types) and NONE not in types.values():
-            for target in targets.get(kind, {}).values():
-                for error in _attribute_errors(domain, parameter, target):
-                    subject = f"{kind} '{target.name}', as a target of '{declaration.name}'"
-                    yield Problem(subject + error, places.get(target, declaration.place))
-    names = Counter(name for some in {**domain.targets, **targets}.values() for name in some)
+    yield from _parameter_problems(domain, targets, shared, places)
+    yield from _shared_value_problems(targets, shared, places)
     for name in (name for name, count in names.items() if count > 1):
         yield Problem(f"the target '{name}' is listed under two kinds; give each its own name")
     for name in (name for name in claims if name not in names):
@@ -106,22 +99,83 @@ def _variant_problems(domain: Domain, test: DomainTest) -> Iterator[Problem]:
         for base, target in (split_variant(name, declarations) for name in names):
             if target is not None:
                 kinds = declarations[base].target
-                known = [name for kind in kinds for name in listed.get(kind, ())]
-                if target not in known:
+                if not any(target in listed.get(kind, ()) for kind in kinds):
+                    known = [name for kind in kinds for name in listed.get(kind, ())]
                     yield Problem(unknown_name_message("target", target, known))
 
 
-def _attribute_errors(domain: Domain, parameter: TargetParameter, target: Target) -> Iterator[str]:
+def _parameter_problems(
+    domain: Domain, targets: TargetsByKind, shared: Container[str], places: Places
+) -> Iterator[Problem]:
+    """Yield a problem for each target that lacks what an action or a goal reads from it."""
+    checked: set[tuple[str, str, Type]] = set()
+    for parameter in target_parameters(domain):
+        kind, declaration, types = parameter.kind, parameter.declaration, parameter.attributes
+        # An attribute has no type if its expression had an error, which is already reported.
+        if not (parameter.needs_position or types) or NONE in types.values():
+            continue
+        specs = [
+            FactSpec(name, type_)
+            for name, type_ in types.items()
+            if name not in shared and (kind, name, type_) not in checked
+        ]
+        checked.update((kind, spec.name, spec.type) for spec in specs)
+        for target in targets.get(kind, {}).values():
+            for error in _attribute_errors(domain, parameter, target, specs):
+                subject = f"{kind} '{target.name}', as a target of '{declaration.name}'"
+                yield Problem(subject + error, places.get(target, declaration.place))
+
+
+def _attribute_errors(
+    domain: Domain, parameter: TargetParameter, target: Target, specs: Iterable[FactSpec]
+) -> Iterator[str]:
     """Yield the end of a message for each attribute of `target` that is missing or invalid."""
     if missing := parameter.missing_attribute(target):
         near = closest_name(missing, target.attributes.keys() - {missing})
         yield f", needs a '{missing}'" + (f"; is '{near}' meant to be that?" if near else "")
         return
-    for name, type_ in parameter.attributes.items():
+    for spec in specs:
         try:
-            FactSpec(name, type_).accept(target.attribute(name, domain.position))
+            spec.accept(target.attribute(spec.name, domain.position))
         except DomainError as error:
             yield f": {error}"
+
+
+def _shared_value_problems(
+    targets: TargetsByKind, shared: Mapping[str, Type], places: Places
+) -> Iterator[Problem]:
+    """Yield a problem for each listed value that does not fit its attribute's one type."""
+    specs = {name: FactSpec(name, type_) for name, type_ in shared.items()}
+    for kind, some in targets.items() if shared else ():
+        for target in some.values():
+            for name, value in target.attributes.items():
+                if name in specs and value is not None and (error := _misfit(specs[name], value)):
+                    yield Problem(f"{kind} '{target.name}': {error}", places.get(target))
+
+
+def _misfit(spec: FactSpec, value: Value) -> str:
+    """Return why a shared attribute cannot have `value`, or "" if it can."""
+    # A fact with the target type would take a number, as a game's id.
+    if spec.type.kind is Kind.TARGET and isinstance(value, int | float):
+        return f"'{spec.name}' is a word, so it cannot be {format_value(value)}; {ONE_TYPE_RULE}"
+    try:
+        spec.accept(value)
+    except DomainError as error:
+        return f"{error}; {ONE_TYPE_RULE}"
+    return ""
+
+
+def _unknown_fact_attributes(domain: Domain, kinds: Iterable[str]) -> Iterator[Problem]:
+    """Yield each `F.x` that no target has, unless one of `kinds` is left to a game to provide."""
+    if not domain.targets or not all(map(domain.targets.get, kinds)):
+        return
+    known = listed_attribute_types(domain, list(domain.targets))
+    # A term has no type if it had an error, which is already reported.
+    terms = (term for each in domain.actions_and_goals for term in each.terms if term.type != NONE)
+    for leaf in (leaf for term in terms for leaf in leaves(term)):
+        match leaf:
+            case TargetRead(attribute=name, ends=(_,)) if known and name not in known:
+                yield Problem(unknown_name_message("attribute", name, known), leaf.place)
 
 
 def _misspelt_names(domain: Domain) -> Iterator[Problem]:

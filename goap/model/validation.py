@@ -7,25 +7,38 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Final, TypeVar
 
 from goap.errors import DomainError, Place, Problem, ProblemCollector, look_up
+from goap.expr.printer import to_source
 from goap.expr.terms import (
     MAX_DEPTH,
     MAX_SIZE,
+    AttributeEffect,
     Callback,
     Const,
     Effect,
     Op,
     Ref,
+    TargetRead,
     Term,
     conjuncts,
     leaves,
     reads,
 )
 from goap.expr.typecheck import TypeChecker
-from goap.expr.values import MAX_FLOAT, Kind, Value
-from goap.model.declarations import Action, DomainTest, Goal, Mode, ModeTransition, in_group
+from goap.expr.values import BOOL, MAX_FLOAT, Kind, Value
+from goap.model.attributes import listed_attribute_types, shared_attribute_types
+from goap.model.declarations import (
+    MEMORY_TYPES,
+    Action,
+    DomainTest,
+    Goal,
+    MemoryRule,
+    Mode,
+    ModeTransition,
+    in_group,
+)
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
-from goap.model.target_validation import attribute_types, target_problems, target_problems_in_test
+from goap.model.target_validation import target_problems, target_problems_in_test
 from goap.model.targets import split_variant, target_parameters
 
 T = TypeVar("T")
@@ -51,6 +64,7 @@ class _Validator:
         self._problems = problems
         types = {name: fact.type for name, fact in draft.facts.items()}
         self._checker = TypeChecker(types, draft.callables)
+        self._checker.shared_attributes = shared_attribute_types(draft, problems)
         self._groups = dict.fromkeys(filter(None, (a.group for a in draft.actions.values())))
         self._subject = self._message_suffix = ""
         self._place: Place | None = None
@@ -65,11 +79,14 @@ class _Validator:
             self._require((getattr(draft.limits, key) or 0) >= 0, f"{key} cannot be negative")
         for key in ("preempt_every", "switch_margin", "cheaper_every", "transitions_every"):
             self._require_non_negative(key, getattr(draft.replan, key) or 0)
+        self._check_travel()
         self._check_names("mode", (draft.mode,), draft.modes)
         transitions = tuple(map(self._check_transition, draft.transitions))
         for spec in draft.callables.values():
             self._begin("callable", spec.name, spec.place)
             self._check_names("fact", spec.reads or (), draft.facts)
+        for kind, rule in draft.remember.items():
+            self._check_memory_rule(kind, rule)
         scenarios = {}
         for name, scenario in draft.scenarios.items():
             self._begin("scenario", name, scenario.place)
@@ -85,12 +102,33 @@ class _Validator:
             transitions=transitions,
         )
         self._begin("domain", draft.name, draft.place)
-        places = self._problems.places
-        self._report(target_problems(domain, places))
+        places, shared = self._problems.places, self._checker.shared_attributes
+        self._report(target_problems(domain, shared, places))
         for test in domain.tests.values():
             self._begin("test", test.name, test.place)
-            self._report(target_problems_in_test(domain, test, places))
+            self._report(target_problems_in_test(domain, test, shared, places))
         return domain
+
+    def _check_travel(self) -> None:
+        travel = self._draft.travel
+        self._require(0 <= travel.cost <= MAX_FLOAT, "the cost of travel must be from 0 to 1e9")
+        self._require(
+            0 < travel.speed < math.inf, "the speed of travel must be positive and finite"
+        )
+        self._require_non_negative("the reach of travel", travel.reach)
+
+    def _check_memory_rule(self, kind: str, rule: MemoryRule) -> None:
+        self._begin("memory", kind, rule.place)
+        positive = 0 < rule.seconds < math.inf and rule.reach > 0
+        self._require(positive, f"remembering '{kind}' needs positive `seconds` and `reach`")
+        self._check_names("fact", rule.facts.values(), self._draft.facts)
+        for key, name in rule.facts.items():
+            if fact := self._draft.facts.get(name):
+                wanted = MEMORY_TYPES[key]
+                fits = fact.type.kind is wanted.kind and fact.type.optional >= wanted.optional
+                type_ = f"{wanted}{' that may be none' * wanted.optional}"
+                self._require(fits, f"'{name}' must be {type_}, to be a memory's `{key}`")
+                self._require(fact.belief is None, f"'{name}' is a belief, so memory cannot set it")
 
     def _check_mode(self, mode: Mode) -> Mode:
         self._begin("mode", mode.name, mode.place)
@@ -109,7 +147,7 @@ class _Validator:
     def _check_shared_keys(self, declaration: Action | Goal) -> None:
         """Check the keys that actions and goals share, and set the type checker's target."""
         self._checker.has_target = bool(declaration.target)
-        self._checker.attributes = attribute_types(self._draft, declaration.target)
+        self._checker.attributes = listed_attribute_types(self._draft, declaration.target)
         self._require_non_negative("cooldown", declaration.cooldown)
         self._require(
             len(set(declaration.target)) == len(declaration.target), "`target` lists a kind twice"
@@ -132,7 +170,8 @@ class _Validator:
         return self._try_check(_check_range, fact)
 
     def _check_belief(self, term: Term) -> Term:
-        if any(isinstance(leaf, Callback) for leaf in leaves(term)):
+        calls = (leaf for leaf in leaves(term) if isinstance(leaf, Callback))
+        if not all(isinstance(call, TargetRead) and call.attribute for call in calls):
             raise DomainError.at(None, "a belief cannot be a callable or a distance; sense it")
         return self._checker.condition(term)
 
@@ -142,10 +181,12 @@ class _Validator:
         self._check_shared_keys(action)
         self._require_non_negative("duration", action.duration)
         self._require(action.timeout is None or action.timeout > 0, "timeout must be positive")
+        self._require(bool(action.target) or not action.go, "`go` needs a `target` to go to")
         return replace(
             action,
             requires=self._check_conditions(action.requires),
             effects=self._check_effects(action.effects),
+            changes=self._check_changes(action.changes),
             cost=self._try_check(self._check_cost, action.cost),
             then=self._check_effects(action.then),
             abort_when=self._check_conditions(action.abort_when),
@@ -164,9 +205,12 @@ class _Validator:
         self._check_shared_keys(goal)
         if goal.within and not any(in_group(group, goal.within) for group in self._groups):
             self._check_names("group", (goal.within,), self._groups)
+        wants = self._check_conditions(goal.wants)
+        if goal.hold:
+            self._report(_hold_problems(wants))
         return replace(
             goal,
-            wants=self._check_conditions(goal.wants),
+            wants=wants,
             when=self._check_conditions(goal.when),
             keep_while=goal.keep_while and self._check_conditions(goal.keep_while),
             priority=self._try_check(self._checker.number, goal.priority),
@@ -199,13 +243,13 @@ class _Validator:
         return tuple(part for term in checked for part in conjuncts(term))
 
     def _check_effects(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
-        seen = set()
-        for effect in effects:
-            if effect.fact.name in seen:
-                message = f"two effects change '{effect.fact.name}'; combine them into one"
-                self._report([Problem(message, effect.fact.place)])
-            seen.add(effect.fact.name)
+        self._report(_repeated_effects((each.fact.name, each.fact.place) for each in effects))
         return tuple(self._try_check(self._checker.effect, effect) for effect in effects)
+
+    def _check_changes(self, changes: tuple[AttributeEffect, ...]) -> tuple[AttributeEffect, ...]:
+        attributes = (change.attribute for change in changes)
+        self._report(_repeated_effects((to_source(each), each.place) for each in attributes))
+        return tuple(self._try_check(self._checker.change, change) for change in changes)
 
     def _check_values(self, values: Mapping[str, Value]) -> dict[str, Value]:
         accepted = {}
@@ -217,7 +261,8 @@ class _Validator:
     def _begin(self, what: str, name: str, place: Place | None) -> None:
         """Start a declaration. Later problems without a place of their own refer to it."""
         self._subject, self._place, self._message_suffix = f"{what} '{name}'", place, ""
-        self._checker.in_goal, self._checker.has_target = what == "goal", False
+        self._checker.in_goal, self._checker.in_action = what == "goal", what == "action"
+        self._checker.has_target = False
         self._require(bool(name.strip()), f"this {what} has no name")
 
     def _require(self, condition: bool, message: str) -> None:
@@ -240,6 +285,26 @@ class _Validator:
                 replace(p, message=p.message + self._message_suffix) for p in error.problems
             )
             return item
+
+
+def _repeated_effects(subjects: Iterable[tuple[str, Place | None]]) -> Iterator[Problem]:
+    """Yield a problem for each fact or attribute that an earlier effect already changes."""
+    seen = set()
+    for name, place in subjects:
+        if name in seen:
+            yield Problem(f"two effects change '{name}'; combine them into one", place)
+        seen.add(name)
+
+
+def _hold_problems(wants: Iterable[Term]) -> Iterator[Problem]:
+    """Yield a problem for each part of a held goal that other goals' searches cannot evaluate."""
+    for leaf in (leaf for term in wants if term.type == BOOL for leaf in leaves(term)):
+        if type(leaf) is Callback or (isinstance(leaf, Ref) and leaf.at_start):
+            advice = (
+                "sense it into a fact" if type(leaf) is Callback else "compare with a fixed value"
+            )
+            message = f"a goal with `hold` cannot want {to_source(leaf)}; {advice}"
+            yield Problem(message, leaf.place)
 
 
 def _belief_problems(facts: Mapping[str, FactSpec]) -> Iterator[Problem]:

@@ -1,5 +1,7 @@
 """For each limit on loading, files that go past it."""
 
+import json
+
 from goap.formats.load import MAX_FILE_BYTES
 
 
@@ -22,10 +24,8 @@ def _beliefs():
     return {"d.yaml": "facts:\n  B0: true\n" + "".join(beliefs)}
 
 
-def _variants():
-    trees = ", ".join(f"t{n}" for n in range(400))
-    actions = "".join(f"  A{n}: {{target: Tree}}\n" for n in range(300))
-    return {"d.yaml": f"targets: {{Tree: [{trees}]}}\nactions:\n{actions}"}
+def _candidates():
+    return {"d.json": json.dumps({"targets": {"Tree": [f"t{n}" for n in range(100_001)]}})}
 
 
 def _pddl():
@@ -55,7 +55,7 @@ CASES = {
     "operator depth": (lambda: _cost("1+" * 2000 + "1"), "more than 100 operators deep"),
     "expression size": (lambda: _cost("1<(" * 30 + "N" + ")<2" * 30), "more than 10,000 operators"),
     "belief size": (_beliefs, "too large once the beliefs that it reads are written out"),
-    "variants": (_variants, "more than 100,000 variants"),
+    "candidates": (_candidates, "100,001 targets are listed, but the limit is 100,000"),
     "PDDL grounding": (_pddl, "goes past 100,000 actions"),
     "problems": (
         lambda: {"d.yaml": "".join(f"k{n}: 1\n" for n in range(999))},
