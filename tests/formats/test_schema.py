@@ -19,15 +19,20 @@ from goap.formats.writer import dumps
 from tests.support.random_domains import random_domain
 
 EVERY_KEY = Path(__file__).with_name("format1") / "every_key.yaml"
-DOCUMENT = yaml.safe_load(EVERY_KEY.read_text(encoding="utf-8"))
+# Plain YAML splits a list at every comma, even one inside parentheses.
+REFILL = "Oil = min(Oil + 2, 10)"
+FIXTURE = yaml.safe_load(EVERY_KEY.read_text(encoding="utf-8").replace(REFILL, f'"{REFILL}"'))
+DOCUMENT = FIXTURE | {"travel": {"speed": 2}, "remember": {"horn": {"seconds": 8}}}
 SCHEMA = json.loads((files("goap.resources") / "domain.schema.json").read_text(encoding="utf-8"))
 VALIDATOR = Draft7Validator(SCHEMA)
 SYNONYMS = {"preconditions", "conditions", "postconditions"}
-NEWER_THAN_THE_FIXTURE = {"on_new_goal"}
+NEWER_THAN_THE_FIXTURE = {"on_new_goal", "go", "hold", "travel", "remember"}
 PATHS = {
     "": SCHEMA,
     "limits": SCHEMA["properties"]["limits"],
     "replan": SCHEMA["properties"]["replan"],
+    "travel": SCHEMA["properties"]["travel"],
+    "remember/horn": SCHEMA["definitions"]["memory"],
     "facts/Oil": SCHEMA["definitions"]["fact"],
     "actions/Light": SCHEMA["definitions"]["action"],
     "callables/drift": SCHEMA["definitions"]["callable"],
@@ -71,16 +76,17 @@ def test_it_offers_exactly_the_keys_that_the_loader_reads_and_describes_each(mon
         return fields(self, node, readers, **options)
 
     monkeypatch.setattr(NodeReader, "fields", spy)
-    goap.load(EVERY_KEY)
+    assert loads(DOCUMENT)
     offered = [part["properties"] for part in PATHS.values()]
     assert {frozenset(keys) - SYNONYMS - {"name"} for keys in offered} == read
     assert all(entry["description"] for keys in offered for entry in keys.values())
 
 
 def test_the_fixture_of_format_1_uses_every_key():
-    offered = {key for part in PATHS.values() for key in part["properties"]} - SYNONYMS
+    parts = (part for path, part in PATHS.items() if not path.startswith(("travel", "remember")))
+    offered = {key for part in parts for key in part["properties"]} - SYNONYMS
     offered -= NEWER_THAN_THE_FIXTURE
-    assert [key for key in offered if f'"{key}":' not in json.dumps(DOCUMENT)] == []
+    assert [key for key in offered if f'"{key}":' not in json.dumps(FIXTURE)] == []
 
 
 def test_it_accepts_the_samples_and_all_that_is_written():
