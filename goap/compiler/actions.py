@@ -4,9 +4,19 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Final, NamedTuple
 
 from goap.compiler.conditions import Formula, Test, all_of, atoms, to_formula
+from goap.compiler.hidden import (
+    NO_TARGET,
+    AttributeWrite,
+    TravelDistance,
+    all_leaves,
+    is_distance,
+    is_the_target,
+)
+from goap.compiler.hints import EstimatedEffect
+from goap.compiler.lifting import LiftedAction, LiftedDomain
 from goap.compiler.variables import (
     Spans,
     Variable,
@@ -16,7 +26,7 @@ from goap.compiler.variables import (
     union,
 )
 from goap.expr.intervals import FactIntervals, Interval, interval_of, narrow_intervals
-from goap.expr.terms import Callback, Const, Op, PositionTable, Ref, Term, conjuncts, leaves
+from goap.expr.terms import Callback, Const, Op, Ref, TargetRead, Term, conjuncts, leaves
 from goap.expr.values import (
     BOOL,
     MAX_FLOAT,
@@ -28,11 +38,10 @@ from goap.expr.values import (
     to_micro,
 )
 from goap.model.cache import cached_per_domain
-from goap.model.declarations import Action
 from goap.model.domain import Domain
 
-_NAMES_FROM_CALLABLES: Final = 2**31
-"""Where a callable gives target names, every node may need a new one."""
+_MOST_NAMES: Final = 2**31
+"""Room for the names of any candidates, and for a new name from a callable in every node."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +60,8 @@ class AnalysedEffect:
     """If it adds an amount that always has a value: bounds on what that adds to the code."""
     step: int | None = None
     """What it always adds to the code, up to the ends of the range."""
+    estimate: "AnalysedEffect | None" = None
+    """What the demand heuristic assumes in its place, if it depends on a target."""
 
     def can_enter(self, spans: Spans) -> bool:
         """Return True if the effect can move its variable from outside `spans` to inside."""
@@ -148,30 +159,41 @@ class AnalysedAction:
     """An action in terms of variables, with beliefs inlined and constants folded."""
 
     name: str
+    lifted: LiftedAction
+    own_conditions: tuple[Condition, ...]
     conditions: tuple[Condition, ...]
+    """Its own, then the implied ones."""
     formula: Formula
     writes: tuple[AnalysedEffect, ...]
     least_cost: int
-    """In millionths."""
+    """In millionths. For a step with travel, it leaves out the travel and `min_cost`."""
     cost: Term | None
     """None if it always costs `least_cost`."""
+    cost_estimate: Term | None
+    """The cost that the demand heuristic evaluates. If None, that uses `least_cost`."""
     cost_before_floor: float
     """The least that the cost computes to, before `min_cost` raises it."""
 
 
 class DomainAnalysis:
-    """The variables and analysed actions of one grounded domain."""
+    """The variables and analysed actions of one domain."""
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.min_cost = to_micro(domain.min_cost)
-        sources = list(_target_sources(domain))
+        self.lifted = lifted = LiftedDomain(domain)
+        self.facts = lifted.hidden.facts
+        """The declared facts, then the hidden ones."""
+        self._index = {name: index for index, name in enumerate(self.facts)}
+        sources = list(_target_sources(domain, lifted))
         self.names = tuple(dict.fromkeys(str(s.value) for s in sources if isinstance(s, Const)))
+        self.word_attributes = [s for s in sources if isinstance(s, TargetRead) and s.attribute]
+        """The reads of attributes that hold words or names."""
         self._spare_names = 2 * sum(f.type.kind is Kind.TARGET for f in domain.facts.values())
-        if any(isinstance(source, Callback) for source in sources):
-            self._spare_names = _NAMES_FROM_CALLABLES
+        if domain.has_targets or any(isinstance(source, Callback) for source in sources):
+            self._spare_names = _MOST_NAMES
         self._variables: dict[tuple[str, bool], Variable] = {}
-        self._declared = {name: declared_interval(fact) for name, fact in domain.facts.items()}
+        self._declared = {name: declared_interval(fact) for name, fact in self.facts.items()}
         self._beliefs: dict[str, Term] = {}
         for name, belief in domain.schema.beliefs.items():
             if name not in domain.schema.written_beliefs:
@@ -180,7 +202,7 @@ class DomainAnalysis:
                 for operator in ["holds"] if values.undefined else ["not", "not"] * values.none:
                     term = Op(operator, (term,), type=BOOL)
                 self._beliefs[name] = term
-        self.actions = tuple(map(self._analyse, domain.actions.values()))
+        self.actions = tuple(map(self._analyse, lifted.actions))
 
     @staticmethod
     @cached_per_domain
@@ -191,7 +213,7 @@ class DomainAnalysis:
         """Return the variable for a fact, or for its `start()` value."""
         key = (ref.name, ref.at_start)
         if key not in self._variables:
-            fact, index = self.domain.facts[ref.name], self.domain.schema.index[ref.name]
+            fact, index = self.facts[ref.name], self._index[ref.name]
             created = Variable.of(fact, index, ref.at_start, self.names, self._spare_names)
             self._variables.setdefault(key, created)
         return self._variables[key]
@@ -201,19 +223,34 @@ class DomainAnalysis:
         return self._declared[ref.name]
 
     def inputs(self, term: Term) -> Iterator[Variable]:
-        """Yield the variables that a simplified term depends on, also through callables."""
-        for leaf in leaves(term):
+        """Yield the variables that a simplified term depends on, also through callables.
+
+        The cost of travel does not count as reading the location. If it did, every action with
+        `go` would matter to every goal, though a detour never helps.
+        """
+        changes, location = self.lifted.changes, self.lifted.location
+        for leaf in all_leaves(term):
             if isinstance(leaf, Ref):
                 yield self.variable(leaf)
+            elif isinstance(leaf, TargetRead):
+                if leaf.attribute in changes:
+                    yield self.variable(changes[leaf.attribute])
+                if location and is_distance(leaf) and not isinstance(leaf, TravelDistance):
+                    yield self.variable(location)
             else:
-                for name in leaf.reads or ():
-                    yield from self.inputs(self.simplify(self.domain.facts[name].ref))
+                refs = [self.facts[name].ref for name in leaf.reads or ()]
+                refs += changes.values() if leaf.target is not None else ()
+                refs += [leaf.target] if isinstance(leaf.target, Ref) else ()
+                for ref in refs:
+                    yield from self.inputs(self.simplify(ref))
 
     def simplify(self, term: Term) -> Term:
         """Return `term` with beliefs inlined and constants folded."""
         if isinstance(term, Ref) and not term.at_start:
             return self._beliefs.get(term.name, term)
-        if not isinstance(term, Op) or isinstance(term, PositionTable):
+        if isinstance(term, TargetRead) and term.ends:
+            return replace(term, ends=tuple(map(self.simplify, term.ends)))
+        if not isinstance(term, Op):
             return term
         term = replace(term, args=tuple(map(self.simplify, term.args)))
         if all(isinstance(arg, Const) for arg in term.args):
@@ -233,52 +270,117 @@ class DomainAnalysis:
             term, formula, tests_only and not interval_of(term, self.declared_interval).undefined
         )
 
-    def _analyse(self, action: Action) -> AnalysedAction:
-        conditions = self.conditions(action.requires)
+    def _analyse(self, action: LiftedAction) -> AnalysedAction:
+        own_conditions = self.conditions(action.requires)
+        conditions = own_conditions + self.conditions(action.implied)
         intervals = narrow_intervals(
             self.declared_interval, (condition.term for condition in conditions)
         )
-        writes = tuple(
-            analyse_effect(self.variable(effect.fact), self.simplify(effect.result), intervals)
-            for effect in action.effects
-        )
-        cost = self.simplify(action.cost)
+        writes = [self._analyse_effect(each, intervals) for each in action.effects]
+        for hint in action.hint_effects:
+            writes.append(replace(self._analyse_effect(hint, intervals), fallible=False))
+        cost, estimate = self.simplify(action.cost), self.simplify(action.cost_estimate)
         costs = interval_of(cost, intervals)
-        least = cost_units(min(max(costs.low, 0), MAX_FLOAT), self.min_cost)
+        floor = 0 if split_cost(cost).rate else self.min_cost
+        least = cost_units(min(max(costs.low, 0), MAX_FLOAT), floor)
         fixed = (
             isinstance(cost, Const) and not costs.undefined and -math.inf < costs.high <= MAX_FLOAT
         )
         formula = all_of(condition.formula for condition in conditions)
         return AnalysedAction(
-            action.name,
+            action.declared.name,
+            action,
+            own_conditions,
             conditions,
             formula,
-            writes,
+            tuple(writes),
             least,
             None if fixed else cost,
+            None if fixed or has_callback(estimate) else estimate,
             float(costs.low),
         )
 
+    def _analyse_effect(self, given: EstimatedEffect, intervals: FactIntervals) -> AnalysedEffect:
+        effect, estimate = given
+        write = analyse_effect(self.variable(effect.fact), self.simplify(effect.result), intervals)
+        if isinstance(effect.value, AttributeWrite):
+            return replace(write, fallible=not _is_plain_change(*effect.value.ends))
+        if estimate is None:
+            return write
+        return replace(write, estimate=self._analyse_effect(EstimatedEffect(estimate), intervals))
+
+
+class CostParts(NamedTuple):
+    """A cost written as `rate * distance(origin, target)` plus other terms."""
+
+    origin: Term
+    rate: float
+    """It is 0 if the cost has no such part."""
+    others: list[Term]
+
+
+def split_cost(cost: Term) -> CostParts:
+    """Separate the distance to the target from the rest of a cost."""
+    others = list(_addends(cost))
+    for term in others:
+        if found := _scaled_distance(term):
+            others.remove(term)
+            return CostParts(*found, others)
+    return CostParts(NO_TARGET, 0.0, others)
+
+
+def _addends(term: Term) -> Iterator[Term]:
+    if isinstance(term, Op) and term.operator == "+":
+        for arg in term.args:
+            yield from _addends(arg)
+    else:
+        yield term
+
+
+def _scaled_distance(term: Term) -> tuple[Term, float] | None:
+    """Return (origin, rate) if `term` is a positive constant times a distance to the target."""
+    match term:
+        case TravelDistance():
+            return NO_TARGET, 1.0
+        case (
+            TargetRead(attribute="", ends=(Ref() | Const() as origin, other))
+            | TargetRead(attribute="", ends=(other, Ref() | Const() as origin))
+        ) if is_the_target(other):
+            return origin, 1.0
+        case Op("*", (Const(int() | float() as factor), inner)) | Op(
+            "*" | "/", (inner, Const(int() | float() as factor))
+        ) if 0 < factor < math.inf and (found := _scaled_distance(inner)):
+            return found[0], found[1] * factor if term.operator == "*" else found[1] / factor
+    return None
+
+
+def _is_plain_change(attribute: Term, result: Term) -> bool:
+    """Return True if an effect on an attribute only sets a constant, or adds or subtracts one."""
+    is_step = isinstance(result, Op) and result.operator in "+-" and result.args[0] == attribute
+    return isinstance(result.args[1] if isinstance(result, Op) and is_step else result, Const)
+
 
 def has_callback(term: Term) -> bool:
-    """Return True if evaluating `term` can call a user's callable."""
+    """Return True if `term` calls a user's callable or reads a target. Heuristics do neither."""
     return any(isinstance(leaf, Callback) for leaf in leaves(term))
 
 
-def _target_sources(domain: Domain) -> Iterator[Const | Callback]:
+def _target_sources(domain: Domain, lifted: LiftedDomain) -> Iterator[Const | Callback]:
     """Yield the constants and the callables that give the names of targets."""
-    if not any(fact.type.kind is Kind.TARGET for fact in domain.facts.values()):
+    if not domain.has_targets and all(
+        f.type.kind is not Kind.TARGET for f in domain.facts.values()
+    ):
         return
     pending: list[Term | None] = [*domain.schema.beliefs.values()]
-    for action in domain.actions.values():
-        pending += (*action.requires, *(effect.value for effect in action.effects), action.cost)
+    for action in lifted.actions:
+        pending += (*action.requires, *(each.effect.value for each in action.effects), action.cost)
     for goal in domain.goals.values():
         pending += (*goal.wants, goal.heuristic)
     while pending:
         match pending.pop():
-            case PositionTable(args=args):
-                pending.append(args[0])
             case Op(args=args):
                 pending += args
-            case Const() | Callback() as term if term.type.kind is Kind.TARGET:
-                yield term
+            case Const() | Callback() as term:
+                pending += term.ends if isinstance(term, TargetRead) else ()
+                if term.type.kind is Kind.TARGET:
+                    yield term

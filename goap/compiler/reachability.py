@@ -8,6 +8,7 @@ After the growth, the intervals always cover every reachable state.
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Final, TypeAlias
 
 from goap.compiler.actions import AnalysedAction, Condition
@@ -22,7 +23,7 @@ from goap.expr.intervals import (
     narrow_intervals,
 )
 from goap.expr.terms import Ref
-from goap.model.state import State
+from goap.expr.values import Value
 
 _MOVES_BEFORE_WIDENING: Final = 5
 _NARROWING_ROUNDS: Final = 3
@@ -30,19 +31,20 @@ _NARROWING_ROUNDS: Final = 3
 _Ranges: TypeAlias = dict[Variable, Interval]
 
 
-def is_goal_unreachable(task: Task, state: State, start: State) -> bool:
-    """Return True only if no sequence of actions, however long, reaches the goal from `state`."""
-    if any(_skips_over(task, part, state) for part in conjuncts(task.formula)):
+def is_goal_unreachable(task: Task, row: Sequence[Value], start_row: Sequence[Value]) -> bool:
+    """Return True only if no sequence of actions, however long, reaches the goal from `row`."""
+    if any(_skips_over(task, part, row) for part in conjuncts(task.formula)):
         return True
     first = {
         variable: exact_interval(
-            (start if variable.at_start else state).row[variable.index], variable.fact.type
+            (start_row if variable.at_start else row)[variable.index], variable.fact.type
         )
         for variable in task.variables
     }
     ranges, widened = _grow(task, first)
+    goal = task.conditions + task.implied
     for _ in range(_NARROWING_ROUNDS if widened else 0):
-        if _narrow(task, task.conditions, ranges) is None:
+        if _narrow(task, goal, ranges) is None:
             return True
         tighter = dict(first)
         for action in task.enabled_actions:
@@ -51,10 +53,10 @@ def is_goal_unreachable(task: Task, state: State, start: State) -> bool:
         if tighter == ranges:
             return False
         ranges = tighter
-    return _narrow(task, task.conditions, ranges) is None
+    return _narrow(task, goal, ranges) is None
 
 
-def _skips_over(task: Task, wanted: Formula, state: State) -> bool:
+def _skips_over(task: Task, wanted: Formula, row: Sequence[Value]) -> bool:
     """Return True if a number moves only in multiples of one stride, and none lands in `wanted`."""
     if not isinstance(wanted, Test):
         return False
@@ -63,7 +65,7 @@ def _skips_over(task: Task, wanted: Formula, state: State) -> bool:
     if not writes or not all(write.step and not write.clamped for write in writes):
         return False
     stride = math.gcd(*(write.step or 0 for write in writes))
-    here = variable.encode(state.row[variable.index])
+    here = variable.encode(row[variable.index])
     return all((here - low) % stride > high - low for low, high in wanted.spans)
 
 

@@ -67,6 +67,9 @@ class Relevance:
 
         self.variables = {n if isinstance(n, Variable) else n.variable for n in self._found}
         self.actions = [action for action in actions if action.name in self._chosen]
+        location = analysis.lifted.location
+        if location and any(action.lifted.declared.go for action in self.actions):
+            self.variables.add(analysis.variable(location))
         self.counters: dict[Variable, int] = {}
         """For each number whose overflow is ignored, the most that one step adds to its code."""
         for write in (write for action in self.actions for write in action.writes):
@@ -86,6 +89,7 @@ class Relevance:
             for action, write in writers:
                 self._choose(action)
                 self._need_values(write.result)
+                self._need_values(write.estimate.result if write.estimate else None)
         elif isinstance(need, _Direction):
             for action, write in writers:
                 if _can_move(write, need.rising):
@@ -104,6 +108,7 @@ class Relevance:
         self._chosen.add(action.name)
         self._need_conditions(action.conditions)
         self._need_values(action.cost)
+        self._need_values(action.cost_estimate)
         for write in action.writes:
             is_counter = write.change is not None and not write.variable.fact.type.optional
             if write.fallible and (self._keep_counters or not is_counter):

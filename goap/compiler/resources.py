@@ -123,7 +123,9 @@ class Resources:
             self.producers.append([flow for flow in flows if flow.may_produce])
             for flow in flows:
                 self.flows[flow.rule].append(flow)
-        self.rule_costs = [rule.cost for rule in self._rules]
+        self.rule_costs = [max(action.least_cost, analysis.min_cost) for action in actions]
+        """By rule, the least cost of one use."""
+        self.rule_costs += [0] * (len(self._rules) - len(actions))
         self.input_costs = self._price_inputs()
         """By rule, a rough cost of producing what one use consumes."""
         self.single_use = [self._is_single_use(rule, formulas) for rule in range(len(self._rules))]
@@ -134,15 +136,14 @@ class Resources:
             for atoms in combinations
         ]
         """By rule."""
-        self.costs = [a.cost if a.cost and not has_callback(a.cost) else None for a in actions]
+        self.costs = [action.cost_estimate for action in actions]
         """By action, a cost that depends on the state and that an estimate may evaluate."""
         self.travel_costs = dict(self._travel_costs())
         """For each action whose cost depends on where it starts, the least that arriving costs."""
-        dearest = max(rule.cost for rule in self._rules)
-        self.penalty = float(_PENALTY_STEPS * dearest)
+        self.penalty = float(_PENALTY_STEPS * max(self.rule_costs))
         """The cost that an estimate gives a shortage which nothing can meet."""
-        self.assigners = [self._assigner(meaning) for meaning in formulas]
-        """By atom of the form `x == y`, the rule with the effect `x = y`."""
+        self.needs_own_step = list(map(_names_one_target, formulas))
+        """By atom: one use of a rule achieves only this atom, as a walk reaches only one place."""
 
     def with_unit_costs(self) -> "Resources":
         """Return a copy in which every action costs 1, so that an estimate counts steps."""
@@ -170,7 +171,7 @@ class Resources:
         for weights in resources:
             for variable, weight in weights:
                 for rule, write in self._writers[variable]:
-                    transfer = self._transfer(self._actions[rule], write, weight)
+                    transfer = self._transfer(self._actions[rule], write.estimate or write, weight)
                     if transfer and transfer[0] not in resources:
                         resources.append(transfer[0])
         return resources
@@ -210,7 +211,7 @@ class Resources:
             and any(
                 write.constant != code
                 and _codes_before(self._actions[rule], variable) == (code, code)
-                and any(other.change for other in self._actions[rule].writes)
+                and any((each.estimate or each).change for each in self._actions[rule].writes)
                 for rule, write in writers
             )
         )
@@ -304,6 +305,9 @@ class Resources:
         guard = max((each for each in required if each.resource == resource), default=None)
         needed = guard.amount if guard else None
         most = sum(_greatest_change(action, write, weight) for write, weight in writes)
+        if any(write.estimate for write, _ in writes):
+            assumed = [(write.estimate or write, weight) for write, weight in writes]
+            return self._flow(rule, resource, assumed)._replace(most=max(most, 0))
         if all(write.step is not None for write, _ in writes):
             change = sum((write.step or 0) * weight for write, weight in writes)
             certain = guard and guard.exact and not any(_may_clamp(action, w) for w, _ in writes)
@@ -399,8 +403,9 @@ class Resources:
         """
         for rule, action in enumerate(self._actions):
             assigned = {write.variable for write in action.writes if write.change is None}
-            if action.cost and assigned.intersection(self._analysis.inputs(action.cost)):
-                yield rule, action.least_cost
+            cost = action.cost_estimate
+            if cost and assigned.intersection(self._analysis.inputs(cost)):
+                yield rule, self.rule_costs[rule]
         for variable, writers in self._writers.items():
             roads: dict[int, list[int]] = defaultdict(list)
             for rule, write in writers if variable.value_names else ():
@@ -411,16 +416,15 @@ class Resources:
                 least = min(self._rules[rule].cost for rule in rules)
                 yield from ((rule, least) for rule in rules)
 
-    def _assigner(self, formula: Formula | None) -> int:
-        """Return the rule with the effect `x = y`, if `formula` is `x == y`; otherwise `NONE`."""
-        match formula:
-            case Opaque(Op("==", (first, second))):
-                for ref, value in ((first, second), (second, first)):
-                    variable = self._analysis.variable(ref) if isinstance(ref, Ref) else None
-                    for rule, write in self._writers[variable] if variable else ():
-                        if write.result == value:
-                            return rule
-        return NONE
+
+def _names_one_target(formula: Formula | None) -> bool:
+    """Return True if `formula` says that a target fact has one particular value."""
+    match formula:
+        case Test(variable, ((low, high),)):
+            return variable.fact.type.kind is Kind.TARGET and low == high > 0
+        case Opaque(Op("==", (first, _))):
+            return first.type.kind is Kind.TARGET
+    return False
 
 
 def _combine(operator: str, left: _Linear, right: _Linear) -> _Linear | None:

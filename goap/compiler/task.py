@@ -2,18 +2,19 @@
 
 import copy
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
-from goap.compiler.actions import AnalysedAction, DomainAnalysis, has_callback
+from goap.compiler.actions import AnalysedAction, DomainAnalysis
 from goap.compiler.conditions import all_of
 from goap.compiler.operators import pack_action, pack_conditions
 from goap.compiler.relaxation import Relaxation
 from goap.compiler.relevance import Relevance
 from goap.compiler.resources import Resources
+from goap.compiler.target_use import TargetUse, TargetUses, Travel
 from goap.compiler.variables import StateLayout
-from goap.expr.terms import reads
+from goap.expr.terms import Callback, leaves, reads
 from goap.expr.values import Value
 from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
@@ -39,14 +40,38 @@ class Task:
         self.goal_name = goal
         self.analysis = analysis = DomainAnalysis.of(domain)
         declared = domain.goal(goal)
-        self.conditions = analysis.conditions(declared.wants)
-        self.formula = all_of(condition.formula for condition in self.conditions)
-        self.estimate = declared.heuristic and analysis.simplify(declared.heuristic)
+        bind = partial(analysis.lifted.bind_goal, declared)
+        self.conditions = analysis.conditions(map(bind, declared.wants))
+        self.implied = analysis.conditions(analysis.lifted.implied_wants(declared))
+        self.formula = all_of(each.formula for each in self.conditions + self.implied)
+        self.estimate = declared.heuristic and analysis.simplify(bind(declared.heuristic))
 
-        self._keep_counters = keep_counters
+        self.keeps_counters = keep_counters
         relevance = self._relevance(analysis.actions)
         self.actions = relevance.actions
-        self.layout = StateLayout(relevance.variables)
+        has_uses = any(action.lifted.takes_target for action in self.actions)
+        self.layout = StateLayout(relevance.variables, extra_word=has_uses)
+        self.uses: dict[int, TargetUse] = {}
+        """By operator, for those that take a target."""
+        self.travel = Travel()
+        if has_uses:
+            uses = TargetUses(analysis, self.actions, self.conditions, self.layout)
+            self.uses, self.travel = uses.by_operator, uses.travel
+        self.hidden = tuple(v for v in self.layout.shifts if v.index >= len(domain.facts))
+        """The variables of hidden facts. If there are any, a start state's row must have them."""
+        self.pointers = [v for v in self.layout.targets if v.ref != analysis.lifted.location]
+        """The target facts. A candidate that one of them names is always tried."""
+        changes = {
+            each.attribute.attribute: each.attribute
+            for a in self.actions
+            for each in a.lifted.declared.changes
+        }
+        self.changes = {
+            read: variable
+            for name, read in changes.items()
+            if (variable := analysis.variable(analysis.lifted.changes[name])) in relevance.variables
+        }
+        """For each attribute whose changes matter, the variable that numbers them."""
         self.names = tuple(action.name for action in self.actions)
         self.operators = tuple(pack_action(action, self.layout) for action in self.actions)
         self.goal = pack_conditions(self.conditions, self.layout)
@@ -54,10 +79,13 @@ class Task:
             pack_conditions([condition], self.layout) for condition in self.conditions
         )
         goal_terms = (*(condition.term for condition in self.conditions), self.estimate)
-        self.needs_callbacks = bool(self.layout.targets) or any(
-            term is not None and has_callback(term)
-            for term in chain(goal_terms, *(operator.terms for operator in self.operators))
-        )
+        terms = filter(None, chain(goal_terms, *(operator.terms for operator in self.operators)))
+        calls = [leaf for term in terms for leaf in leaves(term) if isinstance(leaf, Callback)]
+        self.reads_targets = domain.has_targets and bool(has_uses or calls or self.hidden)
+        """Whether a search depends on the candidates."""
+        self.needs_data = bool(self.layout.targets or has_uses or self.hidden or calls)
+
+        """Whether a search needs a `SearchData`: for callables, names, targets or hidden facts."""
 
         self.unmasked = self
         """The task in which no action is switched off."""
@@ -91,8 +119,9 @@ class Task:
         return task
 
     def _relevance(self, actions: Sequence[AnalysedAction]) -> Relevance:
-        keep = self._keep_counters
-        return Relevance(self.analysis, actions, self.conditions, self.estimate, keep_counters=keep)
+        keep = self.keeps_counters
+        goal = self.conditions + self.implied
+        return Relevance(self.analysis, actions, goal, self.estimate, keep_counters=keep)
 
     @cached_property
     def enabled_actions(self) -> list[AnalysedAction]:
@@ -111,9 +140,9 @@ class Task:
     @cached_property
     def ties_at_floor(self) -> bool:
         """Whether `min_cost` can make two steps equal whose computed costs differ."""
-        floored = [a for a in self.actions if a.least_cost == self.analysis.min_cost]
+        floored = [a for a in self.actions if a.least_cost <= self.analysis.min_cost]
         costs = {a.name if a.cost else a.cost_before_floor for a in floored}
-        return len(costs) > 1
+        return len(costs) > 1 or any(a.cost and a.lifted.takes_target for a in floored)
 
     @cached_property
     def set_aside(self) -> SetAside:

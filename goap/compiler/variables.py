@@ -113,10 +113,11 @@ WORD_BITS = 64
 class StateLayout:
     """Packs a state into one integer, with a field for each variable.
 
-    No field crosses a 64-bit word, so the compiled kernel reads the same bits.
+    No field crosses a 64-bit word, so the compiled kernel reads the same bits. With `extra_word`,
+    one more word follows the fields, for a kernel to mark its continuation nodes.
     """
 
-    def __init__(self, variables: Iterable[Variable]) -> None:
+    def __init__(self, variables: Iterable[Variable], *, extra_word: bool = False) -> None:
         self.shifts: dict[Variable, int] = {}
         used = 0
         for variable in sorted(variables, key=lambda v: (v.mask, v.index, v.at_start)):
@@ -125,20 +126,16 @@ class StateLayout:
                 used += -used % WORD_BITS
             self.shifts[variable] = used
             used += width
-        self.words = max(1, -(-used // WORD_BITS))
+        self.words = max(1, -(-used // WORD_BITS)) + extra_word
         self.targets = [v for v in self.shifts if v.fact.type.kind is Kind.TARGET]
         flags = {v: at for v, at in self.shifts.items() if v.fact.type == BOOL and not v.at_start}
         self._flags = [(variable.index, 1 << shift) for variable, shift in flags.items()]
         self._others = [variable for variable in self.shifts if variable not in flags]
 
-    def names(self, state: State, start: State) -> list[str]:
-        """Return a search's target names: those in the domain, then those in its start state."""
-        if not self.targets:
-            return []
-        held = ((start if v.at_start else state).row[v.index] for v in self.targets)
-        return list(
-            dict.fromkeys((*self.targets[0].value_names, *(n for n in held if isinstance(n, str))))
-        )
+    def names_in(self, row: Sequence[Value], start_row: Sequence[Value]) -> list[str]:
+        """Return the target names that the fields of a start state hold."""
+        held = ((start_row if v.at_start else row)[v.index] for v in self.targets)
+        return list(dict.fromkeys(name for name in held if isinstance(name, str)))
 
     def pack(self, row: Sequence[Value], start_row: Sequence[Value], names: Sequence[str]) -> int:
         """Return the packed state for a row of values. `start()` reads `start_row`."""
@@ -149,10 +146,10 @@ class StateLayout:
         return packed
 
     def unpack(self, packed: int, rest: State, names: Sequence[str]) -> State:
-        """Return the state that `packed` encodes. Facts with no field are copied from `rest`."""
+        """Return the state that `packed` encodes. Other facts are copied from `rest`."""
         row = list(rest.row)
         for variable in self.shifts:
-            if not variable.at_start:
+            if not variable.at_start and variable.index < len(row):
                 row[variable.index] = variable.decode(self.code(packed, variable), names)
         rest.schema.update_beliefs(row, since=rest.row, keep=rest.schema.written_beliefs)
         return State(rest.schema, tuple(row))

@@ -11,8 +11,8 @@ from functools import reduce
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.expr.evaluate import hypot
-from goap.expr.terms import COMPARISONS, MIRRORED, Const, Op, PositionTable, Ref, Term
-from goap.expr.values import MAX_INT, Kind, Type, Value, to_micro
+from goap.expr.terms import COMPARISONS, MIRRORED, Const, Op, Ref, TargetRead, Term
+from goap.expr.values import MAX_FLOAT, MAX_INT, Kind, Type, Value, to_micro
 
 _HUGE: Final = 1e300
 """Larger floats cannot be compared in millionths, so this value stands for all of them."""
@@ -69,10 +69,10 @@ def interval_of(term: Term, facts: FactIntervals) -> Interval:
         return exact_interval(term.value, term.type)
     if isinstance(term, Ref):
         return facts(term)
+    if isinstance(term, TargetRead):
+        return _target_interval(term)
     if not isinstance(term, Op):
         return full_interval(term.type)
-    if isinstance(term, PositionTable):
-        return Interval(term.low, term.high)
     args = [interval_of(arg, facts) for arg in term.args]
     result = _operation_interval(term, args)
     undefined = result.undefined or any(arg.undefined for arg in args)
@@ -120,6 +120,14 @@ def full_interval(type_: Type) -> Interval:
     if type_.numeric:
         return Interval(-limit, limit, type_.optional, undefined=True)
     return Interval(0, len(type_.values) - 1 if type_.values else 1, type_.optional, undefined=True)
+
+
+def _target_interval(term: TargetRead) -> Interval:
+    """Return the range of `target`, an attribute or a distance. A candidate has all it needs."""
+    values = full_interval(term.type)._replace(none=False, undefined=bool(term.ends))
+    if term.type.kind is not Kind.FLOAT:
+        return values
+    return values._replace(low=-MAX_FLOAT if term.attribute else 0.0, high=4 * MAX_FLOAT)
 
 
 def _narrow(values: Interval, symbol: str, other: Interval, *, is_int: bool) -> Interval:

@@ -70,18 +70,6 @@ class Op(_Node):
 
 
 @dataclass(frozen=True, slots=True)
-class PositionTable(Op):
-    """A tree of `if` terms that maps each target name in a fact to a coordinate.
-
-    The coordinates lie from `low` to `high`. The tree is large and every variant of an action holds
-    it. Code that needs only the fact it reads can stop at `args[0]`, which tests all the names.
-    """
-
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, slots=True)
 class Callback(_Node):
     """A call to a user's callable. The planner cannot see inside it."""
 
@@ -91,7 +79,7 @@ class Callback(_Node):
     function: Callable[..., Value] | None = None
     """None if the domain came from a file or from another process."""
     target: object = field(default=None, compare=False, repr=False)
-    """In a variant: the target, or its key in `Context.slot_targets`."""
+    """In a variant, its `Target`. In a compiled task, a term that names the target."""
     observed: set[str] = field(default_factory=set, compare=False, repr=False, kw_only=True)
     """The facts that it has actually read so far. All its variants share this set."""
     stand_in: "Term | None" = field(default=None, kw_only=True)
@@ -226,7 +214,7 @@ def conjuncts(condition: Term) -> Iterator[Term]:
 def leaves(term: Term) -> Iterator[Leaf]:
     """Yield every fact reference, callable and target read in a term, from left to right."""
     if isinstance(term, Op):
-        for arg in term.args[:1] if type(term) is PositionTable else term.args:
+        for arg in term.args:
             yield from leaves(arg)
     elif isinstance(term, Ref | Callback):
         yield term

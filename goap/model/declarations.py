@@ -21,7 +21,7 @@ from goap.expr.terms import (
     constant,
 )
 from goap.expr.values import BOOL, FLOAT, TARGET, Value
-from goap.model.targets import TargetsByKind
+from goap.model.targets import Target, TargetsByKind
 
 NO_CHOICE: Final = ""
 """The value of `DomainTest.chosen` that expects no goal to be chosen."""
@@ -62,6 +62,8 @@ class Action:
     """The maximum number of candidates of each kind."""
     go: bool = field(default=False, kw_only=True)
     """Whether it happens at its target, so that the agent first travels there."""
+    candidate: Target | None = field(default=None, kw_only=True)
+    """In a variant such as `Chop(oak)`, its one target. A variant has no kinds in `target`."""
     use: str = ""
     """The name of the template that it was made from, if any."""
     wiring: Mapping[str, str] = field(default_factory=dict, hash=False)

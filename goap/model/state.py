@@ -1,21 +1,22 @@
 """States, which give each fact one value, and the evaluation of expressions in them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 from numbers import Real
 from typing import Any, Protocol, TypeVar, overload
 
-from goap.errors import CallbackError, DomainError, GoapError, unknown_name_message
+from goap.errors import CallbackError, DomainError, unknown_name_message
 from goap.expr.callables import describe_exception, missing_function_message
 from goap.expr.evaluate import Evaluator, compile_term, false_if_undefined
 from goap.expr.python_api import Fact
-from goap.expr.terms import Callback, Effect, Leaf, TargetRead, Term, reads
+from goap.expr.terms import AttributeEffect, Callback, Effect, Leaf, TargetRead, Term, reads
 from goap.expr.values import Kind, UndefinedError, Value, format_value, to_builtin
 from goap.model.cache import BoundedCache
+from goap.model.candidates import UNCHANGED, CandidateSet, TargetState, typed_attribute
 from goap.model.facts import FactSpec
 from goap.model.ids import id_of
-from goap.model.targets import Point, Target, distance
+from goap.model.targets import Point, Target
 
 T = TypeVar("T")
 
@@ -37,10 +38,10 @@ class Context:
     answers: CallbackAnswers | None = None
     target: Target | None = None
     """The target of the action or goal whose expressions are evaluated."""
-    locate: Callable[[Value], Point] | None = None
-    """Returns the position of a named target, or the agent's position for None."""
-    slot_targets: Mapping[str, Target] | None = None
-    """In a search with a game's targets: the candidate in each target slot."""
+    candidates: CandidateSet | None = None
+    """The targets and the agent's position. If None, a search uses those that the domain lists."""
+    held: tuple[str, ...] | None = None
+    """The goals with `hold` that a plan may not undo. If None, a search works them out."""
 
 
 NO_CONTEXT = Context()
@@ -55,6 +56,7 @@ class Frame:
 
     row: Sequence[Value]
     context: Context = NO_CONTEXT
+    targets: TargetState = UNCHANGED
 
 
 class Schema:
@@ -113,9 +115,11 @@ class Schema:
     def _compile_leaf(self, leaf: Leaf) -> Evaluator[Frame]:
         if isinstance(leaf, TargetRead):
             ends = [self.evaluator(end) for end in leaf.ends]
-            return lambda frame: _read_target(leaf, [end(frame) for end in ends], frame.context)
+            return lambda frame: _read_target(leaf, [end(frame) for end in ends], frame)
         if isinstance(leaf, Callback):
-            return lambda frame: State(self, tuple(frame.row)).call(leaf, frame.context)
+            return lambda frame: State(self, tuple(frame.row), frame.targets).call(
+                leaf, frame.context
+            )
         index = self.index[leaf.name]
         if leaf.at_start:
             return lambda frame: (frame.context.start or frame).row[index]
@@ -123,13 +127,19 @@ class Schema:
 
 
 class State(Mapping[str, Value]):
-    """An immutable mapping from each fact, by name or handle, to its value."""
+    """An immutable mapping from each fact, by name or handle, to its value.
 
-    __slots__ = ("row", "schema")
+    A state within a plan also has `targets`: where the agent has gone, and the changed attributes.
+    """
 
-    def __init__(self, schema: Schema, row: tuple[Value, ...]) -> None:
+    __slots__ = ("row", "schema", "targets")
+
+    def __init__(
+        self, schema: Schema, row: tuple[Value, ...], targets: TargetState = UNCHANGED
+    ) -> None:
         self.schema = schema
         self.row = row
+        self.targets = targets
 
     @overload
     def __getitem__(self, fact: Fact[T]) -> T: ...
@@ -146,7 +156,7 @@ class State(Mapping[str, Value]):
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, State) and other.schema is self.schema:
-            return self.row == other.row
+            return self.row == other.row and self.targets == other.targets
         return super().__eq__(other)
 
     def __hash__(self) -> int:
@@ -163,7 +173,7 @@ class State(Mapping[str, Value]):
             fact = self.schema.fact(name_of(key))
             row[self.schema.index[fact.name]] = fact.accept(value)
         self.schema.update_beliefs(row, context, since=self.row)
-        return State(self.schema, tuple(row))
+        return State(self.schema, tuple(row), self.targets)
 
     def changes(self, before: "State") -> dict[str, Value]:
         """Return the facts whose values differ from those in `before`, with their new values."""
@@ -172,11 +182,11 @@ class State(Mapping[str, Value]):
 
     def evaluate(self, term: Term, context: Context = NO_CONTEXT) -> Any:
         """Return the value of `term` in this state. Raises `UndefinedError` if it has none."""
-        return self.schema.evaluator(term)(Frame(self.row, context))
+        return self.schema.evaluator(term)(Frame(self.row, context, self.targets))
 
     def unmet(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> Iterator[Term]:
         """Yield the conditions that are false or undefined in this state."""
-        frame, evaluator = Frame(self.row, context), self.schema.evaluator
+        frame, evaluator = Frame(self.row, context, self.targets), self.schema.evaluator
         return (term for term in conditions if not false_if_undefined(evaluator(term))(frame))
 
     def holds(self, conditions: Iterable[Term], context: Context = NO_CONTEXT) -> bool:
@@ -194,6 +204,17 @@ class State(Mapping[str, Value]):
             for effect in effects
         }
 
+    def attribute_values(
+        self, changes: Iterable[AttributeEffect], context: Context
+    ) -> dict[str, Value]:
+        """Return the new value of each attribute that `changes` set. May raise `UndefinedError`."""
+        return {
+            each.attribute.attribute: store_attribute(
+                each.attribute, self.evaluate(each.result, context)
+            )
+            for each in changes
+        }
+
     def apply_effects(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> "State":
         """Return the state that the planner predicts after `effects`.
 
@@ -203,12 +224,12 @@ class State(Mapping[str, Value]):
         for name, value in self.effect_values(effects, context).items():
             row[self.schema.index[name]] = value
         self.schema.update_beliefs(row, context, since=self.row, keep=self.schema.written_beliefs)
-        return State(self.schema, tuple(row))
+        return State(self.schema, tuple(row), self.targets)
 
     def call(self, callback: Callback, context: Context) -> Value:
         """Run a user's callable in this state, and return its result in the expected type."""
-        if isinstance(callback, TargetRead):
-            raise GoapError("a domain with targets is searched through `goap.plan`, or grounded")
+        if callback.target is None and context.target is not None:
+            callback = bind_callback(callback, context.target)
         if context.answers is not None:
             return context.answers(callback, self)
         function: Callable[..., object] | None = callback.function
@@ -218,9 +239,8 @@ class State(Mapping[str, Value]):
             if context.owner is not None:
                 raise CallbackError(missing_function_message(callback.name.partition("[")[0]))
             return self.evaluate_stand_in(callback)
-        subject = callback.target or context.target
-        target = (context.slot_targets or {}).get(subject) if isinstance(subject, str) else subject
-        given = target.with_game_id() if isinstance(target, Target) else target
+        target = callback.target
+        given = self.targets.apply_to(target).with_game_id() if isinstance(target, Target) else None
         try:
             answer = function(_CallbackState(self, callback), context.owner, given)
             return _convert_answer(callback, to_builtin(answer))
@@ -239,6 +259,17 @@ class State(Mapping[str, Value]):
 def name_of(fact: Fact[Any] | str) -> str:
     """Return the name of a fact that is given by name or by handle."""
     return fact if isinstance(fact, str) else fact.name
+
+
+def bind_callback(callback: Callback, target: Target) -> Callback:
+    """Return a callable for one target. Its name tells it from those of other targets."""
+    return replace(callback, name=f"{callback.name}[{target.name}]", target=target)
+
+
+def store_attribute(attribute: TargetRead, result: Value) -> Value:
+    """Return an effect's result as the attribute holds it. Raises `UndefinedError` if it cannot."""
+    type_ = replace(attribute.type, optional=False)
+    return FactSpec(f"target.{attribute.attribute}", type_).store(result)
 
 
 class _CallbackState(State):
@@ -265,13 +296,34 @@ class _CallbackState(State):
         return len(self._reads)
 
 
-def _read_target(term: TargetRead, ends: Sequence[Value], context: Context) -> Value:
-    target, locate = context.target, context.locate
-    if locate is not None and ends:
-        return distance(*map(locate, ends))
-    if locate is None or target is None:
+def _read_target(term: TargetRead, ends: Sequence[Value], frame: Frame) -> Value:
+    """Evaluate `target`, an attribute or a distance. `ends` are the values of the term's ends."""
+    own, candidates, location = (
+        frame.context.target,
+        frame.context.candidates,
+        frame.targets.location,
+    )
+    if not ends and not term.attribute and own is not None:
+        return own.name
+    if candidates is None or (not ends and own is None):
         raise UndefinedError("it depends on the target")
-    return target.attribute(term.attribute, locate(None)) if term.attribute else target.name
+
+    def find(name: Value) -> Target | None:
+        return own if own is not None and own.name == name else candidates.known.get(name)  # type: ignore[arg-type]
+
+    def locate(name: Value) -> Point:
+        target = find(name)
+        return (target and target.position) or candidates.locate(None, location)
+
+    if not term.attribute:
+        return candidates.distance(*map(locate, ends))
+    target = find(ends[0]) if ends else own
+    if target is None:
+        raise UndefinedError(f"{format_value(ends[0])} has no '{term.attribute}'")
+    given = frame.targets.apply_to(target).attribute(term.attribute, locate(None))
+    if (value := typed_attribute(given, term.type)) is None:
+        raise UndefinedError(f"{target.name} has no '{term.attribute}' that is {term.type}")
+    return value
 
 
 def _convert_answer(callback: Callback, answer: Any) -> Value:

@@ -25,7 +25,9 @@ ORIGIN: Final[Point] = (0.0, 0.0)
 BARRED: Final = math.inf
 """The reservation penalty that forbids the use of a taken target."""
 MAX_GROUND_ACTIONS: Final = 100_000
-"""The maximum number of variants that listed targets or PDDL objects may create."""
+"""The maximum number of ground actions that PDDL objects may create."""
+MAX_CANDIDATES: Final = 100_000
+"""The maximum number of targets, of all kinds together, in one decision."""
 
 _set_field: Final = object.__setattr__
 """Sets a field of a frozen class. Bound once, as a game may create its targets in every tick."""
@@ -33,7 +35,7 @@ _set_field: Final = object.__setattr__
 
 @dataclass(frozen=True, slots=True, init=False)
 class Target:
-    """A thing that an action or a goal can apply to. Its attributes are fixed during a search."""
+    """A thing that an action or a goal can apply to. It has a position and attributes."""
 
     name: str
     """A game may give any hashable id, and gets it back. The planner sees the id's text."""
@@ -64,6 +66,12 @@ class Target:
             return self
         other = copy(self)
         _set_field(other, "name", name)
+        return other
+
+    def with_attributes(self, values: Mapping[str, Value]) -> "Target":
+        """Return a copy of this target in which these attributes are added or replaced."""
+        other = copy(self)
+        _set_field(other, "attributes", {**self.attributes, **values})
         return other
 
     def with_game_id(self) -> "Target":
@@ -102,7 +110,8 @@ class TargetParameter:
     attributes: Mapping[str, Type]
     """The attributes that the declaration's expressions read."""
     needs_position: bool
-    """Whether an expression measures a distance to the target."""
+    """Whether the agent travels to the target, or an expression measures a distance to it."""
+    is_goal: bool
 
     def missing_attribute(self, target: Target) -> str | None:
         """Return the name of a needed attribute that `target` lacks, or None if it has all."""
@@ -114,40 +123,12 @@ class TargetParameter:
         return None
 
 
-class Candidate(NamedTuple):
-    """A target that the planner may use, with the extra cost of using it."""
-
-    target: Target
-    penalty: float = 0.0
-    taken: bool = False
-    """Whether other agents have reserved the target up to its capacity."""
-
-
 class BlockedCandidate(NamedTuple):
     """A target that the planner may not use, because other agents have reserved it."""
 
     target: str
     kind: str
     holders: tuple[str, ...] = ()
-
-
-class CandidateSet(NamedTuple):
-    """All the targets that are available to one decision of an agent."""
-
-    position: Point
-    """The agent's position."""
-    candidates: Mapping[TargetParameter, list[Candidate]]
-    known: Mapping[str, Target]
-    """Every target by name, including those that are not candidates."""
-    barred: tuple[BlockedCandidate, ...] = ()
-    """The targets that reservations block in a game. Their `holders` are not filled in."""
-    capped: frozenset[TargetParameter] = frozenset()
-    """The parameters for which `nearest` left some candidates out."""
-
-    def locate(self, name: object) -> Point:
-        """Return the position of the named target, or the agent's position if it has none."""
-        target = self.known.get(name) if isinstance(name, str) else None
-        return (target and target.position) or self.position
 
 
 def to_point(given: Iterable[float]) -> Point:
@@ -163,9 +144,10 @@ def to_point(given: Iterable[float]) -> Point:
 
 def distance(first: Point, second: Point) -> float:
     """Return the distance between two points. A missing third coordinate counts as 0."""
-    if len(first) == len(second):
-        return math.dist(first, second)
-    return math.dist((*first, 0.0)[:3], (*second, 0.0)[:3])
+    # Not `math.dist`: the compiled kernel must be able to give the same last digit.
+    x, y = first[0] - second[0], first[1] - second[1]
+    z = (first[2] if len(first) > 2 else 0.0) - (second[2] if len(second) > 2 else 0.0)
+    return math.sqrt(x * x + y * y + z * z)
 
 
 def variant_name(name: str, target: str) -> str:
@@ -185,42 +167,18 @@ def split_variant(name: str, among: Mapping[str, Any]) -> tuple[str, str | None]
     return name, None
 
 
-def rank_candidates(
-    candidates: Iterable[Target],
-    position: Point,
-    rule: Reserve | None,
-    is_taken: Callable[[str, int], bool],
-) -> list[Candidate]:
-    """Sort targets into candidates: free before taken, then nearest first. Drop barred ones.
-
-    `is_taken(name, capacity)` says whether other agents hold that many reservations on a target.
-    """
-
-    def distance_to(target: Target) -> float:
-        given = target.attributes.get("distance")
-        if isinstance(given, int | float):
-            return given
-        return math.inf if target.position is None else distance(position, target.position)
-
-    free, taken = [], []
-    for target in sorted(candidates, key=distance_to):
-        if rule is None or not is_taken(target.name, rule.capacity):
-            free.append(Candidate(target))
-        elif rule.penalty != BARRED:
-            taken.append(Candidate(target, rule.penalty, taken=True))
-    return free + taken
-
-
 @cached_per_domain
 def target_parameters(domain: "Domain") -> tuple[TargetParameter, ...]:
     """Return one parameter for each kind of target that each action and goal takes."""
     parameters = []
     for declaration in (each for each in domain.actions_and_goals if each.target):
         target_reads = _target_reads(declaration)
-        attributes = {read.attribute: read.type for read in target_reads if read.attribute}
+        attributes = {r.attribute: r.type for r in target_reads if r.attribute and not r.ends}
         measured = any(isinstance(end, TargetRead) for read in target_reads for end in read.ends)
+        is_goal = domain.goals.get(declaration.name) is declaration
+        located = measured or (not is_goal and domain.actions[declaration.name].go)
         for kind in declaration.target:
-            parameters.append(TargetParameter(declaration, kind, attributes, measured))
+            parameters.append(TargetParameter(declaration, kind, attributes, located, is_goal))
     return tuple(parameters)
 
 

@@ -7,26 +7,21 @@ from goap.errors import CallbackError
 from goap.expr.terms import Callback, leaves
 from goap.expr.values import Kind, UndefinedError, Value
 from goap.model.state import NO_CONTEXT, Context, State
+from goap.model.targets import Target, variant_name
 
 CallKey: TypeAlias = tuple[str, tuple[Value, ...]]
-"""A callable's name, and the values of the facts that it reads."""
+"""A callable's name, and the values of the facts that it reads and of its target's changes."""
 
 
 class CallbackCache:
-    """The answers of callables during one search. Each question is asked once.
+    """The answers of callables during one search. Each question is asked once."""
 
-    It also holds the search's target names, since a callable may give a new one.
-    """
+    __slots__ = ("_context", "_task", "answers")
 
-    __slots__ = ("_context", "_state", "_task", "answers", "names")
-
-    def __init__(self, task: Task, state: State, context: Context) -> None:
+    def __init__(self, task: Task, context: Context) -> None:
         self._task = task
-        self._state = state
         self._context = context
         self.answers: dict[CallKey, Value] = {}
-        self.names = task.layout.names(state, context.start or state)
-        """The names of targets, by position: the domain's, the start's, then callables'."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
         key = call_key(callback, state)
@@ -37,23 +32,14 @@ class CallbackCache:
                 raise CallbackError(f"{self._user_of(callback)}: {error}") from error.__cause__
         return self.answers[key]
 
-    def ask(self, callback: Callback, packed: int) -> Value:
-        """Return a callable's answer in a packed state."""
-        answer = self(callback, self._task.layout.unpack(packed, self._state, self.names))
-        if (
-            callback.type.kind is Kind.TARGET
-            and isinstance(answer, str)
-            and answer not in self.names
-        ):
-            self.names.append(answer)
-        return answer
-
     def _user_of(self, callback: Callback) -> str:
         """Name the action or the goal that uses a callable, for an error message."""
+        target = callback.target
         for action in self._task.domain.actions.values():
-            terms = (*action.requires, action.cost, *(effect.value for effect in action.effects))
-            if any(callback in leaves(term) for term in terms):
-                return f"action '{action.name}'"
+            found = (leaf for term in action.terms for leaf in leaves(term))
+            if any(isinstance(x, Callback) and x.observed is callback.observed for x in found):
+                is_variant = action.target and isinstance(target, Target)
+                return f"action '{variant_name(action.name, target.name) if is_variant else action.name}'"  # type: ignore[attr-defined]
         return f"goal '{self._task.goal_name}'"
 
 
@@ -88,4 +74,8 @@ class RecordedAnswers:
 
 def call_key(callback: Callback, state: State) -> CallKey:
     """Return the key under which a callable's answer in `state` is stored."""
-    return callback.name, tuple(state[name] for name in callback.reads or ())
+    values = tuple(state[name] for name in callback.reads or ())
+    if isinstance(callback.target, Target) and state.targets.changes:
+        changes = state.targets.changes.get(callback.target.name, {})
+        values += tuple(f"{name}={changes[name]}" for name in sorted(changes))
+    return callback.name, values

@@ -7,13 +7,13 @@ from operator import itemgetter
 from typing import Final, NamedTuple
 
 from goap.expr.printer import to_source
-from goap.expr.terms import Callback, Ref, Term, leaves, reads
-from goap.expr.values import MICRO, UndefinedError, Value, format_value, to_micro
-from goap.model.cache import BoundedCache, cached_per_domain
+from goap.expr.terms import Ref, TargetRead, Term, leaves, reads
+from goap.expr.values import MICRO, Kind, UndefinedError, Value, format_value, to_micro
+from goap.model.cache import cached_per_domain
 from goap.model.declarations import Goal, SelectionRule
 from goap.model.domain import Domain
 from goap.model.state import Context, Schema, State
-from goap.model.targets import TargetParameter
+from goap.model.targets import Target
 from goap.search.cache import CacheKey
 from goap.search.decision import GoalRow, Verdict
 from goap.search.options import Options, restrict_actions
@@ -37,7 +37,7 @@ class GoalFilter:
         self.goal = goal
         self._selection = selection
         terms = (*goal.wants, *goal.when, *(goal.keep_while or ()), goal.priority)
-        self.is_cacheable = all(
+        self.is_cacheable = not goal.target and all(
             isinstance(leaf, Ref) and not leaf.at_start for term in terms for leaf in leaves(term)
         )
         """It reads nothing but the present state."""
@@ -128,35 +128,24 @@ def _round_priority(priority: float | None) -> float:
 
 
 class GoalQuery:
-    """One goal of a grounded domain, under one mode and one set of options."""
+    """One goal of a domain, under one mode and one set of options."""
 
-    def __init__(
-        self,
-        domain: Domain,
-        ground: Domain,
-        goal: Goal,
-        options: Options,
-        mode: str | None,
-        capped: frozenset[TargetParameter],
-    ) -> None:
+    def __init__(self, domain: Domain, goal: Goal, options: Options, mode: str | None) -> None:
         self.name = goal.name
-        self.declared = domain.goal(goal.name).name
-        self.in_mode = self.declared not in domain.excluded_by_mode(mode)[1]
-        self.filter = _goal_filter(ground, goal.name)
-        self.options = restrict_actions(domain, ground, self.declared, options, mode, capped)
-        self._ground = ground
-        self._declared_facts = len(domain.facts)
+        self.in_mode = goal.name not in domain.excluded_by_mode(mode)[1]
+        self.filter = _goal_filter(domain, goal.name)
+        self.options = restrict_actions(domain, goal.name, options, mode)
+        self._domain = domain
 
     @cached_property
     def planner(self) -> Planner:
-        return Planner.of(self._ground, self.name, self.options)
+        return Planner.of(self._domain, self.name, self.options)
 
     @cached_property
-    def uses_callbacks(self) -> bool:
-        """Whether its search can call a user's callable."""
-        actions = (self._ground.actions[each.name] for each in self.planner.task.enabled_actions)
-        terms = (*self.filter.goal.terms, *(term for each in actions for term in each.terms))
-        return any(isinstance(leaf, Callback) for term in terms for leaf in leaves(term))
+    def is_cacheable(self) -> bool:
+        """Whether its search is decided by facts alone, unless it calls a callable."""
+        task = self.planner.task
+        return not (task.reads_targets or task.hidden or self.filter.goal.target)
 
     @cached_property
     def reads_start(self) -> bool:
@@ -169,35 +158,52 @@ class GoalQuery:
 
     @cached_property
     def _key_getters(self) -> tuple[Callable[[Sequence[Value]], Hashable], ...]:
-        """Getters of the columns that matter: now, at the goal's start, and for `retry_key`."""
-        variables = self.planner.task.variables
-        now = [variable for variable in variables if not variable.at_start]
-        stable = (v for v in now if v.index < self._declared_facts or not v.fact.type.numeric)
+        """Getters of the declared facts that matter: now, and at the goal's start."""
+        task = self.planner.task
+        variables = [variable for variable in task.variables if variable not in task.hidden]
         return (
-            column_getter(variable.index for variable in now),
+            column_getter(variable.index for variable in variables if not variable.at_start),
             column_getter(variable.index for variable in variables if variable.at_start),
-            column_getter(variable.index for variable in stable),
         )
 
+    @cached_property
+    def _discrete_attributes(self) -> list[str]:
+        """The attributes that the domain reads and that are not floats, which keep drifting."""
+        terms = (term for each in self._domain.actions_and_goals for term in each.terms)
+        found = (x for term in terms for x in leaves(term) if isinstance(x, TargetRead))
+        return sorted({x.attribute for x in found if x.attribute and x.type.kind is not Kind.FLOAT})
+
     def cache_key(self, state: State, start: State | None) -> CacheKey:
-        """Return a key that is equal for two searches which agree in all that matters."""
-        now, at_start, _ = self._key_getters
+        """Return a key that is equal for two searches which agree in all the facts that matter."""
+        now, at_start = self._key_getters
         task, row = self.planner.task, state.row
         has_room = not task.counters or task.counters_have_room(row, self.planner.longest_plan)
         return self._planner_key, now(row), at_start(row if start is None else start.row), has_room
 
-    def retry_key(self, state: State) -> Hashable:
-        """Return a key like `cache_key`, but ignore live targets' numbers, which keep drifting."""
-        return self.planner, self._key_getters[2](state.row)
+    def retry_key(self, state: State, context: Context) -> Hashable:
+        """Return a key that changes when a failed search is worth another try."""
+        task, candidates = self.planner.task, context.candidates
+        key = self.planner, self._key_getters[0](state.row), context.held
+        if candidates is None or not task.reads_targets:
+            return key
+        names = self._discrete_attributes
+        offers = (
+            candidates.actions.get(task.names[at], ()) for at in task.enabled if at in task.uses
+        )
+        distinct = {id(offered): offered for offered in offers}.values()
+        return key, tuple(
+            frozenset([(each.name, *map(each.attributes.get, names)) for each in offered])
+            for offered in distinct
+        )
 
 
 class GoalTable(NamedTuple):
     """The rows of all goals before any search, and the order in which to search them."""
 
     rows: tuple[GoalRow, ...]
-    open: tuple[tuple[tuple[float, int], GoalQuery], ...]
+    open: tuple[tuple[tuple[float, int], GoalQuery, Target | None], ...]
     """Each goal to search, best first, after its rank: its best score, signed so that the least
-    wins, and its place in `rows`."""
+    wins, and its place in `rows`. A variant comes with its target."""
 
 
 class GoalQueries(list[GoalQuery]):
@@ -207,6 +213,7 @@ class GoalQueries(list[GoalQuery]):
         super().__init__(queries)
         self.is_cacheable = all(query.filter.is_cacheable for query in self)
         """The goals read nothing but the present state."""
+        self.has_holds = any(query.filter.goal.hold for query in self)
         self._inputs = column_getter({column for query in self for column in query.filter.columns})
         self._tables: dict[Hashable, GoalTable] = {}
 
@@ -219,27 +226,12 @@ class GoalQueries(list[GoalQuery]):
         self._tables[self._inputs(state.row), running] = table
 
 
-def goal_queries(
-    domain: Domain,
-    ground: Domain,
-    options: Options,
-    mode: str | None,
-    capped: frozenset[TargetParameter],
-) -> GoalQueries:
-    """Return a query for each goal of `ground`, which is `domain` with its targets grounded."""
-    return _query_cache(domain).get_or_create(
-        (ground.schema, options, mode, capped),
-        lambda: GoalQueries(
-            GoalQuery(domain, ground, goal, options, mode, capped) for goal in ground.goals.values()
-        ),
-    )
+@cached_per_domain
+def goal_queries(domain: Domain, options: Options, mode: str | None) -> GoalQueries:
+    """Return a query for each goal of the domain."""
+    return GoalQueries(GoalQuery(domain, goal, options, mode) for goal in domain.goals.values())
 
 
 @cached_per_domain
-def _query_cache(_: Domain) -> BoundedCache[Hashable, GoalQueries]:
-    return BoundedCache()
-
-
-@cached_per_domain
-def _goal_filter(ground: Domain, goal: str) -> GoalFilter:
-    return GoalFilter(ground.goals[goal], ground.schema, ground.selection)
+def _goal_filter(domain: Domain, goal: str) -> GoalFilter:
+    return GoalFilter(domain.goals[goal], domain.schema, domain.selection)

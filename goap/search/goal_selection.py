@@ -2,22 +2,27 @@
 
 A goal is scored by the plan that was found for it, since that is the plan the agent would run. A
 goal is pruned only if a free plan could not win, so pruning holds whether or not costs are proved.
+The one exception is `MOST_PLANNED_VARIANTS`.
 """
 
-from collections.abc import Generator, Hashable, Iterable, Mapping
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, cast
 
-from goap.compiler.grounding import TargetSlots, capped_parameters, ground_listed, listed_candidates
-from goap.errors import CancelledError, DomainError
+from goap.errors import CancelledError
 from goap.expr.values import to_micro
-from goap.model.cache import cached_per_domain
 from goap.model.declarations import SelectionRule
 from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.targets import CandidateSet
+from goap.model.targets import Target, variant_name
 from goap.search.cache import PlanCache
+from goap.search.context import (
+    goal_variants,
+    held_against,
+    holdable_goals,
+    with_candidates,
+)
 from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.goal_queries import (
     GoalOverride,
@@ -27,10 +32,14 @@ from goap.search.goal_queries import (
     describe_unmet,
     goal_queries,
 )
-from goap.search.options import Options, agent_options, goal_variants
+from goap.search.options import Options
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
 from goap.search.search import Search
+
+MOST_PLANNED_VARIANTS: Final = 32
+"""Once this many variants of one goal have plans, its other variants are not searched. They are
+searched by their best possible scores, and then nearest first."""
 
 _DEFAULTS: Final = Options()
 _NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
@@ -41,14 +50,13 @@ _new_tuple: Final = tuple.__new__
 
 
 class AgentOverrides(NamedTuple):
-    """What a running agent brings to a choice. Goals are named as they are declared."""
+    """What one running agent changes about a goal selection. Goals have their declared names."""
 
     mode: str | None = None
     excused: Mapping[str, str] = _NOTHING
-    """Goals that are out of the running, and why."""
+    """The goals that may not be chosen, each with the reason."""
     emphasis: Mapping[str, GoalOverride] = _NOTHING
-    scene: CandidateSet | None = None
-    """Live targets, in place of those that the domain lists."""
+    """The agent's own priorities and weights."""
     cache: PlanCache | None = None
     plans_only: bool = False
     """Nobody will inspect the searches, so small ones may be left out of `searches`."""
@@ -64,9 +72,6 @@ class GoalSelection:
     as soon as one cannot beat the leader; `exhaustive` searches them all the same. The goal that
     is `running` is judged by its `keep_while`, and it alone reads `start()` from `context`.
     A `goal` is searched as well, relevant or not, and gives `plan`.
-
-    Under an agent's options, listed targets are searched as an agent searches live ones, so that
-    the plan is the very same.
     """
 
     def __init__(
@@ -84,32 +89,22 @@ class GoalSelection:
         overrides: AgentOverrides = _NO_OVERRIDES,
     ) -> None:
         self.domain, self.state = domain, state
+        self.context = (
+            with_candidates(domain, context, options.disabled) if domain.has_targets else context
+        )
         self.searches: dict[str, Search] = {}
         """By goal; a goal that was answered from the cache has none."""
         self.result: Decision | None = None
         self.searched = self.cache_hits = self.failed = 0
         """How many goals have been searched, answered from the cache, and left with no plan."""
-        if domain.has_targets and overrides.scene is None and searches_as_agent(domain, options):
-            overrides = overrides._replace(scene=_agent_candidates(domain, options.disabled))
-        self._options, self._overrides = options, overrides
-        self._goal, self._asked = goal, [] if goal is None else goal_variants(domain, goal)
-        self._slots: TargetSlots | None = None
-        if overrides.scene is None:
-            self._ground = ground_listed(domain) if domain.has_targets else domain
-        else:
-            self._slots = TargetSlots.for_candidates(domain, overrides.scene)
-            self._ground = self._slots.domain
-            state, slot_targets = self._slots.fill(state, overrides.scene)
-            start = context.start and State(
-                state.schema, context.start.row + state.row[len(context.start.row) :]
-            )
-            context = Context(context.owner, start, slot_targets=slot_targets)
-        self._state, self._running = state, running
-        self._context = context
+        self._options, self._overrides, self._running = options, overrides, running
+        self._goal = goal
+        self._asked = [] if goal is None else goal_variants(domain, goal, self.context)
         self._records: dict[str, SearchRecord] = {}
         """Those that are in the cache. A search that asked a callable never is."""
-        self._small: list[tuple[str, GoalQuery, Plan]] = []
+        self._small: list[tuple[GoalQuery, Plan]] = []
         """The searches that ended without a `Search` being made."""
+        self._holdable: Mapping[str, float] = _NOTHING
         self._table = self._goal_table(goals, bias)
         self._work = self._select(exhaustive)
         self._current: Search | None = None
@@ -122,11 +117,12 @@ class GoalSelection:
     @property
     def plan(self) -> Plan:
         """The plan for `goal` or its cheapest variant; with no `goal`, the decision's plan."""
-        decision = self.run()
+        decision, candidates = self.run(), self.context.candidates
         if self._goal is None:
             return decision.plan
-        plans = [self._name_targets(self.searches[name].run()) for name in self._asked]
-        return cheapest_plan(self.domain, self._goal, plans)
+        is_capped = candidates is not None and self._goal in candidates.capped_goals
+        plans = [self.searches[name].run() for name in self._asked]
+        return cheapest_plan(self.domain, plans, is_capped=is_capped)
 
     @property
     def inconclusive(self) -> list[str]:
@@ -157,43 +153,45 @@ class GoalSelection:
 
         For a cache hit, this is the original record with this selection's state.
         """
-        rest = {n: SearchRecord.of(s) for n, s in self.searches.items() if n not in self._records}
-        records, slots = self._records | rest, self._slots
-        for name in self._records.keys() - self.searches.keys():
-            start = self._context_of(name).start
-            records[name] = replace(records[name], state=self._state, start=start)
-        for name, query, plan in self._small:
-            records[name] = self._record(name, query, query.planner.plain_options, plan)
-        return (
-            {n: record.with_target_names(slots) for n, record in records.items()}
-            if slots
-            else records
-        )
+        candidates, records = self.context.candidates, dict(self._records)
+        for query, plan in self._small:
+            records[query.name] = self._record(query, query.planner.plain_options, plan)
+        for name, record in records.items():
+            if record.state is not self.state or candidates is not None:
+                start = self.context.start if name == self._running else None
+                records[name] = replace(
+                    record, state=self.state, start=start, candidates=candidates
+                )
+        return records | {
+            n: SearchRecord.of(s) for n, s in self.searches.items() if n not in records
+        }
+
+    def held_for(self, priority: float) -> tuple[str, ...]:
+        """Return the goals that a plan for a goal of this priority may not undo."""
+        return held_against(self._holdable, priority)
 
     def retry_keys(self) -> tuple[Hashable, ...]:
         """Return a key for each open goal. A failed selection fails again until one changes."""
+        rows, keys = self._table.rows, {}
         in_order = sorted(self._table.open, key=lambda each: each[0][1])
-        return tuple(query.retry_key(self._state) for _, query in in_order)
+        for (_, at), query, _ in in_order:
+            if query not in keys:
+                keys[query] = query.retry_key(self.state, self._search_context(rows[at], None))
+        return tuple((rows[at].goal, keys[query]) for (_, at), query, _ in in_order)
 
-    def _queries(self, mode: str | None) -> GoalQueries:
-        scene = self._overrides.scene
-        capped = capped_parameters(self.domain) if scene is None else scene.capped
-        return goal_queries(self.domain, self._ground, self._options, mode, capped)
-
-    def _name_targets(self, plan: Plan) -> Plan:
-        """Return the plan with its variants named for their targets."""
-        if self._slots is None:
-            return plan
-        label, state = self._slots.label, self._state
-        steps = tuple([label(step, state) for step in plan.steps])
-        return plan._replace(goal=label(plan.goal or "", state), steps=steps)
-
-    def _context_of(self, goal: str) -> Context:
+    def _context_of(self, goal: str, target: Target | None) -> Context:
         """Return the context for a goal's expressions. Only the running goal has a `start`."""
-        context = self._context
-        if goal == self._running or context.start is None:
+        context = self.context
+        start = context.start if goal == self._running else None
+        if start is context.start and target is context.target:
             return context
-        return Context(context.owner, None, context.answers, slot_targets=context.slot_targets)
+        return Context(context.owner, start, context.answers, target, context.candidates)
+
+    def _search_context(self, row: GoalRow, target: Target | None) -> Context:
+        context = self._context_of(row.goal, target)
+        return (
+            replace(context, held=self.held_for(row.priority or 0)) if self._holdable else context
+        )
 
     def _goal_table(
         self, goals: Iterable[str] | None, bias: Mapping[str, float] | None
@@ -201,16 +199,30 @@ class GoalSelection:
         """Return the goals' rows before any search, from the cache if only facts decide them."""
         domain, overrides = self.domain, self._overrides
         mode = overrides.mode or (domain.initial_mode if domain.modes else None)
-        queries = self._queries(mode)
-        own = goals is not None or bias or overrides.excused or overrides.emphasis
-        reusable = queries.is_cacheable and not own and self._slots is None
-        if reusable and (known := queries.find(self._state, self._running)):
-            return known
+        queries = goal_queries(domain, self._options, mode)
         wanted = None if goals is None else {domain.goal(goal).name for goal in goals}
+        if queries.has_holds:
+            self._holdable = self._find_holdable(queries, wanted)
+        own = goals is not None or bias or overrides.excused or overrides.emphasis
+        reusable = queries.is_cacheable and not own
+        if reusable and (known := queries.find(self.state, self._running)):
+            return known
         table = self._filter_goals(queries, mode, wanted, bias or {})
         if reusable:
-            queries.keep(self._state, self._running, table)
+            queries.keep(self.state, self._running, table)
         return table
+
+    def _find_holdable(self, queries: GoalQueries, wanted: set[str] | None) -> dict[str, float]:
+        excused, emphasis = self._overrides.excused, self._overrides.emphasis
+        excluded = {
+            query.name
+            for query in queries
+            if not query.in_mode or query.name in excused or (wanted and query.name not in wanted)
+        }
+        priorities = {
+            name: own.priority for name, own in emphasis.items() if own.priority is not None
+        }
+        return holdable_goals(self.domain, self.state, self.context, excluded, priorities)
 
     def _filter_goals(
         self,
@@ -219,88 +231,90 @@ class GoalSelection:
         wanted: set[str] | None,
         bias: Mapping[str, float],
     ) -> GoalTable:
-        state, slots, contexts = self._state, self._slots, (self._context_of(""), self._context)
         excused, emphasis = self._overrides.excused, self._overrides.emphasis
         sign = 1 if self.domain.selection is _WEIGHTED else -1
         rows: list[GoalRow] = []
-        ranked = []
+        without_candidates, ranked = [], []
         for query in queries:
-            name, declared = query.name, query.declared
-            if wanted is not None and declared not in wanted:
+            if wanted is not None and query.name not in wanted:
                 continue
-            if slots is not None and name != declared:
-                if not state.row[slots.presence[name]]:
+            excuse = excused.get(query.name) if query.in_mode else f"not a goal of the mode {mode}"
+            own, count = emphasis.get(query.name), len(rows)
+            for name, target in self._variants(query):
+                if excuse is not None:
+                    rows.append(GoalRow(name, Verdict.IRRELEVANT, detail=excuse))
                     continue
-                name = slots.label(name, state)
-            if not query.in_mode:
-                row = GoalRow(name, Verdict.IRRELEVANT, detail=f"not a goal of the mode {mode}")
-            elif excused and declared in excused:
-                row = GoalRow(name, Verdict.IRRELEVANT, detail=excused[declared])
-            else:
-                running = name == self._running
-                goal_bias = bias.get(name, bias.get(declared, 0.0)) if bias else 0.0
-                own = emphasis.get(declared) if emphasis else None
-                row = query.filter.row(state, contexts[running], running, goal_bias, own)
+                goal_bias = bias.get(name, bias.get(query.name, 0.0)) if bias else 0.0
+                context, running = self._context_of(name, target), name == self._running
+                row = query.filter.row(self.state, context, running, goal_bias, own)
                 if row.verdict is _PRUNED:
-                    ranked.append(((sign * (row.score or 0), len(rows)), query))
-            rows.append(row if name is query.name else row._replace(goal=name))
-        if self._ground is not self.domain:
-            rows += self._without_candidates(rows, wanted)
-        return GoalTable(tuple(rows), tuple(sorted(ranked)))
+                    ranked.append(((sign * (row.score or 0), len(rows)), query, target))
+                rows.append(row if target is None else _new_tuple(GoalRow, (name, *row[1:])))
+            if len(rows) == count:
+                detail = f"no {' or '.join(query.filter.goal.target)} is on offer"
+                without_candidates.append(GoalRow(query.name, Verdict.IRRELEVANT, detail=detail))
+        return GoalTable((*rows, *without_candidates), tuple(sorted(ranked)))
 
-    def _without_candidates(self, rows: list[GoalRow], wanted: set[str] | None) -> list[GoalRow]:
-        weighed = {self.domain.goal(row.goal).name for row in rows}
-        return [
-            GoalRow(name, Verdict.IRRELEVANT, detail=f"no {' or '.join(goal.target)} is on offer")
-            for name, goal in self.domain.goals.items()
-            if name not in weighed and (wanted is None or name in wanted)
-        ]
+    def _variants(self, query: GoalQuery) -> Iterable[tuple[str, Target | None]]:
+        candidates = self.context.candidates
+        if not query.filter.goal.target or candidates is None:
+            return ((query.name, None),)
+        offered = candidates.goals.get(query.name, ())
+        return [(variant_name(query.name, target.name), target) for target in offered]
 
     def _select(self, exhaustive: bool) -> Generator[Search, None, None]:
         """Search the open goals and set `result`. Yield each search that must be advanced."""
         rows, selection = list(self._table.rows), self.domain.selection
         sign = 1 if selection is _WEIGHTED else -1
         leader: tuple[float, int] | None = None
-        for rank, query in self._table.open:
+        planned: dict[GoalQuery, int] = {}
+        for rank, query, target in self._table.open:
             if leader is not None and rank > leader and not exhaustive:
                 break
-            at = rank[1]
-            name, hits = rows[at].goal, self.cache_hits
-            plan = self._plan_or_search(name, query)
+            at, hits = rank[1], self.cache_hits
+            if target is not None and planned.get(query, 0) >= MOST_PLANNED_VARIANTS:
+                detail = f"not searched, as {MOST_PLANNED_VARIANTS} other targets have plans"
+                rows[at] = rows[at]._replace(detail=detail)
+                continue
+            plan = self._plan_or_search(rows[at], query, target)
             if isinstance(plan, Search):
                 yield plan
-                plan = self._finish(name, query, plan)
-            row = rows[at] = self._score_row(rows[at], query, plan, cached=self.cache_hits > hits)
-            if row.score is not None and (leader is None or (sign * row.score, at) < leader):
+                plan = self._finish(query, plan)
+            row = rows[at] = self._score(rows[at], query, target, plan, self.cache_hits > hits)
+            if row.score is None:
+                continue
+            if target is not None:
+                planned[query] = planned.get(query, 0) + 1
+            if leader is None or (sign * row.score, at) < leader:
                 leader = sign * row.score, at
         if leader is not None:
             row = rows[leader[1]]
             rows[leader[1]] = _new_tuple(GoalRow, (row.goal, _CHOSEN, *row[2:]))
-        for name in self._asked:
-            if name not in self.searches or self.domain.modes:
-                self.searches[name] = self._search_for(name)
-                yield self.searches[name]
+        if self._asked:
+            yield from self._asked_searches()
         self.result = Decision(selection, tuple(rows))
 
-    def _search_for(self, goal: str) -> Search:
-        """Create the search for a goal that was asked for by name.
+    def _asked_searches(self) -> Iterator[Search]:
+        """Create the searches for `goal`, in the first mode that has it unless one is `given`."""
+        for name in self._asked:
+            if name not in self.searches or self.domain.modes:
+                context = self._context_of(name, None)
+                self.searches[name] = Search(self.domain, self.state, name, self._options, context)
+                yield self.searches[name]
 
-        Unless the domain is `given` a mode, the search is in the first mode that has the goal.
-        """
-        domain, state, slots = self.domain, self._state, self._slots
-        declared = domain.goal(goal).name
-        modes = (mode for mode in domain.modes if declared not in domain.excluded_by_mode(mode)[1])
-        queries = self._queries(domain.mode or next(modes, None))
-        query = next(
-            q for q in queries if goal == (slots.label(q.name, state) if slots else q.name)
-        )
-        return Search(self._ground, state, query.name, query.options, self._context_of(goal))
-
-    def _plan_or_search(self, name: str, query: GoalQuery) -> Plan | Search:
+    def _plan_or_search(
+        self, row: GoalRow, query: GoalQuery, target: Target | None
+    ) -> Plan | Search:
         """Return a goal's plan if it is cached or found at once; else its unfinished search."""
-        state, overrides = self._state, self._overrides
-        start = self._context.start if query.reads_start and name == self._running else None
-        cache = overrides.cache
+        state, overrides, name = self.state, self._overrides, row.goal
+        if query.options.backward:
+            self.searched += 1
+            context = replace(self._context_of(name, None), held=self.held_for(row.priority or 0))
+            return self.searches.setdefault(
+                name, Search(self.domain, state, name, query.options, context)
+            )
+        start = self.context.start if query.reads_start and name == self._running else None
+        cache = overrides.cache if query.is_cacheable else None
         if cache and (hit := cache.find(query.cache_key(state, start))) and hit.result is not None:
             self._records[name] = hit
             self.cache_hits += 1
@@ -308,44 +322,43 @@ class GoalSelection:
         self.searched += 1
         planner, begun = query.planner, None
         affordable = planner.first_pause <= self._until - self._spent
-        if overrides.plans_only and affordable and start is None:
+        if overrides.plans_only and affordable and start is None and target is None:
             begun = planner.shortcut(state)
         if not isinstance(begun, Plan):
-            search = self.searches[name] = Search.of(planner, state, self._context_of(name), begun)
-            return search
+            search = Search.of(planner, state, self._search_context(row, target), begun)
+            return self.searches.setdefault(name, search)
         self._spent += begun.expanded
-        self._small.append((name, query, begun))
+        self._small.append((query, begun))
         if cache:
-            self._keep(cache, query, self._record(name, query, planner.plain_options, begun))
+            self._keep(cache, query, self._record(query, planner.plain_options, begun))
         return begun
 
-    def _finish(self, name: str, query: GoalQuery, search: Search) -> Plan:
+    def _finish(self, query: GoalQuery, search: Search) -> Plan:
         plan, cache = search.run(), self._overrides.cache
-        if cache and not (query.uses_callbacks and search.trace.callbacks.answers):
-            record = self._records[name] = self._record(name, query, search.options, plan)
+        if cache and query.is_cacheable and not (search.data and search.data.callbacks.answers):
+            record = self._records[query.name] = self._record(query, search.options, plan)
             self._keep(cache, query, record)
         return plan
 
-    def _record(self, name: str, query: GoalQuery, options: Options, plan: Plan) -> SearchRecord:
-        start = self._context.start if name == self._running else None
-        return SearchRecord(query.name, self._state, start, options, {}, plan)
+    def _record(self, query: GoalQuery, options: Options, plan: Plan) -> SearchRecord:
+        start = self.context.start if query.name == self._running else None
+        return SearchRecord(query.name, self.state, start, options, {}, plan)
 
     def _keep(self, cache: PlanCache, query: GoalQuery, record: SearchRecord) -> None:
-        cache.add(query.cache_key(self._state, cast(State | None, record.start)), record)
+        cache.add(query.cache_key(self.state, cast(State | None, record.start)), record)
 
-    def _score_row(self, row: GoalRow, query: GoalQuery, plan: Plan, *, cached: bool) -> GoalRow:
+    def _score(
+        self, row: GoalRow, query: GoalQuery, target: Target | None, plan: Plan, cached: bool
+    ) -> GoalRow:
         """Return a goal's row, scored by the plan that its search gave."""
         name, priority, bias = row.goal, row.priority, row.bias
-        if self._slots is not None:
-            plan = self._name_targets(plan)
         if plan.cost is None:
             self.failed += 1
-            state = self._state
-            unmet = state.unmet(query.filter.goal.wants, self._context_of(name))
-            detail = "; ".join(describe_unmet(condition, state) for condition in unmet)
+            unmet = self.state.unmet(query.filter.goal.wants, self._context_of(name, target))
+            detail = "; ".join(describe_unmet(condition, self.state) for condition in unmet)
             return GoalRow(name, Verdict.NO_PLAN, priority, bias, plan, None, detail, cached)
         emphasis = self._overrides.emphasis
-        own = emphasis.get(query.declared) if emphasis else None
+        own = emphasis.get(query.name) if emphasis else None
         score = query.filter.score(priority or 0, bias, plan.cost, own)
         return _new_tuple(GoalRow, (name, _OUTSCORED, priority, bias, plan, score, "", cached))
 
@@ -361,24 +374,31 @@ def decide(
     return GoalSelection(domain, state, options, context, **choices).run()
 
 
-def searches_as_agent(domain: Domain, options: Options) -> bool:
-    """Return True if `options` ask for the default search, with a default agent's limit."""
-    agent = agent_options(domain)
-    same_limit = options.limits.max_expansions == agent.limits.max_expansions
-    return same_limit and replace(options, limits=agent.limits, disabled=agent.disabled) == agent
+def compile_goals(domain: Domain, options: Options) -> None:
+    """Compile every goal now, so that no later choice among them has to."""
+    for mode in domain.modes or (None,):
+        for query in goal_queries(domain, options, mode):
+            if query.in_mode:
+                query.planner.compile()
 
 
-@cached_per_domain
-def _agent_candidates(domain: Domain, disabled: frozenset[str]) -> CandidateSet | None:
-    """Return the listed targets as an agent would see them; None if there are none or too many."""
-    if not domain.has_targets:
-        return None
-    listed = listed_candidates(domain, nearest_first=True, barred=disabled)
-    try:
-        TargetSlots.for_candidates(domain, listed)
-    except DomainError:
-        return None
-    return listed
+def cheapest_plan(domain: Domain, plans: list[Plan], *, is_capped: bool = False) -> Plan:
+    """Return the best of the plans for a goal's variants, with a bound that covers them all.
+
+    `is_capped` says that the goal's `nearest` left some variants out.
+    """
+    best = min(plans, key=lambda plan: (not plan, plan.cost or 0), default=Plan(Status.NO_GOAL))
+    if is_capped and best.status is Status.UNREACHABLE:
+        return best._replace(status=Status.NEAREST_LIMIT)
+    if not best.steps:
+        return best
+    least = min(domain.min_cost, best.cost or 0)
+    unsettled = Status.EXPANSION_LIMIT, Status.NEAREST_LIMIT
+    bounds = [
+        plan.bound or 0 if plan else least for plan in plans if plan or plan.status in unsettled
+    ]
+    bound = least if is_capped else min(bounds)
+    return best._replace(bound=bound, optimal=best.optimal and bound == best.cost)
 
 
 def _is_conclusive(search: Search) -> bool:
@@ -386,38 +406,3 @@ def _is_conclusive(search: Search) -> bool:
     if plan.cost is None:
         return plan.status is not Status.EXPANSION_LIMIT
     return len(search.turns) == 1 or search.bounds[-1][1] >= to_micro(plan.cost)
-
-
-def compile_goals(domain: Domain, options: Options) -> None:
-    """Compile every goal now, so that no later choice among them has to.
-
-    Live targets get the slots that the listed ones need. A scene with more is compiled when met.
-    """
-    ground = domain
-    if domain.has_targets:
-        try:
-            ground = TargetSlots.for_candidates(domain, listed_candidates(domain)).domain
-        except DomainError:
-            return  # The game's own candidates may fit where the listed ones do not.
-    for mode in domain.modes or (None,):
-        for query in goal_queries(domain, ground, options, mode, capped_parameters(domain)):
-            if query.in_mode:
-                query.planner.compile()
-
-
-def cheapest_plan(domain: Domain, goal: str, plans: list[Plan]) -> Plan:
-    """Return the best of the plans for the variants of `goal`, with a bound that covers all."""
-    best = min(plans, key=lambda plan: (not plan, plan.cost or 0), default=Plan(Status.NO_GOAL))
-    if not best.steps:
-        return best
-    least = min(domain.min_cost, best.cost or 0)
-    bounds = [
-        plan.bound or 0 if plan else least
-        for plan in plans
-        if plan or plan.status is Status.EXPANSION_LIMIT
-    ]
-    if any(
-        parameter.declaration is domain.goals.get(goal) for parameter in capped_parameters(domain)
-    ):
-        bounds.append(least)
-    return best._replace(bound=min(bounds), optimal=best.optimal and min(bounds) == best.cost)

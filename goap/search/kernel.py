@@ -8,6 +8,10 @@ A node never changes its parent or its cost. A better way to a known state is a 
 *replaces* the old one; better means cheaper or, under a depth cap, cheaper or shallower, and a
 node is replaced only by one that is no worse in either. So the storage only grows, and the
 run as it stood at any step is a prefix of it.
+
+An operator with a target is tried on a batch of its best candidates. If more are left, the node
+also gets a *continuation*: a child that takes no step, and whose expansion tries the next batch.
+Its h counts the least that such a step costs, so most continuations are never expanded.
 """
 
 from array import array
@@ -31,6 +35,11 @@ MOST_REPEATS: Final = 1024
 """The most times that one node repeats its action."""
 TURNS: Final = 4
 """Greedy search takes the last of every so many expansions from the queue of all open nodes."""
+MOST_REPEATS_ON_TARGET: Final = 100
+"""The most times that a node repeats its action while it waits for an attribute to get there."""
+FIRST_BATCH: Final = 8
+BATCH_GROWTH: Final = 4
+"""Each further batch brings the number of candidates tried to this many times as many."""
 GOAL_LAYER: Final = 2**31 - 1
 """The layer, in a beam search, of the nodes at the goal."""
 
@@ -95,7 +104,7 @@ class Kernel(Protocol):
     def node(self, node: int) -> NodeRow: ...
     def state(self, node: int) -> Hashable: ...
     def repeats(self, node: int) -> int:
-        """Return how many times the node's action was taken from its parent."""
+        """Return how many times the node's action was taken from its parent; 0 for a continuation."""
 
     def expansion(self, index: int) -> tuple[int, int]:
         """Return the node of an expansion, and how many nodes there were after it."""
@@ -108,6 +117,9 @@ class Kernel(Protocol):
 
 class AStarKernel(Kernel, Protocol):
     """A run of A*, which expands the open node with the least (f, h, number)."""
+
+    def relaxed_estimate(self) -> int:
+        """Return the root's h without travel, which holds for any candidates."""
 
     def lowest_f(self) -> int:
         """Return the f of the next node, after `advance` has returned `RUNNING`."""

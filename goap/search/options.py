@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Final
 
-from goap.compiler.grounding import capped_parameters, ground_listed
+from goap.compiler.grounding import ground
 from goap.model.cache import cached_per_domain
-from goap.model.declarations import Action, in_group
+from goap.model.declarations import in_group
 from goap.model.domain import Domain, Limits
-from goap.model.targets import TargetParameter
+from goap.model.state import Context
+from goap.search.context import mode_of
 from goap.search.heuristics.table import Heuristic
 
 DEFAULT_MAX_EXPANSIONS: Final = 200_000
@@ -38,16 +39,11 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True)
-class GroundedOptions(Options):
-    """Options for a grounded domain: `disabled` already holds all that the mode leaves out."""
-
-    live_targets: bool = False
-    """The domain's candidates are described by extra facts, as they are in a game."""
-    capped_facts: frozenset[str] = frozenset()
-    """The facts that actions could write with the candidates that `nearest` left out."""
+class ResolvedOptions(Options):
+    """Options whose `disabled` holds all that the mode leaves out, and no variants."""
 
     @classmethod
-    def of(cls, options: Options, disabled: frozenset[str]) -> "GroundedOptions":
+    def of(cls, options: Options, disabled: frozenset[str]) -> "ResolvedOptions":
         values = {each.name: getattr(options, each.name) for each in fields(options)}
         return replace(cls(**values), disabled=disabled)
 
@@ -63,54 +59,38 @@ def _agent_options(domain: Domain, limits: Limits) -> Options:
     return Options(limits=layered)
 
 
-def ground_goal(domain: Domain, goal: str, options: Options) -> tuple[Domain, Options]:
-    """Return the grounded domain and the options for searching `goal` with no game.
+def restrict_actions(domain: Domain, goal: str, options: Options, mode: str | None) -> Options:
+    """Return `options` with every action disabled that may not serve `goal` in `mode`.
 
-    Unless the domain is `given` a mode, the mode is the first that has the goal.
+    Disabled variants are dropped, since `with_candidates` takes those out of the candidates.
     """
-    name = domain.goal(goal).name
-    modes = (mode for mode in domain.modes if name not in domain.excluded_by_mode(mode)[1])
-    ground = ground_listed(domain)
-    mode = domain.mode or next(modes, None)
-    return ground, restrict_actions(domain, ground, name, options, mode, capped_parameters(domain))
-
-
-def restrict_actions(
-    domain: Domain,
-    ground: Domain,
-    goal: str,
-    options: Options,
-    mode: str | None,
-    capped: frozenset[TargetParameter],
-) -> Options:
-    """Return `options` with every action disabled that may not serve `goal` in `mode`."""
-    within = domain.goals[goal].within
-    if ground is domain and mode is None and not within:
-        return options
     for name in options.disabled:
         domain.action(name)
-    off = options.disabled | domain.excluded_by_mode(mode)[0]
-
-    def is_off(action: Action) -> bool:
-        outside = bool(within) and not in_group(action.group, within)
-        return outside or action.name in off or domain.action(action.name).name in off
-
-    disabled = frozenset(name for name, action in ground.actions.items() if is_off(action))
-    cut = [
-        parameter.declaration
-        for parameter in capped
-        if isinstance(parameter.declaration, Action) and not is_off(parameter.declaration)
-    ]
-    return replace(
-        GroundedOptions.of(options, disabled),
-        live_targets=len(ground.facts) > len(domain.facts),
-        capped_facts=frozenset(effect.fact.name for action in cut for effect in action.effects),
-    )
+    within, disabled = domain.goals[goal].within, options.disabled.intersection(domain.actions)
+    if mode is None and not within and disabled == options.disabled:
+        return options
+    outside = (a.name for a in domain.actions.values() if within and not in_group(a.group, within))
+    return ResolvedOptions.of(options, disabled.union(domain.excluded_by_mode(mode)[0], outside))
 
 
-def goal_variants(domain: Domain, goal: str) -> list[str]:
-    """Return the grounded names of a goal: its own, or one for each of its candidates."""
-    if goal in ground_listed(domain).goals or goal not in domain.goals:
-        ground_listed(domain).goal(goal)
-        return [goal]
-    return [name for name in ground_listed(domain).goals if domain.goal(name).name == goal]
+def resolve_options(domain: Domain, goal: str, options: Options) -> Options:
+    """Return the options for searching a goal, or a variant of one, outside a goal selection."""
+    if isinstance(options, ResolvedOptions):
+        return options
+    name = domain.goal(goal).name
+    return restrict_actions(domain, name, options, mode_of(domain, name))
+
+
+def ground_goal(
+    domain: Domain, goal: str, options: Options, context: Context
+) -> tuple[Domain, Options]:
+    """Return the grounded domain, and the options for searching `goal` in it.
+
+    `context` must be the result of `goal_context`.
+    """
+    options = resolve_options(domain, goal, options)
+    if context.candidates is None or not domain.has_targets:
+        return domain, options
+    grounded = ground(domain, context.candidates)
+    disabled = (name for name in grounded.actions if domain.action(name).name in options.disabled)
+    return grounded, ResolvedOptions.of(options, frozenset(disabled))

@@ -12,18 +12,19 @@ from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, State
 from goap.search import compiled
-from goap.search.callbacks import CallbackCache
 from goap.search.heuristics.counting import counting_bound
 from goap.search.heuristics.demand import DemandHeuristic
 from goap.search.heuristics.table import HEURISTICS, Heuristic, suited_heuristic
-from goap.search.kernel import DEAD_END, MAX_TOTAL, AStarKernel, Beam, GuidedKernel
-from goap.search.options import DEFAULT_MAX_EXPANSIONS, GroundedOptions, Options, ground_goal
+from goap.search.kernel import DEAD_END, FIRST_BATCH, MAX_TOTAL, AStarKernel, Beam, GuidedKernel
+from goap.search.options import DEFAULT_MAX_EXPANSIONS, Options, ResolvedOptions, resolve_options
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
-from goap.search.reference.forward import ForwardSpace
+from goap.search.reference.candidates import PythonChangeSets
+from goap.search.reference.forward import ForwardSpace, TargetSpace
 from goap.search.reference.guided import GuidedSearch
 from goap.search.reference.packed import PackedReader
 from goap.search.result import Plan
+from goap.search.search_data import SearchData
 
 if TYPE_CHECKING or compiled.INSTALLED:
     from goap.search.compiled import kernel
@@ -38,17 +39,18 @@ PROOF_AFTER: Final = MOST_OPENING + 250
 It also does so before it blames a limit. Most searches end sooner, and never pay for the test."""
 _LEAST_OPENING: Final = 32
 _OPENING_WORK: Final = 600
+_SCANS_PER_WORK: Final = 200
 _LEAST_LIMIT_FOR_BLIND: Final = 100_000
 """Under a lower `max_expansions`, such as an agent's, expansions are what is scarce."""
 
 
 class RunStart(NamedTuple):
-    """The start state of a run, and the cache that answers its callables."""
+    """The start state of a run, and the data of its search."""
 
     row: _Values
     start_row: _Values
     """The row that `start()` reads."""
-    callbacks: CallbackCache | None
+    data: SearchData | None
 
 
 class Planner:
@@ -71,21 +73,16 @@ class Planner:
         self.options = replace(options, limits=limits)
         self.heuristic = _resolve_heuristic(task, options)
         """That of its A*."""
-        capped = options.capped_facts if isinstance(options, GroundedOptions) else frozenset()
-        self.capped = any(variable.fact.name in capped for variable in task.variables)
-        """`nearest` left out a candidate that could matter, so a cheaper plan may exist."""
-        if self.capped and options.optimal:
-            raise GoapError("no plan can be proved the cheapest while `nearest` drops candidates")
-        self.proves = self.heuristic.admissible and not self.capped
-        """A plan that its A* finds is the cheapest."""
+        self.proves = self.heuristic.admissible
+        """A plan that its A* finds is the cheapest, among the candidates on offer."""
         self.runs_blind = (
             self.heuristic is Heuristic.LMCUT
             and self.max_expansions >= _LEAST_LIMIT_FOR_BLIND
-            and not task.needs_callbacks
+            and not task.needs_data
         )
         """Whether the anytime search runs a blind A* beside the informed one."""
         self.compiled = compiled.INSTALLED and not (options.reference or options.backward)
-        self.start: Callable[[_Values, _Values, CallbackCache | None], AStarKernel] = (
+        self.start: Callable[[_Values, _Values, SearchData | None], AStarKernel] = (
             self._start_in_python
         )
         """Starts its A* from the fields of a `RunStart`."""
@@ -97,19 +94,16 @@ class Planner:
         self.first_pause = min(self.opening, PROOF_AFTER, self.max_expansions)
         self.shortcut: Callable[[State], Plan | AStarKernel | None] = lambda _: None
         """Gives the plan if a search is small and needs no context; else any A* that it began."""
-        if self.compiled and self.proves and not (task.needs_callbacks or task.counters):
+        if self.compiled and self.proves and not (task.needs_data or task.counters):
             settings = self.heuristic.value, self.max_depth, self.first_pause
             self.shortcut = kernel.Shortcut(self._program, *settings).run
 
     @staticmethod
     @cached_per_domain
     def of(domain: Domain, goal: str, options: Options) -> "Planner":
-        if not isinstance(options, GroundedOptions):
-            ground, restricted = ground_goal(domain, goal, options)
-            if restricted is not options:
-                return Planner.of(ground, goal, restricted)
-        for name in options.disabled:
-            domain.action(name)
+        resolved, name = resolve_options(domain, goal, options), domain.goal(goal).name
+        if resolved is not options or name != goal:
+            return Planner.of(domain, name, ResolvedOptions.of(resolved, resolved.disabled))
         return Planner(_masked_task(domain, Task.of(domain, goal), options.disabled), options)
 
     @cached_property
@@ -127,9 +121,14 @@ class Planner:
         """Compile everything that a search would otherwise compile when it first needs it."""
         if self.compiled:
             self._program.compile()
-        else:
+        elif not self.task.needs_data:
             _ = self._shared_space, self._shared_demand
-        _ = self.task.has_arithmetic
+        task = self.task
+        _ = task.has_arithmetic, task.resources
+        if not task.keeps_counters and not task.counters_have_room(
+            task.domain.initial.row, self.longest_plan
+        ):
+            self.with_counters.compile()
 
     def start_astar(self, start: RunStart, heuristic: Heuristic) -> AStarKernel:
         """Start a forward A* with another heuristic."""
@@ -140,31 +139,30 @@ class Planner:
         self, start: RunStart, beam: Beam | None, *, unit_costs: bool = False
     ) -> GuidedKernel:
         """Start a beam search, or without `beam` a greedy search."""
+        limits = max_depth, longest = self.max_depth, self.longest_plan
         if self.compiled:
-            return kernel.GuidedSearch(
-                self._program, self.max_depth, self.longest_plan, beam, unit_costs, *start
-            )
-        task, callbacks = self.task, start.callbacks
-        space = self._space(callbacks)
-        demand = (
-            DemandHeuristic(
-                task, PackedReader(task, callbacks or self._no_callbacks), unit_costs=unit_costs
-            )
-            if callbacks or unit_costs
-            else self._shared_demand
-        )
-        return GuidedSearch(
-            space, demand, self._pack(start), task.names, self.max_depth, self.longest_plan, beam
-        )
+            return kernel.GuidedSearch(self._program, max_depth, longest, beam, unit_costs, *start)
+        if start.data is None and not unit_costs:
+            demand = self._shared_demand
+        else:
+            demand = DemandHeuristic(self.task, self._reader(start.data), unit_costs=unit_costs)
+        return GuidedSearch(self._space(start.data), demand, self._pack(start), *limits, beam)
 
     def counting_bound(self, start: RunStart) -> int:
         """Return the counting lower bound on the cost of a plan from `start`, in millionths."""
-        packed, reader = (
-            self._pack(start),
-            PackedReader(self.task, start.callbacks or self._no_callbacks),
-        )
+        packed, reader = self._pack(start), PackedReader(self.task, start.data or self._no_data)
         true_atoms = reader.true_atoms(self.task.relaxation)(packed)
         return counting_bound(self.task, packed, set(true_atoms))
+
+    def scan_work(self, start: RunStart) -> float:
+        """Return about how many blind expansions take as long as ranking one state's candidates."""
+        table, uses = start.data and start.data.table, self.task.uses
+        scanning = (uses[at] for at in self.task.enabled if at in uses and uses[at].pin is None)
+        return (
+            sum(len(table.offered(use.action)) for use in scanning) / _SCANS_PER_WORK
+            if table
+            else 0
+        )
 
     def node_work(self, heuristic: Heuristic) -> float:
         """Return about how many blind expansions take as long as estimating one node."""
@@ -188,41 +186,50 @@ class Planner:
             return DEAD_END
         if self.heuristic is Heuristic.OWN and not self.options.first:
             return max(self.max_expansions // 2, _LEAST_OPENING)
-        work = self.node_work(self.heuristic) * (1 + len(self.task.enabled) // 4)
+        uses = self.task.uses
+        steps = sum(
+            FIRST_BATCH if at in uses and not uses[at].pin else 1 for at in self.task.enabled
+        )
+        work = self.node_work(self.heuristic) * (1 + steps // 4)
         opening = min(max(int(_OPENING_WORK / work), _LEAST_OPENING), MOST_OPENING)
         return opening // 3 if self.options.first else opening
 
     def _start_in_python(
-        self, row: _Values, start_row: _Values, callbacks: CallbackCache | None
+        self, row: _Values, start_row: _Values, data: SearchData | None
     ) -> AStarKernel:
-        task, packed = self.task, self._pack(RunStart(row, start_row, callbacks))
+        task, packed = self.task, self._pack(RunStart(row, start_row, data))
         if self.backward:
-            reader = PackedReader(task, callbacks or self._no_callbacks)
+            reader = self._reader(data)
             space = BackwardSpace(task, self.heuristic, row, packed, reader, self.longest_plan)
-            return AStar(space, task.formula, task.names, self.max_depth)
-        return AStar(self._space(callbacks), packed, task.names, self.max_depth)
+            return AStar(space, task.formula, self.max_depth)
+        return AStar(self._space(data), packed, self.max_depth)
 
     def _pack(self, start: RunStart) -> int:
-        row, start_row, callbacks = start
-        return self.task.layout.pack(row, start_row, callbacks.names if callbacks else ())
+        row, start_row, data = start
+        return self.task.layout.pack(row, start_row, data.names if data else ())
 
-    def _space(self, callbacks: CallbackCache | None) -> ForwardSpace:
-        if callbacks is None:
+    def _space(self, data: SearchData | None) -> ForwardSpace:
+        if data is None:
             return self._shared_space
-        return ForwardSpace(self.task, self.heuristic, callbacks)
+        return (TargetSpace if self.task.uses else ForwardSpace)(self.heuristic, self._reader(data))
+
+    def _reader(self, data: SearchData | None) -> PackedReader:
+        if data is not None and data.change_sets is None:
+            data.change_sets = PythonChangeSets()
+        return PackedReader(self.task, data or self._no_data)
 
     @cached_property
     def _shared_space(self) -> ForwardSpace:
-        return ForwardSpace(self.task, self.heuristic, self._no_callbacks)
+        return ForwardSpace(self.heuristic, self._reader(None))
 
     @cached_property
     def _shared_demand(self) -> DemandHeuristic:
-        return DemandHeuristic(self.task, PackedReader(self.task, self._no_callbacks))
+        return DemandHeuristic(self.task, self._reader(None))
 
     @cached_property
-    def _no_callbacks(self) -> CallbackCache:
-        """An empty cache, for a task that calls no callable."""
-        return CallbackCache(self.task, self.task.domain.initial, NO_CONTEXT)
+    def _no_data(self) -> SearchData:
+        """Stands in for the data of a search, if the task needs none."""
+        return SearchData(self.task, self.task.domain.initial, NO_CONTEXT)
 
 
 @cached_per_domain
@@ -249,9 +256,6 @@ def _resolve_heuristic(task: Task, options: Options) -> Heuristic:
     if heuristic is Heuristic.AUTO:
         if task.estimate is not None and not (options.backward or options.optimal):
             return Heuristic.OWN
-        if isinstance(options, GroundedOptions) and options.live_targets:
-            # Costs that depend on the candidates are hidden from LM-cut, so it is only dearer.
-            return Heuristic.HMAX
         return suited_heuristic(task, backward=options.backward)
     if heuristic is Heuristic.OWN and task.estimate is None:
         raise GoapError(f"goal '{task.goal_name}' has no heuristic of its own")

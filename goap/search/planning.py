@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Final, Literal
 
-from goap.compiler.grounding import without_nearest
 from goap.errors import GoapError, look_up
 from goap.expr.terms import Const
 from goap.model.cache import cached_per_domain
+from goap.model.candidates import without_nearest
 from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.search.goal_selection import GoalSelection, searches_as_agent
+from goap.search.context import goals_with_hold
+from goap.search.goal_selection import GoalSelection
 from goap.search.heuristics.table import Heuristic
-from goap.search.options import Options, goal_variants, ground_goal
+from goap.search.options import Options
 from goap.search.planner import Planner
 from goap.search.result import Plan, Status
 from goap.search.search import solve
@@ -87,15 +88,9 @@ def _prepare(
         optimal=optimal,
     )
     name = _only_goal(domain) if goal is None else goal
-    if (
-        name is None
-        or (domain.has_targets and searches_as_agent(domain, options))
-        or (optimal and without_nearest(domain) is not domain)
-        or goal_variants(domain, name) != [name]
-    ):
+    if name is None or domain.has_targets or goals_with_hold(domain):
         return options
-    ground, options = ground_goal(domain, name, options)
-    return Planner.of(ground, name, options)
+    return Planner.of(domain, name, options)
 
 
 def _only_goal(domain: Domain) -> str | None:

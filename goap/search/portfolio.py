@@ -123,6 +123,7 @@ class PortfolioSearch:
         self._limit = planner.max_expansions
         self._improving_work = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
         """What the beam searches have left."""
+        self._scan_work = planner.scan_work(start)
         self._interrupted = False
         self._astar_ended = False
         self._f_by_count: list[tuple[int, int]] = []
@@ -198,7 +199,8 @@ class PortfolioSearch:
         if not self._finished:
             yield from self._find_first_plan()
         if self.improvements and not self.proved:
-            self._raise_bound(planner.counting_bound(self._start))
+            travel = self._astar.node(0)[3] - self._astar.relaxed_estimate()
+            self._raise_bound(planner.counting_bound(self._start) + travel)
         if self._finished:
             return
         for beam in self._beams():
@@ -336,7 +338,7 @@ class PortfolioSearch:
         """Return the work that a run has done. A guided run estimates each expanded node twice."""
         kernel, heuristic, guided = self.runs[run][:3]
         node_work = self._planner.node_work(heuristic)
-        work = kernel.size * node_work + kernel.expanded
+        work = kernel.size * node_work + kernel.expanded * (1 + self._scan_work)
         if guided:
             steps = cast(GuidedKernel, kernel).steps_tried
             work += kernel.expanded * node_work + steps * _STEP_WORK

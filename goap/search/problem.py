@@ -18,7 +18,7 @@ from goap.model.state import NO_CONTEXT, Context, State
 from goap.model.targets import TargetsByKind, split_variant
 from goap.search.callbacks import RecordedAnswers
 from goap.search.goal_selection import AgentOverrides, GoalSelection
-from goap.search.options import Options, agent_options, ground_goal
+from goap.search.options import Options, agent_options
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
@@ -86,8 +86,7 @@ class PlanningProblem:
 
     def start_search(self, goal: str) -> Search:
         """Return a new search for one goal or goal variant, which the caller advances."""
-        ground, options = ground_goal(self.domain, goal, self.options)
-        return Search(ground, self.state, goal, options, self.context)
+        return Search(self.domain, self.state, goal, self.options, self.context)
 
 
 @dataclass(frozen=True, slots=True)

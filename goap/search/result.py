@@ -23,6 +23,8 @@ class Status(StrEnum):
     """Proved, whatever the limits."""
     DEPTH_LIMIT = "depth_limit"
     EXPANSION_LIMIT = "expansion_limit"
+    NEAREST_LIMIT = "nearest_limit"
+    """No plan uses only the candidates that `nearest` keeps, but one may use others."""
     NO_GOAL = "no_goal"
     """No goal is both relevant and unmet."""
 
@@ -132,6 +134,8 @@ class Plan(NamedTuple):
                 return f"no plan for {self.goal} fits within max_depth"
             case Status.EXPANSION_LIMIT:
                 return f"no plan for {self.goal} within {self.expanded:,} expansions"
+            case Status.NEAREST_LIMIT:
+                return f"no plan for {self.goal} with the candidates that `nearest` keeps"
             case Status.NO_GOAL:
                 return "no goal is both relevant and unmet"
 

@@ -10,13 +10,23 @@ from goap.errors import CancelledError, GoapError
 from goap.expr.values import MICRO
 from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.search.callbacks import CallbackCache
+from goap.model.targets import variant_name
+from goap.search.context import goal_context
 from goap.search.heuristics.table import Heuristic
-from goap.search.kernel import AT_GOAL, CUT_SHORT, DEAD_END, EXHAUSTED, RUNNING, AStarKernel
-from goap.search.options import Options
+from goap.search.kernel import (
+    AT_GOAL,
+    CUT_SHORT,
+    DEAD_END,
+    EXHAUSTED,
+    FIRST_BATCH,
+    RUNNING,
+    AStarKernel,
+)
+from goap.search.options import Options, ground_goal
 from goap.search.planner import PROOF_AFTER, Planner, RunStart
 from goap.search.portfolio import Improvement, Phase, PortfolioSearch, SearchRun, Turn
 from goap.search.result import Plan, Status
+from goap.search.search_data import SearchData
 from goap.search.trace import Trace
 
 _DEFAULTS: Final = Options()
@@ -35,7 +45,7 @@ class Search:
     `PortfolioSearch` of several runs. Steps count the expansions of all runs, from 1.
     """
 
-    __slots__ = ("_callbacks", "_context", "_kernel", "_pause", "_planner", "_state", "result")
+    __slots__ = ("_kernel", "_pause", "_planner", "context", "data", "goal", "result", "state")
 
     def __init__(
         self,
@@ -45,13 +55,20 @@ class Search:
         options: Options = _DEFAULTS,
         context: Context = NO_CONTEXT,
     ) -> None:
+        context = goal_context(domain, state, goal, context, options.disabled)
+        if options.backward:
+            domain, options = ground_goal(domain, goal, options, context)
+            context = replace(context, target=None)
         self._begin(Planner.of(domain, goal, options), state, context)
 
     @classmethod
     def of(
         cls, planner: Planner, state: State, context: Context, kernel: AStarKernel | None
     ) -> "Search":
-        """Create a search from its planner. `kernel` is an A* that has already begun, or None."""
+        """Create a search from its planner. `kernel` is an A* that has already begun, or None.
+
+        `context` must be complete; see `goal_context`.
+        """
         search = cls.__new__(cls)
         search._begin(planner, state, context, kernel)
         return search
@@ -66,25 +83,19 @@ class Search:
             planner = planner.with_counters
             task = planner.task
         self._planner = planner
-        self._state = state
-        self._context = context
-        self._callbacks = callbacks = (
-            CallbackCache(task, state, context) if task.needs_callbacks else None
-        )
-        start = state if context.start is None else context.start
-        self._kernel: AStarKernel | PortfolioSearch = kernel or planner.start(
-            state.row, start.row, callbacks
-        )
+        self.state, self.context, self.goal = state, context, planner.goal
+        if context.target is not None:
+            self.goal = variant_name(planner.goal, context.target.name)
+        self.data = SearchData(task, state, context) if task.needs_data else None
+        if planner.options.optimal and self._is_capped:
+            raise GoapError("no plan can be proved the cheapest while `nearest` drops candidates")
+        self._kernel: AStarKernel | PortfolioSearch = kernel or planner.start(*self._start)
         self._pause = planner.first_pause
         self.result: Plan | None = None
 
     @property
     def expanded(self) -> int:
         return self._kernel.expanded
-
-    @property
-    def goal(self) -> str:
-        return self._planner.goal
 
     @property
     def options(self) -> Options:
@@ -146,11 +157,9 @@ class Search:
         return self.trace_of(self.turns[-1].run if ruled_out else 0)
 
     def trace_of(self, run: int) -> Trace:
-        task, state, context = self._planner.task, self._state, self._context
-        if self._callbacks is None:
-            self._callbacks = CallbackCache(task, state, context)
+        data = self.data or SearchData(self._planner.task, self.state, self.context)
         options = replace(self._planner.options, heuristic=self.runs[run].heuristic)
-        return Trace(self.runs[run], task, state, options, context, self._callbacks)
+        return Trace(self.runs[run], data, options)
 
     def locate(self, step: int) -> tuple[Turn, int]:
         """Return the turn in which a step was taken, and the step's number in that turn's run."""
@@ -188,13 +197,14 @@ class Search:
             return self._after_pause(outcome, until)
         steps, units = kernel.solution()
         cost = units / MICRO
-        if not steps or (planner.proves and type(kernel) is not PortfolioSearch):
+        is_astar = planner.proves and type(kernel) is not PortfolioSearch
+        if not steps or (is_astar and (self.data is None or self._sees_all)):
             optimal, bound = True, cost
         else:
             optimal, bound = self._what_is_proved(units)
         fields = (
             _FOUND if steps else _SATISFIED,
-            planner.goal,
+            self.goal,
             steps[::-1] if planner.backward else steps,
             cost,
             optimal,
@@ -207,9 +217,9 @@ class Search:
 
     def _what_is_proved(self, cost: int) -> tuple[bool, float]:
         """Return whether a plan of this cost is proved the cheapest, and a lower bound."""
-        if self._planner.capped:
-            least = self._planner.task.analysis.min_cost
-            return cost <= least, least / MICRO
+        if not self._sees_all:
+            least = min(max(self._root_hmax(), self._planner.task.analysis.min_cost), cost)
+            return cost == least, least / MICRO
         if isinstance(self._kernel, PortfolioSearch):
             return self._kernel.proved, self._kernel.bound / MICRO
         return False, self._root_hmax() / MICRO
@@ -226,6 +236,8 @@ class Search:
         if outcome == EXHAUSTED or at_limit:
             too_costly = outcome == CUT_SHORT and planner.max_depth is None
             status = Status.EXPANSION_LIMIT if too_costly else _FAILURES[outcome]
+            if outcome == EXHAUSTED and self._is_capped and not self._is_unreachable():
+                status = Status.NEAREST_LIMIT
             self.result = Plan(status, self.goal, expanded=expanded, compiled=planner.compiled)
         elif expanded >= self._pause:
             self._pause = min(n for n in (planner.opening, PROOF_AFTER, DEAD_END) if n > expanded)
@@ -237,19 +249,72 @@ class Search:
 
     @property
     def _start(self) -> RunStart:
-        return RunStart(self._state.row, (self._context.start or self._state).row, self._callbacks)
+        state, data = self.state, self.data
+        if data is None:
+            return RunStart(state.row, (self.context.start or state).row, None)
+        return RunStart(data.row, data.start_row, data)
+
+    @property
+    def _is_capped(self) -> bool:
+        """Whether `nearest` left out a candidate of an action that could matter."""
+        candidates, task = self.context.candidates, self._planner.task
+        if candidates is None or not candidates.capped_actions:
+            return False
+        names = (each.name for each in task.enabled_actions)
+        return self._lacks_variants or not candidates.capped_actions.isdisjoint(names)
+
+    @property
+    def _lacks_variants(self) -> bool:
+        """Whether the domain was grounded without some variants that could matter."""
+        candidates, task = self.context.candidates, self._planner.task
+        capped = candidates.capped_actions.difference(task.domain.actions) if candidates else ()
+        return any(
+            write.variable in task.variables
+            for name in capped
+            for action in task.analysis.actions
+            if action.name.startswith(f"{name}(") and action.name not in task.disabled
+            for write in action.writes
+        )
+
+    @property
+    def _sees_all(self) -> bool:
+        """Whether the search's own bounds hold for all candidates.
+
+        They do not if the game measures distances and some candidates wait in a later batch,
+        since a path may be shorter than the straight line by which they are ranked.
+        """
+        table, uses = self.data and self.data.table, self._planner.task.uses.values()
+        if table and table.candidates.distances is not None:
+            if any(use.rate and len(table.offered(use.action)) > FIRST_BATCH for use in uses):
+                return False
+        return not self._is_capped
+
+    @property
+    def _hopeful_start(self) -> RunStart:
+        """The start, with hidden facts that allow for the candidates that `nearest` left out."""
+        start = self._start
+        if self.data is None or not self._is_capped:
+            return start
+        hidden, count = self.data.hidden_row(self.state, optimistic=True), len(self.state.row)
+        return RunStart(start.row[:count] + hidden, start.start_row[:count] + hidden, self.data)
 
     def _root_hmax(self) -> int:
-        return self._planner.start_astar(self._start, Heuristic.HMAX).node(0)[3]
+        """Return a lower bound on the cost of a plan that holds for all candidates."""
+        if self._lacks_variants:
+            return 0
+        astar = self._planner.start_astar(self._hopeful_start, Heuristic.HMAX)
+        return astar.node(0)[3] if self._sees_all else astar.relaxed_estimate()
 
     def _is_unreachable(self) -> bool:
-        planner, state = self._planner, self._state
-        informed = planner.heuristic in (Heuristic.HMAX, Heuristic.LMCUT)
+        """Return True if a quick test proves that no plan exists, with any candidates."""
+        planner, task = self._planner, self._planner.task
+        informed = planner.heuristic in (Heuristic.HMAX, Heuristic.LMCUT) and not self._is_capped
         if not informed and self._root_hmax() == DEAD_END:
             return True
-        task = planner.task
-        return task.has_arithmetic and is_goal_unreachable(
-            task, state, self._context.start or state
+        return (
+            task.has_arithmetic
+            and not self._lacks_variants
+            and is_goal_unreachable(task, *self._hopeful_start[:2])
         )
 
 

@@ -6,17 +6,20 @@ from typing import Final, NamedTuple, cast
 
 from goap.compiler.actions import has_callback
 from goap.compiler.conditions import Formula, conjuncts, formula_to_expr
-from goap.compiler.task import Task
 from goap.errors import GoapError
 from goap.expr.terms import Term
 from goap.expr.values import MICRO
-from goap.model.state import Context, State
-from goap.search.callbacks import CallbackCache
+from goap.model.state import State
+from goap.model.targets import variant_name
 from goap.search.heuristics.demand import DemandHeuristic, ShoppingList
+from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import DEAD_END, NO_NODE, Columns, GuidedKernel
 from goap.search.options import Options
 from goap.search.portfolio import SearchRun
+from goap.search.reference.forward import TargetSpace
 from goap.search.reference.packed import PackedReader
+from goap.search.replay import apply_step
+from goap.search.search_data import SearchData
 
 _MOST_STATES_KEPT: Final = 20_000
 _CHECKPOINT_EVERY: Final = 64
@@ -34,11 +37,21 @@ class SearchNode(NamedTuple):
     replaced_by: int | None
     """The node that found a better way to the same state; it may be later than a given step."""
     repeats: int = 1
-    """How many times `action` was taken."""
+    """How many times `action` was taken. It is 0 for a continuation, which tries more candidates."""
 
     @property
     def f(self) -> float:
         return round(self.g + self.h, 6)
+
+
+class TriedCandidates(NamedTuple):
+    """The candidates that one expansion tries for one action."""
+
+    variants: tuple[str, ...]
+    eligible: int
+    """How many candidates the action has that pass its unchanging preconditions."""
+    next_cost: float | None
+    """The least that a step on an untried candidate costs; None if none is left to try."""
 
 
 class Expansion(NamedTuple):
@@ -56,15 +69,8 @@ class Trace:
     by a beam.
     """
 
-    def __init__(
-        self,
-        run: SearchRun,
-        task: Task,
-        start: State,
-        options: Options,
-        context: Context,
-        callbacks: CallbackCache,
-    ) -> None:
+    def __init__(self, run: SearchRun, data: SearchData, options: Options) -> None:
+        task, start, context, callbacks = data.task, data.state, data.context, data.callbacks
         self.kernel = run.kernel
         self.guided = cast(GuidedKernel, run.kernel) if run.guided else None
         """The kernel again, if the run is a greedy search or a beam search."""
@@ -78,6 +84,12 @@ class Trace:
         """Evaluates expressions as the search did, with the answers that its callables gave."""
         self.backward = options.backward
         self.callbacks = callbacks
+        self.goal = (
+            variant_name(task.goal_name, context.target.name) if context.target else task.goal_name
+        )
+        self.reader = PackedReader(task, data)
+        """Reads the kernel's packed states. It is not for use by several threads at once."""
+        self._data = data
         self._replayed = {0: start}
 
     def __len__(self) -> int:
@@ -87,10 +99,51 @@ class Trace:
     def steps(self) -> int:
         return self.kernel.expanded
 
-    @property
+    @cached_property
     def actions(self) -> tuple[str, ...]:
-        """The actions that can matter to the goal, whether or not they are switched off."""
-        return self.task.names
+        """The name of each step that a node can take, by its number in `Columns.action`.
+
+        First come the actions that can matter to the goal, whether or not they are switched off;
+        one that takes a target stands for its continuations. Then come the variants.
+        """
+        if not self.task.uses:
+            return self.task.names
+        index, first = self.reader.index, len(self.task.names)
+        variants = (index.split(variant) for variant in range(first, first + len(index.rows)))
+        return (*self.task.names, *(self._data.step_name(at, row or 0) for at, row in variants))
+
+    def operator_of(self, action: int) -> int:
+        """Return the position in `task.actions` of the action behind a number in `actions`."""
+        return self.reader.index.split(action)[0] if self.task.uses else action
+
+    def batches(self, id: int) -> dict[str, TriedCandidates]:
+        """Return the candidates that expanding a node tries, for each action with a target.
+
+        An action is left out if none of its candidates is looked at: it is switched off, another
+        of its preconditions fails, it is a walk after a walk, or the node continues another action.
+        """
+        if not self.task.uses or self.backward:
+            return {}
+        state, previous = cast(int, self.kernel.state(id)), self.kernel.node(id)[1]
+        return {
+            self.task.names[operator]: TriedCandidates(
+                tuple(self.actions[variant] for variant in batch.variants),
+                len(self.reader.index.variants(operator)),
+                None if batch.next_key is None else max(batch.next_key, 0) / MICRO,
+            )
+            for operator, _, batch in self._space.batches(state, previous)
+            if operator in self.task.uses
+        }
+
+    def travel_bound(self, id: int) -> float:
+        """Return the least travel and candidate cost that a forward node still has to pay.
+
+        A* with h_max or LM-cut adds it to h, and a beam search to its ranking.
+        """
+        if not self.task.uses or self.backward:
+            return 0.0
+        detour = self._space.detour(cast(int, self.kernel.state(id)))
+        return float("inf") if detour == DEAD_END else detour / MICRO
 
     @property
     def max_depth(self) -> int | None:
@@ -148,7 +201,7 @@ class Trace:
             raise GoapError("a node of a backward search has conditions, not a state")
         if self._stores_all:
             packed = cast(int, self.kernel.state(self.node(id).id))
-            return self.task.layout.unpack(packed, self.start, self.callbacks.names)
+            return self.task.layout.unpack(packed, self.start, self._data.names)
         return self._replay(id)
 
     def nodes_with_state(self, state: State) -> list[int]:
@@ -157,8 +210,10 @@ class Trace:
 
     def pack(self, state: State) -> int:
         """Return `state` packed as the kernel would hold it."""
-        start, frozen = self.context.start or self.start, self.task.frozen_bits
-        packed = self.task.layout.pack(state.row, start.row, self.callbacks.names)
+        data, frozen = self._data, self.task.frozen_bits
+        packed = self.task.layout.pack(
+            state.row + data.hidden_row(state), data.start_row, data.names
+        )
         return packed & ~frozen | self.packed_start & frozen
 
     def conditions(self, id: int) -> tuple[Term, ...]:
@@ -172,13 +227,15 @@ class Trace:
 
     @property
     def packed_start(self) -> int:
-        start = self.context.start or self.start
-        return self.task.layout.pack(self.start.row, start.row, self.callbacks.names)
+        return self.task.layout.pack(self._data.row, self._data.start_row, self._data.names)
+
+    @cached_property
+    def _space(self) -> TargetSpace:
+        return TargetSpace(Heuristic.BLIND, self.reader)
 
     @cached_property
     def _demand(self) -> DemandHeuristic:
-        reader = PackedReader(self.task, self.callbacks)
-        return DemandHeuristic(self.task, reader, unit_costs=self.unit_costs)
+        return DemandHeuristic(self.task, self.reader, unit_costs=self.unit_costs)
 
     @cached_property
     def _stores_all(self) -> bool:
@@ -186,7 +243,11 @@ class Trace:
         task = self.task
         written = {write.variable for action in task.enabled_actions for write in action.writes}
         beliefs = task.schema.beliefs.values()
-        return written.issubset(task.variables) and not any(map(has_callback, beliefs))
+        return (
+            written.issubset(task.variables)
+            and not task.reads_targets
+            and not any(map(has_callback, beliefs))
+        )
 
     def _replay(self, id: int) -> State:
         """Compute a node's state by applying its actions, from the nearest cached ancestor."""
@@ -198,9 +259,8 @@ class Trace:
         state = known[path.pop().id]
         while path:
             node = path.pop()
-            effects = self.task.domain.actions[node.action or ""].effects
             for _ in range(node.repeats):
-                state = state.apply_effects(effects, self.context)
+                state = apply_step(self.task.domain, node.action or "", state, self.context)
             if len(path) < _CHECKPOINT_EVERY or len(path) % _CHECKPOINT_EVERY == 0:
                 known[node.id] = state
         return state

@@ -6,15 +6,23 @@ cdef class AStar(Run):
 
     def __cinit__(
         self, Program program not None, heuristic, max_depth, tuple row not None,
-        tuple start_row not None, callbacks,
+        tuple start_row not None, data,
     ):
-        cdef const Word* root = self.begin(program, heuristic, max_depth, row, start_row, callbacks)
-        self.admit(root, hash_of(root, program.words), NO_NODE, -1, 0, 0)
+        cdef const Word* root = self.begin(program, heuristic, max_depth, row, start_row, data)
+        self.admit(root, hash_of(root, program.words), NO_NODE, -1, 0, 0, 0)
         if passes(&program.goal, root, program.words, <void*>self):
             self.goal = 0
 
     def __dealloc__(self):
         PyMem_RawFree(self.frontier.chains.entries)
+
+    def relaxed_estimate(self):
+        cdef const Node* root = node_at(&self.nodes, 0)
+        if not self.program.has_uses:
+            return root.h
+        if self.busy:
+            raise RuntimeError("this search is being advanced")
+        return self.estimate(state_of(root))
 
     def lowest_f(self):
         return self.frontier.chains.entries[0].first if self.frontier.chains.size else DEAD_END
@@ -53,21 +61,40 @@ cdef class AStar(Run):
             return 0
         if depth == self.max_depth and self.cut:
             return 0
-        count = self.generate(state_of(node))
+        count = self.generate(state_of(node), node.operator)
         self.work += count + 1
         make_room(&self.nodes, count)
         for index in range(count):
             successor, state = &self.successors[index], self.successor_states + index * words
             if depth == self.max_depth:
                 self.cut |= slot_for(&self.nodes, state, successor.hashed)[0] == 0
+            elif self.program.has_uses and self.is_continuation(successor.variant):
+                self.admit(
+                    state, successor.hashed, number, successor.variant, node.g, depth, successor.cost
+                )
             elif (g := node.g + successor.cost) <= MAX_TOTAL:
-                self.admit(state, successor.hashed, number, successor.operator, g, depth + 1)
+                self.admit(state, successor.hashed, number, successor.variant, g, depth + 1, 0)
             else:
                 self.cut = True
         return 0
 
+    cdef int64_t with_targets(
+        self, int64_t relaxed, const Word* state, int32_t variant, int64_t next_key
+    ) except -1 nogil:
+        """Add to an estimate the travel and, for a continuation, the least cost of its steps."""
+        cdef int64_t h = relaxed, detour
+        if self.heuristic == HMAX or self.heuristic == LMCUT:
+            if (detour := self.detour(state)) == DEAD_END:
+                return DEAD_END
+            h = min(relaxed + detour, MAX_TOTAL)
+        if not self.is_continuation(variant):
+            return h
+        next_key += max(relaxed - self.program.operators[variant].least_cost, 0)
+        return min(max(h, next_key), MAX_TOTAL)
+
     cdef inline int admit(
-        self, const Word* state, Word hashed, int32_t parent, int32_t operator, int64_t g, int depth
+        self, const Word* state, Word hashed, int32_t parent, int32_t operator, int64_t g, int depth,
+        int64_t next_key,
     ) except -1 nogil:
         cdef uint32_t* slot = slot_for(&self.nodes, state, hashed)
         cdef int32_t number = self.nodes.items.size
@@ -75,6 +102,8 @@ cdef class AStar(Run):
         cdef int64_t h
         if slot[0] == 0:
             h = self.estimate(state)
+            if self.program.has_uses and h != DEAD_END:
+                h = self.with_targets(h, state, operator, next_key)
         else:
             node = node_at(&self.nodes, first_in(&self.nodes, slot))
             h = node.h

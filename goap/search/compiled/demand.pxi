@@ -90,7 +90,7 @@ cdef int64_t make_shopping_list(ShoppingList* work, const Word* state, void* sea
     memset(work.uses, 0, task.rule_count * sizeof(double))
     memcpy(work.rules, work.fresh_rules, task.rule_count * sizeof(RuleState))
     for rule in model.varying.items[starts[COMPUTED_COSTS]:starts[COMPUTED_COSTS + 1]]:
-        if cost_of(model.operators[rule].cost, state, search, model.min_cost, &cost):
+        if cost_of(model.costs[rule], state, search, model.min_cost, &cost):
             work.rules[rule].cost = min(cost, MAX_TOTAL)
     explore_additively(work, state, search)
     if work.atoms[task.goal].supporter == UNREACHED:
@@ -208,17 +208,12 @@ cdef void meet_demand(ShoppingList* work) noexcept nogil:
 
 cdef inline void achieve(ShoppingList* work, int32_t atom) noexcept nogil:
     cdef const Lists* achievers = &work.model.relaxation.achievers
-    cdef int32_t rule, assigner = work.model.assigners[atom]
-    if assigner == NONE:
+    cdef int32_t rule
+    if not work.model.needs_own_step[atom]:
         for rule in achievers.items[achievers.starts[atom]:achievers.starts[atom + 1]]:
             if work.uses[rule]:
                 return
-    elif work.uses[assigner]:
-        return
-    rule = work.atoms[atom].supporter
-    if assigner != NONE and not work.rules[assigner].unmet:
-        rule = assigner
-    use(work, rule, 1, atom == work.model.relaxation.goal)
+    use(work, work.atoms[atom].supporter, 1, atom == work.model.relaxation.goal)
 
 
 cdef inline void produce(ShoppingList* work, int32_t resource, double shortage) noexcept nogil:
@@ -263,6 +258,7 @@ cdef inline int32_t cheapest_producer(
         cost = 0 if work.uses[flow.rule] else <double>rule.setup
         cost += uses_for(work.changes[number], shortage) * each
         waits = rule.shortages >> (resource & 63) & 1
+        waits |= flow.computed != NULL and work.changes[number] <= 0
         if waits < best_waits or (waits == best_waits and cost < best):
             chosen, best_waits, best = number, waits, cost
     return chosen

@@ -4,6 +4,7 @@
 
 cdef enum Opcode:
     CONSTANT, CONSTANT_NONE, READ, ASK
+    THE_TARGET, ATTRIBUTE, WRITE_ATTRIBUTE, DISTANCE
     NOT, AND, OR, HOLDS, CHOOSE, TO_REAL, TO_MILLIONTHS
     IN, EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST
     ADD, SUBTRACT, MULTIPLY, DIVIDE, FLOOR_DIVIDE, MODULO, MIN, MAX, HYPOT
@@ -22,8 +23,8 @@ cdef struct Expression:
     Kind kind  # Of its operands.
     int32_t count
     Expression* args
-    Number constant  # For ASK, the index of the callable.
-    Field field
+    Number constant  # For ASK, the index of the callable; for an attribute, that of its column.
+    Field field  # For an attribute, that of its set of changes.
 
 
 cdef inline int evaluate(
@@ -51,6 +52,8 @@ cdef inline int evaluate(
         return convert(term, state, search, out)
     if term.opcode >= NOT:
         return branch(term, state, search, out)
+    if term.opcode >= THE_TARGET:
+        return read_table(term, state, search, out)
     return IS_NONE if term.opcode == CONSTANT_NONE else ask(term, state, search, out)
 
 

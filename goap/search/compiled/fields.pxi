@@ -44,6 +44,14 @@ cdef Field field_of(variable, layout) except *:
     return field
 
 
+cdef Field optional_field(task, ref) except *:
+    """The field of a fact. If there is none, one whose code is always 0."""
+    cdef Field field
+    memset(&field, 0, sizeof(Field))
+    variable = None if ref is None else task.analysis.variable(ref)
+    return field_of(variable, task.layout) if variable in task.layout.shifts else field
+
+
 cdef Range range_of(source) except *:
     cdef Range test
     test.word, test.shift = divmod(source.shift, 64)

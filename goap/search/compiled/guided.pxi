@@ -1,6 +1,7 @@
 # Greedy search and beam search: the twin of goap.search.reference.guided.
 
 cdef int MOST_REPEATS = contract.MOST_REPEATS, TURNS = contract.TURNS
+cdef int MOST_REPEATS_ON_TARGET = contract.MOST_REPEATS_ON_TARGET
 cdef int32_t GOAL_LAYER = contract.GOAL_LAYER
 
 cdef struct Move:
@@ -10,6 +11,14 @@ cdef struct Move:
     int32_t layer
     int32_t rank
     bint closed
+
+
+cdef inline bint differ(const Word* one, const Word* other, const Word* mask, int words) noexcept nogil:
+    cdef Word difference = 0
+    cdef int word
+    for word in range(words):
+        difference |= (one[word] ^ other[word]) & mask[word]
+    return difference != 0
 
 
 @cython.final
@@ -23,13 +32,14 @@ cdef class GuidedSearch(Run):
     cdef Chunks moves  # By node.
     cdef Heap opened, listed
     cdef double* wanted  # By successor, its uses on the shopping list of the node being expanded.
+    cdef Entry* best  # By operator with a target, its best successor that followed the list.
 
     def __cinit__(
         self, Program program not None, max_depth, longest_plan, beam, bint unit_costs,
-        tuple row not None, tuple start_row not None, callbacks,
+        tuple row not None, tuple start_row not None, data,
     ):
         self.unit_costs = unit_costs
-        cdef const Word* root = self.begin(program, "demand", max_depth, row, start_row, callbacks)
+        cdef const Word* root = self.begin(program, "demand", max_depth, row, start_row, data)
         cdef Word hashed = hash_of(root, program.words)
         cdef int64_t h = self.estimate(root)
         self.longest_plan = min(longest_plan, INT32_MAX)
@@ -37,7 +47,8 @@ cdef class GuidedSearch(Run):
         if self.is_beam:
             self.width, self.weight, self.layer_size, self.listed_only = beam
         self.moves.stride = sizeof(Move)
-        self.wanted = <double*>allocate((program.operator_count + 1) * sizeof(double))
+        self.wanted = <double*>allocate(self.capacity * sizeof(double))
+        self.best = <Entry*>allocate((program.operator_count + 1) * sizeof(Entry))
         slot_for(&self.nodes, root, hashed)[0] = tag_of(&self.nodes, hashed) | 1
         add_node(&self.nodes, root, NO_NODE, -1, 0, h, 0)
         (<Move*>append_item(&self.moves))[0] = Move(1, 0, 0, 0, False)
@@ -49,6 +60,7 @@ cdef class GuidedSearch(Run):
         PyMem_RawFree(self.opened.entries)
         PyMem_RawFree(self.listed.entries)
         PyMem_RawFree(self.wanted)
+        PyMem_RawFree(self.best)
 
     def layer(self, number):
         self.published(number)
@@ -105,58 +117,70 @@ cdef class GuidedSearch(Run):
         return number
 
     cdef int expand(self, int32_t number) except -1 nogil:
-        cdef const Word* state = state_of(node_at(&self.nodes, number))
-        cdef int words = self.nodes.words, index, count
-        cdef int32_t repeats, room = self.longest_plan - self.move(number).steps
-        cdef Successor* successor
-        cdef Word* next_state
-        cdef Word* last
-        cdef int64_t total
-        cdef double wanted
-        if passes(&self.program.goal, state, words, <void*>self):
+        cdef const Node* node = node_at(&self.nodes, number)
+        cdef int index, count, targeted = self.program.operator_count * self.program.has_uses
+        cdef int32_t room = self.longest_plan - self.move(number).steps
+        if passes(&self.program.goal, state_of(node), self.nodes.words, <void*>self):
             self.goal = number
             return 0
         if room <= 0:
             self.cut = True
             return 0
-        self.estimate(state)
-        count = self.generate(state)
+        self.estimate(state_of(node))
+        count = self.generate(state_of(node), node.operator)
         self.work += count + 1
         make_room(&self.nodes, 2 * count)
         for index in range(count):
             self.wanted[index] = self.shopping.uses[self.successors[index].operator]
+        for index in range(targeted):
+            self.best[index].node = NO_NODE
         for index in range(count):
-            successor, wanted = &self.successors[index], self.wanted[index]
-            if self.listed_only and not wanted:
-                continue
-            next_state = self.successor_states + index * words
-            last, total = self.successor_states + count * words, successor.cost
-            memcpy(last, next_state, words * sizeof(Word))
-            repeats = self.repeat(successor.operator, min(wanted, MOST_REPEATS, room), last, &total)
-            if repeats > 1:
-                self.admit(number, successor.operator, repeats, last, total, True)
-            self.admit(
-                number, successor.operator, 1, next_state, successor.cost, repeats == 1 and wanted > 0
-            )
+            self.try_successor(number, index, self.successor_states + count * self.nodes.words, room)
+        for index in range(targeted):
+            if self.best[index].node != NO_NODE:
+                push_entry(&self.listed, self.best[index])
         return 0
 
-    cdef inline int32_t repeat(
-        self, int32_t number, double most, Word* state, int64_t* total
+    cdef inline int try_successor(
+        self, int32_t parent, int index, Word* scratch, int32_t room
     ) except -1 nogil:
-        """Run an operator again on `state`, which has room for a second state after it."""
-        cdef const Operator* step = &self.program.operators[number]
+        """Admit a successor, after the one that repeats its step. `scratch` holds two states."""
+        cdef const Successor* successor = &self.successors[index]
+        cdef const Word* state = self.successor_states + index * self.nodes.words
+        cdef const TargetUse* use = self.program.operators[successor.operator].use
+        cdef double wanted = self.wanted[index]
+        cdef int64_t total = successor.cost
+        if use != NULL and successor.variant == successor.operator:
+            return 0 if self.is_beam else self.admit(parent, successor, 0, state, 0, False)
+        if self.listed_only and not wanted and not (use != NULL and use.assigns_target):
+            return 0
+        memcpy(scratch, state, self.nodes.words * sizeof(Word))
+        cdef int32_t repeats = self.repeat(parent, successor, wanted, room, scratch, &total)
+        if repeats > 1:
+            self.admit(parent, successor, repeats, scratch, total, True)
+        return self.admit(parent, successor, 1, state, successor.cost, repeats == 1 and wanted > 0)
+
+    cdef inline int32_t repeat(
+        self, int32_t parent, const Successor* first, double wanted, int32_t room, Word* state,
+        int64_t* total,
+    ) except -1 nogil:
+        """Run a step again on `state`, which has room for a second state after it."""
+        cdef const Operator* step = &self.program.operators[first.operator]
+        cdef const Word* before = state_of(node_at(&self.nodes, parent))
+        cdef const Word* until = step.use.until if step.use != NULL and wanted else NULL
         cdef int words = self.nodes.words, word
         cdef int32_t repeats = 1
         cdef Word* after = state + words
         cdef int64_t cost
-        while repeats < most:
-            cost = step.least_cost
-            for word in range(words):
-                after[word] = state[word] & step.kept[word] | step.constants[word]
-            if not finish(step, state, words, <void*>self, self.program.min_cost, after, &cost):
+        if step.use != NULL:
+            self.target = self.table.rows[first.variant]
+        while repeats < min(MOST_REPEATS, room):
+            if repeats >= wanted and (
+                until == NULL or repeats >= MOST_REPEATS_ON_TARGET or differ(state, before, until, words)
+            ):
                 break
-            if self.program.frozen != NULL:
-                restore_fields(self.program.frozen, state, after, words)
+            if not apply_operator(step, state, after, &cost, <void*>self):
+                break
             if memcmp(after, state, words * sizeof(Word)) == 0 or total[0] + cost > MAX_TOTAL:
                 break
             memcpy(state, after, words * sizeof(Word))
@@ -167,8 +191,8 @@ cdef class GuidedSearch(Run):
         return repeats
 
     cdef inline int admit(
-        self, int32_t parent, int32_t operator, int32_t repeats, const Word* state, int64_t cost,
-        bint listed,
+        self, int32_t parent, const Successor* step, int32_t repeats, const Word* state,
+        int64_t cost, bint listed,
     ) except -1 nogil:
         cdef int64_t h, g = node_at(&self.nodes, parent).g + cost
         cdef int32_t steps = self.move(parent).steps + repeats, number = self.nodes.items.size
@@ -188,15 +212,21 @@ cdef class GuidedSearch(Run):
             if not displace(&self.nodes, node_at(&self.nodes, first), g, steps):
                 return 0
         (<Move*>append_item(&self.moves))[0] = Move(repeats, steps, 0, 0, False)
-        add_node(&self.nodes, state, parent, operator, g, h, steps)
+        add_node(&self.nodes, state, parent, step.variant, g, h, steps)
         if slot[0] == 0:
             slot[0] = tag_of(&self.nodes, hashed) | (number + 1)
-        if h != DEAD_END and self.is_beam:
-            self.open_in_beam(number)
-        elif h != DEAD_END:
-            push_entry(&self.opened, Entry(h, g, number))
-            if listed:
-                push_entry(&self.listed, Entry(h, g, number))
+        if h == DEAD_END:
+            return 0
+        if self.is_beam:
+            return self.open_in_beam(number)
+        cdef Entry entry = Entry(h, g, number)
+        cdef Entry* best = &self.best[step.operator]
+        push_entry(&self.opened, entry)
+        if step.variant == step.operator:
+            return push_entry(&self.listed, entry) if listed else 0
+        if listed or h < node_at(&self.nodes, parent).h:
+            if best.node == NO_NODE or precedes(&entry, best):
+                best[0] = entry
         return 0
 
     cdef inline bint may_reopen(self, int32_t number) noexcept nogil:
@@ -215,5 +245,6 @@ cdef class GuidedSearch(Run):
             layer = max(node_at(&self.nodes, 0).h - node.h, 0) // self.layer_size
             layer = min(max(self.move(node.parent).layer + 1, layer), GOAL_LAYER - 1)
             score += <int64_t>min(self.weight * <double>node.h, <double>MAX_TOTAL)
+            score += min(self.detour(state_of(node)), MAX_TOTAL)
         self.move(number).layer = layer
         return push_entry(&self.opened, Entry(layer, score, number))

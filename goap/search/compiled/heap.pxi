@@ -17,14 +17,19 @@ cdef inline bint precedes(const Entry* one, const Entry* other) noexcept nogil:
     return one.second < other.second if one.second != other.second else one.node < other.node
 
 
-cdef int push_entry(Heap* heap, Entry entry) except -1 nogil:
-    cdef int32_t place = heap.size
+cdef inline int reserve_entries(Heap* heap, int32_t count) except -1 nogil:
     cdef void* grown
-    if place == heap.capacity:
-        grown = PyMem_RawRealloc(heap.entries, <size_t>max(32, 2 * place) * sizeof(Entry))
+    if count > heap.capacity:
+        grown = PyMem_RawRealloc(heap.entries, <size_t>max(32, 2 * count) * sizeof(Entry))
         if grown == NULL:
             out_of_memory()
-        heap.entries, heap.capacity = <Entry*>grown, max(32, 2 * place)
+        heap.entries, heap.capacity = <Entry*>grown, max(32, 2 * count)
+    return 0
+
+
+cdef int push_entry(Heap* heap, Entry entry) except -1 nogil:
+    cdef int32_t place = heap.size
+    reserve_entries(heap, place + 1)
     heap.size += 1
     while place > 0 and precedes(&entry, &heap.entries[(place - 1) >> 1]):
         heap.entries[place] = heap.entries[(place - 1) >> 1]

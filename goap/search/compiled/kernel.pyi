@@ -1,9 +1,9 @@
 from goap.compiler.task import Task
 from goap.expr.values import Value
 from goap.model.state import State
-from goap.search.callbacks import CallbackCache
 from goap.search.kernel import Beam, Columns, NodeRow, Solution
 from goap.search.result import Plan
+from goap.search.search_data import SearchData
 
 class Program:
     def __init__(self, task: Task, unmasked: Program | None) -> None: ...
@@ -33,8 +33,9 @@ class AStar(Run):
         max_depth: int | None,
         row: tuple[Value, ...],
         start_row: tuple[Value, ...],
-        callbacks: CallbackCache | None,
+        data: SearchData | None,
     ) -> None: ...
+    def relaxed_estimate(self) -> int: ...
     def lowest_f(self) -> int: ...
 
 class Shortcut:
@@ -53,7 +54,7 @@ class GuidedSearch(Run):
         unit_costs: bool,
         row: tuple[Value, ...],
         start_row: tuple[Value, ...],
-        callbacks: CallbackCache | None,
+        data: SearchData | None,
     ) -> None: ...
     @property
     def steps_tried(self) -> int: ...

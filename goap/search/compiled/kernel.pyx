@@ -9,14 +9,16 @@ cimport cython
 from cpython cimport array
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc, PyMem_RawRealloc
-from libc.math cimport INFINITY, ceil, fabs, floor, fmod, isfinite, rint, sqrt
-from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport INFINITY, NAN, ceil, fabs, floor, fmod, isfinite, isnan, rint, sqrt
+from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
 import array
 import time
 from itertools import accumulate
 
+from goap.compiler import hidden
 from goap.expr import terms, values
 from goap.search import kernel as contract, result
 from goap.search.heuristics import demand as reference_demand
@@ -39,12 +41,15 @@ include "arithmetic.pxi"
 include "lowering.pxi"
 include "sieve.pxi"
 include "operators.pxi"
+include "change_sets.pxi"
+include "table.pxi"
 include "relaxation.pxi"
 include "layers.pxi"
 include "relaxed.pxi"
 include "lmcut.pxi"
 include "resources.pxi"
 include "demand.pxi"
+include "candidates.pxi"
 include "nodes.pxi"
 include "frontier.pxi"
 include "program.pxi"

@@ -10,18 +10,18 @@ cdef dict OPCODES = {
 
 @cython.final
 cdef class Lowering:
-    """Lowers one task's terms into one arena, and lists the callables that they ask."""
+    """Lowers one task's terms into one arena, and lists the callables and columns they read."""
 
     cdef Arena arena
     cdef object task
     cdef list callbacks
-    cdef dict tables
+    cdef dict columns  # From (attribute, type) to the column's number and a term that reads it.
 
     def __cinit__(self, task):
         self.arena = Arena()
         self.task = task
         self.callbacks = []
-        self.tables = {}
+        self.columns = {}
 
     cdef Expression* expression(self, term, Kind kind) except NULL:
         cdef Expression* out = <Expression*>self.arena.take(1, sizeof(Expression))
@@ -39,12 +39,12 @@ cdef class Lowering:
         elif isinstance(term, terms.Ref):
             out.opcode = READ
             out.field = field_of(self.task.analysis.variable(term), self.task.layout)
+        elif isinstance(term, terms.TargetRead):
+            self.target_read(term, out)
         elif isinstance(term, terms.Callback):
             out.opcode = ASK
             out.constant.whole = len(self.callbacks)
             self.callbacks.append(term)
-        elif isinstance(term, terms.PositionTable):
-            out[0] = self.table(term)[0]
         elif term.operator == "clamp":
             raised = terms.Op("max", term.args[:2], type=term.type)
             self.lower(terms.Op("min", (raised, term.args[2]), type=term.type), kind, out)
@@ -52,14 +52,27 @@ cdef class Lowering:
             self.operation(term, out)
         return 0
 
-    cdef Expression* table(self, term) except NULL:
-        """Lowered once for all the variants that hold it. The task keeps its id from reuse."""
-        cdef Expression* out
-        if id(term) not in self.tables:
-            out = <Expression*>self.arena.take(1, sizeof(Expression))
-            self.operation(term, out)
-            self.tables[id(term)] = <size_t>out
-        return <Expression*><size_t>self.tables[id(term)]
+    cdef int target_read(self, term, Expression* out) except -1:
+        cdef Expression* args
+        read = term.ends[0] if isinstance(term, hidden.AttributeWrite) else term
+        if hidden.is_the_target(term):
+            out.opcode = THE_TARGET
+        elif not term.attribute:
+            args = self.operands(out, DISTANCE, REAL, 2)
+            for index, end in enumerate(term.ends or (hidden.NO_TARGET, hidden.THE_TARGET)):
+                self.lower(end, WHOLE, &args[index])
+        elif read is term:
+            args = self.operands(out, ATTRIBUTE, kind_of(read.type), 1)
+            self.lower(term.ends[0] if term.ends else hidden.THE_TARGET, WHOLE, args)
+        else:
+            args = self.operands(out, WRITE_ATTRIBUTE, kind_of(read.type), 1)
+            self.lower(term.ends[1], out.kind, args)
+        if term.attribute:
+            column = self.columns.setdefault((read.attribute, read.type), (len(self.columns), read))
+            out.constant.whole = column[0]
+            changes = self.task.analysis.lifted.changes.get(read.attribute)
+            out.field = optional_field(self.task, changes)
+        return 0
 
     cdef int operation(self, term, Expression* out) except -1:
         cdef Opcode opcode = OPCODES[term.operator]

@@ -22,6 +22,21 @@ cdef struct Result:
     Field field
     Expression value
 
+cdef struct TargetUse:
+    # The twin of goap.compiler.target_use.TargetUse.
+    Guard precheck
+    Expression filter
+    Expression scan_filter
+    Expression selection
+    Expression fixed_cost
+    Expression origin
+    Field pin  # Its mask is 0 if there is no pin.
+    double rate
+    bint is_site
+    bint is_walk
+    bint assigns_target
+    Word* until  # Or NULL.
+
 cdef struct Operator:
     Word* kept
     Word* constants
@@ -33,6 +48,7 @@ cdef struct Operator:
     Step* steps
     Result* results
     Expression* cost
+    TargetUse* use  # NULL unless it takes a target.
     Guard guard
 
 
@@ -115,6 +131,22 @@ cdef int build_guard(Guard* guard, Lowering lowering, source) except -1:
     for index in range(guard.term_count):
         lowering.lower(source.terms[index], WHOLE, &guard.terms[index])
     return 0
+
+
+cdef TargetUse* build_use(Lowering lowering, source) except NULL:
+    cdef TargetUse* use = <TargetUse*>lowering.arena.take(1, sizeof(TargetUse))
+    build_guard(&use.precheck, lowering, source.precheck)
+    lowering.lower(source.filter, WHOLE, &use.filter)
+    lowering.lower(source.scan_filter, WHOLE, &use.scan_filter)
+    lowering.lower(source.selection, WHOLE, &use.selection)
+    lowering.lower(source.fixed_cost, REAL, &use.fixed_cost)
+    lowering.lower(source.origin, WHOLE, &use.origin)
+    use.pin = optional_field(lowering.task, source.pin and source.pin.ref)
+    use.rate, use.is_site, use.is_walk = source.rate, source.is_site, source.is_walk
+    use.assigns_target = source.assigns_target
+    if source.until:
+        use.until = words_of(lowering, source.until)
+    return use
 
 
 cdef int build_operator(Operator* operator, Lowering lowering, source, bint sifted) except -1:

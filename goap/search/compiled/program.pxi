@@ -31,6 +31,13 @@ cdef class Program:
     cdef Relaxation* relaxation
     cdef Resources* resources[2]  # With the actions' own costs, and with unit costs.
     cdef bint ties_at_floor
+    # For a task with targets; see goap.compiler.task.
+    cdef bint has_uses
+    cdef int32_t constant_count, pointer_count
+    cdef Field* pointers
+    cdef Field location
+    cdef Expression* travel_origin
+    cdef double travel_rate
     # A program with a mask shares the memory of `unmasked`, and has an arena for the mask.
     cdef object task
     cdef Program unmasked
@@ -42,6 +49,11 @@ cdef class Program:
         self.min_cost, self.least_cost = task.analysis.min_cost, task.least_cost
         self.operator_count, self.want_count = len(task.operators), len(task.wants)
         self.source_count, self.row_size = len(task.layout.shifts), len(task.domain.facts)
+        if task.hidden:
+            self.row_size = len(task.analysis.facts)
+        self.has_uses, self.travel_rate = bool(task.uses), task.travel.rate
+        self.constant_count, self.pointer_count = len(task.analysis.names), len(task.pointers)
+        self.location = optional_field(task, task.analysis.lifted.location)
         self.ties_at_floor = task.unmasked.ties_at_floor
         if unmasked is None:
             self.build(task)
@@ -52,6 +64,7 @@ cdef class Program:
         self.arena, self.lowering, self.vocabularies = Arena(), unmasked.lowering, unmasked.vocabularies
         self.sources, self.operators, self.sieve = unmasked.sources, unmasked.operators, unmasked.sieve
         self.goal, self.wants, self.own = unmasked.goal, unmasked.wants, unmasked.own
+        self.pointers, self.travel_origin = unmasked.pointers, unmasked.travel_origin
         mask_sieve(&self.sieve, self.arena, task.masked)
         if task.frozen_bits:
             self.frozen = <Word*>self.arena.take(self.words, sizeof(Word))
@@ -74,6 +87,12 @@ cdef class Program:
         for index, operator in enumerate(task.operators):
             build_operator(&self.operators[index], lowering, operator, self.sieve.complete)
             self.operators[index].cost_before_floor = task.actions[index].cost_before_floor
+        for index, use in task.uses.items():
+            self.operators[index].use, self.operators[index].plain = build_use(lowering, use), False
+        self.pointers = <Field*>arena.take(self.pointer_count, sizeof(Field))
+        for index, variable in enumerate(task.pointers):
+            self.pointers[index] = field_of(variable, task.layout)
+        self.travel_origin = lowering.expression(task.travel.origin, WHOLE)
         build_guard(&self.goal, lowering, task.goal)
         self.wants = <Guard*>arena.take(self.want_count, sizeof(Guard))
         for index, guard in enumerate(task.wants):
@@ -97,7 +116,7 @@ cdef class Program:
         cdef Resources* resources = self.resources[unit_costs]
         if resources == NULL and self.unmasked is None:
             source = self.task.unit_resources if unit_costs else self.task.resources
-            resources = build_resources(self.lowering, source, self.relaxed(), self.operators)
+            resources = build_resources(self.lowering, source, self.relaxed())
         elif resources == NULL:
             resources = <Resources*>self.arena.take(1, sizeof(Resources))
             resources[0] = self.unmasked.demand(unit_costs)[0]

@@ -146,6 +146,23 @@ cdef int64_t hmax(Workspace* work, const Word* state, void* search) except -1 no
     return work.reached[task.goal]
 
 
+cdef int64_t least_detour(Workspace* work, const Word* state, void* search) except -1 nogil:
+    """The twin of `RelaxedHeuristic.detour`."""
+    cdef const Relaxation* task = work.task
+    cdef int32_t atom, rule, added, origin = travel_origin(state, search)
+    cdef int64_t so_far, cost
+    seed(work, state, search)
+    while (atom := next_atom(work)) != -1 and atom != task.goal:
+        so_far = work.reached[atom]
+        for rule in task.waiting.items[task.waiting.starts[atom]:task.waiting.starts[atom + 1]]:
+            work.unmet[rule] -= 1
+            if work.unmet[rule] == 0:
+                cost = max(so_far, detour_of(rule, origin, search))
+                for added in task.adds.items[task.adds.starts[rule]:task.adds.starts[rule + 1]]:
+                    arrive(work, added, cost)
+    return work.reached[task.goal]
+
+
 cdef int64_t climb(const Counter* counter, const Word* state, void* search) except -1 nogil:
     cdef Word code = code_of(&counter.field, state), threshold = counter.threshold
     cdef Word position = max(position_of(counter, code), counter.head_start)

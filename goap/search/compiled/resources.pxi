@@ -19,7 +19,7 @@ cdef struct Flow:
 
 cdef struct Resources:
     const Relaxation* relaxation
-    const Operator* operators
+    Expression** costs  # By action, if its cost is computed.
     int64_t min_cost
     double penalty
     int32_t count
@@ -33,7 +33,7 @@ cdef struct Resources:
     int32_t* resource_of  # By atom, or NONE.
     double* amounts  # By atom.
     Word* bits
-    int32_t* assigners
+    int32_t* needs_own_step
     int64_t* rule_costs  # By rule.
     double* input_costs
     int64_t* travel_costs
@@ -44,14 +44,16 @@ cdef struct Resources:
     Lists varying  # The rules with computed costs; those that are travel; the computed flows.
 
 
-cdef Resources* build_resources(
-    Lowering lowering, source, const Relaxation* relaxation, const Operator* operators
-) except NULL:
+cdef Resources* build_resources(Lowering lowering, source, const Relaxation* relaxation) except NULL:
     cdef Arena arena = lowering.arena
     cdef Resources* model = <Resources*>arena.take(1, sizeof(Resources))
     cdef int index, atoms = relaxation.atom_count
     task = lowering.task
-    model.relaxation, model.operators, model.min_cost = relaxation, operators, task.analysis.min_cost
+    model.relaxation, model.min_cost = relaxation, task.analysis.min_cost
+    model.costs = <Expression**>arena.take(len(source.costs), sizeof(Expression*))
+    for index, cost in enumerate(source.costs):
+        if cost is not None:
+            model.costs[index] = lowering.expression(cost, REAL)
     model.penalty = source.penalty
     model.count, model.action_count = len(source.weights), len(task.actions)
 
@@ -78,7 +80,7 @@ cdef Resources* build_resources(
     for index, threshold in source.thresholds.items():
         model.resource_of[index], model.amounts[index] = threshold.resource, float(threshold.amount)
         model.bits[index] = <Word>1 << model.resource_of[index] % 64
-    model.assigners = ints_of(arena, source.assigners)
+    model.needs_own_step = ints_of(arena, source.needs_own_step)
     model.single_use = ints_of(arena, source.single_use)
     model.rule_costs = <int64_t*>arena.take(relaxation.rule_count, sizeof(int64_t))
     for index, cost in enumerate(source.rule_costs):

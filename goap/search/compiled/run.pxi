@@ -19,7 +19,8 @@ cdef struct Expansion:
 
 cdef struct Successor:
     Word hashed
-    int64_t cost
+    int64_t cost  # For a continuation, the least cost of its steps.
+    int32_t variant  # The operator again, unless it takes a target and this is no continuation.
     int32_t operator
 
 
@@ -28,9 +29,13 @@ cdef class Run:
     cdef public bint interrupted
     cdef public int64_t ceiling
     cdef Program program
-    cdef object callbacks
+    cdef object data
+    cdef Candidates candidates  # Or None.
+    cdef Table* table
+    cdef int32_t target  # The row that `target` stands for.
+    cdef Heap ranking
     cdef Estimate heuristic
-    cdef int32_t max_depth, goal
+    cdef int32_t max_depth, goal, capacity
     cdef int64_t work, estimate_work
     cdef bint cut, busy, unit_costs
     cdef cython.pymutex index_lock
@@ -44,11 +49,14 @@ cdef class Run:
     cdef Word* applicable
 
     cdef const Word* begin(
-        self, Program program, heuristic, max_depth, tuple row, tuple start_row, callbacks
+        self, Program program, heuristic, max_depth, tuple row, tuple start_row, data
     ) except NULL:
         """Allocate the run's memory, and return the packed start state."""
         cdef size_t count = program.operator_count + 2, words = program.words
-        self.program, self.callbacks, self.heuristic = program, callbacks, ESTIMATES[heuristic]
+        self.program, self.data, self.heuristic = program, data, ESTIMATES[heuristic]
+        if data is not None and data.table is not None:
+            self.candidates = data.change_sets = data.change_sets or Candidates(program, data)
+            self.table, count = &self.candidates.table, count + self.candidates.most_successors
         self.max_depth = -1 if max_depth is None else min(max_depth, INT32_MAX)
         self.ceiling, self.goal, self.size = DEAD_END, NO_NODE, 1
         self.nodes.words, self.nodes.capped = words, max_depth is not None
@@ -58,7 +66,7 @@ cdef class Run:
             count * sizeof(Successor) + (count * words + program.sieve.set_words) * sizeof(Word)
         )
         self.successor_states = <Word*>(self.successors + count)
-        self.applicable = self.successor_states + count * words
+        self.applicable, self.capacity = self.successor_states + count * words, count
         self.estimate_work = 1
         if self.heuristic == HMAX or self.heuristic == LMCUT:
             self.workspace = new_workspace(program.relaxed())
@@ -66,9 +74,27 @@ cdef class Run:
         elif self.heuristic == DEMAND:
             self.shopping = new_shopping_list(program.demand(self.unit_costs))
             self.estimate_work += program.relaxation.rule_count >> 1
-        program.pack(row, start_row, callbacks and callbacks.names, self.successor_states)
+        program.pack(row, start_row, data and data.names, self.successor_states)
         make_room(&self.nodes, 1)
+        if program.has_uses:
+            self.begin_with_targets(self.successor_states)
         return self.successor_states
+
+    cdef int begin_with_targets(self, const Word* root) except -1:
+        cdef int32_t rule, origin
+        cdef int64_t detour
+        self.candidates.bind(self, root)
+        self.estimate_work += self.table.count >> 7
+        if self.shopping == NULL:
+            return 0
+        self.workspace = new_workspace(self.program.relaxed())
+        origin = travel_origin(root, <void*>self)
+        for rule in range(self.program.operator_count):
+            if (detour := detour_of(rule, origin, <void*>self)) == DEAD_END:
+                self.shopping.fresh_rules[rule].unmet += 1
+            elif not self.unit_costs:
+                self.shopping.fresh_rules[rule].setup = detour
+        return 0
 
     def __dealloc__(self):
         free_chunks(&self.nodes.items)
@@ -77,6 +103,7 @@ cdef class Run:
         PyMem_RawFree(self.workspace)
         PyMem_RawFree(self.shopping)
         PyMem_RawFree(self.successors)
+        PyMem_RawFree(self.ranking.entries)
 
     cpdef int advance(self, int64_t last) except -1:
         cdef int outcome
@@ -104,11 +131,18 @@ cdef class Run:
             raise NotImplementedError
 
     cdef int32_t repeats_of(self, int32_t number) noexcept:
-        return 1
+        return not self.is_continuation(node_at(&self.nodes, number).operator)
 
     @cython.final
-    cdef inline int generate(self, const Word* state) except -1 nogil:
+    cdef inline bint is_continuation(self, int32_t variant) noexcept nogil:
+        cdef bint is_operator = 0 <= variant < self.program.operator_count
+        return is_operator and self.program.operators[variant].use != NULL
+
+    @cython.final
+    cdef inline int generate(self, const Word* state, int32_t previous) except -1 nogil:
         """Make all of a state's successors first, so that their slots are fetched together."""
+        if self.program.has_uses:
+            return generate_variants(state, previous, <void*>self)
         cdef int words = self.nodes.words, block, word, count = 0
         cdef int64_t min_cost = self.program.min_cost
         cdef Word remaining
@@ -122,7 +156,7 @@ cdef class Run:
             while remaining:
                 successor = &self.successors[count]
                 next_state = self.successor_states + count * words
-                successor.operator = block * 64 + lowest_bit(remaining)
+                successor.variant = successor.operator = block * 64 + lowest_bit(remaining)
                 remaining &= remaining - 1
                 operator = &self.program.operators[successor.operator]
                 successor.cost = operator.least_cost
@@ -162,6 +196,8 @@ cdef class Run:
         cdef const Operator* source = &self.program.operators[self.successors[index].operator]
         cdef Number cost
         cost.real = source.cost_before_floor
+        if source.use != NULL:
+            self.target = self.table.rows[self.successors[index].variant]
         if source.cost != NULL:
             evaluate(source.cost, state, <void*>self, &cost)
         return cost.real
@@ -199,15 +235,19 @@ cdef class Run:
             cost_of(self.program.own, state, search, 0, &units)
         return units
 
+    @cython.final
+    cdef inline int64_t detour(self, const Word* state) except -1 nogil:
+        return least_detour(self.workspace, state, <void*>self) if self.program.has_uses else 0
+
     cdef int answer(self, int64_t index, const Word* state, Number* out) except -1:
         callback = self.program.lowering.callbacks[index]
         try:
-            answer = self.callbacks.ask(callback, join_words(state, self.nodes.words))
+            answer = self.data.ask(callback, join_words(state, self.nodes.words), self.target)
         except values.UndefinedError:
             return UNDEFINED
         if answer is None:
             return IS_NONE
-        out[0] = number_of(answer, callback.type, kind_of(callback.type), self.callbacks.names)
+        out[0] = number_of(answer, callback.type, kind_of(callback.type), self.data.names)
         return IS_VALUE
 
     cdef const Node* published(self, Py_ssize_t number) except NULL:
@@ -225,8 +265,13 @@ cdef class Run:
         cdef int64_t cost = node.g
         cdef list steps = []
         while node.parent != NO_NODE:
+            if node.operator < self.program.operator_count:
+                name = self.program.names[node.operator]
+            else:
+                operator = operator_of(self.table, node.operator)
+                name = self.data.step_name(operator, self.table.rows[node.operator])
             for _ in range(self.repeats_of(number)):
-                steps.append(self.program.names[node.operator])
+                steps.append(name)
             number = node.parent
             node = node_at(&self.nodes, number)
         steps.reverse()

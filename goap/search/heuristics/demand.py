@@ -56,7 +56,11 @@ class DemandHeuristic:
     """The demand heuristic: it estimates a packed state by the cost of its shopping list."""
 
     def __init__(self, task: Task, reader: PackedReader, *, unit_costs: bool = False) -> None:
-        """With `unit_costs`, it estimates the number of steps instead of their cost."""
+        """With `unit_costs`, it estimates the number of steps instead of their cost.
+
+        The distance from the start to an action's nearest candidate counts in choosing among
+        actions, but not in the estimate: that would rise and fall as the agent moves.
+        """
         relaxation = task.relaxation
         self.resources = task.unit_resources if unit_costs else task.resources
         self.rules, self.goal = relaxation.rules, relaxation.goal
@@ -66,6 +70,10 @@ class DemandHeuristic:
         )
         self._adds = [rule.adds + rule.climbs for rule in self.rules]
         self._unmet = [len(rule.needs) for rule in self.rules]
+        self._setup = [0] * len(self.rules)
+        for rule, detour in reader.index.first_detours().items() if task.uses else ():
+            self._unmet[rule] += detour == DEAD_END
+            self._setup[rule] = 0 if unit_costs or detour == DEAD_END else detour
         self._min_cost = task.analysis.min_cost
         costs = enumerate(self.resources.costs)
         self._costs = [(rule, reader.value(term)) for rule, term in costs if term]
@@ -115,7 +123,7 @@ class DemandHeuristic:
         true = self._true_in(state)
         atoms, rules = len(self._waiting), len(self.rules)
         reached, supporter, behind = [DEAD_END] * atoms, [_UNREACHED] * atoms, [0] * atoms
-        unmet, setup, shortages = self._unmet.copy(), [0] * rules, [0] * rules
+        unmet, setup, shortages = self._unmet.copy(), self._setup.copy(), [0] * rules
         for atom in true:
             reached[atom], supporter[atom] = 0, _TRUE
         queue = [(-1, atom) for atom in sorted(true)]
@@ -212,18 +220,12 @@ class _Demand:
 
     def _achieve(self, atom: int) -> None:
         """Add a rule that makes an atom true, unless the list has one."""
-        if any(self._uses[rule] for rule in self._achievers(atom)):
+        is_shared = not self._model.needs_own_step[atom]
+        if is_shared and any(self._uses[rule] for rule in self._model.achievers[atom]):
             return
-        assigner = self._model.assigners[atom]
         rule = self._reach.supporter[atom]
-        if assigner != NONE and not self._reach.unmet[assigner]:
-            rule = assigner
         self._items.append(ShoppingListItem(rule, 1.0, atom))
         self._use(rule, 1.0, at_end=atom == self._goal)
-
-    def _achievers(self, atom: int) -> list[int]:
-        assigner = self._model.assigners[atom]
-        return self._model.achievers[atom] if assigner == NONE else [assigner]
 
     def _shortage(self, resource: int) -> float:
         leftover = self._leftover[resource]
@@ -266,6 +268,7 @@ class _Demand:
             setup = 0.0 if self._uses[rule] else float(reach.setup[rule])
             each = float(self._costs[rule]) + model.input_costs[rule]
             waits = bool(reach.shortages[rule] >> resource % 64 & 1)
+            waits |= flow.computed is not None and self._change(flow) <= 0
             if (rank := (waits, setup + self._uses_for(flow, shortage) * each)) < best:
                 chosen, best = flow, rank
         return chosen

@@ -1,6 +1,6 @@
 """The admissible heuristics h_max and LM-cut, computed on the delete relaxation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from heapq import heappop, heappush
 
 from goap.compiler.relaxation import Relaxation, StepCounter
@@ -49,6 +49,27 @@ class RelaxedHeuristic:
                 return DEAD_END
             total = min(total + cost, MAX_TOTAL)
         return max(total, self.hmax(state)) if self._relaxation.counters else total
+
+    def detour(self, state: int, detour_of: Callable[[int], int]) -> int:
+        """Return a cost that every plan pays on top of h_max or LM-cut.
+
+        `detour_of(rule)` is the least that one use of a rule adds, with the travel to its target.
+        The result is the lowest limit on that under which the goal can still be reached.
+        """
+        reached, unmet = dict.fromkeys(self._true_in(state), 0), self._needs.copy()
+        queue = [(0, atom) for atom in sorted(reached)]
+        while queue:
+            so_far, atom = heappop(queue)
+            if atom == self._goal:
+                return so_far
+            for rule in self._waiting[atom] if so_far == reached[atom] else ():
+                unmet[rule] -= 1
+                cost = DEAD_END if unmet[rule] else max(so_far, detour_of(rule))
+                for added in self._rules[rule].adds + self._rules[rule].climbs:
+                    if cost < reached.get(added, DEAD_END):
+                        reached[added] = cost
+                        heappush(queue, (cost, added))
+        return DEAD_END
 
     def landmarks(self, state: int) -> Iterator[tuple[set[int], int]]:
         """Yield sets of rules, one of each of which every plan takes, with additive costs.

@@ -89,6 +89,8 @@ HEURISTICS: Final = {
 
 def suited_heuristic(task: Task, *, backward: bool) -> Heuristic:
     """Choose an admissible heuristic for a task, from its size alone."""
+    if task.uses:
+        return Heuristic.HMAX  # Travel is most of the cost, and LM-cut sees no more of it.
     if sum(variable.mask.bit_length() for variable in task.variables) <= _FEW_BITS:
         return Heuristic.BLIND
     small = (

@@ -20,25 +20,29 @@ class Space(Protocol):
     """The states that A* searches, with their successors and estimates."""
 
     def is_goal(self, state: Any, /) -> bool: ...
-    def successors(self, state: Any, /) -> Iterable[tuple[int, Any, int]]:
-        """Return (operator, next state, cost) for each action that can run."""
+    def successors(self, state: Any, previous: int, /) -> Iterable[tuple[int, Any, int]]:
+        """Return (operator, next state, cost) for each step. `previous` led to `state`."""
 
     def estimate(self, state: Any, /) -> int: ...
+    def relaxed_estimate(self, state: Any, /) -> int: ...
+    def step_name(self, operator: int, /) -> str | None:
+        """Return the name of a step in a plan; None for a continuation."""
 
 
 class AStar(NodeStore):
     """A run of A* in Python. It implements `AStarKernel`."""
 
-    def __init__(
-        self, space: Space, root: Any, names: tuple[str, ...], max_depth: int | None
-    ) -> None:
+    def __init__(self, space: Space, root: Any, max_depth: int | None) -> None:
         h = space.estimate(root)
-        super().__init__(root, h, names)
+        super().__init__(root, h, space.step_name)
         self.space = space
         self._max_depth = max_depth
         self._open = [(h, h, 0)] if h != DEAD_END else []
         self._goal = 0 if space.is_goal(root) else NO_NODE
         self._cut = False
+
+    def relaxed_estimate(self) -> int:
+        return self.space.relaxed_estimate(self.state(0))
 
     def lowest_f(self) -> int:
         return self._open[0][0] if self._open else DEAD_END
@@ -62,16 +66,18 @@ class AStar(NodeStore):
 
     def _expand(self, node: int) -> None:
         space, nodes = self.space, self._nodes
-        state, _, _, so_far, _, depth = nodes[node]
+        state, _, previous, so_far, _, steps = nodes[node]
         if space.is_goal(state):
             self._goal = node
             return
-        if depth == self._max_depth:
-            onward = [] if self._cut else list(space.successors(state))
+        if steps == self._max_depth:
+            onward = [] if self._cut else list(space.successors(state, previous))
             self._cut |= any(successor not in self._arrivals for _, successor, _ in onward)
             return
-        depth += self._max_depth is not None
-        for operator, successor, cost in space.successors(state):
+        for operator, successor, cost in space.successors(state, previous):
+            depth = (
+                0 if self._max_depth is None else steps + (space.step_name(operator) is not None)
+            )
             g, new = so_far + cost, len(nodes)
             if g > MAX_TOTAL:
                 self._cut = True

@@ -9,7 +9,7 @@ last step of a shortest cheapest plan into the formula must do so.
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from goap.compiler.actions import AnalysedEffect, Condition, has_callback
+from goap.compiler.actions import AnalysedEffect, Condition
 from goap.compiler.conditions import (
     FALSE,
     TRUE,
@@ -23,6 +23,7 @@ from goap.compiler.conditions import (
     conjuncts,
     make_test,
 )
+from goap.compiler.hidden import all_leaves, is_callable
 from goap.compiler.task import Task
 from goap.compiler.variables import Spans, Variable, contains, intersection, union
 from goap.errors import GoapError
@@ -78,7 +79,13 @@ class BackwardSpace:
             return any(map(self.is_goal, formula.parts))
         return all(map(self.is_goal, conjuncts(formula)))
 
-    def successors(self, formula: Formula) -> list[tuple[int, Formula, int]]:
+    def step_name(self, operator: int) -> str | None:
+        return self._task.names[operator]
+
+    def relaxed_estimate(self, formula: Formula) -> int:
+        return self.estimate(formula)
+
+    def successors(self, formula: Formula, previous: int) -> list[tuple[int, Formula, int]]:
         actions = self._task.actions
         found = [
             (operator, before, actions[operator].least_cost)
@@ -163,7 +170,7 @@ def check_reversible(task: Task) -> None:
         for term in (condition.term for condition in conditions if not condition.exact):
             why = (
                 "asks a callable"
-                if has_callback(term)
+                if any(map(is_callable, all_leaves(term)))
                 else "does not just compare facts with constants"
             )
             raise refuse(subject, f"has the condition '{to_source(term)}', which {why}")
@@ -172,7 +179,9 @@ def check_reversible(task: Task) -> None:
     for index in task.enabled:
         action, operator = task.actions[index], task.operators[index]
         subject = f"action '{action.name}'"
-        check_conditions(subject, action.conditions)
+        if action.lifted.declared.go or action.lifted.declared.changes:
+            raise refuse(subject, "travels to its target or changes it")
+        check_conditions(subject, action.own_conditions)
         for variable, result in (each for each in operator.results if each[0] in task.variables):
             effect = f"{variable.fact.name} = {to_source(result)}"
             raise refuse(

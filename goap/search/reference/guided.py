@@ -1,14 +1,16 @@
 """Greedy search and beam search, both guided by the demand estimate.
 
 Besides each single step, a node has a successor that repeats the step as often as the node's
-shopping list wants it, or as often as it can run.
+shopping list wants it, or as often as it can run. A step that changes an attribute bit by bit is
+repeated until that makes a difference to the estimate.
 
 Greedy search expands the open node with the least (h, g, number). Three turns in four, it takes
-that from a second queue, of the successors that followed the shopping list. It drops nothing, so
-it is complete.
+that from a second queue, of the successors that followed the shopping list; of the variants of one
+action, only the best joins it. It drops nothing, so it is complete.
 
 Beam search sorts nodes into layers by how far h has fallen, and a node is always in a later layer
-than its parent. Of each layer it expands only the few with the least (g + weight * h, number).
+than its parent. Of each layer it expands only the few with the least (g + weight * h + travel,
+number), where travel is a lower bound. It has no continuations.
 Nodes at the goal come after every layer, so the last expansion is the cheapest plan that it met.
 """
 
@@ -24,6 +26,7 @@ from goap.search.kernel import (
     GOAL_LAYER,
     MAX_TOTAL,
     MOST_REPEATS,
+    MOST_REPEATS_ON_TARGET,
     NO_NODE,
     RUNNING,
     TURNS,
@@ -41,13 +44,12 @@ class GuidedSearch(NodeStore):
         space: ForwardSpace,
         demand: DemandHeuristic,
         root: int,
-        names: tuple[str, ...],
         max_depth: int | None,
         longest_plan: int,
         beam: Beam | None,
     ) -> None:
         h = demand(root)
-        super().__init__(root, h, names)
+        super().__init__(root, h, space.step_name)
         self.steps_tried = 0
         self._space, self._demand, self._beam = space, demand, beam
         self._capped, self._longest_plan = max_depth is not None, longest_plan
@@ -106,7 +108,7 @@ class GuidedSearch(NodeStore):
         return node
 
     def _expand(self, node: int) -> None:
-        state = self._nodes[node][0]
+        state, _, previous, _, h, _ = self._nodes[node]
         if self._space.is_goal(state):
             self._goal = node
             return
@@ -114,36 +116,66 @@ class GuidedSearch(NodeStore):
         if room <= 0:
             self._cut = True
             return
-        for operator, repeats, successor, cost, listed in list(self._successors(state, room)):
-            self._admit(node, operator, repeats, successor, cost, listed)
+        best: dict[int, tuple[int, int, int]] = {}
+        for variant, repeats, successor, cost, listed in list(
+            self._successors(state, previous, room)
+        ):
+            entry = self._admit(node, variant, repeats, successor, cost)
+            operator = self._space.operator_of(variant)
+            if entry is None or not repeats:
+                continue
+            if operator not in self._space.task.uses:
+                if listed:
+                    heappush(self._listed, entry)
+            elif listed or entry[0] < h:
+                best[operator] = min(entry, best.get(operator, entry))
+        for entry in best.values():
+            heappush(self._listed, entry)
 
-    def _successors(self, state: int, room: int) -> Iterator[tuple[int, int, int, int, bool]]:
+    def _successors(
+        self, state: int, previous: int, room: int
+    ) -> Iterator[tuple[int, int, int, int, bool]]:
         """Yield (operator, repeats, next state, cost, whether it follows the shopping list)."""
         uses = self._demand.shopping_list(state).uses
-        for operator, successor, cost in list(self._space.successors(state)):
-            if not uses[operator] and self._beam and self._beam.listed_only:
+        for variant, successor, cost in list(self._space.successors(state, previous)):
+            operator = self._space.operator_of(variant)
+            wanted, use = uses[operator], self._space.task.uses.get(operator)
+            if use and variant == operator:
+                if self._beam is None:
+                    yield variant, 0, successor, 0, False
                 continue
+            if (
+                not (wanted or (use and use.assigns_target))
+                and self._beam
+                and self._beam.listed_only
+            ):
+                continue
+            until = use.until if use and wanted else 0
             repeats, last, total = 1, successor, cost
-            while repeats < min(uses[operator], MOST_REPEATS, room):
-                step = self._space.apply(operator, last)
+            while repeats < min(MOST_REPEATS, room):
+                waits = until and not (last ^ state) & until and repeats < MOST_REPEATS_ON_TARGET
+                step = self._space.apply(variant, last) if repeats < wanted or waits else None
                 if step is None or step[0] == last or total + step[1] > MAX_TOTAL:
                     break
                 repeats, last, total = repeats + 1, step[0], total + step[1]
             self.steps_tried += repeats
             if repeats > 1:
-                yield operator, repeats, last, total, True
-            yield operator, 1, successor, cost, repeats == 1 and uses[operator] > 0
+                yield variant, repeats, last, total, True
+            yield variant, 1, successor, cost, repeats == 1 and wanted > 0
 
     def _admit(
-        self, parent: int, operator: int, repeats: int, state: int, cost: int, listed: bool
-    ) -> None:
-        """Store and open a successor, unless it is too costly or its state has a better node."""
+        self, parent: int, operator: int, repeats: int, state: int, cost: int
+    ) -> tuple[int, int, int] | None:
+        """Store and open a successor, unless it is too costly or its state has a better node.
+
+        Return its entry in the queue of a greedy search, if it got one.
+        """
         nodes, new = self._nodes, len(self._nodes)
         g, steps = nodes[parent][3] + cost, self._moves[parent][1] + repeats
         depth = steps if self._capped else 0
         self._cut |= g > MAX_TOTAL
         if g > MAX_TOTAL or g >= self.ceiling:
-            return
+            return None
         same_state = self._arrivals.get(state)
         if same_state is None:
             h = self._demand(state)
@@ -152,16 +184,15 @@ class GuidedSearch(NodeStore):
             h = nodes[same_state[0]][4]
             reopens = self._beam is not None or self._capped or same_state[-1] not in self._closed
             if h == DEAD_END or not reopens or not self._displace(same_state, g, depth):
-                return
+                return None
         nodes.append((state, parent, operator, g, h, depth))
-        layer = 0
+        layer, entry = 0, None
         if h != DEAD_END and self._beam is None:
-            heappush(self._open, (h, g, new))
-            if listed:
-                heappush(self._listed, (h, g, new))
+            heappush(self._open, entry := (h, g, new))
         elif h != DEAD_END and self._beam is not None:
             layer = self._open_in_beam(new, self._beam)
         self._moves.append((repeats, steps, layer))
+        return entry
 
     def _open_in_beam(self, node: int, beam: Beam) -> int:
         """Put the node in its layer, and return that."""
@@ -172,5 +203,6 @@ class GuidedSearch(NodeStore):
             progress = max(self._nodes[0][4] - h, 0) // beam.layer_size
             layer = min(max(self.layer(parent) + 1, progress), GOAL_LAYER - 1)
             score = g + int(min(beam.weight * float(h), MAX_TOTAL))
+            score += min(self._space.detour(state), MAX_TOTAL)
         heappush(self._open, (layer, score, node))
         return layer

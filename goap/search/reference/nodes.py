@@ -1,6 +1,7 @@
 """The nodes and expansions of one run, as every search in the reference kernel stores them."""
 
 from array import array
+from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
@@ -10,8 +11,8 @@ from goap.search.kernel import DEAD_END, NO_NODE, Columns, NodeRow, Solution
 class NodeStore:
     """The storage of a `Kernel`, and the methods that read it."""
 
-    def __init__(self, root: Any, h: int, names: tuple[str, ...]) -> None:
-        self._names = names
+    def __init__(self, root: Any, h: int, step_name: Callable[[int], str | None]) -> None:
+        self._step_name = step_name
         self._nodes: list[tuple[Any, int, int, int, int, int]] = [(root, NO_NODE, -1, 0, h, 0)]
         """Each (state, parent, operator, g, h, depth). Depth stays 0 where there is no cap."""
         self._arrivals = {root: [0]}
@@ -46,12 +47,12 @@ class NodeStore:
         node = self._goal
         while node:
             _, parent, operator, _, _, _ = self._nodes[node]
-            steps += [self._names[operator]] * self.repeats(node)
+            steps += [self._step_name(operator) or ""] * self.repeats(node)
             node = parent
         return tuple(reversed(steps)), self._nodes[self._goal][3]
 
     def repeats(self, node: int) -> int:
-        return 1
+        return int(not node or self._step_name(self._nodes[node][2]) is not None)
 
     def node(self, node: int) -> NodeRow:
         replacement = self._replaced_by.get(node, NO_NODE)

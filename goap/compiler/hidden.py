@@ -1,0 +1,200 @@
+"""Hidden facts: those that the compiler adds to a domain, and the terms that are built with them.
+
+A search treats a hidden fact like any other. Its value at the start comes from its `Source`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Final, Literal, TypeAlias
+
+from goap.expr.terms import (
+    Callback,
+    Const,
+    Leaf,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+    constant,
+    leaves,
+    substitute,
+)
+from goap.expr.values import BOOL, FLOAT, INT, NONE, TARGET, Kind, Type, Value
+from goap.model.facts import FactSpec
+
+THE_TARGET: Final = TargetRead("target", (), type=TARGET)
+NO_TARGET: Final = Const(None, type=NONE)
+PENALTY: Final = TargetRead("target", (), attribute="#penalty", type=FLOAT)
+"""The extra cost of a target that other agents have reserved, as if it were an attribute."""
+
+
+@dataclass(frozen=True, slots=True)
+class KindTest(TargetRead):
+    """A term that is 1 if a target is of one of these kinds, and otherwise 0."""
+
+    kinds: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class TravelDistance(TargetRead):
+    """A term for the distance that the agent travels to the target of an action with `go`."""
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeWrite(TargetRead):
+    """A term for the set of changes to an attribute, once the target's value is `ends[1]`.
+
+    `ends[0]` is the attribute as it is read. A kernel numbers each distinct set that it meets.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class GoalTarget:
+    """The source of a fact that names the target of the goal that is searched."""
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """The source of a fact that says whether a goal is held; for a target fact, on which target."""
+
+    goal: str
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """The source of a fact that counts the targets whose attributes meet a condition."""
+
+    condition: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Mirror:
+    """The source of a fact that copies `fact.attribute`, or with no `read`, `fact is not none`."""
+
+    fact: Ref
+    read: TargetRead | None
+
+
+@dataclass(frozen=True, slots=True)
+class Statistic:
+    """The source of a constant that summarizes an attribute over some kinds, or over all."""
+
+    which: Literal["least", "most", "typical"]
+    read: TargetRead
+    kinds: tuple[str, ...]
+
+
+Source: TypeAlias = GoalTarget | Held | Count | Mirror | Statistic | None
+"""None means that the fact always starts with its initial value."""
+
+
+class HiddenFacts:
+    """A domain's facts, followed by the hidden ones."""
+
+    def __init__(self, declared: Mapping[str, FactSpec]) -> None:
+        self.facts = dict(declared)
+        self.sources: dict[str, Source] = {}
+        self._refs: dict[tuple[str, Type, Source], Ref] = {}
+
+    def add(self, name: str, type_: Type, source: Source = None, most: int | None = None) -> Ref:
+        """Return a hidden fact, which is created once. With `most`, it is an int from 0 to that."""
+        key = name, type_, source
+        if key not in self._refs:
+            while name in self.facts:
+                name += "'"
+            fact = FactSpec(name, type_, blank(type_))
+            if type_.numeric:
+                high = fact.limit if most is None else most
+                fact = replace(fact, min=-high if most is None else 0, max=high)
+            self.facts[name], self.sources[name], self._refs[key] = fact, source, fact.ref
+        return self._refs[key]
+
+
+def blank(type_: Type) -> Value:
+    """Return the value that a hidden fact has where there is nothing to read."""
+    blanks: dict[Kind, Value] = {Kind.BOOL: False, Kind.INT: 0, Kind.FLOAT: 0.0}
+    return type_.values[0] if type_.values else blanks.get(type_.kind)
+
+
+def kind_test(kinds: tuple[str, ...]) -> KindTest:
+    return KindTest("target", (), attribute=f"is {' or '.join(kinds)}", kinds=kinds, type=INT)
+
+
+def is_the_target(term: Term) -> bool:
+    """Return True if `term` is `target` itself."""
+    return type(term) is TargetRead and not term.attribute and not term.ends
+
+
+def is_own_attribute(term: Term) -> bool:
+    """Return True if `term` is `target.x`."""
+    return isinstance(term, TargetRead) and bool(term.attribute) and not term.ends
+
+
+def is_distance(term: Term) -> bool:
+    """Return True if `term` is `distance(a, b)`, a `distance` attribute, or travel."""
+    if not isinstance(term, TargetRead) or is_the_target(term):
+        return False
+    return term.attribute in ("", "distance")
+
+
+def is_callable(term: Term) -> bool:
+    """Return True if `term` calls a user's callable."""
+    return isinstance(term, Callback) and not isinstance(term, TargetRead)
+
+
+def all_leaves(term: Term) -> Iterator[Leaf]:
+    """Yield the leaves of a term, and also those inside a distance or an `F.x`."""
+    for leaf in leaves(term):
+        yield leaf
+        for end in leaf.ends if isinstance(leaf, TargetRead) else ():
+            yield from all_leaves(end)
+
+
+def reads_the_target(term: Term) -> bool:
+    """Return True if `term` reads the action's or the goal's own target, not counting callables."""
+    return any(isinstance(leaf, TargetRead) and not leaf.ends for leaf in all_leaves(term))
+
+
+def rewrite(term: Term, replacement: Callable[[Leaf], Term]) -> Term:
+    """Replace each leaf of a term. The leaves inside a distance or an `F.x` are replaced first."""
+
+    def replace_leaf(leaf: Leaf) -> Term:
+        if isinstance(leaf, TargetRead) and leaf.ends:
+            leaf = replace(leaf, ends=tuple(rewrite(end, replacement) for end in leaf.ends))
+        return replacement(leaf)
+
+    return substitute(term, replace_leaf)
+
+
+def bind_target(term: Term, name: Term) -> Term:
+    """Return `term` with its own target replaced by the one that `name` gives."""
+
+    def bind(leaf: Leaf) -> Term:
+        if is_the_target(leaf):
+            return name
+        if isinstance(leaf, TargetRead):
+            return read_through(leaf, name) if is_own_attribute(leaf) else leaf
+        return replace(leaf, target=name) if isinstance(leaf, Callback) else leaf
+
+    return rewrite(term, bind)
+
+
+def read_through(read: TargetRead, name: Term) -> TargetRead:
+    """Return a term that reads the same attribute as `read`, of the target that `name` gives."""
+    return replace(read, name="target", reads=(), ends=() if is_the_target(name) else (name,))
+
+
+def condition(operator: str, *args: Term) -> Term:
+    return Op(operator, args, type=BOOL)
+
+
+def any_of(conditions: Iterable[Term]) -> Term:
+    """Return one condition that holds when any of `conditions` does."""
+    options = tuple(conditions)
+    if len(options) < 2:
+        return options[0] if options else constant(False)
+    return condition("or", *options)
+
+
+def choose(test: Term, then: Term, otherwise: Term, type_: Type) -> Term:
+    return Op("if", (test, then, otherwise), type=type_)
