@@ -20,6 +20,7 @@ from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.targets import (
+    MAX_CANDIDATES,
     Target,
     TargetParameter,
     TargetsByKind,
@@ -28,7 +29,6 @@ from goap.model.targets import (
 )
 
 Places: TypeAlias = Mapping[Hashable, Place | None]
-_MAX_CANDIDATES: Final = 100_000
 _MIN_LENGTH_FOR_TYPO: Final = 3
 
 
@@ -81,8 +81,8 @@ def _candidate_problems(
     if not targets and not claims:
         return
     names = Counter(_target_names({**domain.targets, **targets}))
-    if names.total() > _MAX_CANDIDATES:
-        yield Problem(f"{names.total():,} targets are listed, but the limit is {_MAX_CANDIDATES:,}")
+    if names.total() > MAX_CANDIDATES:
+        yield Problem(f"{names.total():,} targets are listed, but the limit is {MAX_CANDIDATES:,}")
         return
     yield from _parameter_problems(domain, targets, shared, places)
     yield from _shared_value_problems(targets, shared, places)
