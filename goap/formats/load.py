@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 ReadText: TypeAlias = Callable[[str], str]
 """A function that returns the text of a named file, or raises `DomainError`."""
+ReportProgress: TypeAlias = Callable[[str], object]
+"""A function that a long load calls many times a second, with a line such as `grounding: 4,096
+actions`. To cancel the load, raise any exception from it."""
 
 MAX_FILE_BYTES: Final = 16 * 2**20
 
@@ -67,7 +70,9 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return decode_text(read_bytes(path), os.fspath(path)).replace("\r\n", "\n")
 
 
-def load_any(source: str, *more: str, read: ReadText = read_text) -> Domain:
+def load_any(
+    source: str, *more: str, read: ReadText = read_text, progress: ReportProgress | None = None
+) -> Domain:
     """Load what a user names: a domain file, a PDDL pair, `module.py:name` or a sample.
 
     `read` is called for the text of each file, except for samples and modules.
@@ -75,7 +80,7 @@ def load_any(source: str, *more: str, read: ReadText = read_text) -> Domain:
     if len(more) > 1:
         raise DomainError.at(None, f"expected one domain, but was also given '{more[-1]}'")
     if more:
-        return load_with(read, source, *more)
+        return load_with(read, source, *more, progress=progress)
     if reference := _MODULE_REFERENCE.fullmatch(source):
         return _load_from_module(Path(reference[1]), reference[2])
     path = Path(source)
@@ -90,7 +95,7 @@ def load_any(source: str, *more: str, read: ReadText = read_text) -> Domain:
     return load_with(read, str(path))
 
 
-def load_with(read: ReadText, *files: str) -> Domain:
+def load_with(read: ReadText, *files: str, progress: ReportProgress | None = None) -> Domain:
     """Load one domain file or a PDDL pair, calling `read` for the text of every file."""
     pddl = [Path(file).suffix.lower() == ".pddl" for file in files]
     if pddl == [False]:
@@ -100,7 +105,8 @@ def load_with(read: ReadText, *files: str) -> Domain:
         raise DomainError.at(Place(files[-1]), expected)
     from goap.formats.pddl.grounding import translate
 
-    return translate(*((normalize_document(read(file)), file) for file in files))
+    first, second = ((normalize_document(read(file)), file) for file in files)
+    return translate(first, second, progress or (lambda _: None))
 
 
 def loads_with(read: ReadText, source: str, file: str) -> Domain:

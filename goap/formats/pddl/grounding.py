@@ -1,7 +1,7 @@
 """Translates a PDDL domain and problem to an ordinary domain, with a bool for each ground atom."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from math import prod
 from typing import Final, NamedTuple, TypeAlias
@@ -31,9 +31,12 @@ LIMITS: Final = Limits(max_expansions=20_000_000)
 """A PDDL task has no frame budget, so the limit is set by the memory that a search needs."""
 
 
-def translate(first: tuple[str, str], second: tuple[str, str]) -> Domain:
+def translate(
+    first: tuple[str, str], second: tuple[str, str], progress: Callable[[str], object] = len
+) -> Domain:
     """Convert a PDDL domain and problem to a domain. Each argument is (text, file name)."""
     problem = read_problem(parse_lists(*first), parse_lists(*second))
+    progress("grounding")
     ground = _Grounder(problem)
     wanted = [
         literal
