@@ -5,19 +5,18 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from goap.analysis.graph.model import GraphNode, NodeKind, declarations
-from goap.compiler.grounding import listed_candidates
 from goap.expr.terms import Callback
 from goap.expr.values import UndefinedError, Value
 from goap.history.moment import Choice, Moment
 from goap.history.recorded_problem import recorded_problem
 from goap.model.cache import cached_per_domain
+from goap.model.candidates import CandidateSet, listed_candidates
 from goap.model.domain import Domain
 from goap.model.state import Context, State
-from goap.model.targets import CandidateSet, Point, Target, split_variant
+from goap.model.targets import Target, split_variant
 from goap.search.callbacks import call_key
 from goap.search.decision import GoalRow
-from goap.search.problem import replaced_targets
-from goap.search.replay import ActionRefusal, try_action
+from goap.search.replay import ActionRefusal, ActionResult, try_action
 from studio.models.rows import DISPLAY_CONTEXT
 
 T = TypeVar("T")
@@ -53,15 +52,28 @@ def context_for(moment: Moment, target: str | None) -> Context:
     context = Context(answers=_cached_per_choice(moment, _answerer))
     if not moment.domain.has_targets:
         return context
-    candidates = _candidates(moment)
-    if moment.agent is not None and target not in candidates.known:
-        return replace(context, target=Target(target) if target else None, locate=_unknown)
-    return replace(context, target=candidates.known.get(target or ""), locate=candidates.locate)
+    candidates = candidates_of(moment)
+    known = candidates.known.get(target or "") if candidates else None
+    unknown = Target(target) if target and moment.agent is not None else None
+    return replace(context, target=known or unknown, candidates=candidates)
+
+
+def candidates_of(moment: Moment) -> CandidateSet | None:
+    """Return the targets of the moment's decision. None if a game did not report them."""
+    for record in moment.choice.searches.values() if moment.choice else ():
+        if record.candidates is not None:
+            return record.candidates
+    return listed_candidates(moment.domain, frozenset()) if moment.agent is None else None
+
+
+def step_results(moment: Moment) -> list[ActionResult]:
+    """Return the result of each step of the plan, up to the first whose result cannot be known."""
+    return _cached_per_choice(moment, _step_results)
 
 
 def step_costs(moment: Moment) -> list[float]:
-    """Return the cost of each step of the plan, up to the first whose cost cannot be known."""
-    return _cached_per_choice(moment, _step_costs)
+    """Return the cost of each step in `step_results`."""
+    return [result.cost for result in step_results(moment)]
 
 
 def planned_cost(moment: Moment, node: GraphNode) -> float | None:
@@ -77,18 +89,18 @@ def _step_index(moment: Moment, node: GraphNode) -> int | None:
     return next((i for i in order if node_for(moment.domain, node.kind, steps[i]) == node), None)
 
 
-def _step_costs(moment: Moment) -> list[float]:
-    domain, state, costs = moment.domain, recorded_problem(moment).state, []
+def _step_results(moment: Moment) -> list[ActionResult]:
+    domain, state, results = moment.domain, recorded_problem(moment).state, []
     for step in moment.choice.plan.steps if moment.choice else ():
         name, target = split_variant(step, domain.actions)
-        if name not in domain.actions:
+        if name not in domain.actions or (target and candidates_of(moment) is None):
             break
         outcome = try_action(domain, domain.actions[name], state, context_for(moment, target))
         if isinstance(outcome, ActionRefusal):
             break
         state = outcome.state
-        costs.append(outcome.cost)
-    return costs
+        results.append(outcome)
+    return results
 
 
 def _answerer(moment: Moment) -> Callable[[Callback, State], Value]:
@@ -108,28 +120,9 @@ def _answerer(moment: Moment) -> Callable[[Callback, State], Value]:
     return answer
 
 
-def _candidates(moment: Moment) -> CandidateSet:
-    domain = moment.domain
-    if moment.agent is None:
-        return _listed_candidates(domain)
-    return _cached_per_choice(moment, _offered_candidates)
-
-
-@cached_per_domain
-def _listed_candidates(domain: Domain) -> CandidateSet:
-    return listed_candidates(domain)
-
-
 @cached_per_domain
 def _latest_result(_: Domain, _compute: object) -> list[tuple[Choice | None, Any]]:
     return []
-
-
-def _offered_candidates(moment: Moment) -> CandidateSet:
-    domain = moment.domain
-    offered = replaced_targets(recorded_problem(moment).domain, domain) or domain.targets
-    known = {name: target for some in offered.values() for name, target in some.items()}
-    return CandidateSet(moment.domain.position, {}, known)
 
 
 def _cached_per_choice(moment: Moment, compute: Callable[[Moment], T]) -> T:
@@ -138,7 +131,3 @@ def _cached_per_choice(moment: Moment, compute: Callable[[Moment], T]) -> T:
     if not latest or latest[0][0] is not moment.choice:
         latest[:] = [(moment.choice, compute(moment))]
     return latest[0][1]
-
-
-def _unknown(_: Value) -> Point:
-    raise UndefinedError("only the game knows")

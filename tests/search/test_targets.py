@@ -186,7 +186,9 @@ def test_a_long_round_of_many_candidates_is_no_worse_than_always_taking_the_near
 
 
 def test_a_goal_that_nearest_cuts_off_is_not_called_unreachable():
-    text = YARD.replace("go: true, requires: target.logs", "nearest: 1, go: true, requires: target.logs")
+    text = YARD.replace(
+        "go: true, requires: target.logs", "nearest: 1, go: true, requires: target.logs"
+    )
     assert goap.plan(goap.loads(text), goal="Wood").status is Status.NEAREST_LIMIT
     assert goap.plan(goap.loads(text), goal="Wood", optimal=True).cost == 10
     hopeless = goap.loads(text.replace("wants: Logs >= 3", "wants: [Logs >= 3, Storm]"))

@@ -86,14 +86,20 @@ def _place(luck):
 def _targets(luck):
     pick, many = luck.choice, luck.choice(["Tree", "Crate", "Shop", None])
     attributes = {
-        "Tree": lambda: {"logs": pick([0, 1, 1, 2]), "girth": pick([0.5, 2, 6]), "ripe": pick([True, False])},
+        "Tree": lambda: {
+            "logs": pick([0, 1, 1, 2]),
+            "girth": pick([0.5, 2, 6]),
+            "ripe": pick([True, False]),
+        },
         "Crate": lambda: {"weight": pick([1, 2, 3]), "lifted": luck.random() < 0.2},
         "Shop": lambda: {"price": pick([1, 3, 5, 9])},
         "Plot": lambda: {"crop": pick(["bare", "sown"]), "water": pick([0, 0.5])},
         "Hut": lambda: {"progress": pick([0, 1])},
         "Bin": dict,
     }
-    sizes = {kind: luck.randint(9, 12) if kind == many else luck.randint(1, 2) for kind in attributes}
+    sizes = {
+        kind: luck.randint(9, 12) if kind == many else luck.randint(1, 2) for kind in attributes
+    }
     return {
         kind: {f"{kind}{n}": {"position": _place(luck), **make()} for n in range(sizes[kind])}
         for kind, make in attributes.items()
@@ -110,7 +116,14 @@ def _actions(luck):
     fell = ["target.logs >= 1", *pick([[], ["target.ripe"], ["target.ripe or Axe"]])]
     lift = ["not target.lifted", "Holding is none", *pick([[], ["Load + target.weight <= 5"]])]
     tip = ["Holding is not none", *pick([[], ["Holding.weight >= 2"]])]
-    costs = [0, "target.girth", "target.girth - 2", "1 if Axe else 3", "target.distance", "effort()"]
+    costs = [
+        0,
+        "target.girth",
+        "target.girth - 2",
+        "1 if Axe else 3",
+        "target.distance",
+        "effort()",
+    ]
     families = [
         {"Fell": on("Tree", fell, take + pick([[], ["not Warm"]]), *costs)},
         {

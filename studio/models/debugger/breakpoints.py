@@ -9,7 +9,6 @@ from typing import Final
 
 from goap.errors import GoapError
 from goap.explain.expansion import node_filter
-from goap.explain.probe import action_variants
 from goap.expr.values import to_micro
 from goap.formats.scalars import parse_literal
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
@@ -54,10 +53,7 @@ class SearchBreakpoint:
             case SearchBreakpointKind.CONDITION:
                 return node_filter(tree.trace, self.text)
             case SearchBreakpointKind.ACTION:
-                domain = tree.trace.task.domain
-                names = action_variants(domain, self.text) or {domain.action(self.text).name}
-                wanted = {at for at, name in enumerate(tree.trace.actions) if name in names}
-                actions = tree.action.data
+                wanted, actions = self._action_numbers(tree), tree.action.data
                 return lambda node: actions[node] in wanted
             case SearchBreakpointKind.DEPTH:
                 depths, depth = tree.depth.data, self._number()
@@ -68,6 +64,14 @@ class SearchBreakpoint:
             case SearchBreakpointKind.GOAL:
                 last = next(reversed(tree.plan), None)
                 return lambda node: node == last
+
+    def _action_numbers(self, tree: SearchTree) -> set[int]:
+        """Return the numbers of the steps that the text names: an action's, or one variant's."""
+        prefix, names = f"{self.text}(", enumerate(tree.trace.actions)
+        found = {at for at, name in names if name == self.text or name.startswith(prefix)}
+        if not found:
+            tree.trace.task.domain.action(self.text)  # Raises if the name is unknown.
+        return found
 
     def _number(self) -> float:
         number = parse_literal(self.text)

@@ -1,9 +1,8 @@
 """The search that the debugger steps through."""
 
 from dataclasses import dataclass, replace
+from typing import Final
 
-from goap.compiler.grounding import TargetSlots, ground_listed
-from goap.expr.terms import Const, Leaf, Ref, Term, substitute
 from goap.history.moment import Choice
 from goap.model.domain import Domain
 from goap.model.state import State
@@ -12,13 +11,15 @@ from goap.search.heuristics.table import HEURISTICS, Heuristic
 from goap.search.record import SearchRecord
 from goap.search.search import Search
 
+_MAX_BACKWARD_VARIANTS: Final = 2_000
+"""A backward search writes out an action for each candidate, which is slow for more."""
+
 
 @dataclass(frozen=True, eq=False)
 class SteppedProblem:
     """A recorded search, with the user's changes to its heuristic, direction or start state."""
 
     domain: Domain
-    """The domain as declared. The search adds variants, and facts that describe targets."""
     record: SearchRecord
     from_game: bool
     heuristic: Heuristic
@@ -58,39 +59,16 @@ class SteppedProblem:
 
     @property
     def can_reverse(self) -> bool:
-        """Whether it can be searched backward. A game's targets prevent that; a file's do not."""
-        return self.record.slot_shape is None or not self.from_game
-
-    @property
-    def _record_to_run(self) -> SearchRecord:
-        """The record to run again. A backward search gets the file's targets as constants."""
-        record = self.record
-        if record.slot_shape is None or not self.backward:
-            return record
-        disabled = record.options.disabled.intersection(ground_listed(self.domain).actions)
-        return replace(record, options=replace(record.options, disabled=disabled), slot_shape=None)
-
-    @property
-    def unused_variants(self) -> frozenset[str]:
-        """The placeholder names of the variants whose slots hold no target."""
-        shape = self.record.slot_shape
-        return frozenset(TargetSlots.of(self.domain, shape).variants if shape else ())
-
-    def as_declared(self, term: Term, state: State) -> Term:
-        """Return `term` with each fact that describes a target replaced by its value in `state`."""
-
-        def to_constant(leaf: Leaf) -> Term:
-            is_target_fact = isinstance(leaf, Ref) and leaf.name not in self.domain.facts
-            return Const(state[leaf.name], type=leaf.type) if is_target_fact else leaf
-
-        return term if self.record.slot_shape is None else substitute(term, to_constant)
+        """Whether it has few enough candidates to be searched backward."""
+        offers = self.record.candidates.actions.values() if self.record.candidates else ()
+        return self.backward or sum(map(len, offers)) <= _MAX_BACKWARD_VARIANTS
 
     def search(self, max_expansions: int | None = None) -> Search:
         """Return a new search of this problem, which has not yet expanded a node.
 
         A game's callables answer from the record. A file's callables are really called.
         """
-        original = self._record_to_run.rerun(self.domain).trace
+        original = self.record.rerun(self.domain)
         limits = original.options.limits
         if max_expansions is not None:
             limits = replace(limits, max_expansions=max_expansions)
@@ -103,10 +81,7 @@ class SteppedProblem:
             optimal=original.options.optimal and can_prove,
         )
         answers = RecordedAnswers(self.record.answers, asking=not self.from_game)
-        context = replace(original.original_context, start=original.context.start, answers=answers)
-        state, schema = original.start, original.start.schema
-        if self.state is not None:
-            # The facts that describe targets come last in a row. Only some searches have them.
-            row = (*self.state.row, *state.row[len(self.state.row) :])
-            state = State(schema, row[: len(schema.facts)])
-        return Search(original.task.domain, state, self.record.goal, options, context)
+        start = original.context.start or original.state
+        context = replace(original.context, start=start, answers=answers)
+        state = original.state if self.state is None else self.state
+        return Search(self.domain, state, self.record.goal, options, context)

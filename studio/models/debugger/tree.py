@@ -51,7 +51,7 @@ class SearchTree:
 
     def __init__(self, trace: Trace, ceiling: int, plan_number: int | None) -> None:
         """`ceiling` is the cost of the best plan that was known when the run began."""
-        self.trace, self.goal = trace, trace.task.goal_name
+        self.trace, self.goal = trace, trace.goal
         self.plan_number = plan_number
         """The number of this run's plan among the search's plans, from 1. None if it has none."""
         self.is_greedy = trace.guided is not None and trace.beam is None

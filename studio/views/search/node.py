@@ -12,10 +12,8 @@ from goap.explain.estimates import EstimateShare, ShoppingListLine
 from goap.explain.excluded_actions import why_excluded
 from goap.explain.expansion import ActionAttempt, AttemptOutcome, repeated_action_label
 from goap.explain.steps import PlanChange
-from goap.expr.terms import reads
 from goap.expr.values import MICRO
 from goap.search.callbacks import RecordedAnswers
-from goap.search.goal_queries import describe_unmet
 from goap.search.heuristics.table import Heuristic
 from goap.search.portfolio import Improvement
 from goap.search.result import MAX_UNFOLDED_STEPS, Plan, Status, fold_steps, format_count
@@ -95,12 +93,10 @@ class NodeView(RowListView):
         step, has_phases = position.step, not position.search.is_single_run
         tree, report = step.tree, step.expansion(node)
         when = f"expanded at step {position.step_in_search(report.step):,}" if report else ""
-        estimate = [*_estimate_rows(problem, tree, node)]
+        estimate = [*_estimate_rows(tree, node)]
         outcome = section("The whole search", _outcome_rows(self.session))
         outcome_first = has_phases and position.is_last and stepper.selected_node is None
-        unused = problem.unused_variants
-        attempts = [each for each in step.attempts(node) if each.action not in unused]
-        attempts = [_with_declared_condition(problem, tree, node, each) for each in attempts]
+        attempts = step.attempts(node)
         applicable = [attempt for attempt in attempts if attempt.g is not None]
         return [
             *([_NOT_REPEATABLE] if stepper.cannot_repeat else []),
@@ -115,7 +111,7 @@ class NodeView(RowListView):
             *_note_rows(step, node),
             *(estimate if tree.trace.guided else []),
             *section("Actions tried" if report else "Actions", map(_attempt_row, applicable)),
-            *_goal_rows(problem, tree, node),
+            *_goal_rows(tree, node),
             *([] if tree.trace.guided else estimate),
             *([] if outcome_first else outcome),
             *section("Actions that cannot be taken", _inapplicable_rows(attempts)),
@@ -188,25 +184,13 @@ def _note_rows(step: TreeStep, node: int) -> Iterator[PanelRow]:
         yield note(f"⚠ h overestimates: the rest of the plan costs only {cost}.", "fails")
 
 
-def _goal_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iterator[PanelRow]:
+def _goal_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
     """Yield the goal's conditions at a forward node, the unmet ones first."""
     if not (trace := tree.trace).backward:
         yield heading("Goal", tree.goal)
-        goal = trace.task.domain.goals[tree.goal]
-        wants = (problem.as_declared(term, trace.start) for term in goal.wants)
+        wants = trace.task.domain.goals[trace.task.goal_name].wants
         rows = (condition_row(term, tree.state(node), trace.context) for term in wants)
         yield from sorted(rows, key=lambda row: row.value_colour == "holds")
-
-
-def _with_declared_condition(
-    problem: SteppedProblem, tree: SearchTree, node: int, attempt: ActionAttempt
-) -> ActionAttempt:
-    """Return `attempt` with its failed condition worded as in the domain, not as compiled."""
-    if attempt.condition is None or problem.record.slot_shape is None:
-        return attempt
-    condition = problem.as_declared(attempt.condition, state := tree.state(node))
-    detail = describe_unmet(condition, state) if reads(condition) else "unsuited target"
-    return replace(attempt, detail=detail)
 
 
 def _attempt_row(attempt: ActionAttempt) -> PanelRow:
@@ -222,7 +206,7 @@ def _inapplicable_rows(attempts: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
             yield note(f"{reason}: {join_names(names, ', ')}.")
 
 
-def _estimate_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iterator[PanelRow]:
+def _estimate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
     """Yield the rows that say how the heuristic arrived at a node's h."""
     (shares, rest), heuristic = tree.estimate(node), tree.trace.options.heuristic
     yield heading(f"Estimate: {format_amount(tree.costs(node)[1])}", heuristic_name(heuristic))
@@ -233,12 +217,11 @@ def _estimate_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iter
     if tree.trace.unit_costs:
         yield note("In this run h counts actions, not cost, to stay within max_depth.")
     for share in shares:
-        term = share.condition and problem.as_declared(share.condition, tree.trace.start)
-        condition = format_short(term) if term else ""
+        condition = format_short(share.condition) if share.condition else ""
         if isinstance(share, ShoppingListLine):
             yield from _shopping_list_rows(share, condition, is_travel=_is_travel(tree, share))
         else:
-            yield from _share_rows(share, condition, problem.unused_variants)
+            yield from _share_rows(share, condition)
     if rest:
         yield PanelRow("and more", format_amount(rest), colour="dim")
     varying = {action.name for action in tree.trace.task.actions if action.cost is not None}
@@ -256,8 +239,8 @@ def _is_travel(tree: SearchTree, whole_line: ShoppingListLine) -> bool:
     return any(task.names[rule] in used for rule in task.resources.travel_costs)
 
 
-def _share_rows(share: EstimateShare, condition: str, unused: frozenset[str]) -> Iterator[PanelRow]:
-    actions = join_names([name for name in share.actions if name not in unused], " or ")
+def _share_rows(share: EstimateShare, condition: str) -> Iterator[PanelRow]:
+    actions = join_names(share.actions, " or ")
     text = condition + (actions and f", by {actions}") if condition else actions
     if share.cost == float("inf"):
         yield PanelRow(text, "✗ out of reach", "fails")
