@@ -72,9 +72,9 @@ def action_variant(
     )
     if variant.go or any(map(reads_the_target, variant.terms)):
         return replace(variant, candidate=target)
-    if any(kind in domain.reserve for kind in action.target):
-        if penalty := candidates.penalties.get(target.name):
-            return replace(variant, cost=Op("+", (variant.cost, constant(penalty)), type=FLOAT))
+    penalty = candidates.penalties.get(target.name)
+    if penalty and any(kind in domain.reserve for kind in action.target):
+        return replace(variant, cost=Op("+", (variant.cost, constant(penalty)), type=FLOAT))
     return variant
 
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
+from operator import attrgetter
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias, cast
 
 from goap.errors import DomainError
 from goap.expr.values import MAX_FLOAT, MAX_INT, Kind, Type, UndefinedError, Value
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 Offers: TypeAlias = Mapping[str, Sequence[Target]]
 """The candidates of each action or goal, by its name: free before taken, then nearest first."""
 
+_POSITION: Final = attrgetter("position")
 _EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
 _PLAIN_TYPES: Final[dict[Kind, set[type]]] = {
     Kind.BOOL: {bool},
@@ -39,6 +41,7 @@ _PLAIN_TYPES: Final[dict[Kind, set[type]]] = {
     Kind.TARGET: {str},
 }
 """For each kind of attribute, the classes of value that need no conversion."""
+_EXACT_TYPES: Final = {(bool, Kind.BOOL), (str, Kind.TARGET)}
 
 
 class TargetState(NamedTuple):
@@ -85,11 +88,13 @@ class CandidateSet:
     distances: dict[tuple[Point, Point], float] | None = None
     """If the game measures distances: its answers so far. Infinity means that there is no way."""
     measure: Callable[[Point, Point], float] | None = None
-    """Asks the game for a distance. Without it, one that is not in `distances` is a straight line."""
+    """Asks the game for a distance. Without it, one not in `distances` is a straight line."""
 
     @cached_property
     def known(self) -> Mapping[str, Target]:
         """Every target by name. If several kinds have one name, their attributes are merged."""
+        if len(self.targets) == 1:
+            return next(iter(self.targets.values()))
         known: dict[str, Target] = {}
         for some in self.targets.values():
             known |= _merge_shared(known, some)
@@ -233,20 +238,22 @@ def without_nearest(domain: "Domain") -> "Domain":
 
 def typed_attribute(value: object, type_: Type) -> Value:
     """Return an attribute's value in the type that is read from it; None if it does not fit."""
+    if value is None or (type(value), type_.kind) in _EXACT_TYPES:
+        return cast(Value, value)
     try:
-        return None if value is None else _convert(value, "", type_)
+        return _convert(value, "", type_)
     except DomainError:
         return None
 
 
 def are_plain(values: Collection[Any], type_: Type) -> bool:
-    """Return True if all values are of this type and within its range. It is fast for many."""
-    if not _PLAIN_TYPES.get(type_.kind, set()).issuperset(map(type, values)):
+    """Return True if each value is None, or of this type and within its range. It is fast."""
+    if set(map(type, values)).difference(_PLAIN_TYPES.get(type_.kind, ()), [type(None)]):
         return False
     limit = MAX_INT if type_.kind is Kind.INT else MAX_FLOAT
-    return (
-        not type_.numeric or sum(map(abs, values)) <= limit or all(abs(x) <= limit for x in values)
-    )
+    if not type_.numeric or sum(map(abs, filter(None, values))) <= limit:
+        return True
+    return all(abs(value) <= limit for value in filter(None, values))
 
 
 class _Ranking:
@@ -304,8 +311,8 @@ class _Ranking:
     def _check(
         self, parameter: TargetParameter, targets: Sequence[Target], checked: set[Hashable]
     ) -> None:
-        """Raise `DomainError` if a target lacks what the parameter reads. Skip what is `checked`."""
-        is_fine = not parameter.needs_position or all([each.position for each in targets])
+        """Raise `DomainError` if a target lacks what the parameter reads and is not `checked`."""
+        is_fine = not parameter.needs_position or all(map(_POSITION, targets))
         for name, type_ in parameter.attributes.items():
             if (name, type_) not in checked:
                 checked.add((name, type_))
@@ -313,7 +320,7 @@ class _Ranking:
                     values = [t.attributes.get(name, t.position and 0.0) for t in targets]
                 else:
                     values = [target.attributes.get(name) for target in targets]
-                is_fine = is_fine and are_plain(values, type_)
+                is_fine = is_fine and None not in values and are_plain(values, type_)
         for target in () if is_fine else targets:
             if fault := _fault(parameter, target):
                 user = f"as a target of '{parameter.declaration.name}'"
@@ -323,10 +330,10 @@ class _Ranking:
 def _nearest_first(targets: list[Target], position: Point) -> list[Target]:
     """Sort by the `distance` attribute, or else by a straight line. Ties keep their order."""
     lengths: list[Any] = [each.attributes.get("distance") for each in targets]
-    points = [each.position for each in targets]
+    points = list(map(_POSITION, targets))
     if lengths.count(None) == len(targets) and all(points):
         try:
-            lengths = [math.dist(position, point) for point in points]  # type: ignore[arg-type]
+            lengths = list(map(math.dist, repeat(position), points))
         except ValueError:  # Only some have a third coordinate.
             lengths = [_remoteness(target, position) for target in targets]
     else:
@@ -354,6 +361,8 @@ def _fault(parameter: TargetParameter, target: Target) -> str | None:
 def _convert(value: object, name: str, type_: Type) -> Value:
     """Convert an attribute like a sensor's reading, but keep all the digits of a float."""
     if type_.kind is Kind.FLOAT and type(value) is float and abs(value) <= MAX_FLOAT:
+        return value
+    if type_.kind is Kind.INT and type(value) is int and abs(value) <= MAX_INT:
         return value
     return FactSpec(name, type_).sense(value, strict=True)
 

@@ -38,8 +38,9 @@ class CallbackCache:
         for action in self._task.domain.actions.values():
             found = (leaf for term in action.terms for leaf in leaves(term))
             if any(isinstance(x, Callback) and x.observed is callback.observed for x in found):
-                is_variant = action.target and isinstance(target, Target)
-                return f"action '{variant_name(action.name, target.name) if is_variant else action.name}'"  # type: ignore[attr-defined]
+                if action.target and isinstance(target, Target):
+                    return f"action '{variant_name(action.name, target.name)}'"
+                return f"action '{action.name}'"
         return f"goal '{self._task.goal_name}'"
 
 

@@ -1,4 +1,4 @@
-"""Fills in the context of a search: its candidates, its goal's target and the goals it must hold."""
+"""Completes the context of a search: its candidates, its goal's target and the held goals."""
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace

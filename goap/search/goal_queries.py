@@ -41,6 +41,16 @@ class GoalFilter:
             isinstance(leaf, Ref) and not leaf.at_start for term in terms for leaf in leaves(term)
         )
         """It reads nothing but the present state."""
+        found = [
+            leaf
+            for term in terms
+            for leaf in leaves(term)
+            if not isinstance(leaf, Ref) or leaf.at_start
+        ]
+        names = [x.attribute for x in found if isinstance(x, TargetRead) and not x.ends]
+        is_plain = goal.target and len(names) == len(found) and {"", "distance"}.isdisjoint(names)
+        self._attributes = sorted(set(names)) if is_plain else None
+        """The attributes of its target, if it reads nothing else besides the present state."""
         self.columns = [schema.index[name] for name in reads(*terms)]
         self._inputs = column_getter(self.columns)
         self._rows: dict[Hashable, GoalRow] = {}
@@ -57,13 +67,17 @@ class GoalFilter:
 
         A relevant, unmet goal starts as `PRUNED`, with the best score that it could have.
         """
-        key = (self._inputs(state.row), running, bias, override)
+        key: Hashable = (self._inputs(state.row), running, bias, override)
+        if context.target is not None and self._attributes is not None:
+            changed = state.targets.apply_to(context.target)
+            values = [*map(changed.attributes.get, self._attributes)]
+            key = key, *values, *map(type, values)
         row = self._rows.get(key)
         if row is None:
             row = self._evaluate(state, context, running, bias, override)
             if len(self._rows) >= _MOST_ROWS_KEPT:
                 self._rows = {}
-            if self.is_cacheable:
+            if self.is_cacheable or self._attributes is not None:
                 self._rows[key] = row
         return row
 

@@ -40,6 +40,8 @@ from goap.search.search import Search
 MOST_PLANNED_VARIANTS: Final = 32
 """Once this many variants of one goal have plans, its other variants are not searched. They are
 searched by their best possible scores, and then nearest first."""
+_MANY_VARIANTS: Final = 256
+"""With more open variants than this, each search is slower, and an eighth as many are planned."""
 
 _DEFAULTS: Final = Options()
 _NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
@@ -268,13 +270,14 @@ class GoalSelection:
         sign = 1 if selection is _WEIGHTED else -1
         leader: tuple[float, int] | None = None
         planned: dict[GoalQuery, int] = {}
+        most = MOST_PLANNED_VARIANTS // (8 if len(self._table.open) > _MANY_VARIANTS else 1)
         for rank, query, target in self._table.open:
             if leader is not None and rank > leader and not exhaustive:
                 break
             at, hits = rank[1], self.cache_hits
-            if target is not None and planned.get(query, 0) >= MOST_PLANNED_VARIANTS:
-                detail = f"not searched, as {MOST_PLANNED_VARIANTS} other targets have plans"
-                rows[at] = rows[at]._replace(detail=detail)
+            if target is not None and planned.get(query, 0) >= most:
+                detail = f"not searched, as {most} other targets have plans"
+                rows[at] = _new_tuple(GoalRow, (*rows[at][:6], detail, False))
                 continue
             plan = self._plan_or_search(rows[at], query, target)
             if isinstance(plan, Search):

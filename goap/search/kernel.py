@@ -104,7 +104,7 @@ class Kernel(Protocol):
     def node(self, node: int) -> NodeRow: ...
     def state(self, node: int) -> Hashable: ...
     def repeats(self, node: int) -> int:
-        """Return how many times the node's action was taken from its parent; 0 for a continuation."""
+        """Return how many times the node's action was taken; 0 for a continuation."""
 
     def expansion(self, index: int) -> tuple[int, int]:
         """Return the node of an expansion, and how many nodes there were after it."""

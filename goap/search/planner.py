@@ -89,6 +89,8 @@ class Planner:
         if self.compiled:
             self._program = _program_of(task.domain, task)
             self.start = partial(kernel.AStar, self._program, self.heuristic.value, self.max_depth)
+        self.most_opening = min(max(self.max_expansions * 3 // 4, _LEAST_OPENING), MOST_OPENING)
+        """Under a low limit, A* leaves a quarter of it for finding a first plan."""
         self.opening = self._opening()
         """The expansions after which its A* hands over to the anytime search."""
         self.first_pause = min(self.opening, PROOF_AFTER, self.max_expansions)
@@ -191,7 +193,7 @@ class Planner:
             FIRST_BATCH if at in uses and not uses[at].pin else 1 for at in self.task.enabled
         )
         work = self.node_work(self.heuristic) * (1 + steps // 4)
-        opening = min(max(int(_OPENING_WORK / work), _LEAST_OPENING), MOST_OPENING)
+        opening = min(max(int(_OPENING_WORK / work), _LEAST_OPENING), self.most_opening)
         return opening // 3 if self.options.first else opening
 
     def _start_in_python(

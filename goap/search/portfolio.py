@@ -212,8 +212,9 @@ class PortfolioSearch:
 
     def _continue_opening(self) -> _Turns:
         astar, most_work = self._astar, _OPENING_WORK * self._limit
-        while astar.expanded < MOST_OPENING and self._work(0) < most_work and not self._finished:
-            expansions = min(astar.expanded // 4, MOST_OPENING - astar.expanded)
+        most = self._planner.most_opening
+        while astar.expanded < most and self._work(0) < most_work and not self._finished:
+            expansions = min(astar.expanded // 4, most - astar.expanded)
             yield from self._astar_turn(Phase.ASTAR, expansions)
 
     def _find_first_plan(self) -> _Turns:

@@ -80,7 +80,7 @@ def _outcome(plan: Plan) -> tuple[object, ...]:
 
 
 def _restore(domain: Domain, values: Mapping[str, Value]) -> State:
-    """Return a recorded state. A belief that actions set keeps its value; the others are derived."""
+    """Return a recorded state. A belief that actions set keeps its recorded value."""
     schema = domain.schema
     state = domain.state({name: values[name] for name in values if name not in schema.beliefs})
     row = [

@@ -62,7 +62,7 @@ def try_action(
 def _target_costs(
     domain: Domain, action: Action, own: float, state: State, context: Context
 ) -> tuple[float, float]:
-    """Return the cost of a step's work, with any penalty for a reserved target, and of its travel."""
+    """Return the cost of a step's work, with any penalty, and that of its travel."""
     target, candidates = context.target, context.candidates
     assert target is not None
     assert candidates is not None

@@ -283,11 +283,11 @@ class Search:
         They do not if the game measures distances and some candidates wait in a later batch,
         since a path may be shorter than the straight line by which they are ranked.
         """
-        table, uses = self.data and self.data.table, self._planner.task.uses.values()
-        if table and table.candidates.distances is not None:
-            if any(use.rate and len(table.offered(use.action)) > FIRST_BATCH for use in uses):
-                return False
-        return not self._is_capped
+        table, uses = self.data.table if self.data else None, self._planner.task.uses.values()
+        if table is None or table.candidates.distances is None:
+            return not self._is_capped
+        waits = any(use.rate and len(table.offered(use.action)) > FIRST_BATCH for use in uses)
+        return not waits and not self._is_capped
 
     @property
     def _hopeful_start(self) -> RunStart:

@@ -37,7 +37,7 @@ class SearchNode(NamedTuple):
     replaced_by: int | None
     """The node that found a better way to the same state; it may be later than a given step."""
     repeats: int = 1
-    """How many times `action` was taken. It is 0 for a continuation, which tries more candidates."""
+    """How many times `action` was taken. It is 0 for a continuation: more candidates."""
 
     @property
     def f(self) -> float:

@@ -375,3 +375,12 @@ def test_the_estimate_fetches_a_thing_again_for_each_time_that_it_is_used_up():
     )
     trace = search_of(domain, Options(heuristic=Heuristic.DEMAND)).trace
     assert trace.shopping_list(0).uses[:2] == [40, 40]
+
+
+def test_a_low_limit_leaves_room_for_a_first_plan():
+    domain = goap.loads(
+        "facts: {N: 0, Done: false}\nactions:\n  Count: {effects: N += 1, cost: 0.001}\n"
+        "  Solve: {requires: N * N == 100000000, effects: Done, cost: 0.001}\n"
+        "  Buy: {effects: Done, cost: 1000}\ngoals: {Finish: {wants: Done}}"
+    )
+    assert goap.plan(domain, max_expansions=200).steps == ("Buy",)

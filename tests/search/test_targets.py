@@ -44,7 +44,13 @@ goals:
   Hide: {when: Storm, wants: Sheltered, hold: true, priority: 90}
 """
 
-BY_GO = "{Fell: {target: Tree, go: true, requires: [target.ripe, target.logs > 0], effects: [target.logs -= 1, Logs += 1]}}"
+BY_GO = """
+  Fell:
+    target: Tree
+    go: true
+    requires: [target.ripe, target.logs > 0]
+    effects: [target.logs -= 1, Logs += 1]
+"""
 BY_HAND = """
   Walk: {target: Tree, effects: At = target, cost: 'distance(At, target)'}
   Fell:

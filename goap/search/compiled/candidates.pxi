@@ -88,6 +88,7 @@ cdef class Candidates:
         table.offers = <Offers*>self.arena.take(table.operator_count, sizeof(Offers))
         table.rows = <int32_t*>self.arena.take(total, sizeof(int32_t))
         table.fixed_costs = <double*>self.arena.take(total, sizeof(double))
+        table.least_distances = <double*>self.arena.take(total, sizeof(double))
         for index, rows in enumerate(self.offered):
             table.offers[index].first = variants
             if rows is not None:
@@ -119,7 +120,33 @@ cdef class Candidates:
                     offers.least_fixed_cost = min(offers.least_fixed_cost, cost.real)
                     offers.count += 1
                     offers.scanned += scanning
+        note_distances(table, offers)
         return offers.count
+
+
+cdef void note_distances(Table* table, const Offers* offers) noexcept:
+    cdef double least = INFINITY
+    cdef const Point* point
+    cdef int32_t variant
+    for variant in range(offers.first + offers.count - 1, offers.first - 1, -1):
+        point = &table.points[table.rows[variant]]
+        least = min(least, -INFINITY if isnan(point.x) else straight_line(&table.points[AGENT], point))
+        table.least_distances[variant] = least
+
+
+cdef inline double distance_to_beat(
+    const Table* table, const Offers* offers, double rate, int32_t origin, int64_t key
+) noexcept nogil:
+    """A distance from the start at and beyond which no candidate has a lower key than this.
+
+    Candidates come nearest to the start first, so by the triangle inequality a scan can stop there.
+    """
+    if key <= to_key(offers.least_fixed_cost):
+        return -INFINITY
+    if rate == 0:
+        return INFINITY
+    cdef double room = <double>key / 1e6 - offers.least_fixed_cost + 1e-5
+    return (straight_line(&table.points[AGENT], &table.points[origin]) + room / rate) * (1 + 1e-9)
 
 
 cdef inline int32_t operator_of(const Table* table, int32_t variant) noexcept nogil:
@@ -138,7 +165,11 @@ cdef inline int64_t key_of(
     cdef double key = table.fixed_costs[variant]
     if rate != 0 and not isnan(point.x):
         key += rate * straight_line(&table.points[origin], point)
-    return <int64_t>(min(max(key, -MAX_FLOAT), MAX_FLOAT) * 1e6)
+    return to_key(key)
+
+
+cdef inline int64_t to_key(double cost) noexcept nogil:
+    return <int64_t>(min(max(cost, -MAX_FLOAT), MAX_FLOAT) * 1e6)
 
 
 cdef inline int32_t travel_origin(const Word* state, void* search) except -3 nogil:
@@ -155,14 +186,18 @@ cdef int64_t detour_of(int32_t rule, int32_t origin, void* search) noexcept nogi
     cdef double rate = (<Run>search).program.travel_rate if travels else 0
     cdef int64_t* known = &offers.detours[origin + 1 if travels else 0]
     cdef int32_t variant = offers.variants[origin] if origin != AGENT else 0
-    cdef int64_t least = DEAD_END
+    cdef int64_t key, least = DEAD_END
+    cdef double too_far = INFINITY
     if known[0]:
         return known[0] - 1
     if variant and table.fixed_costs[variant] == offers.least_fixed_cost:
         least = key_of(table, variant, 0, origin)
     else:
         for variant in range(offers.first, offers.first + offers.count):
-            least = min(least, key_of(table, variant, rate, origin))
+            if table.least_distances[variant] >= too_far:
+                break
+            if (key := key_of(table, variant, rate, origin)) < least:
+                least, too_far = key, distance_to_beat(table, offers, rate, origin, key)
     known[0] = 1 + (DEAD_END if least == DEAD_END else max(least - source.least_cost, 0))
     return known[0] - 1
 
@@ -297,9 +332,12 @@ cdef int32_t rank_candidates(
     cdef Heap* heap = &(<Run>search).ranking
     cdef int32_t variant, size, origin = locate(&use.origin, state, search)
     cdef int64_t key, worst = INT64_MAX
+    cdef double too_far = INFINITY
     cdef Entry first
     heap.size = 0
     for variant in range(offers.first, offers.first + offers.scanned):
+        if table.least_distances[variant] >= too_far:
+            break
         if (key := key_of(table, variant, use.rate, origin)) >= worst:
             continue
         (<Run>search).target = table.rows[variant]
@@ -310,6 +348,7 @@ cdef int32_t rank_candidates(
         push_entry(heap, Entry(-key, 0, -variant))
         if heap.size == most:
             worst = -heap.entries[0].first
+            too_far = distance_to_beat(table, offers, use.rate, origin, worst)
     size = heap.size
     while heap.size:
         first = heap.entries[0]

@@ -30,6 +30,7 @@ cdef struct Table:
     Offers* offers  # By operator.
     int32_t* rows  # By variant.
     double* fixed_costs
+    double* least_distances  # From the start to this or any later variant of the same operator.
 
 
 cdef inline double straight_line(const Point* start, const Point* end) noexcept nogil:

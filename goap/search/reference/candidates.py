@@ -29,7 +29,7 @@ class PythonChangeSets:
         return self._numbers.get(_key(changes))
 
     def with_value(self, number: int, row: int, value: Raw | None) -> int:
-        """Return the number of the set in which a row has a new value, or with None is unchanged."""
+        """Return the number of the set in which a row has `value`, or with None is unchanged."""
         changes = {other: old for other, old in self._sets[number].items() if other != row}
         if value is not None:
             changes[row] = value

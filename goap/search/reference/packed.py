@@ -18,7 +18,7 @@ from goap.search.search_data import SearchData
 
 
 class PackedReader:
-    """Creates functions that read packed states, using one search's names, targets and callables."""
+    """Creates functions that read packed states, with the data of one search."""
 
     def __init__(self, task: Task, data: SearchData) -> None:
         self.task, self.data = task, data
