@@ -15,10 +15,10 @@ from statistics import geometric_mean
 
 import goap
 from goap.model.state import NO_CONTEXT
-from goap.search.callbacks import CallbackCache
 from goap.search.kernel import AT_GOAL, Beam
 from goap.search.options import AGENT_MAX_EXPANSIONS, DEFAULT_MAX_EXPANSIONS
 from goap.search.planner import Planner, RunStart
+from goap.search.search_data import SearchData
 from tests.benchmarks import families, peers
 from tests.benchmarks.search import judged, missed, row, table
 from tests.benchmarks.timing import seconds_per_call
@@ -41,7 +41,7 @@ def best_known(domain, goal):
     """The least cost from A* with 2,000,000 expansions, very wide beams, and Kairos in 3 s."""
     costs = [goap.plan(domain, goal=goal, max_expansions=2_000_000).cost]
     planner, state = Planner.of(domain, goal, goap.Options()), domain.initial
-    start = RunStart(state.row, state.row, CallbackCache(planner.task, state, NO_CONTEXT))
+    start = RunStart(state.row, state.row, SearchData(planner.task, state, NO_CONTEXT))
     root_h = planner.start_guided(start, None).node(0)[3]
     for weight, layers in ((1.0, 200), (1.5, 100), (3.0, 50)):
         run = planner.start_guided(start, Beam(2000, weight, root_h // layers, False))

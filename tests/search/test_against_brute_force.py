@@ -77,7 +77,7 @@ def test_intervals_rule_out_only_goals_that_have_no_plan():
     for seed in SEEDS:
         domain = random_domain(seed)
         task = Search(domain, domain.initial, "Goal").trace.task
-        if is_goal_unreachable(task, domain.initial, domain.initial):
+        if is_goal_unreachable(task, domain.initial.row, domain.initial.row):
             proved += 1
             assert cheapest(domain) is None, seed
     assert proved > len(SEEDS) / 20

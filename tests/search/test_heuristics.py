@@ -8,9 +8,9 @@ import goap
 from goap import Heuristic, Limits, Options, Search
 from goap.model.state import NO_CONTEXT
 from goap.search import compiled
-from goap.search.callbacks import CallbackCache
 from goap.search.kernel import AT_GOAL, EXHAUSTED, Beam
 from goap.search.planner import Planner, RunStart
+from goap.search.search_data import SearchData
 from tests.support.random_domains import cheapest, random_domain
 from tests.support.seeds import seeds
 
@@ -18,7 +18,7 @@ from tests.support.seeds import seeds
 def planner_and_start(domain, **keys):
     planner = Planner.of(domain, next(reversed(domain.goals)), Options(**keys))
     state = domain.initial
-    return planner, RunStart(state.row, state.row, CallbackCache(planner.task, state, NO_CONTEXT))
+    return planner, RunStart(state.row, state.row, SearchData(planner.task, state, NO_CONTEXT))
 
 
 def estimate(text):
