@@ -3,23 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from typing import TypeGuard
 
 from goap.expr.evaluate import compile_term, false_if_undefined
 from goap.expr.terms import (
     COMPARISONS,
     ORDERINGS,
+    AttributeEffect,
     Const,
     Effect,
     Leaf,
     Op,
     Ref,
+    TargetRead,
     Term,
     leaves,
     reads,
+    substitute,
 )
 from goap.expr.values import Value
 from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
+from goap.model.targets import Target
 
 
 def all_terms(domain: Domain) -> Iterator[Term]:
@@ -75,6 +80,39 @@ def may_help(effect: Effect, condition: Term, *, wanted: bool = True) -> bool:
     return True
 
 
+def attribute_reads(*terms: Term) -> list[TargetRead]:
+    """Return each `target.x` and `F.x` in the terms. A distance does not count as an attribute."""
+    return [leaf for term in terms for leaf in leaves(term) if _is_attribute(leaf)]
+
+
+def attributes_as_facts(term: Term, prefix: str = "target.") -> Term:
+    """Replace each `target.x` and `F.x` by a fact named `prefix` + `x`.
+
+    The functions of this module can then reason about attributes as they do about facts.
+    """
+
+    def as_fact(leaf: Leaf) -> Term:
+        return Ref(prefix + leaf.attribute, type=leaf.type) if _is_attribute(leaf) else leaf
+
+    return substitute(term, as_fact)
+
+
+def change_as_effect(change: AttributeEffect, prefix: str = "target.") -> Effect:
+    """Return an effect on an attribute as an effect on a fact; see `attributes_as_facts`."""
+    fact = Ref(prefix + change.attribute.attribute, type=change.attribute.type)
+    return Effect(fact, change.operator, attributes_as_facts(change.value, prefix))
+
+
+def change_may_help(change: AttributeEffect, condition: Term, *, wanted: bool = True) -> bool:
+    """Like `may_help`, for an effect on an attribute. It may be of any target that is read."""
+    reads_of_it = {
+        r for r in attribute_reads(condition) if r.attribute == change.attribute.attribute
+    }
+    if len(reads_of_it) > 1:  # The condition compares two targets.
+        return True
+    return may_help(change_as_effect(change), attributes_as_facts(condition), wanted=wanted)
+
+
 def consumes(effect: Effect) -> bool:
     """Return True if the effect lowers its fact, or sets it to zero, false or none."""
     if effect.operator == "=":
@@ -91,6 +129,10 @@ def increases(effect: Effect) -> bool | None:
     return None
 
 
+def _is_attribute(leaf: Leaf) -> TypeGuard[TargetRead]:
+    return isinstance(leaf, TargetRead) and leaf.attribute not in ("", "distance")
+
+
 def _expressions(item: object) -> Iterator[Term | Effect]:
     """Yield every top-level expression and effect in a domain, or in any part of a domain."""
     if isinstance(item, Term | Effect):
@@ -98,7 +140,7 @@ def _expressions(item: object) -> Iterator[Term | Effect]:
     elif isinstance(item, Mapping | tuple):
         for part in item.values() if isinstance(item, Mapping) else item:
             yield from _expressions(part)
-    elif is_dataclass(item):
+    elif is_dataclass(item) and not isinstance(item, Target):
         for field in fields(item):
             if field.compare:
                 yield from _expressions(getattr(item, field.name))

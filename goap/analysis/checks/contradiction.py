@@ -10,7 +10,7 @@ from goap.analysis.checks.context import CheckContext, quote, transitions_from
 from goap.analysis.checks.findings import Finding
 from goap.compiler.variables import stored_interval
 from goap.expr.intervals import interval_of
-from goap.expr.terms import Effect, Term, leaves, reads
+from goap.expr.terms import AnyEffect, Term, leaves, reads
 from goap.expr.values import UndefinedError, cost_units, format_value
 from goap.model.declarations import Action
 from goap.model.domain import Domain
@@ -56,7 +56,7 @@ def find_dead_actions(context: CheckContext) -> Iterator[Finding]:
             texts = _explain_conflict(context.domain, f"{opening} it requires", conflict)
             yield Finding("action", name, *texts, action.place)
         elif not conflict and (part := _undefined_part(context, action)) is not None:
-            what = "effect" if isinstance(part, Effect) else "cost"
+            what = "effect" if isinstance(part, AnyEffect) else "cost"
             message = f"{opening} its {what} {quote(part)} never has a usable value."
             advice = "Look for a division by zero, an infinity, or arithmetic on none."
             yield Finding("action", name, message, advice, action.place)
@@ -72,11 +72,11 @@ def find_goals_always_met(context: CheckContext) -> Iterator[Finding]:
             yield Finding("goal", goal.name, message, advice, goal.place)
 
 
-def _undefined_part(context: CheckContext, action: Action) -> Term | Effect | None:
+def _undefined_part(context: CheckContext, action: Action) -> Term | AnyEffect | None:
     """Return the action's cost or one of its effects, if that can never be computed."""
     analysis, initial = context.analysis, context.domain.initial
     intervals = context.intervals_when_runnable(action)
-    part: Term | Effect = action.cost
+    part: Term | AnyEffect = action.cost
     try:
         if not any(leaves(action.cost)):
             cost_units(initial.evaluate(action.cost), 0)
@@ -92,7 +92,8 @@ def _undefined_part(context: CheckContext, action: Action) -> Term | Effect | No
                 return part
     except UndefinedError:
         return part
-    return None
+    results = ((c, interval_of(analysis.simplify(c.result), intervals)) for c in action.changes)
+    return next((change for change, values in results if values.empty), None)
 
 
 def _explain_conflict(domain: Domain, opening: str, conflict: tuple[Term, ...]) -> tuple[str, str]:

@@ -10,18 +10,17 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from goap.analysis.checks.context import (
-    NO_GAME,
     CheckContext,
     GoalScope,
-    needs_plan,
     quote,
+    take_steps,
     transitions_from,
 )
 from goap.analysis.checks.findings import Finding
 from goap.compiler.actions import has_callback
 from goap.compiler.conditions import all_of
 from goap.errors import CallbackError
-from goap.expr.terms import Term, reads
+from goap.expr.terms import Term, leaves, reads
 from goap.expr.values import UndefinedError, format_value, to_micro
 from goap.model.declarations import Goal
 from goap.model.state import Context, State
@@ -30,7 +29,6 @@ from goap.search.heuristics.table import Heuristic
 from goap.search.options import agent_options
 from goap.search.planner import PROOF_AFTER
 from goap.search.problem import PlanningProblem
-from goap.search.replay import ActionResult, try_action
 from goap.search.result import Plan
 
 _WORK_BUDGET: Final = 40_000_000 if compiled.INSTALLED else 1_000_000
@@ -110,21 +108,24 @@ def _find_idle_state(context: CheckContext, triggers: list[tuple[Term, ...]]) ->
 
 
 def _may_drop_itself(context: CheckContext, scope: GoalScope, goal: Goal) -> bool:
-    """Return True if an action that the goal can use writes a fact that keeps it relevant."""
-    facts = set(reads(*map(context.analysis.simplify, goal.relevance_conditions(running=True))))
-    relevant = context.relevance(goal.wants, scope.actions).actions if facts else ()
-    actions = (context.domain.actions[analysed.name] for analysed in relevant)
-    return any(e.fact.name in facts for action in actions for e in (*action.effects, *action.then))
+    """Return True if an action that the goal can use changes what keeps it relevant."""
+    conditions = [*map(context.analysis.simplify, goal.relevance_conditions(running=True))]
+    if not any(True for condition in conditions for _ in leaves(condition)):
+        return False
+    inputs = {variable for term in conditions for variable in context.analysis.inputs(term)}
+    facts = set(reads(*conditions))
+    return any(
+        any(write.variable in inputs for write in action.writes)
+        or any(effect.fact.name in facts for effect in action.lifted.declared.then)
+        for action in context.relevance(goal.wants, scope.actions).actions
+    )
 
 
 def _describe_drop(context: CheckContext, goal: Goal, start: State, plan: Plan) -> str | None:
-    domain, no_game, state = context.domain, replace(NO_GAME, start=start), start
+    no_game = replace(context.with_all_candidates, start=start)
     keep_while = goal.relevance_conditions(running=True)
-    for number, name in enumerate(plan.steps[:-1] if start.holds(keep_while, no_game) else (), 1):
-        outcome = try_action(domain, domain.actions[name], state, no_game)
-        if not isinstance(outcome, ActionResult):
-            break
-        state = outcome.state.apply_effects(domain.actions[name].then, no_game)
+    steps = plan.steps[:-1] if start.holds(keep_while, no_game) else ()
+    for number, (name, state) in enumerate(take_steps(context.declared, steps, start, no_game), 1):
         if state.holds(goal.wants, no_game):
             break
         for broken in state.unmet(keep_while, no_game):
@@ -143,7 +144,9 @@ def _describe_overestimate(
     context: CheckContext, goal: Goal, start: State, plan: Plan
 ) -> str | None:
     assert goal.heuristic is not None
-    estimate = start.evaluate(goal.heuristic, Context(context.owner))
+    estimate = start.evaluate(
+        goal.heuristic, Context(context.owner, candidates=context.no_game.candidates)
+    )
     if plan.cost is None or estimate is None or to_micro(estimate) <= to_micro(plan.cost):
         return None
     return (
@@ -186,30 +189,33 @@ def _find_fault(
         return None
     limit = min(expansions_left, _MAX_EXPANSIONS_PER_SEARCH)
 
-    def fault_in(state: State, heuristic: Heuristic) -> str | None:
+    def fault_in(state: State, heuristic: Heuristic, no_game: Context) -> str | None:
         nonlocal expansions_left
         options = replace(agent_options(domain), heuristic=heuristic)
         with suppress(CallbackError, UndefinedError):
-            if needs_plan(goal, state):
-                problem = PlanningProblem(domain, state, options, context=NO_GAME)
-                search = problem.start_search(goal.name)
+            if context.needs_plan(goal, state):
+                search = PlanningProblem(domain, state, options, context=no_game).start_search(
+                    goal.name
+                )
                 search.advance(limit)
                 expansions_left -= search.expanded
                 if search.result:
                     return check.describe_fault(context, goal, state, search.result)
         return None
 
+    # h_max with a few candidates goes first, because the budget can predict its work.
+    trial, proof = (Heuristic.HMAX, context.no_game), (check.heuristic, context.with_all_candidates)
+
     def has_fault(state: State) -> bool:
-        # h_max goes first, because the budget can predict how much work it takes.
-        return all(fault_in(state, h) for h in dict.fromkeys((Heuristic.HMAX, check.heuristic)))
+        return bool(fault_in(state, *trial) and (proof == trial or fault_in(state, *proof)))
 
     facts = {*reads(*goal.terms), *(variable.fact.name for variable in relevance.variables)}
     formula = context.needs_plan_formula(goal)
-    states = context.sampler.varied_states(formula, partial(needs_plan, goal), facts)
+    states = context.sampler.varied_states(formula, partial(context.needs_plan, goal), facts)
     for state in context.cancellable(states):
         if has_fault(state):
             state = context.sampler.simplify(state, has_fault)
-            return state, fault_in(state, check.heuristic)
+            return state, fault_in(state, *proof)
         if expansions_left <= 0:
             break
     return None

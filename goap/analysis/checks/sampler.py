@@ -1,9 +1,10 @@
-"""Makes sample states for the checks that cannot prove their result."""
+"""Picks sample states and candidates for the checks that cannot prove their result."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
-from typing import Final, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from goap.analysis.checks.solver import Box, ConditionSolver
 from goap.analysis.expressions import thresholds
@@ -11,15 +12,40 @@ from goap.compiler.conditions import Formula
 from goap.compiler.variables import Spans, Variable, contains
 from goap.expr.terms import reads
 from goap.expr.values import MICRO, Kind, Value, format_value
+from goap.model.candidates import CandidateSet, Offers
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.state import State
+from goap.model.targets import target_parameters
 
 StateFilter: TypeAlias = Callable[[State], object]
 
 _MAX_BOXES: Final = 16
 _RANDOM_STATES: Final = 200
 _UNNAMED_TARGET: Final = "something else"
+_NEAREST_CANDIDATES: Final = 3
+
+
+def sample_candidates(domain: Domain, listed: CandidateSet) -> CandidateSet:
+    """Return `listed` with only a few candidates on offer, however many there are.
+
+    They are the nearest of each kind, those with the least and the greatest value of an attribute
+    that is read, and those that the domain names.
+    """
+    kept = {*domain.initial.values(), *chain(*thresholds(domain).values())}
+    for parameter in target_parameters(domain):
+        offers = listed.goals if parameter.is_goal else listed.actions
+        of_kind = domain.targets.get(parameter.kind, {})
+        offered = [t for t in offers.get(parameter.declaration.name, ()) if t.name in of_kind]
+        kept.update(target.name for target in offered[:_NEAREST_CANDIDATES])
+        for name in parameter.attributes if offered else ():
+            values: list[Any] = [target.attribute(name, listed.position) for target in offered]
+            kept.update(offered[values.index(end)].name for end in (min(values), max(values)))
+
+    def only_kept(offers: Offers) -> Offers:
+        return {name: [t for t in some if t.name in kept] for name, some in offers.items()}
+
+    return replace(listed, actions=only_kept(listed.actions), goals=only_kept(listed.goals))
 
 
 class StateSampler:

@@ -3,8 +3,8 @@
 A counter with no `max` is not a mistake in itself: it may not matter to the goal, a precondition
 may limit it, or the goal may be met on the way. So the check looks for an endless loop of steps:
 
-1. It searches real states for a lap that leaves all relevant facts unchanged, except for numbers
-   that drift in a direction with no bound.
+1. It searches real states for a lap that leaves the targets and all relevant facts unchanged,
+   except for numbers that drift in a direction with no bound.
 2. If a second lap drifts by the same amount, and no other value is computed from the drifting
    numbers, then every later lap does the same.
 3. Interval arithmetic then shows that, for all the values to come, the steps' preconditions hold
@@ -18,9 +18,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Final, NamedTuple, TypeAlias
 
-from goap.analysis.checks.context import NO_GAME, CheckContext, GoalScope, needs_plan
+from goap.analysis.checks.context import CheckContext, GoalScope
 from goap.analysis.checks.findings import Finding
-from goap.compiler.actions import AnalysedAction, AnalysedEffect, DomainAnalysis
+from goap.compiler.actions import AnalysedAction, AnalysedEffect
 from goap.compiler.conditions import all_of
 from goap.compiler.relevance import Relevance
 from goap.compiler.variables import Variable
@@ -95,14 +95,14 @@ def _is_unbounded(write: AnalysedEffect) -> bool:
 def _confirm(context: CheckContext, suspect: _Suspect, attempts: int) -> Finding | None:
     """Return a finding if an endless loop that ends with the suspect's action is found."""
     _, goal, relevance, action, variable = suspect
-    requires = context.domain.actions[action.name].requires
+    requires = action.lifted.declared.requires
     others = [a for a in context.relevance(requires, relevance.actions).actions if a is not action]
     formula = all_of((context.needs_plan_formula(goal), context.solver.all_hold(requires)))
-    starts = context.sampler.likely_states(formula, partial(needs_plan, goal))
+    starts = context.sampler.likely_states(formula, partial(context.needs_plan, goal))
     expansions = attempts // (1 + len(others))
     starts = starts[: min(_MAX_START_STATES, 1 + expansions // _MAX_START_STATES)]
     for start in starts:
-        finder = _LoopFinder(context.analysis, goal, relevance.variables, start)
+        finder = _LoopFinder(context, goal, relevance.variables, start)
         share = min(max(expansions // len(starts), 2), _MAX_EXPANSIONS)
         with suppress(CallbackError):
             for loop in finder.find_loops(action, others, share):
@@ -133,13 +133,13 @@ class _LoopFinder:
     """Searches from `start` for endless loops that never meet a goal. It compares `variables`."""
 
     def __init__(
-        self, analysis: DomainAnalysis, goal: Goal, variables: set[Variable], start: State
+        self, context: CheckContext, goal: Goal, variables: set[Variable], start: State
     ) -> None:
-        self._analysis = analysis
+        self._analysis = analysis = context.analysis
         self._wants = [condition.term for condition in analysis.conditions(goal.wants)]
         self._variables = {variable for variable in variables if not variable.at_start}
         self._start = start
-        self._no_game = replace(NO_GAME, start=start)
+        self._no_game = replace(context.no_game, start=start)
 
     def find_loops(
         self, last: AnalysedAction, others: Sequence[AnalysedAction], expansions: int
@@ -174,8 +174,10 @@ class _LoopFinder:
 
     def _drift(self, before: State, after: State) -> _Drift:
         """Return the changes between two states, or nothing unless all are of unbounded numbers."""
+        if before.targets != after.targets:
+            return {}
         drift = {}
-        for variable in self._variables:
+        for variable in (each for each in self._variables if each.fact.name in before):
             fact = variable.fact
             old, new = before[fact.name], after[fact.name]
             if old == new:
@@ -202,7 +204,8 @@ class _LoopFinder:
             return False
         for action, before in zip(loop.actions, lap.states, strict=False):
             future = partial(self._future_values, before, loop.drift)
-            if any(interval_of(condition.term, future).may_fail for condition in action.conditions):
+            required = self._analysis.conditions(action.lifted.declared.requires)
+            if any(interval_of(condition.term, future).may_fail for condition in required):
                 return False
             if all(interval_of(want, future).may_hold for want in self._wants):
                 return False

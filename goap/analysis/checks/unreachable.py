@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from goap.analysis.checks.context import NO_GAME, CheckContext, quote, transitions_from
+from goap.analysis.checks.context import CheckContext, quote, remembered_facts, transitions_from
 from goap.analysis.checks.findings import Finding
-from goap.analysis.expressions import may_help
+from goap.analysis.expressions import attribute_reads, change_may_help, may_help
 from goap.compiler.actions import AnalysedEffect, Condition, analyse_effect, has_callback
 from goap.compiler.conditions import Opaque, Test, atoms
-from goap.expr.terms import Effect, Ref, Term, reads
+from goap.expr.terms import Effect, Ref, Term, leaves, reads
 from goap.model.declarations import Action, Goal
+from goap.model.domain import Domain
 
 _Write: TypeAlias = tuple[Effect, AnalysedEffect]
 
@@ -26,6 +27,12 @@ def find_unreachable_goals(context: CheckContext) -> Iterator[Finding]:
         scopes = (scope for scope in context.scopes if goal in scope.goals)
         usable = [w for scope in scopes for action in scope.actions for w in by_action[action.name]]
         yield from _check_goal(context, goal, usable, all_writes)
+        if _wants_only_fixed_attributes(context.domain, goal):
+            message = (
+                f"Goal '{goal.name}' wants {quote(*goal.wants)}, and no effect can make it true."
+            )
+            advice = "Give an action on that kind of target an effect on the attribute."
+            yield Finding("goal", goal.name, message, advice, goal.place)
 
 
 def find_unreachable_modes(context: CheckContext) -> Iterator[Finding]:
@@ -52,8 +59,8 @@ def find_unreachable_modes(context: CheckContext) -> Iterator[Finding]:
 def find_facts_never_provided(context: CheckContext) -> Iterator[Finding]:
     """Report each fact that actions require and use up, but that no effect makes true.
 
-    The game is assumed to set a fact that no effect writes, or that a goal, a transition or a
-    belief reads.
+    The game is assumed to set a fact that no effect writes, that is remembered, or that a goal, a
+    transition or a belief reads.
     """
     domain, writes = context.domain, defaultdict(list)
     for effect, analysed in _collect_writes(context)[1]:
@@ -61,6 +68,7 @@ def find_facts_never_provided(context: CheckContext) -> Iterator[Finding]:
     watched = [term for goal in domain.goals.values() for term in goal.terms]
     watched += (term for t in transitions_from(domain, *domain.modes) for term in t.when)
     suspects = writes.keys() - {*reads(*watched, *domain.schema.beliefs.values())}
+    suspects -= remembered_facts(domain)
     for action in context.cancellable(domain.actions.values()):
         required = (t for t in action.requires if isinstance(t, Ref) and t.name in suspects)
         for fact in (t for t in required if not domain.initial[t.name] and not t.at_start):
@@ -78,8 +86,8 @@ def _collect_writes(context: CheckContext) -> tuple[dict[str, list[_Write]], lis
     """Return each action's `effects`, and a list of all effects, with `then` and `on_enter`."""
     domain, analysis = context.domain, context.analysis
     by_action = {
-        action.name: list(zip(domain.actions[action.name].effects, action.writes, strict=True))
-        for action in analysis.actions
+        action.name: list(zip(domain.actions[action.name].effects, action.writes, strict=False))
+        for action in analysis.actions  # The writes to hidden facts come last, and are left out.
     }
     owners: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
     unplanned = [effect for owner in owners for effect in owner.then]
@@ -99,7 +107,9 @@ def _check_goal(
     A condition that only other effects can meet is allowed if a plan has something else to do.
     """
     unplannable = [want for want in goal.wants if not _may_become_true(context, want, usable)]
-    unmet = context.domain.initial.unmet((w for w in unplannable if not has_callback(w)), NO_GAME)
+    unmet = context.domain.initial.unmet(
+        (w for w in unplannable if not has_callback(w)), context.no_game
+    )
     for want in unmet:
         if context.solver.implies(goal.when, [want]):
             continue
@@ -115,6 +125,15 @@ def _check_goal(
             advice = f"An action sets the belief '{belief}', so no search derives it. {advice}"
         message = f"Goal '{goal.name}' wants {quote(want)}, which is initially false, and {cause}."
         yield Finding("goal", goal.name, message, advice, goal.place)
+
+
+def _wants_only_fixed_attributes(domain: Domain, goal: Goal) -> bool:
+    """Return True if the goal wants only attributes of its target, and no action can help."""
+    read = [leaf for want in goal.wants for leaf in leaves(want)]
+    if not read or reads(*goal.wants) or read != attribute_reads(*goal.wants):
+        return False
+    changes = (change for action in domain.actions.values() for change in action.changes)
+    return not any(change_may_help(change, want) for change in changes for want in goal.wants)
 
 
 def _may_become_true(context: CheckContext, term: Term, writes: Sequence[_Write]) -> bool:

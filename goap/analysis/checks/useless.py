@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from goap.analysis.checks.context import CheckContext, GoalScope, quote
+from goap.analysis.checks.context import CheckContext, GoalScope, quote, remembered_facts
 from goap.analysis.checks.findings import Finding
 from goap.analysis.expressions import all_terms
 from goap.compiler.actions import AnalysedAction, AnalysedEffect
 from goap.compiler.conditions import Test, atoms
 from goap.compiler.variables import Variable
 from goap.expr.intervals import interval_of
-from goap.expr.terms import Callback, Ref, Term
+from goap.expr.terms import AnyEffect, Callback, Ref, Term
 from goap.expr.values import MAX_FLOAT
 from goap.model.declarations import Action
 
@@ -29,8 +29,9 @@ def find_useless_actions(context: CheckContext) -> Iterator[Finding]:
         actions = _without_harmful_effects(context, scope, wants)
         useful |= {action.name for action in context.relevance(wants, actions).actions}
     for name, action in context.domain.actions.items():
-        if action.effects and name not in useful and name not in context.conflicts:
-            effects = quote(*action.effects)
+        if _does_something(action) and name not in useful and name not in context.conflicts:
+            written: list[AnyEffect] = [*action.changes, *action.effects]
+            effects = quote(*written) if written else "its travel"
             message = f"Action '{name}' helps no goal: no plan has a use for {effects}."
             advice = "Have a goal want its result, or a useful action require it; or remove it."
             yield Finding("action", name, message, advice, action.place)
@@ -40,8 +41,10 @@ def find_dominated_actions(context: CheckContext) -> Iterator[Finding]:
     """Report each action that another with the same effects can always replace at no more cost."""
     by_effects: defaultdict[object, list[Action]] = defaultdict(list)
     for action in context.domain.actions.values():
-        if action.effects and action.name not in context.conflicts:
-            by_effects[frozenset(action.effects), frozenset(action.then)].append(action)
+        if (effects := frozenset((*action.effects, *action.changes))) and (
+            action.name not in context.conflicts
+        ):
+            by_effects[effects, frozenset(action.then), action.go].append(action)
     can_replace = _Dominance(context).can_replace
     for actions in by_effects.values():
         for index, action in context.cancellable(enumerate(actions)):
@@ -66,7 +69,7 @@ def find_dominated_actions(context: CheckContext) -> Iterator[Finding]:
 
 def find_actions_without_effects(context: CheckContext) -> Iterator[Finding]:
     for action in context.domain.actions.values():
-        if not action.effects:
+        if not _does_something(action):
             message = f"Action '{action.name}' has no effects, so no plan ever uses it."
             advice = "Give it an effect that a goal wants, or that another action requires."
             if action.then:
@@ -77,6 +80,7 @@ def find_actions_without_effects(context: CheckContext) -> Iterator[Finding]:
 def find_unused_facts(context: CheckContext) -> Iterator[Finding]:
     """Report each fact that is neither read nor written. The game may read a written fact."""
     used = {fact for action in context.domain.actions.values() for fact in action.wiring.values()}
+    used |= remembered_facts(context.domain)
     for term in all_terms(context.domain):
         if isinstance(term, Ref):
             used.add(term.name)
@@ -87,6 +91,11 @@ def find_unused_facts(context: CheckContext) -> Iterator[Finding]:
             message = f"Fact '{name}' is neither read nor written."
             advice = "Remove it, unless the game reads it or a condition on it is missing."
             yield Finding("fact", name, message, advice, fact.place)
+
+
+def _does_something(action: Action) -> bool:
+    """Return True if the action changes a fact or an attribute, or moves the agent."""
+    return bool(action.effects or action.changes or action.go)
 
 
 def _without_harmful_effects(
