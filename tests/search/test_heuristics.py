@@ -71,7 +71,7 @@ def test_both_kernels_guide_a_search_alike(beam):
             run = planner.start_guided(start, beam)
             outcome = run.advance(100)
             nodes = [(run.state(n), run.repeats(n), run.layer(n)) for n in range(run.size)]
-            stories.append((outcome, run.columns(), nodes, start.callbacks.answers))
+            stories.append((outcome, run.columns(), nodes, start.data.callbacks.answers))
         assert stories[0] == stories[1], seed
 
 
