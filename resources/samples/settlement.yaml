@@ -138,7 +138,7 @@ actions:
   StowCrate:
     target: Store
     go: true
-    requires: [not Indoors, Carrying is not none]
+    requires: [not Indoors, Carrying.loaves >= 1]
     effects: [target.bread += Carrying.loaves, Carrying = none]
 
   # Wounds
