@@ -286,6 +286,7 @@ class DomainAnalysis:
         fixed = (
             isinstance(cost, Const) and not costs.undefined and -math.inf < costs.high <= MAX_FLOAT
         )
+        is_least = isinstance(estimate, Const) and estimate.value == costs.low
         formula = all_of(condition.formula for condition in conditions)
         return AnalysedAction(
             action.declared.name,
@@ -296,7 +297,7 @@ class DomainAnalysis:
             tuple(writes),
             least,
             None if fixed else cost,
-            None if fixed or has_callback(estimate) else estimate,
+            None if fixed or is_least or has_callback(estimate) else estimate,
             float(costs.low),
         )
 

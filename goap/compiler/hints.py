@@ -95,6 +95,11 @@ class Hints:
         found += (self._with_mirrors(part) for part in parts)
         return [term for term in found if term is not None]
 
+    def note_transfers(self, action: Action) -> None:
+        """Create a mirror for each attribute that the action takes from a target it lets go of."""
+        for effect in (*action.effects, *action.changes):
+            self._transferred(action, effect.value)
+
     def effects_of(self, action: Action) -> list[EstimatedEffect]:
         """Return the effects that keep the counts and the mirrors up to date."""
         counts = (self._count_effect(action, *pair) for pair in self._counts.items())
@@ -112,6 +117,14 @@ class Hints:
             return leaf
 
         return substitute(term, typical)
+
+    def estimate_amount(self, action: Action, value: Term) -> Term:
+        """Like `estimate`, for the value of one of the action's effects.
+
+        In `Load += Holding.weight, Holding = none` the mirror stands for the weight. The estimate
+        then asks for enough weight to be picked up, and knows which actions pick up any.
+        """
+        return self._transferred(action, value) or self.estimate(value, action.target)
 
     def counts_approached_by(self, action: Action) -> list[Ref]:
         """Return the counts that the action may raise only after many repeats on one target."""
@@ -135,6 +148,14 @@ class Hints:
                 for truth in [self._before_and_after(action, predicate)]
             )
         }
+
+    def _transferred(self, action: Action, value: Term) -> Ref | None:
+        if isinstance(value, TargetRead) and value.type.numeric and not is_distance(value):
+            for effect in action.effects:
+                is_cleared = isinstance(effect.value, Const) and effect.value.value is None
+                if is_cleared and value.ends == (effect.fact,):
+                    return self._mirror(effect.fact, read_through(value, THE_TARGET))
+        return None
 
     def _at_least_one(self, part: Term) -> Term | None:
         found = list(all_leaves(part))
@@ -287,7 +308,7 @@ class Hints:
         attribute = read.attribute if read else None
         for change in (each for each in action.changes if each.attribute.attribute == attribute):
             value, operator = change.value, change.operator
-            estimate = Effect(mirror, operator, self.estimate(value, action.target))
+            estimate = Effect(mirror, operator, self.estimate_amount(action, value))
             pin = pinned_fact(conjuncts(all_of(action.requires)))
             if pin is None or pin.name != fact.name:
                 same: Term = mirror if operator == "=" else constant(int(operator == "*="))

@@ -9,7 +9,7 @@ candidate's attributes from a table, so nothing here depends on the candidates.
 - Each held goal adds a precondition to the actions that could undo it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -78,10 +78,9 @@ class LiftedDomain:
         if any(goal.target for goal in goals):
             self._goal_target = hidden.add("goal's target", TARGET, GoalTarget())
         self.hints = Hints(domain, hidden)
-        implied = [
-            self.hints.implied_by(a.requires, a.target) if domain.has_targets else []
-            for a in actions
-        ]
+        implied = [self._implied(action.requires, action.target) for action in actions]
+        for action in actions:
+            self.hints.note_transfers(action)
         for goal in goals:
             self.implied_wants(goal)
         self.hints.is_closed = True
@@ -94,8 +93,12 @@ class LiftedDomain:
 
     def implied_wants(self, goal: Goal) -> list[Term]:
         """Return the conditions that a goal's `wants` imply."""
-        wants = [self.bind_goal(goal, term) for term in goal.wants]
-        return self.hints.implied_by(wants, ()) if self._domain.has_targets else []
+        return self._implied([self.bind_goal(goal, term) for term in goal.wants], ())
+
+    def _implied(self, conditions: Iterable[Term], kinds: tuple[str, ...]) -> list[Term]:
+        if not self._domain.has_targets:
+            return []
+        return self.hints.implied_by(map(self._without_beliefs, conditions), kinds)
 
     def _lift(self, action: Action, implied: list[Term]) -> LiftedAction:
         if action.target:
@@ -116,7 +119,7 @@ class LiftedDomain:
 
     def _effects(self, action: Action) -> Iterator[EstimatedEffect]:
         for effect in action.effects:
-            estimate = replace(effect, value=self.hints.estimate(effect.value, action.target))
+            estimate = replace(effect, value=self.hints.estimate_amount(action, effect.value))
             yield EstimatedEffect(effect, None if estimate == effect else estimate)
         for change in action.changes:
             name, ends = change.attribute.attribute, (change.attribute, change.result)

@@ -287,8 +287,8 @@ class Resources:
         """
         written, level = {write.variable for write, _ in writes}, flow.level or 0
         others = [pair for pair in self.weights[flow.resource] if pair[0] not in written]
-        if others:
-            terms = [_weighted(variable.ref, variable, weight) for variable, weight in others]
+        terms = [_weighted(variable.ref, variable, weight) for variable, weight in others]
+        if terms := terms + [flow.computed] if flow.computed else terms:
             computed = _sum([Const(float(level - lowest), type=FLOAT), *terms])
             return flow._replace(level=None, computed=computed)
         uses_up = flow.needed is not None and level < flow.needed
@@ -305,6 +305,9 @@ class Resources:
         guard = max((each for each in required if each.resource == resource), default=None)
         needed = guard.amount if guard else None
         most = sum(_greatest_change(action, write, weight) for write, weight in writes)
+        if len(writes) == 1 and (value := self._assumed_value(writes[0][0])) is not None:
+            computed = _weighted(value, writes[0][0].variable, writes[0][1])
+            return Flow(rule, resource, 0, max(most, 0), needed, level=0, computed=computed)
         if any(write.estimate for write, _ in writes):
             assumed = [(write.estimate or write, weight) for write, weight in writes]
             return self._flow(rule, resource, assumed)._replace(most=max(most, 0))
@@ -321,6 +324,12 @@ class Resources:
         if len(writes) == 1 and (transfer := self._transfer(action, *writes[0])):
             return flow._replace(source=self._numbers[transfer[0]], rate=transfer[1])
         return flow._replace(computed=_sum([_change_term(*each) for each in writes]))
+
+    def _assumed_value(self, write: AnalysedEffect) -> Term | None:
+        """Return the typical attribute that an effect is assumed to assign, if that is its estimate."""
+        value = write.estimate.result if write.estimate else None
+        is_typical = isinstance(value, Ref) and not self._writers[self._analysis.variable(value)]
+        return value if is_typical else None
 
     def _transfer(
         self, action: AnalysedAction, write: AnalysedEffect, weight: int

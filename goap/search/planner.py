@@ -168,7 +168,8 @@ class Planner:
 
     def node_work(self, heuristic: Heuristic) -> float:
         """Return about how many blind expansions take as long as estimating one node."""
-        work = 0.25 + self._expressions / 16
+        generating, estimating = self._expressions
+        work = 0.25 + generating / 16
         if heuristic not in (Heuristic.HMAX, Heuristic.LMCUT, Heuristic.DEMAND):
             return work
         rules, atoms = len(self.task.relaxation.rules), self.task.relaxation.atom_count
@@ -176,11 +177,18 @@ class Planner:
             return work + 0.75 + rules * atoms // 400
         if heuristic is Heuristic.HMAX:
             return work + (rules + atoms) / 64
-        return work + (rules + atoms) / 32 + self._expressions / 4
+        return work + (rules + atoms) / 32 + estimating / 4
 
     @cached_property
-    def _expressions(self) -> int:
-        return sum(len(self.task.operators[index].terms) for index in self.task.enabled)
+    def _expressions(self) -> tuple[float, int]:
+        """About how many expressions are evaluated to generate a node, and for its shopping list."""
+        task = self.task
+        terms = sum(len(task.operators[index].terms) for index in task.enabled)
+        if not task.uses:
+            return terms, terms
+        flows = sum(flow.computed is not None for flows in task.resources.flows for flow in flows)
+        costs = sum(cost is not None for cost in task.resources.costs)
+        return 8 * terms / max(len(task.enabled), 1), flows + costs + len(task.relaxation.terms)
 
     def _opening(self) -> int:
         """Return the number of expansions after which A* hands over to the anytime search."""
