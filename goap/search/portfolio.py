@@ -52,6 +52,8 @@ _LAYERS: Final = 40
 _LAYERS_PER_MOVE: Final = 0.75  # The layers that a beam fills, for each move of the best plan.
 _LEAST_WEIGHT: Final = 1.25
 
+_PROOF_WORK: Final = 1.0  # All of A*, with targets, where an expansion makes many more nodes.
+_SHORT_LIMIT: Final = 10_000  # Above this limit, that allowance grows with its square.
 _OPTIMISM: Final = 1.5  # How much faster than so far A* is trusted to raise its f.
 _PROOF_SHARE: Final = 0.75  # The part of the limit that A* may use before the beams are done.
 _CLOSE_ENOUGH: Final = 0.95  # A bound at this part of the best cost leaves beams little to gain.
@@ -123,6 +125,7 @@ class PortfolioSearch:
         self._limit = planner.max_expansions
         self._improving_work = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
         """What the beam searches have left."""
+        self._most_proof_work = _PROOF_WORK * self._limit * max(self._limit / _SHORT_LIMIT, 1)
         self._scan_work = planner.scan_work(start)
         self._interrupted = False
         self._astar_ended = False
@@ -325,6 +328,8 @@ class PortfolioSearch:
         trial = _BLIND_TRIAL_WORK if self._planner.runs_blind else _TRIAL_WORK * self._limit
         if self._work(0) < trial:
             return True
+        if self._planner.task.uses and self._work(0) > self._most_proof_work:
+            return False
         (count, f), first = self._f_by_count[-1], self._f_by_count[0]
         then, f_then = max(
             (each for each in self._f_by_count if each[0] * 4 <= count), default=first

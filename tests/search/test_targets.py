@@ -210,3 +210,13 @@ def test_a_candidate_with_no_way_to_it_is_passed_over():
     )
     plan = Search(domain, domain.initial, "Wood", context=Context(candidates=candidates)).run()
     assert (plan.steps, plan.cost, plan.optimal) == (("Fell(oak)",), 21, True)
+
+
+def test_the_estimate_asks_for_the_action_that_picks_up_what_is_handed_in():
+    text = YARD.replace(
+        "  Duck:", "  Hug: {target: Tree, effects: Holding = target, cost: 0}\n  Duck:"
+    )
+    domain = goap.loads(text.replace("Load >= 3", "Load >= 2"))
+    trace = Search(domain, domain.initial, "Haul", Options(Heuristic.DEMAND)).trace
+    uses = dict(zip(trace.task.names, trace.shopping_list(0).uses, strict=False))
+    assert (uses["Lift"], uses["Tip"]) == (1, 1)
