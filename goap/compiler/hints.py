@@ -97,8 +97,8 @@ class Hints:
 
     def note_transfers(self, action: Action) -> None:
         """Create a mirror for each attribute that the action takes from a target it lets go of."""
-        for effect in (*action.effects, *action.changes):
-            self._transferred(action, effect.value)
+        for value in (*(e.value for e in action.effects), *(c.value for c in action.changes)):
+            self._transferred(action, value)
 
     def effects_of(self, action: Action) -> list[EstimatedEffect]:
         """Return the effects that keep the counts and the mirrors up to date."""

@@ -288,7 +288,8 @@ class Resources:
         written, level = {write.variable for write, _ in writes}, flow.level or 0
         others = [pair for pair in self.weights[flow.resource] if pair[0] not in written]
         terms = [_weighted(variable.ref, variable, weight) for variable, weight in others]
-        if terms := terms + [flow.computed] if flow.computed else terms:
+        terms += [flow.computed] if flow.computed else ()
+        if terms:
             computed = _sum([Const(float(level - lowest), type=FLOAT), *terms])
             return flow._replace(level=None, computed=computed)
         uses_up = flow.needed is not None and level < flow.needed
@@ -326,7 +327,7 @@ class Resources:
         return flow._replace(computed=_sum([_change_term(*each) for each in writes]))
 
     def _assumed_value(self, write: AnalysedEffect) -> Term | None:
-        """Return the typical attribute that an effect is assumed to assign, if that is its estimate."""
+        """Return the typical attribute that an effect is assumed to assign, if it is so."""
         value = write.estimate.result if write.estimate else None
         is_typical = isinstance(value, Ref) and not self._writers[self._analysis.variable(value)]
         return value if is_typical else None

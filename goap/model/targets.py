@@ -5,7 +5,6 @@ An action with a target is planned as one variant for each candidate, such as `C
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
-from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
 
@@ -64,14 +63,19 @@ class Target:
         """Return this target with another name, or the same object if the name is the same."""
         if name is self.name:
             return self
-        other = copy(self)
-        _set_field(other, "name", name)
-        return other
+        return self._copy(name, self.attributes)
 
     def with_attributes(self, values: Mapping[str, Value]) -> "Target":
         """Return a copy of this target in which these attributes are added or replaced."""
-        other = copy(self)
-        _set_field(other, "attributes", {**self.attributes, **values})
+        return self._copy(self.name, {**self.attributes, **values})
+
+    def _copy(self, name: Hashable, attributes: Mapping[str, Value]) -> "Target":
+        """Copy without the checks of `__init__`, as a decision may copy thousands."""
+        other = object.__new__(Target)
+        _set_field(other, "name", name)
+        _set_field(other, "position", self.position)
+        _set_field(other, "attributes", attributes)
+        _set_field(other, "thing", self.thing)
         return other
 
     def with_game_id(self) -> "Target":

@@ -56,7 +56,7 @@ def goal_target(domain: Domain, goal: str, context: Context) -> Target | None:
     if not declared.target:
         return None
     offered = context.candidates.goals.get(declared.name, ()) if context.candidates else ()
-    for target in (each for each in offered if each.name == name):
+    if target := next((each for each in offered if each.name == name), None):
         return target
     variants = [variant_name(declared.name, each.name) for each in offered]
     raise DomainError.at(None, unknown_name_message("goal", goal, variants))

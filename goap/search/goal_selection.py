@@ -5,7 +5,8 @@ goal is pruned only if a free plan could not win, so pruning holds whether or no
 The one exception is `MOST_PLANNED_VARIANTS`.
 """
 
-from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping
+import math
+from collections.abc import Container, Generator, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, cast
@@ -34,12 +35,13 @@ from goap.search.goal_queries import (
 )
 from goap.search.options import Options
 from goap.search.record import SearchRecord
-from goap.search.result import Plan, Status
+from goap.search.result import Plan, Status, format_count
 from goap.search.search import Search
 
 MOST_PLANNED_VARIANTS: Final = 32
 """Once this many variants of one goal have plans, its other variants are not searched. They are
-searched by their best possible scores, and then nearest first."""
+searched by their best possible scores, and then nearest first. They also stop once one has a plan
+and they have used an eighth of `max_expansions` between them."""
 _MANY_VARIANTS: Final = 256
 """With more open variants than this, each search is slower, and an eighth as many are planned."""
 
@@ -62,6 +64,8 @@ class AgentOverrides(NamedTuple):
     cache: PlanCache | None = None
     plans_only: bool = False
     """Nobody will inspect the searches, so small ones may be left out of `searches`."""
+    unheld: Container[str] = ()
+    """The goals that the agent does not have, so that their `hold` does not apply."""
 
 
 _NO_OVERRIDES: Final = AgentOverrides()
@@ -106,6 +110,8 @@ class GoalSelection:
         """Those that are in the cache. A search that asked a callable never is."""
         self._small: list[tuple[GoalQuery, Plan]] = []
         """The searches that ended without a `Search` being made."""
+        self._unsearched_bound = math.inf
+        """A lower bound on the cost of the variants of `goal` that were not searched."""
         self._holdable: Mapping[str, float] = _NOTHING
         self._table = self._goal_table(goals, bias)
         self._work = self._select(exhaustive)
@@ -123,8 +129,11 @@ class GoalSelection:
         if self._goal is None:
             return decision.plan
         is_capped = candidates is not None and self._goal in candidates.capped_goals
-        plans = [self.searches[name].run() for name in self._asked]
-        return cheapest_plan(self.domain, plans, is_capped=is_capped)
+        plans = [self.searches[name].run() for name in self._asked if name in self.searches]
+        best = cheapest_plan(self.domain, plans, is_capped=is_capped)
+        if best.bound is None or best.bound <= self._unsearched_bound:
+            return best
+        return best._replace(bound=self._unsearched_bound, optimal=False)
 
     @property
     def inconclusive(self) -> list[str]:
@@ -204,7 +213,7 @@ class GoalSelection:
         queries = goal_queries(domain, self._options, mode)
         wanted = None if goals is None else {domain.goal(goal).name for goal in goals}
         if queries.has_holds:
-            self._holdable = self._find_holdable(queries, wanted)
+            self._holdable = self._find_holdable(queries)
         own = goals is not None or bias or overrides.excused or overrides.emphasis
         reusable = queries.is_cacheable and not own
         if reusable and (known := queries.find(self.state, self._running)):
@@ -214,13 +223,9 @@ class GoalSelection:
             queries.keep(self.state, self._running, table)
         return table
 
-    def _find_holdable(self, queries: GoalQueries, wanted: set[str] | None) -> dict[str, float]:
-        excused, emphasis = self._overrides.excused, self._overrides.emphasis
-        excluded = {
-            query.name
-            for query in queries
-            if not query.in_mode or query.name in excused or (wanted and query.name not in wanted)
-        }
+    def _find_holdable(self, queries: GoalQueries) -> dict[str, float]:
+        emphasis, unheld = self._overrides.emphasis, self._overrides.unheld
+        excluded = {query.name for query in queries if not query.in_mode or query.name in unheld}
         priorities = {
             name: own.priority for name, own in emphasis.items() if own.priority is not None
         }
@@ -269,14 +274,16 @@ class GoalSelection:
         rows, selection = list(self._table.rows), self.domain.selection
         sign = 1 if selection is _WEIGHTED else -1
         leader: tuple[float, int] | None = None
-        planned: dict[GoalQuery, int] = {}
+        planned: dict[GoalQuery, tuple[int, int]] = {}
+        """For a goal with a target: how many variants have plans, and their expansions."""
         most = MOST_PLANNED_VARIANTS // (8 if len(self._table.open) > _MANY_VARIANTS else 1)
         for rank, query, target in self._table.open:
             if leader is not None and rank > leader and not exhaustive:
                 break
             at, hits = rank[1], self.cache_hits
-            if target is not None and planned.get(query, 0) >= most:
-                detail = f"not searched, as {most} other targets have plans"
+            count, spent = (0, 0) if target is None else planned.get(query, (0, 0))
+            if count and (count >= most or spent * 8 >= query.planner.max_expansions):
+                detail = f"not searched, after {format_count(count, 'other target')} with a plan"
                 rows[at] = _new_tuple(GoalRow, (*rows[at][:6], detail, False))
                 continue
             plan = self._plan_or_search(rows[at], query, target)
@@ -287,7 +294,7 @@ class GoalSelection:
             if row.score is None:
                 continue
             if target is not None:
-                planned[query] = planned.get(query, 0) + 1
+                planned[query] = count + 1, spent + plan.expanded
             if leader is None or (sign * row.score, at) < leader:
                 leader = sign * row.score, at
         if leader is not None:
@@ -298,12 +305,31 @@ class GoalSelection:
         self.result = Decision(selection, tuple(rows))
 
     def _asked_searches(self) -> Iterator[Search]:
-        """Create the searches for `goal`, in the first mode that has it unless one is `given`."""
-        for name in self._asked:
-            if name not in self.searches or self.domain.modes:
-                context = self._context_of(name, None)
-                self.searches[name] = Search(self.domain, self.state, name, self._options, context)
-                yield self.searches[name]
+        """Search `goal`, in the first mode that has it unless one is `given`.
+
+        Its variants are searched by their lower bounds, until none can be cheaper than the best
+        plan, or there is a plan and they have used `max_expansions` between them.
+        """
+        searches = [
+            self.searches[name]
+            if name in self.searches and not self.domain.modes
+            else Search(self.domain, self.state, name, self._options, self._context_of(name, None))
+            for name in self._asked
+        ]
+        best, spent = math.inf, 0
+        for search in sorted(searches, key=lambda each: each.first_bound):
+            is_spent = spent >= (search.options.limits.max_expansions or 0)
+            if best < math.inf and (search.first_bound > best or is_spent):
+                self._unsearched_bound = search.first_bound
+                return
+            self.searches[search.goal] = search
+            if search.result is None:
+                yield search
+            plan = search.run()
+            best, spent = (
+                min(best, math.inf if plan.cost is None else plan.cost),
+                spent + plan.expanded,
+            )
 
     def _plan_or_search(
         self, row: GoalRow, query: GoalQuery, target: Target | None

@@ -181,7 +181,7 @@ class Planner:
 
     @cached_property
     def _expressions(self) -> tuple[float, int]:
-        """About how many expressions are evaluated to generate a node, and for its shopping list."""
+        """About how many expressions are evaluated to make a node, and to estimate it."""
         task = self.task
         terms = sum(len(task.operators[index].terms) for index in task.enabled)
         if not task.uses:

@@ -1,5 +1,6 @@
 """One search for a plan, which can be advanced in slices and inspected afterwards."""
 
+import math
 from bisect import bisect_left
 from dataclasses import replace
 from typing import Final
@@ -114,6 +115,14 @@ class Search:
     def heuristic(self) -> Heuristic:
         """The heuristic of its A*."""
         return self.runs[0].heuristic
+
+    @property
+    def first_bound(self) -> float:
+        """A lower bound on the cost, from the start state alone. It may be infinite."""
+        if not self._planner.proves or not self._sees_all:
+            return 0.0
+        h = self.runs[0].kernel.node(0)[3]
+        return math.inf if h == DEAD_END else h / MICRO
 
     @property
     def set_aside(self) -> SetAside:

@@ -220,3 +220,14 @@ def test_the_estimate_asks_for_the_action_that_picks_up_what_is_handed_in():
     trace = Search(domain, domain.initial, "Haul", Options(Heuristic.DEMAND)).trace
     uses = dict(zip(trace.task.names, trace.shopping_list(0).uses, strict=False))
     assert (uses["Lift"], uses["Tip"]) == (1, 1)
+
+
+def test_a_named_goal_searches_only_the_variants_that_could_be_the_cheapest():
+    domain = goap.loads(
+        "facts: {Seeds: 0}\ntargets: {Plot: {a: {weeds: 1}}}\nactions:\n"
+        "  Weed: {target: Plot, requires: target.weeds > 0, effects: target.weeds -= 1}\n"
+        "goals: {Clear: {target: Plot, wants: target.weeds == 0}}"
+    )
+    plots = {f"p{n}": Target(f"p{n}", weeds=1 if n == 150 else 9) for n in range(200)}
+    plan = goap.plan(domain.given(targets={"Plot": plots}), goal="Clear", max_expansions=10_000)
+    assert (plan.goal, plan.steps, plan.optimal) == ("Clear(p150)", ("Weed(p150)",), True)
