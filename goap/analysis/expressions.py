@@ -23,6 +23,8 @@ from goap.expr.terms import (
 )
 from goap.expr.values import Value
 from goap.model.cache import cached_per_domain
+from goap.model.declarations import Action, Goal
+from goap.compiler.hidden import is_the_target
 from goap.model.domain import Domain
 from goap.model.targets import Target
 
@@ -85,22 +87,30 @@ def attribute_reads(*terms: Term) -> list[TargetRead]:
     return [leaf for term in terms for leaf in leaves(term) if _is_attribute(leaf)]
 
 
-def attributes_as_facts(term: Term, prefix: str = "target.") -> Term:
-    """Replace each `target.x` and `F.x` by a fact named `prefix` + `x`.
+def kinds_read(domain: Domain, owner: Action | Goal, read: TargetRead) -> tuple[str, ...]:
+    """Return the kinds of target whose attribute `read` may be, in an expression of `owner`.
+
+    For `F.x`, these are the kinds with `x` that actions set `F` to, or else all kinds with `x`.
+    """
+    return _kinds_through_fact(domain, read) if read.ends else owner.target
+
+
+def attributes_as_facts(term: Term) -> Term:
+    """Replace each `target.x` and `F.x` by a fact named `target.x`.
 
     The functions of this module can then reason about attributes as they do about facts.
     """
 
     def as_fact(leaf: Leaf) -> Term:
-        return Ref(prefix + leaf.attribute, type=leaf.type) if _is_attribute(leaf) else leaf
+        return Ref(f"target.{leaf.attribute}", type=leaf.type) if _is_attribute(leaf) else leaf
 
     return substitute(term, as_fact)
 
 
-def change_as_effect(change: AttributeEffect, prefix: str = "target.") -> Effect:
+def change_as_effect(change: AttributeEffect) -> Effect:
     """Return an effect on an attribute as an effect on a fact; see `attributes_as_facts`."""
-    fact = Ref(prefix + change.attribute.attribute, type=change.attribute.type)
-    return Effect(fact, change.operator, attributes_as_facts(change.value, prefix))
+    fact = Ref(f"target.{change.attribute.attribute}", type=change.attribute.type)
+    return Effect(fact, change.operator, attributes_as_facts(change.value))
 
 
 def change_may_help(change: AttributeEffect, condition: Term, *, wanted: bool = True) -> bool:
@@ -127,6 +137,23 @@ def increases(effect: Effect) -> bool | None:
         case Effect(_, "+=" | "-=", Const(int(amount) | float(amount))):
             return (amount > 0) == (effect.operator == "+=")
     return None
+
+
+@cached_per_domain
+def _kinds_through_fact(domain: Domain, read: TargetRead) -> tuple[str, ...]:
+    listing = tuple(
+        kind
+        for kind, targets in domain.targets.items()
+        if any(read.attribute in target.attributes for target in targets.values())
+    )
+    setters = (
+        action
+        for action in domain.actions.values()
+        if any(e.fact.name in reads(read) and is_the_target(e.value) for e in action.effects)
+    )
+    assigned = tuple(dict.fromkeys(kind for action in setters for kind in action.target))
+    # The game may provide a kind that the file does not list.
+    return tuple(k for k in assigned if k in listing or not domain.targets.get(k)) or listing
 
 
 def _is_attribute(leaf: Leaf) -> TypeGuard[TargetRead]:

@@ -4,16 +4,19 @@ import re
 from typing import Final
 
 from goap.expr.printer import to_source
-from goap.expr.terms import Const, Effect, Op, Ref, Term, reads
+from goap.expr.terms import AnyEffect, AttributeEffect, Const, Effect, Leaf, Op, Ref, TargetRead, Term, reads, substitute
+from goap.compiler.hidden import is_own_attribute
 
-_SIGNS: Final = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " == ": " = ", " * ": " × "}
+_SIGNS: Final = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " == ": " = ", " * ": " × ", "…()": "…"}
 _NAME_OR_SIGN: Final = re.compile("|".join(("`(?:[^`]|``)*`", "'[^']*'", *map(re.escape, _SIGNS))))
 _EFFECT_SIGNS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
 
 
-def format_short(item: Term | Effect) -> str:
+def format_short(item: Term | AnyEffect) -> str:
     """Format a condition or an effect briefly, as in `Energy ≥ 25` or `Energy − 25`."""
     match item:
+        case AttributeEffect(attribute, operator, value):
+            return format_short(Effect(Ref(format_short(attribute)), operator, value))
         case Effect(fact, "=", Const(bool(value))):
             return fact.name if value else f"not {fact.name}"
         case Effect(fact, operator, Op("+" | "-" | "if") as value) if operator != "=":
@@ -36,7 +39,19 @@ def format_symbols(text: str) -> str:
     return _NAME_OR_SIGN.sub(convert, text)
 
 
-def edge_label(item: Term | Effect, fact: str) -> str:
+def attribute_label(item: Term | AnyEffect) -> str:
+    """Format `item` without `target.`, as in `logs ≥ 1`, for an edge of a kind of target."""
+
+    def bare(leaf: Leaf) -> Term:
+        return Ref(leaf.attribute) if isinstance(leaf, TargetRead) and is_own_attribute(leaf) else leaf
+
+    if isinstance(item, AnyEffect):
+        subject = item.fact if isinstance(item, Effect) else Ref(item.attribute.attribute)
+        return format_short(Effect(subject, item.operator, substitute(item.value, bare)))
+    return format_short(substitute(item, bare))
+
+
+def edge_label(item: Term | AnyEffect, fact: str) -> str:
     """Format `item` without the name of `fact`, as in `≥ 25` or `not`. Empty means "is true"."""
     match item:
         case Effect(_, "=", Const(bool(value))):

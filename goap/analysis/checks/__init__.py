@@ -4,7 +4,6 @@ A check is a function that takes a `CheckContext` and yields `Finding`s. To add 
 module named for its code, and add a row to `CHECKS`.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Final
@@ -13,13 +12,14 @@ from goap.analysis.checks import contradiction, goals, unreachable, useless
 from goap.analysis.checks.context import CheckContext
 from goap.analysis.checks.failed_tests import find_failed_tests
 from goap.analysis.checks.findings import Finding, Severity
+from goap.analysis.checks.goal_undone import find_undone_goals
+from goap.analysis.checks.no_candidate import find_conditions_without_candidate
+from goap.analysis.graph.schemas import schemas_of
 from goap.analysis.checks.negative_cost import find_negative_costs
 from goap.analysis.checks.short_timeout import find_short_timeouts
 from goap.analysis.checks.unbounded_growth import find_unbounded_growth
 from goap.errors import look_up
-from goap.model.declarations import Action
 from goap.model.domain import Domain
-from goap.model.facts import FactSpec
 from goap.search.problem import Cancelled, never_cancelled
 
 __all__ = ["CHECKS", "Finding", "Severity", "check"]
@@ -34,12 +34,14 @@ CHECKS: Final[Mapping[str, tuple[Severity, Callable[[CheckContext], Iterator[Fin
     "useless-action": (Severity.WARNING, useless.find_useless_actions),
     "dominated-action": (Severity.WARNING, useless.find_dominated_actions),
     "never-provided": (Severity.WARNING, unreachable.find_facts_never_provided),
+    "no-candidate": (Severity.WARNING, find_conditions_without_candidate),
     "unused-fact": (Severity.WARNING, useless.find_unused_facts),
     "unbounded-growth": (Severity.WARNING, find_unbounded_growth),
     "overestimating-heuristic": (Severity.WARNING, goals.find_overestimating_heuristics),
     "negative-cost": (Severity.WARNING, find_negative_costs),
     "goal-gap": (Severity.WARNING, goals.find_goal_gaps),
     "goal-drops-itself": (Severity.WARNING, goals.find_self_dropping_goals),
+    "goal-undone": (Severity.WARNING, find_undone_goals),
     "unreachable-mode": (Severity.WARNING, unreachable.find_unreachable_modes),
     "short-timeout": (Severity.WARNING, find_short_timeouts),
 }
@@ -81,17 +83,12 @@ def _merge_pddl_instances(findings: list[Finding], domain: Domain) -> Iterator[F
 
     Grounding always makes some useless instances, which are not the author's mistake.
     """
-    instances: defaultdict[object, list[str]] = defaultdict(list)
-    siblings = {}
-    declared: dict[str, Mapping[str, Action | FactSpec]] = {
-        "action": domain.actions,
-        "fact": domain.facts,
+    siblings = {
+        (kind, name): names
+        for kind, schemas in zip(("action", "fact"), schemas_of(domain), strict=True)
+        for names in schemas.values()
+        for name in names
     }
-    for kind, items in declared.items():
-        for name, item in items.items():
-            if name.startswith(f"{item.group}("):
-                siblings[kind, name] = instances[kind, item.group, item.place]
-                siblings[kind, name].append(name)
     subjects = {finding.subject for finding in findings}
     for finding in findings:
         names = siblings.get((finding.kind, finding.subject), [finding.subject])

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from goap.analysis.graph.flow import FlowGraph, flow_graph
+from goap.analysis.graph.flow import FlowGraph, GraphFilter, domain_flow
 from goap.analysis.graph.layout import run_graphviz
-from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, domain_graph
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, default_folding
 from goap.analysis.notation import format_short
 from goap.errors import GoapError, excerpt
 from goap.expr.values import format_value
@@ -21,6 +21,7 @@ from goap.formats.saving import write_generated
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.search.problem import Cancelled, never_cancelled
+from goap.search.result import format_count
 
 SUFFIXES: Final = (".svg", ".png", ".dot", ".mmd")
 
@@ -45,6 +46,7 @@ _NODE_FORMATS: Final = {
     NodeKind.ACTION: _NodeFormat('shape=box style="filled,rounded"', ("(", ")"), "#eef1f5"),
     NodeKind.FACT: _NodeFormat("shape=ellipse style=filled margin=0.02", ("([", "])"), "#ffffff"),
     NodeKind.GOAL: _NodeFormat("shape=hexagon style=filled margin=0", ("{{", "}}"), "#ece4ff"),
+    NodeKind.TARGET: _NodeFormat("shape=parallelogram style=filled margin=0", ("[/", "/]"), "#e3f1f4"),
     NodeKind.BUNDLE: _NodeFormat("shape=folder style=filled", ("[[", "]]"), "#eef1f5"),
 }
 _ARROWS: Final = {
@@ -76,7 +78,7 @@ def export(
     if suffix not in SUFFIXES:
         raise GoapError(f"{os.fspath(path)}: the name must end in one of {', '.join(SUFFIXES)}")
     if flow is None:
-        flow = flow_graph(domain_graph(domain))
+        flow = domain_flow(domain, GraphFilter(folding=default_folding(domain)))
     to_source = to_mermaid if suffix == ".mmd" else to_dot
     steps = [domain.action(step).name for step in plan]
     source = to_source(domain, flow, domain.initial if state is None else state, steps)
@@ -100,7 +102,7 @@ def to_dot(domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str]) -
         rows = "".join(f"<tr><td>{row}</td></tr>" for row in (title, *small))
         label = f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
         style = _NODE_FORMATS[node.kind]
-        accent = f' color="{_PLAN}" penwidth=2.5' if _step_numbers(node, plan) else ""
+        accent = f' color="{_PLAN}" penwidth=2.5' if _step_numbers(flow, node, plan) else ""
         lines.append(f'n{index} [{style.dot} fillcolor="{style.fill}"{accent} label={label}]')
     for tail, head, data in flow.edges(data=True):
         label = f" label=<{_escape_dot(data['label'])}>" if data["label"] else ""
@@ -117,7 +119,7 @@ def to_mermaid(domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str
         opening, closing = _NODE_FORMATS[node.kind].brackets
         label = "<br/>".join(map(_escape_mermaid, _caption(domain, flow, node, state, plan)))
         lines.append(f'n{index}{opening}"{label}"{closing}:::{node.kind}')
-        if _step_numbers(node, plan):
+        if _step_numbers(flow, node, plan):
             lines.append(f"style n{index} stroke:{_PLAN},stroke-width:3px")
     for tail, head, data in flow.edges(data=True):
         label = f'|"{_escape_mermaid(data["label"])}"|' if data["label"] else ""
@@ -131,19 +133,25 @@ def _caption(
     domain: Domain, flow: FlowGraph, node: GraphNode, state: State, plan: Sequence[str]
 ) -> Iterator[str]:
     """Yield a node's title, then the lines of text under it."""
-    steps = _step_numbers(node, plan)
+    steps = _step_numbers(flow, node, plan)
     yield f"{steps}. {node.title}" if steps else node.title
-    if node.kind is NodeKind.ACTION:
+    if instances := flow.nodes[node]["instances"]:
+        yield format_count(instances, "instance")
+    elif node.kind is NodeKind.TARGET:
+        yield format_count(len(domain.targets.get(node.name, ())), "candidate")
+    elif node.kind is NodeKind.ACTION:
         yield f"cost {format_short(domain.actions[node.name].cost)}"
     elif node.kind is NodeKind.GOAL:
         yield f"priority {format_short(domain.goals[node.name].priority)}"
     elif node.kind is NodeKind.FACT and node.value is None:
         yield format_value(state[node.name])
+    yield from filter(None, [flow.nodes[node]["note"]])
     yield from flow.nodes[node]["badges"]
 
 
-def _step_numbers(node: GraphNode, plan: Sequence[str]) -> str:
-    numbers = (n for n, step in enumerate(plan, 1) if GraphNode(NodeKind.ACTION, step) == node)
+def _step_numbers(flow: FlowGraph, node: GraphNode, plan: Sequence[str]) -> str:
+    actions, shown = (GraphNode(NodeKind.ACTION, step) for step in plan), flow.graph["bundle_of"]
+    numbers = (n for n, action in enumerate(actions, 1) if shown.get(action, action) == node)
     return ", ".join(map(str, numbers))
 
 

@@ -8,7 +8,7 @@ value. Very long chains are cut at each fact that a goal wants.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final, TypeAlias
 
 import networkx as nx
@@ -21,9 +21,13 @@ from goap.analysis.graph.model import (
     GraphNode,
     NodeKind,
     Relation,
+    bundle_names,
     dependencies,
+    domain_graph,
 )
-from goap.analysis.notation import edge_label, format_short
+from goap.analysis.graph.schemas import fold_instances
+from goap.model.domain import Domain
+from goap.analysis.notation import attribute_label, edge_label, format_short
 from goap.expr.terms import Const, Effect, Op, Ref
 
 FlowGraph: TypeAlias = "nx.DiGraph[GraphNode]"
@@ -57,11 +61,40 @@ class GraphFilter:
 _NO_FILTER: Final = GraphFilter()
 
 
+def domain_flow(domain: Domain, options: GraphFilter = _NO_FILTER) -> FlowGraph:
+    """Return the graph to draw for a domain; see `flow_graph`.
+
+    `graph["domain"]` has a declaration for each node. With `Folding.SCHEMA`, a schema is drawn as
+    an action or a fact of that domain, and its node has the number of its `instances`.
+    """
+    if options.folding is not Folding.SCHEMA:
+        flow = flow_graph(domain_graph(domain), options)
+        flow.graph["domain"] = domain
+        return flow
+    schema_of = {
+        node: GraphNode(node.kind, schema)
+        for node, schema in bundle_names(domain, Folding.SCHEMA).items()
+        if schema not in options.opened
+    }
+    focus, steps = options.focus and schema_of.get(options.focus, options.focus), options.steps
+    if steps is not None:
+        actions = (GraphNode(NodeKind.ACTION, step) for step in steps)
+        steps = frozenset(schema_of.get(action, action).name for action in actions)
+    folded = fold_instances(domain, options.opened)
+    flow = domain_flow(folded, replace(options, folding=None, focus=focus, steps=steps))
+    flow.graph["bundle_of"] = schema_of
+    counts = Counter(schema_of.values())
+    for node in flow:
+        flow.nodes[node]["instances"] = counts[node.base]
+    return flow
+
+
 def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGraph:
     """Return the graph to draw for a domain graph.
 
-    Each node has `badges`, a dict from text to `EdgeKind`. Each edge has a `kind`, a `label` and
-    the `dependencies` that it represents. `graph["bundle_of"]` maps folded nodes to their bundle.
+    Each node has a `note`, and `badges`: a dict from text to `EdgeKind`. Each edge has a `kind`, a
+    `label` and the `dependencies` that it represents. `graph["bundle_of"]` maps folded nodes to the
+    node that shows them.
     """
     everything = dependencies(graph)
     nodes, drawn = _apply_filter(graph, everything, options)
@@ -89,7 +122,8 @@ def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGra
         flow.add_edge(tail, head, dependencies=deps, kind=deps[0].kind, label=label)
 
     for node in flow:
-        flow.nodes[node]["badges"] = {}
+        note = graph.nodes[node]["note"] if node in graph else ""
+        flow.nodes[node].update(note=note, badges={}, instances=0)
     for dep in sorted(badged, key=lambda dep: dep.relation is not Relation.REQUIRES):
         if dep.owner in flow:
             flow.nodes[dep.owner]["badges"][_badge_text(graph, dep)] = dep.kind
@@ -97,7 +131,7 @@ def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGra
 
 
 def bundle_members(graph: DomainGraph, folding: Folding) -> dict[str, list[GraphNode]]:
-    """Return the actions and facts of each bundle, by the bundle's name. Goals are never folded.
+    """Return the actions and facts of each bundle, by the bundle's name.
 
     A fact with no bundle of its own joins a bundle if only that bundle uses it.
     """
@@ -124,7 +158,8 @@ def _apply_filter(
         kept = {focus, *(end.base for dep in drawn for end in (dep.source, dep.target))}
     elif steps is not None:
         actions = {GraphNode(NodeKind.ACTION, name) for name in steps}
-        facts = {dep.fact for dep in drawn if dep.owner in actions}
+        used = (dep for dep in drawn if dep.owner in actions)
+        facts = {dep.fact for dep in used if dep.is_write or dep.fact.kind is NodeKind.FACT}
         drawn = [
             dep
             for dep in drawn
@@ -143,7 +178,12 @@ def _apply_filter(
 
 
 def _is_edge(graph: DomainGraph, dep: Dependency) -> bool:
-    """Return True if the dependency can move a plan forward, or is a callable reading a fact."""
+    """Return True if the dependency can move a plan forward, or is a callable reading a fact.
+
+    A kind of target also has an edge to all that takes it, and from all that changes it.
+    """
+    if dep.relation is Relation.TAKES or dep.target.kind is NodeKind.TARGET:
+        return True
     if dep.relation is Relation.DERIVES:
         readers = (later for later in dependencies(graph, dep.target) if later.source == dep.target)
         return any(_is_edge(graph, later) for later in readers)
@@ -155,7 +195,7 @@ def _split_by_value(deps: list[Dependency]) -> list[Dependency]:
 
     A precondition that names no value to have, such as `Load != Nothing`, keeps the fact's node.
     """
-    split = {d.fact for d in deps if _named_values(d) and not isinstance(d.expression, Effect)}
+    split = {d.fact for d in deps if _named_values(d) and not d.is_write}
     split -= {d.fact for d in deps if not _named_values(d) and d.relation is not Relation.REQUIRES}
 
     def reconnect(dep: Dependency) -> Iterator[Dependency]:
@@ -163,8 +203,7 @@ def _split_by_value(deps: list[Dependency]) -> list[Dependency]:
             yield dep
             return
         for node in (dep.fact._replace(value=value) for value in _named_values(dep)):
-            is_write = isinstance(dep.expression, Effect)
-            yield dep._replace(target=node) if is_write else dep._replace(source=node)
+            yield dep._replace(target=node) if dep.is_write else dep._replace(source=node)
 
     return [part for dep in deps for part in reconnect(dep)]
 
@@ -222,6 +261,8 @@ def _separate_hub_edges(
         fact, owner = dep.fact, dep.owner
         if fact.base in bundle_of or owner in bundle_of or owner.kind is NodeKind.FACT:
             return False
+        if fact.kind is NodeKind.TARGET:
+            return False
         essential = dep.relation is Relation.WANTS or (
             dep.relation is Relation.PRODUCES and (fact in wanted or options.columns)
         )
@@ -236,8 +277,9 @@ def _separate_hub_edges(
 
 def _cut_long_chains(deps: list[Dependency]) -> list[Dependency]:
     """If some chain is too long, make actions read a duplicate of each fact that a goal wants."""
-    wanted = {dep.source for dep in deps if dep.relation is Relation.WANTS}
-    chains: FlowGraph = nx.DiGraph([(dep.source, dep.target) for dep in deps])
+    on_facts = [dep for dep in deps if dep.fact.kind is NodeKind.FACT]
+    wanted = {dep.source for dep in on_facts if dep.relation is Relation.WANTS}
+    chains: FlowGraph = nx.DiGraph([(dep.source, dep.target) for dep in on_facts])
     if not chains or len(nx.dag_longest_path(nx.condensation(chains))) <= _MAX_CHAIN_NODES:
         return deps
     return [
@@ -249,9 +291,10 @@ def _cut_long_chains(deps: list[Dependency]) -> list[Dependency]:
 
 
 def _label(dep: Dependency) -> str:
-    if dep.fact.value is not None:
+    if dep.fact.value is not None or dep.relation is Relation.TAKES:
         return ""
-    label = edge_label(dep.expression, dep.fact.name)
+    is_kind = dep.fact.kind is NodeKind.TARGET
+    label = attribute_label(dep.expression) if is_kind else edge_label(dep.expression, dep.fact.name)
     if dep.relation in (Relation.WHEN, Relation.ABORTS, Relation.THEN):
         return f"{dep.relation} {label}".strip()
     return "" if dep.kind is EdgeKind.USES_UP and label == "not" else label
@@ -262,7 +305,7 @@ def _needs_badge(graph: DomainGraph, dep: Dependency) -> bool:
 
     An effect on a fact that many actions set and nothing reads, such as an animation, gets none.
     """
-    if dep.relation is Relation.ALTERS:
+    if dep.relation is Relation.ALTERS and dep.target.kind is NodeKind.FACT:
         return bool(graph.succ[dep.target]) or len(graph.pred[dep.target]) <= HUB_DEGREE
     return dep.relation is Relation.WHEN and dep.kind is not EdgeKind.CALLABLE
 

@@ -31,6 +31,8 @@ ARROWHEAD: Final = 8
 LANE_HEIGHT: Final = 15
 """The height that an action or a goal needs for each of its edges in the three-column layout."""
 
+_DATA_KINDS: Final = NodeKind.FACT, NodeKind.TARGET
+"""The kinds of node that actions and goals read and write."""
 _MAX_DOT_NODES, _MAX_DOT_EDGES = 400, 600
 _MAX_SMALL_NODES: Final = 20
 _DENSE_EDGES_PER_NODE: Final = 1.15
@@ -111,7 +113,7 @@ def lay_out_columns(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> G
 
     Each edge has its own horizontal lane beside its action or goal, so labels never overlap.
     """
-    kinds = (NodeKind.ACTION, NodeKind.BUNDLE), (NodeKind.FACT,), (NodeKind.GOAL,)
+    kinds = (NodeKind.ACTION, NodeKind.BUNDLE), _DATA_KINDS, (NodeKind.GOAL,)
     actions, facts, goals = ([node for node in flow if node.kind in column] for column in kinds)
     ys = _align_rows(flow, [actions, facts, goals], sizes)
     lane_width = max((width for width, _ in label_sizes.values()), default=0) + _LABEL_GAP
@@ -196,7 +198,7 @@ def _dot_source(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> str:
             width, height = map(round, label_sizes[tail, head])
             cell = f'<td fixedsize="true" width="{width}" height="{height}"></td>'
             attributes.append(f'label=<<table border="0" cellspacing="0"><tr>{cell}</tr></table>>')
-        is_input = tail.kind is NodeKind.FACT and not flow.pred[tail]
+        is_input = tail.kind in _DATA_KINDS and not flow.pred[tail]
         is_only_input = is_input and head.kind is NodeKind.ACTION and len(flow.pred[head]) == 1
         if is_small and is_only_input and not attributes:
             attributes.append("minlen=0")  # The fact goes above its action, which saves a column.
@@ -277,8 +279,8 @@ def _lanes(
     flow: FlowGraph, owner: GraphNode, ys: Mapping[GraphNode, float]
 ) -> Iterator[tuple[Edge, GraphNode, float]]:
     """Yield each edge between `owner` and a fact, with that fact and the y of the edge's lane."""
-    edges = [((fact, owner), fact) for fact in flow.pred[owner] if fact.kind is NodeKind.FACT]
-    edges += [((owner, fact), fact) for fact in flow.succ[owner] if fact.kind is NodeKind.FACT]
+    edges = [((fact, owner), fact) for fact in flow.pred[owner] if fact.kind in _DATA_KINDS]
+    edges += [((owner, fact), fact) for fact in flow.succ[owner] if fact.kind in _DATA_KINDS]
     edges.sort(key=lambda pair: (ys[pair[1]], pair[0][0] != owner))
     for index, (edge, fact) in enumerate(edges):
         yield edge, fact, ys[owner] + (index - (len(edges) - 1) / 2) * LANE_HEIGHT

@@ -1,7 +1,7 @@
-"""The full dependency graph of a domain: which actions and goals read and write each fact."""
+"""The full dependency graph of a domain: what reads and writes each fact and kind of target."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from functools import cache
 from pathlib import PurePath
@@ -9,8 +9,11 @@ from typing import NamedTuple, TypeAlias
 
 import networkx as nx
 
-from goap.analysis.expressions import consumes, increases, may_help, value_after
-from goap.expr.terms import Const, Effect, Op, Ref, TargetRead, Term, conjuncts, leaves, reads
+from goap.analysis.expressions import attribute_reads, change_as_effect, change_may_help, consumes, increases, kinds_read, may_help, value_after
+from goap.analysis.graph.schemas import schemas_of
+from goap.compiler.hidden import THE_TARGET
+from goap.errors import Place
+from goap.expr.terms import AnyEffect, AttributeEffect, Const, Effect, Op, Ref, TargetRead, Term, conjuncts, leaves, reads
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain, count_observed_reads, observed_reads
@@ -23,6 +26,8 @@ class NodeKind(StrEnum):
     ACTION = "action"
     FACT = "fact"
     GOAL = "goal"
+    TARGET = "target"
+    """A kind of target, such as Tree."""
     BUNDLE = "bundle"
     """Several actions and facts that are folded into one node."""
 
@@ -33,10 +38,21 @@ class Folding(StrEnum):
     GROUP = "group"
     INCLUDE = "include"
     MODE = "mode"
+    SCHEMA = "schema"
+    """The instances of a PDDL action or predicate; see `goap.analysis.graph.schemas`."""
+
+
+class TargetKind(NamedTuple):
+    """The declaration of a kind of target. Only its `reserve` rule has a place in the file."""
+
+    name: str
+    place: Place | None
+    group: str = ""
+    description: str = ""
 
 
 class GraphNode(NamedTuple):
-    """Identifies an action, a fact, a goal or a bundle. The studio's selection is one too."""
+    """Identifies an action, fact, goal, kind of target or bundle, also as the studio's selection."""
 
     kind: NodeKind
     name: str
@@ -55,12 +71,16 @@ class GraphNode(NamedTuple):
         return self.name if self.value is None else f"{self.name} = {self.value}"
 
 
+Owner: TypeAlias = Action | Goal | FactSpec
+"""A declaration that has expressions. A fact has one if it is a belief."""
 DomainGraph: TypeAlias = "nx.MultiDiGraph[GraphNode]"
 
 
 class Relation(StrEnum):
-    """How an action, a goal or a belief uses a fact."""
+    """How an action, a goal or a belief uses a fact or a kind of target."""
 
+    TAKES = "takes"
+    """The action or goal has a target of this kind."""
     REQUIRES = "requires"
     GUARDS = "guards"
     """A precondition that only stops an action from repeating, such as `not HasAxe` for GetAxe."""
@@ -88,30 +108,39 @@ class EdgeKind(StrEnum):
 
 
 class Dependency(NamedTuple):
-    """One edge of the domain graph: from a fact to its reader, or from a writer to the fact."""
+    """One edge of the domain graph: from a fact to its reader, or from a writer to the fact.
+
+    A kind of target counts as a fact here. It is read and written through its attributes.
+    """
 
     source: GraphNode
     target: GraphNode
     relation: Relation
-    expression: Term | Effect
+    expression: Term | AnyEffect
+
+    @property
+    def is_write(self) -> bool:
+        return isinstance(self.expression, AnyEffect)
 
     @property
     def fact(self) -> GraphNode:
-        return self.target if isinstance(self.expression, Effect) else self.source
+        return self.target if self.is_write else self.source
 
     @property
     def owner(self) -> GraphNode:
         """The action, goal or belief that `expression` belongs to."""
-        return self.source if isinstance(self.expression, Effect) else self.target
+        return self.source if self.is_write else self.target
 
     @property
     def kind(self) -> EdgeKind:
-        if isinstance(self.expression, Effect):
-            uses_up = self.relation is not Relation.PRODUCES and consumes(self.expression)
+        item = self.expression
+        if isinstance(item, AnyEffect):
+            effect = change_as_effect(item) if isinstance(item, AttributeEffect) else item
+            uses_up = self.relation is not Relation.PRODUCES and consumes(effect)
             return EdgeKind.USES_UP if uses_up else EdgeKind.PRODUCES
-        if isinstance(self.expression, Ref):
+        if isinstance(item, Ref) or self.source.kind is NodeKind.TARGET:
             return EdgeKind.REQUIRES
-        direct = (leaf for leaf in leaves(self.expression) if isinstance(leaf, Ref | TargetRead))
+        direct = (leaf for leaf in leaves(item) if isinstance(leaf, Ref | TargetRead))
         return EdgeKind.REQUIRES if self.source.name in reads(*direct) else EdgeKind.CALLABLE
 
 
@@ -119,7 +148,7 @@ def domain_graph(domain: Domain) -> DomainGraph:
     """Return the domain's dependency graph, which is cached and read-only.
 
     Read its edges with `dependencies`. Each node has one attribute for each `Folding`: the name
-    of its bundle, or "".
+    of its bundle, or "". Its `note` is a short text about its target, travel and `hold`.
     """
     return _build_graph(domain, count_observed_reads(domain))
 
@@ -132,16 +161,49 @@ def dependencies(graph: DomainGraph, node: GraphNode | None = None) -> list[Depe
     return [data["dependency"] for _, _, data in edges]
 
 
-def declarations(domain: Domain, kind: NodeKind) -> Mapping[str, Action | FactSpec | Goal]:
-    """Return the domain's actions, facts or goals by name, depending on `kind`."""
+def dependencies_of_fact(domain: Domain, name: str, most: int) -> tuple[list[Dependency], int]:
+    """Return a fact's edges with up to `most` actions, goals and beliefs, and the number of others.
+
+    It builds no graph, so it is quick in a domain of any size once `fact_users` has run.
+    """
+    users, node = fact_users(domain).get(name, []), GraphNode(NodeKind.FACT, name)
+    edges = _all_edges(domain, users[:most])
+    return [edge for edge in edges if edge.fact == node], max(len(users) - most, 0)
+
+
+@cached_per_domain
+def fact_users(domain: Domain) -> Mapping[str, list[Owner]]:
+    """Return the goals, actions and beliefs that may read or write each fact."""
+    users: defaultdict[str, list[Owner]] = defaultdict(list)
+    for owner in sorted(_owners(domain), key=lambda owner: not isinstance(owner, Goal)):
+        terms = [*filter(None, [owner.belief])] if isinstance(owner, FactSpec) else owner.terms
+        for name in reads(*terms, *(effect.fact for effect in _effects(owner))):
+            users[name].append(owner)
+    return dict(users)
+
+
+def declarations(domain: Domain, kind: NodeKind) -> Mapping[str, Owner | TargetKind]:
+    """Return the domain's actions, facts, goals or kinds of target by name."""
     if kind is NodeKind.ACTION:
         return domain.actions
+    if kind is NodeKind.TARGET:
+        return _target_kinds(domain)
     return domain.facts if kind is NodeKind.FACT else domain.goals if kind is NodeKind.GOAL else {}
 
 
+def default_folding(domain: Domain) -> Folding | None:
+    """Return the folding with which a domain is first drawn."""
+    return Folding.SCHEMA if any(schemas_of(domain)) else None
+
+
+@cached_per_domain
 def bundle_names(domain: Domain, folding: Folding) -> dict[GraphNode, str]:
-    """Return the name of the group, included file or modes of each action and fact that has one."""
+    """Return the group, included file, modes or schema of each action and fact that has one."""
     names: dict[GraphNode, str] = {}
+    if folding is Folding.SCHEMA:
+        for kind, schemas in zip((NodeKind.ACTION, NodeKind.FACT), schemas_of(domain), strict=True):
+            names |= {GraphNode(kind, n): schema for schema, some in schemas.items() for n in some}
+        return names
     if folding is Folding.MODE:
         for mode in domain.modes.values():
             for node in (GraphNode(NodeKind.ACTION, name) for name in mode.actions):
@@ -162,39 +224,87 @@ def _build_graph(domain: Domain, _observed_reads: int) -> DomainGraph:
     """Build the graph. `_observed_reads` renews the cache once a callable reads another fact."""
     graph: DomainGraph = nx.MultiDiGraph()
     names = {folding.value: bundle_names(domain, folding) for folding in Folding}
-    for kind in (NodeKind.ACTION, NodeKind.FACT, NodeKind.GOAL):
-        for node in (GraphNode(kind, name) for name in declarations(domain, kind)):
-            graph.add_node(node, **{key: found.get(node, "") for key, found in names.items()})
-    read_edges = list(_read_edges(domain))
-    for edge in (*read_edges, *_write_edges(domain, read_edges)):
+    for kind in (NodeKind.ACTION, NodeKind.FACT, NodeKind.TARGET, NodeKind.GOAL):
+        for name, item in declarations(domain, kind).items():
+            node = GraphNode(kind, name)
+            bundles = {key: found.get(node, "") for key, found in names.items()}
+            graph.add_node(node, note=_note(item), **bundles)
+    for edge in _all_edges(domain, _owners(domain)):
         graph.add_edge(edge.source, edge.target, dependency=edge)
     nx.freeze(graph)
     return graph
 
 
-def _read_edges(domain: Domain) -> Iterator[Dependency]:
-    def edges(reader: GraphNode, relation: Relation, *terms: Term) -> Iterator[Dependency]:
+@cached_per_domain
+def _target_kinds(domain: Domain) -> dict[str, TargetKind]:
+    taken = (kind for each in domain.actions_and_goals for kind in each.target)
+    places = {kind: rule.place for kind, rule in domain.reserve.items()}
+    return {kind: TargetKind(kind, places.get(kind)) for kind in (*domain.targets, *taken)}
+
+
+def _note(item: Owner | TargetKind) -> str:
+    """Return a text such as `goes to Tree` for an action, or `for each Hut · held` for a goal."""
+    if not isinstance(item, Action | Goal):
+        return ""
+    kinds = " or ".join(item.target) if len(item.target) <= 2 else f"{len(item.target)} kinds"
+    if isinstance(item, Action):
+        return kinds and f"{'goes to' if item.go else 'on'} {kinds}"
+    return " · ".join(filter(None, (kinds and f"for each {kinds}", "held" * item.hold)))
+
+
+def _owners(domain: Domain) -> list[Owner]:
+    beliefs = (fact for fact in domain.facts.values() if fact.belief is not None)
+    return [*domain.actions_and_goals, *beliefs]
+
+
+def _node_of(owner: Owner) -> GraphNode:
+    if isinstance(owner, FactSpec):
+        return GraphNode(NodeKind.FACT, owner.name)
+    return GraphNode(NodeKind.ACTION if isinstance(owner, Action) else NodeKind.GOAL, owner.name)
+
+
+def _effects(owner: Owner) -> tuple[Effect, ...]:
+    if isinstance(owner, FactSpec):
+        return ()
+    return (*owner.effects, *owner.then) if isinstance(owner, Action) else owner.then
+
+
+def _all_edges(domain: Domain, owners: list[Owner]) -> list[Dependency]:
+    wanted = {name for goal in domain.goals.values() for name in reads(*goal.wants)}
+    read_edges = [edge for owner in owners for edge in _read_edges(domain, owner, wanted)]
+    return [*read_edges, *_write_edges(domain, owners, read_edges)]
+
+
+def _read_edges(domain: Domain, owner: Owner, wanted: set[str]) -> Iterator[Dependency]:
+    node = _node_of(owner)
+
+    def edges(relation: Relation, terms: Iterable[Term]) -> Iterator[Dependency]:
         for term in terms:
             for name in observed_reads(domain, term):
-                yield Dependency(GraphNode(NodeKind.FACT, name), reader, relation, term)
+                yield Dependency(GraphNode(NodeKind.FACT, name), node, relation, term)
+            if domain.has_targets and not isinstance(owner, FactSpec):
+                kinds = (k for r in attribute_reads(term) for k in kinds_read(domain, owner, r))
+                # A guard such as `not target.lifted` still says which candidates will do.
+                use = Relation.REQUIRES if relation is Relation.GUARDS else relation
+                for kind in dict.fromkeys(kinds):
+                    yield Dependency(GraphNode(NodeKind.TARGET, kind), node, use, term)
 
-    wanted = {name for goal in domain.goals.values() for name in reads(*goal.wants)}
-    for action in domain.actions.values():
-        node = GraphNode(NodeKind.ACTION, action.name)
-        for condition in action.requires:
-            is_guard = _is_guard(condition, action, wanted)
-            yield from edges(node, Relation.GUARDS if is_guard else Relation.REQUIRES, condition)
-        yield from edges(node, Relation.ABORTS, *action.abort_when)
-        yield from edges(node, Relation.COMPUTES, action.cost, *(e.value for e in action.effects))
-    for goal in domain.goals.values():
-        node = GraphNode(NodeKind.GOAL, goal.name)
-        yield from edges(node, Relation.WANTS, *goal.wants)
-        yield from edges(node, Relation.WHEN, *goal.when, *goal.keep_while or ())
-        yield from edges(node, Relation.COMPUTES, goal.priority)
-    for name, fact in domain.facts.items():
-        if fact.belief is not None:
-            node = GraphNode(NodeKind.FACT, name)
-            yield from edges(node, Relation.DERIVES, *conjuncts(fact.belief))
+    if isinstance(owner, FactSpec):
+        yield from edges(Relation.DERIVES, conjuncts(owner.belief) if owner.belief else ())
+        return
+    for kind in owner.target:
+        yield Dependency(GraphNode(NodeKind.TARGET, kind), node, Relation.TAKES, THE_TARGET)
+    if isinstance(owner, Action):
+        for condition in owner.requires:
+            is_guard = _is_guard(condition, owner, wanted)
+            yield from edges(Relation.GUARDS if is_guard else Relation.REQUIRES, [condition])
+        yield from edges(Relation.ABORTS, owner.abort_when)
+        values = [*(e.value for e in owner.effects), *(change.value for change in owner.changes)]
+        yield from edges(Relation.COMPUTES, (owner.cost, *values))
+    else:
+        yield from edges(Relation.WANTS, owner.wants)
+        yield from edges(Relation.WHEN, (*owner.when, *(owner.keep_while or ())))
+        yield from edges(Relation.COMPUTES, [owner.priority])
 
 
 def _is_guard(condition: Term, action: Action, wanted: set[str]) -> bool:
@@ -215,29 +325,36 @@ def _is_guard(condition: Term, action: Action, wanted: set[str]) -> bool:
     return False
 
 
-def _write_edges(domain: Domain, read_edges: list[Dependency]) -> Iterator[Dependency]:
-    conditions: defaultdict[str, set[Term]] = defaultdict(set)
+def _write_edges(
+    domain: Domain, owners: list[Owner], read_edges: list[Dependency]
+) -> Iterator[Dependency]:
+    conditions: defaultdict[GraphNode, set[Term]] = defaultdict(set)
     for edge in read_edges:
         if edge.relation in (Relation.REQUIRES, Relation.WANTS):
-            assert not isinstance(edge.expression, Effect)
-            conditions[edge.source.name].add(edge.expression)
+            assert not isinstance(edge.expression, AnyEffect)
+            conditions[edge.source].add(edge.expression)
     belief_inputs: set[str] = set()
     for name, belief in reversed(domain.schema.beliefs.items()):
-        if name in conditions or name in belief_inputs:
+        if GraphNode(NodeKind.FACT, name) in conditions or name in belief_inputs:
             belief_inputs.update(reads(belief))
 
     @cache
-    def helps(effect: Effect) -> bool:
-        name = effect.fact.name
-        return name in belief_inputs or any(may_help(effect, term) for term in conditions[name])
+    def helps(effect: AnyEffect, written: GraphNode) -> bool:
+        if isinstance(effect, AttributeEffect):
+            return any(change_may_help(effect, term) for term in conditions[written])
+        return written.name in belief_inputs or any(
+            may_help(effect, term) for term in conditions[written]
+        )
 
-    for action in domain.actions.values():
-        node = GraphNode(NodeKind.ACTION, action.name)
-        for effect in action.effects:
-            relation = Relation.PRODUCES if helps(effect) else Relation.ALTERS
-            yield Dependency(node, GraphNode(NodeKind.FACT, effect.fact.name), relation, effect)
-    for kind, owners in ((NodeKind.ACTION, domain.actions), (NodeKind.GOAL, domain.goals)):
-        for name, owner in owners.items():
-            for effect in owner.then:
-                fact = GraphNode(NodeKind.FACT, effect.fact.name)
-                yield Dependency(GraphNode(kind, name), fact, Relation.THEN, effect)
+    for action in (owner for owner in owners if isinstance(owner, Action)):
+        writes: list[tuple[AnyEffect, GraphNode]] = [
+            *((effect, GraphNode(NodeKind.FACT, effect.fact.name)) for effect in action.effects),
+            *((c, GraphNode(NodeKind.TARGET, k)) for c in action.changes for k in action.target),
+        ]
+        for write, written in writes:
+            relation = Relation.PRODUCES if helps(write, written) else Relation.ALTERS
+            yield Dependency(_node_of(action), written, relation, write)
+    for owner in owners:
+        for effect in () if isinstance(owner, FactSpec) else owner.then:
+            fact = GraphNode(NodeKind.FACT, effect.fact.name)
+            yield Dependency(_node_of(owner), fact, Relation.THEN, effect)

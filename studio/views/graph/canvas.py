@@ -83,7 +83,7 @@ class GraphCanvas(Canvas):
 
     def key_at(self, at: QPoint) -> GraphNode | None:
         node = self._node_at(at)
-        return node.base if node else None
+        return self._subject(node) if node else None
 
     def set_graph_style(self, style: GraphStyle | None) -> None:
         """Show `style`. If only some nodes differ, as in most frames of a game, repaint those."""
@@ -173,7 +173,7 @@ class GraphCanvas(Canvas):
         if pressed is None:
             super().mouseReleaseEvent(event)
         elif not dragged:
-            self.picked.emit(pressed[0].base)
+            self.picked.emit(self._subject(pressed[0]))
         elif self.drawing and pressed[0] in self.drawing.centres:
             self.stop_auto_framing()
             self.node_dropped.emit(pressed[0], self.drawing.centres[pressed[0]])
@@ -181,7 +181,7 @@ class GraphCanvas(Canvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
         if self._pressed is not None:
-            self.node_activated.emit(self._pressed[0].base)
+            self.node_activated.emit(self._subject(self._pressed[0]))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Open a menu of the widget's enabled `actions`."""
@@ -194,9 +194,9 @@ class GraphCanvas(Canvas):
         """Move the selection with the arrow keys. With nothing selected, they pan."""
         current = next(iter(self.graph_style.selected), None) if self.graph_style else None
         if current and event.key() in _DIRECTIONS:
-            self.picked.emit(self._nearest_node(current, *_DIRECTIONS[event.key()]).base)
+            self.picked.emit(self._subject(self._nearest_node(current, *_DIRECTIONS[event.key()])))
         elif current and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.node_activated.emit(current.base)
+            self.node_activated.emit(self._subject(current))
         else:
             super().keyPressEvent(event)
 
@@ -217,6 +217,10 @@ class GraphCanvas(Canvas):
             if (x1 - x) * right + (y1 - y) * down > 1 and node.base != current.base
         )
         return min(ahead, key=distance, default=current)
+
+    def _subject(self, node: GraphNode) -> GraphNode:
+        drawing = self.drawing
+        return drawing.subject(node) if drawing and node in drawing.centres else node.base
 
     def _node_at(self, point: QPoint) -> GraphNode | None:
         return self.drawing.node_at(self.mapToScene(point)) if self.drawing else None

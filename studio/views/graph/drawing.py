@@ -12,19 +12,24 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
 from goap.analysis.graph import layout
-from goap.analysis.graph.flow import GraphFilter, flow_graph
+from goap.analysis.graph.flow import GraphFilter, domain_flow
 from goap.analysis.graph.layout import Edge, EdgeRoute, Point, Size
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, domain_graph
 from goap.expr.values import Kind
 from goap.model.domain import Domain
+from goap.search.result import format_count
 from studio import theme
 from studio.models.jobs import CancelToken
 from studio.widgets import shapes
 from studio.widgets.text import text_width
 
 PADDING: Final = 11
+ONE_LINE_KINDS: Final = NodeKind.FACT, NodeKind.TARGET
+"""The nodes that are a name beside a value. The others are cards with several lines."""
 TITLE_HEIGHT, LINE_HEIGHT, _FACT_HEIGHT = 20, 16, 30
 _MAX_TEXT_WIDTH, _MAX_LABEL_WIDTH = 280, 120
+_USUAL_CANDIDATES: Final = 8888
+"""The node of a kind has room for this count, since a game may provide more than are listed."""
 _MAX_BADGES: Final = 2
 _OVERHANG: Final = 14
 """How far a node's step number or problem mark extends outside its box."""
@@ -50,7 +55,10 @@ class Drawing:
         cancelled: CancelToken,
     ) -> None:
         self.domain, self.filter = domain, graph_filter
-        self.flow = flow = flow_graph(domain_graph(domain), graph_filter)
+        self.flow = flow = domain_flow(domain, graph_filter)
+        self._drawn_domain: Domain = flow.graph["domain"]
+        self.graph = domain_graph(self._drawn_domain)
+        """Every dependency between the drawn nodes, with or without an edge."""
         self.bundle_of: Mapping[GraphNode, GraphNode] = flow.graph["bundle_of"]
         self.kinds: dict[Edge, EdgeKind] = {(a, b): d["kind"] for a, b, d in flow.edges(data=True)}
         self.labels: dict[Edge, str] = {
@@ -69,7 +77,8 @@ class Drawing:
         self._paths: dict[Edge, QPainterPath] = {}
         self._copies: defaultdict[GraphNode, list[GraphNode]] = defaultdict(list)
         for node in self.centres:
-            self._copies[node.base].append(node)
+            for key in {node.base, self.subject(node)}:
+                self._copies[key].append(node)
         self._nodes, self._edges = list(self.centres), list(self.routes)
         self._node_rows = {node: row for row, node in enumerate(self._nodes)}
         self._edge_rows = {edge: row for row, edge in enumerate(self._edges)}
@@ -89,8 +98,22 @@ class Drawing:
         return QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
 
     def folded(self, node: GraphNode) -> GraphNode:
-        """Return the bundle that `node` is folded into, or `node` itself if there is none."""
+        """Return the bundle or schema that `node` is folded into, or else `node` itself."""
         return self.bundle_of.get(node.base, node)
+
+    def subject(self, node: GraphNode) -> GraphNode:
+        """Return what a click on a drawn node selects. A schema is selected as a bundle."""
+        return GraphNode(NodeKind.BUNDLE, node.name) if self.instances(node) else node.base
+
+    def instances(self, node: GraphNode) -> int:
+        """Return how many instances a drawn node stands for, or 0 if it is not a schema."""
+        count: int = self.flow.nodes[node]["instances"]
+        return count
+
+    def note(self, node: GraphNode) -> str:
+        """Return the line that names the target of an action or a goal, and says if it is held."""
+        note: str = self.flow.nodes[node]["note"]
+        return note
 
     def nodes_for(self, node: GraphNode | None) -> list[GraphNode]:
         """Return the drawn nodes that show an action, a fact or a goal. A fact may have several."""
@@ -140,7 +163,12 @@ class Drawing:
 
     def value_width(self, node: GraphNode) -> float:
         """Return the width of a fact's widest likely value, so that its node never changes size."""
-        fact = self.domain.facts[node.name]
+        if node.kind is NodeKind.TARGET:
+            listed = max(len(self.domain.targets.get(node.name, ())), _USUAL_CANDIDATES)
+            return text_width(f"× {listed:,}", theme.font(bold=True))
+        if count := self.instances(node):
+            return text_width(f"{count:,} of {count:,}", theme.font(bold=True))
+        fact = self._drawn_domain.facts[node.name]
         samples = {Kind.INT: ["8888"], Kind.FLOAT: ["888.8"], Kind.TARGET: ["a target"]}
         is_tick = node.value is not None or (fact.type.kind is Kind.BOOL and not fact.type.optional)
         values = ["✓"] if is_tick else fact.type.values or samples.get(fact.type.kind, ["none"])
@@ -148,10 +176,12 @@ class Drawing:
         return min(widest, _MAX_LABEL_WIDTH)
 
     def _measure(self, node: GraphNode) -> Size:
-        if node.kind is NodeKind.FACT:
+        if node.kind in ONE_LINE_KINDS:
             name = min(text_width(node.title, theme.font()), _MAX_TEXT_WIDTH)
             return name + self.value_width(node) + 2 * PADDING + 7, _FACT_HEIGHT
-        lines = (_SAMPLE_DETAILS[node.kind], *limit_badges(self.badges(node)))
+        count = self.instances(node)
+        detail = format_count(count, "instance") if count else _SAMPLE_DETAILS[node.kind]
+        lines = [*filter(None, (detail, self.note(node))), *limit_badges(self.badges(node))]
         widths = [text_width(line, theme.font(theme.SMALL)) for line in lines]
         widths.append(text_width(node.name, theme.font(theme.LARGE, bold=True)))
         point = shapes.BANNER_POINT - PADDING / 2 if node.kind is NodeKind.GOAL else 0

@@ -6,7 +6,7 @@ a graph of any size. When zoomed out, plain boxes and lines are painted in a few
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Final, NamedTuple
 
@@ -17,7 +17,7 @@ from goap.analysis.checks import Severity
 from goap.analysis.graph.layout import Edge
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from studio import theme
-from studio.views.graph.drawing import LINE_HEIGHT, PADDING, TITLE_HEIGHT, Drawing
+from studio.views.graph.drawing import LINE_HEIGHT, ONE_LINE_KINDS, PADDING, TITLE_HEIGHT, Drawing
 from studio.views.graph.style import GraphStyle, NodeStyle
 from studio.widgets import shapes
 from studio.widgets.text import elide, text_width
@@ -39,14 +39,14 @@ _LEFT, CENTRED, _RIGHT = (
         Qt.AlignmentFlag.AlignRight,
     )
 )
-_OUTLINES: Final = {NodeKind.FACT: shapes.pill_path, NodeKind.GOAL: shapes.banner_path}
-_FILLS: Final = {NodeKind.FACT: "panel", NodeKind.GOAL: "goal_fill"}
+_FILLS: Final = {NodeKind.FACT: "panel", NodeKind.GOAL: "goal_fill", NodeKind.TARGET: "selection_fill"}
 _PAINT_ORDER: Final = "line", "edge", "goal", "fails", "plan", "selection"
 _FADED_OPACITY, _FADED_PLAN_OPACITY, _DONE_OPACITY = 0.38, 0.72, 0.5
 """A faded plan stays readable, because editing the selected node changes it."""
 _MAX_THICK_EDGES: Final = 150
 """A graph with more edges paints its ordinary edges one pixel wide, which is faster."""
 _STEP_DISC: Final = 20
+_SLANT: Final = 8
 _TAG_FONT_SIZE, _TAG_HEIGHT, _TAG_PADDING, _MAX_TAG_WIDTH = 10, 14, 3, 120
 _MIN_TAG_ZOOM: Final = 0.1
 _MAX_TAGS: Final = 200
@@ -169,11 +169,11 @@ def _paint_node(painter: QPainter, drawing: Drawing, node: GraphNode, style: Nod
     outline = _outline(node.kind, width, height)
     painter.setPen(_border_pen(style))
     painter.setBrush(theme.colour("plan_fill" if style.running else _FILLS.get(node.kind, "card")))
-    if node.kind is NodeKind.BUNDLE:
+    if node.kind is NodeKind.BUNDLE or drawing.instances(node):
         painter.drawPath(outline.translated(4, 4))
     painter.drawPath(outline)
     inner = QRectF(PADDING, 0, width - 2 * PADDING, height)
-    if node.kind is NodeKind.FACT:
+    if node.kind in ONE_LINE_KINDS:
         value_width = drawing.value_width(node)
         draw_text(painter, inner.adjusted(0, 0, -value_width, 0), node.title, theme.font(), "text")
         value = inner.adjusted(inner.width() - value_width - 4, 0, 0, 0)
@@ -189,7 +189,20 @@ def _paint_node(painter: QPainter, drawing: Drawing, node: GraphNode, style: Nod
 
 @lru_cache(maxsize=4096)
 def _outline(kind: NodeKind, width: float, height: float) -> QPainterPath:
-    return _OUTLINES.get(kind, shapes.card_path)(QRectF(0, 0, width, height))
+    outlines: dict[NodeKind, Callable[[QRectF], QPainterPath]] = {
+        NodeKind.FACT: shapes.pill_path,
+        NodeKind.GOAL: shapes.banner_path,
+        NodeKind.TARGET: _parallelogram_path,
+    }
+    return outlines.get(kind, shapes.card_path)(QRectF(0, 0, width, height))
+
+
+def _parallelogram_path(rect: QRectF) -> QPainterPath:
+    slant = QPointF(_SLANT, 0)
+    path = QPainterPath()
+    path.addPolygon([rect.topLeft() + slant, rect.topRight(), rect.bottomRight() - slant, rect.bottomLeft()])
+    path.closeSubpath()
+    return path
 
 
 def _border_pen(style: NodeStyle) -> QPen:
@@ -202,9 +215,9 @@ def _border_pen(style: NodeStyle) -> QPen:
 
 
 def _paint_card_text(painter: QPainter, node: GraphNode, style: NodeStyle, inner: QRectF) -> None:
-    """Paint the title, detail line, progress bar and badges of an action, a goal or a bundle."""
+    """Paint the title, detail line, progress bar, note and badges of an action, goal or bundle."""
     small, is_goal = theme.font(theme.SMALL), node.kind is NodeKind.GOAL
-    height = TITLE_HEIGHT + LINE_HEIGHT * (1 + len(style.badges))
+    height = TITLE_HEIGHT + LINE_HEIGHT * (1 + bool(style.note) + len(style.badges))
     title = QRectF(inner.left(), (inner.height() - height) / 2, inner.width(), TITLE_HEIGHT)
     title_colour = "goal" if is_goal else "dim" if style.done or style.disabled else "text"
     draw_text(painter, title, node.name, theme.font(theme.LARGE, bold=True), title_colour)
@@ -218,6 +231,9 @@ def _paint_card_text(painter: QPainter, node: GraphNode, style: NodeStyle, inner
         for colour, fraction in (("line", 1.0), ("plan", min(max(style.progress, 0), 1))):
             painter.setPen(theme.pen(colour, 5))
             painter.drawLine(bar.p1(), bar.pointAt(fraction))
+    if style.note:
+        line.translate(0, LINE_HEIGHT)
+        draw_text(painter, line, style.note, small, "dim" if style.done or style.disabled else "selection")
     for badge in style.badges:
         line.translate(0, LINE_HEIGHT)
         draw_text(painter, line, badge, small, "dim")

@@ -10,16 +10,17 @@ import networkx as nx
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.graph.flow import PLAN_RELATIONS
 from goap.analysis.graph.layout import Edge
-from goap.analysis.graph.model import GraphNode, NodeKind, domain_graph
+from goap.analysis.graph.model import Folding, GraphNode, NodeKind
+from goap.analysis.graph.schemas import schemas_of
 from goap.history.moment import Moment
 from goap.search.problem import WhatIf
 from goap.search.result import format_count, format_rounded
 from studio import theme
 from studio.models.rows import ColourRole, colour_of_value, value_text
 from studio.models.session import Session
-from studio.models.variants import context_for, decision_row, node_for, planned_cost
+from studio.models.variants import candidates_of, context_for, decision_row, node_for, planned_cost
 from studio.models.wording import goal_outcome_text
-from studio.views.graph.drawing import Drawing, limit_badges
+from studio.views.graph.drawing import ONE_LINE_KINDS, Drawing, limit_badges
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +28,10 @@ class NodeStyle:
     """Everything that decides how one node is painted."""
 
     detail: str
-    """An action's cost, a fact's value, a goal's score or a bundle's size."""
+    """An action's cost, a fact's value, a goal's score, or the size of a kind or a bundle."""
     detail_colour: ColourRole = "dim"
+    note: str = ""
+    """The line that names a target, as in "goes to Tree", or marks a held goal."""
     badges: tuple[str, ...] = ()
     planned: bool = False
     done: bool = False
@@ -67,9 +70,8 @@ class GraphStyle:
             self._active = [hovered]
         elif selection and selection != drawing.filter.focus:
             # A selected fact may be drawn only as badges.
-            self._active = self.selected or [selection] * (
-                selection in domain_graph(drawing.domain)
-            )
+            undrawn = [drawing.folded(selection), GraphNode(NodeKind.FACT, selection.name)]
+            self._active = self.selected or [n for n in undrawn if n in drawing.graph][:1]
         steps = moment.plan.steps if moment.plan else ()
         self._steps = [node_for(moment.domain, NodeKind.ACTION, step) for step in steps]
         goals = [node_for(moment.domain, NodeKind.GOAL, moment.goal)] if moment.goal else []
@@ -90,7 +92,9 @@ class GraphStyle:
     @cached_property
     def plan_edges(self) -> dict[Edge, bool]:
         """The edges by which a step enables a later step or the goal; True once that has run."""
-        order, position = list(enumerate(self._steps_and_goal)), self._moment.position or 0
+        is_schema = self.drawing.filter.folding is Folding.SCHEMA
+        nodes = map(self.drawing.folded, self._steps_and_goal) if is_schema else self._steps_and_goal
+        order, position = list(enumerate(nodes)), self._moment.position or 0
         last_use = {node: index for index, node in order}
         first_use = {node: index for index, node in reversed(order)}
         edges: dict[Edge, bool] = {}
@@ -122,6 +126,7 @@ class GraphStyle:
             findings = self._findings.get(node.base)
             self._cache[node] = replace(
                 self._content(node),
+                note=self.drawing.note(node),
                 badges=tuple(limit_badges(self.drawing.badges(node, self._hidden))),
                 selected=node in self.selected,
                 faded=self.is_faded(node),
@@ -132,8 +137,9 @@ class GraphStyle:
 
     def tooltip_lines(self, node: GraphNode) -> list[str]:
         findings = (finding.message for finding in self._findings.get(node.base, ()))
-        hint = ["Double-click to open it."] if node.kind is NodeKind.BUNDLE else []
-        return [node.title, *self.drawing.badges(node), *findings, *hint]
+        is_folded = self.drawing.subject(node).kind is NodeKind.BUNDLE
+        hint = ["Double-click to open it."] if is_folded else []
+        return [node.title, *filter(None, [self.drawing.note(node)]), *self.drawing.badges(node), *findings, *hint]
 
     def is_faded(self, node: GraphNode) -> bool:
         return bool(self._active) and node not in self._neighbours
@@ -171,7 +177,7 @@ class GraphStyle:
     @cached_property
     def _neighbours(self) -> set[GraphNode]:
         """The active nodes and all that they depend on or affect, even with no edge drawn."""
-        graph, nodes = domain_graph(self.drawing.domain), set(self._active)
+        graph, nodes = self.drawing.graph, set(self._active)
         nodes.update(
             end for edge in filter(self.is_edge_visible, self._active_edges) for end in edge
         )
@@ -185,6 +191,12 @@ class GraphStyle:
         """Return the part of a node's style that depends on its kind."""
         if node.kind is NodeKind.GOAL:
             return replace(self._goal_content(node), planned=node in self._steps_and_goal)
+        if node.kind is NodeKind.TARGET:
+            candidates = candidates_of(self._moment)
+            count = f"{len(candidates.targets.get(node.name, ())):,}" if candidates else "?"
+            return NodeStyle(f"× {count}", planned=node in self.planned)
+        if self.drawing.instances(node):
+            return self._schema_content(node)
         if node.kind is NodeKind.FACT:
             value = self._moment.state[node.name]
             value = value if node.value is None else value == node.value
@@ -198,6 +210,16 @@ class GraphStyle:
         )
         text = " · ".join(format_count(count, kind) for kind, count in sizes.items())
         return self._with_steps(node, NodeStyle(text))
+
+    def _schema_content(self, node: GraphNode) -> NodeStyle:
+        """Return the number of a schema's instances. For a predicate, also count the true ones."""
+        count, state = self.drawing.instances(node), self._moment.state
+        if node.kind is NodeKind.ACTION:
+            return self._with_steps(node, NodeStyle(format_count(count, "instance")))
+        values = [state[name] for name in schemas_of(self.drawing.domain).facts[node.name]]
+        is_bool = isinstance(values[0], bool)
+        text = f"{values.count(True):,} of {count:,}" if is_bool else f"× {count:,}"
+        return NodeStyle(text, planned=node in self.planned)
 
     def _goal_content(self, node: GraphNode) -> NodeStyle:
         moment = self._moment
@@ -247,7 +269,7 @@ def _readers_of(
             for dep in data["dependencies"]:
                 if dep.source != origin or dep.relation not in PLAN_RELATIONS:
                     continue
-                if dep.target.kind is NodeKind.FACT:
+                if dep.target.kind in ONE_LINE_KINDS:
                     yield from _readers_of(drawing, dep.target, [*path, (tail, head)])
                 else:
                     yield dep.target, [*path, (tail, head)]

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
 
 from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.layout import Point
-from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, fact_users
 from goap.history.moment import Moment
 from goap.model.domain import Domain, count_observed_reads
 from goap.model.state import State
@@ -98,6 +98,7 @@ class BaseGraphView(View):
 
         def lay_out(cancelled: CancelToken) -> Iterator[Drawing]:
             yield Drawing(domain, key.filter, dragged, cancelled)
+            fact_users(domain)  # The inspector would otherwise compute this on the UI thread.
 
         def receive(drawing: Drawing) -> None:
             self._new_drawing = drawing
