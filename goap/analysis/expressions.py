@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import TypeGuard
 
+from goap.compiler.hidden import is_the_target
 from goap.expr.evaluate import compile_term, false_if_undefined
 from goap.expr.terms import (
     COMPARISONS,
@@ -24,7 +25,6 @@ from goap.expr.terms import (
 from goap.expr.values import Value
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, Goal
-from goap.compiler.hidden import is_the_target
 from goap.model.domain import Domain
 from goap.model.targets import Target
 

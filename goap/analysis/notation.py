@@ -3,11 +3,30 @@
 import re
 from typing import Final
 
-from goap.expr.printer import to_source
-from goap.expr.terms import AnyEffect, AttributeEffect, Const, Effect, Leaf, Op, Ref, TargetRead, Term, reads, substitute
 from goap.compiler.hidden import is_own_attribute
+from goap.expr.printer import to_source
+from goap.expr.terms import (
+    AnyEffect,
+    AttributeEffect,
+    Const,
+    Effect,
+    Leaf,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+    reads,
+    substitute,
+)
 
-_SIGNS: Final = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " == ": " = ", " * ": " × ", "…()": "…"}
+_SIGNS: Final = {
+    " <= ": " ≤ ",
+    " >= ": " ≥ ",
+    " != ": " ≠ ",
+    " == ": " = ",
+    " * ": " × ",
+    "…()": "…",
+}
 _NAME_OR_SIGN: Final = re.compile("|".join(("`(?:[^`]|``)*`", "'[^']*'", *map(re.escape, _SIGNS))))
 _EFFECT_SIGNS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
 
@@ -43,7 +62,9 @@ def attribute_label(item: Term | AnyEffect) -> str:
     """Format `item` without `target.`, as in `logs ≥ 1`, for an edge of a kind of target."""
 
     def bare(leaf: Leaf) -> Term:
-        return Ref(leaf.attribute) if isinstance(leaf, TargetRead) and is_own_attribute(leaf) else leaf
+        return (
+            Ref(leaf.attribute) if isinstance(leaf, TargetRead) and is_own_attribute(leaf) else leaf
+        )
 
     if isinstance(item, AnyEffect):
         subject = item.fact if isinstance(item, Effect) else Ref(item.attribute.attribute)

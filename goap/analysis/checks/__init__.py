@@ -13,11 +13,11 @@ from goap.analysis.checks.context import CheckContext
 from goap.analysis.checks.failed_tests import find_failed_tests
 from goap.analysis.checks.findings import Finding, Severity
 from goap.analysis.checks.goal_undone import find_undone_goals
-from goap.analysis.checks.no_candidate import find_conditions_without_candidate
-from goap.analysis.graph.schemas import schemas_of
 from goap.analysis.checks.negative_cost import find_negative_costs
+from goap.analysis.checks.no_candidate import find_conditions_without_candidate
 from goap.analysis.checks.short_timeout import find_short_timeouts
 from goap.analysis.checks.unbounded_growth import find_unbounded_growth
+from goap.analysis.graph.schemas import schemas_of
 from goap.errors import look_up
 from goap.model.domain import Domain
 from goap.search.problem import Cancelled, never_cancelled

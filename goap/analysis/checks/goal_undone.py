@@ -110,7 +110,9 @@ def _start_states(context: CheckContext, goal: Goal) -> list[State]:
     states = context.sampler.likely_states(own, accept)
     others = {other.name: other for scope in context.scopes for other in scope.goals}
     for other in islice(others.values(), _MAX_STATES):
-        both = context.sampler.likely_states(all_of((own, context.needs_plan_formula(other))), accept)
+        both = context.sampler.likely_states(
+            all_of((own, context.needs_plan_formula(other))), accept
+        )
         states += islice(filter(partial(context.needs_plan, other), both), 1)
     # The declared states come first, so a domain with many tests keeps the last ones as well.
     states = list(dict.fromkeys(states))
@@ -193,7 +195,9 @@ class _Agent:
         limit = min(options.limits.max_expansions or 0, _MAX_EXPANSIONS_PER_SEARCH)
         options = replace(options, limits=Limits(limit, options.limits.max_depth))
         context = replace(self._no_game, start=start)
-        problem = PlanningProblem(self._domain, state, options, goal, goal if start else None, context)
+        problem = PlanningProblem(
+            self._domain, state, options, goal, goal if start else None, context
+        )
         selection = problem.start_selection(goal_only=True)
         run_cancellable(selection, self._context.cancelled)
         self.expansions_left -= selection.expanded

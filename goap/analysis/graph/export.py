@@ -46,7 +46,9 @@ _NODE_FORMATS: Final = {
     NodeKind.ACTION: _NodeFormat('shape=box style="filled,rounded"', ("(", ")"), "#eef1f5"),
     NodeKind.FACT: _NodeFormat("shape=ellipse style=filled margin=0.02", ("([", "])"), "#ffffff"),
     NodeKind.GOAL: _NodeFormat("shape=hexagon style=filled margin=0", ("{{", "}}"), "#ece4ff"),
-    NodeKind.TARGET: _NodeFormat("shape=parallelogram style=filled margin=0", ("[/", "/]"), "#e3f1f4"),
+    NodeKind.TARGET: _NodeFormat(
+        "shape=parallelogram style=filled margin=0", ("[/", "/]"), "#e3f1f4"
+    ),
     NodeKind.BUNDLE: _NodeFormat("shape=folder style=filled", ("[[", "]]"), "#eef1f5"),
 }
 _ARROWS: Final = {

@@ -26,9 +26,9 @@ from goap.analysis.graph.model import (
     domain_graph,
 )
 from goap.analysis.graph.schemas import fold_instances
-from goap.model.domain import Domain
 from goap.analysis.notation import attribute_label, edge_label, format_short
 from goap.expr.terms import Const, Effect, Op, Ref
+from goap.model.domain import Domain
 
 FlowGraph: TypeAlias = "nx.DiGraph[GraphNode]"
 
@@ -294,7 +294,9 @@ def _label(dep: Dependency) -> str:
     if dep.fact.value is not None or dep.relation is Relation.TAKES:
         return ""
     is_kind = dep.fact.kind is NodeKind.TARGET
-    label = attribute_label(dep.expression) if is_kind else edge_label(dep.expression, dep.fact.name)
+    label = (
+        attribute_label(dep.expression) if is_kind else edge_label(dep.expression, dep.fact.name)
+    )
     if dep.relation in (Relation.WHEN, Relation.ABORTS, Relation.THEN):
         return f"{dep.relation} {label}".strip()
     return "" if dep.kind is EdgeKind.USES_UP and label == "not" else label

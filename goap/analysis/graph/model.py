@@ -9,11 +9,32 @@ from typing import NamedTuple, TypeAlias
 
 import networkx as nx
 
-from goap.analysis.expressions import attribute_reads, change_as_effect, change_may_help, consumes, increases, kinds_read, may_help, value_after
+from goap.analysis.expressions import (
+    attribute_reads,
+    change_as_effect,
+    change_may_help,
+    consumes,
+    increases,
+    kinds_read,
+    may_help,
+    value_after,
+)
 from goap.analysis.graph.schemas import schemas_of
 from goap.compiler.hidden import THE_TARGET
 from goap.errors import Place
-from goap.expr.terms import AnyEffect, AttributeEffect, Const, Effect, Op, Ref, TargetRead, Term, conjuncts, leaves, reads
+from goap.expr.terms import (
+    AnyEffect,
+    AttributeEffect,
+    Const,
+    Effect,
+    Op,
+    Ref,
+    TargetRead,
+    Term,
+    conjuncts,
+    leaves,
+    reads,
+)
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain, count_observed_reads, observed_reads
@@ -52,7 +73,7 @@ class TargetKind(NamedTuple):
 
 
 class GraphNode(NamedTuple):
-    """Identifies an action, fact, goal, kind of target or bundle, also as the studio's selection."""
+    """Identifies an action, fact, goal, kind of target or bundle. The studio selects one too."""
 
     kind: NodeKind
     name: str

@@ -39,7 +39,11 @@ _LEFT, CENTRED, _RIGHT = (
         Qt.AlignmentFlag.AlignRight,
     )
 )
-_FILLS: Final = {NodeKind.FACT: "panel", NodeKind.GOAL: "goal_fill", NodeKind.TARGET: "selection_fill"}
+_FILLS: Final = {
+    NodeKind.FACT: "panel",
+    NodeKind.GOAL: "goal_fill",
+    NodeKind.TARGET: "selection_fill",
+}
 _PAINT_ORDER: Final = "line", "edge", "goal", "fails", "plan", "selection"
 _FADED_OPACITY, _FADED_PLAN_OPACITY, _DONE_OPACITY = 0.38, 0.72, 0.5
 """A faded plan stays readable, because editing the selected node changes it."""
@@ -200,7 +204,9 @@ def _outline(kind: NodeKind, width: float, height: float) -> QPainterPath:
 def _parallelogram_path(rect: QRectF) -> QPainterPath:
     slant = QPointF(_SLANT, 0)
     path = QPainterPath()
-    path.addPolygon([rect.topLeft() + slant, rect.topRight(), rect.bottomRight() - slant, rect.bottomLeft()])
+    path.addPolygon(
+        [rect.topLeft() + slant, rect.topRight(), rect.bottomRight() - slant, rect.bottomLeft()]
+    )
     path.closeSubpath()
     return path
 
@@ -233,7 +239,9 @@ def _paint_card_text(painter: QPainter, node: GraphNode, style: NodeStyle, inner
             painter.drawLine(bar.p1(), bar.pointAt(fraction))
     if style.note:
         line.translate(0, LINE_HEIGHT)
-        draw_text(painter, line, style.note, small, "dim" if style.done or style.disabled else "selection")
+        draw_text(
+            painter, line, style.note, small, "dim" if style.done or style.disabled else "selection"
+        )
     for badge in style.badges:
         line.translate(0, LINE_HEIGHT)
         draw_text(painter, line, badge, small, "dim")

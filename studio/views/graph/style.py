@@ -93,7 +93,9 @@ class GraphStyle:
     def plan_edges(self) -> dict[Edge, bool]:
         """The edges by which a step enables a later step or the goal; True once that has run."""
         is_schema = self.drawing.filter.folding is Folding.SCHEMA
-        nodes = map(self.drawing.folded, self._steps_and_goal) if is_schema else self._steps_and_goal
+        nodes = (
+            map(self.drawing.folded, self._steps_and_goal) if is_schema else self._steps_and_goal
+        )
         order, position = list(enumerate(nodes)), self._moment.position or 0
         last_use = {node: index for index, node in order}
         first_use = {node: index for index, node in reversed(order)}
@@ -139,7 +141,13 @@ class GraphStyle:
         findings = (finding.message for finding in self._findings.get(node.base, ()))
         is_folded = self.drawing.subject(node).kind is NodeKind.BUNDLE
         hint = ["Double-click to open it."] if is_folded else []
-        return [node.title, *filter(None, [self.drawing.note(node)]), *self.drawing.badges(node), *findings, *hint]
+        return [
+            node.title,
+            *filter(None, [self.drawing.note(node)]),
+            *self.drawing.badges(node),
+            *findings,
+            *hint,
+        ]
 
     def is_faded(self, node: GraphNode) -> bool:
         return bool(self._active) and node not in self._neighbours
