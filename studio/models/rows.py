@@ -13,6 +13,7 @@ from goap.expr.terms import Callback, Const, Effect, Op, Term, reads
 from goap.expr.values import Kind, UndefinedError, Value, format_value
 from goap.model.facts import FactSpec
 from goap.model.state import NO_CONTEXT, Context, State
+from goap.model.targets import Point
 from goap.search.result import format_rounded
 
 ColourRole: TypeAlias = Literal[
@@ -42,7 +43,7 @@ class RowStyle(Enum):
     ENTRY = auto()
     """A pair that stays on one line, and shortens its text to fit."""
     NOTE = auto()
-    """A paragraph, which wraps."""
+    """A paragraph, which wraps. Its value, if it has one, is beside the first line."""
 
 
 class EditableValue(NamedTuple):
@@ -54,6 +55,17 @@ class EditableValue(NamedTuple):
     """The value, as it would be typed."""
     options: tuple[str, ...] = ()
     """The allowed values. A click toggles two, and opens a menu of more. With none, it is typed."""
+
+
+class TargetAttribute(NamedTuple):
+    """The key of an editable value that is an attribute of one target."""
+
+    target: str
+    attribute: str
+
+
+AGENT_POSITION: Final = "the agent’s position"
+"""The key of the editable value that says where the agent is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +120,17 @@ def editable_fact(fact: FactSpec, value: Value) -> EditableValue | None:
     options += ("none",) if options and fact.type.optional else ()
     node = GraphNode(NodeKind.FACT, fact.name)
     return EditableValue(node, format_value(value), options) if fact.belief is None else None
+
+
+def editable_attribute(target: str, attribute: str, value: Value) -> EditableValue:
+    """Return how to edit an attribute of a target."""
+    options = ("false", "true") if isinstance(value, bool) else ()
+    return EditableValue(TargetAttribute(target, attribute), format_value(value), options)
+
+
+def position_text(position: Point) -> str:
+    """Return a position as `3, 4.5`."""
+    return ", ".join(map(format_rounded, position))
 
 
 def colour_of_value(value: Value) -> ColourRole:

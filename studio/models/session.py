@@ -24,6 +24,7 @@ from studio.models.notifier import Notifier, Topic
 from studio.models.recovery import Recovery
 from studio.models.settings import Preferences, SettingsStore
 from studio.models.source import LoadResult
+from studio.models.variants import candidates_of, has_places
 from studio.models.what_if import WhatIfModel
 
 
@@ -199,7 +200,7 @@ class Session:
         self._leave_game()
         if not keep_runs:
             self._ended_runs.clear()
-        if self.navigation.page not in self.navigation.pages:
+        if self.navigation.page is Page.WORLD or not self.document:
             self.navigation.page = Page.GRAPH
         self.notifier.show_status("")
 
@@ -299,6 +300,8 @@ class Navigation:
         self._session, self._changed = session, session.notifier.changed
         self.page = Page.GRAPH
         self.selection: GraphNode | None = None
+        self.target: str | None = None
+        """The target that is selected on the map. `selection` is then its kind."""
         self.is_page_alone = False
         """The panels around the page are hidden."""
 
@@ -307,7 +310,10 @@ class Navigation:
         """The pages that can be shown for what is open."""
         if self._session.live is not None:
             return tuple(Page)
-        return tuple(page for page in Page if self._session.document and page is not Page.WORLD)
+        if self._session.document is None:
+            return ()
+        has_map = self.page is Page.WORLD or has_places(self._session.moment)
+        return tuple(page for page in Page if page is not Page.WORLD or has_map)
 
     @property
     def selected_fact(self) -> str | None:
@@ -316,16 +322,26 @@ class Navigation:
 
     def reset(self) -> None:
         """Go back to the graph, with nothing selected. The caller announces the change."""
-        self.page, self.selection = Page.GRAPH, None
+        self.page, self.selection, self.target = Page.GRAPH, None, None
 
     def select(self, node: object) -> None:
         """Select a graph node. Anything else clears the selection."""
         self.selection = node if isinstance(node, GraphNode) else None
+        self.target = None
+        self._changed(Topic.SELECTION)
+
+    def select_target(self, name: str) -> None:
+        """Select one of the moment's targets, and with it the node of its kind."""
+        candidates = candidates_of(self._session.moment) if self._session.moment else None
+        kinds = candidates.targets.items() if candidates else ()
+        kind = next((kind for kind, some in kinds if name in some), None)
+        self.selection = GraphNode(NodeKind.TARGET, kind) if kind else None
+        self.target = name
         self._changed(Topic.SELECTION)
 
     def reveal(self, node: GraphNode) -> None:
         """Select `node` and show it on the graph, leaving any focus that would hide it."""
-        self.page, self.selection = Page.GRAPH, node
+        self.page, self.selection, self.target = Page.GRAPH, node, None
         self._session.graph_state.set_filter(focus=None, steps=None)
 
     def turn_to(self, page: Page) -> None:

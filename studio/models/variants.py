@@ -66,6 +66,13 @@ def candidates_of(moment: Moment) -> CandidateSet | None:
     return listed_candidates(moment.domain, frozenset()) if moment.agent is None else None
 
 
+def has_places(moment: Moment | None) -> bool:
+    """Return True if any of the moment's targets has a position, so that there is a map to draw."""
+    candidates = candidates_of(moment) if moment and moment.domain.has_targets else None
+    kinds = candidates.targets.values() if candidates else ()
+    return any(target.position for some in kinds for target in some.values())
+
+
 def step_results(moment: Moment) -> list[ActionResult]:
     """Return the result of each step of the plan, up to the first whose result cannot be known."""
     return _cached_per_choice(moment, _step_results)
