@@ -1,12 +1,5 @@
 # A task in the form that the C loop reads. It never changes, so searches on any thread share it.
 
-cdef enum Estimate:
-    BLIND, HMAX, LMCUT, COUNT, DEMAND, OWN
-
-cdef dict ESTIMATES = {
-    "blind": BLIND, "hmax": HMAX, "lmcut": LMCUT, "count": COUNT, "demand": DEMAND, "own": OWN,
-}
-
 cdef struct Source:
     # Where a field's first value comes from.
     Field field

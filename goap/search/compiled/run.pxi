@@ -10,6 +10,13 @@ cdef enum:
     FIRST_BURST = 5000
     BURST = 500000
 
+cdef enum Estimate:
+    BLIND, HMAX, LMCUT, COUNT, DEMAND, OWN
+
+cdef dict ESTIMATES = {
+    "blind": BLIND, "hmax": HMAX, "lmcut": LMCUT, "count": COUNT, "demand": DEMAND, "own": OWN,
+}
+
 cdef int RUNNING = contract.RUNNING, AT_GOAL = contract.AT_GOAL
 cdef int EXHAUSTED = contract.EXHAUSTED, CUT_SHORT = contract.CUT_SHORT
 
