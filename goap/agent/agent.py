@@ -12,8 +12,9 @@ from goap.agent.executor import EndReason
 from goap.agent.goal_selector import checked_limits
 from goap.agent.memory import Memory
 from goap.agent.saving import restore, save
-from goap.errors import look_up
+from goap.errors import GoapError, look_up, unknown_name_message
 from goap.model.builder import GoalKeys
+from goap.model.declarations import in_group
 from goap.model.domain import Domain
 from goap.model.targets import Point
 from goap.search.decision import Decision
@@ -92,6 +93,16 @@ class Agent(Generic[Owner]):
         executor = self._controller.executor
         return executor.running.fraction if executor and executor.running else None
 
+    @property
+    def travelling(self) -> bool:
+        """Whether the agent is on its way to the target of the running step."""
+        executor = self._controller.executor
+        return executor is not None and executor.is_travelling
+
+    @property
+    def disabled_groups(self) -> frozenset[str]:
+        return self._context.availability.disabled_groups
+
     def explain(self) -> str:
         """Return the agent's facts, plan and latest decision as text, ready to print."""
         return describe_agent(self._controller)
@@ -118,6 +129,7 @@ class Agent(Generic[Owner]):
             if goal in self.domain.goals:
                 self.remove_goal(goal)
             self._context.brain = brain
+            self._context.availability.set_disabled_groups(brain.domain, self.disabled_groups)
             self._controller.publish_snapshot()
         self._context.availability.add_goal(self._goal_name(goal))
         self._controller.discard_selection()
@@ -153,6 +165,24 @@ class Agent(Generic[Owner]):
         ):
             self._controller.request_end(EndReason(Reason.MANUAL, f"{action} was switched off"))
 
+    def enable_group(self, group: str) -> None:
+        """Undo `disable_group`. What was disabled or removed by its own name stays so."""
+        self._set_disabled_groups(self.disabled_groups - {self._group_name(group)})
+
+    def disable_group(self, group: str) -> None:
+        """Switch off the actions and goals of a group, such as an included file.
+
+        A plan that still needs one of them ends in the next tick.
+        """
+        self._set_disabled_groups(self.disabled_groups | {self._group_name(group)})
+        if executor := self._controller.executor:
+            is_goal = in_group(executor.goal.goal.group, group)
+            steps = executor.steps[executor.index :]
+            if is_goal or any(in_group(step.action.group, group) for step in steps):
+                reason = Reason.GOAL_NO_LONGER_VALID if is_goal else Reason.MANUAL
+                end = EndReason(reason, f"{group} was switched off")
+                self._controller.request_end(end, replace=is_goal)
+
     def stop(self) -> None:
         """End the plan, and stop ticking the agent. During a tick, this happens at its end."""
         self._context.crowd.defer(lambda: self._set_stopped(stopped=True))
@@ -177,6 +207,19 @@ class Agent(Generic[Owner]):
         else:
             self._controller.resume()
         self._controller.publish_snapshot()
+
+    def _set_disabled_groups(self, groups: frozenset[str]) -> None:
+        self._context.availability.set_disabled_groups(self.domain, groups)
+        self._controller.discard_selection()
+
+    def _group_name(self, name: str) -> str:
+        """Check a group's name. A group that a reload has removed is still accepted."""
+        domains = self.domain, self._context.brain.config.original_domain
+        paths = {each.group for domain in domains for each in domain.actions_and_goals} - {""}
+        if name not in self.disabled_groups and not any(in_group(path, name) for path in paths):
+            groups = sorted({part for path in paths for part in path.split("/")})
+            raise GoapError(unknown_name_message("group", name, groups))
+        return name
 
     def _goal_name(self, name: str) -> str:
         """Check a goal's name. A goal that a reload has removed is still accepted."""

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, Final
 
@@ -10,6 +10,7 @@ from goap.agent.event_stream import Reporter
 from goap.agent.events import GoalOverrideEntry, Restriction, RestrictionKind
 from goap.agent.timers import Backoff
 from goap.errors import GoapError
+from goap.model.declarations import in_group
 from goap.model.domain import Domain
 from goap.search.goal_queries import GoalOverride
 
@@ -30,8 +31,8 @@ class Availability:
     """
 
     __slots__ = (
-        "_backoffs", "_cooldowns", "_report", "disabled_actions", "goal_overrides", "listed_goals",
-        "removed_goals",
+        "_backoffs", "_cooldowns", "_group_actions", "_group_goals", "_report", "disabled_actions",
+        "disabled_groups", "goal_overrides", "listed_goals", "removed_goals",
     )  # fmt: skip
 
     def __init__(
@@ -40,7 +41,10 @@ class Availability:
         self.listed_goals = listed_goals
         """The only goals that the agent may have, if the game listed them. New ones stay out."""
         self.removed_goals = self._unlisted(domain) or _NO_NAMES
-        self.disabled_actions = _NO_NAMES
+        self.disabled_actions = self.disabled_groups = _NO_NAMES
+        self._group_actions: Mapping[str, str] = _EMPTY
+        self._group_goals: Mapping[str, str] = _EMPTY
+        """The actions and the goals in `disabled_groups`, each with its disabled group."""
         self.goal_overrides: Mapping[str, GoalOverride] = _EMPTY
         self._report = report
         self._cooldowns: Mapping[tuple[RestrictionKind, str], float] = _EMPTY
@@ -70,10 +74,21 @@ class Availability:
         self.disabled_actions |= {action}
         self._report.restrictions_changed()
 
+    def set_disabled_groups(self, domain: Domain, groups: frozenset[str]) -> None:
+        """Switch off the actions and goals of these groups, and of no others."""
+        if groups or self.disabled_groups:
+            self.disabled_groups = groups
+            self._group_actions, self._group_goals = (
+                {n: g for g in sorted(groups) for n in members if in_group(members[n].group, g)}
+                for members in (domain.actions, domain.goals)
+            )
+            self._report.restrictions_changed()
+
     def adapt_to(self, domain: Domain) -> None:
         """Drop the settings for names that `domain` lacks, and end all cooldowns and back-offs."""
         settings = self.listed_goals, self.removed_goals, self.disabled_actions, self.goal_overrides
         self.reset(domain, *settings)
+        self.set_disabled_groups(domain, self.disabled_groups)
 
     def reset(
         self,
@@ -104,11 +119,21 @@ class Availability:
 
     def record_failure(self, action: str, variant: str, t: float) -> None:
         """Count a failed step. Its variant starts to back off sooner than the whole action."""
-        oldest = t - _FORGET_FAILURES_AFTER_SECONDS
-        backoffs = {name: each for name, each in self._backoffs.items() if each.until > oldest}
+        backoffs = self._recent_backoffs(t)
         backoffs.setdefault(variant, Backoff()).fail(t, _FREE_FAILURES_OF_A_VARIANT)
         if variant != action:
             backoffs.setdefault(action, Backoff()).fail(t, _FREE_FAILURES_OVER_ALL_TARGETS)
+        self._backoffs = backoffs
+        self._report.restrictions_changed()
+
+    def record_failed_travel(self, variants: Iterable[str], t: float, wasted: float) -> None:
+        """Back off the variants with a target that the agent spent `wasted` seconds not reaching.
+
+        The wait grows with that time, so that it outlasts attempts at other such targets.
+        """
+        backoffs = self._recent_backoffs(t)
+        for variant in variants:
+            backoffs.setdefault(variant, Backoff()).fail(t, scale=2 * (1 + wasted))
         self._backoffs = backoffs
         self._report.restrictions_changed()
 
@@ -124,15 +149,15 @@ class Availability:
 
     def unavailable_actions(self, t: float) -> frozenset[str]:
         """Return the actions and variants that a new plan must not use."""
-        if not self._cooldowns and not self._backoffs:
+        if not (self._cooldowns or self._backoffs or self._group_actions):
             return self.disabled_actions
         backing_off = (name for name, backoff in self._backoffs.items() if t < backoff.until)
         cooling_down = self._cooling_down(RestrictionKind.ACTION_COOLDOWN, t)
-        return self.disabled_actions.union(backing_off, cooling_down)
+        return self.disabled_actions.union(backing_off, cooling_down, self._group_actions)
 
     def why_unavailable(self, action: str, t: float) -> str | None:
         """Return why a step that is already planned cannot start, or None if it can."""
-        if action in self.disabled_actions:
+        if action in self.disabled_actions or action in self._group_actions:
             return f"{action} is switched off"
         if self._cooldowns and t < self._cooldowns.get(
             (RestrictionKind.ACTION_COOLDOWN, action), t
@@ -145,14 +170,19 @@ class Availability:
         backoff = self._backoffs.get(variant)
         return backoff is not None and backoff.failures >= _PERSISTENT_FAILURES
 
+    def has_goal(self, goal: str) -> bool:
+        """Return False if the game has removed a goal or switched its group off."""
+        return goal not in self.removed_goals and goal not in self._group_goals
+
     def unavailable_goals(self, t: float) -> dict[str, str]:
         """Return the goals that must not be selected, each with the reason."""
-        if not self._cooldowns and not self.removed_goals:
+        if not (self._cooldowns or self.removed_goals or self._group_goals):
             return {}
         cooling = dict.fromkeys(
             self._cooling_down(RestrictionKind.GOAL_COOLDOWN, t), "cooling down"
         )
-        return cooling | dict.fromkeys(self.removed_goals, "removed")
+        off = {goal: f"{group} is switched off" for goal, group in self._group_goals.items()}
+        return cooling | off | dict.fromkeys(self.removed_goals, "removed")
 
     def next_expiry(self, t: float) -> float:
         """Return the time at which the next cooldown or back-off ends, or infinity."""
@@ -163,11 +193,16 @@ class Availability:
 
     def restrictions(self, t: float) -> list[Restriction]:
         """Return all that is unavailable at `t`, in the form that events carry."""
-        if not (self.removed_goals or self.disabled_actions or self._cooldowns or self._backoffs):
+        settings = self.removed_goals or self.disabled_actions or self.disabled_groups
+        if not (settings or self._cooldowns or self._backoffs):
             return []
         kinds = RestrictionKind
         found = [Restriction(kinds.GOAL_REMOVED, name) for name in sorted(self.removed_goals)]
         found += [Restriction(kinds.ACTION_DISABLED, n) for n in sorted(self.disabled_actions)]
+        found += [Restriction(kinds.GOAL_REMOVED, n, group=g) for n, g in self._group_goals.items()]
+        found += [
+            Restriction(kinds.ACTION_DISABLED, n, group=g) for n, g in self._group_actions.items()
+        ]
         found += [Restriction(*key, until=end) for key, end in self._cooldowns.items()]
         for name, backoff in self._backoffs.items():
             found.append(Restriction(kinds.ACTION_BACKOFF, name, until=backoff.until))
@@ -175,6 +210,10 @@ class Availability:
 
     def override_entries(self) -> tuple[GoalOverrideEntry, ...]:
         return tuple([GoalOverrideEntry(goal, *each) for goal, each in self.goal_overrides.items()])
+
+    def _recent_backoffs(self, t: float) -> dict[str, Backoff]:
+        oldest = t - _FORGET_FAILURES_AFTER_SECONDS
+        return {name: each for name, each in self._backoffs.items() if each.until > oldest}
 
     def _unlisted(self, domain: Domain) -> frozenset[str]:
         listed = self.listed_goals

@@ -2,24 +2,31 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Final, Generic, TypeAlias, TypeVar, overload
+from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from goap.agent.agent import Agent
 from goap.agent.bindings import Binding
 from goap.agent.blackboard import Key
 from goap.agent.callbacks import why_unusable
-from goap.agent.compiled_brain import ANY_ACTION, Behaviour, BrainConfig, CompiledBrain, Provider
-from goap.agent.memory import MemoryRule
+from goap.agent.compiled_brain import (
+    ANY_ACTION,
+    DEFAULT_PATIENCE,
+    Behaviour,
+    BrainConfig,
+    CompiledBrain,
+    Provider,
+    TravelConfig,
+)
 from goap.agent.perception import RadiusSensor
 from goap.agent.sensors import Sensor
 from goap.agent.step import Step, Ticket, command_behaviour, ticket_behaviour
 from goap.agent.timers import check_interval
 from goap.errors import DomainError, GoapError, Problem, unknown_name_message
 from goap.expr.python_api import Fact
-from goap.expr.values import BOOL, FLOAT, TARGET, Kind, Type
+from goap.model.declarations import MEMORY_TYPES, MemoryRule
 from goap.model.domain import Domain
 from goap.model.state import name_of
-from goap.model.targets import Target, target_parameters
+from goap.model.targets import Point, Target, target_parameters
 
 Owner = TypeVar("Owner")
 T = TypeVar("T")
@@ -27,13 +34,6 @@ K = TypeVar("K")
 
 Decorator: TypeAlias = Callable[[T], T]
 Name: TypeAlias = Fact[Any] | str
-
-_MEMORY_FACT_TYPES: Final = {
-    "known": BOOL,
-    "confidence": FLOAT,
-    "distance": Type(Kind.FLOAT, optional=True),
-    "source": TARGET,
-}
 
 
 class Brain(Generic[Owner]):
@@ -108,7 +108,7 @@ class Brain(Generic[Owner]):
         self,
         kind: str,
         *,
-        seconds: float,
+        seconds: float | None = None,
         reach: float = 10.0,
         known: Fact[bool] | str | None = None,
         confidence: Fact[float] | str | None = None,
@@ -118,19 +118,28 @@ class Brain(Generic[Owner]):
     ) -> None:
         """Remember stimuli of this kind for `seconds`, and set the given facts from the best one.
 
-        The best stimulus has the most confidence. One that is `reach` away counts half.
+        The best stimulus has the most confidence. One that is `reach` away counts half. For a kind
+        that the domain declares, give only `position`.
         """
-        if not (0 < seconds < math.inf and reach > 0):
-            raise GoapError(f"remembering '{kind}' needs positive `seconds` and `reach`")
         given = {"known": known, "confidence": confidence, "distance": distance, "source": source}
+        if position is not None:
+            self._register(self._config.memory_keys, kind, position, f"'{kind}' has two positions")
+        if (
+            seconds is None
+            and kind in self.domain.remember
+            and all(x is None for x in given.values())
+        ):
+            return
+        if not (seconds is not None and 0 < seconds < math.inf and reach > 0):
+            raise GoapError(f"remembering '{kind}' needs positive `seconds` and `reach`")
         facts = {what: self._fact_name(fact) for what, fact in given.items() if fact is not None}
         for what, name in facts.items():
-            wanted, fact = _MEMORY_FACT_TYPES[what], self.domain.facts.get(name)
+            wanted, fact = MEMORY_TYPES[what], self.domain.facts.get(name)
             if fact and (fact.type.kind is not wanted.kind or wanted.optional > fact.type.optional):
                 type_ = f"{wanted}{' that may be none' * wanted.optional}"
                 self._mistakes.append(f"'{name}' must be {type_}, to be a memory's `{what}`")
-        rule = MemoryRule(float(seconds), float(reach), facts, position)
-        self._register(self._config.memory_rules, kind, rule, f"'{kind}' is remembered twice")
+        rule = MemoryRule(float(seconds), float(reach), place=None, **facts)
+        self._register(self._config.own_memory_rules, kind, rule, f"'{kind}' is remembered twice")
 
     def provider(
         self, kind: str, *only: str, valid: Callable[[Owner, Target], object] | None = None
@@ -139,12 +148,15 @@ class Brain(Generic[Owner]):
 
         It serves the actions and goals named in `only`, or else all. A plan ends when `valid`
         rejects one of its targets. Without `valid`, the provider is asked in every tick, and a plan
-        ends when one of its targets is no longer listed.
+        ends when one of its targets is no longer listed. `valid` may return the target as it is now
+        instead of True, which saves asking the provider for its position and attributes.
         """
         parameters = target_parameters(self.domain)
         users = [each.declaration.name for each in parameters if each.kind == kind]
-        self._check_name("kind of target", kind, [each.kind for each in parameters])
-        for name in only if users else ():
+        self._check_name(
+            "kind of target", kind, [*(p.kind for p in parameters), *self.domain.targets]
+        )
+        for name in only if users or kind in self.domain.targets else ():
             self._check_name(f"user of {kind}", name, users)
 
         def register(provide: Callable[..., Any]) -> Callable[..., Any]:
@@ -156,6 +168,29 @@ class Brain(Generic[Owner]):
             return provide
 
         return register
+
+    def travel(
+        self,
+        *,
+        move: Callable[[Owner, Step], object] | None = None,
+        stop: Callable[[Owner], object] | None = None,
+        distance: Callable[[Owner, Point, Point], float | None] | None = None,
+        patience: float = DEFAULT_PATIENCE,
+    ) -> None:
+        """Register the functions that take an agent to the target of an action with `go`.
+
+        `move` is called in every tick of the walk, instead of the owner's `move_towards`. It
+        returns true if it can go no further, and calls `step.fail` if there is no way. `stop` is
+        called when the walk is over. `distance` returns the length of the shortest path between two
+        points, or None if there is none. A walk fails if the agent is stuck for `patience` seconds.
+        """
+        self._check_not_compiled()
+        self._check_functions("a function for travel", move, stop, distance)
+        if not patience > 0:
+            raise GoapError(f"`patience` is a positive number of seconds, not {patience}")
+        if self._config.travel != TravelConfig():
+            self._mistakes.append("`travel` is called twice; give it all its arguments at once")
+        self._config.travel = TravelConfig(move, stop, distance, float(patience))
 
     def behaviour(
         self, *actions: str, mirror: bool = True

@@ -4,29 +4,29 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import permutations
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 from weakref import WeakValueDictionary
 
 from goap.agent.bindings import Binding
-from goap.agent.blackboard import FactLayout
-from goap.agent.memory import MemoryRule
+from goap.agent.blackboard import FactLayout, Key
 from goap.agent.sensors import Sensor
 from goap.errors import DomainError, Problem, ProblemCollector
 from goap.expr.callables import find_callbacks, missing_function_message
 from goap.expr.terms import Callback, Const, Effect, Op, Ref, TargetRead, Term, leaves, reads
-from goap.expr.values import UndefinedError
+from goap.expr.values import Kind, UndefinedError, Value
 from goap.model.builder import GoalKeys, TermConverter
 from goap.model.cache import BoundedCache
-from goap.model.declarations import Action, Goal
+from goap.model.declarations import Action, Goal, MemoryRule
 from goap.model.domain import Domain
-from goap.model.state import Frame
-from goap.model.targets import Target, TargetParameter, target_parameters
+from goap.model.state import Frame, State
+from goap.model.targets import Point, Target, TargetParameter, target_parameters
 from goap.model.validation import validate_domain
 from goap.search.goal_queries import column_getter
 from goap.search.goal_selection import compile_goals
 from goap.search.options import agent_options
 
 ANY_ACTION: Final = "*"
+DEFAULT_PATIENCE: Final = 5.0
 
 Hook: TypeAlias = Callable[[Any, Any], object]
 """A function that was given to `Brain.after`. It takes the owner and the agent."""
@@ -48,6 +48,22 @@ class Provider:
     valid: Callable[[Any, Target], object] | None
 
 
+class TargetSource(NamedTuple):
+    """Where the targets of one kind come from. With no provider, the domain lists them."""
+
+    kind: str
+    provider: Provider | None
+
+
+class TravelConfig(NamedTuple):
+    """The arguments of `Brain.travel`."""
+
+    move: Callable[[Any, Any], object] | None = None
+    stop: Callable[[Any], object] | None = None
+    distance: Callable[[Any, Point, Point], float | None] | None = None
+    patience: float = DEFAULT_PATIENCE
+
+
 @dataclass(slots=True)
 class BrainConfig:
     """Everything that the game has registered on a `Brain`."""
@@ -61,7 +77,11 @@ class BrainConfig:
     behaviours: dict[str, Behaviour] = field(default_factory=dict)
     """By the name of an action or a template, or `ANY_ACTION`."""
     sensors: dict[str, Sensor] = field(default_factory=dict)
-    memory_rules: dict[str, MemoryRule] = field(default_factory=dict)
+    own_memory_rules: dict[str, MemoryRule] = field(default_factory=dict)
+    """Those that were given to `Brain.remember`."""
+    memory_keys: dict[str, Key[Any]] = field(default_factory=dict)
+    """For a kind of stimulus, the key that receives the position of the best one."""
+    travel: TravelConfig = field(default_factory=TravelConfig)
     providers: dict[tuple[str, str | None], Provider] = field(default_factory=dict)
     """By the kind of target, and by the action or goal; None stands for all the others."""
     hooks: list[tuple[str, Hook]] = field(default_factory=list)
@@ -69,10 +89,18 @@ class BrainConfig:
     abandon: Callable[[Any], object] | None = None
 
     @property
+    def memory_rules(self) -> dict[str, MemoryRule]:
+        """All the rules. With no game nothing is noticed, so those of the domain are left out."""
+        return {**({} if self.keep_promises else self.domain.remember), **self.own_memory_rules}
+
+    @property
     def sensed_facts(self) -> set[str]:
         """The facts that a sensor or the memory writes."""
+        return self.facts_sensed_with(self.memory_rules)
+
+    def facts_sensed_with(self, rules: Mapping[str, MemoryRule]) -> set[str]:
         sensed = {fact for sensor in self.sensors.values() for fact in sensor.facts}
-        return sensed.union(*(rule.facts.values() for rule in self.memory_rules.values()))
+        return sensed.union(*(rule.facts.values() for rule in rules.values()))
 
     def behaviour_of(self, action: Action) -> Behaviour | None:
         find = self.behaviours.get
@@ -98,6 +126,8 @@ class BrainConfig:
         if domain.callables and not self.keep_promises:
             missing = (c.name for c in find_callbacks(domain) if c.stand_in and not c.function)
             yield from map(missing_function_message, dict.fromkeys(missing))
+        for kind in sorted(self.own_memory_rules.keys() & domain.remember.keys()):
+            yield f"'{kind}' is remembered twice: by the domain and by the brain"
         for fact in sorted(self.sensed_facts.intersection(self.bindings)):
             yield f"fact '{fact}' is bound, and also fed by a sensor or a memory"
 
@@ -111,13 +141,7 @@ class CompiledConditions:
         self._tests = [(term, layout.schema.compile(term)) for term in terms]
         self.inputs = layout.mask(terms)
         """The mask of the facts that the conditions read."""
-        self.volatile = any(
-            bool(leaf.ends or leaf.attribute)
-            if isinstance(leaf, TargetRead)
-            else type(leaf) is not Ref
-            for term in terms
-            for leaf in leaves(term)
-        )
+        self.volatile = _is_volatile(terms)
         """True if they read a callable or a target, and so can change while no fact does."""
 
     def first_unmet(self, frame: Frame) -> Term | None:
@@ -140,9 +164,18 @@ class BoundAction:
         self.hooks = brain.config.hooks_of(action.name)
         self.requires = CompiledConditions(action.requires, brain.layout)
         self.abort_when = CompiledConditions(action.abort_when, brain.layout)
-        self.watched_facts = self.abort_when.inputs | (self.requires.inputs * action.recheck)
+        self.may_undo = tuple(goal for goal in brain.goals.values() if goal.is_at_risk_from(action))
+        """The goals with `hold` that it could undo."""
+        held = (term for each in self.may_undo for term in each.goal.terms)
+        ending = (*action.abort_when, *held, *(action.requires if action.recheck else ()))
+        self.watched_facts = brain.layout.mask(ending)
         """The mask of the facts whose change can end the action while it runs."""
-        self.volatile = self.abort_when.volatile or (self.requires.volatile and action.recheck)
+        self.volatile = _is_volatile(ending)
+        results = [e.value for e in action.effects] + [c.value for c in action.changes]
+        self.effects_read_targets = _is_volatile(results)
+        checked = (*action.requires, *action.abort_when, *(each.value for each in action.then))
+        self.reads_targets = _is_volatile(checked)
+        """True if its conditions or its `then` may need a target's current values."""
         self.effects = brain.written_effects(action.effects, mirror=behaviour.mirror)
         self.then = brain.written_effects(action.then)
         self.sensed_effects = tuple(
@@ -170,6 +203,11 @@ class BoundGoal:
         self.wants = CompiledConditions(goal.wants, brain.layout)
         self.when = CompiledConditions(goal.when, brain.layout)
         self.keep_while = CompiledConditions(goal.relevance_conditions(running=True), brain.layout)
+        general = tuple(t for t in goal.when if all(type(leaf) is Ref for leaf in leaves(t)))
+        self.when_for_any_target = CompiledConditions(general, brain.layout)
+        """The part of `when` that reads only facts. It is tested before any target is read."""
+        self.reads_targets = _is_volatile(goal.terms)
+        self._wanted_facts = brain.layout.with_belief_inputs(reads(*goal.wants))
         self.volatile = self.wants.volatile or self.keep_while.volatile
         """True if a plan for the goal can end while no fact changes."""
         self.must_poll = bool(goal.target) or self.when.volatile or self.wants.volatile
@@ -180,6 +218,13 @@ class BoundGoal:
     def is_open(self, frame: Frame) -> bool:
         """Return True if the goal is relevant and unmet, for an agent that is not pursuing it."""
         return self.when.first_unmet(frame) is None and self.wants.first_unmet(frame) is not None
+
+    def is_at_risk_from(self, action: Action) -> bool:
+        """Return True if the goal has `hold`, and `action` changes something that it wants."""
+        return self.goal.hold and (
+            any(effect.fact.name in self._wanted_facts for effect in action.effects)
+            or (self.wants.volatile and bool(action.go or action.changes))
+        )
 
 
 class GoalGroup:
@@ -212,23 +257,22 @@ class CompiledBrain:
             base.layout if base else FactLayout(domain.schema, config.bindings, config.sensed_facts)
         )
         self.sensors = tuple(config.sensors.values())
-        self.has_sensing = bool(self.layout.bound or self.sensors or config.memory_rules)
+        self.memory_rules = config.memory_rules
+        self.has_sensing = bool(self.layout.bound or self.sensors or self.memory_rules)
         """True if any fact comes from a binding, a sensor or the memory."""
         self.location_facts = {f for f in _location_facts(domain) if self.layout[f].binding is None}
         """The facts that say where the agent is, except those that are bound to the owner."""
+        self.goals = {name: BoundGoal(goal, self) for name, goal in domain.goals.items()}
         self.actions = {
             name: BoundAction(action, behaviour, self)
             for name, action in domain.actions.items()
             if (behaviour := config.behaviour_of(action))
         }
-        self.goals = {name: BoundGoal(goal, self) for name, goal in domain.goals.items()}
+        self.go_actions = [action for action in domain.actions.values() if action.go]
         watched = domain.goals.values() if domain.replan.on_new_goal else ()
         self.goal_inputs = self.layout.mask(t for g in watched for t in (*g.when, *g.wants))
         """The mask of the facts whose change can make another goal take over."""
-        self.always_poll = any(
-            goal.target or CompiledConditions(goal.terms, self.layout).volatile
-            for goal in domain.goals.values()
-        )
+        self.always_poll = any(g.goal.target or g.reads_targets for g in self.goals.values())
         """True if a goal selection can give another result while no fact changes."""
         self.transitions = {
             name: [
@@ -237,14 +281,33 @@ class CompiledBrain:
             ]
             for name, mode in domain.modes.items()
         }
-        self.providers = {each: config.provider_of(each) for each in target_parameters(domain)}
-        """The provider for each target parameter; None where the domain lists the targets."""
-        users: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
-        found = [leaf for user in users for term in user.terms for leaf in leaves(term)]
+        self.providers = {
+            each: TargetSource(each.kind, config.provider_of(each))
+            for each in target_parameters(domain)
+        }
+        """The source of the candidates for each target parameter."""
+        self.passive_sources = [
+            TargetSource(kind, config.providers.get((kind, None)))
+            for kind in domain.targets
+            if all(each.kind != kind for each in self.providers)
+        ]
+        """The kinds that no action or goal takes. Expressions can still name their targets."""
+        self.sources = tuple(dict.fromkeys((*self.providers.values(), *self.passive_sources)))
+        found = [x for user in domain.actions_and_goals for t in user.terms for x in leaves(t)]
         self.has_callables = any(type(leaf) is Callback for leaf in found)
-        ends = (end for leaf in found if isinstance(leaf, TargetRead) for end in leaf.ends)
-        self.named_targets = {str(end.value) for end in ends if isinstance(end, Const)}
-        """The targets that a `distance(...)` refers to by name."""
+        target_reads = [leaf for leaf in found if isinstance(leaf, TargetRead)]
+        self.attribute_types = {x.attribute: x.type for x in target_reads if x.attribute}
+        self.changes_targets = any(action.changes for action in domain.actions.values())
+        self.stores_attributes = any(
+            source.provider is None
+            and isinstance(user := each.declaration, Action)
+            and user.changes
+            for each, source in self.providers.items()
+        )
+        """True if effects can change the attributes of listed targets."""
+        ends = [end for leaf in target_reads for end in leaf.ends]
+        self._constant_names = [*dict.fromkeys(e.value for e in ends if isinstance(e, Const))]
+        self._naming_facts = reads(*ends)
         searched = [term for action in domain.actions.values() for term in action.terms]
         searched += [term for goal in domain.goals.values() for term in goal.wants]
         self.search_inputs = column_getter(self.layout[name].index for name in reads(*searched))
@@ -259,6 +322,20 @@ class CompiledBrain:
         """The goals that `with_goals` has added to the base brain, or replaced in it."""
         shared = self.base.domain.goals
         return {name: goal for name, goal in self.domain.goals.items() if goal != shared.get(name)}
+
+    def named_targets(self, state: State) -> list[Value]:
+        """Return the names that `F.x` and `distance(...)` refer to in a state. Some may be None."""
+        return [*self._constant_names, *(state[fact] for fact in self._naming_facts)]
+
+    def needs_unique_names(self, kind: str) -> bool:
+        """Return True if the domain could confuse a target of this kind with one of another."""
+        domain = self.domain
+        return (
+            bool(self._constant_names or self.go_actions or self.changes_targets)
+            or (kind in domain.reserve and len(domain.reserve) > 1)
+            or any(kind == p.kind and len(p.declaration.target) > 1 for p in self.providers)
+            or any(fact.type.kind is Kind.TARGET for fact in domain.facts.values())
+        )
 
     def with_goal(self, name: str, keys: Mapping[str, object]) -> "CompiledBrain":
         """Return this brain with one goal added or replaced, given the keys that declare it."""
@@ -290,6 +367,15 @@ class CompiledBrain:
             return not column.is_sensed and (mirror or column.binding is None)
 
         return tuple(effect for effect in effects if is_written(effect.fact.name))
+
+
+def _is_volatile(terms: Iterable[Term]) -> bool:
+    """Return True if the terms read a callable, an attribute or a distance."""
+    return any(
+        bool(leaf.ends or leaf.attribute) if isinstance(leaf, TargetRead) else type(leaf) is not Ref
+        for term in terms
+        for leaf in leaves(term)
+    )
 
 
 def _location_facts(domain: Domain) -> set[str]:

@@ -1,5 +1,6 @@
 """The data that the parts of the runtime share: one context for a crowd, and one for each agent."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,13 +10,15 @@ from goap.agent.blackboard import RuntimeBlackboard
 from goap.agent.callbacks import call
 from goap.agent.compiled_brain import CompiledBrain, Hook
 from goap.agent.event_stream import EventStream, Reporter
+from goap.agent.listed_targets import ListedTargets
 from goap.agent.memory import RuntimeMemory
 from goap.agent.reservations import Reservations
 from goap.agent.scheduler import PlanningQueue
 from goap.agent.sensors import GlobalSensorCache, SensorRunner
+from goap.expr.values import MAX_FLOAT
 from goap.model.ids import id_of
 from goap.model.state import State
-from goap.model.targets import Point, to_point
+from goap.model.targets import Point, distance, to_point
 from goap.search.cache import PlanCache
 
 
@@ -27,6 +30,7 @@ class CrowdContext:
     cache: PlanCache | None
     stream: EventStream = field(default_factory=EventStream)
     reservations: Reservations = field(default_factory=Reservations)
+    listed_targets: ListedTargets = field(default_factory=ListedTargets)
     global_sensors: GlobalSensorCache = field(default_factory=GlobalSensorCache)
     commands: dict[str, object] = field(default_factory=dict)
     """The commands that were issued in this tick, by the agent's id."""
@@ -63,7 +67,7 @@ class AgentContext:
 
     __slots__ = (
         "availability", "brain", "crowd", "facts", "id", "memory", "name", "owner", "phase",
-        "public", "report", "sensors", "stream",
+        "public", "report", "sensors", "stored_position", "stream",
     )  # fmt: skip
 
     def __init__(
@@ -85,11 +89,13 @@ class AgentContext:
         self.owner = owner
         self.phase = phase
         """The fraction of an interval by which the agent's timers are late, to spread the load."""
+        self.stored_position: Point | None = None
+        """Where travel has taken an agent that no game moves. None before it first travels."""
         self.public: Any = None
         """The `Agent` that sensors, hooks and policies receive. None once it has been removed."""
         self.report = Reporter(crowd.stream, name)
         self.facts = RuntimeBlackboard(state, owner, brain.layout, self.report)
-        self.memory = RuntimeMemory(brain.config.memory_rules, crowd.stream, self.position)
+        self.memory = RuntimeMemory(brain.memory_rules, crowd.stream, self.position)
         self.sensors = SensorRunner(brain.sensors, self.facts, crowd.global_sensors, phase)
         self.availability = Availability(brain.domain, listed_goals, self.report)
 
@@ -99,7 +105,11 @@ class AgentContext:
 
     def position(self) -> Point:
         """Return the position from the brain's function, or else the owner, or else the domain."""
-        return call("`position`", self._read_position)
+        return self.stored_position or call("`position`", self._read_position)
+
+    def measure(self, start: Point, end: Point) -> float:
+        """Return the game's distance, or else the straight one; infinity if there is no way."""
+        return call("`distance`", self._read_distance, start, end)
 
     def sense(self) -> None:
         """Update facts from bindings, due sensors and memory."""
@@ -108,8 +118,9 @@ class AgentContext:
             self.facts.read_bindings()
         if brain.sensors:
             self.sensors.run_due(self.stream.t, self.owner, self.public, self.report)
-        if brain.config.memory_rules:
-            call("the memory", self.memory.update_facts, self.facts, self.report)
+        if brain.memory_rules:
+            keys = brain.config.memory_keys
+            call("the memory", self.memory.update_facts, self.facts, keys, self.report)
 
     def run_hooks(self, name: str, hooks: Iterable[Hook]) -> None:
         """Call the `Brain.after` functions of the action or goal `name`."""
@@ -121,6 +132,7 @@ class AgentContext:
         """Switch to the brain of a reloaded domain, with `state` as the facts."""
         self.brain = brain
         self.facts.change_layout(state, brain.layout)
+        self.memory.change_rules(brain.memory_rules)
         self.sensors.make_due()
         self.availability.adapt_to(brain.domain)
 
@@ -128,6 +140,15 @@ class AgentContext:
         """Detach the agent from its crowd, so that nothing more is reported about it."""
         self.public = None
         self.report.stream = EventStream()
+
+    def _read_distance(self, start: Point, end: Point) -> float:
+        measure = self.brain.config.travel.distance
+        length = distance(start, end) if measure is None else measure(self.owner, start, end)
+        if length is None or length > MAX_FLOAT:
+            return math.inf
+        if not length >= 0:
+            raise ValueError(f"a distance is 0 or more, not {length}")
+        return float(length)
 
     def _read_position(self) -> Point:
         locate = self.brain.config.position

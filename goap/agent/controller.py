@@ -48,9 +48,9 @@ from goap.agent.context import AgentContext
 from goap.agent.events import Reason, Restriction, RestrictionKind, TickInterval
 from goap.agent.executor import EndReason, PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
+from goap.agent.plan_targets import PlanTargets
 from goap.agent.reload import migrate_state
 from goap.agent.replanning import ReplanPolicy
-from goap.agent.targets import PlanTargets
 from goap.agent.timers import Backoff, next_due
 from goap.errors import CallbackError
 from goap.expr.printer import to_source
@@ -301,12 +301,13 @@ class AgentController:
             executor.running.started if executor and executor.running else None,
             self.mode,
             self.state is STOPPED,
-            agent.memory.snapshot() if agent.brain.config.memory_rules else (),
+            agent.memory.snapshot() if agent.brain.memory_rules else (),
             executor.targets.reservations() if executor and executor.targets else {},
             self.restrictions(),
             agent.availability.override_entries(),
             agent.sensors.schedules(),
             TickInterval(self._interval, agent.phase) if self._interval else None,
+            travelling=executor is not None and executor.is_travelling,
         )
 
     def publish_snapshot(self) -> None:
@@ -418,7 +419,8 @@ class AgentController:
         """Return an executor for `plan`, or None if changes since the search have spoiled it."""
         agent, candidates = self._agent, pending.candidates
         targets = None if candidates is None else PlanTargets(agent, plan, candidates)
-        executor = PlanExecutor(agent, plan, self.selector.context_for(plan.goal, pending), targets)
+        context = self.selector.context_for(plan.goal, pending)
+        executor = PlanExecutor(agent, plan, context, targets, pending.mode)
         if targets is not None and not targets.are_free():
             return None
         outdated = pending.revision != agent.facts.revision or pending.t != agent.stream.t

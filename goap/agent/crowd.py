@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from itertools import count
 from time import perf_counter
 from typing import Any, TypeVar
 
 from goap.agent.agent import Agent
 from goap.agent.brain import Brain, compile_brain
+from goap.agent.compiled_brain import CompiledBrain
 from goap.agent.context import AgentContext, CrowdContext
 from goap.agent.controller import STOPPED, AgentController
 from goap.agent.event_stream import Subscriber
@@ -17,10 +19,11 @@ from goap.agent.executor import EndReason
 from goap.agent.gc_threshold import ThresholdShare
 from goap.agent.goal_selector import checked_limits
 from goap.agent.reload import BrainVersions, migrate_state, replacement_for
-from goap.agent.saving import restore
+from goap.agent.saving import TARGETS_KEY, restore
 from goap.agent.scheduler import PlanningLoad, PlanningQueue
 from goap.agent.timers import check_interval, phase_of
-from goap.errors import CallbackError, GoapError, look_up
+from goap.agent.travel import find_travel_mistakes
+from goap.errors import CallbackError, DomainError, GoapError, Problem, look_up
 from goap.model.domain import Domain
 from goap.model.ids import MappingById, id_of, text_of
 from goap.model.state import name_of
@@ -112,9 +115,12 @@ class Crowd:
         original = compile_brain(brain)
         latest = self._brains.latest(original)
         domain, declared = latest.domain, brain.domain  # They differ after a reload.
+        _check_owner(latest, owner)
         name = self._new_name(domain) if name is None else text_of(name)
         if name in self._agents:
             raise GoapError(f"there is already an agent named '{name}'")
+        if name == TARGETS_KEY:
+            raise GoapError(f"an agent cannot be named '{name}', which saved data uses")
         if goals is not None:
             goals = frozenset(look_up("goal", goal, declared.goals).name for goal in goals)
         mode = declared.given(mode=mode).mode
@@ -191,7 +197,9 @@ class Crowd:
         what, and nothing changes. During a tick, this happens at its end.
         """
         in_use = {controller.context.brain for controller in self._controllers.values()}
-        replacements = self._brains.reload(replaces or domain.name, domain, in_use)
+        replacements = self._brains.reload(
+            replaces or domain.name, domain, in_use, self._check_owners
+        )
 
         def change() -> None:
             for controller in list(self._controllers.values()):
@@ -229,15 +237,27 @@ class Crowd:
             controller.sense()
 
     def save(self) -> dict[str, Any]:
-        """Return the result of `Agent.save` for every agent, by name."""
-        return {str(name): agent.save() for name, agent in self._agents.items()}
+        """Return the result of `Agent.save` for every agent, by name.
+
+        If effects can change listed targets, one more entry holds their attributes.
+        """
+        saved = {str(name): agent.save() for name, agent in self._agents.items()}
+        brains = {controller.context.brain for controller in self._controllers.values()}
+        values = self._context.listed_targets.values
+        if values or any(brain.stores_attributes for brain in brains):
+            saved[TARGETS_KEY] = deepcopy(values)
+        return saved
 
     def restore(self, saved: Mapping[Any, Any]) -> None:
         """Restore all the agents that `saved` names, or raise `GoapError` and restore none."""
         if not isinstance(saved, Mapping):
             raise GoapError(f"this is not a saved crowd, but a {type(saved).__name__}")
-        controllers = [look_up("agent", text_of(name), self._controllers) for name in saved]
-        restore(self._context, zip(controllers, saved.values(), strict=True))
+        saves = [
+            (look_up("agent", text_of(name), self._controllers), data)
+            for name, data in saved.items()
+            if name != TARGETS_KEY
+        ]
+        restore(self._context, saves, saved.get(TARGETS_KEY))
 
     def subscribe(self, subscriber: Subscriber) -> Callable[[], None]:
         """Call `subscriber` with a snapshot of each agent, then with every event from now on.
@@ -268,6 +288,11 @@ class Crowd:
         names = (f"{domain.name} {number}" for number in self._numbers)
         return next(name for name in names if name not in self._agents)
 
+    def _check_owners(self, replacements: Mapping[CompiledBrain, CompiledBrain]) -> None:
+        for agent in (controller.context for controller in self._controllers.values()):
+            if agent.brain in replacements:
+                _check_owner(replacements[agent.brain], agent.owner)
+
     def _plan(self, dt: float) -> None:
         """Serve the planning queue, and measure its load."""
         context, queue = self._context, self._context.queue
@@ -292,3 +317,9 @@ class Crowd:
                 if controller.state is not STOPPED:
                     with suppress(CallbackError):  # The agent reports it in its next tick.
                         controller.context.facts.read_bindings(writer)
+
+
+def _check_owner(brain: CompiledBrain, owner: object) -> None:
+    """Raise `DomainError` if `owner` lacks something that the brain needs."""
+    if mistakes := find_travel_mistakes(brain, owner):
+        raise DomainError(*(Problem(f"{brain.domain.name}: {text}") for text in mistakes))

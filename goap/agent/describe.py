@@ -31,9 +31,23 @@ def describe_event(event: events.Event) -> str:
             return f"abandoned {event.goal} for {event.detail} ({event.reason})"
         case events.PlanInvalidated():
             return _with_detail(f"abandoned {event.goal} ({event.reason})", event.detail)
+        case _:
+            return _describe_other_event(event)
+
+
+def _describe_other_event(event: events.Event) -> str:
+    """Describe an event that is not about goals and plans."""
+    match event:
         case events.ActionEvent():
             outcome = event.kind.removeprefix("action_")
             return _with_detail(f"{event.action} {outcome}", event.detail)
+        case events.TravelStarted():
+            return f"set out for {event.target}, {format_value(round(event.distance, 2))} away"
+        case events.TravelEnded():
+            return f"arrived at {event.target}"
+        case events.TargetChanged():
+            values = {f"{event.target}.{name}": new for name, new in event.attributes.items()}
+            return f"{_format_facts(values)} (by {event.action})"
         case events.ModeChanged():
             return f"went from {event.from_} to {event.mode} ({event.when})"
         case events.FactsChanged():

@@ -39,6 +39,8 @@ class Reason(StrEnum):
     SENSOR_REFRESH = "sensor_refresh"
     PLAN_BROKEN = "plan_broken"
     CHEAPER_PLAN = "cheaper_plan"
+    GOAL_HELD = "goal_held"
+    """The plan's current step would undo a more urgent goal that has `hold`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +127,7 @@ class ActionEvent(Event):
 
 @dataclass(frozen=True, slots=True)
 class ActionStarted(ActionEvent):
-    """A step's behaviour is about to run for the first time."""
+    """A step has begun. Its behaviour runs next, unless `TravelStarted` follows."""
 
     kind = "action_started"
 
@@ -149,6 +151,40 @@ class ActionCancelled(ActionEvent):
     """A step was stopped because its plan ended."""
 
     kind = "action_cancelled"
+
+
+@dataclass(frozen=True, slots=True)
+class TravelStarted(Event):
+    """The agent set out for the target of a step with `go`, because it is out of reach.
+
+    The travel lasts until `TravelEnded`, or until the step fails or is cancelled.
+    """
+
+    kind = "travel_started"
+    action: str
+    """The step's name in the plan."""
+    target: str
+    distance: float
+
+
+@dataclass(frozen=True, slots=True)
+class TravelEnded(Event):
+    """The agent has arrived at a step's target, and the step's work begins."""
+
+    kind = "travel_ended"
+    action: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class TargetChanged(Event):
+    """A step's effects changed a listed target. Changes to a game's targets are not reported."""
+
+    kind = "target_changed"
+    action: str
+    target: str
+    attributes: Mapping[str, Value]
+    """The new values."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -269,6 +305,8 @@ class Restriction:
     since: float | None = None
     until: float | None = None
     """None if it does not end by itself."""
+    group: str = ""
+    """The group that the game has switched off, if that is the cause."""
 
     def is_active(self, t: float) -> bool:
         return t < (math.inf if self.until is None else self.until)
@@ -383,6 +421,8 @@ class AgentSnapshot(DebugEvent):
     pace: TickInterval | None = None
     planner: str = ""
     """The name of a game's own planner; empty for this runtime."""
+    travelling: bool = False
+    """True if the agent is on its way to the running step's target."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -403,6 +443,9 @@ EVENT_TYPES: Final[tuple[type[Event], ...]] = (
     ActionSucceeded,
     ActionFailed,
     ActionCancelled,
+    TravelStarted,
+    TravelEnded,
+    TargetChanged,
     ModeChanged,
     FactsChanged,
     CallableFailed,

@@ -7,15 +7,18 @@ from goap.agent import events
 from goap.agent.compiled_brain import BoundAction
 from goap.agent.context import AgentContext
 from goap.agent.events import Reason, RestrictionKind
+from goap.agent.holding import goal_undone_by
+from goap.agent.plan_targets import PlanTargets
 from goap.agent.step import Report, RunningAction
-from goap.agent.targets import PlanTargets
+from goap.agent.travel import Journey, TravelError
 from goap.errors import CallbackError
 from goap.expr.printer import to_source
 from goap.expr.terms import Op, Ref, Term, all_of
 from goap.expr.values import UndefinedError, Value, format_value
 from goap.model.state import Context, Frame, State
-from goap.model.targets import Point
+from goap.model.targets import Point, variant_name
 from goap.search.goal_queries import describe_unmet
+from goap.search.replay import apply_action
 from goap.search.result import Plan
 
 GOAL_INDEX: Final = -1
@@ -36,16 +39,24 @@ class PlanExecutor:
 
     No step starts or continues while one of its preconditions is false, and each step ends exactly
     once. While a step runs, conditions are evaluated only when a fact that they read has changed.
+
+    A step with `go` first travels, and then works: its behaviour runs. Travel can always be
+    interrupted and is always re-checked. The action's own settings apply to the work.
     """
 
     __slots__ = (
-        "_agent", "_check_every_tick", "_frame", "_step_start_position", "_step_start_state",
-        "_watched_facts", "external_revision", "goal", "goal_context", "index", "plan", "running",
-        "steps", "targets",
+        "_agent", "_check_every_tick", "_frame", "_journey", "_mode", "_step_start_position",
+        "_step_start_state", "_watched_facts", "external_revision", "goal", "goal_context", "index",
+        "plan", "running", "steps", "targets",
     )  # fmt: skip
 
     def __init__(
-        self, agent: AgentContext, plan: Plan, goal_context: Context, targets: PlanTargets | None
+        self,
+        agent: AgentContext,
+        plan: Plan,
+        goal_context: Context,
+        targets: PlanTargets | None,
+        mode: str | None,
     ) -> None:
         brain, goal, actions = agent.brain, plan.goal or "", plan.steps
         if targets is not None:  # Only then can a name be that of a variant.
@@ -64,6 +75,9 @@ class PlanExecutor:
         self.external_revision = agent.facts.external_revision
         """The blackboard's `external_revision` when the plan was made."""
         self._agent = agent
+        self._mode = mode
+        self._journey: Journey | None = None
+        """The travel of the running step, if it has `go`."""
         self._frame = None if targets else agent.facts.frame(goal_context)
         """In a plan without targets, this one frame serves the goal and every step."""
         self._step_start_state = brain.domain.initial
@@ -74,15 +88,19 @@ class PlanExecutor:
         self._check_every_tick = False
 
     @property
+    def is_travelling(self) -> bool:
+        return self._journey is not None and self._journey.is_travelling
+
+    @property
     def interruptible(self) -> bool:
-        return self.running is None or self.running.action.interruptible
+        return self.running is None or self.running.action.interruptible or self.is_travelling
 
     def context(self, index: int) -> Context:
         """Return the context for the expressions of a step, or of the goal at `GOAL_INDEX`."""
-        base, targets = self.goal_context, self.targets
-        if targets is None:
-            return base
-        return Context(base.owner, base.start, None, targets.target(index), targets.locate)
+        if self.targets is None:
+            return self.goal_context
+        user = self.goal if index == GOAL_INDEX else self.steps[index]
+        return self.targets.context(index, self.goal_context, is_read=user.reads_targets)
 
     def state_if_cancelled(self) -> State:
         """Return the facts as they would be if the plan ended now."""
@@ -93,7 +111,7 @@ class PlanExecutor:
         """Return `state` after the planned effects of the first `steps` steps."""
         with suppress(UndefinedError):
             for index, step in enumerate(self.steps[:steps]):
-                state = state.apply_effects(step.action.effects, self.context(index))
+                state = apply_action(step.action, state, self.context(index))
         return state
 
     def can_start(self, state: State) -> bool:
@@ -129,13 +147,17 @@ class PlanExecutor:
             end = None if holds or running.has_result else self.check()
         elif self.targets is not None and not running.has_result:
             end = self._check_targets()
-        if end is None and running.advance(dt):
-            return self._finish_step(running)
-        return end
+        if end is not None:
+            return end
+        if self._journey is not None and not running.has_result:
+            return self._advance_journey(self._journey, running, dt)
+        return self._finish_step(running) if running.advance(dt) else None
 
     def check(self) -> EndReason | None:
         """Check the goal, the targets and the current step's conditions, in that order."""
         facts, goal = self._agent.facts, self.goal
+        if self.targets is not None and self.running is None:
+            self.targets.tracker.expire()
         frame = self._frame or facts.frame(self.context(GOAL_INDEX))
         unmet = goal.wants.first_unmet(frame)
         if unmet is None:
@@ -147,23 +169,31 @@ class PlanExecutor:
             detail = _describe_false(broken, facts.state, "became")
             return EndReason(Reason.GOAL_NO_LONGER_VALID, detail)
         end = None if self.targets is None else self._check_targets()
-        return end or self._check_step(self.steps[self.index])
+        is_working = self.running is not None and not self.is_travelling
+        return end or self._check_step(self.steps[self.index], is_working=is_working)
 
     def start_step(self) -> EndReason | None:
         """Start the next step, and run it for zero seconds. `check` must have just passed."""
         agent, step = self._agent, self.steps[self.index]
         if why := agent.availability.why_unavailable(step.action.name, agent.stream.t):
             return EndReason(Reason.REQUIRED_FACT_CHANGED, why)
-        self._watched_facts = self.goal.wants.inputs | step.watched_facts
-        self._check_every_tick = self.goal.volatile or step.volatile
-        if step.sensed_effects:
-            self._step_start_state = agent.facts.state
         self._step_start_position = agent.position() if step.location_facts else None
-        name = self.plan.steps[self.index]
-        target = self.targets.target(self.index) if self.targets else None
-        self.running = running = RunningAction(step.behaviour, name, step.action, target, agent)
+        running = self._create_running(step)
         self._report_step(events.ActionStarted, running)
-        return self._finish_step(running) if running.advance(0.0) else None
+        if self.targets is None or not step.action.go:
+            return self._begin_work(running)
+        tracked = self.targets.tracked(self.index)
+        assert tracked is not None
+        self._journey = journey = Journey(agent, self.targets.tracker, tracked)
+        try:
+            journey.begin(running)
+        except TravelError as error:
+            return self._fail_travel(running, error)
+        return (
+            self._begin_travel(journey, running)
+            if journey.is_travelling
+            else self._begin_work(running)
+        )
 
     def end_plan(self, end: EndReason) -> None:
         """Cancel the running step and release all targets. Run a completed goal's `then`."""
@@ -186,21 +216,78 @@ class PlanExecutor:
             raise CallbackError(f"`then` of {goal} has no value: {error}") from None
         agent.run_hooks(goal, self.goal.hooks)
 
+    def _create_running(self, step: BoundAction) -> RunningAction:
+        tracked = self.targets.tracked(self.index) if self.targets else None
+        name, target = self.plan.steps[self.index], tracked.target if tracked else None
+        self.running = RunningAction(step.behaviour, name, step.action, target, self._agent)
+        return self.running
+
+    def _begin_work(self, running: RunningAction) -> EndReason | None:
+        """Run the step's behaviour for the first time."""
+        step = self.steps[self.index]
+        self._watched_facts = self.goal.wants.inputs | step.watched_facts
+        self._check_every_tick = self.goal.volatile or step.volatile
+        if step.sensed_effects:
+            self._step_start_state = self._agent.facts.state
+        if self.targets is not None and step.effects_read_targets:
+            self.targets.begin_work(self.index)
+        return self._finish_step(running) if running.advance(0.0) else None
+
+    def _begin_travel(self, journey: Journey, running: RunningAction) -> EndReason | None:
+        step = self.steps[self.index]
+        self._watched_facts = self.goal.wants.inputs | step.watched_facts | step.requires.inputs
+        self._check_every_tick = self.goal.volatile or step.volatile or step.requires.volatile
+        length = round(journey.least_distance, 6)
+        self._agent.report(events.TravelStarted, running.name, journey.target, length)
+        return self._advance_journey(journey, running, 0.0)
+
+    def _advance_journey(
+        self, journey: Journey, running: RunningAction, dt: float
+    ) -> EndReason | None:
+        """Run a step with `go` for one tick: its travel, or its work if the target is in reach."""
+        was_travelling = journey.is_travelling
+        try:
+            if was_travelling:
+                journey.travel(running, dt)
+            elif running.action.recheck:
+                journey.stay_in_reach(running, dt)
+        except TravelError as error:
+            return self._fail_travel(running, error)
+        if was_travelling:
+            if journey.is_travelling:
+                return None
+            self._agent.report(events.TravelEnded, running.name, journey.target)
+            step = self.steps[self.index]
+            return self._check_step(step, is_working=False) or self._begin_work(running)
+        if journey.is_travelling:  # The work is cancelled, and starts again on arrival.
+            running.close()
+            again = self._create_running(self.steps[self.index])
+            again.started = running.started
+            return self._begin_travel(journey, again)
+        return self._finish_step(running) if running.advance(dt) else None
+
     def _check_targets(self) -> EndReason | None:
-        running = self.running
-        # A step with `recheck: false` may use up its own target.
-        ignored = running.candidate if running and not running.action.recheck else None
-        lost = self.targets and self.targets.first_invalid(ignored)
+        running, targets = self.running, self.targets
+        if targets is None:
+            return None
+        # The work of a step with `recheck: false` may use up its own target.
+        is_ignored = running and not running.action.recheck and not self.is_travelling
+        lost = targets.first_invalid(targets.tracked(self.index) if is_ignored else None)
         return EndReason(Reason.TARGET_INVALIDATED, f"{lost} is gone") if lost else None
 
-    def _check_step(self, step: BoundAction) -> EndReason | None:
+    def _check_step(self, step: BoundAction, *, is_working: bool) -> EndReason | None:
         facts, action, started = self._agent.facts, step.action, self.running is not None
         frame = self._frame or facts.frame(self.context(self.index))
-        if (action.recheck or not started) and (broken := step.requires.first_unmet(frame)):
+        if (action.recheck or not is_working) and (broken := step.requires.first_unmet(frame)):
             detail = _describe_false(broken, facts.state, "became" if started else "is")
             return EndReason(Reason.REQUIRED_FACT_CHANGED, detail)
         if started and action.abort_when and step.abort_when.first_unmet(frame) is None:
             return EndReason(Reason.ABORTED, to_source(all_of(action.abort_when)))
+        if step.may_undo:
+            goal = self.goal, self.context(GOAL_INDEX)
+            if held := goal_undone_by(self._agent, self._mode, (step, frame.context), goal):
+                name = self.plan.steps[self.index]
+                return EndReason(Reason.GOAL_HELD, f"{name} would undo {held}")
         return None
 
     def _finish_step(self, running: RunningAction) -> EndReason | None:
@@ -209,11 +296,13 @@ class PlanExecutor:
             return EndReason(Reason.ABORTED, running.detail)
         if running.status is not Report.SUCCESS:
             return self._fail_step(running, running.detail)
-        agent, step, context = self._agent, self.steps[self.index], self.context(self.index)
+        agent, step = self._agent, self.steps[self.index]
         try:
-            predicted = self._apply_effects(step, context, running.name)
-            before_then = agent.facts.state if step.then else None
-            agent.facts.apply(step.then, context, running.name)
+            predicted, before_then = self._apply_effects(step, running.name), None
+            if step.then:
+                agent.sense()
+                before_then = agent.facts.state
+                agent.facts.apply(step.then, self.context(self.index), running.name)
         except UndefinedError as error:
             return self._fail_step(running, f"an effect has no value: {error}")
         agent.availability.record_success(step.action.name, running.name)
@@ -227,16 +316,22 @@ class PlanExecutor:
             self._report_effects(running.name, predicted, before_then)
         return self.check()
 
-    def _apply_effects(self, step: BoundAction, context: Context, name: str) -> dict[str, Value]:
+    def _apply_effects(self, step: BoundAction, name: str) -> dict[str, Value]:
         """Write a step's effects. Return the values that they and the sensed effects predict."""
-        agent = self._agent
-        agent.sensors.make_due(lambda sensor: not step.sensed_facts.isdisjoint(sensor.facts))
+        agent, targets, context, changes = self._agent, self.targets, self.goal_context, None
+        if targets is not None:
+            targets.tracker.expire()
+            context = targets.effect_context(self.index, context)
+            if step.action.changes and targets.is_listed(self.index):
+                changes = agent.facts.state.attribute_values(step.action.changes, context)
+        if agent.brain.sensors:
+            agent.sensors.make_due(lambda sensor: not step.sensed_facts.isdisjoint(sensor.facts))
         predicted = agent.facts.apply(step.effects, context, name)
         if step.sensed_effects and agent.stream.subscribers:
             with suppress(UndefinedError):
                 predicted |= self._step_start_state.effect_values(step.sensed_effects, context)
-        if step.then:
-            agent.sense()
+        if targets is not None and changes:
+            targets.store(self.index, name, changes)
         return predicted
 
     def _report_effects(
@@ -257,6 +352,18 @@ class PlanExecutor:
         self._abort_step(events.ActionFailed, running, why)
         return EndReason(Reason.ACTION_FAILED, f"{running.name}: {why}")
 
+    def _fail_travel(self, running: RunningAction, error: TravelError) -> EndReason:
+        """Fail a step whose target cannot be reached. Every action with `go` then avoids it."""
+        agent, tracked = self._agent, self.targets.tracked(self.index) if self.targets else None
+        assert tracked is not None
+        t, kind, name = agent.stream.t, tracked.source.kind, tracked.target.name
+        variants = [variant_name(a.name, name) for a in agent.brain.go_actions if kind in a.target]
+        agent.availability.record_failed_travel(variants, t, t - running.started)
+        running.close()
+        why = f"cannot reach {name}: {error}"
+        self._abort_step(events.ActionFailed, running, why)
+        return EndReason(Reason.ACTION_FAILED, f"{running.name}: {why}")
+
     def _abort_step(self, event: type[events.ActionEvent], step: RunningAction, why: str) -> None:
         """End a step that did not succeed. If it was a walk, the agent has left its old place."""
         if self._step_start_position is not None and (cleared := self._outdated_locations()):
@@ -266,8 +373,10 @@ class PlanExecutor:
     def _close_step(
         self, event: type[events.ActionEvent], step: RunningAction, detail: str = ""
     ) -> None:
-        self.running, action = None, step.action
-        if action.cooldown:
+        self.running, action, journey, self._journey = None, step.action, self._journey, None
+        if journey is not None:
+            journey.stop()
+        if action.cooldown and not (journey and journey.is_travelling):
             self._agent.availability.start_cooldown(
                 RestrictionKind.ACTION_COOLDOWN, action.name, self._agent.stream.t, action.cooldown
             )

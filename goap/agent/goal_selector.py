@@ -9,18 +9,21 @@ from goap.agent.callbacks import call
 from goap.agent.context import AgentContext
 from goap.agent.events import RestrictionKind
 from goap.agent.executor import EndReason, PlanExecutor
-from goap.agent.targets import collect_candidates, with_holders
-from goap.agent.timers import Backoff
+from goap.agent.targets import collect_candidates, count_targets, lacking_candidates, with_holders
+from goap.agent.timers import Backoff, poll_interval
 from goap.errors import CallbackError, DomainError, GoapError
+from goap.model.candidates import CandidateSet
 from goap.model.domain import Limits
 from goap.model.state import Context, State
-from goap.model.targets import BlockedCandidate, CandidateSet
+from goap.model.targets import BlockedCandidate
+from goap.search.context import goals_with_hold, holdable_goals
 from goap.search.decision import Decision, Verdict
 from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options, agent_options
 from goap.search.result import Status
 
 _NO_LIMITS: Final = Limits()
+_REACTIONS_PER_POLL: Final = 5
 _new_tuple: Final = tuple.__new__
 """Creates a named tuple in a third of the time that its constructor takes."""
 _log: Final = logging.getLogger("goap")
@@ -49,6 +52,9 @@ class _FailedSelection(NamedTuple):
     revision: int
     next_expiry: float
     """When the next cooldown or back-off ends."""
+    next_poll: float
+    next_reaction: float
+    """From when to look again if no fact changes, and if one does. Many targets delay both."""
 
 
 class GoalSelector:
@@ -101,21 +107,29 @@ class GoalSelector:
         domain, unavailable = agent.brain.domain, availability.unavailable_actions(t)
         if state.schema is not domain.schema:  # The agent has goals of its own.
             state = State(domain.schema, state.row)
-        candidates = collect_candidates(agent, unavailable) if domain.has_targets else None
+        context, candidates = self._goal_context, None
+        if domain.has_targets:
+            candidates = collect_candidates(agent, unavailable)
+            context = Context(context.owner, context.start, candidates=candidates)
         if unavailable or self._next_limits is not _NO_LIMITS:
             limits = self._next_limits.with_defaults(options.limits)
             options = Options(limits=limits, disabled=unavailable.intersection(domain.actions))
         excluded, cache = availability.unavailable_goals(t), agent.crowd.cache
         if ignored:
             excluded |= ignored
-        overrides = mode, excluded, availability.goal_overrides, candidates, cache, True
+        goals = only
+        if (excluded or only is not None) and (held := self._held_goals(state, context)):
+            # A selection holds only the goals that take part in it.
+            excluded = {goal: why for goal, why in excluded.items() if goal not in held}
+            goals = None if only is None else [*only, *held]
+        overrides = mode, excluded, availability.goal_overrides, cache, True
         try:
             selection = GoalSelection(
                 domain,
                 state,
                 options,
-                self._goal_context,
-                goals=only,
+                context,
+                goals=goals,
                 running=self.goal,
                 bias=self._bias(margin) if margin or agent.brain.config.bias else None,
                 overrides=_new_tuple(AgentOverrides, overrides),
@@ -190,8 +204,12 @@ class GoalSelector:
         failed, brain = self._failed, self._agent.brain
         if failed is None:
             return False
-        must_poll = brain.always_poll or bool(failed.retry_keys and brain.providers)
-        return must_poll or self._agent.facts.revision != failed.revision or t >= failed.next_expiry
+        must_poll = brain.always_poll or bool(failed.retry_keys and brain.sources)
+        return (
+            (must_poll and t >= failed.next_poll)
+            or (self._agent.facts.revision != failed.revision and t >= failed.next_reaction)
+            or t >= failed.next_expiry
+        )
 
     def problem_changed(self, mode: str | None, t: float) -> bool:
         """Return True if a new selection would not just repeat the one that found no plan."""
@@ -215,7 +233,21 @@ class GoalSelector:
 
     def _summarize(self, pending: PendingSelection) -> _FailedSelection:
         next_expiry = self._agent.availability.next_expiry(pending.t)
-        return _FailedSelection(pending.selection.retry_keys(), pending.revision, next_expiry)
+        wait, keys = (
+            poll_interval(count_targets(pending.candidates)),
+            pending.selection.retry_keys(),
+        )
+        poll, reaction = pending.t + wait, pending.t + wait / _REACTIONS_PER_POLL
+        return _FailedSelection(keys, pending.revision, next_expiry, poll, reaction)
+
+    def _held_goals(self, state: State, context: Context) -> set[str]:
+        """Return the agent's goals with `hold` that are met, even if they are cooling down."""
+        agent, domain = self._agent, self._agent.brain.domain
+        if not goals_with_hold(domain):
+            return set()
+        found = map(domain.goal, holdable_goals(domain, state, context))
+        met = (goal.name for goal in found if goal.target or state.holds(goal.wants, context))
+        return set(filter(agent.availability.has_goal, met))
 
     def _bias(self, margin: float) -> dict[str, float]:
         """Return each goal's bias from the game's policy, plus `margin` for the current goal."""
@@ -258,7 +290,9 @@ class GoalSelector:
             if chosen and plan is not None and goal not in reported and _is_stuck(verdicts[goal]):
                 reported.append(goal)
                 agent.report(events.GoalBlocked, row.goal, plan.status, chosen.goal)
-                expected = plan.status is Status.UNREACHABLE and _waits_for_a_target(candidates)
+                expected = plan.status is Status.UNREACHABLE and _waits_for_a_target(
+                    agent, candidates
+                )
                 level = logging.INFO if expected else logging.WARNING
                 _log.log(level, "%s: %s, so it pursues %s", agent.name, plan, chosen.goal)
         self._reported_blocked = tuple(reported)
@@ -277,11 +311,11 @@ def _blocked_candidates(
     agent: AgentContext, candidates: CandidateSet | None, decision: Decision
 ) -> tuple[BlockedCandidate, ...]:
     """Return the candidates that other agents have reserved, if they may explain a missing plan."""
-    if candidates is None or not candidates.barred:
+    if candidates is None or not candidates.blocked:
         return ()
     goal_has_no_plan = any(row.verdict is Verdict.NO_PLAN for row in decision.rows)
-    if goal_has_no_plan or not all(candidates.candidates.values()):
-        return with_holders(agent, candidates.barred)
+    if goal_has_no_plan or lacking_candidates(agent, candidates):
+        return with_holders(agent, candidates.blocked)
     return ()
 
 
@@ -291,9 +325,9 @@ def _is_stuck(verdicts: set[Verdict]) -> bool:
     return is_open and verdicts.isdisjoint((Verdict.CHOSEN, Verdict.OUTSCORED))
 
 
-def _waits_for_a_target(candidates: CandidateSet | None) -> bool:
+def _waits_for_a_target(agent: AgentContext, candidates: CandidateSet | None) -> bool:
     """Return True if other agents have reserved every candidate of some kind."""
     if candidates is None:
         return False
-    reserved = {each.kind for each in candidates.barred}
-    return any(p.kind in reserved and not free for p, free in candidates.candidates.items())
+    reserved = {each.kind for each in candidates.blocked}
+    return any(each.kind in reserved for each in lacking_candidates(agent, candidates))

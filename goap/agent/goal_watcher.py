@@ -7,19 +7,27 @@ the running plan. A goal is *blocked* if it is an open rival, but its search fou
 import math
 from collections.abc import Container, Hashable, Iterable, Iterator
 from contextlib import suppress
-from typing import Final
+from typing import Final, cast
 
-from goap.agent.compiled_brain import BoundGoal, GoalGroup, Provider
+from goap.agent.compiled_brain import BoundGoal, GoalGroup, TargetSource
 from goap.agent.context import AgentContext
 from goap.agent.executor import PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
 from goap.agent.scheduler import OVERHEAD
-from goap.agent.targets import has_usable_target, provided_targets
-from goap.agent.timers import Backoff, next_due
-from goap.expr.values import UndefinedError, Value
+from goap.agent.targets import (
+    LiveCandidates,
+    TargetTracker,
+    count_targets,
+    goal_targets,
+    has_usable_target,
+    lacking_candidates,
+)
+from goap.agent.timers import Backoff, next_due, poll_interval
+from goap.expr.values import UndefinedError
+from goap.model.candidates import CandidateSet
 from goap.model.declarations import SelectionRule
 from goap.model.state import NO_CONTEXT, Context, Frame, State
-from goap.model.targets import CandidateSet, Point, variant_name
+from goap.model.targets import variant_name
 from goap.search.decision import Decision, Verdict
 
 POLL_SECONDS: Final = 0.1
@@ -28,6 +36,8 @@ _SLOW_POLL_SECONDS: Final = 0.25
 """How often providers and callables are asked whether a blocked goal can be planned."""
 _SECONDS_PER_FAILED_EXPANSION: Final = 1e-4
 """A search that failed slowly waits longer, so that drifting facts cannot repeat it often."""
+_VARIANT_COST: Final = 4
+"""Testing a goal's variant takes about this many times as long as reading its target."""
 _NO_GOALS: Final[frozenset[str]] = frozenset()
 
 
@@ -46,6 +56,7 @@ class GoalWatcher:
         "_mode",
         "_open",
         "_rivals",
+        "_variants_read",
         "check_due",
         "inputs",
         "opened_by_plan",
@@ -66,6 +77,8 @@ class GoalWatcher:
         self._rivals: GoalGroup | None = None
         self._last_flags: tuple[bool, ...] = ()
         """For each rival, whether it was open at the last check. It lets most checks end early."""
+        self._variants_read = 0
+        """How many variants the last check tested. With many, the checks are further apart."""
         self._open: tuple[str, ...] | None = None
         """The goals and variants that were open when last seen; None if `_decision` tells."""
 
@@ -97,7 +110,7 @@ class GoalWatcher:
             if (flags := rivals.open_flags(frame)) == self._last_flags:
                 return False
             self._last_flags = flags
-        before, opened = set(self._last_open()), False
+        before, opened, self._variants_read = set(self._last_open()), False, 0
         now = self._last_open_except({rival.goal.name for rival in rivals.goals})
         for rival in rivals.goals:
             now += (names := self._open_variants(rival, frame))
@@ -105,6 +118,10 @@ class GoalWatcher:
                 opened, predicted = True, self._predicted_to_open(rival, executor)
                 self.opened_by_plan = (self.opened_by_plan - new) | (new & predicted)
         self._open = now
+        if (wait := poll_interval(self._variants_read)) > 0:
+            self.check_due = max(self.check_due, t + wait * _VARIANT_COST)
+            terms = (t for r in rivals.goals if not r.goal.target for t in r.goal.terms)
+            self.inputs = self._agent.brain.layout.mask(terms)
         return opened
 
     def _find_rivals(self, executor: PlanExecutor, t: float) -> GoalGroup:
@@ -152,36 +169,34 @@ class GoalWatcher:
     def _skipped_variants(self, candidates: CandidateSet) -> set[str]:
         """Return the variants that the decision left out. Their targets do not count as new."""
         goals = (goal for goal in self._agent.brain.domain.goals.values() if goal.target)
-        known = {variant_name(goal.name, target) for goal in goals for target in candidates.known}
+        known = {
+            variant_name(goal.name, name)
+            for goal in goals
+            for kind in goal.target
+            for name in candidates.targets[kind]
+        }
         return known.difference(row.goal for row in self._decision.rows)
 
     def _open_variants(self, rival: BoundGoal, frame: Frame) -> tuple[str, ...]:
         """Return the names of the rival's open variants, or its own name if it takes no target."""
         if not rival.must_poll:
             return (rival.goal.name,) if rival.is_open(frame) else ()
-        variants = self._variants(rival)
-        return tuple([name for name, each in variants if rival.is_open(Frame(frame.row, each))])
+        if rival.when_for_any_target.first_unmet(frame) is not None:
+            return ()
+        row, targets, variants = frame.row, frame.targets, self._variants(rival)
+        return tuple([name for name, each in variants if rival.is_open(Frame(row, each, targets))])
 
     def _variants(self, rival: BoundGoal) -> Iterator[tuple[str, Context]]:
         """Yield the name of each of the rival's variants, with the context for its conditions."""
-        agent, goal = self._agent, rival.goal
+        agent, goal, candidates = self._agent, rival.goal, None
+        if agent.brain.domain.has_targets:
+            candidates = LiveCandidates.of(agent, TargetTracker(agent), {})
         if not goal.target:
-            yield goal.name, Context(agent.owner, locate=self._locate)
-        for parameter, provider in agent.brain.providers.items():
-            if parameter.declaration is goal:
-                for name, target in provided_targets(agent, parameter.kind, provider).items():
-                    if not parameter.missing_attribute(target):
-                        context = Context(agent.owner, target=target, locate=self._locate)
-                        yield variant_name(goal.name, name), context
-
-    def _locate(self, name: Value) -> Point:
-        """Return the position of the named target, or the agent's own if it has none."""
-        agent = self._agent
-        for parameter, provider in agent.brain.providers.items() if name is not None else ():
-            target = provided_targets(agent, parameter.kind, provider).get(str(name))
-            if target is not None and target.position:
-                return target.position
-        return agent.position()
+            yield goal.name, Context(agent.owner, candidates=candidates)
+        for target in goal_targets(agent, rival):
+            self._variants_read += 1
+            context = Context(agent.owner, target=target, candidates=candidates)
+            yield variant_name(goal.name, target.name), context
 
     def _predicted_to_open(self, rival: BoundGoal, executor: PlanExecutor) -> set[str]:
         """Return the rival's variants that the plan's effects so far were predicted to open."""
@@ -192,7 +207,9 @@ class GoalWatcher:
                 state = state.apply_effects(sensed_effects, executor.context(executor.index))
         if state is start:
             return set()
-        before, after = (self._open_variants(rival, Frame(each.row)) for each in (start, state))
+        before, after = (
+            self._open_variants(rival, Frame(s.row, targets=s.targets)) for s in (start, state)
+        )
         return set(after).difference(before)
 
 
@@ -201,7 +218,7 @@ class BlockedGoalWatcher:
 
     __slots__ = (
         "_agent", "_inputs", "_keys", "_lacking", "_next_expiry", "_next_poll", "_next_search",
-        "_retry", "check_due", "goals",
+        "_retry", "_targets", "check_due", "goals",
     )  # fmt: skip
 
     def __init__(self, agent: AgentContext) -> None:
@@ -213,8 +230,10 @@ class BlockedGoalWatcher:
         """While these stay the same, so does the result of searching the blocked goals."""
         self._inputs: Hashable = None
         """The values of the facts that searches read, when the keys were last compared."""
-        self._lacking: Iterable[tuple[str, Provider | None]] = ()
-        """The kinds of target that had no candidate then, with their providers."""
+        self._lacking: Iterable[TargetSource] = ()
+        """The sources of the actions and goals that had no candidate then."""
+        self._targets = 0
+        """How many targets there were then. With many, the checks are further apart."""
         self._next_expiry = self._next_poll = math.inf
         self._next_search = math.inf
         """When to search even if the keys are the same: they omit callables and attributes."""
@@ -232,11 +251,9 @@ class BlockedGoalWatcher:
         failed = {
             r.goal: r.plan for r in rows if r.verdict is Verdict.NO_PLAN and r.plan is not None
         }
-        declared = {domain.goal(name).name for name in failed}
-        keys = zip(rows, pending.selection.retry_keys(), strict=True)
         self.goals = frozenset(failed)
         self._note_look(pending)
-        self._note_failure(tuple(k for row, k in keys if domain.goal(row.goal).name in declared), t)
+        self._note_failure(self._keys_in(pending), t)
         wait = sum(plan.expanded for plan in failed.values()) * _SECONDS_PER_FAILED_EXPANSION
         self.check_due = next_due(t + wait, POLL_SECONDS, agent.phase)
 
@@ -248,12 +265,13 @@ class BlockedGoalWatcher:
     def problem_may_have_changed(self, t: float) -> bool:
         """Return True if `may_have_plan` is worth asking. This test is much cheaper."""
         agent = self._agent
-        self.check_due = next_due(t, POLL_SECONDS, agent.phase)
+        self.check_due = next_due(t, poll_interval(self._targets, POLL_SECONDS), agent.phase)
         if t >= self._next_expiry or t >= self._next_search:
             return True
-        if self._lacking and t >= self._next_poll:
+        if t >= self._next_poll:
             self._next_poll = next_due(t, _SLOW_POLL_SECONDS, agent.phase)
-            if any(has_usable_target(agent, kind, provider) for kind, provider in self._lacking):
+            has_target = (has_usable_target(agent, source) for source in self._lacking)
+            if agent.brain.changes_targets or any(has_target):
                 return True
         return agent.brain.search_inputs(agent.facts.state.row) != self._inputs
 
@@ -267,7 +285,7 @@ class BlockedGoalWatcher:
             return False
         pending = selector.begin(state, mode, t, only=self.goals)
         self._note_look(pending)
-        if (keys := pending.selection.retry_keys()) == self._keys and t < self._next_search:
+        if (keys := self._keys_in(pending)) == self._keys and t < self._next_search:
             return False
         decision = pending.selection.advance(OVERHEAD)
         if decision is None or self.has_plan_in(decision):
@@ -279,14 +297,21 @@ class BlockedGoalWatcher:
         """Return True if `decision` found a plan for one of the blocked goals."""
         return any(row.goal in self.goals and row.plan for row in decision.rows)
 
+    def _keys_in(self, pending: PendingSelection) -> tuple[Hashable, ...]:
+        """Return a selection's retry keys for the blocked goals and their other variants."""
+        domain, keys = self._agent.brain.domain, pending.selection.retry_keys()
+        declared = {domain.goal(name).name for name in self.goals}
+        named = cast(tuple[tuple[str, Hashable], ...], keys)
+        return tuple([key for key in named if domain.goal(key[0]).name in declared])
+
     def _note_look(self, pending: PendingSelection) -> None:
         agent, t = self._agent, pending.t
         # If facts have changed since the selection began, the next check must look again.
         is_current = pending.revision == agent.facts.revision
         self._inputs = agent.brain.search_inputs(agent.facts.state.row) if is_current else None
-        candidates = pending.candidates.candidates if pending.candidates else {}
-        lacking = (parameter for parameter, found in candidates.items() if not found)
-        self._lacking = dict.fromkeys((each.kind, agent.brain.providers[each]) for each in lacking)
+        lacking = lacking_candidates(agent, pending.candidates) if pending.candidates else ()
+        self._lacking = dict.fromkeys(agent.brain.providers[each] for each in lacking)
+        self._targets = count_targets(pending.candidates)
         self._next_expiry = agent.availability.next_expiry(t)
         self._next_poll = next_due(t, _SLOW_POLL_SECONDS, agent.phase)
 
@@ -294,7 +319,7 @@ class BlockedGoalWatcher:
         self._keys, self._next_search = keys, math.inf
         if self._agent.brain.has_callables:
             self._next_search = t + _SLOW_POLL_SECONDS
-        elif self._agent.brain.providers:
+        elif self._agent.brain.sources:
             self._retry = self._retry or Backoff()
             self._retry.fail(t)
             self._next_search = self._retry.until

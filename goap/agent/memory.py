@@ -1,13 +1,14 @@
 """An agent's memory: stimuli that it has noticed, whose confidence fades with time."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, Final, NamedTuple
 
 from goap.agent.blackboard import Key, RuntimeBlackboard
 from goap.agent.event_stream import EventStream, Reporter
 from goap.agent.events import MemoryChanged, RememberedStimulus
 from goap.errors import GoapError, look_up
+from goap.model.declarations import MEMORY_TYPES, MemoryRule
 from goap.model.ids import id_of, text_of
 from goap.model.targets import Point, distance, to_point
 
@@ -21,18 +22,6 @@ class Recollection(NamedTuple):
     position: Point | None
     confidence: float
     """It falls steadily to 0, from the confidence with which it was last noticed."""
-
-
-@dataclass(frozen=True, slots=True)
-class MemoryRule:
-    """How long one kind of stimulus is remembered, and which facts the best one sets."""
-
-    seconds: float
-    reach: float
-    """The distance at which a stimulus counts half, when the best one is picked."""
-    facts: Mapping[str, str]
-    """The fact that receives each of `known`, `confidence`, `distance` and `source`."""
-    position: Key[Any] | None
 
 
 class SavedStimulus(NamedTuple):
@@ -56,7 +45,7 @@ _NO_STIMULI: Final[dict[str, dict[str, _Stimulus]]] = {}
 
 
 class Memory:
-    """The stimuli that one agent remembers. `Brain.remember` declares their kinds."""
+    """The stimuli that one agent remembers. The domain or its brain declares their kinds."""
 
     __slots__ = ("_changed", "_clock", "_locate", "_rules", "_stimuli")
 
@@ -112,8 +101,18 @@ class RuntimeMemory(Memory):
 
     __slots__ = ()
 
-    def update_facts(self, facts: RuntimeBlackboard, report: Reporter) -> None:
-        """Drop the stimuli that have faded, and set facts from the best one of each kind."""
+    def change_rules(self, rules: Mapping[str, MemoryRule]) -> None:
+        """Switch to the rules of a reloaded domain. A removed kind stays, but sets no facts."""
+        no_facts: dict[str, Any] = dict.fromkeys(MEMORY_TYPES)
+        self._rules = {kind: replace(old, **no_facts) for kind, old in self._rules.items()} | {
+            **rules
+        }
+        self._stimuli = {kind: self._stimuli.get(kind, {}) for kind in self._rules} or _NO_STIMULI
+
+    def update_facts(
+        self, facts: RuntimeBlackboard, keys: Mapping[str, Key[Any]], report: Reporter
+    ) -> None:
+        """Drop the stimuli that have faded, and set facts and `keys` from each kind's best one."""
         if self._changed and report.stream.subscribers:
             report(MemoryChanged, self.snapshot())
         self._changed = False
@@ -124,7 +123,7 @@ class RuntimeMemory(Memory):
             elif len(kept) < len(by_source):
                 alive = {text_of(each.source) for each in kept}
                 self._stimuli[kind] = {n: each for n, each in by_source.items() if n in alive}
-            self._write_facts(facts, kind, kept[0] if kept else None)
+            self._write_facts(facts, keys.get(kind), kind, kept[0] if kept else None)
 
     def snapshot(self) -> tuple[RememberedStimulus, ...]:
         """Return the remembered stimuli, in the form that events carry."""
@@ -155,7 +154,9 @@ class RuntimeMemory(Memory):
         for kind, source, position, confidence, age in stimuli:
             self._stimuli[kind][source] = _Stimulus(position, confidence, self._clock.t - age)
 
-    def _write_facts(self, facts: RuntimeBlackboard, kind: str, best: Recollection | None) -> None:
+    def _write_facts(
+        self, facts: RuntimeBlackboard, key: Key[Any] | None, kind: str, best: Recollection | None
+    ) -> None:
         rule = self._rules[kind]
         values = {
             "known": best is not None,
@@ -167,7 +168,7 @@ class RuntimeMemory(Memory):
         try:
             for what, fact in rule.facts.items():
                 facts[fact] = values[what]
-            if rule.position is not None:
-                facts[rule.position] = best.position if best else None
+            if key is not None:
+                facts[key] = best.position if best else None
         finally:
             facts.end_sensing(outer)

@@ -1,7 +1,7 @@
 """Reloading: gives running agents an edited domain, if the game's code still fits it."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Final
 from weakref import WeakKeyDictionary
@@ -29,12 +29,16 @@ class BrainVersions:
         return self._latest.setdefault(original, None) or original
 
     def reload(
-        self, name: str, domain: Domain, in_use: set[CompiledBrain]
+        self,
+        name: str,
+        domain: Domain,
+        in_use: set[CompiledBrain],
+        check: Callable[[Mapping[CompiledBrain, CompiledBrain]], None],
     ) -> dict[CompiledBrain, CompiledBrain]:
         """Recompile with `domain` every brain whose domain is called `name`.
 
-        Returns the replacement for each. If one of them does not fit, this raises and changes
-        nothing.
+        Returns the replacement for each. If one of them does not fit, or `check` raises for them,
+        nothing changes.
         """
         latest = {first: new or first for first, new in self._latest.items()}
         current = dict.fromkeys([*latest.values(), *(brain.base for brain in in_use)])
@@ -45,6 +49,7 @@ class BrainVersions:
             for old in in_use.difference(bases)
             if old.base in bases
         }
+        check(bases | extended)
         self._latest.update({first: bases[old] for first, old in latest.items() if old in bases})
         return bases | extended
 
@@ -92,7 +97,7 @@ def _recompile(old: CompiledBrain, domain: Domain) -> CompiledBrain:
 
 def _incompatible_facts(config: BrainConfig, domain: Domain) -> Iterator[str]:
     """Yield a message for each fact that could no longer hold what the game writes to it."""
-    from_game = config.sensed_facts.union(config.bindings)
+    from_game = config.facts_sensed_with(config.own_memory_rules).union(config.bindings)
     for name, before in config.domain.facts.items():
         after = domain.facts.get(name)
         if after is None and name in from_game:

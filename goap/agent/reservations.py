@@ -1,7 +1,7 @@
 """Reservations: which agents are using which targets."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, KeysView
 from itertools import islice
 
 
@@ -14,6 +14,11 @@ class Reservations:
     def __init__(self) -> None:
         self._timeouts: dict[str, dict[str, float]] = {}
         """When each reservation times out, by target and then by agent."""
+
+    @property
+    def targets(self) -> KeysView[str]:
+        """The targets that have a reservation, which may have timed out."""
+        return self._timeouts.keys()
 
     def other_holders(
         self, target: str, agent: str, t: float, limit: int | None = None

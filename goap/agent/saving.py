@@ -29,7 +29,9 @@ from goap.agent.context import AgentContext, CrowdContext
 from goap.agent.controller import STOPPED, AgentController
 from goap.agent.events import CallableFailed, Reason, RestrictionKind
 from goap.agent.executor import EndReason
+from goap.agent.listed_targets import StoredValues
 from goap.agent.memory import SavedStimulus
+from goap.agent.travel import is_simulated
 from goap.errors import CallbackError, DomainError, GoapError, look_up
 from goap.expr.callables import describe_exception, find_callbacks
 from goap.expr.printer import to_source
@@ -43,6 +45,9 @@ from goap.model.targets import to_point
 
 _VERSION: Final = 2
 """Version 1 has no `version` key, and only `facts`, `mode` and `memory`."""
+
+TARGETS_KEY: Final = "(listed targets)"
+"""In a crowd's data, beside the agents' names: the attribute values that effects have stored."""
 
 _COOLDOWNS: Final = {
     RestrictionKind.GOAL_COOLDOWN: "goal",
@@ -63,13 +68,19 @@ def save(controller: AgentController) -> dict[str, Any]:
 
 
 def restore(
-    crowd: CrowdContext, saves: Iterable[tuple[AgentController, Mapping[str, Any]]]
+    crowd: CrowdContext,
+    saves: Iterable[tuple[AgentController, Mapping[str, Any]]],
+    targets: object = None,
 ) -> None:
-    """Check the data for each agent now, and apply it as soon as no agent is running."""
+    """Check the data for each agent now, and apply it as soon as no agent is running.
+
+    `targets` is the crowd's data under `TARGETS_KEY`, if it has any.
+    """
+    values = None if targets is None else _read_stored_values(targets)
     checked = [SavedAgent.read(controller, saved) for controller, saved in saves]
     writer = crowd.stream.writer
     if not crowd.busy:
-        crowd.defer(lambda: _apply(checked, writer))
+        crowd.defer(lambda: _apply(crowd, checked, values, writer))
         return
     copies = [(each.controller, deepcopy(each.data)) for each in checked]
 
@@ -79,7 +90,7 @@ def restore(
             (controller, data) for controller, data in copies if not controller.context.is_removed
         ]
         try:
-            _apply([SavedAgent.read(controller, data) for controller, data in present], writer)
+            _apply(crowd, [SavedAgent.read(*each) for each in present], values, writer)
         except GoapError as error:
             _log.error("nothing was restored: %s", error, exc_info=error.__cause__)
             for controller, _ in present:
@@ -122,6 +133,8 @@ def _encode_agent(controller: AgentController) -> dict[str, Any]:
         "listed": availability.listed_goals is not None,
         "removed": sorted(availability.removed_goals),
         "disabled": sorted(availability.disabled_actions),
+        "disabled_groups": sorted(availability.disabled_groups),
+        "position": agent.stored_position and list(agent.stored_position),
         "reweighed": {goal: list(own) for goal, own in availability.goal_overrides.items()},
         "cooldowns": [
             [_COOLDOWNS[each.bar], each.name, round(each.until - t, 6)]
@@ -180,14 +193,18 @@ def _encode_goal(goal: Goal, domain: Domain) -> dict[str, Any]:
     for key in ("priority", "heuristic"):
         if (term := getattr(goal, key)) is not None:
             keys[key] = to_source(term, domain.facts)
-    for key in ("weight", "cooldown", "nearest", "within", "description", "group"):
+    for key in ("weight", "cooldown", "nearest", "within", "hold", "description", "group"):
         keys[key] = to_builtin(getattr(goal, key))
     return keys
 
 
-def _apply(saves: list["SavedAgent"], writer: str) -> None:
+def _apply(
+    crowd: CrowdContext, saves: list["SavedAgent"], values: StoredValues | None, writer: str
+) -> None:
     """Apply checked saves. Only the writes to the owners can fail, so those come first."""
     write_all(write for saved in saves for write in saved.writes())
+    if values is not None:
+        crowd.listed_targets.restore(values)
     for saved in saves:
         saved.controller.interrupt(EndReason(Reason.MANUAL, "the agent was restored"))
     for saved in saves:
@@ -224,6 +241,9 @@ class SavedAgent:
             self._stopped = bool(data["stopped"])
             self._removed = _read_names(data["removed"])
             self._disabled = _read_names(data["disabled"])
+            self._groups = _read_names(data.get("disabled_groups", []))
+            position = data.get("position")
+            self._position = None if position is None else to_point(position)
             self._listed = self._read_listed_goals(data)
             self._overrides = {g: checked_override(*own) for g, own in data["reweighed"].items()}
             self._cooldowns = [
@@ -275,6 +295,8 @@ class SavedAgent:
         agent.availability.reset(
             domain, self._listed, self._removed, self._disabled, self._overrides
         )
+        agent.availability.set_disabled_groups(domain, self._groups)
+        agent.stored_position = self._position if is_simulated(agent.brain, agent.owner) else None
         for what, name, left in self._cooldowns:
             kind = (
                 RestrictionKind.GOAL_COOLDOWN if what == "goal" else RestrictionKind.ACTION_COOLDOWN
@@ -324,7 +346,7 @@ class SavedAgent:
             kind, position, confidence = each["kind"], each["position"], float(each["confidence"])
             if not 0 < confidence <= 1:
                 raise ValueError(f"a confidence of {confidence}")
-            if kind in self._agent.brain.config.memory_rules:
+            if kind in self._agent.brain.memory_rules:
                 source = _decode_value(each["source"])
                 source = text_of(tuple(source) if isinstance(source, list) else source)
                 point = None if position is None else to_point(position)
@@ -352,6 +374,17 @@ class SavedAgent:
                     raise
                 self._dropped.append(f"goal '{name}'")
         return brain
+
+
+def _read_stored_values(saved: Any) -> StoredValues:
+    """Return a copy of the stored attribute values. Raise `GoapError` if they are damaged."""
+    try:
+        return {
+            kind: {name: dict(values.items()) for name, values in targets.items()}
+            for kind, targets in saved.items()
+        }
+    except AttributeError:
+        raise GoapError(f"cannot restore {TARGETS_KEY}: these are not saved attributes") from None
 
 
 def _read_names(saved: object) -> frozenset[str]:

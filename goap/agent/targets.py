@@ -1,162 +1,231 @@
-"""Live targets: the candidates for a goal selection, and the targets of a running plan."""
+"""Asks the game for its targets: all the candidates of a decision, or one target again."""
 
 import math
-from collections.abc import Iterable, Mapping
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import islice
+from typing import Final
 
 from goap.agent.callbacks import call, callback_error
-from goap.agent.compiled_brain import Provider
+from goap.agent.compiled_brain import BoundGoal, Provider, TargetSource
 from goap.agent.context import AgentContext
-from goap.agent.events import ClaimsChanged
-from goap.errors import CallbackError
-from goap.expr.values import MAX_FLOAT, Kind, Value
-from goap.model.declarations import Action, Goal
+from goap.errors import CallbackError, DomainError
+from goap.model.candidates import CandidateSet, Supply, select_candidates
 from goap.model.ids import id_of, text_of
 from goap.model.targets import (
     BARRED,
+    MAX_CANDIDATES,
     BlockedCandidate,
-    Candidate,
-    CandidateSet,
     Point,
     Target,
     TargetParameter,
-    rank_candidates,
-    split_variant,
-    variant_name,
 )
-from goap.search.result import Plan
+
+MAX_AGE: Final = 0.25
+"""How many seconds old a target's values may be, if reading them takes an extra provider call."""
 
 
-class _PlannedTarget(NamedTuple):
-    """The target of one step, or of the goal."""
+@dataclass(slots=True, eq=False)
+class TrackedTarget:
+    """A target that is read again as time passes. `target` has the last values that were read."""
 
-    kind: str
-    provider: Provider | None
+    source: TargetSource
     target: Target
-    was_taken: bool
-    """True if others had already reserved it, so the plan's cost includes the penalty."""
+    read_at: float = -math.inf
 
 
-class PlanTargets:
-    """The targets of one plan: their positions, whether they are valid, and their reservations."""
+class TargetTracker(Mapping[str, Target]):
+    """Reads single targets as they are now. It calls a provider at most once in a tick.
 
-    __slots__ = ("_agent", "_by_step", "_named", "_needed")
+    As a mapping, it finds any target by name. One that is gone keeps its last values.
+    """
 
-    def __init__(self, agent: AgentContext, plan: Plan, candidates: CandidateSet) -> None:
-        domain, goal, known = agent.brain.domain, plan.goal or "", candidates.known
-        found = [_find_target(agent, step, domain.action(step), candidates) for step in plan.steps]
-        found.append(_find_target(agent, goal, domain.goal(goal), candidates))
+    __slots__ = ("_agent", "_by_name", "_listed_at", "_listings", "_tracked")
+
+    def __init__(self, agent: AgentContext) -> None:
         self._agent = agent
-        self._by_step = tuple(found[found.index(each)] for each in found)
-        """One for each step, and last the goal's. Equal targets are the same object."""
-        self._needed = self._needed_from(0)
-        names = (*agent.facts.state.row, *agent.brain.named_targets)
-        self._named = tuple(known[str(name)] for name in names if name in known)
-        """The targets that a fact or a `distance(...)` names, whose positions may be needed."""
+        self._tracked: dict[tuple[TargetSource, str], TrackedTarget] = {}
+        self._by_name: dict[str, TrackedTarget] = {}
+        self._listings: dict[Provider, dict[Hashable, Target]] = {}
+        """What each provider gave at the time `_listed_at`, by the game's ids."""
+        self._listed_at = -math.inf
 
-    def target(self, index: int) -> Target | None:
-        """Return the target of the step at `index`, or of the goal at -1."""
-        planned = self._by_step[index]
-        return planned.target if planned else None
+    def __getitem__(self, name: str) -> Target:
+        tracked = self.find(name)
+        if tracked is None:
+            raise KeyError(name)
+        return self.read(tracked, MAX_AGE)
 
-    def locate(self, name: Value) -> Point:
-        """Return the position of the named target, or the agent's own if it has none."""
-        known = (*(each.target for each in self._by_step if each), *self._named)
-        points = (target.position for target in known if target.name == name)
-        return next(points, None) or self._agent.position()
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
 
-    def first_invalid(self, ignored: Target | None) -> str | None:
-        """Return the name of the first target that is still needed, but is gone or invalid."""
-        for kind, provider, target, _ in self._needed:
-            if target is not ignored and not _is_valid(self._agent, kind, provider, target):
-                return target.name
-        return None
+    def __len__(self) -> int:
+        return len(self._by_name)
 
-    def are_free(self) -> bool:
-        """Return False if another agent has reserved one of the targets since the search."""
-        rules = self._agent.brain.domain.reserve
-        return all(
-            was_taken or not _is_taken(self._agent, target.name, rules[kind].capacity)
-            for kind, _, target, was_taken in self._needed
-            if kind in rules
+    def track(self, source: TargetSource, target: Target) -> TrackedTarget:
+        """Start to track a target, unless it is tracked already."""
+        tracked = self._tracked.setdefault((source, target.name), TrackedTarget(source, target))
+        self._by_name.setdefault(target.name, tracked)
+        return tracked
+
+    def find(self, name: object) -> TrackedTarget | None:
+        """Return the target with this name, of whichever kind has one."""
+        if not isinstance(name, str):
+            return None
+        for source in () if name in self._by_name else self._agent.brain.sources:
+            if target := self._look_up(source, name):
+                return self.track(source, target)
+        return self._by_name.get(name)
+
+    def expire(self) -> None:
+        """Forget what has been read in this tick, because the game may have changed since."""
+        self._listed_at = -math.inf
+        for tracked in self._tracked.values():
+            tracked.read_at = -math.inf
+
+    def is_valid(self, tracked: TrackedTarget) -> bool:
+        """Ask the validator; without one, test whether the target is still listed.
+
+        Any new values that come with the answer are kept.
+        """
+        (kind, provider), name = tracked.source, tracked.target.name
+        if provider is None or provider.valid is None:
+            answer: object = self._look_up(tracked.source, name)
+        else:
+            answer = _ask_validator(self._agent.owner, kind, provider, tracked.target)
+        if isinstance(answer, Target) and text_of(answer.name) == name:
+            tracked.target, tracked.read_at = _named(answer, name), self._agent.stream.t
+        return bool(answer)
+
+    def read(self, tracked: TrackedTarget, max_age: float = 0.0) -> Target:
+        """Return a target's current values.
+
+        If its validator does not return them, they may be up to `max_age` seconds old.
+        """
+        provider, t = tracked.source.provider, self._agent.stream.t
+        if provider is None or tracked.read_at < t:
+            self.is_valid(tracked)
+        if tracked.read_at < t - max_age:
+            found = self._look_up(tracked.source, tracked.target.name)
+            tracked.target, tracked.read_at = found or tracked.target, t
+        return tracked.target
+
+    def _look_up(self, source: TargetSource, name: str) -> Target | None:
+        agent, (kind, provider) = self._agent, source
+        if provider is None:
+            return provided_targets(agent, source).get(name)
+        if self._listed_at != agent.stream.t:
+            self._listings, self._listed_at = {}, agent.stream.t
+        try:
+            if (listing := self._listings.get(provider)) is None:
+                # This runs in every tick, so it skips the checks of `_ask_provider`.
+                listing = {each.name: each for each in provider.provide(agent.owner)}
+                self._listings[provider] = listing
+            found = listing.get(id_of(name))
+            if found is None:
+                found = next((each for id_, each in listing.items() if text_of(id_) == name), None)
+            return found and _named(found, name)
+        except BaseException as error:
+            raise callback_error(f"the provider of {kind}", error) from error
+
+
+@dataclass(frozen=True, eq=False)
+class LiveCandidates(CandidateSet):
+    """The targets for expressions that are evaluated outside a search. Each is read on demand."""
+
+    live: Mapping[str, Target] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, agent: AgentContext, live: Mapping[str, Target], penalties: Mapping[str, float]
+    ) -> "LiveCandidates":
+        measure = agent.measure if agent.brain.config.travel.distance else None
+        distances: dict[tuple[Point, Point], float] | None = None if measure is None else {}
+        return cls(
+            agent.position(), penalties=penalties, distances=distances, measure=measure, live=live
         )
 
-    def reserve(self) -> None:
-        """Reserve every target whose kind has a `reserve` rule in the domain."""
-        agent, rules = self._agent, self._agent.brain.domain.reserve
-        for kind, _, target, _ in self._needed:
-            if rule := rules.get(kind):
-                agent.crowd.reservations.add(target.name, agent.name, agent.stream.t, rule.timeout)
-        if rules and agent.stream.subscribers and (reservations := self.reservations()):
-            agent.report(ClaimsChanged, reservations)
-
-    def reservations(self) -> dict[str, float | None]:
-        """Return the targets that the agent has reserved, each with the time of its timeout."""
-        names = [each.target.name for each in self._needed]
-        return self._agent.crowd.reservations.timeouts(names, self._agent.name)
-
-    def release(self, index: int | None = None) -> None:
-        """Release the targets that are not needed from the step at `index` on; by default, all."""
-        before, self._needed = self._needed, () if index is None else self._needed_from(index)
-        agent, released = self._agent, False
-        for name in {each.target.name for each in before} - {n.target.name for n in self._needed}:
-            released |= agent.crowd.reservations.release(name, agent.name)
-        if released and agent.stream.subscribers:
-            agent.report(ClaimsChanged, self.reservations())
-
-    def _needed_from(self, index: int) -> tuple[_PlannedTarget, ...]:
-        return tuple({id(each): each for each in self._by_step[index:] if each}.values())
+    @cached_property
+    def known(self) -> Mapping[str, Target]:
+        return self.live
 
 
 def collect_candidates(agent: AgentContext, excluded: frozenset[str]) -> CandidateSet:
-    """Ask each provider once, and return the candidates for every target parameter.
+    """Ask each provider once, and return the candidates of every action and goal.
 
     The variants that are named in `excluded` are left out.
     """
-    position, domain = agent.position(), agent.brain.domain
-    known: dict[str, Target] = {}
-    blocked: dict[str, BlockedCandidate] = {}
-    rankings: dict[tuple[str, Provider | None], list[Candidate]] = {}
-    candidates, capped, is_taken = {}, [], partial(_is_taken, agent)
-    for parameter, provider in agent.brain.providers.items():
-        kind = parameter.kind
-        ranked = rankings.get((kind, provider))
-        if ranked is None:
-            targets = provided_targets(agent, kind, provider)
-            if known and not known.keys().isdisjoint(targets):
-                _check_shared_names(agent, kind, targets, rankings, known)
-            known.update(targets)
-            ranked = rank_candidates(targets.values(), position, domain.reserve.get(kind), is_taken)
-            rankings[kind, provider] = ranked
-            if len(ranked) < len(targets):
-                free = {each.target.name for each in ranked}
-                blocked |= {n: BlockedCandidate(n, kind) for n in targets if n not in free}
-        candidates[parameter] = kept = _best_usable(agent, parameter, provider, ranked, excluded)
-        if len(kept) == parameter.declaration.nearest and kept[-1] is not ranked[-1]:
-            capped.append(parameter)
-    for listed in domain.targets.values() if agent.brain.named_targets else ():
-        known = {**listed, **known}
-    return CandidateSet(position, candidates, known, tuple(blocked.values()), frozenset(capped))
+    brain, position = agent.brain, agent.position()
+    supplies = {source: _supply(agent, source) for source in brain.sources}
+    _check_shared_names(agent, supplies)
+
+    def taken(kind: str) -> list[str]:
+        reserved, claims = agent.crowd.reservations.targets, brain.domain.claims
+        offered = (each.targets.keys() for source, each in supplies.items() if source.kind == kind)
+        names = (name for keys in offered for name in (keys & reserved) | (keys & claims.keys()))
+        return [name for name in names if is_taken(agent, kind, name)]
+
+    try:
+        candidates = select_candidates(
+            brain.domain, position, lambda each: supplies[brain.providers[each]], taken, excluded
+        )
+    except DomainError as error:
+        raise CallbackError(str(error)) from None
+    if brain.passive_sources:
+        others = {source.kind: supplies[source].targets for source in brain.passive_sources}
+        candidates = replace(candidates, targets={**candidates.targets, **others})
+    if brain.config.travel.distance:
+        candidates = replace(candidates, distances={}, measure=agent.measure)
+    return candidates
 
 
-def has_usable_target(agent: AgentContext, kind: str, provider: Provider | None) -> bool:
-    """Return True if some target of this kind is valid, and not barred by reservations."""
-    rule = agent.brain.domain.reserve.get(kind)
+def count_targets(candidates: CandidateSet | None) -> int:
+    return 0 if candidates is None else sum(map(len, candidates.targets.values()))
+
+
+def lacking_candidates(agent: AgentContext, candidates: CandidateSet) -> list[TargetParameter]:
+    """Return the parameters of the actions and goals that have no candidate."""
+    return [
+        each
+        for each in agent.brain.providers
+        if not (candidates.goals if each.is_goal else candidates.actions)[each.declaration.name]
+    ]
+
+
+def goal_targets(agent: AgentContext, goal: BoundGoal) -> Iterator[Target]:
+    """Yield every target of a goal's kinds, whether or not it is valid or reserved."""
+    for parameter, source in agent.brain.providers.items():
+        if parameter.declaration is goal.goal:
+            for target in provided_targets(agent, source).values():
+                if not parameter.missing_attribute(target):
+                    yield target
+
+
+def has_usable_target(agent: AgentContext, source: TargetSource) -> bool:
+    """Return True if some target from `source` is valid, and not barred by reservations."""
+    rule, (targets, is_valid) = agent.brain.domain.reserve.get(source.kind), _supply(agent, source)
     return any(
-        not (rule and rule.penalty == BARRED and _is_taken(agent, name, rule.capacity))
-        and (provider is None or provider.valid is None or _is_valid(agent, kind, provider, target))
-        for name, target in provided_targets(agent, kind, provider).items()
+        not (rule and rule.penalty == BARRED and is_taken(agent, source.kind, name))
+        and (is_valid is None or is_valid(target))
+        for name, target in targets.items()
     )
 
 
-def provided_targets(
-    agent: AgentContext, kind: str, provider: Provider | None
-) -> Mapping[str, Target]:
+def provided_targets(agent: AgentContext, source: TargetSource) -> Mapping[str, Target]:
     """Return the targets of a kind by name: from its provider, or else from the domain's list."""
+    kind, provider = source
     if provider is None:
-        return agent.brain.domain.targets.get(kind, {})
+        return agent.crowd.listed_targets.current(agent.brain.base, kind)
     return call(f"the provider of {kind}", _ask_provider, agent.owner, kind, provider)
+
+
+def is_taken(agent: AgentContext, kind: str, target: str) -> bool:
+    """Return True if other agents have reserved `target` to the capacity of its kind."""
+    domain = agent.brain.domain
+    capacity = domain.reserve[kind].capacity
+    others = agent.crowd.reservations.other_holders(target, agent.name, agent.stream.t, capacity)
+    return len(others) + domain.claims.get(target, 0) >= capacity
 
 
 def with_holders(
@@ -167,106 +236,55 @@ def with_holders(
     return tuple([BlockedCandidate(target, kind, holders(target)) for target, kind, _ in blocked])
 
 
+def _supply(agent: AgentContext, source: TargetSource) -> Supply:
+    targets, (kind, provider) = provided_targets(agent, source), source
+    if provider is None or provider.valid is None:
+        return Supply(targets)
+    return Supply(targets, lambda each: bool(_ask_validator(agent.owner, kind, provider, each)))
+
+
 def _ask_provider(owner: object, kind: str, provider: Provider) -> dict[str, Target]:
     found: dict[str, Target] = {}
-    for given in provider.provide(owner):
+    for given in islice(provider.provide(owner), MAX_CANDIDATES + 1):
         if not isinstance(given, Target):
             raise TypeError(f"it gave {type(given).__name__}, not goap.Target")
         target = given if type(given.name) is str else given.with_name(text_of(given.name))
         first = found.setdefault(target.name, target)
         if first is not target and (first.thing is not target.thing or first != target):
             raise CallbackError(f"the provider of {kind} gave two targets named '{target.name}'")
+    if len(found) > MAX_CANDIDATES:
+        limit = f"a decision takes at most {MAX_CANDIDATES:,} targets"
+        raise CallbackError(f"{limit}, but the provider of {kind} gave more")
     return found
 
 
-def _is_taken(agent: AgentContext, target: str, capacity: int) -> bool:
-    """Return True if at least `capacity` other agents have reserved `target`."""
-    others = agent.crowd.reservations.other_holders(target, agent.name, agent.stream.t, capacity)
-    return len(others) + agent.brain.domain.claims.get(target, 0) >= capacity
-
-
-def _is_valid(agent: AgentContext, kind: str, provider: Provider | None, target: Target) -> bool:
-    """Ask the provider's validator; without one, test whether the provider still has `target`."""
-    if provider is None:
-        return True
+def _ask_validator(owner: object, kind: str, provider: Provider, target: Target) -> Target | bool:
+    """Return the target as it is now, if the validator gives that, or else whether it is valid."""
+    assert provider.valid is not None
     try:
-        if provider.valid is not None:
-            return bool(provider.valid(agent.owner, target.with_game_id()))
-        # This runs in every tick, so it skips the checks of `_ask_provider`.
-        names = [each.name for each in provider.provide(agent.owner)]
-        return id_of(target.name) in names or target.name in map(text_of, names)
+        answer = provider.valid(owner, target.with_game_id())
+        return answer if isinstance(answer, Target) else bool(answer)
     except BaseException as error:
-        what = "provider" if provider.valid is None else "validator"
-        raise callback_error(f"the {what} of {kind}", error) from error
+        raise callback_error(f"the validator of {kind}", error) from error
 
 
-def _check_shared_names(
-    agent: AgentContext,
-    kind: str,
-    targets: Mapping[str, Target],
-    already_asked: Iterable[tuple[str, Provider | None]],
-    known: Mapping[str, Target],
-) -> None:
+def _named(target: Target, name: str) -> Target:
+    """Return a target from the game with the text of its id as its name."""
+    return target if type(target.name) is str else target.with_name(name)
+
+
+def _check_shared_names(agent: AgentContext, supplies: Mapping[TargetSource, Supply]) -> None:
     """Raise `CallbackError` if one name means two places, and the domain could confuse them."""
-    brain, domain = agent.brain, agent.brain.domain
-    if (
-        brain.named_targets
-        or (kind in domain.reserve and len(domain.reserve) > 1)
-        or any(other == kind for other, _ in already_asked)
-        or any(kind == each.kind and len(each.declaration.target) > 1 for each in brain.providers)
-        or any(fact.type.kind is Kind.TARGET for fact in domain.facts.values())
-    ):
-        for name, target in targets.items():
-            places = {target.position, known.get(name, target).position}
-            if len(places) > 1 and None not in places:
-                advice = f"give each its own name, such as ('{kind}', {name})"
-                raise CallbackError(f"two targets in different places are named '{name}'; {advice}")
-
-
-def _best_usable(
-    agent: AgentContext,
-    parameter: TargetParameter,
-    provider: Provider | None,
-    ranked: list[Candidate],
-    excluded: frozenset[str],
-) -> list[Candidate]:
-    """Return the first of `ranked` that are valid and not excluded, up to the limit `nearest`."""
-    found: list[Candidate] = []
-    user, has_validator = parameter.declaration, provider is not None and provider.valid is not None
-    for candidate in ranked:
-        target = candidate.target
-        if fault := _attribute_fault(parameter, target):
-            about = f"{parameter.kind} '{target.name}', as a target of '{user.name}'"
-            raise CallbackError(f"{about}, {fault}")
-        if excluded and variant_name(user.name, target.name) in excluded:
-            continue
-        if not has_validator or _is_valid(agent, parameter.kind, provider, target):
-            found.append(candidate)
-            if len(found) == user.nearest:
-                break
-    return found
-
-
-def _attribute_fault(parameter: TargetParameter, target: Target) -> str | None:
-    """Describe an attribute that `parameter` needs and `target` lacks or has out of range."""
-    if missing := parameter.missing_attribute(target):
-        return f"needs a '{missing}'"
-    for name, type_ in parameter.attributes.items():
-        value = target.attributes.get(name)
-        too_large = isinstance(value, int | float) and MAX_FLOAT < abs(value) < math.inf
-        if too_large and type_.kind is Kind.FLOAT:
-            return f"has a '{name}' of {value}, beyond ±{MAX_FLOAT:g}"
-    return None
-
-
-def _find_target(
-    agent: AgentContext, variant: str, user: Action | Goal, candidates: CandidateSet
-) -> _PlannedTarget | None:
-    """Return the candidate that a variant such as `Chop(oak)` names, or None if it names none."""
-    wanted = split_variant(variant, {user.name: user})[1]
-    for parameter, offered in candidates.candidates.items() if wanted is not None else ():
-        for each in offered if parameter.declaration is user else ():
-            if each.target.name == wanted:
-                provider = agent.brain.providers[parameter]
-                return _PlannedTarget(parameter.kind, provider, each.target, each.taken)
-    return None
+    known: dict[str, Target] = {}
+    kinds: list[str] = []
+    for (kind, _), (targets, _) in supplies.items() if len(supplies) > 1 else ():
+        shared = known.keys() & targets.keys()
+        if shared and (kind in kinds or agent.brain.needs_unique_names(kind)):
+            for name in sorted(shared):
+                places = {targets[name].position, known[name].position}
+                if len(places) > 1 and None not in places:
+                    fault = f"two targets in different places are named '{name}'"
+                    advice = f"give each its own name, such as ('{kind}', {name})"
+                    raise CallbackError(f"{fault}; {advice}")
+        known.update(targets)
+        kinds.append(kind)

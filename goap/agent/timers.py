@@ -8,6 +8,9 @@ from goap.errors import GoapError
 
 _FIRST_BACKOFF_SECONDS: Final = 1.0
 _MAX_BACKOFF_SECONDS: Final = 8.0
+FEW_TARGETS: Final = 100
+"""Up to this many targets are cheap enough to read as often as any other input."""
+_SECONDS_PER_TARGET: Final = 2.5e-4
 _GOLDEN_RATIO: Final = (math.sqrt(5) - 1) / 2
 
 
@@ -19,12 +22,15 @@ class Backoff:
     failures: int = 0
     since: float = 0.0
 
-    def fail(self, t: float, free_failures: int = 0) -> None:
-        """Count a failure at time `t`, and start the wait. The first `free_failures` cause none."""
+    def fail(self, t: float, free_failures: int = 0, scale: float = 1.0) -> None:
+        """Count a failure at time `t`, and start the wait, which is multiplied by `scale`.
+
+        The first `free_failures` cause no wait.
+        """
         self.failures += 1
         doublings = min(self.failures - free_failures - 1, 16)
         wait = 0.0 if doublings < 0 else _FIRST_BACKOFF_SECONDS * 2**doublings
-        self.since, self.until = t, round(t + min(wait, _MAX_BACKOFF_SECONDS), 6)
+        self.since, self.until = t, round(t + min(wait, _MAX_BACKOFF_SECONDS) * scale, 6)
 
 
 def phase_of(serial: int) -> float:
@@ -52,6 +58,11 @@ def last_due(t: float, every: float, phase: float) -> float:
 def first_due(t: float, every: float, phase: float) -> float:
     """Return the first time, at or after `t`, at which the timer of `next_due` fires."""
     return -last_due(-t, every, -phase)
+
+
+def poll_interval(targets: int, least: float = 0.0) -> float:
+    """Return the seconds between two checks that each read this many targets."""
+    return least if targets <= FEW_TARGETS else max(least, targets * _SECONDS_PER_TARGET)
 
 
 def check_interval(every: float) -> float:

@@ -6,7 +6,6 @@ import pytest
 
 import goap
 from goap import events
-from goap.compiler.grounding import TargetSlots
 from goap.formats.document import from_document, to_document
 from goap.model.cache import cache_of
 from goap.search.planner import Planner
@@ -45,9 +44,7 @@ def test_each_candidate_is_a_variant_priced_from_where_the_agent_is():
 
 
 def compiled_tasks(domain):
-    grounds = [each.domain for each in cache_of(TargetSlots.of, domain).values()]
-    planners = (each for ground in grounds for each in cache_of(Planner.of, ground).values())
-    return {each.task.unmasked for each in planners}
+    return {each.task.unmasked for each in cache_of(Planner.of, domain).values()}
 
 
 def test_new_candidates_compile_nothing_new():
