@@ -44,7 +44,7 @@ def owner_with(**members):
         ({"position": property(lambda owner: owner.body)}, "`position` failed with AttributeError"),
         ({"trees": [SimpleNamespace(name="oak")]}, "it gave SimpleNamespace, not goap.Target"),
         ({"trees": [OAK, goap.Target("oak", (9, 9), size=1)]}, "two targets named 'oak'"),
-        ({"trees": [goap.Target("oak", (1, 0), size=2e9)]}, "'size' of 2000000000.0, beyond"),
+        ({"trees": [goap.Target("oak", (1, 0), size=2e9)]}, "'size' is limited to ±1e+09"),
         ({"trees": [goap.Target([1], (1, 0), size=1)]}, "unhashable"),
         ({"reason": np.zeros(2)}, "the policy failed with ValueError"),
         ({"bias": float("nan")}, "a bias cannot be NaN"),
