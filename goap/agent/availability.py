@@ -170,9 +170,11 @@ class Availability:
         backoff = self._backoffs.get(variant)
         return backoff is not None and backoff.failures >= _PERSISTENT_FAILURES
 
-    def has_goal(self, goal: str) -> bool:
-        """Return False if the game has removed a goal or switched its group off."""
-        return goal not in self.removed_goals and goal not in self._group_goals
+    @property
+    def absent_goals(self) -> frozenset[str]:
+        """The goals that the game has removed, or whose group it has switched off."""
+        removed = self.removed_goals
+        return removed.union(self._group_goals) if self._group_goals else removed
 
     def unavailable_goals(self, t: float) -> dict[str, str]:
         """Return the goals that must not be selected, each with the reason."""

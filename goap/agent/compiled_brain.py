@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from goap.agent.bindings import Binding
 from goap.agent.blackboard import FactLayout, Key
 from goap.agent.sensors import Sensor
+from goap.agent.timers import FEW_TARGETS
 from goap.errors import DomainError, Problem, ProblemCollector
 from goap.expr.callables import find_callbacks, missing_function_message
 from goap.expr.terms import Callback, Const, Effect, Op, Ref, TargetRead, Term, leaves, reads
@@ -305,6 +306,12 @@ class CompiledBrain:
             for each, source in self.providers.items()
         )
         """True if effects can change the attributes of listed targets."""
+        self.has_costly_targets = (
+            any(source.provider for source in self.sources)
+            or bool(self.go_actions or self.changes_targets)
+            or sum(map(len, domain.targets.values())) > FEW_TARGETS
+        )
+        """True if targets may make a search slow, so that the default budget must count them."""
         ends = [end for leaf in target_reads for end in leaf.ends]
         self._constant_names = [*dict.fromkeys(e.value for e in ends if isinstance(e, Const))]
         self._naming_facts = reads(*ends)

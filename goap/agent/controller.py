@@ -220,6 +220,10 @@ class AgentController:
             return True
         return postponed is not None
 
+    @property
+    def targets_read(self) -> int | None:
+        return self.selector.targets_read
+
     def restrictions_changed(self) -> None:
         self._agent.report.restrictions_changed()
 

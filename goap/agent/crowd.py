@@ -37,8 +37,8 @@ class Crowd:
 
     In each tick, every agent senses and acts. Then those that need a plan search in turn, until the
     budget is spent. A turn counts as 100 expansions, besides those that it makes. If no budget is
-    given, a crowd of more than 32 agents gets one in proportion to the game time that passes.
-    `cache_size` is how many search results are kept for reuse.
+    given, a crowd gets one in proportion to the game time that passes, if it has more than 32
+    agents or searches among targets. `cache_size` is how many search results are kept for reuse.
     """
 
     def __init__(

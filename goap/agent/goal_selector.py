@@ -16,7 +16,6 @@ from goap.model.candidates import CandidateSet
 from goap.model.domain import Limits
 from goap.model.state import Context, State
 from goap.model.targets import BlockedCandidate
-from goap.search.context import goals_with_hold, holdable_goals
 from goap.search.decision import Decision, Verdict
 from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options, agent_options
@@ -24,6 +23,8 @@ from goap.search.result import Status
 
 _NO_LIMITS: Final = Limits()
 _REACTIONS_PER_POLL: Final = 5
+_ASSUMED_TARGETS: Final = 1_000
+"""The number of targets by which an agent's first turn is sized, before it has read any."""
 _new_tuple: Final = tuple.__new__
 """Creates a named tuple in a third of the time that its constructor takes."""
 _log: Final = logging.getLogger("goap")
@@ -62,7 +63,7 @@ class GoalSelector:
 
     __slots__ = (
         "_agent", "_decided", "_failed", "_goal_context", "_limits", "_next_limits", "_options",
-        "_reported_blocked", "_reported_goal", "decision", "goal", "retry",
+        "_reported_blocked", "_reported_goal", "decision", "goal", "retry", "targets_read",
     )  # fmt: skip
 
     def __init__(self, agent: AgentContext, limits: Limits) -> None:
@@ -85,6 +86,11 @@ class GoalSelector:
         self._decided: events.Decided | _DecidedFields | None = None
         self._reported_goal: str | None = None
         self._reported_blocked: tuple[str, ...] = ()
+        self.targets_read: int | None = None
+        """How many targets the latest selection had, if they are charged to the planning budget."""
+        if self._agent.brain.has_costly_targets:
+            self.targets_read = _ASSUMED_TARGETS
+            self._agent.crowd.queue.limit_small_crowd()
 
     def limit_next_selection(self, limits: Limits) -> None:
         self._next_limits = limits
@@ -111,25 +117,29 @@ class GoalSelector:
         if domain.has_targets:
             candidates = collect_candidates(agent, unavailable)
             context = Context(context.owner, context.start, candidates=candidates)
+            if agent.brain.has_costly_targets:
+                self.targets_read = count_targets(candidates)
         if unavailable or self._next_limits is not _NO_LIMITS:
             limits = self._next_limits.with_defaults(options.limits)
             options = Options(limits=limits, disabled=unavailable.intersection(domain.actions))
         excluded, cache = availability.unavailable_goals(t), agent.crowd.cache
         if ignored:
             excluded |= ignored
-        goals = only
-        if (excluded or only is not None) and (held := self._held_goals(state, context)):
-            # A selection holds only the goals that take part in it.
-            excluded = {goal: why for goal, why in excluded.items() if goal not in held}
-            goals = None if only is None else [*only, *held]
-        overrides = mode, excluded, availability.goal_overrides, cache, True
+        overrides = (
+            mode,
+            excluded,
+            availability.goal_overrides,
+            cache,
+            True,
+            availability.absent_goals,
+        )
         try:
             selection = GoalSelection(
                 domain,
                 state,
                 options,
                 context,
-                goals=goals,
+                goals=only,
                 running=self.goal,
                 bias=self._bias(margin) if margin or agent.brain.config.bias else None,
                 overrides=_new_tuple(AgentOverrides, overrides),
@@ -239,15 +249,6 @@ class GoalSelector:
         )
         poll, reaction = pending.t + wait, pending.t + wait / _REACTIONS_PER_POLL
         return _FailedSelection(keys, pending.revision, next_expiry, poll, reaction)
-
-    def _held_goals(self, state: State, context: Context) -> set[str]:
-        """Return the agent's goals with `hold` that are met, even if they are cooling down."""
-        agent, domain = self._agent, self._agent.brain.domain
-        if not goals_with_hold(domain):
-            return set()
-        found = map(domain.goal, holdable_goals(domain, state, context))
-        met = (goal.name for goal in found if goal.target or state.holds(goal.wants, context))
-        return set(filter(agent.availability.has_goal, met))
 
     def _bias(self, margin: float) -> dict[str, float]:
         """Return each goal's bias from the game's policy, plus `margin` for the current goal."""

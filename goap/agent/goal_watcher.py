@@ -7,7 +7,7 @@ the running plan. A goal is *blocked* if it is an open rival, but its search fou
 import math
 from collections.abc import Container, Hashable, Iterable, Iterator
 from contextlib import suppress
-from typing import Final, cast
+from typing import Final
 
 from goap.agent.compiled_brain import BoundGoal, GoalGroup, TargetSource
 from goap.agent.context import AgentContext
@@ -251,9 +251,11 @@ class BlockedGoalWatcher:
         failed = {
             r.goal: r.plan for r in rows if r.verdict is Verdict.NO_PLAN and r.plan is not None
         }
+        declared = {domain.goal(name).name for name in failed}
+        keys = zip(rows, pending.selection.retry_keys(), strict=True)
         self.goals = frozenset(failed)
         self._note_look(pending)
-        self._note_failure(self._keys_in(pending), t)
+        self._note_failure(tuple(k for row, k in keys if domain.goal(row.goal).name in declared), t)
         wait = sum(plan.expanded for plan in failed.values()) * _SECONDS_PER_FAILED_EXPANSION
         self.check_due = next_due(t + wait, POLL_SECONDS, agent.phase)
 
@@ -285,7 +287,7 @@ class BlockedGoalWatcher:
             return False
         pending = selector.begin(state, mode, t, only=self.goals)
         self._note_look(pending)
-        if (keys := self._keys_in(pending)) == self._keys and t < self._next_search:
+        if (keys := pending.selection.retry_keys()) == self._keys and t < self._next_search:
             return False
         decision = pending.selection.advance(OVERHEAD)
         if decision is None or self.has_plan_in(decision):
@@ -296,13 +298,6 @@ class BlockedGoalWatcher:
     def has_plan_in(self, decision: Decision) -> bool:
         """Return True if `decision` found a plan for one of the blocked goals."""
         return any(row.goal in self.goals and row.plan for row in decision.rows)
-
-    def _keys_in(self, pending: PendingSelection) -> tuple[Hashable, ...]:
-        """Return a selection's retry keys for the blocked goals and their other variants."""
-        domain, keys = self._agent.brain.domain, pending.selection.retry_keys()
-        declared = {domain.goal(name).name for name in self.goals}
-        named = cast(tuple[tuple[str, Hashable], ...], keys)
-        return tuple([key for key in named if domain.goal(key[0]).name in declared])
 
     def _note_look(self, pending: PendingSelection) -> None:
         agent, t = self._agent, pending.t

@@ -26,7 +26,7 @@ def goal_undone_by(
         for each in action.may_undo
         if each.when_for_any_target.first_unmet(frame) is None
         and each.goal.name not in of_other_modes
-        and availability.has_goal(each.goal.name)
+        and each.goal.name not in availability.absent_goals
     }
     if not at_risk:
         return None

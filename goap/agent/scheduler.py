@@ -15,8 +15,13 @@ OVERHEAD: Final = 100
 """The expansions that a turn or a `should_retry` is charged besides those that it makes.
 Sensing, finding targets and filtering goals take time even if every search is cached."""
 
+_COST_OF_READING_A_TARGET: Final = 3
+_COST_OF_EXPANDING_WITH_TARGETS: Final = 20
+_TARGETS_PER_EXTRA_COST: Final = 20
+"""The default budget charges work with targets by its time, in expansions of a plain search."""
+
 SMALL_CROWD: Final = 32
-"""A crowd of up to this many agents has no default budget."""
+"""A crowd of up to this many agents has no default budget, unless its targets need one."""
 DEFAULT_RATE: Final = 500_000
 """The default budget, in expansions for each second of game time."""
 _MIN_DEFAULT_BUDGET: Final = 15_000
@@ -46,6 +51,10 @@ class PlanningLoad(NamedTuple):
 class Schedulable(Protocol):
     """What the planning queue needs from an agent. `AgentController` implements it."""
 
+    @property
+    def targets_read(self) -> int | None:
+        """How many targets its latest goal selection had; None if they are not to be charged."""
+
     def select_goal(self, expansions: int) -> tuple[int, bool]:
         """Search for at most `expansions`. Return how many were used, and True if finished."""
 
@@ -63,6 +72,7 @@ class DefaultBudget:
     """The budget of a crowd that was given none. It spreads bursts, and follows steady demand."""
 
     def __init__(self) -> None:
+        self.limits_small_crowd = False
         self._rate: float = DEFAULT_RATE
         self._last_served = self._backlog_began = 0.0
 
@@ -77,7 +87,9 @@ class DefaultBudget:
         elif t - self._backlog_began > _BURST_SECONDS:
             self._rate += DEFAULT_RATE * dt
         self._last_served = t
-        return math.inf if agents <= SMALL_CROWD else max(self._rate * dt, _MIN_DEFAULT_BUDGET)
+        if agents > SMALL_CROWD:
+            return max(self._rate * dt, _MIN_DEFAULT_BUDGET)
+        return max(DEFAULT_RATE * dt, _MIN_DEFAULT_BUDGET) if self.limits_small_crowd else math.inf
 
 
 class PlanningQueue:
@@ -105,6 +117,11 @@ class PlanningQueue:
         self.overdue: dict[Schedulable, float] = {}
         """The agents that were still waiting at the end of a tick, and since when."""
 
+    def limit_small_crowd(self) -> None:
+        """Apply the default budget from now on, however few agents there are."""
+        if self._default is not None:
+            self._default.limits_small_crowd = True
+
     def serve(self, t: float, dt: float, agents: int) -> int:
         """Run the planning of one tick, for a crowd of `agents`. Return the expansions made."""
         if self._default is not None:
@@ -121,14 +138,16 @@ class PlanningQueue:
                 break
             served.add(agent)
             turn = unfinished.pop(agent, full_turn) if unfinished else full_turn
-            share = turn if turn < left else left
+            share = min(turn, left // self._costs(agent)[1] or 1)
             used, done = agent.select_goal(share)
             made += used
-            left -= OVERHEAD + (used if done else share)
+            of_turn, of_expansion = self._costs(agent)
+            left -= of_turn + of_expansion * (used if done else share)
             if done or agent not in waiting:
                 waiting.pop(agent, None)
             elif share < turn:
                 self._unfinished = {agent: turn - share}
+                break
             else:
                 waiting.move_to_end(agent)
         between_steps, self.between_steps = self.between_steps, []
@@ -150,9 +169,19 @@ class PlanningQueue:
 
     def _check_watching(self, budget: int) -> int:
         """Move the watching agents that should retry to `waiting`. Return the budget used."""
-        checks = min(len(self.watching), max(1, budget // OVERHEAD))
-        for _ in range(checks):
+        used = 0
+        while self.watching and (not used or used + OVERHEAD <= budget):
             agent = self.watching.popitem(last=False)[0]
             if agent.should_retry():
                 self.waiting[agent] = None
-        return min(checks * OVERHEAD, budget)
+            used += self._costs(agent)[0]
+        return min(used, budget)
+
+    def _costs(self, agent: Schedulable) -> tuple[int, int]:
+        """Return what an agent is charged for a turn or a check, and for each expansion."""
+        if self._default is None or (targets := agent.targets_read) is None:
+            return OVERHEAD, 1
+        return (
+            OVERHEAD + _COST_OF_READING_A_TARGET * targets,
+            _COST_OF_EXPANDING_WITH_TARGETS + targets // _TARGETS_PER_EXTRA_COST,
+        )

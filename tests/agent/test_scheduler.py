@@ -8,6 +8,7 @@ import goap
 from goap import events
 from goap.agent import gc_threshold
 from goap.agent.scheduler import DefaultBudget
+from tests.benchmarks.things import HOPELESS, Forest
 from tests.support.games import Game, timed
 
 CLIMB = """
@@ -231,3 +232,35 @@ def test_agent_goes_on_while_its_review_is_queued_and_still_reacts(interruptible
 def test_budget_of_nothing_is_refused():
     with pytest.raises(goap.GoapError, match="1 or more"):
         goap.Crowd(expansions_per_tick=0)
+
+
+def test_default_budget_slices_a_slow_search_among_targets_even_for_one_agent():
+    forest, most = (
+        Forest(HOPELESS.replace("facts:", "limits: {max_expansions: 900}\n    facts:"), 1_000),
+        0,
+    )
+    while forest.agents[0].decision is None:
+        forest.crowd.tick(0.02)
+        most = max(most, forest.crowd.load.expansions)
+    assert forest.agents[0].decision.plan.expanded == 900
+    assert most < 250
+
+
+def test_idle_agent_reads_many_targets_only_now_and_then():
+    trees, calls = [goap.Target(f"t{n}", (n, 0), logs=0) for n in range(1_000)], []
+    source = """
+        facts: {Wood: false}
+        actions: {Fell: {target: Tree, requires: target.logs >= 1, effects: Wood}}
+        goals: {Stock: {wants: Wood}}
+    """
+    brain, crowd = goap.Brain(goap.loads(source)), goap.Crowd()
+    brain.provider("Tree")(lambda _: calls.append(crowd.time) or trees)
+    brain.behaviour("Fell")(lambda _, step: step.wait(9))
+    agent = crowd.add(brain, None)
+    for _ in range(60):
+        crowd.tick(0.01)
+    assert len(calls) == 3
+    trees[5] = goap.Target("t5", (5, 0), logs=1)
+    for _ in range(26):
+        crowd.tick(0.01)
+    assert agent.action == "Fell(t5)"

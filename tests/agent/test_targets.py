@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -101,6 +102,14 @@ def test_action_that_fails_on_every_target_backs_off_as_a_whole():
     )
     game.tick(10)
     assert (len(game.seen(events.ActionFailed)), len(game.seen(events.PlanFailed))) == (6, 1)
+
+
+def test_provider_that_gives_too_many_targets_is_stopped_with_a_clear_error(monkeypatch):
+    monkeypatch.setattr("goap.agent.targets.MAX_CANDIDATES", 50)
+    game = wood(tree(f"t{n}", n) for n in count())
+    game.tick()
+    [fault] = game.seen(events.CallableFailed)
+    assert fault.detail == "a decision takes at most 50 targets, but the provider of Tree gave more"
 
 
 def test_candidate_that_lacks_an_attribute_is_reported():
