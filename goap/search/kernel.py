@@ -49,6 +49,10 @@ Solution: TypeAlias = tuple[tuple[str, ...], int]
 """The names of a plan's actions, from the root on, and their cost in millionths."""
 
 
+Script: TypeAlias = list[tuple[int, int]]
+"""A plan as the (operator or variant, repeats) of each move."""
+
+
 class Beam(NamedTuple):
     """The settings of one beam search."""
 
@@ -131,6 +135,13 @@ class GuidedKernel(Kernel, Protocol):
     @property
     def steps_tried(self) -> int:
         """The number of actions that it has applied to make successors, counting every repeat."""
+
+    def shortened(self, most_steps: int) -> Script | None:
+        """Return a cheaper plan that only leaves out steps of its own; None if it finds none.
+
+        It tries to drop each step in turn, with the later steps that then cannot run. It gives up
+        after applying `most_steps` actions. `advance` must have returned `AT_GOAL`.
+        """
 
     def layer(self, node: int) -> int: ...
     def rank(self, index: int) -> int:

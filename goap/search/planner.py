@@ -15,7 +15,15 @@ from goap.search import compiled
 from goap.search.heuristics.counting import counting_bound
 from goap.search.heuristics.demand import DemandHeuristic
 from goap.search.heuristics.table import HEURISTICS, Heuristic, suited_heuristic
-from goap.search.kernel import DEAD_END, FIRST_BATCH, MAX_TOTAL, AStarKernel, Beam, GuidedKernel
+from goap.search.kernel import (
+    DEAD_END,
+    FIRST_BATCH,
+    MAX_TOTAL,
+    AStarKernel,
+    Beam,
+    GuidedKernel,
+    Script,
+)
 from goap.search.options import DEFAULT_MAX_EXPANSIONS, Options, ResolvedOptions, resolve_options
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace, check_reversible
@@ -138,17 +146,26 @@ class Planner:
         return _planner_of(self.task.domain, self.task, options).start(*start)
 
     def start_guided(
-        self, start: RunStart, beam: Beam | None, *, unit_costs: bool = False
+        self,
+        start: RunStart,
+        beam: Beam | None,
+        *,
+        unit_costs: bool = False,
+        script: Script | None = None,
     ) -> GuidedKernel:
-        """Start a beam search, or without `beam` a greedy search."""
+        """Start a beam search, a run that follows a `script`, or else a greedy search."""
         limits = max_depth, longest = self.max_depth, self.longest_plan
         if self.compiled:
-            return kernel.GuidedSearch(self._program, max_depth, longest, beam, unit_costs, *start)
+            return kernel.GuidedSearch(
+                self._program, max_depth, longest, beam, unit_costs, script, *start
+            )
         if start.data is None and not unit_costs:
             demand = self._shared_demand
         else:
             demand = DemandHeuristic(self.task, self._reader(start.data), unit_costs=unit_costs)
-        return GuidedSearch(self._space(start.data), demand, self._pack(start), *limits, beam)
+        return GuidedSearch(
+            self._space(start.data), demand, self._pack(start), *limits, beam, script
+        )
 
     def counting_bound(self, start: RunStart) -> int:
         """Return the counting lower bound on the cost of a plan from `start`, in millionths."""

@@ -5,7 +5,7 @@ It gives turns to several runs, in four phases:
 1. A* goes on for a while, unless only a first plan is wanted.
 2. Greedy search finds a first plan. If that is slow, beam searches and A* get turns as well. So
    does, under a depth cap, a greedy search that counts steps instead of cost.
-3. Beam searches of growing width look for cheaper plans.
+3. Beam searches of growing width look for cheaper plans. Needless steps are dropped from each.
 4. A* raises the lower bound, for as long as it is likely to reach the best plan's cost.
 
 The last two alternate. Under a high limit, a blind A* also runs beside the informed one: LM-cut
@@ -43,6 +43,7 @@ _TRIAL_WORK: Final = 0.25  # A*, before its prospects of a proof are judged.
 _IMPROVING_WORK: Final = 1.35  # All beam searches together.
 _OVERRUN: Final = 0.1  # What the last of them may take beyond that, before it is stopped.
 _MOST_IMPROVING_WORK: Final = 300_000
+_SHORTENING_STEPS: Final = 3  # Actions that may be applied to find the needless steps of a plan.
 _STEP_WORK: Final = 0.1  # The work of one repeat of an action.
 
 _FIRST_PLAN_WIDTHS: Final = (24, 96)
@@ -83,6 +84,8 @@ class SearchRun(NamedTuple):
     beam: Beam | None = None
     unit_costs: bool = False
     """Its estimate counts steps instead of cost."""
+    is_scripted: bool = False
+    """It only follows the plan before it, without the steps that were found needless."""
 
 
 class Turn(NamedTuple):
@@ -204,6 +207,7 @@ class PortfolioSearch:
         if self.improvements and not self.proved:
             travel = self._astar.node(0)[3] - self._astar.relaxed_estimate()
             self._raise_bound(planner.counting_bound(self._start) + travel)
+        yield from self._drop_needless_steps()
         if self._finished:
             return
         for beam in self._beams():
@@ -281,24 +285,24 @@ class PortfolioSearch:
                 width = min(most_width, int(self._improving_work / work_per_width[listed_only]))
                 if width < max(most_width // _WIDTH_GROWTH + 1, _FIRST_WIDTH):
                     continue
-                best = self._best
+                best, run = self._best, len(self.runs)
                 weight = max(best / max(root_h, 1) if listed_only else 0.0, _LEAST_WEIGHT)
                 layers = _LAYERS if listed_only else 2 * _LAYERS
                 yield Beam(width, weight, max(root_h // layers, 1), listed_only)
-                work_per_width[listed_only] = self._work_per_width(width)
+                work_per_width[listed_only] = self._work_per_width(run, width)
                 favourite = listed_only if self._best < best else favourite
             if len(self.runs) == runs_before:
                 return
             most_width *= _WIDTH_GROWTH
 
-    def _work_per_width(self, width: int) -> float:
-        """Estimate a beam's work for each unit of width, from the last beam.
+    def _work_per_width(self, run: int, width: int) -> float:
+        """Estimate a beam's work for each unit of width, from one that has run.
 
         A wider beam may reach the goal where that one ran out of nodes.
         """
-        expanded = max(self.runs[-1].kernel.expanded, 1)
+        expanded = max(self.runs[run].kernel.expanded, 1)
         moves = len(fold_steps(self.improvements[-1].steps))
-        return self._work(-1) / expanded * max(expanded / width, _LAYERS_PER_MOVE * moves)
+        return self._work(run) / expanded * max(expanded / width, _LAYERS_PER_MOVE * moves)
 
     def _improve(self, beam: Beam) -> _Turns:
         run = self._add_guided(beam)
@@ -307,6 +311,18 @@ class PortfolioSearch:
             if (yield from self._turn(Phase.IMPROVE, run, 4 * beam.width)) != RUNNING:
                 break
         self._improving_work -= self._work(-1)
+        if self.improvements[-1].run == run:
+            yield from self._drop_needless_steps()
+
+    def _drop_needless_steps(self) -> _Turns:
+        """Improve the latest plan by leaving out steps, if a guided run found it."""
+        if self._finished or not (found_by := self.runs[self.improvements[-1].run]).guided:
+            return
+        script = cast(GuidedKernel, found_by.kernel).shortened(_SHORTENING_STEPS * self._limit)
+        if script is not None and self.expanded + len(script) < self._limit:
+            kernel = self._planner.start_guided(self._start, None, script=script)
+            self.runs.append(SearchRun(kernel, Heuristic.DEMAND, guided=True, is_scripted=True))
+            yield from self._turn(Phase.IMPROVE, len(self.runs) - 1, len(script) + 1)
 
     def _prove(self, *, beams_to_come: bool) -> _Turns:
         """Give A* turns while a proof is likely, and leave the beams room while they can gain."""

@@ -76,6 +76,7 @@ class Trace:
         """The kernel again, if the run is a greedy search or a beam search."""
         self.beam = run.beam
         self.unit_costs = run.unit_costs
+        self.is_scripted = run.is_scripted
         self.task = task
         self.start = start
         self.options = options

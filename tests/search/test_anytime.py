@@ -384,3 +384,17 @@ def test_a_low_limit_leaves_room_for_a_first_plan():
         "  Buy: {effects: Done, cost: 1000}\ngoals: {Finish: {wants: Done}}"
     )
     assert goap.plan(domain, max_expansions=200).steps == ("Buy",)
+
+
+def test_needless_steps_are_dropped_from_a_plan_before_any_beam_search():
+    shortened = 0
+    for domain in map(random_workshop, seeds(80)):
+        search = search_of(domain, Options(limits=Limits(1500)))
+        search.run()
+        for old, new in itertools.pairwise(search.improvements):
+            if search.runs[new.run].is_scripted:
+                remaining = iter(old.steps)
+                assert all(step in remaining for step in new.steps)
+                assert goap.replay(domain, new.steps, goal="Goal").valid
+                shortened += 1
+    assert shortened > 2

@@ -29,13 +29,15 @@ cdef class GuidedSearch(Run):
     cdef int64_t width, layer_size
     cdef double weight
     cdef int32_t current_layer, taken
+    cdef int32_t* script  # Pairs of a variant and its repeats; or NULL.
+    cdef Arena arena
     cdef Chunks moves  # By node.
     cdef Heap opened, listed
     cdef double* wanted  # By successor, its uses on the shopping list of the node being expanded.
     cdef Entry* best  # By operator with a target, its best successor that followed the list.
 
     def __cinit__(
-        self, Program program not None, max_depth, longest_plan, beam, bint unit_costs,
+        self, Program program not None, max_depth, longest_plan, beam, bint unit_costs, script,
         tuple row not None, tuple start_row not None, data,
     ):
         self.unit_costs = unit_costs
@@ -46,6 +48,9 @@ cdef class GuidedSearch(Run):
         self.is_beam = self.cut = beam is not None
         if self.is_beam:
             self.width, self.weight, self.layer_size, self.listed_only = beam
+        if script is not None:
+            self.arena, self.cut = Arena(), True
+            self.script = ints_of(self.arena, [number for move in script for number in move])
         self.moves.stride = sizeof(Move)
         self.wanted = <double*>allocate(self.capacity * sizeof(double))
         self.best = <Entry*>allocate((program.operator_count + 1) * sizeof(Entry))
@@ -68,6 +73,62 @@ cdef class GuidedSearch(Run):
 
     def rank(self, index):
         return self.move(self.expansion(index)[0]).rank
+
+    def shortened(self, int64_t most_steps):
+        cdef int32_t number = self.goal, at = 0, count, kept
+        cdef int64_t cost, rest = self.published(number).g
+        cdef size_t size = self.nodes.words * sizeof(Word)
+        cdef Arena arena = Arena()
+        cdef Word* state = <Word*>arena.take(2, size)
+        cdef Word* trial = <Word*>arena.take(2, size)
+        plan = []
+        while number:
+            plan += [node_at(&self.nodes, number).operator] * self.move(number).repeats
+            number = node_at(&self.nodes, number).parent
+        count = len(plan)
+        cdef int32_t* steps = ints_of(arena, plan[::-1])
+        cdef int32_t* others = ints_of(arena, plan)
+        memcpy(state, state_of(node_at(&self.nodes, 0)), size)
+        while at < count and most_steps > 0:
+            if at == 0 or steps[at] != steps[at - 1]:
+                most_steps -= count - at
+                memcpy(trial, state, size)
+                kept, cost = 0, 0
+                for number in range(at + 1, count):
+                    others[kept] = steps[number]
+                    kept += self.run_if_it_can(steps[number], trial, &cost)
+                if cost < rest and passes(&self.program.goal, trial, self.nodes.words, <void*>self):
+                    memcpy(steps + at, others, kept * sizeof(int32_t))
+                    count, rest = at + kept, cost
+                    continue
+            cost = 0
+            self.run_if_it_can(steps[at], state, &cost)
+            at, rest = at + 1, rest - cost
+        if count == len(plan):
+            return None
+        return [(step, len(list(group))) for step, group in groupby([steps[at] for at in range(count)])]
+
+    cdef int run_if_it_can(self, int32_t variant, Word* state, int64_t* total) except -1 nogil:
+        """Whether a step can run. If so, it changes `state`, which has room for a second state."""
+        cdef int32_t number = operator_of(self.table, variant) if self.program.has_uses else variant
+        cdef Word* after = state + self.nodes.words
+        cdef int64_t cost
+        self.target = AGENT if number == variant else self.table.rows[variant]
+        if not apply_operator(&self.program.operators[number], state, after, &cost, <void*>self):
+            return False
+        memcpy(state, after, self.nodes.words * sizeof(Word))
+        total[0] = min(total[0] + cost, MAX_TOTAL)
+        return True
+
+    cdef int follow_script(self, int32_t number) except -1 nogil:
+        cdef int32_t variant = self.script[2 * number], repeats = self.script[2 * number + 1]
+        cdef Successor step = Successor(0, 0, variant, variant)
+        cdef Word* state = self.successor_states
+        memcpy(state, state_of(node_at(&self.nodes, number)), self.nodes.words * sizeof(Word))
+        for _ in range(repeats):
+            self.run_if_it_can(variant, state, &step.cost)
+        make_room(&self.nodes, 1)
+        return self.admit(number, &step, repeats, state, step.cost, False)
 
     cdef int32_t repeats_of(self, int32_t number) noexcept:
         return self.move(number).repeats
@@ -126,6 +187,8 @@ cdef class GuidedSearch(Run):
         if room <= 0:
             self.cut = True
             return 0
+        if self.script != NULL:
+            return self.follow_script(number)
         self.estimate(state_of(node))
         count = self.generate(state_of(node), node.operator)
         self.work += count + 1
@@ -220,10 +283,10 @@ cdef class GuidedSearch(Run):
         if self.is_beam:
             return self.open_in_beam(number)
         cdef Entry entry = Entry(h, g, number)
-        cdef Entry* best = &self.best[step.operator]
         push_entry(&self.opened, entry)
         if step.variant == step.operator:
             return push_entry(&self.listed, entry) if listed else 0
+        cdef Entry* best = &self.best[step.operator]
         if listed or h < node_at(&self.nodes, parent).h:
             if best.node == NO_NODE or precedes(&entry, best):
                 best[0] = entry

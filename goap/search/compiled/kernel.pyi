@@ -1,7 +1,7 @@
 from goap.compiler.task import Task
 from goap.expr.values import Value
 from goap.model.state import State
-from goap.search.kernel import Beam, Columns, NodeRow, Solution
+from goap.search.kernel import Beam, Columns, NodeRow, Script, Solution
 from goap.search.result import Plan
 from goap.search.search_data import SearchData
 
@@ -52,11 +52,13 @@ class GuidedSearch(Run):
         longest_plan: int,
         beam: Beam | None,
         unit_costs: bool,
+        script: Script | None,
         row: tuple[Value, ...],
         start_row: tuple[Value, ...],
         data: SearchData | None,
     ) -> None: ...
     @property
     def steps_tried(self) -> int: ...
+    def shortened(self, most_steps: int) -> Script | None: ...
     def layer(self, node: int) -> int: ...
     def rank(self, index: int) -> int: ...

@@ -16,7 +16,7 @@ from libc.string cimport memcmp, memcpy, memset
 
 import array
 import time
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from goap.compiler import hidden
 from goap.expr import terms, values

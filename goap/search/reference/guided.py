@@ -12,10 +12,13 @@ Beam search sorts nodes into layers by how far h has fallen, and a node is alway
 than its parent. Of each layer it expands only the few with the least (g + weight * h + travel,
 number), where travel is a lower bound. It has no continuations.
 Nodes at the goal come after every layer, so the last expansion is the cheapest plan that it met.
+
+A run with a script only follows that plan. It gives a trace to a plan that `shortened` found.
 """
 
 from collections.abc import Iterator
 from heapq import heappop, heappush
+from itertools import groupby
 
 from goap.search.heuristics.demand import DemandHeuristic
 from goap.search.kernel import (
@@ -31,6 +34,7 @@ from goap.search.kernel import (
     RUNNING,
     TURNS,
     Beam,
+    Script,
 )
 from goap.search.reference.forward import ForwardSpace
 from goap.search.reference.nodes import NodeStore
@@ -47,6 +51,7 @@ class GuidedSearch(NodeStore):
         max_depth: int | None,
         longest_plan: int,
         beam: Beam | None,
+        script: Script | None,
     ) -> None:
         h = demand(root)
         super().__init__(root, h, space.step_name)
@@ -60,7 +65,8 @@ class GuidedSearch(NodeStore):
         self._open = [(0, 0, 0)] if h != DEAD_END else []
         self._listed: list[tuple[int, int, int]] = []
         self._layer, self._taken = 0, 0
-        self._cut = beam is not None
+        self._script = script
+        self._cut = beam is not None or script is not None
 
     def repeats(self, node: int) -> int:
         return self._moves[node][0]
@@ -86,6 +92,35 @@ class GuidedSearch(NodeStore):
             self._expansions.append((node, len(self._nodes)))
             self.expanded += 1
         return AT_GOAL
+
+    def shortened(self, most_steps: int) -> Script | None:
+        steps: list[int] = []
+        node = self._goal
+        while node:
+            steps += [self._nodes[node][2]] * self.repeats(node)
+            node = self._nodes[node][1]
+        steps.reverse()
+        length, at, state, rest = len(steps), 0, self.state(0), self._nodes[self._goal][3]
+        while at < len(steps) and most_steps > 0:
+            if at == 0 or steps[at] != steps[at - 1]:
+                most_steps -= len(steps) - at
+                kept, end, cost = self._run_what_can(steps[at + 1 :], state)
+                if cost < rest and self._space.is_goal(end):
+                    steps[at:], rest = kept, cost
+                    continue
+            _, state, cost = self._run_what_can(steps[at : at + 1], state)
+            at, rest = at + 1, rest - cost
+        script = [(step, len(list(group))) for step, group in groupby(steps)]
+        return script if len(steps) < length else None
+
+    def _run_what_can(self, steps: list[int], state: int) -> tuple[list[int], int, int]:
+        """Apply each step that can run. Return those steps, the last state and their cost."""
+        kept, total = [], 0
+        for step in steps:
+            if result := self._space.apply(step, state):
+                kept.append(step)
+                state, total = result[0], min(total + result[1], MAX_TOTAL)
+        return kept, state, total
 
     def _is_stale(self, node: int) -> bool:
         """Return True if an open node must be skipped: closed, replaced or outside the beam."""
@@ -115,6 +150,10 @@ class GuidedSearch(NodeStore):
         room = self._longest_plan - self._moves[node][1]
         if room <= 0:
             self._cut = True
+            return
+        if self._script is not None:
+            variant, repeats = self._script[node]
+            self._admit(node, variant, repeats, *self._run_what_can([variant] * repeats, state)[1:])
             return
         best: dict[int, tuple[int, int, int]] = {}
         for variant, repeats, successor, cost, listed in list(
