@@ -9,10 +9,10 @@ import click
 
 from goap.cli import common
 from goap.compiler.actions import DomainAnalysis
-from goap.compiler.grounding import ground_listed, without_nearest
 from goap.explain.limits import agent_limit_note, nearest_note
 from goap.explain.probe import Probe
 from goap.expr.values import MICRO, format_value
+from goap.model.candidates import without_nearest
 from goap.model.domain import Domain, Limits
 from goap.model.state import State
 from goap.search.goal_selection import GoalSelection
@@ -74,7 +74,7 @@ def command(
     domain = without_nearest(domain) if optimal else domain
     limits = Limits(max_expansions, max_depth)
     options = Options(heuristic, backward, limits, first=first, optimal=optimal)
-    DomainAnalysis.of(ground_listed(domain))  # Part of loading, so it is not timed.
+    DomainAnalysis.of(domain)  # Part of loading, so it is not timed.
     times = []
     for number in range(repeat):
         on_terminal = number == 0 and sys.stderr.isatty()

@@ -6,23 +6,28 @@ from typing import Final, NamedTuple
 
 from goap.agent.events import Reason
 from goap.agent.reload import migrate_state
-from goap.compiler.grounding import listed_candidates
-from goap.errors import GoapError
+from goap.errors import DomainError, GoapError
 from goap.explain.edits import undo_renames
 from goap.expr.printer import to_source
 from goap.expr.terms import Callback, leaves, reads
 from goap.history.moment import Choice, Moment
-from goap.history.recorded_problem import excluded_goals, goal_overrides, recorded_problem
+from goap.history.recorded_problem import (
+    excluded_goals,
+    goal_overrides,
+    recorded_problem,
+    removed_goals,
+)
 from goap.history.source import HistorySource
-from goap.model.declarations import Action, Goal
+from goap.model.candidates import CandidateSet
+from goap.model.declarations import Goal
 from goap.model.domain import Domain, Limits
 from goap.model.state import Context, State
-from goap.model.targets import CandidateSet, split_variant, target_parameters
+from goap.model.targets import split_variant, target_parameters
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
 from goap.search.goal_selection import AgentOverrides
 from goap.search.options import Options, agent_options
-from goap.search.problem import PlanningProblem, replaced_targets
+from goap.search.problem import PlanningProblem, WhatIf
 from goap.search.result import Plan, Status
 
 _NOT_OPEN: Final = Verdict.IRRELEVANT, Verdict.SATISFIED
@@ -147,6 +152,7 @@ class _RecordedDecision:
             context=Context(
                 start=start and _migrate(start, self._domain, domain),
                 answers=RecordedAnswers(self._choice.answers),
+                candidates=self._candidates_in(domain),
             ),
             bias=recorded.bias,
             overrides=self._overrides_in(domain),
@@ -159,7 +165,7 @@ class _RecordedDecision:
         return agent_options(domain, Limits() if used == default else used).limits
 
     def _overrides_in(self, domain: Domain) -> AgentOverrides:
-        """Return the agent's mode, restrictions, priorities and candidates.
+        """Return the agent's mode, restrictions and priorities.
 
         What a callable said about a goal is kept unless its `when` or its priority was edited.
         A goal that the decision did not consider stays out.
@@ -175,25 +181,29 @@ class _RecordedDecision:
             dict.fromkeys(old.keys() - considered, "not considered")
             | {goal: reason for goal, reason in excluded if goal in kept},
             {goal: numbers for goal, numbers in goal_overrides(moment).items() if goal in kept},
-            self._candidates_in(domain) if domain.has_targets else None,
+            unheld=removed_goals(moment.restrictions),
         )
 
-    def _candidates_in(self, domain: Domain) -> CandidateSet:
-        """Return the recorded candidates as live ones, so `domain` is compiled only once.
+    def _candidates_in(self, domain: Domain) -> CandidateSet | None:
+        """Return the recorded candidates, selected again if the edit affects the selection."""
+        if _selection_rules(domain) == _selection_rules(self._domain):
+            return self._recorded.context.candidates
+        try:
+            return WhatIf().select_again(self._recorded, domain)
+        except DomainError as error:
+            cause = "only the attributes that the game's domain reads are recorded"
+            raise GoapError(
+                f"cannot replay the decision at {self._choice.t:.2f} s: {error}; {cause}"
+            ) from None
 
-        A variant that the agent was not offered stays out, unless its `nearest` was edited.
-        """
-        old, recorded = self._domain, self._recorded.domain
-        listed = domain.given(targets=replaced_targets(recorded, old), claims=recorded.claims)
-        owners: dict[str, Action | Goal] = {**old.goals, **old.actions}
-        caps = {p.declaration.name: p.declaration.nearest for p in target_parameters(domain)}
-        same_cap = {n: owner for n, owner in owners.items() if caps.get(n, 0) == owner.nearest}
-        left_out = {
-            name for name in recorded.excluded_variants or () if split_variant(name, same_cap)[1]
-        }
-        found = listed_candidates(listed, barred=left_out)
-        pairs = zip(target_parameters(domain), target_parameters(listed), strict=True)
-        return found._replace(candidates={own: found.candidates[copy] for own, copy in pairs})
+
+def _selection_rules(domain: Domain) -> tuple[object, ...]:
+    """Return all that decides which candidates a domain offers, and what it needs of them."""
+    parameters = [
+        (p.declaration.name, p.declaration.nearest, p.kind, p.attributes.keys(), p.needs_position)
+        for p in target_parameters(domain)
+    ]
+    return parameters, domain.reserve, domain.targets
 
 
 def _same_rules(first: Goal, second: Goal) -> bool:

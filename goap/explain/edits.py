@@ -40,12 +40,15 @@ _MIN_SIMILARITY: Final = 0.5
 _COSMETIC_KEYS: Final = {"description", "group", "use", "with"}
 _DECISION_KEYS: Final = {
     "actions": {"cost", "target", "nearest"},
-    "goals": {"priority", "weight", "heuristic", "within", "target", "nearest"},
+    "goals": {"priority", "weight", "heuristic", "within", "target", "nearest", "hold"},
     "modes": {"actions", "goals"},
     "facts": set(),
 }
 """By section of a domain file, the keys whose edits show when decisions are replayed."""
-_RUN_TIME_KEYS: Final = "replan", "reserve", "transitions", "mode", "targets", "position", "claims"
+_RUN_TIME_KEYS: Final = (
+    *("replan", "reserve", "transitions", "mode", "remember"),
+    *("targets", "position", "claims", "travel"),
+)
 _TIME_TOLERANCE: Final = 1e-6
 
 

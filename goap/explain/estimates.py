@@ -15,7 +15,6 @@ from goap.search.heuristics.demand import ShoppingListItem
 from goap.search.heuristics.relaxed import RelaxedHeuristic
 from goap.search.heuristics.table import Heuristic
 from goap.search.kernel import DEAD_END
-from goap.search.reference.packed import PackedReader
 from goap.search.result import format_rounded
 from goap.search.trace import Trace
 
@@ -130,8 +129,7 @@ class _DemandExplainer:
         gain: float = flow.change
         if flow.computed is not None:
             with suppress(UndefinedError):
-                reader = PackedReader(self._task, self._trace.callbacks)
-                gain = reader.value(flow.computed)(self._state) or 0
+                gain = self._trace.reader.value(flow.computed)(self._state) or 0
         return item.uses * gain if gain > 0 else item.shortage
 
     def _format_shortage(self, resource: int, shortage: float) -> str:
@@ -170,8 +168,7 @@ class _RelaxationExplainer:
         else:
             self._wanted, self._state = task.formula, cast(int, trace.kernel.state(node))
             self._relaxation = task.relaxation
-        reader = PackedReader(task, trace.callbacks)
-        self._heuristic = RelaxedHeuristic(self._relaxation, task.layout, reader)
+        self._heuristic = RelaxedHeuristic(self._relaxation, task.layout, trace.reader)
         self._formulas = self._relaxation.atom_formulas()
         self._reached = self._heuristic.atom_costs(self._state)
 

@@ -3,10 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final, NamedTuple
 
-from goap.compiler.grounding import ground_listed
+from goap.expr.printer import to_source
+from goap.expr.terms import COMPARISONS, Op, Ref, TargetRead, Term, leaves
+from goap.expr.values import Kind, UndefinedError
+from goap.model.candidates import CandidateSet
 from goap.model.declarations import Action, in_group
 from goap.model.domain import Domain
-from goap.model.targets import BARRED, BlockedCandidate, split_variant
+from goap.model.state import Context, State
+from goap.model.targets import BlockedCandidate, split_variant, variant_name
+from goap.search.context import mode_of
+from goap.search.goal_queries import describe_unmet
+from goap.search.offers import beyond_nearest
+from goap.search.result import format_rounded
 
 _MAX_NAMED: Final = 4
 
@@ -15,7 +23,7 @@ class RuntimeExclusions(NamedTuple):
     """The candidates and actions that an agent could not use, for reasons only its game knew."""
 
     blocked: Sequence[BlockedCandidate]
-    """The candidates that other agents had reserved. A recorded problem does not list them."""
+    """The candidates that other agents had reserved, with the names of those agents."""
     restrictions: Mapping[str, str]
     """Why each action or variant was not available, such as `cooling down`."""
 
@@ -25,8 +33,7 @@ def why_excluded(
 ) -> str:
     """Return why the search for `goal` could not use `action`: `only in the mode Danger`."""
     wanted, declared = domain.goal(goal), domain.action(action)
-    having = (mode for mode in domain.modes if wanted.name not in domain.excluded_by_mode(mode)[1])
-    if declared.name in domain.excluded_by_mode(domain.mode or next(having, None))[0]:
+    if declared.name in domain.excluded_by_mode(mode_of(domain, wanted.name))[0]:
         modes = [mode.name for mode in domain.modes.values() if declared.name in mode.actions]
         return f"only in the mode {' or '.join(modes)}"
     if wanted.within and not in_group(declared.group, wanted.within):
@@ -34,9 +41,11 @@ def why_excluded(
     return (game and game.restrictions.get(declared.name)) or "switched off"
 
 
-def why_no_target(domain: Domain, action: Action, game: RuntimeExclusions | None = None) -> str:
+def why_no_target(
+    candidates: CandidateSet, action: Action, game: RuntimeExclusions | None = None
+) -> str:
     """Return why `action` has no candidate at all: `every Wreck is claimed: ferry by Bo`."""
-    kinds, claimed = " or ".join(action.target), _claimed_candidates(domain, action, game)
+    kinds, claimed = " or ".join(action.target), _claimed_candidates(candidates, action, game)
     restricted = [
         f"{target} is {reason}"
         for name, reason in (game.restrictions.items() if game else ())
@@ -49,20 +58,59 @@ def why_no_target(domain: Domain, action: Action, game: RuntimeExclusions | None
 
 
 def why_target_missing(
-    domain: Domain, action: Action, target: str, game: RuntimeExclusions | None = None
+    candidates: CandidateSet, action: Action, target: str, game: RuntimeExclusions | None = None
 ) -> str:
     """Return why `action` has no variant for `target`. Empty if the target is of another kind."""
-    for claim in _claimed_candidates(domain, action, game):
+    for claim in _claimed_candidates(candidates, action, game):
         if claim.target == target:
             return _format_claim(claim, " is claimed")
-    kinds = {kind for kind, some in domain.targets.items() if target in some}
+    kinds = {kind for kind, some in candidates.targets.items() if target in some}
     kinds.update(each.kind for each in (game.blocked if game else ()) if each.target == target)
     if kinds and kinds.isdisjoint(action.target):
         return ""
-    offered = sum(domain.action(name) is action for name in ground_listed(domain).actions)
-    if action.nearest and offered >= action.nearest and (kinds or game):
+    if game and (reason := game.restrictions.get(variant_name(action.name, target))):
+        return f"{target} is {reason}"
+    if any(each.name == target for each in beyond_nearest(candidates, action)):
         return f"{target} is not within its `nearest: {action.nearest}`"
     return f"{target} is not on offer"
+
+
+def describe_no_match(candidates: CandidateSet, action: Action, condition: Term) -> str:
+    """Say that no candidate of an action meets a condition: `no Tree has logs >= 1`."""
+    kinds = " or ".join(action.target)
+    if any(each.kind in action.target for each in candidates.blocked):
+        kinds = f"unclaimed {kinds}"
+    if action.name in candidates.capped_actions:
+        kinds += " that `nearest` keeps"
+    source = to_source(condition)
+    if (
+        isinstance(condition, Op)
+        and condition.operator in COMPARISONS
+        and source.startswith("target.")
+    ):
+        return f"no {kinds} has {source.removeprefix('target.')}"
+    return f"no {kinds} meets `{source}`"
+
+
+def describe_failed(condition: Term, state: State, context: Context) -> str:
+    """Describe a failed condition with its attributes: `needs target.logs >= 1, is 0`."""
+    attributes = {x: None for x in leaves(condition) if isinstance(x, TargetRead) and x.attribute}
+    if not attributes or all(each.type.kind is Kind.BOOL for each in attributes):
+        return (
+            describe_unmet(condition, state) if not attributes else f"needs {to_source(condition)}"
+        )
+    try:
+        values = {
+            to_source(x): state.evaluate(x, context)
+            for x in leaves(condition)
+            if x in attributes or isinstance(x, Ref)
+        }
+    except UndefinedError as error:
+        return f"needs {to_source(condition)}, but {error}"
+    if len(values) == 1:
+        return f"needs {to_source(condition)}, is {format_rounded(*values.values())}"
+    shown = [f"{name} is {format_rounded(value)}" for name, value in values.items()][:_MAX_NAMED]
+    return ", ".join((f"needs {to_source(condition)}", *shown))
 
 
 def format_first_few(parts: Iterable[str], separator: str = ", ") -> str:
@@ -73,17 +121,11 @@ def format_first_few(parts: Iterable[str], separator: str = ", ") -> str:
 
 
 def _claimed_candidates(
-    domain: Domain, action: Action, game: RuntimeExclusions | None
+    candidates: CandidateSet, action: Action, game: RuntimeExclusions | None
 ) -> list[BlockedCandidate]:
     """Return the candidates that `action` may not use because other agents have reserved them."""
-    listed = (
-        BlockedCandidate(name, kind)
-        for kind, rule in domain.reserve.items()
-        for name in domain.targets.get(kind, ())
-        if rule.penalty == BARRED and domain.claims.get(name, 0) >= rule.capacity
-    )
-    reported = game.blocked if game else ()
-    return [each for each in (*reported, *listed) if each.kind in action.target]
+    blocked = {each[:2]: each for each in (*candidates.blocked, *(game.blocked if game else ()))}
+    return [each for each in blocked.values() if each.kind in action.target]
 
 
 def _format_claim(claim: BlockedCandidate, verb: str = "") -> str:

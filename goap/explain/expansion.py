@@ -20,7 +20,6 @@ from goap.search.goal_queries import describe_unmet
 from goap.search.kernel import GOAL_LAYER, MAX_TOTAL, MOST_REPEATS
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace
-from goap.search.reference.packed import PackedReader
 from goap.search.replay import ActionRefusal, ActionResult, try_action
 from goap.search.result import FoldedStep, format_count, format_rounded
 from goap.search.trace import SearchNode, Trace
@@ -150,7 +149,7 @@ def node_filter(trace: Trace, source: str) -> Callable[[int], bool]:
         return lambda node: all_of((trace.formula(node), opposite)) == FALSE
     if not all(variable in task.variables for variable in analysis.inputs(prepared)):
         return lambda node: trace.state(node).holds([term], trace.context)
-    holds = false_if_undefined(PackedReader(task, trace.callbacks).value(prepared))
+    holds = false_if_undefined(trace.reader.value(prepared))
     packed = cast(Callable[[int], int], trace.kernel.state)
     return lambda node: bool(holds(packed(node)))
 

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from typing import Final
 
-from goap.compiler.grounding import capped_parameters, dropped_candidates, without_nearest
 from goap.explain.excluded_actions import format_first_few
-from goap.explain.probe import Probe, action_variants
-from goap.model.declarations import Action
+from goap.explain.probe import Probe
+from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain, Limits
 from goap.model.state import State
 from goap.model.targets import variant_name
-from goap.search.goal_selection import cheapest_plan
-from goap.search.options import AGENT_MAX_EXPANSIONS, Options, agent_options, goal_variants
+from goap.search.context import goal_variants
+from goap.search.goal_selection import MOST_PLANNED_VARIANTS, cheapest_plan
+from goap.search.heuristics.table import Heuristic
+from goap.search.offers import beyond_nearest, without_caps
+from goap.search.options import AGENT_MAX_EXPANSIONS, agent_options
 from goap.search.problem import Cancelled, PlanningProblem, never_cancelled
 from goap.search.result import Plan
 
@@ -67,7 +69,7 @@ def needed_candidates(probe: Probe) -> dict[str, str]:
 
     Each comes with a reason, such as ``oak is not within its `nearest: 1` ``.
     """
-    dropped, domain = _dropped_variants(probe), probe.declared
+    dropped, domain = _dropped_variants(probe), probe.domain
     if not dropped or not (best := _plan_without_nearest(probe)):
         return {}
     reasons: dict[str, list[str]] = {}
@@ -79,13 +81,8 @@ def needed_candidates(probe: Probe) -> dict[str, str]:
 
 
 def may_lack_candidates(probe: Probe) -> bool:
-    """Return True if `nearest` may have left out a candidate that matters to the goal.
-
-    A game's other candidates are unknown, so in a recorded problem every full cap counts.
-    """
-    if probe.declared.excluded_variants is None:
-        return bool(_dropped_variants(probe))
-    return bool(capped_parameters(probe.declared))
+    """Return True if `nearest` left out a candidate that could matter to the goal."""
+    return bool(_capped(probe))
 
 
 def _is_better(plan: Plan, other: Plan) -> bool:
@@ -104,41 +101,41 @@ def _describe(plan: Plan, other: Plan) -> str:
     return f"chooses {plan.goal} ({plan.cost_text})"
 
 
+def _capped(probe: Probe) -> list[Action | Goal]:
+    """Return the goal, and the actions that can help it, if `nearest` capped their candidates."""
+    candidates, goal = probe.candidates, probe.domain.goal(probe.goal)
+    useful = (each.name for each in probe.task.enabled_actions) if candidates.capped_actions else ()
+    actions = [probe.domain.actions[name] for name in useful if name in candidates.capped_actions]
+    return [*actions, goal] if goal.name in candidates.capped_goals else [*actions]
+
+
 def _dropped_variants(probe: Probe) -> dict[str, tuple[str, str]]:
     """Return the left-out variants that could matter, each with its action or goal and target."""
-    domain = probe.declared
-    if not domain.has_targets:
-        return {}
-    facts = {variable.fact.name for variable in probe.task.variables}
-    found: dict[str, tuple[str, str]] = {}
-    for parameter, targets in dropped_candidates(domain).items():
-        owner = parameter.declaration
-        if isinstance(owner, Action):
-            enabled = action_variants(probe.domain, owner.name) - probe.options.disabled
-            matters = bool(enabled) and any(effect.fact.name in facts for effect in owner.effects)
-        else:
-            matters = owner is domain.goal(probe.goal)
-        if matters:
-            found |= {variant_name(owner.name, target): (owner.name, target) for target in targets}
-    return found
+    return {
+        name: (owner.name, target.name)
+        for owner in _capped(probe)
+        for target in beyond_nearest(probe.candidates, owner)
+        if (name := variant_name(owner.name, target.name)) not in probe.disabled_variants
+    }
 
 
 def _plan_without_nearest(probe: Probe) -> Plan:
     """Return the best plan with every candidate. If the goal is capped, any variant counts."""
-    declared, uncapped = probe.declared, without_nearest(probe.declared)
-    disabled = frozenset(
-        action
-        for action in declared.actions
-        if (own := action_variants(probe.domain, action)) and own <= probe.options.disabled
+    domain, goal = probe.domain, probe.domain.goal(probe.goal).name
+    uncapped = probe.with_candidates(
+        without_caps(domain, probe.candidates).without(probe.disabled_variants)
     )
-    options = Options(limits=probe.options.limits, disabled=disabled)
-    goal = declared.goal(probe.goal).name
-    variants = goal_variants(uncapped, goal)
-    names = variants if len(variants) > len(goal_variants(declared, goal)) else [probe.goal]
-    limit = max(AGENT_MAX_EXPANSIONS // len(names), _MIN_EXPANSIONS_PER_VARIANT)
-    problem = PlanningProblem(uncapped, probe.state, options, context=probe.context)
-    plans = [Probe.of(problem, name, probe.cancelled).with_at_most(limit).plan for name in names]
-    return cheapest_plan(uncapped, goal, plans)
+    is_capped = goal in probe.candidates.capped_goals
+    names = goal_variants(domain, goal, uncapped.context) if is_capped else [probe.goal]
+    searched = names[:MOST_PLANNED_VARIANTS]
+    limit = max(AGENT_MAX_EXPANSIONS // len(searched), _MIN_EXPANSIONS_PER_VARIANT)
+    options = replace(
+        probe.options, heuristic=Heuristic.AUTO, backward=False, first=False, optimal=False
+    )
+    plans = [
+        replace(uncapped, goal=name, options=options).with_at_most(limit).plan for name in searched
+    ]
+    return cheapest_plan(domain, plans, is_capped=len(searched) < len(names))
 
 
 def _format_dropped(dropped: list[tuple[str, str]]) -> str:

@@ -33,6 +33,9 @@ _MAX_FIX_SEARCHES: Final = 3000
 _MAX_FIX_WORK: Final = 1_000_000
 """The expansions of all searches for fixes, times the number of actions (at least 10)."""
 _EXPANSIONS_PER_FIX: Final = 10_000
+_MOST_TRIED: Final = 50
+"""About the most candidates that one expansion tries. Each counts as an action."""
+_TARGETS_PER_ACTION: Final = 4
 _PROOF_EXPANSIONS: Final = 500
 """What is counted for the reachability test that a search makes when it stops at a limit."""
 
@@ -102,7 +105,8 @@ class NoPlan:
 
 def why_no_plan(probe: Probe) -> NoPlan:
     """Explain why the search of `probe` found no plan."""
-    limit = None if probe.plan.status is Status.UNREACHABLE else _limit_reached(probe)
+    is_exhausted = probe.plan.status in (Status.UNREACHABLE, Status.NEAREST_LIMIT)
+    limit = None if is_exhausted else limit_reached(probe)
     is_unreachable = limit is None or limit.plan_with_higher_limit.status is Status.UNREACHABLE
     obstacle = obstacle_to_goal(probe) if is_unreachable else None
     if obstacle and may_lack_candidates(probe):
@@ -141,11 +145,12 @@ def smallest_fixes(probe: Probe) -> list[StateFix]:
     trivial, and the effort is limited, so the list may be incomplete.
     """
     values = _values_to_try(probe)
-    quick = probe.with_at_most(_EXPANSIONS_PER_FIX).with_first_plan()
+    quick = probe.with_offered_only().with_at_most(_EXPANSIONS_PER_FIX).with_first_plan()
     unmet = list(probe.state.unmet(probe.wants, probe.context))
     fixes: list[StateFix] = []
     searches = expansions = 0
-    max_expansions = _MAX_FIX_WORK // max(len(probe.task.enabled), 10)
+    offered = sum(len(probe.targets_of(action.name)) for action in probe.task.enabled_actions)
+    max_expansions = _MAX_FIX_WORK // max(len(probe.task.enabled) + min(offered, _MOST_TRIED), 10)
     for size in range(1, _MAX_FACTS_PER_FIX + 1):
         for changes in _changes_to_try(values, size, fixes):
             searches += 1
@@ -154,7 +159,9 @@ def smallest_fixes(probe: Probe) -> list[StateFix]:
             state = probe.state.replace(changes, probe.context)
             plan = replace(quick, state=state).plan
             at_limit = plan.status in (Status.EXPANSION_LIMIT, Status.DEPTH_LIMIT)
-            expansions += plan.expanded + (_PROOF_EXPANSIONS if at_limit else 0)
+            expansions += (
+                plan.expanded + (_PROOF_EXPANSIONS if at_limit else 0) + offered // _MOST_TRIED
+            )
             if plan:
                 is_trivial = any(state.holds([term], probe.context) for term in unmet)
                 fixes.append(StateFix(changes, plan, is_trivial))
@@ -173,12 +180,12 @@ def _closest_state(probe: Probe) -> ClosestState:
     columns = trace.columns()
     unfinished = (node for node in range(len(columns.h)) if columns.h[node])
     node = min(unfinished, key=lambda node: (columns.h[node], columns.g[node]))
-    steps = tuple(filter(None, (step.action for step in trace.path(node))))
+    steps = tuple(step.action for step in trace.path(node) if step.action and step.repeats)
     state = trace.state(node)
     return ClosestState(steps, state, tuple(state.unmet(probe.wants, trace.context)))
 
 
-def _limit_reached(probe: Probe) -> LimitReached:
+def limit_reached(probe: Probe) -> LimitReached:
     """Search with higher limits, and blame only those that keep the search from a plan.
 
     The status alone does not tell: if every plan is longer than `max_depth`, a search can still
@@ -216,7 +223,8 @@ def _growing_fact(trace: Trace) -> str | None:
     while node and len(path) < _MAX_NODES_READ:
         path.append(cast(int, trace.kernel.state(node)))
         node = trace.node(node).parent or 0
-    numeric = (variable for variable in trace.task.variables if variable.fact.type.numeric)
+    declared = (variable for variable in trace.task.variables if variable not in trace.task.hidden)
+    numeric = (variable for variable in declared if variable.fact.type.numeric)
     counts = {v.fact.name: len({code(state, v) for state in path}) for v in numeric}
     name = max(counts, key=counts.__getitem__, default=None)
     return name if name is not None and counts[name] >= _MANY_VALUES else None
@@ -245,8 +253,9 @@ def _changes_to_try(
 def _values_to_try(probe: Probe) -> dict[str, list[Value]]:
     """Return other values for each fact that matters to the goal and is not a belief.
 
-    Every value of a bool or an enum is tried. For a number, the values are those on either side of
-    each constant that it is compared with, those some effects away from these, and its bounds.
+    Every value of a bool or an enum is tried, and the nearest targets. For a number, the values
+    are those on either side of each constant that it is compared with, those some effects away from
+    these, and its bounds.
     """
     task, schema = probe.task, probe.domain.schema
     analysis, actions = task.analysis, task.enabled_actions
@@ -269,14 +278,22 @@ def _values_to_try(probe: Probe) -> dict[str, list[Value]]:
     ]
     for name, codes in before_edges:
         edges.get(name, set()).update(codes)
+    nearest = (probe.targets_of(action.name)[:_TARGETS_PER_ACTION] for action in actions)
+    targets = [
+        target.name for some in (*nearest, [probe.context.target]) for target in some if target
+    ]
     return {
-        name: _other_values(analysis.variable(schema.fact(name).ref), codes, probe.state[name])
+        name: _other_values(
+            analysis.variable(schema.fact(name).ref), codes, probe.state[name], targets
+        )
         for name, codes in edges.items()
         if name not in schema.beliefs
     }
 
 
-def _other_values(variable: Variable, edges: set[int], current: Value) -> list[Value]:
+def _other_values(
+    variable: Variable, edges: set[int], current: Value, targets: list[str]
+) -> list[Value]:
     """Return the values to try instead of `current`. Numbers are sorted by their distance to it."""
     fact = variable.fact
     values: list[Value]
@@ -286,6 +303,8 @@ def _other_values(variable: Variable, edges: set[int], current: Value) -> list[V
         codes.update(variable.encode(bound) for bound in (fact.min, fact.max) if bound is not None)
         here = variable.encode(current or 0)
         values = [*map(variable.decode, sorted(codes, key=lambda code: (abs(code - here), code)))]
+    elif fact.type.kind is Kind.TARGET:
+        values = [*dict.fromkeys((*variable.value_names, *targets))]
     else:
         values = [False, True] if fact.type.kind is Kind.BOOL else [*variable.value_names]
     return [v for v in ([*values, None] if fact.type.optional else values) if v != current]

@@ -1,23 +1,26 @@
 """Traces a condition that can never hold back to its cause. A search proves each claim."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from typing import Final, TypeAlias
 
-from goap.compiler.actions import AnalysedEffect, DomainAnalysis, analyse_effect
+from goap.compiler.actions import AnalysedEffect, DomainAnalysis
 from goap.compiler.conditions import Test, atoms
-from goap.compiler.grounding import capped_parameters
-from goap.explain.excluded_actions import why_no_target, why_target_missing
+from goap.compiler.hidden import all_leaves, is_own_attribute, is_the_target
+from goap.explain.excluded_actions import describe_no_match, format_first_few, why_target_missing
 from goap.explain.limits import needed_candidates
-from goap.explain.probe import Probe, action_variants
+from goap.explain.probe import Probe
 from goap.expr.printer import to_source
-from goap.expr.terms import Const, Effect, Op, TargetRead, Term, leaves, reads
-from goap.expr.values import Kind, format_value
-from goap.model.declarations import Action, Goal
-from goap.model.targets import split_variant, variant_name
-from goap.search.replay import ActionResult, replay, try_action
+from goap.expr.terms import Callback, Const, Op, Ref, TargetRead, Term, reads
+from goap.expr.values import Kind, UndefinedError, format_value
+from goap.model.declarations import Action
+from goap.model.state import State
+from goap.model.targets import Target
+from goap.search.context import undone_goal
+from goap.search.offers import beyond_nearest
+from goap.search.replay import ActionResult, replay, step_target, try_action
 from goap.search.result import Status
 
 _EffectTest: TypeAlias = Callable[[AnalysedEffect], bool]
@@ -26,6 +29,7 @@ _EXPANSIONS_PER_PROOF: Final = 20_000
 _MAX_OBSTACLES: Final = 40
 _MAX_DISABLED_NAMED: Final = 5
 _MAX_CAUSES_IN_SUMMARY: Final = 2
+_MAX_TARGETS_NAMED: Final = 3
 
 
 class ObstacleCause(StrEnum):
@@ -36,6 +40,7 @@ class ObstacleCause(StrEnum):
     NO_TARGET = "a target"
     WRONG_TARGET = "it is false for its target"
     UNAVAILABLE = "a value for its cost and effects"
+    HELD = "a held goal forbids it"
     BLOCKED = "it takes an action that can never run"
     FALLS_SHORT = "actions change it, but never to that"
     CONFLICT = "they can never hold together"
@@ -51,6 +56,7 @@ _PHRASES: Final = {
     ObstacleCause.NO_TARGET: "needs a target for {action}: {detail}",
     ObstacleCause.WRONG_TARGET: "needs {wanted}, which is false for {detail}",
     ObstacleCause.UNAVAILABLE: "needs {action}, but {detail}",
+    ObstacleCause.HELD: "{detail}",
     ObstacleCause.FALLS_SHORT: "needs {wanted}, which its actions never reach",
     ObstacleCause.CONFLICT: "needs {wanted}, which never hold together",
     ObstacleCause.CIRCULAR: "needs {wanted}, which is needed to get itself",
@@ -110,8 +116,8 @@ def obstacle_to_goal(probe: Probe) -> Obstacle | None:
 
     If a candidate that `nearest` left out would give a plan, the obstacle names that candidate.
     """
-    goal = probe.declared.goal(probe.goal)
-    obstacle = _ObstacleFinder(probe).for_variant(probe.goal, goal, ())
+    finder = _ObstacleFinder(probe)
+    obstacle = finder.for_held_goal(probe.wants) or finder.for_conditions(probe.wants, None, ())
     needed = needed_candidates(probe) if obstacle else {}
     if obstacle is None or not needed:
         return obstacle
@@ -121,135 +127,233 @@ def obstacle_to_goal(probe: Probe) -> Obstacle | None:
     return Obstacle(obstacle.conditions, ObstacleCause.BLOCKED, tuple(providers))
 
 
-def obstacle_to_action(probe: Probe, action: str) -> Obstacle | None:
-    """Return why `action` can never run, or None if that cannot be proved."""
-    return _ObstacleFinder(probe).for_action(action, ())
+def obstacle_to_action(probe: Probe, step: str) -> Obstacle | None:
+    """Return why an action or a variant can never run, or None if that cannot be proved."""
+    finder = _ObstacleFinder(probe)
+    return finder.for_held_goal((), step) or finder.for_action(step, ())
 
 
 class _ObstacleFinder:
-    """Builds one tree of obstacles. `above` is always the conditions on the path from its root."""
+    """Builds one tree of obstacles. `above` is always the conditions on the path from its root.
+
+    `step` is the action or the variant whose conditions are explained; None stands for the goal.
+    """
 
     def __init__(self, probe: Probe) -> None:
+        self._candidates = probe.candidates
         self._probe = probe.with_offered_only().with_limits(_EXPANSIONS_PER_PROOF).with_first_plan()
-        self._rules_out = cache(self._probe.rules_out)
+        self._wanting = cache(self._make_probe)
         self._analysis = DomainAnalysis.of(probe.domain)
-        self._traced: set[Term] = set()
+        self._traced: set[tuple[Term, tuple[str, ...]]] = set()
 
-    def for_variant(
-        self, name: str, declared: Action | Goal, above: tuple[Term, ...]
+    def for_held_goal(self, wants: tuple[Term, ...], step: str | None = None) -> Obstacle | None:
+        """Name the held goal, if only that keeps a plan from meeting `wants` and taking `step`."""
+        if not (context := self._probe.context).held:
+            return None
+        probe = self._probe.with_wants(wants)
+        probe = probe.with_required(step) if step else probe
+        free = replace(probe, context=replace(probe.context, held=()))
+        if not probe.is_ruled_out or not free.plan:
+            return None
+        domain, steps = self._probe.domain, free.plan.steps
+        states = replay(domain, steps, self._probe.state, context=replace(context, held=())).states
+        for name, before, after in zip(steps, states, states[1:], strict=False):
+            if goal := undone_goal(domain, before, after, context):
+                return Obstacle(
+                    wants, ObstacleCause.HELD, detail=f"{name} would undo {goal}, which is held"
+                )
+        return None
+
+    def for_conditions(
+        self, conditions: tuple[Term, ...], step: str | None, above: tuple[Term, ...]
     ) -> Obstacle | None:
-        """Explain the conditions of a grounded action or goal, if they can never hold together.
+        """Explain conditions that can never hold together.
 
         Trace the first that can never hold by itself; or else find a minimal conflict.
         """
-        ground = self._probe.domain
-        if isinstance(declared, Action):
-            conditions, written = ground.actions[name].requires, declared.requires
-        else:
-            conditions, written = ground.goals[name].wants, declared.wants
-        if target := split_variant(name, {declared.name: declared})[1]:
-            for condition, source in zip(conditions, written, strict=True):
-                # Grounding has turned `target.ripe` into `false`, which would explain nothing.
-                is_constant = next(leaves(condition), None) is None
-                if is_constant and not self._probe.state.holds([condition]):
-                    detail = target + self._cap_note(declared)
-                    return Obstacle((source,), ObstacleCause.WRONG_TARGET, detail=detail)
-        for condition in conditions:
-            if self._rules_out((condition,)):
-                return self._trace(condition, above)
+        for condition in sorted(conditions, key=lambda term: not _reads_only_the_target(term)):
+            if self._rules_out((condition,), step):
+                return self._trace(condition, step, above)
         core = conditions
-        if not self._rules_out(core):
+        if not self._rules_out(core, step):
             return None
         for condition in conditions:
-            if self._rules_out(rest := tuple(term for term in core if term is not condition)):
+            if self._rules_out(rest := tuple(term for term in core if term is not condition), step):
                 core = rest
         return Obstacle(core, ObstacleCause.CONFLICT)
 
-    def for_action(self, name: str, above: tuple[Term, ...]) -> Obstacle | None:
-        """Find a precondition that can never hold, or a cost or effect that never has a value."""
-        probe, action = self._probe, self._probe.domain.actions[name]
-        if obstacle := self.for_variant(name, probe.declared.action(name), above):
+    def for_action(self, step: str, above: tuple[Term, ...]) -> Obstacle | None:
+        """Find a missing target, a precondition that never holds, or a cost that has no value."""
+        probe, action = self._probe, self._probe.domain.action(step)
+        if reason := replace(
+            probe, context=replace(probe.context, candidates=self._candidates)
+        ).why_no_target(step):
+            return Obstacle((), ObstacleCause.NO_TARGET, detail=reason)
+        if obstacle := self.for_conditions(action.requires, step, above):
             return obstacle
-        approach = probe.with_wants(action.requires).plan
-        state = replay(probe.domain, approach.steps, probe.state, context=probe.context).states[-1]
-        outcome = try_action(probe.domain, action, state, probe.context)
-        if not approach or isinstance(outcome, ActionResult):
+        if (ready := self._ready_state(step)) is None:
             return None
-        if probe.with_wants(()).with_required([name]).plan.status is not Status.UNREACHABLE:
+        state, target = ready
+        outcome = try_action(probe.domain, action, state, replace(probe.context, target=target))
+        if (
+            isinstance(outcome, ActionResult)
+            or not probe.with_wants(()).with_required(step).is_ruled_out
+        ):
             return None
+        if outcome.reason.startswith("would undo"):
+            return Obstacle((), ObstacleCause.HELD, detail=f"{step} {outcome.reason}")
+        if target is not None and action.go and not self._has_way(state, target):
+            others = len(probe.targets_of(step)) > 1
+            detail = f"there is no way to {target.name}" + ", and no other will do" * others
+            return Obstacle((), ObstacleCause.NO_TARGET, detail=detail)
         inputs = reads(action.cost, *(effect.result for effect in action.effects))
         values = "".join(f", {fact} is {format_value(state[fact])}" for fact in inputs[:3])
         return Obstacle((), ObstacleCause.UNAVAILABLE, detail=f"it is {outcome.reason}{values}")
 
-    def _cap_note(self, declared: Action | Goal) -> str:
-        """Return a note if a game may have had more candidates than `nearest` let the agent see."""
-        domain = self._probe.declared
-        is_capped = any(each.declaration is declared for each in capped_parameters(domain))
-        note = f"; `nearest: {declared.nearest}` may have left out others"
-        return note if is_capped and domain.excluded_variants is not None else ""
+    def _rules_out(self, conditions: tuple[Term, ...], step: str | None) -> bool:
+        """Return True if a search proves that no plan makes all of `conditions` true."""
+        on_target = self._is_about_target(conditions, step)
+        if self._hold_at_start(conditions, step if on_target else None):
+            return False
+        return (
+            self._wanting(conditions, step if on_target else None).plan.status is Status.UNREACHABLE
+        )
 
-    def _trace(self, condition: Term, above: tuple[Term, ...]) -> Obstacle:
+    def _make_probe(self, conditions: tuple[Term, ...], step: str | None) -> Probe:
+        probe = self._probe
+        return (
+            probe.with_wants(conditions) if step is None else probe.with_wants_on(step, conditions)
+        )
+
+    def _is_about_target(self, conditions: tuple[Term, ...], step: str | None) -> bool:
+        found = (leaf for term in conditions for leaf in all_leaves(term))
+        has_target = step is not None and bool(self._probe.domain.action(step).target)
+        return has_target and any(isinstance(leaf, Callback) for leaf in found)
+
+    def _hold_at_start(self, conditions: tuple[Term, ...], step: str | None) -> bool:
+        state, context = self._probe.state, self._probe.context
+        targets = self._probe.targets_of(step) if step else [context.target]
+        return any(state.holds(conditions, replace(context, target=each)) for each in targets)
+
+    def _ready_state(self, step: str) -> tuple[State, Target | None] | None:
+        """Return a reachable state in which a step's preconditions hold, and its target there."""
+        probe, requires = self._probe, self._probe.domain.action(step).requires
+        on_target = self._is_about_target(requires, step)
+        approach = self._wanting(requires, step if on_target else None)
+        if not approach.plan:
+            return None
+        steps, target = approach.plan.steps, next(iter(probe.targets_of(step)), None)
+        if on_target:
+            steps, target = steps[:-1], step_target(approach.domain, steps[-1], approach.context)
+        return replay(probe.domain, steps, probe.state, context=probe.context).states[-1], target
+
+    def _has_way(self, state: State, target: Target) -> bool:
+        here = self._candidates.locate(None, state.targets.location)
+        try:
+            self._candidates.distance(here, target.position or here)
+        except UndefinedError:
+            return False
+        return True
+
+    def _trace(self, condition: Term, step: str | None, above: tuple[Term, ...]) -> Obstacle:
         """Explain a condition that can never hold, by the actions that could provide it."""
-        helps, probe = self._effect_test(condition), self._probe
-        helpful = [each.name for each in self._analysis.actions if any(map(helps, each.writes))]
-        enabled = [name for name in helpful if name not in probe.options.disabled]
-        disabled = (name for name in helpful if name in probe.options.disabled)
-        reasons = {probe.declared.action(name).name: probe.why_excluded(name) for name in disabled}
-        left_out = ", ".join([f"{n} ({why})" for n, why in reasons.items()][:_MAX_DISABLED_NAMED])
-        without_target = tuple(self._providers_without_target(condition, helps))
-        if not enabled and not without_target:
+        helps, probe = self._effect_test(condition, step), self._probe
+        helpful = [a.lifted.declared for a in self._analysis.actions if any(map(helps, a.writes))]
+        misses = {action.name: self._why_it_misses(action, condition, step) for action in helpful}
+        helpful = [action for action in helpful if misses[action.name] != ""]
+        enabled = [action for action in helpful if action.name not in probe.options.disabled]
+        disabled = (action.name for action in helpful if action.name in probe.options.disabled)
+        left_out = ", ".join(
+            [f"{n} ({probe.why_excluded(n)})" for n in disabled][:_MAX_DISABLED_NAMED]
+        )
+        if not helpful and _reads_only_the_target(condition):
+            return self._wrong_target(condition, step)
+        if not enabled:
             cause = ObstacleCause.NOT_ALLOWED if left_out else ObstacleCause.NO_PROVIDER
             return Obstacle((condition,), cause, detail=left_out)
-        if condition in self._traced:
+        on_target = self._is_about_target((condition,), step)
+        key = condition, probe.domain.action(step).target if step and on_target else ()
+        if key in self._traced:
             cause = ObstacleCause.CIRCULAR if condition in above else ObstacleCause.EXPLAINED
             return Obstacle((condition,), cause)
         if len(self._traced) >= _MAX_OBSTACLES:
             return Obstacle((condition,), ObstacleCause.UNTRACED)
-        self._traced.add(condition)
-        providers = tuple((name, self.for_action(name, (*above, condition))) for name in enabled)
-        blocked = all(obstacle for _, obstacle in providers)
-        cause = ObstacleCause.BLOCKED if blocked else ObstacleCause.FALLS_SHORT
-        detail = left_out and f"left out: {left_out}"
-        return Obstacle((condition,), cause, (*providers, *without_target), detail)
-
-    def _providers_without_target(
-        self, condition: Term, helps: _EffectTest
-    ) -> Iterator[tuple[str, Obstacle]]:
-        """Yield the actions that could provide `condition` if they had a target, or another one."""
-        domain, game, named = (
-            self._probe.declared,
-            self._probe.exclusions,
-            [*_targets_in(condition)],
+        self._traced.add(key)
+        providers = tuple(
+            (name, Obstacle((), ObstacleCause.NO_TARGET, detail=why))
+            if (why := misses[name])
+            else (name, self.for_action(name, (*above, condition)))
+            for name in (action.name for action in enabled)
         )
-        for action in domain.actions.values():
-            effects = (e for e in action.effects if action.target and helps(self._analyse(e)))
-            if (effect := next(effects, None)) is None:
-                continue
-            variants = action_variants(self._probe.domain, action.name)
-            if named and _reads_target(effect):
-                missing = (
-                    name for name in named if variant_name(action.name, name) not in variants
+        running = [probe.domain.actions[name] for name, obstacle in providers if not obstacle]
+        notes = [left_out and f"left out: {left_out}", *map(self._supply_note, running)]
+        cause = ObstacleCause.FALLS_SHORT if running else ObstacleCause.BLOCKED
+        return Obstacle((condition,), cause, providers, "; ".join(filter(None, notes)))
+
+    def _wrong_target(self, condition: Term, step: str | None) -> Obstacle:
+        """Explain a condition on attributes that no target meets, and that no action can help."""
+        probe, candidates = self._probe, self._candidates
+        declared = probe.domain.action(step) if step else probe.domain.goal(probe.goal)
+        targets = probe.targets_of(step) if step else [*filter(None, [probe.context.target])]
+        if isinstance(declared, Action) and len(targets) > 1:
+            detail = describe_no_match(candidates, declared, condition)
+            return Obstacle((), ObstacleCause.NO_TARGET, detail=detail)
+        detail = ", ".join(target.name for target in targets)
+        is_capped = step in candidates.capped_actions
+        if is_capped and not beyond_nearest(candidates, declared):  # An older record lacks them.
+            detail += f"; `nearest: {declared.nearest}` may have left out others"
+        return Obstacle((condition,), ObstacleCause.WRONG_TARGET, detail=detail)
+
+    def _supply_note(self, action: Action) -> str:
+        """Say how many targets an action has, if it changes what it needs of them."""
+        changed = {change.attribute.attribute for change in action.changes}
+        for condition in filter(_reads_only_the_target, action.requires):
+            if any(
+                isinstance(x, TargetRead) and x.attribute in changed for x in all_leaves(condition)
+            ):
+                state, context = self._probe.state, self._probe.context
+                own = (
+                    replace(context, target=each) for each in self._probe.targets_of(action.name)
                 )
-                reasons = [why_target_missing(domain, action, name, game) for name in missing]
-            else:
-                reasons = [] if variants else [why_no_target(domain, action, game)]
-            if detail := "; ".join(filter(None, reasons)):
-                yield action.name, Obstacle((), ObstacleCause.NO_TARGET, detail=detail)
+                count = sum(state.holds([condition], each) for each in own)
+                met = f"true of only {count:,} at the start"
+                return f"{action.name} needs {to_source(condition)}, {met}"
+        return ""
 
-    def _analyse(self, effect: Effect) -> AnalysedEffect:
-        """Analyse an ungrounded effect. One that reads or names a target may give any value."""
-        analysis = self._analysis
-        variable = analysis.variable(effect.fact)
-        if _reads_target(effect) or any(_targets_in(effect.result)):
-            return AnalysedEffect(variable, effect.result, ((0, variable.top),), fallible=False)
-        result = analysis.simplify(effect.result)
-        return analyse_effect(variable, result, analysis.declared_interval)
+    def _why_it_misses(self, action: Action, condition: Term, step: str | None) -> str | None:
+        """Say why an action that sets a fact to its target is not offered the one that is needed.
 
-    def _effect_test(self, condition: Term) -> _EffectTest:
+        Return None if it may be, and an empty string if its targets are of another kind.
+        """
+        probe, pointers = (
+            self._probe,
+            {e.fact.name for e in action.effects if is_the_target(e.value)},
+        )
+        match condition:
+            case Op("==", (Ref(fact), other)) | Op("==", (other, Ref(fact))) if fact in pointers:
+                needed = list(_targets_in(other))
+                if is_the_target(other):
+                    own = probe.targets_of(step) if step else [probe.context.target]
+                    needed = [target.name for target in own if target]
+            case _:
+                return None
+        if not needed or any(probe.candidates.offered(action.name, name) for name in needed):
+            return None
+        reasons = (
+            why_target_missing(self._candidates, action, name, probe.exclusions)
+            for name in needed[:_MAX_TARGETS_NAMED]
+        )
+        return format_first_few(filter(None, reasons), "; ")
+
+    def _effect_test(self, condition: Term, step: str | None) -> _EffectTest:
         """Return a test of whether an effect could turn `condition` from false to true."""
-        parts = self._analysis.conditions([condition])
+        analysis, terms = self._analysis, [condition]
+        if step and _reads_only_the_target(condition):
+            # The number of targets that meet it tells which changes go in the right direction.
+            terms = analysis.lifted.hints.implied_by(terms, ()) or terms
+        parts = analysis.conditions(terms)
         tests = [a for part in parts for a in atoms(part.formula) if isinstance(a, Test)]
-        inputs = {v for part in parts if not part.exact for v in self._analysis.inputs(part.term)}
+        inputs = {v for part in parts if not part.exact for v in analysis.inputs(part.term)}
 
         def helps(effect: AnalysedEffect) -> bool:
             own = (test for test in tests if test.variable is effect.variable)
@@ -258,8 +362,9 @@ class _ObstacleFinder:
         return helps
 
 
-def _reads_target(effect: Effect) -> bool:
-    return any(isinstance(leaf, TargetRead) for leaf in leaves(effect.result))
+def _reads_only_the_target(condition: Term) -> bool:
+    found = list(all_leaves(condition))
+    return bool(found) and all(map(is_own_attribute, found))
 
 
 def _targets_in(term: Term) -> Iterator[str]:

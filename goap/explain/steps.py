@@ -8,15 +8,18 @@ from difflib import SequenceMatcher
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from goap.compiler.hidden import reads_the_target
+from goap.errors import GoapError
+from goap.explain.other_targets import OtherTarget, other_targets
 from goap.explain.probe import Probe
 from goap.expr.printer import to_source
 from goap.expr.terms import Term
 from goap.expr.values import MICRO, UndefinedError, format_value, to_micro
 from goap.model.declarations import Action
 from goap.model.domain import Domain
-from goap.model.state import State
-from goap.search.replay import replay
-from goap.search.result import FoldedStep, fold_steps
+from goap.model.state import Context, State
+from goap.search.replay import ActionResult, apply_action, replay, step_target, try_action
+from goap.search.result import FoldedStep, fold_steps, format_rounded
 from goap.search.trace import SearchNode
 
 
@@ -27,6 +30,8 @@ class CausalLink:
     condition: Term
     step: int | None
     """The index of the later step that requires it; None for the goal."""
+    target: str | None = None
+    """The target that the condition reads, if any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +43,12 @@ class StepPurpose:
     """Empty if the step only changes what later steps cost or compute."""
     penalty: float = 0
     """The extra cost of the step because other agents have reserved its target."""
+    travel: float | None = None
+    """The cost of going to its target; None for an action without `go`."""
+    work: float = 0
+    """The rest of its cost."""
+    others: tuple[OtherTarget, ...] = ()
+    """The best few targets that it could have had instead."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +84,21 @@ class PlanChange(NamedTuple):
 
 def why_each_step(probe: Probe, steps: Sequence[str]) -> tuple[StepPurpose, ...]:
     """Return what each step of a valid plan is needed for."""
-    actions = [probe.domain.actions[name] for name in steps]
-    states = replay(probe.domain, steps, probe.state, context=probe.context).states
-    penalties = probe.penalties
-    links = [tuple(_causal_links(probe, actions, at, states[at])) for at in range(len(steps))]
-    return tuple(StepPurpose(n, links[at], penalties.get(n, 0)) for at, n in enumerate(steps))
+    domain, context = probe.domain, replace(probe.context, start=probe.context.start or probe.state)
+    taken = [
+        (domain.action(n), replace(context, target=step_target(domain, n, context))) for n in steps
+    ]
+    others, state, purposes = other_targets(probe, steps), probe.state, []
+    for at, (action, own) in enumerate(taken):
+        result = try_action(domain, action, state, own)
+        if not isinstance(result, ActionResult):
+            raise GoapError(f"step {at + 1}, {steps[at]}: {result.reason}")
+        links = tuple(_causal_links(probe.wants, context, taken, at, state))
+        penalty = probe.candidates.penalties.get(own.target.name, 0) if own.target else 0
+        travel, work = result.travel if action.go else None, result.cost - result.travel
+        purposes.append(StepPurpose(steps[at], links, penalty, travel, work, others.get(at, ())))
+        state = result.state
+    return tuple(purposes)
 
 
 def fold_purposes(purposes: Sequence[StepPurpose]) -> list[tuple[FoldedStep, StepPurpose]]:
@@ -87,22 +108,33 @@ def fold_purposes(purposes: Sequence[StepPurpose]) -> list[tuple[FoldedStep, Ste
         end = fold.first + fold.repeats
         links = (each for purpose in purposes[fold.first : end] for each in purpose.links)
         later = tuple(each for each in links if each.step is None or each.step >= end)
-        folded.append((fold, replace(purposes[fold.first], links=later)))
+        work = sum(purpose.work for purpose in purposes[fold.first : end])
+        folded.append((fold, replace(purposes[fold.first], links=later, work=work)))
     return folded
 
 
 def describe_purpose(purpose: StepPurpose, steps: Sequence[str], goal: str) -> str:
     """Return text such as `gives HasAxe for step 2, ChopWood`, with each condition's first use."""
-    first: dict[Term, int | None] = {}
+    first: dict[tuple[Term, str | None], int | None] = {}
     for link in purpose.links:
-        first.setdefault(link.condition, link.step)
-    parts = (
+        first.setdefault((link.condition, link.target), link.step)
+    uses = (
         f"{to_source(condition)} for {goal if step is None else f'step {step + 1}, {steps[step]}'}"
-        for condition, step in first.items()
+        for (condition, _), step in first.items()
     )
-    text = f"gives {'; '.join(parts)}" if first else "changes what later steps cost or compute"
-    claimed = f"costs {format_value(purpose.penalty)} more, as another agent has claimed its target"
-    return f"{text}; {claimed}" if purpose.penalty else text
+    parts = [f"gives {'; '.join(uses)}" if first else "changes what later steps cost or compute"]
+    if purpose.penalty:
+        parts.append(
+            f"costs {format_value(purpose.penalty)} more, as another agent has claimed its target"
+        )
+    if purpose.travel:
+        parts.append(describe_costs(purpose.travel, purpose.work))
+    return "; ".join(parts)
+
+
+def describe_costs(travel: float, work: float) -> str:
+    """Return the parts of a step's cost: `travel 3.2 + work 1`."""
+    return f"travel {format_rounded(round(travel, 6))} + work {format_rounded(round(work, 6))}"
 
 
 def parse_steps(text: str, domain: Domain) -> list[str]:
@@ -115,12 +147,10 @@ def parse_steps(text: str, domain: Domain) -> list[str]:
 
 def why_not_plan(probe: Probe, steps: Sequence[str]) -> PlanComparison:
     """Explain why the plan is not `steps`: where they fail, or how much more they cost."""
-    result = replay(probe.declared, steps, probe.state, goal=probe.goal, context=probe.context)
+    result = replay(probe.domain, steps, probe.state, goal=probe.goal, context=probe.context)
     for number, name in enumerate(steps[: len(result.states)], 1):
-        if name in probe.options.disabled:
-            return PlanComparison(f"step {number}, {name}: {probe.why_excluded(name)}")
-        if name not in probe.domain.actions and name not in probe.declared.actions:
-            return PlanComparison(f"step {number}, {name}: {probe.why_no_variant(name)}")
+        if reason := probe.why_excluded(name) or probe.why_no_target(name):
+            return PlanComparison(f"step {number}, {name}: {reason}")
     if not result.valid:
         return PlanComparison(result.fault)
     best = probe.plan.cost
@@ -152,20 +182,26 @@ def plan_changes(old: Sequence[SearchNode], new: Sequence[SearchNode]) -> list[P
 
 
 def _causal_links(
-    probe: Probe, actions: list[Action], skipped: int, state: State
+    wants: tuple[Term, ...],
+    context: Context,
+    steps: list[tuple[Action, Context]],
+    skipped: int,
+    state: State,
 ) -> Iterator[CausalLink]:
     """Yield the conditions that fail if one step is skipped. `state` is the state before it.
 
     Later steps take effect even if their preconditions fail, so one step is not blamed for all.
     """
-    context = replace(probe.context, start=probe.context.start or probe.state)
-    for index, action in enumerate(actions[skipped + 1 :], skipped + 1):
-        yield from (CausalLink(term, index) for term in state.unmet(action.requires, context))
+    for index, (action, own) in enumerate(steps[skipped + 1 :], skipped + 1):
+        for term in state.unmet(action.requires, own):
+            yield CausalLink(
+                term, index, own.target.name if own.target and reads_the_target(term) else None
+            )
         try:
-            state = state.apply_effects(action.effects, context)
+            state = apply_action(action, state, own)
         except UndefinedError:
             return
-    yield from (CausalLink(term, None) for term in state.unmet(probe.wants, context))
+    yield from (CausalLink(term, None) for term in state.unmet(wants, context))
 
 
 def _unfold(step: str, domain: Domain) -> list[str]:
@@ -176,14 +212,16 @@ def _unfold(step: str, domain: Domain) -> list[str]:
 
 def _groups(path: Sequence[SearchNode]) -> list[tuple[str, int]]:
     """Return each run of the same action on a path, with its length."""
-    groups = groupby(path[1:], key=lambda node: node.action or "")
+    groups = groupby(
+        (node for node in path[1:] if node.repeats), key=lambda node: node.action or ""
+    )
     return [(name, sum(node.repeats for node in nodes)) for name, nodes in groups]
 
 
 def _totals(path: Sequence[SearchNode]) -> tuple[Counter[str], Counter[str]]:
     """Return each action's number of steps on a path, and their cost in millionths."""
     uses, costs = Counter[str](), Counter[str]()
-    for parent, node in pairwise(path):
+    for parent, node in pairwise(node for node in path if node.repeats or node.parent is None):
         uses[node.action or ""] += node.repeats
         costs[node.action or ""] += to_micro(node.g) - to_micro(parent.g)
     return uses, costs

@@ -1,14 +1,14 @@
 """`goap.why`: why each goal won or lost a decision, and the other questions about that decision."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Final
 
-from goap.compiler.grounding import capped_parameters
 from goap.explain.limits import nearest_note
 from goap.explain.no_plan import NoPlan, why_no_plan
 from goap.explain.obstacles import obstacle_summary
-from goap.explain.probe import Probe, action_variants
+from goap.explain.probe import Probe
 from goap.explain.steps import (
     PlanComparison,
     StepPurpose,
@@ -26,6 +26,9 @@ from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.options import Options
 from goap.search.problem import PlanningProblem
 from goap.search.result import Status, format_rounded, format_step_numbers, is_useful_bound
+
+_MAX_VARIANTS: Final = 8
+"""How many variants of one goal are listed, and how many have their obstacles traced."""
 
 
 def why(
@@ -56,15 +59,14 @@ class Why:
         self._probe = None if plan.goal is None else Probe.of(problem, plan.goal).with_plan(plan)
 
     def __str__(self) -> str:
-        plan, width = self.plan, max(map(len, self.goals), default=0)
-        table = format_section("Goals", (f"{g:<{width}}  {why}" for g, why in self.goals.items()))
+        plan, table = self.plan, format_section("Goals", self._goal_lines())
         if plan.goal is None:
             return f"{table}\n\nThere is nothing to plan: {plan}. Name one to ask about."
         if plan:
             body = format_section(f"{plan.goal}: {plan}", self._numbered_steps(plan.goal))
         else:
             body = format_section(f"Why no plan for {plan.goal}?", self.no_plan)
-        return "\n\n".join(filter(None, (table, body, self.nearest)))
+        return "\n\n".join(filter(None, (table, body, self._targets_section(), self.nearest)))
 
     @cached_property
     def goals(self) -> dict[str, str]:
@@ -81,6 +83,11 @@ class Why:
     def steps(self) -> list[str]:
         """What each step of the plan is needed for."""
         return [describe_purpose(p, self.plan.steps, self.plan.goal or "") for p in self._purposes]
+
+    @property
+    def other_targets(self) -> list[dict[str, str]]:
+        """For each step of the plan: the best few targets that it does not use, each with why."""
+        return [{each.name: str(each) for each in purpose.others} for purpose in self._purposes]
 
     @cached_property
     def nearest(self) -> str:
@@ -122,8 +129,30 @@ class Why:
     def _check_actions(self, *actions: str) -> None:
         """Raise `DomainError` for a name that is neither an action nor a variant of one."""
         for action in actions:
-            if not action_variants(self._problem.domain, action):
-                self._problem.domain.action(action)
+            self._problem.domain.action(action)
+
+    def _goal_lines(self) -> list[str]:
+        """Return a line for each goal. Of a goal with many variants, only the best are listed."""
+        domain, seen, listed = self._problem.domain, Counter[str](), set()
+        for row in sorted(
+            self.decision.rows, key=lambda row: (row is not self.decision.chosen, row.plan is None)
+        ):
+            seen[name := domain.goal(row.goal).name] += 1
+            if seen[name] <= _MAX_VARIANTS:
+                listed.add(row.goal)
+        width = max(map(len, listed), default=0)
+        lines = [f"{goal:<{width}}  {why}" for goal, why in self.goals.items() if goal in listed]
+        rest = ((name, count - _MAX_VARIANTS) for name, count in seen.items())
+        return lines + [
+            f"and {name} for {count:,} more targets" for name, count in rest if count > 0
+        ]
+
+    def _targets_section(self) -> str:
+        lines = []
+        for fold, purpose in fold_purposes(self._purposes):
+            lines += [f"{format_step_numbers(fold)}. {fold}"] * bool(purpose.others)
+            lines += (f"  not {each.name}: {each}" for each in purpose.others)
+        return format_section("Why these targets?", lines) if lines else ""
 
     def _numbered_steps(self, goal: str) -> Iterator[str]:
         for fold, purpose in fold_purposes(self._purposes):
@@ -144,6 +173,8 @@ def explain_verdict(decision: Decision, row: GoalRow, margin: float = 0, obstacl
             return "already met"
         case Verdict.NO_PLAN:
             return f"no plan: {obstacle}" if obstacle else str(row.plan)
+        case Verdict.PRUNED if row.detail:
+            return row.detail
         case Verdict.PRUNED:
             return f"not searched: it could score {format_rounded(row.score)} at best"
         case _ if winner is None or row is winner:
@@ -167,10 +198,13 @@ def cheaper_plan_note(decision: Decision, row: GoalRow) -> str:
 
 
 def unreachable_goals(decision: Decision, domain: Domain) -> list[str]:
-    """Return the goals that are proved to have no plan, or may lack one because of `nearest`."""
-    failed = (row.plan for row in decision.rows if row.plan is not None and not row.plan)
-    capped = bool(capped_parameters(domain))
-    return [p.goal for p in failed if p.goal and (capped or p.status is Status.UNREACHABLE)]
+    """Return the goals that have no plan with the offered targets; of many variants, the first."""
+    seen, found = Counter[str](), []
+    for row in decision.rows:
+        if row.plan is not None and row.plan.status in (Status.UNREACHABLE, Status.NEAREST_LIMIT):
+            seen[name := domain.goal(row.goal).name] += 1
+            found += [row.goal] * (seen[name] <= _MAX_VARIANTS)
+    return found
 
 
 def format_section(title: str, lines: Iterable[str]) -> str:

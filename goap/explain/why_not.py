@@ -7,7 +7,7 @@ from typing import Final
 
 from goap.explain.limits import may_lack_candidates, needed_candidates
 from goap.explain.obstacles import Obstacle, obstacle_to_action
-from goap.explain.probe import Probe, action_variants
+from goap.explain.probe import Probe
 from goap.expr.values import MAX_FLOAT, MICRO, UndefinedError, format_value, to_micro
 from goap.search.options import AGENT_MAX_EXPANSIONS
 from goap.search.result import Plan, Status
@@ -94,20 +94,21 @@ class WhyNot:
 
 def why_not_action(probe: Probe, action: str) -> WhyNot:
     """Explain why the plan does not use `action`, which may be one variant such as `Chop(oak)`."""
-    names = action_variants(probe.domain, action)
-    enabled = frozenset(names - probe.options.disabled)
-    if not names:
-        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=probe.why_no_variant(action))
-    if not enabled:
-        return WhyNot(action, WhyNotVerdict.DISABLED, detail=probe.why_excluded(min(names)))
-    plan, capped = probe.plan, may_lack_candidates(probe)
-    in_plan = not enabled.isdisjoint(plan.steps)
+    if reason := probe.why_excluded(action):
+        return WhyNot(action, WhyNotVerdict.DISABLED, detail=reason)
+    if reason := probe.why_no_target(action):
+        return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=reason)
+    plan = probe.plan
+    capped = may_lack_candidates(probe) or action in probe.candidates.capped_actions
+    in_plan = _count_uses(probe, action, plan) > 0
     bounded = _with_bounded_effort(probe)
-    plan_with = bounded.with_required(enabled).plan
+    plan_with = bounded.with_required(action).plan
     if in_plan and not plan_with.optimal:
         return WhyNot(action, WhyNotVerdict.IN_PLAN, plan, capped=capped)
     if plan_with.status is Status.UNREACHABLE:
-        return replace(_why_unusable(bounded, action, enabled), capped=capped)
+        return replace(
+            _why_unusable(bounded.with_candidates(probe.candidates), action), capped=capped
+        )
     if plan_with.cost is None:
         return WhyNot(action, WhyNotVerdict.LIMIT)
     if in_plan:
@@ -119,19 +120,23 @@ def why_not_action(probe: Probe, action: str) -> WhyNot:
     else:
         is_proved = (plan_with.bound or 0) > plan.cost
         verdict = WhyNotVerdict.DEARER if is_proved else WhyNotVerdict.UNPROVED
-    break_even = _break_even(bounded, enabled) if plan_with.optimal else None
+    break_even = _break_even(bounded, action) if plan_with.optimal else None
     return WhyNot(action, verdict, plan_with, break_even, capped=capped)
 
 
-def _why_unusable(probe: Probe, action: str, variants: frozenset[str]) -> WhyNot:
+def _why_unusable(probe: Probe, action: str) -> WhyNot:
     """Explain an action that is proved to be in no plan with the offered targets."""
     if reason := needed_candidates(probe).get(action):
         return WhyNot(action, WhyNotVerdict.NO_TARGET, detail=reason)
-    obstacles = [obstacle_to_action(probe, name) for name in sorted(variants)]
-    if not all(obstacles):
+    if (obstacle := obstacle_to_action(probe, action)) is None:
         return WhyNot(action, WhyNotVerdict.NO_PLAN_WITH)
-    useless = all(_changes_nothing(probe, name) for name in variants)
-    return WhyNot(action, WhyNotVerdict.NEVER_RUNS, obstacle=obstacles[0], is_redundant=useless)
+    useless = _changes_nothing(probe, action)
+    return WhyNot(action, WhyNotVerdict.NEVER_RUNS, obstacle=obstacle, is_redundant=useless)
+
+
+def _count_uses(probe: Probe, action: str, plan: Plan) -> int:
+    """Count the steps of a plan that take an action on any target, or that take one variant."""
+    return sum(action in (step, probe.domain.action(step).name) for step in plan.steps)
 
 
 def _with_bounded_effort(probe: Probe) -> Probe:
@@ -147,31 +152,34 @@ def _with_bounded_effort(probe: Probe) -> Probe:
 
 def _changes_nothing(probe: Probe, name: str) -> bool:
     """Return True if an action has effects, and the start state already has their results."""
-    effects, state = probe.domain.actions[name].effects, probe.state
+    action, state = probe.domain.action(name), probe.state
+    contexts = [replace(probe.context, target=each) for each in probe.targets_of(name)]
+    contexts = contexts or [probe.context]
+    if action.changes or not action.effects:
+        return False
     try:
-        return bool(effects) and not state.apply_effects(effects, probe.context).changes(state)
+        return not any(state.apply_effects(action.effects, own).changes(state) for own in contexts)
     except UndefinedError:
         return False
 
 
-def _break_even(probe: Probe, names: frozenset[str]) -> float | None:
-    """Return the cost below which these actions give a cheaper plan, if searches can prove it.
+def _break_even(probe: Probe, action: str) -> float | None:
+    """Return the cost below which this action gives a cheaper plan, if searches can prove it.
 
-    Let the best plan without them cost w. A plan that uses them k times, and spends r on its other
-    steps, beats it while their cost is below (w - r) / k. The answer is the greatest such ratio.
+    Let the best plan without it cost w. A plan that uses it k times, and spends r on its other
+    steps, is cheaper while the cost is below (w - r) / k. The answer is the greatest such ratio.
     A search at one ratio finds a plan with a greater ratio, or shows that there is none.
     """
-    options = replace(probe.options, disabled=probe.options.disabled | names)
-    without = replace(probe, options=options).with_wants(probe.wants).plan
+    without = probe.without(action).with_wants(probe.wants).plan
     if without.cost is None or not without.optimal:
         return None
     least = price = to_micro(probe.domain.min_cost)
     while price <= to_micro(MAX_FLOAT):
-        plan = probe.with_required(names, price / MICRO).plan
+        plan = probe.with_required(action, price / MICRO).plan
         if plan.cost is None or not plan.optimal:
             return None
         saving = to_micro(without.cost) - to_micro(plan.cost)
         if saving <= 0:
             break
-        price += -(-saving // sum(step in names for step in plan.steps))
+        price += -(-saving // _count_uses(probe, action, plan))
     return None if price == least else price / MICRO

@@ -315,6 +315,7 @@ class _DomainReader:
             "costs": lambda node: self._nodes.mapping(node, read_number),
             "targets": self._read_targets,
             "claims": self._read_claims,
+            "position": self._read_point,
             "chosen": lambda n: NO_CHOICE if _is_none(n) else read_scalar(n, "a goal").text,
             "status": _read_status,
             "plan": lambda node: self._names(_require_value(node)),

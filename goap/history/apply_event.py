@@ -14,6 +14,7 @@ from goap.errors import GoapError, look_up
 from goap.expr.values import Value
 from goap.history.contention import waiting_goals
 from goap.history.moment import AgentDetails, Choice, Moment
+from goap.history.slot_migration import migrate_searches
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.search.result import Plan
@@ -197,11 +198,12 @@ def _choice_of(
     if event.held is not None:
         domain.goal(event.held)
     state, decision = _with_facts(domain.initial, event.facts), event.decision
+    searches = migrate_searches(event.searches, domain, state)
     return Choice(
         state,
         decision,
         decision.plan,
-        event.searches,
+        searches,
         event.t,
         event.reason,
         event.detail,
@@ -210,7 +212,7 @@ def _choice_of(
         current_goal=event.held,
         mode=mode,
         blocked_candidates=event.withheld,
-        waiting_goals=waiting_goals(event, domain, state),
+        waiting_goals=waiting_goals(event, searches, domain, state),
         margin=domain.replan.switch_margin if _had_switch_margin(event, domain) else 0.0,
     )
 

@@ -26,13 +26,13 @@ from typing import (
     get_type_hints,
 )
 
-from goap.agent.events import EVENT_TYPES, Decided, Event
+from goap.agent.events import EVENT_TYPES, AgentRemoved, AgentSnapshot, Decided, Event
 from goap.errors import GoapError
 from goap.expr.values import Value, to_builtin
 from goap.formats.document import from_document, to_document
+from goap.history.stored_candidates import CandidateReader, Column, Count
 from goap.history.stored_searches import (
     Answer,
-    Count,
     StoredSearch,
     as_dict,
     pack_searches,
@@ -99,6 +99,8 @@ class Encoder:
     def __init__(self, write_domain: Callable[[Domain], object] | None = None) -> None:
         self._domains: dict[int, tuple[int, Domain]] = {}
         """Each domain's number, by `id`. Holding the domain keeps its `id` from being reused."""
+        self._agent_domains: dict[str, Domain] = {}
+        """The domain in each agent's latest snapshot. It tells which attributes to write."""
         self._writers: dict[Any, _Converter] = {Domain: write_domain or self._write_domain}
 
     def encode(self, value: object) -> Any:
@@ -136,12 +138,16 @@ class Encoder:
 
         def write(value: Any) -> dict[str, Any]:
             data = {"t": value.t, "agent": value.agent, "event": kind} if kind else {}
+            if type_ is AgentSnapshot:
+                self._agent_domains[value.agent] = value.domain
+            elif type_ is AgentRemoved:
+                self._agent_domains.pop(value.agent, None)
             for name, key, writer, default in writers:
                 item = getattr(value, name)
                 if default is MISSING or (item is not default and item != default):
                     data[key] = item if writer is None else writer(item)
             if type_ is Decided and value.searches:
-                data["searches"] = pack_searches(value)
+                data["searches"] = pack_searches(value, self._agent_domains.get(value.agent))
             return data
 
         self._writers[type_] = write
@@ -162,11 +168,13 @@ class Decoder:
 
     def __init__(self, read_domain: Callable[[object], Domain] | None = None) -> None:
         self._domains: list[Domain] = []
+        self._candidates = CandidateReader()
         self._readers: dict[Any, _Converter] = {
             Domain: read_domain or self._read_domain,
             Value: _read_value,
             Answer: _read_answer,
             Count: lambda data: _read_int(data, least=0),
+            Column: _exact_reader(list),
             float: _read_float,
             int: _read_int,
             str: _exact_reader(str),
@@ -226,7 +234,9 @@ class Decoder:
                 elif required:
                     raise _ShapeError(f"lacks '{key}'")
             if stored and (searches := values.pop("searches", None)):
-                values["searches"] = unpack_searches(searches, values["facts"], values["decision"])
+                values["searches"] = unpack_searches(
+                    searches, values["facts"], values["decision"], self._candidates
+                )
             return type_(**values)
 
         return read

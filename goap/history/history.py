@@ -20,6 +20,8 @@ from goap.history.stats import Metric, MetricAmount, MetricBins, event_amounts, 
 from goap.history.timeline import Track, TrackEntry
 
 _TIME: Final = attrgetter("t")
+_TARGETS_PER_EVENT: Final = 40
+"""A decision with this many targets takes about as much memory as one more event."""
 
 
 class EventGap(NamedTuple):
@@ -37,6 +39,7 @@ class History(HistorySource):
 
     A `Client` fills one from the link. In the game's process, use `crowd.subscribe(history.add)`.
     Above `capacity` events, the oldest are dropped, but a living agent keeps its latest moment.
+    A decision with many targets counts as several events.
     Above `capacity` markers and progress values, older samples are thinned out.
     """
 
@@ -50,6 +53,7 @@ class History(HistorySource):
         self._capacity = capacity
         self._entries: deque[TrackEntry] = deque()
         """The entries of all tracks, in order, without each track's oldest entry."""
+        self._weight = 0
         self._samples: list[Sample] = []
         self._sample_size = 0
         self._metrics = {metric: MetricBins(metric) for metric in Metric}
@@ -67,7 +71,8 @@ class History(HistorySource):
         entry = look_up("agent", event.agent, self.tracks).append(event)
         self._entries.append(entry)
         self._publish(event, event_amounts(event, entry.moment.domain))
-        if len(self._entries) > self._capacity:
+        self._weight += _weight(event)
+        while self._weight > self._capacity:
             self._forget_oldest()
 
     def add_sample(self, sample: Sample) -> None:
@@ -169,6 +174,7 @@ class History(HistorySource):
 
     def _forget_oldest(self) -> None:
         event = self._entries.popleft().event
+        self._weight -= _weight(event)
         track = self.tracks[event.agent]
         track.forget_oldest()
         self.start = event.t
@@ -190,3 +196,11 @@ class History(HistorySource):
 
 def _size(sample: Sample) -> int:
     return 1 + len(sample.markers) + len(sample.progress)
+
+
+def _weight(event: Event) -> int:
+    """Return the number of events that `event` counts as."""
+    record = next(iter(event.searches.values()), None) if type(event) is Decided else None
+    if record is None or record.candidates is None:
+        return 1
+    return 1 + sum(map(len, record.candidates.targets.values())) // _TARGETS_PER_EVENT

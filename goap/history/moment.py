@@ -14,6 +14,7 @@ from goap.agent.events import (
     TickInterval,
 )
 from goap.expr.values import Value
+from goap.model.candidates import CandidateSet
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.model.targets import BlockedCandidate
@@ -73,6 +74,11 @@ class Choice:
     def answers(self) -> dict[CallKey, Value]:
         """The answers that callables gave in all of the searches."""
         return {call: v for record in self.searches.values() for call, v in record.answers.items()}
+
+    @property
+    def candidates(self) -> CandidateSet | None:
+        """The searches' candidates; None if they were the listed ones, or nothing was searched."""
+        return next((record.candidates for record in self.searches.values()), None)
 
     @property
     def search(self) -> SearchRecord | None:

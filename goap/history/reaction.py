@@ -7,7 +7,6 @@ from typing import Final
 
 from goap.agent.events import Restriction, RestrictionKind
 from goap.agent.goal_watcher import POLL_SECONDS
-from goap.compiler.grounding import ground_listed
 from goap.expr.terms import Term, reads
 from goap.expr.values import UndefinedError, format_value
 from goap.history.moment import Moment
@@ -16,15 +15,20 @@ from goap.history.recorded_problem import (
     current_problem,
     excluded_goals,
     goal_overrides,
+    removed_goals,
     used_callables,
 )
 from goap.model.declarations import ModeTransition, SelectionRule
 from goap.model.domain import Limits
+from goap.model.state import Context
+from goap.model.targets import split_variant
+from goap.search.context import with_candidates
 from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.goal_queries import GoalFilter, describe_unmet
 from goap.search.goal_selection import AgentOverrides
 from goap.search.options import agent_options
 from goap.search.replan_rules import preempting_goal, remaining_cost
+from goap.search.replay import step_target
 
 STALE_SECONDS: Final = 0.25
 """A sensor is blamed only if its last reading is at least this old."""
@@ -141,12 +145,18 @@ class _ReactionAnalysis:
         if moment.goal is not None and margin:
             bias[moment.goal] = bias.get(moment.goal, 0.0) + margin
         restricted = frozenset(r.name for r in restrictions if r.bar in ACTION_RESTRICTIONS)
-        # A restricted variant may no longer exist, because its target is gone.
-        disabled = restricted & {*domain.actions, *ground_listed(domain).actions}
+        disabled = frozenset(
+            n for n in restricted if split_variant(n, domain.actions)[0] in domain.actions
+        )
         searches = moment.choice.searches.values() if moment.choice else ()
         limits = next((record.options.limits for record in searches), Limits())
         options = replace(agent_options(domain, limits), disabled=disabled)
-        own = AgentOverrides(None, excluded_goals(moment, restrictions), goal_overrides(moment))
+        own = AgentOverrides(
+            None,
+            excluded_goals(moment, restrictions),
+            goal_overrides(moment),
+            unheld=removed_goals(restrictions),
+        )
         problem = replace(self._problem, domain=domain, options=options, bias=bias, overrides=own)
         return problem.start_selection(exhaustive=True).run()
 
@@ -249,15 +259,32 @@ class _ReactionAnalysis:
 
     def _remaining_cost(self) -> float | str | None:
         """Return the cost of the remaining steps, or why they fail. None if that is not known."""
-        moment, state, context = self._moment, self._problem.state, self._problem.context
-        ground = ground_listed(self._problem.domain)
-        names = moment.plan.steps[moment.position :] if moment.plan else ()
-        goal = ground.goals.get(moment.goal or "")
-        if goal is None or not all(name in ground.actions for name in names):
+        moment, state, domain = self._moment, self._problem.state, self._problem.domain
+        if not moment.plan or moment.goal is None:
             return None
-        steps = [(name, ground.actions[name], context) for name in names]
-        end, is_running = (goal.name, goal, context), moment.action is not None
-        return remaining_cost(ground, state, steps, end, first_is_running=is_running)
+        context = self._context_for(moment.goal)
+        steps = [
+            (name, domain.action(name), replace(context, target=step_target(domain, name, context)))
+            for name in moment.plan.steps[moment.position :]
+        ]
+        if any(action.target and own.target is None for _, action, own in steps):
+            return None
+        end, is_running = (
+            (moment.goal, domain.goal(moment.goal), context),
+            moment.action is not None,
+        )
+        return remaining_cost(domain, state, steps, end, first_is_running=is_running)
+
+    def _context_for(self, goal: str) -> Context:
+        """Return the context with a goal's target, and the goals that its search had to hold."""
+        domain, choice = self._problem.domain, self._moment.choice
+        context, record = (
+            with_candidates(domain, self._problem.context),
+            choice and choice.searches.get(goal),
+        )
+        known = context.candidates.known if context.candidates else {}
+        target = known.get(split_variant(goal, domain.goals)[1] or "")
+        return replace(context, target=target, held=record.held if record else ())
 
     def _check_other_goals(self) -> Iterator[ReactionBlocker]:
         """Yield what keeps other goals from beating the best one."""

@@ -4,7 +4,7 @@ What only the game knows, such as the answers of callables and the candidates, i
 agent's latest decision.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Final
 
@@ -12,20 +12,15 @@ from goap.agent.events import Restriction, RestrictionKind
 from goap.expr.terms import Callback, Term, leaves
 from goap.expr.values import Value
 from goap.history.moment import Choice, Moment
-from goap.history.slots import read_targets
+from goap.model.candidates import CandidateSet, listed_candidates
 from goap.model.declarations import Action, Goal, in_group
 from goap.model.domain import Domain
 from goap.model.state import Context, State
-from goap.model.targets import (
-    Target,
-    TargetParameter,
-    split_variant,
-    target_parameters,
-    variant_name,
-)
+from goap.model.targets import Target, split_variant
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
 from goap.search.goal_queries import GoalOverride
+from goap.search.goal_selection import AgentOverrides
 from goap.search.options import agent_options
 from goap.search.problem import PlanningProblem
 
@@ -86,53 +81,57 @@ def _rebuild(moment: Moment, state: State, mode: str | None, goal: str | None) -
         return PlanningProblem(domain, state, options, context=Context(answers=RecordedAnswers({})))
     search = choice.searches.get(goal or "")
     start = _with_values(state, search.start) if search and search.start else None
-    if record := next((each for each in choice.searches.values() if each.slot_shape), None):
-        targets, claims, offered, cleared = read_targets(moment.domain, record, state)
-        domain = domain.given(targets=targets, claims=claims)
-        domain = _offer_only(domain, offered, target_parameters(moment.domain))
-        state = _with_values(state, {cleared: None} if cleared else {})
-    else:
-        domain = _with_targets_of_plans(domain, choice)
+    candidates = choice.candidates if choice.searches else _candidates_in_plans(domain, choice)
     return PlanningProblem(
         domain,
         State(domain.schema, state.row),
         replace(options, disabled=_disabled_actions(domain, mode, choice)),
         current_goal=goal,
-        context=Context(start=start, answers=RecordedAnswers(choice.answers)),
+        context=Context(
+            start=start,
+            answers=RecordedAnswers(choice.answers),
+            candidates=candidates and replace(candidates, measure=None),
+        ),
         bias={row.goal: row.bias for row in choice.decision.rows if row.bias},
+        overrides=_hold_overrides(moment),
     )
 
 
-def _with_targets_of_plans(domain: Domain, choice: Choice) -> Domain:
-    """Return `domain` with the targets that a decision's plans name, if no search was recorded."""
-    rows, parameters = choice.decision.rows, target_parameters(domain)
+def removed_goals(restrictions: Iterable[Restriction]) -> frozenset[str]:
+    """Return the goals that the game has removed or switched off. They are not held."""
+    return frozenset(each.name for each in restrictions if each.bar is RestrictionKind.GOAL_REMOVED)
+
+
+def _hold_overrides(moment: Moment) -> AgentOverrides | None:
+    """Return what the agent has changed about goals with `hold`, as that limits other plans."""
+    holds = {name for name, goal in moment.domain.goals.items() if goal.hold}
+    unheld = removed_goals(moment.restrictions) & holds
+    emphasis = {goal: own for goal, own in goal_overrides(moment).items() if goal in holds}
+    return (
+        AgentOverrides(None, dict.fromkeys(unheld, "removed"), emphasis, unheld=unheld)
+        if unheld or emphasis
+        else None
+    )
+
+
+def _candidates_in_plans(domain: Domain, choice: Choice) -> CandidateSet | None:
+    """Return the listed candidates and those that a decision with no search records names."""
+    rows = choice.decision.rows
     used: list[tuple[Action | Goal, str]] = [(domain.goal(row.goal), row.goal) for row in rows]
     used += [(domain.action(step), step) for row in rows if row.plan for step in row.plan.steps]
-    variants = {name: owner for owner, name in used if name != owner.name}
-    if not variants:
-        return domain
-    targets = {each.kind: dict(domain.targets.get(each.kind, {})) for each in parameters}
-    for name, owner in variants.items():
-        target = str(split_variant(name, {owner.name: owner})[1])
-        if not any(target in targets[kind] for kind in owner.target):
-            targets[owner.target[0]][target] = Target(target)
-    owners = {id(owner) for owner in variants.values() if owner.nearest}
-    capped = [each for each in parameters if id(each.declaration) in owners]
-    return _offer_only(domain.given(targets=targets), set(variants), capped)
-
-
-def _offer_only(domain: Domain, offered: set[str], parameters: Sequence[TargetParameter]) -> Domain:
-    """Return `domain` with `offered` as the only variants for these parameters.
-
-    Positions do not show which variants an agent had: besides `nearest`, an action's own provider
-    or a back-off can leave one out.
-    """
-    variants = frozenset(
-        variant_name(parameter.declaration.name, target)
-        for parameter in parameters
-        for target in domain.targets[parameter.kind]
-    )
-    return replace(domain, excluded_variants=variants - offered)
+    if all(name == owner.name for owner, name in used):
+        return None
+    listed = listed_candidates(domain, frozenset())
+    targets = {kind: dict(some) for kind, some in listed.targets.items()}
+    actions = {name: list(offered) for name, offered in listed.actions.items()}
+    goals = {name: list(offered) for name, offered in listed.goals.items()}
+    for owner, variant in used:
+        if (name := split_variant(variant, {owner.name: owner})[1]) is not None:
+            kind = next((kind for kind in owner.target if name in targets[kind]), owner.target[0])
+            target = targets[kind].setdefault(name, Target(name))
+            offered = (actions if isinstance(owner, Action) else goals)[owner.name]
+            offered += [] if any(each is target for each in offered) else [target]
+    return replace(listed, targets=targets, actions=actions, goals=goals)
 
 
 def _with_values(state: State, values: Mapping[str, Value]) -> State:

@@ -10,16 +10,24 @@ from typing import Any, Final, NamedTuple, NewType, cast
 from goap.agent.events import Decided
 from goap.errors import GoapError
 from goap.expr.values import Value
-from goap.model.domain import Limits
+from goap.history.slot_migration import Slots
+from goap.history.stored_candidates import (
+    CandidateReader,
+    Count,
+    StoredCandidates,
+    are_listed,
+    pack_candidates,
+)
+from goap.model.candidates import CandidateSet
+from goap.model.domain import Domain, Limits
 from goap.model.state import State
+from goap.model.targets import ORIGIN
 from goap.search.decision import Decision
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import Options
 from goap.search.record import SearchRecord
 from goap.search.result import Plan, Status
 
-Count = NewType("Count", int)
-"""An integer that is not negative."""
 Answer = NewType("Answer", object)
 """What a callable returned: a value, or an object for a number that is not finite."""
 
@@ -36,10 +44,14 @@ class StoredSearch(NamedTuple):
     state: Mapping[str, Value] | None = None
     """Left out if it equals the decision's facts."""
     start: Mapping[str, Value] | None = None
+    candidates: StoredCandidates | None = None
+    """Left out if they are those that the domain lists."""
     seats: tuple[Count, ...] | None = None
     scene: tuple[Value, ...] | None = None
+    """With `seats`, the candidates of algorithms 1 and 2."""
     like: str | None = None
-    """The key of an earlier record that has the same `seats` and `scene`."""
+    """The key of an earlier record that has the same candidates."""
+    held: tuple[str, ...] = ()
     backward: bool = False
     first: bool = False
     optimal: bool = False
@@ -51,31 +63,34 @@ class StoredSearch(NamedTuple):
     """Left out if it equals the plan in the goal's row of the decision."""
 
 
-def pack_searches(decided: Decided) -> dict[str, Any]:
+def pack_searches(decided: Decided, domain: Domain | None) -> dict[str, Any]:
     """Return a decision's search records as JSON-ready data, with the keys of `StoredSearch`."""
     plans = {row.goal: row.plan for row in decided.decision.rows}
-    with_slots: list[tuple[str, object]] = []
+    written: dict[int, dict[str, str]] = {}
+    """By the `id` of a set of candidates, the keys with which a later record refers to it."""
     packed = {}
     for goal, record in decided.searches.items():
         data = packed[goal] = _pack(record, goal, decided.facts, plans.get(goal))
-        if record.slot_shape is not None:
-            slots = record.slot_shape, record.slot_values
-            if like := next((key for key, known in with_slots if known == slots), None):
-                data["like"] = like
-            else:
-                data["seats"], data["scene"] = map(list, slots)
-                with_slots.append((goal, slots))
+        if (candidates := record.candidates) is None:
+            continue
+        if id(candidates) in written:
+            data |= written[id(candidates)]
+        else:
+            data |= (own := _pack_candidates(candidates, domain))
+            written[id(candidates)] = {"like": goal} if own else {}
     return packed
 
 
 def unpack_searches(
-    stored: Mapping[str, StoredSearch], facts: Mapping[str, Value], decision: Decision
+    stored: Mapping[str, StoredSearch],
+    facts: Mapping[str, Value],
+    decision: Decision,
+    reader: CandidateReader,
 ) -> dict[str, SearchRecord]:
     """Return a decision's search records, with all that was left out filled in."""
     plans = {row.goal: row.plan for row in decision.rows}
     records: dict[str, SearchRecord] = {}
     for goal, each in stored.items():
-        shape, values = _slots(goal, each, records)
         limits = Limits(each.max_expansions, each.max_depth)
         disabled, flags = frozenset(each.disabled), {"first": each.first, "optimal": each.optimal}
         records[goal] = SearchRecord(
@@ -86,8 +101,8 @@ def unpack_searches(
             {(name, arguments): cast(Value, answer) for name, arguments, answer in each.answers},
             plans.get(goal) if each.result is _AS_IN_ROW else each.result,
             each.algorithm,
-            shape,
-            values,
+            _unpack_candidates(goal, each, records, reader),
+            each.held,
         )
     return records
 
@@ -102,7 +117,7 @@ def as_dict(values: Mapping[str, Value]) -> dict[str, Value]:
 def _pack(
     record: SearchRecord, goal: str, facts: Mapping[str, Value], plan: Plan | None
 ) -> dict[str, Any]:
-    """Return all of a record but its slots. This runs in the game, so it skips `StoredSearch`."""
+    """Return a record without its candidates. It runs in the game, so it skips `StoredSearch`."""
     options, result = record.options, record.result
     data: dict[str, Any] = {"algorithm": record.algorithm, "heuristic": str(options.heuristic)}
     if record.goal != goal:
@@ -118,6 +133,8 @@ def _pack(
         data["max_depth"] = options.limits.max_depth
     if options.disabled:
         data["disabled"] = sorted(options.disabled)
+    if record.held:
+        data["held"] = list(record.held)
     if record.answers:
         data["answers"] = [
             [name, list(arguments), _pack_answer(answer)]
@@ -133,15 +150,23 @@ def _pack_answer(answer: Value) -> object:
     return {"finite": False} if isinstance(answer, float) and not math.isfinite(answer) else answer
 
 
-def _slots(
-    goal: str, stored: StoredSearch, earlier: Mapping[str, SearchRecord]
-) -> tuple[tuple[int, ...] | None, tuple[Value, ...]]:
-    """Return the shape and the values of a record's target slots."""
-    if stored.like is not None and stored.like not in earlier:
-        raise GoapError(f"the search of {goal:.60} is `like` one that has not come before it")
+def _pack_candidates(candidates: CandidateSet, domain: Domain | None) -> dict[str, Any]:
+    if isinstance(candidates, Slots):
+        return {"seats": list(candidates.seats), "scene": list(candidates.scene)}
+    if domain is not None and are_listed(candidates, domain):
+        return {}
+    return {"candidates": pack_candidates(candidates, domain)}
+
+
+def _unpack_candidates(
+    goal: str, stored: StoredSearch, earlier: Mapping[str, SearchRecord], reader: CandidateReader
+) -> CandidateSet | None:
+    if stored.like is not None:
+        if stored.like not in earlier:
+            raise GoapError(f"the search of {goal:.60} is `like` one that has not come before it")
+        return earlier[stored.like].candidates
     if stored.seats:
         if stored.scene is None:
             raise GoapError(f"the search of {goal:.60} has `seats` but lacks 'scene'")
-        return stored.seats, stored.scene
-    like = None if stored.like is None else earlier[stored.like]
-    return (like.slot_shape, like.slot_values) if like else (None, ())
+        return Slots(ORIGIN, seats=stored.seats, scene=stored.scene)
+    return None if stored.candidates is None else reader.read(stored.candidates)

@@ -21,7 +21,7 @@ from goap.expr.terms import (
     constant,
 )
 from goap.expr.values import BOOL, FLOAT, TARGET, Value
-from goap.model.targets import Target, TargetsByKind
+from goap.model.targets import Point, Target, TargetsByKind
 
 NO_CHOICE: Final = ""
 """The value of `DomainTest.chosen` that expects no goal to be chosen."""
@@ -267,7 +267,8 @@ class DomainTest:
     costs: Mapping[str, float] = field(default_factory=dict)
     targets: TargetsByKind = field(default_factory=dict)
     claims: Mapping[str, int] = field(default_factory=dict)
-    """Passed to `Domain.given`, together with `mode` and `targets`."""
+    position: Point | None = None
+    """Passed to `Domain.given`, together with `mode`, `targets` and `claims`."""
     chosen: str | None = None
     status: str | None = None
     cost: float | None = None

@@ -1,11 +1,11 @@
 """The domain: all the facts, actions and goals of one kind of agent."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Final, TypeVar
 
-from goap.errors import Place, ProblemCollector, look_up
+from goap.errors import DomainError, Place, ProblemCollector, look_up
 from goap.expr.callables import CallableSpec, supply_functions
 from goap.expr.terms import Callback, Leaf, TargetRead, Term, leaves, reads
 from goap.model.cache import cached_per_domain
@@ -23,8 +23,17 @@ from goap.model.declarations import (
     Travel,
 )
 from goap.model.facts import FactSpec
+from goap.model.ids import text_of
 from goap.model.state import Schema, State
-from goap.model.targets import ORIGIN, Point, Reserve, TargetsByKind, split_variant
+from goap.model.targets import (
+    ORIGIN,
+    Point,
+    Reserve,
+    Target,
+    TargetsByKind,
+    split_variant,
+    to_point,
+)
 
 T = TypeVar("T")
 _SETTINGS: Final = ("selection", "limits", "replan", "min_cost", "travel", "position", "claims")
@@ -68,12 +77,6 @@ class Domain:
     reserve: Mapping[str, Reserve] = field(default_factory=dict, repr=False)
     claims: Mapping[str, int] = field(default_factory=dict, repr=False)
     """For planning without a game: how many other agents have reserved each target."""
-    excluded_variants: frozenset[str] | None = field(default=None, repr=False)
-    """Set only to replay a game's decision: the variants that were not available to the agent.
-
-    The game may have had unlisted targets, so a parameter with `nearest` candidates counts as
-    capped.
-    """
     position: Point = field(default=ORIGIN, repr=False)
     """For planning without a game: the agent's position."""
     travel: Travel = field(default_factory=Travel, repr=False)
@@ -103,7 +106,7 @@ class Domain:
 
     @cached_property
     def has_targets(self) -> bool:
-        """Whether the domain uses targets, and so must be grounded before a search."""
+        """Whether the domain uses targets, so that its searches need candidates."""
         return any(each.target for each in self.actions_and_goals) or any(
             isinstance(leaf, TargetRead) for leaf in _all_leaves(self)
         )
@@ -120,25 +123,31 @@ class Domain:
         self,
         *,
         mode: str | None = None,
-        targets: TargetsByKind | None = None,
+        targets: Mapping[str, Mapping[str, Target] | Iterable[Target]] | None = None,
         claims: Mapping[str, int] | None = None,
+        position: Iterable[float] | None = None,
         callables: Mapping[str, Callable[..., object]] | None = None,
     ) -> "Domain":
-        """Return this domain with another initial mode, other targets or other reservations.
+        """Return this domain with another initial mode, targets, reservations or agent's position.
 
-        `targets` replaces the candidates of the kinds that it names. `callables` supplies, by name,
-        the functions for the callables that the domain's file declares.
+        `targets` replaces the candidates of the kinds that it names, each given as a list or by
+        name. `callables` supplies, by name, the functions that the domain's file declares.
         """
         if callables:
             supplied = supply_functions(self, self.callables, callables)
-            return supplied.given(mode=mode, targets=targets, claims=claims)
+            return supplied.given(mode=mode, targets=targets, claims=claims, position=position)
         domain = self
         if mode is not None:
             domain = self._in_mode(look_up("mode", mode, self.modes).name)
-        if not targets and not claims:
+        if not targets and not claims and position is None:
             return domain
-        all_targets = {**self.targets, **(targets or {})}
-        return replace(domain, targets=all_targets, claims=claims or self.claims)
+        given = {kind: _by_name(kind, some) for kind, some in (targets or {}).items()}
+        return replace(
+            domain,
+            targets={**self.targets, **given},
+            claims=claims or self.claims,
+            position=self.position if position is None else to_point(position),
+        )
 
     @cached_per_domain
     def _in_mode(self, mode: str) -> "Domain":
@@ -253,6 +262,18 @@ def observed_reads(domain: Domain, term: Term) -> list[str]:
         else:
             names += reads(leaf)
     return list(dict.fromkeys(names))
+
+
+def _by_name(kind: str, targets: Mapping[str, Target] | Iterable[Target]) -> Mapping[str, Target]:
+    """Return the targets of one kind by name. Raises `DomainError` for a wrong or repeated one."""
+    found: dict[str, Target] = {}
+    for target in targets.values() if isinstance(targets, Mapping) else targets:
+        if not isinstance(target, Target):
+            raise DomainError.at(None, f"each {kind} must be a goap.Target, not {target!r:.60}")
+        if (name := text_of(target.name)) in found:
+            raise DomainError.at(None, f"two targets of the kind {kind} are named '{name}'")
+        found[name] = target.with_name(name)
+    return found
 
 
 def _reads_every_fact(domain: Domain, callback: Callback) -> bool:

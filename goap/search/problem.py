@@ -8,16 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
-from goap.errors import CancelledError, DomainError
+from goap.errors import CancelledError, DomainError, look_up
 from goap.expr.terms import constant
 from goap.expr.values import MAX_FLOAT, Value
 from goap.model.cache import cached_per_domain
+from goap.model.candidates import CandidateSet, listed_candidates
 from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT, Context, State
-from goap.model.targets import TargetsByKind, split_variant
+from goap.model.targets import Point, Target, TargetsByKind, split_variant
 from goap.search.callbacks import RecordedAnswers
 from goap.search.goal_selection import AgentOverrides, GoalSelection
+from goap.search.offers import refused_variants
 from goap.search.options import Options, agent_options
 from goap.search.result import Plan, Status
 from goap.search.search import Search
@@ -39,7 +41,7 @@ class PlanningProblem:
     """Everything that is needed to choose a goal and plan for it."""
 
     domain: Domain
-    """It carries the mode, the targets and the claims; see `Domain.given`."""
+    """It carries the mode, and the listed targets and claims; see `Domain.given`."""
     state: State
     options: Options = field(default_factory=Options)
     goal: str | None = None
@@ -47,11 +49,11 @@ class PlanningProblem:
     current_goal: str | None = None
     """The goal that the agent is pursuing. It is tested by its `keep_while`, not its `when`."""
     context: Context = NO_CONTEXT
-    """What callables get: the game's object, or recorded answers."""
+    """The game's object or its recorded answers, and any candidates of the game's own."""
     bias: Mapping[str, float] = field(default_factory=dict)
     """An amount in favour of each goal, from the game's policy and the switch margin."""
     overrides: AgentOverrides | None = None
-    """What one agent changes about its goals and candidates."""
+    """What one agent changes about its goals."""
 
     @property
     def assumed(self) -> tuple[str, ...]:
@@ -113,6 +115,10 @@ class WhatIf:
     """New candidates, by kind. Other kinds keep theirs."""
     claims: Mapping[str, int] = field(default_factory=dict)
     """How many other agents have reserved each target."""
+    position: Point | None = None
+    """The agent's position."""
+    attributes: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    """New values for attributes, by the target's name."""
 
     @classmethod
     def of(cls, test: DomainTest) -> Self:
@@ -134,7 +140,11 @@ class WhatIf:
             domain.goal(goal)
         if self.costs:
             domain = _with_costs(domain, tuple(self.costs.items()))
-        domain = domain.given(mode=self.mode, targets=self.targets, claims=self.claims)
+        domain = domain.given(mode=self.mode)
+        if context.candidates is None:
+            domain = self._with_listed_changes(domain)
+        elif self.targets or self.claims or self.position or self.attributes:
+            context = replace(context, candidates=self.select_again(base, domain))
         if isinstance(context.answers, RecordedAnswers):  # Each problem has its own `assumed`.
             context = replace(context, answers=RecordedAnswers(context.answers.recorded))
         state = base.state if self.scenario is None else domain.state(scenario=self.scenario)
@@ -151,23 +161,66 @@ class WhatIf:
     def rebase(self, base: PlanningProblem, domain: Domain) -> Self:
         """Return a what-if that gives, applied to `domain`, what this one gives applied to `base`.
 
-        `base` is a recorded problem of `domain`. The action variants that the agent was not
-        offered become disabled. Bias and recorded answers are lost: a what-if cannot hold them.
+        `base` is a recorded problem of `domain`. The action variants that the game refused become
+        disabled. Bias and recorded answers and distances are lost: a what-if cannot hold them.
         """
-        recorded, beliefs = base.domain, base.state.schema.beliefs
+        beliefs, candidates = base.state.schema.beliefs, base.context.candidates
         facts = {name: value for name, value in base.state.items() if name not in beliefs}
-        excluded_variants = (
-            v for v in recorded.excluded_variants or () if split_variant(v, domain.actions)[1]
-        )
-        return replace(
+        rebased = replace(
             self,
             state=facts | dict(self.state),
-            disabled=self.disabled.union(excluded_variants),
             current_goal=self.current_goal or base.current_goal,
-            mode=self.mode or recorded.mode,
-            targets={**replaced_targets(recorded, domain), **self.targets},
-            claims=self.claims or recorded.claims,
+            mode=self.mode or base.domain.mode,
         )
+        if candidates is None:
+            return rebased
+        refused = refused_variants(base.domain, candidates)
+        disabled = self.disabled.union(v for v in refused if split_variant(v, domain.actions)[1])
+        return replace(rebased._over(candidates, base.domain), disabled=disabled)
+
+    def select_again(self, base: PlanningProblem, domain: Domain) -> CandidateSet | None:
+        """Return the recorded candidates of `base` with these changes, as `domain` offers them.
+
+        Raises `DomainError` if `domain` reads an attribute that was not recorded.
+        """
+        if (recorded := base.context.candidates) is None:
+            return None
+        listed = self._over(recorded, base.domain)._with_listed_changes(domain)
+        selected = listed_candidates(listed, refused_variants(base.domain, recorded))
+        return replace(selected, distances=recorded.distances)
+
+    def _over(self, candidates: CandidateSet, domain: Domain) -> Self:
+        """Return a copy that also sets all in which `candidates` differ from the listed ones."""
+        kinds = candidates.targets.items()
+        targets = {k: some for k, some in kinds if not _is_listed(some, domain.targets.get(k, {}))}
+        taken = {*candidates.penalties, *(each.target for each in candidates.blocked)}
+        claims = {
+            name: rule.capacity
+            for kind, rule in domain.reserve.items()
+            for name in candidates.targets.get(kind, ())
+            if name in taken
+        }
+        moved = None if candidates.position == domain.position else candidates.position
+        return replace(
+            self,
+            targets={**targets, **self.targets},
+            claims=self.claims or claims,
+            position=self.position or moved,
+        )
+
+    def _with_listed_changes(self, domain: Domain) -> Domain:
+        targets = self._changed_targets(domain)
+        return domain.given(targets=targets, claims=self.claims, position=self.position)
+
+    def _changed_targets(self, domain: Domain) -> TargetsByKind:
+        """Return `targets`, with `attributes` laid over them and over the listed targets."""
+        every, changed = {**domain.targets, **self.targets}, dict(self.targets)
+        kinds = {name: kind for kind in every for name in every[kind]} if self.attributes else {}
+        for name, values in self.attributes.items():
+            kind = look_up("target", name, kinds)
+            some = changed.get(kind, every[kind])
+            changed[kind] = {**some, name: some[name].with_attributes(values)}
+        return changed
 
     def fit_to(self, domain: Domain) -> Self:
         """Return this what-if without the changes that do not apply to an edited `domain`."""
@@ -175,6 +228,7 @@ class WhatIf:
         def is_known(name: str | None, declared: Mapping[str, object]) -> bool:
             return name is not None and split_variant(name, declared)[0] in declared
 
+        names = {name for some in {**domain.targets, **self.targets}.values() for name in some}
         state = {}
         for name, value in self.state.items():
             with suppress(DomainError):
@@ -188,6 +242,7 @@ class WhatIf:
             goal=self.goal if is_known(self.goal, domain.goals) else None,
             current_goal=self.current_goal if is_known(self.current_goal, domain.goals) else None,
             mode=self.mode if self.mode in domain.modes else None,
+            attributes={name: new for name, new in self.attributes.items() if name in names},
         )
 
     def with_fact(self, fact: str, value: Value) -> Self:
@@ -196,6 +251,18 @@ class WhatIf:
     def without_fact(self, fact: str) -> Self:
         """Return a copy that no longer changes `fact`."""
         return replace(self, state={name: v for name, v in self.state.items() if name != fact})
+
+    def with_attribute(self, target: str, attribute: str, value: Value) -> Self:
+        values = {**self.attributes.get(target, {}), attribute: value}
+        return replace(self, attributes={**self.attributes, target: values})
+
+    def without_attribute(self, target: str, attribute: str) -> Self:
+        """Return a copy that no longer changes this attribute."""
+        values = {
+            name: v for name, v in self.attributes.get(target, {}).items() if name != attribute
+        }
+        others = {name: old for name, old in self.attributes.items() if name != target}
+        return replace(self, attributes=others | {target: values} if values else others)
 
     def with_cost(self, action: str, cost: float | None) -> Self:
         """Return a copy that gives `action` this cost. None restores the action's own cost."""
@@ -212,12 +279,14 @@ class WhatIf:
         beliefs = domain.schema.beliefs
         return Scenario(name, {fact: v for fact, v in changes.items() if fact not in beliefs})
 
-    def as_test(self, name: str, plan: Plan) -> DomainTest:
-        """Return a domain test that has these changes as its set-up, and expects `plan`."""
+    def as_test(self, name: str, plan: Plan, domain: Domain) -> DomainTest:
+        """Return a test of `domain` that has these changes as its set-up, and expects `plan`."""
         found = plan.status is Status.FOUND
         return DomainTest(
             name,
-            **_shared_fields(self, disabled=tuple(sorted(self.disabled))),
+            **_shared_fields(
+                self, disabled=tuple(sorted(self.disabled)), targets=self._changed_targets(domain)
+            ),
             chosen=plan.goal if found and self.goal is None else None,
             status=None if found else plan.status.value,
             cost=plan.cost if found else None,
@@ -233,14 +302,19 @@ def run_cancellable(work: Work, cancelled: Cancelled) -> Work:
     raise CancelledError("planning was cancelled")
 
 
-def replaced_targets(domain: Domain, original: Domain) -> TargetsByKind:
-    """Return the kinds of target, with their candidates, that `given` replaced in `original`."""
-    return {k: some for k, some in domain.targets.items() if some is not original.targets.get(k)}
+def _is_listed(recorded: Mapping[str, Target], listed: Mapping[str, Target]) -> bool:
+    """Return True if recorded targets are the listed ones, which may have more attributes."""
+    return list(recorded) == list(listed) and all(
+        target.position == listed[name].position
+        and target.attributes.items() <= listed[name].attributes.items()
+        for name, target in recorded.items()
+    )
 
 
 def _shared_fields(source: WhatIf | DomainTest, **overrides: object) -> dict[str, Any]:
     """Return the fields that a what-if and a domain test both have."""
-    return {key.name: getattr(source, key.name) for key in fields(WhatIf)} | overrides
+    names = (key.name for key in fields(WhatIf) if key.name != "attributes")
+    return {name: getattr(source, name) for name in names} | overrides
 
 
 @cached_per_domain

@@ -10,6 +10,8 @@ from goap.explain.no_plan import why_no_plan
 from goap.explain.obstacles import obstacle_summary
 from goap.explain.probe import Probe
 from goap.explain.why_not import why_not_action
+from goap.model.candidates import listed_candidates
+from goap.model.state import Context
 from goap.model.targets import BlockedCandidate
 from goap.search.problem import PlanningProblem
 
@@ -134,9 +136,12 @@ def test_a_goals_condition_on_its_target_is_shown_as_it_was_written():
     assert reason == "no plan: needs target.edible, which is false for holly"
 
 
-def test_in_a_game_the_cap_is_named_though_the_dropped_candidates_are_unknown():
-    domain = replace(forest(), excluded_variants=frozenset({"Chop(bush)", "Chop(oak)"}))
-    probe = Probe.of(PlanningProblem(domain, domain.initial), "Stock")
+def test_in_an_old_record_the_cap_is_named_though_the_dropped_candidates_are_unknown():
+    domain = forest()
+    listed = listed_candidates(domain, frozenset())
+    known = replace(listed, targets={"Tree": {"sapling": listed.known["sapling"]}})
+    problem = PlanningProblem(domain, domain.initial, context=Context(candidates=known))
+    probe = Probe.of(problem, "Stock")
     assert obstacle_summary(probe) == (
         "needs target.ripe, which is false for sapling; `nearest: 1` may have left out others"
     )

@@ -90,7 +90,7 @@ def test_callables_targets_and_cache_hits_in_a_game_with_several_domains():
         assert game.settle(client) is None
         game.until(lambda: client.history.now > 4, dt=0.1)
     rows = assert_all_rerun(client)
-    assert any(row.cached and record.slot_shape for row, record in rows)
-    assert any(row.cached and not record.slot_shape for row, record in rows)
+    assert any(record.candidates for _, record in rows)
+    assert any(row.cached for row, _ in rows)
     assert any(record.answers and record.start for _, record in rows)
     assert not list(client.history.events(kind=goap.events.CallableFailed))

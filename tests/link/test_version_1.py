@@ -157,7 +157,15 @@ def test_endless_line_from_a_game_is_cut_off():
         end.feed(b" " * (2**25 + 1))
 
 
-def test_targets_of_the_wrong_type_are_an_error_when_they_are_used():
+def test_targets_of_the_wrong_type_end_the_connection():
     client = heard([line.replace(b"true,true,5.0]", b'true,true,"far"]') for line in GAME])
-    with pytest.raises(goap.GoapError, match=r"'Tree#0.distance' is a float"):
-        explain_reaction(client.history.moment("Ada", 0))
+    assert "'distance' is a float" in client.error
+
+
+def test_slots_become_candidates_with_which_the_search_finds_the_recorded_plan():
+    moment = heard(GAME).history.moment("Ada", 0)
+    record = moment.choice.searches["Stock"]
+    assert record.candidates.actions["Chop"] == [goap.Target("oak", (3, 4), distance=5.0)]
+    assert record.answers == {("effort[oak]", ()): 2.5}
+    plan = record.rerun(moment.domain).run()
+    assert (plan.steps, plan.cost) == (record.result.steps, record.result.cost)

@@ -1,0 +1,135 @@
+"""Explains why the steps of a plan use their targets, and not others nearby.
+
+Each other target is put in the step's place, and the plan is replayed. That takes no search, so
+it does not find a different plan around the other target; `why_not_action` does.
+"""
+
+import heapq
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Final, NamedTuple
+
+from goap.explain.excluded_actions import describe_failed
+from goap.explain.probe import Probe
+from goap.expr.printer import to_source
+from goap.expr.values import MICRO, to_micro
+from goap.model.targets import Point, Target, distance, split_variant, variant_name
+from goap.search.replay import ActionRefusal, replay, step_target, try_step
+from goap.search.result import format_rounded
+
+_MOST_TRIED: Final = 8
+"""How many of the nearest other targets are tried for a step."""
+_MOST_SHOWN: Final = 2
+"""How many that would work, and how many that would not, are reported for a step."""
+_MAX_WORK: Final = 12_000
+"""How many steps are replayed in all. In a very long plan, the later steps get no answer."""
+
+
+class OtherTarget(NamedTuple):
+    """A target that a step does not use, and what the plan would do with it."""
+
+    name: str
+    extra: float | None
+    """How much more the plan would cost; None if it would fail."""
+    reason: str = ""
+    """Why it would fail, or why it costs more if that is a reservation."""
+
+    def __str__(self) -> str:
+        if self.extra is None:
+            return self.reason
+        if self.extra <= 0:
+            saving = f"would save {format_rounded(-self.extra)}, which the search did not find"
+            return saving if self.extra else "costs the same"
+        return ", as ".join(filter(None, (f"costs {format_rounded(self.extra)} more", self.reason)))
+
+
+def other_targets(probe: Probe, steps: Sequence[str]) -> dict[int, tuple[OtherTarget, ...]]:
+    """Return the best few other targets by the index of each step. Repeats have only the first."""
+    if not probe.domain.has_targets:
+        return {}
+    swapper, found = _TargetSwapper(probe, steps), {}
+    for at, step in enumerate(steps):
+        is_repeat = at > 0 and steps[at - 1] == step
+        if not is_repeat and swapper.work < _MAX_WORK and (others := swapper.others(at)):
+            found[at] = others
+    return found
+
+
+class _TargetSwapper:
+    """Replays one valid plan with other targets in it."""
+
+    def __init__(self, probe: Probe, steps: Sequence[str]) -> None:
+        self._probe, self._steps = probe, list(steps)
+        self._context = replace(probe.context, start=probe.context.start or probe.state)
+        self._original = replay(probe.domain, steps, probe.state, context=self._context)
+        self._parts = [split_variant(step, probe.domain.actions) for step in steps]
+        self.work = 0
+
+    def others(self, at: int) -> tuple[OtherTarget, ...]:
+        """Return the cheapest other targets for one step, then the nearest that would not work."""
+        (action, own), candidates = self._parts[at], self._probe.candidates
+        if own is None or at >= len(self._original.costs):
+            return ()
+        here = candidates.locate(None, self._original.states[at].targets.location)
+        kinds = (
+            candidates.targets.get(kind, {}) for kind in self._probe.domain.actions[action].target
+        )
+        targets = (target for some in kinds for target in some.values() if target.name != own)
+        nearest = heapq.nsmallest(_MOST_TRIED, targets, key=lambda each: _remoteness(each, here))
+        tried = [self._try(at, target.name) for target in nearest]
+        working = sorted(
+            (each for each in tried if each.extra is not None), key=lambda each: each[1] or 0
+        )
+        failing = [each for each in tried if each.extra is None]
+        return *working[:_MOST_SHOWN], *failing[:_MOST_SHOWN]
+
+    def _try(self, at: int, other: str) -> OtherTarget:
+        """Use `other` in this step and its repeats; or else in every step on the same target."""
+        probe, (action, own), steps = self._probe, self._parts[at], self._steps
+        variant = variant_name(action, other)
+        if reason := probe.why_excluded(variant) or probe.why_no_target(variant):
+            return OtherTarget(other, None, reason.removeprefix(f"{other} is "))
+        end = next((i for i in range(at, len(steps)) if steps[i] != steps[at]), len(steps))
+        alone = [*steps[:at], *[variant] * (end - at), *steps[end:]]
+        everywhere = [
+            variant_name(name, other)
+            if target == own and probe.candidates.offered(name, other)
+            else step
+            for step, (name, target) in zip(steps, self._parts, strict=True)
+        ]
+        outcome = self._replay(alone, at)
+        if isinstance(outcome, str) and everywhere != alone:
+            outcome = self._replay(everywhere, at)
+        if isinstance(outcome, str):
+            return OtherTarget(other, None, outcome)
+        is_claimed = other in probe.candidates.penalties
+        return OtherTarget(other, outcome, "another agent has claimed it" * is_claimed)
+
+    def _replay(self, steps: list[str], asked: int) -> float | str:
+        """Return how much more `steps` cost than the plan, or why they fail."""
+        domain, context = self._probe.domain, self._context
+        first = next(at for at, step in enumerate(steps) if step != self._steps[at])
+        state, units = (
+            self._original.states[first],
+            -sum(map(to_micro, self._original.costs[first:])),
+        )
+        for at in range(first, len(steps)):
+            self.work += 1
+            result = try_step(domain, steps[at], state, context)
+            if isinstance(result, ActionRefusal):
+                own = replace(context, target=step_target(domain, steps[at], context))
+                why = (
+                    describe_failed(result.condition, state, own)
+                    if result.condition
+                    else result.reason
+                )
+                return why if at == asked else f"step {at + 1}, {steps[at]}, {why}"
+            state, units = result.state, units + result.units
+        for condition in state.unmet(self._probe.wants, context):
+            return f"{self._probe.goal} would still want {to_source(condition)}"
+        return units / MICRO
+
+
+def _remoteness(target: Target, here: Point) -> float:
+    return math.inf if target.position is None else distance(here, target.position)
