@@ -36,6 +36,9 @@ class FileMenu(Menu):
             long_name="Show an included file",
         )
         add("Reload", "Ctrl+R", "refresh", self._reload, lambda: session.document)
+        self.cancel = add(
+            "Cancel loading", "Shift+Esc", "cancel", self._cancel, lambda: session.jobs.progress
+        )
         self.add_separator()
         self.save = add("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
         add("Save a copy…", "Ctrl+Shift+S", "content-copy", self._save_copy, self._can_copy)
@@ -44,6 +47,10 @@ class FileMenu(Menu):
         add("Close", "Ctrl+W", "close", session.close, self._can_close)
         quit_command = add("Quit", "Ctrl+Q", "exit-to-app", window.close)
         quit_command.setMenuRole(MenuCommand.MenuRole.QuitRole)
+
+    def _cancel(self) -> None:
+        self._session.jobs.cancel(*self._session.jobs.progress)
+        self._session.notifier.show_status("Loading was cancelled")
 
     def _can_copy(self) -> object:
         return self._session.document and self._session.document.is_writable

@@ -68,6 +68,7 @@ class Toolbar(QToolBar):
         elif live is not None:
             groups[-1] += filter(MenuCommand.isEnabled, (game.tick, game.speed, game.breakpoints))
             groups += [[game.record if live.connection else game.replay], game.game_commands]
+        groups.append([menus.file.cancel] if menus.file.cancel.isEnabled() else [])
         return [each for group in groups if group for each in (None, *group)][1:]
 
     def _fit(self, buttons: _Buttons) -> _Buttons:

@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from typing import Final, Generic, TypeVar
 
 from goap.analysis.child_process import run_python
-from goap.errors import GoapError
+from goap.errors import CancelledError, GoapError
 
 T = TypeVar("T")
 
@@ -30,6 +30,8 @@ ROUTINE_JOBS: Final = frozenset(
 
 _CLOSE_TIMEOUT_SECONDS: Final = 3.0
 _POLL_SECONDS: Final = 0.01
+_PROGRESS_SECONDS: Final = 0.2
+"""How often the progress of a job is shown anew. A job that ends sooner shows none."""
 _log: Final = logging.getLogger("studio")
 
 
@@ -44,6 +46,8 @@ class CancelToken:
     ) -> None:
         self._pause_lock, self._must_wait = pause_lock, must_wait
         self.is_set = False
+        self.progress = ""
+        """What the job last reported."""
         self._stop: Callable[[], object] = lambda: None
 
     def __call__(self) -> bool:
@@ -52,6 +56,12 @@ class CancelToken:
                 if self.is_set or not self._must_wait():
                     return self.is_set
             time.sleep(_POLL_SECONDS)
+
+    def report(self, progress: str) -> None:
+        """Tell the user how far the job is. Raise `CancelledError` if it has been cancelled."""
+        self.progress = progress
+        if self():
+            raise CancelledError("the job was cancelled")
 
     def on_cancel(self, stop: Callable[[], object]) -> None:
         """Call `stop` when the job is cancelled. It may be called twice, and on any thread."""
@@ -79,6 +89,8 @@ class Jobs:
         self._unstarted: list[Callable[[], None]] = []
         self._threads: list[threading.Thread] = []
         self._results: SimpleQueue[tuple[CancelToken, Callable[[], object]]] = SimpleQueue()
+        self._progress: dict[str, str] = {}
+        self._progress_due = 0.0
 
     @property
     def running(self) -> tuple[str, ...]:
@@ -89,6 +101,11 @@ class Jobs:
     def blocking(self) -> list[str]:
         """The names of the running jobs that the user is waiting for."""
         return [name for name in self._running if name not in ROUTINE_JOBS]
+
+    @property
+    def progress(self) -> dict[str, str]:
+        """The latest report of each running job that has made one, by the job's name."""
+        return {name: text for name, text in self._progress.items() if name in self._running}
 
     def start(
         self,
@@ -122,6 +139,8 @@ class Jobs:
             self._results.put((cancelled, partial(self._running.pop, name)))
 
         self._unstarted.append(run)
+        self._progress.pop(name, None)
+        self._progress_due = time.monotonic() + _PROGRESS_SECONDS
 
     def start_thread(self, target: Callable[[], None]) -> None:
         """Call `target` on a new thread, at once. It has no result and cannot be cancelled."""
@@ -143,7 +162,7 @@ class Jobs:
         return self._pause_lock
 
     def pump(self) -> bool:
-        """Start new jobs and deliver the results that have arrived. Return True if any had."""
+        """Start new jobs and deliver results. Return True if any result or progress arrived."""
         while self._unstarted:
             self.start_thread(self._unstarted.pop(0))
         delivered = False
@@ -152,7 +171,7 @@ class Jobs:
             if not token.is_set:
                 callback()
                 delivered = True
-        return delivered
+        return self._update_progress() or delivered
 
     def close(self) -> None:
         """Cancel every job, and give the threads a few seconds to end their child processes."""
@@ -160,6 +179,14 @@ class Jobs:
         deadline = time.monotonic() + _CLOSE_TIMEOUT_SECONDS
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
+
+    def _update_progress(self) -> bool:
+        """Take in the jobs' reports, a few times a second. Return True if they have changed."""
+        if (now := time.monotonic()) < self._progress_due:
+            return False
+        before, self._progress_due = self.progress, now + _PROGRESS_SECONDS
+        self._progress = {name: job.progress for name, job in self._running.items() if job.progress}
+        return self._progress != before
 
 
 class BackgroundResult(Generic[T]):

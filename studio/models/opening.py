@@ -13,7 +13,7 @@ from studio.models.jobs import CancelToken, single_result
 from studio.models.notifier import Question
 from studio.models.recovery import Backup
 from studio.models.session import Page, Session
-from studio.models.source import DomainSource, LoadResult, load_source
+from studio.models.source import DomainSource, LoadResult, loading_job
 
 T = TypeVar("T")
 
@@ -118,13 +118,13 @@ def _restore(session: Session, backup: Backup) -> None:
 def _load(session: Session, source: DomainSource, deliver: Callable[[LoadResult], None]) -> None:
     """Load a domain in a job. Loading Python runs it, so ask first, and for the domain's name."""
     if not source.runs_code:
-        _start(session, single_result(load_source, source), deliver)
+        _start(session, loading_job(source), deliver)
         return
     [path] = source.root_files.values()
 
     def run(name: str) -> None:
         named = DomainSource((f"{path}:{name.strip()}",))
-        _start(session, single_result(load_source, named), deliver)
+        _start(session, loading_job(named), deliver)
 
     name = source.arguments[0].removeprefix(str(path)).removeprefix(":") or "domain"
     text = f"Opening {path.name} runs it as Python, now and whenever it changes. "

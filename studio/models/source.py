@@ -1,6 +1,6 @@
 """Names the files that a domain comes from, and loads it from them and from unsaved text."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
@@ -12,6 +12,7 @@ from goap.formats.load import declaring_files, load_any, read_text, runs_code, s
 from goap.formats.saving import TextFile, is_same_file
 from goap.history.recording import SUFFIX
 from goap.model.domain import Domain
+from studio.models.jobs import CancelToken
 
 FileStamp: TypeAlias = tuple[int, int, int] | None
 
@@ -115,7 +116,10 @@ class DraftReader:
 
 
 def load_source(
-    source: DomainSource, drafts: Mapping[str, str] | None = None, also: Iterable[str] = ()
+    source: DomainSource,
+    drafts: Mapping[str, str] | None = None,
+    also: Iterable[str] = (),
+    progress: Callable[[str], None] | None = None,
 ) -> LoadResult:
     """Load a domain, with the text in `drafts` in place of the files that it names.
 
@@ -128,7 +132,9 @@ def load_source(
     errors: tuple[Problem, ...] = ()
     try:
         domain = load_any(
-            *(source.root_files if source.is_sample else source.arguments), read=reader
+            *(source.root_files if source.is_sample else source.arguments),
+            read=reader,
+            progress=progress,
         )
         names = declaring_files(domain)
     except DomainError as error:
@@ -140,6 +146,13 @@ def load_source(
         if name in used or not any(is_same_file(name, each) for each in used):
             reader.visit(name)
     return LoadResult(source, drafts, used, reader.files, reader.stamps, domain, errors)
+
+
+def loading_job(
+    source: DomainSource, drafts: Mapping[str, str] | None = None, also: Iterable[str] = ()
+) -> Callable[[CancelToken], Iterator[LoadResult]]:
+    """Return the work for a job that runs `load_source`, reports progress and can be cancelled."""
+    return lambda token: iter([load_source(source, drafts, also, token.report)])
 
 
 def file_stamp(path: Path) -> FileStamp:

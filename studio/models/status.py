@@ -11,6 +11,8 @@ from studio.models.wording import seconds
 def status_line(session: Session) -> tuple[str, ColourRole]:
     """Return the text and colour of the line that says what is open and how it is doing."""
     document, live = session.document, session.live
+    for name, progress in session.jobs.progress.items():
+        return f"{name}: {progress}…", "selection"
     if session.jobs.blocking:
         return f"{session.jobs.blocking[0]}…", "selection"
     if document is not None and (deleted := document.editor.deleted_names):

@@ -1,4 +1,4 @@
-"""TODO."""
+"""Background jobs: their results, errors, cancellation and progress."""
 
 import os
 import threading
