@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Final
 
 from goap.agent import events
+from goap.agent.describe import describe_event
 from goap.agent.events import Reason, RestrictionKind
 from goap.analysis.notation import format_symbols
 from goap.expr.values import format_value
@@ -37,6 +38,7 @@ _REASONS: Final = {
     Reason.SENSOR_REFRESH: "A sensor reported a change",
     Reason.PLAN_BROKEN: "The rest of its plan no longer worked",
     Reason.CHEAPER_PLAN: "A cheaper plan came up",
+    Reason.GOAL_HELD: "Its plan would undo a held goal",
 }
 _FAILING_REASONS: Final = (
     Reason.GOAL_NOT_MET,
@@ -65,6 +67,7 @@ _FAILURES: Final = {
     Status.UNREACHABLE: "unreachable",
     Status.DEPTH_LIMIT: "depth limit",
     Status.EXPANSION_LIMIT: "search limit",
+    Status.NEAREST_LIMIT: "none with the nearest",
 }
 _EVENT_COLOURS: Final[dict[type[events.Event], ColourRole]] = {
     events.GoalChanged: "goal",
@@ -170,12 +173,17 @@ def assumption_text(callables: Iterable[str]) -> str:
     return f"The game never answered {names} for these facts, so an answer was assumed."
 
 
+def status_text(status: Status) -> str:
+    """Return a few words for how a search ended, such as `depth limit`."""
+    return _FAILURES.get(status, status.replace("_", " "))
+
+
 def score_text(row: GoalRow, selection: SelectionRule) -> tuple[str, ColourRole]:
     """Return a goal's score with how it was computed, or why it has none, and a colour."""
     if row.verdict in _VERDICTS:
         return _VERDICTS[row.verdict], "dim"
     if not row.plan:
-        return "no plan" if row.plan is None else _FAILURES.get(row.plan.status, "no plan"), "fails"
+        return "no plan" if row.plan is None else status_text(row.plan.status), "fails"
     colour: ColourRole = "plan" if row.verdict is Verdict.CHOSEN else "dim"
     match selection:
         case SelectionRule.UTILITY:
@@ -198,6 +206,22 @@ def goal_outcome_text(choice: Choice, row: GoalRow) -> tuple[str, ColourRole]:
     text, colour = score_text(row, choice.decision.selection)
     unreachable = row.plan is not None and row.plan.status is Status.UNREACHABLE
     return text, "text" if unreachable and choice.decision.chosen else colour
+
+
+def event_text(event: events.Event) -> str:
+    """Return what happened, with words in place of codes such as `required_fact_changed`.
+
+    The words are those of the code, so that a search for them finds the event.
+    """
+    text = describe_event(event)
+    match event:
+        case events.PlanStarted() if is_routine(event.reason):
+            return text.replace(f"; {event.reason})", ")")
+        case events.PlanStarted(reason=code) | events.PlanInvalidated(reason=code):
+            return text.replace(f"{code})", f"{code.replace('_', ' ')})", 1)
+        case events.PlanFailed(status=status) | events.GoalBlocked(status=status):
+            return text.replace(f"({status})", f"({status.replace('_', ' ')})", 1)
+    return text
 
 
 def event_colour(event: events.Event) -> ColourRole:

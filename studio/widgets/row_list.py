@@ -223,6 +223,8 @@ def paint_row(
         left = right - width if _fits_beside(row, area.width()) else line.left() + _GAP
         painter.drawLine(QLineF(left, y, min(left + width, right), y))
     if row.style is RowStyle.NOTE:
+        painter.setPen(theme.colour(row.value_colour))
+        area.setWidth(_paint_columns(painter, row, line))
         painter.setPen(theme.colour(row.colour))
         painter.drawText(area.adjusted(0, _PADDING, 0, 0), _WRAPPED, row.text)
     else:
@@ -360,6 +362,7 @@ class _LazyRows(Sequence[PanelRow], Generic[T]):
 def _measure_height(row: PanelRow, width: int) -> int:
     width -= 2 * theme.MARGIN + row.indent * _INDENT
     if row.style is RowStyle.NOTE:
+        width -= sum(column_width for _, column_width in _columns(row))
         return _wrapped_height(row.text, width) + 2 * _PADDING
     below = 0 if _fits_beside(row, width) else _wrapped_height(row.value, width - _GAP) + _PADDING
     extra = {RowStyle.HEADING: _HEADING_SPACE, RowStyle.TITLE: _PADDING}.get(row.style, 0)

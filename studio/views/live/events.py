@@ -2,23 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import groupby, islice
 from math import inf, nextafter
 from typing import Final
 
 from PySide6.QtGui import QAction
 
-from goap.agent.describe import describe_event
 from goap.agent.events import ActionStarted, ActionSucceeded, Event, FactsChanged
 from studio.models.game.live import LiveModel, ThrottledCache
 from studio.models.jobs import EVENT_SEARCH_JOB, BackgroundResult, single_result
 from studio.models.notifier import Topic
-from studio.models.rows import PanelRow, RowStyle
+from studio.models.rows import PanelRow, RowStyle, note
 from studio.models.session import Session
-from studio.models.wording import event_colour, seconds
+from studio.models.wording import event_colour, event_text, seconds
 from studio.widgets.containers import FilterBar
-from studio.widgets.row_list import LazyRowList
+from studio.widgets.row_list import RowList
 from studio.widgets.view import View
 
 _MAX_SHOWN, _MAX_FOUND = 100, 1000
@@ -35,7 +33,7 @@ class EventsView(View):
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Events")
         self.filter = FilterBar("Search events", self._set_query, *tools)
-        self.row_list = LazyRowList("Events")
+        self.row_list = RowList("Events")
         self.row_list.chosen.connect(lambda target: session.navigation.visit(*target))
         self.column.addWidget(self.filter)
         self.column.addWidget(self.row_list, stretch=1)
@@ -53,13 +51,13 @@ class EventsView(View):
             return
         self._shown = events, selected
         if events:
-            make_row = partial(_row, with_agent=live.shows_all_events)
-            self.row_list.show_items(events, make_row, selected)
+            rows = [_row(event, with_agent=live.shows_all_events) for event in events]
+            self.row_list.show_rows(rows, selected)
         else:
             text = "No event matches." if live.event_query else "No events yet."
             if events is None:
                 text = self._found.error or "Searching…"
-            self.row_list.show_items([text], partial(PanelRow, colour="dim"), None)
+            self.row_list.show_rows([note(text)])
 
     def _list_recent(self, live: LiveModel) -> list[Event]:
         """Return the events around the time in view, the newest first."""
@@ -121,7 +119,7 @@ def _drop_numeric_updates(events: Iterable[Event]) -> Iterator[Event]:
 
 
 def _row(event: Event, *, with_agent: bool) -> PanelRow:
-    text, colour = describe_event(event), event_colour(event)
+    text, colour = event_text(event), event_colour(event)
     text = f"{event.agent}: {text}" if with_agent else text
     target = event.agent, event.t
-    return PanelRow(text, seconds(event.t), colour=colour, style=RowStyle.ENTRY, target=target)
+    return PanelRow(text, seconds(event.t), colour=colour, style=RowStyle.NOTE, target=target)
