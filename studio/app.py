@@ -99,8 +99,8 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--goal, --scenario, --mode and --set need a FILE")
     if args.view == "source" and not args.file:
         parser.error("--view source needs a FILE")
-    if args.view in ("live", "world") and not live:
-        parser.error(f"--view {args.view} needs --attach or --demo, or a RECORDING")
+    if args.view == "live" and not live:
+        parser.error("--view live needs --attach or --demo, or a RECORDING")
     if args.step is not None and (args.step < 0 or args.view not in (None, "search")):
         parser.error("--step takes a number from 0 up, and goes with --view search")
     if not args.file and not live and (args.view or args.step is not None):

@@ -22,13 +22,13 @@ from PySide6.QtWidgets import (
 
 from studio import theme
 from studio.models.session import Page
-from studio.panels import PATH_TAB, Dock, LayoutState, Panel, Panels
+from studio.panels import PATH_TABS, Dock, LayoutState, Panel, Panels
 from studio.widgets.containers import LazyWidget, ProportionalSplitter
 from studio.widgets.view import RowListView
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _PATH_HEIGHT_SHARE: Final = 0.41
-"""The share of the window's height for the path on the graph, which needs more than a chart."""
+"""The share of the window's height for the drawing of a path, which needs more than a chart."""
 _MAX_TABS_WIDTH_SHARE: Final = 0.31
 """The labels of a game's tabs are elided if they need more than this share of the window."""
 
@@ -130,7 +130,7 @@ class Workspace(QWidget):
             self._session.live.show_tab(tabs.titles[index])
 
     def _fit_search_tabs(self) -> None:
-        is_path = self.search_tabs.tabText(self.search_tabs.currentIndex()) == PATH_TAB
+        is_path = self.search_tabs.tabText(self.search_tabs.currentIndex()) in PATH_TABS
         share = _PATH_HEIGHT_SHARE if is_path else 0
         self.search_tabs.setMinimumHeight(round(share * self.window().height()))
 

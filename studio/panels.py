@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from studio.commands.menus import Menus
 from studio.models.game.live import GameTab
 from studio.models.session import Page, Session
+from studio.models.variants import has_places
 from studio.views.decision_map import DecisionMapView
 from studio.views.domain.decision import DecisionView
 from studio.views.domain.inspector import InspectorView
@@ -31,7 +32,6 @@ from studio.views.live.flags import FlagsView
 from studio.views.live.reaction import ReactionView
 from studio.views.live.replay import ReplayView
 from studio.views.live.timeline import TimelineView, TimeSliderView
-from studio.views.live.world import WorldView
 from studio.views.search.charts import SearchChartsView
 from studio.views.search.heuristics import HeuristicsView
 from studio.views.search.lists import NodeListView, NodeStateView, SearchBreakpointsView
@@ -40,11 +40,13 @@ from studio.views.search.profile import ProfileView
 from studio.views.search.tree import SearchView
 from studio.views.start import StartView
 from studio.views.why import WhyView
+from studio.views.world.steps import RouteView
+from studio.views.world.view import PathOnMapView, WorldView
 from studio.widgets.canvas import Canvas
 
 V = TypeVar("V", bound=QWidget, covariant=True)
 
-PATH_TAB: Final = "Path on the graph"
+PATH_TABS: Final = "Path on the graph", "Path on the map"
 
 _SHORT_HEIGHT: Final = 900
 
@@ -131,14 +133,26 @@ def _source(panels: "Panels") -> SourceView:
     return SourceView(panels.session, file.show_file, file.save, game_tools)
 
 
+def _world(panels: "Panels") -> WorldView:
+    return WorldView(
+        panels.session, [panels.menus.view.zoom_to_route, panels.menus.timeline.y_down]
+    )
+
+
 def _has_what_if(state: LayoutState) -> object:
     what_if = state.session.what_if
-    return what_if and (what_if.changed_nodes or (state.live and state.page is not Page.MAP))
+    return what_if and (what_if.changed_names or (state.live and state.page is not Page.MAP))
 
 
 def _is_decision_final(state: LayoutState) -> object:
     """Return whether there is a decision whose rows stay as they are, which a game's do not."""
     return state.live is None and state.session.moment and state.session.moment.choice
+
+
+def _shows_route(state: LayoutState) -> object:
+    """Return whether the route takes the place of the inspector, which has nothing selected."""
+    is_free, domain = state.session.navigation.selection is None, state.session.domain
+    return state.page is Page.WORLD and is_free and domain and domain.has_targets
 
 
 def _has_flags(state: LayoutState) -> object:
@@ -163,7 +177,7 @@ class Panels:
         Dock.PAGES, lambda p: DecisionMapView(p.session, p.menus.what_if.map_tools), Page.MAP
     )
     source = Panel(Dock.PAGES, _source, Page.SOURCE)
-    world = Panel(Dock.PAGES, lambda p: WorldView(p.session, p.menus.timeline.y_down), Page.WORLD)
+    world = Panel(Dock.PAGES, _world, Page.WORLD)
 
     agents = Panel(
         Dock.LEFT,
@@ -190,9 +204,11 @@ class Panels:
         Dock.RIGHT,
         lambda p: InspectorView(p.session),
         share=44,
+        shows=lambda s: not _shows_route(s),
         fits_rows=lambda s: s.is_fixing,
         eager=True,
     )
+    route = Panel(Dock.RIGHT, lambda p: RouteView(p.session), share=44, shows=_shows_route)
     decision = Panel(
         Dock.RIGHT,
         lambda p: DecisionView(p.session, p.menus.what_if.decision_tools),
@@ -223,7 +239,13 @@ class Panels:
         Dock.SEARCH_RIGHT, lambda p: NodeView(p.session, p.menus.search.node_tools), share=40
     )
     search_charts = Panel(Dock.SEARCH_TABS, lambda p: SearchChartsView(p.session), "Charts")
-    path = Panel(Dock.SEARCH_TABS, lambda p: PathOnGraphView(p.session), PATH_TAB)
+    path = Panel(Dock.SEARCH_TABS, lambda p: PathOnGraphView(p.session), PATH_TABS[0])
+    path_on_map = Panel(
+        Dock.SEARCH_TABS,
+        lambda p: PathOnMapView(p.session),
+        PATH_TABS[1],
+        shows=lambda s: s.page is Page.SEARCH and has_places(s.session.moment),
+    )
     profile = Panel(Dock.SEARCH_TABS, lambda p: ProfileView(p.session), "Profile")
     heuristics = Panel(Dock.SEARCH_TABS, lambda p: HeuristicsView(p.session), "Heuristics")
 
@@ -282,6 +304,9 @@ class Panels:
 
     def edit_selection(self) -> None:
         self.inspector.edit_selection()
+
+    def zoom_to_route(self) -> None:
+        self.world.canvas.zoom_to_route()
 
     def zoom_timeline(self, notches: float) -> None:
         self.timeline.zoom(notches)

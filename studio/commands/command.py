@@ -32,6 +32,9 @@ class PanelActions(Protocol):
     def edit_selection(self) -> None:
         """Start editing the selected fact's value or action's cost, in the inspector."""
 
+    def zoom_to_route(self) -> None:
+        """Zoom the World tab to the plan's route."""
+
     def zoom_timeline(self, notches: float) -> None:
         """Zoom the timeline, as by this many notches of a mouse wheel."""
 

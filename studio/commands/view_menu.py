@@ -13,6 +13,7 @@ from studio.commands.palette import CommandPalette, PaletteEntry
 from studio.models.rows import ColourRole
 from studio.models.session import Page, Session
 from studio.models.settings import Theme
+from studio.models.variants import has_places
 from studio.widgets.canvas import ZOOM_STEP, Canvas
 
 _PAGE_ICONS: Final = {
@@ -75,6 +76,13 @@ class ViewMenu(Menu):
                 lambda: navigation.is_page_alone,
             ),
         ]
+        self.zoom_to_route = add(
+            "Zoom to the route",
+            "Ctrl+9",
+            "map-marker-path",
+            panels.zoom_to_route,
+            lambda: navigation.page is Page.WORLD and has_places(session.moment),
+        )
         self.add_separator()
         self.add_choice("Theme", "Ctrl+Shift+T", "theme-light-dark", self._themes)
 

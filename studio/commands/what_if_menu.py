@@ -38,7 +38,7 @@ class WhatIfMenu(Menu):
         ]
         undo = edit("Undo", "Ctrl+Z", "undo", WhatIfModel.undo, lambda w: w.undo_stack)
         edit("Redo", "Ctrl+Shift+Z", "redo", WhatIfModel.redo, lambda w: w.redo_stack)
-        reset = edit("Reset", "Alt+Z", "restore", WhatIfModel.reset, lambda w: w.changed_nodes)
+        reset = edit("Reset", "Alt+Z", "restore", WhatIfModel.reset, lambda w: w.changed_names)
         self.add_separator()
         write = partial(saving.write_costs, session)
         can_write = partial(saving.can_write_costs, session)

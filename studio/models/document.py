@@ -15,9 +15,9 @@ from goap.model.domain import Domain
 from goap.search.problem import WhatIf
 from studio.models.diagnostics import Diagnostics
 from studio.models.editor import RELOAD_JOB, Editor
-from studio.models.jobs import LAYOUT_JOB, single_result
+from studio.models.jobs import LAYOUT_JOB
 from studio.models.notifier import Notifier, Question
-from studio.models.source import LoadResult, load_source
+from studio.models.source import LoadResult, loading_job
 from studio.models.what_if import WhatIfModel, plan_moment, save_test_question
 from studio.models.wording import plan_text
 
@@ -92,7 +92,7 @@ class Document:
 
     def reload(self) -> None:
         """Start loading the domain again, from its files and any unsaved text."""
-        work = single_result(load_source, self.source, self.editor.drafts, [*self.editor.buffers])
+        work = loading_job(self.source, self.editor.drafts, [*self.editor.buffers])
         self._notifier.start_job(RELOAD_JOB, work, self._on_loaded)
 
     def load_latest(self, use: Callable[[Domain], None]) -> None:
@@ -105,7 +105,7 @@ class Document:
                 use(loaded.domain)
 
         def load() -> None:
-            work = single_result(load_source, self.source, self.editor.drafts)
+            work = loading_job(self.source, self.editor.drafts)
             self._notifier.start_job("Loading", work, check)
 
         if self.has_unsaved_code:
@@ -123,6 +123,8 @@ class Document:
         text = "The facts as they are now will be added to the file’s scenarios."
         if changes.costs or changes.disabled:
             text += " Changed costs and switched-off actions can be kept only in a test."
+        if model.changes.attributes or model.changes.position:
+            text += " Attributes and the agent’s position can be kept only in a test."
         answers = {"Save": lambda name: self.add(changes.as_scenario(name.strip(), domain))}
         entry = "Name", _suggest_name(model, "scenario")
         self._notifier.ask(Question("Save as a scenario", text, answers, entry, risky=False))
@@ -134,7 +136,7 @@ class Document:
             text = (
                 f"This situation will be added to the file’s tests, expecting:\n{plan_text(plan)}"
             )
-            test = self.what_if.changes.as_test("", plan)
+            test = self.what_if.changes.as_test("", plan, self.domain)
             name = _suggest_name(self.what_if, "test")
             self._notifier.ask(save_test_question(test, text, name, self.add))
 
@@ -184,4 +186,4 @@ class Document:
 
 
 def _suggest_name(model: WhatIfModel, kind: str) -> str:
-    return ", ".join(sorted(node.name for node in model.changed_nodes)[:3]) or f"new {kind}"
+    return ", ".join(model.changed_names[:3]) or f"new {kind}"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -25,6 +26,7 @@ from goap.model.domain import Domain
 from goap.model.state import NO_CONTEXT
 from goap.search.problem import PlanningProblem, WhatIf
 from goap.search.result import Plan
+from studio.models.editor import Editor
 from studio.models.jobs import CancelToken, single_result
 from studio.models.notifier import Notifier, Question
 from studio.models.opening import open_beside_game, open_source
@@ -83,7 +85,10 @@ def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
 
 
 def save_copy(session: Session, path: Path) -> None:
-    """Save the main file's current text as a new file, and open that in place of the original."""
+    """Save the main file's current text as a new file, and open that in place of the original.
+
+    The files that it includes are copied beside it. None of those replaces a different file.
+    """
     if session.document is None:
         return
     editor = session.document.editor
@@ -91,16 +96,29 @@ def save_copy(session: Session, path: Path) -> None:
         error = f"{path.name} is part of the open domain; give the copy another name."
         session.notifier.show_error(error)
         return
-    buffer = editor.buffers[editor.main_file]
-    copy, text = TextFile(path, buffer.file.data), buffer.text
+    copies = _copies(editor, path)
+    texts = {name: editor.buffers[name].text for name in copies}
 
     def work(_: CancelToken) -> Iterator[DomainSource]:
-        copy.save(text, force=True)
+        for name, copy in [*copies.items()][1:]:
+            is_taken = copy.path.exists() and TextFile.read(copy.path).text != texts[name]
+            if is_taken or copy.path == path:
+                clash = (
+                    f"The domain includes {copy.path.name}, and another file has that name there"
+                )
+                raise GoapError(f"{clash}; save the copy in another folder.")
+        for name, copy in reversed(copies.items()):
+            if copy.path.parent != path.parent:
+                with suppress(OSError):  # Saving reports it.
+                    copy.path.parent.mkdir(parents=True, exist_ok=True)
+            if name == editor.main_file or not copy.path.exists():
+                copy.save(texts[name], force=True)
         yield DomainSource.of(str(path))
 
     def on_saved(source: DomainSource) -> None:
-        if buffer.text == text:
-            editor.discard(editor.main_file)
+        for name, text in texts.items():
+            if name in editor.buffers and editor.buffers[name].text == text:
+                editor.discard(name)
         open_beside_game(session, source) if session.live else open_source(session, source)
 
     write = partial(session.notifier.start_job, "Saving a copy", work, on_saved)
@@ -169,6 +187,19 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
     notifier.start_job("Preparing the test", work, ask_name)
 
 
+def _copies(editor: Editor, path: Path) -> dict[str, TextFile]:
+    """Return where a copy at `path` puts the main file, and the included files in its folder."""
+    main = editor.buffers[editor.main_file].file
+    copies, folder = {editor.main_file: TextFile(path, main.data)}, main.path.parent
+    for name, buffer in editor.buffers.items():
+        included = Path(os.path.normpath(buffer.file.path))
+        if name not in copies and included.is_relative_to(folder):
+            destination = path.parent / included.relative_to(folder)
+            if not is_same_file(destination, included):
+                copies[name] = TextFile(destination, buffer.file.data)
+    return copies
+
+
 def _draft_test(
     domain: Domain,
     base: PlanningProblem,
@@ -196,7 +227,7 @@ def _draft_test(
         notes.append(assumption_text(problem.assumed))
     expected = f"The test holds this moment’s situation, and expects this:\n{plan_text(plan)}"
     text = "\n\n".join([expected, *notes])
-    yield _DraftTest(what_if.rebase(base, domain).as_test("", plan), text)
+    yield _DraftTest(what_if.rebase(base, domain).as_test("", plan, domain), text)
 
 
 @cached_per_domain

@@ -60,15 +60,20 @@ def context_for(moment: Moment, target: str | None) -> Context:
 
 def candidates_of(moment: Moment) -> CandidateSet | None:
     """Return the targets of the moment's decision. None if a game did not report them."""
-    for record in moment.choice.searches.values() if moment.choice else ():
-        if record.candidates is not None:
-            return record.candidates
-    return listed_candidates(moment.domain, frozenset()) if moment.agent is None else None
+    choice = moment.choice
+    if choice is not None and choice.candidates is not None:
+        return choice.candidates
+    are_listed = moment.agent is None or (choice is not None and choice.searches)
+    return (
+        listed_candidates(moment.domain, frozenset())
+        if are_listed and moment.domain.has_targets
+        else None
+    )
 
 
 def has_places(moment: Moment | None) -> bool:
     """Return True if any of the moment's targets has a position, so that there is a map to draw."""
-    candidates = candidates_of(moment) if moment and moment.domain.has_targets else None
+    candidates = candidates_of(moment) if moment else None
     kinds = candidates.targets.values() if candidates else ()
     return any(target.position for some in kinds for target in some.values())
 

@@ -1,20 +1,25 @@
-"""What-ifs: changes to facts, costs and actions that the user tries, to see the plan they give."""
+"""What-ifs: changes to facts, costs, actions and targets that the user tries, to see the plan."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Final
 
 from goap.analysis.graph.model import GraphNode, NodeKind
-from goap.errors import GoapError
-from goap.expr.terms import Const
-from goap.expr.values import Value
+from goap.compiler.hidden import all_leaves
+from goap.errors import DomainError, GoapError, look_up
+from goap.expr.terms import Const, TargetRead, constant
+from goap.expr.values import Type, Value
 from goap.formats.scalars import parse_literal, parse_value
 from goap.history.moment import Moment
 from goap.history.recorded_problem import current_problem, recorded_problem
+from goap.model.candidates import CandidateSet, listed_candidates
 from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
+from goap.model.facts import FactSpec
 from goap.model.state import State
+from goap.model.targets import Point, to_point
 from goap.search.decision import Verdict
 from goap.search.problem import PlanningProblem, WhatIf
 from studio.models.jobs import CancelToken
@@ -55,6 +60,20 @@ class WhatIfModel:
     def base_state(self) -> State:
         """The state before any fact is changed."""
         return self.base.state if self.base else self.domain.state(scenario=self.changes.scenario)
+
+    @property
+    def base_candidates(self) -> CandidateSet:
+        """The targets and the agent's position, before any is changed."""
+        recorded = self.base.context.candidates if self.base else None
+        return recorded or listed_candidates(
+            self.base.domain if self.base else self.domain, frozenset()
+        )
+
+    @property
+    def changed_names(self) -> list[str]:
+        """The names of all that the user has changed, sorted. The agent's is `position`."""
+        names = {*(node.name for node in self.changed_nodes), *self.changes.attributes}
+        return sorted(names | {"position"} if self.changes.position else names)
 
     @property
     def toggled_actions(self) -> frozenset[str]:
@@ -108,19 +127,56 @@ class WhatIfModel:
         except GoapError as error:
             self._fail(str(error))
 
+    def set_attribute_from_text(self, target: str, attribute: str, text: str) -> None:
+        """Set a target's attribute from the text that the user typed."""
+
+        def change() -> WhatIf:
+            own = look_up("target", target, self.base_candidates.known).attributes.get(attribute)
+            spec = FactSpec(f"{target}.{attribute}", self._attribute_type(target, attribute, own))
+            if (value := parse_value(spec, text, self.domain)) == own:
+                return self.changes.without_attribute(target, attribute)
+            return self.changes.with_attribute(target, attribute, value)
+
+        self._apply(change)
+
+    def set_position(self, position: Point) -> None:
+        """Move the agent. Back at its own position, it no longer counts as moved."""
+        self.update(position=None if position == self.base_candidates.position else position)
+
+    def set_position_from_text(self, text: str) -> None:
+        """Move the agent to a position that the user typed, such as `3, 4`."""
+        try:
+            position = to_point(map(float, re.findall(r"[^\s,()\[\]]+", text.replace("−", "-"))))
+        except DomainError:
+            self._fail(f"a position is two or three numbers, such as 3, 4.5, not '{text}'")
+        else:
+            self.set_position(position)
+
     def toggle_action(self, action: str) -> None:
         is_off = action in self.changes.disabled
         self._apply(lambda: self.changes.with_action(action, enabled=is_off))
 
     def reset(self) -> None:
-        """Drop the changes to facts, costs and actions. Keep the scenario, mode and goal."""
-        self.update(state={}, costs={}, disabled=self._unchanged.disabled)
+        """Drop all changes but the scenario, the mode and the goal."""
+        disabled = self._unchanged.disabled
+        self.update(state={}, costs={}, disabled=disabled, attributes={}, position=None)
 
     def undo(self) -> None:
         self._pop_changes(self.undo_stack, self.redo_stack)
 
     def redo(self) -> None:
         self._pop_changes(self.redo_stack, self.undo_stack)
+
+    def _attribute_type(self, target: str, attribute: str, value: Value) -> Type:
+        """Return the type in which the domain reads an attribute, or else that of its `value`."""
+        kinds = {kind for kind, some in self.base_candidates.targets.items() if target in some}
+        for each in self.domain.actions_and_goals:
+            for read in (leaf for term in each.terms for leaf in all_leaves(term)):
+                if not isinstance(read, TargetRead) or read.attribute != attribute:
+                    continue
+                if read.ends or kinds.intersection(each.target):
+                    return replace(read.type, optional=False)
+        return replace(constant(value).type, optional=False)
 
     def _parse_cost(self, action: str, text: str) -> float | None:
         if isinstance(cost := parse_literal(text), bool | str):
@@ -147,7 +203,8 @@ class WhatIfModel:
         """Take the current changes from the top of `source`, and push the old ones on `sink`."""
         if source:
             sink.append(self.changes)
-            self.changes = source.pop().fit_to(self.domain)
+            changes = source.pop()  # A file may have been edited since; a game's moment is fixed.
+            self.changes = changes if self.base else changes.fit_to(self.domain)
             self._plan()
 
 

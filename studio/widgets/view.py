@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from goap.analysis.graph.model import GraphNode
 from studio.models.notifier import Topic
-from studio.models.rows import PanelRow
+from studio.models.rows import AGENT_POSITION, PanelRow, TargetAttribute
 from studio.models.session import Session
 from studio.widgets.row_list import RowList
 
@@ -86,9 +86,14 @@ class RowListView(View):
         self.session.navigation.select(target)
 
     def edit(self, key: Hashable, text: str) -> None:
-        """Handle an edited value. By default, set that fact or action cost in the what-if."""
+        """Handle an edited value. By default, change it in the what-if."""
+        change = self.session.change_what_if
         if isinstance(key, GraphNode):
-            self.session.change_what_if(lambda what_if: what_if.set_from_text(key, text))
+            change(lambda what_if: what_if.set_from_text(key, text))
+        elif isinstance(key, TargetAttribute):
+            change(lambda what_if: what_if.set_attribute_from_text(key.target, key.attribute, text))
+        elif key == AGENT_POSITION:
+            change(lambda what_if: what_if.set_position_from_text(text))
 
     def refresh(self) -> None:
         inputs = self.inputs()

@@ -1,8 +1,9 @@
 """How many frames a second the studio holds beside a large game: `python -m tests.benchmarks.live`.
 
-The real window, with no display, follows the village demo in a second process. A frame takes in
+The real window, with no display, follows a demo in a second process. A frame takes in
 what the game has sent, and redraws what has changed. Frames begin 30 times a second, and are timed
-by this process's CPU clock, so that the game and other processes do not count.
+by this process's CPU clock, so that the game and other processes do not count. The pace is the
+game's seconds for each real second, so 1 is real time.
 """
 
 import argparse
@@ -25,7 +26,7 @@ from studio.models.session import Page, Session
 
 FRAME_SECONDS = 1 / 30
 WARM_UP_SECONDS = 12
-"""Of the game's time: by then every villager has planned, and some have planned again."""
+"""Of the game's time: by then every agent has planned, and some have planned again."""
 
 
 def frame(session, act=lambda: None):
@@ -40,11 +41,11 @@ def frame(session, act=lambda: None):
 
 
 def measure(name, session, frames, act=lambda: None):
-    before = session.live.history.now
+    before, began = session.live.history.now, time.monotonic()
     times = sorted(1000 * frame(session, act) for _ in range(frames))
     mean, late = statistics.fmean(times), times[len(times) * 95 // 100]
-    lived = session.live.history.now - before
-    print(f"{name:<28}{mean:>8.1f}{late:>8.1f}{times[-1]:>8.1f}{1000 / mean:>10.0f}{lived:>8.1f}")
+    pace = (session.live.history.now - before) / (time.monotonic() - began)
+    print(f"{name:<28}{mean:>8.1f}{late:>8.1f}{times[-1]:>8.1f}{1000 / mean:>10.0f}{pace:>8.2f}")
 
 
 def work_the_window(session, frames):
@@ -54,7 +55,7 @@ def work_the_window(session, frames):
         earlier = live.time - 0.05
         session.navigation.seek(earlier if earlier > live.history.start else live.history.now)
 
-    print(f"{'':<28}{'mean ms':>8}{'95%':>8}{'worst':>8}{'frames/s':>10}{'game s':>8}")
+    print(f"{'':<28}{'mean ms':>8}{'95%':>8}{'worst':>8}{'frames/s':>10}{'pace':>8}")
     measure("graph, timeline, events", session, frames)
     session.navigation.turn_to(Page.WORLD)
     measure("world, timeline, events", session, frames)
@@ -70,6 +71,7 @@ def work_the_window(session, frames):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--demo", default="village")
     parser.add_argument("--agents", type=int, default=2000)
     parser.add_argument("--frames", type=int, default=200)
     given = parser.parse_args()
@@ -82,7 +84,7 @@ def main():
         window.resize(*theme.WINDOW_SIZE)
         window.show()
         window.findChild(QTimer, "frames").stop()
-        with DemoProcess("village", given.agents) as demo:
+        with DemoProcess(given.demo, given.agents) as demo:
             while demo.endpoint() is None:
                 frame(session)
             launching.attach(session, demo.endpoint())

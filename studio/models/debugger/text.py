@@ -11,6 +11,7 @@ from goap.search.heuristics.table import Heuristic
 from goap.search.result import Plan, Status, format_gap, format_rounded
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
+from studio.models.debugger.targets import attribute_changes
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
 from studio.models.rows import ColourRole
 
@@ -64,6 +65,8 @@ def run_name(tree: SearchTree) -> str:
     if (beam := tree.trace.beam) is not None:
         actions = "shopping list only" if beam.listed_only else "all actions"
         return f"beam of width {beam.width:,}, {actions}"
+    if tree.trace.is_scripted:
+        return "dropping needless steps"
     if tree.is_greedy:
         return "greedy search, counting actions" if tree.trace.unit_costs else "greedy search"
     return f"A* with {heuristic_name(tree.trace.options.heuristic)}"
@@ -116,9 +119,17 @@ def node_change_text(problem: SteppedProblem, tree: SearchTree, node: int) -> st
         return ", ".join(map(format_short, trace.conditions(node))) or "nothing more"
     if parent is None:
         return f"toward {tree.goal}"
-    changes = tree.state(node).changes(tree.state(parent))
+    state, before = tree.state(node), tree.state(parent)
     shown = problem.domain.facts.keys() - trace.task.set_aside.facts
-    return "  ".join(_change_text(fact, value) for fact, value in changes.items() if fact in shown)
+    changes = {fact: value for fact, value in state.changes(before).items() if fact in shown}
+    changes |= {each.name: each.new for each in attribute_changes(tree, node) if each.is_latest}
+    return "  ".join(_change_text(name, value) for name, value in changes.items())
+
+
+def step_cost_text(tree: SearchTree, node: int) -> str:
+    """Return text such as `travel 5 + work 1`. It is empty unless the node's action has `go`."""
+    cost = tree.step_cost(node)
+    return "travel {} + work {}".format(*map(format_short_amount, cost)) if cost else ""
 
 
 def step_text(position: SearchPosition, result: Plan | None) -> str:

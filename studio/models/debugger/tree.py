@@ -42,6 +42,13 @@ class NodeStatus(StrEnum):
     DEAD_END = "dead end"
 
 
+class StepCost(NamedTuple):
+    """The cost of a step, split into the travel to its target and the work there."""
+
+    travel: float
+    work: float
+
+
 class SearchTree:
     """A copy of one run's nodes in NumPy arrays. The search can go on without changing it.
 
@@ -52,6 +59,7 @@ class SearchTree:
     def __init__(self, trace: Trace, ceiling: int, plan_number: int | None) -> None:
         """`ceiling` is the cost of the best plan that was known when the run began."""
         self.trace, self.goal = trace, trace.goal
+        self._action_names = trace.actions  # With many candidates, too slow for the UI thread.
         self.plan_number = plan_number
         """The number of this run's plan among the search's plans, from 1. None if it has none."""
         self.is_greedy = trace.guided is not None and trace.beam is None
@@ -83,6 +91,7 @@ class SearchTree:
         self.pruned = np.setdiff1d(self.pruned, self.replaced)
         # These caches must not refer to the tree: a cycle would delay freeing its arrays.
         self.state = lru_cache(256)(self.trace.state)
+        self.batches = lru_cache(64)(self.trace.batches)
         explain = partial(_explain_step, trace, self.expanded_at, self.ceilings)
         self.expansion = lru_cache(8)(explain)
         self.preview = lru_cache(8)(partial(preview_actions, self.trace))
@@ -122,7 +131,7 @@ class SearchTree:
     @cached_property
     def depth(self) -> IntArray:
         """The number of actions that lead to each node. `Chop ×8` counts as eight."""
-        if self.trace.guided is None:
+        if self.trace.guided is None and not self.trace.task.uses:
             return self.level
         repeats = map(self.trace.kernel.repeats, range(1, len(self.parent)))
         return sums_along_paths(self.parent, np.array([0, *repeats]))
@@ -138,6 +147,22 @@ class SearchTree:
     def parent_of(self, node: int) -> int | None:
         return self._parents[node] if node else None
 
+    def is_continuation(self, node: int) -> bool:
+        """Return True if `node` takes no step, but tries more of an action's candidates."""
+        return node > 0 and self.trace.kernel.repeats(node) == 0
+
+    def step_cost(self, node: int) -> StepCost | None:
+        """Return the cost of the move that made a forward node, if its action has `go`."""
+        trace, parent = self.trace, self.parent_of(node)
+        if parent is None or trace.backward or self.is_continuation(node):
+            return None
+        domain, candidates = trace.task.domain, trace.context.candidates
+        if candidates is None or not domain.action(self.action_name(node)).go:
+            return None
+        ends = (candidates.locate(None, self.state(at).targets.location) for at in (parent, node))
+        travel = domain.travel.cost * candidates.distance(*ends)
+        return StepCost(travel, round(int(self.g[node] - self.g[parent]) / MICRO - travel, 5) + 0.0)
+
     def name(self, node: int) -> str:
         """Return the label of the move that made `node`, such as `Chop ×8`."""
         repeats = self.trace.kernel.repeats(node) if node else 1
@@ -145,7 +170,7 @@ class SearchTree:
 
     def action_name(self, node: int) -> str:
         root = "goal" if self.trace.backward else "start"
-        return self.trace.actions[int(self.action[node])] if node else root
+        return self._action_names[int(self.action[node])] if node else root
 
     def actions_to(self, node: int) -> list[str]:
         """Return the actions from the root to `node`. A repeated action is listed each time."""

@@ -1,6 +1,6 @@
 """The What if panel: the changes that the user is trying."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from PySide6.QtGui import QAction
@@ -11,9 +11,10 @@ from goap.analysis.notation import format_short
 from goap.expr.terms import Const
 from goap.expr.values import format_value
 from studio.models.notifier import Topic
-from studio.models.rows import PanelRow, RowStyle, heading
+from studio.models.rows import PanelRow, RowStyle, heading, position_text
 from studio.models.saving import can_write_costs
 from studio.models.session import Session
+from studio.models.what_if import WhatIfModel
 from studio.widgets.containers import tool_button
 from studio.widgets.view import RowListView
 
@@ -63,4 +64,16 @@ class WhatIfView(RowListView):
             add(NodeKind.ACTION, name, f"cost {old}→ {format_value(cost)}")
         for name in sorted(model.toggled_actions):
             add(NodeKind.ACTION, name, "off" if name in what_if.disabled else "on")
+        rows += _target_rows(model)
         return [heading("What if", "" if rows else "click a value"), *rows]
+
+
+def _target_rows(model: WhatIfModel) -> Iterator[PanelRow]:
+    """Yield a row for each changed attribute, and one for the agent if it has been moved."""
+    for target, values in model.changes.attributes.items():
+        own = model.base_candidates.known[target].attributes
+        for name, value in values.items():
+            change = f"{format_value(own.get(name))} → {format_value(value)}"
+            yield PanelRow(f"{target}.{name}", change, "changed", style=RowStyle.ENTRY)
+    if position := model.changes.position:
+        yield PanelRow("Position", f"→ {position_text(position)}", "changed", style=RowStyle.ENTRY)

@@ -10,6 +10,7 @@ from studio.models.debugger.text import format_amount, heuristic_name
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading
 from studio.models.session import Session
+from studio.models.wording import status_text
 from studio.widgets.view import RowListView
 
 _COLUMN_WIDTH: Final = 130
@@ -60,7 +61,7 @@ def _row(heuristic: Heuristic, run: HeuristicRun | None, best_cost: float) -> Pa
             if result.cost > best_cost:
                 cells[2], colour = f"{cells[2]} (not the best)", "fails"
         elif result is not None:
-            cells[2] = result.status.replace("_", " ")
+            cells[2] = status_text(result.status)
     value = "\t".join([*cells, "yes" if heuristic.admissible else "no"])
     name = f"{heuristic_name(heuristic)} – {_DESCRIPTIONS[heuristic]}"
     row = PanelRow(name, value, colour, style=RowStyle.ENTRY, target=heuristic)

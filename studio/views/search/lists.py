@@ -1,6 +1,6 @@
 """The lists at the left of the search debugger: state, open list, closed list and breakpoints."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Final, NamedTuple
 
@@ -12,6 +12,7 @@ from goap.search.kernel import GOAL_LAYER
 from goap.search.result import format_rounded
 from studio import theme
 from studio.models.debugger.breakpoints import SearchBreakpoint, breakpoint_error
+from studio.models.debugger.targets import attribute_changes
 from studio.models.debugger.text import format_amount, format_short_amount
 from studio.models.debugger.tree import (
     SearchTree,
@@ -29,6 +30,7 @@ from studio.models.rows import (
     condition_row,
     heading,
     note,
+    position_text,
 )
 from studio.models.session import Session
 from studio.widgets.view import RowListView
@@ -43,6 +45,7 @@ _MAX_VISIBLE_BREAKPOINTS: Final = 4
 class NodeStateView(RowListView):
     """Lists the facts at the selected node, those that its action changed first.
 
+    Where the agent is, and the attributes that the path has changed, are listed with the facts.
     For a node of a backward search, it lists the conditions that are still open.
     """
 
@@ -61,7 +64,7 @@ class NodeStateView(RowListView):
             rows = [condition_row(c, trace.start, trace.context) for c in trace.conditions(node)]
             return [heading("Open conditions", "at the start"), *(rows or [note("None.")])]
         state, before = tree.state(node), tree.state(tree.parent_of(node) or 0)
-        irrelevant, rows = set(trace.task.set_aside.facts), []
+        irrelevant, rows = set(trace.task.set_aside.facts), [*_target_rows(tree, node)]
         for fact in stepper.problem.domain.facts:
             old, new = before[fact], state[fact]
             change = f"{format_rounded(old)} → {format_rounded(new)}" if old != new else ""
@@ -183,6 +186,22 @@ class SearchBreakpointsView(RowListView):
         colour: ColourRole = "fails" if enabled and not error else "dim"
         cells = (_Removal(point),)
         return PanelRow(text, "✕", "dim", colour, RowStyle.ENTRY, target=point, cells=cells)
+
+
+def _target_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
+    """Yield a row for where the agent is, if it can travel, and one for each changed attribute."""
+    candidates, actions = tree.trace.context.candidates, tree.trace.task.domain.actions.values()
+    if candidates is not None and any(action.go for action in actions):
+        old, new = (
+            tree.state(at).targets.location or f"({position_text(candidates.position)})"
+            for at in (tree.parent_of(node) or 0, node)
+        )
+        yield PanelRow(
+            "Agent at", new if old == new else f"{old} → {new}", "text", marked=old != new
+        )
+    for each in attribute_changes(tree, node):
+        change = f"{format_rounded(each.old)} → {format_rounded(each.new)}"
+        yield PanelRow(each.name, change, colour_of_value(each.new), marked=each.is_latest)
 
 
 def _header(text: str, order: SortOrder, columns: tuple[SortColumn, ...], width: int) -> PanelRow:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from typing import Final
 
 from PySide6.QtGui import QAction
@@ -19,6 +18,7 @@ from goap.search.portfolio import Improvement
 from goap.search.result import MAX_UNFOLDED_STEPS, Plan, Status, fold_steps, format_count
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
+from studio.models.debugger.targets import candidate_choices
 from studio.models.debugger.text import (
     cost_text,
     format_amount,
@@ -28,6 +28,7 @@ from studio.models.debugger.text import (
     keep_repeats_together,
     node_status_text,
     run_name,
+    step_cost_text,
     stop_reason_text,
 )
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
@@ -35,6 +36,7 @@ from studio.models.explanations import runtime_exclusions
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, condition_row, heading, note, section, title
 from studio.models.session import Session
+from studio.models.wording import status_text
 from studio.widgets.containers import button_row
 from studio.widgets.view import RowListView
 
@@ -107,10 +109,16 @@ class NodeView(RowListView):
             *([_CACHED] if problem.cached and not problem.is_varied else []),
             *_path_rows(problem, tree, node),
             *([PanelRow("Run", run_name(tree), "text")] if has_phases else []),
+            *(
+                [PanelRow("This step", cost, "text")]
+                if (cost := step_cost_text(tree, node))
+                else []
+            ),
             _cost_row(tree, node),
             *_note_rows(step, node),
             *(estimate if tree.trace.guided else []),
             *section("Actions tried" if report else "Actions", map(_attempt_row, applicable)),
+            *section("Candidates", _candidate_rows(tree, node) if attempts else ()),
             *_goal_rows(tree, node),
             *([] if tree.trace.guided else estimate),
             *([] if outcome_first else outcome),
@@ -191,6 +199,13 @@ def _goal_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
         wants = trace.task.domain.goals[trace.task.goal_name].wants
         rows = (condition_row(term, tree.state(node), trace.context) for term in wants)
         yield from sorted(rows, key=lambda row: row.value_colour == "holds")
+
+
+def _candidate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
+    """Yield, for each action that leaves candidates untried, how many it tries and why no more."""
+    for choice in candidate_choices(tree, node):
+        yield PanelRow(choice.action, f"tries {choice.tried:,} of {choice.offered:,}", "text")
+        yield from (note(format_symbols(reason), indent=1) for reason in choice.reasons)
 
 
 def _attempt_row(attempt: ActionAttempt) -> PanelRow:
@@ -276,7 +291,7 @@ def _outcome_rows(session: Session) -> Iterator[PanelRow]:
     if position is None or problem is None or result is None:
         return
     search, tree = position.search, position.step.tree
-    ended = "a plan" if result.status is Status.FOUND else result.status.replace("_", " ")
+    ended = "a plan" if result.status is Status.FOUND else status_text(result.status)
     cost = f", {cost_text(result)}" if result else ""
     text = cost_text(result) if result and not result.optimal else ended + cost
     yield PanelRow("Ends with", text, "text" if result else "fails")

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QPainter
+from PySide6.QtGui import QAction, QFont, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QSlider, QStackedWidget
 
 from goap.analysis.graph.layout import ARROWHEAD
@@ -23,6 +23,7 @@ from studio.models.debugger.text import (
     improvement_text,
     node_change_text,
     node_status_text,
+    step_cost_text,
     step_text,
 )
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
@@ -176,16 +177,19 @@ class NodeCard:
     tag: str = ""
     """A short note on the card's top edge, such as `in the plan`."""
     tag_colour: ColourRole = "dim"
+    step_cost: str = ""
+    """A note on the card's bottom edge, such as `travel 5 + work 1`."""
 
 
 class CardItem(QGraphicsRectItem):
     """Paints one card. It is a single light item, because every step creates all cards anew."""
 
     def __init__(self, card: NodeCard, centre: QPointF, *, selected: bool) -> None:
-        super().__init__(_CARD_RECT.adjusted(-2, -_TAG_HEIGHT / 2 - 2, 2, 2))
+        super().__init__(_CARD_RECT.adjusted(-2, -_TAG_HEIGHT / 2 - 2, 2, _TAG_HEIGHT / 2 + 2))
         self.card, self._selected = card, selected
         self.setPos(centre)
-        self.setToolTip(tooltip(f"{card.title} · {card.status}", card.change, card.costs, card.tag))
+        details = card.change, card.costs, card.step_cost, card.tag
+        self.setToolTip(tooltip(f"{card.title} · {card.status}", *details))
 
     def paint(self, painter: QPainter, *_: object) -> None:
         card, small = self.card, theme.font(theme.SMALL)
@@ -201,19 +205,22 @@ class CardItem(QGraphicsRectItem):
         top = QRectF(_CARD_RECT.left() + _PADDING, _CARD_RECT.top() + 7, _WIDTH - 2 * _PADDING, 20)
         bottom = top.translated(0, 35)
         beside_status = bottom.adjusted(0, 0, -text_width(card.status, small) - 6, 0)
-        lines = [
+        lines: list[tuple[QRectF, QFont, str, str, float]] = [
             (top, theme.font(theme.LARGE, bold=True), card.title, text_colour, _LEFT),
             (top.translated(0, 18), small, card.change, "dim", _LEFT),
             (beside_status, small, card.costs, text_colour, _LEFT),
             (bottom, small, card.status, card.status_colour, _RIGHT),
         ]
-        if card.tag:
-            width = text_width(card.tag, small) + 14
-            box = QRectF(_CARD_RECT.right() - 8 - width, _CARD_RECT.top() - 8, width, _TAG_HEIGHT)
-            painter.setPen(theme.pen(card.tag_colour))
-            painter.setBrush(theme.colour("background"))
-            painter.drawRoundedRect(box, _TAG_HEIGHT / 2, _TAG_HEIGHT / 2)
-            lines.append((box, small, card.tag, card.tag_colour, _MIDDLE))
+        tag = QRectF(0, _CARD_RECT.top() - 8, text_width(card.tag, small) + 14, _TAG_HEIGHT)
+        tag.moveRight(_CARD_RECT.right() - 8)
+        cost = QRectF(0, 0, text_width(card.step_cost, small) + 14, _TAG_HEIGHT)
+        cost.moveBottomLeft(_CARD_RECT.bottomLeft() + QPointF(4, 8))
+        for box, text, ink in ((tag, card.tag, card.tag_colour), (cost, card.step_cost, "dim")):
+            if text:
+                painter.setPen(theme.pen("line" if box is cost else ink))
+                painter.setBrush(theme.colour("background"))
+                painter.drawRoundedRect(box, _TAG_HEIGHT / 2, _TAG_HEIGHT / 2)
+                lines.append((box, small, text, ink, _MIDDLE))
         for box, font, text, colour, align in lines:
             painter.setFont(font)
             painter.setPen(theme.colour(colour))
@@ -308,6 +315,7 @@ def _card(problem: SteppedProblem, step: TreeStep, on_path: set[int], node: int)
         status is NodeStatus.CURRENT,
         status in (NodeStatus.DEAD_END, NodeStatus.REPLACED, NodeStatus.PRUNED, NodeStatus.CUT),
         *_tag(step, node),
+        step_cost_text(tree, node),
     )
 
 

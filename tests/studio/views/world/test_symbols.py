@@ -2,7 +2,7 @@
 
 from goap.link import Marker
 from studio.models.session import Page
-from studio.views.live.world import MarkerSymbols
+from studio.views.world.symbols import MarkerSymbols
 from studio.widgets.icons import has_icon
 from tests.support.games import Game
 
