@@ -126,6 +126,15 @@ class ProblemCollector:
         return sorted(self._found, key=position)
 
 
+@contextmanager
+def reported_at(place: Place | None) -> Iterator[None]:
+    """Give `place` to each problem from the `with` block that has no place of its own."""
+    try:
+        yield
+    except DomainError as error:
+        raise DomainError(*(Problem(p.message, p.place or place) for p in error.problems)) from None
+
+
 def look_up(what: str, name: str, items: Mapping[str, T]) -> T:
     """Return `items[name]`, or raise a `DomainError` that suggests a similar name."""
     if name not in items:

@@ -1,7 +1,10 @@
 """The arguments, options and helpers that several commands share."""
 
 import json
-from collections.abc import Callable, Iterable
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -10,7 +13,7 @@ from goap.cli.app import exit_for_output_error
 from goap.errors import DomainError, GoapError
 from goap.expr.callables import stand_in_note
 from goap.expr.values import Value
-from goap.formats.load import load_any
+from goap.formats.load import ReadText, ReportProgress, load_any, read_text
 from goap.formats.scalars import parse_setting
 from goap.model.domain import Domain
 from goap.model.state import State
@@ -42,12 +45,42 @@ force = click.option(
     "--force", is_flag=True, help="Replace OUT even if it was written or edited by hand."
 )
 
+QUIET_SECONDS = 0.3
+"""Work that ends sooner shows no progress."""
 FILE_HELP = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or a sample's name."
+
+
+def load_source(source: Iterable[str], read: ReadText = read_text) -> Domain:
+    """Load the domain that FILE names. On a terminal, a long load shows its progress."""
+    files = list(source)
+    with _status_line() as show:
+        domain = load_any(*files, read=read, progress=show if sys.stderr.isatty() else None)
+    if len(files) > 1 and domain.description:  # It says what the translation from PDDL rounds.
+        click.echo(domain.description, err=True)
+    return domain
+
+
+@contextmanager
+def _status_line() -> Iterator[ReportProgress]:
+    """Yield a function that shows a line on stderr, once the `with` block has taken a while."""
+    shown_from, status = time.perf_counter() + QUIET_SECONDS, None
+
+    def show(text: str) -> None:
+        nonlocal status
+        if status is not None:
+            status.update(text)
+        elif time.perf_counter() > shown_from:
+            from rich.console import Console
+
+            status = stack.enter_context(Console(stderr=True).status(text))
+
+    with ExitStack() as stack:
+        yield show
 
 
 def open_domain(source: Iterable[str]) -> Domain:
     """Load the domain that FILE names. If stand-ins replace its callables, say so on stderr."""
-    domain = load_any(*source)
+    domain = load_source(source)
     if note := stand_in_note(domain.callables):
         click.echo(note, err=True)
     return domain

@@ -3,7 +3,7 @@
 import click
 
 from goap.cli import common
-from goap.formats.load import declaring_files, is_json, load_any, read_text, runs_code
+from goap.formats.load import declaring_files, is_json, read_text, runs_code
 from goap.formats.saving import write_generated
 from goap.formats.writer import dumps
 
@@ -20,7 +20,7 @@ def command(source: tuple[str, ...], out: str, force: bool) -> None:
         inputs.append(file)
         return read_text(file)
 
-    domain = load_any(*source, read=read)
+    domain = common.load_source(source, read)
     if runs_code(source[0]):
         inputs += declaring_files(domain)
     data, format_ = dumps(domain, out).encode(), "json" if is_json(out) else "yaml"

@@ -3,10 +3,9 @@
 import click
 
 from goap.analysis.graph.export import export
-from goap.analysis.graph.flow import GraphFilter, flow_graph
-from goap.analysis.graph.model import GraphNode, NodeKind, domain_graph
+from goap.analysis.graph.flow import GraphFilter, domain_flow
+from goap.analysis.graph.model import GraphNode, NodeKind, default_folding
 from goap.cli import common
-from goap.formats.load import load_any
 
 
 @click.command(epilog=common.FILE_HELP)
@@ -16,7 +15,7 @@ from goap.formats.load import load_any
 @common.force
 def command(source: tuple[str, ...], out: str, goal: str | None, force: bool) -> None:
     """Draw a graph of how the facts, actions and goals depend on each other."""
-    domain = load_any(*source)
+    domain = common.load_source(source)
     focus = None if goal is None else GraphNode(NodeKind.GOAL, domain.goal(goal).name)
-    flow = flow_graph(domain_graph(domain), GraphFilter(focus=focus))
+    flow = domain_flow(domain, GraphFilter(focus=focus, folding=default_folding(domain)))
     export(domain, out, flow=flow, force=force)

@@ -207,6 +207,9 @@ def _arithmetic_interval(term: Op, args: list[Interval]) -> Interval:
     undefined = any(arg.none for arg in args)
     if term.operator in ("/", "//", "%") and args[1].low <= 0 <= args[1].high:
         return full_interval(term.type)
+    if term.operator == "*" and term.args[0] == term.args[1]:  # A square is never negative.
+        sizes = _extremes("abs", args, is_int=is_int)
+        args = [Interval(min(sizes), max(sizes))] * 2
     ends = _extremes(term.operator, args, is_int=is_int)
     if max(map(abs, ends)) <= (MAX_INT if is_int else _HUGE):
         return Interval(min(ends), max(ends), undefined=undefined)

@@ -182,13 +182,13 @@ def constant(value: Value, place: Place | None = None) -> Const:
     return Const(value, type=found, place=place)
 
 
-def check_term_size(term: Term) -> None:
-    """Raise `DomainError` if a term is too large or too deep for recursive code to handle."""
+def check_term_size(term: Term) -> int:
+    """Return a term's size. Raises `DomainError` if it is too large or deep for recursive code."""
     level, size = [term], 1
     for _ in range(MAX_DEPTH):
         level = [part for node in level for part in _children(node)]
         if not level:
-            return
+            return size
         if (size := size + len(level)) > MAX_SIZE:
             message = f"the expression has more than {MAX_SIZE:,} operators and operands"
             raise DomainError.at(term.place, message)

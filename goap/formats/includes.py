@@ -32,6 +32,7 @@ def read_includes(
     name: str,
     open_file: Callable[[Path], MappingNode] | None,
     nodes: NodeReader,
+    folder: Path,
 ) -> IncludedFile:
     """Read all the files that `document` includes. A file that is included twice is read once."""
     seen: set[Hashable] = set()
@@ -40,7 +41,7 @@ def read_includes(
         def read_include(node: DocumentNode) -> IncludedFile | None:
             if open_file is None or node.place is None:
                 raise DomainError.at(node.place, "only a domain file can include another")
-            including = (*chain, Path(node.place.file))
+            including = (*chain, folder / node.place.file)
             if len(including) > MAX_INCLUDE_DEPTH:
                 message = f"files include each other more than {MAX_INCLUDE_DEPTH} deep"
                 raise DomainError.at(node.place, message)

@@ -9,16 +9,12 @@ import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import Final, TypeAlias
 
 from goap.errors import DomainError, Place, unknown_name_message
 from goap.formats.nodes import DocumentNode, normalize_document, normalize_text
 from goap.formats.reader import read_domain
 from goap.model.domain import Domain
-
-if TYPE_CHECKING:
-    from importlib.resources.abc import Traversable
-
 
 ReadText: TypeAlias = Callable[[str], str]
 """A function that returns the text of a named file, or raises `DomainError`."""
@@ -36,6 +32,7 @@ _ENCODINGS: Final = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     b"": "utf-8",
 }
+_PDDL_COMMENT: Final = re.compile(rb";.*")
 _MODULE_REFERENCE: Final = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE)
 
 
@@ -56,8 +53,12 @@ def sample(name: str) -> Domain:
     """Load a bundled example domain, such as `woodcutter`."""
     if name not in sample_names():
         raise DomainError.at(None, unknown_name_message("sample", name, sample_names()))
-    file = _samples_folder() / f"{name}.yaml"
-    return loads(file.read_text(encoding="utf-8"), file.name)
+    folder = _samples_folder()
+
+    def parse_file(path: Path) -> DocumentNode:
+        return parse(read_text(folder / path.name), path.name)  # Places show no install path.
+
+    return read_domain(parse_file(Path(f"{name}.yaml")), name, None, parse_file, folder)
 
 
 def sample_names() -> list[str]:
@@ -97,16 +98,16 @@ def load_any(
 
 def load_with(read: ReadText, *files: str, progress: ReportProgress | None = None) -> Domain:
     """Load one domain file or a PDDL pair, calling `read` for the text of every file."""
-    pddl = [Path(file).suffix.lower() == ".pddl" for file in files]
+    pddl = [_is_pddl(file) for file in files]
     if pddl == [False]:
         return loads_with(read, read(files[0]), files[0])
     if pddl != [True, True]:
         expected = "expected one domain file, or a PDDL pair: DOMAIN.pddl PROBLEM.pddl"
         raise DomainError.at(Place(files[-1]), expected)
-    from goap.formats.pddl.grounding import translate
+    from goap.formats.pddl.translation import translate
 
     first, second = ((normalize_document(read(file)), file) for file in files)
-    return translate(first, second, progress or (lambda _: None))
+    return translate(first, second, progress)
 
 
 def loads_with(read: ReadText, source: str, file: str) -> Domain:
@@ -150,6 +151,10 @@ def is_json(file: str) -> bool:
     return Path(file).suffix.lower() in (".json", ".jsonc")
 
 
+def _is_pddl(file: str) -> bool:
+    return Path(file).suffix.lower() == ".pddl"
+
+
 def check_size(size: int, file: str) -> None:
     if size > MAX_FILE_BYTES:
         raise DomainError.at(Place(file), f"a domain file cannot be over {MAX_FILE_BYTES >> 20} MB")
@@ -183,6 +188,8 @@ def decode_text(data: bytes, file: str) -> str:
     if not mark and b"\0" in body:
         cause = "this is a binary file, or UTF-16 with no byte order mark; a domain is UTF-8 text"
         raise DomainError.at(Place(file), cause)
+    if encoding == "utf-8" and _is_pddl(file):  # Old files credit their authors in Latin-1.
+        body = _PDDL_COMMENT.sub(lambda found: found[0].decode(errors="replace").encode(), body)
     try:
         return body.decode(encoding)
     except UnicodeDecodeError as error:
@@ -221,7 +228,7 @@ def _load_from_module(path: Path, name: str) -> Domain:
     return found
 
 
-def _samples_folder() -> "Traversable":
+def _samples_folder() -> Path:
     from importlib.resources import files  # Imported here to keep start-up fast.
 
-    return files("goap.resources") / "samples"
+    return Path(str(files("goap.resources"))) / "samples"

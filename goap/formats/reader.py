@@ -69,15 +69,16 @@ def read_domain(
     default_name: str,
     python_callables: CallableSpecs | None = None,
     parse_file: Callable[[Path], DocumentNode] | None = None,
+    folder: Path = Path(),
 ) -> Domain:
     """Return the validated domain in `document`. Raises one `DomainError` with every problem.
 
     `python_callables` may be called without being declared in the document. Without `parse_file`,
-    the document may not include other files.
+    the document may not include other files. A relative file name is taken to be in `folder`.
     """
     nodes = NodeReader(ProblemCollector())
     open_file = None if parse_file is None else lambda path: _check_document(parse_file(path))
-    root = read_includes(_check_document(document), default_name, open_file, nodes)
+    root = read_includes(_check_document(document), default_name, open_file, nodes, folder)
     return validate_domain(_DomainReader(nodes, python_callables).read_draft(root), nodes.problems)
 
 

@@ -23,8 +23,6 @@ Point: TypeAlias = tuple[float, ...]
 ORIGIN: Final[Point] = (0.0, 0.0)
 BARRED: Final = math.inf
 """The reservation penalty that forbids the use of a taken target."""
-MAX_GROUND_ACTIONS: Final = 100_000
-"""The maximum number of ground actions that PDDL objects may create."""
 MAX_CANDIDATES: Final = 100_000
 """The maximum number of targets, of all kinds together, in one decision."""
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from importlib.resources import files
 
 import pytest
@@ -178,7 +179,8 @@ SAVED = {
 @pytest.mark.parametrize("name", sample_names())
 def test_a_sample_plans_the_same_however_it_was_saved(name, suffix, tmp_path):
     clean, file = goap.sample(name), tmp_path / f"my {name} (é).{suffix}"
-    text = (files("goap.resources") / "samples" / f"{name}.yaml").read_text(encoding="utf-8")
+    shutil.copytree(str(files("goap.resources") / "samples"), tmp_path, dirs_exist_ok=True)
+    text = (tmp_path / f"{name}.yaml").read_text(encoding="utf-8")
     if suffix == "Json":
         text = commented(dumps(clean, file.name))
         with pytest.raises(json.JSONDecodeError):

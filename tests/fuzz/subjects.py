@@ -7,7 +7,7 @@ from pathlib import Path
 
 import goap
 from goap.formats.load import decode_text
-from goap.formats.pddl.grounding import translate
+from goap.formats.pddl.translation import translate
 from goap.formats.scalars import parse_setting
 from goap.formats.writer import dumps
 from goap.link.protocol import Protocol
@@ -27,6 +27,8 @@ WORDS = """
     and or not NOT if else in is none null true yes target start( distance( min( curve( Mathf.
     Axe Wood Heat Alert At Calm oak .girth == += /= ++ <= && // 1,5 1e999 .inf .nan 1e-9 -0.0
     9223372036854775807 &a *a <<: --- [] {} |- >- \\ud800 \\u0000 é ≥ (either (and (not (= object
+    (or (imply (forall (exists (when (assign (increase (decrease (scale-up (scale-down (/ (* (- (<=
+    (:derived total-time maximize -room ?x 0.5 1e18
 """.split()  # noqa: SIM905
 PDDL = b"""(define (domain d) (:requirements :typing) (:types room ball - object)
 (:constants hall - room) (:predicates (at ?b - ball ?r - room) (lit)) (:functions (far ?r))
@@ -35,6 +37,18 @@ PDDL = b"""(define (domain d) (:requirements :typing) (:types room ball - object
  :effect (and (not (at ?b ?f)) (at ?b ?t) (increase (total-cost) (far ?t)))))
 |(define (problem p) (:domain d) (:objects b - ball den - room)
 (:init (at b hall) (= (far den) 2)) (:goal (at b den)) (:metric minimize (total-cost)))"""
+NUMERIC_PDDL = b"""(define (domain d) (:types jug) (:predicates (open ?j - jug) (wet) (full ?j))
+(:functions (level ?j - jug) (size ?j) (spare) (spent) - number)
+(:derived (full ?j - jug) (>= (level ?j) (size ?j)))
+(:action pour :parameters (?a ?b -jug)
+ :precondition (and (imply (wet) (exists (?c - jug) (not (full ?c)))) (or (open ?a) (> spare 1)))
+ :effect (and (scale-down (level ?a) 2) (increase (level ?b) (/ (level ?a) (size ?b)))
+  (forall (?c - jug) (when (open ?c) (and (not (open ?c)) (wet) (increase (spent) 0.5))))))
+(:action fill :parameters (?j - jug) :precondition (forall (?c) (< (* 2 (level ?c) 1) (- 9)))
+ :effect (and (open ?j) (assign (spare) (+ 1 (size ?j) 2)) (when (wet) (decrease (spare) 1)))))
+|(define (problem p) (:domain d) (:objects a b - jug)
+(:init (open a) (= (level a) -3) (= (level b) 1.5) (= (size a) 3) (= (size b) 4) (= (spent) 2))
+(:goal (or (full b) (not (= (spare) 6)))) (:metric minimize (+ (spent) (* 2 (total-time)))))"""
 
 
 def expression(data):
@@ -65,7 +79,12 @@ def json_file(data):
 def pddl(data):
     domain, _, problem = data.decode(errors="replace").partition("|")
     with suppress(goap.GoapError):
-        translate((domain, "domain.pddl"), (problem, "problem.pddl"))
+        loaded = translate((domain, "domain.pddl"), (problem, "problem.pddl"))
+        try:
+            again = goap.loads(dumps(loaded, "out.json"), "out.json")
+        except goap.GoapError as error:
+            raise AssertionError(f"what was written does not load: {error}") from error
+        assert again == loaded
 
 
 def protocol(data):
@@ -108,7 +127,7 @@ def seeds(subject):
             b"scenarios: {s: {At: t, E: a}}\ntests: {t: {chosen: null, plan: []}}",
         ],
         json_file: [dumps(domain, "seed.json").encode() for domain in domains],
-        pddl: [PDDL],
+        pddl: [PDDL, NUMERIC_PDDL],
         protocol: list(_one_of_each_kind(transcripts)),
     }[subject]
 

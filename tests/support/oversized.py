@@ -56,7 +56,7 @@ CASES = {
     "expression size": (lambda: _cost("1<(" * 30 + "N" + ")<2" * 30), "more than 10,000 operators"),
     "belief size": (_beliefs, "too large once the beliefs that it reads are written out"),
     "candidates": (_candidates, "100,001 targets are listed, but the limit is 100,000"),
-    "PDDL grounding": (_pddl, "goes past 100,000 actions"),
+    "PDDL grounding": (_pddl, "goes past 500,000 actions"),
     "problems": (
         lambda: {"d.yaml": "".join(f"k{n}: 1\n" for n in range(999))},
         "stopped after 200",

@@ -1,1 +1,6 @@
-"""PDDL: STRIPS with types, constants, equality, negative conditions and action costs."""
+"""Reads PDDL, and translates it to an ordinary domain.
+
+`reader` turns the `syntax` of two files into a `lifted` task. `reachability` finds its ground atoms
+and actions with `datalog` rules. `translation` then builds the domain: `conditions` and `effects`
+fill in each action, with the help of `arithmetic`, `fluents` and `metric` for numbers.
+"""

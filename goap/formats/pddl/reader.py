@@ -1,140 +1,81 @@
-"""Reads a PDDL domain and problem. Unsupported features are rejected by name and line."""
+"""Reads the sections of a PDDL domain and problem. What is unsupported is refused by its line."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Final, NamedTuple, TypeAlias
+from collections.abc import Callable
+from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
+from typing import Final
 
-from goap.errors import DomainError, Place, unknown_name_message
-from goap.expr.values import MAX_FLOAT
-from goap.formats.node_reader import read_number
-from goap.formats.nodes import DocumentNode, ListNode, ScalarNode, check_nesting
-
-_TOKEN: Final = re.compile(r"[()]|;.*|\??[^\s();?]+|\?")
-Atom: TypeAlias = tuple[str, ...]
-"""A predicate or a function, then its arguments. Those that start with `?` are variables."""
-_UNSUPPORTED_OPERATORS: Final = frozenset(
-    {"and", "or", "not", "imply", "exists", "forall", "when", "preference", "oneof"}
-    | {"increase", "decrease", "assign", "scale-up", "scale-down", "probabilistic"}
-    | {"<", "<=", ">", ">=", "+", "-", "*", "/"}
+from goap.errors import DomainError, Problem
+from goap.formats.nodes import DocumentNode, ListNode
+from goap.formats.pddl.formulas import FormulaReader, Signatures, extended
+from goap.formats.pddl.lifted import (
+    EQUALS,
+    TOTAL_COST,
+    TOTAL_TIME,
+    ActionSchema,
+    Arithmetic,
+    Axiom,
+    EffectGroup,
+    LiftedTask,
+    Literal,
+    Metric,
+    walk,
 )
-_TOTAL_COST: Final = ("total-cost",)
+from goap.formats.pddl.progress import Progress
+from goap.formats.pddl.syntax import (
+    and_parts,
+    arguments,
+    head,
+    is_number,
+    items,
+    known_word,
+    number,
+    typed_names,
+    unsupported,
+    word,
+)
 
-TypesByName: TypeAlias = Mapping[str, list[str]]
-"""The types that each name may have."""
-Signatures: TypeAlias = dict[str, list[list[str]]]
-"""The types that each argument of each predicate or function may have."""
-
-
-class Literal(NamedTuple):
-    """An atom or its negation."""
-
-    atom: Atom
-    positive: bool
-
-
-@dataclass(frozen=True, slots=True)
-class ActionSchema:
-    """A PDDL action as it is written, with variables for its parameters."""
-
-    name: str
-    parameters: dict[str, list[str]]
-    """The types that each variable may have."""
-    conditions: list[Literal]
-    effects: list[Literal]
-    costs: list[float | Atom]
-    place: Place | None
+_ACTION_KEYS: Final = (":parameters", ":vars", ":precondition", ":effect")
 
 
-@dataclass(slots=True)
-class LiftedTask:
-    """A PDDL domain and problem before grounding."""
-
-    name: str = ""
-    supertypes: dict[str, list[str]] = field(default_factory=lambda: {"object": []})
-    objects: dict[str, list[str]] = field(default_factory=dict)
-    schemas: dict[str, ActionSchema] = field(default_factory=dict)
-    initial: dict[Atom, None] = field(default_factory=dict)
-    values: dict[Atom, float] = field(default_factory=dict)
-    goal: list[Literal] | None = None
-    has_metric: bool = False
-    """Whether the problem has a `:metric`. Without one, every action costs 1."""
-    _subtypes: dict[tuple[str, ...], set[str]] = field(default_factory=dict, init=False)
-
-    def holds_initially(self, atom: Atom) -> bool:
-        return atom[1] == atom[2] if atom[0] == "=" else atom in self.initial
-
-    def subtypes(self, types: list[str]) -> set[str]:
-        """Return `types` and all their subtypes. Call it only after every type is declared."""
-        if (key := tuple(types)) not in self._subtypes:
-            found = set(self.supertypes if "object" in types else types)
-            while more := {t for t, up in self.supertypes.items() if found & {*up}} - found:
-                found |= more
-            self._subtypes[key] = found
-        return self._subtypes[key]
-
-    def objects_of(self, types: list[str]) -> dict[str, None]:
-        """Return the objects that have one of `types`, as an ordered set."""
-        wanted = self.subtypes(types)
-        return {name: None for name, own in self.objects.items() if not wanted.isdisjoint(own)}
-
-
-def parse_lists(source: str, file: str) -> ListNode:
-    """Parse the single S-expression in a PDDL file. Words are converted to lower case."""
-    stack = [ListNode([], Place(file))]
-    for line, content in enumerate(source.split("\n"), 1):
-        for match in _TOKEN.finditer(content):
-            token, place = match.group(), Place(file, line, match.start() + 1)
-            if token == "(":
-                check_nesting(len(stack), place)
-                stack[-1].items.append(opened := ListNode([], place))
-                stack.append(opened)
-            elif token == ")":
-                if len(stack) == 1:
-                    raise DomainError.at(place, "this ')' closes nothing")
-                stack.pop()
-            elif not token.startswith(";"):
-                stack[-1].items.append(ScalarNode(token.lower(), place))
-    if len(stack) > 1:
-        raise DomainError.at(stack[-1].place, "this '(' is never closed")
-    found = stack[0].items
-    if len(found) != 1 or not isinstance(found[0], ListNode) or _head(found[0]) != "define":
-        error_place = found[-1].place if found else Place(file)
-        raise DomainError.at(error_place, "a PDDL file holds one (define ...)")
-    return found[0]
-
-
-def read_problem(first: ListNode, second: ListNode) -> LiftedTask:
+def read_task(first: ListNode, second: ListNode, progress: Progress) -> LiftedTask:
     """Read a parsed PDDL domain and problem, which may be given in either order."""
-    by_kind = {_head(file.items[1]): file for file in (first, second) if len(file.items) > 1}
+    by_kind = {head(file.items[1]): file for file in (first, second) if len(file.items) > 1}
     if by_kind.keys() != {"domain", "problem"}:
         expected = "expected one (define (domain ...)) and one (define (problem ...))"
         raise DomainError.at(second.place, expected)
-    return _PddlReader().read(by_kind["domain"], by_kind["problem"])
+    domain, problem = by_kind["domain"], by_kind["problem"]
+    name = word(arguments(domain.items[1], 1)[0])
+    try:
+        return _TaskReader(progress).read(domain, problem)
+    except DomainError as error:
+        # People copy a problem and forget its `:domain`. That matters only if the two do not fit.
+        for section in problem.items[2:]:
+            if head(section) == ":domain" and word(arguments(section, 1)[0]) != name:
+                mismatch = Problem(f"this problem is not for '{name}'", section.place)
+                raise DomainError(*error.problems, mismatch) from None
+        raise
 
 
-class _PddlReader:
+class _TaskReader:
     """Fills a `LiftedTask` from the sections of a PDDL domain and problem."""
 
-    def __init__(self) -> None:
-        self._problem = LiftedTask()
-        self._predicates: Signatures = {"=": [["object"], ["object"]]}
-        self._functions: Signatures = {_TOTAL_COST[0]: []}
+    def __init__(self, progress: Progress) -> None:
+        self._task = LiftedTask(initial={EQUALS: set()}, values={TOTAL_COST: {(): 0}})
+        self._formulas = FormulaReader(self._task)
+        self._progress = progress
 
     def read(self, domain: ListNode, problem: ListNode) -> LiftedTask:
-        self._problem.name = _word(_arguments(problem.items[1], 1)[0])
-        domain_name = _word(_arguments(domain.items[1], 1)[0])
-        for section in problem.items[2:]:
-            if _head(section) == ":domain" and _word(_arguments(section, 1)[0]) != domain_name:
-                raise DomainError.at(section.place, f"this problem is not for '{domain_name}'")
+        task = self._task
+        task.name = word(arguments(problem.items[1], 1)[0])
         readers: dict[str, Callable[[DocumentNode], object]] = {
-            ":requirements": _items,
-            ":domain": _items,
+            **dict.fromkeys((":requirements", ":domain", ":length"), items),
             ":types": self._read_types,
             ":constants": self._read_objects,
             ":objects": self._read_objects,
-            ":predicates": lambda section: self._read_signatures(section, self._predicates),
-            ":functions": lambda section: self._read_signatures(section, self._functions),
+            ":predicates": self._read_predicates,
+            ":functions": self._read_functions,
+            ":derived": self._read_axiom,
             ":action": self._read_action,
             ":init": self._read_init,
             ":goal": self._read_goal,
@@ -142,193 +83,142 @@ class _PddlReader:
         }
         sections = domain.items[2:] + problem.items[2:]
         for section in sections:
-            if _head(section) not in readers:
-                raise _unsupported(section, _head(section) or "a bare word")
-        for section in sorted(sections, key=lambda section: [*readers].index(_head(section))):
-            readers[_head(section)](section)
-        if self._problem.goal is None:
+            if not head(section).startswith(":"):
+                message = (
+                    "expected a section such as (:action ...); check the parentheses before it"
+                )
+                raise DomainError.at(section.place, message)
+            if head(section) not in readers:
+                raise unsupported(section.place, head(section))
+        self._progress.begin("checking", "definitions")
+        for section in sorted(sections, key=lambda section: [*readers].index(head(section))):
+            readers[head(section)](section)
+            self._progress.advance(done=1)
+        if task.goal_place is None:
             raise DomainError.at(problem.place, "the problem has no (:goal ...)")
-        return self._problem
+        self._sort_axioms()
+        task.initial[EQUALS] = {(name, name) for name in task.types.objects}
+        return task
 
     def _read_types(self, section: DocumentNode) -> None:
-        supertypes = self._problem.supertypes
-        for name, above in _typed_names(_items(section)[1:]):
-            supertypes.setdefault(_word(name), []).extend(map(_word, above))
+        parents = self._task.types.parents
+        for name, above in typed_names(items(section)[1:]):
+            parents.setdefault(word(name), []).extend(map(word, above))
             for type_ in above:
-                supertypes.setdefault(_word(type_), [])
-
-    def _read_typed_names(self, nodes: list[DocumentNode]) -> dict[str, list[str]]:
-        typed: dict[str, list[str]] = {}
-        for name, types in _typed_names(nodes):
-            typed.setdefault(_word(name), []).extend(self._types_in(types))
-        return typed
-
-    def _types_in(self, nodes: list[DocumentNode]) -> list[str]:
-        return [_known_name("type", node, self._problem.supertypes) for node in nodes] or ["object"]
+                parents.setdefault(word(type_), [])
 
     def _read_objects(self, section: DocumentNode) -> None:
-        for name, types in self._read_typed_names(_items(section)[1:]).items():
-            self._problem.objects.setdefault(name, []).extend(types)
+        objects = self._task.types.objects
+        for node, types in typed_names(items(section)[1:]):
+            objects[word(node)] = objects.get(word(node), ()) + self._formulas.types(types)
 
-    def _read_signatures(self, section: DocumentNode, signatures: Signatures) -> None:
-        for signature, results in _typed_names(_items(section)[1:]):
-            if results and _word(results[0]) != "number":
-                raise _unsupported(results[0], f"a function of type {_word(results[0])}")
-            typed = _typed_names(_items(signature)[1:])
-            signatures[_head(signature)] = [self._types_in(types) for _, types in typed]
+    def _read_predicates(self, section: DocumentNode) -> None:
+        for node in items(section)[1:]:
+            self._task.initial.setdefault(self._declare(node, self._formulas.predicates), set())
+
+    def _read_functions(self, section: DocumentNode) -> None:
+        for node, results in typed_names(items(section)[1:]):
+            if results and word(results[0]) not in ("number", "int", "integer", "float", "real"):
+                raise unsupported(results[0].place, f"a function of type {word(results[0])}")
+            name = self._declare(node, self._formulas.functions)
+            self._task.values.setdefault(name, {})
+            self._task.function_places[name] = node.place
+
+    def _declare(self, node: DocumentNode, signatures: Signatures) -> str:
+        """Read the signature of a predicate or a function, and return its name."""
+        if not items(node) or head(node) in ("", EQUALS):
+            raise DomainError.at(node.place, "expected a name and its parameters here")
+        parameters = typed_names(items(node)[1:])
+        signatures[head(node)] = [self._formulas.types(types) for _, types in parameters]
+        return head(node)
+
+    def _read_axiom(self, section: DocumentNode) -> None:
+        signature, body = arguments(section, 2)
+        predicates = self._formulas.predicates
+        if head(signature) in ("", EQUALS) or head(signature) not in predicates:
+            self._task.initial[self._declare(signature, predicates)] = set()
+        name, parameters = head(signature), self._formulas.variables(items(signature)[1:])
+        if len(parameters) != len(predicates[name]):
+            message = f"'{name}' is declared with {len(predicates[name])} parameters"
+            raise DomainError.at(signature.place, f"{message}, not {len(parameters)}")
+        condition = self._formulas.condition(body, extended({}, parameters))
+        self._task.axioms.setdefault(name, []).append(Axiom(parameters, condition, section.place))
+
+    def _sort_axioms(self) -> None:
+        """Put each derived predicate after those that it reads, and refuse recursion."""
+        axioms = self._task.axioms
+        reads = {
+            name: [n.atom.name for rule in rules for n in walk(rule.body) if isinstance(n, Literal)]
+            for name, rules in axioms.items()
+        }
+        try:
+            order = list(TopologicalSorter(reads).static_order())
+        except CycleError as error:
+            name = error.args[1][0]
+            recursive = f"the recursive derived predicate ({name})"
+            raise unsupported(axioms[name][0].place, recursive) from None
+        self._task.axioms = {name: axioms[name] for name in order if name in axioms}
 
     def _read_action(self, section: DocumentNode) -> None:
-        _, *rest = _items(section)
+        _, *rest = items(section)
         if len(rest) % 2 == 0:
             raise DomainError.at(section.place, "an action is a name, then :key value pairs")
-        name = _word(rest[0])
-        if name in self._problem.schemas:
+        name = word(rest[0])
+        if name in self._task.schemas:
             raise DomainError.at(rest[0].place, f"the action '{name}' is defined twice")
-        parts: dict[str, DocumentNode] = dict.fromkeys(
-            (":parameters", ":precondition", ":effect"), ListNode()
-        )
+        parts: dict[str, DocumentNode] = dict.fromkeys(_ACTION_KEYS, ListNode())
         for key, value in zip(rest[1::2], rest[2::2], strict=True):
-            if _word(key) not in parts:
-                raise _unsupported(key, _word(key))
-            parts[_word(key)] = value
-        parameters = self._read_typed_names(_items(parts[":parameters"]))
-        if not all(variable.startswith("?") for variable in parameters):
-            raise DomainError.at(parts[":parameters"].place, "a parameter starts with '?'")
-        conditions = [self._read_literal(n, parameters) for n in _conjuncts(parts[":precondition"])]
-        effects, costs = [], []
-        for node in _conjuncts(parts[":effect"]):
-            if _head(node) == "increase":
-                costs.append(self._read_increase(node, parameters))
-            else:
-                effects.append(self._read_literal(node, parameters))
-                if effects[-1].atom[0] == "=":
-                    raise DomainError.at(node.place, "an effect cannot change '='")
-        schema = ActionSchema(name, parameters, conditions, effects, costs, section.place)
-        self._problem.schemas[name] = schema
-
-    def _read_increase(self, node: DocumentNode, variables: TypesByName) -> float | Atom:
-        function, amount = _arguments(node, 2)
-        if (_head(function),) != _TOTAL_COST:
-            raise _unsupported(node, f"increase ({_head(function)})")
-        if isinstance(amount, ScalarNode):
-            return _read_cost(amount)
-        if (_head(amount),) == _TOTAL_COST:
-            raise _unsupported(amount, "a cost that reads total-cost")
-        return self._read_atom(amount, variables, "function", self._functions)
+            if parts[known_word("key", key, parts)].place is not None:
+                raise DomainError.at(key.place, f"'{name}' has '{word(key)}' twice")
+            parts[word(key)] = value
+        formulas = self._formulas
+        parameters = formulas.variables(items(parts[":parameters"]))
+        parameters += formulas.variables(items(parts[":vars"]))
+        scope = extended({}, parameters)
+        precondition = formulas.condition(parts[":precondition"], scope)
+        effects = formulas.effects(parts[":effect"], scope, EffectGroup())
+        schema = ActionSchema(name, parameters, precondition, effects, section.place)
+        self._task.schemas[name] = schema
 
     def _read_init(self, section: DocumentNode) -> None:
-        for node in _items(section)[1:]:
-            if _head(node) == "=":
-                function, value = _arguments(node, 2)
-                atom = self._read_atom(function, {}, "function", self._functions)
-                self._problem.values[atom] = _read_cost(value)
-            elif _head(node) == "at" and isinstance(_items(node)[-1], ListNode):
-                raise _unsupported(node, "a timed initial literal")
-            elif (literal := self._read_literal(node, {})).positive:
-                self._problem.initial[literal.atom] = None
+        formulas = self._formulas
+        for node in (part for item in items(section)[1:] for part in and_parts(item)):
+            self._progress.advance(done=1)
+            if head(node) == EQUALS:
+                subject, value = arguments(node, 2)
+                if not _is_unused(subject, formulas.functions):
+                    fluent = formulas.fluent(subject, {})
+                    self._task.values[fluent.name][tuple(map(str, fluent.args))] = number(value)
+            elif head(node) == "at" and _is_timed(node):
+                raise unsupported(node.place, "a timed initial literal")
+            elif (literal := formulas.basic_literal(node, {}, ":init")).positive:
+                self._task.initial[literal.atom.name].add(tuple(map(str, literal.atom.args)))
 
     def _read_goal(self, section: DocumentNode) -> None:
-        self._problem.goal = [
-            self._read_literal(n, {}) for n in _conjuncts(_arguments(section, 1)[0])
-        ]
+        if self._task.goal_place is not None:
+            raise DomainError.at(section.place, "the problem has two goals; join them with 'and'")
+        self._task.goal = self._formulas.condition(arguments(section, 1)[0], {})
+        self._task.goal_place = section.place
 
     def _read_metric(self, section: DocumentNode) -> None:
-        direction, measure = _arguments(section, 2)
-        if _word(direction) != "minimize" or (_head(measure),) != _TOTAL_COST:
-            raise _unsupported(section, f":metric {_word(direction)} ({_head(measure)})")
-        self._problem.has_metric = True
-
-    def _read_literal(self, node: DocumentNode, variables: TypesByName) -> Literal:
-        positive = _head(node) != "not"
-        atom = node if positive else _arguments(node, 1)[0]
-        return Literal(self._read_atom(atom, variables, "predicate", self._predicates), positive)
-
-    def _read_atom(
-        self, node: DocumentNode, variables: TypesByName, what: str, signatures: Signatures
-    ) -> Atom:
-        if not _items(node):
-            raise DomainError.at(node.place, f"expected a {what} here")
-        if _head(node) in _UNSUPPORTED_OPERATORS and _head(node) not in signatures:
-            raise _unsupported(node, _head(node))
-        signature = signatures[_known_name(what, _items(node)[0], signatures)]
-        terms = _arguments(node, len(signature))
-        for term, wanted in zip(terms, signature, strict=True):
-            if isinstance(term, ListNode):
-                raise _unsupported(term, f"the function ({_head(term)}) as an argument")
-            is_variable = _word(term).startswith("?")
-            among = variables if is_variable else self._problem.objects
-            types = among[_known_name("parameter" if is_variable else "object", term, among)]
-            if self._problem.subtypes(types).isdisjoint(self._problem.subtypes(wanted)):
-                message = f"'{_head(node)}' takes a {' or '.join(wanted)} here"
-                raise DomainError.at(term.place, f"{message}, but '{_word(term)}' is a {types[0]}")
-        return _head(node), *map(_word, terms)
+        direction, measure = arguments(section, 2)
+        self._formulas.functions.setdefault(TOTAL_TIME, [])
+        expression = self._formulas.expression(measure, {})
+        if known_word("direction", direction, {"minimize": 1, "maximize": -1}) == "maximize":
+            expression = Arithmetic("-", (0, expression))
+        self._task.metric = Metric(expression, section.place)
 
 
-def _items(node: DocumentNode) -> list[DocumentNode]:
-    if not isinstance(node, ListNode):
-        raise DomainError.at(node.place, "expected a list in parentheses here")
-    return node.items
+def _is_unused(fluent: DocumentNode, functions: Signatures) -> bool:
+    """Return True for a fluent that the domain lacks, unless it looks like a typing mistake.
+
+    Problems that serve several versions of a domain give values to such fluents.
+    """
+    name = head(fluent)
+    return bool(name) and name not in functions and not get_close_matches(name, functions, 1, 0.8)
 
 
-def _head(node: DocumentNode) -> str:
-    """Return the word that a list starts with, or "" if there is none."""
-    first = node.items[0] if isinstance(node, ListNode) and node.items else None
-    return first.text if isinstance(first, ScalarNode) else ""
-
-
-def _word(node: DocumentNode) -> str:
-    if not isinstance(node, ScalarNode):
-        raise DomainError.at(node.place, "expected a name here, not a list")
-    return node.text
-
-
-def _arguments(node: DocumentNode, count: int) -> list[DocumentNode]:
-    """Return the items after a list's first word, of which there must be `count`."""
-    found = _items(node)[1:]
-    if len(found) != count:
-        message = f"'{_head(node)}' takes {count} argument{'s' * (count != 1)}, not {len(found)}"
-        raise DomainError.at(node.place, message)
-    return found
-
-
-def _typed_names(nodes: list[DocumentNode]) -> list[tuple[DocumentNode, list[DocumentNode]]]:
-    """Pair each name in `a b - t c` with its types. A name without a type gets an empty list."""
-    typed: list[tuple[DocumentNode, list[DocumentNode]]] = []
-    waiting: list[DocumentNode] = []
-    remaining = iter(nodes)
-    for node in remaining:
-        if not (isinstance(node, ScalarNode) and node.text == "-"):
-            waiting.append(node)
-            continue
-        type_ = next(remaining, None)
-        if type_ is None:
-            raise DomainError.at(node.place, "a type must follow '-'")
-        types = _items(type_)[1:] if _head(type_) == "either" else [type_]
-        typed += [(name, types) for name in waiting]
-        waiting = []
-    return typed + [(name, []) for name in waiting]
-
-
-def _unsupported(node: DocumentNode, name: str) -> DomainError:
-    subset = "STRIPS with types, constants, equality, negative conditions and action costs"
-    return DomainError.at(node.place, f"'{name}' is not supported; the PDDL read is {subset}")
-
-
-def _known_name(what: str, node: DocumentNode, among: Mapping[str, object]) -> str:
-    if _word(node) not in among:
-        raise DomainError.at(node.place, unknown_name_message(what, _word(node), among))
-    return _word(node)
-
-
-def _read_cost(node: DocumentNode) -> float:
-    if not 0 <= (amount := read_number(node)) <= MAX_FLOAT:
-        raise DomainError.at(node.place, "a cost must be from 0 to 1e9")
-    return amount
-
-
-def _conjuncts(node: DocumentNode) -> Iterator[DocumentNode]:
-    if _head(node) == "and":
-        for part in _items(node)[1:]:
-            yield from _conjuncts(part)
-    elif _items(node):
-        yield node
+def _is_timed(node: DocumentNode) -> bool:
+    """Return True for `(at 10 (open))`, as opposed to an atom of a predicate named `at`."""
+    parts = items(node)
+    return len(parts) == 3 and is_number(parts[1]) and isinstance(parts[2], ListNode)

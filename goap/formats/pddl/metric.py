@@ -1,0 +1,178 @@
+"""Turns a PDDL `:metric` into the costs of actions.
+
+The metric must be a weighted sum of fluents. An action then costs what it adds to that sum, and
+`total-time` counts the steps. The search needs costs that are never negative, so a task is refused
+unless that can be proved.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Final
+
+from goap.errors import DomainError
+from goap.expr.intervals import Interval, interval_of, narrow_intervals
+from goap.expr.terms import Const, Op, Ref, Term, reads
+from goap.expr.values import FLOAT, MAX_FLOAT, MICRO
+from goap.formats.pddl.arithmetic import (
+    FluentValues,
+    Linear,
+    compile_expression,
+    constant_values,
+    total,
+)
+from goap.formats.pddl.lifted import (
+    TOTAL_COST,
+    TOTAL_TIME,
+    Expression,
+    LiftedTask,
+    Number,
+    Row,
+    fluents_in,
+    ground_name,
+)
+from goap.formats.pddl.logic import FALSE
+from goap.formats.pddl.syntax import unsupported
+from goap.model.declarations import Action
+from goap.model.facts import FactSpec
+
+_MOVES_BEFORE_WIDENING: Final = 4
+
+
+class Costs:
+    """The metric of a task, as a weight for each fluent. Without one, each action costs 1."""
+
+    def __init__(self, task: LiftedTask) -> None:
+        self.weights: dict[tuple[str, Row], Number] = {}
+        self.initial: Number = 0
+        """The value of the metric before the first step."""
+        self._per_step: Number = 0 if task.metric else 1
+        self._place = task.metric.place if task.metric else None
+        if task.metric:
+            self._read_weights(task, task.metric.expression)
+
+    def _read_weights(self, task: LiftedTask, expression: Expression) -> None:
+        values: FluentValues = {TOTAL_TIME: {}, **constant_values(task)}
+        counts_steps = TOTAL_TIME not in task.changing_functions
+        unknowns: dict[Term, tuple[str, Row]] = {}
+        for atom in fluents_in(expression):
+            function, row = atom.name, tuple(map(str, atom.args))
+            is_time = function == TOTAL_TIME and counts_steps
+            name, initial = ground_name(function, row), task.values.get(function, {}).get(row)
+            if initial is None and not is_time:
+                raise DomainError.at(self._place, f"the metric reads '{name}', which :init omits")
+            if is_time or function in task.changing_functions:
+                unknowns[change := Ref(name, type=FLOAT)] = function, row
+                values[function][row] = Linear(initial or 0, {change: 1})
+        metric = compile_expression(expression, (), values)(())
+        if FALSE in metric.guards:
+            raise DomainError.at(self._place, "the metric divides by zero")
+        if not unknowns.keys() >= metric.weights.keys():
+            raise unsupported(self._place, "a metric that is not a weighted sum")
+        self.initial = metric.constant
+        self.weights = {unknowns[term]: weight for term, weight in metric.weights.items()}
+        if counts_steps:
+            self._per_step = self.weights.pop((TOTAL_TIME, ()), 0)
+
+    def cost_of(self, changes: Mapping[tuple[str, Row], Linear]) -> Linear:
+        """Return the cost of an action that adds these amounts to the fluents of the metric."""
+        parts = (change.scaled(self.weights[fluent]) for fluent, change in changes.items())
+        return total((Linear(self._per_step), *parts)) if changes else Linear(self._per_step)
+
+    def check(self, actions: Sequence[Action], facts: Iterable[FactSpec]) -> None:
+        """Raise `DomainError` if a cost is too high, or may be negative."""
+        varying = [action.cost for action in actions if not isinstance(action.cost, Const)]
+        bounds = _reachable_bounds(actions, facts, set(reads(*varying)))
+        for action in actions:
+            cost = action.cost
+            if isinstance(cost, Const) and isinstance(cost.value, int | float):
+                lowest, verb = cost.value, "lowers"
+            else:
+                lowest, verb = _bounds_of(cost, action, bounds).low, "may lower"
+            if lowest < -1 / MICRO:
+                culprit = f"'{action.name}' {verb} the metric"
+                rule = "a metric must be a sum of costs that are never negative"
+                raise DomainError.at(self._place, f"{culprit}, which is not supported; {rule}")
+            if lowest > MAX_FLOAT:
+                raise DomainError.at(action.place, f"'{action.name}' costs more than 1e9")
+
+
+def stored_functions(task: LiftedTask) -> set[str]:
+    """Return the changing functions that need facts: all but those that only sum up the costs."""
+    effects = task.numeric_effects
+    roots = (*task.conditions, *(effect.value for effect in effects))
+    sums = {TOTAL_COST} | _measured_functions(task)
+    sums -= {fluent.name for root in roots for fluent in fluents_in(root)}
+    sums -= {effect.fluent.name for effect in effects if not effect.additive}
+    return {effect.fluent.name for effect in effects} - sums
+
+
+def drop_unused_costs(task: LiftedTask) -> None:
+    """Remove the effects on `total-cost` if nothing reads it, so that they need not be defined."""
+    if TOTAL_COST not in stored_functions(task) | _measured_functions(task):
+        for group in task.effect_groups:
+            group.numeric = [each for each in group.numeric if each.fluent.name != TOTAL_COST]
+
+
+def _measured_functions(task: LiftedTask) -> set[str]:
+    return {fluent.name for fluent in fluents_in(task.metric.expression)} if task.metric else set()
+
+
+def _reachable_bounds(
+    actions: Sequence[Action], facts: Iterable[FactSpec], wanted: set[str]
+) -> dict[str, Interval]:
+    """Return bounds on each fact that hold in every reachable state, if any facts are `wanted`."""
+    bounds, limits = {}, {}
+    for fact in facts if wanted else ():
+        if not fact.type.numeric:
+            bounds[fact.name] = Interval(0, 1)
+            continue
+        value, limits[fact.name] = fact.initial, fact.limit
+        bounds[fact.name] = Interval(value, value) if isinstance(value, int | float) else Interval()
+    effects = [(a, e) for a in actions if wanted for e in a.effects if e.fact.type.numeric]
+    moves, before = Counter[tuple[str, str]](), {}
+    while bounds != before:
+        before = dict(bounds)
+        for action, effect in effects:
+            name, result = effect.fact.name, effect.result
+            for end, sign in (("low", -1), ("high", 1)):
+                now = sign * getattr(bounds[name], end)
+                if sign * getattr(_bounds_of(result, action, bounds), end) <= now:
+                    continue
+                # Go at once to where the action's precondition stops it, or else to the limit.
+                moves[name, end] += 1
+                if not bounds[name].empty:
+                    bounds[name] = bounds[name]._replace(**{end: sign * limits[name]})
+                reach = sign * getattr(_bounds_of(result, action, bounds), end)
+                if moves[name, end] > _MOVES_BEFORE_WIDENING:
+                    reach = limits[name]
+                bounds[name] = bounds[name]._replace(
+                    **{end: sign * min(max(reach, now), limits[name])}
+                )
+    return bounds
+
+
+def _bounds_of(term: Term, action: Action, bounds: Mapping[str, Interval]) -> Interval:
+    """Return bounds on a term, in the states within `bounds` in which an action can run."""
+    facts = narrow_intervals(lambda ref: bounds[ref.name], action.requires)
+    low, high = interval_of(term, facts)[:2]
+    number = Linear.of(term)
+    for slack in _slacks(action.requires):
+        for part in number.weights.keys() & slack.weights.keys():
+            # Taking out a multiple of what is never negative bounds the number on one side.
+            factor = Fraction(number.weights[part]) / slack.weights[part]
+            rest = interval_of(number.plus(slack, -factor).term, facts)
+            low, high = (max(low, rest.low), high) if factor > 0 else (low, min(high, rest.high))
+    return Interval(low, high)
+
+
+def _slacks(conditions: Iterable[Term]) -> Iterator[Linear]:
+    """Yield numbers that are not negative where all of `conditions` hold."""
+    for condition in conditions:
+        match condition:
+            case Op("<" | "<=" | "==" | ">=" | ">" as operator, (left, right)):
+                difference = Linear.of(left).plus(Linear.of(right), -1)
+                if not operator.startswith("<"):
+                    yield difference
+                if not operator.startswith(">"):
+                    yield difference.scaled(-1)
