@@ -15,9 +15,9 @@ OVERHEAD: Final = 100
 """The expansions that a turn or a `should_retry` is charged besides those that it makes.
 Sensing, finding targets and filtering goals take time even if every search is cached."""
 
-_COST_OF_READING_A_TARGET: Final = 3
+_COST_OF_READING_A_TARGET: Final = 5
 _COST_OF_EXPANDING_WITH_TARGETS: Final = 20
-_TARGETS_PER_EXTRA_COST: Final = 20
+_TARGETS_PER_EXTRA_COST: Final = 10
 """The default budget charges work with targets by its time, in expansions of a plain search."""
 
 SMALL_CROWD: Final = 32

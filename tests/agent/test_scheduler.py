@@ -247,10 +247,10 @@ def test_default_budget_slices_a_slow_search_among_targets_even_for_one_agent():
 
 
 def test_idle_agent_reads_many_targets_only_now_and_then():
-    trees, calls = [goap.Target(f"t{n}", (n, 0), logs=0) for n in range(1_000)], []
+    trees, calls = [goap.Target(f"t{n}", (n, 0), grown=False) for n in range(1_000)], []
     source = """
         facts: {Wood: false}
-        actions: {Fell: {target: Tree, requires: target.logs >= 1, effects: Wood}}
+        actions: {Fell: {target: Tree, requires: target.grown, effects: Wood}}
         goals: {Stock: {wants: Wood}}
     """
     brain, crowd = goap.Brain(goap.loads(source)), goap.Crowd()
@@ -260,7 +260,7 @@ def test_idle_agent_reads_many_targets_only_now_and_then():
     for _ in range(60):
         crowd.tick(0.01)
     assert len(calls) == 3
-    trees[5] = goap.Target("t5", (5, 0), logs=1)
+    trees[5] = goap.Target("t5", (5, 0), grown=True)
     for _ in range(26):
         crowd.tick(0.01)
     assert agent.action == "Fell(t5)"

@@ -98,6 +98,7 @@ def one_agent():
             forest, label = Forest(source, trees), f"{name}, {trees:,} trees"
             report_ticks(label, forest.play(20), 30 * scale)
             assert forest.agents[0].facts["Stock"] > 0
+            forest = Forest(source, trees)
             ms = statistics.median(seconds_of(forest.decide) for _ in range(9)) * 1e3
             report("  a whole decision", f"{ms:.1f} ms", f"{3 * scale} ms", ms <= 3 * scale)
 
