@@ -1,7 +1,7 @@
 """A brain in the form that its agents run: checked, precomputed and no longer changing."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import Any, Final, NamedTuple, TypeAlias
@@ -13,6 +13,7 @@ from goap.agent.sensors import Sensor
 from goap.agent.timers import FEW_TARGETS
 from goap.errors import DomainError, Problem, ProblemCollector
 from goap.expr.callables import find_callbacks, missing_function_message
+from goap.expr.evaluate import false_if_undefined
 from goap.expr.terms import Callback, Const, Effect, Op, Ref, TargetRead, Term, leaves, reads
 from goap.expr.values import Kind, UndefinedError, Value
 from goap.model.builder import GoalKeys, TermConverter
@@ -204,7 +205,7 @@ class BoundGoal:
         self.wants = CompiledConditions(goal.wants, brain.layout)
         self.when = CompiledConditions(goal.when, brain.layout)
         self.keep_while = CompiledConditions(goal.relevance_conditions(running=True), brain.layout)
-        general = tuple(t for t in goal.when if all(type(leaf) is Ref for leaf in leaves(t)))
+        general = tuple(filter(_reads_only_facts, goal.when))
         self.when_for_any_target = CompiledConditions(general, brain.layout)
         """The part of `when` that reads only facts. It is tested before any target is read."""
         self.reads_targets = _is_volatile(goal.terms)
@@ -319,6 +320,14 @@ class CompiledBrain:
         searched += [term for goal in domain.goals.values() for term in goal.wants]
         self.search_inputs = column_getter(self.layout[name].index for name in reads(*searched))
         """A function that takes a row of facts, and returns the values that a search can read."""
+        self._non_numbers = column_getter(
+            column.index for column in self.layout.values() if not column.fact.type.numeric
+        )
+        conditions = (term for g in domain.goals.values() for term in (*g.when, *g.wants))
+        self._goal_tests = [
+            false_if_undefined(domain.schema.compile(term))
+            for term in filter(_reads_only_facts, conditions)
+        ]
         self._goal_groups: BoundedCache[tuple[BoundGoal, ...], GoalGroup] = BoundedCache()
         self._extended: WeakValueDictionary[tuple[Goal, ...], CompiledBrain] = WeakValueDictionary()
         """The results of `with_goals`, each for as long as some agent uses it."""
@@ -329,6 +338,11 @@ class CompiledBrain:
         """The goals that `with_goals` has added to the base brain, or replaced in it."""
         shared = self.base.domain.goals
         return {name: goal for name, goal in self.domain.goals.items() if goal != shared.get(name)}
+
+    def outline(self, row: Sequence[Value]) -> Hashable:
+        """Return a key for facts that ignores numbers, unless they change a goal's condition."""
+        frame = Frame(row)
+        return self._non_numbers(row), tuple([holds(frame) for holds in self._goal_tests])
 
     def named_targets(self, state: State) -> list[Value]:
         """Return the names that `F.x` and `distance(...)` refer to in a state. Some may be None."""
@@ -374,6 +388,10 @@ class CompiledBrain:
             return not column.is_sensed and (mirror or column.binding is None)
 
         return tuple(effect for effect in effects if is_written(effect.fact.name))
+
+
+def _reads_only_facts(term: Term) -> bool:
+    return all(type(leaf) is Ref for leaf in leaves(term))
 
 
 def _is_volatile(terms: Iterable[Term]) -> bool:

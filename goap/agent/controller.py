@@ -289,6 +289,11 @@ class AgentController:
     def context(self) -> AgentContext:
         return self._agent
 
+    @property
+    def ignored_goals(self) -> dict[str, str]:
+        """The goals that must wait for the running plan, each with the reason."""
+        return dict(self._policy.ignored)
+
     def planning_state(self) -> State:
         """Return the facts from which a new plan would start."""
         return self.executor.state_if_cancelled() if self.executor else self._agent.facts.state
@@ -312,6 +317,7 @@ class AgentController:
             agent.sensors.schedules(),
             TickInterval(self._interval, agent.phase) if self._interval else None,
             travelling=executor is not None and executor.is_travelling,
+            ignored=self.ignored_goals,
         )
 
     def publish_snapshot(self) -> None:
@@ -464,6 +470,7 @@ class AgentController:
             self._policy.forget_takeovers(self.selector.goal)
             self.selector.drop_goal()
         if executor is not None:
+            self._policy.stop_ignoring()
             executor.end_plan(end)
 
     def _enter_fault(self, raised: BaseException, t: float) -> None:

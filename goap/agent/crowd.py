@@ -309,7 +309,9 @@ class Crowd:
         for controller in filter(None, map(self._controllers.get, names)):
             agent = controller.context
             overrides = agent.availability.override_entries()
-            agent.report(RestrictionsChanged, controller.restrictions(), overrides)
+            agent.report(
+                RestrictionsChanged, controller.restrictions(), overrides, controller.ignored_goals
+            )
 
     def _read_bindings(self, writer: str) -> None:
         with self._context.stream:

@@ -382,6 +382,8 @@ class RestrictionsChanged(DebugEvent):
     kind = "restraints_changed"
     restraints: tuple[Restriction, ...]
     reweighings: tuple[GoalOverrideEntry, ...] = ()
+    ignored: Mapping[str, str] = field(default_factory=dict)
+    """The goals that must wait for the running plan, to prevent dithering, with the reasons."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -423,6 +425,8 @@ class AgentSnapshot(DebugEvent):
     """The name of a game's own planner; empty for this runtime."""
     travelling: bool = False
     """True if the agent is on its way to the running step's target."""
+    ignored: Mapping[str, str] = field(default_factory=dict)
+    """The goals that must wait for the running plan, with the reasons."""
 
 
 @dataclass(frozen=True, slots=True)

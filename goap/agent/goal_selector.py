@@ -9,8 +9,9 @@ from goap.agent.callbacks import call
 from goap.agent.context import AgentContext
 from goap.agent.events import RestrictionKind
 from goap.agent.executor import EndReason, PlanExecutor
+from goap.agent.retry_throttle import RetryThrottle
 from goap.agent.targets import collect_candidates, count_targets, lacking_candidates, with_holders
-from goap.agent.timers import Backoff, poll_interval
+from goap.agent.timers import Backoff
 from goap.errors import CallbackError, DomainError, GoapError
 from goap.model.candidates import CandidateSet
 from goap.model.domain import Limits
@@ -22,7 +23,6 @@ from goap.search.options import Options, agent_options
 from goap.search.result import Status
 
 _NO_LIMITS: Final = Limits()
-_REACTIONS_PER_POLL: Final = 5
 _ASSUMED_TARGETS: Final = 1_000
 """The number of targets by which an agent's first turn is sized, before it has read any."""
 _new_tuple: Final = tuple.__new__
@@ -53,9 +53,7 @@ class _FailedSelection(NamedTuple):
     revision: int
     next_expiry: float
     """When the next cooldown or back-off ends."""
-    next_poll: float
-    next_reaction: float
-    """From when to look again if no fact changes, and if one does. Many targets delay both."""
+    throttle: RetryThrottle | None
 
 
 class GoalSelector:
@@ -214,12 +212,13 @@ class GoalSelector:
         failed, brain = self._failed, self._agent.brain
         if failed is None:
             return False
+        if t >= failed.next_expiry:
+            return True
+        facts = self._agent.facts
         must_poll = brain.always_poll or bool(failed.retry_keys and brain.sources)
-        return (
-            (must_poll and t >= failed.next_poll)
-            or (self._agent.facts.revision != failed.revision and t >= failed.next_reaction)
-            or t >= failed.next_expiry
-        )
+        if not must_poll and facts.revision == failed.revision:
+            return False
+        return failed.throttle is None or not failed.throttle.delays(brain, facts.state.row, t)
 
     def problem_changed(self, mode: str | None, t: float) -> bool:
         """Return True if a new selection would not just repeat the one that found no plan."""
@@ -324,6 +323,12 @@ def _is_stuck(verdicts: set[Verdict]) -> bool:
     """Return True if a goal whose variants have these verdicts is open, but has no plan."""
     is_open = not verdicts.isdisjoint((Verdict.NO_PLAN, Verdict.PRUNED))
     return is_open and verdicts.isdisjoint((Verdict.CHOSEN, Verdict.OUTSCORED))
+
+
+def _holds_a_goal(agent: AgentContext, decision: Decision) -> bool:
+    """Return True if a goal with `hold` is relevant and met, which may rule out other goals."""
+    domain = agent.brain.domain
+    return any(r.verdict is Verdict.SATISFIED and domain.goal(r.goal).hold for r in decision.rows)
 
 
 def _waits_for_a_target(agent: AgentContext, candidates: CandidateSet | None) -> bool:

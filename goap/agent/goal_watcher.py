@@ -13,16 +13,16 @@ from goap.agent.compiled_brain import BoundGoal, GoalGroup, TargetSource
 from goap.agent.context import AgentContext
 from goap.agent.executor import PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
+from goap.agent.retry_throttle import RetryThrottle
 from goap.agent.scheduler import OVERHEAD
 from goap.agent.targets import (
     LiveCandidates,
     TargetTracker,
-    count_targets,
     goal_targets,
     has_usable_target,
     lacking_candidates,
 )
-from goap.agent.timers import Backoff, next_due, poll_interval
+from goap.agent.timers import POLL_SECONDS, Backoff, next_due, poll_interval
 from goap.expr.values import UndefinedError
 from goap.model.candidates import CandidateSet
 from goap.model.declarations import SelectionRule
@@ -30,8 +30,6 @@ from goap.model.state import NO_CONTEXT, Context, Frame, State
 from goap.model.targets import variant_name
 from goap.search.decision import Decision, Verdict
 
-POLL_SECONDS: Final = 0.1
-"""How often to test blocked goals, and rivals that read a callable or targets."""
 _SLOW_POLL_SECONDS: Final = 0.25
 """How often providers and callables are asked whether a blocked goal can be planned."""
 _SECONDS_PER_FAILED_EXPANSION: Final = 1e-4
@@ -119,6 +117,7 @@ class GoalWatcher:
                 self.opened_by_plan = (self.opened_by_plan - new) | (new & predicted)
         self._open = now
         if (wait := poll_interval(self._variants_read)) > 0:
+            # Only the goals without targets may now bring the next check forward.
             self.check_due = max(self.check_due, t + wait * _VARIANT_COST)
             terms = (t for r in rivals.goals if not r.goal.target for t in r.goal.terms)
             self.inputs = self._agent.brain.layout.mask(terms)
@@ -218,7 +217,7 @@ class BlockedGoalWatcher:
 
     __slots__ = (
         "_agent", "_inputs", "_keys", "_lacking", "_next_expiry", "_next_poll", "_next_search",
-        "_retry", "_targets", "check_due", "goals",
+        "_retry", "_throttle", "check_due", "goals",
     )  # fmt: skip
 
     def __init__(self, agent: AgentContext) -> None:
@@ -232,8 +231,7 @@ class BlockedGoalWatcher:
         """The values of the facts that searches read, when the keys were last compared."""
         self._lacking: Iterable[TargetSource] = ()
         """The sources of the actions and goals that had no candidate then."""
-        self._targets = 0
-        """How many targets there were then. With many, the checks are further apart."""
+        self._throttle: RetryThrottle | None = None
         self._next_expiry = self._next_poll = math.inf
         self._next_search = math.inf
         """When to search even if the keys are the same: they omit callables and attributes."""
@@ -267,9 +265,11 @@ class BlockedGoalWatcher:
     def problem_may_have_changed(self, t: float) -> bool:
         """Return True if `may_have_plan` is worth asking. This test is much cheaper."""
         agent = self._agent
-        self.check_due = next_due(t, poll_interval(self._targets, POLL_SECONDS), agent.phase)
+        self.check_due = next_due(t, POLL_SECONDS, agent.phase)
         if t >= self._next_expiry or t >= self._next_search:
             return True
+        if self._throttle and self._throttle.delays(agent.brain, agent.facts.state.row, t):
+            return False
         if t >= self._next_poll:
             self._next_poll = next_due(t, _SLOW_POLL_SECONDS, agent.phase)
             has_target = (has_usable_target(agent, source) for source in self._lacking)
@@ -306,7 +306,8 @@ class BlockedGoalWatcher:
         self._inputs = agent.brain.search_inputs(agent.facts.state.row) if is_current else None
         lacking = lacking_candidates(agent, pending.candidates) if pending.candidates else ()
         self._lacking = dict.fromkeys(agent.brain.providers[each] for each in lacking)
-        self._targets = count_targets(pending.candidates)
+        row, candidates = pending.selection.state.row, pending.candidates
+        self._throttle = RetryThrottle.after_check(agent.brain, row, candidates, self._retry, t)
         self._next_expiry = agent.availability.next_expiry(t)
         self._next_poll = next_due(t, _SLOW_POLL_SECONDS, agent.phase)
 

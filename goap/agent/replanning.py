@@ -32,8 +32,8 @@ class ReplanPolicy:
     """Applies the domain's `replan` settings to the running plan."""
 
     __slots__ = (
-        "_agent", "_cheaper_due", "_goal_opened", "_ignored", "_preempt_due", "_requested_at",
-        "_steps_left", "blocked", "review_due", "rivals",
+        "_agent", "_cheaper_due", "_goal_opened", "_preempt_due", "_requested_at",
+        "_steps_left", "blocked", "ignored", "review_due", "rivals",
     )  # fmt: skip
 
     def __init__(self, agent: AgentContext) -> None:
@@ -45,7 +45,7 @@ class ReplanPolicy:
         self._preempt_due = self._cheaper_due = self._requested_at = math.inf
         self._goal_opened = False
         """True if the requested review is for a goal that has opened, and not only a retry."""
-        self._ignored: Mapping[str, str] = _EMPTY
+        self.ignored: Mapping[str, str] = _EMPTY
         """The goals that may not take over from this plan, each with the reason."""
         self._steps_left: Mapping[tuple[str, str], int] = _EMPTY
         """By goal and rival: the steps that were left when the rival took over, for rule 2."""
@@ -54,7 +54,7 @@ class ReplanPolicy:
         """Start the timers and the watchers for a new plan."""
         replan = self._agent.brain.domain.replan
         self._preempt_due = self._cheaper_due = self._requested_at = self.review_due = math.inf
-        self._goal_opened, self._ignored = False, _EMPTY
+        self._goal_opened = False
         if replan.preempt_every is not None or replan.cheaper_every is not None:
             self._preempt_due = self._cheaper_due = t
             self._restart_timers(t)
@@ -69,10 +69,11 @@ class ReplanPolicy:
     def goal_opened(self, t: float) -> bool:
         """Request a review for a goal that has opened. Return False if one is already requested."""
         is_first, self._goal_opened = not self._goal_opened, True
-        if self._ignored:
+        if self.ignored:
             domain = self._agent.brain.domain
             still_open = {domain.goal(name).name for name in self.rivals.opened_by_plan}
-            self._ignored = {goal: why for goal, why in self._ignored.items() if goal in still_open}
+            self.ignored = {goal: why for goal, why in self.ignored.items() if goal in still_open}
+            self._agent.report.restrictions_changed()
         self.request_review(t)
         return is_first
 
@@ -92,7 +93,13 @@ class ReplanPolicy:
 
     def ignored_goals(self, t: float) -> Mapping[str, str]:
         """Return the goals to leave out of the review that is due. `preempt_every` weighs all."""
-        return _EMPTY if t >= self._preempt_due else self._ignored
+        return _EMPTY if t >= self._preempt_due else self.ignored
+
+    def stop_ignoring(self) -> None:
+        """Let all goals compete again, because the plan has ended."""
+        if self.ignored:
+            self.ignored = _EMPTY
+            self._agent.report.restrictions_changed()
 
     def forget_takeovers(self, goal: str | None) -> None:
         """Forget which rivals interrupted `goal`, because the agent is done with it."""
@@ -151,7 +158,8 @@ class ReplanPolicy:
             failing = filter(self._agent.availability.keeps_failing, new.plan.steps)
             why = next((f"{step} keeps failing" for step in failing), None)
         if why is not None:
-            self._ignored = {**self._ignored, new.goal.goal.name: why}
+            self.ignored = {**self.ignored, new.goal.goal.name: why}
+            self._agent.report.restrictions_changed()
         return why is None
 
     def _undoes_progress(self, current: PlanExecutor, new: PlanExecutor) -> bool:

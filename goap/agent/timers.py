@@ -8,6 +8,8 @@ from goap.errors import GoapError
 
 _FIRST_BACKOFF_SECONDS: Final = 1.0
 _MAX_BACKOFF_SECONDS: Final = 8.0
+POLL_SECONDS: Final = 0.1
+"""How often to test blocked goals, and rivals that read a callable or targets."""
 FEW_TARGETS: Final = 100
 """Up to this many targets are cheap enough to read as often as any other input."""
 _SECONDS_PER_TARGET: Final = 2.5e-4
@@ -60,9 +62,9 @@ def first_due(t: float, every: float, phase: float) -> float:
     return -last_due(-t, every, -phase)
 
 
-def poll_interval(targets: int, least: float = 0.0) -> float:
-    """Return the seconds between two checks that each read this many targets."""
-    return least if targets <= FEW_TARGETS else max(least, targets * _SECONDS_PER_TARGET)
+def poll_interval(targets: int) -> float:
+    """Return the least seconds between two checks that each read this many targets."""
+    return 0.0 if targets <= FEW_TARGETS else targets * _SECONDS_PER_TARGET
 
 
 def check_interval(every: float) -> float:

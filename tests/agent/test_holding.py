@@ -1,5 +1,6 @@
 import pytest
 
+import goap
 from goap import events
 from tests.support.games import Game
 
@@ -73,3 +74,20 @@ def test_goal_with_a_target_is_held_on_the_target_that_meets_it():
     game.facts["Storm"] = True
     game.tick(30)
     assert game.endings == [("goal_held", "Hunt would undo Hide(cave)")]
+
+
+def test_sheltering_agent_seldom_reads_its_targets_but_leaves_as_soon_as_the_storm_ends():
+    source, calls = CAMP.replace("Hunt: {", "Hunt: {target: Deer, go: true, "), []
+
+    def wire(brain):
+        brain.provider("Deer")(lambda _: calls.append(1) or [goap.Target("doe", (0, 0))])
+        brain.travel(move=lambda *_: True)
+
+    game = Game(source.replace("facts: {", "facts: {Cold: 0, "), wire=wire, facts={"Storm": True})
+    for _ in range(600):
+        game.facts["Cold"] += 1
+        game.tick()
+    assert len(calls) < 60
+    game.facts["Storm"] = False
+    game.tick()
+    assert game.agent.goal == "Eat"

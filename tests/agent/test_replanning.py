@@ -306,3 +306,18 @@ def test_goal_is_weighed_when_it_gets_a_candidate():
     foes.append(goap.Target("bear", (2, 0)))
     game.tick()
     assert game.agent.goal == "Fight(bear)"
+
+
+def test_goal_that_must_wait_for_the_plan_is_reported_until_the_plan_ends():
+    game = Game("""
+        facts: {Outside: false, Done: false}
+        actions:
+          Leave: {effects: Outside}
+          Work: {requires: Outside, effects: Done}
+          Enter: {effects: not Outside}
+        goals: {Job: {wants: Done}, Home: {wants: not Outside, priority: 50}}
+    """)
+    game.tick(15)
+    assert game.crowd.snapshots()[0].ignored == {"Home": "it would undo the progress towards Job"}
+    game.tick(10)
+    assert [[*each.ignored] for each in game.seen(events.RestrictionsChanged)] == [["Home"], []]
