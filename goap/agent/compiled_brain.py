@@ -209,6 +209,8 @@ class BoundGoal:
         self.when_for_any_target = CompiledConditions(general, brain.layout)
         """The part of `when` that reads only facts. It is tested before any target is read."""
         self.reads_targets = _is_volatile(goal.terms)
+        self.deciding_attributes = _deciding_attributes((*goal.when, *goal.wants))
+        """The attributes that alone decide for which targets it is open; None if more does."""
         self._wanted_facts = brain.layout.with_belief_inputs(reads(*goal.wants))
         self.volatile = self.wants.volatile or self.keep_while.volatile
         """True if a plan for the goal can end while no fact changes."""
@@ -392,6 +394,13 @@ class CompiledBrain:
 
 def _reads_only_facts(term: Term) -> bool:
     return all(type(leaf) is Ref for leaf in leaves(term))
+
+
+def _deciding_attributes(terms: Iterable[Term]) -> list[str] | None:
+    """Return the target's attributes that the terms read, if they otherwise read only facts."""
+    found = [leaf for term in terms for leaf in leaves(term) if type(leaf) is not Ref]
+    names = [x.attribute for x in found if isinstance(x, TargetRead) and not x.ends]
+    return names if len(names) == len(found) and {"", "distance"}.isdisjoint(names) else None
 
 
 def _is_volatile(terms: Iterable[Term]) -> bool:

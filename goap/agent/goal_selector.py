@@ -242,12 +242,11 @@ class GoalSelector:
 
     def _summarize(self, pending: PendingSelection) -> _FailedSelection:
         next_expiry = self._agent.availability.next_expiry(pending.t)
-        wait, keys = (
-            poll_interval(count_targets(pending.candidates)),
-            pending.selection.retry_keys(),
+        keys, row = pending.selection.retry_keys(), pending.selection.state.row
+        throttle = RetryThrottle.after_check(
+            self._agent.brain, row, pending.candidates, self.retry, self._agent.stream.t
         )
-        poll, reaction = pending.t + wait, pending.t + wait / _REACTIONS_PER_POLL
-        return _FailedSelection(keys, pending.revision, next_expiry, poll, reaction)
+        return _FailedSelection(keys, pending.revision, next_expiry, throttle)
 
     def _bias(self, margin: float) -> dict[str, float]:
         """Return each goal's bias from the game's policy, plus `margin` for the current goal."""
@@ -290,9 +289,8 @@ class GoalSelector:
             if chosen and plan is not None and goal not in reported and _is_stuck(verdicts[goal]):
                 reported.append(goal)
                 agent.report(events.GoalBlocked, row.goal, plan.status, chosen.goal)
-                expected = plan.status is Status.UNREACHABLE and _waits_for_a_target(
-                    agent, candidates
-                )
+                waits = _waits_for_a_target(agent, candidates) or _holds_a_goal(agent, decision)
+                expected = waits and plan.status is Status.UNREACHABLE
                 level = logging.INFO if expected else logging.WARNING
                 _log.log(level, "%s: %s, so it pursues %s", agent.name, plan, chosen.goal)
         self._reported_blocked = tuple(reported)

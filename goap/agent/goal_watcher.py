@@ -5,8 +5,9 @@ the running plan. A goal is *blocked* if it is an open rival, but its search fou
 """
 
 import math
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
+from types import MappingProxyType
 from typing import Final
 
 from goap.agent.compiled_brain import BoundGoal, GoalGroup, TargetSource
@@ -18,11 +19,11 @@ from goap.agent.scheduler import OVERHEAD
 from goap.agent.targets import (
     LiveCandidates,
     TargetTracker,
-    goal_targets,
     has_usable_target,
     lacking_candidates,
+    provided_targets,
 )
-from goap.agent.timers import POLL_SECONDS, Backoff, next_due, poll_interval
+from goap.agent.timers import FEW_TARGETS, POLL_SECONDS, Backoff, next_due, poll_interval
 from goap.expr.values import UndefinedError
 from goap.model.candidates import CandidateSet
 from goap.model.declarations import SelectionRule
@@ -36,6 +37,7 @@ _SECONDS_PER_FAILED_EXPANSION: Final = 1e-4
 """A search that failed slowly waits longer, so that drifting facts cannot repeat it often."""
 _VARIANT_COST: Final = 4
 """Testing a goal's variant takes about this many times as long as reading its target."""
+_NO_POLLS: Final[Mapping[str, float]] = MappingProxyType({})
 _NO_GOALS: Final[frozenset[str]] = frozenset()
 
 
@@ -52,9 +54,9 @@ class GoalWatcher:
         "_frame",
         "_last_flags",
         "_mode",
+        "_next_poll",
         "_open",
         "_rivals",
-        "_variants_read",
         "check_due",
         "inputs",
         "opened_by_plan",
@@ -75,10 +77,10 @@ class GoalWatcher:
         self._rivals: GoalGroup | None = None
         self._last_flags: tuple[bool, ...] = ()
         """For each rival, whether it was open at the last check. It lets most checks end early."""
-        self._variants_read = 0
-        """How many variants the last check tested. With many, the checks are further apart."""
-        self._open: tuple[str, ...] | None = None
-        """The goals and variants that were open when last seen; None if `_decision` tells."""
+        self._open: dict[str, set[str]] | None = None
+        """For each goal, its variants that were open when last seen; None if `_decision` tells."""
+        self._next_poll: Mapping[str, float] = _NO_POLLS
+        """For each rival with many targets, when to test its variants again."""
 
     def restart(self, pending: PendingSelection, decision: Decision) -> None:
         """Start to watch for a new plan. A cheaper plan for the same goal keeps the same rivals."""
@@ -91,7 +93,7 @@ class GoalWatcher:
         if brain.always_poll or self._agent.availability.has_cooldowns:
             self.goals_changed()
         if pending.candidates is not None and brain.always_poll:
-            self._open = (*self._last_open(), *self._skipped_variants(pending.candidates))
+            self._note_skipped_variants(pending.candidates)
 
     def goals_changed(self) -> None:
         """Find the rivals again in the next tick."""
@@ -108,34 +110,33 @@ class GoalWatcher:
             if (flags := rivals.open_flags(frame)) == self._last_flags:
                 return False
             self._last_flags = flags
-        before, opened, self._variants_read = set(self._last_open()), False, 0
-        now = self._last_open_except({rival.goal.name for rival in rivals.goals})
+        last_open, opened = self._last_open(), False
         for rival in rivals.goals:
-            now += (names := self._open_variants(rival, frame))
-            if new := set(names) - before:
+            name = rival.goal.name
+            if t < self._next_poll.get(name, t):
+                continue
+            before = last_open.get(name, _NO_GOALS)
+            last_open[name] = self._open_variants(rival, frame)
+            if new := last_open[name] - before:
                 opened, predicted = True, self._predicted_to_open(rival, executor)
                 self.opened_by_plan = (self.opened_by_plan - new) | (new & predicted)
-        self._open = now
-        if (wait := poll_interval(self._variants_read)) > 0:
-            # Only the goals without targets may now bring the next check forward.
-            self.check_due = max(self.check_due, t + wait * _VARIANT_COST)
-            terms = (t for r in rivals.goals if not r.goal.target for t in r.goal.terms)
-            self.inputs = self._agent.brain.layout.mask(terms)
         return opened
 
     def _find_rivals(self, executor: PlanExecutor, t: float) -> GoalGroup:
         agent, brain = self._agent, self._agent.brain
         unavailable = agent.availability.unavailable_goals(t)
         of_other_modes = brain.domain.excluded_by_mode(self._mode)[1]
-        to_beat = self._priority_to_beat(executor)
+        to_beat, margin = self._priority_to_beat(executor), brain.domain.replan.switch_margin
         goals = tuple(
             goal
             for name, goal in brain.goals.items()
-            if goal.max_priority > to_beat and name != executor.goal.goal.name
+            # A goal with targets is costly to watch, so it must also be able to beat the margin.
+            if goal.max_priority > to_beat + margin * bool(goal.goal.target)
+            if name != executor.goal.goal.name
             if name not in of_other_modes and name not in unavailable
         )
-        if unavailable:
-            self._open = self._last_open_except(unavailable)
+        for name in unavailable:
+            self._last_open().pop(name, None)
         self._rivals = rivals = brain.goal_group(goals)
         self._frame, self._last_flags = agent.facts.frame(NO_CONTEXT), ()
         self.inputs, self.check_due = rivals.inputs, agent.availability.next_expiry(t)
@@ -156,46 +157,55 @@ class GoalWatcher:
             return -math.inf
         return (chosen.score or 0.0) - chosen.bias
 
-    def _last_open(self) -> tuple[str, ...]:
+    def _last_open(self) -> dict[str, set[str]]:
         if self._open is None:
-            return tuple([row.goal for row in self._decision.rows if row.is_open])
+            self._open, domain = {}, self._agent.brain.domain
+            for name in (row.goal for row in self._decision.rows if row.is_open):
+                self._open.setdefault(domain.goal(name).name, set()).add(name)
         return self._open
 
-    def _last_open_except(self, goals: Container[str]) -> tuple[str, ...]:
-        domain = self._agent.brain.domain
-        return tuple([name for name in self._last_open() if domain.goal(name).name not in goals])
+    def _note_skipped_variants(self, candidates: CandidateSet) -> None:
+        """Count as open the variants that the decision left out, as their targets are not new."""
+        decided = {row.goal for row in self._decision.rows}
+        for goal in (goal for goal in self._agent.brain.domain.goals.values() if goal.target):
+            names = (name for kind in goal.target for name in candidates.targets[kind])
+            skipped = {variant_name(goal.name, name) for name in names} - decided
+            self._last_open().setdefault(goal.name, set()).update(skipped)
 
-    def _skipped_variants(self, candidates: CandidateSet) -> set[str]:
-        """Return the variants that the decision left out. Their targets do not count as new."""
-        goals = (goal for goal in self._agent.brain.domain.goals.values() if goal.target)
-        known = {
-            variant_name(goal.name, name)
-            for goal in goals
-            for kind in goal.target
-            for name in candidates.targets[kind]
-        }
-        return known.difference(row.goal for row in self._decision.rows)
-
-    def _open_variants(self, rival: BoundGoal, frame: Frame) -> tuple[str, ...]:
+    def _open_variants(self, rival: BoundGoal, frame: Frame) -> set[str]:
         """Return the names of the rival's open variants, or its own name if it takes no target."""
-        if not rival.must_poll:
-            return (rival.goal.name,) if rival.is_open(frame) else ()
-        if rival.when_for_any_target.first_unmet(frame) is not None:
-            return ()
-        row, targets, variants = frame.row, frame.targets, self._variants(rival)
-        return tuple([name for name, each in variants if rival.is_open(Frame(row, each, targets))])
+        agent, candidates = self._agent, None
+        if rival.must_poll:
+            if rival.when_for_any_target.first_unmet(frame) is not None:
+                return set()
+            if agent.brain.domain.has_targets:
+                candidates = LiveCandidates.of(agent, TargetTracker(agent), {})
+            frame = Frame(frame.row, Context(agent.owner, candidates=candidates), frame.targets)
+        if rival.goal.target:
+            return self._open_targets(rival, frame)
+        return {rival.goal.name} if rival.is_open(frame) else set()
 
-    def _variants(self, rival: BoundGoal) -> Iterator[tuple[str, Context]]:
-        """Yield the name of each of the rival's variants, with the context for its conditions."""
-        agent, goal, candidates = self._agent, rival.goal, None
-        if agent.brain.domain.has_targets:
-            candidates = LiveCandidates.of(agent, TargetTracker(agent), {})
-        if not goal.target:
-            yield goal.name, Context(agent.owner, candidates=candidates)
-        for target in goal_targets(agent, rival):
-            self._variants_read += 1
-            context = Context(agent.owner, target=target, candidates=candidates)
-            yield variant_name(goal.name, target.name), context
+    def _open_targets(self, rival: BoundGoal, frame: Frame) -> set[str]:
+        """Return a rival's open variants. Targets with equal attributes are tested only once."""
+        agent, goal, attributes = self._agent, rival.goal, rival.deciding_attributes
+        found, count, candidates = set(), 0, frame.context.candidates
+        results: dict[Hashable, bool] = {}
+        for parameter, source in agent.brain.providers.items():
+            targets = provided_targets(agent, source) if parameter.declaration is goal else {}
+            count += len(targets)
+            for name, target in targets.items():
+                key: Hashable = (source.kind, name)
+                if attributes is not None and name not in frame.targets.changes:
+                    key = (*map(target.attributes.get, attributes),)
+                if key not in results:
+                    context = Context(agent.owner, target=target, candidates=candidates)
+                    results[key] = rival.is_open(Frame(frame.row, context, frame.targets))
+                if results[key] and not parameter.missing_attribute(target):
+                    found.add(variant_name(goal.name, name))
+        if count > FEW_TARGETS:
+            due = agent.stream.t + poll_interval(count + _VARIANT_COST * len(results))
+            self._next_poll = {**self._next_poll, goal.name: due}
+        return found
 
     def _predicted_to_open(self, rival: BoundGoal, executor: PlanExecutor) -> set[str]:
         """Return the rival's variants that the plan's effects so far were predicted to open."""
@@ -209,7 +219,7 @@ class GoalWatcher:
         before, after = (
             self._open_variants(rival, Frame(s.row, targets=s.targets)) for s in (start, state)
         )
-        return set(after).difference(before)
+        return after - before
 
 
 class BlockedGoalWatcher:

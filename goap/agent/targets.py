@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Final
 
 from goap.agent.callbacks import call, callback_error
-from goap.agent.compiled_brain import BoundGoal, Provider, TargetSource
+from goap.agent.compiled_brain import Provider, TargetSource
 from goap.agent.context import AgentContext
 from goap.errors import CallbackError, DomainError
 from goap.model.candidates import CandidateSet, Supply, select_candidates
@@ -191,15 +191,6 @@ def lacking_candidates(agent: AgentContext, candidates: CandidateSet) -> list[Ta
         for each in agent.brain.providers
         if not (candidates.goals if each.is_goal else candidates.actions)[each.declaration.name]
     ]
-
-
-def goal_targets(agent: AgentContext, goal: BoundGoal) -> Iterator[Target]:
-    """Yield every target of a goal's kinds, whether or not it is valid or reserved."""
-    for parameter, source in agent.brain.providers.items():
-        if parameter.declaration is goal.goal:
-            for target in provided_targets(agent, source).values():
-                if not parameter.missing_attribute(target):
-                    yield target
 
 
 def has_usable_target(agent: AgentContext, source: TargetSource) -> bool:
