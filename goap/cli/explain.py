@@ -17,7 +17,11 @@ from goap.search.result import format_steps
 @click.command(epilog=common.FILE_HELP)
 @common.source
 @click.option("--goal", metavar="G", help="Explain this goal, chosen or not.")
-@click.option("--why-not", metavar="ACTION", help="Why the plan does not use this action.")
+@click.option(
+    "--why-not",
+    metavar="ACTION",
+    help="Why the plan does not use this action, or a variant such as 'Fell(elm)'.",
+)
 @click.option(
     "--why-not-plan", "why_not_steps", metavar="'A > B'", help="Why the plan is not this one."
 )
@@ -68,6 +72,7 @@ def _to_data(explanation: Why) -> dict[str, object]:
         "plan": plan.steps,
         **_fields(plan, "cost", "optimal", "bound"),
         **({"nearest": explanation.nearest} if explanation.nearest else {}),
+        **({"other_targets": explanation.other_targets} if any(explanation.other_targets) else {}),
         **({} if plan else _fields(explanation, "fixes", "no_plan")),
     }
 

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from dataclasses import replace
 from typing import Final
 
 import click
@@ -10,17 +11,19 @@ import click
 from goap.cli import common
 from goap.compiler.actions import DomainAnalysis
 from goap.explain.limits import agent_limit_note, nearest_note
-from goap.explain.probe import Probe
+from goap.explain.probe import ANY_DEPTH, Probe
+from goap.explain.steps import describe_costs
 from goap.expr.values import MICRO, format_value
 from goap.model.candidates import without_nearest
 from goap.model.domain import Domain, Limits
-from goap.model.state import State
+from goap.model.state import NO_CONTEXT, State
+from goap.search.context import with_candidates
 from goap.search.goal_selection import GoalSelection
 from goap.search.heuristics.table import Heuristic
 from goap.search.options import Options
 from goap.search.planning import plan
 from goap.search.problem import PlanningProblem
-from goap.search.replay import replay
+from goap.search.replay import ActionResult, try_step
 from goap.search.result import Plan, Status, fold_steps, format_rounded, format_step_numbers
 from goap.search.search import Search
 
@@ -101,9 +104,14 @@ def command(
     if as_json:
         print(_as_json(result, median))
     else:
-        print(_as_text(domain, state, options, result, median), flush=True)
         problem = PlanningProblem(domain, state, options)
-        probe = result.goal and Probe.of(problem, result.goal).with_plan(result)
+        probe = Probe.of(problem, result.goal).with_plan(result) if result.goal else None
+        text = (
+            _plan_text(domain, state, result, median)
+            if result.steps
+            else _failure_text(result, probe)
+        )
+        print(text, flush=True)
         limit_note = agent_limit_note(domain, state, goal, limits, result)
         for note in filter(None, (probe and nearest_note(probe), limit_note)):
             print(note)
@@ -153,25 +161,54 @@ def _as_json(result: Plan, seconds: float) -> str:
     return json.dumps(fields | {"seconds": seconds})
 
 
-def _as_text(domain: Domain, state: State, options: Options, result: Plan, seconds: float) -> str:
-    if result.status is Status.EXPANSION_LIMIT and options.optimal:
-        return (
-            f"no plan for {result.goal} was proved the cheapest within {result.expanded:,} "
-            "expansions; raise --max-expansions, or leave out --optimal for the best plan found"
-        )
-    if result.status is not Status.FOUND:
-        advice = {
-            Status.DEPTH_LIMIT: "; raise --max-depth",
-            Status.EXPANSION_LIMIT: "; raise --max-expansions",
-        }
-        return f"{result}{advice.get(result.status, '')}"
-    costs = replay(domain, result.steps, state).costs
-    rows = [
-        (format_step_numbers(fold), str(fold), round(sum(costs[fold.first :][: fold.repeats]), 6))
-        for fold in fold_steps(result.steps)
-    ]
-    digits, width = max(len(row[0]) for row in rows), max(len(row[1]) for row in rows)
-    steps = (f"  {at:>{digits}}. {step:<{width}}  {format_value(cost)}" for at, step, cost in rows)
+def _failure_text(result: Plan, probe: Probe | None) -> str:
+    """Return the status of a result that has no steps, with advice on the limit that caused it."""
+    if probe is None:
+        return str(result)
+    match result.status:
+        case Status.EXPANSION_LIMIT if probe.options.optimal:
+            return (
+                f"no plan for {result.goal} was proved the cheapest within {result.expanded:,} "
+                "expansions; raise --max-expansions, or leave out --optimal for the best plan found"
+            )
+        case Status.EXPANSION_LIMIT if (depth := _needed_depth(probe)) is not None:
+            return f"{result}; raise --max-depth: there is a plan of {depth:,} steps"
+        case Status.EXPANSION_LIMIT:
+            return f"{result}; raise --max-expansions"
+        case Status.DEPTH_LIMIT:
+            return f"{result}; raise --max-depth"
+        case Status.NEAREST_LIMIT:
+            return f"{result}; raise or remove `nearest`"
+    return str(result)
+
+
+def _needed_depth(probe: Probe) -> int | None:
+    """Return the length of a plan that only the depth cap kept the search from; otherwise None."""
+    if (cap := probe.search.options.limits.max_depth) is None:
+        return None
+    plan = probe.with_first_plan().with_limits(probe.plan.expanded, ANY_DEPTH).plan
+    return len(plan.steps) if len(plan.steps) > cap else None
+
+
+def _plan_text(domain: Domain, state: State, result: Plan, seconds: float) -> str:
+    """Return a plan with a line for each step: its number, its cost, and any travel in that."""
+    context, costs, travels = replace(with_candidates(domain, NO_CONTEXT), start=state), [], []
+    for step in result.steps:
+        outcome = try_step(domain, step, state, context)
+        assert isinstance(outcome, ActionResult)
+        state = outcome.state
+        costs.append(outcome.cost)
+        travels.append(outcome.travel)
+    rows = []
+    for fold in fold_steps(result.steps):
+        cost, travel = (sum(each[fold.first :][: fold.repeats]) for each in (costs, travels))
+        parts = f"({describe_costs(travel, cost - travel)})" if travel else ""
+        rows.append((format_step_numbers(fold), str(fold), format_value(round(cost, 6)), parts))
+    digits, width, room = (max(len(row[column]) for row in rows) for column in range(3))
+    steps = (
+        f"  {at:>{digits}}. {step:<{width}}  {cost:<{room}}  {parts}".rstrip()
+        for at, step, cost, parts in rows
+    )
     quality = f"{result.cost_text}, the cheapest plan" if result.optimal else result.cost_text
     effort = f"{result.expanded:,} expanded in {seconds * 1000:,.2f} ms"
     return "\n".join((f"{result.goal}: {quality} ({effort})", *steps))

@@ -4,13 +4,37 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Final, NamedTuple, cast
 
 from goap.compiler.conditions import Formula, all_of, conjuncts, formula_to_expr
+from goap.compiler.hidden import (
+    NO_TARGET,
+    THE_TARGET,
+    Count,
+    GoalTarget,
+    KindTest,
+    Mirror,
+    Statistic,
+    is_the_target,
+    read_through,
+)
+from goap.compiler.task import Task
 from goap.compiler.variables import raw_number
-from goap.expr.terms import Callback, Term, leaves, reads
-from goap.expr.values import MICRO, UndefinedError, to_micro
+from goap.expr.terms import (
+    Callback,
+    Const,
+    Leaf,
+    Op,
+    Ref,
+    Term,
+    constant,
+    leaves,
+    reads,
+    substitute,
+)
+from goap.expr.values import BOOL, MICRO, UndefinedError, to_micro
 from goap.search.heuristics.demand import ShoppingListItem
 from goap.search.heuristics.relaxed import RelaxedHeuristic
 from goap.search.heuristics.table import Heuristic
@@ -55,13 +79,24 @@ class EstimateBreakdown(NamedTuple):
     shares: tuple[EstimateShare | ShoppingListLine, ...]
     rest: float = 0
     """The part of the estimate that `shares` omits, if there were too many to list."""
+    travel: float = 0
+    """The part for the travel, and the cost of candidates, that every plan still has to pay."""
+    untried: float = 0
+    """For a continuation: what its candidates add, since they cost more than those tried before."""
 
 
 def explain_estimate(trace: Trace, node: int) -> EstimateBreakdown:
     """Return the parts that a node's heuristic estimate is made of."""
-    h, heuristic = trace.node(node).h, trace.options.heuristic
+    own, heuristic = trace.node(node), trace.options.heuristic
+    h, travel = own.h, 0.0
+    if own.parent is not None and not own.repeats and not math.isinf(h):
+        before = explain_estimate(trace, own.parent)
+        return before._replace(untried=round(before.untried + h - trace.node(own.parent).h, 6))
+    if heuristic in (Heuristic.HMAX, Heuristic.LMCUT) and not math.isinf(h):
+        travel = trace.travel_bound(node)
+        h = round(h - travel, 6)
     if h == 0:
-        return EstimateBreakdown(())
+        return EstimateBreakdown((), travel=travel)
     if heuristic is Heuristic.DEMAND and not math.isinf(h):
         return EstimateBreakdown(tuple(shopping_list_lines(trace, node)))
     if heuristic is Heuristic.BLIND:
@@ -76,7 +111,7 @@ def explain_estimate(trace: Trace, node: int) -> EstimateBreakdown:
         shares = _RelaxationExplainer(trace, node).shares(h, heuristic)
     shown = tuple(islice(shares, MAX_SHARES))
     rest = 0 if math.isinf(h) else to_micro(h) - sum(to_micro(share.cost) for share in shown)
-    return EstimateBreakdown(shown, rest / MICRO)
+    return EstimateBreakdown(shown, rest / MICRO, travel)
 
 
 def shopping_list_lines(trace: Trace, node: int) -> list[ShoppingListLine]:
@@ -106,12 +141,12 @@ class _DemandExplainer:
                 if item is alike[0]:
                     yield self._shortage_line(alike)
             elif item.uses:
-                condition = formula_to_expr(self._formulas[item.atom])
-                yield ShoppingListLine(self._list.costs[item.rule] / MICRO, uses, condition)
+                wanted = _to_condition(self._trace, self._formulas[item.atom])
+                yield ShoppingListLine(self._list.costs[item.rule] / MICRO, uses, wanted)
             else:
                 atoms = self._task.resources.combinations[item.rule].atoms
-                condition = formula_to_expr(all_of(self._formulas[atom] for atom in atoms))
-                yield ShoppingListLine(item.switch_cost / MICRO, uses, condition, is_switch=True)
+                wanted = _to_condition(self._trace, all_of(self._formulas[atom] for atom in atoms))
+                yield ShoppingListLine(item.switch_cost / MICRO, uses, wanted, is_switch=True)
 
     def _shortage_line(self, items: list[ShoppingListItem]) -> ShoppingListLine:
         uses = Counter[str]()
@@ -137,7 +172,7 @@ class _DemandExplainer:
         task = self._task
         written = {write.variable for action in task.actions for write in action.writes}
         factors = {
-            variable.fact.name: weight * raw_number(variable.fact, 1)
+            _resource_name(task, variable.fact.name): weight * raw_number(variable.fact, 1)
             for variable, weight in task.resources.weights[resource]
             if variable in written
         }
@@ -190,7 +225,10 @@ class _RelaxationExplainer:
             for formula, cost in zip(self._formulas, self._reached, strict=True)
             if cost == DEAD_END and formula is not None and formula in wanted
         ]
-        return (EstimateShare(math.inf, formula_to_expr(each)) for each in lost or [self._wanted])
+        return (
+            EstimateShare(math.inf, _to_condition(self._trace, each))
+            for each in lost or [self._wanted]
+        )
 
     def _chain(self) -> Iterator[EstimateShare]:
         """Yield the critical path of h_max: each atom's cheapest rule, and its costliest need."""
@@ -216,13 +254,13 @@ class _RelaxationExplainer:
         while atom != goal:
             need, (atom, rule) = atom, above[atom]
             if cost := reached[atom] - reached[need]:
-                condition = formula_to_expr(cast(Formula, self._formulas[atom]))
+                wanted = _to_condition(self._trace, cast(Formula, self._formulas[atom]))
                 if self._misses(rule, atom):
                     able = (r for r in providers[atom] if self._can_run(r))
                     actual = tuple(self._names[r] for r in able if not self._misses(r, atom))
-                    yield EstimateShare(cost / MICRO, condition, actual, self._names[rule])
+                    yield EstimateShare(cost / MICRO, wanted, actual, self._names[rule])
                 else:
-                    yield EstimateShare(cost / MICRO, condition, (self._names[rule],))
+                    yield EstimateShare(cost / MICRO, wanted, (self._names[rule],))
 
     def _can_run(self, rule: int) -> bool:
         return all(self._reached[need] != DEAD_END for need in self._relaxation.rules[rule].needs)
@@ -230,24 +268,74 @@ class _RelaxationExplainer:
     def _misses(self, rule: int, atom: int) -> bool:
         """Return True if the rule's action is sure to leave the atom false, wherever it is taken.
 
-        The heuristic ignores facts that no action changes, such as which candidate is in a target
-        slot. So it assumes that every walk leads to every place.
+        The heuristic does not look at candidates, so it assumes that every walk leads to every place.
         """
         if rule >= len(self._names) or (formula := self._formulas[atom]) is None:
             return False
         trace, condition = self._trace, formula_to_expr(formula)
-        effects = trace.task.domain.actions[self._names[rule]].effects
-        written = {e.fact.name: e for e in effects if e.fact.name in reads(condition)}
+        action, facts = trace.task.domain.actions[self._names[rule]], trace.task.domain.facts
+        written = {e.fact.name: e for e in action.effects if e.fact.name in reads(condition)}
         results = [effect.result for effect in written.values()]
         inputs = {*reads(*results), *(name for name in reads(condition) if name not in written)}
         found = (leaf for term in (condition, *results) for leaf in leaves(term))
-        if inputs & self._changing or any(isinstance(leaf, Callback) for leaf in found):
+        is_opaque = any(isinstance(leaf, Callback) and not is_the_target(leaf) for leaf in found)
+        if is_opaque or inputs & self._changing or not inputs <= facts.keys():
             return False
+        candidates = trace.context.candidates
+        offered = candidates.actions.get(action.name, ()) if candidates else ()
+        contexts = (replace(trace.context, target=each) for each in offered)
         try:
-            after = trace.start.apply_effects(written.values(), trace.context)
+            return not any(
+                trace.start.apply_effects(written.values(), own).holds([condition], own)
+                for own in (contexts if offered else [trace.context])
+            )
         except UndefinedError:
             return False
-        return not after.holds([condition], trace.context)
+
+
+def _to_condition(trace: Trace, formula: Formula) -> Term:
+    """Return a formula as a condition, with hidden facts put in the domain's terms where possible."""
+    task = trace.task
+    sources = task.analysis.lifted.hidden.sources
+
+    def restate(term: Term) -> Term:
+        match term:
+            case (
+                Op(">=", (Ref(name), Const(1)))
+                | Op(">" | "!=", (Ref(name), Const(0)))
+                | Op("==", (Ref(name), Const(1)))
+            ):
+                match sources.get(name):
+                    case Count(condition):
+                        return condition
+                    case Mirror(_, KindTest()):
+                        return Ref(name, type=BOOL)
+        if isinstance(term, Op):
+            return replace(term, args=tuple(map(restate, term.args)))
+        return substitute(term, restate_leaf)
+
+    def restate_leaf(leaf: Leaf) -> Term:
+        match sources.get(leaf.name) if isinstance(leaf, Ref) else None:
+            case GoalTarget():
+                return THE_TARGET
+            case Mirror(fact, None):
+                return Op("!=", (restate_leaf(fact), NO_TARGET), type=BOOL)
+            case Mirror(fact, read) if read and not isinstance(read, KindTest):
+                return read_through(read, restate_leaf(fact))
+            case Statistic() as statistic if table := trace.reader.data.table:
+                return constant(table.summary(statistic))
+        return leaf
+
+    return restate(formula_to_expr(formula))
+
+
+def _resource_name(task: Task, fact: str) -> str:
+    """Return the name of a fact as a thing to count. A hidden count of targets names their kind."""
+    if isinstance(source := task.analysis.lifted.hidden.sources.get(fact), Count):
+        for use in task.uses.values():
+            if use.action.target and source.condition in use.action.requires:
+                return fact.replace("targets", " or ".join(use.action.target), 1)
+    return fact
 
 
 def _format_factor(factor: float) -> str:

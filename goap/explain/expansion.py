@@ -5,24 +5,29 @@ A trace stores only the nodes that were kept. The rest is computed here, when it
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Final, NamedTuple, cast
 
 from goap.compiler.conditions import FALSE, all_of, conjuncts, formula_to_expr, to_formula
+from goap.compiler.hidden import all_leaves, is_callable, is_own_attribute, reads_the_target
+from goap.explain.excluded_actions import describe_failed, describe_no_match, why_no_target
 from goap.expr.evaluate import false_if_undefined
 from goap.expr.parser import parse_expression
 from goap.expr.printer import to_source
 from goap.expr.terms import Op, Term
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import BOOL, MICRO
-from goap.search.goal_queries import describe_unmet
-from goap.search.kernel import GOAL_LAYER, MAX_TOTAL, MOST_REPEATS
+from goap.model.declarations import Action
+from goap.search.kernel import GOAL_LAYER, MAX_TOTAL, MOST_REPEATS, MOST_REPEATS_ON_TARGET
 from goap.search.reference.astar import AStar
 from goap.search.reference.backward import BackwardSpace
-from goap.search.replay import ActionRefusal, ActionResult, try_action
+from goap.search.replay import ActionRefusal, ActionResult, step_target, try_step
 from goap.search.result import FoldedStep, format_count, format_rounded
-from goap.search.trace import SearchNode, Trace
+from goap.search.trace import SearchNode, Trace, TriedCandidates
+
+MAX_LISTED_VARIANTS: Final = 24
+"""The most candidates of one action that a report lists one by one."""
 
 
 class AttemptOutcome(StrEnum):
@@ -43,6 +48,8 @@ class AttemptOutcome(StrEnum):
     TOO_DEEP = "too deep"
     BLOCKED = "blocked"
     UNAVAILABLE = "unavailable"
+    UNLISTED = "unlisted"
+    """Stands for the rest of a large batch of candidates."""
     UNHELPFUL = "unhelpful"
     """In a backward search: the action provides none of the node's conditions."""
     OFF_LIST = "off the list"
@@ -79,6 +86,7 @@ class ActionAttempt:
     condition: Term | None = None
     """The precondition that failed."""
     repeats: int = 1
+    """It is 0 for a continuation, which tries more candidates of the action."""
 
     @property
     def label(self) -> str:
@@ -92,7 +100,10 @@ class ExpansionReport:
     step: int
     node: int
     attempts: tuple[ActionAttempt, ...]
-    """Every action of the domain, starting with those that could run. Empty at the goal."""
+    """Every action that was considered, starting with those that could run. Empty at the goal.
+
+    An action with a target has one for each candidate that was tried.
+    """
     headline: str
     """Why the node was taken: `Took GetAxe: it has the lowest f, 7.`"""
     summary: str
@@ -107,10 +118,10 @@ def explain_expansion(
     `was_closed` says whether a node had been expanded before this step. In a beam search,
     `ceiling` is the cost of the cheapest plan that was known after this step.
     """
-    expansion, goal = trace.expansion(step), trace.task.goal_name
+    expansion, goal = trace.expansion(step), trace.goal
     node = trace.node(expansion.node)
     root = "the goal" if trace.backward else "the start"
-    name = repeated_action_label(node.action or root, node.repeats)
+    name = repeated_action_label(node.action, node.repeats) if node.action else root
     headline = f"Took {name}: {_why_taken(trace, step, node)}."
     if is_goal(trace, node.id):
         steps = format_count(trace.depth(node.id), "step")
@@ -155,8 +166,8 @@ def node_filter(trace: Trace, source: str) -> Callable[[int], bool]:
 
 
 def repeated_action_label(action: str, repeats: int) -> str:
-    """Return `Chop ×8` for a repeated action, and `Chop` for a single one."""
-    return str(FoldedStep(action, repeats, 0))
+    """Return `Chop ×8` for a repeated action, `Chop` for one step, and words for a continuation."""
+    return str(FoldedStep(action, repeats, 0)) if repeats else f"more candidates for {action}"
 
 
 class _Successor(NamedTuple):
@@ -196,27 +207,70 @@ class _AttemptFinder:
         self._depth = 0 if cap is None else trace.depth(node.id)
         self._depth_left = math.inf if cap is None else cap - self._depth
         uses = trace.shopping_list(node.id).uses if trace.guided else ()
-        self._uses = dict(zip(trace.actions, uses, strict=False))
+        self._uses = dict(zip(trace.task.names, uses, strict=False))
+        self._batches = trace.batches(node.id)
 
     def find_all(self) -> tuple[ActionAttempt, ...]:
-        attempts = (t for name in self._trace.task.domain.actions for t in self._attempts(name))
+        trace, node = self._trace, self._node
+        if trace.is_scripted:
+            children = self._children.values()
+            return tuple(
+                self._attempt_for(child, "the next step of the shorter plan") for child in children
+            )
+        names = [node.action] if node.action and not node.repeats else trace.task.domain.actions
+        attempts = (attempt for name in names for attempt in self._attempts(name))
         return tuple(sorted(attempts, key=lambda attempt: _ORDER[attempt.outcome]))
 
     def _attempts(self, name: str) -> Iterator[ActionAttempt]:
-        trace, uses = self._trace, self._uses.get(name, 0)
+        trace, action = self._trace, self._trace.task.domain.actions[name]
+        use = next((each for each in trace.task.uses.values() if each.action.name == name), None)
+        is_listed = self._uses.get(name) or (use and use.assigns_target)
         if name in trace.options.disabled:
             yield ActionAttempt(name, AttemptOutcome.DISABLED, "switched off")
         elif name not in self._relevant:
             yield ActionAttempt(name, AttemptOutcome.SET_ASIDE, "set aside: cannot help")
-        elif trace.beam and trace.beam.listed_only and not uses:
+        elif trace.beam and trace.beam.listed_only and not is_listed:
             yield ActionAttempt(name, AttemptOutcome.OFF_LIST, "not tried: off the shopping list")
-        elif isinstance(once := self._try(name), _Rejection):
-            yield ActionAttempt(name, once.outcome, once.detail, condition=once.condition)
+        elif not action.target:
+            yield from self._step_attempts(name, name)
+        elif (batch := self._batches.get(name)) and batch.variants:
+            yield from self._batch_attempts(name, batch, use.until if use else 0)
         else:
-            most = min(uses, MOST_REPEATS, self._depth_left)
-            if most > 1 and (many := _repeated_successor(trace, self._node.id, name, most)):
-                yield self._classify(name, many)
-            yield self._classify(name, once)
+            rejection = _why_no_candidate(trace, self._node, action, batch)
+            yield ActionAttempt(
+                name, rejection.outcome, rejection.detail, condition=rejection.condition
+            )
+
+    def _batch_attempts(
+        self, name: str, batch: TriedCandidates, until: int
+    ) -> Iterator[ActionAttempt]:
+        """Yield the attempts on one batch of candidates, and the continuation for the next."""
+        for variant in batch.variants[:MAX_LISTED_VARIANTS]:
+            yield from self._step_attempts(name, variant, until)
+        if (more := len(batch.variants) - MAX_LISTED_VARIANTS) > 0:
+            yield ActionAttempt(name, AttemptOutcome.UNLISTED, f"and {more:,} more in this batch")
+        if child := self._children.get((name, 0)):
+            yield self._attempt_for(
+                child, f"the rest cost at least {format_rounded(batch.next_cost)}"
+            )
+
+    def _attempt_for(self, child: SearchNode, detail: str) -> ActionAttempt:
+        """Return the attempt that made a child for a reason of the search's own."""
+        outcome = AttemptOutcome.DEAD_END if math.isinf(child.h) else AttemptOutcome.NEW
+        return ActionAttempt(
+            child.action or "", outcome, detail, child.id, child.g, repeats=child.repeats
+        )
+
+    def _step_attempts(self, action: str, step: str, until: int = 0) -> Iterator[ActionAttempt]:
+        """Yield the attempts to take an action or a variant: several times over, then once."""
+        if isinstance(once := self._try(step), _Rejection):
+            yield ActionAttempt(step, once.outcome, once.detail, condition=once.condition)
+            return
+        if wanted := self._uses.get(action, 0):
+            room = min(MOST_REPEATS, self._depth_left)
+            if many := _repeated_successor(self._trace, self._node.id, step, wanted, room, until):
+                yield self._classify(step, many)
+        yield self._classify(step, once)
 
     def _classify(self, name: str, successor: _Successor) -> ActionAttempt:
         """Return what the search did with the successor of an action that can run."""
@@ -272,18 +326,25 @@ class _AttemptFinder:
         return None
 
 
-def _repeated_successor(trace: Trace, node: int, name: str, most: float) -> _Successor | None:
-    """Take an action `most` times, or as long as it changes the state.
+def _repeated_successor(
+    trace: Trace, node: int, name: str, wanted: float, room: float, until: int
+) -> _Successor | None:
+    """Take a step `wanted` times, and on until a packed field in the mask `until` changes.
 
-    Return None if that is fewer than two times.
+    Stop after `room` times, or when it changes nothing. Return None for fewer than two times.
     """
+    if wanted < 2 and not until:
+        return None
     state, domain = trace.state(node), trace.task.domain
+    first = packed = trace.pack(state)
     repeats = units = 0
-    while repeats < most:
-        step = try_action(domain, domain.actions[name], state, trace.context)
+    while repeats < room:
+        waits = until and not (packed ^ first) & until and repeats < MOST_REPEATS_ON_TARGET
+        step = try_step(domain, name, state, trace.context) if repeats < wanted or waits else None
         if not isinstance(step, ActionResult) or units + step.units > MAX_TOTAL:
             break
-        if repeats and trace.pack(step.state) == trace.pack(state):
+        before, packed = packed, trace.pack(step.state)
+        if repeats and packed == before and step.state.targets == state.targets:
             break
         state, repeats, units = step.state, repeats + 1, units + step.units
     if repeats < 2:
@@ -291,17 +352,51 @@ def _repeated_successor(trace: Trace, node: int, name: str, most: float) -> _Suc
     return _Successor(units / MICRO, trace.nodes_with_state(state), repeats)
 
 
+def _why_no_candidate(
+    trace: Trace, node: SearchNode, action: Action, batch: TriedCandidates | None
+) -> _Rejection:
+    """Return why an expansion tried an action on no candidate at all."""
+    state, context, blocked = trace.state(node.id), trace.context, AttemptOutcome.BLOCKED
+    for condition in state.unmet((c for c in action.requires if not _may_read_target(c)), context):
+        return _Rejection(blocked, describe_failed(condition, state, context), condition)
+    candidates = context.candidates
+    assert candidates is not None
+    if not (offered := candidates.actions.get(action.name)):
+        return _Rejection(AttemptOutcome.UNAVAILABLE, why_no_target(candidates, action))
+    contexts = [replace(context, target=target) for target in offered]
+    for condition in (c for c in action.requires if reads_the_target(c)):
+        if not any(state.holds([condition], own) for own in contexts):
+            if all(map(is_own_attribute, all_leaves(condition))):
+                return _Rejection(
+                    blocked, describe_no_match(candidates, action, condition), condition
+                )
+            kinds = " or ".join(action.target)
+            return _Rejection(
+                blocked, f"needs {to_source(condition)}, true of no {kinds}", condition
+            )
+    if batch is None and any(
+        u.is_walk and u.action.name == action.name for u in trace.task.uses.values()
+    ):
+        return _Rejection(AttemptOutcome.SET_ASIDE, "not tried: a walk never follows a walk")
+    return _Rejection(blocked, f"no {' or '.join(action.target)} is of use from here")
+
+
+def _may_read_target(condition: Term) -> bool:
+    return reads_the_target(condition) or any(map(is_callable, all_leaves(condition)))
+
+
 def _forward_tester(trace: Trace, node: int) -> Callable[[str], _Successor | _Rejection]:
     """Return a function that tries an action, by name, in the state of `node`."""
     state, domain = trace.state(node), trace.task.domain
 
     def test(name: str) -> _Successor | _Rejection:
-        result = try_action(domain, domain.actions[name], state, trace.context)
+        result = try_step(domain, name, state, trace.context)
         if not isinstance(result, ActionRefusal):
             return _Successor(result.cost, trace.nodes_with_state(result.state))
         if result.condition is None:
             return _Rejection(AttemptOutcome.UNAVAILABLE, result.reason)
-        detail = describe_unmet(result.condition, state)
+        own = replace(trace.context, target=step_target(domain, name, trace.context))
+        detail = describe_failed(result.condition, state, own)
         return _Rejection(AttemptOutcome.BLOCKED, detail, result.condition)
 
     return test
@@ -339,6 +434,8 @@ def _why_taken(trace: Trace, step: int, node: SearchNode) -> str:
     guided, beam, h = trace.guided, trace.beam, format_rounded(node.h)
     if guided is None:
         return f"it has the lowest f, {format_rounded(node.f)}"
+    if trace.is_scripted:
+        return "this run only follows the plan without its needless steps"
     if step == 1:
         return f"{'a beam' if beam else 'greedy'} search begins there, with h {h}"
     rank = guided.rank(step - 1)
@@ -352,16 +449,24 @@ def _why_taken(trace: Trace, step: int, node: SearchNode) -> str:
 
 
 def _summarise(attempts: Sequence[ActionAttempt], trace: Trace) -> str:
-    ran = [attempt for attempt in attempts if attempt.g is not None]
+    if trace.is_scripted:
+        return "".join(f"The next step is {attempt.label}." for attempt in attempts)
+    ran = [attempt for attempt in attempts if attempt.g is not None and attempt.repeats]
+    waiting = [attempt.action for attempt in attempts if not attempt.repeats]
+    later = (
+        f" Costlier candidates for {' and '.join(waiting)} wait in the open list."
+        if waiting
+        else ""
+    )
     can = "can come before this" if trace.backward else "can run from here"
     if not ran:
         listed_only = trace.beam is not None and trace.beam.listed_only
-        return f"No action {'on the shopping list' if listed_only else 'that helps'} {can}."
+        return f"No action {'on the shopping list' if listed_only else 'that helps'} {can}.{later}"
     parts = []
     for outcome, (one, many) in _PHRASES.items():
         if names := [attempt.label for attempt in ran if attempt.outcome is outcome]:
             subject = "all" if len(names) == len(ran) else str(len(names))
             few = " and ".join(names) if len(names) <= 2 else subject
             parts.append(f"{few} {one if len(names) == 1 else many}")
-    actions = format_count(len(ran), "move" if trace.guided else "action")
-    return f"{actions} {can}: {'; '.join(parts)}."
+    actions = format_count(len(ran), "move" if trace.guided or trace.task.uses else "action")
+    return f"{actions} {can}: {'; '.join(parts)}.{later}"

@@ -9,7 +9,7 @@ from goap.compiler.conditions import Test, atoms
 from goap.compiler.variables import Variable
 from goap.explain.limits import may_lack_candidates
 from goap.explain.obstacles import Obstacle, obstacle_to_goal
-from goap.explain.probe import Probe
+from goap.explain.probe import ANY_DEPTH, Probe
 from goap.expr.printer import to_source
 from goap.expr.terms import Term, reads
 from goap.expr.values import MAX_FLOAT, MICRO, Kind, Value, format_value, to_micro
@@ -22,7 +22,6 @@ from goap.search.trace import Trace
 _MAX_NODES_READ: Final = 2000
 _LIMIT_FACTOR: Final = 10
 _MAX_RAISED_EXPANSIONS: Final = 400_000
-_ANY_DEPTH: Final = 2**30
 _MANY_VALUES: Final = 12
 _MAX_STEPS_SHOWN: Final = 8
 
@@ -106,7 +105,7 @@ class NoPlan:
 def why_no_plan(probe: Probe) -> NoPlan:
     """Explain why the search of `probe` found no plan."""
     is_exhausted = probe.plan.status in (Status.UNREACHABLE, Status.NEAREST_LIMIT)
-    limit = None if is_exhausted else limit_reached(probe)
+    limit = None if is_exhausted else _limit_reached(probe)
     is_unreachable = limit is None or limit.plan_with_higher_limit.status is Status.UNREACHABLE
     obstacle = obstacle_to_goal(probe) if is_unreachable else None
     if obstacle and may_lack_candidates(probe):
@@ -185,7 +184,7 @@ def _closest_state(probe: Probe) -> ClosestState:
     return ClosestState(steps, state, tuple(state.unmet(probe.wants, trace.context)))
 
 
-def limit_reached(probe: Probe) -> LimitReached:
+def _limit_reached(probe: Probe) -> LimitReached:
     """Search with higher limits, and blame only those that keep the search from a plan.
 
     The status alone does not tell: if every plan is longer than `max_depth`, a search can still
@@ -197,14 +196,14 @@ def limit_reached(probe: Probe) -> LimitReached:
     by_expansions = {"max_expansions": expansions} if plan.expanded >= expansions else {}
     by_depth = {} if depth is None else {"max_depth": depth}
     too_deep, first = plan.status is Status.DEPTH_LIMIT, probe.with_offered_only().with_first_plan()
-    raised = first.with_limits(more, None if depth is None else _ANY_DEPTH)
+    raised = first.with_limits(more, None if depth is None else ANY_DEPTH)
     if not raised.plan:
         trace, blamed = raised.search.trace, by_depth if too_deep else by_expansions
         too_costly = not blamed and max(trace.columns().g) > MAX_TOTAL - to_micro(MAX_FLOAT)
         return LimitReached(blamed, plan.expanded, raised.plan, _growing_fact(trace), too_costly)
     if depth is None:
         return LimitReached(by_expansions, plan.expanded, raised.plan)
-    alone = [(by_depth, first.with_limits(expansions, _ANY_DEPTH))]
+    alone = [(by_depth, first.with_limits(expansions, ANY_DEPTH))]
     if not too_deep:  # Start with the limit that is more likely to blame.
         fits = len(raised.plan.steps) <= depth
         alone.insert(0 if fits else 1, (by_expansions, first.with_limits(more)))

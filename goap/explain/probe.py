@@ -32,6 +32,8 @@ from goap.search.replay import step_target
 from goap.search.result import Plan, Status
 from goap.search.search import Search
 
+ANY_DEPTH: Final = 2**30
+"""A depth limit that lifts the domain's own."""
 _NO_CANDIDATES: Final = CandidateSet(ORIGIN)
 
 

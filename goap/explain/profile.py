@@ -7,6 +7,8 @@ from itertools import islice
 from typing import Final, NamedTuple, cast
 
 from goap.compiler.conditions import Test, conjuncts
+from goap.compiler.hidden import Count, Mirror
+from goap.compiler.task import Task
 from goap.compiler.variables import Variable
 from goap.errors import CancelledError
 from goap.search.problem import Cancelled, never_cancelled
@@ -42,6 +44,8 @@ class FactStats(NamedTuple):
     """There would be this many times fewer distinct states if the fact were ignored."""
     wanted: bool
     """True if the goal's conditions read the fact."""
+    of_targets: bool = False
+    """True for the agent's location, or the changes to an attribute, which no file declares."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +102,9 @@ def profile_search(
         actions[name] = ActionStats(name, generated, taken, planned[name])
     every_state = (run.kernel.state(node) for run in traces for node in range(len(run)))
     states = set(islice(every_state, MAX_PROFILED_NODES))
+    if (trace.task.hidden or trace.task.uses) and not trace.backward:
+        mask = _independent_bits(trace.task)
+        states = {cast(int, state) & mask for state in states}
     inputs = {v for c in trace.task.conditions for v in trace.task.analysis.inputs(c.term)}
     facts = []
     for variable in trace.task.variables:
@@ -105,10 +112,25 @@ def profile_search(
         values, others = zip(*map(_splitter(trace, variable), states), strict=True)
         if (count := len(set(values))) > 1:
             factor = len(states) / len(set(others))
-            facts.append(FactStats(variable.fact.name, count, factor, variable in inputs))
+            facts.append(
+                FactStats(
+                    variable.fact.name,
+                    count,
+                    factor,
+                    variable in inputs,
+                    variable in trace.task.hidden,
+                )
+            )
     used = sorted((a for a in actions.values() if a.generated), key=lambda a: -a.generated)
     facts.sort(key=lambda fact: (-fact.factor, -fact.values, fact.fact))
     return SearchProfile(made.total(), tuple(used), tuple(facts))
+
+
+def _independent_bits(task: Task) -> int:
+    """Return a mask of a packed state without continuations' marks, and facts that follow others."""
+    layout, sources = task.layout, task.analysis.lifted.hidden.sources
+    derived = [v for v in task.hidden if isinstance(sources[v.fact.name], Count | Mirror)]
+    return sum(v.mask << shift for v, shift in layout.shifts.items() if v not in derived)
 
 
 def _splitter(trace: Trace, variable: Variable) -> Callable[[object], tuple[object, object]]:
@@ -127,6 +149,8 @@ def _splitter(trace: Trace, variable: Variable) -> Callable[[object], tuple[obje
 
 
 def _remedy(fact: FactStats) -> str:
+    if fact.of_targets:
+        return "Many targets are about as good as each other: `nearest` would try fewer."
     if fact.values >= _MANY_VALUES:
         return f"It takes {fact.values:,} values: bound it, or change it in larger steps."
     if fact.wanted:

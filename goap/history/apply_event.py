@@ -32,7 +32,7 @@ def apply_event(moment: Moment | None, event: events.Event) -> Moment:
     state, choice = moment.state, moment.choice
     position, started = moment.position, moment.step_started
     mode, details, check = moment.mode, moment.details, moment.check
-    change = moment.last_change
+    change, travelling, changed = moment.last_change, moment.travelling, moment.changed_targets
     match event:
         case events.ModeChanged():
             mode = event.mode
@@ -41,10 +41,18 @@ def apply_event(moment: Moment | None, event: events.Event) -> Moment:
             state = _with_facts(state, event.facts)
         case events.Decided():
             choice, position, started = _choice_of(event, moment.domain, mode, choice), None, None
+            changed = {}
         case events.PlanStarted():
             position, started = 0, None
         case events.ActionStarted():
-            started = event.t
+            started, travelling = event.t, False
+        case events.TravelStarted() | events.TravelEnded():
+            travelling = isinstance(event, events.TravelStarted)
+        case events.TargetChanged():
+            changed = {
+                **changed,
+                event.target: {**changed.get(event.target, {}), **event.attributes},
+            }
         case events.ActionSucceeded() if position is not None:
             position, started = position + 1, None
         case events.ActionEvent():
@@ -59,9 +67,8 @@ def apply_event(moment: Moment | None, event: events.Event) -> Moment:
         case events.DebugEvent():
             details = _update_details(details, event)
     fields = (position, event.agent, event.t, started, None, mode, moment.stopped)
-    return _validate(
-        Moment(moment.domain, state, choice, *fields, details, check, moment.planner, change)
-    )
+    latest = details, check, moment.planner, change, travelling and started is not None, changed
+    return _validate(Moment(moment.domain, state, choice, *fields, *latest))
 
 
 def snapshot_of(moment: Moment) -> AgentSnapshot:
@@ -96,6 +103,7 @@ def snapshot_of(moment: Moment) -> AgentSnapshot:
         sensors=details.sensors,
         pace=details.tick_interval,
         planner=moment.planner,
+        travelling=moment.travelling,
     )
 
 
@@ -110,12 +118,19 @@ class Keyframe:
     """The mode in which the latest choice was made."""
     check: StepChecked | None = None
     stopped_at: float | None = None
+    changed_targets: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, moment: Moment) -> Self:
         choice = moment.choice
         of_choice = (choice.previous, choice.changes, choice.mode) if choice else (None, {}, None)
-        return cls(snapshot_of(moment), *of_choice, moment.check, moment.details.stopped_at)
+        return cls(
+            snapshot_of(moment),
+            *of_choice,
+            moment.check,
+            moment.details.stopped_at,
+            moment.changed_targets,
+        )
 
     def moment(self) -> Moment:
         moment = apply_event(None, self.snapshot)
@@ -123,7 +138,13 @@ class Keyframe:
             moment.choice, previous=self.previous, changes=self.changes, mode=self.decided_in
         )
         details = replace(moment.details, stopped_at=self.stopped_at)
-        return replace(moment, choice=choice, details=details, check=self.check)
+        return replace(
+            moment,
+            choice=choice,
+            details=details,
+            check=self.check,
+            changed_targets=self.changed_targets,
+        )
 
 
 def _from_snapshot(snapshot: AgentSnapshot, before: Moment | None) -> Moment:
@@ -149,6 +170,8 @@ def _from_snapshot(snapshot: AgentSnapshot, before: Moment | None) -> Moment:
         details=_details_of(snapshot, before),
         check=kept.check if kept else None,
         planner=snapshot.planner,
+        travelling=snapshot.travelling and snapshot.step_started is not None,
+        changed_targets=kept.changed_targets if kept and kept.choice is choice else {},
     )
     return _validate(moment)
 

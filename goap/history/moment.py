@@ -126,6 +126,10 @@ class Moment:
     """The name of a game's own planner; empty for this runtime."""
     last_change: tuple[float, State] | None = field(default=None, compare=False)
     """When facts last changed, and the state before that time; None if that is not known."""
+    travelling: bool = False
+    """True if the agent is on its way to the running step's target."""
+    changed_targets: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    """The attributes that its steps have stored on listed targets since its latest choice."""
 
     @classmethod
     def of(cls, selection: GoalSelection) -> "Moment":

@@ -22,13 +22,15 @@ from goap.model.declarations import ModeTransition, SelectionRule
 from goap.model.domain import Limits
 from goap.model.state import Context
 from goap.model.targets import split_variant
-from goap.search.context import with_candidates
+from goap.search.context import goals_with_hold, undone_goal, with_candidates
 from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.goal_queries import GoalFilter, describe_unmet
 from goap.search.goal_selection import AgentOverrides
 from goap.search.options import agent_options
+from goap.search.problem import PlanningProblem
 from goap.search.replan_rules import preempting_goal, remaining_cost
-from goap.search.replay import step_target
+from goap.search.replay import replay, step_target
+from goap.search.search import Search
 
 STALE_SECONDS: Final = 0.25
 """A sensor is blamed only if its last reading is at least this old."""
@@ -52,6 +54,10 @@ class ReactionCause(StrEnum):
     REMOVED = "removed"
     """The game has removed a goal or disabled an action."""
     STOPPED = "stopped"
+    HELD = "held"
+    """A goal's plan would undo a more urgent goal that has `hold`."""
+    DITHERING = "dithering"
+    """A rule against dithering keeps a goal from taking over."""
     CHEAPER_OFF = "cheaper_off"
     CHECK_AHEAD_OFF = "check_ahead_off"
 
@@ -135,7 +141,14 @@ class _ReactionAnalysis:
     def _decide(
         self, restrictions: list[Restriction], *, margin: float = 0.0, any_mode: bool = False
     ) -> Decision:
-        """Search every goal under these restrictions, and return the decision.
+        """Search every goal of the `_restricted` problem, and return the decision."""
+        problem = self._restricted(restrictions, margin=margin, any_mode=any_mode)
+        return problem.start_selection(exhaustive=True).run()
+
+    def _restricted(
+        self, restrictions: list[Restriction], *, margin: float = 0.0, any_mode: bool = False
+    ) -> PlanningProblem:
+        """Return the agent's problem under these restrictions.
 
         `margin` is added to the current goal's bias. `any_mode` allows what any mode has.
         """
@@ -157,8 +170,7 @@ class _ReactionAnalysis:
             goal_overrides(moment),
             unheld=removed_goals(restrictions),
         )
-        problem = replace(self._problem, domain=domain, options=options, bias=bias, overrides=own)
-        return problem.start_selection(exhaustive=True).run()
+        return replace(self._problem, domain=domain, options=options, bias=bias, overrides=own)
 
     def _assumptions(self) -> Iterator[str]:
         moment = self._moment
@@ -168,7 +180,11 @@ class _ReactionAnalysis:
         if used_callables(moment):
             yield f"Callables are taken to answer as they did {when}."
         if self._domain.has_targets:
-            yield f"The targets, and their distances, are as they were {when}."
+            changes = any(action.go or action.changes for action in self._domain.actions.values())
+            since = (
+                ", apart from what its finished steps did" if changes and moment.position else ""
+            )
+            yield f"The targets, and their distances, are as they were {when}{since}."
         if self._problem.bias:
             yield f"The policy's bias is as it was {when}."
         if moment.planner:
@@ -195,7 +211,7 @@ class _ReactionAnalysis:
     def _check_preemption(self, rival: GoalRow, current: GoalRow) -> Iterator[ReactionBlocker]:
         """Yield what keeps `rival` from taking over from the current goal."""
         moment, replan, step = self._moment, self._domain.replan, self._moment.action
-        if step is not None and not self._domain.action(step).interruptible:
+        if step is not None and self._is_busy():
             text = f"{step} cannot be interrupted."
             yield ReactionBlocker(ReactionCause.UNINTERRUPTIBLE, text, step)
         if current.verdict is Verdict.SATISFIED:
@@ -236,9 +252,13 @@ class _ReactionAnalysis:
                 not before.holds(goal.when, context) or before.holds(goal.wants, context)
             ):
                 return True
-        busy = moment.action is not None and not domain.action(moment.action).interruptible
         queued = any(each.bar is RestrictionKind.QUEUE for each in moment.restrictions)
-        return (busy or queued) and self._is_new(rival)
+        return (self._is_busy() or queued) and self._is_new(rival)
+
+    def _is_busy(self) -> bool:
+        """Return True if the running step cannot be interrupted. Its travel always can."""
+        step, travelling = self._moment.action, self._moment.travelling
+        return step is not None and not travelling and not self._domain.action(step).interruptible
 
     def _check_rest_of_plan(self) -> Iterator[ReactionBlocker]:
         """Yield why the agent keeps a plan that is broken further on, or is not the cheapest."""
@@ -289,16 +309,44 @@ class _ReactionAnalysis:
     def _check_other_goals(self) -> Iterator[ReactionBlocker]:
         """Yield what keeps other goals from beating the best one."""
         explained = [*self._check_restrictions(), *self._check_mode()]
+        reported: set[str] = set()
         without_plan = (row for row in self._decision.rows if row.verdict is Verdict.NO_PLAN)
         for row in sorted(without_plan, key=lambda row: -(row.priority or 0)):
             is_explained = any(each.text.startswith(f"{row.goal} would win") for each in explained)
             if not is_explained and row.goal != self._moment.goal and self._could_win(row):
+                if (name := self._domain.goal(row.goal).name) in reported:
+                    continue  # One variant speaks for the others.
+                reported.add(name)
+                if held := self._check_held(row):
+                    yield held
+                    continue
                 wait = self._moment.choice and self._moment.choice.wait_reason(row.goal)
                 why = f"by its latest decision {wait}" if wait else f"there is {row.plan}"
                 text = f"{row.goal} could win, but {why}."
                 yield ReactionBlocker(ReactionCause.NO_PLAN, text, row.goal)
         yield from explained
         yield from self._check_sensors()
+
+    def _check_held(self, row: GoalRow) -> ReactionBlocker | None:
+        """Return the held goal that is all that keeps a goal from having a plan, if there is one."""
+        if not goals_with_hold(self._domain):
+            return None
+        problem = self._restricted(self._moment.restrictions)
+        domain, state, selection = problem.domain, problem.state, problem.start_selection()
+        if not (held := selection.held_for(row.priority or 0)):
+            return None
+        context = replace(selection.context, start=None, held=())
+        steps = (
+            Search(domain, state, row.goal, replace(problem.options, first=True), context)
+            .run()
+            .steps
+        )
+        states = replay(domain, steps, state, context=context).states
+        for step, before, after in zip(steps, states, states[1:], strict=False):
+            if goal := undone_goal(domain, before, after, replace(context, held=held)):
+                text = f"{row.goal} could win, but {step} would undo {goal}, which is held."
+                return ReactionBlocker(ReactionCause.HELD, text, goal)
+        return None
 
     def _check_restrictions(self) -> Iterator[ReactionBlocker]:
         """Yield the restrictions on the goal and the plan that would win if there were none."""
@@ -316,6 +364,9 @@ class _ReactionAnalysis:
 
     def _describe(self, restriction: Restriction, lead: str = "") -> ReactionBlocker:
         t, (cause, text) = self._moment.t, (_GOAL_AND_ACTION_TEXTS | _AGENT_TEXTS)[restriction.bar]
+        if restriction.group:
+            text = f"{lead}the game has switched the group {restriction.group} off."
+            return ReactionBlocker(cause, text, restriction.group)
         left = "" if restriction.until is None else f" for another {restriction.until - t:.2f} s"
         past = "" if restriction.since is None else f" {t - restriction.since:.2f} s"
         text = text.format(name=restriction.name, left=left, past=past)

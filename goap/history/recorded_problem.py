@@ -18,11 +18,13 @@ from goap.model.domain import Domain
 from goap.model.state import Context, State
 from goap.model.targets import Target, split_variant
 from goap.search.callbacks import RecordedAnswers
+from goap.search.context import with_candidates
 from goap.search.decision import Verdict
 from goap.search.goal_queries import GoalOverride
 from goap.search.goal_selection import AgentOverrides
 from goap.search.options import agent_options
-from goap.search.problem import PlanningProblem
+from goap.search.problem import PlanningProblem, WhatIf
+from goap.search.replay import replay
 
 ACTION_RESTRICTIONS: Final = (
     RestrictionKind.ACTION_DISABLED,
@@ -46,11 +48,18 @@ def recorded_problem(moment: Moment) -> PlanningProblem:
 
 
 def current_problem(moment: Moment) -> PlanningProblem:
-    """Return the problem that the agent would solve if it planned again at `moment`."""
+    """Return the problem that the agent would solve if it planned again at `moment`.
+
+    The targets and the agent's position are those of the latest decision, as the finished steps of
+    its plan have changed them.
+    """
     problem = _rebuild(moment, moment.state, moment.mode, moment.goal)
-    if moment.choice is None or problem.context.start:
+    if (choice := moment.choice) is None:
         return problem
-    return replace(problem, context=replace(problem.context, start=moment.choice.state))
+    problem = replace(
+        problem, context=replace(problem.context, start=problem.context.start or choice.state)
+    )
+    return _after_finished_steps(problem, moment, choice) if choice.searches else problem
 
 
 def excluded_goals(moment: Moment, restrictions: Iterable[Restriction]) -> dict[str, str]:
@@ -95,6 +104,28 @@ def _rebuild(moment: Moment, state: State, mode: str | None, goal: str | None) -
         bias={row.goal: row.bias for row in choice.decision.rows if row.bias},
         overrides=_hold_overrides(moment),
     )
+
+
+def _after_finished_steps(
+    problem: PlanningProblem, moment: Moment, choice: Choice
+) -> PlanningProblem:
+    """Return `problem` with the position and the attributes that the finished steps have left."""
+    domain, steps = problem.domain, choice.plan.steps[: moment.position or 0]
+    context = with_candidates(domain, problem.context)
+    if context.candidates is None or not (steps or moment.changed_targets):
+        return problem
+    done = replay(domain, steps, choice.state, context=context).states[-1].targets
+    known = context.candidates.known
+    attributes = {
+        name: {**done.changes.get(name, {}), **moment.changed_targets.get(name, {})}
+        for name in (*done.changes, *moment.changed_targets)
+        if name in known
+    }
+    if not attributes and done.location is None:
+        return problem
+    changes = WhatIf(position=context.candidates.locate(None, done.location), attributes=attributes)
+    candidates = changes.select_again(replace(problem, context=context), domain)
+    return replace(problem, context=replace(context, candidates=candidates))
 
 
 def removed_goals(restrictions: Iterable[Restriction]) -> frozenset[str]:

@@ -50,6 +50,8 @@ class Span:
     """In a summary: how many spans it stands for."""
     mixed: bool = False
     """True if those spans may differ in name and outcome. If any failed, this one has failed."""
+    travel: tuple[tuple[float, float | None], ...] = ()
+    """For a step: the start and the end of each journey to its target. None while it lasts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +97,20 @@ class Lanes:
         if last is None or (moment.goal, id(moment.choice)) != (last.goal, id(last.choice)):
             began = moment.choice.t if moment.choice else event.t
             _switch(self.goals, event, moment.goal, began, join=True)
-        if last is None or (moment.action, moment.step_started) != (last.action, last.step_started):
+        is_new_step = last is None or (moment.action, moment.step_started) != (
+            last.action,
+            last.step_started,
+        )
+        was_travelling = last is not None and last.travelling
+        if was_travelling and (is_new_step or not moment.travelling):
+            *earlier, (began, _) = self.actions[-1].travel
+            self.actions[-1] = replace(self.actions[-1], travel=(*earlier, (began, event.t)))
+        if is_new_step:
             _switch(self.actions, event, moment.action, moment.step_started or 0.0)
+        if moment.travelling and (is_new_step or not was_travelling):
+            span = self.actions[-1]
+            began = span.start if is_new_step else event.t
+            self.actions[-1] = replace(span, travel=(*span.travel, (began, None)))
         if last is None or moment.state is not last.state:
             writer = event.writer if isinstance(event, events.FactsChanged) else ""
             for fact, value in zip(moment.state, moment.state.row, strict=True):

@@ -99,7 +99,9 @@ def _fold_repeats(spans: Iterable[Span]) -> list[Span]:
             and (last.name, last.mixed, span.mixed) == (span.name, False, False)
             and last.outcome is span.outcome is SpanOutcome.SUCCEEDED
         ):
-            folded[-1] = replace(last, end=span.end, count=last.count + span.count)
+            folded[-1] = replace(
+                last, end=span.end, count=last.count + span.count, travel=last.travel + span.travel
+            )
         else:
             folded.append(span)
     return folded

@@ -77,6 +77,13 @@ class _ShowAllGoals(NamedTuple):
     show_all: bool
 
 
+class _OpenStep(NamedTuple):
+    """A row target that selects a step's action, and lists the other targets it could have had."""
+
+    index: int
+    node: GraphNode
+
+
 class _TryFacts(NamedTuple):
     """A row target that sets facts in the what-if."""
 
@@ -132,6 +139,8 @@ class WhyView(View):
         self._scrolled_for: object = None
         self._lines = 0
         self._show_all_goals = False
+        self._opened_step: int | None = None
+        """The step whose other targets are listed; None for the first that has any."""
         self.why.chosen.connect(self._choose)
         self.why_not.chosen.connect(partial(self._choose, asks_why_not=True))
 
@@ -178,7 +187,9 @@ class WhyView(View):
             self.verdict.show_rows([_pending_row(explanations.comparison)])
         else:
             self.verdict.show_rows([note("Type actions in order, and press Enter.")])
-        self.line.set_options([*moment.domain.actions], choice.plan.steps)
+        self.line.set_options(
+            [*dict.fromkeys((*moment.domain.actions, *choice.plan.steps))], choice.plan.steps
+        )
 
     def _follow_selected_goal(self, moment: Moment) -> None:
         """If a goal is selected, explain it, unless one of its variants is being explained."""
@@ -200,7 +211,7 @@ class WhyView(View):
             yield note("No goal is both relevant and unmet. Click one to plan for it anyway.")
         elif explanation := explanations.explain_goal(decision):
             chosen = explanation.plan.goal == choice.plan.goal
-            yield from _plan_rows(explanation, problem.domain, chosen=chosen)
+            yield from _plan_rows(explanation, problem.domain, self._opened_step, chosen=chosen)
         else:
             yield _pending_row(explanations.goal_result)
         if problem.assumed:
@@ -235,6 +246,10 @@ class WhyView(View):
                 select(session.domain and node_for(session.domain, NodeKind.GOAL, goal))
             case _ShowAllGoals(show_all):
                 self._show_all_goals = show_all
+                self.refresh()
+            case _OpenStep(index, node):
+                self._opened_step = index
+                select(node)
                 self.refresh()
             case _TryFacts(values):
                 change_what_if(lambda what_if: what_if.set_facts(dict(values)))
@@ -313,7 +328,9 @@ def _estimate_lines(choice: Choice, domain: Domain) -> int:
     return max(left, len(domain.actions) + _LINES_ABOVE_ACTIONS)
 
 
-def _plan_rows(explanation: GoalExplanation, domain: Domain, *, chosen: bool) -> Iterator[PanelRow]:
+def _plan_rows(
+    explanation: GoalExplanation, domain: Domain, opened: int | None, *, chosen: bool
+) -> Iterator[PanelRow]:
     """Yield what each step of a goal's plan is for, or why the goal has no plan."""
     plan = explanation.plan
     goal = plan.goal or ""
@@ -332,10 +349,19 @@ def _plan_rows(explanation: GoalExplanation, domain: Domain, *, chosen: bool) ->
     if not plan.steps:
         yield note(f"{plan}.")
     folds = fold_purposes(explanation.purposes)
+    with_others = [fold.first for fold, purpose in folds if purpose.others]
+    opened = opened if opened in with_others else next(iter(with_others), None)
     for fold, purpose in folds[:_MAX_STEPS]:
         text = format_symbols(describe_purpose(purpose, plan.steps, goal))
         node = node_for(domain, NodeKind.ACTION, purpose.action)
-        yield PanelRow(f"{format_step_numbers(fold)}. {fold}", text, target=node)
+        target = _OpenStep(fold.first, node) if node and purpose.others else node
+        yield PanelRow(f"{format_step_numbers(fold)}. {fold}", text, target=target)
+        for other in purpose.others if fold.first == opened else ():
+            colour = "fails" if other.extra is None else "dim"
+            mark = "✗ " * (other.extra is None)
+            yield PanelRow(
+                f"Why not {other.name}?", mark + format_symbols(str(other)), colour, indent=1
+            )
     if len(folds) > _MAX_STEPS:
         yield note(f"and {len(folds) - _MAX_STEPS:,} more")
 
@@ -353,6 +379,11 @@ def _why_not_summary(answer: WhyNot) -> str:
     if answer.is_redundant:
         return "its effects hold already"
     if obstacle := answer.obstacle:
+        if not obstacle.conditions and obstacle.cause in (
+            ObstacleCause.NO_TARGET,
+            ObstacleCause.HELD,
+        ):
+            return f"cannot run: {format_symbols(obstacle.detail)}"
         return f"cannot run: needs {_conditions_text(obstacle)}"
     return answer.detail.partition(": ")[0] or _WHY_NOT_TEXTS[answer.verdict]
 
@@ -404,11 +435,17 @@ def _obstacle_rows(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterato
     """Yield an unmet condition, and under it why each action that could meet it cannot run."""
     if obstacle.conditions:
         cause: str = "" if obstacle.cause is ObstacleCause.BLOCKED else obstacle.cause
-        detail = ": ".join(filter(None, (cause, obstacle.detail)))
+        is_clear = obstacle.cause is ObstacleCause.HELD
+        detail = obstacle.detail if is_clear else ": ".join(filter(None, (cause, obstacle.detail)))
     else:
         cause = detail = obstacle.detail
-    text = f"{subject} needs {_conditions_text(obstacle)}"
-    mark = f"✗ {detail}" if cause else detail
+    is_forbidden = obstacle.cause is ObstacleCause.HELD and not obstacle.conditions
+    text = (
+        f"{subject} may not run"
+        if is_forbidden
+        else f"{subject} needs {_conditions_text(obstacle)}"
+    )
+    mark = f"✗ {format_symbols(detail)}" if cause else detail
     yield PanelRow(text, mark, "fails" if cause else "dim", indent=indent)
     for action, below in obstacle.providers:
         if below:

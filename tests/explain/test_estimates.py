@@ -9,6 +9,7 @@ from goap import Heuristic, Limits, Options, Search
 from goap.explain.estimates import MAX_SHARES, explain_estimate, shopping_list_lines
 from goap.expr.printer import to_source
 from tests.support.dials import dials
+from tests.support.forest import forest
 from tests.support.games import Game
 from tests.support.random_domains import cheapest, random_domain
 from tests.support.seeds import seeds
@@ -69,21 +70,21 @@ def test_a_strict_bound_on_a_float_is_shown_as_it_was_written():
     assert to_source(share.condition) == "Hunger < 30.0"
 
 
-@pytest.mark.parametrize(("cost", "priced_as"), [(1, None), (3, "Row(boat)")])
-def test_with_live_targets_the_chain_names_the_action_that_leads_there(cost, priced_as):
+@pytest.mark.parametrize(("cost", "priced_as"), [(1, None), (3, "Row")])
+def test_with_targets_the_chain_names_the_action_that_leads_there(cost, priced_as):
     game = Game(f"""
         facts: {{At: {{type: target}}, Pearl: false}}
         targets: {{Boat: {{boat: {{}}}}, Bed: {{bed: {{}}}}}}
         actions:
           Row: {{target: Boat, effects: At = target}}
           Swim: {{target: Bed, effects: At = target, cost: {cost}}}
-          Pick: {{target: Bed, requires: At == target, effects: Pearl}}
+          Pick: {{requires: At == bed, effects: Pearl}}
         goals: {{Dive: {{wants: Pearl}}}}
     """)
     game.tick()
     record = game.seen(goap.events.Decided)[0].searches["Dive"]
     there = explain_estimate(record.rerun(game.domain).trace, 0).shares[0]
-    assert (there.actions, there.cost, there.priced_as) == (("Swim(bed)",), 1, priced_as)
+    assert (there.actions, there.cost, there.priced_as) == (("Swim",), 1, priced_as)
 
 
 def needs(facts, actions, wants):
@@ -147,3 +148,18 @@ def test_a_place_and_a_tool_that_are_needed_together_cost_a_switch():
     report = {to_source(need.condition): (need.uses[0][0], need.is_switch) for need in found}
     assert report["At == Mine"] == ("Walk", False)
     assert report["At == Mine and Tool == Pick"] == ("Dig", True)
+
+
+@pytest.mark.parametrize("heuristic", [Heuristic.HMAX, Heuristic.LMCUT, Heuristic.DEMAND])
+def test_with_travel_and_continuations_the_parts_still_add_up_to_h(heuristic):
+    domain = forest(40)
+    search = Search(domain, domain.initial, "Stock", Options(heuristic))
+    search.run()
+    trace = search.trace
+    parts = {n: explain_estimate(trace, n) for n in range(len(trace)) if trace.node(n).h < 1e9}
+    for node, each in parts.items():
+        total = sum(share.cost for share in each.shares) + each.travel + each.untried
+        assert total == pytest.approx(trace.node(node).h)
+    if heuristic is not Heuristic.DEMAND:
+        assert parts[0].travel == 1
+        assert any(each.untried for each in parts.values())

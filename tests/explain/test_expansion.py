@@ -2,8 +2,17 @@ import pytest
 
 import goap
 from goap import Heuristic, Limits, Options, Search
-from goap.explain.expansion import AttemptOutcome, explain_expansion, preview_actions
+from goap.explain.expansion import (
+    MAX_LISTED_VARIANTS,
+    AttemptOutcome,
+    explain_expansion,
+    preview_actions,
+)
+from goap.model.state import Context
+from goap.search.context import goal_variants
+from tests.support.forest import forest
 from tests.support.random_domains import random_domain
+from tests.support.random_worlds import random_world
 from tests.support.seeds import seeds
 
 KEPT = AttemptOutcome.NEW, AttemptOutcome.IMPROVED, AttemptOutcome.REOPENED, AttemptOutcome.DEAD_END
@@ -107,3 +116,37 @@ def test_a_report_agrees_with_the_nodes_that_the_search_kept(backward):
         AttemptOutcome.TOO_DEEP,
         AttemptOutcome.BLOCKED,
     }
+
+
+@pytest.mark.parametrize("heuristic", [Heuristic.HMAX, Heuristic.DEMAND])
+def test_with_targets_a_report_agrees_with_the_nodes_that_the_search_kept(heuristic):
+    variants = 0
+    for domain in map(random_world, seeds(25)):
+        for goal in goal_variants(domain, "Goal", Context())[:1]:
+            trace = traced(domain, goal, Options(heuristic, limits=Limits(8)))
+            for step in range(1, trace.steps + 1):
+                attempts = report(trace, step).attempts
+                kept = [attempt for attempt in attempts if attempt.outcome in KEPT]
+                assert sorted(each.node for each in kept) == list(trace.expansion(step).children)
+                assert not any("total cost overflows" in each.detail for each in attempts)
+                variants += sum("(" in each.action for each in kept)
+    assert variants > 50
+
+
+def test_a_report_lists_one_batch_of_candidates_and_the_continuation_for_the_rest():
+    trace = traced(forest(1000), "Stock", Options(Heuristic.BLIND, limits=Limits(400)))
+    first = report(trace, 1)
+    more = next(attempt for attempt in first.attempts if not attempt.repeats)
+    assert (more.label, trace.node(more.node).repeats) == ("more candidates for Fell", 0)
+    assert first.summary.endswith("Costlier candidates for Fell wait in the open list.")
+    step = next(n for n in range(1, trace.steps + 1) if trace.expansion(n).node == more.node)
+    continued = report(trace, step)
+    assert continued.headline.startswith("Took more candidates for Fell")
+    assert {attempt.action.partition("(")[0] for attempt in continued.attempts} == {"Fell"}
+    assert len(continued.attempts) <= MAX_LISTED_VARIANTS + 2
+
+
+def test_an_action_with_no_usable_candidate_says_what_they_lack():
+    trace = traced(forest(2), "Stock", Options(Heuristic.BLIND))
+    bare = next(n for n in range(len(trace)) if trace.state(n)["Logs"] == 2)
+    assert details(preview_actions(trace, bare))["Fell"] == "no Tree has logs >= 1"

@@ -7,6 +7,7 @@ from dataclasses import replace
 import goap
 from goap.history.history import History
 from goap.history.recording import Recording
+from goap.history.stored_candidates import are_listed, pack_candidates
 from goap.simulation.headless import HeadlessSimulation, ScheduledChange
 from tests.support.records import encode_record
 
@@ -42,13 +43,22 @@ def times_to_try(source, count=40):
     return times
 
 
+def as_stored(record, domain):
+    """A record's data. Of its candidates, only what `domain` reads and does not list is stored."""
+    candidates = record.candidates
+    is_stored = candidates is not None and not are_listed(candidates, domain)
+    return encode_record(replace(record, candidates=None)), is_stored and pack_candidates(
+        candidates, domain
+    )
+
+
 def comparable(moment):
     """All of a moment that can be compared between processes, but for its sampled progress.
 
     A moment that is read from a keyframe does not know its last change.
     """
     if choice := moment.choice:
-        searches = {goal: encode_record(record) for goal, record in choice.searches.items()}
+        searches = {goal: as_stored(each, moment.domain) for goal, each in choice.searches.items()}
         moment = replace(moment, choice=replace(choice, searches=searches))
     names = set(moment.__dataclass_fields__) - {"domain", "last_change", "progress"}
     return moment.domain.name, {name: getattr(moment, name) for name in names}
