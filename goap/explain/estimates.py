@@ -247,10 +247,11 @@ class _RelaxationExplainer:
         above: dict[int, tuple[int, int]] = {goal: (goal, -1)}
         pending = [goal]
         while reached[atom := pending.pop()]:
-            for rule, need in reversed([*links(atom)]):
+            first = len(pending)
+            for rule, need in links(atom):
                 if need not in above:
                     above[need] = atom, rule
-                    pending.append(need)
+                    pending.insert(first, need)
         while atom != goal:
             need, (atom, rule) = atom, above[atom]
             if cost := reached[atom] - reached[need]:
@@ -268,7 +269,7 @@ class _RelaxationExplainer:
     def _misses(self, rule: int, atom: int) -> bool:
         """Return True if the rule's action is sure to leave the atom false, wherever it is taken.
 
-        The heuristic does not look at candidates, so it assumes that every walk leads to every place.
+        The heuristic ignores candidates, so it assumes that every walk leads to every place.
         """
         if rule >= len(self._names) or (formula := self._formulas[atom]) is None:
             return False
@@ -294,7 +295,7 @@ class _RelaxationExplainer:
 
 
 def _to_condition(trace: Trace, formula: Formula) -> Term:
-    """Return a formula as a condition, with hidden facts put in the domain's terms where possible."""
+    """Return a formula as a condition, with its hidden facts put in the domain's terms."""
     task = trace.task
     sources = task.analysis.lifted.hidden.sources
 

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Final, NamedTuple, cast
 
+from goap.compiler.actions import has_callback
 from goap.compiler.conditions import FALSE, all_of, conjuncts, formula_to_expr, to_formula
 from goap.compiler.hidden import all_leaves, is_callable, is_own_attribute, reads_the_target
 from goap.explain.excluded_actions import describe_failed, describe_no_match, why_no_target
 from goap.expr.evaluate import false_if_undefined
 from goap.expr.parser import parse_expression
 from goap.expr.printer import to_source
-from goap.expr.terms import Op, Term
+from goap.expr.terms import Op, TargetRead, Term
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import BOOL, MICRO
 from goap.model.declarations import Action
@@ -153,12 +154,19 @@ def node_filter(trace: Trace, source: str) -> Callable[[int], bool]:
     """
     task, analysis = trace.task, trace.task.analysis
     checker = TypeChecker({name: fact.type for name, fact in task.domain.facts.items()})
+    found = (x for each in task.domain.actions_and_goals for t in each.terms for x in all_leaves(t))
+    checker.shared_attributes = {
+        x.attribute: x.type for x in found if isinstance(x, TargetRead) and x.attribute
+    }
+    checker.in_action = not trace.backward
     term = checker.condition(parse_expression(source))
     prepared = analysis.simplify(term)
     if trace.backward:
         opposite = to_formula(Op("not", (prepared,), type=BOOL), analysis.variable)
         return lambda node: all_of((trace.formula(node), opposite)) == FALSE
-    if not all(variable in task.variables for variable in analysis.inputs(prepared)):
+    if has_callback(term) or not all(
+        variable in task.variables for variable in analysis.inputs(prepared)
+    ):
         return lambda node: trace.state(node).holds([term], trace.context)
     holds = false_if_undefined(trace.reader.value(prepared))
     packed = cast(Callable[[int], int], trace.kernel.state)

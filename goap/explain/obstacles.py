@@ -8,13 +8,13 @@ from typing import Final, TypeAlias
 
 from goap.compiler.actions import AnalysedEffect, DomainAnalysis
 from goap.compiler.conditions import Test, atoms
-from goap.compiler.hidden import all_leaves, is_own_attribute, is_the_target
+from goap.compiler.hidden import Count, all_leaves, is_own_attribute, is_the_target
 from goap.explain.excluded_actions import describe_no_match, format_first_few, why_target_missing
 from goap.explain.limits import needed_candidates
 from goap.explain.probe import Probe
 from goap.expr.printer import to_source
-from goap.expr.terms import Callback, Const, Op, Ref, TargetRead, Term, reads
-from goap.expr.values import Kind, UndefinedError, format_value
+from goap.expr.terms import Callback, Const, Op, Ref, TargetRead, Term, constant, reads
+from goap.expr.values import BOOL, Kind, UndefinedError, format_value
 from goap.model.declarations import Action
 from goap.model.state import State
 from goap.model.targets import Target
@@ -257,7 +257,7 @@ class _ObstacleFinder:
 
     def _trace(self, condition: Term, step: str | None, above: tuple[Term, ...]) -> Obstacle:
         """Explain a condition that can never hold, by the actions that could provide it."""
-        helps, probe = self._effect_test(condition, step), self._probe
+        helps, probe = self._effect_test(condition), self._probe
         helpful = [a.lifted.declared for a in self._analysis.actions if any(map(helps, a.writes))]
         misses = {action.name: self._why_it_misses(action, condition, step) for action in helpful}
         helpful = [action for action in helpful if misses[action.name] != ""]
@@ -345,13 +345,16 @@ class _ObstacleFinder:
         )
         return format_first_few(filter(None, reasons), "; ")
 
-    def _effect_test(self, condition: Term, step: str | None) -> _EffectTest:
+    def _effect_test(self, condition: Term) -> _EffectTest:
         """Return a test of whether an effect could turn `condition` from false to true."""
-        analysis, terms = self._analysis, [condition]
-        if step and _reads_only_the_target(condition):
-            # The number of targets that meet it tells which changes go in the right direction.
-            terms = analysis.lifted.hints.implied_by(terms, ()) or terms
-        parts = analysis.conditions(terms)
+        analysis, hidden = self._analysis, self._analysis.lifted.hidden
+        # If the targets that meet it are counted, the count tells which changes help.
+        count = next(
+            (name for name, each in hidden.sources.items() if each == Count(condition)), None
+        )
+        if count is not None:
+            condition = Op(">=", (hidden.facts[count].ref, constant(1)), type=BOOL)
+        parts = analysis.conditions([condition])
         tests = [a for part in parts for a in atoms(part.formula) if isinstance(a, Test)]
         inputs = {v for part in parts if not part.exact for v in analysis.inputs(part.term)}
 

@@ -72,9 +72,14 @@ class _TargetSwapper:
         if own is None or at >= len(self._original.costs):
             return ()
         here = candidates.locate(None, self._original.states[at].targets.location)
-        kinds = (
-            candidates.targets.get(kind, {}) for kind in self._probe.domain.actions[action].target
+        # A walk may take any kind, but only the kinds that its later steps take can stand in.
+        users = [self._probe.domain.actions[name] for name, target in self._parts if target == own]
+        shared = (
+            k
+            for k in self._probe.domain.actions[action].target
+            if all(k in each.target for each in users)
         )
+        kinds = (candidates.targets.get(kind, {}) for kind in shared)
         targets = (target for some in kinds for target in some.values() if target.name != own)
         nearest = heapq.nsmallest(_MOST_TRIED, targets, key=lambda each: _remoteness(each, here))
         tried = [self._try(at, target.name) for target in nearest]

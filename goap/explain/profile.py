@@ -127,7 +127,7 @@ def profile_search(
 
 
 def _independent_bits(task: Task) -> int:
-    """Return a mask of a packed state without continuations' marks, and facts that follow others."""
+    """Return a mask that drops a continuation's mark, and the facts that follow from others."""
     layout, sources = task.layout, task.analysis.lifted.hidden.sources
     derived = [v for v in task.hidden if isinstance(sources[v.fact.name], Count | Mirror)]
     return sum(v.mask << shift for v, shift in layout.shifts.items() if v not in derived)

@@ -6,7 +6,7 @@ that exists can then be drawn without further checks.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Final, Self
 
 from goap.agent import events
 from goap.agent.events import AgentSnapshot, Decided, StepChecked
@@ -18,6 +18,12 @@ from goap.history.slot_migration import migrate_searches
 from goap.model.domain import Domain
 from goap.model.state import State
 from goap.search.result import Plan
+
+_TRAVELLING_AFTER: Final[dict[type[events.Event], bool]] = {
+    events.ActionStarted: False,
+    events.TravelStarted: True,
+    events.TravelEnded: False,
+}
 
 
 def apply_event(moment: Moment | None, event: events.Event) -> Moment:
@@ -32,7 +38,7 @@ def apply_event(moment: Moment | None, event: events.Event) -> Moment:
     state, choice = moment.state, moment.choice
     position, started = moment.position, moment.step_started
     mode, details, check = moment.mode, moment.details, moment.check
-    change, travelling, changed = moment.last_change, moment.travelling, moment.changed_targets
+    change, changed = moment.last_change, moment.changed_targets
     match event:
         case events.ModeChanged():
             mode = event.mode
@@ -45,9 +51,7 @@ def apply_event(moment: Moment | None, event: events.Event) -> Moment:
         case events.PlanStarted():
             position, started = 0, None
         case events.ActionStarted():
-            started, travelling = event.t, False
-        case events.TravelStarted() | events.TravelEnded():
-            travelling = isinstance(event, events.TravelStarted)
+            started = event.t
         case events.TargetChanged():
             changed = {
                 **changed,
@@ -60,14 +64,12 @@ def apply_event(moment: Moment | None, event: events.Event) -> Moment:
         case events.PlanCompleted() | events.PlanInvalidated() | events.AgentRemoved():
             position, started = None, None
         case events.StepChecked():
-            moment.domain.action(event.action)
-            for fact in (*event.predicted, *event.missed):
-                state.schema.fact(fact)
-            check = event
+            check = _validate_check(event, moment.domain)
         case events.DebugEvent():
             details = _update_details(details, event)
     fields = (position, event.agent, event.t, started, None, mode, moment.stopped)
-    latest = details, check, moment.planner, change, travelling and started is not None, changed
+    travelling = started is not None and _TRAVELLING_AFTER.get(type(event), moment.travelling)
+    latest = details, check, moment.planner, change, travelling, changed
     return _validate(Moment(moment.domain, state, choice, *fields, *latest))
 
 
@@ -104,6 +106,7 @@ def snapshot_of(moment: Moment) -> AgentSnapshot:
         pace=details.tick_interval,
         planner=moment.planner,
         travelling=moment.travelling,
+        ignored=details.ignored_goals,
     )
 
 
@@ -188,6 +191,7 @@ def _details_of(snapshot: AgentSnapshot, before: Moment | None) -> AgentDetails:
         snapshot.sensors,
         snapshot.pace,
         (snapshot.t if earlier is None else earlier) if snapshot.stopped else None,
+        snapshot.ignored,
     )
 
 
@@ -198,7 +202,12 @@ def _update_details(details: AgentDetails, event: events.DebugEvent) -> AgentDet
         case events.ClaimsChanged():
             return replace(details, claims=event.claims)
         case events.RestrictionsChanged():
-            return replace(details, restrictions=event.restraints, goal_overrides=event.reweighings)
+            return replace(
+                details,
+                restrictions=event.restraints,
+                goal_overrides=event.reweighings,
+                ignored_goals=event.ignored,
+            )
         case events.SensorRan():
             sensors = (
                 replace(sensor, ran=event.t) if sensor.name == event.sensor else sensor
@@ -237,6 +246,7 @@ def _choice_of(
         blocked_candidates=event.withheld,
         waiting_goals=waiting_goals(event, searches, domain, state),
         margin=domain.replan.switch_margin if _had_switch_margin(event, domain) else 0.0,
+        candidates=next((record.candidates for record in searches.values()), None),
     )
 
 
@@ -254,6 +264,13 @@ def _with_facts(state: State, facts: Mapping[str, Value]) -> State:
         fact = state.schema.fact(name)
         row[state.schema.index[name]] = fact.accept(value) if fact.belief is None else bool(value)
     return State(state.schema, tuple(row))
+
+
+def _validate_check(check: StepChecked, domain: Domain) -> StepChecked:
+    domain.action(check.action)
+    for fact in (*check.predicted, *check.missed):
+        domain.schema.fact(fact)
+    return check
 
 
 def _validate(moment: Moment) -> Moment:

@@ -53,6 +53,8 @@ class Choice:
     """The goals that had no plan only for that reason, each with the kinds of target it needs."""
     margin: float = 0.0
     """The part of the bias of `current_goal` that was the domain's `switch_margin`."""
+    candidates: CandidateSet | None = None
+    """None if they were the listed ones, or if a game's decision had no search to report them."""
 
     @property
     def blocked_goal(self) -> GoalRow | None:
@@ -76,11 +78,6 @@ class Choice:
         return {call: v for record in self.searches.values() for call, v in record.answers.items()}
 
     @property
-    def candidates(self) -> CandidateSet | None:
-        """The searches' candidates; None if they were the listed ones, or nothing was searched."""
-        return next((record.candidates for record in self.searches.values()), None)
-
-    @property
     def search(self) -> SearchRecord | None:
         """The search that gave `plan`."""
         return self.searches.get(self.plan.goal or "")
@@ -97,6 +94,8 @@ class AgentDetails:
     sensors: tuple[SensorSchedule, ...] = ()
     tick_interval: TickInterval | None = None
     stopped_at: float | None = None
+    ignored_goals: Mapping[str, str] = field(default_factory=dict)
+    """The goals that must wait for the running plan, to prevent dithering, with the reasons."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +134,9 @@ class Moment:
     def of(cls, selection: GoalSelection) -> "Moment":
         """Return the moment of an agent that has just made `selection`. Runs it to its end."""
         decision, plan, state = selection.run(), selection.plan, selection.state
-        choice = Choice(state, decision, plan, selection.records())
+        choice = Choice(
+            state, decision, plan, selection.records(), candidates=selection.context.candidates
+        )
         domain = selection.domain
         return cls(domain, state, choice, 0 if plan else None, mode=domain.initial_mode)
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Final
 
 from goap.agent.events import Restriction, RestrictionKind
-from goap.agent.goal_watcher import POLL_SECONDS
+from goap.agent.timers import POLL_SECONDS
 from goap.expr.terms import Term, reads
 from goap.expr.values import UndefinedError, format_value
 from goap.history.moment import Moment
@@ -217,6 +217,11 @@ class _ReactionAnalysis:
         if current.verdict is Verdict.SATISFIED:
             return
         margin, has_timer = replan.switch_margin, replan.preempt_every is not None
+        if why := moment.details.ignored_goals.get(self._domain.goal(rival.goal).name):
+            until = "the next review by `preempt_every`" if has_timer else "this plan to end"
+            text = f"{rival.goal} waits for {until}, because {why}."
+            yield ReactionBlocker(ReactionCause.DITHERING, text, rival.goal)
+            return
         is_compared = margin and (has_timer or (replan.on_new_goal and self._is_new(rival)))
         decision = self._decide(moment.restrictions, margin=margin) if is_compared else None
         if decision and not preempting_goal(decision, moment.goal):
@@ -328,7 +333,7 @@ class _ReactionAnalysis:
         yield from self._check_sensors()
 
     def _check_held(self, row: GoalRow) -> ReactionBlocker | None:
-        """Return the held goal that is all that keeps a goal from having a plan, if there is one."""
+        """Name the held goal, if only that keeps a goal from having a plan."""
         if not goals_with_hold(self._domain):
             return None
         problem = self._restricted(self._moment.restrictions)

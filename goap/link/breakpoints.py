@@ -23,6 +23,7 @@ _FAILURE_REASONS: Final = (
     Reason.ACTION_FAILED,
     Reason.GOAL_NOT_MET,
     Reason.PLAN_BROKEN,
+    Reason.GOAL_HELD,
     Reason.REQUIRED_FACT_CHANGED,
     Reason.TARGET_INVALIDATED,
 )

@@ -80,7 +80,7 @@ class _ShowAllGoals(NamedTuple):
 class _OpenStep(NamedTuple):
     """A row target that selects a step's action, and lists the other targets it could have had."""
 
-    index: int
+    position: int
     node: GraphNode
 
 
@@ -247,8 +247,8 @@ class WhyView(View):
             case _ShowAllGoals(show_all):
                 self._show_all_goals = show_all
                 self.refresh()
-            case _OpenStep(index, node):
-                self._opened_step = index
+            case _OpenStep(position, node):
+                self._opened_step = position
                 select(node)
                 self.refresh()
             case _TryFacts(values):
@@ -357,10 +357,12 @@ def _plan_rows(
         target = _OpenStep(fold.first, node) if node and purpose.others else node
         yield PanelRow(f"{format_step_numbers(fold)}. {fold}", text, target=target)
         for other in purpose.others if fold.first == opened else ():
-            colour = "fails" if other.extra is None else "dim"
             mark = "✗ " * (other.extra is None)
             yield PanelRow(
-                f"Why not {other.name}?", mark + format_symbols(str(other)), colour, indent=1
+                f"Why not {other.name}?",
+                mark + format_symbols(str(other)),
+                "fails" if mark else "dim",
+                indent=1,
             )
     if len(folds) > _MAX_STEPS:
         yield note(f"and {len(folds) - _MAX_STEPS:,} more")

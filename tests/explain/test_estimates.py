@@ -29,7 +29,7 @@ def test_h_max_is_explained_by_its_costliest_chain():
 
 
 def test_many_landmarks_are_summed_up():
-    shares, rest = at_the_start(dials(2, style="bools"), "Goal", Heuristic.LMCUT)
+    shares, rest = at_the_start(dials(2, style="bools"), "Goal", Heuristic.LMCUT)[:2]
     assert (len(shares), rest) == (MAX_SHARES, 14 - MAX_SHARES)
 
 
@@ -45,7 +45,7 @@ def test_the_shares_add_up_to_the_h_that_the_search_used(heuristic, backward):
         search.run()
         trace = search.trace
         for node in range(len(trace)):
-            shares, rest = explain_estimate(trace, node)
+            shares, rest = explain_estimate(trace, node)[:2]
             assert rest == 0 or len(shares) == MAX_SHARES
             assert sum(share.cost for share in shares) + rest == pytest.approx(trace.node(node).h)
             report += bool(shares)

@@ -6,11 +6,12 @@ from goap.explain.expansion import (
     MAX_LISTED_VARIANTS,
     AttemptOutcome,
     explain_expansion,
+    node_filter,
     preview_actions,
 )
 from goap.model.state import Context
 from goap.search.context import goal_variants
-from tests.support.forest import forest
+from tests.support.forest import FOREST, forest
 from tests.support.random_domains import random_domain
 from tests.support.random_worlds import random_world
 from tests.support.seeds import seeds
@@ -134,7 +135,11 @@ def test_with_targets_a_report_agrees_with_the_nodes_that_the_search_kept(heuris
 
 
 def test_a_report_lists_one_batch_of_candidates_and_the_continuation_for_the_rest():
-    trace = traced(forest(1000), "Stock", Options(Heuristic.BLIND, limits=Limits(400)))
+    trace = traced(
+        forest(1000, source=FOREST.replace(">= 3", ">= 12")),
+        "Stock",
+        Options(Heuristic.BLIND, limits=Limits(400)),
+    )
     first = report(trace, 1)
     more = next(attempt for attempt in first.attempts if not attempt.repeats)
     assert (more.label, trace.node(more.node).repeats) == ("more candidates for Fell", 0)
@@ -150,3 +155,11 @@ def test_an_action_with_no_usable_candidate_says_what_they_lack():
     trace = traced(forest(2), "Stock", Options(Heuristic.BLIND))
     bare = next(n for n in range(len(trace)) if trace.state(n)["Logs"] == 2)
     assert details(preview_actions(trace, bare))["Fell"] == "no Tree has logs >= 1"
+
+
+def test_nodes_can_be_filtered_by_an_attribute_of_a_target_fact():
+    source = FOREST.replace("Logs: 0,", "Logs: 0, Last: {type: target},")
+    domain = forest(3, logs=2, source=source.replace("Logs += 1", "Logs += 1, Last = target"))
+    trace = traced(domain, "Stock", Options(Heuristic.BLIND))
+    passed = filter(node_filter(trace, "Last.logs == 0"), range(len(trace)))
+    assert [node.action for node in trace.path(next(passed))[1:]] == ["Fell(t1)"] * 2

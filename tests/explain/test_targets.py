@@ -108,15 +108,17 @@ def test_a_profile_counts_the_location_but_no_fact_that_only_follows_others():
 
 def test_in_random_worlds_every_claim_about_another_target_is_true():
     priced = 0
-    for domain in map(random_world, seeds(20)):
+    for domain in map(random_world, seeds(100)):
         for goal in goal_variants(domain, "Goal", Context())[:1]:
-            probe = Probe.of(PlanningProblem(domain, domain.initial), goal).with_at_most(2000)
+            probe = Probe.of(PlanningProblem(domain, domain.initial), goal).with_at_most(500)
             if not probe.plan.optimal:
                 continue
-            for purpose in why_each_step(probe, probe.plan.steps)[:2]:
+            for purpose in why_each_step(probe, probe.plan.steps):
                 action = domain.action(purpose.action).name
                 for other in (each for each in purpose.others[:1] if each.extra is not None):
-                    best = why_not_action(probe, f"{action}({other.name})").cost_with
+                    best = why_not_action(
+                        probe.with_limits(10_000).with_plan(probe.plan), f"{action}({other.name})"
+                    ).cost_with
                     assert probe.plan.cost <= best
                     assert best <= probe.plan.cost + other.extra or best == pytest.approx(
                         probe.plan.cost + other.extra

@@ -279,3 +279,18 @@ def test_goal_that_has_just_got_a_plan_is_about_to_take_over():
     assert (game.agent.goal, game.causes()) == ("Labour", [ReactionCause.TIMER])
     game.tick(3)
     assert game.agent.goal == "Escape"
+
+
+def test_a_goal_that_would_undo_the_plans_progress_is_said_to_wait_for_that_reason():
+    game = Watched("""
+        facts: {HasAxe: false, Wood: false}
+        actions:
+          GetAxe: {effects: HasAxe}
+          Chop: {requires: HasAxe, effects: Wood, duration: 50}
+          PutAway: {requires: HasAxe, effects: not HasAxe}
+        goals: {Stock: {wants: Wood, priority: 10}, Tidy: {wants: not HasAxe, priority: 50}}
+    """)
+    game.tick(30)
+    [blocker] = game.reaction().blockers
+    assert (blocker.cause, blocker.subject) == (ReactionCause.DITHERING, "Tidy")
+    assert blocker.text.endswith("because it would undo the progress towards Stock.")

@@ -68,9 +68,7 @@ def with_wall(brain):
 
 def without_t4(brain):
     standing = trees(30)
-    brain.provider("Tree", action="Fell", valid=lambda _, tree: tree.name != "t4")(
-        lambda _: standing
-    )
+    brain.provider("Tree", "Fell", valid=lambda _, tree: tree.name != "t4")(lambda _: standing)
 
 
 CASES = {

@@ -59,7 +59,7 @@ def comparable(moment):
     """
     if choice := moment.choice:
         searches = {goal: as_stored(each, moment.domain) for goal, each in choice.searches.items()}
-        moment = replace(moment, choice=replace(choice, searches=searches))
+        moment = replace(moment, choice=replace(choice, searches=searches, candidates=None))
     names = set(moment.__dataclass_fields__) - {"domain", "last_change", "progress"}
     return moment.domain.name, {name: getattr(moment, name) for name in names}
 

@@ -1,5 +1,6 @@
 """The Why page: on a plan, on no plan, and on what was not chosen."""
 
+from tests.support.forest import FOREST
 from tests.support.games import Game
 
 CIRCLE = """
@@ -162,3 +163,14 @@ def test_a_games_steps_are_explained_where_the_nearest_target_is_not_the_files(u
     decision = user.says(user.window.panels.decision)
     assert decision.count("Only the nearest targets were tried.") == 1
     assert "could win" not in decision + str(row_texts(why.why))
+
+
+def test_a_step_shows_its_travel_and_a_click_lists_its_other_targets(user, domain_file):
+    places = ", ".join(f"t{n}: {{position: [{n}, 0], logs: {int(n != 2)}}}" for n in range(1, 7))
+    row_list = ask(user, domain_file(f"{FOREST}targets: {{Tree: {{{places}}}}}")).why
+    assert row_texts(row_list)["2. Fell(t3)"].endswith("travel 2 + work 1")
+    user.click_row(row_list, "3. Fell(t4)")
+    user.settle()
+    shown = row_texts(row_list)
+    assert shown["Why not t5?"] == "costs 1 more"
+    assert shown["Why not t2?"] == "✗ needs target.logs ≥ 1, is 0"
