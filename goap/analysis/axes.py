@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from itertools import islice
 from typing import Final
 
-from goap.analysis.expressions import thresholds
+from goap.analysis.expressions import kinds_assigned, thresholds
 from goap.errors import DomainError
 from goap.expr.values import MICRO, Kind, Value
 from goap.model.domain import Domain
@@ -13,8 +14,10 @@ from goap.model.state import State
 
 _MARGIN: Final = 0.25
 """How far an axis extends past a fact's thresholds, as a fraction of their range."""
+_CANDIDATES_PER_KIND: Final = 5
+"""How many listed candidates of each kind the axis of a target fact has."""
 _OUTLIER: Final = 10
-"""An axis omits a value over this many n the largest threshold, such as 999 for "far"."""
+"""An axis omits a value over this many times the largest threshold, such as 999 for "far"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +67,9 @@ def axis_of(
         case Kind.ENUM:
             values = [*spec.type.values]
         case Kind.TARGET:
-            values = [*sorted({name for name in (*constants, *seen) if isinstance(name, str)})]
+            kinds = (domain.targets.get(kind, ()) for kind in kinds_assigned(domain, fact))
+            listed = (name for names in kinds for name in islice(names, _CANDIDATES_PER_KIND))
+            values = [*sorted({n for n in (*constants, *seen, *listed) if isinstance(n, str)})]
         case _:
             numbers = [number for number in constants if isinstance(number, int | float)]
             least, most = _default_range(spec, numbers, seen)

@@ -95,6 +95,16 @@ def kinds_read(domain: Domain, owner: Action | Goal, read: TargetRead) -> tuple[
     return _kinds_through_fact(domain, read) if read.ends else owner.target
 
 
+def kinds_assigned(domain: Domain, *facts: str) -> tuple[str, ...]:
+    """Return the kinds of target that an effect such as `Holding = target` puts in these facts."""
+    setters = (
+        action
+        for action in domain.actions.values()
+        if any(e.fact.name in facts and is_the_target(e.value) for e in action.effects)
+    )
+    return tuple(dict.fromkeys(kind for action in setters for kind in action.target))
+
+
 def attributes_as_facts(term: Term) -> Term:
     """Replace each `target.x` and `F.x` by a fact named `target.x`.
 
@@ -146,12 +156,7 @@ def _kinds_through_fact(domain: Domain, read: TargetRead) -> tuple[str, ...]:
         for kind, targets in domain.targets.items()
         if any(read.attribute in target.attributes for target in targets.values())
     )
-    setters = (
-        action
-        for action in domain.actions.values()
-        if any(e.fact.name in reads(read) and is_the_target(e.value) for e in action.effects)
-    )
-    assigned = tuple(dict.fromkeys(kind for action in setters for kind in action.target))
+    assigned = kinds_assigned(domain, *reads(read))
     # The game may provide a kind that the file does not list.
     return tuple(k for k in assigned if k in listing or not domain.targets.get(k)) or listing
 

@@ -94,5 +94,5 @@ class GraphMenu(Menu):
             if domain is not None and bundle_names(domain, folding):
                 choose = partial(self._graph.set_filter, folding=folding, opened=frozenset())
                 yield MenuOption(f"by {folding}", choose, folding is current)
-            else:
+            elif folding is not Folding.SCHEMA:
                 yield MenuOption(f"by {folding}: this domain has none", None)

@@ -7,7 +7,7 @@ from typing import Any
 
 from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.layout import Point
-from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, declarations
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, declarations, default_folding
 from goap.history.moment import Moment
 from studio.models.settings import SettingsStore
 
@@ -23,12 +23,14 @@ class GraphViewState:
         """The name that dragged positions are stored under: a domain's source or a game's name."""
         self.has_initial_filter = False
         """The view has chosen a first filter for this domain. From now on, the user chooses."""
+        self._has_default_folding = False
         self.unpin_count = 0
         """How often dragged positions were forgotten. Each time needs a new layout."""
 
     def reset(self, key: str) -> None:
         """Start on another domain or game. Keep only the choices of columns and of hubs."""
         self.positions_key, self.has_initial_filter = key, False
+        self._has_default_folding = False
         self.filter = GraphFilter(columns=self.filter.columns, hubs=self.filter.hubs)
 
     def set_filter(self, **fields: Any) -> None:
@@ -37,6 +39,11 @@ class GraphViewState:
 
     def update(self, moment: Moment) -> None:
         """Fit the filter to a new moment: follow its plan, and drop a focus on a removed node."""
+        if not self._has_default_folding and moment.domain.actions:
+            self._has_default_folding = True
+            self.filter = replace(
+                self.filter, folding=self.filter.folding or default_folding(moment.domain)
+            )
         focus = self.filter.focus
         if focus is not None and focus.name not in declarations(moment.domain, focus.kind):
             self.filter = replace(self.filter, focus=None)

@@ -6,10 +6,11 @@ from enum import Enum, auto
 from pathlib import PurePath
 from typing import Final, Literal, NamedTuple, TypeAlias
 
+from goap.analysis.expressions import attribute_reads
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short
 from goap.errors import CallbackError, Place
-from goap.expr.terms import Callback, Const, Effect, Op, Term, reads
+from goap.expr.terms import AnyEffect, AttributeEffect, Callback, Const, Op, Term, reads
 from goap.expr.values import Kind, UndefinedError, Value, format_value
 from goap.model.facts import FactSpec
 from goap.model.state import NO_CONTEXT, Context, State
@@ -20,6 +21,8 @@ ColourRole: TypeAlias = Literal[
     "text", "dim", "plan", "holds", "fails", "selection", "goal", "changed"
 ]
 """The name of a text colour in the theme."""
+_MAX_INPUTS: Final = 8
+"""The most facts whose values a condition's row shows."""
 
 
 def _call_for_display(callback: Callback, state: State) -> Value:
@@ -153,27 +156,38 @@ def value_text(term: Term, state: State, context: Context = DISPLAY_CONTEXT) -> 
 def condition_row(condition: Term, state: State, context: Context = DISPLAY_CONTEXT) -> PanelRow:
     """Return a row that shows a condition, whether it holds, and the values that it reads."""
     names = reads(condition)
+    inputs = {name: format_rounded(state[name]) for name in names[:_MAX_INPUTS]}
+    inputs |= {format_short(r): value_text(r, state, context) for r in attribute_reads(condition)}
     values = ", ".join(
-        format_rounded(state[name]) if len(names) == 1 else f"{name} {format_rounded(state[name])}"
-        for name in names
+        text if len(inputs) == 1 else f"{name} {text}" for name, text in inputs.items()
     )
+    values += ", …" * (len(names) > _MAX_INPUTS)
     target = GraphNode(NodeKind.FACT, names[0]) if names else None
     try:
         holds = state.evaluate(condition, context)
     except UndefinedError as error:
         return PanelRow(format_short(condition), f"? {error}", target=target)
-    negated = isinstance(condition, Op) and condition.operator == "not" and len(names) == 1
+    negated = isinstance(condition, Op) and condition.operator == "not" and len(inputs) == 1
     mark = f"{'✓' if holds else '✗'} {'it is ' * negated}{values}".strip()
     return PanelRow(format_short(condition), mark, "holds" if holds else "fails", target=target)
 
 
-def effect_row(effect: Effect, state: State, context: Context = DISPLAY_CONTEXT) -> PanelRow:
-    """Return a row that shows an effect, with its fact's value before and after."""
-    name = effect.fact.name
+def effect_row(effect: AnyEffect, state: State, context: Context = DISPLAY_CONTEXT) -> PanelRow:
+    """Return a row that shows an effect, with its fact's or attribute's value before and after."""
+    subject = effect.attribute if isinstance(effect, AttributeEffect) else effect.fact
     try:
-        after = state.effect_values([effect], context)[name]
-        change = f"{format_rounded(state[name])} → {format_rounded(after)}"
+        if isinstance(effect, AttributeEffect):
+            (after,) = state.attribute_values([effect], context).values()
+        else:
+            (after,) = state.effect_values([effect], context).values()
+        change = f"{format_rounded(state.evaluate(subject, context))} → {format_rounded(after)}"
     except UndefinedError as error:
-        change = f"? {error}"
-    text = name if isinstance(effect.value, Const) else format_short(effect)
-    return PanelRow(text, change, target=GraphNode(NodeKind.FACT, name))
+        return PanelRow(format_short(effect), f"? {error}", target=_node_of(effect))
+    text = format_short(subject if isinstance(effect.value, Const) else effect)
+    return PanelRow(text, change, target=_node_of(effect))
+
+
+def _node_of(effect: AnyEffect) -> GraphNode | None:
+    return (
+        None if isinstance(effect, AttributeEffect) else GraphNode(NodeKind.FACT, effect.fact.name)
+    )

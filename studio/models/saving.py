@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goap.analysis.graph.export import export
-from goap.analysis.graph.flow import flow_graph
-from goap.analysis.graph.model import GraphNode, NodeKind, domain_graph
+from goap.analysis.graph.flow import domain_flow
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
 from goap.errors import GoapError, Place
 from goap.expr.callables import stand_in_note
@@ -66,7 +66,7 @@ def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
     draw = partial(export, state=moment.state, plan=moment.plan.steps if moment.plan else ())
 
     def work(cancelled: CancelToken) -> Iterator[bool]:
-        flow = flow_graph(domain_graph(domain), graph_filter)
+        flow = domain_flow(domain, graph_filter)
         try:
             draw(domain, path, flow=flow, cancelled=cancelled, force=force)
         except OverwriteError:

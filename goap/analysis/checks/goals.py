@@ -124,11 +124,13 @@ def _may_drop_itself(context: CheckContext, scope: GoalScope, goal: Goal) -> boo
 def _describe_drop(context: CheckContext, goal: Goal, start: State, plan: Plan) -> str | None:
     no_game = replace(context.with_all_candidates, start=start)
     keep_while = goal.relevance_conditions(running=True)
+    as_written = context.declared.goal(goal.name).relevance_conditions(running=True)
     steps = plan.steps[:-1] if start.holds(keep_while, no_game) else ()
     for number, (name, state) in enumerate(take_steps(context.declared, steps, start, no_game), 1):
         if state.holds(goal.wants, no_game):
             break
-        for broken in state.unmet(keep_while, no_game):
+        for unmet in state.unmet(keep_while, no_game):
+            broken = as_written[keep_while.index(unmet)]
             return (
                 f"goal '{goal.name}' is dropped after step {number} of {len(plan.steps)} of its "
                 f"own plan: '{name}' makes {quote(broken)} false"

@@ -1,5 +1,6 @@
 """The Decision panel: why the agent planned, how each goal scored, and how the plan changed."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final
 
@@ -7,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from goap.agent.events import Reason
-from goap.analysis.graph.model import NodeKind
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
 from goap.explain.decision_replay import ReplayedDecision
 from goap.explain.oscillation import advice_on_own_step
@@ -42,6 +43,8 @@ _RULES: Final = {
     SelectionRule.PRIORITY: "highest priority",
     SelectionRule.WEIGHTED: "lowest cost × weight",
 }
+_MAX_VARIANTS: Final = 3
+"""A goal with more candidates lists only this many, the best first."""
 
 
 class DecisionView(RowListView):
@@ -144,9 +147,18 @@ def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> 
     order = (Verdict.CHOSEN, Verdict.OUTSCORED, Verdict.PRUNED, Verdict.NO_PLAN)
     rank = {verdict: index for index, verdict in enumerate(order)}
     sign = 1 if decision.selection is SelectionRule.WEIGHTED else -1
-    for row in sorted(
+    rows = sorted(
         decision.rows, key=lambda row: (rank.get(row.verdict, len(rank)), sign * (row.score or 0))
-    ):
+    )
+    goals = [node_for(moment.domain, NodeKind.GOAL, row.goal) for row in rows]
+    variants, seen = Counter(goals), Counter[GraphNode]()
+    for goal, row in zip(goals, rows, strict=True):
+        seen[goal] += 1
+        if seen[goal] > _MAX_VARIANTS and variants[goal] > _MAX_VARIANTS + 1:
+            if seen[goal] == _MAX_VARIANTS + 1:
+                more = f"{variants[goal] - _MAX_VARIANTS:,} more"
+                yield PanelRow(f"{goal.name}(…)", more, colour="dim", target=goal)
+            continue
         text, colour = goal_outcome_text(choice, row)
         if row.verdict is Verdict.CHOSEN:
             text = f"{text}  {row.verdict}"
@@ -154,9 +166,7 @@ def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> 
             text = f"{text}: {obstacle}"
         elif row.detail and row.plan is None:
             text = format_symbols(row.detail)
-        yield PanelRow(
-            row.goal, text, colour, target=node_for(moment.domain, NodeKind.GOAL, row.goal)
-        )
+        yield PanelRow(row.goal, text, colour, target=goal)
         if row.verdict is Verdict.CHOSEN and (plan := row.plan) and gap_text(plan):
             if is_useful_bound(plan.cost, plan.bound):
                 yield note(cost_text(plan), indent=1)

@@ -1,7 +1,8 @@
-"""The Inspector panel: details of the selected action, fact or goal, with editable values."""
+"""The Inspector panel: details of the selected node of the graph, with editable values."""
 
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import Final, NamedTuple
@@ -9,22 +10,27 @@ from typing import Final, NamedTuple
 from goap.analysis.graph.flow import bundle_members
 from goap.analysis.graph.model import (
     Dependency,
+    Folding,
     GraphNode,
     NodeKind,
     Relation,
     declarations,
     dependencies,
+    dependencies_of_fact,
     domain_graph,
 )
-from goap.analysis.notation import format_short, format_symbols
+from goap.analysis.graph.schemas import schemas_of
+from goap.analysis.notation import attribute_label, format_short, format_symbols
 from goap.errors import Place
-from goap.expr.terms import Const, Effect, Term, all_of, reads
+from goap.expr.terms import AnyEffect, Const, Term, all_of, reads
 from goap.expr.values import format_value
 from goap.history.moment import Moment
 from goap.history.timeline import FactChange
 from goap.model.domain import Domain
+from goap.model.state import Context
+from goap.model.targets import variant_name
 from goap.search.problem import WhatIf
-from goap.search.replay import ActionRefusal, try_action
+from goap.search.replay import ActionRefusal, ActionResult, try_action
 from goap.search.result import fold_steps, format_count, format_rounded, format_step_numbers
 from studio.models.document import Document
 from studio.models.game.control import file_differs
@@ -48,18 +54,25 @@ from studio.models.rows import (
 )
 from studio.models.session import Session
 from studio.models.variants import (
+    candidates_of,
     context_for,
     decision_row,
     node_for,
-    planned_cost,
-    step_costs,
+    step_results,
     target_of,
 )
 from studio.models.wording import goal_outcome_text, seconds, steps_text
+from studio.views.domain import candidate_rows
+from studio.views.domain.candidate_rows import CandidateLink
+from studio.views.domain.state import fact_row
 from studio.widgets.view import RowListView
 
 _MAX_LISTED: Final = 100
 _MAX_FACT_CHANGES: Final = 4
+_COST_COLUMN_WIDTH: Final = 50
+_HOLD_TEXT: Final = (
+    "While it is relevant and met, no plan for a goal of lower priority may undo it."
+)
 
 
 class _EnabledKey(NamedTuple):
@@ -81,6 +94,9 @@ class InspectorView(RowListView):
         moment, domain, folding = session.moment, session.domain, session.graph_state.filter.folding
         if moment is None or domain is None:
             return []
+        what_if = session.what_if.changes if session.what_if else WhatIf()
+        if node and node.kind is NodeKind.BUNDLE and folding is Folding.SCHEMA:
+            return _schema_rows(moment, node, domain, what_if)
         if node and node.kind is NodeKind.BUNDLE and folding:
             members = bundle_members(domain_graph(domain), folding)
             return _bundle_rows(node, members.get(node.name, []))
@@ -88,11 +104,12 @@ class InspectorView(RowListView):
             if moment.action is None:
                 return _domain_rows(moment, session.mode)
             node = node_for(domain, NodeKind.ACTION, moment.action)
-        what_if = session.what_if.changes if session.what_if else WhatIf()
         if node.kind is NodeKind.ACTION:
             rows = _action_rows(moment, node, what_if)
         elif node.kind is NodeKind.FACT:
             rows = _fact_rows(moment, node, what_if, domain)
+        elif node.kind is NodeKind.TARGET:
+            rows = _kind_rows(moment, node, what_if, domain, session.navigation.target)
         else:
             rows = _goal_rows(moment, node)
         if session.live is not None:  # The history goes before the second heading.
@@ -112,6 +129,8 @@ class InspectorView(RowListView):
     def choose(self, target: Hashable) -> None:
         if isinstance(target, Place):
             self.session.navigation.show_source(target)
+        elif isinstance(target, CandidateLink):
+            self.session.navigation.select_target(target.name)
         elif isinstance(target, FactChange):
             self.session.navigation.seek(target.t)
         else:
@@ -129,21 +148,39 @@ def _domain_rows(moment: Moment, mode: str | None) -> list[PanelRow]:
     sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
     rows = _header("Domain", title(domain.name), domain.description)
     rows.append(note(" · ".join(format_count(len(items), noun) for items, noun in sizes)))
-    if moment.plan and moment.plan.steps:
-        costs = step_costs(moment)
-        rows.append(heading("Plan", "cost"))
-        for fold in fold_steps(moment.plan.steps):
-            end = fold.first + fold.repeats
-            cost = format_rounded(sum(costs[fold.first : end])) if end <= len(costs) else "?"
-            node = node_for(domain, NodeKind.ACTION, fold.action)
-            rows.append(
-                PanelRow(f"{format_step_numbers(fold)}   {fold}", cost, "text", target=node)
-            )
+    rows += _plan_rows(moment)
     for transition in (*domain.transitions, *domain.modes[mode].transitions) if mode else ():
         if transition.to != mode:
             conditions = (condition_row(term, moment.state) for term in transition.when)
             rows += section(f"Switches to {transition.to} when", conditions)
     return rows
+
+
+def _plan_rows(moment: Moment) -> list[PanelRow]:
+    """Return the plan's steps with their costs. If it travels, split each into travel and work."""
+    steps, results = moment.plan.steps if moment.plan else (), step_results(moment)
+    travels = any(result.travel for result in results)
+
+    def costs(first: int, end: int) -> str:
+        if end > len(results):
+            return "?"
+        total = sum(result.cost for result in results[first:end])
+        travel = sum(result.travel for result in results[first:end])
+        parts = (travel, total - travel) if travels else (total,)
+        return "\t".join(format_rounded(round(part, 6)) for part in parts)
+
+    rows = [heading("Plan", "travel\twork" if travels else "cost")] if steps else []
+    style = RowStyle.ENTRY if travels else RowStyle.PAIR
+    for fold in fold_steps(steps):
+        text, cost = (
+            f"{format_step_numbers(fold)}   {fold}",
+            costs(fold.first, fold.first + fold.repeats),
+        )
+        node = node_for(moment.domain, NodeKind.ACTION, fold.action)
+        rows.append(PanelRow(text, cost, "text", style=style, target=node))
+    if travels and len(steps) > 1:
+        rows.append(PanelRow("In all", costs(0, len(steps)), colour="dim", style=style))
+    return [replace(row, column_width=_COST_COLUMN_WIDTH) for row in rows]
 
 
 def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[PanelRow]:
@@ -158,8 +195,15 @@ def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[Panel
     elif isinstance(outcome := try_action(moment.domain, action, state, context), ActionRefusal):
         reason = "depends on the target" if action.target else outcome.reason
         status = ("✗ cannot run", "fails") if outcome.condition else (reason, "dim")
-    planned = planned_cost(moment, node)
-    cost = value_text(action.cost, state, context) if planned is None else format_rounded(planned)
+    planned = _planned_result(
+        moment, node.name if target is None else variant_name(node.name, target)
+    )
+    cost = value_text(action.cost, state, context)
+    if planned is not None:
+        cost = format_rounded(round(planned.cost - planned.travel, 6))
+    travel = f"{format_value(moment.domain.travel.cost)} × distance"
+    travel += f" = {format_rounded(planned.travel)}" if planned else ""
+    effects: list[AnyEffect] = [*action.changes, *action.effects]
     constant_cost = format_value(action.cost.value) if isinstance(action.cost, Const) else ""
     cost_colour: ColourRole = "changed" if node.name in what_if.costs else "text"
     cost_editor = EditableValue(node, constant_cost)
@@ -168,12 +212,32 @@ def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[Panel
         *_header("Action", title(node.name, *status), action.description),
         *_target_rows(action.target, target),
         PanelRow("Cost", _with_formula(action.cost, cost), cost_colour, editable=cost_editor),
+        *([PanelRow("Travel", travel, "text")] if action.go else []),
         PanelRow("Enabled", enabled.text, "changed" if is_disabled else "text", editable=enabled),
-        *section("Requires", (condition_row(term, state, context) for term in action.requires)),
-        *section("Effects", (effect_row(effect, state, context) for effect in action.effects)),
+        *section(
+            "Requires", (_precondition_row(moment, node, t, context) for t in action.requires)
+        ),
+        *section("Effects", (effect_row(effect, state, context) for effect in effects)),
         *section("Then", (effect_row(effect, state, context) for effect in action.then)),
         *section("Abort when", (condition_row(term, state, context) for term in action.abort_when)),
     ]
+
+
+def _planned_result(moment: Moment, step: str) -> ActionResult | None:
+    """Return the result of the step's next use in the plan, or else of its latest past use."""
+    taken = list(zip(moment.plan.steps if moment.plan else (), step_results(moment), strict=False))
+    done = moment.position or 0
+    return next((r for name, r in (*taken[done:], *taken[:done][::-1]) if name == step), None)
+
+
+def _precondition_row(moment: Moment, node: GraphNode, term: Term, context: Context) -> PanelRow:
+    """Return a condition's row. If the plan gives no target, count the candidates that meet it."""
+    row = condition_row(term, moment.state, context)
+    if context.target is None and (
+        count := candidate_rows.count_meeting(term, node.name, moment.state, context)
+    ):
+        return replace(row, value=count, value_colour="fails" if count.startswith("0") else "text")
+    return row
 
 
 def _goal_rows(moment: Moment, node: GraphNode) -> list[PanelRow]:
@@ -187,6 +251,7 @@ def _goal_rows(moment: Moment, node: GraphNode) -> list[PanelRow]:
         *_header("Goal", title(node.name, *outcome), goal.description),
         *_target_rows(goal.target, target),
         PanelRow("Priority", priority, "text"),
+        *section("Held", [note(_HOLD_TEXT, "text")] if goal.hold else []),
         *section("Wants", (condition_row(term, state, context) for term in goal.wants)),
         *section("When", (condition_row(term, state, context) for term in goal.when)),
         *section("Keep while", (condition_row(t, state, context) for t in goal.keep_while or ())),
@@ -204,9 +269,13 @@ def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain)
     )
     bounds = (("from", fact.min), ("up to", fact.max))
     limits = (f"{word} {format_value(bound)}" for word, bound in bounds if bound is not None)
-    deps = dependencies(domain_graph(domain), node)
-    writers = _dependency_rows([dep for dep in deps if isinstance(dep.expression, Effect)])
-    readers = _dependency_rows([dep for dep in deps if dep.source == node])
+    deps, unlisted = dependencies_of_fact(domain, node.name, _MAX_LISTED)
+    writers = _dependency_rows([dep for dep in deps if dep.is_write])
+    readers = _dependency_rows([dep for dep in deps if not dep.is_write])
+    for stimulus, rule in domain.remember.items():
+        for key in (key for key, name in rule.facts.items() if name == node.name):
+            text = f"{key}, for {format_value(rule.seconds)} s"
+            writers.append(PanelRow(f"Memory of {stimulus}", text))
     for mode in domain.modes.values():
         effects = (effect for effect in mode.on_enter if effect.fact.name == node.name)
         writers += (PanelRow(f"Entering {mode.name}", format_short(effect)) for effect in effects)
@@ -223,7 +292,71 @@ def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain)
         PanelRow("Type", ", ".join([str(fact.type), *limits])),
         *origin,
         *section("Read by", readers or [note("Nothing.")]),
+        *([note(f"…and {unlisted:,} more that read or write it")] if unlisted else []),
     ]
+
+
+def _kind_rows(
+    moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain, selected: str | None
+) -> list[PanelRow]:
+    """Return a kind of target: its `selected` candidate, a summary of all, and what uses them."""
+    candidates, deps = candidates_of(moment), dependencies(domain_graph(domain), node)
+    count = len(candidates.targets.get(node.name, ())) if candidates else 0
+    size = format_count(count, "candidate") if candidates else "not reported"
+    rows = _header("Kind of target", title(node.name, size), "")
+    if candidates and selected and selected in candidates.known:
+        changed = what_if.attributes.get(selected, {})
+        rows += candidate_rows.candidate_rows(candidates.known[selected], candidates, changed)
+    return [
+        *rows,
+        *(candidate_rows.attribute_rows(candidates, node.name) if candidates else ()),
+        *section(
+            "Used by", _attribute_use_rows(d for d in deps if not d.is_write) or [note("Nothing.")]
+        ),
+        *section("Changed by", _attribute_use_rows(d for d in deps if d.is_write)),
+        *candidate_rows.reserve_rows(domain.reserve.get(node.name)),
+        *(candidate_rows.nearest_rows(candidates, node.name) if candidates else ()),
+    ]
+
+
+def _attribute_use_rows(deps: Iterable[Dependency]) -> list[PanelRow]:
+    """Return one row for each action or goal, with its expressions about attributes."""
+    labels: dict[GraphNode, list[str]] = {}
+    for dep in deps:
+        own = labels.setdefault(dep.owner, [])
+        own += [] if dep.relation is Relation.TAKES else [attribute_label(dep.expression)]
+    rows = [_owner_row(owner, ", ".join(dict.fromkeys(texts))) for owner, texts in labels.items()]
+    return _truncate(rows, len(rows))
+
+
+def _schema_rows(
+    moment: Moment, node: GraphNode, domain: Domain, what_if: WhatIf
+) -> list[PanelRow]:
+    """Return the instances of a schema. Steps of the plan come first, and so do true facts."""
+    schemas, state = schemas_of(domain), moment.state
+    rows = _header("Folded", title(node.name), "Double-click it on the graph to open it.")
+    if actions := schemas.actions.get(node.name):
+        numbers: defaultdict[str, list[str]] = defaultdict(list)
+        for number, step in enumerate(moment.plan.steps if moment.plan else (), 1):
+            numbers[step].append(str(number))
+        own = set(actions)
+        listed = [
+            PanelRow(
+                name,
+                f"step {', '.join(numbers[name])}" if name in numbers else "",
+                "plan",
+                target=GraphNode(NodeKind.ACTION, name),
+            )
+            for name in [
+                *dict.fromkeys([*filter(own.__contains__, numbers), *actions[:_MAX_LISTED]])
+            ]
+        ]
+        rows += section(format_count(len(actions), "instance"), _truncate(listed, len(actions)))
+    if facts := schemas.facts.get(node.name):
+        names = sorted(facts, key=lambda name: not (state[name] or name in what_if.state))
+        listed = [fact_row(domain.facts[n], state[n], what_if) for n in names[:_MAX_LISTED]]
+        rows += section(format_count(len(facts), "instance"), _truncate(listed, len(facts)))
+    return rows
 
 
 def _bundle_rows(node: GraphNode, members: list[GraphNode]) -> list[PanelRow]:
@@ -275,7 +408,11 @@ def _header(kind: str, head: PanelRow, description: str) -> list[PanelRow]:
 
 
 def _target_rows(kinds: tuple[str, ...], target: str | None) -> list[PanelRow]:
-    return [PanelRow("Target", target or f"any {' or '.join(kinds)}", "text")] if kinds else []
+    """Return a row that names the target. A click selects it, or else its first kind."""
+    if not kinds:
+        return []
+    link = CandidateLink(target) if target else GraphNode(NodeKind.TARGET, kinds[0])
+    return [PanelRow("Target", target or f"any {' or '.join(kinds)}", "text", target=link)]
 
 
 def _with_formula(term: Term, value: str) -> str:
@@ -284,12 +421,16 @@ def _with_formula(term: Term, value: str) -> str:
 
 def _dependency_rows(deps: list[Dependency]) -> list[PanelRow]:
     rows = []
-    for dep in deps[:_MAX_LISTED]:
+    for dep in deps:
         is_named = dep.relation in (Relation.WHEN, Relation.THEN, Relation.ABORTS)
         text = (f"{dep.relation} " if is_named else "") + format_short(dep.expression)
-        colour: ColourRole = "goal" if dep.owner.kind is NodeKind.GOAL else "text"
-        rows.append(PanelRow(dep.owner.name, text, colour=colour, target=dep.owner))
-    return _truncate(list(dict.fromkeys(rows)), len(deps))
+        rows.append(_owner_row(dep.owner, text))
+    return list(dict.fromkeys(rows))
+
+
+def _owner_row(owner: GraphNode, text: str) -> PanelRow:
+    colour: ColourRole = "goal" if owner.kind is NodeKind.GOAL else "text"
+    return PanelRow(owner.name, text, colour=colour, target=owner)
 
 
 def _truncate(rows: list[PanelRow], total: int) -> list[PanelRow]:

@@ -1,23 +1,31 @@
 """The State panel: the value of every fact."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from typing import Final
 
-from goap.analysis.graph.model import GraphNode, NodeKind
-from goap.expr.values import format_value
+from goap.analysis.graph.model import Folding, GraphNode, NodeKind
+from goap.analysis.graph.schemas import schemas_of
+from goap.expr.values import Value, format_value
 from goap.link.messages import Control
+from goap.model.facts import FactSpec
 from goap.model.state import State
+from goap.search.problem import WhatIf
 from studio.models.game import control
 from studio.models.notifier import Topic
-from studio.models.rows import PanelRow, colour_of_value, editable_fact, heading, note
+from studio.models.rows import PanelRow, RowStyle, colour_of_value, editable_fact, heading, note
 from studio.models.session import Session
 from studio.widgets.view import RowListView
+
+_MAX_INSTANCES: Final = 100
 
 
 class StateView(RowListView):
     """Lists the facts, and marks those that differ from the initial state or the last decision's.
 
     Editing a value sets it in the game, if the view is at the present and the game allows it.
-    Otherwise it changes the what-if.
+    Otherwise it changes the what-if. While the graph folds schemas, the instances of a predicate
+    are listed under it, without those that are false and unchanged.
     """
 
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
@@ -29,7 +37,7 @@ class StateView(RowListView):
         moment, what_if = self.session.moment, self.session.what_if
         if moment is None or what_if is None or self.session.live is not None:
             return None
-        return moment.state.schema, moment.state.row, what_if.changes
+        return moment.state.schema, moment.state.row, what_if.changes, self._folded_schemas
 
     def rows(self) -> list[PanelRow]:
         moment, live = self.session.moment, self.session.live
@@ -56,10 +64,36 @@ class StateView(RowListView):
         live = self.session.live
         return live is not None and live.held_at is None and live.allows(Control.SET_FACT)
 
+    @property
+    def _folded_schemas(self) -> dict[str, list[str]]:
+        """The instances of each predicate that the graph draws as one node."""
+        shown, domain = self.session.graph_state.filter, self.session.domain
+        if domain is None or shown.folding is not Folding.SCHEMA:
+            return {}
+        return {n: some for n, some in schemas_of(domain).facts.items() if n not in shown.opened}
+
     def _fact_rows(self, state: State, before: State) -> Iterator[PanelRow]:
-        changed = self.session.what_if.changes.state if self.session.what_if else {}
-        for fact, value, old in zip(state.schema.facts, state.row, before.row, strict=True):
-            colour = "changed" if fact.name in changed else colour_of_value(value)
-            node, editable = GraphNode(NodeKind.FACT, fact.name), editable_fact(fact, value)
-            shown, marked = format_value(value), value != old
-            yield PanelRow(fact.name, shown, colour, target=node, marked=marked, editable=editable)
+        what_if = self.session.what_if.changes if self.session.what_if else WhatIf()
+        old, schemas = dict(zip(before, before.row, strict=True)), self._folded_schemas
+
+        def row(name: str) -> PanelRow:
+            shown = fact_row(state.schema.fact(name), state[name], what_if)
+            return shown if state[name] == old[name] else replace(shown, marked=True)
+
+        instances = {name for names in schemas.values() for name in names}
+        yield from (row(name) for name in state if name not in instances)
+        for schema, names in schemas.items():
+            listed = [n for n in names if state[n] is not False or old[n] or n in what_if.state]
+            text, node = (
+                f"{min(len(listed), _MAX_INSTANCES):,} of {len(names):,}",
+                GraphNode(NodeKind.BUNDLE, schema),
+            )
+            yield PanelRow(schema, text, colour="dim", style=RowStyle.ENTRY, target=node)
+            yield from (row(name).indented() for name in listed[:_MAX_INSTANCES])
+
+
+def fact_row(fact: FactSpec, value: Value, what_if: WhatIf) -> PanelRow:
+    """Return a row with a fact's name and its editable value."""
+    colour = "changed" if fact.name in what_if.state else colour_of_value(value)
+    node, editable = GraphNode(NodeKind.FACT, fact.name), editable_fact(fact, value)
+    return PanelRow(fact.name, format_value(value), colour, target=node, editable=editable)

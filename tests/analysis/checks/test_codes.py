@@ -24,6 +24,28 @@ CLIMB = "actions: {Up: {effects: N += 1, cost: 2}}\n"
 TWO_STEPS = "actions: {One: {effects: A}, Two: {requires: A, effects: B}}\n"
 EAT = "Eat: {requires: A, effects: [not A, B]}"
 TREES = "targets: {Tree: {oak: {position: [1, 0]}, elm: {position: [5, 0]}}}\n"
+WOODS = """targets:
+  Tree: {oak: {position: [1, 0], logs: 2, ripe: false}, elm: {position: [5, 0], logs: 1, ripe: false}}
+  Hut: {hut: {position: [0, 4], built: false}}
+"""
+FELL = "Fell: {target: Tree, go: true, requires: target.logs >= 1, effects: [target.logs -= 1, N += 1]}"
+BUILD = "Build: {target: Hut, go: true, effects: target.built}"
+WANT_HUT = "goals: {G: {target: Hut, wants: target.built}}"
+NOISE = "remember: {noise: {seconds: 5, known: A}}\n"
+
+
+def on_trees(*keys, others=""):
+    return WOODS + f"actions: {{P: {{target: Tree, {', '.join(keys)}}}, {others}}}\n"
+
+
+def shelter(actions, first="when: C, wants: A", second="wants: N > start(N)"):
+    """`Duck` meets the goal G, and `actions` serve the lesser goal H."""
+    goals = f"G: {{{first}, priority: 90}}, H: {{{second}, priority: 50}}"
+    return f"actions: {{Duck: {{effects: A}}, {actions}}}\ngoals: {{{goals}}}"
+
+
+CHOP = "Chop: {effects: [N += 1, not A]}"
+LEAVE = "Leave: {requires: A, effects: not A}, Chop: {requires: not A, effects: N += 1}"
 
 
 def twins(first, second):
@@ -41,7 +63,38 @@ FIRES = {
             "frees its Tree after 2 s",
         ),
     ],
-    "negative-cost": [("actions: {P: {effects: A, cost: E - 10}}", "P", "raised to the floor")],
+    "negative-cost": [
+        ("actions: {P: {effects: A, cost: E - 10}}", "P", "raised to the floor"),
+        (on_trees("go: true", "cost: 1 - target.logs"), "P", "'P(oak)' costs -1, which is raised to 0"),
+    ],
+    "no-candidate": [
+        (on_trees("requires: target.logs >= 3", others=FELL), "P", "no listed Tree meets"),
+        (on_trees("requires: target.logs >= 3", "effects: target.logs += 1"), "P", "logs >= 3"),
+        (on_trees("effects: At = target", others="Q: {requires: At.ripe}"), "Q", "`At.ripe`"),
+        (WOODS + "goals: {G: {target: Tree, wants: [A, target.ripe]}}", "G", "wants `target.ripe`"),
+    ],
+    "goal-undone": [
+        (shelter(CHOP), "G", "but with C = true, goal 'G' is met and at once undone"),
+        (shelter(LEAVE), "G", "chooses 'H', whose step 'Leave' undoes it"),
+        (shelter(LEAVE, "wants: A"), "G", "`hold: true`"),
+        (shelter(CHOP, second="when: E < 20, wants: N > start(N)"), "G", "E = 19"),
+        (
+            WOODS + shelter(
+                "Walk: {target: [Tree, Hut], effects: At = target, cost: 'distance(At, target)'},"
+                "Chop: {target: Tree, requires: At == target, effects: N += 1}",
+                "when: C, wants: At == hut",
+            ),
+            "G",
+            "'Walk(oak)'",
+        ),
+        (
+            WOODS + shelter(
+                FELL + ", Home: {target: Hut, go: true}", "when: C, wants: 'distance(none, hut) < 1'"
+            ),
+            "G",
+            "'Fell(oak)'",
+        ),
+    ],
     "no-effects": [
         ("actions: {Idle: {}}", "Idle", "has no effects"),
         ("actions: {Idle: {then: A}}", "Idle", "does not see `then`"),
@@ -73,6 +126,7 @@ FIRES = {
         ("actions: {P: {requires: N < 5, effects: N += 1}}\ngoals: {G: {wants: N > 5}}", "G", "N"),
         ("actions: {P: {effects: B, then: A}}\n" + WANT_A, "G", "its search never sees"),
         (TWO_STEPS + WANT_A + "\nmodes: {P: {goals: G}, Q: {actions: One}}", "G", "never sees"),
+        (WOODS + WANT_HUT, "G", "wants `target.built`, and no effect"),
     ],
     "dead-action": [
         ("actions: {P: {requires: [A, E > 100]}}", "P", "requires `E > 100`, which can never"),
@@ -83,6 +137,8 @@ FIRES = {
     "useless-action": [
         ("actions: {P: {effects: A}, Q: {requires: not B, effects: B}}\n" + WANT_A, "Q", "`B = t"),
         ("actions: {P: {effects: not A}}\n" + WANT_A, "P", "helps no goal"),
+        (on_trees("effects: target.ripe", others=BUILD) + WANT_HUT, "P", "`target.ripe = true`"),
+        (on_trees("go: true", others=BUILD) + WANT_HUT, "P", "its travel"),
         (SPEND + "goals: {G: {wants: not Tired}}", "Work", "`E -= 25`"),
         (
             TWO_STEPS + "goals: {G: {wants: B}}\nmodes: {P: {goals: G}, Q: {actions: One}}",
@@ -95,6 +151,7 @@ FIRES = {
         (twins("cost: 1", "cost: 1"), "Q", "so can 'P'"),
         (twins("requires: [E > 50, B]", "requires: not Tired"), "P", "never needed"),
         (twins("cost: 2 + E / 10", "cost: 2"), "P", "costs no more"),
+        (on_trees("effects: target.ripe, cost: 2", others="Q: {target: Tree, effects: target.ripe}"), "P", "'Q'"),
     ],
     "never-provided": [(f"actions: {{{EAT}}}\ngoals: {{G: {{wants: B}}}}", "A", "use it up")],
     "unused-fact": [
@@ -117,6 +174,7 @@ FIRES = {
             "N",
             "Get > Owe for ever while 'N' falls",
         ),
+        (on_trees("go: true, effects: N += 2") + "goals: {G: {wants: N == 7}}", "N", "P(oak)"),
     ],
     "overestimating-heuristic": [
         (CLIMB + "goals: {G: {wants: N >= 3, heuristic: 9 - 3 * N}}", "G", "gives 9, but a plan"),
@@ -151,6 +209,12 @@ FIRES = {
             "G",
             "'Go(oak)' makes",
         ),
+        (
+            WOODS + f"actions: {{{FELL}}}\n"
+            "goals: {G: {target: Tree, wants: target.logs == 0, when: target.logs >= 2}}",
+            "G",
+            "'Fell(oak)' makes",
+        ),
     ],
     "unreachable-mode": [
         ("modes: {P: {}, Q: {transitions: {to: P}}}", "Q", "no transition leads to it"),
@@ -184,7 +248,28 @@ SILENT = {
         TREES + "reserve: {Tree: {timeout: 2}}\nactions: {P: {effects: A, duration: 3}}",
     ],
     "negative-cost": ["actions: {P: {requires: E >= 10, effects: A, cost: E - 10}}"],
-    "no-effects": [SPEND],
+    "no-effects": [SPEND, on_trees("effects: target.ripe"), on_trees("go: true")],
+    "no-candidate": [
+        on_trees("requires: target.logs >= 2"),
+        on_trees("requires: target.logs == 0", others=FELL),
+        on_trees("requires: target.logs >= N + 3"),
+        "actions: {P: {target: Tree, requires: target.ripe}}",
+        on_trees("requires: target.ripe") + "goals: {G: {target: Tree, when: target.ripe}}",
+        on_trees("requires: target.ripe") + "tests: {t: {targets: {Tree: {ash: {ripe: true}}}}}",
+    ],
+    "goal-undone": [
+        shelter(CHOP, "when: C, wants: A, hold: true"),
+        shelter(LEAVE, "when: C, wants: A, hold: true"),
+        shelter(CHOP, "when: [C, not A], wants: A"),
+        shelter(CHOP, "when: C, wants: A, cooldown: 30"),
+        shelter("Chop: {effects: [N += 1, not A, not C]}"),
+        # Eat and work
+        shelter(CHOP, "wants: A"),
+        shelter("Eat: {effects: E += 10}, Work: {effects: [E -= 10, N += 1]}", "when: C, wants: E >= 50"),
+        # Fetch and deliver
+        shelter("Deliver: {requires: A, effects: [not A, N += 1]}"),
+        shelter("Load: {requires: A, effects: [not A, B]}, Drive: {requires: B, effects: N += 1}"),
+    ],
     "no-conditions": [WANT_A, "goals: {G: {wants: Maybe >= Maybe}}"],
     "contradiction": [
         "actions: {P: {requires: [X > 1, X < 2, A or B, not A]}}",
@@ -202,6 +287,7 @@ SILENT = {
         TWO_STEPS + "goals: {G: {wants: [B, C], when: C}}",
         "actions: {P: {effects: B, then: A}}\ngoals: {G: {wants: [A, B]}}",
         "actions: {Go: {target: Tree, effects: At = target}}\ngoals: {G: {wants: At == ash}}",
+        WOODS + f"actions: {{{BUILD}}}\n" + WANT_HUT,
     ],
     "dead-action": [
         "actions: {P: {requires: [C, E >= 100], effects: [Maybe += 1, E += 500], cost: 1 / N}}",
@@ -214,6 +300,10 @@ SILENT = {
         "actions: {Oil: {effects: B}, P: {effects: A, cost: 1 if B else 9}}\n" + WANT_A,
         "actions: {Arm: {effects: Maybe = 0}, P: {effects: [A, Maybe += 1]}}\n" + WANT_A,
         "actions: {Jump: {effects: N = 3}, Up: {effects: N += 1}}\ngoals: {G: {wants: N > 5}}",
+        WOODS + f"actions: {{{BUILD}}}\n" + WANT_HUT,
+        on_trees("effects: target.logs += 1", others=FELL) + "goals: {G: {wants: N >= 9}}",
+        on_trees("effects: At = target", others="Q: {effects: N += At.logs}") + "goals: {G: {wants: N >= 9}}",
+        on_trees("go: true") + "goals: {G: {wants: 'distance(none, elm) < 1'}}",
     ],
     "dominated-action": [
         twins("cost: 2", "cost: 1, requires: B"),
@@ -222,6 +312,8 @@ SILENT = {
         twins("cost: 2", "cost: 1, cooldown: 5"),
         twins("cost: 2", "cost: 1, target: Tree"),
         twins("cost: 2", "cost: 1, abort_when: B"),
+        twins("cost: 2, target: Tree", "cost: 1, target: Tree, go: true"),
+        on_trees("effects: [A, target.ripe], cost: 2", others="Q: {target: Tree, effects: A}"),
         twins("cost: 2", "cost: 1") + WANT_A + "\nmodes: {R: {actions: Q}, S: {}}",
     ],
     "never-provided": [
@@ -229,14 +321,17 @@ SILENT = {
         f"actions: {{{EAT}, Cook: {{effects: C, then: A}}}}",
         f"actions: {{{EAT}}}\ngoals: {{G: {{wants: B, when: A}}}}",
         "actions: {Eat: {requires: A, effects: B}}",
+        NOISE + f"actions: {{{EAT}}}",
     ],
     "unused-fact": [
         "actions: {P: {requires: [A, Tired], abort_when: B, cost: 'X + distance(At, none)'}}\n"
-        "modes: {Q: {on_enter: N = M, transitions: {to: R, when: [C, Maybe > 1]}}, R: {}}"
+        "modes: {Q: {on_enter: N = M, transitions: {to: R, when: [C, Maybe > 1]}}, R: {}}",
+        NOISE + "actions: {P: {target: Tree, requires: [B, C, Tired, Maybe > X, At.tall], effects: target.n = N + M}}",
     ],
     "unbounded-growth": [
         "actions: {P: {effects: [B, N += 1]}, Q: {requires: B, effects: A}}\n" + WANT_A,
         CLIMB + "goals: {G: {wants: N >= 1000}}",
+        WOODS + f"actions: {{{FELL}}}\ngoals: {{G: {{wants: N == 7}}}}",
         "actions: {Up: {requires: N < 1000, effects: N += 2}}\ngoals: {G: {wants: N == 7}}",
         "actions: {Up: {requires: E > 0, effects: [N += 2, E -= 1]}}\ngoals: {G: {wants: N == 7}}",
     ],
@@ -268,6 +363,8 @@ SILENT = {
         "tests:\n  any: {uses: Chop, plan: [Chop], cost: 1}\n"
         "  claimed: {claims: [oak], uses: Chop(elm), avoids: Chop(oak)}\n"
         "  other: {targets: {Tree: {ash: {position: [0, 3]}}}, plan: [Chop(ash)], cost: 3}",
+        WOODS + f"actions: {{{FELL}}}\ngoals: {{G: {{wants: N >= 3}}}}\n"
+        "tests: {t: {plan: [Fell(oak), Fell(oak), Fell(elm)], cost: 8}}",
     ],
 }
 
