@@ -9,6 +9,7 @@ from goap.analysis.axes import Axis, axis_of
 from goap.analysis.sweep import sweep
 from goap.model.state import Context
 from goap.search.problem import WhatIf
+from tests.support.hauling import HAULING
 
 TEXT = """
 facts:
@@ -130,3 +131,26 @@ def test_sweep_on_the_calling_thread_can_be_cancelled():
 def test_one_fact_twice_is_refused():
     with pytest.raises(goap.GoapError, match="'Hunger' twice"):
         sweep(DOMAIN, X, Axis("Hunger", (1,)))
+
+
+def test_a_sweep_travels_and_keeps_a_held_goal():
+    domain = goap.loads(HAULING.replace("Logs += 1]", "Logs += 1, not Sheltered]"))
+    result = sweep(domain, axis_of(domain, "Storm"), axis_of(domain, "Sheltered"))
+    assert [[cell.plan.goal for cell in row] for row in result.rows] == [
+        ["Stock", "Hide"],
+        ["Stock", "Haul"],
+    ]
+    assert result.rows[0][0].plan.cost == 10
+    assert result.rows[1][1].blocked == "Stock"
+
+
+def test_the_axis_of_a_target_fact_has_the_candidates_that_it_can_name():
+    domain = goap.loads(HAULING)
+    result = sweep(
+        domain, axis_of(domain, "Holding"), axis_of(domain, "Storm"), WhatIf(goal="Haul")
+    )
+    assert result.x.values == (None, "red")
+    assert [cell.plan.steps for cell in result.rows[0]] == [
+        ("Lift(red)", "Tip(bin)"),
+        ("Tip(bin)",),
+    ]

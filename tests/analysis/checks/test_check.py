@@ -4,7 +4,9 @@ import goap
 from goap.analysis.checks import check
 from goap.formats.document import from_document, to_document
 from goap.formats.load import sample_names
+from tests.support.hauling import with_trees
 from tests.support.outside_data import ROOT, expected
+from tests.support.random_worlds import random_world
 
 FAULTY = goap.loads("""
 facts: {Spare: 0, Idle: 0, Done: false}
@@ -97,3 +99,21 @@ def test_no_error_is_found_in_a_public_goal_that_has_a_plan(case):
     domain = goap.load(ROOT / "cases" / case["file"])
     errors = check(domain, only=["unreachable-goal", "contradiction", "no-conditions"])
     assert case["status"] != "found" or case["goal"] not in [error.subject for error in errors]
+
+
+def test_a_fault_of_one_far_candidate_among_a_thousand_is_found():
+    source = with_trees(1000).replace("[1019, 9], logs: 3", "[1019, 9], logs: 9")
+    assert check(goap.loads(source)) == []
+    (finding,) = check(goap.loads(source.replace("Fell: {", "Fell: {cost: 5 - target.logs, ")))
+    assert "'Fell(t999)' costs -4" in finding.message
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_random_world_with_a_plan_has_no_error_and_needs_no_useless_action(seed):
+    domain = random_world(seed)
+    findings, plan = check(domain), goap.plan(domain, goal="Goal")
+    useless = [finding.subject for finding in findings if finding.code == "useless-action"]
+    without = goap.plan(domain, goal="Goal", disabled=useless)
+    assert bool(without) == bool(plan)
+    assert without.cost == plan.cost or not (plan.optimal and without.optimal)
+    assert not plan.steps or ("unreachable-goal", "Goal") not in summary(findings)

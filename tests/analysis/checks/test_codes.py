@@ -25,10 +25,13 @@ TWO_STEPS = "actions: {One: {effects: A}, Two: {requires: A, effects: B}}\n"
 EAT = "Eat: {requires: A, effects: [not A, B]}"
 TREES = "targets: {Tree: {oak: {position: [1, 0]}, elm: {position: [5, 0]}}}\n"
 WOODS = """targets:
-  Tree: {oak: {position: [1, 0], logs: 2, ripe: false}, elm: {position: [5, 0], logs: 1, ripe: false}}
+  Tree:
+    oak: {position: [1, 0], logs: 2, ripe: false}
+    elm: {position: [5, 0], logs: 1, ripe: false}
   Hut: {hut: {position: [0, 4], built: false}}
 """
-FELL = "Fell: {target: Tree, go: true, requires: target.logs >= 1, effects: [target.logs -= 1, N += 1]}"
+FELL = """Fell: {target: Tree, go: true, requires: target.logs >= 1,
+  effects: [target.logs -= 1, N += 1]}"""
 BUILD = "Build: {target: Hut, go: true, effects: target.built}"
 WANT_HUT = "goals: {G: {target: Hut, wants: target.built}}"
 NOISE = "remember: {noise: {seconds: 5, known: A}}\n"
@@ -65,7 +68,11 @@ FIRES = {
     ],
     "negative-cost": [
         ("actions: {P: {effects: A, cost: E - 10}}", "P", "raised to the floor"),
-        (on_trees("go: true", "cost: 1 - target.logs"), "P", "'P(oak)' costs -1, which is raised to 0"),
+        (
+            on_trees("go: true", "cost: 1 - target.logs"),
+            "P",
+            "'P(oak)' costs -1, which is raised to 0",
+        ),
     ],
     "no-candidate": [
         (on_trees("requires: target.logs >= 3", others=FELL), "P", "no listed Tree meets"),
@@ -79,7 +86,8 @@ FIRES = {
         (shelter(LEAVE, "wants: A"), "G", "`hold: true`"),
         (shelter(CHOP, second="when: E < 20, wants: N > start(N)"), "G", "E = 19"),
         (
-            WOODS + shelter(
+            WOODS
+            + shelter(
                 "Walk: {target: [Tree, Hut], effects: At = target, cost: 'distance(At, target)'},"
                 "Chop: {target: Tree, requires: At == target, effects: N += 1}",
                 "when: C, wants: At == hut",
@@ -88,8 +96,10 @@ FIRES = {
             "'Walk(oak)'",
         ),
         (
-            WOODS + shelter(
-                FELL + ", Home: {target: Hut, go: true}", "when: C, wants: 'distance(none, hut) < 1'"
+            WOODS
+            + shelter(
+                FELL + ", Home: {target: Hut, go: true}",
+                "when: C, wants: 'distance(none, hut) < 1'",
             ),
             "G",
             "'Fell(oak)'",
@@ -151,7 +161,13 @@ FIRES = {
         (twins("cost: 1", "cost: 1"), "Q", "so can 'P'"),
         (twins("requires: [E > 50, B]", "requires: not Tired"), "P", "never needed"),
         (twins("cost: 2 + E / 10", "cost: 2"), "P", "costs no more"),
-        (on_trees("effects: target.ripe, cost: 2", others="Q: {target: Tree, effects: target.ripe}"), "P", "'Q'"),
+        (
+            on_trees(
+                "effects: target.ripe, cost: 2", others="Q: {target: Tree, effects: target.ripe}"
+            ),
+            "P",
+            "'Q'",
+        ),
     ],
     "never-provided": [(f"actions: {{{EAT}}}\ngoals: {{G: {{wants: B}}}}", "A", "use it up")],
     "unused-fact": [
@@ -265,7 +281,9 @@ SILENT = {
         shelter("Chop: {effects: [N += 1, not A, not C]}"),
         # Eat and work
         shelter(CHOP, "wants: A"),
-        shelter("Eat: {effects: E += 10}, Work: {effects: [E -= 10, N += 1]}", "when: C, wants: E >= 50"),
+        shelter(
+            "Eat: {effects: E += 10}, Work: {effects: [E -= 10, N += 1]}", "when: C, wants: E >= 50"
+        ),
         # Fetch and deliver
         shelter("Deliver: {requires: A, effects: [not A, N += 1]}"),
         shelter("Load: {requires: A, effects: [not A, B]}, Drive: {requires: B, effects: N += 1}"),
@@ -302,7 +320,8 @@ SILENT = {
         "actions: {Jump: {effects: N = 3}, Up: {effects: N += 1}}\ngoals: {G: {wants: N > 5}}",
         WOODS + f"actions: {{{BUILD}}}\n" + WANT_HUT,
         on_trees("effects: target.logs += 1", others=FELL) + "goals: {G: {wants: N >= 9}}",
-        on_trees("effects: At = target", others="Q: {effects: N += At.logs}") + "goals: {G: {wants: N >= 9}}",
+        on_trees("effects: At = target", others="Q: {effects: N += At.logs}")
+        + "goals: {G: {wants: N >= 9}}",
         on_trees("go: true") + "goals: {G: {wants: 'distance(none, elm) < 1'}}",
     ],
     "dominated-action": [
@@ -326,7 +345,9 @@ SILENT = {
     "unused-fact": [
         "actions: {P: {requires: [A, Tired], abort_when: B, cost: 'X + distance(At, none)'}}\n"
         "modes: {Q: {on_enter: N = M, transitions: {to: R, when: [C, Maybe > 1]}}, R: {}}",
-        NOISE + "actions: {P: {target: Tree, requires: [B, C, Tired, Maybe > X, At.tall], effects: target.n = N + M}}",
+        NOISE
+        + "actions: {P: {target: Tree, requires: [B, C, Tired, Maybe > X, At.tall],"
+        " effects: target.n = N + M}}",
     ],
     "unbounded-growth": [
         "actions: {P: {effects: [B, N += 1]}, Q: {requires: B, effects: A}}\n" + WANT_A,

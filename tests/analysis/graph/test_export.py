@@ -6,6 +6,7 @@ import pytest
 
 import goap
 from goap.analysis.graph.export import export
+from tests.support.hauling import HAULING
 
 WOODCUTTER = goap.sample("woodcutter")
 NAMES = ["<b>x</b>", 'a"b', "x\\N", "&lt;&#65;", "end\\", "*é* #9; ]]>", "`a` * b"]
@@ -90,3 +91,11 @@ def test_export_that_fails_writes_nothing(tmp_path, name, cancelled, cause):
     with pytest.raises(goap.GoapError, match=cause):
         export(WOODCUTTER, tmp_path / name, cancelled=lambda: cancelled)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", [".dot", ".mmd"])
+def test_kinds_travel_and_held_goals_are_exported(tmp_path, suffix):
+    export(goap.loads(HAULING), tmp_path / f"g{suffix}")
+    source = (tmp_path / f"g{suffix}").read_text(encoding="utf-8")
+    for text in ("2 candidates", "goes to Tree", "held", "logs − 1"):
+        assert text in source

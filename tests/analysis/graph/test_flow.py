@@ -10,6 +10,7 @@ from goap.analysis.graph.model import (
     domain_graph,
 )
 from goap.formats.load import loads, sample
+from tests.support.hauling import HAULING
 
 
 def flow_of(text, options=None):
@@ -181,3 +182,23 @@ def test_a_stock_leads_from_what_fills_it_to_what_spends_it():
     """)
     earning = {("Gather", "Eggs"), ("Eggs", "Sell"), ("Sell", "Sold"), ("Sold", "Earn")}
     assert set(edges(flow)) == earning | {("Eat", "Hunger"), ("Hunger", "Live")}
+
+
+def test_a_kind_has_edges_to_what_takes_it_and_from_what_changes_it():
+    drawn = edges(flow_graph(domain_graph(loads(HAULING))))
+    assert (drawn["Tree", "Fell"], drawn["Fell", "Tree"]) == ("logs ≥ 1", "logs − 1")
+    assert (drawn["Crate", "Lift"], drawn["Lift", "Crate"]) == ("not lifted", "lifted")
+    assert drawn["Bin", "Tip"] == ""
+    assert drawn["Crate", "Tip"] == "Holding.weight ≥ 1"
+    assert ("Tip", "Bin") not in drawn
+
+
+def test_notes_name_the_kind_the_travel_and_a_held_goal():
+    flow = flow_graph(domain_graph(loads(HAULING)))
+    notes = {node.name: note for node, note in flow.nodes(data="note") if note}
+    assert notes == {
+        "Fell": "goes to Tree",
+        "Lift": "goes to Crate",
+        "Tip": "on Bin",
+        "Hide": "held",
+    }

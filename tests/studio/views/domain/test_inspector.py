@@ -1,3 +1,6 @@
+from tests.support.hauling import HAULING, with_trees
+
+
 def test_an_action_shows_its_conditions_effects_cost_and_source_line(user):
     user.open("woodcutter")
     user.click_node("ChopWood")
@@ -31,3 +34,86 @@ def test_modes_are_among_the_readers_and_writers_of_a_fact(user):
     assert user.read(user.window.panels.inspector)["Switch to Alert"] == "when SeesIntruder"
     user.click_row(user.window.panels.state.row_list, "AlarmRaised")
     assert user.read(user.window.panels.inspector)["Entering Patrol"] == "not AlarmRaised"
+
+
+def test_the_plan_splits_each_step_into_travel_and_work(user, domain_file):
+    user.open(domain_file(HAULING))
+    shown = user.read(user.window.panels.inspector)
+    assert shown["PLAN"] == "travel\twork"
+    assert (shown["1   Fell(ash)"], shown["3   Fell(oak)"]) == ("3\t1", "0\t1")
+    assert shown["In all"] == "7\t3"
+
+
+def test_an_action_shows_its_travel_and_its_effects_on_attributes(user, domain_file):
+    user.open(domain_file(HAULING))
+    user.click_node("Fell")
+    shown = user.read(user.window.panels.inspector)
+    assert (shown["Target"], shown["Cost"], shown["Travel"]) == ("ash", "1", "1 × distance = 3")
+    assert (shown["target.logs ≥ 1"], shown["target.logs"]) == ("✓ 1", "1 → 0")
+
+    user.click_node("Lift")
+    assert user.read(user.window.panels.inspector)["not target.lifted"] == "1 of 1"
+    user.click_node("Hide")
+    assert "HELD" in user.read(user.window.panels.inspector)
+    user.click_row(user.window.panels.state.row_list, "Fear")
+    assert user.read(user.window.panels.inspector)["Memory of wolf"] == "confidence, for 8 s"
+
+
+def test_a_kind_with_a_thousand_candidates_is_summarised(user, domain_file):
+    user.open(domain_file(with_trees(998)))
+    assert user.look("Tree").detail == "× 1,000"
+    assert len(user.window.panels.decision.row_list.rows) < 20
+    user.click_node("Tree")
+    inspector = user.window.panels.inspector
+    shown = user.read(inspector)
+    assert (shown["Tree"], shown["logs"]) == ("1,000 candidates", "0 to 3")
+    assert (shown["Capacity"], shown["When full"]) == ("2", "barred")
+    assert (shown["Clear"], shown["Fell"], shown["oak"]) == ("logs = 0", "logs − 1", "5")
+    assert len(shown) < 40
+
+
+def test_an_attribute_of_a_candidate_is_changed_in_the_what_if(user, domain_file):
+    user.open(domain_file(HAULING))
+    inspector = user.window.panels.inspector
+    user.click_node("Tree")
+    user.click_row(inspector.row_list, "ash")
+    user.change(inspector, "logs", "3")
+    assert user.strip() == "Stock: Fell(ash) ×3"
+    assert user.read(user.window.panels.what_if)["ash.logs"] == "1 → 3"
+
+
+def test_pddl_instances_are_folded_and_listed(user, domain_file):
+    domain = domain_file(
+        """(define (domain d) (:predicates (at ?x) (road ?x ?y))
+        (:action walk :parameters (?x ?y) :precondition (and (at ?x) (road ?x ?y))
+         :effect (and (at ?y) (not (at ?x)))))""",
+        "d.pddl",
+    )
+    problem = domain_file(
+        """(define (problem p) (:domain d) (:objects a b c d)
+        (:init (at a) (road a b) (road b a) (road b c) (road c d)) (:goal (at d)))""",
+        "p.pddl",
+    )
+    user.open(domain, problem)
+    panels = user.window.panels
+    assert user.steps() == {"walk(…)": "1–3"}
+    assert user.look("at(…)").detail == "1 of 4"
+    assert user.read(panels.state) == {
+        "STATE": "click to change",
+        "at(…)": "1 of 4",
+        "at(a)": "true",
+    }
+
+    user.click_node("at(…)")
+    user.change(panels.inspector, "at(c)")
+    assert user.strip() == "Goal: walk(c, d)"
+    user.click_node("walk(…)")
+    assert user.read(panels.inspector)["walk(c, d)"] == "step 1"
+    user.click_row(panels.inspector.row_list, "walk(b, c)")
+    assert user.read(panels.inspector)["at(b)"] == "✗ false"
+    assert user.look("walk(…)").selected
+    user.click_row(panels.inspector.row_list, "at(b)")
+    assert user.read(panels.inspector)["walk(a, b)"] == "at(b)"
+
+    user.choose("Fold", "nothing")
+    assert user.steps() == {"walk(c, d)": "1"}
