@@ -25,6 +25,8 @@ def find_conditions_without_candidate(context: CheckContext) -> Iterator[Finding
     If a goal's `when` is such a condition, the game is assumed to change those attributes.
     """
     domain = context.domain
+    if not domain.targets:
+        return
     sensed = {
         read.attribute
         for goal in domain.goals.values()

@@ -72,8 +72,8 @@ def find_facts_never_provided(context: CheckContext) -> Iterator[Finding]:
     for action in context.cancellable(domain.actions.values()):
         required = (t for t in action.requires if isinstance(t, Ref) and t.name in suspects)
         for fact in (t for t in required if not domain.initial[t.name] and not t.at_start):
+            suspects.discard(fact.name)
             if not _may_become_true(context, fact, writes[fact.name]):
-                suspects.discard(fact.name)
                 message = (
                     f"Action '{action.name}' needs '{fact.name}', which is initially false; "
                     "effects use it up, but none makes it true."
