@@ -85,5 +85,5 @@ def edge_label(item: Term | AnyEffect, fact: str) -> str:
             own = (edge_label(part, fact) for part in parts if fact in reads(part))
             return f"or {next(own, '')}".strip()
         case Op(_, (Ref(name), *_)) if name == fact and format_short(item).startswith(f"{fact} "):
-            return format_short(item).removeprefix(f"{fact} ")
+            return format_short(item).removeprefix(f"{fact} ").replace(f"start({fact})", "start")
     return ""

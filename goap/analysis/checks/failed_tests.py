@@ -18,7 +18,9 @@ from goap.search.result import Status, format_steps
 def find_failed_tests(context: CheckContext) -> Iterator[Finding]:
     """Run the domain's own `tests` with a default agent's limits, and report each that fails."""
     callbacks = (term for term in all_terms(context.domain) if type(term) is Callback)
-    if context.domain.tests and not all(callback.function or callback.stand_in for callback in callbacks):
+    if context.domain.tests and not all(
+        callback.function or callback.stand_in for callback in callbacks
+    ):
         return  # The domain came from another process, without the code of its callables.
     for test in context.cancellable(context.domain.tests.values()):
         problem = WhatIf.of(test).apply(context.domain)

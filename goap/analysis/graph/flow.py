@@ -33,7 +33,7 @@ from goap.model.domain import Domain
 FlowGraph: TypeAlias = "nx.DiGraph[GraphNode]"
 
 HUB_DEGREE: Final = 6
-"""A fact with more edges than this is a hub. Half as many are enough if nothing writes it."""
+"""A fact or a kind with more edges is a hub. Half as many are enough for a fact never written."""
 _HUB_DEGREE_IN_PLAN: Final = 4
 """The lower limit for a drawing of one plan, which should stay a narrow chain."""
 _MAX_CHAIN_NODES: Final = 9
@@ -125,7 +125,7 @@ def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGra
         note = graph.nodes[node]["note"] if node in graph else ""
         flow.nodes[node].update(note=note, badges={}, instances=0)
     for dep in sorted(badged, key=lambda dep: dep.relation is not Relation.REQUIRES):
-        if dep.owner in flow:
+        if dep.owner in flow and dep.relation is not Relation.TAKES:  # The note names the kind.
             flow.nodes[dep.owner]["badges"][_badge_text(graph, dep)] = dep.kind
     return flow
 
@@ -249,24 +249,29 @@ def _folded_nodes(graph: DomainGraph, options: GraphFilter) -> dict[GraphNode, G
 def _separate_hub_edges(
     deps: list[Dependency], options: GraphFilter, bundle_of: dict[GraphNode, GraphNode]
 ) -> tuple[list[Dependency], list[Dependency]]:
-    """Return the dependencies that stay edges, and those of hub facts, which become badges."""
+    """Return the dependencies that stay edges, and those of hubs, which become badges.
+
+    An action that takes many kinds of target, as a walk does, is a hub too.
+    """
     links = {(dep.fact, bundle_of.get(dep.owner, dep.owner)) for dep in deps}
     degree = Counter(fact for fact, _ in links)
     written = {dep.target for dep in deps}
     split = {dep.fact.base for dep in deps if dep.fact.value is not None}
     wanted = {dep.source for dep in deps if dep.relation is Relation.WANTS}
+    kinds_taken = Counter(dep.owner for dep in deps if dep.relation is Relation.TAKES)
     hub_degree = HUB_DEGREE if options.steps is None else _HUB_DEGREE_IN_PLAN
 
     def is_badge(dep: Dependency) -> bool:
         fact, owner = dep.fact, dep.owner
         if fact.base in bundle_of or owner in bundle_of or owner.kind is NodeKind.FACT:
             return False
-        if fact.kind is NodeKind.TARGET:
-            return False
+        if dep.relation is Relation.TAKES and kinds_taken[owner] > HUB_DEGREE // 2:
+            return degree[fact] > 1 and options.focus not in (fact, owner)
         essential = dep.relation is Relation.WANTS or (
             dep.relation is Relation.PRODUCES and (fact in wanted or options.columns)
         )
         limit = 0 if fact in split else hub_degree if fact in written else HUB_DEGREE // 2
+        limit = HUB_DEGREE if fact.kind is NodeKind.TARGET else limit
         return degree[fact] > limit and not essential and fact.base != options.focus
 
     parts: tuple[list[Dependency], list[Dependency]] = [], []

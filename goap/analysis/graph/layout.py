@@ -15,7 +15,7 @@ import networkx as nx
 
 from goap.analysis.child_process import run_python
 from goap.analysis.graph.flow import FlowGraph
-from goap.analysis.graph.model import GraphNode, NodeKind
+from goap.analysis.graph.model import GraphNode, NodeKind, Relation, enables
 from goap.model.cache import BoundedCache
 from goap.search.problem import Cancelled, never_cancelled
 
@@ -92,7 +92,7 @@ def lay_out_layers(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> Gr
 
     Edges go straight to their ends, so a long one may pass behind a node.
     """
-    by_depth: defaultdict[int, list[GraphNode]] = defaultdict(list)
+    by_depth: defaultdict[float, list[GraphNode]] = defaultdict(list)
     for node, depth in _depths(flow).items():
         by_depth[depth].append(node)
     columns = [by_depth[depth] for depth in sorted(by_depth)]
@@ -236,7 +236,36 @@ def _place_isolated(
     return centres
 
 
-def _depths(flow: FlowGraph) -> dict[GraphNode, int]:
+def _depths(flow: FlowGraph) -> dict[GraphNode, float]:
+    """Return each node's distance from the goals.
+
+    A kind of target joins actions that have nothing else in common, so paths lead through it only
+    from an effect to a condition that it helps. It is placed after its first such effect.
+    """
+    chains, enablers = flow.copy(), {}
+    shown = flow.graph["bundle_of"]
+    for kind in (node for node in flow if node.kind is NodeKind.TARGET):
+        writes = [d for data in flow.pred[kind].values() for d in data["dependencies"]]
+        reads = [d for data in flow.succ[kind].values() for d in data["dependencies"]]
+        links = [
+            (shown.get(write.owner, write.owner), shown.get(read.owner, read.owner))
+            for write in writes
+            for read in reads
+            if read.relation is not Relation.TAKES and enables(write, read)
+        ]
+        chains.remove_node(kind)
+        chains.add_edges_from(links)
+        enablers[kind] = [writer for writer, reader in links if writer != reader]
+    depths: dict[GraphNode, float] = {**_path_lengths(chains)}
+    for kind, writers in enablers.items():
+        users = (depths[user] for user in nx.all_neighbors(flow, kind))
+        depths[kind] = (
+            max(depths[w] for w in writers) - 0.5 if writers else max(users, default=0) + 0.5
+        )
+    return {node: depths[node] for node in flow}
+
+
+def _path_lengths(flow: FlowGraph) -> dict[GraphNode, int]:
     """Return each node's distance from the goals: the longest path, but the shortest in a cycle."""
     depths: dict[GraphNode, int] = {}
     order = {node: index for index, node in enumerate(flow)}
@@ -255,7 +284,7 @@ def _depths(flow: FlowGraph) -> dict[GraphNode, int]:
                 if earlier in component and earlier not in depths:
                     depths[earlier] = depths[node] + 1
                     queue.append(earlier)
-    return {node: depths[node] for node in flow}
+    return depths
 
 
 def _align_rows(

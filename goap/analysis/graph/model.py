@@ -165,6 +165,13 @@ class Dependency(NamedTuple):
         return EdgeKind.REQUIRES if self.source.name in reads(*direct) else EdgeKind.CALLABLE
 
 
+def enables(write: Dependency, read: Dependency) -> bool:
+    """Return False if `write` changes an attribute in a way that cannot help `read`."""
+    if not isinstance(write.expression, AttributeEffect) or isinstance(read.expression, AnyEffect):
+        return True
+    return change_may_help(write.expression, read.expression)
+
+
 def domain_graph(domain: Domain) -> DomainGraph:
     """Return the domain's dependency graph, which is cached and read-only.
 
@@ -264,13 +271,13 @@ def _target_kinds(domain: Domain) -> dict[str, TargetKind]:
 
 
 def _note(item: Owner | TargetKind) -> str:
-    """Return a text such as `goes to Tree` for an action, or `for each Hut · held` for a goal."""
+    """Return a text such as `goes to Tree` for an action, or `held once met` for a goal."""
     if not isinstance(item, Action | Goal):
         return ""
     kinds = " or ".join(item.target) if len(item.target) <= 2 else f"{len(item.target)} kinds"
     if isinstance(item, Action):
         return kinds and f"{'goes to' if item.go else 'on'} {kinds}"
-    return " · ".join(filter(None, (kinds and f"for each {kinds}", "held" * item.hold)))
+    return " · ".join(filter(None, (kinds and f"for each {kinds}", "held once met" * item.hold)))
 
 
 def _owners(domain: Domain) -> list[Owner]:
@@ -331,8 +338,8 @@ def _read_edges(domain: Domain, owner: Owner, wanted: set[str]) -> Iterator[Depe
 def _is_guard(condition: Term, action: Action, wanted: set[str]) -> bool:
     """Return True if the precondition only stops the action from repeating.
 
-    A precondition on what the action uses up is a real one: a flag, an enum value, or an amount
-    that is not among the facts `wanted` by goals.
+    A precondition on what the action uses up is a real one: a flag, an enum value, a target, or
+    an amount that is not among the facts `wanted` by goals.
     """
     match condition:
         case Op("<" | "<=", (Ref() as fact, Const())) if any(
@@ -340,6 +347,10 @@ def _is_guard(condition: Term, action: Action, wanted: set[str]) -> bool:
         ):
             return True
         case Op(">" | ">=", (Ref(name), Const())) if name not in wanted:
+            return False
+        case Op("==", (Ref() as fact, Const(None))):
+            return any(effect.fact == fact for effect in action.effects)
+        case Op("!=", (Ref(), Const(None))):
             return False
         case Op(operator, _) if operator not in ("==", "in"):
             return value_after(action.effects, condition) is False

@@ -10,7 +10,7 @@ import networkx as nx
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.graph.flow import PLAN_RELATIONS
 from goap.analysis.graph.layout import Edge
-from goap.analysis.graph.model import Folding, GraphNode, NodeKind
+from goap.analysis.graph.model import Dependency, Folding, GraphNode, NodeKind, enables
 from goap.analysis.graph.schemas import schemas_of
 from goap.history.moment import Moment
 from goap.search.problem import WhatIf
@@ -101,7 +101,7 @@ class GraphStyle:
         first_use = {node: index for index, node in reversed(order)}
         edges: dict[Edge, bool] = {}
         for step, index in first_use.items():
-            for reader, path in _readers_of(self.drawing, step, []):
+            for reader, path in _readers_of(self.drawing, step, [], None):
                 if last_use.get(reader, -1) > index:
                     done = last_use[reader] < position
                     edges |= {edge: done and edges.get(edge, True) for edge in path}
@@ -268,17 +268,22 @@ class GraphStyle:
 
 
 def _readers_of(
-    drawing: Drawing, node: GraphNode, path: list[Edge]
+    drawing: Drawing, node: GraphNode, path: list[Edge], write: Dependency | None
 ) -> Iterator[tuple[GraphNode, list[Edge]]]:
-    """Yield each action or goal that `node` leads to through facts alone, with the edges to it."""
+    """Yield each action or goal that `node` leads to through facts alone, with the edges to it.
+
+    `path` has the edges so far, and `write` is the dependency by which it reached `node`.
+    """
     for origin in (node, node._replace(duplicate=True)):
         tail = drawing.folded(origin)
         for head, data in drawing.flow.succ[tail].items() if tail in drawing.flow else ():
             for dep in data["dependencies"]:
                 if dep.source != origin or dep.relation not in PLAN_RELATIONS:
                     continue
+                if write is not None and not enables(write, dep):
+                    continue
                 if dep.target.kind in ONE_LINE_KINDS:
-                    yield from _readers_of(drawing, dep.target, [*path, (tail, head)])
+                    yield from _readers_of(drawing, dep.target, [*path, (tail, head)], dep)
                 else:
                     yield dep.target, [*path, (tail, head)]
 

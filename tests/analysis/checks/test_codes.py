@@ -345,8 +345,7 @@ SILENT = {
     "unused-fact": [
         "actions: {P: {requires: [A, Tired], abort_when: B, cost: 'X + distance(At, none)'}}\n"
         "modes: {Q: {on_enter: N = M, transitions: {to: R, when: [C, Maybe > 1]}}, R: {}}",
-        NOISE
-        + "actions: {P: {target: Tree, requires: [B, C, Tired, Maybe > X, At.tall],"
+        NOISE + "actions: {P: {target: Tree, requires: [B, C, Tired, Maybe > X, At.tall],"
         " effects: target.n = N + M}}",
     ],
     "unbounded-growth": [

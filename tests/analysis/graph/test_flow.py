@@ -200,5 +200,5 @@ def test_notes_name_the_kind_the_travel_and_a_held_goal():
         "Fell": "goes to Tree",
         "Lift": "goes to Crate",
         "Tip": "on Bin",
-        "Hide": "held",
+        "Hide": "held once met",
     }
