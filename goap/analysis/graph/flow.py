@@ -24,6 +24,7 @@ from goap.analysis.graph.model import (
     bundle_names,
     dependencies,
     domain_graph,
+    enables,
 )
 from goap.analysis.graph.schemas import fold_instances
 from goap.analysis.notation import attribute_label, edge_label, format_short
@@ -158,13 +159,16 @@ def _apply_filter(
         kept = {focus, *(end.base for dep in drawn for end in (dep.source, dep.target))}
     elif steps is not None:
         actions = {GraphNode(NodeKind.ACTION, name) for name in steps}
-        used = (dep for dep in drawn if dep.owner in actions)
-        facts = {dep.fact for dep in used if dep.is_write or dep.fact.kind is NodeKind.FACT}
-        drawn = [
-            dep
-            for dep in drawn
-            if (dep.owner in actions if dep.owner.kind is NodeKind.ACTION else dep.fact in facts)
-        ]
+        used = [dep for dep in drawn if dep.owner in actions]
+        facts = {dep.fact for dep in used if dep.fact.kind is NodeKind.FACT}
+        changes = [dep for dep in used if dep.target.kind is NodeKind.TARGET]
+
+        def is_connected(dep: Dependency) -> bool:
+            if dep.owner.kind is NodeKind.ACTION:
+                return dep.owner in actions
+            return dep.fact in facts or any(c.fact == dep.fact and enables(c, dep) for c in changes)
+
+        drawn = [*filter(is_connected, drawn)]
         kept = {*actions, *(end.base for dep in drawn for end in (dep.source, dep.target))}
     if options.columns:
         return [node for node in graph if node in kept], [

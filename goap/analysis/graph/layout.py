@@ -15,7 +15,8 @@ import networkx as nx
 
 from goap.analysis.child_process import run_python
 from goap.analysis.graph.flow import FlowGraph
-from goap.analysis.graph.model import GraphNode, NodeKind, Relation, enables
+from goap.analysis.graph.model import GraphNode, NodeKind, enables
+from goap.expr.terms import Const, Effect
 from goap.model.cache import BoundedCache
 from goap.search.problem import Cancelled, never_cancelled
 
@@ -243,16 +244,14 @@ def _depths(flow: FlowGraph) -> dict[GraphNode, float]:
     from an effect to a condition that it helps. It is placed after its first such effect.
     """
     chains, enablers = flow.copy(), {}
-    shown = flow.graph["bundle_of"]
+    for action, fact, deps in flow.edges(data="dependencies", default=[]):
+        is_returned = flow.has_edge(fact, action) and len(flow.succ[action]) > 1
+        if is_returned and deps and all(_sets_none(dep.expression) for dep in deps):
+            chains.remove_edge(action, fact)  # Putting a thing down comes after holding it.
     for kind in (node for node in flow if node.kind is NodeKind.TARGET):
-        writes = [d for data in flow.pred[kind].values() for d in data["dependencies"]]
-        reads = [d for data in flow.succ[kind].values() for d in data["dependencies"]]
-        links = [
-            (shown.get(write.owner, write.owner), shown.get(read.owner, read.owner))
-            for write in writes
-            for read in reads
-            if read.relation is not Relation.TAKES and enables(write, read)
-        ]
+        writes = [(n, d) for n, data in flow.pred[kind].items() for d in data["dependencies"]]
+        reads = [(n, d) for n, data in flow.succ[kind].items() for d in data["dependencies"]]
+        links = [(a, b) for a, write in writes for b, read in reads if enables(write, read)]
         chains.remove_node(kind)
         chains.add_edges_from(links)
         enablers[kind] = [writer for writer, reader in links if writer != reader]
@@ -263,6 +262,10 @@ def _depths(flow: FlowGraph) -> dict[GraphNode, float]:
             max(depths[w] for w in writers) - 0.5 if writers else max(users, default=0) + 0.5
         )
     return {node: depths[node] for node in flow}
+
+
+def _sets_none(item: object) -> bool:
+    return isinstance(item, Effect) and isinstance(item.value, Const) and item.value.value is None
 
 
 def _path_lengths(flow: FlowGraph) -> dict[GraphNode, int]:

@@ -110,7 +110,7 @@ def test_pddl_instances_are_folded_and_listed(user, domain_file):
     user.click_node("walk(…)")
     assert user.read(panels.inspector)["walk(c, d)"] == "step 1"
     user.click_row(panels.inspector.row_list, "walk(b, c)")
-    assert user.read(panels.inspector)["at(b)"] == "✗ false"
+    assert "at(b) ✗ false" in user.says(panels.inspector)
     assert user.look("walk(…)").selected
     user.click_row(panels.inspector.row_list, "at(b)")
     assert user.read(panels.inspector)["walk(a, b)"] == "at(b)"
