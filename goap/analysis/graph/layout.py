@@ -186,6 +186,8 @@ def _dot_source(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> str:
     is_small = len(flow) <= _MAX_SMALL_NODES
     is_dense = flow.number_of_edges() > _DENSE_EDGES_PER_NODE * len(flow)
     rank_gap, node_gap = (0.36, 1.05) if is_small else (0.7 if is_dense else 0.3, 0.2)
+    if any(data.get("instances") for _, data in flow.nodes(data=True)):
+        rank_gap, node_gap = 0.8, 0.4  # Schemas are few, but each has many edges.
     lines = [
         f"rankdir=LR ranksep={rank_gap} nodesep={node_gap}",
         'node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
@@ -244,7 +246,8 @@ def _depths(flow: FlowGraph) -> dict[GraphNode, float]:
     from an effect to a condition that it helps. It is placed after its first such effect.
     """
     chains, enablers = flow.copy(), {}
-    for action, fact, deps in flow.edges(data="dependencies", default=[]):
+    for action, fact, data in flow.edges(data=True):
+        deps = data.get("dependencies")
         is_returned = flow.has_edge(fact, action) and len(flow.succ[action]) > 1
         if is_returned and deps and all(_sets_none(dep.expression) for dep in deps):
             chains.remove_edge(action, fact)  # Putting a thing down comes after holding it.
