@@ -4,6 +4,7 @@ name: settlement
 description: A settler farms, bakes, hauls crates, and hides from storms and wolves.
 
 selection: priority
+replan: {switch_margin: 40}  # Needs and dangers interrupt a job, but other jobs do not.
 travel: {cost: 0.25, speed: 4, reach: 1}  # So every cost is in seconds.
 
 facts:
@@ -35,7 +36,7 @@ targets:
     cottage: {position: [-4, -3]}
     lodge: {position: [5, 4]}
   Store:
-    store: {position: [0, 0], bread: 4, planks: 2, charcoal: 2, nails: 8, axes: 1}
+    store: {position: [0, 0], bread: 4, planks: 6, charcoal: 6, nails: 8, axes: 1}
   Well:
     well: {position: [-3, 2]}
   Mill:
@@ -160,19 +161,19 @@ actions:
 
 goals:
   # While a goal with `hold` is met, lesser goals can use only what is indoors.
-  Shelter: {when: Storm, wants: Indoors, hold: true, priority: 100}
+  Shelter: {when: Storm, wants: Indoors, hold: true, priority: 500}
   Defend:
     group: watch
     target: Wolf
     when: Fear > 0
     keep_while: true
     wants: not target.prowling
-    priority: 95
-  Hide: {when: Fear > 0, wants: Indoors, hold: true, priority: 90}
+    priority: 400
+  Hide: {when: Fear > 0, wants: Indoors, hold: true, priority: 300}
 
-  Heal: {when: Health < 80, wants: Health == 100, priority: 80}
-  Eat: {when: Hunger >= 60, keep_while: true, wants: Hunger <= 30, priority: 70}
-  Rest: {when: Energy < 20, wants: Energy == 100, priority: 60}
+  Heal: {when: Health < 80, wants: Health == 100, priority: 200}
+  Eat: {when: Hunger >= 60, keep_while: true, wants: Hunger <= 30, priority: 150}
+  Rest: {when: Energy < 20, wants: Energy == 100, priority: 100}
 
   StockBread:
     target: Store

@@ -11,6 +11,7 @@ SIGHTS = {
     "farmer": ["Work", "Recover"],
     "guard_post": ["DoRounds", "FindNoise", "CatchIntruder", "higher_priority_goal"],
     "village": ["SupplyTimber", "SupplyStone", "SupplyIron", "SupplyFood", "BeFed", "KeepDry"],
+    "settlement": ["SellCarts", "SellPloughs", "Replant", "Shelter"],
 }
 
 
@@ -20,7 +21,7 @@ def test_demo_keeps_everyone_busy_and_on_the_map(name):
     game.crowd.subscribe(History().add)
     run = Soak(game)
     run.play(200)
-    assert run.longest_wait < 60
+    assert run.longest_wait < (120 if name == "settlement" else 60)  # Its jobs are long.
     assert [sight for sight in SIGHTS[name] if not run.counts[sight]] == []
     assert run.counts["callable_failed"] == run.counts["action_failed"] == 0
     assert {marker.agent for marker in game.markers()} == {None, *game.crowd.agents}

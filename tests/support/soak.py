@@ -28,7 +28,7 @@ class Soak:
             case events.PlanCompleted():
                 self._longest = max(self._longest, event.t - self._last_completed[event.agent])
                 self._last_completed[event.agent] = event.t
-                self.counts[event.goal] += 1
+                self.counts[event.goal.partition("(")[0]] += 1
             case events.PlanInvalidated():
                 self.counts[event.reason.value] += 1
             case events.ModeChanged():

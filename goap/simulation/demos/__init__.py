@@ -8,6 +8,7 @@ from typing import Any, Final, Protocol
 import goap
 from goap.simulation.demos.farmer import Farm
 from goap.simulation.demos.guard_post import GuardPost
+from goap.simulation.demos.settlement.game import Settlement
 from goap.simulation.demos.village import Village
 from goap.simulation.demos.woodcutter import Camp
 from goap.simulation.headless import real_time_ticks
@@ -34,6 +35,8 @@ class Demo:
     """Creates the game with the given number of agents."""
     agents: int = 1
     """The default number of agents."""
+    sample: str | None = None
+    """The sample that the studio opens beside the game, if not the one with the demo's name."""
 
     def play(
         self,
@@ -64,4 +67,10 @@ DEMOS: Final = {
     "farmer": Demo("He harvests until he is tired, and sleeps until he is not.", Farm),
     "guard_post": Demo("A guard patrols, looks into noises and chases a thief.", GuardPost),
     "village": Demo("Any number of villagers share out trees, rocks and fields.", Village, 24),
+    "settlement": Demo(
+        "Foresters and smiths supply each other, through storms and wolves.",
+        Settlement,
+        12,
+        sample="forester",
+    ),
 }
