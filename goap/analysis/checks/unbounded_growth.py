@@ -11,11 +11,12 @@ may limit it, or the goal may be met on the way. So the check looks for an endle
    and the goal does not.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.analysis.checks.context import CheckContext, GoalScope
@@ -62,7 +63,7 @@ class _Loop(NamedTuple):
 def find_unbounded_growth(context: CheckContext) -> Iterator[Finding]:
     """Report each number that a plan can raise or lower for ever, so that a search never ends."""
     context, reported = context.grounded, set()
-    suspects = list(_find_suspects(context))
+    suspects = _affordable(list(_find_suspects(context)), len(context.domain.actions))
     for suspect in context.cancellable(suspects):
         attempts = _ATTEMPT_BUDGET // len(suspects)
         if suspect.variable not in reported and (finding := _confirm(context, suspect, attempts)):
@@ -80,6 +81,15 @@ def _find_suspects(context: CheckContext) -> Iterator[_Suspect]:
                 for write in filter(_is_unbounded, action.writes):
                     if write.variable in relevance.variables:
                         yield _Suspect(scope, goal, relevance, action, write.variable)
+
+
+def _affordable(suspects: list[_Suspect], actions: int) -> list[_Suspect]:
+    """Return as many suspects as the budget pays for, taken from each variable in turn."""
+    most = max(_ATTEMPT_BUDGET // (2 * actions or 1), 1)
+    if len(suspects) <= most:
+        return suspects
+    turns: defaultdict[Variable, count[int]] = defaultdict(count)
+    return sorted(suspects, key=lambda suspect: next(turns[suspect.variable]))[:most]
 
 
 def _is_unbounded(write: AnalysedEffect) -> bool:

@@ -15,7 +15,7 @@ from goap.model.candidates import CandidateSet
 from goap.model.state import Context, Frame, Schema, State
 from goap.model.targets import BARRED, Reserve, Target, distance
 from goap.search.result import format_rounded
-from studio.models.rows import PanelRow, RowStyle, editable_attribute, heading, note, section
+from studio.models.rows import PanelRow, RowStyle, editable_attribute, heading, note, section, title
 
 _MAX_NEAREST: Final = 12
 _MAX_WORDS: Final = 4
@@ -41,7 +41,7 @@ def candidate_rows(
     target: Target, candidates: CandidateSet, changed: Mapping[str, Value]
 ) -> list[PanelRow]:
     """Return one candidate's position and editable attributes. `changed` are the what-if's."""
-    rows = [heading("Candidate"), PanelRow(target.name, _reservation_text(candidates, target))]
+    rows = [heading("Candidate"), title(target.name, _reservation_text(candidates, target))]
     if target.position:
         point = ", ".join(map(format_rounded, target.position))
         away = format_rounded(distance(candidates.position, target.position))
@@ -60,7 +60,9 @@ def attribute_rows(candidates: CandidateSet, kind: str) -> list[PanelRow]:
     for target in candidates.targets.get(kind, {}).values():
         for name, value in target.attributes.items():
             values[name][value] += 1
-    return section("Attributes", (PanelRow(n, _summary(c), "text") for n, c in values.items()))
+    return section(
+        "Attributes of all", (PanelRow(n, _summary(c), "text") for n, c in values.items())
+    )
 
 
 @lru_cache(maxsize=4)

@@ -191,7 +191,8 @@ def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[Panel
     if is_disabled:
         status = "switched off", "changed"
     elif running and moment.step_started is not None:
-        status = f"running {seconds(moment.t - moment.step_started)}", "plan"
+        verb = "travelling" if moment.travelling else "running"
+        status = f"{verb} {seconds(moment.t - moment.step_started)}", "plan"
     elif isinstance(outcome := try_action(moment.domain, action, state, context), ActionRefusal):
         reason = "depends on the target" if action.target else outcome.reason
         status = ("✗ cannot run", "fails") if outcome.condition else (reason, "dim")
@@ -306,7 +307,10 @@ def _kind_rows(
     rows = _header("Kind of target", title(node.name, size), "")
     if candidates and selected and selected in candidates.known:
         changed = what_if.attributes.get(selected, {})
-        rows += candidate_rows.candidate_rows(candidates.known[selected], candidates, changed)
+        target = candidates.known[selected].with_attributes(
+            moment.changed_targets.get(selected, {})
+        )
+        rows += candidate_rows.candidate_rows(target, candidates, changed)
     return [
         *rows,
         *(candidate_rows.attribute_rows(candidates, node.name) if candidates else ()),
@@ -324,7 +328,11 @@ def _attribute_use_rows(deps: Iterable[Dependency]) -> list[PanelRow]:
     labels: dict[GraphNode, list[str]] = {}
     for dep in deps:
         own = labels.setdefault(dep.owner, [])
-        own += [] if dep.relation is Relation.TAKES else [attribute_label(dep.expression)]
+        own += (
+            []
+            if dep.relation is Relation.TAKES
+            else [_relation_word(dep) + attribute_label(dep.expression)]
+        )
     rows = [_owner_row(owner, ", ".join(dict.fromkeys(texts))) for owner, texts in labels.items()]
     return _truncate(rows, len(rows))
 
@@ -420,12 +428,14 @@ def _with_formula(term: Term, value: str) -> str:
 
 
 def _dependency_rows(deps: list[Dependency]) -> list[PanelRow]:
-    rows = []
-    for dep in deps:
-        is_named = dep.relation in (Relation.WHEN, Relation.THEN, Relation.ABORTS)
-        text = (f"{dep.relation} " if is_named else "") + format_short(dep.expression)
-        rows.append(_owner_row(dep.owner, text))
+    rows = (_owner_row(d.owner, _relation_word(d) + format_short(d.expression)) for d in deps)
     return list(dict.fromkeys(rows))
+
+
+def _relation_word(dep: Dependency) -> str:
+    """Return a word and a space to put before an expression whose role is not obvious."""
+    is_named = dep.relation in (Relation.WHEN, Relation.THEN, Relation.ABORTS)
+    return f"{dep.relation} " if is_named else ""
 
 
 def _owner_row(owner: GraphNode, text: str) -> PanelRow:

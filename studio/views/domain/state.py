@@ -89,7 +89,8 @@ class StateView(RowListView):
                 GraphNode(NodeKind.BUNDLE, schema),
             )
             yield PanelRow(schema, text, colour="dim", style=RowStyle.ENTRY, target=node)
-            yield from (row(name).indented() for name in listed[:_MAX_INSTANCES])
+            for name in listed[:_MAX_INSTANCES]:
+                yield replace(row(name), text=name[schema.rindex("(") :], indent=1)
 
 
 def fact_row(fact: FactSpec, value: Value, what_if: WhatIf) -> PanelRow:

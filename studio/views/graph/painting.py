@@ -80,8 +80,9 @@ def paint_detailed(
         _paint_edge(painter, style, edge)
     for edge, opacity in opacities.items():
         if (box := drawing.label_box(edge)) is not None:
-            painter.setOpacity(opacity)
+            painter.setOpacity(progress**4)  # Hides the edge behind a faded label too.
             painter.fillRect(box.adjusted(0, 3, 0, -3), theme.colour("background"))
+            painter.setOpacity(opacity)
             draw_text(painter, box, drawing.labels[edge], small, "dim", CENTRED)
     for node in drawing.nodes_in(area):
         node_style, corner = style.of(node), drawing.boxes[node].topLeft()
@@ -174,7 +175,7 @@ def _paint_node(painter: QPainter, drawing: Drawing, node: GraphNode, style: Nod
     painter.setPen(_border_pen(style))
     painter.setBrush(theme.colour("plan_fill" if style.running else _FILLS.get(node.kind, "card")))
     if node.kind is NodeKind.BUNDLE or drawing.instances(node):
-        painter.drawPath(outline.translated(4, 4))
+        painter.drawPath(outline.translated(4, 4).subtracted(outline))
     painter.drawPath(outline)
     inner = QRectF(PADDING, 0, width - 2 * PADDING, height)
     if node.kind in ONE_LINE_KINDS:

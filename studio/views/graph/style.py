@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Final
 
 import networkx as nx
 
@@ -21,6 +22,8 @@ from studio.models.session import Session
 from studio.models.variants import candidates_of, context_for, decision_row, node_for, planned_cost
 from studio.models.wording import goal_outcome_text
 from studio.views.graph.drawing import ONE_LINE_KINDS, Drawing, limit_badges
+
+_MAX_STEP_NUMBERS: Final = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -256,13 +259,15 @@ class GraphStyle:
         moment, position = self._moment, self._moment.position or 0
         remaining = [number for number in self._step_numbers[node] if number > position]
         running = moment.action is not None and position + 1 in remaining
+        if running and moment.travelling:
+            style = replace(style, detail="travelling", detail_colour="plan")
         return replace(
             style,
             detail_colour=style.detail_colour if remaining else "dim",
             planned=True,
             done=not remaining,
             running=running,
-            progress=moment.progress if running else None,
+            progress=moment.progress if running and not moment.travelling else None,
             steps=_format_numbers(remaining),
         )
 
@@ -289,10 +294,9 @@ def _readers_of(
 
 
 def _format_numbers(numbers: list[int]) -> str:
-    """Format step numbers briefly, as in "1, 3", "2–5" or "1, 3…". No numbers give a tick."""
-    if len(numbers) <= 2:
-        return ", ".join(map(str, numbers)) or "✓"
+    """Format step numbers briefly, as in "1, 3", "2–5" or "1, 3, 7…". No numbers give a tick."""
     run = [number for index, number in enumerate(numbers) if number == numbers[0] + index]
-    if len(run) == 1:
-        return f"{numbers[0]}, {numbers[1]}…"
-    return f"{run[0]}–{run[-1]}{'…' if len(run) < len(numbers) else ''}"
+    if len(run) > 2:
+        return f"{run[0]}–{run[-1]}{'…' if len(run) < len(numbers) else ''}"
+    listed = ", ".join(map(str, numbers[:_MAX_STEP_NUMBERS]))
+    return listed + "…" * (len(numbers) > _MAX_STEP_NUMBERS) or "✓"

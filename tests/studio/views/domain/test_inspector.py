@@ -101,7 +101,7 @@ def test_pddl_instances_are_folded_and_listed(user, domain_file):
     assert user.read(panels.state) == {
         "STATE": "click to change",
         "at(…)": "1 of 4",
-        "at(a)": "true",
+        "(a)": "true",
     }
 
     user.click_node("at(…)")

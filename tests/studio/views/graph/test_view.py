@@ -5,10 +5,12 @@ from itertools import combinations
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+import goap
 from goap.analysis.graph.model import EdgeKind
 from studio import theme
 from studio.views.graph.painting import MIN_TEXT_ZOOM, name_tags
 from studio.widgets.canvas import READABLE_ZOOM
+from tests.support.hauling import HAULING
 from tests.support.outside_data import ROOT
 
 STALKER = ROOT / "cases/domains/instinct_stalker.json"
@@ -311,3 +313,13 @@ def test_a_game_sized_domain_has_no_overlap_and_its_plan_in_sight(user):
     assert all(map(user.sees, user.steps()))
     for first, second in combinations(user.window.panels.graph.canvas.drawing.boxes.values(), 2):
         assert not first.intersects(second)
+
+
+def test_a_card_says_while_its_agent_is_travelling(user, host):
+    crowd = goap.Crowd()
+    crowd.add(goap.Brain(goap.loads(HAULING)), name="hauler")
+    game = host(crowd).attach()
+    game.run(0.3)
+    assert (user.look("Fell").note, user.look("Fell").detail) == ("goes to Tree", "travelling")
+    game.run(0.8)
+    assert user.look("Fell").detail == "cost 4"
