@@ -27,7 +27,7 @@ from goap.compiler.relevance import Relevance
 from goap.compiler.variables import Variable
 from goap.errors import CallbackError
 from goap.expr.intervals import Interval, exact_interval, interval_of
-from goap.expr.terms import Ref
+from goap.expr.terms import ORDERINGS, Op, Ref, reads
 from goap.model.declarations import Goal
 from goap.model.state import State
 from goap.search.replay import ActionResult, replay, try_action
@@ -79,7 +79,7 @@ def _find_suspects(context: CheckContext) -> Iterator[_Suspect]:
             relevance = context.relevance(goal.wants, scope.actions)
             for action in relevance.actions:
                 for write in filter(_is_unbounded, action.writes):
-                    if write.variable in relevance.variables:
+                    if write.variable in relevance.variables and not _must_meet(write, goal):
                         yield _Suspect(scope, goal, relevance, action, write.variable)
 
 
@@ -100,6 +100,15 @@ def _is_unbounded(write: AnalysedEffect) -> bool:
     rises = write.change[1] > 0 and write.codes[-1][1] == variable.top
     falls = write.change[0] < 0 and write.codes[0][0] <= variable.lowest
     return (rises and variable.fact.max is None) or (falls and variable.fact.min is None)
+
+
+def _must_meet(write: AnalysedEffect, goal: Goal) -> bool:
+    """Return True if repeating the effect surely meets the goal, as `N += 1` meets `N >= 9`."""
+    match goal.wants:
+        case [Op(operator, (Ref(name, at_start=False), bound))] if operator in ORDERINGS:
+            is_toward = bool(write.step) and ((write.step or 0) > 0) == operator.startswith(">")
+            return is_toward and name == write.variable.fact.name and not reads(bound)
+    return False
 
 
 def _confirm(context: CheckContext, suspect: _Suspect, attempts: int) -> Finding | None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 
 import goap
 from goap.analysis.graph.model import EdgeKind
+from goap.simulation.headless import HeadlessSimulation
 from studio import theme
 from studio.views.graph.painting import MIN_TEXT_ZOOM, name_tags
 from studio.widgets.canvas import READABLE_ZOOM
@@ -316,9 +317,7 @@ def test_a_game_sized_domain_has_no_overlap_and_its_plan_in_sight(user):
 
 
 def test_a_card_says_while_its_agent_is_travelling(user, host):
-    crowd = goap.Crowd()
-    crowd.add(goap.Brain(goap.loads(HAULING)), name="hauler")
-    game = host(crowd).attach()
+    game = host(HeadlessSimulation(goap.loads(HAULING)).crowd).attach()
     game.run(0.3)
     assert (user.look("Fell").note, user.look("Fell").detail) == ("goes to Tree", "travelling")
     game.run(0.8)
