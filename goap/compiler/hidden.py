@@ -36,6 +36,13 @@ class KindTest(TargetRead):
 
 
 @dataclass(frozen=True, slots=True)
+class OfferTest(TargetRead):
+    """A term that is true if a target is among the candidates of an action."""
+
+    action: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class TravelDistance(TargetRead):
     """A term for the distance that the agent travels to the target of an action with `go`."""
 
@@ -62,9 +69,10 @@ class Held:
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    """The source of a fact that counts the targets whose attributes meet a condition."""
+    """The source of a fact that counts an action's candidates whose attributes meet a condition."""
 
     condition: Term
+    action: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +126,10 @@ def blank(type_: Type) -> Value:
 
 def kind_test(kinds: tuple[str, ...]) -> KindTest:
     return KindTest("target", (), attribute=f"is {' or '.join(kinds)}", kinds=kinds, type=INT)
+
+
+def offer_test(action: str) -> OfferTest:
+    return OfferTest("target", (), attribute=f"is offered to {action}", action=action, type=BOOL)
 
 
 def is_the_target(term: Term) -> bool:

@@ -3,7 +3,7 @@
 A heuristic reasons about facts, and cannot see into a target. So each condition on a target gets
 an *implied condition* on hidden facts, which is true wherever the real one is:
 
-- A count. `target.logs >= 1` implies that the number of targets with logs is at least 1.
+- A count. `target.logs >= 1` implies that the number of candidates with logs is at least 1.
 - A mirror. `Holding.weight` is copied to a fact, and conditions on it are restated on that.
 - An extreme. `Gold >= target.price` implies that `Gold` is at least the least price.
 
@@ -33,6 +33,7 @@ from goap.compiler.hidden import (
     is_own_attribute,
     is_the_target,
     kind_test,
+    offer_test,
     read_through,
 )
 from goap.compiler.variables import declared_interval
@@ -77,16 +78,16 @@ class Hints:
         actions = domain.actions.values()
         self._changed = {each.attribute.attribute for a in actions for each in a.changes}
         self._pointers = {e.fact.name for a in actions for e in a.effects if is_the_target(e.value)}
-        self._counts: dict[Term, Ref] = {}
+        self._counts: dict[Count, Ref] = {}
         self._mirrors: dict[Mirror, Ref] = {}
         self.is_closed = False
         """Set once effects are made. After that, no count or mirror is added."""
 
-    def implied_by(self, conditions: Iterable[Term], kinds: tuple[str, ...]) -> list[Term]:
-        """Return the implied conditions of an action on targets of these kinds, or of a goal."""
+    def implied_by(self, conditions: Iterable[Term], action: Action | None) -> list[Term]:
+        """Return the conditions that an action's preconditions, or a goal's wants, imply."""
         parts = [part for term in conditions for part in conjuncts(term)]
-        pin = pinned_fact(parts)
-        found = [self._at_least_one(part) for part in parts]
+        pin, kinds = pinned_fact(parts), action.target if action else ()
+        found = [self._at_least_one(part, action.name) for part in parts if action and kinds]
         found += (self._with_extremes(part, kinds) for part in parts)
         found += (self._is_set(part) for part in parts)
         if pin is not None and kinds:
@@ -130,8 +131,8 @@ class Hints:
         """Return the counts that the action may raise only after many repeats on one target."""
         return [
             count
-            for predicate, count in self._counts.items()
-            if (truth := self._before_and_after(action, predicate))
+            for source, count in self._counts.items()
+            if (truth := self._before_and_after(action, source.condition))
             and truth[0] is not True
             and truth[1] is None
             and any(change.operator != "=" for change in action.changes)
@@ -141,7 +142,7 @@ class Hints:
         """Return the conditions on a target's attributes that no action can turn true."""
         return {
             predicate
-            for predicate in self._counts
+            for predicate in {source.condition for source in self._counts}
             if not any(
                 truth and truth[0] is not True and truth[1] is not False
                 for action in self._domain.actions.values()
@@ -157,15 +158,15 @@ class Hints:
                     return self._mirror(effect.fact, read_through(value, THE_TARGET))
         return None
 
-    def _at_least_one(self, part: Term) -> Term | None:
+    def _at_least_one(self, part: Term, action: str) -> Term | None:
         found = list(all_leaves(part))
         if not all(is_own_attribute(leaf) and not is_distance(leaf) for leaf in found):
             return None
         if self._changed.isdisjoint(_attributes(part)) or self.is_closed:
             return None
-        name = f"targets where {to_source(part)}"
-        self._counts[part] = self._hidden.add(name, INT, Count(part), 2 * MAX_CANDIDATES)
-        return condition(">=", self._counts[part], constant(1))
+        name, source = f"targets of {action} where {to_source(part)}", Count(part, action)
+        self._counts[source] = self._hidden.add(name, INT, source, MAX_CANDIDATES)
+        return condition(">=", self._counts[source], constant(1))
 
     def _with_extremes(self, part: Term, kinds: tuple[str, ...]) -> Term | None:
         """Return a comparison with each attribute at its most favourable value."""
@@ -244,21 +245,28 @@ class Hints:
         source = Statistic(which, read_through(read, THE_TARGET), kinds)
         return self._hidden.add(f"{which} {read.attribute}", read.type, source)
 
-    def _count_effect(self, action: Action, predicate: Term, count: Ref) -> EstimatedEffect | None:
+    def _count_effect(self, action: Action, source: Count, count: Ref) -> EstimatedEffect | None:
+        predicate, kinds = source.condition, self._domain.actions[source.action].target
         if (truth := self._before_and_after(action, predicate)) is None:
             return None
         before, after = truth
+        usual = int(before is not True and after is not False)
         if before is not None and after is not None:
-            effect = Effect(count, "+=", constant(after - before))
-            return None if before == after else EstimatedEffect(effect)
+            if (usual := after - before) == 0:
+                return None
+            if action.name == source.action:
+                return EstimatedEffect(Effect(count, "+=", constant(usual)))
         ones = [
             choose(condition("holds", term), constant(1), constant(0), INT)
             if known is None
             else constant(int(known))
             for term, known in ((_predicate_after(action, predicate), after), (predicate, before))
         ]
-        usual = int(before is not True and after is not False)
-        change = Op("-", tuple(ones), type=INT)
+        change: Term = Op("-", tuple(ones), type=INT)
+        if action.name != source.action:
+            change = choose(offer_test(source.action), change, constant(0), INT)
+            # Only a step that needs the count uses it up, as far as the estimate can tell.
+            usual = 0 if set(kinds).isdisjoint(action.target) else max(usual, 0)
         return EstimatedEffect(Effect(count, "+=", change), Effect(count, "+=", constant(usual)))
 
     def _before_and_after(

@@ -78,7 +78,7 @@ class LiftedDomain:
         if any(goal.target for goal in goals):
             self._goal_target = hidden.add("goal's target", TARGET, GoalTarget())
         self.hints = Hints(domain, hidden)
-        implied = [self._implied(action.requires, action.target) for action in actions]
+        implied = [self._implied(action.requires, action) for action in actions]
         for action in actions:
             self.hints.note_transfers(action)
         for goal in goals:
@@ -93,12 +93,12 @@ class LiftedDomain:
 
     def implied_wants(self, goal: Goal) -> list[Term]:
         """Return the conditions that a goal's `wants` imply."""
-        return self._implied([self.bind_goal(goal, term) for term in goal.wants], ())
+        return self._implied([self.bind_goal(goal, term) for term in goal.wants], None)
 
-    def _implied(self, conditions: Iterable[Term], kinds: tuple[str, ...]) -> list[Term]:
+    def _implied(self, conditions: Iterable[Term], action: Action | None) -> list[Term]:
         if not self._domain.has_targets:
             return []
-        return self.hints.implied_by(map(self._without_beliefs, conditions), kinds)
+        return self.hints.implied_by(map(self._without_beliefs, conditions), action)
 
     def _lift(self, action: Action, implied: list[Term]) -> LiftedAction:
         if action.target:

@@ -350,7 +350,12 @@ class _ObstacleFinder:
         analysis, hidden = self._analysis, self._analysis.lifted.hidden
         # If the targets that meet it are counted, the count tells which changes help.
         count = next(
-            (name for name, each in hidden.sources.items() if each == Count(condition)), None
+            (
+                name
+                for name, each in hidden.sources.items()
+                if isinstance(each, Count) and each.condition == condition
+            ),
+            None,
         )
         if count is not None:
             condition = Op(">=", (hidden.facts[count].ref, constant(1)), type=BOOL)

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import islice, repeat
 from operator import attrgetter
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias, cast
 
 from goap.errors import DomainError
@@ -33,7 +32,7 @@ Offers: TypeAlias = Mapping[str, Sequence[Target]]
 """The candidates of each action or goal, by its name: free before taken, then nearest first."""
 
 _POSITION: Final = attrgetter("position")
-_EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
+_EMPTY: Final[Mapping[Any, Any]] = {}
 _PLAIN_TYPES: Final[dict[Kind, set[type]]] = {
     Kind.BOOL: {bool},
     Kind.INT: {int},
@@ -68,7 +67,7 @@ class TargetState(NamedTuple):
 UNCHANGED: Final = TargetState()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class CandidateSet:
     """The targets that one decision knows of, and those that each action and goal may use."""
 
@@ -87,8 +86,14 @@ class CandidateSet:
     """The targets that reservations bar. Their `holders` are not filled in."""
     distances: dict[tuple[Point, Point], float] | None = None
     """If the game measures distances: its answers so far. Infinity means that there is no way."""
-    measure: Callable[[Point, Point], float] | None = None
+    measure: Callable[[Point, Point], float] | None = field(default=None, compare=False)
     """Asks the game for a distance. Without it, one not in `distances` is a straight line."""
+
+    def __hash__(self) -> int:
+        return hash(self.position)
+
+    def __reduce__(self) -> tuple[type["CandidateSet"], tuple[object, ...]]:
+        return CandidateSet, tuple(getattr(self, each.name) for each in fields(self))
 
     @cached_property
     def known(self) -> Mapping[str, Target]:

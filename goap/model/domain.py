@@ -107,8 +107,11 @@ class Domain:
     @cached_property
     def has_targets(self) -> bool:
         """Whether the domain uses targets, so that its searches need candidates."""
-        return any(each.target for each in self.actions_and_goals) or any(
-            isinstance(leaf, TargetRead) for leaf in _all_leaves(self)
+        travels = any(action.go for action in self.actions.values())
+        return (
+            travels
+            or any(each.target for each in self.actions_and_goals)
+            or any(isinstance(leaf, TargetRead) for leaf in _all_leaves(self))
         )
 
     @property

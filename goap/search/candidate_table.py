@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Final
 
 from goap.compiler.actions import DomainAnalysis
-from goap.compiler.hidden import PENALTY, Count, KindTest, Statistic, blank
+from goap.compiler.hidden import PENALTY, Count, KindTest, OfferTest, Statistic, blank
 from goap.expr.evaluate import Evaluator, compile_term, false_if_undefined
 from goap.expr.terms import Leaf, TargetRead, leaves
 from goap.expr.values import MICRO, Kind, Type, UndefinedError, Value
@@ -28,7 +28,7 @@ class CandidateTable:
     """
 
     def __init__(self, analysis: DomainAnalysis, candidates: CandidateSet) -> None:
-        self.candidates = candidates
+        self.candidates, self._actions = candidates, analysis.domain.actions
         known = dict.fromkeys(analysis.names, _NO_TARGET)
         known.update(candidates.known)
         self._aliases: dict[tuple[str, str], str] = {}
@@ -126,6 +126,9 @@ class CandidateTable:
         if isinstance(read, KindTest):
             rows = set(self._rows_of(read.kinds))
             return [int(row in rows) for row in range(len(self.targets))]
+        if isinstance(read, OfferTest):
+            rows = set(self.offered(self._actions[read.action]))
+            return list(map(rows.__contains__, range(len(self.targets))))
         name = read.attribute
         values = [target.attributes.get(name) for target in self.targets]
         if are_plain(values, read.type):
@@ -144,10 +147,11 @@ class CandidateTable:
         holds = false_if_undefined(
             compile_term(source.condition, lambda leaf: _picker(reads, leaf))
         )
+        rows = self.offered(self._actions[source.action])
+        columns = [map(self.column(read).__getitem__, rows) for read in reads]
         if len(reads) == 1:  # In half the time of the general case.
-            return sum(n for value, n in Counter(self.column(reads[0])).items() if holds((value,)))
-        rows = Counter(zip(*map(self.column, reads), strict=True))
-        return sum(count for values, count in rows.items() if holds(values))
+            return sum(n for value, n in Counter(columns[0]).items() if holds((value,)))
+        return sum(n for values, n in Counter(zip(*columns, strict=True)).items() if holds(values))
 
     def _statistic(self, source: Statistic) -> Value:
         type_, column = source.read.type, self.column(source.read)

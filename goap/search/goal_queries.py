@@ -182,10 +182,12 @@ class GoalQuery:
 
     @cached_property
     def _discrete_attributes(self) -> list[str]:
-        """The attributes that the domain reads and that are not floats, which keep drifting."""
+        """The attributes that the domain reads, except floats that only the game changes."""
+        changed = {c.attribute.attribute for a in self._domain.actions.values() for c in a.changes}
         terms = (term for each in self._domain.actions_and_goals for term in each.terms)
         found = (x for term in terms for x in leaves(term) if isinstance(x, TargetRead))
-        return sorted({x.attribute for x in found if x.attribute and x.type.kind is not Kind.FLOAT})
+        discrete = {x.attribute for x in found if x.attribute and x.type.kind is not Kind.FLOAT}
+        return sorted(discrete | changed)
 
     def cache_key(self, state: State, start: State | None) -> CacheKey:
         """Return a key that is equal for two searches which agree in all the facts that matter."""

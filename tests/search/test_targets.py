@@ -231,3 +231,11 @@ def test_a_named_goal_searches_only_the_variants_that_could_be_the_cheapest():
     plots = {f"p{n}": Target(f"p{n}", weeds=1 if n == 150 else 9) for n in range(200)}
     plan = goap.plan(domain.given(targets={"Plot": plots}), goal="Clear", max_expansions=10_000)
     assert (plan.goal, plan.steps, plan.optimal) == ("Clear(p150)", ("Weed(p150)",), True)
+
+
+def test_the_estimate_does_not_count_on_a_target_that_is_barred():
+    text = YARD.replace("  Duck:", "  Buy: {effects: Logs += 1, cost: 20}\n  Duck:")
+    domain = goap.loads(f"{text}reserve: {{Tree: {{penalty: barred}}}}\nclaims: [oak]")
+    search = Search(domain, domain.initial, "Wood", Options(Heuristic.DEMAND))
+    (count,) = (each for each in search.trace.task.hidden if "logs >= 1" in each.fact.name)
+    assert search.data.row[count.index] == 1
