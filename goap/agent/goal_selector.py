@@ -88,7 +88,7 @@ class GoalSelector:
         """How many targets the latest selection had, if they are charged to the planning budget."""
         if self._agent.brain.has_costly_targets:
             self.targets_read = _ASSUMED_TARGETS
-            self._agent.crowd.queue.limit_small_crowd()
+            self._agent.crowd.queue.charge_for_targets()
 
     def limit_next_selection(self, limits: Limits) -> None:
         self._next_limits = limits

@@ -15,6 +15,7 @@ OVERHEAD: Final = 100
 """The expansions that a turn or a `should_retry` is charged besides those that it makes.
 Sensing, finding targets and filtering goals take time even if every search is cached."""
 
+_PLAIN_COSTS: Final = OVERHEAD, 1
 _COST_OF_READING_A_TARGET: Final = 5
 _COST_OF_EXPANDING_WITH_TARGETS: Final = 20
 _TARGETS_PER_EXTRA_COST: Final = 10
@@ -72,7 +73,7 @@ class DefaultBudget:
     """The budget of a crowd that was given none. It spreads bursts, and follows steady demand."""
 
     def __init__(self) -> None:
-        self.limits_small_crowd = False
+        self.has_costly_targets = False
         self._rate: float = DEFAULT_RATE
         self._last_served = self._backlog_began = 0.0
 
@@ -89,7 +90,7 @@ class DefaultBudget:
         self._last_served = t
         if agents > SMALL_CROWD:
             return max(self._rate * dt, _MIN_DEFAULT_BUDGET)
-        return max(DEFAULT_RATE * dt, _MIN_DEFAULT_BUDGET) if self.limits_small_crowd else math.inf
+        return max(DEFAULT_RATE * dt, _MIN_DEFAULT_BUDGET) if self.has_costly_targets else math.inf
 
 
 class PlanningQueue:
@@ -106,6 +107,7 @@ class PlanningQueue:
         self._expansions = expansions or math.inf
         self._agents = agents or sys.maxsize
         self._default = DefaultBudget() if expansions is agents is None else None
+        self._charges_targets = False
         self._unfinished: dict[Schedulable, int] = {}
         """The expansions that are left of the turn that the last tick cut short, if any."""
         self.waiting: OrderedDict[Schedulable, None] = OrderedDict()
@@ -117,10 +119,10 @@ class PlanningQueue:
         self.overdue: dict[Schedulable, float] = {}
         """The agents that were still waiting at the end of a tick, and since when."""
 
-    def limit_small_crowd(self) -> None:
-        """Apply the default budget from now on, however few agents there are."""
+    def charge_for_targets(self) -> None:
+        """Count targets in the default budget from now on, and apply it to a small crowd too."""
         if self._default is not None:
-            self._default.limits_small_crowd = True
+            self._default.has_costly_targets = self._charges_targets = True
 
     def serve(self, t: float, dt: float, agents: int) -> int:
         """Run the planning of one tick, for a crowd of `agents`. Return the expansions made."""
@@ -138,10 +140,11 @@ class PlanningQueue:
                 break
             served.add(agent)
             turn = unfinished.pop(agent, full_turn) if unfinished else full_turn
-            share = min(turn, left // self._costs(agent)[1] or 1)
+            affordable = max(left // self._costs(agent)[1], 1) if self._charges_targets else left
+            share = turn if turn < affordable else affordable
             used, done = agent.select_goal(share)
             made += used
-            of_turn, of_expansion = self._costs(agent)
+            of_turn, of_expansion = self._costs(agent) if self._charges_targets else _PLAIN_COSTS
             left -= of_turn + of_expansion * (used if done else share)
             if done or agent not in waiting:
                 waiting.pop(agent, None)
@@ -179,8 +182,8 @@ class PlanningQueue:
 
     def _costs(self, agent: Schedulable) -> tuple[int, int]:
         """Return what an agent is charged for a turn or a check, and for each expansion."""
-        if self._default is None or (targets := agent.targets_read) is None:
-            return OVERHEAD, 1
+        if not self._charges_targets or (targets := agent.targets_read) is None:
+            return _PLAIN_COSTS
         return (
             OVERHEAD + _COST_OF_READING_A_TARGET * targets,
             _COST_OF_EXPANDING_WITH_TARGETS + targets // _TARGETS_PER_EXTRA_COST,
