@@ -246,6 +246,7 @@ class AgentController:
         if self.state is IDLE:
             self.state = SELECTING
         elif self.executor is not None:
+            self.executor.goals_changed()
             self._policy.goals_changed()
 
     def suspend(self) -> None:

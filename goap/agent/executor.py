@@ -153,6 +153,11 @@ class PlanExecutor:
             return self._advance_journey(self._journey, running, dt)
         return self._finish_step(running) if running.advance(dt) else None
 
+    def goals_changed(self) -> None:
+        """Keep checking a running step that could undo a goal, as that may now be held."""
+        if self.running is not None and self.steps[self.index].may_undo:
+            self._check_every_tick = True
+
     def check(self) -> EndReason | None:
         """Check the goal, the targets and the current step's conditions, in that order."""
         facts, goal = self._agent.facts, self.goal

@@ -166,12 +166,16 @@ def collect_candidates(agent: AgentContext, excluded: frozenset[str]) -> Candida
         names = (name for keys in offered for name in (keys & reserved) | (keys & claims.keys()))
         return [name for name in names if is_taken(agent, kind, name)]
 
-    try:
-        candidates = select_candidates(
-            brain.domain, position, lambda each: supplies[brain.providers[each]], taken, excluded
-        )
-    except DomainError as error:
-        raise CallbackError(str(error)) from None
+    def supply(parameter: TargetParameter) -> Supply:
+        return supplies[brain.providers[parameter]]
+
+    def select() -> CandidateSet:
+        try:
+            return select_candidates(brain.domain, position, supply, taken, excluded)
+        except DomainError as error:
+            raise CallbackError(str(error)) from None
+
+    candidates = call("reading the targets", select)
     if brain.passive_sources:
         others = {source.kind: supplies[source].targets for source in brain.passive_sources}
         candidates = replace(candidates, targets={**candidates.targets, **others})

@@ -91,3 +91,11 @@ def test_sheltering_agent_seldom_reads_its_targets_but_leaves_as_soon_as_the_sto
     game.facts["Storm"] = False
     game.tick()
     assert game.agent.goal == "Eat"
+
+
+def test_goal_that_the_game_gives_back_is_held_against_the_running_step():
+    game = Game(CAMP, facts={"Storm": True}, goals=["Eat"])
+    game.tick(15)
+    game.agent.add_goal("Hide")
+    game.tick()
+    assert game.endings == [("goal_held", "Hunt would undo Hide")]

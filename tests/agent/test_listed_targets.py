@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 import goap
 from goap import events
 from goap.simulation.headless import HeadlessSimulation
+from tests.support.random_worlds import random_world
+from tests.support.seeds import seeds
 
 WOOD = """
 name: wood
@@ -77,3 +80,20 @@ def test_stored_value_that_no_longer_fits_gives_way_to_the_listed_one():
     simulation.crowd.reload(goap.loads(edited.replace("target.logs -= 1", "not target.logs")))
     simulation.run(20)
     assert [change[1:] for change in changes(log)] == [("ash", 0), ("ash", False)]
+
+
+@pytest.mark.parametrize("seed", seeds(60))
+def test_lone_agent_carries_out_its_first_plan_as_the_planner_predicted(seed):
+    domain = replace(random_world(seed), travel=goap.Travel(speed=100, reach=0))
+    actions = {name: replace(action, recheck=False) for name, action in domain.actions.items()}
+    simulation, log = HeadlessSimulation(replace(domain, actions=actions)), []
+    simulation.crowd.subscribe(log.append)
+    simulation.run(0)
+    [agent] = simulation.crowd.agents.values()
+    plan, ends = agent.plan, events.PlanCompleted | events.PlanInvalidated | events.CallableFailed
+    while plan and not any(isinstance(event, ends) for event in log):
+        simulation.crowd.tick(0.25)
+    for end in [event for event in log if isinstance(event, ends)][:1]:
+        assert type(end) is events.PlanCompleted or end.reason == "higher_priority_goal"
+        done = [event.action for event in log if type(event) is events.ActionSucceeded]
+        assert agent.facts.state.row == goap.replay(domain, done).states[-1].row

@@ -217,6 +217,8 @@ def woodcutters(agents=10_000, seconds=60, dt=0.05):
 
 def soak():
     for name, demo in DEMOS.items():
+        if name == "settlement":  # It has a benchmark of its own.
+            continue
         run, blocks = Soak(demo.game(16 if name == "village" else 3)), []
         for _ in range(4):
             run.play(900)
