@@ -20,6 +20,7 @@ from goap.compiler.lifting import LiftedAction, LiftedDomain
 from goap.compiler.variables import (
     Spans,
     Variable,
+    contains,
     declared_interval,
     intersection,
     stored_interval,
@@ -65,6 +66,8 @@ class AnalysedEffect:
 
     def can_enter(self, spans: Spans) -> bool:
         """Return True if the effect can move its variable from outside `spans` to inside."""
+        if self.constant is not None:
+            return contains(spans, self.constant)
         if self.change is not None:
             falls, rises = self.change[0] < 0, self.change[1] > 0
             spans = tuple(
@@ -202,6 +205,9 @@ class DomainAnalysis:
                 for operator in ["holds"] if values.undefined else ["not", "not"] * values.none:
                     term = Op(operator, (term,), type=BOOL)
                 self._beliefs[name] = term
+        # Ground actions share the objects of most of their parts, and each is analysed only once.
+        self._conditions_by_id: dict[int, tuple[Condition, ...]] = {}
+        self._constant_effects_by_id: dict[int, AnalysedEffect] = {}
         self.actions = tuple(map(self._analyse, lifted.actions))
 
     @staticmethod
@@ -270,9 +276,18 @@ class DomainAnalysis:
             term, formula, tests_only and not interval_of(term, self.declared_interval).undefined
         )
 
+    def _shared_conditions(self, terms: Iterable[Term]) -> tuple[Condition, ...]:
+        """Return `conditions(terms)`, for terms of `lifted`, which keeps them and so their ids."""
+        found: list[Condition] = []
+        for term in terms:
+            if id(term) not in self._conditions_by_id:
+                self._conditions_by_id[id(term)] = self.conditions([term])
+            found += self._conditions_by_id[id(term)]
+        return tuple(found)
+
     def _analyse(self, action: LiftedAction) -> AnalysedAction:
-        own_conditions = self.conditions(action.requires)
-        conditions = own_conditions + self.conditions(action.implied)
+        own_conditions = self._shared_conditions(action.requires)
+        conditions = own_conditions + self._shared_conditions(action.implied)
         intervals = narrow_intervals(
             self.declared_interval, (condition.term for condition in conditions)
         )
@@ -303,7 +318,11 @@ class DomainAnalysis:
 
     def _analyse_effect(self, given: EstimatedEffect, intervals: FactIntervals) -> AnalysedEffect:
         effect, estimate = given
-        write = analyse_effect(self.variable(effect.fact), self.simplify(effect.result), intervals)
+        write = self._constant_effects_by_id.get(id(effect)) or analyse_effect(
+            self.variable(effect.fact), self.simplify(effect.result), intervals
+        )
+        if write.constant is not None:
+            self._constant_effects_by_id[id(effect)] = write
         if isinstance(effect.value, AttributeWrite):
             return replace(write, fallible=not _is_plain_change(*effect.value.ends))
         if estimate is None:

@@ -69,6 +69,7 @@ class Relaxation:
         for index, action in enumerate(actions):
             for write in action.writes:
                 self._writers[write.variable].append((index, write))
+        self._stepped = {v for v, pairs in self._writers.items() if any(w.change for _, w in pairs)}
         self._ids: dict[Formula | None, int] = {None: self.ALWAYS}
         self.ranges: list[tuple[int, RangeTest]] = []
         self.terms: list[tuple[int, Term]] = []
@@ -77,7 +78,7 @@ class Relaxation:
         """One for each action, in order; then the free ones."""
         for index, action in enumerate(actions):
             needs = self._needs(action.formula)
-            self.rules[index] = self.rules[index]._replace(needs=needs)
+            self.rules[index] = Rule(needs, *self.rules[index][1:])
         self.goal = self.ALWAYS
         self.masked: frozenset[int] = frozenset()
         """Rules that never fire, since their actions are switched off."""
@@ -125,22 +126,21 @@ class Relaxation:
     def _atoms(self, formula: Formula) -> list[int]:
         """Return atoms that are all true wherever `formula` is."""
         match formula:
+            case Test(variable) if variable not in self._stepped and formula in self._ids:
+                return [self._ids[formula]]
             case AllOf(parts):
                 return [atom for part in parts for atom in self._atoms(part)]
             case Opaque(term) if has_callback(term):
                 return []
             case Test(variable, spans) if pack_test(formula, self._layout) is None:
                 return [self._atom(AnyOf(tuple(Test(variable, (span,)) for span in spans)))]
-            case Test(variable, ((low, high),)) if self._is_stepped(variable) and (
+            case Test(variable, ((low, high),)) if variable in self._stepped and (
                 variable.lowest < low and high < variable.top
             ):
                 halves = ((low, variable.top),), ((variable.lowest, high),)
                 return [self._atom(Test(variable, spans)) for spans in (formula.spans, *halves)]
             case _:
                 return [self._atom(formula)]
-
-    def _is_stepped(self, variable: Variable) -> bool:
-        return any(write.change for _, write in self._writers[variable])
 
     def _atom(self, formula: Test | Opaque | AnyOf) -> int:
         """Return the number of a formula's atom. A new atom is linked to the rules that add it."""
@@ -247,7 +247,8 @@ class Relaxation:
 
     def _link(self, atom: int, rules: list[int]) -> None:
         for rule in rules:
-            self.rules[rule] = self.rules[rule]._replace(adds=(*self.rules[rule].adds, atom))
+            needs, adds, climbs, cost = self.rules[rule]
+            self.rules[rule] = Rule(needs, (*adds, atom), climbs, cost)
 
 
 def _stride(change: tuple[int, int], rising: bool) -> int:

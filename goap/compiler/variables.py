@@ -31,6 +31,8 @@ class Variable:
     """The greatest code."""
     value_names: tuple[str, ...]
     """An enum's values; for a target, the names that the domain mentions."""
+    mask: int
+    """A mask as wide as the variable's field in a packed state."""
 
     @classmethod
     def of(
@@ -50,7 +52,8 @@ class Variable:
         else:
             low, high = 0, len(value_names) - 1 + (spare if fact.type.kind is Kind.TARGET else 0)
         base = low - fact.type.optional
-        return cls(fact, index, at_start, base, high - base, value_names)
+        mask = (1 << max(1, (high - base).bit_length())) - 1
+        return cls(fact, index, at_start, base, high - base, value_names, mask)
 
     def __repr__(self) -> str:
         return f"start({self.fact.name})" if self.at_start else self.fact.name
@@ -64,11 +67,6 @@ class Variable:
     def lowest(self) -> int:
         """The least code that is not none."""
         return int(self.fact.type.optional)
-
-    @property
-    def mask(self) -> int:
-        """A mask as wide as the variable's field in a packed state."""
-        return (1 << max(1, self.top.bit_length())) - 1
 
     def encode(self, value: Any, names: Sequence[str] = ()) -> int:
         """Return the code of a value. `names` are the target names of the search."""

@@ -185,7 +185,7 @@ def compare(operator: str, number: Linear) -> Term:
         operator, number = MIRRORED[operator], number.scaled(-1)
     whole = number.scaled(1 / _common_unit(number.weights.values()))
     bound = -number.constant
-    if max(map(abs, whole.weights.values())) <= _LARGEST_WHOLE_WEIGHT:
+    if all(abs(weight.numerator) <= _LARGEST_WHOLE_WEIGHT for weight in whole.weights.values()):
         number, bound = whole, -whole.constant
         inexact = [term for term in number.weights if term.type.kind is Kind.FLOAT]
         grid = MICRO if inexact else 1
@@ -202,7 +202,7 @@ def compare(operator: str, number: Linear) -> Term:
 
 def number_term(number: Number) -> Const:
     """Return a constant: an int if the number is whole."""
-    if abs(number) > MAX_INT:
+    if not -MAX_INT <= number <= MAX_INT:
         raise DomainError.at(None, "a number that this computes does not fit in 64 bits")
     return constant(number.numerator if number.denominator == 1 else float(number))
 

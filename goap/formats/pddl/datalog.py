@@ -265,7 +265,7 @@ def _plan(
         tests = [test for test in tests if not known.issuperset(test.variables)]
         if not sources:
             return steps if wanted == bound else [*steps, _projection(picker(wanted, bound))]
-        needed = {*wanted, *(v for each in (*sources, *tests) for v in each.variables)}
+        needed = set(wanted).union(*(s.variables for s in sources), *(t.variables for t in tests))
         if not needed.issuperset(bound):
             kept = tuple(variable for variable in bound if variable in needed)
             steps.append(_projection(picker(kept, bound)))

@@ -52,7 +52,7 @@ class _CompiledGroup(NamedTuple):
     """An `EffectGroup`, as functions of the objects for its action's variables and its own."""
 
     condition: Callable[[Row], Term]
-    literals: list[tuple[Mapping[Row, GroundAtom], Picker, bool]]
+    literals: list[tuple[dict[Row, GroundAtom], Picker, bool]]
     """Deletes come first."""
     numeric: list[tuple[str, Picker, Callable[[Row], Linear], bool]]
 
@@ -112,7 +112,8 @@ class EffectGrounder:
                     continue  # It is never true, so there is nothing to delete.
                 name = atom.is_true.name
                 if condition is not TRUE:
-                    uncertain.setdefault(name, (atom, [], []))[1 if adds else 2].append(condition)
+                    _, adding, deleting = uncertain.setdefault(name, (atom, [], []))
+                    (adding if adds else deleting).append(condition)
                 elif adds or name not in certain:
                     certain[name] = atom.add if adds else atom.delete
             for function, pick, value, additive in group.numeric:
@@ -148,10 +149,9 @@ class EffectGrounder:
             if guards := value.guards + (before.guards if additive else ()):
                 ground.requires.append(disjunction((negation(condition), conjunction(guards))))
         change = total(each.value.where(each.condition) for each in updates if each.additive)
-        after = None
+        after = before.plus(change)
         if assignments := [each for each in updates if not each.additive]:
             ground.requires.extend(_no_conflicts(updates))
-            after = before.plus(change)
             for each in assignments:
                 after = each.value.where(each.condition, after)
             change = after.plus(before, -1)
@@ -160,7 +160,7 @@ class EffectGrounder:
         if (fact := self._fluents.facts.get(fluent)) and (change.weights or change.constant):
             scale = 1 / Fraction(before.weights[fact.ref])
             applies = disjunction(each.condition for each in updates)
-            effect = _numeric_effect(fact.ref, change.scaled(scale), after and after.scaled(scale))
+            effect = _numeric_effect(fact.ref, after.scaled(scale))
             ground.effects.append(_only_where(applies, effect) if fact.type.optional else effect)
 
 
@@ -181,10 +181,11 @@ def _no_conflicts(updates: list[_Update]) -> Iterator[Term]:
             yield disjunction((negation(conjunction((first.condition, second.condition))), agree))
 
 
-def _numeric_effect(fact: Ref, change: Linear, after: Linear | None) -> Effect:
-    """Return the effect that leaves `after` in a fact; or if that is None, adds `change` to it."""
-    if after is not None and after.weights.get(fact) != 1:
+def _numeric_effect(fact: Ref, after: Linear) -> Effect:
+    """Return the effect that leaves `after` in a fact, as a step if it is one."""
+    if after.weights.get(fact) != 1:
         return Effect(fact, "=", after.term)
+    change = after.plus(Linear.of(fact), -1)
     if max((change.constant, *change.weights.values())) <= 0:
         return Effect(fact, "-=", change.scaled(-1).term)
     return Effect(fact, "+=", change.term)

@@ -68,7 +68,7 @@ class Fluents:
         scale = denominator if is_int else 1
         name = ground_name(function, row) + suffix + (f" * {scale}" if scale > 1 else "")
         fact = FactSpec(name, replace(INT if is_int else FLOAT, optional=initial is None))
-        if initial is not None and abs(initial * scale) > fact.limit:
+        if initial is not None and not -fact.limit <= initial * scale <= fact.limit:
             message = f"'{name}' can be a fraction, so it must lie within ±{fact.limit:g}"
             raise DomainError.at(self._task.function_places.get(function), message)
         value = fact.store(None if initial is None else initial * scale)
@@ -83,7 +83,7 @@ def _denominators(task: LiftedTask) -> dict[str, int]:
         function: _common_multiple(value.denominator for value in values.values())
         for function, values in task.values.items()
     }
-    effects, before = task.numeric_effects, {}
+    effects, before = task.numeric_effects, None
     while found != before:
         before = dict(found)
         for effect in effects:
@@ -130,4 +130,4 @@ def _largest_number(task: LiftedTask) -> float:
     roots = (*task.conditions, *(effect.value for effect in task.numeric_effects))
     written = (node for root in roots for node in walk(root) if isinstance(node, int | Fraction))
     initial = (value for values in task.values.values() for value in values.values())
-    return float(max(map(abs, (1, *written, *initial))))
+    return max(abs(float(number)) for number in (1, *written, *initial))

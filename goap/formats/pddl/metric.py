@@ -6,13 +6,13 @@ unless that can be proved.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Final
 
 from goap.errors import DomainError
-from goap.expr.intervals import Interval, interval_of, narrow_intervals
-from goap.expr.terms import Const, Op, Ref, Term, reads
+from goap.expr.intervals import Interval, exact_interval, interval_of, narrow_intervals
+from goap.expr.terms import Const, Op, Ref, Term
 from goap.expr.values import FLOAT, MAX_FLOAT, MICRO
 from goap.formats.pddl.arithmetic import (
     FluentValues,
@@ -36,7 +36,7 @@ from goap.formats.pddl.syntax import unsupported
 from goap.model.declarations import Action
 from goap.model.facts import FactSpec
 
-_MOVES_BEFORE_WIDENING: Final = 4
+_MOVES_BEFORE_WIDENING: Final = 16
 
 
 class Costs:
@@ -79,10 +79,10 @@ class Costs:
         parts = (change.scaled(self.weights[fluent]) for fluent, change in changes.items())
         return total((Linear(self._per_step), *parts)) if changes else Linear(self._per_step)
 
-    def check(self, actions: Sequence[Action], facts: Iterable[FactSpec]) -> None:
+    def check(self, actions: Sequence[Action], facts: Collection[FactSpec]) -> None:
         """Raise `DomainError` if a cost is too high, or may be negative."""
-        varying = [action.cost for action in actions if not isinstance(action.cost, Const)]
-        bounds = _reachable_bounds(actions, facts, set(reads(*varying)))
+        all_constant = all(isinstance(action.cost, Const) for action in actions)
+        bounds = {} if all_constant else _reachable_bounds(actions, facts)
         for action in actions:
             cost = action.cost
             if isinstance(cost, Const) and isinstance(cost.value, int | float):
@@ -118,37 +118,31 @@ def _measured_functions(task: LiftedTask) -> set[str]:
     return {fluent.name for fluent in fluents_in(task.metric.expression)} if task.metric else set()
 
 
-def _reachable_bounds(
-    actions: Sequence[Action], facts: Iterable[FactSpec], wanted: set[str]
-) -> dict[str, Interval]:
-    """Return bounds on each fact that hold in every reachable state, if any facts are `wanted`."""
-    bounds, limits = {}, {}
-    for fact in facts if wanted else ():
-        if not fact.type.numeric:
-            bounds[fact.name] = Interval(0, 1)
-            continue
-        value, limits[fact.name] = fact.initial, fact.limit
-        bounds[fact.name] = Interval(value, value) if isinstance(value, int | float) else Interval()
-    effects = [(a, e) for a in actions if wanted for e in a.effects if e.fact.type.numeric]
-    moves, before = Counter[tuple[str, str]](), {}
+def _reachable_bounds(actions: Sequence[Action], facts: Collection[FactSpec]) -> dict[str, Interval]:
+    """Return bounds on each fact that hold in every reachable state."""
+    bounds = {
+        fact.name: exact_interval(fact.initial, fact.type) if fact.type.numeric else Interval(0, 1)
+        for fact in facts
+    }
+    limits = {fact.name: fact.limit for fact in facts}
+    effects = [(a, effect) for a in actions for effect in a.effects if effect.fact.type.numeric]
+    moves, before = Counter[str](), None
     while bounds != before:
         before = dict(bounds)
         for action, effect in effects:
-            name, result = effect.fact.name, effect.result
-            for end, sign in (("low", -1), ("high", 1)):
-                now = sign * getattr(bounds[name], end)
-                if sign * getattr(_bounds_of(result, action, bounds), end) <= now:
-                    continue
-                # Go at once to where the action's precondition stops it, or else to the limit.
-                moves[name, end] += 1
-                if not bounds[name].empty:
-                    bounds[name] = bounds[name]._replace(**{end: sign * limits[name]})
-                reach = sign * getattr(_bounds_of(result, action, bounds), end)
-                if moves[name, end] > _MOVES_BEFORE_WIDENING:
-                    reach = limits[name]
-                bounds[name] = bounds[name]._replace(
-                    **{end: sign * min(max(reach, now), limits[name])}
-                )
+            name = effect.fact.name
+            old, limit = bounds[name], limits[name]
+            new = old.join(_bounds_of(effect.result, action, bounds))
+            if max(new.low, -limit) >= old.low and min(new.high, limit) <= old.high:
+                continue
+            # An end that moves goes to the limit, or at first to where the precondition stops it.
+            moves[name] += 1
+            low, high = old[:2]
+            low, high = -limit if new.low < low else low, limit if new.high > high else high
+            bounds[name] = old._replace(low=low, high=high)
+            if moves[name] <= _MOVES_BEFORE_WIDENING:
+                new = new if old.empty else old.join(_bounds_of(effect.result, action, bounds))
+                bounds[name] = old._replace(low=max(new.low, low), high=min(new.high, high))
     return bounds
 
 

@@ -113,7 +113,8 @@ class Reachability:
             self._progress.advance(done=found)
 
     def _action_rule(self, schema: ActionSchema) -> Rule:
-        heads, defined = [], Body()
+        heads: list[Atom] = []
+        defined = Body()
         for group in schema.effects:
             if group.is_plain:
                 heads += _results(group)

@@ -85,7 +85,7 @@ def number(node: DocumentNode) -> Number:
         raise DomainError.at(node.place, f"expected a number, not {found}")
     text = word(node)
     value = int(text) if text.isdigit() else simplest(Fraction(text))
-    if abs(value) > MAX_INT:
+    if not -MAX_INT <= value <= MAX_INT:
         raise DomainError.at(node.place, "this number does not fit in 64 bits")
     return value
 
