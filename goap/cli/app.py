@@ -1,6 +1,7 @@
 """The entry point of the `goap` command."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,8 @@ from goap.errors import GoapError, unknown_name_message
 from goap.version import VERSION
 
 _PIPE_CLOSED: Final = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+_OBJECTS_PER_COLLECTION: Final = 50_000
+"""A large domain is millions of lasting objects, which Python's default scans too often."""
 
 COMMANDS: Final = (
     "plan",
@@ -70,6 +73,7 @@ def app() -> None:
 
 def main() -> None:
     """Run the command line. An error prints one message and exits with status 2."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # For a file or a pipe, Windows would use a code page that lacks most characters.
         keep_encoding = sys.stdout.isatty() or os.environ.get("PYTHONIOENCODING")

@@ -4,7 +4,7 @@ It gives turns to several runs, in four phases:
 
 1. A* goes on for a while, unless only a first plan is wanted.
 2. Greedy search finds a first plan. If that is slow, beam searches and A* get turns as well. So
-   does, under a depth cap, a greedy search that counts steps instead of cost.
+   does, under a depth cap or a high limit, a greedy search that counts steps instead of cost.
 3. Beam searches of growing width look for cheaper plans. Needless steps are dropped from each.
 4. A* raises the lower bound, for as long as it is likely to reach the best plan's cost.
 
@@ -34,6 +34,7 @@ from goap.search.kernel import (
     Kernel,
     Solution,
 )
+from goap.search.options import DEFAULT_MAX_EXPANSIONS
 from goap.search.planner import MOST_OPENING, Planner, RunStart
 from goap.search.result import fold_steps
 
@@ -46,6 +47,7 @@ _MOST_IMPROVING_WORK: Final = 300_000
 _SHORTENING_STEPS: Final = 3  # Actions that may be applied to find the needless steps of a plan.
 _STEP_WORK: Final = 0.1  # The work of one repeat of an action.
 
+_ASTAR_SHARE: Final = 0.5  # Its work for each unit of greedy work, above the default limit.
 _FIRST_PLAN_WIDTHS: Final = (24, 96)
 _FIRST_WIDTH: Final = 3
 _WIDTH_GROWTH: Final = 8
@@ -225,7 +227,7 @@ class PortfolioSearch:
             yield from self._astar_turn(Phase.ASTAR, expansions)
 
     def _find_first_plan(self) -> _Turns:
-        expansions = max(MOST_OPENING, self._limit // 32)
+        expansions = max(MOST_OPENING, min(self._limit, DEFAULT_MAX_EXPANSIONS) // 32)
         ended: set[int] = set()
         for run, share in self._first_plan_turns(expansions):
             if run == 0:
@@ -243,20 +245,28 @@ class PortfolioSearch:
         """Yield (run, expansions) for each turn of the first-plan phase, starting runs as needed.
 
         Greedy search is complete, but can lose itself where the estimate is flat. A beam cannot.
+        Free actions make an estimate of the cost flat, so where there are any, steps are counted.
         """
-        greedy = [self._add_guided(None)]
+        planner, is_long = self._planner, self._limit > DEFAULT_MAX_EXPANSIONS
+        actions = planner.task.enabled_actions
+        counts_steps = any(action.least_cost == 0 and not action.cost for action in actions)
+        greedy = [self._add_guided(None, unit_costs=counts_steps)]
         yield greedy[0], expansions
-        if self._planner.max_depth is not None:
+        costs_differ = len({action.cost or action.least_cost for action in actions}) > 1
+        if not counts_steps and (planner.max_depth is not None or (is_long and costs_differ)):
             greedy.append(self._add_guided(None, unit_costs=True))
             yield greedy[1], expansions
-        layer_size = max(self._root_estimate // _LAYERS, 1)
+        layer_size = max(self.runs[greedy[0]].kernel.node(0)[3] // _LAYERS, 1)
         for width in _FIRST_PLAN_WIDTHS:
-            yield (
-                self._add_guided(Beam(width, 2 * _LEAST_WEIGHT, layer_size, False)),
-                2 * expansions,
-            )
+            beam = Beam(width, 2 * _LEAST_WEIGHT, layer_size, False)
+            yield self._add_guided(beam, unit_costs=counts_steps), 2 * expansions
         while True:
-            yield 0, expansions // 8 if self._planner.options.first else expansions
+            share = expansions // 8 if planner.options.first else expansions
+            if is_long:  # Time is what is scarce, and one expansion of A* can take very long.
+                allowed = _ASTAR_SHARE * sum(map(self._work, greedy)) - self._work(0)
+                share = int(allowed * max(self._astar.expanded, 1) / self._work(0))
+            if share > 0:
+                yield 0, share
             yield from ((run, expansions) for run in greedy)
 
     def _add_guided(self, beam: Beam | None, *, unit_costs: bool = False) -> int:
@@ -267,8 +277,10 @@ class PortfolioSearch:
 
     @property
     def _root_estimate(self) -> int:
-        """The demand estimate of the start state, once greedy search has begun."""
-        return self.runs[1].kernel.node(0)[3]
+        """The demand estimate of the start state's cost, once greedy search has begun."""
+        run = self.runs[1]
+        kernel = self._planner.start_guided(self._start, None) if run.unit_costs else run.kernel
+        return kernel.node(0)[3]
 
     def _beams(self) -> Iterator[Beam]:
         """Yield beams of two kinds in turn, each as wide as the remaining work allows.
