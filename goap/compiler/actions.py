@@ -67,7 +67,7 @@ class AnalysedEffect:
     def can_enter(self, spans: Spans) -> bool:
         """Return True if the effect can move its variable from outside `spans` to inside."""
         if self.constant is not None:
-            return contains(spans, self.constant)
+            return self.codes == spans or contains(spans, self.constant)
         if self.change is not None:
             falls, rises = self.change[0] < 0, self.change[1] > 0
             spans = tuple(

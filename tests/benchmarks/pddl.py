@@ -29,6 +29,22 @@ ENHSP = """import importlib.util, os, pathlib, sys
 jar = pathlib.Path(importlib.util.find_spec("up_enhsp").origin).parent / "ENHSP" / "enhsp.jar"
 task = ["-o", sys.argv[1], "-f", sys.argv[2], "-planner", "sat-hmrphj"]
 os.execvp("java", ["java", "-XX:+UseSerialGC", "-Xmx4g", "-jar", jar, *task])"""
+LOAD = """import gc, goap, sys, time, goap.formats.load, goap.formats.pddl.translation
+from goap.search.planner import Options, Planner
+gc.set_threshold(50_000)  # As the command line does.
+start = time.process_time()
+domain = goap.load(*sys.argv[1:])
+loaded = time.process_time() - start
+Planner.of(domain, "Goal", Options()).compile()
+ready = time.process_time() - start
+print(f"{len(domain.actions):,} actions, loaded in {loaded:.3f} s, compiled by {ready:.3f} s")"""
+TRANSLATE = """import sys, time
+from fast_downward.translate import main, options
+options.set_options()
+sys.stderr = sys.stdout
+start = time.process_time()
+main.main()
+print(f"{time.process_time() - start:.3f}")"""
 
 
 def run(*command, seconds=SECONDS, folder=None):
@@ -38,7 +54,7 @@ def run(*command, seconds=SECONDS, folder=None):
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
     with TemporaryFile("w+") as output:
-        child = subprocess.Popen(command, stdout=output, cwd=folder, preexec_fn=limit)  # noqa: PLW1509
+        child = subprocess.Popen(command, stdout=output, cwd=folder, preexec_fn=limit)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         output.seek(0)
         return usage.ru_utime + usage.ru_stime, output.read()
@@ -101,7 +117,7 @@ def large_tasks():
 
 
 def loading(peers):
-    """Ours is `goap plan` with no expansions, so it includes compiling the goal."""
+    """Times without the imports, then for the whole process."""
     with TemporaryDirectory() as folder:
         tasks = {}
         for kind in ("ipc", "pddl"):
@@ -112,16 +128,13 @@ def loading(peers):
         for name, domain, text in large_tasks():
             tasks[name] = [domain, Path(folder) / f"{name}.pddl"]
             tasks[name][1].write_text(text, encoding="utf-8")
-        load = "import goap, sys; print(len(goap.load(*sys.argv[1:]).actions))"
         for name, files in tasks.items():
-            seconds, actions = run(sys.executable, "-c", load, *files, seconds=60)
-            plan = sys.executable, "-m", "goap", "plan", *files, "--json", "--max-expansions", "0"
-            line = f"{int(actions):,} actions, goap.load {seconds:.2f} s"
-            line += f", compiled {run(*plan, seconds=60)[0]:.2f} s"
+            whole, output = run(sys.executable, "-c", LOAD, *files, seconds=60)
+            line = f"{name}: {output.strip()}, process {whole:.2f} s"
             if peers:
-                translate = peers, "-m", "fast_downward.translate", *files
-                line += f", translator {run(*translate, seconds=60, folder=folder)[0]:.2f} s"
-            print(f"{name}: {line}", flush=True)
+                whole, output = run(peers, "-c", TRANSLATE, *files, seconds=60, folder=folder)
+                line += f"; translator {output.split()[-1]} s, process {whole:.2f} s"
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

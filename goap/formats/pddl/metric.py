@@ -118,7 +118,9 @@ def _measured_functions(task: LiftedTask) -> set[str]:
     return {fluent.name for fluent in fluents_in(task.metric.expression)} if task.metric else set()
 
 
-def _reachable_bounds(actions: Sequence[Action], facts: Collection[FactSpec]) -> dict[str, Interval]:
+def _reachable_bounds(
+    actions: Sequence[Action], facts: Collection[FactSpec]
+) -> dict[str, Interval]:
     """Return bounds on each fact that hold in every reachable state."""
     bounds = {
         fact.name: exact_interval(fact.initial, fact.type) if fact.type.numeric else Interval(0, 1)
