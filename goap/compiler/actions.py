@@ -63,6 +63,8 @@ class AnalysedEffect:
     """What it always adds to the code, up to the ends of the range."""
     estimate: "AnalysedEffect | None" = None
     """What the demand heuristic assumes in its place, if it depends on a target."""
+    ceiling: Variable | None = None
+    """A constant of the search that the value never exceeds, unless it is 0."""
 
     def can_enter(self, spans: Spans) -> bool:
         """Return True if the effect can move its variable from outside `spans` to inside."""
@@ -317,7 +319,7 @@ class DomainAnalysis:
         )
 
     def _analyse_effect(self, given: EstimatedEffect, intervals: FactIntervals) -> AnalysedEffect:
-        effect, estimate = given
+        effect, estimate, ceiling = given
         write = self._constant_effects_by_id.get(id(effect)) or analyse_effect(
             self.variable(effect.fact), self.simplify(effect.result), intervals
         )
@@ -327,7 +329,8 @@ class DomainAnalysis:
             return replace(write, fallible=not _is_plain_change(*effect.value.ends))
         if estimate is None:
             return write
-        return replace(write, estimate=self._analyse_effect(EstimatedEffect(estimate), intervals))
+        assumed = self._analyse_effect(EstimatedEffect(estimate), intervals)
+        return replace(write, estimate=assumed, ceiling=self.variable(ceiling) if ceiling else None)
 
 
 class CostParts(NamedTuple):

@@ -65,6 +65,8 @@ class EstimatedEffect(NamedTuple):
 
     effect: Effect
     estimate: Effect | None = None
+    ceiling: Ref | None = None
+    """A statistic that the assigned value never exceeds, unless it is 0."""
 
 
 class Hints:
@@ -347,7 +349,9 @@ class Hints:
         value = choose(
             condition("holds", condition("==", value, value)), value, nothing, mirror.type
         )
-        return EstimatedEffect(Effect(mirror, "=", value), Effect(mirror, "=", estimate))
+        is_fixed = read.type.numeric and read.attribute not in self._changed
+        ceiling = self._statistic("most", read, kinds) if is_fixed else None
+        return EstimatedEffect(Effect(mirror, "=", value), Effect(mirror, "=", estimate), ceiling)
 
 
 def pinned_fact(conditions: Iterable[Term]) -> Ref | None:

@@ -16,10 +16,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from goap.compiler.actions import AnalysedAction, AnalysedEffect, DomainAnalysis, has_callback
-from goap.compiler.conditions import AllOf, AnyOf, Formula, Opaque, Test
+from goap.compiler.conditions import AllOf, AnyOf, Formula, Opaque, Test, make_test
 from goap.compiler.operators import RangeTest, pack_test
-from goap.compiler.variables import Spans, StateLayout, Variable
-from goap.expr.terms import MIRRORED, ORDERINGS, Op, Ref, Term
+from goap.compiler.variables import Spans, StateLayout, Variable, union
+from goap.expr.terms import MIRRORED, ORDERINGS, Const, Op, Ref, Term
 from goap.expr.values import Kind
 
 
@@ -64,6 +64,7 @@ class Relaxation:
     ) -> None:
         self._analysis = analysis
         self._layout = layout
+        self._names = [action.name for action in actions]
         self._costs = [action.least_cost for action in actions]
         self._writers: dict[Variable, list[tuple[int, AnalysedEffect]]] = defaultdict(list)
         for index, action in enumerate(actions):
@@ -163,6 +164,11 @@ class Relaxation:
     def _link_test(self, atom: int, variable: Variable, spans: Spans) -> None:
         achievers = [pair for pair in self._writers[variable] if pair[1].can_enter(spans)]
         low, high = spans[0]
+        if low + variable.base > 0:
+            for rule, write in achievers:
+                if write.ceiling is not None:
+                    self._link_if_enough(atom, rule, write.ceiling, low + variable.base)
+            achievers = [pair for pair in achievers if pair[1].ceiling is None]
         if (
             len(spans) == 1
             and low >= variable.lowest
@@ -173,6 +179,18 @@ class Relaxation:
             self._link_counter(atom, variable, achievers, rising, threshold)
         else:
             self._link(atom, [rule for rule, _ in achievers])
+
+    def _link_if_enough(self, atom: int, rule: int, ceiling: Variable, least: int) -> None:
+        """Let a rule add an atom only if some candidate's attribute is at least `least`.
+
+        The rule adds an atom that says that it has run. A free rule needs that and the test.
+        """
+        has_run = Opaque(Const(f"after {self._names[rule]}"))
+        if has_run not in self._ids:
+            self._link(self._ids.setdefault(has_run, len(self._ids)), [rule])
+        enough = make_test(ceiling, union([(least - ceiling.base, ceiling.top)]))
+        needs = (self._ids[has_run], *self._atoms(enough))
+        self.rules.append(Rule(needs, (atom,), (), 0))
 
     def _link_opaque(self, atom: int, term: Term) -> None:
         match term:

@@ -90,6 +90,7 @@ class Relevance:
                 self._choose(action)
                 self._need_values(write.result)
                 self._need_values(write.estimate.result if write.estimate else None)
+                self._need(*filter(None, [write.ceiling]))
         elif isinstance(need, _Direction):
             for action, write in writers:
                 if _can_move(write, need.rising):

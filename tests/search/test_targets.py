@@ -239,3 +239,10 @@ def test_the_estimate_does_not_count_on_a_target_that_is_barred():
     search = Search(domain, domain.initial, "Wood", Options(Heuristic.DEMAND))
     (count,) = (each for each in search.trace.task.hidden if "logs >= 1" in each.fact.name)
     assert search.data.row[count.index] == 1
+
+
+def test_a_kind_that_lacks_an_attribute_is_at_once_known_not_to_supply_it():
+    text = YARD.replace("Holding is not none,", "Holding.weight >= 1,")
+    text = text.replace("  Duck:", "  Hug: {target: Tree, effects: Holding = target}\n  Duck:")
+    plan = goap.plan(goap.loads(text), goal="Haul", disabled=["Lift"])
+    assert (plan.status, plan.expanded) == (Status.UNREACHABLE, 0)
