@@ -176,6 +176,10 @@ class _DemandExplainer:
             for variable, weight in task.resources.weights[resource]
             if variable in written
         }
+        match [task.analysis.lifted.hidden.sources.get(name) for name in factors]:
+            case [Mirror(fact, None)]:
+                is_set = max(factors.values()) > 0
+                return f"{format_rounded(shortage)} × {fact.name} is {'not ' * is_set}none"
         unit = min(map(abs, factors.values()))
         sign = 1 if any(factor > 0 for factor in factors.values()) else -1
         terms = sorted(factors.items(), key=lambda term: term[1] * sign < 0)

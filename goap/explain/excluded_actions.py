@@ -106,7 +106,9 @@ def describe_failed(condition: Term, state: State, context: Context) -> str:
             if x in attributes or isinstance(x, Ref)
         }
     except UndefinedError as error:
-        return f"needs {to_source(condition)}, but {error}"
+        facts = (end for each in attributes for end in each.ends if isinstance(end, Ref))
+        unset = next((f"{fact.name} is none" for fact in facts if state[fact.name] is None), error)
+        return f"needs {to_source(condition)}, but {unset}"
     if len(values) == 1:
         return f"needs {to_source(condition)}, is {format_rounded(*values.values())}"
     shown = [f"{name} is {format_rounded(value)}" for name, value in values.items()][:_MAX_NAMED]

@@ -90,19 +90,21 @@ class _TargetSwapper:
         return *working[:_MOST_SHOWN], *failing[:_MOST_SHOWN]
 
     def _try(self, at: int, other: str) -> OtherTarget:
-        """Use `other` in this step and its repeats; or else in every step on the same target."""
+        """Use `other` in this step and its repeats; or else in every step on the same target.
+
+        In the second case, later steps on `other` get this step's target in exchange.
+        """
         probe, (action, own), steps = self._probe, self._parts[at], self._steps
         variant = variant_name(action, other)
         if reason := probe.why_excluded(variant) or probe.why_no_target(variant):
             return OtherTarget(other, None, reason.removeprefix(f"{other} is "))
         end = next((i for i in range(at, len(steps)) if steps[i] != steps[at]), len(steps))
         alone = [*steps[:at], *[variant] * (end - at), *steps[end:]]
-        everywhere = [
-            variant_name(name, other)
-            if target == own and probe.candidates.offered(name, other)
-            else step
-            for step, (name, target) in zip(steps, self._parts, strict=True)
-        ]
+        everywhere = list(steps)
+        for index, (name, target) in enumerate(self._parts):
+            new = other if target == own else own if target == other and index > at else None
+            if new is not None and probe.candidates.offered(name, new):
+                everywhere[index] = variant_name(name, new)
         outcome = self._replay(alone, at)
         if isinstance(outcome, str) and everywhere != alone:
             outcome = self._replay(everywhere, at)

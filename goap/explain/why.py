@@ -27,7 +27,7 @@ from goap.search.options import Options
 from goap.search.problem import PlanningProblem
 from goap.search.result import Status, format_rounded, format_step_numbers, is_useful_bound
 
-_MAX_VARIANTS: Final = 8
+_MAX_VARIANTS: Final = 5
 """How many variants of one goal are listed, and how many have their obstacles traced."""
 
 

@@ -95,7 +95,7 @@ def test_no_plan_names_the_target_that_nearest_left_out():
 
 def test_a_goal_with_many_targets_is_not_listed_for_each():
     source = FOREST + "  Clear: {target: Tree, wants: target.logs == 0, priority: 20}"
-    assert "and Clear for 52 more targets" in str(goap.why(forest(60, source=source)))
+    assert "and Clear for 55 more targets" in str(goap.why(forest(60, source=source)))
 
 
 def test_a_profile_counts_the_location_but_no_fact_that_only_follows_others():
