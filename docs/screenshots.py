@@ -114,6 +114,17 @@ def live(session: Session) -> None:
     reach("GatherBranches", deliveries=2, progress=0.75)
 
 
+def settlement(session: Session) -> None:
+    """Show a smith on his way, part of the way through a long plan."""
+    launching.run_demo(session, "settlement")
+    wait_until(lambda: session.live and "Smith 1" in session.live.history.agents)
+    session.navigation.follow("Smith 1")
+    session.navigation.turn_to(Page.WORLD)
+    wait_until(lambda: (now := session.moment) and now.travelling and (now.position or 0) >= 4)
+    assert session.live is not None
+    session.live.play_or_pause()
+
+
 SCENES = (
     graph,
     columns,
@@ -126,6 +137,7 @@ SCENES = (
     whole_tree,
     why,
     live,
+    settlement,
 )
 
 

@@ -20,7 +20,7 @@ from goap.expr.values import BOOL
 from goap.model.cache import cache_of
 from goap.model.candidates import CandidateSet
 from goap.model.declarations import Action
-from goap.model.domain import Domain, Limits
+from goap.model.domain import Limits
 from goap.model.facts import FactSpec
 from goap.model.state import State
 from goap.model.targets import ORIGIN, Target, split_variant
@@ -87,10 +87,6 @@ class Probe(PlanningProblem):
     @property
     def task(self) -> Task:
         return Planner.of(self.domain, self.domain.goal(self.goal).name, self.options).task
-
-    @property
-    def declared(self) -> Domain:
-        return self.domain
 
     @property
     def wants(self) -> tuple[Term, ...]:

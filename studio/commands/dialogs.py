@@ -145,7 +145,7 @@ class QuestionDialog(QDialog):
 def _choose_inputs(
     window: QWidget, session: Session, title: str, types: str, opener: Opener
 ) -> None:
-    recent = [path for source in session.preferences.recent for path in source.root_files.values()]
+    recent = [Path(name) for source in session.preferences.recent for name in source.root_files]
     folder = str(recent[0].parent) if recent else ""
     dialog = QFileDialog(window, title, folder, f"{types};;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)

@@ -61,7 +61,7 @@ class Editor:
 
     def __init__(self, notifier: Notifier, loaded: LoadResult) -> None:
         self._notifier, self._source = notifier, loaded.source
-        self.main_file = self.shown_file = next(iter(loaded.source.root_files))
+        self.main_file = self.shown_file = loaded.source.root_files[0]
         self.buffers: dict[str, Buffer] = {}
         self.cursor: Place | None = None
         """The last place that the user asked to jump to."""
@@ -134,6 +134,9 @@ class Editor:
 
     def restore(self, name: str, base: TextFile, text: str) -> None:
         """Put back text that an earlier run edited from `base`, and go to its first edit."""
+        if self._source.is_sample:  # The samples may have been installed elsewhere since.
+            name = str(Path(self.main_file).with_name(Path(name).name))
+            base = TextFile(Path(name), base.data)
         buffer = self._buffer_for(name, base)
         buffer.file, buffer.text, buffer.edited = base, text, True
         same_lines = takewhile(bool, map(eq, base.text.split("\n"), text.split("\n")))
@@ -186,7 +189,7 @@ class Editor:
             self._waiting.append(partial(self.add, entry, then))
             return
         main, buffer = self.main_file, self.buffers[self.main_file]
-        reader = DraftReader(self._source, self.drafts)
+        reader = DraftReader(self.drafts)
 
         def insert() -> None:
             before = buffer.text

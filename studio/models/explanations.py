@@ -128,7 +128,7 @@ class ExplanationModel:
             plan = next((row.plan for row in rows if row.goal == probe.goal), None)
             fault = None
             if plan:
-                fault = replay(probe.declared, plan.steps, probe.state, context=probe.context).fault
+                fault = replay(probe.domain, plan.steps, probe.state, context=probe.context).fault
             if not plan or fault:
                 plan = probe.plan
             if plan:

@@ -27,7 +27,7 @@ def open_source(session: Session, source: DomainSource) -> None:
     """
 
     def on_loaded(loaded: LoadResult) -> None:
-        is_unreadable = loaded.source.root_files.keys() - loaded.files.keys()
+        is_unreadable = set(loaded.source.root_files) - loaded.files.keys()
         if loaded.domain is None and (session.document or session.live or is_unreadable):
             session.notifier.show_error(loaded.error_text)
         else:
@@ -120,7 +120,7 @@ def _load(session: Session, source: DomainSource, deliver: Callable[[LoadResult]
     if not source.runs_code:
         _start(session, loading_job(source), deliver)
         return
-    [path] = source.root_files.values()
+    [path] = map(Path, source.root_files)
 
     def run(name: str) -> None:
         named = DomainSource((f"{path}:{name.strip()}",))

@@ -57,13 +57,11 @@ class DomainSource:
         return Path(self.arguments[0]).parent.name
 
     @property
-    def root_files(self) -> dict[str, Path]:
-        """The paths of its files, without includes, by the names that error messages use."""
+    def root_files(self) -> list[str]:
+        """The paths of its files, without includes, as error messages give them."""
         if self.is_sample:
-            name = f"{self.arguments[0]}.yaml"
-            return {name: Path(str(files("goap.resources") / "samples" / name))}
-        names = [word.rpartition(":")[0] if runs_code(word) else word for word in self.arguments]
-        return {name: Path(name) for name in names}
+            return [str(files("goap.resources") / "samples" / f"{self.arguments[0]}.yaml")]
+        return [word.rpartition(":")[0] if runs_code(word) else word for word in self.arguments]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +87,8 @@ class LoadResult:
 class DraftReader:
     """A file reader for the loader that prefers unsaved text, and records what is on disk."""
 
-    def __init__(self, source: DomainSource, drafts: Mapping[str, str]) -> None:
-        self._roots, self._drafts = source.root_files, drafts
+    def __init__(self, drafts: Mapping[str, str]) -> None:
+        self._drafts = drafts
         self.names: list[str] = []
         self.files: dict[str, TextFile] = {}
         self.stamps: dict[Path, FileStamp] = {}
@@ -98,21 +96,18 @@ class DraftReader:
     def __call__(self, name: str) -> str:
         file = self.visit(name)
         for edited, text in self._drafts.items():
-            if edited == name or is_same_file(self._path(edited), self._path(name)):
+            if edited == name or is_same_file(edited, name):
                 return text
-        return file.text if file else read_text(self._path(name))
+        return file.text if file else read_text(Path(name))
 
     def visit(self, name: str) -> TextFile | None:
         """Read a file from disk, only once. Stamp it first, so that no later change is missed."""
         if name not in self.names:
             self.names.append(name)
-            self.stamps[self._path(name)] = file_stamp(self._path(name))
+            self.stamps[Path(name)] = file_stamp(Path(name))
             with suppress(GoapError):
-                self.files[name] = TextFile.read(self._path(name))
+                self.files[name] = TextFile.read(Path(name))
         return self.files.get(name)
-
-    def _path(self, name: str) -> Path:
-        return self._roots.get(name, Path(name))
 
 
 def load_source(
@@ -125,7 +120,7 @@ def load_source(
 
     The files in `also` are read too, even if the domain no longer includes them.
     """
-    reader = DraftReader(source, drafts := drafts or {})
+    reader = DraftReader(drafts := drafts or {})
     for name in source.root_files:
         reader.visit(name)
     domain = None

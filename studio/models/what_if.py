@@ -21,6 +21,7 @@ from goap.model.facts import FactSpec
 from goap.model.state import State
 from goap.model.targets import Point, to_point
 from goap.search.decision import Verdict
+from goap.search.options import DEFAULT_MAX_EXPANSIONS
 from goap.search.problem import PlanningProblem, WhatIf
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Notifier, Question
@@ -279,9 +280,15 @@ def save_test_question(
 
 
 def plan_moment(problem: PlanningProblem, cancelled: CancelToken) -> Iterator[Moment]:
-    """Yield the moment with a decision for `problem`, in which every open goal is searched."""
-    selection = problem.start_selection(exhaustive=True)
-    while not cancelled():
-        if selection.advance(_EXPANSIONS_PER_POLL) is not None:
-            yield Moment.of(selection)
-            return
+    """Yield the moment with a decision for `problem`, in which every open goal is searched.
+
+    With a very high limit, as for PDDL, the moment with the first plan comes before that.
+    """
+    is_long = (problem.options.limits.max_expansions or 0) > DEFAULT_MAX_EXPANSIONS
+    quick = [replace(problem, options=replace(problem.options, first=True))] if is_long else []
+    for each in (*quick, problem):
+        selection = each.start_selection(exhaustive=True)
+        while selection.advance(_EXPANSIONS_PER_POLL) is None:
+            if cancelled():
+                return
+        yield Moment.of(selection)

@@ -156,6 +156,13 @@ def running_count(moment: Moment) -> str:
     return format_step_progress(FoldedStep("", done + left, at - done), at)
 
 
+def running_text(moment: Moment | None) -> str:
+    """Return text such as `Travelling for Fell(oak)` or `Working on Fell(oak)`, or else ""."""
+    if moment is None or moment.action is None:
+        return ""
+    return f"{'Travelling for' if moment.travelling else 'Working on'} {moment.action}"
+
+
 def gap_text(plan: Plan) -> str:
     """Return text such as `at most 8% over the cheapest`. It is "" if optimal or with no bound."""
     if plan.optimal or plan.cost is None or plan.bound is None:

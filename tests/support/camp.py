@@ -1,5 +1,9 @@
 """A small domain with trees to fell and a crate to haul, and the same with a large forest."""
 
+import math
+
+from tests.support.games import Game
+
 CAMP = """
 name: camp
 facts: {Logs: 0, Load: 0, Holding: {type: target}}
@@ -41,3 +45,16 @@ actions:
 goals:
   Work: {{wants: Logs >= 2, priority: 50}}
 """
+
+
+class Camper(Game):
+    """A game of the camp, whose agent walks 4 units a second."""
+
+    def __init__(self, domain=CAMP):
+        super().__init__(domain, name="Al")
+
+    def move_towards(self, position, *_):
+        share = min(0.4 / max(math.dist(self.position, position), 1e-9), 1)
+        self.position = tuple(
+            a + (b - a) * share for a, b in zip(self.position, position, strict=True)
+        )

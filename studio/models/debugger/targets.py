@@ -11,6 +11,7 @@ from goap.search.replay import ActionRefusal, try_step
 from goap.search.result import format_rounded
 from studio.models.debugger.tree import SearchTree
 
+_MAX_NAMED: Final = 4
 _MAX_EXAMINED: Final = 24
 """Only this many of an action's candidates, the nearest, are tested for why they are not tried."""
 
@@ -39,26 +40,35 @@ class CandidateChoice(NamedTuple):
 
 def candidate_choices(tree: SearchTree, node: int) -> Iterator[CandidateChoice]:
     """Yield a choice for each action of which expanding `node` leaves some targets untried."""
-    if (candidates := tree.trace.context.candidates) is None:
+    if (candidates := tree.trace.context.candidates) is None or tree.trace.is_scripted:
         return
-    for action, batch in tree.batches(node).items():
+    for action, batch in (pair for pair in tree.batches(node).items() if pair[1].variants):
         declared, offered = tree.trace.task.domain.actions[action], candidates.actions[action]
-        earlier, at, reasons = set[str](), node, []
-        while tree.is_continuation(at):
-            at = tree.parent_of(at) or 0
-            earlier.update(tree.batches(at)[action].variants)
+        earlier, reasons = _tried_before(tree, node), []
         if earlier:
             reasons.append(f"The {len(earlier):,} cheapest were tried before.")
+        if unusable := len(offered) - batch.eligible:
+            reasons.append(f"Ruled out for the whole search: {unusable:,}.")
         reasons += _refusals(tree, node, action, offered, {*batch.variants, *earlier})
         if batch.next_cost is not None:
             cost = format_rounded(batch.next_cost)
-            reasons.append(f"The others cost {cost} or more, and wait in the open list.")
+            fate = "a beam search omits them" if tree.trace.beam else "they wait in the open list"
+            reasons.append(f"The others cost {cost} or more, so {fate}.")
         if barred := [each.target for each in candidates.blocked if each.kind in declared.target]:
             reasons.append(f"{format_first_few(barred)}: reserved by other agents.")
         if action in candidates.capped_actions:
             reasons.append(f"Only the nearest {declared.nearest} are on offer.")
         if reasons:
             yield CandidateChoice(action, len(offered), len(batch.variants), reasons)
+
+
+def continuation_texts(tree: SearchTree, node: int) -> tuple[str, str]:
+    """Return what a continuation stands for: `992 more Tree for Fell`, and `from cost 14.2`."""
+    action = tree.action_name(node)
+    batch = tree.batches(tree.parent_of(node) or 0)[action]
+    count = batch.eligible - len(_tried_before(tree, node))
+    kinds = " or ".join(tree.trace.task.domain.actions[action].target)
+    return f"{count:,} more {kinds} for {action}", f"from cost {format_rounded(batch.next_cost)}"
 
 
 def attribute_changes(tree: SearchTree, node: int) -> list[AttributeChange]:
@@ -79,6 +89,15 @@ def attribute_changes(tree: SearchTree, node: int) -> list[AttributeChange]:
     return found
 
 
+def _tried_before(tree: SearchTree, node: int) -> set[str]:
+    """Return the variants in the batches before a continuation. Any other node has none."""
+    action, tried = tree.action_name(node), set[str]()
+    while tree.is_continuation(node):
+        node = tree.parent_of(node) or 0
+        tried.update(tree.batches(node)[action].variants)
+    return tried
+
+
 def _refusals(
     tree: SearchTree, node: int, action: str, offered: Sequence[Target], tried: Container[str]
 ) -> list[str]:
@@ -91,4 +110,7 @@ def _refusals(
             by_reason[result.reason].append(name)
         elif tree.batches(node)[action].next_cost is None:
             by_reason["no action could follow there"].append(name)
-    return [f"{format_first_few(names)}: {reason}." for reason, names in by_reason.items()]
+    return [
+        f"{', '.join(names[:_MAX_NAMED])}{'…' * (len(names) > _MAX_NAMED)}: {why}."
+        for why, names in by_reason.items()
+    ]

@@ -92,6 +92,7 @@ class SearchTree:
         # These caches must not refer to the tree: a cycle would delay freeing its arrays.
         self.state = lru_cache(256)(self.trace.state)
         self.batches = lru_cache(64)(self.trace.batches)
+        self.travel_bound = lru_cache(1024)(self.trace.travel_bound)
         explain = partial(_explain_step, trace, self.expanded_at, self.ceilings)
         self.expansion = lru_cache(8)(explain)
         self.preview = lru_cache(8)(partial(preview_actions, self.trace))
@@ -184,16 +185,21 @@ class SearchTree:
 
     def sort_keys(self) -> list[Callable[[Any], Any]]:
         """Return the key functions that order this run's open list, the most significant first."""
+        if self.trace.beam is not None and self.trace.task.uses:
+            # Its ranking includes a bound on travel, which is too slow to compute for every node.
+            return [self.layer.take, self.expanded_at.take, self.f]
         if self.trace.beam is not None:
             return [self.layer.take, self.f]
         return [self.h.take, self.g.take] if self.is_greedy else [self.f, self.h.take]
 
     def costs(self, node: int) -> tuple[float, float, float]:
-        """Return a node's g, h and f, in the domain's cost units."""
+        """Return a node's g, h and f, in the domain's cost units. A beam's f includes travel."""
         g, h = int(self.g[node]), int(self.h[node])
         if h == DEAD_END:
             return g / MICRO, math.inf, math.inf
-        return g / MICRO, h / MICRO, (int(self.f(node)) if self.trace.beam else g + h) / MICRO
+        if self.trace.beam is not None:
+            return g / MICRO, h / MICRO, int(self.f(node)) / MICRO + self.travel_bound(node)
+        return g / MICRO, h / MICRO, (g + h) / MICRO
 
     def path(self, node: int, max_length: int = NEVER) -> list[int]:
         """Return the nodes from the root to `node`, or only the last `max_length` of them."""

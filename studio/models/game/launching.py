@@ -7,6 +7,7 @@ from goap.errors import GoapError
 from goap.formats.load import sample_names
 from goap.link.discovery import Endpoint
 from goap.model.domain import Domain
+from goap.simulation.demos import DEMOS
 from goap.simulation.process import DemoProcess, DomainProcess, SimulationProcess
 from studio.models.game.connection import Connection, wait_for_game, wait_for_process
 from studio.models.jobs import CancelToken
@@ -37,8 +38,9 @@ def run_demo(session: Session, name: str) -> None:
     """Close what is open, start a demo, and open its sample beside it to be edited and pushed."""
 
     def start() -> None:
-        sample = DomainSource((name,)) if name in sample_names() else None
-        _attach_when_ready(session, DemoProcess(name), sample)
+        process, sample = DemoProcess(name), DEMOS[name].sample or name
+        source = DomainSource((sample,)) if sample in sample_names() else None
+        _attach_when_ready(session, process, source)
 
     session.close(start)
 

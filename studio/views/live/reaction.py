@@ -29,6 +29,8 @@ _CAUSES: Final = {
     ReactionCause.STOPPED: "It is stopped",
     ReactionCause.CHEAPER_OFF: "It does not look for cheaper plans",
     ReactionCause.CHECK_AHEAD_OFF: "It does not check the rest of its plan",
+    ReactionCause.HELD: "A held goal",
+    ReactionCause.DITHERING: "A rule against dithering",
 }
 
 

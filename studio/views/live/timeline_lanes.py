@@ -43,6 +43,8 @@ class LaneBar(NamedTuple):
     """The name of a theme colour."""
     series: int | None = None
     """The number of one of the theme's series colours, to use in place of `colour`."""
+    travel: tuple[tuple[float, float | None], ...] = ()
+    """For an action: the parts of the span in which the agent was on its way to the target."""
 
 
 class LaneMark(NamedTuple):
@@ -210,8 +212,9 @@ def _action_bars(spans: Sequence[Span], latest: Moment) -> list[LaneBar]:
     if bars and bars[-1].end is None and (count := running_count(latest)):
         running = bars.pop()
         is_repeat = bars and spans[-2].name == spans[-1].name and not count.startswith(" 1/")
-        start = bars.pop().start if is_repeat else running.start
-        bars.append(running._replace(start=start, label=running.label + count))
+        first = bars.pop() if is_repeat else running._replace(travel=())
+        travel = (*first.travel, *running.travel)
+        bars.append(running._replace(start=first.start, label=running.label + count, travel=travel))
     return bars
 
 
@@ -219,7 +222,7 @@ def _action_bar(span: Span) -> LaneBar:
     label, colour = _span_label(span), "plan" if span.end is None else "selection"
     if span.outcome in (SpanOutcome.FAILED, SpanOutcome.CANCELLED):
         label, colour = f"✗ {label}", "fails" if span.outcome is SpanOutcome.FAILED else "dim"
-    return LaneBar(span.start, span.end, label, colour)
+    return LaneBar(span.start, span.end, label, colour, travel=span.travel)
 
 
 def _fact_lane(fact: FactSpec, changes: list[FactChange]) -> Lane:

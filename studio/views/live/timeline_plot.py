@@ -21,7 +21,7 @@ from studio.widgets.text import draw_text_line, elide, text_width, tooltip
 
 T = TypeVar("T", bound=LaneBar | LaneMark | LanePoint)
 BAR_TINT: Final = 0.26
-_MIN_ROUNDED_WIDTH, _MIN_LABEL_WIDTH = 9, 26
+_MIN_TRIP_WIDTH, _MIN_ROUNDED_WIDTH, _MIN_LABEL_WIDTH = 3, 9, 26
 _MARK_RADIUS, _BUTTON_SIZE, _LABEL_SPACING = 7, 19, 90
 _MIN_MARK_SPACING: Final = 16
 """If each visible mark has fewer pixels than this, marks are drawn as thin ticks."""
@@ -67,7 +67,10 @@ class LanesPlot(ScrubPlot):
             return [f"{lane.name} = {format_value(change.value)}", origin]
         for bar in lane.bars:
             if bar.start <= t <= (end := self.item.now if bar.end is None else bar.end):
-                return [bar.label, f"From {seconds(bar.start)}, for {seconds(end - bar.start)}"]
+                travel = sum((end if stop is None else stop) - start for start, stop in bar.travel)
+                parts = f"Travel {seconds(travel)}, work {seconds(end - bar.start - travel)}"
+                whole = f"From {seconds(bar.start)}, for {seconds(end - bar.start)}"
+                return [bar.label, whole, *([parts] if bar.travel else [])]
         return []
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -168,7 +171,8 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
                 continue
             for bar in visible(lane.bars):
                 if bar.end is None or bar.end >= view.left():
-                    _paint_bar(painter, bar, box(number, bar.start, bar.end))
+                    trips = [box(number, *trip) for trip in bar.travel]
+                    _paint_bar(painter, bar, box(number, bar.start, bar.end), trips)
             marks = [mark for mark in visible(lane.marks) if mark.t >= view.left()]
             ends = [*(mark.t for mark in marks[1:]), view.right()]
             is_crowded = len(marks) * _MIN_MARK_SPACING > to_pixels.mapRect(view).width()
@@ -211,7 +215,8 @@ def _paint_gap(painter: QPainter, box: QRectF, label: str) -> None:
     _paint_label(painter, label, "dim", box.adjusted(6, 0, 0, 0))
 
 
-def _paint_bar(painter: QPainter, bar: LaneBar, box: QRectF) -> None:
+def _paint_bar(painter: QPainter, bar: LaneBar, box: QRectF, trips: Sequence[QRectF]) -> None:
+    """Paint a bar. Its `trips` are left hollow, with a dashed line along the bottom."""
     inset = 2 if bar.label else box.height() / 2 - 3
     is_thin = box.width() < _MIN_ROUNDED_WIDTH
     width = max(box.width() - (0.5 if is_thin else 1.5), 2)
@@ -222,6 +227,10 @@ def _paint_bar(painter: QPainter, bar: LaneBar, box: QRectF) -> None:
     for brush in tinted if bar.series is None else [theme.series_colour(bar.series)]:
         painter.setBrush(brush)
         painter.drawRect(box) if is_thin else painter.drawRoundedRect(box, 3, 3)
+    for hollow in (trip & box for trip in trips if (trip & box).width() >= _MIN_TRIP_WIDTH):
+        painter.fillRect(hollow, theme.colour("panel", 0.8))
+        painter.setPen(theme.pen(bar.colour, 1.4, dashed=True))
+        painter.drawLine(hollow.bottomLeft(), hollow.bottomRight())
     _paint_label(painter, bar.label, "text", area := box.adjusted(7, 0, -3, 0))
     if bar.label.startswith("✗") and area.width() < _MIN_LABEL_WIDTH and not is_thin:
         painter.setPen(theme.colour("text"))

@@ -114,6 +114,8 @@ class NodeListView(RowListView):
                 name = "at the goal" if layer == GOAL_LAYER else f"layer {layer:,}"
                 rows.append(PanelRow(name, colour="goal", style=RowStyle.ENTRY))
             name, value = tree.name(node), "\t".join(numbers)
+            if tree.is_continuation(node):
+                name = f"{tree.action_name(node)}: more"
             rows.append(PanelRow(name, value, *colours, RowStyle.ENTRY, node, column_width=width))
         if count > len(nodes):
             rows.append(PanelRow(f"and {count - len(nodes):,} more", colour="dim", target=_MORE))

@@ -18,7 +18,7 @@ from goap.search.portfolio import Improvement
 from goap.search.result import MAX_UNFOLDED_STEPS, Plan, Status, fold_steps, format_count
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
-from studio.models.debugger.targets import candidate_choices
+from studio.models.debugger.targets import candidate_choices, continuation_texts
 from studio.models.debugger.text import (
     cost_text,
     format_amount,
@@ -59,6 +59,7 @@ _MARKS: Final[dict[AttemptOutcome, tuple[str, ColourRole]]] = {
     AttemptOutcome.TOO_DEEP: ("✗", "fails"),
     AttemptOutcome.BLOCKED: ("✗", "fails"),
     AttemptOutcome.UNAVAILABLE: ("✗", "fails"),
+    AttemptOutcome.UNLISTED: ("…", "dim"),
 }
 _SKIPPED_REASONS: Final = {
     AttemptOutcome.UNHELPFUL: "Not tried, as they achieve no open condition",
@@ -99,7 +100,7 @@ class NodeView(RowListView):
         outcome = section("The whole search", _outcome_rows(self.session))
         outcome_first = has_phases and position.is_last and stepper.selected_node is None
         attempts = step.attempts(node)
-        applicable = [attempt for attempt in attempts if attempt.g is not None]
+        applicable = [attempt for attempt in attempts if _was_tried(attempt)]
         return [
             *([_NOT_REPEATABLE] if stepper.cannot_repeat else []),
             *(outcome if outcome_first else []),
@@ -158,7 +159,8 @@ def _path_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iterator
     if len(actions) > MAX_UNFOLDED_STEPS:
         names = [tree.name(0), *map(str, fold_steps(actions))]
     else:
-        names = [tree.name(0), *problem.prior_actions, *map(tree.name, tree.path(node)[1:])]
+        moves = (at for at in tree.path(node)[1:] if not tree.is_continuation(at))
+        names = [tree.name(0), *problem.prior_actions, *map(tree.name, moves)]
     if len(names) > 1:
         shown = names if len(names) <= _MAX_PATH_LENGTH else ["…", *names[-_MAX_PATH_LENGTH:]]
         yield note(keep_repeats_together((" ← " if problem.backward else " › ").join(shown)))
@@ -167,14 +169,15 @@ def _path_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iterator
 def _cost_row(tree: SearchTree, node: int) -> PanelRow:
     g, h, f = map(format_amount, tree.costs(node))
     if (beam := tree.trace.beam) is not None:
-        return PanelRow(f"g {g} + {format_amount(beam.weight)} × h {h}", f"f {f}", "text")
+        travel = f" + travel {format_amount(bound)}" if (bound := tree.travel_bound(node)) else ""
+        return PanelRow(f"g {g} + {format_amount(beam.weight)} × h {h}{travel}", f"f {f}", "text")
     if tree.is_greedy:
         return PanelRow(f"g {g} so far", f"h {h} to go", "text")
     return PanelRow(f"g {g} so far + h {h} to go", f"f {f}", "text")
 
 
 def _note_rows(step: TreeStep, node: int) -> Iterator[PanelRow]:
-    """Yield the rows that say a node was pruned, improves on another, or has too high an h."""
+    """Yield the rows that say a node is pruned, a continuation, a better way or overestimated."""
     tree = step.tree
     if tree.trace.beam is not None and step.status(node) is NodeStatus.PRUNED:
         ceiling = int(tree.ceilings[tree.removed_at[node]])
@@ -183,6 +186,9 @@ def _note_rows(step: TreeStep, node: int) -> Iterator[PanelRow]:
         else:
             width = tree.trace.beam.width
             yield note(f"Pruned: {width:,} nodes of layer {tree.layer[node]:,} ranked higher.")
+    if tree.is_continuation(node):
+        text = "{}, {}. This node takes no step: expanding it tries the cheapest of them."
+        yield note(text.format(*continuation_texts(tree, node)))
     if how := improvement_text(tree, node):
         old = tree.replaced_nodes(node)[0]
         was = f"was {format_amount(tree.costs(old)[0])}, by {tree.name(old)}"
@@ -208,6 +214,10 @@ def _candidate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
         yield from (note(format_symbols(reason), indent=1) for reason in choice.reasons)
 
 
+def _was_tried(attempt: ActionAttempt) -> bool:
+    return attempt.g is not None or attempt.outcome is AttemptOutcome.UNLISTED
+
+
 def _attempt_row(attempt: ActionAttempt) -> PanelRow:
     mark, colour = _MARKS[attempt.outcome]
     detail = f"{mark} {format_symbols(attempt.detail)}"
@@ -215,7 +225,7 @@ def _attempt_row(attempt: ActionAttempt) -> PanelRow:
 
 
 def _inapplicable_rows(attempts: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
-    yield from (_attempt_row(a) for a in attempts if a.g is None and a.outcome in _MARKS)
+    yield from (_attempt_row(a) for a in attempts if not _was_tried(a) and a.outcome in _MARKS)
     for outcome, reason in _SKIPPED_REASONS.items():
         if names := [attempt.action for attempt in attempts if attempt.outcome is outcome]:
             yield note(f"{reason}: {join_names(names, ', ')}.")
@@ -223,11 +233,11 @@ def _inapplicable_rows(attempts: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
 
 def _estimate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
     """Yield the rows that say how the heuristic arrived at a node's h."""
-    (shares, rest), heuristic = tree.estimate(node), tree.trace.options.heuristic
+    (shares, rest, travel, untried), heuristic = tree.estimate(node), tree.trace.options.heuristic
     yield heading(f"Estimate: {format_amount(tree.costs(node)[1])}", heuristic_name(heuristic))
-    if not shares:
+    if not (shares or travel or untried):
         yield note("The heuristic sees nothing left to do.")
-    elif heuristic in _ESTIMATE_NOTES:
+    elif shares and heuristic in _ESTIMATE_NOTES:
         yield note(_ESTIMATE_NOTES[heuristic])
     if tree.trace.unit_costs:
         yield note("In this run h counts actions, not cost, to stay within max_depth.")
@@ -239,6 +249,10 @@ def _estimate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
             yield from _share_rows(share, condition)
     if rest:
         yield PanelRow("and more", format_amount(rest), colour="dim")
+    if travel:
+        yield PanelRow("travel, at least", format_amount(travel), "text")
+    if untried:
+        yield PanelRow("a costlier candidate", format_amount(untried), "text")
     varying = {action.name for action in tree.trace.task.actions if action.cost is not None}
     if any(isinstance(s, EstimateShare) and varying.intersection(s.actions) for s in shares):
         yield note("Where a cost or an effect can vary, h assumes the best case.")

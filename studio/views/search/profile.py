@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QHBoxLayout
 
 from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.explain.profile import MAX_PROFILED_NODES, SearchProfile
-from goap.model.domain import Domain
 from goap.search.result import format_count
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, RowStyle, heading, note
@@ -54,7 +53,7 @@ class ProfileView(View):
             self.advice_list.show_rows([])
         elif profile is not self._shown:
             self.action_list.show_rows([*_action_rows(profile)])
-            self.fact_list.show_rows([*_fact_rows(profile, problem.domain)])
+            self.fact_list.show_rows([*_fact_rows(profile)])
             advice = (note(text, "text") for text in profile.advice())
             self.advice_list.show_rows([heading("What to change"), *advice])
         self._shown = profile
@@ -77,11 +76,11 @@ def _action_rows(profile: SearchProfile) -> Iterator[PanelRow]:
         yield _entry(GraphNode(NodeKind.ACTION, name), *cells)
 
 
-def _fact_rows(profile: SearchProfile, domain: Domain) -> Iterator[PanelRow]:
+def _fact_rows(profile: SearchProfile) -> Iterator[PanelRow]:
     yield _header("Fact", "values", "states")
-    facts = [fact for fact in profile.facts if fact.fact in domain.facts]
+    facts = profile.facts
     significant = [fact for fact in facts if fact.factor >= _MIN_FACTOR]
-    for name, values, factor, _ in significant:
+    for name, values, factor, *_ in significant:
         yield _entry(GraphNode(NodeKind.FACT, name), f"{values:,}", f"× {factor:.1f}")
     if dependent := len(facts) - len(significant):
         count = format_count(dependent, "fact")

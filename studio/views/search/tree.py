@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, Final
 
 import numpy as np
@@ -17,6 +18,7 @@ from goap.search.kernel import DEAD_END
 from studio import theme
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition
+from studio.models.debugger.targets import continuation_texts
 from studio.models.debugger.text import (
     format_amount,
     format_short_amount,
@@ -185,7 +187,7 @@ class CardItem(QGraphicsRectItem):
     """Paints one card. It is a single light item, because every step creates all cards anew."""
 
     def __init__(self, card: NodeCard, centre: QPointF, *, selected: bool) -> None:
-        super().__init__(_CARD_RECT.adjusted(-2, -_TAG_HEIGHT / 2 - 2, 2, _TAG_HEIGHT / 2 + 2))
+        super().__init__(_CARD_RECT.adjusted(-2, -_TAG_HEIGHT / 2 - 2, 2, _TAG_HEIGHT / 2 + 3))
         self.card, self._selected = card, selected
         self.setPos(centre)
         details = card.change, card.costs, card.step_cost, card.tag
@@ -214,7 +216,7 @@ class CardItem(QGraphicsRectItem):
         tag = QRectF(0, _CARD_RECT.top() - 8, text_width(card.tag, small) + 14, _TAG_HEIGHT)
         tag.moveRight(_CARD_RECT.right() - 8)
         cost = QRectF(0, 0, text_width(card.step_cost, small) + 14, _TAG_HEIGHT)
-        cost.moveBottomLeft(_CARD_RECT.bottomLeft() + QPointF(4, 8))
+        cost.moveBottomLeft(_CARD_RECT.bottomLeft() + QPointF(4, 9))
         for box, text, ink in ((tag, card.tag, card.tag_colour), (cost, card.step_cost, "dim")):
             if text:
                 painter.setPen(theme.pen("line" if box is cost else ink))
@@ -292,21 +294,31 @@ def _widest_column(step: TreeStep) -> int:
 def _shown_children(
     step: TreeStep, parent: int, kept: set[int], focus: int, whole: bool
 ) -> list[int]:
-    """Return the children of `parent` to draw, the best first. Those in `kept` always are."""
+    """Return the children of `parent` to draw, the best first. Those in `kept` always are.
+
+    Of the continuations of `focus` that do not fit, the best is added.
+    """
     tree, children = step.tree, step.children(parent)
     limit = _MAX_CHILDREN if parent == focus else _MAX_SIBLINGS
     nodes = np.arange(children.start, children.stop)
     keys = [key(nodes) for key in reversed(tree.sort_keys())]
     in_order: list[int] = nodes[np.lexsort([*keys, tree.h[nodes] == DEAD_END])].tolist()
     ranked = sorted(in_order, key=lambda node: node not in kept)
-    return ranked if whole or len(ranked) <= limit else ranked[: limit - 1]
+    if whole or len(ranked) <= limit:
+        return ranked
+    continuations = filter(tree.is_continuation, ranked[limit - 1 :] if parent == focus else ())
+    return [*ranked[: limit - 1], *islice(continuations, 1)]
 
 
 def _card(problem: SteppedProblem, step: TreeStep, on_path: set[int], node: int) -> NodeCard:
     tree, status = step.tree, step.status(node)
+    if tree.is_continuation(node):
+        title, change = continuation_texts(tree, node)
+    else:
+        title, change = tree.name(node), node_change_text(problem, tree, node)
     return NodeCard(
-        tree.name(node),
-        node_change_text(problem, tree, node),
+        title,
+        change,
         _costs_text(tree, node),
         *node_status_text(step, node),
         node,
@@ -320,7 +332,8 @@ def _card(problem: SteppedProblem, step: TreeStep, on_path: set[int], node: int)
 
 
 def _costs_text(tree: SearchTree, node: int) -> str:
-    g, h, f = map(format_short_amount if tree.trace.guided else format_amount, tree.costs(node))
+    is_long = tree.trace.guided or tree.trace.task.uses
+    g, h, f = map(format_short_amount if is_long else format_amount, tree.costs(node))
     if tree.trace.guided is None:
         return f"g {g} + h {h} = f {f}"
     return f"g {g}, h {h}" if tree.is_greedy else f"g {g}, h {h}, f {f}"

@@ -23,6 +23,7 @@ from studio.views.world.symbols import (
     paint_dots,
     paint_legend,
     paint_patterns,
+    paint_small_icons,
 )
 from studio.widgets.canvas import Canvas
 from studio.widgets.icons import icon
@@ -30,8 +31,8 @@ from studio.widgets.text import elide, text_width
 
 _GRID: Final = 32
 _ROUTE_BORDER: Final = 0.15
-_PIXELS_PER_ICON: Final = 70 * 70
-"""If each visible marker has less area than this, patterns are drawn in place of icons."""
+_PIXELS_PER_DISC, _PIXELS_PER_ICON = 70 * 70, 28 * 28
+"""The least area for each visible marker to be drawn as a named disc, and as a small icon."""
 _MIN_SIDE, _SPACING, _BORDER = 1600, 160, 0.06
 """In scene units, the map's longer side is `_SPACING` per marker across it, or `_MIN_SIDE`."""
 
@@ -44,7 +45,7 @@ class MapPick(NamedTuple):
 
 
 class WorldCanvas(Canvas):
-    """Draws markers to scale: as icons with names, or as small patterns when many are visible."""
+    """Draws markers to scale: as named discs, or if many are visible as icons or patterns."""
 
     agent_dropped = Signal(tuple)
     """Emitted with a position in the world when the user has dragged the followed agent there."""
@@ -174,24 +175,28 @@ class WorldCanvas(Canvas):
         pixels = self._pixels(self._positions)
         within = (pixels > -RADIUS) & (pixels < (area.width() + RADIUS, area.height() + RADIUS))
         visible = np.flatnonzero(within.all(axis=1))
-        with_icons = len(visible) * _PIXELS_PER_ICON <= area.width() * area.height()
-        if with_icons:
+        room = area.width() * area.height() / max(len(visible), 1)
+        with_icons = room >= _PIXELS_PER_ICON
+        if room >= _PIXELS_PER_DISC:
             grid = np.mgrid[_GRID // 2 : area.width() : _GRID, _GRID // 2 : area.height() : _GRID]
             paint_dots(painter, grid.reshape(2, -1).T.astype(float), "rule", 2)
-            icons = [self.markers[index] for index in visible.tolist()]
+            discs = [self.markers[index] for index in visible.tolist()]
         else:
-            spacing = math.sqrt(area.width() * area.height() / len(visible))
-            cell = min(max(round(spacing / 14), 1), 3)
+            cell = min(max(round(math.sqrt(room) / 14), 1), 3)
             for at, symbol in reversed([*enumerate(self.legend)]):
-                paint_patterns(painter, pixels[visible[self._kinds[visible] == at]], symbol, cell)
-            stops = {leg.end[:2] for leg in self.shown.route.legs}
-            icons = [
+                centres = pixels[visible[self._kinds[visible] == at]]
+                if with_icons:
+                    paint_small_icons(painter, centres, symbol)
+                else:
+                    paint_patterns(painter, centres, symbol, cell)
+            stops = self._stops()
+            discs = [
                 marker
                 for marker in self.markers
                 if (self._is_followed(marker) if marker.agent else marker.position in stops)
             ]
         paint_legs(painter, self.shown.route, self.pixel_of, self._followed_pixel())
-        self._paint_icons(painter, icons)
+        self._paint_discs(painter, discs)
         paint_legend(painter, self.legend, area, with_icons=with_icons)
         painter.restore()
 
@@ -228,6 +233,9 @@ class WorldCanvas(Canvas):
         index = self._followed_index()
         return None if index is None else self.pixel_of(self.markers[index].position)
 
+    def _stops(self) -> set[Point]:
+        return {leg.end[:2] for leg in self.shown.route.legs}
+
     def _is_followed(self, marker: Marker) -> bool:
         return marker.agent is not None and marker.agent == self._followed
 
@@ -236,13 +244,16 @@ class WorldCanvas(Canvas):
         shift = np.array([view.dx(), view.dy()])
         return np.asarray((positions - self._origin) * self._scale * self.zoom + shift)
 
-    def _paint_icons(self, painter: QPainter, markers: list[Marker]) -> None:
-        """Paint markers as icons, then the route's stops, then the names that have room.
+    def _paint_discs(self, painter: QPainter, markers: list[Marker]) -> None:
+        """Paint markers as discs, then the route's stops, then the names that have room.
 
-        The followed agent is on top, and is always named.
+        The followed agent is on top, and is always named. The stops are named next.
         """
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        markers.sort(key=lambda marker: (marker.agent is not None, self._is_followed(marker)))
+        stops = self._stops()
+        markers.sort(
+            key=lambda m: (self._is_followed(m), m.position in stops and not m.agent, bool(m.agent))
+        )
         pixels = [self.pixel_of(marker.position) for marker in markers]
         if self._dragged_to is not None and markers and self._is_followed(markers[-1]):
             pixels[-1] = self._dragged_to

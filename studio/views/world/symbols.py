@@ -1,12 +1,13 @@
 """The symbols of the kinds of marker on the map, and their legend."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from goap.history.samples import Marker
 from studio import theme
@@ -25,6 +26,14 @@ _KNOWN_KINDS: Final = {
     "rock": ("image-filter-hdr", "dim"),
     "pond": ("waves", "selection"),
     "building": ("home-variant", "goal"),
+    "house": ("home", "goal"),
+    "crate": ("package-variant-closed", "changed"),
+    "bush": ("flower", "holds"),
+    "well": ("water-well", "selection"),
+    "wolf": ("dog-side", "fails"),
+    "sapling": ("sprout", "holds"),
+    "stump": ("circle-double", "dim"),
+    "trunk": ("minus-thick", "changed"),
     "intruder": ("run-fast", "fails"),
     "noise": ("volume-high", "changed"),
     "": ("map-marker", "dim"),
@@ -45,6 +54,7 @@ _PATTERNS: Final = (
 )
 """3×3 patterns, row by row, for a crowded map. Agents get the first two, which are the boldest."""
 _LEGEND_LINE: Final = 18
+_SMALL_ICON, _SMALL_AGENT_ICON = 14, 18
 
 
 class MarkerSymbol(NamedTuple):
@@ -122,6 +132,14 @@ def paint_legend(
         x += width
 
 
+def paint_small_icons(painter: QPainter, centres: Points, symbol: MarkerSymbol) -> None:
+    """Paint a symbol's icon at each of `centres`, with no disc around it."""
+    size = _SMALL_AGENT_ICON if symbol.is_agent else _SMALL_ICON
+    picture = _picture(symbol, size, painter.device().devicePixelRatioF(), theme.colours())
+    for x, y in (centres - size / 2).round().astype(int).tolist():
+        painter.drawPixmap(x, y, picture)
+
+
 def paint_patterns(painter: QPainter, centres: Points, symbol: MarkerSymbol, cell: int) -> None:
     if len(centres):
         dots = centres.round()[:, np.newaxis] + cell * np.array(symbol.pattern)
@@ -140,3 +158,9 @@ def paint_dots(painter: QPainter, dots: Points, colour: str, size: int) -> None:
 def _pattern_cells(pattern: str) -> tuple[tuple[int, int], ...]:
     rows = pattern.split()
     return tuple((x - 1, y - 1) for y in range(3) for x in range(3) if rows[y][x] == "#")
+
+
+@lru_cache(maxsize=256)
+def _picture(symbol: MarkerSymbol, size: int, ratio: float, _: theme.Colours) -> QPixmap:
+    """Return a symbol's icon as a picture. The last argument keys the cache by theme."""
+    return icon(symbol.icon, symbol.colour).pixmap(QSize(size, size), ratio)

@@ -9,6 +9,7 @@ from goap.model.targets import Point
 from goap.search.result import format_count
 from studio.models.notifier import Topic
 from studio.models.session import Session
+from studio.models.wording import running_text
 from studio.models.world import WorldModel, WorldScene
 from studio.views.world.canvas import MapPick, WorldCanvas
 from studio.widgets.containers import ViewFrame, tool_button
@@ -77,7 +78,8 @@ class WorldView(MapView):
         scene, has_game = self.canvas.shown, self.session.live is not None
         empty = _NO_MARKERS if has_game else _NO_TARGETS
         self.view_frame.show_message("" if scene.markers else empty)
-        self.caption.set_text(_caption(scene, has_game=has_game), "plan" if scene.node else "dim")
+        parts = running_text(self.session.moment), _caption(scene, has_game=has_game)
+        self.caption.set_text(" · ".join(filter(None, parts)), "plan" if scene.node else "dim")
 
     def _pick(self, pick: MapPick | None) -> None:
         navigation = self.session.navigation

@@ -43,3 +43,10 @@ def test_a_copy_takes_its_included_files_along_but_replaces_none(user, domain_fi
     save_copy(user.session, tmp_path / "free" / "copy.yaml")
     user.settle()
     assert [*goap.load(tmp_path / "free" / "copy.yaml").facts] == ["Awake"]
+
+
+def test_a_sample_that_includes_another_opens_and_is_copied_whole(user, tmp_path):
+    user.open("forester")
+    save_copy(user.session, tmp_path / "mine.yaml")
+    user.settle()
+    assert goap.load(tmp_path / "mine.yaml").actions == goap.sample("forester").actions

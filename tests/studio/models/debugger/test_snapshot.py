@@ -52,7 +52,18 @@ def test_the_open_list_of_a_guided_run_is_its_kernels_queue():
             queue = [node for *_, node in sorted(kernel._open) if not kernel._is_stale(node)]
             if step.tree.is_greedy and step.next is not None:
                 queue.sort(key=lambda node: node != step.next)
-            assert first_open_nodes(step, SortOrder(), 10**6) == queue, (seed, position.number)
+            listed, tree = first_open_nodes(step, SortOrder(), 10**6), step.tree
+            if (
+                tree.trace.beam and tree.trace.task.uses
+            ):  # Those it never takes may be out of order.
+                assert sorted(listed) == sorted(queue)
+                assert [n for n in listed if n in tree.order] == [
+                    n for n in queue if n in tree.order
+                ]
+                scores = {node: score / 1e6 for _, score, node in kernel._open}
+                assert all(abs(tree.costs(node)[2] - scores[node]) < 1e-5 for node in queue[:3])
+            else:
+                assert listed == queue, (seed, position.number)
             assert step.next is None or step.next == queue[0]
             assert step.tree.open_sizes[step.number] == len(queue)
             statuses = [*map(step.status, range(step.size))]

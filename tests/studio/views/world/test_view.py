@@ -2,14 +2,13 @@
 
 import math
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 
 import goap
 from goap.analysis.checks import check
 from goap.analysis.graph.model import GraphNode, NodeKind
 from studio.models.session import Page
-from tests.support.camp import CAMP, CAMP_PLAN
-from tests.support.games import Game
+from tests.support.camp import CAMP, CAMP_PLAN, Camper
 
 
 def show_world(user):
@@ -37,19 +36,6 @@ def drag(user, canvas, start, end):
 
 def failed_tests(domain):
     return [each.message for each in check(domain) if each.code == "test-failed"]
-
-
-class Camper(Game):
-    """A game of the camp, whose agent walks 4 units a second."""
-
-    def __init__(self):
-        super().__init__(CAMP, name="Al")
-
-    def move_towards(self, position, *_):
-        share = min(0.4 / max(math.dist(self.position, position), 1e-9), 1)
-        self.position = tuple(
-            a + (b - a) * share for a, b in zip(self.position, position, strict=True)
-        )
 
 
 def test_a_file_shows_its_targets_and_the_route_with_each_steps_travel(user, domain_file):
@@ -124,9 +110,15 @@ def test_a_moved_agent_and_a_changed_attribute_are_planned_and_saved(user, domai
 def test_a_games_route_marks_the_running_leg_and_a_what_if_on_it_is_saved(user, host, tmp_path):
     game = Camper()
     markers = lambda: [goap.link.Marker(game.position, "Al", agent="Al")]  # noqa: E731
-    host(game.crowd, markers=markers).attach().run(2)
+    host(game.crowd, markers=markers).attach().run(1.8)
     canvas = show_world(user)
     assert [status for *_, status in stops(canvas)] == ["finished", "running", "ahead", "ahead"]
+
+    assert user.window.panels.world.caption.text().startswith("Travelling for Fell(oak)")
+    first, running = user.lanes()["Action"].bars
+    assert running.travel == ((running.start, None),)
+    at = QPointF(user.timeline_point(first.start + 0.3, "Action"))
+    assert user.window.panels.timeline.plot.tooltip_lines(at)[2] == "Travel 0.5 s, work 1.0 s"
 
     user.keys("Ctrl+[")
     drag(user, canvas, canvas.markers[0].position, (0.5, 3))
