@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from goap.compiler.hidden import is_the_target, rewrite
 from goap.expr.printer import to_source
-from goap.expr.terms import Term
+from goap.expr.terms import Term, constant
 from goap.expr.values import MICRO, UndefinedError, cost_units, to_micro
 from goap.model.declarations import Action
 from goap.model.domain import Domain
@@ -45,7 +46,7 @@ def try_action(
     try:
         for condition in action.requires:
             if not state.evaluate(condition, context):
-                return ActionRefusal(f"needs {to_source(condition)}", condition)
+                return ActionRefusal(f"needs {_condition_text(condition, target)}", condition)
         cost, travel = state.evaluate(action.cost, context), 0.0
         after = apply_action(action, state, context)
         if target is not None and cost is not None:
@@ -57,6 +58,14 @@ def try_action(
     if context.held and (goal := undone_goal(domain, state, after, context)):
         return ActionRefusal(f"would undo {goal}, which is held")
     return ActionResult(after, units, travel)
+
+
+def _condition_text(condition: Term, target: Target | None) -> str:
+    """Return a condition as text, with the target's name in place of `target`."""
+    if target is None:
+        return to_source(condition)
+    name = constant(target.name)
+    return to_source(rewrite(condition, lambda leaf: name if is_the_target(leaf) else leaf))
 
 
 def _target_costs(

@@ -32,15 +32,10 @@ def test_the_same_domain_makes_every_decision_as_the_game_did(path, name):
         for _ in range(400):
             game.update(0.1, game.crowd.tick(0.1))
     with Recording(path) as recording:
-        decision_replay = DecisionReplay(recording, goap.sample(name))
-        decisions = [*decision_replay]
-    assert (
-        len(decisions)
-        == decision_replay.total
-        == decision_replay.done
-        == history.decisions()[0]
-        > 1
-    )
+        domains = sorted({agent.domain.name for agent in game.crowd.agents.values()})
+        replays = [DecisionReplay(recording, goap.sample(domain)) for domain in domains]
+        decisions = [decision for replay in replays for decision in replay]
+    assert len(decisions) == replays[0].total == replays[0].done == history.decisions()[0] > 1
     assert [r.after.steps for r in decisions] == [r.before.steps for r in decisions]
 
 

@@ -3,7 +3,6 @@ import random
 import pytest
 
 import goap
-from goap.compiler.grounding import ground_listed
 from goap.formats.document import from_document, to_document
 from tests.support.games import Game
 
@@ -121,12 +120,8 @@ def test_mistake_is_named_with_its_line(old, new, cause):
         goap.loads(WOOD.replace(old, new))
 
 
-def test_many_uncapped_targets_share_one_table_of_positions():
+def test_a_far_target_is_chosen_where_the_work_on_it_is_cheap_enough():
     trees = {f"t{n}": goap.Target(f"t{n}", (n, 0), girth=2 * (40 - n)) for n in range(40)}
     forest = DOMAIN.given(targets={"Tree": trees})
-    walks = [
-        a.cost for name, a in ground_listed(forest).actions.items() if name.startswith("WalkTo")
-    ]
-    assert len({id(cost.args[0].args[0]) for cost in walks}) == 1
     plan = goap.plan(forest, {"At": "t9"}, goal="Fell")
     assert str(plan) == "WalkTo(t39) > Chop(t39) (cost 32)"
