@@ -6,7 +6,7 @@ it does not find a different plan around the other target; `why_not_action` does
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Final, NamedTuple
 
@@ -90,30 +90,43 @@ class _TargetSwapper:
         return *working[:_MOST_SHOWN], *failing[:_MOST_SHOWN]
 
     def _try(self, at: int, other: str) -> OtherTarget:
-        """Use `other` in this step and its repeats; or else in every step on the same target.
-
-        In the second case, later steps on `other` get this step's target in exchange.
-        """
-        probe, (action, own), steps = self._probe, self._parts[at], self._steps
-        variant = variant_name(action, other)
+        """Return the extra cost of the first valid plan that takes `other` in this step."""
+        probe, variant = self._probe, variant_name(self._parts[at][0], other)
         if reason := probe.why_excluded(variant) or probe.why_no_target(variant):
             return OtherTarget(other, None, reason.removeprefix(f"{other} is "))
-        end = next((i for i in range(at, len(steps)) if steps[i] != steps[at]), len(steps))
-        alone = [*steps[:at], *[variant] * (end - at), *steps[end:]]
+        fault = ""
+        for steps in dict.fromkeys(map(tuple, self._plans_with(at, other))):
+            outcome = self._replay(steps, at)
+            if not isinstance(outcome, str):
+                is_claimed = other in probe.candidates.penalties
+                return OtherTarget(other, outcome, "another agent has claimed it" * is_claimed)
+            fault = outcome
+        return OtherTarget(other, None, fault)
+
+    def _plans_with(self, at: int, other: str) -> Iterator[list[str]]:
+        """Yield edits of the plan that take `other` in the step `at`, the smallest first."""
+        (action, own), steps = self._parts[at], self._steps
+        variant, end = variant_name(action, other), self._end_of_repeats(at)
+        # In place of this step and its repeats.
+        yield [*steps[:at], *[variant] * (end - at), *steps[end:]]
+        # In another order, if the plan comes to it later.
+        if variant in steps[end:]:
+            start = steps.index(variant, end)
+            stop = self._end_of_repeats(start)
+            yield steps[:at] + steps[start:stop] + steps[end:start] + steps[at:end] + steps[stop:]
+        # In every step on this target. Later steps on `other` get this one in exchange.
         everywhere = list(steps)
         for index, (name, target) in enumerate(self._parts):
             new = other if target == own else own if target == other and index > at else None
-            if new is not None and probe.candidates.offered(name, new):
+            if new is not None and self._probe.candidates.offered(name, new):
                 everywhere[index] = variant_name(name, new)
-        outcome = self._replay(alone, at)
-        if isinstance(outcome, str) and everywhere != alone:
-            outcome = self._replay(everywhere, at)
-        if isinstance(outcome, str):
-            return OtherTarget(other, None, outcome)
-        is_claimed = other in probe.candidates.penalties
-        return OtherTarget(other, outcome, "another agent has claimed it" * is_claimed)
+        yield everywhere
 
-    def _replay(self, steps: list[str], asked: int) -> float | str:
+    def _end_of_repeats(self, at: int) -> int:
+        steps = self._steps
+        return next((i for i in range(at, len(steps)) if steps[i] != steps[at]), len(steps))
+
+    def _replay(self, steps: Sequence[str], asked: int) -> float | str:
         """Return how much more `steps` cost than the plan, or why they fail."""
         domain, context = self._probe.domain, self._context
         first = next(at for at, step in enumerate(steps) if step != self._steps[at])

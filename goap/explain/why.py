@@ -25,7 +25,13 @@ from goap.model.state import Context, State
 from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.options import Options
 from goap.search.problem import PlanningProblem
-from goap.search.result import Status, format_rounded, format_step_numbers, is_useful_bound
+from goap.search.result import (
+    Status,
+    format_count,
+    format_rounded,
+    format_step_numbers,
+    is_useful_bound,
+)
 
 _MAX_VARIANTS: Final = 5
 """How many variants of one goal are listed, and how many have their obstacles traced."""
@@ -144,7 +150,9 @@ class Why:
         lines = [f"{goal:<{width}}  {why}" for goal, why in self.goals.items() if goal in listed]
         rest = ((name, count - _MAX_VARIANTS) for name, count in seen.items())
         return lines + [
-            f"and {name} for {count:,} more targets" for name, count in rest if count > 0
+            f"and {name} for {format_count(count, 'more target')}"
+            for name, count in rest
+            if count > 0
         ]
 
     def _targets_section(self) -> str:

@@ -44,6 +44,13 @@ def test_a_step_tells_what_the_nearest_other_targets_cost_or_lack():
     }
 
 
+def test_a_target_that_the_plan_comes_to_later_is_priced_as_another_order():
+    domain = WhatIf().with_attribute("t2", "logs", 2).apply(forest(2)).domain
+    answer = goap.why(domain)
+    assert answer.plan.steps == ("Fell(t1)", "Fell(t2)", "Fell(t2)")
+    assert answer.other_targets[0] == {"t2": "costs 1 more"}
+
+
 def test_a_claimed_target_is_named_as_such_among_the_others():
     domain = forest(4, source=FOREST + "reserve: {Tree: {penalty: barred}}")
     assert goap.why(domain.given(claims={"t1": 1})).other_targets[0]["t1"] == "claimed"
