@@ -218,7 +218,8 @@ class State(Mapping[str, Value]):
     def apply_effects(self, effects: Iterable[Effect], context: Context = NO_CONTEXT) -> "State":
         """Return the state that the planner predicts after `effects`.
 
-        Beliefs that some action sets are treated as ordinary facts, and are not recomputed.
+        Beliefs are recomputed from the new values, except for a belief that any action of the
+        domain sets: the planner stores that one like an ordinary fact.
         """
         row = list(self.row)
         for name, value in self.effect_values(effects, context).items():

@@ -72,10 +72,13 @@ def main():
         return
     with tempfile.TemporaryDirectory() as folder:
         domains = goap.load(source / "miner.yaml"), rewrite(source, Path(folder))
-    table("Expansions (and cost) within an agent's limit", "goal", "facts", "by hand", "with `go`")
+    table("Expansions to prove the cheapest plan (cost)", "goal", "facts", "by hand", "with `go`")
+    totals = [0, 0]
     for goal, facts in SITUATIONS:
-        plans = [goap.plan(each, facts, goal=goal, max_expansions=10_000) for each in domains]
+        plans = [goap.plan(each, facts, goal=goal, optimal=True) for each in domains]
+        totals = [total + plan.expanded for total, plan in zip(totals, plans, strict=True)]
         row(goal, facts, *(f"{plan.expanded:,} ({plan.cost:.1f})" for plan in plans))
+    row("total", "", *(f"{total:,}" for total in totals))
 
 
 if __name__ == "__main__":
