@@ -234,12 +234,17 @@ def assign_number(owner: object, number: BoundNumber) -> Value:
 
 
 def _new_value(fact: FactSpec, effect: Effect, old: Any, result: Any) -> object:
-    """Return the value to write to the owner, when `effect` turns `old` into `result`."""
+    """Return the value that an effect on a two-way fact writes to the owner.
+
+    `old` is the owner's present value, and `result` is what the effect computed, before any
+    clamping. If `old` is infinite, an effect that reads the fact, such as `Ammo -= 1`, leaves it
+    infinite; one that does not, such as `Ammo = 6`, replaces it.
+    """
     if result is None or old is None or not fact.type.numeric:
         return fact.store(result)
     if _is_finite_number(fact, old):
         return _changed_number(fact, old, result)
-    return old if fact.name in reads(effect.result) else fact.store(result)  # Infinity stays.
+    return old if fact.name in reads(effect.result) else fact.store(result)
 
 
 def _changed_number(fact: FactSpec, old: float, result: float) -> float:

@@ -190,7 +190,11 @@ class Blackboard:
         self._external_revision += self._store([(column, accepted)], self._report.stream.writer)
 
     def _removed_facts(self, name: str) -> dict[Key[Any] | str, object]:
-        """Return the dict with `name`, a fact that a reload removed but the game still uses."""
+        """Return the dict that holds the value of `name`, which is not a fact of the domain.
+
+        When a reload removes a fact, its value moves to `_keys`, so that the game can still read
+        and write it. Raises `DomainError` if `name` is not there either.
+        """
         if self._keys is None or name not in self._keys:
             raise DomainError.at(None, unknown_name_message("fact", name, self._layout))
         return self._keys

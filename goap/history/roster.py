@@ -67,7 +67,11 @@ class RosterLine(NamedTuple):
     dithering_until: float
 
     def flags(self, t: float) -> tuple[Flag, ...]:
-        """Return the flags that are raised at time `t`. Some expire without a new line."""
+        """Return the agent's problems at time `t`. A removed agent has none.
+
+        The time is needed because `FAILING` and `DITHERING` end at `failing_until` and
+        `dithering_until`, and no new `RosterLine` is written then.
+        """
         has_flag = self.planning_failure or t < self.failing_until or t < self.dithering_until
         if self.removed or not has_flag:
             return ()
