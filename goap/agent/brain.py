@@ -26,7 +26,7 @@ from goap.expr.python_api import Fact
 from goap.model.declarations import MEMORY_TYPES, MemoryRule
 from goap.model.domain import Domain
 from goap.model.state import name_of
-from goap.model.targets import Point, Target, target_parameters
+from goap.model.targets import Point, Target, Vector, target_parameters
 
 Owner = TypeVar("Owner")
 T = TypeVar("T")
@@ -49,7 +49,7 @@ class Brain(Generic[Owner]):
         self,
         domain: Domain,
         *,
-        position: Callable[[Owner], Iterable[float]] | None = None,
+        position: Callable[[Owner], Vector] | None = None,
         keep_promises: bool = False,
     ) -> None:
         self.domain = domain

@@ -21,7 +21,7 @@ from goap.model.cache import BoundedCache
 from goap.model.declarations import Action, Goal, MemoryRule
 from goap.model.domain import Domain
 from goap.model.state import Frame, State
-from goap.model.targets import Point, Target, TargetParameter, target_parameters
+from goap.model.targets import Point, Target, TargetParameter, Vector, target_parameters
 from goap.model.validation import validate_domain
 from goap.search.goal_queries import column_getter
 from goap.search.goal_selection import compile_goals
@@ -74,7 +74,7 @@ class BrainConfig:
     original_domain: Domain
     """The domain that the brain was created with. After a reload, the game still uses its names."""
     keep_promises: bool
-    position: Callable[[Any], Iterable[float]] | None
+    position: Callable[[Any], Vector] | None
     bindings: dict[str, Binding] = field(default_factory=dict)
     behaviours: dict[str, Behaviour] = field(default_factory=dict)
     """By the name of an action or a template, or `ANY_ACTION`."""
@@ -318,6 +318,8 @@ class CompiledBrain:
         ends = [end for leaf in target_reads for end in leaf.ends]
         self._constant_names = [*dict.fromkeys(e.value for e in ends if isinstance(e, Const))]
         self._naming_facts = reads(*ends)
+        self.attribute_facts = reads(*(e for x in target_reads if x.attribute for e in x.ends))
+        """The target facts through which an expression reads an attribute, as in `F.x`."""
         searched = [term for action in domain.actions.values() for term in action.terms]
         searched += [term for goal in domain.goals.values() for term in goal.wants]
         self.search_inputs = column_getter(self.layout[name].index for name in reads(*searched))
@@ -349,6 +351,10 @@ class CompiledBrain:
     def named_targets(self, state: State) -> list[Value]:
         """Return the names that `F.x` and `distance(...)` refer to in a state. Some may be None."""
         return [*self._constant_names, *(state[fact] for fact in self._naming_facts)]
+
+    def can_move(self, owner: object) -> bool:
+        """Return True if the game has a function that moves this owner to a target."""
+        return self.config.travel.move is not None or hasattr(owner, "move_towards")
 
     def needs_unique_names(self, kind: str) -> bool:
         """Return True if the domain could confuse a target of this kind with one of another."""

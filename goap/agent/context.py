@@ -144,6 +144,8 @@ class AgentContext:
     def _read_distance(self, start: Point, end: Point) -> float:
         measure = self.brain.config.travel.distance
         length = distance(start, end) if measure is None else measure(self.owner, start, end)
+        if length is not None and not hasattr(length, "__float__"):
+            raise TypeError(f"it gave {type(length).__name__}, not a number or None")
         if length is None or length > MAX_FLOAT:
             return math.inf
         if not length >= 0:
@@ -158,4 +160,6 @@ class AgentContext:
             given = self.owner.position  # A default would hide an AttributeError in the property.
         else:
             given = getattr(self.owner, "position", None)
-        return self.brain.domain.position if given is None else to_point(given)
+        if given is None and not (self.brain.go_actions and self.brain.can_move(self.owner)):
+            return self.brain.domain.position
+        return to_point(given)

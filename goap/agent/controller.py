@@ -295,6 +295,11 @@ class AgentController:
         """The goals that must wait for the running plan, each with the reason."""
         return dict(self._policy.ignored)
 
+    @property
+    def error(self) -> str | None:
+        """The error from the game's code that the agent is waiting out, if any."""
+        return self._last_end.detail if self.state is FAULTED else None
+
     def planning_state(self) -> State:
         """Return the facts from which a new plan would start."""
         return self.executor.state_if_cancelled() if self.executor else self._agent.facts.state

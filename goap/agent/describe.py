@@ -1,6 +1,6 @@
 """Describes events and agents in words, for logs, event lists and `Agent.explain`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from goap.agent import events
@@ -10,6 +10,12 @@ from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.result import fold_steps, format_gap, format_step_progress, format_steps
 
 _HEADINGS: Final = ("goal", "priority", "bias", "cost", "score", "search", "verdict")
+_ACTION_RESTRICTIONS: Final = {
+    events.RestrictionKind.ACTION_DISABLED: "switched off",
+    events.RestrictionKind.ACTION_COOLDOWN: "cooling down",
+    events.RestrictionKind.ACTION_BACKOFF: "backing off after a failure",
+}
+_MAX_NAMES: Final = 10
 
 
 def describe_event(event: events.Event) -> str:
@@ -71,7 +77,32 @@ def describe_agent(controller: AgentController) -> str:
         f"state: {_format_facts(agent.facts.state)}",
         f"plan: {_format_plan(controller)}",
     ]
-    return "\n".join(lines + (_format_table(decision) if decision else []))
+    if decision is not None:
+        lines += _format_table(decision)
+        if any(row.verdict is Verdict.NO_PLAN for row in decision.rows):
+            lines += _format_obstacles(controller)
+    return "\n".join(lines)
+
+
+def _format_obstacles(controller: AgentController) -> list[str]:
+    """Return a line for each thing besides the facts that may have left a goal with no plan."""
+    selector = controller.selector
+    restrictions = () if controller.state is STOPPED else controller.restrictions()
+    names: dict[str, Sequence[str]] = {
+        "held, so lower goals may not undo": selector.held,
+        "reserved by others": [each.target for each in selector.reserved],
+        **{
+            label: [each.name for each in restrictions if each.bar is kind]
+            for kind, label in _ACTION_RESTRICTIONS.items()
+        },
+    }
+    lines = [f"{label}: {_format_names(found)}" for label, found in names.items() if found]
+    return [*lines, *selector.unlisted]
+
+
+def _format_names(names: Sequence[str]) -> str:
+    more = len(names) - _MAX_NAMES
+    return ", ".join(names[:_MAX_NAMES]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _format_facts(facts: Mapping[str, Value]) -> str:
@@ -90,6 +121,8 @@ def _format_plan(controller: AgentController) -> str:
             for fold in fold_steps(plan.steps)
         )
         return f"{' > '.join(steps)} ({plan.cost_text}) for {plan.goal}"
+    if controller.error is not None:
+        return f"none; waiting after an error: {controller.error}"
     if controller in controller.context.crowd.queue.waiting:
         return "none; waiting for its turn to plan"
     if decision is None or decision.chosen is not None:

@@ -1,6 +1,7 @@
 """Begins an agent's goal selections, reports their results, and decides when to retry one."""
 
 import logging
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Final, NamedTuple, TypeAlias
 
@@ -61,7 +62,8 @@ class GoalSelector:
 
     __slots__ = (
         "_agent", "_decided", "_failed", "_goal_context", "_limits", "_next_limits", "_options",
-        "_reported_blocked", "_reported_goal", "decision", "goal", "retry", "targets_read",
+        "_reported_blocked", "_reported_goal", "decision", "goal", "held", "reserved", "retry",
+        "targets_read", "unlisted",
     )  # fmt: skip
 
     def __init__(self, agent: AgentContext, limits: Limits) -> None:
@@ -79,6 +81,12 @@ class GoalSelector:
         """The current goal. It outlasts a failed plan, until it is completed or replaced."""
         self.decision: Decision | None = None
         """The latest decision, which may be that of a review that changed nothing."""
+        self.held: tuple[str, ...] = ()
+        """The goals that were held in that decision. It is set only if a goal had no plan."""
+        self.reserved: tuple[BlockedCandidate, ...] = ()
+        """Likewise, the targets that reservations barred."""
+        self.unlisted: tuple[str, ...] = ()
+        """Likewise, a sentence for each fact `F` whose `F.x` had no value for lack of a target."""
         self._goal_context = Context(self._agent.owner)
         self._options = agent_options(self._agent.brain.domain, self._limits)
         self._decided: events.Decided | _DecidedFields | None = None
@@ -152,6 +160,10 @@ class GoalSelector:
         selection = pending.selection
         self._agent.crowd.count_searches(selection.searched, selection.cache_hits)
         self.decision, self._next_limits = decision, _NO_LIMITS
+        if selection.failed:
+            self.held = selection.held_for(-math.inf)
+        if pending.candidates is not None:
+            self._note_missing_targets(pending.candidates if selection.failed else None, selection)
         if selection.failed or self._reported_blocked:
             self._report_blocked_goals(decision, pending.candidates)
 
@@ -272,6 +284,22 @@ class GoalSelector:
         )
         stream.publish(self._decided)
 
+    def _note_missing_targets(self, failed: CandidateSet | None, selection: GoalSelection) -> None:
+        """Set `reserved` and `unlisted` from the candidates of a selection with a failed search."""
+        before, self.reserved, self.unlisted = self.unlisted, (), ()
+        if failed is None:
+            return
+        self.reserved = failed.blocked
+        self.unlisted = tuple(
+            f"{fact} is '{name}', which no provider lists, so its attributes have no value"
+            for fact in self._agent.brain.attribute_facts
+            if (name := selection.state[fact]) is not None
+            and not any(name in targets for targets in failed.targets.values())
+        )
+        for sentence in self.unlisted:
+            if sentence not in before:
+                _log.warning("%s: %s", self._agent.name, sentence)
+
     def _report_blocked_goals(self, decision: Decision, candidates: CandidateSet | None) -> None:
         """Report each goal that outranks the chosen one but has no plan.
 
@@ -289,7 +317,7 @@ class GoalSelector:
             if chosen and plan is not None and goal not in reported and _is_stuck(verdicts[goal]):
                 reported.append(goal)
                 agent.report(events.GoalBlocked, row.goal, plan.status, chosen.goal)
-                waits = _waits_for_a_target(agent, candidates) or _holds_a_goal(agent, decision)
+                waits = _waits_for_a_target(agent, candidates) or self.held
                 expected = waits and plan.status is Status.UNREACHABLE
                 level = logging.INFO if expected else logging.WARNING
                 _log.log(level, "%s: %s, so it pursues %s", agent.name, plan, chosen.goal)
@@ -321,12 +349,6 @@ def _is_stuck(verdicts: set[Verdict]) -> bool:
     """Return True if a goal whose variants have these verdicts is open, but has no plan."""
     is_open = not verdicts.isdisjoint((Verdict.NO_PLAN, Verdict.PRUNED))
     return is_open and verdicts.isdisjoint((Verdict.CHOSEN, Verdict.OUTSCORED))
-
-
-def _holds_a_goal(agent: AgentContext, decision: Decision) -> bool:
-    """Return True if a goal with `hold` is relevant and met, which may rule out other goals."""
-    domain = agent.brain.domain
-    return any(r.verdict is Verdict.SATISFIED and domain.goal(r.goal).hold for r in decision.rows)
 
 
 def _waits_for_a_target(agent: AgentContext, candidates: CandidateSet | None) -> bool:

@@ -10,7 +10,7 @@ from goap.agent.events import MemoryChanged, RememberedStimulus
 from goap.errors import GoapError, look_up
 from goap.model.declarations import MEMORY_TYPES, MemoryRule
 from goap.model.ids import id_of, text_of
-from goap.model.targets import Point, distance, to_point
+from goap.model.targets import Point, Vector, distance, to_point
 
 
 class Recollection(NamedTuple):
@@ -63,7 +63,7 @@ class Memory:
         self,
         kind: str,
         source: Hashable,
-        position: Iterable[float] | None = None,
+        position: Vector | None = None,
         confidence: float = 1.0,
     ) -> None:
         """Remember a stimulus. It replaces an earlier one of the same kind and source."""

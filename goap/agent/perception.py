@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from goap.agent.agent import Agent
 from goap.expr.python_api import Fact
-from goap.model.targets import Point, Target, distance
+from goap.model.targets import Point, Target, Vector, distance, to_point
 
 Owner = TypeVar("Owner")
 
@@ -49,7 +49,7 @@ class RadiusSensor(Generic[Owner]):
 class VisionCone(RadiusSensor[Owner]):
     """A `RadiusSensor` that notices things only within a cone in the direction `facing`."""
 
-    facing: Callable[[Owner], Iterable[float]]
+    facing: Callable[[Owner], Vector]
     degrees: float
     """The angle from one edge of the cone to the other."""
 
@@ -57,6 +57,6 @@ class VisionCone(RadiusSensor[Owner]):
         gap = distance(here, there)
         if gap > self.radius:
             return False
-        ahead = tuple(self.facing(owner))
+        ahead = to_point(self.facing(owner))
         along = sum(f * (b - a) for f, a, b in zip(ahead, here, there, strict=False))
         return along >= gap * math.hypot(*ahead) * math.cos(math.radians(self.degrees / 2)) - 1e-9

@@ -18,7 +18,7 @@ from goap.errors import GoapError, look_up
 from goap.expr.callables import describe_exception
 from goap.expr.values import format_value, to_builtin
 from goap.model.declarations import Action
-from goap.model.targets import Target, distance
+from goap.model.targets import Target, coordinates, distance
 
 Ticks: TypeAlias = Generator[None, None, Any]
 """Work that is spread over ticks. Each `yield` waits for the next tick."""
@@ -171,7 +171,7 @@ class Step:
             agent, base, furthest = self._agent, self._progress or 0.0, 0.0
             while not agent.owner.move_towards(point := target() if callable(target) else target):
                 if progress is not None:
-                    left = distance(agent.position(), tuple(point))
+                    left = distance(agent.position(), coordinates(point))
                     furthest = max(furthest, left, TIME_TOLERANCE)
                     self.progress(progress - (progress - base) * left / furthest)
                 yield

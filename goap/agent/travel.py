@@ -2,12 +2,13 @@
 
 import logging
 import math
+from collections.abc import Generator
 from typing import Final
 
 from goap.agent.callbacks import call
 from goap.agent.compiled_brain import CompiledBrain
 from goap.agent.context import AgentContext
-from goap.agent.step import Report, RunningAction, Step
+from goap.agent.step import Report, RunningAction, Step, Waiting
 from goap.agent.targets import MAX_AGE, TargetTracker, TrackedTarget
 from goap.errors import CallbackError
 from goap.expr.values import format_value
@@ -16,6 +17,9 @@ from goap.model.targets import Point, distance
 _TOLERANCE: Final = 1e-6
 _MAX_CHECKS_ON_A_DETOUR: Final = 6
 """An agent that moves but gets no nearer has this many times the patience of one that is stuck."""
+_MAX_PATH_IN_REACHES: Final = 2
+"""A target that is within reach in a straight line may be this many reaches away by the game's
+path, which may follow a grid. A longer path means that something, such as a wall, is in between."""
 _MAX_ESCAPES: Final = 3
 """How often a target may get out of reach during the work before the step fails."""
 _log: Final = logging.getLogger("goap")
@@ -60,22 +64,22 @@ class Journey:
     def begin(self, step: RunningAction) -> None:
         """Set out, unless the target is within reach. Raises `TravelError`."""
         self._locate(step)
-        if not self._is_within(self._agent.brain.domain.travel.reach):
+        if not self._has_arrived(self._agent.brain.domain.travel.reach):
             self._set_out()
 
     def travel(self, step: RunningAction, dt: float) -> None:
         """Go on towards the target for one tick. Raises `TravelError`."""
         self._locate(step, MAX_AGE)
         reach = 0.0 if self._is_simulated else self._agent.brain.domain.travel.reach
-        has_stopped = not self._is_within(reach) and self._move(step, dt)
+        has_stopped = not self._has_arrived(reach) and self._move(step, dt)
         if has_stopped or self._is_within(reach):
             has_moved = self._locate(step)
-            if self._is_within(reach):
+            if self._is_within(reach) if has_stopped else self._has_arrived(reach):
                 self.is_travelling = False
                 if not self._follows:
                     self.stop()
                 return
-            if not has_moved:
+            if has_stopped and not has_moved:
                 gap = format_value(round(distance(self._agent.position(), self._point), 2))
                 raise TravelError(
                     f"the walk ended {gap} away, but `reach` is {format_value(reach)}"
@@ -122,6 +126,15 @@ class Journey:
     def _is_within(self, reach: float) -> bool:
         return distance(self._agent.position(), self._point) <= reach + _TOLERANCE
 
+    def _has_arrived(self, reach: float) -> bool:
+        """Return True if the target is within reach, and the game's path to it is no detour."""
+        if not self._is_within(reach):
+            return False
+        agent = self._agent
+        if agent.brain.config.travel.distance is None or self._is_within(0.0):
+            return True
+        return agent.measure(agent.position(), self._point) <= reach * _MAX_PATH_IN_REACHES
+
     def _move(self, step: RunningAction, dt: float) -> bool:
         """Move the agent for one tick. Return True if the game says that it has arrived."""
         agent = self._agent
@@ -143,6 +156,8 @@ class Journey:
     def _ask_game_to_move(self, step: Step) -> bool:
         move, owner = self._agent.brain.config.travel.move, self._agent.owner
         result = owner.move_towards(self._point) if move is None else move(owner, step)
+        if isinstance(result, Waiting | Generator):
+            raise TypeError("it must move the agent for one tick, and not return work to wait for")
         if not isinstance(result, Report):
             return bool(result)
         if result in (Report.FAILURE, Report.CANCELLED):
@@ -174,7 +189,7 @@ def find_travel_mistakes(brain: CompiledBrain, owner: object) -> list[str]:
     if not brain.go_actions or is_simulated(brain, owner):
         return []
     lacks, subject = [], f"action '{brain.go_actions[0].name}' has `go`, but the owner has no"
-    if not _can_move(brain, owner):
+    if not brain.can_move(owner):
         lacks.append(f"{subject} `move_towards`; add it, or call `brain.travel(move=...)`")
     has_position = hasattr(type(owner), "position") or hasattr(owner, "position")
     if brain.config.position is None and not has_position:
@@ -184,11 +199,7 @@ def find_travel_mistakes(brain: CompiledBrain, owner: object) -> list[str]:
 
 def is_simulated(brain: CompiledBrain, owner: object) -> bool:
     """Return True if there is no game to move the agent, so the runtime keeps its position."""
-    return brain.config.keep_promises and not _can_move(brain, owner)
-
-
-def _can_move(brain: CompiledBrain, owner: object) -> bool:
-    return brain.config.travel.move is not None or hasattr(owner, "move_towards")
+    return brain.config.keep_promises and not brain.can_move(owner)
 
 
 def _towards(start: Point, end: Point, length: float) -> Point:

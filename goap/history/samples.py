@@ -12,6 +12,7 @@ from goap.agent.crowd import Crowd
 from goap.agent.scheduler import PlanningLoad
 from goap.errors import GoapError
 from goap.model.ids import text_of
+from goap.model.targets import Vector, coordinates
 
 SAMPLE_INTERVAL: Final = 0.03
 _ITEMS_PER_TICK: Final = 96
@@ -44,10 +45,10 @@ class Marker(_Marker):
 
     def __new__(
         cls,
-        position: Iterable[float],
+        position: Vector,
         label: str = "",
         kind: str = "",
-        target: Iterable[float] | None = None,
+        target: Vector | None = None,
         agent: Hashable = None,
     ) -> Self:
         end = None if target is None else _point(target)
@@ -136,10 +137,10 @@ class CrowdSampler:
         return tuple(markers)
 
 
-def _point(given: Iterable[float]) -> tuple[float, float]:
+def _point(given: Vector) -> tuple[float, float]:
     """Copy a vector of the game, which may change later, into plain floats."""
     try:
-        x, y = given
+        x, y = given if type(given) is tuple else coordinates(given)
         if -_MAX_COORDINATE < x < _MAX_COORDINATE and -_MAX_COORDINATE < y < _MAX_COORDINATE:
             return float(x), float(y)
     except (TypeError, ValueError):

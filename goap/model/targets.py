@@ -6,7 +6,7 @@ An action with a target is planned as one variant for each candidate, such as `C
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol, TypeAlias
 
 from goap.errors import DomainError, Place
 from goap.expr.terms import TargetRead, leaves
@@ -30,6 +30,19 @@ _set_field: Final = object.__setattr__
 """Sets a field of a frozen class. Bound once, as a game may create its targets in every tick."""
 
 
+class HasAxes(Protocol):
+    """A game's vector that cannot be iterated. It may have a `z` too."""
+
+    @property
+    def x(self) -> float: ...
+
+    @property
+    def y(self) -> float: ...
+
+
+Vector: TypeAlias = Iterable[float] | HasAxes
+
+
 @dataclass(frozen=True, slots=True, init=False)
 class Target:
     """A thing that an action or a goal can apply to. It has a position and attributes."""
@@ -45,7 +58,7 @@ class Target:
         self,
         name: Hashable,
         /,
-        position: Iterable[float] | None = None,
+        position: Vector | None = None,
         thing: object = None,
         **attributes: Value,
     ) -> None:
@@ -53,7 +66,7 @@ class Target:
             if type(value) not in BUILT_IN:
                 attributes[key] = to_builtin(value)
         _set_field(self, "name", name)
-        _set_field(self, "position", None if position is None else to_point(position))
+        _set_field(self, "position", None if position is None else to_point(position, name))
         _set_field(self, "attributes", attributes)
         _set_field(self, "thing", thing)
 
@@ -133,14 +146,26 @@ class BlockedCandidate(NamedTuple):
     holders: tuple[str, ...] = ()
 
 
-def to_point(given: Iterable[float]) -> Point:
-    """Copy a game's vector to a tuple of two or three floats. Raises `DomainError` if invalid."""
+def coordinates(given: Any) -> Point:
+    """Return the numbers of a `Vector` as floats, or `()` if it is not one."""
     try:
-        point = tuple(map(float, given))
-    except (TypeError, ValueError):
-        point = ()
+        if type(given) is not tuple and hasattr(given, "x") and not hasattr(given, "__iter__"):
+            given = (given.x, given.y, given.z) if hasattr(given, "z") else (given.x, given.y)
+        return () if type(given) is str else tuple(map(float, given))
+    except (AttributeError, OverflowError, TypeError, ValueError):
+        return ()
+
+
+def to_point(given: Vector, target: object = None) -> Point:
+    """Copy a game's vector to a tuple of two or three floats.
+
+    Raises `DomainError` if it is invalid. The message names the `target` that is there, if any.
+    """
+    point = coordinates(given)
     if len(point) not in (2, 3) or not math.hypot(*point) <= MAX_FLOAT:
-        raise DomainError.at(None, f"a position is two or three numbers within 1e9, not {given!r}")
+        subject = "a position" if target is None else f"the position of '{target}'"
+        message = f"{subject} is two or three numbers within 1e9, not {given!r}"
+        raise DomainError.at(None, message)
     return point
 
 

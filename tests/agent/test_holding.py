@@ -34,6 +34,7 @@ def test_agent_stays_in_its_shelter_without_searching_and_resumes_at_once():
     searches = sum(game.tick() is not None and game.crowd.load.searches for _ in range(200))
     assert (game.plans, game.facts["Sheltered"]) == ([("Duck",)], True)
     assert searches < 8
+    assert game.agent.explain().endswith("held, so lower goals may not undo: Hide")
     game.facts["Storm"] = False
     game.tick()
     assert game.agent.goal == "Eat"

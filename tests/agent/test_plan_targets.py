@@ -66,6 +66,23 @@ def test_effects_read_a_target_before_the_behaviour_changes_it_and_then_after(di
     assert (game.facts["Load"], game.facts["Seen"]) == (2, seen)
 
 
+def test_fact_that_names_a_target_which_is_not_listed_is_reported_once(caplog):
+    game = yard()
+    game.agent.disable("Weigh")
+    game.facts["Holding"] = "blue"
+    game.tick(50)
+    sentence = "Holding is 'blue', which no provider lists, so its attributes have no value"
+    assert game.agent.explain().splitlines()[-2:] == ["switched off: Weigh", sentence]
+    assert caplog.text.count(sentence) == 1
+
+
+def test_explain_names_the_targets_that_others_have_reserved():
+    game = yard(source=YARD + "reserve: {Crate: {penalty: barred}}")
+    rival = game.crowd.add(game.brain, game)
+    game.tick(3)
+    assert rival.explain().endswith("reserved by others: 7")
+
+
 def test_goal_reads_a_kind_that_no_action_takes():
     fire = {"heat": 1}
 

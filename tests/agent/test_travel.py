@@ -1,5 +1,8 @@
+import json
 import math
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import goap
@@ -160,6 +163,7 @@ def circle(game, _):
         (lambda _, step: step.fail("a wall"), "a wall"),
         (lambda *_: goap.Report.FAILURE, "the game reported failure"),
         (lambda *_: 1 / 0, "the walk failed with ZeroDivisionError"),
+        (lambda _, step: step.move_to((0, 3)), "the walk failed with TypeError: it must move"),
         (lambda *_: True, "the walk ended 3 away, but `reach` is 1"),
         (lambda *_: False, "it has not moved for 0.5 s"),
         (circle, "it has got no nearer for 3 s"),
@@ -219,11 +223,117 @@ def test_way_that_closes_during_the_walk_fails_the_target():
     assert game.failures == ["cannot reach pear: there is no way"]
 
 
-@pytest.mark.parametrize("length", [lambda *_: 1 / 0, lambda *_: "far", lambda *_: math.nan])
-def test_bad_distance_is_reported_as_the_games_fault(length):
+@pytest.mark.parametrize("start", [(0, 0), (-3, 0)])
+def test_agent_goes_around_a_wall_to_a_target_that_is_just_behind_it(start):
+    corners = [(0, 0), (0, 5), (0.5, 5), (0.5, 0)]
+
+    def move(game, _):
+        if game.move_towards(corners[0]):
+            del corners[0]
+
+    def length(_, here, there):
+        return math.dist(here, there) + 10 * (here[0] < 0.5)
+
+    game = Orchard(travel={"move": move, "distance": length}, pear=(0.5, 0))
+    game.position = start
+    game.tick(30)
+    assert (game.completed, game.failures, game.position) == (["Gather"], [], (0.5, 1))
+
+
+def test_target_within_reach_needs_no_travel_if_the_games_path_only_follows_a_grid():
+    travel = {"distance": lambda _, a, b: abs(a[0] - b[0]) + abs(a[1] - b[1])}
+    game = Orchard(travel=travel, pear=(0.7, 0.7))
+    game.tick(11)
+    assert (game.completed, game.position) == (["Gather"], (0, 0))
+
+
+def test_game_that_reports_arrival_within_reach_overrules_its_own_distance():
+    game = Orchard(travel={"distance": lambda *_: 9, "move": lambda *_: True}, pear=(1, 0))
+    game.tick(12)
+    assert (game.completed, game.failures) == (["Gather"], [])
+
+
+@pytest.mark.parametrize(
+    ("length", "why"),
+    [
+        (lambda *_: 1 / 0, "ZeroDivisionError: division by zero"),
+        (lambda *_: "far", "TypeError: it gave str, not a number or None"),
+        (lambda _, *path: list(path), "TypeError: it gave list, not a number or None"),
+        (lambda *_: math.nan, "ValueError: a distance is 0 or more, not nan"),
+    ],
+)
+def test_bad_distance_is_reported_as_the_games_fault(length, why):
     game = Orchard(travel={"distance": length})
     game.tick()
-    assert game.seen(events.CallableFailed)[0].detail.startswith("`distance` failed with")
+    assert game.seen(events.CallableFailed)[0].detail == f"`distance` failed with {why}"
+
+
+@pytest.mark.parametrize(
+    ("vector", "point"),
+    [
+        ([3, 4], (3, 4)),
+        (np.array([3, 4], dtype="float32"), (3, 4)),
+        (SimpleNamespace(x=3, y=4), (3, 4)),
+        (SimpleNamespace(x=3, y=0, z=4), (3, 0, 4)),
+    ],
+)
+def test_position_of_a_target_or_an_owner_may_be_any_vector(vector, point):
+    game = Orchard(travel={"move": lambda *_: False}, pear=vector)
+    game.tick()
+    assert game.seen(events.TravelStarted)[0].distance == 5
+    game.position = vector
+    assert game.agent.position == point
+
+
+@pytest.mark.parametrize("vector", [(math.nan, 0), (4,), "40", SimpleNamespace(x=1), (10**400, 0)])
+def test_bad_position_is_reported_with_its_target_and_explain_shows_it(vector):
+    game = Orchard(plum=(1, 1), pear=vector)
+    game.tick()
+    error = game.seen(events.CallableFailed)[0].detail
+    assert "the position of 'pear' is two or three numbers" in error
+    assert f"plan: none; waiting after an error: {error}" in game.agent.explain()
+
+
+def test_owner_whose_position_is_none_does_not_work_from_the_domains_position():
+    game = Orchard(pear=(1, 0))
+    game.position = None
+    game.tick(5)
+    assert game.seen(events.CallableFailed)[0].detail.endswith("within 1e9, not None")
+    assert game.picked == []
+
+
+def test_explain_names_the_target_that_could_not_be_reached():
+    game = Orchard(travel={"move": lambda _, step: step.fail("a wall")})
+    game.tick(3)
+    assert game.agent.explain().endswith("backing off after a failure: Pick(pear)")
+
+
+def test_game_that_is_saved_during_a_walk_goes_on_from_where_the_owner_is():
+    old, new = Orchard(pear=(20, 0)), Orchard(pear=(20, 0))
+    old.tick(5)
+    new.position = old.position
+    new.crowd.restore(json.loads(json.dumps(old.crowd.save())))
+    new.tick(30)
+    assert ([plan.cost for plan in new.seen(events.PlanStarted)], new.completed) == (
+        [16],
+        ["Gather"],
+    )
+
+
+def test_restore_during_a_walk_stops_it():
+    stops = []
+    game = Orchard(travel={"stop": stops.append})
+    game.tick(2)
+    game.crowd.restore(game.crowd.save())
+    assert (game.agent.travelling, stops) == (False, [game])
+
+
+@pytest.mark.parametrize("count", [1_000, 10_000])
+def test_agent_finds_the_nearest_of_thousands_of_live_targets(count):
+    trees = {f"t{n}": (3 + n % 100, 3 + n // 100) for n in range(count)}
+    game = Orchard(valid=lambda *_: True, **trees, pear=(2, 2))
+    game.tick(20)
+    assert (game.plans, game.completed) == ([("Pick(pear)",)], ["Gather"])
 
 
 def test_owner_that_cannot_travel_is_refused_at_the_start_and_in_a_reload():
