@@ -13,7 +13,7 @@ from goap.cli.app import exit_for_output_error
 from goap.errors import DomainError, GoapError
 from goap.expr.callables import stand_in_note
 from goap.expr.values import Value
-from goap.formats.load import ReadText, ReportProgress, load_any, read_text
+from goap.formats.load import ReadText, ReportProgress, is_pddl, load_any, read_text
 from goap.formats.scalars import parse_setting
 from goap.model.domain import Domain
 from goap.model.state import State
@@ -55,7 +55,7 @@ def load_source(source: Iterable[str], read: ReadText = read_text) -> Domain:
     files = list(source)
     with _status_line() as show:
         domain = load_any(*files, read=read, progress=show if sys.stderr.isatty() else None)
-    if len(files) > 1 and domain.description:  # It says what the translation from PDDL rounds.
+    if any(map(is_pddl, files)) and domain.description:  # It says what the translation rounds.
         click.echo(domain.description, err=True)
     return domain
 

@@ -37,7 +37,7 @@ _MODULE_REFERENCE: Final = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE)
 
 
 def load(path: str | os.PathLike[str], problem: str | os.PathLike[str] | None = None) -> Domain:
-    """Load the domain in a YAML or JSON file, or in a PDDL domain file and its `problem`.
+    """Load the domain in a YAML, JSON or PDDL file. A PDDL `problem` may have its own file.
 
     Raises `DomainError` with every problem found.
     """
@@ -98,16 +98,14 @@ def load_any(
 
 def load_with(read: ReadText, *files: str, progress: ReportProgress | None = None) -> Domain:
     """Load one domain file or a PDDL pair, calling `read` for the text of every file."""
-    pddl = [_is_pddl(file) for file in files]
-    if pddl == [False]:
-        return loads_with(read, read(files[0]), files[0])
-    if pddl != [True, True]:
+    if not any(map(is_pddl, files)):
+        if len(files) == 1:
+            return loads_with(read, read(files[0]), files[0])
         expected = "expected one domain file, or a PDDL pair: DOMAIN.pddl PROBLEM.pddl"
         raise DomainError.at(Place(files[-1]), expected)
     from goap.formats.pddl.translation import translate
 
-    first, second = ((normalize_document(read(file)), file) for file in files)
-    return translate(first, second, progress)
+    return translate({file: normalize_document(read(file)) for file in files}, progress)
 
 
 def loads_with(read: ReadText, source: str, file: str) -> Domain:
@@ -151,7 +149,7 @@ def is_json(file: str) -> bool:
     return Path(file).suffix.lower() in (".json", ".jsonc")
 
 
-def _is_pddl(file: str) -> bool:
+def is_pddl(file: str) -> bool:
     return Path(file).suffix.lower() == ".pddl"
 
 
@@ -188,7 +186,7 @@ def decode_text(data: bytes, file: str) -> str:
     if not mark and b"\0" in body:
         cause = "this is a binary file, or UTF-16 with no byte order mark; a domain is UTF-8 text"
         raise DomainError.at(Place(file), cause)
-    if encoding == "utf-8" and _is_pddl(file):  # Old files credit their authors in Latin-1.
+    if encoding == "utf-8" and is_pddl(file):  # Old files credit their authors in Latin-1.
         body = _PDDL_COMMENT.sub(lambda found: found[0].decode(errors="replace").encode(), body)
     try:
         return body.decode(encoding)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 from goap.errors import DomainError, GoapError, Problem
-from goap.formats.load import declaring_files, load_any, read_text, runs_code, sample_names
+from goap.formats.load import declaring_files, is_pddl, load_any, read_text, runs_code, sample_names
 from goap.formats.saving import TextFile, is_same_file
 from goap.history.recording import SUFFIX
 from goap.model.domain import Domain
@@ -46,7 +46,7 @@ class DomainSource:
     @property
     def is_data(self) -> bool:
         """Whether it is one YAML or JSON file."""
-        return len(self.arguments) == 1 and not self.runs_code
+        return len(self.arguments) == 1 and not (self.runs_code or is_pddl(self.arguments[0]))
 
     @property
     def title(self) -> str:

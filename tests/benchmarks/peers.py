@@ -9,7 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from tests.benchmarks.numeric_pddl import to_pddl
+from tests.benchmarks.pddl_writer import to_pddl
 from tests.benchmarks.timing import seconds_per_call
 
 

@@ -28,7 +28,7 @@ WORDS = """
     Axe Wood Heat Alert At Calm oak .girth == += /= ++ <= && // 1,5 1e999 .inf .nan 1e-9 -0.0
     9223372036854775807 &a *a <<: --- [] {} |- >- \\ud800 \\u0000 é ≥ (either (and (not (= object
     (or (imply (forall (exists (when (assign (increase (decrease (scale-up (scale-down (/ (* (- (<=
-    (:derived total-time maximize -room ?x 0.5 1e18
+    (:derived total-time maximize -room ?x 0.5 1e18 (!= jug- #t
 """.split()  # noqa: SIM905
 PDDL = b"""(define (domain d) (:requirements :typing) (:types room ball - object)
 (:constants hall - room) (:predicates (at ?b - ball ?r - room) (lit)) (:functions (far ?r))
@@ -79,7 +79,7 @@ def json_file(data):
 def pddl(data):
     domain, _, problem = data.decode(errors="replace").partition("|")
     with suppress(goap.GoapError):
-        loaded = translate((domain, "domain.pddl"), (problem, "problem.pddl"))
+        loaded = translate({"domain.pddl": domain, "problem.pddl": problem})
         try:
             again = goap.loads(dumps(loaded, "out.json"), "out.json")
         except goap.GoapError as error:

@@ -75,7 +75,7 @@ def test_the_mode_option_plans_in_that_mode():
         ("woodcutter --goal Delivr", "did you mean 'Deliver'"),
         ("woodcutter --scenario tird", "did you mean 'tired'"),
         ("guard_post --mode Alrt", "did you mean 'Alert'"),
-        ("one.pddl", "DOMAIN.pddl PROBLEM.pddl"),
+        ("one.yaml two.yaml", "DOMAIN.pddl PROBLEM.pddl"),
         ("--demo woodcutter --view source", "needs a FILE"),
         ("woodcutter --set Energy", "FACT=VALUE"),
         ("woodcutter --set Energy=500", "from 0 to 100"),

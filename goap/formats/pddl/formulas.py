@@ -67,7 +67,7 @@ class FormulaReader:
     def variables(self, nodes: list[DocumentNode]) -> Variables:
         """Read a list such as `?a ?b - room`."""
         found: dict[str, Variable] = {}
-        for node, types in typed_names(nodes):
+        for node, types in typed_names(nodes, self._task.types.parents):
             if not (name := word(node)).startswith("?"):
                 raise DomainError.at(node.place, f"a parameter starts with '?', unlike '{name}'")
             if name in found:
@@ -78,6 +78,9 @@ class FormulaReader:
     def condition(self, node: DocumentNode, scope: Scope, *, positive: bool = True) -> Condition:
         """Read a condition; with `positive` false, read its negation."""
         match head(node) if items(node) else "and":
+            case "==" | "!=" as symbol:
+                equality = ListNode([ScalarNode(EQUALS, node.place), *items(node)[1:]], node.place)
+                return self.condition(equality, scope, positive=positive == (symbol == "=="))
             case "not":
                 return self.condition(arguments(node, 1)[0], scope, positive=not positive)
             case "and" | "or" as junction:
@@ -93,7 +96,7 @@ class FormulaReader:
                 variables = self.variables(items(listed))
                 body = self.condition(inner, extended(scope, variables), positive=positive)
                 return Quantified((quantifier == "forall") == positive, variables, body)
-            case symbol if symbol in _OPPOSITES and not self._compares_objects(node):
+            case symbol if symbol in _OPPOSITES and not self.compares_objects(node):
                 left, right = (self.expression(side, scope) for side in arguments(node, 2))
                 operator = symbol if positive else _OPPOSITES[symbol]
                 return Comparison("==" if operator == "=" else operator, left, right)
@@ -103,7 +106,8 @@ class FormulaReader:
         """Return True for a declared predicate with only words after it, such as `(assign ?a)`."""
         return head(node) in self.predicates and all(isinstance(n, ScalarNode) for n in items(node))
 
-    def _compares_objects(self, node: DocumentNode) -> bool:
+    def compares_objects(self, node: DocumentNode) -> bool:
+        """Return True for an `=` between objects, as opposed to numbers."""
         objects = self._task.types.objects
         return self._is_atom(node) and all(
             word(side) in objects or not (is_number(side) or word(side) in self.functions)
@@ -144,7 +148,10 @@ class FormulaReader:
             elif keyword in _NUMERIC_EFFECTS:
                 group.numeric.append(self._numeric_effect(part, scope))
             else:
-                group.literals.append(self.basic_literal(part, scope, "an effect"))
+                if head(part) == EQUALS:
+                    raise DomainError.at(part.place, "use 'assign', not '=', to set a number")
+                group.literals.append(literal := self.literal(part, scope))
+                self.check_settable(literal.atom, part, "an effect")
         return [each for each in groups if each.literals or each.numeric]
 
     def _numeric_effect(self, node: DocumentNode, scope: Scope) -> NumericEffect:
@@ -159,19 +166,16 @@ class FormulaReader:
                 value = Arithmetic("/", (fluent, value))
         return NumericEffect(fluent, value, additive=head(node) in ("increase", "decrease"))
 
-    def basic_literal(self, node: DocumentNode, scope: Scope, setter: str) -> Literal:
-        """Read a literal that `setter` makes true. Its predicate cannot be `=` or a derived one."""
+    def literal(self, node: DocumentNode, scope: Scope) -> Literal:
+        """Read an atom or its negation."""
         positive = head(node) != "not"
-        inner = node if positive else arguments(node, 1)[0]
-        if head(inner) == EQUALS:
-            raise DomainError.at(
-                node.place, f"{setter} cannot change '='; use 'assign' on a number"
-            )
-        if head(inner) in self._task.axioms:
-            raise DomainError.at(
-                node.place, f"'{head(inner)}' is derived, so {setter} cannot set it"
-            )
-        return Literal(self.atom(inner, scope), positive)
+        return Literal(self.atom(node if positive else arguments(node, 1)[0], scope), positive)
+
+    def check_settable(self, atom: Atom, node: DocumentNode, setter: str) -> None:
+        """Raise `DomainError` at `node` if the atom's predicate is `=` or a derived one."""
+        if atom.name == EQUALS or atom.name in self._task.axioms:
+            message = f"'{atom.name}' is derived, so {setter} cannot set it"
+            raise DomainError.at(node.place, message)
 
     def atom(self, node: DocumentNode, scope: Scope) -> Atom:
         """Read a predicate with its arguments."""
@@ -189,6 +193,8 @@ class FormulaReader:
     ) -> Atom:
         if not items(node):
             raise DomainError.at(node.place, f"expected a {what} here")
+        if timing := _timing(node):
+            raise unsupported(node.place, timing)
         if (name := head(node)) not in signatures:
             if name in _UNSUPPORTED:
                 raise unsupported(node.place, name)
@@ -216,6 +222,16 @@ class FormulaReader:
             message = f"'{owner}' takes a {' or '.join(wanted)} here"
             raise DomainError.at(node.place, f"{message}, but '{word(node)}' is a {types[0]}")
         return argument
+
+
+def _timing(node: DocumentNode) -> str:
+    """Return the words that make a formula temporal, such as `at start`, or else ""."""
+    match items(node):
+        case [ScalarNode(text="#t")]:
+            return "#t"
+        case [ScalarNode(text="at" | "over" as first), ScalarNode(text=second), ListNode()]:
+            return f"{first} {second}" if second in ("start", "end", "all") else ""
+    return ""
 
 
 def extended(scope: Scope, variables: Variables) -> Scope:

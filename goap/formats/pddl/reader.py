@@ -6,7 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Final
 
 from goap.errors import DomainError, Problem
-from goap.formats.nodes import DocumentNode, ListNode
+from goap.expr.values import MAX_INT
+from goap.formats.nodes import DocumentNode, ListNode, ScalarNode
+from goap.formats.pddl.arithmetic import compile_expression
 from goap.formats.pddl.formulas import FormulaReader, Signatures, extended
 from goap.formats.pddl.lifted import (
     EQUALS,
@@ -14,13 +16,18 @@ from goap.formats.pddl.lifted import (
     TOTAL_TIME,
     ActionSchema,
     Arithmetic,
+    Atom,
     Axiom,
     EffectGroup,
     LiftedTask,
     Literal,
     Metric,
+    Number,
+    fluents_in,
+    ground_name,
     walk,
 )
+from goap.formats.pddl.logic import FALSE
 from goap.formats.pddl.progress import Progress
 from goap.formats.pddl.syntax import (
     and_parts,
@@ -38,12 +45,13 @@ from goap.formats.pddl.syntax import (
 _ACTION_KEYS: Final = (":parameters", ":vars", ":precondition", ":effect")
 
 
-def read_task(first: ListNode, second: ListNode, progress: Progress) -> LiftedTask:
+def read_task(definitions: list[ListNode], progress: Progress) -> LiftedTask:
     """Read a parsed PDDL domain and problem, which may be given in either order."""
-    by_kind = {head(file.items[1]): file for file in (first, second) if len(file.items) > 1}
-    if by_kind.keys() != {"domain", "problem"}:
+    by_kind = {head(each.items[1]): each for each in definitions if len(each.items) > 1}
+    if len(definitions) != 2 or by_kind.keys() != {"domain", "problem"}:
         expected = "expected one (define (domain ...)) and one (define (problem ...))"
-        raise DomainError.at(second.place, expected)
+        where = "in one file or as a pair: DOMAIN.pddl PROBLEM.pddl"
+        raise DomainError.at(definitions[-1].place, f"{expected}, {where}")
     domain, problem = by_kind["domain"], by_kind["problem"]
     name = word(arguments(domain.items[1], 1)[0])
     try:
@@ -61,9 +69,11 @@ class _TaskReader:
     """Fills a `LiftedTask` from the sections of a PDDL domain and problem."""
 
     def __init__(self, progress: Progress) -> None:
-        self._task = LiftedTask(initial={EQUALS: set()}, values={TOTAL_COST: {(): 0}})
+        self._task = LiftedTask(initial={EQUALS: set()}, values={TOTAL_COST: {}})
         self._formulas = FormulaReader(self._task)
         self._progress = progress
+        self._stated: dict[Atom, bool] = {}
+        """The atoms that `:init` calls true or false."""
 
     def read(self, domain: ListNode, problem: ListNode) -> LiftedTask:
         task = self._task
@@ -97,19 +107,21 @@ class _TaskReader:
         if task.goal_place is None:
             raise DomainError.at(problem.place, "the problem has no (:goal ...)")
         self._sort_axioms()
+        task.values[TOTAL_COST].setdefault((), 0)
         task.initial[EQUALS] = {(name, name) for name in task.types.objects}
         return task
 
     def _read_types(self, section: DocumentNode) -> None:
         parents = self._task.types.parents
-        for name, above in typed_names(items(section)[1:]):
+        words = {node.text for node in items(section) if isinstance(node, ScalarNode)} - {"-"}
+        for name, above in typed_names(items(section)[1:], words):
             parents.setdefault(word(name), []).extend(map(word, above))
             for type_ in above:
                 parents.setdefault(word(type_), [])
 
     def _read_objects(self, section: DocumentNode) -> None:
         objects = self._task.types.objects
-        for node, types in typed_names(items(section)[1:]):
+        for node, types in typed_names(items(section)[1:], self._task.types.parents):
             objects[word(node)] = objects.get(word(node), ()) + self._formulas.types(types)
 
     def _read_predicates(self, section: DocumentNode) -> None:
@@ -117,7 +129,7 @@ class _TaskReader:
             self._task.initial.setdefault(self._declare(node, self._formulas.predicates), set())
 
     def _read_functions(self, section: DocumentNode) -> None:
-        for node, results in typed_names(items(section)[1:]):
+        for node, results in typed_names(items(section)[1:], ()):
             if results and word(results[0]) not in ("number", "int", "integer", "float", "real"):
                 raise unsupported(results[0].place, f"a function of type {word(results[0])}")
             name = self._declare(node, self._formulas.functions)
@@ -128,9 +140,14 @@ class _TaskReader:
         """Read the signature of a predicate or a function, and return its name."""
         if not items(node) or head(node) in ("", EQUALS):
             raise DomainError.at(node.place, "expected a name and its parameters here")
-        parameters = typed_names(items(node)[1:])
-        signatures[head(node)] = [self._formulas.types(types) for _, types in parameters]
-        return head(node)
+        name, parameters = head(node), typed_names(items(node)[1:], self._task.types.parents)
+        signature = [self._formulas.types(types) for _, types in parameters]
+        if (earlier := signatures.setdefault(name, signature)) != signature:
+            if len(earlier) != len(signature):
+                message = f"'{name}' is already declared with {len(earlier)} parameters"
+                raise DomainError.at(node.place, f"{message}, not {len(signature)}")
+            signatures[name] = [old + new for old, new in zip(earlier, signature, strict=True)]
+        return name
 
     def _read_axiom(self, section: DocumentNode) -> None:
         signature, body = arguments(section, 2)
@@ -181,18 +198,46 @@ class _TaskReader:
         self._task.schemas[name] = schema
 
     def _read_init(self, section: DocumentNode) -> None:
-        formulas = self._formulas
         for node in (part for item in items(section)[1:] for part in and_parts(item)):
             self._progress.advance(done=1)
-            if head(node) == EQUALS:
-                subject, value = arguments(node, 2)
-                if not _is_unused(subject, formulas.functions):
-                    fluent = formulas.fluent(subject, {})
-                    self._task.values[fluent.name][tuple(map(str, fluent.args))] = number(value)
+            if head(node) == EQUALS and not self._formulas.compares_objects(node):
+                self._read_initial_value(node)
             elif head(node) == "at" and _is_timed(node):
                 raise unsupported(node.place, "a timed initial literal")
-            elif (literal := formulas.basic_literal(node, {}, ":init")).positive:
-                self._task.initial[literal.atom.name].add(tuple(map(str, literal.atom.args)))
+            else:
+                self._read_initial_literal(node)
+
+    def _read_initial_value(self, node: DocumentNode) -> None:
+        subject, amount = arguments(node, 2)
+        if _is_unused(subject, self._formulas.functions):
+            return
+        fluent = self._formulas.fluent(subject, {})
+        row = tuple(map(str, fluent.args))
+        value = self._calculate(amount) if isinstance(amount, ListNode) else number(amount)
+        if self._task.values[fluent.name].setdefault(row, value) != value:
+            message = f":init gives '{ground_name(fluent.name, row)}' two different values"
+            raise DomainError.at(node.place, message)
+
+    def _calculate(self, node: DocumentNode) -> Number:
+        """Return the value of arithmetic on plain numbers, such as `(- 2)`."""
+        expression = self._formulas.expression(node, {})
+        if not fluents_in(expression):
+            value = compile_expression(expression, (), {})(())
+            if FALSE not in value.guards and -MAX_INT <= value.constant <= MAX_INT:
+                return value.constant
+        raise DomainError.at(node.place, "expected a number here")
+
+    def _read_initial_literal(self, node: DocumentNode) -> None:
+        literal = self._formulas.literal(node, {})
+        atom, row = literal.atom, tuple(map(str, literal.atom.args))
+        if atom.name == EQUALS:
+            self._stated[atom] = row[0] == row[1]
+        elif literal.positive:
+            self._formulas.check_settable(atom, node, ":init")
+            self._task.initial[atom.name].add(row)
+        if self._stated.setdefault(atom, literal.positive) != literal.positive:
+            message = f"'{ground_name(atom.name, row)}' cannot be both true and false"
+            raise DomainError.at(node.place, message)
 
     def _read_goal(self, section: DocumentNode) -> None:
         if self._task.goal_place is not None:
@@ -201,6 +246,8 @@ class _TaskReader:
         self._task.goal_place = section.place
 
     def _read_metric(self, section: DocumentNode) -> None:
+        if self._task.metric:
+            raise DomainError.at(section.place, "the problem has two metrics")
         direction, measure = arguments(section, 2)
         self._formulas.functions.setdefault(TOTAL_TIME, [])
         expression = self._formulas.expression(measure, {})

@@ -1,8 +1,9 @@
 """The syntax of PDDL: nested lists of words, numbers and typed names."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from fractions import Fraction
+from itertools import zip_longest
 from typing import Final
 
 from goap.errors import DomainError, Place, excerpt, unknown_name_message
@@ -11,21 +12,28 @@ from goap.formats.nodes import DocumentNode, ListNode, ScalarNode, check_nesting
 from goap.formats.pddl.lifted import Number, simplest
 from goap.formats.pddl.progress import Progress
 
-_TOKEN: Final = re.compile(r"[()]|;.*|\??[^\s();?]+|\?")
+_LETTER: Final = r"(?:[^\s();?,\x1a]+|(?<=[0-9]),(?=[0-9]))"
+"""A comma separates words, except between digits, where it may be a decimal comma."""
+_TOKEN: Final = re.compile(rf"[()]|;.*|(?:[?:]\s*)?{_LETTER}+(?:\?(?![^\s()]))?|\?")
+_DASHES: Final = re.compile("[\u2010-\u2014\u2212]")
+"""What slides and PDF files put in place of `-`."""
 _NUMBER: Final = re.compile(r"[-+]?([0-9]{1,40}(\.[0-9]{0,40})?|\.[0-9]{1,40})(e[-+]?[0-9]{1,2})?")
+_KEYWORD_DEPTH: Final = 3
+"""A `:keyword` belongs directly in a section, which is in a `define`, which is in the file."""
 
 
-def parse_lists(source: str, file: str, progress: Progress) -> ListNode:
-    """Parse the `(define ...)` of a PDDL file. Words are converted to lower case."""
+def parse_definitions(source: str, file: str, progress: Progress) -> list[ListNode]:
+    """Parse each `(define ...)` of a PDDL file. Words are converted to lower case."""
     stack = [ListNode([], Place(file))]
+    unbalanced: DomainError | None = None  # From the first keyword at the wrong depth.
     progress.begin("reading", "lists")
-    for line, content in enumerate(source.split("\n"), 1):
+    for line, content in enumerate(_DASHES.sub("-", source).split("\n"), 1):
         for match in _TOKEN.finditer(content):
             token = match.group()
             if token == ")":
                 if len(stack) == 1:
                     place = Place(file, line, match.start() + 1)
-                    raise DomainError.at(place, "this ')' closes nothing")
+                    raise unbalanced or DomainError.at(place, "this ')' closes nothing")
                 stack.pop()
                 progress.advance(done=1)
             elif token == "(":
@@ -33,18 +41,21 @@ def parse_lists(source: str, file: str, progress: Progress) -> ListNode:
                 check_nesting(len(stack), opened.place)
                 stack[-1].items.append(opened)
                 stack.append(opened)
-            elif token[0] != ";" and (text := normalize_text(token).lower()):
-                stack[-1].items.append(ScalarNode(text, Place(file, line, match.start() + 1)))
+            elif token[0] != ";" and (text := "".join(normalize_text(token).lower().split())):
+                node = ScalarNode(text, Place(file, line, match.start() + 1))
+                if text[0] == ":" and len(stack) != _KEYWORD_DEPTH and not unbalanced:
+                    fault = "is missing" if len(stack) > _KEYWORD_DEPTH else "too many comes"
+                    message = f"a ')' {fault} before '{excerpt(text)}'"
+                    unbalanced = DomainError.at(node.place, message)
+                stack[-1].items.append(node)
     if len(stack) > 1:
-        raise DomainError.at(stack[-1].place, "this '(' is never closed")
+        raise unbalanced or DomainError.at(stack[-1].place, "this '(' is never closed")
     found = [node for node in stack[0].items if head(node) != "in-package"]
-    if not found or not isinstance(found[0], ListNode) or head(found[0]) != "define":
-        error_place = found[0].place if found else Place(file)
-        raise DomainError.at(error_place, "a PDDL file holds one (define ...)")
-    if len(found) > 1:
-        message = "a PDDL file holds one (define ...), and this comes after its last ')'"
-        raise DomainError.at(found[1].place, message)
-    return found[0]
+    definitions = [n for n in found if isinstance(n, ListNode) and head(n) == "define"]
+    if len(definitions) < len(found) or not found:
+        stray = next((node for node in found if head(node) != "define"), stack[0])
+        raise unbalanced or DomainError.at(stray.place, "expected a (define ...) here")
+    return definitions
 
 
 def items(node: DocumentNode) -> list[DocumentNode]:
@@ -95,7 +106,8 @@ def arguments(node: DocumentNode, count: int) -> list[DocumentNode]:
     found = items(node)[1:]
     if len(found) != count:
         message = f"'{head(node)}' takes {count} argument{'s' * (count != 1)}, not {len(found)}"
-        raise DomainError.at(node.place, message)
+        joins = len(found) > count and head(node) in (":goal", "when", "forall", "exists")
+        raise DomainError.at(node.place, message + "; join several with 'and'" * joins)
     return found
 
 
@@ -108,11 +120,13 @@ def and_parts(node: DocumentNode) -> Iterator[DocumentNode]:
         yield node
 
 
-def typed_names(nodes: list[DocumentNode]) -> list[tuple[DocumentNode, list[DocumentNode]]]:
+def typed_names(
+    nodes: list[DocumentNode], known_types: Container[str]
+) -> list[tuple[DocumentNode, list[DocumentNode]]]:
     """Pair each name in `a b - t c` with its types. A name without a type gets an empty list."""
     typed: list[tuple[DocumentNode, list[DocumentNode]]] = []
     waiting: list[DocumentNode] = []
-    remaining = iter(nodes)
+    remaining = _with_dashes_apart(nodes, known_types)
     for node in remaining:
         if not (isinstance(node, ScalarNode) and node.text.startswith("-")) or is_number(node):
             waiting.append(node)
@@ -124,6 +138,16 @@ def typed_names(nodes: list[DocumentNode]) -> list[tuple[DocumentNode, list[Docu
         typed += [(name, types) for name in waiting]
         waiting = []
     return typed + [(name, []) for name in waiting]
+
+
+def _with_dashes_apart(nodes: list[DocumentNode], types: Container[str]) -> Iterator[DocumentNode]:
+    """Yield `a- t` as `a - t`. Unless a type follows, the dash is a part of the name."""
+    for node, after in zip_longest(nodes, nodes[1:]):
+        is_type = after.text in types if isinstance(after, ScalarNode) else after is not None
+        if is_type and isinstance(node, ScalarNode) and node.text[1:].endswith("-"):
+            yield from (ScalarNode(node.text[:-1], node.place), ScalarNode("-", node.place))
+        else:
+            yield node
 
 
 def unsupported(place: Place | None, name: str) -> DomainError:

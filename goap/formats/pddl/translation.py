@@ -5,7 +5,7 @@ become actions. Each has the name of its predicate, function or schema as its `g
 built with their types, since checking each ground action again would take longer than all the rest.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Final
 
 from goap.errors import ProblemCollector, reported_at
@@ -22,7 +22,7 @@ from goap.formats.pddl.metric import Costs, drop_unused_costs, stored_functions
 from goap.formats.pddl.progress import Progress
 from goap.formats.pddl.reachability import Reachability
 from goap.formats.pddl.reader import read_task
-from goap.formats.pddl.syntax import parse_lists
+from goap.formats.pddl.syntax import parse_definitions
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain, Limits
 from goap.model.validation import validate_domain
@@ -34,15 +34,14 @@ LIMITS: Final = Limits(max_expansions=20_000_000)
 """A PDDL task has no frame budget, so the limit is set by the memory that a search needs."""
 
 
-def translate(
-    first: tuple[str, str], second: tuple[str, str], report: Callable[[str], object] | None = None
-) -> Domain:
-    """Convert a PDDL domain and problem, each given as (text, file name), to a domain.
+def translate(texts: Mapping[str, str], report: Callable[[str], object] | None = None) -> Domain:
+    """Convert a PDDL domain and problem, given as the text of each file by name, to a domain.
 
     `report` is called often with a line that describes the progress.
     """
     progress = Progress(report)
-    task = read_task(parse_lists(*first, progress), parse_lists(*second, progress), progress)
+    parsed = (parse_definitions(text, file, progress) for file, text in texts.items())
+    task = read_task([each for definitions in parsed for each in definitions], progress)
     drop_unused_costs(task)
     return _Translator(task, progress).translate()
 

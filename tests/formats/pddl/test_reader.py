@@ -1,6 +1,7 @@
 import pytest
 
 import goap
+from goap.formats.writer import dumps
 
 DOMAIN = """\
 ; A ferry.
@@ -65,6 +66,19 @@ def test_types_constants_negation_and_costs_give_the_cheapest_plan(load):
         ("(:init", "(:init (not (full)) () (= (wind) 3)"),
         ("(?l - (either car truck) ?p - port)", "(?l - load) :vars (?p - port)"),
         ("(not (full)))\n", "(imply (full) (or)))\n"),
+        ("(?l - load)", "(? l- load)"),
+        (":precondition", ": precondition"),
+        ("lorry - truck", "lorry- truck"),
+        ("truck - load", "truck- load"),
+        ("?l - (either", "?l- (either"),
+        ("isle reef - port", "isle, reef \N{EN DASH} port"),
+        ("(lane ?a ?b)", "(lane ?a,?b)"),
+        ("(not (= ?a ?b))", "(!= ?a ?b)"),
+        ("(not (= ?a ?b))", "(not (== ?a ?b))"),
+        ("(aboard ?l - load)", "(aboard ?l - car) (aboard ?l - truck)"),
+        ("isle) 5)", "isle) (/ (- 10) -2)) (= (length home isle) 5.0)"),
+        ("(:init", "(:init (= isle isle) (not (= isle reef))"),
+        ("(total-cost)))\n", "(total-cost)))\n\x1a"),
     ],
 )
 def test_other_spellings_give_the_same_domain(load, old, new):
@@ -130,7 +144,20 @@ def test_a_goal_that_nothing_grounds_is_unreachable(load, wanted):
         ("(MOORED ?p)", "(moored ?l)", r"d.pddl:19:\d+: 'moored' takes a \w+ here, but '\?l'"),
         ("mini - car", "mini - cab", "unknown type 'cab'"),
         ("ferry)\n  (:objects", "train) (:objects a - wagon", "this problem is not for 'ferry'"),
-        ("(:constants", "((:constants", r"d.pddl:2:1: this '\(' is never closed"),
+        ("(full)))))\n", "(full))))\n", r"d.pddl:2:1: this '\(' is never closed"),
+        ("(MOORED ?p))", "(MOORED ?p)", r"d.pddl:20:5: a '\)' is missing before ':effect'"),
+        ("?a ?b))))", "?a ?b)))", r"d.pddl:13:4: a '\)' is missing before ':action'"),
+        ("(MOORED ?p))", "(MOORED ?p)))", r"d.pddl:20:5: a '\)' too many comes before ':effect'"),
+        ("(:goal", "(:goal (full)", r"p.pddl:6:3: .* not 2; join several with 'and'"),
+        ("(MOORED ?p)", "(at start (full))", r"d.pddl:19:\d+: 'at start' is not supported"),
+        ("(total-cost) 1)", "(total-cost) #t)", r"d.pddl:16:\d+: '#t' is not supported"),
+        ("(at ?l ?p)", "(= (total-cost) 1)", r"d.pddl:20:\d+: use 'assign'"),
+        ("(full)\n", "(full) (full ?p)\n", r"d.pddl:6:\d+: 'full' is already declared with 0"),
+        ("(:init", "(:init (not (moored home))", r":3:\d+: 'moored\(home\)' cannot be both"),
+        ("(:init", "(:init (= isle reef)", r"p.pddl:3:10: .* cannot be both true and false"),
+        ("(:init", "(:init (= (total-cost) 1)", r":5:\d+: :init gives 'total-cost' two different"),
+        ("isle) 5)", "isle) (/ 5 0))", r"p.pddl:4:\d+: expected a number here"),
+        ("(:goal", "(:metric minimize (total-time)) (:goal", r":7:3: the problem has two metrics"),
     ],
 )
 def test_what_is_outside_the_subset_or_wrong_is_refused_by_name_and_line(load, old, new, message):
@@ -138,6 +165,25 @@ def test_what_is_outside_the_subset_or_wrong_is_refused_by_name_and_line(load, o
         load(old, new)
 
 
-def test_one_file_of_a_pair_is_not_enough():
-    with pytest.raises(goap.DomainError, match=r"DOMAIN\.pddl PROBLEM\.pddl"):
-        goap.load("domain.pddl")
+@pytest.mark.parametrize("name", ["full?", "full-", "full1,2", "true", "in", "it's"])
+def test_a_predicate_may_have_an_unusual_name(tmp_path, name):
+    (file := tmp_path / "task.pddl").write_text((DOMAIN + PROBLEM).replace("full", name))
+    domain = goap.load(file)
+    assert name in domain.facts
+    assert goap.plan(goap.loads(dumps(domain, "task.yaml"))).cost == 15
+
+
+@pytest.mark.parametrize(
+    "texts", [{"task.pddl": PROBLEM + DOMAIN}, {"domain.pddl": DOMAIN, "pfile1": PROBLEM}]
+)
+def test_the_parts_may_share_a_file_and_only_one_needs_the_suffix(load, tmp_path, texts):
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    assert goap.load(*(tmp_path / name for name in texts)) == load()
+
+
+@pytest.mark.parametrize("text", [DOMAIN, DOMAIN + PROBLEM + PROBLEM])
+def test_a_task_is_one_domain_and_one_problem(tmp_path, text):
+    (file := tmp_path / "task.pddl").write_text(text)
+    with pytest.raises(goap.DomainError, match=r"task.pddl:\d+:1: .* DOMAIN\.pddl PROBLEM\.pddl"):
+        goap.load(file)

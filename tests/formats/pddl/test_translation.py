@@ -24,7 +24,7 @@ def texts(actions, init, goal, metric="", objects=""):
 
 
 def load(domain, problem, report=None):
-    return translate((domain, "d.pddl"), (problem, "p.pddl"), report)
+    return translate({"d.pddl": domain, "p.pddl": problem}, report)
 
 
 def act(effect, precondition="()", name="a"):
