@@ -180,6 +180,9 @@ class _DemandExplainer:
             case [Mirror(fact, None)]:
                 is_set = max(factors.values()) > 0
                 return f"{format_rounded(shortage)} × {fact.name} is {'not ' * is_set}none"
+            case [Mirror(fact, KindTest(kinds=kinds))]:
+                is_wanted, times = max(factors.values()) > 0, _format_factor(shortage)
+                return f"{times}{fact.name} is {'not ' * (not is_wanted)}{' or '.join(kinds)}"
         unit = min(map(abs, factors.values()))
         sign = 1 if any(factor > 0 for factor in factors.values()) else -1
         terms = sorted(factors.items(), key=lambda term: term[1] * sign < 0)

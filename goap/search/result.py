@@ -79,8 +79,8 @@ def _longest_cycle(parts: list[str], first: int) -> tuple[int, int]:
 
 
 def is_useful_bound(cost: float | None, bound: float | None) -> bool:
-    """Return True if a lower bound is near enough to a cost to be worth showing."""
-    return cost is not None and bound is not None and bound > 0 and cost <= 20 * bound
+    """Return True if a lower bound is worth showing: it is at least a third of the cost."""
+    return cost is not None and bound is not None and bound > 0 and cost <= 3 * bound
 
 
 def format_gap(cost: float, bound: float | None) -> str:

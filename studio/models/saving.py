@@ -23,7 +23,8 @@ from goap.formats.writer import dumps
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
-from goap.model.state import NO_CONTEXT
+from goap.model.state import NO_CONTEXT, Context
+from goap.search.options import agent_options
 from goap.search.problem import PlanningProblem, WhatIf
 from goap.search.result import Plan
 from studio.models.editor import Editor
@@ -211,9 +212,10 @@ def _draft_test(
 
     Tests do not store bias or cooldowns. If either affected the choice, the test fixes the goal.
     """
-    problem = what_if.apply(base)
-    context = replace(problem.context, start=None) if needs_code(domain) else NO_CONTEXT
-    problem = replace(problem, bias={}, context=context)
+    what_if = what_if.rebase(base, domain)
+    context = Context(answers=base.context.answers) if needs_code(domain) else NO_CONTEXT
+    default = PlanningProblem(domain, domain.initial, agent_options(domain), context=context)
+    problem = what_if.apply(default)
     plan, notes = problem.solve(cancelled), []
     if seen and seen.goal != plan.goal:
         what_if = replace(what_if, goal=seen.goal)
@@ -227,7 +229,7 @@ def _draft_test(
         notes.append(assumption_text(problem.assumed))
     expected = f"The test holds this moment’s situation, and expects this:\n{plan_text(plan)}"
     text = "\n\n".join([expected, *notes])
-    yield _DraftTest(what_if.rebase(base, domain).as_test("", plan, domain), text)
+    yield _DraftTest(what_if.as_test("", plan, domain), text)
 
 
 @cached_per_domain

@@ -40,7 +40,8 @@ def test_a_pddl_pair_opens(user, domain_file, way):
         user.press("Open")
         for paths in [pair] if way == "together" else [pair[:1], pair[1:]]:
             user.name_files(*paths)
-    assert user.steps() == {"go(hall, shed)": "1"}
+    assert user.steps() == {"go(…)": "1"}
+    assert user.strip().endswith(": go(hall, shed)")
 
 
 def test_a_dropped_json_file_opens(user, domain_file):

@@ -111,6 +111,16 @@ def test_every_view_shows_after_a_change_what_it_shows_after_a_refresh(user, hos
         check.after(check.select, check.type)
     editor.discard()
 
+    user.open("forester")
+    navigation.select(None)
+    navigation.turn_to(Page.WORLD)
+    check.after(check.type, check.select)
+    session.document.editor.discard()
+    navigation.turn_to(Page.SEARCH)
+    user.settle()
+    user.window.workspace.search_tabs.setCurrentIndex(2)
+    check.after(check.step, check.select)
+
     user.open("woodcutter")
     navigation.turn_to(Page.SEARCH)
     user.settle()

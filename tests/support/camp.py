@@ -52,9 +52,11 @@ class Camper(Game):
 
     def __init__(self, domain=CAMP):
         super().__init__(domain, name="Al")
+        self._moved_at = 0  # A hosted game also ticks with no time passing.
 
     def move_towards(self, position, *_):
-        share = min(0.4 / max(math.dist(self.position, position), 1e-9), 1)
+        stride, self._moved_at = 0.4 * (self.crowd.time > self._moved_at), self.crowd.time
+        share = min(stride / max(math.dist(self.position, position), 1e-9), 1)
         self.position = tuple(
             a + (b - a) * share for a, b in zip(self.position, position, strict=True)
         )

@@ -11,12 +11,11 @@ from goap.agent.events import Reason
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
 from goap.explain.decision_replay import ReplayedDecision
+from goap.explain.excluded_actions import format_first_few
 from goap.explain.oscillation import advice_on_own_step
 from goap.explain.why import cheaper_plan_note
 from goap.history.moment import Choice, Moment
 from goap.model.declarations import SelectionRule
-from goap.model.domain import Domain
-from goap.model.targets import target_parameters
 from goap.search.decision import Verdict
 from goap.search.result import format_rounded, is_useful_bound
 from studio.models.game.live import LiveModel
@@ -80,7 +79,7 @@ class DecisionView(RowListView):
         obstacles = self.session.explanations.obstacles(self.session.decision)
         notes = self._limit_notes()
         if not any(text.startswith("`nearest`") for text in notes):
-            notes = [*_unproved_notes(choice, moment.domain), *notes]
+            notes = [*_unproved_notes(choice), *notes]
         return [
             *(_game_notices(live, moment) if live else ()),
             *_reason_rows(live, moment, choice),
@@ -130,15 +129,16 @@ def _reason_rows(live: LiveModel | None, moment: Moment, choice: Choice) -> Iter
         yield from [note(advice)] if advice else []
 
 
-def _unproved_notes(choice: Choice, domain: Domain) -> Iterator[str]:
-    """Yield one warning if some plan may not be the cheapest and has no useful lower bound."""
-    plans = (row.plan for row in choice.decision.rows if row.plan and gap_text(row.plan))
-    bounds = [plan.bound or 0 for plan in plans if not is_useful_bound(plan.cost, plan.bound)]
-    capped = any(parameter.declaration.nearest for parameter in target_parameters(domain))
-    if bounds and capped and max(bounds) <= domain.min_cost:
+def _unproved_notes(choice: Choice) -> Iterator[str]:
+    """Yield the reason why the chosen plan, or one that could beat it, may not be the cheapest."""
+    decision = choice.decision
+    rows = (row for row in decision.rows if row is decision.chosen or decision.could_win(row))
+    if not (goals := [row.goal for row in rows if row.plan and gap_text(row.plan)]):
+        return
+    if (offered := choice.candidates) and (offered.capped_actions or offered.capped_goals):
         yield "Only the nearest targets were tried. Others may give cheaper plans."
-    elif bounds:
-        yield "The search did not prove its plan the cheapest. There may be cheaper plans."
+    else:
+        yield f"The search did not prove its plan the cheapest for {format_first_few(goals)}."
 
 
 def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> Iterator[PanelRow]:

@@ -260,12 +260,13 @@ def _estimate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
         yield note("Travel counts as one trip to each place, at the lowest possible cost.")
 
 
-def _is_travel(tree: SearchTree, whole_line: ShoppingListLine) -> bool:
+def _is_travel(tree: SearchTree, line: ShoppingListLine) -> bool:
     """Return True if `line` prices an action at its lowest cost from any starting place."""
-    if tree.trace.unit_costs or whole_line.is_switch:
+    if tree.trace.unit_costs or line.is_switch:
         return False
-    task, used = tree.trace.task, dict(whole_line.uses)
-    return any(task.names[rule] in used for rule in task.resources.travel_costs)
+    task, used = tree.trace.task, dict(line.uses)
+    walks = (rule for rule, use in task.uses.items() if use.rate and use.assigns_target)
+    return any(task.names[rule] in used for rule in (*walks, *task.resources.travel_costs))
 
 
 def _share_rows(share: EstimateShare, condition: str) -> Iterator[PanelRow]:

@@ -68,7 +68,7 @@ def test_no_tool_or_column_is_cut_in_the_least_window(user):
         user.keys(keys)
         user.settle()
         user.wait(lambda: all(b.width() >= b.sizeHint().width() for b in user.buttons().values()))
-    user.window.workspace.search_tabs.setCurrentIndex(2)
+    user.window.workspace.search_tabs.setCurrentIndex(3)
     user.wait(lambda: user.window.panels.profile.action_list.width() > 350)
 
 

@@ -102,8 +102,9 @@ def test_each_shopping_list_adds_up_to_h_and_is_never_called_too_high():
         for position in guided_positions(seed)[::7]:
             tree, node = position.step.tree, position.step.node
             assert tree.h[node] != DEAD_END
-            shares, rest = tree.estimate(node)
-            assert sum(share.cost for share in shares) + rest == pytest.approx(tree.costs(node)[1])
+            shares, *others = tree.estimate(node)
+            total = sum(share.cost for share in shares) + sum(others)
+            assert total == pytest.approx(tree.costs(node)[1])
             assert not any(map(tree.overestimate, tree.plan))
             lists += 1
     assert lists > 50

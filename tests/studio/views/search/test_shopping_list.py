@@ -27,9 +27,9 @@ def shopping_list_at_the_start(user, source):
 
 def test_a_walk_is_said_to_be_priced_at_its_lowest_cost_for_one_trip(user, domain_file):
     shown = shopping_list_at_the_start(user, domain_file(HAULING))
-    assert shown["needs At = oak: Walk(oak)"] == "at least 0.01"
-    assert shown["needs 40 Carried: 40 × Chop(oak)"] == "80"
-    assert shown["needs 40 Stored: Drop(barn)"] == "1"
+    assert shown["needs At is Store: Walk"] == "at least 0.01"
+    assert shown["needs 40 Carried: 40 × Chop"] == "80"
+    assert shown["needs 40 Stored: Drop"] == "1"
     assert "Travel counts as one trip to each place, at the lowest possible cost." in shown
 
 
