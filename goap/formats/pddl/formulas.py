@@ -7,6 +7,7 @@ from goap.errors import DomainError
 from goap.formats.nodes import DocumentNode, ListNode, ScalarNode
 from goap.formats.pddl.lifted import (
     EQUALS,
+    OPPOSITES,
     TOTAL_COST,
     Arithmetic,
     Atom,
@@ -40,10 +41,9 @@ Scope: TypeAlias = Mapping[str, Variable]
 Signatures: TypeAlias = dict[str, list[tuple[str, ...]]]
 """The types that each argument of each predicate or function may have."""
 
-_OPPOSITES: Final = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
 _NUMERIC_EFFECTS: Final = ("assign", "increase", "decrease", "scale-up", "scale-down")
 _KEYWORDS: Final = frozenset(
-    ("and", "or", "not", "imply", "exists", "forall", "when", *_OPPOSITES, *_NUMERIC_EFFECTS)
+    ("and", "or", "not", "imply", "exists", "forall", "when", *OPPOSITES, *_NUMERIC_EFFECTS)
 )
 _UNSUPPORTED: Final = frozenset(
     {"preference", "is-violated", "oneof", "probabilistic", "unknown", "always", "sometime"}
@@ -96,9 +96,9 @@ class FormulaReader:
                 variables = self.variables(items(listed))
                 body = self.condition(inner, extended(scope, variables), positive=positive)
                 return Quantified((quantifier == "forall") == positive, variables, body)
-            case symbol if symbol in _OPPOSITES and not self.compares_objects(node):
+            case symbol if symbol in OPPOSITES and not self.compares_objects(node):
                 left, right = (self.expression(side, scope) for side in arguments(node, 2))
-                operator = symbol if positive else _OPPOSITES[symbol]
+                operator = symbol if positive else OPPOSITES[symbol]
                 return Comparison("==" if operator == "=" else operator, left, right)
         return Literal(self.atom(node, scope), positive)
 

@@ -15,6 +15,8 @@ Row: TypeAlias = tuple[str, ...]
 EQUALS: Final = "="
 TOTAL_COST: Final = "total-cost"
 TOTAL_TIME: Final = "total-time"
+OPPOSITES: Final = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
+"""The negation of each comparison, for numbers that are defined."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,12 +8,13 @@ unless that can be proved.
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Final
 
 from goap.errors import DomainError
 from goap.expr.intervals import Interval, exact_interval, interval_of, narrow_intervals
-from goap.expr.terms import Const, Op, Ref, Term
-from goap.expr.values import FLOAT, MAX_FLOAT, MICRO
+from goap.expr.terms import ORDERINGS, Const, Op, Ref, Term
+from goap.expr.values import BOOL, FLOAT, MAX_FLOAT, MICRO
 from goap.formats.pddl.arithmetic import (
     FluentValues,
     Linear,
@@ -22,6 +23,7 @@ from goap.formats.pddl.arithmetic import (
     total,
 )
 from goap.formats.pddl.lifted import (
+    OPPOSITES,
     TOTAL_COST,
     TOTAL_TIME,
     Expression,
@@ -31,12 +33,14 @@ from goap.formats.pddl.lifted import (
     fluents_in,
     ground_name,
 )
-from goap.formats.pddl.logic import FALSE
+from goap.formats.pddl.logic import FALSE, split
 from goap.formats.pddl.syntax import unsupported
 from goap.model.declarations import Action
 from goap.model.facts import FactSpec
 
 _MOVES_BEFORE_WIDENING: Final = 16
+_MOST_SPLITS: Final = 3
+"""Each split into cases doubles the work of bounding a number."""
 
 
 class Costs:
@@ -88,7 +92,7 @@ class Costs:
             if isinstance(cost, Const) and isinstance(cost.value, int | float):
                 lowest, verb = cost.value, "lowers"
             else:
-                lowest, verb = _bounds_of(cost, action, bounds).low, "may lower"
+                lowest, verb = _bounds_of(cost, action.requires, bounds).low, "may lower"
             if lowest < -1 / MICRO:
                 culprit = f"'{action.name}' {verb} the metric"
                 rule = "a metric must be a sum of costs that are never negative"
@@ -132,9 +136,9 @@ def _reachable_bounds(
     while bounds != before:
         before = dict(bounds)
         for action, effect in effects:
-            name = effect.fact.name
+            name, result, requires = effect.fact.name, effect.result, action.requires
             old, limit = bounds[name], limits[name]
-            new = old.join(_bounds_of(effect.result, action, bounds))
+            new = old.join(_bounds_of(result, requires, bounds))
             if max(new.low, -limit) >= old.low and min(new.high, limit) <= old.high:
                 continue
             # An end that moves goes to the limit, or at first to where the precondition stops it.
@@ -143,23 +147,45 @@ def _reachable_bounds(
             low, high = -limit if new.low < low else low, limit if new.high > high else high
             bounds[name] = old._replace(low=low, high=high)
             if moves[name] <= _MOVES_BEFORE_WIDENING:
-                new = new if old.empty else old.join(_bounds_of(effect.result, action, bounds))
+                new = new if old.empty else old.join(_bounds_of(result, requires, bounds))
                 bounds[name] = old._replace(low=max(new.low, low), high=min(new.high, high))
     return bounds
 
 
-def _bounds_of(term: Term, action: Action, bounds: Mapping[str, Interval]) -> Interval:
-    """Return bounds on a term, in the states within `bounds` in which an action can run."""
-    facts = narrow_intervals(lambda ref: bounds[ref.name], action.requires)
-    low, high = interval_of(term, facts)[:2]
+def _bounds_of(
+    term: Term, given: tuple[Term, ...], bounds: Mapping[str, Interval], splits: int = _MOST_SPLITS
+) -> Interval:
+    """Return bounds on a term, in the states within `bounds` in which all of `given` hold."""
     number = Linear.of(term)
-    for slack in _slacks(action.requires):
+    if splits and (cases := _cases(number)):
+        each = (_bounds_of(case.term, given + more, bounds, splits - 1) for case, more in cases)
+        return reduce(Interval.join, each)
+    facts = narrow_intervals(lambda ref: bounds[ref.name], given)
+    low, high = interval_of(term, facts)[:2]
+    for slack in _slacks(given):
         for part in number.weights.keys() & slack.weights.keys():
             # Taking out a multiple of what is never negative bounds the number on one side.
             factor = Fraction(number.weights[part]) / slack.weights[part]
             rest = interval_of(number.plus(slack, -factor).term, facts)
             low, high = (max(low, rest.low), high) if factor > 0 else (low, min(high, rest.high))
     return Interval(low, high)
+
+
+def _cases(number: Linear) -> list[tuple[Linear, tuple[Term, ...]]]:
+    """Split a number at its first `if` that compares numbers. Each case has what then holds."""
+    for part, weight in number.weights.items():
+        if isinstance(part, Op) and part.operator == "if":
+            test, then, otherwise = part.args
+            if next(_slacks(split(test)), None):
+                fails: tuple[Term, ...] = ()
+                if isinstance(test, Op) and test.operator in ORDERINGS:
+                    fails = (Op(OPPOSITES[test.operator], test.args, type=BOOL),)
+                rest = number.plus(Linear.of(part), -weight)
+                return [
+                    (rest.plus(Linear.of(then), weight), split(test)),
+                    (rest.plus(Linear.of(otherwise), weight), fails),
+                ]
+    return []
 
 
 def _slacks(conditions: Iterable[Term]) -> Iterator[Linear]:

@@ -190,12 +190,23 @@ def test_a_cost_may_read_fluents_if_it_is_never_negative(amount, cost):
     assert solve(actions, "(= (x) 0) (= (y) 2) (= (z) 0)", "(>= (x) 4)", "minimize (z)") == cost
 
 
+def test_a_cost_may_rely_on_the_conditions_of_effects():
+    fill = act("(assign (x) 3) (increase (z) (- 3 (x)))", name="fill")
+    pour = act(
+        """(when (<= (+ (x) (y)) 5) (and (assign (x) 0) (increase (y) (x))))
+        (when (> (+ (x) (y)) 5) (and (assign (y) 5) (decrease (x) (- 5 (y)))))
+        (when (< (y) 2) (increase (z) (- 2 (y))))"""
+    )
+    assert solve(fill + pour, "(= (x) 0) (= (y) 0) (= (z) 0)", "(= (x) 1)", "minimize (z)") == 8
+
+
 @pytest.mark.parametrize(
     ("effect", "metric", "message"),
     [
         ("(decrease (x) 1)", "minimize (x)", "'a' lowers the metric"),
         ("(increase (x) 1)", "maximize (x)", "'a' lowers the metric"),
         ("(increase (x) (y)) (decrease (y) 1)", "minimize (x)", "'a' may lower the metric"),
+        ("(when (> (y) -2) (increase (x) (y))) (decrease (y) 1)", "minimize (x)", "'a' may lower"),
         ("(increase (x) 1)", "minimize (* (x) (x))", "'a metric that is not a weighted sum'"),
         ("(increase (z) 1)", "minimize (z)", "the metric reads 'z', which :init omits"),
         ("(p)", "minimize (is-violated late)", "'is-violated' is not supported"),
