@@ -320,11 +320,10 @@ class Search:
         informed = planner.heuristic in (Heuristic.HMAX, Heuristic.LMCUT) and not self._is_capped
         if not informed and self._root_hmax() == DEAD_END:
             return True
-        return (
-            task.has_arithmetic
-            and not self._lacks_variants
-            and is_goal_unreachable(task, *self._hopeful_start[:2])
-        )
+        if not task.has_arithmetic or self._lacks_variants:
+            return False
+        start = self._hopeful_start
+        return is_goal_unreachable(task, *start[:2]) or planner.counting_bound(start) == DEAD_END
 
 
 def solve(planner: Planner, state: State, context: Context, kernel: AStarKernel | None) -> Plan:

@@ -246,3 +246,17 @@ def test_a_kind_that_lacks_an_attribute_is_at_once_known_not_to_supply_it():
     text = text.replace("  Duck:", "  Hug: {target: Tree, effects: Holding = target}\n  Duck:")
     plan = goap.plan(goap.loads(text), goal="Haul", disabled=["Lift"])
     assert (plan.status, plan.expanded) == (Status.UNREACHABLE, 0)
+
+
+@pytest.mark.parametrize(("wanted", "status"), [(30, Status.FOUND), (31, Status.UNREACHABLE)])
+def test_too_few_targets_are_proved_too_few_without_trying_every_order(wanted, status):
+    garden = goap.loads(f"""
+        facts: {{Watered: 0}}
+        actions:
+          Pour: {{target: Plant, go: true, requires: not target.wet,
+                 effects: [target.wet, Watered += 1]}}
+        goals: {{Tend: {{wants: Watered >= {wanted}}}}}
+    """)
+    plants = {f"p{n}": goap.Target(f"p{n}", (n % 6, n // 6), wet=False) for n in range(30)}
+    plan = goap.plan(garden.given(targets={"Plant": plants}), goal="Tend", max_expansions=5_000)
+    assert plan.status is status

@@ -2,7 +2,8 @@
 
 A condition with one achiever forces that action, and a shortage with one producer forces as many
 uses as cover it. Forced uses bring their own conditions and consume their inputs, which forces
-more. On a recipe tree this alone gives the exact cost.
+more. On a recipe tree this alone gives the exact cost. A shortage with no producer proves that
+there is no plan.
 
 Needs that leave a choice are then priced. Each gets a price per unit that no action can undercut,
 so the prices are a feasible solution of the dual of the linear program over action counts.
@@ -14,7 +15,7 @@ import math
 from typing import Final, NamedTuple
 
 from goap.compiler.task import Task
-from goap.search.kernel import MAX_TOTAL
+from goap.search.kernel import DEAD_END, MAX_TOTAL
 
 _PRICE_SCALE: Final = 2**32
 """Prices are whole numbers of this fraction of a millionth, rounded down."""
@@ -32,10 +33,13 @@ class _Need(NamedTuple):
 def counting_bound(task: Task, state: int, true_atoms: set[int]) -> int:
     """Return a lower bound on the cost of a plan from a packed state, in millionths.
 
-    `true_atoms` are the atoms of the relaxation that hold in that state.
+    `true_atoms` are the atoms of the relaxation that hold in that state. `DEAD_END` means that
+    there is no plan.
     """
     counts = _Counts(task, state, true_atoms)
     counts.force()
+    if counts.runs_out():
+        return DEAD_END
     rules = task.relaxation.rules
     forced = sum(uses * rules[rule].cost for rule, uses in counts.uses.items())
     costs = [rule.cost * _PRICE_SCALE for rule in rules]
@@ -104,6 +108,13 @@ class _Counts:
             if len(producers) == 1 and (shortage := self._shortage(resource)) > 0:
                 steps -= 1
                 self._add(producers[0][0], -(-shortage // producers[0][1]), at_end=False)
+
+    def runs_out(self) -> bool:
+        """Return True if the forced uses need more of a resource than can ever be had."""
+        return any(
+            self._shortage(resource) > 0 and max(self._gains[resource].values(), default=0) <= 0
+            for resource in self._peaks.keys() | self._finals.keys()
+        )
 
     def open_needs(self) -> tuple[list[_Need], list[_Need]]:
         """Return the needs that the forced uses leave open, in two forms, in pricing order.
