@@ -4,6 +4,7 @@
 
 Times are the CPU seconds of whole processes, run one at a time. PYTHON has `kairos-planner`,
 `up-enhsp` and `fast-downward.translate` installed, and Java is on the path. It needs Linux.
+Run `python -m compileall goap` first, or start-up may include compiling the source.
 """
 
 import argparse
@@ -122,9 +123,9 @@ def loading(peers):
         tasks = {}
         for kind in ("ipc", "pddl"):
             for case in json.loads((ROOT / kind / "expected.json").read_text(encoding="utf-8")):
-                if Path(case["domain"]).parent.name:  # The last task of each competition domain.
+                if Path(case["domain"]).parent.name:  # A classical task of a competition.
                     files = [ROOT / kind / case[key] for key in ("domain", "problem")]
-                    tasks[files[0].parent.name] = files
+                    tasks[case["problem"]] = files
         for name, domain, text in large_tasks():
             tasks[name] = [domain, Path(folder) / f"{name}.pddl"]
             tasks[name][1].write_text(text, encoding="utf-8")
