@@ -32,7 +32,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.grid.setColumnStretchFactor(1, 100)
         for axis in (self.y_axis, self.x_axis):
             axis.linkToView(self.view_box)
-        self._background = background
+        self._background_name = background
         self._colours: theme.Colours | None = None
 
     def restyle(self) -> None:
@@ -46,7 +46,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return QPen(pg.mkPen(colour, width=width * self.devicePixelRatioF()))
 
     def _apply_theme(self) -> None:
-        self.setBackground(theme.colour(self._background))
+        self.setBackground(theme.colour(self._background_name))
         for axis in (self.y_axis, self.x_axis):
             axis.setPen(pg.mkPen(None))
             axis.setTickPen(pg.mkPen(theme.colour("line")))

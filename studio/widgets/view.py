@@ -1,5 +1,6 @@
 """The base classes of the views."""
 
+import sys
 from collections.abc import Hashable
 from typing import ClassVar, Final
 
@@ -38,12 +39,22 @@ class View(QWidget):
     def refresh(self) -> None:
         raise NotImplementedError
 
+    def refresh_in_event(self) -> None:
+        """Refresh from one of Qt's event handlers, and report an error instead of raising it.
+
+        PySide crashes the process if Qt goes on to send events after a handler has raised.
+        """
+        try:
+            self.session.notifier.guard(self.refresh)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        self.refresh_in_event()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() is QEvent.Type.StyleChange:
-            self._refresh_if_shown()
+        if event.type() is QEvent.Type.StyleChange and self.isVisible():
+            self.refresh_in_event()
 
     def _refresh_if_shown(self) -> None:
         if self.isVisible():

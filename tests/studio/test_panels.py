@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QTabBar
 
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.link.messages import GameBreakpoint, Trigger
+from studio import theme
 from studio.models.game import control
 from studio.models.game.live import LiveModel
 from studio.models.notifier import Topic
@@ -19,7 +20,7 @@ from studio.widgets.view import RowListView, View
 
 class NameView(RowListView):
     def rows(self):
-        return [PanelRow(self.session.domain.name)]
+        return [PanelRow(self.session.domain.name)] if self.session.domain else []
 
 
 @pytest.mark.parametrize("dock", [Dock.RIGHT, Dock.GAME_NARROW_TABS])
@@ -31,6 +32,26 @@ def test_one_entry_in_the_registry_adds_a_panel(monkeypatch, request, dock):
     if dock is Dock.GAME_NARROW_TABS:
         user.show_pane("Name")
     assert user.read(user.window.panels.name) == {user.session.domain.name: ""}
+
+
+def test_an_error_in_a_view_that_appears_is_reported_and_the_studio_goes_on(user, qtbot):
+    user.open("woodcutter")
+    user.window.panels.why.refresh = lambda: 1 / 0
+    with qtbot.captureExceptions() as errors:
+        user.window.workspace.hide()
+        user.session.navigation.turn_to(Page.WHY)
+        user.window.workspace.show()
+    assert {kind for kind, *_ in errors} == {ZeroDivisionError}
+    user.session.navigation.turn_to(Page.GRAPH)
+    assert user.sees("Deliver")
+
+
+def test_the_theme_changes_while_plots_are_shown(user, host):
+    host("woodcutter").attach().run(1)
+    for name, colours in (("light", theme.LIGHT), ("dark", theme.DARK)):
+        user.keys("Ctrl+Shift+T")
+        user.pick(name)
+        assert user.window.panels.timeline.plot.backgroundBrush().color().name() == colours.panel
 
 
 def test_the_tabs_of_the_pages_appear_once_something_is_open(user):

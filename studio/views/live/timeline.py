@@ -92,7 +92,7 @@ class TimelineView(View):
         self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.refresh()
+        self.refresh_in_event()
 
     @property
     def _lane_count(self) -> int:

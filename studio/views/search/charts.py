@@ -59,7 +59,7 @@ class SearchChartsView(View):
         self._drawn: tuple[SearchTree, theme.Colours] | None = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.refresh()
+        self.refresh_in_event()
 
     def refresh(self) -> None:
         position = self.session.stepper.position
