@@ -21,7 +21,7 @@ from studio.models.source import LoadResult, loading_job
 from studio.models.what_if import WhatIfModel, plan_moment, save_test_question
 from studio.models.wording import plan_text
 
-_PLANNING_JOB: Final = "Planning"
+PLANNING_JOB: Final = "Planning"
 _KEEP_PLAN_SECONDS: Final = 0.15
 """How long the old plan stays in view while planning, so that a quick search does not flicker."""
 
@@ -178,7 +178,7 @@ class Document:
             self._notifier.show_error(error)
 
         work, after = partial(plan_moment, problem), [LAYOUT_JOB] if at_once else []
-        self._notifier.jobs.start(_PLANNING_JOB, work, self._show, on_failed, after=after)
+        self._notifier.jobs.start(PLANNING_JOB, work, self._show, on_failed, after=after)
         self._notifier.show_status("")
 
     def _show(self, moment: Moment) -> None:

@@ -10,6 +10,7 @@ from goap.expr.typecheck import TypeChecker
 from goap.expr.values import format_value
 from goap.formats.document import DomainDiff, diff_domains, join_names
 from goap.formats.scalars import parse_setting, parse_value
+from goap.history.source import HistorySource
 from goap.link.messages import GameBreakpoint, Trigger
 from goap.model.domain import Domain
 from studio.models.game.live import GameTab
@@ -67,11 +68,21 @@ def ask_for_condition(session: Session, agent: str | None) -> None:
 
 
 def file_changes(session: Session) -> DomainDiff | None:
-    """Return how the open document differs from the followed agent's latest domain."""
+    """Return how the open document differs from the game's latest version of it.
+
+    That is the followed agent's domain, unless only other agents have one of the document's name.
+    """
     live, document = session.live, session.document
     if live is None or document is None or (track := live.track) is None:
         return None
-    return diff_domains(track.latest.domain, document.domain)
+    own, name = track.latest.domain, document.domain.name
+    theirs = own if own.name == name else _domain_in_game(live.history, name) or own
+    return diff_domains(theirs, document.domain)
+
+
+def _domain_in_game(history: HistorySource, name: str) -> Domain | None:
+    agent = next((line.agent for line in history.roster() if line.domain == name), None)
+    return None if agent is None else history.track(agent).latest.domain
 
 
 def file_differs(session: Session) -> bool:
@@ -92,11 +103,10 @@ def push_domain(session: Session) -> None:
     def confirm(domain: Domain) -> None:
         if session.live is None or session.domain is None:
             return
-        history, ask = session.live.history, session.notifier.ask
-        agent = next((line.agent for line in history.roster() if line.domain == domain.name), None)
-        old = session.domain if agent is None else history.track(agent).latest.domain
+        same, ask = _domain_in_game(session.live.history, domain.name), session.notifier.ask
+        old = same or session.domain
         loss = _loss_warning(old, domain)
-        if agent is None:
+        if same is None:
             text = f"The game has no domain named {domain.name}. Put it in the place of {old.name}?"
             answers = {"Replace": partial(send, domain, old.name)}
             ask(Question("Push the domain", f"{text} {loss}".rstrip(), answers))

@@ -18,6 +18,7 @@ from goap.history.moment import Choice, Moment
 from goap.model.declarations import SelectionRule
 from goap.search.decision import Verdict
 from goap.search.result import format_rounded, is_useful_bound
+from studio.models.document import PLANNING_JOB
 from studio.models.game.live import LiveModel
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, heading, note, section
@@ -67,6 +68,7 @@ class DecisionView(RowListView):
             moment.choice,
             moment.stopped,
             self._limit_notes(),
+            self._is_searching,
             self.session.explanations.obstacles(self.session.decision),
             live and (live.audit, _replayed_decision(live, moment)),
         )
@@ -79,7 +81,7 @@ class DecisionView(RowListView):
         obstacles = self.session.explanations.obstacles(self.session.decision)
         notes = self._limit_notes()
         if not any(text.startswith("`nearest`") for text in notes):
-            notes = [*_unproved_notes(choice), *notes]
+            notes = [*_unproved_notes(choice, is_searching=self._is_searching), *notes]
         return [
             *(_game_notices(live, moment) if live else ()),
             *_reason_rows(live, moment, choice),
@@ -88,6 +90,10 @@ class DecisionView(RowListView):
             *section("Limits", (note(text.replace("`", ""), "text") for text in notes)),
             *section(f"Compared with {other} plan", (note(*row) for row in plan_changes(choice))),
         ]
+
+    @property
+    def _is_searching(self) -> bool:
+        return self.session.live is None and PLANNING_JOB in self.session.jobs.running
 
     def _limit_notes(self) -> list[str]:
         """Return what the search's limits left out. A game does not report enough to know that."""
@@ -129,13 +135,15 @@ def _reason_rows(live: LiveModel | None, moment: Moment, choice: Choice) -> Iter
         yield from [note(advice)] if advice else []
 
 
-def _unproved_notes(choice: Choice) -> Iterator[str]:
+def _unproved_notes(choice: Choice, *, is_searching: bool) -> Iterator[str]:
     """Yield the reason why the chosen plan, or one that could beat it, may not be the cheapest."""
     decision = choice.decision
     rows = (row for row in decision.rows if row is decision.chosen or decision.could_win(row))
     if not (goals := [row.goal for row in rows if row.plan and gap_text(row.plan)]):
         return
-    if (offered := choice.candidates) and (offered.capped_actions or offered.capped_goals):
+    if is_searching:
+        yield "This is the first plan found. The search for a cheaper one goes on."
+    elif (offered := choice.candidates) and (offered.capped_actions or offered.capped_goals):
         yield "Only the nearest targets were tried. Others may give cheaper plans."
     else:
         yield f"The search did not prove its plan the cheapest for {format_first_few(goals)}."

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Final, NamedTuple
 
@@ -31,7 +32,7 @@ from goap.model.state import Context
 from goap.model.targets import variant_name
 from goap.search.problem import WhatIf
 from goap.search.replay import ActionRefusal, ActionResult, try_action
-from goap.search.result import fold_steps, format_count, format_rounded, format_step_numbers
+from goap.search.result import format_count, format_rounded
 from studio.models.document import Document
 from studio.models.game.control import file_differs
 from studio.models.game.live import LiveModel
@@ -53,6 +54,7 @@ from studio.models.rows import (
     value_text,
 )
 from studio.models.session import Session
+from studio.models.step_rows import step_rows
 from studio.models.variants import (
     candidates_of,
     context_for,
@@ -69,7 +71,6 @@ from studio.widgets.view import RowListView
 
 _MAX_LISTED: Final = 100
 _MAX_FACT_CHANGES: Final = 4
-_COST_COLUMN_WIDTH: Final = 50
 _HOLD_TEXT: Final = (
     "While it is relevant and met, no plan for a goal of lower priority may undo it."
 )
@@ -148,39 +149,12 @@ def _domain_rows(moment: Moment, mode: str | None) -> list[PanelRow]:
     sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
     rows = _header("Domain", title(domain.name), domain.description)
     rows.append(note(" · ".join(format_count(len(items), noun) for items, noun in sizes)))
-    rows += _plan_rows(moment)
+    rows += step_rows(moment, "Plan", partial(node_for, domain, NodeKind.ACTION))
     for transition in (*domain.transitions, *domain.modes[mode].transitions) if mode else ():
         if transition.to != mode:
             conditions = (condition_row(term, moment.state) for term in transition.when)
             rows += section(f"Switches to {transition.to} when", conditions)
     return rows
-
-
-def _plan_rows(moment: Moment) -> list[PanelRow]:
-    """Return the plan's steps with their costs. If it travels, split each into travel and work."""
-    steps, results = moment.plan.steps if moment.plan else (), step_results(moment)
-    travels = any(result.travel for result in results)
-
-    def costs(first: int, end: int) -> str:
-        if end > len(results):
-            return "?"
-        total = sum(result.cost for result in results[first:end])
-        travel = sum(result.travel for result in results[first:end])
-        parts = (travel, total - travel) if travels else (total,)
-        return "\t".join(format_rounded(round(part, 6)) for part in parts)
-
-    rows = [heading("Plan", "travel\twork" if travels else "cost")] if steps else []
-    style = RowStyle.ENTRY if travels else RowStyle.PAIR
-    for fold in fold_steps(steps):
-        text, cost = (
-            f"{format_step_numbers(fold)}   {fold}",
-            costs(fold.first, fold.first + fold.repeats),
-        )
-        node = node_for(moment.domain, NodeKind.ACTION, fold.action)
-        rows.append(PanelRow(text, cost, "text", style=style, target=node))
-    if travels and len(steps) > 1:
-        rows.append(PanelRow("In all", costs(0, len(steps)), colour="dim", style=style))
-    return [replace(row, column_width=_COST_COLUMN_WIDTH) for row in rows]
 
 
 def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[PanelRow]:

@@ -25,7 +25,7 @@ class StateView(RowListView):
 
     Editing a value sets it in the game, if the view is at the present and the game allows it.
     Otherwise it changes the what-if. While the graph folds schemas, the instances of a predicate
-    are listed under it, without those that are false and unchanged.
+    are listed under it, without those that are unchanged and false, zero or undefined.
     """
 
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
@@ -83,11 +83,10 @@ class StateView(RowListView):
         instances = {name for names in schemas.values() for name in names}
         yield from (row(name) for name in state if name not in instances)
         for schema, names in schemas.items():
-            listed = [n for n in names if state[n] is not False or old[n] or n in what_if.state]
-            text, node = (
-                f"{min(len(listed), _MAX_INSTANCES):,} of {len(names):,}",
-                GraphNode(NodeKind.BUNDLE, schema),
-            )
+            listed = [n for n in names if state[n] or old[n] or n in what_if.state]
+            true = sum(state[name] is True for name in names)
+            is_bool, node = isinstance(state[names[0]], bool), GraphNode(NodeKind.BUNDLE, schema)
+            text = f"{true:,} of {len(names):,}" if is_bool else f"× {len(names):,}"
             yield PanelRow(schema, text, colour="dim", style=RowStyle.ENTRY, target=node)
             for name in listed[:_MAX_INSTANCES]:
                 yield replace(row(name), text=name[schema.rindex("(") :], indent=1)

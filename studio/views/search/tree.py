@@ -44,9 +44,9 @@ _MIN_CARD_ZOOM: Final = 0.35
 _MAX_WHOLE_NODES, _MAX_WHOLE_COLUMN = 14, 6
 _MAX_SIBLINGS, _MAX_CHILDREN, _MAX_LEVELS = 5, 5, 8
 _MAX_PATH_LENGTH: Final = 1000
-_WIDTH, _HEIGHT, _PADDING, _TAG_HEIGHT = 224, 68, 11, 15
+_WIDTH, _HEIGHT, _PADDING, _TAG_HEIGHT = 224, 72, 11, 15
 _COLUMN_SPACING: Final = _WIDTH + 50
-_MIN_ROW_SPACING, _MAX_ROW_SPACING, _COLUMN_HEIGHT = _HEIGHT + 15, _HEIGHT + 50, 480
+_MIN_ROW_SPACING, _MAX_ROW_SPACING, _COLUMN_HEIGHT = _HEIGHT + 15, _HEIGHT + 46, 480
 _CARD_RECT: Final = QRectF(-_WIDTH / 2, -_HEIGHT / 2, _WIDTH, _HEIGHT)
 _LEFT, _MIDDLE, _RIGHT = 0.0, 0.5, 1.0
 
@@ -216,7 +216,7 @@ class CardItem(QGraphicsRectItem):
         tag = QRectF(0, _CARD_RECT.top() - 8, text_width(card.tag, small) + 14, _TAG_HEIGHT)
         tag.moveRight(_CARD_RECT.right() - 8)
         cost = QRectF(0, 0, text_width(card.step_cost, small) + 14, _TAG_HEIGHT)
-        cost.moveBottomLeft(_CARD_RECT.bottomLeft() + QPointF(4, 9))
+        cost.moveBottomLeft(_CARD_RECT.bottomLeft() + QPointF(4, 8))
         for box, text, ink in ((tag, card.tag, card.tag_colour), (cost, card.step_cost, "dim")):
             if text:
                 painter.setPen(theme.pen("line" if box is cost else ink))

@@ -54,7 +54,8 @@ def paint_stops(painter: QPainter, route: Route, pixel_of: ToPixel, boxes: list[
     visits: dict[Point, list[Leg]] = {}
     for leg in route.legs:
         visits.setdefault(leg.end, []).append(leg)
-    font = theme.font(theme.SMALL, bold=True)
+    font, reach = theme.font(theme.SMALL, bold=True), QPointF(RADIUS - 4, RADIUS - 4)
+    boxes += (QRectF(at - reach, at + reach) for at in map(pixel_of, visits))
     painter.setFont(font)
     for position, legs in visits.items():
         left = [leg for leg in legs if route.status(leg) is not LegStatus.FINISHED] or legs
@@ -64,7 +65,8 @@ def paint_stops(painter: QPainter, route: Route, pixel_of: ToPixel, boxes: list[
         at, width = pixel_of(position), max(text_width(text, font) + 10, _BADGE_HEIGHT)
         box = QRectF(at.x() + RADIUS - 3, at.y() - RADIUS - 3, width, _BADGE_HEIGHT)
         left_of = -width - 2 * (RADIUS - 3)
-        places = [box.translated(x, y) for y in (0, _BADGE_HEIGHT) for x in (0, left_of)]
+        rows = 0, _BADGE_HEIGHT, -_BADGE_HEIGHT / 2, _BADGE_HEIGHT * 3 / 2
+        places = [box.translated(x, y) for y in rows for x in (0, left_of)]
         box = next((each for each in places if not any(map(each.intersects, boxes))), box)
         painter.setPen(theme.pen(outline, 1.4))
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -40,7 +40,7 @@ def test_the_plan_splits_each_step_into_travel_and_work(user, domain_file):
     user.open(domain_file(HAULING))
     shown = user.read(user.window.panels.inspector)
     assert shown["PLAN"] == "travel\twork"
-    assert (shown["1   Fell(ash)"], shown["3   Fell(oak)"]) == ("3\t1", "0\t1")
+    assert (shown["1   Fell(ash)"], shown["3   Fell(oak)"]) == ("3\t1", "–\t1")
     assert shown["In all"] == "7\t3"
 
 
@@ -117,3 +117,13 @@ def test_pddl_instances_are_folded_and_listed(user, domain_file):
 
     user.choose("Fold", "nothing")
     assert user.steps() == {"walk(c, d)": "1"}
+
+
+def test_a_folded_fluent_lists_only_its_instances_that_are_not_zero(user, domain_file):
+    domain = """(define (domain d) (:functions (level ?x))
+        (:action fill :parameters (?x) :effect (increase (level ?x) 1)))"""
+    problem = """(define (problem p) (:domain d) (:objects a b)
+        (:init (= (level a) 0) (= (level b) 2)) (:goal (and (>= (level a) 1) (>= (level b) 3))))"""
+    user.open(domain_file(domain, "d.pddl"), domain_file(problem, "p.pddl"))
+    shown = user.read(user.window.panels.state)
+    assert shown == {"STATE": "click to change", "level(…)": "× 2", "(b)": "2"}

@@ -133,3 +133,11 @@ def test_the_toolbar_fits_a_small_window_however_many_commands_a_game_has(user, 
     user.wait(lambda: fits() and "Game ▾" in user.buttons())
     user.choose("Game", "Summon wave 11")
     user.wait(lambda: pressed == [11])
+
+
+def test_the_file_is_compared_with_the_games_domain_of_its_own_name(user, host):
+    user.open("forester")
+    host("settlement", 2).attach().run(0.2)
+    user.session.navigation.follow("Smith 1")
+    assert (user.session.domain.name, user.session.document.domain.name) == ("smith", "forester")
+    assert user.status().endswith("2 agents")

@@ -51,10 +51,10 @@ def test_a_file_shows_its_targets_and_the_route_with_each_steps_travel(user, dom
         ("5", "bin"),
     ]
     rows = user.read(user.window.panels.route)
-    assert (rows["2  Fell(oak)"], rows["3  Fell(oak)"], rows["In all"]) == (
+    assert (rows["2   Fell(oak)"], rows["3   Fell(oak)"], rows["In all"]) == (
         "4\t1",
         "–\t1",
-        "15.2\t5",
+        "15.16\t5",
     )
 
     with_route = canvas.grab().toImage()
@@ -115,6 +115,7 @@ def test_a_games_route_marks_the_running_leg_and_a_what_if_on_it_is_saved(user, 
     assert [status for *_, status in stops(canvas)] == ["finished", "running", "ahead", "ahead"]
 
     assert user.window.panels.world.caption.text().startswith("Travelling for Fell(oak)")
+    user.wait(lambda: len(user.lanes()["Action"].bars) == 2)  # A running game's lanes may lag.
     first, running = user.lanes()["Action"].bars
     assert running.travel == ((running.start, None),)
     at = QPointF(user.timeline_point(first.start + 0.3, "Action"))
