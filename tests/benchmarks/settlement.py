@@ -1,8 +1,10 @@
 """The settlement against its targets: `python -m tests.benchmarks.settlement [hour|crowd]`.
 
-Times are the process's CPU time, for the agents and the game together.
+Times are the process's CPU time, for the agents and the game together. For the pace beside the
+studio, run `python -m tests.benchmarks.live --demo settlement --agents 200`.
 """
 
+import logging
 import statistics
 import sys
 
@@ -12,10 +14,17 @@ from tests.support.settlement_audit import SettlementAudit
 
 
 def hour():
-    run = SettlementAudit(Settlement(12))
+    for seed in 0, 1:
+        audit_an_hour(seed)
+
+
+def audit_an_hour(seed):
+    run = SettlementAudit(Settlement(12, seed))
     run.play(3600)
     never, faults = run.goals_never_completed, run.faults
-    report("an hour of 12 settlers: goals never completed", f"{never}", "none", not never)
+    report(
+        f"an hour of 12 settlers, seed {seed}: goals never completed", f"{never}", "none", not never
+    )
     report("  work out of reach, repeated or impossible", f"{faults}", "none", not faults)
     pause = run.longest_pause
     report("  the longest time without work", f"{pause:.0f} s", "90 s", pause < 90)
@@ -42,5 +51,6 @@ def crowd(settlers=200, seconds=130):
 PARTS = {part.__name__: part for part in (hour, crowd)}
 
 if __name__ == "__main__":
+    logging.getLogger("goap").setLevel(logging.ERROR)  # A goal that must wait is only a warning.
     for wanted in sys.argv[1:] or PARTS:
         PARTS[wanted]()
