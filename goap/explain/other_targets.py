@@ -109,6 +109,8 @@ class _TargetSwapper:
         variant, end = variant_name(action, other), self._end_of_repeats(at)
         # In place of this step and its repeats.
         yield [*steps[:at], *[variant] * (end - at), *steps[end:]]
+        # In this step alone, as `other` may not last for the repeats.
+        yield [*steps[:at], variant, *steps[at + 1 :]]
         # In another order, if the plan comes to it later.
         if variant in steps[end:]:
             start = steps.index(variant, end)

@@ -45,6 +45,7 @@ _MAX_STEPS: Final = 200
 _MAX_STEPS_IN_LINE: Final = 8
 _MAX_INDENT: Final = 10
 _LINES_FOR_NO_PLAN: Final = 10
+_LINES_FOR_OTHER_TARGETS: Final = 4
 _MAX_GOALS: Final = 5
 _ANSWER_HEIGHT: Final = 40
 _HEIGHT_FOR_BOTH: Final = 700
@@ -324,6 +325,8 @@ def _goal_rows(
 def _estimate_lines(choice: Choice, domain: Domain) -> int:
     """Estimate the rows that the longer column needs, before its answers are computed."""
     steps = len(fold_steps(choice.plan.steps)) if choice.plan else _LINES_FOR_NO_PLAN
+    if choice.plan and domain.has_targets:  # Their steps take two lines.
+        steps = 2 * steps + _LINES_FOR_OTHER_TARGETS
     left = min(len(choice.decision.rows), _MAX_GOALS) + steps + 3
     return max(left, len(domain.actions) + _LINES_ABOVE_ACTIONS)
 

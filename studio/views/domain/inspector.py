@@ -279,6 +279,8 @@ def _kind_rows(
     count = len(candidates.targets.get(node.name, ())) if candidates else 0
     size = format_count(count, "candidate") if candidates else "not reported"
     rows = _header("Kind of target", title(node.name, size), "")
+    if candidates and moment.agent and moment.choice:
+        rows.append(note(f"As the agent knew them at {seconds(moment.choice.t)}."))
     if candidates and selected and selected in candidates.known:
         changed = what_if.attributes.get(selected, {})
         target = candidates.known[selected].with_attributes(

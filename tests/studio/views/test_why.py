@@ -174,3 +174,9 @@ def test_a_step_shows_its_travel_and_a_click_lists_its_other_targets(user, domai
     shown = row_texts(row_list)
     assert shown["Why not t5?"] == "costs 1 more"
     assert shown["Why not t2?"] == "✗ needs target.logs ≥ 1, is 0"
+
+
+def test_a_target_that_would_do_for_one_of_the_repeats_is_not_said_to_fail(user, domain_file):
+    trees = "targets: {Tree: {big: {position: [3, 0], logs: 9}, lone: {position: [0, 4], logs: 1}}}"
+    row_list = ask(user, domain_file(FOREST + trees)).why
+    assert row_texts(row_list)["Why not lone?"] == "costs 6 more"
