@@ -5,7 +5,7 @@ the running plan. A goal is *blocked* if it is an open rival, but its search fou
 """
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from types import MappingProxyType
 from typing import Final
@@ -77,8 +77,10 @@ class GoalWatcher:
         self._rivals: GoalGroup | None = None
         self._last_flags: tuple[bool, ...] = ()
         """For each rival, whether it was open at the last check. It lets most checks end early."""
-        self._open: dict[str, set[str]] | None = None
-        """For each goal, its variants that were open when last seen; None if `_decision` tells."""
+        self._open: dict[str, Sequence[str]] | None = None
+        """For each goal, its variants that were open when last seen; None if `_decision` tells.
+
+        They are not sets, as even an empty set takes 216 bytes."""
         self._next_poll: Mapping[str, float] = _NO_POLLS
         """For each rival with many targets, when to test its variants again."""
 
@@ -115,9 +117,9 @@ class GoalWatcher:
             name = rival.goal.name
             if t < self._next_poll.get(name, t):
                 continue
-            before = last_open.get(name, _NO_GOALS)
-            last_open[name] = self._open_variants(rival, frame)
-            if new := last_open[name] - before:
+            before, now = last_open.get(name, ()), self._open_variants(rival, frame)
+            last_open[name] = tuple(now)
+            if new := now.difference(before):
                 opened, predicted = True, self._predicted_to_open(rival, executor)
                 self.opened_by_plan = (self.opened_by_plan - new) | (new & predicted)
         return opened
@@ -157,11 +159,12 @@ class GoalWatcher:
             return -math.inf
         return (chosen.score or 0.0) - chosen.bias
 
-    def _last_open(self) -> dict[str, set[str]]:
+    def _last_open(self) -> dict[str, Sequence[str]]:
         if self._open is None:
-            self._open, domain = {}, self._agent.brain.domain
+            found: dict[str, list[str]] = {}
             for name in (row.goal for row in self._decision.rows if row.is_open):
-                self._open.setdefault(domain.goal(name).name, set()).add(name)
+                found.setdefault(self._agent.brain.domain.goal(name).name, []).append(name)
+            self._open = dict(found)
         return self._open
 
     def _note_skipped_variants(self, candidates: CandidateSet) -> None:
@@ -170,7 +173,8 @@ class GoalWatcher:
         for goal in (goal for goal in self._agent.brain.domain.goals.values() if goal.target):
             names = (name for kind in goal.target for name in candidates.targets[kind])
             skipped = {variant_name(goal.name, name) for name in names} - decided
-            self._last_open().setdefault(goal.name, set()).update(skipped)
+            last_open = self._last_open()
+            last_open[goal.name] = (*last_open.get(goal.name, ()), *skipped)
 
     def _open_variants(self, rival: BoundGoal, frame: Frame) -> set[str]:
         """Return the names of the rival's open variants, or its own name if it takes no target."""
