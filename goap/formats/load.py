@@ -33,6 +33,8 @@ _ENCODINGS: Final = {
     b"": "utf-8",
 }
 _PDDL_COMMENT: Final = re.compile(rb";.*")
+_PDDL_DEFINITION: Final = re.compile(r";.*|(\(\s*define\b)", re.IGNORECASE)
+"""Matches a comment, or else the start of a definition, which it captures."""
 _MODULE_REFERENCE: Final = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE)
 
 
@@ -147,6 +149,14 @@ def parse(source: str, file: str) -> DocumentNode:
 
 def is_json(file: str) -> bool:
     return Path(file).suffix.lower() in (".json", ".jsonc")
+
+
+def needs_second_file(file: str) -> bool:
+    """Return True if a file is PDDL, and defines only a domain or only a problem."""
+    try:
+        return is_pddl(file) and sum(map(bool, _PDDL_DEFINITION.findall(read_text(file)))) == 1
+    except DomainError:  # Loading it will report the cause.
+        return False
 
 
 def is_pddl(file: str) -> bool:

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from goap.formats.load import needs_second_file
 from goap.history.recording import SUFFIX
 from goap.version import VERSION
 from studio.models.notifier import Notifier, Question
@@ -54,9 +55,9 @@ def choose_domain(window: QWidget, session: Session, title: str, opener: Opener)
 
 
 def open_files(window: QWidget, opener: Opener, paths: Sequence[str]) -> None:
-    """Pass `paths` to `opener`. For a single PDDL file, first ask for the other of the pair."""
+    """Pass `paths` to `opener`. For half of a PDDL pair, first ask for the other half."""
     first = Path(paths[0])
-    if len(paths) > 1 or first.suffix.lower() != ".pddl":
+    if len(paths) > 1 or not needs_second_file(paths[0]):
         opener(DomainSource.of(*paths))
         return
     title = f"Open the problem, or the domain, that goes with {first.name}"

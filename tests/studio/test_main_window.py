@@ -31,11 +31,13 @@ def drop(user, *paths):
     user.settle()
 
 
-@pytest.mark.parametrize("way", ["together", "in turn", "dropped"])
+@pytest.mark.parametrize("way", ["together", "in turn", "dropped", "in one file"])
 def test_a_pddl_pair_opens(user, domain_file, way):
     pair = domain_file(ROOMS, "rooms.pddl"), domain_file(ERRAND, "errand.pddl")
     if way == "dropped":
         drop(user, *pair)
+    elif way == "in one file":
+        drop(user, domain_file(f"{ROOMS}\n{ERRAND}", "both.pddl"))
     else:
         user.press("Open")
         for paths in [pair] if way == "together" else [pair[:1], pair[1:]]:

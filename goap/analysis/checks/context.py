@@ -183,6 +183,9 @@ def remembered_facts(domain: Domain) -> set[str]:
 
 
 def quote(*items: Term | AnyEffect) -> str:
-    """Format expressions for a message: each in backticks, joined by commas and "and"."""
-    *most, last = (f"`{to_source(item)}`" for item in items)
+    """Format expressions for a message: each in backticks, joined by commas and "and".
+
+    An expression that quotes a name has its backticks already.
+    """
+    *most, last = (text if "`" in text else f"`{text}`" for text in map(to_source, items))
     return f"{', '.join(most)} and {last}" if most else last
