@@ -91,7 +91,7 @@ def test_pddl_action_is_at_fault_only_if_all_its_instances_are(tmp_path):
     )
     (finding,) = check(goap.load(tmp_path / "d.pddl", tmp_path / "p.pddl"))
     assert (finding.code, finding.subject, finding.line) == ("useless-action", "look(a)", 3)
-    assert "a use for `seen(a)`. The same is true of all 2 instances" in finding.message
+    assert "a use for `seen(a)` = true. The same is true of all 2 instances" in finding.message
 
 
 @pytest.mark.parametrize("case", expected("cases"))
