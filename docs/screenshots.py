@@ -155,6 +155,8 @@ def main() -> None:
                     continue
                 scene(window.session)
                 _wait(window.session)
+                if window.session.navigation.page is Page.WORLD:
+                    window.panels.zoom_to_route()
                 save(window, IMAGES / f"{scene.__name__}.png", force=True)
                 window.session.graph_state.set_filter(columns=False)
                 if document := window.session.document:

@@ -263,7 +263,9 @@ class _RelaxationExplainer:
             need, (atom, rule) = atom, above[atom]
             if cost := reached[atom] - reached[need]:
                 wanted = _to_condition(self._trace, cast(Formula, self._formulas[atom]))
-                if self._misses(rule, atom):
+                if isinstance(wanted, Const):  # The atom only says that the action has run.
+                    yield EstimateShare(cost / MICRO, actions=(self._names[rule],))
+                elif self._misses(rule, atom):
                     able = (r for r in providers[atom] if self._can_run(r))
                     actual = tuple(self._names[r] for r in able if not self._misses(r, atom))
                     yield EstimateShare(cost / MICRO, wanted, actual, self._names[rule])

@@ -163,3 +163,12 @@ def test_with_travel_and_continuations_the_parts_still_add_up_to_h(heuristic):
     if heuristic is not Heuristic.DEMAND:
         assert parts[0].travel == 1
         assert any(each.untried for each in parts.values())
+
+
+def test_an_atom_that_says_that_an_action_has_run_is_not_shown_as_a_condition():
+    domain = goap.sample("village")
+    search = Search(domain, domain.initial, "SupplyIron", Options(Heuristic.HMAX))
+    search.run()
+    shares = explain_estimate(search.trace, 0).shares
+    assert not any("after" in to_source(each.condition) for each in shares if each.condition)
+    assert (None, ("WalkTo",)) in [(each.condition, each.actions) for each in shares]

@@ -37,6 +37,8 @@ class Demo:
     """The default number of agents."""
     sample: str | None = None
     """The sample that the studio opens beside the game, if not the one with the demo's name."""
+    name: str | None = None
+    """The name that the studio shows, if not that of the first agent's domain."""
 
     def play(
         self,
@@ -51,7 +53,9 @@ class Demo:
         game = self.game(agents)
         with (
             wrapper(game),
-            goap.link.listen(game.crowd, markers=game.markers, allow=goap.link.Control) as link,
+            goap.link.listen(
+                game.crowd, self.name, markers=game.markers, allow=goap.link.Control
+            ) as link,
         ):
             game.add_buttons(link)
             for dt in real_time_ticks(1 / 30, link):
@@ -72,5 +76,6 @@ DEMOS: Final = {
         Settlement,
         12,
         sample="forester",
+        name="settlement",
     ),
 }
