@@ -197,7 +197,11 @@ class GoalQuery:
         return self._planner_key, now(row), at_start(row if start is None else start.row), has_room
 
     def retry_key(self, state: State, context: Context) -> Hashable:
-        """Return a key that changes when a failed search is worth another try."""
+        """Return a key that changes when a failed search is worth another try.
+
+        Every waiting agent keeps its keys, so candidates are only hashed. A collision does no more
+        than leave the retry to the end of the back-off.
+        """
         task, candidates = self.planner.task, context.candidates
         key = self.planner, self._key_getters[0](state.row), context.held
         if candidates is None or not task.reads_targets:
@@ -208,7 +212,7 @@ class GoalQuery:
         )
         distinct = {id(offered): offered for offered in offers}.values()
         return key, tuple(
-            frozenset([(each.name, *map(each.attributes.get, names)) for each in offered])
+            hash(frozenset([(each.name, *map(each.attributes.get, names)) for each in offered]))
             for offered in distinct
         )
 
