@@ -79,8 +79,8 @@ def _longest_cycle(parts: list[str], first: int) -> tuple[int, int]:
 
 
 def is_useful_bound(cost: float | None, bound: float | None) -> bool:
-    """Return True if a lower bound is worth showing: it is at least a third of the cost."""
-    return cost is not None and bound is not None and bound > 0 and cost <= 3 * bound
+    """Return True if a lower bound is worth showing: it is over a tenth of the cost."""
+    return cost is not None and bound is not None and cost < 10 * bound
 
 
 def format_gap(cost: float, bound: float | None) -> str:

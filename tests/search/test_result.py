@@ -19,6 +19,7 @@ def test_only_a_long_plan_folds_its_repeats():
         (110, 100, "at most 10% over the cheapest"),
         (100.001, 100, "at most 1% over the cheapest"),
         (100, 100, "the cheapest"),
+        (9, 1, "at most 800% over the cheapest"),
         (10, 1, "not proved the cheapest"),
         (100, 0.01, "not proved the cheapest"),
         (100, None, "not proved the cheapest"),
