@@ -162,7 +162,7 @@ def test_a_games_steps_are_explained_where_the_nearest_target_is_not_the_files(u
     assert "does not run here" not in " ".join(row_texts(why.why))
     decision = user.says(user.window.panels.decision)
     assert decision.count("Only the nearest targets were tried.") == 1
-    assert "could win" not in decision + str(row_texts(why.why))
+    assert "it could win with a cheaper plan, which may cost as little as 3" in decision
 
 
 def test_a_step_shows_its_travel_and_a_click_lists_its_other_targets(user, domain_file):
