@@ -23,7 +23,7 @@ from goap.search.kernel import (
     RUNNING,
     AStarKernel,
 )
-from goap.search.options import Options, ground_goal
+from goap.search.options import AGENT_MAX_EXPANSIONS, Options, ground_goal
 from goap.search.planner import PROOF_AFTER, Planner, RunStart
 from goap.search.portfolio import Improvement, Phase, PortfolioSearch, SearchRun, Turn
 from goap.search.result import Plan, Status
@@ -240,13 +240,17 @@ class Search:
             return self._advance(until)
         at_limit = outcome == CUT_SHORT or expanded >= planner.max_expansions
         untested = self._pause <= PROOF_AFTER and (at_limit or expanded >= PROOF_AFTER)
-        if outcome != EXHAUSTED and untested and not self.improvements and self._is_unreachable():
+        is_due = outcome != EXHAUSTED and untested and not self.improvements
+        if is_proved := is_due and self._is_unreachable(by_numbers=True):
             outcome = EXHAUSTED
         if outcome == EXHAUSTED or at_limit:
             too_costly = outcome == CUT_SHORT and planner.max_depth is None
             status = Status.EXPANSION_LIMIT if too_costly else _FAILURES[outcome]
-            if outcome == EXHAUSTED and self._is_capped and not self._is_unreachable():
-                status = Status.NEAREST_LIMIT
+            if outcome == EXHAUSTED and self._is_capped:
+                # An agent does the same with either status, so its search skips the slow proofs.
+                is_long = planner.max_expansions > AGENT_MAX_EXPANSIONS
+                if not (is_proved or self._is_unreachable(by_numbers=is_long)):
+                    status = Status.NEAREST_LIMIT
             self.result = Plan(status, self.goal, expanded=expanded, compiled=planner.compiled)
         elif expanded >= self._pause:
             self._pause = min(n for n in (planner.opening, PROOF_AFTER, DEAD_END) if n > expanded)
@@ -314,13 +318,16 @@ class Search:
         astar = self._planner.start_astar(self._hopeful_start, Heuristic.HMAX)
         return astar.node(0)[3] if self._sees_all else astar.relaxed_estimate()
 
-    def _is_unreachable(self) -> bool:
-        """Return True if a quick test proves that no plan exists, with any candidates."""
+    def _is_unreachable(self, *, by_numbers: bool) -> bool:
+        """Return True if a test of the start proves that no plan exists, with any candidates.
+
+        `by_numbers` adds the tests of ranges and supplies, which take milliseconds.
+        """
         planner, task = self._planner, self._planner.task
         informed = planner.heuristic in (Heuristic.HMAX, Heuristic.LMCUT) and not self._is_capped
         if not informed and self._root_hmax() == DEAD_END:
             return True
-        if not task.has_arithmetic or self._lacks_variants:
+        if not (by_numbers and task.has_arithmetic) or self._lacks_variants:
             return False
         start = self._hopeful_start
         return is_goal_unreachable(task, *start[:2]) or planner.counting_bound(start) == DEAD_END

@@ -55,7 +55,7 @@ class Played:
         self.client = stack.enter_context(Client(listing)) if attached else None
         self.messages = 0
         if attached:
-            self.client.history.follow(self._count)
+            self.client.history.subscribe(self._count)
 
     def play(self, ticks):
         """The client reads every few ticks, before the socket's buffers are full."""

@@ -260,3 +260,14 @@ def test_too_few_targets_are_proved_too_few_without_trying_every_order(wanted, s
     plants = {f"p{n}": goap.Target(f"p{n}", (n % 6, n // 6), wet=False) for n in range(30)}
     plan = goap.plan(garden.given(targets={"Plant": plants}), goal="Tend", max_expansions=5_000)
     assert plan.status is status
+
+
+def test_a_number_out_of_range_is_unreachable_whatever_nearest_drops():
+    domain = goap.loads("""
+        facts: {Logs: {min: 0, max: 9}}
+        targets: {Tree: {ash: {position: [1, 0]}, oak: {position: [2, 0]}}}
+        actions: {Fell: {target: Tree, nearest: 1, requires: Logs < 2, effects: Logs += 1}}
+        goals: {Wood: {wants: Logs >= 5}}
+    """)
+    assert goap.plan(domain, goal="Wood").status is Status.UNREACHABLE
+    assert not goap.plan(domain, goal="Wood", max_expansions=10_000)
