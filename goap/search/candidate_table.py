@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Final
 
 from goap.compiler.actions import DomainAnalysis
@@ -107,8 +107,8 @@ class CandidateTable:
     def summary(self, source: Count | Statistic) -> Value:
         """Return the value of a count or a statistic at the start of a search."""
         if source not in self._summaries:
-            is_count = isinstance(source, Count)
-            self._summaries[source] = self._count(source) if is_count else self._statistic(source)  # type: ignore[arg-type]
+            value = self._count(source) if isinstance(source, Count) else self._statistic(source)
+            self._summaries[source] = value
         return self._summaries[source]
 
     def _separate_kinds(self) -> dict[str, Target]:
@@ -136,9 +136,13 @@ class CandidateTable:
         return [typed_attribute(value, read.type) for value in values]
 
     def _rows_of(self, kinds: Sequence[str]) -> list[int]:
-        targets, codes, aliases = self.candidates.targets, self.codes, self._aliases
-        names = ((kind, name) for kind in kinds for name in targets.get(kind, ()))
-        return [codes[aliases[key] if aliases else key[1]] for key in names]
+        rows: list[int] = []
+        for kind in kinds:
+            names: Iterable[str] = self.candidates.targets.get(kind, ())
+            if self._aliases:
+                names = [self._aliases[kind, name] for name in names]
+            rows += map(self.codes.__getitem__, names)
+        return rows
 
     def _count(self, source: Count) -> int:
         reads = [
