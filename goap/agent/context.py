@@ -39,6 +39,8 @@ class CrowdContext:
     searches: int = 0
     cache_hits: int = 0
     """How many goals were searched, and how many were found in the cache, in this tick."""
+    warned_goals: set[tuple[str, str]] = field(default_factory=set)
+    """Each (domain, goal) whose lack of a plan has been logged as a warning."""
     _deferred: list[Callable[[], None]] = field(default_factory=list)
 
     def count_searches(self, searches: int, cache_hits: int) -> None:

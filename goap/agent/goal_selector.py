@@ -319,7 +319,10 @@ class GoalSelector:
                 agent.report(events.GoalBlocked, row.goal, plan.status, chosen.goal)
                 waits = _waits_for_a_target(agent, candidates) or self.held
                 expected = waits and plan.status is Status.UNREACHABLE
-                level = logging.INFO if expected else logging.WARNING
+                level, key = logging.INFO, (domain.name, goal)
+                if not expected and key not in agent.crowd.warned_goals:
+                    agent.crowd.warned_goals.add(key)
+                    level = logging.WARNING
                 _log.log(level, "%s: %s, so it pursues %s", agent.name, plan, chosen.goal)
         self._reported_blocked = tuple(reported)
 

@@ -7,6 +7,7 @@ DATA holds `workloads/` and `ipc/`; docs/performance.md says what is in them.
 """
 
 import json
+import math
 import platform
 import sys
 from functools import partial
@@ -100,11 +101,12 @@ def tasks(data):
 
 def numbers():
     table("Numbers against bools, on one graph of 262,144 states", "facts", "ns an expansion", "×")
-    times = {}
-    for style in ("bools", "ints", "expressions"):
+    times = dict.fromkeys(("bools", "ints", "expressions"), math.inf)
+    for style in [*times] * 5:  # They take turns, so that a noisy machine slows all alike.
         search = partial(goap.plan, dials(6, style=style), goal="Goal", heuristic="blind")
         seconds, plan = timed(6 * TOP, search)
-        times[style] = seconds / plan.expanded
+        times[style] = min(times[style], seconds / plan.expanded)
+    for style in times:
         ratio = judged(style, times[style] / times["bools"], 3, at_most=True)
         row(style, f"{times[style] * 1e9:,.0f}", ratio)
 

@@ -79,7 +79,7 @@ def test_a_files_test_has_an_agents_limit_and_each_side_names_the_other(says):
     assert "An agent with default limits chooses Rest (cost 1)." in says("plan", text)
 
 
-def test_a_blocked_goal_is_reported_once_each_time_that_it_comes_up(caplog):
+def test_a_blocked_goal_is_reported_each_time_that_it_comes_up_but_warned_of_once(caplog):
     game = Game("""
 facts: {Alarm: true, Safe: false, Swept: 0}
 actions: {Sweep: {effects: Swept += 1, duration: 0.1}}
@@ -92,7 +92,10 @@ goals:
         game.tick(10)
     assert len(game.plans) > 6
     assert [(e.goal, e.chosen) for e in game.seen(events.GoalBlocked)] == [("Flee", "Tidy")] * 2
-    assert [record.levelno for record in caplog.records] == [logging.WARNING] * 2
+    game.crowd.add(game.brain, game, name="second")
+    game.tick()
+    assert game.seen(events.GoalBlocked)[-1].agent == "second"
+    assert [record.levelno for record in caplog.records] == [logging.WARNING]
 
 
 @pytest.mark.parametrize(
