@@ -3,7 +3,8 @@
     pip install . kairos-planner
     python -m tests.benchmarks.long_plans [DATA]
 
-DATA holds `long-plans/`; docs/performance.md says what is in it. Every plan is replayed.
+DATA holds `long-plans/`, with domain files and an `expected.json` that gives the `best` known cost
+of each goal. Every plan is replayed.
 """
 
 import json

@@ -3,7 +3,9 @@
     pip install . goapauto==0.6.1 up-fast-downward     # goapauto needs Python 3.12
     python -m tests.benchmarks.search [DATA]
 
-DATA holds `workloads/` and `ipc/`; docs/performance.md says what is in them.
+DATA holds `workloads/`, with three domain files of bools, and `ipc/`, with competition tasks. Its
+`ipc/expected.json` gives each `domain`, `problem`, optimal `cost` and whether it is a `benchmark`.
+Fast Downward's time is the search time that it reports, the best of three.
 """
 
 import json
