@@ -14,11 +14,11 @@ from goap.expr.printer import to_source
 from goap.expr.terms import Op, Term, check_term_size
 from goap.formats.pddl.arithmetic import Linear
 from goap.formats.pddl.conditions import Conditions
+from goap.formats.pddl.costs import Costs, drop_unused_costs, stored_functions
 from goap.formats.pddl.effects import EffectGrounder
 from goap.formats.pddl.fluents import Fluents
 from goap.formats.pddl.lifted import ActionSchema, LiftedTask, Literal, conjuncts, ground_name
 from goap.formats.pddl.logic import FALSE, TRUE, conjunction, split
-from goap.formats.pddl.metric import Costs, drop_unused_costs, stored_functions
 from goap.formats.pddl.progress import Progress
 from goap.formats.pddl.reachability import Reachability
 from goap.formats.pddl.reader import read_task
