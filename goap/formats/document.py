@@ -112,7 +112,7 @@ def _read_fact_lists(key: str, given: object) -> dict[str, tuple[str, ...]]:
 
 
 class _DocumentWriter:
-    """Converts the model's objects to data. Their field names are the keys of a domain file."""
+    """Converts a domain's dataclasses to plain data, with field names as the file's keys."""
 
     def __init__(self, domain: Domain) -> None:
         self._facts = domain.facts
@@ -159,7 +159,7 @@ class _DocumentWriter:
         return to_source(item, self._facts)
 
     def _convert_template_use(self, action: Action) -> dict[str, Any]:
-        """Write out an action made from a template, including keys that it resets."""
+        """Convert an action made from a template. Keys that it resets to a default are included."""
         inherited = (key for key, _ in _non_default_fields(self._templates[action.use].action))
         keys = {key: self._convert_data(_value_of(action, key)) for key in inherited}
         keys |= self.keys(action)
@@ -179,7 +179,7 @@ class _DocumentWriter:
 
 
 def _non_default_fields(item: Any) -> Iterator[tuple[str, Any]]:
-    """Yield the fields that differ from their defaults, except those written elsewhere."""
+    """Yield (name, value) for each non-default field, except those with no key in a file."""
     for field in fields(item):
         default = field.default if field.default_factory is MISSING else field.default_factory()
         if (
@@ -190,7 +190,7 @@ def _non_default_fields(item: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _value_of(item: Any, key: str) -> Any:
-    """Return the value that a file holds under `key`. An action's `effects` include its changes."""
+    """Return the value that a file holds under `key`. `effects` include those on targets."""
     if key == "effects":
         return (*item.effects, *item.changes)
     return getattr(item, key)

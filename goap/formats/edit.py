@@ -135,7 +135,7 @@ class _TextEditor:
     def _block_entry(
         self, name: str, data: dict[str, Any], margin: str, *, spread: bool = False
     ) -> list[str]:
-        """Format a YAML mapping entry, with one line for each key if `spread` or too long."""
+        """Return the lines of a YAML entry: one, or one for each key if `spread` or too long."""
         line = margin + self.inline_entry(name, data)
         if not data or (len(line) <= _MAX_LINE_LENGTH and not spread):
             return [line]
@@ -149,7 +149,7 @@ class _TextEditor:
                 yield margin + self.inline_entry(key, value)
 
     def _append_to_block(self, start: DocumentNode, lines: list[str]) -> str:
-        """Add lines at the end of a section or of the root, before the next one's comments."""
+        """Return the text with `lines` added at the end of the section, or the root, at `start`."""
         margin = len(self._margin(start))
         at = end = self._line_starts[_line_of(start) - 1]
         for number, line in enumerate(self._source[at:].split("\n")):
@@ -165,7 +165,7 @@ class _TextEditor:
         return self._splice(end, end, "".join(f"{line}\n" for line in lines))
 
     def _append_in_brackets(self, node: DocumentNode, lines: list[str]) -> str:
-        """Add lines after the last member, on new lines only if that member has its own."""
+        """Return the text with `lines` added as the last item of a `[...]` or `{...}` node."""
         last, closing = self._last_tokens(node)
         members, trailing = _members(node), self._source[last - 1] == ","
         comma = "," if members and not trailing else ""
@@ -185,7 +185,7 @@ class _TextEditor:
         return self._source[:last] + comma + self._splice(end, end, added)[last:]
 
     def _last_tokens(self, node: DocumentNode) -> tuple[int, int]:
-        """Return the offsets of the end of the last member's text and of the closing bracket."""
+        """Return (where the last item inside the brackets ends, where the closing bracket is)."""
         depth = last = 0
         for token in self._tokens.finditer(self._source, self._offset(node)):
             depth += (token[0] in "{[") - (token[0] in "}]")

@@ -184,7 +184,7 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
 
 
 def encoding_of(data: bytes) -> tuple[bytes, str]:
-    """Return the byte order mark that `data` starts with, and its encoding (else UTF-8)."""
+    """Return (the byte order mark that starts `data`, its encoding), or else (b"", "utf-8")."""
     mark = next(filter(data.startswith, _ENCODINGS))
     return mark, _ENCODINGS[mark]
 
@@ -207,7 +207,7 @@ def decode_text(data: bytes, file: str) -> str:
 
 
 def _load_from_module(path: Path, name: str) -> Domain:
-    """Run a module and return its domain `name`, which may also be a builder or a function."""
+    """Run a Python file and return its domain `name`. A builder is built, a function is called."""
     from goap.model.builder import DomainBuilder  # Imported here to keep start-up fast.
 
     place = Place(str(path))

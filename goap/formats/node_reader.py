@@ -38,7 +38,7 @@ _OPERATOR: Final = re.compile(r"[<>=≤≥≠]|[-+*/!]=")
 
 
 def normalize_key(text: str) -> str:
-    """Return the form in which keywords are compared, so `abortWhen` equals `abort_when`."""
+    """Return a key in lower case without `_`, `-` and spaces: `abortWhen` equals `abort_when`."""
     return text.lower().translate(_SEPARATORS)
 
 
@@ -99,7 +99,7 @@ def mapping_error(node: DocumentNode, message: str) -> DomainError:
 
 
 class NodeReader:
-    """Reads mappings and lists. It collects problems instead of stopping at the first one."""
+    """Reads a document's mappings and lists. It collects problems and does not stop at one."""
 
     def __init__(self, problems: ProblemCollector) -> None:
         self.problems = problems
@@ -196,7 +196,7 @@ class ExpressionReader:
         self._callables = callables
 
     def values(self, node: DocumentNode) -> dict[str, Value]:
-        """Read a mapping from facts to their checked values."""
+        """Read a `fact: value` mapping, and check each value against its fact."""
         values = {}
         for key, given in self._nodes.entries(node):
             with self._nodes.problems.collect(key.place):

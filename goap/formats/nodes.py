@@ -101,6 +101,6 @@ def normalize_text(text: str) -> str:
 
 
 def make_scalar(text: str, place: Place, *, quoted: bool, multiline: bool = False) -> ScalarNode:
-    """Create a scalar node for text from a file, with the text normalized."""
+    """Create a scalar node from a file's text, without outer spaces and invisible characters."""
     text_offset = quoted + len(text) - len(text.lstrip())
     return ScalarNode(normalize_text(text), place, quoted, None if multiline else text_offset)

@@ -117,7 +117,7 @@ class _DomainReader:
     def _read_shared(
         self, files: list[IncludedFile], what: str, read: ReadNamed[T], known: dict[str, T]
     ) -> None:
-        """Read one section of every file early, and add its declarations to `known`."""
+        """Read the facts, callables or templates of every file, and add them to `known`."""
         for file in files:
             found: dict[str, T] = {}
             for key, node in file.document.entries:
@@ -441,7 +441,7 @@ def _default_value(fact: FactSpec) -> Value:
 
 
 def _normalize_target_key(key: ScalarNode, value: DocumentNode) -> ScalarNode:
-    """Accept `position` and `distance` in any letter case. Other attributes keep theirs."""
+    """Return a target's key, in lower case if it is `position` or `distance`."""
     own = "distance" if isinstance(value, ScalarNode) else "position"
     return ScalarNode(own, key.place) if key.text.lower() == own else key
 

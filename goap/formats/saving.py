@@ -182,7 +182,7 @@ def _read_existing(path: str | os.PathLike[str]) -> bytes:
 
 
 def _is_output_of(command: str, data: bytes) -> bool:
-    """Return True if `data` has a valid signature of `command`, and so was not edited."""
+    """Return True if the checksum in `data` shows that `command` wrote it and nobody edited it."""
     return any(
         add_signature(data.replace(_wrap_signature(signature, format_), b"", 1), format_, command)
         == data

@@ -1,4 +1,4 @@
-"""Builds ground numeric expressions as checked terms.
+"""Converts the numeric expressions of PDDL, with objects for their variables, to typed terms.
 
 Constants are folded in exact fractions. A comparison is scaled to whole coefficients, so `x / 3 >=
 0.5` becomes `x >= 2` for an int, and nothing is rounded in it.
@@ -35,7 +35,7 @@ _LARGEST_WHOLE_WEIGHT: Final = 10**9
 
 
 class Linear(NamedTuple):
-    """A ground number: a constant plus a weighted sum of terms that depend on the state."""
+    """A numeric expression in linear form: a constant plus weighted terms that read the state."""
 
     constant: Number = 0
     weights: Mapping[Term, Number] = {}
@@ -118,12 +118,12 @@ class Linear(NamedTuple):
 
 
 FluentValues: TypeAlias = dict[str, dict[Row, Linear]]
-"""For each function, the fluents that may be defined."""
+"""By function and arguments, the value of each fluent that may be defined."""
 UNDEFINED: Final = Linear(guards=(FALSE,))
 
 
 def total(numbers: Iterable[Linear]) -> Linear:
-    """Return the sum of ground numbers."""
+    """Return the sum of linear expressions. It is defined only where all of them are."""
     fixed: Number = 0
     weights: dict[Term, Number] = {}
     guards: tuple[Term, ...] = ()
@@ -136,7 +136,7 @@ def total(numbers: Iterable[Linear]) -> Linear:
 
 
 def constant_values(task: LiftedTask) -> FluentValues:
-    """Return the initial value of each fluent, as a constant."""
+    """Return the initial value of each numeric fluent as a constant, by function and arguments."""
     return {
         function: {row: Linear(value) for row, value in values.items()}
         for function, values in task.values.items()
@@ -146,7 +146,7 @@ def constant_values(task: LiftedTask) -> FluentValues:
 def compile_expression(
     expression: Expression, variables: Variables, values: FluentValues
 ) -> Callable[[Row], Linear]:
-    """Return a function that grounds an expression, given the objects for `variables`."""
+    """Return a function from the objects for `variables` to the expression in linear form."""
     if isinstance(expression, Atom):
         value_of, pick = values[expression.name].get, picker(expression.args, variables)
         return lambda row: value_of(pick(row), UNDEFINED)
@@ -170,14 +170,14 @@ _COMBINE: Final[dict[str, Callable[[Linear, Linear], Linear]]] = {
 def compile_comparison(
     comparison: Comparison, variables: Variables, values: FluentValues
 ) -> Callable[[Row], Term]:
-    """Return a function that grounds a comparison, given the objects for `variables`."""
+    """Return a function from the objects for `variables` to the comparison as a bool term."""
     sides = Arithmetic("-", (comparison.left, comparison.right))
     difference = compile_expression(sides, variables, values)
     return lambda row: compare(comparison.operator, difference(row))
 
 
 def compare(operator: str, number: Linear) -> Term:
-    """Return the condition that a number is defined, and compares with 0 as `operator` says."""
+    """Return the condition that `number` is defined and that `number <operator> 0` holds."""
     if not number.weights:
         holds = COMPARE[operator](number.constant, 0)
         return conjunction(number.guards) if holds else FALSE

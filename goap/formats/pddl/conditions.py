@@ -1,4 +1,4 @@
-"""Grounds the conditions of a PDDL task. Static and unreachable atoms become constants."""
+"""Converts PDDL conditions to terms. Atoms that never change or are never true become constants."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -31,7 +31,7 @@ GroundCondition: TypeAlias = Callable[[Row], Term]
 
 
 class GroundAtom(NamedTuple):
-    """The conditions and effects on one atom. All actions share these objects."""
+    """The terms that test one atom's fact, and the effects that set it. All actions share them."""
 
     is_true: Ref
     is_false: Term
@@ -40,7 +40,7 @@ class GroundAtom(NamedTuple):
 
 
 class Conditions:
-    """The facts of a task's atoms, and the means to ground conditions on them."""
+    """Creates a bool fact for each atom that can change, and converts conditions to terms."""
 
     def __init__(self, task: LiftedTask, reached: Reachability, values: FluentValues) -> None:
         self._task, self._reached, self._values = task, reached, values
@@ -57,7 +57,7 @@ class Conditions:
                 self.add_fact(predicate, row)
 
     def add_fact(self, predicate: str, row: Row, belief: Term | None = None) -> GroundAtom:
-        """Give an atom a fact, unless it has one."""
+        """Create an atom's bool fact if it has none. Return the terms that test and set it."""
         if row not in self.atoms[predicate]:
             name = ground_name(predicate, row)
             initial = row in self._task.initial.get(predicate, ())
@@ -70,7 +70,7 @@ class Conditions:
         return self.atoms[predicate][row]
 
     def add_beliefs(self, predicate: str, check: Callable[[Term], None]) -> None:
-        """Turn the atoms of a derived predicate into beliefs, and pass each one to `check`."""
+        """Create a belief for each atom of a derived predicate. `check` gets each one's term."""
         members = self._task.types.members
         rules = [
             ([members(each.types) for each in parameters], self.compile(body, parameters))
@@ -87,7 +87,7 @@ class Conditions:
                 self.add_fact(predicate, row, belief)
 
     def compile_reached(self, condition: Condition, variables: Variables) -> GroundCondition:
-        """Like `compile`, for bindings from reachability, which has tested the static literals."""
+        """Like `compile`, but skip the literals that never change: reachability has tested them."""
         changing = self._task.changing_predicates
         parts = (
             part
@@ -97,7 +97,7 @@ class Conditions:
         return self.compile(Junction(needs_all=True, parts=tuple(parts)), variables)
 
     def compile(self, condition: Condition, variables: Variables) -> GroundCondition:
-        """Return a function that grounds a condition, given the objects for `variables`."""
+        """Return a function from the objects for `variables` to the condition as a term."""
         if isinstance(condition, Literal):
             return self._compile_literal(condition, variables)
         if isinstance(condition, Junction):

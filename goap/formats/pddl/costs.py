@@ -44,7 +44,7 @@ _MOST_SPLITS: Final = 3
 
 
 class Costs:
-    """The metric of a task, as a weight for each fluent. Without one, each action costs 1."""
+    """Computes action costs from a task's `:metric`. Without a metric, each action costs 1."""
 
     def __init__(self, task: LiftedTask) -> None:
         self.weights: dict[tuple[str, Row], Number] = {}
@@ -102,7 +102,7 @@ class Costs:
 
 
 def stored_functions(task: LiftedTask) -> set[str]:
-    """Return the changing functions that need facts: all but those that only sum up the costs."""
+    """Return the PDDL functions that need facts: those that change, except mere sums of costs."""
     effects = task.numeric_effects
     roots = (*task.conditions, *(effect.value for effect in effects))
     sums = {TOTAL_COST} | _measured_functions(task)
@@ -172,7 +172,7 @@ def _bounds_of(
 
 
 def _cases(number: Linear) -> list[tuple[Linear, tuple[Term, ...]]]:
-    """Split a number at its first `if` that compares numbers. Each case has what then holds."""
+    """Split a number at its first `if` on numbers. Return (value, conditions) for each branch."""
     for part, weight in number.weights.items():
         if isinstance(part, Op) and part.operator == "if":
             test, then, otherwise = part.args
@@ -189,7 +189,7 @@ def _cases(number: Linear) -> list[tuple[Linear, tuple[Term, ...]]]:
 
 
 def _slacks(conditions: Iterable[Term]) -> Iterator[Linear]:
-    """Yield numbers that are not negative where all of `conditions` hold."""
+    """Yield an expression that is at least 0 for each comparison, such as `a - b` for `a >= b`."""
     for condition in conditions:
         match condition:
             case Op("<" | "<=" | "==" | ">=" | ">" as operator, (left, right)):

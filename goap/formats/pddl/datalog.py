@@ -25,14 +25,14 @@ _Step: TypeAlias = Callable[[list[Row]], Iterable[Row]]
 
 
 class Test(NamedTuple):
-    """A filter on the objects of some variables."""
+    """A condition in a rule: a function that accepts or rejects the objects for `variables`."""
 
     variables: Variables
     passes: Callable[[Row], bool]
 
 
 class Body(NamedTuple):
-    """A conjunction of atoms and tests."""
+    """The condition of a rule: atoms that must all be true, and tests that must all pass."""
 
     atoms: tuple[Atom, ...] = ()
     tests: tuple[Test, ...] = ()
@@ -43,7 +43,7 @@ class Body(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Rule:
-    """Adds its `heads` for each binding of `variables` that satisfies one of its `bodies`."""
+    """A Datalog rule: its `heads` are true for all objects that satisfy one of its `bodies`."""
 
     variables: Variables
     bodies: list[Body]
@@ -84,7 +84,7 @@ class _View:
         self._indexes: dict[tuple[int, ...], dict[Row, list[Row]]] = {}
 
     def add(self, rows: Collection[Row]) -> list[Row]:
-        """Add those of a relation's new rows that fit, and return them."""
+        """Add the new rows that fit the pattern. Return them, with one column per variable."""
         pick, refill = self._pick, self._refill
         fresh = [pick(row) for row in rows if refill(pick(row)) == row] if refill else list(rows)
         for column, allowed in enumerate(self._allowed):
@@ -109,13 +109,13 @@ class _View:
 
 
 class _Source(NamedTuple):
-    """An atom of a body, as its view and the variable of each column."""
+    """One atom of a rule's body: the rows that match it, and the variable of each column."""
 
     view: _View
     variables: Variables
 
     def fan_out(self, bound: Collection[Variable]) -> tuple[bool, float]:
-        """Rank the atom as the next to join: whether it is unconnected, then rows per binding."""
+        """Return a sort key for the join order: (needs a cross product, rows per binding)."""
         known = tuple(at for at, variable in enumerate(self.variables) if variable in bound)
         if len(known) == len(self.variables):
             return False, 0.0
@@ -125,7 +125,7 @@ class _Source(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class _Join:
-    """One body of a rule."""
+    """One body of a rule, prepared for evaluation: a source of rows for each atom, and tests."""
 
     rule: Rule
     sources: list[_Source]
@@ -135,7 +135,7 @@ class _Join:
 
 
 class Database:
-    """Relations between objects, which rules extend until nothing new follows."""
+    """A Datalog database: named sets of rows of objects, to which rules add all that follows."""
 
     def __init__(self, types: TypeHierarchy, progress: Progress) -> None:
         self.relations: dict[str, set[Row]] = defaultdict(set)
@@ -143,7 +143,7 @@ class Database:
         self._pending: dict[str, set[Row]] = {}
         self._views: dict[tuple[object, ...], _View] = {}
         self._routes: dict[str, dict[tuple[int, ...], dict[Row, list[_View]]]] = defaultdict(dict)
-        """The views of each relation, by the columns in which they need objects, and by those."""
+        """The views, by relation, by the columns that hold fixed objects, and by those objects."""
         self.add(_OBJECTS, {(name,) for name in types.objects})
 
     def add(self, relation: str, rows: Iterable[Row]) -> None:
@@ -152,7 +152,7 @@ class Database:
             self._pending.setdefault(relation, set()).update(fresh)
 
     def derive(self, rules: Iterable[Rule], on_found: Callable[[Rule, int], None]) -> None:
-        """Apply rules until nothing new follows. `on_found` gets each count of new bindings."""
+        """Apply rules until nothing new follows. Calls `on_found(rule, count of new bindings)`."""
         for rule in rules:
             self._progress.advance(tried=_BATCH // 16)
             for body in rule.bodies:
@@ -184,7 +184,7 @@ class Database:
         return lambda row: self._run(steps, [row])
 
     def _route(self, relation: str, rows: set[Row]) -> list[tuple[_View, list[Row]]]:
-        """Add new rows to the views that they fit, and return each such view with its new rows."""
+        """Add new rows to the views that they fit. Return (view, added rows) for each that grew."""
         grown = []
         for columns, views in self._routes[relation].items():
             key, groups = _column_picker(columns), defaultdict(list)
@@ -226,7 +226,7 @@ class Database:
                 stack.append(iter(steps[len(stack) - 1](batch)))
 
     def _sources(self, body: Body, given: Variables, wanted: Variables) -> list[_Source]:
-        """Return the atoms of a body, and one more for each variable that they leave unbound."""
+        """Return a source of rows for each atom, and one of all objects per unbound variable."""
         bound = {*given, *(arg for atom in body.atoms for arg in atom.args)}
         needed = dict.fromkeys((*wanted, *(v for test in body.tests for v in test.variables)))
         ranges = (Atom(_OBJECTS, (variable,)) for variable in needed if variable not in bound)

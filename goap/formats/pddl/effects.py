@@ -1,4 +1,4 @@
-"""Grounds the effects of a PDDL action, and merges them into one effect for each fact.
+"""Converts the effects of a PDDL action, for given objects, into one effect for each fact.
 
 As in PDDL, all of them read the state before the action, an add wins over a delete, and increases
 of one fluent add up. The action cannot run if an effect that applies is undefined, or if it assigns
@@ -31,17 +31,17 @@ from goap.formats.pddl.reachability import Reachability
 
 
 class GroundEffects(NamedTuple):
-    """What one ground action does."""
+    """The effects of one PDDL action, with objects in place of its parameters."""
 
     effects: list[Effect]
     requires: list[Term]
     """The conditions under which its effects are defined."""
     changes: dict[tuple[str, Row], Linear]
-    """What it adds to each fluent, if that fluent is `measured`."""
+    """What the action adds to each fluent that the metric reads."""
 
 
 class _Update(NamedTuple):
-    """A ground numeric effect, with the condition under which it applies."""
+    """One increase or assignment of a number, with the condition under which it applies."""
 
     condition: Term
     value: Linear
@@ -49,7 +49,7 @@ class _Update(NamedTuple):
 
 
 class _CompiledGroup(NamedTuple):
-    """An `EffectGroup`, as functions of the objects for its action's variables and its own."""
+    """The effects under one `forall` or `when`, or under none, as functions of a row of objects."""
 
     condition: Callable[[Row], Term]
     literals: list[tuple[dict[Row, GroundAtom], Picker, bool]]
@@ -58,7 +58,7 @@ class _CompiledGroup(NamedTuple):
 
 
 class EffectGrounder:
-    """Grounds the effects of one action schema."""
+    """Computes the effects of one PDDL action for each choice of objects for its parameters."""
 
     def __init__(
         self,
@@ -133,7 +133,7 @@ class EffectGrounder:
     def _applying(
         self, row: Row, known: Mapping[str, Term]
     ) -> Iterator[tuple[_CompiledGroup, Row, Term]]:
-        """Yield each group that may apply, with its objects and its condition."""
+        """Yield (effects, objects, condition) for each effect group that may apply. Call once."""
         for group in self._plain:
             yield group, row, TRUE
         for group, objects in self._nested.pop(row, ()):
@@ -143,7 +143,7 @@ class EffectGrounder:
     def _update_fluent(
         self, fluent: tuple[str, Row], updates: list[_Update], ground: GroundEffects
     ) -> None:
-        """Add all of an action's updates of one fluent to its effects."""
+        """Merge the updates of one fluent, and add the effect and its conditions to `ground`."""
         before = self._fluents.values[fluent[0]].get(fluent[1], UNDEFINED)
         for condition, value, additive in updates:
             if guards := value.guards + (before.guards if additive else ()):
@@ -173,7 +173,7 @@ def _truth_after(atom: Ref, added: Term, deleted: Term, known: Mapping[str, Term
 
 
 def _no_conflicts(updates: list[_Update]) -> Iterator[Term]:
-    """Yield conditions under which no assignment meets another effect, except an equal one."""
+    """Yield conditions that forbid an assignment together with a different effect on its fluent."""
     for first, second in combinations(updates, 2):
         if not (first.additive and second.additive):
             both_assign = not (first.additive or second.additive)
@@ -182,7 +182,7 @@ def _no_conflicts(updates: list[_Update]) -> Iterator[Term]:
 
 
 def _numeric_effect(fact: Ref, after: Linear) -> Effect:
-    """Return the effect that leaves `after` in a fact, as a step if it is one."""
+    """Return the effect that gives a fact the value `after`, as `+=` or `-=` where possible."""
     if after.weights.get(fact) != 1:
         return Effect(fact, "=", after.term)
     change = after.plus(Linear.of(fact), -1)
@@ -192,7 +192,7 @@ def _numeric_effect(fact: Ref, after: Linear) -> Effect:
 
 
 def _only_where(condition: Term, effect: Effect) -> Effect:
-    """Skip an effect's arithmetic unless `condition` holds, since its fact may be undefined."""
+    """Return an effect that changes its fact, which may be undefined, only if `condition` holds."""
     if condition is TRUE:
         return effect
     type_ = Type(effect.fact.type.kind, optional=True)

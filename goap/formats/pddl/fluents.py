@@ -31,7 +31,7 @@ from goap.formats.pddl.reachability import Reachability
 from goap.model.facts import FactSpec
 
 _ENDLESS: Final = 0
-"""In place of a denominator, if there is none. Products and common multiples keep it."""
+"""Means that no common denominator exists. Products and common multiples with it stay 0."""
 _LARGEST_DENOMINATOR: Final = 10**12
 _LARGEST_COUNT: Final = 10**16
 """A number of the task, counted in fractions, must leave an int this much room to grow."""
@@ -39,7 +39,7 @@ _LARGEST_FOR_FLOATS: Final = MAX_FLOAT / 10
 
 
 class Fluents:
-    """The facts of the numeric fluents that change. The others are constants."""
+    """Creates a fact for each PDDL number (fluent) that changes. The others become constants."""
 
     def __init__(self, task: LiftedTask, reached: Reachability, stored: set[str]) -> None:
         """`stored` names the functions whose values the states must hold."""

@@ -131,7 +131,7 @@ class FormulaReader:
         return Arithmetic(operator, operands)
 
     def effects(self, node: DocumentNode, scope: Scope, group: EffectGroup) -> list[EffectGroup]:
-        """Read an effect into `group`. Return that, and a group for each `forall` and `when`."""
+        """Read an effect into `group` and a new group per `forall` or `when`. Return those used."""
         groups = [group]
         for part in and_parts(node):
             keyword = "" if self._is_atom(part) else head(part)

@@ -25,7 +25,7 @@ class Variable:
 
     name: str
     types: tuple[str, ...]
-    """Its object must have one of them."""
+    """The types allowed: the variable's object must have one of them."""
 
 
 Variables: TypeAlias = tuple[Variable, ...]
@@ -131,14 +131,14 @@ class Axiom(NamedTuple):
 
 
 class Metric(NamedTuple):
-    """The expression of a `:metric`. One that is to be maximized is negated."""
+    """The expression that a plan should minimize. For `:metric maximize`, it is negated."""
 
     expression: Expression
     place: Place | None
 
 
 class TypeHierarchy:
-    """The types of a task and its objects. Declare them all before asking about them."""
+    """The types and objects of a PDDL task. Queries are cached, so declare everything first."""
 
     def __init__(self) -> None:
         self.parents: dict[str, list[str]] = {"object": []}
@@ -166,13 +166,13 @@ class TypeHierarchy:
 
 @dataclass
 class LiftedTask:
-    """A PDDL domain and problem before grounding."""
+    """A PDDL domain and problem as they are written, before objects replace the variables."""
 
     name: str = ""
     types: TypeHierarchy = field(default_factory=TypeHierarchy)
     schemas: dict[str, ActionSchema] = field(default_factory=dict)
     axioms: dict[str, list[Axiom]] = field(default_factory=dict)
-    """By derived predicate. Each comes after those that it reads."""
+    """The rules of each derived predicate. A predicate comes after those that it reads."""
     initial: dict[str, set[Row]] = field(default_factory=dict)
     """For every predicate, the atoms that are true at first."""
     values: dict[str, dict[Row, Number]] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Builds ground conditions as checked terms, with constants folded away.
+"""Builds `and`, `or` and `not` terms for PDDL conditions, and simplifies constant parts.
 
 `TRUE` and `FALSE` are the only constant conditions, so `is` tests for them.
 """

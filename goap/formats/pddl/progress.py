@@ -21,7 +21,7 @@ class Progress:
         self._done = self._bindings = self._unreported = 0
 
     def begin(self, phase: str, unit: str) -> None:
-        """Start a phase, whose items are counted in `unit`. Its first step is reported."""
+        """Start a phase that counts items in `unit`. The next `advance` reports at once."""
         self._phase, self._unit = phase, unit
         self._done, self._unreported = 0, _BINDINGS_PER_REPORT
 

@@ -43,7 +43,7 @@ _CHANGED: Final = "changed "
 
 
 class Reachability:
-    """What the relaxed task can reach."""
+    """Finds the atoms, fluents and actions that a PDDL task could reach if nothing were deleted."""
 
     def __init__(self, task: LiftedTask, progress: Progress) -> None:
         self._task, self._progress = task, progress
@@ -71,20 +71,20 @@ class Reachability:
         database.derive([*self._actions.values(), *self._effects.values(), *axioms], self._count)
 
     def atoms(self, predicate: str) -> set[Row]:
-        """Return the atoms of a predicate that may be true in some state."""
+        """Return the argument tuples for which a predicate may be true in some state."""
         return self._database.relations[predicate]
 
     def changing_fluents(self, function: str) -> set[Row]:
-        """Return the fluents of a function that may have a value and be changed."""
+        """Return the argument tuples for which a function may have a value and be changed."""
         relations = self._database.relations
         return relations[_CHANGED + function] & relations[_DEFINED + function]
 
     def actions(self, schema: ActionSchema) -> set[Row]:
-        """Return the objects for a schema's parameters with which it may run."""
+        """Return each tuple of objects with which a PDDL action may be able to run."""
         return self._actions[schema.name].found
 
     def effects(self, group: EffectGroup) -> set[Row]:
-        """Return where a `forall` or a `when` may apply: its action's objects, then its own."""
+        """Return the objects (its action's, then its own) for which a nested effect may apply."""
         return self._effects[group].found
 
     def deciding_bindings(self, node: Quantified, given: Variables) -> Callable[[Row], list[Row]]:
@@ -130,7 +130,7 @@ class Reachability:
         return Rule(schema.parameters + group.variables, bodies, [*_results(group)], schema.place)
 
     def _bodies(self, condition: Condition, *, holds: bool = True) -> list[Body]:
-        """Return bodies of which one is satisfied wherever a condition `holds`, or else fails."""
+        """Return rule bodies, one of which matches whenever the condition's value is `holds`."""
         match condition:
             case Literal(atom, positive) if positive == holds:
                 return [Body((atom,))]
@@ -159,7 +159,7 @@ class Reachability:
 
 
 def _product(factors: list[list[Body]]) -> list[Body]:
-    """Multiply out a conjunction of alternatives. Leave out those that would make it too large."""
+    """Turn an `and` of `or`s into an `or` of `and`s. Skip an `or` that would make it too large."""
     bodies = [Body()]
     for options in factors:
         if len(bodies) == 1 or len(bodies) * len(options) <= max(_MOST_BODIES, len(bodies)):
@@ -172,7 +172,7 @@ def _relation(prefix: str, fluent: Atom) -> Atom:
 
 
 def _results(group: EffectGroup) -> Iterator[Atom]:
-    """Yield what a group of effects makes reachable."""
+    """Yield the atoms that the effects add, and atoms that mark fluents as changed or defined."""
     yield from (literal.atom for literal in group.literals if literal.positive)
     for effect in group.numeric:
         yield _relation(_CHANGED, effect.fluent)

@@ -1,4 +1,4 @@
-"""Reads the sections of a PDDL domain and problem. What is unsupported is refused by its line."""
+"""Reads the sections of a PDDL domain and problem. An unsupported feature is an error."""
 
 from collections.abc import Callable
 from difflib import get_close_matches

@@ -141,7 +141,7 @@ def typed_names(
 
 
 def _with_dashes_apart(nodes: list[DocumentNode], types: Container[str]) -> Iterator[DocumentNode]:
-    """Yield `a- t` as `a - t`. Unless a type follows, the dash is a part of the name."""
+    """Yield the nodes, with `a- t` split into `a - t`. If no type follows, `a-` stays one name."""
     for node, after in zip_longest(nodes, nodes[1:]):
         is_type = after.text in types if isinstance(after, ScalarNode) else after is not None
         if is_type and isinstance(node, ScalarNode) and node.text[1:].endswith("-"):
@@ -151,6 +151,6 @@ def _with_dashes_apart(nodes: list[DocumentNode], types: Container[str]) -> Iter
 
 
 def unsupported(place: Place | None, name: str) -> DomainError:
-    """Return the error for a part of PDDL that is not read."""
+    """Return the error for a PDDL feature that is not supported."""
     subset = "ADL, numeric fluents, action costs and derived predicates that are not recursive"
     return DomainError.at(place, f"'{name}' is not supported; the PDDL read is {subset}")

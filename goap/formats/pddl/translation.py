@@ -90,7 +90,7 @@ class _Translator:
         )
 
     def _wants(self) -> Iterator[Term]:
-        """Yield the goal's conditions. A literal that never holds keeps its fact, to be named."""
+        """Yield the goal's conditions. An impossible literal gets a fact, for messages to name."""
         task, conditions = self._task, self._conditions
         for part in conjuncts(task.goal):
             term = conditions.compile(part, ())(())
@@ -129,7 +129,7 @@ class _Translator:
             yield action
 
     def _check(self, term: Term) -> None:
-        """Raise `DomainError` if a term is larger than a domain file may have it."""
+        """Raise `DomainError` if a term is too large or too deeply nested for a domain file."""
         self._checked[id(term)] = term
         self._progress.advance(tried=(size := check_term_size(term)))
         if size > MAX_NESTING:
