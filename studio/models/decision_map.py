@@ -28,7 +28,7 @@ class MapColouring(StrEnum):
 
 
 class _SweepInputs(NamedTuple):
-    """All that a sweep depends on."""
+    """The inputs of a sweep, which makes a decision for each pair of values of two facts."""
 
     domain: Domain
     what_if: WhatIf
@@ -37,7 +37,7 @@ class _SweepInputs(NamedTuple):
 
 
 class DecisionMapModel:
-    """The map's two facts and colouring, and the latest sweep over them, made in a job."""
+    """The state of the decision map: its two facts, its colouring and its grid of decisions."""
 
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
@@ -64,7 +64,7 @@ class DecisionMapModel:
         self._notifier.changed()
 
     def update(self, model: WhatIfModel) -> None:
-        """Start a new sweep if anything but the values of the two facts has changed."""
+        """Start computing the map again, unless only the values of its two facts changed."""
         old, domain, what_if = self._inputs, model.domain, model.changes
         if old is None or old.domain is not domain:
             known = axis_candidates(domain)

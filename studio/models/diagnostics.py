@@ -27,7 +27,7 @@ class LineMessage(NamedTuple):
 
 
 class LiveDiagnostics(NamedTuple):
-    """The findings in the domain that a game reported, whether or not its file is open."""
+    """The errors and warnings that the checks found in the domain that a game reported."""
 
     errors: tuple[Finding, ...]
     warnings: tuple[Finding, ...]
@@ -39,7 +39,7 @@ NO_DIAGNOSTICS: Final = LiveDiagnostics((), (), {})
 
 
 class Diagnostics:
-    """The load errors and the findings of an open document."""
+    """The problems of an open document: its load errors, and what the domain checks found."""
 
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
@@ -54,7 +54,7 @@ class Diagnostics:
 
     @property
     def line_messages(self) -> list[LineMessage]:
-        """The messages for the editor. Errors hide the findings, whose lines are then stale."""
+        """The messages to show in the editor: the load errors, or if none, the findings."""
         if self.errors:
             return [LineMessage(e.place, Severity.ERROR, e.message) for e in self.errors if e.place]
         return [LineMessage(f.place, f.severity, f.message) for f in self.findings or () if f.place]
@@ -85,7 +85,7 @@ def node_of(finding: Finding) -> GraphNode | None:
 
 
 def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDiagnostics]:
-    """Yield the findings in a game's domain. They are cached, so each domain is checked once."""
+    """Yield one object with all the findings in a game's domain. It is cached for each domain."""
 
     def make() -> LiveDiagnostics:
         findings = check(domain, cancelled=cancelled)
@@ -102,7 +102,7 @@ def _load_and_check(source: DomainSource, drafts: Mapping[str, str]) -> Sequence
 
 
 def _check_document(loaded: LoadResult, cancelled: CancelToken) -> Iterator[tuple[Finding, ...]]:
-    """Yield the findings. A child process loads a large domain itself, unless that runs code."""
+    """Yield one tuple of all findings. A large domain, unless Python, is checked in a process."""
     source, domain = loaded.source, loaded.domain
     assert domain is not None
     if len(domain.actions) > _MAX_ACTIONS_IN_THREAD and not source.runs_code:

@@ -116,7 +116,7 @@ class Document:
             load()
 
     def save_as_scenario(self, model: WhatIfModel) -> None:
-        """Ask for a name, and add the facts of a what-if (its own, or a game's) as a scenario."""
+        """Ask for a name, and add the facts of the what-if `model` to the file as a scenario."""
         changes, domain = model.changes, self.domain
         if model.base:
             changes = changes.rebase(model.base, model.domain).fit_to(domain)

@@ -88,7 +88,7 @@ class Editor:
 
     @property
     def drafts(self) -> dict[str, str]:
-        """The unsaved text to load the domain from, by file. Python runs only once it is saved."""
+        """The unsaved text of each file, by name. Empty for Python, which runs from the disk."""
         return {} if self._source.runs_code else {n: b.text for n, b in self.unsaved.items()}
 
     def sync(self, loaded: LoadResult) -> None:
@@ -133,7 +133,7 @@ class Editor:
         self._notifier.changed(Topic.TEXT)
 
     def restore(self, name: str, base: TextFile, text: str) -> None:
-        """Put back text that an earlier run edited from `base`, and go to its first edit."""
+        """Put recovered `text`, an edit of `base`, in a buffer, and go to its first change."""
         if self._source.is_sample:  # The samples may have been installed elsewhere since.
             name = str(Path(self.main_file).with_name(Path(name).name))
             base = TextFile(Path(name), base.data)
@@ -221,7 +221,7 @@ class Editor:
         insert()
 
     def _buffer_for(self, name: str, file: TextFile) -> Buffer:
-        """Return the file's one buffer, even if an include now spells its path another way."""
+        """Return the file's buffer. Create it, or rename it if the path is now spelt anew."""
         if name not in self.buffers:
             same = (n for n, b in self.buffers.items() if is_same_file(b.file.path, file.path))
             if (old := next(same, None)) is None:
@@ -305,7 +305,7 @@ def file_names(paths: Iterable[Path]) -> str:
 
 
 def _save_unless_changed(file: TextFile, text: str, *, force: bool) -> TextFile | None:
-    """Save, or return None if the file changed on disk. Recreate a deleted file and its folder."""
+    """Save and return the file, or None if it changed on disk. Recreate it if it was deleted."""
     deleted = not os.path.exists(file.path)  # noqa: PTH110 - pathlib raises for a locked folder.
     if deleted:
         with suppress(OSError):  # Saving gives the cause.

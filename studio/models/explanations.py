@@ -93,7 +93,7 @@ class ExplanationModel:
         return (self._obstacles.get(choice, job) if goals else None) or {}
 
     def notes(self, decision: ExplainedDecision) -> list[str]:
-        """Return notes on the limits: what `nearest` left out, and what a higher limit finds."""
+        """Return notes on what `nearest` left out, and what a higher search limit would find."""
         problem, choice, _ = decision
         plans = [row.plan for row in choice.decision.rows if row.plan is not None]
         if all(plan.optimal for plan in (choice.plan, *plans) if plan.goal):
@@ -141,7 +141,7 @@ class ExplanationModel:
     def explain_actions(
         self, decision: ExplainedDecision, unused: Sequence[str]
     ) -> dict[str, WhyNot]:
-        """Return why the plan does not use `action`, nor the first actions of `unused`."""
+        """Return why the plan omits `self.action` and the first of `unused`, by action name."""
 
         explanation = self.explain_goal(decision)
         shown = explanation.plan if explanation else None
@@ -160,7 +160,7 @@ class ExplanationModel:
         return answers(self._unasked, unused[:_MAX_UNASKED]) | asked
 
     def explain_steps(self, decision: ExplainedDecision) -> PlanComparison | None:
-        """Return how the typed `steps` compare with the plan."""
+        """Return how the typed `steps` compare with the plan. None if empty or not ready."""
         if not (typed := self.steps.strip()):
             return None
 
@@ -176,7 +176,7 @@ class ExplanationModel:
         question: object,
         work: Callable[[Probe], Iterator[T]],
     ) -> T | None:
-        """Return the cached answer to `question`, or start `work` on the goal to find it."""
+        """Return the cached answer to `question`, or None while a job runs `work` to find it."""
         if (goal := self.goal_to_explain(decision.choice)) is None:
             return None
 
@@ -187,7 +187,7 @@ class ExplanationModel:
 
 
 def runtime_exclusions(live: LiveModel | None, moment: Moment | None) -> RuntimeExclusions | None:
-    """Return what the game had ruled out at the moment's latest decision. None with no game."""
+    """Return the actions and candidates that the game barred at the last decision, or None."""
     if live is None or moment is None or moment.agent is None or moment.choice is None:
         return None
     t = moment.choice.t
@@ -212,7 +212,7 @@ def _find_limit_notes(
 
 
 def _make_probe(decision: ExplainedDecision, goal: str, cancelled: CancelToken) -> Probe:
-    """Return a probe of `goal` with the limits that its search had, which may be the cause."""
+    """Return the planning problem for explaining `goal`, with the limits that its search had."""
     problem, choice, game = decision
     options, context = problem.options, problem.context
     if record := choice.searches.get(goal):

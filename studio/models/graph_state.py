@@ -28,7 +28,7 @@ class GraphViewState:
         """How often dragged positions were forgotten. Each time needs a new layout."""
 
     def reset(self, key: str) -> None:
-        """Start on another domain or game. Keep only the choices of columns and of hubs."""
+        """Reset the filter for the domain or game `key`. Keep only `columns` and `hubs`."""
         self.positions_key, self.has_initial_filter = key, False
         self._has_default_folding = False
         self.filter = GraphFilter(columns=self.filter.columns, hubs=self.filter.hubs)
@@ -57,7 +57,7 @@ class GraphViewState:
         self._changed()
 
     def activate(self, node: GraphNode) -> None:
-        """Handle a double click: open a bundle, or else toggle the focus on the node."""
+        """Handle a double click: unfold a folded node, or else toggle the focus on the node."""
         if node.kind is NodeKind.BUNDLE:
             self.set_filter(opened=self.filter.opened | {node.name})
         else:

@@ -76,7 +76,7 @@ class CancelToken:
 
 
 class Jobs:
-    """Runs named jobs on threads. A new job cancels the one of its name, and drops its results.
+    """Runs named jobs on threads. A new job cancels any of the same name, whose results are lost.
 
     Every method, and every callback, runs on the thread that owns this object.
     """
@@ -154,7 +154,7 @@ class Jobs:
                 token.set()
 
     def paused(self) -> AbstractContextManager[object]:
-        """Return a context in which each job blocks the next time that it calls its token.
+        """Return a context manager that blocks each job at its next check for cancellation.
 
         Qt releases the GIL in many calls, and winning it back from a busy thread each time slows
         a redraw down.

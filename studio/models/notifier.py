@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Topic(Flag):
-    """A part of the session that changes often, and on its own.
+    """Flags that say which part of the session changed, so that only its views are refreshed.
 
     Every other change is announced as `ALL`, which refreshes every view: opening something, a
     job's result, a message, another page, another agent, and so on. `ALL` is also the default, both

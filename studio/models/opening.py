@@ -51,7 +51,7 @@ def open_recording(session: Session, recording: Recording) -> None:
 def open_beside_game(
     session: Session, source: DomainSource, then: Callable[[], object] = lambda: None
 ) -> None:
-    """Open a domain and keep the game, then call `then`. It can be edited, pushed and replayed."""
+    """Open a domain file without leaving the game that is being followed, then call `then`."""
 
     def install(loaded: LoadResult) -> None:
         session.set_document(loaded, WhatIf())
@@ -67,7 +67,7 @@ def open_beside_game(
 
 
 def offer_recovery(session: Session) -> None:
-    """Offer to restore text that an earlier run left unsaved: the open domain's, or the newest."""
+    """Offer to restore text that an earlier studio left unsaved. Prefer the open domain's."""
     if backups := session.recovery.abandoned():
         source = session.document.source if session.document else None
         ask_to_restore(session, next((b for b in backups if b.source == source), backups[0]))
@@ -94,7 +94,7 @@ def ask_to_restore(session: Session, backup: Backup) -> None:
 
 def _restore(session: Session, backup: Backup) -> None:
     def install(loaded: LoadResult | None) -> None:
-        """Restore into a new document, or with None into the open one, which keeps its what-if."""
+        """Put the backup in a new document made from `loaded`, or if None in the open one."""
         try:
             session.recovery.adopt(backup)
         except GoapError as error:
@@ -116,7 +116,7 @@ def _restore(session: Session, backup: Backup) -> None:
 
 
 def _load(session: Session, source: DomainSource, deliver: Callable[[LoadResult], None]) -> None:
-    """Load a domain in a job. Loading Python runs it, so ask first, and for the domain's name."""
+    """Load a domain in a job. For Python, first ask for consent and the domain's variable name."""
     if not source.runs_code:
         _start(session, loading_job(source), deliver)
         return

@@ -97,7 +97,7 @@ class Recovery:
             self._lock.release(force=True)
 
     def abandoned(self) -> list[Backup]:
-        """Return the backups of studios that have ended, newest first. Delete needless ones."""
+        """Return the backups of ended studios, newest first. Delete any that match the disk."""
         paths = self.folder.glob("*.json") if self.folder else ()
         found = []
         for backup in filter(None, map(_read, filter(_is_abandoned, paths))):

@@ -37,7 +37,7 @@ class Leg(NamedTuple):
 
 
 class Route(NamedTuple):
-    """The legs of a plan, and how many of its steps are done."""
+    """The trips (legs) that a plan makes to targets, and how many of its steps are done."""
 
     legs: tuple[Leg, ...] = ()
     done: int = 0
@@ -53,7 +53,7 @@ class Route(NamedTuple):
 def route_legs(
     domain: Domain, candidates: CandidateSet, start: State, steps: Sequence[str]
 ) -> tuple[Leg, ...]:
-    """Return the trips of `steps` from the state `start`: those with `go`, and written walks."""
+    """Return the trips that `steps` make from `start`, by `go` or by setting a place fact."""
     legs: list[Leg] = []
     for index, step in enumerate(steps):
         name, target_name = split_variant(step, domain.actions)
@@ -75,7 +75,7 @@ def route_legs(
 
 
 def _place_fact(action: Action) -> str | None:
-    """Return `At` for a walk that is written with the effect `At = target` and a distance cost."""
+    """Return the fact that an action with a distance cost sets to its target (`At`), or None."""
     if not any(map(is_distance, all_leaves(action.cost))):
         return None
     return next((each.fact.name for each in action.effects if is_the_target(each.value)), None)

@@ -33,7 +33,7 @@ def _call_for_display(callback: Callback, state: State) -> Value:
 
 
 DISPLAY_CONTEXT: Final = Context(answers=_call_for_display)
-"""The context for values that are only shown. A callable that raises has no value in it."""
+"""The context in which to evaluate values for display. A callable that raises is undefined."""
 
 
 class RowStyle(Enum):
@@ -50,7 +50,7 @@ class RowStyle(Enum):
 
 
 class EditableValue(NamedTuple):
-    """Marks a row's value as one that the user can change."""
+    """Describes how the user can edit a row's value: by typing, or by choosing an option."""
 
     key: Hashable
     """What is being changed. It is passed on with the new text."""

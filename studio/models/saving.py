@@ -189,7 +189,7 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
 
 
 def _copies(editor: Editor, path: Path) -> dict[str, TextFile]:
-    """Return where a copy at `path` puts the main file, and the included files in its folder."""
+    """Map the main file, and includes under its folder, to their files in a copy at `path`."""
     main = editor.buffers[editor.main_file].file
     copies, folder = {editor.main_file: TextFile(path, main.data)}, main.path.parent
     for name, buffer in editor.buffers.items():
@@ -208,7 +208,7 @@ def _draft_test(
     seen: Plan | None,
     cancelled: CancelToken,
 ) -> Iterator[_DraftTest]:
-    """Yield a test that expects the plan that was `seen`, planned as `goap check` will plan it.
+    """Yield one test for the what-if, and its description. It notes any difference from `seen`.
 
     Tests do not store bias or cooldowns. If either affected the choice, the test fixes the goal.
     """

@@ -42,9 +42,9 @@ class Page(StrEnum):
 START_JOB: Final = "Starting the simulation"
 
 _DECISION_PAGES: Final = Page.SEARCH, Page.WHY, Page.MAP
-"""These are about one decision, so they stay at one time while the game runs on."""
+"""The pages about one decision. They stay at one time while the game runs on."""
 _GAME_REFRESH_SECONDS: Final = 0.09
-"""Nobody reads a panel faster than this, and refreshing them all takes half a frame."""
+"""The least time between refreshes for a game. Refreshing all panels takes half a frame."""
 _IDLE_REFRESH_SECONDS: Final = 0.3
 """A running game is refreshed this often even if it sends nothing: `ThrottledCache` needs that."""
 _STATUS_SECONDS: Final = 4.0
@@ -76,7 +76,7 @@ class Session:
         self.process: SimulationProcess | None = None
         """The simulation that the studio started, if it did. Detaching ends it."""
         self._ended_runs: list[EndedRun] = []
-        """These are kept from one game to the next, until the user drops, detaches or closes."""
+        """The game's ended runs. They are kept until the user drops, detaches or closes."""
         self._must_match_document = False
         """The document was open before this game, and may have nothing to do with it."""
         self._has_game_advanced = False
@@ -123,7 +123,7 @@ class Session:
 
     @property
     def live_diagnostics(self) -> LiveDiagnostics:
-        """The findings in the followed agent's domain. Empty with no game, and until checked."""
+        """The errors and warnings in the game's domain. Empty with no game, or until checked."""
         if self.live is None or (moment := self.game_moment) is None:
             return NO_DIAGNOSTICS
         return self.explanations.live_diagnostics(self.live, moment.domain)
@@ -225,7 +225,7 @@ class Session:
         self.jobs.close()
 
     def _due_game_topics(self, live: LiveModel) -> Topic:
-        """Return what to announce about the game in this frame, if anything."""
+        """Return the topics to announce now. Also leave a rejected link, and expire a status."""
         notifier, now = self.notifier, time.monotonic()
         if live.connection and live.connection.was_rejected:
             self._leave_game()
@@ -345,7 +345,7 @@ class Navigation:
         self._session.graph_state.set_filter(focus=None, steps=None)
 
     def turn_to(self, page: Page) -> None:
-        """Show `page`. One that is about a decision stays at the current time of a game."""
+        """Show `page`. Search, Why and Decision map stop following a game's time."""
         live, what_if = self._session.live, self._session.what_if
         leaves_map = self.page is Page.MAP and page is not Page.MAP
         if leaves_map and live and what_if and what_if.is_untouched:

@@ -45,7 +45,7 @@ class DomainSource:
 
     @property
     def is_data(self) -> bool:
-        """Whether it is one YAML or JSON file."""
+        """Whether the source is one YAML or JSON file."""
         return len(self.arguments) == 1 and not (self.runs_code or is_pddl(self.arguments[0]))
 
     @property
@@ -101,7 +101,7 @@ class DraftReader:
         return file.text if file else read_text(Path(name))
 
     def visit(self, name: str) -> TextFile | None:
-        """Read a file from disk, only once. Stamp it first, so that no later change is missed."""
+        """Return a file, read only once, or None if unreadable. Record its `file_stamp` first."""
         if name not in self.names:
             self.names.append(name)
             self.stamps[Path(name)] = file_stamp(Path(name))

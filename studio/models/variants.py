@@ -28,14 +28,14 @@ def node_for(domain: Domain, kind: NodeKind, name: str) -> GraphNode:
 
 
 def decision_row(moment: Moment, goal: GraphNode) -> GoalRow | None:
-    """Return a goal's row in the decision. Of its variants, prefer the chosen, then a planned."""
+    """Return a goal's decision row, or None. Prefer the chosen variant, then one with a plan."""
     rows = moment.decision.rows if moment.decision else ()
     own = (row for row in rows if node_for(moment.domain, NodeKind.GOAL, row.goal) == goal)
     return min(own, key=lambda row: (row.goal != moment.goal, not row.plan), default=None)
 
 
 def target_of(moment: Moment, node: GraphNode) -> str | None:
-    """Return the target of an action's next step in the plan, or of a goal's `decision_row`."""
+    """Return the target of an action's next (or last) step, or of a goal's best variant."""
     if node.kind is NodeKind.GOAL:
         row = decision_row(moment, node)
         return split_variant(row.goal, moment.domain.goals)[1] if row else None
@@ -84,7 +84,7 @@ def step_results(moment: Moment) -> list[ActionResult]:
 
 
 def step_costs(moment: Moment) -> list[float]:
-    """Return the cost of each step in `step_results`."""
+    """Return the cost of each step of the plan, up to the first whose result is unknown."""
     return [result.cost for result in step_results(moment)]
 
 
@@ -138,7 +138,7 @@ def _latest_result(_: Domain, _compute: object) -> list[tuple[Choice | None, Any
 
 
 def _cached_per_choice(moment: Moment, compute: Callable[[Moment], T]) -> T:
-    """Return `compute(moment)`, cached for the latest choice, which lasts for many frames."""
+    """Return `compute(moment)`, cached until the moment has another decision."""
     latest: list[tuple[Choice | None, T]] = _latest_result(moment.domain, compute)
     if not latest or latest[0][0] is not moment.choice:
         latest[:] = [(moment.choice, compute(moment))]

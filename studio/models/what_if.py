@@ -72,7 +72,7 @@ class WhatIfModel:
 
     @property
     def changed_names(self) -> list[str]:
-        """The names of all that the user has changed, sorted. The agent's is `position`."""
+        """The sorted names of the changed facts, actions and targets, and `position` if moved."""
         names = {*(node.name for node in self.changed_nodes), *self.changes.attributes}
         return sorted(names | {"position"} if self.changes.position else names)
 
@@ -94,7 +94,7 @@ class WhatIfModel:
         return self.changes.apply(self.base or self.domain)
 
     def set_domain(self, domain: Domain) -> None:
-        """Move to a new version of the domain. Drop the changes that it rejects or already has."""
+        """Switch to a new version of the domain. Drop changes that are now invalid or needless."""
         self.domain, self.changes = domain, self.changes.fit_to(domain)
         for action, cost in self.changes.costs.items():
             self.changes = self.changes.with_cost(action, self._cost_override(action, cost))
@@ -190,7 +190,7 @@ class WhatIfModel:
         return None if isinstance(own, Const) and own.value == cost else cost
 
     def _apply(self, change: Callable[[], WhatIf]) -> None:
-        """Make `change()` the current changes, as a step to undo, if they are valid and new."""
+        """Apply the what-if that `change()` returns, with undo, and plan. Report it if invalid."""
         try:
             (what_if := change()).apply(self.base or self.domain)
         except GoapError as error:
@@ -201,7 +201,7 @@ class WhatIfModel:
             self._pop_changes([what_if], self.undo_stack)
 
     def _pop_changes(self, source: list[WhatIf], sink: list[WhatIf]) -> None:
-        """Take the current changes from the top of `source`, and push the old ones on `sink`."""
+        """Pop `source` into `changes`, push the old changes on `sink`, and plan again."""
         if source:
             sink.append(self.changes)
             changes = source.pop()  # A file may have been edited since; a game's moment is fixed.
@@ -243,7 +243,7 @@ class LiveWhatIf:
         self._notifier.show_status("")
 
     def _show(self, problem: PlanningProblem, moment: Moment) -> None:
-        """Show a planned moment, with what only the game knew about its own decision."""
+        """Show the what-if's moment, with the game's own plan, reservations and waiting goals."""
         if moment.choice and (own := self.game_moment.choice):
             stuck = {r.goal for r in moment.choice.decision.rows if r.verdict is Verdict.NO_PLAN}
             waiting = {goal: kinds for goal, kinds in own.waiting_goals.items() if goal in stuck}

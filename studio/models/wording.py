@@ -101,7 +101,7 @@ def reason_text(reason: Reason) -> str:
 
 
 def cause_text(choice: Choice) -> str:
-    """Return a sentence that says why the agent planned, or "" if no game made the choice."""
+    """Return a sentence that says why the agent planned, or "" for a decision with no agent."""
     if choice.reason is None:
         return ""
     detail = reason_detail(choice)

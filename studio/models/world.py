@@ -28,7 +28,7 @@ class WorldScene(NamedTuple):
 
 
 class WorldModel:
-    """Builds the scene for a session, and keeps the parts that have not changed since the last."""
+    """Builds what the map shows for a session, and caches the markers and the route."""
 
     def __init__(self, session: Session, *, follows_search: bool) -> None:
         """With `follows_search` the route is the debugger's path, even with no node selected."""
@@ -71,7 +71,7 @@ class WorldModel:
         return self._markers[1]
 
     def _shown_route(self, moment: Moment, candidates: CandidateSet) -> tuple[Route, str]:
-        """Return the route to the search debugger's node with that node's name, or the plan's."""
+        """Return (the route to the search debugger's node, its name), or (the plan's, "")."""
         stepper, choice = self._session.stepper, moment.choice
         if choice is None:
             return Route(), ""

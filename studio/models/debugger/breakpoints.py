@@ -30,7 +30,7 @@ class SearchBreakpointKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class SearchBreakpoint:
-    """One breakpoint. It holds the text that the user typed, so it survives edits to the domain."""
+    """A condition that stops the search debugger. It is kept as text, to survive domain edits."""
 
     kind: SearchBreakpointKind
     text: str = ""
@@ -66,7 +66,7 @@ class SearchBreakpoint:
                 return lambda node: node == last
 
     def _action_numbers(self, tree: SearchTree) -> set[int]:
-        """Return the numbers of the steps that the text names: an action's, or one variant's."""
+        """Return the indexes in `trace.actions` of the action or variant that `text` names."""
         prefix, names = f"{self.text}(", enumerate(tree.trace.actions)
         found = {at for at, name in names if name == self.text or name.startswith(prefix)}
         if not found:

@@ -33,7 +33,7 @@ class SteppedProblem:
 
     @classmethod
     def of(cls, domain: Domain, choice: Choice, record: SearchRecord) -> "SteppedProblem":
-        """Return the unchanged problem for `record`, which is one of the searches of `choice`."""
+        """Return the problem exactly as recorded. `record` is one of `choice`'s searches."""
         cached = any(row.cached and row.goal == record.goal for row in choice.decision.rows)
         options, from_game = record.options, choice.reason is not None
         return cls(domain, record, from_game, options.heuristic, options.backward, cached=cached)
@@ -59,7 +59,7 @@ class SteppedProblem:
 
     @property
     def can_reverse(self) -> bool:
-        """Whether it has few enough candidates to be searched backward."""
+        """Whether the direction can be switched. A backward search needs few candidates."""
         offers = self.record.candidates.actions.values() if self.record.candidates else ()
         return self.backward or sum(map(len, offers)) <= _MAX_BACKWARD_VARIANTS
 

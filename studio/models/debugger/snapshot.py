@@ -18,7 +18,7 @@ from studio.models.debugger.tree import SearchTree, TreeStep
 
 
 class SearchStage(NamedTuple):
-    """The steps that one run takes in a row, in one phase of the search."""
+    """A range of consecutive expansions, all made by one run in one phase of the search."""
 
     phase: Phase
     run: int
@@ -83,7 +83,7 @@ class SearchPosition:
 
     @cached_property
     def step(self) -> TreeStep:
-        """This position within the run that made the latest expansion."""
+        """The tree of the run that made the latest expansion, as it was at this position."""
         return TreeStep(self.search.trees[self.stage.run], self.number - self.stage.offset)
 
     @property

@@ -79,7 +79,7 @@ class SearchStats:
         return self._layout.get(tree, single_result(TreeLayout.of, tree))
 
     def profile(self, problem: SteppedProblem, search: SearchSnapshot) -> SearchProfile | None:
-        """Return the search's profile, or None until the search and the profiling have ended."""
+        """Return which actions and facts make the search large, or None until computed."""
         if (result := search.result) is None:
             return None
 
@@ -96,7 +96,7 @@ class SearchStats:
         return self._runs.get(key, partial(_compare_heuristics, problem)) or ()
 
     def clear(self, *, runs: bool = True) -> None:
-        """Discard the results. With `runs` false, keep the comparison of heuristics."""
+        """Discard the layout and the profile, and if `runs`, the comparison of heuristics."""
         self._layout.clear()
         self._profile.clear()
         if runs:

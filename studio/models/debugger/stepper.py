@@ -1,4 +1,4 @@
-"""The search debugger's cursor.
+"""The search debugger's cursor: the step of the search that is being shown.
 
 A background job runs the recorded search again to its end, and reports ever larger snapshots.
 Stepping forward or back then only changes a step number.
@@ -118,7 +118,7 @@ class Stepper:
     # Choosing the search
 
     def load(self, domain: Domain, choice: Choice | None) -> None:
-        """Start debugging the search that made `choice`, unless it is already loaded."""
+        """Load the search of `choice` for `goal`, or else for its plan, unless it is loaded."""
         record = choice.searches.get(self.goal or "", choice.search) if choice else None
         if choice is None or record is None:
             self._start(None)
@@ -146,7 +146,7 @@ class Stepper:
             self._notifier.show_status("")
 
     def search_from(self, node: int | None) -> None:
-        """Search again from the state at a forward node. None returns to the recorded start."""
+        """Search again from `node`'s state (forward only), or with None from the first start."""
         if self.problem is None or self.step is None:
             return
         tree = self.step.tree

@@ -1,4 +1,4 @@
-"""What a search node has done to targets, and which candidates its expansion tries."""
+"""The target attributes that a search node has changed, and the candidates that it tries."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -29,7 +29,7 @@ class AttributeChange(NamedTuple):
 
 
 class CandidateChoice(NamedTuple):
-    """How one expansion chose among the candidates of one action."""
+    """How many of one action's candidates an expansion tried, and why it skipped the others."""
 
     action: str
     offered: int
@@ -39,7 +39,7 @@ class CandidateChoice(NamedTuple):
 
 
 def candidate_choices(tree: SearchTree, node: int) -> Iterator[CandidateChoice]:
-    """Yield a choice for each action of which expanding `node` leaves some targets untried."""
+    """For each action with candidates that `node` does not try, yield the counts and reasons."""
     if (candidates := tree.trace.context.candidates) is None or tree.trace.is_scripted:
         return
     for action, batch in (pair for pair in tree.batches(node).items() if pair[1].variants):
@@ -63,7 +63,10 @@ def candidate_choices(tree: SearchTree, node: int) -> Iterator[CandidateChoice]:
 
 
 def continuation_texts(tree: SearchTree, node: int) -> tuple[str, str]:
-    """Return what a continuation stands for: `992 more Tree for Fell`, and `from cost 14.2`."""
+    """Return two labels for a node that takes no step, but tries more of an action's candidates.
+
+    For example, `992 more Tree for Fell` and `from cost 14.2`.
+    """
     action = tree.action_name(node)
     batch = tree.batches(tree.parent_of(node) or 0)[action]
     count = batch.eligible - len(_tried_before(tree, node))
@@ -90,7 +93,7 @@ def attribute_changes(tree: SearchTree, node: int) -> list[AttributeChange]:
 
 
 def _tried_before(tree: SearchTree, node: int) -> set[str]:
-    """Return the variants in the batches before a continuation. Any other node has none."""
+    """Return the variants tried before `node`, if it is a node that tries more candidates."""
     action, tried = tree.action_name(node), set[str]()
     while tree.is_continuation(node):
         node = tree.parent_of(node) or 0

@@ -54,7 +54,7 @@ def keep_repeats_together(text: str) -> str:
 
 
 def cost_text(plan: Plan) -> str:
-    """Return `plan.cost_text`, but with the cost rounded by `format_amount`."""
+    """Return a plan's rounded cost as text, with how far above the cheapest it may be."""
     cost = plan.cost or 0
     gap = "" if plan.optimal else f", {format_gap(cost, plan.bound)}"
     return f"cost {format_amount(cost)}{gap}"

@@ -139,7 +139,7 @@ class SearchTree:
 
     @cached_property
     def plan(self) -> dict[int, int]:
-        """The nodes of the plan that this run found, from the root, each with its level."""
+        """Maps each node of this run's plan, root first, to its position on the path."""
         if self.plan_number is None:
             return {}
         last = int(self.order[-1]) if len(self.order) else 0
@@ -153,7 +153,7 @@ class SearchTree:
         return node > 0 and self.trace.kernel.repeats(node) == 0
 
     def step_cost(self, node: int) -> StepCost | None:
-        """Return the cost of the move that made a forward node, if its action has `go`."""
+        """Return the travel and work costs of the step to `node`. None if it has no `go`."""
         trace, parent = self.trace, self.parent_of(node)
         if parent is None or trace.backward or self.is_continuation(node):
             return None
@@ -287,7 +287,7 @@ class TreeStep:
         return self.tree.expansion(at) if at <= self.number else None
 
     def attempts(self, node: int) -> tuple[ActionAttempt, ...]:
-        """Return the result of each action at `node`: as tried, or a preview if not expanded."""
+        """Return each action's result at `node`. If it is not expanded yet, predict them."""
         report = self.expansion(node)
         return self.tree.preview(node) if report is None else report.attempts
 

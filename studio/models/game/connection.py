@@ -64,12 +64,12 @@ class Connection:
 
     @property
     def has_caught_up(self) -> bool:
-        """Whether the game's earlier history has arrived. Its controls are sent after that."""
+        """Whether the game has sent all its history from before the studio attached."""
         return self.client.controls is not self._initial_controls
 
     @property
     def is_catching_up(self) -> bool:
-        """Whether that history is still arriving. It times out if no controls ever come."""
+        """Whether the game is still sending its earlier history. False after a timeout."""
         is_in_time = time.monotonic() < self._started_at + _TIMEOUT_SECONDS
         return is_in_time and self.client.attached and not self.has_caught_up
 
@@ -102,7 +102,7 @@ class Connection:
         self.client.set_breakpoints(others if point in self.breakpoints else [*others, point])
 
     def record(self, path: Path, run: EndedRun | None = None) -> None:
-        """Record the history so far and all that follows to `path`, or else an earlier `run`.
+        """Record the game's past and future events to `path`. Given `run`, write only that.
 
         An existing file is replaced, so the caller must have asked the user.
         """

@@ -164,7 +164,7 @@ def follow_next_agent(session: Session, direction: int) -> None:
 
 
 def _validator(parse: Callable[[str], object]) -> Callable[[str], str]:
-    """Return a function that gives the error that `parse` raises for a text, or ""."""
+    """Return a function that parses a text, and returns the error message, or "" if valid."""
 
     def validate(typed: str) -> str:
         try:

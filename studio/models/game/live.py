@@ -63,7 +63,7 @@ class Playback:
         return (self._since - before) * self.speed
 
     def poll(self) -> bool:
-        """Return True if the file has grown, since its game may still be writing it."""
+        """Read what the game has added to the file since, and return True if there was any."""
         if time.monotonic() < self._next_poll:
             return False
         self._next_poll = time.monotonic() + _POLL_SECONDS
@@ -208,17 +208,17 @@ class LiveModel:
 
     @property
     def track(self) -> Track | None:
-        """The followed agent's timeline, or None if there is no such agent yet."""
+        """The followed agent's events and moments, or None if there is no such agent yet."""
         known = self.agent is not None and self.agent in self.history.agents
         return self.history.track(self.agent or "", self.time) if known else None
 
     @property
     def revision(self) -> object:
-        """A value that changes whenever the followed agent's track does."""
+        """A value that changes whenever the followed agent's history does."""
         return (track := self.track) and (track, track.revision)
 
     def throttled_revision(self, per_second: float) -> tuple[int, int]:
-        """Return a value that changes with the history, but only so often while a game runs."""
+        """Return a cache key for the history. In a running game it changes `per_second` times."""
         if self.client is not None and self.is_running:
             return 0, int(time.monotonic() * per_second)
         return self._update_count, 0
@@ -333,7 +333,10 @@ class LiveModel:
                 self.playback.play()
 
     def begin_what_if(self, *, on_the_decision: bool = False) -> LiveWhatIf | None:
-        """Begin a what-if at the time in view, or at its decision. Keep one that has changes."""
+        """Hold the time and return a new what-if, or the current one if it has changes.
+
+        It starts at the time in view, or at the latest decision. None if there is no moment.
+        """
         if self.what_if is not None and not self.what_if.model.is_untouched:
             return self.what_if
         moment = self.what_if.game_moment if self.what_if else self.moment()
@@ -375,7 +378,7 @@ class LiveModel:
             self._previous_agent = previous
 
     def _statistics(self) -> tuple[int, list[UnreliableAction]]:
-        """Return the number of removed agents and the unreliable actions, from a cache."""
+        """Return (the count of removed agents, the actions whose effects often fail), cached."""
         history = self.history
         if self._statistics_version != (version := (history, self.throttled_revision(0.5))):
             removed = sum(line.removed for line in history.roster())
@@ -403,7 +406,7 @@ class ThrottledCache(Generic[T]):
     def get(
         self, live: LiveModel, revision: Hashable, make: Callable[[], T], *settings: Hashable
     ) -> T:
-        """Return `make()`, computed again after `revision` changes, or at once if `settings` do."""
+        """Return `make()`, cached. A new `revision` renews it soon, new `settings` at once."""
         key = live.history, live.is_running, settings
         began, entry = self._clock(), self._entry
         may_lag = live.is_running and began < self._valid_until
