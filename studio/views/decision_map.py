@@ -42,7 +42,7 @@ from studio.widgets.text import ElidedLabel, elide, text_width, tooltip
 from studio.widgets.view import View
 
 Mask: TypeAlias = NDArray[np.bool_]
-"""A flag for each cell of a sweep, by row and then by column."""
+"""A flag for each cell of the map, by row and then by column."""
 
 _MAX_COST_BANDS: Final = 10
 _MAX_TICKS: Final = 12
@@ -243,7 +243,7 @@ class MapPlot(Plot):
             name.setPos(block.center().x(), block.y() + block.height() * (0.3 if crowded else 0.7))
 
     def _label_axis(self, side: pg.AxisItem, axis: Axis, room: float) -> float:
-        """Set the title and the ticks of one axis, and return the width of the widest tick."""
+        """Set the title and the tick labels of one axis. Return the widest label's width."""
         font, numeric = theme.font(theme.SMALL), isinstance(axis.values[-1], int | float)
         every = next(n for n in (1, 2, 5, 10, 20) if len(axis.values) <= n * _MAX_TICKS or n == 20)
         ticks = [
@@ -257,7 +257,7 @@ class MapPlot(Plot):
 
 
 def _find_regions(sweep: Sweep, domain: Domain, colouring: MapColouring) -> list[Region]:
-    """Divide the sweep into regions by goal or by cost, and add those that have no plan."""
+    """Group the map's cells by winning goal or by cost, and add regions for cells with no plan."""
     cells, colours = [cell for row in sweep.rows for cell in row], theme.colours()
     plans = [Plan(Status.EXPANSION_LIMIT) if cell.undecided else cell.plan for cell in cells]
 
@@ -319,7 +319,7 @@ def _legend_rows(regions: list[Region], colouring: MapColouring) -> list[PanelRo
 
 
 def _largest_block(cells: Mask) -> tuple[int, int, int, int]:
-    """Return the column, row, width and height of the largest block made of equal row runs."""
+    """Return (column, row, width, height) of the largest rectangle of identical runs of cells."""
     best = (0, 0, 0, 0)
     growing: Counter[tuple[int, int]] = Counter()
     for j, row in enumerate(cells):

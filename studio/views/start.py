@@ -85,7 +85,7 @@ class StartView(View):
         self._poll_timer.stop()
 
     def _add_card(self, name: str, column: int, choose: Callable[[Hashable], None]) -> RowList:
-        """Add a list in a frame to the grid. `choose` is called with a clicked row's target."""
+        """Add a framed list to the grid, and return it. A click passes `row.target` to `choose`."""
         card, row_list = QFrame(), RowList(name)
         card.setObjectName("strip")
         card.setMinimumWidth(_CARD_SIZE[0] * 2 // 3)

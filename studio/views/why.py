@@ -67,32 +67,32 @@ _WHY_NOT_TEXTS: Final = {
 
 
 class _AskAboutGoal(NamedTuple):
-    """A row target that explains another goal."""
+    """The click action of a row that explains another goal."""
 
     goal: str
 
 
 class _ShowAllGoals(NamedTuple):
-    """A row target that switches between listing all goals and only the first few."""
+    """The click action of a row that switches between listing all goals and only the first few."""
 
     show_all: bool
 
 
 class _OpenStep(NamedTuple):
-    """A row target that selects a step's action, and lists the other targets it could have had."""
+    """The click action of a row that selects a step's action, and lists its other candidates."""
 
     position: int
     node: GraphNode
 
 
 class _TryFacts(NamedTuple):
-    """A row target that sets facts in the what-if."""
+    """The click action of a row that sets facts in the what-if."""
 
     values: tuple[tuple[str, Value], ...]
 
 
 class _TryCost(NamedTuple):
-    """A row target that sets an action's cost in the what-if."""
+    """The click action of a row that sets an action's cost in the what-if."""
 
     action: str
     cost: float

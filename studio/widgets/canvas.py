@@ -1,4 +1,4 @@
-"""The base of the drawings that can be panned and zoomed."""
+"""The base class of the drawings that can be panned and zoomed."""
 
 from collections.abc import Hashable
 from typing import Final

@@ -43,7 +43,7 @@ class LazyWidget(QWidget):
 
 
 class ProportionalSplitter(QSplitter):
-    """A splitter that divides its space by shares, and remembers those of hidden widgets."""
+    """A splitter that keeps its widgets' relative sizes (shares), even while some are hidden."""
 
     def __init__(
         self, name: str, orientation: Qt.Orientation, shares: Mapping[QWidget, int]

@@ -77,7 +77,7 @@ class RowListView(View):
         raise NotImplementedError
 
     def inputs(self) -> object:
-        """Return all that `rows` depends on, so that it is called only when this changes.
+        """Return a value that holds all inputs of `rows`, which is called only when it changes.
 
         The default, None, calls `rows` at every refresh.
         """
@@ -89,11 +89,11 @@ class RowListView(View):
         self._limit_height()
 
     def selected(self) -> Hashable:
-        """Return the target whose rows are highlighted. By default it is the selection."""
+        """Return the `PanelRow.target` of the rows to highlight. By default, the selected node."""
         return self.session.navigation.selection
 
     def choose(self, target: Hashable) -> None:
-        """Handle a click on the row with `target`. By default, select it."""
+        """Handle a click on a row, given its `PanelRow.target`. By default, select that node."""
         self.session.navigation.select(target)
 
     def edit(self, key: Hashable, text: str) -> None:

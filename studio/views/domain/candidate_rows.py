@@ -22,7 +22,7 @@ _MAX_WORDS: Final = 4
 
 
 class CandidateLink(NamedTuple):
-    """A row target that selects one candidate."""
+    """The click action of a row that selects one candidate."""
 
     name: str
 
@@ -40,7 +40,7 @@ def reserve_rows(rule: Reserve | None) -> list[PanelRow]:
 def candidate_rows(
     target: Target, candidates: CandidateSet, changed: Mapping[str, Value]
 ) -> list[PanelRow]:
-    """Return one candidate's position and editable attributes. `changed` are the what-if's."""
+    """Return rows for a candidate's position and attributes. Those in `changed` are highlighted."""
     rows = [heading("Candidate"), title(target.name, _reservation_text(candidates, target))]
     if target.position:
         point = ", ".join(map(format_rounded, target.position))
@@ -55,7 +55,7 @@ def candidate_rows(
 
 @lru_cache(maxsize=4)
 def attribute_rows(candidates: CandidateSet, kind: str) -> list[PanelRow]:
-    """Return a summary of each attribute's values. It is cached, as there may be thousands."""
+    """Return a row that summarises each attribute over all candidates of `kind`. It is cached."""
     values: defaultdict[str, Counter[Value]] = defaultdict(Counter)
     for target in candidates.targets.get(kind, {}).values():
         for name, value in target.attributes.items():
@@ -86,7 +86,7 @@ def nearest_rows(candidates: CandidateSet, kind: str) -> list[PanelRow]:
 
 
 def count_meeting(condition: Term, action: str, state: State, context: Context) -> str | None:
-    """Return how many candidates meet a condition, as in `3 of 8`, if it reads only `target.x`."""
+    """Return how many candidates meet a condition on `target.x` alone (`3 of 8`), or None."""
     read = [*leaves(condition)]
     own = [each for each in attribute_reads(condition) if not each.ends]
     if context.candidates is None or not read or read != own:

@@ -96,7 +96,7 @@ class DecisionView(RowListView):
         return self.session.live is None and PLANNING_JOB in self.session.jobs.running
 
     def _limit_notes(self) -> list[str]:
-        """Return what the search's limits left out. A game does not report enough to know that."""
+        """Return notes on what the search's limits left out. There are none in a game."""
         decision = None if self.session.live else self.session.decision
         return self.session.explanations.notes(decision) if decision else []
 
@@ -109,7 +109,7 @@ def _replayed_decision(live: LiveModel, moment: Moment) -> ReplayedDecision | No
 
 
 def _game_notices(live: LiveModel, moment: Moment) -> Iterator[PanelRow]:
-    """Yield the notices that go above the goals, because they affect how to read them."""
+    """Yield rows on a stopped agent, assumed answers, a replay's result or a game's own planner."""
     if moment.stopped:
         yield from section("Stopped", [note("The game has stopped this agent.", "text")])
     if live.what_if is not None and live.what_if.assumed:

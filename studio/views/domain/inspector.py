@@ -236,7 +236,7 @@ def _goal_rows(moment: Moment, node: GraphNode) -> list[PanelRow]:
 
 
 def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain) -> list[PanelRow]:
-    """Return a fact's value and type, and everything in `domain` that reads or writes it."""
+    """Return rows for a fact's value and type, and all in `domain` that reads or writes it."""
     fact, value = moment.domain.facts[node.name], moment.state[node.name]
     colour = "changed" if node.name in what_if.state else colour_of_value(value)
     head = replace(
@@ -274,7 +274,7 @@ def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain)
 def _kind_rows(
     moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain, selected: str | None
 ) -> list[PanelRow]:
-    """Return a kind of target: its `selected` candidate, a summary of all, and what uses them."""
+    """Return rows on a kind of target: the `selected` candidate, a summary, and what uses it."""
     candidates, deps = candidates_of(moment), dependencies(domain_graph(domain), node)
     count = len(candidates.targets.get(node.name, ())) if candidates else 0
     size = format_count(count, "candidate") if candidates else "not reported"
@@ -316,7 +316,7 @@ def _attribute_use_rows(deps: Iterable[Dependency]) -> list[PanelRow]:
 def _schema_rows(
     moment: Moment, node: GraphNode, domain: Domain, what_if: WhatIf
 ) -> list[PanelRow]:
-    """Return the instances of a schema. Steps of the plan come first, and so do true facts."""
+    """Return rows for the actions or facts folded into `node`, planned or true ones first."""
     schemas, state = schemas_of(domain), moment.state
     rows = _header("Folded", title(node.name), "Double-click it on the graph to open it.")
     if actions := schemas.actions.get(node.name):
@@ -352,7 +352,7 @@ def _bundle_rows(node: GraphNode, members: list[GraphNode]) -> list[PanelRow]:
 
 
 def _history_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
-    """Return what the game has shown: an action's unreliable effects, or a fact's last changes."""
+    """Return rows from the game: an action's effects that often fail, or a fact's last changes."""
     if node.kind is NodeKind.ACTION:
         warnings = (each for each in live.unreliable_actions if each.action == node.name)
         return [note(f"⚠ {warning}", "fails") for warning in warnings]

@@ -17,7 +17,7 @@ _MAX_LISTED: Final = 100
 
 
 class _GoToState(NamedTuple):
-    """A row target that sets the what-if to the state in which a finding shows."""
+    """The click action of a row that sets the what-if to the state in which a problem occurs."""
 
     finding: Finding
 

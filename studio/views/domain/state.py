@@ -66,7 +66,7 @@ class StateView(RowListView):
 
     @property
     def _folded_schemas(self) -> dict[str, list[str]]:
-        """The instances of each predicate that the graph draws as one node."""
+        """The facts that the graph folds into one node, by the name of their predicate."""
         shown, domain = self.session.graph_state.filter, self.session.domain
         if domain is None or shown.folding is not Folding.SCHEMA:
             return {}

@@ -29,7 +29,7 @@ ONE_LINE_KINDS: Final = NodeKind.FACT, NodeKind.TARGET
 TITLE_HEIGHT, LINE_HEIGHT, _FACT_HEIGHT = 20, 16, 30
 _MAX_TEXT_WIDTH, _MAX_LABEL_WIDTH = 280, 120
 _USUAL_CANDIDATES: Final = 8888
-"""The node of a kind has room for this count, since a game may provide more than are listed."""
+"""The count that a target kind's node has room for. A game may have more than the file lists."""
 _MAX_BADGES: Final = 2
 _OVERHANG: Final = 14
 """How far a node's step number or problem mark extends outside its box."""
@@ -98,15 +98,15 @@ class Drawing:
         return QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
 
     def folded(self, node: GraphNode) -> GraphNode:
-        """Return the bundle or schema that `node` is folded into, or else `node` itself."""
+        """Return the group's node that `node` is folded into, or else `node` itself."""
         return self.bundle_of.get(node.base, node)
 
     def subject(self, node: GraphNode) -> GraphNode:
-        """Return what a click on a drawn node selects. A schema is selected as a bundle."""
+        """Return the node that a click on `node` selects: its original, or its folded group."""
         return GraphNode(NodeKind.BUNDLE, node.name) if self.instances(node) else node.base
 
     def instances(self, node: GraphNode) -> int:
-        """Return how many instances a drawn node stands for, or 0 if it is not a schema."""
+        """Return how many actions or facts of one schema `node` stands for, or 0 if no schema."""
         count: int = self.flow.nodes[node]["instances"]
         return count
 
@@ -120,7 +120,7 @@ class Drawing:
         return [] if node is None else self._copies.get(self.folded(node), [])
 
     def badges(self, node: GraphNode, hidden: Collection[EdgeKind] = ()) -> list[str]:
-        """Return the lines of text that replace some of the node's edges, except `hidden` kinds."""
+        """Return the text lines shown on `node` in place of edges, except `hidden` edge kinds."""
         return [
             text for text, kind in self.flow.nodes[node]["badges"].items() if kind not in hidden
         ]
@@ -195,7 +195,7 @@ class Drawing:
 
 
 def limit_badges(badges: list[str]) -> list[str]:
-    """Return as many badges as fit on a node. Its tooltip and the inspector show them all."""
+    """Return the badges (text lines) that fit on a node, ending in "and N more" if some do not."""
     if len(badges) <= _MAX_BADGES:
         return badges
     return [*badges[: _MAX_BADGES - 1], f"and {len(badges) - _MAX_BADGES + 1} more"]

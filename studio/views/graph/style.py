@@ -94,7 +94,7 @@ class GraphStyle:
 
     @cached_property
     def plan_edges(self) -> dict[Edge, bool]:
-        """The edges by which a step enables a later step or the goal; True once that has run."""
+        """Maps each edge from a step to a later step or the goal to True once both are done."""
         is_schema = self.drawing.filter.folding is Folding.SCHEMA
         nodes = (
             map(self.drawing.folded, self._steps_and_goal) if is_schema else self._steps_and_goal
@@ -162,7 +162,7 @@ class GraphStyle:
         return bool(self._active) and edge not in self._active_edges
 
     def edge_weight(self, edge: Edge) -> int:
-        """Return 2 for an edge that the plan has yet to use, 1 for an active node's, or else 0."""
+        """Return 2 for an edge that the plan has yet to use, 1 if hovered or selected, else 0."""
         return 2 if self.plan_edges.get(edge) is False else int(edge in self._active_edges)
 
     @cached_property
@@ -187,7 +187,7 @@ class GraphStyle:
 
     @cached_property
     def _neighbours(self) -> set[GraphNode]:
-        """The active nodes and all that they depend on or affect, even with no edge drawn."""
+        """The hovered or selected nodes, and all their neighbours, even with no edge drawn."""
         graph, nodes = self.drawing.graph, set(self._active)
         nodes.update(
             end for edge in filter(self.is_edge_visible, self._active_edges) for end in edge
@@ -223,7 +223,7 @@ class GraphStyle:
         return self._with_steps(node, NodeStyle(text))
 
     def _schema_content(self, node: GraphNode) -> NodeStyle:
-        """Return the number of a schema's instances. For a predicate, also count the true ones."""
+        """Return the style of a folded schema: its count of instances, and how many are true."""
         count, state = self.drawing.instances(node), self._moment.state
         if node.kind is NodeKind.ACTION:
             return self._with_steps(node, NodeStyle(format_count(count, "instance")))
@@ -294,7 +294,7 @@ def _readers_of(
 
 
 def _format_numbers(numbers: list[int]) -> str:
-    """Format step numbers briefly, as in "1, 3", "2–5" or "1, 3, 7…". No numbers give a tick."""
+    """Format step numbers briefly, as in "1, 3", "2–5" or "1, 3, 7…". An empty list gives "✓"."""
     run = [number for index, number in enumerate(numbers) if number == numbers[0] + index]
     if len(run) > 2:
         return f"{run[0]}–{run[-1]}{'…' if len(run) < len(numbers) else ''}"

@@ -1,4 +1,4 @@
-"""The Agents panel."""
+"""The Agents panel: a list of a game's agents, from which the user picks one to follow."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -23,7 +23,7 @@ _BOTTOM_MARGIN, _MAX_HEIGHT = 8, 10_000
 
 
 class AgentsView(View):
-    """Lists a game's agents, with their actions and flags. A click makes every view follow one."""
+    """Lists a game's agents, with their actions and warnings. A click follows that agent."""
 
     depends_on = Topic.MOMENT | Topic.GAME
 
@@ -78,7 +78,7 @@ class AgentsView(View):
             self.session.notifier.changed()
 
     def _row(self, t: float, followed: Moment | None, line: RosterLine) -> PanelRow:
-        """Return an agent's row: its name, then its action and its most serious flag."""
+        """Return an agent's row: its name, then its action and its most serious warning."""
         row = partial(PanelRow, line.agent, style=RowStyle.ENTRY, target=line.agent)
         activity = activity_text(line).partition("(")[0] or activity_text(line)
         if line.removed or line.stopped:

@@ -1,4 +1,4 @@
-"""The Charts tab of a game or recording."""
+"""The Charts tab of a game or recording: planning load, replans and failures."""
 
 import math
 from collections.abc import Mapping

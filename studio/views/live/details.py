@@ -1,4 +1,4 @@
-"""The Details tab."""
+"""The Details tab: what the followed agent remembers, has reserved and is waiting for."""
 
 from functools import partial
 

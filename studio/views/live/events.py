@@ -1,4 +1,4 @@
-"""The Events tab."""
+"""The Events tab: a list of a game's events that can be searched."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The Flags tab."""
+"""The Flags tab: warnings (flags) about a game's agents, actions and domain."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
@@ -74,7 +74,7 @@ class FlagsView(RowListView):
 
 
 def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) -> list[PanelRow]:
-    """Return the followed agent's flags, the number of agents with each, and unreliable actions."""
+    """Return rows for the agent's warnings, counts of warned agents, and often failing effects."""
     flags = {line.agent: line.flags(live.time) for line in live.history.roster(live.held_at)}
     counts = Counter(flag for raised in flags.values() for flag in raised)
     followed = []

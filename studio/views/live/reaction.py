@@ -1,4 +1,4 @@
-"""The Reaction tab."""
+"""The Reaction tab: why the followed agent did not switch to another goal or plan."""
 
 from itertools import groupby
 from typing import Final

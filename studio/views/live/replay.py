@@ -1,4 +1,4 @@
-"""The Replay tab."""
+"""The Replay tab: which of a game's past decisions an edited domain would change."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -18,7 +18,7 @@ _MAX_GROUPS, _MAX_PER_GROUP = 200, 1000
 
 
 class _Change(NamedTuple):
-    """How a decision changes. Decisions that change in the same way are listed as one group."""
+    """A decision's plan before and after the edit, as text. Equal ones are listed as one group."""
 
     before: str
     after: str
@@ -81,7 +81,7 @@ def _summary(replay: ReplayModel) -> str:
 
 
 def _edit_rows(report: EditReport | None) -> Iterator[PanelRow]:
-    """Yield a row for each edit to the domain. Its target is the first moment that it affects."""
+    """Yield a row for each edit to the domain. A click goes to the first moment that it affects."""
     for edit in report.edits if report else ():
         yield replace(note(f"{edit}.", "changed" if edit.first else "dim"), target=edit.first)
     if report and report.renames:

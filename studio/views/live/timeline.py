@@ -141,7 +141,7 @@ class TimelineView(View):
         return False
 
     def _update_lanes(self, live: LiveModel, track: Track, source: Lanes) -> None:
-        """Rebuild the lanes if needed. In a low view, Notes shows only while a note is in range."""
+        """Rebuild the lanes if needed. If few fit, show Notes only while a note is in view."""
         old, resolution = self.item.lanes, power_of_two(_BIN_PIXELS * self._span / self._width)
         with_notes = self._lane_count > _FEW_LANES or self._has_note_in_view(source)
         settings = self._lane_count, live.lanes, self.session.navigation.selected_fact

@@ -1,4 +1,4 @@
-"""Loads an agent's history, and turns it into the lanes that the timeline draws."""
+"""Loads an agent's history, and turns it into the rows (lanes) that the timeline draws."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence

@@ -216,7 +216,7 @@ def _paint_gap(painter: QPainter, box: QRectF, label: str) -> None:
 
 
 def _paint_bar(painter: QPainter, bar: LaneBar, box: QRectF, trips: Sequence[QRectF]) -> None:
-    """Paint a bar. Its `trips` are left hollow, with a dashed line along the bottom."""
+    """Paint a bar. `trips`, the parts spent travelling, are hollow with a dashed bottom line."""
     inset = 2 if bar.label else box.height() / 2 - 3
     is_thin = box.width() < _MIN_ROUNDED_WIDTH
     width = max(box.width() - (0.5 if is_thin else 1.5), 2)

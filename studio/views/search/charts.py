@@ -1,4 +1,4 @@
-"""The search debugger's Charts tab."""
+"""The search debugger's Charts tab: costs, list sizes and the best plan at each step."""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby

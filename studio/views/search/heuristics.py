@@ -1,4 +1,4 @@
-"""The search debugger's Heuristics tab."""
+"""The search debugger's Heuristics tab: the same search, compared under each heuristic."""
 
 from collections.abc import Hashable
 from dataclasses import replace

@@ -144,7 +144,7 @@ class NodeListView(RowListView):
 
 
 class _Removal(NamedTuple):
-    """The target of the cross that removes a breakpoint."""
+    """The click action of the ✕ that removes a breakpoint."""
 
     point: SearchBreakpoint
 

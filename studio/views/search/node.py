@@ -1,4 +1,4 @@
-"""The search debugger's Node panel."""
+"""The search debugger's Node panel: one node's path, costs, estimate and tried actions."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -177,7 +177,7 @@ def _cost_row(tree: SearchTree, node: int) -> PanelRow:
 
 
 def _note_rows(step: TreeStep, node: int) -> Iterator[PanelRow]:
-    """Yield the rows that say a node is pruned, a continuation, a better way or overestimated."""
+    """Yield notes if `node` is pruned, tries more candidates, is a better way, or overestimates."""
     tree = step.tree
     if tree.trace.beam is not None and step.status(node) is NodeStatus.PRUNED:
         ceiling = int(tree.ceilings[tree.removed_at[node]])
@@ -261,7 +261,7 @@ def _estimate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
 
 
 def _is_travel(tree: SearchTree, line: ShoppingListLine) -> bool:
-    """Return True if `line` prices an action at its lowest cost from any starting place."""
+    """Return True if this part of the estimate includes travel, priced at its lowest cost."""
     if tree.trace.unit_costs or line.is_switch:
         return False
     task, used = tree.trace.task, dict(line.uses)

@@ -1,4 +1,4 @@
-"""The search debugger's Profile tab."""
+"""The search debugger's Profile tab: which actions and facts make a search large."""
 
 from collections.abc import Iterator
 from dataclasses import replace

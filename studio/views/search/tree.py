@@ -138,7 +138,7 @@ class SearchView(View):
             self.session.stepper.set_overview(shown=True)
 
     def _draw_cards(self, problem: SteppedProblem, step: TreeStep) -> tuple[QRectF, QRectF | None]:
-        """Draw the cards. Return the area of the shown node with its children, and without them."""
+        """Draw the cards. Return (the area of the shown node and its children, its own area)."""
         node, selected_node = self.session.stepper.node, self.session.stepper.selected_node
         self.canvas.clear()
         self.cards = []

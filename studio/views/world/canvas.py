@@ -111,7 +111,7 @@ class WorldCanvas(Canvas):
         self.auto_frame(self._framed_area())
 
     def auto_frame(self, focus: QRectF, core: QRectF | None = None) -> None:
-        """Fit `focus`. A map is readable at any zoom."""
+        """Zoom and pan to fit `focus`, with no limit for readability. `core` is ignored."""
         self._focus = focus
         self._set_view(focus.center(), self._zoom_to_fit(focus))
 
@@ -130,7 +130,7 @@ class WorldCanvas(Canvas):
         return round(float(x), digits) + 0.0, round(float(y), digits) + 0.0
 
     def key_at(self, at: QPoint) -> MapPick | None:
-        """Return the nearest agent or target under the point `at`. The followed agent is last."""
+        """Return the agent or target at pixel `at`, or None. The followed agent comes last."""
         agents = [(MapPick(m.agent, True), m.position) for m in self.markers if m.agent]
         known = self.shown.candidates.known if self.shown.candidates else {}
         targets = [(MapPick(n, False), t.position[:2]) for n, t in known.items() if t.position]

@@ -1,4 +1,4 @@
-"""Paints a route on the map: an arrow for each leg, and the numbers of the steps at each stop."""
+"""Paints a route on the map: an arrow for each trip (leg), and step numbers at each stop."""
 
 from collections.abc import Callable
 from typing import Final, TypeAlias
@@ -33,7 +33,7 @@ _LANE_OFFSET: Final = 3
 
 
 def paint_legs(painter: QPainter, route: Route, pixel_of: ToPixel, agent: QPointF | None) -> None:
-    """Paint the legs. The running one starts at the pixel of the `agent`, if it has one."""
+    """Paint an arrow for each trip. The current one starts at the pixel `agent`, if given."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for status in _LINES:
         trips = {(leg.start, leg.end): None for leg in route.legs if route.status(leg) is status}
@@ -47,7 +47,7 @@ def paint_legs(painter: QPainter, route: Route, pixel_of: ToPixel, agent: QPoint
 
 
 def paint_stops(painter: QPainter, route: Route, pixel_of: ToPixel, boxes: list[QRectF]) -> None:
-    """Paint the numbers of the steps beside each stop, clear of `boxes`, and add theirs to those.
+    """Paint step numbers beside each stop. Avoid `boxes`, and append the areas used to that list.
 
     A stop that is visited many times lists the next few visits.
     """

@@ -1,4 +1,4 @@
-"""The Route panel, beside the map."""
+"""The Route panel, beside the map: the plan's steps, with their travel and work costs."""
 
 from collections.abc import Hashable
 
