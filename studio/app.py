@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
-    """Parse and check the command line. A recording is moved from `file` to `recording`."""
+    """Parse and check the command line. A recording's path is put in `recording`, not `file`."""
     parser = argparse.ArgumentParser(
         prog="goap-studio",
         description="See a GOAP domain, follow a running game, and step a search.",

@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, partial(offer_recovery, session))
 
     def refresh(self) -> None:
-        """Update all but the views, which refresh themselves, and open any new question."""
+        """Update the theme, title, menus, layout and toolbar, and show any new question."""
         session, document, domain = self.session, self.session.document, self.session.domain
         if (scheme := theme.scheme(session.preferences.theme)) is not theme.colours():
             theme.apply(self, scheme)

@@ -109,7 +109,7 @@ class Workspace(QWidget):
         return view() if panel.eager else LazyWidget(view)
 
     def _column(self, dock: Dock, name: str, min_width: int) -> QWidget:
-        """Return a dock's panels in a column: a splitter, and those with no share below it."""
+        """Return a column of a dock's panels. Those with no `share` go below the splitter."""
         widgets = {panel: self._widget(panel) for panel in Panels.in_docks(dock)}
         self._column_widgets |= widgets
         shares = {widget: panel.share for panel, widget in widgets.items() if panel.share}
@@ -136,7 +136,7 @@ class Workspace(QWidget):
 
 
 class _PanelTabs(QWidget):
-    """Panels under a row of tabs. The row may also hold a widget `beside` them, and buttons."""
+    """A tab widget for panels. The tab row may also hold a widget (`beside`) and buttons."""
 
     def __init__(
         self,

@@ -86,7 +86,10 @@ class LayoutState:
 
 @dataclass(eq=False)
 class Panel(Generic[V]):
-    """An entry of the registry. Read from a `Panels` object, it gives the view, created once."""
+    """One view's entry in the registry: how to create it, where it goes and when it shows.
+
+    As an attribute of a `Panels` object, it gives the view, which is created on first use.
+    """
 
     dock: Dock | None
     """None for the few views that the workspace places by itself."""
@@ -145,12 +148,12 @@ def _has_what_if(state: LayoutState) -> object:
 
 
 def _is_decision_final(state: LayoutState) -> object:
-    """Return whether there is a decision whose rows stay as they are, which a game's do not."""
+    """Return whether there is a decision and no game, so that the decision's rows are stable."""
     return state.live is None and state.session.moment and state.session.moment.choice
 
 
 def _shows_route(state: LayoutState) -> object:
-    """Return whether the route takes the place of the inspector, which has nothing selected."""
+    """Return whether Route replaces the inspector: on the World page, with nothing selected."""
     is_free, domain = state.session.navigation.selection is None, state.session.domain
     return state.page is Page.WORLD and is_free and domain and domain.has_targets
 

@@ -22,7 +22,7 @@ _TIMEOUT_SECONDS: Final = 6.0
 
 
 def take(window: MainWindow, path: Path, *, force: bool = False) -> None:
-    """Show the window, wait for its data, and save it. Raise `GoapError` if either one fails."""
+    """Show the window, wait for its data, and save a PNG. Raise `GoapError` on any failure."""
     session = window.session
     window.resize(*theme.WINDOW_SIZE)
     window.show()

@@ -115,7 +115,7 @@ def colours() -> Colours:
 
 
 def scheme(choice: Theme) -> Colours:
-    """Return the scheme for a theme setting. The system's is dark unless it asks for light."""
+    """Return the colours for a theme setting. `SYSTEM` is dark unless the desktop is light."""
     light = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Light
     return LIGHT if choice is Theme.LIGHT or (choice is Theme.SYSTEM and light) else DARK
 

@@ -1,4 +1,4 @@
-"""The base class of menus, and the kinds of command. A command has an entry, keys and a button."""
+"""The base class of menus, and the commands (Qt actions) that menus and buttons show."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final, NamedTuple, Protocol, TypeAlias, TypeVar
@@ -21,7 +21,7 @@ _MAX_MENU_OPTIONS: Final = 20
 
 
 class PanelActions(Protocol):
-    """What commands can ask of the window's panels, which they may not import."""
+    """The interface through which commands use the panels, which they may not import."""
 
     def canvas(self) -> Canvas | None:
         """Return the drawing on the current page, if it has one that can be zoomed."""
@@ -85,7 +85,7 @@ class MenuCommand(QAction):
             self.setToolTip(tooltip(f"{text} ({self.keys})" if self.keys else text))
 
     def palette_entries(self) -> Iterator[PaletteEntry]:
-        """Yield the lines by which the command palette finds this command."""
+        """Yield the entries that list this command in the command palette."""
         yield PaletteEntry(self._text, self.keys, self.trigger, "selection")
 
     def refresh(self) -> None:
@@ -121,7 +121,7 @@ class ChoiceCommand(MenuCommand):
         enabled: Thunk | None,
         current: Callable[[], str],
     ) -> None:
-        """`options` is called each time that it pops up. Its button shows `current()`."""
+        """`options` is called whenever the menu opens. The button shows `current()`."""
         super().__init__(window, f"{name}…", keys, symbol, self._pop_up, enabled)
         self._window, self._menu = window, QMenu(window)
         self._name, self._options, self._current = name, options, current
@@ -194,7 +194,7 @@ class Menu:
         *,
         long_name: str = "",
     ) -> ChoiceCommand:
-        """Add a choice among `options`. The menu shows `long_name`, if any, in place of `name`."""
+        """Add a command that offers `options`. Its label is `long_name`, or else `name`."""
         command = ChoiceCommand(self._window, name, keys, symbol, options, enabled, current)
         command.rename(f"{long_name or name}…", symbol)
         return self._append(command)

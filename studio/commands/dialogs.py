@@ -55,7 +55,7 @@ def choose_domain(window: QWidget, session: Session, title: str, opener: Opener)
 
 
 def open_files(window: QWidget, opener: Opener, paths: Sequence[str]) -> None:
-    """Pass `paths` to `opener`. For half of a PDDL pair, first ask for the other half."""
+    """Pass `paths` to `opener` as one source. For one PDDL file, first ask for its other file."""
     first = Path(paths[0])
     if len(paths) > 1 or not needs_second_file(paths[0]):
         opener(DomainSource.of(*paths))

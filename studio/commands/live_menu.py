@@ -29,7 +29,7 @@ _GAME_ICON: Final = "lightning-bolt-outline"
 
 
 class LiveMenu(Menu):
-    """The commands that act on a running game, followed by those that the game registers."""
+    """The menu of commands that act on a running game, and of the game's own commands."""
 
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__(window, session, "&Live")
@@ -38,7 +38,7 @@ class LiveMenu(Menu):
         self._is_agent_only = False
         """New breakpoints apply to the followed agent alone."""
         self._address = ""
-        """As it was last typed. It holds a token, so it is never stored."""
+        """The game's address as last typed. It holds a token, so it is never stored."""
         add, choice, allowed = self.add, self.add_choice, self._allowed
         can_pause, can_break = self._can_play(Control.PAUSE), allowed(Control.PAUSE)
 
@@ -120,11 +120,11 @@ class LiveMenu(Menu):
         return self._session.live.agent if self._session.live else None
 
     def _allowed(self, kind: Control) -> Thunk:
-        """Return a test of whether the game allows this kind of control."""
+        """Return a function that tells whether the game allows this kind of control."""
         return lambda: self._session.live and self._session.live.allows(kind)
 
     def _can_play(self, kind: Control) -> Thunk:
-        """Return a test like `_allowed`, which a recording always passes."""
+        """Return a function that is true for a recording, or if the game allows `kind`."""
         return lambda: (live := self._session.live) and (live.playback or live.allows(kind))
 
     def _sender(self, send: Callable[[Client], object]) -> Thunk:
@@ -199,7 +199,7 @@ class LiveMenu(Menu):
             yield MenuOption(str(point), partial(live.connection.toggle_breakpoint, point), is_set)
 
     def _choose_file(self, then: Thunk | None = None) -> None:
-        """Ask for the game's domain file and open it. Then call `then`, or else show its source."""
+        """Ask for the game's domain file, open it, and call `then` (default: show the text)."""
         then = then or partial(self._session.navigation.turn_to, Page.SOURCE)
         open_file = partial(open_beside_game, self._session, then=then)
         dialogs.choose_domain(self._window, self._session, "Open the game’s domain", open_file)

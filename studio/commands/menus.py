@@ -19,7 +19,7 @@ from studio.models.session import Session
 
 
 class Menus:
-    """All the menus of a window. The toolbar and the panels take their buttons from these."""
+    """All the menus of a window. Their commands are also the toolbar's and panels' buttons."""
 
     def __init__(self, window: QMainWindow, session: Session, panels: PanelActions) -> None:
         self.file = FileMenu(window, session)

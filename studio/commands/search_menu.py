@@ -140,7 +140,7 @@ class SearchMenu(Menu):
         return (moment := self._session.moment) and moment.choice and moment.choice.search
 
     def _begin(self) -> None:
-        """Step the selected goal's search, or else the search that found the plan."""
+        """Open the search debugger on the selected goal, or else on the plan's goal."""
         moment, node = self._session.moment, self._session.navigation.selection
         row = decision_row(moment, node) if moment and node and node.kind is NodeKind.GOAL else None
         self._session.navigation.step_search(row.goal if row else "")
@@ -178,7 +178,7 @@ class SearchMenu(Menu):
         stops: Callable[[SearchSnapshot], list[int]],
         direction: int,
     ) -> None:
-        """Add a command that goes to the nearest of the steps in `stops`, in one direction."""
+        """Add a command that jumps to the next (`direction` 1) or previous (-1) of `stops`."""
 
         def distance() -> int:
             if (position := self._stepper.position) is None or not self._has_phases():

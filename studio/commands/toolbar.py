@@ -14,14 +14,14 @@ from studio.models.status import status_line
 from studio.widgets.text import ElidedLabel, text_width
 
 _Buttons: TypeAlias = list[MenuCommand | None]
-"""None is a separator."""
+"""The commands of a row of buttons. None stands for a separator."""
 
 _ICON_WIDTH, _TEXT_GAP, _SEPARATOR_WIDTH = 38, 6, 17
 """With their spacing: a button with only an icon, the gap before its text, and a separator."""
 _RESERVED_WIDTH: Final = 390
-"""For the status line and the Find button."""
+"""The width that is kept free for the status line and the Find button."""
 _VERDICT_WIDTH: Final = 90
-"""More for the status line, while it says whether a search matches the game's."""
+"""Extra width for the status line, while it says whether a search matches the game's."""
 
 
 class Toolbar(QToolBar):
@@ -72,7 +72,7 @@ class Toolbar(QToolBar):
         return [each for group in groups if group for each in (None, *group)][1:]
 
     def _fit(self, buttons: _Buttons) -> _Buttons:
-        """Fit `buttons` to the window: drop texts, then fold the game's commands into one menu."""
+        """Return the buttons to show. To fit, hide labels, then merge the game's commands."""
         menus, game, room = self._menus, self._menus.live, self.window().width() - _RESERVED_WIDTH
         if self._session.live is not None and self._session.navigation.page is Page.SEARCH:
             room -= _VERDICT_WIDTH

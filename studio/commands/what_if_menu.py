@@ -67,7 +67,7 @@ class WhatIfMenu(Menu):
 
     @property
     def _document(self) -> Document | None:
-        """The open document, unless the moment comes from a game."""
+        """The open document, or None while a game or a recording is being followed."""
         return None if self._session.live else self._session.document
 
     def _add_setting(
