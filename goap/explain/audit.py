@@ -46,7 +46,10 @@ class PlanAudit:
 
 
 def audit_plan(moment: Moment) -> PlanAudit | None:
-    """Check the latest plan of `moment`. Return None unless the game's own planner tried a goal."""
+    """Compare the plan from a game's own planner with a new search for the same goal.
+
+    Return None if the game has no planner of its own, or if that tried no goal at `moment`.
+    """
     choice = moment.choice
     if not moment.planner or choice is None or (goal := choice.plan.goal) is None:
         return None

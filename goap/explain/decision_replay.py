@@ -1,4 +1,4 @@
-"""Makes the recorded decisions of agents again in an edited domain, to show which would change."""
+"""Replays the recorded decisions of agents in an edited domain, to show which would change."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -57,7 +57,7 @@ class ReplayedDecision(NamedTuple):
 
 
 class DecisionReplay:
-    """Yields a `ReplayedDecision` for each decision in a history, oldest first.
+    """Makes each decision in a history again in an edited domain, and yields the old and new plans.
 
     Iterate it once, on any thread. Each decision is made in its recorded state, because nobody
     can know what an earlier change would have led to. If the history has several domains, only
@@ -129,7 +129,7 @@ class _RecordedDecision:
         return any(row.goal == goal and row.verdict not in _NOT_OPEN for row in rows)
 
     def _may_be_new(self, edited: Domain) -> bool:
-        """Return True if the winning goal may have become relevant, or got a plan, meanwhile."""
+        """Return True if the winner may have become relevant, or got a plan, since last time."""
         name = _known_goal(self._choice.plan.goal, edited)
         blocked = (row.goal for row in self._earlier_rows if row.verdict is Verdict.NO_PLAN)
         if name is None or name in blocked:
@@ -198,7 +198,7 @@ class _RecordedDecision:
 
 
 def _selection_rules(domain: Domain) -> tuple[object, ...]:
-    """Return all that decides which candidates a domain offers, and what it needs of them."""
+    """Return the settings that decide a domain's candidates and what is read from them."""
     parameters = [
         (p.declaration.name, p.declaration.nearest, p.kind, p.attributes.keys(), p.needs_position)
         for p in target_parameters(domain)

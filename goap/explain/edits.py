@@ -30,7 +30,7 @@ from goap.search.result import format_count
 
 T = TypeVar("T", FactSpec, Action, Goal, Mode)
 _Matcher: TypeAlias = Callable[[Moment, float, events.Event | None], Hashable]
-"""Says whether an edit matters at a moment, given the moment, its end time and the next event.
+"""A function of (moment, its end time, the next event) that finds what an edit affects there.
 
 It returns a key for the affected thing, such as the running step, or None if there is none.
 """
@@ -61,9 +61,9 @@ class DomainEdit:
     key: str
     before: Any
     after: Any
-    """As in a domain file; None where the key is not given."""
+    """`before` and `after` are as in a domain file; None where the key is not given."""
     unit: str
-    """The noun for what `affected` counts, such as `step`."""
+    """The unit in which `affected` is counted, such as `step`."""
     affected: int = 0
     first: tuple[str, float] | None = None
     """The agent and the time of the first case that is affected."""
@@ -83,7 +83,7 @@ class DomainEdit:
 
 
 class EditReport(NamedTuple):
-    """The edits that act between decisions, and the renames, of an edited domain."""
+    """What an edited domain changes that replayed decisions cannot show, and what it renames."""
 
     edits: list[DomainEdit]
     renames: list[tuple[str, str]]
@@ -102,10 +102,10 @@ class EditReport(NamedTuple):
 
 
 class EditAnalysis:
-    """Compares an edited domain with the domains in a history. Call `run` once, on any thread.
+    """Counts how often each edit of a domain would have mattered in a history.
 
-    If the history has several domains, only the one with the name of `edited` is compared.
-    With `agent`, only that agent's events count.
+    Call `run` once, on any thread. If the history has several domains, only the one with the name
+    of `edited` is compared. With `agent`, only that agent's events count.
     """
 
     def __init__(self, history: HistorySource, edited: Domain, agent: str | None = None) -> None:
@@ -155,7 +155,7 @@ class UndoneRenames(NamedTuple):
 
 
 def undo_renames(old: Domain, edited: Domain) -> UndoneRenames:
-    """Find what `edited` renames, and give those things the names that they have in `old`.
+    """Return `edited` with renamed items back under their names in `old`, and the name pairs.
 
     A removed and an added fact are a rename if they have the same type and similar uses. Actions,
     goals and modes are a rename if only their name differs.
@@ -197,14 +197,14 @@ def _differences(old: Domain, new: Domain) -> Iterator[tuple[DomainEdit, _Matche
 
 
 def _keys(declared: Any) -> dict[str, Any]:
-    """Return the keys of a declaration. A fact may be written as only its initial value."""
+    """Return a declaration as a dict. A fact may be written as only its initial value."""
     return declared if isinstance(declared, dict) else {"initial": declared}
 
 
 def _matcher_for(
     old: Domain, new: Domain, section: str, name: str, key: str
 ) -> tuple[str, _Matcher]:
-    """Return the noun for what an edit of this key affects, and the matcher that finds those."""
+    """Return the unit that counts an edit's effect, such as "step", and a function to find one."""
     match section, key:
         case "actions", "timeout":
             return "step", partial(_timed_step, name, new.actions[name].timeout)
@@ -226,13 +226,13 @@ def _always(*_: object) -> bool:
 
 
 def _step(action: str, moment: Moment) -> Hashable:
-    """Return a key for the running step, if it takes `action`."""
+    """Return a value that identifies the running step if it takes `action`, or else None."""
     is_running = moment.action is not None and moment.domain.action(moment.action).name == action
     return (moment.step_started, moment.position) if is_running else None
 
 
 def _plan(goal: str, moment: Moment) -> Hashable:
-    """Return a key for the running plan, if it is for `goal`."""
+    """Return a value that identifies the running plan if it is for `goal`, or else None."""
     is_pursued = moment.goal is not None and moment.domain.goal(moment.goal).name == goal
     return moment.choice.t if is_pursued and moment.choice else None
 
@@ -240,7 +240,7 @@ def _plan(goal: str, moment: Moment) -> Hashable:
 def _timed_step(
     action: str, timeout: float | None, moment: Moment, until: float, event: events.Event | None
 ) -> Hashable:
-    """Match a step that ran longer than the new timeout, or that the old timeout ended."""
+    """Identify the running step of `action` if it outlasted `timeout` or timed out; else None."""
     ran_over = until - (moment.step_started or 0) > (timeout or math.inf) + _TIME_TOLERANCE
     timed_out = isinstance(event, events.ActionFailed) and event.detail.startswith("timed out")
     return _step(action, moment) if ran_over or timed_out else None
@@ -249,7 +249,7 @@ def _timed_step(
 def _goal_condition_differs(
     old: Domain, new: Domain, goal: str, key: str, moment: Moment, *_: object
 ) -> Hashable:
-    """Match a moment at which the old and the new condition of a goal disagree."""
+    """Return True if a goal's old and new `key` conditions disagree at `moment`, or else None."""
     running = _plan(goal, moment) is not None
     versions = old.goals[goal], new.goals[goal]
     if key == "wants":
@@ -302,7 +302,7 @@ def _find_and_undo(old: Domain, edited: Domain) -> UndoneRenames:
 def _match_names(
     old: Mapping[str, T], new: Mapping[str, T], similarity: Callable[[str, str], float]
 ) -> dict[str, str]:
-    """Return the old name of each renamed item. The most similar items are matched first."""
+    """Return {new name: old name} for the renamed items. The most similar are matched first."""
     removed, added = [n for n in old if n not in new], [n for n in new if n not in old]
     scores = {pair: similarity(*pair) for pair in product(removed, added)}
     found: dict[str, str] = {}

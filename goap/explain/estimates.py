@@ -62,19 +62,19 @@ class ShoppingListLine(NamedTuple):
 
 
 class EstimateShare(NamedTuple):
-    """One part of a node's estimate: a cost, and the condition or actions that it pays for."""
+    """One part of a node's heuristic estimate: a cost, and the condition or actions it pays for."""
 
     cost: float
     """Infinite if no action can make `condition` true from this node."""
     condition: Term | None = None
     actions: tuple[str, ...] = ()
-    """One of these actions is needed; for `condition`, if there is one."""
+    """A plan needs one of these actions: to make `condition` true, if that is given."""
     priced_as: str | None = None
     """A cheaper action that the heuristic wrongly assumes to give `condition`."""
 
 
 class EstimateBreakdown(NamedTuple):
-    """A node's estimate, split into parts."""
+    """The heuristic estimate (h) of a search node, split into costs that add up to it."""
 
     shares: tuple[EstimateShare | ShoppingListLine, ...]
     rest: float = 0
@@ -82,7 +82,7 @@ class EstimateBreakdown(NamedTuple):
     travel: float = 0
     """The part for the travel, and the cost of candidates, that every plan still has to pay."""
     untried: float = 0
-    """For a continuation: what its candidates add, since they cost more than those tried before."""
+    """For a node that tries more candidates of an action: their cost above the earlier ones."""
 
 
 def explain_estimate(trace: Trace, node: int) -> EstimateBreakdown:
@@ -115,14 +115,17 @@ def explain_estimate(trace: Trace, node: int) -> EstimateBreakdown:
 
 
 def shopping_list_lines(trace: Trace, node: int) -> list[ShoppingListLine]:
-    """Return the demand estimate of a node that is not a dead end. The costs add up to its h."""
+    """Return what the demand heuristic thinks a node still needs, with costs that add up to h.
+
+    The node must not be a dead end.
+    """
     lines = list(_DemandExplainer(trace, node).lines())
     unmet = to_micro(trace.node(node).h) - sum(to_micro(line.cost) for line in lines)
     return [*lines, ShoppingListLine(unmet / MICRO)] if unmet > 0 else lines
 
 
 class _DemandExplainer:
-    """Puts the demand heuristic's items in the domain's terms, with one line for each resource."""
+    """Describes a node's demand estimate with the domain's names, one line for each need."""
 
     def __init__(self, trace: Trace, node: int) -> None:
         self._trace, self._task = trace, trace.task
@@ -159,7 +162,7 @@ class _DemandExplainer:
         return ShoppingListLine(cost, tuple(uses.items()), shortage=text)
 
     def _produced(self, item: ShoppingListItem) -> float:
-        """Return how much of its resource an item's actions produce."""
+        """Return how much of the missing resource the uses of an item's action produce."""
         flow = next(f for f in self._task.resources.flows[item.rule] if f.resource == item.resource)
         gain: float = flow.change
         if flow.computed is not None:
@@ -197,7 +200,7 @@ class _DemandExplainer:
 
 
 class _RelaxationExplainer:
-    """Explains h_max and LM-cut: from a node to the goal, or from the start to a backward node."""
+    """Splits an h_max or LM-cut estimate into costs, for a node of a forward or backward search."""
 
     def __init__(self, trace: Trace, node: int) -> None:
         task = trace.task
@@ -238,7 +241,7 @@ class _RelaxationExplainer:
         )
 
     def _chain(self) -> Iterator[EstimateShare]:
-        """Yield the critical path of h_max: each atom's cheapest rule, and its costliest need."""
+        """Yield the steps of the costliest chain of preconditions, whose costs add up to h_max."""
         reached, rules = self._reached, self._relaxation.rules
         providers, climbs = self._relaxation.rules_by_effect(), self._heuristic.climbs(self._state)
 
@@ -276,7 +279,7 @@ class _RelaxationExplainer:
         return all(self._reached[need] != DEAD_END for need in self._relaxation.rules[rule].needs)
 
     def _misses(self, rule: int, atom: int) -> bool:
-        """Return True if the rule's action is sure to leave the atom false, wherever it is taken.
+        """Return True if a relaxed rule's real action cannot make the atom true, on any target.
 
         The heuristic ignores candidates, so it assumes that every walk leads to every place.
         """
@@ -304,7 +307,7 @@ class _RelaxationExplainer:
 
 
 def _to_condition(trace: Trace, formula: Formula) -> Term:
-    """Return a formula as a condition, with its hidden facts put in the domain's terms."""
+    """Return a compiled formula as a condition that reads declared facts and target attributes."""
     task = trace.task
     sources = task.analysis.lifted.hidden.sources
 
@@ -340,7 +343,7 @@ def _to_condition(trace: Trace, formula: Formula) -> Term:
 
 
 def _resource_name(task: Task, fact: str) -> str:
-    """Return the name of a fact as a thing to count. A hidden count of targets names their kind."""
+    """Return a fact's name for display. In a count of targets, "targets" becomes their kind."""
     if isinstance(source := task.analysis.lifted.hidden.sources.get(fact), Count):
         for use in task.uses.values():
             if use.action.target and source.condition in use.action.requires:

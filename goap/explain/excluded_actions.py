@@ -60,7 +60,7 @@ def why_no_target(
 def why_target_missing(
     candidates: CandidateSet, action: Action, target: str, game: RuntimeExclusions | None = None
 ) -> str:
-    """Return why `action` has no variant for `target`. Empty if the target is of another kind."""
+    """Return why `target` is not a candidate of `action`. Empty if it is of another kind."""
     for claim in _claimed_candidates(candidates, action, game):
         if claim.target == target:
             return _format_claim(claim, " is claimed")
@@ -76,7 +76,7 @@ def why_target_missing(
 
 
 def describe_no_match(candidates: CandidateSet, action: Action, condition: Term) -> str:
-    """Say that no candidate of an action meets a condition: `no Tree has logs >= 1`."""
+    """Return text that says no candidate meets a condition: `no Tree has logs >= 1`."""
     kinds = " or ".join(action.target)
     if any(each.kind in action.target for each in candidates.blocked):
         kinds = f"unclaimed {kinds}"
@@ -93,7 +93,7 @@ def describe_no_match(candidates: CandidateSet, action: Action, condition: Term)
 
 
 def describe_failed(condition: Term, state: State, context: Context) -> str:
-    """Describe a failed condition with its attributes: `needs target.logs >= 1, is 0`."""
+    """Return a failed condition with the values that it reads: `needs target.logs >= 1, is 0`."""
     attributes = {x: None for x in leaves(condition) if isinstance(x, TargetRead) and x.attribute}
     if not attributes or all(each.type.kind is Kind.BOOL for each in attributes):
         return (

@@ -87,7 +87,7 @@ class ActionAttempt:
     condition: Term | None = None
     """The precondition that failed."""
     repeats: int = 1
-    """It is 0 for a continuation, which tries more candidates of the action."""
+    """How many times in a row the action is taken; 0 for a node that only tries more candidates."""
 
     @property
     def label(self) -> str:
@@ -96,7 +96,7 @@ class ActionAttempt:
 
 @dataclass(frozen=True, slots=True)
 class ExpansionReport:
-    """The explanation of one expansion."""
+    """The explanation of one search step: why a node was taken, and what each action did there."""
 
     step: int
     node: int
@@ -174,7 +174,7 @@ def node_filter(trace: Trace, source: str) -> Callable[[int], bool]:
 
 
 def repeated_action_label(action: str, repeats: int) -> str:
-    """Return `Chop ×8` for a repeated action, `Chop` for one step, and words for a continuation."""
+    """Return `Chop ×8`, or `Chop` for one step, or `more candidates for Chop` for 0 repeats."""
     return str(FoldedStep(action, repeats, 0)) if repeats else f"more candidates for {action}"
 
 
@@ -252,7 +252,7 @@ class _AttemptFinder:
     def _batch_attempts(
         self, name: str, batch: TriedCandidates, until: int
     ) -> Iterator[ActionAttempt]:
-        """Yield the attempts on one batch of candidates, and the continuation for the next."""
+        """Yield an attempt for each candidate tried (up to a limit), and one for those untried."""
         for variant in batch.variants[:MAX_LISTED_VARIANTS]:
             yield from self._step_attempts(name, variant, until)
         if (more := len(batch.variants) - MAX_LISTED_VARIANTS) > 0:
@@ -263,14 +263,14 @@ class _AttemptFinder:
             )
 
     def _attempt_for(self, child: SearchNode, detail: str) -> ActionAttempt:
-        """Return the attempt that made a child for a reason of the search's own."""
+        """Return the attempt that created `child`: new or a dead end, with the text `detail`."""
         outcome = AttemptOutcome.DEAD_END if math.isinf(child.h) else AttemptOutcome.NEW
         return ActionAttempt(
             child.action or "", outcome, detail, child.id, child.g, repeats=child.repeats
         )
 
     def _step_attempts(self, action: str, step: str, until: int = 0) -> Iterator[ActionAttempt]:
-        """Yield the attempts to take an action or a variant: several times over, then once."""
+        """Yield the attempt to repeat a step, if the search made one, then to take it once."""
         if isinstance(once := self._try(step), _Rejection):
             yield ActionAttempt(step, once.outcome, once.detail, condition=once.condition)
             return
@@ -307,7 +307,7 @@ class _AttemptFinder:
     def _classify_child(
         self, child: SearchNode, same_state: list[int]
     ) -> tuple[AttemptOutcome, str]:
-        """Classify a child that was created. `same_state` are the older nodes with its state."""
+        """Return (outcome, text) for a new node. `same_state` lists older nodes with its state."""
         if math.isinf(child.h):
             return AttemptOutcome.DEAD_END, "dead end"
         key, value = ("h", child.h) if self._trace.guided else ("f", child.f)
@@ -319,7 +319,7 @@ class _AttemptFinder:
         return AttemptOutcome.NEW, f"new, {rank}"
 
     def _find_duplicate(self, successor: _Successor, g: float, size: int) -> tuple[str, int] | None:
-        """Return why a successor was dropped for one of the first `size` nodes, and that node."""
+        """Return (reason, node) if one of the first `size` nodes made a successor a duplicate."""
         trace = self._trace
         capped = trace.options.limits.max_depth is not None
         same_state = [trace.node(at) for at in successor.arrivals if at < size]
@@ -337,9 +337,10 @@ class _AttemptFinder:
 def _repeated_successor(
     trace: Trace, node: int, name: str, wanted: float, room: float, until: int
 ) -> _Successor | None:
-    """Take a step `wanted` times, and on until a packed field in the mask `until` changes.
+    """Return the result of repeating a step from `node`, or None if it cannot be taken twice.
 
-    Stop after `room` times, or when it changes nothing. Return None for fewer than two times.
+    Take it `wanted` times, and then until a bit of the packed state in the mask `until` changes.
+    Stop after `room` times, or when it changes nothing.
     """
     if wanted < 2 and not until:
         return None
@@ -411,7 +412,7 @@ def _forward_tester(trace: Trace, node: int) -> Callable[[str], _Successor | _Re
 
 
 def _backward_tester(trace: Trace, node: int) -> Callable[[str], _Successor | _Rejection]:
-    """Return a function that regresses the conditions of `node` through an action, by name."""
+    """Return a function that tries an action, by name, as the step before a backward `node`."""
     space, formula, actions = _space(trace), trace.formula(node), trace.task.actions
     helpful = {actions[operator].name: operator for operator in space.helpful(formula)}
 

@@ -23,7 +23,7 @@ _MIN_EXPANSIONS_PER_VARIANT: Final = 100
 def agent_limit_note(
     domain: Domain, state: State, goal: str | None, limits: Limits, plan: Plan
 ) -> str:
-    """Return a sentence on what a default agent gets instead of `plan`, found within `limits`.
+    """Return a sentence on the worse result that an agent with default limits gets than `plan`.
 
     It is empty if the agent does as well for the same goal, or if `limits` are below the agent's.
     """
@@ -49,7 +49,7 @@ def higher_limit_note(
 
 
 def nearest_note(probe: Probe) -> str:
-    """Return a sentence that names the candidates which `nearest` left out and could matter."""
+    """Return a sentence on the candidates that `nearest` left out and that could matter, or ""."""
     dropped = _dropped_variants(probe)
     if not dropped:
         return ""
@@ -102,7 +102,7 @@ def _describe(plan: Plan, other: Plan) -> str:
 
 
 def _capped(probe: Probe) -> list[Action | Goal]:
-    """Return the goal, and the actions that can help it, if `nearest` capped their candidates."""
+    """Return those of the goal and its useful actions for which `nearest` left out candidates."""
     candidates, goal = probe.candidates, probe.domain.goal(probe.goal)
     useful = (each.name for each in probe.task.enabled_actions) if candidates.capped_actions else ()
     actions = [probe.domain.actions[name] for name in useful if name in candidates.capped_actions]
@@ -110,7 +110,7 @@ def _capped(probe: Probe) -> list[Action | Goal]:
 
 
 def _dropped_variants(probe: Probe) -> dict[str, tuple[str, str]]:
-    """Return the left-out variants that could matter, each with its action or goal and target."""
+    """Return {variant: (action or goal, target)} for what `nearest` left out that could matter."""
     return {
         name: (owner.name, target.name)
         for owner in _capped(probe)

@@ -36,7 +36,7 @@ _MOST_TRIED: Final = 50
 """About the most candidates that one expansion tries. Each counts as an action."""
 _TARGETS_PER_ACTION: Final = 4
 _PROOF_EXPANSIONS: Final = 500
-"""What is counted for the reachability test that a search makes when it stops at a limit."""
+"""The work, in expansions, that is counted for the reachability test of a stopped search."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +171,8 @@ def smallest_fixes(probe: Probe) -> list[StateFix]:
 
 
 def _closest_state(probe: Probe) -> ClosestState:
-    """Search by the count of unmet conditions, which never gives up on a state as a dead end."""
+    """Return the state with the fewest unmet goal conditions that a short search reaches."""
+    # The count heuristic never gives up on a state as a dead end.
     options = replace(probe.options, heuristic=Heuristic.COUNT, backward=False)
     search = replace(probe, options=options).with_limits(_MAX_NODES_READ).search
     search.run()
@@ -185,7 +186,7 @@ def _closest_state(probe: Probe) -> ClosestState:
 
 
 def _limit_reached(probe: Probe) -> LimitReached:
-    """Search with higher limits, and blame only those that keep the search from a plan.
+    """Search again with higher limits, and return which limits kept the search from a plan.
 
     The status alone does not tell: if every plan is longer than `max_depth`, a search can still
     run out of expansions first.
@@ -232,7 +233,7 @@ def _growing_fact(trace: Trace) -> str | None:
 def _changes_to_try(
     values: dict[str, list[Value]], size: int, found: list[StateFix]
 ) -> Iterator[dict[str, Value]]:
-    """Yield each way to change `size` facts. Skip the facts that a fix in `found` already covers.
+    """Yield each way to change `size` facts, except sets of facts that contain a fix in `found`.
 
     `found` grows meanwhile. Other values for the same facts are tried only after a fix that
     directly grants a part of the goal, because a better one may exist.

@@ -65,9 +65,9 @@ _PHRASES: Final = {
 
 @dataclass(frozen=True, slots=True)
 class Obstacle:
-    """Conditions that are proved never to hold together, and why. Usually there is one condition.
+    """A proved reason why a goal or an action is impossible: conditions that never hold together.
 
-    If there is none, `cause` is something else that an action lacks, such as a target.
+    Usually there is one condition. With none, an action lacks something else, such as a target.
     """
 
     conditions: tuple[Term, ...]
@@ -77,7 +77,7 @@ class Obstacle:
     detail: str = ""
 
     def lines(self, indent: str = "") -> Iterator[str]:
-        """Yield this obstacle and those behind it, as an indented tree."""
+        """Yield lines of text that show this obstacle and its causes as an indented tree."""
         parts = " and ".join(map(to_source, self.conditions)), self.cause, self.detail
         yield indent + ": ".join(filter(None, parts))
         for action, obstacle in self.providers:
@@ -95,7 +95,7 @@ class Obstacle:
         return "; or ".join(texts)
 
     def _root_causes(self, action: str) -> Iterator[tuple[ObstacleCause, str]]:
-        """Yield the leaves of the tree, with their text. This obstacle stops `action`."""
+        """Yield (cause, text) for each root cause. `action` is the one that this obstacle stops."""
         if self.cause is ObstacleCause.BLOCKED:
             for name, below in self.providers:
                 yield from below._root_causes(name) if below else ()
@@ -134,9 +134,10 @@ def obstacle_to_action(probe: Probe, step: str) -> Obstacle | None:
 
 
 class _ObstacleFinder:
-    """Builds one tree of obstacles. `above` is always the conditions on the path from its root.
+    """Finds why conditions can never hold, and then why the actions that provide them cannot run.
 
-    `step` is the action or the variant whose conditions are explained; None stands for the goal.
+    In its methods, `step` is the action or the variant whose conditions are explained, or None for
+    the goal. `above` lists the conditions that are already being explained, to detect a cycle.
     """
 
     def __init__(self, probe: Probe) -> None:
@@ -147,7 +148,7 @@ class _ObstacleFinder:
         self._traced: set[tuple[Term, tuple[str, ...]]] = set()
 
     def for_held_goal(self, wants: tuple[Term, ...], step: str | None = None) -> Obstacle | None:
-        """Name the held goal, if only that keeps a plan from meeting `wants` and taking `step`."""
+        """Return an obstacle if only a goal with `hold` forbids a plan for `wants` with `step`."""
         if not (context := self._probe.context).held:
             return None
         probe = self._probe.with_wants(wants)
@@ -167,7 +168,7 @@ class _ObstacleFinder:
     def for_conditions(
         self, conditions: tuple[Term, ...], step: str | None, above: tuple[Term, ...]
     ) -> Obstacle | None:
-        """Explain conditions that can never hold together.
+        """Return why conditions can never hold together, or None if that is not proved.
 
         Trace the first that can never hold by itself; or else find a minimal conflict.
         """
@@ -183,7 +184,7 @@ class _ObstacleFinder:
         return Obstacle(core, ObstacleCause.CONFLICT)
 
     def for_action(self, step: str, above: tuple[Term, ...]) -> Obstacle | None:
-        """Find a missing target, a precondition that never holds, or a cost that has no value."""
+        """Return why a step can never run, such as a missing target; None if that is not proved."""
         probe, action = self._probe, self._probe.domain.action(step)
         if reason := replace(
             probe, context=replace(probe.context, candidates=self._candidates)
@@ -305,7 +306,7 @@ class _ObstacleFinder:
         return Obstacle((condition,), ObstacleCause.WRONG_TARGET, detail=detail)
 
     def _supply_note(self, action: Action) -> str:
-        """Say how many targets an action has, if it changes what it needs of them."""
+        """Return text on how many targets meet a precondition that the action uses up, or ""."""
         changed = {change.attribute.attribute for change in action.changes}
         for condition in filter(_reads_only_the_target, action.requires):
             if any(
@@ -321,9 +322,9 @@ class _ObstacleFinder:
         return ""
 
     def _why_it_misses(self, action: Action, condition: Term, step: str | None) -> str | None:
-        """Say why an action that sets a fact to its target is not offered the one that is needed.
+        """Return why `action`, which stores its target in a fact, lacks the one `condition` needs.
 
-        Return None if it may be, and an empty string if its targets are of another kind.
+        Return None if it may have that target, and "" if its targets are of another kind.
         """
         probe, pointers = (
             self._probe,

@@ -115,7 +115,7 @@ def _explain_preemption(
 
 
 def _advise_on_rival(oscillation: Oscillation, history: HistorySource, margin: float) -> str:
-    """Return advice on the goal that takes over, based on why it was not chosen the time before."""
+    """Return advice on the goal that keeps taking over, based on why it lost the time before."""
     drop, rival = oscillation.drop, oscillation.rival
     if earlier_drop := _last_irrelevant(history, drop, rival):
         return _advise_on_irrelevance(history, earlier_drop)
@@ -141,7 +141,7 @@ def _advise_on_rival(oscillation: Oscillation, history: HistorySource, margin: f
 def _last_irrelevant(
     history: HistorySource, drop: events.PlanInvalidated, goal: str
 ) -> events.PlanInvalidated | None:
-    """Return the last time before `drop` that `goal` became irrelevant, unless it was met since."""
+    """Return the last event before `drop` that ended `goal` as irrelevant; None if met since."""
     since, wanted = drop.t - _LOOK_BACK, (goal, _IRRELEVANT)
     for event in history.events(agent=drop.agent, after=since, before=drop.t, newest_first=True):
         if isinstance(event, events.PlanCompleted) and event.goal == goal:
@@ -152,7 +152,7 @@ def _last_irrelevant(
 
 
 def _undoing_step(moment: Moment, goal: Goal) -> str | None:
-    """Return the first step started so far that changes a fact which `goal` wants."""
+    """Return the action of the first started step that changes a fact which `goal` wants."""
     wanted = set(reads(*goal.wants))
     steps = moment.plan.steps[: (moment.position or 0) + 1] if moment.plan else ()
     for action in map(moment.domain.action, steps):

@@ -45,7 +45,10 @@ class OtherTarget(NamedTuple):
 
 
 def other_targets(probe: Probe, steps: Sequence[str]) -> dict[int, tuple[OtherTarget, ...]]:
-    """Return the best few other targets by the index of each step. Repeats have only the first."""
+    """Return {step index: a few targets that it could have had, with their extra cost or fault}.
+
+    Of repeated steps, only the first has an entry.
+    """
     if not probe.domain.has_targets:
         return {}
     swapper, found = _TargetSwapper(probe, steps), {}
@@ -57,7 +60,7 @@ def other_targets(probe: Probe, steps: Sequence[str]) -> dict[int, tuple[OtherTa
 
 
 class _TargetSwapper:
-    """Replays one valid plan with other targets in it."""
+    """Finds what a valid plan would cost, or why it would fail, if a step had another target."""
 
     def __init__(self, probe: Probe, steps: Sequence[str]) -> None:
         self._probe, self._steps = probe, list(steps)
@@ -90,7 +93,7 @@ class _TargetSwapper:
         return *working[:_MOST_SHOWN], *failing[:_MOST_SHOWN]
 
     def _try(self, at: int, other: str) -> OtherTarget:
-        """Return the extra cost of the first valid plan that takes `other` in this step."""
+        """Return the extra cost of using the target `other` in step `at`, or why that fails."""
         probe, variant = self._probe, variant_name(self._parts[at][0], other)
         if reason := probe.why_excluded(variant) or probe.why_no_target(variant):
             return OtherTarget(other, None, reason.removeprefix(f"{other} is "))

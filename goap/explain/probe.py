@@ -1,4 +1,4 @@
-"""The planning problem that is being explained, and the variations that confirm explanations."""
+"""Defines `Probe`, a planning problem that explanations vary and search to test their claims."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -189,7 +189,7 @@ class Probe(PlanningProblem):
         return probe
 
     def _with_marked(self, action: Action, wants: tuple[Term, ...]) -> Self:
-        """Return a probe with `action` in its domain, whose goal is `wants` and to have used it."""
+        """Return a probe with `action` in its domain, whose plans must use it and meet `wants`."""
         domain = self.domain
         name = next(name for n in count() if (name := f"used {n}") not in domain.facts)
         used = FactSpec(name, BOOL, False)

@@ -81,7 +81,7 @@ def profile_search(
     declared_as: Callable[[str], str] = str,
     cancelled: Cancelled = never_cancelled,
 ) -> SearchProfile:
-    """Profile the runs of a search that ended with `plan`. `declared_as` groups variants."""
+    """Count a search's nodes by action and by fact. `declared_as` maps a variant to its action."""
 
     def check_cancelled() -> None:
         if cancelled():
@@ -127,7 +127,7 @@ def profile_search(
 
 
 def _independent_bits(task: Task) -> int:
-    """Return a mask that drops a continuation's mark, and the facts that follow from others."""
+    """Return a bit mask of a packed state's facts, without those computed from other facts."""
     layout, sources = task.layout, task.analysis.lifted.hidden.sources
     derived = [v for v in task.hidden if isinstance(sources[v.fact.name], Count | Mirror)]
     return sum(v.mask << shift for v, shift in layout.shifts.items() if v not in derived)

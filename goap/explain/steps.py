@@ -25,7 +25,7 @@ from goap.search.trace import SearchNode
 
 @dataclass(frozen=True, slots=True)
 class CausalLink:
-    """A later condition that would be false without a certain step."""
+    """A precondition of a later step, or a goal condition, that is false without a certain step."""
 
     condition: Term
     step: int | None
@@ -48,7 +48,7 @@ class StepPurpose:
     work: float = 0
     """The rest of its cost."""
     others: tuple[OtherTarget, ...] = ()
-    """The best few targets that it could have had instead."""
+    """The best few other targets for the step."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ class PlanChange(NamedTuple):
     moved: int
     """The number of steps that both plans have, but in another order."""
     saving: float
-    """The savings of all changes add up to the difference in cost."""
+    """How much less the action costs in all in the new plan; negative if it costs more."""
 
 
 def why_each_step(probe: Probe, steps: Sequence[str]) -> tuple[StepPurpose, ...]:
@@ -102,7 +102,7 @@ def why_each_step(probe: Probe, steps: Sequence[str]) -> tuple[StepPurpose, ...]
 
 
 def fold_purposes(purposes: Sequence[StepPurpose]) -> list[tuple[FoldedStep, StepPurpose]]:
-    """Group repeated steps, and give each group its links to later steps and to the goal."""
+    """Return (run of equal steps, its purpose) for each run. Links within a run are dropped."""
     folded = []
     for fold in fold_steps([purpose.action for purpose in purposes]):
         end = fold.first + fold.repeats
@@ -138,7 +138,7 @@ def describe_costs(travel: float, work: float) -> str:
 
 
 def parse_steps(text: str, domain: Domain) -> list[str]:
-    """Return the actions in text such as `A > B ×3`. If a name contains `>`, use spaces."""
+    """Return the steps in text such as `A > B ×3`. If a name has a `>`, separate with ` > `."""
     steps = []
     for part in re.split(r"\s+(?:-?>|›)\s+", text.strip()):
         steps += [part] if part in domain.actions else re.split(r"\s*(?:-?>|›)\s*", part)
@@ -158,7 +158,7 @@ def why_not_plan(probe: Probe, steps: Sequence[str]) -> PlanComparison:
 
 
 def plan_changes(old: Sequence[SearchNode], new: Sequence[SearchNode]) -> list[PlanChange]:
-    """Return how a plan differs from an older one, the greatest saving first. Both are paths."""
+    """Return each action's change between two plans, given as node paths; greatest saving first."""
     old_groups, new_groups = _groups(old), _groups(new)
     old_names, new_names = ([name for name, _ in groups] for groups in (old_groups, new_groups))
     in_place = Counter[str]()
@@ -205,13 +205,13 @@ def _causal_links(
 
 
 def _unfold(step: str, domain: Domain) -> list[str]:
-    """Return three steps for `Chop ×3` or `Chop x3`."""
+    """Expand a repeat such as `Chop ×3` or `Chop x3` into a list of its steps."""
     fold = None if step in domain.actions else re.fullmatch(r"(.+?)\s+[×x]([1-9]\d{0,3})", step)
     return [fold[1]] * int(fold[2]) if fold else [step]
 
 
 def _groups(path: Sequence[SearchNode]) -> list[tuple[str, int]]:
-    """Return each run of the same action on a path, with its length."""
+    """Return (action, number of steps) for each run of the same action on a path."""
     groups = groupby(
         (node for node in path[1:] if node.repeats), key=lambda node: node.action or ""
     )
@@ -219,7 +219,7 @@ def _groups(path: Sequence[SearchNode]) -> list[tuple[str, int]]:
 
 
 def _totals(path: Sequence[SearchNode]) -> tuple[Counter[str], Counter[str]]:
-    """Return each action's number of steps on a path, and their cost in millionths."""
+    """Return two counters by action: its steps on a path, and their cost in millionths."""
     uses, costs = Counter[str](), Counter[str]()
     for parent, node in pairwise(node for node in path if node.repeats or node.parent is None):
         uses[node.action or ""] += node.repeats

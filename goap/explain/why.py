@@ -1,4 +1,4 @@
-"""`goap.why`: why each goal won or lost a decision, and the other questions about that decision."""
+"""Implements `goap.why`, which explains the choice of a goal, its plan, or why there is none."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -206,7 +206,7 @@ def cheaper_plan_note(decision: Decision, row: GoalRow) -> str:
 
 
 def unreachable_goals(decision: Decision, domain: Domain) -> list[str]:
-    """Return the goals that have no plan with the offered targets; of many variants, the first."""
+    """Return the goals that have no plan with the offered targets; at most five variants each."""
     seen, found = Counter[str](), []
     for row in decision.rows:
         if row.plan is not None and row.plan.status in (Status.UNREACHABLE, Status.NEAREST_LIMIT):

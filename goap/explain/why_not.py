@@ -164,7 +164,7 @@ def _changes_nothing(probe: Probe, name: str) -> bool:
 
 
 def _break_even(probe: Probe, action: str) -> float | None:
-    """Return the cost below which this action gives a cheaper plan, if searches can prove it.
+    """Return the cost of `action` below which using it gives a cheaper plan; None if not proved.
 
     Let the best plan without it cost w. A plan that uses it k times, and spends r on its other
     steps, is cheaper while the cost is below (w - r) / k. The answer is the greatest such ratio.
