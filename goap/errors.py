@@ -70,7 +70,7 @@ class CancelledError(GoapError):
 
 
 class _TooManyProblemsError(DomainError):
-    """Stops the collection of problems, because each spelling suggestion scans every name."""
+    """Raised to stop collecting at `MAX_PROBLEMS`, because spelling suggestions are slow."""
 
 
 class ProblemCollector:

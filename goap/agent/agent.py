@@ -1,4 +1,7 @@
-"""`Agent`: the game's interface to one agent."""
+"""`Agent`: the public object through which a game inspects and directs one character.
+
+It only passes calls on. The character is run by its `AgentController`.
+"""
 
 from collections.abc import Mapping
 from typing import Any, Final, Generic, TypeVar, Unpack
@@ -26,7 +29,7 @@ _MANUAL: Final = EndReason(Reason.MANUAL)
 
 
 class Agent(Generic[Owner]):
-    """One character in a crowd. `Crowd.add` creates it, and `Crowd.tick` runs it."""
+    """The game's interface to one character. `Crowd.add` creates it, and `Crowd.tick` runs it."""
 
     __slots__ = ("_context", "_controller", "name", "owner")
 
@@ -112,7 +115,7 @@ class Agent(Generic[Owner]):
         self._context.report(Noted, str(text))
 
     def replan(self, *, max_expansions: int | None = None, max_depth: int | None = None) -> None:
-        """End the plan in the next tick, and select a goal again. The limits apply only once."""
+        """End the plan in the next tick, and decide again. The limits apply to that decision."""
         self._controller.selector.limit_next_selection(checked_limits(max_expansions, max_depth))
         self._controller.request_end(_MANUAL)
 
@@ -151,7 +154,7 @@ class Agent(Generic[Owner]):
         self._controller.discard_selection()
 
     def enable(self, action: str) -> None:
-        """Undo `disable`."""
+        """Let new plans use an action again, after `disable`."""
         self._context.availability.enable_action(self._action_name(action))
         self._controller.discard_selection()
 
@@ -166,7 +169,7 @@ class Agent(Generic[Owner]):
             self._controller.request_end(EndReason(Reason.MANUAL, f"{action} was switched off"))
 
     def enable_group(self, group: str) -> None:
-        """Undo `disable_group`. What was disabled or removed by its own name stays so."""
+        """Undo `disable_group`. An action or goal that was switched off by name stays off."""
         self._set_disabled_groups(self.disabled_groups - {self._group_name(group)})
 
     def disable_group(self, group: str) -> None:
@@ -188,7 +191,7 @@ class Agent(Generic[Owner]):
         self._context.crowd.defer(lambda: self._set_stopped(stopped=True))
 
     def resume(self) -> None:
-        """Undo `stop`. During a tick, this happens at its end."""
+        """Let a stopped agent run again. During a tick, this happens at its end."""
         self._context.crowd.defer(lambda: self._set_stopped(stopped=False))
 
     def save(self) -> dict[str, Any]:
@@ -213,7 +216,7 @@ class Agent(Generic[Owner]):
         self._controller.discard_selection()
 
     def _group_name(self, name: str) -> str:
-        """Check a group's name. A group that a reload has removed is still accepted."""
+        """Return `name` if the group exists, or did before a reload. Else raise `GoapError`."""
         domains = self.domain, self._context.brain.config.original_domain
         paths = {each.group for domain in domains for each in domain.actions_and_goals} - {""}
         if name not in self.disabled_groups and not any(in_group(path, name) for path in paths):
@@ -222,12 +225,12 @@ class Agent(Generic[Owner]):
         return name
 
     def _goal_name(self, name: str) -> str:
-        """Check a goal's name. A goal that a reload has removed is still accepted."""
+        """Return `name` if the goal exists, or did before a reload. Else raise `DomainError`."""
         original = self._context.brain.config.original_domain
         return name if name in original.goals else look_up("goal", name, self.domain.goals).name
 
     def _action_name(self, name: str) -> str:
-        """Check an action's name. An action that a reload has removed is still accepted."""
+        """Return `name` if the action exists, or did before a reload. Else raise `DomainError`."""
         if name in self._context.brain.config.original_domain.actions:
             return name
         return look_up("action", name, self.domain.actions).name

@@ -39,7 +39,7 @@ class Availability:
         self, domain: Domain, listed_goals: frozenset[str] | None, report: Reporter
     ) -> None:
         self.listed_goals = listed_goals
-        """The only goals that the agent may have, if the game listed them. New ones stay out."""
+        """The only goals that the agent may have; None for all. A reload adds none to this set."""
         self.removed_goals = self._unlisted(domain) or _NO_NAMES
         self.disabled_actions = self.disabled_groups = _NO_NAMES
         self._group_actions: Mapping[str, str] = _EMPTY
@@ -50,7 +50,7 @@ class Availability:
         self._cooldowns: Mapping[tuple[RestrictionKind, str], float] = _EMPTY
         """When the cooldown of each goal or action ends."""
         self._backoffs: Mapping[str, Backoff] = _EMPTY
-        """For each action or variant that has failed since it last succeeded."""
+        """The back-off of each action or variant that has failed since it last succeeded."""
 
     def add_goal(self, goal: str) -> None:
         self.removed_goals -= {goal}
@@ -98,7 +98,7 @@ class Availability:
         disabled_actions: frozenset[str],
         overrides: Mapping[str, GoalOverride],
     ) -> None:
-        """Use these settings, for the names in `domain`, with no cooldowns or back-offs."""
+        """Replace the settings, without names that `domain` lacks. End cooldowns and back-offs."""
         lost = [f"disable({name!r})" for name in sorted(disabled_actions - domain.actions.keys())]
         lost += [f"reweigh({name!r})" for name in overrides if name not in domain.goals]
         if lost:
@@ -127,7 +127,7 @@ class Availability:
         self._report.restrictions_changed()
 
     def record_failed_travel(self, variants: Iterable[str], t: float, wasted: float) -> None:
-        """Back off the variants with a target that the agent spent `wasted` seconds not reaching.
+        """Back off `variants`, after the agent tried for `wasted` seconds to reach their target.
 
         The wait grows with that time, so that it outlasts attempts at other such targets.
         """
@@ -194,7 +194,7 @@ class Availability:
         return min((end for end in ends if t < end), default=math.inf)
 
     def restrictions(self, t: float) -> list[Restriction]:
-        """Return all that is unavailable at `t`, in the form that events carry."""
+        """Return a `Restriction` for each goal, action or variant that is unavailable at `t`."""
         settings = self.removed_goals or self.disabled_actions or self.disabled_groups
         if not (settings or self._cooldowns or self._backoffs):
             return []

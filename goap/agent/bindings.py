@@ -67,7 +67,7 @@ class FactColumn:
         return self.binding is not None and self.binding.write is not None
 
     def to_view(self, given: object) -> Value:
-        """Convert a value from the game to one that fits the fact: clamped, stepped and rounded."""
+        """Return a game's value as the blackboard holds it: clamped, stepped and rounded."""
         fact = self.fact
         if fact.type.kind is _INT and type(given) is not int:
             given = to_builtin(given)
@@ -77,7 +77,7 @@ class FactColumn:
 
 
 class BoundNumber:
-    """The view of a bound number, which remembers the game's own value because the two differ.
+    """A bound fact's number on the blackboard (its view), with the game's different value.
 
     It is an int or a float that equals the view. Arithmetic on it is also done on `game_value`, so
     `facts["Gold"] -= 10` takes 10 from the owner's 500, and not from a view that is clamped to 100.
@@ -89,7 +89,7 @@ class BoundNumber:
 
     @staticmethod
     def of(column: FactColumn, view: Any, game_value: Any) -> Any:
-        """Return `view`; as a `BoundNumber` if both values are numbers, and they differ."""
+        """Return `view`, as a `BoundNumber` if it and `game_value` are different numbers."""
         are_numbers = type(view) in (int, float) and isinstance(game_value, int | float)
         if not are_numbers or view == game_value:
             return view
@@ -159,7 +159,7 @@ def read_game_value(column: FactColumn, owner: object) -> Any:
 
 
 def checked_view(column: FactColumn, game_value: object) -> Value:
-    """Return the view of a game's value. Raise `CallbackError` if the fact cannot hold it."""
+    """Return a game's value, clamped and rounded to fit its fact, or raise `CallbackError`."""
     try:
         return column.to_view(game_value)
     except BaseException as error:
@@ -177,7 +177,7 @@ def reading_error(error: BaseException) -> CallbackError:
 def writes_to_set(
     column: FactColumn, owner: object, value: object, *, exact: bool
 ) -> list[BindingWrite]:
-    """Return the write that gives the owner `value`, or no write if it has that value already.
+    """Return a list of the one write that gives the owner `value`; empty if it has that value.
 
     Unless `exact` is set, a number that has the same view as `value` counts as the same.
     """
@@ -222,7 +222,7 @@ def compute_effects(
 
 
 def assign_number(owner: object, number: BoundNumber) -> Value:
-    """Write the result of arithmetic on a bound fact to the owner. Return its new view."""
+    """Write the result of arithmetic on a bound fact to the owner. Return the fact's new value."""
     column = number.column
     old = new = read_game_value(column, owner)
     if number.game_value != old:

@@ -1,4 +1,4 @@
-"""The blackboard: one agent's facts, kept in step with its owner."""
+"""The blackboard: one agent's facts, synchronised with the game object that it controls."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -57,7 +57,7 @@ class Key(Generic[T]):
 
 @dataclass(frozen=True, slots=True)
 class BeliefColumn:
-    """A belief, with the mask of the facts that it reads and its compiled condition."""
+    """A belief's place on the blackboard, the bit mask of its inputs, and its compiled test."""
 
     column: FactColumn
     inputs: int
@@ -65,7 +65,7 @@ class BeliefColumn:
 
 
 class FactLayout(dict[str, FactColumn]):
-    """The column of each fact of a brain, by name. A set of facts is a bit mask over them."""
+    """Maps each fact's name to its `FactColumn`, and converts sets of facts to bit masks."""
 
     def __init__(self, schema: Schema, bindings: Mapping[str, Binding], sensed: set[str]) -> None:
         for index, fact in enumerate(schema.facts):
@@ -121,7 +121,7 @@ class Blackboard:
         self._row = list(state.row)
         self._state: State | None = state
         self._keys: dict[Key[Any] | str, object] | None = None
-        """The values of keys; and, by name, those of the facts that a reload has removed."""
+        """The value of each `Key`; and, by name, the last value of each fact a reload removed."""
         self._restored_keys: dict[str, object] | None = None
         """Keys' values from a save, by name. Each moves to `_keys` when its key is first used."""
         self._owner = owner
@@ -200,7 +200,7 @@ class Blackboard:
         return self._keys
 
     def _set_in_game(self, column: FactColumn, value: object) -> Value:
-        """Write an assigned value to the owner, unless that has the same view. Return the view."""
+        """Write a bound fact to the owner, if it differs. Return the value for the blackboard."""
         if not column.is_two_way:
             raise GoapError(f"'{column.fact.name}' is bound read-only; change it in the game")
         self._readings = None
@@ -256,12 +256,12 @@ class RuntimeBlackboard(Blackboard):
         return Frame(self._row, context)
 
     def take_changed(self) -> int:
-        """Return the mask of the facts that have changed since the last call."""
+        """Return the bit mask of the facts that have changed since the last call, and clear it."""
         changed, self._changed = self._changed, 0
         return changed
 
     def begin_sensing(self, writer: str) -> str:
-        """Treat writes as readings by `writer`, which are stepped and clamped, until `end_sensing`.
+        """Until `end_sensing`, treat writes as sensor readings by `writer`: step and clamp them.
 
         Returns the previous writer, to be passed to `end_sensing`.
         """

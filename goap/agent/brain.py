@@ -1,4 +1,7 @@
-"""`Brain`: connects a domain to a game. All agents of one kind share a brain."""
+"""`Brain`: where a game registers its bindings, sensors and behaviours for a domain.
+
+All agents of one kind share a brain. It holds no agent's state, and makes no decisions.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -95,7 +98,7 @@ class Brain(Generic[Owner]):
     def sensor(
         self, *facts: Name, every: float = 0.0, name: str | None = None
     ) -> Decorator[Callable[[Owner, Agent[Owner]], object]]:
-        """Register a function that writes `facts`, or to the memory, every `every` seconds."""
+        """Register a function that runs every `every` seconds, and writes `facts` or the memory."""
         return lambda run: self._add_sensor(run, facts, every, name, is_global=False)
 
     def global_sensor(
@@ -116,7 +119,7 @@ class Brain(Generic[Owner]):
         source: Fact[str | None] | str | None = None,
         position: Key[Any] | None = None,
     ) -> None:
-        """Remember stimuli of this kind for `seconds`, and set the given facts from the best one.
+        """Remember stimuli (things noticed) of a kind for `seconds`, and set facts from the best.
 
         The best stimulus has the most confidence. One that is `reach` away counts half. For a kind
         that the domain declares, give only `position`.

@@ -27,16 +27,16 @@ def call(what: str, function: Callable[P, T], *args: P.args, **keys: P.kwargs) -
 
 
 def reraise_exit(error: BaseException) -> None:
-    """Raise `error` again if it asks the program to exit. Nothing else may cross the boundary.
+    """Raise `error` again if it is `KeyboardInterrupt` or `SystemExit`; otherwise do nothing.
 
-    So the boundary catches `BaseException`: `asyncio.CancelledError`, for one, is no `Exception`.
+    Callers catch `BaseException`, because `asyncio.CancelledError` is not an `Exception`.
     """
     if isinstance(error, KeyboardInterrupt | SystemExit):
         raise error
 
 
 def callback_error(what: str, error: BaseException) -> CallbackError:
-    """Return the error that says that `what` raised `error`, unless that asks to exit."""
+    """Return a `CallbackError` that says `what` raised `error`. A request to exit is raised."""
     reraise_exit(error)
     return CallbackError(f"{what} failed with {describe_exception(error)}")
 

@@ -80,7 +80,7 @@ class BrainConfig:
     """By the name of an action or a template, or `ANY_ACTION`."""
     sensors: dict[str, Sensor] = field(default_factory=dict)
     own_memory_rules: dict[str, MemoryRule] = field(default_factory=dict)
-    """Those that were given to `Brain.remember`."""
+    """The memory rules that were given to `Brain.remember`, and not by the domain."""
     memory_keys: dict[str, Key[Any]] = field(default_factory=dict)
     """For a kind of stimulus, the key that receives the position of the best one."""
     travel: TravelConfig = field(default_factory=TravelConfig)
@@ -92,7 +92,7 @@ class BrainConfig:
 
     @property
     def memory_rules(self) -> dict[str, MemoryRule]:
-        """All the rules. With no game nothing is noticed, so those of the domain are left out."""
+        """The memory rule for each kind of stimulus. With no game, the domain's are left out."""
         return {**({} if self.keep_promises else self.domain.remember), **self.own_memory_rules}
 
     @property
@@ -167,7 +167,7 @@ class BoundAction:
         self.requires = CompiledConditions(action.requires, brain.layout)
         self.abort_when = CompiledConditions(action.abort_when, brain.layout)
         self.may_undo = tuple(goal for goal in brain.goals.values() if goal.is_at_risk_from(action))
-        """The goals with `hold` that it could undo."""
+        """The goals with `hold` that the action could undo."""
         held = (term for each in self.may_undo for term in each.goal.terms)
         ending = (*action.abort_when, *held, *(action.requires if action.recheck else ()))
         self.watched_facts = brain.layout.mask(ending)
@@ -192,7 +192,7 @@ class BoundAction:
         """The facts whose sensors run again when the action succeeds."""
         written = (effect.fact.name for effect in self.effects)
         self.location_facts = tuple(name for name in written if name in brain.location_facts)
-        """The location facts that it sets. They are wrong from its start until it succeeds."""
+        """The facts it sets that say where the agent is. They are wrong while the action runs."""
 
 
 class BoundGoal:
@@ -215,7 +215,7 @@ class BoundGoal:
         self.volatile = self.wants.volatile or self.keep_while.volatile
         """True if a plan for the goal can end while no fact changes."""
         self.must_poll = bool(goal.target) or self.when.volatile or self.wants.volatile
-        """True if the goal can become open while no fact changes."""
+        """True if the goal can become relevant and unmet while no fact changes."""
         constant = goal.priority.value if isinstance(goal.priority, Const) else None
         self.max_priority = constant if isinstance(constant, int | float) else math.inf
 
@@ -242,7 +242,10 @@ class GoalGroup:
         self._flags: BoundedCache[Hashable, tuple[bool, ...]] = BoundedCache(256)
 
     def open_flags(self, frame: Frame) -> tuple[bool, ...]:
-        """Return whether each goal is open. Results are cached by facts, so not if `must_poll`."""
+        """Return for each goal whether it is relevant and unmet. Do not call it if `must_poll`.
+
+        The result is cached by the values of the facts.
+        """
         flags = self._flags.get(key := self._read_inputs(frame.row))
         if flags is None:
             flags = self._flags.add(key, tuple([goal.is_open(frame) for goal in self.goals]))
@@ -334,7 +337,7 @@ class CompiledBrain:
         ]
         self._goal_groups: BoundedCache[tuple[BoundGoal, ...], GoalGroup] = BoundedCache()
         self._extended: WeakValueDictionary[tuple[Goal, ...], CompiledBrain] = WeakValueDictionary()
-        """The results of `with_goals`, each for as long as some agent uses it."""
+        """The brains with agents' own goals added, each kept while some agent uses it."""
         compile_goals(domain, agent_options(domain))
 
     @property
@@ -344,12 +347,12 @@ class CompiledBrain:
         return {name: goal for name, goal in self.domain.goals.items() if goal != shared.get(name)}
 
     def outline(self, row: Sequence[Value]) -> Hashable:
-        """Return a key for facts that ignores numbers, unless they change a goal's condition."""
+        """Return a summary of a state: its non-numeric facts, and which goal conditions hold."""
         frame = Frame(row)
         return self._non_numbers(row), tuple([holds(frame) for holds in self._goal_tests])
 
     def named_targets(self, state: State) -> list[Value]:
-        """Return the names that `F.x` and `distance(...)` refer to in a state. Some may be None."""
+        """Return the names of the targets that `F.x` and `distance(...)` read. Some may be None."""
         return [*self._constant_names, *(state[fact] for fact in self._naming_facts)]
 
     def can_move(self, owner: object) -> bool:
@@ -367,13 +370,13 @@ class CompiledBrain:
         )
 
     def with_goal(self, name: str, keys: Mapping[str, object]) -> "CompiledBrain":
-        """Return this brain with one goal added or replaced, given the keys that declare it."""
+        """Return a brain like this one, with the goal that `keys` declare added or replaced."""
         problems = ProblemCollector()
         goal = Goal(name, **TermConverter(problems).fields(f"goal '{name}'", keys, GoalKeys))
         return self.with_goals({name: goal}, problems)
 
     def with_goals(self, goals: Mapping[str, Goal], problems: ProblemCollector) -> "CompiledBrain":
-        """Return this brain with goals added or replaced. Agents with equal goals share one."""
+        """Return a brain like this one, with goals added or replaced. Equal results are shared."""
         domain = replace(self.domain, goals={**self.domain.goals, **goals})
         config = replace(self.config, domain=validate_domain(domain, problems))
         if mistakes := list(config.find_mistakes()):
@@ -403,7 +406,7 @@ def _reads_only_facts(term: Term) -> bool:
 
 
 def _deciding_attributes(terms: Iterable[Term]) -> list[str] | None:
-    """Return the target's attributes that the terms read, if they otherwise read only facts."""
+    """Return the target attributes in `terms`; None if more than those and facts are read."""
     found = [leaf for term in terms for leaf in leaves(term) if type(leaf) is not Ref]
     names = [x.attribute for x in found if isinstance(x, TargetRead) and not x.ends]
     return names if len(names) == len(found) and {"", "distance"}.isdisjoint(names) else None

@@ -48,7 +48,7 @@ class CrowdContext:
         self.cache_hits += cache_hits
 
     def defer(self, change: Callable[[], None]) -> None:
-        """Make a change that may cancel a behaviour: now if that is safe, or at the tick's end."""
+        """Call `change` now or, if agents are running, at the end of the tick."""
         self._deferred.append(change)
         if not self.busy:
             self.run_deferred()
@@ -110,7 +110,7 @@ class AgentContext:
         return self.stored_position or call("`position`", self._read_position)
 
     def measure(self, start: Point, end: Point) -> float:
-        """Return the game's distance, or else the straight one; infinity if there is no way."""
+        """Return the game's path length, or else the straight distance; infinity if no way."""
         return call("`distance`", self._read_distance, start, end)
 
     def sense(self) -> None:

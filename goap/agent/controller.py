@@ -1,4 +1,6 @@
-"""The state machine of one agent, and the order of its tick.
+"""`AgentController`: the internal state machine that decides when one agent plans and acts.
+
+It gets each plan from a `GoalSelector`, and gives that plan to a `PlanExecutor` to run.
 
 States
 ------
@@ -169,7 +171,7 @@ class AgentController:
         return False
 
     def select_goal(self, expansions: int) -> tuple[int, bool]:
-        """Search for at most `expansions`, and act on the decision if that completes it.
+        """Continue the goal selection for at most `expansions`. If it finishes, act on the result.
 
         Returns the expansions that were used, and whether the agent can leave the queue.
         """
@@ -240,7 +242,7 @@ class AgentController:
         self._end_plan(end)
 
     def discard_selection(self) -> None:
-        """Forget selections that are unfinished or found no plan, as their inputs have changed."""
+        """Forget any unfinished or failed goal selection, because its inputs have changed."""
         self._selection = self._postponed_review = None
         self.selector.clear_failure()
         if self.state is IDLE:
@@ -297,7 +299,7 @@ class AgentController:
 
     @property
     def error(self) -> str | None:
-        """The error from the game's code that the agent is waiting out, if any."""
+        """The error from the game's code, while the agent is paused because of it; else None."""
         return self._last_end.detail if self.state is FAULTED else None
 
     def planning_state(self) -> State:
@@ -344,7 +346,7 @@ class AgentController:
     # The parts of a tick.
 
     def _find_transition(self, t: float) -> ModeTransition | None:
-        """Return the first transition whose conditions hold, unless it leads to the same mode."""
+        """Return the first mode transition whose conditions hold; None if it keeps the mode."""
         agent = self._agent
         self._next_mode_check = next_due(t, agent.brain.domain.replan.transitions_every, 0.0)
         frame = agent.facts.frame(Context(agent.owner))
@@ -414,7 +416,11 @@ class AgentController:
     def _apply_review(
         self, current: PlanExecutor, pending: PendingSelection, decision: Decision, t: float
     ) -> None:
-        """Keep or replace the plan. If the new plan is refused, the review stays due."""
+        """Keep the running plan, or replace it with the one that a review chose.
+
+        If the new plan is refused, the review stays due. If the running step cannot be interrupted,
+        the review is kept for later.
+        """
         if not current.interruptible:
             self._postponed_review = pending
             return
@@ -432,7 +438,7 @@ class AgentController:
             self._end_plan(end)
 
     def _prepare_plan(self, plan: Plan, pending: PendingSelection) -> PlanExecutor | None:
-        """Return an executor for `plan`, or None if changes since the search have spoiled it."""
+        """Return an executor for `plan`, or None if it can no longer start after the search."""
         agent, candidates = self._agent, pending.candidates
         targets = None if candidates is None else PlanTargets(agent, plan, candidates)
         context = self.selector.context_for(plan.goal, pending)

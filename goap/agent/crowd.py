@@ -210,7 +210,7 @@ class Crowd:
 
     @contextmanager
     def writing(self, writer: str) -> Iterator[None]:
-        """Name `writer` in the events for all facts that the block changes, bound ones too."""
+        """Report `writer` as the cause of each fact change in the `with` block, bound facts too."""
         writer = str(writer)
         self._read_bindings("binding")
         with self._context.stream.writing(writer):
@@ -294,7 +294,7 @@ class Crowd:
                 _check_owner(replacements[agent.brain], agent.owner)
 
     def _plan(self, dt: float) -> None:
-        """Serve the planning queue, and measure its load."""
+        """Let the waiting agents plan within this tick's budget, and record the work and time."""
         context, queue = self._context, self._context.queue
         context.searches = context.cache_hits = self._expansions = 0
         self._planning_seconds = 0.0

@@ -33,7 +33,7 @@ class EventStream:
         self.buffer: LazyEventBuffer | None = None
         """Set while the only subscriber is a `LazyEventBuffer` that has had every event so far."""
         self.writer = _GAME
-        """Whose code is running. It is named as the writer of any fact that changes."""
+        """The name of the running action, sensor or other code, for `FactsChanged.writer`."""
         self.restricted_agents: dict[str, None] = {}
         """The agents whose restrictions have changed. Each is reported once, at the tick's end."""
         self._pending: deque[tuple[Subscriber, Event]] = deque()

@@ -251,7 +251,7 @@ class RememberedStimulus:
 
 @dataclass(frozen=True, slots=True)
 class TickInterval:
-    """The interval and phase of an agent that does not run in every tick of its crowd."""
+    """The schedule of an agent that skips ticks: every `every` seconds, late by `phase` of that."""
 
     every: float
     phase: float = 0.0
@@ -342,7 +342,7 @@ class Decided(DebugEvent):
     held: str | None = None
     """The goal that the agent was pursuing, which was judged by its `keep_while`."""
     withheld: tuple[BlockedCandidate, ...] = ()
-    """The candidates that others had reserved, if a goal had no plan or an action no target."""
+    """The candidates reserved by others; set if a goal had no plan or an action no target."""
 
 
 @dataclass(frozen=True, slots=True)

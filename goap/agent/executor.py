@@ -1,4 +1,7 @@
-"""Executes one plan, a step at a time, until it ends for a named reason."""
+"""`PlanExecutor`: runs the steps of one plan that is already chosen, and says why it ends.
+
+It never plans. The `AgentController` creates a new executor for each plan.
+"""
 
 from contextlib import suppress
 from typing import Final, NamedTuple
@@ -154,12 +157,12 @@ class PlanExecutor:
         return self._finish_step(running) if running.advance(dt) else None
 
     def goals_changed(self) -> None:
-        """Keep checking a running step that could undo a goal, as that may now be held."""
+        """Check the running step in every tick from now on, if it could undo a goal with `hold`."""
         if self.running is not None and self.steps[self.index].may_undo:
             self._check_every_tick = True
 
     def check(self) -> EndReason | None:
-        """Check the goal, the targets and the current step's conditions, in that order."""
+        """Return why the plan must end, or None. Checks the goal, the targets, then the step."""
         facts, goal = self._agent.facts, self.goal
         if self.targets is not None and self.running is None:
             self.targets.tracker.expire()
@@ -296,7 +299,10 @@ class PlanExecutor:
         return None
 
     def _finish_step(self, running: RunningAction) -> EndReason | None:
-        """Handle a behaviour that has ended. After a success come effects, `then` and hooks."""
+        """Close a step whose behaviour has ended. Return why the plan must end, or None.
+
+        After a success, this applies the action's effects and its `then`, and calls its hooks.
+        """
         if running.status is Report.CANCELLED:
             return EndReason(Reason.ABORTED, running.detail)
         if running.status is not Report.SUCCESS:
@@ -322,7 +328,7 @@ class PlanExecutor:
         return self.check()
 
     def _apply_effects(self, step: BoundAction, name: str) -> dict[str, Value]:
-        """Write a step's effects. Return the values that they and the sensed effects predict."""
+        """Apply a step's effects. Return the predicted value of each fact, sensed ones too."""
         agent, targets, context, changes = self._agent, self.targets, self.goal_context, None
         if targets is not None:
             targets.tracker.expire()
@@ -342,7 +348,7 @@ class PlanExecutor:
     def _report_effects(
         self, step: str, predicted: dict[str, Value], before_then: State | None
     ) -> None:
-        """Report which predicted values did not appear. One that `then` changed again did."""
+        """Report the facts that did not get their predicted values, before or after `then`."""
         state = self._agent.facts.state
         missed = {
             fact: state[fact]
@@ -358,7 +364,7 @@ class PlanExecutor:
         return EndReason(Reason.ACTION_FAILED, f"{running.name}: {why}")
 
     def _fail_travel(self, running: RunningAction, error: TravelError) -> EndReason:
-        """Fail a step whose target cannot be reached. Every action with `go` then avoids it."""
+        """Fail a step whose target cannot be reached. Actions with `go` avoid it for a while."""
         agent, tracked = self._agent, self.targets.tracked(self.index) if self.targets else None
         assert tracked is not None
         t, kind, name = agent.stream.t, tracked.source.kind, tracked.target.name
@@ -370,7 +376,7 @@ class PlanExecutor:
         return EndReason(Reason.ACTION_FAILED, f"{running.name}: {why}")
 
     def _abort_step(self, event: type[events.ActionEvent], step: RunningAction, why: str) -> None:
-        """End a step that did not succeed. If it was a walk, the agent has left its old place."""
+        """End a step that did not succeed. If the agent has moved, clear its location facts."""
         if self._step_start_position is not None and (cleared := self._outdated_locations()):
             self._agent.facts.store(cleared, step.name)
         self._close_step(event, step, why)

@@ -18,7 +18,7 @@ _ORIGINAL: Final = gc.get_threshold()[0]
 
 
 class _Threshold:
-    """Sets the threshold for the whole process, unless the game has set its own."""
+    """Sets the garbage collector's threshold for the process, unless the game has set its own."""
 
     def __init__(self) -> None:
         self._agents = 0
@@ -38,7 +38,7 @@ _threshold: Final = _Threshold()
 
 
 class ThresholdShare:
-    """Counts one crowd's agents towards the threshold, until this object is freed."""
+    """One crowd's part of the agent count that sets the GC threshold. It ends when freed."""
 
     def __init__(self) -> None:
         self.agents = 0

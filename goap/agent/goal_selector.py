@@ -35,7 +35,7 @@ _DecidedFields: TypeAlias = tuple[float, EndReason, State, Decision, str | None]
 
 
 class PendingSelection(NamedTuple):
-    """A goal selection that has begun, with the circumstances in which it began."""
+    """A goal selection that has begun, with the time, mode and candidates at its start."""
 
     selection: GoalSelection
     candidates: CandidateSet | None
@@ -82,11 +82,11 @@ class GoalSelector:
         self.decision: Decision | None = None
         """The latest decision, which may be that of a review that changed nothing."""
         self.held: tuple[str, ...] = ()
-        """The goals that were held in that decision. It is set only if a goal had no plan."""
+        """The goals that lower goals were not allowed to undo. Set only if a goal had no plan."""
         self.reserved: tuple[BlockedCandidate, ...] = ()
-        """Likewise, the targets that reservations barred."""
+        """The targets that others had reserved, if a goal had no plan in the latest decision."""
         self.unlisted: tuple[str, ...] = ()
-        """Likewise, a sentence for each fact `F` whose `F.x` had no value for lack of a target."""
+        """If a goal had no plan: a message for each fact that names a target no provider lists."""
         self._goal_context = Context(self._agent.owner)
         self._options = agent_options(self._agent.brain.domain, self._limits)
         self._decided: events.Decided | _DecidedFields | None = None
@@ -220,7 +220,7 @@ class GoalSelector:
         return self.retry is not None and t >= self.retry.until
 
     def problem_may_have_changed(self, t: float) -> bool:
-        """Return False if `problem_changed` certainly would. This test is much cheaper."""
+        """Return False if a failed selection would surely fail again. This is a quick pre-check."""
         failed, brain = self._failed, self._agent.brain
         if failed is None:
             return False
@@ -285,7 +285,7 @@ class GoalSelector:
         stream.publish(self._decided)
 
     def _note_missing_targets(self, failed: CandidateSet | None, selection: GoalSelection) -> None:
-        """Set `reserved` and `unlisted` from the candidates of a selection with a failed search."""
+        """Record the reserved and missing targets of a failed search. Log new missing ones."""
         before, self.reserved, self.unlisted = self.unlisted, (), ()
         if failed is None:
             return
@@ -349,7 +349,7 @@ def _blocked_candidates(
 
 
 def _is_stuck(verdicts: set[Verdict]) -> bool:
-    """Return True if a goal whose variants have these verdicts is open, but has no plan."""
+    """Return True if the verdicts of a goal's variants show it is wanted, but has no plan."""
     is_open = not verdicts.isdisjoint((Verdict.NO_PLAN, Verdict.PRUNED))
     return is_open and verdicts.isdisjoint((Verdict.CHOSEN, Verdict.OUTSCORED))
 

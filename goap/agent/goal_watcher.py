@@ -42,7 +42,7 @@ _NO_GOALS: Final[frozenset[str]] = frozenset()
 
 
 class GoalWatcher:
-    """Notices when a rival of the running plan becomes open.
+    """Notices when a goal that could beat the running plan (a rival) becomes relevant and unmet.
 
     Call `rival_opened` when a fact in the mask `inputs` has changed, and from the time `check_due`.
     The rivals are found at the first such call, because many plans never need them.
@@ -70,7 +70,7 @@ class GoalWatcher:
         self.plan_start = agent.brain.domain.initial
         """The state in which the running plan was made."""
         self.opened_by_plan = _NO_GOALS
-        """The rivals and variants that last opened as the plan's own effects predicted."""
+        """The rivals and variants that last became open because of the plan's own effects."""
         self._mode: str | None = None
         self._decision: Decision
         self._frame: Frame
@@ -98,12 +98,12 @@ class GoalWatcher:
             self._note_skipped_variants(pending.candidates)
 
     def goals_changed(self) -> None:
-        """Find the rivals again in the next tick."""
+        """In the next tick, work out again which goals could beat the running plan."""
         if self._agent.brain.domain.replan.on_new_goal:
             self.check_due, self._rivals = 0.0, None
 
     def rival_opened(self, executor: PlanExecutor, t: float) -> bool:
-        """Return True if a rival has opened since the last call."""
+        """Return True if a goal that could beat the plan has newly become relevant and unmet."""
         rivals = self._rivals
         if rivals is None or t >= self.check_due:
             rivals = self._find_rivals(executor, t)
@@ -168,7 +168,7 @@ class GoalWatcher:
         return self._open
 
     def _note_skipped_variants(self, candidates: CandidateSet) -> None:
-        """Count as open the variants that the decision left out, as their targets are not new."""
+        """Mark goal variants that the decision left out as seen, so that they cause no review."""
         decided = {row.goal for row in self._decision.rows}
         for goal in (goal for goal in self._agent.brain.domain.goals.values() if goal.target):
             names = (name for kind in goal.target for name in candidates.targets[kind])
@@ -177,7 +177,7 @@ class GoalWatcher:
             last_open[goal.name] = (*last_open.get(goal.name, ()), *skipped)
 
     def _open_variants(self, rival: BoundGoal, frame: Frame) -> set[str]:
-        """Return the names of the rival's open variants, or its own name if it takes no target."""
+        """Return a goal's relevant, unmet variants. A goal with no target is its own variant."""
         agent, candidates = self._agent, None
         if rival.must_poll:
             if rival.when_for_any_target.first_unmet(frame) is not None:
@@ -190,7 +190,7 @@ class GoalWatcher:
         return {rival.goal.name} if rival.is_open(frame) else set()
 
     def _open_targets(self, rival: BoundGoal, frame: Frame) -> set[str]:
-        """Return a rival's open variants. Targets with equal attributes are tested only once."""
+        """Return a goal's relevant, unmet variants. Targets with equal attributes share a test."""
         agent, goal, attributes = self._agent, rival.goal, rival.deciding_attributes
         found, count, candidates = set(), 0, frame.context.candidates
         results: dict[Hashable, bool] = {}
@@ -212,7 +212,7 @@ class GoalWatcher:
         return found
 
     def _predicted_to_open(self, rival: BoundGoal, executor: PlanExecutor) -> set[str]:
-        """Return the rival's variants that the plan's effects so far were predicted to open."""
+        """Return the goal's variants that the plan's effects so far should have made wanted."""
         start, state = self.plan_start, executor.predict(self.plan_start, executor.index)
         if executor.running is not None:
             with suppress(UndefinedError):
@@ -227,7 +227,7 @@ class GoalWatcher:
 
 
 class BlockedGoalWatcher:
-    """Notices when a blocked goal may have a plan again. Ask it from the time `check_due` on."""
+    """Notices when a goal that had no plan may have one. Ask it from the time `check_due` on."""
 
     __slots__ = (
         "_agent", "_inputs", "_keys", "_lacking", "_next_expiry", "_next_poll", "_next_search",
@@ -240,11 +240,11 @@ class BlockedGoalWatcher:
         self.check_due = math.inf
         self._agent = agent
         self._keys: tuple[Hashable, ...] = ()
-        """While these stay the same, so does the result of searching the blocked goals."""
+        """A summary of the failed searches' inputs. While it is the same, they would fail again."""
         self._inputs: Hashable = None
         """The values of the facts that searches read, when the keys were last compared."""
         self._lacking: Iterable[TargetSource] = ()
-        """The sources of the actions and goals that had no candidate then."""
+        """The target sources of the actions and goals that had no candidate at the last check."""
         self._throttle: RetryThrottle | None = None
         self._next_expiry = self._next_poll = math.inf
         self._next_search = math.inf
@@ -272,12 +272,12 @@ class BlockedGoalWatcher:
         self.check_due = next_due(t + wait, POLL_SECONDS, agent.phase)
 
     def check_soon(self) -> None:
-        """Compare the keys in the next tick, because the game has changed a setting."""
+        """Check the goals that have no plan in the next tick, as the game has changed a setting."""
         if self.goals:
             self.check_due = self._next_expiry = 0.0
 
     def problem_may_have_changed(self, t: float) -> bool:
-        """Return True if `may_have_plan` is worth asking. This test is much cheaper."""
+        """Return True if a goal with no plan is worth checking now. Schedules the next call."""
         agent = self._agent
         self.check_due = next_due(t, POLL_SECONDS, agent.phase)
         if t >= self._next_expiry or t >= self._next_search:

@@ -17,7 +17,7 @@ def goal_undone_by(
     step: tuple[BoundAction, Context],
     goal: tuple[BoundGoal, Context],
 ) -> str | None:
-    """Return a held goal that a step of a plan for `goal` would undo, or None."""
+    """Return the name of a more urgent goal with `hold` that `step` would undo, or None."""
     domain, state, availability = agent.brain.domain, agent.facts.state, agent.availability
     (action, context), (pursued, goal_context) = step, goal
     frame, of_other_modes = agent.facts.frame(context), domain.excluded_by_mode(mode)[1]

@@ -14,13 +14,13 @@ StoredValues: TypeAlias = dict[str, dict[str, dict[str, Value]]]
 
 
 class ListedTargets:
-    """The listed targets of one crowd. All its agents see them, whatever their domains."""
+    """The targets that domains list, with the changes by effects. A whole crowd shares them."""
 
     def __init__(self) -> None:
         self.values: StoredValues = {}
         self._current: WeakKeyDictionary[CompiledBrain, dict[str, Mapping[str, Target]]]
         self._current = WeakKeyDictionary()
-        """The results of `current`. They are replaced and never changed, as searches keep them."""
+        """Cached targets by brain and kind. Searches keep them, so they are never changed."""
 
     def current(self, brain: CompiledBrain, kind: str) -> Mapping[str, Target]:
         """Return the targets of a kind that the brain's domain lists, with their stored values."""
@@ -47,7 +47,7 @@ class ListedTargets:
 def _with_values(
     brain: CompiledBrain, targets: Mapping[str, Target], values: Mapping[str, Mapping[str, Value]]
 ) -> dict[str, Target]:
-    """Return `targets` with the values that fit the brain's domain, which may have been edited."""
+    """Return `targets` with stored attribute `values` applied, except any the domain rejects."""
     types, changed = brain.attribute_types, dict(targets)
     for name in targets.keys() & values.keys():
         fitting = {

@@ -45,7 +45,7 @@ _NO_STIMULI: Final[dict[str, dict[str, _Stimulus]]] = {}
 
 
 class Memory:
-    """The stimuli that one agent remembers. The domain or its brain declares their kinds."""
+    """What one agent has noticed (stimuli), fading with time. A domain or brain sets the kinds."""
 
     __slots__ = ("_changed", "_clock", "_locate", "_rules", "_stimuli")
 

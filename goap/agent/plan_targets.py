@@ -16,7 +16,7 @@ from goap.search.result import Plan
 
 
 class PlanTargets:
-    """The targets of one plan. Where a method takes a step's index, -1 stands for the goal."""
+    """Tracks and reserves one plan's targets. As the index of a step, -1 stands for the goal."""
 
     __slots__ = ("_agent", "_before_work", "_by_step", "_needed", "_penalties", "tracker")
 
@@ -26,11 +26,11 @@ class PlanTargets:
         self.tracker = TargetTracker(agent)
         steps = [self._track(step, domain.action(step), candidates) for step in plan.steps]
         self._by_step = (*steps, self._track(goal, domain.goal(goal), candidates))
-        """One for each step, and last the goal's. Equal targets are the same object."""
+        """The target of each step, and last the goal's. Equal targets are the same object."""
         self._needed = self._needed_from(0)
         names = (each.target.name for each in self._needed)
         self._penalties = {n: candidates.penalties[n] for n in names if n in candidates.penalties}
-        """The targets that others had already reserved, so that the plan's cost includes that."""
+        """The extra cost of each target that others had already reserved when the plan was made."""
         self._before_work: Mapping[TrackedTarget, Target] = {}
         for name in map(str, filter(None, agent.brain.named_targets(agent.facts.state))):
             for source in agent.brain.sources:
@@ -46,7 +46,7 @@ class PlanTargets:
         return own is not None and own.source.provider is None
 
     def context(self, index: int, base: Context, *, is_read: bool) -> Context:
-        """Return `base` with a step's target, which is read again if `is_read` is set."""
+        """Return the context `base` with a step's target. `is_read` refreshes its values."""
         own = self._by_step[index]
         if own is not None and is_read:
             self.tracker.read(own, MAX_AGE)
@@ -59,7 +59,7 @@ class PlanTargets:
         self._before_work = {each: self.tracker.read(each) for each in used if each.source.provider}
 
     def effect_context(self, index: int, base: Context) -> Context:
-        """Return the context for a step's effects, in which the game's targets are as they were.
+        """Return the context for a step's effects: the game's targets as before its behaviour ran.
 
         Listed targets are as they are now: only other agents can have changed them.
         """

@@ -124,7 +124,7 @@ def _narrowing(before: FactSpec, after: FactSpec, *, clamped: bool) -> str | Non
 
 
 def _attach_functions(domain: Domain, old: BrainConfig, faults: list[str]) -> Domain:
-    """Return `domain` with the old brain's functions behind its callables.
+    """Return `domain` with the game's functions from the old brain attached to its callables.
 
     A domain from a file or from another process has only their names. Whatever does not fit is
     added to `faults`.

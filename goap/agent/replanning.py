@@ -29,7 +29,7 @@ _EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
 
 
 class ReplanPolicy:
-    """Applies the domain's `replan` settings to the running plan."""
+    """Decides when to reconsider the running plan, and whether a new plan may replace it."""
 
     __slots__ = (
         "_agent", "_cheaper_due", "_goal_opened", "_preempt_due", "_requested_at",
@@ -67,7 +67,7 @@ class ReplanPolicy:
         self.blocked.check_soon()
 
     def goal_opened(self, t: float) -> bool:
-        """Request a review for a goal that has opened. Return False if one is already requested."""
+        """Ask to review the plan, as another goal is now wanted. Return False if already asked."""
         is_first, self._goal_opened = not self._goal_opened, True
         if self.ignored:
             domain = self._agent.brain.domain
@@ -92,7 +92,7 @@ class ReplanPolicy:
         return t >= self._preempt_due or self._requested_at < math.inf
 
     def ignored_goals(self, t: float) -> Mapping[str, str]:
-        """Return the goals to leave out of the review that is due. `preempt_every` weighs all."""
+        """Return the goals that this review skips, with reasons; none if `preempt_every` is due."""
         return _EMPTY if t >= self._preempt_due else self.ignored
 
     def stop_ignoring(self) -> None:
@@ -102,12 +102,12 @@ class ReplanPolicy:
             self._agent.report.restrictions_changed()
 
     def forget_takeovers(self, goal: str | None) -> None:
-        """Forget which rivals interrupted `goal`, because the agent is done with it."""
+        """Forget which other goals interrupted `goal`, because the agent is done with it."""
         if self._steps_left:
             self._steps_left = {key: n for key, n in self._steps_left.items() if key[0] != goal}
 
     def forget_closed_goals(self, decision: Decision) -> None:
-        """Forget the takeovers from goals that have become irrelevant or met in the meantime."""
+        """Forget the interruptions of each goal that is now irrelevant or met."""
         if self._steps_left:
             still_open = {row.goal for row in decision.rows if row.is_open}
             self._steps_left = {k: n for k, n in self._steps_left.items() if k[0] in still_open}
@@ -213,7 +213,7 @@ class ReplanPolicy:
 
 
 def _is_undone(start: Value, now: Value, after: Value) -> bool:
-    """Return True if a fact that went from `start` to `now` is back, or further back, `after`."""
+    """Return True if `after` undoes a fact's change from `start` to `now`, or goes further back."""
     if (
         isinstance(start, int | float)
         and isinstance(now, int | float)

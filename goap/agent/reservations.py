@@ -6,7 +6,7 @@ from itertools import islice
 
 
 class Reservations:
-    """The reservations of one crowd.
+    """Records which agents of a crowd have reserved which targets, and until when.
 
     One that has timed out no longer counts, but it is deleted only when its plan releases it.
     """

@@ -13,7 +13,10 @@ _CHECKS_PER_BACKOFF: Final = 4
 
 
 class RetryThrottle(NamedTuple):
-    """Delays the next check until a time, or until more than a number has changed in the facts."""
+    """Delays the next check of a goal with no plan until `until`, unless `outline` changes.
+
+    `outline` has the facts that are not numbers, and which of the goals' conditions hold.
+    """
 
     until: float
     outline: Hashable

@@ -72,7 +72,7 @@ def restore(
     saves: Iterable[tuple[AgentController, Mapping[str, Any]]],
     targets: object = None,
 ) -> None:
-    """Check the data for each agent now, and apply it as soon as no agent is running.
+    """Restore agents from saved data: check it now, and apply it once no agent is running.
 
     `targets` is the crowd's data under `TARGETS_KEY`, if it has any.
     """
@@ -160,7 +160,7 @@ def _encode_fact(agent: AgentContext, state: State, name: str) -> Any:
 
 
 def _encode_id(value: object) -> Any:
-    """Encode an id. One that JSON cannot hold is saved as its text, which is all an agent needs."""
+    """Encode an id for JSON. An id of a type that cannot be saved is stored as its text."""
     try:
         return _encode_value(id_of(value))
     except TypeError:
@@ -264,7 +264,7 @@ class SavedAgent:
             raise GoapError(f"{prefix}: this is not a saved agent: {cause}") from None
 
     def writes(self) -> list[BindingWrite]:
-        """Return the changes that the owner needs. A saved view leaves an equal reading alone."""
+        """Return the writes that give the owner its saved values, where its present ones differ."""
         layout, owner, exact = self._agent.brain.layout, self._agent.owner, self._were_bound
         return [
             write
@@ -358,7 +358,7 @@ class SavedAgent:
         return stimuli
 
     def _read_listed_goals(self, data: Mapping[str, Any]) -> frozenset[str] | None:
-        """Return the agent's list of goals, if it had one when it was saved or has one now."""
+        """Return the only goals that the restored agent may have, or None if it may have any."""
         listed_now = self._agent.availability.listed_goals
         if "available" not in data or (listed_now is None and not data["listed"]):
             return None

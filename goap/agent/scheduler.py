@@ -66,11 +66,11 @@ class Schedulable(Protocol):
         """Start the next step without waiting for a review. Return True to leave the queue."""
 
     def restrictions_changed(self) -> None:
-        """Note that the agent has entered or left `PlanningQueue.overdue`."""
+        """Note that the agent has begun or ceased to wait in the queue past the end of a tick."""
 
 
 class DefaultBudget:
-    """The budget of a crowd that was given none. It spreads bursts, and follows steady demand."""
+    """The planning budget of a crowd that was given none. It rises if agents keep waiting."""
 
     def __init__(self) -> None:
         self.has_costly_targets = False
@@ -160,7 +160,7 @@ class PlanningQueue:
         return made
 
     def update_overdue(self, t: float) -> None:
-        """Bring `overdue` up to date at the end of a tick."""
+        """Record which agents still wait to plan at the end of a tick, and since when."""
         waiting, overdue = self.waiting, self.overdue
         for agent in [agent for agent in overdue if agent not in waiting]:
             del overdue[agent]
@@ -171,7 +171,7 @@ class PlanningQueue:
                 agent.restrictions_changed()
 
     def _check_watching(self, budget: int) -> int:
-        """Move the watching agents that should retry to `waiting`. Return the budget used."""
+        """Queue the agents whose goal with no plan is worth a retry. Return the budget used."""
         used = 0
         while self.watching and (not used or used + OVERHEAD <= budget):
             agent = self.watching.popitem(last=False)[0]
@@ -181,7 +181,7 @@ class PlanningQueue:
         return min(used, budget)
 
     def _costs(self, agent: Schedulable) -> tuple[int, int]:
-        """Return what an agent is charged for a turn or a check, and for each expansion."""
+        """Return (the budget that an agent's turn or check costs, the cost of each expansion)."""
         if not self._charges_targets or (targets := agent.targets_read) is None:
             return _PLAIN_COSTS
         return (

@@ -34,7 +34,7 @@ class GlobalSensorCache:
         self._latest: dict[Callable[..., Any], tuple[float, Mapping[Any, object]]] = {}
 
     def values(self, sensor: Sensor, t: float) -> Mapping[Any, object]:
-        """Return a sensor's values, running it if due. The object is the same until they change."""
+        """Return a sensor's values, and run it if due. Unchanged values are the same object."""
         due, known = self._latest.get(sensor.run, (_NOW, {}))
         if t >= due:
             known = call(f"the sensor {sensor.name}", _run_global, sensor, known)
@@ -47,7 +47,7 @@ class GlobalSensorCache:
 
 
 def _run_global(sensor: Sensor, known: Mapping[Any, object]) -> Mapping[Any, object]:
-    """Run a global sensor. Return `known` itself if nothing has changed."""
+    """Run a global sensor, and return its values: the object `known` if they are equal to it."""
     found = dict(sensor.run())
     with suppress(ValueError):  # Arrays, which keys may hold, do not compare to one bool.
         if found == known:

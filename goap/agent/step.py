@@ -64,7 +64,7 @@ class Waiting:
 
 
 class StepFailure(BaseException):
-    """Ends a behaviour at `Step.fail`. It is no `Exception`, so `except Exception` misses it."""
+    """Raised by `Step.fail` to end a behaviour. `except Exception` does not catch it."""
 
 
 class Step:
@@ -120,7 +120,7 @@ class Step:
         self._agent.crowd.commands[self._agent.id] = command
 
     def instant(self, do: Callable[[], object]) -> Waiting:
-        """Call `do`, and go on in the same tick. If it returns False, the action fails."""
+        """Return work to `await` that calls `do` and takes no time. False fails the action."""
 
         def ticks() -> Ticks:
             self._end_if_failed(do())
@@ -129,7 +129,7 @@ class Step:
         return Waiting(ticks())
 
     def run(self, done: Callable[[], object]) -> Waiting:
-        """Call `done` every tick, until it returns true."""
+        """Return work to `await` that calls `done` every tick, until that returns true."""
 
         def ticks() -> Ticks:
             while not done():
@@ -138,7 +138,7 @@ class Step:
         return Waiting(ticks())
 
     def sequence(self, *parts: Any) -> Waiting:
-        """Run each of `parts` in turn. If one returns False, the action fails."""
+        """Return work to `await` that runs `parts` in turn. False from one fails the action."""
 
         def ticks() -> Ticks:
             for part in parts:
@@ -359,7 +359,7 @@ def ticket_behaviour(
 def _as_ticks(
     behaviour: Callable[[Any, Step], object], owner: object, step: Step
 ) -> Generator[Any, None, object]:
-    """Run `behaviour`, and any work that it returns, to the end. Return the last result."""
+    """Run `behaviour` and any work that it returns, yielding once a tick. Return the result."""
     result = behaviour(owner, step)
     while result is not None:
         if type(result) is Waiting or inspect.isgenerator(result):

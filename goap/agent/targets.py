@@ -85,7 +85,7 @@ class TargetTracker(Mapping[str, Target]):
             tracked.read_at = -math.inf
 
     def is_valid(self, tracked: TrackedTarget) -> bool:
-        """Ask the validator; without one, test whether the target is still listed.
+        """Return True if the game's `valid` accepts a target or, without one, it is still listed.
 
         Any new values that come with the answer are kept.
         """
@@ -189,7 +189,7 @@ def count_targets(candidates: CandidateSet | None) -> int:
 
 
 def lacking_candidates(agent: AgentContext, candidates: CandidateSet) -> list[TargetParameter]:
-    """Return the parameters of the actions and goals that have no candidate."""
+    """Return the target parameters of the actions and goals that have no candidate."""
     return [
         each
         for each in agent.brain.providers
@@ -216,7 +216,7 @@ def provided_targets(agent: AgentContext, source: TargetSource) -> Mapping[str, 
 
 
 def is_taken(agent: AgentContext, kind: str, target: str) -> bool:
-    """Return True if other agents have reserved `target` to the capacity of its kind."""
+    """Return True if as many other agents have reserved `target` as its kind allows."""
     domain = agent.brain.domain
     capacity = domain.reserve[kind].capacity
     others = agent.crowd.reservations.other_holders(target, agent.name, agent.stream.t, capacity)

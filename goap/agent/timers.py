@@ -9,7 +9,7 @@ from goap.errors import GoapError
 _FIRST_BACKOFF_SECONDS: Final = 1.0
 _MAX_BACKOFF_SECONDS: Final = 8.0
 POLL_SECONDS: Final = 0.1
-"""How often to test blocked goals, and rivals that read a callable or targets."""
+"""Seconds between tests of other goals that have no plan, or read a callable or targets."""
 FEW_TARGETS: Final = 100
 """Up to this many targets are cheap enough to read as often as any other input."""
 _SECONDS_PER_TARGET: Final = 2.5e-4
@@ -36,7 +36,7 @@ class Backoff:
 
 
 def phase_of(serial: int) -> float:
-    """Return a phase from 0 to 1 for the nth agent. Any number of agents are spread evenly."""
+    """Return the nth agent's timer offset, from 0 to 1 of an interval. Offsets spread evenly."""
     return serial * _GOLDEN_RATIO % 1
 
 
@@ -51,14 +51,14 @@ def next_due(t: float, every: float, phase: float) -> float:
 
 
 def last_due(t: float, every: float, phase: float) -> float:
-    """Return the last time, at or before `t`, at which the timer of `next_due` fired."""
+    """Return the last time, at or before `t`, at which a repeating timer fired."""
     if not (every and math.isfinite(intervals := t / every - phase)):
         return t
     return round((math.floor(intervals + 1e-6) + phase) * every, 6)
 
 
 def first_due(t: float, every: float, phase: float) -> float:
-    """Return the first time, at or after `t`, at which the timer of `next_due` fires."""
+    """Return the first time, at or after `t`, at which a repeating timer fires."""
     return -last_due(-t, every, -phase)
 
 

@@ -30,7 +30,7 @@ class TravelError(Exception):
 
 
 class Journey:
-    """The travel of one step. The step's behaviour may run only while `is_travelling` is False.
+    """Moves an agent to one step's target. The behaviour runs only while `is_travelling` is False.
 
     With no game, the agent goes all the way to the target, in a straight line.
     """
@@ -62,7 +62,7 @@ class Journey:
         return self._tracked.target.name
 
     def begin(self, step: RunningAction) -> None:
-        """Set out, unless the target is within reach. Raises `TravelError`."""
+        """Start to travel, unless the target is within reach. Raises `TravelError`."""
         self._locate(step)
         if not self._has_arrived(self._agent.brain.domain.travel.reach):
             self._set_out()
@@ -88,7 +88,7 @@ class Journey:
             self._check_progress()
 
     def stay_in_reach(self, step: RunningAction, dt: float) -> None:
-        """Follow the target during the work, and set out if it gets away. Raises `TravelError`."""
+        """Follow the target as the behaviour runs; travel if it gets away. Raises `TravelError`."""
         self._locate(step)
         if self._follows:
             self._move(step, dt)
@@ -127,7 +127,7 @@ class Journey:
         return distance(self._agent.position(), self._point) <= reach + _TOLERANCE
 
     def _has_arrived(self, reach: float) -> bool:
-        """Return True if the target is within reach, and the game's path to it is no detour."""
+        """Return True if the target is within `reach`, and the path is at most twice that."""
         if not self._is_within(reach):
             return False
         agent = self._agent
