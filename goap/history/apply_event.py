@@ -112,7 +112,7 @@ def snapshot_of(moment: Moment) -> AgentSnapshot:
 
 @dataclass(frozen=True, slots=True)
 class Keyframe:
-    """A stored moment, from which a recording is read on: a snapshot plus what that omits."""
+    """An agent's whole moment, stored so that a reader need not replay the earlier events."""
 
     snapshot: AgentSnapshot
     previous: Plan | None = None
@@ -151,7 +151,7 @@ class Keyframe:
 
 
 def _from_snapshot(snapshot: AgentSnapshot, before: Moment | None) -> Moment:
-    """Return the moment that `snapshot` describes. What it does not say comes from `before`."""
+    """Return the moment that `snapshot` describes. What it lacks is taken from `before`."""
     domain = snapshot.domain
     kept = before if before and before.domain is domain else None
     choice = kept.choice if kept else None
@@ -251,7 +251,7 @@ def _choice_of(
 
 
 def _had_switch_margin(event: events.Decided, domain: Domain) -> bool:
-    """Return True if the agent compared its running goal with all others, not only with itself."""
+    """Return True if the switch margin applied: a running goal was compared with all others."""
     if event.reason not in (events.Reason.HIGHER_PRIORITY_GOAL, events.Reason.CHEAPER_PLAN):
         return False
     return {domain.goal(row.goal).name for row in event.decision.rows} == domain.goals.keys()

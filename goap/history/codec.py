@@ -64,7 +64,7 @@ def is_object(hint: Any) -> bool:
 
 @cache
 def schema(type_: Any) -> tuple[Field, ...]:
-    """Return the fields of a dataclass or a named tuple."""
+    """Return the name, JSON key, type and default of each field of a dataclass or named tuple."""
     hints = get_type_hints(type_)
     if is_dataclass(type_):
         defaults = {
@@ -251,7 +251,7 @@ class Decoder:
 
 
 class _ShapeError(Exception):
-    """Data of the wrong shape. The path to it is built while unwinding, so good data is fast."""
+    """Raised for data of the wrong shape. Each caller adds its key to `path` as it passes."""
 
     def __init__(self, message: str) -> None:
         self.message = message
@@ -295,7 +295,7 @@ def _read_value(data: Any) -> Value:
 
 
 def _read_answer(data: object) -> object:
-    """Read what a callable returned. Unlike a fact's value, it may be a number of any size."""
+    """Read a callable's stored result. A JSON object stands for infinity; a list is an error."""
     if type(data) is list:
         raise _wrong_value(data)
     return math.inf if type(data) is dict else data

@@ -25,7 +25,7 @@ from goap.search.search_data import SearchData
 def waiting_goals(
     decided: Decided, searches: Mapping[str, SearchRecord], domain: Domain, state: State
 ) -> dict[str, tuple[str, ...]]:
-    """Return the goals that wait for a free target, each with the kinds that are all reserved.
+    """Return the goals that wait for a free target, each with the kinds of target it waits for.
 
     This runs for every decision, so it uses h_max and no search. A goal waits if it is reachable
     with the actions that had no usable target, and unreachable without them. The variants of a
@@ -91,7 +91,7 @@ def _awaited_kinds(
 def _is_relaxed_reachable(
     domain: Domain, state: State, goal: str, disabled: frozenset[str], context: Context
 ) -> bool:
-    """Return True if h_max is finite, where every enabled action is taken to have a target."""
+    """Return False if h_max proves `goal` unreachable even if each enabled action has a target."""
     task = Planner.of(domain, goal, ResolvedOptions(Heuristic.HMAX, disabled=disabled)).task
     data = SearchData(task, state, context)
     row = state.row + data.hidden_row(state, optimistic=True)

@@ -100,7 +100,10 @@ class History(HistorySource):
         return unsubscribe
 
     def contents(self) -> Iterator[HistoryItem]:
-        """Return the items that would rebuild this history. Another thread may iterate them."""
+        """Return snapshots, events, samples and gaps that rebuild this history, in order of time.
+
+        Another thread may iterate the result.
+        """
         start, entries = self.start, list(self._entries)
         oldest = sorted((track.oldest for track in self.tracks.values()), key=_TIME)
         snapshots = (snapshot_of(replace(moment, t=max(moment.t, start))) for moment in oldest)
@@ -182,9 +185,9 @@ class History(HistorySource):
             del self.tracks[track.name]
 
     def _thin_samples(self) -> None:
-        """Drop the samples before `start`, and a third of the older three quarters of the rest.
+        """Drop the samples before `start`, and a third of the oldest three quarters of the rest.
 
-        Those that leave the shortest holes go. The first and the last stay if two samples fit.
+        Those with the closest neighbours go. The first and the last stay if two samples fit.
         """
         samples = self._samples[max(bisect_right(self._samples, self.start, key=_TIME) - 1, 0) :]
         spare = range(1, len(samples) * 3 // 4, 2)
@@ -199,7 +202,7 @@ def _size(sample: Sample) -> int:
 
 
 def _weight(event: Event) -> int:
-    """Return the number of events that `event` counts as."""
+    """Return how much of the capacity `event` uses: 1, or more for a decision with many targets."""
     record = next(iter(event.searches.values()), None) if type(event) is Decided else None
     if record is None or record.candidates is None:
         return 1

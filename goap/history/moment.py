@@ -32,7 +32,7 @@ class Choice:
     state: State
     decision: Decision
     plan: Plan
-    """It is false if no goal had a plan, and its status then says why."""
+    """The chosen plan. It is falsy if no goal had a plan, and its status then says why."""
     searches: Mapping[str, SearchRecord]
     """The record of each goal that was searched. `record.rerun(domain)` repeats the search."""
     t: float = 0.0
@@ -50,21 +50,21 @@ class Choice:
     blocked_candidates: tuple[BlockedCandidate, ...] = ()
     """The candidates that could not be used, because other agents had reserved them."""
     waiting_goals: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """The goals that had no plan only for that reason, each with the kinds of target it needs."""
+    """The goals with no plan only because targets were reserved, each with the kinds it needs."""
     margin: float = 0.0
     """The part of the bias of `current_goal` that was the domain's `switch_margin`."""
     candidates: CandidateSet | None = None
-    """None if they were the listed ones, or if a game's decision had no search to report them."""
+    """The targets to choose from; None if the domain lists them, or no search reported them."""
 
     @property
     def blocked_goal(self) -> GoalRow | None:
-        """The most urgent goal above the chosen one with no plan, apart from `waiting_goals`."""
+        """The most urgent goal with no plan above the chosen one, unless it waits for a target."""
         return next(
             (row for row in self.decision.blocked if row.goal not in self.waiting_goals), None
         )
 
     def margin_of(self, goal: str) -> float:
-        """Return the part of a goal's bias that was the switch margin."""
+        """Return the bonus that a goal got for being the current one (`switch_margin`), or 0."""
         return self.margin if goal == self.current_goal else 0.0
 
     def wait_reason(self, goal: str) -> str:
@@ -132,7 +132,7 @@ class Moment:
 
     @classmethod
     def of(cls, selection: GoalSelection) -> "Moment":
-        """Return the moment of an agent that has just made `selection`. Runs it to its end."""
+        """Run `selection` to its end, and return the moment of an agent that has just made it."""
         decision, plan, state = selection.run(), selection.plan, selection.state
         choice = Choice(
             state, decision, plan, selection.records(), candidates=selection.context.candidates

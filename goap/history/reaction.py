@@ -79,7 +79,7 @@ class ReactionReport:
     decision: Decision
     """The goals scored again, in the agent's mode and under its restrictions, with no margin."""
     rival: str | None
-    """The goal that wins that decision, if the agent is not pursuing it."""
+    """The goal that wins in `decision`, if the agent is not pursuing it."""
     blockers: tuple[ReactionBlocker, ...]
     """First what keeps the agent from `rival`, then what keeps other goals from winning."""
     assumed: tuple[str, ...]
@@ -141,7 +141,7 @@ class _ReactionAnalysis:
     def _decide(
         self, restrictions: list[Restriction], *, margin: float = 0.0, any_mode: bool = False
     ) -> Decision:
-        """Search every goal of the `_restricted` problem, and return the decision."""
+        """Search every goal under these restrictions, and return the decision."""
         problem = self._restricted(restrictions, margin=margin, any_mode=any_mode)
         return problem.start_selection(exhaustive=True).run()
 
@@ -301,7 +301,7 @@ class _ReactionAnalysis:
         return remaining_cost(domain, state, steps, end, first_is_running=is_running)
 
     def _context_for(self, goal: str) -> Context:
-        """Return the context with a goal's target, and the goals that its search had to hold."""
+        """Return the context with a goal's target, and the goals that its plan must not undo."""
         domain, choice = self._problem.domain, self._moment.choice
         context, record = (
             with_candidates(domain, self._problem.context),
@@ -333,7 +333,7 @@ class _ReactionAnalysis:
         yield from self._check_sensors()
 
     def _check_held(self, row: GoalRow) -> ReactionBlocker | None:
-        """Name the held goal, if only that keeps a goal from having a plan."""
+        """Return a blocker if a goal lacks a plan only because it would undo a goal with `hold`."""
         if not goals_with_hold(self._domain):
             return None
         problem = self._restricted(self._moment.restrictions)
@@ -354,7 +354,7 @@ class _ReactionAnalysis:
         return None
 
     def _check_restrictions(self) -> Iterator[ReactionBlocker]:
-        """Yield the restrictions on the goal and the plan that would win if there were none."""
+        """Yield a blocker for each restriction on the goal and plan that would otherwise win."""
         restrictions = [each for each in self._moment.restrictions if each.bar not in _AGENT_TEXTS]
         free = self._decide([]).chosen if restrictions else None
         if free is None or not free.plan:

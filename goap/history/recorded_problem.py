@@ -69,7 +69,7 @@ def excluded_goals(moment: Moment, restrictions: Iterable[Restriction]) -> dict[
 
 
 def goal_overrides(moment: Moment) -> dict[str, GoalOverride]:
-    """Return the agent's own priorities and weights, and the last priorities from callables."""
+    """Return by goal the values from `Agent.reweigh`, or the last priority from a callable."""
     own = {o.goal: GoalOverride(o.priority, o.weight) for o in moment.details.goal_overrides}
     for goal, priority in _priorities_from_callables(moment).items():
         own[goal] = own.get(goal, GoalOverride())._replace(priority=priority)
@@ -134,7 +134,7 @@ def removed_goals(restrictions: Iterable[Restriction]) -> frozenset[str]:
 
 
 def _hold_overrides(moment: Moment) -> AgentOverrides | None:
-    """Return what the agent has changed about goals with `hold`, as that limits other plans."""
+    """Return the agent's removals and overrides of goals with `hold`, or None if it has none."""
     holds = {name for name, goal in moment.domain.goals.items() if goal.hold}
     unheld = removed_goals(moment.restrictions) & holds
     emphasis = {goal: own for goal, own in goal_overrides(moment).items() if goal in holds}
@@ -146,7 +146,7 @@ def _hold_overrides(moment: Moment) -> AgentOverrides | None:
 
 
 def _candidates_in_plans(domain: Domain, choice: Choice) -> CandidateSet | None:
-    """Return the listed candidates and those that a decision with no search records names."""
+    """Return the domain's targets plus those that a decision names; None if it names none."""
     rows = choice.decision.rows
     used: list[tuple[Action | Goal, str]] = [(domain.goal(row.goal), row.goal) for row in rows]
     used += [(domain.action(step), step) for row in rows if row.plan for step in row.plan.steps]
@@ -171,7 +171,7 @@ def _with_values(state: State, values: Mapping[str, Value]) -> State:
 
 
 def _disabled_actions(domain: Domain, mode: str | None, choice: Choice) -> frozenset[str]:
-    """Return the actions that the agent had disabled, apart from those of other modes or groups."""
+    """Return the actions left out of a decision's searches, other than by mode or `within`."""
     disabled = set()
     for goal, record in choice.searches.items():
         declared = domain.goals.get(split_variant(goal, domain.goals)[0])

@@ -18,7 +18,7 @@ _FAILURES: Final = 2
 
 
 class Flag(StrEnum):
-    """A problem that the roster marks an agent with."""
+    """A problem that an agent has, shown beside it in the list of agents."""
 
     NO_PLAN = "no plan"
     BLOCKED = "blocked"
@@ -85,7 +85,7 @@ class RosterLine(NamedTuple):
 
 
 class RosterTracker:
-    """Keeps one agent's roster line up to date with its events."""
+    """Keeps the summary of one agent (its `RosterLine`) up to date with its events."""
 
     __slots__ = ("_failures", "_line", "_oscillations", "_planning_failure")
 
@@ -96,7 +96,7 @@ class RosterTracker:
         self._planning_failure = PlanningFailure.NONE
 
     def update(self, event: events.Event, moment: Moment) -> RosterLine:
-        """Return the line after `event`, which led to `moment`; the same object if unchanged."""
+        """Return the agent's summary after `event` and `moment`; the same object if unchanged."""
         last = self._line
         match event:
             case events.FactsChanged() if last is not None:
@@ -152,7 +152,7 @@ class OscillationDetector:
         self._pairs: dict[tuple[str, str], Oscillation] = {}
 
     def repeated(self, t: float) -> list[Oscillation]:
-        """Return the oscillations that have enough switches, and are recent at time `t`."""
+        """Return each recent case, at time `t`, of a goal dropped repeatedly for the same other."""
         recent = (each for each in self._pairs.values() if t < each.drop.t + OSCILLATION_SECONDS)
         return [each for each in recent if each.times[0] > -inf]
 

@@ -16,7 +16,7 @@ from goap.model.targets import Vector, coordinates
 
 SAMPLE_INTERVAL: Final = 0.03
 _ITEMS_PER_TICK: Final = 96
-"""The markers and progress values that one tick pays for. A larger sample delays the next."""
+"""Each tick allows this many markers and progress values. A larger sample delays the next."""
 _MAX_COORDINATE: Final = 1e15
 
 _log: Final = logging.getLogger("goap")
@@ -85,7 +85,7 @@ class Sample:
 
 
 class CrowdSampler:
-    """Takes samples of a crowd. A large crowd is sampled less often, to keep its ticks short."""
+    """Samples a crowd's map markers, step progress and planning load; less often if it is large."""
 
     def __init__(self, crowd: Crowd, markers: Callable[[], Iterable[Marker]] | None = None) -> None:
         self.interval = SAMPLE_INTERVAL
@@ -109,7 +109,7 @@ class CrowdSampler:
         return self._crowd.time == self._sample_time
 
     def count_tick(self) -> None:
-        """Add the latest tick's planning load to the next sample, unless that was done."""
+        """Add the latest tick's planning load to the next sample. A tick is counted only once."""
         load = self._crowd.load
         if load.tick != self._counted_tick:
             self._counted_tick = load.tick

@@ -1,4 +1,6 @@
-"""Migrates the search records of algorithms 1 and 2, which stored candidates in numbered slots.
+"""Converts search records in an older format, which stored candidates in numbered slots.
+
+It applies to records whose `algorithm` is 1 or 2.
 
 `seats` gave the number of axes, then the number of slots for each kind. `scene` was one flat list:
 
@@ -26,7 +28,7 @@ from goap.search.record import SearchRecord
 
 @dataclass(frozen=True)
 class Slots(CandidateSet):
-    """An empty candidate set that holds a record's slots, until their domain is at hand."""
+    """A search record's candidates in the old format, kept raw until their domain is known."""
 
     seats: tuple[int, ...] = ()
     scene: tuple[Value, ...] = ()
@@ -35,7 +37,7 @@ class Slots(CandidateSet):
 def migrate_searches(
     searches: Mapping[str, SearchRecord], domain: Domain, state: State
 ) -> Mapping[str, SearchRecord]:
-    """Return a decision's records with candidates in place of `Slots`. May raise `GoapError`."""
+    """Return search records with old-format candidates converted. May raise `GoapError`."""
     slots = next((r.candidates for r in searches.values() if type(r.candidates) is Slots), None)
     if slots is None:
         return searches
@@ -56,7 +58,7 @@ def migrate_searches(
 
 @dataclass(slots=True)
 class _Slot:
-    """What has been read about one slot."""
+    """One target, as read from a record in the old format."""
 
     name: Value
     position: Point
@@ -65,7 +67,7 @@ class _Slot:
 
 
 class _SlotReader:
-    """Reads the values of `scene` in their order."""
+    """Rebuilds candidates from the flat list of values in a record of the old format."""
 
     def __init__(self, slots: Slots, domain: Domain) -> None:
         self._domain, self._values = domain, iter(slots.scene)
@@ -87,7 +89,7 @@ class _SlotReader:
             raise self._mismatch()
 
     def rename(self, callable_: str) -> str:
-        """Return `effort[oak]` for `effort[Tree#0]`."""
+        """Put the target's name in a callable's name: `effort[Tree#0]` becomes `effort[oak]`."""
         name, _, label = callable_.partition("[")
         for kind, slots in self._slots.items():
             for number, slot in enumerate(slots):
@@ -112,7 +114,7 @@ class _SlotReader:
             return {name: [targets[kind][n] for kind, n in offered] for name, offered in found}
 
         def capped(declared: Iterable[Action | Goal]) -> frozenset[str]:
-            """The other targets were not stored, so a full offer counts as capped."""
+            """Return the names of the actions or goals that have `nearest` candidates or more."""
             full = (x for x in declared if x.nearest and len(self._offers[id(x)]) >= x.nearest)
             return frozenset(each.name for each in full)
 

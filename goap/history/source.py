@@ -47,7 +47,10 @@ def searchable_text(event: Event) -> str:
 
 
 class HistorySource(ABC):
-    """Gives any agent's moment at any time from `start` to `now`. A `t` of None means `now`."""
+    """The base of live and recorded histories: gives each agent's moment at any time.
+
+    Times go from `start` to `now`. A `t` of None means `now`.
+    """
 
     start: float
     """The earliest time from which every event is kept."""
@@ -62,11 +65,11 @@ class HistorySource(ABC):
 
     @abstractmethod
     def track(self, agent: str, t: float | None = None) -> Track:
-        """Return an agent's track. For a long recording, it may hold only the part around `t`."""
+        """Return an agent's events and moments. A long recording gives only the part around `t`."""
 
     @abstractmethod
     def roster(self, t: float | None = None) -> list[RosterLine]:
-        """Return the roster line of each agent that has appeared by `t`."""
+        """Return a summary of each agent that has appeared by `t`."""
 
     @abstractmethod
     def markers(self, t: float | None = None) -> tuple[Marker, ...]:
@@ -184,4 +187,7 @@ class HistorySource(ABC):
     def _bins(
         self, metric: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
-        """Return (`bin // width`, key, amount) for bins `first` to `last`. Keys may repeat."""
+        """Return (bin
+
+        `width`, key, amount) for time bins `first` to `last`. Keys may repeat.
+        """

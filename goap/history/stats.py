@@ -34,7 +34,7 @@ class Metric(StrEnum):
     STEPS = "steps"
     """By action: the steps that succeeded, and whose effects were checked."""
     MISSES = "misses"
-    """By action: those steps after which an effect did not appear."""
+    """By action: the steps that succeeded, but after which an effect did not appear."""
     MISSED_FACTS = "missed_facts"
     """By action and fact, joined with a newline: how often that effect did not appear."""
 
@@ -82,7 +82,7 @@ def bin_of(t: float) -> int:
 
 
 def event_amounts(event: events.Event, domain: Domain) -> list[MetricAmount]:
-    """Return what an event adds to the metrics."""
+    """Return (metric, key, amount) for each statistic that an event adds to."""
     match event:
         case events.Decided():
             return [(Metric.REPLANS, event.reason.value, 1)]
@@ -100,7 +100,7 @@ def event_amounts(event: events.Event, domain: Domain) -> list[MetricAmount]:
 
 
 def sample_amounts(sample: Sample) -> list[MetricAmount]:
-    """Return what a sample adds to the metrics."""
+    """Return (metric, key, amount) for each statistic that a sample adds to."""
     if (telemetry := sample.telemetry) is None:
         return []
     return [
@@ -123,7 +123,7 @@ def find_unreliable_actions(totals: Callable[[Metric], dict[str, float]]) -> lis
 
 
 class MetricBins:
-    """Stores one metric: its bins for the last half hour, and its totals since the start."""
+    """Stores one statistic: per quarter second for the last half hour or more, and in total."""
 
     def __init__(self, metric: Metric) -> None:
         self.totals: dict[str, float] = {}

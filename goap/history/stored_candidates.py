@@ -31,7 +31,7 @@ _MOST_KEPT: Final = 50_000
 
 
 class StoredKind(NamedTuple):
-    """The targets of one kind."""
+    """The stored targets of one kind, as columns with one value for each target."""
 
     names: Column
     positions: Column | None = None
@@ -41,7 +41,7 @@ class StoredKind(NamedTuple):
 
 
 class StoredOffer(NamedTuple):
-    """The candidates that some actions and goals share."""
+    """A stored list of candidates (an offer), with the actions and goals that share it."""
 
     actions: tuple[str, ...] = ()
     goals: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class StoredOffer(NamedTuple):
 
 
 class StoredCandidates(NamedTuple):
-    """The keys of a stored `CandidateSet`, from which the decoder derives its checks."""
+    """The stored form of a `CandidateSet`. The decoder checks data against these fields."""
 
     position: Point
     targets: Mapping[str, StoredKind] = {}
@@ -61,7 +61,7 @@ class StoredCandidates(NamedTuple):
     capped_actions: tuple[str, ...] = ()
     capped_goals: tuple[str, ...] = ()
     distances: tuple[tuple[Point, Point, float | None], ...] | None = None
-    """The game's answers. None in place of a length means that there is no way."""
+    """(start, end, length) for each path that the game measured. None means no way."""
 
 
 def pack_candidates(candidates: CandidateSet, domain: Domain | None) -> dict[str, Any]:
@@ -96,7 +96,7 @@ def are_listed(candidates: CandidateSet, domain: Domain) -> bool:
 
 
 class CandidateReader:
-    """Rebuilds candidate sets. Those of different decisions share the targets that are the same."""
+    """Rebuilds candidate sets from their stored form. Equal targets share one object."""
 
     def __init__(self) -> None:
         self._targets: dict[tuple[Any, ...], Target] = {}
@@ -150,7 +150,7 @@ class CandidateReader:
 
 
 def _default_order(candidates: CandidateSet, kind: str) -> list[Target]:
-    """Return the targets of a kind that are not blocked: free before reserved, then nearest first.
+    """Return the usable targets of a kind: free before reserved, then nearest first.
 
     This order is part of the stored format, so it does not follow changes to the planner's.
     """
@@ -222,7 +222,7 @@ def _pack_offer(
     kinds: Collection[str],
     orders: dict[str, list[Target]],
 ) -> dict[str, Any]:
-    """Return one offer of targets of these `kinds`. `orders` caches the default orders."""
+    """Return the stored form of the list `offered`. `orders` caches each kind's default order."""
     if not offered:
         return {}
     for kind in kinds:

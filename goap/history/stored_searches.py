@@ -35,7 +35,7 @@ _AS_IN_ROW: Final = Plan(Status.NO_GOAL)
 
 
 class StoredSearch(NamedTuple):
-    """The keys of one stored search record, from which the decoder derives its checks."""
+    """The stored form of one search record. The decoder checks data against these fields."""
 
     algorithm: Count
     heuristic: Heuristic
@@ -48,7 +48,7 @@ class StoredSearch(NamedTuple):
     """Left out if they are those that the domain lists."""
     seats: tuple[Count, ...] | None = None
     scene: tuple[Value, ...] | None = None
-    """With `seats`, the candidates of algorithms 1 and 2."""
+    """With `seats`, the candidates in the older format that `slot_migration` reads."""
     like: str | None = None
     """The key of an earlier record that has the same candidates."""
     held: tuple[str, ...] = ()
@@ -117,7 +117,10 @@ def as_dict(values: Mapping[str, Value]) -> dict[str, Value]:
 def _pack(
     record: SearchRecord, goal: str, facts: Mapping[str, Value], plan: Plan | None
 ) -> dict[str, Any]:
-    """Return a record without its candidates. It runs in the game, so it skips `StoredSearch`."""
+    """Return a search record as JSON-ready data, without its candidates or default values.
+
+    It runs in the game, so it saves time by not building a `StoredSearch`.
+    """
     options, result = record.options, record.result
     data: dict[str, Any] = {"algorithm": record.algorithm, "heuristic": str(options.heuristic)}
     if record.goal != goal:
@@ -146,7 +149,10 @@ def _pack(
 
 
 def _pack_answer(answer: Value) -> object:
-    """JSON has no infinity or NaN. Both make an action unavailable, so they share one form."""
+    """Return a callable's result as JSON-ready data. Infinity and NaN share one form.
+
+    Both make an action unavailable, so a reader need not tell them apart.
+    """
     return {"finite": False} if isinstance(answer, float) and not math.isfinite(answer) else answer
 
 

@@ -1,4 +1,4 @@
-"""One agent's history: its moment at any time, and the lanes that a timeline draws."""
+"""One agent's history: its moment at any time, and the rows (lanes) that a timeline draws."""
 
 from bisect import bisect_right
 from collections import deque
@@ -65,7 +65,7 @@ class FactChange:
 
 
 class Lanes:
-    """What a timeline draws of one agent. Each list is in order of time."""
+    """The rows of one agent's timeline: modes, goals, actions, facts and more, in order of time."""
 
     def __init__(self) -> None:
         self.log: deque[events.Event] = deque()
@@ -135,7 +135,7 @@ class Lanes:
 
 
 class TrackEntry(NamedTuple):
-    """An event, with the agent's moment and roster line after it."""
+    """An event, with the agent's moment and its summary (`line`) after the event."""
 
     t: float
     event: events.Event
@@ -144,7 +144,7 @@ class TrackEntry(NamedTuple):
 
 
 class Track:
-    """An agent's events, each with the moment that it led to. Lanes are built on first use."""
+    """One agent's history: its events in order, each with the moment that it led to."""
 
     def __init__(self, first: events.AgentSnapshot, moment: Moment | None = None) -> None:
         """Start with a snapshot. Pass its `moment` if a keyframe gives more than the snapshot."""
@@ -154,7 +154,7 @@ class Track:
         self.end: float | None = None
         """The time at which the track is cut off, if it is a part of a longer recording."""
         self.has_earlier = False
-        """True if it is such a part, and the agent may have events before `start`."""
+        """True if the track is a part of a recording that may have events before `start`."""
         self._roster = RosterTracker()
         self._entries = deque([self._entry(first, moment or apply_event(None, first))])
         self._lanes: Lanes | None = None
@@ -207,7 +207,7 @@ class Track:
         return (self._up_to(t) or self._entries[0]).moment
 
     def line(self, t: float) -> RosterLine | None:
-        """Return the roster line at time `t`, or None before `start`."""
+        """Return the summary of the agent at time `t`, or None before `start`."""
         entry = self._up_to(t)
         return entry.line if entry else None
 
@@ -231,7 +231,7 @@ class Track:
 def _switch(
     spans: deque[Span], event: events.Event, name: str | None, start: float, *, join: bool = False
 ) -> None:
-    """End the running span, and start one for `name`. `join` continues an equal span instead."""
+    """End the running span; start one for `name`, if any. `join` extends a touching equal span."""
     if spans and spans[-1].end is None:
         outcome = _OUTCOMES.get(type(event), SpanOutcome.UNKNOWN)
         spans[-1] = replace(spans[-1], end=event.t, outcome=outcome)

@@ -1,4 +1,4 @@
-"""Reduces an agent's lanes to the items that a timeline can show at one zoom level."""
+"""Reduces the rows (lanes) of an agent's timeline to what can be shown at one zoom level."""
 
 import math
 from collections import deque
@@ -25,7 +25,7 @@ _ROUTINE: Final = None, events.Reason.NO_PLAN, events.Reason.GOAL_COMPLETED
 
 
 def summarise_lanes(lanes: Lanes, resolution: float) -> Lanes:
-    """Return `lanes` with repeated steps folded, and only a few items per `resolution` seconds.
+    """Return timeline rows with repeated steps joined, and few items per `resolution` seconds.
 
     Spans still cover the same time, failures stay visible, and numbers keep their extremes.
     """
@@ -51,7 +51,7 @@ def read_summary(
     resolution: float,
     cancelled: Cancelled = never_cancelled,
 ) -> Lanes:
-    """Read an agent's events from its moment `first` to time `end`, and return summarised lanes.
+    """Return an agent's timeline rows from its moment `first` to time `end`, summarised.
 
     It may run on any thread, and its memory does not grow with the number of events.
     """
@@ -108,7 +108,7 @@ def _fold_repeats(spans: Iterable[Span]) -> list[Span]:
 
 
 def _merge_short(spans: Iterable[Span], resolution: float) -> Iterator[Span]:
-    """Join the short spans that start in the same bin into one, named after the longest."""
+    """Yield `spans`, with the short ones in each `resolution` seconds joined under the longest."""
 
     def bin_of(span: Span) -> float | int:
         is_short = span.end is not None and _length(span) < resolution

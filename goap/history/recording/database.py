@@ -110,7 +110,7 @@ def pack(text: str) -> str | bytes:
 
 
 def unpack(body: str | bytes) -> str:
-    """Undo `pack`. Raises `ValueError` for a body that is incomplete or too large."""
+    """Return the JSON text of a stored body. Raises `ValueError` if it is cut or too large."""
     if isinstance(body, str):
         return body
     inflater = zlib.decompressobj()
@@ -168,7 +168,7 @@ def _remove(path: Path) -> None:
 
 
 def _is_in_use(path: Path) -> bool:
-    """Return True if a connection is open. In WAL mode, each holds a shared lock."""
+    """Return True if any program has the database open. In WAL mode, each holds a shared lock."""
     try:
         with closing(_connect(path, "mode=rw")) as database:
             database.executescript(

@@ -144,7 +144,7 @@ class Recording(HistorySource):
         return self._window(agent, t, 1).track.at(t)
 
     def _window(self, agent: str, t: float, reach: int) -> _Window:
-        """Return a window that serves time `t`. The latest window of each `reach` is cached."""
+        """Return the agent's track around time `t`, read `reach` events each way. It is cached."""
         window = self._windows.get((agent, reach))
         if window is None or not window.low <= t < window.high:
             id_ = look_up("agent", agent, self._ids)

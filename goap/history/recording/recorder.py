@@ -142,7 +142,7 @@ class Recorder:
         self._on_stop.callback(crowd.add_tick_gate(before_tick))
 
     def _add(self, item: HistoryItem) -> None:
-        """Compute the rows on the game's thread. Another thread would fall behind a busy game."""
+        """Queue an item's rows, computed on the game's thread: another thread would fall behind."""
         if self._writer.accepting:
             try:
                 self._writer.put([*self._rows.rows(item)])
@@ -198,7 +198,7 @@ class RowEncoder:
                 yield from self._sample_rows()
 
     def last_rows(self) -> Iterator[TableRow]:
-        """Yield the rows that were held back, at the end of the recording."""
+        """Yield the statistics and the sample that are not yet written. Call it at the end."""
         yield from self._metric_rows()
         yield from self._sample_rows()
 

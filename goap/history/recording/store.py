@@ -129,7 +129,7 @@ class RecordingStore:
                 low, high = (low, reached - 1) if query.newest_first else (reached + 1, high)
 
     def bodies(self, agent: int, low: int, high: int) -> list[str | bytes]:
-        """Return the stored bodies of an agent's events with ids from `low` to `high`."""
+        """Return the JSON, perhaps compressed, of an agent's events with ids `low` to `high`."""
         where, values = self._id_range(agent, low, high)
         rows = self.rows(f"SELECT body FROM events WHERE {where} ORDER BY t, id", *values)
         return [body for (body,) in rows]
@@ -155,7 +155,7 @@ class RecordingStore:
 
 
 class CrowdReader:
-    """Reads the roster, the progress and the map of the whole crowd at one time.
+    """Reads from a recording the agent summaries, step progress and map markers at one time.
 
     Each may have thousands of items, most of which are the same a moment later. So the latest
     items are cached, and only new ones are decoded.
@@ -169,7 +169,7 @@ class CrowdReader:
         self._markers: dict[str, Marker] = {}
 
     def roster(self, t: float, agents: int) -> list[RosterLine]:
-        """Return the roster lines at time `t` of the agents with ids below `agents`."""
+        """Return a summary at time `t` of each agent whose id is below `agents`."""
         store, known = self._store, self._lines
         ids = [id_ for (id_,) in store.rows(_LINES_AT, t, agents) if id_ is not None]
         new = [id_ for id_ in ids if id_ not in known]
