@@ -66,7 +66,7 @@ class BreakpointMonitor:
         return first
 
     def _turned_true(self, event: events.Event) -> GameBreakpoint | None:
-        """Return a condition breakpoint that `event` has made true."""
+        """Track the agent's facts, and return a breakpoint whose condition `event` made true."""
         match event:
             case events.AgentSnapshot():
                 own = (each for each in self._conditions if each.agent in (None, event.agent))

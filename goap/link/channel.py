@@ -81,7 +81,7 @@ class Channel:
         self._protocol.trust()
 
     def receive(self) -> Iterator[Message]:
-        """Yield the messages that have arrived. Those that are not read stay for the next call."""
+        """Yield the messages that have arrived. If the caller stops early, the rest are kept."""
         yield from self._protocol.messages()
         self._last_read = monotonic()
         try:

@@ -96,7 +96,7 @@ class Client:
         self._request(messages.Pause(paused=False))
 
     def step(self) -> None:
-        """Pause, and let one tick through."""
+        """Ask the game to pause, and to run one tick."""
         self._request(messages.StepTick())
 
     def set_speed(self, speed: float) -> None:
@@ -124,7 +124,7 @@ class Client:
         self._request(messages.SetBreakpoints(tuple(breakpoints)))
 
     def command(self, name: str, agent: str | None = None) -> None:
-        """Run one of `controls.commands`."""
+        """Ask the game to run one of the commands that it lists in `controls.commands`."""
         self._request(messages.RunCommand(name, agent))
 
     def close(self) -> None:
@@ -179,7 +179,7 @@ class Client:
         return True
 
     def _handle_gap(self, gap: messages.Gap) -> None:
-        """Record the gap, and remove the agents that left the game during it."""
+        """Record that events were lost, and remove the agents that left the game in that time."""
         self.history.add_gap(gap.t)
         living = {name for name, track in self.history.tracks.items() if not track.removed}
         for name in sorted(living.difference(gap.agents)):

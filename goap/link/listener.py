@@ -59,7 +59,7 @@ def listen(
 
 
 class Listener:
-    """Serves a crowd to the studio. Get one from `listen`.
+    """The server in a game that lets the studio watch and control a crowd. `listen` creates it.
 
     It does all its work at the start of `crowd.tick`, on the game's thread, and never waits.
     """
@@ -199,7 +199,7 @@ class Listener:
 
 
 class Acceptor:
-    """Accepts connections, and admits those whose first message has the token."""
+    """Accepts TCP connections, and admits a client only if its first message has the token."""
 
     def __init__(self, host: str, port: int, token: str | None) -> None:
         if token is not None and len(token) < _MIN_TOKEN_LENGTH:

@@ -40,7 +40,7 @@ class Trigger(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class GameBreakpoint:
-    """A request to pause the game when something happens to an agent."""
+    """A breakpoint: it pauses the game when something happens to an agent."""
 
     on: Trigger
     subject: str = ""

@@ -41,7 +41,7 @@ class Protocol:
         self._samples = SampleCodec()
 
     def trust(self) -> None:
-        """Allow large messages, now that the peer has given the token."""
+        """Raise the limit on the size of received messages, as the peer has given the token."""
         self._limit = max(self._limit, MAX_REQUEST_BYTES)
 
     def encode(self, messages: Iterable[Message]) -> bytes:

@@ -39,7 +39,7 @@ _log: Final = logging.getLogger("goap")
 
 
 class ClientSession:
-    """One attached client. The pause, speed and breakpoints that it sets end when it leaves."""
+    """The game's record of one client. Its pause, speed and breakpoints end when it leaves."""
 
     def __init__(self, channel: Channel, crowd: Crowd) -> None:
         self.channel = channel
@@ -69,7 +69,10 @@ class ClientSession:
         return not self._behind
 
     def send(self, controls: Controls, sample: Sample | None, max_waiting: int) -> None:
-        """Send what is new. A slow client gets no samples; above `max_waiting`, it gets a gap."""
+        """Send waiting messages, changed `controls` and, unless the client is behind, `sample`.
+
+        If over `max_waiting` messages wait, they are replaced by a `Gap` and new snapshots.
+        """
         outbox, crowd = self.channel.outbox, self._crowd
         if len(outbox) > max_waiting:
             self.channel.drop_waiting()

@@ -65,7 +65,7 @@ class SimulationProcess:
         return self._process.pid
 
     def endpoint(self) -> Endpoint | None:
-        """Return where to attach, or None while it starts. Raise `LinkError` if it has ended."""
+        """Return the child's address, or None as it starts. Raise `LinkError` if it has ended."""
         if self._process.poll() is not None:
             raise LinkError(f"the simulation of {self.name} has ended: {self._error_text()}")
         # In a virtual environment on Windows, the process that was started is only a launcher.

@@ -36,7 +36,7 @@ class Demo:
     agents: int = 1
     """The default number of agents."""
     sample: str | None = None
-    """The sample that the studio opens beside the game, if not the one with the demo's name."""
+    """The sample domain that the studio opens, if it is not the one with the demo's name."""
     name: str | None = None
     """The name that the studio shows, if not that of the first agent's domain."""
 

@@ -133,13 +133,13 @@ class Settlement:
 
 
 async def _work(settler: Settler, step: goap.Step) -> bool:
-    """Perform any action. One with `go` starts only when the settler has arrived."""
+    """Perform any action: wait for its duration, then change its target if it has `go`."""
     await step.wait(step.action.duration, progress=1)
     return not step.action.go or settler.district.work(settler, step.action.name, step.target.thing)
 
 
 def _provide(brain: goap.Brain[Settler], kind: str) -> None:
-    """Offer all things of a kind in the settler's district. The planner finds the best."""
+    """Register a provider that lists all things of a kind in the settler's district."""
 
     @brain.provider(kind, valid=lambda _, target: target.thing.target)
     def things(settler: Settler) -> list[goap.Target]:

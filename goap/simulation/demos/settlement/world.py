@@ -38,7 +38,7 @@ _WILD: Final = "Meadow", "Thicket", "Bog", "Hedge"
 
 
 class Change(NamedTuple):
-    """Work that takes an attribute from one value to the next."""
+    """Work that changes a thing's attribute from `before` to `after`."""
 
     attribute: str
     before: object
@@ -87,7 +87,7 @@ _REGROWTH: Final[dict[str, tuple[float, Change | Gain]]] = {
 
 
 class Thing:
-    """Anything that a settler can work on. Its `target` and `marker` are kept until it changes."""
+    """An object that a settler can work on. `update` rebuilds its `target` and `marker`."""
 
     def __init__(self, kind: str, name: str, position: Point, **attributes: Any) -> None:
         self.kind, self.name, self.position, self.attributes = kind, name, position, attributes
