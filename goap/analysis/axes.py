@@ -1,4 +1,4 @@
-"""Chooses the values of a fact that a sweep tries."""
+"""Chooses the values of a fact to try in a sweep, which plans for a grid of two facts' values."""
 
 import math
 from dataclasses import dataclass

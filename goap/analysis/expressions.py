@@ -88,7 +88,7 @@ def attribute_reads(*terms: Term) -> list[TargetRead]:
 
 
 def kinds_read(domain: Domain, owner: Action | Goal, read: TargetRead) -> tuple[str, ...]:
-    """Return the kinds of target whose attribute `read` may be, in an expression of `owner`.
+    """Return the kinds of target that `read` may refer to, in an expression of `owner`.
 
     For `F.x`, these are the kinds with `x` that actions set `F` to, or else all kinds with `x`.
     """
@@ -124,7 +124,7 @@ def change_as_effect(change: AttributeEffect) -> Effect:
 
 
 def change_may_help(change: AttributeEffect, condition: Term, *, wanted: bool = True) -> bool:
-    """Like `may_help`, for an effect on an attribute. It may be of any target that is read."""
+    """Return False if an effect on a target's attribute can never move `condition` to `wanted`."""
     reads_of_it = {
         r for r in attribute_reads(condition) if r.attribute == change.attribute.attribute
     }

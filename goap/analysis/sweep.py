@@ -46,7 +46,7 @@ class Sweep:
     rows: tuple[Row, ...]
     """`rows[j][i]` is for `x.values[i]` and `y.values[j]`."""
     assumed: tuple[str, ...] = ()
-    """The callables whose answers were not recorded in `base`. Other processes add none."""
+    """The callables whose answers were guessed. Rows that ran in other processes do not count."""
 
     def values_at(self, i: int, j: int) -> dict[str, Value]:
         """Return the values of the two facts in column `i` and row `j`, by name."""

@@ -36,7 +36,7 @@ _NO_GAME: Final = Context(answers=_refuse_call)
 
 @dataclass(frozen=True, slots=True)
 class GoalScope:
-    """Goals of one mode whose plans can use the same actions, with those actions."""
+    """A set of goals in one mode, and the actions that their plans can use."""
 
     mode: str | None
     actions: tuple[AnalysedAction, ...]
@@ -64,7 +64,7 @@ class CheckContext:
     ) -> None:
         self.domain = domain
         self.declared = declared or domain
-        """The domain before grounding."""
+        """The domain as it is written, before `grounded` makes a variant for each candidate."""
         self.no_game = with_candidates(domain, replace(_NO_GAME, candidates=candidates))
         """The context for evaluating expressions. Only the game knows what a callable returns, so
         each raises `CallbackError`, and a check skips any sample that needs one."""
@@ -93,7 +93,7 @@ class CheckContext:
 
     @cached_property
     def conflicts(self) -> dict[str, tuple[Term, ...]]:
-        """The preconditions that cannot hold together, for each action that has such."""
+        """By action name, the preconditions that cannot hold together. Other actions are absent."""
         actions = self.cancellable(self.domain.actions.values())
         return {a.name: found for a in actions if (found := self.solver.find_conflict(a.requires))}
 
@@ -163,7 +163,7 @@ class CheckContext:
 def take_steps(
     domain: Domain, steps: Iterable[str], state: State, context: Context
 ) -> Iterator[tuple[str, State]]:
-    """Yield each step with the state after it and its `then`. Stop at one that cannot run."""
+    """Yield (step, the state after its effects and its `then`), up to a step that cannot run."""
     for step in steps:
         if not isinstance(outcome := try_step(domain, step, state, context), ActionResult):
             return

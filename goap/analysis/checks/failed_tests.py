@@ -1,4 +1,4 @@
-"""The `test-failed` check."""
+"""The `test-failed` check: runs the tests that a domain declares."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -82,7 +82,7 @@ def find_undone_goals(context: CheckContext) -> Iterator[Finding]:
 
 
 def _may_be_undone(context: CheckContext, goal: Goal) -> bool:
-    """Return True if the goal could be held but is not, and an action can work against it."""
+    """Return True if the goal lacks `hold` but could have it, and an action can undo it."""
     wants = [*map(context.analysis.simplify, goal.wants)]
     read = [leaf for want in wants for leaf in leaves(want)]
     can_hold = not any(is_callable(x) or (isinstance(x, Ref) and x.at_start) for x in read)
@@ -120,7 +120,7 @@ def _start_states(context: CheckContext, goal: Goal) -> list[State]:
 
 
 class _Agent:
-    """Plays the decisions of a default agent in one mode, and watches one goal."""
+    """Simulates an agent's decisions in one mode, to see if a later plan undoes one goal."""
 
     def __init__(self, context: CheckContext, scope: GoalScope, goal: Goal, budget: int) -> None:
         self.expansions_left = budget
@@ -181,7 +181,7 @@ class _Agent:
         )
 
     def _is_trap(self, undoing: _Undoing, start: State, met_again: State) -> bool:
-        """Return True if the lesser goal, chosen in `start`, gained nothing from the round trip."""
+        """Return True if the lesser goal is no cheaper to reach once the goal is met again."""
         if met_again == undoing.before:
             return True
         first, second = (

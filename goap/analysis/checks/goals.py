@@ -41,7 +41,7 @@ _MAX_EXPANSIONS_PER_SEARCH: Final = PROOF_AFTER - 1
 
 
 class _PlanCheck(NamedTuple):
-    """A check that looks at the plans of a goal."""
+    """The definition of a check that plans for a goal in sampled states and tests each plan."""
 
     applies: Callable[[CheckContext, GoalScope, Goal], bool]
     """A quick test that returns False for a goal that cannot have the fault."""
@@ -183,7 +183,7 @@ def _check_plans(context: CheckContext, check: _PlanCheck) -> Iterator[Finding]:
 def _find_fault(
     context: CheckContext, check: _PlanCheck, scope: GoalScope, goal: Goal, budget: int
 ) -> tuple[State, str | None] | None:
-    """Plan from sampled states until `budget` is spent. Return a bad state and its fault."""
+    """Plan from sampled states within `budget`. Return the first (state, fault) found, or None."""
     domain = context.declared.given(mode=scope.mode)
     relevance = context.relevance(goal.wants, scope.actions)
     expansions_left = budget // max(len(relevance.actions), 10) ** 2

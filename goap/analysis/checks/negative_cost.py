@@ -1,4 +1,4 @@
-"""The `negative-cost` check."""
+"""The `negative-cost` check: finds actions whose cost can be below zero."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The `no-candidate` check."""
+"""The `no-candidate` check: finds conditions on a target that no listed candidate can meet."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -54,7 +54,7 @@ def _report(owner: Action | Goal, condition: Term, kinds: Sequence[str]) -> Find
 def _never_met(
     context: CheckContext, owner: Action | Goal, conditions: Sequence[Term]
 ) -> Iterator[tuple[Term, Sequence[str]]]:
-    """Yield the conditions on one target's attributes that are always false, with its kinds."""
+    """Yield (condition, kinds of target) for each attribute condition that is never true."""
     domain = context.domain
     for condition in (part for term in conditions for part in conjuncts(term)):
         read = attribute_reads(condition)
@@ -71,7 +71,7 @@ def _never_met(
 
 
 def _may_have_candidate(context: CheckContext, condition: Term, kinds: Sequence[str]) -> bool:
-    """Return True if a candidate of the file or of a test meets it, or if a kind lists none."""
+    """Return True if a listed candidate (also in tests) meets `condition`, or a kind has none."""
     domain = context.domain
     if not kinds or not all(map(domain.targets.get, kinds)):
         return True

@@ -80,7 +80,7 @@ class StateSampler:
             seen.add(state)
 
     def simplify(self, state: State, accept: StateFilter) -> State:
-        """Return `state` with each fact reset to its initial value if it then still passes."""
+        """Return `state` with facts reset to their initial values, while it passes `accept`."""
         for name in self.changes(state):
             if accept(simpler := state.replace({name: self._domain.initial[name]})):
                 state = simpler
@@ -115,7 +115,7 @@ class StateSampler:
         return [f for f in self._domain.facts.values() if f.name in wanted and f.belief is None]
 
     def _sample_values(self, fact: FactSpec) -> list[Value]:
-        """Return a number's thresholds and bounds with their neighbours, or else every value."""
+        """Return the values to try: a number's thresholds, bounds and their neighbours, or all."""
         known = [*thresholds(self._domain)[fact.name]]
         known += (state[fact.name] for state in self._declared_states)
         values: list[Value]

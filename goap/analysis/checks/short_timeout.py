@@ -1,4 +1,4 @@
-"""The `short-timeout` check."""
+"""The `short-timeout` check: finds timeouts that are shorter than an action's duration."""
 
 from collections.abc import Iterator
 

@@ -1,8 +1,8 @@
 """Decides whether conditions can hold together, in any state that the facts' ranges allow.
 
-A formula is split at its `or`s until each branch is a box and choice terms that a box cannot
-express. A branch is dropped only if it is proved empty. So an answer of "impossible" is always
-right, and a formula that is too hard counts as possible.
+A formula is split at its `or`s until each branch is a box (the allowed values of each fact) and
+some terms that a box cannot express. A branch is dropped only if it is proved empty. So an answer
+of "impossible" is always right, and a formula that is too hard counts as possible.
 """
 
 from collections.abc import Iterable, Iterator
@@ -61,7 +61,7 @@ class ConditionSolver:
         return all_of(to_formula(term, self._variable) for term in simplified)
 
     def any_fails(self, conditions: Iterable[Term]) -> Formula:
-        """Return a formula that is true where choice condition is false or has no value."""
+        """Return a formula that is true where some condition is false or has no value."""
         return any_of(map(self._negate, map(self._analysis.simplify, conditions)))
 
     def is_impossible(self, *formulas: Formula) -> bool:
@@ -86,7 +86,7 @@ class ConditionSolver:
         return tuple(kept)
 
     def solve(self, formula: Formula) -> Iterator[Box]:
-        """Yield boxes that together contain every state in which `formula` is true."""
+        """Yield boxes (allowed values by variable) that cover every state where `formula` holds."""
         branches: list[tuple[Formula, Box]] = [(formula, {})]
         for _ in range(_MAX_STEPS):
             if not branches:

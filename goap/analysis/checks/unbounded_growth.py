@@ -1,4 +1,4 @@
-"""The `unbounded-growth` check.
+"""The `unbounded-growth` check: finds numbers that a plan can raise or lower for ever.
 
 A counter with no `max` is not a mistake in itself: it may not matter to the goal, a precondition
 may limit it, or the goal may be met on the way. So the check looks for an endless loop of steps:
@@ -38,7 +38,7 @@ _Path: TypeAlias = tuple[tuple[State, ...], tuple[AnalysedAction, ...]]
 
 _MAX_LOOP_STEPS: Final = 8
 _ATTEMPT_BUDGET: Final = 30_000
-"""How often an action may be tried in a state. Suspects share it, but each gets 2 expansions."""
+"""The total tries of an action in a state. Suspects share them, but each gets 2 expansions."""
 _MAX_EXPANSIONS: Final = 100
 _MAX_START_STATES: Final = 8
 
@@ -84,7 +84,7 @@ def _find_suspects(context: CheckContext) -> Iterator[_Suspect]:
 
 
 def _affordable(suspects: list[_Suspect], actions: int) -> list[_Suspect]:
-    """Return as many suspects as the budget pays for, taken from each variable in turn."""
+    """Return as many cases as there is time to check, taken from each variable in turn."""
     most = max(_ATTEMPT_BUDGET // (2 * actions or 1), 1)
     if len(suspects) <= most:
         return suspects
@@ -149,7 +149,7 @@ def _report(context: CheckContext, suspect: _Suspect, start: State, loop: _Loop)
 
 
 class _LoopFinder:
-    """Searches from `start` for endless loops that never meet a goal. It compares `variables`."""
+    """Finds steps that can repeat for ever and never meet a goal. Only `variables` are compared."""
 
     def __init__(
         self, context: CheckContext, goal: Goal, variables: set[Variable], start: State
@@ -192,7 +192,7 @@ class _LoopFinder:
         return None
 
     def _drift(self, before: State, after: State) -> _Drift:
-        """Return the changes between two states, or nothing unless all are of unbounded numbers."""
+        """Return each number's change between two states; {} unless only unbounded ones differ."""
         if before.targets != after.targets:
             return {}
         drift = {}
@@ -209,7 +209,7 @@ class _LoopFinder:
         return drift
 
     def _is_drift_isolated(self, loop: _Loop) -> bool:
-        """Return True if the loop's effects read a drifting number only in order to add to it."""
+        """Return True if the loop's effects read a growing or falling number only to add to it."""
         for write in (w for a in loop.actions for w in a.writes if w.variable in self._variables):
             inputs = [v for v in self._analysis.inputs(write.result) if v in loop.drift]
             if inputs and (inputs != [write.variable] or write.change is None):

@@ -83,7 +83,7 @@ def find_facts_never_provided(context: CheckContext) -> Iterator[Finding]:
 
 
 def _collect_writes(context: CheckContext) -> tuple[dict[str, list[_Write]], list[_Write]]:
-    """Return each action's `effects`, and a list of all effects, with `then` and `on_enter`."""
+    """Return (each action's `effects` by name, all effects including `then` and `on_enter`)."""
     domain, analysis = context.domain, context.analysis
     by_action = {
         action.name: list(zip(domain.actions[action.name].effects, action.writes, strict=False))

@@ -34,7 +34,7 @@ from goap.model.domain import Domain
 FlowGraph: TypeAlias = "nx.DiGraph[GraphNode]"
 
 HUB_DEGREE: Final = 6
-"""A fact or a kind with more edges is a hub. Half as many are enough for a fact never written."""
+"""A fact or kind of target with more edges is a hub. Half as many if the fact is never set."""
 _HUB_DEGREE_IN_PLAN: Final = 4
 """The lower limit for a drawing of one plan, which should stay a narrow chain."""
 _MAX_CHAIN_NODES: Final = 9
@@ -63,7 +63,7 @@ _NO_FILTER: Final = GraphFilter()
 
 
 def domain_flow(domain: Domain, options: GraphFilter = _NO_FILTER) -> FlowGraph:
-    """Return the graph to draw for a domain; see `flow_graph`.
+    """Return the graph to draw for a domain, filtered and folded as `options` says.
 
     `graph["domain"]` has a declaration for each node. With `Folding.SCHEMA`, a schema is drawn as
     an action or a fact of that domain, and its node has the number of its `instances`.
@@ -132,7 +132,7 @@ def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGra
 
 
 def bundle_members(graph: DomainGraph, folding: Folding) -> dict[str, list[GraphNode]]:
-    """Return the actions and facts of each bundle, by the bundle's name.
+    """Return the actions and facts that are folded into each bundle node, by the bundle's name.
 
     A fact with no bundle of its own joins a bundle if only that bundle uses it.
     """
@@ -224,7 +224,7 @@ def _named_values(dep: Dependency) -> list[str]:
 
 
 def _connected_to(focus: GraphNode, deps: Sequence[Dependency]) -> list[Dependency]:
-    """Return the dependencies that `GraphFilter.focus` keeps."""
+    """Return the dependencies that lead to a goal, follow from a fact, or both for an action."""
     backward = ((dep.target, dep.source) for dep in deps if focus.kind is not NodeKind.FACT)
     forward = ((dep.source, dep.target) for dep in deps if focus.kind is not NodeKind.GOAL)
     before, after = _reachable(focus, backward), _reachable(focus, forward)
@@ -253,7 +253,7 @@ def _folded_nodes(graph: DomainGraph, options: GraphFilter) -> dict[GraphNode, G
 def _separate_hub_edges(
     deps: list[Dependency], options: GraphFilter, bundle_of: dict[GraphNode, GraphNode]
 ) -> tuple[list[Dependency], list[Dependency]]:
-    """Return the dependencies that stay edges, and those of hubs, which become badges.
+    """Return (dependencies that stay edges, those shown as text because they touch a hub).
 
     An action that takes many kinds of target, as a walk does, is a hub too.
     """

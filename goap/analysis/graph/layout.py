@@ -340,6 +340,9 @@ def _lane_route(
 
 
 def _curve_segment(start: Point, leaving: int, end: Point, arriving: int) -> tuple[Point, ...]:
-    """Return a Bézier segment that is horizontal at both ends, going right (1) or left (-1)."""
+    """Return the control points and the end of a Bézier curve that is horizontal at both ends.
+
+    `leaving` and `arriving` are 1 for right, or -1 for left.
+    """
     bend = min(max(abs(end[0] - start[0]) / 2, _MIN_BEND), _MAX_BEND)
     return (start[0] + leaving * bend, start[1]), (end[0] - arriving * bend, end[1]), end

@@ -60,7 +60,7 @@ class Folding(StrEnum):
     INCLUDE = "include"
     MODE = "mode"
     SCHEMA = "schema"
-    """The instances of a PDDL action or predicate; see `goap.analysis.graph.schemas`."""
+    """One node for all the instances of a PDDL action or predicate, such as `move(…)`."""
 
 
 class TargetKind(NamedTuple):
@@ -220,7 +220,7 @@ def declarations(domain: Domain, kind: NodeKind) -> Mapping[str, Owner | TargetK
 
 
 def default_folding(domain: Domain) -> Folding | None:
-    """Return the folding with which a domain is first drawn."""
+    """Return how nodes are grouped at first: by PDDL action and predicate if any, or else None."""
     return Folding.SCHEMA if any(schemas_of(domain)) else None
 
 

@@ -1,4 +1,4 @@
-"""Folds the instances of an action or a fact into their schema, so that they are drawn as one.
+"""Merges the instances of a PDDL action or predicate into one schema, to be drawn as one node.
 
 An instance is named after its group, as `move(a, b)` is in the group `move`. The PDDL reader names
 ground actions and atoms in this way. The schema of such instances is named `move(…)`.
@@ -35,7 +35,7 @@ VARYING: Final = "…"
 
 
 class Schemas(NamedTuple):
-    """The names of the instances of each schema that has more than one, by the schema's name."""
+    """The actions and the facts that are drawn as one, as {`move(…)`: [`move(a, b)`, ...]}."""
 
     actions: Mapping[str, list[str]]
     facts: Mapping[str, list[str]]
@@ -128,7 +128,7 @@ def _merge_facts(groups: Mapping[str, list[FactSpec]], merger: "_Merger") -> dic
 
 
 class _Merger:
-    """Rewrites expressions to read schemas, and merges those that then differ only in numbers."""
+    """Replaces facts such as `at(a)` by `at(…)`, and merges expressions that differ in numbers."""
 
     def __init__(self, schema_of: Mapping[str, str]) -> None:
         self._schema_of = schema_of
