@@ -183,7 +183,7 @@ def _failure_text(result: Plan, probe: Probe | None) -> str:
 
 
 def _needed_depth(probe: Probe) -> int | None:
-    """Return the length of a plan that only the depth cap kept the search from; otherwise None."""
+    """Return the length of a plan found without the depth limit, if it is over it; else None."""
     if (cap := probe.search.options.limits.max_depth) is None:
         return None
     plan = probe.with_first_plan().with_limits(probe.plan.expanded, ANY_DEPTH).plan
@@ -191,7 +191,7 @@ def _needed_depth(probe: Probe) -> int | None:
 
 
 def _plan_text(domain: Domain, state: State, result: Plan, seconds: float) -> str:
-    """Return a plan with a line for each step: its number, its cost, and any travel in that."""
+    """Return a plan as text: a heading, then each step with its number, cost and travel."""
     context, costs, travels = replace(with_candidates(domain, NO_CONTEXT), start=state), [], []
     for step in result.steps:
         outcome = try_step(domain, step, state, context)
