@@ -1,6 +1,6 @@
 """`Agent`: the public object through which a game inspects and directs one character.
 
-It only passes calls on. The character is run by its `AgentController`.
+It does not run the character: the `AgentController` behind it does.
 """
 
 from collections.abc import Mapping

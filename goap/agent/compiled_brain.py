@@ -210,7 +210,8 @@ class BoundGoal:
         """The part of `when` that reads only facts. It is tested before any target is read."""
         self.reads_targets = _is_volatile(goal.terms)
         self.deciding_attributes = _deciding_attributes((*goal.when, *goal.wants))
-        """The attributes that alone decide for which targets it is open; None if more does."""
+        """The target attributes in `when` and `wants`; None if more than these and facts is
+        read."""
         self._wanted_facts = brain.layout.with_belief_inputs(reads(*goal.wants))
         self.volatile = self.wants.volatile or self.keep_while.volatile
         """True if a plan for the goal can end while no fact changes."""
