@@ -42,7 +42,7 @@ from goap.model.cache import cached_per_domain
 from goap.model.domain import Domain
 
 _MOST_NAMES: Final = 2**31
-"""Room for the names of any candidates, and for a new name from a callable in every node."""
+"""Spare codes of a target fact: for all candidates, and a new name from a callable per node."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +52,11 @@ class AnalysedEffect:
     variable: Variable
     result: Term
     codes: Spans
-    """Every code that it can leave."""
+    """Every code (a value encoded as an integer) that the effect can store."""
     fallible: bool
-    """It can make its action unavailable."""
+    """Whether the effect can fail, as by an overflow, which makes its action unavailable."""
     constant: int | None = None
-    """The code that it always leaves."""
+    """The code that the effect always stores; None if that varies."""
     change: tuple[int, int] | None = None
     """If it adds an amount that always has a value: bounds on what that adds to the code."""
     step: int | None = None
@@ -103,7 +103,7 @@ def analyse_effect(variable: Variable, result: Term, intervals: FactIntervals) -
 
 
 def _codes(variable: Variable, values: Interval) -> Spans:
-    """Return the codes of the values in an interval."""
+    """Return the ranges of integer codes that encode the values in an interval."""
     spans = [(0, 0)] if values.none else []
     if values.empty:
         return tuple(spans)
@@ -113,7 +113,7 @@ def _codes(variable: Variable, values: Interval) -> Spans:
 
 
 def _amount(variable: Variable, result: Term, intervals: FactIntervals) -> Interval | None:
-    """Return the values of `e` in `F = F + e`; None if `result` differs or `e` can lack a value."""
+    """Return the range that `F + e` or `F - e` adds to `F`; None for other or undefined forms."""
     match result:
         case Op("+" | "-" as sign, (Ref(name, at_start=False), term)) if name == variable.fact.name:
             amount = interval_of(term, intervals)
@@ -151,7 +151,7 @@ def _steps_exactly(variable: Variable, step: int) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    """One conjunct of a precondition or a goal."""
+    """One part of a precondition or a goal, after splitting at `and`, with its formula."""
 
     term: Term
     formula: Formula
@@ -167,7 +167,7 @@ class AnalysedAction:
     lifted: LiftedAction
     own_conditions: tuple[Condition, ...]
     conditions: tuple[Condition, ...]
-    """Its own, then the implied ones."""
+    """The action's own conditions, then those that they imply for hidden facts."""
     formula: Formula
     writes: tuple[AnalysedEffect, ...]
     least_cost: int
@@ -175,13 +175,13 @@ class AnalysedAction:
     cost: Term | None
     """None if it always costs `least_cost`."""
     cost_estimate: Term | None
-    """The cost that the demand heuristic evaluates. If None, that uses `least_cost`."""
+    """The cost that the demand heuristic evaluates. If None, the heuristic uses `least_cost`."""
     cost_before_floor: float
     """The least that the cost computes to, before `min_cost` raises it."""
 
 
 class DomainAnalysis:
-    """The variables and analysed actions of one domain."""
+    """A domain's facts as variables, and its actions in terms of them. All goals share it."""
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
@@ -279,7 +279,7 @@ class DomainAnalysis:
         )
 
     def _shared_conditions(self, terms: Iterable[Term]) -> tuple[Condition, ...]:
-        """Return `conditions(terms)`, for terms of `lifted`, which keeps them and so their ids."""
+        """Simplify and split conditions, cached by `id`. The terms must belong to `lifted`."""
         found: list[Condition] = []
         for term in terms:
             if id(term) not in self._conditions_by_id:
@@ -389,7 +389,7 @@ def has_callback(term: Term) -> bool:
 
 
 def _target_sources(domain: Domain, lifted: LiftedDomain) -> Iterator[Const | Callback]:
-    """Yield the constants and the callables that give the names of targets."""
+    """Yield the constants, callables and target reads whose value is a target's name or a word."""
     if not domain.has_targets and all(
         f.type.kind is not Kind.TARGET for f in domain.facts.values()
     ):

@@ -16,7 +16,7 @@ from goap.expr.values import BOOL, MAX_FLOAT, MICRO, NONE, Kind, Value, to_micro
 
 
 class Test(NamedTuple):
-    """A formula that holds when the variable's code is in `spans`."""
+    """A formula that holds when a variable's encoded value is in one of the ranges `spans`."""
 
     variable: Variable
     spans: Spans
@@ -72,7 +72,7 @@ def to_formula(term: Term, variables: Variables, *, positive: bool = True) -> Fo
 
 
 def make_test(variable: Variable, spans: Spans) -> Formula:
-    """Return a `Test`, or `TRUE` or `FALSE` if `spans` hold every code or none."""
+    """Return a test that the variable is in `spans`; `TRUE` or `FALSE` if it always or never is."""
     if spans == ((0, variable.top),):
         return TRUE
     return Test(variable, spans) if spans else FALSE
@@ -156,7 +156,7 @@ def _is_exact_constant(term: Term) -> bool:
 
 
 def _codes_where(variable: Variable, operator: str, value: Value) -> Spans:
-    """Return the codes for which `variable operator value` is true."""
+    """Return the ranges of encoded values for which `variable operator value` is true."""
     if operator == "!=":
         return complement(_codes_where(variable, "==", value), variable.top)
     if value is None:

@@ -131,7 +131,7 @@ def _ground(domain: Domain, candidates: CandidateSet) -> Domain:
 
 
 class _VariantWriter:
-    """Writes one target into expressions.
+    """Rewrites the expressions of an action or a goal for one particular target.
 
     With `keeps_target`, an attribute that can change stays `target.x`, and otherwise names it.
     """

@@ -49,7 +49,7 @@ class TravelDistance(TargetRead):
 
 @dataclass(frozen=True, slots=True)
 class AttributeWrite(TargetRead):
-    """A term for the set of changes to an attribute, once the target's value is `ends[1]`.
+    """A term for an attribute's set of (target, value) changes, after one more: to `ends[1]`.
 
     `ends[0]` is the attribute as it is read. A kernel numbers each distinct set that it meets.
     """
@@ -57,19 +57,19 @@ class AttributeWrite(TargetRead):
 
 @dataclass(frozen=True, slots=True)
 class GoalTarget:
-    """The source of a fact that names the target of the goal that is searched."""
+    """Marks a hidden fact that holds the target of the goal being planned for."""
 
 
 @dataclass(frozen=True, slots=True)
 class Held:
-    """The source of a fact that says whether a goal is held; for a target fact, on which target."""
+    """Marks a hidden fact that says if plans may not undo a goal, or names that goal's target."""
 
     goal: str
 
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    """The source of a fact that counts an action's candidates whose attributes meet a condition."""
+    """Marks a hidden fact that counts an action's candidates whose attributes meet a condition."""
 
     condition: Term
     action: str
@@ -77,7 +77,7 @@ class Count:
 
 @dataclass(frozen=True, slots=True)
 class Mirror:
-    """The source of a fact that copies `fact.attribute`, or with no `read`, `fact is not none`."""
+    """Marks a hidden fact that copies `fact.attribute`, or with no `read`, `fact is not none`."""
 
     fact: Ref
     read: TargetRead | None
@@ -85,7 +85,7 @@ class Mirror:
 
 @dataclass(frozen=True, slots=True)
 class Statistic:
-    """The source of a constant that summarizes an attribute over some kinds, or over all."""
+    """Marks a hidden fact that holds an attribute's least, greatest or typical value."""
 
     which: Literal["least", "most", "typical"]
     read: TargetRead
@@ -93,11 +93,11 @@ class Statistic:
 
 
 Source: TypeAlias = GoalTarget | Held | Count | Mirror | Statistic | None
-"""None means that the fact always starts with its initial value."""
+"""Where a hidden fact's value at the start of a search comes from. None: its initial value."""
 
 
 class HiddenFacts:
-    """A domain's facts, followed by the hidden ones."""
+    """A table of a domain's declared facts, followed by those that the compiler adds (hidden)."""
 
     def __init__(self, declared: Mapping[str, FactSpec]) -> None:
         self.facts = dict(declared)
@@ -105,7 +105,7 @@ class HiddenFacts:
         self._refs: dict[tuple[str, Type, Source], Ref] = {}
 
     def add(self, name: str, type_: Type, source: Source = None, most: int | None = None) -> Ref:
-        """Return a hidden fact, which is created once. With `most`, it is an int from 0 to that."""
+        """Add a hidden fact if it is new, and return a term for it. `most` limits it to 0..most."""
         key = name, type_, source
         if key not in self._refs:
             while name in self.facts:
@@ -119,7 +119,7 @@ class HiddenFacts:
 
 
 def blank(type_: Type) -> Value:
-    """Return the value that a hidden fact has where there is nothing to read."""
+    """Return a type's default for a hidden fact: false, 0, an enum's first value, or None."""
     blanks: dict[Kind, Value] = {Kind.BOOL: False, Kind.INT: 0, Kind.FLOAT: 0.0}
     return type_.values[0] if type_.values else blanks.get(type_.kind)
 
@@ -179,7 +179,7 @@ def rewrite(term: Term, replacement: Callable[[Leaf], Term]) -> Term:
 
 
 def bind_target(term: Term, name: Term) -> Term:
-    """Return `term` with its own target replaced by the one that `name` gives."""
+    """Return `term` with `target` replaced by `name`, also in `target.x` and in callables."""
 
     def bind(leaf: Leaf) -> Term:
         if is_the_target(leaf):

@@ -66,11 +66,14 @@ class EstimatedEffect(NamedTuple):
     effect: Effect
     estimate: Effect | None = None
     ceiling: Ref | None = None
-    """A statistic that the assigned value never exceeds, unless it is 0."""
+    """A hidden fact that the assigned value never exceeds, unless that value is 0."""
 
 
 class Hints:
-    """Creates the counts, mirrors and statistics of one domain.
+    """Creates the hidden facts through which heuristics see targets.
+
+    They are counts of candidates, copies of attributes (mirrors), and least, greatest and typical
+    values (statistics).
 
     Call `implied_by` for every action and goal first, since effects depend on what they read.
     """
@@ -86,7 +89,7 @@ class Hints:
         """Set once effects are made. After that, no count or mirror is added."""
 
     def implied_by(self, conditions: Iterable[Term], action: Action | None) -> list[Term]:
-        """Return the conditions that an action's preconditions, or a goal's wants, imply."""
+        """Restate preconditions or wants as conditions on hidden facts, adding facts as needed."""
         parts = [part for term in conditions for part in conjuncts(term)]
         pin, kinds = pinned_fact(parts), action.target if action else ()
         found = [self._at_least_one(part, action.name) for part in parts if action and kinds]
@@ -99,12 +102,12 @@ class Hints:
         return [term for term in found if term is not None]
 
     def note_transfers(self, action: Action) -> None:
-        """Create a mirror for each attribute that the action takes from a target it lets go of."""
+        """Add a hidden copy of each attribute `F.x` that the action reads as it sets `F = none`."""
         for value in (*(e.value for e in action.effects), *(c.value for c in action.changes)):
             self._transferred(action, value)
 
     def effects_of(self, action: Action) -> list[EstimatedEffect]:
-        """Return the effects that keep the counts and the mirrors up to date."""
+        """Return the action's extra effects, which update hidden counts and attribute copies."""
         counts = (self._count_effect(action, *pair) for pair in self._counts.items())
         mirrors = (self._mirror_effect(action, *pair) for pair in self._mirrors.items())
         return [effect for effect in (*counts, *mirrors) if effect is not None]
@@ -122,7 +125,7 @@ class Hints:
         return substitute(term, typical)
 
     def estimate_amount(self, action: Action, value: Term) -> Term:
-        """Like `estimate`, for the value of one of the action's effects.
+        """Return the value that a heuristic assumes for one of the action's effects.
 
         In `Load += Holding.weight, Holding = none` the mirror stands for the weight. The estimate
         then asks for enough weight to be picked up, and knows which actions pick up any.
@@ -130,7 +133,7 @@ class Hints:
         return self._transferred(action, value) or self.estimate(value, action.target)
 
     def counts_approached_by(self, action: Action) -> list[Ref]:
-        """Return the counts that the action may raise only after many repeats on one target."""
+        """Return the hidden counts of candidates that the action may raise only by many repeats."""
         return [
             count
             for source, count in self._counts.items()
@@ -171,7 +174,7 @@ class Hints:
         return condition(">=", self._counts[source], constant(1))
 
     def _with_extremes(self, part: Term, kinds: tuple[str, ...]) -> Term | None:
-        """Return a comparison with each attribute at its most favourable value."""
+        """Return a comparison with each attribute at the value most likely to pass, or None."""
         found = list(leaves(part))
         if not isinstance(part, Op) or part.operator not in ORDERINGS or self.is_closed:
             return None
@@ -329,7 +332,7 @@ class Hints:
     def _repointed(
         self, action: Action, name: Term, read: TargetRead | None, mirror: Ref
     ) -> EstimatedEffect:
-        """Return the effect on a mirror whose fact the action sets to `name`."""
+        """Return the effect on the hidden copy of `F.x` when the action sets `F` to `name`."""
         nothing = Const(blank(mirror.type), type=mirror.type)
         is_none, is_own = isinstance(name, Const) and name.value is None, is_the_target(name)
         if is_none:
@@ -365,7 +368,7 @@ def pinned_fact(conditions: Iterable[Term]) -> Ref | None:
 
 
 def attribute_after(action: Action, read: Leaf) -> Term:
-    """Return a term that gives, before the action, the value that it leaves in an attribute."""
+    """Return a term for the value of `read` after the action, to evaluate before the action."""
     for change in action.changes:
         if isinstance(read, TargetRead) and read.attribute == change.attribute.attribute:
             if not read.ends:

@@ -42,13 +42,13 @@ MOST_CHANGE_SETS: Final = 2**31 - 1
 
 @dataclass(frozen=True, slots=True)
 class LiftedAction:
-    """An action in terms of the declared and the hidden facts."""
+    """An action, rewritten to express its targets, travel and held goals through hidden facts."""
 
     declared: Action
     requires: tuple[Term, ...]
     """Its own preconditions, then those that protect held goals."""
     effects: tuple[EstimatedEffect, ...]
-    """Its effects on facts, on attributes and on the agent's location."""
+    """The action's effects on facts, on attributes and on the agent's location."""
     cost: Term
     cost_estimate: Term
     implied: tuple[Term, ...] = ()
@@ -73,7 +73,7 @@ class LiftedDomain:
             for action in actions
             for name in (change.attribute.attribute for change in action.changes)
         }
-        """By attribute, the fact that numbers its set of changes."""
+        """For each attribute, the hidden fact that identifies the changes made to it so far."""
         self._goal_target: Ref | None = None
         if any(goal.target for goal in goals):
             self._goal_target = hidden.add("goal's target", TARGET, GoalTarget())
@@ -92,7 +92,7 @@ class LiftedDomain:
         return bind_target(term, self._goal_target) if goal.target and self._goal_target else term
 
     def implied_wants(self, goal: Goal) -> list[Term]:
-        """Return the conditions that a goal's `wants` imply."""
+        """Return the conditions on hidden facts that hold wherever a goal's `wants` do."""
         return self._implied([self.bind_goal(goal, term) for term in goal.wants], None)
 
     def _implied(self, conditions: Iterable[Term], action: Action | None) -> list[Term]:
@@ -145,7 +145,7 @@ class LiftedDomain:
         return cost
 
     def _held_terms(self, goal: Goal) -> tuple[Term, Term]:
-        """Return a held goal's (condition that it is in force, wants), without beliefs."""
+        """Return (the condition under which plans may not undo the goal, the goal's `wants`)."""
         fact = self.hidden.add(
             f"{goal.name} is held", TARGET if goal.target else BOOL, Held(goal.name)
         )
@@ -164,7 +164,7 @@ class LiftedDomain:
                 yield any_of((condition("not", in_force), self._defined(after)))
 
     def _after(self, action: Action, term: Term) -> Term:
-        """Return a term that has, before the action, the value that `term` has after it."""
+        """Return a term for the value of `term` after the action, to evaluate before the action."""
         results = {effect.fact.name: self._stored(effect) for effect in action.effects}
 
         def after(leaf: Leaf) -> Term:
@@ -181,7 +181,7 @@ class LiftedDomain:
         return rewrite(term, after)
 
     def _stored(self, effect: Effect) -> Term:
-        """Return the value that an effect leaves in its fact, after clamping."""
+        """Return a term for the value that an effect leaves in its fact, after clamping."""
         fact, result = self._domain.facts[effect.fact.name], effect.result
         for operator, end in (("max", fact.min), ("min", fact.max)):
             if end is not None and not _is_none(result):
@@ -202,7 +202,7 @@ class LiftedDomain:
         return rewrite(term, inline)
 
     def _defined(self, term: Term) -> Term:
-        """Return a condition that is false where `term` has no value."""
+        """Return the condition `term`, changed to be false where it would have no value."""
         undefined = interval_of(term, self._declared_interval).undefined
         return condition("holds", term) if undefined else term
 

@@ -1,4 +1,4 @@
-"""Lowers conditions and actions to operations on a packed state.
+"""Compiles conditions and actions to operations on a packed state (all facts in one integer).
 
 The common forms need no expression. Equality with a constant is a bit mask, and a comparison with
 one is a `RangeTest`. An effect that sets a constant is a bit mask, and one that adds a constant is
@@ -74,7 +74,7 @@ class Operator(NamedTuple):
 
 
 def pack_test(test: Test, layout: StateLayout) -> RangeTest | None:
-    """Lower a test to a `RangeTest`; None if its codes are not one range or all but one range."""
+    """Compile a test to a `RangeTest`; None unless it accepts, or rejects, exactly one range."""
     variable = test.variable
     match test.spans:
         case ((first, last),):
@@ -87,7 +87,7 @@ def pack_test(test: Test, layout: StateLayout) -> RangeTest | None:
 
 
 def pack_conditions(conditions: Iterable[Condition], layout: StateLayout) -> PackedCondition:
-    """Lower the conjunction of conditions."""
+    """Compile conditions that must all hold into one condition on a packed state."""
     mask = bits = 0
     ranges, terms = [], []
     for condition in conditions:
@@ -115,7 +115,7 @@ def _term_of(condition: Condition) -> Term:
 
 
 def pack_action(action: AnalysedAction, layout: StateLayout) -> Operator:
-    """Lower an action. Effects on variables that are not in the layout are dropped."""
+    """Compile an action for packed states, without effects on variables not in the layout."""
     erased = constants = 0
     steps, results = [], []
     for write in action.writes:

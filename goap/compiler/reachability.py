@@ -57,7 +57,7 @@ def is_goal_unreachable(task: Task, row: Sequence[Value], start_row: Sequence[Va
 
 
 def _skips_over(task: Task, wanted: Formula, row: Sequence[Value]) -> bool:
-    """Return True if a number moves only in multiples of one stride, and none lands in `wanted`."""
+    """Return True if a number moves only by multiples of one amount, and so misses `wanted`."""
     if not isinstance(wanted, Test):
         return False
     variable = wanted.variable
@@ -70,7 +70,7 @@ def _skips_over(task: Task, wanted: Formula, row: Sequence[Value]) -> bool:
 
 
 def _grow(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
-    """Return ranges that no action leads out of, and whether any had to be widened."""
+    """Return (each variable's range of reachable values, whether any range was overestimated)."""
     readers: dict[Variable, dict[int, None]] = defaultdict(dict)
     for index, action in enumerate(task.enabled_actions):
         for term in (*(c.term for c in action.conditions), *(w.result for w in action.writes)):
@@ -93,7 +93,7 @@ def _grow(task: Task, first: _Ranges) -> tuple[_Ranges, bool]:
 def _possible_writes(
     task: Task, action: AnalysedAction, ranges: _Ranges
 ) -> list[tuple[Variable, Interval]]:
-    """Return the values that `action` can store in each variable, from a state within `ranges`."""
+    """Return (variable, range of stored values) for each effect, from a state within `ranges`."""
     intervals = _narrow(task, action.conditions, ranges)
     return [
         (write.variable, values._replace(undefined=False))

@@ -29,7 +29,7 @@ class Rule(NamedTuple):
     needs: tuple[int, ...]
     adds: tuple[int, ...]
     climbs: tuple[int, ...]
-    """Atoms that it adds by stepping: for h_max, no sooner than their counters allow."""
+    """Atoms that the rule adds by increments. h_max charges for all the increments needed."""
     cost: int
 
 
@@ -54,7 +54,10 @@ class StepCounter(NamedTuple):
 
 
 class Relaxation:
-    """The atoms, rules and counters of a relaxed task."""
+    """A simplified task in which nothing becomes false. Heuristics estimate costs from it.
+
+    Its conditions are called atoms, and its actions rules.
+    """
 
     ALWAYS = 0
     """The atom that every state has, and that a rule with no other needs waits for."""
@@ -76,7 +79,7 @@ class Relaxation:
         self.terms: list[tuple[int, Term]] = []
         self.counters: list[StepCounter] = []
         self.rules = [Rule((), (), (), cost) for cost in self._costs]
-        """One for each action, in order; then the free ones."""
+        """One rule for each action, in order; then the helper rules, which cost nothing."""
         for index, action in enumerate(actions):
             needs = self._needs(action.formula)
             self.rules[index] = Rule(needs, *self.rules[index][1:])
@@ -93,11 +96,11 @@ class Relaxation:
         return list(self._ids)
 
     def rules_by_precondition(self) -> list[list[int]]:
-        """Return, for each atom, the rules that need it."""
+        """Return, for each atom (a condition), the numbers of the enabled rules that need it."""
         return self._by_atom(rule.needs for rule in self.rules)
 
     def rules_by_effect(self) -> list[list[int]]:
-        """Return, for each atom, the rules that add it."""
+        """Return, for each atom (a condition), the numbers of the enabled rules that add it."""
         return self._by_atom(rule.adds + rule.climbs for rule in self.rules)
 
     def _by_atom(self, atoms_by_rule: Iterable[tuple[int, ...]]) -> list[list[int]]:
@@ -108,7 +111,7 @@ class Relaxation:
         return rules
 
     def without(self, rules: frozenset[int]) -> "Relaxation":
-        """Return a copy in which `rules` never fire."""
+        """Return a copy in which the rules with these numbers are switched off."""
         view = copy.copy(self)
         view.masked = rules
         return view
@@ -144,7 +147,7 @@ class Relaxation:
                 return [self._atom(formula)]
 
     def _atom(self, formula: Test | Opaque | AnyOf) -> int:
-        """Return the number of a formula's atom. A new atom is linked to the rules that add it."""
+        """Return the number of a formula's atom. If it is new, also record which rules add it."""
         if formula in self._ids:
             return self._ids[formula]
         atom = self._ids[formula] = len(self._ids)
@@ -226,7 +229,7 @@ class Relaxation:
         *,
         strict: bool = False,
     ) -> None:
-        """Link a threshold's atom to its achievers, and add a `StepCounter` for increments."""
+        """Record which rules can reach a threshold, and add a `StepCounter` for increments."""
         self._link(atom, [rule for rule, write in achievers if write.change is None])
         if not any(write.change for _, write in achievers):
             return

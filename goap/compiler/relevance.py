@@ -83,7 +83,7 @@ class Relevance:
         return variable in self.variables and self._chosen.issuperset(writers)
 
     def _follow(self, need: _Need) -> None:
-        """Choose the actions that can meet a need."""
+        """Keep the actions that can make a needed test true, or change a needed variable."""
         writers = self._writers[need if isinstance(need, Variable) else need.variable]
         if isinstance(need, Variable):
             for action, write in writers:
@@ -103,7 +103,7 @@ class Relevance:
                     self._choose(action)
 
     def _choose(self, action: AnalysedAction) -> None:
-        """Keep an action, and add what it depends on to the needs."""
+        """Keep an action, and queue the tests and variables that the action depends on."""
         if action.name in self._chosen:
             return
         self._chosen.add(action.name)
@@ -135,7 +135,7 @@ class Relevance:
 
 
 def _direction(test: Test, writes: list[AnalysedEffect]) -> _Direction | None:
-    """Return the direction in which the test's variable is never worse, if there is one."""
+    """Return whether a higher or a lower value always suits the test; None if neither does."""
     variable, (low, high) = test.variable, test.spans[0]
     keeps_order = all(write.constant is not None or write.step is not None for write in writes)
     if not keeps_order or len(test.spans) > 1 or variable.fact.type.optional:

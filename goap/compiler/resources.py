@@ -43,14 +43,14 @@ class Threshold(NamedTuple):
 
 
 class Flow(NamedTuple):
-    """What one use of an action does to one resource."""
+    """The change that one use of an action makes to one resource, such as the number of logs."""
 
     rule: int
     resource: int
     change: int
     """The usual change. For an assignment, the change from the lowest stock that is usual."""
     most: int
-    """The change is never greater. If this is negative, it is exact, and `needed` is set."""
+    """An upper bound on the change. If negative, it is the exact change, and `needed` is set."""
     needed: int | None
     """The stock that the action requires."""
     level: int | None = None
@@ -81,11 +81,13 @@ class EnumCombination(NamedTuple):
     atoms: tuple[int, ...]
     """Empty if the action needs fewer than two such values."""
     cost: int
-    """That of the dearest switch."""
+    """The cost of setting the one enum value that is the most expensive to set."""
 
 
 class Resources:
-    """The resources of one relaxed task. Its rules and atoms keep their numbers.
+    """A task's numbers, modelled as resources that actions produce and consume, for heuristics.
+
+    Rules (actions) and atoms (conditions) are numbered as in the `Relaxation`.
 
     Resources are numbered in the order in which a shortage is best met: those with one producer
     first, since that leaves no choice, and then by their distance from the goal.
@@ -143,7 +145,7 @@ class Resources:
         self.penalty = float(_PENALTY_STEPS * max(self.rule_costs))
         """The cost that an estimate gives a shortage which nothing can meet."""
         self.needs_own_step = list(map(_names_one_target, formulas))
-        """By atom: one use of a rule achieves only this atom, as a walk reaches only one place."""
+        """By atom: whether it needs a step of its own, as one walk reaches only one place."""
 
     def with_unit_costs(self) -> "Resources":
         """Return a copy in which every action costs 1, so that an estimate counts steps."""
@@ -177,7 +179,7 @@ class Resources:
         return resources
 
     def _inequality(self, formula: Formula | None) -> tuple[Weights, int, bool] | None:
-        """Return (weights, amount, exact) if `formula` is a threshold on a computed number."""
+        """Return (weights, amount, exact) if `formula` means that a weighted sum is >= amount."""
         weights: Weights
         match formula:
             case Test(variable, ((low, high),)) if variable.fact.type.numeric:
@@ -199,7 +201,7 @@ class Resources:
         return (weights, amount, exact) if any(w.constant is None for w in writes) else None
 
     def _is_used_up(self, variable: Variable, code: int) -> bool:
-        """Return True if a bool must get this code again for each repeat of an action that counts.
+        """Return True if a repeatable action uses up this value of a bool, and another restores it.
 
         `HasWood` is one, if `Deliver` requires it, clears it and adds to `Delivered`.
         """
@@ -280,7 +282,7 @@ class Resources:
     def _assignment(
         self, flow: Flow, writes: list[tuple[AnalysedEffect, int]], lowest: int
     ) -> Flow:
-        """Give a flow that sets constants its usual change, from the `lowest` usual stock.
+        """Return an assignment's flow with its usual change, counted from the amount `lowest`.
 
         If the resource has other variables, as `Capacity - Load` has beside `Load = 0`, the change
         depends on their values.
@@ -327,7 +329,7 @@ class Resources:
         return flow._replace(computed=_sum([_change_term(*each) for each in writes]))
 
     def _assumed_value(self, write: AnalysedEffect) -> Term | None:
-        """Return the typical attribute that an effect is assumed to assign, if it is so."""
+        """Return the typical attribute value that heuristics assume an effect assigns, or None."""
         value = write.estimate.result if write.estimate else None
         is_typical = isinstance(value, Ref) and not self._writers[self._analysis.variable(value)]
         return value if is_typical else None
@@ -335,7 +337,7 @@ class Resources:
     def _transfer(
         self, action: AnalysedAction, write: AnalysedEffect, weight: int
     ) -> tuple[Weights, float] | None:
-        """Return a flow's source and rate, if `write` adds a variable that the action resets."""
+        """Return (source resource, gain per unit) for effects like `Stored += Held, Held = 0`."""
         form = self._linear(write.result) or {}
         own = Fraction(1, _raw_scale(write.variable))
         others = [v for v in form if v is not None and v is not write.variable]
@@ -390,7 +392,7 @@ class Resources:
     def _combination_atoms(
         self, needs: tuple[int, ...], formulas: list[Formula | None]
     ) -> tuple[int, ...]:
-        """Return the atoms of the rule's `EnumCombination`."""
+        """Return the atoms in `needs` that each require one enum value; empty if fewer than two."""
         atoms = tuple(
             atom
             for atom in needs
@@ -482,7 +484,7 @@ def _sum(terms: list[Term]) -> Term:
 
 
 def _codes_before(action: AnalysedAction, variable: Variable) -> tuple[int, int]:
-    """Return the least and the greatest code of `variable` with which `action` can run."""
+    """Return the least and the greatest encoded value of `variable` with which `action` can run."""
     for part in conjuncts(action.formula):
         if isinstance(part, Test) and part.variable is variable:
             return part.spans[0][0], part.spans[-1][1]

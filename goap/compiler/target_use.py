@@ -34,7 +34,7 @@ from goap.model.declarations import Action
 
 
 class TargetUse(NamedTuple):
-    """How one operator chooses among its candidates."""
+    """The rules by which a search filters and ranks the candidates of one action."""
 
     action: Action
     precheck: PackedCondition
@@ -42,9 +42,9 @@ class TargetUse(NamedTuple):
     filter: Term
     """A condition that is tested once for a search. A candidate that fails it is never tried."""
     scan_filter: Term
-    """Likewise, but a candidate that fails it is still tried if a fact or a constant names it."""
+    """Like `filter`, but a candidate that fails is still tried if a fact or a constant names it."""
     selection: Term
-    """A condition that a candidate must meet, in each state, to take a place in a batch."""
+    """A condition that is tested in each state. Only candidates that meet it are tried there."""
     pin: Variable | None
     """The fact `F` of a precondition `F == target`. Only the candidate that it names is tried."""
     fixed_cost: Term
@@ -57,18 +57,18 @@ class TargetUse(NamedTuple):
     assigns_target: bool
     """It stores its target in a fact, so only the estimate can tell whether a candidate helps."""
     until: int
-    """A mask of counts. A repeated step goes on until one of these fields changes."""
+    """A bit mask of hidden candidate counts. A step is repeated until one of them changes."""
 
 
 class Travel(NamedTuple):
-    """What the lower bound on travel needs to know: where the agent is, and the least rate."""
+    """The inputs of the lower bound on travel: the agent's place, and the least cost per unit."""
 
     origin: Term = NO_TARGET
     rate: float = 0.0
 
 
 class TargetUses:
-    """The `TargetUse` of each of a task's actions that takes a target, and the task's `Travel`."""
+    """Works out, for each action of a task, how a search filters and ranks its candidates."""
 
     def __init__(
         self,
@@ -120,7 +120,7 @@ class TargetUses:
         )
 
     def _key(self, action: AnalysedAction) -> tuple[Term, Term, float]:
-        """Return the `fixed_cost`, `origin` and `rate` of an action's key."""
+        """Return (fixed, origin, rate): a step costs at least fixed + rate * distance to origin."""
         origin, rate, others = split_cost(self._analysis.simplify(action.lifted.cost))
         rest = sum(self._least(term) for term in others if not self._is_static(term))
         if rest < -MAX_FLOAT:
@@ -149,7 +149,7 @@ class TargetUses:
         return self._is_static(term) or term in self._never_rising
 
     def _location_fact(self) -> Ref | None:
-        """Return a fact that every action which sets it pays the distance to move."""
+        """Return the fact for the agent's place, if any: setting it always costs the distance."""
         origins = (split_cost(action.lifted.cost).origin for action in self._actions)
         for fact in dict.fromkeys(each for each in origins if isinstance(each, Ref)):
             setters = [
@@ -188,7 +188,7 @@ class TargetUses:
         return self._at is not None and self._analysis.variable(self._at) in inputs
 
     def _stops_of(self, goal: Sequence[Condition]) -> list[AnalysedAction] | None:
-        """Return the actions that are done where the agent is; None if its place matters otherwise.
+        """Return the actions that require `At == target`; None if `At` also matters in other ways.
 
         Being at a target that a constant or an unchanging fact names does not count: a kernel
         always tries those.

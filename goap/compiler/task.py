@@ -28,7 +28,7 @@ class SetAside(NamedTuple):
 
 
 class Task:
-    """A goal with the actions that matter to it, as operators on a packed state.
+    """One goal and the actions that matter to it, compiled into the form that a search reads.
 
     `actions`, `names` and `operators` share one numbering, in order of declaration. A goal is
     compiled once: `without` switches actions off by a mask, and shares all that was compiled.
@@ -52,7 +52,7 @@ class Task:
         has_uses = any(action.lifted.takes_target for action in self.actions)
         self.layout = StateLayout(relevance.variables, extra_word=has_uses)
         self.uses: dict[int, TargetUse] = {}
-        """By operator, for those that take a target."""
+        """How each operator with a target chooses its candidates, by the operator's number."""
         self.travel = Travel()
         if has_uses:
             uses = TargetUses(analysis, self.actions, self.conditions, self.layout)
@@ -71,7 +71,7 @@ class Task:
             for name, read in changes.items()
             if (variable := analysis.variable(analysis.lifted.changes[name])) in relevance.variables
         }
-        """For each attribute whose changes matter, the variable that numbers them."""
+        """For each attribute that matters, the variable that identifies the changes made to it."""
         self.names = tuple(action.name for action in self.actions)
         self.operators = tuple(pack_action(action, self.layout) for action in self.actions)
         self.goal = pack_conditions(self.conditions, self.layout)
@@ -93,7 +93,7 @@ class Task:
         self.enabled = tuple(range(len(self.actions)))
         """The operators that a search may use."""
         self.variables = tuple(self.layout.shifts)
-        """Those that matter to the enabled operators. A search leaves the others as they were."""
+        """The variables that matter to the enabled operators. A search changes no others."""
         self.counters = relevance.counters
 
     @staticmethod
@@ -101,7 +101,7 @@ class Task:
         return _compile_task(domain, goal, keep_counters)
 
     def without(self, disabled: frozenset[str]) -> "Task":
-        """Return this task with the `disabled` actions, and those that only serve them, masked."""
+        """Return this task with `disabled` actions switched off, and any needed only for them."""
         unmasked = self.unmasked
         if not disabled:
             return unmasked
@@ -187,18 +187,18 @@ class Task:
 
     @cached_property
     def unit_resources(self) -> Resources:
-        """The same resources, with every action costing 1."""
+        """The task's resources with every action costing 1, so that an estimate counts steps."""
         if self is self.unmasked:
             return self.resources.with_unit_costs()
         return self.unmasked.unit_resources
 
     @cached_property
     def masked(self) -> frozenset[int]:
-        """The operators that are not `enabled`."""
+        """The numbers of the operators that are switched off."""
         return frozenset(range(len(self.actions))).difference(self.enabled)
 
     def counters_have_room(self, row: Sequence[Value], steps: int) -> bool:
-        """Return True if no plan of `steps` steps from `row` can overflow one of `counters`."""
+        """Return True if `steps` steps from `row` cannot overflow a number that is not tracked."""
         return all(
             variable.has_room(row[variable.index], most * steps)
             for variable, most in self.counters.items()

@@ -19,7 +19,7 @@ from goap.model.state import State
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Variable:
-    """A fact, or its value at the start of a goal, with its encoding."""
+    """A fact (or its value at the start of a goal), and how its values map to integer codes."""
 
     fact: FactSpec
     index: int
@@ -69,7 +69,7 @@ class Variable:
         return int(self.fact.type.optional)
 
     def encode(self, value: Any, names: Sequence[str] = ()) -> int:
-        """Return the code of a value. `names` are the target names of the search."""
+        """Return the integer that encodes a value. `names` are the target names of the search."""
         if value is None:
             return 0
         if isinstance(value, str):
@@ -77,7 +77,7 @@ class Variable:
         return raw_number(self.fact, value) - self.base
 
     def decode(self, code: int, names: Sequence[str] = ()) -> Value:
-        """Return the value of a code. `names` are the target names of the search."""
+        """Return the value that an integer encodes. `names` are the target names of the search."""
         if code < self.lowest:
             return None
         raw = code + self.base
@@ -153,12 +153,12 @@ class StateLayout:
         return State(rest.schema, tuple(row))
 
     def code(self, packed: int, variable: Variable) -> int:
-        """Return the code of one variable in a packed state."""
+        """Return the encoded value of one variable in a packed state."""
         return packed >> self.shifts[variable] & variable.mask
 
 
 Span: TypeAlias = tuple[int, int]
-"""Both ends are included."""
+"""A range of codes, as (first, last). Both ends are included."""
 Spans: TypeAlias = tuple[Span, ...]
 
 
