@@ -35,7 +35,7 @@ class PlanCache:
             self._records.popitem(last=False)
 
     def _drop_orphans(self) -> None:
-        """Drop the records of planners that are gone, as those of a removed agent's goals are."""
+        """Drop the records whose planner has been freed, as happens after an agent is removed."""
         if gone := {planner for planner in self._planners if planner() is None}:
             self._planners -= gone
             for key in [key for key in self._records if key[0] in gone]:

@@ -14,7 +14,7 @@ CallKey: TypeAlias = tuple[str, tuple[Value, ...]]
 
 
 class CallbackCache:
-    """The answers of callables during one search. Each question is asked once."""
+    """Calls the game's callables for one search, and caches each answer by the values read."""
 
     __slots__ = ("_context", "_task", "answers")
 
@@ -57,7 +57,7 @@ class RecordedAnswers:
         """With `asking`, a callable that has a function is called for a missing answer."""
         self.recorded, self._asking = answers, asking
         self.assumed: set[str] = set()
-        """The callables that were asked something which the record does not hold."""
+        """The names of the callables whose answers were guessed, because the record lacks them."""
 
     def __call__(self, callback: Callback, state: State, /) -> Value:
         key = call_key(callback, state)

@@ -21,7 +21,7 @@ _NO_TARGET: Final = Target("")
 
 
 class CandidateTable:
-    """The targets in numbered rows. A row's number is also the code of its name in a state.
+    """A table of one decision's targets. A row's number also encodes the target's name in a state.
 
     The names that the domain mentions come first, so their codes are fixed when it is compiled.
     Columns are made when a search first reads them, and are shared by the decision's searches.
@@ -82,7 +82,7 @@ class CandidateTable:
         return self._columns[key]
 
     def raw_column(self, read: TargetRead) -> list[Any]:
-        """Return a column with each word replaced by its code."""
+        """Return each row's value of an attribute, with strings replaced by their integer codes."""
         column = self.column(read)
         if read.type.kind not in (Kind.TARGET, Kind.ENUM):
             return column
@@ -105,7 +105,7 @@ class CandidateTable:
         return self.candidates.distance(self.point(start), self.point(end))
 
     def summary(self, source: Count | Statistic) -> Value:
-        """Return the value of a count or a statistic at the start of a search."""
+        """Return a count of candidates, or an attribute's least, greatest or typical value."""
         if source not in self._summaries:
             value = self._count(source) if isinstance(source, Count) else self._statistic(source)
             self._summaries[source] = value

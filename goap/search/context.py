@@ -1,4 +1,4 @@
-"""Completes the context of a search: its candidates, its goal's target and the held goals."""
+"""Fills in a search's `Context`: candidates, the goal's target, and goals it may not undo."""
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
@@ -20,7 +20,7 @@ _NO_PRIORITIES: Final[Mapping[str, float]] = MappingProxyType({})
 def with_candidates(
     domain: Domain, context: Context, disabled: frozenset[str] = frozenset()
 ) -> Context:
-    """Return `context` with its own or the listed candidates, less the `disabled` variants."""
+    """Return `context` with candidates (by default the domain's), less the `disabled` variants."""
     if not domain.has_targets:
         return context
     variants = disabled.difference(domain.actions)
@@ -38,7 +38,7 @@ def goal_context(
     context: Context,
     disabled: frozenset[str] = frozenset(),
 ) -> Context:
-    """Return the whole context for planning one goal, or one variant of a goal."""
+    """Return `context` with the candidates, target and held goals for planning `goal` filled in."""
     context = with_candidates(domain, context, disabled)
     if domain.has_targets:
         context = replace(context, target=goal_target(domain, goal, context))
@@ -72,7 +72,7 @@ def goal_variants(domain: Domain, goal: str, context: Context) -> list[str]:
 
 
 def mode_of(domain: Domain, goal: str) -> str | None:
-    """Return the mode that the domain is `given`, or else the first that has this goal."""
+    """Return the domain's explicit `mode`, or else the first mode that has this goal, or None."""
     having = (mode for mode in domain.modes if goal not in domain.excluded_by_mode(mode)[1])
     return domain.mode or next(having, None)
 

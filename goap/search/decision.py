@@ -34,7 +34,7 @@ class GoalRow(NamedTuple):
     plan: Plan | None = None
     """None if the goal was not searched."""
     score: float | None = None
-    """By the selection rule; for a pruned goal, the best that it could have had."""
+    """The score under the selection rule; for a pruned goal, the best that it could have had."""
     detail: str = ""
     """Why a goal is irrelevant, or what one with no plan still wants."""
     cached: bool = False

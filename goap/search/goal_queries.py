@@ -31,7 +31,7 @@ class GoalOverride(NamedTuple):
 
 
 class GoalFilter:
-    """Decides whether a goal is worth a search. Results are cached by the facts that it reads."""
+    """Tests whether a goal is relevant and unmet, and scores it. Results are cached."""
 
     def __init__(self, goal: Goal, schema: Schema, selection: SelectionRule) -> None:
         self.goal = goal
@@ -63,7 +63,7 @@ class GoalFilter:
         bias: float,
         override: GoalOverride | None,
     ) -> GoalRow:
-        """Return the goal's row before any search.
+        """Return the goal's verdict, priority and best possible score, before any search.
 
         A relevant, unmet goal starts as `PRUNED`, with the best score that it could have.
         """
@@ -142,7 +142,7 @@ def _round_priority(priority: float | None) -> float:
 
 
 class GoalQuery:
-    """One goal of a domain, under one mode and one set of options."""
+    """A goal prepared for goal selection in one mode: its filter, planner and cache keys."""
 
     def __init__(self, domain: Domain, goal: Goal, options: Options, mode: str | None) -> None:
         self.name = goal.name
@@ -190,7 +190,7 @@ class GoalQuery:
         return sorted(discrete | changed)
 
     def cache_key(self, state: State, start: State | None) -> CacheKey:
-        """Return a key that is equal for two searches which agree in all the facts that matter."""
+        """Return the plan cache's key, which is equal if states agree in all facts that matter."""
         now, at_start = self._key_getters
         task, row = self.planner.task, state.row
         has_room = not task.counters or task.counters_have_room(row, self.planner.longest_plan)

@@ -107,7 +107,7 @@ class GoalSelection:
         self._goal = goal
         self._asked = [] if goal is None else goal_variants(domain, goal, self.context)
         self._records: dict[str, SearchRecord] = {}
-        """Those that are in the cache. A search that asked a callable never is."""
+        """The records that are in the plan cache. Searches that used a callable are not cached."""
         self._small: list[tuple[GoalQuery, Plan]] = []
         """The searches that ended without a `Search` being made."""
         self._unsearched_bound = math.inf
@@ -160,7 +160,7 @@ class GoalSelection:
         return decision
 
     def records(self) -> dict[str, SearchRecord]:
-        """Return the record of each goal's search, once the decision is made.
+        """Return what is needed to repeat each goal's search, once the decision is made.
 
         For a cache hit, this is the original record with this selection's state.
         """
@@ -182,7 +182,7 @@ class GoalSelection:
         return held_against(self._holdable, priority)
 
     def retry_keys(self) -> tuple[Hashable, ...]:
-        """Return a key for each open goal. A failed selection fails again until one changes."""
+        """Return a key for each relevant, unmet goal. A retry is pointless until a key changes."""
         rows, keys = self._table.rows, {}
         in_order = sorted(self._table.open, key=lambda each: each[0][1])
         for (_, at), query, _ in in_order:
@@ -270,7 +270,7 @@ class GoalSelection:
         return [(variant_name(query.name, target.name), target) for target in offered]
 
     def _select(self, exhaustive: bool) -> Generator[Search, None, None]:
-        """Search the open goals and set `result`. Yield each search that must be advanced."""
+        """Search the relevant, unmet goals and set `result`. Yield each search to be advanced."""
         rows, selection = list(self._table.rows), self.domain.selection
         sign = 1 if selection is _WEIGHTED else -1
         leader: tuple[float, int] | None = None
@@ -305,7 +305,7 @@ class GoalSelection:
         self.result = Decision(selection, tuple(rows))
 
     def _asked_searches(self) -> Iterator[Search]:
-        """Search `goal`, in the first mode that has it unless one is `given`.
+        """Yield the searches for the goal that the caller named, for the caller to advance.
 
         Its variants are searched by their lower bounds, until none can be cheaper than the best
         plan, or there is a plan and they have used `max_expansions` between them.

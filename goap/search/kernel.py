@@ -44,7 +44,7 @@ GOAL_LAYER: Final = 2**31 - 1
 """The layer, in a beam search, of the nodes at the goal."""
 
 NodeRow: TypeAlias = tuple[int, int, int, int, int]
-"""A node's entry in each of the first five `Columns`."""
+"""One node, as (parent, action, g, h, replaced_by); see `Columns`."""
 Solution: TypeAlias = tuple[tuple[str, ...], int]
 """The names of a plan's actions, from the root on, and their cost in millionths."""
 
@@ -63,11 +63,11 @@ class Beam(NamedTuple):
     layer_size: int
     """The fall in h, in millionths, from one layer to the next."""
     listed_only: bool
-    """It tries only the actions on a node's shopping list."""
+    """Whether it tries only the actions that the demand heuristic expects a plan to need."""
 
 
 class Columns(NamedTuple):
-    """A copy of a run as flat arrays. `numpy.asarray` wraps each without another copy."""
+    """A copy of a run's nodes and expansions as flat arrays, which NumPy can wrap directly."""
 
     parent: "array[int]"
     action: "array[int]"
@@ -103,7 +103,7 @@ class Kernel(Protocol):
         """Search until `expanded` reaches `until` or the run ends, and return the outcome."""
 
     def solution(self) -> Solution:
-        """Return the plan, once `advance` has returned `AT_GOAL`."""
+        """Return (action names, cost in millionths), once `advance` has returned `AT_GOAL`."""
 
     def node(self, node: int) -> NodeRow: ...
     def state(self, node: int) -> Hashable: ...
@@ -111,7 +111,7 @@ class Kernel(Protocol):
         """Return how many times the node's action was taken; 0 for a continuation."""
 
     def expansion(self, index: int) -> tuple[int, int]:
-        """Return the node of an expansion, and how many nodes there were after it."""
+        """Return (the node that an expansion took, the number of nodes after that expansion)."""
 
     def arrivals(self, state: Hashable) -> list[int]:
         """Return the nodes that hold `state`, oldest first."""
@@ -123,7 +123,7 @@ class AStarKernel(Kernel, Protocol):
     """A run of A*, which expands the open node with the least (f, h, number)."""
 
     def relaxed_estimate(self) -> int:
-        """Return the root's h without travel, which holds for any candidates."""
+        """Return the start state's estimate without travel, which is valid for any candidates."""
 
     def lowest_f(self) -> int:
         """Return the f of the next node, after `advance` has returned `RUNNING`."""
@@ -145,7 +145,7 @@ class GuidedKernel(Kernel, Protocol):
 
     def layer(self, node: int) -> int: ...
     def rank(self, index: int) -> int:
-        """Return why an expansion took its node.
+        """Return a number that tells why an expansion chose its node.
 
         In a beam, this is the node's place in its layer, from 1. In greedy search, it is 1 if the
         node came from the queue of those that followed the shopping list, and otherwise 0.

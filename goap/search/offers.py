@@ -1,4 +1,4 @@
-"""Works out, from a decision's candidates, which targets were not offered and why."""
+"""Works out which targets an action or a goal was not allowed to use in a decision, and why."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def beyond_nearest(candidates: CandidateSet, declared: Action | Goal) -> list[Ta
 
 
 def without_caps(domain: Domain, candidates: CandidateSet) -> CandidateSet:
-    """Return the candidates with those that `nearest` left out on offer too."""
+    """Return a copy of `candidates` that also offers the targets that `nearest` left out."""
     actions, goals = dict(candidates.actions), dict(candidates.goals)
     for declared in domain.actions_and_goals:
         if dropped := beyond_nearest(candidates, declared):

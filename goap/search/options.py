@@ -23,7 +23,7 @@ class Options:
     heuristic: Heuristic = Heuristic.AUTO
     backward: bool = False
     limits: Limits = field(default_factory=Limits)
-    """Laid over the domain's own."""
+    """Each limit that is set here overrides the domain's."""
     disabled: frozenset[str] = frozenset()
     """Actions that the plan may not use."""
     reference: bool = False
@@ -40,7 +40,7 @@ class Options:
 
 @dataclass(frozen=True, slots=True)
 class ResolvedOptions(Options):
-    """Options whose `disabled` holds all that the mode leaves out, and no variants."""
+    """Search options after the mode is applied: `disabled` names every excluded action."""
 
     @classmethod
     def of(cls, options: Options, disabled: frozenset[str]) -> "ResolvedOptions":
@@ -74,7 +74,7 @@ def restrict_actions(domain: Domain, goal: str, options: Options, mode: str | No
 
 
 def resolve_options(domain: Domain, goal: str, options: Options) -> Options:
-    """Return the options for searching a goal, or a variant of one, outside a goal selection."""
+    """Return `options` with the actions disabled that the goal's mode or `within` excludes."""
     if isinstance(options, ResolvedOptions):
         return options
     name = domain.goal(goal).name
@@ -84,7 +84,7 @@ def resolve_options(domain: Domain, goal: str, options: Options) -> Options:
 def ground_goal(
     domain: Domain, goal: str, options: Options, context: Context
 ) -> tuple[Domain, Options]:
-    """Return the grounded domain, and the options for searching `goal` in it.
+    """Return (the domain with one action per variant, the options for searching `goal` in it).
 
     `context` must be the result of `goal_context`.
     """

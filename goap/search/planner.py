@@ -62,7 +62,7 @@ class RunStart(NamedTuple):
 
 
 class Planner:
-    """A task with its options resolved. It is reused by every search with the same options."""
+    """Starts the search algorithms for one compiled goal. Searches with equal options share it."""
 
     def __init__(self, task: Task, options: Options) -> None:
         self.task = task
@@ -80,7 +80,7 @@ class Planner:
             check_reversible(task)
         self.options = replace(options, limits=limits)
         self.heuristic = _resolve_heuristic(task, options)
-        """That of its A*."""
+        """The heuristic that the A* search uses."""
         self.proves = self.heuristic.admissible
         """A plan that its A* finds is the cheapest, among the candidates on offer."""
         self.runs_blind = (
@@ -93,12 +93,12 @@ class Planner:
         self.start: Callable[[_Values, _Values, SearchData | None], AStarKernel] = (
             self._start_in_python
         )
-        """Starts its A* from the fields of a `RunStart`."""
+        """Starts an A* search from (row, start_row, data); see `RunStart`."""
         if self.compiled:
             self._program = _program_of(task.domain, task)
             self.start = partial(kernel.AStar, self._program, self.heuristic.value, self.max_depth)
         self.most_opening = min(max(self.max_expansions * 3 // 4, _LEAST_OPENING), MOST_OPENING)
-        """Under a low limit, A* leaves a quarter of it for finding a first plan."""
+        """The most expansions of the first A*. Under a low limit, it leaves a quarter unused."""
         self.opening = self._opening()
         """The expansions after which its A* hands over to the anytime search."""
         self.first_pause = min(self.opening, PROOF_AFTER, self.max_expansions)
@@ -118,12 +118,12 @@ class Planner:
 
     @cached_property
     def plain_options(self) -> Options:
-        """The options that ask for its A* alone."""
+        """The options with the heuristic named, so that a search runs only A*."""
         return replace(self.options, heuristic=self.heuristic)
 
     @cached_property
     def with_counters(self) -> "Planner":
-        """The same planner, for a start state in which a counter could overflow."""
+        """A planner that also tracks numbers which could overflow, for states near their limits."""
         task = Task.of(self.task.domain, self.goal, keep_counters=True)
         return Planner(_masked_task(task.domain, task, self.task.disabled), self.options)
 
@@ -168,13 +168,13 @@ class Planner:
         )
 
     def counting_bound(self, start: RunStart) -> int:
-        """Return the counting lower bound on the cost of a plan from `start`, in millionths."""
+        """Return a lower bound on cost, in millionths, from counting the resources a plan needs."""
         packed, reader = self._pack(start), PackedReader(self.task, start.data or self._no_data)
         true_atoms = reader.true_atoms(self.task.relaxation)(packed)
         return counting_bound(self.task, packed, set(true_atoms))
 
     def scan_work(self, start: RunStart) -> float:
-        """Return about how many blind expansions take as long as ranking one state's candidates."""
+        """Estimate the time to rank one state's candidates, in expansions with no heuristic."""
         table, uses = start.data and start.data.table, self.task.uses
         scanning = (uses[at] for at in self.task.enabled if at in uses and uses[at].pin is None)
         return (
@@ -184,7 +184,7 @@ class Planner:
         )
 
     def node_work(self, heuristic: Heuristic) -> float:
-        """Return about how many blind expansions take as long as estimating one node."""
+        """Estimate the time to make and estimate one node, in expansions with no heuristic."""
         generating, estimating = self._expressions
         work = 0.25 + generating / 16
         if heuristic not in (Heuristic.HMAX, Heuristic.LMCUT, Heuristic.DEMAND):

@@ -1,4 +1,4 @@
-"""The anytime search, which takes over from A* when a search is not small.
+"""The anytime search: it finds a plan, then improves it. It takes over when A* takes long.
 
 It gives turns to several runs, in four phases:
 
@@ -87,7 +87,7 @@ class SearchRun(NamedTuple):
     unit_costs: bool = False
     """Its estimate counts steps instead of cost."""
     is_scripted: bool = False
-    """It only follows the plan before it, without the steps that were found needless."""
+    """Whether the run only replays the previous plan, without that plan's needless steps."""
 
 
 class Turn(NamedTuple):
@@ -96,12 +96,12 @@ class Turn(NamedTuple):
     phase: Phase
     run: int
     steps_before: int
-    """The expansions of the whole search before it."""
+    """The number of expansions that all runs made before this turn."""
     run_steps_before: int
 
 
 class Improvement(NamedTuple):
-    """A plan that was cheaper than any before it. It is the path of its run's last expansion."""
+    """A plan that was cheaper than all earlier ones, with the expansion and run that found it."""
 
     step: int
     run: int
@@ -115,7 +115,7 @@ _Turns: TypeAlias = Generator[int, int, None]
 
 
 class PortfolioSearch:
-    """The anytime search: several runs that take turns. It is advanced like a kernel.
+    """Finds a plan and then improves it, by giving turns to several search algorithms.
 
     `astar` is the run that the search began with.
     """
@@ -129,7 +129,7 @@ class PortfolioSearch:
         self._planner, self._start, self._astar = planner, start, astar
         self._limit = planner.max_expansions
         self._improving_work = min(_IMPROVING_WORK * self._limit, _MOST_IMPROVING_WORK)
-        """What the beam searches have left."""
+        """The work that the beam searches may still do, in expansions with no heuristic."""
         self._most_proof_work = _PROOF_WORK * self._limit * max(self._limit / _SHORT_LIMIT, 1)
         self._scan_work = planner.scan_work(start)
         self._interrupted = False
@@ -159,7 +159,7 @@ class PortfolioSearch:
 
     @property
     def is_plain(self) -> bool:
-        """Whether all of it so far is one run of A*."""
+        """Whether the whole search so far is one run of A*."""
         return len(self.turns) == 1
 
     @property
@@ -283,7 +283,7 @@ class PortfolioSearch:
         return kernel.node(0)[3]
 
     def _beams(self) -> Iterator[Beam]:
-        """Yield beams of two kinds in turn, each as wide as the remaining work allows.
+        """Yield settings for beam searches of two kinds, each as wide as the work left allows.
 
         One kind keeps to the shopping list, and weighs h by how far it fell short of the best
         plan's cost. The other tries every action, so it can find what the estimate overlooks. The
@@ -337,7 +337,7 @@ class PortfolioSearch:
             yield from self._turn(Phase.IMPROVE, len(self.runs) - 1, len(script) + 1)
 
     def _prove(self, *, beams_to_come: bool) -> _Turns:
-        """Give A* turns while a proof is likely, and leave the beams room while they can gain."""
+        """Run A* while it may prove the best plan optimal, but save expansions for later beams."""
         proof_required = self._planner.options.optimal
         while not self._finished and not self._astar_ended:
             if not proof_required and not self._may_prove():
@@ -369,7 +369,7 @@ class PortfolioSearch:
         return f + math.ceil(_OPTIMISM * gain * doublings_left) >= self._best
 
     def _work(self, run: int) -> float:
-        """Return the work that a run has done. A guided run estimates each expanded node twice."""
+        """Estimate a run's time so far, in blind expansions. Guided runs estimate nodes twice."""
         kernel, heuristic, guided = self.runs[run][:3]
         node_work = self._planner.node_work(heuristic)
         work = kernel.size * node_work + kernel.expanded * (1 + self._scan_work)
@@ -402,7 +402,7 @@ class PortfolioSearch:
             self._raise_bound(self._best)
 
     def _advance_blind(self, until: int) -> None:
-        """Advance the blind A* to `until` expansions. If it ends first, it replaces all runs."""
+        """Advance the A* that has no heuristic. If it finds the answer, it replaces all runs."""
         until = min(until, self._blind_limit)
         if until <= 0:
             return

@@ -122,7 +122,7 @@ class WhatIf:
 
     @classmethod
     def of(cls, test: DomainTest) -> Self:
-        """Return the set-up of a domain's test."""
+        """Return a what-if with the same facts, costs, targets and goal as a domain's test."""
         return cls(**_shared_fields(test, disabled=frozenset(test.disabled)))
 
     def apply(self, base: PlanningProblem | Domain) -> PlanningProblem:
@@ -159,7 +159,7 @@ class WhatIf:
         )
 
     def rebase(self, base: PlanningProblem, domain: Domain) -> Self:
-        """Return a what-if that gives, applied to `domain`, what this one gives applied to `base`.
+        """Return this what-if plus the recorded facts and targets of `base`, to apply to `domain`.
 
         `base` is a recorded problem of `domain`. The action variants that the game refused become
         disabled. Bias and recorded answers and distances are lost: a what-if cannot hold them.
@@ -179,7 +179,7 @@ class WhatIf:
         return replace(rebased._over(candidates, base.domain), disabled=disabled)
 
     def select_again(self, base: PlanningProblem, domain: Domain) -> CandidateSet | None:
-        """Return the recorded candidates of `base` with these changes, as `domain` offers them.
+        """Choose candidates again by `domain`'s rules, from the targets of `base` with changes.
 
         Raises `DomainError` if `domain` reads an attribute that was not recorded.
         """
@@ -190,7 +190,7 @@ class WhatIf:
         return replace(selected, distances=recorded.distances)
 
     def _over(self, candidates: CandidateSet, domain: Domain) -> Self:
-        """Return a copy that also sets all in which `candidates` differ from the listed ones."""
+        """Return a copy that also sets the targets, reservations and position of `candidates`."""
         kinds = candidates.targets.items()
         targets = {k: some for k, some in kinds if not _is_listed(some, domain.targets.get(k, {}))}
         taken = {*candidates.penalties, *(each.target for each in candidates.blocked)}
@@ -274,7 +274,7 @@ class WhatIf:
         return replace(self, disabled=disabled)
 
     def as_scenario(self, name: str, domain: Domain) -> Scenario:
-        """Return a scenario of the facts that differ from the initial state; it holds no more."""
+        """Return a scenario of the facts that differ from the initial state, and nothing else."""
         changes = domain.state(self.state, scenario=self.scenario).changes(domain.initial)
         beliefs = domain.schema.beliefs
         return Scenario(name, {fact: v for fact, v in changes.items() if fact not in beliefs})
@@ -295,7 +295,7 @@ class WhatIf:
 
 
 def run_cancellable(work: Work, cancelled: Cancelled) -> Work:
-    """Run a search or a goal selection to its end, and return it. See `Cancelled`."""
+    """Finish a search or a goal selection, and return it. Raises `CancelledError` if cancelled."""
     while not cancelled():
         if work.advance(_EXPANSIONS_PER_SLICE) is not None:
             return work

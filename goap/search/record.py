@@ -15,12 +15,12 @@ from goap.search.result import Plan
 from goap.search.search import Search
 
 ALGORITHM: Final = 3
-"""Raised whenever the same search would expand other nodes, or the same in another order."""
+"""The search algorithm's version. Increase it whenever the expanded nodes or their order change."""
 
 
 @dataclass(frozen=True, slots=True)
 class SearchRecord:
-    """The inputs and the result of one search."""
+    """The inputs and the result of one search, kept so that the search can be repeated."""
 
     goal: str
     state: Mapping[str, Value]
@@ -32,7 +32,7 @@ class SearchRecord:
     """None if the search had not ended."""
     algorithm: int = ALGORITHM
     candidates: CandidateSet | None = None
-    """None stands for those that the domain lists."""
+    """The search's candidates. None means the targets that the domain lists."""
     held: tuple[str, ...] = ()
     """The goals that the plan may not undo."""
 
@@ -51,7 +51,7 @@ class SearchRecord:
         )
 
     def rerun(self, domain: Domain) -> Search:
-        """Return the same search, not yet advanced. It calls nothing of the game."""
+        """Return a new, unstarted search with the recorded inputs. It never calls the game."""
         start = None if self.start is None else _restore(domain, {**self.state, **self.start})
         candidates = self.candidates
         if candidates is not None and candidates.measure is not None:
@@ -71,7 +71,7 @@ class SearchRecord:
         )
 
     def matches(self, plan: Plan) -> bool:
-        """Return True if a rerun ended as the original did, on whichever kernel."""
+        """Return True if `plan` has the recorded status, goal, steps, cost and expansion count."""
         return self.result is not None and _outcome(self.result) == _outcome(plan)
 
 

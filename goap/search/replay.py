@@ -71,7 +71,7 @@ def _condition_text(condition: Term, target: Target | None) -> str:
 def _target_costs(
     domain: Domain, action: Action, own: float, state: State, context: Context
 ) -> tuple[float, float]:
-    """Return the cost of a step's work, with any penalty, and that of its travel."""
+    """Return (the step's own cost plus any reservation penalty, the cost of its travel)."""
     target, candidates = context.target, context.candidates
     assert target is not None
     assert candidates is not None
@@ -101,7 +101,7 @@ def apply_action(action: Action, state: State, context: Context) -> State:
 
 
 def apply_step(domain: Domain, name: str, state: State, context: Context) -> State:
-    """Like `apply_action`, for an action or a variant by its name in a plan."""
+    """Return the state after the step `name`, such as `Chop(oak)`. Conditions are not tested."""
     action = domain.action(name)
     return apply_action(action, state, replace(context, target=step_target(domain, name, context)))
 
@@ -117,7 +117,7 @@ def step_target(domain: Domain, name: str, context: Context) -> Target | None:
 def try_step(
     domain: Domain, name: str, state: State, context: Context
 ) -> ActionResult | ActionRefusal:
-    """Like `try_action`, for an action or a variant by its name in a plan, such as `Chop(oak)`."""
+    """Return the result of the step `name`, such as `Chop(oak)`, or the reason it cannot run."""
     action, context = domain.action(name), with_candidates(domain, context)
     target = step_target(domain, name, context)
     if action.target and target is None:
@@ -151,7 +151,7 @@ def replay(
     goal: str | None = None,
     context: Context = NO_CONTEXT,
 ) -> Replay:
-    """Take the named actions in order from `state`, then see whether `goal` holds."""
+    """Simulate `steps` from `state`, up to the first that cannot run, then test any `goal`."""
     states = [domain.initial if state is None else state]
     context = (
         with_candidates(domain, context)

@@ -20,7 +20,7 @@ class Status(StrEnum):
     SATISFIED = "satisfied"
     """The goal already holds: the plan is empty and costs nothing."""
     UNREACHABLE = "unreachable"
-    """Proved, whatever the limits."""
+    """It is proved that no plan exists, whatever the limits."""
     DEPTH_LIMIT = "depth_limit"
     EXPANSION_LIMIT = "expansion_limit"
     NEAREST_LIMIT = "nearest_limit"
@@ -53,7 +53,7 @@ def fold_steps(steps: Sequence[str]) -> list[FoldedStep]:
 
 
 def format_steps(steps: Sequence[str]) -> str:
-    """Format a plan with its repeats folded: `GetAxe > (GoForest > Chop ×8 > GoCamp) ×3`."""
+    """Format a plan. A long one has its repeats grouped: `GetAxe > (Chop ×8 > GoCamp) ×3`."""
     parts = [str(fold) for fold in fold_steps(steps)]
     if len(steps) <= MAX_UNFOLDED_STEPS:
         return " > ".join(parts)
@@ -84,7 +84,7 @@ def is_useful_bound(cost: float | None, bound: float | None) -> bool:
 
 
 def format_gap(cost: float, bound: float | None) -> str:
-    """Describe a cost by its lower bound, rounded up: `at most 8% over the cheapest`."""
+    """Say how far a cost may be above the best possible: `at most 8% over the cheapest`."""
     if bound is not None and bound >= cost:
         return "the cheapest"
     if not bound or not is_useful_bound(cost, bound):
@@ -153,12 +153,12 @@ def format_count(count: int, noun: str) -> str:
 
 
 def format_step_numbers(fold: FoldedStep) -> str:
-    """Format a folded step's place in its plan, counted from 1: `3`, or `3-10`."""
+    """Format the step numbers of a group of repeated steps, counted from 1: `3`, or `3-10`."""
     return f"{fold.first + 1}" + (f"-{fold.first + fold.repeats}" if fold.repeats > 1 else "")
 
 
 def format_step_progress(fold: FoldedStep, position: int) -> str:
-    """Format the progress through a folded step at the plan's `position`: `Chop 3/8`."""
+    """Format the progress through a group of repeated steps, at step `position`: `Chop 3/8`."""
     if fold.repeats == 1:
         return fold.action
     return f"{fold.action} {position - fold.first + 1}/{fold.repeats}"

@@ -100,7 +100,7 @@ class Search:
 
     @property
     def options(self) -> Options:
-        """Options that repeat it, with the limits in force.
+        """The options that would repeat this search, with its actual limits filled in.
 
         Once a search has ended as one run of A*, they name that run's heuristic.
         """
@@ -113,7 +113,7 @@ class Search:
 
     @property
     def heuristic(self) -> Heuristic:
-        """The heuristic of its A*."""
+        """The heuristic of the search's first run, which is A*."""
         return self.runs[0].heuristic
 
     @property
@@ -130,7 +130,7 @@ class Search:
 
     @property
     def runs(self) -> list[SearchRun]:
-        """The runs so far. The first is A*."""
+        """The search algorithms that have been started so far. The first is A*."""
         kernel = self._kernel
         if isinstance(kernel, PortfolioSearch):
             return kernel.runs
@@ -151,7 +151,7 @@ class Search:
 
     @property
     def bounds(self) -> list[tuple[int, int]]:
-        """Each (step, lower bound in millionths) at which the lower bound rose."""
+        """(Expansions so far, lower bound on cost in millionths), for each rise of the bound."""
         kernel, plan = self._kernel, self.result
         if isinstance(kernel, PortfolioSearch):
             return kernel.bounds
@@ -171,7 +171,7 @@ class Search:
         return Trace(self.runs[run], data, options)
 
     def locate(self, step: int) -> tuple[Turn, int]:
-        """Return the turn in which a step was taken, and the step's number in that turn's run."""
+        """Return (the turn that made expansion `step`, that expansion's number in its own run)."""
         turns = self.turns
         turn = turns[max(bisect_left(turns, step, key=lambda each: each.steps_before) - 1, 0)]
         return turn, turn.run_steps_before + step - turn.steps_before
@@ -304,7 +304,7 @@ class Search:
 
     @property
     def _hopeful_start(self) -> RunStart:
-        """The start, with hidden facts that allow for the candidates that `nearest` left out."""
+        """The start state, with hidden facts that allow for candidates that `nearest` left out."""
         start = self._start
         if self.data is None or not self._is_capped:
             return start

@@ -1,4 +1,4 @@
-"""The data of one search that is not part of its task: names, candidates and hidden facts."""
+"""The data that differs between searches for one goal: names, candidates and hidden facts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ Raw: TypeAlias = int | float
 
 
 class ChangeSets(Protocol):
-    """A kernel's numbered sets of changes to one attribute. Set 0 is empty.
+    """A table that numbers each set of changes that plans make to an attribute. Set 0 is empty.
 
     A set maps rows to raw values. Equal sets have the same number, so states stay comparable.
     """
@@ -33,7 +33,7 @@ class ChangeSets(Protocol):
 
 
 class SearchData:
-    """What a kernel needs for one search besides its task. All the search's runs share it."""
+    """The start state, candidate table and callable answers that all runs of one search share."""
 
     def __init__(self, task: Task, state: State, context: Context) -> None:
         self.task, self.state, self.context = task, state, context
@@ -94,14 +94,14 @@ class SearchData:
         return variant_name(action.name, self.table.targets[row].name)
 
     def decode(self, raw: Raw, read: TargetRead) -> Value:
-        """Return the value of an attribute from its raw form."""
+        """Return an attribute's value from the number that the kernel stores for it."""
         if read.type.numeric:
             return raw
         words: Sequence[Value] = read.type.values or self.names
         return bool(raw) if read.type.kind is Kind.BOOL else words[int(raw)]
 
     def encode(self, value: Value, read: TargetRead) -> Raw:
-        """Return the raw form of an attribute's value."""
+        """Return the number that the kernel stores for an attribute's value."""
         if isinstance(value, str):
             return (read.type.values or self.names).index(value)
         return float(value or 0) if read.type.kind is Kind.FLOAT else int(value or 0)
@@ -137,7 +137,7 @@ class SearchData:
         return blank(fact.type)
 
     def _progress(self, fact: FactSpec, targets: TargetState) -> Value:
-        """Return the location, or the number of a set of changes, in a state after the start."""
+        """Return a hidden fact's value after some steps: a place, or the id of a set of changes."""
         if not fact.type.numeric:
             return None if targets.location == self.state.targets.location else targets.location
         read = next(r for r, variable in self.task.changes.items() if variable.fact is fact)

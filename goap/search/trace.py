@@ -62,7 +62,7 @@ class Expansion(NamedTuple):
 
 
 class Trace:
-    """The nodes and steps of one run. Node 0 is the root. It can be read during the search.
+    """A view of one search run's nodes and expansions (steps), readable during the search.
 
     Steps count from 1. After step n, the nodes are those up to its last child; of them, a node is
     open unless it was expanded by then, is a dead end, was replaced by one of them, or was pruned
@@ -73,7 +73,7 @@ class Trace:
         task, start, context, callbacks = data.task, data.state, data.context, data.callbacks
         self.kernel = run.kernel
         self.guided = cast(GuidedKernel, run.kernel) if run.guided else None
-        """The kernel again, if the run is a greedy search or a beam search."""
+        """The same object as `kernel` if the run is a greedy or a beam search; otherwise None."""
         self.beam = run.beam
         self.unit_costs = run.unit_costs
         self.is_scripted = run.is_scripted
@@ -114,7 +114,7 @@ class Trace:
         return (*self.task.names, *(self._data.step_name(at, row or 0) for at, row in variants))
 
     def operator_of(self, action: int) -> int:
-        """Return the position in `task.actions` of the action behind a number in `actions`."""
+        """Convert an index into `actions`, which has variants, to an index into `task.actions`."""
         return self.reader.index.split(action)[0] if self.task.uses else action
 
     def batches(self, id: int) -> dict[str, TriedCandidates]:
@@ -158,7 +158,7 @@ class Trace:
         return self.kernel.columns()
 
     def expansion(self, step: int) -> Expansion:
-        """Return the expansion of one step, counted from 1."""
+        """Return the node that expansion `step` (from 1) took, and the nodes that it generated."""
         if not 1 <= step <= self.steps:
             raise IndexError(f"step {step} of a search that has taken {self.steps}")
         node, size = self.kernel.expansion(step - 1)
@@ -193,7 +193,7 @@ class Trace:
         return depth
 
     def shopping_list(self, id: int) -> ShoppingList:
-        """Return the demand heuristic's estimate for a forward node, item by item."""
+        """Return the actions that the demand heuristic expects to need from a node, with costs."""
         return self._demand.shopping_list(cast(int, self.kernel.state(id)))
 
     def state(self, id: int) -> State:
@@ -206,11 +206,11 @@ class Trace:
         return self._replay(id)
 
     def nodes_with_state(self, state: State) -> list[int]:
-        """Return the forward nodes that equal `state` in all that matters, oldest first."""
+        """Return the nodes that equal `state` in all facts that the goal needs, oldest first."""
         return self.kernel.arrivals(self.pack(state))
 
     def pack(self, state: State) -> int:
-        """Return `state` packed as the kernel would hold it."""
+        """Return `state` encoded as one integer, as the kernel stores it."""
         data, frozen = self._data, self.task.frozen_bits
         packed = self.task.layout.pack(
             state.row + data.hidden_row(state), data.start_row, data.names
@@ -218,7 +218,7 @@ class Trace:
         return packed & ~frozen | self.packed_start & frozen
 
     def conditions(self, id: int) -> tuple[Term, ...]:
-        """Return a backward node's open conditions."""
+        """Return the conditions that a node of a backward search still has to make true."""
         if not self.backward:
             raise GoapError("a node of a forward search has a state, not conditions")
         return tuple(map(formula_to_expr, conjuncts(self.formula(id))))
