@@ -32,7 +32,7 @@ def listed_attribute_types(domain: Domain, kinds: Sequence[str]) -> dict[str, Ty
 
 
 def shared_attribute_types(draft: Domain, problems: ProblemCollector) -> dict[str, Type]:
-    """Return the type of each shared attribute, from the listed targets or else from its uses.
+    """Return the type of each attribute that an action changes or that is read through a fact.
 
     A use that conflicts with the result is left for the type checker to report.
     """
@@ -77,7 +77,7 @@ class _UseRecorder(TypeChecker):
         self._draft = draft
         self._uses: dict[tuple[str, Type], None] = {}
         self.given_floats: list[str] = []
-        """The attributes to which an effect gave a float, with the latest types."""
+        """The attributes to which an effect assigned a float, in the latest `find_new_uses`."""
 
     def uses(self, attribute: str) -> list[Type]:
         """Return the types that the uses of an attribute expect, in order of discovery."""
@@ -124,7 +124,7 @@ class _UseRecorder(TypeChecker):
 
 
 def _choose_type(listed: Type, uses: Sequence[Type], *, whole: bool) -> Type:
-    """Return an attribute's type, or `NONE`. `whole` says that an int fact is given its value."""
+    """Return an attribute's type, or `NONE`. `whole` means that its value goes into an int fact."""
     if listed not in (NONE, TARGET):
         return listed
     # Any misspelt name looks like a word, so every other kind of use counts for more.
@@ -138,7 +138,7 @@ def _choose_type(listed: Type, uses: Sequence[Type], *, whole: bool) -> Type:
 
 
 def _shared_attributes(draft: Domain, target_facts: Container[str]) -> dict[str, Place | None]:
-    """Return the shared attributes, each with a place at which it is changed or read."""
+    """Return each attribute that is changed or read through a fact, with one place of its use."""
     places = {
         change.attribute.attribute: change.attribute.place
         for action in draft.actions.values()

@@ -57,7 +57,7 @@ def cached_per_domain(function: Callable[["Domain", *Args], V]) -> Callable[["Do
 
 
 def cache_of(function: Callable[..., V], domain: "Domain") -> BoundedCache[tuple[Any, ...], V]:
-    """Return the results that a `cached_per_domain` function has for `domain`, by arguments."""
+    """Return the cache in which a `cached_per_domain` function keeps its results for `domain`."""
     name = f"{function.__module__}.{function.__qualname__}"
     cache: BoundedCache[tuple[Any, ...], V] = domain.__dict__.setdefault(name, BoundedCache())
     return cache

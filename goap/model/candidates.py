@@ -83,7 +83,7 @@ class CandidateSet:
     """The actions for which `nearest` left some candidates out."""
     capped_goals: frozenset[str] = frozenset()
     blocked: tuple[BlockedCandidate, ...] = ()
-    """The targets that reservations bar. Their `holders` are not filled in."""
+    """The targets that other agents' reservations forbid. Their `holders` are not filled in."""
     distances: dict[tuple[Point, Point], float] | None = None
     """If the game measures distances: its answers so far. Infinity means that there is no way."""
     measure: Callable[[Point, Point], float] | None = field(default=None, compare=False)
@@ -107,7 +107,7 @@ class CandidateSet:
 
     @cached_property
     def cache(self) -> BoundedCache[Hashable, Any]:
-        """What searches derive from this set, so that the goals of one decision share it."""
+        """A cache of tables computed from these candidates, shared by the goals of one decision."""
         return BoundedCache(8)
 
     def offered(self, action: str, name: str | None) -> Target | None:
@@ -170,7 +170,7 @@ class Supply(NamedTuple):
 
     targets: Mapping[str, Target]
     is_valid: Callable[[Target], bool] | None = None
-    """The game's test of a target. It is asked only about those that would be offered."""
+    """The game's test of a target. It is called only for targets that would become candidates."""
 
 
 def select_candidates(
@@ -180,7 +180,7 @@ def select_candidates(
     taken: Callable[[str], Collection[str]],
     excluded: Collection[str] = (),
 ) -> CandidateSet:
-    """Rank, check and cap the candidates of every action and goal.
+    """Return every action's and goal's candidates: valid, nearest first, limited by `nearest`.
 
     `supply` should return the same object for parameters that share their targets. `taken(kind)`
     gives the names that other agents have reserved to capacity. `excluded` holds variants.
@@ -233,7 +233,7 @@ def listed_candidates(domain: "Domain", excluded: frozenset[str]) -> CandidateSe
 
 @cached_per_domain
 def without_nearest(domain: "Domain") -> "Domain":
-    """Return the domain with no `nearest`, so that every candidate is on offer."""
+    """Return the domain with no `nearest` limits, so that every target can be used."""
     if not any(each.nearest for each in domain.actions_and_goals):
         return domain
     actions = {name: replace(each, nearest=None) for name, each in domain.actions.items()}
@@ -262,7 +262,7 @@ def are_plain(values: Collection[Any], type_: Type) -> bool:
 
 
 class _Ranking:
-    """The targets of one supply, best first, for all the parameters that share it."""
+    """Targets of one kind, sorted with the unreserved and nearest first, for actions and goals."""
 
     def __init__(
         self,
@@ -294,7 +294,7 @@ class _Ranking:
     def offer(
         self, parameter: TargetParameter, excluded: Collection[str]
     ) -> tuple[Sequence[Target], bool]:
-        """Return a parameter's candidates, and whether `nearest` left any out."""
+        """Return (an action's or a goal's candidates, whether `nearest` left any out)."""
         name, nearest = parameter.declaration.name, parameter.declaration.nearest
         usable: Iterable[Target] = self._ranked
         if _has_variant(excluded, name):
@@ -316,7 +316,7 @@ class _Ranking:
     def _check(
         self, parameter: TargetParameter, targets: Sequence[Target], checked: set[Hashable]
     ) -> None:
-        """Raise `DomainError` if a target lacks what the parameter reads and is not `checked`."""
+        """Raise `DomainError` if a target lacks a needed value. Skips and extends `checked`."""
         is_fine = not parameter.needs_position or all(map(_POSITION, targets))
         for name, type_ in parameter.attributes.items():
             if (name, type_) not in checked:

@@ -268,7 +268,7 @@ class DomainTest:
     targets: TargetsByKind = field(default_factory=dict)
     claims: Mapping[str, int] = field(default_factory=dict)
     position: Point | None = None
-    """Passed to `Domain.given`, together with `mode`, `targets` and `claims`."""
+    """The agent's position in this test."""
     chosen: str | None = None
     status: str | None = None
     cost: float | None = None
@@ -291,7 +291,7 @@ class DomainTest:
 
 
 def in_group(group: str, wanted: str) -> bool:
-    """Return True if the path `group` contains `wanted`. `combat/melee` is in both groups."""
+    """Return True if the path `group` contains `wanted`, as `combat/melee` contains `melee`."""
     return f"/{wanted}/" in f"/{group}/"
 
 

@@ -249,7 +249,7 @@ def callbacks_without_reads(domain: Domain) -> list[Callback]:
 
 
 def count_observed_reads(domain: Domain) -> int:
-    """Count the facts that callables without `reads` have read so far. The count only grows."""
+    """Count the facts read so far, summed over callables that declare no `reads`. It only grows."""
     return sum(len(callback.observed) for callback in callbacks_without_reads(domain))
 
 

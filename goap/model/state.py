@@ -60,7 +60,7 @@ class Frame:
 
 
 class Schema:
-    """The order of a domain's facts in a state's row, and the rules that compute its beliefs."""
+    """The layout of a domain's states: the order of facts, and the rules that compute beliefs."""
 
     def __init__(self, facts: Iterable[FactSpec], written: Iterable[str]) -> None:
         self.facts = tuple(facts)
@@ -102,7 +102,7 @@ class Schema:
         since: Sequence[Value] | None = None,
         keep: frozenset[str] = frozenset(),
     ) -> None:
-        """Recompute the beliefs in `row`, except those in `keep`.
+        """Recompute the beliefs in `row`, in place, except those in `keep`.
 
         If the earlier row `since` is given, only beliefs whose inputs have changed are recomputed.
         """
@@ -263,12 +263,12 @@ def name_of(fact: Fact[Any] | str) -> str:
 
 
 def bind_callback(callback: Callback, target: Target) -> Callback:
-    """Return a callable for one target. Its name tells it from those of other targets."""
+    """Return a copy of a callable that is tied to one target, and named `name[target]`."""
     return replace(callback, name=f"{callback.name}[{target.name}]", target=target)
 
 
 def store_attribute(attribute: TargetRead, result: Value) -> Value:
-    """Return an effect's result as the attribute holds it. Raises `UndefinedError` if it cannot."""
+    """Round an effect's result to the attribute's type. Raises `UndefinedError` if it cannot."""
     type_ = replace(attribute.type, optional=False)
     return FactSpec(f"target.{attribute.attribute}", type_).store(result)
 
@@ -298,7 +298,7 @@ class _CallbackState(State):
 
 
 def _read_target(term: TargetRead, ends: Sequence[Value], frame: Frame) -> Value:
-    """Evaluate `target`, an attribute or a distance. `ends` are the values of the term's ends."""
+    """Evaluate `target`, an attribute or a distance. `ends` name the targets that are read."""
     own, candidates, location = (
         frame.context.target,
         frame.context.candidates,

@@ -93,7 +93,7 @@ def _candidate_problems(
 
 
 def _variant_problems(domain: Domain, test: DomainTest) -> Iterator[Problem]:
-    """Yield unknown targets in variant names. A test that avoids `Chop(oka)` always passes."""
+    """Yield a problem for each unknown target in a test. Avoiding `Chop(oka)` would always pass."""
     listed = {**domain.targets, **test.targets}
     for names, declarations in ((test.actions, domain.actions), (test.goals, domain.goals)):
         for base, target in (split_variant(name, declarations) for name in names):
@@ -166,7 +166,7 @@ def _misfit(spec: FactSpec, value: Value) -> str:
 
 
 def _unknown_fact_attributes(domain: Domain, kinds: Iterable[str]) -> Iterator[Problem]:
-    """Yield each `F.x` that no target has, unless one of `kinds` is left to a game to provide."""
+    """Yield a problem for each `F.x` that no listed target has, if all `kinds` are listed."""
     if not domain.targets or not all(map(domain.targets.get, kinds)):
         return
     known = listed_attribute_types(domain, list(domain.targets))
@@ -179,7 +179,7 @@ def _unknown_fact_attributes(domain: Domain, kinds: Iterable[str]) -> Iterator[P
 
 
 def _misspelt_names(domain: Domain) -> Iterator[Problem]:
-    """Yield the misspelt target names in a domain's expressions, scenarios and tests."""
+    """Yield a problem for each misspelt target name in expressions, scenarios and tests."""
     if not domain.targets:
         return
     known = _known_names(domain)
@@ -196,7 +196,7 @@ def _misspelt_names(domain: Domain) -> Iterator[Problem]:
 
 
 def _known_names(domain: Domain) -> set[Value]:
-    """Return the listed targets, the initial values, and the names both set and tested."""
+    """Return the trusted target names: those listed, initial values, and those set and tested."""
     target_lists = (domain.targets, *(test.targets for test in domain.tests.values()))
     facts = (fact for fact in domain.facts.values() if fact.type.kind is Kind.TARGET)
     tested = {term.value for term in _names_in(_tested_terms(domain))}

@@ -196,7 +196,7 @@ def split_variant(name: str, among: Mapping[str, Any]) -> tuple[str, str | None]
 
 @cached_per_domain
 def target_parameters(domain: "Domain") -> tuple[TargetParameter, ...]:
-    """Return one parameter for each kind of target that each action and goal takes."""
+    """Describe what each action and goal reads from each kind of target that it takes."""
     parameters = []
     for declaration in (each for each in domain.actions_and_goals if each.target):
         target_reads = _target_reads(declaration)

@@ -1,4 +1,4 @@
-"""Validates a draft domain. Both the file reader and the Python builder use this."""
+"""Validates a domain that is not checked yet (a draft), for the file reader and the builder."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -259,7 +259,7 @@ class _Validator:
         return accepted
 
     def _begin(self, what: str, name: str, place: Place | None) -> None:
-        """Start a declaration. Later problems without a place of their own refer to it."""
+        """Start checking a declaration. Later problems without a place are reported at `place`."""
         self._subject, self._place, self._message_suffix = f"{what} '{name}'", place, ""
         self._checker.in_goal, self._checker.in_action = what == "goal", what == "action"
         self._checker.has_target = False
