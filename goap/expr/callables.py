@@ -74,7 +74,7 @@ def missing_function_message(name: str) -> str:
 
 
 def stand_in_note(declared: Mapping[str, CallableSpec]) -> str:
-    """Return a sentence that lists the callables without a function, or "" if there are none."""
+    """Return a note for users that names the callables whose stand-ins are used; "" if none."""
     names = ", ".join(f"{name}()" for name, spec in declared.items() if spec.function is None)
     return names and f"With no game, the file's `stand_in` answers for {names}."
 

@@ -28,7 +28,7 @@ COMPARE: Final[dict[str, Callable[[Any, Any], bool]]] = {
 
 
 def compile_term(term: Term, compile_leaf: Callable[[Leaf], Evaluator[S]]) -> Evaluator[S]:
-    """Return a function that evaluates `term` in a state. `compile_leaf` does so for leaves."""
+    """Return a function of a state that evaluates `term`. `compile_leaf` compiles each read."""
     if isinstance(term, Const):
         value = term.value
         return lambda _: value

@@ -123,7 +123,7 @@ def full_interval(type_: Type) -> Interval:
 
 
 def _target_interval(term: TargetRead) -> Interval:
-    """Return the range of `target`, an attribute or a distance. A candidate has all it needs."""
+    """Return the range of `target`, an attribute or a distance. `target.x` always has a value."""
     values = full_interval(term.type)._replace(none=False, undefined=bool(term.ends))
     if term.type.kind is not Kind.FLOAT:
         return values

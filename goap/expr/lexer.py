@@ -113,7 +113,7 @@ class TokenStream:
         return self.next.kind == "word" and self.next.text.lower() in words
 
     def accept_word(self, word: str) -> Token | None:
-        """Consume an operator in other letter case, such as `AND`, which could also be a name."""
+        """Consume and return the next token if it is `word` in other letter case, as `AND` is."""
         return self._tokens.pop() if self._at_word(word) else None
 
     def accept_not(self) -> Token | None:

@@ -245,7 +245,7 @@ class _ExpressionParser:
         return tuple(args)
 
     def _parse_sequence(self, *, variadic: bool = False) -> tuple[Term, ...]:
-        """Parse a list in brackets. If `variadic`, reject `min(0,5, x)`, which hides 0.5."""
+        """Parse a list in brackets. If `variadic`, reject a decimal comma, as in `min(0,5, x)`."""
         closing = "]" if self._tokens.require("(", "[").text == "[" else ")"
         items, commas = [self.expression()], []
         while (comma := self._tokens.accept(",")) and not self._tokens.at(closing):

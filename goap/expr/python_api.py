@@ -152,11 +152,11 @@ class Fact(Expr[T]):
         self.name = name
 
     def at_start(self) -> Expr[T]:
-        """Return the value that the fact had when the goal was chosen. Only goals may use it."""
+        """Return an expression, for goals only, of the fact's value when the goal was chosen."""
         return Expr(Ref(self.name, at_start=True))
 
     def attribute(self: "Fact[str | None]", name: str) -> Expr[Any]:
-        """Return an attribute of the candidate that this target fact names."""
+        """Return an expression for an attribute of the candidate that this target fact names."""
         return Attribute(attribute_of(Ref(self.name), name))
 
     def set(self, value: "Computed[T]") -> Effect:
@@ -200,7 +200,7 @@ class TargetExpr(Expr[str]):
         return Attribute(TargetRead("target", (), attribute=name))
 
     def distance_from(self, place: "Fact[str | None] | str | None" = None) -> Expr[float]:
-        """Return the target's distance from a target fact, a named target, or else the agent."""
+        """Return an expression for the target's distance from `place`, or else from the agent."""
         return Expr(TargetRead("distance", (), ends=(to_term(place), self.term)))
 
 

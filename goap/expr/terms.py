@@ -88,7 +88,7 @@ class Callback(_Node):
 
 @dataclass(frozen=True, slots=True)
 class TargetRead(Callback):
-    """A use of `target`, of an attribute, or of the `distance` between two `ends`.
+    """A term that reads `target`, an attribute, or the distance between two targets (`ends`).
 
     `target.x` has an `attribute` and no ends. `F.x` has an `attribute` and one end, the target fact
     `F`. Like a callable, it gets its value from outside the facts.
@@ -146,12 +146,12 @@ def attribute_of(fact: Ref, attribute: str) -> TargetRead:
 
 
 def normalize_attribute(name: str) -> str:
-    """Accept `distance` in any letter case. Other attributes keep theirs."""
+    """Return an attribute's name unchanged, except that `distance` is put in lower case."""
     return "distance" if name.lower() == "distance" else name
 
 
 def split_effects(effects: Sequence[AnyEffect]) -> dict[str, tuple[AnyEffect, ...]]:
-    """Sort effects into the two fields of an action: `effects` on facts, and `changes`."""
+    """Split effects into a dict of `effects` (on facts) and `changes` (on attributes)."""
     return {
         "effects": tuple(each for each in effects if isinstance(each, Effect)),
         "changes": tuple(each for each in effects if isinstance(each, AttributeEffect)),
@@ -183,7 +183,7 @@ def constant(value: Value, place: Place | None = None) -> Const:
 
 
 def check_term_size(term: Term) -> int:
-    """Return a term's size. Raises `DomainError` if it is too large or deep for recursive code."""
+    """Count a term's operators and operands. Raises `DomainError` if it is too large or deep."""
     level, size = [term], 1
     for _ in range(MAX_DEPTH):
         level = [part for node in level for part in _children(node)]

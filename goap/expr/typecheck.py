@@ -173,13 +173,13 @@ class TypeChecker:
         return [checked[index] for index in range(len(terms))], shared
 
     def _check_order(self, term: Term) -> int:
-        """Rank an operand. A shared word may take an enum's type, and gives a bare word its own."""
+        """Return a sort key, so that operands with a known type are checked before the others."""
         if shared := self._known_shared_type(term):
             return 1 if shared == TARGET else 0
         return 2 if self._needs_hint(term) else 0
 
     def _known_shared_type(self, term: Term) -> Type | None:
-        """Return the type of a term that reads a shared attribute, or None for any other term."""
+        """Return the type of an attribute that has one type in the whole domain; otherwise None."""
         if isinstance(term, Name) and self._types.get(term.enum) == TARGET:
             return self.shared_attributes.get(term.name)
         return self.shared_attributes.get(term.attribute) if isinstance(term, TargetRead) else None
@@ -305,14 +305,14 @@ class TypeChecker:
         return replace(term, type=FLOAT if is_distance else self._shared_type(term, hint))
 
     def _target_fact(self, term: TargetRead) -> Ref:
-        """Return the checked `F` of `F.x`."""
+        """Return the fact `F` of a term `F.x`. Raises `DomainError` unless it is a target fact."""
         (name,) = reads(*term.ends)
         if self._types.get(name) != TARGET:
             raise DomainError.at(term.place, self._no_member_message(name, term.attribute))
         return Ref(name, type=TARGET, place=term.place)
 
     def _shared_type(self, term: TargetRead, hint: Type) -> Type:
-        """Return the type of a shared attribute, at a use that expects `hint`."""
+        """Return an attribute's domain-wide type. Raises `DomainError` unless it fits `hint`."""
         type_ = self.shared_attributes[term.attribute]
         if _common_type(hint, type_) is None:
             used = f"'{to_source(term)}' is used as {describe_attribute_type(hint)} here"
