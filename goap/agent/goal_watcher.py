@@ -266,7 +266,7 @@ class BlockedGoalWatcher:
         declared = {domain.goal(name).name for name in failed}
         keys = zip(rows, pending.selection.retry_keys(), strict=True)
         self.goals = frozenset(failed)
-        self._note_look(pending)
+        self._record_check(pending)
         self._note_failure(tuple(k for row, k in keys if domain.goal(row.goal).name in declared), t)
         wait = sum(plan.expanded for plan in failed.values()) * _SECONDS_PER_FAILED_EXPANSION
         self.check_due = next_due(t + wait, POLL_SECONDS, agent.phase)
@@ -300,7 +300,7 @@ class BlockedGoalWatcher:
         if not self.goals:
             return False
         pending = selector.begin(state, mode, t, only=self.goals)
-        self._note_look(pending)
+        self._record_check(pending)
         if (keys := pending.selection.retry_keys()) == self._keys and t < self._next_search:
             return False
         decision = pending.selection.advance(OVERHEAD)
@@ -313,7 +313,7 @@ class BlockedGoalWatcher:
         """Return True if `decision` found a plan for one of the blocked goals."""
         return any(row.goal in self.goals and row.plan for row in decision.rows)
 
-    def _note_look(self, pending: PendingSelection) -> None:
+    def _record_check(self, pending: PendingSelection) -> None:
         agent, t = self._agent, pending.t
         # If facts have changed since the selection began, the next check must look again.
         is_current = pending.revision == agent.facts.revision

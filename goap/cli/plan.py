@@ -27,7 +27,6 @@ from goap.search.replay import ActionResult, try_step
 from goap.search.result import Plan, Status, fold_steps, format_rounded, format_step_numbers
 from goap.search.search import Search
 
-_QUIET_SECONDS: Final = 0.3
 _REDRAW_SECONDS: Final = 0.05
 
 
@@ -120,7 +119,7 @@ def command(
 
 def _show_progress(selection: GoalSelection) -> None:
     """Run the selection to its end, with a progress bar on stderr if it takes a while."""
-    if _advance_for(selection, _QUIET_SECONDS):
+    if _advance_for(selection, common.QUIET_SECONDS):
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn

@@ -60,7 +60,7 @@ class TargetUse(NamedTuple):
     """A bit mask of hidden candidate counts. A step is repeated until one of them changes."""
 
 
-class Travel(NamedTuple):
+class TravelRate(NamedTuple):
     """The inputs of the lower bound on travel: the agent's place, and the least cost per unit."""
 
     origin: Term = NO_TARGET
@@ -170,11 +170,11 @@ class TargetUses:
         moves = any(each.fact.name == fact.name and is_the_target(each.value) for each in effects)
         return moves and origin == fact and all(self._least(term) >= 0 for term in others)
 
-    def _travel(self) -> Travel:
+    def _travel(self) -> TravelRate:
         if self._at is None:
-            return Travel(NO_TARGET, self._analysis.domain.travel.cost)
+            return TravelRate(NO_TARGET, self._analysis.domain.travel.cost)
         movers = filter(self._moves, self._actions)
-        return Travel(self._at, min(split_cost(action.lifted.cost).rate for action in movers))
+        return TravelRate(self._at, min(split_cost(action.lifted.cost).rate for action in movers))
 
     def _only_walks(self, action: AnalysedAction) -> bool:
         if not self._moves(action) or len(action.lifted.effects) > 1:

@@ -12,7 +12,7 @@ from goap.compiler.operators import pack_action, pack_conditions
 from goap.compiler.relaxation import Relaxation
 from goap.compiler.relevance import Relevance
 from goap.compiler.resources import Resources
-from goap.compiler.target_use import TargetUse, TargetUses, Travel
+from goap.compiler.target_use import TargetUse, TargetUses, TravelRate
 from goap.compiler.variables import StateLayout
 from goap.expr.terms import Callback, leaves, reads
 from goap.expr.values import Value
@@ -53,7 +53,7 @@ class Task:
         self.layout = StateLayout(relevance.variables, extra_word=has_uses)
         self.uses: dict[int, TargetUse] = {}
         """How each operator with a target chooses its candidates, by the operator's number."""
-        self.travel = Travel()
+        self.travel = TravelRate()
         if has_uses:
             uses = TargetUses(analysis, self.actions, self.conditions, self.layout)
             self.uses, self.travel = uses.by_operator, uses.travel
@@ -84,7 +84,6 @@ class Task:
         self.reads_targets = domain.has_targets and bool(has_uses or calls or self.hidden)
         """Whether a search depends on the candidates."""
         self.needs_data = bool(self.layout.targets or has_uses or self.hidden or calls)
-
         """Whether a search needs a `SearchData`: for callables, names, targets or hidden facts."""
 
         self.unmasked = self

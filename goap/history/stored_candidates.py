@@ -66,7 +66,7 @@ class StoredCandidates(NamedTuple):
 
 def pack_candidates(candidates: CandidateSet, domain: Domain | None) -> dict[str, Any]:
     """Return candidates as JSON-ready data. With no `domain`, every attribute is included."""
-    read = None if domain is None else _read_attributes(domain)
+    read = None if domain is None else _attributes_in_use(domain)
     data: dict[str, Any] = {
         "position": list(candidates.position),
         "targets": {kind: _pack_kind(candidates, kind, read) for kind in candidates.targets},
@@ -167,7 +167,7 @@ def _default_order(candidates: CandidateSet, kind: str) -> list[Target]:
 
 
 @cached_per_domain
-def _read_attributes(domain: Domain) -> frozenset[str]:
+def _attributes_in_use(domain: Domain) -> frozenset[str]:
     """Return the attributes that a domain reads or changes. `distance` also ranks candidates."""
     terms = (term for each in domain.actions_and_goals for term in each.terms)
     read = {x.attribute for term in terms for x in all_leaves(term) if isinstance(x, TargetRead)}

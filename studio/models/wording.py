@@ -115,7 +115,7 @@ def reason_detail(choice: Choice) -> str:
     return goal + format_symbols(choice.detail)
 
 
-def plan_changes(choice: Choice) -> Iterator[tuple[str, ColourRole]]:
+def plan_change_lines(choice: Choice) -> Iterator[tuple[str, ColourRole]]:
     """Yield lines, each with a colour, that say how the new plan differs from the previous one."""
     if choice.previous is None:
         return

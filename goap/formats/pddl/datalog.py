@@ -13,7 +13,7 @@ from operator import itemgetter
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.errors import Place, reported_at
-from goap.formats.pddl.lifted import Atom, Row, TypeHierarchy, Variable, Variables
+from goap.formats.pddl.lifted import Atom, LiftedVariable, Row, TypeHierarchy, Variables
 from goap.formats.pddl.progress import Progress
 
 _OBJECTS: Final = "all objects"
@@ -24,7 +24,7 @@ Picker: TypeAlias = Callable[[Row], Row]
 _Step: TypeAlias = Callable[[list[Row]], Iterable[Row]]
 
 
-class Test(NamedTuple):
+class RuleTest(NamedTuple):
     """A condition in a rule: a function that accepts or rejects the objects for `variables`."""
 
     variables: Variables
@@ -35,14 +35,14 @@ class Body(NamedTuple):
     """The condition of a rule: atoms that must all be true, and tests that must all pass."""
 
     atoms: tuple[Atom, ...] = ()
-    tests: tuple[Test, ...] = ()
+    tests: tuple[RuleTest, ...] = ()
 
     def joined(self, other: "Body") -> "Body":
         return Body(self.atoms + other.atoms, self.tests + other.tests)
 
 
 @dataclass(slots=True, eq=False)
-class Rule:
+class DatalogRule:
     """A Datalog rule: its `heads` are true for all objects that satisfy one of its `bodies`."""
 
     variables: Variables
@@ -53,7 +53,7 @@ class Rule:
     """The bindings found so far."""
 
 
-def picker(args: Sequence[Variable | str], variables: Variables) -> Picker:
+def picker(args: Sequence[LiftedVariable | str], variables: Variables) -> Picker:
     """Return a function that fills in `args` from a row of objects for `variables`."""
     objects = tuple(arg for arg in args if isinstance(arg, str))
     if len(objects) == len(args):
@@ -114,7 +114,7 @@ class _Source(NamedTuple):
     view: _View
     variables: Variables
 
-    def fan_out(self, bound: Collection[Variable]) -> tuple[bool, float]:
+    def fan_out(self, bound: Collection[LiftedVariable]) -> tuple[bool, float]:
         """Return a sort key for the join order: (needs a cross product, rows per binding)."""
         known = tuple(at for at, variable in enumerate(self.variables) if variable in bound)
         if len(known) == len(self.variables):
@@ -127,9 +127,9 @@ class _Source(NamedTuple):
 class _Join:
     """One body of a rule, prepared for evaluation: a source of rows for each atom, and tests."""
 
-    rule: Rule
+    rule: DatalogRule
     sources: list[_Source]
-    tests: tuple[Test, ...]
+    tests: tuple[RuleTest, ...]
     empty: set[int]
     """The numbers of the sources that have no rows yet."""
 
@@ -151,7 +151,9 @@ class Database:
         if fresh := set(rows) - self.relations[relation]:
             self._pending.setdefault(relation, set()).update(fresh)
 
-    def derive(self, rules: Iterable[Rule], on_found: Callable[[Rule, int], None]) -> None:
+    def derive(
+        self, rules: Iterable[DatalogRule], on_found: Callable[[DatalogRule, int], None]
+    ) -> None:
         """Apply rules until nothing new follows. Calls `on_found(rule, count of new bindings)`."""
         for rule in rules:
             self._progress.advance(tried=_BATCH // 16)
@@ -200,7 +202,7 @@ class Database:
         given: Variables,
         rows: list[Row],
         others: list[_Source],
-        on_found: Callable[[Rule, int], None],
+        on_found: Callable[[DatalogRule, int], None],
     ) -> None:
         """Join new rows for `given` with a rule's other atoms, and add the heads that follow."""
         rule = join.rule
@@ -246,11 +248,11 @@ class Database:
 
 
 def _variables_of(atom: Atom) -> Variables:
-    return tuple({arg: None for arg in atom.args if isinstance(arg, Variable)})
+    return tuple({arg: None for arg in atom.args if isinstance(arg, LiftedVariable)})
 
 
 def _plan(
-    bound: Variables, sources: list[_Source], tests: Sequence[Test], wanted: Variables
+    bound: Variables, sources: list[_Source], tests: Sequence[RuleTest], wanted: Variables
 ) -> list[_Step]:
     """Return the steps that turn rows for `bound` into rows for `wanted`.
 
@@ -276,7 +278,7 @@ def _plan(
         bound += tuple(variable for variable in source.variables if variable not in known)
 
 
-def _filter(test: Test, bound: Variables) -> _Step:
+def _filter(test: RuleTest, bound: Variables) -> _Step:
     pick, passes = picker(test.variables, bound), test.passes
     return lambda rows: [row for row in rows if passes(pick(row))]
 

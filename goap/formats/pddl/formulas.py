@@ -17,10 +17,10 @@ from goap.formats.pddl.lifted import (
     Expression,
     Junction,
     LiftedTask,
+    LiftedVariable,
     Literal,
     NumericEffect,
     Quantified,
-    Variable,
     Variables,
     conjuncts,
 )
@@ -37,7 +37,7 @@ from goap.formats.pddl.syntax import (
     word,
 )
 
-Scope: TypeAlias = Mapping[str, Variable]
+Scope: TypeAlias = Mapping[str, LiftedVariable]
 Signatures: TypeAlias = dict[str, list[tuple[str, ...]]]
 """The types that each argument of each predicate or function may have."""
 
@@ -66,13 +66,13 @@ class FormulaReader:
 
     def variables(self, nodes: list[DocumentNode]) -> Variables:
         """Read a list such as `?a ?b - room`."""
-        found: dict[str, Variable] = {}
+        found: dict[str, LiftedVariable] = {}
         for node, types in typed_names(nodes, self._task.types.parents):
             if not (name := word(node)).startswith("?"):
                 raise DomainError.at(node.place, f"a parameter starts with '?', unlike '{name}'")
             if name in found:
                 raise DomainError.at(node.place, f"the parameter '{name}' is listed twice")
-            found[name] = Variable(name, self.types(types))
+            found[name] = LiftedVariable(name, self.types(types))
         return tuple(found.values())
 
     def condition(self, node: DocumentNode, scope: Scope, *, positive: bool = True) -> Condition:
@@ -206,12 +206,12 @@ class FormulaReader:
 
     def _argument(
         self, owner: str, node: DocumentNode, wanted: tuple[str, ...], scope: Scope
-    ) -> Variable | str:
+    ) -> LiftedVariable | str:
         """Read a variable or an object, which must be able to have one of the `wanted` types."""
         if isinstance(node, ListNode):
             raise unsupported(node.place, f"the function ({head(node)}) as an argument")
         hierarchy = self._task.types
-        argument: Variable | str
+        argument: LiftedVariable | str
         if word(node).startswith("?"):
             argument = variable = scope[known_word("parameter", node, scope)]
             types = variable.types

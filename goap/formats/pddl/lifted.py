@@ -20,7 +20,7 @@ OPPOSITES: Final = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Variable:
+class LiftedVariable:
     """A parameter or a quantified variable. Two that share a name are still different."""
 
     name: str
@@ -28,7 +28,7 @@ class Variable:
     """The types allowed: the variable's object must have one of them."""
 
 
-Variables: TypeAlias = tuple[Variable, ...]
+Variables: TypeAlias = tuple[LiftedVariable, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Atom:
     """A predicate or a function, applied to variables and objects."""
 
     name: str
-    args: tuple[Variable | str, ...] = ()
+    args: tuple[LiftedVariable | str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +130,7 @@ class Axiom(NamedTuple):
     place: Place | None
 
 
-class Metric(NamedTuple):
+class PlanMetric(NamedTuple):
     """The expression that a plan should minimize. For `:metric maximize`, it is negated."""
 
     expression: Expression
@@ -180,7 +180,7 @@ class LiftedTask:
     function_places: dict[str, Place | None] = field(default_factory=dict)
     goal: Condition = ALWAYS
     goal_place: Place | None = None
-    metric: Metric | None = None
+    metric: PlanMetric | None = None
 
     @property
     def effect_groups(self) -> list[EffectGroup]:
@@ -251,7 +251,9 @@ def free_variables(node: Condition | Expression) -> Variables:
     bound = {v for part in parts if isinstance(part, Quantified) for v in part.variables}
     atoms = (part.atom if isinstance(part, Literal) else part for part in parts)
     args = (arg for atom in atoms if isinstance(atom, Atom) for arg in atom.args)
-    return tuple({arg: None for arg in args if isinstance(arg, Variable) and arg not in bound})
+    return tuple(
+        {arg: None for arg in args if isinstance(arg, LiftedVariable) and arg not in bound}
+    )
 
 
 def ground_name(name: str, row: Row) -> str:

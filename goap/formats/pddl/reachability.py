@@ -10,7 +10,7 @@ from typing import Final
 
 from goap.errors import DomainError
 from goap.formats.pddl.arithmetic import FluentValues, compile_comparison, constant_values
-from goap.formats.pddl.datalog import Body, Database, Rule, Test, picker
+from goap.formats.pddl.datalog import Body, Database, DatalogRule, RuleTest, picker
 from goap.formats.pddl.lifted import (
     ActionSchema,
     Atom,
@@ -54,7 +54,9 @@ class Reachability:
         for function, values in task.values.items():
             database.add(_DEFINED + function, values)
         progress.begin("grounding", "actions")
-        self._actions = {name: self._action_rule(schema) for name, schema in task.schemas.items()}
+        self._schema_rules = {
+            name: self._action_rule(schema) for name, schema in task.schemas.items()
+        }
         self._effects = {
             group: self._effect_rule(schema, group)
             for schema in task.schemas.values()
@@ -62,13 +64,15 @@ class Reachability:
             if not group.is_plain
         }
         axioms = [
-            Rule(parameters, self._bodies(body), [Atom(name, parameters)], place)
+            DatalogRule(parameters, self._bodies(body), [Atom(name, parameters)], place)
             for name, rules in task.axioms.items()
             for parameters, body, place in rules
         ]
-        self._action_rules = set(self._actions.values())
+        self._action_rules = set(self._schema_rules.values())
         self._action_count = self._instance_count = 0
-        database.derive([*self._actions.values(), *self._effects.values(), *axioms], self._count)
+        database.derive(
+            [*self._schema_rules.values(), *self._effects.values(), *axioms], self._count
+        )
 
     def atoms(self, predicate: str) -> set[Row]:
         """Return the argument tuples for which a predicate may be true in some state."""
@@ -81,7 +85,7 @@ class Reachability:
 
     def actions(self, schema: ActionSchema) -> set[Row]:
         """Return each tuple of objects with which a PDDL action may be able to run."""
-        return self._actions[schema.name].found
+        return self._schema_rules[schema.name].found
 
     def effects(self, group: EffectGroup) -> set[Row]:
         """Return the objects (its action's, then its own) for which a nested effect may apply."""
@@ -104,7 +108,7 @@ class Reachability:
 
         return bindings
 
-    def _count(self, rule: Rule, found: int) -> None:
+    def _count(self, rule: DatalogRule, found: int) -> None:
         self._instance_count += found
         _check_limit(self._instance_count, MAX_INSTANCES, "effects and derived atoms")
         if rule in self._action_rules:
@@ -112,7 +116,7 @@ class Reachability:
             _check_limit(self._action_count, MAX_ACTIONS, "actions")
             self._progress.advance(done=found)
 
-    def _action_rule(self, schema: ActionSchema) -> Rule:
+    def _action_rule(self, schema: ActionSchema) -> DatalogRule:
         heads: list[Atom] = []
         defined = Body()
         for group in schema.effects:
@@ -122,12 +126,14 @@ class Reachability:
         if not all(group.is_plain for group in schema.effects):
             heads.append(Atom(_ACTION + schema.name, schema.parameters))
         bodies = [body.joined(defined) for body in self._bodies(schema.precondition)]
-        return Rule(schema.parameters, bodies, heads, schema.place)
+        return DatalogRule(schema.parameters, bodies, heads, schema.place)
 
-    def _effect_rule(self, schema: ActionSchema, group: EffectGroup) -> Rule:
+    def _effect_rule(self, schema: ActionSchema, group: EffectGroup) -> DatalogRule:
         runs = Body((Atom(_ACTION + schema.name, schema.parameters),))
         bodies = [runs.joined(body) for body in self._bodies(group.condition)]
-        return Rule(schema.parameters + group.variables, bodies, [*_results(group)], schema.place)
+        return DatalogRule(
+            schema.parameters + group.variables, bodies, [*_results(group)], schema.place
+        )
 
     def _bodies(self, condition: Condition, *, holds: bool = True) -> list[Body]:
         """Return rule bodies, one of which matches whenever the condition's value is `holds`."""
@@ -137,7 +143,7 @@ class Reachability:
             case Literal(atom) if atom.name not in self._task.changing_predicates:
                 variables = free_variables(atom)
                 true, pick = self._task.initial[atom.name], picker(atom.args, variables)
-                return [Body(tests=(Test(variables, lambda row: pick(row) not in true),))]
+                return [Body(tests=(RuleTest(variables, lambda row: pick(row) not in true),))]
             case Comparison():
                 return [self._comparison_body(condition, holds=holds)]
             case Junction(needs_all, parts) if needs_all != holds:
@@ -155,7 +161,7 @@ class Reachability:
             return Body(defined)
         variables = free_variables(comparison)
         ground = compile_comparison(comparison, variables, self._constants)
-        return Body(defined, (Test(variables, lambda row: (ground(row) is TRUE) == holds),))
+        return Body(defined, (RuleTest(variables, lambda row: (ground(row) is TRUE) == holds),))
 
 
 def _product(factors: list[list[Body]]) -> list[Body]:

@@ -21,8 +21,8 @@ from goap.formats.pddl.lifted import (
     EffectGroup,
     LiftedTask,
     Literal,
-    Metric,
     Number,
+    PlanMetric,
     fluents_in,
     ground_name,
     walk,
@@ -253,7 +253,7 @@ class _TaskReader:
         expression = self._formulas.expression(measure, {})
         if known_word("direction", direction, {"minimize": 1, "maximize": -1}) == "maximize":
             expression = Arithmetic("-", (0, expression))
-        self._task.metric = Metric(expression, section.place)
+        self._task.metric = PlanMetric(expression, section.place)
 
 
 def _is_unused(fluent: DocumentNode, functions: Signatures) -> bool:

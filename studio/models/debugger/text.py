@@ -8,12 +8,13 @@ from typing import Final
 from goap.analysis.notation import format_short
 from goap.expr.values import Value
 from goap.search.heuristics.table import Heuristic
-from goap.search.result import Plan, Status, format_gap, format_rounded
+from goap.search.result import Plan, Status, format_rounded
 from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.targets import attribute_changes
 from studio.models.debugger.tree import NodeStatus, SearchTree, TreeStep
 from studio.models.rows import ColourRole
+from studio.models.wording import cost_text
 
 _MAX_NAMES: Final = 8
 _HEURISTIC_NAMES: Final = {
@@ -42,7 +43,7 @@ def format_short_amount(cost: float) -> str:
     return format_amount(cost if cost < 10 else round(cost, int(cost < 100)))
 
 
-def join_names(names: Sequence[str], separator: str) -> str:
+def join_first_few(names: Sequence[str], separator: str) -> str:
     """Join the first few names with `separator`, and say how many more there are."""
     more = [f"{len(names) - _MAX_NAMES:,} more"] if len(names) > _MAX_NAMES else []
     return separator.join([*names[:_MAX_NAMES], *more])
@@ -51,13 +52,6 @@ def join_names(names: Sequence[str], separator: str) -> str:
 def keep_repeats_together(text: str) -> str:
     """Return `text` with a no-break space in each label such as `Chop ×8`."""
     return text.replace(" ×", "\N{NO-BREAK SPACE}×")
-
-
-def cost_text(plan: Plan) -> str:
-    """Return a plan's rounded cost as text, with how far above the cheapest it may be."""
-    cost = plan.cost or 0
-    gap = "" if plan.optimal else f", {format_gap(cost, plan.bound)}"
-    return f"cost {format_amount(cost)}{gap}"
 
 
 def run_name(tree: SearchTree) -> str:

@@ -31,7 +31,7 @@ from studio.models.wording import (
     gap_text,
     goal_outcome_text,
     is_failure,
-    plan_changes,
+    plan_change_lines,
     seconds,
     steps_text,
 )
@@ -88,7 +88,9 @@ class DecisionView(RowListView):
             heading("Decision", _RULES[choice.decision.selection]),
             *([*_goal_rows(moment, choice, obstacles)] or [note("There is no goal to choose.")]),
             *section("Limits", (note(text.replace("`", ""), "text") for text in notes)),
-            *section(f"Compared with {other} plan", (note(*row) for row in plan_changes(choice))),
+            *section(
+                f"Compared with {other} plan", (note(*row) for row in plan_change_lines(choice))
+            ),
         ]
 
     @property

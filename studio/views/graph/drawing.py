@@ -170,8 +170,10 @@ class Drawing:
             return text_width(f"{count:,} of {count:,}", theme.font(bold=True))
         fact = self._drawn_domain.facts[node.name]
         samples = {Kind.INT: ["8888"], Kind.FLOAT: ["888.8"], Kind.TARGET: ["a target"]}
-        is_tick = node.value is not None or (fact.type.kind is Kind.BOOL and not fact.type.optional)
-        values = ["✓"] if is_tick else fact.type.values or samples.get(fact.type.kind, ["none"])
+        is_check = node.value is not None or (
+            fact.type.kind is Kind.BOOL and not fact.type.optional
+        )
+        values = ["✓"] if is_check else fact.type.values or samples.get(fact.type.kind, ["none"])
         widest = max(text_width(value, theme.font(bold=True)) for value in values)
         return min(widest, _MAX_LABEL_WIDTH)
 

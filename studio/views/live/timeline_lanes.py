@@ -21,7 +21,7 @@ from studio.models.wording import (
     cause_text,
     is_failure,
     is_routine,
-    plan_changes,
+    plan_change_lines,
     reason_detail,
     reason_text,
     running_count,
@@ -158,7 +158,7 @@ def describe_replan(choice: Choice) -> list[str]:
     """Return lines that say why the agent planned, what it chose, and how its plan changed."""
     plan = choice.plan
     outcome = f"{plan.goal}: {steps_text(plan.steps)}" if plan.steps else str(plan)
-    return [cause_text(choice), outcome, *(text for text, _ in plan_changes(choice))]
+    return [cause_text(choice), outcome, *(text for text, _ in plan_change_lines(choice))]
 
 
 def power_of_two(seconds: float) -> float:

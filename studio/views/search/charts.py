@@ -16,10 +16,11 @@ from goap.search.portfolio import Phase
 from goap.search.result import Plan
 from studio import theme
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
-from studio.models.debugger.text import cost_text, format_amount
+from studio.models.debugger.text import format_amount
 from studio.models.debugger.tree import SearchTree
 from studio.models.notifier import Topic
 from studio.models.session import Session
+from studio.models.wording import cost_text
 from studio.widgets.plot import ScrubPlot, round_ticks
 from studio.widgets.text import ElidedLabel, draw_text_line, elide
 from studio.widgets.view import View

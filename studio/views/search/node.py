@@ -20,11 +20,10 @@ from studio.models.debugger.problem import SteppedProblem
 from studio.models.debugger.snapshot import SearchPosition, SearchSnapshot
 from studio.models.debugger.targets import candidate_choices, continuation_texts
 from studio.models.debugger.text import (
-    cost_text,
     format_amount,
     heuristic_name,
     improvement_text,
-    join_names,
+    join_first_few,
     keep_repeats_together,
     node_status_text,
     run_name,
@@ -36,7 +35,7 @@ from studio.models.explanations import runtime_exclusions
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, condition_row, heading, note, section, title
 from studio.models.session import Session
-from studio.models.wording import status_text
+from studio.models.wording import cost_text, status_text
 from studio.widgets.containers import button_row
 from studio.widgets.view import RowListView
 
@@ -139,7 +138,7 @@ class NodeView(RowListView):
             for name in names:
                 groups[why_excluded(domain, problem.record.goal, name, exclusions)].append(name)
         for why, actions in groups.items():
-            yield note(f"{why[0].upper()}{why[1:]}: {join_names(actions, ', ')}.")
+            yield note(f"{why[0].upper()}{why[1:]}: {join_first_few(actions, ', ')}.")
 
     def selected(self) -> Hashable:
         return None
@@ -228,7 +227,7 @@ def _inapplicable_rows(attempts: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
     yield from (_attempt_row(a) for a in attempts if not _was_tried(a) and a.outcome in _MARKS)
     for outcome, reason in _SKIPPED_REASONS.items():
         if names := [attempt.action for attempt in attempts if attempt.outcome is outcome]:
-            yield note(f"{reason}: {join_names(names, ', ')}.")
+            yield note(f"{reason}: {join_first_few(names, ', ')}.")
 
 
 def _estimate_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
@@ -270,7 +269,7 @@ def _is_travel(tree: SearchTree, line: ShoppingListLine) -> bool:
 
 
 def _share_rows(share: EstimateShare, condition: str) -> Iterator[PanelRow]:
-    actions = join_names(share.actions, " or ")
+    actions = join_first_few(share.actions, " or ")
     text = condition + (actions and f", by {actions}") if condition else actions
     if share.cost == float("inf"):
         yield PanelRow(text, "✗ out of reach", "fails")
