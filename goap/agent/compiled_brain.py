@@ -225,7 +225,7 @@ class BoundGoal:
         return self.when.first_unmet(frame) is None and self.wants.first_unmet(frame) is not None
 
     def is_at_risk_from(self, action: Action) -> bool:
-        """Return True if the goal has `hold`, and `action` changes something that it wants."""
+        """Return True if the goal has `hold`, and the effects or travel of `action` may undo it."""
         return self.goal.hold and (
             any(effect.fact.name in self._wanted_facts for effect in action.effects)
             or (self.wants.volatile and bool(action.go or action.changes))

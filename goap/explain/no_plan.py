@@ -55,7 +55,7 @@ class StateFix:
 
 @dataclass(frozen=True, slots=True)
 class ClosestState:
-    """A reachable state that leaves the fewest of the goal's conditions unmet."""
+    """The state nearest to the goal that a short search found, and the steps to it."""
 
     steps: tuple[str, ...]
     state: State

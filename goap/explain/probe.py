@@ -104,7 +104,7 @@ class Probe(PlanningProblem):
         return () if target is None else (target,)
 
     def why_excluded(self, step: str) -> str:
-        """Return the reason why a step is left out of the search. Empty if it is not."""
+        """Return why a step is disabled, as by its mode or by the game; "" if it is enabled."""
         if self.domain.action(step).name in self.options.disabled:
             return why_excluded(self.domain, self.goal, step, self.exclusions)
         return "switched off" if step in self.disabled_variants else ""

@@ -91,7 +91,7 @@ class Session:
 
     @property
     def mode(self) -> str | None:
-        """The mode that the agent is in at the moment, or None if its domain has no modes."""
+        """The mode in `self.moment`, or else the initial one. None with no moment or no modes."""
         return (self.moment.mode or self.moment.domain.initial_mode) if self.moment else None
 
     @property
