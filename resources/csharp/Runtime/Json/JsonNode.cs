@@ -81,23 +81,11 @@ namespace Goap
             }
         }
 
-        /// <summary>A scalar as the value of a fact. A number with a point is a float.</summary>
-        public Value Value => Kind switch
-        {
-            JsonKind.Null => Value.None,
-            JsonKind.False or JsonKind.True => Bool,
-            JsonKind.String => text,
-            JsonKind.Number when long.TryParse(text, NumberStyles.AllowLeadingSign, CultureInfo.InvariantCulture, out long whole) => whole,
-            _ => (Value)Double,
-        };
-
         public int[] Ints => Map(item => item.Int);
 
         public T[] Map<T>(Func<JsonNode, T> convert) => Items.Select(convert).ToArray();
 
         public T[] Map<T>(Func<JsonNode, int, T> convert) => Items.Select(convert).ToArray();
-
-        public ReadOnlyList<T> List<T>(Func<JsonNode, T> convert) => new(Map(convert));
 
         private string Text(JsonKind expected) =>
             Kind == expected ? text : throw new FormatException($"expected {expected}, found {Kind}");
