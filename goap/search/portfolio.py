@@ -229,7 +229,7 @@ class PortfolioSearch:
     def _find_first_plan(self) -> _Turns:
         expansions = max(MOST_OPENING, min(self._limit, DEFAULT_MAX_EXPANSIONS) // 32)
         ended: set[int] = set()
-        for run, share in self._first_plan_turns(expansions):
+        for run, share in self._first_plan_turns(expansions, ended):
             if run == 0:
                 yield from self._astar_turn(Phase.FIRST_PLAN, share)
             elif run not in ended:
@@ -241,7 +241,7 @@ class PortfolioSearch:
             if self.improvements or self._finished:
                 return
 
-    def _first_plan_turns(self, expansions: int) -> Iterator[tuple[int, int]]:
+    def _first_plan_turns(self, expansions: int, ended: set[int]) -> Iterator[tuple[int, int]]:
         """Yield (run, expansions) for each turn of the first-plan phase, starting runs as needed.
 
         Greedy search is complete, but can lose itself where the estimate is flat. A beam cannot.
@@ -267,6 +267,8 @@ class PortfolioSearch:
                 share = int(allowed * max(self._astar.expanded, 1) / self._work(0))
             if share > 0:
                 yield 0, share
+            elif ended.issuperset(greedy):  # No other run is left to earn A* its share.
+                yield 0, expansions
             yield from ((run, expansions) for run in greedy)
 
     def _add_guided(self, beam: Beam | None, *, unit_costs: bool = False) -> int:

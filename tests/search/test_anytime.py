@@ -398,3 +398,16 @@ def test_needless_steps_are_dropped_from_a_plan_before_any_beam_search():
                 assert goap.replay(domain, new.steps, goal="Goal").valid
                 shortened += 1
     assert shortened > 2
+
+
+def test_astar_finishes_alone_once_a_depth_cap_has_ended_the_greedy_searches():
+    builder, names = goap.DomainBuilder("dense"), [f"F{number}" for number in range(40)]
+    for name in names:
+        builder.fact(name, False)
+        builder.action(f"Set{name}", effects=name, cost=3)
+    for name, other in itertools.permutations(names, 2):
+        builder.action(f"Set{name}By{other}", requires=other, effects=name, cost=4)
+    builder.action("Ask", requires=goap.computed(lambda: True, reads=[]), effects="F0", cost=3)
+    builder.goal("All", wants=names)
+    plan = goap.plan(builder.build(), max_expansions=300_000, max_depth=2)
+    assert plan.status is Status.DEPTH_LIMIT
