@@ -97,10 +97,8 @@ def narrow_intervals(facts: FactIntervals, conditions: Iterable[Term]) -> FactIn
                 (right, MIRRORED[condition.operator], left),
             ):
                 if isinstance(ref, Ref) and ref.type.numeric and symbol != "!=":
-                    is_int = ref.type.kind is other.type.kind is Kind.INT
-                    tighter[ref] = _narrow(
-                        narrowed(ref), symbol, interval_of(other, narrowed), is_int=is_int
-                    )
+                    limit, kinds = interval_of(other, narrowed), (ref.type.kind, other.type.kind)
+                    tighter[ref] = _narrow(narrowed(ref), symbol, limit, kinds)
     return narrowed
 
 
@@ -130,13 +128,13 @@ def _target_interval(term: TargetRead) -> Interval:
     return values._replace(low=-MAX_FLOAT if term.attribute else 0.0, high=4 * MAX_FLOAT)
 
 
-def _narrow(values: Interval, symbol: str, other: Interval, *, is_int: bool) -> Interval:
+def _narrow(values: Interval, symbol: str, other: Interval, kinds: tuple[Kind, Kind]) -> Interval:
     """Remove from `values` those for which the comparison with `other` cannot be true."""
-    low, high = values.low, values.high
+    low, high, is_int = values.low, values.high, kinds == (Kind.INT, Kind.INT)
     if not other.empty:
         # The slack covers the rounding in a float comparison. An int fact keeps exact int ends.
         slack = 0 if is_int else 1e-6 + 1e-15 * max(abs(other.low), abs(other.high))
-        floor, ceiling = (math.floor, math.ceil) if isinstance(low, int) else (float, float)
+        floor, ceiling = (math.floor, math.ceil) if kinds[0] is Kind.INT else (float, float)
         if symbol in ("<", "<=", "=="):
             high = min(high, floor(other.high + slack) - (is_int and symbol == "<"))
         if symbol in (">", ">=", "=="):

@@ -271,3 +271,14 @@ def test_a_number_out_of_range_is_unreachable_whatever_nearest_drops():
     """)
     assert goap.plan(domain, goal="Wood").status is Status.UNREACHABLE
     assert not goap.plan(domain, goal="Wood", max_expansions=10_000)
+
+
+def test_a_float_attribute_that_is_listed_as_an_int_can_still_reach_a_fraction():
+    domain = goap.loads("""
+        facts: {Days: 0}
+        targets: {Plot: {bed: {water: 0}}}
+        actions: {Water: {target: Plot, effects: target.water += 0.5}, Wait: {effects: Days += 1}}
+        goals: {Grow: {target: Plot, wants: [target.water == 0.5, Days == 50]}}
+    """)
+    assert goap.plan(domain).cost == 51
+    assert goap.plan(domain, max_expansions=3).status is Status.EXPANSION_LIMIT
