@@ -11,8 +11,9 @@ from goap.explain.limits import higher_limit_note
 from goap.expr.terms import Callback
 from goap.expr.values import format_value, to_micro
 from goap.model.declarations import NO_CHOICE, DomainTest
+from goap.model.domain import Domain
 from goap.search.problem import Cancelled, PlanningProblem, WhatIf
-from goap.search.result import Status, format_steps
+from goap.search.result import Plan, Status, format_steps
 
 
 def find_failed_tests(context: CheckContext) -> Iterator[Finding]:
@@ -44,12 +45,26 @@ def _run_test(test: DomainTest, problem: PlanningProblem, cancelled: Cancelled) 
     plan = choice = problem.solve(cancelled)
     if test.chosen is not None and test.goal is not None:
         choice = replace(problem, goal=None).solve(cancelled)
-    domain, chosen = problem.domain, choice.goal if choice else NO_CHOICE
-    if test.chosen not in (None, chosen, chosen and domain.goal(chosen).name):
-        actual = f"'{chosen}' is: {choice}" if chosen else f"none is: {choice}"
+    if not is_expected_choice(test, choice, problem.domain):
+        actual = f"'{choice.goal}' is: {choice}" if choice else f"none is: {choice}"
         expected = f"'{test.chosen}'" if test.chosen else "no goal"
         note = higher_limit_note(replace(problem, goal=None), choice, cancelled)
         return f"expects {expected} to be chosen, but {actual}. {note}"
+    if not (missed := missed_expectations(test, plan, problem.domain)):
+        return None
+    outcome = plan if test.status is None else f"{plan.status}: {plan}"
+    note = higher_limit_note(problem, plan, cancelled)
+    return f"expects {' and '.join(missed)}, but gets {outcome}. {note}"
+
+
+def is_expected_choice(test: DomainTest, plan: Plan, domain: Domain) -> bool:
+    """Return True if a decision that ends in `plan` meets the test's `chosen`."""
+    chosen = plan.goal if plan else NO_CHOICE
+    return test.chosen in (None, chosen, chosen and domain.goal(chosen).name)
+
+
+def missed_expectations(test: DomainTest, plan: Plan, domain: Domain) -> list[str]:
+    """Describe each thing that the test expects of its plan, and that `plan` lacks."""
     # `Chop` matches any of its variants, and `Chop(oak)` only that one.
     steps = [{step, domain.action(step).name} for step in plan.steps]
     used = {name for names in steps for name in names}
@@ -62,11 +77,7 @@ def _run_test(test: DomainTest, problem: PlanningProblem, cancelled: Cancelled) 
         missed.append(f"the cost {format_value(test.cost)}")
     missed += (f"a plan with '{name}'" for name in test.uses if name not in used)
     missed += (f"a plan without '{name}'" for name in test.avoids if name in used)
-    if not missed:
-        return None
-    outcome = plan if test.status is None else f"{plan.status}: {plan}"
-    note = higher_limit_note(problem, plan, cancelled)
-    return f"expects {' and '.join(missed)}, but gets {outcome}. {note}"
+    return missed
 
 
 def _matches(expected: tuple[str, ...], steps: list[set[str]]) -> bool:
