@@ -7,7 +7,8 @@ from typing import Any, Final, TypeVar
 
 from goap.errors import DomainError, Place, ProblemCollector, look_up
 from goap.expr.callables import CallableSpec, supply_functions
-from goap.expr.terms import Callback, Leaf, TargetRead, Term, leaves, reads
+from goap.expr.terms import Callback, Leaf, TargetRead, Term, constant, leaves, reads
+from goap.expr.values import MAX_FLOAT
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import (
     Action,
@@ -151,6 +152,23 @@ class Domain:
             claims=claims or self.claims,
             position=self.position if position is None else to_point(position),
         )
+
+    def with_constants(
+        self, *, costs: Mapping[str, float], priorities: Mapping[str, float]
+    ) -> "Domain":
+        """Return this domain with these costs for actions, and these priorities for goals."""
+        actions, goals = dict(self.actions), dict(self.goals)
+        for key, values in ("cost", costs), ("priority", priorities):
+            for name in (name for name, value in values.items() if not abs(value) <= MAX_FLOAT):
+                message = f"the {key} of '{name}' must be within ±1e9, not {values[name]}"
+                raise DomainError.at(None, message)
+        for name, cost in costs.items():
+            action = self.action(name)
+            actions[action.name] = replace(action, cost=constant(cost))
+        for name, priority in priorities.items():
+            goal = self.goal(name)
+            goals[goal.name] = replace(goal, priority=constant(priority))
+        return replace(self, actions=actions, goals=goals) if costs or priorities else self
 
     @cached_per_domain
     def _in_mode(self, mode: str) -> "Domain":

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
 from goap.errors import CancelledError, DomainError, look_up
-from goap.expr.terms import constant
-from goap.expr.values import MAX_FLOAT, Value
+from goap.expr.values import Value
 from goap.model.cache import cached_per_domain
 from goap.model.candidates import CandidateSet, listed_candidates
 from goap.model.declarations import DomainTest, Scenario
@@ -27,6 +26,7 @@ from goap.search.search import Search
 Work = TypeVar("Work", Search, GoalSelection)
 Cancelled: TypeAlias = Callable[[], bool]
 """A function that long work calls regularly. If it returns True, `CancelledError` is raised."""
+_Numbers: TypeAlias = tuple[tuple[str, float], ...]
 
 _EXPANSIONS_PER_SLICE: Final = 200
 """How many nodes are expanded between two checks for cancellation."""
@@ -105,6 +105,8 @@ class WhatIf:
     """New values for facts. They override the scenario's."""
     costs: Mapping[str, float] = field(default_factory=dict)
     """New constant costs, by action. All variants of an action get the same cost."""
+    priorities: Mapping[str, float] = field(default_factory=dict)
+    """New constant priorities, by goal."""
     disabled: frozenset[str] = frozenset()
     """All disabled actions. It replaces the problem's set, so it can also enable an action."""
     goal: str | None = None
@@ -138,8 +140,8 @@ class WhatIf:
             domain.action(action)
         for goal in filter(None, (self.goal, self.current_goal)):
             domain.goal(goal)
-        if self.costs:
-            domain = _with_costs(domain, tuple(self.costs.items()))
+        if self.costs or self.priorities:
+            domain = _with_constants(domain, (*self.costs.items(),), (*self.priorities.items(),))
         domain = domain.given(mode=self.mode)
         if context.candidates is None:
             domain = self._with_listed_changes(domain)
@@ -238,6 +240,7 @@ class WhatIf:
             scenario=self.scenario if self.scenario in domain.scenarios else None,
             state=state,
             costs={n: cost for n, cost in self.costs.items() if is_known(n, domain.actions)},
+            priorities={n: p for n, p in self.priorities.items() if is_known(n, domain.goals)},
             disabled=frozenset(name for name in self.disabled if is_known(name, domain.actions)),
             goal=self.goal if is_known(self.goal, domain.goals) else None,
             current_goal=self.current_goal if is_known(self.current_goal, domain.goals) else None,
@@ -313,16 +316,10 @@ def _is_listed(recorded: Mapping[str, Target], listed: Mapping[str, Target]) -> 
 
 def _shared_fields(source: WhatIf | DomainTest, **overrides: object) -> dict[str, Any]:
     """Return the fields that a what-if and a domain test both have."""
-    names = (key.name for key in fields(WhatIf) if key.name != "attributes")
+    names = (key.name for key in fields(WhatIf) if key.name not in ("attributes", "priorities"))
     return {name: getattr(source, name) for name in names} | overrides
 
 
 @cached_per_domain
-def _with_costs(domain: Domain, costs: tuple[tuple[str, float], ...]) -> Domain:
-    actions = dict(domain.actions)
-    for name, cost in costs:
-        if not abs(cost) <= MAX_FLOAT:
-            raise DomainError.at(None, f"the cost of '{name}' must be within ±1e9, not {cost}")
-        action = domain.action(name)
-        actions[action.name] = replace(action, cost=constant(cost))
-    return replace(domain, actions=actions)
+def _with_constants(domain: Domain, costs: _Numbers, priorities: _Numbers) -> Domain:
+    return domain.with_constants(costs=dict(costs), priorities=dict(priorities))
