@@ -339,7 +339,8 @@ class WriterThread:
                 database.execute("BEGIN")
                 for table, rows in unsaved.items():
                     self._insert(table, rows)
-            self._database.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        # Even with no new rows, because a reader may have held up the last checkpoint.
+        self._database.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def _insert(self, table: str, rows: list[tuple[object, ...]]) -> None:
         """Insert many rows with each statement.
