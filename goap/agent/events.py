@@ -343,6 +343,8 @@ class Decided(DebugEvent):
     """The goal that the agent was pursuing, which was judged by its `keep_while`."""
     withheld: tuple[BlockedCandidate, ...] = ()
     """The candidates reserved by others; set if a goal had no plan or an action no target."""
+    costs: tuple[float | None, ...] = ()
+    """The cost that a game's own planner gave each step of the chosen plan, where it gave one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -427,6 +429,10 @@ class AgentSnapshot(DebugEvent):
     """True if the agent is on its way to the running step's target."""
     ignored: Mapping[str, str] = field(default_factory=dict)
     """The goals that must wait for the running plan, with the reasons."""
+    procedural: tuple[str, ...] = ()
+    """The actions whose conditions, effects or cost a game's own planner decides in code."""
+    error: str = ""
+    """Why the agent cannot be followed, if its domain is bad. `domain` is then an empty one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -148,6 +148,7 @@ class _RecordedDecision:
             domain,
             _migrate(recorded.state, self._domain, domain),
             Options(limits=self._limits_in(domain), disabled=disabled),
+            goal=_known_goal(recorded.goal, domain),
             current_goal=_known_goal(recorded.current_goal, domain),
             context=Context(
                 start=start and _migrate(start, self._domain, domain),

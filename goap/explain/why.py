@@ -176,7 +176,7 @@ def explain_verdict(decision: Decision, row: GoalRow, margin: float = 0, obstacl
     winner = decision.chosen
     match row.verdict:
         case Verdict.IRRELEVANT:
-            return f"not relevant: {row.detail}"
+            return f"not relevant: {row.detail}".removesuffix(": ")
         case Verdict.SATISFIED:
             return "already met"
         case Verdict.NO_PLAN:
@@ -185,6 +185,9 @@ def explain_verdict(decision: Decision, row: GoalRow, margin: float = 0, obstacl
             return row.detail
         case Verdict.PRUNED:
             return f"not searched: it could score {format_rounded(row.score)} at best"
+        case _ if decision.rule:
+            score = "" if row.score is None else f": score {format_rounded(row.score)}"
+            return f"{row.verdict}{score}, by {decision.rule}"
         case _ if winner is None or row is winner:
             return f"chosen: {_format_score(decision.selection, row, margin)}"
         case _:

@@ -87,6 +87,7 @@ def snapshot_of(moment: Moment) -> AgentSnapshot:
             choice.searches,
             choice.current_goal,
             choice.blocked_candidates,
+            choice.costs,
         )
     return AgentSnapshot(
         moment.t,
@@ -107,6 +108,8 @@ def snapshot_of(moment: Moment) -> AgentSnapshot:
         planner=moment.planner,
         travelling=moment.travelling,
         ignored=details.ignored_goals,
+        procedural=details.procedural,
+        error=details.error,
     )
 
 
@@ -182,6 +185,8 @@ def _from_snapshot(snapshot: AgentSnapshot, before: Moment | None) -> Moment:
 def _details_of(snapshot: AgentSnapshot, before: Moment | None) -> AgentDetails:
     for fact in (fact for sensor in snapshot.sensors for fact in sensor.facts):
         snapshot.domain.schema.fact(fact)
+    for action in snapshot.procedural:
+        look_up("action", action, snapshot.domain.actions)
     earlier = before.details.stopped_at if before else None
     return AgentDetails(
         snapshot.memory,
@@ -192,6 +197,8 @@ def _details_of(snapshot: AgentSnapshot, before: Moment | None) -> AgentDetails:
         snapshot.pace,
         (snapshot.t if earlier is None else earlier) if snapshot.stopped else None,
         snapshot.ignored,
+        snapshot.procedural,
+        snapshot.error,
     )
 
 
@@ -247,6 +254,7 @@ def _choice_of(
         waiting_goals=waiting_goals(event, searches, domain, state),
         margin=domain.replan.switch_margin if _had_switch_margin(event, domain) else 0.0,
         candidates=next((record.candidates for record in searches.values()), None),
+        costs=event.costs,
     )
 
 

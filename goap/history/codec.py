@@ -27,7 +27,7 @@ from typing import (
 )
 
 from goap.agent.events import EVENT_TYPES, AgentRemoved, AgentSnapshot, Decided, Event
-from goap.errors import GoapError
+from goap.errors import DomainError, GoapError
 from goap.expr.values import Value, to_builtin
 from goap.formats.document import from_document, to_document
 from goap.history.stored_candidates import CandidateReader, Column, Count
@@ -167,7 +167,8 @@ class Decoder:
     """
 
     def __init__(self, read_domain: Callable[[object], Domain] | None = None) -> None:
-        self._domains: list[Domain] = []
+        self._domains: list[Domain | DomainError] = []
+        """By number. A domain that could not be read keeps its number, and holds the error."""
         self._candidates = CandidateReader()
         self._readers: dict[Any, _Converter] = {
             Domain: read_domain or self._read_domain,
@@ -243,11 +244,16 @@ class Decoder:
 
     def _read_domain(self, data: object) -> Domain:
         if type(data) is not int:
-            self._domains.append(from_document(data))
-            return self._domains[-1]
+            try:
+                self._domains.append(from_document(data))
+            except DomainError as error:
+                self._domains.append(error)
+            data = len(self._domains) - 1
         if not 0 <= data < len(self._domains):
             raise _ShapeError(f"is number {_read_int(data)}, which has not been sent")
-        return self._domains[data]
+        if isinstance(domain := self._domains[data], DomainError):
+            raise DomainError(*domain.problems)
+        return domain
 
 
 class _ShapeError(Exception):

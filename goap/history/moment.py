@@ -55,6 +55,8 @@ class Choice:
     """The part of the bias of `current_goal` that was the domain's `switch_margin`."""
     candidates: CandidateSet | None = None
     """The targets to choose from; None if the domain lists them, or no search reported them."""
+    costs: tuple[float | None, ...] = ()
+    """The cost that a game's own planner gave each step of `plan`, where it gave one."""
 
     @property
     def blocked_goal(self) -> GoalRow | None:
@@ -96,6 +98,10 @@ class AgentDetails:
     stopped_at: float | None = None
     ignored_goals: Mapping[str, str] = field(default_factory=dict)
     """The goals that must wait for the running plan, to prevent dithering, with the reasons."""
+    procedural: tuple[str, ...] = ()
+    """The actions whose conditions, effects or cost a game's own planner decides in code."""
+    error: str = ""
+    """Why the agent cannot be followed, if its domain is bad."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +165,10 @@ class Moment:
         if not self.plan or self.position is None or self.step_started is None:
             return None
         return self.plan.steps[self.position]
+
+    def is_procedural(self, step: str) -> bool:
+        """Return True if the game's own planner decides in code what `step` needs or does."""
+        return self.domain.action(step).name in self.details.procedural
 
     @property
     def memory(self) -> list[RememberedStimulus]:

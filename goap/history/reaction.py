@@ -110,6 +110,10 @@ def explain_reaction(moment: Moment) -> ReactionReport:
 
     This searches every goal a few times, each within the agent's own limits.
     """
+    if moment.planner:
+        summary = f"{moment.planner} plans for itself, so only it knows when it replans."
+        decision = moment.decision or Decision(moment.domain.selection, ())
+        return ReactionReport(decision, None, (), (), summary)
     return _ReactionAnalysis(moment).report()
 
 
@@ -126,8 +130,7 @@ class _ReactionAnalysis:
 
     def report(self) -> ReactionReport:
         moment, rival = self._moment, self._rival and self._rival.goal
-        found = () if moment.planner else (*self._check_best_goal(), *self._check_other_goals())
-        blockers = tuple(dict.fromkeys(found))
+        blockers = tuple(dict.fromkeys((*self._check_best_goal(), *self._check_other_goals())))
         if rival is not None:
             summary = f"{rival} would win now, against {moment.goal or 'doing nothing'}."
         elif stuck := next((b for b in blockers if b.cause is ReactionCause.NO_PLAN), None):
@@ -187,8 +190,6 @@ class _ReactionAnalysis:
             yield f"The targets, and their distances, are as they were {when}{since}."
         if self._problem.bias:
             yield f"The policy's bias is as it was {when}."
-        if moment.planner:
-            yield f"{moment.planner} may choose by other rules than these."
 
     def _check_best_goal(self) -> list[ReactionBlocker]:
         """Return what keeps the agent from the goal that wins now, or from its best plan."""

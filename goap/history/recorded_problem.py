@@ -83,11 +83,17 @@ def used_callables(moment: Moment) -> bool:
 
 
 def _rebuild(moment: Moment, state: State, mode: str | None, goal: str | None) -> PlanningProblem:
-    """Return the problem for this state, mode and current goal; the rest is the last decision's."""
+    """Return the problem for this state, mode and current goal; the rest is the last decision's.
+
+    Only a game's own planner knows how it chooses, so its problem keeps the goal that it chose.
+    """
     domain, choice = moment.domain.given(mode=mode), moment.choice
     options = agent_options(domain)
+    no_choice = AgentOverrides(None, dict.fromkeys(domain.goals, "only the game chooses goals"))
+    overrides = no_choice if moment.planner else _hold_overrides(moment)
     if choice is None:
-        return PlanningProblem(domain, state, options, context=Context(answers=RecordedAnswers({})))
+        context = Context(answers=RecordedAnswers({}))
+        return PlanningProblem(domain, state, options, context=context, overrides=overrides)
     search = choice.searches.get(goal or "")
     start = _with_values(state, search.start) if search and search.start else None
     candidates = choice.candidates if choice.searches else _candidates_in_plans(domain, choice)
@@ -95,6 +101,7 @@ def _rebuild(moment: Moment, state: State, mode: str | None, goal: str | None) -
         domain,
         State(domain.schema, state.row),
         replace(options, disabled=_disabled_actions(domain, mode, choice)),
+        goal=choice.plan.goal if moment.planner else None,
         current_goal=goal,
         context=Context(
             start=start,
@@ -102,7 +109,7 @@ def _rebuild(moment: Moment, state: State, mode: str | None, goal: str | None) -
             candidates=candidates and replace(candidates, measure=None),
         ),
         bias={row.goal: row.bias for row in choice.decision.rows if row.bias},
-        overrides=_hold_overrides(moment),
+        overrides=overrides,
     )
 
 

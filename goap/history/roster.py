@@ -24,6 +24,10 @@ class Flag(StrEnum):
     BLOCKED = "blocked"
     FAILING = "failing"
     DITHERING = "dithering"
+    BAD_DOMAIN = "bad domain"
+    INVALID_PLAN = "invalid plan"
+    DEARER_PLAN = "dearer plan"
+    MISSED_PLAN = "missed plan"
 
     @property
     def is_trouble(self) -> bool:
@@ -40,15 +44,26 @@ class Flag(StrEnum):
                 f"It gave up one goal for the same other {OSCILLATION_SWITCHES} times in "
                 f"{OSCILLATION_SECONDS:g} s, and has not finished it."
             ),
+            Flag.BAD_DOMAIN: "Its domain has a mistake, so the studio cannot follow it.",
+            Flag.INVALID_PLAN: "The game's plan does not work in the domain that it reported.",
+            Flag.DEARER_PLAN: "The domain that the game reported has a cheaper plan.",
+            Flag.MISSED_PLAN: "The game found no plan, but the domain that it reported has one.",
         }[self]
 
 
 class PlanningFailure(IntEnum):
-    """Whether a goal lacked a plan in an agent's latest decision. Recordings store the numbers."""
+    """What went wrong in an agent's latest decision. Each has the `Flag` of its name.
+
+    Recordings store the numbers. The last three take a search, so only the studio sets them.
+    """
 
     NONE = 0
     NO_PLAN = 1
     BLOCKED = 2
+    BAD_DOMAIN = 3
+    INVALID_PLAN = 4
+    DEARER_PLAN = 5
+    MISSED_PLAN = 6
 
 
 class RosterLine(NamedTuple):
@@ -75,13 +90,9 @@ class RosterLine(NamedTuple):
         has_flag = self.planning_failure or t < self.failing_until or t < self.dithering_until
         if self.removed or not has_flag:
             return ()
-        raised = (
-            self.planning_failure == PlanningFailure.NO_PLAN,
-            self.planning_failure == PlanningFailure.BLOCKED,
-            t < self.failing_until,
-            t < self.dithering_until,
-        )
-        return tuple(flag for flag, is_raised in zip(Flag, raised, strict=True) if is_raised)
+        flags = [Flag[PlanningFailure(self.planning_failure).name]] if self.planning_failure else []
+        ends = {Flag.FAILING: self.failing_until, Flag.DITHERING: self.dithering_until}
+        return (*flags, *(flag for flag, end in ends.items() if t < end))
 
 
 class RosterTracker:
@@ -106,7 +117,7 @@ class RosterTracker:
             case _:
                 self._oscillations.update(event, moment.choice)
         if last is None or isinstance(event, events.Decided | events.AgentSnapshot):
-            self._planning_failure = _planning_failure(moment.choice)
+            self._planning_failure = _planning_failure(moment)
         line = RosterLine(
             event.agent,
             moment.domain.name,
@@ -190,8 +201,10 @@ class OscillationDetector:
         self.until = max((drop.t + OSCILLATION_SECONDS for drop in drops), default=0.0)
 
 
-def _planning_failure(choice: Choice | None) -> PlanningFailure:
-    if choice is None or choice.plan.status is Status.NO_GOAL:
+def _planning_failure(moment: Moment) -> PlanningFailure:
+    if moment.details.error:
+        return PlanningFailure.BAD_DOMAIN
+    if (choice := moment.choice) is None or choice.plan.status is Status.NO_GOAL:
         return PlanningFailure.NONE
     if not choice.plan:
         return PlanningFailure.NO_PLAN

@@ -95,7 +95,8 @@ class Lanes:
         if last is None or moment.mode != last.mode:
             _switch(self.modes, event, moment.mode, event.t)
         if last is None or (moment.goal, id(moment.choice)) != (last.goal, id(last.choice)):
-            began = moment.choice.t if moment.choice else event.t
+            is_resumed = last is not None and last.choice is moment.choice
+            began = moment.choice.t if moment.choice and not is_resumed else event.t
             _switch(self.goals, event, moment.goal, began, join=True)
         is_new_step = last is None or (moment.action, moment.step_started) != (
             last.action,

@@ -1,7 +1,9 @@
 """Checks a game's events against the breakpoints that a client has set."""
 
 from collections.abc import Callable, Iterable
-from typing import Final
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Final
 
 from goap.agent import events
 from goap.agent.crowd import Crowd
@@ -10,6 +12,7 @@ from goap.agent.events import Reason
 from goap.errors import DomainError, GoapError
 from goap.expr.evaluate import false_if_undefined
 from goap.expr.parser import parse_expression
+from goap.expr.terms import ORDERINGS, Const, Op, Ref, Term
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import Value
 from goap.link.messages import BreakpointHit, GameBreakpoint, Trigger
@@ -126,11 +129,47 @@ def _matches(point: GameBreakpoint, event: events.Event) -> bool:
     return point.on is trigger and named and point.agent in (None, event.agent)
 
 
+def with_compiled_condition(point: GameBreakpoint, domains: Iterable[Domain]) -> GameBreakpoint:
+    """Return a breakpoint with its condition as a tree, by the first domain in which it is valid.
+
+    Any other breakpoint is returned as it is.
+    """
+    for domain in domains if point.on is Trigger.CONDITION else ():
+        with suppress(DomainError):
+            return replace(
+                point, compiled=_operation("holds", _tree(_check(domain, point.subject)))
+            )
+    return point
+
+
+def _tree(term: Term) -> object:
+    """Return a term as JSON-ready data. An enum's value is ordered by its `index` in the enum."""
+    if isinstance(term, Const):
+        return term.value
+    if isinstance(term, Ref):
+        return {"fact": term.name}
+    if not isinstance(term, Op):
+        raise DomainError.at(None, "a breakpoint can read only facts")
+    args = [_tree(arg) for arg in term.args]
+    if term.operator in ORDERINGS and (
+        values := term.args[0].type.values or term.args[1].type.values
+    ):
+        args = [_operation("index", arg, *values) for arg in args]
+    return _operation(term.operator, *args)
+
+
+def _operation(operator: str, *args: object) -> dict[str, Any]:
+    return {"op": operator, "args": list(args)}
+
+
+def _check(domain: Domain, expression: str) -> Term:
+    checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
+    return checker.condition(parse_expression(expression))
+
+
 @cached_per_domain
 def _compile(domain: Domain, expression: str) -> Callable[[Frame], bool]:
-    checker = TypeChecker({name: fact.type for name, fact in domain.facts.items()})
-    condition = checker.condition(parse_expression(expression))
-    return false_if_undefined(domain.schema.evaluator(condition))
+    return false_if_undefined(domain.schema.evaluator(_check(domain, expression)))
 
 
 def _validate(point: GameBreakpoint, domains: Iterable[Domain]) -> None:

@@ -97,9 +97,9 @@ class Channel:
         yield from self._protocol.messages()
 
     def send(self) -> None:
-        """Send as much as the socket takes now. An idle channel sends a ping once a second."""
+        """Send as much as the socket takes now. Unless it is behind, ping once a second."""
         outbox, unsent, encode = self.outbox, self._unsent, self._protocol.encode
-        if not outbox and not unsent and (now := monotonic()) - self._last_ping > _PING_SECONDS:
+        if not unsent and (now := monotonic()) - self._last_ping > _PING_SECONDS:
             self._last_ping = now
             outbox.append(Ping())
         while len(unsent) < _BYTES_AT_ONCE and (batch := self._next_batch()):

@@ -5,17 +5,18 @@ from contextlib import suppress
 from time import monotonic, perf_counter
 from typing import Final, Self
 
-from goap.agent.events import AgentRemoved, Event
-from goap.errors import GoapError
+from goap.agent.events import AgentRemoved, AgentSnapshot, Event, Noted
+from goap.errors import DomainError, GoapError
 from goap.expr.values import Value
 from goap.formats.document import to_document
 from goap.history.codec import to_json_line
 from goap.history.history import History
 from goap.history.samples import Sample
 from goap.link import messages
+from goap.link.breakpoints import with_compiled_condition
 from goap.link.channel import Channel
 from goap.link.discovery import Endpoint
-from goap.link.protocol import MAX_REQUEST_BYTES, LinkError
+from goap.link.protocol import MAX_REQUEST_BYTES, LinkError, bad_domain_snapshot
 from goap.model.domain import Domain
 
 SECONDS_TO_CONNECT: Final = 5.0
@@ -44,7 +45,7 @@ class Client:
         self.refusal: str | None = None
         """Why the latest request was not carried out."""
         self.silent = False
-        """True if the game's pings have stopped for a while. It may be halted in a debugger."""
+        """True if the game has not answered, or not pinged, for a while: it is not ticking."""
         self._game_pings = False
         self._connecting_since: float | None = monotonic()
         self._channel: Channel | None = None
@@ -83,10 +84,8 @@ class Client:
             self.close()
             self.error = f"{self.name}: {error}"
             return True
-        was_silent, self.silent = (
-            self.silent,
-            self._game_pings and channel.silence > SECONDS_OF_SILENCE,
-        )
+        should_speak = self._game_pings or not self.attached
+        was_silent, self.silent = self.silent, should_speak and channel.silence > SECONDS_OF_SILENCE
         return changed or self.silent != was_silent
 
     def pause(self) -> None:
@@ -121,7 +120,10 @@ class Client:
 
     def set_breakpoints(self, breakpoints: Iterable[messages.GameBreakpoint]) -> None:
         """Replace this client's breakpoints. If the game refuses any, the old ones stay."""
-        self._request(messages.SetBreakpoints(tuple(breakpoints)))
+        compiled = (
+            with_compiled_condition(each, self._domains(each.agent)) for each in breakpoints
+        )
+        self._request(messages.SetBreakpoints(tuple(compiled)))
 
     def command(self, name: str, agent: str | None = None) -> None:
         """Ask the game to run one of the commands that it lists in `controls.commands`."""
@@ -133,6 +135,11 @@ class Client:
         self._channel = None
         self.attached = self.silent = False
         self.controls = messages.Controls()
+
+    def _domains(self, agent: str | None) -> Iterable[Domain]:
+        """Return the latest domain of `agent`, or those of all agents if it is None."""
+        tracks = (track for name, track in self.history.tracks.items() if agent in (None, name))
+        return {id(each.latest.domain): each.latest.domain for each in tracks}.values()
 
     def _finish_connecting(self) -> bool:
         if self._channel is not None and self._connecting_since is not None:
@@ -158,7 +165,7 @@ class Client:
         """Process one message from the game. Return True if there is anything new to show."""
         match message:
             case Event() if self.attached:
-                self.history.add(message)
+                self._add_event(message)
             case messages.Welcome(version=messages.VERSION):
                 self.attached, self.name = True, message.name
             case messages.Refused() if not self.attached:
@@ -177,6 +184,23 @@ class Client:
             case messages.Gap():
                 self._handle_gap(message)
         return True
+
+    def _add_event(self, event: Event) -> None:
+        """Add an event to the history. One that does not fit its agent's domain marks that agent.
+
+        Until its next snapshot, only the notes and the removal of a marked agent are kept.
+        """
+        track = self.history.tracks.get(event.agent)
+        is_marked = track is not None and track.latest.details.error
+        if is_marked and not isinstance(event, AgentSnapshot | Noted | AgentRemoved):
+            return
+        try:
+            self.history.add(event)
+        except DomainError as error:
+            known = event if isinstance(event, AgentSnapshot) else track and track.latest
+            if not known or not known.planner:
+                raise
+            self.history.add(bad_domain_snapshot(event, error, known.planner))
 
     def _handle_gap(self, gap: messages.Gap) -> None:
         """Record that events were lost, and remove the agents that left the game in that time."""

@@ -1,6 +1,6 @@
 """The messages of the link, apart from events and samples. See docs/protocol.md."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Final, TypeAlias
 
@@ -47,6 +47,8 @@ class GameBreakpoint:
     """The expression, the action, or the plan's goal. Empty for any action or goal."""
     agent: str | None = None
     """None for every agent."""
+    compiled: dict[str, Any] | None = field(default=None, compare=False, repr=False)
+    """The condition as a tree, for a game that cannot parse it. See `with_compiled_condition`."""
 
     def __str__(self) -> str:
         goal = f" for {self.subject}" if self.subject else ""

@@ -9,10 +9,12 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, Final
 
-from goap.errors import GoapError
+from goap.agent.events import AgentSnapshot, Event
+from goap.errors import DomainError, GoapError
 from goap.history.codec import Decoder, Encoder, to_json_line
 from goap.history.samples import Marker, Sample
 from goap.link.messages import GAME_MESSAGES, REQUESTS, Message
+from goap.model.domain import Domain
 
 MAX_HELLO_BYTES: Final = 64 * 2**10
 MAX_REQUEST_BYTES: Final = 4 * 2**20
@@ -21,6 +23,7 @@ MAX_GAME_MESSAGE_BYTES: Final = 32 * 2**20
 """A snapshot may hold a whole domain."""
 
 _NAMES: Final = {type_: name for name, type_ in (REQUESTS | GAME_MESSAGES).items()}
+_EMPTY_DOMAIN: Final = Domain("unknown")
 _SURROGATE: Final = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
@@ -92,9 +95,23 @@ class Protocol:
                 return self._samples.decode(data)
             if type_ is not None:
                 return self._decoder.decode(type_, data, str(name))
-            return None if self._game else self._decoder.event(data)
+            return None if self._game else self._read_event(data)
         except GoapError as error:
             raise LinkError(f"a message is malformed: {error}") from None
+
+    def _read_event(self, data: dict[str, Any]) -> Event | None:
+        try:
+            return self._decoder.event(data)
+        except DomainError as error:
+            if data["event"] != AgentSnapshot.kind:
+                raise
+            event = self._decoder.decode(Event, data, AgentSnapshot.kind)
+            return bad_domain_snapshot(event, error, str(data.get("planner", "")))
+
+
+def bad_domain_snapshot(event: Event, error: DomainError, planner: str) -> AgentSnapshot:
+    """Return the snapshot that marks the agent of `event` as one whose domain is bad."""
+    return AgentSnapshot(event.t, event.agent, _EMPTY_DOMAIN, {}, planner=planner, error=str(error))
 
 
 class SampleCodec:

@@ -53,6 +53,8 @@ class Decision:
     selection: SelectionRule
     rows: tuple[GoalRow, ...]
     """One for each goal or variant, in the order of declaration; last, those with no candidate."""
+    rule: str = ""
+    """A game's own rule, in its words. If set, the scores are the game's, and not `selection`'s."""
 
     @property
     def chosen(self) -> GoalRow | None:

@@ -16,7 +16,6 @@ from goap.explain.why import unreachable_goals
 from goap.explain.why_not import WhyNot, why_not_action
 from goap.history.moment import Choice, Moment
 from goap.history.recorded_problem import ACTION_RESTRICTIONS
-from goap.model.domain import Domain
 from goap.search.heuristics.table import Heuristic
 from goap.search.problem import PlanningProblem
 from goap.search.replay import replay
@@ -101,9 +100,14 @@ class ExplanationModel:
             return []
         return self._limit_notes.get(choice, partial(_find_limit_notes, problem, choice.plan)) or []
 
-    def live_diagnostics(self, live: LiveModel, domain: Domain) -> LiveDiagnostics:
-        """Return the findings in a game's domain. They are empty until the check has finished."""
-        key, work = (live.history, id(domain)), partial(check_live_domain, domain)
+    def live_diagnostics(self, live: LiveModel, moment: Moment) -> LiveDiagnostics:
+        """Return the findings in a game's domain. They are empty until the check has finished.
+
+        A domain that is bad, or partly decided in code, is not checked.
+        """
+        if moment.details.error or moment.details.procedural:
+            return NO_DIAGNOSTICS
+        key, work = (live.history, id(moment.domain)), partial(check_live_domain, moment.domain)
         return self._live_diagnostics.get(key, work) or NO_DIAGNOSTICS
 
     def goal_to_explain(self, choice: Choice) -> str | None:

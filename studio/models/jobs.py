@@ -22,10 +22,10 @@ LAYOUT_JOB: Final = "Laying out"
 """Lays out the main graph. Other jobs wait for it, since nothing is drawn until it ends."""
 EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB = "Searching events", "Scoring goals", "Checking the plan"
 OBSTACLES_JOB, SUMMARY_JOB = "Tracing obstacles", "Reading the run"
-LIVE_CHECK_JOB: Final = "Checking the game’s domain"
+LIVE_CHECK_JOB, CROWD_AUDIT_JOB = "Checking the game’s domain", "Checking every agent’s plan"
 ROUTINE_JOBS: Final = frozenset(
     (EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB, LIVE_CHECK_JOB, OBSTACLES_JOB, SUMMARY_JOB)
-)
+) | {CROWD_AUDIT_JOB}
 """These run again and again while a game runs, so the status line does not show them."""
 
 _CLOSE_TIMEOUT_SECONDS: Final = 3.0

@@ -126,7 +126,7 @@ class Session:
         """The errors and warnings in the game's domain. Empty with no game, or until checked."""
         if self.live is None or (moment := self.game_moment) is None:
             return NO_DIAGNOSTICS
-        return self.explanations.live_diagnostics(self.live, moment.domain)
+        return self.explanations.live_diagnostics(self.live, moment)
 
     def pump(self) -> None:
         """Take in job results, file changes and the game's messages. Call it once a frame."""

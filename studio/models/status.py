@@ -46,7 +46,9 @@ def _game_status(session: Session, live: LiveModel) -> tuple[str, ColourRole]:
         return f"Recorded · {name} · {seconds(live.history.now - live.history.start)}", "text"
     if ended:
         return f"Disconnected · {name}", "fails"
-    if live.client is None or live.client.silent:
+    if connection.client.silent:
+        return f"{name} is not ticking · Unity needs Run In Background", "changed"
+    if live.client is None:
         return f"Waiting for {name} to answer…", "dim"
     if connection.is_catching_up:
         return f"Catching up with {name}…", "selection"

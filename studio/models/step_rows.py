@@ -7,7 +7,7 @@ from typing import Final
 from goap.history.moment import Moment
 from goap.search.result import fold_steps, format_rounded, format_step_numbers
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading
-from studio.models.variants import step_results
+from studio.models.variants import step_costs, step_results
 
 _COLUMN_WIDTH: Final = 50
 
@@ -19,12 +19,13 @@ def step_rows(moment: Moment, title: str, target: Callable[[str], Hashable]) -> 
     """
     steps, results = moment.plan.steps if moment.plan else (), step_results(moment)
     travels, done = any(result.travel for result in results), moment.position or 0
+    totals = step_costs(moment)
 
     def costs(first: int, end: int) -> str:
-        if end > len(results):
+        if len(known := [cost for cost in totals[first:end] if cost is not None]) < end - first:
             return "?"
         travel = sum(result.travel for result in results[first:end])
-        work = format_rounded(round(sum(result.cost for result in results[first:end]) - travel, 6))
+        work = format_rounded(round(sum(known) - travel, 6))
         return f"{format_rounded(travel) if travel else '–'}\t{work}" if travels else work
 
     rows = [heading(title, "travel\twork" if travels else "cost")] if steps else []

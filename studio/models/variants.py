@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 from goap.analysis.graph.model import GraphNode, NodeKind, declarations
@@ -83,9 +84,11 @@ def step_results(moment: Moment) -> list[ActionResult]:
     return _cached_per_choice(moment, _step_results)
 
 
-def step_costs(moment: Moment) -> list[float]:
-    """Return the cost of each step of the plan, up to the first whose result is unknown."""
-    return [result.cost for result in step_results(moment)]
+def step_costs(moment: Moment) -> list[float | None]:
+    """Return the cost of each step of the plan, or None if unknown. The game's own come first."""
+    costs = [result.cost for result in step_results(moment)]
+    pairs = zip_longest(moment.choice.costs if moment.choice else (), costs)
+    return [cost if reported is None else reported for reported, cost in pairs]
 
 
 def planned_cost(moment: Moment, node: GraphNode) -> float | None:

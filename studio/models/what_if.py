@@ -20,7 +20,7 @@ from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.state import State
 from goap.model.targets import Point, to_point
-from goap.search.decision import Verdict
+from goap.search.decision import GoalRow, Verdict
 from goap.search.options import DEFAULT_MAX_EXPANSIONS
 from goap.search.problem import PlanningProblem, WhatIf
 from studio.models.jobs import CancelToken
@@ -244,6 +244,8 @@ class LiveWhatIf:
 
     def _show(self, problem: PlanningProblem, moment: Moment) -> None:
         """Show the what-if's moment, with the game's own plan, reservations and waiting goals."""
+        if planner := self.game_moment.planner:
+            moment = replace(_with_only_its_goal(moment), planner=planner)
         if moment.choice and (own := self.game_moment.choice):
             stuck = {r.goal for r in moment.choice.decision.rows if r.verdict is Verdict.NO_PLAN}
             waiting = {goal: kinds for goal, kinds in own.waiting_goals.items() if goal in stuck}
@@ -255,6 +257,17 @@ class LiveWhatIf:
             )
             moment = replace(moment, choice=choice)
         self.moment, self.problem = moment, problem
+
+
+def _with_only_its_goal(moment: Moment) -> Moment:
+    """Return a moment that was planned for a given goal, with a decision that lists no other."""
+    if (choice := moment.choice) is None:
+        return moment
+    plan = choice.plan
+    verdict = Verdict.CHOSEN if plan else Verdict.NO_PLAN
+    rows = (GoalRow(plan.goal, verdict, plan=plan),) if plan.goal else ()
+    decision = replace(choice.decision, rows=rows, rule="the game’s choice")
+    return replace(moment, choice=replace(choice, decision=decision))
 
 
 def save_test_question(

@@ -11,7 +11,7 @@ from goap.analysis.notation import format_symbols
 from goap.expr.values import format_value
 from goap.history.moment import Choice, Moment
 from goap.model.declarations import SelectionRule
-from goap.search.decision import GoalRow, Verdict
+from goap.search.decision import Decision, GoalRow, Verdict
 from goap.search.result import (
     FoldedStep,
     Plan,
@@ -185,14 +185,16 @@ def status_text(status: Status) -> str:
     return _FAILURES.get(status, status.replace("_", " "))
 
 
-def score_text(row: GoalRow, selection: SelectionRule) -> tuple[str, ColourRole]:
+def score_text(row: GoalRow, decision: Decision) -> tuple[str, ColourRole]:
     """Return a goal's score with how it was computed, or why it has none, and a colour."""
     if row.verdict in _VERDICTS:
         return _VERDICTS[row.verdict], "dim"
+    colour: ColourRole = "plan" if row.verdict is Verdict.CHOSEN else "dim"
+    if decision.rule and row.verdict is not Verdict.NO_PLAN:
+        return row.verdict if row.score is None else f"score {format_rounded(row.score)}", colour
     if not row.plan:
         return "no plan" if row.plan is None else status_text(row.plan.status), "fails"
-    colour: ColourRole = "plan" if row.verdict is Verdict.CHOSEN else "dim"
-    match selection:
+    match decision.selection:
         case SelectionRule.UTILITY:
             worth = (row.priority or 0) + row.bias
             numbers = map(format_rounded, (worth, row.plan.cost, row.score))
@@ -210,7 +212,7 @@ def goal_outcome_text(choice: Choice, row: GoalRow) -> tuple[str, ColourRole]:
     """
     if wait := choice.wait_reason(row.goal):
         return wait, "dim"
-    text, colour = score_text(row, choice.decision.selection)
+    text, colour = score_text(row, choice.decision)
     unreachable = row.plan is not None and row.plan.status is Status.UNREACHABLE
     return text, "text" if unreachable and choice.decision.chosen else colour
 

@@ -103,6 +103,9 @@ class DecisionMapView(View):
             self.view_frame.show_message("There is no state to map yet.")
         elif len(model.facts) < 2:
             self.view_frame.show_message(_TOO_FEW_FACTS)
+        elif moment.planner and model.colouring is MapColouring.GOAL:
+            advice = "Colour the map by cost, to see the plan for the game’s goal."
+            self.view_frame.show_message(f"Only {moment.planner} knows which goal wins. {advice}")
         elif sweep is None and (self._drawn is None or error):
             self.view_frame.show_message(error.partition("\n")[0] or "Planning in every state…")
         elif sweep is not None:

@@ -168,6 +168,9 @@ class WhyView(View):
             message = "Planning…" if session.jobs.blocking else "No decision has been made yet."
             self.view_frame.show_message(message)
             return
+        if step := next(filter(moment.is_procedural, choice.plan.steps), None):
+            self.view_frame.show_message(f"Only the game knows what {step} needs and does.")
+            return
         if decision is None:  # A new plan is on its way. The old answers stay until then.
             return
         self.view_frame.show_message("")

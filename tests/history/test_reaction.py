@@ -253,8 +253,8 @@ def test_another_planner_is_not_second_guessed():
     game = guard(NOT_WATCHING)
     game.threaten()
     reaction = explain_reaction(replace(game.history.moment(game.agent.name), planner="Unity"))
-    assert (reaction.rival, reaction.blockers) == ("Escape", ())
-    assert "Unity" in reaction.assumed[0]
+    assert (reaction.rival, reaction.blockers) == (None, ())
+    assert reaction.summary.startswith("Unity plans for itself")
 
 
 @pytest.mark.parametrize("name", DEMOS)

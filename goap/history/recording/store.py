@@ -43,7 +43,8 @@ _LINES_AT: Final = """
 """
 _LINES: Final = """
     SELECT id, '' || coalesce(agent, ''), '' || coalesce(domain, ''), '' || mode, '' || goal,
-        '' || action, stopped IS 1, removed IS 1, (planless IS 1) + 2 * (planless IS 2),
+        '' || action, stopped IS 1, removed IS 1,
+        (planless IS 1) + 2 * (planless IS 2) + 3 * (planless IS 3),
         coalesce(failing_until + 0.0, 0.0), coalesce(dithering_until + 0.0, 0.0)
     FROM lines WHERE id IN
 """

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Final, Generic, TypeVar
 
-from goap.explain.audit import PlanAudit, audit_plan
+from goap.explain.audit import CrowdAudit, PlanAudit, audit_plan
 from goap.history.moment import Choice, Moment
 from goap.history.recorded_problem import recorded_problem
 from goap.history.recording import Recording
-from goap.history.roster import RosterLine
+from goap.history.roster import PlanningFailure, RosterLine
 from goap.history.source import HistorySource
 from goap.history.stats import UnreliableAction
 from goap.history.timeline import Track
@@ -21,7 +21,13 @@ from goap.link.messages import BreakpointHit, Control, Controls
 from goap.search.problem import PlanningProblem
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.replay import REPLAY_JOB, ReplayModel
-from studio.models.jobs import AUDIT_JOB, ROUTINE_JOBS, BackgroundResult, single_result
+from studio.models.jobs import (
+    AUDIT_JOB,
+    CROWD_AUDIT_JOB,
+    ROUTINE_JOBS,
+    BackgroundResult,
+    single_result,
+)
 from studio.models.notifier import Notifier
 from studio.models.what_if import LIVE_PLANNING_JOB, LiveWhatIf
 
@@ -143,6 +149,11 @@ class LiveModel:
         self.raised_tabs: list[str] = []
         """The titles of the tabs that were brought to the front, the latest first."""
         self._audits = BackgroundResult[PlanAudit | None](notifier.jobs, AUDIT_JOB)
+        self._crowd_audit: CrowdAudit | None = None
+        """None until an agent with a planner of its own has been followed."""
+        self._failures = BackgroundResult[dict[str, PlanningFailure]](
+            notifier.jobs, CROWD_AUDIT_JOB
+        )
         self._hit: BreakpointHit | None = None
         self._previous_agent: str | None = None
         """The agent that was followed before a restart, until it appears again."""
@@ -188,6 +199,12 @@ class LiveModel:
             return "Receiving its recent history…"
         if self.connection is None or self.connection.client.closed:
             return "The simulation reported no agent."
+        if self.connection.client.silent:
+            return (
+                f"{self.name} does not answer, because it has stopped ticking.\n"
+                "A debugger may have halted it, or it stops while its window is in the background."
+                "\nIn Unity, turn on Run In Background in the Player settings."
+            )
         return "Waiting for the simulation’s first agent…"
 
     @property
@@ -242,7 +259,24 @@ class LiveModel:
 
     def agents(self) -> list[RosterLine]:
         """Return the list of agents at the time in view, filtered and sorted."""
-        return self.agent_filter.apply(self.history.roster(self.held_at), self.time)
+        return self.agent_filter.apply(self.roster(), self.time)
+
+    def roster(self) -> list[RosterLine]:
+        """Return every agent's summary at the time in view, with what `plan_failures` found."""
+        lines, found = self.history.roster(self.held_at), self.plan_failures()
+        return [
+            line._replace(planning_failure=found[line.agent]) if line.agent in found else line
+            for line in lines
+        ]
+
+    def plan_failures(self) -> dict[str, PlanningFailure]:
+        """Return what is wrong with the plans of a game's own planner, as far as is known yet."""
+        if self._crowd_audit is None:
+            return {}
+        history, t = self.history, self.time
+        work = partial(self._crowd_audit.run, history, [*history.agents], t)
+        version = self.throttled_revision(2) if self.held_at is None else t
+        return self._failures.get(history, work, version) or {}
 
     def moment(self) -> Moment | None:
         """Return the followed agent's moment at the time in view, or that of the what-if.
@@ -254,15 +288,20 @@ class LiveModel:
         if self.agent is None or self.agent not in self.history.agents or self.is_catching_up:
             return None
         moment, self.audit = self.history.moment(self.agent, self.time), None
-        if not moment.planner or (choice := moment.choice) is None:
+        if not moment.planner:
             return moment
-
-        key = self.history, self.agent, choice.t
+        self._crowd_audit = self._crowd_audit or CrowdAudit()
+        if (choice := moment.choice) is None:
+            return moment
+        key = self.history, self.agent, choice
         self.audit = self._audits.get(key, single_result(audit_plan, moment))
         if self.audit is None:
             return moment
-        searches = {choice.plan.goal or "": self.audit.search}
-        return replace(moment, choice=replace(choice, searches=searches))
+        search = self.audit.search
+        searches = {choice.plan.goal or "": search}
+        return replace(
+            moment, choice=replace(choice, searches=searches, candidates=search.candidates)
+        )
 
     def problem_of(self, moment: Moment) -> PlanningProblem:
         """Return the planning problem that the decision of `moment` was made for."""

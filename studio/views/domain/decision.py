@@ -85,7 +85,7 @@ class DecisionView(RowListView):
         return [
             *(_game_notices(live, moment) if live else ()),
             *_reason_rows(live, moment, choice),
-            heading("Decision", _RULES[choice.decision.selection]),
+            heading("Decision", choice.decision.rule or _RULES[choice.decision.selection]),
             *([*_goal_rows(moment, choice, obstacles)] or [note("There is no goal to choose.")]),
             *section("Limits", (note(text.replace("`", ""), "text") for text in notes)),
             *section(
@@ -122,7 +122,12 @@ def _game_notices(live: LiveModel, moment: Moment) -> Iterator[PanelRow]:
         if replayed.keeps_plan:
             text = f"It would have kept its plan for {after.goal}."
         yield from section(f"With {live.replay.title}", [note(text, "changed")])
-    if moment.planner and (audit := live.audit) is not None:
+    if moment.planner and moment.agent is None:
+        text = f"Only {moment.planner} knows which goal it would choose, so its goal is kept."
+        if live.what_if is not None and live.what_if.game_moment.details.procedural:
+            text += " What its code adds to procedural actions is left out."
+        yield from section("The game’s own planner", [note(text, "changed")])
+    elif moment.planner and (audit := live.audit) is not None:
         summary = note(audit.summary, "text" if audit.is_ok else "fails")
         yield from section("The game’s own planner", [summary, note(audit.notice)])
 
@@ -171,7 +176,7 @@ def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> 
             continue
         text, colour = goal_outcome_text(choice, row)
         if row.verdict is Verdict.CHOSEN:
-            text = f"{text}  {row.verdict}"
+            text = text if row.score is None else f"{text}  {row.verdict}"
         elif obstacle := obstacles.get(row.goal):
             text = f"{text}: {obstacle}"
         elif row.detail and row.plan is None:

@@ -235,7 +235,7 @@ class GraphStyle:
     def _goal_content(self, node: GraphNode) -> NodeStyle:
         moment = self._moment
         if moment.choice is None or (row := decision_row(moment, node)) is None:
-            return NodeStyle("not considered")
+            return NodeStyle("up to the game" if moment.planner else "not considered")
         text, colour = goal_outcome_text(moment.choice, row)
         return NodeStyle(text, "dim" if colour == "plan" and row.goal != moment.goal else colour)
 

@@ -69,6 +69,8 @@ class BaseGraphView(View):
             self._requested = None
             self.canvas.set_graph_style(None)
             return session.live.no_moment_text if session.live else "There is no state to show."
+        if moment.details.error:
+            return f"The domain of {moment.agent} has a mistake:\n{moment.details.error}"
         self._request_layout(domain)
         drawing, self._new_drawing = self._new_drawing or self.canvas.drawing, None
         if drawing is None:

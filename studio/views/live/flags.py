@@ -50,13 +50,14 @@ class FlagsView(RowListView):
         live, moment = self.session.live, self.session.game_moment
         if live is None or moment is None:
             return []
-        revision = live.throttled_revision(2), live.held_at
+        revision = live.throttled_revision(2), live.held_at, *live.plan_failures().items()
         obstacles: Mapping[str, str] = {}
         if self.session.moment is moment:  # Otherwise a what-if has replaced the game's decision.
             obstacles = self.session.explanations.obstacles(self.session.decision)
         make = partial(_flag_rows, live, moment, obstacles)
-        flags = self._flags.get(live, revision, make, live.agent, *obstacles.items())
-        errors, warnings, _ = self.session.explanations.live_diagnostics(live, moment.domain)
+        summary = live.audit and live.audit.summary
+        flags = self._flags.get(live, revision, make, live.agent, summary, *obstacles.items())
+        errors, warnings, _ = self.session.explanations.live_diagnostics(live, moment)
         no_flags = [heading("In the game"), note("No agent and no action is flagged.")]
         return [
             *section("Errors in its domain", map(_finding_row, errors[:_MAX_FINDINGS])),
@@ -75,13 +76,13 @@ class FlagsView(RowListView):
 
 def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) -> list[PanelRow]:
     """Return rows for the agent's warnings, counts of warned agents, and often failing effects."""
-    flags = {line.agent: line.flags(live.time) for line in live.history.roster(live.held_at)}
+    flags = {line.agent: line.flags(live.time) for line in live.roster()}
     counts = Counter(flag for raised in flags.values() for flag in raised)
     followed = []
     for flag in flags.get(moment.agent or "", ()):
         followed += [
             note(flag.meaning, _flag_colour(flag)),
-            *_evidence_rows(flag, moment, live.history, obstacles),
+            *_evidence_rows(flag, moment, live, obstacles),
         ]
     agents = (
         PanelRow(f.capitalize(), format_count(n, "agent"), _flag_colour(f), target=f)
@@ -99,17 +100,21 @@ def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) ->
 
 
 def _evidence_rows(
-    flag: Flag, moment: Moment, history: HistorySource, obstacles: Mapping[str, str]
+    flag: Flag, moment: Moment, live: LiveModel, obstacles: Mapping[str, str]
 ) -> Iterator[PanelRow]:
     """Yield rows that say why the agent has `flag`, and what to do about it."""
     if flag is Flag.FAILING:
-        yield from _failure_rows(moment, history)
+        yield from _failure_rows(moment, live.history)
     elif flag is Flag.DITHERING:
         oscillations = [
-            *islice(explain_dithering(history, moment.agent or "", moment.t), _MAX_EVIDENCE)
+            *islice(explain_dithering(live.history, moment.agent or "", moment.t), _MAX_EVIDENCE)
         ]
         yield from (note(format_symbols(each.cause), "text") for each in oscillations)
         yield from map(note, dict.fromkeys(format_symbols(each.advice) for each in oscillations))
+    elif flag is Flag.BAD_DOMAIN:
+        yield from (note(line, "text") for line in moment.details.error.splitlines())
+    elif live.audit is not None and not live.audit.is_ok:
+        yield note(live.audit.summary, "text")
     elif moment.choice is not None:
         yield from islice(_no_plan_rows(moment, moment.choice, obstacles), _MAX_EVIDENCE)
 

@@ -48,7 +48,7 @@ class ReactionView(RowListView):
         if live is None or moment is None:
             return []
         if moment.planner:
-            return [note(f"{moment.planner} plans for itself, so only it knows when it replans.")]
+            return [note(explain_reaction(moment).summary)]
         work = single_result(lambda: _rows(explain_reaction(moment), moment))
         # While time moves, score twice for each second of it.
         version = moment.t * 2 // 1 if live.is_running and live.follows_time else moment
@@ -60,7 +60,7 @@ def _rows(reaction: ReactionReport, moment: Moment) -> list[PanelRow]:
     decision, scores, blockers = reaction.decision, [], []
     ranked = sorted(decision.rows, key=lambda r: (r.verdict is not Verdict.CHOSEN, not r.plan))
     for row in ranked:
-        score, colour = score_text(row, decision.selection)
+        score, colour = score_text(row, decision)
         mark = "  (current)" if row.goal == moment.goal else ""
         node = node_for(moment.domain, NodeKind.GOAL, row.goal)
         scores.append(PanelRow(row.goal, score + mark, colour, target=node))
