@@ -1,31 +1,35 @@
 """The examples in docs/other-engines.md."""
 
-import subprocess
-
 from goap.explain.audit import AuditVerdict, audit_plan
 from goap.history.history import History
 from goap.link.protocol import Protocol
+from tests.support import dotnet
 from tests.support.manual import blocks
-from tests.support.mono import compile_with_client, needs_mono
 
 PAGE = "other-engines.md"
 MAIN = """
+namespace UnityEngine
+{
+    class MonoBehaviour { }
+    static class Time { public static float deltaTime => 0.1f; }
+}
+
 static class Program
 {
     static void Main()
     {
         var camp = new Camp();
-        camp.OnEnable(); camp.Update(0.1f); camp.OnAxeTaken(); camp.OnDisable();
+        camp.OnEnable(); camp.Update(); camp.OnAxeTaken(); camp.OnDisable();
     }
 }
 """
 
 
-@needs_mono
-def test_the_game_compiles_and_runs(tmp_path):
+@dotnet.needs_dotnet
+@dotnet.on_both_hosts
+def test_the_game_compiles_and_runs(host, tmp_path):
     (tmp_path / "Camp.cs").write_text(blocks(PAGE, "csharp")[0] + MAIN)
-    program = compile_with_client(tmp_path / "Camp.cs", tmp_path)
-    assert subprocess.run(["mono", program]).returncode == 0
+    assert dotnet.run(host, dotnet.build_game(tmp_path / "Camp.cs")) == ""
 
 
 def test_the_lines_make_a_moment_that_can_be_audited():

@@ -10,13 +10,12 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
-
-from tests.support.mono import needs_mono
 
 ROOT = Path(__file__).parents[2]
 RUNTIME = ROOT / "resources/csharp/Runtime"
@@ -25,6 +24,10 @@ DOTNET = shutil.which("dotnet", path=os.environ.get("DOTNET_ROOT"))
 
 needs_dotnet = pytest.mark.skipif(
     not DOTNET and not os.environ.get("GOAP_REQUIRE_DOTNET"), reason=".NET is not installed"
+)
+needs_mono = pytest.mark.skipif(
+    not shutil.which("mono") and not os.environ.get("GOAP_REQUIRE_MONO"),
+    reason="Mono is not installed",
 )
 on_both_hosts = pytest.mark.parametrize("host", ["dotnet", pytest.param("mono", marks=needs_mono)])
 
@@ -71,6 +74,16 @@ def run(host, program, *arguments, stdin="", **environment):
     )
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
     return done.stdout
+
+
+@contextmanager
+def start(host, program, *arguments):
+    """Run a program with pipes for the length of a `with`. It must end when its input does."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    line, environment = command(host, program, *arguments), os.environ | _ENVIRONMENT
+    with subprocess.Popen(line, encoding="utf-8", env=environment, **pipes) as process:
+        yield process
+        assert process.poll() in (None, 0, -9), process.stderr.read()
 
 
 def _sources(folder):

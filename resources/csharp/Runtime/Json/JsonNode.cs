@@ -42,6 +42,7 @@ namespace Goap
 
         public bool Bool => Kind == JsonKind.True;
         public string String => Text(JsonKind.String);
+        public string Digits => Text(JsonKind.Number);
         public long Long => long.Parse(Text(JsonKind.Number), NumberStyles.AllowLeadingSign, CultureInfo.InvariantCulture);
         public ulong Unsigned => ulong.Parse(Text(JsonKind.Number), NumberStyles.None, CultureInfo.InvariantCulture);
 

@@ -10,7 +10,7 @@ namespace Goap
     /// <summary>Parses JSON text. Bad text throws a FormatException.</summary>
     internal sealed class JsonParser
     {
-        private const int MostDepth = 100;
+        private const int MostDepth = 220; // A request may hold 100 nested operators, of two levels each.
 
         private static readonly JsonNode True = new(JsonKind.True, ""), False = new(JsonKind.False, "");
 
