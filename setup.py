@@ -3,11 +3,14 @@
 import sys
 from pathlib import Path
 
-from setuptools import Extension, find_packages, setup
+from setuptools import Extension, find_namespace_packages, find_packages, setup
 
 # Fused multiply-adds would round differently from the reference kernel.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
-RESOURCES = ["goap.resources", *(f"goap.resources.{n}" for n in ("csharp", "icons", "samples"))]
+RESOURCES = [
+    "goap.resources",
+    *(f"goap.resources.{n}" for n in find_namespace_packages("resources")),
+]
 
 setup(
     packages=[*find_packages(include=["goap*", "studio*"]), *RESOURCES],

@@ -58,6 +58,16 @@ def build_game(*sources):
     return _build("exe", sources, (), build_library())
 
 
+def build_as_source(*sources, defines=()):
+    """Compile these files with a copy of the runtime, against .NET's own libraries.
+
+    Unlike .NET Standard 2.0, they say what may be null, and have names that ours could clash with.
+    """
+    pack = _newest("packs/Microsoft.NETCore.App.Ref/[0-9]*")
+    framework = sorted(pack.glob("ref/*/*.dll"))
+    return _build("exe", [*_sources(RUNTIME), *sources], defines, framework=framework)
+
+
 def command(host, program, *arguments):
     """Return the command line that runs a program on "dotnet" or "mono"."""
     return [DOTNET if host == "dotnet" else "mono", str(program), *map(str, arguments)]
@@ -96,10 +106,11 @@ def _newest(pattern):
     return max(found, key=lambda path: int(path.name.partition(".")[0]))
 
 
-def _build(target, sources, defines, library=None):
+def _build(target, sources, defines, library=None, framework=()):
     """Call the compiler directly, which is several times faster than MSBuild."""
     sdk = _newest("sdk/[0-9]*")
-    options = [*_OPTIONS, f"-target:{target}", f'-reference:"{sdk}/ref/netstandard.dll"']
+    options = [*_OPTIONS, f"-target:{target}"]
+    options += [f'-reference:"{path}"' for path in framework or [sdk / "ref/netstandard.dll"]]
     options += [f"-define:{name}" for name in defines]
     options += [f'-reference:"{library}"'] if library else []
     contents = [Path(path).read_bytes() for path in sources]

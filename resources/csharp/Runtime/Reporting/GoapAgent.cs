@@ -11,7 +11,7 @@ namespace GoapStudio
     public sealed class GoapAgent : ILinkedAgent
     {
         private readonly GoapLink game;
-        private readonly FactValue[] values;
+        private readonly ReportedValue[] values;
         private readonly ReportedDecision decision;
 
         /// <summary>The keys of the latest decided event after its kind, which each snapshot repeats.</summary>
@@ -61,25 +61,25 @@ namespace GoapStudio
         /// <inheritdoc cref="SetFact(string, object, string)"/>
         public void SetFact(string fact, bool value, string writer = "game")
         {
-            if (Find(fact) is { } found && !TrySet(found, FactValue.Of(value), writer)) RefuseValue(fact, value);
+            if (Find(fact) is { } found && !TrySet(found, ReportedValue.Of(value), writer)) RefuseValue(fact, value);
         }
 
         /// <inheritdoc cref="SetFact(string, object, string)"/>
         public void SetFact(string fact, long value, string writer = "game")
         {
-            if (Find(fact) is { } found && !TrySet(found, FactValue.Of(value), writer)) RefuseValue(fact, value);
+            if (Find(fact) is { } found && !TrySet(found, ReportedValue.Of(value), writer)) RefuseValue(fact, value);
         }
 
         /// <inheritdoc cref="SetFact(string, object, string)"/>
         public void SetFact(string fact, float value, string writer = "game")
         {
-            if (Find(fact) is { } found && !TrySet(found, FactValue.Of(value), writer)) RefuseValue(fact, value);
+            if (Find(fact) is { } found && !TrySet(found, ReportedValue.Of(value), writer)) RefuseValue(fact, value);
         }
 
         /// <inheritdoc cref="SetFact(string, object, string)"/>
         public void SetFact(string fact, double value, string writer = "game")
         {
-            if (Find(fact) is { } found && !TrySet(found, FactValue.Of(value), writer)) RefuseValue(fact, value);
+            if (Find(fact) is { } found && !TrySet(found, ReportedValue.Of(value), writer)) RefuseValue(fact, value);
         }
 
         /// <inheritdoc cref="SetFact(string, object, string)"/>
@@ -244,9 +244,9 @@ namespace GoapStudio
             return fact;
         }
 
-        private bool TrySet(ReportedFact fact, FactValue given, string? writer)
+        private bool TrySet(ReportedFact fact, ReportedValue given, string? writer)
         {
-            FactValue value = given.ConvertLike(fact.Initial);
+            ReportedValue value = given.ConvertLike(fact.Initial);
             if (!value.IsValid || value.IsSame(values[fact.Index])) return value.IsValid;
             values[fact.Index] = value;
             JsonWriter json = Begin("facts_changed")!.Key("writer").Value(writer ?? "");
@@ -276,9 +276,9 @@ namespace GoapStudio
 
         private void StartPlan(string goal, double? cost)
         {
-            if (!FactValue.IsInRange(cost ?? double.NaN))
+            if (!ReportedValue.IsInRange(cost ?? double.NaN))
             {
-                Refuse($"its plan cannot cost {FactValue.Describe(cost)}");
+                Refuse($"its plan cannot cost {ReportedValue.Describe(cost)}");
                 return;
             }
             Decide(goal, cost);
@@ -331,7 +331,7 @@ namespace GoapStudio
         private void End() => Link?.EndEvent();
 
         private void RefuseValue(string fact, object? value) =>
-            Refuse($"the fact '{fact}' cannot be {FactValue.Describe(value)}");
+            Refuse($"the fact '{fact}' cannot be {ReportedValue.Describe(value)}");
 
         /// <summary>Warns that a report was dropped. It returns false, for the caller to return.</summary>
         private bool Refuse(string why)

@@ -63,7 +63,7 @@ namespace GoapStudio
             string? target = null, bool procedural = false)
         {
             var json = new JsonWriter().Key(Checked("action", name, takesTarget.ContainsKey)).BeginObject();
-            json.Key("cost").Value(cost as string ?? FactValue.Literal(cost));
+            json.Key("cost").Value(cost as string ?? ReportedValue.Literal(cost));
             json.Key("requires").Value(ToArray(requires)).Key("effects").Value(ToArray(effects));
             if (target != null) json.Key("target").Value(target);
             actions.Value(json.EndObject());
@@ -76,7 +76,7 @@ namespace GoapStudio
         public GoapDomain Goal(string name, IEnumerable<string>? wants, double priority = 0)
         {
             var json = new JsonWriter().Key(Checked("goal", name, goalNames.Contains)).BeginObject();
-            json.Key("wants").Value(ToArray(wants)).Key("priority").Value(FactValue.Literal(priority));
+            json.Key("wants").Value(ToArray(wants)).Key("priority").Value(ReportedValue.Literal(priority));
             goals.Value(json.EndObject());
             goalNames.Add(name);
             return this;
@@ -109,7 +109,8 @@ namespace GoapStudio
         private static string[] ToArray(IEnumerable<string>? texts) => texts?.ToArray() ?? Array.Empty<string>();
 
         private static string[] Join<T>(IEnumerable<KeyValuePair<string, T>> pairs, string sign) =>
-            pairs.Select(pair => $"`{pair.Key.Replace("`", "``")}` {sign} {FactValue.Literal(pair.Value)}").ToArray();
+            pairs.Select(pair => $"`{pair.Key.Replace("`", "``")}` {sign} {ReportedValue.Literal(pair.Value)}")
+                .ToArray();
 
         private string Checked(string what, string name, Func<string, bool> isTaken)
         {

@@ -95,7 +95,8 @@ namespace GoapStudio
         public void Tick(double deltaTime)
         {
             Paused = Link?.Tick() == false;
-            if (!Paused && deltaTime > 0 && FactValue.IsInRange(deltaTime)) Time = Math.Round(seconds += deltaTime, 6);
+            if (!Paused && deltaTime > 0 && ReportedValue.IsInRange(deltaTime))
+                Time = Math.Round(seconds += deltaTime, 6);
         }
 
         /// <summary>Stops listening, and disconnects the studio.</summary>

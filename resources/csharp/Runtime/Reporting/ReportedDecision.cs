@@ -67,8 +67,8 @@ namespace GoapStudio
                 return $"its plan has the step '{step.Action}', which is not an action of its domain";
             if (takesTarget != hasTarget)
                 return $"the step '{step.Action}' has {(hasTarget ? "a" : "no")} target, unlike its action";
-            if (!FactValue.IsInRange(step.Cost ?? 0))
-                return $"the step '{step.Action}' cannot cost {FactValue.Describe(step.Cost)}";
+            if (!ReportedValue.IsInRange(step.Cost ?? 0))
+                return $"the step '{step.Action}' cannot cost {ReportedValue.Describe(step.Cost)}";
             Steps.Add(hasTarget ? $"{step.Action}({step.Target})" : step.Action);
             costs.Add(step.Cost);
             return null;

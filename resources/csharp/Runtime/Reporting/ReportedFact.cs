@@ -23,26 +23,26 @@ namespace GoapStudio
             }
             Initial = Convert(initial);
             if (!Initial.IsValid)
-                throw new ArgumentException($"the fact '{name}' cannot be {FactValue.Describe(initial)}");
+                throw new ArgumentException($"the fact '{name}' cannot be {ReportedValue.Describe(initial)}");
         }
 
         public string Name { get; }
         public int Index { get; }
-        public FactValue Initial { get; }
+        public ReportedValue Initial { get; }
 
-        public FactValue Convert(object? value)
+        public ReportedValue Convert(object? value)
         {
             int at = Array.IndexOf(members, value);
-            return at < 0 ? FactValue.Of(value) : FactValue.OfEnum(memberNames[at]);
+            return at < 0 ? ReportedValue.Of(value) : ReportedValue.OfEnum(memberNames[at]);
         }
 
         /// <summary>Converts an enum's value without boxing it.</summary>
-        public FactValue ConvertEnum<T>(T value) where T : struct, Enum
+        public ReportedValue ConvertEnum<T>(T value) where T : struct, Enum
         {
             for (int at = 0; at < members.Length; at++)
             {
                 if (members[at] is T member && EqualityComparer<T>.Default.Equals(member, value))
-                    return FactValue.OfEnum(memberNames[at]);
+                    return ReportedValue.OfEnum(memberNames[at]);
             }
             return default;
         }

@@ -7,7 +7,7 @@ using Goap;
 namespace GoapStudio
 {
     /// <summary>A value that a game gives a fact, held without boxing. The default is no valid value.</summary>
-    internal readonly struct FactValue
+    internal readonly struct ReportedValue
     {
         private const double MostFloat = 1e9, MostNumber = 1e15;
 
@@ -16,7 +16,7 @@ namespace GoapStudio
         private readonly double real;
         private readonly string? word;
 
-        private FactValue(Kind kind, long whole = 0, double real = 0, string? word = null) =>
+        private ReportedValue(Kind kind, long whole = 0, double real = 0, string? word = null) =>
             (this.kind, this.whole, this.real, this.word) = (kind, whole, real, word);
 
         private enum Kind { Invalid, Bool, Int, Float, Target, Enum }
@@ -33,15 +33,15 @@ namespace GoapStudio
         /// <summary>Returns true if the studio can take a number as a time, a cost or a score.</summary>
         public static bool IsInRange(double number) => Math.Abs(number) < MostNumber;
 
-        public static FactValue Of(bool value) => new(Kind.Bool, value ? 1 : 0);
+        public static ReportedValue Of(bool value) => new(Kind.Bool, value ? 1 : 0);
 
-        public static FactValue Of(long value) => value == long.MinValue ? default : new(Kind.Int, value);
+        public static ReportedValue Of(long value) => value == long.MinValue ? default : new(Kind.Int, value);
 
-        public static FactValue Of(double value) =>
+        public static ReportedValue Of(double value) =>
             Math.Abs(value) <= MostFloat ? new(Kind.Float, real: Math.Round(value, 6)) : default;
 
         /// <summary>A float goes by its shortest spelling, so 100.1f is 100.1 and not 100.099998.</summary>
-        public static FactValue Of(float value)
+        public static ReportedValue Of(float value)
         {
             for (double scale = 1; scale < 1e6; scale *= 10)
             {
@@ -52,10 +52,10 @@ namespace GoapStudio
         }
 
         /// <summary>Converts any value but an enum's. An empty string is none.</summary>
-        public static FactValue Of(object? value) => value switch
+        public static ReportedValue Of(object? value) => value switch
         {
-            null or "" => new FactValue(Kind.Target),
-            string name => new FactValue(Kind.Target, word: name),
+            null or "" => new ReportedValue(Kind.Target),
+            string name => new ReportedValue(Kind.Target, word: name),
             bool truth => Of(truth),
             float number => Of(number),
             double or decimal => Of(Convert.ToDouble(value, CultureInfo.InvariantCulture)),
@@ -64,13 +64,13 @@ namespace GoapStudio
             _ => default,
         };
 
-        public static FactValue OfEnum(string name) => new(Kind.Enum, word: name);
+        public static ReportedValue OfEnum(string name) => new(Kind.Enum, word: name);
 
         /// <summary>Returns a value as an expression spells it.</summary>
         public static string Literal(object? given)
         {
-            FactValue value = given is Enum && Enum.IsDefined(given.GetType(), given)
-                ? OfEnum(given.ToString()) : Of(given);
+            ReportedValue value = given is Enum && Enum.IsDefined(given.GetType(), given)
+                ? OfEnum($"{given}") : Of(given);
             return value.kind switch
             {
                 Kind.Invalid => throw new ArgumentException($"an expression cannot hold {Describe(given)}"),
@@ -86,10 +86,10 @@ namespace GoapStudio
                 : $"{Convert.ToString(value, CultureInfo.InvariantCulture)} ({value.GetType().Name})";
 
         /// <summary>Returns this value in the type of another. It is invalid if it cannot have that type.</summary>
-        public FactValue ConvertLike(in FactValue other) =>
+        public ReportedValue ConvertLike(in ReportedValue other) =>
             kind == other.kind ? this : kind == Kind.Int && other.kind == Kind.Float ? Of((double)whole) : default;
 
-        public bool IsSame(in FactValue other) => whole == other.whole && real == other.real && word == other.word;
+        public bool IsSame(in ReportedValue other) => whole == other.whole && real == other.real && word == other.word;
 
         public JsonWriter WriteTo(JsonWriter json) => kind switch
         {
