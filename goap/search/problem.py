@@ -105,8 +105,6 @@ class WhatIf:
     """New values for facts. They override the scenario's."""
     costs: Mapping[str, float] = field(default_factory=dict)
     """New constant costs, by action. All variants of an action get the same cost."""
-    priorities: Mapping[str, float] = field(default_factory=dict)
-    """New constant priorities, by goal."""
     disabled: frozenset[str] = frozenset()
     """All disabled actions. It replaces the problem's set, so it can also enable an action."""
     goal: str | None = None
@@ -121,6 +119,8 @@ class WhatIf:
     """The agent's position."""
     attributes: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
     """New values for attributes, by the target's name."""
+    priorities: Mapping[str, float] = field(default_factory=dict)
+    """New constant priorities, by goal."""
 
     @classmethod
     def of(cls, test: DomainTest) -> Self:
