@@ -8,6 +8,7 @@ from typing import Any, Final, Generic, TypeVar, Unpack
 
 from goap.agent.availability import checked_override
 from goap.agent.blackboard import Blackboard
+from goap.agent.context import AgentContext
 from goap.agent.controller import STOPPED, AgentController
 from goap.agent.describe import describe_agent
 from goap.agent.events import Noted, Reason
@@ -234,3 +235,8 @@ class Agent(Generic[Owner]):
         if name in self._context.brain.config.original_domain.actions:
             return name
         return look_up("action", name, self.domain.actions).name
+
+
+def context_of(agent: Agent[Any]) -> AgentContext:
+    """Return an agent's internal data, for a simulation that stands in for the game."""
+    return agent._context

@@ -324,6 +324,11 @@ class RuntimeBlackboard(Blackboard):
             self._readings = None
         self._store(pairs, writer)
 
+    def store_external(self, values: Mapping[str, Value], writer: str) -> None:
+        """Change facts that are not bound, all at once, as something other than the plan does."""
+        pairs = [(self._layout[name], value) for name, value in values.items()]
+        self._external_revision += self._store(pairs, writer)
+
     def saved_keys(self) -> list[tuple[str, object]]:
         """Return the name and value of each key that has a value and is to be saved."""
         entries = (self._keys or {}).items()

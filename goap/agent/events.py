@@ -178,7 +178,7 @@ class TravelEnded(Event):
 
 @dataclass(frozen=True, slots=True)
 class TargetChanged(Event):
-    """A step's effects changed a listed target. Changes to a game's targets are not reported."""
+    """A step or a rule of the `world` changed a listed target. A game's are not reported."""
 
     kind = "target_changed"
     action: str

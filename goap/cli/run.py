@@ -36,6 +36,9 @@ seconds_option = click.option(
 agents_option = click.option(
     "--agents", type=click.IntRange(1, 100_000), metavar="N", help="How many agents."
 )
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed the domain's `world`."
+)
 record_option = click.option(
     "--record",
     "out",
@@ -56,6 +59,7 @@ force_option = click.option("--force", is_flag=True, help="Let --record replace 
     help="Set every agent's fact at T. May be repeated.",
 )
 @agents_option
+@seed_option
 @click.option("--listen", is_flag=True, help="Run in real time, and let the studio attach.")
 @record_option
 @force_option
@@ -69,6 +73,7 @@ def command(
     seconds: float | None,
     at: tuple[str, ...],
     agents: int | None,
+    seed: int,
     listen: bool,
     out: Path | None,
     force: bool,
@@ -80,8 +85,9 @@ def command(
 ) -> None:
     """Run agents without a game, and print their events.
 
-    An action takes its duration, and then its effects are applied. Without --seconds the run lasts
-    30 simulated seconds, or with --listen until it is interrupted.
+    An action takes its duration, and then its effects are applied. The domain's `world` changes
+    facts too. Without --seconds the run lasts 30 simulated seconds, or with --listen until it is
+    interrupted.
     """
     if not traceback:
         silence_tracebacks()
@@ -92,6 +98,7 @@ def command(
         facts={name: state[name] for name in state if name not in domain.schema.beliefs},
         agents=agents or 1,
         changes=[_parse_change(domain, text) for text in at],
+        seed=seed,
     )
     with recording(simulation.crowd, simulation.markers, out, force):
         simulation.crowd.subscribe(common.event_printer(as_json=as_json, flush=listen))

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, count, pairwise
 from typing import Final
 
-from goap.errors import DomainError, closest_name, unknown_name_message
+from goap.errors import DomainError, closest_name, look_up, reported_at, unknown_name_message
 from goap.expr.parser import FUNCTIONS
 from goap.expr.printer import is_bare_word, to_source
 from goap.expr.terms import (
@@ -84,10 +84,11 @@ class TypeChecker:
         return Effect(fact, effect.operator, value)
 
     def change(self, change: AttributeEffect) -> AttributeEffect:
-        """Check an effect on an attribute, and return the resolved effect."""
+        """Check an effect on an attribute, and return it resolved. Only an action widens an int."""
         check_term_size(change.value)
         self._check_changeable(change.attribute)
-        type_ = self.shared_attributes[change.attribute.attribute]
+        with reported_at(change.attribute.place):
+            type_ = look_up("attribute", change.attribute.attribute, self.shared_attributes)
         if change.operator == "=":
             (attribute, value), _ = self._check_same_type((change.attribute, change.value), type_)
         else:
@@ -96,6 +97,8 @@ class TypeChecker:
         if isinstance(value, Const) and value.value is None:
             message = "an attribute cannot be none; use a value such as false, 0 or a word"
             raise DomainError.at(value.place, message)
+        if type_.kind is Kind.INT and value.type.kind is Kind.FLOAT and not self.in_action:
+            raise _mismatch(value, f"'{to_source(change.attribute)}' is {type_}")
         read = replace(change.attribute, type=attribute.type)
         return AttributeEffect(read, change.operator, value)
 

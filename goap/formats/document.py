@@ -13,7 +13,7 @@ from goap.errors import DomainError, excerpt
 from goap.expr.callables import CallableSpec
 from goap.expr.printer import to_source
 from goap.expr.terms import AnyEffect, Callback, Const, Term, leaves
-from goap.expr.values import Kind, Type
+from goap.expr.values import Kind, Type, format_value
 from goap.formats.nodes import from_data
 from goap.formats.reader import FORMAT_VERSION, read_domain
 from goap.model.cache import cached_per_domain
@@ -144,7 +144,7 @@ class _DocumentWriter:
             case Reserve() if value.penalty == BARRED:
                 return self.keys(value) | {"penalty": "barred"}
             case Mapping():
-                return {name: self._convert_data(item) for name, item in value.items()}
+                return {_key_text(key): self._convert_data(item) for key, item in value.items()}
             case tuple():
                 return [self._convert_data(item) for item in value]
             case _ if is_dataclass(value):
@@ -187,6 +187,10 @@ def _non_default_fields(item: Any) -> Iterator[tuple[str, Any]]:
             and (value := _value_of(item, field.name)) != default
         ):
             yield field.name, value
+
+
+def _key_text(key: str | float) -> str:
+    return key if isinstance(key, str) else format_value(key)
 
 
 def _value_of(item: Any, key: str) -> Any:

@@ -45,6 +45,7 @@ from goap.model.declarations import (
     SelectionRule,
     Template,
     Travel,
+    WorldRule,
 )
 from goap.model.domain import Domain, Limits, merge_domains
 from goap.model.facts import FactSpec, infer_type
@@ -151,6 +152,7 @@ class _DomainReader:
             "position": self._read_point,
             "travel": self._read_travel,
             "remember": section("memory", self._read_memory_rule),
+            "world": section("world rule", self._read_world_rule),
             "scenarios": section("scenario", self._read_scenario),
             "tests": section("test", self._read_test),
             "selection": lambda node: read_choice("selection", node, rules),
@@ -177,10 +179,7 @@ class _DomainReader:
             "belief": lambda node: all_of(self._expressions.conditions(node)),
         }
         if isinstance(node, MappingNode):
-            earlier = self._nodes.problems.count
-            keys = self._nodes.fields(node, readers | _COMMON_KEYS)
-            if self._nodes.problems.count > earlier:
-                raise DomainError  # Already reported; checking the other keys would mislead.
+            keys = self._read_whole(node, readers | _COMMON_KEYS)
         else:
             expected = "a bool, a number or a mapping such as {values: [A, B]}"
             keys = {"initial": read_scalar(node, expected)}
@@ -299,18 +298,44 @@ class _DomainReader:
             **dict.fromkeys(("seconds", "reach"), read_number),
             **dict.fromkeys(MEMORY_TYPES, read_string),
         }
-        earlier = self._nodes.problems.count
-        keys = self._nodes.fields(node, readers)
-        if self._nodes.problems.count > earlier:
-            raise DomainError  # Already reported; `seconds` may only be misspelt.
+        keys = self._read_whole(node, readers)
         if "seconds" not in keys:
             raise DomainError.at(kind.place, f"remembering '{kind.text}' needs `seconds`")
         return MemoryRule(**keys, place=kind.place)
 
+    def _read_world_rule(self, name: ScalarNode, node: DocumentNode) -> WorldRule:
+        readers: Readers = {
+            **dict.fromkeys(("every", "about_every"), read_number),
+            "target": self._names,
+            "when": self._expressions.conditions,
+            "effects": self._expressions.effects,
+        }
+        keys = self._read_whole(node, readers | _COMMON_KEYS)
+        keys |= split_effects(keys.get("effects", ()))
+        return WorldRule(name.text, place=name.place, **keys)
+
+    def _read_whole(self, node: DocumentNode, readers: Readers) -> dict[str, Any]:
+        """Read a mapping, and give up on it after a mistake: a misspelt key would seem missing."""
+        earlier = self._nodes.problems.count
+        keys = self._nodes.fields(node, readers)
+        if self._nodes.problems.count > earlier:
+            raise DomainError  # Already reported.
+        return keys
+
+    def _read_timed_values(self, node: DocumentNode) -> dict[float, dict[str, Value]]:
+        found: dict[float, dict[str, Value]] = {}
+        for key, values in self._nodes.entries(node):
+            found.setdefault(read_number(key), {}).update(self._expressions.values(values))
+        return found
+
     def _read_test(self, name: ScalarNode, node: DocumentNode) -> DomainTest:
         readers: Readers = {
             **dict.fromkeys(("scenario", "mode", "goal", "current_goal"), read_string),
-            **dict.fromkeys(("disabled", "uses", "avoids"), self._names),
+            **dict.fromkeys(("disabled", "uses", "avoids", "completes", "never"), self._names),
+            **dict.fromkeys(("always", "eventually"), self._expressions.conditions),
+            "run": read_number,
+            "seed": read_count,
+            "at": self._read_timed_values,
             **_COMMON_KEYS,
             "state": self._expressions.values,
             "costs": lambda node: self._nodes.mapping(node, read_number),

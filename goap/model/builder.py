@@ -35,6 +35,7 @@ from goap.model.declarations import (
     SelectionRule,
     Template,
     Travel,
+    WorldRule,
 )
 from goap.model.domain import Domain, Limits, merge_domains
 from goap.model.facts import FactSpec, infer_type
@@ -51,6 +52,7 @@ Conditions: TypeAlias = Condition | Sequence[Condition] | Mapping[Any, object]
 Effects: TypeAlias = AnyEffect | str | Sequence[AnyEffect | str] | Mapping[Any, object]
 Amount: TypeAlias = Expr[float | None] | Callable[..., float] | str | float
 _CONDITION_KEYS: Final = ("requires", "abort_when", "wants", "when", "keep_while")
+_NAME_KEYS_OF_TESTS: Final = ("disabled", "plan", "uses", "avoids", "completes", "never")
 Scalar = TypeVar("Scalar", bool, int, float)
 
 
@@ -92,6 +94,18 @@ class GoalKeys(_SharedKeys, total=False):
     hold: bool
 
 
+class WorldKeys(TypedDict, total=False):
+    """The keyword arguments of a rule of the world. They are the same as its keys in a file."""
+
+    every: float
+    about_every: float
+    target: str | Sequence[str]
+    when: Conditions
+    effects: Effects
+    description: str
+    group: str
+
+
 class DomainBuilder:
     """Declares facts, actions and goals. `build` checks them and reports all mistakes at once.
 
@@ -125,6 +139,7 @@ class DomainBuilder:
         self._targets: dict[str, dict[str, Target]] = {}
         self._reserve: dict[str, Reserve] = {}
         self._remember: dict[str, MemoryRule] = {}
+        self._world: dict[str, WorldRule] = {}
         self._included: list[Domain] = []
         rules = {rule.value: rule for rule in SelectionRule}
         limits = Limits(max_expansions, max_depth)
@@ -150,6 +165,7 @@ class DomainBuilder:
             targets=self._targets,
             reserve=self._reserve,
             remember=self._remember,
+            world=self._world,
             templates=self._templates,
             description=description,
             **self._explicit_settings,
@@ -351,6 +367,11 @@ class DomainBuilder:
         facts: dict[str, Any] = {k: name_of(fact) for k, fact in given.items() if fact is not None}
         self._add("the memory of", self._remember, kind, MemoryRule(seconds, reach, **facts))
 
+    def world(self, name: str, **keys: Unpack[WorldKeys]) -> None:
+        """Declare a change that happens by itself in a run without a game."""
+        fields = self._converter.fields(f"world rule '{name}'", keys, WorldKeys)
+        self._add("world rule", self._world, name, WorldRule(name, **fields))
+
     def scenario(self, name: str, values: Mapping[Any, Any]) -> None:
         """Declare a named start state, with values for some facts by name or handle."""
         self._add("scenario", self._scenarios, name, Scenario(name, _by_name(values)))
@@ -361,10 +382,17 @@ class DomainBuilder:
         *,
         state: Mapping[Any, Any] | None = None,
         targets: Mapping[str, Iterable[Target]] | None = None,
+        at: Mapping[float, Mapping[Any, Any]] | None = None,
+        always: Conditions = (),
+        eventually: Conditions = (),
         **keys: Any,
     ) -> None:
-        """Declare a test of the planner's result, with the same keys as in a domain file."""
+        """Declare a test of a decision or of a run, with the same keys as in a domain file."""
         keys = {key: tuple(item) if isinstance(item, list) else item for key, item in keys.items()}
+        keys |= {key: _to_names(keys[key]) for key in _NAME_KEYS_OF_TESTS if keys.get(key)}
+        keys["at"] = {t: _by_name(values) for t, values in (at or {}).items()}
+        keys["always"] = self._converter.conditions(f"test '{name}'", always)
+        keys["eventually"] = self._converter.conditions(f"test '{name}'", eventually)
         listed = {
             kind: {text_of(t.name): _with_text_name(t) for t in some}
             for kind, some in (targets or {}).items()
@@ -404,7 +432,7 @@ class TermConverter:
         self._problems = problems
 
     def fields(self, subject: str, given: Mapping[str, Any], allowed: type) -> dict[str, Any]:
-        """Convert keyword arguments to fields. `allowed` is `ActionKeys` or `GoalKeys`."""
+        """Convert keyword arguments to fields. `allowed` is a class such as `ActionKeys`."""
         found: dict[str, Any] = {}
         for key, value in given.items():
             if key not in allowed.__annotations__:

@@ -202,6 +202,25 @@ class MemoryRule:
 
 
 @dataclass(frozen=True, slots=True)
+class WorldRule:
+    """A change that happens by itself from time to time, in a run without a game."""
+
+    name: str
+    every: float | None = None
+    about_every: float | None = None
+    """The mean of a random interval. A rule has either this or `every`."""
+    target: tuple[str, ...] = ()
+    """The kinds of target that it applies to. Each listed candidate has its own timer."""
+    when: tuple[Term, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    changes: tuple[AttributeEffect, ...] = ()
+    """Its effects on its target's attributes. A file lists them under `effects` too."""
+    description: str = ""
+    group: str = ""
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Template:
     """A reusable action that names slots in place of facts. Each use fills the slots."""
 
@@ -255,7 +274,7 @@ class Scenario:
 
 @dataclass(frozen=True, slots=True)
 class DomainTest:
-    """An entry of a domain's `tests`: a set-up, and the result that planning should give."""
+    """An entry of a domain's `tests`: a set-up, and what its decision or its run should give."""
 
     name: str
     scenario: str | None = None
@@ -275,19 +294,29 @@ class DomainTest:
     plan: tuple[str, ...] | None = None
     uses: tuple[str, ...] = ()
     avoids: tuple[str, ...] = ()
+    run: float | None = None
+    """How many seconds to simulate. The keys below need it; those above test the first decision."""
+    seed: int = 0
+    at: Mapping[float, Mapping[str, Value]] = field(default_factory=dict)
+    """The facts to set at each time."""
+    completes: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+    """The actions and goals that must not start."""
+    always: tuple[Term, ...] = ()
+    eventually: tuple[Term, ...] = ()
     description: str = ""
     group: str = ""
     place: Place | None = field(default=None, compare=False, repr=False)
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """Every action or variant that the test names."""
+        """Every action or variant that the test names, except under `never`."""
         return (*self.disabled, *self.costs, *(self.plan or ()), *self.uses, *self.avoids)
 
     @property
     def goals(self) -> tuple[str, ...]:
-        """Every goal or variant that the test names."""
-        return tuple(filter(None, (self.goal, self.current_goal, self.chosen)))
+        """Every goal or variant that the test names, except under `never`."""
+        return tuple(filter(None, (self.goal, self.current_goal, self.chosen, *self.completes)))
 
 
 def in_group(group: str, wanted: str) -> bool:

@@ -22,6 +22,7 @@ from goap.model.declarations import (
     SelectionRule,
     Template,
     Travel,
+    WorldRule,
 )
 from goap.model.facts import FactSpec
 from goap.model.ids import text_of
@@ -83,6 +84,8 @@ class Domain:
     travel: Travel = field(default_factory=Travel, repr=False)
     remember: Mapping[str, MemoryRule] = field(default_factory=dict, repr=False)
     """The rule for each kind of stimulus that agents remember."""
+    world: Mapping[str, WorldRule] = field(default_factory=dict, repr=False)
+    """What changes by itself in a run without a game. Nothing else reads it."""
     templates: Mapping[str, Template] = field(default_factory=dict, compare=False, repr=False)
     callables: Mapping[str, CallableSpec] = field(default_factory=dict, compare=False, repr=False)
     """The callables that the domain's file declares."""
@@ -207,8 +210,8 @@ def merge_domains(
 ) -> Domain:
     """Add the declarations of `included` to `base`, and report name clashes to `problems`.
 
-    Both may declare the same fact, callable, template, target, reservation rule or memory rule if
-    they agree on it. Settings that are not in `explicit_settings` come from `included`.
+    Both may declare the same fact, callable, template, target, or rule of reservation, memory or
+    the world, if they agree on it. Settings not in `explicit_settings` come from `included`.
     """
 
     def merge(
@@ -250,6 +253,7 @@ def merge_domains(
         scenarios=merge("scenario", base.scenarios, included.scenarios),
         reserve=merge("the reserve of", base.reserve, included.reserve, shared=True),
         remember=merge("the memory of", base.remember, included.remember, shared=True),
+        world=merge("world rule", base.world, included.world, shared=True),
         targets={
             kind: merge(
                 "target", base.targets.get(kind, {}), included.targets.get(kind, {}), shared=True

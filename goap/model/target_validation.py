@@ -96,7 +96,7 @@ def _variant_problems(domain: Domain, test: DomainTest) -> Iterator[Problem]:
     """Yield a problem for each unknown target in a test. Avoiding `Chop(oka)` would always pass."""
     listed = {**domain.targets, **test.targets}
     for names, declarations in ((test.actions, domain.actions), (test.goals, domain.goals)):
-        for base, target in (split_variant(name, declarations) for name in names):
+        for base, target in (split_variant(name, declarations) for name in (*names, *test.never)):
             if target is not None:
                 kinds = declarations[base].target
                 if not any(target in listed.get(kind, ()) for kind in kinds):
@@ -187,7 +187,8 @@ def _misspelt_names(domain: Domain) -> Iterator[Problem]:
     for term in _names_in(_tested_terms(domain), _assigned_terms(domain)):
         yield from _check_spelling(term.value, term.place, known, listed)
     states = [(scenario.values, scenario.place) for scenario in domain.scenarios.values()]
-    states += [(test.state, test.place) for test in domain.tests.values()]
+    tests = domain.tests.values()
+    states += [(each, test.place) for test in tests for each in (test.state, *test.at.values())]
     known |= {term.value for term in _names_in(_tested_terms(domain))}
     for values, place in states:
         for name, value in values.items():
@@ -243,12 +244,15 @@ def _tested_terms(domain: Domain) -> Iterator[Term]:
         yield from filter(None, [goal.heuristic])
     for transitions in (domain.transitions, *(mode.transitions for mode in domain.modes.values())):
         yield from (term for transition in transitions for term in transition.when)
+    yield from (term for rule in domain.world.values() for term in rule.when)
+    yield from (term for test in domain.tests.values() for term in (*test.always, *test.eventually))
 
 
 def _assigned_terms(domain: Domain) -> Iterator[Term]:
     effects: list[Effect] = [each for mode in domain.modes.values() for each in mode.on_enter]
     effects += (each for goal in domain.goals.values() for each in goal.then)
     effects += (each for act in domain.actions.values() for each in (*act.effects, *act.then))
+    effects += (each for rule in domain.world.values() for each in rule.effects)
     return (effect.value for effect in effects)
 
 

@@ -24,7 +24,7 @@ from goap.expr.terms import (
     reads,
 )
 from goap.expr.typecheck import TypeChecker
-from goap.expr.values import BOOL, MAX_FLOAT, Kind, Value
+from goap.expr.values import BOOL, MAX_FLOAT, NONE, Kind, Value
 from goap.model.attributes import listed_attribute_types, shared_attribute_types
 from goap.model.declarations import (
     MEMORY_TYPES,
@@ -34,6 +34,7 @@ from goap.model.declarations import (
     MemoryRule,
     Mode,
     ModeTransition,
+    WorldRule,
     in_group,
 )
 from goap.model.domain import Domain
@@ -44,6 +45,9 @@ from goap.model.targets import split_variant, target_parameters
 T = TypeVar("T")
 
 _COST_TOO_HIGH: Final = "a cost cannot be over 1e9"
+_MIN_WORLD_INTERVAL: Final = 0.01
+_MAX_TEST_SECONDS: Final = 86_400
+_RUN_KEYS: Final = ("seed", "at", "completes", "never", "always", "eventually")
 
 
 def validate_domain(draft: Domain, problems: ProblemCollector) -> Domain:
@@ -100,6 +104,7 @@ class _Validator:
             tests={name: self._check_test(test) for name, test in draft.tests.items()},
             modes={name: self._check_mode(mode) for name, mode in draft.modes.items()},
             transitions=transitions,
+            world={name: self._check_world_rule(rule) for name, rule in draft.world.items()},
         )
         self._begin("domain", draft.name, draft.place)
         places, shared = self._problems.places, self._checker.shared_attributes
@@ -229,7 +234,52 @@ class _Validator:
         kinds = (parameter.kind for parameter in target_parameters(draft))
         self._check_names("kind of target", test.targets, dict.fromkeys(kinds))
         self._check_names("scenario", (test.scenario,), draft.scenarios)
-        return replace(test, state=self._check_values(test.state))
+        return self._check_run(replace(test, state=self._check_values(test.state)))
+
+    def _check_run(self, test: DomainTest) -> DomainTest:
+        """Check the keys with which a test simulates a run."""
+        if test.run is None:
+            for key in (key for key in _RUN_KEYS if getattr(test, key)):
+                self._report([Problem(f"`{key}` needs `run`, the seconds to simulate")])
+            return test
+        self._require(0 <= test.run <= _MAX_TEST_SECONDS, "a run takes from 0 to 86,400 seconds")
+        for key in (key for key in ("goal", "current_goal") if getattr(test, key)):
+            self._report([Problem(f"in a run the agent chooses its goals, so it has no `{key}`")])
+        for t in test.at:
+            self._require(0 <= t <= test.run, f"the time {t:g} is not within the run")
+        both = {**self._draft.actions, **self._draft.goals}
+        self._check_names("action or goal", _base_names(test.never, both), both)
+        always, eventually = map(self._check_conditions, (test.always, test.eventually))
+        self._report(_calls_in((*always, *eventually), "the conditions of a run"))
+        at = {t: self._check_values(values) for t, values in test.at.items()}
+        return replace(test, at=at, always=always, eventually=eventually)
+
+    def _check_world_rule(self, rule: WorldRule) -> WorldRule:
+        self._begin("world rule", rule.name, rule.place)
+        intervals = [each for each in (rule.every, rule.about_every) if each is not None]
+        self._require(len(intervals) == 1, f"'{rule.name}' needs either `every` or `about_every`")
+        is_long_enough = all(_MIN_WORLD_INTERVAL <= each < math.inf for each in intervals)
+        self._require(is_long_enough, "an interval must be finite, and at least 0.01 seconds")
+        self._require(bool(rule.effects or rule.changes), f"'{rule.name}' needs `effects`")
+        listed = {kind: some for kind, some in self._draft.targets.items() if some}
+        self._check_names("listed kind of target", rule.target, listed)
+        if not listed.keys() >= set(rule.target):
+            return rule
+        # The world has no say in an attribute's type, because a game must not depend on it.
+        checker, shared = self._checker, self._checker.shared_attributes
+        checker.has_target = bool(rule.target)
+        checker.attributes = listed_attribute_types(self._draft, rule.target)
+        checker.shared_attributes = {**(checker.attributes or {}), **shared}
+        rule = replace(
+            rule,
+            when=self._check_conditions(rule.when),
+            effects=self._check_effects(rule.effects),
+            changes=self._check_changes(rule.changes),
+        )
+        checker.shared_attributes = shared
+        values = [effect.value for effect in rule.effects] + [each.value for each in rule.changes]
+        self._report(_calls_in((*rule.when, *values), "the world"))
+        return rule
 
     def _check_names(
         self, what: str, names: Iterable[str | None], among: Mapping[str, object]
@@ -305,6 +355,13 @@ def _hold_problems(wants: Iterable[Term]) -> Iterator[Problem]:
             )
             message = f"a goal with `hold` cannot want {to_source(leaf)}; {advice}"
             yield Problem(message, leaf.place)
+
+
+def _calls_in(terms: Iterable[Term], owner: str) -> Iterator[Problem]:
+    """Yield a problem for each callable and each `distance()` in the terms."""
+    for leaf in (leaf for term in terms if term.type != NONE for leaf in leaves(term)):
+        if type(leaf) is Callback or (isinstance(leaf, TargetRead) and leaf.ends):
+            yield Problem(f"{owner} cannot use {to_source(leaf)}; use a fact", leaf.place)
 
 
 def _belief_problems(facts: Mapping[str, FactSpec]) -> Iterator[Problem]:

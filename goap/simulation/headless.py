@@ -5,17 +5,22 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Final
+from typing import Any, Final, Self
 
+from goap.agent.agent import context_of
 from goap.agent.brain import Brain
 from goap.agent.crowd import Crowd
 from goap.agent.step import Step, Waiting
 from goap.errors import GoapError
 from goap.expr.values import Value
 from goap.link import Control, Listener, Marker, listen
+from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.model.targets import split_variant
+from goap.search.problem import WhatIf
+from goap.simulation.world import World
 
 _MAX_SECONDS_BEHIND: Final = 0.25
 TICK_SECONDS: Final = 0.05
@@ -41,6 +46,7 @@ class HeadlessSimulation:
         facts: Mapping[str, Value] | None = None,
         agents: int = 1,
         changes: Iterable[ScheduledChange] = (),
+        seed: int = 0,
     ) -> None:
         self._changes = deque(sorted(changes, key=lambda change: change.t))
         for change in self._changes:
@@ -50,12 +56,36 @@ class HeadlessSimulation:
         self.crowd = Crowd()
         for _ in range(agents):
             self.crowd.add(brain, None, facts=facts)
+        self.world = World([*map(context_of, self.crowd.agents.values())], seed)
+
+    @classmethod
+    def from_what_if(cls, domain: Domain, what_if: WhatIf, **options: Any) -> Self:
+        """Return a simulation that starts from the what-if's facts, mode, costs and targets."""
+        problem = what_if.apply(domain)
+        facts = {n: v for n, v in problem.state.items() if n not in domain.schema.beliefs}
+        simulation = cls(problem.domain, facts=facts, **options)
+        for agent in simulation.crowd.agents.values():
+            for action in what_if.disabled:  # `Agent.disable` takes no variant.
+                context_of(agent).availability.disable_action(action)
+        return simulation
+
+    @classmethod
+    def from_test(cls, domain: Domain, test: DomainTest) -> Self:
+        """Return the simulation that a test with `run` describes."""
+        changes = [ScheduledChange(t, *pair) for t in test.at for pair in test.at[t].items()]
+        return cls.from_what_if(domain, WhatIf.of(test), changes=changes, seed=test.seed)
 
     def run(self, seconds: float) -> None:
         """Run as fast as possible, until the crowd's time is `seconds`."""
+        deque(self.ticks(seconds), maxlen=0)
+
+    def ticks(self, seconds: float) -> Iterator[float]:
+        """Run as `run` does, and yield the time after each tick."""
         self._begin()
+        yield self.crowd.time
         while self._has_time(seconds):
             self._tick()
+            yield self.crowd.time
 
     def run_listening(self, seconds: float) -> None:
         """Run in real time until the crowd's time is `seconds`, and let the studio attach."""
@@ -93,6 +123,7 @@ class HeadlessSimulation:
 
     def _tick(self, dt: float = TICK_SECONDS) -> None:
         self.crowd.tick(dt)
+        self.world.advance(self.crowd.time)
         self._apply_due_changes()
 
     def _apply_due_changes(self) -> None:
@@ -124,6 +155,17 @@ def real_time_ticks(dt: float, link: Listener) -> Iterator[float]:
 def silence_tracebacks() -> None:
     """Stop printing tracebacks for callables that raise. Their events still say what failed."""
     logging.getLogger("goap").addHandler(_NO_OUTPUT)
+
+
+@contextmanager
+def quiet_log() -> Iterator[None]:
+    """Do not print the agents' warnings in the `with` block, unless the program set up logging."""
+    log, handler = logging.getLogger("goap"), logging.NullHandler()
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 def _wait_for_duration(_: None, step: Step) -> Waiting:

@@ -27,6 +27,7 @@ from goap.formats.load import load_any
 from goap.link.discovery import Endpoint, list_endpoints
 from goap.link.protocol import LinkError
 from goap.model.domain import Domain
+from goap.search.problem import WhatIf
 from goap.simulation.demos import DEMOS
 from goap.simulation.headless import HeadlessSimulation
 
@@ -152,11 +153,9 @@ def _run_request(request: dict[str, Any]) -> None:
     domain = (
         load_any(*request["source"]) if "source" in request else from_document(request["domain"])
     )
-    domain = domain.given(mode=request["mode"])
-    start = domain.state(scenario=request["scenario"])
-    facts = {**start, **request["facts"]}
-    initial = {name: value for name, value in facts.items() if name not in domain.schema.beliefs}
-    HeadlessSimulation(domain, facts=initial, agents=request["agents"]).run_listening(math.inf)
+    facts = {name: v for name, v in request["facts"].items() if name not in domain.schema.beliefs}
+    start = WhatIf(request["scenario"], facts, mode=request["mode"])
+    HeadlessSimulation.from_what_if(domain, start, agents=request["agents"]).run_listening(math.inf)
 
 
 def _child_main() -> None:

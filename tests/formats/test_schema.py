@@ -23,16 +23,19 @@ EVERY_KEY = Path(__file__).with_name("format1") / "every_key.yaml"
 REFILL = "Oil = min(Oil + 2, 10)"
 FIXTURE = yaml.safe_load(EVERY_KEY.read_text(encoding="utf-8").replace(REFILL, f'"{REFILL}"'))
 DOCUMENT = FIXTURE | {"travel": {"speed": 2}, "remember": {"horn": {"seconds": 8}}}
+DOCUMENT["world"] = {"leak": {"every": 9, "effects": "Oil -= 1"}}
 SCHEMA = json.loads((files("goap.resources") / "domain.schema.json").read_text(encoding="utf-8"))
 VALIDATOR = Draft7Validator(SCHEMA)
 SYNONYMS = {"preconditions", "conditions", "postconditions"}
-NEWER_THAN_THE_FIXTURE = {"on_new_goal", "go", "hold", "travel", "remember"}
+NEWER_THAN_THE_FIXTURE = {"on_new_goal", "go", "hold", "travel", "remember", "world"}
+NEWER_THAN_THE_FIXTURE |= {"run", "seed", "at", "completes", "never", "always", "eventually"}
 PATHS = {
     "": SCHEMA,
     "limits": SCHEMA["properties"]["limits"],
     "replan": SCHEMA["properties"]["replan"],
     "travel": SCHEMA["properties"]["travel"],
     "remember/horn": SCHEMA["definitions"]["memory"],
+    "world/leak": SCHEMA["definitions"]["rule"],
     "facts/Oil": SCHEMA["definitions"]["fact"],
     "actions/Light": SCHEMA["definitions"]["action"],
     "callables/drift": SCHEMA["definitions"]["callable"],
@@ -83,7 +86,9 @@ def test_it_offers_exactly_the_keys_that_the_loader_reads_and_describes_each(mon
 
 
 def test_the_fixture_of_format_1_uses_every_key():
-    parts = (part for path, part in PATHS.items() if not path.startswith(("travel", "remember")))
+    parts = (
+        part for path, part in PATHS.items() if path.split("/")[0] not in NEWER_THAN_THE_FIXTURE
+    )
     offered = {key for part in parts for key in part["properties"]} - SYNONYMS
     offered -= NEWER_THAN_THE_FIXTURE
     assert [key for key in offered if f'"{key}":' not in json.dumps(FIXTURE)] == []

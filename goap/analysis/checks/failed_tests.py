@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from goap.analysis.checks.context import CheckContext
+from goap.analysis.checks.failed_runs import first_failure_of_run
 from goap.analysis.checks.findings import Finding
 from goap.analysis.expressions import all_terms
 from goap.errors import CallbackError, unknown_name_message
@@ -26,8 +27,11 @@ def find_failed_tests(context: CheckContext) -> Iterator[Finding]:
     for test in context.cancellable(context.domain.tests.values()):
         problem = WhatIf.of(test).apply(context.domain)
         problem = replace(problem, context=replace(problem.context, owner=context.owner))
+        t = None
         try:
             failure = _run_test(test, problem, context.cancelled)
+            if not failure and test.run is not None:
+                t, failure = first_failure_of_run(context, test) or (None, None)
             advice = "Fix the domain, or update the test if the new result is right."
         except CallbackError as error:
             failure = f"could not run: {error}."
@@ -35,7 +39,7 @@ def find_failed_tests(context: CheckContext) -> Iterator[Finding]:
         if failure:
             message = f"Test '{test.name}' {failure}".rstrip()
             state = context.sampler.changes(problem.state)
-            yield Finding("test", test.name, message, advice, test.place, state, test.mode)
+            yield Finding("test", test.name, message, advice, test.place, state, test.mode, t=t)
 
 
 def _run_test(test: DomainTest, problem: PlanningProblem, cancelled: Cancelled) -> str | None:

@@ -36,6 +36,8 @@ class Finding:
     """The mode in which the mistake shows."""
     sampled: bool = False
     """True if `state` was found by sampling, so a game may never reach it."""
+    t: float | None = None
+    """The time at which it shows, if it was found in a run."""
     code: str = ""
     """The check's name, such as `unused-fact`. `check` fills in this and `severity`."""
     severity: Severity = Severity.WARNING
@@ -58,6 +60,7 @@ class Finding:
             "state": None if self.state is None else dict(self.state),
             "mode": self.mode,
             "sampled": self.sampled,
+            "t": self.t,
         }
 
     def __str__(self) -> str:

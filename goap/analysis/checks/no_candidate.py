@@ -10,7 +10,7 @@ from goap.analysis.expressions import attribute_reads, change_may_help, kinds_re
 from goap.compiler.hidden import THE_TARGET, read_through
 from goap.expr.evaluate import false_if_undefined
 from goap.expr.terms import TargetRead, Term, conjuncts, leaves, substitute
-from goap.model.declarations import Action, Goal
+from goap.model.declarations import Action, Goal, WorldRule
 from goap.model.state import Frame
 
 _ADVICE: Final = (
@@ -62,7 +62,8 @@ def _never_met(
             continue
         kinds = kinds_read(domain, owner, read[0])
         # An action cannot meet its own precondition, since it would have to run first.
-        others = (a for a in domain.actions.values() if a is not owner and {*a.target} & {*kinds})
+        changers: list[Action | WorldRule] = [*domain.actions.values(), *domain.world.values()]
+        others = (each for each in changers if each is not owner and {*each.target} & {*kinds})
         if not (
             any(change_may_help(change, condition) for other in others for change in other.changes)
             or _may_have_candidate(context, condition, kinds)

@@ -83,7 +83,7 @@ def find_facts_never_provided(context: CheckContext) -> Iterator[Finding]:
 
 
 def _collect_writes(context: CheckContext) -> tuple[dict[str, list[_Write]], list[_Write]]:
-    """Return (each action's `effects` by name, all effects including `then` and `on_enter`)."""
+    """Return (each action's `effects` by name, all effects: `then`, `on_enter`, `world` too)."""
     domain, analysis = context.domain, context.analysis
     by_action = {
         action.name: list(zip(domain.actions[action.name].effects, action.writes, strict=False))
@@ -92,6 +92,7 @@ def _collect_writes(context: CheckContext) -> tuple[dict[str, list[_Write]], lis
     owners: list[Action | Goal] = [*domain.actions.values(), *domain.goals.values()]
     unplanned = [effect for owner in owners for effect in owner.then]
     unplanned += (effect for mode in domain.modes.values() for effect in mode.on_enter)
+    unplanned += (effect for rule in domain.world.values() for effect in rule.effects)
     all_writes = [write for writes in by_action.values() for write in writes]
     for effect in unplanned:
         variable, result = analysis.variable(effect.fact), analysis.simplify(effect.result)
