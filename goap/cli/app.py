@@ -20,11 +20,13 @@ _OBJECTS_PER_COLLECTION: Final = 50_000
 """A large domain is millions of lasting objects, which Python's default scans too often."""
 
 COMMANDS: Final = (
+    "new",
     "plan",
     "check",
     "explain",
     "run",
     "graph",
+    "rename",
     "convert",
     "schema",
     "demo",

@@ -1,9 +1,10 @@
 """The arguments, options and helpers that several commands share."""
 
 import json
+import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
@@ -78,9 +79,17 @@ def _status_line() -> Iterator[ReportProgress]:
         yield show
 
 
-def open_domain(source: Iterable[str]) -> Domain:
+def raise_unless_included(errors: Mapping[str, DomainError], loaded: Iterable[str]) -> None:
+    """Raise the errors of these files together, except of those that `loaded` as part of another."""
+    parts = set(map(os.path.realpath, loaded))
+    own = (error for name, error in errors.items() if os.path.realpath(name) not in parts)
+    if problems := dict.fromkeys(problem for error in own for problem in error.problems):
+        raise DomainError(*problems)
+
+
+def open_domain(source: Iterable[str], read: ReadText = read_text) -> Domain:
     """Load the domain that FILE names. If stand-ins replace its callables, say so on stderr."""
-    domain = load_source(source)
+    domain = load_source(source, read)
     if note := stand_in_note(domain.callables):
         click.echo(note, err=True)
     return domain

@@ -45,6 +45,11 @@ def is_bare_word(word: str) -> bool:
     return re.fullmatch(WORD, word) is not None and word.lower() not in _RESERVED
 
 
+def name_source(name: str) -> str:
+    """Return a fact's name as a person would type it: in backticks only if it needs them."""
+    return name if all(map(is_bare_word, name.split(" "))) else quote_word(name, "`")
+
+
 class _Printer:
     """Formats terms with as few parentheses as possible."""
 
@@ -109,7 +114,7 @@ class _Printer:
             case str(word):
                 own_value = term.type.kind is Kind.ENUM and word == "None"
                 bare = (own_value or is_bare_word(word)) and word not in self._facts
-                return word if bare else _quote(word, "'")
+                return word if bare else quote_word(word, "'")
             case float(number):
                 return repr(number).replace("inf", "1e999") if not math.isnan(number) else "0 / 0"
             case None if "none" in term.type.values:
@@ -119,8 +124,9 @@ class _Printer:
 
 
 def _format_name(name: str) -> str:
-    return name if is_bare_word(name) else _quote(name, "`")
+    return name if is_bare_word(name) else quote_word(name, "`")
 
 
-def _quote(word: str, quote: str) -> str:
+def quote_word(word: str, quote: str) -> str:
+    """Return `word` between quotes or backticks, as an expression needs it."""
     return quote + word.replace(quote, quote * 2) + quote

@@ -1,258 +1,310 @@
-"""Adds a scenario, a test or a cost to the text of a domain file, changing nothing else.
+"""Edits YAML or JSON text by splices, so that comments and layout stay as they are.
 
-Finding the right position needs some guesses about the file's layout. So the edited text is loaded
-again, and is returned only if exactly the intended thing has changed.
+Each function returns the edited file. It parses the new text, and raises `DomainError` unless
+exactly the intended data has changed. That refuses an edit of what a YAML anchor shares, while an
+alias or a merged key is first given its own copy.
 """
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from typing import Any, Final
+from itertools import pairwise
+from typing import Any, Final, NamedTuple
 
-from goap.errors import DomainError, Place, ProblemCollector
-from goap.formats.document import to_document
-from goap.formats.load import ReadText, is_json, loads_with, parse, read_text
-from goap.formats.nodes import DocumentNode, ListNode, MappingNode, ScalarNode
+from goap.errors import DomainError
+from goap.formats.nodes import ListNode, MappingNode, ScalarNode, normalize_text
 from goap.formats.saving import usual_newline
-from goap.formats.writer import dump_inline
-from goap.model.declarations import DomainTest, Scenario
-from goap.model.validation import validate_domain
-
-_MAX_LINE_LENGTH: Final = 100
-_JSON_TOKEN: Final = re.compile(r'(?P<comment>//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|\S', re.DOTALL)
-_YAML_TOKEN: Final = re.compile(
-    r"""(?P<comment>(?<!\S)#[^\n]*)|"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|`[^`\n]*`|\S""", re.DOTALL
+from goap.formats.source_file import (
+    Route,
+    SourceFile,
+    Span,
+    Step,
+    children,
+    parse_source,
+    scalars,
+    to_data,
 )
-_NEXT_SECTION: Final = re.compile(r"(?!#|-\s)\S")
+from goap.formats.style import Style, in_quotes, is_plain
+
+_REMOVED: Final = object()
+_ANCHOR: Final = re.compile(r" &[\w-]+|(?<=[\[{,])&[\w-]+ ")
+_KEY: Final = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'(?:''|[^'])*')?.*?:(?!\S)""")
+_SPACES: Final = re.compile(r"[^\S\r\n]*")
+_LINE_BREAK: Final = re.compile(r"\r?\n?")
+_BLANK_LINE: Final = re.compile(r"\r?\n[^\S\r\n]*(?=\r?\n)")
 
 
-def add_entry(
-    source: str, file: str, entry: Scenario | DomainTest, read: ReadText = read_text
-) -> str:
-    """Return `source` with `entry` added at the end of its `scenarios` or `tests`.
+class Splice(NamedTuple):
+    """New text for a range of offsets."""
 
-    `file` names the source, and `read` returns the text of included files. Raises `DomainError` if
-    `source` does not load, if the name is taken, or if the entry does not fit the domain.
-    """
-    section = "scenarios" if isinstance(entry, Scenario) else "tests"
-    domain = loads_with(read, source, file)
-    if entry.name in (present := getattr(domain, section)):
-        message = f"there is already a {section[:-1]} named '{entry.name}'"
-        raise DomainError.at(present[entry.name].place, message)
-    addition: dict[str, Any] = {section: {**present, entry.name: entry}}
-    wanted = replace(domain, **addition)
-    data = to_document(wanted)[section][entry.name]
-    editor = _TextEditor(source, file)
-    edited = editor.with_entry(section, entry.name, data)
-    with suppress(DomainError):
-        if loads_with(read, edited, file) == wanted:
+    start: int
+    end: int
+    text: str = ""
+
+
+class Replacement(NamedTuple):
+    """New text for `node.text[start:end]`."""
+
+    node: ScalarNode
+    start: int
+    end: int
+    text: str
+
+
+def put(source: SourceFile, route: Route, data: Any) -> SourceFile:
+    """Set the value at `route`. Its last step may be a new key, or the index after a list's end."""
+    source, step = _unshare(source, route), route[-1]
+    parent = source.node_at(route[:-1])
+    start, end = source.body(parent)
+    is_bare = isinstance(parent, ScalarNode) or not source.text[start + 1 : end - 1].strip()
+    if route[:-1] and is_bare and not children(parent):
+        return put(source, route[:-1], {step: data} if isinstance(step, str) else [data])
+    if step in source.members(parent):
+        splices = _replace(source, route, data)
+    else:
+        splices = _insert(source, route, lambda margin: Style(source).member(route, data, margin))
+    return _verified(source, splices, route, _changed(source.data, route, data))
+
+
+def remove(source: SourceFile, routes: Collection[Route]) -> SourceFile:
+    """Remove the members at `routes`, and any item of a list that this leaves empty."""
+    by_parent: dict[Route, set[Step]] = defaultdict(set)
+    for route in routes:
+        source = _unshare(source, route)
+        if not any(route[:depth] in routes for depth in range(len(route))):
+            by_parent[route[:-1]].add(route[-1])
+    splices: list[Splice] = []
+    expected, route = source.data, ()
+    while by_parent:
+        steps = by_parent.pop(route := max(by_parent, key=len))
+        parent = source.node_at(route)
+        if route and isinstance(route[-1], int) and steps == children(parent).keys():
+            by_parent[route[:-1]].add(route[-1])
+            continue
+        cut = _cut_from_block if source.is_block(parent) else _cut_from_brackets
+        spans = source.members(parent)
+        splices += cut(source, [*spans.values()], {spans[step] for step in steps & spans.keys()})
+        for step in sorted(steps, reverse=True):
+            expected = _changed(expected, (*route, step), _REMOVED)
+    return _verified(source, splices, route, expected)
+
+
+def duplicate(source: SourceFile, route: Route, name: ScalarNode, new_name: str) -> SourceFile:
+    """Repeat the member at `route` after itself, with `new_name` for its scalar `name`."""
+    start, end = source.members(source.node_at(route[:-1])).get(route[-1], Span(0, 0))
+    old = source.span(name)
+    if not start <= old.start < end:
+        raise _refusal(source, route)
+    named = Style(source).text_like(name, new_name)
+    copy = source.text[start : old.start] + named + source.text[old.end : end]
+    copy = _ANCHOR.sub("", copy).replace("\r\n", "\n")
+    new_route = (*route[:-1], route[-1] + 1 if isinstance(route[-1], int) else new_name)
+    texts = [new_name if each is name else each.text for each in scalars(source.node_at(route))]
+    with suppress(DomainError, KeyError):
+        edited = _spliced(source, _insert(source, route, lambda _: copy, after=route[-1]))
+        is_copy = [each.text for each in scalars(edited.node_at(new_route))] == texts
+        if is_copy and _changed(edited.data, new_route, _REMOVED) == source.data:
             return edited
-    validate_domain(wanted, ProblemCollector())
-    line = editor.inline_entry(entry.name, data)
-    message = f"cannot add to `{section}` as it is written here; add this by hand: {line}"
-    raise DomainError.at(Place(file), message)
+    raise _refusal(source, route)
 
 
-def set_cost(source: str, file: str, action: str, cost: float) -> str:
-    """Return `source` with the cost of `action` set to a constant. Raises `DomainError`."""
-    editor = _TextEditor(source, file)
-    written, actions = editor.inline(cost), _action_nodes(editor.root)
-    if isinstance(declared := actions.get(action), MappingNode):
-        wanted = {name: _to_plain(node) for name, node in actions.items()}
-        wanted[action]["cost"] = written
-        edited = editor.with_key(declared, "cost", written)
-        with suppress(DomainError):
-            after = _action_nodes(parse(edited, file))
-            if {name: _to_plain(node) for name, node in after.items()} == wanted:
-                return edited
-    message = f"cannot set the cost of '{action}' as it is written here; write `cost: {written}`"
-    raise DomainError.at(declared.place if declared else Place(file), message)
+def wrap_in_list(source: SourceFile, route: Route) -> SourceFile:
+    """Turn the value at `route` into a list that holds it."""
+    source = _unshare(source, (*route, 0))
+    node = source.node_at(route)
+    if isinstance(node, ScalarNode):
+        return put(source, route, [to_data(node)])
+    start, end = source.body(node)
+    splices = [Splice(start, start, "["), Splice(end, end, "]")]
+    if source.is_block(node):
+        lines = re.compile(r"\n(?=[^\r\n]*\S)").finditer(source.text, start, end)
+        splices = [Splice(start, start, "- "), *(Splice(n.end(), n.end(), "  ") for n in lines)]
+    return _verified(source, splices, route, _changed(source.data, route, [to_data(node)]))
 
 
-class _TextEditor:
-    """Makes edited copies of a YAML or JSON text, in the style of the surrounding lines."""
+def replace_text(source: SourceFile, replacements: Iterable[Replacement]) -> SourceFile:
+    """Change parts of scalars, wherever they are used. One gets quotes only if it now needs them."""
+    by_scalar: dict[object, dict[int, Replacement]] = defaultdict(dict)
+    for each in replacements:
+        by_scalar[each.node.place][each.start] = each
+    splices, texts = [], {}
+    for place, by_start in by_scalar.items():
+        parts = [by_start[start] for start in sorted(by_start)]
+        node, quote = parts[0].node, source.quote(parts[0].node)
+        text = texts[place] = _apply(node.text, (Splice(*part[1:]) for part in parts))
+        if not node.quoted and not is_plain(text, node.text):
+            splices.append(Splice(*source.body(node), in_quotes(text)))
+            continue
+        for _, start, end, new in parts:
+            written = in_quotes(new, quote)[1:-1] if quote else new
+            splices.append(Splice(*source.locate(node, start, end), written))
+    expected = [texts.get(node.place, node.text) for node in scalars(source.root)]
+    with suppress(DomainError):
+        edited = _spliced(source, splices)
+        if [node.text for node in scalars(edited.root)] == expected:
+            return edited
+    raise DomainError.at(source.place(splices[0].start), "the new text cannot be written here")
 
-    def __init__(self, source: str, file: str) -> None:
-        self._source = source
-        self._newline = usual_newline(source)
-        self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
-        self._tokens = _JSON_TOKEN if is_json(file) else _YAML_TOKEN
-        root = parse(source, file)
-        assert isinstance(root, MappingNode)
-        self.root = root
-        self._indent = self._indentation_step()
-        self.inline = partial(dump_inline, as_json=is_json(file))
 
-    def with_entry(self, section: str, name: str, data: dict[str, Any]) -> str:
-        """Return the text with a new entry at the end of a top-level section."""
-        root = self.root
-        key, node = _find_entry(root, section) or (None, root)
-        if key is None and self._is_bracketed(root):
-            entry = self._indent + self.inline_entry(name, data)
-            return self._append_in_brackets(root, [f"{self.inline(section)}: {{", entry, "}"])
-        if key is None:
-            lines = self._block_entry(name, data, self._margin(root) + self._indent)
-            gap = [""] if re.search(r"\n\r?\n\S", self._source) else []
-            return self._append_to_block(root, [*gap, f"{self._margin(root)}{section}:", *lines])
-        is_list = isinstance(node, ListNode)
-        if self._is_bracketed(node):
-            one = self.inline({"name": name} | data) if is_list else None
-            return self._append_in_brackets(node, [one or self.inline_entry(name, data)])
-        if isinstance(node, ScalarNode) and (node.text or self._is_bracketed(root)):
-            at = self._offset(node)
-            return self._splice(at, at + len(node.text), self.inline({name: data}))
-        members = _members(node)
-        margin = self._margin(members[0]) if members else self._margin(key) + self._indent
-        last = node.entries[-1][1] if isinstance(node, MappingNode) and members else node
-        spread = isinstance(last, MappingNode) and not self._is_bracketed(last)
-        if is_list:
-            margin = self._margin(node)
-            first = f"{margin}- {self.inline_entry('name', name)}"
-            return self._append_to_block(key, [first, *self._block_keys(data, f"{margin}  ")])
-        return self._append_to_block(key, self._block_entry(name, data, margin, spread=spread))
+def _unshare(source: SourceFile, route: Route) -> SourceFile:
+    """Give each collection above `route` its own text, if it is an alias or a merged key."""
+    for above in (route[:depth] for depth in range(1, len(route))):
+        parent, node = source.node_at(above[:-1]), source.node_at(above)
+        is_merged = isinstance(parent, MappingNode) and above[-1] in parent.inherited
+        if node.alias and isinstance(node, MappingNode) and not is_merged:
+            start, end = source.span(node)
+            merge = Splice(start, end, f"{{<<: {source.text[start:end]}}}")
+            source = _verified(source, [merge], above, source.data)
+        elif node.alias or is_merged:
+            source = put(source, above, to_data(node))
+    return source
 
-    def with_key(self, owner: MappingNode, name: str, value: str) -> str:
-        """Return the text with the key `name` of the mapping `owner` set to `value`."""
-        key, old = _find_entry(owner, name) or (None, None)
-        if key and key.text not in owner.inherited and isinstance(old, ScalarNode):
-            at = self._offset(old)
-            quotes = 2 * old.quoted
-            return self._splice(at, at + len(old.text) + quotes, value)
-        line = f"{self.inline(name)}: {value}"
-        if self._is_bracketed(owner) or not owner.entries:
-            return self._append_in_brackets(owner, [line])
-        last = owner.entries[-1][0]
-        column = self._offset(last) - self._line_starts[_line_of(last) - 1]
-        rest = re.compile(rf"[^\r\n]*(?:(?:\r?\n *)*\r?\n {{{column}}}[ -][^\r\n]*)*")
-        at = next(rest.finditer(self._source, self._offset(last))).end()
-        return self._splice(at, at, f"\n{' ' * column}{line}")
 
-    def inline_entry(self, name: str, data: Any) -> str:
-        return f"{self.inline(name)}: {self.inline(data)}"
+def _replace(source: SourceFile, route: Route, data: Any) -> list[Splice]:
+    old, style = source.node_at(route), Style(source)
+    member = source.members(source.node_at(route[:-1]))[route[-1]]
+    start, end = source.span(old) if old.alias else source.body(old)
+    if isinstance(old, ScalarNode) and isinstance(data, str) and old.text:
+        return [Splice(start, end, style.text_like(old, data))]
+    text = style.value(route, data, _margin(source, route, member))
+    is_block = source.is_block(old) and not old.alias
+    if isinstance(route[-1], int) or not (is_block or text[0] == "\n"):
+        return [Splice(start, end, text if start < end else f" {text}")]
+    # The value moves to or from the lines below its key. The comment on the key's line stays.
+    colon = next(_KEY.finditer(source.text, member.start)).end()
+    after = colon if is_block else end
+    comment = source.text[after : source.line_end(after) or after]
+    text = comment + text if text[0] == "\n" else f" {text}{comment}"
+    return [Splice(colon, source.line_end(end) or end, text)]
 
-    def _block_entry(
-        self, name: str, data: dict[str, Any], margin: str, *, spread: bool = False
-    ) -> list[str]:
-        """Return the lines of a YAML entry: one, or one for each key if `spread` or too long."""
-        line = margin + self.inline_entry(name, data)
-        if not data or (len(line) <= _MAX_LINE_LENGTH and not spread):
-            return [line]
-        return [f"{margin}{self.inline(name)}:", *self._block_keys(data, margin + self._indent)]
 
-    def _block_keys(self, data: dict[str, Any], margin: str) -> Iterator[str]:
-        for key, value in data.items():
-            if isinstance(value, dict):
-                yield from self._block_entry(key, value, margin)
-            else:
-                yield margin + self.inline_entry(key, value)
+def _insert(
+    source: SourceFile, route: Route, write: Callable[[str | None], str], after: Step | None = None
+) -> list[Splice]:
+    """Add the member that `write` formats for a margin: `after` another, or else at the end."""
+    parent = source.node_at(route[:-1])
+    if not (members := source.members(parent)):
+        inside = source.body(parent).start + 1
+        return [Splice(inside, inside, write(None))]
+    spans = [*members.values()]
+    last = spans[-1] if after is None else members[after]
+    text = write(_margin(source, route, last))
+    if source.is_block(parent):
+        margin = " " * (source.place(last.start).column - 1)
+        deeper = margin + " " * isinstance(parent, ListNode)
+        comments = re.compile(rf"[^\r\n]*(?:\s*\n{deeper} *#[^\r\n]*)*")
+        at = next(comments.finditer(source.text, last.end)).end()
+        is_spaced = len(spans) > 1 and all(
+            _BLANK_LINE.search(source.text, one.end, other.start) for one, other in pairwise(spans)
+        )
+        return [Splice(at, at, "\n" * (1 + is_spaced) + margin + text)]
+    if (own_line := source.margin(last.start)) is None:
+        return [Splice(last.end, last.end, f", {text}")]
+    if end := _end_of_comma(source, last):
+        at = source.line_end(end) or end
+        return [Splice(at, at, f"\n{own_line}{text},")]
+    at = source.line_end(last.end) or last.end
+    return [Splice(last.end, last.end, ","), Splice(at, at, f"\n{own_line}{text}")]
 
-    def _append_to_block(self, start: DocumentNode, lines: list[str]) -> str:
-        """Return the text with `lines` added at the end of the section, or the root, at `start`."""
-        margin = len(self._margin(start))
-        at = end = self._line_starts[_line_of(start) - 1]
-        for number, line in enumerate(self._source[at:].split("\n")):
-            at += len(line) + 1
-            if number and line.startswith(("---", "...")):
-                break
-            if number and start is not self.root and _NEXT_SECTION.match(line, margin):
-                break
-            if line.strip() and (start is self.root or not line.startswith("#", margin)):
-                end = at
-        if end > len(self._source):
-            return self._splice(end, end, "".join(f"\n{line}" for line in lines))
-        return self._splice(end, end, "".join(f"{line}\n" for line in lines))
 
-    def _append_in_brackets(self, node: DocumentNode, lines: list[str]) -> str:
-        """Return the text with `lines` added as the last item of a `[...]` or `{...}` node."""
-        last, closing = self._last_tokens(node)
-        members, trailing = _members(node), self._source[last - 1] == ","
-        comma = "," if members and not trailing else ""
-        lines = [*lines[:-1], lines[-1] + "," * trailing]
-        if members and _line_of(members[-1]) <= _line_of(node):
-            margin = None
-        elif members:
-            margin = self._margin(members[-1])
+def _cut_from_block(source: SourceFile, spans: list[Span], cut: set[Span]) -> Iterator[Splice]:
+    for span in cut:
+        if source.margin(span.start) is not None:
+            yield _cut_lines(source, span)
+    kept = [span for span in spans if span not in cut]
+    if spans[0] in cut and source.margin(spans[0].start) is None:
+        # It shares its line with a list's dash, so the next member moves up beside that.
+        yield Splice(spans[0].start, kept[0].start if kept else spans[0].end)
+
+
+def _cut_from_brackets(source: SourceFile, spans: list[Span], cut: set[Span]) -> Iterator[Splice]:
+    kept = [span for span in spans if span not in cut]
+    for span in cut:
+        end = _end_of_comma(source, span) or span.end
+        ends_line, starts_line = source.line_end(end), source.margin(span.start) is not None
+        if starts_line and ends_line:
+            yield _cut_lines(source, Span(span.start, end))
+        elif starts_line or (kept and span < kept[-1] and not ends_line):
+            yield Splice(span.start, next(_SPACES.finditer(source.text, end)).end())
         else:
-            spread = "\n" in self._source[last:closing]
-            margin = self._margin(node) + self._indent if spread else None
-        if margin is None:
-            joined = "".join(line.strip() for line in lines)
-            return self._splice(last, last, f"{comma} {joined}" if members else joined)
-        end = self._end_of_line(last, closing)
-        added = "".join(f"\n{margin}{line}" for line in lines)
-        return self._source[:last] + comma + self._splice(end, end, added)[last:]
-
-    def _last_tokens(self, node: DocumentNode) -> tuple[int, int]:
-        """Return (where the last item inside the brackets ends, where the closing bracket is)."""
-        depth = last = 0
-        for token in self._tokens.finditer(self._source, self._offset(node)):
-            depth += (token[0] in "{[") - (token[0] in "}]")
-            if depth == 0 and token[0] in "}]":
-                return last, token.start()
-            last = last if token["comment"] else token.end()
-        return last, len(self._source)
-
-    def _end_of_line(self, at: int, limit: int) -> int:
-        """Return the offset after any comments that follow `at` on its line, before `limit`."""
-        for comment in self._tokens.finditer(self._source, at, limit):
-            if "\n" in self._source[at : comment.start()]:
-                break
-            at = comment.start() + len(comment[0].rstrip("\r"))
-        return at
-
-    def _splice(self, start: int, end: int, text: str) -> str:
-        return self._source[:start] + text.replace("\n", self._newline) + self._source[end:]
-
-    def _indentation_step(self) -> str:
-        for key, value in self.root.entries:
-            for member in _members(value)[:1]:
-                if step := self._margin(member).removeprefix(self._margin(key)):
-                    return step
-        return "  "
-
-    def _is_bracketed(self, node: DocumentNode) -> bool:
-        opening = re.compile(r"(?:&\S+\s+)?[{\[]").match(self._source, self._offset(node))
-        return opening is not None and not isinstance(node, ScalarNode)
-
-    def _margin(self, node: DocumentNode) -> str:
-        """Return the indentation of the line on which `node` starts."""
-        line = self._source[self._line_starts[_line_of(node) - 1] : self._offset(node)]
-        return line.removesuffix(line.lstrip())
-
-    def _offset(self, node: DocumentNode) -> int:
-        assert node.place is not None
-        return self._line_starts[_line_of(node) - 1] + node.place.column - 1
+            yield Splice(len(source.text[: span.start].rstrip(" \t")), end)
+    if kept and spans[-1] in cut and not _end_of_comma(source, spans[-1]):
+        comma = source.skip_gap(kept[-1].end)
+        yield Splice(comma, comma + 1)
 
 
-def _find_entry(node: DocumentNode, name: str) -> tuple[ScalarNode, DocumentNode] | None:
-    entries = reversed(node.entries) if isinstance(node, MappingNode) else ()
-    return next((entry for entry in entries if entry[0].text.lower() == name), None)
+def _cut_lines(source: SourceFile, span: Span) -> Splice:
+    """Remove the lines of `span`. If there are blank lines on both sides, one of them goes too."""
+    text, start = source.text, source.line_start(span.start)
+    end = source.line_end(span.end) or span.end
+    before = text[:start].removesuffix("\n").removesuffix("\r")
+    if not before:
+        return Splice(start, next(_LINE_BREAK.finditer(text, end)).end())
+    if not before.rpartition("\n")[2].strip() and (blank := _BLANK_LINE.match(text, end)):
+        end = blank.end()
+    return Splice(len(before), end)
 
 
-def _action_nodes(root: DocumentNode) -> dict[str, DocumentNode]:
-    """Return the node of each action by name, whether `actions` is a mapping or a list."""
-    _, section = _find_entry(root, "actions") or (None, None)
-    if isinstance(section, MappingNode):
-        return {key.text: node for key, node in section.entries}
-    named = ((_find_entry(item, "name"), item) for item in _members(section or ListNode()))
-    return {name[1].text: item for name, item in named if name and isinstance(name[1], ScalarNode)}
+def _end_of_comma(source: SourceFile, member: Span) -> int | None:
+    at = source.skip_gap(member.end)
+    return at + 1 if source.text.startswith(",", at) else None
 
 
-def _to_plain(node: DocumentNode) -> Any:
-    """Convert a node to plain data without places, so that it can be compared."""
-    if isinstance(node, MappingNode):
-        return {key.text.lower(): _to_plain(value) for key, value in node.entries}
-    return node.text if isinstance(node, ScalarNode) else [*map(_to_plain, node.items)]
+def _margin(source: SourceFile, route: Route, member: Span) -> str | None:
+    """Return the indentation of `member`, or None if its value must stay on one line."""
+    if source.is_json:
+        return source.margin(member.start)
+    return None if source.is_in_brackets(route) else " " * (source.place(member.start).column - 1)
 
 
-def _line_of(node: DocumentNode) -> int:
-    assert node.place is not None
-    return node.place.line
+def _verified(source: SourceFile, splices: list[Splice], route: Route, expected: Any) -> SourceFile:
+    with suppress(DomainError):
+        edited = _spliced(source, splices)
+        if _comparable(edited.data) == _comparable(expected):
+            return edited
+    raise _refusal(source, route)
 
 
-def _members(node: DocumentNode) -> list[DocumentNode]:
-    if isinstance(node, MappingNode):
-        return [key for key, _ in node.entries]
-    return node.items if isinstance(node, ListNode) else []
+def _refusal(source: SourceFile, route: Route) -> DomainError:
+    """Return the error for an edit at `route` that would change something else too, or nothing."""
+    nodes = [source.root]
+    for step in route:
+        nodes += filter(None, [children(nodes[-1]).get(step)])
+    cause = "this cannot be changed safely as it is written"
+    if not source.is_json and _ANCHOR.search(source.text):
+        cause = "a YAML anchor shares this with other places"
+    return DomainError.at(nodes[-1].place, f"{cause}; edit it in the text")
+
+
+def _spliced(source: SourceFile, splices: Iterable[Splice]) -> SourceFile:
+    newline = usual_newline(source.text)
+    splices = (each._replace(text=each.text.replace("\n", newline)) for each in splices)
+    return parse_source(_apply(source.text, splices), source.name)
+
+
+def _apply(text: str, splices: Iterable[Splice]) -> str:
+    parts, at = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice.start):
+        parts += text[at:start], new
+        at = max(at, end)
+    return "".join(parts) + text[at:]
+
+
+def _changed(data: Any, route: Route, value: Any) -> Any:
+    """Return a copy of plain `data` that has `value` at `route`."""
+    if not route:
+        return value
+    members = dict(enumerate(data) if isinstance(data, list) else data)
+    members[route[0]] = _changed(members.get(route[0]), route[1:], value)
+    members = {key: member for key, member in members.items() if member is not _REMOVED}
+    return [*members.values()] if isinstance(data, list) else members
+
+
+def _comparable(data: Any) -> Any:
+    """Return plain data as the parser would give it, with None for every empty collection."""
+    if isinstance(data, dict):
+        return {normalize_text(key): _comparable(value) for key, value in data.items()} or None
+    if isinstance(data, list):
+        return [*map(_comparable, data)] or None
+    return normalize_text(data) if isinstance(data, str) else data

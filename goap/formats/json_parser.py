@@ -11,6 +11,7 @@ from goap.formats.nodes import (
     DocumentNode,
     ListNode,
     MappingNode,
+    Position,
     ScalarNode,
     check_nesting,
     make_scalar,
@@ -48,9 +49,11 @@ class _JsonParser:
         first, place = self._peek(), self._place()
         check_nesting(depth, place)
         if first == "{":
-            return MappingNode(self._parse_items("}", lambda: self._parse_entry(depth + 1)), place)
+            entries = self._parse_items("}", lambda: self._parse_entry(depth + 1))
+            return MappingNode(entries, place, end=self._position())
         if first == "[":
-            return ListNode(self._parse_items("]", lambda: self._parse_node(depth + 1)), place)
+            items = self._parse_items("]", lambda: self._parse_node(depth + 1))
+            return ListNode(items, place, end=self._position())
         if first == '"':
             return self._parse_string()
         literal = _LITERAL.match(self._source, self._offset)
@@ -59,7 +62,7 @@ class _JsonParser:
         self._offset = literal.end()
         if after_key and (rest := _AFTER_A_COMMA.match(self._source, self._offset)):
             raise DomainError.at(place, decimal_comma_message(literal.group() + rest.group()))
-        return ScalarNode(literal.group().lower(), place)
+        return ScalarNode(literal.group().lower(), place, end=self._position())
 
     def _parse_items(self, closing: str, item: Callable[[], T]) -> list[T]:
         self._offset += 1
@@ -86,7 +89,7 @@ class _JsonParser:
         except (json.JSONDecodeError, UnicodeEncodeError):
             message = "this string is never closed, or has a bad escape"
             raise DomainError.at(place, message) from None
-        return make_scalar(text, place, quoted=True)
+        return make_scalar(text, place, self._position(), quoted=True)
 
     def _peek(self) -> str:
         """Skip spaces and comments, and return the next character, or "" at the end."""
@@ -99,9 +102,12 @@ class _JsonParser:
         self._offset += found
         return found
 
-    def _place(self) -> Place:
+    def _position(self) -> Position:
         line = bisect_right(self._line_starts, self._offset)
-        return Place(self._file, line, self._offset - self._line_starts[line - 1] + 1)
+        return line, self._offset - self._line_starts[line - 1] + 1
+
+    def _place(self) -> Place:
+        return Place(self._file, *self._position())
 
     def _expected(self, what: str) -> DomainError:
         word = self._peek() and _WORD.match(self._source, self._offset)

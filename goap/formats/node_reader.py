@@ -133,7 +133,7 @@ class NodeReader:
         given: dict[str, tuple[ScalarNode, DocumentNode]] = {}
         inherited = node.inherited if isinstance(node, MappingNode) else frozenset()
         for key, value in self.entries(node):
-            name = key.text if key.text in readers else _match_key(key.text, readers)
+            name = key.text if key.text in readers else match_key(key.text, readers)
             if name is None:
                 self.problems.add(key.place, _unknown_key_message(key.text, readers))
             elif name in given and given[name][0].text not in inherited:
@@ -289,7 +289,7 @@ def _items(node: DocumentNode) -> Iterator[DocumentNode]:
         yield node
 
 
-def _match_key(key: str, known: Collection[str]) -> str | None:
+def match_key(key: str, known: Collection[str]) -> str | None:
     """Return the known key that `key` is another spelling or a synonym of, if any."""
     spellings = (normalize_key(key), *_SYNONYMS.get(normalize_key(key), ()))
     return next((name for name in known if normalize_key(name) in spellings), None)
@@ -297,7 +297,7 @@ def _match_key(key: str, known: Collection[str]) -> str | None:
 
 def _unknown_key_message(key: str, known: Collection[str]) -> str:
     plural = f"{key}s"
-    if match := _match_key(plural, known):
+    if match := match_key(plural, known):
         known = [plural if normalize_key(plural) in _SYNONYMS else match]
     return unknown_name_message("key", key, known)
 

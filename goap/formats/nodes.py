@@ -19,9 +19,22 @@ _ZERO_WIDTH: Final = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _BLANK_LINE: Final = re.compile(r"^[ \t]+$", re.MULTILINE)
 _OPENING_FENCE: Final = re.compile(r"\A(\s*+)```\w*[ \t]*(?=\n)")
 
+Position: TypeAlias = tuple[int, int]
+"""A line and a column, both counted from 1."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Node:
+    """What every node records so that its text can be edited."""
+
+    end: Position = (0, 0)
+    """The position just after its text."""
+    alias: tuple[Position, Position] | None = None
+    """If a YAML alias stands for it here, where that alias starts and ends."""
+
 
 @dataclass(frozen=True, slots=True)
-class ScalarNode:
+class ScalarNode(_Node):
     """A single value in a document, as text."""
 
     text: str
@@ -46,7 +59,7 @@ class ScalarNode:
 
 
 @dataclass(frozen=True, slots=True)
-class ListNode:
+class ListNode(_Node):
     """A list in a document."""
 
     items: list["DocumentNode"] = field(default_factory=list)
@@ -54,13 +67,15 @@ class ListNode:
 
 
 @dataclass(frozen=True, slots=True)
-class MappingNode:
+class MappingNode(_Node):
     """A mapping in a document. Its entries are in order, and may repeat a key."""
 
     entries: list[tuple[ScalarNode, "DocumentNode"]] = field(default_factory=list)
     place: Place | None = None
     inherited: frozenset[str] = frozenset()
     """The keys that came from a YAML merge (`<<`). They come first and may be overridden."""
+    merges: tuple[tuple[ScalarNode, "DocumentNode"], ...] = ()
+    """The `<<` entries, as they are written."""
 
 
 DocumentNode: TypeAlias = ScalarNode | ListNode | MappingNode
@@ -100,7 +115,7 @@ def normalize_text(text: str) -> str:
     return text.strip()
 
 
-def make_scalar(text: str, place: Place, *, quoted: bool, multiline: bool = False) -> ScalarNode:
+def make_scalar(text: str, place: Place, end: Position, *, quoted: bool) -> ScalarNode:
     """Create a scalar node from a file's text, without outer spaces and invisible characters."""
-    text_offset = quoted + len(text) - len(text.lstrip())
-    return ScalarNode(normalize_text(text), place, quoted, None if multiline else text_offset)
+    text_offset = None if end[0] > place.line else quoted + len(text) - len(text.lstrip())
+    return ScalarNode(normalize_text(text), place, quoted, text_offset, end=end)

@@ -1,4 +1,4 @@
-"""Writes a domain, or a part of one, as YAML or JSON text."""
+"""Writes a domain as YAML or JSON text."""
 
 import json
 import re
@@ -27,28 +27,14 @@ def dumps(domain: Domain, file: str) -> str:
         case ".json":
             text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
         case ".yaml" | ".yml":
-            text = _dump_yaml(document, flow_style=None)
+            text = _dump_yaml(document)
         case _:
             raise GoapError(f"{file}: the name must end in .yaml or .json")
     check_size(len(text.encode(errors="replace")), file)
     return text
 
 
-def dump_inline(data: Any, *, as_json: bool) -> str:
-    """Return plain data as one line of YAML or JSON, with whole floats written as ints."""
-    data = json.loads(json.dumps(data), parse_float=_shortest_number)
-    if as_json:
-        return json.dumps(data, ensure_ascii=False)
-    # Inside a list, a string gets the quotes that it needs inside brackets.
-    return _dump_yaml([data], flow_style=True).strip()[1:-1]
-
-
-def _shortest_number(text: str) -> float:
-    number = float(text)
-    return int(number) if number.is_integer() else number
-
-
-def _dump_yaml(data: Any, *, flow_style: bool | None) -> str:
+def _dump_yaml(data: Any) -> str:
     import yaml
 
     def represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
@@ -65,6 +51,6 @@ def _dump_yaml(data: Any, *, flow_style: bool | None) -> str:
         Dumper=Dumper,
         sort_keys=False,
         allow_unicode=True,
-        default_flow_style=flow_style,
+        default_flow_style=None,
         width=_NO_LINE_WRAP,
     )

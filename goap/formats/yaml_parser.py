@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count, pairwise
 from typing import Any, Final, NamedTuple
 
@@ -13,6 +14,7 @@ from goap.formats.nodes import (
     DocumentNode,
     ListNode,
     MappingNode,
+    Position,
     ScalarNode,
     check_nesting,
     make_scalar,
@@ -101,16 +103,18 @@ class _NodeBuilder:
         place = Place(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
         check_nesting(depth, place)
         if isinstance(event, yaml.AliasEvent):
-            return self._resolve_alias(str(event.anchor), place, depth)
+            alias = (place.line, place.column), _end_of(event)
+            return replace(self._resolve_alias(str(event.anchor), place, depth), alias=alias)
         size_before, deepest_before = self._size, self._deepest
         self._size, self._deepest = size_before + 1, depth
         node: DocumentNode
         if isinstance(event, yaml.ScalarEvent):
             node = self._build_scalar(event, place, in_list=in_list)
         elif isinstance(event, yaml.SequenceStartEvent):
-            node = ListNode(self._build_children(depth, in_list=True), place)
+            items, end = self._build_children(event, depth, in_list=True)
+            node = ListNode(items, place, end=end)
         else:
-            node = _merge_mapping(self._build_children(depth, in_list=False), place)
+            node = _merge_mapping(*self._build_children(event, depth, in_list=False), place)
         if event.anchor:
             size, height = self._size - size_before, self._deepest - depth
             self._anchors[event.anchor] = _Anchor(node, size, height)
@@ -119,12 +123,11 @@ class _NodeBuilder:
 
     def _build_scalar(self, event: Any, place: Place, *, in_list: bool) -> ScalarNode:
         start, end, quoted = event.start_mark, event.end_mark, bool(event.style)
-        multiline = end.line > start.line
-        if multiline and in_list and not quoted:
+        if end.line > start.line and in_list and not quoted:
             self._reject_nested_item(range(start.line + 1, end.line + 1))
         self._size += len(event.value)
         text = self._mask.reveal(event.value)
-        return make_scalar(text, place, quoted=quoted, multiline=multiline)
+        return make_scalar(text, place, _end_of(event), quoted=quoted)
 
     def _reject_nested_item(self, lines: range) -> None:
         """Reject a list item that is indented too far. YAML would join it to the item above."""
@@ -133,11 +136,16 @@ class _NodeBuilder:
                 place = Place(self._file, number, line.index("-") + 1)
                 raise DomainError.at(place, "this item is indented further than the one above")
 
-    def _build_children(self, depth: int, *, in_list: bool) -> list[DocumentNode]:
+    def _build_children(
+        self, opening: Any, depth: int, *, in_list: bool
+    ) -> tuple[list[DocumentNode], Position]:
+        """Return a collection's nodes, and its end: its closing bracket, or its last node's."""
         children = []
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             children.append(self._build_node(event, depth + 1, in_list=in_list))
-        return children
+        if opening.flow_style:
+            return children, _end_of(event)
+        return children, children[-1].alias[1] if children[-1].alias else children[-1].end
 
     def _resolve_alias(self, name: str, place: Place, depth: int) -> DocumentNode:
         if name not in self._anchors:
@@ -152,9 +160,14 @@ class _NodeBuilder:
         return node
 
 
-def _merge_mapping(children: list[DocumentNode], place: Place) -> MappingNode:
+def _end_of(event: Any) -> Position:
+    return event.end_mark.line + 1, event.end_mark.column + 1
+
+
+def _merge_mapping(children: list[DocumentNode], end: Position, place: Place) -> MappingNode:
     """Build a mapping from alternating keys and values, with the entries that `<<` brings."""
     own: list[tuple[ScalarNode, DocumentNode]] = []
+    merges = []
     inherited: dict[str, tuple[ScalarNode, DocumentNode]] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         if not isinstance(key, ScalarNode):
@@ -162,6 +175,7 @@ def _merge_mapping(children: list[DocumentNode], place: Place) -> MappingNode:
         if key.text != "<<" or key.quoted:
             own.append((key, value))
             continue
+        merges.append((key, value))
         for base in value.items if isinstance(value, ListNode) else [value]:
             if not isinstance(base, MappingNode):
                 raise DomainError.at(key.place, "<< merges mappings only")
@@ -169,7 +183,8 @@ def _merge_mapping(children: list[DocumentNode], place: Place) -> MappingNode:
                 inherited.setdefault(entry[0].text, entry)
     for key, _ in own if inherited else ():
         inherited.pop(key.text, None)
-    return MappingNode([*inherited.values(), *own], place, frozenset(inherited))
+    entries = [*inherited.values(), *own]
+    return MappingNode(entries, place, frozenset(inherited), tuple(merges), end=end)
 
 
 class _Mask:

@@ -18,7 +18,7 @@ from typing import Final, TypeVar
 
 from goap.errors import DomainError, Place
 from goap.formats.document import join_names
-from goap.formats.edit import add_entry
+from goap.editing.draft import add_entry
 from goap.formats.saving import ConflictError, TextFile, is_same_file
 from goap.model.declarations import DomainTest, Scenario
 from studio.models.jobs import single_result

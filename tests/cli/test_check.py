@@ -40,3 +40,17 @@ def test_warning_says_that_it_was_sampled_and_exits_with_zero(tmp_path):
     assert "d.yaml:4:3: warning: In the initial state, no goal is relevant." in result.stdout
     assert "found by sampling" in result.stdout
     assert result.exit_code == 0
+
+
+def test_each_of_several_files_is_checked_and_a_part_need_not_load_alone(tmp_path):
+    (main := tmp_path / "d.yaml").write_text(f"include: part.yaml\n{SOURCE}")
+    (part := tmp_path / "part.yaml").write_text("scenarios: {starved: {Hunger: 9}}")
+    result = run("soldier", part, main, "--json")
+    assert {found["domain"] for found in json.loads(result.stdout)["findings"]} == {"d"}
+    assert result.exit_code == 1
+
+
+def test_a_file_that_does_not_load_is_reported_after_the_others_are_checked(tmp_path):
+    result = run(tmp_path / "absent.yaml", "soldier")
+    assert result.stdout.startswith("Checked soldier")
+    assert "absent.yaml: cannot be read" in str(result.exception)

@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 
 import goap
-from goap.formats.edit import add_entry
+from goap.editing.draft import add_entry
 from goap.model.declarations import Scenario
 from goap.model.targets import Target
 from goap.search.problem import WhatIf

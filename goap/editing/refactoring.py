@@ -1,0 +1,120 @@
+"""Renames or deletes something wherever a domain's files name it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from itertools import zip_longest
+from typing import Any, Final
+
+from goap.editing.draft import Draft, clash_message
+from goap.editing.index import Index, Occurrence, Symbol
+from goap.editing.structure import Item, NameKind
+from goap.errors import DomainError, unknown_name_message
+from goap.expr.printer import is_bare_word, name_source, quote_word
+from goap.formats.edit import Replacement, replace_text
+from goap.formats.nodes import normalize_text
+from goap.model.domain import Domain
+
+RENAMED_KINDS: Final = tuple(kind for kind in NameKind if kind not in ("slot", "file"))
+
+
+def names_of(domain: Domain, kind: NameKind) -> list[str]:
+    """Return the names of one kind that a domain has. Slots and files are not in a domain."""
+    if kind is NameKind.KIND:
+        taken = (name for each in domain.actions_and_goals for name in each.target)
+        return list(dict.fromkeys((*domain.targets, *domain.reserve, *taken)))
+    if kind is NameKind.TARGET:
+        listed = (domain.targets, *(test.targets for test in domain.tests.values()))
+        return list({name: 0 for kinds in listed for some in kinds.values() for name in some})
+    return list(getattr(domain, f"{kind}s", ()))
+
+
+def rename(draft: Draft, symbol: Symbol, name: str) -> int:
+    """Give `symbol` a new name in every file, and return in how many places.
+
+    Raises `DomainError` unless the text loads, the name is free, and the domain means the same.
+    """
+    index, name = Index(draft), normalize_text(name)
+    before = index.domain or draft.load()
+    known = _require_known(before, symbol)
+    if name == symbol.name:
+        return 0
+    if not name or name in known:
+        taken = index.definition(Symbol(symbol.kind, name))
+        cause = clash_message(symbol.kind, name) if name else "a name cannot be empty"
+        raise DomainError.at(taken and taken.place, cause)
+    found = index.occurrences[symbol]
+    for file, source in list(draft.sources.items()):
+        own = [respell(each, name) for each in found if each.item.source.name == file]
+        if own:
+            draft.update(replace_text(source, own))
+    refusal = f"{symbol} cannot be renamed to '{name}'"
+    try:
+        after = draft.load()
+    except DomainError as error:
+        first = error.problems[0]
+        raise DomainError.at(first.place, f"{refusal}: {first.message}") from None
+    is_renamed = names_of(after, symbol.kind) == [name if n == symbol.name else n for n in known]
+    pairs = zip_longest(_leaves(before), _leaves(after))
+    if not (is_renamed and all(_is_same(*pair, symbol.name, name) for pair in pairs)):
+        raise DomainError.at(None, f"{refusal}: that would change what the domain means")
+    return len({(each.node.place, each.start) for each in found})
+
+
+def delete(draft: Draft, symbol: Symbol) -> None:
+    """Remove a declaration, and each condition, effect, list item or key that uses it."""
+    index = Index(draft)
+    _require_known(index.domain or draft.load(), symbol)
+    draft.remove_items([*map(_removed_with, index.occurrences[symbol])])
+
+
+def what_would_break(draft: Draft, symbol: Symbol) -> list[Occurrence]:
+    """Return a use for each part of another declaration that `delete` would remove."""
+    index = Index(draft)
+    own = [each.item.path for each in index.occurrences[symbol] if each.declares]
+    found = {(each.item.source.name, each.item.path): each for each in index.occurrences[symbol]}
+    return [each for (_, path), each in found.items() if all(path[: len(o)] != o for o in own)]
+
+
+def respell(occurrence: Occurrence, name: str) -> Replacement:
+    """Return the change that writes `name` for an occurrence, quoted as its place needs."""
+    if token := occurrence.token:
+        is_target = occurrence.symbol.kind is NameKind.TARGET
+        if token.kind != "word":
+            name = quote_word(name, occurrence.node.text[occurrence.start])
+        elif not is_bare_word(name):
+            name = quote_word(name, "'") if is_target else name_source(name)
+    return Replacement(occurrence.node, occurrence.start, occurrence.end, name)
+
+
+def _require_known(domain: Domain, symbol: Symbol) -> list[str]:
+    if symbol.name not in (known := names_of(domain, symbol.kind)):
+        raise DomainError.at(None, unknown_name_message(*symbol, known))
+    return known
+
+
+def _removed_with(occurrence: Occurrence) -> Item:
+    item = occurrence.item
+    is_transition = item.shape is NameKind.MODE and item.path[-1] == "to"
+    return item.parent if is_transition and item.parent else item
+
+
+def _leaves(value: Any) -> Iterator[object]:
+    """Yield everything that equality of domains compares, in order."""
+    if is_dataclass(value):
+        yield type(value)
+        value = tuple(getattr(value, each.name) for each in fields(value) if each.compare)
+    if isinstance(value, Mapping | tuple):
+        yield len(value)
+        for part in value.items() if isinstance(value, Mapping) else value:
+            yield from _leaves(part)
+    else:
+        yield value
+
+
+def _is_same(before: object, after: object, old: str, new: str) -> bool:
+    """Return True if two values are equal, or if they are texts in which `old` became `new`."""
+    if before == after or not isinstance(before, str):
+        return before == after
+    spans = (found.span() for found in re.finditer(re.escape(old), before))
+    return any(after == before[:start] + new + before[end:] for start, end in spans)

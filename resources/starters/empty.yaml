@@ -1,0 +1,7 @@
+goap: 1
+
+facts:
+
+actions:
+
+goals:
