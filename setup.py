@@ -13,7 +13,12 @@ RESOURCES = [
 ]
 
 setup(
-    packages=[*find_packages(include=["goap*", "studio*"]), *RESOURCES],
+    packages=[
+        *find_packages(include=["goap*", "studio*"]),
+        *RESOURCES,
+        "studio.manual",
+        "studio.manual.images",
+    ],
     ext_modules=[
         Extension(
             "goap.search.compiled.kernel",

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMainWindow, QPushButton, QWi
 from studio import theme
 from studio.commands import dialogs
 from studio.commands.toolbar import Toolbar
+from studio.models.jobs import EDIT_JOB, RELOAD_JOB
 from studio.models.notifier import Notifier, Question
 from studio.models.opening import offer_recovery, open_source
 from studio.models.session import Session
@@ -20,6 +21,8 @@ from studio.widgets.icons import studio_icon
 from studio.widgets.text import plain_label
 
 _FRAME_MS: Final = 30
+_EDITING_FRAME_MS: Final = 3
+"""The frame time while an edit is under way, so that it starts and shows without delay."""
 _DECORATION: Final = QMargins(4, 36, 4, 8)
 """Room for the desktop's title bar and borders, whose size is unknown until the window shows."""
 _MAX_ERROR_LINES: Final = 6
@@ -60,12 +63,18 @@ class MainWindow(QMainWindow):
         if (scheme := theme.scheme(session.preferences.theme)) is not theme.colours():
             theme.apply(self, scheme)
         edited = "• " if document and document.editor.unsaved else ""
-        self.setWindowTitle(f"{edited}{domain.name} – GOAP Studio" if domain else "GOAP Studio")
+        name = (
+            document.source.title if document and document.source.is_new else domain and domain.name
+        )
+        self.setWindowTitle(f"{edited}{name} – GOAP Studio" if name else "GOAP Studio")
+        is_editing = not {EDIT_JOB, RELOAD_JOB}.isdisjoint(session.jobs.running)
+        if (interval := _EDITING_FRAME_MS if is_editing else _FRAME_MS) != self._frames.interval():
+            self._frames.setInterval(interval)
         for part in (self.menus, self.workspace, self.error_banner, self.toolbar):
             part.refresh()
         if (question := session.notifier.question) is not None and question is not self._asked:
             self._asked = question
-            dialogs.QuestionDialog(self, session.notifier, question)
+            dialogs.ask(self, session.notifier, question)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()

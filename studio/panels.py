@@ -43,6 +43,7 @@ from studio.views.why import WhyView
 from studio.views.world.steps import RouteView
 from studio.views.world.view import PathOnMapView, WorldView
 from studio.widgets.canvas import Canvas
+from studio.widgets.code_editor import CodeEditor
 
 V = TypeVar("V", bound=QWidget, covariant=True)
 
@@ -117,7 +118,7 @@ class Panel(Generic[V]):
 def _graph(panels: "Panels") -> GraphView:
     menus = panels.menus
     graph, search = menus.graph, menus.search
-    on_node = graph.focus, *menus.what_if.node_tools, search.why_not, menus.view.show_source
+    on_node = graph.focus, *menus.what_if.node_tools, search.why_not, menus.edit.definition
     on_plan = search.why, search.begin
     return GraphView(panels.session, graph.tools, graph.edge_toggles, on_node, on_plan)
 
@@ -133,7 +134,8 @@ def _minimap(panels: "Panels") -> QWidget:
 def _source(panels: "Panels") -> SourceView:
     file, live = panels.menus.file, panels.menus.live
     game_tools = live.choose_file, live.push, live.replay
-    return SourceView(panels.session, file.show_file, file.save, game_tools)
+    in_text = panels.menus.edit.text_tools
+    return SourceView(panels.session, file.show_file, file.save, game_tools, in_text)
 
 
 def _world(panels: "Panels") -> WorldView:
@@ -198,7 +200,7 @@ class Panels:
     minimap = Panel(Dock.LEFT, _minimap, shows=lambda s: not s.is_crowded, eager=True)
     what_if = Panel(
         Dock.LEFT,
-        lambda p: WhatIfView(p.session, p.menus.what_if.change_tools),
+        lambda p: WhatIfView(p.session, [p.menus.edit.undo, *p.menus.what_if.change_tools]),
         shows=_has_what_if,
         eager=True,
     )
@@ -313,6 +315,13 @@ class Panels:
 
     def zoom_timeline(self, notches: float) -> None:
         self.timeline.zoom(notches)
+
+    def code_editor(self) -> CodeEditor | None:
+        is_shown = self.session.document and self.session.navigation.page is Page.SOURCE
+        return self.source.edit if is_shown else None
+
+    def find_text(self, *, replace: bool) -> None:
+        self.source.find_bar.open(replace=replace)
 
     def focus_agent_filter(self) -> None:
         self.agents.filter.take_focus()

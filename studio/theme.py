@@ -180,6 +180,7 @@ def apply(window: QWidget, chosen: Colours) -> None:
         palette.setColor(part, colour("text"))
     palette.setColor(role.Base, colour("panel"))
     palette.setColor(role.PlaceholderText, colour("dim"))
+    palette.setColor(role.Link, colour("selection"))
     palette.setColor(role.Highlight, colour("selection_fill"))
     palette.setColor(role.HighlightedText, colour("text"))
     QGuiApplication.setPalette(palette)
@@ -238,7 +239,8 @@ QLineEdit { selection-background-color: $selection; selection-color: $background
 QLineEdit:focus { border-color: $selection; }
 QLineEdit QToolButton { background: none; border: none; padding: 0; min-height: 0; }
 QLineEdit#value_editor { padding: 0 4px; border-radius: 5px; }
-QPlainTextEdit { background: $background; border: none; font-size: ${large}px; }
+QPlainTextEdit, QTextBrowser { background: $background; border: none; font-size: ${large}px; }
+QPlainTextEdit { selection-background-color: $selection; selection-color: $background; }
 #palette { background: $panel; border: 1px solid $edge; border-radius: 8px; }
 #palette QLineEdit { font-size: ${large}px; padding: 8px; }
 

@@ -27,7 +27,9 @@ _SIGNS: Final = {
     " * ": " × ",
     "…()": "…",
 }
-_NAME_OR_SIGN: Final = re.compile("|".join(("`(?:[^`]|``)*`", "'[^']*'", *map(re.escape, _SIGNS))))
+_NAME_OR_SIGN: Final = re.compile(
+    "|".join(("`(?:[^`]|``)*`", r"(?<!\w)'[^']*'", *map(re.escape, _SIGNS)))
+)
 _EFFECT_SIGNS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
 
 

@@ -80,7 +80,7 @@ def _status_line() -> Iterator[ReportProgress]:
 
 
 def raise_unless_included(errors: Mapping[str, DomainError], loaded: Iterable[str]) -> None:
-    """Raise the errors of these files together, except of those that `loaded` as part of another."""
+    """Raise the errors of these files together, except of those `loaded` as part of another."""
     parts = set(map(os.path.realpath, loaded))
     own = (error for name, error in errors.items() if os.path.realpath(name) not in parts)
     if problems := dict.fromkeys(problem for error in own for problem in error.problems):

@@ -52,7 +52,6 @@ class Completion(NamedTuple):
     text: str
     detail: str
     replaced: int = 0
-    is_key: bool = False
 
 
 def complete(domain: Domain, path: KeyPath, typed: str) -> list[Completion]:
@@ -73,7 +72,7 @@ def complete_in_file(domain: Domain, file: str, before: str) -> list[Completion]
     if is_key or (starts_line and not isinstance(item.shape, Content | NameKind | ListOf)):
         keys = _keys(domain, item.path[:-1] if is_key else item.path)
         suffix = "" if scalar.quoted or is_json(file) else ": "
-        return _matching((key._replace(text=key.text + suffix, is_key=True) for key in keys), typed)
+        return _matching((key._replace(text=key.text + suffix) for key in keys), typed)
     if item.key and isinstance(item.path[-1], int) and isinstance(item.shape, Content):
         typed = f"{name_source(item.key.text)} == {typed}"
     return complete(domain, item.path, typed)
@@ -197,7 +196,7 @@ def _names(domain: Domain, kinds: Iterable[NameKind]) -> Iterator[Completion]:
 
 
 def _matching(candidates: Iterable[Completion], typed: str) -> list[Completion]:
-    """Return the candidates that continue the last words of `typed`, then those that contain one."""
+    """Return the candidates that continue the end of `typed`, then those with its last word."""
     starts = [word.start() for word in re.finditer(r"[`']|(?<!\w)(?=\w|\Z)", typed)]
     endings = [typed[start:].lower() for start in starts] or [""]
     ranked: dict[str, tuple[int, Completion]] = {}

@@ -13,7 +13,7 @@ from goap.formats.saving import TextFile, is_same_file
 
 STARTERS: Final = {
     "starter": "A small domain, with comments that explain it.",
-    "empty": "No facts, actions or goals yet.",
+    "empty": "A blank domain, with no facts, actions or goals yet.",
 }
 """The description of each bundled domain that is there only to be copied."""
 
@@ -38,7 +38,9 @@ def write_copy(texts: Mapping[TextFile, str], path: Path) -> dict[TextFile, Text
             if place == path or not is_same_file(place, own):
                 copies[file] = TextFile(place, file.data)
     for file, copy in [*copies.items()][1:]:
-        if copy.path == path or (copy.path.exists() and TextFile.read(copy.path).text != texts[file]):
+        if copy.path == path or (
+            copy.path.exists() and TextFile.read(copy.path).text != texts[file]
+        ):
             clash = f"The domain includes {copy.path.name}, and another file has that name there"
             raise GoapError(f"{clash}; save the copy in another folder.")
     for file, copy in reversed(copies.items()):

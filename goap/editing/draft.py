@@ -97,7 +97,7 @@ class Draft:
         route = item.route[: len(item.parent.route) + 1]
         self.update(edit.duplicate(item.source, route, item.key, normalize_text(name)))
         for mode in self.names(("modes",)):
-            if path[-1] in map(str, self.get(("modes", mode, path[0])) or ()):
+            if str(path[-1]) in map(str, self.get(("modes", mode, path[0])) or ()):
                 self.add(("modes", mode, path[0]), name)
 
     def group(self, paths: Iterable[KeyPath], name: str) -> None:

@@ -10,7 +10,7 @@ from goap.editing.draft import Draft, Edit
 from goap.editing.index import Index, Occurrence, Symbol
 from goap.editing.refactoring import delete, respell
 from goap.editing.structure import Content, NameKind
-from goap.errors import DomainError, Place, Problem
+from goap.errors import DomainError, Place, Problem, look_up
 from goap.expr.values import format_value
 from goap.formats.edit import Replacement, replace_text
 from goap.formats.source_file import scalars
@@ -18,7 +18,9 @@ from goap.formats.style import whole_as_int
 from goap.model.domain import Domain
 from goap.search.problem import WhatIf
 
-_UNKNOWN: Final = re.compile(r"unknown ([a-z ]+) '(.*?)'(?:; did you mean ['`](.*)['`][?,]|;|$| \()")
+_UNKNOWN: Final = re.compile(
+    r"unknown ([a-z ]+) '(.*?)'(?:; did you mean ['`](.*)['`][?,]|;|$| \()"
+)
 _GOAL_KEYS: Final = {"goal-undone": "hold", "goal-drops-itself": "keep_while"}
 """The key of a goal that mends each of these findings when it is true."""
 
@@ -82,7 +84,8 @@ def _declare_fact(name: str, draft: Draft) -> None:
     def is_number(use: Occurrence) -> bool:
         beside = use.node.text[use.end :] if use.token else getattr(use.item.node, "text", "")
         is_operand = re.match(r" *(?:[-+*/<>≤≥]|[=!]* *[0-9])", beside)
-        return bool(is_operand) or use.item.shape is Content.EXPRESSION and " if " not in use.node.text
+        is_amount = use.item.shape is Content.EXPRESSION and " if " not in use.node.text
+        return bool(is_operand) or is_amount
 
     draft.declare(("facts", name), 0 if any(map(is_number, _uses(draft, "fact", name))) else False)
 
@@ -98,7 +101,7 @@ def _plan_with_then(action: str, draft: Draft) -> None:
 
 def _expect_plan(name: str, draft: Draft) -> None:
     domain = draft.load()
-    test = domain.tests[name]
+    test = look_up("test", name, domain.tests)
     if not (plan := WhatIf.of(test).apply(domain).solve()):
         raise DomainError.at(test.place, f"there is no plan to expect: {plan}")
     if test.plan is not None and test.plan != plan.steps:

@@ -52,13 +52,6 @@ class Occurrence(NamedTuple):
     def place(self) -> Place:
         return self.item.source.place(self.span.start)
 
-    @property
-    def line(self) -> str:
-        """The text of its line, without the indentation."""
-        source = self.item.source
-        start = source.line_start(self.span.start)
-        return source.text[start : start + 500].splitlines()[0].strip()
-
 
 class Index:
     """The occurrences of every name in a draft, in the order of its files.
@@ -96,21 +89,20 @@ class Index:
         found = (each for each in self.occurrences.get(symbol, ()) if not each.declares)
         return [*{(each.node.place, each.start): each for each in found}.values()]
 
-    def at(self, file: str, offset: int) -> Occurrence | None:
-        """Return the occurrence that contains or touches this offset of a file's text."""
-        if (source := self._draft.sources.get(file)) is None:
-            return None
-        line = source.place(offset).line
+    def symbol_at(self, place: Place) -> Symbol | None:
+        """Return what the name that contains or touches `place` stands for."""
         for each in (each for some in self.occurrences.values() for each in some):
-            node = each.node
-            is_near = node.place and node.place.line <= line <= node.end[0]
-            if is_near and each.item.source is source and each.span.start <= offset <= each.span.end:
-                return each
+            source, first = each.item.source, each.node.place
+            if first and first.file == place.file and first.line <= place.line <= each.node.end[0]:
+                start, end = each.span
+                if start <= source.offset(place.line, place.column) <= end:
+                    return each.symbol
         return None
 
-    def included_file(self, occurrence: Occurrence) -> str | None:
+    def included_file(self, symbol: Symbol) -> str | None:
         """Return the name of the file that an entry of `include` refers to."""
-        path = Path(occurrence.item.source.name).parent / occurrence.symbol.name.replace("\\", "/")
+        including = Path(self.occurrences[symbol][0].item.source.name)
+        path = including.parent / symbol.name.replace("\\", "/")
         return next((name for name in self._draft.sources if is_same_file(name, path)), None)
 
     def _note_constant(self, constant: Const) -> Const:
@@ -174,7 +166,9 @@ class Index:
             if tokens.accept_not() or tokens.accept_word("and") or tokens.accept_word("or"):
                 continue
             is_member, token = tokens.accept("."), tokens.take_name()
-            is_keyword = token.kind == "word" and (token.text.lower() in KEYWORDS or token.text == "target")
+            is_keyword = token.kind == "word" and (
+                token.text.lower() in KEYWORDS or token.text == "target"
+            )
             if is_member or is_keyword or token.kind not in _NAME_TOKENS:
                 continue
             value = self._words.get((token.place, token.text))

@@ -68,9 +68,8 @@ def delete(draft: Draft, symbol: Symbol) -> None:
     draft.remove_items([*map(_removed_with, index.occurrences[symbol])])
 
 
-def what_would_break(draft: Draft, symbol: Symbol) -> list[Occurrence]:
+def what_would_break(index: Index, symbol: Symbol) -> list[Occurrence]:
     """Return a use for each part of another declaration that `delete` would remove."""
-    index = Index(draft)
     own = [each.item.path for each in index.occurrences[symbol] if each.declares]
     found = {(each.item.source.name, each.item.path): each for each in index.occurrences[symbol]}
     return [each for (_, path), each in found.items() if all(path[: len(o)] != o for o in own)]

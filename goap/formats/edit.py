@@ -124,7 +124,7 @@ def wrap_in_list(source: SourceFile, route: Route) -> SourceFile:
 
 
 def replace_text(source: SourceFile, replacements: Iterable[Replacement]) -> SourceFile:
-    """Change parts of scalars, wherever they are used. One gets quotes only if it now needs them."""
+    """Change parts of scalars, wherever they are used. One gets quotes only if it needs them."""
     by_scalar: dict[object, dict[int, Replacement]] = defaultdict(dict)
     for each in replacements:
         by_scalar[each.node.place][each.start] = each
@@ -284,7 +284,8 @@ def _spliced(source: SourceFile, splices: Iterable[Splice]) -> SourceFile:
 
 
 def _apply(text: str, splices: Iterable[Splice]) -> str:
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for start, end, new in sorted(splices, key=lambda splice: splice.start):
         parts += text[at:start], new
         at = max(at, end)

@@ -36,7 +36,8 @@ def in_quotes(text: str, quote: str = '"') -> str:
 def whole_as_int(data: Any) -> Any:
     """Return plain data with each whole float as an int, so that 7.0 is written as 7."""
     return json.loads(
-        json.dumps(data), parse_float=lambda text: float(text) if float(text) % 1 else int(float(text))
+        json.dumps(data),
+        parse_float=lambda text: float(text) if float(text) % 1 else int(float(text)),
     )
 
 
@@ -70,7 +71,11 @@ class Style:
             return opening + line + closing
         is_json, is_item = self._source.is_json, isinstance(route[-1], int)
         inner = margin + ("  " if is_item and not is_json else self._indent)
-        if isinstance(data, list) and not is_item and _LIST_WITHOUT_INDENT.search(self._source.text):
+        if (
+            isinstance(data, list)
+            and not is_item
+            and _LIST_WITHOUT_INDENT.search(self._source.text)
+        ):
             inner = margin
         lines = [f"\n{inner}{self.member((*route, key), item, inner)}" for key, item in members]
         if is_json:

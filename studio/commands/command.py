@@ -1,5 +1,7 @@
 """The base class of menus, and the commands (Qt actions) that menus and buttons show."""
 
+import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final, NamedTuple, Protocol, TypeAlias, TypeVar
 
@@ -10,6 +12,7 @@ from studio import theme
 from studio.commands.palette import CommandPalette, PaletteEntry
 from studio.models.session import Session
 from studio.widgets.canvas import Canvas
+from studio.widgets.code_editor import CodeEditor
 from studio.widgets.icons import icon
 from studio.widgets.text import elide, menu_text, tooltip
 
@@ -18,6 +21,20 @@ C = TypeVar("C", bound="MenuCommand")
 
 _MAX_VALUE_WIDTH: Final = 190
 _MAX_MENU_OPTIONS: Final = 20
+_TAKEN_BY_MACOS: Final = {
+    "F11": "Meta+F11",
+    "Ctrl+F5": "Alt+Shift+F5",
+    "Ctrl+H": "Meta+Shift+H",
+    "Ctrl+Space": "Meta+Space",
+}
+"""Shortcuts that macOS keeps for itself, and those used there. Qt calls Control `Meta`."""
+
+
+def platform_keys(keys: str, platform: str = sys.platform) -> str:
+    """Return a shortcut for a platform. On macOS, Option and a key type a character such as `[`."""
+    if platform != "darwin":
+        return keys
+    return _TAKEN_BY_MACOS.get(keys) or re.sub(r"^Alt(?=(\+Shift)?\+.$)", "Meta", keys)
 
 
 class PanelActions(Protocol):
@@ -37,6 +54,12 @@ class PanelActions(Protocol):
 
     def zoom_timeline(self, notches: float) -> None:
         """Zoom the timeline, as by this many notches of a mouse wheel."""
+
+    def code_editor(self) -> CodeEditor | None:
+        """Return the text editor, if the Source page shows a file."""
+
+    def find_text(self, *, replace: bool) -> None:
+        """Open the Source page's bar for finding, with the cursor in one of its two fields."""
 
     def focus_agent_filter(self) -> None: ...
 
@@ -60,7 +83,7 @@ class MenuCommand(QAction):
     ) -> None:
         """`keys` is its shortcut, and `symbol` is the name of its Material Design icon."""
         super().__init__(window)
-        self.setShortcut(QKeySequence(keys))
+        self.setShortcut(QKeySequence(platform_keys(keys)))
         # Or macOS would take a game's command that is named Exit or Setup for its own.
         self.setMenuRole(QAction.MenuRole.NoRole)
         self.triggered.connect(lambda: run())

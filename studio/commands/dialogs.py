@@ -89,6 +89,15 @@ def show_about(window: QWidget) -> None:
     _show(QMessageBox(QMessageBox.Icon.NoIcon, "About", text, parent=window))
 
 
+def ask(window: QWidget, notifier: Notifier, question: Question) -> None:
+    """Show a question's dialog."""
+    if (name := question.file) is None:
+        QuestionDialog(window, notifier, question)
+        return
+    [answer], notifier.question = question.answers.values(), None
+    choose_output(window, question.title, name, {name.suffix: "Domain"}, lambda p: answer(str(p)))
+
+
 class QuestionDialog(QDialog):
     """A dialog that shows a `Question` as soon as it is created, and reports the answer."""
 

@@ -1,4 +1,4 @@
-"""The File menu: open, save, export and close."""
+"""The File menu: new, open, save, export and close."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,11 +8,13 @@ from typing import Final
 from PySide6.QtWidgets import QMainWindow
 
 from goap.errors import Place
+from goap.formats.load import sample_names
 from studio.commands import dialogs
 from studio.commands.command import Menu, MenuCommand, MenuOption
 from studio.models import saving
 from studio.models.opening import ask_to_restore, open_source
 from studio.models.session import Session
+from studio.models.source import DomainSource
 
 _EXPORT_FORMATS: Final = {".svg": "SVG", ".png": "PNG", ".dot": "Graphviz", ".mmd": "Mermaid"}
 
@@ -23,6 +25,7 @@ class FileMenu(Menu):
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__(window, session, "&File")
         add, choose = self.add, partial(dialogs.choose_source, window, session)
+        self.add_choice("New", "Ctrl+N", "file-plus-outline", self._starts)
         self.open = add("Open…", "Ctrl+O", "folder-open-outline", choose)
         self.add_choice("Recent", "Ctrl+Shift+O", "history", self._recent)
         self.add_choice("Recover unsaved text", "Ctrl+Shift+X", "file-restore", self._backups)
@@ -41,7 +44,7 @@ class FileMenu(Menu):
         )
         self.add_separator()
         self.save = add("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
-        add("Save a copy…", "Ctrl+Shift+S", "content-copy", self._save_copy, self._can_copy)
+        add("Save as…", "Ctrl+Shift+S", "content-copy", self._save_as, self._can_copy)
         add("Export the graph…", "Ctrl+Shift+E", "export", self._export, lambda: session.moment)
         self.add_separator()
         add("Close", "Ctrl+W", "close", session.close, self._can_close)
@@ -62,6 +65,11 @@ class FileMenu(Menu):
     def _can_close(self) -> object:
         return self._session.document or self._session.live or self._session.jobs.running
 
+    def _starts(self) -> Iterator[MenuOption]:
+        texts = {"starter": "From a starter", "empty": "Empty"}
+        for name, text in (texts | {n: f"From the sample {n}" for n in sample_names()}).items():
+            yield MenuOption(text, partial(open_source, self._session, DomainSource.new(name)))
+
     def _recent(self) -> Iterator[MenuOption]:
         recent = self._session.preferences.recent
         for source in recent:
@@ -81,11 +89,12 @@ class FileMenu(Menu):
         if document := self._session.document:
             for name, buffer in document.editor.buffers.items():
                 show = partial(self._session.navigation.show_source, Place(name))
-                text = Path(name).name + " •" * buffer.is_unsaved
+                text = document.editor.title_of(name) + " •" * buffer.is_unsaved
                 yield MenuOption(text, show, name == document.editor.shown_file)
 
     def _shown_file(self) -> str:
-        return Path(self._session.document.editor.shown_file).name if self._session.document else ""
+        document = self._session.document
+        return document.editor.title_of(document.editor.shown_file) if document else ""
 
     def _reload(self) -> None:
         if document := self._session.document:
@@ -93,13 +102,11 @@ class FileMenu(Menu):
 
     def _save(self) -> None:
         if document := self._session.document:
-            self._save_copy() if document.source.is_sample else document.editor.save()
+            document.editor.save()
 
-    def _save_copy(self) -> None:
+    def _save_as(self) -> None:
         if document := self._session.document:
-            name = Path(document.editor.main_file)
-            write = partial(saving.save_copy, self._session)
-            dialogs.choose_output(self._window, "Save a copy", name, {name.suffix: "Domain"}, write)
+            document.save_as()
 
     def _export(self) -> None:
         if domain := self._session.domain:

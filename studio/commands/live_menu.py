@@ -18,7 +18,6 @@ from studio.commands.command import Menu, MenuCommand, MenuOption, Thunk
 from studio.models.game import control, launching
 from studio.models.notifier import Question
 from studio.models.opening import open_beside_game
-from studio.models.saving import confirm_replacing
 from studio.models.session import Page, Session
 
 _NUMBERED_COMMANDS: Final = 9
@@ -225,7 +224,7 @@ class LiveMenu(Menu):
                 notifier.show_error(str(error))
 
         def on_chosen(path: Path) -> None:
-            confirm_replacing(notifier, path, partial(begin, path))
+            notifier.confirm_replacing(path, partial(begin, path))
 
         if connection.recorder is None:
             name = Path(live.name + SUFFIX)

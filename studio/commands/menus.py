@@ -1,12 +1,13 @@
 """The menu bar: every menu in order, and the Help menu."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from PySide6.QtWidgets import QMainWindow
 
 from studio.commands import dialogs
 from studio.commands.command import Menu, MenuCommand, PanelActions
+from studio.commands.edit_menu import EditMenu
 from studio.commands.file_menu import FileMenu
 from studio.commands.graph_menu import GraphMenu
 from studio.commands.live_menu import LiveMenu
@@ -16,6 +17,7 @@ from studio.commands.timeline_menu import TimelineMenu
 from studio.commands.view_menu import ViewMenu
 from studio.commands.what_if_menu import WhatIfMenu
 from studio.models.session import Session
+from studio.widgets.manual import show_manual
 
 
 class Menus:
@@ -23,6 +25,7 @@ class Menus:
 
     def __init__(self, window: QMainWindow, session: Session, panels: PanelActions) -> None:
         self.file = FileMenu(window, session)
+        self.edit = EditMenu(window, session, panels, self._offer)
         self.view = ViewMenu(window, session, panels, self._palette_entries)
         self.graph = GraphMenu(window, session)
         self.what_if = WhatIfMenu(window, session, panels)
@@ -30,6 +33,7 @@ class Menus:
         self.live = LiveMenu(window, session)
         self.timeline = TimelineMenu(window, session, panels)
         self.help = Menu(window, session, "&Help")
+        self.help.add("Manual", "Ctrl+F1", "book-open-outline", partial(show_manual, window))
         self.help.add("Commands and keys", "F1", "keyboard-outline", self._list_commands)
         about = partial(dialogs.show_about, window)
         command = self.help.add("About", "Shift+F1", "information-outline", about)
@@ -40,8 +44,11 @@ class Menus:
         for menu in self._menus:
             menu.refresh()
 
+    def _offer(self, prompt: str, entries: Iterable[PaletteEntry]) -> None:
+        self.view.palette.offer(prompt, entries)
+
     def _list_commands(self) -> None:
-        self.view.palette.offer("What can be done here", self._palette_entries())
+        self._offer("What can be done here", self._palette_entries())
 
     def _palette_entries(self) -> Iterator[PaletteEntry]:
         for menu in self._menus:

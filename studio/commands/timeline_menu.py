@@ -61,7 +61,7 @@ class TimelineMenu(Menu):
         add("Filter agents", "Ctrl+Shift+A", "account-search-outline", panels.focus_agent_filter)
         self.sort = choice("Sort agents", "Alt+O", "sort", self._agent_orders, attached)
         self.add_separator()
-        add("Search events", "Alt+E", "text-search", self._search_events)
+        add("Search events", "Ctrl+F3", "text-search", self._search_events)
         self.all_events = toggle(
             "Every agent’s events",
             "Alt+Shift+E",

@@ -7,7 +7,6 @@ from typing import Final
 from PySide6.QtWidgets import QMainWindow
 
 from goap.analysis.graph.model import GraphNode, NodeKind, declarations
-from goap.errors import Place
 from studio.commands.command import Menu, MenuCommand, MenuOption, PanelActions
 from studio.commands.palette import CommandPalette, PaletteEntry
 from studio.models.rows import ColourRole
@@ -39,7 +38,7 @@ class ViewMenu(Menu):
         """`command_entries` gives the palette's lines for all the commands that are enabled."""
         super().__init__(window, session, "&View")
         self._navigation = navigation = session.navigation
-        self._command_entries = command_entries
+        self._command_entries, self._panels = command_entries, panels
         self.palette = CommandPalette(window)
         add = self.add
 
@@ -48,18 +47,12 @@ class ViewMenu(Menu):
         ) -> MenuCommand:
             return add(text, keys, symbol, lambda: (c := panels.canvas()) and run(c), panels.canvas)
 
-        def place() -> Place | None:
-            return session.document.place_of(navigation.selection) if session.document else None
-
         for number, (page, symbol) in enumerate(_PAGE_ICONS.items(), 1):
             turn = partial(navigation.turn_to, page)
             add(page, f"Alt+{number}", symbol, turn, partial(self._has_page, page))
         self.add_separator()
         self.find_anything = add("Find anything…", "Ctrl+K", "magnify", self._find_anything)
         add("Find…", "Ctrl+F", "text-search", self._find, lambda: session.moment)
-        self.show_source = add(
-            "Go to its source", "F12", "code-braces", lambda: navigation.show_source(place()), place
-        )
         deselect = partial(navigation.select, None)
         add("Clear selection", "Esc", "selection-off", deselect, lambda: navigation.selection)
         self.add_separator()
@@ -99,7 +92,7 @@ class ViewMenu(Menu):
 
     def _find(self) -> None:
         if self._navigation.page is Page.SOURCE:
-            self.palette.offer("Find a line", self._line_entries())
+            self._panels.find_text(replace=False)
         else:
             self.palette.offer("Find an action, a fact or a goal", self._node_entries())
 
@@ -110,14 +103,6 @@ class ViewMenu(Menu):
                 for name in declarations(domain, kind):
                     reveal = partial(self._navigation.reveal, GraphNode(kind, name))
                     yield PaletteEntry(name, kind, reveal, colour)
-
-    def _line_entries(self) -> Iterator[PaletteEntry]:
-        editor = self._session.document.editor if self._session.document else None
-        if editor is not None and (file := editor.shown_file) in editor.buffers:
-            for number, line in enumerate(editor.buffers[file].text.split("\n"), 1):
-                if text := line.strip():
-                    show = partial(self._navigation.show_source, Place(file, number, 1))
-                    yield PaletteEntry(text, f"line {number}", show)
 
     def _themes(self) -> Iterator[MenuOption]:
         preferences = self._session.preferences

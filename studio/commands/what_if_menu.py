@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 from goap.analysis.graph.model import NodeKind
 from goap.model.domain import Domain
 from studio.commands import dialogs
-from studio.commands.command import ChoiceCommand, Menu, MenuCommand, MenuOption, PanelActions
+from studio.commands.command import ChoiceCommand, Menu, MenuOption, PanelActions
 from studio.models import saving
 from studio.models.decision_map import MapColouring, axis_candidates
 from studio.models.document import Document
@@ -21,7 +21,7 @@ class WhatIfMenu(Menu):
 
     def __init__(self, window: QMainWindow, session: Session, panels: PanelActions) -> None:
         super().__init__(window, session, "&What if")
-        add, setting, edit = self.add, self._add_setting, self._add_edit
+        add, setting = self.add, self._add_setting
         self.scenario = setting("scenario", "Ctrl+E", "tune-variant", lambda d: d.scenarios)
         self.mode = setting("mode", "Ctrl+M", "state-machine", lambda d: d.modes)
         self.goal = setting("goal", "Ctrl+G", "flag-outline", lambda d: d.goals)
@@ -36,9 +36,14 @@ class WhatIfMenu(Menu):
             ),
             add("Switch it off or on", "Ctrl+D", "power", self._toggle_action, has_action),
         ]
-        undo = edit("Undo", "Ctrl+Z", "undo", WhatIfModel.undo, lambda w: w.undo_stack)
-        edit("Redo", "Ctrl+Shift+Z", "redo", WhatIfModel.redo, lambda w: w.redo_stack)
-        reset = edit("Reset", "Alt+Z", "restore", WhatIfModel.reset, lambda w: w.changed_names)
+        reset_all = partial(session.change_what_if, WhatIfModel.reset)
+        reset = add(
+            "Reset",
+            "Alt+Z",
+            "restore",
+            reset_all,
+            lambda: (w := session.what_if) and w.changed_names,
+        )
         self.add_separator()
         write = partial(saving.write_costs, session)
         can_write = partial(saving.can_write_costs, session)
@@ -48,7 +53,7 @@ class WhatIfMenu(Menu):
         self.save_test = add(
             "Save as a test…", "Ctrl+T", "flask-outline", self._save_test, self._can_save_test
         )
-        self.change_tools = [undo, reset, costs, scenario, self.save_test]
+        self.change_tools = [reset, costs, scenario, self.save_test]
         self.decision_tools = [begin, self.save_test]
         self.add_separator()
         self.map_tools = [
@@ -88,19 +93,6 @@ class WhatIfMenu(Menu):
             return (getattr(document.what_if.changes, field) or default) if document else ""
 
         return self.add_choice(field.capitalize(), keys, symbol, options, current, current)
-
-    def _add_edit(
-        self,
-        text: str,
-        keys: str,
-        symbol: str,
-        run: Callable[[WhatIfModel], object],
-        enabled: Callable[[WhatIfModel], object],
-    ) -> MenuCommand:
-        """Add a command that calls `run` on the what-if, if there is one."""
-        session = self._session
-        change = partial(session.change_what_if, run)
-        return self.add(text, keys, symbol, change, lambda: (w := session.what_if) and enabled(w))
 
     def _add_axis(self, axis: int, name: str, keys: str, symbol: str) -> ChoiceCommand:
         """Add a choice of the fact on one axis of the decision map."""

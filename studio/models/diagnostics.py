@@ -6,10 +6,11 @@ from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity, check
 from goap.analysis.graph.model import GraphNode, NodeKind
+from goap.analysis.notation import format_symbols
 from goap.errors import Place, Problem
 from goap.model.cache import cache_of
 from goap.model.domain import Domain
-from studio.models.jobs import LAYOUT_JOB, CancelToken, run_in_process
+from studio.models.jobs import EDIT_JOB, LAYOUT_JOB, RELOAD_JOB, CancelToken, run_in_process
 from studio.models.notifier import Notifier
 from studio.models.source import DomainSource, LoadResult, load_source
 
@@ -23,7 +24,11 @@ class LineMessage(NamedTuple):
 
     place: Place
     severity: Severity
-    message: str
+    problem: Problem | Finding
+
+    @property
+    def message(self) -> str:
+        return plain_message(self.problem.message)
 
 
 class LiveDiagnostics(NamedTuple):
@@ -56,18 +61,24 @@ class Diagnostics:
     def line_messages(self) -> list[LineMessage]:
         """The messages to show in the editor: the load errors, or if none, the findings."""
         if self.errors:
-            return [LineMessage(e.place, Severity.ERROR, e.message) for e in self.errors if e.place]
-        return [LineMessage(f.place, f.severity, f.message) for f in self.findings or () if f.place]
+            return [LineMessage(e.place, Severity.ERROR, e) for e in self.errors if e.place]
+        return [LineMessage(f.place, f.severity, f) for f in self.findings or () if f.place]
 
     def update(self, loaded: LoadResult) -> None:
         """Take the errors of a new load, and start checking its domain if it has one."""
         self.errors = loaded.errors
         if loaded.domain is not None:
             work = partial(_check_document, loaded)
-            self._notifier.jobs.start(_JOB, work, self._set_findings, after=[LAYOUT_JOB])
+            first = LAYOUT_JOB, EDIT_JOB, RELOAD_JOB
+            self._notifier.jobs.start(_JOB, work, self._set_findings, after=first)
 
     def _set_findings(self, findings: tuple[Finding, ...]) -> None:
         self.findings, self.by_node = findings, group_by_node(findings)
+
+
+def plain_message(message: str) -> str:
+    """Return a message without backticks, unless it tells the user to type them."""
+    return message if "in backticks" in message else format_symbols(message)
 
 
 def group_by_node(findings: Iterable[Finding]) -> dict[GraphNode, list[Finding]]:

@@ -1,29 +1,44 @@
 """A domain that is open from its files: its text, its what-if, its problems and its plan."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
+from goap.analysis.checks import Finding
 from goap.analysis.graph.model import GraphNode, declarations
-from goap.errors import GoapError, Place
+from goap.editing.draft import Draft, Edit, read_only_reason
+from goap.editing.fixes import Fix, fixes_for_error, fixes_for_finding
+from goap.errors import DomainError, GoapError, Place, Problem
 from goap.history.moment import Moment
 from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain
 from goap.search.problem import WhatIf
-from studio.models.diagnostics import Diagnostics
-from studio.models.editor import RELOAD_JOB, Editor
-from studio.models.jobs import LAYOUT_JOB
+from studio.models.diagnostics import Diagnostics, plain_message
+from studio.models.editor import Editor
+from studio.models.jobs import EDIT_JOB, LAYOUT_JOB, RELOAD_JOB, CancelToken
 from studio.models.notifier import Notifier, Question
-from studio.models.source import LoadResult, loading_job
+from studio.models.save_as import ask_to_save_as
+from studio.models.source import DomainSource, DraftReader, LoadResult, load_source, loading_job
 from studio.models.what_if import WhatIfModel, plan_moment, save_test_question
 from studio.models.wording import plan_text
 
 PLANNING_JOB: Final = "Planning"
 _KEEP_PLAN_SECONDS: Final = 0.15
 """How long the old plan stays in view while planning, so that a quick search does not flicker."""
+_QUICK_PLAN_SECONDS: Final = 0.25
+"""A new version that is loaded and planned within this time is shown together with its plan."""
+
+
+class _Version(NamedTuple):
+    """A new version of the domain, with the moment for the what-if `changes` if that was quick."""
+
+    loaded: LoadResult
+    changes: WhatIf
+    moment: Moment | None
 
 
 class Document:
@@ -32,10 +47,17 @@ class Document:
     `domain` is the last version that loaded. If the text is newer, `diagnostics.errors` says why.
     """
 
-    def __init__(self, notifier: Notifier, loaded: LoadResult, what_if: WhatIf) -> None:
-        self._notifier, self.source = notifier, loaded.source
+    def __init__(
+        self,
+        notifier: Notifier,
+        loaded: LoadResult,
+        what_if: WhatIf,
+        moved: Callable[[DomainSource], object],
+    ) -> None:
+        """`moved` is called when the domain has been saved under another name."""
+        self._notifier, self._moved = notifier, moved
         domain = loaded.domain or Domain(Path(loaded.source.title).stem)
-        self.editor = Editor(notifier, loaded)
+        self.editor = Editor(notifier, loaded, self.save_as)
         self.loaded = loaded
         """The result of the latest attempt to load the text, even if it failed."""
         self.what_if = WhatIfModel(domain, what_if, self._plan, notifier.show_error)
@@ -47,6 +69,16 @@ class Document:
         """Fields to set in the what-if once the next version of the domain has loaded."""
         self._plan(at_once=True)
         self.diagnostics.update(loaded)
+
+    @property
+    def source(self) -> DomainSource:
+        return self.editor.source
+
+    @property
+    def read_only_reason(self) -> str:
+        """A sentence that says why `apply` refuses every edit, or "" for YAML and JSON."""
+        reason = read_only_reason(self.editor.main_file)
+        return reason and f"{reason[0].upper()}{reason[1:]}."
 
     @property
     def domain(self) -> Domain:
@@ -92,8 +124,83 @@ class Document:
 
     def reload(self) -> None:
         """Start loading the domain again, from its files and any unsaved text."""
-        work = loading_job(self.source, self.editor.drafts, [*self.editor.buffers])
-        self._notifier.start_job(RELOAD_JOB, work, self._on_loaded)
+        load = self._loader()
+        self._notifier.start_job(RELOAD_JOB, lambda token: iter([load({}, token)]), self._on_loaded)
+
+    def apply(
+        self,
+        label: str,
+        edit: Edit,
+        *,
+        merge: Hashable = None,
+        done: Callable[[str], object] | None = None,
+        despite_errors: bool = False,
+    ) -> None:
+        """Make an edit to the text, as one undo step, and show the new domain and plan.
+
+        `edit` runs in a job, after any earlier ones. Edits in a row with the same `merge` are one
+        step, and one that is still waiting is dropped for the next. `done` gets "", or why nothing
+        was changed; by default that is shown as an error. An edit is refused if the text would not
+        load, unless `despite_errors`.
+        """
+        editor, finish = self.editor, done or self._notifier.show_error
+        retry = partial(
+            self.apply, label, edit, merge=merge, done=done, despite_errors=despite_errors
+        )
+        if editor.defer(retry, merge):
+            return
+        before, load, had_errors = editor.texts, self._loader(), bool(self.diagnostics.errors)
+
+        def work(cancelled: CancelToken) -> Iterator[tuple[dict[str, str], _Version] | str]:
+            try:
+                edit(draft := Draft(editor.main_file, DraftReader(before)))
+                version = load(draft.changed, cancelled)
+                if version.loaded.domain is None and not despite_errors:
+                    raise DomainError(*version.loaded.errors)
+            except GoapError as error:
+                yield _refusal(label, error, had_errors=had_errors)
+            else:
+                yield draft.changed, version
+
+        def on_edited(result: tuple[dict[str, str], _Version] | str) -> None:
+            if isinstance(result, str):
+                finish(result)
+                return
+            texts, version = result
+            editor.sync(version.loaded)
+            if any(before.get(name, text) != text for name, text in editor.texts.items()):
+                self.reload()  # The user typed meanwhile, or a file changed on disk.
+                retry()
+                return
+            editor.change(label, texts, merge)
+            self._on_loaded(version)
+            finish("")
+
+        if self.read_only_reason:
+            finish(self.read_only_reason)
+        else:
+            editor.run(EDIT_JOB, work, on_edited)
+
+    def fixes_for(self, problem: Problem | Finding) -> list[Fix]:
+        """Return the one-click fixes for an error or a finding. Pass one to `fix`."""
+        if self.read_only_reason:
+            return []
+        if isinstance(problem, Problem):
+            return [*fixes_for_error(problem)]
+        return [*fixes_for_finding(problem, self.domain)]
+
+    def fix(self, fix: Fix) -> None:
+        self.apply(fix.title, fix.edit, despite_errors=bool(self.diagnostics.errors))
+
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        """Ask for a file, save the domain there, go on with that file, and call `then`."""
+
+        def on_saved() -> None:
+            self._moved(self.source)
+            self.reload()
+            then()
+
+        ask_to_save_as(self._notifier, self.editor, on_saved)
 
     def load_latest(self, use: Callable[[Domain], None]) -> None:
         """Load the current text, which may be newer than `domain`, and pass the domain to `use`."""
@@ -150,15 +257,44 @@ class Document:
 
         self.editor.add(entry, on_added)
 
-    def _on_loaded(self, loaded: LoadResult) -> None:
-        self.loaded = loaded
+    def _loader(self) -> Callable[[Mapping[str, str], CancelToken], _Version]:
+        """Return a function that loads the text as it is now, with other text for some files."""
+        source, drafts, also = self.source, self.editor.drafts, [*self.editor.buffers]
+        changes = self.what_if.changes
+
+        def load(texts: Mapping[str, str], cancelled: CancelToken) -> _Version:
+            deadline, moment = time.monotonic() + _QUICK_PLAN_SECONDS, None
+
+            def is_late() -> bool:
+                return cancelled() or time.monotonic() > deadline
+
+            report = None if source.is_data else cancelled.report
+            loaded = load_source(source, {**drafts, **texts}, also, report)
+            if loaded.domain is not None and source.is_data and not is_late():
+                with suppress(GoapError):  # Planning again reports it.
+                    problem = changes.fit_to(loaded.domain).apply(loaded.domain)
+                    moments = [*plan_moment(problem, is_late)]
+                    moment = None if is_late() else moments[-1]
+            return _Version(loaded, changes, moment)
+
+        return load
+
+    def _on_loaded(self, version: _Version) -> None:
+        self.loaded = loaded = version.loaded
         self.editor.sync(loaded)
         self.diagnostics.update(loaded)
-        if loaded.domain is not None:
-            self.what_if.changes = replace(self.what_if.changes, **self._changes_on_reload)
-            self._changes_on_reload = {}
-            self.what_if.set_domain(loaded.domain)
+        if loaded.domain is None:
+            return
+        self.what_if.changes = replace(self.what_if.changes, **self._changes_on_reload)
+        self._changes_on_reload = {}
+        moment = version.moment if version.changes == self.what_if.changes else None
+        self.what_if.set_domain(loaded.domain)
+        if moment is None:
             self._plan(at_once=True)
+        else:
+            self._notifier.jobs.cancel(PLANNING_JOB)
+            self._show(moment)
+            self._notifier.error = ""
 
     def _plan(self, *, at_once: bool = False) -> None:
         """Start planning. With `at_once`, drop the old plan now, and let the layout run first."""
@@ -183,6 +319,14 @@ class Document:
 
     def _show(self, moment: Moment) -> None:
         self.moment, self._interim = moment, None
+
+
+def _refusal(label: str, error: GoapError, *, had_errors: bool) -> str:
+    """Return why an edit was not made, without the places in the text that it would have made."""
+    problems = error.problems[:3] if isinstance(error, DomainError) else ()
+    causes = "; ".join(dict.fromkeys(each.message for each in problems)) or str(error)
+    advice = " The text has errors, which Problems lists." * had_errors
+    return f"{label}: {plain_message(causes).removesuffix('.')}{'.' * (causes[-1] != '?')}{advice}"
 
 
 def _suggest_name(model: WhatIfModel, kind: str) -> str:

@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 LAYOUT_JOB: Final = "Laying out"
 """Lays out the main graph. Other jobs wait for it, since nothing is drawn until it ends."""
+EDIT_JOB, RELOAD_JOB = "Editing", "Reading"
+"""These make a new version of the open domain, which the user expects to see at once."""
 EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB = "Searching events", "Scoring goals", "Checking the plan"
 OBSTACLES_JOB, SUMMARY_JOB = "Tracing obstacles", "Reading the run"
 LIVE_CHECK_JOB, CROWD_AUDIT_JOB = "Checking the game’s domain", "Checking every agent’s plan"

@@ -1,9 +1,11 @@
 """How the models tell the window what changed, show messages and ask the user questions."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Flag, auto
+from pathlib import Path
 from typing import TypeVar
 
 from goap.history.recording import RecordingError
@@ -49,6 +51,8 @@ class Question:
     """If true, Enter cancels. If false, Enter gives the first answer."""
     validate: Callable[[str], str] | None = None
     """Returns an error message for the typed text, or "". An error keeps the dialog open."""
+    file: Path | None = None
+    """If set, this asks for a file to save, with this as the suggestion. Its one answer gets it."""
 
 
 class Notifier:
@@ -114,6 +118,17 @@ class Notifier:
     def ask(self, question: Question) -> None:
         self.question = question
         self.changed()
+
+    def confirm_replacing(self, path: Path, write: Callable[[], object]) -> None:
+        """Call `write`, asking first if there is a file at `path`."""
+        if os.path.lexists(path):
+            self.ask_to_replace(f"{path.name} exists already.", write)
+        else:
+            write()
+
+    def ask_to_replace(self, reason: str, write: Callable[[], object]) -> None:
+        text = f"{reason} Replacing it loses what it holds."
+        self.ask(Question("Replace the file?", text, {"Replace": lambda _: write()}))
 
     def answer(self, answer: str | None, typed: str = "") -> None:
         """Close the question with the button labelled `answer`. None cancels it."""

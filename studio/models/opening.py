@@ -81,10 +81,11 @@ def ask_to_restore(session: Session, backup: Backup) -> None:
         offer_recovery(session)
 
     others = sum(each.path != backup.path for each in session.recovery.abandoned())
-    where = "the sample" if backup.source.is_sample else "the domain"
+    source = backup.source
+    where = f"the {'sample' if source.is_sample else 'domain'} {' + '.join(source.arguments)}"
     lines = (
         f"The studio ended with unsaved text in {backup.description}.",
-        f"It belongs to {where} {' + '.join(backup.source.arguments)}.",
+        f"It belongs to {'an untitled domain' if source.is_new else where}.",
         "Restore puts it back in the editor, and writes no file. Cancel keeps it under "
         "File › Recover unsaved text" + (f", with {others} more." if others else "."),
     )

@@ -1,24 +1,20 @@
-"""Writes what the session shows to files: a graph's picture, a copy, changed costs, or a test."""
+"""Writes what the session shows to files: a graph's picture, changed costs, or a test."""
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
 from goap.analysis.graph.export import export
 from goap.analysis.graph.flow import domain_flow
-from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
-from goap.errors import GoapError, Place
+from goap.editing.draft import Draft, add_entry
+from goap.errors import GoapError
 from goap.expr.callables import stand_in_note
 from goap.formats.document import python_only_callables, to_document
-from goap.formats.edit import add_entry, set_cost
-from goap.formats.saving import OverwriteError, TextFile, is_same_file, write_atomically
+from goap.formats.saving import OverwriteError, TextFile, write_atomically
+from goap.formats.style import whole_as_int
 from goap.formats.writer import dumps
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import DomainTest
@@ -27,10 +23,9 @@ from goap.model.state import NO_CONTEXT, Context
 from goap.search.options import agent_options
 from goap.search.problem import PlanningProblem, WhatIf
 from goap.search.result import Plan
-from studio.models.editor import Editor
 from studio.models.jobs import CancelToken, single_result
-from studio.models.notifier import Notifier, Question
-from studio.models.opening import open_beside_game, open_source
+from studio.models.notifier import Question
+from studio.models.opening import open_beside_game
 from studio.models.session import Session
 from studio.models.source import DomainSource
 from studio.models.what_if import save_test_question
@@ -45,14 +40,6 @@ class _DraftTest(NamedTuple):
 
     test: DomainTest
     text: str
-
-
-def confirm_replacing(notifier: Notifier, path: Path, write: Callable[[], object]) -> None:
-    """Call `write`, asking first if there is a file at `path`."""
-    if os.path.lexists(path):
-        _ask_to_replace(notifier, f"{path.name} exists already.", write)
-    else:
-        write()
 
 
 def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
@@ -80,50 +67,9 @@ def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
             notifier.show_status(f"Exported {path.name}")
         else:
             text = f"{path.name} is not an earlier export, or was edited since."
-            _ask_to_replace(notifier, text, partial(export_graph, session, path, force=True))
+            notifier.ask_to_replace(text, partial(export_graph, session, path, force=True))
 
     notifier.start_job("Exporting", work, on_exported)
-
-
-def save_copy(session: Session, path: Path) -> None:
-    """Save the main file's current text as a new file, and open that in place of the original.
-
-    The files that it includes are copied beside it. None of those replaces a different file.
-    """
-    if session.document is None:
-        return
-    editor = session.document.editor
-    if any(is_same_file(path, buffer.file.path) for buffer in editor.buffers.values()):
-        error = f"{path.name} is part of the open domain; give the copy another name."
-        session.notifier.show_error(error)
-        return
-    copies = _copies(editor, path)
-    texts = {name: editor.buffers[name].text for name in copies}
-
-    def work(_: CancelToken) -> Iterator[DomainSource]:
-        for name, copy in [*copies.items()][1:]:
-            is_taken = copy.path.exists() and TextFile.read(copy.path).text != texts[name]
-            if is_taken or copy.path == path:
-                clash = (
-                    f"The domain includes {copy.path.name}, and another file has that name there"
-                )
-                raise GoapError(f"{clash}; save the copy in another folder.")
-        for name, copy in reversed(copies.items()):
-            if copy.path.parent != path.parent:
-                with suppress(OSError):  # Saving reports it.
-                    copy.path.parent.mkdir(parents=True, exist_ok=True)
-            if name == editor.main_file or not copy.path.exists():
-                copy.save(texts[name], force=True)
-        yield DomainSource.of(str(path))
-
-    def on_saved(source: DomainSource) -> None:
-        for name, text in texts.items():
-            if name in editor.buffers and editor.buffers[name].text == text:
-                editor.discard(name)
-        open_beside_game(session, source) if session.live else open_source(session, source)
-
-    write = partial(session.notifier.start_job, "Saving a copy", work, on_saved)
-    confirm_replacing(session.notifier, path, write)
 
 
 def can_write_costs(session: Session) -> object:
@@ -136,21 +82,21 @@ def write_costs(session: Session) -> None:
     """Put the what-if's costs into the text in the editor, and show it. No file is saved."""
     if (document := session.document) is None or (what_if := session.what_if) is None:
         return
-    buffers, costs = document.editor.buffers, what_if.changes.costs
-    places = {action: document.place_of(GraphNode(NodeKind.ACTION, action)) for action in costs}
-    before = {name: buffer.text for name, buffer in buffers.items()}
+    costs = dict(what_if.changes.costs)
 
-    def show(texts: dict[str, str]) -> None:
-        if any(buffers[name].text != before[name] for name in texts):
-            write_costs(session)
-            return
-        for name, text in texts.items():
-            document.editor.edit(name, text)
-        name, text = next(iter(texts.items()))
-        session.navigation.show_source(_end_of_change(name, before[name], text))
+    def edit(draft: Draft) -> None:
+        for action, cost in costs.items():
+            if draft.find(("actions", action)) is None:
+                raise GoapError(f"no open file declares the action '{action}'")
+            draft.set(("actions", action, "cost"), whole_as_int(cost))
 
-    work = single_result(_set_costs, before, places, dict(costs))
-    session.notifier.start_job("Writing costs", work, show)
+    def on_written(refusal: str) -> None:
+        if refusal:
+            session.notifier.show_error(refusal)
+        else:
+            session.navigation.show_source(document.editor.cursor)
+
+    document.apply("Write costs", edit, done=on_written)
 
 
 def save_game_test(session: Session, ask_path: AskPath) -> None:
@@ -186,19 +132,6 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
     plan = choice.plan if choice else None
     work = partial(_draft_test, domain, what_if.base, what_if.model.changes, plan)
     notifier.start_job("Preparing the test", work, ask_name)
-
-
-def _copies(editor: Editor, path: Path) -> dict[str, TextFile]:
-    """Map the main file, and includes under its folder, to their files in a copy at `path`."""
-    main = editor.buffers[editor.main_file].file
-    copies, folder = {editor.main_file: TextFile(path, main.data)}, main.path.parent
-    for name, buffer in editor.buffers.items():
-        included = Path(os.path.normpath(buffer.file.path))
-        if name not in copies and included.is_relative_to(folder):
-            destination = path.parent / included.relative_to(folder)
-            if not is_same_file(destination, included):
-                copies[name] = TextFile(destination, buffer.file.data)
-    return copies
 
 
 def _draft_test(
@@ -260,28 +193,3 @@ def _write_test(path: Path, domain: Domain, test: DomainTest) -> Path:
     else:
         write_atomically(path, add_entry(dumps(domain, str(path)), str(path), test).encode())
     return path
-
-
-def _ask_to_replace(notifier: Notifier, reason: str, write: Callable[[], object]) -> None:
-    text = f"{reason} Replacing it loses what it holds."
-    notifier.ask(Question("Replace the file?", text, {"Replace": lambda _: write()}))
-
-
-def _end_of_change(file: str, old: str, new: str) -> Place:
-    """Return the place in `new` where its difference from `old` ends, to scroll the editor to."""
-    kept = sum(takewhile(bool, map(eq, reversed(old), reversed(new))))
-    lines = new[: len(new) - kept].split("\n")
-    return Place(file, len(lines), len(lines[-1]) + 1)
-
-
-def _set_costs(
-    before: dict[str, str], places: dict[str, Place | None], costs: dict[str, float]
-) -> dict[str, str]:
-    """Return the new text of each file that declares one of the actions in `costs`."""
-    texts: dict[str, str] = {}
-    for action, place in places.items():
-        if place is None:
-            raise GoapError(f"no open file declares the action '{action}'")
-        file = place.file
-        texts[file] = set_cost(texts.get(file, before[file]), file, action, costs[action])
-    return texts

@@ -16,6 +16,7 @@ from studio.models.debugger.stepper import Stepper
 from studio.models.decision_map import DecisionMapModel
 from studio.models.diagnostics import NO_DIAGNOSTICS, LiveDiagnostics
 from studio.models.document import Document
+from studio.models.editor import Editor
 from studio.models.explanations import ExplainedDecision, ExplanationModel, runtime_exclusions
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.live import GAME_JOBS, LiveModel, Playback
@@ -23,7 +24,7 @@ from studio.models.graph_state import GraphViewState
 from studio.models.notifier import Notifier, Topic
 from studio.models.recovery import Recovery
 from studio.models.settings import Preferences, SettingsStore
-from studio.models.source import LoadResult
+from studio.models.source import DomainSource, LoadResult
 from studio.models.variants import candidates_of, has_places
 from studio.models.what_if import WhatIfModel
 
@@ -159,6 +160,16 @@ class Session:
             change(self.what_if)
         self.notifier.changed()
 
+    def next_undo(self, *, redo: bool = False) -> Editor | WhatIfModel | None:
+        """Return whichever of the text and the what-if has the latest step to undo, or to redo."""
+        models = [each for each in (self.document and self.document.editor, self.what_if) if each]
+        latest = max(models, key=lambda model: model.history.time(redo=redo), default=None)
+        return latest if latest and latest.history.time(redo=redo) else None
+
+    def undo(self, *, redo: bool = False) -> None:
+        if model := self.next_undo(redo=redo):
+            model.undo(redo=redo)
+
     def open_document(self, loaded: LoadResult, what_if: WhatIf) -> None:
         """Close everything and open a document. One that failed to load opens on its source."""
         self._clear()
@@ -170,7 +181,8 @@ class Session:
         """Replace the open document, and keep the game and the page."""
         if not loaded.source.is_sample:
             self.preferences.add_recent(loaded.source)
-        self.document, self._must_match_document = Document(self.notifier, loaded, what_if), False
+        self.document = Document(self.notifier, loaded, what_if, self._on_saved_as)
+        self._must_match_document = False
         self.notifier.changed()
 
     def confirm_unsaved(self, then: Callable[[], object]) -> None:
@@ -223,6 +235,14 @@ class Session:
         self.recovery.close(self.document)
         self._clear()
         self.jobs.close()
+
+    def _on_saved_as(self, source: DomainSource) -> None:
+        """List the new file as a recent one, and take the dragged nodes along."""
+        self.preferences.add_recent(source)
+        graph = self.graph_state
+        pins, graph.positions_key = graph.pins(graph.filter), "\n".join(source.arguments)
+        for node, centre in pins.items():
+            graph.pin(graph.filter, node, centre)
 
     def _due_game_topics(self, live: LiveModel) -> Topic:
         """Return the topics to announce now. Also leave a rejected link, and expire a status."""

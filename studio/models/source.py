@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Final, Self, TypeAlias
 
+from goap.editing.copying import STARTERS, bundled_file
 from goap.errors import DomainError, GoapError, Problem
 from goap.formats.load import declaring_files, is_pddl, load_any, read_text, runs_code, sample_names
 from goap.formats.saving import TextFile, is_same_file
@@ -16,10 +16,12 @@ from studio.models.jobs import CancelToken
 
 FileStamp: TypeAlias = tuple[int, int, int] | None
 
+_NEW: Final = "new:"
+
 
 @dataclass(frozen=True, slots=True)
 class DomainSource:
-    """What to open: a file, a PDDL pair, `module.py:name`, a sample or a recording."""
+    """What to open: a file, a PDDL pair, `module.py:name`, a sample, a new one or a recording."""
 
     arguments: tuple[str, ...]
     """The words that name it on a command line."""
@@ -31,9 +33,19 @@ class DomainSource:
         bare = not Path(first).suffix and first == Path(first).name and not Path(first).is_file()
         return cls(words if bare else tuple(str(Path(word).absolute()) for word in words))
 
+    @classmethod
+    def new(cls, start: str) -> Self:
+        """Return the source of an untitled domain that begins as this starter or sample."""
+        return cls((_NEW + start,))
+
+    @property
+    def is_new(self) -> bool:
+        return self.is_sample and self.arguments[0].startswith(_NEW)
+
     @property
     def is_sample(self) -> bool:
-        return self.arguments[0] in sample_names()
+        """Whether its files are bundled ones, so that saving must ask for a name."""
+        return self.arguments[0].removeprefix(_NEW) in (*STARTERS, *sample_names())
 
     @property
     def is_recording(self) -> bool:
@@ -50,7 +62,7 @@ class DomainSource:
 
     @property
     def title(self) -> str:
-        return " + ".join(Path(word).name for word in self.arguments)
+        return "Untitled" if self.is_new else " + ".join(Path(w).name for w in self.arguments)
 
     @property
     def folder(self) -> str:
@@ -60,7 +72,7 @@ class DomainSource:
     def root_files(self) -> list[str]:
         """The paths of its files, without includes, as error messages give them."""
         if self.is_sample:
-            return [str(files("goap.resources") / "samples" / f"{self.arguments[0]}.yaml")]
+            return [str(bundled_file(self.arguments[0].removeprefix(_NEW)))]
         return [word.rpartition(":")[0] if runs_code(word) else word for word in self.arguments]
 
 

@@ -22,9 +22,9 @@ from goap.model.state import State
 from goap.model.targets import Point, to_point
 from goap.search.decision import GoalRow, Verdict
 from goap.search.options import DEFAULT_MAX_EXPANSIONS
-from goap.search.problem import PlanningProblem, WhatIf
-from studio.models.jobs import CancelToken
+from goap.search.problem import Cancelled, PlanningProblem, WhatIf
 from studio.models.notifier import Notifier, Question
+from studio.models.undo import UndoStack
 
 LIVE_PLANNING_JOB: Final = "Planning the what-if"
 
@@ -50,8 +50,8 @@ class WhatIfModel:
         self.domain, self.changes, self.base = domain, what_if, base
         self._unchanged = WhatIf(disabled=base.options.disabled) if base else WhatIf()
         self._plan, self._fail = plan, fail
-        self.undo_stack: list[WhatIf] = []
-        self.redo_stack: list[WhatIf] = []
+        self.history: UndoStack[tuple[WhatIf, WhatIf]] = UndoStack()
+        """The changes as they were before and after each step."""
 
     @property
     def is_untouched(self) -> bool:
@@ -162,11 +162,9 @@ class WhatIfModel:
         disabled = self._unchanged.disabled
         self.update(state={}, costs={}, disabled=disabled, attributes={}, position=None)
 
-    def undo(self) -> None:
-        self._pop_changes(self.undo_stack, self.redo_stack)
-
-    def redo(self) -> None:
-        self._pop_changes(self.redo_stack, self.undo_stack)
+    def undo(self, *, redo: bool = False) -> None:
+        if step := self.history.take(redo=redo):
+            self._set_changes(step[redo])
 
     def _attribute_type(self, target: str, attribute: str, value: Value) -> Type:
         """Return the type in which the domain reads an attribute, or else that of its `value`."""
@@ -197,16 +195,13 @@ class WhatIfModel:
             self._fail(str(error))
             return
         if what_if != self.changes:
-            self.redo_stack.clear()
-            self._pop_changes([what_if], self.undo_stack)
+            self.history.push((self.changes, what_if))
+            self._set_changes(what_if)
 
-    def _pop_changes(self, source: list[WhatIf], sink: list[WhatIf]) -> None:
-        """Pop `source` into `changes`, push the old changes on `sink`, and plan again."""
-        if source:
-            sink.append(self.changes)
-            changes = source.pop()  # A file may have been edited since; a game's moment is fixed.
-            self.changes = changes if self.base else changes.fit_to(self.domain)
-            self._plan()
+    def _set_changes(self, changes: WhatIf) -> None:
+        # A file may have been edited since they were made; a game's moment is fixed.
+        self.changes = changes if self.base else changes.fit_to(self.domain)
+        self._plan()
 
 
 class LiveWhatIf:
@@ -292,7 +287,7 @@ def save_test_question(
     return Question("Save as a test", text, answers, ("Name", name), risky=False)
 
 
-def plan_moment(problem: PlanningProblem, cancelled: CancelToken) -> Iterator[Moment]:
+def plan_moment(problem: PlanningProblem, cancelled: Cancelled) -> Iterator[Moment]:
     """Yield the moment with a decision for `problem`, in which every open goal is searched.
 
     With a very high limit, as for PDDL, the moment with the first plan comes before that.

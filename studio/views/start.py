@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QVBoxLayout
 
+from goap.editing.copying import STARTERS
 from goap.formats.load import sample, sample_names
 from goap.link.discovery import Endpoint, list_endpoints
 from goap.simulation.demos import DEMOS
@@ -21,7 +22,7 @@ from studio.widgets.row_list import RowList
 from studio.widgets.text import plain_label
 from studio.widgets.view import View
 
-_CARD_SIZE: Final = (340, 350)
+_CARD_SIZE: Final = (340, 390)
 _POLL_MS: Final = 1000
 _NO_GAMES: Final = (
     "No game is listening. A game appears here when it calls goap.link.listen(crowd), "
@@ -30,7 +31,7 @@ _NO_GAMES: Final = (
 
 
 class StartView(View):
-    """Offers the demos, the samples, recent files and the running games that can be attached to."""
+    """Offers a new domain, the demos, the samples, recent files and the running games."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Start")
@@ -49,21 +50,27 @@ class StartView(View):
             ),
         )
         for row, widget in enumerate(lines, 1):
-            self._grid.addWidget(widget, row, 1, 1, 3, Qt.AlignmentFlag.AlignHCenter)
+            self._grid.addWidget(widget, row, 1, 1, 4, Qt.AlignmentFlag.AlignHCenter)
         self._grid.setRowMinimumHeight(4, 8)
-        self.demos = self._add_card("Demos", 1, lambda name: launching.run_demo(session, str(name)))
-        self.samples = self._add_card(
-            "Samples", 2, lambda name: open_source(session, DomainSource((str(name),)))
+        self.new = self._add_card(
+            "New", 1, lambda name: open_source(session, DomainSource.new(str(name)))
         )
-        self.games = self._add_card("Recent files and games", 3, self._open_or_attach)
+        self.demos = self._add_card("Demos", 2, lambda name: launching.run_demo(session, str(name)))
+        self.samples = self._add_card(
+            "Samples", 3, lambda name: open_source(session, DomainSource((str(name),)))
+        )
+        self.games = self._add_card("Recent files and games", 4, self._open_or_attach)
         for edge, stretch in ((0, 2), (6, 3)):
             self._grid.setRowStretch(edge, stretch)
-        for edge in (0, 4):
+        for edge in (0, 5):
             self._grid.setColumnStretch(edge, 1)
         self._poll_timer = QTimer(self, interval=_POLL_MS)
         self._poll_timer.timeout.connect(self.refresh)
 
     def refresh(self) -> None:
+        copies = (PanelRow(f"{n}  ›", colour="selection", target=n) for n in sample_names())
+        starts = [heading("Start a new domain"), *_link_rows(STARTERS)]
+        self.new.show_rows([*starts, *section("Or start from a sample", copies)])
         demos = {name: demo.description for name, demo in DEMOS.items()}
         self.demos.show_rows([heading("Watch a demo"), *_link_rows(demos)])
         self.samples.show_rows([heading("Open a sample"), *_link_rows(_sample_descriptions())])

@@ -1,15 +1,16 @@
 """The text editor of the Source tab."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
-from itertools import takewhile
-from operator import eq
+from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import PurePath
 from typing import Final
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
     QKeyEvent,
+    QKeySequence,
     QPainter,
     QPaintEvent,
     QResizeEvent,
@@ -25,6 +26,8 @@ from goap.analysis.checks import Severity
 from studio import theme
 from studio.models.diagnostics import LineMessage
 from studio.models.rows import ColourRole
+from studio.models.undo import TextChange
+from studio.widgets.completer import Completer
 from studio.widgets.text import elide, text_width
 
 _STRING: Final = r"""(?P<string>"(?:\\.|[^"\\])*"|(?<!\w)'[^']*')"""
@@ -54,6 +57,7 @@ _TOKEN_COLOURS: Final[dict[str | None, ColourRole]] = {
     "constant": "holds",
     "keyword": "goal",
 }
+_COMMENT_MARKS: Final = {".json": "//", ".jsonc": "//", ".pddl": ";"}
 _MAX_HIGHLIGHTED_LENGTH: Final = 2000
 _GUTTER_WIDTH: Final = 64
 _INDENT: Final = "  "
@@ -63,8 +67,11 @@ _MESSAGE_GAP: Final = 24
 class CodeEditor(QPlainTextEdit):
     """A text editor with line numbers, syntax colours and error messages beside their lines.
 
-    Only the visible lines are highlighted, so a large file stays fast.
+    Only the visible lines are highlighted, so a large file stays fast. It keeps no undo history.
     """
+
+    undo_requested = Signal(bool)
+    """Emitted with False for the keys of undo, and with True for those of redo."""
 
     def __init__(self) -> None:
         super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
@@ -73,11 +80,13 @@ class CodeEditor(QPlainTextEdit):
         self.setViewportMargins(_GUTTER_WIDTH, 0, 0, 0)
         self.messages: dict[int, LineMessage] = {}
         """The message to show on each line, by line number. An error hides a warning."""
+        self.menu_actions: Sequence[QAction] = ()
         self._file = ""
         self._names: Container[str] = ()
         self._positions: dict[QTextDocument, tuple[QTextCursor, int]] = {}
         self._gutter = _Gutter(self)
         self.updateRequest.connect(lambda *_: self._gutter.update())
+        self.completer = Completer(self, before_cursor=lambda: self.text_before_cursor)
         self.cursorPositionChanged.connect(self.viewport().update)
 
     @property
@@ -85,9 +94,22 @@ class CodeEditor(QPlainTextEdit):
         """The exact text. `toPlainText` would turn no-break spaces into ordinary ones."""
         return self.document().toRawText().replace("\N{PARAGRAPH SEPARATOR}", "\n")
 
+    @property
+    def line_before_cursor(self) -> str:
+        cursor = self.textCursor()
+        cursor.clearSelection()
+        cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        return cursor.selectedText()
+
+    @property
+    def text_before_cursor(self) -> str:
+        lines = self.text.split("\n")[: self.textCursor().blockNumber()]
+        return "\n".join([*lines, self.line_before_cursor])
+
     def new_document(self, text: str) -> QTextDocument:
-        """Return a new document with its own undo history. Pass it to `switch_to` to show it."""
+        """Return a new document with its own cursor. Pass it to `switch_to` to show it."""
         document = QTextDocument(self)
+        document.setUndoRedoEnabled(False)
         document.setDocumentLayout(QPlainTextDocumentLayout(document))
         document.setDefaultFont(self.font())
         document.setPlainText(text)
@@ -108,21 +130,43 @@ class CodeEditor(QPlainTextEdit):
         document.deleteLater()
 
     def replace_text(self, text: str) -> None:
-        """Set the text in one undoable edit, and keep the cursor and the scroll position."""
-        old, user_cursor, top = self.text, self.textCursor(), self.verticalScrollBar().value()
-        head = _common_prefix_length(old, text)
-        tail = _common_prefix_length(old[head:][::-1], text[head:][::-1])
-        start, end = (_utf16_length(old[:at]) for at in (head, len(old) - tail))
-        position, cursor = user_cursor.position(), QTextCursor(self.document())
+        """Set the text in one change, and keep the cursor and the scroll position."""
+        user_cursor, top = self.textCursor(), self.verticalScrollBar().value()
+        change = TextChange.between(before := self.text, text)
+        start = _utf16_length(before[: change.start])
+        end, position = start + _utf16_length(change.old), user_cursor.position()
+        cursor = QTextCursor(self.document())
         cursor.setPosition(start)
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
-        cursor.beginEditBlock()
-        cursor.insertText(text[head : len(text) - tail])
-        cursor.endEditBlock()
+        cursor.insertText(change.new)
         if start <= position <= end:
             user_cursor.setPosition(min(position, cursor.position()))
             self.setTextCursor(user_cursor)
         self.verticalScrollBar().setValue(top)
+
+    def indent(self, *, outward: bool = False) -> None:
+        """Indent the selected lines by one level, or outdent them."""
+        step = self._indent_step()
+        if outward:
+            self._change_lines(lambda line: (0, len(_margin(line)[: len(step)]), ""))
+        else:
+            self._change_lines(lambda line: (0, 0, step))
+
+    def toggle_comment(self) -> None:
+        """Turn the selected lines into comments, or back if all of them are comments."""
+        mark = _COMMENT_MARKS.get(PurePath(self._file).suffix.lower(), "#")
+        lines = [block.text() for block in self._selected_blocks()]
+        if all(line.lstrip().startswith(mark) for line in lines):
+            self._change_lines(
+                lambda line: (
+                    len(_margin(line)),
+                    len(mark) + line.lstrip().startswith(f"{mark} "),
+                    "",
+                )
+            )
+        else:
+            column = min(len(_margin(line)) for line in lines)
+            self._change_lines(lambda line: (column, 0, f"{mark} "))
 
     def annotate(self, file: str, names: Container[str], messages: Sequence[LineMessage]) -> None:
         """Set the file name that selects the syntax, the names to embolden, and the messages."""
@@ -134,9 +178,11 @@ class CodeEditor(QPlainTextEdit):
         """Move the cursor to a line and column, both counted from 1, and scroll to it."""
         block = self.document().findBlockByNumber(min(max(line, 1), self.blockCount()) - 1)
         cursor = QTextCursor(block)
-        cursor.setPosition(block.position() + min(max(column, 1), block.length()) - 1)
+        cursor.setPosition(block.position() + _utf16_length(block.text()[: max(column, 1) - 1]))
+        is_in_sight = self.viewport().rect().contains(self.cursorRect(cursor))
         self.setTextCursor(cursor)
-        self.centerCursor()
+        if not is_in_sight:
+            self.centerCursor()
 
     def visible_lines(self) -> Iterator[tuple[QTextBlock, QRectF]]:
         """Yield each line that is on screen, with its rectangle in the viewport."""
@@ -162,16 +208,64 @@ class CodeEditor(QPlainTextEdit):
         self._gutter.setGeometry(0, 0, _GUTTER_WIDTH, self.viewport().height())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Insert spaces for Tab, since YAML forbids tabs, and keep the indentation on Enter."""
+        """Indent with spaces, since YAML forbids tabs, and leave undo to the owner of the text."""
         cursor = self.textCursor()
-        before = cursor.block().text()[: cursor.positionInBlock()]
-        if event.key() == Qt.Key.Key_Tab and not cursor.hasSelection():
-            self.insertPlainText(_INDENT)
+        if event.matches(QKeySequence.StandardKey.Undo):
+            self.undo_requested.emit(False)
+        elif event.matches(QKeySequence.StandardKey.Redo):
+            self.undo_requested.emit(True)
+        elif event.key() == Qt.Key.Key_Tab and not cursor.hasSelection():
+            self.insertPlainText(self._indent_step())
+        elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            self.indent(outward=event.key() == Qt.Key.Key_Backtab)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.insertPlainText("\n" + before.removesuffix(before.lstrip()))
+            self.insertPlainText("\n" + self._next_margin())
             self.ensureCursorVisible()
         else:
             super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Offer the widget's actions for the name that was clicked, and then the clipboard."""
+        if not self.textCursor().hasSelection():
+            self.setTextCursor(self.cursorForPosition(event.pos()))
+        menu = self.createStandardContextMenu()
+        for action in menu.actions()[:2]:  # Qt's own undo and redo.
+            menu.removeAction(action)
+        menu.insertActions(menu.actions()[0], self.menu_actions)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPos())
+
+    def _next_margin(self) -> str:
+        """Return the indentation of a new line: deeper after a key or a bracket that opens."""
+        before = self.line_before_cursor
+        margin = _margin(before)
+        if re.match(r"\s*- [^\s{\[][^#]*:(?: |$)", before):
+            margin += "  "  # The next key of a list's item.
+        opens = re.search(r"^[^#]*[:\[{(]\s*(?:#.*)?$", before)
+        return margin + self._indent_step() * bool(opens)
+
+    def _indent_step(self) -> str:
+        first = re.search(r"^( +|\t)[^\s#]", self.text, re.MULTILINE)
+        return first[1] if first else _INDENT
+
+    def _selected_blocks(self) -> list[QTextBlock]:
+        """Return the lines that the selection touches, except blank ones."""
+        cursor, document = self.textCursor(), self.document()
+        start, end = cursor.selectionStart(), cursor.selectionEnd()
+        first, last = (document.findBlock(at).blockNumber() for at in (start, max(start, end - 1)))
+        blocks = map(document.findBlockByNumber, range(first, last + 1))
+        return [block for block in blocks if block.text().strip()]
+
+    def _change_lines(self, change: Callable[[str], tuple[int, int, str]]) -> None:
+        """In each selected line, replace what `change` gives: a column, a length and new text."""
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        for block in self._selected_blocks():
+            column, length, text = change(block.text())
+            cursor.setPosition(block.position() + column)
+            cursor.setPosition(block.position() + column + length, QTextCursor.MoveMode.KeepAnchor)
+            cursor.insertText(text)
+        cursor.endEditBlock()
 
     def _highlight(self, block: QTextBlock) -> None:
         text, ranges = block.text(), []
@@ -240,8 +334,8 @@ def _highlight_spans(
             yield *match.span(), colour, False
 
 
-def _common_prefix_length(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(eq, first, second)))
+def _margin(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 def _utf16_length(text: str) -> int:

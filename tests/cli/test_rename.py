@@ -8,7 +8,10 @@ from tests.support.commands import goap_says
 
 FILES = {
     "cook.yaml": ("\ufeffinclude: part.yaml\r\ngoals:\n  Rest: {wants: @}  # Lit\r\n", "utf-16-le"),
-    "guard.json": ('{"include": "part.yaml", "facts": {"Dry": true}, "tests": {"t": {"state": {"@": true}}}}', "utf-8"),
+    "guard.json": (
+        '{"include": "part.yaml", "facts": {"Dry": true}, "tests": {"t": {"state": {"@": true}}}}',
+        "utf-8",
+    ),
     "part.yaml": ("\ufefffacts: {@: false}\nactions: {Rest: {effects: @}}", "utf-8"),
 }
 
@@ -26,7 +29,9 @@ def on_disk(tmp_path, monkeypatch):
 
 
 def test_only_the_name_changes_in_every_file_and_encoding(on_disk):
-    said = goap_says("rename", "cook.yaml", "guard.json", "--from", "Lit", "--to", "Glühend", "--json")
+    said = goap_says(
+        "rename", "cook.yaml", "guard.json", "--from", "Lit", "--to", "Glühend", "--json"
+    )
     assert on_disk() == contents("Glühend")
     assert sorted(json.loads(said.stdout)["files"]) == [*FILES]
 

@@ -136,11 +136,15 @@ EDITS = {
     "a key in braces": (COST, "actions: {Run: {effects: Lit«, cost: 7.5»}, Sit: {}}\n"),
     "a key in a block": (
         COST,
-        "actions:\n  Run:\n    effects:\n    - Lit\n\n      # all\n«    cost: 7.5\n»\n  # next\n  Sit:\n",
+        "actions:\n  Run:\n    effects:\n    - Lit\n\n      # all\n«    cost: 7.5\n»\n"
+        "  # next\n  Sit:\n",
     ),
     "the first key": (COST, "actions:\n   Run:⟦ {}⟧  # new«\n      cost: 7.5»\n"),
     "in a list": (COST, "actions:\n- name: Run\n«  cost: 7.5\n»- name: Sit\n"),
-    "a merged key": (COST, "x-a: &a {cost: 2}\nactions:\n  Sit: *a\n  Run: {<<: *a«, cost: 7.5»}\n"),
+    "a merged key": (
+        COST,
+        "x-a: &a {cost: 2}\nactions:\n  Sit: *a\n  Run: {<<: *a«, cost: 7.5»}\n",
+    ),
     "an alias": (COST, "actions:\n  Sit: &a {cost: 2}\n  Run: «{<<: »*a«, cost: 7.5}»\n"),
     "an aliased value": (COST, "actions: {Sit: {cost: &a 2}, Run: {cost: ⟦*a⟧«7.5»}}\n"),
     "the same quotes": (
@@ -209,7 +213,8 @@ EDITS = {
     ),
     "a curve": (
         lambda draft: draft.set_curve((*RUN, "cost"), [(0, 1.5), (4.0, 2), (9, 3)]),
-        "actions: {Run: {cost: 2*curve(max(Energy, 1), ⟦(0,1), (9,3)⟧«(0, 1.5), (4, 2), (9, 3)») }}\n",
+        "actions: {Run: {cost: 2*curve(max(Energy, 1), ⟦(0,1), (9,3)⟧«(0, 1.5), "
+        "(4, 2), (9, 3)») }}\n",
     ),
     "a bare target": (
         lambda draft: draft.set(("targets", "Tree", "elm", "position"), [1, 2]),

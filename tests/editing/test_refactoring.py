@@ -16,14 +16,18 @@ FACT_USES = {
     "expressions": "facts: {@: 0, Woods: 0}  # Wood\nactions:\n  Wood:\n    description: Wood\n"
     "    requires: [@>1&&!(@ == 3), NOT @ > 8 AND @ < 9;]\n    effects: {@: @ + Woods}\n"
     "    cost: >-  # Wood\n      1 +\n      @\ngoals: {G: {wants: '@ > start(@)'}}\n",
-    "an enum's value": "facts: {@: 0, Load: {values: [Wood, Ore]}}\nscenarios: {s: {Load: Wood, @: 1}}\n"
-    "actions: {A: {requires: Load == Wood and @ > 0, effects: {Load: Wood}, then: Load = Load.Wood}}",
+    "an enum's value": "facts: {@: 0, Load: {values: [Wood, Ore]}}\n"
+    "scenarios: {s: {Load: Wood, @: 1}}\n"
+    "actions: {A: {requires: Load == Wood and @ > 0, effects: {Load: Wood}, "
+    "then: Load = Load.Wood}}",
     "a slot": "facts: {@: 0}\ntemplates: {T: {slots: [Wood], effects: Wood += 1}}\n"
     "actions: {A: {use: T, with: {Wood: @}, cost: Wood}}",
-    "anchors": "facts: {@: 0}\nx-a: &Wood {requires: &b @ > 0}\nactions: {A: *Wood, B: {abort_when: *b}}",
+    "anchors": "facts: {@: 0}\nx-a: &Wood {requires: &b @ > 0}\n"
+    "actions: {A: *Wood, B: {abort_when: *b}}",
     "escapes": 'facts:\n- name: @\n  max: 3\ngoals: {G: {wants: "\\x31 \\u2264 \\\n   @"}}',
     "a target fact": "facts: {@: {type: target}}\ntargets: {T: {t: {Wood: 1}}}\n"
-    "actions: {A: {target: T, requires: [@.Wood > target.Wood, {@.Wood: 1}], cost: 'distance(@, t)'}}",
+    "actions: {A: {target: T, requires: [@.Wood > target.Wood, {@.Wood: 1}], "
+    "cost: 'distance(@, t)'}}",
     "callables and memory": "facts: {@: 0.0}\ncallables: {f: {reads: @, stand_in: @}}\n"
     "remember: {Wood: {seconds: 1, confidence: @}}",
 }
@@ -31,7 +35,9 @@ FACT_USES = {
 
 @pytest.mark.parametrize("name", FACT_USES)
 def test_a_fact_is_renamed_at_each_use_and_nowhere_else(name):
-    assert_edit(FACT_USES[name].replace("@", "⟦Wood⟧«Log»"), lambda draft: rename(draft, WOOD, "Log"))
+    assert_edit(
+        FACT_USES[name].replace("@", "⟦Wood⟧«Log»"), lambda draft: rename(draft, WOOD, "Log")
+    )
 
 
 @pytest.mark.parametrize(
@@ -48,7 +54,8 @@ def test_a_name_gets_the_quotes_that_it_needs(new, key, use):
 
 
 def test_a_name_is_found_in_json_escapes_and_in_either_unicode_form():
-    layout = '{"facts": {"⟦Caf\\u00e9⟧«Tea»": 0},\n"goals": {"G": {"wants": "1 \\u2264 ⟦Cafe\u0301⟧«Tea»"}}}'
+    facts = '"facts": {"⟦Caf\\u00e9⟧«Tea»": 0}'
+    layout = "{" + facts + ',\n"goals": {"G": {"wants": "1 \\u2264 ⟦Cafe\u0301⟧«Tea»"}}}'
     assert_edit(layout, lambda draft: rename(draft, Symbol(NameKind.FACT, "Café"), "Tea"), "d.json")
 
 
@@ -95,7 +102,7 @@ def test_the_index_knows_a_world_and_tests_of_a_run():
 
 def test_a_delete_says_what_would_break_and_removes_just_that():
     def edit(draft):
-        broken = [use.item.path for use in what_would_break(draft, WOOD)]
+        broken = [use.item.path for use in what_would_break(Index(draft), WOOD)]
         assert [path[1:3] for path in broken] == [
             ("A", "requires"),
             ("A", "effects"),

@@ -1,6 +1,7 @@
 """Opening, finding, exporting, and what is remembered."""
 
 import json
+import re
 import warnings
 
 import pytest
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 from goap.analysis.graph.model import EdgeKind
 from studio import theme
+from studio.commands.command import platform_keys
 from studio.models.opening import open_source
 from studio.models.source import DomainSource
 
@@ -136,6 +138,22 @@ def test_every_command_has_a_menu_entry_and_a_shortcut_of_its_own(user):
     assert len(mnemonics) == len(titles) > 5
     assert not mnemonics.intersection(shortcuts)
     assert not [keys for keys in shortcuts if "Ctrl+Alt" in keys]  # That is AltGr on Windows.
+
+
+def test_no_shortcut_on_macos_takes_a_key_that_types_or_that_the_system_keeps(user):
+    keys = [platform_keys(each.shortcut().toString(), "darwin") for each in user.window.actions()]
+    assert len(set(keys)) == len(keys)
+    assert [k for k in keys if re.fullmatch(r"Alt\+(Shift\+)?.|F11|Ctrl\+(F5|H|Space)", k)] == []
+
+
+def test_help_opens_the_manual_and_follows_its_links(user):
+    user.keys("Ctrl+F1")
+    manual = user.dialog()
+    assert manual.page.toPlainText().startswith("The studio")
+    manual.page.anchorClicked.emit(QUrl("checking.md#findings"))
+    assert manual.page.cursorForPosition(QPoint(40, 5)).block().text() == "Findings"
+    user.click_row(manual.contents, "Domain files")
+    assert "A domain file is YAML or JSON" in manual.page.toPlainText()
 
 
 def test_ctrl_k_finds_a_node_a_command_and_a_choice(user):

@@ -38,7 +38,11 @@ class RandomEdits:
     """Holds a document as plain data, and makes the same edits to it as it gives for its text."""
 
     def __init__(self, seed):
-        self.rng, self.document, self._numbers = random.Random(seed), copy.deepcopy(DOCUMENT), count()
+        self.rng, self.document, self._numbers = (
+            random.Random(seed),
+            copy.deepcopy(DOCUMENT),
+            count(),
+        )
         self.file = self.rng.choice(["d.yaml", "d.yaml", "d.json"])
         self._indent = " " * self.rng.choice([1, 2, 2, 4])
 
@@ -60,7 +64,7 @@ class RandomEdits:
         value = copy.deepcopy(rng.choice(VALUES[section][key]))
         if name == new:
             body = things[name] = rng.choice([{}, {key: value}])
-            return path, lambda draft, body=dict(body): draft.declare(path, body)  # noqa: B006
+            return path, lambda draft, body=dict(body): draft.declare(path, body)
         match rng.choice(["set", "set", "remove", "delete", "copy", "rename", *["clause"] * 6]):
             case "clause" if section == "actions":
                 return path, self._clause_edit(path)
@@ -118,7 +122,9 @@ class RandomEdits:
         for key, part in data.items() if isinstance(data, dict) else enumerate(data):
             head = f"\n{margin}{key}:" if isinstance(key, str) else f"\n{margin}-"
             if not (isinstance(part, dict | list) and part and self.rng.random() < 0.9 - depth / 5):
-                lines.append(f"{head} {self._bracketed(part, margin + ' ', depth + 1)}{self._comment()}")
+                lines.append(
+                    f"{head} {self._bracketed(part, margin + ' ', depth + 1)}{self._comment()}"
+                )
             elif isinstance(key, int):
                 lines.append(f"{head} {self._block(part, margin + '  ', depth + 1).lstrip()}")
             else:

@@ -5,9 +5,10 @@ from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.notation import format_symbols
-from goap.errors import Place
+from goap.editing.fixes import Fix
+from goap.errors import Place, Problem
 from goap.search.result import format_count
-from studio.models.diagnostics import node_of
+from studio.models.diagnostics import node_of, plain_message
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, place_text
 from studio.models.session import Page, Session
@@ -43,7 +44,8 @@ class ProblemsView(RowListView):
             for error in diagnostics.errors:
                 rows += [
                     _problem_heading("✗ error", error.place, error.place),
-                    note(error.message, "text"),
+                    note(plain_message(error.message), "text"),
+                    *self._fix_rows(error),
                 ]
             return rows
         findings = diagnostics.findings or ()
@@ -51,7 +53,8 @@ class ProblemsView(RowListView):
         counts = (
             format_count(severities.count(each), each) for each in Severity if each in severities
         )
-        rows = [row for finding in findings[:_MAX_LISTED] for row in _finding_rows(finding)]
+        listed = findings[:_MAX_LISTED]
+        rows = [row for each in listed for row in (*_finding_rows(each), *self._fix_rows(each))]
         if (more := len(findings) - _MAX_LISTED) > 0:
             text = f"{more:,} more are on the graph and in the source; goap check lists all."
             rows.append(note(text))
@@ -60,6 +63,8 @@ class ProblemsView(RowListView):
     def choose(self, target: Hashable) -> None:
         document, navigation = self.session.document, self.session.navigation
         match target:
+            case Fix() if document is not None:
+                document.fix(target)
             case _GoToState(finding) if document is not None:
                 state = dict(finding.state or {})
                 document.what_if.update(scenario=None, mode=finding.mode, state=state)
@@ -67,6 +72,10 @@ class ProblemsView(RowListView):
                 navigation.reveal(node)
             case Finding(place=place) | (Place() as place):
                 navigation.show_source(place)
+
+    def _fix_rows(self, problem: Problem | Finding) -> Iterator[PanelRow]:
+        for fix in self.session.document.fixes_for(problem) if self.session.document else ():
+            yield PanelRow(f"Fix: {fix.title}  ›", colour="selection", target=fix)
 
 
 def _problem_heading(

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from PySide6.QtGui import QAction, QTextDocument
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from goap.editing.completion import Completion, complete_in_file
 from goap.errors import Place
 from goap.expr.callables import stand_in_note
+from studio.models.diagnostics import plain_message
 from studio.models.document import Document
 from studio.models.editor import Buffer
 from studio.models.game.control import file_changes
@@ -16,6 +19,7 @@ from studio.models.saving import needs_code
 from studio.models.session import Session
 from studio.widgets.code_editor import CodeEditor
 from studio.widgets.containers import ViewFrame, tool_button
+from studio.widgets.find_bar import FindBar
 from studio.widgets.text import plain_label
 from studio.widgets.view import View
 
@@ -35,21 +39,31 @@ class SourceView(View):
         choose_file: QAction,
         save: QAction,
         game_commands: Sequence[QAction],
+        text_commands: Sequence[QAction],
     ) -> None:
         super().__init__(session, "Source")
         self.edit = CodeEditor()
+        self.edit.menu_actions, self.edit.completer.suggest = text_commands, self._complete
+        self.find_bar = FindBar(self.edit)
         self.status = plain_label(name="dim", wrap=True)
-        self.view_frame = ViewFrame(self.edit, self.status, tool_button(save))
+        column = QVBoxLayout(page := QWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.find_bar)
+        column.addWidget(self.edit)
+        self.view_frame = ViewFrame(page, self.status, tool_button(save))
         self._game_buttons = [*map(tool_button, game_commands)]
         self.view_frame.add_tools([tool_button(choose_file), *self._game_buttons])
         self.column.addWidget(self.view_frame)
         self._documents: dict[Buffer, QTextDocument] = {}
-        """A Qt document for each file, so that each keeps its own undo history."""
+        """A Qt document for each file, so that each keeps its own cursor."""
         self._buffer: Buffer | None = None
         self._text: str | None = None
         """A copy of the editor's text, which is slow to read. None while this view changes it."""
         self._cursor: Place | None = None
         self.edit.textChanged.connect(self._on_text_changed)
+        self.edit.cursorPositionChanged.connect(self._report_caret)
+        self.edit.undo_requested.connect(self._undo)
 
     def refresh(self) -> None:
         document = self.session.document
@@ -70,14 +84,16 @@ class SourceView(View):
             self._cursor = cursor
             if cursor.line:
                 self.edit.go_to(cursor.line, cursor.column)
-            self.edit.setFocus()
+            if document.editor.wants_focus:
+                self.edit.setFocus()
+        self._report_caret()
 
     def _show_buffer(self, buffer: Buffer, open_buffers: Iterable[Buffer]) -> None:
         """Make the editor show `buffer`, and free the Qt documents of files that were closed."""
         shown_text, self._text = self._text, None
         if buffer is not self._buffer:
             if buffer not in self._documents:
-                self._documents[buffer] = self.edit.new_document(buffer.file.text)
+                self._documents[buffer] = self.edit.new_document(buffer.text)
             self.edit.switch_to(self._documents[buffer])
             self._buffer, shown_text = buffer, self.edit.text
             for closed in self._documents.keys() - set(open_buffers):
@@ -85,6 +101,21 @@ class SourceView(View):
         if buffer.text != shown_text:
             self.edit.replace_text(buffer.text)
         self._text = buffer.text
+
+    def _complete(self, before: str) -> list[Completion]:
+        document = self.session.document
+        if document is None or document.read_only_reason:
+            return []
+        return complete_in_file(document.domain, document.editor.shown_file, before)
+
+    def _report_caret(self) -> None:
+        if document := self.session.document:
+            line, column = self.edit.textCursor().blockNumber(), len(self.edit.line_before_cursor)
+            document.editor.caret = Place(document.editor.shown_file, line + 1, column + 1)
+
+    def _undo(self, redo: bool) -> None:
+        if document := self.session.document:
+            document.editor.undo(redo=redo)
 
     def _on_text_changed(self) -> None:
         document = self.session.document
@@ -116,13 +147,15 @@ def _disk_status(document: Document) -> str:
 def _document_status(document: Document) -> str:
     if document.diagnostics.errors:
         return "The text has errors, so the other views show the last version that loaded."
+    if document.source.is_new:
+        return "This is a new domain. Save asks for its name."
     if document.source.is_sample:
         return "This is a bundled sample. Saving makes a copy of your own."
     if document.has_unsaved_code:
         return "The views update when you save this Python file."
     if document.editor.unsaved:
         return ""
-    note = stand_in_note(document.domain.callables)
+    note = plain_message(stand_in_note(document.domain.callables))
     return f"Saved. {note or 'Edit it here or in your own editor, and every view updates.'}"
 
 

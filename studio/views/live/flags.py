@@ -157,7 +157,7 @@ def _prediction_rows(moment: Moment) -> Iterator[PanelRow]:
 
 def _finding_row(finding: Finding) -> PanelRow:
     error = finding.severity is Severity.ERROR
-    text = f"{'✗' if error else '!'} {format_symbols(finding.message)} {finding.advice}"
+    text = format_symbols(f"{'✗' if error else '!'} {finding.message} {finding.advice}")
     return replace(note(text, "fails" if error else "text"), target=node_of(finding))
 
 

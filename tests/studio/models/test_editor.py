@@ -53,8 +53,8 @@ def test_saving_an_entry_writes_only_that_entry_and_keeps_undo(user, files, keys
     assert text(user) == MAIN + "name: mine"
     undo(user)
     assert text(user) == MAIN
-    user.window.panels.source.edit.redo()
-    user.window.panels.source.edit.redo()
+    user.keys("Ctrl+Shift+Z")
+    user.keys("Ctrl+Shift+Z")
     user.keys("Ctrl+S")
     user.settle()
     assert main.read_text() == text(user) != MAIN
@@ -164,17 +164,15 @@ def test_unsaved_python_is_saved_before_a_push_and_never_run_as_it_is_typed(
     user.wait(lambda: user.session.domain.min_cost == 0.5)
 
 
-def test_each_file_keeps_its_edits_its_cursor_and_its_undo(user, files):
+def test_each_file_keeps_its_edits_and_its_cursor_and_undo_goes_through_all(user, files):
     user.append("# one")
     user.append("# two", "part.yaml")
     user.choose("File", "main.yaml •")
     assert user.window.panels.source.edit.textCursor().atEnd()
     undo(user)
-    assert text(user) == MAIN
-    user.choose("File", "part.yaml •")
-    assert text(user) == PART + "# two"
-    undo(user)
     assert text(user) == PART
+    undo(user)
+    assert text(user) == MAIN
     assert not user.window.windowTitle().startswith("•")
 
 

@@ -5,7 +5,7 @@ import threading
 import goap
 from studio.models import source
 from studio.models.opening import open_source
-from studio.models.saving import save_copy
+from studio.models.save_as import save_as
 
 
 def test_a_long_load_shows_its_progress_and_stops_when_it_is_cancelled(user, monkeypatch):
@@ -35,18 +35,18 @@ def test_a_copy_takes_its_included_files_along_but_replaces_none(user, domain_fi
     other = domain_file("facts: {Asleep: true}", "taken/parts/needs.yaml")
     user.open(domain_file("include: parts/needs.yaml"))
 
-    save_copy(user.session, tmp_path / "taken" / "copy.yaml")
+    save_as(user.session.notifier, user.session.document.editor, tmp_path / "taken" / "copy.yaml")
     user.settle()
     assert "needs.yaml" in user.session.notifier.error
     assert (other.read_text(), [*tmp_path.glob("taken/*.yaml")]) == ("facts: {Asleep: true}", [])
 
-    save_copy(user.session, tmp_path / "free" / "copy.yaml")
+    save_as(user.session.notifier, user.session.document.editor, tmp_path / "free" / "copy.yaml")
     user.settle()
     assert [*goap.load(tmp_path / "free" / "copy.yaml").facts] == ["Awake"]
 
 
 def test_a_sample_that_includes_another_opens_and_is_copied_whole(user, tmp_path):
     user.open("forester")
-    save_copy(user.session, tmp_path / "mine.yaml")
+    save_as(user.session.notifier, user.session.document.editor, tmp_path / "mine.yaml")
     user.settle()
     assert goap.load(tmp_path / "mine.yaml").actions == goap.sample("forester").actions

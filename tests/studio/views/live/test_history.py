@@ -126,7 +126,7 @@ def test_events_are_searched_across_agents_and_lead_to_their_moment(user, host):
     game, events = host("woodcutter", 2).attach(), user.window.panels.events
     game.run(3)
     user.keys("Alt+Shift+E")
-    user.keys("Alt+E")
+    user.keys("Ctrl+F3")
     user.type("worker 2 getaxe succeeded", enter=False)
     user.wait(lambda: list(user.read(events)) == ["Worker 2: GetAxe succeeded"])
     user.click_row(events.row_list, "Worker 2")
