@@ -4,23 +4,21 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache
 from importlib.resources import files
 from typing import Any, Final, NamedTuple
 
 from goap.editing.refactoring import names_of
 from goap.editing.structure import (
-    DOMAIN,
     Content,
     Item,
     KeyPath,
     ListOf,
     Named,
     NameKind,
-    Shape,
-    child_shape,
     kinds_of,
     root_item,
+    shape_at,
 )
 from goap.errors import DomainError
 from goap.expr.parser import FUNCTIONS
@@ -110,13 +108,8 @@ def _enclosing_lines(before: str) -> str:
     return "\n".join(reversed(lines))
 
 
-def _shape_at(path: KeyPath) -> Shape:
-    root: Shape = DOMAIN
-    return reduce(child_shape, path, root)
-
-
 def _keys(domain: Domain, path: KeyPath) -> Iterator[Completion]:
-    shape = _shape_at(path)
+    shape = shape_at(path)
     if isinstance(shape, ListOf):
         kind = NameKind.FACT if isinstance(shape.item, Content) else shape.item
         yield from _names(domain, kinds_of(kind))
@@ -131,7 +124,7 @@ def _keys(domain: Domain, path: KeyPath) -> Iterator[Completion]:
 
 
 def _values(domain: Domain, path: KeyPath, typed: str) -> Iterator[Completion]:
-    shape = _shape_at(path)
+    shape = shape_at(path)
     shape = shape.item if isinstance(shape, ListOf) else shape
     if shape is Content.VALUE:
         yield from _fact_values(domain, str(path[1] if path[0] == "facts" else path[-1]))

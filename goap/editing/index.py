@@ -125,7 +125,9 @@ class Index:
         is_pair = item.key and isinstance(item.path[-1], int)
         node = item.key if is_pair else item.node
         if isinstance(node, ScalarNode) and not node.empty:
-            yield from (_whole(kind, item, node) for kind in kinds_of(item.shape))
+            kinds, name = kinds_of(item.shape), node.text.partition("(")[0]
+            declared = [kind for kind in kinds if (kind, name) in self._declared]
+            yield from (_whole(kind, item, node) for kind in declared or kinds)
 
     def _split_variant(self, whole: Occurrence) -> Iterator[Occurrence]:
         """Yield the action or goal, and the target, of a name such as `Chop(oak)`."""

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from goap.editing.draft import Draft, clash_message
 from goap.editing.index import Index, Occurrence, Symbol
-from goap.editing.structure import Item, NameKind
+from goap.editing.structure import Item, NameKind, kinds_of
 from goap.errors import DomainError, unknown_name_message
 from goap.expr.printer import is_bare_word, name_source, quote_word
 from goap.formats.edit import Replacement, replace_text
@@ -21,7 +21,8 @@ RENAMED_KINDS: Final = tuple(kind for kind in NameKind if kind not in ("slot", "
 def names_of(domain: Domain, kind: NameKind) -> list[str]:
     """Return the names of one kind that a domain has. Slots and files are not in a domain."""
     if kind is NameKind.KIND:
-        taken = (name for each in domain.actions_and_goals for name in each.target)
+        taken = [name for each in domain.actions_and_goals for name in each.target]
+        taken += (name for rule in domain.world.values() for name in rule.target)
         return list(dict.fromkeys((*domain.targets, *domain.reserve, *taken)))
     if kind is NameKind.TARGET:
         listed = (domain.targets, *(test.targets for test in domain.tests.values()))
@@ -44,6 +45,12 @@ def rename(draft: Draft, symbol: Symbol, name: str) -> int:
         cause = clash_message(symbol.kind, name) if name else "a name cannot be empty"
         raise DomainError.at(taken and taken.place, cause)
     found = index.occurrences[symbol]
+    for each in found:
+        others = (
+            names_of(before, kind) for kind in kinds_of(each.item.shape) if kind != symbol.kind
+        )
+        if isinstance(each.item.shape, tuple) and any({symbol.name, name} & {*o} for o in others):
+            raise DomainError.at(each.place, "an action and a goal share this name, or would")
     for file, source in list(draft.sources.items()):
         own = [respell(each, name) for each in found if each.item.source.name == file]
         if own:

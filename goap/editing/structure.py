@@ -7,6 +7,7 @@ searched, renamed and completed.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import reduce
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.formats.node_reader import match_key, normalize_key
@@ -133,7 +134,9 @@ DOMAIN: Final[Fields] = {
     ),
     "scenarios": Named(NameKind.SCENARIO, _STATE),
     "tests": Named(NameKind.TEST, _TEST),
-    "world": Named(None, {"when": _CONDITIONS, "effects": _EFFECTS}),
+    "world": Named(
+        None, {"when": _CONDITIONS, "effects": _EFFECTS, "target": ListOf(NameKind.KIND)}
+    ),
 }
 
 
@@ -205,6 +208,11 @@ def child_shape(shape: Shape, step: Step) -> Shape:
     if isinstance(shape, Named | ListOf):
         return shape.body if isinstance(shape, Named) else shape.item
     return shape.get(str(step)) if isinstance(shape, Mapping) else None
+
+
+def shape_at(path: KeyPath) -> Shape:
+    root: Shape = DOMAIN
+    return reduce(child_shape, path, root)
 
 
 def kinds_of(shape: Shape) -> tuple[NameKind, ...]:

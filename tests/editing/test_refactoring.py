@@ -28,6 +28,8 @@ FACT_USES = {
     "a target fact": "facts: {@: {type: target}}\ntargets: {T: {t: {Wood: 1}}}\n"
     "actions: {A: {target: T, requires: [@.Wood > target.Wood, {@.Wood: 1}], "
     "cost: 'distance(@, t)'}}",
+    "a world and a run": "facts: {@: 0}\nworld: {Wood: {every: 1, when: @ > 1, effects: @ -= 1}}\n"
+    "tests: {t: {run: 9, at: {5: {@: 1}}, always: @ > 0, eventually: @ > 2}}",
     "callables and memory": "facts: {@: 0.0}\ncallables: {f: {reads: @, stand_in: @}}\n"
     "remember: {Wood: {seconds: 1, confidence: @}}",
 }
@@ -87,17 +89,10 @@ def test_a_rename_that_would_change_the_meaning_is_refused(old, new, cause):
         rename(draft_of(text), Symbol(NameKind.FACT, old), new)
 
 
-def test_the_index_knows_a_world_and_tests_of_a_run():
-    index = Index(
-        draft_of(
-            "facts: {Wood: 0}\ngoals: {G: {}}\nworld: {rot: {when: Wood > 1, effects: Wood -= 1}}\n"
-            "tests: {t: {at: {5: {Wood: 1}}, always: Wood > 0, eventually: Wood > 2,\n"
-            "  completes: G, never: G}}"
-        )
-    )
-    places = [(use.place.line, use.place.column) for use in index.uses(WOOD)]
-    assert places == [(3, 21), (3, 40), (4, 22), (4, 41), (4, 63)]
-    assert len(index.uses(Symbol(NameKind.GOAL, "G"))) == 2
+def test_a_name_that_stands_for_an_action_and_a_goal_at_once_is_not_renamed():
+    text = "actions: {Rest: {}}\ngoals: {Rest: {}}\ntests: {t: {run: 1, never: Rest}}"
+    with pytest.raises(goap.DomainError, match="3:28: an action and a goal share"):
+        rename(draft_of(text), Symbol(NameKind.GOAL, "Rest"), "Nap")
 
 
 def test_a_delete_says_what_would_break_and_removes_just_that():

@@ -13,6 +13,7 @@ from jsonschema import Draft7Validator
 
 import goap
 from goap.cli.app import app
+from goap.editing.structure import shape_at
 from goap.formats.load import sample_names
 from goap.formats.node_reader import NodeReader
 from goap.formats.writer import dumps
@@ -83,6 +84,14 @@ def test_it_offers_exactly_the_keys_that_the_loader_reads_and_describes_each(mon
     offered = [part["properties"] for part in PATHS.values()]
     assert {frozenset(keys) - SYNONYMS - {"name"} for keys in offered} == read
     assert all(entry["description"] for keys in offered for entry in keys.values())
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_the_editor_knows_each_key_that_holds_names_or_expressions(path):
+    keys = PATHS[path]["properties"]
+    refs = ("names", "clauses", "amount", "state", "transitions", "targets", "claims")
+    holding = {k for k in keys if any(f'/{ref}"' in json.dumps(keys[k]) for ref in refs)}
+    assert holding - SYNONYMS <= set(shape_at(tuple(filter(None, path.split("/")))) or ())
 
 
 def test_the_fixture_of_format_1_uses_every_key():
