@@ -30,6 +30,7 @@ from studio.widgets.icons import icon
 from studio.widgets.text import elide, text_width
 
 _GRID: Final = 32
+_MIN_RADIUS, _ICON_SHARE = 9, 9 / RADIUS
 _ROUTE_BORDER: Final = 0.15
 _PIXELS_PER_DISC, _PIXELS_PER_ICON = 70 * 70, 28 * 28
 """The least area for each visible marker to be drawn as a named disc, and as a small icon."""
@@ -257,6 +258,7 @@ class WorldCanvas(Canvas):
         pixels = [self.pixel_of(marker.position) for marker in markers]
         if self._dragged_to is not None and markers and self._is_followed(markers[-1]):
             pixels[-1] = self._dragged_to
+        radius = _disc_radius([at for m, at in zip(markers, pixels, strict=True) if not m.agent])
         painter.setPen(theme.pen("edge", 1.5, dashed=True))
         for marker, at in zip(markers, pixels, strict=True):
             if marker.target and not (self.shown.route.legs and self._is_followed(marker)):
@@ -265,8 +267,9 @@ class WorldCanvas(Canvas):
             symbol, is_followed = self._symbols.of(marker), self._is_followed(marker)
             painter.setPen(theme.pen("selection", 2) if is_followed else theme.pen("line"))
             painter.setBrush(theme.colour("selection_fill" if marker.agent else "card"))
-            painter.drawEllipse(at, RADIUS, RADIUS)
-            box = QRectF(at.x() - 9, at.y() - 9, 18, 18).toRect()
+            painter.drawEllipse(at, radius, radius)
+            half = QPointF(radius, radius) * _ICON_SHARE
+            box = QRectF(at - half, at + half).toRect()
             icon(symbol.icon, symbol.colour).paint(painter, box)
         taken: list[QRectF] = []
         labelled = [
@@ -275,7 +278,7 @@ class WorldCanvas(Canvas):
         if labelled and self._is_followed(labelled[-1][0]):
             _paint_label(painter, *labelled.pop(), taken, always=True)
         self._paint_selection(painter, taken)
-        paint_stops(painter, self.shown.route, self.pixel_of, taken)
+        paint_stops(painter, self.shown.route, self.pixel_of, taken, radius)
         reach = QPointF(RADIUS - 2, RADIUS - 2)
         taken += [QRectF(at - reach, at + reach) for at in pixels]
         for marker, at in reversed(labelled):
@@ -290,6 +293,13 @@ class WorldCanvas(Canvas):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(at, RADIUS + 3, RADIUS + 3)
             _paint_label(painter, Marker(target.position, target.name), at, taken, always=True)
+
+
+def _disc_radius(places: list[QPointF]) -> float:
+    """Return `RADIUS`, or less if the discs of two places would overlap."""
+    points = np.array([at.toTuple() for at in places]).reshape(-1, 1, 2)
+    distances = np.linalg.norm(points - points.reshape(1, -1, 2), axis=2)
+    return float(max(distances[distances > 0].min(initial=2 * RADIUS) / 2, _MIN_RADIUS))
 
 
 def _paint_label(

@@ -46,7 +46,9 @@ def paint_legs(painter: QPainter, route: Route, pixel_of: ToPixel, agent: QPoint
                 _paint_arrow(painter, QLineF(start, end), *_LINES[status])
 
 
-def paint_stops(painter: QPainter, route: Route, pixel_of: ToPixel, boxes: list[QRectF]) -> None:
+def paint_stops(
+    painter: QPainter, route: Route, pixel_of: ToPixel, boxes: list[QRectF], radius: float
+) -> None:
     """Paint step numbers beside each stop. Avoid `boxes`, and append the areas used to that list.
 
     A stop that is visited many times lists the next few visits.
@@ -70,7 +72,7 @@ def paint_stops(painter: QPainter, route: Route, pixel_of: ToPixel, boxes: list[
         box = next((each for each in places if not any(map(each.intersects, boxes))), box)
         painter.setPen(theme.pen(outline, 1.4))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(at, RADIUS, RADIUS)
+        painter.drawEllipse(at, radius, radius)
         painter.setBrush(theme.colour(fill))
         painter.drawRoundedRect(box, _BADGE_HEIGHT / 2, _BADGE_HEIGHT / 2)
         painter.setPen(theme.colour(ink))

@@ -55,6 +55,8 @@ _PATTERNS: Final = (
 """3×3 patterns, row by row, for a crowded map. Agents get the first two, which are the boldest."""
 _LEGEND_LINE: Final = 18
 _SMALL_ICON, _SMALL_AGENT_ICON = 14, 18
+_MIN_ICON_SPACING: Final = 0.7
+"""The least distance between two small icons of one kind, as a share of their size."""
 
 
 class MarkerSymbol(NamedTuple):
@@ -133,11 +135,23 @@ def paint_legend(
 
 
 def paint_small_icons(painter: QPainter, centres: Points, symbol: MarkerSymbol) -> None:
-    """Paint a symbol's icon at each of `centres`, with no disc around it."""
+    """Paint a symbol's icon at each of `centres`, with no disc. Of a pile, only one is painted."""
     size = _SMALL_AGENT_ICON if symbol.is_agent else _SMALL_ICON
     picture = _picture(symbol, size, painter.device().devicePixelRatioF(), theme.colours())
-    for x, y in (centres - size / 2).round().astype(int).tolist():
+    corners = (centres - size / 2).round().astype(int).tolist()
+    for x, y in without_overlaps(corners, _MIN_ICON_SPACING * size):
         painter.drawPixmap(x, y, picture)
+
+
+def without_overlaps(points: list[list[int]], spacing: float) -> list[list[int]]:
+    """Return the points, except those within `spacing` of an earlier one in both directions."""
+    kept: dict[tuple[float, float], list[int]] = {}
+    for x, y in points:
+        column, row = x // spacing, y // spacing
+        near = (kept.get((column + i, row + j)) for i in (0, -1, 1) for j in (0, -1, 1))
+        if not any(at and abs(at[0] - x) < spacing and abs(at[1] - y) < spacing for at in near):
+            kept[column, row] = [x, y]
+    return [*kept.values()]
 
 
 def paint_patterns(painter: QPainter, centres: Points, symbol: MarkerSymbol, cell: int) -> None:
