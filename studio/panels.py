@@ -120,7 +120,9 @@ def _graph(panels: "Panels") -> GraphView:
     graph, search = menus.graph, menus.search
     on_node = graph.focus, *menus.what_if.node_tools, search.why_not, menus.edit.definition
     on_plan = search.why, search.begin
-    return GraphView(panels.session, graph.tools, graph.edge_toggles, on_node, on_plan)
+    return GraphView(
+        panels.session, graph.tools, graph.edge_toggles, (*on_node, graph.lay_out), on_plan
+    )
 
 
 def _minimap(panels: "Panels") -> QWidget:

@@ -1,7 +1,8 @@
 """Formats conditions and effects in a short form for diagrams and panels."""
 
 import re
-from typing import Final
+from dataclasses import replace
+from typing import Any, Final
 
 from goap.compiler.hidden import is_own_attribute
 from goap.expr.printer import to_source
@@ -15,7 +16,7 @@ from goap.expr.terms import (
     Ref,
     TargetRead,
     Term,
-    reads,
+    constant,
     substitute,
 )
 
@@ -35,6 +36,8 @@ _EFFECT_SIGNS: Final = {"=": "=", "+=": "+", "-=": "−", "*=": "×"}
 
 def format_short(item: Term | AnyEffect) -> str:
     """Format a condition or an effect briefly, as in `Energy ≥ 25` or `Energy − 25`."""
+    if isinstance(item, AnyEffect) and (parts := split_conditional(item)):
+        return f"{format_short(parts[0])} {parts[1]}"
     match item:
         case AttributeEffect(attribute, operator, value):
             return format_short(Effect(Ref(format_short(attribute)), operator, value))
@@ -45,6 +48,34 @@ def format_short(item: Term | AnyEffect) -> str:
         case Effect(fact, operator, value):
             return f"{fact.name} {_EFFECT_SIGNS[operator]} {format_short(value)}"
     return format_symbols(to_source(item))
+
+
+def split_conditional(effect: AnyEffect) -> tuple[AnyEffect, str] | None:
+    """Split an effect that may leave its fact as it is into a plain one and a text `if …`.
+
+    For `Gold += 5 if Lucky else 0`, these are `Gold += 5` and `if Lucky`. Others give None.
+    """
+    own = effect.fact if isinstance(effect, Effect) else effect.attribute
+    plain: tuple[Any, Term]
+    match effect.operator, effect.value:
+        case "+=" | "-=", Op("if", (test, amount, Const(0))):
+            plain = effect.operator, amount
+        case "=", Op("if", (test, Op("+" | "-" as sign, (start, amount)), same)) if (
+            start == same == own
+        ):
+            plain = f"{sign}=", amount
+        case "=", Op("if", (test, value, same)) if same == own:
+            plain = "=", value
+        case "=", Op("or" | "and" as join, args) as whole if own in args:
+            rest = tuple(arg for arg in args if arg != own)
+            test = rest[0] if len(rest) == 1 else replace(whole, args=rest)
+            plain = "=", constant(join == "or")
+        case _:
+            return None
+    word = "unless" if isinstance(effect.value, Op) and effect.value.operator == "and" else "if"
+    if word == "unless" and isinstance(test, Op) and test.operator == "not":
+        word, test = "if", test.args[0]
+    return replace(effect, operator=plain[0], value=plain[1]), f"{word} {format_short(test)}"
 
 
 def format_symbols(text: str) -> str:
@@ -61,7 +92,7 @@ def format_symbols(text: str) -> str:
 
 
 def attribute_label(item: Term | AnyEffect) -> str:
-    """Format `item` without `target.`, as in `logs ≥ 1`, for an edge of a kind of target."""
+    """Format `item` without `target.`, as in `logs ≥ 1`, for the card of an action or a goal."""
 
     def bare(leaf: Leaf) -> Term:
         return (
@@ -72,20 +103,3 @@ def attribute_label(item: Term | AnyEffect) -> str:
         subject = item.fact if isinstance(item, Effect) else Ref(item.attribute.attribute)
         return format_short(Effect(subject, item.operator, substitute(item.value, bare)))
     return format_short(substitute(item, bare))
-
-
-def edge_label(item: Term | AnyEffect, fact: str) -> str:
-    """Format `item` without the name of `fact`, as in `≥ 25` or `not`. Empty means "is true"."""
-    match item:
-        case Effect(_, "=", Const(bool(value))):
-            return "" if value else "not"
-        case Effect():
-            return format_short(item).removeprefix(f"{fact} ")
-        case Op("not", (Ref(),)):
-            return "not"
-        case Op("or", parts):
-            own = (edge_label(part, fact) for part in parts if fact in reads(part))
-            return f"or {next(own, '')}".strip()
-        case Op(_, (Ref(name), *_)) if name == fact and format_short(item).startswith(f"{fact} "):
-            return format_short(item).removeprefix(f"{fact} ").replace(f"start({fact})", "start")
-    return ""

@@ -41,9 +41,33 @@ class FoldedStep(NamedTuple):
         return self.action if self.repeats == 1 else f"{self.action} ×{self.repeats}"
 
 
-def fold_steps(steps: Sequence[str]) -> list[FoldedStep]:
+class StepCycle(NamedTuple):
+    """Consecutive folded steps that a plan repeats. With one round, there is only one of them."""
+
+    folds: Sequence[FoldedStep]
+    """The steps of the first round."""
+    rounds: int
+
+    @property
+    def steps(self) -> range:
+        """The positions in the plan of all the rounds' steps."""
+        first = self.folds[0].first
+        return range(first, first + self.rounds * sum(fold.repeats for fold in self.folds))
+
+    def round_at(self, position: int) -> tuple[int, list[FoldedStep]]:
+        """Return the round that is nearest to a position in the plan, from 0, and its steps."""
+        length = len(self.steps) // self.rounds
+        number = min(max((position - self.steps.start) // length, 0), self.rounds - 1)
+        return number, [fold._replace(first=fold.first + number * length) for fold in self.folds]
+
+    def __str__(self) -> str:
+        text = " > ".join(map(str, self.folds))
+        return text if self.rounds == 1 else f"({text}) ×{self.rounds}"
+
+
+def fold_steps(steps: Sequence[str], most_unfolded: int = MAX_UNFOLDED_STEPS) -> list[FoldedStep]:
     """Group the steps for display: one by one in a short plan, and as `Chop ×8` in a long one."""
-    if len(steps) <= MAX_UNFOLDED_STEPS:
+    if len(steps) <= most_unfolded:
         return [FoldedStep(action, 1, at) for at, action in enumerate(steps)]
     folded, first = [], 0
     for action, group in groupby(steps):
@@ -52,18 +76,20 @@ def fold_steps(steps: Sequence[str]) -> list[FoldedStep]:
     return folded
 
 
+def fold_cycles(steps: Sequence[str], most_unfolded: int = MAX_UNFOLDED_STEPS) -> list[StepCycle]:
+    """Group the steps as `fold_steps` does. In a long plan, also group repeated sequences."""
+    folds = fold_steps(steps, most_unfolded)
+    parts, cycles, at = [*map(str, folds)], [], 0
+    while at < len(parts):
+        length, rounds = _longest_cycle(parts, at) if len(steps) > MAX_UNFOLDED_STEPS else (1, 1)
+        cycles.append(StepCycle(folds[at : at + length], rounds))
+        at += length * rounds
+    return cycles
+
+
 def format_steps(steps: Sequence[str]) -> str:
     """Format a plan. A long one has its repeats grouped: `GetAxe > (Chop ×8 > GoCamp) ×3`."""
-    parts = [str(fold) for fold in fold_steps(steps)]
-    if len(steps) <= MAX_UNFOLDED_STEPS:
-        return " > ".join(parts)
-    folded, at = [], 0
-    while at < len(parts):
-        length, rounds = _longest_cycle(parts, at)
-        cycle = " > ".join(parts[at : at + length])
-        folded.append(cycle if rounds == 1 else f"({cycle}) ×{rounds}")
-        at += length * rounds
-    return " > ".join(folded)
+    return " > ".join(map(str, fold_cycles(steps)))
 
 
 def _longest_cycle(parts: list[str], first: int) -> tuple[int, int]:

@@ -30,16 +30,12 @@ class GraphMenu(Menu):
             "Fold", "Ctrl+Shift+F", "arrow-collapse-all", self._foldings, shown, self._folding
         )
         self.tools = [*self.commands]
-        self._add_filter_toggle("Hub facts as badges", "Ctrl+Shift+H", "label-outline", "hubs")
+        self._add_filter_toggle("Long edges", "Ctrl+Shift+H", "vector-polyline", "long_edges")
         self.add_separator()
         self.edge_toggles = {kind: self._add_edge_toggle(kind) for kind in EdgeKind}
         self.add_separator()
-        self.add(
-            "Forget dragged positions",
-            "Ctrl+Shift+R",
-            "pin-off-outline",
-            graph.unpin,
-            lambda: shown() and graph.pins(graph.filter),
+        self.lay_out = self.add(
+            "Lay out afresh", "Ctrl+Shift+R", "auto-fix", graph.lay_out_afresh, shown
         )
 
     def _add_filter_toggle(self, text: str, keys: str, symbol: str, field: str) -> None:

@@ -54,7 +54,13 @@ class ViewMenu(Menu):
         self.find_anything = add("Find anything…", "Ctrl+K", "magnify", self._find_anything)
         add("Find…", "Ctrl+F", "text-search", self._find, lambda: session.moment)
         deselect = partial(navigation.select, None)
-        add("Clear selection", "Esc", "selection-off", deselect, lambda: navigation.selection)
+        add(
+            "Clear selection",
+            "Esc",
+            "selection-off",
+            deselect,
+            lambda: navigation.selection or navigation.step,
+        )
         self.add_separator()
         self.tools = [
             add_zoom("Zoom out", "Ctrl+-", "minus", lambda canvas: canvas.zoom_by(1 / ZOOM_STEP)),

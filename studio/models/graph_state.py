@@ -1,37 +1,55 @@
-"""How the graph is shown: its filter, its hidden edges, and where the user has dragged nodes."""
+"""How the graph is shown: its filter, its hidden edges, and where the user has put nodes."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Final, NamedTuple, TypeGuard
 
+from goap.analysis.graph.boxes import Point
 from goap.analysis.graph.flow import GraphFilter
-from goap.analysis.graph.layout import Point
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, declarations, default_folding
 from goap.history.moment import Moment
 from studio.models.settings import SettingsStore
 
+_KINDS: Final = {kind.value: kind for kind in NodeKind}
+
+
+class Arrangement(NamedTuple):
+    """The centres of a graph's nodes, and the width of a node, or 0 if that is not known."""
+
+    centres: Mapping[GraphNode, Point]
+    width: float = 0
+
 
 class GraphViewState:
-    """The user's view settings for the graph. Dragged positions are stored between runs."""
+    """The user's view settings for the graph.
+
+    Once the user has placed a node, the positions of all nodes are stored between runs.
+    """
 
     def __init__(self, store: SettingsStore, changed: Callable[[], None]) -> None:
         self._store, self._changed = store, changed
         self.filter = GraphFilter()
         self.hidden_edges: frozenset[EdgeKind] = frozenset()
         self.positions_key = ""
-        """The name that dragged positions are stored under: a domain's source or a game's name."""
-        self.has_initial_filter = False
-        """The view has chosen a first filter for this domain. From now on, the user chooses."""
+        """The name that positions are stored under: a domain's source or a game's name."""
+        self.may_filter_plan = True
+        """The view may still switch to "Plan only", which it does at most once for a game."""
         self._has_default_folding = False
-        self.unpin_count = 0
-        """How often dragged positions were forgotten. Each time needs a new layout."""
+        self.resets = self.placings = self.fresh_layouts = 0
+        """How often `reset`, `place` and `lay_out_afresh` were called. Each needs a new drawing."""
 
     def reset(self, key: str) -> None:
-        """Reset the filter for the domain or game `key`. Keep only `columns` and `hubs`."""
-        self.positions_key, self.has_initial_filter = key, False
-        self._has_default_folding = False
-        self.filter = GraphFilter(columns=self.filter.columns, hubs=self.filter.hubs)
+        """Reset the filter for the domain or game `key`. Keep only `columns` and `long_edges`."""
+        self.positions_key, self.may_filter_plan = key, True
+        self._has_default_folding, self.resets = False, self.resets + 1
+        self.filter = GraphFilter(columns=self.filter.columns, long_edges=self.filter.long_edges)
+
+    def move_to(self, key: str) -> None:
+        """Go on under another name, as after Save as, and take the stored positions along."""
+        stored, self.positions_key = self.stored(self.filter), key
+        if stored.centres:
+            self.store(self.filter, stored)
 
     def set_filter(self, **fields: Any) -> None:
         self.filter = replace(self.filter, **fields)
@@ -63,31 +81,44 @@ class GraphViewState:
         else:
             self.set_filter(focus=None if node == self.filter.focus else node, steps=None)
 
-    def pins(self, graph_filter: GraphFilter) -> dict[GraphNode, Point]:
-        """Return the centres of the dragged nodes. Each filter has its own layout and positions."""
-        stored = self._store.get(self._file, _storage_key(graph_filter))
-        found = {}
-        for entry in stored if isinstance(stored, list) else []:
+    def place(self, node: GraphNode, centre: Point) -> None:
+        """Put a node at a point of the drawing, or else in the nearest free place.
+
+        The node need not exist yet: call this before the edit that adds it. A rename needs no
+        call, as a node that replaces another takes its place.
+        """
+        stored = self.stored(self.filter)
+        self.store(self.filter, stored._replace(centres={**stored.centres, node: centre}))
+        self.placings += 1
+        self._changed()
+
+    def lay_out_afresh(self) -> None:
+        """Forget the positions of the current filter, and lay it out around the current plan."""
+        if self.stored(self.filter).centres:
+            self.store(self.filter, Arrangement({}))
+        self.fresh_layouts += 1
+        self._changed()
+
+    def stored(self, graph_filter: GraphFilter) -> Arrangement:
+        """Return the stored positions. Each filter has its own."""
+        key, centres = _storage_key(graph_filter), dict[GraphNode, Point]()
+        entries, width = (self._store.get(self._file, name) for name in (key, f"{key}: width"))
+        for entry in entries if isinstance(entries, list) else []:
             match entry:
-                case [str(kind), str(name), str() | None as value, bool(echo), x, y] if (
-                    kind in set(NodeKind) and _is_coordinate(x) and _is_coordinate(y)
+                case [str(kind), str(name), str() | None as value, bool(is_copy), x, y] if (
+                    kind in _KINDS and _is_coordinate(x) and _is_coordinate(y)
                 ):
-                    found[GraphNode(NodeKind(kind), name, value, echo)] = x, y
-        return found
+                    # The first release drew some facts twice. The original's position wins.
+                    if (node := GraphNode(_KINDS[kind], name, value)) not in centres or not is_copy:
+                        centres[node] = x, y
+        return Arrangement(centres, width if _is_coordinate(width) and width > 0 else 0)
 
-    def pin(self, graph_filter: GraphFilter, node: GraphNode, centre: Point) -> None:
-        """Store the position that a node was dragged to, in the layout of this filter."""
-        pins = self.pins(graph_filter) | {node: centre}
-        entries = [[*node, round(x, 1), round(y, 1)] for node, (x, y) in pins.items()]
+    def store(self, graph_filter: GraphFilter, arrangement: Arrangement) -> None:
+        key, centres = _storage_key(graph_filter), arrangement.centres.items()
+        entries = [[*node, False, round(x, 1), round(y, 1)] for node, (x, y) in centres]
         self._store.put(self._file, "subject", self.positions_key)
-        self._store.put(self._file, _storage_key(graph_filter), entries)
-        self._changed()
-
-    def unpin(self) -> None:
-        """Forget the dragged positions of the current filter."""
-        self._store.put(self._file, _storage_key(self.filter), [])
-        self.unpin_count += 1
-        self._changed()
+        self._store.put(self._file, key, entries)
+        self._store.put(self._file, f"{key}: width", arrangement.width)
 
     @property
     def _file(self) -> str:
@@ -102,7 +133,7 @@ def planned_actions(moment: Moment | None) -> frozenset[str]:
     return frozenset(moment.domain.action(step).name for step in moment.plan.steps)
 
 
-def _is_coordinate(number: object) -> bool:
+def _is_coordinate(number: object) -> TypeGuard[float]:
     return isinstance(number, int | float) and abs(number) < 1e6
 
 
@@ -113,6 +144,6 @@ def _storage_key(graph_filter: GraphFilter) -> str:
         graph_filter.focus and f"focus {graph_filter.focus.kind} {graph_filter.focus.name}",
         graph_filter.steps is not None and f"steps {sorted(graph_filter.steps)}",
         graph_filter.folding and f"by {graph_filter.folding} but {sorted(graph_filter.opened)}",
-        not graph_filter.hubs and "with hubs",
+        graph_filter.long_edges and "with hubs",
     )
     return ", ".join(part for part in parts if part)

@@ -8,7 +8,7 @@ from typing import Final
 
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.errors import Place
-from goap.history.moment import Moment
+from goap.history.moment import Choice, Moment
 from goap.model.domain import Domain
 from goap.search.problem import WhatIf
 from goap.simulation.process import SimulationProcess
@@ -22,6 +22,7 @@ from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.live import GAME_JOBS, LiveModel, Playback
 from studio.models.graph_state import GraphViewState
 from studio.models.notifier import Notifier, Topic
+from studio.models.plan_steps import PlanStep
 from studio.models.recovery import Recovery
 from studio.models.settings import Preferences, SettingsStore
 from studio.models.source import DomainSource, LoadResult
@@ -239,10 +240,7 @@ class Session:
     def _on_saved_as(self, source: DomainSource) -> None:
         """List the new file as a recent one, and take the dragged nodes along."""
         self.preferences.add_recent(source)
-        graph = self.graph_state
-        pins, graph.positions_key = graph.pins(graph.filter), "\n".join(source.arguments)
-        for node, centre in pins.items():
-            graph.pin(graph.filter, node, centre)
+        self.graph_state.move_to("\n".join(source.arguments))
 
     def _due_game_topics(self, live: LiveModel) -> Topic:
         """Return the topics to announce now. Also leave a rejected link, and expire a status."""
@@ -324,6 +322,7 @@ class Navigation:
         """The target that is selected on the map. `selection` is then its kind."""
         self.is_page_alone = False
         """The panels around the page are hidden."""
+        self._step: tuple[Choice | None, PlanStep] | None = None
 
     @property
     def pages(self) -> tuple[Page, ...]:
@@ -340,12 +339,21 @@ class Navigation:
         node = self.selection
         return node.name if node and node.kind is NodeKind.FACT else None
 
+    @property
+    def step(self) -> PlanStep | None:
+        """The selected step of the plan. It lasts until a node is selected, or the plan changes."""
+        moment = self._session.moment
+        is_current = self._step and moment and self._step[0] is moment.choice
+        return self._step[1] if self._step and is_current and self.selection is None else None
+
     def reset(self) -> None:
         """Go back to the graph, with nothing selected. The caller announces the change."""
         self.page, self.selection, self.target = Page.GRAPH, None, None
 
     def select(self, node: object) -> None:
-        """Select a graph node. Anything else clears the selection."""
+        """Select a graph node or a step of the plan. Anything else clears the selection."""
+        moment = self._session.moment
+        self._step = (moment.choice, node) if moment and isinstance(node, PlanStep) else None
         self.selection = node if isinstance(node, GraphNode) else None
         self.target = None
         self._changed(Topic.SELECTION)

@@ -50,7 +50,7 @@ def context_for(moment: Moment, target: str | None) -> Context:
 
     In a game, targets and callables have the values that they had when the agent decided.
     """
-    context = Context(answers=_cached_per_choice(moment, _answerer))
+    context = Context(answers=cached_per_choice(moment, _answerer))
     if not moment.domain.has_targets:
         return context
     candidates = candidates_of(moment)
@@ -81,7 +81,7 @@ def has_places(moment: Moment | None) -> bool:
 
 def step_results(moment: Moment) -> list[ActionResult]:
     """Return the result of each step of the plan, up to the first whose result cannot be known."""
-    return _cached_per_choice(moment, _step_results)
+    return cached_per_choice(moment, _step_results)
 
 
 def step_costs(moment: Moment) -> list[float | None]:
@@ -140,7 +140,7 @@ def _latest_result(_: Domain, _compute: object) -> list[tuple[Choice | None, Any
     return []
 
 
-def _cached_per_choice(moment: Moment, compute: Callable[[Moment], T]) -> T:
+def cached_per_choice(moment: Moment, compute: Callable[[Moment], T]) -> T:
     """Return `compute(moment)`, cached until the moment has another decision."""
     latest: list[tuple[Choice | None, T]] = _latest_result(moment.domain, compute)
     if not latest or latest[0][0] is not moment.choice:

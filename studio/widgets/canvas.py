@@ -3,8 +3,16 @@
 from collections.abc import Hashable
 from typing import Final
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QInputDevice,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from studio import theme
@@ -66,6 +74,11 @@ class Canvas(QGraphicsView):
     def visible_rect(self) -> QRectF:
         return self.mapToScene(self.viewport().rect()).boundingRect()
 
+    def usable_size(self) -> tuple[float, float]:
+        """Return the size in pixels that a framed drawing may fill."""
+        size = self.viewport().size()
+        return max(size.width() - 2 * _BORDER, 1), max(size.height() - 2 * _BORDER, 1)
+
     def key_at(self, at: QPoint) -> Hashable:
         keys = (self.keys.get(item) for item in self.items(at))
         return next((key for key in keys if key is not None), None)
@@ -92,15 +105,8 @@ class Canvas(QGraphicsView):
         If even `focus` does not fit, show the part around `core`, or else its top left corner.
         """
         self._focus, self._core = focus, core
-        bounds = self.bounds()
-        zoom = self._zoom_to_fit(bounds)
-        if zoom < self._readable_zoom * _FIT_TOLERANCE:
-            full_height = self._zoom_to_fit(QRectF(0, 0, 1, bounds.height()))
-            zoom = min(self._zoom_to_fit(focus), _COMFORTABLE_ZOOM)
-            if full_height >= self._readable_zoom:
-                zoom = min(zoom, full_height)
-            zoom = max(zoom, self._readable_zoom)
-        width, height = (side / zoom for side in self._usable_size())
+        bounds, zoom = self.bounds(), self._framing_zoom(focus)
+        width, height = (side / zoom for side in self.usable_size())
         middle = focus.topLeft() if core is None else core.center()
         x = _centre(width, bounds.left(), bounds.right(), focus.left(), focus.right(), middle.x())
         y = _centre(height, bounds.top(), bounds.bottom(), focus.top(), focus.bottom(), middle.y())
@@ -133,8 +139,29 @@ class Canvas(QGraphicsView):
         self.moved.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        notches = event.angleDelta().y() / _WHEEL_NOTCH
-        self.zoom_by(ZOOM_STEP**notches, event.position().toPoint())
+        """Zoom with a wheel, or with Ctrl. Pan with two fingers on a trackpad, or sideways."""
+        turn = event.angleDelta()
+        is_trackpad = (
+            event.phase() is not Qt.ScrollPhase.NoScrollPhase
+            or event.deviceType() is QInputDevice.DeviceType.TouchPad
+        )
+        has_ctrl = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if has_ctrl or not (is_trackpad or turn.x()):
+            self.zoom_by(ZOOM_STEP ** (turn.y() / _WHEEL_NOTCH), event.position().toPoint())
+        elif not (
+            pixels := turn / 2 if event.pixelDelta().isNull() else event.pixelDelta()
+        ).isNull():
+            self._focus = None
+            self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - pixels.x())
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() - pixels.y())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """Zoom on a pinch."""
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() is pinch:
+            self.zoom_by(1 + event.value(), event.position().toPoint())
+            return True
+        return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position().toPoint()
@@ -160,14 +187,21 @@ class Canvas(QGraphicsView):
         moved = event.position().toPoint() - self._pressed_at
         return moved.manhattanLength() >= QApplication.startDragDistance()
 
-    def _usable_size(self) -> tuple[float, float]:
-        size = self.viewport().size()
-        return max(size.width() - 2 * _BORDER, 1), max(size.height() - 2 * _BORDER, 1)
+    def _framing_zoom(self, focus: QRectF) -> float:
+        bounds = self.bounds()
+        zoom = self._zoom_to_fit(bounds)
+        if zoom >= self._readable_zoom * _FIT_TOLERANCE:
+            return zoom
+        full_height = self._zoom_to_fit(QRectF(0, 0, 1, bounds.height()))
+        zoom = min(self._zoom_to_fit(focus), _COMFORTABLE_ZOOM)
+        if full_height >= self._readable_zoom:
+            zoom = min(zoom, full_height)
+        return max(zoom, self._readable_zoom)
 
-    def _zoom_to_fit(self, bounds: QRectF) -> float:
-        width, height = self._usable_size()
+    def _zoom_to_fit(self, bounds: QRectF, most: float = _MAX_FIT_ZOOM) -> float:
+        width, height = self.usable_size()
         exact = min(width / max(bounds.width(), 1), height / max(bounds.height(), 1))
-        return min(max(exact, _MIN_ZOOM), _MAX_FIT_ZOOM)
+        return min(max(exact, _MIN_ZOOM), most)
 
     def _set_view(self, centre: QPointF, zoom: float) -> None:
         self.setTransform(QTransform.fromScale(zoom, zoom))

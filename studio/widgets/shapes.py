@@ -8,9 +8,10 @@ from typing import Final
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from goap.analysis.graph.layout import ARROWHEAD
 from studio import theme
 
+ARROWHEAD: Final = 8
+"""The length of an arrowhead."""
 BANNER_POINT: Final = 16
 """The width of a banner's pointed end, in pixels."""
 
@@ -48,6 +49,19 @@ def curve_path(points: Sequence[QPointF]) -> QPainterPath:
     path = QPainterPath(points[0])
     for at in range(1, len(points) - 2, 3):
         path.cubicTo(points[at], points[at + 1], points[at + 2])
+    return path
+
+
+def rounded_path(points: Sequence[QPointF], radius: float = theme.RADIUS) -> QPainterPath:
+    """Return the straight lines between `points`, with rounded corners."""
+    path = QPainterPath(points[0])
+    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
+        start, end = (QLineF(corner, other) for other in (before, after))
+        for line in (start, end):
+            line.setLength(min(radius, line.length() / 2))
+        path.lineTo(start.p2())
+        path.quadTo(corner, end.p2())
+    path.lineTo(points[-1])
     return path
 
 

@@ -90,7 +90,7 @@ class RowListView(View):
 
     def selected(self) -> Hashable:
         """Return the `PanelRow.target` of the rows to highlight. By default, the selected node."""
-        return self.session.navigation.selection
+        return self.session.navigation.selection or self.session.navigation.step
 
     def choose(self, target: Hashable) -> None:
         """Handle a click on a row, given its `PanelRow.target`. By default, select that node."""

@@ -21,16 +21,21 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from goap.analysis.graph import layout
+import goap
+from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.model import GraphNode, NodeKind
 from studio import app, theme
 from studio.main_window import MainWindow
+from studio.models.graph_state import Arrangement
 from studio.models.opening import open_source
 from studio.models.session import Page, Session
 from studio.models.source import DomainSource
+from studio.views.graph.drawing import Drawing, LayoutRequest
+from studio.widgets.canvas import ZOOM_STEP
 
 TIERS = 6
 FRAMES = 30
+NEW_ACTION = "Trade: {requires: Item1x1, effects: Item3x1}"
 clock = time.perf_counter
 
 
@@ -58,11 +63,6 @@ def crafting(nodes):
         wanted, when = (f"Item{TIERS}x{n % width}", "Energy < 5") if n else ("Item2x0", "true")
         lines.append(f"  Want{n}: {{wants: {wanted}, when: {when}, priority: 50}}")
     return "\n".join(lines)
-
-
-def children_time():
-    """Graphviz's share, which only the CPU clock leaves out."""
-    return sum(os.times()[2:4]) if clock is time.process_time else 0
 
 
 def run_until(condition):
@@ -112,7 +112,8 @@ def panning(window):
     return rate
 
 
-def measure(window, path):
+def measure(window, path, text):
+    path.write_text(text, encoding="utf-8")
     session, canvas = window.session, window.panels.graph.canvas
     found, stalls = {}, {}
 
@@ -132,12 +133,24 @@ def measure(window, path):
             settle()
 
     def opening():
-        layout._dot_cache.clear()  # Or every run but the first would be spared its layout.
-        began = clock() + children_time()
+        began = clock()
         open_source(session, DomainSource.of(str(path)))
         run_until(lambda: canvas.drawing and canvas.drawing.domain is session.domain)
         canvas.viewport().repaint()
-        found["open to a drawn graph, s"] = clock() + children_time() - began
+        found["open to a drawn graph, s"] = clock() - began
+
+    def zooming():
+        while canvas.zoom < 1:
+            canvas.zoom_by(ZOOM_STEP)
+            run_until(lambda: True)
+
+    def editing():
+        before = canvas.drawing
+        path.write_text(text.replace("actions:", f"actions:\n  {NEW_ACTION}"), encoding="utf-8")
+        session.document.reload()
+        run_until(lambda: canvas.drawing is not before)
+        moved = [n for n, at in before.centres.items() if canvas.drawing.centres[n] != at]
+        found["nodes moved by an edit"] = len(moved)
 
     stall("opening", opening)
     for name, zoom in (("as it opens", lambda: None), ("fitted", canvas.fit)):
@@ -147,6 +160,14 @@ def measure(window, path):
             lambda _: canvas.viewport().update()
         )
     stall("selecting", lambda: session.navigation.select(GraphNode(NodeKind.ACTION, "Make3x2")))
+    stall("selecting a hub", lambda: session.navigation.select(GraphNode(NodeKind.FACT, "Energy")))
+    session.navigation.select(None)
+    stall("zooming", zooming)
+    stall(
+        "dropping a node",
+        lambda: canvas.node_dropped.emit(GraphNode(NodeKind.ACTION, "Make3x2"), (0, 0)),
+    )
+    stall("adding an action", editing)
     stall("changing a fact", lambda: session.document.what_if.set_facts({"Energy": 50}))
     stall("finding", lambda: window.menus.view.find_anything.trigger())
     window.menus.view.palette.hide()
@@ -154,9 +175,28 @@ def measure(window, path):
     stall("turning to the source", lambda: session.navigation.turn_to(Page.SOURCE))
     stall("reloading", session.document.reload)
     session.graph_state.set_filter(columns=False)
+    session.graph_state.lay_out_afresh()
     session.close()
     settle()
     return found | {f"longest stall {name}, ms": gaps[0] for name, gaps in stalls.items()}
+
+
+def redrawing(runs):
+    """The milliseconds that a new drawing of the settlement takes after an action is added."""
+    text = (
+        Path(__file__).parents[2].joinpath("resources/samples/settlement.yaml").read_text("utf-8")
+    )
+    edited = text.replace(
+        "\nactions:", "\nactions:\n  Fish: {requires: Ready, effects: Bread += 1}"
+    )
+    request = LayoutRequest((1000, 700), (), Arrangement({}))
+    request = request._replace(previous=Drawing(goap.loads(text), GraphFilter(), request))
+    times = []
+    for domain in [goap.loads(edited) for _ in range(runs)]:
+        began = clock()
+        Drawing(domain, GraphFilter(), request)
+        times.append(1000 * (clock() - began))
+    return min(times)
 
 
 def main():
@@ -177,12 +217,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for nodes in given.nodes:
             path = Path(folder, f"crafting{nodes}.yaml")
-            path.write_text(crafting(nodes), encoding="utf-8")
-            runs = [measure(window, path) for _ in range(given.runs)]
+            runs = [measure(window, path, crafting(nodes)) for _ in range(given.runs)]
             for name in runs[0]:
                 best = max if name.endswith("frames/s") else min
                 table.setdefault(name, []).append(best(run[name] for run in runs))
     window.close()
+    print(f"drawing an edit of the settlement: {redrawing(given.runs):.0f} ms")
     print(f"{'nodes':52}", *(f"{nodes:>8}" for nodes in given.nodes))
     for name, figures in table.items():
         print(f"{name:52}", *(f"{figure:8.{2 if figure < 10 else 0}f}" for figure in figures))

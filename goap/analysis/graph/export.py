@@ -11,8 +11,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from goap.analysis.graph.flow import FlowGraph, GraphFilter, domain_flow
-from goap.analysis.graph.layout import run_graphviz
+import networkx as nx
+
+from goap.analysis.child_process import run_python
+from goap.analysis.graph.cards import limit_lines
+from goap.analysis.graph.flow import (
+    Edge,
+    FlowGraph,
+    GraphFilter,
+    domain_flow,
+    joining_edges,
+    plan_edges,
+)
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, default_folding
 from goap.analysis.notation import format_short
 from goap.errors import GoapError, excerpt
@@ -29,9 +39,14 @@ _TEXT, _DIM, _PLAN = "#1b1f26", "#5b6472", "#b86e00"
 _FONT: Final = "Helvetica,Arial,sans-serif"
 _MAX_EDGES_AT_FULL_QUALITY: Final = 600
 """With more edges than this, `dot` gets settings that are faster but draw less well."""
+_MAX_LINES: Final = 16
+_MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
+"""Mermaid refuses more than these, and a diagram cannot raise its own limits."""
+_MERMAID_RESERVE: Final = 20 * _MERMAID_EDGES + 1000
+"""The characters that are kept for the edges, the classes and the checksum."""
 _ENTITY_CODES: Final = {ord(c): f"#{ord(c)};" for c in string.punctuation if c not in ",=()"}
-_ICON_OR_FORMULA: Final = re.compile(r":(?=fa-)|\$(?=\$)")
-"""Mermaid finds `fa:fa-car` and `$$x$$` even in entity codes, unless U+2060 splits them."""
+_MERMAID_SYNTAX: Final = re.compile(r":(?=fa-)|\$(?=\$)|direction(?=\s)")
+"""Mermaid finds `fa:fa-car`, `$$x$$` and `direction TB` in a label, unless U+2060 splits them."""
 
 
 class _NodeFormat(NamedTuple):
@@ -84,8 +99,10 @@ def export(
     to_source = to_mermaid if suffix == ".mmd" else to_dot
     steps = [domain.action(step).name for step in plan]
     source = to_source(domain, flow, domain.initial if state is None else state, steps)
-    is_image = suffix in (".svg", ".png")
-    data = run_graphviz(source, suffix[1:], cancelled) if is_image else source.encode()
+    data = source.encode()
+    if suffix in (".svg", ".png"):  # Graphviz holds the GIL and cannot be stopped.
+        script = str(Path(__file__).with_name("graphviz_child.py"))
+        data = run_python([script, suffix[1:]], data, cancelled, task="Graphviz")
     write_generated(path, data, suffix[1:], "goap graph", force=force)
 
 
@@ -94,9 +111,9 @@ def to_dot(domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str]) -
     lines = [
         "graph [rankdir=LR ranksep=0.4 nodesep=0.3 pad=0.2]",
         f'node [fontname="{_FONT}" fontsize=12 fontcolor="{_TEXT}" color="{_DIM}"]',
-        f'edge [fontname="{_FONT}" fontsize=10 fontcolor="{_DIM}" arrowsize=0.8]',
+        "edge [arrowsize=0.8]",
     ]
-    if flow.number_of_edges() > _MAX_EDGES_AT_FULL_QUALITY:
+    if len(edges := _drawn_edges(flow, plan)) > _MAX_EDGES_AT_FULL_QUALITY:
         lines.append("graph [nslimit=1 nslimit1=1 mclimit=0.2 splines=polyline]")
     for node, index in ids.items():
         title, *notes = map(_escape_dot, _caption(domain, flow, node, state, plan))
@@ -106,29 +123,54 @@ def to_dot(domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str]) -
         style = _NODE_FORMATS[node.kind]
         accent = f' color="{_PLAN}" penwidth=2.5' if _step_numbers(flow, node, plan) else ""
         lines.append(f'n{index} [{style.dot} fillcolor="{style.fill}"{accent} label={label}]')
-    for tail, head, data in flow.edges(data=True):
-        label = f" label=<{_escape_dot(data['label'])}>" if data["label"] else ""
-        lines.append(f"n{ids[tail]} -> n{ids[head]} [{_ARROWS[data['kind']][0]}{label}]")
+    for tail, head in edges:
+        lines.append(f"n{ids[tail]} -> n{ids[head]} [{_ARROWS[flow[tail][head]['kind']][0]}]")
     goals = " ".join(f"n{index}" for node, index in ids.items() if node.kind is NodeKind.GOAL)
     lines.append(f"{{rank=sink {goals}}}")
     return "digraph domain {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def to_mermaid(domain: Domain, flow: FlowGraph, state: State, plan: Sequence[str]) -> str:
-    ids = {node: index for index, node in enumerate(flow)}
-    lines = []
-    for node, index in ids.items():
+    """Return a flowchart that is within Mermaid's limits, and says what that leaves out."""
+    lines = [
+        f"classDef {kind} fill:{_NODE_FORMATS[kind].fill},stroke:{_DIM},color:{_TEXT}"
+        for kind in dict.fromkeys(node.kind for node in flow)
+    ]
+    edges, ids = _drawn_edges(flow, plan), dict[GraphNode, int]()
+    room = _MERMAID_CHARACTERS - _MERMAID_RESERVE
+    for node in _nearest_to_goals(flow):
         opening, closing = _NODE_FORMATS[node.kind].brackets
         label = "<br/>".join(map(_escape_mermaid, _caption(domain, flow, node, state, plan)))
-        lines.append(f'n{index}{opening}"{label}"{closing}:::{node.kind}')
+        text = f'n{len(ids)}{opening}"{label}"{closing}:::{node.kind}'
         if _step_numbers(flow, node, plan):
-            lines.append(f"style n{index} stroke:{_PLAN},stroke-width:3px")
-    for tail, head, data in flow.edges(data=True):
-        label = f'|"{_escape_mermaid(data["label"])}"|' if data["label"] else ""
-        lines.append(f"n{ids[tail]} {_ARROWS[data['kind']][1]}{label} n{ids[head]}")
-    for kind in dict.fromkeys(node.kind for node in flow):
-        lines.append(f"classDef {kind} fill:{_NODE_FORMATS[kind].fill},stroke:{_DIM},color:{_TEXT}")
+            text += f"\n  style n{len(ids)} stroke:{_PLAN},stroke-width:3px"
+        if (room := room - len(text.encode("utf-16-le")) // 2 - 3) < 0:
+            break
+        ids[node] = len(ids)
+        lines.append(text)
+    kept = sorted(
+        (e for e in edges if ids.keys() >= set(e)), key=lambda e: max(map(ids.__getitem__, e))
+    )
+    for tail, head in (kept := kept[:_MERMAID_EDGES]):
+        lines.append(f"n{ids[tail]} {_ARROWS[flow[tail][head]['kind']][1]} n{ids[head]}")
+    if len(kept) < len(edges) or len(ids) < len(flow):
+        nodes = f"{format_count(len(flow) - len(ids), 'node')} and " * (len(ids) < len(flow))
+        lost = nodes + format_count(len(edges) - len(kept), "edge")
+        lines.append(f'limit["Mermaid has no room for {lost}. An SVG has them all."]')
     return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def _drawn_edges(flow: FlowGraph, plan: Sequence[str]) -> list[Edge]:
+    """Return the major edges, those of the plan, and one for each node that then has none."""
+    planned = plan_edges(flow, [GraphNode(NodeKind.ACTION, step) for step in plan])
+    drawn = [edge for edge in flow.edges if not flow.edges[edge]["minor"] or edge in planned]
+    return drawn + joining_edges(drawn, flow.edges)
+
+
+def _nearest_to_goals(flow: FlowGraph) -> list[GraphNode]:
+    goals = [node for node in flow if node.kind is NodeKind.GOAL]
+    near = (node for layer in nx.bfs_layers(flow.reverse(copy=False), goals) for node in layer)
+    return [*dict.fromkeys((*near, *flow))]
 
 
 def _caption(
@@ -147,8 +189,7 @@ def _caption(
         yield f"priority {format_short(domain.goals[node.name].priority)}"
     elif node.kind is NodeKind.FACT and node.value is None:
         yield format_value(state[node.name])
-    yield from filter(None, [flow.nodes[node]["note"]])
-    yield from flow.nodes[node]["badges"]
+    yield from map(str, limit_lines(flow.nodes[node]["lines"], _MAX_LINES))
 
 
 def _step_numbers(flow: FlowGraph, node: GraphNode, plan: Sequence[str]) -> str:
@@ -164,7 +205,7 @@ def _escape_dot(text: str) -> str:
 
 def _escape_mermaid(text: str) -> str:
     """Replace punctuation by entity codes, because Mermaid reads HTML and Markdown in labels."""
-    return _ICON_OR_FORMULA.sub("\\g<0>\N{WORD JOINER}", _printable(text)).translate(_ENTITY_CODES)
+    return _MERMAID_SYNTAX.sub("\\g<0>\N{WORD JOINER}", _printable(text)).translate(_ENTITY_CODES)
 
 
 def _printable(text: str) -> str:

@@ -1,18 +1,18 @@
-"""Reduces the domain graph to a flow graph: the nodes and edges that are worth drawing.
+"""Turns the domain graph into a flow graph: the nodes and edges of a drawing.
 
-A drawing of every dependency has too many crossings to read. So a flow graph keeps the edges that
-move a plan forward, and turns other important ones into badges: short lines of text on their
-action or goal. An enum that is only set to constants and compared with them gets one node for each
-value. Very long chains are cut at each fact that a goal wants.
+A drawing of every dependency has too many crossings to read. So only the edges that move a plan
+forward are major ones, and the others are marked as minor. An enum that is only set to constants
+and compared with them gets one node for each value.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, TypeAlias
 
 import networkx as nx
 
+from goap.analysis.graph.cards import card_lines
 from goap.analysis.graph.model import (
     Dependency,
     DomainGraph,
@@ -27,18 +27,18 @@ from goap.analysis.graph.model import (
     enables,
 )
 from goap.analysis.graph.schemas import fold_instances
-from goap.analysis.notation import attribute_label, edge_label, format_short
 from goap.expr.terms import Const, Effect, Op, Ref
+from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain
 
 FlowGraph: TypeAlias = "nx.DiGraph[GraphNode]"
+Edge: TypeAlias = tuple[GraphNode, GraphNode]
 
+DATA_KINDS: Final = NodeKind.FACT, NodeKind.TARGET
+"""The kinds of node that actions and goals read and write."""
 HUB_DEGREE: Final = 6
-"""A fact or kind of target with more edges is a hub. Half as many if the fact is never set."""
-_HUB_DEGREE_IN_PLAN: Final = 4
-"""The lower limit for a drawing of one plan, which should stay a narrow chain."""
-_MAX_CHAIN_NODES: Final = 9
-PLAN_RELATIONS: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
+"""A fact or a kind of target that more actions read is a hub."""
+_PLAN_RELATIONS: Final = (Relation.REQUIRES, Relation.WANTS, Relation.PRODUCES, Relation.DERIVES)
 """The relations through which a step can enable a later step or meet a goal."""
 
 
@@ -47,7 +47,7 @@ class GraphFilter:
     """Options that choose which part of a domain is drawn, and in how much detail."""
 
     columns: bool = False
-    """Keep every dependency as an edge, for the three-column layout."""
+    """Make every dependency a major edge, for the three-column layout."""
     focus: GraphNode | None = None
     """Keep only what leads to this goal, follows from this fact, or does either for this action."""
     steps: frozenset[str] | None = None
@@ -55,8 +55,8 @@ class GraphFilter:
     folding: Folding | None = None
     opened: frozenset[str] = frozenset()
     """The names of the bundles that are not folded."""
-    hubs: bool = True
-    """Turn the edges of a hub, a fact with very many edges, into badges."""
+    long_edges: bool = False
+    """Draw the edges of hubs too, and edges of any length."""
 
 
 _NO_FILTER: Final = GraphFilter()
@@ -93,42 +93,78 @@ def domain_flow(domain: Domain, options: GraphFilter = _NO_FILTER) -> FlowGraph:
 def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGraph:
     """Return the graph to draw for a domain graph.
 
-    Each node has a `note`, and `badges`: a dict from text to `EdgeKind`. Each edge has a `kind`, a
-    `label` and the `dependencies` that it represents. `graph["bundle_of"]` maps folded nodes to the
-    node that shows them.
+    Each node has the `lines` of its card. Each edge has a `kind`, the `dependencies` that it
+    represents, and says if it is `minor`. `graph["bundle_of"]` maps folded nodes to the node that
+    shows them.
     """
     everything = dependencies(graph)
-    nodes, drawn = _apply_filter(graph, everything, options)
-    badged = [dep for dep in everything if not options.columns and _needs_badge(graph, dep)]
+    major: list[Dependency] = []
+    minor: list[Dependency] = []
+    for dep in everything:
+        (major if dep.source == options.focus or _is_forward(graph, dep) else minor).append(dep)
+    split = set() if options.columns else _facts_to_split(major, minor)
+    major, minor = _apply_filter(_by_value(major, split), _by_value(minor, split), options)
+    if options.columns:
+        major, minor = major + minor, []
     bundle_of = _folded_nodes(graph, options)
 
     def shown(node: GraphNode) -> GraphNode:
         return bundle_of.get(node.base, node)
 
-    drawn = [dep for dep in drawn if shown(dep.source) != shown(dep.target)]
-    if options.hubs:
-        drawn, hub_edges = _separate_hub_edges(drawn, options, bundle_of)
-        badged += hub_edges
-    if not (options.columns or options.focus or bundle_of):
-        drawn = _cut_long_chains(drawn)
+    parallel: defaultdict[Edge, list[Dependency]] = defaultdict(list)
+    for dep in major:
+        parallel[shown(dep.source), shown(dep.target)].append(dep)
+    major_edges = _without_clutter(parallel, options)
+    for dep in minor:
+        parallel[shown(dep.source), shown(dep.target)].append(dep)
 
     flow: FlowGraph = nx.DiGraph(bundle_of=bundle_of)
-    flow.add_nodes_from(map(shown, nodes))
-    parallel: defaultdict[tuple[GraphNode, GraphNode], list[Dependency]] = defaultdict(list)
-    for dep in drawn:
-        parallel[shown(dep.source), shown(dep.target)].append(dep)
+    flow.add_nodes_from(
+        shown(node) for node in graph if node not in split and _keeps(options, node)
+    )
     for (tail, head), deps in parallel.items():
-        labels = () if NodeKind.BUNDLE in (tail.kind, head.kind) else map(_label, deps)
-        label = ", ".join(filter(None, dict.fromkeys(labels)))
-        flow.add_edge(tail, head, dependencies=deps, kind=deps[0].kind, label=label)
-
-    for node in flow:
-        note = graph.nodes[node]["note"] if node in graph else ""
-        flow.nodes[node].update(note=note, badges={}, instances=0)
-    for dep in sorted(badged, key=lambda dep: dep.relation is not Relation.REQUIRES):
-        if dep.owner in flow and dep.relation is not Relation.TAKES:  # The note names the kind.
-            flow.nodes[dep.owner]["badges"][_badge_text(graph, dep)] = dep.kind
+        if tail != head:
+            is_minor = (tail, head) not in major_edges
+            flow.add_edge(tail, head, dependencies=deps, kind=deps[0].kind, minor=is_minor)
+    guards = {(d.owner, d.expression) for d in everything if d.relation is Relation.GUARDS}
+    for node, data in flow.nodes(data=True):
+        data.update(lines=[], instances=0)
+        owner = graph.nodes[node]["declaration"] if node in graph else None
+        if isinstance(owner, Action | Goal):
+            terms = owner.requires if isinstance(owner, Action) else ()
+            data["lines"] = card_lines(owner, [term for term in terms if (node, term) in guards])
     return flow
+
+
+def plan_edges(flow: FlowGraph, plan: Sequence[GraphNode]) -> dict[Edge, int]:
+    """Return the edges that lead from a step to a later step or the goal, which ends `plan`.
+
+    Each has the last position in `plan` that it leads to. A step that meets no later condition,
+    as when it only lowers a cost, is joined to whatever reads its effects.
+    """
+    shown = ((node, flow.graph["bundle_of"].get(node, node)) for node in plan)
+    # A schema has dependencies of its own, but a bundle has those of its members.
+    order = list(enumerate(own if node.kind is NodeKind.BUNDLE else node for own, node in shown))
+    last_use = {node: index for index, node in order}
+    edges: dict[Edge, int] = {}
+    for step, index in {node: index for index, node in reversed(order)}.items():
+        for relations in (_PLAN_RELATIONS, tuple(Relation)) if index < len(plan) - 1 else ():
+            readers = _readers_of(flow, step, relations, [], None)
+            if links := [(last_use[n], path) for n, path in readers if last_use.get(n, -1) > index]:
+                for last, path in links:
+                    edges |= {edge: max(last, edges.get(edge, 0)) for edge in path}
+                break
+    return edges
+
+
+def joining_edges(drawn: Iterable[Edge], others: Iterable[Edge]) -> list[Edge]:
+    """Return the first of `others` for each node that has none of the `drawn` edges."""
+    connected, joining = {end for edge in drawn for end in edge}, []
+    for edge in others:
+        if not connected.issuperset(edge):
+            connected.update(edge)
+            joining.append(edge)
+    return joining
 
 
 def bundle_members(graph: DomainGraph, folding: Folding) -> dict[str, list[GraphNode]]:
@@ -147,69 +183,66 @@ def bundle_members(graph: DomainGraph, folding: Folding) -> dict[str, list[Graph
     return dict(members)
 
 
+def _keeps(options: GraphFilter, node: GraphNode) -> bool:
+    """Return True if the node is drawn even if the filter leaves it no edge."""
+    if options.focus is not None:
+        return node == options.focus
+    return options.steps is None or (node.kind is NodeKind.ACTION and node.name in options.steps)
+
+
 def _apply_filter(
-    graph: DomainGraph, everything: list[Dependency], options: GraphFilter
-) -> tuple[list[GraphNode], list[Dependency]]:
-    """Return the nodes to draw even if they have no edge, and the dependencies to draw as edges."""
-    focus, steps = options.focus, options.steps
-    drawn = _split_by_value([d for d in everything if d.source == focus or _is_edge(graph, d)])
-    kept = set(graph)
-    if focus is not None:
-        drawn = _connected_to(focus, drawn)
-        kept = {focus, *(end.base for dep in drawn for end in (dep.source, dep.target))}
-    elif steps is not None:
-        actions = {GraphNode(NodeKind.ACTION, name) for name in steps}
-        used = [dep for dep in drawn if dep.owner in actions]
+    major: list[Dependency], minor: list[Dependency], options: GraphFilter
+) -> tuple[list[Dependency], list[Dependency]]:
+    """Return the major dependencies that the filter keeps, and the minor ones among their ends."""
+    if options.focus is not None:
+        major = _connected_to(options.focus, major)
+        kept = {options.focus}
+    elif options.steps is not None:
+        kept = {GraphNode(NodeKind.ACTION, name) for name in options.steps}
+        used = [dep for dep in major if dep.owner in kept]
         facts = {dep.fact for dep in used if dep.fact.kind is NodeKind.FACT}
         changes = [dep for dep in used if dep.target.kind is NodeKind.TARGET]
 
         def is_connected(dep: Dependency) -> bool:
             if dep.owner.kind is NodeKind.ACTION:
-                return dep.owner in actions
+                return dep.owner in kept
             return dep.fact in facts or any(c.fact == dep.fact and enables(c, dep) for c in changes)
 
-        drawn = [*filter(is_connected, drawn)]
-        kept = {*actions, *(end.base for dep in drawn for end in (dep.source, dep.target))}
-    if options.columns:
-        return [node for node in graph if node in kept], [
-            dep
-            for dep in everything
-            if {dep.source, dep.target} <= kept
-            and (dep.relation is not Relation.COMPUTES or dep.kind is EdgeKind.CALLABLE)
-        ]
-    lone = {focus, *nx.isolates(graph)} - {dep.source.base for dep in drawn}
-    return [n for n in graph if n in kept and (n.kind is not NodeKind.FACT or n in lone)], drawn
+        major = [*filter(is_connected, major)]
+    else:
+        return major, minor
+    kept |= {end for dep in major for end in (dep.source, dep.target)}
+    return major, [dep for dep in minor if dep.source in kept and dep.target in kept]
 
 
-def _is_edge(graph: DomainGraph, dep: Dependency) -> bool:
+def _is_forward(graph: DomainGraph, dep: Dependency) -> bool:
     """Return True if the dependency can move a plan forward, or is a callable reading a fact.
 
-    A kind of target also has an edge to all that takes it, and from all that changes it.
+    It is also True between a kind of target and all that takes it or changes it.
     """
     if dep.relation is Relation.TAKES or dep.target.kind is NodeKind.TARGET:
         return True
     if dep.relation is Relation.DERIVES:
         readers = (later for later in dependencies(graph, dep.target) if later.source == dep.target)
-        return any(_is_edge(graph, later) for later in readers)
-    return dep.relation in PLAN_RELATIONS or dep.kind is EdgeKind.CALLABLE
+        return any(_is_forward(graph, later) for later in readers)
+    return dep.relation in _PLAN_RELATIONS or dep.kind is EdgeKind.CALLABLE
 
 
-def _split_by_value(deps: list[Dependency]) -> list[Dependency]:
-    """Connect edges to one node for each value of an enum or target fact, where that is possible.
+def _facts_to_split(major: list[Dependency], minor: list[Dependency]) -> set[GraphNode]:
+    """Return the enum and target facts that can have one node for each of their values."""
+    split = {dep.fact for dep in major if not dep.is_write and _named_values(dep)}
+    writes = (dep for dep in minor if dep.is_write)
+    return split - {d.fact for d in (*major, *writes) if d.fact in split and not _named_values(d)}
 
-    A precondition that names no value to have, such as `Load != Nothing`, keeps the fact's node.
-    """
-    split = {d.fact for d in deps if _named_values(d) and not d.is_write}
-    split -= {d.fact for d in deps if not _named_values(d) and d.relation is not Relation.REQUIRES}
+
+def _by_value(deps: list[Dependency], split: set[GraphNode]) -> list[Dependency]:
+    """Move each dependency on one of the facts `split` to the values that it names, if any."""
 
     def reconnect(dep: Dependency) -> Iterator[Dependency]:
-        if dep.fact not in split or not _named_values(dep):
-            yield dep
-            return
         for node in (dep.fact._replace(value=value) for value in _named_values(dep)):
             yield dep._replace(target=node) if dep.is_write else dep._replace(source=node)
 
-    return [part for dep in deps for part in reconnect(dep)]
+    return [part for dep in deps for part in (reconnect(dep) if dep.fact in split else [dep])]
 
 
 def _named_values(dep: Dependency) -> list[str]:
@@ -250,84 +283,45 @@ def _folded_nodes(graph: DomainGraph, options: GraphFilter) -> dict[GraphNode, G
     }
 
 
-def _separate_hub_edges(
-    deps: list[Dependency], options: GraphFilter, bundle_of: dict[GraphNode, GraphNode]
-) -> tuple[list[Dependency], list[Dependency]]:
-    """Return (dependencies that stay edges, those shown as text because they touch a hub).
+def _without_clutter(edges: Mapping[Edge, list[Dependency]], options: GraphFilter) -> set[Edge]:
+    """Return the edges that stay major. Most edges from a fact or a kind to an action do.
 
-    An action that takes many kinds of target, as a walk does, is a hub too.
+    These do not: from a hub, back to an action that produces the fact, and to an action that takes
+    many kinds of target, as a walk does.
     """
-    links = {(dep.fact, bundle_of.get(dep.owner, dep.owner)) for dep in deps}
-    degree = Counter(fact for fact, _ in links)
-    written = {dep.target for dep in deps}
-    split = {dep.fact.base for dep in deps if dep.fact.value is not None}
-    wanted = {dep.source for dep in deps if dep.relation is Relation.WANTS}
-    kinds_taken = Counter(dep.owner for dep in deps if dep.relation is Relation.TAKES)
-    hub_degree = HUB_DEGREE if options.steps is None else _HUB_DEGREE_IN_PLAN
+    reads = [(tail, head) for tail, head in edges if head.kind is NodeKind.ACTION]
+    readers = Counter(tail for tail, _ in reads)
+    kinds_taken = Counter(head for tail, head in reads if tail.kind is NodeKind.TARGET)
 
-    def is_badge(dep: Dependency) -> bool:
-        fact, owner = dep.fact, dep.owner
-        if fact.base in bundle_of or owner in bundle_of or owner.kind is NodeKind.FACT:
+    def is_clutter(tail: GraphNode, head: GraphNode) -> bool:
+        if options.long_edges or tail.kind not in DATA_KINDS or tail.base == options.focus:
             return False
-        if dep.relation is Relation.TAKES and kinds_taken[owner] > HUB_DEGREE // 2:
-            return degree[fact] > 1 and options.focus not in (fact, owner)
-        essential = dep.relation is Relation.WANTS or (
-            dep.relation is Relation.PRODUCES and (fact in wanted or options.columns)
-        )
-        limit = 0 if fact in split else hub_degree if fact in written else HUB_DEGREE // 2
-        limit = HUB_DEGREE if fact.kind is NodeKind.TARGET else limit
-        return degree[fact] > limit and not essential and fact.base != options.focus
+        is_walk = tail.kind is NodeKind.TARGET and kinds_taken[head] > HUB_DEGREE // 2
+        is_return = (head, tail) in edges and not options.columns
+        return readers[tail] > HUB_DEGREE or is_return or (is_walk and readers[tail] > 1)
 
-    parts: tuple[list[Dependency], list[Dependency]] = [], []
-    for dep in deps:
-        parts[is_badge(dep)].append(dep)
-    return parts
+    return edges.keys() - {edge for edge in reads if is_clutter(*edge)}
 
 
-def _cut_long_chains(deps: list[Dependency]) -> list[Dependency]:
-    """If some chain is too long, make actions read a duplicate of each fact that a goal wants."""
-    on_facts = [dep for dep in deps if dep.fact.kind is NodeKind.FACT]
-    wanted = {dep.source for dep in on_facts if dep.relation is Relation.WANTS}
-    chains: FlowGraph = nx.DiGraph([(dep.source, dep.target) for dep in on_facts])
-    if not chains or len(nx.dag_longest_path(nx.condensation(chains))) <= _MAX_CHAIN_NODES:
-        return deps
-    return [
-        dep._replace(source=dep.source._replace(duplicate=True))
-        if dep.relation is Relation.REQUIRES and dep.source in wanted and chains.pred[dep.source]
-        else dep
-        for dep in deps
-    ]
+def _readers_of(
+    flow: FlowGraph,
+    node: GraphNode,
+    relations: Collection[Relation],
+    path: list[Edge],
+    write: Dependency | None,
+) -> Iterator[tuple[GraphNode, list[Edge]]]:
+    """Yield each action or goal that `node` leads to through facts alone, with the edges to it.
 
-
-def _label(dep: Dependency) -> str:
-    if dep.fact.value is not None or dep.relation is Relation.TAKES:
-        return ""
-    is_kind = dep.fact.kind is NodeKind.TARGET
-    label = (
-        attribute_label(dep.expression) if is_kind else edge_label(dep.expression, dep.fact.name)
-    )
-    if dep.relation in (Relation.WHEN, Relation.ABORTS, Relation.THEN):
-        return f"{dep.relation} {label}".strip()
-    return "" if dep.kind is EdgeKind.USES_UP and label == "not" else label
-
-
-def _needs_badge(graph: DomainGraph, dep: Dependency) -> bool:
-    """Return True for a goal's `when`, and for an effect that helps no condition.
-
-    An effect on a fact that many actions set and nothing reads, such as an animation, gets none.
+    `path` has the edges so far, and `write` is the dependency by which it reached `node`.
     """
-    if dep.relation is Relation.ALTERS and dep.target.kind is NodeKind.FACT:
-        return bool(graph.succ[dep.target]) or len(graph.pred[dep.target]) <= HUB_DEGREE
-    return dep.relation is Relation.WHEN and dep.kind is not EdgeKind.CALLABLE
-
-
-def _badge_text(graph: DomainGraph, dep: Dependency) -> str:
-    match dep:
-        case Dependency(_, _, Relation.REQUIRES | Relation.GUARDS, condition):
-            return f"if {format_short(condition)}"
-        case Dependency(_, _, Relation.WHEN | Relation.ABORTS, condition):
-            return f"{dep.relation} {format_short(condition)}"
-        case Dependency(action, fact, _, Effect(_, "=", Const(bool(value)))):
-            verb = "sets" if value else "uses up" if graph.has_edge(fact, action) else "clears"
-            return f"{verb} {fact.name}"
-    return format_short(dep.expression)
+    tail = flow.graph["bundle_of"].get(node.base, node)
+    for head, data in flow.succ[tail].items() if tail in flow else ():
+        for dep in data["dependencies"]:
+            if dep.source != node or dep.relation not in relations:
+                continue
+            if write is not None and not enables(write, dep):
+                continue
+            if dep.target.kind in DATA_KINDS:
+                yield from _readers_of(flow, dep.target, relations, [*path, (tail, head)], dep)
+            else:
+                yield dep.target, [*path, (tail, head)]

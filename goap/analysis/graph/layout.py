@@ -1,159 +1,166 @@
-"""Computes the positions of a flow graph's nodes and the curves of its edges, left to right.
+"""Computes the positions of a flow graph's nodes.
 
-`lay_out` uses Graphviz's `dot`, which draws best. Its time grows steeply, so a large graph gets
-`lay_out_layers` instead. `lay_out_columns` is the user's other choice: actions, facts, goals.
+An action is stacked on the facts that it produces, which halves the length of a chain. `lay_out`
+arranges the plan's stacks on a grid that has the shape of the view. `place_nodes` then puts each
+other stack in the free place that is nearest to its neighbours. After an edit it runs alone, so
+only new nodes are placed. `lay_out_columns` is the user's other choice: actions, facts, goals.
 """
 
-import json
-from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Final, TypeAlias
+import cmath
+import math
+import random
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from heapq import heappop, heappush
+from itertools import count, pairwise, product
+from statistics import fmean
+from typing import Final, NamedTuple, TypeAlias
 
-import networkx as nx
-
-from goap.analysis.child_process import run_python
-from goap.analysis.graph.flow import FlowGraph
-from goap.analysis.graph.model import GraphNode, NodeKind, enables
-from goap.expr.terms import Const, Effect
-from goap.model.cache import BoundedCache
+from goap.analysis.graph.boxes import Box, BoxIndex, Point, Size
+from goap.analysis.graph.flow import DATA_KINDS, Edge, FlowGraph, plan_edges
+from goap.analysis.graph.model import GraphNode, NodeKind
+from goap.errors import CancelledError
 from goap.search.problem import Cancelled, never_cancelled
 
-Point: TypeAlias = tuple[float, float]
-Size: TypeAlias = tuple[float, float]
-Edge: TypeAlias = tuple[GraphNode, GraphNode]
 Centres: TypeAlias = Mapping[GraphNode, Point]
 Sizes: TypeAlias = Mapping[GraphNode, Size]
-LabelSizes: TypeAlias = Mapping[Edge, Size]
+_Slot: TypeAlias = tuple[int, int]
+"""A column and a row of the grid."""
 
-ARROWHEAD: Final = 8
-"""The length of an arrowhead."""
-LANE_HEIGHT: Final = 15
-"""The height that an action or a goal needs for each of its edges in the three-column layout."""
+GUTTER: Final = 44
+"""The space between two columns, in which edges run."""
+STACK_GAP: Final = 16
+LEGIBLE_ZOOM, MAX_ZOOM = 0.82, 1.4
+"""The range of zooms at which a graph opens, unless its plan is too large for that."""
 
-_DATA_KINDS: Final = NodeKind.FACT, NodeKind.TARGET
-"""The kinds of node that actions and goals read and write."""
-_MAX_DOT_NODES, _MAX_DOT_EDGES = 400, 600
-_MAX_SMALL_NODES: Final = 20
-_DENSE_EDGES_PER_NODE: Final = 1.15
-"""With more edges than this, the columns move apart to make room for crossings."""
-_POINTS_PER_INCH: Final = 72
-_ISOLATED_GAP, _ISOLATED_MIN_ROW_WIDTH = 26, 900
-_LAYER_GAP, _ROW_GAP, _COLUMN_GAP, _LABEL_GAP = 90, 16, 150, 16
+_ROW_GAP, _MIN_GAP, _COLUMN_GAP = 26, 6, 160
+_MAX_INPUTS, _MAX_OUTPUTS = 1, 2
+_PLAN_WEIGHT, _ORDER_WEIGHT, _MINOR_WEIGHT, _CENTRE_WEIGHT = 3.0, 1.0, 0.15, 0.2
+"""How strongly a stack is pulled, if an ordinary edge pulls by 1."""
+_SWAPS_PER_STACK, _MAX_SWAPS = 900, 20_000
+_OVERFLOW_COST: Final = 100
+_GOLDEN_ANGLE: Final = 2.4
+_MAX_TRIES: Final = 120
 _ALIGNMENT_PASSES: Final = 2
-_MIN_BEND, _MAX_BEND = 24, 160
-
-_dot_cache: Final[BoundedCache[str, bytes]] = BoundedCache(100)
-"""Recent layouts by DOT source: agents repeat their plans, and users return to their filters."""
 
 
-@dataclass(frozen=True, slots=True)
-class EdgeRoute:
-    """The shape of one drawn edge, and the centre of its label."""
+class _Stack(NamedTuple):
+    """Nodes that are placed as one: a card, with an input above it and its products below."""
 
-    curve: tuple[Point, ...]
-    """A start point, then three points for each cubic Bézier segment."""
-    tip: Point
-    """The tip of the arrowhead, which starts at the end of the curve."""
-    label: Point | None
+    offsets: dict[GraphNode, float]
+    """How far each node's centre is below the top."""
+    size: Size
+    card_top: float
 
-
-@dataclass(frozen=True, slots=True)
-class GraphLayout:
-    """The centre of each node and the route of each edge. The y axis points down."""
-
-    centres: Centres
-    routes: Mapping[Edge, EdgeRoute]
+    def centres(self, x: float, y: float) -> dict[GraphNode, Point]:
+        return {node: (x, y - self.size[1] / 2 + down) for node, down in self.offsets.items()}
 
 
 def lay_out(
-    flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes, cancelled: Cancelled = never_cancelled
-) -> GraphLayout:
-    """Lay out the graph with Graphviz, or with `lay_out_layers` if it is too large for that."""
-    if len(flow) > _MAX_DOT_NODES or flow.number_of_edges() > _MAX_DOT_EDGES:
-        return lay_out_layers(flow, sizes, label_sizes)
-    nodes, source = list(flow), _dot_source(flow, sizes, label_sizes)
-    output = _dot_cache.get_or_create(source, lambda: run_graphviz(source, "layout", cancelled))
-    placed = json.loads(output)
-    centres = {nodes[int(index)]: _parse_point(position) for index, position in placed["nodes"]}
-    routes = {}
-    for tail, head, spline, label in placed["edges"]:
-        order = -1 if spline.startswith("s") else 1  # `_dot_source` reversed this edge.
-        tail, head = (tail, head)[::order]
-        tip, *curve = map(_parse_point, spline.split())
-        route = EdgeRoute(tuple(curve[::order]), tip, _parse_point(label) if label else None)
-        routes[nodes[int(tail)], nodes[int(head)]] = route
-    isolated = [node for node in flow if node not in centres]
-    return GraphLayout(centres | _place_isolated(isolated, centres, sizes), routes)
+    flow: FlowGraph,
+    sizes: Sizes,
+    view: Size,
+    plan: Sequence[GraphNode] = (),
+    cancelled: Cancelled = never_cancelled,
+) -> dict[GraphNode, Point]:
+    """Lay out the graph so that all of it, or else `plan`, fills a view of this size.
 
-
-def lay_out_layers(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> GraphLayout:
-    """Lay out the graph quickly, with one column for each distance from the goals.
-
-    Edges go straight to their ends, so a long one may pass behind a node.
+    `plan` has the steps and then the goal. The view's centre is at the origin.
     """
-    by_depth: defaultdict[float, list[GraphNode]] = defaultdict(list)
-    for node, depth in _depths(flow).items():
-        by_depth[depth].append(node)
-    columns = [by_depth[depth] for depth in sorted(by_depth)]
-    ys = _align_rows(flow, columns, sizes)
-    centres: dict[GraphNode, Point] = {}
-    right = 0.0
-    for column in columns:
-        width = max(sizes[node][0] for node in column)
-        centres |= {node: (right - width / 2, ys[node]) for node in column}
-        right -= width + _LAYER_GAP
-    routes = {edge: direct_route(edge, centres, sizes) for edge in flow.edges}
-    unlabelled = {edge: replace(routes[edge], label=None) for edge in routes.keys() - label_sizes}
-    return GraphLayout(centres, routes | unlabelled)
+    if not flow:
+        return {}
+    planned = plan_edges(flow, plan)
+    lead = [n for n in dict.fromkeys(flow.graph["bundle_of"].get(n, n) for n in plan) if n in flow]
+    links = _links(flow, planned)
+    stacks = _stacks(flow, sizes, [*lead, *flow], links)
+    if _grid(stacks, view, MAX_ZOOM)[0] >= LEGIBLE_ZOOM:
+        return _arrange(stacks, links, lead, view, MAX_ZOOM)
+    first = {*lead, *(end for edge in planned for end in edge)}
+    stacks = [stack for stack in stacks if not first.isdisjoint(stack.offsets)]
+    placed = _arrange(stacks, links, lead, view, 1) if stacks else {}
+    boxes = (Box.at(centre, sizes[node]) for node, centre in placed.items())
+    corners = [corner for box in boxes for corner in (box[:2], box[2:])]
+    reserved = [Box.around(corners).grown(0, _ROW_GAP / 2)] if placed else []
+    return place_nodes(flow, sizes, placed, (0, 0), cancelled, reserved)
 
 
-def lay_out_columns(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> GraphLayout:
-    """Lay out the graph in three columns: actions, facts and goals.
+def place_nodes(
+    flow: FlowGraph,
+    sizes: Sizes,
+    wanted: Centres,
+    centre: Point,
+    cancelled: Cancelled = never_cancelled,
+    reserved: Sequence[Box] = (),
+) -> dict[GraphNode, Point]:
+    """Put nodes where they are `wanted`, and all others near their neighbours and `centre`.
 
-    Each edge has its own horizontal lane beside its action or goal, so labels never overlap.
+    Of two wanted nodes that overlap, the later one moves to the nearest free place. The other
+    nodes stay out of the `reserved` areas.
     """
-    kinds = (NodeKind.ACTION, NodeKind.BUNDLE), _DATA_KINDS, (NodeKind.GOAL,)
-    actions, facts, goals = ([node for node in flow if node.kind in column] for column in kinds)
-    ys = _align_rows(flow, [actions, facts, goals], sizes)
-    lane_width = max((width for width, _ in label_sizes.values()), default=0) + _LABEL_GAP
-    side = max((sizes[fact][0] for fact in facts), default=0) / 2 + _COLUMN_GAP + lane_width
-    centres = (
-        {node: (-side - sizes[node][0] / 2, ys[node]) for node in actions}
-        | {node: (0.0, ys[node]) for node in facts}
-        | {node: (side + sizes[node][0] / 2, ys[node]) for node in goals}
-    )
-    routes: dict[Edge, EdgeRoute] = {}
-    for owner in (*actions, *goals):
-        direction = -1 if owner.kind is NodeKind.GOAL else 1
-        for edge, fact, y in _lanes(flow, owner, ys):
-            outward = edge[0] == owner
-            fact_y = ys[fact] + (0 if outward else 4)  # Reads leave a fact below where writes end.
-            ends = (-direction * side, y), (-direction * sizes[fact][0] / 2, fact_y)
-            routes[edge] = _lane_route(*ends, direction, lane_width, label_sizes.get(edge), outward)
-    for edge in flow.edges - routes.keys():
-        routes[edge] = direct_route(edge, centres, sizes)
-    return GraphLayout(centres, routes)
+    taken, centres = BoxIndex(), dict[GraphNode, Point]()
+
+    def take(placed: Centres) -> None:
+        if cancelled():
+            raise CancelledError("the layout was cancelled")
+        centres.update(placed)
+        for node, point in placed.items():
+            taken.add(Box.at(point, sizes[node]))
+
+    for node, point in wanted.items():
+        if not taken.overlapping(Box.at(point, sizes[node]).grown(_MIN_GAP, _MIN_GAP)):
+            take({node: point})
+    for node in [node for node in wanted if node not in centres]:
+        take({node: _free_place(taken, sizes[node], [(*wanted[node], 1)], _MIN_GAP)})
+    if len(centres) == len(flow):
+        return centres
+
+    for box in reserved:
+        taken.add(box)
+    links, origin = _links(flow, ()), next(iter(centres.values()), centre)[0]
+    stacks = _stacks(flow, sizes, [node for node in flow if node not in centres], links)
+    area = sum(_footprint(sizes[node]) for node in centres)
+    for number, stack in enumerate(_nearest_first(stacks, links, centres)):
+        pitch, pulls = stack.size[0] + GUTTER, []
+        for node, down in stack.offsets.items():
+            for other, side, weight in links[node]:
+                if other in centres:
+                    x, y = centres[other]
+                    pulls.append((x + side * pitch, y - down + stack.size[1] / 2, weight))
+        pulls.sort(key=lambda pull: -pull[2])
+        middle = origin + round((centre[0] - origin) / pitch) * pitch, centre[1]
+        pulls.append((*middle, _CENTRE_WEIGHT * (pulls[0][2] if pulls else 1)))
+        rim = cmath.rect(math.sqrt(area / 2.5), number * _GOLDEN_ANGLE)  # Just outside the rest.
+        spare = middle[0] + round(rim.real / pitch) * pitch, round(middle[1] + rim.imag)
+        take(stack.centres(*_free_place(taken, stack.size, pulls, _ROW_GAP, spare)))
+        area += _footprint(stack.size)
+    return centres
 
 
-def direct_route(edge: Edge, centres: Centres, sizes: Sizes) -> EdgeRoute:
-    """Return a single curve between the facing sides of two nodes, ignoring other nodes."""
-    (x0, y0), (x1, y1) = centres[edge[0]], centres[edge[1]]
-    half0, half1 = sizes[edge[0]][0] / 2, sizes[edge[1]][0] / 2
-    leaving = -1 if x1 + half1 < x0 - half0 else 1
-    arriving = 1 if x1 - half1 > x0 + half0 else -1
-    start, tip = (x0 + leaving * half0, y0), (x1 - arriving * half1, y1)
-    curve = start, *_curve_segment(start, leaving, (tip[0] - arriving * ARROWHEAD, y1), arriving)
-    middle = (sum(w * p[axis] for w, p in zip((1, 3, 3, 1), curve, strict=True)) for axis in (0, 1))
-    return EdgeRoute(curve, tip, (next(middle) / 8, next(middle) / 8))
+def lay_out_columns(flow: FlowGraph, sizes: Sizes) -> dict[GraphNode, Point]:
+    """Lay out the graph in three columns, each node as level with its neighbours as it can be."""
+    kinds = (NodeKind.ACTION, NodeKind.BUNDLE), DATA_KINDS, (NodeKind.GOAL,)
+    columns = [[node for node in flow if node.kind in column] for column in kinds]
+    neighbours = {node: [*flow.pred[node], *flow.succ[node]] for node in flow}
+    ys: dict[GraphNode, float] = {}
+    for column in [*columns, *columns[::-1]] * _ALIGNMENT_PASSES:
+        preferred = {}
+        for node in column:
+            known = [ys[other] for other in neighbours[node] if other in ys]
+            preferred[node] = fmean(known) if known else ys.get(node, 0.0)
+        order = sorted(column, key=preferred.__getitem__)
+        heights = [sizes[node][1] for node in order]
+        stacked = stack_boxes([preferred[node] for node in order], heights, STACK_GAP)
+        ys.update(zip(order, stacked, strict=True))
+    pitch = min((width for width, _ in sizes.values()), default=0) + _COLUMN_GAP
+    return {n: (at * pitch, ys[n]) for at, column in enumerate(columns, -1) for n in column}
 
 
-def stack_boxes(preferred: Sequence[float], heights: Sequence[float], gap: float) -> list[float]:
+def stack_boxes(
+    preferred: Sequence[float], heights: Sequence[float], gap: float, room: float = math.inf
+) -> list[float]:
     """Return a y for each box in a column: in order, `gap` apart, and closest to `preferred`.
 
-    After subtracting each box's offset in a tight stack, this is an isotonic regression. It is
-    solved with the pool-adjacent-violators algorithm.
+    The boxes stay in a height of `room` around 0, if they can. After subtracting each box's offset
+    in a tight stack, this is an isotonic regression, which pooling adjacent violators solves.
     """
     offsets, bottom = [], 0.0
     for height in heights:
@@ -167,182 +174,240 @@ def stack_boxes(preferred: Sequence[float], heights: Sequence[float], gap: float
             total, count = total + above[0], count + above[1]
         pools.append((total, count))
     shifts = (total / count for total, count in pools for _ in range(count))
-    return [shift + offset for shift, offset in zip(shifts, offsets, strict=True)]
+    half = max(room, bottom - gap) / 2
+    bounded = (min(max(shift, -half), half - bottom + gap) for shift in shifts)
+    return [shift + offset for shift, offset in zip(bounded, offsets, strict=True)]
 
 
-def run_graphviz(source: str, output_format: str, cancelled: Cancelled) -> bytes:
-    """Run `dot` on `source` in a child process, because it holds the GIL and cannot be stopped."""
-    script = str(Path(__file__).with_name("graphviz_child.py"))
-    return run_python([script, output_format], source.encode(), cancelled, task="Graphviz")
+class _Link(NamedTuple):
+    """The pull of another node on a node."""
+
+    other: GraphNode
+    side: int
+    """1 if the node belongs to the right of `other`, and -1 if to its left."""
+    weight: float
 
 
-def _dot_source(flow: FlowGraph, sizes: Sizes, label_sizes: LabelSizes) -> str:
-    """Return DOT source with only numbers in it, so that it needs no quoting and no fonts."""
-    ids = {
-        node: n for n, node in enumerate(flow) if flow.degree[node] or node.kind is NodeKind.GOAL
-    }
-    depth = _depths(flow)
-    component = nx.condensation(flow).graph["mapping"] if flow else {}
-    is_small = len(flow) <= _MAX_SMALL_NODES
-    is_dense = flow.number_of_edges() > _DENSE_EDGES_PER_NODE * len(flow)
-    rank_gap, node_gap = (0.36, 1.05) if is_small else (0.7 if is_dense else 0.3, 0.2)
-    if any(data.get("instances") for _, data in flow.nodes(data=True)):
-        rank_gap, node_gap = 0.8, 0.4  # Schemas are few, but each has many edges.
-    lines = [
-        f"rankdir=LR ranksep={rank_gap} nodesep={node_gap}",
-        'node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
-    ]
-    for node, index in ids.items():
-        width, height = (side / _POINTS_PER_INCH for side in sizes[node])
-        lines.append(f"{index} [width={width:.4f} height={height:.4f}]")
-    for tail, head in flow.edges:
-        attributes = []
-        if (tail, head) in label_sizes:
-            width, height = map(round, label_sizes[tail, head])
-            cell = f'<td fixedsize="true" width="{width}" height="{height}"></td>'
-            attributes.append(f'label=<<table border="0" cellspacing="0"><tr>{cell}</tr></table>>')
-        is_input = tail.kind in _DATA_KINDS and not flow.pred[tail]
-        is_only_input = is_input and head.kind is NodeKind.ACTION and len(flow.pred[head]) == 1
-        if is_small and is_only_input and not attributes:
-            attributes.append("minlen=0")  # The fact goes above its action, which saves a column.
-        elif component[tail] != component[head]:
-            attributes.append("tailport=e headport=w")
-        if not is_input:
-            attributes.append("weight=4")  # Keeps chains short and straight.
-        if depth[tail] < depth[head]:  # Breaks a cycle where it leads away from the goals.
-            lines.append(f"{ids[head]} -> {ids[tail]} [dir=back {' '.join(attributes)}]")
-        else:
-            lines.append(f"{ids[tail]} -> {ids[head]} [{' '.join(attributes)}]")
-    goals = " ".join(str(index) for node, index in ids.items() if node.kind is NodeKind.GOAL)
-    return "\n".join(("digraph {", *lines, f"{{rank=max {goals}}}", "}"))
+_Links: TypeAlias = Mapping[GraphNode, list[_Link]]
 
 
-def _parse_point(text: str) -> Point:
-    x, y = text.split(",")[-2:]
-    return float(x), -float(y)
+def _links(flow: FlowGraph, planned: Collection[Edge]) -> _Links:
+    """Return each node's links, the strongest first. A hub shares its pull among its edges."""
+    links: dict[GraphNode, list[_Link]] = {node: [] for node in flow}
+    for tail, head, data in flow.edges(data=True):
+        weight = _MINOR_WEIGHT if data["minor"] else 1.0
+        if (tail, head) in planned:
+            weight = 1.0 if data["minor"] else _PLAN_WEIGHT
+        links[tail].append(_Link(head, -1, weight))
+        links[head].append(_Link(tail, 1, weight))
+    return {node: sorted(some, key=lambda link: -link.weight) for node, some in links.items()}
 
 
-def _place_isolated(
-    nodes: list[GraphNode], placed: Centres, sizes: Sizes
+def _stacks(
+    flow: FlowGraph, sizes: Sizes, nodes: Sequence[GraphNode], links: _Links
+) -> list[_Stack]:
+    """Group `nodes` in stacks. A fact joins its first producer, or else its only reader."""
+    free = dict.fromkeys(node for node in nodes if node.kind in DATA_KINDS)
+    cards = dict.fromkeys(node for node in nodes if node not in free)
+    stacks = []
+
+    def add(inputs: list[GraphNode], rest: list[GraphNode]) -> None:
+        offsets, bottom = {}, 0.0
+        for node in (*inputs, *rest):
+            free.pop(node, None)
+            offsets[node] = bottom + sizes[node][1] / 2
+            bottom += sizes[node][1] + STACK_GAP
+        size = max(sizes[node][0] for node in offsets), bottom - STACK_GAP
+        stacks.append(_Stack(offsets, size, offsets[rest[0]] - sizes[rest[0]][1] / 2))
+
+    def belongs(fact: GraphNode, link: _Link) -> bool:
+        """A weak link is enough if the fact has no stronger one."""
+        return fact in free and link.weight >= min(links[fact][0].weight, 1)
+
+    for card in cards:
+        near = [link for link in links[card] if belongs(link.other, link)]
+        outputs = [link.other for link in near if link.side < 0][:_MAX_OUTPUTS]
+        inputs = [
+            fact
+            for fact, side, _ in near
+            if side > 0 and fact not in outputs and _has_one_strong_link(links[fact])
+        ]
+        add(inputs[:_MAX_INPUTS], [card, *outputs])
+    for fact in list(free):
+        add([], [fact])
+    return stacks
+
+
+def _has_one_strong_link(links: list[_Link]) -> bool:
+    return len(links) == 1 or links[1].weight < 1
+
+
+def _footprint(size: Size) -> float:
+    return (size[0] + GUTTER) * (size[1] + _ROW_GAP)
+
+
+def _grid(stacks: Sequence[_Stack], view: Size, zoom: float) -> tuple[float, int, int]:
+    """Return the highest zoom up to `zoom` at which the stacks fit, with its columns and rows.
+
+    The higher the zoom, the more slots stay empty: they let chains run straight.
+    """
+    width = max(stack.size[0] for stack in stacks) + GUTTER
+    height = fmean(stack.size[1] for stack in stacks) + _ROW_GAP
+    while True:
+        columns = int((view[0] / zoom + GUTTER) / width)
+        rows = int((view[1] / zoom + _ROW_GAP) / height)
+        if columns * rows >= len(stacks) * (1 + min(max(zoom - LEGIBLE_ZOOM, 0) * 3, 0.8)):
+            return zoom, columns, rows
+        zoom *= 0.98
+
+
+def _arrange(
+    stacks: Sequence[_Stack], links: _Links, lead: Sequence[GraphNode], view: Size, zoom: float
 ) -> dict[GraphNode, Point]:
-    """Place nodes that have no edges in rows below the others. `dot` would scatter them."""
-    left = min((x - sizes[node][0] / 2 for node, (x, _) in placed.items()), default=0)
-    right = max((x + sizes[node][0] / 2 for node, (x, _) in placed.items()), default=0)
-    bottom = max((y + sizes[node][1] / 2 for node, (_, y) in placed.items()), default=0)
-    x, top, centres = left, bottom + _ISOLATED_GAP, {}
-    for node in nodes:
-        width, height = sizes[node]
-        if x > left and x + width > max(right, left + _ISOLATED_MIN_ROW_WIDTH):
-            x, top = left, bottom + _ISOLATED_GAP
-        centres[node] = x + width / 2, top + height / 2
-        x, bottom = x + width + _ISOLATED_GAP, max(bottom, top + height)
+    """Arrange stacks on a grid that fills the view at up to `zoom`. `lead` tends to be in order."""
+    zoom, columns, rows = _grid(stacks, view, zoom)
+    room = view[0] / zoom, view[1] / zoom
+    home = {node: index for index, stack in enumerate(stacks) for node in stack.offsets}
+    pulls: list[list[tuple[int, int, float]]] = [[] for _ in stacks]
+    for node, index in home.items():
+        for other, side, weight in links[node]:
+            if home.get(other, index) != index:
+                pulls[index].append((home[other], side, weight))
+    for earlier, later in pairwise(map(home.__getitem__, lead)):
+        pulls[earlier].append((later, -1, _ORDER_WEIGHT))
+        pulls[later].append((earlier, 1, _ORDER_WEIGHT))
+    heights = [(stack.size[1] + _ROW_GAP) / (room[1] + _ROW_GAP) for stack in stacks]
+    slots = _anneal(pulls, heights, columns, rows)
+
+    used_columns, used_rows = (sorted({slot[axis] for slot in slots}) for axis in (0, 1))
+    width = max(stack.size[0] for stack in stacks)
+    pitch = width + GUTTER
+    if len(home) == len(links):  # Otherwise `place_nodes` goes on with the same columns.
+        pitch = min(max((room[0] + GUTTER) // len(used_columns), pitch), pitch + GUTTER)
+    tops, bottom = {}, 0.0
+    for row in used_rows:
+        own = [stack for stack, slot in zip(stacks, slots, strict=True) if slot[1] == row]
+        tops[row] = bottom + max(stack.card_top for stack in own)
+        bottom = tops[row] + max(stack.size[1] - stack.card_top for stack in own) + _ROW_GAP
+    scale = min((room[1] + _ROW_GAP) / bottom, 1.15)
+    centres: dict[GraphNode, Point] = {}
+    for at, column in enumerate(used_columns):
+        cells = sorted((row, index) for index, (x, row) in enumerate(slots) if x == column)
+        own = [stacks[index] for _, index in cells]
+        preferred = [
+            (tops[row] - bottom / 2) * scale - stack.card_top + stack.size[1] / 2
+            for (row, _), stack in zip(cells, own, strict=True)
+        ]
+        ys = stack_boxes(preferred, [stack.size[1] for stack in own], _ROW_GAP, room[1])
+        for stack, y in zip(own, ys, strict=True):
+            centres |= stack.centres((at - (len(used_columns) - 1) / 2) * pitch, round(y))
     return centres
 
 
-def _depths(flow: FlowGraph) -> dict[GraphNode, float]:
-    """Return each node's distance from the goals.
+def _anneal(
+    pulls: Sequence[list[tuple[int, int, float]]], heights: Sequence[float], columns: int, rows: int
+) -> list[_Slot]:
+    """Return a slot for each stack, such that edges are short and lead right, or else down.
 
-    A kind of target joins actions that have nothing else in common, so paths lead through it only
-    from an effect to a condition that it helps. It is placed after its first such effect.
+    `pulls` has each stack's links: the other stack, the side and the weight. The `heights` in a
+    column should add up to at most 1. The stacks begin in order, in rows that turn at each end,
+    and are then swapped by simulated annealing.
     """
-    chains, enablers = flow.copy(), {}
-    for action, fact, data in flow.edges(data=True):
-        deps = data.get("dependencies")
-        is_returned = flow.has_edge(fact, action) and len(flow.succ[action]) > 1
-        if is_returned and deps and all(_sets_none(dep.expression) for dep in deps):
-            chains.remove_edge(action, fact)  # Putting a thing down comes after holding it.
-    for kind in (node for node in flow if node.kind is NodeKind.TARGET):
-        writes = [(n, d) for n, data in flow.pred[kind].items() for d in data["dependencies"]]
-        reads = [(n, d) for n, data in flow.succ[kind].items() for d in data["dependencies"]]
-        links = [(a, b) for a, write in writes for b, read in reads if enables(write, read)]
-        chains.remove_node(kind)
-        chains.add_edges_from(links)
-        enablers[kind] = [writer for writer, reader in links if writer != reader]
-    depths: dict[GraphNode, float] = {**_path_lengths(chains)}
-    for kind, writers in enablers.items():
-        users = (depths[user] for user in nx.all_neighbors(flow, kind))
-        depths[kind] = (
-            max(depths[w] for w in writers) - 0.5 if writers else max(users, default=0) + 0.5
-        )
-    return {node: depths[node] for node in flow}
+    grid = [(x if y % 2 == 0 else columns - 1 - x, y) for y in range(rows) for x in range(columns)]
+    slots, owner = grid[: len(pulls)], dict(zip(grid, range(len(pulls)), strict=False))
+    filled = [sum(heights[owner[slot]] for slot in owner if slot[0] == x) for x in range(columns)]
+    lengths = {
+        (x, y): math.hypot(x, 1.2 * y) ** 1.3 + (2 if x < 0 else 0.9 * (x == 0)) + 0.5 * (y < 0)
+        for x, y in product(range(-columns, columns), range(-rows, rows))
+    }
+
+    def cost(slot: _Slot) -> float:
+        x, y = slot
+        total = _OVERFLOW_COST * max(filled[x] - 1, 0)
+        if (index := owner.get(slot)) is not None:
+            total += _CENTRE_WEIGHT * (abs(x - columns / 2) / 4 + abs(y - (rows - 1) / 2))
+            for other, side, weight in pulls[index]:
+                x1, y1 = slots[other]
+                total += weight * lengths[side * (x - x1), side * (y - y1)]
+        return total
+
+    def swap(first: _Slot, second: _Slot) -> None:
+        moves = (owner.pop(first, None), first, second), (owner.pop(second, None), second, first)
+        for index, old, new in moves:
+            if index is not None:
+                owner[new], slots[index] = index, new
+                filled[old[0]] -= heights[index]
+                filled[new[0]] += heights[index]
+
+    luck, swaps = random.Random(0), min(_SWAPS_PER_STACK * len(pulls), _MAX_SWAPS)
+    heat = 5 * (swaps / (_SWAPS_PER_STACK * len(pulls))) ** 2  # Too few swaps could not cool it.
+    for number in range(swaps):
+        first, second = luck.choice(slots), luck.choice(grid)
+        before = cost(first) + cost(second)
+        swap(first, second)
+        allowed = heat * 0.02 ** (number / swaps) * luck.expovariate(1)
+        if cost(first) + cost(second) > before + allowed:
+            swap(first, second)
+    return slots
 
 
-def _sets_none(item: object) -> bool:
-    return isinstance(item, Effect) and isinstance(item.value, Const) and item.value.value is None
+def _nearest_first(
+    stacks: Sequence[_Stack], links: _Links, placed: Collection[GraphNode]
+) -> Iterator[_Stack]:
+    """Yield the stacks by their distance in the graph from `placed`, or else from a goal."""
+    waiting = {node: stack for stack in stacks for node in stack.offsets}
+    queue: list[tuple[float, int, GraphNode]] = []
+    order = count()
+
+    def reach_from(nodes: Collection[GraphNode], distance: float) -> None:
+        for other, _, weight in (link for node in nodes for link in links[node]):
+            if other in waiting:
+                heappush(queue, (distance + 1 / weight, next(order), other))
+
+    reach_from(placed, 0)
+    for start in sorted(
+        waiting, key=lambda node: (not links[node], node.kind is not NodeKind.GOAL)
+    ):
+        heappush(queue, (math.inf, next(order), start))
+    while queue:
+        distance, _, node = heappop(queue)
+        if stack := waiting.get(node):
+            for member in stack.offsets:
+                del waiting[member]
+            yield stack
+            reach_from(stack.offsets, distance if distance < math.inf else 0)
 
 
-def _path_lengths(flow: FlowGraph) -> dict[GraphNode, int]:
-    """Return each node's distance from the goals: the longest path, but the shortest in a cycle."""
-    depths: dict[GraphNode, int] = {}
-    order = {node: index for index, node in enumerate(flow)}
-    for component in nx.strongly_connected_components(flow):  # Each comes after its successors.
-        members = sorted(component, key=order.__getitem__)
-        exits = {
-            node: max(beyond) + 1
-            for node in members
-            if (beyond := [depths[later] for later in flow.succ[node] if later not in component])
-        } or {members[0]: int(members[0].kind is not NodeKind.GOAL)}
-        depths |= exits
-        queue = deque(exits)
-        while queue:
-            node = queue.popleft()
-            for earlier in flow.pred[node]:
-                if earlier in component and earlier not in depths:
-                    depths[earlier] = depths[node] + 1
-                    queue.append(earlier)
-    return depths
+def _free_place(
+    taken: BoxIndex,
+    size: Size,
+    pulls: Sequence[tuple[float, float, float]],
+    gap: float,
+    spare: Point | None = None,
+) -> Point:
+    """Return the centre of the free place with the least weighted distance to the points `pulls`.
 
-
-def _align_rows(
-    flow: FlowGraph, columns: Sequence[Sequence[GraphNode]], sizes: Sizes
-) -> dict[GraphNode, float]:
-    """Return a y for each node that is as level with its neighbours as its column allows."""
-    neighbours = {node: [*flow.pred[node], *flow.succ[node]] for node in flow}
-    ys: dict[GraphNode, float] = {}
-    for column in [*columns, *columns[::-1]] * _ALIGNMENT_PASSES:
-        preferred = {}
-        for node in column:
-            known = [ys[other] for other in neighbours[node] if other in ys]
-            preferred[node] = sum(known) / len(known) if known else ys.get(node, 0.0)
-        order = sorted(column, key=preferred.__getitem__)
-        stacked = stack_boxes([preferred[n] for n in order], [sizes[n][1] for n in order], _ROW_GAP)
-        ys.update(zip(order, stacked, strict=True))
-    return ys
-
-
-def _lanes(
-    flow: FlowGraph, owner: GraphNode, ys: Mapping[GraphNode, float]
-) -> Iterator[tuple[Edge, GraphNode, float]]:
-    """Yield each edge between `owner` and a fact, with that fact and the y of the edge's lane."""
-    edges = [((fact, owner), fact) for fact in flow.pred[owner] if fact.kind in _DATA_KINDS]
-    edges += [((owner, fact), fact) for fact in flow.succ[owner] if fact.kind in _DATA_KINDS]
-    edges.sort(key=lambda pair: (ys[pair[1]], pair[0][0] != owner))
-    for index, (edge, fact) in enumerate(edges):
-        yield edge, fact, ys[owner] + (index - (len(edges) - 1) / 2) * LANE_HEIGHT
-
-
-def _lane_route(
-    owner: Point, fact: Point, direction: int, lane_width: float, label: Size | None, outward: bool
-) -> EdgeRoute:
-    """Return a route that follows a lane beside an action or a goal, then curves to a fact.
-
-    `direction` is 1 if the fact is to the right, or -1. `outward` means the arrow points to it.
+    It is in the column of the first point, or a whole number of columns away. If that is crowded,
+    the search begins again at `spare`, if that is given.
     """
+    (x, y, _), pitch = pulls[0], size[0] + GUTTER
+    queue: list[tuple[float, float, float, int, int]] = []
 
-    def ahead(point: Point, distance: float) -> Point:
-        return point[0] + direction * distance, point[1]
+    def push(x: float, y: float, sideways: int, down: int) -> None:
+        cost = sum(weight * math.hypot(x - x1, 1.3 * (y - y1)) for x1, y1, weight in pulls)
+        heappush(queue, (cost, x, y, sideways, down))
 
-    start, turn = ahead(owner, 0 if outward else ARROWHEAD), ahead(owner, lane_width)
-    end = ahead(fact, -ARROWHEAD if outward else 0)
-    curve = start, start, turn, turn, *_curve_segment(turn, direction, end, direction)
-    centre = None if label is None else ahead(owner, _LABEL_GAP + label[0] / 2)
-    return EdgeRoute(curve, fact, centre) if outward else EdgeRoute(curve[::-1], owner, centre)
-
-
-def _curve_segment(start: Point, leaving: int, end: Point, arriving: int) -> tuple[Point, ...]:
-    """Return the control points and the end of a Bézier curve that is horizontal at both ends.
-
-    `leaving` and `arriving` are 1 for right, or -1 for left.
-    """
-    bend = min(max(abs(end[0] - start[0]) / 2, _MIN_BEND), _MAX_BEND)
-    return (start[0] + leaving * bend, start[1]), (end[0] - arriving * bend, end[1]), end
+    for sideways in (0, 1, -1):
+        push(x + sideways * pitch, y, sideways, 0)
+    tries = 0
+    while spare is None or (tries := tries + 1) < _MAX_TRIES:
+        _, x, y, sideways, down = heappop(queue)
+        if not (hits := taken.overlapping(Box.at((x, y), size).grown(gap - 1, gap - 1))):
+            return x, y
+        if sideways:
+            push(x + sideways * pitch, y, sideways, 0)
+        if down >= 0:
+            push(x, max(box.bottom for box in hits) + gap + size[1] / 2, 0, 1)
+        if down <= 0:
+            push(x, min(box.top for box in hits) - gap - size[1] / 2, 0, -1)
+    return _free_place(taken, size, [(*spare, 1)], gap)

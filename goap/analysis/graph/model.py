@@ -79,12 +79,10 @@ class GraphNode(NamedTuple):
     name: str
     value: str | None = None
     """Set if a drawing has one node for each value of this enum or target fact."""
-    duplicate: bool = False
-    """True for a second copy of a fact, which a drawing uses to cut a long chain in two."""
 
     @property
     def base(self) -> "GraphNode":
-        """This node as the domain graph has it: with no `value`, and not a `duplicate`."""
+        """This node as the domain graph has it: with no `value`."""
         return GraphNode(self.kind, self.name)
 
     @property
@@ -176,7 +174,7 @@ def domain_graph(domain: Domain) -> DomainGraph:
     """Return the domain's dependency graph, which is cached and read-only.
 
     Read its edges with `dependencies`. Each node has one attribute for each `Folding`: the name
-    of its bundle, or "". Its `note` is a short text about its target, travel and `hold`.
+    of its bundle, or "". Its `declaration` is the action, fact, goal or kind of target.
     """
     return _build_graph(domain, count_observed_reads(domain))
 
@@ -256,7 +254,7 @@ def _build_graph(domain: Domain, _observed_reads: int) -> DomainGraph:
         for name, item in declarations(domain, kind).items():
             node = GraphNode(kind, name)
             bundles = {key: found.get(node, "") for key, found in names.items()}
-            graph.add_node(node, note=_note(item), **bundles)
+            graph.add_node(node, declaration=item, **bundles)
     for edge in _all_edges(domain, _owners(domain)):
         graph.add_edge(edge.source, edge.target, dependency=edge)
     nx.freeze(graph)
@@ -268,16 +266,6 @@ def _target_kinds(domain: Domain) -> dict[str, TargetKind]:
     taken = (kind for each in domain.actions_and_goals for kind in each.target)
     places = {kind: rule.place for kind, rule in domain.reserve.items()}
     return {kind: TargetKind(kind, places.get(kind)) for kind in (*domain.targets, *taken)}
-
-
-def _note(item: Owner | TargetKind) -> str:
-    """Return a text such as `goes to Tree` for an action, or `held once met` for a goal."""
-    if not isinstance(item, Action | Goal):
-        return ""
-    kinds = " or ".join(item.target) if len(item.target) <= 2 else f"{len(item.target)} kinds"
-    if isinstance(item, Action):
-        return kinds and f"{'goes to' if item.go else 'on'} {kinds}"
-    return " · ".join(filter(None, (kinds and f"for each {kinds}", "held once met" * item.hold)))
 
 
 def _owners(domain: Domain) -> list[Owner]:

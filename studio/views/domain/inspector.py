@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import Final, NamedTuple
 
@@ -37,6 +36,7 @@ from studio.models.document import Document
 from studio.models.game.control import file_differs
 from studio.models.game.live import LiveModel
 from studio.models.notifier import Topic
+from studio.models.plan_steps import step_rows
 from studio.models.rows import (
     ColourRole,
     EditableValue,
@@ -54,7 +54,6 @@ from studio.models.rows import (
     value_text,
 )
 from studio.models.session import Session
-from studio.models.step_rows import step_rows
 from studio.models.variants import (
     candidates_of,
     context_for,
@@ -149,7 +148,7 @@ def _domain_rows(moment: Moment, mode: str | None) -> list[PanelRow]:
     sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
     rows = _header("Domain", title(domain.name), domain.description)
     rows.append(note(" · ".join(format_count(len(items), noun) for items, noun in sizes)))
-    rows += step_rows(moment, "Plan", partial(node_for, domain, NodeKind.ACTION))
+    rows += step_rows(moment, "Plan")
     for transition in (*domain.transitions, *domain.modes[mode].transitions) if mode else ():
         if transition.to != mode:
             conditions = (condition_row(term, moment.state) for term in transition.when)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
-from goap.analysis.graph.layout import ARROWHEAD
 from goap.analysis.notation import format_short
 from goap.expr.terms import all_of
 from goap.model.declarations import ModeTransition
@@ -113,7 +112,7 @@ class ModesView(View):
         start = QPointF(x, first.center().y() + 4 * direction)
         tip = QPointF(x, second.center().y() - 4 * direction)
         bend = QPointF(direction * min(14 + 12 * abs(rows), _ARROW_MARGIN), 0)
-        end = tip + QPointF(direction * ARROWHEAD, 0)
+        end = tip + QPointF(direction * shapes.ARROWHEAD, 0)
         colour = "selection" if mode in (self.current, _ANY_MODE) and to != self.current else "edge"
         path = shapes.curve_path([start, start + bend, tip + bend, end])
         painter.strokePath(path, theme.pen(colour, 1.2))

@@ -13,6 +13,7 @@ from goap.model.state import State
 from goap.search.problem import WhatIf
 from studio.models.game import control
 from studio.models.notifier import Topic
+from studio.models.plan_steps import moment_after
 from studio.models.rows import PanelRow, RowStyle, colour_of_value, editable_fact, heading, note
 from studio.models.session import Session
 from studio.widgets.view import RowListView
@@ -25,7 +26,8 @@ class StateView(RowListView):
 
     Editing a value sets it in the game, if the view is at the present and the game allows it.
     Otherwise it changes the what-if. While the graph folds schemas, the instances of a predicate
-    are listed under it, without those that are unchanged and false, zero or undefined.
+    are listed under it, without those that are unchanged and false, zero or undefined. While a step
+    of the plan is selected, it lists the state after that step.
     """
 
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
@@ -37,7 +39,8 @@ class StateView(RowListView):
         moment, what_if = self.session.moment, self.session.what_if
         if moment is None or what_if is None or self.session.live is not None:
             return None
-        return moment.state.schema, moment.state.row, what_if.changes, self._folded_schemas
+        step = self.session.navigation.step
+        return moment.state.schema, moment.state.row, what_if.changes, self._folded_schemas, step
 
     def rows(self) -> list[PanelRow]:
         moment, live = self.session.moment, self.session.live
@@ -45,6 +48,11 @@ class StateView(RowListView):
             return []
         if not moment.state.row:
             return [heading("State"), note("This domain has no facts.")]
+        step = self.session.navigation.step
+        if moment.choice and step and (after := moment_after(moment, step)) is not moment:
+            rows = self._fact_rows(after.state, moment.choice.state)
+            title = heading(f"After step {step.position + 1}", "Esc to leave")
+            return [title, *(replace(row, editable=None) for row in rows)]
         if live is None:
             hint, before = "click to change", moment.domain.initial
         else:

@@ -22,15 +22,19 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
+from goap.analysis.graph.layout import LEGIBLE_ZOOM, MAX_ZOOM
 from goap.analysis.graph.model import GraphNode
 from studio import theme
 from studio.views.graph.drawing import Drawing
 from studio.views.graph.painting import (
+    CENTRED,
     MIN_TEXT_ZOOM,
     AnimationFrame,
+    draw_text,
     paint_detailed,
     paint_overview,
 )
@@ -39,6 +43,8 @@ from studio.widgets.canvas import Canvas
 from studio.widgets.text import tooltip
 
 _MAX_DIRTY_RECTS: Final = 4
+_FEW_NODES: Final = 6
+"""A graph of no more nodes is not enlarged, so that there is room to add more."""
 _DIRECTIONS: Final[dict[int, tuple[int, int]]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -51,6 +57,7 @@ class GraphCanvas(Canvas):
     """A canvas on which the user can hover over, select and drag the nodes of the graph."""
 
     hover_changed = Signal()
+    resized = Signal()
     node_activated = Signal(object)
     """Emitted with a node on a double click, or on Enter."""
     node_dropped = Signal(object, object)
@@ -59,8 +66,11 @@ class GraphCanvas(Canvas):
     def __init__(self) -> None:
         super().__init__("Actions, facts and goals")
         self.viewport().setMouseTracking(True)
+        self.setResizeAnchor(Canvas.ViewportAnchor.NoAnchor)  # The plan strip changes its height.
         self.graph_style: GraphStyle | None = None
         self.hovered: GraphNode | None = None
+        self.empty_text = ""
+        """What is shown in place of a graph with no nodes."""
         self.animation = QVariantAnimation(self, duration=260, startValue=0.0, endValue=1.0)
         self.animation.setEasingCurve(QEasingCurve.Type.OutCubic)
         self.animation.valueChanged.connect(lambda _: self.viewport().update())
@@ -85,6 +95,10 @@ class GraphCanvas(Canvas):
         node = self._node_at(at)
         return self._subject(node) if node else None
 
+    def can_show(self, area: QRectF) -> bool:
+        """Return True if `area` fits in the view at a legible zoom."""
+        return self._zoom_to_fit(area) >= LEGIBLE_ZOOM
+
     def set_graph_style(self, style: GraphStyle | None) -> None:
         """Show `style`. If only some nodes differ, as in most frames of a game, repaint those."""
         old, self.graph_style = self.graph_style, style
@@ -98,15 +112,12 @@ class GraphCanvas(Canvas):
                     self.viewport().update(box.boundingRect())
 
     @contextmanager
-    def animated(self) -> Iterator[list[GraphNode]]:
-        """Animate the change that a `with` block makes to the view or to the drawing.
-
-        The block is given the nodes that were visible before it.
-        """
+    def animated(self) -> Iterator[None]:
+        """Animate the change that a `with` block makes to the view or to the drawing."""
         old = self.drawing
         nodes = old.nodes_in(self.visible_rect()) if old else []
         on_screen = {node: self.mapFromScene(*old.centres[node]) for node in nodes} if old else {}
-        yield nodes
+        yield
         if (drawing := self.drawing) and nodes and self.zoom >= MIN_TEXT_ZOOM:
             self._offsets = {
                 node: self.mapToScene(point) - QPointF(*drawing.centres[node])
@@ -129,9 +140,17 @@ class GraphCanvas(Canvas):
                 painter.setTransform(self.viewportTransform())
                 area = self.mapToScene(rect.adjusted(-2, -2, 2, 2)).boundingRect()
                 if self.graph_style and self.zoom >= MIN_TEXT_ZOOM:
-                    paint_detailed(painter, self.graph_style, area, frame)
+                    paint_detailed(painter, self.graph_style, area, self.zoom, frame)
                 elif self.graph_style:
                     paint_overview(painter, self.graph_style, area, self.zoom)
+                if self.drawing and not self.drawing.centres:
+                    painter.resetTransform()
+                    box = QRectF(self.viewport().rect())
+                    draw_text(painter, box, self.empty_text, theme.font(), "dim", CENTRED)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.graph_style:
@@ -164,7 +183,7 @@ class GraphCanvas(Canvas):
         self._dragging |= (point - pressed_at).manhattanLength() >= QApplication.startDragDistance()
         if self._dragging and node in self.drawing.centres:
             centre = origin + QPointF(point - pressed_at) / self.zoom
-            self.drawing.move(node, (centre.x(), centre.y()))
+            self.drawing.move(node, (round(centre.x()), round(centre.y())))
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -199,6 +218,14 @@ class GraphCanvas(Canvas):
             self.node_activated.emit(self._subject(current))
         else:
             super().keyPressEvent(event)
+
+    def _framing_zoom(self, focus: QRectF) -> float:
+        """Fit the whole graph if it stays legible, or else `focus` while its names can be read."""
+        most = MAX_ZOOM if self.drawing and len(self.drawing.centres) > _FEW_NODES else 1
+        whole, part = self._zoom_to_fit(self.bounds(), most), self._zoom_to_fit(focus, 1)
+        if whole >= min(LEGIBLE_ZOOM, 0.95 * part) and whole >= MIN_TEXT_ZOOM:
+            return whole
+        return part if part >= MIN_TEXT_ZOOM else LEGIBLE_ZOOM
 
     def _nearest_node(self, current: GraphNode, right: int, down: int) -> GraphNode:
         """Return the nearest node in a direction. Left and right prefer a connected node."""

@@ -6,7 +6,6 @@ from PySide6.QtCore import QMargins, QMarginsF, QPoint, QPointF, QRect, QRectF, 
 from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
 from PySide6.QtWidgets import QAbstractButton, QToolButton, QWidget
 
-from goap.analysis.graph.layout import ARROWHEAD
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from studio import theme
 from studio.views.graph.canvas import GraphCanvas
@@ -38,7 +37,7 @@ class LegendEntry(QToolButton):
         colour, head = EDGE_STYLES[self._kind]
         box, y, gap = QRectF(self.rect()), self.height() / 2, self._GAP
         tip = QPointF(gap + self._ARROW_LENGTH, y)
-        end = tip - QPointF(ARROWHEAD, 0)
+        end = tip - QPointF(shapes.ARROWHEAD, 0)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.underMouse() or self.hasFocus():
@@ -191,7 +190,6 @@ class OffscreenIndicator(QAbstractButton):
         x = max(min(point.x() - width // 2, room.right() - width), room.left())
         column = canvas.mapToScene(QRect(x, 0, width, canvas.height())).boundingRect()
         boxes = [*map(drawing.outer_box, drawing.nodes_in(column))]
-        boxes += filter(None, map(drawing.label_box, drawing.edges_in(column)))
         taken = [canvas.mapFromScene(box).boundingRect() for box in boxes]
         tops = [point.y() - height // 2]
         tops += (y for box in taken for y in (box.top() - height, box.bottom() + 1))

@@ -4,6 +4,7 @@ No Qt item is made for a node or an edge, so opening, selecting and panning take
 a graph of any size. When zoomed out, plain boxes and lines are painted in a few batches.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -14,16 +15,20 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPainterPath, QPen
 
 from goap.analysis.checks import Severity
-from goap.analysis.graph.layout import Edge
+from goap.analysis.graph.flow import DATA_KINDS, Edge
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
+from goap.analysis.graph.routing import Route
 from studio import theme
-from studio.views.graph.drawing import LINE_HEIGHT, ONE_LINE_KINDS, PADDING, TITLE_HEIGHT, Drawing
+from studio.views.graph.drawing import LINE_HEIGHT, MARK_WIDTH, PADDING, TITLE_HEIGHT, Drawing
 from studio.views.graph.style import GraphStyle, NodeStyle
 from studio.widgets import shapes
 from studio.widgets.text import elide, text_width
 
 MIN_TEXT_ZOOM: Final = 0.45
 """Below this zoom, use `paint_overview` instead of `paint_detailed`."""
+MIN_LINES_ZOOM: Final = 0.72
+"""Below this zoom a node shows only its name, in letters of `NAME_PIXELS` on screen."""
+NAME_PIXELS: Final = 10
 EDGE_STYLES: Final = {
     EdgeKind.REQUIRES: ("edge", shapes.ArrowheadStyle.OPEN),
     EdgeKind.PRODUCES: ("produces", shapes.ArrowheadStyle.FULL),
@@ -47,9 +52,9 @@ _FILLS: Final = {
 _PAINT_ORDER: Final = "line", "edge", "goal", "fails", "plan", "selection"
 _FADED_OPACITY, _FADED_PLAN_OPACITY, _DONE_OPACITY = 0.38, 0.72, 0.5
 """A faded plan stays readable, because editing the selected node changes it."""
-_MAX_THICK_EDGES: Final = 150
-"""A graph with more edges paints its ordinary edges one pixel wide, which is faster."""
-_STEP_DISC: Final = 20
+_MAX_THICK_NODES: Final = 150
+"""A graph with more nodes paints its ordinary edges one pixel wide, which is faster."""
+_PLAN_TINT: Final = 0.06
 _SLANT: Final = 8
 _TAG_FONT_SIZE, _TAG_HEIGHT, _TAG_PADDING, _MAX_TAG_WIDTH = 10, 14, 3, 120
 _MIN_TAG_ZOOM: Final = 0.1
@@ -66,24 +71,17 @@ class AnimationFrame(NamedTuple):
 
 
 def paint_detailed(
-    painter: QPainter, style: GraphStyle, area: QRectF, frame: AnimationFrame | None
+    painter: QPainter, style: GraphStyle, area: QRectF, zoom: float, frame: AnimationFrame | None
 ) -> None:
-    """Paint the edges, labels and nodes in `area` with all their text."""
-    drawing, small = style.drawing, theme.font(theme.SMALL)
+    """Paint the edges and nodes in `area`, with as much text as can be read at `zoom`."""
+    drawing = style.drawing
     offsets, progress = frame or ({}, 1.0)
-    opacities = {
-        edge: progress**4 * _opacity(style.is_edge_faded(edge), edge in style.plan_edges)
-        for edge in filter(style.is_edge_visible, drawing.edges_in(area))
-    }
-    for edge in sorted(opacities, key=style.edge_weight):
-        painter.setOpacity(opacities[edge])
+    edges = filter(style.is_edge_visible, (*drawing.edges_in(area), *style.extra_edges))
+    for edge in sorted(edges, key=style.edge_weight):
+        painter.setOpacity(
+            progress**4 * _opacity(style.is_edge_faded(edge), edge in style.plan_edges)
+        )
         _paint_edge(painter, style, edge)
-    for edge, opacity in opacities.items():
-        if (box := drawing.label_box(edge)) is not None:
-            painter.setOpacity(progress**4)  # Hides the edge behind a faded label too.
-            painter.fillRect(box.adjusted(0, 3, 0, -3), theme.colour("background"))
-            painter.setOpacity(opacity)
-            draw_text(painter, box, drawing.labels[edge], small, "dim", CENTRED)
     for node in drawing.nodes_in(area):
         node_style, corner = style.of(node), drawing.boxes[node].topLeft()
         if node in offsets:
@@ -94,7 +92,7 @@ def paint_detailed(
             painter.fillPath(_outline(node.kind, *drawing.sizes[node]), theme.colour("background"))
         fade_in = 1.0 if node in offsets else progress
         painter.setOpacity(fade_in * _opacity(node_style.faded, node_style.planned))
-        _paint_node(painter, drawing, node, node_style)
+        _paint_node(painter, drawing, node, node_style, zoom)
         painter.translate(-corner)
 
 
@@ -102,9 +100,10 @@ def paint_overview(painter: QPainter, style: GraphStyle, area: QRectF, zoom: flo
     """Paint the zoomed-out graph in `area`: straight lines, plain boxes and a few name tags."""
     drawing = style.drawing
     batches: defaultdict[tuple[bool, str], list[QLineF]] = defaultdict(list)
-    for edge in filter(style.is_edge_visible, drawing.edges_in(area)):
+    for edge in filter(style.is_edge_visible, (*drawing.edges_in(area), *style.extra_edges)):
         colour = "plan" if edge in style.plan_edges else "line"
-        batches[style.edge_weight(edge) > 0, colour].append(drawing.straight_lines[edge])
+        route = drawing.route(edge)
+        batches[style.edge_weight(edge) > 0, colour].append(QLineF(*route[0], *route[-1]))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(drawing.routes) <= 1000)
     for (_, colour), lines in sorted(batches.items()):
         painter.setPen(theme.pen(colour, 0))
@@ -157,18 +156,27 @@ def _opacity(faded: bool, planned: bool) -> float:
 
 def _paint_edge(painter: QPainter, style: GraphStyle, edge: Edge) -> None:
     drawing = style.drawing
-    route, kind = drawing.routes[edge], drawing.kinds[edge]
+    (path, end, tip), kind = _edge_shape(drawing.route(edge)), drawing.kinds[edge]
     colour, head = EDGE_STYLES[kind]
     colour = "plan" if edge in style.plan_edges else colour
-    ordinary = 1.2 if len(drawing.routes) <= _MAX_THICK_EDGES else 0
-    width = (ordinary, 1.6, 2.2)[style.edge_weight(edge)]
-    pen = theme.pen(colour, width, dashed=kind is EdgeKind.CALLABLE)
-    painter.strokePath(drawing.path(edge), pen)
-    end, tip = QPointF(*route.curve[-1]), QPointF(*route.tip)
+    ordinary = 1.2 if len(drawing.centres) <= _MAX_THICK_NODES else 0
+    width = (ordinary, 1.6, 1.9)[style.edge_weight(edge)]
+    painter.strokePath(path, theme.pen(colour, width, dashed=kind is EdgeKind.CALLABLE))
     shapes.paint_arrowhead(painter, head, end, tip, colour, width)
 
 
-def _paint_node(painter: QPainter, drawing: Drawing, node: GraphNode, style: NodeStyle) -> None:
+@lru_cache(maxsize=4096)
+def _edge_shape(route: Route) -> tuple[QPainterPath, QPointF, QPointF]:
+    """Return an edge's path, and the start and the tip of its arrowhead."""
+    *corners, tip = (QPointF(*point) for point in route)
+    head = QLineF(tip, corners[-1])
+    head.setLength(shapes.ARROWHEAD)
+    return shapes.rounded_path([*corners, head.p2()]), head.p2(), tip
+
+
+def _paint_node(
+    painter: QPainter, drawing: Drawing, node: GraphNode, style: NodeStyle, zoom: float
+) -> None:
     """Paint one node with its top left corner at the origin."""
     width, height = drawing.sizes[node]
     outline = _outline(node.kind, width, height)
@@ -177,16 +185,32 @@ def _paint_node(painter: QPainter, drawing: Drawing, node: GraphNode, style: Nod
     if node.kind is NodeKind.BUNDLE or drawing.instances(node):
         painter.drawPath(outline.translated(4, 4).subtracted(outline))
     painter.drawPath(outline)
+    if style.steps and not (style.done or style.running):
+        painter.fillPath(outline, theme.colour("plan", _PLAN_TINT))
     inner = QRectF(PADDING, 0, width - 2 * PADDING, height)
-    if node.kind in ONE_LINE_KINDS:
-        value_width = drawing.value_width(node)
-        draw_text(painter, inner.adjusted(0, 0, -value_width, 0), node.title, theme.font(), "text")
-        value = inner.adjusted(inner.width() - value_width - 4, 0, 0, 0)
-        draw_text(painter, value, style.detail, theme.font(bold=True), style.detail_colour, _RIGHT)
+    is_dim, is_far = style.done or style.disabled, zoom < MIN_LINES_ZOOM
+    colour = "goal" if node.kind is NodeKind.GOAL else "dim" if is_dim else "text"
+    size = math.ceil(NAME_PIXELS / zoom) if is_far else 0
+    if node.kind in DATA_KINDS:
+        inner.adjust(2, 0, -2, 0)
+        bold = theme.font(size or theme.BODY, bold=True)
+        value = elide(style.detail, bold, inner.width() * 0.6)
+        draw_text(painter, inner, value, bold, style.detail_colour, _RIGHT)
+        inner.adjust(0, 0, -text_width(value, bold) - 4, 0)
+        name = node.value if is_far and node.value else node.title
+        draw_text(painter, inner, name, theme.font(size or theme.BODY), colour)
+    elif is_far:
+        _paint_large_name(painter, node.name, inner.adjusted(-4, 0, 4, 0), size, colour)
     else:
-        _paint_card_text(painter, node, style, inner)
+        inner.adjust(0, 0, -shapes.BANNER_POINT / 3 * (node.kind is NodeKind.GOAL), 0)
+        _paint_header(painter, node, style, inner, drawing.header_height(node), colour)
+        _paint_lines(painter, style, inner.adjusted(0, drawing.header_height(node), 0, 0))
+    if style.progress is not None:
+        bar = QLineF(inner.left(), height - 3, inner.right(), height - 3)
+        painter.setPen(theme.pen("plan", 3))
+        painter.drawLine(bar.p1(), bar.pointAt(min(max(style.progress, 0), 1)))
     if style.steps:
-        _paint_step_numbers(painter, style)
+        _paint_step_numbers(painter, style, size or theme.SMALL)
     if style.severity:
         inset = shapes.BANNER_POINT if node.kind is NodeKind.GOAL else 4
         _paint_problem_mark(painter, style.severity, width - inset)
@@ -221,37 +245,61 @@ def _border_pen(style: NodeStyle) -> QPen:
     return theme.pen("changed", 1.4, dashed=True) if style.changed else theme.pen("line", 1.2)
 
 
-def _paint_card_text(painter: QPainter, node: GraphNode, style: NodeStyle, inner: QRectF) -> None:
-    """Paint the title, detail line, progress bar, note and badges of an action, goal or bundle."""
-    small, is_goal = theme.font(theme.SMALL), node.kind is NodeKind.GOAL
-    height = TITLE_HEIGHT + LINE_HEIGHT * (1 + bool(style.note) + len(style.badges))
-    title = QRectF(inner.left(), (inner.height() - height) / 2, inner.width(), TITLE_HEIGHT)
-    title_colour = "goal" if is_goal else "dim" if style.done or style.disabled else "text"
-    draw_text(painter, title, node.name, theme.font(theme.LARGE, bold=True), title_colour)
-    line, detail = QRectF(title.left(), title.bottom(), title.width(), LINE_HEIGHT), style.detail
-    if is_goal and text_width(detail, small) > line.width():
-        detail = re.sub(r".* = ", "score ", detail)
-    draw_text(painter, line, detail, small, style.detail_colour)
-    if style.progress is not None:
-        left, y = min(line.left() + text_width(detail, small) + 10, line.right()), line.center().y()
-        bar = QLineF(left, y, line.right(), y)
-        for colour, fraction in (("line", 1.0), ("plan", min(max(style.progress, 0), 1))):
-            painter.setPen(theme.pen(colour, 5))
-            painter.drawLine(bar.p1(), bar.pointAt(fraction))
-    if style.note:
-        line.translate(0, LINE_HEIGHT)
-        draw_text(
-            painter, line, style.note, small, "dim" if style.done or style.disabled else "selection"
-        )
-    for badge in style.badges:
-        line.translate(0, LINE_HEIGHT)
-        draw_text(painter, line, badge, small, "dim")
+def _paint_header(
+    painter: QPainter, node: GraphNode, style: NodeStyle, inner: QRectF, height: float, colour: str
+) -> None:
+    """Paint a card's name, and its detail: below the name if there is room, or else beside it."""
+    small, large, detail = theme.font(theme.SMALL), theme.font(theme.LARGE, bold=True), style.detail
+    box = QRectF(inner.left(), 1, inner.width(), TITLE_HEIGHT)
+    draw_text(painter, box, node.name, large, colour)
+    if height > TITLE_HEIGHT:
+        if text_width(detail, small) > box.width():
+            detail = re.sub(r".* = ", "score ", detail)
+        line = QRectF(box.left(), TITLE_HEIGHT - 2, box.width(), LINE_HEIGHT)
+        draw_text(painter, line, detail, small, style.detail_colour)
+        return
+    room = box.width() - text_width(node.name, large) - 4
+    texts = (
+        text for text in (detail, detail.removeprefix("cost ")) if text_width(text, small) <= room
+    )
+    if (text := next(texts, None)) is None:  # It goes on the top edge instead.
+        text, width = detail, text_width(detail, small) + 8
+        box = QRectF(inner.right() - width - 6, -LINE_HEIGHT / 2 - 1, width, LINE_HEIGHT)
+        painter.setPen(theme.pen("line"))
+        painter.drawRoundedRect(box, 4, 4)
+        box.adjust(0, 0, -4, 0)
+    draw_text(painter, box, text, small, style.detail_colour, _RIGHT)
 
 
-def _paint_step_numbers(painter: QPainter, style: NodeStyle) -> None:
-    font, radius = theme.font(theme.SMALL, bold=True), _STEP_DISC / 2
-    width = max(_STEP_DISC, text_width(style.steps, font) + 11)
-    box = QRectF(2 - radius, -1 - radius, width, _STEP_DISC)
+def _paint_lines(painter: QPainter, style: NodeStyle, area: QRectF) -> None:
+    small, is_dim = theme.font(theme.SMALL), style.done or style.disabled
+    for row, (mark, text, colour, spent) in enumerate(style.lines):
+        box = QRectF(area.left(), area.top() + row * LINE_HEIGHT, area.width(), LINE_HEIGHT)
+        if mark:
+            draw_text(painter, box, mark, small, "holds" if mark in "✓→" else "dim")
+        box.adjust(MARK_WIDTH * (colour != "selection"), 0, 0, 0)
+        if spent:
+            draw_text(painter, box, spent, small, "fails", _RIGHT)
+            box.adjust(0, 0, -text_width(spent, small) - 4, 0)
+        draw_text(painter, box, text, small, "dim" if is_dim else colour)
+
+
+def _paint_large_name(painter: QPainter, name: str, box: QRectF, size: int, colour: str) -> None:
+    """Paint a name alone. One that is too wide is broken between the words near its middle."""
+    font, lines = theme.font(size, bold=True), [name]
+    if text_width(name, font) > box.width() and box.height() >= 2 * size:
+        breaks = (found.start() for found in re.finditer(r"(?<=[a-z])[A-Z]|(?<=[ _-]).", name))
+        if at := min(breaks, key=lambda at: abs(at - len(name) / 2), default=0):
+            lines = [name[:at], name[at:]]
+    for row, line in enumerate(lines):
+        down = (row - (len(lines) - 1) / 2) * size * 1.1
+        draw_text(painter, box.translated(0, down), line, font, colour, CENTRED)
+
+
+def _paint_step_numbers(painter: QPainter, style: NodeStyle, size: int) -> None:
+    font, height = theme.font(size, bold=True), size + 6
+    radius, width = height / 2, max(height, text_width(style.steps, font) + 10)
+    box = QRectF(-7, -2 - radius, width, height)
     painter.setPen(theme.pen("plan", 1.4, alpha=_DONE_OPACITY) if style.done else Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour("plan_fill" if style.done else "plan"))
     painter.drawRoundedRect(box, radius, radius)

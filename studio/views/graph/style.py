@@ -4,26 +4,49 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Final
+from typing import Final, NamedTuple
 
 import networkx as nx
 
 from goap.analysis.checks import Finding, Severity
-from goap.analysis.graph.flow import PLAN_RELATIONS
-from goap.analysis.graph.layout import Edge
-from goap.analysis.graph.model import Dependency, Folding, GraphNode, NodeKind, enables
+from goap.analysis.graph.cards import LineKind
+from goap.analysis.graph.flow import Edge
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from goap.analysis.graph.schemas import schemas_of
+from goap.expr.terms import AnyEffect, reads
 from goap.history.moment import Moment
 from goap.search.problem import WhatIf
 from goap.search.result import format_count, format_rounded
 from studio import theme
 from studio.models.rows import ColourRole, colour_of_value, value_text
 from studio.models.session import Session
-from studio.models.variants import candidates_of, context_for, decision_row, node_for, planned_cost
+from studio.models.variants import (
+    candidates_of,
+    context_for,
+    decision_row,
+    node_for,
+    planned_cost,
+    target_of,
+)
 from studio.models.wording import goal_outcome_text
-from studio.views.graph.drawing import ONE_LINE_KINDS, Drawing, limit_badges
+from studio.views.graph.drawing import Drawing
 
-_MAX_STEP_NUMBERS: Final = 3
+_MAX_STEPS_LENGTH: Final = 7
+_LINE_COLOURS: Final[dict[LineKind, ColourRole]] = {
+    LineKind.NOTE: "selection",
+    LineKind.EFFECT: "text",
+    LineKind.REMARK: "dim",
+}
+
+
+class LineStyle(NamedTuple):
+    """One line of a card, as it is painted."""
+
+    mark: str
+    """`✓` or `✗` for a condition, or `·` if it cannot be told; `→` for an effect."""
+    text: str
+    colour: ColourRole
+    spent: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +56,7 @@ class NodeStyle:
     detail: str
     """An action's cost, a fact's value, a goal's score, or the size of a kind or a bundle."""
     detail_colour: ColourRole = "dim"
-    note: str = ""
-    """The line that names a target, as in "goes to Tree", or marks a held goal."""
-    badges: tuple[str, ...] = ()
+    lines: tuple[LineStyle, ...] = ()
     planned: bool = False
     done: bool = False
     running: bool = False
@@ -72,13 +93,13 @@ class GraphStyle:
         if hovered and hovered in drawing.centres:
             self._active = [hovered]
         elif selection and selection != drawing.filter.focus:
-            # A selected fact may be drawn only as badges.
-            undrawn = [drawing.folded(selection), GraphNode(NodeKind.FACT, selection.name)]
-            self._active = self.selected or [n for n in undrawn if n in drawing.graph][:1]
-        steps = moment.plan.steps if moment.plan else ()
-        self._steps = [node_for(moment.domain, NodeKind.ACTION, step) for step in steps]
-        goals = [node_for(moment.domain, NodeKind.GOAL, moment.goal)] if moment.goal else []
-        self._steps_and_goal = [*self._steps, *goals]
+            self._active = self.selected
+        self._steps_and_goal = plan_nodes(moment)
+        self._steps = self._steps_and_goal[:-1]
+        step = session.navigation.step
+        self._selected_step = (
+            [drawing.folded(n) for n in self._steps[step.position :][:1]] if step else []
+        )
         self.overview_key = drawing, theme.colours(), findings, self.selected, self._steps_and_goal
         """Two styles with equal keys have the same `overview_colours`."""
         self.repaint_key = self.overview_key, self._hidden, self._active, moment.position
@@ -95,20 +116,16 @@ class GraphStyle:
     @cached_property
     def plan_edges(self) -> dict[Edge, bool]:
         """Maps each edge from a step to a later step or the goal to True once both are done."""
-        is_schema = self.drawing.filter.folding is Folding.SCHEMA
-        nodes = (
-            map(self.drawing.folded, self._steps_and_goal) if is_schema else self._steps_and_goal
+        edges, done = self.drawing.plan_edges(self._steps_and_goal)[0], self._moment.position or 0
+        return {edge: last < done for edge, last in edges.items()}
+
+    @cached_property
+    def extra_edges(self) -> list[Edge]:
+        """The edges that are drawn only for this plan, or for the hovered or selected nodes."""
+        edges = dict.fromkeys(
+            (*self.drawing.plan_edges(self._steps_and_goal)[1], *self._active_edges)
         )
-        order, position = list(enumerate(nodes)), self._moment.position or 0
-        last_use = {node: index for index, node in order}
-        first_use = {node: index for index, node in reversed(order)}
-        edges: dict[Edge, bool] = {}
-        for step, index in first_use.items():
-            for reader, path in _readers_of(self.drawing, step, [], None):
-                if last_use.get(reader, -1) > index:
-                    done = last_use[reader] < position
-                    edges |= {edge: done and edges.get(edge, True) for edge in path}
-        return edges
+        return [edge for edge in edges if edge not in self.drawing.lasting]
 
     @cached_property
     def planned(self) -> list[GraphNode]:
@@ -131,9 +148,8 @@ class GraphStyle:
             findings = self._findings.get(node.base)
             self._cache[node] = replace(
                 self._content(node),
-                note=self.drawing.note(node),
-                badges=tuple(limit_badges(self.drawing.badges(node, self._hidden))),
-                selected=node in self.selected,
+                lines=tuple(self._lines(node)),
+                selected=node in self.selected or node in self._selected_step,
                 faded=self.is_faded(node),
                 changed=node.base in self._changed,
                 severity=findings[0].severity if findings else None,
@@ -144,13 +160,7 @@ class GraphStyle:
         findings = (finding.message for finding in self._findings.get(node.base, ()))
         is_folded = self.drawing.subject(node).kind is NodeKind.BUNDLE
         hint = ["Double-click to open it."] if is_folded else []
-        return [
-            node.title,
-            *filter(None, [self.drawing.note(node)]),
-            *self.drawing.badges(node),
-            *findings,
-            *hint,
-        ]
+        return [node.title, *map(str, self.drawing.flow.nodes[node]["lines"]), *findings, *hint]
 
     def is_faded(self, node: GraphNode) -> bool:
         return bool(self._active) and node not in self._neighbours
@@ -180,23 +190,33 @@ class GraphStyle:
         return merged
 
     @cached_property
-    def _active_edges(self) -> set[Edge]:
-        flow = self.drawing.flow
-        drawn = [node for node in self._active if node in flow]
-        return {*flow.in_edges(drawn), *flow.out_edges(drawn)}
+    def _active_edges(self) -> dict[Edge, None]:
+        return dict.fromkeys(self.drawing.edges_of(self._active))
 
     @cached_property
     def _neighbours(self) -> set[GraphNode]:
         """The hovered or selected nodes, and all their neighbours, even with no edge drawn."""
-        graph, nodes = self.drawing.graph, set(self._active)
-        nodes.update(
-            end for edge in filter(self.is_edge_visible, self._active_edges) for end in edge
-        )
-        for node in self._active:
-            if node.value is None and node.base in graph:
-                for other in nx.all_neighbors(graph, node.base):
-                    nodes.update(n for n in self.drawing.nodes_for(other) if n.value is None)
-        return nodes
+        flow = self.drawing.flow
+        return {*self._active, *(n for node in self._active for n in nx.all_neighbors(flow, node))}
+
+    def _lines(self, node: GraphNode) -> Iterator[LineStyle]:
+        moment, lines = self._moment, self.drawing.lines[node]
+        has_target = bool(lines) and lines[0].kind is LineKind.NOTE
+        context = context_for(moment, target_of(moment, node) if has_target else None)
+        for kind, text, expressions, spent in lines:
+            if kind is not LineKind.CONDITION:
+                colour: ColourRole = _LINE_COLOURS[kind]
+                yield LineStyle("→" * (kind is LineKind.EFFECT), text, colour, "")
+                continue
+            term, value = expressions[0], "?"
+            assert not isinstance(term, AnyEffect)
+            # A schema reads facts such as `at(…)`, which have no value.
+            if not self.drawing.instances(node) and all(
+                n in moment.domain.facts for n in reads(term)
+            ):
+                value = value_text(term, moment.state, context)
+            mark = {"true": "✓", "false": "✗"}.get(value, "·")
+            yield LineStyle(mark, text, "dim", "" if EdgeKind.USES_UP in self._hidden else spent)
 
     def _content(self, node: GraphNode) -> NodeStyle:
         """Return the part of a node's style that depends on its kind."""
@@ -272,31 +292,20 @@ class GraphStyle:
         )
 
 
-def _readers_of(
-    drawing: Drawing, node: GraphNode, path: list[Edge], write: Dependency | None
-) -> Iterator[tuple[GraphNode, list[Edge]]]:
-    """Yield each action or goal that `node` leads to through facts alone, with the edges to it.
-
-    `path` has the edges so far, and `write` is the dependency by which it reached `node`.
-    """
-    for origin in (node, node._replace(duplicate=True)):
-        tail = drawing.folded(origin)
-        for head, data in drawing.flow.succ[tail].items() if tail in drawing.flow else ():
-            for dep in data["dependencies"]:
-                if dep.source != origin or dep.relation not in PLAN_RELATIONS:
-                    continue
-                if write is not None and not enables(write, dep):
-                    continue
-                if dep.target.kind in ONE_LINE_KINDS:
-                    yield from _readers_of(drawing, dep.target, [*path, (tail, head)], dep)
-                else:
-                    yield dep.target, [*path, (tail, head)]
+def plan_nodes(moment: Moment) -> tuple[GraphNode, ...]:
+    """Return the node of each step of the moment's plan and then that of its goal, or nothing."""
+    if moment.plan is None or moment.goal is None:
+        return ()
+    steps = (node_for(moment.domain, NodeKind.ACTION, step) for step in moment.plan.steps)
+    return (*steps, node_for(moment.domain, NodeKind.GOAL, moment.goal))
 
 
 def _format_numbers(numbers: list[int]) -> str:
-    """Format step numbers briefly, as in "1, 3", "2–5" or "1, 3, 7…". An empty list gives "✓"."""
+    """Format step numbers briefly, as in "1, 3", "2–5" or "1, 13…". An empty list gives "✓"."""
     run = [number for index, number in enumerate(numbers) if number == numbers[0] + index]
     if len(run) > 2:
         return f"{run[0]}–{run[-1]}{'…' if len(run) < len(numbers) else ''}"
-    listed = ", ".join(map(str, numbers[:_MAX_STEP_NUMBERS]))
-    return listed + "…" * (len(numbers) > _MAX_STEP_NUMBERS) or "✓"
+    listed = ", ".join(map(str, numbers[:_MAX_STEPS_LENGTH]))
+    if len(listed) > _MAX_STEPS_LENGTH:
+        return f"{listed[:_MAX_STEPS_LENGTH].rpartition(',')[0]}…"
+    return listed or "✓"

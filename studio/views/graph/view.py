@@ -1,47 +1,38 @@
 """The views that show the graph: the Graph page, and the smaller graphs on Why and Search."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
-from typing import Final, NamedTuple
+from typing import Final
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
 
-from goap.analysis.graph.flow import GraphFilter
-from goap.analysis.graph.layout import Point
-from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, fact_users
+from goap.analysis.graph.boxes import Point
+from goap.analysis.graph.layout import LEGIBLE_ZOOM
+from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from goap.history.moment import Moment
-from goap.model.domain import Domain, count_observed_reads
+from goap.model.domain import Domain
 from goap.model.state import State
-from goap.search.result import Plan, Status
+from goap.search.result import MAX_UNFOLDED_STEPS, Plan, Status
 from studio import theme
 from studio.models.debugger.tree import SearchTree
 from studio.models.graph_state import planned_actions
-from studio.models.jobs import LAYOUT_JOB, CancelToken
+from studio.models.jobs import LAYOUT_JOB
 from studio.models.notifier import Topic
+from studio.models.plan_steps import moment_after, resources
 from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.controls import LegendEntry, Minimap, OffscreenIndicator
-from studio.views.graph.drawing import Drawing
 from studio.views.graph.plan_strip import PlanStrip, plan_items, plan_summaries
+from studio.views.graph.scheduler import LayoutScheduler
 from studio.views.graph.style import GraphStyle
 from studio.widgets.containers import ViewFrame, tool_button
 from studio.widgets.text import plain_label, text_width
 from studio.widgets.view import View
 
 _MAX_PATH_STEPS: Final = 999
-
-
-class _LayoutKey(NamedTuple):
-    """Everything that a drawing depends on. A new key needs a new layout."""
-
-    positions_key: str
-    filter: GraphFilter
-    domain_id: int
-    """The domain's `id`, because comparing domains is slow."""
-    observed_reads: int
-    unpin_count: int
+_HEIGHT_PER_LINE, _MIN_HEIGHT_FOR_PLOTS = 260, 440
+"""The height that the page needs for each line of steps, and for the plots of a long plan."""
 
 
 class BaseGraphView(View):
@@ -52,103 +43,73 @@ class BaseGraphView(View):
     def __init__(self, session: Session, name: str, job_name: str) -> None:
         super().__init__(session, name)
         self.canvas = GraphCanvas()
-        self._job_name = job_name
-        self._requested: tuple[_LayoutKey, Domain] | None = None
-        self._new_drawing: Drawing | None = None
-        """A finished layout that is not on the canvas yet."""
+        self._layouts = LayoutScheduler(session, self.canvas, job_name, self._refresh_if_shown)
         self._last_step: object = None
         self._last_selection: GraphNode | None = None
+        self._planned_domain: Domain | None = None
+        """The domain of the last decision that was shown."""
         self.canvas.picked.connect(session.navigation.select)
         self.canvas.hover_changed.connect(self.refresh)
+        self.canvas.resized.connect(self._refresh_if_shown, Qt.ConnectionType.QueuedConnection)
         self.canvas.node_activated.connect(session.graph_state.activate)
 
     def draw(self, moment: Moment | None) -> str:
         """Show `moment` on the canvas. Return a message to show instead of the canvas, or ""."""
         session = self.session
-        if moment is None or (domain := session.domain) is None:
-            self._requested = None
-            self.canvas.set_graph_style(None)
+        if moment is None or session.moment is None or (domain := session.domain) is None:
+            self._layouts.clear()
             return session.live.no_moment_text if session.live else "There is no state to show."
         if moment.details.error:
             return f"The domain of {moment.agent} has a mistake:\n{moment.details.error}"
-        self._request_layout(domain)
-        drawing, self._new_drawing = self._new_drawing or self.canvas.drawing, None
-        if drawing is None:
-            return "" if session.notifier.error else "Laying out the graph…"
-        # A drawing of only the previous plan's steps cannot show the new plan.
-        is_of_other_plan = drawing.filter.steps not in (None, session.graph_state.filter.steps)
-        if drawing.domain is domain and not (is_of_other_plan and drawing is self.canvas.drawing):
-            self._show(GraphStyle(drawing, moment, session, self.canvas.hovered), moment)
         advice = " Add some on the Source tab." if session.document else ""
-        return "" if drawing.centres else f"This domain has no actions or goals yet.{advice}"
+        self.canvas.empty_text = f"This domain has no actions or goals yet.{advice}"
+        drawing = self._layouts.update(domain, session.moment)
+        if drawing is not None and drawing.domain is domain:
+            # A drawing of only the previous plan's steps cannot show the new plan.
+            is_of_other_plan = drawing.filter.steps not in (None, session.graph_state.filter.steps)
+            if not (is_of_other_plan and drawing is self.canvas.drawing):
+                self._show(GraphStyle(drawing, moment, session, self.canvas.hovered), moment)
+        return ""
 
     def initial_nodes(self, style: GraphStyle) -> list[GraphNode]:
         """Return the nodes to bring into view when a new drawing is shown."""
         return style.selected or style.planned
 
-    def _request_layout(self, domain: Domain) -> None:
-        """Start a layout job if needed. An older drawing of the same domain stays until it ends."""
-        state, old = self.session.graph_state, self._requested
-        reads = count_observed_reads(domain)
-        key = _LayoutKey(state.positions_key, state.filter, id(domain), reads, state.unpin_count)
-        if old is not None and old[0] == key:
-            return
-        self._requested, self._new_drawing = (key, domain), None
-        if old is None or (old[0].positions_key, old[1].name) != (key.positions_key, domain.name):
-            self.canvas.set_graph_style(None)
-        dragged = state.pins(key.filter)
-
-        def lay_out(cancelled: CancelToken) -> Iterator[Drawing]:
-            yield Drawing(domain, key.filter, dragged, cancelled)
-            fact_users(domain)  # The inspector would otherwise compute this on the UI thread.
-
-        def receive(drawing: Drawing) -> None:
-            self._new_drawing = drawing
-
-        self.session.jobs.start(self._job_name, lay_out, receive, self.session.notifier.show_error)
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._layouts.stop_waiting()
 
     def _show(self, style: GraphStyle, moment: Moment) -> None:
         """Put `style` on the canvas, and pan to a new drawing, selection, plan or step."""
+        canvas, drawing = self.canvas, style.drawing
         step, selection = (moment.plan, moment.action), self.session.navigation.selection
         is_new_step, is_new_selection = step != self._last_step, selection != self._last_selection
+        is_edit = self._planned_domain is not drawing.domain
         self._last_step, self._last_selection = step, selection
-        if style.drawing is not self.canvas.drawing:
-            self._switch_drawing(style)
+        if moment.choice is not None:
+            self._planned_domain = drawing.domain
+        if not (
+            drawing is canvas.drawing or self._layouts.keeps_positions(canvas.drawing, drawing)
+        ):
+            with canvas.animated():
+                canvas.set_graph_style(style)
+                self._frame(style, self.initial_nodes(style))
             return
-        self.canvas.set_graph_style(style)
+        canvas.set_graph_style(style)
         if is_new_selection:
             self._reveal(style, style.selected)
-        elif is_new_step and style.planned and self.canvas.is_auto_framing:
-            self._frame(style, style.planned)
-        elif is_new_step and moment.agent is None:  # A running agent never undoes the user's pan.
-            self._reveal(style, style.planned)
-
-    def _switch_drawing(self, style: GraphStyle) -> None:
-        """Show a new drawing. If the user has panned, keep one node in the same place on screen."""
-        canvas, old, new = self.canvas, self.canvas.drawing, style.drawing
-        with canvas.animated() as visible_nodes:
-            canvas.set_graph_style(style)
-            if old is None or old.filter != new.filter or canvas.is_auto_framing:
-                self._frame(style, self.initial_nodes(style))
-                return
-            for node in (*style.selected, *visible_nodes):
-                if node in old.centres and node in new.centres:
-                    shift = QPointF(*new.centres[node]) - QPointF(*old.centres[node])
-                    if not shift.isNull():
-                        canvas.pan_to(canvas.visible_rect().center() + shift)
-                    return
+        elif is_new_step and canvas.is_auto_framing:
+            is_in_view = canvas.visible_rect().contains(drawing.box_around(style.planned))
+            if style.planned and not (is_in_view and canvas.zoom >= LEGIBLE_ZOOM):
+                self._frame(style, style.planned)
+        elif is_new_step and moment.agent is None and not is_edit:
+            self._reveal(style, style.planned)  # A running agent never undoes the user's pan.
 
     def _frame(self, style: GraphStyle, nodes: list[GraphNode]) -> None:
         """Zoom and pan to show `nodes`, or else the first goal. The running step stays in view."""
         drawing = style.drawing
-        connected = [node for node in nodes if drawing.flow.degree[node]]
-        goals = [node for node in drawing.centres if node.kind is NodeKind.GOAL]
-        boxes = [drawing.boxes[node] for node in connected or nodes or goals[:1]]
-        focus, core = reduce(QRectF.united, boxes, QRectF()), boxes[0] if boxes else None
-        if running := next((node for node in nodes if style.of(node).running), None):
-            core = drawing.boxes[running]
-            focus |= core
-        self.canvas.auto_frame(focus, core)
+        nodes = nodes or [node for node in drawing.centres if node.kind is NodeKind.GOAL][:1]
+        core = next((node for node in nodes if style.of(node).running), nodes[0] if nodes else None)
+        self.canvas.auto_frame(drawing.box_around(nodes), drawing.boxes[core] if core else None)
 
     def _reveal(self, style: GraphStyle, nodes: list[GraphNode]) -> None:
         """Pan to one of `nodes`, unless one is fully visible already."""
@@ -176,56 +137,78 @@ class GraphView(BaseGraphView):
         super().__init__(session, "Graph", LAYOUT_JOB)
         self.canvas.addActions(node_commands)
         self.minimap, self.goal_indicator = Minimap(self.canvas), OffscreenIndicator(self.canvas)
-        self.plan = PlanStrip()
         self.summary = plain_label(name="dim")
+        self.plan = PlanStrip(self.summary, *map(tool_button, plan_commands))
         self.legend = {kind: LegendEntry(kind, toggle) for kind, toggle in edge_toggles.items()}
-        plan_buttons = map(tool_button, plan_commands)
-        self.view_frame = ViewFrame(self.canvas, self.plan, self.summary, *plan_buttons)
+        self.view_frame = ViewFrame(self.canvas, self.plan)
         self.view_frame.add_tools([*map(tool_button, tools)], [*self.legend.values()])
         self.column.addWidget(self.view_frame)
-        self.canvas.node_dropped.connect(self._save_position)
+        self.canvas.node_dropped.connect(self._place)
         self.plan.chosen.connect(session.navigation.select)
 
     def refresh(self) -> None:
         moment, old = self.session.moment, self.canvas.drawing
-        self.view_frame.show_message(self.draw(moment))
+        if moment is not None:
+            self._update_strip(moment)
+        shown = moment and moment_after(moment, self.session.navigation.step)
+        message = self.draw(shown)
         self.minimap.set_graph_style(self.canvas.graph_style)
         self.goal_indicator.refresh()
         if (drawing := self.canvas.drawing) is not None and drawing is not old:
             self.legend[EdgeKind.CALLABLE].setVisible(EdgeKind.CALLABLE in drawing.kinds.values())
+        self.view_frame.show_message(message)
         if moment is not None:
-            self.plan.set_items(plan_items(moment))
-            self._update_summary(moment)
-            self._choose_initial_filter(moment)
+            self._filter_plan_if_too_wide(moment)
 
     def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
         self.minimap.set_graph_style(None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.session.moment is not None:
-            self._update_summary(self.session.moment)
+            self._update_strip(self.session.moment)
 
-    def _update_summary(self, moment: Moment) -> None:
-        """Show the long summary if it fits beside all the plan's steps, or else the short one."""
+    def _update_strip(self, moment: Moment) -> None:
+        """Show the plan, with the long summary if that fits on one line with all the steps."""
+        strip, navigation = self.plan, self.session.navigation
+        step, steps = navigation.step, len(moment.choice.plan.steps) if moment.choice else 0
+        has_plots = steps > MAX_UNFOLDED_STEPS and self.height() >= _MIN_HEIGHT_FOR_PLOTS
+        plotted = sorted(
+            resources(moment) if has_plots else (), key=lambda r: r.fact != navigation.selected_fact
+        )
+        done = step.position + 1 if step else moment.position or 0
+        strip.set_plan(plan_items(moment, step), plotted, done, steps)
         long, short = plan_summaries(moment)
-        spare = self.plan.width() + self.summary.width() - sum(i.width for i in self.plan.items)
+        spare = (
+            strip.first_line_width
+            + self.summary.sizeHint().width()
+            - sum(i.width for i in strip.items)
+        )
         self.summary.setText(long if text_width(long, theme.font()) <= spare else short)
         self.summary.setToolTip(long)
+        # The canvas keeps its size while planning, and from one plan of a game to the next.
+        is_final = moment.choice is not None and moment.agent is None and step is None
+        strip.fit_height(
+            max(self.height() // _HEIGHT_PER_LINE, 1),
+            may_shrink=is_final or not self.canvas.drawing,
+        )
 
-    def _choose_initial_filter(self, moment: Moment) -> None:
-        """Switch to "Plan only" if a game's first plan does not fit in the view."""
+    def _filter_plan_if_too_wide(self, moment: Moment) -> None:
+        """Switch to "Plan only" the first time that a game's plan does not fit in the view."""
         style, state = self.canvas.graph_style, self.session.graph_state
-        if state.has_initial_filter or moment.agent is None or not (style and style.planned):
+        if moment.agent is None or style is None or self._layouts.is_busy:
             return
-        state.has_initial_filter, visible = True, self.canvas.visible_rect()
-        fits = all(visible.contains(style.drawing.boxes[node]) for node in style.planned)
-        if not fits and self.canvas.is_auto_framing and state.filter.focus is None:
+        state.may_filter_plan &= state.filter.steps is None
+        is_free = (
+            state.may_filter_plan and state.filter.focus is None and self.canvas.is_auto_framing
+        )
+        if is_free and not self.canvas.can_show(style.drawing.box_around(style.planned)):
             state.set_filter(steps=planned_actions(moment))
 
-    def _save_position(self, node: GraphNode, centre: Point) -> None:
-        if self.canvas.drawing is not None:
-            self.session.graph_state.pin(self.canvas.drawing.filter, node, centre)
-            self.minimap.redraw()
+    def _place(self, node: GraphNode, centre: Point) -> None:
+        drawing, state = self.canvas.drawing, self.session.graph_state
+        if drawing is not None and drawing.filter == state.filter:
+            state.place(node, centre)
 
 
 class PlanGraph(BaseGraphView):

@@ -12,7 +12,6 @@ from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QFont, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QSlider, QStackedWidget
 
-from goap.analysis.graph.layout import ARROWHEAD
 from goap.explain.expansion import AttemptOutcome
 from goap.search.kernel import DEAD_END
 from studio import theme
@@ -251,7 +250,7 @@ class ArrowsItem(QGraphicsRectItem):
             tip = child.pos() - QPointF(_WIDTH / 2 + 1, 0)
             if tip.x() < left or start.x() > right:
                 continue
-            end, card = tip - QPointF(ARROWHEAD, 0), child.card
+            end, card = tip - QPointF(shapes.ARROWHEAD, 0), child.card
             bend = QPointF((end.x() - start.x()) * 0.6, 0)
             colour, width = ("plan", 2.2) if card.on_path else ("edge", thin)
             line = shapes.curve_path([start, start + bend, end - bend, end])

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from goap.model.targets import split_variant
 from studio.models.notifier import Topic
+from studio.models.plan_steps import step_rows
 from studio.models.rows import (
     AGENT_POSITION,
     ColourRole,
@@ -14,7 +15,6 @@ from studio.models.rows import (
     position_text,
 )
 from studio.models.session import Session
-from studio.models.step_rows import step_rows
 from studio.models.variants import candidates_of
 from studio.widgets.view import RowListView
 

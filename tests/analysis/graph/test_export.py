@@ -6,6 +6,7 @@ import pytest
 
 import goap
 from goap.analysis.graph.export import export
+from tests.support.graphs import chain
 from tests.support.hauling import HAULING
 
 WOODCUTTER = goap.sample("woodcutter")
@@ -14,7 +15,7 @@ NAMES = ["<b>x</b>", 'a"b', "x\\N", "&lt;&#65;", "end\\", "*é* #9; ]]>", "`a` *
 
 @pytest.fixture(scope="module")
 def awkward():
-    """Each name is an action, a goal, and a word on an edge."""
+    """Each name is an action, a goal, and a word on a card."""
     builder = goap.DomainBuilder(NAMES[0])
     word = builder.enum("Word", NAMES)
     for name in NAMES:
@@ -29,7 +30,7 @@ def test_names_stay_text_in_svg(awkward, tmp_path):
     texts = [text.text for text in ElementTree.parse(tmp_path / "g.svg").iterfind(".//{*}text")]
     for name in NAMES:
         assert texts.count(name) >= 2
-        assert f"= '{name}'" in texts
+        assert f"→ Word = '{name}'" in texts
 
 
 def test_names_stay_text_in_mermaid(awkward, tmp_path):
@@ -48,12 +49,29 @@ def test_mermaid_takes_no_name_for_an_icon_or_a_formula(tmp_path):
     assert "fa#58;\u2060fa#45;car #36;\u2060#36;x#36;\u2060#36;" in written
 
 
+def test_mermaid_takes_no_name_for_a_direction(tmp_path):
+    builder = goap.DomainBuilder("d")
+    builder.action("Face direction TB", effects=builder.fact("Done", False).set(True))
+    export(builder.build(), tmp_path / "g.mmd")
+    assert "Face direction\u2060 TB" in (tmp_path / "g.mmd").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("length", "lost"), [(249, None), (260, "21 edges"), (900, "nodes and")])
+def test_mermaid_stays_within_its_limits_and_says_what_is_left_out(tmp_path, length, lost):
+    export(goap.loads(chain(length)), tmp_path / "g.mmd")
+    written = (tmp_path / "g.mmd").read_text(encoding="utf-8")
+    assert len(re.findall(r"^  n\d+ \S+ n\d+$", written, re.MULTILINE)) <= 500
+    assert len(written) <= 50_000
+    assert "End<br/>" in written
+    assert lost in written if lost else "no room" not in written
+
+
 def test_blank_and_very_long_names_are_drawn(tmp_path):
     builder = goap.DomainBuilder("d")
     builder.action("long" * 5000, effects=builder.enum("Word", ["", "\a"]).set("\a"))
     export(builder.build(), tmp_path / "g.svg")
     texts = [text.text for text in ElementTree.parse(tmp_path / "g.svg").iterfind(".//{*}text")]
-    assert {"Word = ' '", ("long" * 30)[:117] + "..."} <= set(texts)
+    assert {"→ Word = ' '", ("long" * 30)[:117] + "..."} <= set(texts)
 
 
 def test_dot_has_the_chains_and_marks_the_plan(tmp_path):
@@ -97,5 +115,5 @@ def test_export_that_fails_writes_nothing(tmp_path, name, cancelled, cause):
 def test_kinds_travel_and_held_goals_are_exported(tmp_path, suffix):
     export(goap.loads(HAULING), tmp_path / f"g{suffix}")
     source = (tmp_path / f"g{suffix}").read_text(encoding="utf-8")
-    for text in ("2 candidates", "goes to Tree", "held", "logs − 1"):
+    for text in ("2 candidates", "goes to Tree", "held", "logs ≥ 1 (− 1)"):
         assert text in source

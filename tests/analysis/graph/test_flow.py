@@ -1,5 +1,7 @@
+import pytest
+
 import goap
-from goap.analysis.graph.flow import HUB_DEGREE, GraphFilter, flow_graph
+from goap.analysis.graph.flow import HUB_DEGREE, GraphFilter, flow_graph, plan_edges
 from goap.analysis.graph.model import (
     EdgeKind,
     Folding,
@@ -18,11 +20,16 @@ def flow_of(text, options=None):
 
 
 def edges(flow):
-    return {(a.value or a.name, b.value or b.name): d["label"] for a, b, d in flow.edges(data=True)}
+    """The major edges."""
+    return {
+        (a.value or a.name, b.value or b.name)
+        for a, b, minor in flow.edges(data="minor")
+        if not minor
+    }
 
 
-def badges(flow, action):
-    return tuple(flow.nodes[GraphNode(NodeKind.ACTION, action)]["badges"])
+def lines(flow, name):
+    return [str(line) for node in flow if node.name == name for line in flow.nodes[node]["lines"]]
 
 
 def test_the_whole_graph_knows_every_reader_and_writer_of_a_fact():
@@ -36,16 +43,59 @@ def test_the_whole_graph_knows_every_reader_and_writer_of_a_fact():
     }
 
 
-def test_effects_that_only_use_up_are_badges_and_self_guards_are_not_drawn():
+def test_what_is_used_up_joins_its_condition_and_self_guards_are_left_out():
     flow = flow_graph(domain_graph(sample("woodcutter")))
-    assert badges(flow, "GetAxe") == ("uses up AxeOnRack",)
-    assert badges(flow, "ChopWood") == ("Energy − 25",)
-    assert ("HasAxe", "GetAxe") not in edges(flow)
-    assert edges(flow)["Energy", "ChopWood"] == "≥ 25"
+    assert lines(flow, "GetAxe") == ["AxeOnRack (used)", "→ HasAxe"]
+    assert lines(flow, "ChopWood") == ["HasAxe", "Energy ≥ 25 (− 25)", "→ HasWood"]
+    assert lines(flow, "Rest") == ["Energy ≥ 100", "when Energy < 45"]
+    assert ("Energy", "ChopWood") in edges(flow)
+    assert not {("HasAxe", "GetAxe"), ("ChopWood", "Energy")} & edges(flow)
 
 
-def test_spending_is_an_edge_where_a_goal_wants_less():
-    assert edges(flow_graph(domain_graph(sample("farmer"))))["Harvest", "Energy"] == "− 25"
+def test_spending_is_a_major_edge_where_a_goal_wants_less():
+    assert ("Harvest", "Energy") in edges(flow_graph(domain_graph(sample("farmer"))))
+
+
+@pytest.mark.parametrize(
+    ("effect", "shown"),
+    [
+        ("Gold += 5 if Lucky else 0", ["→ Gold + 5", "if Lucky"]),
+        ("Gold = Gold - 2 if Lucky else Gold", ["→ Gold − 2", "if Lucky"]),
+        ("Gold = 9 if Gold < 3 else Gold", ["→ Gold = 9", "if Gold < 3"]),
+        ("Won = Won or Lucky", ["→ Won", "if Lucky"]),
+        ("Won = Won and not Lucky", ["→ not Won", "if Lucky"]),
+        ("Won = Won and Lucky", ["→ not Won", "unless Lucky"]),
+        ("Gold = 1 if Lucky else 2", ["→ Gold = 1 if Lucky else 2"]),
+    ],
+)
+def test_a_conditional_effect_reads_as_an_effect_and_its_condition(effect, shown):
+    facts = "facts: {Gold: 0, Lucky: false, Won: false}"
+    assert lines(flow_of(f"{facts}\nactions: {{Dig: {{effects: {effect}}}}}"), "Dig") == shown
+
+
+def test_every_fact_has_a_node_even_if_nothing_needs_it():
+    flow = flow_of("facts: {Noise: 0, Spare: false}\nactions: {Shout: {effects: Noise += 1}}")
+    assert names(flow) == {"Noise", "Spare", "Shout"}
+
+
+def test_a_step_that_only_lowers_a_cost_is_joined_to_the_plan():
+    flow = flow_of("""
+        facts: {Sharp: false, Done: false}
+        actions: {Hone: {effects: Sharp}, Cut: {effects: Done, cost: 1 if Sharp else 9}}
+        goals: {G: {wants: Done}}
+    """)
+    plan = [
+        GraphNode(NodeKind.ACTION, "Hone"),
+        GraphNode(NodeKind.ACTION, "Cut"),
+        GraphNode(NodeKind.GOAL, "G"),
+    ]
+    found = {(a.name, b.name): last for (a, b), last in plan_edges(flow, plan).items()}
+    assert found == {
+        ("Hone", "Sharp"): 1,
+        ("Sharp", "Cut"): 1,
+        ("Cut", "Done"): 2,
+        ("Done", "G"): 2,
+    }
 
 
 def test_an_enum_gets_a_node_for_each_value():
@@ -56,20 +106,20 @@ def test_an_enum_gets_a_node_for_each_value():
           Buy: {requires: At == Shop, effects: Fed}
         goals: {Eat: {wants: Fed}}
     """)
-    assert set(edges(flow)) == {("Walk", "Shop"), ("Shop", "Buy"), ("Buy", "Fed"), ("Fed", "Eat")}
+    assert edges(flow) == {("Walk", "Shop"), ("Shop", "Buy"), ("Buy", "Fed"), ("Fed", "Eat")}
 
 
-def test_a_choice_of_values_has_an_edge_from_each_and_an_exclusion_is_a_badge():
-    flow = flow_of("""
+def test_a_choice_of_values_has_an_edge_from_each_and_an_exclusion_keeps_the_fact_whole():
+    text = """
         facts: {Load: {values: [Air, Fish, Bread]}, Fed: false}
+        goals: {Live: {wants: Fed}}
         actions:
           Angle: {effects: Load = Fish}
           Eat: {requires: "Load in (Fish, Bread)", effects: [Fed, Load = Air]}
-          Sniff: {requires: Load != Air, effects: Fed}
-        goals: {Live: {wants: Fed}}
-    """)
-    assert {("Angle", "Fish"), ("Fish", "Eat"), ("Bread", "Eat")} <= set(edges(flow))
-    assert badges(flow, "Sniff") == ("if Load ≠ Air",)
+    """
+    assert {("Angle", "Fish"), ("Fish", "Eat"), ("Bread", "Eat")} <= edges(flow_of(text))
+    whole = flow_of(text + "      Sniff: {requires: Load != Air, effects: Fed}")
+    assert {("Angle", "Load"), ("Load", "Sniff")} <= edges(whole)
 
 
 def test_a_chain_runs_through_a_belief():
@@ -78,38 +128,21 @@ def test_a_chain_runs_through_a_belief():
         actions: {Mine: {effects: Gold += 1}}
         goals: {Retire: {wants: Rich}}
     """)
-    assert edges(flow) == {("Mine", "Gold"): "+ 1", ("Gold", "Rich"): "> 9", ("Rich", "Retire"): ""}
-
-
-def test_a_long_chain_is_cut_at_a_fact_that_a_goal_wants():
-    facts = ", ".join(f"F{n}: false" for n in range(7))
-    actions = ", ".join(f"A{n}: {{requires: F{n}, effects: F{n + 1}}}" for n in range(6))
-    goals = "Half: {wants: F3}, All: {wants: F6}"
-    flow = flow_of(f"facts: {{{facts}}}\nactions: {{{actions}}}\ngoals: {{{goals}}}")
-    assert list(flow.succ[GraphNode(NodeKind.FACT, "F3")]) == [GraphNode(NodeKind.GOAL, "Half")]
-    assert list(flow.pred[GraphNode(NodeKind.ACTION, "A3")]) == [
-        GraphNode(NodeKind.FACT, "F3", duplicate=True)
-    ]
-
-
-def test_a_hub_fact_becomes_badges():
-    actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(HUB_DEGREE + 1))
-    flow = flow_of(
-        f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}\ngoals: {{G: {{wants: Won}}}}"
-    )
-    assert GraphNode(NodeKind.FACT, "Awake") not in flow
-    assert badges(flow, "A0") == ("if Awake",)
-    assert ("A0", "Won") in edges(flow)
+    assert edges(flow) == {("Mine", "Gold"), ("Gold", "Rich"), ("Rich", "Retire")}
 
 
 def names(flow):
     return {node.value or node.name for node in flow}
 
 
-def test_a_hub_keeps_its_edges_on_request_and_when_it_is_the_focus():
+def test_the_edges_of_a_hub_are_minor_unless_asked_for_or_it_is_the_focus():
     actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(HUB_DEGREE + 1))
     text = f"facts: {{Awake: true, Won: false}}\nactions: {{{actions}}}"
-    for options in (GraphFilter(hubs=False), GraphFilter(focus=GraphNode(NodeKind.FACT, "Awake"))):
+    assert ("Awake", "A0") not in edges(flow_of(text))
+    for options in (
+        GraphFilter(long_edges=True),
+        GraphFilter(focus=GraphNode(NodeKind.FACT, "Awake")),
+    ):
         assert ("Awake", "A0") in edges(flow_of(text, options))
 
 
@@ -120,7 +153,7 @@ def test_columns_draw_every_dependency_with_its_kind():
     assert kinds["ChopWood", "HasWood"] is EdgeKind.PRODUCES
     assert kinds["ChopWood", "Energy"] is EdgeKind.USES_UP
     assert kinds["Deliver", "Deliveries"] is EdgeKind.PRODUCES
-    assert edges(flow)["ChopWood", "Energy"] == "− 25"
+    assert ("ChopWood", "Energy") in edges(flow)
 
 
 def test_what_a_callable_reads_is_an_edge_of_its_own_kind():
@@ -128,9 +161,7 @@ def test_what_a_callable_reads_is_an_edge_of_its_own_kind():
     fog, lit = builder.fact("Fog", 1), builder.fact("Lit", False)
     builder.action("Light", effects=[lit.set(True)], cost=goap.computed(lambda: 1, reads=[fog]))
     flow = flow_graph(domain_graph(builder.build()))
-    assert [(a.name, kind) for a, _, kind in flow.edges(data="kind")] == [
-        ("Fog", EdgeKind.CALLABLE)
-    ]
+    assert {a.name: kind for a, _, kind in flow.edges(data="kind")}["Fog"] is EdgeKind.CALLABLE
 
 
 ERRANDS = """
@@ -160,15 +191,8 @@ def test_a_filter_on_some_steps_leaves_out_the_other_actions():
 def test_a_group_folds_with_the_facts_that_only_it_uses():
     folded = flow_of(ERRANDS, GraphFilter(folding=Folding.GROUP))
     opened = flow_of(ERRANDS, GraphFilter(folding=Folding.GROUP, opened=frozenset({"Shopping"})))
-    assert {("Shop", "Shopping"), ("Shopping", "Fed")} <= set(edges(folded))
+    assert {("Shop", "Shopping"), ("Shopping", "Fed")} <= edges(folded)
     assert names(opened) - names(folded) == {"Pay", "Paid", "Buy"}
-
-
-def test_a_hub_of_the_domain_stays_a_badge_when_only_a_plan_is_drawn():
-    steps = frozenset({"WalkTo", "TakeAxe", "Chop", "Saw", "StorePlanks"})
-    flow = flow_graph(domain_graph(goap.sample("village")), GraphFilter(steps=steps))
-    assert GraphNode(NodeKind.FACT, "At") not in flow
-    assert "if At = target" in flow.nodes[GraphNode(NodeKind.ACTION, "Saw")]["badges"]
 
 
 def test_a_stock_leads_from_what_fills_it_to_what_spends_it():
@@ -181,24 +205,16 @@ def test_a_stock_leads_from_what_fills_it_to_what_spends_it():
         goals: {Earn: {wants: Sold}, Live: {wants: Hunger < 10}}
     """)
     earning = {("Gather", "Eggs"), ("Eggs", "Sell"), ("Sell", "Sold"), ("Sold", "Earn")}
-    assert set(edges(flow)) == earning | {("Eat", "Hunger"), ("Hunger", "Live")}
+    assert edges(flow) == earning | {("Eat", "Hunger"), ("Hunger", "Live")}
 
 
 def test_a_kind_has_edges_to_what_takes_it_and_from_what_changes_it():
     drawn = edges(flow_graph(domain_graph(loads(HAULING))))
-    assert (drawn["Tree", "Fell"], drawn["Fell", "Tree"]) == ("logs ≥ 1", "logs − 1")
-    assert (drawn["Crate", "Lift"], drawn["Lift", "Crate"]) == ("not lifted", "lifted")
-    assert drawn["Bin", "Tip"] == ""
-    assert drawn["Crate", "Tip"] == "Holding.weight ≥ 1"
+    assert {("Fell", "Tree"), ("Lift", "Crate"), ("Bin", "Tip"), ("Crate", "Tip")} <= drawn
     assert ("Tip", "Bin") not in drawn
 
 
-def test_notes_name_the_kind_the_travel_and_a_held_goal():
+def test_a_card_names_the_kind_the_travel_and_a_held_goal():
     flow = flow_graph(domain_graph(loads(HAULING)))
-    notes = {node.name: note for node, note in flow.nodes(data="note") if note}
-    assert notes == {
-        "Fell": "goes to Tree",
-        "Lift": "goes to Crate",
-        "Tip": "on Bin",
-        "Hide": "held once met",
-    }
+    assert lines(flow, "Fell")[:2] == ["goes to Tree", "logs ≥ 1 (− 1)"]
+    assert (lines(flow, "Tip")[0], lines(flow, "Hide")[0]) == ("on Bin", "held once met")

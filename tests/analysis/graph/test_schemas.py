@@ -23,7 +23,12 @@ goals:
 
 def edges(**options):
     flow = domain_flow(FERRY, GraphFilter(folding=Folding.SCHEMA, **options))
-    return {(a.name, b.name): data["label"] for a, b, data in flow.edges(data=True)}
+    return {(a.name, b.name) for a, b in flow.edges}
+
+
+def lines(name, **options):
+    flow = domain_flow(FERRY, GraphFilter(folding=Folding.SCHEMA, **options))
+    return [*map(str, flow.nodes[GraphNode(NodeKind.ACTION, name)]["lines"])]
 
 
 def test_only_a_domain_with_instances_is_folded_by_default():
@@ -33,20 +38,21 @@ def test_only_a_domain_with_instances_is_folded_by_default():
 
 def test_a_schema_has_the_edges_of_all_its_instances_and_no_number_that_varies():
     assert edges() == {
-        ("at(…)", "sail(…)"): "",
-        ("fuel", "sail(…)"): "≥ …",
-        ("sail(…)", "at(…)"): "not",
-        ("at(…)", "ashore(…)"): "",
-        ("ashore(…)", "land(b)"): "",
-        ("fuel", "land(b)"): "≥ 1",
-        ("land(b)", "landed"): "",
-        ("landed", "Goal"): "",
-        ("at(…)", "Goal"): "",
+        ("at(…)", "sail(…)"),
+        ("fuel", "sail(…)"),
+        ("sail(…)", "at(…)"),
+        ("at(…)", "ashore(…)"),
+        ("ashore(…)", "land(b)"),
+        ("fuel", "land(b)"),
+        ("land(b)", "landed"),
+        ("landed", "Goal"),
+        ("at(…)", "Goal"),
     }
+    assert "fuel ≥ …" in lines("sail(…)")
 
 
 def test_an_opened_schema_shows_its_instances():
-    assert edges(opened=frozenset({"sail(…)"}))["fuel", "sail(b, c)"] == "≥ 5"
+    assert "fuel ≥ 5" in lines("sail(b, c)", opened=frozenset({"sail(…)"}))
 
 
 def test_a_focus_or_a_step_stands_for_its_schema():

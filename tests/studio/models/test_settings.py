@@ -31,11 +31,11 @@ def test_positions_written_by_the_first_release_are_read(tmp_path):
     )
     graph_state = GraphViewState(store_in(tmp_path), print)
     graph_state.reset("woodcutter")
-    assert graph_state.pins(GraphFilter()) == {GraphNode(NodeKind.ACTION, "Sleep"): (12.5, -40)}
-    focused = GraphFilter(columns=True, focus=GraphNode(NodeKind.GOAL, "Rest"))
-    assert graph_state.pins(focused) == {
-        GraphNode(NodeKind.FACT, "At", "Home", duplicate=True): (1, 2)
+    assert graph_state.stored(GraphFilter()).centres == {
+        GraphNode(NodeKind.ACTION, "Sleep"): (12.5, -40)
     }
+    focused = GraphFilter(columns=True, focus=GraphNode(NodeKind.GOAL, "Rest"))
+    assert graph_state.stored(focused).centres == {GraphNode(NodeKind.FACT, "At", "Home"): (1, 2)}
 
 
 def test_a_file_of_a_later_release_is_left_alone(tmp_path):

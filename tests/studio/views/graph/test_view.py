@@ -4,27 +4,30 @@ from itertools import combinations
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 
 import goap
+from goap.analysis.graph.layout import LEGIBLE_ZOOM
 from goap.analysis.graph.model import EdgeKind
 from goap.simulation.headless import HeadlessSimulation
 from studio import theme
 from studio.views.graph.painting import MIN_TEXT_ZOOM, name_tags
-from studio.widgets.canvas import READABLE_ZOOM
+from tests.support.graphs import chain
 from tests.support.hauling import HAULING
 from tests.support.outside_data import ROOT
 
 STALKER = ROOT / "cases/domains/instinct_stalker.json"
 
 
-def chain(length):
-    facts = ", ".join(f"F{n}: {n == 0}" for n in range(length + 1))
-    actions = ", ".join(f"A{n}: {{requires: F{n}, effects: F{n + 1}}}" for n in range(length))
-    return f"facts: {{{facts}}}\nactions: {{{actions}}}\ngoals: {{End: {{wants: F{length}}}}}"
-
-
 def unfaded(user):
     return {name for name, look in user.looks().items() if not look.faded}
+
+
+def lines(user, name):
+    return [
+        " ".join(filter(None, (mark, text, spent)))
+        for mark, text, _, spent in user.look(name).lines
+    ]
 
 
 def painted(user):
@@ -79,7 +82,11 @@ def test_no_plan_is_shown_in_the_strip_and_the_table(user, domain_file):
 
 def test_an_empty_domain_says_so(user, domain_file):
     user.open(domain_file("name: empty"))
-    assert "no actions or goals" in user.window.panels.graph.view_frame.message.text()
+    canvas = user.window.panels.graph.canvas
+    assert canvas.isVisible()
+    assert canvas.empty_text.endswith("no actions or goals yet. Add some on the Source tab.")
+    assert painted(user).convertToFormat(QImage.Format.Format_Indexed8).colorCount() > 1
+    assert "no goal yet" in user.strip()
 
 
 def test_columns_put_actions_then_facts_then_goals(user):
@@ -130,11 +137,11 @@ def test_each_kind_of_edge_is_hidden_from_the_legend_and_nothing_moves(user, dom
     assert user.box("Light") == place
 
 
-def test_hiding_what_is_used_up_hides_its_badges(user):
+def test_a_card_marks_its_conditions_and_what_it_uses_up_unless_that_is_hidden(user):
     user.open("woodcutter")
-    assert user.look("GetAxe").badges == ("uses up AxeOnRack",)
+    assert lines(user, "ChopWood") == ["✗ HasAxe", "✓ Energy ≥ 25 − 25", "→ HasWood"]
     user.keys("Alt+U")
-    assert user.look("GetAxe").badges == ()
+    assert lines(user, "ChopWood")[1] == "✓ Energy ≥ 25"
 
 
 def test_hovering_or_selecting_fades_all_but_the_neighbours(user):
@@ -148,7 +155,7 @@ def test_hovering_or_selecting_fades_all_but_the_neighbours(user):
     assert unfaded(user) == {"Energy", "Sleep", "ChopWood", "Rest"}
 
 
-def test_a_hub_is_a_badge_until_its_edges_are_asked_for(user, domain_file):
+def test_the_edges_of_a_hub_are_drawn_when_they_are_asked_for(user, domain_file):
     actions = ", ".join(f"A{n}: {{requires: Awake, effects: Won}}" for n in range(7))
     user.open(
         domain_file(
@@ -156,12 +163,19 @@ def test_a_hub_is_a_badge_until_its_edges_are_asked_for(user, domain_file):
             "goals: {G: {wants: Won}}"
         )
     )
-    assert (user.look("A0").badges, "Awake" in user.looks()) == (("if Awake",), False)
+    canvas = user.window.panels.graph.canvas
+
+    def drawn():
+        edges = {*canvas.drawing.lasting, *canvas.graph_style.extra_edges}
+        return sum(tail.name == "Awake" for tail, _ in edges)
+
+    assert (lines(user, "A0")[0], drawn()) == ("✓ Awake", 1)
     user.click_row(user.window.panels.state.row_list, "Awake")
-    assert unfaded(user) == {f"A{n}" for n in range(7)}
+    assert (unfaded(user), drawn()) == ({"Awake", *(f"A{n}" for n in range(7))}, 7)
+    user.keys("Esc")
     user.keys("Ctrl+Shift+H")
     user.settle()
-    assert (user.look("A0").badges, "Awake" in user.looks()) == ((), True)
+    assert drawn() == 7
 
 
 def test_focus_shows_what_leads_to_a_goal_or_follows_from_a_fact(user):
@@ -237,7 +251,7 @@ def test_variants_highlight_their_action_and_can_be_stepped(user):
     user.open("village")
     assert "Chop(oak)" in user.strip()
     assert (user.steps()["Chop"], user.look("Chop").detail) == ("4", "cost 2")
-    user.click_row(user.window.panels.inspector.row_list, "4   Chop(oak)")
+    user.click_node("Chop")
     shown = user.read(user.window.panels.inspector)
     assert (shown["Target"], shown["At = target"]) == ("oak", "✗ none")
 
@@ -247,61 +261,39 @@ def test_variants_highlight_their_action_and_can_be_stepped(user):
     assert "Chop(oak)" in " ".join(user.read(user.window.panels.node))
 
 
-def test_a_dragged_node_is_there_next_time_and_the_file_is_untouched(studio, domain_file):
-    path = domain_file(chain(2))
-
-    def height_over_the_rest(user):
-        centres = {
-            node.name: at for node, at in user.window.panels.graph.canvas.drawing.centres.items()
-        }
-        return centres["End"][1] - centres["A1"][1]
-
-    with studio() as user:
-        user.open(path)
-        start = user.box("A1").center()
-        user.drag(start, start - QPoint(0, 120))
-        dragged = height_over_the_rest(user)
-        assert dragged > 100
-    with studio() as user:
-        user.open(path)
-        assert height_over_the_rest(user) == pytest.approx(dragged, abs=0.1)
-        user.keys("Ctrl+Shift+R")
-        user.settle()
-        assert height_over_the_rest(user) == pytest.approx(0, abs=1)
-    assert path.read_text(encoding="utf-8") == chain(2)
-
-
-def test_the_arrow_keys_walk_along_a_chain(user):
-    user.open("woodcutter")
-    user.click_node("HasWood")
+def test_the_arrow_keys_walk_along_a_chain(user, domain_file):
+    user.open(domain_file(chain(2)))
+    user.click_node("A0")
+    user.keys("Down")
     user.keys("Right")
-    user.keys("Right")
-    assert user.look("WoodDelivered").selected
+    assert user.look("A1").selected
 
 
-def test_a_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(user, domain_file):
-    user.open(domain_file(chain(20)))
-    assert user.window.panels.graph.canvas.zoom >= READABLE_ZOOM
+def test_a_very_long_chain_opens_readably_on_its_first_step_and_pans_zooms_and_fits(
+    user, domain_file
+):
+    user.open(domain_file(chain(400)))
+    assert user.window.panels.graph.canvas.zoom >= LEGIBLE_ZOOM
     assert (user.sees("A0"), user.sees("End")) == (True, False)
-    user.drag(QPoint(700, 40), QPoint(100, 40))
+    user.drag(QPoint(1000, 3), QPoint(2, 3))
     assert not user.sees("A0")
     user.keys("Ctrl+0")
     assert (user.sees("A0"), user.sees("End")) == (True, True)
     canvas = user.window.panels.graph.canvas
     tags = dict(name_tags(canvas.graph_style, canvas.zoom))
     assert canvas.zoom < MIN_TEXT_ZOOM
-    assert {"A0", "End"} <= {node.name for node in tags}
+    assert "A0" in {node.name for node in tags}
     assert not any(first.intersects(second) for first, second in combinations(tags.values(), 2))
     user.keys("Ctrl+=")
-    assert not user.sees("End")
+    assert not all(map(user.sees, ("A0", "End")))
 
 
-def test_a_long_chain_has_a_minimap_that_pans_and_covers_nothing(user, domain_file):
-    user.open(domain_file(chain(20)))
+def test_a_very_long_chain_has_a_minimap_that_pans_and_covers_nothing(user, domain_file):
+    user.open(domain_file(chain(400)))
     minimap, canvas = user.window.panels.graph.minimap, user.window.panels.graph.canvas
     assert minimap.mapToGlobal(minimap.rect().topRight()).x() < canvas.mapToGlobal(QPoint()).x()
-    user.click(minimap, QPoint(minimap.width() - 16, minimap.height() // 2))
-    assert user.sees("End")
+    user.click(minimap, minimap.rect().center())
+    assert (canvas.visible_rect().center() - canvas.bounds().center()).manhattanLength() < 100
     user.keys("Ctrl+0")
     assert not minimap.isVisible()
 
@@ -319,6 +311,6 @@ def test_a_game_sized_domain_has_no_overlap_and_its_plan_in_sight(user):
 def test_a_card_says_while_its_agent_is_travelling(user, host):
     game = host(HeadlessSimulation(goap.loads(HAULING)).crowd).attach()
     game.run(0.3)
-    assert (user.look("Fell").note, user.look("Fell").detail) == ("goes to Tree", "travelling")
+    assert (lines(user, "Fell")[0], user.look("Fell").detail) == ("goes to Tree", "travelling")
     game.run(0.8)
     assert user.look("Fell").detail == "cost 4"

@@ -133,14 +133,15 @@ def test_dithering_names_its_goals_and_the_cure_and_can_be_broken_on(user, host)
         user.wait(lambda: not game.link.paused and not user.session.live.controls.paused)
 
 
-def test_a_large_domain_opens_on_the_plan_with_its_step_in_sight_and_its_target_known(user, host):
+def test_a_large_domain_opens_with_its_step_in_sight_and_its_target_known(user, host):
     game, window = host("village"), user.window
     game.attach().run(1)
-    user.wait(lambda: user.session.graph_state.filter.steps and len(user.looks()) < 30)
+    user.wait(user.steps)
     user.settle()
     assert user.sees("WalkTo")
     assert "?" not in user.says(window.panels.inspector)
-    window.resize(1280, 720)
+    window.resize(1024, 600)
+    user.wait(lambda: user.session.graph_state.filter.steps and len(user.looks()) < 30)
     user.wait(lambda: window.panels.graph.plan.shown()[-1].endswith("…"))
 
     user.keys("Ctrl+B")

@@ -2,7 +2,7 @@
 
 from goap.link import Marker
 from studio.models.session import Page
-from studio.views.world.symbols import MarkerSymbols
+from studio.views.world.symbols import MarkerSymbols, without_overlaps
 from studio.widgets.icons import has_icon
 from tests.support.games import Game
 
@@ -40,3 +40,8 @@ def test_the_legend_is_drawn_close_up_with_the_agents_first(user, host):
     drawn = canvas.grab().toImage()
     canvas.legend = []
     assert canvas.grab().toImage() != drawn
+
+
+def test_of_a_pile_of_icons_only_the_first_is_painted():
+    points = [[9, 9], [11, 12], [19, 9], [9, 30], [25, 3]]
+    assert without_overlaps(points, 10) == [[9, 9], [19, 9], [9, 30]]
