@@ -268,7 +268,7 @@ class CompiledBrain:
         self.memory_rules = config.memory_rules
         self.has_sensing = bool(self.layout.bound or self.sensors or self.memory_rules)
         """True if any fact comes from a binding, a sensor or the memory."""
-        self.location_facts = {f for f in _location_facts(domain) if self.layout[f].binding is None}
+        self.location_facts = {f for f in location_facts(domain) if self.layout[f].binding is None}
         """The facts that say where the agent is, except those that are bound to the owner."""
         self.goals = {name: BoundGoal(goal, self) for name, goal in domain.goals.items()}
         self.actions = {
@@ -422,7 +422,7 @@ def _is_volatile(terms: Iterable[Term]) -> bool:
     )
 
 
-def _location_facts(domain: Domain) -> set[str]:
+def location_facts(domain: Domain) -> set[str]:
     """Return the facts that say where the agent is.
 
     `At` is one if an action has `At = target`, and measures the way with `distance(At, target)`.

@@ -100,7 +100,7 @@ def restore(
 
 
 @cached_per_domain
-def _fingerprint(domain: Domain) -> str:
+def fingerprint(domain: Domain) -> str:
     """Return a checksum of the facts' types and ranges and the modes' names, to detect an edit."""
     facts = [(f.name, str(f.type), f.type.optional, f.min, f.max) for f in domain.facts.values()]
     return f"{zlib.crc32(ascii((facts, list(domain.modes))).encode()):08x}"
@@ -111,7 +111,7 @@ def _encode_agent(controller: AgentController) -> dict[str, Any]:
     domain, state, t = agent.brain.domain, controller.planning_state(), agent.stream.t
     return {
         "version": _VERSION,
-        "fingerprint": _fingerprint(domain),
+        "fingerprint": fingerprint(domain),
         "facts": {
             n: _encode_fact(agent, state, n) for n in state if n not in domain.schema.beliefs
         },
@@ -224,7 +224,7 @@ class SavedAgent:
             raise GoapError(
                 f"its version is {self._version!r}; this release reads up to {_VERSION}"
             )
-        self._edited = data.get("fingerprint") != _fingerprint(controller.context.brain.domain)
+        self._edited = data.get("fingerprint") != fingerprint(controller.context.brain.domain)
         self._dropped: list[str] = []
         self._views: dict[str, Value] = {}
         self._game_values: dict[str, object] = {}

@@ -28,6 +28,7 @@ COMMANDS: Final = (
     "graph",
     "rename",
     "convert",
+    "export",
     "schema",
     "demo",
     "events",

@@ -14,7 +14,15 @@ from goap.cli.app import exit_for_output_error
 from goap.errors import DomainError, GoapError
 from goap.expr.callables import stand_in_note
 from goap.expr.values import Value
-from goap.formats.load import ReadText, ReportProgress, is_pddl, load_any, read_text
+from goap.formats.load import (
+    ReadText,
+    ReportProgress,
+    declaring_files,
+    is_pddl,
+    load_any,
+    read_text,
+    runs_code,
+)
 from goap.formats.scalars import parse_setting
 from goap.model.domain import Domain
 from goap.model.state import State
@@ -59,6 +67,18 @@ def load_source(source: Iterable[str], read: ReadText = read_text) -> Domain:
     if any(map(is_pddl, files)) and domain.description:  # It says what the translation rounds.
         click.echo(domain.description, err=True)
     return domain
+
+
+def load_with_inputs(source: tuple[str, ...]) -> tuple[Domain, list[str]]:
+    """Return the domain that FILE names, and the files that an output must not replace."""
+    inputs: list[str] = []
+
+    def read(file: str) -> str:
+        inputs.append(file)
+        return read_text(file)
+
+    domain = load_source(source, read)
+    return domain, inputs + (declaring_files(domain) if runs_code(source[0]) else [])
 
 
 @contextmanager

@@ -93,10 +93,10 @@ class Relevance:
                 self._need(*filter(None, [write.ceiling]))
         elif isinstance(need, _Direction):
             for action, write in writers:
-                if _can_move(write, need.rising):
+                if can_move(write, need.rising):
                     self._choose(action)
         elif any(write.constant is None for _, write in writers):
-            self._need(_direction(need, [write for _, write in writers]) or need.variable)
+            self._need(direction_of(need, [write for _, write in writers]) or need.variable)
         else:
             for action, write in writers:
                 if write.can_enter(need.spans):
@@ -134,7 +134,7 @@ class Relevance:
                 self._pending.append(need)
 
 
-def _direction(test: Test, writes: list[AnalysedEffect]) -> _Direction | None:
+def direction_of(test: Test, writes: list[AnalysedEffect]) -> _Direction | None:
     """Return whether a higher or a lower value always suits the test; None if neither does."""
     variable, (low, high) = test.variable, test.spans[0]
     keeps_order = all(write.constant is not None or write.step is not None for write in writes)
@@ -143,7 +143,8 @@ def _direction(test: Test, writes: list[AnalysedEffect]) -> _Direction | None:
     return _Direction(variable, low > 0) if low == 0 or high == variable.top else None
 
 
-def _can_move(write: AnalysedEffect, rising: bool) -> bool:
+def can_move(write: AnalysedEffect, rising: bool) -> bool:
+    """Return True if an effect that steps or sets its variable can move it in this direction."""
     if write.step is not None:
         return write.step > 0 if rising else write.step < 0
     return write.constant != (0 if rising else write.variable.top)

@@ -23,6 +23,8 @@ ReportProgress: TypeAlias = Callable[[str], object]
 actions`. To cancel the load, raise any exception from it."""
 
 MAX_FILE_BYTES: Final = 16 * 2**20
+EXPORT_COMMAND: Final = "goap export"
+"""The command that an export's signature names, whoever writes the file."""
 
 _ENCODINGS: Final = {
     codecs.BOM_UTF8: "utf-8",
@@ -35,6 +37,7 @@ _ENCODINGS: Final = {
 _PDDL_COMMENT: Final = re.compile(rb";.*")
 _PDDL_DEFINITION: Final = re.compile(r";.*|(\(\s*define\b)", re.IGNORECASE)
 """Matches a comment, or else the start of a definition, which it captures."""
+_EXPORT_HEADER: Final = re.compile(r'\{\s*("x-generated": *"[^"]*",\s*)?"goap_export":')
 _MODULE_REFERENCE: Final = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE)
 
 
@@ -132,13 +135,13 @@ def declaring_files(domain: Domain) -> list[str]:
 
 
 def parse(source: str, file: str) -> DocumentNode:
-    """Parse text into nodes: as JSON if `file` ends in `.json` or `.jsonc`, else as YAML."""
+    """Parse text into nodes: as JSON if it is an export or `file` is named so, else as YAML."""
     check_size(len(source), file)
     source = normalize_document(source)
-    if is_json(file):
+    if is_json(file) or is_export(source):
         from goap.formats.json_parser import parse_json
 
-        return parse_json(source, file)
+        return parse_json(_domain_in_export(source, file) if is_export(source) else source, file)
     try:
         from goap.formats.yaml_parser import parse_yaml
     except ModuleNotFoundError as error:
@@ -149,6 +152,11 @@ def parse(source: str, file: str) -> DocumentNode:
 
 def is_json(file: str) -> bool:
     return Path(file).suffix.lower() in (".json", ".jsonc")
+
+
+def is_export(source: str) -> bool:
+    """Return True if `goap export` wrote this text."""
+    return _EXPORT_HEADER.match(source) is not None
 
 
 def needs_second_file(file: str) -> bool:
@@ -204,6 +212,17 @@ def decode_text(data: bytes, file: str) -> str:
         place = Place(file, body[: error.start].decode(encoding).count("\n") + 1)
         message = f"this is not {encoding.upper()} text; save the file as UTF-8"
         raise DomainError.at(place, message) from None
+
+
+def _domain_in_export(source: str, file: str) -> str:
+    """Return the domain that an export holds, on its own line. An export must not be edited."""
+    from goap.formats.saving import is_output_of
+
+    if not is_output_of(EXPORT_COMMAND, f"{source.rstrip()}\n".encode(errors="replace")):
+        cause = "this export is damaged or was edited; edit the domain's own file, and export again"
+        raise DomainError.at(Place(file), cause)
+    before, key, domain = source.rstrip().removesuffix("}").rpartition('  "domain": ')
+    return "\n" * before.count("\n") + " " * len(key) + domain
 
 
 def _load_from_module(path: Path, name: str) -> Domain:

@@ -4,6 +4,7 @@ A generated file contains a signature: the command that wrote it and a checksum 
 tells it apart from a file that a person wrote or edited, even in a copy or another checkout.
 """
 
+import codecs
 import hashlib
 import os
 import re
@@ -26,6 +27,7 @@ _SIGNATURE_LINES: Final = {
     "json-schema": b'  "$comment": "%s",\n',
     "svg": b"<!-- %s -->\n",
     "dot": b"// %s\n",
+    "cs": b"// %s\n",
     "mmd": b"%%%% %s\n",
 }
 """For each text format, the line that holds the signature. A PNG has it in a text chunk."""
@@ -130,16 +132,36 @@ def write_generated(
 ) -> None:
     """Write `data`, which is in `format_`, with a signature that says `command` generated it.
 
-    Without `force`, raises `OverwriteError` if `path` is one of `inputs`, or if it holds anything
-    except the same data or an unedited output of the same command.
+    Without `force`, raises `OverwriteError` if `check_replaceable` does.
     """
     if not force:
-        if any(is_same_file(path, each) for each in inputs):
-            raise OverwriteError(path, "the domain is read from this file")
-        existing = _read_existing(path)
-        if existing not in (b"", data) and not _is_output_of(command, existing):
-            raise OverwriteError(path, f"it was not written by {command}, or was edited since")
+        check_replaceable(path, data, command, inputs)
     write_atomically(path, add_signature(data, format_, command))
+
+
+def check_replaceable(
+    path: str | os.PathLike[str],
+    data: bytes,
+    command: str,
+    inputs: Iterable[str | os.PathLike[str]] = (),
+) -> None:
+    """Raise `OverwriteError` if `command` may not write `data` to `path`.
+
+    It may not if `path` is one of `inputs`, or if it holds anything except the same data or an
+    unedited output of the same command.
+    """
+    if any(is_same_file(path, each) for each in inputs):
+        raise OverwriteError(path, "the domain is read from this file")
+    existing = _read_existing(path)
+    if existing not in (b"", data) and not is_output_of(command, existing):
+        raise OverwriteError(path, f"it was not written by {command}, or was edited since")
+
+
+def remove_generated(path: Path, command: str) -> None:
+    """Delete a file if it is an unedited output of `command`. Leave any other file alone."""
+    with suppress(OverwriteError):
+        if is_output_of(command, _read_existing(path)):
+            path.unlink()
 
 
 def add_signature(data: bytes, format_: str, command: str) -> bytes:
@@ -173,15 +195,16 @@ def _save_error(path: str | os.PathLike[str], cause: str) -> GoapError:
 
 
 def _read_existing(path: str | os.PathLike[str]) -> bytes:
-    r"""Return a file's bytes, or b"" if it is missing. In text, undo git's `\r\n` endings."""
+    r"""Return a file's bytes, or b"" if it is missing. In text, drop a BOM and git's `\r`."""
     try:
         data = Path(path).read_bytes() if os.path.isfile(path) else b""  # noqa: PTH113
     except OSError as error:
         raise OverwriteError(path, f"it cannot be read ({error.strerror})") from None
-    return data if data.startswith(_PNG_START) else data.replace(b"\r\n", b"\n")
+    is_text = not data.startswith(_PNG_START)
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n") if is_text else data
 
 
-def _is_output_of(command: str, data: bytes) -> bool:
+def is_output_of(command: str, data: bytes) -> bool:
     """Return True if the checksum in `data` shows that `command` wrote it and nobody edited it."""
     return any(
         add_signature(data.replace(_wrap_signature(signature, format_), b"", 1), format_, command)

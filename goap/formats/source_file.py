@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from goap.errors import Place
-from goap.formats.load import is_json, parse
+from goap.errors import DomainError, Place
+from goap.formats.load import is_export, is_json, parse
 from goap.formats.nodes import DocumentNode, ListNode, MappingNode, ScalarNode, normalize_text
 
 Step: TypeAlias = str | int
@@ -44,6 +44,8 @@ class SourceFile:
     """One version of a file's text, parsed. Get one from `parse_source`."""
 
     def __init__(self, text: str, name: str) -> None:
+        if is_export(text):
+            raise DomainError.at(Place(name), "an export is read-only; open the domain's own file")
         self.text, self.name, self.is_json = text, name, is_json(name)
         self.root = parse(text, name)
         breaks = re.finditer(r"\r\n?|\n" if self.is_json else "\r\n?|[\n\x85\u2028\u2029]", text)

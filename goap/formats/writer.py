@@ -17,12 +17,7 @@ _NEEDS_DOUBLE_QUOTES: Final = re.compile("[`(,\n\x85\u2028\u2029]")
 
 def dumps(domain: Domain, file: str) -> str:
     """Return the text of a file that loads as an equal domain. The name `file` sets the syntax."""
-    document = to_document(domain)
-    document.pop("observed", None)
-    if callables := python_only_callables(document):
-        names = ", ".join(f"{name}()" for name in callables)
-        advice = "it can only declare them, under `callables`"
-        raise GoapError(f"{file}: a file cannot hold the Python callables {names}; {advice}")
+    document = to_file_document(domain, file)
     match Path(file).suffix.lower():
         case ".json":
             text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
@@ -32,6 +27,17 @@ def dumps(domain: Domain, file: str) -> str:
             raise GoapError(f"{file}: the name must end in .yaml or .json")
     check_size(len(text.encode(errors="replace")), file)
     return text
+
+
+def to_file_document(domain: Domain, file: str) -> dict[str, Any]:
+    """Return a domain as the data of a file. Raises `GoapError` if it has Python callables."""
+    document = to_document(domain)
+    document.pop("observed", None)
+    if callables := python_only_callables(document):
+        names = ", ".join(f"{name}()" for name in callables)
+        advice = "it can only declare them, under `callables`"
+        raise GoapError(f"{file}: a file cannot hold the Python callables {names}; {advice}")
+    return document
 
 
 def _dump_yaml(data: Any) -> str:

@@ -33,9 +33,7 @@ class CandidateTable:
         known.update(candidates.known)
         self._aliases: dict[tuple[str, str], str] = {}
         """The name of a row for each (kind, name), if several kinds use that name."""
-        if not _refers_by_name(analysis) and len(known) < sum(
-            map(len, candidates.targets.values())
-        ):
+        if not refers_by_name(analysis) and len(known) < sum(map(len, candidates.targets.values())):
             known = self._separate_kinds()
         self.targets = list(known.values())
         self.names = list(known)
@@ -188,7 +186,7 @@ def _picker(reads: Sequence[Leaf], leaf: Leaf) -> Evaluator[tuple[Value, ...]]:
     return pick
 
 
-def _refers_by_name(analysis: DomainAnalysis) -> bool:
+def refers_by_name(analysis: DomainAnalysis) -> bool:
     """Return True if a state or an expression of the domain can name a target."""
     facts, lifted = analysis.domain.facts.values(), analysis.lifted
     has_pointer = any(fact.type.kind is Kind.TARGET for fact in facts)

@@ -180,15 +180,6 @@ class GoalQuery:
             column_getter(variable.index for variable in variables if variable.at_start),
         )
 
-    @cached_property
-    def _discrete_attributes(self) -> list[str]:
-        """The attributes that the domain reads, except floats that only the game changes."""
-        changed = {c.attribute.attribute for a in self._domain.actions.values() for c in a.changes}
-        terms = (term for each in self._domain.actions_and_goals for term in each.terms)
-        found = (x for term in terms for x in leaves(term) if isinstance(x, TargetRead))
-        discrete = {x.attribute for x in found if x.attribute and x.type.kind is not Kind.FLOAT}
-        return sorted(discrete | changed)
-
     def cache_key(self, state: State, start: State | None) -> CacheKey:
         """Return the plan cache's key, which is equal if states agree in all facts that matter."""
         now, at_start = self._key_getters
@@ -206,7 +197,7 @@ class GoalQuery:
         key = self.planner, self._key_getters[0](state.row), context.held
         if candidates is None or not task.reads_targets:
             return key
-        names = self._discrete_attributes
+        names = discrete_attributes(self._domain)
         offers = (
             candidates.actions.get(task.names[at], ()) for at in task.enabled if at in task.uses
         )
@@ -250,6 +241,16 @@ class GoalQueries(list[GoalQuery]):
 def goal_queries(domain: Domain, options: Options, mode: str | None) -> GoalQueries:
     """Return a query for each goal of the domain."""
     return GoalQueries(GoalQuery(domain, goal, options, mode) for goal in domain.goals.values())
+
+
+@cached_per_domain
+def discrete_attributes(domain: Domain) -> list[str]:
+    """Return the attributes that the domain reads, except floats that only the game changes."""
+    changed = {c.attribute.attribute for a in domain.actions.values() for c in a.changes}
+    terms = (term for each in domain.actions_and_goals for term in each.terms)
+    found = (x for term in terms for x in leaves(term) if isinstance(x, TargetRead))
+    discrete = {x.attribute for x in found if x.attribute and x.type.kind is not Kind.FLOAT}
+    return sorted(discrete | changed)
 
 
 @cached_per_domain

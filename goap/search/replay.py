@@ -46,7 +46,7 @@ def try_action(
     try:
         for condition in action.requires:
             if not state.evaluate(condition, context):
-                return ActionRefusal(f"needs {_condition_text(condition, target)}", condition)
+                return ActionRefusal(f"needs {condition_text(condition, target)}", condition)
         cost, travel = state.evaluate(action.cost, context), 0.0
         after = apply_action(action, state, context)
         if target is not None and cost is not None:
@@ -60,7 +60,7 @@ def try_action(
     return ActionResult(after, units, travel)
 
 
-def _condition_text(condition: Term, target: Target | None) -> str:
+def condition_text(condition: Term, target: Target | None) -> str:
     """Return a condition as text, with the target's name in place of `target`."""
     if target is None:
         return to_source(condition)
