@@ -1,0 +1,188 @@
+#nullable enable
+
+using System;
+using System.Collections.Concurrent;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Goap.Tests
+{
+    /// <summary>Answers what tests/support/planner_twin.py asks. All questions about a domain share one search and one cache.</summary>
+    internal sealed class Questions
+    {
+        private readonly Domain domain;
+        private readonly Search search;
+        private readonly GoalSelection selection;
+        private readonly PlanCache cache = new(capacity: 5);
+        private readonly Dictionary<ulong, int> retryKeys = new();
+
+        public Questions(Domain domain) => (this.domain, search, selection) = (domain, new Search(domain), new GoalSelection(domain));
+
+        public object Answer(JsonNode json) => json["ask"].String switch
+        {
+            "search" => SearchFor(json),
+            "decide" => Decide(json),
+            "steps" => TrySteps(json),
+            "threads" => DecideOnThreads(json),
+            _ => Measure(json),
+        };
+
+        private static object?[] Describe(Plan plan) => new object?[]
+        {
+            plan.Status, plan.Status == PlanStatus.NoGoal ? null : plan.Goal, Enumerable.Range(0, plan.Count).Select(at => plan[at]).ToArray(),
+            plan.Cost, plan.Bound, plan.IsOptimal, plan.Expanded,
+        };
+
+        /// <summary>Each node's parent was being expanded when the node was made, so the nodes give the order of expansion.</summary>
+        private static object[] Describe(Run run)
+        {
+            var nodes = new System.IO.BinaryWriter(new System.IO.MemoryStream());
+            foreach (var column in new Func<SearchNode, long>[] { node => node.Parent, node => node.Variant, node => node.G, node => node.H })
+                for (int node = 0; node < run.Size; node++) nodes.Write(column(run[node]));
+            byte[] hash = System.Security.Cryptography.SHA256.Create().ComputeHash(((System.IO.MemoryStream)nodes.BaseStream).ToArray());
+            return new object[] { run.Expanded, run.Size, BitConverter.ToString(hash, 0, 4).Replace("-", "").ToLowerInvariant() };
+        }
+
+        private static object?[] Describe(SearchRecord record, Domain domain) => new object?[]
+        {
+            record.Heuristic, record.Options.MaxExpansions, record.Options.MaxDepth, domain.Actions.Where(record.Options.Disabled.Contains).ToArray(),
+            record.Start?.Values, record.Held, record.Answers.Select(answer => new object[] { answer.Name, answer.Values, answer.Result }).ToArray(),
+        };
+
+        private Action BeginningOfSearch(JsonNode json, Situation now, out Planner planner)
+        {
+            GoalVariant goal = now.VariantOf(json["goal"]);
+            Planner own = planner = domain.Planners.For(new SearchOptions(domain).Set(goal.Goal, now.Disabled, null, now.Limits));
+            Target? target = now.TargetOf(goal.Goal, goal.Target);
+            return () => search.Begin(own, now.State, now.Context, target);
+        }
+
+        private object SearchFor(JsonNode json)
+        {
+            var now = new Situation(domain, json);
+            var progress = new List<int>();
+            BeginningOfSearch(json, now, out Planner planner)();
+            while (!search.Advance(json["slice"].Int)) progress.Add(search.Expanded);
+            Plan plan = search.Result!.Value;
+            return new Dictionary<string, object?>
+            {
+                ["plan"] = Describe(plan),
+                ["runs"] = search.Runs.Select(Describe).ToArray(),
+                ["progress"] = progress,
+                ["record"] = Describe(new SearchRecord(plan.Goal, planner.Options, search.OnlyHeuristic, now.Context, search.Answers.Record()), domain),
+                ["distances"] = now.Candidates.Distances.Count,
+            };
+        }
+
+        private void Pose(PlanningProblem problem, JsonNode json, Situation now)
+        {
+            problem.Clear();
+            (problem.Candidates, problem.Callables, problem.Limits) = (now.Candidates, now.Context.Callables, now.Limits);
+            problem.Disabled.UnionWith(now.Disabled);
+            problem.Margin = json["margin"].OptionalDouble ?? 0;
+            if (!json["mode"].IsNull) problem.Mode = domain.Mode(json["mode"].String);
+            if (!json["running"].IsNull) problem.SetRunning(now.VariantOf(json["running"]), now.Start);
+            foreach (GoalSpec goal in domain.Goals)
+            {
+                JsonNode own = json["goals"][goal.Name];
+                problem.Goals[goal.Index] = new GoalSettings
+                {
+                    IsSkipped = own["skipped"].Bool, IsAbsent = own["absent"].Bool, Excuse = own["excuse"].ToValue().AsWord,
+                    Bias = own["bias"].OptionalDouble ?? 0, Priority = own["priority"].OptionalDouble, Weight = own["weight"].OptionalDouble,
+                };
+            }
+        }
+
+        private object Decide(JsonNode json)
+        {
+            var now = new Situation(domain, json);
+            (var progress, var keys, var blocked) = (new List<long>(), new List<ulong>(), new List<int>());
+            Pose(selection.Problem, json, now);
+            selection.Records = new List<SearchRecord>();
+            selection.Begin(now.State, cache);
+            while (!selection.Advance(json["slice"].Int)) progress.Add(selection.Expanded);
+
+            Decision decision = selection.Decision;
+            decision.GetBlocked(blocked);
+            selection.GetRetryKeys(keys);
+            return new Dictionary<string, object?>
+            {
+                ["rows"] = Enumerable.Range(0, decision.Count).Select(at => (Row: decision[at], Detail: decision.DetailOf(at))).Select(each => new object?[]
+                {
+                    each.Row.Goal, each.Row.Verdict, each.Row.Priority, each.Row.Bias, each.Row.Score, each.Detail, each.Row.IsCached,
+                    each.Row.Plan is Plan plan ? Describe(plan) : null,
+                }).ToArray(),
+                ["plan"] = Describe(decision.Plan),
+                ["progress"] = progress,
+                ["counts"] = new[] { selection.Expanded, selection.Searched, selection.CacheHits, selection.Failed },
+                ["blocked"] = blocked,
+                ["preempts"] = selection.Problem.Running is GoalVariant running && decision.Preempts(running),
+                ["records"] = selection.Records.ToDictionary(record => record.Goal.ToString(), record => (object?)Describe(record, domain)),
+                ["retry_keys"] = keys.Select(key => retryKeys.TryGetValue(key, out int number) ? number : retryKeys[key] = retryKeys.Count).ToArray(),
+            };
+        }
+
+        /// <summary>Tries each step in turn, and goes on from the state that it leaves if it can run.</summary>
+        private object TrySteps(JsonNode json)
+        {
+            var now = new Situation(domain, json);
+            (State state, State after) = (now.State, now.State.Clone());
+            return json["steps"].Map(step =>
+            {
+                ActionSpec action = domain.Action(step[0].String);
+                ActionResult result = Replay.TryAction(action, now.TargetOf(action, step[1].ToValue().AsWord), state, after, now.Context);
+                if (result.CanRun) state.CopyFrom(after);
+                return result.Reason ?? (object)new object[] { result.Units, state.Values.Clone() };
+            });
+        }
+
+        /// <summary>Returns the distinct plans that several threads choose, all on a domain that none has used before.</summary>
+        private object DecideOnThreads(JsonNode json)
+        {
+            var plans = new ConcurrentDictionary<string, bool>();
+            System.Threading.Tasks.Parallel.For(0, 8, _ =>
+            {
+                (var now, var own) = (new Situation(domain, json), new GoalSelection(domain));
+                for (int round = 0; round < 20; round++)
+                {
+                    Pose(own.Problem, json, now);
+                    own.Begin(now.State);
+                    own.Advance(int.MaxValue);
+                    plans[own.Decision.Plan.ToString()] = true;
+                }
+            });
+            return plans.Keys;
+        }
+
+        /// <summary>Returns the least CPU seconds for one search or one decision once it is warm, and the bytes that the last batch allocates.</summary>
+        private object Measure(JsonNode json)
+        {
+            var now = new Situation(domain, json);
+            Pose(selection.Problem, json, now);
+            selection.Records = null;
+            Action? beginSearch = json["goal"].IsNull ? null : BeginningOfSearch(json, now, out _);
+            void Once()
+            {
+                if (domain.HasTargets) now.Candidates.Select(domain.Position, now);
+                beginSearch?.Invoke();
+                if (beginSearch == null) selection.Begin(now.State);
+                _ = beginSearch == null ? selection.Advance(int.MaxValue) : search.Advance(int.MaxValue);
+            }
+
+            var allocated = (Func<long>)Delegate.CreateDelegate(typeof(Func<long>), typeof(GC).GetMethod("GetAllocatedBytesForCurrentThread"));
+            var process = System.Diagnostics.Process.GetCurrentProcess();
+            (double best, long bytes, int count) = (double.PositiveInfinity, 0, 1);
+            Once();
+            for (int batch = 0; batch < json["batches"].Int; batch++)
+            {
+                (TimeSpan began, long before) = (process.TotalProcessorTime, allocated());
+                for (int round = 0; round < count; round++) Once();
+                bytes = allocated() - before;
+                double seconds = (process.TotalProcessorTime - began).TotalSeconds;
+                if (seconds >= json["seconds"].Double) best = Math.Min(best, seconds / count);
+                else (count, batch) = (2 * count, batch - 1);
+            }
+            return new object[] { best, bytes, beginSearch == null ? selection.Expanded : search.Expanded };
+        }
+    }
+}
