@@ -94,6 +94,8 @@ def respell(occurrence: Occurrence, name: str) -> Replacement:
 
 
 def _require_known(domain: Domain, symbol: Symbol) -> list[str]:
+    if symbol.kind not in RENAMED_KINDS:
+        raise DomainError.at(None, f"the name of a {symbol.kind} can be changed only by typing")
     if symbol.name not in (known := names_of(domain, symbol.kind)):
         raise DomainError.at(None, unknown_name_message(*symbol, known))
     return known

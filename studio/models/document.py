@@ -294,7 +294,7 @@ class Document:
         else:
             self._notifier.jobs.cancel(PLANNING_JOB)
             self._show(moment)
-            self._notifier.error = ""
+            self._notifier.error = self._notifier.status = ""
 
     def _plan(self, *, at_once: bool = False) -> None:
         """Start planning. With `at_once`, drop the old plan now, and let the layout run first."""
