@@ -118,7 +118,7 @@ class Panel(Generic[V]):
 def _graph(panels: "Panels") -> GraphView:
     menus = panels.menus
     graph, search = menus.graph, menus.search
-    on_node = graph.focus, *menus.what_if.node_tools, search.why_not, menus.edit.definition
+    on_node = graph.focus, *menus.what_if.node_tools, search.why_not, *menus.edit.node_tools
     on_plan = search.why, search.begin
     return GraphView(
         panels.session, graph.tools, graph.edge_toggles, (*on_node, graph.lay_out), on_plan

@@ -47,17 +47,15 @@ class EditMenu(Menu):
         redo, can_redo = partial(session.undo, redo=True), partial(session.next_undo, redo=True)
         self._redo = self.add("Redo", "Ctrl+Shift+Z", "redo", redo, can_redo)
         self.add_separator()
-        self.definition = on_name(
-            "Go to definition", "F12", "code-braces", symbols.go_to_definition
-        )
+        definition = on_name("Go to definition", "F12", "code-braces", symbols.go_to_definition)
         find_uses = partial(symbols.find_uses, show=self._show_uses)
         self.text_tools = [
-            self.definition,
+            definition,
             on_name("Find uses", "Shift+F12", "link-variant", find_uses),
             on_name("Rename…", "Ctrl+F2", "rename-outline", symbols.ask_to_rename),
         ]
         self.node_tools = [
-            self.text_tools[-1],
+            *self.text_tools,
             on_name("Duplicate", "Ctrl+Shift+D", "content-duplicate", symbols.duplicate),
             on_name("Delete…", "Del", "delete-outline", symbols.ask_to_delete),
         ]

@@ -328,8 +328,9 @@ class Editor:
     def _record(self, label: str, texts: Mapping[Buffer, str], merge: Hashable = None) -> None:
         """Give buffers new text, as one step of the undo history."""
         last, before = self.history.last(), {buffer: buffer.text for buffer in texts}
-        is_merged = merge is not None and last is not None and last.merge == merge
-        if last and (is_merged := is_merged and not self.history.last(redo=True)):
+        is_open = merge is not None and not self.history.last(redo=True)
+        is_merged = is_open and last is not None and last.merge == merge
+        if last and is_merged:
             before |= {b: change.inverse.applied_to(b.text) for b, change in last.changes.items()}
         if is_merged or before != texts:
             changes = {

@@ -25,15 +25,15 @@ EDITS = 15
 
 def milliseconds_to_plan(window, action, cost):
     session, document, answers = window.session, window.session.document, []
-    began = time.perf_counter()
+    began = time.perf_counter(), time.process_time()
     edit = partial(Draft.set, path=("actions", action, "cost"), value=cost)
     document.apply("Set the cost", edit, done=answers.append)
     run_until(lambda: answers and document.is_planned)
     QApplication.processEvents()
-    elapsed = time.perf_counter() - began
+    elapsed, cpu = time.perf_counter() - began[0], time.process_time() - began[1]
     assert answers == [""]
     run_until(lambda: not session.jobs.running)
-    return 1000 * elapsed
+    return 1000 * elapsed, 1000 * cpu
 
 
 def main():
@@ -47,7 +47,8 @@ def main():
         run_until(lambda: not session.jobs.running)
         action = next(iter(session.domain.actions))
         times = [milliseconds_to_plan(window, action, 2 + number) for number in range(EDITS)]
-        print(f"{name:12} median {statistics.median(times):4.0f} ms, at most {max(times):4.0f}")
+        for clock, each in zip(("elapsed", "CPU"), zip(*times, strict=True), strict=True):
+            print(f"{name}, {clock}: median {statistics.median(each):.0f} ms, most {max(each):.0f}")
         session.document.editor.discard()
     window.close()
 
