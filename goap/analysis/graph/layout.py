@@ -34,7 +34,7 @@ LEGIBLE_ZOOM, MAX_ZOOM = 0.82, 1.4
 
 _ROW_GAP, _MIN_GAP, _COLUMN_GAP = 26, 6, 160
 _MAX_INPUTS, _MAX_OUTPUTS = 1, 2
-_PLAN_WEIGHT, _ORDER_WEIGHT, _MINOR_WEIGHT, _CENTRE_WEIGHT = 3.0, 1.0, 0.15, 0.2
+_PLAN_WEIGHT, _ORDER_WEIGHT, _MINOR_WEIGHT, _CENTRE_WEIGHT = 3.0, 1.8, 0.15, 0.2
 """How strongly a stack is pulled, if an ordinary edge pulls by 1."""
 _SWAPS_PER_STACK, _MAX_SWAPS = 900, 20_000
 _OVERFLOW_COST: Final = 100
@@ -226,7 +226,8 @@ def _stacks(
 
     for card in cards:
         near = [link for link in links[card] if belongs(link.other, link)]
-        outputs = [link.other for link in near if link.side < 0][:_MAX_OUTPUTS]
+        made = [link for link in near if link.side < 0]
+        outputs = [link.other for link in made[:_MAX_OUTPUTS] if link.weight == made[0].weight]
         inputs = [
             fact
             for fact, side, _ in near
@@ -354,7 +355,10 @@ def _anneal(
 def _nearest_first(
     stacks: Sequence[_Stack], links: _Links, placed: Collection[GraphNode]
 ) -> Iterator[_Stack]:
-    """Yield the stacks by their distance in the graph from `placed`, or else from a goal."""
+    """Yield the stacks by their distance in the graph from `placed`, or else from a goal.
+
+    A weak link counts as very long, or a hub would bring all of the graph to one place.
+    """
     waiting = {node: stack for stack in stacks for node in stack.offsets}
     queue: list[tuple[float, int, GraphNode]] = []
     order = count()
@@ -362,7 +366,7 @@ def _nearest_first(
     def reach_from(nodes: Collection[GraphNode], distance: float) -> None:
         for other, _, weight in (link for node in nodes for link in links[node]):
             if other in waiting:
-                heappush(queue, (distance + 1 / weight, next(order), other))
+                heappush(queue, (distance + weight**-3, next(order), other))
 
     reach_from(placed, 0)
     for start in sorted(

@@ -97,7 +97,7 @@ class Drawing:
         self._router = Router(self._obstacles())
         self._routed: dict[tuple[Port, Port], Route] = {}
         self._plan_edges: tuple[object, dict[Edge, int], list[Edge]] = None, {}, []
-        self._edges = self._lasting_edges()
+        self._edges = self._lasting_edges(previous)
         if previous:
             self._keep_routes(dict(previous._routed))
         self.routes: dict[Edge, Route] = {}
@@ -106,7 +106,7 @@ class Drawing:
             if cancelled():
                 raise CancelledError("the layout was cancelled")
             self.route(edge)
-        self.lasting = {edge: row for row, edge in enumerate(self._edges)}
+        self.lasting: dict[Edge, int] = {edge: row for row, edge in enumerate(self._edges)}
         """The edges that are drawn whatever the plan and the selection are."""
         self._nodes = list(self.centres)
         self._node_bounds = _bounds(self.outer_box(node).getCoords() for node in self._nodes)
@@ -257,13 +257,17 @@ class Drawing:
             if node.kind is NodeKind.ACTION:
                 yield Box(box.left - 7, box.top - 6, box.left + _MIN_WIDTH / 2 - 7, box.top)
 
-    def _lasting_edges(self) -> list[Edge]:
-        """Return the major edges that are short, and an edge for each node that then has none."""
+    def _lasting_edges(self, old: "Drawing | None") -> list[Edge]:
+        """Return the major edges that are short, and an edge for each node that then has none.
+
+        After an edit or a drag, the edges that were drawn stay, and new ones join them.
+        """
         edges = sorted(self.flow.edges, key=self._length)
         major = [(tail, head) for tail, head in edges if not self.flow[tail][head]["minor"]]
         has_all = self.filter.columns or self.filter.long_edges or len(major) <= _FEW_EDGES
-        drawn = [edge for edge in major if has_all or self._length(edge) <= _MAX_COLUMNS]
-        others = (edge for edge in (*major, *edges) if self._length(edge) <= 2 * _MAX_COLUMNS)
+        kept = old.lasting.keys() | (self.kinds.keys() - old.kinds.keys()) if old else set()
+        drawn = [e for e in major if has_all or e in kept or self._length(e) <= _MAX_COLUMNS]
+        others = (edge for edge in (*major, *edges) if self._length(edge) <= _MAX_PLAN_COLUMNS)
         return drawn + joining_edges(drawn, others)
 
     def _keep_routes(self, routed: Mapping[tuple[Port, Port], Route]) -> None:

@@ -1,5 +1,6 @@
 """How the graph opens, and how it holds still through edits."""
 
+import math
 from itertools import combinations, pairwise
 
 import networkx as nx
@@ -133,6 +134,19 @@ def test_a_new_node_is_near_its_neighbours_or_where_it_was_placed(user, domain_f
     user.settle()
     edit(user, path, "facts: {", "facts: {Far: 0, ")
     assert centres(user)["Far"] == (900, -700)
+
+
+def test_a_new_condition_has_an_edge_however_far_apart_its_ends_are(user, domain_file):
+    path = domain_file(chain(30))
+    user.open(path)
+    far = max(
+        (f"F{n}" for n in range(29)),
+        key=lambda name: math.dist(centres(user)[name], centres(user)["A29"]),
+    )
+    edit(user, path, "requires: F29", f"requires: [F29, {far}]")
+    assert (far, "A29") in {
+        (tail.name, head.name) for tail, head in canvas_of(user).drawing.lasting
+    }
 
 
 def test_a_renamed_node_keeps_its_place_and_a_deleted_one_returns_to_it(user, domain_file):
