@@ -24,6 +24,7 @@ COMMANDS: Final = (
     "plan",
     "check",
     "explain",
+    "tune",
     "run",
     "graph",
     "rename",

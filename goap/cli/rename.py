@@ -6,14 +6,13 @@ import os
 import click
 
 from goap.cli import common
+from goap.editing.disk import DiskFiles
 from goap.editing.draft import Draft
 from goap.editing.index import Symbol
 from goap.editing.refactoring import RENAMED_KINDS, names_of, rename
 from goap.editing.structure import NameKind
 from goap.errors import DomainError, GoapError, unknown_name_message
-from goap.formats.load import decode_text, encoding_of, sample_names
 from goap.formats.nodes import normalize_text
-from goap.formats.saving import TextFile, write_atomically
 from goap.model.domain import Domain
 from goap.search.result import format_count
 
@@ -36,16 +35,8 @@ def command(sources: tuple[str, ...], old: str, new: str, kind: str | None, as_j
 
     No other byte changes. If the name is taken, or the meaning would change, no file does.
     """
-    files: dict[str, TextFile] = {}
-
-    def read(name: str) -> str:
-        file = files.setdefault(os.path.realpath(name), TextFile.read(name))
-        return decode_text(file.data, name)
-
-    for name in sources:
-        if name in sample_names() and not os.path.lexists(name):
-            raise GoapError(f"{name} is a sample; copy it with: goap new OUT --from {name}")
-    domains = _load_all([Draft(name, read) for name in sources])
+    files = DiskFiles()
+    domains = _load_all([*map(files.draft, sources)])
     symbol = _find_symbol([*domains.values()], normalize_text(old), kind)
     texts: dict[str, str] = {}
     for draft, domain in domains.items():
@@ -55,9 +46,8 @@ def command(sources: tuple[str, ...], old: str, new: str, kind: str | None, as_j
             if texts.setdefault(os.path.realpath(name), text) != text:
                 raise GoapError(f"{name}: the domains that include it read '{old}' differently")
     for draft in domains:
-        Draft(draft.main, lambda name: texts.get(os.path.realpath(name)) or read(name)).load()
-    _write_all({files[name]: text for name, text in texts.items()})
-    names = [str(files[name].path) for name in texts]
+        Draft(draft.main, lambda name: texts.get(os.path.realpath(name)) or files.read(name)).load()
+    names = files.write(texts)
     if as_json:
         print(json.dumps({"kind": symbol.kind, "from": old, "to": new, "files": names}))
     else:
@@ -88,19 +78,3 @@ def _find_symbol(domains: list[Domain], name: str, kind: str | None) -> Symbol:
         options = " or ".join(f"--kind {each}" for each in found)
         raise GoapError(f"several things are named '{name}'; say which, with {options}")
     return Symbol(found[0], name)
-
-
-def _write_all(texts: dict[TextFile, str]) -> None:
-    """Write each text in its file's encoding. If one cannot be written, restore the others."""
-    written: list[TextFile] = []
-    try:
-        for file, text in texts.items():
-            if file.changed_on_disk():
-                raise GoapError(f"{file.path}: was changed on disk after it was read")
-            mark, encoding = encoding_of(file.data)
-            write_atomically(file.path, mark + text.encode(encoding))
-            written.append(file)
-    except BaseException:
-        for file in written:
-            write_atomically(file.path, file.data)
-        raise

@@ -1,6 +1,6 @@
 """A working copy of the text of a domain's files, and the edits that can be made to it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -104,6 +104,13 @@ class Draft:
         """Put declarations in a group. With no name, take them out of theirs."""
         for path in paths:
             self.set((*path, "group"), name) if name else self.remove((*path, "group"))
+
+    def set_constants(self, *, costs: Mapping[str, float], priorities: Mapping[str, float]) -> None:
+        """Set these actions' costs, and these goals' priorities."""
+        for section, key, values in ("actions", "cost", costs), ("goals", "priority", priorities):
+            for name, value in values.items():
+                self._require((section, name))
+                self.set((section, name, key), whole_as_int(value))
 
     def set_curve(self, path: KeyPath, points: Sequence[tuple[float, float]]) -> None:
         """Replace the points of the first `curve()` in the expression at `path`."""

@@ -106,6 +106,7 @@ _TEST: Final[Fields] = {
     "mode": NameKind.MODE,
     "state": _STATE,
     "costs": Named(NameKind.ACTION, declares=False),
+    "priorities": Named(NameKind.GOAL, declares=False),
     "targets": _TARGETS,
     "claims": ListOf(NameKind.TARGET),
     "at": Named(None, _STATE, declares=False),

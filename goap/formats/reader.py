@@ -338,7 +338,7 @@ class _DomainReader:
             "at": self._read_timed_values,
             **_COMMON_KEYS,
             "state": self._expressions.values,
-            "costs": lambda node: self._nodes.mapping(node, read_number),
+            **dict.fromkeys(("costs", "priorities"), lambda n: self._nodes.mapping(n, read_number)),
             "targets": self._read_targets,
             "claims": self._read_claims,
             "position": self._read_point,

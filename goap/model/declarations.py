@@ -284,6 +284,7 @@ class DomainTest:
     current_goal: str | None = None
     disabled: tuple[str, ...] = ()
     costs: Mapping[str, float] = field(default_factory=dict)
+    priorities: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     targets: TargetsByKind = field(default_factory=dict)
     claims: Mapping[str, int] = field(default_factory=dict)
     position: Point | None = None
@@ -316,7 +317,8 @@ class DomainTest:
     @property
     def goals(self) -> tuple[str, ...]:
         """Every goal or variant that the test names, except under `never`."""
-        return tuple(filter(None, (self.goal, self.current_goal, self.chosen, *self.completes)))
+        named = self.goal, self.current_goal, self.chosen, *self.completes, *self.priorities
+        return tuple(filter(None, named))
 
 
 def in_group(group: str, wanted: str) -> bool:

@@ -230,6 +230,8 @@ class _Validator:
         self._check_names("goal", _base_names(test.goals, draft.goals), draft.goals)
         too_high = any(MAX_FLOAT < cost < math.inf for cost in test.costs.values())
         self._require(not too_high, _COST_TOO_HIGH)
+        too_high = any(MAX_FLOAT < abs(value) < math.inf for value in test.priorities.values())
+        self._require(not too_high, "a priority must be within ±1e9")
         self._check_names("mode", (test.mode,), draft.modes)
         kinds = (parameter.kind for parameter in target_parameters(draft))
         self._check_names("kind of target", test.targets, dict.fromkeys(kinds))

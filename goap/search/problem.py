@@ -282,14 +282,16 @@ class WhatIf:
         beliefs = domain.schema.beliefs
         return Scenario(name, {fact: v for fact, v in changes.items() if fact not in beliefs})
 
+    def as_set_up(self, name: str, domain: Domain) -> DomainTest:
+        """Return a test of `domain` that has these changes as its set-up, and expects nothing."""
+        disabled, targets = tuple(sorted(self.disabled)), self._changed_targets(domain)
+        return DomainTest(name, **_shared_fields(self, disabled=disabled, targets=targets))
+
     def as_test(self, name: str, plan: Plan, domain: Domain) -> DomainTest:
         """Return a test of `domain` that has these changes as its set-up, and expects `plan`."""
         found = plan.status is Status.FOUND
-        return DomainTest(
-            name,
-            **_shared_fields(
-                self, disabled=tuple(sorted(self.disabled)), targets=self._changed_targets(domain)
-            ),
+        return replace(
+            self.as_set_up(name, domain),
             chosen=plan.goal if found and self.goal is None else None,
             status=None if found else plan.status.value,
             cost=plan.cost if found else None,
@@ -316,7 +318,7 @@ def _is_listed(recorded: Mapping[str, Target], listed: Mapping[str, Target]) -> 
 
 def _shared_fields(source: WhatIf | DomainTest, **overrides: object) -> dict[str, Any]:
     """Return the fields that a what-if and a domain test both have."""
-    names = (key.name for key in fields(WhatIf) if key.name not in ("attributes", "priorities"))
+    names = (key.name for key in fields(WhatIf) if key.name != "attributes")
     return {name: getattr(source, name) for name in names} | overrides
 
 

@@ -13,6 +13,7 @@ from studio.models import saving
 from studio.models.decision_map import MapColouring, axis_candidates
 from studio.models.document import Document
 from studio.models.session import Page, Session
+from studio.models.tuning import tune_to_tests
 from studio.models.what_if import LIVE_PLANNING_JOB, WhatIfModel
 
 
@@ -47,7 +48,9 @@ class WhatIfMenu(Menu):
         self.add_separator()
         write = partial(saving.write_costs, session)
         can_write = partial(saving.can_write_costs, session)
-        costs = add("Write costs to the file", "Alt+Shift+W", "file-edit-outline", write, can_write)
+        fit = partial(tune_to_tests, session)
+        add("Tune to the tests", "Ctrl+Shift+U", "tune", fit, lambda: (d := session.domain) and d.tests)
+        costs = add("Write to the file", "Alt+Shift+W", "file-edit-outline", write, can_write)
         save, can_save = self._save_scenario, self._can_save
         scenario = add("Save as a scenario…", "Ctrl+Shift+N", "playlist-plus", save, can_save)
         self.save_test = add(

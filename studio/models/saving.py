@@ -75,20 +75,15 @@ def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
 def can_write_costs(session: Session) -> object:
     document, what_if = session.document, session.what_if
     writable = document and document.source.is_data and not document.diagnostics.errors
-    return writable and what_if and what_if.changes.costs
+    return writable and what_if and (what_if.changes.costs or what_if.changes.priorities)
 
 
 def write_costs(session: Session) -> None:
-    """Put the what-if's costs into the text in the editor, and show it. No file is saved."""
+    """Put the what-if's costs and priorities into the editor's text, and show it. Save no file."""
     if (document := session.document) is None or (what_if := session.what_if) is None:
         return
-    costs = dict(what_if.changes.costs)
-
-    def edit(draft: Draft) -> None:
-        for action, cost in costs.items():
-            if draft.find(("actions", action)) is None:
-                raise GoapError(f"no open file declares the action '{action}'")
-            draft.set(("actions", action, "cost"), whole_as_int(cost))
+    changes = what_if.changes
+    edit = partial(Draft.set_constants, costs=changes.costs, priorities=changes.priorities)
 
     def on_written(refusal: str) -> None:
         if refusal:
@@ -96,7 +91,7 @@ def write_costs(session: Session) -> None:
         else:
             session.navigation.show_source(document.editor.cursor)
 
-    document.apply("Write costs", edit, done=on_written)
+    document.apply("Write to the file", edit, done=on_written)
 
 
 def save_game_test(session: Session, ask_path: AskPath) -> None:

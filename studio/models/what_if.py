@@ -9,7 +9,7 @@ from typing import Any, Final
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.compiler.hidden import all_leaves
 from goap.errors import DomainError, GoapError, look_up
-from goap.expr.terms import Const, TargetRead, constant
+from goap.expr.terms import Const, TargetRead, Term, constant
 from goap.expr.values import Type, Value
 from goap.formats.scalars import parse_literal, parse_value
 from goap.history.moment import Moment
@@ -83,11 +83,12 @@ class WhatIfModel:
 
     @property
     def changed_nodes(self) -> set[GraphNode]:
-        """The facts and actions that the user has changed."""
+        """The facts, actions and goals that the user has changed."""
         what_if = self.changes
         names = *what_if.costs, *self.toggled_actions
         actions = {GraphNode(NodeKind.ACTION, name) for name in names}
-        return actions | {GraphNode(NodeKind.FACT, name) for name in what_if.state}
+        goals = {GraphNode(NodeKind.GOAL, name) for name in what_if.priorities}
+        return actions | goals | {GraphNode(NodeKind.FACT, name) for name in what_if.state}
 
     def problem(self) -> PlanningProblem:
         """Return the planning problem with the changes applied."""
@@ -98,6 +99,9 @@ class WhatIfModel:
         self.domain, self.changes = domain, self.changes.fit_to(domain)
         for action, cost in self.changes.costs.items():
             self.changes = self.changes.with_cost(action, self._cost_override(action, cost))
+        priorities = self.changes.priorities.items()
+        kept = {g: p for g, p in priorities if not _is_constant(domain.goal(g).priority, p)}
+        self.changes = replace(self.changes, priorities=kept)
 
     def update(self, **fields: Any) -> None:
         """Replace fields of the changes, such as `scenario`, `mode` or `goal`."""
@@ -160,7 +164,7 @@ class WhatIfModel:
     def reset(self) -> None:
         """Drop all changes but the scenario, the mode and the goal."""
         disabled = self._unchanged.disabled
-        self.update(state={}, costs={}, disabled=disabled, attributes={}, position=None)
+        self.update(state={}, costs={}, priorities={}, disabled=disabled, attributes={}, position=None)
 
     def undo(self, *, redo: bool = False) -> None:
         if step := self.history.take(redo=redo):
@@ -184,8 +188,7 @@ class WhatIfModel:
 
     def _cost_override(self, action: str, cost: float | None) -> float | None:
         """Return `cost`, or None if it is the cost that the domain already gives the action."""
-        own = self.domain.action(action).cost
-        return None if isinstance(own, Const) and own.value == cost else cost
+        return None if _is_constant(self.domain.action(action).cost, cost) else cost
 
     def _apply(self, change: Callable[[], WhatIf]) -> None:
         """Apply the what-if that `change()` returns, with undo, and plan. Report it if invalid."""
@@ -285,6 +288,10 @@ def save_test_question(
         )
         answers["Save without the cost"] = partial(answer, replace(test, costs={}, cost=None))
     return Question("Save as a test", text, answers, ("Name", name), risky=False)
+
+
+def _is_constant(term: Term, value: float | None) -> bool:
+    return isinstance(term, Const) and term.value == value
 
 
 def plan_moment(problem: PlanningProblem, cancelled: Cancelled) -> Iterator[Moment]:

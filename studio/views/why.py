@@ -14,7 +14,7 @@ from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short, format_symbols
 from goap.explain.no_plan import NoPlan, StateFix, describe_limit
 from goap.explain.obstacles import Obstacle, ObstacleCause
-from goap.explain.steps import describe_purpose, fold_purposes
+from goap.explain.steps import describe_purpose, fold_purposes, parse_steps
 from goap.explain.why import explain_verdict
 from goap.explain.why_not import WhyNot, WhyNotVerdict
 from goap.expr.values import Value
@@ -35,6 +35,7 @@ from studio.models.jobs import BackgroundResult
 from studio.models.notifier import Topic
 from studio.models.rows import PanelRow, heading, note
 from studio.models.session import Session
+from studio.models.tuning import tune_to_wish
 from studio.models.variants import decision_row, node_for
 from studio.models.wording import cost_text, gap_text, goal_outcome_text, seconds, steps_text
 from studio.widgets.containers import ViewFrame
@@ -47,7 +48,7 @@ _MAX_INDENT: Final = 10
 _LINES_FOR_NO_PLAN: Final = 10
 _LINES_FOR_OTHER_TARGETS: Final = 4
 _MAX_GOALS: Final = 5
-_ANSWER_HEIGHT: Final = 40
+_ANSWER_HEIGHT: Final = 2 * theme.ROW_HEIGHT + 6
 _HEIGHT_FOR_BOTH: Final = 700
 """A view at least this tall always shows the graph, however long the answers are."""
 _MIN_GRAPH_HEIGHT: Final = 260
@@ -98,6 +99,13 @@ class _TryCost(NamedTuple):
     cost: float
 
 
+class _MakeItWin(NamedTuple):
+    """The click action of a row that tunes costs and priorities, so that a goal or a plan wins."""
+
+    goal: str
+    typed_steps: str = ""
+
+
 class WhyView(View):
     """Explains the decision on the left and the alternatives on the right, above the graph."""
 
@@ -143,6 +151,7 @@ class WhyView(View):
         self._opened_step: int | None = None
         """The step whose other targets are listed; None for the first that has any."""
         self.why.chosen.connect(self._choose)
+        self.verdict.chosen.connect(self._choose)
         self.why_not.chosen.connect(partial(self._choose, asks_why_not=True))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -186,7 +195,10 @@ class WhyView(View):
             self._scrolled_for = key
             self.why_not.scroll_to_target(asked)
         if (comparison := explanations.explain_steps(decision)) is not None:
-            self.verdict.show_rows([note(str(comparison), "fails" if comparison.fault else "text")])
+            rows = [note(str(comparison), "fails" if comparison.fault else "text")]
+            if goal and not comparison.fault and (comparison.extra or goal != choice.plan.goal):
+                rows.append(_link("Make this plan win", _MakeItWin(goal, explanations.steps)))
+            self.verdict.show_rows(rows)
         elif explanations.steps.strip() and goal:
             self.verdict.show_rows([_pending_row(explanations.comparison)])
         else:
@@ -215,6 +227,9 @@ class WhyView(View):
             yield note("No goal is both relevant and unmet. Click one to plan for it anyway.")
         elif explanation := explanations.explain_goal(decision):
             chosen = explanation.plan.goal == choice.plan.goal
+            rivals = (r for r in choice.decision.rows if r.is_open and r.goal == goal)
+            if not chosen and explanation.plan and any(rivals):
+                yield _link(f"Make {goal} win", _MakeItWin(goal))
             yield from _plan_rows(explanation, problem.domain, self._opened_step, chosen=chosen)
         else:
             yield _pending_row(explanations.goal_result)
@@ -260,6 +275,9 @@ class WhyView(View):
             case _TryCost(action, cost):
                 node = GraphNode(NodeKind.ACTION, action)
                 change_what_if(lambda what_if: what_if.set_from_text(node, str(cost)))
+            case _MakeItWin(goal, typed) if session.domain:
+                steps = tuple(parse_steps(typed, session.domain)) if typed else None
+                tune_to_wish(session, goal, steps)
             case GraphNode():
                 if asks_why_not:
                     session.explanations.action = target.name
@@ -416,10 +434,11 @@ def _why_not_details(answer: WhyNot, min_cost: float) -> Iterator[PanelRow]:
         yield PanelRow("It wins while it costs less than", format_rounded(limit), "text")
         if answer.verdict is not WhyNotVerdict.IN_PLAN:
             cost = max(round(limit - min(limit / 10, 1), 2), min_cost)
-            text = f"Try it at cost {format_rounded(cost)}"
-            yield PanelRow(
-                text, "›", "selection", "selection", target=_TryCost(answer.action, cost)
-            )
+            yield _link(f"Try it at cost {format_rounded(cost)}", _TryCost(answer.action, cost))
+
+
+def _link(text: str, target: Hashable) -> PanelRow:
+    return PanelRow(text, "›", "selection", "selection", target=target)
 
 
 def _no_plan_rows(answer: NoPlan, goal: str) -> Iterator[PanelRow]:

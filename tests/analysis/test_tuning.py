@@ -26,10 +26,7 @@ goals:
 
 
 def tuned(domain, tuning):
-    def values(key):
-        return {each.subject: each.new for each in tuning.changes if each.key == key}
-
-    return domain.with_constants(costs=values("cost"), priorities=values("priority"))
+    return domain.with_constants(costs=tuning.costs, priorities=tuning.priorities)
 
 
 def size(tuning):
@@ -89,6 +86,20 @@ def test_an_expected_cost_is_met_exactly_and_other_tests_keep_theirs():
 def test_a_cost_that_a_test_sets_or_an_expression_gives_is_not_changed():
     text = ROUTES.replace("cost: 3", "cost: 3 + Steps")
     assert changes_for(text + "tests: {t: {costs: {Sail: 1}, uses: Fly}}") == ["Fly: cost 9 → 0.9"]
+
+
+def test_a_priority_that_a_test_sets_is_not_changed():
+    text = ROUTES + "selection: priority\ntests: {t: {priorities: {Arrive: 15}, chosen: Dine}}"
+    assert changes_for(text) == ["Dine: priority 10 → 15.1"]
+
+
+def test_a_run_that_passes_goes_on_passing():
+    tests = """tests:
+      t: {disabled: Ride, uses: Fly}
+      u: {run: 5, at: {1.5: {There: false}}, never: Fly}
+    """
+    assert changes_for(ROUTES.replace("3}", "6}") + tests.replace("never: Fly", "completes: Dine"))
+    assert tune(goap.loads(ROUTES.replace("3}", "6}") + tests)).changes == [("Sail", "cost", 5, 9.1)]
 
 
 def test_a_test_with_a_goal_and_a_choice_gets_both():

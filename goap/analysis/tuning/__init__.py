@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from goap.analysis.tuning.parameters import Change, Parameters
 from goap.analysis.tuning.program import Deltas, least_change, smallest_conflict
-from goap.analysis.tuning.requirements import Requirement
+from goap.analysis.tuning.requirements import DecisionRequirement, Requirement, requirements_of
 from goap.errors import GoapError
 from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
@@ -34,6 +34,20 @@ class Tuning:
     conflict: list[str] = field(default_factory=list)
     """A smallest set of tests that no costs and priorities satisfy together."""
 
+    @property
+    def costs(self) -> dict[str, float]:
+        return {each.subject: each.new for each in self.changes if each.key == "cost"}
+
+    @property
+    def priorities(self) -> dict[str, float]:
+        return {each.subject: each.new for each in self.changes if each.key == "priority"}
+
+    @property
+    def conflict_text(self) -> str:
+        names = ", ".join(f"'{name}'" for name in self.conflict)
+        tests = "this test pass" if len(self.conflict) == 1 else "these tests pass together"
+        return f"No costs and priorities make {tests}: {names}."
+
     def to_data(self) -> dict[str, Any]:
         keys = "subject", "key", "from", "to"
         changes = [dict(zip(keys, change, strict=True)) for change in self.changes]
@@ -49,8 +63,9 @@ def tune(
 ) -> Tuning:
     """Return the least change of constant costs and priorities with which the tests pass.
 
-    The tests are the domain's and those in `wanted`. "Least" is by the sum of the differences.
-    A plan or a goal that has to win does so by `margin`, and each change is a multiple of it.
+    The tests are the domain's and those in `wanted`. A test's run is kept passing, but not mended.
+    "Least" is by the sum of the differences. A plan or a goal that has to win does so by `margin`,
+    and each change is a multiple of it.
     """
     tuner = _Tuner(domain, [*domain.tests.values(), *wanted], margin, cancelled)
     if (deltas := tuner.solve(tuner.tests)) is None:
@@ -69,7 +84,7 @@ class _Tuner:
         self.parameters, self._margin = Parameters(domain), margin
         self.tests: dict[str, list[Requirement]] = {}
         for test in tests:
-            found = Requirement.all_of(test, self.parameters, cancelled)
+            found = requirements_of(test, self.parameters, cancelled)
             self.tests.setdefault(test.name, []).extend(found)
         self.latest: Deltas = {}
         """The latest solution, for any set of tests."""
@@ -77,14 +92,16 @@ class _Tuner:
     def solve(self, names: Collection[str]) -> Deltas | None:
         """Return the least deltas with which these tests pass, or None if there are none."""
         requirements = [each for name in names for each in self.tests[name]]
+        decisions = [each for each in requirements if isinstance(each, DecisionRequirement)]
         for _ in range(MOST_ROUNDS):
             deltas, margin = self._propose(requirements)
             if deltas is None:
                 return None
-            failed = [each for each in requirements if not each.passes(deltas)]
+            failed: list[Requirement] = [each for each in decisions if not each.passes(deltas)]
+            failed = failed or [each for each in requirements if not each.passes(deltas)]
             for each in failed:
                 each.learn_from_failure(deltas, margin)
-            if not failed and not self._find_ties(requirements, deltas, margin):
+            if not failed and not _find_ties(decisions, deltas, margin):
                 self.latest = deltas
                 return deltas
         failing = ", ".join(dict.fromkeys(f"'{each.test.name}'" for each in failed))
@@ -104,13 +121,14 @@ class _Tuner:
                 break
         return deltas, margin
 
-    def _find_ties(self, requirements: list[Requirement], deltas: Deltas, margin: float) -> bool:
-        """Plan with slightly more and slightly less change. Return True if a new rival shows.
 
-        This finds the plans that lost only on a tie-break, and so by no margin.
-        """
-        nudged = [
-            {p: delta + math.copysign(margin / 4, delta) * way for p, delta in deltas.items()}
-            for way in (1, -1)
-        ]
-        return sum(each.look_for_rival(near) for near in nudged for each in requirements) > 0
+def _find_ties(decisions: list[DecisionRequirement], deltas: Deltas, margin: float) -> bool:
+    """Plan with slightly more and slightly less change. Return True if a new rival shows.
+
+    This finds the plans that lost only on a tie-break, and so by no margin.
+    """
+    nudged = [
+        {p: delta + math.copysign(margin / 4, delta) * way for p, delta in deltas.items()}
+        for way in (1, -1)
+    ]
+    return sum(each.look_for_rival(near) for near in nudged for each in decisions) > 0

@@ -4,12 +4,14 @@ A test passes if one plan that it accepts beats every plan that it does not. The
 those to list, so a rival is added only when the planner has chosen it.
 """
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
+from goap.analysis.checks import check
 from goap.analysis.checks.failed_tests import is_expected_choice, missed_expectations
 from goap.analysis.tuning.parameters import Parameters
 from goap.analysis.tuning.program import Alternatives, Deltas, Linear, Parameter
@@ -34,36 +36,70 @@ class _Contender:
     """The test accepts it, if it also has any `cost` that the test expects."""
 
 
-class Requirement:
-    """What one decision of a test asks of the parameters. It gains constraints as it fails."""
+def requirements_of(
+    test: DomainTest, parameters: Parameters, cancelled: Cancelled
+) -> Iterator["Requirement"]:
+    """Yield a test's requirements. With both `goal` and `chosen`, it makes two decisions."""
+    if test.run is not None and (run := RunRequirement(test, parameters, cancelled)).passes({}):
+        yield run
+    if test.goal is not None and test.chosen is not None:
+        choice = replace(test, goal=None, status=None, cost=None, plan=None, uses=(), avoids=())
+        yield DecisionRequirement(choice, parameters, cancelled)
+        test = replace(test, chosen=None)
+    yield DecisionRequirement(test, parameters, cancelled)
+
+
+class Requirement(ABC):
+    """What one part of a test asks of the parameters. It gains constraints as it fails."""
 
     def __init__(self, test: DomainTest, parameters: Parameters, cancelled: Cancelled) -> None:
         self.test, self._parameters, self._cancelled = test, parameters, cancelled
+        self._frozen: set[Parameter] = set()
+        """The parameters that must stay as they are, where no finer constraint is known."""
+
+    @abstractmethod
+    def passes(self, deltas: Deltas) -> bool: ...
+
+    @abstractmethod
+    def learn_from_failure(self, deltas: Deltas, margin: float) -> None:
+        """Add constraints that rule out `deltas`, with which the test has failed."""
+
+    def alternatives(self, margin: float) -> Alternatives:
+        """Return the constraints that are known so far."""
+        return [[Linear(0, {p: sign}) for p in sorted(self._frozen) for sign in (1, -1)]]
+
+
+class RunRequirement(Requirement):
+    """A test's run, which passes with nothing changed and must go on passing."""
+
+    def passes(self, deltas: Deltas) -> bool:
+        tests = {self.test.name: self.test}
+        domain = replace(self._parameters.domain_with(deltas), tests=tests)
+        return not check(domain, only=["test-failed"], cancelled=self._cancelled)
+
+    def learn_from_failure(self, deltas: Deltas, margin: float) -> None:
+        harmful = (p for p, delta in deltas.items() if not self.passes({p: delta}))
+        self._frozen.add(next(harmful, next(iter(deltas))))
+
+
+class DecisionRequirement(Requirement):
+    """One decision of a test, in which a wanted plan must beat its rivals."""
+
+    def __init__(self, test: DomainTest, parameters: Parameters, cancelled: Cancelled) -> None:
+        super().__init__(test, parameters, cancelled)
         self._contenders: dict[_PlanKey, _Contender] = {}
         self._ruled_out: set[_PlanKey] = set()
         """Wanted plans that met their constraints, but that the planner still did not choose."""
-        self._frozen: set[Parameter] = set()
         self._plans: dict[frozenset[tuple[Parameter, float]], Plan] = {}
         self._may_keep_its_lead = self.passes({})
         """The plan that passes at first needs no more of a lead than it has, even a tie."""
-
-    @classmethod
-    def all_of(
-        cls, test: DomainTest, parameters: Parameters, cancelled: Cancelled
-    ) -> Iterator["Requirement"]:
-        """Yield a test's requirements. With both `goal` and `chosen`, it makes two decisions."""
-        if test.goal is not None and test.chosen is not None:
-            choice = replace(test, goal=None, status=None, cost=None, plan=None, uses=(), avoids=())
-            yield cls(choice, parameters, cancelled)
-            test = replace(test, chosen=None)
-        yield cls(test, parameters, cancelled)
 
     def passes(self, deltas: Deltas) -> bool:
         return self._accepts(self.test, self._plan(deltas))
 
     def alternatives(self, margin: float) -> Alternatives:
         """Return, for each wanted plan, the constraints under which it beats the known rivals."""
-        frozen = [Linear(0, {p: sign}) for p in sorted(self._frozen) for sign in (1, -1)]
+        [frozen] = super().alternatives(margin)
         has_failed = self._contenders or self._ruled_out
         if not has_failed or (self.passes({}) and not self._plan({})):
             return [frozen]
@@ -75,7 +111,6 @@ class Requirement:
         return not self._accepts(replace(self.test, cost=None), plan) and self._add(plan, deltas)
 
     def learn_from_failure(self, deltas: Deltas, margin: float) -> None:
-        """Add constraints that rule out `deltas`, with which the test has failed."""
         if self._add(self._plan(deltas), deltas):
             return
         # The constraints hold, so a tie, a search's limit or a held goal has decided.
@@ -171,7 +206,8 @@ class Requirement:
         if domain.selection is SelectionRule.WEIGHTED:
             return contender.cost * -goal.weight
         parameter = Parameter(goal.name, "priority")
-        weights = {parameter: 1} if parameter in self._parameters.values else {}
+        is_free = parameter in self._parameters.values and goal.name not in self.test.priorities
+        weights = {parameter: 1} if is_free else {}
         priority = Linear(self._open_goals[contender.goal].priority or 0, weights)
         return priority - contender.cost if domain.selection is SelectionRule.UTILITY else priority
 

@@ -62,6 +62,9 @@ class WhatIfView(RowListView):
             declared = model.domain.actions[name].cost
             old = f"{format_short(declared)} " if isinstance(declared, Const) else ""
             add(NodeKind.ACTION, name, f"cost {old}→ {format_value(cost)}")
+        for name, priority in what_if.priorities.items():
+            old = format_short(model.domain.goals[name].priority)
+            add(NodeKind.GOAL, name, f"priority {old} → {format_value(priority)}")
         for name in sorted(model.toggled_actions):
             add(NodeKind.ACTION, name, "off" if name in what_if.disabled else "on")
         rows += _target_rows(model)

@@ -180,3 +180,37 @@ def test_a_target_that_would_do_for_one_of_the_repeats_is_not_said_to_fail(user,
     trees = "targets: {Tree: {big: {position: [3, 0], logs: 9}, lone: {position: [0, 4], logs: 1}}}"
     row_list = ask(user, domain_file(FOREST + trees)).why
     assert row_texts(row_list)["Why not lone?"] == "costs 6 more"
+
+
+ROUTES = """
+facts: {There: false, Fed: false}
+actions: {Ride: {effects: There, cost: 3}, Sail: {effects: There, cost: 5}, Eat: {effects: Fed}}
+goals: {Arrive: {wants: There, priority: 20}, Dine: {wants: Fed, priority: 10}}
+tests: {rides if fed: {state: {Fed: true}, goal: Arrive, plan: [Ride], cost: 3}}
+"""
+
+
+def test_one_click_tunes_a_goal_to_win_and_another_writes_it(user, domain_file):
+    why = ask(user, domain_file(ROUTES))
+    user.click_row(why.why, "Dine")
+    user.settle()
+    user.click_row(why.why, "Make Dine win")
+    user.settle()
+    assert user.session.moment.plan.steps == ("Eat",)
+    assert user.session.what_if.changes.priorities == {"Arrive": 11.9}
+
+    user.press("Write to the file")
+    user.settle()
+    assert user.session.document.domain.goals["Arrive"].priority.value == 11.9
+    assert user.session.what_if.is_untouched
+
+
+def test_a_wanted_plan_is_tuned_to_win_or_the_test_against_it_is_named(user, domain_file):
+    for text, steps in (ROUTES, ("Ride",)), (ROUTES.partition("tests")[0], ("Sail",)):
+        why = ask(user, domain_file(text, f"{steps[0]}.yaml"))
+        user.session.explanations.set_steps("Sail")
+        user.settle()
+        user.click_row(why.verdict, "Make this plan win")
+        user.settle()
+        assert user.session.moment.plan.steps == steps
+        assert ("'rides if fed'" in user.session.notifier.error) == (text is ROUTES)

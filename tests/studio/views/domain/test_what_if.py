@@ -92,7 +92,7 @@ def test_a_value_that_does_not_fit_is_refused_with_the_reason(user, fire):
 def test_a_tried_cost_is_written_into_the_text_for_the_user_to_save(user, fire):
     user.click_node("Run")
     user.change(user.window.panels.inspector, "Cost", "1")
-    user.press("Write costs")
+    user.press("Write to the file")
     user.wait(lambda: not user.window.panels.what_if.isVisible())
     assert user.window.panels.source.edit.text == FIRE.replace("cost: 5", "cost: 1")
     cursor = user.window.panels.source.edit.textCursor()
