@@ -49,7 +49,13 @@ class WhatIfMenu(Menu):
         write = partial(saving.write_costs, session)
         can_write = partial(saving.can_write_costs, session)
         fit = partial(tune_to_tests, session)
-        add("Tune to the tests", "Ctrl+Shift+U", "tune", fit, lambda: (d := session.domain) and d.tests)
+        add(
+            "Tune to the tests",
+            "Ctrl+Shift+U",
+            "tune",
+            fit,
+            lambda: (d := session.domain) and d.tests,
+        )
         costs = add("Write to the file", "Alt+Shift+W", "file-edit-outline", write, can_write)
         save, can_save = self._save_scenario, self._can_save
         scenario = add("Save as a scenario…", "Ctrl+Shift+N", "playlist-plus", save, can_save)

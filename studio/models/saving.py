@@ -10,11 +10,9 @@ from goap.analysis.graph.export import export
 from goap.analysis.graph.flow import domain_flow
 from goap.analysis.notation import format_symbols
 from goap.editing.draft import Draft, add_entry
-from goap.errors import GoapError
 from goap.expr.callables import stand_in_note
 from goap.formats.document import python_only_callables, to_document
 from goap.formats.saving import OverwriteError, TextFile, write_atomically
-from goap.formats.style import whole_as_int
 from goap.formats.writer import dumps
 from goap.model.cache import cached_per_domain
 from goap.model.declarations import DomainTest

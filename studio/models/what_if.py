@@ -164,7 +164,9 @@ class WhatIfModel:
     def reset(self) -> None:
         """Drop all changes but the scenario, the mode and the goal."""
         disabled = self._unchanged.disabled
-        self.update(state={}, costs={}, priorities={}, disabled=disabled, attributes={}, position=None)
+        self.update(
+            state={}, costs={}, priorities={}, disabled=disabled, attributes={}, position=None
+        )
 
     def undo(self, *, redo: bool = False) -> None:
         if step := self.history.take(redo=redo):

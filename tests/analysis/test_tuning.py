@@ -94,12 +94,9 @@ def test_a_priority_that_a_test_sets_is_not_changed():
 
 
 def test_a_run_that_passes_goes_on_passing():
-    tests = """tests:
-      t: {disabled: Ride, uses: Fly}
-      u: {run: 5, at: {1.5: {There: false}}, never: Fly}
-    """
-    assert changes_for(ROUTES.replace("3}", "6}") + tests.replace("never: Fly", "completes: Dine"))
-    assert tune(goap.loads(ROUTES.replace("3}", "6}") + tests)).changes == [("Sail", "cost", 5, 9.1)]
+    text = ROUTES.replace("3}", "6}") + "tests:\n  t: {disabled: Ride, uses: Fly}\n"
+    assert changes_for(text) == ["Fly: cost 9 → 4.9"]
+    assert changes_for(text + "  u: {run: 5, never: Fly}") == ["Sail: cost 5 → 9.1"]
 
 
 def test_a_test_with_a_goal_and_a_choice_gets_both():

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import goap
-from goap.cli import rename
+from goap.editing import disk
 from tests.support.commands import goap_says
 
 FILES = {
@@ -59,12 +59,12 @@ def test_a_kind_says_which_of_two_things_is_meant(on_disk):
 
 
 def test_a_file_that_cannot_be_written_restores_the_others(on_disk, monkeypatch):
-    write = rename.write_atomically
+    write = disk.write_atomically
 
     def fail_for_the_part(path, data):
         write(path / "full" if path.name == "part.yaml" else path, data)
 
-    monkeypatch.setattr(rename, "write_atomically", fail_for_the_part)
+    monkeypatch.setattr(disk, "write_atomically", fail_for_the_part)
     with pytest.raises(goap.GoapError, match="cannot be saved"):
         goap_says("rename", "cook.yaml", "--from", "Lit", "--to", "Bright")
     assert on_disk() == contents("Lit")

@@ -27,7 +27,10 @@ def test_it_proposes_a_change_and_writes_it_only_if_asked(main):
     shared = main.with_name("shared.yaml")
     change = {"subject": "Sail", "key": "cost", "from": 5, "to": 2.9}
     result = goap_says("tune", main, "--json")
-    assert (result.exit_code, json.loads(result.stdout)) == (0, {"changes": [change], "conflict": []})
+    assert (result.exit_code, json.loads(result.stdout)) == (
+        0,
+        {"changes": [change], "conflict": []},
+    )
     assert shared.read_bytes() == SHARED.encode()
 
     assert "Sail: cost 5 → 2.9" in goap_says("tune", main, "--write").stdout

@@ -28,7 +28,7 @@ DOCUMENT["world"] = {"leak": {"every": 9, "effects": "Oil -= 1"}}
 SCHEMA = json.loads((files("goap.resources") / "domain.schema.json").read_text(encoding="utf-8"))
 VALIDATOR = Draft7Validator(SCHEMA)
 SYNONYMS = {"preconditions", "conditions", "postconditions"}
-NEWER_THAN_THE_FIXTURE = {"on_new_goal", "go", "hold", "travel", "remember", "world"}
+NEWER_THAN_THE_FIXTURE = {"priorities", "on_new_goal", "go", "hold", "travel", "remember", "world"}
 NEWER_THAN_THE_FIXTURE |= {"run", "seed", "at", "completes", "never", "always", "eventually"}
 PATHS = {
     "": SCHEMA,
