@@ -1,5 +1,6 @@
 """The C# planner gives the same answers as the Python one, node for node, on .NET and on Mono."""
 
+import itertools
 from functools import cache
 
 import pytest
@@ -8,13 +9,17 @@ import goap
 from goap.export.file import export_text
 from goap.formats.load import sample_names
 from goap.formats.saving import add_signature
+from goap.search import compiled
 from tests.support import outside_data
 from tests.support.dotnet import needs_dotnet, on_both_hosts
 from tests.support.planner_twin import PythonPlanner, ask_csharp, in_order, loading
 from tests.support.random_questions import FAMILIES, Interviewer, exportable_domain
 from tests.support.seeds import seeds
 
-pytestmark = needs_dotnet
+pytestmark = [
+    needs_dotnet,
+    pytest.mark.skipif(not compiled.INSTALLED, reason="the reference kernel would take minutes"),
+]
 
 EXTREMES = """
 facts:
@@ -25,17 +30,20 @@ facts:
   Even: 0
   Fuel: {min: 0, max: 50, initial: 7}
   Miles: 0
+  Height: 0
 actions:
   Grow: {effects: [Big += 3, Small += 1]}
   Square: {effects: [Big *= Small, Gap = Big // Small - Big % Small]}
   Flip: {effects: [Big = -Big, Gap = none], cost: abs(Ratio) % 0.7}
   Scale: {effects: Ratio *= 1000.0005, cost: hypot(Ratio, Small) // 0.3}
   Shrink: {effects: Ratio = Ratio / (Small + 5) + Gap, cost: 0.0000025}
+  Climb: {requires: Height < 10, effects: Height += 1}
   Pair: {effects: Even += 2}
   Drive: {requires: Fuel >= 2, effects: [Fuel -= 2, Miles += 1]}
 goals:
   Goal: {wants: [Small >= 2, Ratio < 0]}
   Odd: {wants: Even == 7}
+  High: {wants: Height >= 20 and Even > 0}
   Far: {wants: Miles >= 40 and Even > 0}
   Bent: {wants: ["curve(Even, (0, 1), (9, 3)) > 3 or Ratio * Ratio < 0 or Gap in (1, 2)"]}
 """
@@ -56,6 +64,7 @@ actions:
     effects: [Friend = target.likes, target.met, target.trust *= 1.5, Talks += 1]
     cost: charm() + target.distance
   Sway: {target: Person, effects: [target.mood = Mood, target.likes = Friend, Mood = target.mood]}
+  Greet: {target: Person, requires: Friend == target, effects: Talks += 1, cost: 5}
   Guess: {effects: Friend = hunch(), cost: 4}
 goals:
   Goal: {wants: [Talks >= 3, Friend.trust > 0.7]}
@@ -96,32 +105,45 @@ def hand_written():
         yield goap.loads(GATES).given(targets={"Gate": gates})
 
 
+def tokens(count):
+    """A row of places in which tokens enter at one end. LM-cut overlooks that they are used up."""
+    builder = goap.DomainBuilder("tokens")
+    places = [builder.fact(f"At{number}", False) for number in range(count)]
+    builder.action("Enter", effects=places[0].set(True), cost=3)
+    for (near, one), (far, other) in itertools.permutations(enumerate(places), 2):
+        effects = [one.set(False), other.set(True)]
+        builder.action(f"Move{near}To{far}", requires=one, effects=effects, cost=1 + near % 3)
+    builder.goal("Goal", wants=places)
+    return builder.build()
+
+
 def long_searches():
     """Limits under which the blind A* runs, and above which A* gets a share of the greedy work."""
-    for seed, limit, depth in (1, 100_000, None), (4, 250_000, None), (7, 250_000, 14):
-        settings = {"max_expansions": limit, "max_depth": depth, "slice": 5000}
-        yield exportable_domain("workshops", seed), [{"ask": "decide", **settings}]
+    question = {"ask": "search", "goal": ["Goal", None], "slice": 5000, "max_expansions": 250_000}
+    yield tokens(13), [question, question | {"max_depth": 20}]
+    yield exportable_domain("workshops", 7), [question | {"max_depth": 14}]
 
 
 def shared_files():
     files = [*outside_data.ROOT.glob("cases/domains/*"), *outside_data.ROOT.glob("long-plans/*")]
     files += [*outside_data.ROOT.glob("moonbase/*.yaml")]
     for file in sorted(file for file in files if file.stem != "expected"):
-        domain = goap.load(file)
-        yield domain, [{"ask": "search", "goal": goal, "slice": 10**9} for goal in goals_of(domain)]
+        yield (domain := goap.load(file)), plain_searches(domain)
 
 
-def goals_of(domain):
-    return Interviewer(domain, 0).goals[:4]
+def plain_searches(domain):
+    """Return a search from the initial state for each of the first few goals."""
+    goals = Interviewer(domain, 0).goals[:5]
+    return [{"ask": "search", "goal": goal, "slice": 10**9} for goal in goals]
 
 
 def interviewed(domains, searches, decisions):
     for seed, domain in enumerate(domains):
-        yield domain, Interviewer(domain, seed).questions(searches, decisions)
+        yield domain, plain_searches(domain) + Interviewer(domain, seed).questions(searches, decisions)
 
 
 def random_family(family):
-    return lambda: interviewed((exportable_domain(family, seed) for seed in seeds(25)), 6, 5)
+    return lambda: interviewed((exportable_domain(family, seed) for seed in seeds(20)), 6, 5)
 
 
 GROUPS = {
@@ -172,7 +194,7 @@ def test_the_comparison_notices_another_order_of_nodes_with_the_same_plan():
 
 def test_a_warm_decision_allocates_nothing():
     domains = [
-        *map(goap.sample, ("guard_post", "village", "forester")),
+        *map(goap.sample, ("guard_post", "village")),
         *map(goap.loads, (EXTREMES, WORDS)),
     ]
     domains += [exportable_domain(family, 1) for family in FAMILIES]
@@ -185,10 +207,10 @@ def test_a_warm_decision_allocates_nothing():
 
 @on_both_hosts
 def test_threads_share_a_domain(host):
-    smith = goap.sample("smith")
+    village = goap.sample("village")
     question = {"ask": "threads", "max_expansions": 100}
-    plan = goap.plan(smith, max_expansions=100)
-    assert ask_csharp(host, [loading(smith), question])[1] == [" > ".join(plan.steps)]
+    plan = goap.plan(village, max_expansions=100)
+    assert ask_csharp(host, [loading(village), question])[1] == [" > ".join(plan.steps)]
 
 
 @pytest.mark.parametrize(

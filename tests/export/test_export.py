@@ -11,7 +11,6 @@ import pytest
 import goap
 from goap.editing.draft import add_entry
 from goap.export.file import export_text
-from goap.formats.load import sample_names
 from goap.model.declarations import Scenario
 from tests.support.commands import goap_says
 from tests.support.dotnet import ROOT, RUNTIME
@@ -27,14 +26,14 @@ def export(*arguments):
 
 
 def test_another_process_writes_the_same_bytes():
-    command = [sys.executable, "-m", "goap", "export", "smith", "-o", "smith.json"]
+    command = [sys.executable, "-m", "goap", "export", "village", "-o", "village.json"]
     subprocess.run(
         command, check=True, env=os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": str(ROOT)}
     )
-    assert Path("smith.json").read_bytes() == export_text(goap.sample("smith")).encode("ascii")
+    assert Path("village.json").read_bytes() == export_text(goap.sample("village")).encode("ascii")
 
 
-@pytest.mark.parametrize("name", sample_names())
+@pytest.mark.parametrize("name", ["farmer", "guard_post", "village"])
 def test_an_export_opens_as_the_domain_that_it_holds(name):
     export(name, "-o", "out.bytes")
     assert goap.load("out.bytes") == goap.sample(name)

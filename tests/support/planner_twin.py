@@ -24,10 +24,13 @@ from goap.search.replay import ActionResult, try_step
 from tests.support import dotnet
 
 
+def driver():
+    return dotnet.build_program(dotnet.ROOT / "tests/csharp/Plan")
+
+
 def ask_csharp(host, lines):
     """Return the C# planner's answer to each line."""
-    program = dotnet.build_program(dotnet.ROOT / "tests/csharp/Plan")
-    printed = dotnet.run(host, program, stdin="".join(f"{json.dumps(line)}\n" for line in lines))
+    printed = dotnet.run(host, driver(), stdin="".join(f"{json.dumps(line)}\n" for line in lines))
     return [json.loads(line) for line in printed.splitlines()]
 
 

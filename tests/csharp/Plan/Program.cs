@@ -4,7 +4,6 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
-using System.Text;
 
 namespace Goap.Tests
 {
@@ -14,7 +13,6 @@ namespace Goap.Tests
         private static void Main()
         {
             Questions? questions = null;
-            var output = new StringBuilder();
             while (Console.ReadLine() is string line)
             {
                 JsonNode json = JsonParser.Parse(line);
@@ -28,9 +26,8 @@ namespace Goap.Tests
                 {
                     answer = $"{error.GetType().Name}: {error.Message}";
                 }
-                output.AppendLine(ToJson(answer));
+                Console.WriteLine(ToJson(answer));
             }
-            Console.Write(output);
         }
 
         private static string ToJson(object? data) => data switch
