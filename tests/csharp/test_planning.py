@@ -37,7 +37,7 @@ actions:
   Flip: {effects: [Big = -Big, Gap = none], cost: abs(Ratio) % 0.7}
   Scale: {effects: Ratio *= 1000.0005, cost: hypot(Ratio, Small) // 0.3}
   Shrink: {effects: Ratio = Ratio / (Small + 5) + Gap, cost: 0.0000025}
-  Climb: {requires: Height < 10, effects: Height += 1}
+  Climb: {requires: Height < Fuel, effects: Height += 1}
   Pair: {effects: Even += 2}
   Drive: {requires: Fuel >= 2, effects: [Fuel -= 2, Miles += 1]}
 goals:
@@ -120,7 +120,7 @@ def tokens(count):
 def long_searches():
     """Limits under which the blind A* runs, and above which A* gets a share of the greedy work."""
     question = {"ask": "search", "goal": ["Goal", None], "slice": 5000, "max_expansions": 250_000}
-    yield tokens(13), [question, question | {"max_depth": 20}]
+    yield tokens(14), [question | {"max_depth": 20, "max_expansions": 100_000}]
     yield exportable_domain("workshops", 7), [question | {"max_depth": 14}]
 
 
@@ -139,7 +139,10 @@ def plain_searches(domain):
 
 def interviewed(domains, searches, decisions):
     for seed, domain in enumerate(domains):
-        yield domain, plain_searches(domain) + Interviewer(domain, seed).questions(searches, decisions)
+        yield (
+            domain,
+            plain_searches(domain) + Interviewer(domain, seed).questions(searches, decisions),
+        )
 
 
 def random_family(family):
@@ -235,7 +238,7 @@ def test_an_export_loads_as_git_or_an_editor_leaves_it_and_is_refused_if_damaged
         "\ufeff" + text.replace("\n", "\r\n"): None,
         text.rstrip(): None,
         text.replace('"goap_export": 1', '"goap_export": 2'): "format 2, but this runtime knows",
-        text.replace('"algorithm": ', '"algorithm": 1'): "update the C# runtime",
+        text.replace('"algorithm": ', '"algorithm": 1'): "search algorithm 1",
         text[: len(text) // 2]: "checksum does not match; export the domain again",
         text.replace('"initial":100', '"initial":99'): "damaged or was edited",
         add_signature(hollow.encode(), "json", "goap export").decode(): "the export is damaged (",

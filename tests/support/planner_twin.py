@@ -8,6 +8,7 @@ import hashlib
 import json
 import math
 from array import array
+from base64 import b64encode
 from dataclasses import replace
 
 from goap import Limits, Options, Search
@@ -170,7 +171,7 @@ def _plan(plan):
 
 def _run(kernel):
     nodes = b"".join(array("q", column).tobytes() for column in kernel.columns()[:4])
-    return [kernel.expanded, kernel.size, hashlib.sha256(nodes).hexdigest()[:8]]
+    return [kernel.expanded, kernel.size, b64encode(hashlib.sha256(nodes).digest()[:6]).decode()]
 
 
 def _loosely(retry_key):

@@ -1,13 +1,17 @@
 #nullable enable
 
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Text.RegularExpressions;
 
 namespace Goap.Tests
 {
-    /// <summary>Answers each line of JSON with one. A line loads an export, or asks a question about the last one loaded.</summary>
+    /// <summary>
+    /// Answers each line of JSON with one. A line loads an export, or asks a question about the last one loaded.
+    /// </summary>
     internal static class Program
     {
         private static void Main()
@@ -33,15 +37,14 @@ namespace Goap.Tests
         private static string ToJson(object? data) => data switch
         {
             null or Value { IsNone: true } => "null",
-            Value value => ToJson(value.AsWord ?? (value.IsBool ? value.IsTrue : value.IsInt ? value.AsInt : (object)value.AsFloat)),
-            bool truth => truth ? "true" : "false",
-            int or long => data.ToString(),
+            Value { IsBool: true } or Value { IsInt: true } or bool or int or long => $"{data}".ToLowerInvariant(),
+            Value { IsFloat: true } value => ToJson(value.AsFloat),
             double number => number.ToString("E16", CultureInfo.InvariantCulture),
-            Position position => ToJson(new[] { position.X, position.Y }),
-            Enum member => ToJson(string.Concat(member.ToString().Select(letter => char.IsUpper(letter) ? $"_{letter}" : $"{letter}")).Substring(1).ToLowerInvariant()),
-            Dictionary<string, object?> pairs => $"{{{string.Join(",", pairs.Select(pair => $"{ToJson(pair.Key)}:{ToJson(pair.Value)}"))}}}",
-            System.Collections.IEnumerable items and not string => $"[{string.Join(",", Enumerable.Cast<object>(items).Select(ToJson))}]",
-            _ => $"\"{string.Concat(data.ToString().Select(letter => letter is < ' ' or > '~' or '"' or '\\' ? $"\\u{(int)letter:x4}" : $"{letter}"))}\"",
+            Enum member => ToJson(Regex.Replace($"{member}", "(?<=.)[A-Z]", "_$0").ToLowerInvariant()),
+            Dictionary<string, object?> pairs =>
+                $"{{{string.Join(",", pairs.Select(pair => $"{ToJson(pair.Key)}:{ToJson(pair.Value)}"))}}}",
+            IEnumerable items and not string => $"[{string.Join(",", items.Cast<object>().Select(ToJson))}]",
+            _ => $"\"{Regex.Replace($"{data}", @"[^a-zA-Z0-9 ]", found => $"\\u{(int)found.Value[0]:x4}")}\"",
         };
     }
 }

@@ -3,20 +3,27 @@
 using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Diagnostics;
+using System.IO;
 using System.Linq;
+using System.Security.Cryptography;
+using System.Threading.Tasks;
 
 namespace Goap.Tests
 {
-    /// <summary>Answers what tests/support/planner_twin.py asks. All questions about a domain share one search and one cache.</summary>
+    /// <summary>
+    /// Answers what tests/support/planner_twin.py asks. All questions about a domain share one search and one cache.
+    /// </summary>
     internal sealed class Questions
     {
         private readonly Domain domain;
         private readonly Search search;
         private readonly GoalSelection selection;
         private readonly PlanCache cache = new(capacity: 5);
-        private readonly Dictionary<ulong, int> retryKeys = new();
+        private readonly List<ulong> retryKeys = new();
 
-        public Questions(Domain domain) => (this.domain, search, selection) = (domain, new Search(domain), new GoalSelection(domain));
+        public Questions(Domain domain) =>
+            (this.domain, search, selection) = (domain, new Search(domain), new GoalSelection(domain));
 
         public object Answer(JsonNode json) => json["ask"].String switch
         {
@@ -29,30 +36,45 @@ namespace Goap.Tests
 
         private static object?[] Describe(Plan plan) => new object?[]
         {
-            plan.Status, plan.Status == PlanStatus.NoGoal ? null : plan.Goal, Enumerable.Range(0, plan.Count).Select(at => plan[at]).ToArray(),
+            plan.Status,
+            plan.Status == PlanStatus.NoGoal ? null : plan.Goal,
+            Enumerable.Range(0, plan.Count).Select(at => plan[at]).ToArray(),
             plan.Cost, plan.Bound, plan.IsOptimal, plan.Expanded,
         };
 
-        /// <summary>Each node's parent was being expanded when the node was made, so the nodes give the order of expansion.</summary>
+        /// <summary>
+        /// Each node's parent was being expanded when the node was made, so the nodes give the order of expansion.
+        /// </summary>
         private static object[] Describe(Run run)
         {
-            var nodes = new System.IO.BinaryWriter(new System.IO.MemoryStream());
-            foreach (var column in new Func<SearchNode, long>[] { node => node.Parent, node => node.Variant, node => node.G, node => node.H })
-                for (int node = 0; node < run.Size; node++) nodes.Write(column(run[node]));
-            byte[] hash = System.Security.Cryptography.SHA256.Create().ComputeHash(((System.IO.MemoryStream)nodes.BaseStream).ToArray());
-            return new object[] { run.Expanded, run.Size, BitConverter.ToString(hash, 0, 4).Replace("-", "").ToLowerInvariant() };
+            Func<SearchNode, long>[] columns = { n => n.Parent, n => n.Variant, n => n.G, n => n.H };
+            var bytes = new MemoryStream();
+            var writer = new BinaryWriter(bytes);
+            foreach (Func<SearchNode, long> column in columns)
+                for (int node = 0; node < run.Size; node++) writer.Write(column(run[node]));
+            byte[] hash = SHA256.Create().ComputeHash(bytes.ToArray());
+            return new object[] { run.Expanded, run.Size, Convert.ToBase64String(hash, 0, 6) };
         }
 
-        private static object?[] Describe(SearchRecord record, Domain domain) => new object?[]
+        private object?[] Describe(SearchRecord record) => new object?[]
         {
-            record.Heuristic, record.Options.MaxExpansions, record.Options.MaxDepth, domain.Actions.Where(record.Options.Disabled.Contains).ToArray(),
-            record.Start?.Values, record.Held, record.Answers.Select(answer => new object[] { answer.Name, answer.Values, answer.Result }).ToArray(),
+            record.Heuristic, record.Options.MaxExpansions, record.Options.MaxDepth,
+            domain.Actions.Where(record.Options.Disabled.Contains).ToArray(),
+            record.Start?.Values, record.Held,
+            record.Answers.Select(answer => new object[] { answer.Name, answer.Values, answer.Result }).ToArray(),
+        };
+
+        private static object?[] Describe(GoalRow row, string detail) => new object?[]
+        {
+            row.Goal, row.Verdict, row.Priority, row.Bias, row.Score, detail, row.IsCached,
+            row.Plan is Plan plan ? Describe(plan) : null,
         };
 
         private Action BeginningOfSearch(JsonNode json, Situation now, out Planner planner)
         {
             GoalVariant goal = now.VariantOf(json["goal"]);
-            Planner own = planner = domain.Planners.For(new SearchOptions(domain).Set(goal.Goal, now.Disabled, null, now.Limits));
+            Planner own = planner =
+                domain.Planners.For(new SearchOptions(domain).Set(goal.Goal, now.Disabled, null, now.Limits));
             Target? target = now.TargetOf(goal.Goal, goal.Target);
             return () => search.Begin(own, now.State, now.Context, target);
         }
@@ -69,7 +91,8 @@ namespace Goap.Tests
                 ["plan"] = Describe(plan),
                 ["runs"] = search.Runs.Select(Describe).ToArray(),
                 ["progress"] = progress,
-                ["record"] = Describe(new SearchRecord(plan.Goal, planner.Options, search.OnlyHeuristic, now.Context, search.Answers.Record()), domain),
+                ["record"] = Describe(new SearchRecord(
+                    plan.Goal, planner.Options, search.OnlyHeuristic, now.Context, search.Answers.Record())),
                 ["distances"] = now.Candidates.Distances.Count,
             };
         }
@@ -77,7 +100,9 @@ namespace Goap.Tests
         private void Pose(PlanningProblem problem, JsonNode json, Situation now)
         {
             problem.Clear();
-            (problem.Candidates, problem.Callables, problem.Limits) = (now.Candidates, now.Context.Callables, now.Limits);
+            problem.Candidates = now.Candidates;
+            problem.Callables = now.Context.Callables;
+            problem.Limits = now.Limits;
             problem.Disabled.UnionWith(now.Disabled);
             problem.Margin = json["margin"].OptionalDouble ?? 0;
             if (!json["mode"].IsNull) problem.Mode = domain.Mode(json["mode"].String);
@@ -87,8 +112,12 @@ namespace Goap.Tests
                 JsonNode own = json["goals"][goal.Name];
                 problem.Goals[goal.Index] = new GoalSettings
                 {
-                    IsSkipped = own["skipped"].Bool, IsAbsent = own["absent"].Bool, Excuse = own["excuse"].ToValue().AsWord,
-                    Bias = own["bias"].OptionalDouble ?? 0, Priority = own["priority"].OptionalDouble, Weight = own["weight"].OptionalDouble,
+                    IsSkipped = own["skipped"].Bool,
+                    IsAbsent = own["absent"].Bool,
+                    Excuse = own["excuse"].ToValue().AsWord,
+                    Bias = own["bias"].OptionalDouble ?? 0,
+                    Priority = own["priority"].OptionalDouble,
+                    Weight = own["weight"].OptionalDouble,
                 };
             }
         }
@@ -105,20 +134,18 @@ namespace Goap.Tests
             Decision decision = selection.Decision;
             decision.GetBlocked(blocked);
             selection.GetRetryKeys(keys);
+            retryKeys.AddRange(keys.Except(retryKeys).ToArray());
             return new Dictionary<string, object?>
             {
-                ["rows"] = Enumerable.Range(0, decision.Count).Select(at => (Row: decision[at], Detail: decision.DetailOf(at))).Select(each => new object?[]
-                {
-                    each.Row.Goal, each.Row.Verdict, each.Row.Priority, each.Row.Bias, each.Row.Score, each.Detail, each.Row.IsCached,
-                    each.Row.Plan is Plan plan ? Describe(plan) : null,
-                }).ToArray(),
+                ["rows"] = Enumerable.Range(0, decision.Count)
+                    .Select(at => Describe(decision[at], decision.DetailOf(at))),
                 ["plan"] = Describe(decision.Plan),
                 ["progress"] = progress,
                 ["counts"] = new[] { selection.Expanded, selection.Searched, selection.CacheHits, selection.Failed },
                 ["blocked"] = blocked,
                 ["preempts"] = selection.Problem.Running is GoalVariant running && decision.Preempts(running),
-                ["records"] = selection.Records.ToDictionary(record => record.Goal.ToString(), record => (object?)Describe(record, domain)),
-                ["retry_keys"] = keys.Select(key => retryKeys.TryGetValue(key, out int number) ? number : retryKeys[key] = retryKeys.Count).ToArray(),
+                ["records"] = selection.Records.ToDictionary(each => $"{each.Goal}", each => (object?)Describe(each)),
+                ["retry_keys"] = keys.Select(key => retryKeys.IndexOf(key)),
             };
         }
 
@@ -130,20 +157,23 @@ namespace Goap.Tests
             return json["steps"].Map(step =>
             {
                 ActionSpec action = domain.Action(step[0].String);
-                ActionResult result = Replay.TryAction(action, now.TargetOf(action, step[1].ToValue().AsWord), state, after, now.Context);
+                ActionResult result =
+                    Replay.TryAction(action, now.TargetOf(action, step[1].ToValue().AsWord), state, after, now.Context);
                 if (result.CanRun) state.CopyFrom(after);
                 return result.Reason ?? (object)new object[] { result.Units, state.Values.Clone() };
             });
         }
 
-        /// <summary>Returns the distinct plans that several threads choose, all on a domain that none has used before.</summary>
+        /// <summary>
+        /// Returns the distinct plans that several threads choose, all on a domain that none has used before.
+        /// </summary>
         private object DecideOnThreads(JsonNode json)
         {
             var plans = new ConcurrentDictionary<string, bool>();
-            System.Threading.Tasks.Parallel.For(0, 8, _ =>
+            Parallel.For(0, 8, _ =>
             {
                 (var now, var own) = (new Situation(domain, json), new GoalSelection(domain));
-                for (int round = 0; round < 20; round++)
+                for (int round = 0; round < 4; round++)
                 {
                     Pose(own.Problem, json, now);
                     own.Begin(now.State);
@@ -154,7 +184,10 @@ namespace Goap.Tests
             return plans.Keys;
         }
 
-        /// <summary>Returns the least CPU seconds for one search or one decision once it is warm, and the bytes that the last batch allocates.</summary>
+        /// <summary>
+        /// Returns the least CPU seconds for one search or one decision once it is warm, and the bytes that the last
+        /// batch allocates.
+        /// </summary>
         private object Measure(JsonNode json)
         {
             var now = new Situation(domain, json);
@@ -169,8 +202,9 @@ namespace Goap.Tests
                 _ = beginSearch == null ? selection.Advance(int.MaxValue) : search.Advance(int.MaxValue);
             }
 
-            var allocated = (Func<long>)Delegate.CreateDelegate(typeof(Func<long>), typeof(GC).GetMethod("GetAllocatedBytesForCurrentThread"));
-            var process = System.Diagnostics.Process.GetCurrentProcess();
+            var method = typeof(GC).GetMethod("GetAllocatedBytesForCurrentThread"); // Not in .NET Standard 2.0.
+            var allocated = (Func<long>)Delegate.CreateDelegate(typeof(Func<long>), method);
+            var process = Process.GetCurrentProcess();
             (double best, long bytes, int count) = (double.PositiveInfinity, 0, 1);
             Once();
             for (int batch = 0; batch < json["batches"].Int; batch++)

@@ -15,11 +15,14 @@ namespace Goap.Tests
         {
             (Domain, State, Start) = (domain, StateOf(domain, json["state"]), StateOf(domain, json["start"]));
             disabled = new HashSet<string>(json["disabled"].Map(name => name.String));
-            Disabled = new ActionSet(domain, domain.Actions.Where(action => disabled.Contains(action.Name)).Select(action => action.Index).ToArray());
+            Disabled = new ActionSet(domain);
+            foreach (ActionSpec action in domain.Actions.Where(action => disabled.Contains(action.Name)))
+                Disabled.Add(action);
             Limits = new Limits(json["max_expansions"].OptionalInt, json["max_depth"].OptionalInt);
             Candidates = new CandidateSet(domain) { Measure = json["measured"].Bool ? ByStreets : null };
             Candidates.Select(domain.Position, this);
-            Context = new Context { Targets = Candidates, Start = Start, Callables = domain.Callables.Select(FunctionOf).ToArray() };
+            Context = new Context { Targets = Candidates, Start = Start,
+                Callables = domain.Callables.Select(FunctionOf).ToArray() };
             Context.Held.AddRange(json["held"].Map(VariantOf));
         }
 
@@ -34,15 +37,18 @@ namespace Goap.Tests
         /// <summary>Reads a pair of a goal and a target.</summary>
         public GoalVariant VariantOf(JsonNode pair) => new(Domain.Goal(pair[0].String), pair[1].ToValue().AsWord);
 
-        public Target? TargetOf(Declaration user, string? name) => Candidates.Offered(user).Find(target => target.Name == name);
+        public Target? TargetOf(Declaration user, string? name) =>
+            Candidates.Offered(user).Find(target => target.Name == name);
 
         public TargetList Targets(TargetParameter parameter) => parameter.Kind.Listed;
 
         public bool IsValid(TargetParameter parameter, Target target) => true;
 
-        public bool IsTaken(KindSpec kind, Target target) => Domain.Claims.TryGetValue(target.Name, out int count) && count >= kind.Reserve!.Capacity;
+        public bool IsTaken(KindSpec kind, Target target) =>
+            Domain.Claims.TryGetValue(target.Name, out int count) && count >= kind.Reserve!.Capacity;
 
-        public bool IsExcluded(Declaration declaration, Target target) => disabled.Count > 0 && disabled.Contains(declaration.VariantName(target.Name));
+        public bool IsExcluded(Declaration declaration, Target target) =>
+            disabled.Count > 0 && disabled.Contains(declaration.VariantName(target.Name));
 
         private static State StateOf(Domain domain, JsonNode values)
         {

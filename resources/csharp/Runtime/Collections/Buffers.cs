@@ -7,7 +7,9 @@ using System.Runtime.CompilerServices;
 
 namespace Goap
 {
-    /// <summary>Helpers for arrays and hashes. An array that is used again and again grows, and never shrinks.</summary>
+    /// <summary>
+    /// Helpers for arrays and hashes. An array that is used again and again grows, and never shrinks.
+    /// </summary>
     internal static class Buffers
     {
         /// <summary>Makes room for this many items, and keeps the present ones.</summary>
@@ -24,7 +26,9 @@ namespace Goap
             Array.Clear(array, 0, count);
         }
 
-        /// <summary>Returns, for each number below <paramref name="count"/>, the items that are paired with it.</summary>
+        /// <summary>
+        /// Returns, for each number below <paramref name="count"/>, the items that are paired with it.
+        /// </summary>
         public static T[][] Group<T>(int count, IEnumerable<(int Key, T Item)> pairs)
         {
             ILookup<int, T> groups = pairs.ToLookup(pair => pair.Key, pair => pair.Item);

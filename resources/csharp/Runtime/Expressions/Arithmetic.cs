@@ -5,7 +5,9 @@ using System.Runtime.CompilerServices;
 
 namespace Goap
 {
-    /// <summary>The arithmetic operators. They follow Python: division rounds down, and overflow has no value.</summary>
+    /// <summary>
+    /// The arithmetic operators. They follow Python: division rounds down, and overflow has no value.
+    /// </summary>
     internal static class Arithmetic
     {
         public static readonly Value OnNone = Value.Undefined("arithmetic on none");
@@ -46,7 +48,9 @@ namespace Goap
                     if (right == 0) return DivisionByZero;
                     long remainder = left % right;
                     bool wraps = remainder != 0 && (remainder < 0) != (right < 0);
-                    return kind == TermKind.Remainder ? remainder + (wraps ? right : 0) : left / right - (wraps ? 1 : 0);
+                    return kind == TermKind.Remainder
+                        ? remainder + (wraps ? right : 0)
+                        : left / right - (wraps ? 1 : 0);
                 default:
                     return kind == TermKind.Min ? Math.Min(left, right) : Math.Max(left, right);
             }
@@ -56,7 +60,8 @@ namespace Goap
         private static Value OnFloats(TermKind kind, double left, double right)
         {
             if (!Numbers.IsFinite(left) || !Numbers.IsFinite(right)) return Numbers.NotFinite;
-            if (right == 0 && kind is TermKind.Divide or TermKind.FloorDivide or TermKind.Remainder) return DivisionByZero;
+            if (right == 0 && kind is TermKind.Divide or TermKind.FloorDivide or TermKind.Remainder)
+                return DivisionByZero;
             double result = kind switch
             {
                 TermKind.Add => left + right,

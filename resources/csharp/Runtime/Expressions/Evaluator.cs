@@ -25,7 +25,8 @@ namespace Goap
                 <= TermKind.GreaterOrEqual => new Comparison(term, args),
                 TermKind.Negate => new Calculation(TermKind.Subtract, isInt, new Constant(0), args[0]),
                 TermKind.Abs => new Abs(args[0]),
-                TermKind.Clamp => new Calculation(TermKind.Min, isInt, new Calculation(TermKind.Max, isInt, args[0], args[1]), args[2]),
+                TermKind.Clamp => new Calculation(
+                    TermKind.Min, isInt, new Calculation(TermKind.Max, isInt, args[0], args[1]), args[2]),
                 TermKind.Curve => new Curve(args),
                 _ => new Calculation(term.Kind, isInt, args),
             };
@@ -68,7 +69,8 @@ namespace Goap
             private readonly Evaluator<TScope>[] parts;
             private readonly bool decisive;
 
-            public ShortCircuit(Evaluator<TScope>[] parts, bool decisive) => (this.parts, this.decisive) = (parts, decisive);
+            public ShortCircuit(Evaluator<TScope>[] parts, bool decisive) =>
+                (this.parts, this.decisive) = (parts, decisive);
 
             public override Value Evaluate(TScope scope)
             {
@@ -149,7 +151,9 @@ namespace Goap
             }
         }
 
-        /// <summary>Applies an operator from left to right. After a failure it still evaluates the rest, as Python does.</summary>
+        /// <summary>
+        /// Applies an operator from left to right. After a failure it still evaluates the rest, as Python does.
+        /// </summary>
         private sealed class Calculation : Evaluator<TScope>
         {
             private readonly Evaluator<TScope>[] args;

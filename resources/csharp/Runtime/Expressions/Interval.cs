@@ -5,7 +5,9 @@ using System;
 namespace Goap
 {
     /// <summary>A range that contains every value that an expression can have, and perhaps more.</summary>
-    /// <remarks>Bools count as 0 and 1, and enum values as their positions. The ends of an int's range are exact.</remarks>
+    /// <remarks>
+    /// Bools count as 0 and 1, and enum values as their positions. The ends of an int's range are exact.
+    /// </remarks>
     internal readonly struct Interval
     {
         /// <summary>Larger floats cannot be compared in millionths, so this stands for all of them.</summary>
@@ -27,7 +29,9 @@ namespace Goap
         public static Interval OfBool(bool mayHold, bool mayFail) =>
             mayHold || mayFail ? new Interval(mayFail ? 0 : 1, mayHold ? 1 : 0) : Empty();
 
-        /// <summary>Returns the smallest interval that contains a value. An enum's value may be given by its position.</summary>
+        /// <summary>
+        /// Returns the smallest interval that contains a value. An enum's value may be given by its position.
+        /// </summary>
         public static Interval Exactly(Value value, FactType type)
         {
             if (value.IsNone) return Empty(mayBeNone: true);
@@ -46,7 +50,9 @@ namespace Goap
 
         /// <summary>Returns the interval of all values that a fact can hold.</summary>
         public static Interval Declared(FactSpec fact) =>
-            fact.Type.IsNumeric ? new Interval(fact.Lowest, fact.Highest, fact.Type.IsOptional) : Full(fact.Type).With(false);
+            fact.Type.IsNumeric
+                ? new Interval(fact.Lowest, fact.Highest, fact.Type.IsOptional)
+                : Full(fact.Type).With(false);
 
         public Interval With(bool mayBeUndefined) => new(Low, High, MayBeNone, mayBeUndefined);
 
@@ -56,7 +62,8 @@ namespace Goap
             MayBeNone || other.MayBeNone,
             MayBeUndefined || other.MayBeUndefined);
 
-        public bool HasSameValues(in Interval other) => Low == other.Low && High == other.High && MayBeNone == other.MayBeNone;
+        public bool HasSameValues(in Interval other) =>
+            Low == other.Low && High == other.High && MayBeNone == other.MayBeNone;
 
         public Interval InFloats() => new(Low.AsFloat, High.AsFloat, MayBeNone, MayBeUndefined);
 

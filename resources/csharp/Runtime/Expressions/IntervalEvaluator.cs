@@ -23,7 +23,8 @@ namespace Goap
             foreach (Term condition in conditions)
             {
                 if (condition.Kind is < TermKind.Equal or TermKind.NotEqual or > TermKind.GreaterOrEqual) continue;
-                bool leftIsLower = condition.Kind <= TermKind.LessOrEqual, leftIsHigher = !leftIsLower || condition.Kind == TermKind.Equal;
+                bool leftIsLower = condition.Kind <= TermKind.LessOrEqual;
+                bool leftIsHigher = !leftIsLower || condition.Kind == TermKind.Equal;
                 bool isStrict = condition.Kind is TermKind.Less or TermKind.Greater;
                 Narrow(condition.Args[0], condition.Args[1], leftIsLower, leftIsHigher, isStrict);
                 Narrow(condition.Args[1], condition.Args[0], leftIsHigher, leftIsLower, isStrict);
@@ -74,7 +75,9 @@ namespace Goap
             return new Interval(all.Low, all.High, mayBeUndefined: term.Args.Length > 0);
         }
 
-        /// <summary>If a term is a numeric variable, removes the values with which it cannot be so far below or above another.</summary>
+        /// <summary>
+        /// If a term is a numeric variable, removes the values with which it cannot be so far below or above another.
+        /// </summary>
         private void Narrow(Term subject, Term other, bool isAtMost, bool isAtLeast, bool isStrict)
         {
             if (!subject.IsVariable || !subject.Type.IsNumeric) return;
@@ -87,17 +90,26 @@ namespace Goap
                 double slack = 1e-6 + 1e-15 * Math.Max(Math.Abs(limit.Low.AsFloat), Math.Abs(limit.High.AsFloat));
                 Value Beyond(Value end, int side)
                 {
-                    if (isExact) return isStrict ? Arithmetic.Calculate(TermKind.Subtract, end, side, isInt: true) : end;
+                    if (isExact)
+                        return isStrict ? Arithmetic.Calculate(TermKind.Subtract, end, side, isInt: true) : end;
                     double edge = end.AsFloat + side * slack;
                     if (!isWhole || Math.Abs(edge) >= long.MaxValue) return edge;
                     return (long)(side > 0 ? Math.Floor(edge) : Math.Ceiling(edge));
                 }
-                if (isAtMost) high = Beyond(limit.High, 1) is { IsNumber: true } most ? Arithmetic.Min(high, most) : double.NegativeInfinity;
-                if (isAtLeast) low = Beyond(limit.Low, -1) is { IsNumber: true } least ? Arithmetic.Max(low, least) : double.PositiveInfinity;
+                if (isAtMost)
+                    high = Beyond(limit.High, 1) is { IsNumber: true } most
+                        ? Arithmetic.Min(high, most)
+                        : double.NegativeInfinity;
+                if (isAtLeast)
+                    low = Beyond(limit.Low, -1) is { IsNumber: true } least
+                        ? Arithmetic.Max(low, least)
+                        : double.PositiveInfinity;
             }
             bool mayBeNone = values.MayBeNone && limit.MayBeNone && isAtMost && isAtLeast;
             narrowed.Add((subject.Variable, values));
-            Ranges[subject.Variable] = Arithmetic.IsLess(high, low) ? Interval.Empty(mayBeNone) : new Interval(low, high, mayBeNone);
+            Ranges[subject.Variable] = Arithmetic.IsLess(high, low)
+                ? Interval.Empty(mayBeNone)
+                : new Interval(low, high, mayBeNone);
         }
 
         private Interval OfLogic(Term term, int first)
@@ -117,7 +129,9 @@ namespace Goap
                 if (stack[at].MayHold) holding++;
                 if (stack[at].MayFail) failing++;
             }
-            return term.Kind == TermKind.And ? Interval.OfBool(holding == count, failing > 0) : Interval.OfBool(holding > 0, failing == count);
+            return term.Kind == TermKind.And
+                ? Interval.OfBool(holding == count, failing > 0)
+                : Interval.OfBool(holding > 0, failing == count);
         }
 
         private Interval OfComparison(Term term, int first)
@@ -137,11 +151,15 @@ namespace Goap
             if (kind == TermKind.Greater) return Compare(TermKind.Less, right, left);
             if (kind == TermKind.GreaterOrEqual) return Compare(TermKind.LessOrEqual, right, left);
             bool anyNone = left.MayBeNone || right.MayBeNone;
-            if (kind == TermKind.Less) return (Arithmetic.IsLess(left.Low, right.High), anyNone || !Arithmetic.IsLess(left.High, right.Low));
-            if (kind == TermKind.LessOrEqual) return (!Arithmetic.IsLess(right.High, left.Low), anyNone || Arithmetic.IsLess(right.Low, left.High));
-            bool overlap = !Arithmetic.IsLess(Arithmetic.Min(left.High, right.High), Arithmetic.Max(left.Low, right.Low));
+            if (kind == TermKind.Less)
+                return (Arithmetic.IsLess(left.Low, right.High), anyNone || !Arithmetic.IsLess(left.High, right.Low));
+            if (kind == TermKind.LessOrEqual)
+                return (!Arithmetic.IsLess(right.High, left.Low), anyNone || Arithmetic.IsLess(right.Low, left.High));
+            bool overlap =
+                !Arithmetic.IsLess(Arithmetic.Min(left.High, right.High), Arithmetic.Max(left.Low, right.Low));
             bool mayEqual = overlap || (left.MayBeNone && right.MayBeNone);
-            bool mayDiffer = !left.HasSameValues(right) || Arithmetic.IsLess(left.Low, left.High) || (left.MayBeNone && !left.IsEmpty);
+            bool mayDiffer = !left.HasSameValues(right) || Arithmetic.IsLess(left.Low, left.High)
+                || (left.MayBeNone && !left.IsEmpty);
             return kind == TermKind.NotEqual ? (mayDiffer, mayEqual) : (mayEqual, mayDiffer);
         }
 
@@ -156,17 +174,21 @@ namespace Goap
                 anyHuge |= IsHuge(stack[at]);
             }
             bool divides = term.Kind is TermKind.Divide or TermKind.FloorDivide or TermKind.Remainder;
-            if (anyHuge || (divides && stack[first + 1].Low.AsFloat <= 0 && stack[first + 1].High.AsFloat >= 0)) return Interval.Full(term.Type);
+            if (anyHuge || (divides && stack[first + 1].Low.AsFloat <= 0 && stack[first + 1].High.AsFloat >= 0))
+                return Interval.Full(term.Type);
 
             // A square is never negative.
             if (term.Kind == TermKind.Hypot || (term.Kind == TermKind.Multiply && term.Args[0] == term.Args[1]))
                 for (int at = first; at < top; at++) stack[at] = Magnitude(stack[at]);
             Interval ends = Extremes(term.Kind, first, isInt);
-            bool overflows = !(Math.Max(-ends.Low.AsFloat, ends.High.AsFloat) <= Interval.Huge) || (!isInt && ends.MayBeUndefined);
+            bool overflows = !(Math.Max(-ends.Low.AsFloat, ends.High.AsFloat) <= Interval.Huge)
+                || (!isInt && ends.MayBeUndefined);
             return overflows ? Interval.Full(term.Type) : ends.With(anyNone || ends.MayBeUndefined);
         }
 
-        /// <summary>Returns the least and the greatest result of an operator. They may be undefined only by an overflow.</summary>
+        /// <summary>
+        /// Returns the least and the greatest result of an operator. They may be undefined only by an overflow.
+        /// </summary>
         private Interval Extremes(TermKind kind, int first, bool isInt)
         {
             Interval left = stack[first], right = stack[top - 1], ends = new(left.Low, left.High);
@@ -188,7 +210,8 @@ namespace Goap
                 case TermKind.FloorDivide when !isInt:
                     ends = Apply(TermKind.Divide, left, right, isInt);
                     (double low, double high) = (ends.Low.AsFloat, ends.High.AsFloat);
-                    return new Interval(low - (1 + Math.Abs(low) * 1e-12), high + (1 + Math.Abs(high) * 1e-12), false, ends.MayBeUndefined);
+                    return new Interval(low - (1 + Math.Abs(low) * 1e-12), high + (1 + Math.Abs(high) * 1e-12), false,
+                        ends.MayBeUndefined);
                 default:
                     for (int at = first + 1; at < top; at++) ends = Apply(kind, ends, stack[at], isInt);
                     return ends;
@@ -204,13 +227,17 @@ namespace Goap
                 Value one = corner < 2 ? left.Low : left.High, other = corner % 2 == 0 ? right.Low : right.High;
                 Value end = Arithmetic.Calculate(kind, one, other, isInt);
                 bool overflows = end.IsUndefined;
-                if (overflows) end = Arithmetic.Calculate(kind, one, other, isInt: false).AsFloat < 0 ? -long.MaxValue : long.MaxValue;
+                if (overflows)
+                    end = Arithmetic.Calculate(kind, one, other, isInt: false).AsFloat < 0
+                        ? -long.MaxValue
+                        : long.MaxValue;
                 ends = ends.Join(new Interval(end, end, false, overflows));
             }
             return ends;
         }
 
-        private static bool IsHuge(in Interval values) => Math.Max(-values.Low.AsFloat, values.High.AsFloat) >= Interval.Huge;
+        private static bool IsHuge(in Interval values) =>
+            Math.Max(-values.Low.AsFloat, values.High.AsFloat) >= Interval.Huge;
 
         private static Value Negated(Value number) => number.IsFloat ? -number.AsFloat : (Value)(-number.AsInt);
 

@@ -24,7 +24,9 @@ namespace Goap
         /// <summary>Converts a number to whole millionths, rounding halves to even.</summary>
         public static double ToMicro(double number) => Round(number * Micro);
 
-        /// <summary>Rounds halves to even. Mono's own function is slow, and rounds some numbers just below a half up.</summary>
+        /// <summary>
+        /// Rounds halves to even. Mono's own function is slow, and rounds some numbers just below a half up.
+        /// </summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static double Round(double number)
         {
@@ -33,7 +35,9 @@ namespace Goap
             return number < 0 ? number - NoFractionAbove + NoFractionAbove : number + NoFractionAbove - NoFractionAbove;
         }
 
-        /// <summary>Converts a step's cost to an int of millionths, at least <paramref name="minimum"/>; or to undefined.</summary>
+        /// <summary>
+        /// Converts a step's cost to an int of millionths, at least <paramref name="minimum"/>; or to undefined.
+        /// </summary>
         public static Value CostUnits(Value cost, long minimum)
         {
             if (!cost.IsNumber) return cost.IsNone ? NoCost : cost;

@@ -37,13 +37,16 @@ namespace Goap
             Column = Kind == TermKind.Attribute ? reader.Columns[Index] : null;
             ComparesFloats = Args.Any(arg => arg.Type.Kind == FactKind.Float);
             CallsGame = Kind == TermKind.Call || Args.Any(arg => arg.CallsGame);
-            IsVolatile = Kind is TermKind.Call or TermKind.Attribute or TermKind.Distance || Args.Any(arg => arg.IsVolatile);
+            IsVolatile = Kind is TermKind.Call or TermKind.Attribute or TermKind.Distance
+                || Args.Any(arg => arg.IsVolatile);
         }
 
         public TermKind Kind { get; }
         public FactType Type { get; }
 
-        /// <summary>An operator's arguments; a distance's ends; or the target of an attribute or a call, if one is named.</summary>
+        /// <summary>
+        /// An operator's arguments; a distance's ends; or the target of an attribute or a call, if one is named.
+        /// </summary>
         public Term[] Args { get; }
 
         /// <summary>The number of its fact or its callable.</summary>
@@ -56,7 +59,9 @@ namespace Goap
 
         public bool CallsGame { get; }
         
-        /// <summary>Whether it reads a callable, an attribute or a distance, and so can change while no fact does.</summary>
+        /// <summary>
+        /// Whether it reads a callable, an attribute or a distance, and so can change while no fact does.
+        /// </summary>
         public bool IsVolatile { get; }
 
         /// <summary>The facts, callables and reads of targets in it, from left to right.</summary>

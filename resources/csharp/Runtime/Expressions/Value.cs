@@ -104,10 +104,13 @@ namespace Goap
         /// <summary>Creates an undefined value. This allocates, so keep the result.</summary>
         internal static Value Undefined(string reason) => new(new Fault(reason), 0);
 
-        /// <summary>Restores a value from its <see cref="Bits"/>. A word comes back as the int that encoded it.</summary>
+        /// <summary>
+        /// Restores a value from its <see cref="Bits"/>. A word comes back as the int that encoded it.
+        /// </summary>
         internal static Value FromBits(ulong bits, FactKind kind) => bits == NoneBits
             ? None
-            : new Value(kind == FactKind.Bool ? BoolTag : kind == FactKind.Float ? FloatTag : IntTag, unchecked((long)bits));
+            : new Value(
+                kind == FactKind.Bool ? BoolTag : kind == FactKind.Float ? FloatTag : IntTag, unchecked((long)bits));
 
         /// <inheritdoc/>
         public bool Equals(Value other)

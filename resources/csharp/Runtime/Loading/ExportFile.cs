@@ -32,7 +32,8 @@ namespace Goap
             bool isSigned = document > body && text.StartsWith(Signature, StringComparison.Ordinal);
             Checksum = isSigned ? ChecksumOf("{\n" + text.Substring(body) + "\n") : "";
             if (!isSigned || text.Substring(0, body) != Signature + Checksum + SignatureEnd)
-                throw new ExportException($"the export is damaged or was edited, as its checksum does not match; {Advice}");
+                throw new ExportException(
+                    $"the export is damaged or was edited, as its checksum does not match; {Advice}");
 
             Compiled = text.Substring(0, document) + End;
             int start = document + DocumentKey.Length;
@@ -50,15 +51,19 @@ namespace Goap
         public static ExportException Damaged(Exception cause) =>
             new($"the export is damaged ({cause.Message}); {Advice}", cause);
 
-        /// <summary>Checks a version in the header. It is found as text, since a newer format may differ in all else.</summary>
+        /// <summary>
+        /// Checks a version in the header. It is found as text, since a newer format may differ in all else.
+        /// </summary>
         private static void RequireAtMost(string text, string key, int newest, string subject)
         {
             string label = $"\n  \"{key}\": ";
             int start = text.IndexOf(label, StringComparison.Ordinal);
             int end = start < 0 ? -1 : text.IndexOf(',', start += label.Length);
-            if (end < 0 || !int.TryParse(text.Substring(start, end - start), NumberStyles.None, CultureInfo.InvariantCulture, out int version)) return;
+            string digits = end < 0 ? "" : text.Substring(start, end - start);
+            if (!int.TryParse(digits, NumberStyles.None, CultureInfo.InvariantCulture, out int version)) return;
             if (version > newest)
-                throw new ExportException($"the export has {subject} {version}, but this runtime knows only up to {newest}; update the C# runtime");
+                throw new ExportException(
+                    $"the export has {subject} {version}, but this runtime knows only up to {newest}; update it");
         }
 
         private static string ChecksumOf(string text)

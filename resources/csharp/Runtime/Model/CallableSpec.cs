@@ -22,7 +22,9 @@ namespace Goap
         /// <summary>The target of the action or goal, as it was before the plan.</summary>
         public Target? Target { get; }
 
-        /// <summary>Returns a fact's value at this point of the plan. It must be one that the callable <c>reads</c>.</summary>
+        /// <summary>
+        /// Returns a fact's value at this point of the plan. It must be one that the callable <c>reads</c>.
+        /// </summary>
         public Value Get(string fact) => Read(state.Domain.Fact(fact));
 
         /// <inheritdoc cref="Get(string)"/>
@@ -53,7 +55,9 @@ namespace Goap
             (Name, Index) = (json["name"].ToName(), index);
             Reads = json["reads"].Ints;
             standIn = reader.OptionalExpression(json["stand_in"]);
-            answers = json["type"].IsNull ? null : new FactSpec("its answer", reader.Type(json["type"]), isAttribute: false);
+            answers = json["type"].IsNull
+                ? null
+                : new FactSpec("its answer", reader.Type(json["type"]), isAttribute: false);
         }
 
         /// <summary>Its name.</summary>
@@ -71,21 +75,27 @@ namespace Goap
         /// <summary>The type of its answers, or null if nothing calls it.</summary>
         internal FactType? Type => answers?.Type;
 
-        /// <summary>Runs the game's function, or else the stand-in, and converts the answer to the expected type.</summary>
+        /// <summary>
+        /// Runs the game's function, or else the stand-in, and converts the answer to the expected type.
+        /// </summary>
         internal Value Call(State state, Context context, Target? target)
         {
             CallableFunction? function = context.Callables?[Index];
             try
             {
-                Value answer = function?.Invoke(new CallableArguments(this, state, context.Owner, target)) ?? standIn!.Evaluate(state, Context.Empty);
+                Value answer = function?.Invoke(new CallableArguments(this, state, context.Owner, target))
+                    ?? standIn!.Evaluate(state, Context.Empty);
                 if (answer.IsUndefined) return answer;
 
                 // A float is not checked for its range, as NaN and infinity mean "unavailable".
-                return answers!.Type.Kind == FactKind.Float && answer.IsNumber ? answer.AsFloat : answers.Accept(answer);
+                return answers!.Type.Kind == FactKind.Float && answer.IsNumber
+                    ? answer.AsFloat
+                    : answers.Accept(answer);
             }
             catch (Exception error)
             {
-                throw new CallbackException($"{NameFor(target?.Name)}() failed with {error.GetType().Name}: {error.Message}, in {state}", error);
+                string cause = $"{error.GetType().Name}: {error.Message}";
+                throw new CallbackException($"{NameFor(target?.Name)}() failed with {cause}, in {state}", error);
             }
         }
 

@@ -2,7 +2,9 @@
 
 namespace Goap
 {
-    /// <summary>An attribute, with the type in which it is read. A search holds one value of it for each target.</summary>
+    /// <summary>
+    /// An attribute, with the type in which it is read. A search holds one value of it for each target.
+    /// </summary>
     internal sealed class Column
     {
         public const string Distance = "distance";
@@ -44,14 +46,16 @@ namespace Goap
         public Value MissingTarget(string? name)
         {
             Message? last = missingTarget;
-            if (last == null || last.Target != name) missingTarget = last = new Message(name, $"{name ?? "none"} has no '{Attribute}'");
+            if (last == null || last.Target != name)
+                missingTarget = last = new Message(name, $"{name ?? "none"} has no '{Attribute}'");
             return last.Value;
         }
 
         public Value MissingValue(string name)
         {
             Message? last = missingValue;
-            if (last == null || last.Target != name) missingValue = last = new Message(name, $"{name} has no '{Attribute}' that is {Type}");
+            if (last == null || last.Target != name)
+                missingValue = last = new Message(name, $"{name} has no '{Attribute}' that is {Type}");
             return last.Value;
         }
 

@@ -12,10 +12,14 @@ namespace Goap
         /// <summary>The game's object for the agent, which is passed to callables.</summary>
         public object? Owner { get; set; }
 
-        /// <summary>The game's functions, by <see cref="CallableSpec.Index"/>. A missing one is answered by its stand-in.</summary>
+        /// <summary>
+        /// The game's functions, by <see cref="CallableSpec.Index"/>. A missing one is answered by its stand-in.
+        /// </summary>
         public CallableFunction?[]? Callables { get; set; }
 
-        /// <summary>The state in which the goal was chosen, which <c>start()</c> reads. Null means the present state.</summary>
+        /// <summary>
+        /// The state in which the goal was chosen, which <c>start()</c> reads. Null means the present state.
+        /// </summary>
         public State? Start { get; set; }
 
         /// <summary>The targets and the agent's position. A search needs a <see cref="CandidateSet"/>.</summary>

@@ -10,7 +10,8 @@ namespace Goap
         private readonly Func<T, Value> toValue;
         private readonly Func<Value, T> fromValue;
 
-        internal ValueConverter(Func<T, Value> toValue, Func<Value, T> fromValue) => (this.toValue, this.fromValue) = (toValue, fromValue);
+        internal ValueConverter(Func<T, Value> toValue, Func<Value, T> fromValue) =>
+            (this.toValue, this.fromValue) = (toValue, fromValue);
 
         /// <summary>Converts from the C# type.</summary>
         public Value ToValue(T value) => toValue(value);
@@ -38,9 +39,16 @@ namespace Goap
         public static readonly ValueConverter<Value> Any = new(value => value, value => value);
 
         /// <summary>Returns the converter for a C# enum whose members, counted from 0, stand for these words.</summary>
-        public static ValueConverter<T> Enum<T>(Func<T, int> toIndex, Func<int, T> fromIndex, params string[] words) => new(
-            value => toIndex(value) is var at and >= 0 && at < words.Length ? words[at] : throw new GoapException($"{value} is not a member of its enum"),
-            value => Array.IndexOf(words, value.AsWord) is var at and >= 0 ? fromIndex(at) : throw new GoapException($"the C# enum has no '{value}'; export the names again"));
+        public static ValueConverter<T> Enum<T>(Func<T, int> toIndex, Func<int, T> fromIndex, params string[] words)
+        {
+            Value ToValue(T member) => toIndex(member) is var at and >= 0 && at < words.Length
+                ? words[at]
+                : throw new GoapException($"{member} is not a member of its enum");
+            T FromValue(Value value) => Array.IndexOf(words, value.AsWord) is var at and >= 0
+                ? fromIndex(at)
+                : throw new GoapException($"the C# enum has no '{value}'; export the names again");
+            return new ValueConverter<T>(ToValue, FromValue);
+        }
 
         /// <summary>Returns the converter for an optional fact. None is null.</summary>
         public static ValueConverter<T?> Optional<T>(ValueConverter<T> converter) where T : struct => new(

@@ -107,7 +107,8 @@ namespace Goap
         /// <summary>The fact that fills each slot of that template.</summary>
         public IReadOnlyDictionary<string, string> Wiring { get; }
 
-        internal override IEnumerable<DomainExpression> Expressions => Requires.Parts.Append(Cost).Concat(AbortWhen.Parts)
+        internal override IEnumerable<DomainExpression> Expressions =>
+            Requires.Parts.Append(Cost).Concat(AbortWhen.Parts)
             .Concat(Effects.Concat(Then).Select(effect => effect.Value))
             .Concat(Changes.SelectMany(change => new[] { change.Subject, change.Value }));
     }
@@ -134,7 +135,9 @@ namespace Goap
         /// <summary>The conditions under which it is relevant.</summary>
         internal Conditions When { get; }
 
-        /// <summary>The conditions under which it stays relevant while it runs. By default, those of <see cref="When"/>.</summary>
+        /// <summary>
+        /// The conditions under which it stays relevant while it runs. By default, those of <see cref="When"/>.
+        /// </summary>
         internal Conditions KeepWhile { get; }
 
         /// <summary>Whether it declares conditions under <c>keep_while</c>.</summary>
@@ -155,7 +158,8 @@ namespace Goap
         /// <summary>The actions outside the group that its <c>within</c> names.</summary>
         internal ActionSet ExcludedActions { get; }
 
-        internal override IEnumerable<DomainExpression> Expressions => Wants.Parts.Concat(When.Parts).Concat(KeepWhile.Parts)
+        internal override IEnumerable<DomainExpression> Expressions =>
+            Wants.Parts.Concat(When.Parts).Concat(KeepWhile.Parts)
             .Concat(Heuristic == null ? new[] { Priority } : new[] { Priority, Heuristic })
             .Concat(Then.Select(effect => effect.Value));
     }

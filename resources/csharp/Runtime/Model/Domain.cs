@@ -35,8 +35,10 @@ namespace Goap
             Remember = root["remember"].List(json => new MemoryRule(json, this));
 
             InitialMode = settings["mode"].IsNull ? null : Modes[settings["mode"].Int];
-            Selection = (SelectionRule)Array.IndexOf(new[] { "utility", "priority", "weighted" }, settings["selection"].String);
-            Limits = new Limits(settings["limits"]["max_expansions"].OptionalInt, settings["limits"]["max_depth"].OptionalInt);
+            Selection = (SelectionRule)Array.IndexOf(
+                new[] { "utility", "priority", "weighted" }, settings["selection"].String);
+            Limits = new Limits(
+                settings["limits"]["max_expansions"].OptionalInt, settings["limits"]["max_depth"].OptionalInt);
             MinCostUnits = settings["min_cost"].Long;
             Replan = new ReplanSettings(settings["replan"]);
             Travel = new TravelSettings(settings["travel"]);
@@ -118,7 +120,9 @@ namespace Goap
         /// <summary>The least that a step costs, in millionths.</summary>
         internal long MinCostUnits { get; }
 
-        /// <summary>A checksum of the facts' types and the modes' names, by which a saved game detects an edit.</summary>
+        /// <summary>
+        /// A checksum of the facts' types and the modes' names, by which a saved game detects an edit.
+        /// </summary>
         internal string Fingerprint { get; }
 
         internal DomainAnalysis Analysis { get; }
@@ -143,10 +147,12 @@ namespace Goap
         public FactSpec? FindFact(string name) => factsByName.TryGetValue(name, out FactSpec? fact) ? fact : null;
 
         /// <summary>Returns the action with this name, or null.</summary>
-        public ActionSpec? FindAction(ActionName name) => actionsByName.TryGetValue(name.Name, out ActionSpec? action) ? action : null;
+        public ActionSpec? FindAction(ActionName name) =>
+            actionsByName.TryGetValue(name.Name, out ActionSpec? action) ? action : null;
 
         /// <summary>Returns the goal with this name, or null.</summary>
-        public GoalSpec? FindGoal(GoalName name) => goalsByName.TryGetValue(name.Name, out GoalSpec? goal) ? goal : null;
+        public GoalSpec? FindGoal(GoalName name) =>
+            goalsByName.TryGetValue(name.Name, out GoalSpec? goal) ? goal : null;
 
         /// <summary>Returns the mode with this name, or null.</summary>
         public ModeSpec? FindMode(ModeName name)
@@ -169,7 +175,9 @@ namespace Goap
 
         /// <inheritdoc cref="Fact(string)"/>
         public FactSpec Fact<T>(Fact<T> fact) =>
-            fact.Index >= 0 && fact.Index < Facts.Count && Facts[fact.Index].Name == fact.Name ? Facts[fact.Index] : Fact(fact.Name);
+            fact.Index >= 0 && fact.Index < Facts.Count && Facts[fact.Index].Name == fact.Name
+                ? Facts[fact.Index]
+                : Fact(fact.Name);
 
         /// <summary>Returns the action with this name, or throws a <see cref="GoapException"/>.</summary>
         public ActionSpec Action(ActionName name) => FindAction(name) ?? throw Unknown("action", name.Name);
@@ -183,6 +191,7 @@ namespace Goap
         /// <summary>Returns the kind of target with this name, or throws a <see cref="GoapException"/>.</summary>
         public KindSpec Kind(KindName name) => FindKind(name) ?? throw Unknown("kind", name.Name);
 
-        private GoapException Unknown(string what, string name) => new($"unknown {what} '{name}' in the domain '{Name}'");
+        private GoapException Unknown(string what, string name) =>
+            new($"unknown {what} '{name}' in the domain '{Name}'");
     }
 }

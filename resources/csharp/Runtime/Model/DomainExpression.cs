@@ -30,9 +30,12 @@ namespace Goap
         /// <summary>The indices of the facts whose present values it depends on.</summary>
         public int[] Reads { get; }
 
-        /// <summary>Returns its value, which may be undefined. <paramref name="target"/> is that of its action or goal.</summary>
+        /// <summary>
+        /// Returns its value, which may be undefined. <paramref name="target"/> is that of its action or goal.
+        /// </summary>
         /// <exception cref="CallbackException">A callable failed.</exception>
-        public Value Evaluate(State state, Context context, Target? target = null) => evaluator.Evaluate(new Frame(state, context, target));
+        public Value Evaluate(State state, Context context, Target? target = null) =>
+            evaluator.Evaluate(new Frame(state, context, target));
 
         /// <summary>Returns a condition's text with the name of a target in place of <c>target</c>.</summary>
         public string SourceFor(string? target)
@@ -41,19 +44,26 @@ namespace Goap
             return string.Join(IsBareWord(target) ? target : $"'{target.Replace("'", "''")}'", aroundTarget);
         }
 
-        /// <summary>Describes a failed condition with the values that it read: <c>needs Energy &lt; 45, is 75</c>.</summary>
+        /// <summary>
+        /// Describes a failed condition with the values that it read: <c>needs Energy &lt; 45, is 75</c>.
+        /// </summary>
         public string DescribeUnmet(State state)
         {
             ReadOnlyList<FactSpec> facts = state.Domain.Facts;
+            if (Reads.Length > 3) return $"needs {Source}";
             if (Reads.Length != 1)
-                return $"needs {Source}" + string.Concat(Reads.Where(_ => Reads.Length <= 3).Select(fact => $", {facts[fact]} is {state[fact]}"));
+                return $"needs {Source}{string.Concat(Reads.Select(fact => $", {facts[fact]} is {state[fact]}"))}";
             string bare = Source.Replace("`", ""), name = facts[Reads[0]].Name;
             return bare == name || bare == $"not {name}" ? $"needs {Source}" : $"needs {Source}, is {state[Reads[0]]}";
         }
 
         private static bool IsBareWord(string word) =>
-            word.Length > 0 && (char.IsLetter(word, 0) || word[0] == '_') && Array.IndexOf(Keywords, word.ToLowerInvariant()) < 0
-            && word.All(letter => letter < 128 ? char.IsLetterOrDigit(letter) || letter == '_' : !char.IsWhiteSpace(letter) && Symbols.IndexOf(letter) < 0);
+            word.Length > 0 && (char.IsLetter(word, 0) || word[0] == '_') && word.All(FitsInWord)
+            && Array.IndexOf(Keywords, word.ToLowerInvariant()) < 0;
+
+        private static bool FitsInWord(char letter) => letter < 128
+            ? char.IsLetterOrDigit(letter) || letter == '_'
+            : !char.IsWhiteSpace(letter) && Symbols.IndexOf(letter) < 0;
     }
 
     /// <summary>Conditions that must all be true. One that is none or undefined is not.</summary>
@@ -74,6 +84,7 @@ namespace Goap
             return null;
         }
 
-        public bool Hold(State state, Context context, Target? target = null) => FirstUnmet(state, context, target) == null;
+        public bool Hold(State state, Context context, Target? target = null) =>
+            FirstUnmet(state, context, target) == null;
     }
 }

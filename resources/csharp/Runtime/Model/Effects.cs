@@ -23,7 +23,8 @@ namespace Goap
         public DomainExpression Result { get; }
 
         /// <summary>Returns the value that it leaves in its fact, which may be undefined.</summary>
-        public Value Evaluate(State state, Context context, Target? target) => Fact.Store(Result.Evaluate(state, context, target));
+        public Value Evaluate(State state, Context context, Target? target) =>
+            Fact.Store(Result.Evaluate(state, context, target));
     }
 
     /// <summary>A change to one attribute of an action's target, such as <c>target.logs -= 1</c>.</summary>
@@ -31,8 +32,11 @@ namespace Goap
     {
         private readonly DomainExpression result;
 
-        public AttributeEffect(JsonNode json, ExportReader reader) =>
-            (Subject, Value, result) = (reader.Expression(json["subject"]), reader.Expression(json["value"]), reader.Expression(json["result"]));
+        public AttributeEffect(JsonNode json, ExportReader reader)
+        {
+            Subject = reader.Expression(json["subject"]);
+            (Value, result) = (reader.Expression(json["value"]), reader.Expression(json["result"]));
+        }
 
         /// <summary>The expression that reads the attribute.</summary>
         public DomainExpression Subject { get; }
@@ -43,6 +47,7 @@ namespace Goap
         public Column Column => Subject.Term.Column!;
 
         /// <summary>Returns the value that it leaves in the attribute, which may be undefined.</summary>
-        public Value Evaluate(State state, Context context, Target target) => Column.Rules.Store(result.Evaluate(state, context, target));
+        public Value Evaluate(State state, Context context, Target target) =>
+            Column.Rules.Store(result.Evaluate(state, context, target));
     }
 }

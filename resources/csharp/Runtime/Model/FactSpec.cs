@@ -62,10 +62,12 @@ namespace Goap
         internal bool IsLocation { get; }
 
         /// <summary>The least number that it can hold.</summary>
-        internal Value Lowest => !Min.IsNone ? Min : Type.Kind == FactKind.Int ? -long.MaxValue : (Value)(-Numbers.MaxFloat);
+        internal Value Lowest =>
+            !Min.IsNone ? Min : Type.Kind == FactKind.Int ? -long.MaxValue : (Value)(-Numbers.MaxFloat);
 
         /// <summary>The greatest number that it can hold.</summary>
-        internal Value Highest => !Max.IsNone ? Max : Type.Kind == FactKind.Int ? long.MaxValue : (Value)Numbers.MaxFloat;
+        internal Value Highest =>
+            !Max.IsNone ? Max : Type.Kind == FactKind.Int ? long.MaxValue : (Value)Numbers.MaxFloat;
 
         /// <summary>Converts a user's value for this fact.</summary>
         /// <exception cref="GoapException">It has the wrong type, or is out of range.</exception>
@@ -76,13 +78,19 @@ namespace Goap
             bool isHuge = value.IsFloat && Type.Kind == FactKind.Int;
             bool isLow = isHuge ? value.AsFloat < 0 : Arithmetic.IsLess(value, Lowest);
             if (!isHuge && !isLow && !Arithmetic.IsLess(Highest, value)) return Store(value);
-            string rule = !Min.IsNone && !Max.IsNone ? $"from {Min} to {Max}" : isLow ? $"at least {Lowest}" : $"at most {Highest}";
+            string rule = !Min.IsNone && !Max.IsNone ? $"from {Min} to {Max}"
+                : isLow ? $"at least {Lowest}"
+                : $"at most {Highest}";
             throw Refusal($"must be {rule}", given);
         }
 
-        /// <summary>Converts a value that was read from the game: rounds it to the step, and clamps it to the range.</summary>
+        /// <summary>
+        /// Converts a value that was read from the game: rounds it to the step, and clamps it to the range.
+        /// </summary>
         /// <param name="given">The game's value.</param>
-        /// <param name="strict">Refuse a finite number that is too large, unless the fact's own range clamps it.</param>
+        /// <param name="strict">
+        /// Refuse a finite number that is too large, unless the fact's own range clamps it.
+        /// </param>
         /// <exception cref="GoapException">It has the wrong type, or is refused.</exception>
         internal Value Sense(Value given, bool strict = false)
         {
@@ -94,9 +102,11 @@ namespace Goap
                 if (Step is double step && step != 0) number = Numbers.Round(number / step) * step;
                 if (Math.Abs(number) <= Numbers.MaxFloat) return Store(number);
             }
-            if (!strict || double.IsInfinity(number) || !(number < 0 ? Min : Max).IsNone) return number < 0 ? Lowest : Highest;
+            if (!strict || double.IsInfinity(number) || !(number < 0 ? Min : Max).IsNone)
+                return number < 0 ? Lowest : Highest;
             string limit = Type.Kind == FactKind.Int ? "9.22337e+18" : "1e+09";
-            throw new GoapException($"{Refusal($"is limited to ±{limit}", given).Message}; a `min` and a `max` would clamp it");
+            throw new GoapException(
+                $"{Refusal($"is limited to ±{limit}", given).Message}; a `min` and a `max` would clamp it");
         }
 
         /// <summary>Clamps and rounds an effect's result. The value is undefined if it cannot be stored.</summary>
@@ -108,7 +118,9 @@ namespace Goap
             if (!Max.IsNone && Arithmetic.IsLess(Max, result)) result = Max;
             if (Type.Kind == FactKind.Int) return result.AsInt;
             double rounded = Numbers.ToMicro(result.AsFloat) / Numbers.Micro;
-            return Math.Abs(rounded) <= Numbers.MaxFloat ? rounded : Numbers.IsFinite(rounded) ? overflows : Numbers.NotFinite;
+            return Math.Abs(rounded) <= Numbers.MaxFloat ? rounded
+                : Numbers.IsFinite(rounded) ? overflows
+                : Numbers.NotFinite;
         }
 
         /// <inheritdoc/>

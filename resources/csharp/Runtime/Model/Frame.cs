@@ -11,7 +11,8 @@ namespace Goap
         private readonly Context context;
         private readonly Target? own;
 
-        public Frame(State state, Context context, Target? own) => (this.state, this.context, this.own) = (state, context, own);
+        public Frame(State state, Context context, Target? own) =>
+            (this.state, this.context, this.own) = (state, context, own);
 
         public static Evaluator<Frame> Compile(Term term) => Evaluator<Frame>.Of(term, leaf => leaf.Kind switch
         {
@@ -24,10 +25,12 @@ namespace Goap
             _ => new DistanceLeaf(leaf),
         });
 
-        private Target? Find(Value name, TargetLookup targets) => own != null && own.Name == name.AsWord ? own : targets.Find(name.AsWord);
+        private Target? Find(Value name, TargetLookup targets) =>
+            own != null && own.Name == name.AsWord ? own : targets.Find(name.AsWord);
 
         /// <summary>Returns a target's position. For none, or one without a position, returns the agent's.</summary>
-        private Position Locate(Value name, TargetLookup targets) => Find(name, targets)?.Position ?? targets.Locate(state.Location);
+        private Position Locate(Value name, TargetLookup targets) =>
+            Find(name, targets)?.Position ?? targets.Locate(state.Location);
 
         private sealed class FactLeaf : Evaluator<Frame>
         {
@@ -53,7 +56,8 @@ namespace Goap
 
             public CallLeaf(int callable) => this.callable = callable;
 
-            public override Value Evaluate(Frame frame) => frame.state.Domain.Callables[callable].Call(frame.state, frame.context, frame.own);
+            public override Value Evaluate(Frame frame) =>
+                frame.state.Domain.Callables[callable].Call(frame.state, frame.context, frame.own);
         }
 
         private sealed class TargetLeaf : Evaluator<Frame>
@@ -66,7 +70,8 @@ namespace Goap
             private readonly Evaluator<Frame>? holder;
             private readonly Column column;
 
-            public AttributeLeaf(Term term) => (holder, column) = (term.Args.Length > 0 ? Compile(term.Args[0]) : null, term.Column!);
+            public AttributeLeaf(Term term) =>
+                (holder, column) = (term.Args.Length > 0 ? Compile(term.Args[0]) : null, term.Column!);
 
             public override Value Evaluate(Frame frame)
             {

@@ -2,14 +2,17 @@
 
 namespace Goap
 {
-    /// <summary>The name of a fact, with its type in C#. <c>goap export --csharp</c> writes one for each fact.</summary>
+    /// <summary>
+    /// The name of a fact, with its type in C#. <c>goap export --csharp</c> writes one for each fact.
+    /// </summary>
     public sealed class Fact<T>
     {
         /// <summary>Creates a typed name.</summary>
         /// <param name="name">The fact's name in the domain.</param>
         /// <param name="converter">One of <see cref="Converters"/>.</param>
         /// <param name="index">Where the fact probably is in the domain, which saves a look-up by name.</param>
-        public Fact(string name, ValueConverter<T> converter, int index = -1) => (Name, Converter, Index) = (name, converter, index);
+        public Fact(string name, ValueConverter<T> converter, int index = -1) =>
+            (Name, Converter, Index) = (name, converter, index);
 
         /// <summary>The fact's name in the domain.</summary>
         public string Name { get; }

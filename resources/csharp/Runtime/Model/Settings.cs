@@ -23,7 +23,8 @@ namespace Goap
         /// <exception cref="GoapException">One is negative.</exception>
         public Limits(int? maxExpansions = null, int? maxDepth = null)
         {
-            if (maxExpansions < 0 || maxDepth < 0) throw new GoapException("max_expansions and max_depth cannot be negative");
+            if (maxExpansions < 0 || maxDepth < 0)
+                throw new GoapException("max_expansions and max_depth cannot be negative");
             (MaxExpansions, MaxDepth) = (maxExpansions, maxDepth);
         }
 
@@ -33,8 +34,11 @@ namespace Goap
         /// <summary>The most steps that a plan has.</summary>
         public int? MaxDepth { get; }
 
-        /// <summary>Returns these limits, with each null replaced by the value from <paramref name="fallback"/>.</summary>
-        public Limits WithDefaults(Limits fallback) => new(MaxExpansions ?? fallback.MaxExpansions, MaxDepth ?? fallback.MaxDepth);
+        /// <summary>
+        /// Returns these limits, with each null replaced by the value from <paramref name="fallback"/>.
+        /// </summary>
+        public Limits WithDefaults(Limits fallback) =>
+            new(MaxExpansions ?? fallback.MaxExpansions, MaxDepth ?? fallback.MaxDepth);
     }
 
     /// <summary>Settings for when an agent reconsiders a plan that is still valid. Times are in seconds.</summary>
@@ -76,7 +80,8 @@ namespace Goap
     /// <summary>Settings for how an agent gets to the target of an action with <c>go</c>.</summary>
     internal sealed class TravelSettings
     {
-        internal TravelSettings(JsonNode json) => (Cost, Speed, Reach) = (json["cost"].Double, json["speed"].Double, json["reach"].Double);
+        internal TravelSettings(JsonNode json) =>
+            (Cost, Speed, Reach) = (json["cost"].Double, json["speed"].Double, json["reach"].Double);
 
         /// <summary>The cost of one unit of distance.</summary>
         public double Cost { get; }
@@ -95,7 +100,10 @@ namespace Goap
         {
             FactSpec? Fact(string key) => json[key].IsNull ? null : domain.Facts[json[key].Int];
             (Stimulus, Seconds, Reach) = (json["stimulus"].ToName(), json["seconds"].Double, json["reach"].Double);
-            (Known, Confidence, Distance, Source) = (Fact("known"), Fact("confidence"), Fact("distance"), Fact("source"));
+            Known = Fact("known");
+            Confidence = Fact("confidence");
+            Distance = Fact("distance");
+            Source = Fact("source");
         }
 
         /// <summary>The kind of stimulus.</summary>

@@ -24,7 +24,9 @@ namespace Goap
         /// <summary>The domain that declares its facts.</summary>
         public Domain Domain { get; }
 
-        /// <summary>The target of the plan's last step with <c>go</c>. Null means that the agent has not moved.</summary>
+        /// <summary>
+        /// The target of the plan's last step with <c>go</c>. Null means that the agent has not moved.
+        /// </summary>
         public string? Location { get; set; }
 
         /// <summary>The values by index. Nothing checks what is written here, or updates the beliefs.</summary>
@@ -70,15 +72,19 @@ namespace Goap
         }
 
         /// <inheritdoc/>
-        public override string ToString() => $"State({string.Join(", ", Domain.Facts.Select(fact => $"{fact.Name}={Values[fact.Index]}"))})";
+        public override string ToString() =>
+            $"State({string.Join(", ", Domain.Facts.Select(fact => $"{fact.Name}={Values[fact.Index]}"))})";
 
         /// <summary>Computes every belief again.</summary>
         public void UpdateBeliefs()
         {
-            foreach (FactSpec fact in Domain.Beliefs) Values[fact.Index] = fact.Belief!.Evaluate(this, Context.Empty).IsTrue;
+            foreach (FactSpec fact in Domain.Beliefs)
+                Values[fact.Index] = fact.Belief!.Evaluate(this, Context.Empty).IsTrue;
         }
 
-        /// <summary>Computes the beliefs whose inputs differ from an earlier state's, except those that actions set.</summary>
+        /// <summary>
+        /// Computes the beliefs whose inputs differ from an earlier state's, except those that actions set.
+        /// </summary>
         public void PredictBeliefs(State before)
         {
             foreach (FactSpec fact in Domain.Beliefs)
@@ -111,6 +117,7 @@ namespace Goap
         public readonly string Target, Attribute;
         public readonly Value Value;
 
-        public AttributeChange(string target, string attribute, Value value) => (Target, Attribute, Value) = (target, attribute, value);
+        public AttributeChange(string target, string attribute, Value value) =>
+            (Target, Attribute, Value) = (target, attribute, value);
     }
 }

@@ -54,14 +54,17 @@ namespace Goap
         public override string ToString() => Action.VariantName(Target);
     }
 
-    /// <summary>The result of a search. Its steps belong to whatever made it, and are valid until that plans again.</summary>
+    /// <summary>
+    /// The result of a search. Its steps belong to whatever made it, and are valid until that plans again.
+    /// </summary>
     public readonly struct Plan
     {
         private readonly List<PlanStep>? steps;
         private readonly int first;
         private readonly double cost, bound;
 
-        internal Plan(PlanStatus failure, GoalVariant goal, int expanded) : this() => (Status, Goal, Expanded) = (failure, goal, expanded);
+        internal Plan(PlanStatus failure, GoalVariant goal, int expanded) : this() =>
+            (Status, Goal, Expanded) = (failure, goal, expanded);
 
         internal Plan(GoalVariant goal, List<PlanStep> steps, double cost, double bound, bool isOptimal, int expanded)
             : this(steps.Count > 0 ? PlanStatus.Found : PlanStatus.Satisfied, goal, expanded) =>
@@ -98,10 +101,14 @@ namespace Goap
         public int Expanded { get; }
 
         /// <summary>The step at this position.</summary>
-        public PlanStep this[int index] => index >= 0 && index < Count ? steps![first + index] : throw new ArgumentOutOfRangeException(nameof(index));
+        public PlanStep this[int index] =>
+            index >= 0 && index < Count ? steps![first + index] : throw new ArgumentOutOfRangeException(nameof(index));
 
-        /// <summary>Returns its steps as text, such as <c>GetAxe &gt; Chop(oak)</c>; or its status if it has none.</summary>
-        public override string ToString() => Count > 0 ? string.Join(" > ", steps!.GetRange(first, Count)) : Status.ToString();
+        /// <summary>
+        /// Returns its steps as text, such as <c>GetAxe &gt; Chop(oak)</c>; or its status if it has none.
+        /// </summary>
+        public override string ToString() =>
+            Count > 0 ? string.Join(" > ", steps!.GetRange(first, Count)) : Status.ToString();
 
         /// <summary>Appends its steps to a list, and returns an equal plan that reads them there.</summary>
         internal Plan StoredIn(List<PlanStep> list)

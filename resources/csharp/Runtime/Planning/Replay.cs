@@ -14,7 +14,8 @@ namespace Goap
 
         public ActionResult(long units) : this() => (CanRun, Units) = (true, units);
 
-        public ActionResult(DomainExpression unmet, Target? target) : this() => (this.unmet, this.target) = (unmet, target?.Name);
+        public ActionResult(DomainExpression unmet, Target? target) : this() =>
+            (this.unmet, this.target) = (unmet, target?.Name);
 
         public ActionResult(Value fault) : this() => this.fault = fault;
 
@@ -34,7 +35,9 @@ namespace Goap
             : $"unavailable: {fault.Reason}";
     }
 
-    /// <summary>Steps a state through an action, as the planner predicts it. It shares no code with the search.</summary>
+    /// <summary>
+    /// Steps a state through an action, as the planner predicts it. It shares no code with the search.
+    /// </summary>
     internal static class Replay
     {
         /// <summary>Tries an action, and writes the next state if it can run.</summary>
@@ -44,13 +47,17 @@ namespace Goap
         /// <param name="after">Another object than <paramref name="before"/>, which receives the next state.</param>
         /// <param name="context">Its held goals may not be undone.</param>
         /// <param name="checkRequires">False for an action that is already running.</param>
-        public static ActionResult TryAction(ActionSpec action, Target? target, State before, State after, Context context, bool checkRequires = true)
+        public static ActionResult TryAction(
+            ActionSpec action, Target? target, State before, State after, Context context, bool checkRequires = true)
         {
             Domain domain = before.Domain;
             for (int at = 0; checkRequires && at < action.Requires.Parts.Length; at++)
             {
                 Value holds = action.Requires.Parts[at].Evaluate(before, context, target);
-                if (!holds.IsTrue) return holds.IsUndefined ? new ActionResult(holds) : new ActionResult(action.Requires.Parts[at], target);
+                if (!holds.IsTrue)
+                    return holds.IsUndefined
+                        ? new ActionResult(holds)
+                        : new ActionResult(action.Requires.Parts[at], target);
             }
 
             Value cost = action.Cost.Evaluate(before, context, target);
@@ -74,7 +81,9 @@ namespace Goap
 
             Value units = Numbers.CostUnits(cost, domain.MinCostUnits);
             if (units.IsUndefined) return new ActionResult(units);
-            return UndoneGoal(before, after, context) is GoalVariant undone ? new ActionResult(undone) : new ActionResult(units.AsInt);
+            return UndoneGoal(before, after, context) is GoalVariant undone
+                ? new ActionResult(undone)
+                : new ActionResult(units.AsInt);
         }
 
         /// <summary>Writes the state after an action, without testing its conditions.</summary>
@@ -95,7 +104,8 @@ namespace Goap
 
         /// <summary>Writes the state after some effects. Beliefs that actions set are not computed again.</summary>
         /// <returns>None, or the undefined value of an effect that fails.</returns>
-        public static Value ApplyEffects(FactEffect[] effects, Target? target, State before, State after, Context context)
+        public static Value ApplyEffects(
+            FactEffect[] effects, Target? target, State before, State after, Context context)
         {
             if (before == after) throw new ArgumentException("the next state must be another object", nameof(after));
             after.CopyFrom(before);
@@ -109,7 +119,9 @@ namespace Goap
             return Value.None;
         }
 
-        /// <summary>Returns a held goal that is relevant and met before a step, but not met after it; or null.</summary>
+        /// <summary>
+        /// Returns a held goal that is relevant and met before a step, but not met after it; or null.
+        /// </summary>
         public static GoalVariant? UndoneGoal(State before, State after, Context context)
         {
             foreach (GoalVariant held in context.Held)

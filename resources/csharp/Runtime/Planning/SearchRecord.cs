@@ -4,14 +4,19 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>What the studio needs to repeat one search, besides the state and the candidates of its goal selection.</summary>
+    /// <summary>
+    /// What the studio needs to repeat one search, besides the state and the candidates of its goal selection.
+    /// </summary>
     internal sealed class SearchRecord
     {
         private static readonly string[] HeuristicNames = { "blind", "hmax", "lmcut", "own" };
 
-        public SearchRecord(GoalVariant goal, SearchOptions options, Heuristic? onlyHeuristic, Context context, List<RecordedAnswer> answers)
+        public SearchRecord(GoalVariant goal, SearchOptions options, Heuristic? onlyHeuristic, Context context,
+            List<RecordedAnswer> answers)
         {
-            (Goal, Options, Heuristic) = (goal, options, onlyHeuristic == null ? "auto" : HeuristicNames[(int)onlyHeuristic]);
+            Goal = goal;
+            Options = options;
+            Heuristic = onlyHeuristic == null ? "auto" : HeuristicNames[(int)onlyHeuristic];
             (Start, Held, Answers) = (context.Start?.Clone(), context.Held.ToArray(), answers);
         }
 
@@ -36,12 +41,15 @@ namespace Goap
     /// <summary>What a callable returned for some values.</summary>
     internal readonly struct RecordedAnswer
     {
-        public RecordedAnswer(string name, List<Value> values, Value result) => (Name, Values, Result) = (name, values, result);
+        public RecordedAnswer(string name, List<Value> values, Value result) =>
+            (Name, Values, Result) = (name, values, result);
 
         /// <summary>The callable's name, or <c>name[target]</c>.</summary>
         public string Name { get; }
 
-        /// <summary>The facts that it reads, and then a word such as <c>logs=1</c> for each changed attribute of its target.</summary>
+        /// <summary>
+        /// The facts that it reads, and then a word such as <c>logs=1</c> for each changed attribute of its target.
+        /// </summary>
         public List<Value> Values { get; }
 
         /// <summary>A float may be infinite or NaN.</summary>

@@ -79,10 +79,13 @@ namespace Goap
             int count = 0;
             foreach (TargetList? targets in byKind) count += targets?.Count ?? 0;
             if (count > MostTargets)
-                throw new GoapException(FormattableString.Invariant($"a decision takes at most {MostTargets:N0} targets, but there are {count:N0}"));
+                throw new GoapException(FormattableString.Invariant(
+                    $"a decision takes at most {MostTargets:N0} targets, but there are {count:N0}"));
         }
 
-        /// <summary>Makes targets known to expressions without offering them. They take the place of the listed ones.</summary>
+        /// <summary>
+        /// Makes targets known to expressions without offering them. They take the place of the listed ones.
+        /// </summary>
         public void AddTargets(KindSpec kind, TargetList targets)
         {
             if (byKind[kind.Index] is TargetList earlier && earlier != targets)
@@ -99,7 +102,9 @@ namespace Goap
         /// <summary>Returns the candidates of an action or a goal: free before taken, and then nearest first.</summary>
         public List<Target> Offered(Declaration declaration) => offers[SlotOf(declaration)].Targets ?? NoTargets;
 
-        /// <summary>Returns a hash of the names and the discrete attributes of an action's candidates, in any order.</summary>
+        /// <summary>
+        /// Returns a hash of the names and the discrete attributes of an action's candidates, in any order.
+        /// </summary>
         public ulong HashOf(ActionSpec action)
         {
             ref ulong? sum = ref offers[SlotOf(action)].Hash;
@@ -122,7 +127,8 @@ namespace Goap
         /// <summary>Returns every target of a kind, whether or not it is offered.</summary>
         public TargetList TargetsOf(KindSpec kind) => byKind[kind.Index] ?? kind.Listed;
 
-        private int SlotOf(Declaration declaration) => declaration.Index + (declaration is GoalSpec ? Domain.Actions.Count : 0);
+        private int SlotOf(Declaration declaration) =>
+            declaration.Index + (declaration is GoalSpec ? Domain.Actions.Count : 0);
 
         private Ranking RankingOf(KindSpec kind, TargetList targets, ITargetSource source)
         {
@@ -147,7 +153,9 @@ namespace Goap
             return ranking;
         }
 
-        /// <summary>Returns true if an earlier list of the same kind has the target, and so has blocked it already.</summary>
+        /// <summary>
+        /// Returns true if an earlier list of the same kind has the target, and so has blocked it already.
+        /// </summary>
         private bool WasBlocked(KindSpec kind, Target target, Ranking latest)
         {
             for (int at = 0; rankings[at] != latest; at++)

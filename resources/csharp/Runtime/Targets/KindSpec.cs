@@ -40,7 +40,8 @@ namespace Goap
     internal sealed class ReserveRule
     {
         internal ReserveRule(JsonNode json) =>
-            (Capacity, Penalty, Timeout) = (json["capacity"].Int, json["penalty"].Double, json["timeout"].OptionalDouble);
+            (Capacity, Penalty, Timeout) =
+                (json["capacity"].Int, json["penalty"].Double, json["timeout"].OptionalDouble);
 
         /// <summary>How many agents can reserve one target before it counts as taken.</summary>
         public int Capacity { get; }
@@ -66,7 +67,8 @@ namespace Goap
             (Index, Kind, NeedsPosition) = (index, domain.Kinds[json["kind"].Int], json["needs_position"].Bool);
             Declaration = json["goal"].IsNull ? domain.Actions[json["action"].Int] : domain.Goals[json["goal"].Int];
             JsonNode types = json["attributes"];
-            attributes = types.Map((type, at) => new FactSpec(string.Intern(types.Keys[at]), reader.Type(type), isAttribute: true));
+            attributes = types.Map(
+                (type, at) => new FactSpec(string.Intern(types.Keys[at]), reader.Type(type), isAttribute: true));
         }
 
         /// <summary>Its position in <see cref="Domain.Parameters"/>.</summary>
@@ -90,7 +92,8 @@ namespace Goap
                 Value value = target[attribute.Name];
                 if (value.IsNone)
                 {
-                    if (attribute.Name != Column.Distance || target.Position == null) return $"needs a '{attribute.Name}'";
+                    if (attribute.Name != Column.Distance || target.Position == null)
+                        return $"needs a '{attribute.Name}'";
                 }
                 else if (attribute.Type.ConvertAttribute(value).IsNone)
                 {

@@ -74,6 +74,7 @@ namespace Goap
             error += Numbers.ProductError(side, side);
         }
 
-        private static GoapException TooFar(Value x, Value y, Value z) => new($"a position is two or three numbers within 1e9, not ({x}, {y}, {z})");
+        private static GoapException TooFar(Value x, Value y, Value z) =>
+            new($"a position is two or three numbers within 1e9, not ({x}, {y}, {z})");
     }
 }

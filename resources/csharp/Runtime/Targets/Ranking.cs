@@ -25,11 +25,15 @@ namespace Goap
             unsorted.Clear();
             sorted.Clear();
             Buffers.Clear(ref validity, targets.Count);
-            foreach (Target target in targets) isUniform &= target.Position?.HasZ == from.HasZ && target[Column.Distance].IsNone;
+            foreach (Target target in targets)
+                isUniform &= target.Position?.HasZ == from.HasZ && target[Column.Distance].IsNone;
         }
 
-        /// <summary>Ranks one of the list's targets: free before taken, then nearest first, then in the list's order.</summary>
-        public void Add(int index, bool isTaken) => unsorted.Push(isTaken ? 1 : 0, HeapEntry.KeyOf(Remoteness(Targets[index])), index);
+        /// <summary>
+        /// Ranks one of the list's targets: free before taken, then nearest first, then in the list's order.
+        /// </summary>
+        public void Add(int index, bool isTaken) =>
+            unsorted.Push(isTaken ? 1 : 0, HeapEntry.KeyOf(Remoteness(Targets[index])), index);
 
         /// <summary>Appends a parameter's candidates, and returns true if <c>nearest</c> left any out.</summary>
         public bool Offer(TargetParameter parameter, ITargetSource source, List<Target> offered)
@@ -41,7 +45,8 @@ namespace Goap
                 int index = sorted[rank];
                 Target target = Targets[index];
                 if (source.IsExcluded(parameter.Declaration, target)) continue;
-                if (validity[index] == Validity.Unknown) validity[index] = source.IsValid(parameter, target) ? Validity.Valid : Validity.Invalid;
+                if (validity[index] == Validity.Unknown)
+                    validity[index] = source.IsValid(parameter, target) ? Validity.Valid : Validity.Invalid;
                 if (validity[index] == Validity.Invalid) continue;
                 if (parameter.FaultOf(target) is string fault)
                     throw new GoapException($"{Kind} '{target}', as a target of '{parameter.Declaration}', {fault}");
@@ -51,7 +56,9 @@ namespace Goap
             return rank < count;
         }
 
-        /// <summary>Returns the <c>distance</c> attribute, or else the length of a straight line, rounded as in Python.</summary>
+        /// <summary>
+        /// Returns the <c>distance</c> attribute, or else the length of a straight line, rounded as in Python.
+        /// </summary>
         private double Remoteness(Target target)
         {
             if (isUniform) return position.ExactDistanceTo(target.Position.GetValueOrDefault());

@@ -12,7 +12,8 @@ namespace Goap
         private KeyValuePair<string, Value>[] attributes = Array.Empty<KeyValuePair<string, Value>>();
 
         /// <summary>Creates a target with no attributes.</summary>
-        public Target(string name, Position? position = null, object? thing = null) => (Name, Position, Thing) = (name, position, thing);
+        public Target(string name, Position? position = null, object? thing = null) =>
+            (Name, Position, Thing) = (name, position, thing);
 
         /// <summary>The name by which plans, facts and reservations know it.</summary>
         public string Name { get; private set; }
@@ -38,14 +39,17 @@ namespace Goap
             }
         }
 
-        /// <summary>Returns the name and the value of an attribute, in the order in which they were first set.</summary>
+        /// <summary>
+        /// Returns the name and the value of an attribute, in the order in which they were first set.
+        /// </summary>
         public KeyValuePair<string, Value> AttributeAt(int index) => attributes[index];
 
         /// <summary>Returns the value of an attribute.</summary>
         public T Get<T>(AttributeName<T> attribute) => attribute.Converter.FromValue(this[attribute.Name]);
 
         /// <summary>Sets an attribute, and returns this target.</summary>
-        public Target Set<T>(AttributeName<T> attribute, T value) => Set(attribute.Name, attribute.Converter.ToValue(value));
+        public Target Set<T>(AttributeName<T> attribute, T value) =>
+            Set(attribute.Name, attribute.Converter.ToValue(value));
 
         /// <summary>Sets an attribute, and returns this target.</summary>
         public Target Set(string attribute, Value value)
@@ -55,7 +59,8 @@ namespace Goap
         }
 
         /// <summary>Makes this target equal to another, and returns it.</summary>
-        public Target CopyFrom(Target other) => other == this ? this : Reset(other.Name, other.Position, other.Thing).SetAll(other);
+        public Target CopyFrom(Target other) =>
+            other == this ? this : Reset(other.Name, other.Position, other.Thing).SetAll(other);
 
         /// <inheritdoc/>
         public override string ToString() => Name;
@@ -69,7 +74,8 @@ namespace Goap
         /// <summary>Sets every attribute that another target has.</summary>
         internal Target SetAll(Target other)
         {
-            for (int at = 0; at < other.AttributeCount; at++) this[other.attributes[at].Key] = other.attributes[at].Value;
+            for (int at = 0; at < other.AttributeCount; at++)
+                this[other.attributes[at].Key] = other.attributes[at].Value;
             return this;
         }
 

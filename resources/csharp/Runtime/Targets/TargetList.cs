@@ -4,7 +4,9 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>Targets with distinct names, in order. Filling it again after <see cref="Clear"/> allocates nothing.</summary>
+    /// <summary>
+    /// Targets with distinct names, in order. Filling it again after <see cref="Clear"/> allocates nothing.
+    /// </summary>
     public sealed class TargetList
     {
         private readonly List<Target> targets = new();
@@ -17,16 +19,23 @@ namespace Goap
         /// <summary>The target at a position in the list.</summary>
         public Target this[int index] => targets[index];
 
-        /// <summary>Adds a target that the list owns, and returns it. It is used again after <see cref="Clear"/>.</summary>
+        /// <summary>
+        /// Adds a target that the list owns, and returns it. It is used again after <see cref="Clear"/>.
+        /// </summary>
         /// <exception cref="GoapException">The list already has a target with this name.</exception>
-        public Target Add(string name, Position? position = null, object? thing = null) => Add(owned.Add().Reset(name, position, thing));
+        public Target Add(string name, Position? position = null, object? thing = null) =>
+            Add(owned.Add().Reset(name, position, thing));
 
-        /// <summary>Adds a target without copying it, and returns it. Adding the same object again does nothing.</summary>
+        /// <summary>
+        /// Adds a target without copying it, and returns it. Adding the same object again does nothing.
+        /// </summary>
         /// <exception cref="GoapException">The list already has another target with this name.</exception>
         internal Target Add(Target target)
         {
             if (IndexOf(target.Name) is var at and >= 0)
-                return targets[at] == target ? target : throw new GoapException($"two targets are named '{target.Name}'");
+                return targets[at] == target
+                    ? target
+                    : throw new GoapException($"two targets are named '{target.Name}'");
             Append(target);
             return target;
         }
@@ -47,7 +56,10 @@ namespace Goap
 
         internal int IndexOf(string? name) => name != null && indices.TryGetValue(name, out int at) ? at : -1;
 
-        /// <summary>Adds another list's targets. One whose name is taken adds only the attributes and the position that are missing.</summary>
+        /// <summary>
+        /// Adds another list's targets. One whose name is taken adds only the attributes and the position that are
+        /// missing.
+        /// </summary>
         internal void Merge(TargetList other)
         {
             foreach (Target target in other)

@@ -7,8 +7,10 @@ namespace Goap
 {
     /// <summary>Computes a lower bound on a plan's cost from how often its actions must run.</summary>
     /// <remarks>
-    /// A condition with one achiever forces that rule, and a shortage with one producer forces as many uses as cover it.
-    /// Needs that leave a choice then get prices that no rule can undercut. All numbers are whole, and decimals hold them exactly.
+    /// A condition with one achiever forces that rule, and a shortage with one producer forces as many uses as cover
+    /// it.
+    /// Needs that leave a choice then get prices that no rule can undercut. All numbers are whole, and decimals hold
+    /// them exactly.
     /// </remarks>
     internal sealed class CountingBound
     {
@@ -23,7 +25,7 @@ namespace Goap
         private int[] trueAtoms = Array.Empty<int>();
         private Stock[] stocks = Array.Empty<Stock>();
         private Relaxation task = null!;
-        private Resources model = null!;
+        private ResourceModel model = null!;
 
         public CountingBound(SearchData data) => this.data = data;
 
@@ -42,11 +44,15 @@ namespace Goap
             }
         }
 
-        private static decimal DivideDown(decimal dividend, decimal divisor) => (dividend - dividend % divisor) / divisor;
+        private static decimal DivideDown(decimal dividend, decimal divisor) =>
+            (dividend - dividend % divisor) / divisor;
 
-        private static decimal DivideUp(decimal dividend, decimal divisor) => DivideDown(dividend, divisor) + (dividend % divisor > 0 ? 1 : 0);
+        private static decimal DivideUp(decimal dividend, decimal divisor) =>
+            DivideDown(dividend, divisor) + (dividend % divisor > 0 ? 1 : 0);
 
-        /// <summary>Returns the most that a flow adds, or the least that it takes; or 0 if its rule is switched off.</summary>
+        /// <summary>
+        /// Returns the most that a flow adds, or the least that it takes; or 0 if its rule is switched off.
+        /// </summary>
         private decimal GainOf(Flow flow) => data.Planner.IsMasked(flow.Rule) ? 0 : flow.Most;
 
         private void Begin(ulong[] state)
@@ -59,7 +65,8 @@ namespace Goap
             Buffers.Clear(ref stocks, model.Weights.Length);
             for (int at = task.FindTrueAtoms(state, data, trueAtoms) - 1; at >= 0; at--) isKnown[trueAtoms[at]] = true;
             for (int resource = 0; resource < model.Weights.Length; resource++)
-                foreach ((Field field, double weight) in model.Weights[resource]) stocks[resource].Amount += (decimal)(long)weight * field.Raw(state);
+                foreach ((Field field, double weight) in model.Weights[resource])
+                    stocks[resource].Amount += (decimal)(long)weight * field.Raw(state);
             needed.Clear();
             unvisited.Clear();
             pending.Clear();
@@ -111,7 +118,9 @@ namespace Goap
             {
                 if (model.Thresholds[atom] is { ExactAmount: decimal amount } threshold)
                 {
-                    ref decimal? demand = ref isAtEnd ? ref stocks[threshold.Resource].Final : ref stocks[threshold.Resource].Peak;
+                    ref decimal? demand = ref isAtEnd
+                        ? ref stocks[threshold.Resource].Final
+                        : ref stocks[threshold.Resource].Peak;
                     demand = Math.Max(amount, demand ?? amount);
                     MarkPending(threshold.Resource);
                 }
@@ -140,7 +149,8 @@ namespace Goap
             return Math.Max(stock.Peak - supply ?? 0, Math.Max(stock.Final - balance ?? 0, end - balance ?? 0));
         }
 
-        private bool IsShort(int resource) => (stocks[resource].Peak ?? stocks[resource].Final) != null && Shortage(resource) > 0;
+        private bool IsShort(int resource) =>
+            (stocks[resource].Peak ?? stocks[resource].Final) != null && Shortage(resource) > 0;
 
         /// <summary>Returns true if the forced uses need more of a resource than can ever be had.</summary>
         private bool RunsOut()
@@ -155,7 +165,9 @@ namespace Goap
         }
 
         /// <summary>Returns the cost of the forced uses, plus the price of the needs that they leave open.</summary>
-        /// <remarks>Those are priced in two ways: as plain shortages, and after their inputs, whose prices pass to them.</remarks>
+        /// <remarks>
+        /// Those are priced in two ways: as plain shortages, and after their inputs, whose prices pass to them.
+        /// </remarks>
         private decimal Price()
         {
             decimal forced = 0, direct = PriceAtoms();
@@ -179,7 +191,9 @@ namespace Goap
             return forced + DivideUp(Math.Max(direct, byInputs), PriceScale);
         }
 
-        /// <summary>Pushes a resource's complement, which stands for pricing it, and then all that it is made from.</summary>
+        /// <summary>
+        /// Pushes a resource's complement, which stands for pricing it, and then all that it is made from.
+        /// </summary>
         private void PushWithInputs(int resource)
         {
             stocks[resource].IsSeen = true;
@@ -189,7 +203,9 @@ namespace Goap
                     if (flow.Most < 0) stack.Add(flow.Resource);
         }
 
-        /// <summary>Starts again from the rules' whole costs, and prices each needed atom that no forced use adds.</summary>
+        /// <summary>
+        /// Starts again from the rules' whole costs, and prices each needed atom that no forced use adds.
+        /// </summary>
         private decimal PriceAtoms()
         {
             decimal total = 0;
@@ -198,32 +214,39 @@ namespace Goap
             {
                 decimal? price = null;
                 foreach (int rule in task.Achievers[atom])
-                    if (!data.Planner.IsMasked(rule)) price = uses[rule] != 0 ? 0 : Math.Min(remaining[rule], price ?? remaining[rule]);
+                    if (!data.Planner.IsMasked(rule))
+                        price = uses[rule] != 0 ? 0 : Math.Min(remaining[rule], price ?? remaining[rule]);
                 foreach (int rule in task.Achievers[atom]) remaining[rule] -= price ?? 0;
                 total += price ?? 0;
             }
             return total;
         }
 
-        /// <summary>Returns the highest price of a unit that the producers' remaining costs allow, and charges it.</summary>
+        /// <summary>
+        /// Returns the highest price of a unit that the producers' remaining costs allow, and charges it.
+        /// </summary>
         private decimal PriceResource(int resource, bool chargesConsumers)
         {
             decimal? price = null;
             foreach (Flow flow in model.FlowsOfResource[resource])
-                if (GainOf(flow) is var gain and > 0) price = Math.Min(DivideDown(remaining[flow.Rule], gain), price ?? decimal.MaxValue);
+                if (GainOf(flow) is var gain and > 0)
+                    price = Math.Min(DivideDown(remaining[flow.Rule], gain), price ?? decimal.MaxValue);
             foreach (Flow flow in model.FlowsOfResource[resource])
                 if (chargesConsumers || flow.Most > 0) remaining[flow.Rule] -= (price ?? 0) * GainOf(flow);
             return price ?? 0;
         }
 
-        /// <summary>Returns what a resource lacks at the end, whichever consumers a plan adds to the forced ones.</summary>
+        /// <summary>
+        /// Returns what a resource lacks at the end, whichever consumers a plan adds to the forced ones.
+        /// </summary>
         private decimal Deficit(int resource)
         {
             (decimal balance, decimal end, bool isConsumed) = (stocks[resource].Amount, decimal.MaxValue, false);
             foreach (Flow flow in model.FlowsOfResource[resource])
             {
                 balance += uses[flow.Rule] * flow.Most;
-                if (GainOf(flow) < 0) (end, isConsumed) = (Math.Min(end, flow.Leftover), isConsumed || uses[flow.Rule] != 0);
+                if (GainOf(flow) < 0)
+                    (end, isConsumed) = (Math.Min(end, flow.Leftover), isConsumed || uses[flow.Rule] != 0);
             }
             if (!isConsumed) end = Math.Min(end, stocks[resource].Amount);
             return Math.Max(end, stocks[resource].Final ?? end) - balance;
@@ -233,7 +256,8 @@ namespace Goap
         private decimal RoundUpToCosts(decimal bound)
         {
             long unit = 0;
-            foreach (Operator each in data.Planner.Enabled) unit = each.Cost == null ? Numbers.GreatestCommonDivisor(unit, each.LeastCost) : 1;
+            foreach (Operator each in data.Planner.Enabled)
+                unit = each.Cost == null ? Numbers.GreatestCommonDivisor(unit, each.LeastCost) : 1;
             return unit == 0 ? bound : DivideUp(bound, unit) * unit;
         }
 

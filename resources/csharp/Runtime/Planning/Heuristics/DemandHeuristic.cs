@@ -4,7 +4,9 @@ using System;
 
 namespace Goap
 {
-    /// <summary>Estimates a state by the cost of a shopping list: the actions that the goal still needs, and how often.</summary>
+    /// <summary>
+    /// Estimates a state by the cost of a shopping list: the actions that the goal still needs, and how often.
+    /// </summary>
     /// <remarks>
     /// Each unmet condition takes its cheapest achiever by h_add, and each shortage its cheapest producer. What those
     /// consume is added to the demand. The estimate can be too high. Its arithmetic is in the same order as in Python.
@@ -24,13 +26,15 @@ namespace Goap
         private double[] changes = Array.Empty<double>(); // By flow.
         private int[] stack = Array.Empty<int>();
         private Relaxation task = null!;
-        private Resources model = null!;
+        private ResourceModel model = null!;
         private RulePrices prices = null!;
         private int stackSize, firstPending;
         private double total;
         private bool isPrepared;
 
-        /// <summary>With <paramref name="countsSteps"/>, it estimates the number of steps instead of their cost.</summary>
+        /// <summary>
+        /// With <paramref name="countsSteps"/>, it estimates the number of steps instead of their cost.
+        /// </summary>
         public DemandHeuristic(SearchData data, VariantIndex variants, bool countsSteps) =>
             (this.data, this.variants, this.countsSteps) = (data, variants, countsSteps);
 
@@ -52,7 +56,10 @@ namespace Goap
 
             foreach ((int rule, long cost) in prices.TravelCosts) rules[rule].Cost = cost;
             foreach (Flow flow in model.ComputedFlows)
-                changes[flow.Number] = flow.Computed!.Evaluate(frame).AsFloat is var change && Math.Abs(change) <= LargestChange ? change : 0;
+            {
+                double change = flow.Computed!.Evaluate(frame).AsFloat;
+                changes[flow.Number] = Math.Abs(change) <= LargestChange ? change : 0;
+            }
             for (int resource = 0; resource < model.Weights.Length; resource++)
             {
                 double supply = 0;
@@ -68,9 +75,12 @@ namespace Goap
 
         private static double Max(double one, double other) => other > one ? other : one;
 
-        private static double UsesFor(double gain, double shortage) => gain > 0 ? Math.Ceiling(Min(shortage / gain, MostUses)) : 1;
+        private static double UsesFor(double gain, double shortage) =>
+            gain > 0 ? Math.Ceiling(Min(shortage / gain, MostUses)) : 1;
 
-        /// <summary>The way from the start to an action's nearest candidate counts in choosing it, but not in the estimate.</summary>
+        /// <summary>
+        /// The way from the start to an action's nearest candidate counts in choosing it, but not in the estimate.
+        /// </summary>
         private void Prepare()
         {
             (task, model, isPrepared) = (data.Task.Relaxation, data.Task.Resources, true);
@@ -83,7 +93,8 @@ namespace Goap
             Buffers.Reserve(ref changes, model.Flows.Length);
             foreach (Flow flow in model.Flows) changes[flow.Number] = flow.Change;
             for (int rule = 0; rule < task.RuleCount; rule++)
-                freshRules[rule] = new RuleState { Cost = prices.RuleCosts[rule], Unmet = data.Planner.NeedCounts[rule] };
+                freshRules[rule] =
+                    new RuleState { Cost = prices.RuleCosts[rule], Unmet = data.Planner.NeedCounts[rule] };
             foreach (Operator each in data.Planner.Enabled)
             {
                 long detour = each.Use == null ? 0 : variants.Detour(each.Index, variants.TravelOrigin(data.Root));
@@ -96,7 +107,8 @@ namespace Goap
         private void Explore(ulong[] state)
         {
             int count = task.FindTrueAtoms(state, data, stack);
-            for (int atom = 0; atom < task.AtomCount; atom++) atoms[atom] = new AtomState { Cost = Run.DeadEnd, Supporter = Unreached };
+            for (int atom = 0; atom < task.AtomCount; atom++)
+                atoms[atom] = new AtomState { Cost = Run.DeadEnd, Supporter = Unreached };
             for (int at = 0; at < count; at++) atoms[stack[at]] = new AtomState { Supporter = TrueAlready };
             for (int at = 0; at < count; at++) Propagate(stack[at]);
             while (queue.Count > 0)
@@ -119,13 +131,16 @@ namespace Goap
                 {
                     if (cost >= allAtoms[added].Cost) continue;
                     ulong own = model.Thresholds[added] is Threshold threshold ? 1UL << threshold.Resource : 0;
-                    allAtoms[added] = new AtomState { Cost = cost, Supporter = number, Shortages = rule.Shortages | own };
+                    allAtoms[added] =
+                        new AtomState { Cost = cost, Supporter = number, Shortages = rule.Shortages | own };
                     queue.Push(cost, 0, added);
                 }
             }
         }
 
-        /// <summary>Meets the demand for atoms, and then that for the first resource that may be short, until none is left.</summary>
+        /// <summary>
+        /// Meets the demand for atoms, and then that for the first resource that may be short, until none is left.
+        /// </summary>
         private void MeetDemand()
         {
             int resources = model.Weights.Length;
@@ -138,7 +153,9 @@ namespace Goap
 
                 ref Stock stock = ref stocks[firstPending];
                 stock.IsPending = false;
-                double atEnd = double.IsPositiveInfinity(stock.Leftover) ? stock.Final : Max(stock.Final, stock.Leftover);
+                double atEnd = double.IsPositiveInfinity(stock.Leftover)
+                    ? stock.Final
+                    : Max(stock.Final, stock.Leftover);
                 double shortage = Max(stock.Peak, atEnd + stock.Consumed) - stock.Supply;
                 if (!(shortage > 0)) continue;
                 choices--;
@@ -219,7 +236,8 @@ namespace Goap
                     continue;
                 }
                 ref Stock stock = ref MarkPending(flow.Resource);
-                (stock.Consumed, stock.Leftover) = (stock.Consumed - uses * change, Min(stock.Leftover, flow.Needed + change));
+                stock.Consumed -= uses * change;
+                stock.Leftover = Min(stock.Leftover, flow.Needed + change);
             }
         }
 
@@ -280,13 +298,16 @@ namespace Goap
             /// <summary>The stock with all that the list produces, and all that it consumes.</summary>
             public double Supply, Consumed;
 
-            /// <summary>The most that a condition needs at one time, the least that a consumer leaves, and what the goal needs.</summary>
+            /// <summary>
+            /// The most that a condition needs at one time, the least that a consumer leaves, and what the goal needs.
+            /// </summary>
             public double Peak, Leftover, Final;
 
             public bool IsPending;
 
             public Stock(double supply) =>
-                (Supply, Consumed, Peak, Leftover, Final, IsPending) = (supply, 0, double.NegativeInfinity, double.PositiveInfinity, double.NegativeInfinity, false);
+                (Supply, Consumed, Peak, Leftover, Final, IsPending) =
+                    (supply, 0, double.NegativeInfinity, double.PositiveInfinity, double.NegativeInfinity, false);
         }
     }
 }

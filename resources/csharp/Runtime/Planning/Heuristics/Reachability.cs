@@ -7,7 +7,8 @@ namespace Goap
 {
     /// <summary>Proves a goal unreachable, from the ranges of the values that its variables can take.</summary>
     /// <remarks>
-    /// Each range grows by whatever an action that may run could store in it. An end that keeps moving is widened to the
+    /// Each range grows by whatever an action that may run could store in it. An end that keeps moving is widened to
+    /// the
     /// end of the fact's range. More passes then narrow the ends that preconditions bound.
     /// </remarks>
     internal sealed class Reachability
@@ -31,19 +32,27 @@ namespace Goap
             (this.data, analysis) = (data, data.Domain.Analysis);
             int count = analysis.VariableCount;
             (evaluator, isPending) = (new IntervalEvaluator(count), new bool[analysis.Actions.Length]);
-            (ranges, first, tighter, matters, moves) = (evaluator.Ranges, new Interval[count], new Interval[count], new bool[count], new int[count]);
+            ranges = evaluator.Ranges;
+            first = new Interval[count];
+            tighter = new Interval[count];
+            matters = new bool[count];
+            moves = new int[count];
         }
 
-        /// <summary>Returns true only if no sequence of actions, however long, reaches the goal from the start.</summary>
+        /// <summary>
+        /// Returns true only if no sequence of actions, however long, reaches the goal from the start.
+        /// </summary>
         public bool IsGoalUnreachable(ulong[] root, bool isHopeful)
         {
             foreach ((Field field, (ulong, ulong)[] spans) in data.Task.WantedCodes)
                 if (SkipsOver(field, spans, field.Code(root))) return true;
 
             for (int variable = 0; variable < first.Length; variable++)
-                (first[variable], matters[variable], moves[variable]) = (analysis.DeclaredRanges[variable / 2], false, 0);
+                (first[variable], matters[variable], moves[variable]) =
+                    (analysis.DeclaredRanges[variable / 2], false, 0);
             foreach (Field field in data.Planner.Fields)
-                (first[field.Variable], matters[field.Variable]) = (Interval.Exactly(data.FirstValue(field, isHopeful), field.Fact.Type), true);
+                (first[field.Variable], matters[field.Variable]) =
+                    (Interval.Exactly(data.FirstValue(field, isHopeful), field.Fact.Type), true);
             first.CopyTo(ranges, 0);
 
             for (int rounds = Grow() ? NarrowingRounds : 0; MayHold(data.Task.Conditions); rounds--)
@@ -51,7 +60,9 @@ namespace Goap
             return true;
         }
 
-        /// <summary>Returns true if a number moves only by multiples of one amount, and so misses all the wanted codes.</summary>
+        /// <summary>
+        /// Returns true if a number moves only by multiples of one amount, and so misses all the wanted codes.
+        /// </summary>
         private bool SkipsOver(Field field, (ulong Low, ulong High)[] wanted, ulong here)
         {
             long divisor = 0;
@@ -78,11 +89,13 @@ namespace Goap
                 isPending[action.Index] = false;
                 foreach ((int variable, Interval values) in PossibleWrites(action))
                 {
-                    Interval old = ranges[variable], grown = old.Join(values), widest = analysis.DeclaredRanges[variable / 2];
+                    Interval old = ranges[variable], grown = old.Join(values),
+                        widest = analysis.DeclaredRanges[variable / 2];
                     if (grown.HasSameValues(old)) continue;
                     if (++moves[variable] > MovesBeforeWidening)
                     {
-                        grown = new Interval(grown.Low == old.Low ? old.Low : widest.Low, grown.High == old.High ? old.High : widest.High, grown.MayBeNone);
+                        grown = new Interval(grown.Low == old.Low ? old.Low : widest.Low,
+                            grown.High == old.High ? old.High : widest.High, grown.MayBeNone);
                         isWidened = true;
                     }
                     ranges[variable] = grown;
@@ -92,7 +105,9 @@ namespace Goap
             return isWidened;
         }
 
-        /// <summary>Replaces the ranges by what one more step can store, with the start. Returns true if that changed them.</summary>
+        /// <summary>
+        /// Replaces the ranges by what one more step can store, with the start. Returns true if that changed them.
+        /// </summary>
         private bool Tighten()
         {
             first.CopyTo(tighter, 0);
@@ -100,7 +115,8 @@ namespace Goap
                 foreach ((int variable, Interval values) in PossibleWrites(analysis.Actions[each.Action.Index]))
                     tighter[variable] = tighter[variable].Join(values);
             bool isChanged = false;
-            for (int variable = 0; variable < ranges.Length; variable++) isChanged |= !tighter[variable].HasSameValues(ranges[variable]);
+            for (int variable = 0; variable < ranges.Length; variable++)
+                isChanged |= !tighter[variable].HasSameValues(ranges[variable]);
             tighter.CopyTo(ranges, 0);
             return isChanged;
         }
@@ -116,8 +132,13 @@ namespace Goap
         private List<(int Variable, Interval Values)> PossibleWrites(AnalysedAction action)
         {
             writes.Clear();
-            foreach (AnalysedEffect write in evaluator.Assume(action.Conditions) ? action.Writes : Array.Empty<AnalysedEffect>())
-                if (matters[write.Variable]) writes.Add((write.Variable, evaluator.Evaluate(write.Result).StoredIn(analysis.Facts[write.Variable / 2])));
+            bool mayRun = evaluator.Assume(action.Conditions);
+            foreach (AnalysedEffect write in action.Writes)
+            {
+                if (!mayRun || !matters[write.Variable]) continue;
+                FactSpec fact = analysis.Facts[write.Variable / 2];
+                writes.Add((write.Variable, evaluator.Evaluate(write.Result).StoredIn(fact)));
+            }
             evaluator.Retract();
             return writes;
         }

@@ -5,7 +5,9 @@ using System.Runtime.CompilerServices;
 
 namespace Goap
 {
-    /// <summary>Computes h_max, LM-cut and the least travel, on a task's relaxation. None of them overestimates.</summary>
+    /// <summary>
+    /// Computes h_max, LM-cut and the least travel, on a task's relaxation. None of them overestimates.
+    /// </summary>
     internal sealed class RelaxedHeuristic
     {
         private readonly SearchData data;
@@ -21,22 +23,28 @@ namespace Goap
         private long[] costs = Array.Empty<long>(), ready = Array.Empty<long>();
         private int[] unmet = Array.Empty<int>(), costliest = Array.Empty<int>(), cut = Array.Empty<int>();
 
-        // A priority queue in two parts. Atoms that arrive in order of cost wait in a line, and only the others in a heap.
+        // A priority queue in two parts. Atoms that arrive in order of cost wait in a line, and only the others in a
+        // heap.
         private readonly MinHeap heap = new();
         private int[] line = Array.Empty<int>();
         private long[] lineCosts = Array.Empty<long>();
         private int lineHead, lineEnd;
 
-        public RelaxedHeuristic(SearchData data, VariantIndex variants) => (this.data, this.variants) = (data, variants);
+        public RelaxedHeuristic(SearchData data, VariantIndex variants) =>
+            (this.data, this.variants) = (data, variants);
 
         public void Begin()
         {
             task = data.Task.Relaxation;
-            if (reached.Length < task.AtomCount)
-                (reached, climbs, zone, isInZone) = (new long[task.AtomCount], new long[task.AtomCount], new int[task.AtomCount], new bool[task.AtomCount]);
-            if (costs.Length < task.RuleCount)
-                (costs, ready, unmet, costliest, cut) =
-                    (new long[task.RuleCount], new long[task.RuleCount], new int[task.RuleCount], new int[task.RuleCount], new int[task.RuleCount]);
+            Buffers.Reserve(ref reached, task.AtomCount);
+            Buffers.Reserve(ref climbs, task.AtomCount);
+            Buffers.Reserve(ref zone, task.AtomCount);
+            Buffers.Reserve(ref isInZone, task.AtomCount);
+            Buffers.Reserve(ref costs, task.RuleCount);
+            Buffers.Reserve(ref ready, task.RuleCount);
+            Buffers.Reserve(ref unmet, task.RuleCount);
+            Buffers.Reserve(ref costliest, task.RuleCount);
+            Buffers.Reserve(ref cut, task.RuleCount);
             Buffers.Reserve(ref line, task.AtomCount + task.AddCount + 1);
             Buffers.Reserve(ref lineCosts, line.Length);
         }
@@ -53,7 +61,9 @@ namespace Goap
                 foreach (int rule in relaxation.Waiting[atom])
                 {
                     if (--needs[rule] != 0) continue;
-                    (int[] adds, long cost, int firstClimb) = (relaxation.Adds[rule], relaxation.Costs[rule], relaxation.FirstClimb[rule]);
+                    int[] adds = relaxation.Adds[rule];
+                    long cost = relaxation.Costs[rule];
+                    int firstClimb = relaxation.FirstClimb[rule];
                     for (int at = 0; at < adds.Length; at++)
                         Arrive(adds[at], Run.Add(soFar, at < firstClimb ? cost : Math.Max(cost, climbs[adds[at]])));
                 }
@@ -106,7 +116,8 @@ namespace Goap
             (int[][] waiting, int[] supporters) = (task.Waiting, costliest);
             for (int atom = NextAtom(); atom >= 0; atom = NextAtom())
                 foreach (int rule in waiting[atom])
-                    if (supporters[rule] == atom && FindCostliest(rule) is var cost && cost < ready[rule]) Fire(rule, Run.Add(ready[rule] = cost, costs[rule]));
+                    if (supporters[rule] == atom && FindCostliest(rule) is var cost && cost < ready[rule])
+                        Fire(rule, Run.Add(ready[rule] = cost, costs[rule]));
         }
 
         /// <summary>Notes the first of a rule's needs that cost most, and returns that cost.</summary>
@@ -120,7 +131,9 @@ namespace Goap
             return most;
         }
 
-        /// <summary>Lists the rules that lead into the zone from which the goal is free, and returns how many there are.</summary>
+        /// <summary>
+        /// Lists the rules that lead into the zone from which the goal is free, and returns how many there are.
+        /// </summary>
         private int FindCut()
         {
             (int[] supporters, bool[] inZone, int zoneSize, int entries, int size) = (costliest, isInZone, 1, 0, 0);
@@ -170,7 +183,9 @@ namespace Goap
             else (line[lineEnd], lineCosts[lineEnd++]) = (atom, cost);
         }
 
-        /// <summary>Returns the cheapest atom in the queue, whose cost is now final; or -1 when there is none.</summary>
+        /// <summary>
+        /// Returns the cheapest atom in the queue, whose cost is now final; or -1 when there is none.
+        /// </summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private int NextAtom()
         {

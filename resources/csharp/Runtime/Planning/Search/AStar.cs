@@ -30,7 +30,8 @@ namespace Goap
             return Outcome.AtGoal;
         }
 
-        protected override long Estimate(ulong[] state, Successor step) => space.Estimate(Heuristic, state, step.Variant, step.Cost);
+        protected override long Estimate(ulong[] state, Successor step) =>
+            space.Estimate(Heuristic, state, step.Variant, step.Cost);
 
         private void Expand(int node)
         {

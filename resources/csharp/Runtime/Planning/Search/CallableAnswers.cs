@@ -7,13 +7,16 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>Calls the game's callables for one search, once for each combination of the values that they read.</summary>
+    /// <summary>
+    /// Calls the game's callables for one search, once for each combination of the values that they read.
+    /// </summary>
     internal sealed class CallableAnswers
     {
         private readonly SearchData data;
         private readonly State scratch;
 
-        // By callable. A key is the code of the target's name, the facts that it reads, and the target's changed attributes.
+        // By callable. A key is the code of the target's name, the facts that it reads, and the target's changed
+        // attributes.
         private readonly KeyTable[] keys;
         private readonly List<Value>[] answers;
         private ulong[] key = Array.Empty<ulong>();
@@ -34,7 +37,9 @@ namespace Goap
             AreUsed = false;
         }
 
-        /// <summary>Returns a callable's encoded answer in a packed state. <paramref name="row"/> is its target's, or -1.</summary>
+        /// <summary>
+        /// Returns a callable's encoded answer in a packed state. <paramref name="row"/> is its target's, or -1.
+        /// </summary>
         public Value Ask(CallableSpec callable, ulong[] packed, int row)
         {
             CandidateTable table = data.Table;
@@ -43,11 +48,13 @@ namespace Goap
             int size = 0;
             Buffers.Reserve(ref key, 1 + callable.Reads.Length + data.Task.Changes.Length);
             key[size++] = (target == null ? Value.None : table.CodeOf(target.Name)).Bits;
-            foreach (int fact in callable.Reads) key[size++] = table.Encode(scratch[fact], data.Domain.Facts[fact].Type).Bits;
+            foreach (int fact in callable.Reads)
+                key[size++] = table.Encode(scratch[fact], data.Domain.Facts[fact].Type).Bits;
             foreach ((Column column, Field field) in data.Task.Changes)
             {
                 Value changed = target == null ? Value.None : data.Changes.Find(field.Code(packed), row, column);
-                if (!changed.IsNone) scratch.SetAttribute(target!, column.Attribute, table.Decode(changed, column.Type));
+                if (!changed.IsNone)
+                    scratch.SetAttribute(target!, column.Attribute, table.Decode(changed, column.Type));
                 key[size++] = changed.Bits;
             }
 
@@ -72,12 +79,14 @@ namespace Goap
         private RecordedAnswer Record(CallableSpec callable, int number)
         {
             int word = 0;
-            Value Next(FactType type) => data.Table.Decode(Value.FromBits(keys[callable.Index].WordOf(number, word++), type.Kind), type);
+            Value Next(FactType type) =>
+                data.Table.Decode(Value.FromBits(keys[callable.Index].WordOf(number, word++), type.Kind), type);
 
             string name = callable.NameFor(Next(FactType.Target).AsWord);
             var values = callable.Reads.Select(fact => Next(data.Domain.Facts[fact].Type)).ToList();
             foreach ((Column column, _) in data.Task.Changes)
-                if (Next(column.Type) is { IsNone: false } changed) values.Add($"{column.Attribute}={AsPythonPrints(changed)}");
+                if (Next(column.Type) is { IsNone: false } changed)
+                    values.Add($"{column.Attribute}={AsPythonPrints(changed)}");
             return new RecordedAnswer(name, values, answers[callable.Index][number]);
         }
 
@@ -94,7 +103,8 @@ namespace Goap
         {
             scratch.CopyFrom(data.State);
             foreach (Field field in data.Planner.KeyFields)
-                if (!field.IsAtStart) scratch.Values[field.Fact.Index] = data.Table.Decode(field.Read(packed), field.Fact.Type);
+                if (!field.IsAtStart)
+                    scratch.Values[field.Fact.Index] = data.Table.Decode(field.Read(packed), field.Fact.Type);
             scratch.PredictBeliefs(data.State);
         }
     }

@@ -6,8 +6,12 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>One decision's targets, with a row for each. A row's number also encodes the target's name in a state.</summary>
-    /// <remarks>The names that the domain mentions come first. Words that name no target get codes after the last row.</remarks>
+    /// <summary>
+    /// One decision's targets, with a row for each. A row's number also encodes the target's name in a state.
+    /// </summary>
+    /// <remarks>
+    /// The names that the domain mentions come first. Words that name no target get codes after the last row.
+    /// </remarks>
     internal sealed class CandidateTable
     {
         /// <summary>In place of a row: the agent's position at the start of the search.</summary>
@@ -32,7 +36,9 @@ namespace Goap
             foreach (string name in constants) codes[name] = codes.Count;
             columns = Array.ConvertAll(domain.Analysis.Columns, _ => Array.Empty<Value>());
             offers = domain.Actions.Select(_ => new List<int>()).ToArray();
-            (hasColumn, hasOffer, firstOfKind) = (new bool[columns.Length], new bool[offers.Length], new int[domain.Kinds.Count]);
+            hasColumn = new bool[columns.Length];
+            hasOffer = new bool[offers.Length];
+            firstOfKind = new int[domain.Kinds.Count];
             Count = constants.Length;
         }
 
@@ -44,7 +50,9 @@ namespace Goap
         /// <summary>Whether the game measures the distances.</summary>
         public bool IsMeasured => Candidates?.Measure != null;
 
-        /// <summary>Prepares for a search. If the candidates are those of the last one, the rows and columns are kept.</summary>
+        /// <summary>
+        /// Prepares for a search. If the candidates are those of the last one, the rows and columns are kept.
+        /// </summary>
         public void Begin(CandidateSet? candidates)
         {
             bool isSame = candidates == Candidates && (candidates?.Version ?? 0) == version;
@@ -69,7 +77,8 @@ namespace Goap
         public double StraightLine(int start, int end) => rows[start + 1].Position.DistanceTo(rows[end + 1].Position);
 
         /// <summary>Returns the game's distance between two rows, which may be undefined.</summary>
-        public Value Distance(int start, int end) => Candidates!.Distance(rows[start + 1].Position, rows[end + 1].Position);
+        public Value Distance(int start, int end) =>
+            Candidates!.Distance(rows[start + 1].Position, rows[end + 1].Position);
 
         /// <summary>Returns a value as a search sees it, with an int in place of a word.</summary>
         public Value Encode(Value value, FactType type) =>
@@ -80,14 +89,17 @@ namespace Goap
             if (value.IsNone || type.Kind is not (FactKind.Enum or FactKind.Target)) return value;
             int code = (int)value.AsInt;
             if (type.Kind == FactKind.Enum) return type.Values[code];
-            return code < constants.Length ? constants[code] : code < Count ? TargetAt(code)!.Name : words[code - Count];
+            return code < constants.Length ? constants[code]
+                : code < Count ? TargetAt(code)!.Name
+                : words[code - Count];
         }
 
         /// <summary>Returns the code of a name or a word, and gives it one if it is new.</summary>
         public int CodeOf(string name)
         {
             if (codes.Count > 0 && codes.TryGetValue(name, out int code)) return code;
-            if (Candidates != null && !separatesKinds && Candidates.Known.IndexOf(name) is var at and >= 0) return constants.Length + at;
+            if (Candidates != null && !separatesKinds && Candidates.Known.IndexOf(name) is var at and >= 0)
+                return constants.Length + at;
             words.Add(name);
             return codes[name] = Count + words.Count - 1;
         }
@@ -112,10 +124,14 @@ namespace Goap
             return offered;
         }
 
-        /// <summary>Returns each row's encoded value of an attribute; none if it has none of the type that is read.</summary>
+        /// <summary>
+        /// Returns each row's encoded value of an attribute; none if it has none of the type that is read.
+        /// </summary>
         public Value[] ValuesOf(Column column) => hasColumn[column.Index] ? columns[column.Index] : FillColumn(column);
 
-        /// <summary>Returns the least, the greatest or the typical value of an attribute; or none if no target has it.</summary>
+        /// <summary>
+        /// Returns the least, the greatest or the typical value of an attribute; or none if no target has it.
+        /// </summary>
         public Value Statistic(HiddenFact fact)
         {
             Value[] values = ValuesOf(fact.Column!);
@@ -149,7 +165,8 @@ namespace Goap
                     foreach (Target target in candidates.TargetsOf(kind)) AddRow(target);
                 return;
             }
-            foreach (Target target in candidates.Known) AddRow(codes.Count > 0 && codes.ContainsKey(target.Name) ? null : target);
+            foreach (Target target in candidates.Known)
+                AddRow(codes.Count > 0 && codes.ContainsKey(target.Name) ? null : target);
         }
 
         private void AddRow(Target? target) => rows[++Count] = new Row(target, target?.Position);
@@ -179,7 +196,8 @@ namespace Goap
             public readonly Position Position;
             public readonly bool IsPlaced;
 
-            public Row(Target? target, Position? position) => (Target, Position, IsPlaced) = (target, position ?? default, position != null);
+            public Row(Target? target, Position? position) =>
+                (Target, Position, IsPlaced) = (target, position ?? default, position != null);
         }
 
         /// <summary>Collects the values of one attribute.</summary>
@@ -206,7 +224,8 @@ namespace Goap
                 bool isMost = which == HiddenSource.Most || (which == HiddenSource.Typical && mean >= most.AsFloat);
                 if (type.Kind == FactKind.Int) return isLeast ? least : isMost ? most : (long)Numbers.Round(mean);
                 double scaled = (isLeast ? least.AsFloat : isMost ? most.AsFloat : mean) * Numbers.Micro;
-                return (which == HiddenSource.Typical ? Numbers.Round(scaled) : isLeast ? Math.Floor(scaled) : Math.Ceiling(scaled)) / Numbers.Micro;
+                if (which == HiddenSource.Typical) return Numbers.Round(scaled) / Numbers.Micro;
+                return (isLeast ? Math.Floor(scaled) : Math.Ceiling(scaled)) / Numbers.Micro;
             }
         }
     }

@@ -3,7 +3,9 @@
 namespace Goap
 {
     /// <summary>Numbers each set of changes that plans make to an attribute, so that states stay comparable.</summary>
-    /// <remarks>A set is a binary trie over the bits of a row, and equal subtrees are stored once. Set 0 is empty.</remarks>
+    /// <remarks>
+    /// A set is a binary trie over the bits of a row, and equal subtrees are stored once. Set 0 is empty.
+    /// </remarks>
     internal sealed class ChangeSets
     {
         private const ulong Leaf = ulong.MaxValue;
@@ -27,7 +29,8 @@ namespace Goap
         }
 
         /// <summary>Returns the set in which a row has this value, or with none is unchanged.</summary>
-        public long With(ulong set, int row, Value value) => (long)With(set, depth, row, value.IsNone ? 0 : NumberOf(value.Bits, Leaf));
+        public long With(ulong set, int row, Value value) =>
+            (long)With(set, depth, row, value.IsNone ? 0 : NumberOf(value.Bits, Leaf));
 
         private ulong With(ulong tree, int bits, int row, ulong leaf)
         {

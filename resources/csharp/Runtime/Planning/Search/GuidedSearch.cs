@@ -7,7 +7,9 @@ namespace Goap
     /// <summary>The settings of one beam search.</summary>
     internal readonly struct Beam
     {
-        /// <summary>The most nodes that it expands in one layer, and the fall in h from one layer to the next.</summary>
+        /// <summary>
+        /// The most nodes that it expands in one layer, and the fall in h from one layer to the next.
+        /// </summary>
         public readonly long Width, LayerSize;
 
         /// <summary>Within a layer, nodes are ranked by g + weight * h.</summary>
@@ -20,7 +22,9 @@ namespace Goap
             (Width, Weight, LayerSize, IsListedOnly) = (width, weight, Math.Max(layerSize, 1), isListedOnly);
     }
 
-    /// <summary>A run of greedy search or beam search, guided by the demand estimate; or one that follows a script.</summary>
+    /// <summary>
+    /// A run of greedy search or beam search, guided by the demand estimate; or one that follows a script.
+    /// </summary>
     /// <remarks>
     /// Besides each single step, a node has a successor that repeats the step as often as its shopping list wants it.
     /// Three turns in four, greedy search expands a successor that followed the list. A beam sorts nodes into layers by
@@ -34,14 +38,16 @@ namespace Goap
         private readonly ulong[] repeated, next;
         private readonly Successor scripted;
         private double[] wanted = Array.Empty<double>(); // By successor, its uses on the shopping list.
-        private HeapEntry?[] best = Array.Empty<HeapEntry?>(); // By operator with a target, its best successor that followed the list.
+        // By operator with a target, its best successor that followed the list.
+        private HeapEntry?[] best = Array.Empty<HeapEntry?>();
         private DemandHeuristic demand = null!;
         private Beam beam;
-        private Script? script;
+        private PlanScript? script;
         private int layer, takenFromLayer;
 
         public GuidedSearch(StateSpace space) : base(space) =>
-            (repeated, next, scripted) = (space.Data.NewState(), space.Data.NewState(), new Successor(space.Data.NewState()));
+            (repeated, next, scripted) =
+                (space.Data.NewState(), space.Data.NewState(), new Successor(space.Data.NewState()));
 
         /// <summary>The number of actions that it has applied to make successors, counting every repeat.</summary>
         public long StepsTried { get; private set; }
@@ -49,7 +55,7 @@ namespace Goap
         private bool IsBeam => beam.Width > 0;
 
         /// <summary>Starts a beam search, a run that follows a script, or else a greedy search.</summary>
-        public GuidedSearch Begin(bool countsSteps, Beam settings = default, Script? followed = null)
+        public GuidedSearch Begin(bool countsSteps, Beam settings = default, PlanScript? followed = null)
         {
             demand = space.Demand(countsSteps);
             Begin(Heuristic.Demand, demand.Estimate(space.Data.Root));
@@ -98,7 +104,7 @@ namespace Goap
             else OpenSuccessors(node, Math.Min(room, MostRepeats));
         }
 
-        private void FollowScript(int node, Script moves)
+        private void FollowScript(int node, PlanScript moves)
         {
             (int variant, int repeats) = moves[node];
             scripted.Variant = variant;
@@ -114,7 +120,8 @@ namespace Goap
             demand.Estimate(current);
             int count = space.Generate(current, nodes[node].Variant);
             Buffers.Reserve(ref wanted, count);
-            for (int index = 0; index < count; index++) wanted[index] = demand.UsesOf(space.Variants.OperatorOf(space[index].Variant).Index);
+            for (int index = 0; index < count; index++)
+                wanted[index] = demand.UsesOf(space.Variants.OperatorOf(space[index].Variant).Index);
 
             Buffers.Clear(ref best, targeted);
             for (int index = 0; index < count; index++) Try(node, space[index], wanted[index], mostRepeats);
@@ -137,7 +144,8 @@ namespace Goap
             (int repeats, long total) = (1, step.Cost);
             for (; repeats < mostRepeats; repeats++)
             {
-                if (repeats >= uses && (until.Length == 0 || repeats >= MostRepeatsOnTarget || Differ(last, current, until))) break;
+                bool waits = until.Length > 0 && repeats < MostRepeatsOnTarget && !Differ(last, current, until);
+                if (repeats >= uses && !waits) break;
                 ulong[] after = last == next ? repeated : next;
                 long cost = space.Apply(step.Variant, last, after);
                 if (cost < 0 || !Differ(last, after, null) || total + cost > MaxTotal) break;
@@ -181,7 +189,9 @@ namespace Goap
             }
         }
 
-        /// <summary>Nodes at the goal come after every layer, so the last expansion is the cheapest plan that was met.</summary>
+        /// <summary>
+        /// Nodes at the goal come after every layer, so the last expansion is the cheapest plan that was met.
+        /// </summary>
         private void OpenInBeam(int number, ulong[] state)
         {
             ref SearchNode node = ref nodes[number];

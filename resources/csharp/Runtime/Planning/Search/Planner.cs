@@ -8,10 +8,14 @@ namespace Goap
     /// <summary>The estimate that a run is guided by.</summary>
     internal enum Heuristic { Blind, HMax, LMCut, Own, Demand }
 
-    /// <summary>One goal with some actions switched off and with limits: all of a search that its start does not change.</summary>
+    /// <summary>
+    /// One goal with some actions switched off and with limits: all of a search that its start does not change.
+    /// </summary>
     internal sealed class Planner
     {
-        /// <summary>The most expansions that a search makes as plain A*, unless its goal has its own heuristic.</summary>
+        /// <summary>
+        /// The most expansions that a search makes as plain A*, unless its goal has its own heuristic.
+        /// </summary>
         public const int MostOpening = 1000;
 
         private const int LeastOpening = 32, OpeningWork = 600, LeastLimitForBlind = 100_000;
@@ -25,14 +29,15 @@ namespace Goap
         public Planner(Domain domain, SearchOptions options, GoalTask task, GoalTask? taskWithCounters)
         {
             (this.domain, Options, Task) = (domain, options, task);
-            withCounters = new Lazy<Planner>(() => taskWithCounters == null ? this : new Planner(domain, options, taskWithCounters, null));
+            withCounters = new(() => taskWithCounters == null ? this : new(domain, options, taskWithCounters, null));
             (Enabled, Fields, counters) = (task.Operators, task.Fields, task.Counters);
             if (task.Operators.Any(each => options.Disabled.Contains(each.Action)))
             {
                 var relevance = new Relevance(domain, task, options.Disabled, keepsCounters: taskWithCounters == null);
                 Enabled = Array.FindAll(task.Operators, each => relevance.Actions[each.Action.Index]);
                 Fields = Array.FindAll(task.Fields, field => relevance.Variables[field.Variable]);
-                counters = counters.Concat(relevance.Counters.Where(own => task.Counters.All(other => other.Variable != own.Variable))).ToArray();
+                counters = counters.Concat(relevance.Counters.Where(
+                    own => task.Counters.All(other => other.Variable != own.Variable))).ToArray();
             }
             Frozen = new ulong[Fields.Length < task.Fields.Length ? task.Words : 0];
             foreach (Field field in task.Fields.Except(Fields)) Frozen[field.Word] |= field.Mask << field.Shift;
@@ -41,14 +46,16 @@ namespace Goap
 
             UsesAction = new bool[domain.Actions.Count];
             foreach (Operator each in Enabled) UsesAction[each.Action.Index] = true;
-            NeedCounts = task.Relaxation.Needs.Select((needs, rule) => needs.Length + (IsMasked(rule) ? 1 : 0)).ToArray();
+            NeedCounts = task.Relaxation.Needs.Select((needs, rule) => needs.Length + (IsMasked(rule) ? 1 : 0))
+                .ToArray();
             LeastCost = Enabled.Select(each => each.LeastCost).DefaultIfEmpty().Min();
             HasFreeAction = Enabled.Any(each => each.LeastCost == 0 && each.Cost == null);
             CostsDiffer = Enabled.Any(each => each.CostNumber != Enabled[0].CostNumber);
 
             int terms = Enabled.Sum(each => each.TermCount);
             generatingTerms = task.HasUses ? 8.0 * terms / Math.Max(Enabled.Length, 1) : terms;
-            estimatingTerms = task.HasUses ? task.Resources.ComputedFlows.Length + task.Resources.Prices.Computed.Length + task.Relaxation.TermCount : terms;
+            int computed = task.Resources.ComputedFlows.Length + task.Resources.Prices.Computed.Length;
+            estimatingTerms = task.HasUses ? computed + task.Relaxation.TermCount : terms;
             Heuristic = ChooseHeuristic();
             Opening = ChooseOpening();
         }
@@ -68,7 +75,9 @@ namespace Goap
         /// <summary>Those of them that are not hidden.</summary>
         public Field[] KeyFields { get; }
 
-        /// <summary>A mask of the other fields, which a search leaves unchanged; or no words, if there are none.</summary>
+        /// <summary>
+        /// A mask of the other fields, which a search leaves unchanged; or no words, if there are none.
+        /// </summary>
         public ulong[] Frozen { get; }
 
         /// <summary>By rule, how many atoms it waits for. One that is switched off waits for one too many.</summary>
@@ -94,14 +103,17 @@ namespace Goap
         public int LongestOpening => (int)Math.Min(Math.Max(Options.MaxExpansions * 3L / 4, LeastOpening), MostOpening);
 
         /// <summary>Whether a blind A* runs beside the informed one.</summary>
-        public bool RunsBlind => Heuristic == Heuristic.LMCut && Options.MaxExpansions >= LeastLimitForBlind && !Task.NeedsData;
+        public bool RunsBlind =>
+            Heuristic == Heuristic.LMCut && Options.MaxExpansions >= LeastLimitForBlind && !Task.NeedsData;
 
-        public int LongestPlan => Options.MaxDepth is int depth and > 0 ? Math.Min(depth, Options.MaxExpansions) : Options.MaxExpansions;
+        public int LongestPlan =>
+            Options.MaxDepth is int depth and > 0 ? Math.Min(depth, Options.MaxExpansions) : Options.MaxExpansions;
 
         /// <summary>A planner that also tracks the numbers which could overflow.</summary>
         public Planner WithCounters => withCounters.Value;
 
-        public bool IsMasked(int rule) => rule < Task.Operators.Length && !UsesAction[Task.Operators[rule].Action.Index];
+        public bool IsMasked(int rule) =>
+            rule < Task.Operators.Length && !UsesAction[Task.Operators[rule].Action.Index];
 
         /// <summary>Returns true if no plan from this state can overflow a number that is not tracked.</summary>
         public bool CountersHaveRoom(State state)
@@ -109,7 +121,9 @@ namespace Goap
             foreach ((int variable, long most) in counters)
             {
                 Value value = state[variable / 2];
-                long room = value.IsFloat ? (long)Numbers.ToMicro(Numbers.MaxFloat - Math.Abs(value.AsFloat)) : long.MaxValue - Math.Abs(value.AsInt);
+                long room = value.IsFloat
+                    ? (long)Numbers.ToMicro(Numbers.MaxFloat - Math.Abs(value.AsFloat))
+                    : long.MaxValue - Math.Abs(value.AsInt);
                 if (!value.IsNone && LongestPlan > 0 && most > room / LongestPlan) return false;
             }
             return true;
@@ -134,8 +148,11 @@ namespace Goap
             if (Task.Estimate != null) return Heuristic.Own;
             if (Task.HasUses) return Heuristic.HMax;
             if (Fields.Sum(field => field.Bits) <= FewBits) return Heuristic.Blind;
-            bool hasFewConditions = Enabled.All(each => domain.Analysis.Actions[each.Action.Index].Conditions.Length <= FewConditions);
-            return Enabled.Length < FewOperators && Task.WantCount <= FewWants && hasFewConditions ? Heuristic.HMax : Heuristic.LMCut;
+            bool hasFewConditions =
+                Enabled.All(each => domain.Analysis.Actions[each.Action.Index].Conditions.Length <= FewConditions);
+            return Enabled.Length < FewOperators && Task.WantCount <= FewWants && hasFewConditions
+                ? Heuristic.HMax
+                : Heuristic.LMCut;
         }
 
         private int ChooseOpening()

@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>What one search is for, and what it may use. Searches with equal options share a <see cref="Planner"/>.</summary>
+    /// <summary>
+    /// What one search is for, and what it may use. Searches with equal options share a <see cref="Planner"/>.
+    /// </summary>
     internal sealed class SearchOptions
     {
         private readonly Domain domain;
@@ -20,11 +22,16 @@ namespace Goap
         public int MaxExpansions { get; private set; }
         public int? MaxDepth { get; private set; }
 
-        /// <summary>Sets all options. The mode and the goal's <c>within</c> disable more actions, and the domain fills in the limits.</summary>
+        /// <summary>
+        /// Sets all options. The mode and the goal's <c>within</c> disable more actions, and the domain fills in the
+        /// limits.
+        /// </summary>
         public SearchOptions Set(GoalSpec goal, ActionSet disabled, ModeSpec? mode, Limits limits)
         {
             limits = limits.WithDefaults(domain.Limits);
-            (Goal, MaxExpansions, MaxDepth) = (goal, limits.MaxExpansions ?? Limits.DefaultMaxExpansions, limits.MaxDepth);
+            Goal = goal;
+            MaxExpansions = limits.MaxExpansions ?? Limits.DefaultMaxExpansions;
+            MaxDepth = limits.MaxDepth;
             Disabled.Clear();
             Disabled.UnionWith(disabled);
             Disabled.UnionWith(goal.ExcludedActions);
@@ -32,18 +39,22 @@ namespace Goap
             return this;
         }
 
-        public SearchOptions Clone() => new SearchOptions(domain).Set(Goal, Disabled, null, new Limits(MaxExpansions, MaxDepth));
+        public SearchOptions Clone() =>
+            new SearchOptions(domain).Set(Goal, Disabled, null, new Limits(MaxExpansions, MaxDepth));
 
-        public ulong Hash() => Disabled.Hash(Buffers.Mix((ulong)Goal.Index << 32 | (uint)MaxExpansions, (ulong)(MaxDepth + 1L ?? 0)));
+        public ulong Hash() =>
+            Disabled.Hash(Buffers.Mix((ulong)Goal.Index << 32 | (uint)MaxExpansions, (ulong)(MaxDepth + 1L ?? 0)));
 
         public override int GetHashCode() => Hash().GetHashCode();
 
         public override bool Equals(object? obj) =>
-            obj is SearchOptions other && Goal == other.Goal && MaxExpansions == other.MaxExpansions && MaxDepth == other.MaxDepth
-            && Disabled.SetEquals(other.Disabled);
+            obj is SearchOptions other && Goal == other.Goal && Disabled.SetEquals(other.Disabled)
+            && MaxExpansions == other.MaxExpansions && MaxDepth == other.MaxDepth;
     }
 
-    /// <summary>The tasks of a domain's goals, and the planners that have been made from them. Any thread may use it.</summary>
+    /// <summary>
+    /// The tasks of a domain's goals, and the planners that have been made from them. Any thread may use it.
+    /// </summary>
     internal sealed class PlannerTable
     {
         private const int MostPlanners = 4096;
@@ -55,7 +66,8 @@ namespace Goap
         public PlannerTable(JsonNode root, ExportReader reader)
         {
             GoalTask[] distinct = root["tasks"].Map(task => new GoalTask(task, root["hidden_facts"], reader));
-            (domain, tasks) = (reader.Domain, root["goal_tasks"].Map(pair => (distinct[pair[0].Int], distinct[pair[1].Int])));
+            domain = reader.Domain;
+            tasks = root["goal_tasks"].Map(pair => (distinct[pair[0].Int], distinct[pair[1].Int]));
             MostWords = distinct.Select(task => task.Words).DefaultIfEmpty().Max();
         }
 

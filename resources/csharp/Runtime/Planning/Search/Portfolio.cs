@@ -5,10 +5,14 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>The anytime search, which takes over when A* takes long. It finds a plan, and then improves it.</summary>
+    /// <summary>
+    /// The anytime search, which takes over when A* takes long. It finds a plan, and then improves it.
+    /// </summary>
     /// <remarks>
-    /// It gives turns to several runs. A* goes on for a while; greedy search finds a first plan; beams of growing width look
-    /// for cheaper plans; and between them A* raises the lower bound. Every choice depends on counts alone, and falls at the
+    /// It gives turns to several runs. A* goes on for a while; greedy search finds a first plan; beams of growing width
+    /// look
+    /// for cheaper plans; and between them A* raises the lower bound. Every choice depends on counts alone, and falls
+    /// at the
     /// end of a turn. Work is reckoned in expansions of a blind search.
     /// </remarks>
     internal sealed class Portfolio
@@ -28,9 +32,10 @@ namespace Goap
         private readonly StateSpace space;
         private readonly AStar astar, blind;
         private readonly CountingBound counting;
-        private readonly Script script;
+        private readonly PlanScript script;
         private readonly List<(int Expanded, long F)> history = new();
-        private readonly double[] workPerWidth = new double[2]; // Of the beams that try every action, and of those that do not.
+        // Of the beams that try every action, and of those that do not.
+        private readonly double[] workPerWidth = new double[2];
         private Planner planner = null!;
         private Stage stage;
         private Run current = null!;
@@ -54,12 +59,16 @@ namespace Goap
         public Portfolio(StateSpace space, AStar astar, CountingBound counting)
         {
             (this.space, this.astar, this.counting) = (space, astar, counting);
-            (blind, script, GuidedRuns) = (new AStar(space), new Script(space), new Pool<GuidedSearch>(() => new GuidedSearch(space)));
+            blind = new AStar(space);
+            script = new PlanScript(space);
+            GuidedRuns = new Pool<GuidedSearch>(() => new GuidedSearch(space));
         }
 
         private enum Stage { Opening, FirstPlan, NextBeam, Improve, Prove, Done }
 
-        /// <summary>The run of A* that the search began with, unless the blind one found the answer and took its place.</summary>
+        /// <summary>
+        /// The run of A* that the search began with, unless the blind one found the answer and took its place.
+        /// </summary>
         public AStar FirstRun => current == blind ? blind : astar;
 
         /// <summary>The other runs so far. The greedy ones come first.</summary>
@@ -80,7 +89,11 @@ namespace Goap
         public void Begin()
         {
             (planner, current, foundBy, failure, beamRun) = (space.Data.Planner, astar, null, null, null);
-            (stage, limit, otherRunsExpanded, Best, Bound) = (Stage.Opening, planner.Options.MaxExpansions, 0, Run.DeadEnd, 0);
+            stage = Stage.Opening;
+            limit = planner.Options.MaxExpansions;
+            otherRunsExpanded = 0;
+            Best = Run.DeadEnd;
+            Bound = 0;
             (astarEnded, blindBegun, firstPlanTurn, endedGreedyRuns) = (false, false, 0, 0);
             improvingWork = Math.Min(ImprovingWork * limit, MostImprovingWork);
             blindLimit = planner.RunsBlind ? Math.Min(limit, MostBlindExpansions) : 0;
@@ -160,12 +173,15 @@ namespace Goap
             return goesOn ? StartTurn(astar, Math.Min(astar.Expanded / 4, left)) : GoTo(Stage.FirstPlan);
         }
 
-        /// <summary>Greedy search is complete, but can lose itself where the estimate is flat. So beams and A* get turns too.</summary>
+        /// <summary>
+        /// Greedy search is complete, but can lose itself where the estimate is flat. So beams and A* get turns too.
+        /// </summary>
         private bool FindFirstPlan()
         {
             if (firstPlanTurn > 0 && current is GuidedSearch && outcome != Outcome.Running)
             {
-                for (int at = 0; at < Math.Min(greedyRuns, firstPlanTurn); at++) endedGreedyRuns |= GuidedRuns[at] == current ? 1 << at : 0;
+                for (int at = 0; at < Math.Min(greedyRuns, firstPlanTurn); at++)
+                    endedGreedyRuns |= GuidedRuns[at] == current ? 1 << at : 0;
                 if (outcome == Outcome.Exhausted) failure = outcome;
             }
             if (HasPlan || IsFinished) return BeginImproving();
@@ -175,7 +191,8 @@ namespace Goap
             if (turn == 0)
             {
                 // Free actions make an estimate of the cost flat, so where there are any, steps are counted.
-                bool alsoBySteps = !planner.HasFreeAction && (planner.Options.MaxDepth != null || (limit > LongLimit && planner.CostsDiffer));
+                bool alsoBySteps = !planner.HasFreeAction
+                    && (planner.Options.MaxDepth != null || (limit > LongLimit && planner.CostsDiffer));
                 greedyRuns = alsoBySteps ? 2 : 1;
             }
             if (turn < greedyRuns)
@@ -185,7 +202,8 @@ namespace Goap
             }
             if ((turn -= greedyRuns) < FirstPlanWidths.Length)
             {
-                var settings = new Beam(FirstPlanWidths[turn], 2 * LeastWeight, GuidedRuns[0][0].H / Layers, isListedOnly: false);
+                var settings =
+                    new Beam(FirstPlanWidths[turn], 2 * LeastWeight, GuidedRuns[0][0].H / Layers, isListedOnly: false);
                 return StartTurn(GuidedRuns.Add().Begin(planner.HasFreeAction, settings), 2 * expansions);
             }
             int greedy = (turn - FirstPlanWidths.Length) % (greedyRuns + 1) - 1;
@@ -193,11 +211,14 @@ namespace Goap
             return ShareOfAStar(expansions) is var share and > 0 && StartTurn(astar, share);
         }
 
-        /// <summary>Above the usual limit, time is what is scarce, and one expansion of A* can take very long.</summary>
+        /// <summary>
+        /// Above the usual limit, time is what is scarce, and one expansion of A* can take very long.
+        /// </summary>
         private long ShareOfAStar(long expansions)
         {
             if (limit <= LongLimit) return expansions;
-            double allowed = AStarShare * (WorkOf(GuidedRuns[0]) + (greedyRuns > 1 ? WorkOf(GuidedRuns[1]) : 0)) - WorkOf(astar);
+            double allowed =
+                AStarShare * (WorkOf(GuidedRuns[0]) + (greedyRuns > 1 ? WorkOf(GuidedRuns[1]) : 0)) - WorkOf(astar);
             long share = (long)(allowed * Math.Max(astar.Expanded, 1) / WorkOf(astar));
             return share <= 0 && endedGreedyRuns == (1 << greedyRuns) - 1 ? expansions : share;
         }
@@ -244,13 +265,17 @@ namespace Goap
             return GoTo(Stage.Improve);
         }
 
-        /// <summary>Estimates a beam's work for each unit of width. A wider one may reach the goal where this ran out of nodes.</summary>
+        /// <summary>
+        /// Estimates a beam's work for each unit of width. A wider one may reach the goal where this ran out of nodes.
+        /// </summary>
         private void LearnFrom(GuidedSearch run)
         {
             int moves = Steps.Count;
-            for (int at = 1; at < Steps.Count && Steps.Count > MostUnfoldedSteps; at++) moves -= Steps[at] == Steps[at - 1] ? 1 : 0;
+            for (int at = 1; at < Steps.Count && Steps.Count > MostUnfoldedSteps; at++)
+                moves -= Steps[at] == Steps[at - 1] ? 1 : 0;
             double expanded = Math.Max(run.Expanded, 1);
-            workPerWidth[beam.IsListedOnly ? 1 : 0] = WorkOf(run) / expanded * Math.Max(expanded / beam.Width, LayersPerMove * moves);
+            workPerWidth[beam.IsListedOnly ? 1 : 0] =
+                WorkOf(run) / expanded * Math.Max(expanded / beam.Width, LayersPerMove * moves);
             if (Best < costBeforeBeam) favouriteIsListed = beam.IsListedOnly;
             beamRun = null;
         }
@@ -258,7 +283,8 @@ namespace Goap
         private bool Improve()
         {
             double work = WorkOf(beamRun!);
-            if (outcome == Outcome.Running && work < improvingWork + Overrun * limit && !IsFinished) return StartTurn(beamRun!, 4 * beam.Width);
+            if (outcome == Outcome.Running && work < improvingWork + Overrun * limit && !IsFinished)
+                return StartTurn(beamRun!, 4 * beam.Width);
             improvingWork -= work;
             stage = Stage.Prove;
             return foundBy == beamRun && DropNeedlessSteps();
@@ -266,28 +292,36 @@ namespace Goap
 
         private bool DropNeedlessSteps()
         {
-            if (IsFinished || foundBy is not GuidedSearch || !script.Shorten(foundBy, ShorteningSteps * limit)) return false;
-            return Expanded + script.Count < limit && StartTurn(GuidedRuns.Add().Begin(countsSteps: false, followed: script), script.Count + 1);
+            if (IsFinished || foundBy is not GuidedSearch || !script.Shorten(foundBy, ShorteningSteps * limit))
+                return false;
+            return Expanded + script.Count < limit
+                && StartTurn(GuidedRuns.Add().Begin(countsSteps: false, followed: script), script.Count + 1);
         }
 
-        /// <summary>Runs A* while it may prove the best plan the cheapest, but saves expansions for later beams.</summary>
+        /// <summary>
+        /// Runs A* while it may prove the best plan the cheapest, but saves expansions for later beams.
+        /// </summary>
         private bool Prove()
         {
             if (!IsFinished && !astarEnded)
             {
                 bool beamsCanGain = beamsToCome && Bound < Best * CloseEnough;
                 if (!MayProve()) AdvanceBlind(blindLimit);
-                else if (!beamsCanGain || Expanded <= limit * ProofShare) return StartTurn(astar, Math.Max(astar.Expanded / 8, 16));
+                else if (!beamsCanGain || Expanded <= limit * ProofShare)
+                    return StartTurn(astar, Math.Max(astar.Expanded / 8, 16));
             }
             return GoTo(beamsToCome ? Stage.NextBeam : Stage.Done);
         }
 
-        /// <summary>The effort of A* grows about exponentially with f, so each doubling adds about as much to it.</summary>
+        /// <summary>
+        /// The effort of A* grows about exponentially with f, so each doubling adds about as much to it.
+        /// </summary>
         private bool MayProve()
         {
             double work = WorkOf(astar);
             if (work < (planner.RunsBlind ? BlindTrialWork : TrialWork * limit)) return true;
-            if (planner.Task.HasUses && work > limit * Math.Max(limit / (double)Limits.DefaultMaxExpansions, 1)) return false;
+            if (planner.Task.HasUses && work > limit * Math.Max(limit / (double)Limits.DefaultMaxExpansions, 1))
+                return false;
 
             (int count, long f) = history[history.Count - 1];
             (int Expanded, long F) then = history[0];
@@ -301,11 +335,14 @@ namespace Goap
         /// <summary>Estimates a run's time so far. A guided run estimates its nodes twice.</summary>
         private double WorkOf(Run run)
         {
-            double nodeWork = planner.NodeWork(run.Heuristic), work = run.Size * nodeWork + run.Expanded * (1 + scanWork);
+            double nodeWork = planner.NodeWork(run.Heuristic),
+                work = run.Size * nodeWork + run.Expanded * (1 + scanWork);
             return run is GuidedSearch guided ? work + (run.Expanded * nodeWork + guided.StepsTried * StepWork) : work;
         }
 
-        /// <summary>Advances the A* that has no heuristic. If it finds the answer, it replaces all other runs.</summary>
+        /// <summary>
+        /// Advances the A* that has no heuristic. If it finds the answer, it replaces all other runs.
+        /// </summary>
         private void AdvanceBlind(long until)
         {
             if ((until = Math.Min(until, blindLimit)) <= 0) return;

@@ -14,7 +14,9 @@ namespace Goap
         /// <summary>No plan costs less than the ceiling.</summary>
         Exhausted,
 
-        /// <summary>Out of nodes, but only because the depth cap, the greatest total or a beam's width hid some state.</summary>
+        /// <summary>
+        /// Out of nodes, but only because the depth cap, the greatest total or a beam's width hid some state.
+        /// </summary>
         CutShort,
     }
 
@@ -39,7 +41,9 @@ namespace Goap
         public bool IsClosed, IsReplaced;
     }
 
-    /// <summary>One run of one search algorithm, with its nodes. They are numbered in the order in which they are made.</summary>
+    /// <summary>
+    /// One run of one search algorithm, with its nodes. They are numbered in the order in which they are made.
+    /// </summary>
     internal abstract class Run
     {
         /// <summary>The h of a node from which the goal cannot be reached.</summary>
@@ -105,7 +109,9 @@ namespace Goap
             if (h != DeadEnd) open.Push(h, h, 0);
         }
 
-        /// <summary>Adds a node, unless its state is a known dead end or has a node that is no worse. Returns its number, or -1.</summary>
+        /// <summary>
+        /// Adds a node, unless its state is a known dead end or has a node that is no worse. Returns its number, or -1.
+        /// </summary>
         protected int Admit(int parent, Successor step, ulong[] state, int repeats, long g)
         {
             int number = states.Add(state, out bool isNew), steps = nodes[parent].Steps + repeats;
@@ -122,7 +128,10 @@ namespace Goap
                 if (h == DeadEnd || !Displace(firstNodes[number], g, steps)) return -1;
             }
             Buffers.Reserve(ref nodes, Size + 1);
-            nodes[Size] = new SearchNode { G = g, H = h, Parent = parent, Variant = step.Variant, State = number, Repeats = repeats, Steps = steps };
+            nodes[Size] = new SearchNode
+            {
+                G = g, H = h, Parent = parent, Variant = step.Variant, State = number, Repeats = repeats, Steps = steps,
+            };
             return Size++;
         }
 

@@ -14,7 +14,9 @@ namespace Goap
 
         public SearchData(Domain domain)
         {
-            (Domain, withCandidates, withoutCandidates) = (domain, new CandidateTable(domain), new CandidateTable(domain));
+            Domain = domain;
+            withCandidates = new CandidateTable(domain);
+            withoutCandidates = new CandidateTable(domain);
             (Root, noChanges, Answers) = (NewState(), NewState(), new CallableAnswers(this));
         }
 
@@ -46,7 +48,9 @@ namespace Goap
             Pack(Root, isHopeful: false);
         }
 
-        /// <summary>Packs the start state. If it is hopeful, it allows for candidates that <c>nearest</c> left out.</summary>
+        /// <summary>
+        /// Packs the start state. If it is hopeful, it allows for candidates that <c>nearest</c> left out.
+        /// </summary>
         public void Pack(ulong[] packed, bool isHopeful)
         {
             for (int word = 0; word < Task.Words; word++) packed[word] = 0;
@@ -58,7 +62,8 @@ namespace Goap
         {
             FactSpec fact = field.Fact;
             int hidden = fact.Index - State.Values.Length;
-            if (hidden < 0) return Table.Encode((field.IsAtStart ? Context.Start ?? State : State)[fact.Index], fact.Type);
+            if (hidden < 0)
+                return Table.Encode((field.IsAtStart ? Context.Start ?? State : State)[fact.Index], fact.Type);
             Value value = HiddenValue(Task.Hidden[hidden]!, fact, isHopeful);
             return value.IsNone ? Table.Encode(fact.Initial, fact.Type) : value;
         }
@@ -75,13 +80,18 @@ namespace Goap
                     return GoalRow;
                 case HiddenSource.Held:
                     foreach (GoalVariant held in Context.Held)
-                        if (held.Goal.Index == hidden.Subject) return held.Target == null ? true : (Value)Table.CodeOf(held.Target);
+                        if (held.Goal.Index == hidden.Subject)
+                            return held.Target == null ? true : (Value)Table.CodeOf(held.Target);
                     return Value.None;
                 case HiddenSource.Mirror:
                     // The only hidden fact that is mirrored is the goal's target.
-                    Value row = hidden.Subject < State.Values.Length ? Table.Encode(State[hidden.Subject], Domain.Facts[hidden.Subject].Type) : GoalRow;
+                    Value row = hidden.Subject < State.Values.Length
+                        ? Table.Encode(State[hidden.Subject], Domain.Facts[hidden.Subject].Type)
+                        : GoalRow;
                     if (hidden.Column == null) return !row.IsNone;
-                    return row.IsNone || row.AsInt >= Table.Count ? Value.None : Table.ValuesOf(hidden.Column)[row.AsInt];
+                    return row.IsNone || row.AsInt >= Table.Count
+                        ? Value.None
+                        : Table.ValuesOf(hidden.Column)[row.AsInt];
                 case HiddenSource.Count:
                     return isHopeful ? fact.Max : CountCandidates(hidden);
                 default:

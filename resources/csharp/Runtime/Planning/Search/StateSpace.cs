@@ -5,7 +5,9 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>One step from a state, or a continuation: a child that takes no step, and tries more candidates.</summary>
+    /// <summary>
+    /// One step from a state, or a continuation: a child that takes no step, and tries more candidates.
+    /// </summary>
     internal sealed class Successor
     {
         public readonly ulong[] State;
@@ -19,8 +21,12 @@ namespace Goap
         public Successor(ulong[] state) => State = state;
     }
 
-    /// <summary>The packed states that the runs of one search go through, with their successors and estimates.</summary>
-    /// <remarks>A continuation's state is its parent's, with the level of its batch and its operator in the last word.</remarks>
+    /// <summary>
+    /// The packed states that the runs of one search go through, with their successors and estimates.
+    /// </summary>
+    /// <remarks>
+    /// A continuation's state is its parent's, with the level of its batch and its operator in the last word.
+    /// </remarks>
     internal sealed class StateSpace
     {
         private readonly List<(int Operator, long Key)> waiting = new();
@@ -36,7 +42,8 @@ namespace Goap
             Data = new SearchData(domain);
             Variants = new VariantIndex(Data);
             relaxed = new RelaxedHeuristic(Data, Variants);
-            (byCost, bySteps) = (new DemandHeuristic(Data, Variants, countsSteps: false), new DemandHeuristic(Data, Variants, countsSteps: true));
+            byCost = new DemandHeuristic(Data, Variants, countsSteps: false);
+            bySteps = new DemandHeuristic(Data, Variants, countsSteps: true);
         }
 
         public SearchData Data { get; }
@@ -59,7 +66,8 @@ namespace Goap
 
         public bool IsGoal(ulong[] state) => task.Goal.Holds(state, Data);
 
-        public bool IsContinuation(int variant) => task.HasUses && variant >= 0 && variant < task.Operators.Length && task.Operators[variant].Use != null;
+        public bool IsContinuation(int variant) =>
+            task.HasUses && variant >= 0 && variant < task.Operators.Length && task.Operators[variant].Use != null;
 
         /// <summary>Returns an estimate for A* without travel, which is valid for any candidates.</summary>
         public long RelaxedEstimate(Heuristic heuristic, ulong[] state) => heuristic switch
@@ -70,7 +78,9 @@ namespace Goap
             _ => Math.Max(new PackedFrame(state, Data).CostOf(task.Estimate!, 0), 0),
         };
 
-        /// <summary>Returns an estimate for A*, with the travel and, for a continuation, the least cost of its steps.</summary>
+        /// <summary>
+        /// Returns an estimate for A*, with the travel and, for a continuation, the least cost of its steps.
+        /// </summary>
         public long Estimate(Heuristic heuristic, ulong[] state, int variant = -1, long nextKey = 0)
         {
             long withoutTravel = RelaxedEstimate(heuristic, state), h = withoutTravel;
@@ -106,7 +116,7 @@ namespace Goap
             int level = (int)(mark >> 32);
             waiting.Clear();
             if (level > 0) AddBatch(task.Operators[(uint)mark], state, level);
-            else AddAll(state, afterWalk: task.HasUses && previous >= 0 && Variants.OperatorOf(previous).Use?.IsWalk == true);
+            else AddAll(state, afterWalk: previous >= 0 && Variants.OperatorOf(previous).Use is { IsWalk: true });
             if (task.TiesAtFloor) OrderTies(state);
 
             foreach ((int user, long key) in waiting)
@@ -146,7 +156,8 @@ namespace Goap
         private long Finish(Operator step, ulong[] state, ulong[] after)
         {
             long cost = step.Apply(state, after, Data);
-            for (int word = 0; word < frozen.Length; word++) after[word] = after[word] & ~frozen[word] | state[word] & frozen[word];
+            for (int word = 0; word < frozen.Length; word++)
+                after[word] = after[word] & ~frozen[word] | state[word] & frozen[word];
             if (task.HasUses) after[task.Words - 1] = 0;
             return cost;
         }
@@ -164,7 +175,9 @@ namespace Goap
             (successor.Variant, successor.Cost) = (variant, cost);
         }
 
-        /// <summary>Sorts the successors that cost <c>min_cost</c> by their computed cost, in the places that they hold.</summary>
+        /// <summary>
+        /// Sorts the successors that cost <c>min_cost</c> by their computed cost, in the places that they hold.
+        /// </summary>
         private void OrderTies(ulong[] state)
         {
             long floor = Data.Domain.MinCostUnits;

@@ -26,7 +26,8 @@ namespace Goap
         private Operator[] operators = Array.Empty<Operator>();
         private CandidateTable table = null!;
 
-        public VariantIndex(SearchData data) => (this.data, offersByAction) = (data, data.Domain.Actions.Select(_ => new Offers()).ToArray());
+        public VariantIndex(SearchData data) =>
+            (this.data, offersByAction) = (data, data.Domain.Actions.Select(_ => new Offers()).ToArray());
 
         /// <summary>Filters each operator's candidates in the start state.</summary>
         public void Begin()
@@ -38,12 +39,15 @@ namespace Goap
                 if (each.Use != null) next += Bind(each, each.Use, next);
         }
 
-        public Operator OperatorOf(int variant) => operators[variant < operators.Length ? variant : variants[variant].Operator];
+        public Operator OperatorOf(int variant) =>
+            operators[variant < operators.Length ? variant : variants[variant].Operator];
 
         /// <summary>Returns a variant's row. An operator's own number has none, and gives -1.</summary>
         public int RowOf(int variant) => variant < operators.Length ? -1 : variants[variant].Row;
 
-        /// <summary>Returns one batch of an operator's variants, by their keys. The list is valid until the next call.</summary>
+        /// <summary>
+        /// Returns one batch of an operator's variants, by their keys. The list is valid until the next call.
+        /// </summary>
         /// <remarks>The first batch also has the candidates that a constant or a fact names.</remarks>
         public List<int> Batch(Operator user, ulong[] state, int level, out long? nextKey)
         {
@@ -89,7 +93,7 @@ namespace Goap
         }
 
         private static long ToKey(double cost) =>
-            (long)((cost < -Numbers.MaxFloat ? -Numbers.MaxFloat : cost > Numbers.MaxFloat ? Numbers.MaxFloat : cost) * Numbers.Micro);
+            (long)((Math.Abs(cost) > Numbers.MaxFloat ? Math.Sign(cost) * Numbers.MaxFloat : cost) * Numbers.Micro);
 
         private int Bind(Operator user, TargetUse use, int first)
         {
@@ -107,7 +111,8 @@ namespace Goap
             for (int variant = offers.End - 1; variant >= first; variant--)
             {
                 int row = variants[variant].Row;
-                least = Math.Min(least, table.IsPlaced(row) ? table.StraightLine(CandidateTable.Agent, row) : double.NegativeInfinity);
+                least = Math.Min(least,
+                    table.IsPlaced(row) ? table.StraightLine(CandidateTable.Agent, row) : double.NegativeInfinity);
                 variants[variant].LeastDistance = least;
             }
             return offers.End - first;
@@ -121,7 +126,8 @@ namespace Goap
             {
                 data.Target = row;
                 if (offers.VariantByRow[row] != 0 || !user.Use!.Filter.Evaluate(root).IsTrue) continue;
-                if (scanFilter?.Evaluate(root).IsTrue == false || user.Use.FixedCost.Evaluate(root) is not { IsNumber: true } cost) continue;
+                if (scanFilter?.Evaluate(root).IsTrue == false
+                    || user.Use.FixedCost.Evaluate(root) is not { IsNumber: true } cost) continue;
                 offers.VariantByRow[row] = offers.End;
                 offers.LeastFixedCost = Math.Min(offers.LeastFixedCost, cost.AsFloat);
                 variants[offers.End++] = new Variant { Operator = user.Index, Row = row, FixedCost = cost.AsFloat };
@@ -134,14 +140,17 @@ namespace Goap
             if (variant != 0 && !batch.Contains(variant)) batch.Add(variant);
         }
 
-        /// <summary>Leaves the best variants that the state selects in the heap, with their keys and numbers negated.</summary>
+        /// <summary>
+        /// Leaves the best variants that the state selects in the heap, with their keys and numbers negated.
+        /// </summary>
         private void Rank(TargetUse use, Offers offers, ulong[] state, long most)
         {
             int origin = Locate(use.Origin, state);
             (long worst, double tooFar) = (long.MaxValue, double.PositiveInfinity);
             worstFirst.Clear();
-            for (int variant = offers.First; variant < offers.EndOfScanned && variants[variant].LeastDistance < tooFar; variant++)
+            for (int variant = offers.First; variant < offers.EndOfScanned; variant++)
             {
+                if (variants[variant].LeastDistance >= tooFar) break;
                 long key = KeyOf(variant, use.Rate, origin);
                 data.Target = variants[variant].Row;
                 if (key >= worst || !use.Selection.Evaluate(new PackedFrame(state, data)).IsTrue) continue;
@@ -158,18 +167,25 @@ namespace Goap
             int here = origin == CandidateTable.Agent ? 0 : offers.VariantByRow[origin];
             if (here != 0 && variants[here].FixedCost == offers.LeastFixedCost) return KeyOf(here, 0, origin);
             (long least, double tooFar) = (Run.DeadEnd, double.PositiveInfinity);
-            for (int variant = offers.First; variant < offers.End && variants[variant].LeastDistance < tooFar; variant++)
-                if (KeyOf(variant, rate, origin) is var key && key < least) (least, tooFar) = (key, DistanceToBeat(offers, rate, origin, key));
+            for (int variant = offers.First; variant < offers.End; variant++)
+            {
+                if (variants[variant].LeastDistance >= tooFar) break;
+                long key = KeyOf(variant, rate, origin);
+                if (key < least) (least, tooFar) = (key, DistanceToBeat(offers, rate, origin, key));
+            }
             return least;
         }
 
         private long KeyOf(int variant, double rate, int origin)
         {
             ref Variant own = ref variants[variant];
-            return ToKey(rate != 0 && table.IsPlaced(own.Row) ? own.FixedCost + rate * table.StraightLine(origin, own.Row) : own.FixedCost);
+            bool travels = rate != 0 && table.IsPlaced(own.Row);
+            return ToKey(travels ? own.FixedCost + rate * table.StraightLine(origin, own.Row) : own.FixedCost);
         }
 
-        /// <summary>Returns a distance from the start beyond which, by the triangle inequality, no variant has a lower key.</summary>
+        /// <summary>
+        /// Returns a distance from the start beyond which, by the triangle inequality, no variant has a lower key.
+        /// </summary>
         private double DistanceToBeat(Offers offers, double rate, int origin, long key)
         {
             if (key <= ToKey(offers.LeastFixedCost)) return double.NegativeInfinity;

@@ -75,7 +75,9 @@ namespace Goap
         /// <summary>The number of the chosen goal's row, or -1.</summary>
         public int Chosen { get; internal set; } = -1;
 
-        /// <summary>The chosen goal's plan; or else the failed search of the most urgent goal; or else one with no goal.</summary>
+        /// <summary>
+        /// The chosen goal's plan; or else the failed search of the most urgent goal; or else one with no goal.
+        /// </summary>
         public Plan Plan
         {
             get
@@ -96,20 +98,28 @@ namespace Goap
         /// <summary>The conditions that its rows found to be unmet.</summary>
         internal List<DomainExpression> Unmet { get; } = new(4);
 
-        /// <summary>A row. Goals and their variants are in order of declaration, and those with no candidate come last.</summary>
+        /// <summary>
+        /// A row. Goals and their variants are in order of declaration, and those with no candidate come last.
+        /// </summary>
         public ref readonly GoalRow this[int index] => ref RowAt(index);
 
-        /// <summary>Says why the goal of a row is irrelevant, or what it still wants. It is empty if there is nothing to say.</summary>
+        /// <summary>
+        /// Says why the goal of a row is irrelevant, or what it still wants. It is empty if there is nothing to say.
+        /// </summary>
         public string DetailOf(int index)
         {
             GoalRow row = RowAt(index);
-            if (row.Goal.Goal.TakesTarget && row.Goal.Target == null) return $"no {string.Join(" or ", row.Goal.Goal.Kinds)} is on offer";
+            if (row.Goal.Goal.TakesTarget && row.Goal.Target == null)
+                return $"no {string.Join(" or ", row.Goal.Goal.Kinds)} is on offer";
             if (row.PriorityFault != null) return $"its priority has no value: {row.PriorityFault}";
-            if (row.PlannedVariants is var count and > 0) return $"not searched, after {count} other target{(count == 1 ? "" : "s")} with a plan";
-            return row.Excuse ?? string.Join("; ", Unmet.GetRange(row.FirstUnmet, row.UnmetCount).Select(each => each.DescribeUnmet(State)));
+            if (row.PlannedVariants is var count and > 0)
+                return $"not searched, after {count} other target{(count == 1 ? "" : "s")} with a plan";
+            List<DomainExpression> unmet = Unmet.GetRange(row.FirstUnmet, row.UnmetCount);
+            return row.Excuse ?? string.Join("; ", unmet.Select(each => each.DescribeUnmet(State)));
         }
 
-        internal ref GoalRow RowAt(int index) => ref rows[index < Count ? index : throw new ArgumentOutOfRangeException(nameof(index))];
+        internal ref GoalRow RowAt(int index) =>
+            ref rows[index < Count ? index : throw new ArgumentOutOfRangeException(nameof(index))];
 
         internal void Reset(State state)
         {
@@ -127,7 +137,9 @@ namespace Goap
             return ref rows[Count++];
         }
 
-        /// <summary>Lists the rows of the goals that outrank the chosen one but have no plan, the most urgent first.</summary>
+        /// <summary>
+        /// Lists the rows of the goals that outrank the chosen one but have no plan, the most urgent first.
+        /// </summary>
         internal void GetBlocked(List<int> blocked)
         {
             blocked.Clear();
@@ -142,7 +154,9 @@ namespace Goap
             }
         }
 
-        /// <summary>Returns true if the chosen goal takes over from a running one, whose bias has the switch margin.</summary>
+        /// <summary>
+        /// Returns true if the chosen goal takes over from a running one, whose bias has the switch margin.
+        /// </summary>
         internal bool Preempts(GoalVariant running)
         {
             int own = Count - 1;
@@ -152,7 +166,8 @@ namespace Goap
             if (rows[own].Score != null) return rows[own].Score != rows[Chosen].Score;
 
             // The running goal may have no plan only because its running step has used something up.
-            return rows[own].Priority == null || State.Domain.Selection == SelectionRule.Weighted || rows[Chosen].Urgency > rows[own].Urgency;
+            return rows[own].Priority == null || State.Domain.Selection == SelectionRule.Weighted
+                || rows[Chosen].Urgency > rows[own].Urgency;
         }
     }
 }

@@ -7,7 +7,8 @@ namespace Goap
 {
     /// <summary>A choice among goals by the domain's selection rule, which can be advanced in slices.</summary>
     /// <remarks>
-    /// Goals are searched in order of the best score that they could have, until none can beat the leader. The object holds
+    /// Goals are searched in order of the best score that they could have, until none can beat the leader. The object
+    /// holds
     /// the memory of its searches, and allocates nothing once that has grown. One thread uses it at a time.
     /// </remarks>
     internal sealed class GoalSelection
@@ -33,18 +34,24 @@ namespace Goap
         public GoalSelection(Domain domain)
         {
             (this.domain, Problem, Decision) = (domain, new PlanningProblem(domain), new Decision(domain));
-            (search, options, planned) = (new Search(domain), new SearchOptions(domain), new (int, long)[domain.Goals.Count]);
+            search = new Search(domain);
+            options = new SearchOptions(domain);
+            planned = new (int, long)[domain.Goals.Count];
         }
 
         /// <summary>Fill this in before <see cref="Begin"/>, and leave it unchanged afterwards.</summary>
         public PlanningProblem Problem { get; }
 
-        /// <summary>What <see cref="Begin"/> and <see cref="Advance"/> fill in. To keep a decision, swap it for a spare one.</summary>
+        /// <summary>
+        /// What <see cref="Begin"/> and <see cref="Advance"/> fill in. To keep a decision, swap it for a spare one.
+        /// </summary>
         public Decision Decision { get; set; }
 
         public HeldGoals Held { get; } = new();
 
-        /// <summary>If set before <see cref="Begin"/>, it receives a record for each goal that is planned for. That allocates.</summary>
+        /// <summary>
+        /// If set before <see cref="Begin"/>, it receives a record for each goal that is planned for. That allocates.
+        /// </summary>
         public List<SearchRecord>? Records { get; set; }
 
         public long Expanded => spent + (searching < 0 ? 0 : search.Expanded);
@@ -63,7 +70,10 @@ namespace Goap
         public void Begin(State state, PlanCache? sharedCache = null)
         {
             (cache, searching, spent, Searched, CacheHits, Failed) = (sharedCache, -1, 0, 0, 0, 0);
-            (context.Owner, context.Callables, context.Targets, context.Start) = (Problem.Owner, Problem.Callables, Problem.Candidates, Problem.Start);
+            context.Owner = Problem.Owner;
+            context.Callables = Problem.Callables;
+            context.Targets = Problem.Candidates;
+            context.Start = Problem.Start;
             Decision.Reset(state);
             Array.Clear(planned, 0, planned.Length);
             open.Clear();
@@ -80,7 +90,8 @@ namespace Goap
                 else foreach (Target target in Problem.Candidates!.Offered(goal)) AddRow(goal, target);
             }
             foreach (GoalSpec goal in domain.Goals)
-                if (goal.TakesTarget && !Problem.Goals[goal.Index].IsSkipped && Problem.Candidates!.Offered(goal).Count == 0)
+                if (goal.TakesTarget && !Problem.Goals[goal.Index].IsSkipped
+                    && Problem.Candidates!.Offered(goal).Count == 0)
                     Decision.Add(new GoalVariant(goal));
             mostPlanned = open.Count > ManyVariants ? MostPlannedVariants / 8 : MostPlannedVariants;
         }
@@ -101,14 +112,18 @@ namespace Goap
                     cache?.Add(planner, Decision.State, context.Start ?? Decision.State, plan, search.OnlyHeuristic);
                     context.Held.Clear(); // Such a search read none of them, so its record names none.
                 }
-                Records?.Add(new SearchRecord(plan.Goal, planner.Options, search.OnlyHeuristic, context, search.Answers.Record()));
+                Records?.Add(new SearchRecord(
+                    plan.Goal, planner.Options, search.OnlyHeuristic, context, search.Answers.Record()));
                 Score(row, plan);
             }
             if (Decision.Chosen >= 0) Decision.RowAt(Decision.Chosen).Verdict = Verdict.Chosen;
             return true;
         }
 
-        /// <summary>Lists a key for each relevant, unmet row, in order. To retry a failed search is pointless until its key changes.</summary>
+        /// <summary>
+        /// Lists a key for each relevant, unmet row, in order. To retry a failed search is pointless until its key
+        /// changes.
+        /// </summary>
         public void GetRetryKeys(List<ulong> keys)
         {
             (GoalSpec? goal, ulong key) = (null, 0);
@@ -122,7 +137,8 @@ namespace Goap
             }
         }
 
-        private Planner PlannerFor(GoalSpec goal) => domain.Planners.For(options.Set(goal, Problem.Disabled, Problem.Mode, Problem.Limits));
+        private Planner PlannerFor(GoalSpec goal) =>
+            domain.Planners.For(options.Set(goal, Problem.Disabled, Problem.Mode, Problem.Limits));
 
         /// <summary>Lets a goal read <c>start()</c> only if it is the running one, and returns true if it is.</summary>
         private bool UseContextOf(GoalVariant goal)
@@ -141,7 +157,8 @@ namespace Goap
             if (row.Excuse != null) return;
 
             bool isRunning = UseContextOf(row.Goal);
-            if ((isRunning ? goal.KeepWhile : goal.When).FirstUnmet(Decision.State, context, target) is DomainExpression unmet)
+            Conditions relevance = isRunning ? goal.KeepWhile : goal.When;
+            if (relevance.FirstUnmet(Decision.State, context, target) is DomainExpression unmet)
             {
                 (row.FirstUnmet, row.UnmetCount) = (Decision.Unmet.Count, 1);
                 Decision.Unmet.Add(unmet);
@@ -149,10 +166,14 @@ namespace Goap
             }
             Value given = own.Priority ?? goal.Priority.Evaluate(Decision.State, context, target);
             double priority = Numbers.ToMicro(given.AsFloat) / Numbers.Micro;
-            row.PriorityFault = given.IsNone ? "it is none" : given.Reason ?? (Numbers.IsFinite(priority) ? null : Numbers.NotFinite.Reason);
+            row.PriorityFault = given.IsNone
+                ? "it is none"
+                : given.Reason ?? (Numbers.IsFinite(priority) ? null : Numbers.NotFinite.Reason);
             if (row.PriorityFault != null) return;
 
-            (row.Verdict, row.Priority, row.Bias) = (Verdict.Satisfied, priority, isRunning ? own.Bias + Problem.Margin : own.Bias);
+            row.Verdict = Verdict.Satisfied;
+            row.Priority = priority;
+            row.Bias = isRunning ? own.Bias + Problem.Margin : own.Bias;
             if (goal.Wants.Hold(Decision.State, context, target)) return;
             (row.Verdict, row.Score) = (Verdict.Pruned, ScoreOf(row, cost: 0));
             open.Push(RankOf(Decision.Count - 1).First, 0, Decision.Count - 1);
@@ -162,17 +183,21 @@ namespace Goap
         {
             SelectionRule.Utility => row.Urgency - cost,
             SelectionRule.Priority => row.Urgency,
-            _ => cost * (Problem.Goals[row.Goal.Goal.Index].Weight is double own and not 0 ? own : row.Goal.Goal.Weight) - row.Bias,
+            _ => cost * (Problem.Goals[row.Goal.Goal.Index].Weight ?? row.Goal.Goal.Weight) - row.Bias,
         });
 
-        /// <summary>Returns a row's present score and its place, as an entry that comes first if the row wins.</summary>
+        /// <summary>
+        /// Returns a row's present score and its place, as an entry that comes first if the row wins.
+        /// </summary>
         private HeapEntry RankOf(int row)
         {
             double score = Decision[row].Score.GetValueOrDefault();
             return new HeapEntry(HeapEntry.KeyOf(domain.Selection == SelectionRule.Weighted ? score : -score), 0, row);
         }
 
-        /// <summary>Skips the next row, answers it from the cache or begins its search. Returns false if no row can still win.</summary>
+        /// <summary>
+        /// Skips the next row, answers it from the cache or begins its search. Returns false if no row can still win.
+        /// </summary>
         private bool TakeNextRow()
         {
             if (open.Count == 0 || (Decision.Chosen >= 0 && RankOf(Decision.Chosen).IsBefore(open.Top))) return false;
@@ -188,10 +213,13 @@ namespace Goap
 
             UseContextOf(row.Goal);
             context.Held.Clear();
-            if (planner.IsCacheable && cache?.Find(planner, Decision.State, context.Start ?? Decision.State) is PlanCache.Entry hit)
+            if (planner.IsCacheable
+                && cache?.Find(planner, Decision.State, context.Start ?? Decision.State) is PlanCache.Entry hit)
             {
-                (row.IsCached, CacheHits) = (true, CacheHits + 1);
-                Records?.Add(new SearchRecord(row.Goal, planner.Options, hit.OnlyHeuristic, context, new List<RecordedAnswer>()));
+                row.IsCached = true;
+                CacheHits++;
+                Records?.Add(new SearchRecord(
+                    row.Goal, planner.Options, hit.OnlyHeuristic, context, new List<RecordedAnswer>()));
                 Score(index, hit.Plan);
                 return true;
             }
@@ -208,7 +236,10 @@ namespace Goap
             row.Plan = plan.StoredIn(Decision.Steps);
             if (plan.Cost is not double cost)
             {
-                (row.Verdict, row.Score, row.FirstUnmet, Failed) = (Verdict.NoPlan, null, Decision.Unmet.Count, Failed + 1);
+                row.Verdict = Verdict.NoPlan;
+                row.Score = null;
+                row.FirstUnmet = Decision.Unmet.Count;
+                Failed++;
                 foreach (DomainExpression want in row.Goal.Goal.Wants.Parts)
                     if (!want.Evaluate(Decision.State, context, targets[index]).IsTrue) Decision.Unmet.Add(want);
                 row.UnmetCount = Decision.Unmet.Count - row.FirstUnmet;
@@ -220,7 +251,9 @@ namespace Goap
             if (Decision.Chosen < 0 || RankOf(index).IsBefore(RankOf(Decision.Chosen))) Decision.Chosen = index;
         }
 
-        /// <summary>Hashes what a goal's search reads. A collision only leaves the retry to the end of the back-off.</summary>
+        /// <summary>
+        /// Hashes what a goal's search reads. A collision only leaves the retry to the end of the back-off.
+        /// </summary>
         private ulong RetryKey(GoalSpec goal, double priority)
         {
             Planner own = PlannerFor(goal);

@@ -15,8 +15,13 @@ namespace Goap
 
         public void Clear() => holdable.Clear();
 
-        /// <summary>Adds a goal. One with a target is held on the first candidate for which it is relevant and met.</summary>
-        /// <remarks>A <paramref name="priority"/> replaces the domain's. A goal with a target needs a context with a <see cref="CandidateSet"/>.</remarks>
+        /// <summary>
+        /// Adds a goal. One with a target is held on the first candidate for which it is relevant and met.
+        /// </summary>
+        /// <remarks>
+        /// A <paramref name="priority"/> replaces the domain's. A goal with a target needs a context with a
+        /// <see cref="CandidateSet"/>.
+        /// </remarks>
         public void Add(GoalSpec goal, State state, Context context, double? priority)
         {
             if (!goal.TakesTarget)
@@ -27,7 +32,8 @@ namespace Goap
             foreach (Target target in ((CandidateSet)context.Targets!).Offered(goal))
             {
                 if (!goal.When.Hold(state, context, target) || !goal.Wants.Hold(state, context, target)) continue;
-                holdable.Add((new GoalVariant(goal, target.Name), priority ?? PriorityOf(goal, state, context, target)));
+                holdable.Add(
+                    (new GoalVariant(goal, target.Name), priority ?? PriorityOf(goal, state, context, target)));
                 return;
             }
         }

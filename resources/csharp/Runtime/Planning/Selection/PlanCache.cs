@@ -4,7 +4,9 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>The results of finished searches, by the facts that matter to them. One thread uses it at a time.</summary>
+    /// <summary>
+    /// The results of finished searches, by the facts that matter to them. One thread uses it at a time.
+    /// </summary>
     /// <remarks>When it is full, the least recently used entry makes room, and nothing more is allocated.</remarks>
     internal sealed class PlanCache
     {
@@ -14,12 +16,15 @@ namespace Goap
 
         public PlanCache(int capacity) => this.capacity = capacity;
 
-        /// <summary>Returns the entry of a search from states that agree with these in all that matters, or null.</summary>
+        /// <summary>
+        /// Returns the entry of a search from states that agree with these in all that matters, or null.
+        /// </summary>
         public Entry? Find(Planner planner, State state, State start)
         {
             if (!byHash.TryGetValue(HashOf(planner, state, start), out LinkedListNode<Entry>? node)) return null;
             Entry entry = node.Value;
-            if (!entry.Planner.Options.Equals(planner.Options) || entry.HasRoom != planner.CountersHaveRoom(state)) return null;
+            if (!entry.Planner.Options.Equals(planner.Options) || entry.HasRoom != planner.CountersHaveRoom(state))
+                return null;
             for (int at = 0; at < planner.KeyFields.Length; at++)
                 if (entry.Values[at] != ValueOf(planner.KeyFields[at], state, start)) return null;
             byAge.Remove(node);
@@ -31,7 +36,8 @@ namespace Goap
         {
             if (capacity == 0) return;
             ulong hash = HashOf(planner, state, start);
-            if (!byHash.TryGetValue(hash, out LinkedListNode<Entry>? node) && byAge.Count == capacity) node = byAge.First;
+            if (!byHash.TryGetValue(hash, out LinkedListNode<Entry>? node) && byAge.Count == capacity)
+                node = byAge.First;
             if (node != null)
             {
                 byHash.Remove(node.Value.Hash);
@@ -47,7 +53,8 @@ namespace Goap
             (entry.Plan, entry.OnlyHeuristic) = (plan.StoredIn(entry.Steps), onlyHeuristic);
         }
 
-        private static Value ValueOf(Field field, State state, State start) => (field.IsAtStart ? start : state)[field.Fact.Index];
+        private static Value ValueOf(Field field, State state, State start) =>
+            (field.IsAtStart ? start : state)[field.Fact.Index];
 
         private static ulong HashOf(Planner planner, State state, State start)
         {

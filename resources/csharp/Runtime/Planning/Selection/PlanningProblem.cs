@@ -16,18 +16,26 @@ namespace Goap
         /// <summary>Why the goal may not be chosen, if it may not.</summary>
         public string? Excuse;
 
+        /// <summary>An amount in its favour.</summary>
         public double Bias;
+
+        /// <summary>In place of the domain's numbers. A weight must be positive.</summary>
         public double? Priority, Weight;
     }
 
-    /// <summary>Everything besides the state that is needed to choose a goal. It is filled again for the next choice.</summary>
+    /// <summary>
+    /// Everything besides the state that is needed to choose a goal. It is filled again for the next choice.
+    /// </summary>
     internal sealed class PlanningProblem
     {
         private readonly State start;
 
         public PlanningProblem(Domain domain)
         {
-            (Domain, start, Disabled, Goals) = (domain, new State(domain), new ActionSet(domain), new GoalSettings[domain.Goals.Count]);
+            Domain = domain;
+            start = new State(domain);
+            Disabled = new ActionSet(domain);
+            Goals = new GoalSettings[domain.Goals.Count];
             Clear();
         }
 
@@ -38,7 +46,9 @@ namespace Goap
 
         public CallableFunction?[]? Callables { get; set; }
 
-        /// <summary>It must be set if the domain has targets, and must not change while the problem is in use.</summary>
+        /// <summary>
+        /// It must be set if the domain has targets, and must not change while the problem is in use.
+        /// </summary>
         public CandidateSet? Candidates { get; set; }
 
         public ModeSpec? Mode { get; set; }
@@ -48,7 +58,9 @@ namespace Goap
         /// <summary>By the goal's index.</summary>
         public GoalSettings[] Goals { get; }
 
-        /// <summary>The goal that the agent pursues. It is judged by its <c>keep_while</c>, and it alone reads <c>start()</c>.</summary>
+        /// <summary>
+        /// The goal that the agent pursues. It is judged by its <c>keep_while</c>, and it alone reads <c>start()</c>.
+        /// </summary>
         public GoalVariant? Running { get; private set; }
 
         /// <summary>The state in which the running goal was chosen.</summary>
@@ -66,7 +78,13 @@ namespace Goap
         /// <summary>Makes it the problem of a default agent with no owner and no candidates.</summary>
         public void Clear()
         {
-            (Owner, Callables, Candidates, Mode, Limits, Running, Margin) = (null, null, null, Domain.InitialMode, default, null, 0);
+            Owner = null;
+            Callables = null;
+            Candidates = null;
+            Mode = Domain.InitialMode;
+            Limits = default;
+            Running = null;
+            Margin = 0;
             Disabled.Clear();
             Array.Clear(Goals, 0, Goals.Length);
         }

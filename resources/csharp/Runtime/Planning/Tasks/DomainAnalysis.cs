@@ -5,15 +5,20 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>What all the tasks of a domain share: its hidden facts, its encodings and its analysed actions.</summary>
-    /// <remarks>Each fact has two variables: number 2n is its present value, and 2n + 1 its value at the goal's start.</remarks>
+    /// <summary>
+    /// What all the tasks of a domain share: its hidden facts, its encodings and its analysed actions.
+    /// </summary>
+    /// <remarks>
+    /// Each fact has two variables: number 2n is its present value, and 2n + 1 its value at the goal's start.
+    /// </remarks>
     internal sealed class DomainAnalysis
     {
         public DomainAnalysis(JsonNode root, ExportReader reader)
         {
             JsonNode json = root["analysis"];
             int declared = reader.Domain.Facts.Count;
-            Facts = reader.Domain.Facts.Concat(root["hidden_facts"].Map((fact, at) => new FactSpec(fact, declared + at, reader))).ToArray();
+            Facts = reader.Domain.Facts.Concat(
+                root["hidden_facts"].Map((fact, at) => new FactSpec(fact, declared + at, reader))).ToArray();
             DeclaredRanges = Array.ConvertAll(Facts, Interval.Declared);
             Encodings = root["encodings"].Map(pair => (pair[0].Long, pair[1].Unsigned));
             Names = json["names"].Map(name => name.ToName());
@@ -26,7 +31,8 @@ namespace Goap
 
             AnalysedEffect[] writes = Actions.SelectMany(action => action.Writes).ToArray();
             Writers = Buffers.Group(VariableCount, writes.Select(write => (write.Variable, write)));
-            Readers = Buffers.Group(VariableCount, Actions.SelectMany(action => action.Reads.Select(read => (read, action))));
+            Readers = Buffers.Group(
+                VariableCount, Actions.SelectMany(action => action.Reads.Select(read => (read, action))));
         }
 
         /// <summary>The declared facts, and then the hidden ones.</summary>
@@ -71,7 +77,10 @@ namespace Goap
     {
         public AnalysedAction(JsonNode json, int index, ExportReader reader)
         {
-            (Index, Conditions, Needs, Reads) = (index, json["conditions"].Map(reader.Term), json["needs"].Ints, json["reads"].Ints);
+            Index = index;
+            Conditions = json["conditions"].Map(reader.Term);
+            Needs = json["needs"].Ints;
+            Reads = json["reads"].Ints;
             Writes = json["writes"].Map(write => new AnalysedEffect(write, index, reader));
         }
 
@@ -92,10 +101,15 @@ namespace Goap
     {
         public AnalysedEffect(JsonNode json, int action, ExportReader reader)
         {
-            (Action, Variable, Result, Needs) = (action, json["variable"].Int, reader.Term(json["result"]), json["needs"].Ints);
+            Action = action;
+            Variable = json["variable"].Int;
+            Result = reader.Term(json["result"]);
+            Needs = json["needs"].Ints;
             Step = json["step"].IsNull ? null : json["step"].Long;
             MostChange = json["most_change"].IsNull ? null : json["most_change"].Long;
-            (IsConstant, IsClamped, IsFallible) = (json["is_constant"].Bool, json["clamped"].Bool, json["fallible"].Bool);
+            IsConstant = json["is_constant"].Bool;
+            IsClamped = json["clamped"].Bool;
+            IsFallible = json["fallible"].Bool;
             (CanRise, CanFall) = (json["rises"].Bool, json["falls"].Bool);
         }
 

@@ -5,7 +5,9 @@ using System;
 namespace Goap
 {
     /// <summary>The bits of a packed state that hold one variable, as a code that counts from 0.</summary>
-    /// <remarks>In an optional fact, code 0 is none. A search sees an enum's value or a target's name as an int.</remarks>
+    /// <remarks>
+    /// In an optional fact, code 0 is none. A search sees an enum's value or a target's name as an int.
+    /// </remarks>
     internal sealed class Field
     {
         public readonly int Variable, Word, Shift;
@@ -43,7 +45,9 @@ namespace Goap
             return kind == FactKind.Bool ? raw != 0 : kind == FactKind.Float ? raw / Numbers.Micro : (Value)raw;
         }
 
-        /// <summary>Clamps and rounds a value, and writes it to bits that are 0. Returns false if it cannot be stored.</summary>
+        /// <summary>
+        /// Clamps and rounds a value, and writes it to bits that are 0. Returns false if it cannot be stored.
+        /// </summary>
         public bool TryWrite(Value value, ulong[] state)
         {
             if (value.IsNone || value.IsUndefined) return value.IsNone && Lowest == 1;
@@ -52,7 +56,9 @@ namespace Goap
             {
                 double number = value.AsFloat;
                 if (!Numbers.IsFinite(number)) return false;
-                raw = Math.Abs(number) <= 2 * Numbers.MaxFloat ? (long)Numbers.ToMicro(number) : Math.Sign(number) * long.MaxValue;
+                raw = Math.Abs(number) <= 2 * Numbers.MaxFloat
+                    ? (long)Numbers.ToMicro(number)
+                    : Math.Sign(number) * long.MaxValue;
             }
             ulong code = CodeOf(raw);
             if (raw < rawBase + (long)Lowest)
@@ -72,7 +78,8 @@ namespace Goap
         /// <summary>Returns the code of a number, without clamping it; or null if it is out of range.</summary>
         public ulong? CodeOf(Value number)
         {
-            if (!number.IsNumber || (kind == FactKind.Float && !(Math.Abs(number.AsFloat) <= Numbers.MaxFloat))) return null;
+            if (!number.IsNumber || (kind == FactKind.Float && !(Math.Abs(number.AsFloat) <= Numbers.MaxFloat)))
+                return null;
             long raw = kind == FactKind.Float ? (long)Numbers.ToMicro(number.AsFloat) : number.AsInt;
             return raw >= rawBase && CodeOf(raw) <= Top ? CodeOf(raw) : null;
         }

@@ -14,20 +14,25 @@ namespace Goap
             var reader = new TaskReader(json["fields"], export);
             int declared = export.Domain.Facts.Count;
             (Words, Fields) = (json["words"].Int, reader.Fields);
-            Hidden = hiddenFacts.Map((fact, at) => Array.Exists(Fields, field => field.Fact.Index == declared + at) ? new HiddenFact(fact, reader) : null);
+            Hidden = hiddenFacts.Map((fact, at) => Array.Exists(Fields, field => field.Fact.Index == declared + at)
+                ? new HiddenFact(fact, reader) : null);
             (Location, Pointers) = (reader.OptionalField(json["location"]), json["pointers"].Map(reader.Field));
-            Changes = json["changed_columns"].Map(column => export.Columns[column.Int]).Select(column => (column, reader.ChangesOf(column)!)).ToArray();
+            Changes = json["changed_columns"].Map(column => export.Columns[column.Int])
+                .Select(column => (column, reader.ChangesOf(column)!)).ToArray();
             Counters = json["counters"].Map(pair => (pair[0].Int, pair[1].Long));
             (ReadsTargets, NeedsData) = (json["reads_targets"].Bool, json["needs_data"].Bool);
             (TiesAtFloor, HasArithmetic) = (json["ties_at_floor"].Bool, json["has_arithmetic"].Bool);
-            (Goal, WantCount, Estimate) = (new Guard(json["goal"], reader), json["want_count"].Int, reader.OptionalTerm(json["estimate"]));
+            Goal = new Guard(json["goal"], reader);
+            WantCount = json["want_count"].Int;
+            Estimate = reader.OptionalTerm(json["estimate"]);
             (Conditions, Needs) = (json["conditions"].Map(export.Term), json["needs"].Ints);
-            WantedCodes = json["wanted_codes"].Map(test => (reader.Field(test["variable"]), test["spans"].Map(span => (span[0].Unsigned, span[1].Unsigned))));
+            WantedCodes = json["wanted_codes"].Map(test =>
+                (reader.Field(test["variable"]), test["spans"].Map(span => (span[0].Unsigned, span[1].Unsigned))));
             (TravelOrigin, TravelRate) = (reader.Term(json["travel_origin"]), json["travel_rate"].Double);
             Operators = json["operators"].Map((each, index) => new Operator(each, index, reader));
             HasUses = Operators.Any(each => each.Use != null);
             Relaxation = new Relaxation(json["relaxation"], reader);
-            Resources = new Resources(json, Relaxation, reader);
+            Resources = new ResourceModel(json, Relaxation, reader);
         }
 
         /// <summary>The words of a packed state. If <see cref="HasUses"/>, the last one marks continuations.</summary>
@@ -35,7 +40,9 @@ namespace Goap
 
         public Field[] Fields { get; }
 
-        /// <summary>For each hidden fact of the domain that has a field here, where its first value comes from.</summary>
+        /// <summary>
+        /// For each hidden fact of the domain that has a field here, where its first value comes from.
+        /// </summary>
         public HiddenFact?[] Hidden { get; }
 
         /// <summary>The target to which <c>go</c> has moved the agent.</summary>
@@ -44,7 +51,9 @@ namespace Goap
         /// <summary>The target facts. A candidate that one of them names is always tried.</summary>
         public Field[] Pointers { get; }
 
-        /// <summary>Each attribute whose changes matter, in the order of their names, with the field that numbers them.</summary>
+        /// <summary>
+        /// Each attribute whose changes matter, in the order of their names, with the field that numbers them.
+        /// </summary>
         public (Column Column, Field Field)[] Changes { get; }
 
         /// <summary>Each number whose overflow is ignored, with the most that one step adds to its code.</summary>
@@ -89,7 +98,7 @@ namespace Goap
         public bool HasUses { get; }
 
         public Relaxation Relaxation { get; }
-        public Resources Resources { get; }
+        public ResourceModel Resources { get; }
     }
 
     /// <summary>Where a hidden fact's value at the start of a search comes from.</summary>
@@ -98,7 +107,8 @@ namespace Goap
     /// <summary>A fact that the compiler adds, so that heuristics can see travel, attributes and held goals.</summary>
     internal sealed class HiddenFact
     {
-        private static readonly string[] SourceNames = { "initial", "goal_target", "held", "count", "mirror", "least", "most", "typical" };
+        private static readonly string[] SourceNames =
+            { "initial", "goal_target", "held", "count", "mirror", "least", "most", "typical" };
 
         public HiddenFact(JsonNode json, TaskReader reader)
         {
@@ -110,13 +120,17 @@ namespace Goap
 
         public HiddenSource Source { get; }
 
-        /// <summary>The index of the goal that is held, the action whose candidates are counted, or the fact that is mirrored.</summary>
+        /// <summary>
+        /// The index of the goal that is held, the action whose candidates are counted, or the fact that is mirrored.
+        /// </summary>
         public int Subject { get; }
 
         /// <summary>The kinds of target that a statistic covers. With none, it covers all.</summary>
         public int[] Kinds { get; }
 
-        /// <summary>The attribute of a statistic or a mirror. A mirror without one says whether its fact is set.</summary>
+        /// <summary>
+        /// The attribute of a statistic or a mirror. A mirror without one says whether its fact is set.
+        /// </summary>
         public Column? Column { get; }
 
         /// <summary>What a counted candidate must meet.</summary>
@@ -153,6 +167,7 @@ namespace Goap
 
         public Evaluator<PackedFrame>? OptionalTerm(JsonNode json) => json.IsNull ? null : Term(json);
 
-        private Field? Find(int? variable) => variable is int number && byVariable.TryGetValue(number, out Field? field) ? field : null;
+        private Field? Find(int? variable) =>
+            variable is int number && byVariable.TryGetValue(number, out Field? field) ? field : null;
     }
 }

@@ -11,7 +11,8 @@ namespace Goap
         private readonly int word;
         private readonly ulong mask, first, width;
 
-        public RangeTest(JsonNode json) => (word, mask, first, width) = (json[0].Int, json[1].Unsigned, json[2].Unsigned, json[3].Unsigned);
+        public RangeTest(JsonNode json) =>
+            (word, mask, first, width) = (json[0].Int, json[1].Unsigned, json[2].Unsigned, json[3].Unsigned);
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public bool Holds(ulong[] state) => (unchecked(state[word] - first) & mask) <= width;
@@ -64,7 +65,8 @@ namespace Goap
         {
             (Index, Action, minCost) = (index, reader.Domain.Actions[json["action"].Int], reader.Domain.MinCostUnits);
             Guard = new Guard(json["guard"], reader);
-            (erased, constants) = (json["erased"].Map(word => word.Unsigned), json["constants"].Map(word => word.Unsigned));
+            erased = json["erased"].Map(word => word.Unsigned);
+            constants = json["constants"].Map(word => word.Unsigned);
             steps = json["steps"].Map(step => new Increment(step));
             results = json["results"].Map(result => (reader.Field(result[0]), reader.Term(result[1])));
             (LeastCost, Cost) = (json["least_cost"].Long, reader.OptionalTerm(json["cost"]));
@@ -82,10 +84,13 @@ namespace Goap
 
         public int TermCount => Guard.TermCount + results.Length + (Cost == null ? 0 : 1);
 
-        /// <summary>Writes the next state, once the guard has held. Returns the cost, or -1 if an effect or the cost fails.</summary>
+        /// <summary>
+        /// Writes the next state, once the guard has held. Returns the cost, or -1 if an effect or the cost fails.
+        /// </summary>
         public long Apply(ulong[] state, ulong[] after, SearchData data)
         {
-            for (int word = 0; word < erased.Length; word++) after[word] = state[word] & ~erased[word] | constants[word];
+            for (int word = 0; word < erased.Length; word++)
+                after[word] = state[word] & ~erased[word] | constants[word];
             for (int at = 0; at < steps.Length; at++)
                 if (!steps[at].TryApply(state, after)) return -1;
             var frame = new PackedFrame(state, data);
@@ -129,8 +134,12 @@ namespace Goap
         public TargetUse(JsonNode json, TaskReader reader)
         {
             (Precheck, Pin) = (new Guard(json["precheck"], reader), reader.OptionalField(json["pin"]));
-            (Filter, ScanFilter, Selection) = (reader.Term(json["filter"]), reader.Term(json["scan_filter"]), reader.Term(json["selection"]));
-            (FixedCost, Origin, Rate) = (reader.Term(json["fixed_cost"]), reader.Term(json["origin"]), json["rate"].Double);
+            Filter = reader.Term(json["filter"]);
+            ScanFilter = reader.Term(json["scan_filter"]);
+            Selection = reader.Term(json["selection"]);
+            FixedCost = reader.Term(json["fixed_cost"]);
+            Origin = reader.Term(json["origin"]);
+            Rate = json["rate"].Double;
             (IsSite, IsWalk, AssignsTarget) = (json["is_site"].Bool, json["is_walk"].Bool, json["assigns_target"].Bool);
             Until = json["until"].Map(word => word.Unsigned);
         }
@@ -138,19 +147,25 @@ namespace Goap
         /// <summary>Its preconditions that do not depend on the target.</summary>
         public Guard Precheck { get; }
 
-        /// <summary>The fact <c>F</c> of a precondition <c>F == target</c>. Only the candidate that it names is tried.</summary>
+        /// <summary>
+        /// The fact <c>F</c> of a precondition <c>F == target</c>. Only the candidate that it names is tried.
+        /// </summary>
         public Field? Pin { get; }
 
         /// <summary>A condition that is tested once for a search. A candidate that fails it is never tried.</summary>
         public Evaluator<PackedFrame> Filter { get; }
 
-        /// <summary>Like <see cref="Filter"/>, but a candidate that fails is still tried if a fact or a constant names it.</summary>
+        /// <summary>
+        /// Like <see cref="Filter"/>, but a candidate that fails is still tried if a fact or a constant names it.
+        /// </summary>
         public Evaluator<PackedFrame> ScanFilter { get; }
 
         /// <summary>A condition that is tested in each state. Only candidates that meet it are tried there.</summary>
         public Evaluator<PackedFrame> Selection { get; }
 
-        /// <summary>A step costs at least this, plus <see cref="Rate"/> times the distance from <see cref="Origin"/>.</summary>
+        /// <summary>
+        /// A step costs at least this, plus <see cref="Rate"/> times the distance from <see cref="Origin"/>.
+        /// </summary>
         public Evaluator<PackedFrame> FixedCost { get; }
 
         public Evaluator<PackedFrame> Origin { get; }
@@ -165,7 +180,9 @@ namespace Goap
         /// <summary>Whether it stores its target in a fact.</summary>
         public bool AssignsTarget { get; }
 
-        /// <summary>A mask of hidden counts of candidates, or no words. A step is repeated until one of them changes.</summary>
+        /// <summary>
+        /// A mask of hidden counts of candidates, or no words. A step is repeated until one of them changes.
+        /// </summary>
         public ulong[] Until { get; }
     }
 }

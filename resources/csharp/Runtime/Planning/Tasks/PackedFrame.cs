@@ -14,22 +14,27 @@ namespace Goap
 
         public PackedFrame(ulong[] state, SearchData data) => (this.state, this.data) = (state, data);
 
-        public static Evaluator<PackedFrame> Compile(Term term, TaskReader reader) => Evaluator<PackedFrame>.Of(term, leaf => leaf.Kind switch
-        {
-            TermKind.Constant => new Evaluator<PackedFrame>.Constant(Encode(leaf, reader.Domain.Analysis)),
-            TermKind.Fact or TermKind.Start => new FieldLeaf(reader.Field(leaf.Variable)),
-            TermKind.Call => new CallLeaf(reader.Domain.Callables[leaf.Index], Argument(leaf, 0, reader)),
-            TermKind.Target => new TargetLeaf(),
-            TermKind.Attribute => new AttributeLeaf(leaf.Column!, Argument(leaf, 0, reader), reader),
-            TermKind.Write => new WriteLeaf(leaf.Args[0].Column!, Argument(leaf, 1, reader)!, reader),
-            _ => new DistanceLeaf(Argument(leaf, 0, reader), Argument(leaf, 1, reader) ?? new TargetLeaf()),
-        });
+        public static Evaluator<PackedFrame> Compile(Term term, TaskReader reader) =>
+            Evaluator<PackedFrame>.Of(term, leaf => leaf.Kind switch
+            {
+                TermKind.Constant => new Evaluator<PackedFrame>.Constant(Encode(leaf, reader.Domain.Analysis)),
+                TermKind.Fact or TermKind.Start => new FieldLeaf(reader.Field(leaf.Variable)),
+                TermKind.Call => new CallLeaf(reader.Domain.Callables[leaf.Index], Argument(leaf, 0, reader)),
+                TermKind.Target => new TargetLeaf(),
+                TermKind.Attribute => new AttributeLeaf(leaf.Column!, Argument(leaf, 0, reader), reader),
+                TermKind.Write => new WriteLeaf(leaf.Args[0].Column!, Argument(leaf, 1, reader)!, reader),
+                _ => new DistanceLeaf(Argument(leaf, 0, reader), Argument(leaf, 1, reader) ?? new TargetLeaf()),
+            });
 
-        /// <summary>Returns a cost in millionths, raised to <paramref name="minimum"/>; or -1 if it has no value.</summary>
+        /// <summary>
+        /// Returns a cost in millionths, raised to <paramref name="minimum"/>; or -1 if it has no value.
+        /// </summary>
         public long CostOf(Evaluator<PackedFrame> term, long minimum) =>
             Numbers.CostUnits(term.Evaluate(this), minimum) is { IsInt: true } units ? units.AsInt : -1;
 
-        /// <summary>Returns the row at which a named target is. None, and a target with no position, is where the agent is.</summary>
+        /// <summary>
+        /// Returns the row at which a named target is. None, and a target with no position, is where the agent is.
+        /// </summary>
         public int Locate(Value name) => data.Table.IsPlaced(RowOf(name)) ? (int)name.AsInt : AgentRow;
 
         private int AgentRow => data.Task.Location?.Row(state) ?? CandidateTable.Agent;
@@ -37,7 +42,9 @@ namespace Goap
         private static Value Encode(Term constant, DomainAnalysis analysis)
         {
             if (constant.Constant.AsWord is not string word) return constant.Constant;
-            return constant.Type.Kind == FactKind.Enum ? constant.Type.IndexOf(word) : Array.IndexOf(analysis.Names, word);
+            return constant.Type.Kind == FactKind.Enum
+                ? constant.Type.IndexOf(word)
+                : Array.IndexOf(analysis.Names, word);
         }
 
         private static Evaluator<PackedFrame>? Argument(Term leaf, int index, TaskReader reader) =>
@@ -64,7 +71,8 @@ namespace Goap
             private readonly CallableSpec callable;
             private readonly Evaluator<PackedFrame>? target;
 
-            public CallLeaf(CallableSpec callable, Evaluator<PackedFrame>? target) => (this.callable, this.target) = (callable, target);
+            public CallLeaf(CallableSpec callable, Evaluator<PackedFrame>? target) =>
+                (this.callable, this.target) = (callable, target);
 
             public override Value Evaluate(PackedFrame frame) =>
                 frame.data.Answers.Ask(callable, frame.state, frame.RowOf(target?.Evaluate(frame) ?? Value.None));
@@ -84,7 +92,9 @@ namespace Goap
                 CandidateTable table = frame.data.Table;
                 int row = holder == null ? frame.data.Target : frame.RowOf(holder.Evaluate(frame));
                 if (row < 0) return NoAttribute;
-                Value value = changes == null ? Value.None : frame.data.Changes.Find(changes.Code(frame.state), row, column);
+                Value value = changes == null
+                    ? Value.None
+                    : frame.data.Changes.Find(changes.Code(frame.state), row, column);
                 if (value.IsNone) value = table.ValuesOf(column)[row];
                 if (!value.IsNone) return value;
                 return column.IsDistance && table.IsPlaced(row) ? table.StraightLine(frame.AgentRow, row) : NoAttribute;
@@ -117,7 +127,8 @@ namespace Goap
             private readonly Evaluator<PackedFrame>? from;
             private readonly Evaluator<PackedFrame> to;
 
-            public DistanceLeaf(Evaluator<PackedFrame>? from, Evaluator<PackedFrame> to) => (this.from, this.to) = (from, to);
+            public DistanceLeaf(Evaluator<PackedFrame>? from, Evaluator<PackedFrame> to) =>
+                (this.from, this.to) = (from, to);
 
             public override Value Evaluate(PackedFrame frame)
             {

@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>A simplified task in which nothing becomes false. Its conditions are atoms, and its actions rules.</summary>
+    /// <summary>
+    /// A simplified task in which nothing becomes false. Its conditions are atoms, and its actions rules.
+    /// </summary>
     /// <remarks>Atom 0 is always true. The first rules are the operators, and the rest cost nothing.</remarks>
     internal sealed class Relaxation
     {
@@ -78,8 +80,13 @@ namespace Goap
 
         public StepCounter(JsonNode json, TaskReader reader)
         {
-            (Atom, field, isRising, isStrict) = (json["atom"].Int, reader.Field(json["variable"]), json["rising"].Bool, json["strict"].Bool);
-            (threshold, computedThreshold, headStart) = (json["threshold"].Unsigned, reader.OptionalTerm(json["computed"]), json["head_start"].Unsigned);
+            Atom = json["atom"].Int;
+            field = reader.Field(json["variable"]);
+            isRising = json["rising"].Bool;
+            isStrict = json["strict"].Bool;
+            threshold = json["threshold"].Unsigned;
+            computedThreshold = reader.OptionalTerm(json["computed"]);
+            headStart = json["head_start"].Unsigned;
             (longestStep, leastCost) = (json["longest_step"].Unsigned, json["least_cost"].Unsigned);
             (bestStep, bestStepCost) = (json["best_step"].Unsigned, json["best_step_cost"].Unsigned);
         }
@@ -90,11 +97,13 @@ namespace Goap
         public long Climb(ulong[] state, SearchData data)
         {
             ulong position = Math.Max(PositionOf(field.Code(state)), headStart), end = threshold;
-            if (computedThreshold != null && field.CodeOf(computedThreshold.Evaluate(new PackedFrame(state, data))) is ulong code)
+            if (computedThreshold != null
+                && field.CodeOf(computedThreshold.Evaluate(new PackedFrame(state, data))) is ulong code)
                 end = PositionOf(code) + (isStrict && PositionOf(code) < field.Top ? 1UL : 0);
             if (end <= position) return 0;
             ulong gap = end - position;
-            return Math.Max(CappedProduct((gap - 1) / longestStep + 1, leastCost), CappedProduct(gap / bestStep, bestStepCost));
+            return Math.Max(
+                CappedProduct((gap - 1) / longestStep + 1, leastCost), CappedProduct(gap / bestStep, bestStepCost));
         }
 
         private static long CappedProduct(ulong count, ulong cost)

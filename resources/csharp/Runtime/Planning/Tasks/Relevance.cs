@@ -6,7 +6,9 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>Finds the variables and actions that still matter to a goal when some actions are switched off.</summary>
+    /// <summary>
+    /// Finds the variables and actions that still matter to a goal when some actions are switched off.
+    /// </summary>
     /// <remarks>
     /// It follows needs back from the goal. Variable v has three: 3v for its exact value, 3v + 1 for being high enough,
     /// and 3v + 2 for being low enough. The domain's tests come after them.
@@ -22,11 +24,14 @@ namespace Goap
         public Relevance(Domain domain, GoalTask task, ActionSet disabled, bool keepsCounters)
         {
             (analysis, this.keepsCounters) = (domain.Analysis, keepsCounters);
-            (isAllowed, Actions, Variables) = (new bool[domain.Actions.Count], new bool[domain.Actions.Count], new bool[analysis.VariableCount]);
+            isAllowed = new bool[domain.Actions.Count];
+            Actions = new bool[domain.Actions.Count];
+            Variables = new bool[analysis.VariableCount];
             foreach (Operator each in task.Operators) isAllowed[each.Action.Index] = !disabled.Contains(each.Action);
             Need(task.Needs);
             while (pending.Count > 0) Follow(pending.Pop());
-            if (task.Location != null && domain.Actions.Any(action => action.Go && Actions[action.Index])) Variables[task.Location.Variable] = true;
+            if (task.Location != null && domain.Actions.Any(action => action.Go && Actions[action.Index]))
+                Variables[task.Location.Variable] = true;
         }
 
         /// <summary>By index, whether each action matters.</summary>
@@ -44,7 +49,8 @@ namespace Goap
             where !Variables[write.Variable] || !WritersOf(write.Variable).All(other => Actions[other.Action])
             select (write.Variable, write.MostChange.GetValueOrDefault());
 
-        private AnalysedEffect[] WritersOf(int variable) => Array.FindAll(analysis.Writers[variable], write => isAllowed[write.Action]);
+        private AnalysedEffect[] WritersOf(int variable) =>
+            Array.FindAll(analysis.Writers[variable], write => isAllowed[write.Action]);
 
         private void Follow(int need)
         {

@@ -7,7 +7,7 @@ namespace Goap
 {
     /// <summary>A task's numbers, modelled as resources that its rules produce and consume.</summary>
     /// <remarks>A resource is a weighted sum of fields that some condition wants to be high enough.</remarks>
-    internal sealed class Resources
+    internal sealed class ResourceModel
     {
         /// <summary>By resource.</summary>
         public readonly (Field Field, double Weight)[][] Weights;
@@ -30,13 +30,15 @@ namespace Goap
         /// <summary>By atom, whether it needs a step of its own, as one walk reaches only one place.</summary>
         public readonly bool[] NeedsOwnStep;
 
-        /// <summary>By rule, the values of several enums that it needs at once. Rules that need the same share a number.</summary>
+        /// <summary>
+        /// By rule, the values of several enums that it needs at once. Rules that need the same share a number.
+        /// </summary>
         public readonly (int Number, int[] Atoms)[] Combinations;
 
         /// <summary>The actions' own costs, and costs of 1 that make an estimate count steps.</summary>
         public readonly RulePrices Prices, UnitPrices;
 
-        public Resources(JsonNode task, Relaxation relaxation, TaskReader reader)
+        public ResourceModel(JsonNode task, Relaxation relaxation, TaskReader reader)
         {
             JsonNode json = task["resources"];
             Weights = json["weights"].Map(sum => sum.Map(pair => (reader.Field(pair[0]), (double)pair[1].Long)));
@@ -47,9 +49,11 @@ namespace Goap
             FlowsOfResource = Buffers.Group(Weights.Length, Flows.Select(flow => (flow.Resource, flow)));
             Producers = Array.ConvertAll(FlowsOfResource, flows => Array.FindAll(flows, flow => flow.MayProduce));
             ComputedFlows = Array.FindAll(Flows, flow => flow.Computed != null);
-            (IsSingleUse, NeedsOwnStep) = (json["single_use"].Map(each => each.Bool), json["needs_own_step"].Map(each => each.Bool));
+            IsSingleUse = json["single_use"].Map(each => each.Bool);
+            NeedsOwnStep = json["needs_own_step"].Map(each => each.Bool);
             Combinations = json["combinations"].Map(pair => (pair[0].Int, pair[1].Ints));
-            (Prices, UnitPrices) = (new RulePrices(task["prices"], reader), new RulePrices(task["unit_prices"], reader));
+            Prices = new RulePrices(task["prices"], reader);
+            UnitPrices = new RulePrices(task["unit_prices"], reader);
         }
     }
 
@@ -63,7 +67,8 @@ namespace Goap
         public readonly decimal? ExactAmount;
 
         public Threshold(JsonNode json) =>
-            (Resource, Amount, ExactAmount) = (json["resource"].Int, json["level"].Double, json["exact"].Bool ? json["amount"].Decimal : null);
+            (Resource, Amount, ExactAmount) =
+                (json["resource"].Int, json["level"].Double, json["exact"].Bool ? json["amount"].Decimal : null);
     }
 
     /// <summary>The change that one use of a rule makes to one resource.</summary>
@@ -77,7 +82,10 @@ namespace Goap
         /// <summary>Gives the change from the state, in place of <see cref="Change"/>.</summary>
         public readonly Evaluator<PackedFrame>? Computed;
 
-        /// <summary>The stock that the rule requires, and the stock that an assignment leaves. Each is infinite if there is none.</summary>
+        /// <summary>
+        /// The stock that the rule requires, and the stock that an assignment leaves. Each is infinite if there is
+        /// none.
+        /// </summary>
         public readonly double Needed, Level;
 
         /// <summary>A resource that the rule empties into this one, or -1.</summary>
@@ -88,16 +96,20 @@ namespace Goap
 
         public readonly bool MayProduce;
 
-        /// <summary>An upper bound on the change. If it is negative, it is exact, and at least <see cref="Leftover"/> remains.</summary>
+        /// <summary>
+        /// An upper bound on the change. If it is negative, it is exact, and at least <see cref="Leftover"/> remains.
+        /// </summary>
         public readonly decimal Most, Leftover;
 
         public Flow(JsonNode json, int number, TaskReader reader)
         {
             (Number, Rule, Resource) = (number, json["rule"].Int, json["resource"].Int);
             (Change, Computed) = (json["change"].Double, reader.OptionalTerm(json["computed"]));
-            (Needed, Level) = (json["needed"].OptionalDouble ?? double.PositiveInfinity, json["level"].OptionalDouble ?? double.PositiveInfinity);
+            Needed = json["needed"].OptionalDouble ?? double.PositiveInfinity;
+            Level = json["level"].OptionalDouble ?? double.PositiveInfinity;
             (Source, Rate, MayProduce) = (json["source"].Int, json["rate"].Double, json["may_produce"].Bool);
-            Most = json["most"].Decimal ?? decimal.MaxValue; // That is still an upper bound for any amount that can be asked for.
+            // That is still an upper bound for any amount that can be asked for.
+            Most = json["most"].Decimal ?? decimal.MaxValue;
             Leftover = Most < 0 ? json["leftover"].Decimal ?? decimal.MinValue : 0;
         }
     }
@@ -122,7 +134,8 @@ namespace Goap
 
         public RulePrices(JsonNode json, TaskReader reader)
         {
-            (RuleCosts, SwitchCosts) = (json["rule_costs"].Map(cost => cost.Long), json["switch_costs"].Map(cost => cost.Long));
+            RuleCosts = json["rule_costs"].Map(cost => cost.Long);
+            SwitchCosts = json["switch_costs"].Map(cost => cost.Long);
             (InputCosts, Penalty) = (json["input_costs"].Map(cost => cost.Double), json["penalty"].Double);
             Computed = json["computed"].Map(pair => (pair[0].Int, reader.Term(pair[1])));
             TravelCosts = json["travel_costs"].Map(pair => (pair[0].Int, pair[1].Long));

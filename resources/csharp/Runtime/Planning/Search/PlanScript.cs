@@ -5,22 +5,27 @@ using System.Collections.Generic;
 namespace Goap
 {
     /// <summary>A plan without its needless steps, as moves that each repeat one variant.</summary>
-    internal sealed class Script
+    internal sealed class PlanScript
     {
         private readonly StateSpace space;
         private readonly List<(int Variant, int Repeats)> moves = new();
         private readonly List<int> steps = new(), kept = new();
         private readonly ulong[] state, trial, after;
 
-        public Script(StateSpace space) =>
-            (this.space, state, trial, after) = (space, space.Data.NewState(), space.Data.NewState(), space.Data.NewState());
+        public PlanScript(StateSpace space) =>
+            (this.space, state, trial, after) =
+                (space, space.Data.NewState(), space.Data.NewState(), space.Data.NewState());
 
         public int Count => moves.Count;
 
         public (int Variant, int Repeats) this[int index] => moves[index];
 
-        /// <summary>Tries to drop each step of a run's plan in turn, with the later steps that then cannot run.</summary>
-        /// <returns>True if it found a cheaper plan before it had applied <paramref name="mostSteps"/> actions.</returns>
+        /// <summary>
+        /// Tries to drop each step of a run's plan in turn, with the later steps that then cannot run.
+        /// </summary>
+        /// <returns>
+        /// True if it found a cheaper plan before it had applied <paramref name="mostSteps"/> actions.
+        /// </returns>
         public bool Shorten(Run run, long mostSteps)
         {
             run.GetSteps(steps);
@@ -41,7 +46,8 @@ namespace Goap
             moves.Clear();
             foreach (int step in steps)
             {
-                if (Count > 0 && moves[Count - 1].Variant == step) moves[Count - 1] = (step, moves[Count - 1].Repeats + 1);
+                if (Count > 0 && moves[Count - 1].Variant == step)
+                    moves[Count - 1] = (step, moves[Count - 1].Repeats + 1);
                 else moves.Add((step, 1));
             }
             return steps.Count < length;
