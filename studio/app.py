@@ -32,6 +32,7 @@ _VIEWS: Final = {
     "source": Page.SOURCE,
     "live": Page.GRAPH,
     "world": Page.WORLD,
+    "report": Page.REPORT,
 }
 _SWITCH_SECONDS: Final = 0.0005
 """How long a searching thread may keep the interpreter from the UI thread, which needs it often."""
@@ -99,8 +100,8 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--goal, --scenario, --mode and --set need a FILE")
     if args.view == "source" and not args.file:
         parser.error("--view source needs a FILE")
-    if args.view == "live" and not live:
-        parser.error("--view live needs --attach or --demo, or a RECORDING")
+    if args.view in ("live", "report") and not live:
+        parser.error(f"--view {args.view} needs --attach or --demo, or a RECORDING")
     if args.step is not None and (args.step < 0 or args.view not in (None, "search")):
         parser.error("--step takes a number from 0 up, and goes with --view search")
     if not args.file and not live and (args.view or args.step is not None):
@@ -125,11 +126,13 @@ def open_from_arguments(session: Session, args: argparse.Namespace) -> None:
         what_if.apply(domain)
         session.open_document(loaded, what_if)
     elif args.recording:
-        open_recording(session, recording := Recording(Path(args.recording).absolute()))
-        if args.agent:
-            agents = {name: name for name in recording.agents}
-            session.navigation.follow(look_up("agent", args.agent, agents))
-        session.navigation.seek(args.at)
+        recording = Recording(Path(args.recording).absolute())
+        try:
+            agent = args.agent and look_up("agent", args.agent, {n: n for n in recording.agents})
+        except GoapError:
+            recording.close()
+            raise
+        open_recording(session, recording, agent, args.at)
     elif args.attach is not None:
         launching.attach(session, wait_for_game(args.attach))
     elif args.demo is not None:

@@ -25,12 +25,12 @@ from studio.views.domain.what_if import WhatIfView
 from studio.views.graph.view import GraphView, PathOnGraphView, PlanGraph
 from studio.views.live.agents import AgentsView
 from studio.views.live.breakpoints import LiveBreakpointsView
-from studio.views.live.charts import LiveChartsView
 from studio.views.live.details import DetailsView
 from studio.views.live.events import EventsView
 from studio.views.live.flags import FlagsView
 from studio.views.live.reaction import ReactionView
 from studio.views.live.replay import ReplayView
+from studio.views.live.report import ReportView
 from studio.views.live.timeline import TimelineView, TimeSliderView
 from studio.views.search.charts import SearchChartsView
 from studio.views.search.heuristics import HeuristicsView
@@ -185,6 +185,9 @@ class Panels:
     )
     source = Panel(Dock.PAGES, _source, Page.SOURCE)
     world = Panel(Dock.PAGES, _world, Page.WORLD)
+    report = Panel(
+        Dock.PAGES, lambda p: ReportView(p.session, p.menus.timeline.report_tools), Page.REPORT
+    )
 
     agents = Panel(
         Dock.LEFT,
@@ -257,7 +260,6 @@ class Panels:
     heuristics = Panel(Dock.SEARCH_TABS, lambda p: HeuristicsView(p.session), "Heuristics")
 
     timeline = Panel(Dock.GAME_WIDE_TABS, lambda p: TimelineView(p.session), GameTab.TIMELINE)
-    game_charts = Panel(Dock.GAME_WIDE_TABS, lambda p: LiveChartsView(p.session), "Charts")
     events = Panel(
         Dock.GAME_NARROW_TABS,
         lambda p: EventsView(p.session, [p.menus.timeline.all_events]),
@@ -324,6 +326,9 @@ class Panels:
 
     def find_text(self, *, replace: bool) -> None:
         self.source.find_bar.open(replace=replace)
+
+    def timeline_period(self) -> tuple[float, float]:
+        return self.timeline.period
 
     def focus_agent_filter(self) -> None:
         self.agents.filter.take_focus()

@@ -125,9 +125,10 @@ def colour(name: str, alpha: float = 1.0) -> QColor:
     return _colour(getattr(_current, name), alpha)
 
 
-def series_colour(number: int) -> QColor:
-    """Return the colour for series `number` of a chart. The colours repeat after the last."""
-    return _colour(_current.series[number % len(_current.series)], 1.0)
+def series_colour(number: int, *, fades: bool = False) -> QColor:
+    """Return the colour for series `number`. They repeat, and with `fades` are fainter by turns."""
+    turn, at = divmod(number, len(_current.series))
+    return _colour(_current.series[at], 0.45 if fades and turn % 2 else 1.0)
 
 
 def pen(name: str, width: float = 1.0, *, dashed: bool = False, alpha: float = 1.0) -> QPen:

@@ -33,6 +33,7 @@ COMMANDS: Final = (
     "schema",
     "demo",
     "events",
+    "report",
 )
 """The subcommands. Each is the function `command` in the module of the same name."""
 

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -29,6 +30,7 @@ from goap.model.state import State
 
 if TYPE_CHECKING:
     from goap.agent.events import Event
+    from goap.history.recording import Recording
 
 source = click.argument("source", nargs=-1, required=True, metavar="FILE")
 scenario = click.option("--scenario", metavar="NAME", help="Start from this scenario.")
@@ -62,7 +64,7 @@ FILE_HELP = "FILE is a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, or
 def load_source(source: Iterable[str], read: ReadText = read_text) -> Domain:
     """Load the domain that FILE names. On a terminal, a long load shows its progress."""
     files = list(source)
-    with _status_line() as show:
+    with status_line() as show:
         domain = load_any(*files, read=read, progress=show if sys.stderr.isatty() else None)
     if any(map(is_pddl, files)) and domain.description:  # It says what the translation rounds.
         click.echo(domain.description, err=True)
@@ -82,15 +84,15 @@ def load_with_inputs(source: tuple[str, ...]) -> tuple[Domain, list[str]]:
 
 
 @contextmanager
-def _status_line() -> Iterator[ReportProgress]:
-    """Yield a function that shows a line on stderr, once the `with` block has taken a while."""
+def status_line() -> Iterator[ReportProgress]:
+    """Yield a function that shows a line on a terminal, once the block has taken a while."""
     shown_from, status = time.perf_counter() + QUIET_SECONDS, None
 
     def show(text: str) -> None:
         nonlocal status
         if status is not None:
             status.update(text)
-        elif time.perf_counter() > shown_from:
+        elif time.perf_counter() > shown_from and sys.stderr.isatty():
             from rich.console import Console
 
             status = stack.enter_context(Console(stderr=True).status(text))
@@ -113,6 +115,16 @@ def open_domain(source: Iterable[str], read: ReadText = read_text) -> Domain:
     if note := stand_in_note(domain.callables):
         click.echo(note, err=True)
     return domain
+
+
+def open_recording(path: Path) -> "Recording":
+    """Open a recording. If it lacks the events of some periods, say so on stderr."""
+    from goap.history.recording import Recording
+
+    recording = Recording(path)
+    for since, until in recording.gaps:
+        print(f"{path}: events from {since:g} s to {until:g} s were lost", file=sys.stderr)
+    return recording
 
 
 def start_state(domain: Domain, scenario: str | None, settings: Iterable[str]) -> State:

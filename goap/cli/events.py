@@ -13,7 +13,6 @@ from goap.explain.decision_replay import DecisionReplay, ReplayedDecision
 from goap.explain.edits import EditAnalysis
 from goap.explain.why import format_section
 from goap.formats.load import load_any
-from goap.history.recording import Recording
 from goap.history.source import HistorySource
 from goap.model.domain import Domain
 from goap.search.result import Plan
@@ -37,11 +36,9 @@ def command(path: Path, agent: str | None, find: str, against: str | None, as_js
     """
     if against is not None and find:
         raise click.UsageError("--find searches events, and cannot be used with --against.")
-    with Recording(path) as recording:
+    with common.open_recording(path) as recording:
         if agent is not None:
             look_up("agent", agent, dict.fromkeys(recording.agents))
-        for since, until in recording.gaps:
-            print(f"{path}: events from {since:g} s to {until:g} s were lost", file=sys.stderr)
         if against is None:
             show = common.event_printer(as_json=as_json)
             for event in recording.events(find, agent=agent):

@@ -26,6 +26,7 @@ _SIGNATURE_LINES: Final = {
     "json": b'  "x-generated": "%s",\n',
     "json-schema": b'  "$comment": "%s",\n',
     "svg": b"<!-- %s -->\n",
+    "html": b"<!-- %s -->\n",
     "dot": b"// %s\n",
     "cs": b"// %s\n",
     "mmd": b"%%%% %s\n",

@@ -6,17 +6,19 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from heapq import merge
+from itertools import groupby
 from operator import attrgetter
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.agent.events import AgentSnapshot, Decided, Event
 from goap.errors import GoapError, look_up
 from goap.history.apply_event import snapshot_of
+from goap.history.counts import RunCounter, RunCounts
 from goap.history.moment import Moment
 from goap.history.roster import RosterLine
 from goap.history.samples import Marker, Sample
-from goap.history.source import EventQuery, HistorySource, searchable_text
-from goap.history.stats import Metric, MetricAmount, MetricBins, event_amounts, sample_amounts
+from goap.history.source import Bookmark, EventQuery, HistorySource, Progress, searchable_text
+from goap.history.stats import Metric, MetricBins, sample_amounts
 from goap.history.timeline import Track, TrackEntry
 
 _TIME: Final = attrgetter("t")
@@ -31,7 +33,7 @@ class EventGap(NamedTuple):
     until: float
 
 
-HistoryItem: TypeAlias = Event | Sample | EventGap
+HistoryItem: TypeAlias = Event | Sample | EventGap | Bookmark
 
 
 class History(HistorySource):
@@ -50,6 +52,8 @@ class History(HistorySource):
         """By agent, in order of appearance."""
         self.start = self.now = 0.0
         self.gaps = deque(maxlen=capacity)
+        self.bookmarks = {}
+        self._counter, self._first_time = RunCounter(self.gaps), math.inf
         self._capacity = capacity
         self._entries: deque[TrackEntry] = deque()
         """The entries of all tracks, in order, without each track's oldest entry."""
@@ -62,15 +66,15 @@ class History(HistorySource):
     def add(self, event: Event) -> None:
         """Add an event. Raises `GoapError` if it does not fit the events so far."""
         if not self.tracks:
-            self.start = event.t
+            self.start, self._first_time = event.t, min(event.t, self._first_time)
         self._advance(event.t)
         if isinstance(event, AgentSnapshot) and event.agent not in self.tracks:
             self.tracks[event.agent] = Track(event)
-            self._publish(event, ())
+            self._publish(event)
             return
         entry = look_up("agent", event.agent, self.tracks).append(event)
         self._entries.append(entry)
-        self._publish(event, event_amounts(event, entry.moment.domain))
+        self._publish(event)
         self._weight += _weight(event)
         while self._weight > self._capacity:
             self._forget_oldest()
@@ -79,7 +83,9 @@ class History(HistorySource):
         self._advance(sample.t)
         self._samples.append(sample)
         self._sample_size += _size(sample)
-        self._publish(sample, sample_amounts(sample))
+        for metric, key, amount in sample_amounts(sample):
+            self._metrics[metric].add(sample.t, key, amount)
+        self._publish(sample)
         while self._sample_size > self._capacity and len(self._samples) > 1:
             self._thin_samples()
 
@@ -88,7 +94,11 @@ class History(HistorySource):
         gap = EventGap(self.now, until)
         self._advance(until)
         self.gaps.append(gap)
-        self._publish(gap, ())
+        self._publish(gap)
+
+    def set_bookmark(self, bookmark: Bookmark) -> None:
+        super().set_bookmark(bookmark)
+        self._publish(bookmark)
 
     def subscribe(self, subscriber: Callable[[HistoryItem], object]) -> Callable[[], None]:
         """Call `subscriber` with each item added from now on. Return a function to unsubscribe."""
@@ -100,7 +110,7 @@ class History(HistorySource):
         return unsubscribe
 
     def contents(self) -> Iterator[HistoryItem]:
-        """Return snapshots, events, samples and gaps that rebuild this history, in order of time.
+        """Return the items that rebuild this history, in order of time.
 
         Another thread may iterate the result.
         """
@@ -109,7 +119,8 @@ class History(HistorySource):
         snapshots = (snapshot_of(replace(moment, t=max(moment.t, start))) for moment in oldest)
         samples = [sample for sample in self._samples if sample.t >= start]
         gaps = [gap for gap in self.gaps if gap.t >= start]
-        return merge(snapshots, (entry.event for entry in entries), samples, gaps, key=_TIME)
+        marks = sorted(Bookmark(*key, text) for key, text in self.bookmarks.items())
+        return merge(snapshots, (each.event for each in entries), samples, gaps, marks, key=_TIME)
 
     @property
     def agents(self) -> Collection[str]:
@@ -135,12 +146,33 @@ class History(HistorySource):
         merged = merge(*[track.entries() for track in tracks], key=_TIME)
         return ((entry.event, entry.moment) for entry in merged)
 
+    def excerpt(self, agent: str, start: float, end: float) -> Iterator[Event]:
+        track = self.track(agent)
+        oldest, *later = track.entries()
+        kept = [snapshot_of(oldest.moment), *(entry.event for entry in later)]
+        return iter([*track.snapshot_before(start), *(e for e in kept if start <= e.t <= end)])
+
+    def lines(self, agent: str, start: float, end: float) -> list[tuple[float, RosterLine]]:
+        entries = track.entries() if (track := self.tracks.get(agent)) else []
+        first = max(bisect_right(entries, start, key=_TIME) - 1, 0)
+        within = entries[first : bisect_right(entries, end, key=_TIME)]
+        return [(next(same).t, line) for line, same in groupby(within, attrgetter("line"))]
+
+    def sample_times(self, start: float, end: float) -> list[float]:
+        return [sample.t for sample in self._samples if start < sample.t < end]
+
+    def samples(self, times: Iterable[float]) -> Iterator[Sample]:
+        return iter([self._sample(t) or Sample(t) for t in times])
+
+    def counts(self, progress: Progress = lambda _: None) -> RunCounts:
+        return self._counter.counts(min(self._first_time, self.now), self.now)
+
     def _seek(self, agent: str, t: float) -> Moment:
         return self.track(agent).at(t)
 
     def _sample(self, t: float) -> Sample | None:
-        index = bisect_right(self._samples, t, key=_TIME)
-        return self._samples[index - 1] if index else None
+        index = bisect_right(samples := self._samples, t, key=_TIME)
+        return samples[index - 1] if index else None
 
     def _select(self, query: EventQuery) -> Iterator[Event]:
         if query.agent is None:
@@ -155,9 +187,6 @@ class History(HistorySource):
             and (not query.words or all(map(searchable_text(event).__contains__, query.words)))
         )
 
-    def _totals(self, metric: Metric) -> dict[str, float]:
-        return self._metrics[metric].totals
-
     def _bins(
         self, metric: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
@@ -169,9 +198,9 @@ class History(HistorySource):
             raise GoapError(f"time ran backwards, from {self.now} to {t}")
         self.now = t
 
-    def _publish(self, item: HistoryItem, amounts: Iterable[MetricAmount]) -> None:
-        for metric, key, amount in amounts:
-            self._metrics[metric].add(item.t, key, amount)
+    def _publish(self, item: HistoryItem) -> None:
+        if isinstance(item, Event):
+            self._counter.add(item)
         for subscriber in self._subscribers:
             subscriber(item)
 

@@ -2,28 +2,33 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Final, NamedTuple, TypeAlias
 
 from goap.agent.describe import describe_event
 from goap.agent.events import DebugEvent, Decided, Event, FactsChanged
+from goap.history.counts import RunCounts
 from goap.history.moment import Moment
 from goap.history.roster import RosterLine
 from goap.history.samples import Marker, Sample
-from goap.history.stats import (
-    BIN_SECONDS,
-    Metric,
-    Series,
-    UnreliableAction,
-    bin_of,
-    find_unreliable_actions,
-)
+from goap.history.stats import BIN_SECONDS, Metric, Series, bin_of
 from goap.history.timeline import Track
 
 _MAX_POINTS: Final = 600
 _PUNCTUATION: Final = ":,›→"
 """Stripped from search words, because the user may copy them from a list with other punctuation."""
+
+Progress: TypeAlias = Callable[[float], object]
+"""Is told how much of a long task is done, from 0 to 1. It may raise to stop the task."""
+
+
+class Bookmark(NamedTuple):
+    """The user's comment on one agent at one time. With no comment, it removes the bookmark."""
+
+    t: float
+    agent: str
+    comment: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +62,8 @@ class HistorySource(ABC):
     now: float
     gaps: Sequence[tuple[float, float]]
     """The periods whose events were lost."""
+    bookmarks: dict[tuple[float, str], str]
+    """The comments, by time and agent."""
 
     @property
     @abstractmethod
@@ -85,6 +92,39 @@ class HistorySource(ABC):
     @abstractmethod
     def entries(self, agent: str | None = None) -> Iterator[tuple[Event, Moment]]:
         """Return each event so far with the moment after it. Another thread may iterate them."""
+
+    @abstractmethod
+    def excerpt(self, agent: str, start: float, end: float) -> Iterator[Event]:
+        """Return an agent's events from `start` to `end`, beginning with a snapshot.
+
+        Another thread may iterate them.
+        """
+
+    @abstractmethod
+    def lines(self, agent: str, start: float, end: float) -> list[tuple[float, RosterLine]]:
+        """Return an agent's summary at `start`, and each new one up to `end`, with their times.
+
+        Any thread may call this.
+        """
+
+    @abstractmethod
+    def sample_times(self, start: float, end: float) -> list[float]:
+        """Return the times of the samples between `start` and `end`."""
+
+    @abstractmethod
+    def samples(self, times: Iterable[float]) -> Iterator[Sample]:
+        """Return the latest sample up to each time, or an empty one. Any thread may call this."""
+
+    @abstractmethod
+    def counts(self, progress: Progress = lambda _: None) -> RunCounts:
+        """Return the figures of the whole run, forgotten events too. Any thread may call this."""
+
+    def set_bookmark(self, bookmark: Bookmark) -> None:
+        """Add, change or remove a bookmark, in memory."""
+        if bookmark.comment:
+            self.bookmarks[bookmark.t, bookmark.agent] = bookmark.comment
+        else:
+            self.bookmarks.pop((bookmark.t, bookmark.agent), None)
 
     def moment(self, agent: str, t: float | None = None) -> Moment:
         """Return an agent's moment at time `t`, with the sampled progress of its step."""
@@ -147,23 +187,6 @@ class HistorySource(ABC):
         step = width * BIN_SECONDS
         return Series([index * step for index in range(first, last + 1)], step, values, reported)
 
-    def totals(
-        self, metric: Metric, start: float | None = None, end: float | None = None
-    ) -> dict[str, float]:
-        """Return a metric's total for each key, largest first. With no bounds, of the whole run."""
-        if start is None and end is None:
-            found = self._totals(metric)
-        else:
-            first, last = self._bin_range(start, end)
-            found = {}
-            for _, key, amount in self._bins(metric, first, last, last + 1):
-                found[key] = metric.combine(found.get(key, 0.0), amount)
-        return dict(sorted(found.items(), key=lambda item: -item[1]))
-
-    def unreliable_actions(self) -> list[UnreliableAction]:
-        """Return the actions whose effects often fail to appear, the worst first."""
-        return find_unreliable_actions(self.totals)
-
     def _bin_range(self, start: float | None, end: float | None) -> tuple[int, int]:
         return (
             bin_of(self.start if start is None else min(max(start, self.start), self.now)),
@@ -181,13 +204,7 @@ class HistorySource(ABC):
     def _select(self, query: EventQuery) -> Iterator[Event]: ...
 
     @abstractmethod
-    def _totals(self, metric: Metric) -> dict[str, float]: ...
-
-    @abstractmethod
     def _bins(
         self, metric: Metric, first: int, last: int, width: int
     ) -> Iterable[tuple[int, str, float]]:
-        """Return (bin
-
-        `width`, key, amount) for time bins `first` to `last`. Keys may repeat.
-        """
+        """Return (bin // `width`, key, amount) for bins `first` to `last`. Keys may repeat."""

@@ -1,5 +1,6 @@
 """One agent's history: its moment at any time, and the rows (lanes) that a timeline draws."""
 
+import math
 from bisect import bisect_right
 from collections import deque
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import Final, NamedTuple
 
 from goap.agent import events
 from goap.expr.values import Value
-from goap.history.apply_event import apply_event
+from goap.history.apply_event import apply_event, snapshot_of
 from goap.history.moment import Choice, Moment
 from goap.history.roster import RosterLine, RosterTracker
 
@@ -211,6 +212,12 @@ class Track:
         """Return the summary of the agent at time `t`, or None before `start`."""
         entry = self._up_to(t)
         return entry.line if entry else None
+
+    def snapshot_before(self, t: float) -> list[events.Event]:
+        """Return a snapshot of the agent as it was just before `t`; none if it was not there."""
+        entry = self._up_to(math.nextafter(t, -math.inf))
+        is_there = entry is not None and not entry.line.removed
+        return [snapshot_of(replace(entry.moment, t=t))] if entry and is_there else []
 
     def entries(self) -> list[TrackEntry]:
         return list(self._entries)

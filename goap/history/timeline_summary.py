@@ -12,6 +12,7 @@ from goap.agent import events
 from goap.errors import CancelledError
 from goap.history.apply_event import apply_event, snapshot_of
 from goap.history.moment import Choice, Moment
+from goap.history.roster import Flag, RosterLine
 from goap.history.source import HistorySource
 from goap.history.timeline import FactChange, Lanes, Span, SpanOutcome
 from goap.search.problem import Cancelled, never_cancelled
@@ -67,6 +68,30 @@ def read_summary(
         if count % _EVENTS_PER_BATCH == 0:
             lanes = summarise_lanes(lanes, resolution)
     return summarise_lanes(lanes, resolution)
+
+
+def read_goal_spans(
+    history: HistorySource, agent: str, start: float, end: float, resolution: float
+) -> list[Span]:
+    """Return an agent's goals from `start` to `end`, summarised. It builds no moments.
+
+    A time in which it found no plan is a span that has failed. Any thread may call this.
+    """
+    spans: list[Span] = []
+    for (goal, is_stuck), same in groupby(history.lines(agent, start, end), _goal_of):
+        t = next(same)[0]
+        if spans and spans[-1].end is None:
+            spans[-1] = replace(spans[-1], end=t)
+        if goal or is_stuck:
+            outcome = SpanOutcome.FAILED if is_stuck else SpanOutcome.UNKNOWN
+            spans.append(Span(goal or Flag.NO_PLAN, t, outcome=outcome))
+    return [*_merge_short((span for span in spans if _length(span)), resolution)]
+
+
+def _goal_of(entry: tuple[float, RosterLine]) -> tuple[str | None, bool]:
+    """Return a summary's goal, and whether the agent has none for lack of a plan."""
+    t, line = entry
+    return line.goal, not (line.goal or line.stopped) and Flag.NO_PLAN in line.flags(t)
 
 
 def _bins(items: Iterable[T], resolution: float) -> Iterator[list[T]]:

@@ -61,6 +61,9 @@ class PanelActions(Protocol):
     def find_text(self, *, replace: bool) -> None:
         """Open the Source page's bar for finding, with the cursor in one of its two fields."""
 
+    def timeline_period(self) -> tuple[float, float]:
+        """Return the first and the last time of the history that the timeline shows."""
+
     def focus_agent_filter(self) -> None: ...
 
     def focus_event_search(self) -> None: ...

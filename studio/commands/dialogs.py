@@ -54,6 +54,14 @@ def choose_domain(window: QWidget, session: Session, title: str, opener: Opener)
     _choose_inputs(window, session, title, f"Domains ({_DOMAINS})", opener)
 
 
+def choose_recording(window: QWidget, title: str, opener: Callable[[str], object]) -> None:
+    """Ask for a recording, and pass its path to `opener`."""
+    dialog = QFileDialog(window, title, "", f"Recordings (*{SUFFIX})")
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.fileSelected.connect(opener)
+    _show(dialog)
+
+
 def open_files(window: QWidget, opener: Opener, paths: Sequence[str]) -> None:
     """Pass `paths` to `opener` as one source. For one PDDL file, first ask for its other file."""
     first = Path(paths[0])
@@ -95,7 +103,8 @@ def ask(window: QWidget, notifier: Notifier, question: Question) -> None:
         QuestionDialog(window, notifier, question)
         return
     [answer], notifier.question = question.answers.values(), None
-    choose_output(window, question.title, name, {name.suffix: "Domain"}, lambda p: answer(str(p)))
+    formats = {name.suffix: "Recording" if name.suffix == SUFFIX else "Domain"}
+    choose_output(window, question.title, name, formats, lambda p: answer(str(p)))
 
 
 class QuestionDialog(QDialog):

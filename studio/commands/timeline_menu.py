@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Final
 
 from PySide6.QtWidgets import QMainWindow
 
+from studio.commands import dialogs
 from studio.commands.command import Menu, MenuCommand, MenuOption, PanelActions, Thunk
-from studio.models.game import control
+from studio.models.game import control, sharing
 from studio.models.game.connection import EndedRun
-from studio.models.game.live import AgentOrder, GameTab
+from studio.models.game.live import AgentOrder, GameTab, LiveModel
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
 
@@ -30,6 +32,9 @@ class TimelineMenu(Menu):
 
         def add(text: str, keys: str, symbol: str, run: Thunk) -> MenuCommand:
             return self.add(text, keys, symbol, partial(session.notifier.guard, run), attached)
+
+        def on_game(run: Callable[[LiveModel], object]) -> Thunk:
+            return lambda: session.live and session.live.agent is not None and run(session.live)
 
         def jump(
             text: str, keys: str, symbol: str, go: Callable[[Session, int], None], way: int
@@ -74,7 +79,42 @@ class TimelineMenu(Menu):
         add("Why didn’t it react?", "Ctrl+Shift+W", "sleep", show_reaction)
         choice("Bring up a tab", "Ctrl+J", "dock-bottom", self._tabs, attached)
         self.add_separator()
+        bookmark = on_game(partial(sharing.ask_for_bookmark, session.notifier))
+        add("Bookmark this moment…", "Ctrl+F2", "bookmark-plus-outline", bookmark)
+        self.tools.append(
+            choice(
+                "Bookmarks",
+                "Alt+K",
+                "bookmark-outline",
+                partial(self._bookmarks, bookmark),
+                attached,
+            )
+        )
+        clip = on_game(
+            lambda live: sharing.ask_for_clip(session.notifier, live, *panels.timeline_period())
+        )
+        add("Save a clip…", "Alt+Shift+X", "content-cut", clip)
+        self.add_separator()
+        self.report_tools = [
+            choice("Compare with", "Alt+Shift+C", "compare", self._other_runs, attached),
+            self.add(
+                "Save as a web page…",
+                "Alt+Shift+S",
+                "language-html5",
+                on_game(self._save_report),
+                lambda: session.live and session.live.report,
+            ),
+        ]
+        self.add_separator()
         self.tools += [
+            toggle(
+                "A lane for each agent",
+                "Alt+A",
+                "account-group-outline",
+                on_game(self._toggle_all_agents),
+                attached,
+                lambda: session.live and session.live.shows_all_agents,
+            ),
             choice(
                 "Lanes", "Ctrl+Shift+K", "playlist-edit", self._lanes, lambda: session.game_moment
             ),
@@ -106,6 +146,40 @@ class TimelineMenu(Menu):
         if (live := self._session.live) is not None:
             live.shows_all_events ^= True
             live.show_tab(GameTab.EVENTS)
+
+    def _toggle_all_agents(self, live: LiveModel) -> None:
+        live.shows_all_agents ^= True
+        live.show_tab(GameTab.TIMELINE)
+
+    def _bookmarks(self, add: Thunk) -> Iterator[MenuOption]:
+        if (live := self._session.live) is None:
+            return
+        yield MenuOption("Bookmark this moment…", add)
+        for (t, agent), comment in sorted(live.history.bookmarks.items()):
+            visit = partial(self._session.navigation.visit, agent, t)
+            is_current = (t, agent) == (live.time, live.agent)
+            yield MenuOption(f"{agent} at {seconds(t)}: {comment}", visit, is_current)
+
+    def _other_runs(self) -> Iterator[MenuOption]:
+        if (live := self._session.live) is None:
+            return
+
+        def choose(run: EndedRun | None) -> None:
+            live.compare_with(run)
+            self._session.navigation.turn_to(Page.REPORT)
+
+        opener = partial(control.compare_with_file, self._session)
+        ask = partial(dialogs.choose_recording, self._window, "Compare with", opener)
+        yield MenuOption("a recording…", ask)
+        for number, run in enumerate(live.earlier_runs, 1):
+            if run is not live.run:
+                yield MenuOption(f"run {number}", partial(choose, run), run is live.compared)
+        yield MenuOption("nothing", partial(choose, None), live.compared is None)
+
+    def _save_report(self, live: LiveModel) -> None:
+        write = partial(sharing.save_report, self._session.notifier, live)
+        name = Path(f"{live.name}.html")
+        dialogs.choose_output(self._window, "Save the report", name, {".html": "Web page"}, write)
 
     def _toggle_y_down(self) -> None:
         self._session.preferences.y_down ^= True
@@ -159,7 +233,7 @@ class TimelineMenu(Menu):
             return
 
         def choose(lanes: frozenset[str]) -> None:
-            live.lanes = lanes
+            live.lanes, live.shows_all_agents = lanes, False
             live.show_tab(GameTab.TIMELINE)
 
         yield MenuOption("those that change most", partial(choose, frozenset()), not live.lanes)

@@ -22,6 +22,7 @@ _PAGE_ICONS: Final = {
     Page.MAP: "checkerboard",
     Page.SOURCE: "code-braces",
     Page.WORLD: "map-outline",
+    Page.REPORT: "chart-box-outline",
 }
 
 

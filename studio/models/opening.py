@@ -40,11 +40,19 @@ def open_source(session: Session, source: DomainSource) -> None:
         _load(session, source, on_loaded)
 
 
-def open_recording(session: Session, recording: Recording) -> None:
-    """Show a recording in place of the game that is being followed, if any."""
+def open_recording(
+    session: Session, recording: Recording, agent: str | None = None, t: float | None = None
+) -> None:
+    """Show a recording in place of the game that is being followed, if any.
+
+    It opens on `agent` at time `t`; by default, on the first agent where its work ends.
+    """
     session.preferences.add_recent(DomainSource.of(str(recording.path)))
     session.prepare_attach()
     session.attach(Playback(recording))
+    if (live := session.live) is not None:
+        live.follow(agent or live.agent or "")
+        live.hold(session.notifier.guard(live.end_of_work) if t is None else t)
     session.notifier.changed()
 
 

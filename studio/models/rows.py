@@ -94,6 +94,8 @@ class PanelRow:
     """What a click on each of the value's columns selects, in place of `target`."""
     column_width: int = 34
     """The minimum width of each of the value's columns."""
+    bar: float = 0.0
+    """The share of the row's width that a bar behind it fills."""
 
     def indented(self) -> "PanelRow":
         return replace(self, indent=self.indent + 1)

@@ -39,6 +39,7 @@ class Page(StrEnum):
     MAP = "Decision map"
     SOURCE = "Source"
     WORLD = "World"
+    REPORT = "Report"
 
 
 START_JOB: Final = "Starting the simulation"
@@ -213,7 +214,7 @@ class Session:
         self._leave_game()
         if not keep_runs:
             self._ended_runs.clear()
-        if self.navigation.page is Page.WORLD or not self.document:
+        if self.navigation.page in (Page.WORLD, Page.REPORT) or not self.document:
             self.navigation.page = Page.GRAPH
         self.notifier.show_status("")
 
@@ -332,7 +333,8 @@ class Navigation:
         if self._session.document is None:
             return ()
         has_map = self.page is Page.WORLD or has_places(self._session.moment)
-        return tuple(page for page in Page if page is not Page.WORLD or has_map)
+        lacking = (Page.REPORT,) if has_map else (Page.WORLD, Page.REPORT)
+        return tuple(page for page in Page if page not in lacking)
 
     @property
     def selected_fact(self) -> str | None:

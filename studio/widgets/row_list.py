@@ -212,6 +212,9 @@ def paint_row(
     area = rect.adjusted(theme.MARGIN + row.indent * _INDENT, top, -theme.MARGIN, 0)
     line = QRect(area.x(), area.y(), area.width(), theme.ROW_HEIGHT)
     painter.setFont(theme.font())
+    if row.bar:
+        bar = QRectF(line.x() - 4, line.y() + 3, row.bar * (line.width() + 8), line.height() - 5)
+        painter.fillRect(bar, theme.colour("selection", 0.16))
     if row.swatch:
         painter.fillRect(line.x(), line.center().y() - 5, _SWATCH, _SWATCH, QColor(row.swatch))
         line.setLeft(line.left() + _SWATCH + 8)

@@ -59,10 +59,10 @@ def work_the_window(session, frames):
     measure("graph, timeline, events", session, frames)
     session.navigation.turn_to(Page.WORLD)
     measure("world, timeline, events", session, frames)
-    live.show_tab("Charts")
+    live.shows_all_agents = True
     live.show_tab("Flags")
-    measure("world, charts, flags", session, frames)
-    live.show_tab("Timeline")
+    measure("world, all agents, flags", session, frames)
+    live.shows_all_agents = False
     live.show_tab("Events")
     session.navigation.turn_to(Page.GRAPH)
     measure("scrubbing", session, frames, scrub)

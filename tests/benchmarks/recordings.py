@@ -23,6 +23,8 @@ from goap.history.history import History
 from goap.history.recording import Recorder, Recording
 from goap.history.samples import CrowdSampler, Sample
 from goap.history.stats import Metric
+from goap.report.page import to_html
+from goap.report.report import Report, Run
 from goap.simulation.demos.village import Village
 from tests.benchmarks.memory import alone, resident
 
@@ -112,7 +114,7 @@ def query(past, tries=60):
     timed("search an agent", anywhere(lambda a, _: [*past.events("pick", agent=a)]))
     timed("search all, first 200", [lambda: [*islice(past.events("pick", newest_first=True), 200)]])
     timed("search all, no match", [lambda: [*past.events("dragon")]])
-    timed("a series of the whole", [lambda m=m: past.series(m) for m in list(Metric)[:5]])
+    timed("a series of the whole", [lambda m=m: past.series(m) for m in Metric])
 
 
 def live(events):
@@ -149,10 +151,24 @@ def read(path):
         timed("make a decision again", [lambda: next(rulings)] * 200)
 
 
+def report(path):
+    """All of `goap report -o`, but for its imports."""
+    sizes, began = [], time.process_time()
+
+    def progress(done):
+        if done >= len(sizes) / 5:
+            sizes.append(megabytes())
+
+    with Recording(path) as recording:
+        to_html(Report(Run("village", recording.counts(progress), str(path))))
+    print(f"Report: {time.process_time() - began:.1f} s; MB at each fifth: {', '.join(sizes)}")
+
+
 def main(events):
     alone(live, events)
     with tempfile.TemporaryDirectory() as folder:
         alone(write, events, Path(folder) / "village.goaprec")
+        alone(report, Path(folder) / "village.goaprec")
         alone(read, Path(folder) / "village.goaprec")
 
 

@@ -138,7 +138,7 @@ def test_a_pause_holds_time_and_a_step_runs_one_tick_at_the_chosen_speed(client)
     wait(client, lambda: client.history.now > held)
     settle(client)
     assert client.history.now == pytest.approx(held + 0.04)
-    assert client.history.totals(Metric.PLANNING) == {"ms": 1}
+    assert max(client.history.series(Metric.PLANNING).values["ms"]) == 1
     client.close()
     with attached() as other:
         assert (other.controls.paused, other.controls.speed) == (False, 1)

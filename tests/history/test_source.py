@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 import goap
+from goap.history.counts import Measure
 from goap.history.history import History
 from goap.history.recording import Recording
 from goap.history.roster import Flag
@@ -67,9 +68,9 @@ def test_failures_are_flagged_until_they_lapse_and_counted_by_action(source_afte
     assert Flag.FAILING in flags(source, 5)
     assert flags(source, 20) == ()
     failures = len([*source.events("Light failed wet", kind=goap.events.ActionEvent)])
-    assert source.totals(Metric.FAILURES) == {"Light": failures}
-    assert source.totals(Metric.FAILURES, 5, 20) == {}
-    assert sum(source.series(Metric.REPLANS).values["action_failed"]) == failures >= 2
+    total = source.counts().total
+    assert total[Measure.FAILED]["Light"]["wet"].count == failures
+    assert total[Measure.DECISIONS]["action failed"].count == failures >= 2
 
 
 def test_leaving_unfinished_goals_is_dithering(source_after):
@@ -99,12 +100,12 @@ def test_an_effect_that_often_fails_to_appear_is_reported(source_after):
     def wire(brain):
         brain.bind("Lit", read=lambda game: False)
 
-    [light] = source_after(lambda game: game.tick(35), wire=wire).unreliable_actions()
+    [light] = source_after(lambda game: game.tick(35), wire=wire).counts().total.unreliable_actions
     assert str(light) == "Light did not have its predicted effect on Lit in 3 of 3 runs."
 
 
 def test_effects_that_appear_are_not_reported(source_after):
-    assert source_after(lambda game: game.tick(35)).unreliable_actions() == []
+    assert source_after(lambda game: game.tick(35)).counts().total.unreliable_actions == []
 
 
 def test_a_long_series_has_wider_bins_and_loses_nothing():

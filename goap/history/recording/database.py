@@ -41,6 +41,8 @@ TABLES: Final = {
     "tallies": "measure TEXT, bin INTEGER, key TEXT, amount REAL",
 }
 """Rows are only ever appended, each after those that it refers to."""
+_CREATE_BOOKMARKS: Final = "CREATE TABLE IF NOT EXISTS bookmarks (t REAL, agent TEXT, comment TEXT)"
+"""A recording may lack this table."""
 
 INDEXES: Final = {
     "events_by_time": "events (t)",
@@ -73,10 +75,10 @@ def create(path: Path, name: str, *, overwrite: bool) -> sqlite3.Connection:
         raise RecordingError(f"{path}: a recording's name must end in {SUFFIX}")
     try:
         if overwrite:
-            _remove(path)
+            remove(path)
         path.resolve().touch(exist_ok=False)
         with ExitStack() as undo:
-            undo.callback(_remove, path)
+            undo.callback(remove, path)
             # The insert statements are long and rarely repeat, so they are not cached.
             database = undo.enter_context(closing(_connect(path, "mode=rw", cached_statements=0)))
             _create_tables(database, name)
@@ -102,6 +104,37 @@ def open_to_read(path: Path) -> sqlite3.Connection:
         raise RecordingError.damaged(path, error) from None
     except (OSError, ValueError) as error:
         raise RecordingError(f"{path}: {_describe(error)}") from None
+
+
+def append_bookmark(path: Path, opened: os.stat_result, t: float, agent: str, text: str) -> None:
+    """Add a bookmark's row to the recording whose status was `opened`, even while it is written.
+
+    No page of another table changes, so a connection that is immutable can go on reading those.
+    """
+    try:
+        if not os.path.samestat(opened, path.stat()):
+            raise RecordingError(f"{path}: it has been replaced since it was opened")
+        if not os.access(path, os.W_OK):
+            raise RecordingError(f"{path}: it is read-only")
+        with closing(_connect(path, "mode=rw")) as database, database:
+            database.execute("PRAGMA trusted_schema = OFF")
+            database.execute(
+                "PRAGMA synchronous = NORMAL"
+            )  # A recorder does not wait for the disk.
+            database.execute("BEGIN IMMEDIATE")
+            database.execute(_CREATE_BOOKMARKS)
+            row = t, storable(agent), storable(text)
+            database.execute("INSERT INTO bookmarks VALUES (?, ?, ?)", row)
+    except (OSError, sqlite3.Error) as error:
+        raise RecordingError(f"{path}: it cannot be written: {_describe(error)}") from None
+
+
+def remove(path: Path) -> None:
+    """Delete a recording and its log, which would corrupt a new file of the same name."""
+    if _side_file(path, "-wal").exists() and _is_in_use(path):
+        raise RecordingError(f"{path}: it is being written or read, and cannot be replaced")
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        _side_file(path, suffix).unlink(missing_ok=True)
 
 
 def pack(text: str) -> str | bytes:
@@ -150,6 +183,7 @@ def _create_tables(database: sqlite3.Connection, name: str) -> None:
     database.execute(f"PRAGMA user_version = {FORMAT}")
     for table, columns in TABLES.items():
         database.execute(f"CREATE TABLE {table} ({columns})")
+    database.execute(_CREATE_BOOKMARKS)
     for index, columns in INDEXES.items():
         database.execute(f"CREATE INDEX {index} ON {columns}")
     about = {"name": storable(name), "written by": f"goap {VERSION}"}
@@ -157,14 +191,6 @@ def _create_tables(database: sqlite3.Connection, name: str) -> None:
     database.execute("COMMIT")
     database.execute("PRAGMA journal_mode = WAL").fetchall()
     database.execute("SELECT * FROM about").fetchall()  # The first read makes the log.
-
-
-def _remove(path: Path) -> None:
-    """Delete a recording and its log, which would corrupt a new file of the same name."""
-    if _side_file(path, "-wal").exists() and _is_in_use(path):
-        raise RecordingError(f"{path}: it is being written or read, and cannot be replaced")
-    for suffix in ("", "-wal", "-shm", "-journal"):
-        _side_file(path, suffix).unlink(missing_ok=True)
 
 
 def _is_in_use(path: Path) -> bool:

@@ -2,19 +2,23 @@
 
 import math
 import os
+import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Final, NamedTuple, Self
 
 from goap.agent import events
 from goap.errors import look_up
 from goap.history.apply_event import Keyframe, apply_event
+from goap.history.counts import COUNTED_KINDS, RunCounter, RunCounts
 from goap.history.moment import Moment
+from goap.history.recording.database import append_bookmark
 from goap.history.recording.store import CrowdReader, RecordingStore
 from goap.history.roster import RosterLine
 from goap.history.samples import Marker, Sample
-from goap.history.source import EventQuery, HistorySource
+from goap.history.source import Bookmark, EventQuery, HistorySource, Progress
 from goap.history.stats import Metric
 from goap.history.timeline import Track
 
@@ -22,6 +26,7 @@ _REACH: Final = 1000
 """How many of an agent's events a track holds on each side of the requested time."""
 _MARGIN: Final = 250
 """A track is read again when fewer events than this are left on one side."""
+_EVENTS_PER_BATCH: Final = 1000
 _DECISION_EVENTS: Final = (
     events.AgentSnapshot,
     events.ModeChanged,
@@ -41,27 +46,34 @@ class _Window(NamedTuple):
 
 
 class Recording(HistorySource):
-    """A `.goaprec` file, opened for reading. The file is never changed.
+    """A `.goaprec` file, opened for reading. Only `save_bookmark` changes the file.
 
     Raises `RecordingError` if the file is missing, foreign, newer or damaged. In a large file,
     damage may show only when that part is read, and so any method may raise it.
     """
 
+    gaps: list[tuple[float, float]]
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self.start, self.now, self.gaps = 0.0, 0.0, []
+        self.start, self.now, self.gaps, self.bookmarks = 0.0, 0.0, [], {}
         self._store = RecordingStore(self.path)
         self._ids: dict[str, int] = {}
         self._last_event = 0
         """The id of the latest event that `refresh` has seen."""
         self._windows: dict[tuple[str, int], _Window] = {}
         self._crowd = CrowdReader(self._store)
-        self._known_totals: dict[Metric, dict[str, float]] = {}
+        self._counter, self._counting = RunCounter(self.gaps), threading.Lock()
+        self._last_counted = 0
         with ExitStack() as undo, self._store.catch_damage():
             undo.callback(self.close)
             self.name = str(self._store.value("SELECT value FROM about WHERE key = 'name'"))
             """The name of the recorded game."""
+            self._status = self.path.stat()
             self.refresh()
+            if self._store.value("SELECT 1 FROM sqlite_master WHERE name = 'bookmarks'"):
+                for t, agent, comment in self._store.rows("SELECT * FROM bookmarks ORDER BY rowid"):
+                    self.set_bookmark(Bookmark(_check_time(t), str(agent), str(comment)))
             undo.pop_all()
 
     def __enter__(self) -> Self:
@@ -92,11 +104,11 @@ class Recording(HistorySource):
                 *(len(self._ids), last),
             ):
                 self._ids[str(name)] = id_
-            self.gaps = [
+            self.gaps[:] = [
                 (_check_time(a), _check_time(b)) for a, b in store.rows("SELECT * FROM gaps")
             ]
         self._last_event, self.start, self.now = last or 0, start, now
-        self._windows, self._known_totals = {}, {}
+        self._windows = {}
         return True
 
     @property
@@ -116,14 +128,59 @@ class Recording(HistorySource):
             return self._crowd.markers(self.now if t is None else t)
 
     def decisions(self) -> tuple[int, Iterator[Moment]]:
-        with self._store.catch_damage():
-            count = round(sum(self._totals(Metric.REPLANS).values()))
+        count = round(sum(map(sum, self.series(Metric.REPLANS).values.values())))
         entries = self._entries(_DECISION_EVENTS, None, self._last_event)
         return count, (moment for event, moment in entries if isinstance(event, events.Decided))
 
     def entries(self, agent: str | None = None) -> Iterator[tuple[events.Event, Moment]]:
         id_ = None if agent is None else look_up("agent", agent, self._ids)
         return self._entries((events.Event,), id_, self._last_event)
+
+    def excerpt(self, agent: str, start: float, end: float) -> Iterator[events.Event]:
+        id_, before = look_up("agent", agent, self._ids), math.nextafter(start, -math.inf)
+        with self._store.catch_damage():
+            yield from self._read_window(id_, before, 1).track.snapshot_before(start)
+        after = math.nextafter(end, math.inf)
+        yield from self.events(agent=agent, kind=events.Event, after=before, before=after)
+
+    def lines(self, agent: str, start: float, end: float) -> list[tuple[float, RosterLine]]:
+        with self._store.catch_damage():
+            found = self._store.rows(
+                "SELECT min(t), line FROM events WHERE agent = ?1 AND t <= ?3 AND t >= coalesce("
+                "(SELECT max(t) FROM events WHERE agent = ?1 AND t <= ?2), ?2)"
+                " GROUP BY line ORDER BY line",
+                *(look_up("agent", agent, self._ids), start, end),
+            )
+            lines = dict(self._store.lines([id_ for _, id_ in found]))
+            return [(_check_time(t), lines[id_]) for t, id_ in found]
+
+    def sample_times(self, start: float, end: float) -> list[float]:
+        select = "SELECT t FROM samples WHERE t > ? AND t < ? ORDER BY t"
+        with self._store.catch_damage():
+            return [t for (t,) in self._store.rows(select, start, end)]
+
+    def samples(self, times: Iterable[float]) -> Iterator[Sample]:
+        crowd = CrowdReader(self._store)
+        with self._store.catch_damage():
+            for t in times:
+                yield replace(crowd.sample(t) or Sample(t), markers=crowd.markers(t))
+
+    def counts(self, progress: Progress = lambda _: None) -> RunCounts:
+        """Return the figures of the whole run. A later call reads only the events added since."""
+        with self._counting:
+            last = self._last_event
+            while (done := self._last_counted) < last:
+                progress(done / last)
+                until = min(done + _EVENTS_PER_BATCH, last)
+                with self._store.catch_damage():
+                    self._counter.add_data(self._store.event_data(COUNTED_KINDS, done + 1, until))
+                self._last_counted = until
+            with self._store.catch_damage():
+                return self._counter.counts(self.start, self.now)
+
+    def save_bookmark(self, bookmark: Bookmark) -> None:
+        """Write a bookmark to the file. Any thread may call this. Also call `set_bookmark`."""
+        append_bookmark(self.path, self._status, *bookmark)
 
     def _entries(
         self, kinds: tuple[type[events.Event], ...], agent: int | None, last: int
@@ -198,13 +255,6 @@ class Recording(HistorySource):
             return iter(())
         agent = None if query.agent is None else self._ids[query.agent]
         return self._store.select(query, agent, self._last_event)
-
-    def _totals(self, metric: Metric) -> dict[str, float]:
-        if metric not in self._known_totals:
-            first, last = self._bin_range(None, None)
-            bins = self._bins(metric, first, last, last + 1)
-            self._known_totals[metric] = {key: amount for _, key, amount in bins}
-        return self._known_totals[metric]
 
     def _bins(
         self, metric: Metric, first: int, last: int, width: int

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Final, Self
 
 from goap.agent.crowd import Crowd
-from goap.agent.events import AgentRemoved, AgentSnapshot, Event
+from goap.agent.events import AgentRemoved, AgentSnapshot, Decided, Event
 from goap.errors import GoapError
 from goap.formats.document import to_document
 from goap.history.apply_event import Keyframe, apply_event
@@ -26,8 +26,8 @@ from goap.history.moment import Moment
 from goap.history.recording.database import TableRow, create, pack, storable
 from goap.history.roster import RosterLine, RosterTracker
 from goap.history.samples import CrowdSampler, Marker, Sample
-from goap.history.source import searchable_text
-from goap.history.stats import Metric, MetricAmount, bin_of, event_amounts, sample_amounts
+from goap.history.source import Bookmark, searchable_text
+from goap.history.stats import Metric, MetricAmount, bin_of, sample_amounts
 from goap.model.domain import Domain
 
 _WORK_BETWEEN_KEYFRAMES: Final = 32_000
@@ -164,7 +164,7 @@ class _AgentState:
 
 
 class RowEncoder:
-    """Turns events, samples and gaps into the rows of a recording. It does no I/O.
+    """Turns the items of a history into the rows of a recording. It does no I/O.
 
     It computes each moment as a reader will, so it can write keyframes without asking the game.
     """
@@ -184,6 +184,9 @@ class RowEncoder:
         """The JSON of the markers in the last sample, because most markers do not move."""
 
     def rows(self, item: HistoryItem) -> Iterator[TableRow]:
+        if isinstance(item, Bookmark):
+            yield "bookmarks", (item.t, storable(item.agent), storable(item.comment))
+            return
         if (index := bin_of(item.t)) != self._bin:
             yield from self._metric_rows()
             self._bin = index
@@ -210,7 +213,8 @@ class RowEncoder:
         if agent is None:
             agent = self._agents[event.agent] = _AgentState(self._agent_ids[event.agent], moment)
         agent.moment = moment
-        self._count(event_amounts(event, moment.domain))
+        if isinstance(event, Decided):
+            self._count([(Metric.REPLANS, event.reason.value, 1)])
         if (line := agent.roster.update(event, moment)) is not agent.line:
             agent.line, agent.line_id = line, next(self._line_ids)
             columns = (storable(value) if isinstance(value, str) else value for value in line)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -31,8 +31,10 @@ _DAMAGE_ERRORS: Final = (
     zlib.error,
     GoapError,
     ArithmeticError,
+    AttributeError,
     LookupError,
     RecursionError,
+    StopIteration,
     TypeError,
     ValueError,
 )
@@ -129,6 +131,32 @@ class RecordingStore:
                 reached = rows[-1][0] if len(rows) == _PAGE else far
                 low, high = (low, reached - 1) if query.newest_first else (reached + 1, high)
 
+    def event_data(self, kinds: Collection[str], low: int, high: int) -> list[Any]:
+        """Return the unchecked JSON data of the events of `kinds` with ids from `low` to `high`.
+
+        Decisions lack their facts and searches, and steps whose effects appeared lack their check.
+        Snapshots have their `Domain`.
+        """
+        rows = self.rows(
+            "SELECT kind = 'decided', body FROM events WHERE id BETWEEN ? AND ?"
+            f" AND kind IN ({','.join('?' * len(kinds))})"
+            """ AND (kind != 'step_checked' OR typeof(body) = 'blob' OR instr(body, '"missed"'))""",
+            *(low, high, *kinds),
+        )
+        texts = [_shorten_decision(unpack(body)) if cut else unpack(body) for cut, body in rows]
+        found: list[Any] = json.loads(f"[{','.join(texts)}]")
+        for data in found:
+            if data["event"] == "snapshot":
+                data["domain"] = self._domain(data["domain"])
+        return found
+
+    def lines(self, ids: list[int]) -> Iterator[tuple[int, RosterLine]]:
+        """Yield the rows of the table `lines` that have these ids."""
+        for first in range(0, len(ids), _IDS_PER_STATEMENT):
+            some = ids[first : first + _IDS_PER_STATEMENT]
+            rows = self.rows(f"{_LINES} ({','.join('?' * len(some))})", *some)
+            yield from ((row[0], RosterLine._make(row[1:])) for row in rows)
+
     def bodies(self, agent: int, low: int, high: int) -> list[str | bytes]:
         """Return the JSON, perhaps compressed, of an agent's events with ids `low` to `high`."""
         where, values = self._id_range(agent, low, high)
@@ -173,11 +201,7 @@ class CrowdReader:
         """Return a summary at time `t` of each agent whose id is below `agents`."""
         store, known = self._store, self._lines
         ids = [id_ for (id_,) in store.rows(_LINES_AT, t, agents) if id_ is not None]
-        new = [id_ for id_ in ids if id_ not in known]
-        for first in range(0, len(new), _IDS_PER_STATEMENT):
-            some = new[first : first + _IDS_PER_STATEMENT]
-            rows = store.rows(f"{_LINES} ({','.join('?' * len(some))})", *some)
-            known.update((row[0], RosterLine._make(row[1:])) for row in rows)
+        known.update(store.lines([id_ for id_ in ids if id_ not in known]))
         self._lines = {id_: known[id_] for id_ in ids}
         return list(self._lines.values())
 
@@ -205,3 +229,14 @@ class CrowdReader:
         latest = "SELECT rowid FROM samples WHERE t <= ? ORDER BY t DESC, rowid DESC"
         id_: int | None = self._store.value(latest, t)
         return id_
+
+
+def _shorten_decision(text: str) -> str:
+    """Cut the facts and the searches, which are most of it, out of a `decided` event's JSON.
+
+    The encoder writes the facts just before the decision, and the searches last. A string cannot
+    hold these marks, since its quotes are escaped.
+    """
+    head, _, rest = text.partition(',"facts":{')
+    decision, searches, _ = rest.partition(',"decision":{')[2].partition(',"searches":{')
+    return f'{head},"decision":{{{decision}{"}" * bool(searches)}'

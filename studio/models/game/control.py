@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Final
 
 from goap.errors import GoapError
@@ -10,13 +11,18 @@ from goap.expr.typecheck import TypeChecker
 from goap.expr.values import format_value
 from goap.formats.document import DomainDiff, diff_domains, join_names
 from goap.formats.scalars import parse_setting, parse_value
+from goap.history.recording import Recording
 from goap.history.source import HistorySource
 from goap.link.messages import GameBreakpoint, Trigger
 from goap.model.domain import Domain
-from studio.models.game.live import GameTab
+from goap.report.report import studio_command
+from studio.models.game.connection import EndedRun
+from studio.models.game.live import COMPARE_JOB, GameTab
 from studio.models.game.replay import ReplayModel
+from studio.models.jobs import single_result
 from studio.models.notifier import Question
-from studio.models.session import Session
+from studio.models.opening import open_recording
+from studio.models.session import Page, Session
 
 _MAX_LOSSES_NAMED: Final = 8
 
@@ -129,6 +135,36 @@ def start_replay(session: Session) -> None:
 
     if session.document is not None:
         session.document.load_latest(partial(begin, session.document.source.title))
+
+
+def compare_with_file(session: Session, path: str) -> None:
+    """Open a recording, and show it beside the run in the report."""
+
+    def compare(recording: Recording) -> None:
+        if session.live is not None:
+            session.live.compare_with(recording)
+            session.navigation.turn_to(Page.REPORT)
+
+    session.jobs.start(COMPARE_JOB, single_result(Recording, Path(path).absolute()), compare)
+
+
+def visit_compared(session: Session, agent: str, t: float) -> None:
+    """Show a moment of the run that the report compares with. The two runs change places.
+
+    A game is not left for a recording. The user gets the command that opens the moment instead.
+    """
+    if (live := session.live) is None or (other := live.compared) is None:
+        return
+    if isinstance(other, EndedRun):
+        live.compare_with(live.run)
+        live.show_run(other)
+        session.navigation.visit(agent, t)
+    elif live.playback is not None:
+        live.compared, own = None, str(live.playback.recording.path)
+        open_recording(session, other, agent, t)
+        compare_with_file(session, own)
+    else:
+        session.notifier.show_status(studio_command(str(other.path), agent, t))
 
 
 def seek_replan(session: Session, direction: int) -> None:

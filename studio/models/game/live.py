@@ -2,30 +2,34 @@
 
 import re
 import time
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache, partial
 from typing import Any, Final, Generic, TypeVar
 
+from goap.agent.events import ActionStarted
 from goap.explain.audit import CrowdAudit, PlanAudit, audit_plan
+from goap.history.counts import UnreliableAction
 from goap.history.moment import Choice, Moment
 from goap.history.recorded_problem import recorded_problem
 from goap.history.recording import Recording
 from goap.history.roster import PlanningFailure, RosterLine
 from goap.history.source import HistorySource
-from goap.history.stats import UnreliableAction
 from goap.history.timeline import Track
 from goap.link.client import Client
 from goap.link.messages import BreakpointHit, Control, Controls
+from goap.report.report import Report, Run
 from goap.search.problem import PlanningProblem
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.replay import REPLAY_JOB, ReplayModel
 from studio.models.jobs import (
     AUDIT_JOB,
     CROWD_AUDIT_JOB,
+    REPORT_JOB,
     ROUTINE_JOBS,
     BackgroundResult,
+    CancelToken,
     single_result,
 )
 from studio.models.notifier import Notifier
@@ -33,7 +37,8 @@ from studio.models.what_if import LIVE_PLANNING_JOB, LiveWhatIf
 
 T = TypeVar("T")
 
-GAME_JOBS: Final = (*ROUTINE_JOBS, LIVE_PLANNING_JOB, REPLAY_JOB)
+COMPARE_JOB: Final = "Opening the other run"
+GAME_JOBS: Final = (*ROUTINE_JOBS, LIVE_PLANNING_JOB, COMPARE_JOB, REPLAY_JOB)
 """The jobs to cancel on leaving a game."""
 
 _POLL_SECONDS: Final = 1.0
@@ -105,13 +110,16 @@ class AgentFilter:
     """Which agents the list shows, and in what order."""
 
     text: str = ""
-    """Each word must occur in an agent's name, domain, mode, goal, action or flags."""
+    """Each word must occur in an agent's name, domain, mode, goal, action or flags.
+
+    Commas separate alternatives.
+    """
     order: AgentOrder = AgentOrder.APPEARANCE
 
     def apply(self, lines: list[RosterLine], t: float) -> list[RosterLine]:
         """Return the lines that match the text, sorted. Flags are those at time `t`."""
-        if words := self.text.casefold().split():
-            lines = [each for each in lines if _matches(each, t, words)]
+        if choices := [*filter(None, map(str.split, self.text.casefold().split(",")))]:
+            lines = [each for each in lines if _matches(each, t, choices)]
         keys: dict[AgentOrder, Callable[[RosterLine], Any]] = {
             AgentOrder.TROUBLE: lambda each: -sum(1 + flag.is_trouble for flag in each.flags(t)),
             AgentOrder.NAME: lambda each: _natural_key(each.agent),
@@ -146,6 +154,10 @@ class LiveModel:
         self.event_query, self.shows_all_events = "", False
         self.lanes: frozenset[str] = frozenset()
         """The facts that the user picked for the timeline."""
+        self.shows_all_agents = False
+        """The timeline has a lane for each agent, in place of the followed agent's lanes."""
+        self.compared: EndedRun | Recording | None = None
+        """The run that the report compares with."""
         self.raised_tabs: list[str] = []
         """The titles of the tabs that were brought to the front, the latest first."""
         self._audits = BackgroundResult[PlanAudit | None](notifier.jobs, AUDIT_JOB)
@@ -159,8 +171,8 @@ class LiveModel:
         """The agent that was followed before a restart, until it appears again."""
         self._update_count = 0
         self._problem: tuple[Choice | None, PlanningProblem] | None = None
-        self._statistics_version: object = None
-        self._cached_statistics: tuple[int, list[UnreliableAction]] = 0, []
+        self._removed: tuple[object, int] = None, 0
+        self._report = BackgroundResult[Report](notifier.jobs, REPORT_JOB)
 
     @property
     def history(self) -> HistorySource:
@@ -241,13 +253,48 @@ class LiveModel:
         return self._update_count, 0
 
     @property
+    def report(self) -> Report | None:
+        """The report on the whole run, or None until it is ready. In a game it lags a little."""
+        history, name, other = self.history, self.name, self.compared
+
+        def work(cancelled: CancelToken) -> Iterator[Report]:
+            runs = [_read_run(name, history, cancelled)]
+            if other is not None:
+                source = other if isinstance(other, Recording) else other.history
+                runs.append(_read_run(f"{other.name}, an earlier run", source, cancelled))
+            yield Report(*runs)
+
+        return self._report.get((history, other), work, self.throttled_revision(0.5))
+
+    @property
+    def report_error(self) -> str:
+        return self._report.error
+
+    @property
     def unreliable_actions(self) -> list[UnreliableAction]:
         """The actions whose effects often fail to appear."""
-        return self._statistics()[1]
+        return report.runs[0].counts.total.unreliable_actions if (report := self.report) else []
 
     @property
     def agent_count(self) -> int:
-        return len(self.history.agents) - self._statistics()[0]
+        history = self.history
+        if self._removed[0] != (version := (history, self.throttled_revision(0.5))):
+            self._removed = version, sum(line.removed for line in history.roster())
+        return len(history.agents) - self._removed[1]
+
+    def compare_with(self, other: EndedRun | Recording | None) -> None:
+        """Set the run that the report compares with. This object will close a recording."""
+        self._report.clear()
+        if isinstance(self.compared, Recording):
+            self.compared.close()
+        self.compared = other
+
+    def end_of_work(self) -> float | None:
+        """Return when the followed agent began its last step, if it has had no plan since."""
+        if self.agent is None or self.history.moment(self.agent).plan:
+            return None
+        steps = self.history.events(agent=self.agent, kind=ActionStarted, newest_first=True)
+        return next((step.t for step in steps), None)
 
     def show_tab(self, title: str) -> None:
         """Bring the tab with this title to the front."""
@@ -260,6 +307,12 @@ class LiveModel:
     def agents(self) -> list[RosterLine]:
         """Return the list of agents at the time in view, filtered and sorted."""
         return self.agent_filter.apply(self.roster(), self.time)
+
+    def listed_names(self) -> list[str]:
+        """Return the names of the agents that match the list's filter, if there is one."""
+        if self.agent_filter.text.strip():
+            return [line.agent for line in self.agents()]
+        return [*self.history.agents]
 
     def roster(self) -> list[RosterLine]:
         """Return every agent's summary at the time in view, with what `plan_failures` found."""
@@ -345,6 +398,8 @@ class LiveModel:
         self._choose_agent()
 
     def drop_runs(self, *runs: EndedRun) -> None:
+        if self.compared in runs:
+            self.compare_with(None)
         if self.run in runs:
             self.show_run(None)
         self.earlier_runs[:] = [run for run in self.earlier_runs if run not in runs]
@@ -390,6 +445,7 @@ class LiveModel:
     def close(self) -> None:
         if self.connection and self.connection.ended:
             self.earlier_runs.append(self.connection.ended)
+        self.compare_with(None)
         self._source.close()
 
     def _switch_to_next_run(self, connection: Connection) -> None:
@@ -415,15 +471,6 @@ class LiveModel:
             previous = self._previous_agent
             self.follow(next(iter(agents)))
             self._previous_agent = previous
-
-    def _statistics(self) -> tuple[int, list[UnreliableAction]]:
-        """Return (the count of removed agents, the actions whose effects often fail), cached."""
-        history = self.history
-        if self._statistics_version != (version := (history, self.throttled_revision(0.5))):
-            removed = sum(line.removed for line in history.roster())
-            self._cached_statistics = removed, history.unreliable_actions()
-            self._statistics_version = version
-        return self._cached_statistics
 
     def _end_what_if(self) -> None:
         self._notifier.jobs.cancel(LIVE_PLANNING_JOB)
@@ -465,10 +512,18 @@ def activity_text(line: RosterLine) -> str:
     return line.action or line.goal or "idle"
 
 
-def _matches(line: RosterLine, t: float, words: Iterable[str]) -> bool:
+def _read_run(name: str, history: HistorySource, cancelled: CancelToken) -> Run:
+    """Count a history for the report. A recording goes by its file's name."""
+    counts = history.counts(lambda done: cancelled.report(f"{done:.0%}"))
+    if isinstance(history, Recording):
+        return Run(history.path.name, counts, str(history.path))
+    return Run(name, counts)
+
+
+def _matches(line: RosterLine, t: float, choices: Iterable[list[str]]) -> bool:
     parts = line.agent, line.domain, line.mode, line.goal, activity_text(line)
     text = " ".join(filter(None, (*parts, *line.flags(t)))).casefold()
-    return all(word in text for word in words)
+    return any(all(word in text for word in words) for words in choices)
 
 
 @lru_cache(maxsize=16384)

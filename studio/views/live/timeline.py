@@ -16,13 +16,21 @@ from studio.models.game.live import LiveModel, ThrottledCache
 from studio.models.notifier import Topic
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
-from studio.views.live.timeline_lanes import Lane, LaneLoader, build_lanes, power_of_two
+from studio.views.live.timeline_lanes import (
+    AgentLanesLoader,
+    Lane,
+    LaneLoader,
+    bookmark_marks,
+    build_lanes,
+    power_of_two,
+)
 from studio.views.live.timeline_plot import AXIS_HEIGHT, NAMES_WIDTH, LanesPlot
 from studio.widgets.plot import round_ticks
 from studio.widgets.text import ElidedLabel, elide
 from studio.widgets.view import View
 
 _LANE_HEIGHT, _TIGHT_LANE_HEIGHT, _FEW_LANES = 25, 21, 7
+_AGENT_LANE_HEIGHT: Final = 18
 _MIN_SPAN, _INITIAL_SPAN, _DEFAULT_SPAN = 1.0, 10.0, 30.0
 """Seconds in view. Until the user zooms, the span grows from the initial to the default."""
 _TICK_SPACING: Final = 64
@@ -36,7 +44,7 @@ _SLIDER_STEPS: Final = 10_000
 
 
 class TimelineView(View):
-    """Shows an agent's goals, actions, replans and facts over time.
+    """Shows an agent's goals, actions, replans and facts over time, or every agent's goals.
 
     A click or drag goes to that time, and the mouse wheel zooms.
     """
@@ -51,17 +59,30 @@ class TimelineView(View):
         self.plot.scrubbed.connect(lambda t: session.navigation.seek(self.plot.snap(t)))
         self.plot.wheeled.connect(self.zoom)
         self.plot.step_requested.connect(self._step_search)
-        self.scroller.valueChanged.connect(lambda _: self._scroll_lanes())
+        self.plot.agent_clicked.connect(session.navigation.follow)
+        self.plot.scrolled.connect(lambda by: self.scroller.setValue(self.scroller.value() + by))
+        self.scroller.valueChanged.connect(lambda _: self._on_scrolled())
         self.column.addLayout(row := QHBoxLayout())
         row.addWidget(self.plot)
         row.addWidget(self.scroller)
         self._left, self._span = 0.0, _INITIAL_SPAN
+        self._followed: str | None = None
+        """The followed agent, while each agent has a lane."""
+        self._labels: object = None
         self._zoomed = False
         self._shows_all = False
         """Whether the user zoomed all the way out. The span then grows with the history."""
         self._history: HistorySource | None = None
         self._loader = LaneLoader(session.jobs)
         self._lanes: ThrottledCache[list[Lane]] = ThrottledCache()
+        self._agent_loader = AgentLanesLoader(session.jobs)
+        self._agents: ThrottledCache[list[str]] = ThrottledCache()
+
+    @property
+    def period(self) -> tuple[float, float]:
+        """The part of the history that is in view."""
+        start, now = (self._history.start, self._history.now) if self._history else (0.0, 0.0)
+        return max(self._left, start), min(self._left + self._span, now)
 
     def refresh(self) -> None:
         self.plot.restyle()
@@ -70,15 +91,19 @@ class TimelineView(View):
             self.item.lanes = []
             return
         self._keep_cursor_in_view(live)
-        history = live.history
-        left, right = max(self._left, history.start), min(self._left + self._span, history.now)
-        loaded = self._loader.load(live, track, left, max(right, left + _MIN_SPAN))
-        self._update_lanes(live, track, loaded.lanes)
+        history, (left, right) = live.history, self.period
+        right = max(right, left + _MIN_SPAN)
+        if live.shows_all_agents:
+            self._update_agent_lanes(live, left, right)
+            self.item.now, self.item.unread = history.now, ()
+        else:
+            loaded = self._loader.load(live, track, left, right)
+            self._update_lanes(live, track, loaded.lanes)
+            self.item.now = min(history.now, loaded.end)
+            self.item.unread = (history.start, loaded.start), (loaded.end, history.now)
         self.plot.cursor_line.setPos(live.time)
         self.item.current = moment.choice.t if moment and moment.choice else None
-        self.item.now = min(history.now, loaded.end)
         self.item.gaps = history.gaps
-        self.item.unread = (history.start, loaded.start), (loaded.end, history.now)
         self.item.update()
 
     def zoom(self, notches: float) -> None:
@@ -144,7 +169,8 @@ class TimelineView(View):
         """Rebuild the lanes if needed. If few fit, show Notes only while a note is in view."""
         old, resolution = self.item.lanes, power_of_two(_BIN_PIXELS * self._span / self._width)
         with_notes = self._lane_count > _FEW_LANES or self._has_note_in_view(source)
-        settings = self._lane_count, live.lanes, self.session.navigation.selected_fact
+        fact = self.session.navigation.selected_fact
+        settings = self._lane_count, live.lanes, fact, bookmark_marks(live.history, track.name)
 
         def build() -> list[Lane]:
             summary = summarise_lanes(source, resolution)
@@ -155,20 +181,50 @@ class TimelineView(View):
         if lanes is old:
             return
         self.item.lanes, names = lanes, [lane.name for lane in lanes]
-        self.scroller.setRange(0, max(len(lanes) - self._lane_count, 0))
-        self.scroller.setPageStep(self._lane_count)
-        self.scroller.setVisible(len(lanes) > self._lane_count)
-        if (fact := settings[-1]) in names and all(lane.name != fact for lane in old):
+        if self._followed is not None:  # The agents' lanes were in view.
+            self._followed = None
+            self.scroller.setValue(0)
+        self._set_scroll_range(len(lanes), self._lane_count)
+        if fact in names and all(lane.name != fact for lane in old):
             self.scroller.setValue(names.index(fact) + 1 - self._lane_count)
-        self._scroll_lanes()
+        self._show_lanes(self.scroller.value(), self._lane_count)
 
-    def _scroll_lanes(self) -> None:
-        first, font = self.scroller.value(), theme.font(theme.SMALL)
-        shown = list(enumerate(self.item.lanes))[first : first + self._lane_count]
-        names = [(n + 0.5, elide(lane.name, font, NAMES_WIDTH - 14)) for n, lane in shown]
-        self.plot.y_axis.setTicks([names])
-        height = max(len(shown), self._lane_count - 1)
-        self.plot.view_box.setYRange(first, first + height, padding=0)
+    def _update_agent_lanes(self, live: LiveModel, left: float, right: float) -> None:
+        """Show lanes for the listed agents. Only those in view are read."""
+        count = max((self.height() - AXIS_HEIGHT) // _AGENT_LANE_HEIGHT, 3)
+        listing = live.agent_filter.text, live.agent_filter.order
+        revision = live.throttled_revision(1), live.held_at
+        agents = self._agents.get(
+            live, revision, lambda: [a.agent for a in live.agents()], *listing
+        )
+        with QSignalBlocker(self.scroller):
+            self._set_scroll_range(len(agents), count)
+            if live.agent != self._followed and live.agent in agents:
+                at = agents.index(live.agent)
+                self.scroller.setValue(min(max(self.scroller.value(), at + 1 - count), at))
+        first, self._followed = self.scroller.value(), live.agent
+        self.item.lanes = self._agent_loader.load(live, agents[first : first + count], left, right)
+        self._show_lanes(0, count)
+
+    def _set_scroll_range(self, lanes: int, in_view: int) -> None:
+        self.scroller.setRange(0, max(lanes - in_view, 0))
+        self.scroller.setPageStep(in_view)
+        self.scroller.setVisible(lanes > in_view)
+
+    def _on_scrolled(self) -> None:
+        if self.session.live and self.session.live.shows_all_agents:
+            self.refresh_in_event()
+        else:
+            self._show_lanes(self.scroller.value(), self._lane_count)
+
+    def _show_lanes(self, first: int, count: int) -> None:
+        shown = self.item.lanes[first : first + count]
+        names = [f"{'▶ ' * (lane.name == self._followed)}{lane.name}" for lane in shown]
+        if self._labels != (labels := (first, count, names)):
+            self._labels, font = labels, theme.font(theme.SMALL)
+            texts = (elide(name, font, NAMES_WIDTH - 14) for name in names)
+            self.plot.y_axis.setTicks([[(n + 0.5, text) for n, text in enumerate(texts, first)]])
+            self.plot.view_box.setYRange(first, first + max(len(shown), count - 1), padding=0)
 
     def _step_search(self, replan: float) -> None:
         self.session.navigation.seek(replan)

@@ -2,21 +2,23 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
 from typing import Final, NamedTuple
 
-from goap.agent.events import Reason, StepChecked
+from goap.agent.describe import describe_event
+from goap.agent.events import ActionFailed, Reason, StepChecked
 from goap.expr.values import Kind, format_value
 from goap.history.moment import Choice, Moment
+from goap.history.source import HistorySource
 from goap.history.timeline import FactChange, Lanes, Span, SpanOutcome, Track
-from goap.history.timeline_summary import read_summary
+from goap.history.timeline_summary import read_goal_spans, read_summary
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.targets import split_variant
 from goap.search.result import FoldedStep, format_rounded
 from studio.models.game.live import LiveModel
-from studio.models.jobs import SUMMARY_JOB, BackgroundResult, CancelToken, Jobs
+from studio.models.jobs import AGENT_LANES_JOB, SUMMARY_JOB, BackgroundResult, CancelToken, Jobs
 from studio.models.wording import (
     cause_text,
     is_failure,
@@ -30,6 +32,8 @@ from studio.models.wording import (
 
 REPLANS: Final = "Replans"
 _BINS_PER_BLOCK: Final = 1024
+_MAX_FAILURES: Final = 500
+"""The most that one agent's lane marks."""
 
 
 class LaneBar(NamedTuple):
@@ -77,6 +81,8 @@ class Lane:
     """In the lane of replans, the decision at each mark."""
     changes: Sequence[FactChange] = ()
     """In a fact's lane, the changes to that fact."""
+    is_agent: bool = False
+    """It shows the goals of the agent that it is named for, and its marks lie on its bars."""
 
 
 class LaneRange(NamedTuple):
@@ -103,16 +109,60 @@ class LaneLoader:
         in_memory = LaneRange(track.lanes, start, math.inf if track.end is None else track.end)
         if in_memory.start <= left and right <= in_memory.end:
             return in_memory
-        # Read whole blocks of time, so that a small pan or zoom needs no new read.
-        block = power_of_two(right - left)
-        start, end = left // block * block, (right // block + 1) * block
+        start, end, resolution = _blocks(left, right)
         first = history.moment(track.name, max(start, history.start))
 
         def job(cancelled: CancelToken) -> Iterator[LaneRange]:
-            lanes = read_summary(history, first, end, block / _BINS_PER_BLOCK, cancelled)
+            lanes = read_summary(history, first, end, resolution, cancelled)
             yield LaneRange(lanes, start, end)
 
         return self._summary.get((history, track.name, start, end), job, history.now) or in_memory
+
+
+class AgentLanesLoader:
+    """Loads a lane for each of the agents in view, in a background job: goals and failures."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._lanes = BackgroundResult[dict[str, Lane]](jobs, AGENT_LANES_JOB)
+        self._series: dict[str, int] = {}
+        """The number of each goal's colour, which is the same for all kinds of agent."""
+
+    def load(self, live: LiveModel, agents: list[str], left: float, right: float) -> list[Lane]:
+        """Return the agents' lanes from `left` to `right`. Those not yet read are empty."""
+        history, blocks = live.history, _blocks(left, right)
+        if not self._series and live.track:
+            self._series = {goal: at for at, goal in enumerate(live.track.latest.domain.goals)}
+
+        def job(cancelled: CancelToken) -> Iterator[dict[str, Lane]]:
+            yield {name: self._read(history, name, *blocks) for name in agents if not cancelled()}
+
+        lanes = self._lanes.get(history, job, (agents, blocks, live.throttled_revision(2))) or {}
+        found = (lanes.get(agent) or Lane(agent, is_agent=True) for agent in agents)
+        return [
+            replace(lane, marks=tuple(sorted([*lane.marks, *bookmark_marks(history, lane.name)])))
+            for lane in found
+        ]
+
+    def _read(
+        self, history: HistorySource, agent: str, start: float, end: float, resolution: float
+    ) -> Lane:
+        bars = []
+        for span in read_goal_spans(history, agent, start, end, resolution):
+            bar = LaneBar(span.start, span.end, _span_label(span), "fails")
+            if span.outcome is not SpanOutcome.FAILED:
+                series = self._series.setdefault(span.name.partition("(")[0], len(self._series))
+                bar = bar._replace(colour="goal", series=series)
+            bars.append(bar)
+        if bars and bars[-1].end is None and end < history.now:
+            bars[-1] = bars[-1]._replace(end=end)
+        failures = history.events(agent=agent, kind=ActionFailed, after=start, before=end)
+        marks = (LaneMark(e.t, describe_event(e), "fails") for e in islice(failures, _MAX_FAILURES))
+        return Lane(agent, tuple(bars), tuple(marks), is_agent=True)
+
+
+def bookmark_marks(history: HistorySource, agent: str) -> tuple[LaneMark, ...]:
+    found = sorted(history.bookmarks.items())
+    return tuple(LaneMark(t, text, "selection") for (t, name), text in found if name == agent)
 
 
 def build_lanes(
@@ -120,10 +170,11 @@ def build_lanes(
     max_lanes: int,
     picked: Collection[str],
     selected: str | None,
+    bookmarks: tuple[LaneMark, ...],
     *,
     with_notes: bool,
 ) -> list[Lane]:
-    """Return the timeline's lanes: mode, goal, action, replans, notes, and then facts.
+    """Return the timeline's lanes: mode, goal, action, replans, notes, bookmarks, and then facts.
 
     The facts are those `picked` and the one `selected`. With none picked, the facts that changed
     most are added until there are `max_lanes` lanes.
@@ -144,6 +195,8 @@ def build_lanes(
     notes += map(_missed_mark, summary.missed_effects)
     if notes and with_notes:
         lanes.append(Lane("Notes", marks=tuple(sorted(notes))))
+    if bookmarks:
+        lanes.append(Lane("Bookmarks", marks=bookmarks))
     facts = latest.domain.facts
     changes = {name: list(summary.changes.get(name, ())) for name in facts}
     shown = {name for name in facts if name in picked}
@@ -164,6 +217,12 @@ def describe_replan(choice: Choice) -> list[str]:
 def power_of_two(seconds: float) -> float:
     """Return the smallest power of two that is at least `seconds`."""
     return 2.0 ** math.ceil(math.log2(seconds))
+
+
+def _blocks(left: float, right: float) -> tuple[float, float, float]:
+    """Return the start, end and resolution to read, so that a small pan or zoom needs no read."""
+    block = power_of_two(right - left)
+    return left // block * block, (right // block + 1) * block, block / _BINS_PER_BLOCK
 
 
 def _replan_mark(choice: Choice) -> LaneMark:

@@ -1,14 +1,22 @@
 """The timeline's plot: it paints the lanes, and handles the mouse over them."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from math import inf
 from typing import Final, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QHelpEvent, QMouseEvent, QPainter, QPixmap, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from goap.expr.values import format_value
@@ -34,6 +42,10 @@ class LanesPlot(ScrubPlot):
 
     step_requested = Signal(float)
     """Emitted with a replan's time when the user clicks the button beside it."""
+    agent_clicked = Signal(str)
+    """Emitted with an agent's name when the user clicks its lane or its name."""
+    scrolled = Signal(int)
+    """Emitted with a number of lanes when the user turns the mouse wheel over their names."""
 
     def __init__(self) -> None:
         super().__init__("Timeline", x_axis_side="top")
@@ -75,11 +87,21 @@ class LanesPlot(ScrubPlot):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         replan = self.item.button_at(event.position())
+        lane, _ = self._lane_and_time_at(event.position())
         self._dragging = replan is None
-        if replan is None:
+        if lane is not None and lane.is_agent:
+            self.agent_clicked.emit(lane.name)
+            self._dragging = event.position().x() > NAMES_WIDTH
+        if self._dragging:
             super().mousePressEvent(event)
-        else:
+        elif replan is not None:
             self.step_requested.emit(replan)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.position().x() > NAMES_WIDTH:
+            super().wheelEvent(event)
+        else:
+            self.scrolled.emit(round(-event.angleDelta().y() / 40))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._dragging = False
@@ -177,18 +199,17 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
             ends = [*(mark.t for mark in marks[1:]), view.right()]
             is_crowded = len(marks) * _MIN_MARK_SPACING > to_pixels.mapRect(view).width()
             for mark, end in zip(marks, ends, strict=False):
-                if is_crowded:
-                    _paint_tick(painter, mark, box(number, mark.t, end))
-                    continue
                 area = box(number, mark.t, end)
+                if lane.is_agent or is_crowded:
+                    (_paint_pin if lane.is_agent else _paint_tick)(painter, mark, area)
+                    continue
                 has_button = bool(lane.choices) and mark.t in (self.current, self._hovered)
                 _paint_mark(painter, mark, area, _BUTTON_SIZE + 2 if has_button else 0)
                 if has_button:
                     corner = area.left() + _MARK_RADIUS + 3, area.center().y() - _BUTTON_SIZE / 2
                     self.buttons[mark.t] = QRectF(*corner, _BUTTON_SIZE, _BUTTON_SIZE)
             _paint_levels(painter, visible(lane.levels), partial(box, number))
-        for button in self.buttons.values():
-            _paint_button(painter, button)
+        _paint_buttons(painter, self.buttons.values())
         for label, ranges in (("events lost", self.gaps), ("reading…", self.unread)):
             for start, end in ranges:
                 if max(start, view.left()) < min(end, view.right()):
@@ -196,11 +217,12 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
                     _paint_gap(painter, area, label)
 
 
-def _paint_button(painter: QPainter, box: QRectF) -> None:
+def _paint_buttons(painter: QPainter, boxes: Iterable[QRectF]) -> None:
     painter.setPen(theme.pen("edge"))
     painter.setBrush(theme.colour("card"))
-    painter.drawRoundedRect(box, 4, 4)
-    painter.drawPixmap(box.adjusted(2, 2, -2, -2).toRect(), _step_icon(theme.colours()))
+    for box in boxes:
+        painter.drawRoundedRect(box, 4, 4)
+        painter.drawPixmap(box.adjusted(2, 2, -2, -2).toRect(), _step_icon(theme.colours()))
 
 
 @cache
@@ -224,7 +246,7 @@ def _paint_bar(painter: QPainter, bar: LaneBar, box: QRectF, trips: Sequence[QRe
     painter.setPen(Qt.PenStyle.NoPen)
     is_strong = not bar.label or (is_thin and bar.colour == "fails")
     tinted = [theme.colour("panel"), theme.colour(bar.colour, 0.75 if is_strong else BAR_TINT)]
-    for brush in tinted if bar.series is None else [theme.series_colour(bar.series)]:
+    for brush in tinted if bar.series is None else [theme.series_colour(bar.series, fades=True)]:
         painter.setBrush(brush)
         painter.drawRect(box) if is_thin else painter.drawRoundedRect(box, 3, 3)
     for hollow in (trip & box for trip in trips if (trip & box).width() >= _MIN_TRIP_WIDTH):
@@ -241,6 +263,14 @@ def _paint_tick(painter: QPainter, mark: LaneMark, box: QRectF) -> None:
     height = 16 if mark.colour == "fails" else 10 if mark.label else 5
     tick = QRectF(box.left() - 1, box.center().y() - height / 2, 2, height)
     painter.fillRect(tick, theme.colour(mark.colour))
+
+
+def _paint_pin(painter: QPainter, mark: LaneMark, box: QRectF) -> None:
+    """Paint a mark that lies on a bar, as a small triangle with an outline."""
+    x, y = box.left(), box.top()
+    painter.setPen(theme.pen("panel"))
+    painter.setBrush(theme.colour(mark.colour))
+    painter.drawPolygon([QPointF(x - 5, y), QPointF(x + 5, y), QPointF(x, y + 9)])
 
 
 def _paint_mark(painter: QPainter, mark: LaneMark, box: QRectF, indent: float) -> None:

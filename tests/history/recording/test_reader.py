@@ -61,7 +61,7 @@ def test_telemetry_is_kept(path):
     record_simulation(path, agents=3)
     with Recording(path) as recording:
         assert max(recording.series(Metric.PLANNING).values["ms"]) > 0
-        assert recording.totals(Metric.CACHE)["hits"] >= 2
+        assert sum(recording.series(Metric.CACHE).values["hits"]) >= 2
 
 
 def test_kinds_of_event_from_a_later_release_are_skipped(path):
@@ -92,4 +92,4 @@ def test_format_1_can_still_be_read():
         assert villager.choice.search.rerun(villager.domain).run().steps == villager.plan.steps
         assert [line.domain for line in recording.roster()] == ["village", "woodcutter"]
         assert recording.markers()
-        assert recording.totals(Metric.REPLANS)["required_fact_changed"] == 1
+        assert sum(recording.series(Metric.REPLANS).values["required_fact_changed"]) == 1

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QPointF
 
 import goap
-from goap.history.stats import Metric
 from tests.support.games import Game
 
 STUCK = "name: stuck\nfacts: {Out: false}\nactions: {}\ngoals: {Escape: {wants: Out}}"
@@ -143,10 +142,6 @@ def test_an_action_whose_effect_does_not_appear_is_flagged(user, host):
     user.wait(lambda: "Notes" in user.lanes())
     assert user.lanes()["Notes"].marks[0].label == "after Draw, Full is false"
 
-    user.show_pane("Charts")
-    assert user.window.panels.game_charts.bar_charts[Metric.REPLANS].counts["goal not met"] > 1
-    assert len(user.window.panels.game_charts.curves[Metric.PLANNING].line.getData()[0]) > 1
-
 
 def test_why_it_did_not_react_names_what_kept_it_on_its_plan(user, host):
     sentry = Game(SENTRY)
@@ -163,7 +158,7 @@ def test_why_it_did_not_react_names_what_kept_it_on_its_plan(user, host):
 
 def test_a_click_in_the_world_follows_that_agent(user, host):
     host("village", 3).attach().run(0.1)
-    user.session.navigation.turn_to(user.session.navigation.pages[-1])
+    user.keys("Alt+6")
     canvas = user.window.panels.world.canvas
     user.wait(lambda: canvas.markers)
     marker = next(each for each in canvas.markers if each.agent == "Villager 3")

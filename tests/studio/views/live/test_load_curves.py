@@ -1,11 +1,11 @@
-"""The curves of the Charts tab."""
+"""The curves of the planning load."""
 
 import math
 
 from goap.history.history import History
 from goap.history.samples import Sample, Telemetry
 from goap.history.stats import Metric
-from studio.views.live.charts import MetricPlot, metric_curve
+from studio.views.live.load_curves import MetricPlot, metric_curve
 
 
 def attached_late():

@@ -1,15 +1,14 @@
-"""The Charts tab of a game or recording: planning load, replans and failures."""
+"""The curves of a game's planning load, beside its report."""
 
 import math
-from collections.abc import Mapping
 from functools import reduce
 from itertools import compress, pairwise
 from typing import Final, NamedTuple
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QGraphicsPathItem, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem, QHBoxLayout
 
 from goap.history.source import HistorySource
 from goap.history.stats import Metric, Series
@@ -19,51 +18,42 @@ from studio.models.game.live import LiveModel, ThrottledCache
 from studio.models.notifier import Topic
 from studio.models.session import Session
 from studio.widgets.plot import ScrubPlot, round_ticks
-from studio.widgets.text import ElidedLabel, elide, text_width, tooltip
+from studio.widgets.text import ElidedLabel, tooltip
 from studio.widgets.view import View
 
 _MIN_BIN_SECONDS: Final = 1.0
 _MAX_BINS: Final = 120
-_BAR_SPACING: Final = 26
-_CAPTION_WIDTH, _CAPTION_HEIGHT = 112, 17
+_CAPTION_HEIGHT, _MAX_CURVE_HEIGHT = 17, 110
 _CURVES: Final = {
     Metric.PLANNING: ("Planning per tick", "selection"),
     Metric.QUEUE: ("Waiting to plan", "goal"),
     Metric.CACHE: ("Cache hits", "holds"),
 }
-_BAR_CHARTS: Final = {
-    Metric.REPLANS: ("Replans by reason", "selection"),
-    Metric.FAILURES: ("Failures by action", "fails"),
-}
 
 
-class LiveChartsView(View):
-    """Charts a game's planning load over time, and counts its replans and failures.
-
-    A click on a curve goes to that time.
-    """
+class LoadCurves(View):
+    """Charts a game's planning load over time. A click on a curve goes to that time."""
 
     depends_on = Topic.GAME
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Charts")
+        super().__init__(session, "Planning load")
         self.curves = {
             metric: MetricPlot(name, colour, shows_time_axis=metric is Metric.CACHE)
             for metric, (name, colour) in _CURVES.items()
         }
-        self.captions = {metric: _caption() for metric in _CURVES}
-        self.bar_charts = {metric: BarChart(*style) for metric, style in _BAR_CHARTS.items()}
-        row = QHBoxLayout()
-        row.setContentsMargins(theme.MARGIN, 7, 0, 0)
-        row.setSpacing(0)
-        row.addLayout(self._stacked_curves(), stretch=9)
-        for metric, chart in self.bar_charts.items():
-            column = QVBoxLayout()
-            column.addWidget(_caption(_BAR_CHARTS[metric][0]))
-            column.addSpacing(4)
-            column.addWidget(chart, stretch=1)
-            row.addLayout(column, stretch=4)
-        self.column.addLayout(row)
+        self.captions = {metric: _caption(align=Qt.AlignmentFlag.AlignRight) for metric in _CURVES}
+        self.column.setContentsMargins(0, 4, 0, 0)
+        for metric, plot in self.curves.items():
+            self.column.addLayout(labels := QHBoxLayout())
+            labels.setContentsMargins(0, 0, theme.MARGIN, 0)
+            labels.addWidget(_caption(_CURVES[metric][0]), stretch=1)
+            labels.addWidget(self.captions[metric], stretch=1)
+            self.column.addWidget(plot, stretch=4 if plot.x_axis.isVisible() else 3)
+            self.column.addSpacing(8)
+            plot.setMaximumHeight(_MAX_CURVE_HEIGHT)
+            plot.scrubbed.connect(session.navigation.seek)
+        self.column.addStretch()
         self._drawn: ThrottledCache[None] = ThrottledCache()
 
     def refresh(self) -> None:
@@ -74,33 +64,12 @@ class LiveChartsView(View):
             plot.cursor_line.setVisible(live.held_at is not None)
             plot.cursor_line.setPos(live.held_at or 0)
 
-    def _stacked_curves(self) -> QGridLayout:
-        grid = QGridLayout()
-        grid.setSpacing(0)
-        grid.setColumnMinimumWidth(0, _CAPTION_WIDTH)
-        grid.setColumnStretch(1, 1)
-        for at, (metric, plot) in enumerate(self.curves.items()):
-            labels = QVBoxLayout()
-            labels.addWidget(_caption(_CURVES[metric][0]))
-            labels.addWidget(self.captions[metric])
-            labels.addStretch()
-            grid.addLayout(labels, at, 0)
-            grid.addWidget(plot, at, 1)
-            grid.setRowStretch(at, 3 if plot.x_axis.isVisible() else 2)
-            plot.scrubbed.connect(self.session.navigation.seek)
-        return grid
-
     def _draw(self, live: LiveModel) -> None:
         history = live.history
         for metric, plot in self.curves.items():
             plot.restyle()
             plot.show_curve(curve := metric_curve(history, metric), history.start, history.now)
             self.captions[metric].set_text(curve.caption, "dim")
-        for metric, chart in self.bar_charts.items():
-            totals = history.totals(metric)
-            if metric is Metric.REPLANS:
-                totals = {reason.replace("_", " "): count for reason, count in totals.items()}
-            chart.show_counts(totals)
 
 
 class MetricCurve(NamedTuple):
@@ -167,43 +136,6 @@ class MetricPlot(ScrubPlot):
         self.x_axis.setTicks([[(t, f"{t:g} s") for t in ticks]])
 
 
-class BarChart(QWidget):
-    """A horizontal bar chart of counts by name. The bars that do not fit are summed into one."""
-
-    def __init__(self, name: str, colour: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self._colour = colour
-        self.counts: Mapping[str, float] = {}
-
-    def show_counts(self, counts: Mapping[str, float]) -> None:
-        """Show `counts`, which must be sorted from the largest to the smallest."""
-        if counts != self.counts:
-            self.counts = counts
-            lines = [f"{name}: {count:,.0f}" for name, count in counts.items()]
-            self.setToolTip(tooltip(*lines))
-            self.setAccessibleDescription(", ".join(lines))
-            self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        shown, max_bars = list(self.counts.items()), max(self.height() // _BAR_SPACING, 2)
-        if len(shown) > max_bars:
-            rest = shown[max_bars - 1 :]
-            shown[max_bars - 1 :] = [(f"{len(rest)} others", sum(count for _, count in rest))]
-        largest, middle = max([1, *(count for _, count in shown)]), Qt.AlignmentFlag.AlignVCenter
-        with QPainter(self) as painter:
-            painter.setFont(font := theme.font(theme.SMALL))
-            painter.setPen(theme.colour("text" if shown else "dim"))
-            for at, (name, count) in enumerate(shown or [("None so far.", 0)]):
-                line = QRectF(0, at * _BAR_SPACING, self.width() - theme.MARGIN, _BAR_SPACING - 8)
-                number = f"{count:,.0f}" if count else ""
-                painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, number)
-                name_width = line.width() - text_width(number, font) - 8
-                painter.drawText(line, middle, elide(name, font, name_width))
-                length = max(line.width() * count / largest, 2 * bool(count))
-                painter.fillRect(QRectF(0, line.bottom(), length, 4), theme.colour(self._colour))
-
-
 def _scale_to_peak(series: Series, metric: Metric) -> tuple[list[float], str]:
     values = next(iter(series.values.values()), [0.0] * len(series.times))
     peak = max(values)
@@ -231,8 +163,8 @@ def _merge_bins(series: Series, metric: Metric) -> Series:
     return Series([series.times[at] for at in starts], series.step * width, values, reported)
 
 
-def _caption(text: str = "") -> ElidedLabel:
-    label = ElidedLabel()
+def _caption(text: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> ElidedLabel:
+    label = ElidedLabel(align)
     label.setFixedHeight(_CAPTION_HEIGHT)
     label.set_text(text, "text")
     return label

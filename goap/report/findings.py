@@ -1,0 +1,137 @@
+"""The findings of a report: the figures that look wrong, and those that differ between two runs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Final, NamedTuple
+
+from goap.formats.document import join_names
+from goap.history.counts import Figure, KindCounts, Measure
+from goap.report.tables import Cell, Table, format_number, format_share
+from goap.search.result import format_count
+
+_IDLE_SHARE, _FAILED_SHARE, _DROPPED_SHARE, _NO_PLAN_SHARE = 0.03, 0.1, 0.4, 0.5
+"""The shares from which each is a finding."""
+_CHANGED_SHARE: Final = 0.05
+_COSTLY_EXPANSIONS: Final = 1000
+"""The mean for a goal's searches from which it is a finding."""
+_FEW: Final = 5
+"""A rate among about this many cases or fewer says little, and ranks lower."""
+_REPEAT_FACTOR: Final = 0.6
+_MAX_NAMES: Final = 8
+
+
+class Finding(NamedTuple):
+    """A sentence about one kind of agent."""
+
+    severity: float
+    """From 0 to 1: about the share of time, plans or steps that it spoils."""
+    text: str
+    cell: Cell
+    """The figure behind it."""
+
+
+def find_problems(kinds: Mapping[str, KindCounts]) -> list[Finding]:
+    """Return what looks wrong with these kinds of agent, the worst first.
+
+    Each finding ranks lower for every worse one of its sort, so that one sort hides no other.
+    """
+    ranked = []
+    for find in (_errors, _idling, _dropped_plans, _failures, _planning, _unused):
+        found = worst_first(
+            each._replace(text=f"{name}: {each.text}")
+            for name, kind in kinds.items()
+            for each in find(kind)
+        )
+        ranked += [(each.severity * _REPEAT_FACTOR**at, each) for at, each in enumerate(found)]
+    return [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: -each.severity)
+
+
+def find_changes(name: str, tables: Iterable[Table]) -> Iterator[Finding]:
+    """Yield the shares that differ most between the two runs in a kind's tables."""
+    for table in tables:
+        for row in table.rows:
+            for at, (own, other) in enumerate(row.columns):
+                if own.share is None or other.share is None:
+                    continue
+                if (change := abs(own.share - other.share)) >= _CHANGED_SHARE:
+                    cases = max(own.figure.count, other.figure.count)
+                    what = "of the time" if own.unit else f"({table.columns[at - 1].lower()})"
+                    shares = f"{own.text} against {other.text} {what}"
+                    yield Finding(
+                        change if own.unit else change * _rate(cases, cases),
+                        f"{name}: {table.title} › {row.name}: {shares}",
+                        own if own.figure.count else other,
+                    )
+
+
+def _errors(kind: KindCounts) -> Iterator[Finding]:
+    for error, figure in kind[Measure.ERRORS].ranked():
+        yield _finding(
+            1.0, f"{format_count(figure.count, 'error')} in the game’s code: {error}", figure
+        )
+
+
+def _idling(kind: KindCounts) -> Iterator[Finding]:
+    if kind.idle >= _IDLE_SHARE:
+        cause, figure = kind[Measure.IDLE_TIME].ranked()[0]
+        share = format_share(figure.amount / kind.seconds)
+        text = f"idle for {format_share(kind.idle)} of the time. Main cause: {cause} ({share})."
+        yield _finding(kind.idle**0.5, text, figure, "s")
+
+
+def _dropped_plans(kind: KindCounts) -> Iterator[Finding]:
+    for goal, dropped in kind[Measure.DROPPED].ranked():
+        completed = kind[Measure.COMPLETED][goal].count
+        ended = completed + dropped.count
+        if dropped.count >= max(2, _DROPPED_SHARE * ended):
+            plans = format_count(kind[Measure.PLANS][goal].count, "plan")
+            text = f"{goal} completed {completed:,} of its {plans}."
+            yield _with_cause(_rate(dropped.count, ended), text, dropped)
+
+
+def _failures(kind: KindCounts) -> Iterator[Finding]:
+    for action, failed in kind[Measure.FAILED].ranked():
+        steps = max(kind[Measure.STEPS][action].count, failed.count)
+        if failed.count >= max(2, _FAILED_SHARE * steps):
+            text = f"{action} failed in {failed.count:,} of {steps:,} steps."
+            yield _with_cause(_rate(failed.count, steps), text, failed)
+    for each in kind.unreliable_actions:
+        yield _finding(_rate(each.missed.count, each.runs), str(each), each.missed)
+
+
+def _planning(kind: KindCounts) -> Iterator[Finding]:
+    for goal, failed in kind[Measure.NO_PLAN].ranked():
+        tries = kind[Measure.SEARCHES][goal].count + kind[Measure.CACHED][goal].count
+        if failed.count >= _NO_PLAN_SHARE * tries:
+            text = f"{goal} had no plan in {failed.count:,} of {format_count(tries, 'decision')}."
+            # A goal that waits for its chance is often intended; one that never gets it is not.
+            severity = _rate(failed.count, tries) / 3 if failed.count < tries else 0.8
+            yield _with_cause(severity, text, failed)
+    for goal, searches in kind[Measure.SEARCHES].ranked():
+        if (mean := searches.amount / searches.count) >= _COSTLY_EXPANSIONS:
+            share = searches.amount / kind[Measure.SEARCHES].amount
+            text = f"{goal} took {format_share(share)} of the planning"
+            text += f", with {format_number(mean)} expansions a search."
+            yield _finding(share / 3, text, searches, "expansions")
+
+
+def _unused(kind: KindCounts) -> Iterator[Finding]:
+    if unused := kind.unused:
+        text = f"{format_count(len(unused), 'action')} never ran: {join_names(unused, _MAX_NAMES)}."
+        yield _finding((len(unused) / len(kind.actions)) ** 0.5, text, Figure())
+
+
+def _rate(bad: int, cases: int) -> float:
+    return bad / (cases + _FEW)
+
+
+def _with_cause(severity: float, text: str, figure: Figure) -> Finding:
+    cause, part = figure.ranked()[0]
+    return _finding(severity, f"{text} Main cause: {cause} ({part.count:,}).", part)
+
+
+def _finding(severity: float, text: str, figure: Figure, unit: str = "") -> Finding:
+    return Finding(severity, text, Cell("", figure, unit=unit))

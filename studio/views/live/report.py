@@ -1,0 +1,177 @@
+"""The Report page: findings and tables on a whole run, and the moments behind each figure."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import Final, NamedTuple
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from goap.history.counts import Example
+from goap.report.report import Report, Section
+from goap.report.tables import Cell, Table, format_number
+from studio.models.game import control
+from studio.models.game.live import LiveModel
+from studio.models.jobs import REPORT_JOB
+from studio.models.notifier import Topic
+from studio.models.rows import PanelRow, RowStyle, heading, note, title
+from studio.models.session import Session
+from studio.models.wording import seconds
+from studio.views.live.load_curves import LoadCurves
+from studio.widgets.containers import ViewFrame, tool_button
+from studio.widgets.row_list import RowList
+from studio.widgets.view import View
+
+_COLUMN_WIDTHS: Final = {1: 76, 2: 108}
+"""By the number of runs."""
+_FIRST_FINDINGS: Final = 8
+_SERIOUS: Final = 0.5
+
+
+class _Figure(NamedTuple):
+    """What a click on a finding or a cell chooses."""
+
+    name: str
+    cells: tuple[Cell, ...]
+    """One for each run that has the figure."""
+
+
+class _Fold(NamedTuple):
+    """What a click on a title opens or closes."""
+
+    name: str
+
+
+class _Visit(NamedTuple):
+    """What a click on a moment goes to."""
+
+    run: int
+    example: Example
+
+
+class ReportView(View):
+    """Shows the report. Beside it are the chosen figure's moments, or else the planning load."""
+
+    depends_on = Topic.GAME
+
+    def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
+        super().__init__(session, "Report")
+        self.row_list, self.moments = RowList("Report"), RowList("Moments")
+        self.curves = LoadCurves(session)
+        self.row_list.chosen.connect(self._choose)
+        self.moments.chosen.connect(self._choose)
+        row = QHBoxLayout(page := QWidget())
+        page.setObjectName("page")
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.row_list, stretch=2)
+        row.addWidget(self.moments, stretch=1)
+        row.addWidget(self.curves, stretch=1)
+        self.view_frame = ViewFrame(page)
+        self.view_frame.add_tools([*map(tool_button, tools)])
+        self.column.addWidget(self.view_frame)
+        self._figure: _Figure | None = None
+        self._visited: _Visit | None = None
+        self._toggled: frozenset[str] = frozenset()
+        """The folds that the user has opened or closed."""
+        self._inputs: object = None
+        self._source: object = None
+
+    def refresh(self) -> None:
+        if (live := self.session.live) is None:
+            return
+        if (report := live.report) is None:
+            reading = f"Counting the events… {self.session.jobs.progress.get(REPORT_JOB, '')}"
+            self.view_frame.show_message(live.report_error or reading)
+            return
+        self.view_frame.show_message("")
+        if self._source != (source := (live.history, live.compared)):
+            self._source, self._figure = source, None
+        self.moments.setVisible(self._figure is not None)
+        self.curves.setVisible(self._figure is None and len(report.runs) == 1)
+        if self._inputs != (inputs := (report, self._figure, self._toggled, self._visited)):
+            self._inputs, rows = inputs, [*self._report_rows(report)]
+            chosen = (row.target for row in rows if self._figure in row.cells)
+            self.row_list.show_rows(rows, next(chosen, self._figure))
+            if self._figure is not None:
+                self.moments.show_rows([*_moment_rows(self._figure, report, live)], self._visited)
+
+    def _choose(self, target: Hashable) -> None:
+        if isinstance(target, _Fold):
+            self._toggled ^= {target.name}
+        elif isinstance(target, _Figure):
+            self._figure = None if target == self._figure else target
+            self.moments.scrollToTop()
+        elif isinstance(target, _Visit):
+            self._visited, (_, t, agent) = target, target.example
+            visit = self.session.navigation.visit
+            control.visit_compared(self.session, agent, t) if target.run else visit(agent, t)
+        self.refresh()
+
+    def _report_rows(self, report: Report) -> Iterator[PanelRow]:
+        for label, run in zip(report.run_labels, report.runs, strict=True):
+            yield note(f"{label}: {run.name} · " * bool(label) + run.summary, "text")
+        for name, findings in report.findings.items():
+            yield heading(name)
+            shown = findings if name in self._toggled else findings[:_FIRST_FINDINGS]
+            for severity, text, cell in shown:
+                target = _Figure(text, (cell,)) if cell.figure.count else None
+                yield replace(
+                    note(f"{'⚠' if severity >= _SERIOUS else '•'} {text}", "text"), target=target
+                )
+            if (more := len(findings) - _FIRST_FINDINGS) > 0:
+                text = "▴ Fewer" if name in self._toggled else f"▾ {more:,} more"
+                yield PanelRow(text, colour="selection", target=_Fold(name))
+            elif not findings:
+                yield note("None.")
+        for section in report.sections:
+            yield from self._section_rows(section, len(report.runs))
+
+    def _section_rows(self, section: Section, runs: int) -> Iterator[PanelRow]:
+        fold = _Fold(f"kind {section.kind}")
+        is_open = fold.name not in self._toggled
+        yield heading("")
+        yield replace(
+            title(f"{'▾' if is_open else '▸'} {section.kind}", section.summary), target=fold
+        )
+        for table in section.tables if is_open else ():
+            yield from _table_rows(section.kind, table, runs)
+
+
+def _table_rows(kind: str, table: Table, runs: int) -> Iterator[PanelRow]:
+    width = _COLUMN_WIDTHS[runs]
+    yield replace(heading(table.title, "\t".join(table.columns)), column_width=width)
+    for row in table.rows:
+        figures = [
+            _Figure(f"{kind}: {table.title} › {row.name}: {column.lower()}", cells)
+            for column, cells in zip(table.columns, row.columns, strict=True)
+        ]
+        targets = [each if any(c.figure.count for c in each.cells) else None for each in figures]
+        yield PanelRow(
+            row.name,
+            "\t".join(" | ".join(cell.text for cell in cells) for cells in row.columns),
+            "text",
+            style=RowStyle.ENTRY,
+            target=next(filter(None, targets), None),
+            cells=tuple(targets),
+            column_width=width,
+            bar=next((own.share for own, *_ in row.columns if own.share is not None), 0.0),
+        )
+
+
+def _moment_rows(figure: _Figure, report: Report, live: LiveModel) -> Iterator[PanelRow]:
+    yield replace(note(figure.name, "text"), value="✕", target=figure)
+    for cell in figure.cells:
+        examples = cell.figure.examples()
+        name = f"{report.run_labels[cell.run]} {'largest' if cell.unit else 'latest'}".strip()
+        yield heading(name, f"{len(examples):,} of {cell.figure.count:,}")
+        for example in examples:
+            amount = f"{format_number(example.amount)}{' s' * (cell.unit == 's')}\t"
+            is_kept = cell.run or example.t >= live.history.start
+            yield PanelRow(
+                example.agent,
+                f"{amount * bool(cell.unit)}at {seconds(example.t)}",
+                colour="text" if is_kept else "dim",
+                style=RowStyle.ENTRY,
+                target=_Visit(cell.run, example) if is_kept else None,
+                column_width=52,
+            )
