@@ -80,7 +80,7 @@ class TimelineMenu(Menu):
         choice("Bring up a tab", "Ctrl+J", "dock-bottom", self._tabs, attached)
         self.add_separator()
         bookmark = on_game(partial(sharing.ask_for_bookmark, session.notifier))
-        add("Bookmark this moment…", "Ctrl+F2", "bookmark-plus-outline", bookmark)
+        add("Bookmark this moment…", "Alt+Shift+K", "bookmark-plus-outline", bookmark)
         self.tools.append(
             choice(
                 "Bookmarks",

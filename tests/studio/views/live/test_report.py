@@ -103,14 +103,14 @@ def test_only_the_agents_in_view_have_lanes_and_a_click_follows_one(user, tmp_pa
 def test_a_bookmark_is_there_when_the_recording_opens_again(user, recording):
     user.open(recording)
     user.session.navigation.visit("Camper 2", 4)
-    user.keys("Ctrl+F2")
+    user.keys("Alt+Shift+K")
     user.answer("Save", "Stuck & <b>")
     assert user.lanes()["Bookmarks"].marks[0][:2] == (4, "Stuck & <b>")
     user.open(recording)
     user.keys("Alt+K")
     user.pick("Camper 2 at 4.0 s")
     assert (user.session.live.agent, user.session.live.time) == ("Camper 2", 4)
-    user.keys("Ctrl+F2")
+    user.keys("Alt+Shift+K")
     user.answer("Remove")
     with Recording(recording) as again:
         assert again.bookmarks == {}
@@ -120,7 +120,7 @@ def test_a_bookmark_on_a_read_only_recording_goes_to_a_copy(user, recording, tmp
     user.open(recording)
     with monkeypatch.context() as patch:
         patch.setattr("os.access", lambda *_: False)  # An administrator may write any file.
-        user.keys("Ctrl+F2")
+        user.keys("Alt+Shift+K")
         user.answer("Save", "Odd")
     assert "read-only" in user.dialog().question.text
     user.answer("Save a copy")
