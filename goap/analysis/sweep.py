@@ -1,15 +1,15 @@
 """Plans for every pair of values of two facts, to show where each goal wins."""
 
-import pickle
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from collections.abc import Callable
+from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Final, NamedTuple, TypeAlias
 
 from goap.analysis.axes import Axis
-from goap.errors import CancelledError, GoapError
+from goap.analysis.parallel import run_in_order
+from goap.errors import GoapError
 from goap.expr.values import Value
 from goap.model.domain import Domain, Limits
 from goap.model.state import NO_CONTEXT, Context
@@ -17,7 +17,6 @@ from goap.search.options import AGENT_MAX_EXPANSIONS
 from goap.search.problem import Cancelled, PlanningProblem, WhatIf, never_cancelled, run_cancellable
 from goap.search.result import Plan
 
-_POLL_SECONDS: Final = 0.05
 _UNCHANGED: Final = WhatIf()
 
 
@@ -85,16 +84,12 @@ def sweep(
     context = problem.context if base else context
     problem = replace(problem, options=options, context=context)
     tasks = [partial(_plan_row, problem, limit_lowered, x, {y.fact: value}) for value in y.values]
-    if executor is None:
-        results = ((index, task(cancelled)) for index, task in enumerate(tasks))
-    else:
-        results = _run_in_parallel(tasks, executor, cancelled)
-    rows: dict[int, Row] = {}
-    with closing(results):
-        for index, row in results:
-            rows[index] = row
+    rows: list[Row] = []
+    with closing(run_in_order(tasks, executor, cancelled)) as results:
+        for row in results:
+            rows.append(row)
             progress(len(rows), len(tasks))
-    return Sweep(x, y, tuple(rows[index] for index in range(len(tasks))), problem.assumed)
+    return Sweep(x, y, tuple(rows), problem.assumed)
 
 
 def _plan_row(
@@ -102,7 +97,7 @@ def _plan_row(
     limit_lowered: bool,
     x: Axis,
     y: dict[str, Value],
-    cancelled: Cancelled = never_cancelled,
+    cancelled: Cancelled,
 ) -> Row:
     start, context = problem.state, problem.context
     states = (start.replace(y | {x.fact: value}, context) for value in x.values)
@@ -117,24 +112,3 @@ def _plan_cell(problem: PlanningProblem, limit_lowered: bool, cancelled: Cancell
     if limit_lowered and (stopped := selection.inconclusive):
         return Cell(selection.plan, undecided=stopped[0])
     return Cell(selection.plan, next((row.goal for row in selection.run().blocked), None))
-
-
-def _run_in_parallel(
-    tasks: Sequence[Callable[[], Row]], executor: Executor, cancelled: Cancelled
-) -> Generator[tuple[int, Row], None, None]:
-    """Run the tasks on `executor`, and yield each one's index and result as it finishes."""
-    pending = {executor.submit(task): index for index, task in enumerate(tasks)}
-    try:
-        while pending:
-            if cancelled():
-                raise CancelledError("the sweep was cancelled")
-            for future in wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done:
-                yield pending.pop(future), future.result()
-    except (pickle.PicklingError, AttributeError) as error:  # The second: a local function.
-        if "pickle" not in str(error):
-            raise
-        advice = "define its callables at the top of a module, or use threads"
-        raise GoapError(f"the domain cannot go to another process: {error}; {advice}") from error
-    finally:
-        for future in pending:
-            future.cancel()

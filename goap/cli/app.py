@@ -26,6 +26,7 @@ COMMANDS: Final = (
     "explain",
     "tune",
     "run",
+    "soak",
     "graph",
     "rename",
     "convert",

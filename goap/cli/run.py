@@ -108,6 +108,12 @@ def command(
             simulation.run(DEFAULT_SECONDS if seconds is None else seconds)
 
 
+def check_recording(out: Path | None, force: bool) -> None:
+    """Raise `GoapError` if --record would replace a file, and there is no --force."""
+    if out is not None and os.path.lexists(out) and not force:
+        raise GoapError(f"{out}: it exists already; give --force to replace it")
+
+
 @contextmanager
 def recording(
     crowd: Crowd, markers: Callable[[], Iterable[Marker]], out: Path | None, force: bool
@@ -116,8 +122,7 @@ def recording(
     if out is None:
         yield
         return
-    if os.path.lexists(out) and not force:
-        raise GoapError(f"{out}: it exists already; give --force to replace it")
+    check_recording(out, force)
     with record(crowd, out, markers=markers, overwrite=force) as recorder:
         yield
     if recorder.error is not None:

@@ -1,7 +1,7 @@
 """Validates a domain that is not checked yet (a draft), for the file reader and the builder."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Final, TypeVar
@@ -40,7 +40,7 @@ from goap.model.declarations import (
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.target_validation import target_problems, target_problems_in_test
-from goap.model.targets import split_variant, target_parameters
+from goap.model.targets import Target, split_variant, target_parameters
 
 T = TypeVar("T")
 
@@ -281,6 +281,8 @@ class _Validator:
         checker.shared_attributes = shared
         values = [effect.value for effect in rule.effects] + [each.value for each in rule.changes]
         self._report(_calls_in((*rule.when, *values), "the world"))
+        terms = (*rule.when, *values, *(change.attribute for change in rule.changes))
+        self._report(_missing_attributes(terms, [listed[kind] for kind in rule.target]))
         return rule
 
     def _check_names(
@@ -364,6 +366,18 @@ def _calls_in(terms: Iterable[Term], owner: str) -> Iterator[Problem]:
     for leaf in (leaf for term in terms if term.type != NONE for leaf in leaves(term)):
         if type(leaf) is Callback or (isinstance(leaf, TargetRead) and leaf.ends):
             yield Problem(f"{owner} cannot use {to_source(leaf)}; use a fact", leaf.place)
+
+
+def _missing_attributes(
+    terms: Iterable[Term], kinds: Sequence[Mapping[str, Target]]
+) -> Iterator[Problem]:
+    """Yield a problem for each attribute in the terms that one of the targets lacks."""
+    for leaf in (leaf for term in terms if term.type != NONE for leaf in leaves(term)):
+        if isinstance(leaf, TargetRead) and leaf.attribute not in ("", "distance"):
+            key = leaf.attribute
+            lacking = (name for some in kinds for name in some if key not in some[name].attributes)
+            if name := next(lacking, None):
+                yield Problem(f"the target '{name}' has no '{key}'", leaf.place)
 
 
 def _belief_problems(facts: Mapping[str, FactSpec]) -> Iterator[Problem]:

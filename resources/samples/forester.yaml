@@ -156,6 +156,12 @@ goals:
   StockPlanks: {target: Store, wants: target.planks >= 6, priority: 20, then: Hunger += 15}
   SellCarts: {wants: CartsSold > start(CartsSold), priority: 10, then: Hunger += 30}
 
+world:
+  grows: {every: 90, target: Tree, when: target.stage == Sapling, effects: target.stage = Standing}
+  fence breaks: {about_every: 60, target: Fence, when: Storm, effects: target.broken}
+  smiths take: {about_every: 600, target: Store, effects: [target.charcoal = 4, target.planks = 4]}
+  smiths bring: {about_every: 300, target: Store, effects: [target.axes = 1, target.nails = 4]}
+
 scenarios:
   blunt axe: {Edge: 0}
   worn out: {Energy: 10}

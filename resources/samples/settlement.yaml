@@ -190,6 +190,24 @@ goals:
     priority: 35
     then: Hunger += 5
 
+# What the game does, for `goap run` and `goap soak`. The demo has its own weather and wolves.
+world:
+  hunger grows: {every: 10, effects: Hunger += 2}
+  tires: {every: 10, effects: Energy -= 2}
+  storm: {about_every: 200, effects: Storm}
+  storm ends: {every: 20, effects: not Storm}
+  wolf comes: {about_every: 150, target: Wolf, effects: [target.prowling, Fear = 1]}
+  wolf bites: {about_every: 5, when: [Fear > 0, not Indoors], effects: Health -= 30}
+  fear fades: {every: 2, effects: Fear -= 0.25}
+  ripens: {every: 60, target: Field, when: target.crop == Growing, effects: target.crop = Ripe}
+  berry ripens: {every: 120, target: Bush, when: target.berries < 3, effects: target.berries += 1}
+  trader comes: {about_every: 400, target: Crate, effects: not target.lifted}
+  others eat: {about_every: 60, target: Store, when: target.bread >= 1, effects: target.bread -= 1}
+  # A famine: these three come together.
+  mice: {every: 500, target: Store, effects: [target.bread = 0, Hunger = 60]}
+  birds: {every: 500, target: Bush, effects: target.berries = 0}
+  frost: {every: 500, target: Field, when: target.crop == Ripe, effects: target.crop = Growing}
+
 scenarios:
   hungry: {Hunger: 80}
   storm: {Storm: true}

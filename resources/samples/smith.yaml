@@ -123,6 +123,11 @@ goals:
   StockNails: {target: Store, wants: target.nails >= 8, priority: 20, then: Hunger += 15}
   SellPloughs: {wants: PloughsSold > start(PloughsSold), priority: 10, then: Hunger += 30}
 
+world:
+  ore is found: {about_every: 200, target: Rock, effects: target.ore = 4}
+  foresters take: {about_every: 300, target: Store, effects: [target.axes = 1, target.nails = 4]}
+  supplies: {about_every: 300, target: Store, effects: [target.charcoal = 6, target.planks = 4]}
+
 scenarios:
   worn out: {Energy: 5}
 

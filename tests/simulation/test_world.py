@@ -15,7 +15,7 @@ from tests.support.commands import goap_says
 
 CAMP = """
 facts: {Hunger: {min: 0, max: 100}, Storm: false, Fruit: 0, Mood: {type: int, optional: true}}
-targets: {Tree: {oak: {fruit: 0, age: 0}, elm: {fruit: 0, age: 0}}}
+targets: {Tree: {oak: {fruit: 0, age: 0, nest: true}, elm: {fruit: 0, age: 0}}}
 actions:
   Pick: {target: Tree, requires: target.fruit >= 1, effects: [target.fruit -= 1, Fruit += 1]}
 goals:
@@ -143,6 +143,7 @@ def test_an_include_brings_its_rules_and_may_not_contradict_one(tmp_path):
         ("every: 1, target: Tre, effects: target.fruit = 1", "x", "did you mean 'Tree'"),
         ("every: 1, target: Tree, effects: target.frut = 1", "target.", "did you mean 'fruit'"),
         ("every: 1, target: Tree, effects: target.age += 0.5", "0.5", "'target.age' is"),
+        ("every: 1, target: Tree, effects: not target.nest", "target.", "'elm' has no 'nest'"),
         ("every: 1, when: luck(), effects: Storm", "luck", "the world cannot use luck"),
     ],
 )
