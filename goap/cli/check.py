@@ -17,12 +17,7 @@ from goap.model.domain import Domain
 
 @click.command(epilog=common.FILE_HELP)
 @click.argument("sources", nargs=-1, required=True, metavar="FILE...")
-@click.option(
-    "--ignore",
-    multiple=True,
-    metavar="CODE[:SUBJECT]",
-    help="Leave out these findings. May be repeated.",
-)
+@common.ignore
 @common.as_json
 def command(sources: tuple[str, ...], ignore: tuple[str, ...], as_json: bool) -> None:
     """Find mistakes in each domain, and run its tests. Exit with 1 for errors, not for warnings."""
@@ -60,10 +55,15 @@ def _read_and_note(files: list[str], name: str) -> str:
 
 
 def _report(domain: Domain, findings: list[Finding]) -> str:
+    tests = f", with {_format_count(len(domain.tests), 'test')}" if domain.tests else ""
+    return format_findings(findings, f"Checked {domain.name}{tests}")
+
+
+def format_findings(findings: Sequence[Finding], work: str) -> str:
+    """Return the findings as text. The last line starts with `work`, and counts them."""
     counts = Counter(finding.severity for finding in findings)
     summary = ", ".join(_format_count(counts[severity], severity) for severity in Severity)
-    tests = f", with {_format_count(len(domain.tests), 'test')}" if domain.tests else ""
-    return "\n\n".join([*map(str, findings), f"Checked {domain.name}{tests}: {summary}."])
+    return "\n\n".join([*map(str, findings), f"{work}: {summary}."])
 
 
 def _format_count(number: int, noun: str) -> str:

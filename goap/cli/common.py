@@ -51,6 +51,12 @@ max_expansions = click.option(
 max_depth = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="The most steps that a plan may have."
 )
+ignore = click.option(
+    "--ignore",
+    multiple=True,
+    metavar="CODE[:SUBJECT]",
+    help="Leave out these findings. May be repeated.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 force = click.option(
     "--force", is_flag=True, help="Replace OUT even if it was written or edited by hand."

@@ -12,8 +12,9 @@ from rich.progress import Progress
 from goap.analysis.checks import Severity
 from goap.analysis.parallel import process_pool
 from goap.analysis.soak import DEFAULT_RUNS, DEFAULT_SECONDS, soak
-from goap.analysis.soak.run import WatchedRun
+from goap.analysis.soak.runs import WatchedRun
 from goap.cli import common
+from goap.cli.check import format_findings
 from goap.cli.run import agents_option, check_recording, force_option, record_option, recording
 from goap.expr.values import format_value
 from goap.search.problem import WhatIf, never_cancelled
@@ -44,12 +45,7 @@ from goap.search.result import format_count
 @click.option(
     "--jobs", type=click.IntRange(1), metavar="N", help="Use N processes, not one for each core."
 )
-@click.option(
-    "--ignore",
-    multiple=True,
-    metavar="CODE[:SUBJECT]",
-    help="Leave out these findings. May be repeated.",
-)
+@common.ignore
 @record_option
 @click.option("--shortest", is_flag=True, help="Let --record leave out all but the causes.")
 @force_option
@@ -93,11 +89,13 @@ def command(
         print(json.dumps({"runs": runs, "findings": [each.to_data() for each in findings]}))
     else:
         what = f"{domain.name} in {format_count(runs, 'run')} of {format_value(seconds)} s"
-        print(*findings, f"Soaked {what}: {format_count(len(findings), 'finding')}.", sep="\n\n")
+        print(format_findings(findings, f"Soaked {what}"))
     if not domain.world:
         click.echo("The domain has no `world`, so every run is the same.", err=True)
     if out and findings and (earliest := findings[0].shortest):
-        run = WatchedRun(earliest.run if shortest else replace(earliest.run, key=None, seconds=seconds))
+        run = WatchedRun(
+            earliest.run if shortest else replace(earliest.run, key=None, seconds=seconds)
+        )
         with recording(run.simulation.crowd, run.simulation.markers, out, force):
             run.play(never_cancelled, until=seconds)
     elif out:

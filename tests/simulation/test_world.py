@@ -8,6 +8,7 @@ import pytest
 import goap
 from goap import events
 from goap.analysis.checks import check
+from goap.export.file import unsigned_export
 from goap.formats.writer import dumps
 from goap.history.recording import Recording
 from goap.simulation.headless import HeadlessSimulation
@@ -168,3 +169,17 @@ def test_checks_know_what_the_world_provides():
     codes = {"never-provided", "no-candidate", "unreachable-goal", "unused-fact"}
     assert {finding.code for finding in check(replace(domain, world={}), only=codes)} == codes
     assert check(domain, only=codes) == []
+
+
+def test_an_export_has_the_world_only_in_the_text_that_it_shows_to_the_studio():
+    with_it, without = (json.loads(unsigned_export(d)) for d in (camp(STORM, GROWS), camp()))
+    assert {key for key in with_it if with_it[key] != without[key]} == {"domain"}
+
+
+@pytest.mark.parametrize("old", ["Storm", "Tree", "Pick", "Harvest"])
+def test_a_rename_reaches_the_world_and_the_tests_of_runs(old, tmp_path):
+    keys = "at: {1: {Storm: true}}, always: Storm, never: Pick(oak), completes: Harvest"
+    text = f"{CAMP}world: {{{STORM}, {GROWS}}}\ntests: {{it: {{run: 9, {keys}}}}}\n"
+    (file := tmp_path / "camp.yaml").write_text(text)
+    goap_says("rename", file, "--from", old, "--to", "New")
+    assert file.read_text() == text.replace(old, "New")

@@ -10,7 +10,8 @@ from typing import Any, Final
 
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.parallel import run_in_order
-from goap.analysis.soak.run import Reproduction, SoakRun, cut_down
+from goap.analysis.soak.reduction import cut_down
+from goap.analysis.soak.runs import Reproduction, SoakRun
 from goap.analysis.soak.watcher import Symptom
 from goap.errors import GoapError, look_up
 from goap.expr.values import format_value
@@ -88,8 +89,8 @@ def soak(
     planned = [replace(first, seed=seed + number) for number in range(distinct)]
     found, used = list[Reproduction](), set(start.disabled)
     with closing(run_in_order([run.play for run in planned], executor, cancelled)) as results:
-        for done, (run, result) in enumerate(zip(planned, results, strict=True), 1):
-            found += (Reproduction(run, *each) for each in result.symptoms.items())
+        for done, result in enumerate(results, 1):
+            found += result.found
             used |= result.used
             progress(done, distinct)
     counts = Counter(each.symptom.key for each in found)
@@ -114,7 +115,7 @@ def _one_for_each_fault(found: Sequence[Reproduction]) -> Iterator[Reproduction]
     Goals that are stuck together are reported once. So are two that dither, and all that one rival
     disturbs. An agent that is stuck or dithers starves its other goals, which goes without saying.
     """
-    broken = {(run.seed, symptom.agent) for run, symptom, _ in found if symptom.code != "starved"}
+    broken = {(run.seed, symptom.agent) for run, symptom, *_ in found if symptom.code != "starved"}
     seen: set[tuple[str, str]] = set()
     for each in sorted(found, key=lambda each: each.symptom.t):
         symptom = each.symptom
@@ -125,7 +126,7 @@ def _one_for_each_fault(found: Sequence[Reproduction]) -> Iterator[Reproduction]
 
 
 def _report(found: Reproduction, shortest: Reproduction, count: int, runs: int) -> SoakFinding:
-    run, symptom, _ = found
+    run, symptom, *_ = found
     names = [f"{each.name} at {each.t:.1f} s" for each in shortest.causes]
     cause = f"Cause: {join_names(names, _CAUSES_LISTED)}" if names else "It needs no random rule"
     where = f"Seen in {count} of {format_count(runs, 'run')}, first with seed {run.seed}"

@@ -36,7 +36,7 @@ def test_a_stuck_agent_is_cut_down_to_the_two_disturbances_that_it_takes():
 
 
 def test_a_cause_is_not_mistaken_for_a_storm_whose_end_was_left_out():
-    for seed in range(6):
+    for seed in range(12):
         domain = logger(NOISE, "breaks: {about_every: 60, effects: not Axe}")
         [finding] = soak(domain, runs=1, seconds=400, seed=seed, ignore=["never-used"])
         assert causes(finding) == ["breaks"]
@@ -108,9 +108,9 @@ def test_a_callable_that_raises_is_an_error():
     builder = goap.DomainBuilder("broken")
     builder.action("Do", effects=builder.fact("Done", False).set(True), cost=lambda state: 1 / 0)
     builder.goal("Finish", wants="Done")
-    with process_pool(domain := builder.build()) as pool:
-        with pytest.raises(goap.CallbackError, match=r"seed 0, at 0 s: .*ZeroDivisionError"):
-            soak(domain, executor=pool)
+    domain, message = builder.build(), r"seed 0, at 0 s: .*ZeroDivisionError"
+    with process_pool(domain) as pool, pytest.raises(goap.CallbackError, match=message):
+        soak(domain, executor=pool)
 
 
 def test_progress_counts_the_runs_and_a_soak_can_be_cancelled():

@@ -1,17 +1,13 @@
-"""One run of a soak: what it is, how it is played, and how it is cut down to a symptom's causes."""
+"""One run of a soak: its description, and its simulation under watch."""
 
 import math
 from collections.abc import Container, Iterator
-from concurrent.futures import Executor
-from contextlib import closing
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 from uuid import UUID, uuid4
 
 from goap.agent import events
 from goap.agent.agent import context_of
-from goap.analysis.parallel import run_in_order
 from goap.analysis.soak.watcher import SAMPLES, AgentWatcher, Symptom, SymptomKey
 from goap.errors import CallbackError, CancelledError
 from goap.expr.values import format_value
@@ -21,10 +17,6 @@ from goap.search.problem import Cancelled, WhatIf
 from goap.simulation.headless import HeadlessSimulation, quiet_log
 from goap.simulation.world import Occurrence
 
-_MAX_TRIALS: Final = 100
-"""The most runs that are tried to cut down one symptom."""
-_SPARE_SECONDS: Final = 90.0
-"""How much later a symptom may show in such a run."""
 _domains: Final[BoundedCache[UUID, Domain]] = BoundedCache(2)
 """The first copy of a soak's domain to reach this process. It keeps its compiled goals."""
 
@@ -42,16 +34,29 @@ class SoakRun:
     only: tuple[Occurrence, ...] = ()
     """With `key`, the only disturbances until that symptom shows. The world then goes on as usual,
     so a symptom does not count if it comes only from leaving out, say, the end of a storm."""
+    banned: tuple[str, ...] = ()
+    """The rules that do not go on."""
     soak_id: UUID = field(default_factory=uuid4)
 
     def play(self, cancelled: Cancelled) -> "RunResult":
         return WatchedRun(self).play(cancelled)
 
 
-class RunResult(NamedTuple):
-    """The confirmed symptoms of a run, each with the disturbances before it; its used actions."""
+class Reproduction(NamedTuple):
+    """A run that has a symptom, and the disturbances that may have caused it."""
 
-    symptoms: dict[Symptom, tuple[Occurrence, ...]]
+    run: SoakRun
+    symptom: Symptom
+    causes: tuple[Occurrence, ...]
+    """Those that came before it, or were chosen for the run."""
+    later: tuple[Occurrence, ...]
+    """The run's other disturbances."""
+
+
+class RunResult(NamedTuple):
+    """The confirmed symptoms of a run, and the actions that it started."""
+
+    found: list[Reproduction]
     used: set[str]
 
 
@@ -100,8 +105,13 @@ class WatchedRun:
                     break
         if error := self._error:
             raise CallbackError(f"seed {run.seed}, at {format_value(error.t)} s: {error.detail}")
-        symptoms = {s: tuple(self._disturbances[: s.disturbances]) for s in found.values()}
-        return RunResult(symptoms, {run.domain.action(step).name for step in self._steps})
+        used = {run.domain.action(step).name for step in self._steps}
+        return RunResult([*map(self._reproduction, found.values())], used)
+
+    def _reproduction(self, symptom: Symptom) -> Reproduction:
+        chosen = sum(each.t <= self._last_chosen for each in self._disturbances)
+        count, all_ = max(chosen, symptom.disturbances), tuple(self._disturbances)
+        return Reproduction(self._run, symptom, all_[:count], all_[count:])
 
     def _is_decided(self, t: float, found: Container[SymptomKey]) -> bool:
         """Return True if going on cannot change the result."""
@@ -120,7 +130,7 @@ class WatchedRun:
     def _allows(self, disturbance: Occurrence) -> bool:
         if disturbance.t <= self._last_chosen:
             return disturbance in self._only
-        return any(self._suspected())
+        return disturbance.rule not in self._run.banned and any(self._suspected())
 
     def _note(self, event: events.Event) -> None:
         self._watchers[event.agent].update(event)
@@ -128,46 +138,3 @@ class WatchedRun:
             self._steps.add(event.action)
         elif isinstance(event, events.CallableFailed):
             self._error = self._error or event
-
-
-class Reproduction(NamedTuple):
-    """A run that has a symptom, and the disturbances that come before it."""
-
-    run: SoakRun
-    symptom: Symptom
-    causes: tuple[Occurrence, ...]
-
-
-def cut_down(found: Reproduction, executor: Executor | None, cancelled: Cancelled) -> Reproduction:
-    """Return a run with the same symptom after as few disturbances as delta debugging finds.
-
-    Smaller runs are tried in a fixed order, so the result does not depend on the executor.
-    """
-    trial = replace(found.run, key=found.symptom.key)
-    if found.symptom.code != "starved":  # The others do not depend on the length of the run.
-        trial = replace(trial, seconds=min(trial.seconds, found.symptom.t + _SPARE_SECONDS))
-    tried: set[tuple[Occurrence, ...]] = set()
-    while True:
-        untried = (each for each in _subsets(found.causes) if each not in tried)
-        subsets = islice(untried, _MAX_TRIALS - len(tried))
-        runs = [replace(trial, only=only) for only in subsets]
-        with closing(run_in_order([run.play for run in runs], executor, cancelled)) as results:
-            for run, result in zip(runs, results, strict=True):
-                tried.add(run.only)
-                shown = (Reproduction(run, *each) for each in result.symptoms.items())
-                if smaller := next((r for r in shown if {*r.causes} <= {*run.only}), None):
-                    found = smaller
-                    break
-            else:
-                return found
-
-
-def _subsets(causes: tuple[Occurrence, ...]) -> list[tuple[Occurrence, ...]]:
-    """Return the causes without each rule, half, quarter and so on; the smallest sets first."""
-    rules = dict.fromkeys(each.rule for each in causes)
-    subsets = [tuple(each for each in causes if each.rule != rule) for rule in rules]
-    size = len(causes)
-    while size and len(subsets) < _MAX_TRIALS:
-        subsets += (causes[:at] + causes[at + size :] for at in range(0, len(causes), size))
-        size = (size + 1) // 2 if size > 1 else 0
-    return sorted(dict.fromkeys(subsets), key=len)
