@@ -10,8 +10,9 @@ from goap.agent.event_stream import Reporter
 from goap.agent.events import GoalOverrideEntry, Restriction, RestrictionKind
 from goap.agent.timers import Backoff
 from goap.errors import GoapError
-from goap.model.declarations import in_group
+from goap.model.declarations import Action, Goal, in_group
 from goap.model.domain import Domain
+from goap.model.targets import split_variant
 from goap.search.goal_queries import GoalOverride
 
 _NO_NAMES: Final[frozenset[str]] = frozenset()
@@ -84,10 +85,17 @@ class Availability:
             )
             self._report.restrictions_changed()
 
-    def adapt_to(self, domain: Domain) -> None:
-        """Drop the settings for names that `domain` lacks, and end all cooldowns and back-offs."""
+    def adapt_to(self, domain: Domain, unchanged: Mapping[str, Action | Goal]) -> None:
+        """Drop the settings for names that `domain` lacks, and the waits of all but `unchanged`."""
+        cooldowns = {key: end for key, end in self._cooldowns.items() if key[1] in unchanged}
+        backoffs = {
+            name: backoff
+            for name, backoff in self._backoffs.items()
+            if split_variant(name, unchanged)[0] in unchanged
+        }
         settings = self.listed_goals, self.removed_goals, self.disabled_actions, self.goal_overrides
         self.reset(domain, *settings)
+        self._cooldowns, self._backoffs = cooldowns or _EMPTY, backoffs or _EMPTY
         self.set_disabled_groups(domain, self.disabled_groups)
 
     def reset(

@@ -1,7 +1,7 @@
 """The data that the parts of the runtime share: one context for a crowd, and one for each agent."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,7 @@ from goap.agent.reservations import Reservations
 from goap.agent.scheduler import PlanningQueue
 from goap.agent.sensors import GlobalSensorCache, SensorRunner
 from goap.expr.values import MAX_FLOAT
+from goap.model.declarations import Action, Goal
 from goap.model.ids import id_of
 from goap.model.state import State
 from goap.model.targets import Point, distance, to_point
@@ -130,13 +131,18 @@ class AgentContext:
             with self.stream.writing(name):
                 call(f"the hook after {name}", hook, self.owner, self.public)
 
-    def change_domain(self, brain: CompiledBrain, state: State) -> None:
-        """Switch to the brain of a reloaded domain, with `state` as the facts."""
+    def change_domain(
+        self, brain: CompiledBrain, state: State, unchanged: Mapping[str, Action | Goal]
+    ) -> None:
+        """Switch to the brain of a reloaded domain, with `state` as the facts.
+
+        Only the `unchanged` actions and goals keep their cooldowns and back-offs.
+        """
         self.brain = brain
         self.facts.change_layout(state, brain.layout)
         self.memory.change_rules(brain.memory_rules)
         self.sensors.make_due()
-        self.availability.adapt_to(brain.domain)
+        self.availability.adapt_to(brain.domain, unchanged)
 
     def mark_removed(self) -> None:
         """Detach the agent from its crowd, so that nothing more is reported about it."""

@@ -45,14 +45,13 @@ from typing import Final
 
 from goap.agent import events
 from goap.agent.callbacks import as_callback_error, call
-from goap.agent.compiled_brain import CompiledBrain
 from goap.agent.context import AgentContext
+from goap.agent.domain_edit import DomainEdit
 from goap.agent.events import Reason, Restriction, RestrictionKind, TickInterval
 from goap.agent.executor import EndReason, PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
 from goap.agent.plan_targets import PlanTargets
-from goap.agent.reload import migrate_state
-from goap.agent.replanning import ReplanPolicy
+from goap.agent.replanning import RELOADED, ReplanPolicy
 from goap.agent.timers import Backoff, next_due
 from goap.errors import CallbackError
 from goap.expr.printer import to_source
@@ -275,16 +274,29 @@ class AgentController:
         except CallbackError as error:
             self._agent.crowd.defer(partial(self._enter_fault, error, self._agent.stream.t))
 
-    def reload(self, brain: CompiledBrain) -> None:
-        """End the plan, and go on with the brain of an edited domain."""
-        agent, domain = self._agent, brain.domain
-        self.interrupt(EndReason(Reason.MANUAL, "the domain was reloaded"))
-        agent.change_domain(brain, migrate_state(agent.facts.state, domain))
-        self.selector.reset()
+    def reload(self, edit: DomainEdit) -> None:
+        """Go on with an edited domain. A plan that it allows is kept, and then reviewed."""
+        agent, domain = self._agent, edit.new
+        if self.executor is None or not edit.allows(self.executor.plan, self.mode):
+            self.interrupt(RELOADED)
+        executor, before = self.executor, self.selector.copy()
+        agent.change_domain(edit.brain, edit.state(agent.facts.state), edit.unchanged)
+        if executor is None:
+            self.selector.reset()
+        else:
+            executor.change_domain(edit)
+            self.selector.change_domain(edit, executor.goal_context)
+            self._policy.change_domain(edit, before)
+            self.discard_selection()
         if self.mode not in domain.modes:
             self.enter_mode(domain.initial_mode)
         self.publish_snapshot()
         agent.report(events.Noted, f"the domain {domain.name} was reloaded")
+        try:
+            if executor and edit.may_break(executor.plan) and self._policy.is_broken(executor):
+                self.interrupt(RELOADED)
+        except BaseException as error:
+            self._enter_fault(error, agent.stream.t)
 
     # What the agent tells about itself.
 
@@ -425,9 +437,9 @@ class AgentController:
             self._postponed_review = pending
             return
         self._postponed_review, policy = None, self._policy
-        end = policy.reason_to_replace(current, decision, pending.t)
+        end = policy.reason_to_replace(current, pending, decision)
         if end is None:
-            policy.review_finished(pending, decision, t)
+            policy.review_finished(current, pending, decision, t)
         elif (new := self._prepare_plan(decision.plan, pending)) and policy.approve_switch(
             current, new, pending.t
         ):
@@ -482,7 +494,7 @@ class AgentController:
             self._policy.forget_takeovers(self.selector.goal)
             self.selector.drop_goal()
         if executor is not None:
-            self._policy.stop_ignoring()
+            self._policy.plan_ended()
             executor.end_plan(end)
 
     def _enter_fault(self, raised: BaseException, t: float) -> None:

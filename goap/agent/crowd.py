@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import deepcopy
+from functools import cache
 from itertools import count
 from time import perf_counter
 from typing import Any, TypeVar
@@ -13,12 +14,13 @@ from goap.agent.brain import Brain, compile_brain
 from goap.agent.compiled_brain import CompiledBrain
 from goap.agent.context import AgentContext, CrowdContext
 from goap.agent.controller import STOPPED, AgentController
+from goap.agent.domain_edit import DomainEdit, migrate_state
 from goap.agent.event_stream import Subscriber
 from goap.agent.events import AgentRemoved, AgentSnapshot, Reason, RestrictionsChanged
 from goap.agent.executor import EndReason
 from goap.agent.gc_threshold import ThresholdShare
 from goap.agent.goal_selector import checked_limits
-from goap.agent.reload import BrainVersions, migrate_state, replacement_for
+from goap.agent.reload import BrainVersions, replacement_for
 from goap.agent.saving import TARGETS_KEY, restore
 from goap.agent.scheduler import PlanningLoad, PlanningQueue
 from goap.agent.timers import check_interval, phase_of
@@ -129,7 +131,7 @@ class Crowd:
         context = AgentContext(original, self._context, name, owner, state, phase, goals)
         if latest is not original:
             given = {fact: state[fact] for fact in map(name_of, facts or ())}
-            context.change_domain(latest, migrate_state(given, domain))
+            context.change_domain(latest, migrate_state(given, domain), {})
         mode = mode if mode in domain.modes else domain.initial_mode
         controller = AgentController(context, limits, mode, float(check_interval(every)))
         context.public = agent = Agent(owner, controller)
@@ -192,9 +194,10 @@ class Crowd:
     def reload(self, domain: Domain, *, replaces: str | None = None) -> None:
         """Give an edited domain to the agents whose domain has its name, or the name `replaces`.
 
-        They end their plans, and keep their facts by name. Agents that are added later get the
-        edited domain too. If anything registered on a brain would stop working, `DomainError` says
-        what, and nothing changes. During a tick, this happens at its end.
+        They keep their facts by name, and their plans unless the edit breaks them or makes others
+        win. Agents that are added later get the edited domain too. If anything registered on a
+        brain would stop working, `DomainError` says what, and nothing changes. During a tick, this
+        happens at its end.
         """
         in_use = {controller.context.brain for controller in self._controllers.values()}
         replacements = self._brains.reload(
@@ -202,9 +205,10 @@ class Crowd:
         )
 
         def change() -> None:
+            edit_between = cache(DomainEdit)
             for controller in list(self._controllers.values()):
-                if new := replacement_for(controller.context.brain, replacements):
-                    controller.reload(new)
+                if new := replacement_for(old := controller.context.brain, replacements):
+                    controller.reload(edit_between(old, new))
 
         self._context.defer(change)
 

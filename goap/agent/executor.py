@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 from goap.agent import events
 from goap.agent.compiled_brain import BoundAction
 from goap.agent.context import AgentContext
+from goap.agent.domain_edit import DomainEdit
 from goap.agent.events import Reason, RestrictionKind
 from goap.agent.holding import goal_undone_by
 from goap.agent.plan_targets import PlanTargets
@@ -160,6 +161,18 @@ class PlanExecutor:
         """Check the running step in every tick from now on, if it could undo a goal with `hold`."""
         if self.running is not None and self.steps[self.index].may_undo:
             self._check_every_tick = True
+
+    def change_domain(self, edit: DomainEdit) -> None:
+        """Go on with the edited goal and actions. The running behaviour is not disturbed."""
+        agent, start = self._agent, self.goal_context.start
+        self.goal = agent.brain.goals[self.goal.goal.name]
+        self.steps = tuple(agent.brain.actions[step.action.name] for step in self.steps)
+        self.goal_context = Context(agent.owner, start and edit.state(start))
+        self._frame = self._frame and agent.facts.frame(self.goal_context)
+        self._step_start_state = edit.state(self._step_start_state)
+        self._check_every_tick = True  # The mask of watched facts is out of date.
+        if self.running is not None:
+            self.running.action = self.steps[self.index].action
 
     def check(self) -> EndReason | None:
         """Return why the plan must end, or None. Checks the goal, the targets, then the step."""

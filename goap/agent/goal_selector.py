@@ -3,11 +3,13 @@
 import logging
 import math
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Final, NamedTuple, TypeAlias
+from copy import copy
+from typing import Final, NamedTuple, Self, TypeAlias
 
 from goap.agent import events
 from goap.agent.callbacks import call
 from goap.agent.context import AgentContext
+from goap.agent.domain_edit import DomainEdit, carry_state
 from goap.agent.events import RestrictionKind
 from goap.agent.executor import EndReason, PlanExecutor
 from goap.agent.retry_throttle import RetryThrottle
@@ -21,7 +23,7 @@ from goap.model.targets import BlockedCandidate
 from goap.search.decision import Decision, Verdict
 from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.options import Options, agent_options
-from goap.search.result import Status
+from goap.search.result import Plan, Status
 
 _NO_LIMITS: Final = Limits()
 _ASSUMED_TARGETS: Final = 1_000
@@ -97,6 +99,30 @@ class GoalSelector:
         if self._agent.brain.has_costly_targets:
             self.targets_read = _ASSUMED_TARGETS
             self._agent.crowd.queue.charge_for_targets()
+
+    def change_domain(self, edit: DomainEdit, goal_context: Context) -> None:
+        """Keep the current goal and the decision for it through a reload."""
+        goal, decided, blocked = self.goal, self.decided_event(), self._reported_blocked
+        self.reset()
+        self.goal = self._reported_goal = goal
+        self._goal_context, self._reported_blocked = goal_context, blocked
+        if decided is not None:
+            self._decided = edit.decided(decided)
+            self.decision = self._decided.decision
+
+    def copy(self) -> Self:
+        """Return a selector that keeps the agent's present domain when that is reloaded."""
+        kept = copy(self)
+        kept._agent = copy(self._agent)
+        return kept
+
+    def repeat(self, review: PendingSelection, ignored: Mapping[str, str]) -> Plan:
+        """Return the plan that this selector's domain gives in the state of another's `review`."""
+        domain = self._agent.brain.domain
+        state = carry_state(review.selection.state, review.selection.domain, domain)
+        margin = domain.replan.switch_margin
+        again = self.begin(state, review.mode, review.t, margin=margin, ignored=ignored)
+        return again.selection.run().plan
 
     def limit_next_selection(self, limits: Limits) -> None:
         self._next_limits = limits

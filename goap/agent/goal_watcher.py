@@ -12,6 +12,7 @@ from typing import Final
 
 from goap.agent.compiled_brain import BoundGoal, GoalGroup, TargetSource
 from goap.agent.context import AgentContext
+from goap.agent.domain_edit import DomainEdit
 from goap.agent.executor import PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
 from goap.agent.retry_throttle import RetryThrottle
@@ -97,6 +98,11 @@ class GoalWatcher:
         if pending.candidates is not None and brain.always_poll:
             self._note_skipped_variants(pending.candidates)
 
+    def change_domain(self, edit: DomainEdit) -> None:
+        self.plan_start, self._decision = edit.state(self.plan_start), edit.decision(self._decision)
+        self.opened_by_plan = frozenset(filter(edit.has_goal, self.opened_by_plan))
+        self.inputs, self.check_due, self._rivals = edit.brain.goal_inputs, math.inf, None
+
     def goals_changed(self) -> None:
         """In the next tick, work out again which goals could beat the running plan."""
         if self._agent.brain.domain.replan.on_new_goal:
@@ -157,7 +163,8 @@ class GoalWatcher:
             or chosen is None
         ):
             return -math.inf
-        return (chosen.score or 0.0) - chosen.bias
+        # A reload may have lowered the goal's priority since it was chosen.
+        return min((chosen.score or 0.0) - chosen.bias, executor.goal.max_priority)
 
     def _last_open(self) -> dict[str, Sequence[str]]:
         if self._open is None:
@@ -270,6 +277,10 @@ class BlockedGoalWatcher:
         self._note_failure(tuple(k for row, k in keys if domain.goal(row.goal).name in declared), t)
         wait = sum(plan.expanded for plan in failed.values()) * _SECONDS_PER_FAILED_EXPANSION
         self.check_due = next_due(t + wait, POLL_SECONDS, agent.phase)
+
+    def change_domain(self, edit: DomainEdit) -> None:
+        self.goals = frozenset(filter(edit.has_goal, self.goals))
+        self._lacking, self._throttle = (), None
 
     def check_soon(self) -> None:
         """Check the goals that have no plan in the next tick, as the game has changed a setting."""

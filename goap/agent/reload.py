@@ -10,10 +10,9 @@ from goap.agent.compiled_brain import BrainConfig, CompiledBrain
 from goap.errors import DomainError, Problem, ProblemCollector, look_up
 from goap.expr.callables import find_callbacks, replace_nodes
 from goap.expr.terms import Callback
-from goap.expr.values import NONE, Kind, Value
+from goap.expr.values import NONE, Kind
 from goap.model.domain import Domain, callbacks_without_reads
 from goap.model.facts import FactSpec
-from goap.model.state import State
 
 _log: Final = logging.getLogger("goap")
 
@@ -68,21 +67,6 @@ def replacement_for(
     except DomainError as error:
         _log.warning("an agent's own goals do not fit the reloaded domain: %s", error)
         return replacements[brain.base]
-
-
-def migrate_state(state: Mapping[str, Value], domain: Domain) -> State:
-    """Return a state of `domain` with the values of `state`, matched by the facts' names.
-
-    A number is clamped to its new range. Any other value that does not fit is reset.
-    """
-    values = {}
-    for name, fact in domain.facts.items():
-        if name in state and fact.belief is None:
-            try:
-                values[name] = replace(fact, step=None).sense(state[name])
-            except DomainError:
-                continue
-    return domain.state(values)
 
 
 def _recompile(old: CompiledBrain, domain: Domain) -> CompiledBrain:

@@ -7,6 +7,9 @@ if:
 1. the plan's own effects opened it, and its plan would undo all the progress made so far;
 2. the plan's own effects opened it again, and the plan has got no further than the last time;
 3. it had no plan because of a back-off, and that action has failed after every retry.
+
+A reload also causes a review. It replaces the plan only if the edit is what makes another win: the
+domain from before the edit must choose differently in the same state.
 """
 
 import math
@@ -15,9 +18,10 @@ from types import MappingProxyType
 from typing import Any, Final
 
 from goap.agent.context import AgentContext
+from goap.agent.domain_edit import DomainEdit
 from goap.agent.events import Reason
 from goap.agent.executor import GOAL_INDEX, EndReason, PlanExecutor
-from goap.agent.goal_selector import PendingSelection
+from goap.agent.goal_selector import GoalSelector, PendingSelection
 from goap.agent.goal_watcher import BlockedGoalWatcher, GoalWatcher
 from goap.agent.timers import next_due
 from goap.expr.terms import reads
@@ -25,6 +29,7 @@ from goap.expr.values import Value, format_value
 from goap.search.decision import Decision
 from goap.search.replan_rules import preempting_goal, remaining_cost
 
+RELOADED: Final = EndReason(Reason.MANUAL, "the domain was reloaded")
 _EMPTY: Final[Mapping[Any, Any]] = MappingProxyType({})
 
 
@@ -32,7 +37,7 @@ class ReplanPolicy:
     """Decides when to reconsider the running plan, and whether a new plan may replace it."""
 
     __slots__ = (
-        "_agent", "_cheaper_due", "_goal_opened", "_preempt_due", "_requested_at",
+        "_agent", "_before_edit", "_cheaper_due", "_goal_opened", "_preempt_due", "_requested_at",
         "_steps_left", "blocked", "ignored", "review_due", "rivals",
     )  # fmt: skip
 
@@ -49,6 +54,8 @@ class ReplanPolicy:
         """The goals that may not take over from this plan, each with the reason."""
         self._steps_left: Mapping[tuple[str, str], int] = _EMPTY
         """By goal and rival: the steps that were left when the rival took over, for rule 2."""
+        self._before_edit: GoalSelector | None = None
+        """From a reload until its review: the selector with the domain from before."""
 
     def restart(self, pending: PendingSelection, decision: Decision, t: float) -> None:
         """Start the timers and the watchers for a new plan."""
@@ -60,6 +67,17 @@ class ReplanPolicy:
             self._restart_timers(t)
         self.rivals.restart(pending, decision)
         self.blocked.restart(pending, decision, t)
+
+    def change_domain(self, edit: DomainEdit, before: GoalSelector) -> None:
+        """Ask to review the plan after a reload. `before` still has the old domain."""
+        t, self._before_edit = self._agent.stream.t, self._before_edit or before
+        self.ignored = {goal: why for goal, why in self.ignored.items() if edit.has_goal(goal)}
+        self.rivals.change_domain(edit)
+        self.blocked.change_domain(edit)
+        if edit.old.replan != edit.new.replan:
+            self._preempt_due = self._cheaper_due = t
+            self._restart_timers(t)
+        self.request_review(t)
 
     def goals_changed(self) -> None:
         """Look at the other goals again in the next tick."""
@@ -80,10 +98,17 @@ class ReplanPolicy:
     def request_review(self, t: float) -> None:
         self._requested_at, self.review_due = t, min(self.review_due, t)
 
-    def review_finished(self, pending: PendingSelection, decision: Decision, t: float) -> None:
+    def review_finished(
+        self, executor: PlanExecutor, pending: PendingSelection, decision: Decision, t: float
+    ) -> None:
         """Note that a review kept the plan. A request made since it began still stands."""
         if self._requested_at <= pending.t:
             self._requested_at, self._goal_opened = math.inf, False
+        new, current = decision.plan, executor.plan
+        is_whole_plan = not executor.index and new.steps == current.steps
+        if self._before_edit and is_whole_plan and new.goal == current.goal:
+            executor.plan = new  # It has the edited cost.
+        self._before_edit = None
         self._restart_timers(t)
         self.blocked.restart(pending, decision, t)
 
@@ -95,8 +120,9 @@ class ReplanPolicy:
         """Return the goals that this review skips, with reasons; none if `preempt_every` is due."""
         return _EMPTY if t >= self._preempt_due else self.ignored
 
-    def stop_ignoring(self) -> None:
-        """Let all goals compete again, because the plan has ended."""
+    def plan_ended(self) -> None:
+        """Let all goals compete again, and forget the review of an edit."""
+        self._before_edit = None
         if self.ignored:
             self.ignored = _EMPTY
             self._agent.report.restrictions_changed()
@@ -121,25 +147,29 @@ class ReplanPolicy:
             return EndReason(Reason.SENSOR_REFRESH)
         return None
 
+    def is_broken(self, executor: PlanExecutor) -> bool:
+        """Return True if the remaining steps no longer reach the goal."""
+        return isinstance(self._remaining_cost(executor), str)
+
     def reason_to_replace(
-        self, executor: PlanExecutor, decision: Decision, t: float
+        self, executor: PlanExecutor, pending: PendingSelection, decision: Decision
     ) -> EndReason | None:
         """Return why the plan that a review chose should replace the running one, or None."""
-        new, current = decision.plan, executor.plan
-        if new.cost is None:
-            return None
-        if new.goal != current.goal:
+        new, t, before = decision.plan, pending.t, self._before_edit
+        is_other_goal = new.goal != executor.plan.goal
+        if is_other_goal:
             is_unblocked = self._requested_at < math.inf and self.blocked.has_plan_in(decision)
             may_switch = t >= self._preempt_due or self._goal_opened or is_unblocked
-            rival = preempting_goal(decision, current.goal) if may_switch else None
-            return None if rival is None else EndReason(Reason.HIGHER_PRIORITY_GOAL, rival.goal)
-        if t < self._cheaper_due or new.steps == current.steps[executor.index :]:
+        else:
+            may_switch = t >= self._cheaper_due
+        if new.cost is None or not (may_switch or before):
             return None
-        remaining = self._remaining_cost(executor)
-        if isinstance(remaining, str):
-            return EndReason(Reason.CHEAPER_PLAN, remaining)
-        costs = f"{format_value(new.cost)} against {format_value(remaining)}"
-        return EndReason(Reason.CHEAPER_PLAN, costs) if new.cost < remaining else None
+        end = self._advantage(executor, decision)
+        if end is None or may_switch or before is None:
+            return end
+        old = before.repeat(pending, self.ignored)
+        is_same = old.goal == new.goal and (is_other_goal or old.steps == new.steps)
+        return None if is_same else RELOADED
 
     def approve_switch(self, current: PlanExecutor, new: PlanExecutor, t: float) -> bool:
         """Return True if `new` may replace `current`. If not, later reviews ignore its goal."""
@@ -161,6 +191,20 @@ class ReplanPolicy:
             self.ignored = {**self.ignored, new.goal.goal.name: why}
             self._agent.report.restrictions_changed()
         return why is None
+
+    def _advantage(self, executor: PlanExecutor, decision: Decision) -> EndReason | None:
+        """Return how the plan of `decision` is better than the running one, or None."""
+        new, current = decision.plan, executor.plan
+        if new.goal != current.goal:
+            rival = preempting_goal(decision, current.goal)
+            return None if rival is None else EndReason(Reason.HIGHER_PRIORITY_GOAL, rival.goal)
+        if new.cost is None or new.steps == current.steps[executor.index :]:
+            return None
+        remaining = self._remaining_cost(executor)
+        if isinstance(remaining, str):
+            return EndReason(Reason.CHEAPER_PLAN, remaining)
+        costs = f"{format_value(new.cost)} against {format_value(remaining)}"
+        return EndReason(Reason.CHEAPER_PLAN, costs) if new.cost < remaining else None
 
     def _undoes_progress(self, current: PlanExecutor, new: PlanExecutor) -> bool:
         """Return True if `current` has made progress, and `new` would undo all of it.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final, NamedTuple
 
+from goap.agent.domain_edit import carry_state
 from goap.agent.events import Reason
-from goap.agent.reload import migrate_state
 from goap.errors import DomainError, GoapError
 from goap.explain.edits import undo_renames
 from goap.expr.printer import to_source
@@ -21,7 +21,7 @@ from goap.history.source import HistorySource
 from goap.model.candidates import CandidateSet
 from goap.model.declarations import Goal
 from goap.model.domain import Domain, Limits
-from goap.model.state import Context, State
+from goap.model.state import Context
 from goap.model.targets import split_variant, target_parameters
 from goap.search.callbacks import RecordedAnswers
 from goap.search.decision import Verdict
@@ -146,12 +146,12 @@ class _RecordedDecision:
         disabled = recorded.options.disabled.intersection(domain.actions)
         return PlanningProblem(
             domain,
-            _migrate(recorded.state, self._domain, domain),
+            carry_state(recorded.state, self._domain, domain),
             Options(limits=self._limits_in(domain), disabled=disabled),
             goal=_known_goal(recorded.goal, domain),
             current_goal=_known_goal(recorded.current_goal, domain),
             context=Context(
-                start=start and _migrate(start, self._domain, domain),
+                start=start and carry_state(start, self._domain, domain),
                 answers=RecordedAnswers(self._choice.answers),
                 candidates=self._candidates_in(domain),
             ),
@@ -225,25 +225,3 @@ def _describe(plan: Plan) -> str:
 
 def _known_goal(goal: str | None, domain: Domain) -> str | None:
     return goal if goal and split_variant(goal, domain.goals)[0] in domain.goals else None
-
-
-def _migrate(state: State, old: Domain, new: Domain) -> State:
-    """Return `state` as a state of the domain `new`.
-
-    An unedited belief keeps its recorded value, because an effect or a callable may have set it.
-    """
-    row = list(migrate_state(state, new).row)
-    beliefs = (name for name in new.schema.beliefs if name in state)
-    kept = frozenset(name for name in beliefs if _definition(old, name) == _definition(new, name))
-    for name in kept:
-        row[new.schema.index[name]] = state[name]
-    new.schema.update_beliefs(row, keep=kept)
-    return State(new.schema, tuple(row))
-
-
-def _definition(domain: Domain, fact: str) -> tuple[object, ...]:
-    """Return the source of a belief and of the beliefs that it reads. Empty for any other fact."""
-    belief = domain.facts[fact].belief
-    if belief is None:
-        return ()
-    return to_source(belief), *(_definition(domain, name) for name in reads(belief))

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 import goap
 from goap import events
 from goap.formats.document import from_document, to_document
+from goap.history.codec import Decoder, Encoder
+from goap.history.history import History
+from goap.simulation.demos import DEMOS
 from tests.support.games import Game, timed
 
 FACTS = {
@@ -38,7 +42,7 @@ def game():
     return game
 
 
-def test_facts_and_settings_carry_over_and_the_plan_is_made_afresh(game):
+def test_facts_and_settings_carry_over_and_a_new_mode_ends_the_plan(game):
     game.agent.disable("Shoot")
     game.agent.add_goal("Hoard", wants="Ammo > 8")
     game.crowd.reload(
@@ -115,7 +119,7 @@ def test_reload_from_within_a_behaviour_waits_for_the_end_of_the_tick():
     game = Game(hunter(), reloads)
     game.tick()
     assert game.facts["Newer"] == 2
-    assert len(game.seen(events.ActionCancelled)) == 1
+    assert game.agent.action == "Shoot"
 
 
 def test_callables_are_found_by_name_and_must_keep_what_they_read():
@@ -143,3 +147,132 @@ def test_callables_are_found_by_name_and_must_keep_what_they_read():
         push("tax()", Level=0)
     with pytest.raises(goap.DomainError, match=r"'Level' cannot be removed: price\(\) reads it"):
         push("price()")
+
+
+CAMP = """
+facts: {Axe: false, Wood: 0, Tired: 0, Rested: false, Sung: false, Spare: 0}
+actions:
+  Fetch: {effects: Axe, cost: 1, duration: 2}
+  Chop: {requires: Axe, effects: Wood += 2, cost: 2}
+  Gather: {effects: Wood += 2, cost: 8}
+  Nap: {effects: Rested}
+  Sing: {effects: Sung, duration: 0}
+goals:
+  Stock: {wants: Wood >= 2, priority: 50}
+  Rest: {wants: Rested, priority: Tired + 10}
+  Cheer: {wants: Sung, priority: 99, then: not Sung, cooldown: 60}
+"""
+RELOADED = ("manual", "the domain was reloaded")
+
+
+def edited(*replacements, text=CAMP):
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new)
+    return goap.loads(text)
+
+
+def history_of(log):
+    """Reads the events as the studio would, which fails if they contradict each other."""
+    history, encoder, decoder = History(), Encoder(), Decoder()
+    for event in log:
+        history.add(decoder.event(json.loads(encoder.dumps(event))))
+    return history
+
+
+@pytest.fixture
+def camp():
+    game = Game(CAMP, serves=["*"], name="Ada")
+    game.tick(10)
+    assert (game.completed, game.agent.action) == (["Cheer"], "Fetch")
+    return game
+
+
+@pytest.mark.parametrize(
+    "replacement",
+    [
+        ("cost: 2", "cost: 2"),
+        ("cost: 2", "cost: 6"),
+        ("cost: 1,", "cost: 3,"),
+        ("priority: 50", "priority: 30"),
+        ("Wood += 2, cost: 2", "Wood += 3, cost: 2"),
+        ("facts: {", "facts: {First: 1, "),
+        (", Spare: 0", ""),
+        ("  Gather: {effects: Wood += 2, cost: 8}\n", "  Dance: {effects: Spare += 1}\n"),
+        ("  Rest: {wants: Rested, priority: Tired + 10}\n", ""),
+    ],
+)
+def test_plan_that_is_still_good_goes_on_undisturbed(camp, replacement):
+    plan, progress = camp.agent.plan, camp.agent.progress
+    camp.crowd.reload(edited(replacement))
+    camp.tick()
+    assert camp.agent.plan.steps == plan.steps
+    assert camp.agent.progress > progress
+    assert history_of(camp.log).moment("Ada", camp.crowd.time).action == "Fetch"
+    camp.tick(22)
+    assert (camp.completed, camp.endings) == (["Cheer", "Stock"], [])
+    assert camp.facts["Wood"] == (3 if "+= 3" in replacement[1] else 2)
+
+
+@pytest.mark.parametrize(
+    ("replacement", "plan"),
+    [
+        (("cost: 2", "cost: 9"), ("Gather",)),
+        (("cost: 8", "cost: 2"), ("Gather",)),
+        (("priority: 50", "priority: 5"), ("Nap",)),
+        (("requires: Axe", "requires: Spare > 0"), ("Gather",)),
+        (("Wood >= 2", "Wood >= 4"), ("Fetch", "Chop", "Chop")),
+        (("Wood >= 2", "Spare > 0"), ("Nap",)),
+        (("Chop:", "Fell:"), ("Fetch", "Fell")),
+    ],
+)
+def test_edit_that_breaks_the_plan_or_makes_another_win_ends_it(camp, replacement, plan):
+    camp.crowd.reload(edited(replacement))
+    camp.tick()
+    assert (camp.agent.plan.steps, camp.endings) == (plan, [RELOADED])
+    assert history_of(camp.log).moment("Ada", camp.crowd.time).plan.steps == plan
+
+
+def test_goal_that_has_come_to_win_without_the_edit_still_waits(camp):
+    camp.facts["Tired"] = 80
+    camp.crowd.reload(edited(("cost: 8", "cost: 9")))
+    camp.tick(2)
+    assert (camp.agent.goal, camp.endings) == ("Stock", [])
+
+
+def test_first_of_several_reloads_in_a_row_still_counts(camp):
+    camp.crowd.reload(edited(("priority: 50", "priority: 5")))
+    camp.crowd.reload(edited(("priority: 50", "priority: 4")))
+    camp.tick()
+    assert camp.agent.goal == "Rest"
+
+
+def test_step_that_cannot_be_interrupted_ends_before_the_new_winner_takes_over():
+    text = CAMP.replace("duration: 2", "duration: 2, interruptible: false")
+    game = Game(text)
+    game.tick(5)
+    game.crowd.reload(edited(("priority: 50", "priority: 5"), text=text))
+    game.tick(5)
+    assert game.agent.action == "Fetch"
+    game.tick(14)
+    assert (game.facts["Axe"], game.agent.action) == (True, "Nap")
+
+
+def test_only_an_edited_goal_loses_its_cooldown(camp):
+    camp.crowd.reload(edited(("cooldown: 60", "cooldown: 30")))
+    camp.tick(2)
+    assert camp.completed == ["Cheer", "Cheer"]
+
+
+def test_reloads_that_change_nothing_leave_a_whole_settlement_as_it_would_be():
+    def run(*, reloading):
+        demo, log = DEMOS["settlement"].game(4), []
+        demo.crowd.subscribe(log.append)
+        for tick in range(300):
+            demo.update(0.1, demo.crowd.tick(0.1))
+            if reloading and tick % 40 == 20:
+                demo.crowd.reload(goap.sample("forester"))
+        history_of(log)
+        return [event for event in log if isinstance(event, events.ActionEvent)]
+
+    assert run(reloading=True) == run(reloading=False)
