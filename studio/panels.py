@@ -141,9 +141,8 @@ def _source(panels: "Panels") -> SourceView:
 
 
 def _world(panels: "Panels") -> WorldView:
-    return WorldView(
-        panels.session, [panels.menus.view.zoom_to_route, panels.menus.timeline.y_down]
-    )
+    view, timeline = panels.menus.view, panels.menus.timeline
+    return WorldView(panels.session, timeline.map_layers, [view.zoom_to_route, timeline.y_down])
 
 
 def _has_what_if(state: LayoutState) -> object:

@@ -29,6 +29,14 @@ class GraphMenu(Menu):
         self.add_choice(
             "Fold", "Ctrl+Shift+F", "arrow-collapse-all", self._foldings, shown, self._folding
         )
+        toggle(
+            "Shade by use",
+            "Alt+Shift+U",
+            "gradient-horizontal",
+            graph.toggle_shading,
+            lambda: shown() and session.live,
+            lambda: graph.is_shaded and session.live,
+        )
         self.tools = [*self.commands]
         self._add_filter_toggle("Long edges", "Ctrl+Shift+H", "vector-polyline", "long_edges")
         self.add_separator()

@@ -12,7 +12,7 @@ from studio.commands import dialogs
 from studio.commands.command import Menu, MenuCommand, MenuOption, PanelActions, Thunk
 from studio.models.game import control, sharing
 from studio.models.game.connection import EndedRun
-from studio.models.game.live import AgentOrder, GameTab, LiveModel
+from studio.models.game.live import AgentOrder, GameTab, LiveModel, MapLayer
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
 
@@ -122,6 +122,14 @@ class TimelineMenu(Menu):
             add("Show less time", "Alt+=", "plus", partial(panels.zoom_timeline, 2)),
         ]
         self.add_separator()
+        self.map_layers = choice(
+            "Layers",
+            "Alt+Shift+L",
+            "layers-outline",
+            self._map_layers,
+            attached,
+            long_name="Layers of the map",
+        )
         self.y_down = toggle(
             "Y grows downward",
             "Alt+D",
@@ -180,6 +188,17 @@ class TimelineMenu(Menu):
         write = partial(sharing.save_report, self._session.notifier, live)
         name = Path(f"{live.name}.html")
         dialogs.choose_output(self._window, "Save the report", name, {".html": "Web page"}, write)
+
+    def _map_layers(self) -> Iterator[MenuOption]:
+        if (live := self._session.live) is None:
+            return
+
+        def toggle(layer: MapLayer) -> None:
+            live.map_layers ^= {layer}
+            self._session.navigation.turn_to(Page.WORLD)
+
+        for layer in MapLayer:
+            yield MenuOption(layer, partial(toggle, layer), layer in live.map_layers)
 
     def _toggle_y_down(self) -> None:
         self._session.preferences.y_down ^= True

@@ -31,6 +31,8 @@ class GraphViewState:
         self._store, self._changed = store, changed
         self.filter = GraphFilter()
         self.hidden_edges: frozenset[EdgeKind] = frozenset()
+        self.is_shaded = False
+        """Actions and goals are shaded by how much a game's agents used them."""
         self.positions_key = ""
         """The name that positions are stored under: a domain's source or a game's name."""
         self.may_filter_plan = True
@@ -69,6 +71,11 @@ class GraphViewState:
             self.filter = replace(self.filter, steps=steps)
         elif self.filter.steps and not self.filter.steps <= moment.domain.actions.keys():
             self.filter = replace(self.filter, steps=None)
+
+    def toggle_shading(self) -> None:
+        """Shade the graph by use, or stop. It leaves "Plan only", which hides what is unused."""
+        self.is_shaded, self.may_filter_plan = not self.is_shaded, False
+        self.set_filter(steps=None)
 
     def toggle_edges(self, kind: EdgeKind) -> None:
         self.hidden_edges ^= {kind}

@@ -94,6 +94,15 @@ class GameTab(StrEnum):
     REPLAY = "Replay"
 
 
+class MapLayer(StrEnum):
+    """Something that the map can show besides the markers. The value is its label."""
+
+    TRAILS = "Trails"
+    HEAT = "Time spent"
+    FAILURES = "Failed steps"
+    FLAGS = "Flagged agents"
+
+
 class AgentOrder(StrEnum):
     """A sort order for the list of agents. The value is its label."""
 
@@ -156,6 +165,7 @@ class LiveModel:
         """The facts that the user picked for the timeline."""
         self.shows_all_agents = False
         """The timeline has a lane for each agent, in place of the followed agent's lanes."""
+        self.map_layers = frozenset(MapLayer) - {MapLayer.HEAT}
         self.compared: EndedRun | Recording | None = None
         """The run that the report compares with."""
         self.raised_tabs: list[str] = []

@@ -55,6 +55,7 @@ _FADED_OPACITY, _FADED_PLAN_OPACITY, _DONE_OPACITY = 0.38, 0.72, 0.5
 _MAX_THICK_NODES: Final = 150
 """A graph with more nodes paints its ordinary edges one pixel wide, which is faster."""
 _PLAN_TINT: Final = 0.5
+_MAX_SHADE: Final = 0.26
 _SLANT: Final = 8
 _TAG_FONT_SIZE, _TAG_HEIGHT, _TAG_PADDING, _MAX_TAG_WIDTH = 10, 14, 3, 120
 _MIN_TAG_ZOOM: Final = 0.1
@@ -187,6 +188,8 @@ def _paint_node(
     painter.drawPath(outline)
     if style.steps and not (style.done or style.running):
         painter.fillPath(outline, theme.colour("plan_fill", _PLAN_TINT))
+    if style.shade:
+        painter.fillPath(outline, theme.colour("selection", round(_MAX_SHADE * style.shade, 2)))
     inner = QRectF(PADDING, 0, width - 2 * PADDING, height)
     is_dim, is_far = style.done or style.disabled, zoom < MIN_LINES_ZOOM
     colour = "goal" if node.kind is NodeKind.GOAL else "dim" if is_dim else "text"

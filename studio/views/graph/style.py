@@ -20,6 +20,7 @@ from goap.search.result import format_count, format_rounded
 from studio import theme
 from studio.models.rows import ColourRole, colour_of_value, value_text
 from studio.models.session import Session
+from studio.models.usage import node_usage
 from studio.models.variants import (
     candidates_of,
     context_for,
@@ -70,6 +71,8 @@ class NodeStyle:
     disabled: bool = False
     severity: Severity | None = None
     """The severity of the node's first finding, if it has any."""
+    shade: float = 0.0
+    """From 0 to 1: how much a game used the action or goal, if the graph is shaded by use."""
 
 
 class GraphStyle:
@@ -85,6 +88,7 @@ class GraphStyle:
         document = None if session.live else session.document
         findings = (document.diagnostics if document else session.live_diagnostics).by_node
         self._findings_before_folding = findings
+        self._usage = node_usage(session)
         self._hidden = session.graph_state.hidden_edges
         self._other_modes_actions = moment.domain.excluded_by_mode(session.mode)[0]
         self.selected = drawing.nodes_for(selection)
@@ -100,7 +104,14 @@ class GraphStyle:
         self._selected_step = (
             [drawing.folded(n) for n in self._steps[step.position :][:1]] if step else []
         )
-        self.overview_key = drawing, theme.colours(), findings, self.selected, self._steps_and_goal
+        self.overview_key = (
+            drawing,
+            theme.colours(),
+            findings,
+            self.selected,
+            self._steps_and_goal,
+            self._usage,
+        )
         """Two styles with equal keys have the same `overview_colours`."""
         self.repaint_key = self.overview_key, self._hidden, self._active, moment.position
         """Two styles with equal keys differ only inside some nodes."""
@@ -139,6 +150,7 @@ class GraphStyle:
         errors = (n for n, found in self._findings.items() if found[0].severity is Severity.ERROR)
         goals = (GraphNode(NodeKind.GOAL, name) for name in self.drawing.domain.goals)
         colours = dict.fromkeys(goals, "goal") | dict.fromkeys(errors, "fails")
+        colours |= {node: "fails" for node, use in self._usage.items() if not use.shade}
         colours |= dict.fromkeys(self.planned, "plan")
         return colours | dict.fromkeys(self.selected, "selection")
 
@@ -147,7 +159,7 @@ class GraphStyle:
         if node not in self._cache:
             findings = self._findings.get(node.base)
             self._cache[node] = replace(
-                self._content(node),
+                self._with_usage(node, self._content(node)),
                 lines=tuple(self._lines(node)),
                 selected=node in self.selected or node in self._selected_step,
                 faded=self.is_faded(node),
@@ -271,6 +283,12 @@ class GraphStyle:
             cost = value_text(action.cost, moment.state, context_for(moment, None))
             cost = "varies" if cost == "?" else cost
         return NodeStyle(f"cost {cost}", "changed" if node.name in self._what_if.costs else "text")
+
+    def _with_usage(self, node: GraphNode, style: NodeStyle) -> NodeStyle:
+        if (use := self._usage.get(node.base)) is None:
+            return style
+        colour: ColourRole = "text" if use.shade else "fails"
+        return replace(style, detail=use.text, detail_colour=colour, shade=use.shade)
 
     def _with_steps(self, node: GraphNode, style: NodeStyle) -> NodeStyle:
         """Return `style` with the node's step numbers and progress, if the plan uses the node."""

@@ -1,18 +1,30 @@
-"""The drawing of the map: markers, the selected target and the route."""
+"""The drawing of the map: markers, the selected target, the route and a game's layers."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QToolTip
 
+from goap.agent.describe import describe_event
 from goap.history.samples import Marker
 from goap.model.targets import Point
 from studio import theme
+from studio.models.map_layers import MapLayers, PlacedFailure
 from studio.models.world import WorldScene
+from studio.views.world.layers import (
+    FailureBadge,
+    failure_badges,
+    paint_failures,
+    paint_flags,
+    paint_heat,
+    paint_trails,
+)
 from studio.views.world.route import paint_legs, paint_stops
 from studio.views.world.symbols import (
     MAX_LABEL_WIDTH,
@@ -27,10 +39,11 @@ from studio.views.world.symbols import (
 )
 from studio.widgets.canvas import Canvas
 from studio.widgets.icons import icon
-from studio.widgets.text import elide, text_width
+from studio.widgets.text import elide, text_width, tooltip
 
 _GRID: Final = 32
 _MIN_RADIUS, _ICON_SHARE = 9, 9 / RADIUS
+_MAX_TOOLTIP_LINES: Final = 6
 _ROUTE_BORDER: Final = 0.15
 _PIXELS_PER_DISC, _PIXELS_PER_ICON = 70 * 70, 28 * 28
 """The least area for each visible marker to be drawn as a named disc, and as a small icon."""
@@ -57,6 +70,9 @@ class WorldCanvas(Canvas):
         self.markers: Sequence[Marker] = ()
         self._symbols = MarkerSymbols()
         self.shown = WorldScene()
+        self.layers = MapLayers()
+        self.badges: list[FailureBadge] = []
+        """The badges of the failures, as they were last painted."""
         self._followed: str | None = None
         self._selected: str | None = None
         self._frames_route = False
@@ -106,6 +122,11 @@ class WorldCanvas(Canvas):
         if moved or has_changed:
             self.viewport().update()
 
+    def show_layers(self, layers: MapLayers) -> None:
+        old, self.layers = self.layers, layers
+        if layers.heat is not old.heat or layers._replace(heat=None) != old._replace(heat=None):
+            self.viewport().update()
+
     def zoom_to_route(self) -> None:
         """Frame the route, and later ones too, until the user pans or zooms."""
         self._frames_route = True
@@ -130,8 +151,10 @@ class WorldCanvas(Canvas):
         x, y = self._origin + np.array([offset.x(), offset.y()]) / scale
         return round(float(x), digits) + 0.0, round(float(y), digits) + 0.0
 
-    def key_at(self, at: QPoint) -> MapPick | None:
-        """Return the agent or target at pixel `at`, or None. The followed agent comes last."""
+    def key_at(self, at: QPoint) -> MapPick | PlacedFailure | None:
+        """Return the failure, agent or target at pixel `at`. The followed agent comes last."""
+        if failures := self._failures_at(at):
+            return failures[0]
         agents = [(MapPick(m.agent, True), m.position) for m in self.markers if m.agent]
         known = self.shown.candidates.known if self.shown.candidates else {}
         targets = [(MapPick(n, False), t.position[:2]) for n, t in known.items() if t.position]
@@ -141,6 +164,23 @@ class WorldCanvas(Canvas):
         near = sorted(np.flatnonzero(distances <= RADIUS).tolist(), key=lambda at: distances[at])
         picks = (found[index][0] for index in near)
         return min(picks, key=lambda pick: pick == (self._followed, True), default=None)
+
+    def tooltip_lines(self, at: QPoint) -> list[str]:
+        """Return lines about the failures, or the flagged agent, at pixel `at`."""
+        if causes := Counter(describe_event(each.event) for each in self._failures_at(at)):
+            lines = [
+                f"{count:,} × {text}" for text, count in causes.most_common(_MAX_TOOLTIP_LINES)
+            ]
+            return [*lines, "Click to go to the latest."]
+        pick = self.key_at(at)
+        name = pick.name if isinstance(pick, MapPick) and pick.is_agent else ""
+        return [f"{name}: {flag}. {flag.meaning}" for flag in self.layers.flags.get(name, ())]
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        QToolTip.showText(event.globalPos(), tooltip(*self.tooltip_lines(event.pos())), self)
+        return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Pick up the followed agent, if the press is on it and its position matters to a plan."""
@@ -173,6 +213,7 @@ class WorldCanvas(Canvas):
         painter.resetTransform()
         area = self.viewport().rect()
         painter.fillRect(area, theme.colour("background"))
+        self._paint_past(painter)
         pixels = self._pixels(self._positions)
         within = (pixels > -RADIUS) & (pixels < (area.width() + RADIUS, area.height() + RADIUS))
         visible = np.flatnonzero(within.all(axis=1))
@@ -198,8 +239,25 @@ class WorldCanvas(Canvas):
             ]
         paint_legs(painter, self.shown.route, self.pixel_of, self._followed_pixel())
         self._paint_discs(painter, discs)
+        if flags := self.layers.flags:
+            flagged = [at for at in visible.tolist() if self.markers[at].agent in flags]
+            paint_flags(painter, pixels[flagged], 0.8 * RADIUS if with_icons else 0)
+        self.badges = failure_badges(self.layers.failures, self._pixels)
+        paint_failures(painter, self.badges)
         paint_legend(painter, self.legend, area, with_icons=with_icons)
         painter.restore()
+
+    def _paint_past(self, painter: QPainter) -> None:
+        """Paint the heat map, and the trails up to where their agents are now."""
+        if self.layers.heat is not None:
+            paint_heat(painter, self.layers.heat, self._pixels)
+        if past := self.layers.trails:
+            agents = (marker for marker in self.markers if marker.agent in past)
+            trails = {m.agent: [*past[m.agent], m.position] for m in agents if m.agent}
+            paint_trails(painter, trails, self._followed, self._pixels)
+
+    def _failures_at(self, at: QPoint) -> list[PlacedFailure]:
+        return next((badge.failures for badge in self.badges if badge.box.contains(at)), [])
 
     def _grow_extent(self) -> None:
         """Grow the extent to hold the markers, and fit it unless the user has panned or zoomed."""

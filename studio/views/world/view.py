@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 
 from goap.model.targets import Point
 from goap.search.result import format_count
+from studio.models.map_layers import MapLayers, MapLayersModel, PlacedFailure
 from studio.models.notifier import Topic
 from studio.models.session import Session
 from studio.models.wording import running_text
@@ -63,11 +64,13 @@ class MapView(View):
 class WorldView(MapView):
     """Shows a game's markers, or else the targets, with the route of the plan or a search node."""
 
-    def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
+    def __init__(self, session: Session, layers: QAction, tools: Sequence[QAction]) -> None:
         super().__init__(session, "World", follows_search=False)
         self.caption = ElidedLabel()
         self.canvas.picked.connect(self._pick)
-        buttons = [*map(tool_button, tools)]
+        self._layers = MapLayersModel(session.jobs)
+        buttons = [*map(tool_button, (layers, *tools))]
+        self._layers_button = buttons[0]
         for button in buttons:
             button.setObjectName("tool")
         self.view_frame = ViewFrame(self.canvas, self.caption, *buttons)
@@ -76,16 +79,24 @@ class WorldView(MapView):
     def refresh(self) -> None:
         super().refresh()
         scene, has_game = self.canvas.shown, self.session.live is not None
+        live, layers = self.session.live, MapLayers()
+        if live is not None and scene.markers:
+            layers = self._layers.layers(live, len(scene.markers))
+        self.canvas.show_layers(layers)
+        self._layers_button.setVisible(has_game)
         empty = _NO_MARKERS if has_game else _NO_TARGETS
         self.view_frame.show_message("" if scene.markers else empty)
-        parts = running_text(self.session.moment), _caption(scene, has_game=has_game)
+        heat = layers.heat and f"the most time in one spot is {layers.heat.seconds.max():,.0f} s"
+        parts = running_text(self.session.moment), heat or _caption(scene, has_game=has_game)
         self.caption.set_text(" · ".join(filter(None, parts)), "plan" if scene.node else "dim")
 
-    def _pick(self, pick: MapPick | None) -> None:
+    def _pick(self, pick: MapPick | PlacedFailure | None) -> None:
         navigation = self.session.navigation
         if pick is None:
             self.session.stepper.select_node(None)
             navigation.select(None)
+        elif isinstance(pick, PlacedFailure):
+            navigation.visit(pick.event.agent, pick.event.t)
         elif pick.is_agent:
             navigation.select(None)
             navigation.follow(pick.name)

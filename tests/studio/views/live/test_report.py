@@ -152,3 +152,43 @@ def test_a_recording_that_ends_in_idling_opens_on_the_last_step(user, tmp_path):
     user.open(path)
     assert user.session.moment.action == "Light"
     assert user.window.panels.timeline.period[0] < 4
+
+
+def test_the_graph_is_shaded_by_use(user, recording):
+    user.open(recording)
+    user.keys("Alt+Shift+U")
+    user.wait(lambda: user.look("Pray").detail == "unused")
+    started = len([*user.session.live.history.events(kind=goap.events.ActionStarted)])
+    assert (user.look("Light").detail, user.look("Light").shade) == (f"× {started}", 1)
+    user.keys("Alt+Shift+U")
+    assert (user.look("Pray").detail, user.look("Light").shade) == ("cost 900", 0)
+
+
+def test_the_map_shows_where_the_listed_agents_went_stayed_and_failed(user, tmp_path):
+    game = camp(2)
+
+    def markers():
+        yield goap.link.Marker((min(game.crowd.time, 10), 0), agent="Camper 1")
+        yield goap.link.Marker((5, 8), agent="Camper 2")
+
+    with goap.record(game.crowd, path := tmp_path / "map.goaprec", markers=markers):
+        game.tick(400)
+    user.open(path)
+    user.keys("Alt+6")
+    user.choose("Layers", "Time spent")
+    user.session.navigation.seek(8)
+    canvas = user.window.panels.world.canvas
+    user.wait(lambda: all(canvas.layers) and canvas.layers.trails["Camper 1"])
+    trails, heat, failures, flags = canvas.layers
+    assert (trails["Camper 1"][0][0], trails["Camper 1"][-1][0]) == pytest.approx((0, 8), abs=0.3)
+    assert sorted(heat.seconds.flat)[-2:] == pytest.approx([30, 40], abs=1)
+    assert ({each.position for each in failures}, [*flags]) == ({(5, 8)}, ["Camper 2"])
+    canvas.repaint()
+    [badge] = canvas.badges
+    at = badge.box.center().toPoint()
+    assert "Light failed: wet" in canvas.tooltip_lines(at)[0]
+    user.click(canvas.viewport(), at)
+    assert (user.session.live.agent, user.session.live.time) == ("Camper 2", failures[0].event.t)
+    user.keys("Ctrl+Shift+A")
+    user.type("camper 1", enter=False)
+    user.wait(lambda: not canvas.layers.failures and canvas.layers.heat.seconds.max() < 35)
