@@ -23,6 +23,7 @@ MAX_EXAMPLES: Final = 50
 _MAX_CAUSES: Final = 20
 """A game words its failures freely. For each action, any more are counted as `other causes`."""
 _WAITING: Final = "waiting for its next step or plan"
+_STOPPED: Final = "stopped by the game"
 _RESTRICTIONS: Final = {
     events.RestrictionKind.FAULT: "an error in the game’s code",
     events.RestrictionKind.QUEUE: "waiting for the planning budget",
@@ -262,13 +263,12 @@ class RunCounter:
             self._goals[domain.name] |= dict.fromkeys(domain.goals)
             self._actions[domain.name] |= dict.fromkeys(domain.actions)
         decided, position, goal, action = data.get("decided"), data.get("position"), None, None
-        if decided and position is not None:
-            chosen = next(row for row in decided["decision"]["rows"] if row["verdict"] == "chosen")
-            goal = split_variant(chosen["goal"], domain.goals)[0]
+        if decided and position is not None and (chosen := _main_row(decided)):
+            goal = split_variant(chosen["plan"]["goal"], domain.goals)[0]
             if data.get("step_started") is not None:
                 action = split_variant(chosen["plan"]["steps"][position], domain.actions)[0]
         agent.decided = _idle_cause(decided, domain) if decided else _WAITING
-        agent.restriction = "stopped by the game" if data.get("stopped") else _restriction(data)
+        agent.restriction = _STOPPED if data.get("stopped") else _restriction(data)
         self._set_goal(agent, t, goal)
         self._set_action(agent, t, action)
 
@@ -327,7 +327,7 @@ class RunCounter:
         self._count_cause(agent, t, (Measure.ERRORS,), data["detail"])
 
     def _restrictions_changed(self, agent: _Agent, t: float, data: Any) -> None:
-        if agent.restriction != "stopped by the game":
+        if agent.restriction != _STOPPED:
             agent.restriction = _restriction(data)
             self._set_action(agent, t, agent.action)
 
@@ -405,16 +405,21 @@ _HANDLERS: Final = {
 COUNTED_KINDS: Final = frozenset((events.AgentSnapshot.kind, *_HANDLERS))
 
 
+def _main_row(decided: Any) -> Any:
+    """Return the row of `Decision.plan`: the chosen one, or the most urgent that was searched."""
+    tried = [row for row in decided["decision"]["rows"] if "plan" in row]
+    chosen = [row for row in tried if row["verdict"] == "chosen"]
+    return chosen[0] if chosen else max(tried, key=lambda r: r.get("priority") or 0, default=None)
+
+
 def _idle_cause(decided: Any, domain: Domain) -> str:
     """Return why an agent runs no action after a decision."""
-    tried = [row for row in decided["decision"]["rows"] if "plan" in row]
-    if not tried:
+    if (row := _main_row(decided)) is None:
         return "no goal to pursue"
-    if "chosen" in [row["verdict"] for row in tried]:
+    if row["verdict"] == "chosen":
         return _WAITING
-    goal = max(tried, key=lambda row: row.get("priority") or 0)["goal"]
     reserved = " while targets were reserved" * ("withheld" in decided)
-    return f"no plan for {split_variant(goal, domain.goals)[0]}{reserved}"
+    return f"no plan for {split_variant(row['goal'], domain.goals)[0]}{reserved}"
 
 
 def _restriction(data: Any) -> str:

@@ -188,7 +188,8 @@ def split_variant(name: str, among: Mapping[str, Any]) -> tuple[str, str | None]
     Return any other name unchanged, with None as its target.
     """
     if name not in among and name.endswith(")"):
-        for at in (at for at, char in enumerate(name) if char == "("):
+        at = -1
+        while (at := name.find("(", at + 1)) >= 0:
             if name[:at] in among and among[name[:at]].target:
                 return name[:at], name[at + 1 : -1]
     return name, None

@@ -8,7 +8,7 @@ from goap.history.counts import Figure, KindCounts, Measure
 from goap.report.tables import Cell, Table, format_number, format_share
 from goap.search.result import format_count
 
-_IDLE_SHARE, _FAILED_SHARE, _DROPPED_SHARE, _NO_PLAN_SHARE = 0.03, 0.1, 0.4, 0.5
+_IDLE_SHARE, _FAILED_SHARE, _DROPPED_SHARE, _NO_PLAN_SHARE = 0.03, 0.1, 0.4, 0.8
 """The shares from which each is a finding."""
 _CHANGED_SHARE: Final = 0.05
 _COSTLY_EXPANSIONS: Final = 1000
@@ -57,11 +57,11 @@ def find_changes(name: str, tables: Iterable[Table]) -> Iterator[Finding]:
                 if own.share is None or other.share is None:
                     continue
                 if (change := abs(own.share - other.share)) >= _CHANGED_SHARE:
-                    cases = max(own.figure.count, other.figure.count)
+                    cases = min(own.whole, other.whole)
                     what = "of the time" if own.unit else f"({table.columns[at - 1].lower()})"
                     shares = f"{own.text} against {other.text} {what}"
                     yield Finding(
-                        change if own.unit else change * _rate(cases, cases),
+                        _rate(change * cases, cases),
                         f"{name}: {table.title} › {row.name}: {shares}",
                         own if own.figure.count else other,
                     )
@@ -124,7 +124,7 @@ def _unused(kind: KindCounts) -> Iterator[Finding]:
         yield _finding((len(unused) / len(kind.actions)) ** 0.5, text, Figure())
 
 
-def _rate(bad: int, cases: int) -> float:
+def _rate(bad: float, cases: float) -> float:
     return bad / (cases + _FEW)
 
 

@@ -16,7 +16,8 @@ from goap.report.tables import Cell, Table, format_share
 
 _MAX_EXAMPLES: Final = 5
 _COLOURS: Final = 8
-_MIN_LABELLED_SHARE: Final = 0.04
+_NAMED_SHARE, _NUMBERED_SHARE = 0.03, 0.1
+"""The shares from which a part of a chart has room for its name, and for its percentage."""
 _POLICY: Final = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -84,7 +85,7 @@ def _add_time_chart(parent: Element, section: Section, report: Report) -> None:
         for name, seconds, colour in (*parts, ("no goal", kind.seconds - time.amount, "none")):
             if (share := seconds / kind.seconds) > 1e-9:
                 text, style = f"{name} {format_share(share)}", f"flex: {share * 1000:.2f}"
-                shown = text * (share >= _MIN_LABELLED_SHARE)
+                shown = text if share >= _NUMBERED_SHARE else name * (share >= _NAMED_SHARE)
                 _add(bar, "span", shown, colour, title=text, style=style)
 
 

@@ -20,6 +20,8 @@ class Cell(NamedTuple):
     """1 for a figure of the run that the report compares with."""
     unit: str = ""
     """Of the amounts of its moments, if they have any."""
+    whole: float = 0.0
+    """What `share` is a share of."""
 
 
 class Row(NamedTuple):
@@ -55,7 +57,8 @@ class _Column(NamedTuple):
         if self.whole is None:
             return Cell(format_number(value), figure, None, run, self.unit)
         share = min(value / whole, 1.0) if (whole := self.whole(kind, path)) else None
-        return Cell("–" if share is None else format_share(share), figure, share, run, self.unit)
+        text = "–" if share is None else format_share(share)
+        return Cell(text, figure, share, run, self.unit, whole)
 
 
 def format_share(share: float) -> str:

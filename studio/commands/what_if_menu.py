@@ -51,7 +51,7 @@ class WhatIfMenu(Menu):
         fit = partial(tune_to_tests, session)
         add(
             "Tune to the tests",
-            "Ctrl+Shift+U",
+            "Alt+Shift+T",
             "tune",
             fit,
             lambda: (d := session.domain) and d.tests,

@@ -34,7 +34,6 @@ _DAMAGE_ERRORS: Final = (
     AttributeError,
     LookupError,
     RecursionError,
-    StopIteration,
     TypeError,
     ValueError,
 )
