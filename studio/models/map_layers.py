@@ -75,13 +75,13 @@ class MapLayersModel:
     def layers(self, live: LiveModel, markers: int) -> MapLayers:
         """Return the layers at the time in view, for a map with this many markers."""
         history, t, shown, layers = live.history, live.time, live.map_layers, MapLayers()
-        revision, text = (live.throttled_revision(2), live.held_at), live.agent_filter.text
+        revision, text = (live.throttled_revision(1), live.held_at), live.agent_filter.text
         agents = self._names.get(live, revision, lambda: frozenset(live.listed_names()), text)
         if MapLayer.FLAGS in shown:
             layers = layers._replace(flags=self._flags.get(live, revision, partial(_flags, live)))
         if MapLayer.TRAILS in shown:
             some = {live.agent or "", *(agents if len(agents) <= _MAX_TRAILS else ())}
-            version = some, int(t), live.throttled_revision(1)
+            version = some, int(t), min(history.now, int(t) + 1) * (not live.is_running)
             found = self._trails.get(history, partial(_read_trails, history, some, int(t)), version)
             trails = {
                 agent: [at for when, at in points if t - _TRAIL_SECONDS <= when <= t]
@@ -89,7 +89,7 @@ class MapLayersModel:
             }
             layers = layers._replace(trails=trails)
         samples = min(max(_MARKERS_TO_READ // markers, _MIN_SAMPLES), _MAX_SAMPLES)
-        whole_run = agents, live.throttled_revision(0.25)
+        whole_run = agents, live.throttled_revision(0.2)
         if MapLayer.HEAT in shown:
             read_heat = partial(_read_heat, history, agents, samples)
             layers = layers._replace(heat=self._heat.get(history, read_heat, whole_run))
@@ -109,10 +109,17 @@ def _positions(
     history: HistorySource, agents: Collection[str], times: Sequence[float], cancelled: CancelToken
 ) -> Iterator[dict[str, Point]]:
     """Yield the agents' positions at each of `times`, until the job is cancelled."""
+    last = None
+    positions: dict[str, Point] = {}
     for sample in history.samples(times):
         if cancelled():
             return
-        yield {m.agent: m.position for m in sample.markers if m.agent and m.agent in agents}
+        if sample.t != last:  # A large game is sampled rarely.
+            positions = {
+                m.agent: m.position for m in sample.markers if m.agent and m.agent in agents
+            }
+        last = sample.t
+        yield positions
 
 
 def _read_trails(

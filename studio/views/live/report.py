@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Final, NamedTuple
 
 from PySide6.QtGui import QAction
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from goap.history.counts import Example
 from goap.report.report import Report, Section
 from goap.report.tables import Cell, Table, format_number
+from studio import theme
 from studio.models.game import control
 from studio.models.game.live import LiveModel
 from studio.models.jobs import REPORT_JOB
@@ -20,10 +22,10 @@ from studio.models.wording import seconds
 from studio.views.live.load_curves import LoadCurves
 from studio.widgets.containers import ViewFrame, tool_button
 from studio.widgets.row_list import RowList
+from studio.widgets.text import text_width
 from studio.widgets.view import View
 
-_COLUMN_WIDTHS: Final = {1: 76, 2: 108}
-"""By the number of runs."""
+_COLUMN_GAP: Final = 14
 _FIRST_FINDINGS: Final = 8
 _SERIOUS: Final = 0.5
 
@@ -124,9 +126,9 @@ class ReportView(View):
             elif not findings:
                 yield note("None.")
         for section in report.sections:
-            yield from self._section_rows(section, len(report.runs))
+            yield from self._section_rows(section)
 
-    def _section_rows(self, section: Section, runs: int) -> Iterator[PanelRow]:
+    def _section_rows(self, section: Section) -> Iterator[PanelRow]:
         fold = _Fold(f"kind {section.kind}")
         is_open = fold.name not in self._toggled
         yield heading("")
@@ -134,13 +136,17 @@ class ReportView(View):
             title(f"{'▾' if is_open else '▸'} {section.kind}", section.summary), target=fold
         )
         for table in section.tables if is_open else ():
-            yield from _table_rows(section.kind, table, runs)
+            yield from _table_rows(section.kind, table)
 
 
-def _table_rows(kind: str, table: Table, runs: int) -> Iterator[PanelRow]:
-    width = _COLUMN_WIDTHS[runs]
+def _table_rows(kind: str, table: Table) -> Iterator[PanelRow]:
+    texts = [
+        [" | ".join(cell.text for cell in cells) for cells in row.columns] for row in table.rows
+    ]
+    widest = max(text_width(text, theme.font()) for text in {*table.columns, *chain(*texts)})
+    width = round(widest) + _COLUMN_GAP
     yield replace(heading(table.title, "\t".join(table.columns)), column_width=width)
-    for row in table.rows:
+    for row, values in zip(table.rows, texts, strict=True):
         figures = [
             _Figure(f"{kind}: {table.title} › {row.name}: {column.lower()}", cells)
             for column, cells in zip(table.columns, row.columns, strict=True)
@@ -148,7 +154,7 @@ def _table_rows(kind: str, table: Table, runs: int) -> Iterator[PanelRow]:
         targets = [each if any(c.figure.count for c in each.cells) else None for each in figures]
         yield PanelRow(
             row.name,
-            "\t".join(" | ".join(cell.text for cell in cells) for cells in row.columns),
+            "\t".join(values),
             "text",
             style=RowStyle.ENTRY,
             target=next(filter(None, targets), None),
@@ -162,7 +168,8 @@ def _moment_rows(figure: _Figure, report: Report, live: LiveModel) -> Iterator[P
     yield replace(note(figure.name, "text"), value="✕", target=figure)
     for cell in figure.cells:
         examples = cell.figure.examples()
-        name = f"{report.run_labels[cell.run]} {'largest' if cell.unit else 'latest'}".strip()
+        label, order = report.run_labels[cell.run], "largest" if cell.unit else "latest"
+        name = f"{label}: {order}" if label else order
         yield heading(name, f"{len(examples):,} of {cell.figure.count:,}")
         for example in examples:
             amount = f"{format_number(example.amount)}{' s' * (cell.unit == 's')}\t"
@@ -173,5 +180,5 @@ def _moment_rows(figure: _Figure, report: Report, live: LiveModel) -> Iterator[P
                 colour="text" if is_kept else "dim",
                 style=RowStyle.ENTRY,
                 target=_Visit(cell.run, example) if is_kept else None,
-                column_width=52,
+                column_width=76,
             )
