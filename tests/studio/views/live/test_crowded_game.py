@@ -26,10 +26,7 @@ def test_errors_come_first_reservations_are_named_and_a_cached_search_has_its_ow
     session.navigation.follow("Cy")
     user.show_pane("Flags")
     user.wait(lambda: window.panels.flags.row_list.rows[0].text == "ERRORS IN ITS DOMAIN")
-    assert (
-        GraphNode(NodeKind.GOAL, "Shine")
-        in session.explanations.live_diagnostics(session.live, session.domain).by_node
-    )
+    assert GraphNode(NodeKind.GOAL, "Shine") in session.live_diagnostics.by_node
 
     session.navigation.select(GraphNode(NodeKind.GOAL, "Salvage"))
     session.navigation.turn_to(Page.WHY)
