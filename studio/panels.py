@@ -161,6 +161,12 @@ def _shows_route(state: LayoutState) -> object:
     return state.page is Page.WORLD and is_free and domain and domain.has_targets
 
 
+def _shows_problems(state: LayoutState) -> object:
+    """Return whether Problems shows. It stays beside a recording, which may be a finding's run."""
+    has_room = not state.live or (state.live.playback and not state.is_short)
+    return state.has_problems and (state.is_editing or has_room)
+
+
 def _has_flags(state: LayoutState) -> object:
     return state.live and (state.live.unreliable_actions or state.session.live_diagnostics.errors)
 
@@ -230,7 +236,7 @@ class Panels:
         Dock.RIGHT,
         lambda p: ProblemsView(p.session),
         share=30,
-        shows=lambda s: s.has_problems and (s.is_editing or not s.live),
+        shows=_shows_problems,
         fits_rows=lambda s: s.is_short and not s.is_editing,
         eager=True,
     )

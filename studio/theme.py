@@ -235,6 +235,7 @@ QToolButton#tool:checked { background: $selection_fill; }
 QToolButton#find_button { color: $dim; background: $background; padding-right: 8px; }
 QToolButton#qt_toolbar_ext_button { padding: 0; }
 QLineEdit { background: $background; border: 1px solid $line; border-radius: 6px; padding: 5px; }
+QComboBox { padding: 5px; combobox-popup: 0; }
 QLineEdit { placeholder-text-color: $dim; }
 QLineEdit { selection-background-color: $selection; selection-color: $background; }
 QLineEdit:focus { border-color: $selection; }

@@ -20,7 +20,7 @@ from goap.search.callbacks import RecordedAnswers
 from goap.search.goal_selection import AgentOverrides, GoalSelection
 from goap.search.offers import refused_variants
 from goap.search.options import Options, agent_options
-from goap.search.result import Plan, Status
+from goap.search.result import Plan
 from goap.search.search import Search
 
 Work = TypeVar("Work", Search, GoalSelection)
@@ -286,17 +286,6 @@ class WhatIf:
         """Return a test of `domain` that has these changes as its set-up, and expects nothing."""
         disabled, targets = tuple(sorted(self.disabled)), self._changed_targets(domain)
         return DomainTest(name, **_shared_fields(self, disabled=disabled, targets=targets))
-
-    def as_test(self, name: str, plan: Plan, domain: Domain) -> DomainTest:
-        """Return a test of `domain` that has these changes as its set-up, and expects `plan`."""
-        found = plan.status is Status.FOUND
-        return replace(
-            self.as_set_up(name, domain),
-            chosen=plan.goal if found and self.goal is None else None,
-            status=None if found else plan.status.value,
-            cost=plan.cost if found else None,
-            plan=plan.steps if found else None,
-        )
 
 
 def run_cancellable(work: Work, cancelled: Cancelled) -> Work:

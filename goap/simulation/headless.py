@@ -13,13 +13,13 @@ from goap.agent.agent import context_of
 from goap.agent.brain import Brain
 from goap.agent.crowd import Crowd
 from goap.agent.step import Step, Waiting
-from goap.errors import GoapError
+from goap.errors import CancelledError, GoapError
 from goap.expr.values import Value
 from goap.link import Control, Listener, Marker, listen
 from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.model.targets import split_variant
-from goap.search.problem import WhatIf
+from goap.search.problem import Cancelled, WhatIf, never_cancelled
 from goap.simulation.world import World
 
 _MAX_SECONDS_BEHIND: Final = 0.25
@@ -75,15 +75,17 @@ class HeadlessSimulation:
         changes = [ScheduledChange(t, *pair) for t in test.at for pair in test.at[t].items()]
         return cls.from_what_if(domain, WhatIf.of(test), changes=changes, seed=test.seed)
 
-    def run(self, seconds: float) -> None:
+    def run(self, seconds: float, cancelled: Cancelled = never_cancelled) -> None:
         """Run as fast as possible, until the crowd's time is `seconds`."""
-        deque(self.ticks(seconds), maxlen=0)
+        deque(self.ticks(seconds, cancelled), maxlen=0)
 
-    def ticks(self, seconds: float) -> Iterator[float]:
-        """Run as `run` does, and yield the time after each tick."""
+    def ticks(self, seconds: float, cancelled: Cancelled = never_cancelled) -> Iterator[float]:
+        """Run, and yield the time after each tick. Raises `CancelledError` if cancelled."""
         self._begin()
         yield self.crowd.time
         while self._has_time(seconds):
+            if cancelled():
+                raise CancelledError("the run was cancelled")
             self._tick()
             yield self.crowd.time
 

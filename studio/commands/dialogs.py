@@ -7,10 +7,11 @@ from typing import Final, TypeAlias
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
-    QHBoxLayout,
+    QFormLayout,
     QLineEdit,
     QMessageBox,
     QToolButton,
@@ -120,13 +121,19 @@ class QuestionDialog(QDialog):
         column.setContentsMargins(18, 18, 18, 14)
         column.setSpacing(10)
         column.addWidget(plain_label(question.text, wrap=True))
+        column.addLayout(form := QFormLayout())
+        if options := question.options:
+            box = QComboBox(minimumContentsLength=24)
+            box.setAccessibleName(options.label)
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.addItems(options.texts)
+            box.currentTextChanged.connect(partial(setattr, options, "selected"))
+            form.addRow(plain_label(options.label, "dim"), box)
         self.line = QLineEdit(self)
         self.line.setVisible(question.entry is not None)
         if question.entry is not None:
             label, text = question.entry
-            column.addLayout(entry := QHBoxLayout())
-            entry.addWidget(plain_label(label, "dim"))
-            entry.addWidget(self.line)
+            form.addRow(plain_label(label, "dim"), self.line)
             self.line.setAccessibleName(label)
             self.line.setText(text)
             self.line.selectAll()

@@ -40,7 +40,7 @@ class FileMenu(Menu):
         )
         add("Reload", "Ctrl+R", "refresh", self._reload, lambda: session.document)
         self.cancel = add(
-            "Cancel loading", "Shift+Esc", "cancel", self._cancel, lambda: session.jobs.progress
+            "Cancel", "Shift+Esc", "cancel", self._cancel, lambda: session.jobs.progress
         )
         self.add_separator()
         self.save = add("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
@@ -53,7 +53,7 @@ class FileMenu(Menu):
 
     def _cancel(self) -> None:
         self._session.jobs.cancel(*self._session.jobs.progress)
-        self._session.notifier.show_status("Loading was cancelled")
+        self._session.notifier.show_status("Cancelled")
 
     def _can_copy(self) -> object:
         return self._session.document and self._session.document.is_writable

@@ -19,6 +19,7 @@ from studio.models.game import control, launching
 from studio.models.notifier import Question
 from studio.models.opening import open_beside_game
 from studio.models.session import Page, Session
+from studio.models.soaking import soak_document
 
 _NUMBERED_COMMANDS: Final = 9
 """This many of a game's own commands get a shortcut: Ctrl+1 and up."""
@@ -44,11 +45,16 @@ class LiveMenu(Menu):
         def attached() -> object:
             return session.live
 
+        def has_file() -> object:
+            return session.document
+
         self.attach = choice("Attach", "Ctrl+L", "access-point", self._games)
         add("Attach to an address…", "Ctrl+Shift+J", "lan-connect", self._ask_for_address)
         run = partial(launching.run_document, session)
-        self.run = add("Run", "Ctrl+Return", "play-circle-outline", run, lambda: session.document)
-        add("Detach", "Ctrl+Shift+L", "lan-disconnect", session.detach, attached)
+        self.run = add("Run", "Ctrl+Return", "play-circle-outline", run, has_file)
+        soak = partial(soak_document, session)
+        self.soak = add("Soak", "Ctrl+Shift+Return", "dice-5-outline", soak, has_file)
+        self.detach = add("Detach", "Ctrl+Shift+L", "lan-disconnect", session.detach, attached)
         self.add_separator()
         self.pause = add("Pause", "F6", "pause", self._play_or_pause, can_pause)
         self.tick = add("Step tick", "F7", "debug-step-over", self._sender(Client.step), can_break)

@@ -57,11 +57,12 @@ class Toolbar(QToolBar):
         groups: list[list[MenuCommand]] = [[menus.file.open, game.attach]]
         if live is not None:
             groups.append([menus.timeline.go_live] if live.connection else [])
+            groups[0] += [game.detach] if live.playback and document else []
             groups[-1] += filter(MenuCommand.isEnabled, [menus.timeline.runs])
             groups[-1] += [game.pause] if game.pause.isEnabled() and not is_stepping else []
         elif document is not None:
             mode = [what_if.mode] if document.domain.modes and not is_stepping else []
-            groups[0] += [] if is_stepping else [game.run]
+            groups[0] += [] if is_stepping else [game.run, game.soak]
             groups.append([what_if.scenario, *mode, what_if.goal])
         if is_stepping:
             groups += [menus.search.step_tools, [what_if.save_test] if live else []]
@@ -77,7 +78,7 @@ class Toolbar(QToolBar):
         if self._session.live is not None and self._session.navigation.page is Page.SEARCH:
             room -= _VERDICT_WIDTH
         rare = [game.record, game.breakpoints, menus.file.open, game.tick, game.attach, game.replay]
-        rare.append(menus.timeline.runs)  # They lose their texts in this order.
+        rare += menus.timeline.runs, game.soak  # They lose their texts in this order.
         folded = [each for each in buttons if each not in game.game_commands[1:]]
         folded = [game.game_choice if each in game.game_commands else each for each in folded]
         layouts = [(shown, rare[:n]) for shown in (buttons, folded) for n in range(len(rare) + 1)]

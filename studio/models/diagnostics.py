@@ -40,6 +40,13 @@ class LiveDiagnostics(NamedTuple):
     """The findings about each fact, action and goal, errors first."""
 
 
+class SoakResult(NamedTuple):
+    """The findings of a soak, and the version of the domain that it ran."""
+
+    domain: Domain
+    findings: tuple[Finding, ...]
+
+
 NO_DIAGNOSTICS: Final = LiveDiagnostics((), (), {})
 
 
@@ -52,10 +59,12 @@ class Diagnostics:
         self.findings: tuple[Finding, ...] | None = None
         """The findings in the last version that loaded, errors first. None until it is checked."""
         self.by_node: dict[GraphNode, list[Finding]] = {}
+        self.soak: SoakResult | None = None
+        """The latest soak. It stays through edits, until the next one."""
 
     @property
     def has_problems(self) -> bool:
-        return bool(self.errors or self.findings)
+        return bool(self.errors or self.findings or (self.soak and self.soak.findings))
 
     @property
     def line_messages(self) -> list[LineMessage]:

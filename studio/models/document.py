@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -20,11 +20,11 @@ from goap.search.problem import WhatIf
 from studio.models.diagnostics import Diagnostics, plain_message
 from studio.models.editor import Editor
 from studio.models.jobs import EDIT_JOB, LAYOUT_JOB, RELOAD_JOB, CancelToken
+from studio.models.new_test import DraftTest, ask_to_save_test
 from studio.models.notifier import Notifier, Question
 from studio.models.save_as import ask_to_save_as
 from studio.models.source import DomainSource, DraftReader, LoadResult, load_source, loading_job
-from studio.models.what_if import WhatIfModel, plan_moment, save_test_question
-from studio.models.wording import plan_text
+from studio.models.what_if import WhatIfModel, plan_moment
 
 PLANNING_JOB: Final = "Planning"
 _KEEP_PLAN_SECONDS: Final = 0.15
@@ -192,6 +192,14 @@ class Document:
     def fix(self, fix: Fix) -> None:
         self.apply(fix.title, fix.edit, despite_errors=bool(self.diagnostics.errors))
 
+    def go_to_state_of(self, finding: Finding) -> None:
+        """Set the what-if to the state in which a finding shows, or to a failed test's set-up."""
+        if finding.kind == "test" and (test := self.domain.tests.get(finding.subject)):
+            set_up = WhatIf.of(test)
+            self.what_if.update(**{key.name: getattr(set_up, key.name) for key in fields(set_up)})
+        else:
+            self.what_if.update(scenario=None, mode=finding.mode, state=dict(finding.state or {}))
+
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         """Ask for a file, save the domain there, go on with that file, and call `then`."""
 
@@ -237,15 +245,11 @@ class Document:
         self._notifier.ask(Question("Save as a scenario", text, answers, entry, risky=False))
 
     def save_as_test(self) -> None:
-        """Ask for a name, and add a test that expects the current plan in the current what-if."""
+        """Ask what matters about the current decision, and add a test of that."""
         if self.moment is not None and self.moment.choice is not None:
-            plan = self.moment.choice.plan
-            text = (
-                f"This situation will be added to the file’s tests, expecting:\n{plan_text(plan)}"
-            )
-            test = self.what_if.changes.as_test("", plan, self.domain)
-            name = _suggest_name(self.what_if, "test")
-            self._notifier.ask(save_test_question(test, text, name, self.add))
+            base, plan = WhatIf().apply(self.domain), self.moment.choice.plan
+            draft = DraftTest(base, self.what_if.changes, plan)
+            ask_to_save_test(self._notifier, draft, _suggest_name(self.what_if, "test"), self.add)
 
     def add(self, entry: Scenario | DomainTest) -> None:
         """Add a scenario or a test to the main file and reload. A new scenario is then selected."""

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from pathlib import Path
@@ -37,6 +37,13 @@ class Topic(Flag):
     """The game's time, in every frame between two `GAME` changes. It is for smooth animation."""
 
 
+class Options:
+    """A drop-down list in a dialog. The dialog keeps `selected` up to date."""
+
+    def __init__(self, label: str, texts: Sequence[str]) -> None:
+        self.label, self.texts, self.selected = label, texts, texts[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     """A dialog for the user to answer. It always has a Cancel button too, which does nothing."""
@@ -53,6 +60,7 @@ class Question:
     """Returns an error message for the typed text, or "". An error keeps the dialog open."""
     file: Path | None = None
     """If set, this asks for a file to save, with this as the suggestion. Its one answer gets it."""
+    options: Options | None = None
 
 
 class Notifier:

@@ -41,13 +41,19 @@ def open_source(session: Session, source: DomainSource) -> None:
 
 
 def open_recording(
-    session: Session, recording: Recording, agent: str | None = None, t: float | None = None
+    session: Session,
+    recording: Recording,
+    agent: str | None = None,
+    t: float | None = None,
+    *,
+    is_temporary: bool = False,
 ) -> None:
     """Show a recording in place of the game that is being followed, if any.
 
     It opens on `agent` at time `t`; by default, on the first agent where its work ends.
     """
-    session.preferences.add_recent(DomainSource.of(str(recording.path)))
+    if not is_temporary:
+        session.preferences.add_recent(DomainSource.of(str(recording.path)))
     session.prepare_attach()
     session.attach(Playback(recording))
     if (live := session.live) is not None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from goap.analysis.graph.export import export
 from goap.analysis.graph.flow import domain_flow
@@ -22,22 +21,15 @@ from goap.search.options import agent_options
 from goap.search.problem import PlanningProblem, WhatIf
 from goap.search.result import Plan
 from studio.models.jobs import CancelToken, single_result
+from studio.models.new_test import DraftTest, ask_to_save_test
 from studio.models.notifier import Question
 from studio.models.opening import open_beside_game
 from studio.models.session import Session
 from studio.models.source import DomainSource
-from studio.models.what_if import save_test_question
 from studio.models.wording import assumption_text, plan_text, seconds
 
 AskPath = Callable[[Path, Callable[[Path], None]], None]
 """Asks the user for a file, given a name to suggest, and passes the answer to a callback."""
-
-
-class _DraftTest(NamedTuple):
-    """A test that has no name yet, and the text that tells the user what it expects."""
-
-    test: DomainTest
-    text: str
 
 
 def export_graph(session: Session, path: Path, *, force: bool = False) -> None:
@@ -99,9 +91,9 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
         return
     notifier, domain, choice = session.notifier, what_if.model.domain, what_if.moment.choice
 
-    def ask_name(draft: _DraftTest) -> None:
+    def ask_name(draft: DraftTest) -> None:
         name = f"{what_if.game_moment.agent} at {seconds(what_if.game_moment.t)}"
-        notifier.ask(save_test_question(draft.test, draft.text, name, save))
+        ask_to_save_test(notifier, draft, name, save)
 
     def save(test: DomainTest) -> None:
         document = session.document
@@ -133,8 +125,8 @@ def _draft_test(
     what_if: WhatIf,
     seen: Plan | None,
     cancelled: CancelToken,
-) -> Iterator[_DraftTest]:
-    """Yield one test for the what-if, and its description. It notes any difference from `seen`.
+) -> Iterator[DraftTest]:
+    """Yield the draft of a test for the what-if. It notes any difference from `seen`.
 
     Tests do not store bias or cooldowns. If either affected the choice, the test fixes the goal.
     """
@@ -153,9 +145,7 @@ def _draft_test(
         notes.append(format_symbols(note))
     if problem.assumed:
         notes.append(assumption_text(problem.assumed))
-    expected = f"The test holds this moment’s situation, and expects this:\n{plan_text(plan)}"
-    text = "\n\n".join([expected, *notes])
-    yield _DraftTest(what_if.as_test("", plan, domain), text)
+    yield DraftTest(default, what_if, plan, tuple(notes))
 
 
 @cached_per_domain

@@ -24,7 +24,7 @@ def status_line(session: Session) -> tuple[str, ColourRole]:
     if session.notifier.status:
         return session.notifier.status, "holds"
     if document is not None:
-        clean = document.diagnostics.findings == ()
+        clean = document.diagnostics.findings == () and not document.diagnostics.has_problems
         return document.source.title + (" · ✓ no problems" if clean else ""), "dim"
     return "", "dim"
 

@@ -15,7 +15,6 @@ from goap.formats.scalars import parse_literal, parse_value
 from goap.history.moment import Moment
 from goap.history.recorded_problem import current_problem, recorded_problem
 from goap.model.candidates import CandidateSet, listed_candidates
-from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.state import State
@@ -23,7 +22,7 @@ from goap.model.targets import Point, to_point
 from goap.search.decision import GoalRow, Verdict
 from goap.search.options import DEFAULT_MAX_EXPANSIONS
 from goap.search.problem import Cancelled, PlanningProblem, WhatIf
-from studio.models.notifier import Notifier, Question
+from studio.models.notifier import Notifier
 from studio.models.undo import UndoStack
 
 LIVE_PLANNING_JOB: Final = "Planning the what-if"
@@ -268,28 +267,6 @@ def _with_only_its_goal(moment: Moment) -> Moment:
     rows = (GoalRow(plan.goal, verdict, plan=plan),) if plan.goal else ()
     decision = replace(choice.decision, rows=rows, rule="the game’s choice")
     return replace(moment, choice=replace(choice, decision=decision))
-
-
-def save_test_question(
-    test: DomainTest, text: str, name: str, save: Callable[[DomainTest], None]
-) -> Question:
-    """Return the question that asks for a new test's name, and passes the test to `save`.
-
-    A test that sets a cost passes whatever cost the file has, so it can also be saved without.
-    """
-
-    def answer(test: DomainTest, typed: str) -> None:
-        save(replace(test, name=typed.strip()))
-
-    answers = {"Save": partial(answer, test)}
-    if test.costs:
-        names = ", ".join(test.costs)
-        text += (
-            f"\n\nIt sets the cost of {names} itself, so it passes whatever the file says. "
-            "Without that it expects the same steps, and fails until you fix the file."
-        )
-        answers["Save without the cost"] = partial(answer, replace(test, costs={}, cost=None))
-    return Question("Save as a test", text, answers, ("Name", name), risky=False)
 
 
 def _is_constant(term: Term, value: float | None) -> bool:

@@ -99,7 +99,7 @@ def test_a_games_search_repeats_exactly_and_its_decision_is_made_again(case):
 def test_a_test_that_is_saved_from_a_decision_gives_the_same_plan(case):
     moment = list(received(play(**CASES[case])[2]).decisions()[1])[-1]
     domain, plan = moment.domain, moment.choice.plan
-    test = WhatIf().rebase(recorded_problem(moment), domain).as_test("saved", plan, domain)
+    test = WhatIf().rebase(recorded_problem(moment), domain).as_set_up("saved", domain)
     saved = from_document(to_document(replace(domain, tests={"saved": test})))
     again = WhatIf.of(saved.tests["saved"]).apply(saved).solve()
     assert (again.steps, again.cost) == (plan.steps, plan.cost)

@@ -73,12 +73,9 @@ def test_scenario_holds_the_changed_facts_but_no_beliefs():
     )
 
 
-def test_saved_test_holds_the_set_up_and_what_came_of_it():
+def test_saved_test_holds_the_set_up():
     what_if = WhatIf("no axe", {"Energy": 90}, {"DeliverWood": 2}, frozenset({"Sleep"}))
-    test = what_if.as_test("t", what_if.apply(WOODCUTTER).solve(), WOODCUTTER)
-    assert (WhatIf.of(test), test.chosen, test.plan, test.cost) == (what_if, "Deliver", GATHERS, 10)
-    stuck = what_if.with_action("GatherBranches", enabled=False)
-    assert stuck.as_test("t", stuck.apply(WOODCUTTER).solve(), WOODCUTTER).status == "unreachable"
+    assert WhatIf.of(what_if.as_set_up("t", WOODCUTTER)) == what_if
 
 
 def test_mode_narrows_the_choice():
@@ -111,7 +108,8 @@ def test_goal_with_a_target_is_planned_for_its_cheapest_candidate():
 )
 def test_set_up_saved_into_its_file_is_a_test_that_passes(sample, what_if):
     source = (files("goap.resources") / "samples" / f"{sample}.yaml").read_text(encoding="utf-8")
-    test = what_if.as_test("saved", what_if.apply(goap.loads(source)).solve(), goap.loads(source))
+    domain = goap.loads(source)
+    test = replace(what_if.as_set_up("saved", domain), plan=what_if.apply(domain).solve().steps)
     saved = goap.loads(add_entry(source, "domain.yaml", test))
     assert test.plan
     assert WhatIf.of(saved.tests["saved"]) == what_if

@@ -31,8 +31,7 @@ def first_failure_of_run(context: CheckContext, test: DomainTest) -> _Failure | 
         lambda e: None if isinstance(e, events.DebugEvent) else log.append(e)
     )
     with quiet_log():
-        for _ in context.cancellable(simulation.ticks(end)):
-            pass
+        simulation.run(end, context.cancelled)
     failures = (*_event_failures(domain, test, log, end), *_state_failures(test, start, log, end))
     return min(failures, key=lambda failure: failure[0], default=None)
 

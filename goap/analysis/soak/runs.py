@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 from goap.agent import events
 from goap.agent.agent import context_of
 from goap.analysis.soak.watcher import SAMPLES, AgentWatcher, Symptom, SymptomKey
-from goap.errors import CallbackError, CancelledError
+from goap.errors import CallbackError
 from goap.expr.values import format_value
 from goap.model.cache import BoundedCache
 from goap.model.domain import Domain
@@ -84,15 +84,13 @@ class WatchedRun:
         self.simulation.crowd.subscribe(self._note)
 
     def play(self, cancelled: Cancelled, until: float = math.inf) -> RunResult:
-        """Run for the run's seconds, and on while a symptom from that time is only suspected.
+        """Run `until` a time; by default, until each symptom in the run's seconds is decided.
 
         Raises `CallbackError` if one of the domain's callables fails.
         """
         run, found, samples = self._run, dict[SymptomKey, Symptom](), 0
         with quiet_log():
-            for t in self.simulation.ticks(until):
-                if cancelled():
-                    raise CancelledError("the soak was cancelled")
+            for t in self.simulation.ticks(until, cancelled):
                 if (samples_due := int(t * SAMPLES / run.seconds)) == samples:
                     continue
                 for _ in range(samples, min(samples_due, SAMPLES)):
@@ -101,7 +99,7 @@ class WatchedRun:
                 samples = samples_due
                 for symptom in (each for each in self._suspected() if each.due <= t):
                     found.setdefault(symptom.key, symptom)
-                if self._error or self._is_decided(t, found):
+                if self._error or (until == math.inf and self._is_decided(t, found)):
                     break
         if error := self._error:
             raise CallbackError(f"seed {run.seed}, at {format_value(error.t)} s: {error.detail}")

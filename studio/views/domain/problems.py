@@ -1,17 +1,19 @@
-"""The Problems panel: the errors that stop the file from loading, or the checks' findings."""
+"""The Problems panel: why the file does not load, or the findings of the checks and of a soak."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.notation import format_symbols
 from goap.editing.fixes import Fix
 from goap.errors import Place, Problem
+from goap.formats.document import diff_domains
 from goap.search.result import format_count
 from studio.models.diagnostics import node_of, plain_message
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, place_text
 from studio.models.session import Page, Session
+from studio.models.soaking import open_run
 from studio.widgets.view import RowListView
 
 _MAX_LISTED: Final = 100
@@ -19,6 +21,12 @@ _MAX_LISTED: Final = 100
 
 class _GoToState(NamedTuple):
     """The click action of a row that sets the what-if to the state in which a problem occurs."""
+
+    finding: Finding
+
+
+class _OpenRun(NamedTuple):
+    """The click action of a row that opens the run in which a problem occurs."""
 
     finding: Finding
 
@@ -32,8 +40,10 @@ class ProblemsView(RowListView):
         super().__init__(session, "Problems")
 
     def inputs(self) -> object:
-        diagnostics = self.session.document.diagnostics if self.session.document else None
-        return diagnostics and (diagnostics.errors, diagnostics.findings)
+        if (document := self.session.document) is None:
+            return None
+        found = document.diagnostics
+        return found.errors, found.findings, found.soak and (found.soak, document.domain)
 
     def rows(self) -> list[PanelRow]:
         if self.session.document is None:
@@ -48,7 +58,14 @@ class ProblemsView(RowListView):
                     *self._fix_rows(error),
                 ]
             return rows
-        findings = diagnostics.findings or ()
+        rows = self._section("Problems", diagnostics.findings or ())
+        if (soak := diagnostics.soak) is None:
+            return rows
+        is_old = diff_domains(soak.domain, self.session.document.domain)
+        title = "Soak, before your edits" if is_old else "Soak"
+        return [*self._section(title, soak.findings), *rows]
+
+    def _section(self, title: str, findings: Sequence[Finding]) -> list[PanelRow]:
         severities = [finding.severity for finding in findings]
         counts = (
             format_count(severities.count(each), each) for each in Severity if each in severities
@@ -58,16 +75,17 @@ class ProblemsView(RowListView):
         if (more := len(findings) - _MAX_LISTED) > 0:
             text = f"{more:,} more are on the graph and in the source; goap check lists all."
             rows.append(note(text))
-        return [heading("Problems", ", ".join(counts)), *rows]
+        return [heading(title, ", ".join(counts)), *rows] if rows else []
 
     def choose(self, target: Hashable) -> None:
         document, navigation = self.session.document, self.session.navigation
         match target:
             case Fix() if document is not None:
                 document.fix(target)
+            case _OpenRun(finding):
+                open_run(self.session, finding)
             case _GoToState(finding) if document is not None:
-                state = dict(finding.state or {})
-                document.what_if.update(scenario=None, mode=finding.mode, state=state)
+                document.go_to_state_of(finding)
             case Finding() if (node := node_of(target)) and navigation.page is not Page.SOURCE:
                 navigation.reveal(node)
             case Finding(place=place) | (Place() as place):
@@ -88,8 +106,10 @@ def _finding_rows(finding: Finding) -> Iterator[PanelRow]:
     error = finding.severity is Severity.ERROR
     head = f"{'✗' if error else '!'} {finding.code}"
     yield _problem_heading(head, finding.place, finding, "fails" if error else "text")
+    if finding.t is not None:
+        yield PanelRow("Open the run  ›", colour="selection", target=_OpenRun(finding))
     yield PanelRow(format_symbols(finding.message), style=RowStyle.NOTE, target=finding)
     sampled = " Found by sampling: a game may never be in this state." if finding.sampled else ""
     yield note(f"Try: {format_symbols(finding.advice)}{sampled}")
-    if finding.state is not None:
+    if finding.state is not None and finding.t is None:
         yield PanelRow("Go to that state  ›", colour="selection", target=_GoToState(finding))

@@ -22,10 +22,10 @@ def test_a_long_load_shows_its_progress_and_stops_when_it_is_cancelled(user, mon
     monkeypatch.setattr(source, "load_any", endless)
     open_source(user.session, source.DomainSource.of("soldier"))
     user.wait(lambda: user.status() == "Opening: grounding: 4,096 actions…")
-    user.press("Cancel loading")
+    user.press("Cancel")
     user.wait(has_stopped.is_set)
     assert (user.session.domain.name, user.session.notifier.error) == ("woodcutter", "")
-    assert "Cancel loading" not in user.buttons()
+    assert "Cancel" not in user.buttons()
 
 
 def test_a_copy_takes_its_included_files_along_but_replaces_none(user, domain_file, tmp_path):

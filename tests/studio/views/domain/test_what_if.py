@@ -119,7 +119,7 @@ def test_changes_are_saved_as_a_test_that_passes(user, fire):
     user.press("Save as a test")
     user.answer("Save", "runs with no fire")
     test = goap.load(fire).tests["runs with no fire"]
-    assert (test.disabled, test.plan, test.cost) == (("Burn",), ("Run",), 5)
+    assert (test.disabled, test.plan, test.cost) == (("Burn",), ("Run",), None)
     assert "test-failed" not in [
         finding.code for finding in user.session.document.diagnostics.findings
     ]

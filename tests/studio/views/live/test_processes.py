@@ -61,11 +61,13 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
         user.wait(lambda: user.session.document)
 
     test = goap.load(file).tests["gathers once the axe breaks"]
-    assert (test.plan, test.cost) == (("GatherBranches", "DeliverWood"), 9)
-    assert (test.state["HasAxe"], test.current_goal) == (False, "Deliver")
+    assert (test.plan, test.cost) == (("GatherBranches", "DeliverWood"), None)
+    assert (test.state, test.current_goal) == ({"AxeOnRack": False}, None)
     check = [sys.executable, "-m", "goap", "check", str(file)]
     assert subprocess.run(check, capture_output=True, check=False).returncode == 0
-    file.write_text(file.read_text().replace("cost: 8", "cost: 7"))
+    file.write_text(file.read_text().replace("cost: 8", "cost: 7.5"))
+    assert subprocess.run(check, capture_output=True, check=False).stdout.count(b"once the") == 0
+    file.write_text(file.read_text().replace("[AxeOnRack, ", "["))
     failed = subprocess.run(check, capture_output=True, text=True, check=False)
     assert (failed.returncode, "gathers once the axe breaks" in failed.stdout) == (1, True)
 

@@ -40,14 +40,15 @@ def test_a_villagers_targets_reservations_and_switches_go_into_a_new_file(user, 
     user.wait(lambda: user.session.document)
 
     test = goap.load(file).tests["as in the game"]
-    assert (test.chosen, test.cost, test.disabled) == (plan.goal, plan.cost, ("TakeRod",))
+    assert (test.chosen, test.plan, test.disabled) == (plan.goal, plan.steps, ("TakeRod",))
     assert "store 1" in test.targets["Store"]
+    hunger = user.session.moment.state["Hunger"]
     assert failures(file) == []
 
     user.keys("Ctrl+Shift+N")
     user.answer("Save", "as it stood")
     user.wait(lambda: "as it stood" in goap.load(file).scenarios)
-    assert goap.load(file).state(scenario="as it stood")["Hunger"] == test.state["Hunger"]
+    assert goap.load(file).state(scenario="as it stood")["Hunger"] == hunger
 
     user.keys("F11")
     user.settle()
