@@ -6,7 +6,7 @@ import pickle
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Final, TypeVar
 
@@ -43,6 +43,8 @@ def run_in_order(
             raise
         advice = "define its callables at the top of a module, or use threads"
         raise GoapError(f"the domain cannot go to another process: {error}; {advice}") from error
+    except BrokenExecutor as error:
+        raise GoapError(f"a worker has stopped: {error}") from error
     finally:
         for future in futures:
             future.cancel()

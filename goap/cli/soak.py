@@ -93,9 +93,7 @@ def command(
     if not domain.world:
         click.echo("The domain has no `world`, so every run is the same.", err=True)
     if out and findings and (earliest := findings[0].shortest):
-        run = WatchedRun(
-            earliest.run if shortest else replace(earliest.run, key=None)
-        )
+        run = WatchedRun(earliest.run if shortest else replace(earliest.run, key=None))
         with recording(run.simulation.crowd, run.simulation.markers, out, force):
             run.play(never_cancelled, until=seconds)
     elif out:

@@ -46,16 +46,17 @@ def open_recording(
     agent: str | None = None,
     t: float | None = None,
     *,
-    is_temporary: bool = False,
+    delete: Callable[[], object] | None = None,
 ) -> None:
     """Show a recording in place of the game that is being followed, if any.
 
-    It opens on `agent` at time `t`; by default, on the first agent where its work ends.
+    It opens on `agent` at time `t`; by default, on the first agent where its work ends. A temporary
+    recording comes with the function to `delete` it once it is closed.
     """
-    if not is_temporary:
+    if delete is None:
         session.preferences.add_recent(DomainSource.of(str(recording.path)))
     session.prepare_attach()
-    session.attach(Playback(recording))
+    session.attach(Playback(recording, delete))
     if (live := session.live) is not None:
         live.follow(agent or live.agent or "")
         live.hold(session.notifier.guard(live.end_of_work) if t is None else t)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding
 from goap.analysis.parallel import process_pool
@@ -25,6 +25,13 @@ from studio.models.session import Session
 
 _SECONDS_AFTER: Final = 30.0
 """How long a recording goes on after the moment of its finding."""
+
+
+class _TemporaryRecording(NamedTuple):
+    """A recording, and what deletes its file. That also happens if it is never shown."""
+
+    recording: Recording
+    delete: Callable[[], object]
 
 
 def soak_document(session: Session) -> None:
@@ -60,7 +67,7 @@ def open_run(session: Session, finding: Finding) -> None:
     agent, t = (shortest.symptom.agent, shortest.symptom.t) if shortest else (None, finding.t or 0)
     domain = document.domain
 
-    def work(cancelled: CancelToken) -> Iterator[Recording]:
+    def work(cancelled: CancelToken) -> Iterator[_TemporaryRecording]:
         if shortest is not None:
             run = WatchedRun(shortest.run)
             yield _record(run.simulation, partial(run.play, cancelled, t + _SECONDS_AFTER))
@@ -69,14 +76,13 @@ def open_run(session: Session, finding: Finding) -> None:
             seconds = min(test.run or 0, t + _SECONDS_AFTER)
             yield _record(simulation, partial(simulation.run, seconds, cancelled))
 
-    def show(recording: Recording) -> None:
-        open_recording(session, recording, agent, t, is_temporary=True)
+    def show(made: _TemporaryRecording) -> None:
+        open_recording(session, made.recording, agent, t, delete=made.delete)
 
     session.notifier.start_job("Recording the run", work, show)
 
 
-def _record(simulation: HeadlessSimulation, play: Callable[[], object]) -> Recording:
-    """Record `play` in a temporary file, which is deleted once the recording is dropped."""
+def _record(simulation: HeadlessSimulation, play: Callable[[], object]) -> _TemporaryRecording:
     folder = Path(tempfile.mkdtemp(prefix="goap-"))
     with ExitStack() as on_failure:
         on_failure.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -86,5 +92,5 @@ def _record(simulation: HeadlessSimulation, play: Callable[[], object]) -> Recor
         if recorder.error is not None:
             raise GoapError(recorder.error)
         recording = Recording(path)
-        weakref.finalize(recording, on_failure.pop_all().close)
-    return recording
+        delete = weakref.finalize(recording, on_failure.pop_all().close)
+    return _TemporaryRecording(recording, delete)

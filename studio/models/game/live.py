@@ -50,8 +50,9 @@ _WAIT_FACTOR: Final = 25
 class Playback:
     """An open recording, and the clock that plays it."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, delete: Callable[[], object] | None = None) -> None:
         self.recording = recording
+        self._delete = delete
         self.speed = 1.0
         self._since: float | None = None
         self._next_poll = 0.0
@@ -82,6 +83,8 @@ class Playback:
 
     def close(self) -> None:
         self.recording.close()
+        if self._delete is not None:
+            self._delete()
 
 
 class GameTab(StrEnum):

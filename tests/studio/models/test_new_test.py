@@ -26,5 +26,6 @@ def test_a_saved_test_has_only_what_matters(user, domain_file, option, keys):
     user.dialog().findChild(QComboBox).setCurrentText(option)
     user.answer("Save", "saved")
     user.wait(lambda: "saved" in goap.load(file).tests)
-    assert to_document(domain := goap.load(file))["tests"]["saved"] == keys
+    domain = goap.load(file)
+    assert to_document(domain)["tests"]["saved"] == keys
     assert_tests_pass(domain)

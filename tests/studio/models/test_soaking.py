@@ -1,6 +1,5 @@
 """Soaks in the studio, and the runs that findings and failed tests open."""
 
-import gc
 import multiprocessing
 
 from tests.support.small_worlds import NOISE, logger_text
@@ -27,7 +26,6 @@ def test_a_finding_is_listed_and_opens_its_run_at_its_moment(user, domain_file):
     user.press("Detach")
     user.append("min_cost: 1")
     user.wait(lambda: "SOAK, BEFORE YOUR EDITS" in user.read(problems))
-    gc.collect()
     assert not path.parent.exists()
 
 
