@@ -1,16 +1,17 @@
-"""Converts a condition or an effect to and from the `fact: value` form, and edits curves."""
+"""Edits inside conditions and effects: their `fact: value` form, their parts and their curves."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from goap.editing.structure import Content, Item, Shape
+from goap.editing.structure import Content, Item, Shape, child_shape
 from goap.errors import DomainError
 from goap.expr.lexer import tokenize
-from goap.expr.parser import parse_effect, parse_expression
+from goap.expr.parser import CallableSpecs, parse_effect, parse_expression
 from goap.expr.printer import name_source, to_source
-from goap.expr.terms import Const, Effect, Name, Op, Ref, Term
+from goap.expr.terms import AnyEffect, Const, Effect, Name, Op, Ref, Term, conjuncts
 from goap.expr.typecheck import KEYWORDS
 from goap.expr.values import format_value
 from goap.formats.edit import Replacement
@@ -47,6 +48,29 @@ def to_pair(text: str, shape: Shape) -> tuple[str, Any] | None:
     return None
 
 
+def split(owner: Item, callables: CallableSpecs) -> list[tuple[int, Term | AnyEffect]]:
+    """Return a list's clauses as a `Domain` has them, each with the index of the item that has it.
+
+    Conditions are split at `and`, and effects on attributes come before those on facts.
+    """
+    items = [*enumerate(value_of(child) for child in owner.children)]
+    if child_shape(owner.shape, 0) is Content.EFFECT:
+        effects = ((index, parse_effect(text, None, callables)) for index, text in items)
+        return sorted(effects, key=lambda pair: isinstance(pair[1], Effect))
+    terms = ((index, parse_expression(text, None, callables)) for index, text in items)
+    return [
+        (index, part) for index, term in terms for part in conjuncts(term) if not _is_true(part)
+    ]
+
+
+def rejoin(parts: Sequence[tuple[int, Term | AnyEffect]], number: int, text: str) -> str:
+    """Return the item that holds clause `number` of `split`, with `text` for that clause."""
+    own = (n for n, (index, _) in enumerate(parts) if index == parts[number][0])
+    texts = [each for n in own if (each := text if n == number else to_source(parts[n][1]))]
+    is_loose = re.compile(r"(?i)\b(or|if)\b|\|\|").search
+    return " and ".join(f"({t})" if len(texts) > 1 and is_loose(t) else t for t in texts)
+
+
 def new_curve(node: DocumentNode, points: Sequence[tuple[float, float]]) -> Replacement:
     """Return the change that gives these points to the first `curve()` in an expression."""
     scalar, depth, start = read_scalar(node), None, None
@@ -63,6 +87,10 @@ def new_curve(node: DocumentNode, points: Sequence[tuple[float, float]]) -> Repl
             text = ", ".join(f"({format_value(x)}, {format_value(y)})" for x, y in points)
             return Replacement(scalar, start, token.offset, text)
     raise DomainError.at(node.place, "this expression has no curve")
+
+
+def _is_true(term: Term) -> bool:
+    return isinstance(term, Name) and KEYWORDS.get(term.name.lower()) is True
 
 
 def _operand(value: Term) -> Any:

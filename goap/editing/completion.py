@@ -76,6 +76,15 @@ def complete_in_file(domain: Domain, file: str, before: str) -> list[Completion]
     return complete(domain, item.path, typed)
 
 
+def describe_key(path: KeyPath) -> str:
+    """Return what the JSON Schema says of the key at `path`, or ""."""
+    return next(filter(None, map(_description, _rules_at(path))), "")
+
+
+def _description(rule: Any) -> str:
+    return str(rule.get("description", "")).replace("`", "")
+
+
 def _item_at_end(file: str, before: str) -> Item | None:
     """Return the item in which `before` ends, by parsing the lines that enclose that place."""
     text, closing, quote = _enclosing_lines(before), [], ""
@@ -120,7 +129,7 @@ def _keys(domain: Domain, path: KeyPath) -> Iterator[Completion]:
         for rule in _rules_at(path):
             for key, own in rule.get("properties", {}).items():
                 if key not in _HIDDEN_KEYS and (key != "name" or not path):
-                    yield Completion(key, own.get("description", "").replace("`", ""))
+                    yield Completion(key, _description(own))
 
 
 def _values(domain: Domain, path: KeyPath, typed: str) -> Iterator[Completion]:

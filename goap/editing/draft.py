@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from goap.editing import clauses
 from goap.editing.structure import DOMAIN, Content, Item, KeyPath, ListOf, Named, root_item
 from goap.errors import DomainError, Place, ProblemCollector
+from goap.expr.parser import CallableSpecs
 from goap.formats import edit
 from goap.formats.document import to_document
 from goap.formats.includes import read_includes
@@ -81,6 +82,21 @@ class Draft:
         """Remove a key or an item of a list, if it is there. An emptied list goes too."""
         self._copy_from_template(path[:-1])
         self.remove_items([item for item in self._nearest(path) if item.path == path])
+
+    def set_clause(self, path: KeyPath, text: str, callables: CallableSpecs) -> None:
+        """Replace a condition or an effect, or remove it if `text` is empty.
+
+        The index that ends `path` counts as a `Domain` does. See `clauses.split`.
+        """
+        *owner, number = path
+        parts = clauses.split(self._require((*owner,)), callables)
+        if not isinstance(number, int) or number >= len(parts):
+            raise DomainError.at(None, f"the text of {describe(path)} has changed")
+        index = parts[number][0]
+        if text := clauses.rejoin(parts, number, text):
+            self.set((*owner, index), text)
+        else:
+            self.remove((*owner, index))
 
     def declare(self, path: KeyPath, body: Any = None, file: str | None = None) -> None:
         """Add a declaration such as `("actions", "Chop")`, in `file` or else in the main file."""

@@ -11,6 +11,7 @@ from goap.editing.index import Index, Occurrence, Symbol
 from goap.editing.refactoring import delete, respell
 from goap.editing.structure import Content, NameKind
 from goap.errors import DomainError, Place, Problem, look_up
+from goap.expr.typecheck import KEYWORDS
 from goap.expr.values import format_value
 from goap.formats.edit import Replacement, replace_text
 from goap.formats.source_file import scalars
@@ -21,6 +22,7 @@ from goap.search.problem import WhatIf
 _UNKNOWN: Final = re.compile(
     r"unknown ([a-z ]+) '(.*?)'(?:; did you mean ['`](.*)['`][?,]|;|$| \()"
 )
+_GIVEN_WORD: Final = re.compile(r" *[=!]?= *([^\W\d]\w*) *$")
 _GOAL_KEYS: Final = {"goal-undone": "hold", "goal-drops-itself": "keep_while"}
 """The key of a goal that mends each of these findings when it is true."""
 
@@ -41,6 +43,8 @@ def fixes_for_error(error: Problem) -> Iterator[Fix]:
         yield Fix(f"Change it to {right}", partial(_respell, error.place, what, wrong, right))
     if what == "fact":
         yield Fix(f"Declare the fact {wrong}", partial(_declare_fact, wrong))
+    elif what == "value":
+        yield Fix(f"Add the value {wrong}", partial(_add_value, error.place, wrong))
 
 
 def fixes_for_finding(finding: Finding, domain: Domain) -> Iterator[Fix]:
@@ -79,7 +83,7 @@ def _respell(place: Place, what: str, wrong: str, right: str, draft: Draft) -> N
 
 
 def _declare_fact(name: str, draft: Draft) -> None:
-    """Declare a fact: a number if its uses compute with it, and otherwise a bool."""
+    """Declare a fact: an enum or a target if it is given a word, a number, or else a bool."""
 
     def is_number(use: Occurrence) -> bool:
         beside = use.node.text[use.end :] if use.token else getattr(use.item.node, "text", "")
@@ -87,7 +91,29 @@ def _declare_fact(name: str, draft: Draft) -> None:
         is_amount = use.item.shape is Content.EXPRESSION and " if " not in use.node.text
         return bool(is_operand) or is_amount
 
-    draft.declare(("facts", name), 0 if any(map(is_number, _uses(draft, "fact", name))) else False)
+    uses, facts = _uses(draft, "fact", name), draft.names(("facts",))
+    found = (_GIVEN_WORD.match(use.node.text, use.end) for use in uses)
+    words = [w[1] for w in found if w and w[1] not in facts and w[1].lower() not in KEYWORDS]
+    if "target" in words:
+        draft.declare(("facts", name), {"type": "target"})
+    elif words:
+        draft.declare(("facts", name), {"values": [*dict.fromkeys(("Unknown", *words))]})
+    else:
+        draft.declare(("facts", name), 0 if any(map(is_number, uses)) else False)
+
+
+def _add_value(place: Place, value: str, draft: Draft) -> None:
+    """Add a value to the last enum that is named before `place`."""
+    before = {
+        (at.line, at.column): path
+        for (kind, name), uses in Index(draft).occurrences.items()
+        if kind is NameKind.FACT and draft.get(path := ("facts", name, "values"))
+        for at in (use.place for use in uses)
+        if at.file == place.file and (at.line, at.column) <= (place.line, place.column)
+    }
+    if not before:
+        raise DomainError.at(place, f"'{value}' is no longer there")
+    draft.add(before[max(before)], value)
 
 
 def _uses(draft: Draft, kind: str, name: str) -> list[Occurrence]:

@@ -47,7 +47,7 @@ class PanelActions(Protocol):
         """Return the titles of the game's tabs that have something to show."""
 
     def edit_selection(self) -> None:
-        """Start editing the selected fact's value or action's cost, in the inspector."""
+        """Start trying another value, cost or priority for the selection, in the inspector."""
 
     def zoom_to_route(self) -> None:
         """Zoom the World tab to the plan's route."""

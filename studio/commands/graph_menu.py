@@ -6,7 +6,7 @@ from typing import Final
 
 from PySide6.QtWidgets import QMainWindow
 
-from goap.analysis.graph.model import EdgeKind, Folding, bundle_names
+from goap.analysis.graph.model import EdgeKind, Folding, NodeKind, bundle_names
 from studio.commands.command import Menu, MenuOption, ToggleCommand
 from studio.models.graph_state import planned_actions
 from studio.models.session import Page, Session
@@ -72,7 +72,8 @@ class GraphMenu(Menu):
         return self._graph.filter.focus is not None
 
     def _can_focus(self) -> object:
-        return self._is_shown() and (self._session.navigation.selection or self._is_focused())
+        node = self._session.navigation.selection
+        return self._is_shown() and (node.kind is not NodeKind.MODE if node else self._is_focused())
 
     def _toggle_focus(self) -> None:
         if node := self._session.navigation.selection or self._graph.filter.focus:

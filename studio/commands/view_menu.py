@@ -105,7 +105,13 @@ class ViewMenu(Menu):
 
     def _node_entries(self) -> Iterator[PaletteEntry]:
         if domain := self._session.domain:
-            for kind in (NodeKind.GOAL, NodeKind.ACTION, NodeKind.FACT, NodeKind.TARGET):
+            for kind in (
+                NodeKind.GOAL,
+                NodeKind.ACTION,
+                NodeKind.FACT,
+                NodeKind.TARGET,
+                NodeKind.MODE,
+            ):
                 colour: ColourRole = "goal" if kind is NodeKind.GOAL else "text"
                 for name in declarations(domain, kind):
                     reveal = partial(self._navigation.reveal, GraphNode(kind, name))

@@ -29,12 +29,10 @@ class WhatIfMenu(Menu):
         self.add_separator()
         start = partial(session.change_what_if, lambda _: None)
         begin = add("What if", "Ctrl+I", "call-split", start, self._can_begin)
-        has_value = partial(self._is_selected, NodeKind.FACT, NodeKind.ACTION)
+        has_value = partial(self._is_selected, NodeKind.FACT, NodeKind.ACTION, NodeKind.GOAL)
         has_action = partial(self._is_selected, NodeKind.ACTION)
         self.node_tools = [
-            add(
-                "Change its value or cost", "F2", "pencil-outline", panels.edit_selection, has_value
-            ),
+            add("Try another value", "F2", "pencil-outline", panels.edit_selection, has_value),
             add("Switch it off or on", "Ctrl+D", "power", self._toggle_action, has_action),
         ]
         reset_all = partial(session.change_what_if, WhatIfModel.reset)

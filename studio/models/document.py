@@ -41,6 +41,16 @@ class _Version(NamedTuple):
     moment: Moment | None
 
 
+class Refusal(str):
+    """The message that says why an edit was not made, with what a form needs to show it."""
+
+    __slots__ = ("cause", "problems")
+    cause: str
+    """The message without the edit's label."""
+    problems: tuple[Problem, ...]
+    """The errors that the text would have had."""
+
+
 class Document:
     """An open domain, which is loaded again and planned again whenever it changes.
 
@@ -325,12 +335,15 @@ class Document:
         self.moment, self._interim = moment, None
 
 
-def _refusal(label: str, error: GoapError, *, had_errors: bool) -> str:
+def _refusal(label: str, error: GoapError, *, had_errors: bool) -> Refusal:
     """Return why an edit was not made, without the places in the text that it would have made."""
     problems = error.problems[:3] if isinstance(error, DomainError) else ()
     causes = "; ".join(dict.fromkeys(each.message for each in problems)) or str(error)
     advice = " The text has errors, which Problems lists." * had_errors
-    return f"{label}: {plain_message(causes).removesuffix('.')}{'.' * (causes[-1] != '?')}{advice}"
+    cause = f"{plain_message(causes).removesuffix('.')}{'.' * (causes[-1] != '?')}{advice}"
+    refusal = Refusal(f"{label}: {cause}")
+    refusal.cause, refusal.problems = cause[0].upper() + cause[1:], problems
+    return refusal
 
 
 def _suggest_name(model: WhatIfModel, kind: str) -> str:

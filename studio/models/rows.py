@@ -9,6 +9,7 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 from goap.analysis.expressions import attribute_reads
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short
+from goap.editing.structure import KeyPath
 from goap.errors import CallbackError, Place
 from goap.expr.terms import AnyEffect, AttributeEffect, Callback, Const, Op, Term, reads
 from goap.expr.values import Kind, UndefinedError, Value, format_value
@@ -47,6 +48,24 @@ class RowStyle(Enum):
     """A pair that stays on one line, and shortens its text to fit."""
     NOTE = auto()
     """A paragraph, which wraps. Its value, if it has one, is beside the first line."""
+    FIELD = auto()
+    """A pair in a form whose text, and not its value, is what can be edited."""
+    PLOT = auto()
+    """Room for a `Curve`."""
+
+
+class Curve(NamedTuple):
+    """A `curve()` in an expression."""
+
+    path: KeyPath
+    """Where the file has the expression. Empty if it cannot be edited."""
+    points: tuple[tuple[float, float], ...]
+    label: str
+    """Its input."""
+    bounds: tuple[float, ...]
+    """The least and the greatest input, as far as they are known."""
+    now: float | None
+    """The present value of its input."""
 
 
 class EditableValue(NamedTuple):
@@ -96,6 +115,9 @@ class PanelRow:
     """The minimum width of each of the value's columns."""
     bar: float = 0.0
     """The share of the row's width that a bar behind it fills."""
+    hint: str = ""
+    """A further line for its tooltip."""
+    curve: Curve | None = None
 
     def indented(self) -> "PanelRow":
         return replace(self, indent=self.indent + 1)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 
-from goap.analysis.graph.model import GraphNode, NodeKind
+from goap.analysis.graph.model import NodeKind
 from goap.editing import refactoring
 from goap.editing.draft import Draft, Edit, describe
 from goap.editing.index import Index, Occurrence, Symbol
-from goap.editing.structure import NameKind
+from goap.editing.structure import KeyPath, Named, NameKind, shape_at
 from goap.errors import GoapError, Place
 from goap.formats.nodes import normalize_text
 from goap.search.result import format_count
@@ -24,8 +24,11 @@ _NAME_KINDS: Final = {
     NodeKind.ACTION: NameKind.ACTION,
     NodeKind.GOAL: NameKind.GOAL,
     NodeKind.TARGET: NameKind.KIND,
+    NodeKind.MODE: NameKind.MODE,
 }
 _MAX_USES_LISTED: Final = 10
+
+Done: TypeAlias = Callable[[str], object]
 
 
 class Subject(NamedTuple):
@@ -42,6 +45,14 @@ def selected_symbol(session: Session) -> Symbol | None:
         return Symbol(NameKind.TARGET, navigation.target)
     node = navigation.selection
     return Symbol(_NAME_KINDS[node.kind], node.name) if node and node.kind in _NAME_KINDS else None
+
+
+def symbol_at(path: KeyPath) -> Symbol:
+    """Return what the file declares at `path`."""
+    section = shape_at(path[:-1])
+    assert isinstance(section, Named)
+    assert section.kind is not None
+    return Symbol(section.kind, str(path[-1]))
 
 
 def has_subject(session: Session) -> bool:
@@ -86,19 +97,21 @@ def ask_to_rename(session: Session) -> None:
 
     def ask(subject: Subject) -> None:
         symbol, uses = subject.symbol, subject.names.uses(subject.symbol)
-
-        def rename(name: str) -> None:
-            edit = partial(refactoring.rename, symbol=symbol, name=name)
-            _apply(session, "Rename", symbol, edit, name)
-
+        answers = {"Rename": partial(rename, session, symbol)}
         text = (
             f"This renames the {symbol} and its {format_count(len(uses), 'use')}, in every file of "
             "the domain. Your game’s code is not changed."
         )
         entry, validate = ("New name", symbol.name), partial(_name_error, subject)
-        session.notifier.ask(Question("Rename", text, {"Rename": rename}, entry, False, validate))
+        session.notifier.ask(Question("Rename", text, answers, entry, False, validate))
 
     _with_subject(session, ask)
+
+
+def rename(session: Session, symbol: Symbol, name: str, done: Done | None = None) -> None:
+    """Rename `symbol` in every file. `done` is as for `Document.apply`."""
+    edit = partial(refactoring.rename, symbol=symbol, name=name)
+    _apply(session, "Rename", symbol, edit, name, done)
 
 
 def ask_to_delete(session: Session) -> None:
@@ -146,16 +159,26 @@ def _name_error(subject: Subject, typed: str) -> str:
     return f"Another {kind} has that name." if is_taken else ""
 
 
-def _apply(session: Session, verb: str, symbol: Symbol, edit: Edit, name: str = "") -> None:
+def _apply(
+    session: Session,
+    verb: str,
+    symbol: Symbol,
+    edit: Edit,
+    name: str = "",
+    done: Done | None = None,
+) -> None:
     """Apply an edit of `symbol`. If that is selected, select `name` in its place."""
 
     def on_applied(refusal: str) -> None:
-        node = session.navigation.selection
-        if refusal:
-            session.notifier.show_error(refusal)
-        elif node and selected_symbol(session) == symbol:
-            is_node = name and symbol.kind is not NameKind.TARGET
-            session.navigation.select(is_node and GraphNode(node.kind, normalize_text(name)))
+        navigation, node = session.navigation, session.navigation.selection
+        if node and not refusal and selected_symbol(session) == symbol:
+            is_target = symbol.kind is NameKind.TARGET
+            navigation.select(node if is_target else name and node._replace(name=new_name))
+            if is_target and name:
+                navigation.select_target(new_name)
+        (done or session.notifier.show_error)(refusal)
+
+    new_name = normalize_text(name)
 
     if session.document is not None:
         session.document.apply(f"{verb} {symbol.name}", edit, done=on_applied)

@@ -119,17 +119,25 @@ class WhatIfModel:
         self._apply(change)
 
     def set_from_text(self, node: GraphNode, text: str) -> None:
-        """Set a fact's value or an action's cost from the text that the user typed."""
+        """Set a fact's value, an action's cost or a goal's priority from typed text."""
         try:
             if node.kind is NodeKind.FACT:
                 fact, domain = self.domain.schema.fact(node.name), self.problem().domain
                 self.set_facts({node.name: parse_value(fact, text, domain)})
+            elif isinstance(number := parse_literal(text) if text else None, bool | str):
+                what = "cost" if node.kind is NodeKind.ACTION else "priority"
+                self._fail(f"the {what} of '{node.name}' must be a number, not '{text}'")
             else:
-                self._apply(
-                    lambda: self.changes.with_cost(node.name, self._parse_cost(node.name, text))
-                )
+                self._set_number(node, number)
         except GoapError as error:
             self._fail(str(error))
+
+    def forget(self, node: GraphNode) -> None:
+        """Drop the value, the cost or the priority that is being tried for `node`."""
+        if node.kind is NodeKind.FACT:
+            self._apply(lambda: self.changes.without_fact(node.name))
+        else:
+            self._set_number(node, None)
 
     def set_attribute_from_text(self, target: str, attribute: str, text: str) -> None:
         """Set a target's attribute from the text that the user typed."""
@@ -182,10 +190,15 @@ class WhatIfModel:
                     return replace(read.type, optional=False)
         return replace(constant(value).type, optional=False)
 
-    def _parse_cost(self, action: str, text: str) -> float | None:
-        if isinstance(cost := parse_literal(text), bool | str):
-            raise GoapError(f"the cost of '{action}' must be a number, not '{text}'")
-        return self._cost_override(action, cost)
+    def _set_number(self, node: GraphNode, number: float | None) -> None:
+        """Try a cost for an action or a priority for a goal. None restores the domain's own."""
+        name = node.name
+        if node.kind is NodeKind.ACTION:
+            self._apply(lambda: self.changes.with_cost(name, self._cost_override(name, number)))
+        elif number is None or _is_constant(self.domain.goal(name).priority, number):
+            self.update(priorities={g: p for g, p in self.changes.priorities.items() if g != name})
+        else:
+            self.update(priorities={**self.changes.priorities, name: number})
 
     def _cost_override(self, action: str, cost: float | None) -> float | None:
         """Return `cost`, or None if it is the cost that the domain already gives the action."""

@@ -49,7 +49,7 @@ _HOVER_EVENTS: Final = QEvent.Type.MouseMove, QEvent.Type.Leave
 T = TypeVar("T")
 _GAP: Final = 12
 _SWATCH: Final = 12
-_INDENT: Final = 14
+_PLOT_HEIGHT: Final = 112
 _HEADING_SPACE: Final = 12
 _PADDING: Final = 4
 _WRAPPED: Final = Qt.TextFlag.TextWordWrap.value
@@ -76,7 +76,7 @@ class RowList(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setBatchSize(_BATCH)
-        self._editor = _ValueEditor(self.viewport(), self.edited.emit)
+        self.editor = ValueEditor(self.viewport(), self.edited.emit)
 
     @property
     def rows(self) -> Sequence[PanelRow]:
@@ -112,13 +112,22 @@ class RowList(QListView):
             if not 0 <= self.visualRect(index).top() < self.viewport().height() / 2:
                 self.scrollTo(index, QListView.ScrollHint.PositionAtTop)
 
+    def number_of(self, key: Hashable) -> int | None:
+        """Return the index of the row whose editable value has `key`, or None."""
+        rows = enumerate(self.rows)
+        return next((n for n, row in rows if row.editable and row.editable.key == key), None)
+
     def edit_value(self, key: Hashable) -> None:
         """Start editing the value that has `key`."""
-        for number, row in enumerate(self.rows):
-            if row.editable is not None and row.editable.key == key:
-                self.scrollTo(index := self._model.index(number))
-                self._editor.start_editing(row.editable, self.visualRect(index))
-                return
+        if (number := self.number_of(key)) is not None and (value := self.rows[number].editable):
+            self.executeDelayedItemsLayout()
+            self.scrollTo(index := self._model.index(number))
+            self.editor.start_editing(value, self.visualRect(index))
+
+    def draw_row(
+        self, painter: QPainter, row: PanelRow, rect: QRect, fill: str | None, *, outlined: bool
+    ) -> None:
+        paint_row(painter, row, rect, fill, outlined=outlined, underlined=row.editable is not None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paint all visible rows in one pass. A delegate call for each would double the time."""
@@ -137,7 +146,7 @@ class RowList(QListView):
                 is_selected = row.target is not None and row.target == self.selected
                 fill = "selection_fill" if is_selected else "rule" if row.marked else None
                 clickable = row.target is not None or row.editable is not None
-                paint_row(painter, row, box, fill, outlined=clickable and number in pointed_at)
+                self.draw_row(painter, row, box, fill, outlined=clickable and number in pointed_at)
                 top += height
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -160,7 +169,7 @@ class RowList(QListView):
         index = self.indexAt(at := event.position().toPoint())
         if index.isValid() and event.button() is Qt.MouseButton.LeftButton:
             row, box = self.rows[index.row()], self.visualRect(index)
-            on_value = _editable_rect(row, box).contains(at)
+            on_value = value_rect(row, box).contains(at)
             self._activate(row, _target_at(row, box, at.x()), edit=on_value)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -199,7 +208,13 @@ def row_height(row: PanelRow, width: int) -> int:
 
 
 def paint_row(
-    painter: QPainter, row: PanelRow, rect: QRect, fill: str | None, *, outlined: bool
+    painter: QPainter,
+    row: PanelRow,
+    rect: QRect,
+    fill: str | None,
+    *,
+    outlined: bool,
+    underlined: bool = False,
 ) -> None:
     """Paint `row` in `rect`. `fill` names a theme colour, or is None for no fill."""
     painter.save()
@@ -209,7 +224,7 @@ def paint_row(
         painter.setPen(theme.pen("edge") if outlined else Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour(fill) if fill else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(QRectF(rect).adjusted(6.5, top + 1.5, -6.5, -0.5), 5, 5)
-    area = rect.adjusted(theme.MARGIN + row.indent * _INDENT, top, -theme.MARGIN, 0)
+    area = rect.adjusted(theme.MARGIN + row.indent * theme.INDENT, top, -theme.MARGIN, 0)
     line = QRect(area.x(), area.y(), area.width(), theme.ROW_HEIGHT)
     painter.setFont(theme.font())
     if row.bar:
@@ -218,7 +233,7 @@ def paint_row(
     if row.swatch:
         painter.fillRect(line.x(), line.center().y() - 5, _SWATCH, _SWATCH, QColor(row.swatch))
         line.setLeft(line.left() + _SWATCH + 8)
-    if row.editable is not None:
+    if underlined:
         painter.setPen(theme.pen("edge", dashed=True))
         right = line.right()
         y = line.bottom() - 3.5 if _fits_beside(row, area.width()) else area.bottom() - 3.5
@@ -242,8 +257,11 @@ def paint_row(
     painter.restore()
 
 
-class _ValueEditor(QLineEdit):
+class ValueEditor(QLineEdit):
     """Edits a row's value in place: toggles it, offers a menu, or shows a text box."""
+
+    left_unchanged = Signal(object, bool)
+    """Emitted with the key when Enter (True) or Escape (False) closes it with no edit."""
 
     def __init__(self, viewport: QWidget, on_edit: Callable[[Hashable, str], object]) -> None:
         super().__init__(viewport, alignment=Qt.AlignmentFlag.AlignRight)
@@ -251,16 +269,17 @@ class _ValueEditor(QLineEdit):
         self.setAccessibleName("New value")
         self._viewport, self._on_edit = viewport, on_edit
         self._menu = QMenu(viewport)
-        self._value: EditableValue | None = None
+        self.value: EditableValue | None = None
+        """The value that is being typed."""
         self.hide()
 
     def start_editing(self, value: EditableValue, row: QRect) -> None:
-        if len(value.options) == 2:
+        if len(value.options) == 2 and value.text in value.options:
             self._on_edit(value.key, value.options[value.options[0] == value.text])
         elif value.options:
             self._show_menu(value, row)
         else:
-            self._value = value
+            self.value = value
             self.setGeometry(row.adjusted(row.width() - _EDITOR_WIDTH - 6, 1, -6, 0))
             self.setText(value.text)
             self.selectAll()
@@ -277,15 +296,17 @@ class _ValueEditor(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
-            self._finish(accept=event.key() != Qt.Key.Key_Escape)
-            self._viewport.setFocus()
+            value, accept = self.value, event.key() != Qt.Key.Key_Escape
+            if not self.finish(accept=accept) and value is not None:
+                self.left_unchanged.emit(value.key, accept)
         else:
             super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() is not Qt.FocusReason.PopupFocusReason:
-            self._finish(accept=True)
+        reasons = Qt.FocusReason
+        if event.reason() not in (reasons.PopupFocusReason, reasons.ActiveWindowFocusReason):
+            self.finish(accept=True)
 
     def _show_menu(self, value: EditableValue, row: QRect) -> None:
         self._menu.clear()
@@ -298,11 +319,16 @@ class _ValueEditor(QLineEdit):
         corner.setX(corner.x() - self._menu.sizeHint().width())
         self._menu.popup(self._viewport.mapToGlobal(corner))
 
-    def _finish(self, *, accept: bool) -> None:
-        value, self._value = self._value, None
+    def finish(self, *, accept: bool) -> bool:
+        """Close the text box. Return True if that made an edit."""
+        value, self.value = self.value, None
+        if self.hasFocus():
+            self._viewport.setFocus()
         self.hide()
-        if accept and value is not None and self.text() != value.text:
-            self._on_edit(value.key, self.text())
+        if not accept or value is None or self.text() == value.text:
+            return False
+        self._on_edit(value.key, self.text())
+        return True
 
 
 class _RowModel(QAbstractListModel):
@@ -329,7 +355,7 @@ class _RowModel(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row = self.rows[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(row.text, row.value)
+            return tooltip(row.text, row.value, row.hint)
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return f"{row.text} {row.value}".strip()
         return None
@@ -363,7 +389,9 @@ class _LazyRows(Sequence[PanelRow], Generic[T]):
 
 @lru_cache(maxsize=4096)
 def _measure_height(row: PanelRow, width: int) -> int:
-    width -= 2 * theme.MARGIN + row.indent * _INDENT
+    width -= 2 * theme.MARGIN + row.indent * theme.INDENT
+    if row.style is RowStyle.PLOT:
+        return _PLOT_HEIGHT
     if row.style is RowStyle.NOTE:
         width -= sum(column_width for _, column_width in _columns(row))
         return _wrapped_height(row.text, width) + 2 * _PADDING
@@ -372,7 +400,7 @@ def _measure_height(row: PanelRow, width: int) -> int:
     return theme.ROW_HEIGHT + extra + below
 
 
-def _editable_rect(row: PanelRow, rect: QRect) -> QRect:
+def value_rect(row: PanelRow, rect: QRect) -> QRect:
     """Return the part of a row where a click edits its value."""
     if not _fits_beside(row, rect.width() - 2 * theme.MARGIN):
         return rect.adjusted(0, theme.ROW_HEIGHT - 2, 0, 0)

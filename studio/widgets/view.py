@@ -64,9 +64,9 @@ class View(QWidget):
 class RowListView(View):
     """A view that is one list of rows. A subclass implements `rows`."""
 
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, row_list: RowList | None = None) -> None:
         super().__init__(session, name)
-        self.row_list = RowList(name)
+        self.row_list = row_list or RowList(name)
         self.row_list.chosen.connect(self.choose)
         self.row_list.edited.connect(self.edit)
         self.column.addWidget(self.row_list)

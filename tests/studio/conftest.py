@@ -180,6 +180,21 @@ class User:
             self.type(typed)
         self.settle()
 
+    def fill(self, label, typed=None):
+        """Click a field of the inspector's form, and type in it or choose from its menu."""
+        form = self.window.panels.inspector.row_list
+        self.activate()
+        self.click_row(form, label)
+        if typed is not None and form.editor.isVisible():
+            self.type(typed, enter=False)
+            if not typed:
+                self.keys("Backspace")
+            form.completer.hide()
+            self.keys("Return")
+        elif typed is not None:
+            self.pick(typed)
+        self.settle()
+
     def click_item(self, canvas, item):
         self.click(canvas.viewport(), canvas.mapFromScene(item.sceneBoundingRect().center()))
 

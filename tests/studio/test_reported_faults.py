@@ -48,7 +48,7 @@ def test_an_action_shows_its_conditions_and_effects_and_every_value_has_its_name
     user.click_node("ChopWood")
     shown = user.read(user.window.panels.inspector)
     assert (shown["HasAxe"], shown["Energy ≥ 25"]) == ("✗ false", "✓ 100")
-    assert (shown["HasWood"], shown["Energy"]) == ("false → true", "100 → 75")
+    assert (shown["HasWood"], shown["Energy -= 25"]) == ("false → true", "100 → 75")
     assert all(text for text, value in shown.items() if value)
     assert user.read(user.window.panels.state).keys() >= user.session.domain.facts.keys()
 

@@ -36,7 +36,7 @@ from goap.expr.terms import (
     reads,
 )
 from goap.model.cache import cached_per_domain
-from goap.model.declarations import Action, Goal
+from goap.model.declarations import Action, Goal, Mode
 from goap.model.domain import Domain, count_observed_reads, observed_reads
 from goap.model.facts import FactSpec
 
@@ -51,6 +51,8 @@ class NodeKind(StrEnum):
     """A kind of target, such as Tree."""
     BUNDLE = "bundle"
     """Several actions and facts that are folded into one node."""
+    MODE = "mode"
+    """A mode can be selected, but no graph has it as a node."""
 
 
 class Folding(StrEnum):
@@ -208,8 +210,10 @@ def fact_users(domain: Domain) -> Mapping[str, list[Owner]]:
     return dict(users)
 
 
-def declarations(domain: Domain, kind: NodeKind) -> Mapping[str, Owner | TargetKind]:
-    """Return the domain's actions, facts, goals or kinds of target by name."""
+def declarations(domain: Domain, kind: NodeKind) -> Mapping[str, Owner | TargetKind | Mode]:
+    """Return the domain's actions, facts, goals, modes or kinds of target by name."""
+    if kind is NodeKind.MODE:
+        return domain.modes
     if kind is NodeKind.ACTION:
         return domain.actions
     if kind is NodeKind.TARGET:

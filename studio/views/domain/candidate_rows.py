@@ -13,7 +13,7 @@ from goap.expr.terms import Term, leaves
 from goap.expr.values import Value, format_value
 from goap.model.candidates import CandidateSet
 from goap.model.state import Context, Frame, Schema, State
-from goap.model.targets import BARRED, Reserve, Target, distance
+from goap.model.targets import Target, distance
 from goap.search.result import format_rounded
 from studio.models.rows import PanelRow, RowStyle, editable_attribute, heading, note, section, title
 
@@ -27,30 +27,17 @@ class CandidateLink(NamedTuple):
     name: str
 
 
-def reserve_rows(rule: Reserve | None) -> list[PanelRow]:
-    if rule is None:
-        return section("Reservation", [note("None: any number of agents may use one.")])
-    taken = "barred" if rule.penalty == BARRED else f"costs {format_value(rule.penalty)} more"
-    rows = [PanelRow("Capacity", str(rule.capacity), "text"), PanelRow("When full", taken, "text")]
-    if rule.timeout is not None:
-        rows.append(PanelRow("Timeout", f"{format_value(rule.timeout)} s", "text"))
-    return section("Reservation", rows)
-
-
 def candidate_rows(
     target: Target, candidates: CandidateSet, changed: Mapping[str, Value]
-) -> list[PanelRow]:
-    """Return rows for a candidate's position and attributes. Those in `changed` are highlighted."""
-    rows = [heading("Candidate"), title(target.name, _reservation_text(candidates, target))]
-    if target.position:
-        point = ", ".join(map(format_rounded, target.position))
-        away = format_rounded(distance(candidates.position, target.position))
-        rows.append(PanelRow("position", f"({point}), {away} away"))
+) -> tuple[PanelRow, list[PanelRow]]:
+    """Return a candidate's title, and rows that try its attributes. `changed` ones stand out."""
+    away = target.position and format_rounded(distance(candidates.position, target.position))
+    parts, rows = (_reservation_text(candidates, target), away and f"{away} away"), []
     for name, value in target.attributes.items():
         editable = editable_attribute(target.name, name, value)
-        row = PanelRow(name, format_value(value), "text", editable=editable)
+        row = PanelRow(f"Try {name}", format_value(value), "text", editable=editable)
         rows.append(replace(row, value_colour="changed") if name in changed else row)
-    return rows
+    return title(target.name, " · ".join(part for part in parts if part)), rows
 
 
 @lru_cache(maxsize=4)

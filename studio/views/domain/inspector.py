@@ -1,4 +1,4 @@
-"""The Inspector panel: details of the selected node of the graph, with editable values."""
+"""The Inspector panel: the form of the selected node, with its state in the present moment."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -21,8 +21,9 @@ from goap.analysis.graph.model import (
 )
 from goap.analysis.graph.schemas import schemas_of
 from goap.analysis.notation import attribute_label, format_short, format_symbols
+from goap.editing.fixes import Fix
 from goap.errors import Place
-from goap.expr.terms import AnyEffect, Const, Term, all_of, reads
+from goap.expr.terms import AnyEffect, Const, Term, all_of, conjuncts, reads
 from goap.expr.values import format_value
 from goap.history.moment import Moment
 from goap.history.timeline import FactChange
@@ -32,19 +33,20 @@ from goap.model.targets import variant_name
 from goap.search.problem import WhatIf
 from goap.search.replay import ActionRefusal, ActionResult, try_action
 from goap.search.result import format_count, format_rounded
+from studio.models import forms
 from studio.models.document import Document
+from studio.models.forms import Field, Input
 from studio.models.game.control import file_differs
 from studio.models.game.live import LiveModel
 from studio.models.notifier import Topic
 from studio.models.plan_steps import step_rows
 from studio.models.rows import (
+    DISPLAY_CONTEXT,
     ColourRole,
     EditableValue,
     PanelRow,
     RowStyle,
-    colour_of_value,
     condition_row,
-    editable_fact,
     effect_row,
     heading,
     note,
@@ -65,14 +67,14 @@ from studio.models.variants import (
 from studio.models.wording import goal_outcome_text, seconds, steps_text
 from studio.views.domain import candidate_rows
 from studio.views.domain.candidate_rows import CandidateLink
+from studio.views.domain.form import MORE, Form, RefusedEdit, Results, first_curve
 from studio.views.domain.state import fact_row
+from studio.widgets.form_list import FormList
 from studio.widgets.view import RowListView
 
 _MAX_LISTED: Final = 100
 _MAX_FACT_CHANGES: Final = 4
-_HOLD_TEXT: Final = (
-    "While it is relevant and met, no plan for a goal of lower priority may undo it."
-)
+_WHAT_IF: Final = replace(heading("What if", "leaves the file alone"), colour="changed")
 
 
 class _EnabledKey(NamedTuple):
@@ -82,48 +84,66 @@ class _EnabledKey(NamedTuple):
 
 
 class InspectorView(RowListView):
-    """Shows the selected node, or else the running action, or else the domain and its plan."""
+    """Shows the selected node, or else the running action, or else the domain and its plan.
+
+    A value in a box is in the file. An underlined one, under "What if", is only tried.
+    """
 
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME | Topic.TEXT
+    row_list: FormList
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Inspector")
+        self.form = form = Form(session, self._return_to)
+        super().__init__(session, "Inspector", FormList("Inspector", form.complete))
+        self.row_list.dragged.connect(form.edit)
+        self.row_list.curve_editor.changed.connect(form.set_curve)
+        self.row_list.editor.left_unchanged.connect(form.leave)
+        self._node: GraphNode | None = None
 
     def rows(self) -> list[PanelRow]:
-        session, node = self.session, self.session.navigation.selection
+        session, form = self.session, self.form
         moment, domain, folding = session.moment, session.domain, session.graph_state.filter.folding
         if moment is None or domain is None:
             return []
+        reason, document = forms.read_only_reason(session), session.document
+        written = domain if reason or document is None else document.domain
+        self._node = node = self._subject(moment, written)
+        if node and node.kind in forms.SECTIONS and not _declares(written, node):
+            written, reason = domain, "The open file does not have it."
+        form.begin((node, session.navigation.target, session.graph_state.resets), written, reason)
         what_if = session.what_if.changes if session.what_if else WhatIf()
-        if node and node.kind is NodeKind.BUNDLE and folding is Folding.SCHEMA:
-            return _schema_rows(moment, node, domain, what_if)
-        if node and node.kind is NodeKind.BUNDLE and folding:
-            members = bundle_members(domain_graph(domain), folding)
+        read_only = section("Read-only", [note(reason)] if reason else [])
+        if node is None:
+            return _domain_rows(form, moment, session.mode) + read_only
+        if node.kind is NodeKind.BUNDLE:
+            if folding is Folding.SCHEMA:
+                return _schema_rows(moment, node, domain, what_if)
+            members = bundle_members(domain_graph(domain), folding or Folding.GROUP)
             return _bundle_rows(node, members.get(node.name, []))
-        if node is None or node.name not in declarations(domain, node.kind):
-            if moment.action is None:
-                return _domain_rows(moment, session.mode)
-            node = node_for(domain, NodeKind.ACTION, moment.action)
-        if node.kind is NodeKind.ACTION:
-            rows = _action_rows(moment, node, what_if)
+        if not _declares(domain, node):
+            rows = form.header(node, "not in the game") + form.keys(node)
+        elif node.kind is NodeKind.ACTION:
+            rows = _action_rows(form, moment, node, what_if)
         elif node.kind is NodeKind.FACT:
-            rows = _fact_rows(moment, node, what_if, domain)
+            rows = _fact_rows(form, moment, node, what_if, domain)
         elif node.kind is NodeKind.TARGET:
-            rows = _kind_rows(moment, node, what_if, domain, session.navigation.target)
+            rows = _kind_rows(form, moment, node, what_if, domain, session.navigation.target)
+        elif node.kind is NodeKind.MODE:
+            rows = _mode_rows(form, moment, node, session.mode)
         else:
-            rows = _goal_rows(moment, node)
+            rows = _goal_rows(form, moment, node, what_if)
         if session.live is not None:  # The history goes before the second heading.
             headings = (i for i, row in enumerate(rows) if i and row.style is RowStyle.HEADING)
             index = next(headings, len(rows))
             rows[index:index] = _history_rows(session.live, node)
-        if (document := session.document) is None:
-            return rows
+        if document is None:
+            return rows + read_only
         findings = () if file_differs(session) else document.diagnostics.by_node.get(node, ())
         problems = (note(format_symbols(finding.message), "fails") for finding in findings)
-        return [*rows, *section("Problems", problems), *_source_rows(document, node)]
+        return [*rows, *section("Problems", problems), *read_only, *_source_rows(document, node)]
 
     def edit_selection(self) -> None:
-        """Start editing the selected fact's value, or the selected action's cost."""
+        """Start trying another value, cost or priority for the selected node."""
         self.row_list.edit_value(self.session.navigation.selection)
 
     def choose(self, target: Hashable) -> None:
@@ -133,30 +153,92 @@ class InspectorView(RowListView):
             self.session.navigation.select_target(target.name)
         elif isinstance(target, FactChange):
             self.session.navigation.seek(target.t)
+        elif isinstance(target, Fix):
+            self.form.fix(target)
+        elif target == MORE:
+            self.form.shows_more ^= True
+            self.refresh()
+            self.row_list.go_to(MORE)
         else:
             super().choose(target)
 
     def edit(self, key: Hashable, text: str) -> None:
-        if isinstance(key, _EnabledKey):
+        if isinstance(key, Field):
+            self.form.edit(key, text)
+        elif isinstance(key, _EnabledKey):
             self.session.change_what_if(lambda what_if: what_if.toggle_action(key.action))
         else:
             super().edit(key, text)
 
+    def _subject(self, moment: Moment, written: Domain) -> GraphNode | None:
+        """Return the node to show. The running action's form stays while it is being edited."""
+        node, folding = self.session.navigation.selection, self.session.graph_state.filter.folding
+        if node and node.kind is NodeKind.BUNDLE and folding:
+            return node
+        if node and (_declares(written, node) or _declares(moment.domain, node)):
+            return node
+        if self.session.live and (self.row_list.is_in_use or self.form.refused):
+            return self._node
+        return node_for(moment.domain, NodeKind.ACTION, moment.action) if moment.action else None
 
-def _domain_rows(moment: Moment, mode: str | None) -> list[PanelRow]:
+    def _return_to(self, refused: RefusedEdit) -> None:
+        """Put the keyboard on the first fix for refused text, or else back in its field."""
+        if self.row_list.hasFocus() and refused.fixes:
+            self.row_list.go_to(refused.fixes[0])
+        elif self.row_list.hasFocus() and refused.is_typed:
+            self.row_list.edit_value(refused.field, len(refused.text))
+
+
+def _declares(domain: Domain, node: GraphNode) -> bool:
+    return node.name in declarations(domain, node.kind)
+
+
+def _domain_rows(form: Form, moment: Moment, mode: str | None) -> list[PanelRow]:
     domain = moment.domain
     sizes = (domain.actions, "action"), (domain.facts, "fact"), (domain.goals, "goal")
-    rows = _header("Domain", title(domain.name), domain.description)
+    rows = form.header(None)
     rows.append(note(" · ".join(format_count(len(items), noun) for items, noun in sizes)))
     rows += step_rows(moment, "Plan")
     for transition in (*domain.transitions, *domain.modes[mode].transitions) if mode else ():
         if transition.to != mode:
             conditions = (condition_row(term, moment.state) for term in transition.when)
             rows += section(f"Switches to {transition.to} when", conditions)
-    return rows
+    return rows + section("Settings", form.keys(None))
 
 
-def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[PanelRow]:
+def _mode_rows(form: Form, moment: Moment, node: GraphNode, current: str | None) -> list[PanelRow]:
+    mode = moment.domain.modes[node.name]
+    conditions = (term for transition in mode.transitions for term in transition.when)
+    results = _results(moment, DISPLAY_CONTEXT, conditions, mode.on_enter)
+    return form.header(node, "current" * (node.name == current)) + form.keys(node, results)
+
+
+def _results(
+    moment: Moment,
+    context: Context,
+    conditions: Iterable[Term],
+    effects: Iterable[AnyEffect] = (),
+    formula: Term | None = None,
+) -> Results:
+    """Return what each of these expressions gives in the moment, and the input of any curve."""
+    results: Results = {term: condition_row(term, moment.state, context) for term in conditions}
+    results |= {effect: effect_row(effect, moment.state, context) for effect in effects}
+    if formula is not None:
+        curve = first_curve(formula)
+        for term in (formula, curve.args[0]) if curve else (formula,):
+            results[term] = PanelRow("", value_text(term, moment.state, context))
+    return results
+
+
+def _try_row(label: str, node: GraphNode, formula: Term, shown: str, *, is_tried: bool) -> PanelRow:
+    """Return the row in which another cost or priority is tried."""
+    editable = EditableValue(
+        node, format_value(formula.value) if isinstance(formula, Const) else ""
+    )
+    return PanelRow(label, shown, "changed" if is_tried else "text", editable=editable)
+
+
+def _action_rows(form: Form, moment: Moment, node: GraphNode, what_if: WhatIf) -> list[PanelRow]:
     action, state, target = moment.domain.actions[node.name], moment.state, target_of(moment, node)
     context, is_disabled = context_for(moment, target), node.name in what_if.disabled
     running = moment.action and node_for(moment.domain, NodeKind.ACTION, moment.action) == node
@@ -172,28 +254,23 @@ def _action_rows(moment: Moment, node: GraphNode, what_if: WhatIf) -> list[Panel
     planned = _planned_result(
         moment, node.name if target is None else variant_name(node.name, target)
     )
-    cost = value_text(action.cost, state, context)
+    effects: list[AnyEffect] = [*action.changes, *action.effects, *action.then]
+    results = _results(moment, context, action.abort_when, effects, action.cost)
+    results |= {term: _precondition_row(moment, node, term, context) for term in action.requires}
     if planned is not None:
-        cost = format_rounded(round(planned.cost - planned.travel, 6))
+        results[action.cost] = PanelRow("", format_rounded(round(planned.cost - planned.travel, 6)))
     travel = f"{format_value(moment.domain.travel.cost)} × distance"
     travel += f" = {format_rounded(planned.travel)}" if planned else ""
-    effects: list[AnyEffect] = [*action.changes, *action.effects]
-    constant_cost = format_value(action.cost.value) if isinstance(action.cost, Const) else ""
-    cost_colour: ColourRole = "changed" if node.name in what_if.costs else "text"
-    cost_editor = EditableValue(node, constant_cost)
     enabled = EditableValue(_EnabledKey(node.name), "no" if is_disabled else "yes", ("yes", "no"))
+    cost, is_tried = results[action.cost].value, node.name in what_if.costs
     return [
-        *_header("Action", title(node.name, *status), action.description),
-        *_target_rows(action.target, target),
-        PanelRow("Cost", _with_formula(action.cost, cost), cost_colour, editable=cost_editor),
+        *form.header(node, *status),
+        *_target_rows(target),
         *([PanelRow("Travel", travel, "text")] if action.go else []),
+        *form.keys(node, results),
+        _WHAT_IF,
+        _try_row("Try a cost", node, action.cost, cost, is_tried=is_tried),
         PanelRow("Enabled", enabled.text, "changed" if is_disabled else "text", editable=enabled),
-        *section(
-            "Requires", (_precondition_row(moment, node, t, context) for t in action.requires)
-        ),
-        *section("Effects", (effect_row(effect, state, context) for effect in effects)),
-        *section("Then", (effect_row(effect, state, context) for effect in action.then)),
-        *section("Abort when", (condition_row(term, state, context) for term in action.abort_when)),
     ]
 
 
@@ -214,35 +291,30 @@ def _precondition_row(moment: Moment, node: GraphNode, term: Term, context: Cont
     return row
 
 
-def _goal_rows(moment: Moment, node: GraphNode) -> list[PanelRow]:
-    goal, state = moment.domain.goals[node.name], moment.state
+def _goal_rows(form: Form, moment: Moment, node: GraphNode, what_if: WhatIf) -> list[PanelRow]:
+    goal = moment.domain.goals[node.name]
     row, target = decision_row(moment, node), target_of(moment, node)
-    context = context_for(moment, target)
     outcome = goal_outcome_text(moment.choice, row) if row and moment.choice else ()
-    priority = _with_formula(goal.priority, value_text(goal.priority, state, context))
+    conditions = *goal.wants, *goal.when, *(goal.keep_while or ())
+    results = _results(moment, context_for(moment, target), conditions, goal.then, goal.priority)
+    priority, is_tried = results[goal.priority].value, node.name in what_if.priorities
     steps = row.plan.steps if row and row.plan else ()
     return [
-        *_header("Goal", title(node.name, *outcome), goal.description),
-        *_target_rows(goal.target, target),
-        PanelRow("Priority", priority, "text"),
-        *section("Held", [note(_HOLD_TEXT, "text")] if goal.hold else []),
-        *section("Wants", (condition_row(term, state, context) for term in goal.wants)),
-        *section("When", (condition_row(term, state, context) for term in goal.when)),
-        *section("Keep while", (condition_row(t, state, context) for t in goal.keep_while or ())),
-        *section("Then", (effect_row(effect, state, context) for effect in goal.then)),
+        *form.header(node, *outcome),
+        *_target_rows(target),
+        *form.keys(node, results),
+        _WHAT_IF,
+        _try_row("Try a priority", node, goal.priority, priority, is_tried=is_tried),
         *section("Its plan", [note(steps_text(steps), "text")] if steps else []),
     ]
 
 
-def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain) -> list[PanelRow]:
+def _fact_rows(
+    form: Form, moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain
+) -> list[PanelRow]:
     """Return rows for a fact's value and type, and all in `domain` that reads or writes it."""
-    fact, value = moment.domain.facts[node.name], moment.state[node.name]
-    colour = "changed" if node.name in what_if.state else colour_of_value(value)
-    head = replace(
-        title(node.name, format_value(value), colour), editable=editable_fact(fact, value)
-    )
-    bounds = (("from", fact.min), ("up to", fact.max))
-    limits = (f"{word} {format_value(bound)}" for word, bound in bounds if bound is not None)
+    fact = moment.domain.facts[node.name]
+    now = replace(fact_row(fact, moment.state[node.name], what_if), text="Try a value", target=None)
     deps, unlisted = dependencies_of_fact(domain, node.name, _MAX_LISTED)
     writers = _dependency_rows([dep for dep in deps if dep.is_write])
     readers = _dependency_rows([dep for dep in deps if not dep.is_write])
@@ -256,28 +328,32 @@ def _fact_rows(moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain)
     for t in chain(domain.transitions, *(mode.transitions for mode in domain.modes.values())):
         if node.name in reads(*t.when):
             readers.append(PanelRow(f"Switch to {t.to}", f"when {format_short(all_of(t.when))}"))
-    if fact.belief is None:
-        origin = section("Written by", writers or [note("No action: only the game changes it.")])
-    else:
-        origin = section("Believed when", [condition_row(fact.belief, moment.state)])
-        origin += section("Written by", writers)
+    if fact.belief is None and not writers:
+        writers.append(note("No action: only the game changes it."))
+    results = _results(moment, DISPLAY_CONTEXT, conjuncts(fact.belief) if fact.belief else ())
     return [
-        *_header("Fact", head, fact.description),
-        PanelRow("Type", ", ".join([str(fact.type), *limits])),
-        *origin,
+        *form.header(node, now.value, now.value_colour),
+        *form.keys(node, results),
+        *([_WHAT_IF, now] if now.editable else []),
+        *section("Written by", writers),
         *section("Read by", readers or [note("Nothing.")]),
         *([note(f"…and {unlisted:,} more that read or write it")] if unlisted else []),
     ]
 
 
 def _kind_rows(
-    moment: Moment, node: GraphNode, what_if: WhatIf, domain: Domain, selected: str | None
+    form: Form,
+    moment: Moment,
+    node: GraphNode,
+    what_if: WhatIf,
+    domain: Domain,
+    selected: str | None,
 ) -> list[PanelRow]:
     """Return rows on a kind of target: the `selected` candidate, a summary, and what uses it."""
     candidates, deps = candidates_of(moment), dependencies(domain_graph(domain), node)
     count = len(candidates.targets.get(node.name, ())) if candidates else 0
     size = format_count(count, "candidate") if candidates else "not reported"
-    rows = _header("Kind of target", title(node.name, size), "")
+    rows = form.header(node, size)
     if candidates and moment.agent and moment.choice:
         rows.append(note(f"As the agent knew them at {seconds(moment.choice.t)}."))
     if candidates and selected and selected in candidates.known:
@@ -285,16 +361,21 @@ def _kind_rows(
         target = candidates.known[selected].with_attributes(
             moment.changed_targets.get(selected, {})
         )
-        rows += candidate_rows.candidate_rows(target, candidates, changed)
+        head, tried = candidate_rows.candidate_rows(target, candidates, changed)
+        rows += [heading("Candidate"), *form.candidate(node.name, target, head)]
+        rows += [_WHAT_IF, *tried] if tried else []
     return [
         *rows,
+        *(candidate_rows.nearest_rows(candidates, node.name) if candidates else ()),
+        *form.adder(
+            Field(("targets", node.name), Input.NEW_TARGET), "a candidate", hint="Its name"
+        ),
+        *form.keys(node),
         *(candidate_rows.attribute_rows(candidates, node.name) if candidates else ()),
         *section(
             "Used by", _attribute_use_rows(d for d in deps if not d.is_write) or [note("Nothing.")]
         ),
         *section("Changed by", _attribute_use_rows(d for d in deps if d.is_write)),
-        *candidate_rows.reserve_rows(domain.reserve.get(node.name)),
-        *(candidate_rows.nearest_rows(candidates, node.name) if candidates else ()),
     ]
 
 
@@ -317,7 +398,7 @@ def _schema_rows(
 ) -> list[PanelRow]:
     """Return rows for the actions or facts folded into `node`, planned or true ones first."""
     schemas, state = schemas_of(domain), moment.state
-    rows = _header("Folded", title(node.name), "Double-click it on the graph to open it.")
+    rows = _folded_header(node)
     if actions := schemas.actions.get(node.name):
         numbers: defaultdict[str, list[str]] = defaultdict(list)
         for number, step in enumerate(moment.plan.steps if moment.plan else (), 1):
@@ -343,7 +424,7 @@ def _schema_rows(
 
 
 def _bundle_rows(node: GraphNode, members: list[GraphNode]) -> list[PanelRow]:
-    rows = _header("Folded", title(node.name), "Double-click it on the graph to open it.")
+    rows = _folded_header(node)
     for kind in (NodeKind.ACTION, NodeKind.FACT):
         listed = [PanelRow(member.name, target=member) for member in members if member.kind is kind]
         rows += section(format_count(len(listed), kind), _truncate(listed, len(listed)))
@@ -386,20 +467,13 @@ def _source_rows(document: Document, node: GraphNode) -> list[PanelRow]:
     ]
 
 
-def _header(kind: str, head: PanelRow, description: str) -> list[PanelRow]:
-    return [heading(kind), head, *([note(description)] if description else [])]
+def _folded_header(node: GraphNode) -> list[PanelRow]:
+    return [heading("Folded"), title(node.name), note("Double-click it on the graph to open it.")]
 
 
-def _target_rows(kinds: tuple[str, ...], target: str | None) -> list[PanelRow]:
-    """Return a row that names the target. A click selects it, or else its first kind."""
-    if not kinds:
-        return []
-    link = CandidateLink(target) if target else GraphNode(NodeKind.TARGET, kinds[0])
-    return [PanelRow("Target", target or f"any {' or '.join(kinds)}", "text", target=link)]
-
-
-def _with_formula(term: Term, value: str) -> str:
-    return value if isinstance(term, Const) else f"{format_short(term)} = {value}"
+def _target_rows(target: str | None) -> list[PanelRow]:
+    """Return a row that names the plan's target, and selects it."""
+    return [PanelRow("Target", target, "text", target=CandidateLink(target))] if target else []
 
 
 def _dependency_rows(deps: list[Dependency]) -> list[PanelRow]:

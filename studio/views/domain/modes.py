@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short
 from goap.expr.terms import all_of
 from goap.model.declarations import ModeTransition
@@ -28,7 +29,7 @@ _ANY_MODE: Final = None
 
 
 class ModesView(View):
-    """Draws the modes in a column, with transitions as arrows. A click plans in that mode.
+    """Draws the modes in a column, with transitions as arrows. A click selects and plans in one.
 
     Arrows that point down are on the right, and arrows that point up are on the left.
     """
@@ -83,6 +84,7 @@ class ModesView(View):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         for mode in filter(None, self._modes_at(event.position())):
+            self.session.navigation.select(GraphNode(NodeKind.MODE, mode))
             self.session.change_what_if(partial(WhatIfModel.update, mode=mode))
 
     def event(self, event: QEvent) -> bool:

@@ -54,7 +54,7 @@ class StateView(RowListView):
             title = heading(f"After step {step.position + 1}", "Esc to leave")
             return [title, *(replace(row, editable=None) for row in rows)]
         if live is None:
-            hint, before = "click to change", moment.domain.initial
+            hint, before = "click to try", moment.domain.initial
         else:
             origin = self.session.game_moment or moment
             before = origin.choice.state if origin.choice else origin.state

@@ -86,7 +86,7 @@ def test_written_costs_can_be_undone_and_so_can_the_typing_before_them(user, fil
     user.append("# mine", "part.yaml")
     user.keys("Alt+1")
     user.click_node("Light")
-    user.change(user.window.panels.inspector, "Cost", "9")
+    user.change(user.window.panels.inspector, "Try a cost", "9")
     user.press("Write to the file")
     user.wait(lambda: "cost: 9" in text(user))
     undo(user)

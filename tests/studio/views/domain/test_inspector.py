@@ -8,7 +8,7 @@ def test_an_action_shows_its_conditions_effects_cost_and_source_line(user):
     shown = user.read(user.window.panels.inspector)
     assert shown["ChopWood"] == "✗ cannot run"
     assert (shown["HasAxe"], shown["Energy ≥ 25"]) == ("✗ false", "✓ 100")
-    assert (shown["Energy"], shown["Cost"]) == ("100 → 75", "4")
+    assert (shown["Energy -= 25"], shown["Cost"]) == ("100 → 75", "4")
 
     user.click_row(user.window.panels.inspector.row_list, "woodcutter.yaml:")
     assert user.window.panels.source.isVisible()
@@ -49,12 +49,12 @@ def test_an_action_shows_its_travel_and_its_effects_on_attributes(user, domain_f
     user.click_node("Fell")
     shown = user.read(user.window.panels.inspector)
     assert (shown["Target"], shown["Cost"], shown["Travel"]) == ("ash", "1", "1 × distance = 3")
-    assert (shown["target.logs ≥ 1"], shown["target.logs"]) == ("✓ 1", "1 → 0")
+    assert (shown["target.logs ≥ 1"], shown["target.logs -= 1"]) == ("✓ 1", "1 → 0")
 
     user.click_node("Lift")
     assert user.read(user.window.panels.inspector)["not target.lifted"] == "1 of 1"
     user.click_node("Hide")
-    assert "HELD" in user.read(user.window.panels.inspector)
+    assert user.read(user.window.panels.inspector)["Hold once met"] == "yes"
     user.click_row(user.window.panels.state.row_list, "Fear")
     assert user.read(user.window.panels.inspector)["Memory of wolf"] == "confidence, for 8 s"
 
@@ -67,7 +67,7 @@ def test_a_kind_with_a_thousand_candidates_is_summarised(user, domain_file):
     inspector = user.window.panels.inspector
     shown = user.read(inspector)
     assert (shown["Tree"], shown["logs"]) == ("1,000 candidates", "0 to 3")
-    assert (shown["Capacity"], shown["When full"]) == ("2", "barred")
+    assert (shown["Capacity"], shown["Penalty when full"]) == ("2", "barred")
     assert (shown["Clear"], shown["Fell"], shown["oak"]) == ("logs = 0", "logs − 1", "5")
     assert len(shown) < 40
 
@@ -77,7 +77,7 @@ def test_an_attribute_of_a_candidate_is_changed_in_the_what_if(user, domain_file
     inspector = user.window.panels.inspector
     user.click_node("Tree")
     user.click_row(inspector.row_list, "ash")
-    user.change(inspector, "logs", "3")
+    user.change(inspector, "Try logs", "3")
     assert user.strip() == "Stock: Fell(ash) ×3"
     assert user.read(user.window.panels.what_if)["ash.logs"] == "1 → 3"
 
@@ -99,7 +99,7 @@ def test_pddl_instances_are_folded_and_listed(user, domain_file):
     assert user.steps() == {"walk(…)": "1–3"}
     assert user.look("at(…)").detail == "1 of 4"
     assert user.read(panels.state) == {
-        "STATE": "click to change",
+        "STATE": "click to try",
         "at(…)": "1 of 4",
         "(a)": "true",
     }
@@ -126,4 +126,4 @@ def test_a_folded_fluent_lists_only_its_instances_that_are_not_zero(user, domain
         (:init (= (level a) 0) (= (level b) 2)) (:goal (and (>= (level a) 1) (>= (level b) 3))))"""
     user.open(domain_file(domain, "d.pddl"), domain_file(problem, "p.pddl"))
     shown = user.read(user.window.panels.state)
-    assert shown == {"STATE": "click to change", "level(…)": "× 2", "(b)": "2"}
+    assert shown == {"STATE": "click to try", "level(…)": "× 2", "(b)": "2"}

@@ -84,14 +84,14 @@ def test_a_value_that_does_not_fit_is_refused_with_the_reason(user, fire):
     user.change(user.window.panels.state, "Wood", "9")
     assert "from 0 to 5" in user.window.error_banner.label.text()
     user.click_node("Run")
-    user.change(user.window.panels.inspector, "Cost", "cheap")
+    user.change(user.window.panels.inspector, "Try a cost", "cheap")
     assert "must be a number" in user.window.error_banner.label.text()
     assert not user.window.panels.what_if.isVisible()
 
 
 def test_a_tried_cost_is_written_into_the_text_for_the_user_to_save(user, fire):
     user.click_node("Run")
-    user.change(user.window.panels.inspector, "Cost", "1")
+    user.change(user.window.panels.inspector, "Try a cost", "1")
     user.press("Write to the file")
     user.wait(lambda: not user.window.panels.what_if.isVisible())
     assert user.window.panels.source.edit.text == FIRE.replace("cost: 5", "cost: 1")

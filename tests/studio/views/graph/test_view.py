@@ -244,6 +244,7 @@ def test_modes_fold_and_are_entered_from_their_diagram(user):
     user.click(modes, modes.box_of("Investigate").center().toPoint())
     user.settle()
     assert (modes.current, user.steps()) == ("Investigate", {"Investigate": "1, 2"})
+    user.keys("Esc")
     assert "SWITCHES TO PATROL WHEN" in user.read(user.window.panels.inspector)
 
 

@@ -192,7 +192,7 @@ def test_a_test_can_be_saved_without_its_tried_cost_to_fail_until_the_file_is_me
 ):
     user.open(file := domain_file(dumps(goap.sample("woodcutter"), "domain.yaml")))
     user.click_node("GatherBranches")
-    user.change(user.window.panels.inspector, "Cost", "3")
+    user.change(user.window.panels.inspector, "Try a cost", "3")
     user.keys("Ctrl+T")
     assert "passes whatever the file says" in user.dialog().question.text
     user.answer("Save without", "gathers")

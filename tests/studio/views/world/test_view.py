@@ -89,9 +89,9 @@ def test_a_moved_agent_and_a_changed_attribute_are_planned_and_saved(user, domai
 
     click_at(user, canvas, (3, 4))
     assert user.session.navigation.selection == GraphNode(NodeKind.TARGET, "Tree")
-    user.change(panels.inspector, "logs", "many")
+    user.change(panels.inspector, "Try logs", "many")
     assert "oak.logs" in user.session.notifier.error
-    user.change(panels.inspector, "logs", "3")
+    user.change(panels.inspector, "Try logs", "3")
     assert user.read(panels.what_if)["oak.logs"] == "2 → 3"
     assert (plan := user.session.moment.plan).steps[:3] == ("Fell(oak)",) * 3
 

@@ -1,0 +1,339 @@
+"""The keys that the inspector's forms show, and how text that is typed for one edits the file.
+
+A form reads the loaded domain and never the text, so a read-only domain has the same form.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from itertools import zip_longest
+from operator import attrgetter
+from typing import Any, Final, NamedTuple
+
+from goap.analysis.graph.model import NodeKind
+from goap.editing.draft import Draft, describe
+from goap.editing.structure import KeyPath
+from goap.errors import GoapError
+from goap.expr.printer import name_source, to_source
+from goap.expr.terms import AnyEffect, Const, Effect, Term, conjuncts
+from goap.expr.values import BOOL, Kind, format_value
+from goap.formats.scalars import parse_literal
+from goap.formats.style import whole_as_int
+from goap.model.declarations import Action, Goal, Mode, ModeTransition
+from goap.model.domain import Domain
+from goap.model.facts import FactSpec
+from goap.model.targets import BARRED, Reserve, Target
+from studio.models.session import Session
+
+
+class Input(Enum):
+    """What a field holds, and so what typing in it does. Empty text removes the key or the item."""
+
+    NAME = auto()
+    """The name of a declaration, which is renamed wherever it is used."""
+    TEXT = auto()
+    VALUE = auto()
+    """A number, a bool, a word or an expression."""
+    VALUES = auto()
+    """A list on one line, with commas."""
+    TYPE = auto()
+    CLAUSES = auto()
+    """Conditions or effects. This and the next two have a row for each item."""
+    NAMES = auto()
+    TRANSITIONS = auto()
+    PRESENCE = auto()
+    """Whether the file has the key at all."""
+    NEW_TARGET = auto()
+    NEW_ATTRIBUTE = auto()
+    NEW_CURVE = auto()
+
+
+LISTS: Final = Input.CLAUSES, Input.NAMES, Input.TRANSITIONS
+_ADDERS: Final = *LISTS, Input.NEW_TARGET, Input.NEW_ATTRIBUTE
+
+
+class Field(NamedTuple):
+    """The key of an editable value that is in the file. With a list's own path, it adds an item."""
+
+    path: KeyPath
+    input: Input = Input.VALUE
+
+    @property
+    def is_item(self) -> bool:
+        return isinstance(self.path[-1], int)
+
+    @property
+    def adds(self) -> bool:
+        return self.input in _ADDERS and not self.is_item
+
+
+class Key(NamedTuple):
+    """One key of a declaration, as its form shows it."""
+
+    name: str
+    """Its name in the file. A dot leads to a key inside another."""
+    label: str
+    input: Input = Input.VALUE
+    prompt: str = "none"
+    """What is shown while it is empty. For a list, this is what one item is called."""
+    is_common: bool = False
+    """A key that is not common is behind "More" while it has its default."""
+    applies: Callable[[Any], object] = lambda _: True
+
+
+def _conditions(name: str, label: str, *, is_common: bool = False) -> Key:
+    return Key(name, label, Input.CLAUSES, "a condition", is_common)
+
+
+def _effects(name: str, label: str, *, is_common: bool = False) -> Key:
+    return Key(name, label, Input.CLAUSES, "an effect", is_common)
+
+
+def _is_number(fact: FactSpec) -> bool:
+    return fact.type.numeric
+
+
+def _is_stored(fact: FactSpec) -> bool:
+    return fact.belief is None
+
+
+_GROUP: Final = Key("group", "Group", Input.TEXT)
+_TARGET: Final = Key("target", "Kind of target", Input.VALUES)
+_NEAREST: Final = Key("nearest", "Only the nearest", prompt="all", applies=attrgetter("target"))
+_COOLDOWN: Final = Key("cooldown", "Cooldown")
+_TRANSITIONS: Final = Key("transitions", "Transitions", Input.TRANSITIONS, "a transition", True)
+_POSITION: Final = Key("position", "Position", Input.VALUES)
+
+FORMS: Final[Mapping[object, tuple[Key, ...]]] = {
+    Action: (
+        Key("cost", "Cost", is_common=True),
+        _TARGET,
+        Key("go", "Goes to its target", is_common=True, applies=attrgetter("target")),
+        _NEAREST,
+        _conditions("requires", "Requires", is_common=True),
+        _effects("effects", "Effects", is_common=True),
+        _effects("then", "Then"),
+        _conditions("abort_when", "Abort when"),
+        Key("duration", "Duration", is_common=True),
+        Key("timeout", "Timeout"),
+        _COOLDOWN,
+        Key("interruptible", "Interruptible"),
+        Key("recheck", "Recheck"),
+        _GROUP,
+        Key("use", "Template", Input.TEXT, applies=attrgetter("use")),
+    ),
+    Goal: (
+        Key("priority", "Priority", is_common=True),
+        _TARGET,
+        _NEAREST,
+        _conditions("wants", "Wants", is_common=True),
+        _conditions("when", "When", is_common=True),
+        _conditions("keep_while", "Keep while"),
+        _effects("then", "Then"),
+        Key("hold", "Hold once met"),
+        _COOLDOWN,
+        Key("weight", "Weight"),
+        Key("heuristic", "Heuristic"),
+        Key("within", "Only the group", Input.TEXT, "any"),
+        _GROUP,
+    ),
+    FactSpec: (
+        Key("type", "Type", Input.TYPE, is_common=True, applies=_is_stored),
+        Key("values", "Values", Input.VALUES, applies=lambda fact: fact.type.values),
+        Key("initial", "Initial value", is_common=True, applies=_is_stored),
+        Key("min", "Minimum", is_common=True, applies=_is_number),
+        Key("max", "Maximum", is_common=True, applies=_is_number),
+        Key("step", "Step", applies=lambda fact: fact.type.kind is Kind.FLOAT),
+        Key("optional", "May be none", applies=lambda f: _is_stored(f) and f.type.kind != "target"),
+        _conditions("belief", "Believed when")._replace(applies=lambda fact: fact.type == BOOL),
+        _GROUP,
+    ),
+    Mode: (
+        Key("actions", "Actions", Input.NAMES, "an action", is_common=True),
+        Key("goals", "Goals", Input.NAMES, "a goal", is_common=True),
+        _TRANSITIONS,
+        _effects("on_enter", "On entering"),
+        Key("min_time", "Least time in it"),
+        _GROUP,
+    ),
+    ModeTransition: (_conditions("when", "", is_common=True),),
+    Reserve: (
+        Key("capacity", "Capacity", is_common=True),
+        Key("penalty", "Penalty when full", is_common=True),
+        Key("timeout", "Timeout", is_common=True),
+    ),
+    Target: (_POSITION._replace(is_common=True),),
+    Domain: (
+        Key("selection", "Chooses goals by"),
+        Key("mode", "Initial mode", Input.TEXT, "the first", applies=attrgetter("modes")),
+        _TRANSITIONS._replace(label="From any mode", is_common=False, applies=attrgetter("modes")),
+        Key("min_cost", "Least cost of a step"),
+        Key("limits.max_expansions", "Most expansions", prompt="default"),
+        Key("limits.max_depth", "Most steps", prompt="any"),
+        _POSITION._replace(label="Agent’s position"),
+        Key("travel.cost", "Travel: cost"),
+        Key("travel.speed", "Travel: speed"),
+        Key("travel.reach", "Travel: reach"),
+        Key("replan.on_new_goal", "Replan on a new goal"),
+        Key("replan.on_sensor_refresh", "Replan on a changed fact"),
+        Key("replan.check_ahead", "Check the steps ahead"),
+        Key("replan.preempt_every", "Weigh the goals every", prompt="never"),
+        Key("replan.switch_margin", "Margin to switch goals"),
+        Key("replan.cheaper_every", "Seek a cheaper plan every", prompt="never"),
+        Key("replan.transitions_every", "Test transitions every"),
+    ),
+}
+"""The keys of each class of declaration, in order. A new key needs only a row here."""
+
+NEW_FACTS: Final[Mapping[str, Any]] = {
+    Kind.BOOL: False,
+    Kind.INT: 0,
+    Kind.FLOAT: 0.0,
+    Kind.ENUM: {"values": ["A", "B"]},
+    Kind.TARGET: {"type": "target"},
+}
+"""What is written for a new fact of each type."""
+SECTIONS: Final[Mapping[NodeKind, str]] = {k: f"{k}s" for k in NodeKind if k is not NodeKind.BUNDLE}
+"""The top-level key that declares each kind of node."""
+
+_BLANKS: Final[Mapping[object, object]] = {
+    Action: Action(""),
+    Goal: Goal(""),
+    FactSpec: FactSpec("", BOOL),
+    Mode: Mode(""),
+    Domain: Domain(""),
+}
+_READERS: Final[Mapping[str, Callable[[Any], Any]]] = {
+    "type": attrgetter("type.kind"),
+    "values": attrgetter("type.values"),
+    "optional": attrgetter("type.optional"),
+    "belief": lambda fact: fact.belief and (*conjuncts(fact.belief),),
+    "effects": lambda action: (*action.changes, *action.effects),
+    "penalty": lambda rule: "barred" if rule.penalty == BARRED else rule.penalty,
+}
+
+
+def value_of(owner: object, key: Key) -> Any:
+    """Return the value that a declaration has for `key`."""
+    return _READERS.get(key.name, attrgetter(key.name))(owner)
+
+
+def is_default(owner: object, key: Key) -> bool:
+    return bool(value_of(owner, key) == value_of(_BLANKS[type(owner)], key))
+
+
+def text_of(value: Any, domain: Domain) -> str:
+    """Return a value as it would be typed."""
+    match value:
+        case None:
+            return ""
+        case Effect(fact, "=", Const(bool(is_set))):
+            return f"{'' if is_set else 'not '}{name_source(fact.name)}"
+        case tuple():
+            return ", ".join(text_of(each, domain) for each in value)
+        case Const(int() | float() as number):
+            return format_value(number)
+        case _ if isinstance(value, Term | AnyEffect):
+            return to_source(value, domain.facts)
+    return format_value(value)
+
+
+def read_only_reason(session: Session) -> str:
+    """Return why the forms and the graph cannot edit the domain in view, or ""."""
+    document, domain = session.document, session.domain
+    if document is None or domain is None or (session.live and domain.name != document.domain.name):
+        return "Open this domain’s file to edit it."
+    if document.diagnostics.errors and not document.read_only_reason:
+        return "The text has errors. Fix them, or undo, to edit here."
+    return document.read_only_reason
+
+
+def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
+    """Edit the draft of `domain` as `text` in `field` asks. Raises `GoapError`."""
+    path = field.path
+    if len(path) > 2 and path[0] in ("actions", "goals", "facts") and not draft.find(path[:2]):
+        raise GoapError(f"the text no longer has {describe(path[:2])}")
+    match field.input:
+        case Input.CLAUSES if field.is_item:
+            draft.set_clause(path, text, domain.callables)
+        case _ if not text:
+            draft.remove(path)
+        case Input.TRANSITIONS:
+            draft.add(path, {"to": text}) if field.adds else draft.set((*path, "to"), text)
+        case Input.CLAUSES | Input.NAMES if field.adds:
+            draft.add(path, text)
+        case Input.VALUE:
+            value = _parse(domain, path, text)
+            draft.remove(path) if value is None else draft.set(path, value)
+        case Input.VALUES:
+            _set_values(draft, path, text)
+        case Input.TYPE:
+            _set_type(draft, domain.facts[str(path[1])], text)
+        case Input.PRESENCE:
+            draft.declare(path) if parse_literal(text) else draft.remove(path)
+        case Input.NEW_TARGET:  # Actions may need the position and attributes that the others have.
+            others = draft.names(path)
+            draft.declare((*path, text), draft.get((*path, others[-1])) if others else None)
+        case Input.NEW_ATTRIBUTE:
+            name, value = [*re.split(r" *[:=] *", text, maxsplit=1), "0"][:2]
+            draft.set((*path, name), parse_literal(value))
+        case Input.NEW_CURVE:
+            draft.set(path, _flat_curve(domain.facts[text], draft.get(path)))
+        case _:
+            draft.set(path, text)
+    if path[0] == "facts" and path[2:3] == ("belief",):
+        _fit_to_belief(draft, path[:2])
+
+
+def _parse(domain: Domain, path: KeyPath, text: str) -> object:
+    """Return a typed value. A fact's type may be implied by its values, which must keep it."""
+    if path[0] != "facts" or path[-1] == "optional":
+        return parse_literal(text)
+    fact = domain.facts[str(path[1])]
+    value = text if text in fact.type.values else parse_literal(text)
+    return float(value) if fact.type.kind is Kind.FLOAT and type(value) is int else value
+
+
+def _set_values(draft: Draft, path: KeyPath, text: str) -> None:
+    """Set a list. Only the items that differ are written, so that comments between them stay."""
+    words = [word.strip() for word in text.strip("()[]").split(",") if word.strip()]
+    if path[-1] == "position":
+        draft.set(path, [*map(parse_literal, words)])
+    elif len(old := draft.get(path) or []) <= 1:
+        draft.set(path, words[0] if len(words) == 1 and path[-1] == "target" else words)
+    else:
+        for index, (was, word) in enumerate(zip_longest(old, words)):
+            if word is None:
+                draft.remove((*path, len(words)))
+            elif word != was:
+                draft.set((*path, index), word) if index < len(old) else draft.add(path, word)
+
+
+def _set_type(draft: Draft, fact: FactSpec, kind: str) -> None:
+    """Change a fact's type. Only a number that stays one keeps its range and initial value."""
+    path, body = ("facts", fact.name), NEW_FACTS[kind]
+    if fact.type.numeric and kind in (Kind.INT, Kind.FLOAT):
+        draft.set((*path, "type"), kind)
+    elif kind != fact.type.kind:
+        kept = {key: text for key in ("description", "group") if (text := draft.get((*path, key)))}
+        draft.set(
+            path, (body if isinstance(body, dict) else {"initial": body}) | kept if kept else body
+        )
+
+
+def _fit_to_belief(draft: Draft, path: KeyPath) -> None:
+    """Give a fact an initial value if and only if it is no belief."""
+    if draft.get((*path, "belief")):
+        draft.remove((*path, "initial"))
+    else:
+        draft.set((*path, "initial"), False)
+
+
+def _flat_curve(fact: FactSpec, old: object) -> str:
+    """Return a curve over the range of `fact`, at the height of the number `old`."""
+    start = fact.initial if isinstance(fact.initial, int | float) else 0
+    low = min(0, start, (fact.max or 1) - 1) if fact.min is None else fact.min
+    high = max(2 * start, low + 10) if fact.max is None else fact.max
+    xs = whole_as_int([low, (low + high) / 2, high])
+    height = old if isinstance(old, int | float) else 1
+    return f"curve({name_source(fact.name)}, {', '.join(f'({x}, {height})' for x in xs)})"
