@@ -154,7 +154,9 @@ class FormList(RowList):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row = self._current_row()
-        if self.editor.value is not None:  # The editor has passed on a key, such as Down.
+        if self.editor.value is not None:  # The editor has passed on a key, such as Shift.
+            if event.key() not in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+                return
             self.setFocus()
         if row is None or row.editable is None or (field := _field_of(row.editable)) is None:
             super().keyPressEvent(event)

@@ -120,7 +120,8 @@ class User:
         QApplication.processEvents()
 
     def type(self, text, *, enter=True):
-        self.qtbot.keyClicks(QApplication.focusWidget(), text)
+        for letter in text:  # The first may move the focus.
+            self.qtbot.keyClicks(QApplication.focusWidget(), letter)
         if enter:
             self.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
 

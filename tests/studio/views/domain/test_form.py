@@ -154,6 +154,7 @@ def test_the_keyboard_alone_fills_a_form(user, form):
     user.type("wo", enter=False)
     user.wait(form.completer.isVisible)
     user.keys("Tab")
+    user.qtbot.keyClick(form.editor, Qt.Key.Key_Shift)
     user.type(" > 1")
     user.settle()
     user.keys("Tab")
