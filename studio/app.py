@@ -69,7 +69,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         description="See a GOAP domain, follow a running game, and step a search.",
     )
     source = parser.add_mutually_exclusive_group().add_argument
-    files = "a domain file, DOMAIN.pddl PROBLEM.pddl, module.py:name, a sample, or a recording"
+    files = "a domain file or folder, DOMAIN.pddl PROBLEM.pddl, module.py:name, sample or recording"
     source("file", nargs="*", default=[], metavar="FILE", help=files)
     attach = "follow the simulation with this name, port, or [token@]host:port; alone, the only one"
     source("--attach", nargs="?", const="", metavar="ADDRESS", help=attach)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from goap.link.messages import Control
 from studio import theme
 from studio.models.session import Page
 from studio.panels import PATH_TABS, Dock, LayoutState, Panel, Panels
@@ -64,7 +65,7 @@ class Workspace(QWidget):
         rows = ProportionalSplitter("rows", _DOWN, {top: 70, self._bottom: 30})
         sides = {self._search_left: 36, rows: 160, self._right: 40}
         self._docks = ProportionalSplitter("sides", _ACROSS, sides)
-        vertical_box({panels.start: 1, self._docks: 1}, self)
+        vertical_box({panels.start: 1, panels.tuning_bar: 0, self._docks: 1}, self)
 
     def refresh(self) -> None:
         """Show the docks, panels and tabs that suit what is open, and hide the others."""
@@ -99,6 +100,10 @@ class Workspace(QWidget):
             (self._game, live and not is_stepping),
             (self._bottom, has_panels and (live or is_stepping) and has_agent),
             (self._panels.start, not navigation.pages),
+            (
+                self._panels.tuning_bar,
+                live and live.allows(Control.PUSH_DOMAIN) and not is_stepping,
+            ),
             (self._docks, navigation.pages),
         ):
             widget.setVisible(bool(shows))

@@ -6,11 +6,13 @@ To add a panel, write its `View` under `studio/views`, and add one `Panel` to `P
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
+from itertools import chain
 from typing import Final, Generic, TypeVar, cast
 
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from studio.commands.menus import Menus
+from studio.models.diagnostics import is_error
 from studio.models.game.live import GameTab
 from studio.models.session import Page, Session
 from studio.models.variants import has_places
@@ -32,6 +34,7 @@ from studio.views.live.reaction import ReactionView
 from studio.views.live.replay import ReplayView
 from studio.views.live.report import ReportView
 from studio.views.live.timeline import TimelineView, TimeSliderView
+from studio.views.live.tuning_bar import TuningBar
 from studio.views.search.charts import SearchChartsView
 from studio.views.search.heuristics import HeuristicsView
 from studio.views.search.lists import NodeListView, NodeStateView, SearchBreakpointsView
@@ -80,7 +83,11 @@ class LayoutState:
         self.is_crowded = self.is_short and self.live is not None
         """The window is short, and a game's lists need the room of the minimap and the modes."""
         self.is_editing = self.page is Page.SOURCE
-        self.has_problems = bool(session.document and session.document.diagnostics.has_problems)
+        document = session.document
+        elsewhere = [*chain(*document.problems_elsewhere.values())] if document else []
+        self.breaks_others = any(map(is_error, elsewhere))
+        """There are errors in another domain that shares a file with the document."""
+        self.has_problems = bool(elsewhere or (document and document.diagnostics.has_problems))
         self.is_fixing = self.is_editing and self.has_problems
         """The user is editing text that has problems."""
 
@@ -140,6 +147,11 @@ def _source(panels: "Panels") -> SourceView:
     return SourceView(panels.session, file.show_file, file.save, game_tools, in_text)
 
 
+def _tuning_bar(panels: "Panels") -> TuningBar:
+    live = panels.menus.live
+    return TuningBar(panels.session, live.tuning, live.choose_file, live.push, live.keep_or_revert)
+
+
 def _world(panels: "Panels") -> WorldView:
     view, timeline = panels.menus.view, panels.menus.timeline
     return WorldView(panels.session, timeline.map_layers, [view.zoom_to_route, timeline.y_down])
@@ -164,7 +176,7 @@ def _shows_route(state: LayoutState) -> object:
 def _shows_problems(state: LayoutState) -> object:
     """Return whether Problems shows. It stays beside a recording, which may be a finding's run."""
     has_room = not state.live or (state.live.playback and not state.is_short)
-    return state.has_problems and (state.is_editing or has_room)
+    return state.has_problems and (state.is_editing or state.breaks_others or has_room)
 
 
 def _has_flags(state: LayoutState) -> object:
@@ -177,7 +189,8 @@ class Panels:
     session: Session
     menus: Menus
 
-    start = Panel(None, lambda p: StartView(p.session))
+    start = Panel(None, lambda p: StartView(p.session, p.menus.file.openers))
+    tuning_bar = Panel(None, _tuning_bar)
     time_slider = Panel(None, lambda p: TimeSliderView(p.session))
 
     graph = Panel(Dock.PAGES, _graph, Page.GRAPH, eager=True)

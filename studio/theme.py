@@ -198,6 +198,7 @@ QListView, QGraphicsView, QScrollArea, QTabWidget::pane { border: none; outline:
 #strip { background: $panel; border: 1px solid $line; border-radius: 8px; }
 #strip QListView, #page QListView { background: transparent; }
 #error_banner { background: $fails_fill; border-bottom: 1px solid $fails; }
+#tuning_bar { background: $panel; border-bottom: 1px solid $rule; }
 #hero { font-size: ${hero}px; font-weight: 600; }
 #fails { color: $fails; }
 #dim { color: $dim; }

@@ -11,6 +11,7 @@ import click
 from goap.analysis.checks import Finding, Severity, check
 from goap.cli import common
 from goap.errors import DomainError
+from goap.formats.folder import domain_paths, is_folder
 from goap.formats.load import is_pddl, needs_second_file, read_text
 from goap.model.domain import Domain
 
@@ -20,7 +21,10 @@ from goap.model.domain import Domain
 @common.ignore
 @common.as_json
 def command(sources: tuple[str, ...], ignore: tuple[str, ...], as_json: bool) -> None:
-    """Find mistakes in each domain, and run its tests. Exit with 1 for errors, not for warnings."""
+    """Find mistakes in each domain, and run its tests. Exit with 1 for errors, not for warnings.
+
+    A folder stands for all the domains in it.
+    """
     checked: list[tuple[Domain, list[Finding]]] = []
     errors, loaded = {}, []
     for source in _each_domain(sources):
@@ -43,7 +47,9 @@ def command(sources: tuple[str, ...], ignore: tuple[str, ...], as_json: bool) ->
 
 def _each_domain(sources: Sequence[str]) -> Iterator[list[str]]:
     """Yield the arguments of each domain: one, or the two files of a PDDL pair."""
-    rest = list(sources)
+    rest = [
+        path for each in sources for path in (domain_paths(each) if is_folder(each) else [each])
+    ]
     while rest:
         is_pair = len(rest) > 1 and is_pddl(rest[1]) and any(map(needs_second_file, rest[:2]))
         yield [rest.pop(0) for _ in range(1 + (is_pair and is_pddl(rest[0])))]

@@ -9,7 +9,7 @@ from goap.cli import common
 from goap.editing.disk import DiskFiles
 from goap.editing.draft import Draft
 from goap.editing.index import Symbol
-from goap.editing.refactoring import RENAMED_KINDS, names_of, rename
+from goap.editing.refactoring import RENAMED_KINDS, merge_changes, names_of, rename
 from goap.editing.structure import NameKind
 from goap.errors import DomainError, GoapError, unknown_name_message
 from goap.formats.nodes import normalize_text
@@ -38,13 +38,10 @@ def command(sources: tuple[str, ...], old: str, new: str, kind: str | None, as_j
     files = DiskFiles()
     domains = _load_all([*map(files.draft, sources)])
     symbol = _find_symbol([*domains.values()], normalize_text(old), kind)
-    texts: dict[str, str] = {}
     for draft, domain in domains.items():
         if symbol.name in names_of(domain, symbol.kind):
             rename(draft, symbol, new)
-        for name, text in draft.changed.items():
-            if texts.setdefault(os.path.realpath(name), text) != text:
-                raise GoapError(f"{name}: the domains that include it read '{old}' differently")
+    texts = {os.path.realpath(n): text for n, text in merge_changes(domains, symbol).items()}
     for draft in domains:
         Draft(draft.main, lambda name: texts.get(os.path.realpath(name)) or files.read(name)).load()
     names = files.write(texts)

@@ -43,6 +43,10 @@ class Draft:
         root = self._parse(Path(main), main)
         read_includes(root, "", self._parse, NodeReader(ProblemCollector()), Path())
 
+    def beside(self, main: str) -> "Draft":
+        """Return a draft of another domain, from the files as they were before any edit."""
+        return Draft(main, self._read)
+
     def load(self) -> Domain:
         """Return the domain that the text now declares. Raises `DomainError`."""
         name = normalize_text(Path(self.main).stem)

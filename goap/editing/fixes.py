@@ -47,8 +47,10 @@ def fixes_for_error(error: Problem) -> Iterator[Fix]:
         yield Fix(f"Add the value {wrong}", partial(_add_value, error.place, wrong))
 
 
-def fixes_for_finding(finding: Finding, domain: Domain) -> Iterator[Fix]:
-    """Yield the fixes for a finding in `domain`."""
+def fixes_for_finding(
+    finding: Finding, domain: Domain, *, may_delete: bool = True
+) -> Iterator[Fix]:
+    """Yield the fixes for a finding in `domain`. What another domain may need must not go."""
     code, name = finding.code, finding.subject
     path = f"{finding.kind}s", name
     action, test = domain.actions.get(name), domain.tests.get(name)
@@ -61,7 +63,7 @@ def fixes_for_finding(finding: Finding, domain: Domain) -> Iterator[Fix]:
         yield Fix(title, lambda draft: draft.set((*path, "timeout"), seconds))
     elif code == "no-effects" and action and action.then:
         yield Fix("Move then to effects", partial(_plan_with_then, name))
-    elif code in ("unused-fact", "useless-action"):
+    elif code in ("unused-fact", "useless-action") and may_delete:
         symbol = Symbol(NameKind(finding.kind), name)
         yield Fix(f"Delete {name}", partial(delete, symbol=symbol))
     elif code == "test-failed" and test and (test.plan is not None or test.cost is not None):

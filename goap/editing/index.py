@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from os.path import realpath
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -88,6 +89,15 @@ class Index:
         """Return where `symbol` is used. What an alias repeats is listed once."""
         found = (each for each in self.occurrences.get(symbol, ()) if not each.declares)
         return [*{(each.node.place, each.start): each for each in found}.values()]
+
+    def add_uses_in(self, main: str, symbol: Symbol) -> None:
+        """Add the occurrences of `symbol` in another domain, if it shares a file that has one."""
+        own = self.occurrences[symbol]
+        with suppress(DomainError):
+            theirs = Index(self._draft.beside(main)).occurrences[symbol]
+            known = {realpath(each.item.source.name) for each in own}
+            new = [each for each in theirs if realpath(each.item.source.name) not in known]
+            own += new if len(new) < len(theirs) else []
 
     def symbol_at(self, place: Place) -> Symbol | None:
         """Return what the name that contains or touches `place` stands for."""

@@ -1,15 +1,17 @@
 """Renames or deletes something wherever a domain's files name it."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, Final
 
-from goap.editing.draft import Draft, clash_message
+from goap.editing.draft import Draft, Edit, clash_message
 from goap.editing.index import Index, Occurrence, Symbol
 from goap.editing.structure import Item, NameKind, kinds_of
-from goap.errors import DomainError, unknown_name_message
+from goap.errors import DomainError, Place, unknown_name_message
 from goap.expr.printer import is_bare_word, name_source, quote_word
 from goap.formats.edit import Replacement, replace_text
 from goap.formats.nodes import normalize_text
@@ -75,6 +77,36 @@ def delete(draft: Draft, symbol: Symbol) -> None:
     draft.remove_items([*map(_removed_with, index.occurrences[symbol])])
 
 
+def edit_everywhere(draft: Draft, symbol: Symbol, edit: Edit, others: Iterable[str]) -> None:
+    """Make an edit of `symbol`, and repeat it in each domain that includes a file that it changes.
+
+    `others` are the main files of those that may. Their new text is added to `draft.changed`.
+    """
+    edit(draft)
+    edited, rest = [draft], [*map(draft.beside, others)] if draft.changed else []
+    while other := next((each for each in rest if _includes_a_change(each, edited)), None):
+        rest.remove(other)
+        try:
+            if symbol.name in names_of(other.load(), symbol.kind):
+                edit(other)
+                other.load()
+        except DomainError as error:
+            cause = f"{Path(other.main).name} shares it, and there {error.problems[0].message}"
+            raise DomainError.at(error.problems[0].place, cause) from None
+        edited.append(other)
+    draft.changed = merge_changes(edited, symbol)
+
+
+def merge_changes(drafts: Iterable[Draft], symbol: Symbol) -> dict[str, str]:
+    """Return the new text of each file, after drafts that may share it have edited `symbol`."""
+    changes: dict[str, tuple[str, str]] = {}
+    for name, text in (each for draft in drafts for each in draft.changed.items()):
+        if changes.setdefault(os.path.realpath(name), (name, text))[1] != text:
+            cause = f"the domains that include it read '{symbol.name}' differently"
+            raise DomainError.at(Place(name), cause)
+    return dict(changes.values())
+
+
 def what_would_break(index: Index, symbol: Symbol) -> list[Occurrence]:
     """Return a use for each part of another declaration that `delete` would remove."""
     own = [each.item.path for each in index.occurrences[symbol] if each.declares]
@@ -91,6 +123,11 @@ def respell(occurrence: Occurrence, name: str) -> Replacement:
         elif not is_bare_word(name):
             name = quote_word(name, "'") if is_target else name_source(name)
     return Replacement(occurrence.node, occurrence.start, occurrence.end, name)
+
+
+def _includes_a_change(draft: Draft, edited: Iterable[Draft]) -> bool:
+    changed = {os.path.realpath(name) for each in edited for name in each.changed}
+    return not changed.isdisjoint(map(os.path.realpath, draft.sources))
 
 
 def _require_known(domain: Domain, symbol: Symbol) -> list[str]:

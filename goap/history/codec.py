@@ -25,6 +25,7 @@ from typing import (
     get_origin,
     get_type_hints,
 )
+from weakref import ref
 
 from goap.agent.events import EVENT_TYPES, AgentRemoved, AgentSnapshot, Decided, Event
 from goap.errors import DomainError, GoapError
@@ -89,6 +90,25 @@ to_json_line: Final = json.JSONEncoder(
 """Returns JSON-ready data as one line of ASCII."""
 
 
+class DomainNumbers:
+    """Numbers domains from 0. It keeps none alive: a game that is being tuned replaces many."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[int, tuple[int, ref[Domain]]] = {}
+        self._count = 0
+
+    def __getitem__(self, domain: Domain) -> int:
+        return self._numbers[id(domain)][0]
+
+    def add(self, domain: Domain) -> bool:
+        """Give a domain the next number. Return False if it has one already."""
+        if (known := self._numbers.get(id(domain))) and known[1]() is domain:
+            return False
+        self._numbers[id(domain)] = self._count, ref(domain)
+        self._count += 1
+        return True
+
+
 class Encoder:
     """Converts the values of one stream to JSON-ready data.
 
@@ -97,8 +117,7 @@ class Encoder:
     """
 
     def __init__(self, write_domain: Callable[[Domain], object] | None = None) -> None:
-        self._domains: dict[int, tuple[int, Domain]] = {}
-        """Each domain's number, by `id`. Holding the domain keeps its `id` from being reused."""
+        self._domains = DomainNumbers()
         self._agent_domains: dict[str, Domain] = {}
         """The domain in each agent's latest snapshot. It tells which attributes to write."""
         self._writers: dict[Any, _Converter] = {Domain: write_domain or self._write_domain}
@@ -154,10 +173,7 @@ class Encoder:
         return write
 
     def _write_domain(self, domain: Domain) -> object:
-        if id(domain) in self._domains:
-            return self._domains[id(domain)][0]
-        self._domains[id(domain)] = len(self._domains), domain
-        return to_document(domain)
+        return to_document(domain) if self._domains.add(domain) else self._domains[domain]
 
 
 class Decoder:

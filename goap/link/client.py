@@ -53,7 +53,7 @@ class Client:
             self._channel = Channel.connect(endpoint.host, endpoint.port)
         except OSError:
             self._give_up()
-        self._request(messages.Hello(messages.VERSION, endpoint.token))
+        self.send(messages.Hello(messages.VERSION, endpoint.token))
         self._finish_connecting()
 
     def __enter__(self) -> Self:
@@ -89,45 +89,50 @@ class Client:
         return changed or self.silent != was_silent
 
     def pause(self) -> None:
-        self._request(messages.Pause(paused=True))
+        self.send(messages.Pause(paused=True))
 
     def resume(self) -> None:
-        self._request(messages.Pause(paused=False))
+        self.send(messages.Pause(paused=False))
 
     def step(self) -> None:
         """Ask the game to pause, and to run one tick."""
-        self._request(messages.StepTick())
+        self.send(messages.StepTick())
 
     def set_speed(self, speed: float) -> None:
-        self._request(messages.SetSpeed(speed))
+        self.send(messages.SetSpeed(speed))
 
     def set_fact(self, fact: str, value: Value, agent: str | None = None) -> None:
         if isinstance(value, int | float) and not abs(value) < 2**63:
             self.refusal = f"'{fact}' cannot be {value}"
         else:
-            self._request(messages.SetFact(fact, value, agent))
+            self.send(messages.SetFact(fact, value, agent))
 
     def replan(self, agent: str | None = None) -> None:
-        self._request(messages.RequestReplan(agent))
+        self.send(messages.RequestReplan(agent))
 
     def push_domain(self, domain: Domain, replaces: str | None = None) -> None:
         """Ask the game to reload `domain`, in place of the one with its name or `replaces`."""
-        document = to_document(domain)
-        if len(to_json_line([document, replaces])) + _ENVELOPE_BYTES > MAX_REQUEST_BYTES:
-            self.refusal = f"{domain.name} is over the {MAX_REQUEST_BYTES:,} bytes of a push"
-        else:
-            self._request(messages.PushDomain(document, replaces))
+        try:
+            self.send(push_request(domain, replaces))
+        except LinkError as error:
+            self.refusal = str(error)
 
     def set_breakpoints(self, breakpoints: Iterable[messages.GameBreakpoint]) -> None:
         """Replace this client's breakpoints. If the game refuses any, the old ones stay."""
         compiled = (
             with_compiled_condition(each, self._domains(each.agent)) for each in breakpoints
         )
-        self._request(messages.SetBreakpoints(tuple(compiled)))
+        self.send(messages.SetBreakpoints(tuple(compiled)))
 
     def command(self, name: str, agent: str | None = None) -> None:
         """Ask the game to run one of the commands that it lists in `controls.commands`."""
-        self._request(messages.RunCommand(name, agent))
+        self.send(messages.RunCommand(name, agent))
+
+    def send(self, request: messages.Request) -> None:
+        """Queue a request for the next `poll`."""
+        self.refusal = None
+        if self._channel is not None:
+            self._channel.outbox.append(request)
 
     def close(self) -> None:
         if self._channel is not None:
@@ -155,11 +160,6 @@ class Client:
     def _give_up(self) -> None:
         self.close()
         self.error = f"{self.name} is not listening at {self.endpoint.address}"
-
-    def _request(self, request: messages.Request) -> None:
-        self.refusal = None
-        if self._channel is not None:
-            self._channel.outbox.append(request)
 
     def _handle(self, message: messages.Message) -> bool:
         """Process one message from the game. Return True if there is anything new to show."""
@@ -208,6 +208,14 @@ class Client:
         living = {name for name, track in self.history.tracks.items() if not track.removed}
         for name in sorted(living.difference(gap.agents)):
             self.history.add(AgentRemoved(gap.t, name))
+
+
+def push_request(domain: Domain, replaces: str | None = None) -> messages.PushDomain:
+    """Return the message that pushes `domain`. It may be slow, and any thread may call it."""
+    document = to_document(domain)
+    if len(to_json_line([document, replaces])) + _ENVELOPE_BYTES > MAX_REQUEST_BYTES:
+        raise LinkError(f"{domain.name} is over the {MAX_REQUEST_BYTES:,} bytes of a push")
+    return messages.PushDomain(document, replaces)
 
 
 def _receive_until(channel: Channel, deadline: float) -> Iterator[messages.Message]:

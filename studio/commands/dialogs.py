@@ -50,6 +50,14 @@ def choose_source(window: QWidget, session: Session) -> None:
     _choose_inputs(window, session, title, types, partial(open_source, session))
 
 
+def choose_folder(window: QWidget, session: Session) -> None:
+    """Ask for a folder, and open its domains."""
+    dialog = QFileDialog(window, "Open a folder of domains", _recent_folder(session))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.fileSelected.connect(lambda path: open_source(session, DomainSource.of(path)))
+    _show(dialog)
+
+
 def choose_domain(window: QWidget, session: Session, title: str, opener: Opener) -> None:
     """Ask for a domain, and pass it to `opener`."""
     _choose_inputs(window, session, title, f"Domains ({_DOMAINS})", opener)
@@ -171,12 +179,15 @@ class QuestionDialog(QDialog):
 def _choose_inputs(
     window: QWidget, session: Session, title: str, types: str, opener: Opener
 ) -> None:
-    recent = [Path(name) for source in session.preferences.recent for name in source.root_files]
-    folder = str(recent[0].parent) if recent else ""
-    dialog = QFileDialog(window, title, folder, f"{types};;All files (*)")
+    dialog = QFileDialog(window, title, _recent_folder(session), f"{types};;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     dialog.filesSelected.connect(partial(open_files, window, opener))
     _show(dialog)
+
+
+def _recent_folder(session: Session) -> str:
+    recent = [Path(name) for source in session.preferences.recent for name in source.root_files]
+    return str(recent[0].parent) if recent else ""
 
 
 def _show_save_dialog(

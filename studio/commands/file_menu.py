@@ -27,8 +27,19 @@ class FileMenu(Menu):
         add, choose = self.add, partial(dialogs.choose_source, window, session)
         self.add_choice("New", "Ctrl+N", "file-plus-outline", self._starts)
         self.open = add("Open…", "Ctrl+O", "folder-open-outline", choose)
+        folder = partial(dialogs.choose_folder, window, session)
+        self.openers = self.open, add("Open a folder…", "Alt+Shift+O", "folder-outline", folder)
         self.add_choice("Recent", "Ctrl+Shift+O", "history", self._recent)
         self.add_choice("Recover unsaved text", "Ctrl+Shift+X", "file-restore", self._backups)
+        self.domain = self.add_choice(
+            "Domain",
+            "Ctrl+Shift+M",
+            "account-switch-outline",
+            self._domains,
+            lambda: session.project and len(session.project.documents) > 1,
+            lambda: session.document.domain.name if session.document else "",
+            long_name="Switch to another domain",
+        )
         self.show_file = self.add_choice(
             "File",
             "Ctrl+P",
@@ -85,6 +96,14 @@ class FileMenu(Menu):
         if not backups:
             yield MenuOption("There is no unsaved text to recover", None)
 
+    def _domains(self) -> Iterator[MenuOption]:
+        for each in self._session.project.documents if self._session.project else ():
+            is_unsaved = any(buffer.is_unsaved for buffer in each.buffers)
+            marks = " •" * is_unsaved + "  ✗ does not load" * bool(each.diagnostics.errors)
+            text = f"{each.domain.name}  ·  {Path(each.main_file).name}{marks}"
+            show = partial(self._session.show_document, each)
+            yield MenuOption(text, show, each is self._session.document)
+
     def _files(self) -> Iterator[MenuOption]:
         if document := self._session.document:
             for name, buffer in document.editor.buffers.items():
@@ -105,8 +124,8 @@ class FileMenu(Menu):
             document.editor.save()
 
     def _save_as(self) -> None:
-        if document := self._session.document:
-            document.save_as()
+        if project := self._session.project:
+            project.save_as()
 
     def _export(self) -> None:
         if domain := self._session.domain:

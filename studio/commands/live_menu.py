@@ -83,6 +83,22 @@ class LiveMenu(Menu):
         self.choose_file = add(text, "Ctrl+Shift+I", "file-link-outline", choose, attached)
         push, can_push = partial(self._with_file, control.push_domain), allowed(Control.PUSH_DOMAIN)
         self.push = add("Push the domain", "Ctrl+Shift+P", "upload", push, can_push)
+        self.tuning = self.add_toggle(
+            "Live tuning",
+            "Alt+Shift+P",
+            "tune-variant",
+            self._toggle_tuning,
+            can_push,
+            lambda: session.is_live_tuning,
+        )
+
+        def is_tuned() -> object:
+            return can_push() and session.pusher and session.pusher.edits
+
+        self.keep_or_revert = (
+            add("Keep the edits", "Alt+Shift+V", "content-save-outline", self._keep, is_tuned),
+            add("Revert the edits", "Alt+Shift+R", "restore", self._revert, is_tuned),
+        )
         replay = partial(self._with_file, control.start_replay)
         self.replay = add(
             "Replay with edits", "Ctrl+Shift+Y", "compare-horizontal", replay, attached
@@ -186,6 +202,18 @@ class LiveMenu(Menu):
     def _toggle_agent_only(self) -> None:
         self._is_agent_only ^= True
         self._session.notifier.changed()
+
+    def _toggle_tuning(self) -> None:
+        self._session.is_live_tuning ^= True
+        self._session.notifier.changed()
+
+    def _keep(self) -> None:
+        if project := self._session.project:
+            project.editor.save()
+
+    def _revert(self) -> None:
+        if pusher := self._session.pusher:
+            pusher.revert()
 
     def _breakpoints(self) -> Iterator[MenuOption]:
         live, domain = self._session.live, self._session.domain

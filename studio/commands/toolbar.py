@@ -63,7 +63,8 @@ class Toolbar(QToolBar):
         elif document is not None:
             mode = [what_if.mode] if document.domain.modes and not is_stepping else []
             groups[0] += [] if is_stepping else [game.run, game.soak]
-            groups.append([what_if.scenario, *mode, what_if.goal])
+            domain = [menus.file.domain] if menus.file.domain.isEnabled() else []
+            groups.append([*domain, what_if.scenario, *mode, what_if.goal])
         if is_stepping:
             groups += [menus.search.step_tools, [what_if.save_test] if live else []]
         elif live is not None:

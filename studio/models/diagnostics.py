@@ -61,6 +61,12 @@ class Diagnostics:
         self.by_node: dict[GraphNode, list[Finding]] = {}
         self.soak: SoakResult | None = None
         """The latest soak. It stays through edits, until the next one."""
+        self._unchecked: LoadResult | None = None
+
+    @property
+    def is_due(self) -> bool:
+        """Whether the last version that loaded has yet to be checked."""
+        return self._unchecked is not None
 
     @property
     def has_problems(self) -> bool:
@@ -74,15 +80,31 @@ class Diagnostics:
         return [LineMessage(f.place, f.severity, f) for f in self.findings or () if f.place]
 
     def update(self, loaded: LoadResult) -> None:
-        """Take the errors of a new load, and start checking its domain if it has one."""
+        """Take the errors of a new load. If it has a domain, that is then due to be checked."""
         self.errors = loaded.errors
         if loaded.domain is not None:
-            work = partial(_check_document, loaded)
-            first = LAYOUT_JOB, EDIT_JOB, RELOAD_JOB
-            self._notifier.jobs.start(_JOB, work, self._set_findings, after=first)
+            self._unchecked = loaded
 
-    def _set_findings(self, findings: tuple[Finding, ...]) -> None:
-        self.findings, self.by_node = findings, group_by_node(findings)
+    def check(self, job: str = _JOB) -> None:
+        """Start checking the domain, if that is due. The document in view is checked first."""
+        if (loaded := self._unchecked) is None:
+            return
+
+        def on_checked(findings: tuple[Finding, ...]) -> None:
+            self.findings, self.by_node = findings, group_by_node(findings)
+            self._unchecked = None if self._unchecked is loaded else self._unchecked
+
+        def on_failed(error: str) -> None:
+            self._unchecked = None
+            self._notifier.show_error(error)
+
+        first = {LAYOUT_JOB, EDIT_JOB, RELOAD_JOB, _JOB} - {job}
+        work = partial(_check_document, loaded)
+        self._notifier.jobs.start(job, work, on_checked, on_failed, after=first)
+
+
+def is_error(problem: Problem | Finding) -> bool:
+    return isinstance(problem, Problem) or problem.severity is Severity.ERROR
 
 
 def plain_message(message: str) -> str:

@@ -1,7 +1,7 @@
 """A domain that is open from its files: its text, its what-if, its problems and its plan."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
@@ -12,18 +12,19 @@ from goap.analysis.checks import Finding
 from goap.analysis.graph.model import GraphNode, declarations
 from goap.editing.draft import Draft, Edit, read_only_reason
 from goap.editing.fixes import Fix, fixes_for_error, fixes_for_finding
+from goap.editing.index import Symbol
+from goap.editing.refactoring import edit_everywhere
 from goap.errors import DomainError, GoapError, Place, Problem
 from goap.history.moment import Moment
 from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain
 from goap.search.problem import WhatIf
-from studio.models.diagnostics import Diagnostics, plain_message
-from studio.models.editor import Editor
+from studio.models.diagnostics import Diagnostics, is_error, plain_message
+from studio.models.editor import Buffer, Editor
 from studio.models.jobs import EDIT_JOB, LAYOUT_JOB, RELOAD_JOB, CancelToken
 from studio.models.new_test import DraftTest, ask_to_save_test
 from studio.models.notifier import Notifier, Question
-from studio.models.save_as import ask_to_save_as
-from studio.models.source import DomainSource, DraftReader, LoadResult, load_source, loading_job
+from studio.models.source import DraftReader, LoadResult, load_source, loading_job
 from studio.models.what_if import WhatIfModel, plan_moment
 
 PLANNING_JOB: Final = "Planning"
@@ -55,19 +56,21 @@ class Document:
     """An open domain, which is loaded again and planned again whenever it changes.
 
     `domain` is the last version that loaded. If the text is newer, `diagnostics.errors` says why.
+    Of a project's documents, only the one in view plans.
     """
 
     def __init__(
         self,
         notifier: Notifier,
+        editor: Editor,
         loaded: LoadResult,
         what_if: WhatIf,
-        moved: Callable[[DomainSource], object],
+        peers: Iterable["Document"],
     ) -> None:
-        """`moved` is called when the domain has been saved under another name."""
-        self._notifier, self._moved = notifier, moved
+        """`peers` are the project's documents, which may include this one."""
+        self._peers = peers
+        self._notifier, self.editor, self.source = notifier, editor, loaded.source
         domain = loaded.domain or Domain(Path(loaded.source.title).stem)
-        self.editor = Editor(notifier, loaded, self.save_as)
         self.loaded = loaded
         """The result of the latest attempt to load the text, even if it failed."""
         self.what_if = WhatIfModel(domain, what_if, self._plan, notifier.show_error)
@@ -77,17 +80,18 @@ class Document:
         """While planning: when to stop showing the old plan, and the moment to show from then."""
         self._changes_on_reload: dict[str, Any] = {}
         """Fields to set in the what-if once the next version of the domain has loaded."""
-        self._plan(at_once=True)
         self.diagnostics.update(loaded)
+        self.main_file = loaded.source.root_files[0]
 
     @property
-    def source(self) -> DomainSource:
-        return self.editor.source
+    def buffers(self) -> list[Buffer]:
+        """The buffers of the files that the domain uses."""
+        return [*filter(None, map(self.editor.buffer_of, self.loaded.texts))]
 
     @property
     def read_only_reason(self) -> str:
         """A sentence that says why `apply` refuses every edit, or "" for YAML and JSON."""
-        reason = read_only_reason(self.editor.main_file)
+        reason = read_only_reason(self.main_file)
         return reason and f"{reason[0].upper()}{reason[1:]}."
 
     @property
@@ -102,7 +106,7 @@ class Document:
     @property
     def is_writable(self) -> bool:
         """Whether the main file is YAML or JSON, and is open in the editor."""
-        return self.source.is_data and self.editor.main_file in self.editor.buffers
+        return self.source.is_data and self.main_file in self.editor.buffers
 
     @property
     def has_unsaved_code(self) -> bool:
@@ -112,16 +116,52 @@ class Document:
     @property
     def is_up_to_date(self) -> bool:
         """Whether the text that was last loaded is the text that is now in the editor."""
-        loaded = self.loaded
-        texts = {name: file.text for name, file in loaded.files.items()} | dict(loaded.drafts)
-        buffers = self.editor.buffers.items()
-        return all(each.text == texts.get(name) for name, each in buffers if name in loaded.used)
+        texts, buffer_of = self.loaded.texts.items(), self.editor.buffer_of
+        return all(each.text == text for name, text in texts if (each := buffer_of(name)))
+
+    @property
+    def sharing(self) -> list["Document"]:
+        """The project's other documents that have a file in common with this one."""
+        others = (each for each in self._peers if each is not self)
+        return [each for each in others if each.loaded.paths & self.loaded.paths]
+
+    @property
+    def problems_elsewhere(self) -> dict["Document", list[Problem | Finding]]:
+        """The errors of `sharing`, and their warnings in shared files, less this one's own."""
+        own = self.diagnostics
+        known = {*own.errors, *((each.code, each.subject) for each in own.findings or ())}
+
+        def problems_of(other: Document) -> list[Problem | Finding]:
+            if errors := other.diagnostics.errors:
+                return [each for each in errors if each not in known]
+            return [
+                each
+                for each in other.diagnostics.findings or ()
+                if (each.code, each.subject) not in known
+                and (is_error(each) or self._is_shared(each, other))
+            ]
+
+        return {other: found for other in self.sharing if (found := problems_of(other))}
 
     def place_of(self, node: GraphNode | None) -> Place | None:
         """Return where `node` is declared, or None if that file is not open in the editor."""
         item = declarations(self.domain, node.kind).get(node.name) if node else None
         place = item.place if item else None
         return place if place and place.file in self.editor.buffers else None
+
+    def activate(self) -> None:
+        """Start planning and checking, as the document comes into view."""
+        self._plan(at_once=True)
+        self.diagnostics.check()
+
+    def take(self, loaded: LoadResult) -> None:
+        """Take a new version of the text, and plan nothing."""
+        self.loaded = loaded
+        self.diagnostics.update(loaded)
+        if loaded.domain is not None:
+            self.what_if.changes = replace(self.what_if.changes, **self._changes_on_reload)
+            self._changes_on_reload = {}
+            self.what_if.set_domain(loaded.domain)
 
     def poll(self) -> bool:
         """Reload the domain if its text has changed. Return True if `moment` has changed."""
@@ -134,6 +174,8 @@ class Document:
 
     def reload(self) -> None:
         """Start loading the domain again, from its files and any unsaved text."""
+        if self.source != self.editor.source:
+            return  # It is out of view, so the project loads it.
         load = self._loader()
         self._notifier.start_job(RELOAD_JOB, lambda token: iter([load({}, token)]), self._on_loaded)
 
@@ -163,7 +205,7 @@ class Document:
 
         def work(cancelled: CancelToken) -> Iterator[tuple[dict[str, str], _Version] | str]:
             try:
-                edit(draft := Draft(editor.main_file, DraftReader(before)))
+                edit(draft := Draft(self.main_file, DraftReader(before)))
                 version = load(draft.changed, cancelled)
                 if version.loaded.domain is None and not despite_errors:
                     raise DomainError(*version.loaded.errors)
@@ -191,13 +233,19 @@ class Document:
         else:
             editor.run(EDIT_JOB, work, on_edited)
 
+    def everywhere(self, symbol: Symbol, edit: Edit) -> Edit:
+        """Return a rename or a delete of `symbol` that covers the domains that share it too."""
+        others = [each.main_file for each in self.sharing]
+        return partial(edit_everywhere, symbol=symbol, edit=edit, others=others)
+
     def fixes_for(self, problem: Problem | Finding) -> list[Fix]:
         """Return the one-click fixes for an error or a finding. Pass one to `fix`."""
         if self.read_only_reason:
             return []
         if isinstance(problem, Problem):
             return [*fixes_for_error(problem)]
-        return [*fixes_for_finding(problem, self.domain)]
+        is_shared = any(self._is_shared(problem, each) for each in self.sharing)
+        return [*fixes_for_finding(problem, self.domain, may_delete=not is_shared)]
 
     def fix(self, fix: Fix) -> None:
         self.apply(fix.title, fix.edit, despite_errors=bool(self.diagnostics.errors))
@@ -209,16 +257,6 @@ class Document:
             self.what_if.update(**{key.name: getattr(set_up, key.name) for key in fields(set_up)})
         else:
             self.what_if.update(scenario=None, mode=finding.mode, state=dict(finding.state or {}))
-
-    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        """Ask for a file, save the domain there, go on with that file, and call `then`."""
-
-        def on_saved() -> None:
-            self._moved(self.source)
-            self.reload()
-            then()
-
-        ask_to_save_as(self._notifier, self.editor, on_saved)
 
     def load_latest(self, use: Callable[[Domain], None]) -> None:
         """Load the current text, which may be newer than `domain`, and pass the domain to `use`."""
@@ -269,7 +307,12 @@ class Document:
                 self._changes_on_reload = {"scenario": entry.name, "state": {}}
             self.reload()
 
-        self.editor.add(entry, on_added)
+        self.editor.add(self.main_file, entry, on_added)
+
+    def _is_shared(self, finding: Finding, other: "Document") -> bool:
+        """Return True if a finding is in a file that both documents use."""
+        buffer = finding.place and self.editor.buffer_of(finding.place.file)
+        return buffer in self.buffers and buffer in other.buffers
 
     def _loader(self) -> Callable[[Mapping[str, str], CancelToken], _Version]:
         """Return a function that loads the text as it is now, with other text for some files."""
@@ -294,15 +337,16 @@ class Document:
         return load
 
     def _on_loaded(self, version: _Version) -> None:
-        self.loaded = loaded = version.loaded
+        loaded = version.loaded
+        is_same_what_if = version.changes == replace(
+            self.what_if.changes, **self._changes_on_reload
+        )
         self.editor.sync(loaded)
-        self.diagnostics.update(loaded)
+        self.take(loaded)
         if loaded.domain is None:
             return
-        self.what_if.changes = replace(self.what_if.changes, **self._changes_on_reload)
-        self._changes_on_reload = {}
-        moment = version.moment if version.changes == self.what_if.changes else None
-        self.what_if.set_domain(loaded.domain)
+        self.diagnostics.check()
+        moment = version.moment if is_same_what_if else None
         if moment is None:
             self._plan(at_once=True)
         else:

@@ -1,4 +1,4 @@
-"""The text of a domain's files: holds the edits and their undo, watches the disk, and saves.
+"""The text of the open files: holds the edits and their undo, watches the disk, and saves.
 
 A change on disk never replaces an unsaved edit, and a save never replaces a change on disk, unless
 the user says so.
@@ -7,7 +7,7 @@ the user says so.
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -45,6 +45,8 @@ class Buffer:
     """The file changed on disk while it was being edited here."""
     deleted: bool = False
     """The file is gone from the disk, so this text may be the only copy."""
+    raw_changes: int = 0
+    """How often the text has changed other than by `Editor.change`, as by typing or on disk."""
 
     @property
     def is_unsaved(self) -> bool:
@@ -58,10 +60,11 @@ class UndoStep(NamedTuple):
     changes: dict[Buffer, TextChange]
     merge: Hashable = None
     """The next change joins this step if it has the same value, other than None."""
+    is_raw: bool = True
 
 
 class Editor:
-    """Holds a buffer for each of a domain's files. It writes one file at a time, in order."""
+    """Holds a buffer for each file of a project. It writes one file at a time, in order."""
 
     def __init__(
         self,
@@ -72,6 +75,7 @@ class Editor:
         """`save_as` saves a sample or a new domain under a name, and then calls its argument."""
         self._notifier, self.source, self._save_as = notifier, loaded.source, save_as
         self.main_file = self.shown_file = loaded.source.root_files[0]
+        """`source` and `main_file` are those of the document in view."""
         self.buffers: dict[str, Buffer] = {}
         self.cursor: Place | None = None
         """The last place that the user asked to jump to, or that an edit or an undo changed."""
@@ -102,6 +106,10 @@ class Editor:
         return file_names(buffer.file.path for buffer in self.buffers.values() if buffer.deleted)
 
     @property
+    def is_busy(self) -> bool:
+        return self._is_busy
+
+    @property
     def texts(self) -> dict[str, str]:
         return {name: buffer.text for name, buffer in self.buffers.items()}
 
@@ -116,9 +124,27 @@ class Editor:
             self.source.title if self.source.is_new and name == self.main_file else Path(name).name
         )
 
+    def buffer_of(self, name: str) -> Buffer | None:
+        """Return the buffer of a file, however its path is spelt."""
+        same = (each for each in self.buffers.values() if is_same_file(each.file.path, name))
+        return self.buffers.get(name) or next(same, None)
+
+    def turn_to(self, source: DomainSource, buffers: Collection[Buffer]) -> None:
+        """Go on with another domain, and show its main file unless it uses the one in view."""
+        self.source, self.main_file = source, source.root_files[0]
+        if self.buffers.get(self.shown_file) not in buffers:
+            self.shown_file, self.cursor = self.main_file, None
+
+    def adopt(self, loaded: LoadResult) -> None:
+        """Open and watch the files of another domain. Those that are open stay as they are."""
+        for name, file in loaded.files.items():
+            if self.buffer_of(name) is None:
+                self.buffers[name] = Buffer(file, file.text)
+                self._stamps[Path(name)] = loaded.stamps[Path(name)]
+
     def sync(self, loaded: LoadResult) -> None:
         """Update the buffers from the files that a load has read, keeping unsaved edits."""
-        self._stamps = dict(loaded.stamps)
+        self._stamps |= loaded.stamps
         for name, file in loaded.files.items():
             buffer = self._buffer_for(name, file)
             if buffer.edited and buffer.text != file.text:
@@ -163,10 +189,15 @@ class Editor:
 
     def change(self, label: str, texts: Mapping[str, str], merge: Hashable = None) -> None:
         """Give files new text as one undo step, which joins the last if it has the same `merge`."""
-        by_buffer = {self.buffers[name]: text for name, text in texts.items()}
+        by_buffer = {self.buffer_of(n) or self.buffers[n]: text for n, text in texts.items()}
         changes = {b: TextChange.between(b.text, text) for b, text in by_buffer.items()}
-        self._record(label, by_buffer, merge)
+        self._record(label, by_buffer, merge, is_raw=False)
         self._show_change(changes)
+
+    def revert(self, texts: Mapping[Buffer, str]) -> None:
+        """Give buffers their earlier text, as one undo step, and load it."""
+        self._record("Revert", texts)
+        self._needs_reload, self._next_poll = True, 0.0
 
     def undo(self, *, redo: bool = False) -> None:
         """Take back the last change to any file's text, or make it again."""
@@ -176,6 +207,7 @@ class Editor:
         for buffer, change in changes.items():
             buffer.text = change.applied_to(buffer.text)
             buffer.edited = buffer.text != buffer.file.text
+            buffer.raw_changes += step.is_raw
         self._show_change(changes)
         self._needs_reload |= not self.source.runs_code
         self._next_poll = 0.0
@@ -232,15 +264,14 @@ class Editor:
         else:
             then()
 
-    def add(self, entry: Scenario | DomainTest, then: Callable[[], object]) -> None:
-        """Add `entry` to the main file, both on disk and in its buffer. No other edit is saved.
+    def add(self, main: str, entry: Scenario | DomainTest, then: Callable[[], object]) -> None:
+        """Add `entry` to the file `main`, both on disk and in its buffer. No other edit is saved.
 
         If it fits only the unsaved text, it is added there alone.
         """
-        if self.defer(partial(self.add, entry, then)):
+        if self.defer(partial(self.add, main, entry, then)):
             return
-        main, buffer = self.main_file, self.buffers[self.main_file]
-        reader = DraftReader(self.drafts)
+        buffer, reader = self.buffers[main], DraftReader(self.drafts)
 
         def insert() -> None:
             before = buffer.text
@@ -325,7 +356,14 @@ class Editor:
 
         self.run(_SAVE_JOB, single_result(work), on_written)
 
-    def _record(self, label: str, texts: Mapping[Buffer, str], merge: Hashable = None) -> None:
+    def _record(
+        self,
+        label: str,
+        texts: Mapping[Buffer, str],
+        merge: Hashable = None,
+        *,
+        is_raw: bool = True,
+    ) -> None:
         """Give buffers new text, as one step of the undo history."""
         last, before = self.history.last(), {buffer: buffer.text for buffer in texts}
         is_open = merge is not None and not self.history.last(redo=True)
@@ -336,8 +374,9 @@ class Editor:
             changes = {
                 b: TextChange.between(old, texts.get(b, b.text)) for b, old in before.items()
             }
-            self.history.push(UndoStep(label, changes, merge), replace_last=is_merged)
+            self.history.push(UndoStep(label, changes, merge, is_raw), replace_last=is_merged)
         for buffer, text in texts.items():
+            buffer.raw_changes += is_raw and text != buffer.text
             buffer.text, buffer.edited = text, text != buffer.file.text
 
     def _reset(self, buffer: Buffer, file: TextFile, label: str) -> None:

@@ -27,10 +27,14 @@ OBSTACLES_JOB, SUMMARY_JOB = "Tracing obstacles", "Reading the run"
 LIVE_CHECK_JOB, CROWD_AUDIT_JOB = "Checking the game’s domain", "Checking every agent’s plan"
 REPORT_JOB, AGENT_LANES_JOB = "Counting events", "Reading the agents’ goals"
 TRAILS_JOB, HEAT_JOB, FAILURES_JOB = "Reading trails", "Reading positions", "Placing failures"
-ROUTINE_JOBS: Final = frozenset(
-    (EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB, LIVE_CHECK_JOB, OBSTACLES_JOB, SUMMARY_JOB)
-) | {CROWD_AUDIT_JOB, REPORT_JOB, AGENT_LANES_JOB, TRAILS_JOB, HEAT_JOB, FAILURES_JOB}
-"""These run again and again while a game runs, so the status line does not show them."""
+SCAN_JOB, PUSH_JOB = "Reading the folder", "Pushing"
+OTHERS_LOAD_JOB, OTHERS_CHECK_JOB = "Reading the other domains", "Checking the other domains"
+ROUTINE_JOBS: Final = frozenset({
+    EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB, LIVE_CHECK_JOB, OBSTACLES_JOB, SUMMARY_JOB,
+    CROWD_AUDIT_JOB, REPORT_JOB, AGENT_LANES_JOB, TRAILS_JOB, HEAT_JOB, FAILURES_JOB, SCAN_JOB,
+    PUSH_JOB, OTHERS_LOAD_JOB, OTHERS_CHECK_JOB,
+})  # fmt: skip
+"""These run again and again, unasked, so the status line does not show them."""
 
 _CLOSE_TIMEOUT_SECONDS: Final = 3.0
 _POLL_SECONDS: Final = 0.01

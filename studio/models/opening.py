@@ -78,7 +78,12 @@ def open_beside_game(
         else:
             session.confirm_unsaved(partial(install, loaded))
 
-    _load(session, source, on_loaded)
+    documents = session.project.documents if session.project else ()
+    if document := next((each for each in documents if each.source == source), None):
+        session.show_document(document)
+        then()
+    else:
+        _load(session, source, on_loaded)
 
 
 def offer_recovery(session: Session) -> None:

@@ -1,34 +1,40 @@
 """Saves the open domain under another name. It stays open there, with its undo history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from pathlib import Path
 
 from goap.editing.copying import write_copy
 from goap.formats.load import is_json
 from goap.formats.saving import TextFile, is_same_file
-from studio.models.editor import Editor
+from studio.models.editor import Buffer, Editor
 from studio.models.notifier import Notifier, Question
 
 
-def ask_to_save_as(notifier: Notifier, editor: Editor, then: Callable[[], object]) -> None:
-    """Ask for a file, save the domain there, and call `then`."""
+def ask_to_save_as(
+    notifier: Notifier, editor: Editor, foreign: Container[Buffer], then: Callable[[], object]
+) -> None:
+    """Ask for a file, save all but the `foreign` buffers there, and call `then`."""
     source, name = editor.source, Path(editor.main_file)
     if source.is_sample:
         name = Path("untitled.yaml" if source.is_new else name.name)
-    answers = {"Save": lambda path: save_as(notifier, editor, Path(path), then)}
+    answers = {"Save": lambda path: save_as(notifier, editor, Path(path), then, foreign)}
     notifier.ask(Question("Save as", "", answers, file=name))
 
 
 def save_as(
-    notifier: Notifier, editor: Editor, path: Path, then: Callable[[], object] = lambda: None
+    notifier: Notifier,
+    editor: Editor,
+    path: Path,
+    then: Callable[[], object] = lambda: None,
+    foreign: Container[Buffer] = (),
 ) -> None:
     """Save the main file's text as `path`, and the files that it includes beside that."""
 
     def write() -> None:
         if not editor.defer(write):
             buffers = editor.buffers[editor.main_file], *editor.buffers.values()
-            texts = {buffer.file: buffer.text for buffer in buffers}
+            texts = {buffer.file: buffer.text for buffer in buffers if buffer not in foreign}
             editor.write(partial(write_copy, texts, path.absolute()), on_written)
 
     def on_written(copies: dict[TextFile, TextFile]) -> None:

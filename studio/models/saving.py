@@ -85,7 +85,7 @@ def write_costs(session: Session) -> None:
 
 
 def save_game_test(session: Session, ask_path: AskPath) -> None:
-    """Save a game's decision as a test: in the open file, or else in one that the user names."""
+    """Save a game's decision as a test: in its domain's file, or in one that the user names."""
     what_if = session.live and session.live.begin_what_if(on_the_decision=True)
     if not what_if:
         return
@@ -96,7 +96,7 @@ def save_game_test(session: Session, ask_path: AskPath) -> None:
         ask_to_save_test(notifier, draft, name, save)
 
     def save(test: DomainTest) -> None:
-        document = session.document
+        document = session.project and session.project.named(domain.name)
         if needs_code(domain):
             text = "This domain has callables, so its tests belong in its code. Copy this there."
             entry = "Python", _as_python(domain, test)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -20,9 +21,12 @@ from studio.models.editor import Editor
 from studio.models.explanations import ExplainedDecision, ExplanationModel, runtime_exclusions
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.live import GAME_JOBS, LiveModel, Playback
+from studio.models.game.pushing import DomainPusher
 from studio.models.graph_state import GraphViewState
+from studio.models.jobs import OTHERS_CHECK_JOB, OTHERS_LOAD_JOB, SCAN_JOB
 from studio.models.notifier import Notifier, Topic
 from studio.models.plan_steps import PlanStep
+from studio.models.project import Project
 from studio.models.recovery import Recovery
 from studio.models.settings import Preferences, SettingsStore
 from studio.models.source import DomainSource, LoadResult
@@ -73,17 +77,37 @@ class Session:
         self.stepper = Stepper(self.notifier)
         self.explanations = ExplanationModel(self.notifier)
         self.decision_map = DecisionMapModel(self.notifier)
-        self.document: Document | None = None
+        self.project: Project | None = None
         self.live: LiveModel | None = None
         self.moment: Moment | None = None
+        self.is_live_tuning = True
+        """Whether edits are pushed as they are made, to a game that allows it."""
+        self._pusher: DomainPusher | None = None
         self.process: SimulationProcess | None = None
         """The simulation that the studio started, if it did. Detaching ends it."""
         self._ended_runs: list[EndedRun] = []
         """The game's ended runs. They are kept until the user drops, detaches or closes."""
         self._must_match_document = False
         """The document was open before this game, and may have nothing to do with it."""
+        self._followed: tuple[str, Document | None] | None = None
+        """The name of the followed agent's domain, and its document, when they last changed."""
         self._has_game_advanced = False
         self._game_announced_at = 0.0
+
+    @property
+    def document(self) -> Document | None:
+        """The project's document that is in view."""
+        return self.project.document if self.project else None
+
+    @property
+    def pusher(self) -> DomainPusher | None:
+        """What sends the project's domains to the game. None unless there are both."""
+        project, live, pusher = self.project, self.live, self._pusher
+        if project is None or live is None or (client := live.client) is None:
+            return None
+        if pusher is None or (pusher.project, pusher.client) != (project, client):
+            self._pusher = DomainPusher(self.notifier, project, live, client)
+        return self._pusher
 
     @property
     def domain(self) -> Domain | None:
@@ -138,10 +162,12 @@ class Session:
             topics = Topic.ALL if self.jobs.pump() else Topic(0)
             if self.navigation.page is Page.SEARCH and self.stepper.poll():
                 topics |= Topic.SEARCH
-            if self.document is not None and self.document.poll():
+            if self.project is not None and self._poll_project(self.project):
                 topics |= Topic.ALL
             has_advanced = self.live is not None and self.notifier.guard(self.live.poll)
             self._has_game_advanced |= bool(has_advanced)
+            if (pusher := self.pusher) and pusher.poll(is_automatic=self.is_live_tuning):
+                topics |= Topic.GAME
             if self.live is not None:
                 topics |= self._due_game_topics(self.live)
             if topics:
@@ -175,17 +201,32 @@ class Session:
     def open_document(self, loaded: LoadResult, what_if: WhatIf) -> None:
         """Close everything and open a document. One that failed to load opens on its source."""
         self._clear()
-        self.graph_state.reset("\n".join(loaded.source.arguments))
+        self.graph_state.reset(loaded.source.key)
         self.navigation.page = Page.GRAPH if loaded.domain else Page.SOURCE
         self.set_document(loaded, what_if)
 
     def set_document(self, loaded: LoadResult, what_if: WhatIf) -> None:
-        """Replace the open document, and keep the game and the page."""
+        """Replace the open project, and keep the game and the page."""
         if not loaded.source.is_sample:
-            self.preferences.add_recent(loaded.source)
-        self.document = Document(self.notifier, loaded, what_if, self._on_saved_as)
+            self.preferences.add_recent(loaded.folder or loaded.source)
+        self.jobs.cancel(SCAN_JOB, OTHERS_LOAD_JOB, OTHERS_CHECK_JOB)
+        self.project = Project(self.notifier, loaded, what_if, self._on_saved_as)
         self._must_match_document = False
         self.notifier.changed()
+
+    def show_document(self, document: Document) -> None:
+        """Switch to another of the project's domains, and follow a game's agent that has it."""
+        project, live = self.project, self.live
+        if project is None or project.editor.defer(partial(self.show_document, document)):
+            return
+        if document is not project.document and document in project.documents:
+            project.switch_to(document)
+            if live is None:
+                self.graph_state.reset(document.source.key)
+                self.stepper.reset()
+            elif document.domain.name != (self.domain and self.domain.name):
+                live.follow(live.agents_by_domain.get(document.domain.name, ""))
+            self.notifier.changed()
 
     def confirm_unsaved(self, then: Callable[[], object]) -> None:
         """Ask the user to save or discard any unsaved text, then call `then` unless they cancel."""
@@ -216,6 +257,8 @@ class Session:
             self._ended_runs.clear()
         if self.navigation.page in (Page.WORLD, Page.REPORT) or not self.document:
             self.navigation.page = Page.GRAPH
+        if self.project and len(self.project.documents) > 1:  # The agents may have changed it.
+            self.graph_state.reset(self.project.document.source.key)
         self.notifier.show_status("")
 
     def close(self, then: Callable[[], object] | None = None) -> None:
@@ -241,7 +284,27 @@ class Session:
     def _on_saved_as(self, source: DomainSource) -> None:
         """List the new file as a recent one, and take the dragged nodes along."""
         self.preferences.add_recent(source)
-        self.graph_state.move_to("\n".join(source.arguments))
+        self.graph_state.move_to(source.key)
+
+    def _poll_project(self, project: Project) -> bool:
+        """Keep the project's domains loaded, and the right one in view. True if it changed."""
+        live = self.live
+        names = live and self.notifier.guard(lambda: live.agents_by_domain)
+        has_changed = project.poll(names or ())
+        if not project.editor.is_busy:  # An undo or a search may have shown another's file.
+            self.show_document(project.owner_of_shown_file())
+        return has_changed
+
+    def _follow_agent(self, project: Project, name: str) -> bool:
+        """Show the document of the agent's domain once that changes. Return True if it was not."""
+        document = project.named(name)
+        if (name, document) == self._followed or project.editor.is_busy:
+            return False
+        self._followed = name, document
+        if document is None or document is project.document:
+            return False
+        project.switch_to(document)
+        return True
 
     def _due_game_topics(self, live: LiveModel) -> Topic:
         """Return the topics to announce now. Also leave a rejected link, and expire a status."""
@@ -267,6 +330,9 @@ class Session:
             topics = Topic.ALL
         live, document, previous = self.live, self.document, self.moment
         self.moment = live.moment() if live else document.moment if document else None
+        if live and self.project and self.moment:
+            is_switched = self._follow_agent(self.project, self.moment.domain.name)
+            topics |= Topic.ALL if is_switched else topics
         if Topic.MOMENT not in topics and (self.moment is None or self.moment != previous):
             topics |= Topic.MOMENT | Topic.SEARCH  # A new decision has a new search.
         self._update_page_models()
@@ -288,9 +354,13 @@ class Session:
                 self.decision_map.update(self.what_if)
 
     def _close_unrelated_document(self, live: LiveModel) -> None:
-        self._must_match_document, document = False, self.document
-        if document and not document.editor.unsaved and not live.has_domain(document.domain.name):
-            self.document = None
+        self._must_match_document, project = False, self.project
+        if (
+            project
+            and not project.editor.unsaved
+            and project.names.isdisjoint(live.agents_by_domain)
+        ):
+            self.project = None
             self.graph_state.reset(live.name)
 
     def _leave_game(self) -> None:
@@ -299,12 +369,12 @@ class Session:
             self.live.close()
         if self.process is not None:
             self.jobs.start_thread(self.process.close)
-        self.live = self.process = None
+        self.live = self.process = self._followed = self._pusher = None
 
     def _clear(self) -> None:
         self.jobs.cancel(*self.jobs.running)
         self._leave_game()
-        self.document = self.moment = None
+        self.project = self.moment = None
         self.notifier.error = self.notifier.status = ""
         self.navigation.reset()
         self.stepper.reset()
@@ -380,6 +450,11 @@ class Navigation:
         leaves_map = self.page is Page.MAP and page is not Page.MAP
         if leaves_map and live and what_if and what_if.is_untouched:
             live.hold(live.time)  # Ends the what-if that only the map needed.
+        moment = self._session.moment
+        if page in (Page.SEARCH, Page.WHY) and live and not what_if and moment and moment.choice:
+            then = live.history.moment(moment.agent or "", moment.choice.t)
+            if then.domain is not moment.domain:  # The plan has outlasted a reload.
+                live.hold(moment.choice.t)
         self.page = page
         self._changed()
 

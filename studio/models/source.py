@@ -1,13 +1,15 @@
 """Names the files that a domain comes from, and loads it from them and from unsaved text."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Self, TypeAlias
 
 from goap.editing.copying import STARTERS, bundled_file
 from goap.errors import DomainError, GoapError, Problem
+from goap.formats.folder import domain_paths, is_folder
 from goap.formats.load import declaring_files, is_pddl, load_any, read_text, runs_code, sample_names
 from goap.formats.saving import TextFile, is_same_file
 from goap.history.recording import SUFFIX
@@ -21,7 +23,7 @@ _NEW: Final = "new:"
 
 @dataclass(frozen=True, slots=True)
 class DomainSource:
-    """What to open: a file, a PDDL pair, `module.py:name`, a sample, a new one or a recording."""
+    """What to open: a file, folder, PDDL pair, `module.py:name`, sample, new one or recording."""
 
     arguments: tuple[str, ...]
     """The words that name it on a command line."""
@@ -30,6 +32,8 @@ class DomainSource:
     def of(cls, *words: str) -> Self:
         """Return the source for these words, with absolute paths so that it can be stored."""
         first = words[0]
+        if len(words) == 1 and is_folder(first):
+            return cls((os.path.abspath(first),))  # noqa: PTH100 - it also removes `..`.
         bare = not Path(first).suffix and first == Path(first).name and not Path(first).is_file()
         return cls(words if bare else tuple(str(Path(word).absolute()) for word in words))
 
@@ -61,6 +65,11 @@ class DomainSource:
         return len(self.arguments) == 1 and not (self.runs_code or is_pddl(self.arguments[0]))
 
     @property
+    def key(self) -> str:
+        """The name under which its graph's positions are stored."""
+        return "\n".join(self.arguments)
+
+    @property
     def title(self) -> str:
         return "Untitled" if self.is_new else " + ".join(Path(w).name for w in self.arguments)
 
@@ -90,6 +99,12 @@ class LoadResult:
     stamps: Mapping[Path, FileStamp]
     domain: Domain | None
     errors: tuple[Problem, ...]
+    texts: Mapping[str, str]
+    """The text that was loaded for each of the `used` files that has any."""
+    paths: frozenset[str]
+    """The real paths of those files."""
+    folder: DomainSource | None = None
+    """The folder that was asked for, if this is the first of its domains."""
 
     @property
     def error_text(self) -> str:
@@ -106,11 +121,14 @@ class DraftReader:
         self.stamps: dict[Path, FileStamp] = {}
 
     def __call__(self, name: str) -> str:
-        file = self.visit(name)
-        for edited, text in self._drafts.items():
-            if edited == name or is_same_file(edited, name):
-                return text
-        return file.text if file else read_text(Path(name))
+        text = self.find(name)
+        return read_text(Path(name)) if text is None else text
+
+    def find(self, name: str) -> str | None:
+        """Return a file's unsaved text, or else its text on disk, or None if it has neither."""
+        file, drafts = self.visit(name), self._drafts
+        edited = name if name in drafts else next((n for n in drafts if is_same_file(n, name)), "")
+        return drafts.get(edited, file.text if file else None)
 
     def visit(self, name: str) -> TextFile | None:
         """Return a file, read only once, or None if unreadable. Record its `file_stamp` first."""
@@ -130,8 +148,11 @@ def load_source(
 ) -> LoadResult:
     """Load a domain, with the text in `drafts` in place of the files that it names.
 
-    The files in `also` are read too, even if the domain no longer includes them.
+    The files in `also` are read too, even if the domain no longer includes them. For a folder, this
+    loads the first of its domains, and raises `DomainError` if it has none.
     """
+    if len(source.arguments) == 1 and is_folder(source.arguments[0]):
+        return _load_first(source)
     reader = DraftReader(drafts := drafts or {})
     for name in source.root_files:
         reader.visit(name)
@@ -152,7 +173,17 @@ def load_source(
     for name in also:
         if name in used or not any(is_same_file(name, each) for each in used):
             reader.visit(name)
-    return LoadResult(source, drafts, used, reader.files, reader.stamps, domain, errors)
+    texts = {name: text for name in used if (text := reader.find(name)) is not None}
+    files, paths = reader.files, frozenset(map(os.path.realpath, texts))
+    return LoadResult(source, drafts, used, files, reader.stamps, domain, errors, texts, paths)
+
+
+def _load_first(folder: DomainSource) -> LoadResult:
+    """Load a folder's first domain that has no errors, or else its last."""
+    for path in domain_paths(folder.arguments[0]):
+        if (loaded := load_source(DomainSource((path,)))).domain is not None:
+            break
+    return replace(loaded, folder=folder)
 
 
 def loading_job(

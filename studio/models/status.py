@@ -1,11 +1,49 @@
-"""The status line in the toolbar. A long one is cut short, so the most important part is first."""
+"""The status lines of the toolbar and of live tuning. They may be cut, so what matters is first."""
 
+from typing import NamedTuple
+
+from goap.formats.document import join_names
 from goap.search.result import format_count
+from studio.models.game.connection import refusal_text
 from studio.models.game.control import file_differs
 from studio.models.game.live import LiveModel
 from studio.models.rows import ColourRole
 from studio.models.session import Page, Session
 from studio.models.wording import seconds
+
+
+class TuningLine(NamedTuple):
+    """What the live tuning bar says, and which step it offers."""
+
+    text: str
+    colour: ColourRole = "dim"
+    lacks_file: bool = False
+    awaits_push: bool = False
+
+
+def tuning_line(session: Session) -> TuningLine:
+    """Return whether the game has the edits, or else why not."""
+    pusher, name = session.pusher, session.domain.name if session.domain else ""
+    if pusher is None or pusher.project.named(name) is None:
+        text = f"Open the file of {name or 'its domain'} to tune it while the game runs."
+        return TuningLine(text, lacks_file=True)
+    unsent = pusher.unsent()
+    if broken := [each.domain.name for each in pusher.documents if each.diagnostics.errors]:
+        return TuningLine(f"✗ Errors in {join_names(broken)} keep it from the game.", "fails")
+    for document, diff in unsent.items():
+        if cause := pusher.refusals.get(document):
+            return TuningLine(f"✗ {refusal_text(' '.join(cause.split()))}", "fails")
+        names = join_names([each.domain.name for each in unsent])
+        return TuningLine(f"Not pushed to {names}: the text {diff}.", "changed", awaits_push=True)
+    if edits := pusher.edits:
+        files = [n for n, buffer in pusher.project.editor.buffers.items() if buffer in edits]
+        titles = join_names([*map(pusher.project.editor.title_of, files)])
+        users = [each.domain.name for each in pusher.documents if edits.keys() & each.buffers]
+        text = f"The game runs your unsaved edits of {titles}, for {join_names(users)}."
+        return TuningLine(text, "changed")
+    if session.is_live_tuning:
+        return TuningLine("Edits in the inspector and on the graph reach the game at once.")
+    return TuningLine("Edits wait until you push them.")
 
 
 def status_line(session: Session) -> tuple[str, ColourRole]:

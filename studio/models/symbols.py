@@ -99,8 +99,8 @@ def ask_to_rename(session: Session) -> None:
         symbol, uses = subject.symbol, subject.names.uses(subject.symbol)
         answers = {"Rename": partial(rename, session, symbol)}
         text = (
-            f"This renames the {symbol} and its {format_count(len(uses), 'use')}, in every file of "
-            "the domain. Your game’s code is not changed."
+            f"This renames the {symbol} and its {format_count(len(uses), 'use')}, in every file "
+            "that has one. Your game’s code is not changed."
         )
         entry, validate = ("New name", symbol.name), partial(_name_error, subject)
         session.notifier.ask(Question("Rename", text, answers, entry, False, validate))
@@ -146,7 +146,7 @@ def duplicate(session: Session) -> None:
             session.notifier.show_error(f"No file declares the {subject.symbol}.")
             return
         edit = partial(Draft.duplicate, path=definition.item.path, name=name)
-        _apply(session, "Duplicate", subject.symbol, edit, name)
+        _apply(session, "Duplicate", subject.symbol, edit, name, everywhere=False)
 
     _with_subject(session, copy)
 
@@ -166,8 +166,13 @@ def _apply(
     edit: Edit,
     name: str = "",
     done: Done | None = None,
+    *,
+    everywhere: bool = True,
 ) -> None:
-    """Apply an edit of `symbol`. If that is selected, select `name` in its place."""
+    """Apply an edit of `symbol`, by default in every domain that shares it.
+
+    If it is selected, select `name` in its place.
+    """
 
     def on_applied(refusal: str) -> None:
         navigation, node = session.navigation, session.navigation.selection
@@ -181,6 +186,8 @@ def _apply(
     new_name = normalize_text(name)
 
     if session.document is not None:
+        if everywhere:
+            edit = session.document.everywhere(symbol, edit)
         session.document.apply(f"{verb} {symbol.name}", edit, done=on_applied)
 
 
@@ -190,12 +197,14 @@ def _with_subject(session: Session, use: Callable[[Subject], None]) -> None:
         return
     editor, selected = document.editor, selected_symbol(session)
     caret = editor.caret if session.navigation.page is Page.SOURCE else None
-    reader = DraftReader(editor.texts)
+    reader, others = DraftReader(editor.texts), [each.main_file for each in document.sharing]
 
     def work(_: CancelToken) -> Iterator[Subject]:
         index = Index(Draft(editor.main_file, reader))
         if (symbol := index.symbol_at(caret) if caret else selected) is None:
             raise GoapError("Put the cursor on the name of a fact, an action, a goal or the like.")
+        for main in others:
+            index.add_uses_in(main, symbol)
         yield Subject(symbol, index)
 
     if document.read_only_reason:

@@ -1,11 +1,11 @@
 """The start page, which is shown while nothing is open."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from typing import Final
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QVBoxLayout
 
 from goap.editing.copying import STARTERS
@@ -33,8 +33,9 @@ _NO_GAMES: Final = (
 class StartView(View):
     """Offers a new domain, the demos, the samples, recent files and the running games."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, openers: Sequence[QAction]) -> None:
         super().__init__(session, "Start")
+        self._openers = openers
         frame = QFrame()
         frame.setObjectName("view_frame")
         self.column.addWidget(frame)
@@ -46,7 +47,8 @@ class StartView(View):
             logo,
             plain_label("GOAP Studio", "hero"),
             plain_label(
-                "See what your agents plan, and why. Drop a domain or a recording here.", "dim"
+                "See what your agents plan, and why. Drop a domain, a folder or a recording here.",
+                "dim",
             ),
         )
         for row, widget in enumerate(lines, 1):
@@ -82,7 +84,9 @@ class StartView(View):
             PanelRow(f"{e.name}  ›", e.address, colour="holds", target=e) for e in list_endpoints()
         ]
         rows = [heading("Attach to a game"), *(games or [note(_NO_GAMES)])]
-        self.games.show_rows([*section("Recent files", recent), *rows])
+        openers = (PanelRow(each.text(), colour="selection", target=each) for each in self._openers)
+        files = *section("Your files", openers), *section("Recent files", recent)
+        self.games.show_rows([*files, *rows])
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -111,6 +115,8 @@ class StartView(View):
             open_source(self.session, target)
         elif isinstance(target, Endpoint):
             launching.attach(self.session, target)
+        elif isinstance(target, QAction):
+            target.trigger()
 
 
 @cache

@@ -50,6 +50,13 @@ def test_each_of_several_files_is_checked_and_a_part_need_not_load_alone(tmp_pat
     assert result.exit_code == 1
 
 
+def test_a_folder_stands_for_its_domains(tmp_path):
+    (tmp_path / "d.yaml").write_text(f"include: part.yaml\n{SOURCE}")
+    (tmp_path / "part.yaml").write_text("goap: 1\nscenarios: {starved: {Hunger: 9}}")
+    (tmp_path / "package.json").write_text('{"name": "game"}')
+    assert run(tmp_path).stdout == run(tmp_path / "d.yaml").stdout != ""
+
+
 def test_a_file_that_does_not_load_is_reported_after_the_others_are_checked(tmp_path):
     result = run(tmp_path / "absent.yaml", "soldier")
     assert result.stdout.startswith("Checked soldier")

@@ -1,10 +1,13 @@
+import gc
 import math
+import weakref
 from dataclasses import replace
 
 import pytest
 
 import goap
-from goap.history.codec import Decoder
+from goap.agent.events import AgentSnapshot
+from goap.history.codec import Decoder, Encoder
 from goap.search.record import SearchRecord
 from tests.support.records import encode_record, round_trip
 
@@ -46,3 +49,16 @@ def test_a_damaged_search_record_is_refused_with_the_place(record, damage, messa
     with pytest.raises(goap.GoapError) as error:
         Decoder().event(data)
     assert str(error.value) == message
+
+
+def test_an_encoder_keeps_no_replaced_domain_alive_and_never_reuses_its_number():
+    encoder, decoder, alive = Encoder(), Decoder(), []
+    for number in range(20):
+        domain = goap.loads(f"name: v{number}")
+        snapshot = AgentSnapshot(0, "Ada", domain, {})
+        sent = [decoder.event(encoder.encode(snapshot)).domain.name for _ in range(2)]
+        assert sent == [domain.name] * 2
+        alive.append(weakref.ref(domain))
+        gc.collect(0)
+    gc.collect()
+    assert not any(each() for each in alive[:-1])

@@ -20,7 +20,7 @@ from goap.agent.events import AgentRemoved, AgentSnapshot, Decided, Event
 from goap.errors import GoapError
 from goap.formats.document import to_document
 from goap.history.apply_event import Keyframe, apply_event
-from goap.history.codec import Encoder, to_json_line
+from goap.history.codec import DomainNumbers, Encoder, to_json_line
 from goap.history.history import EventGap, History, HistoryItem
 from goap.history.moment import Moment
 from goap.history.recording.database import TableRow, create, pack, storable
@@ -28,7 +28,6 @@ from goap.history.roster import RosterLine, RosterTracker
 from goap.history.samples import CrowdSampler, Marker, Sample
 from goap.history.source import Bookmark, searchable_text
 from goap.history.stats import Metric, MetricAmount, bin_of, sample_amounts
-from goap.model.domain import Domain
 
 _WORK_BETWEEN_KEYFRAMES: Final = 32_000
 """About the most characters of JSON that a seek has to read."""
@@ -170,9 +169,8 @@ class RowEncoder:
     """
 
     def __init__(self) -> None:
-        self._domains: dict[int, tuple[int, Domain]] = {}
-        """Each domain's number, by `id`. Holding the domain keeps its `id` from being reused."""
-        self._encoder = Encoder(lambda domain: self._domains[id(domain)][0])
+        self._domains = DomainNumbers()
+        self._encoder = Encoder(self._domains.__getitem__)
         self._agent_ids: dict[str, int] = {}
         self._agents: dict[str, _AgentState] = {}
         self._event_ids, self._line_ids = count(1), count(1)
@@ -231,9 +229,8 @@ class RowEncoder:
 
     def _name_rows(self, snapshot: AgentSnapshot) -> Iterator[TableRow]:
         """Yield the rows for a domain and an agent that appear for the first time."""
-        if id(snapshot.domain) not in self._domains:
-            yield "domains", (len(self._domains), pack(to_json_line(to_document(snapshot.domain))))
-            self._domains[id(snapshot.domain)] = len(self._domains), snapshot.domain
+        if self._domains.add(domain := snapshot.domain):
+            yield "domains", (self._domains[domain], pack(to_json_line(to_document(domain))))
         if snapshot.agent not in self._agent_ids:
             self._agent_ids[snapshot.agent] = len(self._agent_ids)
             yield "agents", (self._agent_ids[snapshot.agent], storable(snapshot.agent))

@@ -47,6 +47,8 @@ class Connection:
         """The breakpoints that the game last confirmed. They are set on its next run too."""
         self.ended: EndedRun | None = None
         """The run's history, once the game has gone, if it reported any agent."""
+        self.on_refusal: Callable[[str], None] | None = None
+        """If set, it gets the game's refusals, which are then not shown as errors."""
         self._was_welcomed, self._started_at = False, time.monotonic()
         self._next_retry = 0.0
         self._next_client: Client | None = None
@@ -81,7 +83,10 @@ class Connection:
             self.breakpoints, self._was_welcomed = client.controls.breakpoints, True
         if refusal := client.refusal:
             client.refusal = None
-            self._notifier.show_error(f"The game refused, and goes on as it was: {refusal}")
+            if self.on_refusal is None:
+                self._notifier.show_error(refusal_text(refusal))
+            else:
+                self.on_refusal(refusal)
         if self.recorder is not None and (client.closed or self.recorder.error):
             self.stop_recording()
         if client.closed and not was_closed:
@@ -94,6 +99,7 @@ class Connection:
         """Switch to the game's new run, whose time and history start over."""
         if self._next_client is not None:
             self.client, self._next_client, self.ended = self._next_client, None, None
+            self.on_refusal = None
             if self.breakpoints:
                 self.client.set_breakpoints(self.breakpoints)
 
@@ -154,6 +160,10 @@ class Connection:
             endpoint = find_restarted(self.client.endpoint)
             self._next_client = Client(endpoint) if endpoint else None
         return self.restarted != was
+
+
+def refusal_text(cause: str) -> str:
+    return f"The game refused, and goes on as it was: {cause}"
 
 
 def wait_for_game(address: str | None, cancelled: Callable[[], bool] = lambda: False) -> Endpoint:

@@ -12,7 +12,6 @@ from goap.expr.values import format_value
 from goap.formats.document import DomainDiff, diff_domains, join_names
 from goap.formats.scalars import parse_setting, parse_value
 from goap.history.recording import Recording
-from goap.history.source import HistorySource
 from goap.link.messages import GameBreakpoint, Trigger
 from goap.model.domain import Domain
 from goap.report.report import studio_command
@@ -82,13 +81,8 @@ def file_changes(session: Session) -> DomainDiff | None:
     if live is None or document is None or (track := live.track) is None:
         return None
     own, name = track.latest.domain, document.domain.name
-    theirs = own if own.name == name else _domain_in_game(live.history, name) or own
+    theirs = own if own.name == name else live.latest_domain(name) or own
     return diff_domains(theirs, document.domain)
-
-
-def _domain_in_game(history: HistorySource, name: str) -> Domain | None:
-    agent = next((line.agent for line in history.roster() if line.domain == name), None)
-    return None if agent is None else history.track(agent).latest.domain
 
 
 def file_differs(session: Session) -> bool:
@@ -96,22 +90,25 @@ def file_differs(session: Session) -> bool:
 
 
 def push_domain(session: Session) -> None:
-    """Send the open document's domain to the game.
+    """Send the open document's domain to the game, and the project's others that differ.
 
     Ask first if the game would lose actions or goals, or has no domain of that name.
     """
 
     def send(domain: Domain, replaces: str | None, _: str = "") -> None:
-        if session.live is not None and session.live.client is not None:
-            session.live.client.push_domain(domain, replaces)
+        if document is not None and session.pusher is not None:
+            session.pusher.push(document, domain, replaces)
             session.notifier.show_status(f"Sent {domain.name} to the game")
 
     def confirm(domain: Domain) -> None:
-        if session.live is None or session.domain is None:
+        if (live := session.live) is None or session.domain is None or session.pusher is None:
             return
-        same, ask = _domain_in_game(session.live.history, domain.name), session.notifier.ask
+        same, ask = live.latest_domain(domain.name), session.notifier.ask
         old = same or session.domain
-        loss = _loss_warning(old, domain)
+        others = (each.domain for each in session.pusher.documents if each is not document)
+        loss = _loss_warning(
+            [(old, domain), *((live.latest_domain(d.name) or d, d) for d in others)]
+        )
         if same is None:
             text = f"The game has no domain named {domain.name}. Put it in the place of {old.name}?"
             answers = {"Replace": partial(send, domain, old.name)}
@@ -121,8 +118,8 @@ def push_domain(session: Session) -> None:
         else:
             send(domain, None)
 
-    if session.document is not None:
-        session.document.load_latest(confirm)
+    if (document := session.document) is not None:
+        document.load_latest(confirm)
 
 
 def start_replay(session: Session) -> None:
@@ -212,11 +209,11 @@ def _validator(parse: Callable[[str], object]) -> Callable[[str], str]:
     return validate
 
 
-def _loss_warning(old: Domain, pushed: Domain) -> str:
-    """Return a sentence that names the actions and goals that only `old` has, or ""."""
+def _loss_warning(pairs: list[tuple[Domain, Domain]]) -> str:
+    """Return a sentence that names the actions and goals that only a pair's first has, or ""."""
     lost = {
-        "action": [name for name in old.actions if name not in pushed.actions],
-        "goal": [name for name in old.goals if name not in pushed.goals],
+        "action": [*{n: 0 for old, new in pairs for n in old.actions if n not in new.actions}],
+        "goal": [*{n: 0 for old, new in pairs for n in old.goals if n not in new.goals}],
     }
     what = " and ".join(
         f"the {noun}{'s' * (len(names) > 1)} {join_names(names, _MAX_LOSSES_NAMED)}"

@@ -19,6 +19,7 @@ from goap.history.source import HistorySource
 from goap.history.timeline import Track
 from goap.link.client import Client
 from goap.link.messages import BreakpointHit, Control, Controls
+from goap.model.domain import Domain
 from goap.report.report import Report, Run
 from goap.search.problem import PlanningProblem
 from studio.models.game.connection import Connection, EndedRun
@@ -182,6 +183,7 @@ class LiveModel:
         self._hit: BreakpointHit | None = None
         self._previous_agent: str | None = None
         """The agent that was followed before a restart, until it appears again."""
+        self._agents_by_domain: tuple[object, dict[str, str]] = None, {}
         self._update_count = 0
         self._problem: tuple[Choice | None, PlanningProblem] | None = None
         self._removed: tuple[object, int] = None, 0
@@ -309,13 +311,28 @@ class LiveModel:
         steps = self.history.events(agent=self.agent, kind=ActionStarted, newest_first=True)
         return next((step.t for step in steps), None)
 
+    @property
+    def agents_by_domain(self) -> dict[str, str]:
+        """An agent for each domain's name; if possible, one that is still there. It may lag."""
+        history = self.history
+        version = history, len(history.agents), self.throttled_revision(1)
+        if version != self._agents_by_domain[0]:
+            lines = sorted(history.roster(), key=lambda line: line.removed)
+            self._agents_by_domain = version, {line.domain: line.agent for line in lines[::-1]}
+        return self._agents_by_domain[1]
+
+    def latest_domain(self, name: str) -> Domain | None:
+        """Return the game's latest version of the domain with this name."""
+        if (agent := self.agents_by_domain.get(name)) is None:
+            return None
+        if (domain := self.history.track(agent).latest.domain).name != name:  # It was renamed.
+            self._agents_by_domain = None, {}
+        return domain
+
     def show_tab(self, title: str) -> None:
         """Bring the tab with this title to the front."""
         self.raised_tabs = list(dict.fromkeys([title, *self.raised_tabs]))
         self._notifier.changed()
-
-    def has_domain(self, name: str) -> bool:
-        return any(line.domain == name for line in self.history.roster())
 
     def agents(self) -> list[RosterLine]:
         """Return the list of agents at the time in view, filtered and sorted."""

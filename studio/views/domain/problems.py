@@ -9,7 +9,8 @@ from goap.editing.fixes import Fix
 from goap.errors import Place, Problem
 from goap.formats.document import diff_domains
 from goap.search.result import format_count
-from studio.models.diagnostics import node_of, plain_message
+from studio.models.diagnostics import is_error, node_of, plain_message
+from studio.models.document import Document
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, place_text
 from studio.models.session import Page, Session
@@ -31,6 +32,13 @@ class _OpenRun(NamedTuple):
     finding: Finding
 
 
+class _Elsewhere(NamedTuple):
+    """The click action of a row that switches to another domain, at the place of its problem."""
+
+    document: Document
+    place: Place | None
+
+
 class ProblemsView(RowListView):
     """Lists the open document's problems. A click selects the subject, or goes to its line."""
 
@@ -43,12 +51,18 @@ class ProblemsView(RowListView):
         if (document := self.session.document) is None:
             return None
         found = document.diagnostics
-        return found.errors, found.findings, found.soak and (found.soak, document.domain)
+        others = document.sharing, document.problems_elsewhere
+        return found.errors, found.findings, found.soak and (found.soak, document.domain), others
 
     def rows(self) -> list[PanelRow]:
-        if self.session.document is None:
+        if (document := self.session.document) is None:
             return []
-        diagnostics = self.session.document.diagnostics
+        others = [row for pair in document.problems_elsewhere.items() for row in _rows_of(*pair)]
+        own = self._own_rows(document)
+        return [*own, *others] if document.diagnostics.errors else [*others, *own]
+
+    def _own_rows(self, document: Document) -> list[PanelRow]:
+        diagnostics = document.diagnostics
         if diagnostics.errors:
             rows = [heading("Does not load", format_count(len(diagnostics.errors), "error"))]
             for error in diagnostics.errors:
@@ -61,7 +75,7 @@ class ProblemsView(RowListView):
         rows = self._section("Problems", diagnostics.findings or ())
         if (soak := diagnostics.soak) is None:
             return rows
-        is_old = diff_domains(soak.domain, self.session.document.domain)
+        is_old = diff_domains(soak.domain, document.domain)
         title = "Soak, before your edits" if is_old else "Soak"
         return [*self._section(title, soak.findings), *rows]
 
@@ -82,6 +96,9 @@ class ProblemsView(RowListView):
         match target:
             case Fix() if document is not None:
                 document.fix(target)
+            case _Elsewhere(other, place):
+                self.session.show_document(other)
+                navigation.show_source(place)
             case _OpenRun(finding):
                 open_run(self.session, finding)
             case _GoToState(finding) if document is not None:
@@ -100,6 +117,17 @@ def _problem_heading(
     text: str, place: Place | None, target: Hashable, colour: ColourRole = "fails"
 ) -> PanelRow:
     return PanelRow(text, place_text(place), colour=colour, style=RowStyle.HEADING, target=target)
+
+
+def _rows_of(other: Document, problems: list[Problem | Finding]) -> Iterator[PanelRow]:
+    """Yield the problems of another domain that shares a file with the open one."""
+    count = format_count(len(problems), "problem")
+    yield heading(f"In {other.domain.name}", "does not load" if other.diagnostics.errors else count)
+    for each in problems[:_MAX_LISTED]:
+        target = _Elsewhere(other, each.place)
+        head = f"{'✗' if is_error(each) else '!'} {getattr(each, 'code', 'error')}"
+        yield _problem_heading(head, each.place, target, "fails" if is_error(each) else "text")
+        yield PanelRow(plain_message(each.message), style=RowStyle.NOTE, target=target)
 
 
 def _finding_rows(finding: Finding) -> Iterator[PanelRow]:

@@ -135,9 +135,9 @@ def test_the_toolbar_fits_a_small_window_however_many_commands_a_game_has(user, 
     user.wait(lambda: pressed == [11])
 
 
-def test_the_file_is_compared_with_the_games_domain_of_its_own_name(user, host):
+def test_the_sample_follows_the_agent_and_is_compared_with_its_domain(user, host):
     user.open("forester")
     host("settlement", 2).attach().run(0.2)
     user.session.navigation.follow("Smith 1")
-    assert (user.session.domain.name, user.session.document.domain.name) == ("smith", "forester")
-    assert user.status().endswith("2 agents")
+    user.wait(lambda: user.session.document.domain.name == "smith")
+    user.wait(lambda: user.status().endswith("2 agents"))
