@@ -5,7 +5,7 @@
     python run.py setup            only install
 
 Each first installs whatever is missing: the project into .venv, and on Debian or Ubuntu the
-system libraries that Qt and Graphviz need.
+system packages that Qt, Graphviz and the kernel's build need.
 """
 
 import hashlib
@@ -13,6 +13,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,7 +37,10 @@ def main() -> int:
     try:
         install_system_packages()
         install_project(with_tools=command != "demo")
-        folder = ROOT if command == "test" else None
+        folder = None
+        if command == "test":
+            folder = ROOT
+            os.environ["PYTHONUTF8"] = "1"  # The tests' files are UTF-8, on Windows too.
         return subprocess.call([str(PYTHON), *COMMANDS[command], *options], cwd=folder)
     except subprocess.CalledProcessError as error:
         sys.exit(f"The set-up stopped, because this failed: {' '.join(error.cmd)}")
@@ -54,6 +58,7 @@ def install_system_packages() -> None:
         *BASE_PACKAGES,
         *WINDOW_PACKAGES,
         *([] if find_spec("ensurepip") else ["python3-venv"]),
+        *([] if Path(sysconfig.get_path("include"), "Python.h").exists() else ["python3-dev"]),
     ]
     query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
     listing = subprocess.run(query, capture_output=True, text=True, check=False).stdout
