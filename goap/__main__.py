@@ -1,5 +1,11 @@
-"""`python -m goap`."""
+"""The entry point of `goap` and of `python -m goap`."""
 
-from goap.cli.app import main
+from goap.cli.startup import start
 
-main()
+
+def main() -> None:
+    start("goap.cli.app")
+
+
+if __name__ == "__main__":
+    main()

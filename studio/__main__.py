@@ -1,5 +1,11 @@
-"""The entry point of `python -m studio`."""
+"""The entry point of `goap-studio` and of `python -m studio`."""
 
-from studio.app import main
+from goap.cli.startup import start
 
-raise SystemExit(main())
+
+def main() -> None:
+    start("studio.app")
+
+
+if __name__ == "__main__":
+    main()

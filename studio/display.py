@@ -7,7 +7,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from typing import TYPE_CHECKING, Final, NoReturn
 
 from goap.errors import GoapError
@@ -62,8 +61,6 @@ def start_qt(abort: Callable[[str], NoReturn]) -> "QApplication":
     try:
         from PySide6.QtCore import QLoggingCategory, QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
-
-        import_module("pygraphviz")
     except ImportError as error:
         advice = _install_advice(str(error)) or f"a library could not be imported: {error}"
         raise GoapError(advice) from None

@@ -1,8 +1,7 @@
-"""The entry point of the `goap` command."""
+"""The `goap` command: finds the subcommand, and turns errors into messages."""
 
 import errno
 import gc
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import Any, Final, NoReturn
 
 import click
 
+from goap.cli.startup import missing_package_message
 from goap.errors import GoapError, unknown_name_message
 from goap.version import VERSION
 
@@ -48,7 +48,12 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
             ctx.fail(unknown_name_message("command", cmd_name, COMMANDS))
-        command: click.Command = import_module(f"goap.cli.{cmd_name}").command
+        try:
+            command: click.Command = import_module(f"goap.cli.{cmd_name}").command
+        except ModuleNotFoundError as error:
+            message = missing_package_message(error)  # `goap --help` lists the command even so.
+            anything = {"ignore_unknown_options": True, "allow_extra_args": True}
+            return click.Command(cmd_name, anything, lambda: _fail(message), help=message)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -80,12 +85,6 @@ def app() -> None:
 def main() -> None:
     """Run the command line. An error prints one message and exits with status 2."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # For a file or a pipe, Windows would use a code page that lacks most characters.
-        keep_encoding = sys.stdout.isatty() or os.environ.get("PYTHONIOENCODING")
-        sys.stdout.reconfigure(
-            encoding=None if keep_encoding else "utf-8", errors="backslashreplace"
-        )
     try:
         with _exit_on_output_error():
             # On Windows, Click would expand `*`, `~` and `%NAME%`, in names and values too.

@@ -37,6 +37,9 @@ def test_names_reach_a_pipe_as_they_are_in_utf8_whatever_the_locale(tmp_path):
     (tmp_path / "d.yaml").write_text(source, encoding="utf-8")
     legacy = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     assert name in run_process([*PLAN, tmp_path / "d.yaml"], **legacy).stdout.decode()
+    (tmp_path / "d.yaml").write_text("goals: {G: {wants: 木}}", encoding="utf-8")
+    for command in (PLAN, [sys.executable, "-m", "studio"]):
+        assert "'木'" in run_process([*command, tmp_path / "d.yaml"], **legacy).stderr.decode()
 
 
 def test_planning_imports_nothing_that_it_does_not_need():

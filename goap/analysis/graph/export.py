@@ -8,6 +8,7 @@ import os
 import re
 import string
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -101,6 +102,8 @@ def export(
     source = to_source(domain, flow, domain.initial if state is None else state, steps)
     data = source.encode()
     if suffix in (".svg", ".png"):  # Graphviz holds the GIL and cannot be stopped.
+        if find_spec("pygraphviz") is None:
+            raise GoapError("SVG and PNG need the package pygraphviz; DOT and Mermaid do not")
         script = str(Path(__file__).with_name("graphviz_child.py"))
         data = run_python([script, suffix[1:]], data, cancelled, task="Graphviz")
     write_generated(path, data, suffix[1:], "goap graph", force=force)
