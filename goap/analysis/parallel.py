@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, wait
@@ -18,6 +19,7 @@ from goap.search.problem import Cancelled, never_cancelled
 T = TypeVar("T")
 
 _POLL_SECONDS: Final = 0.05
+_MAX_WORKERS_ON_WINDOWS: Final = 61
 
 
 def run_in_order(
@@ -59,6 +61,8 @@ def process_pool(domain: Domain, workers: int | None = None) -> Iterator[Executo
     if workers == 1 or any(callback.function for callback in find_callbacks(domain)):
         yield None
         return
+    if workers and sys.platform == "win32":
+        workers = min(workers, _MAX_WORKERS_ON_WINDOWS)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield pool

@@ -18,7 +18,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
-from typing import Any, Final, Self
+from typing import Any, BinaryIO, Final, Self
 
 from goap.errors import GoapError, look_up
 from goap.expr.values import Value
@@ -138,8 +138,19 @@ class DomainProcess(SimulationProcess):
             super().__init__(source.name, {**request, "domain": document})
 
 
-def _exit_at_end_of_input() -> None:
-    while os.read(sys.stdin.fileno(), 1024):
+def _take_input() -> BinaryIO:
+    """Return standard input as a private stream, and put the null device in its place.
+
+    On Windows, a DLL such as NumPy's cannot load while a thread is reading standard input.
+    """
+    private = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as null:
+        os.dup2(null.fileno(), 0)
+    return private
+
+
+def _exit_at_end_of_input(stream: BinaryIO) -> None:
+    while os.read(stream.fileno(), 1024):
         pass
     _thread.interrupt_main()
     time.sleep(_SECONDS_TO_UNWIND)  # A user's callable may be stuck, or may swallow the interrupt.
@@ -162,8 +173,8 @@ def _child_main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     try:
         with suppress(KeyboardInterrupt), redirect_stderr(sys.stdout):
-            if line := sys.stdin.buffer.readline():
-                threading.Thread(target=_exit_at_end_of_input, daemon=True).start()
+            if line := (stream := _take_input()).readline():
+                threading.Thread(target=_exit_at_end_of_input, args=[stream], daemon=True).start()
                 _run_request(json.loads(line))
     except Exception as error:
         cause = str(error) if isinstance(error, GoapError) else f"{type(error).__name__}: {error}"

@@ -77,6 +77,14 @@ def test_domain_with_callables_runs_from_its_module_only(tmp_path):
         DomainProcess(moment.domain)
 
 
+def test_module_may_import_numpy_and_does_not_share_the_parents_pipe(tmp_path):
+    (tmp_path / "chores.py").write_text(f"import numpy, sys\nassert not sys.stdin.read(){MODULE}")
+    moment = first_moment(
+        DomainProcess([f"{tmp_path / 'chores.py'}:builder"], facts={"Late": True})
+    )
+    assert moment.choice.plan.steps == ("Do",)
+
+
 def test_every_error_of_a_file_comes_back_as_text(tmp_path):
     (tmp_path / "bad.yaml").write_text("goals: {G: {wants: Å}, H: {wants: B}}", encoding="utf-8")
     with DomainProcess([str(tmp_path / "bad.yaml")]) as run, pytest.raises(LinkError) as raised:

@@ -59,6 +59,8 @@ _MAX_PLAIN_BYTES: Final = 1024
 _MAX_MESSAGE_BYTES: Final = 64 * 2**20
 _CHECKED_BYTES: Final = 8 * 2**20
 """A file up to this size has all its pages checked as it is opened."""
+_SHARING_VIOLATION: Final = 32
+"""The error of Windows for deleting a file that is open."""
 
 
 class RecordingError(GoapError):
@@ -131,10 +133,18 @@ def append_bookmark(path: Path, opened: os.stat_result, t: float, agent: str, te
 
 def remove(path: Path) -> None:
     """Delete a recording and its log, which would corrupt a new file of the same name."""
+    in_use = RecordingError(
+        f"{path}: it is being written or read, by a game or a studio; close it there to replace it"
+    )
     if _side_file(path, "-wal").exists() and _is_in_use(path):
-        raise RecordingError(f"{path}: it is being written or read, and cannot be replaced")
-    for suffix in ("", "-wal", "-shm", "-journal"):
-        _side_file(path, suffix).unlink(missing_ok=True)
+        raise in_use
+    try:
+        for suffix in ("", "-wal", "-shm", "-journal"):
+            _side_file(path, suffix).unlink(missing_ok=True)
+    except PermissionError as error:
+        if getattr(error, "winerror", None) == _SHARING_VIOLATION:
+            raise in_use from None
+        raise
 
 
 def pack(text: str) -> str | bytes:

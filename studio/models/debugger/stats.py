@@ -1,5 +1,6 @@
 """Data about a whole search that is computed in the background when a view first needs it."""
 
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ from studio.models.jobs import BackgroundResult, CancelToken, Jobs, single_resul
 SECONDS_PER_HEURISTIC: Final = 5.0
 """The processor time that each heuristic gets in the comparison."""
 _MIN_EXPANSIONS_PER_SLICE: Final = 200
+_clock: Final = time.perf_counter if sys.platform == "win32" else time.thread_time
+"""A thread's own time leaves out its waits, but on Windows it moves in steps of 16 ms."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +134,7 @@ def _compare_heuristics(
         while search.result is None and spent < SECONDS_PER_HEURISTIC:
             if cancelled():
                 return
-            started = time.thread_time()
+            started = _clock()
             search.advance(_MIN_EXPANSIONS_PER_SLICE + search.expanded // 8)
-            spent += time.thread_time() - started
+            spent += _clock() - started
         yield (runs := (*runs, HeuristicRun(heuristic, search.result, search.expanded, spent)))

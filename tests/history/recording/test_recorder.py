@@ -159,6 +159,13 @@ def test_it_can_be_read_and_copied_alone_while_it_is_written(path, tmp_path):
     assert game.returncode == 0
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere, an open file can be replaced")
+def test_replacing_a_finished_recording_that_is_open_says_who_has_it(path):
+    goap.record(goap.Crowd(), path).close()
+    with Recording(path), pytest.raises(goap.GoapError, match="by a game or a studio"):
+        goap.record(goap.Crowd(), path, overwrite=True)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
 def test_a_killed_game_loses_at_most_its_last_second(path):
     """The game's seconds are those of its own CPU time, so that a busy machine slows both sides."""
