@@ -1,5 +1,6 @@
 """Exceptions that name a place and a cause, and helpers for their messages."""
 
+import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -181,3 +182,10 @@ def _closest_name(name: str, known: tuple[str, ...]) -> str | None:
 
 def _fold_case(name: str) -> str:
     return unicodedata.normalize("NFKC", name[:_MAX_EXCERPT_LENGTH]).casefold()
+
+
+def plain_message(message: str) -> str:
+    """Return a message without the backticks around code, unless it tells the user to type them."""
+    if "in backticks" in message:
+        return message
+    return re.sub(r"`((?:[^`\n]|``)+)`", lambda code: code[1].replace("``", "`"), message)

@@ -7,6 +7,8 @@ from PySide6.QtCore import QEvent, QMargins, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMainWindow, QPushButton, QWidget
 
+from goap.errors import plain_message
+from goap.search import compiled
 from studio import theme
 from studio.commands import dialogs
 from studio.commands.toolbar import Toolbar
@@ -26,6 +28,9 @@ _EDITING_FRAME_MS: Final = 3
 _DECORATION: Final = QMargins(4, 36, 4, 8)
 """Room for the desktop's title bar and borders, whose size is unknown until the window shows."""
 _MAX_ERROR_LINES: Final = 6
+_SLOW_KERNEL: Final = (
+    "⚠ Searches use the slow reference kernel, in Python. See Troubleshooting in the manual."
+)
 
 
 class MainWindow(QMainWindow):
@@ -43,6 +48,8 @@ class MainWindow(QMainWindow):
         self.toolbar = Toolbar(self, session, self.menus)
         self.error_banner, self.workspace = ErrorBanner(session.notifier), Workspace(self.panels)
         self.setCentralWidget(vertical_box({self.error_banner: 0, self.workspace: 1}))
+        if not compiled.INSTALLED:
+            self.statusBar().addWidget(plain_label(_SLOW_KERNEL, "dim"))
         self.setWindowIcon(studio_icon())
         self.setMinimumSize(*theme.MIN_WINDOW_SIZE)
         self.setAcceptDrops(True)
@@ -157,7 +164,7 @@ class ErrorBanner(QFrame):
         if self._notifier.error == self._shown:
             return
         self._shown = self._notifier.error
-        lines = self._shown.splitlines()
+        lines = plain_message(self._shown).splitlines()
         if (extra := len(lines) - _MAX_ERROR_LINES) > 0:
             lines[1 : extra + 2] = [f"…{extra + 1} more lines, which Copy includes…"]
         self.label.setText("\n".join(lines))

@@ -15,6 +15,7 @@ from operator import itemgetter
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from goap.agent import events
+from goap.errors import plain_message
 from goap.history.codec import Encoder
 from goap.model.domain import Domain
 from goap.model.targets import split_variant
@@ -313,7 +314,7 @@ class RunCounter:
         if outcome := _OUTCOMES.get(data["event"]):
             self._count(agent, t, outcome, action)
         else:
-            cause = f" {data.get('detail') or 'no cause given'} "
+            cause = f" {plain_message(data.get('detail') or 'no cause given')} "
             cause = cause.replace(f" {data.get('target')} ", " its target ").strip()
             self._count_cause(agent, t, (Measure.FAILED, action), cause)
         self._set_action(agent, t, None)
@@ -324,7 +325,7 @@ class RunCounter:
             self._count_cause(agent, t, (Measure.MISSED, action), ", ".join(missed))
 
     def _callable_failed(self, agent: _Agent, t: float, data: Any) -> None:
-        self._count_cause(agent, t, (Measure.ERRORS,), data["detail"])
+        self._count_cause(agent, t, (Measure.ERRORS,), plain_message(data["detail"]))
 
     def _restrictions_changed(self, agent: _Agent, t: float, data: Any) -> None:
         if agent.restriction != _STOPPED:

@@ -161,7 +161,7 @@ class Plan(NamedTuple):
             case Status.EXPANSION_LIMIT:
                 return f"no plan for {self.goal} within {self.expanded:,} expansions"
             case Status.NEAREST_LIMIT:
-                return f"no plan for {self.goal} with the candidates that `nearest` keeps"
+                return f"no plan for {self.goal} with the nearest candidates"
             case Status.NO_GOAL:
                 return "no goal is both relevant and unmet"
 

@@ -25,6 +25,7 @@ _TAKEN_BY_MACOS: Final = {
     "F11": "Meta+F11",
     "Ctrl+F5": "Alt+Shift+F5",
     "Ctrl+H": "Meta+Shift+H",
+    "Ctrl+M": "Meta+Shift+M",
     "Ctrl+Space": "Meta+Space",
 }
 """Shortcuts that macOS keeps for itself, and those used there. Qt calls Control `Meta`."""

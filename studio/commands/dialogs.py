@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from goap.errors import plain_message
 from goap.formats.load import needs_second_file
 from goap.history.recording import SUFFIX
 from goap.version import VERSION
@@ -163,7 +164,7 @@ class QuestionDialog(QDialog):
 
     def _on_answer(self, answer: str) -> None:
         if self.question.validate and (error := self.question.validate(self.line.text())):
-            self.error_label.setText(error)
+            self.error_label.setText(plain_message(error))
             self.error_label.show()
             self.resize(self.width(), self.heightForWidth(self.width()))
             self.line.setFocus()

@@ -6,8 +6,7 @@ from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity, check
 from goap.analysis.graph.model import GraphNode, NodeKind
-from goap.analysis.notation import format_symbols
-from goap.errors import Place, Problem
+from goap.errors import Place, Problem, plain_message
 from goap.model.cache import cache_of
 from goap.model.domain import Domain
 from studio.models.jobs import EDIT_JOB, LAYOUT_JOB, RELOAD_JOB, CancelToken, run_in_process
@@ -105,11 +104,6 @@ class Diagnostics:
 
 def is_error(problem: Problem | Finding) -> bool:
     return isinstance(problem, Problem) or problem.severity is Severity.ERROR
-
-
-def plain_message(message: str) -> str:
-    """Return a message without backticks, unless it tells the user to type them."""
-    return message if "in backticks" in message else format_symbols(message)
 
 
 def group_by_node(findings: Iterable[Finding]) -> dict[GraphNode, list[Finding]]:

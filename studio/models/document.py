@@ -14,12 +14,12 @@ from goap.editing.draft import Draft, Edit, read_only_reason
 from goap.editing.fixes import Fix, fixes_for_error, fixes_for_finding
 from goap.editing.index import Symbol
 from goap.editing.refactoring import edit_everywhere
-from goap.errors import DomainError, GoapError, Place, Problem
+from goap.errors import DomainError, GoapError, Place, Problem, plain_message
 from goap.history.moment import Moment
 from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain
 from goap.search.problem import WhatIf
-from studio.models.diagnostics import Diagnostics, is_error, plain_message
+from studio.models.diagnostics import Diagnostics, is_error
 from studio.models.editor import Buffer, Editor
 from studio.models.jobs import EDIT_JOB, LAYOUT_JOB, RELOAD_JOB, CancelToken
 from studio.models.new_test import DraftTest, ask_to_save_test

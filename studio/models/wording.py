@@ -8,6 +8,7 @@ from goap.agent import events
 from goap.agent.describe import describe_event
 from goap.agent.events import Reason, RestrictionKind
 from goap.analysis.notation import format_symbols
+from goap.errors import plain_message
 from goap.expr.values import format_value
 from goap.history.moment import Choice, Moment
 from goap.model.declarations import SelectionRule
@@ -222,7 +223,9 @@ def event_text(event: events.Event) -> str:
 
     The words are those of the code, so that a search for them finds the event.
     """
-    text = describe_event(event)
+    if isinstance(event, events.Noted):
+        return describe_event(event)
+    text = plain_message(describe_event(event))
     match event:
         case events.PlanStarted() if is_routine(event.reason):
             return text.replace(f"; {event.reason})", ")")

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QSplitter, QVB
 
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short, format_symbols
+from goap.errors import plain_message
 from goap.explain.no_plan import NoPlan, StateFix, describe_limit
 from goap.explain.obstacles import Obstacle, ObstacleCause
 from goap.explain.steps import describe_purpose, fold_purposes, parse_steps
@@ -195,7 +196,7 @@ class WhyView(View):
             self._scrolled_for = key
             self.why_not.scroll_to_target(asked)
         if (comparison := explanations.explain_steps(decision)) is not None:
-            rows = [note(str(comparison), "fails" if comparison.fault else "text")]
+            rows = [note(plain_message(str(comparison)), "fails" if comparison.fault else "text")]
             if goal and not comparison.fault and (comparison.extra or goal != choice.plan.goal):
                 rows.append(_link("Make this plan win", _MakeItWin(goal, explanations.steps)))
             self.verdict.show_rows(rows)
@@ -411,7 +412,7 @@ def _why_not_summary(answer: WhyNot) -> str:
         ):
             return f"cannot run: {format_symbols(obstacle.detail)}"
         return f"cannot run: needs {_conditions_text(obstacle)}"
-    return answer.detail.partition(": ")[0] or _WHY_NOT_TEXTS[answer.verdict]
+    return plain_message(answer.detail).partition(": ")[0] or _WHY_NOT_TEXTS[answer.verdict]
 
 
 def _why_not_order(answer: WhyNot | None) -> tuple[bool, bool, float]:
@@ -423,7 +424,8 @@ def _why_not_order(answer: WhyNot | None) -> tuple[bool, bool, float]:
 
 def _why_not_details(answer: WhyNot, min_cost: float) -> Iterator[PanelRow]:
     """Yield the full answer to "Why not this action?", with a link to try a winning cost."""
-    yield note(answer.summary, "holds" if answer.verdict is WhyNotVerdict.IN_PLAN else "text")
+    summary = format_symbols(answer.summary)
+    yield note(summary, "holds" if answer.verdict is WhyNotVerdict.IN_PLAN else "text")
     if answer.obstacle:
         yield from _obstacle_rows(answer.obstacle, "It")
     if answer.plan_with:
@@ -443,7 +445,9 @@ def _link(text: str, target: Hashable) -> PanelRow:
 
 def _no_plan_rows(answer: NoPlan, goal: str) -> Iterator[PanelRow]:
     if answer.limit_reached:
-        yield from (note(line, "text") for line in describe_limit(answer.limit_reached))
+        yield from (
+            note(plain_message(line), "text") for line in describe_limit(answer.limit_reached)
+        )
     if answer.obstacle:
         yield from _obstacle_rows(answer.obstacle, goal)
     yield heading("The closest it gets")
@@ -472,7 +476,7 @@ def _obstacle_rows(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterato
         if is_forbidden
         else f"{subject} needs {_conditions_text(obstacle)}"
     )
-    mark = f"✗ {format_symbols(detail)}" if cause else detail
+    mark = f"✗ {format_symbols(detail)}" if cause else format_symbols(detail)
     yield PanelRow(text, mark, "fails" if cause else "dim", indent=indent)
     for action, below in obstacle.providers:
         if below:
@@ -500,4 +504,4 @@ def _short_steps_text(plan: Plan) -> str:
 
 def _pending_row(answer: BackgroundResult[Any]) -> PanelRow:
     """Return the row to show in place of an answer that is not ready, or that failed."""
-    return note(answer.error, "fails") if answer.error else note("Computing…")
+    return note(plain_message(answer.error), "fails") if answer.error else note("Computing…")

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # There, the offscreen platform finds no fonts by itself.
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars("%WINDIR%/Fonts"))
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QPushButton, QToolButton
@@ -16,6 +18,7 @@ import goap
 from goap.analysis.checks import check
 from goap.formats.document import to_document
 from goap.simulation.demos import DEMOS
+from studio.commands.command import platform_keys
 from studio.main_window import MainWindow
 from studio.models import diagnostics, editor
 from studio.models.game import launching
@@ -116,7 +119,7 @@ class User:
 
     def keys(self, sequence):
         self.activate()
-        self.qtbot.keySequence(QApplication.focusWidget() or self.window, sequence)
+        self.qtbot.keySequence(QApplication.focusWidget() or self.window, platform_keys(sequence))
         QApplication.processEvents()
 
     def type(self, text, *, enter=True):

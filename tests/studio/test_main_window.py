@@ -2,11 +2,12 @@
 
 import json
 import re
+import sys
 import warnings
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QTextDocument
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QShortcut, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 from goap.analysis.graph.model import EdgeKind
@@ -137,13 +138,33 @@ def test_every_command_has_a_menu_entry_and_a_shortcut_of_its_own(user):
     mnemonics = {f"Alt+{title[1]}" for title in titles}
     assert len(mnemonics) == len(titles) > 5
     assert not mnemonics.intersection(shortcuts)
-    assert not [keys for keys in shortcuts if "Ctrl+Alt" in keys]  # That is AltGr on Windows.
 
 
-def test_no_shortcut_on_macos_takes_a_key_that_types_or_that_the_system_keeps(user):
-    keys = [platform_keys(each.shortcut().toString(), "darwin") for each in user.window.actions()]
-    assert len(set(keys)) == len(keys)
-    assert [k for k in keys if re.fullmatch(r"Alt\+(Shift\+)?.|F11|Ctrl\+(F5|H|Space)", k)] == []
+@pytest.mark.parametrize(
+    ("platform", "taken"),
+    [
+        ("darwin", r"Alt\+(Shift\+)?(.|Space)|F11|Ctrl\+(F5|H|M|Space|Tab|`|Shift\+[345])"),
+        ("win32", r"Ctrl\+Alt\+.*|Meta\+.*|Alt\+(F4|Space|Tab|Esc)|Ctrl\+(Shift\+)?Esc"),
+    ],
+)
+def test_no_shortcut_takes_a_key_that_types_or_that_the_system_keeps(user, host, platform, taken):
+    """Option types on macOS, and so does Ctrl+Alt on Windows, where it is AltGr."""
+    if sys.platform == "darwin" != platform:
+        pytest.skip("the window has the keys of macOS")
+    host("woodcutter").attach()
+    shortcuts = [keys for each in user.window.findChildren(QAction) for keys in each.shortcuts()]
+    shortcuts += [each.key() for each in user.window.findChildren(QShortcut)]
+    keys = [platform_keys(each.toString(), platform) for each in shortcuts]
+    assert len(set(keys)) == len(keys) > 50
+    assert [each for each in keys if re.fullmatch(taken, each)] == []
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_the_window_says_if_searches_use_the_reference_kernel(studio, monkeypatch, installed):
+    monkeypatch.setattr("goap.search.compiled.INSTALLED", installed)
+    with studio() as user:
+        labels = filter(QLabel.isVisible, user.window.findChildren(QLabel))
+        assert any("reference kernel" in label.text() for label in labels) != installed
 
 
 def test_help_opens_the_manual_and_follows_its_links(user):

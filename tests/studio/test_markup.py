@@ -2,12 +2,14 @@
 
 import json
 
+import pytest
 from PySide6 import QtGui
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QGraphicsView, QLabel, QMenu, QWidget
 
 from studio.widgets.row_list import RowList
+from tests.support.games import Game
 
 FACT, ACTION, GOAL, MODE = "<b>x</b>", 'a"b <i>&amp;', "x\\N <img src=y>", "<u>m</u> & n"
 DOMAIN = {
@@ -60,3 +62,41 @@ def test_no_page_reads_a_name_as_markup(user, domain_file):
     menu = next(filter(QMenu.isVisible, user.window.findChildren(QMenu)))
     assert "<a>&&s" in [action.text() for action in menu.actions()]
     menu.close()
+
+
+SPACED = """
+replan: {on_new_goal: false}
+facts: {Has axe: false, Wood pile: 0, Night: false}
+targets: {Tree: {ash: {position: [1, 0], big: false}, oak: {position: [9, 0], big: true}}}
+actions:
+  Chop: {requires: ['`Has axe`'], effects: ['`Wood pile` += 1']}
+  Fell: {target: Tree, nearest: 1, requires: target.big, effects: ['`Has axe`']}
+  Wait: {effects: Night, duration: 9, timeout: 0.2}
+goals: {Stock: {wants: ['`Wood pile` >= 1'], priority: 90}, Sleep: {wants: Night}}
+"""
+
+
+def texts_in_backticks(user):
+    """Return those on every page, with each pane of a game."""
+    shown, navigation = set(), user.session.navigation
+    for page in navigation.pages:
+        navigation.turn_to(page)
+        for pane in (user.session.live and user.window.panels.game_tabs()) or [None]:
+            if pane:
+                user.show_pane(pane)
+            user.wait(lambda: not user.session.jobs.running)
+            shown.update(filter(None, tooltips(user.window)))
+            labels = filter(QLabel.isVisible, user.window.findChildren(QLabel))
+            shown.update(label.text() for label in labels)
+    return {text for text in shown if "`" in text}
+
+
+@pytest.mark.parametrize("is_live", [False, True])
+def test_no_page_shows_the_backticks_of_a_message(user, host, domain_file, is_live):
+    if is_live:
+        game = Game(SPACED, name="Al")
+        host(game.crowd).attach().run(1)
+    else:
+        user.open(domain_file(SPACED))
+    user.session.notifier.show_error("`go` needs a `target` to go to")
+    assert texts_in_backticks(user) == set()

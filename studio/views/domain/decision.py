@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from goap.agent.events import Reason
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
+from goap.errors import plain_message
 from goap.explain.decision_replay import ReplayedDecision
 from goap.explain.excluded_actions import format_first_few
 from goap.explain.oscillation import advice_on_own_step
@@ -87,7 +88,7 @@ class DecisionView(RowListView):
             *_reason_rows(live, moment, choice),
             heading("Decision", choice.decision.rule or _RULES[choice.decision.selection]),
             *([*_goal_rows(moment, choice, obstacles)] or [note("There is no goal to choose.")]),
-            *section("Limits", (note(text.replace("`", ""), "text") for text in notes)),
+            *section("Limits", (note(plain_message(text), "text") for text in notes)),
             *section(
                 f"Compared with {other} plan", (note(*row) for row in plan_change_lines(choice))
             ),

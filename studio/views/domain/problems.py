@@ -6,10 +6,10 @@ from typing import Final, NamedTuple
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.notation import format_symbols
 from goap.editing.fixes import Fix
-from goap.errors import Place, Problem
+from goap.errors import Place, Problem, plain_message
 from goap.formats.document import diff_domains
 from goap.search.result import format_count
-from studio.models.diagnostics import is_error, node_of, plain_message
+from studio.models.diagnostics import is_error, node_of
 from studio.models.document import Document
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, RowStyle, heading, note, place_text

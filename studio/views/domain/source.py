@@ -7,9 +7,8 @@ from PySide6.QtGui import QAction, QTextDocument
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from goap.editing.completion import Completion, complete_in_file
-from goap.errors import Place
+from goap.errors import Place, plain_message
 from goap.expr.callables import stand_in_note
-from studio.models.diagnostics import plain_message
 from studio.models.document import Document
 from studio.models.editor import Buffer
 from studio.models.game.control import file_changes

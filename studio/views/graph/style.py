@@ -13,6 +13,7 @@ from goap.analysis.graph.cards import LineKind
 from goap.analysis.graph.flow import Edge
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from goap.analysis.graph.schemas import schemas_of
+from goap.errors import plain_message
 from goap.expr.terms import AnyEffect, reads
 from goap.history.moment import Moment
 from goap.search.problem import WhatIf
@@ -169,7 +170,7 @@ class GraphStyle:
         return self._cache[node]
 
     def tooltip_lines(self, node: GraphNode) -> list[str]:
-        findings = (finding.message for finding in self._findings.get(node.base, ()))
+        findings = (plain_message(finding.message) for finding in self._findings.get(node.base, ()))
         is_folded = self.drawing.subject(node).kind is NodeKind.BUNDLE
         hint = ["Double-click to open it."] if is_folded else []
         return [node.title, *map(str, self.drawing.flow.nodes[node]["lines"]), *findings, *hint]

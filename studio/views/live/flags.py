@@ -9,10 +9,10 @@ from math import inf, nextafter
 from typing import Final
 
 from goap.agent import events
-from goap.agent.describe import describe_event
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
+from goap.errors import plain_message
 from goap.explain.oscillation import explain_dithering
 from goap.expr.values import format_value
 from goap.history.moment import Choice, Moment
@@ -26,7 +26,7 @@ from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
-from studio.models.wording import goal_outcome_text, seconds
+from studio.models.wording import event_text, goal_outcome_text, seconds
 from studio.widgets.view import RowListView
 
 _MAX_FAILURES_READ: Final = 50
@@ -112,7 +112,7 @@ def _evidence_rows(
         yield from (note(format_symbols(each.cause), "text") for each in oscillations)
         yield from map(note, dict.fromkeys(format_symbols(each.advice) for each in oscillations))
     elif flag is Flag.BAD_DOMAIN:
-        yield from (note(line, "text") for line in moment.details.error.splitlines())
+        yield from (note(plain_message(e), "text") for e in moment.details.error.splitlines())
     elif live.audit is not None and not live.audit.is_ok:
         yield note(live.audit.summary, "text")
     elif moment.choice is not None:
@@ -124,7 +124,7 @@ def _failure_rows(moment: Moment, history: HistorySource) -> Iterator[PanelRow]:
     found = history.events(
         agent=moment.agent, kind=events.ActionFailed, newest_first=True, after=since, before=until
     )
-    failures = dict.fromkeys(describe_event(event) for event in islice(found, _MAX_FAILURES_READ))
+    failures = dict.fromkeys(event_text(event) for event in islice(found, _MAX_FAILURES_READ))
     return (note(text, "text") for text in islice(failures, _MAX_EVIDENCE))
 
 

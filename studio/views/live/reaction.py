@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Final
 
 from goap.analysis.graph.model import NodeKind
+from goap.errors import plain_message
 from goap.history.moment import Moment
 from goap.history.reaction import ReactionCause, ReactionReport, explain_reaction
 from goap.search.decision import Verdict
@@ -65,10 +66,13 @@ def _rows(reaction: ReactionReport, moment: Moment) -> list[PanelRow]:
         node = node_for(moment.domain, NodeKind.GOAL, row.goal)
         scores.append(PanelRow(row.goal, score + mark, colour, target=node))
     for cause, alike in groupby(reaction.blockers, key=lambda each: each.cause):
-        blockers += [PanelRow(_CAUSES[cause], colour="fails"), *(note(each.text) for each in alike)]
+        blockers += [
+            PanelRow(_CAUSES[cause], colour="fails"),
+            *(note(plain_message(each.text)) for each in alike),
+        ]
     return [
         heading("Why didn’t it react?", f"at {seconds(moment.t)}"),
-        note(reaction.summary, "text"),
+        note(plain_message(reaction.summary), "text"),
         *blockers,
         *map(note, reaction.assumed),
         *section("Goals, scored at this moment", scores),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from typing import Final, NamedTuple
 
-from goap.agent.describe import describe_event
 from goap.agent.events import ActionFailed, Reason, StepChecked
 from goap.expr.values import Kind, format_value
 from goap.history.moment import Choice, Moment
@@ -21,6 +20,7 @@ from studio.models.game.live import LiveModel
 from studio.models.jobs import AGENT_LANES_JOB, SUMMARY_JOB, BackgroundResult, CancelToken, Jobs
 from studio.models.wording import (
     cause_text,
+    event_text,
     is_failure,
     is_routine,
     plan_change_lines,
@@ -156,7 +156,7 @@ class AgentLanesLoader:
         if bars and bars[-1].end is None and end < history.now:
             bars[-1] = bars[-1]._replace(end=end)
         failures = history.events(agent=agent, kind=ActionFailed, after=start, before=end)
-        marks = (LaneMark(e.t, describe_event(e), "fails") for e in islice(failures, _MAX_FAILURES))
+        marks = (LaneMark(e.t, event_text(e), "fails") for e in islice(failures, _MAX_FAILURES))
         return Lane(agent, tuple(bars), tuple(marks), is_agent=True)
 
 

@@ -7,6 +7,7 @@ from typing import Final
 from PySide6.QtWidgets import QHBoxLayout
 
 from goap.analysis.graph.model import GraphNode, NodeKind, declarations
+from goap.errors import plain_message
 from goap.explain.profile import MAX_PROFILED_NODES, SearchProfile
 from goap.search.result import format_count
 from studio.models.notifier import Topic
@@ -54,7 +55,7 @@ class ProfileView(View):
         elif profile is not self._shown:
             self.action_list.show_rows([*_action_rows(profile)])
             self.fact_list.show_rows([*_fact_rows(profile)])
-            advice = (note(text, "text") for text in profile.advice())
+            advice = (note(plain_message(text), "text") for text in profile.advice())
             self.advice_list.show_rows([heading("What to change"), *advice])
         self._shown = profile
 

@@ -21,11 +21,11 @@ _MAX_MARKERS_TO_FIT: Final = 60
 """The map of a file with more targets than this opens on the route."""
 _NO_MARKERS: Final = (
     "The game has sent no markers for this moment.\n"
-    "Give goap.link.listen a `markers` function to see your world here."
+    "Give goap.link.listen a markers function to see your world here."
 )
 _NO_TARGETS: Final = (
     "This domain lists no target that has a position.\n"
-    "List some under `targets` on the Source tab to see them here."
+    "List some under targets: on the Source tab to see them here."
 )
 
 
