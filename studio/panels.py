@@ -9,11 +9,15 @@ from enum import Enum, auto
 from itertools import chain
 from typing import Final, Generic, TypeVar, cast
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
+from goap.analysis.graph.boxes import Point
 from studio.commands.menus import Menus
 from studio.models.diagnostics import is_error
+from studio.models.forms import Field
 from studio.models.game.live import GameTab
+from studio.models.graph_edits import connect
 from studio.models.session import Page, Session
 from studio.models.variants import has_places
 from studio.views.decision_map import DecisionMapView
@@ -127,9 +131,13 @@ def _graph(panels: "Panels") -> GraphView:
     graph, search = menus.graph, menus.search
     on_node = graph.focus, *menus.what_if.node_tools, search.why_not, *menus.edit.node_tools
     on_plan = search.why, search.begin
-    return GraphView(
-        panels.session, graph.tools, graph.edge_toggles, (*on_node, graph.lay_out), on_plan
+    in_menu, session = (*on_node, graph.lay_out), panels.session
+    view = GraphView(
+        session, menus.insert.commands, graph.tools, graph.edge_toggles, in_menu, on_plan
     )
+    view.canvas.node_wanted.connect(lambda source: menus.insert.ask(source=source))
+    view.canvas.connected.connect(lambda a, b: connect(session, a, b, panels.edit_field))
+    return view
 
 
 def _minimap(panels: "Panels") -> QWidget:
@@ -331,6 +339,13 @@ class Panels:
 
     def edit_selection(self) -> None:
         self.inspector.edit_selection()
+
+    def edit_field(self, field: Field, selected_from: int) -> None:
+        if self.inspector.isVisible():
+            self.inspector.row_list.edit_value(field, selected_from)
+
+    def place_for_node(self) -> tuple[QPoint, Point | None]:
+        return self.graph.canvas.place_for_node()
 
     def zoom_to_route(self) -> None:
         self.world.canvas.zoom_to_route()

@@ -65,7 +65,7 @@ def fixes_for_finding(
         yield Fix("Move then to effects", partial(_plan_with_then, name))
     elif code in ("unused-fact", "useless-action") and may_delete:
         symbol = Symbol(NameKind(finding.kind), name)
-        yield Fix(f"Delete {name}", partial(delete, symbol=symbol))
+        yield Fix(f"Delete {name}", lambda draft: delete(draft, symbol))
     elif code == "test-failed" and test and (test.plan is not None or test.cost is not None):
         yield Fix("Expect the new plan", partial(_expect_plan, name))
 

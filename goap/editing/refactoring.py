@@ -70,11 +70,12 @@ def rename(draft: Draft, symbol: Symbol, name: str) -> int:
     return len({(each.node.place, each.start) for each in found})
 
 
-def delete(draft: Draft, symbol: Symbol) -> None:
-    """Remove a declaration, and each condition, effect, list item or key that uses it."""
+def delete(draft: Draft, *symbols: Symbol) -> None:
+    """Remove declarations, and each condition, effect, list item or key that uses one."""
     index = Index(draft)
-    _require_known(index.domain or draft.load(), symbol)
-    draft.remove_items([*map(_removed_with, index.occurrences[symbol])])
+    for symbol in symbols:
+        _require_known(index.domain or draft.load(), symbol)
+    draft.remove_items([_removed_with(each) for s in symbols for each in index.occurrences[s]])
 
 
 def edit_everywhere(draft: Draft, symbol: Symbol, edit: Edit, others: Iterable[str]) -> None:
@@ -107,10 +108,11 @@ def merge_changes(drafts: Iterable[Draft], symbol: Symbol) -> dict[str, str]:
     return dict(changes.values())
 
 
-def what_would_break(index: Index, symbol: Symbol) -> list[Occurrence]:
+def what_would_break(index: Index, *symbols: Symbol) -> list[Occurrence]:
     """Return a use for each part of another declaration that `delete` would remove."""
-    own = [each.item.path for each in index.occurrences[symbol] if each.declares]
-    found = {(each.item.source.name, each.item.path): each for each in index.occurrences[symbol]}
+    every = [each for symbol in symbols for each in index.occurrences[symbol]]
+    own = [each.item.path for each in every if each.declares]
+    found = {(each.item.source.name, each.item.path): each for each in every}
     return [each for (_, path), each in found.items() if all(path[: len(o)] != o for o in own)]
 
 

@@ -5,11 +5,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QCursor, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
 
+from goap.analysis.graph.boxes import Point
 from studio import theme
 from studio.commands.palette import CommandPalette, PaletteEntry
+from studio.models.forms import Field
 from studio.models.session import Session
 from studio.widgets.canvas import Canvas
 from studio.widgets.code_editor import CodeEditor
@@ -49,6 +52,12 @@ class PanelActions(Protocol):
 
     def edit_selection(self) -> None:
         """Start trying another value, cost or priority for the selection, in the inspector."""
+
+    def edit_field(self, field: Field, selected_from: int) -> None:
+        """Open a field of the inspector's form, with its text selected from an offset on."""
+
+    def place_for_node(self) -> tuple[QPoint, Point | None]:
+        """Return where in the window to ask for a node's name, and its centre on the graph."""
 
     def zoom_to_route(self) -> None:
         """Zoom the World tab to the plan's route."""

@@ -57,6 +57,13 @@ class EditMenu(Menu):
         self.node_tools = [
             *self.text_tools,
             on_name("Duplicate", "Ctrl+Shift+D", "content-duplicate", symbols.duplicate),
+            self.add(
+                "Group…",
+                "Shift+G",
+                "group",
+                partial(symbols.ask_to_group, session),
+                self._can_group,
+            ),
             on_name("Delete…", "Del", "delete-outline", symbols.ask_to_delete),
         ]
         self.add_separator()
@@ -74,6 +81,9 @@ class EditMenu(Menu):
             command.rename(f"{verb}: {step.label}" if step else verb, verb.lower())
             command.setIconText(verb)
         super().refresh()
+
+    def _can_group(self) -> object:
+        return symbols.paths_to_group(self._session) and not self._is_editing()
 
     def _is_editing(self) -> object:
         return self._session.document and self._session.navigation.page is Page.SOURCE

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Final
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
 
@@ -13,7 +13,7 @@ from studio import theme
 from studio.models.rows import ColourRole, PanelRow, RowStyle, note
 from studio.widgets.row_list import RowList
 
-_WIDTH, _TOP = 620, 76
+_WIDTH, _NARROW_WIDTH, _TOP = 620, 290, 76
 _MAX_MATCHES: Final = 60
 _MAX_VISIBLE_ROWS: Final = 12
 
@@ -46,6 +46,7 @@ class CommandPalette(QFrame):
         self._entries: list[PaletteEntry] = []
         self._matches: list[PaletteEntry] = []
         self._index = 0
+        self._is_asking = False
         self._previous_focus: QWidget | None = None
         self.query.textChanged.connect(self._filter)
         self.query.installEventFilter(self)
@@ -54,7 +55,7 @@ class CommandPalette(QFrame):
 
     def offer(self, prompt: str, entries: Iterable[PaletteEntry]) -> None:
         """Open the palette on `entries`, with `prompt` in its empty search field."""
-        self._entries = list(entries)
+        self._entries, self._is_asking = list(entries), False
         if not self.isVisible():
             self._previous_focus = self._window.focusWidget()
         self.query.setPlaceholderText(prompt)
@@ -63,6 +64,15 @@ class CommandPalette(QFrame):
         self.show()
         self.raise_()
         self.query.setFocus()
+
+    def ask(self, prompt: str, entries: Iterable[PaletteEntry], first: int, at: QPoint) -> None:
+        """Open it at a point to ask for text. That filters nothing: an entry reads `query`."""
+        self.offer(prompt, entries)
+        self._is_asking = True
+        self._highlight(first)
+        self.setFixedWidth(_NARROW_WIDTH)
+        room, corner = self._window.size() - self.size(), at - QPoint(_NARROW_WIDTH // 2, 26)
+        self.move(max(min(corner.x(), room.width()), 0), min(corner.y(), room.height()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() is QEvent.Type.FocusOut and not self.underMouse():
@@ -82,6 +92,8 @@ class CommandPalette(QFrame):
         return True
 
     def _filter(self) -> None:
+        if self._is_asking:
+            return
         self._matches = _rank(self.query.text(), self._entries)
         lines = min(max(len(self._matches), 1), _MAX_VISIBLE_ROWS)
         self.row_list.setFixedHeight(lines * theme.ROW_HEIGHT + 2)

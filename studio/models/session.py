@@ -1,7 +1,7 @@
 """The state that every view shows: what is open, and where in it the user is looking."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -394,6 +394,7 @@ class Navigation:
         self.is_page_alone = False
         """The panels around the page are hidden."""
         self._step: tuple[Choice | None, PlanStep] | None = None
+        self._nodes: tuple[GraphNode, ...] = ()
 
     @property
     def pages(self) -> tuple[Page, ...]:
@@ -405,6 +406,13 @@ class Navigation:
         has_map = self.page is Page.WORLD or has_places(self._session.moment)
         lacking = (Page.REPORT,) if has_map else (Page.WORLD, Page.REPORT)
         return tuple(page for page in Page if page not in lacking)
+
+    @property
+    def selected_nodes(self) -> tuple[GraphNode, ...]:
+        """All the nodes that are selected together. The last is `selection`."""
+        if self.selection is None:
+            return ()
+        return self._nodes if self.selection in self._nodes[-1:] else (self.selection,)
 
     @property
     def selected_fact(self) -> str | None:
@@ -427,7 +435,12 @@ class Navigation:
         moment = self._session.moment
         self._step = (moment.choice, node) if moment and isinstance(node, PlanStep) else None
         self.selection = node if isinstance(node, GraphNode) else None
-        self.target = None
+        self.target, self._nodes = None, ()
+        self._changed(Topic.SELECTION)
+
+    def select_nodes(self, nodes: Sequence[GraphNode]) -> None:
+        """Select any number of graph nodes together."""
+        self.selection, self.target, self._nodes = nodes[-1] if nodes else None, None, (*nodes,)
         self._changed(Topic.SELECTION)
 
     def select_target(self, name: str) -> None:
@@ -441,7 +454,7 @@ class Navigation:
 
     def reveal(self, node: GraphNode) -> None:
         """Select `node` and show it on the graph, leaving any focus that would hide it."""
-        self.page, self.selection, self.target = Page.GRAPH, node, None
+        self.page, self.selection, self.target, self._nodes = Page.GRAPH, node, None, ()
         self._session.graph_state.set_filter(focus=None, steps=None)
 
     def turn_to(self, page: Page) -> None:

@@ -1,18 +1,21 @@
-"""Commands on the name at the editor's cursor, or on the selected node: find, rename and delete."""
+"""Commands on the name at the editor's cursor, or on the selected nodes, such as rename."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from itertools import count
+from itertools import count, product, starmap
+from string import digits
 from typing import Final, NamedTuple, TypeAlias
 
-from goap.analysis.graph.model import NodeKind
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.editing import refactoring
 from goap.editing.draft import Draft, Edit, describe
 from goap.editing.index import Index, Occurrence, Symbol
 from goap.editing.structure import KeyPath, Named, NameKind, shape_at
 from goap.errors import GoapError, Place
+from goap.formats.document import join_names
 from goap.formats.nodes import normalize_text
 from goap.search.result import format_count
+from studio.models.forms import SECTIONS, read_only_reason
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Question
 from studio.models.rows import place_text
@@ -36,6 +39,10 @@ class Subject(NamedTuple):
 
     symbol: Symbol
     names: Index
+    every: list[Symbol]
+    """All the selected nodes if `symbol` is one of them, or else only `symbol`."""
+    shared: list[Symbol]
+    """Those of them that another domain uses."""
 
 
 def selected_symbol(session: Session) -> Symbol | None:
@@ -65,7 +72,7 @@ def go_to_definition(session: Session) -> None:
     document, navigation = session.document, session.navigation
 
     def show(subject: Subject) -> None:
-        symbol, index = subject
+        symbol, index = subject.symbol, subject.names
         if definition := index.definition(symbol):
             navigation.show_source(definition.place)
         elif symbol.kind is NameKind.FILE and (file := index.included_file(symbol)):
@@ -110,45 +117,90 @@ def ask_to_rename(session: Session) -> None:
 
 def rename(session: Session, symbol: Symbol, name: str, done: Done | None = None) -> None:
     """Rename `symbol` in every file. `done` is as for `Document.apply`."""
-    edit = partial(refactoring.rename, symbol=symbol, name=name)
-    _apply(session, "Rename", symbol, edit, name, done)
+    if (document := session.document) is not None:
+        edit = document.everywhere(symbol, partial(refactoring.rename, symbol=symbol, name=name))
+        _apply(session, "Rename", {symbol: normalize_text(name)}, edit, done)
 
 
 def ask_to_delete(session: Session) -> None:
-    """Delete the subject. If anything uses it, first say what will go with it."""
+    """Delete the subject, or all selected nodes. First say what will go with them, if anything."""
 
     def ask(subject: Subject) -> None:
-        symbol = subject.symbol
+        every, document = subject.every, session.document
+
+        def edit(draft: Draft) -> None:
+            refactoring.delete(draft, *every)
 
         def delete(_: str) -> None:
-            _apply(session, "Delete", symbol, partial(refactoring.delete, symbol=symbol))
+            whole = document.everywhere(every[0], edit) if document and subject.shared else edit
+            _apply(session, "Delete", dict.fromkeys(every, ""), whole)
 
-        if not (uses := refactoring.what_would_break(subject.names, symbol)):
+        if subject.shared and len(every) > 1:
+            session.notifier.show_error(
+                f"Another domain uses the {subject.shared[0]}, so delete it by itself."
+            )
+            return
+        if not (uses := refactoring.what_would_break(subject.names, *every)):
             delete("")
             return
-        lines = [f"{describe(use.item.path)}  ({place_text(use.place)})" for use in uses]
+        lines = [
+            f"{describe(use.item.path)}: {use.node.text}  ({place_text(use.place)})" for use in uses
+        ]
         if (more := len(lines) - _MAX_USES_LISTED) > 1:
             lines[_MAX_USES_LISTED:] = [f"and {more:,} more"]
-        text = "\n".join([f"Deleting the {symbol} also removes each part that uses it:\n", *lines])
+        what, it = (f"the {every[0]}", "it") if len(every) == 1 else (f"these {len(every)}", "one")
+        text = "\n".join([f"Deleting {what} also removes each part that uses {it}:\n", *lines])
         session.notifier.ask(Question("Delete", text, {"Delete": delete}))
 
     _with_subject(session, ask)
 
 
 def duplicate(session: Session) -> None:
-    """Copy the subject's declaration under the next free name, and select the copy."""
+    """Copy the subject, or each selected node, under the next free name. Select the copies."""
 
     def copy(subject: Subject) -> None:
-        (kind, old), index = subject
-        names = (f"{old.rstrip('0123456789')}{number}" for number in count(2))
-        name = next(name for name in names if not index.definition(Symbol(kind, name)))
-        if (definition := index.definition(subject.symbol)) is None:
-            session.notifier.show_error(f"No file declares the {subject.symbol}.")
-            return
-        edit = partial(Draft.duplicate, path=definition.item.path, name=name)
-        _apply(session, "Duplicate", subject.symbol, edit, name, everywhere=False)
+        index, copies, paths = subject.names, dict[Symbol, Symbol](), {}
+        for symbol in subject.every:
+            if (definition := index.definition(symbol)) is None:
+                session.notifier.show_error(f"No file declares the {symbol}.")
+                return
+            named = (symbol._replace(name=f"{symbol.name.rstrip(digits)}{n}") for n in count(2))
+            copies[symbol] = next(
+                s for s in named if not (index.definition(s) or s in copies.values())
+            )
+            paths[definition.item.path] = copies[symbol].name
+        names = {symbol: new.name for symbol, new in copies.items()}
+        _apply(session, "Duplicate", names, lambda d: [*starmap(d.duplicate, paths.items())])
 
     _with_subject(session, copy)
+
+
+def paths_to_group(session: Session) -> list[KeyPath]:
+    """Return where the file declares the selected nodes that can have a group."""
+    nodes = () if read_only_reason(session) else session.navigation.selected_nodes
+    kinds = NodeKind.ACTION, NodeKind.FACT, NodeKind.GOAL
+    return [(SECTIONS[node.kind], node.name) for node in nodes if node.kind in kinds]
+
+
+def ask_to_group(session: Session) -> None:
+    """Ask for a group's name, and put the selected nodes in it."""
+    document, paths = session.document, paths_to_group(session)
+
+    def group(typed: str) -> None:
+        def edit(draft: Draft) -> None:
+            draft.group([*filter(draft.find, paths)], typed.strip())
+
+        def on_grouped(refusal: str) -> None:
+            if refusal or not typed.strip():
+                session.notifier.show_error(refusal)
+            else:
+                session.notifier.show_status("Grouped. Fold › by group draws them as one node")
+
+        if document is not None:
+            document.apply(f"Group {format_count(len(paths), 'node')}", edit, done=on_grouped)
+
+    text = "A group can be folded into one node. An empty name takes these out of their group."
+    session.notifier.ask(Question("Group", text, {"Group": group}, ("Name", ""), risky=False))
 
 
 def _name_error(subject: Subject, typed: str) -> str:
@@ -160,35 +212,27 @@ def _name_error(subject: Subject, typed: str) -> str:
 
 
 def _apply(
-    session: Session,
-    verb: str,
-    symbol: Symbol,
-    edit: Edit,
-    name: str = "",
-    done: Done | None = None,
-    *,
-    everywhere: bool = True,
+    session: Session, verb: str, names: Mapping[Symbol, str], edit: Edit, done: Done | None = None
 ) -> None:
-    """Apply an edit of `symbol`, by default in every domain that shares it.
-
-    If it is selected, select `name` in its place.
-    """
+    """Apply an edit of some symbols. If they are selected, select their new `names` instead."""
+    navigation, first = session.navigation, next(iter(names))
 
     def on_applied(refusal: str) -> None:
-        navigation, node = session.navigation, session.navigation.selection
-        if node and not refusal and selected_symbol(session) == symbol:
-            is_target = symbol.kind is NameKind.TARGET
-            navigation.select(node if is_target else name and node._replace(name=new_name))
-            if is_target and name:
-                navigation.select_target(new_name)
+        if not refusal and selected_symbol(session) in names:
+            kinds = {name_kind: kind for kind, name_kind in _NAME_KINDS.items()}
+            if first.kind is not NameKind.TARGET:
+                navigation.select_nodes(
+                    [GraphNode(kinds[s.kind], n) for s, n in names.items() if n]
+                )
+            else:
+                navigation.select(navigation.selection)  # This brings the moment up to date.
+                if names[first]:
+                    navigation.select_target(names[first])
         (done or session.notifier.show_error)(refusal)
 
-    new_name = normalize_text(name)
-
     if session.document is not None:
-        if everywhere:
-            edit = session.document.everywhere(symbol, edit)
-        session.document.apply(f"{verb} {symbol.name}", edit, done=on_applied)
+        label = f"{verb} {join_names([symbol.name for symbol in names])}"
+        session.document.apply(label, edit, done=on_applied)
 
 
 def _with_subject(session: Session, use: Callable[[Subject], None]) -> None:
@@ -197,15 +241,20 @@ def _with_subject(session: Session, use: Callable[[Subject], None]) -> None:
         return
     editor, selected = document.editor, selected_symbol(session)
     caret = editor.caret if session.navigation.page is Page.SOURCE else None
+    nodes = session.navigation.selected_nodes
+    several = [Symbol(_NAME_KINDS[n.kind], n.name) for n in nodes if n.kind in _NAME_KINDS]
     reader, others = DraftReader(editor.texts), [each.main_file for each in document.sharing]
 
     def work(_: CancelToken) -> Iterator[Subject]:
         index = Index(Draft(editor.main_file, reader))
         if (symbol := index.symbol_at(caret) if caret else selected) is None:
             raise GoapError("Put the cursor on the name of a fact, an action, a goal or the like.")
-        for main in others:
-            index.add_uses_in(main, symbol)
-        yield Subject(symbol, index)
+        every = several if symbol in several and not caret else [symbol]
+        counts = {each: len(index.occurrences[each]) for each in every}
+        for main, each in product(others, every):
+            index.add_uses_in(main, each)
+        shared = [each for each in every if len(index.occurrences[each]) > counts[each]]
+        yield Subject(symbol, index, every, shared)
 
     if document.read_only_reason:
         session.notifier.show_error(document.read_only_reason)

@@ -55,7 +55,7 @@ _MOVES: Final[dict[int, tuple[int, int]]] = {
 }
 _LEGEND_WIDTH: Final = 210
 _HINT: Final = "The dot marks the current state. Click a cell to use its state."
-_TOO_FEW_FACTS: Final = "A map needs two facts that can be set. Declare them on the Source tab."
+_TOO_FEW_FACTS: Final = "A map needs two facts that can be set. Add them on the Graph tab."
 
 
 @dataclass(frozen=True, slots=True)

@@ -223,7 +223,7 @@ class WhyView(View):
         game_choice, obstacles = game.choice if game else None, explanations.obstacles(decision)
         yield from _goal_rows(choice, game_choice, goal, obstacles, show_all=self._show_all_goals)
         if not problem.domain.goals:
-            yield note("This domain has no goals yet. Write one on the Source tab.")
+            yield note("This domain has no goals yet. Add one on the Graph tab.")
         elif goal is None:
             yield note("No goal is both relevant and unmet. Click one to plan for it anyway.")
         elif explanation := explanations.explain_goal(decision):

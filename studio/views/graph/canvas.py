@@ -16,6 +16,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import (
+    QAction,
     QContextMenuEvent,
     QHelpEvent,
     QKeyEvent,
@@ -202,10 +203,13 @@ class GraphCanvas(Canvas):
         if self._pressed is not None:
             self.node_activated.emit(self._subject(self._pressed[0]))
 
+    def menu_actions(self) -> list[QAction]:
+        """Return the commands for the context menu, which lists those that are enabled."""
+        return self.actions()
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """Open a menu of the widget's enabled `actions`."""
         self._menu.clear()
-        self._menu.addActions([action for action in self.actions() if action.isEnabled()])
+        self._menu.addActions([action for action in self.menu_actions() if action.isEnabled()])
         if not self._menu.isEmpty():
             self._menu.popup(event.globalPos())
 

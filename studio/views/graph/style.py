@@ -92,12 +92,13 @@ class GraphStyle:
         self._usage = node_usage(session)
         self._hidden = session.graph_state.hidden_edges
         self._other_modes_actions = moment.domain.excluded_by_mode(session.mode)[0]
-        self.selected = drawing.nodes_for(selection)
+        nodes = reversed(session.navigation.selected_nodes)
+        self.selected = [drawn for node in nodes for drawn in drawing.nodes_for(node)]
         self._active: list[GraphNode] = []
         """The hovered or selected nodes. All nodes but these and their neighbours are faded."""
         if hovered and hovered in drawing.centres:
             self._active = [hovered]
-        elif selection and selection != drawing.filter.focus:
+        elif session.navigation.selected_nodes == (selection,) != (drawing.filter.focus,):
             self._active = self.selected
         self._steps_and_goal = plan_nodes(moment)
         self._steps = self._steps_and_goal[:-1]

@@ -6,6 +6,7 @@ from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QVBoxLayout
 
 from goap.analysis.graph.boxes import Point
 from goap.analysis.graph.layout import LEGIBLE_ZOOM
@@ -23,6 +24,7 @@ from studio.models.plan_steps import moment_after, resources
 from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.controls import LegendEntry, Minimap, OffscreenIndicator
+from studio.views.graph.editable_canvas import EditableCanvas
 from studio.views.graph.plan_strip import PlanStrip, plan_items, plan_summaries
 from studio.views.graph.scheduler import LayoutScheduler
 from studio.views.graph.style import GraphStyle
@@ -31,6 +33,11 @@ from studio.widgets.text import plain_label, text_width
 from studio.widgets.view import View
 
 _MAX_PATH_STEPS: Final = 999
+_EMPTY: Final = "This domain has no actions or goals yet."
+_HOW_TO_CONNECT: Final = (
+    "Point at a node and drag its ⊕: from an action to a fact that it produces,\n"
+    "and from a fact to an action that requires it or a goal that wants it."
+)
 _HEIGHT_PER_LINE, _MIN_HEIGHT_FOR_PLOTS = 260, 440
 """The height that the page needs for each line of steps, and for the plots of a long plan."""
 
@@ -40,9 +47,10 @@ class BaseGraphView(View):
 
     depends_on = Topic.MOMENT | Topic.SELECTION
 
-    def __init__(self, session: Session, name: str, job_name: str) -> None:
+    def __init__(self, session: Session, name: str, job_name: str, canvas: GraphCanvas) -> None:
         super().__init__(session, name)
-        self.canvas = GraphCanvas()
+        self.canvas = canvas
+        canvas.empty_text = _EMPTY
         self._layouts = LayoutScheduler(session, self.canvas, job_name, self._refresh_if_shown)
         self._last_step: object = None
         self._last_selection: GraphNode | None = None
@@ -61,8 +69,6 @@ class BaseGraphView(View):
             return session.live.no_moment_text if session.live else "There is no state to show."
         if moment.details.error:
             return f"The domain of {moment.agent} has a mistake:\n{moment.details.error}"
-        advice = " Add some on the Source tab." if session.document else ""
-        self.canvas.empty_text = f"This domain has no actions or goals yet.{advice}"
         drawing = self._layouts.update(domain, session.moment)
         if drawing is not None and drawing.domain is domain:
             # A drawing of only the previous plan's steps cannot show the new plan.
@@ -126,22 +132,32 @@ class BaseGraphView(View):
 class GraphView(BaseGraphView):
     """The Graph page: the canvas, with tools and a legend above it and the plan below it."""
 
+    canvas: EditableCanvas
+
     def __init__(
         self,
         session: Session,
+        add_commands: Sequence[QAction],
         tools: Sequence[QAction],
         edge_toggles: Mapping[EdgeKind, QAction],
         node_commands: Sequence[QAction],
         plan_commands: Sequence[QAction],
     ) -> None:
-        super().__init__(session, "Graph", LAYOUT_JOB)
+        """The first few `add_commands` get buttons before the `tools`."""
+        super().__init__(session, "Graph", LAYOUT_JOB, EditableCanvas(session, add_commands))
+        self._add_buttons = [*map(tool_button, add_commands[:3])]
+        self.advice = plain_label(_HOW_TO_CONNECT, "dim")
+        self.advice.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        QVBoxLayout(self.canvas).addWidget(self.advice, alignment=Qt.AlignmentFlag.AlignBottom)
         self.canvas.addActions(node_commands)
         self.minimap, self.goal_indicator = Minimap(self.canvas), OffscreenIndicator(self.canvas)
         self.summary = plain_label(name="dim")
         self.plan = PlanStrip(self.summary, *map(tool_button, plan_commands))
         self.legend = {kind: LegendEntry(kind, toggle) for kind, toggle in edge_toggles.items()}
         self.view_frame = ViewFrame(self.canvas, self.plan)
-        self.view_frame.add_tools([*map(tool_button, tools)], [*self.legend.values()])
+        buttons = [*self._add_buttons, *map(tool_button, tools)]
+        self.view_frame.add_tools(buttons, [*self.legend.values()])
         self.column.addWidget(self.view_frame)
         self.canvas.node_dropped.connect(self._place)
         self.plan.chosen.connect(session.navigation.select)
@@ -156,6 +172,7 @@ class GraphView(BaseGraphView):
         self.goal_indicator.refresh()
         if (drawing := self.canvas.drawing) is not None and drawing is not old:
             self.legend[EdgeKind.CALLABLE].setVisible(EdgeKind.CALLABLE in drawing.kinds.values())
+        self._offer_edits()
         self.view_frame.show_message(message)
         if moment is not None:
             self._filter_plan_if_too_wide(moment)
@@ -167,6 +184,17 @@ class GraphView(BaseGraphView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.session.moment is not None:
             self._update_strip(self.session.moment)
+
+    def _offer_edits(self) -> None:
+        """Show the buttons that add nodes, and until there is an edge, say what to do next."""
+        canvas, flow = self.canvas, self.canvas.drawing.flow if self.canvas.drawing else None
+        is_editable = canvas.is_editable
+        for button in self._add_buttons:
+            button.setVisible(is_editable)
+        canvas.empty_text = (
+            "Double-click to add an action, a fact or a goal." if is_editable else _EMPTY
+        )
+        self.advice.setVisible(bool(is_editable and flow and next(iter(flow.edges), None) is None))
 
     def _update_strip(self, moment: Moment) -> None:
         """Show the plan, with the long summary if that fits on one line with all the steps."""
@@ -215,7 +243,9 @@ class PlanGraph(BaseGraphView):
     """The graph with the current plan and no tools, to place beside another view."""
 
     def __init__(self, session: Session, subject: str = "the plan") -> None:
-        super().__init__(session, f"The graph, with {subject}", f"Laying out {subject}")
+        super().__init__(
+            session, f"The graph, with {subject}", f"Laying out {subject}", GraphCanvas()
+        )
         self.view_frame = ViewFrame(self.canvas)
         self.column.addWidget(self.view_frame)
 

@@ -118,7 +118,7 @@ class SearchView(View):
         if session.notifier.error:
             return session.notifier.error
         if session.domain is not None and not session.domain.goals:
-            return "This domain has no goal to search for. Write one on the Source tab."
+            return "This domain has no goal to search for. Add one on the Graph tab."
         advice = " Choose a goal or another scenario." if session.document else ""
         return f"No goal is both relevant and unmet, so nothing was searched.{advice}"
 

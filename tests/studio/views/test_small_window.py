@@ -94,7 +94,7 @@ def test_every_view_of_an_empty_domain_says_what_to_do(user, domain_file):
     ):
         user.session.navigation.turn_to(page)
         user.settle()
-        assert view.view_frame.message.text().endswith("on the Source tab.")
+        assert view.view_frame.message.text().endswith("on the Graph tab.")
     assert "no facts" in user.says(window.panels.state)
     assert "no goal" in user.says(window.panels.decision)
 

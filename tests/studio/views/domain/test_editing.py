@@ -116,7 +116,7 @@ def test_a_selected_node_is_duplicated_and_a_delete_says_what_would_break(user, 
     assert [*user.session.domain.actions] == ["Light"]
     user.click_node("Lit")
     run(user, "Del")
-    assert "goals › See › wants  (domain.yaml:3)" in user.dialog().question.text
+    assert "goals › See › wants: Lit  (domain.yaml:3)" in user.dialog().question.text
     user.answer("Delete")
     assert not user.session.domain.facts
 

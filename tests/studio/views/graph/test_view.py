@@ -84,7 +84,7 @@ def test_an_empty_domain_says_so(user, domain_file):
     user.open(domain_file("name: empty"))
     canvas = user.window.panels.graph.canvas
     assert canvas.isVisible()
-    assert canvas.empty_text.endswith("no actions or goals yet. Add some on the Source tab.")
+    assert "Double-click to add" in canvas.empty_text
     assert painted(user).convertToFormat(QImage.Format.Format_Indexed8).colorCount() > 1
     assert "no goal yet" in user.strip()
 
