@@ -1,6 +1,7 @@
 """The problems in a domain: why its text does not load, and what the checks find in it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Final, NamedTuple
 
@@ -9,7 +10,7 @@ from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.errors import Place, Problem, plain_message
 from goap.model.cache import cache_of
 from goap.model.domain import Domain
-from studio.models.jobs import EDIT_JOB, LAYOUT_JOB, RELOAD_JOB, CancelToken, run_in_process
+from studio.models.jobs import LAYOUT_JOB, TUNING_JOBS, CancelToken, run_in_process
 from studio.models.notifier import Notifier
 from studio.models.source import DomainSource, LoadResult, load_source
 
@@ -97,7 +98,7 @@ class Diagnostics:
             self._unchecked = None
             self._notifier.show_error(error)
 
-        first = {LAYOUT_JOB, EDIT_JOB, RELOAD_JOB, _JOB} - {job}
+        first = {LAYOUT_JOB, *TUNING_JOBS, _JOB} - {job}
         work = partial(_check_document, loaded)
         self._notifier.jobs.start(job, work, on_checked, on_failed, after=first)
 
@@ -124,7 +125,8 @@ def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDi
     """Yield one object with all the findings in a game's domain. It is cached for each domain."""
 
     def make() -> LiveDiagnostics:
-        findings = check(domain, cancelled=cancelled)
+        # The history keeps every version, so what the check compiles is left on a copy.
+        findings = check(replace(domain), cancelled=cancelled)
         errors = tuple(each for each in findings if each.severity is Severity.ERROR)
         warnings = tuple(each for each in findings if each.severity is not Severity.ERROR)
         return LiveDiagnostics(errors, warnings, group_by_node(findings))

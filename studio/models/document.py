@@ -117,7 +117,7 @@ class Document:
     def is_up_to_date(self) -> bool:
         """Whether the text that was last loaded is the text that is now in the editor."""
         texts, buffer_of = self.loaded.texts.items(), self.editor.buffer_of
-        return all(each.text == text for name, text in texts if (each := buffer_of(name)))
+        return all((each := buffer_of(name)) and each.text == text for name, text in texts)
 
     @property
     def sharing(self) -> list["Document"]:

@@ -22,7 +22,13 @@ from goap.search.replay import replay
 from goap.search.result import Plan
 from studio.models.diagnostics import NO_DIAGNOSTICS, LiveDiagnostics, check_live_domain
 from studio.models.game.live import LiveModel
-from studio.models.jobs import LIVE_CHECK_JOB, OBSTACLES_JOB, BackgroundResult, CancelToken
+from studio.models.jobs import (
+    LIVE_CHECK_JOB,
+    OBSTACLES_JOB,
+    TUNING_JOBS,
+    BackgroundResult,
+    CancelToken,
+)
 from studio.models.notifier import Notifier
 from studio.models.wording import RESTRICTION_TEXTS
 
@@ -70,7 +76,9 @@ class ExplanationModel:
         self.why_not = BackgroundResult[dict[str, WhyNot]](jobs, "Asking why not")
         self.comparison = BackgroundResult[PlanComparison](jobs, "Trying the sequence")
         self._unasked = BackgroundResult[dict[str, WhyNot]](jobs, "Explaining the other actions")
-        self._live_diagnostics = BackgroundResult[LiveDiagnostics](jobs, LIVE_CHECK_JOB)
+        self._live_diagnostics = BackgroundResult[LiveDiagnostics](
+            jobs, LIVE_CHECK_JOB, after=TUNING_JOBS
+        )
         self._limit_notes = BackgroundResult[list[str]](jobs, "Searching further")
         self._obstacles = BackgroundResult[dict[str, str]](jobs, OBSTACLES_JOB)
 

@@ -29,6 +29,8 @@ REPORT_JOB, AGENT_LANES_JOB = "Counting events", "Reading the agents’ goals"
 TRAILS_JOB, HEAT_JOB, FAILURES_JOB = "Reading trails", "Reading positions", "Placing failures"
 SCAN_JOB, PUSH_JOB = "Reading the folder", "Pushing"
 OTHERS_LOAD_JOB, OTHERS_CHECK_JOB = "Reading the other domains", "Checking the other domains"
+TUNING_JOBS: Final = EDIT_JOB, RELOAD_JOB, OTHERS_LOAD_JOB, PUSH_JOB
+"""These take an edit to the views and to the game. Checks wait for them."""
 ROUTINE_JOBS: Final = frozenset({
     EVENT_SEARCH_JOB, SCORING_JOB, AUDIT_JOB, LIVE_CHECK_JOB, OBSTACLES_JOB, SUMMARY_JOB,
     CROWD_AUDIT_JOB, REPORT_JOB, AGENT_LANES_JOB, TRAILS_JOB, HEAT_JOB, FAILURES_JOB, SCAN_JOB,
@@ -200,8 +202,8 @@ class Jobs:
 class BackgroundResult(Generic[T]):
     """A cache of one value that a background job computes when a view asks for it."""
 
-    def __init__(self, jobs: Jobs, job_name: str) -> None:
-        self._jobs, self._job_name = jobs, job_name
+    def __init__(self, jobs: Jobs, job_name: str, *, after: Collection[str] = ()) -> None:
+        self._jobs, self._job_name, self._after = jobs, job_name, after
         self._key: object = None
         self._version: object = None
         self._result: T | None = None
@@ -221,7 +223,7 @@ class BackgroundResult(Generic[T]):
         elif version == self._version or self._job_name in self._jobs.running:
             return self._result
         self._key, self._version = key, version
-        self._jobs.start(self._job_name, work, self._set_result, self._set_error)
+        self._jobs.start(self._job_name, work, self._set_result, self._set_error, after=self._after)
         return self._result
 
     def clear(self) -> None:

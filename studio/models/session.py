@@ -463,11 +463,9 @@ class Navigation:
         leaves_map = self.page is Page.MAP and page is not Page.MAP
         if leaves_map and live and what_if and what_if.is_untouched:
             live.hold(live.time)  # Ends the what-if that only the map needed.
-        moment = self._session.moment
-        if page in (Page.SEARCH, Page.WHY) and live and not what_if and moment and moment.choice:
-            then = live.history.moment(moment.agent or "", moment.choice.t)
-            if then.domain is not moment.domain:  # The plan has outlasted a reload.
-                live.hold(moment.choice.t)
+        moment = None if what_if or page not in (Page.SEARCH, Page.WHY) else self._session.moment
+        if live and moment and moment.choice and live.has_outlasted_reload(moment):
+            live.hold(moment.choice.t)  # Only its own version of the domain repeats a decision.
         self.page = page
         self._changed()
 

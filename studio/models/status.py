@@ -39,11 +39,11 @@ def tuning_line(session: Session) -> TuningLine:
         files = [n for n, buffer in pusher.project.editor.buffers.items() if buffer in edits]
         titles = join_names([*map(pusher.project.editor.title_of, files)])
         users = [each.domain.name for each in pusher.documents if edits.keys() & each.buffers]
-        text = f"The game runs your unsaved edits of {titles}, for {join_names(users)}."
-        return TuningLine(text, "changed")
+        shared = f", in {join_names(users)}" * (len(users) > 1)
+        return TuningLine(f"The game runs your unsaved edits of {titles}{shared}.", "changed")
     if session.is_live_tuning:
-        return TuningLine("Edits in the inspector and on the graph reach the game at once.")
-    return TuningLine("Edits wait until you push them.")
+        return TuningLine("On: edits in the inspector and on the graph reach the game at once.")
+    return TuningLine("Off: edits wait until you push them.")
 
 
 def status_line(session: Session) -> tuple[str, ColourRole]:

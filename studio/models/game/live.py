@@ -183,6 +183,7 @@ class LiveModel:
         self._hit: BreakpointHit | None = None
         self._previous_agent: str | None = None
         """The agent that was followed before a restart, until it appears again."""
+        self._decided_in: tuple[Choice, Domain] | None = None
         self._agents_by_domain: tuple[object, dict[str, str]] = None, {}
         self._update_count = 0
         self._problem: tuple[Choice | None, PlanningProblem] | None = None
@@ -393,6 +394,14 @@ class LiveModel:
         if self._problem is None or self._problem[0] is not moment.choice:
             self._problem = moment.choice, recorded_problem(moment)
         return self._problem[1]
+
+    def has_outlasted_reload(self, moment: Moment) -> bool:
+        """Return True if the decision of `moment` was made in an earlier version of its domain."""
+        if (choice := moment.choice) is None or moment.agent is None:
+            return False
+        if self._decided_in is None or self._decided_in[0] is not choice:
+            self._decided_in = choice, self.history.moment(moment.agent, choice.t).domain
+        return self._decided_in[1] is not moment.domain
 
     def poll(self) -> bool:
         """Take in new history, and advance playback. Return True if anything changed.

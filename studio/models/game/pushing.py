@@ -4,7 +4,7 @@ While the game has a document's version, each edit by `Document.apply` is pushed
 is typed or changed on disk may be half done, so it waits for the user to push it.
 
 One push is under way at a time, and only the latest version of a domain waits behind it. A reload
-delays the game's tick, so after each the game gets as long again for itself.
+delays the game's tick, so after each the game is left alone for half of the time that it took.
 """
 
 import time
@@ -181,6 +181,6 @@ class DomainPusher:
 
     def _finish(self, sent: _SentPush) -> None:
         now, self._sent = time.monotonic(), None
-        self._rest_until = now + min(now - sent.at, _MAX_REST_SECONDS)
+        self._rest_until = now + min((now - sent.at) / 2, _MAX_REST_SECONDS)
         if self._live.connection is not None:
             self._live.connection.on_refusal = None

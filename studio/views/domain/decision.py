@@ -115,6 +115,9 @@ def _game_notices(live: LiveModel, moment: Moment) -> Iterator[PanelRow]:
     """Yield rows on a stopped agent, assumed answers, a replay's result or a game's own planner."""
     if moment.stopped:
         yield from section("Stopped", [note("The game has stopped this agent.", "text")])
+    if live.has_outlasted_reload(moment):
+        text = "The plan was kept through an edit. The scores below are from before it."
+        yield from section("Kept", [note(text, "changed")])
     if live.what_if is not None and live.what_if.assumed:
         yield from section("Assumed", [note(assumption_text(live.what_if.assumed), "changed")])
     if live.replay is not None and (replayed := _replayed_decision(live, moment)):

@@ -1,6 +1,7 @@
 """The bar that says whether edits reach the game, with buttons to push, keep or revert them."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout
@@ -11,6 +12,9 @@ from studio.models.status import tuning_line
 from studio.widgets.containers import tool_button
 from studio.widgets.text import ElidedLabel
 from studio.widgets.view import View
+
+_HEIGHT: Final = 36
+"""Fixed, so that a button that appears during a drag moves no view."""
 
 
 class TuningBar(View):
@@ -27,9 +31,11 @@ class TuningBar(View):
         super().__init__(session, "Live tuning")
         self.label = ElidedLabel()
         self._switch, self._choose_file, self._push = map(tool_button, (switch, choose_file, push))
+        self._switch.setObjectName("tool")
         self._on_edits = [*map(tool_button, on_edits)]
         self.column.addWidget(frame := QFrame())
         frame.setObjectName("tuning_bar")
+        frame.setFixedHeight(_HEIGHT)
         row = QHBoxLayout(frame)
         row.setContentsMargins(theme.MARGIN, 2, theme.MARGIN, 2)
         for widget in (self._switch, self.label, self._choose_file, self._push, *self._on_edits):

@@ -177,7 +177,7 @@ def test_a_drag_reaches_every_domain_in_a_few_pushes_and_revert_restores_all(use
     assert "Cy" not in notes
     assert notes.count("Ada") < 28
     user.wait(
-        lambda: bar(user) == "The game runs your unsaved edits of common.yaml, for guard, miner."
+        lambda: bar(user) == "The game runs your unsaved edits of common.yaml, in guard, miner."
     )
 
     user.press("Revert the edits")
@@ -190,6 +190,7 @@ def test_the_search_behind_a_kept_plan_is_stepped_in_the_domain_that_made_it(use
     set_cost(user, "Buy", 2)
     user.wait(lambda: user.session.domain.actions["Buy"].cost.value == 2)
     assert user.session.moment.action == "Buy"
+    assert "kept through an edit" in user.says(user.window.panels.decision)
     user.keys("F11")
     user.wait(lambda: user.status().startswith("✓ As in the game"))
 
@@ -243,3 +244,29 @@ def test_revert_keeps_the_unsaved_text_that_the_game_began_with(user, host, fold
     user.press("Revert the edits")
     user.wait(lambda: wolf.domain.actions["Hunt"].cost.value == 2)
     assert texts(user) == began
+
+
+def test_keeping_the_edits_of_a_demo_copies_all_its_domains(user, host, tmp_path):
+    user.open("forester")
+    game = host("settlement", 2).attach()
+    wait_for(user, "forester", "smith")
+    smith = game.crowd.agents["Smith 1"]
+    set_cost(user, "Sleep", 7)
+    user.wait(lambda: smith.domain.actions["Sleep"].cost.value == 7)
+    user.press("Keep the edits")
+    user.name_files(tmp_path / "forester.yaml")
+    assert goap.load(tmp_path / "smith.yaml").actions["Sleep"].cost.value == 7
+    set_cost(user, "Sleep", 8)
+    user.wait(lambda: smith.domain.actions["Sleep"].cost.value == 8)
+
+
+def test_a_file_follows_the_agents_of_a_recording(user, folder, tmp_path):
+    brain, crowd = goap.Brain(goap.load(folder / "wolf.yaml")), goap.Crowd()
+    brain.behaviour("*")(timed)
+    crowd.add(brain, None)
+    with goap.record(crowd, tmp_path / "run.goaprec"):
+        crowd.tick(0.1)
+    user.open(folder / "guard.yaml")
+    wait_for(user, "guard", "miner")
+    user.open(tmp_path / "run.goaprec")
+    user.wait(lambda: user.session.document.domain.name == "wolf")
