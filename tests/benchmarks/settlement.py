@@ -7,7 +7,10 @@ studio, run `python -m tests.benchmarks.live --demo settlement --agents 200`.
 import logging
 import statistics
 import sys
+import time
 
+import goap
+from goap.formats.document import from_document, to_document
 from goap.simulation.demos.settlement.game import Settlement
 from tests.benchmarks.agents import report
 from tests.support.settlement_audit import SettlementAudit
@@ -48,7 +51,19 @@ def crowd(settlers=200, seconds=130):
     )
 
 
-PARTS = {part.__name__: part for part in (hour, crowd)}
+def push():
+    """What a pushed domain adds to one tick of the game: reading it, and the reload."""
+    game, document, seconds = Settlement(12), to_document(goap.sample("forester")), []
+    for cost in range(2, 11):
+        game.update(0.1, game.crowd.tick(0.1))
+        document["actions"]["Fell"]["cost"] = cost
+        began = time.process_time()
+        game.crowd.reload(from_document(document))
+        seconds.append(time.process_time() - began)
+    print(f"a push of the forester: median {statistics.median(seconds) * 1e3:.0f} ms of CPU")
+
+
+PARTS = {part.__name__: part for part in (hour, crowd, push)}
 
 if __name__ == "__main__":
     logging.getLogger("goap").setLevel(logging.ERROR)  # A goal that must wait is only a warning.

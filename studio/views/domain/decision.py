@@ -72,6 +72,7 @@ class DecisionView(RowListView):
             self._is_searching,
             self.session.explanations.obstacles(self.session.decision),
             live and (live.audit, _replayed_decision(live, moment)),
+            live and live.has_outlasted_reload(moment),
         )
 
     def rows(self) -> list[PanelRow]:

@@ -20,7 +20,7 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
     window, file = user.window, tmp_path / "woodcutter.yaml"
     file.write_text(dumps(goap.sample("woodcutter"), file.name))
     with DemoProcess("woodcutter"):
-        user.wait(lambda: any(row.target for row in window.panels.start.games.rows))
+        user.wait(lambda: any("woodcutter" in row.text for row in window.panels.start.games.rows))
         user.click_row(window.panels.start.games, "woodcutter")
         user.wait(lambda: "Break axe" in user.buttons() and user.session.moment)
         # However slow this machine is, the game waits at the tree with an axe and an empty rack.
