@@ -239,7 +239,7 @@ class Panels:
     inspector = Panel(
         Dock.RIGHT,
         lambda p: InspectorView(p.session),
-        share=44,
+        share=72,
         shows=lambda s: not _shows_route(s),
         fits_rows=lambda s: s.is_fixing,
         eager=True,
@@ -343,6 +343,9 @@ class Panels:
     def edit_field(self, field: Field, selected_from: int) -> None:
         if self.inspector.isVisible():
             self.inspector.row_list.edit_value(field, selected_from)
+
+    def focus_form(self) -> None:
+        self.inspector.row_list.take_focus()
 
     def place_for_node(self) -> tuple[QPoint, Point | None]:
         return self.graph.canvas.place_for_node()

@@ -56,6 +56,8 @@ class PanelActions(Protocol):
     def edit_field(self, field: Field, selected_from: int) -> None:
         """Open a field of the inspector's form, with its text selected from an offset on."""
 
+    def focus_form(self) -> None: ...
+
     def place_for_node(self) -> tuple[QPoint, Point | None]:
         """Return where in the window to ask for a node's name, and its centre on the graph."""
 

@@ -47,6 +47,7 @@ class EditMenu(Menu):
         redo, can_redo = partial(session.undo, redo=True), partial(session.next_undo, redo=True)
         self._redo = self.add("Redo", "Ctrl+Shift+Z", "redo", redo, can_redo)
         self.add_separator()
+        self.add("Go to the form", "E", "form-textbox", panels.focus_form, self._has_form)
         definition = on_name("Go to definition", "F12", "code-braces", symbols.go_to_definition)
         find_uses = partial(symbols.find_uses, show=self._show_uses)
         self.text_tools = [
@@ -81,6 +82,9 @@ class EditMenu(Menu):
             command.rename(f"{verb}: {step.label}" if step else verb, verb.lower())
             command.setIconText(verb)
         super().refresh()
+
+    def _has_form(self) -> object:
+        return self._session.moment and self._session.navigation.page is Page.GRAPH
 
     def _can_group(self) -> object:
         return symbols.paths_to_group(self._session) and not self._is_editing()

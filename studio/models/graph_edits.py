@@ -81,7 +81,7 @@ def link_between(domain: Domain, source: GraphNode, target: GraphNode) -> Link |
     if fact.type.kind is Kind.BOOL:
         return Link(node, key, f"not {name}" if _is_opposite(owner, fact, key) else name)
     if fact.type.numeric:
-        operator, value = _amount(owner, fact, key)
+        operator, value = _amount(domain, owner, fact, key)
     else:
         operator, value = _word(domain, owner, fact, key, other.value)
     return Link(node, key, f"{name} {operator} {value}", len(f"{name} {operator} "))
@@ -179,9 +179,15 @@ def _is_opposite(owner: Action | Goal, fact: FactSpec, key: str) -> bool:
     return any(e.fact.name == fact.name and e.value == constant(True) for e in owner.effects)
 
 
-def _amount(owner: Action | Goal, fact: FactSpec, key: str) -> tuple[str, str]:
-    """Return the operator and the value for a number. An action uses up what it requires."""
+def _amount(domain: Domain, owner: Action | Goal, fact: FactSpec, key: str) -> tuple[str, str]:
+    """Return the operator and the value for a number.
+
+    A goal wants it high, unless actions only lower it. An action uses up what it requires.
+    """
     if isinstance(owner, Goal):
+        effects = (effect for action in domain.actions.values() for effect in action.effects)
+        if {effect.operator for effect in effects if effect.fact.name == fact.name} == {"-="}:
+            return "<=", format_value(fact.min or 0)
         start = fact.initial if isinstance(fact.initial, int | float) else 0
         return ">=", format_value(start + 1 if fact.max is None else fact.max)
     if key == "requires":

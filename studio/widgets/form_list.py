@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Final, NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
@@ -78,6 +79,15 @@ class FormList(RowList):
             if isinstance(key, Field) and key.input is not Input.VALUE and not editor.text():
                 self.completer.offer()
 
+    def go_to_top(self) -> None:
+        self.setCurrentIndex(self.model().index(0, 0))
+        self.scrollToTop()
+
+    def take_focus(self) -> None:
+        """Put the keyboard on the first field."""
+        self.go_to_top()
+        self.focusNextPrevChild(True)
+
     def go_to(self, target: Hashable) -> None:
         """Move the keyboard to the row with `target`, and bring that into view."""
         self.executeDelayedItemsLayout()
@@ -105,7 +115,8 @@ class FormList(RowList):
             painter.setFont(font := theme.font(theme.LARGE))
             painter.setPen(theme.colour("dim"))
             draw_text_line(painter, _remove_rect(rect), "×", font, 0.5)
-            rect = rect.adjusted(0, 0, 4 - _REMOVE_WIDTH, 0)
+            if rect.height() == theme.ROW_HEIGHT:  # Make room for it, and stay on one line.
+                row, rect = replace(row, style=RowStyle.ENTRY), rect.adjusted(0, 0, -14, 0)
         paint_row(painter, row, rect, None, outlined=False, underlined=False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -72,7 +72,7 @@ def test_a_view_is_not_refreshed_for_what_it_does_not_show(user, monkeypatch):
     assert sorted(refreshed) == ["graph", "inspector"]
     refreshed.clear()
     editor.edit(editor.main_file, "")
-    assert refreshed == ["inspector"]
+    assert refreshed == []
 
 
 class Comparison:

@@ -1,5 +1,6 @@
 """The inspector's form: the rows for a declaration's keys, and the edits that they make."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -35,11 +36,13 @@ from studio.models.session import Session
 MORE: Final = "the rare keys"
 """The target of the row that shows and hides the rare keys."""
 _EXAMPLES: Final = {
-    "a condition": "HasAxe, not HasAxe or Energy >= 25",
-    "an effect": "HasAxe, not HasAxe or Energy -= 25",
+    "a condition": "e.g.  Armed  ·  not Armed  ·  Ammo >= 2",
+    "an effect": "e.g.  Armed  ·  not Armed  ·  Ammo -= 2",
 }
 _TRIED_KEYS: Final = {"cost": NodeKind.ACTION, "priority": NodeKind.GOAL, "initial": NodeKind.FACT}
 """The keys whose value a what-if can hide, each with the kind of node that has it."""
+_POINTS: Final = re.compile(r"(?:, \([-\d.]+, [-\d.]+\))+")
+"""The points of a curve. They are left out, so that its plot stays in place during a drag."""
 _YES_NO: Final = "yes", "no"
 
 Results: TypeAlias = dict[Term | AnyEffect, PanelRow]
@@ -114,7 +117,8 @@ class Form:
 
     def complete(self, field: Field, typed: str) -> list[Completion]:
         is_new = field.input in (Input.NAME, Input.NEW_TARGET, Input.NEW_ATTRIBUTE)
-        return [] if is_new else complete(self._domain, field.path, typed)
+        found = [] if is_new else complete(self._domain, field.path, typed)
+        return [each for each in found if typed or each.detail != "function"]
 
     def edit(self, field: Field, text: str, merge: Hashable = None) -> None:
         """Apply text to a field. The edits of one drag share a `merge`, and are one undo step."""
@@ -233,7 +237,8 @@ class Form:
         if isinstance(value, bool) and not options:
             options = ("false", "true") if path[0] == "targets" else _YES_NO
             text = _YES_NO[not value] if options is _YES_NO else text
-        shown = format_symbols(text) if isinstance(value, Term) else text or key.prompt
+        is_term = isinstance(value, Term)
+        shown = _POINTS.sub(", …", format_symbols(text)) if is_term else text or key.prompt
         shown += f" = {result}" if result and not isinstance(value, Const) else ""
         shown += " ▾" if len(options) > 2 and not self._is_read_only else ""
         row = PanelRow(key.label, shown, "text" if text else "dim", hint=describe_key(path))

@@ -94,7 +94,7 @@ class InspectorView(RowListView):
     A value in a box is in the file. An underlined one, under "What if", is only tried.
     """
 
-    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME | Topic.TEXT
+    depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
     row_list: FormList
 
     def __init__(self, session: Session) -> None:
@@ -104,6 +104,17 @@ class InspectorView(RowListView):
         self.row_list.curve_editor.changed.connect(form.set_curve)
         self.row_list.editor.left_unchanged.connect(form.leave)
         self._node: GraphNode | None = None
+        self._selection: tuple[GraphNode | None, str | None] = None, None
+
+    def refresh(self) -> None:
+        """Show the rows. Start at the top for a new selection, unless it is the old one renamed."""
+        super().refresh()
+        navigation, document, old = self.session.navigation, self.session.document, self._selection
+        self._selection = new = navigation.selection, navigation.target
+        if new != old and not (
+            new[0] and old[0] and document and not _declares(document.domain, old[0])
+        ):
+            self.row_list.go_to_top()
 
     def rows(self) -> list[PanelRow]:
         session, form = self.session, self.form
@@ -282,9 +293,8 @@ def _action_rows(form: Form, moment: Moment, node: GraphNode, what_if: WhatIf) -
     cost, is_tried = results[action.cost].value, node.name in what_if.costs
     return [
         *form.header(node, *status),
-        *_target_rows(target),
-        *([PanelRow("Travel", travel, "text")] if action.go else []),
         *form.keys(node, results),
+        *section("Now", _target_rows(target) + [PanelRow("Travel", travel, "text")] * action.go),
         _WHAT_IF,
         _try_row("Try a cost", node, action.cost, cost, is_tried=is_tried),
         PanelRow("Enabled", enabled.text, "changed" if is_disabled else "text", editable=enabled),
@@ -318,11 +328,12 @@ def _goal_rows(form: Form, moment: Moment, node: GraphNode, what_if: WhatIf) -> 
     steps = row.plan.steps if row and row.plan else ()
     return [
         *form.header(node, *outcome),
-        *_target_rows(target),
         *form.keys(node, results),
         _WHAT_IF,
         _try_row("Try a priority", node, goal.priority, priority, is_tried=is_tried),
-        *section("Its plan", [note(steps_text(steps), "text")] if steps else []),
+        *section(
+            "Its plan", _target_rows(target) + [note(steps_text(steps), "text")] * bool(steps)
+        ),
     ]
 
 
@@ -468,20 +479,11 @@ def _history_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
 
 
 def _source_rows(document: Document, node: GraphNode) -> list[PanelRow]:
-    """Return a link to the node's declaration, and the text of that line.
-
-    While the text has errors, line numbers are out of date, so the line is not quoted.
-    """
-    place = document.place_of(node)
-    if place is None or not place.line:
-        return []
-    lines = document.editor.buffers[place.file].text.split("\n", place.line)
-    line = "" if document.diagnostics.errors else "".join(lines[place.line - 1 : place.line])
-    return [
-        heading("Source"),
-        PanelRow(f"{place_text(place)}  ›", colour="selection", target=place),
-        PanelRow(line.strip(), colour="dim", style=RowStyle.ENTRY, target=place),
-    ]
+    """Return a link to the node's declaration."""
+    text = place_text(place := document.place_of(node))
+    return section(
+        "Source", [PanelRow(f"{text}  ›", colour="selection", target=place)] if text else []
+    )
 
 
 def _folded_header(node: GraphNode) -> list[PanelRow]:

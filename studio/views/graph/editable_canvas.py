@@ -16,13 +16,14 @@ from studio.models import forms
 from studio.models.graph_edits import Link, link_between
 from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
-from studio.views.graph.drawing import LINE_HEIGHT, TITLE_HEIGHT
+from studio.views.graph.drawing import LINE_HEIGHT
 from studio.views.graph.painting import CENTRED, MIN_LINES_ZOOM, MIN_TEXT_ZOOM, draw_text
 from studio.widgets import shapes
 from studio.widgets.text import text_width, tooltip
 
 _RADIUS, _REACH = 7, 10
 """A handle's radius, and the distance from which it can be grabbed, in pixels."""
+_OUTSET: Final = 4
 _ADVICE: Final = {
     NodeKind.FACT: "Drag to an action that requires {}, or to a goal that wants it",
     NodeKind.ACTION: "Drag to a fact that {} changes",
@@ -87,10 +88,9 @@ class EditableCanvas(GraphCanvas):
         if (drawing := self.drawing) and self.zoom >= MIN_TEXT_ZOOM and self.is_editable:
             box = drawing.boxes[node]
             if node.kind in _ADVICE:
-                down = min(box.height(), TITLE_HEIGHT) / 2
-                yield Handle(node, QPointF(box.right(), box.top() + down))
+                yield Handle(node, QPointF(box.right() + _OUTSET, box.center().y()))
             if at is not None and (line := self._line_at(node, at)):
-                yield Handle(line[0], QPointF(box.left(), line[1].center().y()))
+                yield Handle(line[0], QPointF(box.left() - _OUTSET, line[1].center().y()))
 
     def menu_actions(self) -> list[QAction]:
         is_on_node = self._session.navigation.selection is not None
@@ -206,7 +206,7 @@ class EditableCanvas(GraphCanvas):
     def _point_at(self, at: QPoint | None) -> None:
         self._pointer, near = at, []
         if at is not None and (drawing := self.drawing):
-            point, reach = self.mapToScene(at), _REACH / self.zoom
+            point, reach = self.mapToScene(at), _OUTSET + _REACH / self.zoom
             area = QRectF(point, point).adjusted(-reach, -1, reach, 1)
             nodes = (n for n in drawing.nodes_in(area) if drawing.boxes[n].intersects(area))
             near = [handle for node in nodes for handle in self.handles_of(node, point)]
@@ -258,9 +258,11 @@ class EditableCanvas(GraphCanvas):
     def _paint_connection(self, painter: QPainter, source: Handle, tip: QPointF) -> None:
         """Paint the line from a handle to the pointer, and what a drop there would add."""
         start, drop = QPointF(self.mapFromScene(source.centre)), self._drop
-        bend = QPointF(max(abs(tip.x() - start.x()) / 2, 30), 0)
-        path = shapes.curve_path([start, start + bend, tip - bend, tip])
-        painter.strokePath(path, theme.pen("selection", 2, dashed=drop is None))
+        back = QLineF(tip, start)
+        back.setLength(shapes.ARROWHEAD)
+        painter.setPen(theme.pen("selection", 2, dashed=drop is None))
+        painter.drawLine(start, back.p2())
+        shapes.paint_arrowhead(painter, shapes.ArrowheadStyle.FULL, back.p2(), tip, "selection", 2)
         self._paint_handle(painter, source)
         if drop is not None:
             outline = QRectF(self.mapFromScene(drop.box).boundingRect()).adjusted(-3, -3, 2, 2)

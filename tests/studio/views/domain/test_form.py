@@ -6,8 +6,10 @@ from PySide6.QtCore import QPoint, Qt
 import goap
 from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.editing.completion import describe_key
+from goap.editing.draft import Draft
 from goap.formats.writer import dumps
 from studio.models import forms
+from studio.models.forms import Field, Input
 from tests.support.hauling import HAULING
 
 FIRE = """\
@@ -230,6 +232,25 @@ def test_modes_templates_and_settings_are_edited(user):
         20,
         10,
     ]
+
+
+@pytest.mark.parametrize("sample", ["guard_post", "settlement"])
+def test_a_field_holds_text_that_means_what_the_file_says(user, sample):
+    user.open(sample)
+    inspector, document = user.window.panels.inspector, user.session.document
+    inspector.form.shows_more, domain, values = True, document.domain, {}
+    nodes = (
+        GraphNode(kind, name) for kind in NodeKind for name in [*declarations(domain, kind)][:5]
+    )
+    for node in (*nodes, None):
+        user.session.navigation.selection = node
+        values |= {row.editable.key: row.editable.text for row in inspector.rows() if row.editable}
+    draft = Draft(document.editor.main_file)
+    for field, typed in values.items():
+        if isinstance(field, Field) and typed and field.input not in (Input.NAME, Input.PRESENCE):
+            forms.write(draft, domain, field, typed)
+    assert draft.changed
+    assert draft.load() == domain
 
 
 def test_the_table_has_keys_that_a_file_has():

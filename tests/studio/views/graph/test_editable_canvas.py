@@ -12,10 +12,11 @@ facts:
   Lit: false
   Wood: {min: 0, max: 5, initial: 0}
   At: {values: [Camp, Deep forest]}
+  Cold: 3
   Held: {type: target}
 targets: {Tree: {oak: {}}}
 actions:
-  Burn: {requires: [Wood >= 2], effects: [Lit]}
+  Burn: {requires: [Wood >= 2], effects: [Lit, Cold -= 1]}
   Cook: {requires: [Lit]}
   Lift: {target: Tree}
 goals:
@@ -42,7 +43,7 @@ def text(user):
 def drag_from(user, name, end):
     """Drag a node's handle to another node, or to a point."""
     box = user.box(name)
-    start = QPoint(box.right(), box.top() + min(box.height() // 2, 12))
+    start = QPoint(box.right(), box.center().y())
     user.drag(start, end if isinstance(end, QPoint) else user.box(end).topLeft() + QPoint(30, 10))
     user.settle()
 
@@ -96,7 +97,9 @@ def test_the_woodcutter_is_built_from_new_without_its_source(user, canvas, tmp_p
     user.keys("Return")
     user.fill("Cost", "4")
     user.click_node("GetAxe")
-    user.fill("Cost", "2")
+    for keys in ("E", "Tab", "Tab"):
+        user.keys(keys)
+    enter(user, "2")
     canvas.setFocus()
     user.keys("A")
     enter(user, "Sleep")
@@ -139,6 +142,7 @@ def test_the_woodcutter_is_built_from_new_without_its_source(user, canvas, tmp_p
         ("Burn", "Wood", "Wood -= 2"),
         ("Cook", "Wood", "Wood += 1"),
         ("Wood", "Eat", "Wood >= 5"),
+        ("Cold", "Eat", "Cold <= 0"),
         ("At", "Cook", "At == 'Deep forest'"),
         ("Lift", "Held", "Held = target"),
         ("Held", "Cook", "Held != none"),
