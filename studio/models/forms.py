@@ -276,7 +276,7 @@ def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
             draft.declare((*path, text), draft.get((*path, others[-1])) if others else None)
         case Input.NEW_ATTRIBUTE:
             name, value = [*re.split(r" *[:=] *", text, maxsplit=1), "0"][:2]
-            draft.set((*path, name), parse_literal(value))
+            draft.declare((*path, name), parse_literal(value))
         case Input.NEW_CURVE:
             draft.set(path, _flat_curve(domain.facts[text], draft.get(path)))
         case _:

@@ -35,6 +35,11 @@ from studio.models.session import Session
 
 MORE: Final = "the rare keys"
 """The target of the row that shows and hides the rare keys."""
+COMMANDS: Final[dict[Hashable, Callable[[Session], None]]] = {
+    "Group…": symbols.ask_to_group,
+    "Duplicate": symbols.duplicate,
+    "Delete…": symbols.ask_to_delete,
+}
 _EXAMPLES: Final = {
     "a condition": "e.g.  Armed  ·  not Armed  ·  Ammo >= 2",
     "an effect": "e.g.  Armed  ·  not Armed  ·  Ammo -= 2",
@@ -108,7 +113,8 @@ class Form:
         rows = [*self._field(head, Field(path, Input.NAME), own.name), *self._keys(own, path, {})]
         for name, value in own.attributes.items():
             rows += self._value(Key(name, name), (*path, name), value)
-        return rows + self.adder(Field(path, Input.NEW_ATTRIBUTE), "an attribute", hint="logs = 3")
+        rows += self.adder(Field(path, Input.NEW_ATTRIBUTE), "an attribute", hint="e.g.  logs = 3")
+        return [*rows, command_row("Delete…")]
 
     def adder(self, field: Field, what: str, hint: str = "") -> list[PanelRow]:
         """Return the row that adds `what`. `hint` shows in its text box while that is empty."""
@@ -305,6 +311,11 @@ class Form:
             (*(bound for bound in (fact.min, fact.max) if bound is not None),) if fact else (),
             now,
         )
+
+
+def command_row(name: Hashable) -> PanelRow:
+    """Return the row that runs one of the `COMMANDS`."""
+    return PanelRow(str(name), colour="selection", target=name)
 
 
 def first_curve(term: Term) -> Op | None:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import Final, NamedTuple
@@ -33,7 +33,7 @@ from goap.model.targets import variant_name
 from goap.search.problem import WhatIf
 from goap.search.replay import ActionRefusal, ActionResult, try_action
 from goap.search.result import format_count, format_rounded
-from studio.models import forms, symbols
+from studio.models import forms
 from studio.models.document import Document
 from studio.models.forms import Field, Input
 from studio.models.game.control import file_differs
@@ -67,18 +67,21 @@ from studio.models.variants import (
 from studio.models.wording import goal_outcome_text, seconds, steps_text
 from studio.views.domain import candidate_rows
 from studio.views.domain.candidate_rows import CandidateLink
-from studio.views.domain.form import MORE, Form, RefusedEdit, Results, first_curve
+from studio.views.domain.form import (
+    COMMANDS,
+    MORE,
+    Form,
+    RefusedEdit,
+    Results,
+    command_row,
+    first_curve,
+)
 from studio.views.domain.state import fact_row
 from studio.widgets.form_list import FormList
 from studio.widgets.view import RowListView
 
 _MAX_LISTED: Final = 100
 _MAX_FACT_CHANGES: Final = 4
-_COMMANDS: Final[dict[Hashable, Callable[[Session], None]]] = {
-    "Group…": symbols.ask_to_group,
-    "Duplicate": symbols.duplicate,
-    "Delete…": symbols.ask_to_delete,
-}
 _WHAT_IF: Final = replace(heading("What if", "leaves the file alone"), colour="changed")
 
 
@@ -131,7 +134,7 @@ class InspectorView(RowListView):
         read_only = section("Read-only", [note(reason)] if reason else [])
         if len(nodes := session.navigation.selected_nodes) > 1:
             listed = [PanelRow(each.name, each.kind, target=each) for each in nodes]
-            commands = read_only or [*map(_command_row, _COMMANDS)]
+            commands = read_only or [*map(command_row, COMMANDS)]
             return [heading(f"{len(nodes):,} selected"), *commands, *_truncate(listed, len(nodes))]
         if node is None:
             return _domain_rows(form, moment, session.mode) + read_only
@@ -160,8 +163,8 @@ class InspectorView(RowListView):
             return rows + read_only
         findings = () if file_differs(session) else document.diagnostics.by_node.get(node, ())
         problems = (note(format_symbols(finding.message), "fails") for finding in findings)
-        is_off_graph = node.kind is NodeKind.MODE or session.navigation.target  # It has no menu.
-        rows += read_only or ([_command_row("Delete…")] if is_off_graph else [])
+        is_off_graph = node.kind is NodeKind.MODE  # So it has no context menu.
+        rows += read_only or ([command_row("Delete…")] if is_off_graph else [])
         return [*rows, *section("Problems", problems), *_source_rows(document, node)]
 
     def edit_selection(self) -> None:
@@ -177,8 +180,8 @@ class InspectorView(RowListView):
             self.session.navigation.seek(target.t)
         elif isinstance(target, Fix):
             self.form.fix(target)
-        elif target in _COMMANDS:
-            _COMMANDS[target](self.session)
+        elif target in COMMANDS:
+            COMMANDS[target](self.session)
         elif target == MORE:
             self.form.shows_more ^= True
             self.refresh()
@@ -211,10 +214,6 @@ class InspectorView(RowListView):
             self.row_list.go_to(refused.fixes[0])
         elif self.row_list.hasFocus() and refused.is_typed:
             self.row_list.edit_value(refused.field, len(refused.text))
-
-
-def _command_row(name: Hashable) -> PanelRow:
-    return PanelRow(str(name), colour="selection", target=name)
 
 
 def _declares(domain: Domain, node: GraphNode) -> bool:
@@ -481,9 +480,8 @@ def _history_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
 def _source_rows(document: Document, node: GraphNode) -> list[PanelRow]:
     """Return a link to the node's declaration."""
     text = place_text(place := document.place_of(node))
-    return section(
-        "Source", [PanelRow(f"{text}  ›", colour="selection", target=place)] if text else []
-    )
+    row = replace(heading("Source", f"{text}  ›"), value_colour="selection", target=place)
+    return [row] if text else []
 
 
 def _folded_header(node: GraphNode) -> list[PanelRow]:

@@ -18,6 +18,7 @@ from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.drawing import LINE_HEIGHT
 from studio.views.graph.painting import CENTRED, MIN_LINES_ZOOM, MIN_TEXT_ZOOM, draw_text
+from studio.views.graph.style import GraphStyle
 from studio.widgets import shapes
 from studio.widgets.text import text_width, tooltip
 
@@ -92,6 +93,10 @@ class EditableCanvas(GraphCanvas):
             if at is not None and (line := self._line_at(node, at)):
                 yield Handle(line[0], QPointF(box.left() - _OUTSET, line[1].center().y()))
 
+    def set_graph_style(self, style: GraphStyle | None) -> None:
+        super().set_graph_style(style)
+        self._point_at(self._pointer)
+
     def menu_actions(self) -> list[QAction]:
         is_on_node = self._session.navigation.selection is not None
         return [*(() if is_on_node else self._add_commands), *super().menu_actions()]
@@ -133,7 +138,7 @@ class EditableCanvas(GraphCanvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(at := event.position().toPoint())
-        if self._pressed and (drawing := self.drawing):
+        if self._pressed and (drawing := self.drawing) and self._pressed[0] in drawing.centres:
             node, _, origin = self._pressed
             self._source, self._drop = None, self._drop_at(node, at, on_lines=False)
             if self._drop is not None:  # The node stays where it was, and is connected instead.

@@ -87,7 +87,9 @@ class BaseGraphView(View):
     def _show(self, style: GraphStyle, moment: Moment) -> None:
         """Put `style` on the canvas, and pan to a new drawing, selection, plan or step."""
         canvas, drawing = self.canvas, style.drawing
-        step, selection = (moment.plan, moment.action), self.session.navigation.selection
+        # A node that has just been added may be selected before any drawing has it.
+        selection = self.session.navigation.selection if style.selected else None
+        step = moment.plan, moment.action
         is_new_step, is_new_selection = step != self._last_step, selection != self._last_selection
         is_edit = self._planned_domain is not drawing.domain
         self._last_step, self._last_selection = step, selection

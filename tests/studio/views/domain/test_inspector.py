@@ -10,7 +10,7 @@ def test_an_action_shows_its_conditions_effects_cost_and_source_line(user):
     assert (shown["HasAxe"], shown["Energy ≥ 25"]) == ("✗ false", "✓ 100")
     assert (shown["Energy -= 25"], shown["Cost"]) == ("100 → 75", "4")
 
-    user.click_row(user.window.panels.inspector.row_list, "woodcutter.yaml:")
+    user.click_row(user.window.panels.inspector.row_list, "SOURCE")
     assert user.window.panels.source.isVisible()
     assert user.window.panels.source.edit.textCursor().block().text() == "  ChopWood:"
 
