@@ -109,6 +109,7 @@ class ViewFrame(QFrame):
         self._tools.setSpacing(2)
         for button in left:
             button.setObjectName("tool")
+            button.setMinimumWidth(theme.ROW_HEIGHT)  # Or its text would keep the frame wide.
             self._tools.addWidget(button)
         self._tools.addStretch(1)
         self._tools.addWidget(self._right_tools)
