@@ -1,6 +1,7 @@
 """A command replaces its own earlier output, and nothing else without --force."""
 
 import json
+import os
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -87,7 +88,10 @@ def test_an_input_is_kept_by_any_path_even_if_it_was_generated(source, out):
     run("convert part.yaml -o made.yaml").replace("part.yaml")
     Path("game.py").write_text("import goap\ndomain = goap.load('main.yaml')")
     Path("folder").mkdir()
-    Path("soft.yaml").symlink_to("part.yaml")
+    if out == "soft.yaml":
+        if os.name == "nt":
+            pytest.skip("a symbolic link needs a privilege on Windows")
+        Path(out).symlink_to("part.yaml")
     Path("hard.yaml").hardlink_to("part.yaml")
     assert_refused(f"convert {source} -o {out}", "the domain is read from this file")
 

@@ -265,4 +265,7 @@ def _error_code(error: sqlite3.Error) -> int | None:
 
 
 def _describe(error: Exception) -> str:
-    return (error.strerror or "").lower() if isinstance(error, OSError) else str(error)
+    """Return an error's cause, in the same words on every system."""
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno).lower()
+    return str(error)
