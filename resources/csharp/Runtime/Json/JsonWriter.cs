@@ -73,6 +73,20 @@ namespace Goap
             return Put('"');
         }
 
+        /// <summary>Writes the value of a fact or an attribute.</summary>
+        public JsonWriter Scalar(Value value) =>
+            value.IsBool ? Value(value.IsTrue)
+            : value.IsInt ? Value(value.AsInt)
+            : value.IsFloat ? Value(value.AsFloat)
+            : Value(value.AsWord);
+
+        public JsonWriter Point(Position? position)
+        {
+            if (position is not Position point) return Null();
+            BeginArray().Value(point.X).Value(point.Y);
+            return (point.HasZ ? Value(point.Z) : this).EndArray();
+        }
+
         public JsonWriter Value(IReadOnlyList<string?> texts)
         {
             BeginArray();

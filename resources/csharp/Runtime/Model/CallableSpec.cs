@@ -94,7 +94,7 @@ namespace Goap
             }
             catch (Exception error)
             {
-                string cause = $"{error.GetType().Name}: {error.Message}";
+                string cause = CallbackException.Describe(error);
                 throw new CallbackException($"{NameFor(target?.Name)}() failed with {cause}, in {state}", error);
             }
         }

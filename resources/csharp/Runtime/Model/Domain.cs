@@ -146,6 +146,12 @@ namespace Goap
         /// <summary>Returns the fact with this name, or null.</summary>
         public FactSpec? FindFact(string name) => factsByName.TryGetValue(name, out FactSpec? fact) ? fact : null;
 
+        /// <inheritdoc cref="FindFact(string)"/>
+        public FactSpec? FindFact<T>(Fact<T> fact) =>
+            fact.Index >= 0 && fact.Index < Facts.Count && Facts[fact.Index].Name == fact.Name
+                ? Facts[fact.Index]
+                : FindFact(fact.Name);
+
         /// <summary>Returns the action with this name, or null.</summary>
         public ActionSpec? FindAction(ActionName name) =>
             actionsByName.TryGetValue(name.Name, out ActionSpec? action) ? action : null;
@@ -174,10 +180,7 @@ namespace Goap
         public FactSpec Fact(string name) => FindFact(name) ?? throw Unknown("fact", name);
 
         /// <inheritdoc cref="Fact(string)"/>
-        public FactSpec Fact<T>(Fact<T> fact) =>
-            fact.Index >= 0 && fact.Index < Facts.Count && Facts[fact.Index].Name == fact.Name
-                ? Facts[fact.Index]
-                : Fact(fact.Name);
+        public FactSpec Fact<T>(Fact<T> fact) => FindFact(fact) ?? throw Unknown("fact", fact.Name);
 
         /// <summary>Returns the action with this name, or throws a <see cref="GoapException"/>.</summary>
         public ActionSpec Action(ActionName name) => FindAction(name) ?? throw Unknown("action", name.Name);

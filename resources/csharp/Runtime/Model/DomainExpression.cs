@@ -14,12 +14,13 @@ namespace Goap
 
         private readonly Evaluator<Frame> evaluator;
         private readonly string[] aroundTarget;
+        private readonly Domain domain;
 
         public DomainExpression(JsonNode json, ExportReader reader)
         {
             (Term, Source, Reads) = (reader.Term(json["term"]), json["source"].String, json["reads"].Ints);
             aroundTarget = json["around_target"].Map(piece => piece.String);
-            evaluator = Frame.Compile(Term);
+            (domain, evaluator) = (reader.Domain, Frame.Compile(Term));
         }
 
         public Term Term { get; }
@@ -47,15 +48,20 @@ namespace Goap
         /// <summary>
         /// Describes a failed condition with the values that it read: <c>needs Energy &lt; 45, is 75</c>.
         /// </summary>
-        public string DescribeUnmet(State state)
+        /// <param name="valueAt">Returns the value of one of the first three facts in <see cref="Reads"/>.</param>
+        public string DescribeUnmet(Func<int, Value> valueAt)
         {
-            ReadOnlyList<FactSpec> facts = state.Domain.Facts;
             if (Reads.Length > 3) return $"needs {Source}";
-            if (Reads.Length != 1)
-                return $"needs {Source}{string.Concat(Reads.Select(fact => $", {facts[fact]} is {state[fact]}"))}";
-            string bare = Source.Replace("`", ""), name = facts[Reads[0]].Name;
-            return bare == name || bare == $"not {name}" ? $"needs {Source}" : $"needs {Source}, is {state[Reads[0]]}";
+            string[] names = Array.ConvertAll(Reads, fact => domain.Facts[fact].Name);
+            if (names.Length != 1)
+                return $"needs {Source}{string.Concat(names.Select((name, at) => $", {name} is {valueAt(at)}"))}";
+            string bare = Source.Replace("`", "");
+            return bare == names[0] || bare == $"not {names[0]}"
+                ? $"needs {Source}"
+                : $"needs {Source}, is {valueAt(0)}";
         }
+
+        public override string ToString() => Source;
 
         private static bool IsBareWord(string word) =>
             word.Length > 0 && (char.IsLetter(word, 0) || word[0] == '_') && word.All(FitsInWord)

@@ -30,12 +30,10 @@ namespace Goap
     /// <summary>A change to one attribute of an action's target, such as <c>target.logs -= 1</c>.</summary>
     internal sealed class AttributeEffect
     {
-        private readonly DomainExpression result;
-
         public AttributeEffect(JsonNode json, ExportReader reader)
         {
             Subject = reader.Expression(json["subject"]);
-            (Value, result) = (reader.Expression(json["value"]), reader.Expression(json["result"]));
+            (Value, Result) = (reader.Expression(json["value"]), reader.Expression(json["result"]));
         }
 
         /// <summary>The expression that reads the attribute.</summary>
@@ -44,10 +42,13 @@ namespace Goap
         /// <summary>The expression on the right of the operator.</summary>
         public DomainExpression Value { get; }
 
+        /// <summary>The expression for the attribute's new value.</summary>
+        public DomainExpression Result { get; }
+
         public Column Column => Subject.Term.Column!;
 
         /// <summary>Returns the value that it leaves in the attribute, which may be undefined.</summary>
         public Value Evaluate(State state, Context context, Target target) =>
-            Column.Rules.Store(result.Evaluate(state, context, target));
+            Column.Rules.Store(Result.Evaluate(state, context, target));
     }
 }

@@ -91,15 +91,16 @@ namespace Goap
         /// <param name="strict">
         /// Refuse a finite number that is too large, unless the fact's own range clamps it.
         /// </param>
+        /// <param name="isStepped">False to keep a number that is between two steps.</param>
         /// <exception cref="GoapException">It has the wrong type, or is refused.</exception>
-        internal Value Sense(Value given, bool strict = false)
+        internal Value Sense(Value given, bool strict = false, bool isStepped = true)
         {
             Value value = Convert(given);
             if (!value.IsFloat) return Store(value);
             double number = value.AsFloat;
             if (Type.Kind == FactKind.Float)
             {
-                if (Step is double step && step != 0) number = Numbers.Round(number / step) * step;
+                if (isStepped && Step is double step && step != 0) number = Numbers.Round(number / step) * step;
                 if (Math.Abs(number) <= Numbers.MaxFloat) return Store(number);
             }
             if (!strict || double.IsInfinity(number) || !(number < 0 ? Min : Max).IsNone)

@@ -22,6 +22,9 @@ namespace Goap
 
         internal int Index { get; }
 
+        /// <summary>Leaves out the type.</summary>
+        public static implicit operator FactName(Fact<T> fact) => new(fact.Name);
+
         /// <inheritdoc/>
         public override string ToString() => Name;
     }
@@ -40,6 +43,19 @@ namespace Goap
 
         /// <inheritdoc/>
         public override string ToString() => Name;
+    }
+
+    /// <summary>The name of a fact of any type. A string or a <see cref="Fact{T}"/> converts to it.</summary>
+    public readonly struct FactName
+    {
+        /// <summary>Creates a name.</summary>
+        public FactName(string name) => Name = name;
+
+        /// <summary>The name in the domain.</summary>
+        public string Name { get; }
+
+        /// <summary>Creates a name.</summary>
+        public static implicit operator FactName(string name) => new(name);
     }
 
     /// <summary>The name of an action. A string converts to it.</summary>

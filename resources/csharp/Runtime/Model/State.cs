@@ -52,6 +52,14 @@ namespace Goap
         public Value Attribute(Target target, string name) =>
             FindChange(target.Name, name) is var at and >= 0 ? changes![at].Value : target[name];
 
+        /// <summary>Returns true if the plan has changed any attribute of a target.</summary>
+        public bool HasChanged(Target target)
+        {
+            for (int at = 0; at < ChangeCount; at++)
+                if (changes![at].Target == target.Name) return true;
+            return false;
+        }
+
         /// <summary>Makes this state equal to another of the same domain.</summary>
         public void CopyFrom(State other)
         {
@@ -85,11 +93,11 @@ namespace Goap
         /// <summary>
         /// Computes the beliefs whose inputs differ from an earlier state's, except those that actions set.
         /// </summary>
-        public void PredictBeliefs(State before)
+        public void PredictBeliefs(State before, bool evenWritten = false)
         {
             foreach (FactSpec fact in Domain.Beliefs)
             {
-                if (fact.IsWrittenBelief) continue;
+                if (fact.IsWrittenBelief && !evenWritten) continue;
                 bool isStale = false;
                 foreach (int input in fact.Belief!.Reads) isStale |= Values[input] != before.Values[input];
                 if (isStale) Values[fact.Index] = fact.Belief.Evaluate(this, Context.Empty).IsTrue;

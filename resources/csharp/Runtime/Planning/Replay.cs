@@ -27,6 +27,12 @@ namespace Goap
         /// <summary>The whole cost of the step in millionths, which add up exactly.</summary>
         public long Units { get; }
 
+        /// <summary>The first precondition that is false, if that is why it cannot run.</summary>
+        public DomainExpression? Unmet => unmet;
+
+        /// <summary>Why an expression has no value, if that is why it cannot run.</summary>
+        public string? Fault => fault.Reason;
+
         /// <summary>Why it cannot run, such as <c>needs HasAxe</c>; or null if it can.</summary>
         public string? Reason =>
             CanRun ? null

@@ -56,12 +56,7 @@ namespace Goap
         }
 
         /// <summary>Returns an empty list that belongs to this set until it is cleared.</summary>
-        public TargetList NewList()
-        {
-            TargetList list = lists.Add();
-            list.Clear();
-            return list;
-        }
+        public TargetList NewList() => lists.Add().Recycle();
 
         /// <summary>Clears the set, and then ranks, checks and caps the candidates of every action and goal.</summary>
         /// <exception cref="GoapException">A target lacks an attribute, or there are too many targets.</exception>

@@ -6,7 +6,6 @@ using System.Collections.Generic;
 namespace Goap
 {
     /// <summary>A thing that an action or a goal can apply to. It has a name, a position and attributes.</summary>
-    /// <remarks>Do not change a target while a search that was given it is unfinished.</remarks>
     public sealed class Target
     {
         private KeyValuePair<string, Value>[] attributes = Array.Empty<KeyValuePair<string, Value>>();

@@ -115,7 +115,8 @@ namespace Goap
             if (row.PlannedVariants is var count and > 0)
                 return $"not searched, after {count} other target{(count == 1 ? "" : "s")} with a plan";
             List<DomainExpression> unmet = Unmet.GetRange(row.FirstUnmet, row.UnmetCount);
-            return row.Excuse ?? string.Join("; ", unmet.Select(each => each.DescribeUnmet(State)));
+            return row.Excuse
+                ?? string.Join("; ", unmet.Select(each => each.DescribeUnmet(at => State[each.Reads[at]])));
         }
 
         internal ref GoalRow RowAt(int index) =>

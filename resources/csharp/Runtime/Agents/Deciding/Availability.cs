@@ -1,0 +1,228 @@
+#nullable enable
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Goap
+{
+    /// <summary>The ways in which an agent can be kept from a goal or an action.</summary>
+    internal enum RestraintKind { GoalRemoved, GoalCooldown, ActionDisabled, ActionCooldown, ActionBackoff }
+
+    /// <summary>One thing that keeps an agent from a goal, an action or one variant of an action.</summary>
+    internal struct Restraint
+    {
+        public RestraintKind Kind;
+        public string Name;
+        public string? Target;
+
+        /// <summary>The group that the game has switched off, if that is the cause, and the same as a sentence.</summary>
+        public string? Group, Excuse;
+
+        /// <summary>It applies before <c>Wait.Until</c>, which is infinite if it does not end by itself.</summary>
+        public Backoff Wait;
+
+        public readonly bool IsOfGoal => Kind <= RestraintKind.GoalCooldown;
+    }
+
+    /// <summary>Which goals and actions one agent may use: the game's settings, cooldowns and back-offs.</summary>
+    /// <remarks>It holds names, so that it outlasts a reload.</remarks>
+    internal sealed class Availability
+    {
+        private const int FreeFailuresOfAVariant = 1, FreeFailuresOverAllTargets = 5, PersistentFailures = 6;
+
+        /// <summary>Old failures are dropped, because the targets that they name may be long gone.</summary>
+        private const double ForgetFailuresAfter = 120;
+
+        private readonly Agent agent;
+
+        public Availability(Agent agent) => this.agent = agent;
+
+        /// <summary>Some may have ended.</summary>
+        public List<Restraint> Restraints { get; } = new();
+
+        public List<(string Goal, double? Priority, double? Weight)> Reweighings { get; } = new();
+        public string[] DisabledGroups { get; private set; } = Array.Empty<string>();
+
+        /// <summary>The only goals that the agent may have, or null for all. A reload adds none.</summary>
+        public HashSet<string>? ListedGoals { get; set; }
+
+        /// <summary>Whether any cooldown has ever begun.</summary>
+        public bool HasCooldowns { get; private set; }
+
+        private double Now => agent.Crowd.Time;
+
+        public static bool IsInGroup(Declaration member, string group) => $"/{member.Group}/".Contains($"/{group}/");
+
+        /// <summary>Removes a goal or disables an action by name, or undoes that.</summary>
+        public void Switch(RestraintKind kind, string name, bool isOn)
+        {
+            Remove(kind, name, null);
+            if (!isOn) Restraints.Add(Lasting(kind, name));
+            else if (kind == RestraintKind.GoalRemoved) ListedGoals?.Add(name);
+            agent.RestraintsChanged();
+        }
+
+        /// <summary>Switches off the actions and goals of these groups, and of no others.</summary>
+        public void SetDisabledGroups(IEnumerable<string> groups)
+        {
+            DisabledGroups = groups.Distinct().OrderBy(group => group, StringComparer.Ordinal).ToArray();
+            Restraints.RemoveAll(each => each.Group != null);
+            foreach (Declaration member in agent.Domain.Goals.Concat<Declaration>(agent.Domain.Actions))
+            {
+                if (DisabledGroups.LastOrDefault(each => IsInGroup(member, each)) is not string group) continue;
+                Restraint off = Lasting(member is GoalSpec ? RestraintKind.GoalRemoved : RestraintKind.ActionDisabled, member.Name);
+                (off.Group, off.Excuse) = (group, string.Intern($"{group} is switched off"));
+                Restraints.Add(off);
+            }
+            agent.RestraintsChanged();
+        }
+
+        /// <exception cref="GoapException">A number is out of range.</exception>
+        public static void CheckReweighing(double? priority, double? weight)
+        {
+            if (!Numbers.IsFinite(priority ?? 0) || weight is not (null or (> 0 and < double.PositiveInfinity)))
+                throw new GoapException("a priority must be finite, and a weight positive");
+        }
+
+        public void Reweigh(string goal, double? priority, double? weight)
+        {
+            int at = Reweighings.Count - 1;
+            while (at >= 0 && Reweighings[at].Goal != goal) at--;
+            if (at < 0) Reweighings.Add((goal, priority, weight));
+            else Reweighings[at] = (goal, priority, weight);
+            agent.RestraintsChanged();
+        }
+
+        /// <summary>Drops the settings for names that the domain lacks, and the waits of all that has been edited.</summary>
+        public void AdaptToDomain(Func<string, bool> isUnchanged)
+        {
+            Domain domain = agent.Domain;
+            Restraints.RemoveAll(each => each.Wait.Until < Timers.Never
+                ? !isUnchanged(each.Name)
+                : each.IsOfGoal ? domain.FindGoal(each.Name) == null : domain.FindAction(each.Name) == null);
+            Reweighings.RemoveAll(each => domain.FindGoal(each.Goal) == null);
+            foreach (GoalSpec goal in domain.Goals)
+                if (ListedGoals?.Contains(goal.Name) == false) Switch(RestraintKind.GoalRemoved, goal.Name, isOn: false);
+            if (DisabledGroups.Length > 0) SetDisabledGroups(DisabledGroups);
+        }
+
+        public void StartCooldown(Declaration subject, double seconds)
+        {
+            if (seconds == 0) return;
+            RestraintKind kind = subject is GoalSpec ? RestraintKind.GoalCooldown : RestraintKind.ActionCooldown;
+            Restraint cooldown = Remove(kind, subject.Name, null);
+            (cooldown.Wait.Until, HasCooldowns) = (Timers.After(Now, seconds), true);
+            Restraints.Add(cooldown);
+            agent.RestraintsChanged();
+        }
+
+        /// <summary>Counts a failed step. Its variant starts to back off sooner than the whole action.</summary>
+        public void RecordFailure(in PlanStep step)
+        {
+            Fail(step, FreeFailuresOfAVariant, scale: 1);
+            if (step.Target != null) Fail(new PlanStep(step.Action, null), FreeFailuresOverAllTargets, scale: 1);
+        }
+
+        /// <summary>Backs a variant off for longer than attempts at other unreachable targets would take.</summary>
+        public void RecordFailedTravel(in PlanStep step, double wasted) => Fail(step, 0, 2 * (1 + wasted));
+
+        public void RecordSuccess(in PlanStep step)
+        {
+            int before = Restraints.Count;
+            Remove(RestraintKind.ActionBackoff, step.Action.Name, step.Target);
+            Remove(RestraintKind.ActionBackoff, step.Action.Name, null);
+            if (Restraints.Count < before) agent.RestraintsChanged();
+        }
+
+        public bool KeepsFailing(in PlanStep step) => WaitOf(step.Action, step.Target).Failures >= PersistentFailures;
+
+        public bool IsBackingOff(ActionSpec action, string target) => Now < WaitOf(action, target).Until;
+
+        /// <summary>Returns the format of a detail that says why a planned step cannot start, or null if it can.</summary>
+        public string? WhyUnavailable(ActionSpec action) =>
+            Has(RestraintKind.ActionDisabled, action) ? "{2} is switched off"
+            : Has(RestraintKind.ActionCooldown, action) ? "{2} is cooling down"
+            : null;
+
+        /// <summary>Returns true if the game has removed a goal, or switched its group off.</summary>
+        public bool IsAbsent(GoalSpec goal) => Has(RestraintKind.GoalRemoved, goal);
+
+        public bool IsUnavailable(GoalSpec goal) => IsAbsent(goal) || Has(RestraintKind.GoalCooldown, goal);
+
+        public double? PriorityOf(GoalSpec goal)
+        {
+            foreach ((string name, double? priority, _) in Reweighings)
+                if (name == goal.Name) return priority;
+            return null;
+        }
+
+        /// <summary>Returns the time at which the next cooldown or back-off ends, or infinity.</summary>
+        public double NextExpiry(double t)
+        {
+            double next = Timers.Never;
+            foreach (Restraint each in Restraints)
+                if (t < each.Wait.Until) next = Math.Min(next, each.Wait.Until);
+            return next;
+        }
+
+        /// <summary>Puts all that applies now into a problem.</summary>
+        public void Restrict(PlanningProblem problem)
+        {
+            foreach (Restraint each in Restraints)
+            {
+                if (Now >= each.Wait.Until || each.Target != null) continue;
+                if (!each.IsOfGoal && problem.Domain.FindAction(each.Name) is ActionSpec action) problem.Disabled.Add(action);
+                if (!each.IsOfGoal || problem.Domain.FindGoal(each.Name) is not GoalSpec goal) continue;
+                ref GoalSettings own = ref problem.Goals[goal.Index];
+                if (each.Kind == RestraintKind.GoalCooldown) own.Excuse ??= "cooling down";
+                else (own.Excuse, own.IsAbsent) = (own.Excuse == "removed" ? "removed" : each.Excuse ?? "removed", true);
+            }
+            foreach ((string name, double? priority, double? weight) in Reweighings)
+                if (problem.Domain.FindGoal(name) is GoalSpec goal)
+                    (problem.Goals[goal.Index].Priority, problem.Goals[goal.Index].Weight) = (priority, weight);
+        }
+
+        private static Restraint Lasting(RestraintKind kind, string name) =>
+            new() { Kind = kind, Name = name, Wait = new Backoff { Until = Timers.Never } };
+
+        private bool Has(RestraintKind kind, Declaration subject)
+        {
+            foreach (Restraint each in Restraints)
+                if (each.Kind == kind && Now < each.Wait.Until && each.Name == subject.Name) return true;
+            return false;
+        }
+
+        private int IndexOf(RestraintKind kind, string name, string? target)
+        {
+            for (int at = 0; at < Restraints.Count; at++)
+                if (Restraints[at] is { Group: null } each && each.Kind == kind && each.Name == name && each.Target == target)
+                    return at;
+            return -1;
+        }
+
+        private Backoff WaitOf(ActionSpec action, string? target) =>
+            IndexOf(RestraintKind.ActionBackoff, action.Name, target) is var at and >= 0 ? Restraints[at].Wait : default;
+
+        /// <summary>Takes an entry out of the list and returns it, or else returns a new one.</summary>
+        private Restraint Remove(RestraintKind kind, string name, string? target)
+        {
+            int at = IndexOf(kind, name, target);
+            if (at < 0) return new Restraint { Kind = kind, Name = name, Target = target };
+            Restraint found = Restraints[at];
+            Restraints.RemoveAt(at);
+            return found;
+        }
+
+        private void Fail(in PlanStep step, int free, double scale)
+        {
+            for (int at = Restraints.Count - 1; at >= 0; at--)
+                if (Restraints[at].Kind == RestraintKind.ActionBackoff && Restraints[at].Wait.Until <= Now - ForgetFailuresAfter)
+                    Restraints.RemoveAt(at);
+            Restraint backoff = Remove(RestraintKind.ActionBackoff, step.Action.Name, step.Target);
+            backoff.Wait.Fail(Now, free, scale);
+            Restraints.Add(backoff);
+            agent.RestraintsChanged();
+        }
+    }
+}

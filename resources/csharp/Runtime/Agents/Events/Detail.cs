@@ -1,0 +1,76 @@
+#nullable enable
+
+namespace Goap
+{
+    /// <summary>A text that is put together only when it is read, so that making it allocates nothing.</summary>
+    /// <remarks>
+    /// In a format, {0} is the step or the goal, {1} its target, {2} the part, {3} and {4} the values, and {5} the
+    /// part, which is a condition, with the target's name in it.
+    /// </remarks>
+    internal readonly struct Detail
+    {
+        private readonly string? format, target;
+        private readonly Declaration? subject;
+        private readonly object? part;
+        private readonly Value first, second, third;
+
+        public Detail(string format, object? part = null, Value first = default, Value second = default) : this() =>
+            (this.format, this.part, this.first, this.second) = (format, part, first, second);
+
+        private Detail(in Detail other, Declaration subject, string? target)
+        {
+            this = other;
+            (this.subject, this.target) = (subject, target);
+        }
+
+        private Detail(DomainExpression unmet, State state) : this()
+        {
+            Value Read(int at) => at < unmet.Reads.Length ? state[unmet.Reads[at]] : default;
+            (part, first, second, third) = (unmet, Read(0), Read(1), Read(2));
+        }
+
+        public bool IsEmpty => format == null && part == null;
+
+        /// <summary>The name of the step or the goal that it is about.</summary>
+        public string? Subject => subject?.VariantName(target);
+
+        public static Detail Text(string text) => new("{2}", text);
+
+        /// <summary>Describes a false condition: <c>HasAxe became false</c>, or <c>needs Ammo > 0, is 0</c>.</summary>
+        public static Detail Unmet(DomainExpression condition, State state, bool wasTrue)
+        {
+            Term bare = condition.Term.Kind == TermKind.Not ? condition.Term.Args[0] : condition.Term;
+            return bare.Kind == TermKind.Fact
+                ? new Detail(wasTrue ? "{2} became {3}" : "{2} is {3}", state.Domain.Facts[bare.Index], state[bare.Index])
+                : new Detail(condition, state);
+        }
+
+        public Detail About(in PlanStep step) => new(this, step.Action, step.Target);
+
+        public Detail About(in GoalVariant goal) => new(this, goal.Goal, goal.Target);
+
+        public override string ToString()
+        {
+            var condition = part as DomainExpression;
+            if (format != null)
+                return string.Format(format, Subject, target, part, first, second, condition?.SourceFor(target));
+            Value[] values = { first, second, third };
+            return condition?.DescribeUnmet(at => values[at]) ?? "";
+        }
+    }
+
+    /// <summary>Why a plan ends. The default says that there was no plan.</summary>
+    internal readonly struct PlanEnd
+    {
+        public PlanEnd(ReplanReason reason, in Detail detail = default) => (Reason, Detail) = (reason, detail);
+
+        public PlanEnd(ReplanReason reason, string text) : this(reason, Detail.Text(text)) { }
+
+        public ReplanReason Reason { get; }
+        public Detail Detail { get; }
+
+        /// <summary>Returns the detail as the plan's events give it.</summary>
+        public override string ToString() =>
+            Reason == ReplanReason.ActionFailed ? $"{Detail.Subject}: {Detail}" : Detail.ToString();
+    }
+}
