@@ -107,9 +107,9 @@ class Interviewer:
     def _state(self):
         facts = [fact for fact in self.domain.facts.values() if fact.belief is None]
         changed = self.luck.sample(facts, min(len(facts), 3))
-        return {fact.name: self.luck.choice(self._values_of(fact)) for fact in changed}
+        return {fact.name: self.luck.choice(self.values_of(fact)) for fact in changed}
 
-    def _values_of(self, fact):
+    def values_of(self, fact):
         if fact.type.numeric:
             low, high = fact.min or 0, fact.limit if fact.max is None else fact.max
             values = [low, min(low + 1, high), min(low + 3, high), max(high - 1, low)]

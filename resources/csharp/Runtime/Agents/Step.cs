@@ -132,7 +132,8 @@ namespace Goap
         {
             if (Status != StepStatus.Running) return;
             lock (this) serial++;
-            (IAgentAction? code, started, Status) = (started, null, status);
+            IAgentAction? code = started;
+            (started, Status) = (null, status);
             using EventStream.WriterScope scope = Agent.Crowd.Stream.Writing(Planned);
             try
             {

@@ -57,15 +57,22 @@ namespace Goap
         /// <summary>Removes a goal or disables an action by name, or undoes that.</summary>
         public void Switch(RestraintKind kind, string name, bool isOn)
         {
-            Remove(kind, name, null);
-            if (!isOn) Restraints.Add(Lasting(kind, name));
-            else if (kind == RestraintKind.GoalRemoved) ListedGoals?.Add(name);
+            if (isOn) Remove(kind, name, null);
+            else SwitchOff(kind, name);
+            if (isOn && kind == RestraintKind.GoalRemoved) ListedGoals?.Add(name);
             agent.RestraintsChanged();
+        }
+
+        /// <summary>Like <see cref="Switch"/>, but it reports nothing, as a snapshot follows.</summary>
+        public void SwitchOff(RestraintKind kind, string name)
+        {
+            if (IndexOf(kind, name, null) < 0) Restraints.Add(Lasting(kind, name));
         }
 
         /// <summary>Switches off the actions and goals of these groups, and of no others.</summary>
         public void SetDisabledGroups(IEnumerable<string> groups)
         {
+            if (DisabledGroups.Length == 0 && !groups.Any()) return;
             DisabledGroups = groups.Distinct().OrderBy(group => group, StringComparer.Ordinal).ToArray();
             Restraints.RemoveAll(each => each.Group != null);
             foreach (Declaration member in agent.Domain.Goals.Concat<Declaration>(agent.Domain.Actions))
@@ -103,8 +110,8 @@ namespace Goap
                 : each.IsOfGoal ? domain.FindGoal(each.Name) == null : domain.FindAction(each.Name) == null);
             Reweighings.RemoveAll(each => domain.FindGoal(each.Goal) == null);
             foreach (GoalSpec goal in domain.Goals)
-                if (ListedGoals?.Contains(goal.Name) == false) Switch(RestraintKind.GoalRemoved, goal.Name, isOn: false);
-            if (DisabledGroups.Length > 0) SetDisabledGroups(DisabledGroups);
+                if (ListedGoals?.Contains(goal.Name) == false) SwitchOff(RestraintKind.GoalRemoved, goal.Name);
+            SetDisabledGroups(DisabledGroups);
         }
 
         public void StartCooldown(Declaration subject, double seconds)

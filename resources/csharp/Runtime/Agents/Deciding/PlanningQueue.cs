@@ -111,7 +111,7 @@ namespace Goap
                 else SetOverdue(overdue[at], null);
             }
             overdue.RemoveRange(kept, overdue.Count - kept);
-            for (LinkedListNode<AgentController>? node = waiting.Last; overdue.Count < waiting.Count; node = node.Previous)
+            for (LinkedListNode<AgentController>? node = waiting.First; overdue.Count < waiting.Count; node = node.Next)
             {
                 if (node!.Value.Place.OverdueSince != null) continue;
                 overdue.Add(node.Value);

@@ -73,7 +73,8 @@ namespace Goap
             for (int at = Ignored.Count - 1; at >= 0; at--)
                 if (!Rivals.OpenedByPlan.HasGoal(agent.Domain.Goal(Ignored[at].Goal))) Ignored.RemoveAt(at);
             RequestReview(t);
-            (bool isFirst, hasGoalOpened) = (!hasGoalOpened, true);
+            bool isFirst = !hasGoalOpened;
+            hasGoalOpened = true;
             return isFirst;
         }
 

@@ -142,8 +142,8 @@ namespace Goap
             own.Restraints.Clear();
             own.Reweighings.Clear();
             own.Reweighings.AddRange(reweighed);
-            foreach (string goal in removed) own.Switch(RestraintKind.GoalRemoved, goal, isOn: false);
-            foreach (string action in disabled) own.Switch(RestraintKind.ActionDisabled, action, isOn: false);
+            foreach (string goal in removed) own.SwitchOff(RestraintKind.GoalRemoved, goal);
+            foreach (string action in disabled) own.SwitchOff(RestraintKind.ActionDisabled, action);
             own.ListedGoals = listed;
             own.SetDisabledGroups(groups);
             own.AdaptToDomain(_ => false);

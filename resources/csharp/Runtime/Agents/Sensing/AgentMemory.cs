@@ -88,12 +88,12 @@ namespace Goap
         /// <summary>Drops the stimuli that have faded, and sets facts from each kind's best one.</summary>
         internal void UpdateFacts()
         {
+            foreach (MemoryRule rule in active) Remove(rule, onlyFaded: true);
             if (hasChanged) agent.Observer?.Report(agent, StateEvent.MemoryChanged);
             hasChanged = false;
             for (int at = 0; at < active.Count; at++)
             {
                 MemoryRule rule = active[at];
-                Remove(rule, onlyFaded: true);
                 Stimulus? best = Best(rule, out double? distance);
                 if (best == null) active.RemoveAt(at--);
                 Set(rule.Known, best != null);
