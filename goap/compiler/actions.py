@@ -260,7 +260,7 @@ class DomainAnalysis:
             return replace(term, ends=tuple(map(self.simplify, term.ends)))
         if not isinstance(term, Op):
             return term
-        term = replace(term, args=tuple(map(self.simplify, term.args)))
+        term = term.with_args(map(self.simplify, term.args))
         if all(isinstance(arg, Const) for arg in term.args):
             with suppress(UndefinedError):
                 return Const(self.domain.initial.evaluate(term), type=term.type)

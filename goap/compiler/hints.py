@@ -14,7 +14,8 @@ validity or cost: it only makes the search fast.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
 
 from goap.compiler.hidden import (
     THE_TARGET,
@@ -59,6 +60,9 @@ from goap.model.declarations import Action
 from goap.model.domain import Domain
 from goap.model.targets import MAX_CANDIDATES
 
+_Truths: TypeAlias = tuple[bool | None, bool | None]
+"""Whether a condition holds before an action, and after it. None means that it depends."""
+
 
 class EstimatedEffect(NamedTuple):
     """An effect, and the one that a heuristic assumes in its place, if that differs."""
@@ -85,6 +89,7 @@ class Hints:
         self._pointers = {e.fact.name for a in actions for e in a.effects if is_the_target(e.value)}
         self._counts: dict[Count, Ref] = {}
         self._mirrors: dict[Mirror, Ref] = {}
+        self._truths: dict[tuple[str, Term], _Truths] = {}
         self.is_closed = False
         """Set once effects are made. After that, no count or mirror is added."""
 
@@ -134,24 +139,26 @@ class Hints:
 
     def counts_approached_by(self, action: Action) -> list[Ref]:
         """Return the hidden counts of candidates that the action may raise only by many repeats."""
+        if all(change.operator == "=" for change in action.changes):
+            return []
         return [
             count
             for source, count in self._counts.items()
-            if (truth := self._before_and_after(action, source.condition))
+            if (truth := self._before_and_after(action, source))
             and truth[0] is not True
             and truth[1] is None
-            and any(change.operator != "=" for change in action.changes)
         ]
 
+    @cached_property
     def never_become_true(self) -> set[Term]:
-        """Return the conditions on a target's attributes that no action can turn true."""
+        """The conditions on a target's attributes that no action can turn true."""
         return {
-            predicate
-            for predicate in {source.condition for source in self._counts}
+            source.condition
+            for source in self._counts
             if not any(
                 truth and truth[0] is not True and truth[1] is not False
                 for action in self._domain.actions.values()
-                for truth in [self._before_and_after(action, predicate)]
+                for truth in [self._before_and_after(action, source)]
             )
         }
 
@@ -252,7 +259,7 @@ class Hints:
 
     def _count_effect(self, action: Action, source: Count, count: Ref) -> EstimatedEffect | None:
         predicate, kinds = source.condition, self._domain.actions[source.action].target
-        if (truth := self._before_and_after(action, predicate)) is None:
+        if (truth := self._before_and_after(action, source)) is None:
             return None
         before, after = truth
         usual = int(before is not True and after is not False)
@@ -274,18 +281,19 @@ class Hints:
             usual = 0 if set(kinds).isdisjoint(action.target) else max(usual, 0)
         return EstimatedEffect(Effect(count, "+=", change), Effect(count, "+=", constant(usual)))
 
-    def _before_and_after(
-        self, action: Action, predicate: Term
-    ) -> tuple[bool | None, bool | None] | None:
-        """Return whether the action's target meets `predicate` before and after; None if unknown.
+    def _before_and_after(self, action: Action, source: Count) -> _Truths | None:
+        """Return whether the action's target meets a count's condition, before and after it.
 
-        Return None in place of the pair if the action changes nothing that the predicate reads.
+        Return None if the action changes nothing that the condition reads.
         """
-        if _attributes(predicate).isdisjoint(each.attribute.attribute for each in action.changes):
+        predicate, changed = source.condition, [c.attribute.attribute for c in action.changes]
+        if not changed or _attributes(predicate).isdisjoint(changed):
             return None
-        required = list(conjuncts(all_of(action.requires)))
-        after = _predicate_after(action, predicate)
-        return self._truth(predicate, required), self._truth(after, required)
+        if (key := (action.name, predicate)) not in self._truths:
+            required = list(conjuncts(all_of(action.requires)))
+            after = _predicate_after(action, predicate)
+            self._truths[key] = self._truth(predicate, required), self._truth(after, required)
+        return self._truths[key]
 
     def _truth(self, term: Term, required: list[Term]) -> bool | None:
         """Return whether a condition holds where all of `required` do; None if it depends."""

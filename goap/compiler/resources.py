@@ -338,6 +338,8 @@ class Resources:
         self, action: AnalysedAction, write: AnalysedEffect, weight: int
     ) -> tuple[Weights, float] | None:
         """Return (source resource, gain per unit) for effects like `Stored += Held, Held = 0`."""
+        if write.constant is not None or write.step is not None:
+            return None
         form = self._linear(write.result) or {}
         own = Fraction(1, _raw_scale(write.variable))
         others = [v for v in form if v is not None and v is not write.variable]

@@ -79,13 +79,13 @@ class TargetUses:
     ) -> None:
         self._analysis, self._actions, self._layout = analysis, actions, layout
         self._written = {write.variable for action in actions for write in action.writes}
-        self._never_rising = analysis.lifted.hints.never_become_true()
+        self._never_rising = analysis.lifted.hints.never_become_true
         self._at = None if analysis.lifted.location else self._location_fact()
         self.travel = self._travel()
         walks = [action for action in actions if self._only_walks(action)]
         same_rate = all(split_cost(walk.lifted.cost).rate == self.travel.rate for walk in walks)
         self._walks = {walk.name for walk in walks} if same_rate else set()
-        self._stops = self._stops_of(goal)
+        self._stops = self._stops_of(goal) if self._walks else None
         self.by_operator = {
             index: self._use(action)
             for index, action in enumerate(actions)

@@ -1,17 +1,21 @@
 """Callables that a domain file declares by name, and the functions that a game supplies."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cache
+from types import NoneType
 from typing import Any, Final, TypeVar
 
 from goap.errors import DomainError, Place, look_up
 from goap.expr.python_api import adapt_arguments
 from goap.expr.terms import Callback, Term
-from goap.expr.values import NONE, Value
+from goap.expr.values import NONE, Type, Value
 
 T = TypeVar("T")
 
 _MAX_MESSAGE_LENGTH: Final = 2000
+_PLAIN: Final = frozenset((str, int, float, bool, NoneType, Place, Type))
+"""Types that hold no terms."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,21 +92,29 @@ def replace_nodes(
     """
     if type(value) in kinds:
         return transform(value)
-    if isinstance(value, tuple):
-        parts: dict[Any, Any] = dict(enumerate(value))
+    parts: Iterable[tuple[Any, Any]]
+    if names := _field_names(type(value)):
+        parts = [(name, getattr(value, name)) for name in names]
+    elif isinstance(value, tuple):
+        parts = enumerate(value)
     elif isinstance(value, Mapping):
-        parts = dict(value)
-    elif is_dataclass(value):
-        parts = {each.name: getattr(value, each.name) for each in fields(value)}
+        parts = value.items()
     else:
         return value
     changed = {
-        k: new
-        for k, old in parts.items()
-        if (new := replace_nodes(old, transform, kinds)) is not old
+        key: new
+        for key, old in parts
+        if type(old) not in _PLAIN and (new := replace_nodes(old, transform, kinds)) is not old
     }
     if not changed:
         return value
+    if names:
+        return replace(value, **changed)
     if isinstance(value, tuple):
-        return tuple((parts | changed).values())
-    return parts | changed if isinstance(value, Mapping) else replace(value, **changed)
+        return tuple(changed.get(index, old) for index, old in enumerate(value))
+    return {**value, **changed}
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(kind)) if is_dataclass(kind) else ()

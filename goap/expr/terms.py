@@ -4,8 +4,9 @@ The parser and the Python operators both build unchecked trees. The type checker
 every `Name` resolved and every `type` filled in. A domain holds only checked trees.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import is_
 from typing import Final, TypeAlias
 
 from goap.errors import DomainError, Place
@@ -67,6 +68,13 @@ class Op(_Node):
 
     operator: str
     args: tuple["Term", ...]
+
+    def with_args(self, args: Iterable["Term"]) -> "Op":
+        """Return this operator applied to `args`; itself if they are its own."""
+        new = tuple(args)
+        if len(new) == len(self.args) and all(map(is_, new, self.args)):
+            return self
+        return Op(self.operator, new, type=self.type, place=self.place)
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,17 +215,18 @@ def conjuncts(condition: Term) -> Iterator[Term]:
     if isinstance(condition, Op) and condition.operator == "and":
         for part in condition.args:
             yield from conjuncts(part)
-    elif condition != constant(True):
+    elif not isinstance(condition, Const) or condition != constant(True):
         yield condition
 
 
 def leaves(term: Term) -> Iterator[Leaf]:
     """Yield every fact reference, callable and target read in a term, from left to right."""
-    if isinstance(term, Op):
-        for arg in term.args:
-            yield from leaves(arg)
-    elif isinstance(term, Ref | Callback):
-        yield term
+    pending = [term]
+    while pending:
+        if isinstance(term := pending.pop(), Op):
+            pending += term.args[::-1]
+        elif isinstance(term, (Ref, Callback)):
+            yield term
 
 
 def reads(*terms: Term) -> tuple[str, ...]:
@@ -234,8 +243,8 @@ def reads(*terms: Term) -> tuple[str, ...]:
 def substitute(term: Term, replacement: Callable[[Leaf], Term]) -> Term:
     """Return a copy of `term` in which each leaf is replaced by `replacement(leaf)`."""
     if isinstance(term, Op):
-        return replace(term, args=tuple(substitute(arg, replacement) for arg in term.args))
-    return replacement(term) if isinstance(term, Ref | Callback) else term
+        return term.with_args([substitute(arg, replacement) for arg in term.args])
+    return replacement(term) if isinstance(term, (Ref, Callback)) else term
 
 
 def _children(term: Term) -> tuple[Term, ...]:
