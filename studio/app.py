@@ -1,14 +1,13 @@
 """The `goap-studio` command: reads its arguments, then opens the window or takes a screenshot."""
 
 import argparse
-import gc
 import math
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Final, NoReturn
+from typing import TYPE_CHECKING, Final, NoReturn
 
 from goap.errors import DomainError, GoapError, look_up
 from goap.formats.scalars import parse_setting
@@ -24,6 +23,9 @@ from studio.models.session import Page, Session
 from studio.models.settings import Theme, settings_folder
 from studio.models.source import DomainSource, load_source
 
+if TYPE_CHECKING:
+    from studio.main_window import MainWindow
+
 _VIEWS: Final = {
     "graph": Page.GRAPH,
     "search": Page.SEARCH,
@@ -36,8 +38,6 @@ _VIEWS: Final = {
 }
 _SWITCH_SECONDS: Final = 0.0005
 """How long a searching thread may keep the interpreter from the UI thread, which needs it often."""
-_GC_THRESHOLDS: Final = 10_000, 5, 200
-"""A full collection stops every thread, and by default loading a large domain causes dozens."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,7 +48,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         if sys.platform == "win32":  # There, the offscreen platform finds no fonts by itself.
             fonts = Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts")
             os.environ.setdefault("QT_QPA_FONTDIR", str(fonts))
-    tune_interpreter()
     session = Session(None if args.screenshot else settings_folder())
     try:
         open_from_arguments(session, args)
@@ -144,10 +143,12 @@ def open_from_arguments(session: Session, args: argparse.Namespace) -> None:
         session.navigation.turn_to(_VIEWS[args.view])
 
 
-def tune_interpreter() -> None:
+def tune_interpreter(window: "MainWindow") -> None:
     """Set Python's thread switching and garbage collection so that jobs do not stall the UI."""
+    from studio.garbage import GarbageCollector
+
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.set_threshold(*_GC_THRESHOLDS)
+    GarbageCollector(window)
 
 
 def _run_window(session: Session, picture: Path | None, *, force: bool) -> int:
@@ -165,6 +166,7 @@ def _run_window(session: Session, picture: Path | None, *, force: bool) -> int:
     from studio.main_window import MainWindow
 
     window = MainWindow(session)
+    tune_interpreter(window)
     if picture is not None:
         screenshot.take(window, picture, force=force)
         return 0

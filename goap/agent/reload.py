@@ -11,6 +11,7 @@ from goap.errors import DomainError, Problem, ProblemCollector, look_up
 from goap.expr.callables import find_callbacks, replace_nodes
 from goap.expr.terms import Callback
 from goap.expr.values import NONE, Kind
+from goap.model.cache import drop_cached_results
 from goap.model.domain import Domain, callbacks_without_reads
 from goap.model.facts import FactSpec
 
@@ -50,6 +51,10 @@ class BrainVersions:
         }
         check(bases | extended)
         self._latest.update({first: bases[old] for first, old in latest.items() if old in bases})
+        for old, new in bases.items():
+            # Kept events refer to every version. The first may be in use in other crowds.
+            if old not in latest and old.domain is not new.domain:
+                drop_cached_results(old.domain)
         return bases | extended
 
 

@@ -86,8 +86,7 @@ class Task:
         self.needs_data = bool(self.layout.targets or has_uses or self.hidden or calls)
         """Whether a search needs a `SearchData`: for callables, names, targets or hidden facts."""
 
-        self.unmasked = self
-        """The task in which no action is switched off."""
+        self._unmasked: Task | None = None
         self.disabled: frozenset[str] = frozenset()
         self.enabled = tuple(range(len(self.actions)))
         """The operators that a search may use."""
@@ -99,6 +98,11 @@ class Task:
     def of(domain: Domain, goal: str, *, keep_counters: bool = False) -> "Task":
         return _compile_task(domain, goal, keep_counters)
 
+    @property
+    def unmasked(self) -> "Task":
+        """The task in which no action is switched off."""
+        return self._unmasked or self
+
     def without(self, disabled: frozenset[str]) -> "Task":
         """Return this task with `disabled` actions switched off, and any needed only for them."""
         unmasked = self.unmasked
@@ -108,7 +112,7 @@ class Task:
         for name, member in vars(Task).items():
             if isinstance(member, cached_property):
                 vars(task).pop(name, None)
-        task.disabled = disabled
+        task._unmasked, task.disabled = unmasked, disabled
         if not disabled.isdisjoint(unmasked.names):
             relevance = self._relevance([a for a in unmasked.actions if a.name not in disabled])
             kept = {action.name for action in relevance.actions}

@@ -90,10 +90,11 @@ def replace_nodes(
 
     It searches tuples, mappings and dataclasses. If nothing changes, it returns `value` itself.
     """
-    if type(value) in kinds:
+    kind: type = type(value)
+    if kind in kinds:
         return transform(value)
     parts: Iterable[tuple[Any, Any]]
-    if names := _field_names(type(value)):
+    if names := _field_names(kind):
         parts = [(name, getattr(value, name)) for name in names]
     elif isinstance(value, tuple):
         parts = enumerate(value)
@@ -101,7 +102,7 @@ def replace_nodes(
         parts = value.items()
     else:
         return value
-    changed = {
+    changed: dict[Any, Any] = {
         key: new
         for key, old in parts
         if type(old) not in _PLAIN and (new := replace_nodes(old, transform, kinds)) is not old

@@ -5,7 +5,7 @@ every `Name` resolved and every `type` filled in. A domain holds only checked tr
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from operator import is_
 from typing import Final, TypeAlias
 

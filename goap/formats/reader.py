@@ -104,16 +104,16 @@ class _DomainReader:
         self._read_shared(files, "callable", self._read_callable, self._callables)
         self._read_shared(files, "template", self._read_template, self._templates)
         keys = {id(file): self._read_top_level_keys(file) for file in files}
-        problems = self._nodes.problems
+        return self._merge_includes(root, keys)
 
-        def merge_includes(file: IncludedFile) -> Domain:
-            own_keys = keys[id(file)]
-            domain = Domain(**{"name": file.name, **own_keys}, place=file.document.place)
-            for included in file.includes:
-                domain = merge_domains(domain, merge_includes(included), own_keys, problems)
-            return domain
-
-        return merge_includes(root)
+    def _merge_includes(self, file: IncludedFile, keys: dict[int, dict[str, Any]]) -> Domain:
+        """Return the domain of a file and its includes. `keys` has each file's own, by its id."""
+        own_keys = keys[id(file)]
+        domain = Domain(**{"name": file.name, **own_keys}, place=file.document.place)
+        for included in file.includes:
+            other = self._merge_includes(included, keys)
+            domain = merge_domains(domain, other, own_keys, self._nodes.problems)
+        return domain
 
     def _read_shared(
         self, files: list[IncludedFile], what: str, read: ReadNamed[T], known: dict[str, T]

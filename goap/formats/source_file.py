@@ -4,8 +4,8 @@ import json
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from goap.errors import DomainError, Place
@@ -152,9 +152,14 @@ class SourceFile:
 
 
 @lru_cache(maxsize=16)
+def _parser_of(name: str) -> Callable[[str], SourceFile]:
+    """Return a parser that keeps the last version of one file, which the next edit starts from."""
+    return lru_cache(maxsize=1)(partial(SourceFile, name=name))
+
+
 def parse_source(text: str, name: str) -> SourceFile:
     """Parse the text of the file `name`. Raises `DomainError` for a syntax error."""
-    return SourceFile(text, name)
+    return _parser_of(name)(text)
 
 
 def children(node: DocumentNode) -> dict[Step, DocumentNode]:

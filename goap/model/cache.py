@@ -61,3 +61,18 @@ def cache_of(function: Callable[..., V], domain: "Domain") -> BoundedCache[tuple
     name = f"{function.__module__}.{function.__qualname__}"
     cache: BoundedCache[tuple[Any, ...], V] = domain.__dict__.setdefault(name, BoundedCache())
     return cache
+
+
+def drop_cached_results(domain: "Domain") -> None:
+    """Empty the caches of a domain that is no longer used. It stays valid.
+
+    They form a reference cycle with it, which only a full garbage collection would free.
+    """
+    for cache in list(domain.__dict__.values()):
+        if isinstance(cache, BoundedCache):
+            with _lock:
+                results = list(cache.values())
+                cache.clear()
+            for result in results:
+                if isinstance(result, type(domain)):
+                    drop_cached_results(result)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Final
 
 from goap.compiler.actions import DomainAnalysis
@@ -28,7 +29,9 @@ class CandidateTable:
     """
 
     def __init__(self, analysis: DomainAnalysis, candidates: CandidateSet) -> None:
-        self.candidates, self._actions = candidates, analysis.domain.actions
+        self.candidates = replace(candidates)
+        """A copy: the original's cache holds this table, and a cycle would be freed late."""
+        self._actions = analysis.domain.actions
         known = dict.fromkeys(analysis.names, _NO_TARGET)
         known.update(candidates.known)
         self._aliases: dict[tuple[str, str], str] = {}

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from goap.analysis.checks import Finding, Severity, check
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.errors import Place, Problem, plain_message
-from goap.model.cache import cache_of
+from goap.model.cache import cache_of, drop_cached_results
 from goap.model.domain import Domain
 from studio.models.jobs import LAYOUT_JOB, TUNING_JOBS, CancelToken, run_in_process
 from studio.models.notifier import Notifier
@@ -126,7 +126,11 @@ def check_live_domain(domain: Domain, cancelled: CancelToken) -> Iterator[LiveDi
 
     def make() -> LiveDiagnostics:
         # The history keeps every version, so what the check compiles is left on a copy.
-        findings = check(replace(domain), cancelled=cancelled)
+        copy = replace(domain)
+        try:
+            findings = check(copy, cancelled=cancelled)
+        finally:
+            drop_cached_results(copy)
         errors = tuple(each for each in findings if each.severity is Severity.ERROR)
         warnings = tuple(each for each in findings if each.severity is not Severity.ERROR)
         return LiveDiagnostics(errors, warnings, group_by_node(findings))

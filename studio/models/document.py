@@ -16,6 +16,7 @@ from goap.editing.index import Symbol
 from goap.editing.refactoring import edit_everywhere
 from goap.errors import DomainError, GoapError, Place, Problem, plain_message
 from goap.history.moment import Moment
+from goap.model.cache import drop_cached_results
 from goap.model.declarations import DomainTest, Scenario
 from goap.model.domain import Domain
 from goap.search.problem import WhatIf
@@ -161,6 +162,7 @@ class Document:
         if loaded.domain is not None:
             self.what_if.changes = replace(self.what_if.changes, **self._changes_on_reload)
             self._changes_on_reload = {}
+            drop_cached_results(self.domain)
             self.what_if.set_domain(loaded.domain)
 
     def poll(self) -> bool:

@@ -8,6 +8,8 @@ from goap import events
 from goap.formats.document import from_document, to_document
 from goap.history.codec import Decoder, Encoder
 from goap.history.history import History
+from goap.model.cache import cache_of
+from goap.search.planner import Planner
 from goap.simulation.demos import DEMOS
 from tests.support.games import Game, timed
 
@@ -276,3 +278,10 @@ def test_reloads_that_change_nothing_leave_a_whole_settlement_as_it_would_be():
         return [event for event in log if isinstance(event, events.ActionEvent)]
 
     assert run(reloading=True) == run(reloading=False)
+
+
+def test_a_replaced_version_keeps_nothing_compiled_unless_it_was_the_first(game):
+    versions = [game.agent.domain, hunter(Spare="2"), hunter(Spare="3")]
+    for each in versions[1:]:
+        game.crowd.reload(each)
+    assert [bool(cache_of(Planner.of, each)) for each in versions] == [True, False, True]

@@ -1,7 +1,8 @@
 """The debugger on a search of a million nodes: `python -m tests.benchmarks.debugger`.
 
 It works the real window, with no display. Each frame is a move of the cursor and the repainting
-of every view that shows. `--cpu` counts this process's time, in place of the time that passed.
+of every view that shows, and rates are those at the 95th percentile.
+`--cpu` counts this process's time, in place of the time that passed.
 """
 
 import argparse
@@ -17,15 +18,13 @@ from tests.benchmarks import workbench  # isort: skip  # It chooses Qt's platfor
 
 from PySide6.QtWidgets import QApplication
 
-from studio import app, theme
-from studio.main_window import MainWindow
 from studio.models.debugger.breakpoints import SearchBreakpoint, SearchBreakpointKind
 from studio.models.debugger.tree import SortColumn, SortOrder
 from studio.models.opening import open_source
-from studio.models.session import Page, Session
+from studio.models.session import Page
 from studio.models.source import DomainSource
 from tests.benchmarks.memory import resident
-from tests.benchmarks.workbench import frame_rate, run_until
+from tests.benchmarks.workbench import frame_rate, open_window, run_until
 
 DIALS, NOTCHES = 6, 10
 SHIPYARD = Path(__file__).parents[2] / "docs" / "shipyard.yaml"
@@ -108,11 +107,8 @@ def main():
     parser.add_argument("--cpu", action="store_true")
     if parser.parse_args().cpu:
         workbench.clock = time.process_time
-    app.tune_interpreter()
-    QApplication([]).setStyle("Fusion")
-    window = MainWindow(session := Session())
-    window.resize(*theme.WINDOW_SIZE)
-    window.show()
+    window = open_window()
+    session = window.session
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "dials.json")
         path.write_text(json.dumps(dials()), encoding="utf-8")

@@ -8,16 +8,13 @@ import sys
 import time
 from functools import partial
 
-from tests.benchmarks.workbench import run_until  # It chooses Qt's platform.
+from tests.benchmarks.workbench import open_window, run_until  # It chooses Qt's platform.
 
 # isort: split
 from PySide6.QtWidgets import QApplication
 
 from goap.editing.draft import Draft
-from studio import app, theme
-from studio.main_window import MainWindow
 from studio.models.opening import open_source
-from studio.models.session import Session
 from studio.models.source import DomainSource
 
 EDITS = 15
@@ -37,12 +34,9 @@ def milliseconds_to_plan(window, action, cost):
 
 
 def main():
-    app.tune_interpreter()
-    QApplication([]).setStyle("Fusion")
-    window = MainWindow(session := Session())
-    window.resize(*theme.WINDOW_SIZE)
-    window.show()
-    for name in sys.argv[1:] or ["woodcutter", "settlement", "smith"]:
+    window = open_window()
+    session = window.session
+    for name in sys.argv[1:] or ["woodcutter", "settlement", "smith", "forester"]:
         open_source(session, DomainSource.of(name))
         run_until(lambda: not session.jobs.running)
         action = next(iter(session.domain.actions))

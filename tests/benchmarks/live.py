@@ -19,10 +19,9 @@ from PySide6.QtWidgets import QApplication
 
 from goap.link.discovery import DIRECTORY_VARIABLE
 from goap.simulation.process import DemoProcess
-from studio import app, theme
-from studio.main_window import MainWindow
 from studio.models.game import launching
-from studio.models.session import Page, Session
+from studio.models.session import Page
+from tests.benchmarks.workbench import open_window
 
 FRAME_SECONDS = 1 / 30
 WARM_UP_SECONDS = 12
@@ -75,14 +74,10 @@ def main():
     parser.add_argument("--agents", type=int, default=2000)
     parser.add_argument("--frames", type=int, default=200)
     given = parser.parse_args()
-    app.tune_interpreter()
-    application = QApplication([])
-    application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as links:
         os.environ[DIRECTORY_VARIABLE] = links
-        window = MainWindow(session := Session())
-        window.resize(*theme.WINDOW_SIZE)
-        window.show()
+        window = open_window()
+        session = window.session
         window.findChild(QTimer, "frames").stop()
         with DemoProcess(given.demo, given.agents) as demo:
             while demo.endpoint() is None:

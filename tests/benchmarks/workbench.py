@@ -12,6 +12,7 @@ import statistics
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from PySide6.QtWidgets import QApplication
 import goap
 from goap.analysis.graph.flow import GraphFilter
 from goap.analysis.graph.model import GraphNode, NodeKind
+from goap.editing.draft import Draft
 from studio import app, theme
 from studio.main_window import MainWindow
 from studio.models.graph_state import Arrangement
@@ -34,7 +36,8 @@ from studio.views.graph.drawing import Drawing, LayoutRequest
 from studio.widgets.canvas import ZOOM_STEP
 
 TIERS = 6
-FRAMES = 30
+FRAMES = 60
+EDITS = 12
 NEW_ACTION = "Trade: {requires: Item1x1, effects: Item3x1}"
 clock = time.perf_counter
 
@@ -65,6 +68,15 @@ def crafting(nodes):
     return "\n".join(lines)
 
 
+def open_window():
+    QApplication([]).setStyle("Fusion")
+    window = MainWindow(Session())
+    app.tune_interpreter(window)
+    window.resize(*theme.WINDOW_SIZE)
+    window.show()
+    return window
+
+
 def run_until(condition):
     loop = QEventLoop()
     timer = QTimer(interval=5)
@@ -87,14 +99,14 @@ def heartbeat(gaps):
 
 
 def frame_rate(frame):
-    """Frames a second, by the median of those that `frame` causes."""
+    """Frames a second, at the 95th percentile of the times of those that `frame` causes."""
     times = []
     for number in range(FRAMES):
         began = clock()
         frame(number)
         QApplication.processEvents()
         times.append(clock() - began)
-    return 1 / statistics.median(times)
+    return 1 / statistics.quantiles(times, n=20)[-1]
 
 
 def panning(window):
@@ -152,6 +164,15 @@ def measure(window, path, text):
         moved = [n for n, at in before.centres.items() if canvas.drawing.centres[n] != at]
         found["nodes moved by an edit"] = len(moved)
 
+    def setting_costs():
+        """As a drag in the inspector does, long enough for any garbage to be collected."""
+        session.navigation.select(GraphNode(NodeKind.ACTION, "Make3x2"))
+        for cost in range(6, 6 + EDITS):
+            edit = partial(Draft.set, path=("actions", "Make3x2", "cost"), value=cost)
+            session.document.apply("Set the cost", edit, merge="drag")
+            run_until(lambda: not {*session.jobs.running} - {"Checking"})
+        session.document.editor.discard()
+
     stall("opening", opening)
     for name, zoom in (("as it opens", lambda: None), ("fitted", canvas.fit)):
         zoom()
@@ -168,6 +189,7 @@ def measure(window, path, text):
         lambda: canvas.node_dropped.emit(GraphNode(NodeKind.ACTION, "Make3x2"), (0, 0)),
     )
     stall("adding an action", editing)
+    stall(f"setting a cost {EDITS} times", setting_costs)
     stall("changing a fact", lambda: session.document.what_if.set_facts({"Energy": 50}))
     stall("finding", lambda: window.menus.view.find_anything.trigger())
     window.menus.view.palette.hide()
@@ -208,11 +230,7 @@ def main():
     if given.cpu:
         global clock
         clock = time.process_time
-    app.tune_interpreter()
-    QApplication([]).setStyle("Fusion")
-    window = MainWindow(Session())
-    window.resize(*theme.WINDOW_SIZE)
-    window.show()
+    window = open_window()
     table = {}
     with tempfile.TemporaryDirectory() as folder:
         for nodes in given.nodes:

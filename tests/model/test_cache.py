@@ -1,8 +1,11 @@
 import gc
 import weakref
 
+import pytest
+
 import goap
-from goap.model.cache import BoundedCache, cached_per_domain
+from goap.analysis.graph.flow import domain_flow
+from goap.model.cache import BoundedCache, cached_per_domain, drop_cached_results
 
 
 def test_a_result_is_computed_once_for_each_domain_and_arguments():
@@ -25,6 +28,23 @@ def test_results_do_not_keep_their_domain_alive():
     del domain
     gc.collect()
     assert reference() is None
+
+
+@pytest.mark.parametrize("sample", ["farmer", "settlement"])
+def test_a_domain_without_its_results_plans_alike_and_needs_no_garbage_collection(sample):
+    domain = goap.sample(sample)
+    steps = goap.plan(domain).steps
+    drop_cached_results(domain)
+    assert goap.plan(domain).steps == steps
+    gc.collect()
+    gc.disable()
+    try:
+        references = weakref.ref(domain), weakref.ref(domain_flow(domain))
+        drop_cached_results(domain)
+        del domain
+        assert [each() for each in references] == [None, None]
+    finally:
+        gc.enable()
 
 
 def test_a_full_cache_drops_its_oldest_entry():

@@ -92,7 +92,7 @@ def test_the_mode_option_plans_in_that_mode():
 )
 def test_bad_input_exits_with_2_and_a_message(words, message, capsys, monkeypatch):
     monkeypatch.setattr("studio.models.game.connection._TIMEOUT_SECONDS", 0)
-    monkeypatch.setattr("studio.app.tune_interpreter", lambda: None)
+    monkeypatch.setattr("studio.app.tune_interpreter", lambda _: None)
     with pytest.raises(SystemExit) as ending:
         raise SystemExit(main(words.split()))
     assert ending.value.code == 2

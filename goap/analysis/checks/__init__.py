@@ -5,6 +5,7 @@ module named for its code, and add a row to `CHECKS`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from typing import Final
 
@@ -66,15 +67,15 @@ def check(
     codes = list(CHECKS if only is None else only)
     for code in (*(code for code, _ in ignored), *codes):
         look_up("check", code, CHECKS)
-    context = CheckContext(domain, owner, cancelled)
     findings: list[Finding] = []
-    for code, (severity, find) in context.cancellable(CHECKS.items()):
-        if code in codes and (code, "") not in ignored:
-            findings += (
-                replace(finding, code=code, severity=severity)
-                for finding in _merge_pddl_instances(list(find(context)), domain)
-                if (code, finding.subject) not in ignored
-            )
+    with closing(CheckContext(domain, owner, cancelled)) as context:
+        for code, (severity, find) in context.cancellable(CHECKS.items()):
+            if code in codes and (code, "") not in ignored:
+                findings += (
+                    replace(finding, code=code, severity=severity)
+                    for finding in _merge_pddl_instances(list(find(context)), domain)
+                    if (code, finding.subject) not in ignored
+                )
     return sorted(findings, key=_sort_key)
 
 

@@ -16,6 +16,7 @@ from goap.expr.intervals import FactIntervals, narrow_intervals
 from goap.expr.printer import to_source
 from goap.expr.terms import AnyEffect, Callback, Term
 from goap.expr.values import Value
+from goap.model.cache import drop_cached_results
 from goap.model.candidates import CandidateSet
 from goap.model.declarations import Action, Goal, ModeTransition, in_group
 from goap.model.domain import Domain
@@ -84,6 +85,11 @@ class CheckContext:
         few = sample_candidates(self.domain, self.no_game.candidates)
         grounded = replace(ground(self.domain, few), tests=self.domain.tests)
         return CheckContext(grounded, self.owner, self.cancelled, self.domain, few)
+
+    def close(self) -> None:
+        """Free what was compiled for the checks alone."""
+        if (grounded := vars(self).pop("grounded", self)) is not self:
+            drop_cached_results(grounded.domain)
 
     @cached_property
     def scopes(self) -> tuple[GoalScope, ...]:

@@ -25,6 +25,7 @@ from goap.analysis.graph.model import (
     dependencies,
     domain_graph,
     enables,
+    new_graph,
 )
 from goap.analysis.graph.schemas import fold_instances
 from goap.expr.terms import Const, Effect, Op, Ref
@@ -118,7 +119,8 @@ def flow_graph(graph: DomainGraph, options: GraphFilter = _NO_FILTER) -> FlowGra
     for dep in minor:
         parallel[shown(dep.source), shown(dep.target)].append(dep)
 
-    flow: FlowGraph = nx.DiGraph(bundle_of=bundle_of)
+    flow: FlowGraph = new_graph(nx.DiGraph)
+    flow.graph["bundle_of"] = bundle_of
     flow.add_nodes_from(
         shown(node) for node in graph if node not in split and _keeps(options, node)
     )

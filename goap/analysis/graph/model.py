@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from functools import cache
 from pathlib import PurePath
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import networkx as nx
 
@@ -94,6 +94,7 @@ class GraphNode(NamedTuple):
 
 Owner: TypeAlias = Action | Goal | FactSpec
 """A declaration that has expressions. A fact has one if it is a belief."""
+G = TypeVar("G")
 DomainGraph: TypeAlias = "nx.MultiDiGraph[GraphNode]"
 
 
@@ -249,10 +250,20 @@ def bundle_names(domain: Domain, folding: Folding) -> dict[GraphNode, str]:
     return names
 
 
+def new_graph(kind: type[G]) -> G:
+    """Return an empty graph that is freed as soon as it is unused, with no garbage collection.
+
+    networkx keeps a graph's views of its edges on the graph, and they refer back to it.
+    """
+    views = {n: property(getattr(kind, n).func) for n in ("edges", "in_edges", "out_edges")}
+    graph: G = type(kind.__name__, (kind,), views)()
+    return graph
+
+
 @cached_per_domain
 def _build_graph(domain: Domain, _observed_reads: int) -> DomainGraph:
     """Build the graph. `_observed_reads` renews the cache once a callable reads another fact."""
-    graph: DomainGraph = nx.MultiDiGraph()
+    graph: DomainGraph = new_graph(nx.MultiDiGraph)
     names = {folding.value: bundle_names(domain, folding) for folding in Folding}
     for kind in (NodeKind.ACTION, NodeKind.FACT, NodeKind.TARGET, NodeKind.GOAL):
         for name, item in declarations(domain, kind).items():
