@@ -12,13 +12,15 @@ from goap.errors import GoapError
 from goap.formats.saving import write_generated
 from studio import theme
 from studio.main_window import MainWindow
+from studio.models.document import PLANNING_JOB
 from studio.models.session import Session
 
 _SETTLE_MS: Final = 60
 _HISTORY_SECONDS: Final = 3.0
 """A screenshot of a game waits until the timeline is this long."""
 _TIMEOUT_SECONDS: Final = 6.0
-"""The longest wait for that timeline, since a game may be paused, slow or silent."""
+"""The longest wait for that timeline, since a game may be paused, slow or silent. It is also the
+longest wait for a cheaper plan than the first."""
 
 
 def take(window: MainWindow, path: Path, *, force: bool = False) -> None:
@@ -26,6 +28,9 @@ def take(window: MainWindow, path: Path, *, force: bool = False) -> None:
     session = window.session
     window.resize(*theme.WINDOW_SIZE)
     window.show()
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
+    wait_until(lambda: not session.jobs.blocking or _has_plan_after(session, deadline))
+    session.jobs.cancel(PLANNING_JOB)
     wait_until(lambda: not session.jobs.blocking)
     deadline = time.monotonic() + _TIMEOUT_SECONDS
     wait_until(lambda: _has_history(session) or time.monotonic() > deadline)
@@ -55,6 +60,11 @@ def save(window: MainWindow, path: Path, *, force: bool = False) -> None:
     picture = window.grab().toImage().scaled(window.size(), mode=smooth)
     QImageWriter(png := QBuffer(), b"png").write(picture)
     write_generated(path, bytes(png.data().data()), "png", "goap-studio", force=force)
+
+
+def _has_plan_after(session: Session, deadline: float) -> bool:
+    document = session.document
+    return time.monotonic() > deadline and document is not None and document.is_planned
 
 
 def _has_history(session: Session) -> bool:

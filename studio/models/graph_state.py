@@ -7,7 +7,14 @@ from typing import Any, Final, NamedTuple, TypeGuard
 
 from goap.analysis.graph.boxes import Point
 from goap.analysis.graph.flow import GraphFilter
-from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind, declarations, default_folding
+from goap.analysis.graph.model import (
+    EdgeKind,
+    Folding,
+    GraphNode,
+    NodeKind,
+    declarations,
+    default_folding,
+)
 from goap.history.moment import Moment
 from studio.models.settings import SettingsStore
 
@@ -80,6 +87,12 @@ class GraphViewState:
     def toggle_edges(self, kind: EdgeKind) -> None:
         self.hidden_edges ^= {kind}
         self._changed()
+
+    def folded(self, schemas: Mapping[str, list[str]]) -> dict[str, list[str]]:
+        """Return those of `schemas` whose instances the graph draws as one node."""
+        if self.filter.folding is not Folding.SCHEMA:
+            return {}
+        return {name: some for name, some in schemas.items() if name not in self.filter.opened}
 
     def activate(self, node: GraphNode) -> None:
         """Handle a double click: unfold a folded node, or else toggle the focus on the node."""

@@ -11,6 +11,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QHBoxLayout, QLineEdit, QSplitter, QVBoxLayout, QWidget
 
 from goap.analysis.graph.model import GraphNode, NodeKind
+from goap.analysis.graph.schemas import schemas_of
 from goap.analysis.notation import format_short, format_symbols
 from goap.errors import plain_message
 from goap.explain.no_plan import NoPlan, StateFix, describe_limit
@@ -247,7 +248,12 @@ class WhyView(View):
         explanation = explanations.explain_goal(decision)
         plan = explanation and explanation.plan
         used = dict.fromkeys(domain.action(step).name for step in (plan.steps if plan else ()))
-        unused = [name for name in domain.actions if name not in used]
+        folded = self.session.graph_state.folded(schemas_of(domain).actions)
+        hidden = {name for names in folded.values() for name in names} - {explanations.action}
+        unused = [name for name in domain.actions if name not in used and name not in hidden]
+        for schema, names in folded.items():
+            text = f"{sum(name not in used for name in names):,} not in the plan"
+            yield PanelRow(schema, text, colour="dim", target=GraphNode(NodeKind.BUNDLE, schema))
         answers = explanations.explain_actions(decision, unused) if explanation else {}
         for name in [*sorted(unused, key=lambda name: _why_not_order(answers.get(name))), *used]:
             answer = answers.get(name)
@@ -280,7 +286,7 @@ class WhyView(View):
                 steps = tuple(parse_steps(typed, session.domain)) if typed else None
                 tune_to_wish(session, goal, steps)
             case GraphNode():
-                if asks_why_not:
+                if asks_why_not and target.kind is NodeKind.ACTION:
                     session.explanations.action = target.name
                 select(target)
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Final
 
-from goap.analysis.graph.model import Folding, GraphNode, NodeKind
+from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.graph.schemas import schemas_of
 from goap.expr.values import Value, format_value
 from goap.link.messages import Control
@@ -75,10 +75,8 @@ class StateView(RowListView):
     @property
     def _folded_schemas(self) -> dict[str, list[str]]:
         """The facts that the graph folds into one node, by the name of their predicate."""
-        shown, domain = self.session.graph_state.filter, self.session.domain
-        if domain is None or shown.folding is not Folding.SCHEMA:
-            return {}
-        return {n: some for n, some in schemas_of(domain).facts.items() if n not in shown.opened}
+        domain = self.session.domain
+        return self.session.graph_state.folded(schemas_of(domain).facts) if domain else {}
 
     def _fact_rows(self, state: State, before: State) -> Iterator[PanelRow]:
         what_if = self.session.what_if.changes if self.session.what_if else WhatIf()

@@ -214,3 +214,22 @@ def test_a_wanted_plan_is_tuned_to_win_or_the_test_against_it_is_named(user, dom
         user.settle()
         assert user.session.moment.plan.steps == steps
         assert ("'rides if fed'" in user.session.notifier.error) == (text is ROUTES)
+
+
+def test_unused_pddl_instances_are_folded_except_the_one_asked_about(user, domain_file):
+    domain = """(define (domain d) (:predicates (at ?x))
+        (:action walk :parameters (?x ?y) :precondition (at ?x) :effect (at ?y)))"""
+    problem = "(define (problem p) (:domain d) (:objects a b c) (:init (at a)) (:goal (at c)))"
+    user.open(domain_file(domain, "d.pddl"), domain_file(problem, "p.pddl"))
+    user.press("Why?")
+    user.settle()
+    panels = user.window.panels
+    shown = row_texts(panels.why.why_not)
+    assert (shown["walk(…)"], shown["walk(a, c)"]) == ("8 not in the plan", "in the plan")
+    assert "walk(a, b)" not in shown
+
+    user.click_row(panels.why.why_not, "walk(…)")
+    user.click_row(panels.inspector.row_list, "walk(a, b)")
+    user.keys("Shift+F4")
+    user.settle()
+    assert row_texts(panels.why.why_not)["The cheapest plan with it"] == "cost 2"
