@@ -63,6 +63,21 @@ def split(owner: Item, callables: CallableSpecs) -> list[tuple[int, Term | AnyEf
     ]
 
 
+def separate(text: str) -> list[str]:
+    """Return the clauses that are typed on one line, with commas or `and` between them."""
+    depth, outer = 0, []
+    for token in tokenize(text, None):
+        symbol = token.text if token.kind == "symbol" else None
+        depth += (symbol in ("(", "[")) - (symbol in (")", "]"))
+        outer += [token] if depth == 0 else []
+    is_loose = any(token.text.lower() in ("or", "if") for token in outer)
+    separators = re.compile(r",(?![0-9])" + r"|and\b|&&" * (not is_loose))  # 0,5 is a mistake.
+    cuts = (separators.match(text, token.offset) for token in outer if token.kind == "symbol")
+    ends = [0, *(at for cut in cuts if cut for at in cut.span()), len(text)]
+    parts = (text[start:end].strip() for start, end in zip(ends[::2], ends[1::2], strict=True))
+    return [*filter(None, parts)]
+
+
 def rejoin(parts: Sequence[tuple[int, Term | AnyEffect]], number: int, text: str) -> str:
     """Return the item that holds clause `number` of `split`, with `text` for that clause."""
     own = (n for n, (index, _) in enumerate(parts) if index == parts[number][0])

@@ -112,8 +112,8 @@ class Draft:
         """Repeat a declaration below itself, under a new name, and in the same modes."""
         self._require_new((*path[:-1], name))
         item = self._require(path)
-        assert item.parent is not None
-        assert item.key is not None
+        if item.parent is None or item.key is None:
+            raise DomainError.at(item.node.place, "only a declaration can be duplicated")
         route = item.route[: len(item.parent.route) + 1]
         self.update(edit.duplicate(item.source, route, item.key, normalize_text(name)))
         for mode in self.names(("modes",)):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from os.path import realpath
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -12,7 +13,7 @@ from goap.editing.structure import Content, Item, KeyPath, Named, NameKind, kind
 from goap.errors import DomainError, Place
 from goap.expr.callables import replace_nodes
 from goap.expr.lexer import Token, TokenStream
-from goap.expr.terms import Const
+from goap.expr.terms import Const, Effect, Op, Ref, Term
 from goap.expr.typecheck import KEYWORDS
 from goap.expr.values import Kind
 from goap.formats.nodes import ScalarNode
@@ -31,6 +32,10 @@ class Symbol(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.kind} '{self.name}'"
+
+    @classmethod
+    def of_value(cls, fact: str, value: str) -> "Symbol":
+        return cls(NameKind.VALUE, f"{fact}.{value}")
 
 
 class Occurrence(NamedTuple):
@@ -69,6 +74,9 @@ class Index:
         self._words: dict[tuple[Place | None, object], Kind] = {}
         """The type of each value that is written as a word, by its place and its text."""
         replace_nodes(self.domain, self._note_constant, (Const,))
+        self._values: dict[tuple[Place | None, object], Symbol] = {}
+        """The same for each value of an enum fact."""
+        replace_nodes(self.domain, self._note_values, (Op, Effect))
         items = [item for source in draft.sources.values() for item in root_item(source).walk()]
         self._declared = {each.symbol for item in items for each in _key_of(item) if each.declares}
         self._slots: dict[KeyPath, set[str]] = defaultdict(set)
@@ -120,6 +128,20 @@ class Index:
             self._words[constant.place, constant.value] = constant.type.kind
         return constant
 
+    def _note_values(self, node: Term | Effect, enum: Ref | None = None) -> Term | Effect:
+        """Note each word that is compared with an enum fact, or given to one."""
+        match node:
+            case Const(str(word)) if enum and word in enum.type.values:
+                self._values[node.place, word] = Symbol.of_value(enum.name, word)
+            case Effect(fact, _, value):
+                self._note_values(value, fact)
+            case Op(operator, args):
+                if operator != "if":
+                    enum = next((arg for arg in args if isinstance(arg, Ref)), None)
+                for arg in args:
+                    self._note_values(arg, enum)
+        return node
+
     def _scan(self, item: Item) -> Iterator[Occurrence]:
         slots = self._slots.get(item.path[:2], ())
         for each in (*_key_of(item), *self._names_in(item), *self._content_of(item)):
@@ -152,28 +174,38 @@ class Index:
 
     def _content_of(self, item: Item) -> Iterator[Occurrence]:
         node, key = item.node, item.key
-        if not isinstance(item.shape, Content) or not isinstance(node, ScalarNode):
+        if not isinstance(node, ScalarNode):
+            return
+        whole = partial(Occurrence, item=item, node=node, start=0, end=len(node.text))
+        match item.path:
+            case ("facts", str(name), "values", _):
+                yield whole(Symbol.of_value(name, node.text), declares=True)
+        if not isinstance(item.shape, Content):
             return
         if item.shape is Content.VALUE:
             owner = item.path[1] if item.path[0] == "facts" else item.path[-1]
             fact = self.domain.facts.get(str(owner)) if self.domain else None
             if "targets" in item.path[:3] or (fact and fact.type.kind is Kind.TARGET):
                 yield _whole(NameKind.TARGET, item, node)
+            elif fact and node.text in fact.type.values:
+                yield whole(Symbol.of_value(fact.name, node.text))
             return
         if key and isinstance(item.path[-1], int):
             is_fact = Symbol(NameKind.FACT, key.text) in self._declared or "." not in key.text
             yield from [_whole(NameKind.FACT, item, key)] if is_fact else self._words_in(item, key)
             if kind := self._words.get((node.place, node.text)):
                 yield from [_whole(NameKind.TARGET, item, node)] * (kind is Kind.TARGET)
+                yield from map(whole, filter(None, [self._values.get((node.place, node.text))]))
                 return
         yield from self._words_in(item, node)
 
     def _words_in(self, item: Item, node: ScalarNode) -> Iterator[Occurrence]:
-        """Yield the facts, targets and callables in an expression, unless it cannot be lexed."""
+        """Yield the names in an expression, unless it cannot be lexed."""
         try:
             tokens = TokenStream(node.text, node.text_place)
         except DomainError:
             return
+        place = None
         while tokens.next.kind != "end":
             if tokens.accept_not() or tokens.accept_word("and") or tokens.accept_word("or"):
                 continue
@@ -181,6 +213,10 @@ class Index:
             is_keyword = token.kind == "word" and (
                 token.text.lower() in KEYWORDS or token.text == "target"
             )
+            place = place if is_member else token.place  # `Sky.Rain` has the place of `Sky`.
+            end = len(node.text[: tokens.next.offset].rstrip("; \t\n"))
+            if symbol := self._values.get((place, token.text)):
+                yield Occurrence(symbol, item, node, token.offset, end, token=token)
             if is_member or is_keyword or token.kind not in _NAME_TOKENS:
                 continue
             value = self._words.get((token.place, token.text))
@@ -190,7 +226,6 @@ class Index:
                 continue
             else:
                 kind = NameKind.TARGET if value or token.kind == "text" else NameKind.FACT
-            end = len(node.text[: tokens.next.offset].rstrip("; \t\n"))
             yield Occurrence(Symbol(kind, token.text), item, node, token.offset, end, token=token)
 
 

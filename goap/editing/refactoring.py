@@ -29,7 +29,9 @@ def names_of(domain: Domain, kind: NameKind) -> list[str]:
     if kind is NameKind.TARGET:
         listed = (domain.targets, *(test.targets for test in domain.tests.values()))
         return list({name: 0 for kinds in listed for some in kinds.values() for name in some})
-    return list(getattr(domain, f"{kind}s", ()))
+    if kind is NameKind.VALUE:
+        return [*_enums_by_value(domain)]
+    return list(getattr(domain, "world" if kind is NameKind.RULE else f"{kind}s", ()))
 
 
 def rename(draft: Draft, symbol: Symbol, name: str) -> int:
@@ -40,11 +42,13 @@ def rename(draft: Draft, symbol: Symbol, name: str) -> int:
     index, name = Index(draft), normalize_text(name)
     before = index.domain or draft.load()
     known = _require_known(before, symbol)
-    if name == symbol.name:
+    prefix = f"{_enums_by_value(before)[symbol.name]}." if symbol.kind is NameKind.VALUE else ""
+    old_word, word = symbol.name.removeprefix(prefix), name.removeprefix(prefix)
+    if (name := prefix + word) == symbol.name:
         return 0
-    if not name or name in known:
+    if not word or name in known:
         taken = index.definition(Symbol(symbol.kind, name))
-        cause = clash_message(symbol.kind, name) if name else "a name cannot be empty"
+        cause = clash_message(symbol.kind, name) if word else "a name cannot be empty"
         raise DomainError.at(taken and taken.place, cause)
     found = index.occurrences[symbol]
     for each in found:
@@ -54,7 +58,7 @@ def rename(draft: Draft, symbol: Symbol, name: str) -> int:
         if isinstance(each.item.shape, tuple) and any({symbol.name, name} & {*o} for o in others):
             raise DomainError.at(each.place, "an action and a goal share this name, or would")
     for file, source in list(draft.sources.items()):
-        own = [respell(each, name) for each in found if each.item.source.name == file]
+        own = [respell(each, word) for each in found if each.item.source.name == file]
         if own:
             draft.update(replace_text(source, own))
     refusal = f"{symbol} cannot be renamed to '{name}'"
@@ -65,7 +69,7 @@ def rename(draft: Draft, symbol: Symbol, name: str) -> int:
         raise DomainError.at(first.place, f"{refusal}: {first.message}") from None
     is_renamed = names_of(after, symbol.kind) == [name if n == symbol.name else n for n in known]
     pairs = zip_longest(_leaves(before), _leaves(after))
-    if not (is_renamed and all(_is_same(*pair, symbol.name, name) for pair in pairs)):
+    if not (is_renamed and all(_is_same(*pair, old_word, word) for pair in pairs)):
         raise DomainError.at(None, f"{refusal}: that would change what the domain means")
     return len({(each.node.place, each.start) for each in found})
 
@@ -119,12 +123,17 @@ def what_would_break(index: Index, *symbols: Symbol) -> list[Occurrence]:
 def respell(occurrence: Occurrence, name: str) -> Replacement:
     """Return the change that writes `name` for an occurrence, quoted as its place needs."""
     if token := occurrence.token:
-        is_target = occurrence.symbol.kind is NameKind.TARGET
+        is_value = occurrence.symbol.kind in (NameKind.TARGET, NameKind.VALUE)
         if token.kind != "word":
             name = quote_word(name, occurrence.node.text[occurrence.start])
         elif not is_bare_word(name):
-            name = quote_word(name, "'") if is_target else name_source(name)
+            name = quote_word(name, "'") if is_value else name_source(name)
     return Replacement(occurrence.node, occurrence.start, occurrence.end, name)
+
+
+def _enums_by_value(domain: Domain) -> dict[str, str]:
+    facts = domain.facts.items()
+    return {Symbol.of_value(n, value).name: n for n, fact in facts for value in fact.type.values}
 
 
 def _includes_a_change(draft: Draft, edited: Iterable[Draft]) -> bool:

@@ -34,6 +34,9 @@ class NameKind(StrEnum):
     TEST = "test"
     TEMPLATE = "template"
     CALLABLE = "callable"
+    RULE = "rule"
+    VALUE = "value"
+    """A value of an enum. Its name is that of the fact, a dot, and the value."""
     SLOT = "slot"
     FILE = "file"
 
@@ -136,7 +139,7 @@ DOMAIN: Final[Fields] = {
     "scenarios": Named(NameKind.SCENARIO, _STATE),
     "tests": Named(NameKind.TEST, _TEST),
     "world": Named(
-        None, {"when": _CONDITIONS, "effects": _EFFECTS, "target": ListOf(NameKind.KIND)}
+        NameKind.RULE, {"when": _CONDITIONS, "effects": _EFFECTS, "target": ListOf(NameKind.KIND)}
     ),
 }
 

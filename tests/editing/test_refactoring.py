@@ -61,15 +61,33 @@ def test_a_name_is_found_in_json_escapes_and_in_either_unicode_form():
     assert_edit(layout, lambda draft: rename(draft, Symbol(NameKind.FACT, "Café"), "Tea"), "d.json")
 
 
+def test_a_value_is_renamed_for_its_own_enum_alone():
+    text = """\
+facts:
+  Sky: {values: [Clear, NAME], initial: NAME}
+  Sea: {values: [Clear, Rain]}
+actions:
+  A: {requires: {Sky: NAME, Sea: Rain}, effects: Sky = NAME if Sea == Rain else Clear}
+  B: {requires: ["Sky in (Clear, NAME)", Sky != Sky.NAME, "'NAME' == Sky"], effects: Sea = Rain}
+scenarios: {wet: {Sky: NAME, Sea: Rain}}
+"""
+    draft = draft_of(text.replace("NAME", "Rain"))
+    rename(draft, Symbol(NameKind.VALUE, "Sky.Rain"), "Snow")
+    assert draft.changed[draft.main] == text.replace("NAME", "Snow")
+    with pytest.raises(goap.DomainError, match="already a value named"):
+        rename(draft, Symbol(NameKind.VALUE, "Sky.Snow"), "Clear")
+
+
 @pytest.mark.parametrize("kind", RENAMED_KINDS)
 def test_everything_in_a_domain_with_every_key_is_renamed_and_back(kind):
     draft = Draft(str(EVERY_KEY))
+    draft.declare(("world", "fog"), {"every": 9, "effects": "Sky = Fog"})
     texts = {name: source.text for name, source in draft.sources.items()}
     names = names_of(draft.load(), kind)
     for name in names:
         assert rename(draft, Symbol(kind, name), "Other") > 0
-        assert "Other" in names_of(draft.load(), kind)
-        rename(draft, Symbol(kind, "Other"), name)
+        (other,) = (each for each in names_of(draft.load(), kind) if each.endswith("Other"))
+        rename(draft, Symbol(kind, other), name)
     assert names
     assert {name: source.text for name, source in draft.sources.items()} == texts
 
