@@ -84,6 +84,10 @@ def test_a_moved_agent_and_a_changed_attribute_are_planned_and_saved(user, domai
     drag(user, canvas, (0, 0), (-2, 4))
     assert math.dist(user.session.what_if.changes.position, (-2, 4)) < 0.05
     assert stops(canvas)[0][1] == "red"
+    user.keys("Ctrl+T")
+    user.answer("Save", "by the crate")
+    user.wait(lambda: "by the crate" in user.session.domain.tests)
+    assert math.dist(goap.load(file).tests["by the crate"].position, (-2, 4)) < 0.05
     user.change(panels.route, "Starts at", "3, 5")
     assert user.read(panels.what_if)["Position"] == "→ 3, 5"
 
@@ -99,7 +103,7 @@ def test_a_moved_agent_and_a_changed_attribute_are_planned_and_saved(user, domai
     user.answer("Save", "by the oak")
     user.wait(lambda: "by the oak" in goap.load(file).tests)
     test = goap.load(file).tests["by the oak"]
-    assert (test.position, test.plan) == ((3, 5), plan.steps)
+    assert (test.position, test.plan) == (None, plan.steps)  # It is the same from the origin.
     assert failed_tests(goap.load(file)) == []
 
     user.keys("Alt+Z")
