@@ -132,10 +132,9 @@ def _graph(panels: "Panels") -> GraphView:
     on_node = graph.focus, *menus.what_if.node_tools, search.why_not, *menus.edit.node_tools
     on_plan = search.why, search.begin
     in_menu, session = (*on_node, graph.lay_out), panels.session
-    view = GraphView(
-        session, menus.insert.commands, graph.tools, graph.edge_toggles, in_menu, on_plan
-    )
-    view.canvas.node_wanted.connect(lambda source: menus.insert.ask(source=source))
+    last = graph.lay_out, graph.shade
+    view = GraphView(session, graph.adders, graph.tools, last, graph.edge_toggles, in_menu, on_plan)
+    view.canvas.node_wanted.connect(lambda source: graph.ask_for_node(source=source))
     view.canvas.connected.connect(lambda a, b: connect(session, a, b, panels.edit_field))
     return view
 
@@ -250,7 +249,7 @@ class Panels:
         lambda p: DecisionView(p.session, p.menus.what_if.decision_tools),
         share=42,
         shows=lambda s: not s.is_fixing,
-        fits_rows=lambda s: s.is_short and _is_decision_final(s),
+        fits_rows=_is_decision_final,
         eager=True,
     )
     problems = Panel(

@@ -262,7 +262,6 @@ class _Validator:
         self._require(len(intervals) == 1, f"'{rule.name}' needs either `every` or `about_every`")
         is_long_enough = all(_MIN_WORLD_INTERVAL <= each < math.inf for each in intervals)
         self._require(is_long_enough, "an interval must be finite, and at least 0.01 seconds")
-        self._require(bool(rule.effects or rule.changes), f"'{rule.name}' needs `effects`")
         listed = {kind: some for kind, some in self._draft.targets.items() if some}
         self._check_names("listed kind of target", rule.target, listed)
         if not listed.keys() >= set(rule.target):

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Final, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from PySide6.QtCore import QPoint
@@ -236,6 +237,13 @@ class Menu:
         command = ChoiceCommand(self._window, name, keys, symbol, options, enabled, current)
         command.rename(f"{long_name or name}…", symbol)
         return self._append(command)
+
+    @contextmanager
+    def submenu(self, title: str) -> Iterator[None]:
+        """Put the commands that a `with` block adds in a submenu."""
+        menu, self._menu = self._menu, self._menu.addMenu(title)
+        yield
+        self._menu = menu
 
     def add_separator(self) -> None:
         self._menu.addSeparator()

@@ -10,7 +10,6 @@ from studio.commands.command import Menu, MenuCommand, PanelActions
 from studio.commands.edit_menu import EditMenu
 from studio.commands.file_menu import FileMenu
 from studio.commands.graph_menu import GraphMenu
-from studio.commands.insert_menu import InsertMenu
 from studio.commands.live_menu import LiveMenu
 from studio.commands.palette import PaletteEntry
 from studio.commands.search_menu import SearchMenu
@@ -28,8 +27,7 @@ class Menus:
         self.file = FileMenu(window, session)
         self.edit = EditMenu(window, session, panels, self._offer)
         self.view = ViewMenu(window, session, panels, self._palette_entries)
-        self.insert = InsertMenu(window, session, panels, self.view.palette)
-        self.graph = GraphMenu(window, session)
+        self.graph = GraphMenu(window, session, panels, self.view.palette)
         self.what_if = WhatIfMenu(window, session, panels)
         self.search = SearchMenu(window, session)
         self.live = LiveMenu(window, session)

@@ -59,50 +59,56 @@ class SearchMenu(Menu):
         ]
         self._play = play
         self.add_separator()
-        self._add_jump("Previous phase", "Alt+[", "page-first", _phase_starts, -1)
-        self._add_jump("Next phase", "Alt+]", "page-last", _phase_starts, 1)
-        self._add_jump("Previous plan", "Alt+,", "trending-up", _plan_steps, -1)
-        self._add_jump("Next plan", "Alt+.", "trending-down", _plan_steps, 1)
-        self.add_separator()
+        with self.submenu("Go to"):
+            self._add_jump("Previous phase", "Alt+[", "page-first", _phase_starts, -1)
+            self._add_jump("Next phase", "Alt+]", "page-last", _phase_starts, 1)
+            self._add_jump("Previous plan", "Alt+,", "trending-up", _plan_steps, -1)
+            self._add_jump("Next plan", "Alt+.", "trending-down", _plan_steps, 1)
         self.node_tools = [
             add("Run to here", "Ctrl+F10", "ray-end", self._run_to_node, self._has_selected_node),
             add("Search from here", "Ctrl+F11", "source-branch", self._branch, self._can_branch),
         ]
         self.add_separator()
         unbranch = partial(stepper.search_from, None)
-        self.tree_tools = [
-            choice("Phase", "Alt+F11", "stairs", self._phases, self._has_phases, self._phase),
-            choice(
-                "Search of", "Ctrl+F12", "flag-outline", self._goals, self._has_goals, self._goal
-            ),
-            choice(
-                "Heuristic",
-                "Ctrl+U",
-                "compass-outline",
-                self._heuristics,
-                stepping,
-                self._heuristic,
-            ),
-            self.add_toggle(
-                "Backward",
-                "Ctrl+Shift+U",
-                "swap-horizontal",
-                lambda: stepper.vary(backward=not self._is_backward()),
-                lambda: stepping() and stepper.problem and stepper.problem.can_reverse,
-                self._is_backward,
-            ),
-            self.add_toggle(
-                "Whole tree",
-                "Shift+F11",
-                "chart-scatter-plot",
-                lambda: stepper.set_overview(shown=not stepper.shows_overview),
-                stepping,
-                lambda: stepper.shows_overview,
-            ),
-            choice("Speed", "Alt+F5", "speedometer", self._speeds, stepping, self._speed),
-            choice("Break", "Shift+F9", "record-circle-outline", self._breakpoints, stepping),
-            add("First start", "Ctrl+Shift+F11", "undo-variant", unbranch, self._has_branched),
-        ]
+        with self.submenu("Options"):
+            self.tree_tools = [
+                choice("Phase", "Alt+F11", "stairs", self._phases, self._has_phases, self._phase),
+                choice(
+                    "Search of",
+                    "Ctrl+F12",
+                    "flag-outline",
+                    self._goals,
+                    self._has_goals,
+                    self._goal,
+                ),
+                choice(
+                    "Heuristic",
+                    "Ctrl+U",
+                    "compass-outline",
+                    self._heuristics,
+                    stepping,
+                    self._heuristic,
+                ),
+                self.add_toggle(
+                    "Backward",
+                    "Ctrl+Shift+U",
+                    "swap-horizontal",
+                    lambda: stepper.vary(backward=not self._is_backward()),
+                    lambda: stepping() and stepper.problem and stepper.problem.can_reverse,
+                    self._is_backward,
+                ),
+                self.add_toggle(
+                    "Whole tree",
+                    "Shift+F11",
+                    "chart-scatter-plot",
+                    lambda: stepper.set_overview(shown=not stepper.shows_overview),
+                    stepping,
+                    lambda: stepper.shows_overview,
+                ),
+                choice("Speed", "Alt+F5", "speedometer", self._speeds, stepping, self._speed),
+                choice("Break", "Shift+F9", "record-circle-outline", self._breakpoints, stepping),
+                add("First start", "Ctrl+Shift+F11", "undo-variant", unbranch, self._has_branched),
+            ]
         add(
             "Break on this action",
             "F9",

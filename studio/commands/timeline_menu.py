@@ -95,49 +95,54 @@ class TimelineMenu(Menu):
         )
         add("Save a clip…", "Alt+Shift+X", "content-cut", clip)
         self.add_separator()
-        self.report_tools = [
-            choice("Compare with", "Alt+Shift+C", "compare", self._other_runs, attached),
-            self.add(
-                "Save as a web page…",
-                "Alt+Shift+S",
-                "language-html5",
-                on_game(self._save_report),
-                lambda: session.live and session.live.report,
-            ),
-        ]
-        self.add_separator()
-        self.tools += [
-            toggle(
-                "A lane for each agent",
-                "Alt+A",
-                "account-group-outline",
-                on_game(self._toggle_all_agents),
+        with self.submenu("Report"):
+            self.report_tools = [
+                choice("Compare with", "Alt+Shift+C", "compare", self._other_runs, attached),
+                self.add(
+                    "Save as a web page…",
+                    "Alt+Shift+S",
+                    "language-html5",
+                    on_game(self._save_report),
+                    lambda: session.live and session.live.report,
+                ),
+            ]
+        with self.submenu("Lanes"):
+            self.tools += [
+                toggle(
+                    "A lane for each agent",
+                    "Alt+A",
+                    "account-group-outline",
+                    on_game(self._toggle_all_agents),
+                    attached,
+                    lambda: session.live and session.live.shows_all_agents,
+                ),
+                choice(
+                    "Lanes",
+                    "Ctrl+Shift+K",
+                    "playlist-edit",
+                    self._lanes,
+                    lambda: session.game_moment,
+                ),
+                add("Show more time", "Alt+-", "minus", partial(panels.zoom_timeline, -2)),
+                add("Show less time", "Alt+=", "plus", partial(panels.zoom_timeline, 2)),
+            ]
+        with self.submenu("World"):
+            self.map_layers = choice(
+                "Layers",
+                "Alt+Shift+L",
+                "layers-outline",
+                self._map_layers,
                 attached,
-                lambda: session.live and session.live.shows_all_agents,
-            ),
-            choice(
-                "Lanes", "Ctrl+Shift+K", "playlist-edit", self._lanes, lambda: session.game_moment
-            ),
-            add("Show more time", "Alt+-", "minus", partial(panels.zoom_timeline, -2)),
-            add("Show less time", "Alt+=", "plus", partial(panels.zoom_timeline, 2)),
-        ]
-        self.add_separator()
-        self.map_layers = choice(
-            "Layers",
-            "Alt+Shift+L",
-            "layers-outline",
-            self._map_layers,
-            attached,
-            long_name="Layers of the map",
-        )
-        self.y_down = toggle(
-            "Y grows downward",
-            "Alt+D",
-            "flip-vertical",
-            self._toggle_y_down,
-            lambda: session.navigation.page is Page.WORLD,
-            lambda: session.preferences.y_down,
-        )
+                long_name="Layers of the map",
+            )
+            self.y_down = toggle(
+                "Y grows downward",
+                "Alt+D",
+                "flip-vertical",
+                self._toggle_y_down,
+                lambda: session.navigation.page is Page.WORLD,
+                lambda: session.preferences.y_down,
+            )
 
     def _is_in_history(self) -> object:
         return (live := self._session.live) and (live.held_at is not None or live.run)

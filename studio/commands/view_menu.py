@@ -111,6 +111,7 @@ class ViewMenu(Menu):
                 NodeKind.FACT,
                 NodeKind.TARGET,
                 NodeKind.MODE,
+                NodeKind.RULE,
             ):
                 colour: ColourRole = "goal" if kind is NodeKind.GOAL else "text"
                 for name in declarations(domain, kind):

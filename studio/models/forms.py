@@ -11,7 +11,9 @@ from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
 from goap.analysis.graph.model import NodeKind
+from goap.editing.clauses import separate
 from goap.editing.draft import Draft, describe
+from goap.editing.index import Symbol
 from goap.editing.structure import KeyPath
 from goap.errors import GoapError
 from goap.expr.printer import name_source, to_source
@@ -19,7 +21,7 @@ from goap.expr.terms import AnyEffect, Const, Effect, Term, conjuncts
 from goap.expr.values import BOOL, Kind, format_value
 from goap.formats.scalars import parse_literal
 from goap.formats.style import whole_as_int
-from goap.model.declarations import Action, Goal, Mode, ModeTransition
+from goap.model.declarations import Action, Goal, Mode, ModeTransition, WorldRule
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from goap.model.targets import BARRED, Reserve, Target
@@ -157,6 +159,13 @@ FORMS: Final[Mapping[object, tuple[Key, ...]]] = {
         _GROUP,
     ),
     ModeTransition: (_conditions("when", "", is_common=True),),
+    WorldRule: (
+        Key("every", "Every (seconds)", is_common=True),
+        Key("about_every", "Or at random, about every", is_common=True),
+        _TARGET._replace(is_common=True),
+        _conditions("when", "When", is_common=True),
+        _effects("effects", "Effects", is_common=True),
+    ),
     Reserve: (
         Key("capacity", "Capacity", is_common=True),
         Key("penalty", "Penalty when full", is_common=True),
@@ -193,7 +202,9 @@ NEW_FACTS: Final[Mapping[str, Any]] = {
     Kind.TARGET: {"type": "target"},
 }
 """What is written for a new fact of each type."""
-SECTIONS: Final[Mapping[NodeKind, str]] = {k: f"{k}s" for k in NodeKind if k is not NodeKind.BUNDLE}
+SECTIONS: Final[Mapping[NodeKind, str]] = {
+    k: "world" if k is NodeKind.RULE else f"{k}s" for k in NodeKind if k is not NodeKind.BUNDLE
+}
 """The top-level key that declares each kind of node."""
 
 _BLANKS: Final[Mapping[object, object]] = {
@@ -251,16 +262,19 @@ def read_only_reason(session: Session) -> str:
 def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
     """Edit the draft of `domain` as `text` in `field` asks. Raises `GoapError`."""
     path = field.path
-    if len(path) > 2 and path[0] in ("actions", "goals", "facts") and not draft.find(path[:2]):
+    is_declared = path[0] in ("actions", "goals", "facts", "world")
+    if len(path) > 2 and is_declared and not draft.find(path[:2]):
         raise GoapError(f"the text no longer has {describe(path[:2])}")
+    is_group = path[0] in ("actions", "goals") and path[2:] == ("group",)
+    text = _own_group(draft, domain, path, text) if is_group else text
     match field.input:
-        case Input.CLAUSES if field.is_item:
-            draft.set_clause(path, text, domain.callables)
+        case Input.CLAUSES:
+            _set_clauses(draft, domain, field, separate(text))
         case _ if not text:
             draft.remove(path)
         case Input.TRANSITIONS:
             draft.add(path, {"to": text}) if field.adds else draft.set((*path, "to"), text)
-        case Input.CLAUSES | Input.NAMES if field.adds:
+        case Input.NAMES if field.adds:
             draft.add(path, text)
         case Input.VALUE:
             value = _parse(domain, path, text)
@@ -281,8 +295,30 @@ def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
             draft.set(path, _flat_curve(domain.facts[text], draft.get(path)))
         case _:
             draft.set(path, text)
-    if path[0] == "facts" and path[2:3] == ("belief",):
-        _fit_to_belief(draft, path[:2])
+    _fit_other_keys(draft, path)
+
+
+def renamed_values(domain: Domain, field: Field, text: str) -> dict[Symbol, str]:
+    """Return the values of an enum in whose places `text` has new words, with those words."""
+    if field.path[::2] != ("facts", "values"):
+        return {}
+    fact, words = domain.facts[str(field.path[1])], _words(text)
+    return {
+        Symbol.of_value(fact.name, was): word
+        for was, word in zip(fact.type.values, words, strict=False)
+        if was not in words and word not in fact.type.values
+    }
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.strip("()[]").split(",") if word.strip()]
+
+
+def _own_group(draft: Draft, domain: Domain, path: KeyPath, text: str) -> str:
+    """Return a typed group without the names that including its file puts before it."""
+    whole = (domain.actions if path[0] == "actions" else domain.goals)[str(path[1])].group
+    prefix = whole.removesuffix(str(draft.get(path) or "")).removesuffix("/")
+    return f"{text}/".removeprefix(f"{prefix}/").removesuffix("/")
 
 
 def _parse(domain: Domain, path: KeyPath, text: str) -> object:
@@ -294,9 +330,17 @@ def _parse(domain: Domain, path: KeyPath, text: str) -> object:
     return float(value) if fact.type.kind is Kind.FLOAT and type(value) is int else value
 
 
+def _set_clauses(draft: Draft, domain: Domain, field: Field, typed: list[str]) -> None:
+    """Put the first clause in the place of an item. Add the others to the list."""
+    if field.is_item:
+        draft.set_clause(field.path, typed.pop(0) if typed else "", domain.callables)
+    for clause in typed:
+        draft.add(field.path[:-1] if field.is_item else field.path, clause)
+
+
 def _set_values(draft: Draft, path: KeyPath, text: str) -> None:
     """Set a list. Only the items that differ are written, so that comments between them stay."""
-    words = [word.strip() for word in text.strip("()[]").split(",") if word.strip()]
+    words = _words(text)
     if path[-1] == "position":
         draft.set(path, [*map(parse_literal, words)])
     elif len(old := draft.get(path) or []) <= 1:
@@ -321,12 +365,15 @@ def _set_type(draft: Draft, fact: FactSpec, kind: str) -> None:
         )
 
 
-def _fit_to_belief(draft: Draft, path: KeyPath) -> None:
-    """Give a fact an initial value if and only if it is no belief."""
-    if draft.get((*path, "belief")):
-        draft.remove((*path, "initial"))
-    else:
-        draft.set((*path, "initial"), False)
+def _fit_other_keys(draft: Draft, path: KeyPath) -> None:
+    """Keep one of two keys that exclude each other, after the one at `path` was edited."""
+    match path:
+        case ("facts", _, "belief", *_) if draft.get(path[:3]):
+            draft.remove((*path[:2], "initial"))
+        case ("facts", _, "belief", *_):
+            draft.set((*path[:2], "initial"), False)
+        case ("world", _, "every" | "about_every" as key) if draft.find(path):
+            draft.remove((*path[:2], "about_every" if key == "every" else "every"))
 
 
 def _flat_curve(fact: FactSpec, old: object) -> str:

@@ -1,12 +1,12 @@
-"""The edits that are made on the graph: adding a node, and connecting two."""
+"""The edits that are made on the graph: adding a node, and connecting or disconnecting two."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import chain, count
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from goap.analysis.graph.boxes import Point
-from goap.analysis.graph.model import GraphNode, NodeKind, declarations
+from goap.analysis.graph.model import Dependency, GraphNode, NodeKind, Relation, declarations
 from goap.editing.draft import Draft, clash_message
 from goap.expr.printer import name_source, to_source
 from goap.expr.terms import Const, Op, Term, constant
@@ -15,6 +15,7 @@ from goap.formats.nodes import normalize_text
 from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
+from studio.models import forms
 from studio.models.forms import NEW_FACTS, SECTIONS, Field, Input, text_of
 from studio.models.session import Session
 
@@ -40,6 +41,7 @@ _NEW_NODES: Final = (
     NewNode("Goal", "something to want", NodeKind.GOAL),
     NewNode("Kind", "of target, such as Tree", NodeKind.TARGET),
     NewNode("Mode", "a set of actions and goals", NodeKind.MODE),
+    NewNode("Rule", "of the world, for Run and Soak", NodeKind.RULE, {"every": 1}),
 )
 _LINK_KEYS: Final = {
     (NodeKind.FACT, NodeKind.ACTION): "requires",
@@ -126,6 +128,34 @@ def connect(
         show("", 0)
 
 
+def disconnect(session: Session, edge: Sequence[Dependency]) -> None:
+    """Remove the conditions, the effects or the kind of target that an edge stands for."""
+    if (document := session.document) is None:
+        return
+    domain, node, other = document.domain, edge[0].owner.base, edge[0].fact.name
+    owner: Any = declarations(domain, node.kind).get(node.name)
+    path, expressions = (SECTIONS[node.kind], node.name), [each.expression for each in edge]
+    edits = [
+        (Field((*path, key.name, index), Input.CLAUSES), "")
+        for key in forms.FORMS.get(type(owner), ())
+        if key.input is Input.CLAUSES
+        for index, item in enumerate(forms.value_of(owner, key) or ())
+        if item in expressions
+    ]
+    if owner and any(each.relation is Relation.TAKES for each in edge):
+        kinds = ", ".join(kind for kind in owner.target if kind != other)
+        edits.append((Field((*path, "target"), Input.VALUES), kinds))
+
+    def edit(draft: Draft) -> None:
+        for field, text in reversed(edits):
+            forms.write(draft, domain, field, text)
+
+    if edits:
+        document.apply(f"Disconnect {other} from {node.name}", edit)
+    else:
+        session.notifier.show_error(f"A formula of {node.name} reads {other}. Edit it in the form.")
+
+
 def add(
     session: Session,
     new: NewNode,
@@ -164,8 +194,8 @@ def add(
         session.notifier.show_error(f"Add {node.name}: {clash_message(node.kind, node.name)}.")
         return
     session.graph_state.set_filter(focus=None, steps=None)
-    if centre is not None and node.kind is not NodeKind.MODE:
-        session.graph_state.place(node, centre)
+    if centre is not None and node.kind.is_drawn:
+        session.graph_state.place({node: centre})
     edit = partial(Draft.declare, path=path, body=new.body)
     document.apply(f"Add {node.name}", edit, merge=merge, done=on_added)
 

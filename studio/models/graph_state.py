@@ -101,14 +101,14 @@ class GraphViewState:
         else:
             self.set_filter(focus=None if node == self.filter.focus else node, steps=None)
 
-    def place(self, node: GraphNode, centre: Point) -> None:
-        """Put a node at a point of the drawing, or else in the nearest free place.
+    def place(self, centres: Mapping[GraphNode, Point]) -> None:
+        """Put nodes at points of the drawing, or else in the nearest free places.
 
-        The node need not exist yet: call this before the edit that adds it. A rename needs no
+        A node need not exist yet: call this before the edit that adds it. A rename needs no
         call, as a node that replaces another takes its place.
         """
         stored = self.stored(self.filter)
-        self.store(self.filter, stored._replace(centres={**stored.centres, node: centre}))
+        self.store(self.filter, stored._replace(centres={**stored.centres, **centres}))
         self.placings += 1
         self._changed()
 

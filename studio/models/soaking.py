@@ -54,7 +54,8 @@ def soak_document(session: Session) -> None:
     def show(result: SoakResult) -> None:
         document.diagnostics.soak = result
         what = format_count(DEFAULT_RUNS, "run") if result.domain.world else "a run with no world"
-        session.notifier.show_status("" if result.findings else f"✓ No findings in {what}")
+        found = f"Problems lists {format_count(len(result.findings), 'finding')}"
+        session.notifier.show_status(f"{found if result.findings else '✓ No findings'} in {what}")
 
     document.load_latest(lambda d: session.notifier.start_job("Soaking", partial(work, d), show))
 

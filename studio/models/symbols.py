@@ -15,6 +15,7 @@ from goap.errors import GoapError, Place
 from goap.formats.document import join_names
 from goap.formats.nodes import normalize_text
 from goap.search.result import format_count
+from studio.models.document import Document
 from studio.models.forms import SECTIONS, read_only_reason
 from studio.models.jobs import CancelToken
 from studio.models.notifier import Question
@@ -28,6 +29,7 @@ _NAME_KINDS: Final = {
     NodeKind.GOAL: NameKind.GOAL,
     NodeKind.TARGET: NameKind.KIND,
     NodeKind.MODE: NameKind.MODE,
+    NodeKind.RULE: NameKind.RULE,
 }
 _MAX_USES_LISTED: Final = 10
 
@@ -118,8 +120,15 @@ def ask_to_rename(session: Session) -> None:
 def rename(session: Session, symbol: Symbol, name: str, done: Done | None = None) -> None:
     """Rename `symbol` in every file. `done` is as for `Document.apply`."""
     if (document := session.document) is not None:
-        edit = document.everywhere(symbol, partial(refactoring.rename, symbol=symbol, name=name))
-        _apply(session, "Rename", {symbol: normalize_text(name)}, edit, done)
+        names = {symbol: normalize_text(name)}
+        _apply(session, "Rename", names, renaming(document, names), done)
+
+
+def renaming(document: Document, names: Mapping[Symbol, str]) -> Edit:
+    """Return the edit that gives new names to some symbols of one declaration, in every file."""
+    return document.everywhere(
+        next(iter(names)), lambda draft: [refactoring.rename(draft, *n) for n in names.items()]
+    )
 
 
 def ask_to_delete(session: Session) -> None:

@@ -67,7 +67,7 @@ def candidates_of(moment: Moment) -> CandidateSet | None:
     are_listed = moment.agent is None or (choice is not None and choice.searches)
     return (
         listed_candidates(moment.domain, frozenset())
-        if are_listed and moment.domain.has_targets
+        if are_listed and (moment.domain.has_targets or moment.domain.targets)
         else None
     )
 

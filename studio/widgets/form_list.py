@@ -15,14 +15,14 @@ from studio.models.forms import Field, Input
 from studio.models.rows import EditableValue, PanelRow, RowStyle
 from studio.widgets.completer import Completer
 from studio.widgets.curve_editor import CurveEditor
-from studio.widgets.row_list import RowList, paint_row, value_rect
+from studio.widgets.row_list import RowList, paint_row, row_height, value_rect
 from studio.widgets.text import draw_text_line, text_width
 
 _NUMBER: Final = re.compile(r"(?<![\w.])-?[0-9]{1,12}(?:\.([0-9]+))?(?![\w.])")
 _DRAGGED: Final = Input.VALUE, Input.CLAUSES
 _PIXELS_PER_STEP: Final = 5
 _INSET, _MIN_BOX_WIDTH, _REMOVE_WIDTH = 8, 76, 20
-_REMOVE_KEYS: Final = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
+REMOVE_KEYS: Final = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
 
 
 class _Press(NamedTuple):
@@ -89,10 +89,11 @@ class FormList(RowList):
         self.focusNextPrevChild(True)
 
     def go_to(self, target: Hashable) -> None:
-        """Move the keyboard to the row with `target`, and bring that into view."""
+        """Move the keyboard to the row with this target or field, and bring that into view."""
         self.executeDelayedItemsLayout()
-        for number in (n for n, row in enumerate(self.rows) if row.target == target):
-            self.setCurrentIndex(self.model().index(number, 0))
+        for number, row in enumerate(self.rows):
+            if target in (row.target, _field_of(row.editable)):
+                self.setCurrentIndex(self.model().index(number, 0))
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
@@ -116,7 +117,9 @@ class FormList(RowList):
             painter.setPen(theme.colour("dim"))
             draw_text_line(painter, _remove_rect(rect), "×", font, 0.5)
             if rect.height() == theme.ROW_HEIGHT:  # Make room for it, and stay on one line.
-                row, rect = replace(row, style=RowStyle.ENTRY), rect.adjusted(0, 0, -14, 0)
+                rect = rect.adjusted(0, 0, -14, 0)
+                if row_height(row, rect.width()) > theme.ROW_HEIGHT:
+                    row = replace(row, value="")
         paint_row(painter, row, rect, None, outlined=False, underlined=False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -177,7 +180,7 @@ class FormList(RowList):
             self.chosen.emit(row.target)
         elif not self._takes(event):
             super().keyPressEvent(event)
-        elif event.key() in _REMOVE_KEYS:
+        elif event.key() in REMOVE_KEYS:
             if row.editable.text and field.input not in (Input.NAME, Input.TYPE):
                 self.edited.emit(field, "")
         elif not row.editable.options:
@@ -198,7 +201,7 @@ class FormList(RowList):
         row, plain = self._current_row(), ~Qt.KeyboardModifier.ShiftModifier
         is_typed = event.text() and event.text().isprintable()
         is_typed = is_typed and not event.modifiers() & plain & ~Qt.KeyboardModifier.KeypadModifier
-        return bool(row and _field_of(row.editable) and (is_typed or event.key() in _REMOVE_KEYS))
+        return bool(row and _field_of(row.editable) and (is_typed or event.key() in REMOVE_KEYS))
 
     def _current_row(self) -> PanelRow | None:
         return self.rows[index.row()] if (index := self.currentIndex()).isValid() else None

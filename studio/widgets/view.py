@@ -85,7 +85,9 @@ class RowListView(View):
 
     def fit_height(self, *, to_rows: bool) -> None:
         """Set whether the view shrinks to its rows. Use it only if their number rarely changes."""
-        self._fits_rows = to_rows
+        if to_rows != self._fits_rows:
+            self._fits_rows = to_rows
+            self._refresh_if_shown()
         self._limit_height()
 
     def selected(self) -> Hashable:

@@ -186,7 +186,7 @@ def measure(window, path, text):
     stall("zooming", zooming)
     stall(
         "dropping a node",
-        lambda: canvas.node_dropped.emit(GraphNode(NodeKind.ACTION, "Make3x2"), (0, 0)),
+        lambda: canvas.nodes_dropped.emit({GraphNode(NodeKind.ACTION, "Make3x2"): (0, 0)}),
     )
     stall("adding an action", editing)
     stall(f"setting a cost {EDITS} times", setting_costs)

@@ -136,7 +136,6 @@ def test_an_include_brings_its_rules_and_may_not_contradict_one(tmp_path):
         ("evry: 1, effects: Storm", "evry", "did you mean 'every'"),
         ("every: 0, effects: Storm", "x", "at least 0.01 seconds"),
         ("about_every: .inf, effects: Storm", ".inf|x", "finite|a number"),
-        ("every: 1", "x", "needs `effects`"),
         ("every: 1, effects: Strom", "Strom", "did you mean 'Storm'"),
         ("every: 1, when: Hunger, effects: Storm", "Hunger", "Hunger"),
         ("every: 1, effects: Hunger = start(Fruit)", "start|Fruit", "only be used in a goal"),

@@ -36,7 +36,7 @@ from goap.expr.terms import (
     reads,
 )
 from goap.model.cache import cached_per_domain
-from goap.model.declarations import Action, Goal, Mode
+from goap.model.declarations import Action, Goal, Mode, WorldRule
 from goap.model.domain import Domain, count_observed_reads, observed_reads
 from goap.model.facts import FactSpec
 
@@ -52,7 +52,13 @@ class NodeKind(StrEnum):
     BUNDLE = "bundle"
     """Several actions and facts that are folded into one node."""
     MODE = "mode"
-    """A mode can be selected, but no graph has it as a node."""
+    RULE = "rule"
+    """A rule of `world`."""
+
+    @property
+    def is_drawn(self) -> bool:
+        """A mode or a rule can be selected, but no graph has it as a node."""
+        return self not in (NodeKind.MODE, NodeKind.RULE)
 
 
 class Folding(StrEnum):
@@ -211,10 +217,12 @@ def fact_users(domain: Domain) -> Mapping[str, list[Owner]]:
     return dict(users)
 
 
-def declarations(domain: Domain, kind: NodeKind) -> Mapping[str, Owner | TargetKind | Mode]:
-    """Return the domain's actions, facts, goals, modes or kinds of target by name."""
-    if kind is NodeKind.MODE:
-        return domain.modes
+def declarations(
+    domain: Domain, kind: NodeKind
+) -> Mapping[str, Owner | TargetKind | Mode | WorldRule]:
+    """Return the domain's declarations of one kind by name."""
+    if not kind.is_drawn:
+        return domain.modes if kind is NodeKind.MODE else domain.world
     if kind is NodeKind.ACTION:
         return domain.actions
     if kind is NodeKind.TARGET:

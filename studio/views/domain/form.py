@@ -48,6 +48,7 @@ _TRIED_KEYS: Final = {"cost": NodeKind.ACTION, "priority": NodeKind.GOAL, "initi
 """The keys whose value a what-if can hide, each with the kind of node that has it."""
 _POINTS: Final = re.compile(r"(?:, \([-\d.]+, [-\d.]+\))+")
 """The points of a curve. They are left out, so that its plot stays in place during a drag."""
+_KIND_NAMES: Final = {NodeKind.TARGET: "Kind of target", NodeKind.RULE: "World rule"}
 _YES_NO: Final = "yes", "no"
 
 Results: TypeAlias = dict[Term | AnyEffect, PanelRow]
@@ -88,7 +89,7 @@ class Form:
         """Return the kind, the name and the description of a node, or with None of the domain."""
         owner, path = self._find(node)
         is_kind = node is not None and node.kind is NodeKind.TARGET
-        kind = "Kind of target" if is_kind else node.kind if node else "Domain"
+        kind = _KIND_NAMES.get(node.kind, node.kind) if node else "Domain"
         name = Field(path, Input.NAME) if node else Field(("name",), Input.TEXT)
         rows = [heading(kind, "read-only" * self._is_read_only)]
         rows += self._field(title(owner.name, status, colour), name, owner.name)
@@ -134,7 +135,10 @@ class Form:
             done = partial(self._on_applied, self._subject, entry, None)
             symbols.rename(self._session, symbols.symbol_at(field.path), text, done)
         elif text or not field.adds:
-            edit = partial(forms.write, domain=self._domain, field=field, text=text)
+            edit: Edit = partial(forms.write, domain=self._domain, field=field, text=text)
+            document = self._session.document
+            if document and (names := forms.renamed_values(self._domain, field, text)):
+                edit = _both(symbols.renaming(document, names), edit)
             self._apply(entry, edit, merge)
         else:
             self.leave(field, is_entered=False)

@@ -137,14 +137,16 @@ class InspectorView(RowListView):
             commands = read_only or [*map(command_row, COMMANDS)]
             return [heading(f"{len(nodes):,} selected"), *commands, *_truncate(listed, len(nodes))]
         if node is None:
-            return _domain_rows(form, moment, session.mode) + read_only
+            rows = _domain_rows(form, moment, session.mode)
+            return rows + _world_rows(written, is_editable=not reason) + read_only
         if node.kind is NodeKind.BUNDLE:
             if folding is Folding.SCHEMA:
                 return _schema_rows(moment, node, domain, what_if)
             members = bundle_members(domain_graph(domain), folding or Folding.GROUP)
             return _bundle_rows(node, members.get(node.name, []))
-        if not _declares(domain, node):
-            rows = form.header(node, "not in the game") + form.keys(node)
+        if node.kind is NodeKind.RULE or not _declares(domain, node):
+            status = "not in the game" * (node.kind is not NodeKind.RULE)
+            rows = form.header(node, status) + form.keys(node)
         elif node.kind is NodeKind.ACTION:
             rows = _action_rows(form, moment, node, what_if)
         elif node.kind is NodeKind.FACT:
@@ -163,8 +165,7 @@ class InspectorView(RowListView):
             return rows + read_only
         findings = () if file_differs(session) else document.diagnostics.by_node.get(node, ())
         problems = (note(format_symbols(finding.message), "fails") for finding in findings)
-        is_off_graph = node.kind is NodeKind.MODE  # So it has no context menu.
-        rows += read_only or ([command_row("Delete…")] if is_off_graph else [])
+        rows += read_only or ([] if node.kind.is_drawn else [command_row("Delete…")])
         return [*rows, *section("Problems", problems), *_source_rows(document, node)]
 
     def edit_selection(self) -> None:
@@ -178,7 +179,8 @@ class InspectorView(RowListView):
             self.session.navigation.select_target(target.name)
         elif isinstance(target, FactChange):
             self.session.navigation.seek(target.t)
-        elif isinstance(target, Fix):
+        elif isinstance(target, Fix) and self.form.refused:
+            self.row_list.go_to(self.form.refused.field)  # The fix's own row is about to go.
             self.form.fix(target)
         elif target in COMMANDS:
             COMMANDS[target](self.session)
@@ -231,6 +233,19 @@ def _domain_rows(form: Form, moment: Moment, mode: str | None) -> list[PanelRow]
             conditions = (condition_row(term, moment.state) for term in transition.when)
             rows += section(f"Switches to {transition.to} when", conditions)
     return rows + section("Settings", form.keys(None))
+
+
+def _world_rows(domain: Domain, *, is_editable: bool) -> list[PanelRow]:
+    rows = [
+        PanelRow(
+            name,
+            f"{'about ' * (not rule.every)}every {format_value(rule.every or rule.about_every)} s",
+            target=GraphNode(NodeKind.RULE, name),
+        )
+        for name, rule in domain.world.items()
+    ]
+    advice = "They change facts in Run and Soak, as a game would. Press W on the graph to add one."
+    return section("World rules", rows + [note(advice)] * is_editable)
 
 
 def _mode_rows(form: Form, moment: Moment, node: GraphNode, current: str | None) -> list[PanelRow]:
@@ -296,7 +311,9 @@ def _action_rows(form: Form, moment: Moment, node: GraphNode, what_if: WhatIf) -
         *section("Now", _target_rows(target) + [PanelRow("Travel", travel, "text")] * action.go),
         _WHAT_IF,
         _try_row("Try a cost", node, action.cost, cost, is_tried=is_tried),
-        PanelRow("Enabled", enabled.text, "changed" if is_disabled else "text", editable=enabled),
+        PanelRow(
+            "Switched on", enabled.text, "changed" if is_disabled else "text", editable=enabled
+        ),
     ]
 
 

@@ -1,9 +1,11 @@
 """The Problems panel: why the file does not load, or the findings of the checks and of a soak."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from typing import Final, NamedTuple
 
 from goap.analysis.checks import Finding, Severity
+from goap.analysis.graph.model import GraphNode
 from goap.analysis.notation import format_symbols
 from goap.editing.fixes import Fix
 from goap.errors import Place, Problem, plain_message
@@ -18,6 +20,7 @@ from studio.models.soaking import open_run
 from studio.widgets.view import RowListView
 
 _MAX_LISTED: Final = 100
+_UNFOLD: Final = "unfold"
 
 
 class _GoToState(NamedTuple):
@@ -40,25 +43,40 @@ class _Elsewhere(NamedTuple):
 
 
 class ProblemsView(RowListView):
-    """Lists the open document's problems. A click selects the subject, or goes to its line."""
+    """Lists the open document's problems. A click selects the subject, or goes to its line.
+
+    In a short window it leaves its room to the form of a node that was selected elsewhere.
+    """
 
     depends_on = Topic.MOMENT | Topic.SELECTION
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Problems")
+        self._open_for: GraphNode | None = None
+        """The selection that was made from this list, or for which the user unfolded it."""
+
+    @property
+    def is_folded(self) -> bool:
+        node, document = self.session.navigation.selection, self.session.document
+        has_errors = document and document.diagnostics.errors
+        return self._fits_rows and node not in (None, self._open_for) and not has_errors
 
     def inputs(self) -> object:
         if (document := self.session.document) is None:
             return None
         found = document.diagnostics
         others = document.sharing, document.problems_elsewhere
-        return found.errors, found.findings, found.soak and (found.soak, document.domain), others
+        soak = found.soak and (found.soak, document.domain)
+        return found.errors, found.findings, soak, others, self.is_folded
 
     def rows(self) -> list[PanelRow]:
         if (document := self.session.document) is None:
             return []
         others = [row for pair in document.problems_elsewhere.items() for row in _rows_of(*pair)]
         own = self._own_rows(document)
+        if self.is_folded:
+            titles = (r for r in (*others, *own) if r.style is RowStyle.HEADING and not r.target)
+            return [replace(row, value=f"{row.value} ▴", target=_UNFOLD) for row in titles]
         return [*own, *others] if document.diagnostics.errors else [*others, *own]
 
     def _own_rows(self, document: Document) -> list[PanelRow]:
@@ -94,6 +112,9 @@ class ProblemsView(RowListView):
     def choose(self, target: Hashable) -> None:
         document, navigation = self.session.document, self.session.navigation
         match target:
+            case str():
+                self._open_for = navigation.selection
+                self.refresh()
             case Fix() if document is not None:
                 document.fix(target)
             case _Elsewhere(other, place):
@@ -104,6 +125,7 @@ class ProblemsView(RowListView):
             case _GoToState(finding) if document is not None:
                 document.go_to_state_of(finding)
             case Finding() if (node := node_of(target)) and navigation.page is not Page.SOURCE:
+                self._open_for = node
                 navigation.reveal(node)
             case Finding(place=place) | (Place() as place):
                 navigation.show_source(place)

@@ -27,6 +27,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
+from goap.analysis.graph.boxes import Point
 from goap.analysis.graph.layout import LEGIBLE_ZOOM, MAX_ZOOM
 from goap.analysis.graph.model import GraphNode
 from studio import theme
@@ -61,8 +62,8 @@ class GraphCanvas(Canvas):
     resized = Signal()
     node_activated = Signal(object)
     """Emitted with a node on a double click, or on Enter."""
-    node_dropped = Signal(object, object)
-    """Emitted with a node and its new centre at the end of a drag."""
+    nodes_dropped = Signal(object)
+    """Emitted at the end of a drag, with the new centre of each node that moved."""
 
     def __init__(self) -> None:
         super().__init__("Actions, facts and goals")
@@ -184,7 +185,9 @@ class GraphCanvas(Canvas):
         self._dragging |= (point - pressed_at).manhattanLength() >= QApplication.startDragDistance()
         if self._dragging and node in self.drawing.centres:
             centre = origin + QPointF(point - pressed_at) / self.zoom
-            self.drawing.move(node, (round(centre.x()), round(centre.y())))
+            step = (centre - QPointF(*self.drawing.centres[node])).toPoint()
+            for each, (x, y) in self._dragged_with(node).items():
+                self.drawing.move(each, (x + step.x(), y + step.y()))
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -196,7 +199,7 @@ class GraphCanvas(Canvas):
             self.picked.emit(self._subject(pressed[0]))
         elif self.drawing and pressed[0] in self.drawing.centres:
             self.stop_auto_framing()
-            self.node_dropped.emit(pressed[0], self.drawing.centres[pressed[0]])
+            self.nodes_dropped.emit(self._dragged_with(pressed[0]))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -222,6 +225,13 @@ class GraphCanvas(Canvas):
             self.node_activated.emit(self._subject(current))
         else:
             super().keyPressEvent(event)
+
+    def _dragged_with(self, node: GraphNode) -> dict[GraphNode, Point]:
+        """Return the centre of a dragged node, and of any others that are selected with it."""
+        assert self.graph_style is not None
+        selected, centres = self.graph_style.selected, self.graph_style.drawing.centres
+        is_one_of_several = node in selected and any(n.base != node.base for n in selected)
+        return {each: centres[each] for each in (selected if is_one_of_several else [node])}
 
     def _framing_zoom(self, focus: QRectF) -> float:
         """Fit the whole graph if it stays legible, or else `focus` while its names can be read."""

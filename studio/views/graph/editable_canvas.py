@@ -8,23 +8,33 @@ from PySide6.QtGui import QAction, QHelpEvent, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QToolTip
 
 from goap.analysis.graph.boxes import Point
+from goap.analysis.graph.flow import DATA_KINDS, Edge
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
 from goap.expr.terms import AttributeEffect, Effect, reads
 from studio import theme
 from studio.models import forms
-from studio.models.graph_edits import Link, link_between
+from studio.models.graph_edits import Link, disconnect, link_between
 from studio.models.session import Session
 from studio.views.graph.canvas import GraphCanvas
 from studio.views.graph.drawing import LINE_HEIGHT
-from studio.views.graph.painting import CENTRED, MIN_LINES_ZOOM, MIN_TEXT_ZOOM, draw_text
+from studio.views.graph.painting import (
+    CENTRED,
+    MIN_LINES_ZOOM,
+    MIN_TEXT_ZOOM,
+    draw_text,
+    edge_at,
+    edge_shape,
+)
 from studio.views.graph.style import GraphStyle
 from studio.widgets import shapes
+from studio.widgets.form_list import REMOVE_KEYS
 from studio.widgets.text import text_width, tooltip
 
 _RADIUS, _REACH = 7, 10
 """A handle's radius, and the distance from which it can be grabbed, in pixels."""
 _OUTSET: Final = 4
+_EDGE_REACH: Final = 5
 _ADVICE: Final = {
     NodeKind.FACT: "Drag to an action that requires {}, or to a goal that wants it",
     NodeKind.ACTION: "Drag to a fact that {} changes",
@@ -54,7 +64,8 @@ class EditableCanvas(GraphCanvas):
     """Connects nodes by a drag from a handle, or by dropping one node on another.
 
     A fact that a card names has a handle beside that line, and the line can be dropped on too.
-    Ctrl or Shift with a click or a drag selects several nodes.
+    Ctrl or Shift with a click or a drag selects several nodes. A click on an edge selects that,
+    with the action or goal that it belongs to, and Delete then removes only the edge.
     """
 
     connected = Signal(object, object)
@@ -72,6 +83,7 @@ class EditableCanvas(GraphCanvas):
         self._drop: _Drop | None = None
         self._corner: QPoint | None = None
         """Where the rectangle that selects nodes began."""
+        self.selected_edge: Edge | None = None
 
     @property
     def is_editable(self) -> bool:
@@ -95,18 +107,33 @@ class EditableCanvas(GraphCanvas):
 
     def set_graph_style(self, style: GraphStyle | None) -> None:
         super().set_graph_style(style)
+        if (edge := self.selected_edge) and not (
+            style and edge in style.drawing.kinds and _owner(edge) in style.selected
+        ):
+            self._select_edge(None)
         self._point_at(self._pointer)
 
     def menu_actions(self) -> list[QAction]:
         is_on_node = self._session.navigation.selection is not None
         return [*(() if is_on_node else self._add_commands), *super().menu_actions()]
 
+    def event(self, event: QEvent) -> bool:
+        """Take Delete for the selected edge, before the window can delete the selected node."""
+        is_asked = event.type() is QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_asked and self.selected_edge and event.key() in REMOVE_KEYS:  # type: ignore[attr-defined]
+            event.accept()
+            return True
+        return super().event(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         selected = self.graph_style.selected if self.graph_style else []
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._corner is not None and self._pointer is not None:
+            if self.selected_edge and self.drawing:
+                path = edge_shape(self.drawing.route(self.selected_edge))[0]
+                painter.strokePath(self.viewportTransform().map(path), theme.pen("selection", 3))
+            elif self._corner is not None and self._pointer is not None:
                 painter.setPen(theme.pen("selection", dashed=True))
                 painter.setBrush(theme.colour("selection", 0.1))
                 painter.drawRect(QRect(self._corner, self._pointer).normalized())
@@ -129,6 +156,7 @@ class EditableCanvas(GraphCanvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point_at(at := event.position().toPoint())
         navigation, is_left = self._session.navigation, event.button() is Qt.MouseButton.LeftButton
+        self._select_edge(None)
         if is_left and event.modifiers() & _ADDING:
             self._corner = at
         elif is_left and (handle := self._handle_at(at)):
@@ -140,7 +168,9 @@ class EditableCanvas(GraphCanvas):
         self._point_at(at := event.position().toPoint())
         if self._pressed and (drawing := self.drawing) and self._pressed[0] in drawing.centres:
             node, _, origin = self._pressed
-            self._source, self._drop = None, self._drop_at(node, at, on_lines=False)
+            is_alone = len(self._dragged_with(node)) == 1
+            self._source = None
+            self._drop = self._drop_at(node, at, on_lines=False) if is_alone else None
             if self._drop is not None:  # The node stays where it was, and is connected instead.
                 drawing.move(node, (origin.x(), origin.y()))
                 self._dragging = True
@@ -161,9 +191,14 @@ class EditableCanvas(GraphCanvas):
         )
         self._source = self._drop = self._corner = None
         self.viewport().update()
-        if self._pressed or not (source or corner):
+        is_on_background = not (self._pressed or source or corner)
+        is_click = event.button() is Qt.MouseButton.LeftButton and not self._is_drag(event)
+        edge = self._edge_at(at) if is_on_background and is_click else None
+        if self._pressed or is_on_background:
             super().mouseReleaseEvent(event)
-        if corner is not None:
+        if edge is not None:
+            self._select_edge(edge)
+        elif corner is not None:
             self._select_more(QRect(corner, at).normalized())
         elif source and drop:
             self.connected.emit(source.node, drop.node)
@@ -185,8 +220,24 @@ class EditableCanvas(GraphCanvas):
         if event.key() == Qt.Key.Key_Escape and self._source is not None:
             self._source = self._drop = None
             self.viewport().update()
+        elif event.key() in REMOVE_KEYS and self.selected_edge and self.drawing:
+            disconnect(self._session, self.drawing.flow.edges[self.selected_edge]["dependencies"])
         else:
             super().keyPressEvent(event)
+
+    def _edge_at(self, at: QPoint) -> Edge | None:
+        """Return the edge at a point, unless it cannot be edited or stands for a folded group's."""
+        if not (self.graph_style and self.is_editable and self.zoom >= MIN_TEXT_ZOOM):
+            return None
+        edge = edge_at(self.graph_style, self.mapToScene(at), _EDGE_REACH / self.zoom)
+        return edge if edge and all(end.kind is not NodeKind.BUNDLE for end in edge) else None
+
+    def _select_edge(self, edge: Edge | None) -> None:
+        if edge != self.selected_edge:
+            self.selected_edge = edge
+            self.viewport().update()
+            if edge is not None:
+                self.picked.emit(_owner(edge).base)
 
     def _begin_connection(self, handle: Handle) -> None:
         """Start the drag with nothing selected or hovered, so that no node is faded."""
@@ -283,3 +334,8 @@ class EditableCanvas(GraphCanvas):
         painter.setBrush(theme.colour("selection_fill"))
         painter.drawPath(shapes.card_path(box, 5))
         draw_text(painter, box, text, theme.font(), "text", CENTRED)
+
+
+def _owner(edge: Edge) -> GraphNode:
+    """Return the end of an edge that declares it."""
+    return edge[edge[0].kind in DATA_KINDS]

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Final, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QFont, QPainter, QPainterPath, QPainterPathStroker, QPen
 
 from goap.analysis.checks import Severity
 from goap.analysis.graph.flow import DATA_KINDS, Edge
@@ -50,8 +50,8 @@ _FILLS: Final = {
     NodeKind.TARGET: "selection_fill",
 }
 _PAINT_ORDER: Final = "line", "edge", "goal", "fails", "plan", "selection"
-_FADED_OPACITY, _FADED_PLAN_OPACITY, _DONE_OPACITY = 0.38, 0.72, 0.5
-"""A faded plan stays readable, because editing the selected node changes it."""
+_FADED_OPACITY, _FADED_PLAN_OPACITY, _DONE_OPACITY = 0.55, 0.8, 0.5
+"""A faded node stays readable, because the user may want to connect it to the selected one."""
 _MAX_THICK_NODES: Final = 150
 """A graph with more nodes paints its ordinary edges one pixel wide, which is faster."""
 _PLAN_TINT: Final = 0.5
@@ -77,8 +77,7 @@ def paint_detailed(
     """Paint the edges and nodes in `area`, with as much text as can be read at `zoom`."""
     drawing = style.drawing
     offsets, progress = frame or ({}, 1.0)
-    edges = filter(style.is_edge_visible, (*drawing.edges_in(area), *style.extra_edges))
-    for edge in sorted(edges, key=style.edge_weight):
+    for edge in _edges_in(style, area):
         painter.setOpacity(
             progress**4 * _opacity(style.is_edge_faded(edge), edge in style.plan_edges)
         )
@@ -142,6 +141,20 @@ def name_tags(style: GraphStyle, zoom: float) -> list[tuple[GraphNode, QRectF]]:
     return _place_tags(tuple((node, boxes[node].getRect()) for node in nodes[:_MAX_TAGS]), zoom)
 
 
+def edge_at(style: GraphStyle, point: QPointF, reach: float) -> Edge | None:
+    """Return the drawn edge that passes within `reach` of a point, or the topmost of several."""
+    area = QRectF(point, point).adjusted(-reach, -reach, reach, reach)
+    paths = ((e, edge_shape(style.drawing.route(e))[0]) for e in reversed(_edges_in(style, area)))
+    stroker = QPainterPathStroker()
+    return next((edge for edge, path in paths if stroker.createStroke(path).intersects(area)), None)
+
+
+def _edges_in(style: GraphStyle, area: QRectF) -> list[Edge]:
+    """Return the edges that may show in `area`, in the order in which they are painted."""
+    edges = (*style.drawing.edges_in(area), *style.extra_edges)
+    return sorted(filter(style.is_edge_visible, edges), key=style.edge_weight)
+
+
 def draw_text(
     painter: QPainter, box: QRectF, text: str, font: QFont, colour: str, alignment: int = _LEFT
 ) -> None:
@@ -157,7 +170,7 @@ def _opacity(faded: bool, planned: bool) -> float:
 
 def _paint_edge(painter: QPainter, style: GraphStyle, edge: Edge) -> None:
     drawing = style.drawing
-    (path, end, tip), kind = _edge_shape(drawing.route(edge)), drawing.kinds[edge]
+    (path, end, tip), kind = edge_shape(drawing.route(edge)), drawing.kinds[edge]
     colour, head = EDGE_STYLES[kind]
     colour = "plan" if edge in style.plan_edges else colour
     ordinary = 1.2 if len(drawing.centres) <= _MAX_THICK_NODES else 0
@@ -167,7 +180,7 @@ def _paint_edge(painter: QPainter, style: GraphStyle, edge: Edge) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _edge_shape(route: Route) -> tuple[QPainterPath, QPointF, QPointF]:
+def edge_shape(route: Route) -> tuple[QPainterPath, QPointF, QPointF]:
     """Return an edge's path, and the start and the tip of its arrowhead."""
     *corners, tip = (QPointF(*point) for point in route)
     head = QLineF(tip, corners[-1])

@@ -177,13 +177,13 @@ class GraphStyle:
         return [node.title, *map(str, self.drawing.flow.nodes[node]["lines"]), *findings, *hint]
 
     def is_faded(self, node: GraphNode) -> bool:
-        return bool(self._active) and node not in self._neighbours
+        return bool(self._active_edges) and node not in self._neighbours
 
     def is_edge_visible(self, edge: Edge) -> bool:
         return not self._hidden or self.drawing.kinds[edge] not in self._hidden
 
     def is_edge_faded(self, edge: Edge) -> bool:
-        return bool(self._active) and edge not in self._active_edges
+        return bool(self._active_edges) and edge not in self._active_edges
 
     def edge_weight(self, edge: Edge) -> int:
         """Return 2 for an edge that the plan has yet to use, 1 if hovered or selected, else 0."""

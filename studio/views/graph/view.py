@@ -141,11 +141,15 @@ class GraphView(BaseGraphView):
         session: Session,
         add_commands: Sequence[QAction],
         tools: Sequence[QAction],
+        last_tools: tuple[QAction, QAction],
         edge_toggles: Mapping[EdgeKind, QAction],
         node_commands: Sequence[QAction],
         plan_commands: Sequence[QAction],
     ) -> None:
-        """The first few `add_commands` get buttons before the `tools`."""
+        """The first few `add_commands` get buttons before the `tools`.
+
+        Of `last_tools`, the first shows without a game, and the second with one.
+        """
         super().__init__(session, "Graph", LAYOUT_JOB, EditableCanvas(session, add_commands))
         self._add_buttons = [*map(tool_button, add_commands[:3])]
         self.advice = plain_label(_HOW_TO_CONNECT, "dim")
@@ -158,10 +162,11 @@ class GraphView(BaseGraphView):
         self.plan = PlanStrip(self.summary, *map(tool_button, plan_commands))
         self.legend = {kind: LegendEntry(kind, toggle) for kind, toggle in edge_toggles.items()}
         self.view_frame = ViewFrame(self.canvas, self.plan)
-        buttons = [*self._add_buttons, *map(tool_button, tools)]
+        self._file_button, self._game_button = last = [*map(tool_button, last_tools)]
+        buttons = [*self._add_buttons, *map(tool_button, tools), *last]
         self.view_frame.add_tools(buttons, [*self.legend.values()])
         self.column.addWidget(self.view_frame)
-        self.canvas.node_dropped.connect(self._place)
+        self.canvas.nodes_dropped.connect(self._place)
         self.plan.chosen.connect(session.navigation.select)
 
     def refresh(self) -> None:
@@ -175,6 +180,8 @@ class GraphView(BaseGraphView):
         if (drawing := self.canvas.drawing) is not None and drawing is not old:
             self.legend[EdgeKind.CALLABLE].setVisible(EdgeKind.CALLABLE in drawing.kinds.values())
         self._offer_edits()
+        self._file_button.setVisible(self.session.live is None)
+        self._game_button.setVisible(self.session.live is not None)
         self.view_frame.show_message(message)
         if moment is not None:
             self._filter_plan_if_too_wide(moment)
@@ -235,10 +242,10 @@ class GraphView(BaseGraphView):
         if is_free and not self.canvas.can_show(style.drawing.box_around(style.planned)):
             state.set_filter(steps=planned_actions(moment))
 
-    def _place(self, node: GraphNode, centre: Point) -> None:
+    def _place(self, centres: Mapping[GraphNode, Point]) -> None:
         drawing, state = self.canvas.drawing, self.session.graph_state
         if drawing is not None and drawing.filter == state.filter:
-            state.place(node, centre)
+            state.place(centres)
 
 
 class PlanGraph(BaseGraphView):

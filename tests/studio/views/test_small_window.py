@@ -132,6 +132,24 @@ def test_the_panels_take_only_the_room_that_they_need_and_can_be_put_away(user):
     assert path.height() > window.height() / 3
 
 
+def test_problems_leave_their_room_to_a_form_unless_they_are_being_read(user, domain_file):
+    actions = "actions: {Do: {effects: Done}, Idle: {}, Nap: {}}"
+    user.open(domain_file(f"facts: {{Done: false}}\n{actions}\ngoals: {{End: {{wants: Done}}}}"))
+    inspector, problems = user.window.panels.inspector, user.window.panels.problems
+    user.wait(lambda: "no-effects" in user.says(problems))
+    user.click_node("Do")
+    user.wait(lambda: inspector.height() > 480)
+    user.click_row(problems.row_list, "PROBLEMS")
+    user.click_row(problems.row_list, "✗ no-effects")
+    assert user.session.navigation.selection.name == "Idle"
+    assert "Action 'Idle' has no effects" in user.says(problems)
+
+
+def test_every_menu_fits_on_the_screen(user):
+    for entry in user.window.menuBar().actions():
+        assert entry.menu().sizeHint().height() < 660, entry.text()
+
+
 def test_the_status_says_in_full_when_the_game_ran_the_search_that_is_shown(user, host):
     host("woodcutter").attach().run(7)
     user.settle()

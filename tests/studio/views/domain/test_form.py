@@ -85,6 +85,8 @@ def test_each_kind_of_field_changes_only_its_own_text(user, form):
         ("Wood", "Type", "float", "initial: 2", "initial: 2, type: float"),
         ("Warm", "Initial", None, "Warm: false", "Warm: true"),
         ("Sky", "Values", "Clear, Rain, Snow", "Rain]", "Rain, Snow]"),
+        ("Sky", "Values", "Clear, Wet", "Rain", "Wet"),
+        ("Run", "Warm", "Heat = 1, Wood += 1", "effects: Warm", "effects: [Heat = 1, Wood += 1]"),
     ]:
         select(user, node)
         user.fill(label, typed)
@@ -147,6 +149,56 @@ def test_an_unknown_name_is_declared_with_one_key(user, form, typed, declared):
     user.settle()
     assert declared in text(user)
     assert f"requires: [{typed}]" in text(user)
+
+
+def test_after_a_fix_the_keyboard_is_on_the_row_that_adds_the_next(user, form):
+    user.click_node("Run")
+    user.fill("+ Add a condition", "Shod and min(Wood, 1) > 0")
+    user.keys("Return")
+    user.settle()
+    user.type("Heat > 0 or Shod and Warm")
+    user.settle()
+    requires = Draft("d.yaml", lambda _: text(user)).get(("actions", "Run", "requires"))
+    assert requires == ["Shod", "min(Wood, 1) > 0", "Heat > 0 or Shod and Warm"]
+
+
+def test_a_world_rule_is_added_edited_renamed_and_deleted(user, form):
+    user.keys("W")
+    user.type("cooling")
+    user.settle()
+    user.fill("+ Add an effect", "not Warm")
+    user.fill("Or at random", "30")
+    user.fill("cooling", "draught")
+    rule = user.session.domain.world["draught"]
+    assert (rule.every, rule.about_every, rule.effects[0].fact.name) == (None, 30, "Warm")
+    user.keys("Esc")
+    assert shown(user)["draught"] == "about every 30 s"
+    user.fill("draught")
+    user.fill("Delete")
+    assert not user.session.domain.world
+
+
+def test_the_group_of_an_included_action_is_written_without_its_file(user, domain_file):
+    part = domain_file(FIRE, "fire.yaml")
+    user.open(domain_file("include: fire.yaml"))
+    select(user, "Run")
+    for typed, group, written in [
+        ("fire/legs", "fire/legs", ", group: legs"),
+        ("feet", "fire/feet", ", group: feet"),
+        ("fire", "fire", ""),
+    ]:
+        user.fill("Group", typed)
+        assert shown(user)["Group"] == group
+        own = user.session.document.editor.buffer_of(str(part)).text
+        assert own == FIRE.replace("cost: 5", f"cost: 5{written}")
+
+
+def test_a_kind_that_nothing_uses_yet_lists_its_candidates(user, form):
+    user.keys("K")
+    user.type("Tree")
+    user.settle()
+    user.fill("+ Add a candidate", "oak")
+    assert (shown(user)["Tree"], "oak" in shown(user)) == ("1 candidate", True)
 
 
 def test_the_keyboard_alone_fills_a_form(user, form):
@@ -256,7 +308,11 @@ def test_a_field_holds_text_that_means_what_the_file_says(user, sample):
 def test_the_table_has_keys_that_a_file_has():
     paths = {"Action": ("actions", "x"), "Goal": ("goals", "x"), "FactSpec": ("facts", "x")}
     paths |= {"Mode": ("modes", "x"), "ModeTransition": ("transitions", 0), "Domain": ()}
-    paths |= {"Reserve": ("reserve", "x"), "Target": ("targets", "x", "y")}
+    paths |= {
+        "WorldRule": ("world", "x"),
+        "Reserve": ("reserve", "x"),
+        "Target": ("targets", "x", "y"),
+    }
     for owner, keys in forms.FORMS.items():
         for key in keys:
             assert describe_key((*paths[owner.__name__], *key.name.split("."))), key

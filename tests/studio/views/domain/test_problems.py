@@ -49,6 +49,6 @@ def test_beside_the_source_the_problems_get_the_room_that_the_inspector_leaves(u
     user.wait(problems.isVisible)
     roomy = inspector.height()
     user.keys("Alt+5")
-    user.wait(lambda: problems.height() > 3 * inspector.height())
+    user.wait(lambda: problems.height() > 2 * inspector.height())
     user.keys("Alt+1")
     user.wait(lambda: inspector.height() == roomy)

@@ -63,7 +63,7 @@ def test_a_cost_is_changed_and_an_action_switched_off_without_moving_the_graph(u
     user.settle()
     assert (user.strip(), user.look("Run").detail) == ("Thaw: Run", "cost 1")
 
-    user.change(user.window.panels.inspector, "Enabled")
+    user.change(user.window.panels.inspector, "Switched on")
     assert (user.strip(), user.look("Run").detail) == ("Thaw: Burn", "switched off")
     user.press("Reset")
     user.settle()

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 import goap
 from goap.analysis.graph.model import GraphNode, NodeKind
 from studio.models.graph_edits import link_between
+from studio.views.graph.painting import edge_shape
 
 CAMP = """\
 facts:
@@ -219,6 +220,42 @@ def test_several_nodes_are_grouped_duplicated_and_deleted(user, canvas, camp):
     user.keys("Del")
     user.settle()
     assert not user.looks()
+
+
+def test_nodes_that_are_selected_together_move_together(user, canvas, camp):
+    before, step = {name: user.box(name).center() for name in user.looks()}, QPoint(20, 400)
+    for name in ("Burn", "Lit"):
+        user.qtbot.mouseClick(canvas.viewport(), LEFT, SHIFT, before[name])
+    user.drag(before["Lit"], before["Lit"] + step)
+    user.settle()
+    moved = {name: user.box(name).center() - at for name, at in before.items()}
+    assert {name for name, by in moved.items() if by.manhattanLength() > 2} == {"Burn", "Lit"}
+    assert (moved["Burn"] - moved["Lit"]).manhattanLength() <= 2
+
+
+@pytest.mark.parametrize(
+    ("ends", "old", "new"),
+    [
+        (["Wood", "Burn"], "requires: [Wood >= 2], ", ""),
+        (["Burn", "Lit"], "[Lit, Cold", "[Cold"),
+        (["Tree", "Lift"], "{target: Tree}", "{}"),
+    ],
+)
+def test_delete_removes_only_a_selected_edge(user, canvas, camp, ends, old, new):
+    edge = next(edge for edge in canvas.drawing.lasting if [end.name for end in edge] == ends)
+    middle = edge_shape(canvas.drawing.route(edge))[0].pointAtPercent(0.6)
+    user.click(canvas.viewport(), canvas.mapFromScene(middle))
+    assert canvas.selected_edge == edge
+    canvas.setFocus()
+    user.keys("Del")
+    user.settle()
+    assert (text(user), canvas.selected_edge) == (CAMP.replace(old, new), None)
+
+
+def test_an_unconnected_node_fades_no_other_and_a_file_has_no_shading(user, camp):
+    user.click_node("Eat")
+    assert not any(look.faded for look in user.looks().values())
+    assert user.buttons().keys() & {"Lay out", "Shade by use"} == {"Lay out"}
 
 
 def test_a_renamed_node_keeps_its_place(user, camp):

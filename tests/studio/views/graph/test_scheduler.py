@@ -130,7 +130,7 @@ def test_a_new_node_is_near_its_neighbours_or_where_it_was_placed(user, domain_f
     user.open(path)
     edit(user, path, "actions: {", "actions: {Skip: {requires: F0, effects: F1, cost: 9}, ")
     assert (user.box("Skip").center() - user.box("F1").center()).manhattanLength() < 450
-    user.session.graph_state.place(GraphNode(NodeKind.FACT, "Far"), (900, -700))
+    user.session.graph_state.place({GraphNode(NodeKind.FACT, "Far"): (900, -700)})
     user.settle()
     edit(user, path, "facts: {", "facts: {Far: 0, ")
     assert centres(user)["Far"] == (900, -700)
