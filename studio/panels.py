@@ -34,7 +34,6 @@ from studio.views.live.breakpoints import LiveBreakpointsView
 from studio.views.live.details import DetailsView
 from studio.views.live.events import EventsView
 from studio.views.live.flags import FlagsView
-from studio.views.live.reaction import ReactionView
 from studio.views.live.replay import ReplayView
 from studio.views.live.report import ReportView
 from studio.views.live.timeline import TimelineView, TimeSliderView
@@ -290,9 +289,8 @@ class Panels:
         lambda p: EventsView(p.session, [p.menus.timeline.all_events]),
         GameTab.EVENTS,
     )
-    details = Panel(Dock.GAME_NARROW_TABS, lambda p: DetailsView(p.session), "Details")
+    details = Panel(Dock.GAME_NARROW_TABS, lambda p: DetailsView(p.session), GameTab.DETAILS)
     flags = Panel(Dock.GAME_NARROW_TABS, lambda p: FlagsView(p.session), "Flags", warns=_has_flags)
-    reaction = Panel(Dock.GAME_NARROW_TABS, lambda p: ReactionView(p.session), GameTab.REACTION)
     game_breakpoints = Panel(
         Dock.GAME_NARROW_TABS,
         lambda p: LiveBreakpointsView(p.session),

@@ -56,7 +56,7 @@ def _print_report(report: Report) -> None:
             console.print(run.summary)
         for heading, findings in report.findings.items():
             console.print(f"\n{heading}{'' if findings else ': none'}", style="bold")
-            for number, (_, text, cell) in enumerate(findings, 1):
+            for number, (_, text, cell, *_) in enumerate(findings, 1):
                 console.print(f"{number:2}. {text}", soft_wrap=True)
                 for example in cell.figure.examples(1):
                     command = report.runs[cell.run].command(example)
@@ -76,7 +76,7 @@ def _rich_table(table: Table, report: Report) -> RichTable:
     result.add_column(table.title, overflow="fold")
     for column in table.columns:
         result.add_column(f"{column}\nA | B" if runs > 1 else column, justify="right", no_wrap=True)
-    for name, columns in table.rows:
+    for name, columns, _ in table.rows:
         texts = [" | ".join(cell.text for cell in cells) for cells in columns]
         examples = [
             f"{label} {describe_example(example, cells[run])}".strip()

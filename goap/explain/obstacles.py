@@ -1,6 +1,6 @@
 """Traces a condition that can never hold back to its cause. A search proves each claim."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -13,7 +13,7 @@ from goap.explain.excluded_actions import describe_no_match, format_first_few, w
 from goap.explain.limits import needed_candidates
 from goap.explain.probe import Probe
 from goap.expr.printer import to_source
-from goap.expr.terms import Callback, Const, Op, Ref, TargetRead, Term, constant, reads
+from goap.expr.terms import Callback, Const, Op, Ref, TargetRead, Term, conjuncts, constant, reads
 from goap.expr.values import BOOL, Kind, UndefinedError, format_value
 from goap.model.declarations import Action
 from goap.model.state import State
@@ -30,6 +30,7 @@ _MAX_OBSTACLES: Final = 40
 _MAX_DISABLED_NAMED: Final = 5
 _MAX_CAUSES_IN_SUMMARY: Final = 2
 _MAX_TARGETS_NAMED: Final = 3
+_MAX_SUSPECTS: Final = 3
 
 
 class ObstacleCause(StrEnum):
@@ -75,6 +76,8 @@ class Obstacle:
     providers: tuple[tuple[str, "Obstacle | None"], ...] = ()
     """The actions that could make the condition true, each with what keeps it from running."""
     detail: str = ""
+    suspects: tuple[tuple[str, str], ...] = ()
+    """A guess at the actions that lack the effect which is needed, each with the reason."""
 
     def lines(self, indent: str = "") -> Iterator[str]:
         """Yield lines of text that show this obstacle and its causes as an indented tree."""
@@ -83,6 +86,14 @@ class Obstacle:
         for action, obstacle in self.providers:
             yield f"{indent}  {action} {'needs' if obstacle else 'is not ruled out'}"
             yield from obstacle.lines(indent + "    ") if obstacle else ()
+        if not indent:
+            yield from (f"Does {name} lack an effect? {why}" for name, why in self.all_suspects)
+
+    @property
+    def all_suspects(self) -> list[tuple[str, str]]:
+        """Its suspects and those of the obstacles below it, each once."""
+        below = (each for _, other in self.providers if other for each in other.all_suspects)
+        return [*dict.fromkeys((*self.suspects, *below))]
 
     @property
     def summary(self) -> str:
@@ -96,13 +107,15 @@ class Obstacle:
 
     def _root_causes(self, action: str) -> Iterator[tuple[ObstacleCause, str]]:
         """Yield (cause, text) for each root cause. `action` is the one that this obstacle stops."""
-        if self.cause is ObstacleCause.BLOCKED:
+        if self.cause is ObstacleCause.BLOCKED and not self.suspects:
             for name, below in self.providers:
                 yield from below._root_causes(name) if below else ()
         else:
             wanted = " and ".join(map(to_source, self.conditions))
             phrase = _PHRASES.get(self.cause, "needs {wanted}")
-            yield self.cause, phrase.format(wanted=wanted, action=action, detail=self.detail)
+            text = phrase.format(wanted=wanted, action=action, detail=self.detail)
+            suspects = " or ".join(name for name, _ in self.suspects)
+            yield self.cause, f"{text} ({suspects} may lack an effect)" if suspects else text
 
 
 def obstacle_summary(probe: Probe) -> str:
@@ -170,11 +183,16 @@ class _ObstacleFinder:
     ) -> Obstacle | None:
         """Return why conditions can never hold together, or None if that is not proved.
 
-        Trace the first that can never hold by itself; or else find a minimal conflict.
+        Trace the first that can never hold by itself, or the part of a belief that cannot; or else
+        find a minimal conflict.
         """
         for condition in sorted(conditions, key=lambda term: not _reads_only_the_target(term)):
             if self._rules_out((condition,), step):
-                return self._trace(condition, step, above)
+                parts = (p for p in self._belief_parts(condition) if self._rules_out((p,), step))
+                obstacle = self._trace(next(parts, condition), step, above)
+                if obstacle.cause in (ObstacleCause.NO_PROVIDER, ObstacleCause.BLOCKED):
+                    return replace(obstacle, suspects=self._suspects(obstacle.conditions))
+                return obstacle
         core = conditions
         if not self._rules_out(core, step):
             return None
@@ -210,6 +228,35 @@ class _ObstacleFinder:
         inputs = reads(action.cost, *(effect.result for effect in action.effects))
         values = "".join(f", {fact} is {format_value(state[fact])}" for fact in inputs[:3])
         return Obstacle((), ObstacleCause.UNAVAILABLE, detail=f"it is {outcome.reason}{values}")
+
+    def _belief_parts(self, condition: Term) -> Iterator[Term]:
+        """If `condition` is a belief, yield the conditions that it joins with `and`."""
+        beliefs = self._probe.domain.schema.beliefs
+        if isinstance(condition, Ref) and not condition.at_start and condition.name in beliefs:
+            for part in conjuncts(beliefs[condition.name]):
+                yield from self._belief_parts(part)
+                yield part
+
+    def _suspects(self, conditions: Iterable[Term]) -> tuple[tuple[str, str], ...]:
+        """Return the actions that may lack an effect on the facts of `conditions`, with reasons.
+
+        They need the value that such a fact is stuck at, or have no effect at all. There are none
+        if an action that needs this value does change it.
+        """
+        probe, facts, found = self._probe, set(reads(*conditions)), []
+        for action in probe.domain.actions.values():
+            needs = (term for term in action.requires if not facts.isdisjoint(reads(term)))
+            met = next((term for term in needs if self._hold_at_start((term,), None)), None)
+            effects = (*action.effects, *action.then)
+            if met is not None:
+                if any(effect.fact.name in facts for effect in effects):
+                    return ()
+                stuck = " or ".join(name for name in reads(met) if name in facts)
+                why = f"It needs {to_source(met)}, and does not change {stuck}."
+                found.append((action.name, why))
+            elif not effects and not action.changes and not action.go:
+                found.append((action.name, "It has none."))
+        return tuple(found[:_MAX_SUSPECTS])
 
     def _rules_out(self, conditions: tuple[Term, ...], step: str | None) -> bool:
         """Return True if a search proves that no plan makes all of `conditions` true."""

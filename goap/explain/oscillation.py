@@ -54,16 +54,34 @@ def explain_dithering(history: HistorySource, agent: str, t: float) -> Iterator[
             yield OscillationAdvice(cause, advice)
 
 
-def advice_on_own_step(history: HistorySource, agent: str, t: float) -> str:
-    """Return advice if the last goal dropped by time `t` was made irrelevant by its own plan."""
+def explain_drop(history: HistorySource, agent: str, t: float) -> str:
+    """Return what is notable about the last goal that was dropped by time `t`, or "".
+
+    That is a step of its own that made it irrelevant, or a priority that changed during its plan.
+    """
     until = nextafter(t, inf)
     drops = history.events(
         agent=agent, kind=events.PlanInvalidated, before=until, newest_first=True
     )
-    drop = next(drops, None)
-    if not isinstance(drop, events.PlanInvalidated) or drop.reason is not _IRRELEVANT:
+    if not isinstance(drop := next(drops, None), events.PlanInvalidated):
         return ""
-    return _advise_on_irrelevance(history, drop) if _blame_own_step(history, drop) else ""
+    if drop.reason is Reason.HIGHER_PRIORITY_GOAL:
+        changes = (_priority_change(history, drop, goal) for goal in (drop.goal, drop.detail))
+        return " ".join(filter(None, changes))
+    is_own = drop.reason is _IRRELEVANT and _blame_own_step(history, drop)
+    return _advise_on_irrelevance(history, drop) if is_own else ""
+
+
+def _priority_change(history: HistorySource, drop: events.PlanInvalidated, goal: str) -> str:
+    """Return a sentence on how a goal's priority changed during the dropped plan, if it did."""
+    before, after = (history.moment(drop.agent, t) for t in (nextafter(drop.t, -inf), drop.t))
+    old, new = (row and row.priority for row in (_row(m.choice, goal) for m in (before, after)))
+    if old is None or new is None or old == new:
+        return ""
+    change = "fell" if new < old else "rose"
+    change += f" from {format_rounded(old)} to {format_rounded(new)}"
+    source = to_source(after.domain.goal(goal).priority)
+    return f"During the plan, the priority of {goal} {change}. It is declared as {source}."
 
 
 def _blame_own_step(history: HistorySource, drop: events.PlanInvalidated) -> str:
@@ -134,7 +152,8 @@ def _advise_on_rival(oscillation: Oscillation, history: HistorySource, margin: f
         case Verdict.NO_PLAN:
             advice = f"{rival} has a plan only now and then. Raise the priority of {drop.goal}"
         case _:
-            advice = f"Their scores cross. {'Raise the' if margin else 'Set a'} switch_margin"
+            cause = _priority_change(history, drop, drop.goal) or "Their scores cross."
+            advice = f"{cause} {'Raise the' if margin else 'Set a'} switch_margin"
     return f"{advice}, or give {rival} a cooldown."
 
 

@@ -1,5 +1,6 @@
 """Explains why a plan does not use an action."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -10,6 +11,7 @@ from goap.explain.obstacles import Obstacle, obstacle_to_action
 from goap.explain.probe import Probe
 from goap.expr.values import MAX_FLOAT, MICRO, UndefinedError, format_value, to_micro
 from goap.search.options import AGENT_MAX_EXPANSIONS
+from goap.search.replay import replay
 from goap.search.result import Plan, Status
 
 _EFFORT_FACTOR: Final = 4
@@ -52,6 +54,8 @@ class WhyNot:
     """True if the action can never run, but its effects already hold."""
     capped: bool = False
     """True if `nearest` left out candidates that could matter. The answer ignores those."""
+    main_cost: tuple[str, float] | None = None
+    """An action that is not in the plan but is most of the cost of `plan_with`, and its part."""
 
     @property
     def is_cheapest(self) -> bool:
@@ -88,6 +92,8 @@ class WhyNot:
         if self.plan_with:
             best = "cheapest" if self.is_cheapest else "best found"
             yield f"The {best} with it: {self.plan_with}."
+        if self.main_cost:
+            yield f"{self.main_cost[0]} costs {format_value(self.main_cost[1])} of that."
         if self.break_even is not None:
             yield f"It wins while it costs less than {format_value(self.break_even)}."
 
@@ -121,7 +127,20 @@ def why_not_action(probe: Probe, action: str) -> WhyNot:
         is_proved = (plan_with.bound or 0) > plan.cost
         verdict = WhyNotVerdict.DEARER if is_proved else WhyNotVerdict.UNPROVED
     break_even = _break_even(bounded, action) if plan_with.optimal else None
-    return WhyNot(action, verdict, plan_with, break_even, capped=capped)
+    main_cost = _main_cost(probe, plan_with)
+    return WhyNot(action, verdict, plan_with, break_even, capped=capped, main_cost=main_cost)
+
+
+def _main_cost(probe: Probe, other: Plan) -> tuple[str, float] | None:
+    """Return the action that the probe's plan lacks and that is most of the cost of `other`."""
+    run = replay(probe.domain, other.steps, probe.state, context=probe.context)
+    costs: defaultdict[str, float] = defaultdict(float)
+    for step, cost in zip(other.steps, run.costs, strict=False):
+        costs[probe.domain.action(step).name] += cost
+    for name, cost in costs.items():
+        if run.cost / 2 < cost < run.cost and not _count_uses(probe, name, probe.plan):
+            return name, round(cost, 6)
+    return None
 
 
 def _why_unusable(probe: Probe, action: str) -> WhyNot:

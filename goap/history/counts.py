@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from heapq import nlargest
+from math import inf
 from operator import itemgetter
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -23,6 +24,11 @@ from goap.model.targets import split_variant
 MAX_EXAMPLES: Final = 50
 _MAX_CAUSES: Final = 20
 """A game words its failures freely. For each action, any more are counted as `other causes`."""
+TOOK_OVER: Final = "{} took over"
+"""Why a plan was dropped for another goal."""
+WHILE_HELD: Final = "while a goal was held"
+"""Why a goal had no plan, if a more urgent one with `hold` was met. That is often intended."""
+IDLE_WHILE_HELD: Final = f"no plan {WHILE_HELD}"
 _WAITING: Final = "waiting for its next step or plan"
 _STOPPED: Final = "stopped by the game"
 _RESTRICTIONS: Final = {
@@ -44,7 +50,7 @@ class Measure(StrEnum):
     """The amount is expansions."""
     CACHED = auto()
     NO_PLAN = auto()
-    """Then by the status of the search."""
+    """Then by the status of the search, or as `WHILE_HELD`."""
     # By action.
     STEPS = auto()
     SUCCEEDED = auto()
@@ -284,7 +290,9 @@ class RunCounter:
                     searches = self._figures[agent.domain.name, Measure.SEARCHES, goal]
                     searches.add(t, agent.name, plan.get("expanded", 0))
                 if row["verdict"] == "no_plan":
-                    self._count(agent, t, Measure.NO_PLAN, goal, plan["status"].replace("_", " "))
+                    is_held = _is_under_hold(row, data, agent.domain)
+                    cause = WHILE_HELD if is_held else plan["status"].replace("_", " ")
+                    self._count(agent, t, Measure.NO_PLAN, goal, cause)
         agent.decided, agent.restriction = _idle_cause(data, agent.domain), ""
         self._end_plan(agent, t)
 
@@ -300,7 +308,7 @@ class RunCounter:
             self._count(agent, t, Measure.COMPLETED, goal)
         else:
             rival = reason == "higher_priority_goal" and split_variant(data["detail"], goals)[0]
-            cause = f"{rival} took over" if rival else reason.replace("_", " ")
+            cause = TOOK_OVER.format(rival) if rival else reason.replace("_", " ")
             self._count_cause(agent, t, (Measure.DROPPED, goal), cause)
         self._end_plan(agent, t)
 
@@ -419,8 +427,20 @@ def _idle_cause(decided: Any, domain: Domain) -> str:
         return "no goal to pursue"
     if row["verdict"] == "chosen":
         return _WAITING
+    if _is_under_hold(row, decided, domain):
+        return IDLE_WHILE_HELD
     reserved = " while targets were reserved" * ("withheld" in decided)
     return f"no plan for {split_variant(row['goal'], domain.goals)[0]}{reserved}"
+
+
+def _is_under_hold(row: Any, decided: Any, domain: Domain) -> bool:
+    """Return True if a decision has a relevant, met goal with `hold` above the goal of `row`."""
+    return any(goal.hold for goal in domain.goals.values()) and any(
+        other["verdict"] == "satisfied"
+        and domain.goal(other["goal"]).hold
+        and other.get("priority", inf) > row.get("priority", 0)
+        for other in decided["decision"]["rows"]
+    )
 
 
 def _restriction(data: Any) -> str:

@@ -1,10 +1,11 @@
 """The findings of a report: the figures that look wrong, and those that differ between two runs."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
 from typing import Final, NamedTuple
 
 from goap.formats.document import join_names
-from goap.history.counts import Figure, KindCounts, Measure
+from goap.history.counts import IDLE_WHILE_HELD, TOOK_OVER, WHILE_HELD, Figure, KindCounts, Measure
 from goap.report.tables import Cell, Table, format_number, format_share
 from goap.search.result import format_count
 
@@ -27,6 +28,9 @@ class Finding(NamedTuple):
     text: str
     cell: Cell
     """The figure behind it."""
+    names: tuple[str, ...] = ()
+    """The goals or actions that it is about."""
+    kind: str = ""
 
 
 def find_problems(kinds: Mapping[str, KindCounts]) -> list[Finding]:
@@ -35,9 +39,9 @@ def find_problems(kinds: Mapping[str, KindCounts]) -> list[Finding]:
     Each finding ranks lower for every worse one of its sort, so that one sort hides no other.
     """
     ranked = []
-    for find in (_errors, _idling, _dropped_plans, _failures, _planning, _unused):
+    for find in (_errors, _idling, _dithering, _dropped_plans, _failures, _planning, _unused):
         found = worst_first(
-            each._replace(text=f"{name}: {each.text}")
+            each._replace(text=f"{name}: {each.text}", kind=name)
             for name, kind in kinds.items()
             for each in find(kind)
         )
@@ -64,6 +68,8 @@ def find_changes(name: str, tables: Iterable[Table]) -> Iterator[Finding]:
                         _rate(change * cases, cases),
                         f"{name}: {table.title} › {row.name}: {shares}",
                         own if own.figure.count else other,
+                        (row.subject,),
+                        name,
                     )
 
 
@@ -75,11 +81,26 @@ def _errors(kind: KindCounts) -> Iterator[Finding]:
 
 
 def _idling(kind: KindCounts) -> Iterator[Finding]:
-    if kind.idle >= _IDLE_SHARE:
-        cause, figure = kind[Measure.IDLE_TIME].ranked()[0]
-        share = format_share(figure.amount / kind.seconds)
-        text = f"idle for {format_share(kind.idle)} of the time. Main cause: {cause} ({share})."
-        yield _finding(kind.idle**0.5, text, figure, "s")
+    times = kind[Measure.IDLE_TIME]
+    held = times[IDLE_WHILE_HELD].amount / (kind.seconds or 1)
+    if (idle := kind.idle - held) >= _IDLE_SHARE:
+        cause, figure = next(each for each in times.ranked() if each[0] != IDLE_WHILE_HELD)
+        besides = f", besides {format_share(held)} {WHILE_HELD}" if held else ""
+        text = f"idle for {format_share(idle)} of the time{besides}."
+        text += f" Main cause: {cause} ({format_share(figure.amount / kind.seconds)})."
+        yield _finding(idle**0.5, text, figure, unit="s")
+
+
+def _dithering(kind: KindCounts) -> Iterator[Finding]:
+    """Find pairs of goals that each took over from the other. The one dropped more comes first."""
+    dropped = kind[Measure.DROPPED]
+    for (goal, own), (rival, other) in combinations(dropped.ranked(), 2):
+        lost, won = own[TOOK_OVER.format(rival)], other[TOOK_OVER.format(goal)]
+        if min(lost.count, won.count) >= 2:
+            plans = kind[Measure.PLANS][goal].count + kind[Measure.PLANS][rival].count
+            switches = lost.count + won.count
+            text = f"{goal} and {rival} took over from each other {switches:,} times."
+            yield _finding(_rate(switches, max(plans, switches)) ** 0.5, text, lost, goal, rival)
 
 
 def _dropped_plans(kind: KindCounts) -> Iterator[Finding]:
@@ -89,7 +110,7 @@ def _dropped_plans(kind: KindCounts) -> Iterator[Finding]:
         if dropped.count >= max(2, _DROPPED_SHARE * ended):
             plans = format_count(kind[Measure.PLANS][goal].count, "plan")
             text = f"{goal} completed {completed:,} of its {plans}."
-            yield _with_cause(_rate(dropped.count, ended), text, dropped)
+            yield _with_cause(_rate(dropped.count, ended), text, dropped.ranked(), goal)
 
 
 def _failures(kind: KindCounts) -> Iterator[Finding]:
@@ -97,41 +118,47 @@ def _failures(kind: KindCounts) -> Iterator[Finding]:
         steps = max(kind[Measure.STEPS][action].count, failed.count)
         if failed.count >= max(2, _FAILED_SHARE * steps):
             text = f"{action} failed in {failed.count:,} of {steps:,} steps."
-            yield _with_cause(_rate(failed.count, steps), text, failed)
+            yield _with_cause(_rate(failed.count, steps), text, failed.ranked(), action)
     for each in kind.unreliable_actions:
-        yield _finding(_rate(each.missed.count, each.runs), str(each), each.missed)
+        yield _finding(_rate(each.missed.count, each.runs), str(each), each.missed, each.action)
 
 
 def _planning(kind: KindCounts) -> Iterator[Finding]:
     for goal, failed in kind[Measure.NO_PLAN].ranked():
         tries = kind[Measure.SEARCHES][goal].count + kind[Measure.CACHED][goal].count
-        if failed.count >= _NO_PLAN_SHARE * tries:
-            text = f"{goal} had no plan in {failed.count:,} of {format_count(tries, 'decision')}."
+        tries, count = tries - failed[WHILE_HELD].count, failed.count - failed[WHILE_HELD].count
+        if count and count >= _NO_PLAN_SHARE * tries:
+            text = f"{goal} had no plan in {count:,} of {format_count(tries, 'decision')}."
             # A goal that waits for its chance is often intended; one that never gets it is not.
-            severity = _rate(failed.count, tries) / 3 if failed.count < tries else 0.8
-            yield _with_cause(severity, text, failed)
+            severity = _rate(count, tries) / 3 if count < tries else 0.8
+            causes = (each for each in failed.ranked() if each[0] != WHILE_HELD)
+            yield _with_cause(severity, text, causes, goal)
     for goal, searches in kind[Measure.SEARCHES].ranked():
         if (mean := searches.amount / searches.count) >= _COSTLY_EXPANSIONS:
             share = searches.amount / kind[Measure.SEARCHES].amount
             text = f"{goal} took {format_share(share)} of the planning"
             text += f", with {format_number(mean)} expansions a search."
-            yield _finding(share / 3, text, searches, "expansions")
+            yield _finding(share / 3, text, searches, goal, unit="expansions")
 
 
 def _unused(kind: KindCounts) -> Iterator[Finding]:
     if unused := kind.unused:
         text = f"{format_count(len(unused), 'action')} never ran: {join_names(unused, _MAX_NAMES)}."
-        yield _finding((len(unused) / len(kind.actions)) ** 0.5, text, Figure())
+        # Its moments are those of the most used action, where one can ask why not another.
+        instead = next((figure for _, figure in kind[Measure.ACTION_TIME].ranked()), Figure())
+        yield _finding((len(unused) / len(kind.actions)) ** 0.5, text, instead, *unused, unit="s")
 
 
 def _rate(bad: float, cases: float) -> float:
     return bad / (cases + _FEW)
 
 
-def _with_cause(severity: float, text: str, figure: Figure) -> Finding:
-    cause, part = figure.ranked()[0]
-    return _finding(severity, f"{text} Main cause: {cause} ({part.count:,}).", part)
+def _with_cause(
+    severity: float, text: str, causes: Iterable[tuple[str, Figure]], name: str
+) -> Finding:
+    cause, part = next(iter(causes))
+    return _finding(severity, f"{text} Main cause: {cause} ({part.count:,}).", part, name)
 
 
-def _finding(severity: float, text: str, figure: Figure, unit: str = "") -> Finding:
-    return Finding(severity, text, Cell("", figure, unit=unit))
+def _finding(severity: float, text: str, figure: Figure, *names: str, unit: str = "") -> Finding:
+    return Finding(severity, text, Cell("", figure, unit=unit), names)

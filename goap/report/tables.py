@@ -30,6 +30,8 @@ class Row(NamedTuple):
     name: str
     columns: list[tuple[Cell, ...]]
     """Each has a cell for each run."""
+    subject: str
+    """The goal, action or cause that `name` begins with."""
 
 
 class Table(NamedTuple):
@@ -81,6 +83,7 @@ def build_tables(kinds: Sequence[KindCounts]) -> Iterator[Table]:
             Row(
                 ": ".join(path),
                 [tuple(c.cell(kind, path, run) for run, kind in enumerate(kinds)) for c in columns],
+                path[0],
             )
             for path in dict.fromkeys(path for kind in kinds for path in list_rows(kind))
         ]

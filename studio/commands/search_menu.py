@@ -138,9 +138,7 @@ class SearchMenu(Menu):
         return self._has_decision() and node and node.kind is NodeKind.ACTION
 
     def _ask_why_not(self) -> None:
-        node = self._session.navigation.selection
-        self._session.explanations.action = node.name if node else None
-        self._session.navigation.turn_to(Page.WHY)
+        self._session.navigation.ask_why(self._session.navigation.selection)
 
     def _has_search(self) -> object:
         return (moment := self._session.moment) and moment.choice and moment.choice.search

@@ -75,7 +75,7 @@ class TimelineMenu(Menu):
             attached,
             lambda: session.live and session.live.shows_all_events,
         )
-        show_reaction = partial(self._show_tab, GameTab.REACTION)
+        show_reaction = partial(self._show_tab, GameTab.DETAILS)
         add("Why didn’t it react?", "Ctrl+Shift+W", "sleep", show_reaction)
         choice("Bring up a tab", "Ctrl+J", "dock-bottom", self._tabs, attached)
         self.add_separator()

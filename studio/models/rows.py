@@ -135,6 +135,10 @@ def note(text: str, colour: ColourRole = "dim", indent: int = 0) -> PanelRow:
     return PanelRow(text, colour=colour, style=RowStyle.NOTE, indent=indent)
 
 
+def link(text: str, target: Hashable, value: str = "") -> PanelRow:
+    return PanelRow(text, f"{value}  ›".lstrip(), "selection", "selection", target=target)
+
+
 def section(name: str, rows: Iterable[PanelRow]) -> list[PanelRow]:
     """Return `rows` under a heading, or an empty list if there are no rows."""
     listed = list(rows)

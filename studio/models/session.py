@@ -469,6 +469,13 @@ class Navigation:
         self.page = page
         self._changed()
 
+    def ask_why(self, node: GraphNode | None) -> None:
+        """Select `node`, and show the Why page on that goal, or on why not that action."""
+        is_action = node is not None and node.kind is NodeKind.ACTION
+        self._session.explanations.action = node.name if node and is_action else None
+        self.select(node)
+        self.turn_to(Page.WHY)
+
     def show_source(self, place: Place | None) -> None:
         """Show the Source page, with the cursor at `place`."""
         if (document := self._session.document) is not None and place is not None:

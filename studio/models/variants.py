@@ -29,10 +29,14 @@ def node_for(domain: Domain, kind: NodeKind, name: str) -> GraphNode:
 
 
 def decision_row(moment: Moment, goal: GraphNode) -> GoalRow | None:
-    """Return a goal's decision row, or None. Prefer the chosen variant, then one with a plan."""
+    """Return a goal's decision row, or None. Prefer the variant that got furthest."""
     rows = moment.decision.rows if moment.decision else ()
     own = (row for row in rows if node_for(moment.domain, NodeKind.GOAL, row.goal) == goal)
-    return min(own, key=lambda row: (row.goal != moment.goal, not row.plan), default=None)
+    return min(
+        own,
+        key=lambda row: (row.goal != moment.goal, not row.plan, row.plan is None, not row.is_open),
+        default=None,
+    )
 
 
 def target_of(moment: Moment, node: GraphNode) -> str | None:

@@ -35,7 +35,7 @@ from studio import theme
 from studio.models.explanations import ExplainedDecision, GoalExplanation
 from studio.models.jobs import BackgroundResult
 from studio.models.notifier import Topic
-from studio.models.rows import PanelRow, heading, note
+from studio.models.rows import PanelRow, heading, link, note
 from studio.models.session import Session
 from studio.models.tuning import tune_to_wish
 from studio.models.variants import decision_row, node_for
@@ -191,15 +191,15 @@ class WhyView(View):
             self._lines = lines
             self._share_height()
         self.why.show_rows([*self._why_rows(decision)], _AskAboutGoal(goal or ""))
-        asked = GraphNode(NodeKind.ACTION, explanations.action or "")
+        asked = _action(explanations.action or "")
         self.why_not.show_rows([*self._why_not_rows(decision)], asked)
-        if self._scrolled_for != (key := (asked, len(self.why_not.rows))):
+        if self._scrolled_for != (key := (asked, [row.target for row in self.why_not.rows])):
             self._scrolled_for = key
             self.why_not.scroll_to_target(asked)
         if (comparison := explanations.explain_steps(decision)) is not None:
             rows = [note(plain_message(str(comparison)), "fails" if comparison.fault else "text")]
             if goal and not comparison.fault and (comparison.extra or goal != choice.plan.goal):
-                rows.append(_link("Make this plan win", _MakeItWin(goal, explanations.steps)))
+                rows.append(link("Make this plan win", _MakeItWin(goal, explanations.steps)))
             self.verdict.show_rows(rows)
         elif explanations.steps.strip() and goal:
             self.verdict.show_rows([_pending_row(explanations.comparison)])
@@ -231,7 +231,7 @@ class WhyView(View):
             chosen = explanation.plan.goal == choice.plan.goal
             rivals = (r for r in choice.decision.rows if r.is_open and r.goal == goal)
             if not chosen and explanation.plan and any(rivals):
-                yield _link(f"Make {goal} win", _MakeItWin(goal))
+                yield link(f"Make {goal} win", _MakeItWin(goal))
             yield from _plan_rows(explanation, problem.domain, self._opened_step, chosen=chosen)
         else:
             yield _pending_row(explanations.goal_result)
@@ -258,7 +258,7 @@ class WhyView(View):
         for name in [*sorted(unused, key=lambda name: _why_not_order(answers.get(name))), *used]:
             answer = answers.get(name)
             text = "in the plan" if name in used else _why_not_summary(answer) if answer else ""
-            yield PanelRow(name, text, target=GraphNode(NodeKind.ACTION, name))
+            yield PanelRow(name, text, target=_action(name))
             if name == explanations.action and goal is not None:
                 rows = answer and _why_not_details(answer, domain.min_cost)
                 yield from (row.indented() for row in rows or [_pending_row(explanations.why_not)])
@@ -280,7 +280,7 @@ class WhyView(View):
             case _TryFacts(values):
                 change_what_if(lambda what_if: what_if.set_facts(dict(values)))
             case _TryCost(action, cost):
-                node = GraphNode(NodeKind.ACTION, action)
+                node = _action(action)
                 change_what_if(lambda what_if: what_if.set_from_text(node, str(cost)))
             case _MakeItWin(goal, typed) if session.domain:
                 steps = tuple(parse_steps(typed, session.domain)) if typed else None
@@ -438,15 +438,14 @@ def _why_not_details(answer: WhyNot, min_cost: float) -> Iterator[PanelRow]:
         best = "The cheapest plan" if answer.is_cheapest else "The best plan found"
         yield PanelRow(f"{best} with it", cost_text(answer.plan_with), "text")
         yield note(_short_steps_text(answer.plan_with), indent=1)
+    if answer.main_cost:
+        name, cost = answer.main_cost
+        yield link(f"{name} costs {format_rounded(cost)} of that", _action(name)).indented()
     if (limit := answer.break_even) is not None:
         yield PanelRow("It wins while it costs less than", format_rounded(limit), "text")
         if answer.verdict is not WhyNotVerdict.IN_PLAN:
             cost = max(round(limit - min(limit / 10, 1), 2), min_cost)
-            yield _link(f"Try it at cost {format_rounded(cost)}", _TryCost(answer.action, cost))
-
-
-def _link(text: str, target: Hashable) -> PanelRow:
-    return PanelRow(text, "›", "selection", "selection", target=target)
+            yield link(f"Try it at cost {format_rounded(cost)}", _TryCost(answer.action, cost))
 
 
 def _no_plan_rows(answer: NoPlan, goal: str) -> Iterator[PanelRow]:
@@ -469,7 +468,13 @@ def _no_plan_rows(answer: NoPlan, goal: str) -> Iterator[PanelRow]:
 
 
 def _obstacle_rows(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterator[PanelRow]:
-    """Yield an unmet condition, and under it why each action that could meet it cannot run."""
+    """Yield an unmet condition, and under it why each action that could meet it cannot run.
+
+    The actions that may lack an effect come first. A click on an action's row selects it.
+    """
+    for action, why in () if indent else obstacle.all_suspects:
+        yield link(f"Does {action} lack an effect?", _action(action))
+        yield note(format_symbols(why), "text", 1)
     if obstacle.conditions:
         cause: str = "" if obstacle.cause is ObstacleCause.BLOCKED else obstacle.cause
         is_clear = obstacle.cause is ObstacleCause.HELD
@@ -483,12 +488,20 @@ def _obstacle_rows(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterato
         else f"{subject} needs {_conditions_text(obstacle)}"
     )
     mark = f"✗ {format_symbols(detail)}" if cause else format_symbols(detail)
-    yield PanelRow(text, mark, "fails" if cause else "dim", indent=indent)
+    node, deeper = (
+        _action(subject) if indent else None,
+        min(indent + 1, _MAX_INDENT),
+    )
+    yield PanelRow(text, mark, "fails" if cause else "dim", target=node, indent=indent)
     for action, below in obstacle.providers:
         if below:
-            yield from _obstacle_rows(below, action, min(indent + 1, _MAX_INDENT))
+            yield from _obstacle_rows(below, action, deeper)
         else:
-            yield PanelRow(action, "may run", indent=min(indent + 1, _MAX_INDENT))
+            yield PanelRow(action, "may run", target=_action(action), indent=deeper)
+
+
+def _action(name: str) -> GraphNode:
+    return GraphNode(NodeKind.ACTION, name)
 
 
 def _conditions_text(obstacle: Obstacle) -> str:

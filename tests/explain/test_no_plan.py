@@ -154,3 +154,34 @@ def test_a_search_that_ended_below_its_limit_is_not_said_to_have_stopped_there()
         "The search had nothing more to try after 120 expansions. "
         "There is still no plan after 3,000 expansions."
     )
+
+
+PORTER = """
+facts: {Laden: true, Inside: false, Free: {belief: not Inside and not Laden}, Dug: false}
+actions:
+  Dig: {requires: Free, effects: Dug}
+  Leave: {requires: Inside, effects: not Inside}
+  Unload: {requires: Laden, effects: Inside}
+goals: {Work: {wants: Dug}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("unload", "suspects"),
+    [
+        (
+            "requires: Laden, effects: Inside",
+            {"Unload": "It needs Laden, and does not change Laden."},
+        ),
+        ("cost: 2", {"Unload": "It has none."}),
+        ("effects: Inside", {}),
+        ("requires: [Laden, Dug], effects: not Laden}\n  Pant: {requires: Laden", {}),
+    ],
+)
+def test_a_belief_is_traced_to_its_stuck_part_and_to_what_may_lack_an_effect(unload, suspects):
+    domain = goap.loads(PORTER.replace("requires: Laden, effects: Inside", unload))
+    answer = why_no_plan(Probe.of(PlanningProblem(domain, domain.initial, Options()), "Work"))
+    [(_, obstacle)] = answer.obstacle.providers
+    assert next(obstacle.lines()).startswith("not Laden: ")
+    assert dict(answer.obstacle.all_suspects) == suspects
+    assert answer.obstacle.summary.endswith("(Unload may lack an effect)") == bool(suspects)

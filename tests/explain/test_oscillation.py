@@ -2,7 +2,7 @@
 
 import pytest
 
-from goap.explain.oscillation import advice_on_own_step, explain_dithering
+from goap.explain.oscillation import explain_dithering, explain_drop
 from goap.explain.why import explain_verdict
 from goap.history.history import History
 from goap.history.roster import Flag
@@ -137,13 +137,13 @@ def test_a_goal_that_its_own_step_ends_is_given_keep_while_on_both_sides_of_the_
     swaps = [*explain_dithering(history, "Ada", history.now)]
     assert {swap.cause.split()[1] for swap in swaps} == {"Patrol", "Arrest"}
     assert all(advice in swap.advice for swap in swaps)
-    assert advice in advice_on_own_step(history, "Ada", history.now)
+    assert advice in explain_drop(history, "Ada", history.now)
 
 
 def test_a_goal_that_the_world_ends_is_not_blamed_on_its_steps():
     history = played(LAPSING, times=1)[1]
     assert next(history.events("abandoned Earn")).reason == "goal_no_longer_valid"
-    assert advice_on_own_step(history, "Ada", 5.5) == ""
+    assert explain_drop(history, "Ada", 5.5) == ""
 
 
 def test_the_step_that_undoes_the_rival_is_named():

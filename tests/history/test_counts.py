@@ -8,6 +8,7 @@ from goap.history.apply_event import snapshot_of
 from goap.history.counts import Measure
 from goap.history.history import History
 from goap.history.recording import Recorder, Recording
+from goap.report.findings import find_problems
 from goap.report.report import to_json
 from tests.support.games import Game, timed
 from tests.support.histories import record_both
@@ -134,3 +135,14 @@ def test_a_growing_recording_is_counted_once(tmp_path):
         recorder.close()
         growing.refresh()
         assert growing.counts().total[Measure.PLANS].count == len(game.plans)
+
+
+def test_waiting_under_a_held_goal_is_told_apart_and_is_no_finding():
+    text = DOMAIN.replace("priority: 90", "priority: 90, hold: true")
+    game, history = Game(text.replace("effects: Lit", "effects: [Lit, not Safe]")), History()
+    game.facts["Wolf"] = True
+    game.crowd.subscribe(history.add)
+    game.tick(100)
+    kinds = history.counts().kinds
+    assert [*seconds(kinds["camp"][Measure.IDLE_TIME])] == ["no plan while a goal was held"]
+    assert [each.names for each in find_problems(kinds)] == [("Light", "Sing")]

@@ -5,8 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
+from goap.analysis.graph.model import GraphNode, NodeKind, declarations
 from goap.errors import GoapError
 from goap.expr.parser import parse_expression
+from goap.expr.terms import Const
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import format_value
 from goap.formats.document import DomainDiff, diff_domains, join_names
@@ -16,7 +18,7 @@ from goap.link.messages import GameBreakpoint, Trigger
 from goap.model.domain import Domain
 from goap.report.report import studio_command
 from studio.models.game.connection import EndedRun
-from studio.models.game.live import COMPARE_JOB, GameTab
+from studio.models.game.live import COMPARE_JOB, GameTab, ReportFigure
 from studio.models.game.replay import ReplayModel
 from studio.models.jobs import single_result
 from studio.models.notifier import Question
@@ -143,6 +145,38 @@ def compare_with_file(session: Session, path: str) -> None:
             session.navigation.turn_to(Page.REPORT)
 
     session.jobs.start(COMPARE_JOB, single_result(Recording, Path(path).absolute()), compare)
+
+
+def show_figure(session: Session, figure: ReportFigure) -> None:
+    """Choose a figure of the report, go to its first moment, and select its goal or action."""
+    if (live := session.live) is None:
+        return
+    live.figure, navigation = figure, session.navigation
+    examples = (each for cell in figure.cells if not cell.run for each in cell.figure.examples())
+    if example := next((each for each in examples if each.t >= live.history.start), None):
+        navigation.visit(example.agent, example.t)
+    elif session.domain is None or session.domain.name != figure.kind:
+        navigation.follow(live.agents_by_domain.get(figure.kind, ""))
+    navigation.select(next(iter(figure_nodes(figure, session.domain)), None))
+    navigation.turn_to(Page.REPORT)
+
+
+def figure_nodes(figure: ReportFigure, domain: Domain | None) -> list[GraphNode]:
+    """Return the goals and actions of `domain` that a figure is about, the dearest action first."""
+    if domain is None or domain.name != figure.kind:
+        return []
+
+    def cost(node: GraphNode) -> float:
+        term = domain.actions[node.name].cost if node.kind is NodeKind.ACTION else None
+        return float(term.value or 0) if isinstance(term, Const) else 0.0
+
+    nodes = (
+        GraphNode(kind, name)
+        for name in figure.names
+        for kind in (NodeKind.GOAL, NodeKind.ACTION)
+        if name in declarations(domain, kind)
+    )
+    return sorted(nodes, key=cost, reverse=True)
 
 
 def visit_compared(session: Session, agent: str, t: float) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache, partial
-from typing import Any, Final, Generic, TypeVar
+from typing import Any, Final, Generic, NamedTuple, Self, TypeVar
 
 from goap.agent.events import ActionStarted
 from goap.explain.audit import CrowdAudit, PlanAudit, audit_plan
@@ -20,7 +20,9 @@ from goap.history.timeline import Track
 from goap.link.client import Client
 from goap.link.messages import BreakpointHit, Control, Controls
 from goap.model.domain import Domain
+from goap.report.findings import Finding
 from goap.report.report import Report, Run
+from goap.report.tables import Cell
 from goap.search.problem import PlanningProblem
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.replay import REPLAY_JOB, ReplayModel
@@ -93,7 +95,7 @@ class GameTab(StrEnum):
 
     TIMELINE = "Timeline"
     EVENTS = "Events"
-    REACTION = "Reaction"
+    DETAILS = "Details"
     BREAKPOINTS = "Breakpoints"
     REPLAY = "Replay"
 
@@ -143,6 +145,21 @@ class AgentFilter:
         return sorted(lines, key=keys[self.order]) if self.order in keys else lines
 
 
+class ReportFigure(NamedTuple):
+    """A finding or a cell of the report, which the user can choose."""
+
+    title: str
+    cells: tuple[Cell, ...]
+    """One for each run that has the figure."""
+    kind: str
+    names: tuple[str, ...]
+    """The goals or actions that it is about."""
+
+    @classmethod
+    def of(cls, finding: Finding) -> Self:
+        return cls(finding.text, (finding.cell,), finding.kind, finding.names)
+
+
 class LiveModel:
     """A game or a recording, with the agent and the time that the user is looking at."""
 
@@ -172,6 +189,7 @@ class LiveModel:
         self.map_layers = frozenset(MapLayer) - {MapLayer.HEAT}
         self.compared: EndedRun | Recording | None = None
         """The run that the report compares with."""
+        self.figure: ReportFigure | None = None
         self.raised_tabs: list[str] = []
         """The titles of the tabs that were brought to the front, the latest first."""
         self._audits = BackgroundResult[PlanAudit | None](notifier.jobs, AUDIT_JOB)
@@ -303,7 +321,7 @@ class LiveModel:
         self._report.clear()
         if isinstance(self.compared, Recording):
             self.compared.close()
-        self.compared = other
+        self.compared, self.figure = other, None
 
     def end_of_work(self) -> float | None:
         """Return when the followed agent began its last step, if it has had no plan since."""
@@ -430,7 +448,7 @@ class LiveModel:
         """Show an earlier run at its end. None returns to the present of the current run."""
         if run is not self.run:
             self._notifier.jobs.cancel(REPLAY_JOB)
-            self.run, self.replay = run, None
+            self.run, self.replay, self.figure = run, None, None
             self._previous_agent = self._previous_agent or self.agent
             self._update_count += 1
         self.hold(None)
@@ -493,6 +511,7 @@ class LiveModel:
         self.run = self.run or ended
         stays = self.run is not None and (self.run is not ended or self.held_at is not None)
         connection.reconnect()
+        self.figure = None
         if not stays:
             self.show_run(None)
         self._notifier.show_status("" if stays else f"Reconnected to {self.name}")

@@ -13,7 +13,7 @@ from goap.analysis.notation import format_symbols
 from goap.errors import plain_message
 from goap.explain.decision_replay import ReplayedDecision
 from goap.explain.excluded_actions import format_first_few
-from goap.explain.oscillation import advice_on_own_step
+from goap.explain.oscillation import explain_drop
 from goap.explain.why import cheaper_plan_note
 from goap.history.moment import Choice, Moment
 from goap.model.declarations import SelectionRule
@@ -44,6 +44,7 @@ _RULES: Final = {
     SelectionRule.PRIORITY: "highest priority",
     SelectionRule.WEIGHTED: "lowest cost × weight",
 }
+_GOAL_DROPPED: Final = Reason.GOAL_NO_LONGER_VALID, Reason.HIGHER_PRIORITY_GOAL
 _MAX_VARIANTS: Final = 3
 """A goal with more candidates lists only this many, the best first."""
 
@@ -138,13 +139,13 @@ def _game_notices(live: LiveModel, moment: Moment) -> Iterator[PanelRow]:
 
 
 def _reason_rows(live: LiveModel | None, moment: Moment, choice: Choice) -> Iterator[PanelRow]:
-    """Yield why the agent planned, with advice if its own step made its goal irrelevant."""
+    """Yield why the agent planned, and what made it drop its goal."""
     if choice.reason is not None:
         yield heading("Why it planned", f"at {seconds(choice.t)}")
         yield note(cause_text(choice), "fails" if is_failure(choice.reason) else "text")
-    if live and moment.agent and choice.reason is Reason.GOAL_NO_LONGER_VALID:
-        advice = advice_on_own_step(live.history, moment.agent, choice.t)
-        yield from [note(advice)] if advice else []
+    if live and moment.agent and choice.reason in _GOAL_DROPPED:
+        cause = format_symbols(explain_drop(live.history, moment.agent, choice.t))
+        yield from [note(cause, "text")] if cause else []
 
 
 def _unproved_notes(choice: Choice, *, is_searching: bool) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The Flags tab: warnings (flags) about a game's agents, actions and domain."""
+"""The Flags tab: warnings (flags) about a game's agents, its run and its domain."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from math import inf, nextafter
-from typing import Final
+from typing import Final, NamedTuple
 
 from goap.agent import events
 from goap.analysis.checks import Finding, Severity
@@ -14,19 +14,20 @@ from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_symbols
 from goap.errors import plain_message
 from goap.explain.oscillation import explain_dithering
-from goap.expr.values import format_value
 from goap.history.moment import Choice, Moment
 from goap.history.roster import FAILING_SECONDS, Flag
 from goap.history.source import HistorySource
 from goap.search.decision import Verdict
 from goap.search.result import format_count
 from studio.models.diagnostics import node_of
-from studio.models.game.live import LiveModel, ThrottledCache
+from studio.models.game.control import show_figure
+from studio.models.game.live import LiveModel, ReportFigure, ThrottledCache
 from studio.models.notifier import Topic
 from studio.models.rows import ColourRole, PanelRow, heading, note, section
 from studio.models.session import Session
 from studio.models.variants import node_for
-from studio.models.wording import event_text, goal_outcome_text, seconds
+from studio.models.wording import event_text, goal_outcome_text
+from studio.views.live.report import finding_row
 from studio.widgets.view import RowListView
 
 _MAX_FAILURES_READ: Final = 50
@@ -34,10 +35,17 @@ _MAX_EVIDENCE: Final = 3
 _MAX_FINDINGS: Final = 30
 
 
-class FlagsView(RowListView):
-    """Lists what looks wrong in a game: errors in its domain, and flagged agents and actions.
+class _NoPlan(NamedTuple):
+    """The click action of a row on a goal with no plan."""
 
-    A click on a flag filters the Agents panel by it.
+    goal: GraphNode
+
+
+class FlagsView(RowListView):
+    """Lists what looks wrong in a game: errors in its domain, flagged agents, and findings.
+
+    A click on a flag filters the Agents panel by it. A goal with no plan leads to the Why page,
+    and a finding of the run to the report.
     """
 
     depends_on = Topic.MOMENT | Topic.SELECTION | Topic.GAME
@@ -58,11 +66,12 @@ class FlagsView(RowListView):
         summary = live.audit and live.audit.summary
         flags = self._flags.get(live, revision, make, live.agent, summary, *obstacles.items())
         errors, warnings, _ = self.session.explanations.live_diagnostics(live, moment)
-        no_flags = [heading("In the game"), note("No agent and no action is flagged.")]
+        problems = report.problems if (report := live.report) else []
+        no_flags = [heading("Flagged agents"), note("None.")]
         return [
             *section("Errors in its domain", map(_finding_row, errors[:_MAX_FINDINGS])),
             *(flags or no_flags),
-            *_prediction_rows(moment),
+            *section("Findings in the run", map(finding_row, problems[:_MAX_FINDINGS])),
             *section("Warnings in its domain", map(_finding_row, warnings[:_MAX_FINDINGS])),
         ]
 
@@ -70,12 +79,16 @@ class FlagsView(RowListView):
         if isinstance(target, Flag) and self.session.live is not None:
             self.session.live.agent_filter.text = target.value
             self.session.notifier.changed()
+        elif isinstance(target, ReportFigure):
+            show_figure(self.session, target)
+        elif isinstance(target, _NoPlan):
+            self.session.navigation.ask_why(target.goal)
         else:
             super().choose(target)
 
 
 def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) -> list[PanelRow]:
-    """Return rows for the agent's warnings, counts of warned agents, and often failing effects."""
+    """Return rows for the agent's flags, and counts of the flagged agents."""
     flags = {line.agent: line.flags(live.time) for line in live.roster()}
     counts = Counter(flag for raised in flags.values() for flag in raised)
     followed = []
@@ -88,15 +101,7 @@ def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) ->
         PanelRow(f.capitalize(), format_count(n, "agent"), _flag_colour(f), target=f)
         for f, n in counts.items()
     )
-    actions = []
-    for each in live.unreliable_actions:
-        node = GraphNode(NodeKind.ACTION, each.action)
-        actions += [PanelRow(f"⚠ {each.action}", colour="fails", target=node), note(str(each))]
-    return [
-        *section(moment.agent or "", followed),
-        *section("Flagged agents", agents),
-        *section("Effects that often fail", actions),
-    ]
+    return [*section(moment.agent or "", followed), *section("Flagged agents", agents)]
 
 
 def _evidence_rows(
@@ -137,22 +142,7 @@ def _no_plan_rows(
     for row in sorted(rows, key=lambda row: (row.goal in waiting, -(row.priority or 0))):
         cause = obstacles.get(row.goal) or goal_outcome_text(choice, row)[0]
         node = node_for(moment.domain, NodeKind.GOAL, row.goal)
-        yield PanelRow(row.goal, cause, colour="goal", target=node)
-
-
-def _prediction_rows(moment: Moment) -> Iterator[PanelRow]:
-    """Yield rows that compare the last step's predicted effects with the sensed values."""
-    if (step := moment.check) is None:
-        return
-    yield heading("Predicted and sensed values", f"at {seconds(step.t)}")
-    yield note(f"After {step.action}:")
-    for fact, value in step.predicted.items():
-        node = GraphNode(NodeKind.FACT, fact)
-        if fact in step.missed:
-            sensed = format_value(step.missed[fact])
-            yield PanelRow(fact, f"✗ {sensed}, not {format_value(value)}", "fails", target=node)
-        else:
-            yield PanelRow(fact, f"✓ {format_value(value)}", "holds", target=node)
+        yield PanelRow(row.goal, cause, colour="goal", target=_NoPlan(node))
 
 
 def _finding_row(finding: Finding) -> PanelRow:

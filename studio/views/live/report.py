@@ -8,15 +8,18 @@ from typing import Final, NamedTuple
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from goap.history.counts import Example
+from goap.analysis.graph.model import GraphNode, NodeKind
+from goap.analysis.notation import format_short
+from goap.model.domain import Domain
+from goap.report.findings import Finding
 from goap.report.report import Report, Section
-from goap.report.tables import Cell, Table, format_number
+from goap.report.tables import Table, format_number
 from studio import theme
 from studio.models.game import control
-from studio.models.game.live import LiveModel
+from studio.models.game.live import LiveModel, ReportFigure
 from studio.models.jobs import REPORT_JOB
 from studio.models.notifier import Topic
-from studio.models.rows import PanelRow, RowStyle, heading, note, title
+from studio.models.rows import PanelRow, RowStyle, heading, link, note, title
 from studio.models.session import Session
 from studio.models.wording import seconds
 from studio.views.live.load_curves import LoadCurves
@@ -30,14 +33,6 @@ _FIRST_FINDINGS: Final = 8
 _SERIOUS: Final = 0.5
 
 
-class _Figure(NamedTuple):
-    """What a click on a finding or a cell chooses."""
-
-    name: str
-    cells: tuple[Cell, ...]
-    """One for each run that has the figure."""
-
-
 class _Fold(NamedTuple):
     """What a click on a title opens or closes."""
 
@@ -48,13 +43,20 @@ class _Visit(NamedTuple):
     """What a click on a moment goes to."""
 
     run: int
-    example: Example
+    agent: str
+    t: float
+
+
+class _AskWhy(NamedTuple):
+    """What a click on a link to the Why page explains."""
+
+    node: GraphNode | None
 
 
 class ReportView(View):
-    """Shows the report. Beside it are the chosen figure's moments, or else the planning load."""
+    """Shows the report. Beside it are the chosen figure's links, or else the planning load."""
 
-    depends_on = Topic.GAME
+    depends_on = Topic.GAME | Topic.MOMENT
 
     def __init__(self, session: Session, tools: Sequence[QAction]) -> None:
         super().__init__(session, "Report")
@@ -71,12 +73,9 @@ class ReportView(View):
         self.view_frame = ViewFrame(page)
         self.view_frame.add_tools([*map(tool_button, tools)])
         self.column.addWidget(self.view_frame)
-        self._figure: _Figure | None = None
-        self._visited: _Visit | None = None
         self._toggled: frozenset[str] = frozenset()
         """The folds that the user has opened or closed."""
         self._inputs: object = None
-        self._source: object = None
 
     def refresh(self) -> None:
         if (live := self.session.live) is None:
@@ -86,27 +85,32 @@ class ReportView(View):
             self.view_frame.show_message(live.report_error or reading)
             return
         self.view_frame.show_message("")
-        if self._source != (source := (live.history, live.compared)):
-            self._source, self._figure = source, None
-        self.moments.setVisible(self._figure is not None)
-        self.curves.setVisible(self._figure is None and len(report.runs) == 1)
-        if self._inputs != (inputs := (report, self._figure, self._toggled, self._visited)):
+        figure = live.figure
+        self.moments.setVisible(figure is not None)
+        self.curves.setVisible(figure is None and len(report.runs) == 1)
+        if self._inputs != (inputs := (report, figure, self._toggled)):
             self._inputs, rows = inputs, [*self._report_rows(report)]
-            chosen = (row.target for row in rows if self._figure in row.cells)
-            self.row_list.show_rows(rows, next(chosen, self._figure))
-            if self._figure is not None:
-                self.moments.show_rows([*_moment_rows(self._figure, report, live)], self._visited)
+            self.row_list.show_rows(rows, next((r.target for r in rows if _has(r, figure)), None))
+        if figure is not None:
+            rows = [*_link_rows(figure, self.session.domain), *_moment_rows(figure, report, live)]
+            self.moments.show_rows(rows, _Visit(0, live.agent or "", live.time))
 
     def _choose(self, target: Hashable) -> None:
-        if isinstance(target, _Fold):
-            self._toggled ^= {target.name}
-        elif isinstance(target, _Figure):
-            self._figure = None if target == self._figure else target
-            self.moments.scrollToTop()
-        elif isinstance(target, _Visit):
-            self._visited, (_, t, agent) = target, target.example
-            visit = self.session.navigation.visit
-            control.visit_compared(self.session, agent, t) if target.run else visit(agent, t)
+        session, live = self.session, self.session.live
+        match target:
+            case _Fold(name):
+                self._toggled ^= {name}
+            case ReportFigure() if live and live.figure and target.title == live.figure.title:
+                live.figure = None
+            case ReportFigure():
+                control.show_figure(session, target)
+                self.moments.scrollToTop()
+            case _Visit(0, agent, t):
+                session.navigation.visit(agent, t)
+            case _Visit(_, agent, t):
+                control.visit_compared(session, agent, t)
+            case _AskWhy(node):
+                session.navigation.ask_why(node)
         self.refresh()
 
     def _report_rows(self, report: Report) -> Iterator[PanelRow]:
@@ -115,11 +119,7 @@ class ReportView(View):
         for name, findings in report.findings.items():
             yield heading(name)
             shown = findings if name in self._toggled else findings[:_FIRST_FINDINGS]
-            for severity, text, cell in shown:
-                target = _Figure(text, (cell,)) if cell.figure.count else None
-                yield replace(
-                    note(f"{'⚠' if severity >= _SERIOUS else '•'} {text}", "text"), target=target
-                )
+            yield from map(finding_row, shown)
             if (more := len(findings) - _FIRST_FINDINGS) > 0:
                 text = "▴ Fewer" if name in self._toggled else f"▾ {more:,} more"
                 yield PanelRow(text, colour="selection", target=_Fold(name))
@@ -139,6 +139,17 @@ class ReportView(View):
             yield from _table_rows(section.kind, table)
 
 
+def finding_row(finding: Finding) -> PanelRow:
+    text = f"{'⚠' if finding.severity >= _SERIOUS else '•'} {finding.text}"
+    return replace(note(text, "text"), target=ReportFigure.of(finding))
+
+
+def _has(row: PanelRow, figure: ReportFigure | None) -> bool:
+    """Return True if a row shows `figure`, perhaps with newer counts."""
+    own = (each for each in (row.target, *row.cells) if isinstance(each, ReportFigure))
+    return figure is not None and any(each.title == figure.title for each in own)
+
+
 def _table_rows(kind: str, table: Table) -> Iterator[PanelRow]:
     texts = [
         [" | ".join(cell.text for cell in cells) for cells in row.columns] for row in table.rows
@@ -147,8 +158,9 @@ def _table_rows(kind: str, table: Table) -> Iterator[PanelRow]:
     width = round(widest) + _COLUMN_GAP
     yield replace(heading(table.title, "\t".join(table.columns)), column_width=width)
     for row, values in zip(table.rows, texts, strict=True):
+        name = f"{kind}: {table.title} › {row.name}"
         figures = [
-            _Figure(f"{kind}: {table.title} › {row.name}: {column.lower()}", cells)
+            ReportFigure(f"{name}: {column.lower()}", cells, kind, (row.subject,))
             for column, cells in zip(table.columns, row.columns, strict=True)
         ]
         targets = [each if any(c.figure.count for c in each.cells) else None for each in figures]
@@ -157,15 +169,28 @@ def _table_rows(kind: str, table: Table) -> Iterator[PanelRow]:
             "\t".join(values),
             "text",
             style=RowStyle.ENTRY,
-            target=next(filter(None, targets), None),
+            target=next(filter(None, targets), figures[0]),
             cells=tuple(targets),
             column_width=width,
             bar=next((own.share for own, *_ in row.columns if own.share is not None), 0.0),
         )
 
 
-def _moment_rows(figure: _Figure, report: Report, live: LiveModel) -> Iterator[PanelRow]:
-    yield replace(note(figure.name, "text"), value="✕", target=figure)
+def _link_rows(figure: ReportFigure, domain: Domain | None) -> Iterator[PanelRow]:
+    """Yield the figure's title, and links to the Why page for its goals and actions."""
+    yield replace(note(figure.title, "text"), value="✕", target=figure)
+    if domain is None or not (nodes := control.figure_nodes(figure, domain)):
+        yield link("Why this decision?", _AskWhy(None))
+        return
+    for node in nodes:
+        if node.kind is NodeKind.GOAL:
+            value = f"priority {format_short(domain.goals[node.name].priority)}"
+        else:
+            value = f"cost {format_short(domain.actions[node.name].cost)}"
+        yield link(f"Ask about {node.name}", _AskWhy(node), value)
+
+
+def _moment_rows(figure: ReportFigure, report: Report, live: LiveModel) -> Iterator[PanelRow]:
     for cell in figure.cells:
         examples = cell.figure.examples()
         label, order = report.run_labels[cell.run], "largest" if cell.unit else "latest"
@@ -179,6 +204,6 @@ def _moment_rows(figure: _Figure, report: Report, live: LiveModel) -> Iterator[P
                 f"{amount * bool(cell.unit)}at {seconds(example.t)}",
                 colour="text" if is_kept else "dim",
                 style=RowStyle.ENTRY,
-                target=_Visit(cell.run, example) if is_kept else None,
+                target=_Visit(cell.run, example.agent, example.t) if is_kept else None,
                 column_width=76,
             )

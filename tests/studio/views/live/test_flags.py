@@ -39,9 +39,9 @@ def test_an_urgent_goal_with_no_plan_is_flagged_and_named_everywhere(user, host,
     assert "Hunger = 2 (by game)" not in user.read(window.panels.events)
     user.show_pane("Flags")
     assert "Dine" in user.read(window.panels.flags)
-    user.show_pane("Reaction")
-    user.wait(lambda: "A goal has no plan" in user.read(window.panels.reaction))
-    assert "Dine" in window.panels.reaction.row_list.rows[1].text
+    user.show_pane("Details")
+    user.wait(lambda: "A goal has no plan" in user.read(window.panels.details))
+    assert "Dine" in window.panels.details.row_list.rows[1].text
     with Recording(path) as recording:
         assert recording.roster()[0].flags(recording.now) == (Flag.BLOCKED,)
 
@@ -83,7 +83,8 @@ def test_an_unreachable_goal_names_its_obstacle_and_a_working_agent_is_not_red(u
         == []
     )
     assert user.lanes()["Replans"].marks[0].colour != "fails"
-    user.press("Why?")
+    user.click_row(window.panels.flags.row_list, "Smuggle")
+    user.wait(lambda: "Steal needs not Watched" in [row.text for row in window.panels.why.why.rows])
     user.wait(lambda: f"no plan: {obstacle}" in [row.value for row in window.panels.why.why.rows])
 
 

@@ -137,8 +137,11 @@ def test_an_action_whose_effect_does_not_appear_is_flagged(user, host):
     leaky = Game(BUCKET, wire=lambda brain: brain.bind("Full", read=lambda _: False))
     host(leaky.crowd).attach().run(30)
     user.show_pane("Flags")
-    user.wait(lambda: "⚠ Draw" in user.read(user.window.panels.flags))
-    assert user.read(user.window.panels.flags)["Full"] == "✗ false, not true"
+    user.wait(
+        lambda: "Draw did not have its predicted effect" in user.says(user.window.panels.flags)
+    )
+    user.show_pane("Details")
+    assert user.read(user.window.panels.details)["Full"] == "✗ false, not true"
     user.wait(lambda: "Notes" in user.lanes())
     assert user.lanes()["Notes"].marks[0].label == "after Draw, Full is false"
 
@@ -150,10 +153,10 @@ def test_why_it_did_not_react_names_what_kept_it_on_its_plan(user, host):
     sentry.facts["Alarm"] = True
     game.run(1)
     user.keys("Ctrl+Shift+W")
-    user.wait(lambda: "Preemption is off" in user.read(user.window.panels.reaction))
-    assert user.read(user.window.panels.reaction)["Flee"] == "50 − 1 = 49"
+    user.wait(lambda: "Preemption is off" in user.read(user.window.panels.details))
+    assert user.read(user.window.panels.details)["Flee"] == "50 − 1 = 49"
     user.click_timeline(0.6)
-    user.wait(lambda: user.read(user.window.panels.reaction).get("Flee") == "not relevant")
+    user.wait(lambda: user.read(user.window.panels.details).get("Flee") == "not relevant")
 
 
 def test_a_click_in_the_world_follows_that_agent(user, host):
