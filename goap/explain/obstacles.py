@@ -1,6 +1,6 @@
 """Traces a condition that can never hold back to its cause. A search proves each claim."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -191,7 +191,7 @@ class _ObstacleFinder:
                 parts = (p for p in self._belief_parts(condition) if self._rules_out((p,), step))
                 obstacle = self._trace(next(parts, condition), step, above)
                 if obstacle.cause in (ObstacleCause.NO_PROVIDER, ObstacleCause.BLOCKED):
-                    return replace(obstacle, suspects=self._suspects(obstacle.conditions))
+                    return replace(obstacle, suspects=self._suspects(obstacle))
                 return obstacle
         core = conditions
         if not self._rules_out(core, step):
@@ -237,13 +237,13 @@ class _ObstacleFinder:
                 yield from self._belief_parts(part)
                 yield part
 
-    def _suspects(self, conditions: Iterable[Term]) -> tuple[tuple[str, str], ...]:
-        """Return the actions that may lack an effect on the facts of `conditions`, with reasons.
+    def _suspects(self, obstacle: Obstacle) -> tuple[tuple[str, str], ...]:
+        """Return the actions that may lack an effect on an obstacle's facts, with reasons.
 
-        They need the value that such a fact is stuck at, or have no effect at all. There are none
-        if an action that needs this value does change it.
+        They need the value that such a fact is stuck at; or nothing provides the condition, and
+        they have no effect at all. There are none if an action that needs the value changes it.
         """
-        probe, facts, found = self._probe, set(reads(*conditions)), []
+        probe, facts, found = self._probe, set(reads(*obstacle.conditions)), []
         for action in probe.domain.actions.values():
             needs = (term for term in action.requires if not facts.isdisjoint(reads(term)))
             met = next((term for term in needs if self._hold_at_start((term,), None)), None)
@@ -254,7 +254,7 @@ class _ObstacleFinder:
                 stuck = " or ".join(name for name in reads(met) if name in facts)
                 why = f"It needs {to_source(met)}, and does not change {stuck}."
                 found.append((action.name, why))
-            elif not effects and not action.changes and not action.go:
+            elif not (obstacle.providers or effects or action.changes or action.go):
                 found.append((action.name, "It has none."))
         return tuple(found[:_MAX_SUSPECTS])
 
