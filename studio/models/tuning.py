@@ -49,6 +49,6 @@ def _start(session: Session, model: WhatIfModel, wishes: list[DomainTest]) -> No
         elif session.what_if is model and model.domain is domain:
             model.update(costs=tuning.costs, priorities=tuning.priorities)
             count = format_count(len(tuning.changes), "change")
-            notifier.show_status(f"Every test passes with {count}. What if shows the new values.")
+            notifier.show_status(f"Tuned with {count}, shown as a what-if")
 
     notifier.start_job("Tuning", work, show)
