@@ -67,13 +67,12 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         prog="goap-studio",
         description="See a GOAP domain, follow a running game, and step a search.",
     )
-    source = parser.add_mutually_exclusive_group().add_argument
-    files = "a domain file or folder, DOMAIN.pddl PROBLEM.pddl, module.py:name, sample or recording"
-    source("file", nargs="*", default=[], metavar="FILE", help=files)
-    attach = "follow the simulation with this name, port, or [token@]host:port; alone, the only one"
-    source("--attach", nargs="?", const="", metavar="ADDRESS", help=attach)
-    source("--demo", metavar="NAME", help="start a bundled simulation and follow it")
     option = parser.add_argument
+    files = "a domain file or folder, DOMAIN.pddl PROBLEM.pddl, module.py:name, sample or recording"
+    option("file", nargs="*", default=[], metavar="FILE", help=files)
+    attach = "follow the simulation with this name, port, or [token@]host:port; alone, the only one"
+    option("--attach", nargs="?", const="", metavar="ADDRESS", help=attach)
+    option("--demo", metavar="NAME", help="start a bundled simulation and follow it")
     option("--view", choices=_VIEWS, help="the view to begin on")
     option("--goal", metavar="G", help="plan for this goal, relevant or not")
     option("--step", type=int, metavar="N", help="show the search after N expansions")
@@ -91,6 +90,8 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     recorded = bool(args.file) and DomainSource(tuple(args.file)).is_recording
     args.recording, args.file = (args.file[0], []) if recorded else (None, args.file)
     live = recorded or args.attach is not None or args.demo is not None
+    if (args.demo is not None) + recorded + (args.attach is not None or bool(args.file)) > 1:
+        parser.error("a RECORDING or --demo is not allowed with another thing to open")
     if not recorded and (args.agent or args.at is not None):
         parser.error("--agent and --at need a RECORDING")
     if args.at is not None and not math.isfinite(args.at):
@@ -132,10 +133,10 @@ def open_from_arguments(session: Session, args: argparse.Namespace) -> None:
             recording.close()
             raise
         open_recording(session, recording, agent, args.at)
-    elif args.attach is not None:
-        launching.attach(session, wait_for_game(args.attach))
     elif args.demo is not None:
         launching.run_demo(session, args.demo)
+    if args.attach is not None:
+        launching.attach(session, wait_for_game(args.attach))
     if args.view == "search" or args.step is not None:
         session.stepper.initial_step = 1 if args.step is None else args.step
         session.navigation.turn_to(Page.SEARCH)

@@ -7,6 +7,7 @@ import sys
 import pytest
 from PySide6.QtGui import QImage
 
+import goap
 from studio import app, theme
 from studio.app import main
 from studio.models.session import Page, Session
@@ -47,6 +48,19 @@ def test_the_options_set_up_the_state_the_goal_and_the_view():
     session.shut_down()
 
 
+def test_a_file_opens_beside_the_game_that_is_attached_to():
+    session, crowd, brain = Session(), goap.Crowd(), goap.Brain(goap.sample("woodcutter"))
+    brain.behaviour("*")(lambda owner, step: True)
+    crowd.add(brain, None, name="Ada")
+    with goap.link.listen(crowd):
+        app.open_from_arguments(session, app.parse_arguments(["woodcutter", "--attach"]))
+        while not session.live.history.agents:
+            crowd.tick(0.01)
+            session.pump()
+        assert (session.document.domain.name, session.live.agent) == ("woodcutter", "Ada")
+        session.shut_down()
+
+
 def test_two_files_are_a_pddl_pair(domain_file):
     actions = "(define (domain d) (:predicates (lit)) (:action light :effect (lit)))"
     problem = "(define (problem p) (:domain d) (:init) (:goal (lit)))"
@@ -81,7 +95,7 @@ def test_the_mode_option_plans_in_that_mode():
         ("woodcutter --set Energy=500", "from 0 to 100"),
         ("woodcutter --step -1", "from 0 up"),
         ("woodcutter --view live", "needs --attach or --demo"),
-        ("woodcutter --attach", "not allowed with"),
+        ("woodcutter --demo village", "not allowed with"),
         ("woodcutter --screenshot out.txt", "ends in .png"),
         ("--demo woodcuter", "did you mean 'woodcutter'"),
         ("--demo woodcutter --goal Rest", "need a FILE"),
