@@ -14,7 +14,7 @@ from goap.link.discovery import Endpoint, list_endpoints
 from goap.simulation.demos import DEMOS
 from studio.models.game import launching
 from studio.models.opening import open_source
-from studio.models.rows import PanelRow, RowStyle, heading, note, section
+from studio.models.rows import PanelRow, RowStyle, note, section
 from studio.models.session import Session
 from studio.models.source import DomainSource
 from studio.widgets.icons import studio_icon
@@ -22,7 +22,7 @@ from studio.widgets.row_list import RowList
 from studio.widgets.text import plain_label
 from studio.widgets.view import View
 
-_CARD_SIZE: Final = (340, 390)
+_CARD_SIZE: Final = (340, 520)
 _POLL_MS: Final = 1000
 _NO_GAMES: Final = (
     "No game is listening. A game appears here when it calls goap.link.listen(crowd), "
@@ -52,30 +52,21 @@ class StartView(View):
             ),
         )
         for row, widget in enumerate(lines, 1):
-            self._grid.addWidget(widget, row, 1, 1, 4, Qt.AlignmentFlag.AlignHCenter)
+            self._grid.addWidget(widget, row, 1, 1, 3, Qt.AlignmentFlag.AlignHCenter)
         self._grid.setRowMinimumHeight(4, 8)
-        self.new = self._add_card(
-            "New", 1, lambda name: open_source(session, DomainSource.new(str(name)))
-        )
-        self.demos = self._add_card("Demos", 2, lambda name: launching.run_demo(session, str(name)))
-        self.samples = self._add_card(
-            "Samples", 3, lambda name: open_source(session, DomainSource((str(name),)))
-        )
-        self.games = self._add_card("Recent files and games", 4, self._open_or_attach)
+        self.files = self._add_card("Files", 1)
+        self.games = self._add_card("Games", 2)
+        self.samples = self._add_card("Samples", 3)
         for edge, stretch in ((0, 2), (6, 3)):
             self._grid.setRowStretch(edge, stretch)
-        for edge in (0, 5):
+        for edge in (0, 4):
             self._grid.setColumnStretch(edge, 1)
         self._poll_timer = QTimer(self, interval=_POLL_MS)
         self._poll_timer.timeout.connect(self.refresh)
 
     def refresh(self) -> None:
-        copies = (PanelRow(f"{n}  ›", colour="selection", target=n) for n in sample_names())
-        starts = [heading("Start a new domain"), *_link_rows(STARTERS)]
-        self.new.show_rows([*starts, *section("Or start from a sample", copies)])
-        demos = {name: demo.description for name, demo in DEMOS.items()}
-        self.demos.show_rows([heading("Watch a demo"), *_link_rows(demos)])
-        self.samples.show_rows([heading("Open a sample"), *_link_rows(_sample_descriptions())])
+        samples = _link_rows(_sample_descriptions(), lambda name: DomainSource((name,)))
+        self.samples.show_rows(section("Open a sample", samples))
         recent = (
             PanelRow(f"{s.title}  ›", s.folder, colour="selection", style=RowStyle.ENTRY, target=s)
             for s in self.session.preferences.recent
@@ -83,10 +74,13 @@ class StartView(View):
         games = [
             PanelRow(f"{e.name}  ›", e.address, colour="holds", target=e) for e in list_endpoints()
         ]
-        rows = [heading("Attach to a game"), *(games or [note(_NO_GAMES)])]
+        demos = _link_rows({name: demo.description for name, demo in DEMOS.items()}, str)
+        self.games.show_rows(
+            section("Attach to a game", games or [note(_NO_GAMES)]) + section("Watch a demo", demos)
+        )
         openers = (PanelRow(each.text(), colour="selection", target=each) for each in self._openers)
-        files = *section("Your files", openers), *section("Recent files", recent)
-        self.games.show_rows([*files, *rows])
+        new = section("Start a new domain", _link_rows(STARTERS, DomainSource.new))
+        self.files.show_rows(new + section("Your files", openers) + section("Recent files", recent))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -95,8 +89,8 @@ class StartView(View):
     def hideEvent(self, event: QHideEvent) -> None:
         self._poll_timer.stop()
 
-    def _add_card(self, name: str, column: int, choose: Callable[[Hashable], None]) -> RowList:
-        """Add a framed list to the grid, and return it. A click passes `row.target` to `choose`."""
+    def _add_card(self, name: str, column: int) -> RowList:
+        """Add a framed list to the grid, and return it."""
         card, row_list = QFrame(), RowList(name)
         card.setObjectName("strip")
         card.setMinimumWidth(_CARD_SIZE[0] * 2 // 3)
@@ -104,7 +98,7 @@ class StartView(View):
         inside = QVBoxLayout(card)
         inside.setContentsMargins(4, 0, 4, 8)
         inside.addWidget(row_list)
-        row_list.chosen.connect(choose)
+        row_list.chosen.connect(self._open_or_attach)
         self._grid.addWidget(card, 5, column)
         self._grid.setColumnStretch(column, 100)
         self._grid.setRowStretch(5, 100)
@@ -117,6 +111,8 @@ class StartView(View):
             launching.attach(self.session, target)
         elif isinstance(target, QAction):
             target.trigger()
+        else:
+            launching.run_demo(self.session, str(target))
 
 
 @cache
@@ -124,6 +120,8 @@ def _sample_descriptions() -> dict[str, str]:
     return {name: sample(name).description for name in sample_names()}
 
 
-def _link_rows(descriptions: dict[str, str]) -> Iterator[PanelRow]:
+def _link_rows(
+    descriptions: dict[str, str], target: Callable[[str], Hashable]
+) -> Iterator[PanelRow]:
     for name, description in descriptions.items():
-        yield PanelRow(f"{name}  ›", description, colour="selection", target=name)
+        yield PanelRow(f"{name}  ›", description, colour="selection", target=target(name))

@@ -77,7 +77,7 @@ def test_a_python_domain_runs_only_with_consent(user, domain_file, tmp_path):
 
     (tmp_path / "ran").unlink()
     user.keys("Ctrl+W")
-    user.click_row(user.window.panels.start.games, "built.py")
+    user.click_row(user.window.panels.start.files, "built.py")
     user.answer("Cancel")
     assert not (tmp_path / "ran").exists()
 
@@ -226,7 +226,7 @@ def test_the_next_run_has_the_recent_file_the_theme_and_the_window(studio, domai
         user.window.resize(1111, 666)
     with studio() as user:
         assert user.window.size().toTuple() == (1111, 666)
-        user.click_row(user.window.panels.start.games, "domain.yaml")
+        user.click_row(user.window.panels.start.files, "domain.yaml")
         user.settle()
         picture = user.window.panels.graph.canvas.viewport().grab().toImage()
         assert picture.pixelColor(2, 2).name() == theme.LIGHT.background

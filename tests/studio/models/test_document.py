@@ -120,7 +120,7 @@ def test_undoing_random_edits_restores_every_byte(qtbot, tmp_path, seed):
 
 
 def test_a_new_domain_is_untitled_until_it_is_saved_and_keeps_its_undo(user, tmp_path):
-    user.click_row(user.window.panels.start.new, "starter")
+    user.click_row(user.window.panels.start.files, "starter")
     user.settle()
     assert user.window.windowTitle() == "Untitled – GOAP Studio"
     user.append("# mine")

@@ -176,8 +176,8 @@ def test_a_live_search_is_repeated_and_confirmed(user):
     with subprocess.Popen(run, stdout=subprocess.DEVNULL) as game:
         try:
             games = user.window.panels.start.games
-            user.wait(lambda: games.rows[-1].target)
-            user.click_row(games, games.rows[-1].text)
+            user.wait(lambda: games.rows[1].target)
+            user.click_row(games, games.rows[1].text)
             user.wait(lambda: (now := user.session.moment) and now.choice and now.choice.search)
             confirm_through_every_phase(user)
         finally:
